@@ -1,0 +1,38 @@
+"""A loaded file: its graphs, the scene they act on, and what was found wrong with it."""
+
+from dataclasses import dataclass
+
+from .diagnostics import Diagnostic, FlowgraphError, error
+from .graph import Graph
+from .scene.model import SceneModel
+
+
+@dataclass(slots=True)
+class Asset:
+    """Playing never changes an asset, so any number of players can share one."""
+
+    scene: SceneModel
+    graphs: list[Graph | None]
+    """By index in the file; None where a graph was rejected."""
+    default_graph: int
+    diagnostics: list[Diagnostic]
+
+    @property
+    def errors(self) -> list[Diagnostic]:
+        return [found for found in self.diagnostics if found.severity == "error"]
+
+    def graph(self, index: int | None = None) -> Graph:
+        """A playable graph, or a FlowgraphError that says why there is none."""
+        if not self.graphs:
+            raise FlowgraphError(*self.errors) if self.errors else error("no-graph", NO_GRAPH)
+        index = self.default_graph if index is None else index
+        if not 0 <= index < len(self.graphs):
+            last = len(self.graphs) - 1
+            raise error("no-graph", f"There is no graph {index}; the file has 0 to {last}.")
+        graph = self.graphs[index]
+        if graph is None:
+            raise FlowgraphError(*self.errors)
+        return graph
+
+
+NO_GRAPH = "The file has no behaviour graph."

@@ -1,0 +1,48 @@
+"""List a file's graphs, variables, events, clickable nodes and the pointers it writes."""
+
+from argparse import Namespace
+from collections.abc import Iterator
+
+from ..formats import load
+from ..graph import Event, Graph
+from ..scene.model import SceneModel
+from ..usage import handled_nodes, written_pointers
+from ..values import to_text
+from .output import labelled, report, section, show
+
+
+def execute(options: Namespace) -> int:
+    asset = load(options.file, options.strict)
+    if not asset.graphs:
+        show("No behaviour graph.")
+    for index, graph in enumerate(asset.graphs):
+        title = f"Graph {labelled(index, graph.name if graph else None)}"
+        title += " (default)" * (index == asset.default_graph)
+        if graph is None:
+            show(f"{title}: rejected")
+            continue
+        show(f"{title}: {sum(node.origin == i for i, node in enumerate(graph.nodes))} nodes")
+        _describe(graph, asset.scene)
+    report(asset.diagnostics)
+    return int(bool(asset.errors))
+
+
+def _describe(graph: Graph, scene: SceneModel) -> None:
+    def nodes(*ops: str) -> Iterator[str]:
+        existing = (index for index in handled_nodes(graph, *ops) if 0 <= index < len(scene.nodes))
+        return (labelled(index, scene.nodes[index].name) for index in existing)
+
+    variables = (
+        f"{labelled(index, name)}: {type_} = {to_text(initial)}"
+        for index, (name, type_, initial) in enumerate(graph.variables)
+    )
+    section("Variables", variables, "  ")
+    section("Events", map(_event, range(len(graph.events)), graph.events), "  ")
+    section("Clickable nodes", nodes("event/onSelect"), "  ")
+    section("Hoverable nodes", nodes("event/onHoverIn", "event/onHoverOut"), "  ")
+    section("Pointers written", written_pointers(graph), "  ")
+
+
+def _event(index: int, event: Event) -> str:
+    values = ", ".join(f"{name}: {value.type}" for name, value in event.values.items())
+    return f"{labelled(index, event.id or event.name)}({values})" + " internal" * (event.id is None)

@@ -1,0 +1,55 @@
+"""The one record of a problem that panels, terminals and reports all show."""
+
+import json
+from dataclasses import dataclass
+from typing import Literal
+
+Severity = Literal["error", "warning", "info"]
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnostic:
+    code: str
+    severity: Severity
+    message: str
+    location: str = ""
+    """A JSON pointer into the file."""
+
+    def __str__(self) -> str:
+        place = f" at {self.location}" if self.location else ""
+        return printable(f"{self.severity} [{self.code}]{place}: {self.message}")
+
+
+class FlowgraphError(ValueError):
+    """An asset or scenario cannot be used. `diagnostics` says where and why."""
+
+    def __init__(self, *diagnostics: Diagnostic) -> None:
+        super().__init__(*diagnostics)
+        self.diagnostics = list(diagnostics)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.diagnostics))
+
+
+def error(code: str, message: str, location: str = "") -> FlowgraphError:
+    return FlowgraphError(Diagnostic(code, "error", message, location))
+
+
+def child(location: str, *keys: str | int) -> str:
+    """Extend a JSON pointer."""
+    return location + "".join("/" + str(k).replace("~", "~0").replace("/", "~1") for k in keys)
+
+
+def quote(value: object) -> str:
+    """Show a piece of a file inside a message, briefly."""
+    if isinstance(value, dict):
+        return "an object" if value else "{}"
+    if isinstance(value, list) and any(isinstance(item, list | dict) for item in value):
+        return "a nested array"
+    text = json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= 160 else text[:159] + "…"
+
+
+def printable(text: str) -> str:
+    """Escape whatever in an asset's text could steer a terminal or forge a line."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

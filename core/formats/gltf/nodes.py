@@ -1,0 +1,170 @@
+"""Reads and validates a graph's nodes."""
+
+from collections.abc import Mapping, Sequence
+from graphlib import CycleError, TopologicalSorter
+from typing import Any
+
+from ...diagnostics import child, quote
+from ...graph import Constant, Graph, Link, Node, Sockets
+from ...ops.definition import NodeError, Op, Scope, Site
+from ...values import DEFAULTS
+from .document import Json
+from .faults import Faults
+from .tables import UNKNOWN, Declaration, Tables
+
+FAULTY = Node("", Sockets(), {}, {}, {}, -1, supported=False)
+
+
+class NodeReader:
+    def __init__(self, graph: Graph, tables: Tables, faults: Faults, added: Sequence[int] | None):
+        """`added` is None for a graph as written. After repairs it holds the origins of the nodes
+        that they appended, and flows may point backwards.
+        """
+        self._graph, self._tables, self._faults = graph, tables, faults
+        self._scope, self._added = Scope(graph, tables.types), added
+        self._sources: list[Json | None] = []
+        self._origins: list[int] = []
+        self._done: set[int] = set()
+        self._own = 0
+        self._edges: dict[int, list[int]] = {}
+
+    def read(self, source: Json) -> None:
+        graph = self._graph
+        members = self._faults.members(source, "nodes", list, graph.location)
+        self._sources = [item for _, item, _ in members]
+        self._own = len(self._sources) - len(self._added or ())
+        self._origins = [*range(self._own), *(self._added or ())]
+        graph.nodes = [FAULTY] * len(self._sources)
+        for index in range(len(self._sources)):
+            self._visit(index)
+        if self._added is not None:
+            self._reject_flow_cycle()
+
+    def _visit(self, index: int) -> None:
+        source = self._sources[index]
+        if index in self._done or source is None:
+            return
+        self._done.add(index)
+        faults, location = self._faults, f"{self._graph.location}/nodes/{self._origins[index]}"
+        declarations = self._tables.declarations
+        chosen = faults.index(source, "declaration", declarations, "declarations", location)
+        declaration = None if chosen is None else declarations[chosen]
+        errors = faults.errors
+        config = self._configuration(source, location)
+        is_readable = faults.errors == errors
+        inputs, types = {}, {}
+        for name, item, at in faults.members(source, "values", dict, location):
+            types[name], inputs[name] = self._input(index, item, at)
+        flows = self._flows(index, source, location)
+        if declaration:
+            try:
+                site = Site(self._graph, config, types, tuple(flows))
+                self._graph.nodes[index] = self._node(index, declaration, site, inputs, flows)
+            except NodeError as fault:
+                if is_readable and not self._follows_from_earlier(fault, types):
+                    message = self._sentence(index, declaration.name, fault)
+                    faults.error(fault.code, message, child(location, *fault.path))
+        self._graph.order.append(index)
+
+    def _node(
+        self,
+        index: int,
+        declaration: Declaration,
+        site: Site,
+        inputs: Mapping[str, Constant | Link],
+        flows: Mapping[str, Link],
+    ) -> Node:
+        op = declaration.op or Op(declaration.name, "", self._idle_sockets(declaration, site))
+        config, fallback = op.configure(site.config, self._scope)
+        if fallback and not op.settings.keys().isdisjoint(site.config):
+            message = f"{self._sentence(index, op.name, fallback)} It uses its defaults."
+            location = child(self._graph.location, "nodes", self._origins[index], *fallback.path)
+            self._faults.warn("default-configuration", message, location)
+        sockets = op.sockets_at(site._replace(config=config))
+        used = {name: inputs[name] for name in sockets.inputs}
+        connected = {name: flows[name] for name in sockets.flow_outputs if name in flows}
+        return Node(
+            op.name, sockets, config, used, connected, self._origins[index], bool(declaration.op)
+        )
+
+    def _idle_sockets(self, declaration: Declaration, site: Site) -> Sockets:
+        """Older writers declared a string input for logging, and linked any value to it."""
+        inputs = {
+            name: type_ if self._added is None or type_ in DEFAULTS else site.type_of(name)
+            for name, type_ in declaration.declared.inputs.items()
+        }
+        return declaration.declared._replace(inputs=inputs)
+
+    def _sentence(self, index: int, name: str, fault: NodeError) -> str:
+        return f"Node {self._origins[index]} ({quote(name)[1:-1]}) {fault.message}."
+
+    @staticmethod
+    def _follows_from_earlier(fault: NodeError, types: Mapping[str, str]) -> bool:
+        return fault.code == "input-type" and (
+            UNKNOWN in types.values() or UNKNOWN in fault.message
+        )
+
+    def _configuration(self, source: Json, location: str) -> dict[str, list[Any]]:
+        config = {}
+        for name, item, at in self._faults.members(source, "configuration", dict, location):
+            if item is not None and "value" not in item:
+                self._faults.error("missing-property", '"value" is required.', at)
+            if items := self._faults.collection(item or {}, "value", list, at):
+                config[name] = items
+        return config
+
+    def _input(self, index: int, item: Json | None, at: str) -> tuple[str, Constant | Link]:
+        faults = self._faults
+        if item is None or "node" not in item:
+            if item and "socket" in item:
+                faults.error("missing-property", 'A "socket" needs a "node".', at)
+            type_, value = self._tables.literal(item, at)
+            return type_, Constant(value)
+        if "value" in item:
+            faults.error("two-sources", 'An input has a "node" or a "value", never both.', at)
+        stated = self._tables.type_of(item, at) if "type" in item else UNKNOWN
+        link = self._link(item, "value", at)
+        if link is None:
+            return UNKNOWN, Constant(None)
+        # A node that a repair added stands where the node that it serves does.
+        if link.node >= self._own:
+            self._visit(link.node)
+        elif link.node >= self._origins[index] + (index >= self._own and link.socket == "event"):
+            message = f"Node {self._origins[index]} reads node {link.node}, which is not before it."
+            faults.error("value-order", message, f"{at}/node")
+            return UNKNOWN, link
+        giver = self._graph.nodes[link.node]
+        type_ = giver.sockets.outputs.get(link.socket, UNKNOWN)
+        if giver is not FAULTY and link.socket not in giver.sockets.outputs:
+            message = f"Node {link.node} has no output {quote(link.socket)}."
+            faults.error("unknown-output", message, at)
+        elif UNKNOWN not in (stated, type_) and stated != type_:
+            message = f"The input is marked {stated}, but node {link.node} gives {type_}."
+            faults.error("input-type", message, f"{at}/type")
+        return type_, link
+
+    def _flows(self, index: int, source: Json, location: str) -> dict[str, Link]:
+        flows = {}
+        for name, item, at in self._faults.members(source, "flows", dict, location):
+            if item is None or not (link := self._link(item, "in", at)):
+                continue
+            flows[name] = link
+            if link.node <= index and self._added is None:
+                message = f"Node {index} flows to node {link.node}, which is not after it."
+                self._faults.error("flow-order", message, f"{at}/node")
+        if flows:
+            self._edges[index] = [link.node for link in flows.values()]
+        return flows
+
+    def _link(self, item: Json, default: str, at: str) -> Link | None:
+        node = self._faults.index(item, "node", self._sources, "nodes", at)
+        socket = self._faults.string(item, "socket", at) if "socket" in item else default
+        return None if node is None or socket is None else Link(node, socket)
+
+    def _reject_flow_cycle(self) -> None:
+        try:
+            TopologicalSorter(self._edges).prepare()
+        except CycleError as cycle:
+            members = sorted({self._origins[index] for index in cycle.args[1]})
+            message = f"The flows of nodes {quote(members)} form a loop."
+            self._faults.error("flow-cycle", message, f"{self._graph.location}/nodes/{members[0]}")

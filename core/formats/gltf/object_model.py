@@ -1,0 +1,118 @@
+"""Builds the scene model of a glTF document."""
+
+from collections.abc import Iterator
+
+from ... import limits
+from ...diagnostics import child, error
+from ...scene.camera import Camera
+from ...scene.model import SceneModel, SceneNode
+from ...values import BOOL, FLOAT, FLOAT3, FLOAT4, FLOAT4X4, Value, convert
+from .document import Json, dig, malformed, objects
+from .properties import COLLECTIONS, FLAGS, TEXTURE_TRANSFORM, TRANSFORM, TRS, Table
+from .structure import ROOT, Structure
+
+ACTIVE_CAMERA = f"{ROOT}/activeCamera"
+CAMERA_SLOTS = {
+    "position": FLOAT3,
+    "rotation": FLOAT4,
+    **{f"perspective/{name}": FLOAT for name in ("aspectRatio", "yfov", "znear", "zfar")},
+    **{f"orthographic/{name}": FLOAT for name in ("xmag", "ymag", "znear", "zfar")},
+}
+
+
+def build_scene(structure: Structure) -> SceneModel:
+    scene = SceneModel(structure.derive)
+    for index in range(len(structure.nodes)):
+        _add_node(scene, structure, index)
+    _add_weights(scene, structure)
+    for collection, table in COLLECTIONS.items():
+        for index, owner in enumerate(objects(structure.root, collection)):
+            if collection != "nodes" or "extensions" in owner:
+                _add_table(scene, owner, f"/{collection}/{index}", table)
+    for index, material in enumerate(objects(structure.root, "materials")):
+        for pointer, info in texture_infos(material, f"/materials/{index}"):
+            if isinstance(transform := dig(info, TRANSFORM), dict):
+                _add_table(scene, transform, f"{pointer}/{TRANSFORM}", TEXTURE_TRANSFORM)
+    for flag, extension in FLAGS.items():
+        scene.flags[flag] = _add_flag(scene, structure, flag, extension)
+    scene.camera = len(scene.initial)
+    for (path, type_), value in zip(CAMERA_SLOTS.items(), Camera().slots(), strict=True):
+        scene.add(f"{ACTIVE_CAMERA}/{path}", type_, value, mutable=False)
+    return scene
+
+
+def texture_infos(material: Json, pointer: str) -> Iterator[tuple[str, Json]]:
+    """Each texture that a material or one of its extensions uses, with its pointer."""
+    owners = {
+        pointer: material,
+        f"{pointer}/pbrMetallicRoughness": material.get("pbrMetallicRoughness"),
+    }
+    if isinstance(extensions := material.get("extensions"), dict):
+        owners |= {child(pointer, "extensions", name): each for name, each in extensions.items()}
+    for location, owner in owners.items():
+        for key, info in owner.items() if isinstance(owner, dict) else ():
+            if key.endswith("Texture") and isinstance(info, dict):
+                yield child(location, key), info
+
+
+def file_value(type_: str, given: object, location: str) -> Value:
+    try:
+        return convert(type_, given)
+    except ValueError:
+        raise malformed(location, f"a {type_}", given) from None
+
+
+def _add_node(scene: SceneModel, structure: Structure, index: int) -> None:
+    node, pointer, slot = structure.nodes[index], f"/nodes/{index}", len(scene.initial)
+    basis = None
+    if "matrix" in node:
+        matrix = file_value(FLOAT4X4, node["matrix"], f"{pointer}/matrix")
+        basis = matrix[:12]
+        scene.add(f"{pointer}/translation", FLOAT3, matrix[12:15])
+    else:
+        _add_table(scene, node, pointer, TRS)
+    name = node["name"] if isinstance(node.get("name"), str) else None
+    scene.nodes.append(SceneNode(name, structure.parents[index], slot, basis))
+
+
+def _add_flag(scene: SceneModel, structure: Structure, flag: str, extension: str) -> dict[int, int]:
+    """In a file that uses the extension every node has the flag, as it does in web viewers."""
+    slots, everywhere = {}, structure.uses(extension)
+    for index, node in enumerate(structure.nodes):
+        carrier = dig(node, f"extensions/{extension}") if "extensions" in node else None
+        if everywhere or isinstance(carrier, dict):
+            pointer, given = f"/nodes/{index}/extensions/{extension}/{flag}", dig(carrier, flag)
+            value = True if given is None else file_value(BOOL, given, pointer)
+            slots[index] = scene.add(pointer, BOOL, value)
+    return slots
+
+
+def _add_weights(scene: SceneModel, structure: Structure) -> None:
+    counts = [structure.morph_count(mesh) for mesh in range(len(structure.meshes))]
+    meshes = map(structure.mesh_of, range(len(structure.nodes)))
+    users = {node: mesh for node, mesh in enumerate(meshes) if mesh is not None and counts[mesh]}
+    if sum(counts[mesh] for mesh in users.values()) > limits.MORPH_WEIGHTS:
+        message = f"The nodes have more than {limits.MORPH_WEIGHTS:,} morph weights in all."
+        raise error("size-limit", message, "/nodes")
+    for node, mesh in users.items():
+        own = structure.nodes[node].get("weights")
+        weights = own or structure.meshes[mesh].get("weights") or []
+        location = f"/nodes/{node}/weights" if own else f"/meshes/{mesh}/weights"
+        if not isinstance(weights, list):
+            raise malformed(location, "an array", weights)
+        for target in range(counts[mesh]):
+            weight = file_value(FLOAT, weights[target], location) if target < len(weights) else 0.0
+            scene.add(f"/nodes/{node}/weights/{target}", FLOAT, weight)
+
+
+def _add_table(scene: SceneModel, owner: Json, pointer: str, table: Table) -> None:
+    for path, (type_, value) in table.items():
+        within, _, key = path.rpartition("/")
+        enclosing = dig(owner, within) if within else owner
+        if not isinstance(enclosing, dict):
+            continue
+        if key in enclosing:
+            value = file_value(type_, enclosing[key], f"{pointer}/{path}")
+        if value is not None:
+            is_rotation = key == "rotation" and type_ == FLOAT4
+            scene.add(f"{pointer}/{path}", type_, value, rotation=is_rotation)

@@ -1,0 +1,45 @@
+"""Reduces a file to what playing needs, so that a host can keep it with its own scene."""
+
+import base64
+import json
+from contextlib import suppress
+
+from ...diagnostics import FlowgraphError
+from ...values import as_int
+from .accessors import Accessors
+from .document import Document, Json, objects
+
+BULK = ("accessors", "bufferViews", "buffers", "images")
+
+
+def pack(document: Document) -> str:
+    """A self-contained .gltf: the graphs as written, the scene's structure and the animation
+    samplers with their original numbers, but no geometry and no images.
+    """
+    accessors = Accessors(document)
+    used = {
+        as_int(sampler.get(key))
+        for index, animation in enumerate(objects(document.json, "animations"))
+        for sampler in objects(animation, "samplers", f"/animations/{index}")
+        for key in ("input", "output")
+    }
+    kept: list[Json] = [{} for _ in accessors.json] if used else []
+    views: list[Json] = []
+    data = bytearray()
+    for index in filter(used.__contains__, range(len(kept))):
+        # What cannot be read stays empty, and is reported when the packed file is loaded.
+        with suppress(FlowgraphError):
+            numbers = accessors.raw(index).tobytes()
+            dense = {
+                k: v for k, v in accessors.json[index].items() if k not in ("sparse", "byteOffset")
+            }
+            kept[index] = {**dense, "bufferView": len(views)}
+            views.append({"buffer": 0, "byteOffset": len(data), "byteLength": len(numbers)})
+            data += numbers + bytes(-len(numbers) % 4)
+    root = {key: value for key, value in document.json.items() if key not in BULK}
+    if kept:
+        uri = f"data:application/octet-stream;base64,{base64.b64encode(data).decode()}"
+        root.update(
+            accessors=kept, bufferViews=views, buffers=[{"uri": uri, "byteLength": len(data)}]
+        )
+    return json.dumps(root, separators=(",", ":"))

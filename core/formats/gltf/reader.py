@@ -1,0 +1,82 @@
+"""From a glTF document to an Asset."""
+
+from ... import limits
+from ...asset import Asset
+from ...diagnostics import quote
+from ...graph import Graph, Schedule
+from .document import EXTENSION, Document, Json, dig
+from .faults import Faults
+from .nodes import NodeReader
+from .object_model import build_scene
+from .repairs import RepairLog, repair_graph, repair_root, repair_scene
+from .structure import ROOT, Structure
+from .tables import Tables
+
+SCHEDULE = Schedule(
+    first_frame=("start", "tick"),
+    later_frames=("hovers", "animations", "interpolations", "events", "tick", "delays"),
+)
+
+
+def read(document: Document, strict: bool = False) -> Asset:
+    """Repairs change the document in place."""
+    structure, faults, log = Structure(document.json), Faults(), RepairLog()
+    extension = dig(document.json, f"extensions/{EXTENSION}")
+    if not strict:
+        repair_root(extension, log)
+    sources, default = _graph_list(extension, faults)
+    graphs = [
+        None
+        if source is None
+        else _read_graph(source, at, structure, faults, None if strict else log)
+        for source, at in sources
+    ]
+    scene = build_scene(structure)
+    found = log.diagnostics() + faults.found
+    if document.json.get("animations"):
+        from .animations import add_animations
+
+        found += add_animations(scene, document)
+    return Asset(scene, graphs, default, found)
+
+
+def _graph_list(extension: object, faults: Faults) -> tuple[list[tuple[Json | None, str]], int]:
+    if extension is None:
+        return [], 0
+    if not isinstance(extension, dict):
+        faults.expected("an object", extension, ROOT)
+        return [], 0
+    if "graphs" not in extension:
+        if "nodes" in extension:
+            message = (
+                'This graph follows the 2024 draft of KHR_interactivity, which had no "graphs" '
+                'or "declarations". Export it again with a current tool.'
+            )
+            faults.error("draft-2024", message, ROOT)
+        else:
+            faults.error("missing-property", f"{quote('graphs')} is required.", ROOT)
+        return [], 0
+    sources = [(item, at) for _, item, at in faults.members(extension, "graphs", list, ROOT)]
+    default = (
+        faults.index(extension, "graph", sources, "graphs", ROOT) if "graph" in extension else 0
+    )
+    return ([], 0) if default is None else (sources, default)
+
+
+def _read_graph(
+    source: Json, location: str, structure: Structure, faults: Faults, log: RepairLog | None
+) -> Graph | None:
+    if isinstance(nodes := source.get("nodes"), list) and len(nodes) > limits.GRAPH_NODES:
+        message = f"The graph has more than {limits.GRAPH_NODES:,} nodes."
+        faults.error("size-limit", message, f"{location}/nodes")
+        return None
+    graph, errors = Graph(SCHEDULE, location), faults.errors
+    repaired = repair_graph(source, location, log) if log else None
+    own_declarations, added = repaired or (None, None)
+    tables = Tables(source, graph, faults, structure.reference, own_declarations)
+    NodeReader(graph, tables, faults, added).read(source)
+    if faults.errors > errors:
+        return None
+    if log and repaired:
+        repair_scene(graph, structure, log)
+    return graph

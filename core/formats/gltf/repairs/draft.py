@@ -1,0 +1,105 @@
+"""A graph's JSON under repair. It is not validated yet, so whatever is malformed is passed over."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ....diagnostics import child
+from ....ops import REGISTRY
+from ....values import as_int
+from ..document import Json, dig
+from .log import RepairLog
+
+
+def members(owner: Any, key: str) -> list[tuple[Any, Json]]:
+    """The objects in an array or object, with their keys."""
+    items = owner.get(key) if isinstance(owner, dict) else None
+    pairs = enumerate(items) if isinstance(items, list) else ()
+    return [
+        (name, item)
+        for name, item in (items.items() if isinstance(items, dict) else pairs)
+        if isinstance(item, dict)
+    ]
+
+
+def setting(node: Json, name: str) -> Any:
+    """The single value of a configuration property, or None."""
+    items = dig(node, f"configuration/{name}/value")
+    return items[0] if isinstance(items, list) and len(items) == 1 else None
+
+
+class Draft:
+    def __init__(self, source: Json, location: str, log: RepairLog) -> None:
+        self.source, self._location, self._log = source, location, log
+        self.kinds: set[str] = set()
+        self.added: list[int] = []
+        self.nodes = [(i, n) for i, n in enumerate(self.array("nodes")) if isinstance(n, dict)]
+        """The file's own nodes."""
+        self.rewritten: set[int] = set()
+        """The declarations that repairs changed."""
+        self._declared: dict[str, int] = {}
+
+    def note(self, kind: str, *path: str | int) -> None:
+        self.kinds.add(kind)
+        self._log.note(kind, child(self._location, *path))
+
+    def array(self, key: str) -> list[Any]:
+        items = self.source.get(key)
+        return items if isinstance(items, list) else []
+
+    def element(self, key: str, index: object) -> Json:
+        """An object in one of the graph's arrays, or an empty one."""
+        items, position = self.array(key), as_int(index)
+        item = items[position] if position is not None and 0 <= position < len(items) else None
+        return item if isinstance(item, dict) else {}
+
+    def signature(self, owner: object) -> Any:
+        return self.element("types", dig(owner, "type")).get("signature")
+
+    def op(self, node: Json) -> str:
+        """The node's operation, if it is one of ours; otherwise an empty string."""
+        declaration = self.element("declarations", node.get("declaration"))
+        op = REGISTRY.get(str(declaration.get("op")))
+        return op.name if op and op.extension == declaration.get("extension") else ""
+
+    def using(self, *ops: str) -> Iterator[tuple[int, Json]]:
+        wanted = {
+            i for i in range(len(self.array("declarations"))) if self.op({"declaration": i}) in ops
+        }
+        return (
+            (i, node)
+            for i, node in self.nodes
+            if wanted and as_int(node.get("declaration")) in wanted
+        )
+
+    def literals(self) -> Iterator[tuple[Json, tuple[str | int, ...]]]:
+        """Every object that may hold a typed value, with its path."""
+        for index, variable in members(self.source, "variables"):
+            yield variable, ("variables", index)
+        for key in ("events", "nodes"):
+            for index, owner in members(self.source, key):
+                for name, item in members(owner, "values"):
+                    yield item, (key, index, "values", name)
+
+    def type_index(self, signature: str) -> int:
+        return self._find_or_add("types", "signature", {"signature": signature})
+
+    def add_node(self, op: str, serves: int, **parts: Json) -> int:
+        if op not in self._declared:
+            declaration = {"op": op}
+            if extension := REGISTRY[op].extension:
+                self.source["declarations"].append({**declaration, "extension": extension})
+                self._declared[op] = len(self.source["declarations"]) - 1
+            else:
+                self._declared[op] = self._find_or_add("declarations", "op", declaration)
+        self.source["nodes"].append({"declaration": self._declared[op], **parts})
+        self.added.append(serves)
+        return len(self.source["nodes"]) - 1
+
+    def _find_or_add(self, key: str, name: str, new: Json) -> int:
+        for index, item in enumerate(self.array(key)):
+            if dig(item, name) == new[name] and "extension" not in item:
+                return index
+        items = self.source.setdefault(key, [])
+        if isinstance(items, list):
+            items.append(new)
+        return len(self.array(key)) - 1

@@ -1,0 +1,46 @@
+"""Reports each kind of repair once."""
+
+from collections import Counter
+
+from ....diagnostics import Diagnostic
+
+KINDS = {
+    "empty": "Empty arrays and objects are ignored",
+    "type-name": "The types string and int[] are read as custom types",
+    "non-finite": "NaN and Infinity written as strings are read as numbers",
+    "quoted": "Numbers and booleans in quotes are read without them",
+    "operation-name": "Operations with an earlier name are read under today's",
+    "variable-set": "variable/set with a single variable is read as a list of one",
+    "variable-id": "Variables named by id are given that name",
+    "pick-declaration": "Select and hover events are declared in full",
+    "relative-pointer": "Relative pointers are made absolute",
+    "trailing-slash": "References lose their trailing slash",
+    "int-parameter": "A {parameter} that is given an int is read as [parameter]",
+    "index-socket": "Indices of nodes, animations and delays are turned into references",
+    "decompose-valid": "isValid of math/matDecompose is computed from the scale",
+    "flow-order": "Flows to earlier nodes are followed",
+    "stop-propagation": "The stopPropagation configuration is read as event/stopPropagation",
+    "node-extension": "Nodes whose visibility or pickability is written get that extension",
+    "node-matrix": "Nodes placed by a matrix are decomposed where rotation or scale is written",
+}
+
+
+class RepairLog:
+    def __init__(self) -> None:
+        self._counts: Counter[str] = Counter()
+        self._first: dict[str, str] = {}
+
+    def note(self, kind: str, location: str) -> None:
+        self._counts[kind] += 1
+        self._first.setdefault(kind, location)
+
+    def diagnostics(self) -> list[Diagnostic]:
+        return [
+            Diagnostic(
+                f"repair-{kind}",
+                "warning",
+                f"{KINDS[kind]} ({count} place{'s' * (count > 1)}).",
+                self._first[kind],
+            )
+            for kind, count in self._counts.items()
+        ]

@@ -1,0 +1,115 @@
+"""Repairs to operations that were named, declared or configured differently."""
+
+from ....graph import Sockets
+from ....ops import REGISTRY
+from ....values import BOOL, INT, as_int
+from ..document import Json, dig
+from .draft import Draft, members, setting
+
+RENAMED = {
+    "math/e": "math/E",
+    "math/pi": "math/Pi",
+    "math/inf": "math/Inf",
+    "math/nan": "math/NaN",
+    "math/isnan": "math/isNaN",
+    "math/isinf": "math/isInf",
+    "math/matmul": "math/matMul",
+    "variable/setMultiple": "variable/set",
+}
+PICK_HANDLERS = ("event/onSelect", "event/onHoverIn", "event/onHoverOut")
+INDEX_OUTPUTS = {"selectedNodeIndex": INT, "hoverNodeIndex": INT}
+
+
+def rename(draft: Draft) -> None:
+    for index, declaration in members(draft.source, "declarations"):
+        if "extension" not in declaration and (name := RENAMED.get(str(declaration.get("op")))):
+            declaration["op"] = name
+            draft.rewritten.add(index)
+            draft.note("operation-name", "declarations", index, "op")
+
+
+def declare_pick_handlers(draft: Draft) -> None:
+    """Complete a declaration that names only sockets which the event has or once had."""
+    for index, declaration in members(draft.source, "declarations"):
+        if declaration.get("op") not in PICK_HANDLERS or "inputValueSockets" in declaration:
+            continue
+        op = REGISTRY[declaration["op"]]
+        assert isinstance(op.sockets, Sockets)
+        current, known = op.sockets.outputs, {**op.sockets.outputs, **INDEX_OUTPUTS}
+        given = {
+            id_: draft.signature(each) for id_, each in members(declaration, "outputValueSockets")
+        }
+        is_ours = declaration.get("extension", op.extension) == op.extension
+        if not is_ours or any(known.get(name) != type_ for name, type_ in given.items()):
+            continue
+        is_old = "extension" not in declaration or not given or not given.keys() <= current.keys()
+        if is_old or (draft.kinds and given != current):
+            outputs = {name: {"type": draft.type_index(type_)} for name, type_ in current.items()}
+            declaration.update(extension=op.extension, outputValueSockets=outputs)
+            draft.rewritten.add(index)
+            draft.note("pick-declaration", "declarations", index)
+
+
+def merge_declarations(draft: Draft) -> None:
+    """Drop the declarations that repairs have made equal to another."""
+    declarations = draft.array("declarations")
+    names = [draft.op({"declaration": index}) for index in range(len(declarations))]
+    first = {name: index for index, name in reversed(list(enumerate(names)))}
+    twins = {
+        index
+        for index, name in enumerate(names)
+        if name and first[name] != index and draft.rewritten & {index, first[name]}
+    }
+    if not twins:
+        return
+    kept = [index for index in range(len(declarations)) if index not in twins]
+    moved: dict[int | None, int] = {old: new for new, old in enumerate(kept)}
+    moved |= {twin: moved[first[names[twin]]] for twin in twins}
+    declarations[:] = [declarations[index] for index in kept]
+    for _, node in draft.nodes:
+        if (old := as_int(node.get("declaration"))) in moved:
+            node["declaration"] = moved[old]
+
+
+def list_set_variables(draft: Draft) -> None:
+    for index, node in draft.using("variable/set"):
+        variable = setting(node, "variable")
+        if variable is None or "variables" in node["configuration"]:
+            continue
+        node["configuration"]["variables"] = node["configuration"].pop("variable")
+        if dig(node, "values/value") is not None:
+            number = as_int(variable)
+            node["values"][str(variable if number is None else number)] = node["values"].pop(
+                "value"
+            )
+        draft.note("variable-set", "nodes", index, "configuration", "variable")
+
+
+def note_backward_flows(draft: Draft) -> None:
+    """The runtime follows a flow in either direction, so the nodes keep the file's indices."""
+    for index, node in draft.nodes:
+        for name, flow in members(node, "flows"):
+            if (target := as_int(flow.get("node"))) is not None and 0 <= target < index:
+                draft.note("flow-order", "nodes", index, "flows", name)
+
+
+def stop_propagation(draft: Draft) -> None:
+    for index, node in draft.using(*PICK_HANDLERS):
+        flows = node.get("flows", {})
+        declaration = draft.element("declarations", node["declaration"])
+        has_event = dig(declaration, "outputValueSockets/event") is not None
+        if (
+            setting(node, "stopPropagation") is not True
+            or not has_event
+            or not isinstance(flows, dict)
+        ):
+            continue
+        values: Json = {
+            "stopImmediate": {"type": draft.type_index(BOOL), "value": [False]},
+            "event": {"node": index, "socket": "event"},
+        }
+        onward = {"flows": {"out": flows["out"]}} if "out" in flows else {}
+        stopper = draft.add_node("event/stopPropagation", index, values=values, **onward)
+        node["flows"] = {**flows, "out": {"node": stopper}}
+        del node["configuration"]["stopPropagation"]
+        draft.note("stop-propagation", "nodes", index, "configuration", "stopPropagation")

@@ -1,0 +1,114 @@
+"""Repairs to how things are written in JSON."""
+
+import re
+from typing import Any
+
+from ....ops import REGISTRY
+from ....ops.definition import REQUIRED
+from ....values import BOOL, INT, NON_FINITE, WIDTHS
+from ...json_text import parse_json
+from ..document import Json
+from ..structure import ROOT
+from .draft import Draft, members
+from .log import RepairLog
+
+PLAIN = re.compile(r"true|false|-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?")
+TEXT_SETTINGS = {"pointer", "message", "order"}
+DECLARED_SOCKETS = ("inputValueSockets", "outputValueSockets")
+
+
+def _unquoted(item: Any) -> Any:
+    return (
+        parse_json(item.lower())
+        if isinstance(item, str) and PLAIN.fullmatch(item.lower())
+        else item
+    )
+
+
+def repair_root(extension: object, log: RepairLog) -> None:
+    if isinstance(extension, dict) and _unquoted(extension.get("graph")) != extension.get("graph"):
+        extension["graph"] = _unquoted(extension["graph"])
+        log.note("quoted", f"{ROOT}/graph")
+
+
+def drop_empties(draft: Draft) -> None:
+    def drop(owner: Json, keys: tuple[str, ...], *path: str | int) -> None:
+        for key in keys:
+            if owner.get(key) in ([], {}):
+                del owner[key]
+                draft.note("empty", *path, key)
+
+    for item, path in draft.literals():
+        drop(item, ("value",), *path)
+    for index, node in draft.nodes:
+        for name, item in members(node, "configuration"):
+            drop(item, ("value",), "nodes", index, "configuration", name)
+        for key in ("configuration", "flows"):
+            if isinstance(node.get(key), dict):
+                drop(node[key], tuple(node[key]), "nodes", index, key)
+        drop(node, ("configuration", "values", "flows"), "nodes", index)
+    for index, event in members(draft.source, "events"):
+        drop(event, ("values",), "events", index)
+    for index, declaration in members(draft.source, "declarations"):
+        drop(declaration, DECLARED_SOCKETS, "declarations", index)
+    drop(draft.source, ("types", "variables", "events", "declarations", "nodes"))
+
+
+def rename_types(draft: Draft) -> None:
+    for index, type_ in members(draft.source, "types"):
+        if type_.get("signature") in ("string", "int[]"):
+            type_["signature"] = "custom"
+            draft.note("type-name", "types", index, "signature")
+
+
+def unquote(draft: Draft) -> None:
+    def indices(owner: Json, keys: tuple[str, ...], *path: str | int) -> None:
+        for key in keys:
+            if isinstance(text := owner.get(key), str) and _unquoted(text) is not text:
+                owner[key] = _unquoted(text)
+                draft.note("quoted", *path, key)
+
+    for index, declaration in members(draft.source, "declarations"):
+        for key in DECLARED_SOCKETS:
+            for name, socket in members(declaration, key):
+                indices(socket, ("type",), "declarations", index, key, name)
+    for index, node in draft.nodes:
+        indices(node, ("declaration",), "nodes", index)
+        for name, flow in members(node, "flows"):
+            indices(flow, ("node",), "nodes", index, "flows", name)
+    for item, path in draft.literals():
+        indices(item, ("type", "node"), *path)
+        if _has_strings(item) and draft.signature(item) in (BOOL, INT, *WIDTHS):
+            _unquote_items(draft, item["value"], *path)
+
+
+def unquote_settings(draft: Draft, required: bool) -> None:
+    """A quoted setting is legal where the operation has a default to fall back on."""
+    for index, node in draft.nodes:
+        for name, item in members(node, "configuration"):
+            if name not in TEXT_SETTINGS and _has_strings(item) and (op := draft.op(node)):
+                settings = REGISTRY[op].settings.values()
+                if required == any(each.default is REQUIRED for each in settings):
+                    _unquote_items(draft, item["value"], "nodes", index, "configuration", name)
+
+
+def note_variable_ids(draft: Draft) -> None:
+    for index, variable in members(draft.source, "variables"):
+        if "name" not in variable and isinstance(variable.get("id"), str):
+            variable["name"] = variable.pop("id")
+            draft.note("variable-id", "variables", index, "id")
+
+
+def _has_strings(owner: Json) -> bool:
+    items = owner.get("value")
+    return isinstance(items, list) and str in map(type, items)
+
+
+def _unquote_items(draft: Draft, items: list[Any], *path: str | int) -> None:
+    for position, item in enumerate(items):
+        if isinstance(item, str):
+            items[position] = NON_FINITE.get(item, _unquoted(item))
+            if items[position] is not item:
+                draft.note(
+                    "non-finite" if item in NON_FINITE else "quoted", *path, "value", position
+                )

@@ -1,0 +1,158 @@
+"""The read-only pointers: the asset's structure, matrices, capabilities and limits."""
+
+import re
+from typing import Any
+
+from ... import limits
+from ...diagnostics import error
+from ...scene.model import DELAYS, EVENTS, Derived, SceneModel
+from ...values import BOOL, FLOAT4X4, INT, NULL, REF, Value, as_int
+from .document import EXTENSION, Json, dig, index_into, malformed, objects
+from .properties import LIGHTS, SUPPORTED_EXTENSIONS
+
+ROOT = f"/extensions/{EXTENSION}"
+INDEX = re.compile(r"(?<=/)(?:0|[1-9][0-9]{0,9})(?=/|\Z)")
+ENABLED = re.compile(f"{ROOT}/asset/extensions/([^/]+)/enabled")
+UNLIMITED = 2**31 - 1
+CONSTANTS = {
+    f"{ROOT}/asset/majorVersion": 2,
+    f"{ROOT}/asset/minorVersion": 0,
+    f"{ROOT}/limits/maxActiveDelays": limits.PENDING_DELAYS,
+    # There is at most one of these for each animation, property or variable.
+    f"{ROOT}/limits/maxActiveAnimations": UNLIMITED,
+    f"{ROOT}/limits/maxActivePropertyInterpolations": UNLIMITED,
+    f"{ROOT}/limits/maxActiveVariableInterpolations": UNLIMITED,
+}
+COUNTED = {
+    *("/animations", "/cameras", "/materials", "/meshes", "/nodes", "/scenes", "/skins"),
+    *("/meshes/~/primitives", "/nodes/~/children", "/scenes/~/nodes", "/skins/~/joints"),
+    f"/{LIGHTS}",
+    "/extensions/EXT_lights_ies/lights",
+    "/extensions/EXT_lights_image_based/lights",
+}
+LINKS = {
+    "/meshes/~/primitives/~/material": "/materials",
+    "/nodes/~/camera": "/cameras",
+    "/nodes/~/children/~": "/nodes",
+    "/nodes/~/extensions/KHR_lights_punctual/light": f"/{LIGHTS}",
+    "/nodes/~/mesh": "/meshes",
+    "/nodes/~/parent": "/nodes",
+    "/nodes/~/skin": "/skins",
+    "/scenes/~/nodes/~": "/nodes",
+    "/skins/~/joints/~": "/nodes",
+    "/skins/~/skeleton": "/nodes",
+}
+"""By shape, where `~` stands for an index: what each link points into."""
+
+
+class Structure:
+    def __init__(self, root: Json) -> None:
+        self.root = root
+        self.nodes, self.meshes = objects(root, "nodes"), objects(root, "meshes")
+        self.parents = _parents(self.nodes)
+
+    def uses(self, extension: str) -> bool:
+        used = self.root.get("extensionsUsed")
+        return isinstance(used, list) and extension in used
+
+    def mesh_of(self, node: int) -> int | None:
+        mesh = self.nodes[node].get("mesh")
+        return None if mesh is None else index_into(len(self.meshes), mesh, f"/nodes/{node}/mesh")
+
+    def morph_count(self, mesh: int) -> int:
+        primitives = objects(self.meshes[mesh], "primitives", f"/meshes/{mesh}")
+        location = f"/meshes/{mesh}/primitives/0"
+        return len(objects(primitives[0], "targets", location)) if primitives else 0
+
+    def reference(self, pointer: str) -> str:
+        """The reference that a literal stands for."""
+        found = self._fixed(pointer, REF)
+        return str(found[1]) if found and found[0] == REF else NULL
+
+    def derive(self, scene: SceneModel, pointer: str, wanted: str | None) -> Derived | None:
+        collection, _, key = pointer.rpartition("/")
+        if collection == DELAYS:
+            return Derived(REF, lambda state: pointer if pointer in state.delays else None)
+        if collection == EVENTS:
+            # Only an event can give a graph such a reference; an index makes none.
+            return Derived(REF, lambda _: pointer) if key.startswith("#") else None
+        if key in ("matrix", "globalMatrix") and (node := self._node(collection)) is not None:
+            compute = scene.local_matrix if key == "matrix" else scene.global_matrix
+            return Derived(FLOAT4X4, lambda state: compute(node, state.slots))
+        found = self._fixed(pointer, wanted)
+        return Derived(found[0], lambda _: found[1]) if found else None
+
+    def _fixed(self, pointer: str, wanted: str | None) -> tuple[str, Value] | None:
+        """The type and value of a property that never changes."""
+        shape, owner = INDEX.sub("~", pointer), pointer.rpartition("/")[0]
+        if pointer in CONSTANTS:
+            return INT, CONSTANTS[pointer]
+        if match := ENABLED.fullmatch(pointer):
+            return (
+                (BOOL, True) if self.uses(match[1]) and match[1] in SUPPORTED_EXTENSIONS else None
+            )
+        if shape.endswith(".length"):
+            length = self._length(pointer.removesuffix(".length"), shape.removesuffix(".length"))
+            return None if length is None else (INT, length)
+        if shape == "/materials/~/doubleSided":
+            material = self._at(owner)
+            return None if material is None else (BOOL, dig(material, "doubleSided") is True)
+        if shape in LINKS or shape == "/scene":
+            node = self._node(owner) if shape == "/nodes/~/parent" else None
+            index = as_int(self._at(pointer)) if node is None else self.parents[node]
+            if index is None:
+                return None
+            # ObjectModel.adoc types these as indices, and newer assets read references.
+            is_index = wanted == INT or shape == "/scene"
+            return (INT, index) if is_index else (REF, f"{LINKS[shape]}/{index}")
+        is_element = shape.endswith("/~") and isinstance(self._at(pointer), dict)
+        return (REF, pointer) if is_element else None
+
+    def _length(self, pointer: str, shape: str) -> int | None:
+        owner = pointer.rpartition("/")[0]
+        if "~" in shape and self._at(owner) is None:
+            return None
+        if shape in ("/nodes/~/weights", "/meshes/~/weights"):
+            index = int(pointer.split("/")[2])
+            mesh = self.mesh_of(index) if shape.startswith("/nodes") else index
+            return None if mesh is None else self.morph_count(mesh)
+        items = self._at(pointer)
+        return None if shape not in COUNTED else len(items) if isinstance(items, list) else 0
+
+    def _node(self, pointer: str) -> int | None:
+        collection, _, key = pointer.rpartition("/")
+        return int(key) if collection == "/nodes" and self._at(pointer) is not None else None
+
+    def _at(self, pointer: str) -> Any:
+        value: Any = self.root
+        for key in pointer.split("/")[1:]:
+            if isinstance(value, list):
+                value = (
+                    value[int(key)] if INDEX.match(f"/{key}", 1) and int(key) < len(value) else None
+                )
+            else:
+                value = dig(value, key)
+        return value
+
+
+def _parents(nodes: list[Json]) -> list[int | None]:
+    parents: list[int | None] = [None] * len(nodes)
+    children: list[list[int]] = [[] for _ in nodes]
+    for parent, node in enumerate(nodes):
+        listed = node.get("children", [])
+        if not isinstance(listed, list):
+            raise malformed(f"/nodes/{parent}/children", "an array", listed)
+        for position, item in enumerate(listed):
+            location = f"/nodes/{parent}/children/{position}"
+            index = index_into(len(nodes), item, location)
+            if parents[index] is not None:
+                raise error("bad-gltf", f"Node {index} has two parents.", location)
+            parents[index] = parent
+            children[parent].append(index)
+    reached = [index for index, parent in enumerate(parents) if parent is None]
+    for index in reached:
+        reached.extend(children[index])
+    if len(reached) < len(nodes):
+        first = min(set(range(len(nodes))).difference(reached))
+        raise error("bad-gltf", f"The parents of node {first} form a loop.", f"/nodes/{first}")
+    return parents

@@ -1,0 +1,1 @@
+"""Pure functions on doubles and tuples of doubles. None of them raises."""

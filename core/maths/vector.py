@@ -1,0 +1,47 @@
+"""Vectors."""
+
+from functools import reduce
+from math import hypot, inf
+from operator import add, mul
+
+from ..values import Vector
+from .ieee import cos, sin
+
+
+def dot(a: Vector, b: Vector) -> float:
+    # Not sum(): since Python 3.12 it compensates for rounding, and results must not vary.
+    total: float = reduce(add, map(mul, a, b))
+    return total
+
+
+def cross(a: Vector, b: Vector) -> Vector:
+    ax, ay, az = a
+    bx, by, bz = b
+    return (ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx)
+
+
+def normalize(a: Vector) -> tuple[Vector, bool]:
+    """The unit vector and True, or zeros and False where there is no direction."""
+    length = hypot(*a)
+    if 0 < length < inf:
+        return tuple([x / length for x in a]), True
+    return (0.0,) * len(a), False
+
+
+def scale(a: Vector, factor: float) -> Vector:
+    return tuple([x * factor for x in a])
+
+
+def lerp(a: Vector, b: Vector, c: float) -> Vector:
+    rest = 1.0 - c
+    return tuple([rest * x + c * y for x, y in zip(a, b, strict=False)])
+
+
+def perpendicular(a: Vector) -> Vector:
+    """Some unit vector at a right angle to `a`."""
+    return normalize(cross(a, (1.0, 0.0, 0.0) if abs(a[0]) < abs(a[1]) else (0.0, 1.0, 0.0)))[0]
+
+
+def rotate2d(a: Vector, angle: float) -> Vector:
+    c, s = cos(angle), sin(angle)
+    return (a[0] * c - a[1] * s, a[0] * s + a[1] * c)

@@ -1,0 +1,21 @@
+"""Every operation, defined once. Importing a family registers its operations."""
+
+from . import (  # noqa: F401
+    adapters,
+    animation,
+    arithmetic,
+    choice,
+    colour,
+    events,
+    flow,
+    geometry,
+    log,
+    logic,
+    pointers,
+    rotation,
+    timing,
+    variables,
+)
+from .definition import REGISTRY
+
+__all__ = ["REGISTRY"]

@@ -1,0 +1,30 @@
+"""Operations that a reader adds, to give older files what they expect. No file can name them."""
+
+from math import inf
+
+from ..scene.model import ANIMATIONS, DELAYS
+from ..values import BOOL, FLOAT3, INT, NULL, REF
+from .functions import Overload, function
+
+ADAPTERS = "FLOWGRAPH_adapters"
+
+
+def _reference_into(name: str, description: str, collection: str) -> None:
+    overload = Overload([INT], REF, lambda a: f"{collection}/{a}" if a >= 0 else NULL)
+    function(name, description, overload, extension=ADAPTERS)
+
+
+_reference_into("adapter/animationAt", "The animation with an index.", ANIMATIONS)
+_reference_into("adapter/delayAt", "The delay with an index.", DELAYS)
+function(
+    "adapter/indexOf",
+    "The index of a node or delay, or -1 for the null reference.",
+    Overload([REF], INT, lambda a: int(a.rpartition("/")[2]) if a else -1),
+    extension=ADAPTERS,
+)
+function(
+    "adapter/isUsableScale",
+    "Whether a scale is finite and nowhere zero.",
+    Overload([FLOAT3], BOOL, lambda a: all(0 < abs(x) < inf for x in a)),
+    extension=ADAPTERS,
+)

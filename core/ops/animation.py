@@ -1,0 +1,66 @@
+"""Starting and stopping the asset's animations."""
+
+from math import inf, isfinite, isnan
+
+from ..runtime.linking import Linking
+from ..runtime.machine import Step
+from ..runtime.state import Playback
+from ..values import FLOAT, REF
+from .definition import action, flow_op
+
+START_INPUTS = {"animation": REF, "startTime": FLOAT, "endTime": FLOAT, "speed": FLOAT}
+
+
+@flow_op("animation/start", action(START_INPUTS, "out", "err", "done"))
+def start(n: Linking) -> Step:
+    """Plays an animation from one time to another."""
+    getters, out, err = list(map(n.input, START_INPUTS)), n.flow("out"), n.flow("err")
+    animations, state, node = n.machine.scene.animations, n.state, n.index
+    n.completes_later()
+
+    def step() -> Step | None:
+        reference, begin, end, speed = [get() for get in getters]
+        if reference not in animations or not isfinite(begin) or isnan(end) or not 0 < speed < inf:
+            return err
+        state.playbacks.pop(reference, None)
+        state.playbacks[reference] = Playback(state.time, begin, end, speed, node, end, None)
+        state.write(animations[reference].status, True)
+        return out
+
+    return step
+
+
+@flow_op("animation/stop", action({"animation": REF}, "out", "err"))
+def stop(n: Linking) -> Step:
+    """Stops an animation where it is."""
+    animation, out, err = n.input("animation"), n.flow("out"), n.flow("err")
+    animations, state = n.machine.scene.animations, n.state
+
+    def step() -> Step | None:
+        reference = animation()
+        if reference not in animations:
+            return err
+        if state.playbacks.pop(reference, None):
+            state.write(animations[reference].status, False)
+        return out
+
+    return step
+
+
+@flow_op("animation/stopAt", action({"animation": REF, "stopTime": FLOAT}, "out", "err", "done"))
+def stop_at(n: Linking) -> Step:
+    """Stops an animation when it reaches a time."""
+    animation, stop_time = n.input("animation"), n.input("stopTime")
+    out, err = n.flow("out"), n.flow("err")
+    animations, playbacks, node = n.machine.scene.animations, n.state.playbacks, n.index
+    n.completes_later()
+
+    def step() -> Step | None:
+        reference, time = animation(), stop_time()
+        if reference not in animations or isnan(time):
+            return err
+        if reference in playbacks:
+            playbacks[reference] = playbacks[reference]._replace(stop=time, stop_node=node)
+        return out
+
+    return step

@@ -1,0 +1,109 @@
+"""Event handlers, and sending events."""
+
+from .. import limits
+from ..graph import Sockets
+from ..runtime.linking import Linking
+from ..runtime.machine import LAST_HANDLER, LAST_TARGET, Step
+from ..runtime.outbox import SentEvent
+from ..runtime.phases import RECEIVE, START, TICK
+from ..runtime.picking import HOVER_IN, HOVER_OUT, SELECT
+from ..values import BOOL, FLOAT, FLOAT3, INT, REF
+from . import settings
+from .definition import Op, Setting, Site, action, flow_op, register
+
+EVENT = {"event": Setting(settings.event)}
+
+
+def _handler(outputs: dict[str, str]) -> Sockets:
+    return Sockets(outputs={**outputs, "event": REF}, flow_outputs=("out",))
+
+
+def _event_types(site: Site) -> dict[str, str]:
+    values = site.graph.events[site.config["event"]].values
+    return {name: value.type for name, value in values.items()}
+
+
+@flow_op("event/onStart", _handler({}))
+def on_start(n: Linking) -> None:
+    """Fires once, when play begins."""
+    n.listen(START)
+
+
+@flow_op("event/onTick", _handler({"timeSinceStart": FLOAT, "timeSinceLastTick": FLOAT}))
+def on_tick(n: Linking) -> None:
+    """Fires every frame."""
+    n.listen(TICK)
+
+
+@flow_op("event/receive", lambda site: _handler(_event_types(site)), settings=EVENT)
+def receive(n: Linking) -> None:
+    """Fires when a custom event arrives."""
+    for name, value in n.machine.graph.events[n.config["event"]].values.items():
+        n.output(name, value.initial)
+    n.listen((RECEIVE, n.config["event"]))
+
+
+@flow_op("event/send", lambda site: action(_event_types(site), "out"), settings=EVENT)
+def send(n: Linking) -> Step:
+    """Sends a custom event, which the graph receives in the next frame."""
+    machine, state, node, index = n.machine, n.state, n.index, n.config["event"]
+    event, getters = machine.graph.events[index], [operand.get for operand in n.operands()]
+    out, queue = n.flow("out"), state.queue
+
+    def step() -> Step | None:
+        if len(queue) >= limits.QUEUED_EVENTS:
+            what = f"more than {limits.QUEUED_EVENTS:,} custom events are waiting"
+            raise machine.exceeded("event-limit", node, what)
+        values = tuple([get() for get in getters])
+        queue.append((index, values))
+        if event.id is not None:
+            named = dict(zip(event.values, values, strict=False))
+            machine.outbox.put(SentEvent(state.frame, node, event.id, named))
+        return out
+
+    return step
+
+
+@flow_op("event/stopPropagation", action({"stopImmediate": BOOL, "event": REF}, "out"))
+def stop_propagation(n: Linking) -> Step:
+    """Keeps an event from bubbling further and, if immediate, from its other handlers."""
+    immediate, event, out = n.input("stopImmediate"), n.input("event"), n.flow("out")
+    machine = n.machine
+
+    def step() -> Step | None:
+        if machine.event and event() == machine.event:
+            level = LAST_HANDLER if immediate() else LAST_TARGET
+            machine.propagation = max(machine.propagation, level)
+        return out
+
+    return step
+
+
+def _pick_handler(name: str, description: str, kind: str, extension: str, **outputs: str) -> None:
+    def link(n: Linking) -> None:
+        n.output("controllerIndex", -1)
+        n.listen((kind, n.config["nodeIndex"]))
+
+    node = {"nodeIndex": Setting(settings.integer, -1)}
+    register(Op(name, description, _handler(outputs), node, link_flows=link, extension=extension))
+
+
+_pick_handler(
+    "event/onSelect",
+    "Fires when a node, or one below it, is clicked.",
+    SELECT,
+    "KHR_node_selectability",
+    selectedNode=REF,
+    controllerIndex=INT,
+    selectionPoint=FLOAT3,
+    selectionRayOrigin=FLOAT3,
+)
+for _name, _kind, _verb in (("In", HOVER_IN, "enters"), ("Out", HOVER_OUT, "leaves")):
+    _pick_handler(
+        f"event/onHover{_name}",
+        f"Fires when the pointer {_verb} a node and those below it.",
+        _kind,
+        "KHR_node_hoverability",
+        hoveredNode=REF,
+        controllerIndex=INT,
+    )

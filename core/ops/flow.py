@@ -1,0 +1,165 @@
+"""Control flow that takes no time."""
+
+from typing import Any
+
+from ..graph import Sockets
+from ..runtime.linking import Linking
+from ..runtime.machine import Step
+from ..values import BOOL, INT
+from . import settings
+from .choice import CASES
+from .definition import Scope, Setting, Site, action, flow_op
+
+
+def _in_socket_order(site: Site) -> list[str]:
+    return sorted(site.flow_ids, key=lambda id_: id_.encode("utf-16-be", "surrogatepass"))
+
+
+@flow_op("flow/sequence", lambda site: action({}, *_in_socket_order(site)))
+def sequence(n: Linking) -> Step:
+    """Runs its outputs one after another, in the order of their names."""
+    steps = [step for step in map(n.flow, n.node.sockets.flow_outputs) if step]
+    first, rest, defer = steps[0] if steps else None, steps[:0:-1], n.machine.stack.extend
+
+    def step() -> Step | None:
+        defer(rest)
+        return first
+
+    return step
+
+
+@flow_op("flow/branch", action({"condition": BOOL}, "true", "false"))
+def branch(n: Linking) -> Step:
+    """Takes one of two paths."""
+    condition, yes, no = n.input("condition"), n.flow("true"), n.flow("false")
+    return lambda: yes if condition() else no
+
+
+@flow_op(
+    "flow/switch",
+    lambda site: action({"selection": INT}, *map(str, site.config["cases"]), "default"),
+    settings=CASES,
+)
+def switch(n: Linking) -> Step:
+    """Takes the path whose case equals the selection."""
+    selection, default = n.input("selection"), n.flow("default")
+    choose = {case: n.flow(str(case)) for case in n.config["cases"]}.get
+    return lambda: choose(selection(), default)
+
+
+@flow_op("flow/while", action({"condition": BOOL}, "loopBody", "completed"))
+def while_loop(n: Linking) -> Step:
+    """Repeats as long as a condition holds."""
+    condition, body, completed = n.input("condition"), n.flow("loopBody"), n.flow("completed")
+    defer = n.machine.stack.append
+
+    def step() -> Step | None:
+        if condition():
+            defer(again)
+            return body
+        return completed
+
+    again = n.loop(step)
+    return step
+
+
+@flow_op(
+    "flow/for",
+    action({"startIndex": INT, "endIndex": INT}, "loopBody", "completed", outputs={"index": INT}),
+    settings={"initialIndex": Setting(settings.integer, 0)},
+)
+def for_loop(n: Linking) -> Step:
+    """Repeats for each index from the start up to, but without, the end."""
+    start, end = n.input("startIndex"), n.input("endIndex")
+    body, completed = n.flow("loopBody"), n.flow("completed")
+    slot, slots, state = n.output("index", n.config["initialIndex"]), n.slots, n.state
+    defer = n.machine.stack.append
+
+    def advance() -> Step | None:
+        index = slots[slot] = slots[slot] + 1
+        state.epoch += 1
+        if index < end():
+            defer(again)
+            return body
+        return completed
+
+    def step() -> Step | None:
+        slots[slot] = start() - 1
+        return advance()
+
+    again = n.loop(advance)
+    return step
+
+
+@flow_op("flow/doN", action({"n": INT}, "out", outputs={"currentCount": INT}, also=("reset",)))
+def do_n(n: Linking) -> dict[str, Step]:
+    """Lets the flow through the first n times."""
+    limit, out, count, state = n.input("n"), n.flow("out"), n.output("currentCount", 0), n.state
+
+    def step() -> Step | None:
+        if state.slots[count] >= limit():
+            return None
+        state.write(count, state.slots[count] + 1)
+        return out
+
+    return {"in": step, "reset": lambda: state.write(count, 0)}
+
+
+@flow_op(
+    "flow/multiGate",
+    lambda site: action({}, *_in_socket_order(site), outputs={"lastIndex": INT}, also=("reset",)),
+    settings=dict.fromkeys(("isRandom", "isLoop"), Setting(settings.boolean, False)),
+)
+def multi_gate(n: Linking) -> dict[str, Step]:
+    """Takes another of its outputs each time, in order or at random."""
+    steps = list(map(n.flow, n.node.sockets.flow_outputs))
+    every, state, is_loop = tuple(range(len(steps))), n.state, n.config["isLoop"]
+    last, unused = n.output("lastIndex", -1), n.cell(every)
+    random = n.random() if n.config["isRandom"] else lambda: 0
+
+    def step() -> Step | None:
+        choices = state.slots[unused] or (every if is_loop else ())
+        if not choices:
+            return None
+        position = int(random() * len(choices))
+        state.slots[unused] = choices[:position] + choices[position + 1 :]
+        state.write(last, choices[position])
+        return steps[int(choices[position])]
+
+    def reset() -> None:
+        state.slots[unused] = every
+        state.write(last, -1)
+
+    return {"in": step, "reset": reset}
+
+
+def _input_count(items: list[Any], scope: Scope) -> int:
+    count = settings.integer(items, scope)
+    if not 0 <= count <= 64:
+        raise ValueError("it is from 0 to 64")
+    return count
+
+
+def _wait_sockets(site: Site) -> Sockets:
+    entries = (*map(str, range(site.config["inputFlows"])), "reset")
+    return Sockets({}, {"remainingInputs": INT}, entries, ("out", "completed"))
+
+
+@flow_op("flow/waitAll", _wait_sockets, settings={"inputFlows": Setting(_input_count, 0)})
+def wait_all(n: Linking) -> dict[str, Step]:
+    """Completes once each of its inputs has been activated."""
+    count, out, completed = n.config["inputFlows"], n.flow("out"), n.flow("completed")
+    remaining, arrived, state = n.output("remainingInputs", count), n.cell(0), n.state
+
+    def record(bits: int) -> None:
+        state.slots[arrived] = bits
+        state.write(remaining, count - bits.bit_count())
+
+    def entry(bit: int) -> Step:
+        def step() -> Step | None:
+            record(state.slots[arrived] | bit)
+            return out if state.slots[remaining] else completed
+
+        return step
+
+    return {**{str(i): entry(1 << i) for i in range(count)}, "reset": lambda: record(0)}

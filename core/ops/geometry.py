@@ -1,0 +1,91 @@
+"""Vectors and matrices."""
+
+import operator
+from math import hypot
+
+from ..maths import matrix, vector
+from ..values import BOOL, FLOAT, FLOAT3, FLOAT4, FLOAT4X4, MATRICES, VECTORS, WIDTHS
+from .functions import Overload, function
+
+TUPLES = VECTORS[1:]
+TRS = ("translation", "rotation", "scale")
+
+
+def _normalize_scalar(a: float) -> tuple[float, bool]:
+    (unit,), valid = vector.normalize((a,))
+    return unit, valid
+
+
+function(
+    "math/length",
+    "How long a vector is.",
+    Overload([FLOAT], FLOAT, abs),
+    *(Overload([t], FLOAT, lambda a: hypot(*a)) for t in TUPLES),
+)
+function(
+    "math/normalize",
+    "The vector of length 1 in the same direction.",
+    Overload([FLOAT], [FLOAT, BOOL], _normalize_scalar),
+    *(Overload([t], [t, BOOL], vector.normalize) for t in TUPLES),
+    outputs=("value", "isValid"),
+)
+function(
+    "math/dot",
+    "Dot product.",
+    Overload([FLOAT, FLOAT], FLOAT, operator.mul),
+    *(Overload([t, t], FLOAT, vector.dot) for t in TUPLES),
+)
+function("math/cross", "Cross product.", Overload([FLOAT3, FLOAT3], FLOAT3, vector.cross))
+function(
+    "math/transform",
+    "Applies the matrix b to the vector a.",
+    *(Overload([v, m], v, matrix.transform) for v, m in zip(TUPLES, MATRICES, strict=True)),
+)
+
+function(
+    "math/transpose",
+    "Swaps rows and columns.",
+    *(Overload([t], t, matrix.transpose) for t in MATRICES),
+)
+function(
+    "math/determinant",
+    "The factor by which a matrix scales area or volume.",
+    *(Overload([t], FLOAT, matrix.determinant) for t in MATRICES),
+)
+function(
+    "math/inverse",
+    "The matrix that undoes this one.",
+    *(Overload([t], [t, BOOL], matrix.inverse) for t in MATRICES),
+    outputs=("value", "isValid"),
+)
+function(
+    "math/matMul",
+    "The matrix product: b, then a.",
+    *(Overload([t, t], t, matrix.multiply) for t in MATRICES),
+)
+function(
+    "math/matCompose",
+    "A matrix from translation, rotation and scale.",
+    Overload([FLOAT3, FLOAT4, FLOAT3], FLOAT4X4, matrix.compose),
+    inputs=TRS,
+)
+function(
+    "math/matDecompose",
+    "The translation, rotation and scale of a matrix.",
+    Overload([FLOAT4X4], [FLOAT3, FLOAT4, FLOAT3], matrix.decompose),
+    outputs=TRS,
+)
+
+for _type in TUPLES + MATRICES:
+    _size, _floats = _type.removeprefix(FLOAT), [FLOAT] * WIDTHS[_type]
+    function(
+        f"math/combine{_size}",
+        f"A {_type} from its components.",
+        Overload(_floats, _type, lambda *components: components),
+    )
+    function(
+        f"math/extract{_size}",
+        f"The components of a {_type}.",
+        Overload([_type], _floats, tuple),
+        outputs=[str(position) for position in range(len(_floats))],
+    )

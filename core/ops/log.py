@@ -1,0 +1,56 @@
+"""Debug output."""
+
+import re
+from typing import Any, NamedTuple
+
+from .. import limits
+from ..graph import Sockets
+from ..runtime.linking import Linking
+from ..runtime.machine import Step
+from ..runtime.outbox import LogLine
+from ..values import to_text
+from . import settings
+from .definition import Scope, Setting, Site, action, flow_op
+
+PIECE = re.compile(r"(?P<text>[^{}]+)|(?P<brace>[{}])(?P=brace)|\{(?P<name>[^{}]+)}|(?P<stray>.)")
+
+
+class Piece(NamedTuple):
+    text: str
+    is_parameter: bool
+
+
+def _message(items: list[Any], scope: Scope) -> tuple[Piece, ...]:
+    matches = list(PIECE.finditer(settings.string(items, scope)))
+    if any(match["stray"] for match in matches):
+        raise ValueError("a brace is either doubled or part of a {parameter}")
+    return tuple(Piece(m["text"] or m["brace"] or m["name"], bool(m["name"])) for m in matches)
+
+
+def _sockets(site: Site) -> Sockets:
+    names = [text for text, is_parameter in site.config["message"] if is_parameter]
+    return action({name: site.type_of(name) for name in names}, "out")
+
+
+@flow_op(
+    "debug/log",
+    _sockets,
+    settings={"severity": Setting(settings.integer, 0), "message": Setting(_message, ())},
+)
+def log(n: Linking) -> Step:
+    """Writes a line to the log."""
+    pieces, severity, out = n.config["message"], n.config["severity"], n.flow("out")
+    getters = {name: n.input(name) for name in n.node.sockets.inputs}
+    put, state, node = n.machine.outbox.put, n.state, n.index
+
+    def step() -> Step | None:
+        line = ""
+        for text, is_parameter in pieces:
+            line += to_text(getters[text]()) if is_parameter else text
+            if len(line) > limits.LOG_LINE_CHARACTERS:
+                line = line[: limits.LOG_LINE_CHARACTERS - 1] + "…"
+                break
+        put(LogLine(state.frame, node, severity, line))
+        return out
+
+    return step

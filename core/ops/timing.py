@@ -1,0 +1,77 @@
+"""Control flow that depends on the clock."""
+
+from math import inf, isnan, nan
+
+from .. import limits
+from ..runtime.linking import Linking
+from ..runtime.machine import Step
+from ..runtime.state import SLACK, Delay
+from ..scene.model import DELAYS
+from ..values import FLOAT, NULL, REF
+from .definition import action, flow_op
+
+
+@flow_op(
+    "flow/throttle",
+    action(
+        {"duration": FLOAT}, "out", "err", outputs={"lastRemainingTime": FLOAT}, also=("reset",)
+    ),
+)
+def throttle(n: Linking) -> dict[str, Step]:
+    """Lets the flow through at most once in a given time."""
+    duration, out, err, state = n.input("duration"), n.flow("out"), n.flow("err"), n.state
+    remaining, passed = n.output("lastRemainingTime", nan), n.cell(0.0)
+
+    def step() -> Step | None:
+        seconds = duration()
+        if not 0 <= seconds < inf:
+            return err
+        wait = seconds - (state.time - state.slots[passed])
+        if wait > SLACK and not isnan(state.slots[remaining]):
+            state.write(remaining, wait)
+            return None
+        state.slots[passed] = state.time
+        state.write(remaining, 0.0)
+        return out
+
+    return {"in": step, "reset": lambda: state.write(remaining, nan)}
+
+
+@flow_op(
+    "flow/setDelay",
+    action({"duration": FLOAT}, "out", "err", "done", outputs={"lastDelay": REF}, also=("cancel",)),
+)
+def set_delay(n: Linking) -> dict[str, Step]:
+    """Fires `done` after a time."""
+    duration, out, err, state = n.input("duration"), n.flow("out"), n.flow("err"), n.state
+    last, node = n.output("lastDelay", NULL), n.index
+    n.completes_later()
+
+    def step() -> Step | None:
+        seconds = duration()
+        if not 0 <= seconds < inf or len(state.delays) >= limits.PENDING_DELAYS:
+            return err
+        state.serial += 1
+        reference = f"{DELAYS}/{state.serial}"
+        state.add_delay(reference, Delay(state.time + seconds, state.serial, node))
+        state.write(last, reference)
+        return out
+
+    def cancel() -> None:
+        for reference in list(state.delays_by_node.get(node, ())):
+            state.remove_delay(reference)
+        state.write(last, NULL)
+
+    return {"in": step, "cancel": cancel}
+
+
+@flow_op("flow/cancelDelay", action({"delay": REF}, "out"))
+def cancel_delay(n: Linking) -> Step:
+    """Cancels one pending delay."""
+    delay, out, state = n.input("delay"), n.flow("out"), n.state
+
+    def step() -> Step | None:
+        state.remove_delay(delay())
+        return out
+
+    return step

@@ -1,0 +1,1 @@
+"""Linking a graph into closures, and running it."""

@@ -1,0 +1,93 @@
+"""Checks what a caller or a scenario gives, and words it for the journal."""
+
+from collections.abc import Mapping, Sequence
+from math import inf
+from typing import Any
+
+from ..diagnostics import quote
+from ..graph import Graph
+from ..scene.camera import Camera
+from ..scene.model import SceneModel, Stored
+from ..values import FLOAT3, FLOAT4, INT, Value, as_int, convert, default, is_number
+
+Given = tuple[str, Any, Any]
+"""The kind, target and value of a journal entry."""
+
+
+class NotFoundError(KeyError, IndexError):
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+def look_up(what: str, key: object, names: Sequence[str | None]) -> int:
+    """The index of something given by index or by a name that only it has."""
+    if not isinstance(key, str):
+        index = as_int(key)
+        if index is None or not 0 <= index < len(names):
+            raise NotFoundError(f"there is no {what} {quote(key)}; the asset has {len(names)}")
+        return index
+    matches = [index for index, name in enumerate(names) if name == key]
+    if not matches:
+        raise NotFoundError(f"no {what} is named {quote(key)}")
+    if len(matches) > 1:
+        raise NotFoundError(f"{what}s {quote(matches)} are all named {quote(key)}: use an index")
+    return matches[0]
+
+
+class Inputs:
+    """Each method raises LookupError for an unknown target and ValueError for a bad value."""
+
+    def __init__(self, graph: Graph, scene: SceneModel) -> None:
+        self._graph, self._scene = graph, scene
+        self._node_names = [node.name for node in scene.nodes]
+        self._variable_names = [variable.name for variable in graph.variables]
+        self._event_names = [each.name if each.id is None else each.id for each in graph.events]
+
+    def variable_index(self, key: int | str) -> int:
+        return look_up("variable", key, self._variable_names)
+
+    def event_index(self, key: int | str) -> int:
+        return look_up("event", key, self._event_names)
+
+    def step(self, seconds: float) -> Given:
+        if not (is_number(seconds) and 0 <= seconds < inf):
+            raise ValueError(f"a step is a finite number of seconds, not {quote(seconds)}")
+        return "step", None, float(seconds)
+
+    def select(self, node: int | str, point: Any, origin: Any, controller: int) -> Given:
+        ray = [default(FLOAT3) if end is None else convert(FLOAT3, end) for end in (point, origin)]
+        return "select", look_up("node", node, self._node_names), (convert(INT, controller), *ray)
+
+    def hover(self, node: int | str | None, controller: int) -> Given:
+        index = None if node is None else look_up("node", node, self._node_names)
+        return "hover", index, convert(INT, controller)
+
+    def send(self, event: int | str, values: Mapping[str, Value]) -> Given:
+        index = self.event_index(event)
+        declared = self._graph.events[index].values
+        for name in values.keys() - declared.keys():
+            raise NotFoundError(f"event {quote(event)} has no value named {quote(name)}")
+        complete = tuple(
+            convert(each.type, values[name]) if name in values else each.initial
+            for name, each in declared.items()
+        )
+        return "send", index, complete
+
+    def variable(self, key: int | str, value: Value) -> Given:
+        index = self.variable_index(key)
+        return "variable", index, convert(self._graph.variables[index].type, value)
+
+    def pointer(self, pointer: str, value: Value) -> Given:
+        found = self._scene.find(pointer)
+        if not (isinstance(found, Stored) and found.mutable):
+            raise NotFoundError(f"the scene has no writable property {quote(pointer)}")
+        return "pointer", pointer, convert(found.type, value)
+
+    def camera(self, camera: Camera) -> Given:
+        position, rotation, *lenses = camera
+        checked = [None if lens is None else convert(FLOAT4, lens) for lens in lenses]
+        return (
+            "camera",
+            None,
+            Camera(convert(FLOAT3, position), convert(FLOAT4, rotation), *checked),
+        )

@@ -1,0 +1,113 @@
+"""Runs linked flows, within the budgets."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from time import thread_time
+from typing import NamedTuple, TypeAlias
+
+from .. import limits
+from ..diagnostics import Diagnostic
+from ..graph import Graph
+from ..scene.model import EVENTS, SceneModel
+from ..values import NULL, Value
+from .outbox import Outbox
+from .state import State
+
+Step: TypeAlias = Callable[[], "Step | None"]
+"""One activation of one node. It returns the next, so that a chain of any length is a loop."""
+
+AUDIT_EVERY = 128
+PROPAGATING, LAST_TARGET, LAST_HANDLER = range(3)
+
+
+class Handler(NamedTuple):
+    outputs: slice
+    """The slots of the node's output values, of which the event reference is the last."""
+    step: Step
+
+
+class BudgetError(Exception):
+    def __init__(self, diagnostic: Diagnostic) -> None:
+        self.diagnostic = diagnostic
+
+
+class Machine:
+    def __init__(self, graph: Graph, scene: SceneModel, seed: int) -> None:
+        self.graph, self.scene = graph, scene
+        self.first_variable = len(scene.initial)
+        self.state = State(seed, [*scene.initial, *(each.initial for each in graph.variables)])
+        self.outbox = Outbox()
+        self.stack: list[Step | None] = []
+        """What runs when the current chain ends: the rest of a sequence, a loop's next pass."""
+        self.handlers: dict[Hashable, list[Handler]] = {}
+        self.completions: dict[int, Step | None] = {}
+        """The `done` flows, by node."""
+        self.owners: dict[Step, int] = {}
+        self.loops: set[Step] = set()
+        self.event, self.propagation = NULL, PROPAGATING
+        self.due_events = 0
+        """How many of the queued events were sent before this frame."""
+        self.open_budget()
+
+    def open_budget(self) -> None:
+        self.stack.clear()
+        self._last_step = self.state.step + limits.ACTIVATIONS_PER_FRAME
+        self._next_audit = self.state.step + AUDIT_EVERY
+        self._deadline: float | None = None
+
+    def run(self, step: Step | None) -> None:
+        """Run a flow and all that follows from it."""
+        if step is None:
+            return
+        state, pop = self.state, self.stack.pop
+        state.epoch += 1
+        self.stack.append(None)
+        while True:
+            for state.step in range(state.step + 1, self._next_audit + 1):  # noqa: B020
+                step = step() or pop()
+                if step is None:
+                    return
+            self._audit(step)
+
+    def dispatch(self, targets: Iterable[Hashable], values: Sequence[Value]) -> None:
+        """One occurrence of an event: run the handlers of each target until it is stopped."""
+        state = self.state
+        outputs = None
+        for target in targets:
+            for handler in self.handlers.get(target, ()):
+                if outputs is None:
+                    state.serial += 1
+                    self.event, self.propagation = f"{EVENTS}/#{state.serial}", PROPAGATING
+                    outputs = (*values, self.event)
+                state.slots[handler.outputs] = outputs
+                self.run(handler.step)
+                if self.propagation == LAST_HANDLER:
+                    break
+            if outputs and self.propagation != PROPAGATING:
+                break
+        self.event, self.propagation = NULL, PROPAGATING
+
+    def exceeded(self, code: str, node: int, what: str) -> BudgetError:
+        message = f"Stopped in frame {self.state.frame} at {self._describe(node)}: {what}."
+        return BudgetError(Diagnostic(code, "error", message, self.graph.locate(node)))
+
+    def _describe(self, node: int) -> str:
+        return f"node {self.graph.nodes[node].origin} ({self.graph.nodes[node].op})"
+
+    def _audit(self, step: Step) -> None:
+        # Counting activations gives the same verdict on every machine. The clock only catches
+        # the graph that hides a great deal of arithmetic behind each of them.
+        now = thread_time()
+        self._deadline = self._deadline or now + limits.CPU_SECONDS_PER_FRAME
+        if self.state.step >= self._last_step:
+            what = f"more than {limits.ACTIVATIONS_PER_FRAME:,} flow activations in one frame"
+        elif now > self._deadline:
+            what = f"more than {limits.CPU_SECONDS_PER_FRAME:g} seconds of work in one frame"
+        else:
+            self._next_audit = min(self.state.step + AUDIT_EVERY, self._last_step)
+            return
+        loops = [self.owners[each] for each in (*self.stack, step) if each and each in self.loops]
+        if loops:
+            what += f". Check that the loop ends: {', '.join(map(self._describe, loops[:5]))}"
+        raise self.exceeded("work-limit", loops[0] if loops else self.owners[step], what)

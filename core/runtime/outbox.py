@@ -1,0 +1,44 @@
+"""Effects on the world outside the graph. A replay does not repeat them."""
+
+from collections import deque
+from typing import NamedTuple
+
+from .. import limits
+from ..values import Value
+
+
+class LogLine(NamedTuple):
+    frame: int
+    node: int
+    severity: int
+    text: str
+
+
+class SentEvent(NamedTuple):
+    frame: int
+    node: int
+    id: str
+    values: dict[str, Value]
+
+
+Effect = LogLine | SentEvent
+
+
+class Outbox:
+    """Holds the latest effects until the host collects them."""
+
+    def __init__(self) -> None:
+        self._items: deque[Effect] = deque(maxlen=limits.OUTBOX_ITEMS)
+        self.is_open = True
+        self.dropped = 0
+        """How many effects were pushed out before anyone collected them."""
+
+    def put(self, effect: Effect) -> None:
+        if self.is_open:
+            self.dropped += len(self._items) == limits.OUTBOX_ITEMS
+            self._items.append(effect)
+
+    def drain(self) -> list[Effect]:
+        items = list(self._items)
+        self._items.clear()
+        return items

@@ -1,0 +1,99 @@
+"""The phases of a frame. A graph's schedule names them in the order that its format wants."""
+
+from collections.abc import Callable
+from math import inf, nan
+
+from ..maths.easing import ease
+from ..scene.animation import blender_for
+from .machine import Machine
+from .picking import refresh_hovers
+from .state import SLACK, Playback
+
+START, TICK, RECEIVE = "start", "tick", "receive"
+
+
+def start(machine: Machine) -> None:
+    machine.dispatch([START], ())
+
+
+def tick(machine: Machine) -> None:
+    state = machine.state
+    machine.dispatch([TICK], (state.time, state.delta if state.frame else nan))
+
+
+def events(machine: Machine) -> None:
+    queue = machine.state.queue
+    due = queue[: machine.due_events]
+    del queue[: machine.due_events]
+    for event, values in due:
+        machine.dispatch([(RECEIVE, event)], values)
+
+
+def delays(machine: Machine) -> None:
+    state = machine.state
+    now = state.time + SLACK
+    if state.next_due > now:
+        return
+    due = sorted(
+        (delay, reference) for reference, delay in state.delays.items() if delay.due <= now
+    )
+    for delay, reference in due:
+        if state.remove_delay(reference):
+            machine.run(machine.completions[delay.node])
+    state.next_due = min(state.delays.values()).due if state.delays else inf
+
+
+def interpolations(machine: Machine) -> None:
+    state = machine.state
+    slots, running, now = state.slots, state.interpolations, state.time
+    state.epoch += bool(running)
+    for slot, entry in list(running.items()):
+        if running.get(slot) is not entry:
+            continue
+        began, duration, first, target, p1, p2, type_, is_rotation, node = entry
+        if now - began + SLACK >= duration:
+            state.write(slot, target)
+            machine.run(machine.completions[node])
+        elif now > began:
+            amount = ease((now - began) / duration, p1, p2)
+            slots[slot] = blender_for(type_, is_rotation)(first, target, amount)
+
+
+def animations(machine: Machine) -> None:
+    state = machine.state
+    for reference, playback in list(state.playbacks.items()):
+        if state.playbacks.get(reference) is not playback:
+            continue
+        animation = machine.scene.animations[reference]
+        position, finisher = _progress(playback, state.time)
+        animation.apply(position, state.slots)
+        state.epoch += 1
+        if finisher is not None:
+            del state.playbacks[reference]
+            state.slots[animation.status] = False
+            machine.run(machine.completions[finisher])
+
+
+def _progress(playback: Playback, now: float) -> tuple[float, int | None]:
+    """Where an animation is, and if it is over, the node whose `done` flow follows."""
+    direction = 1.0 if playback.start < playback.end else -1.0
+    length = (playback.end - playback.start) * direction
+    until_stop = (playback.stop - playback.start) * direction
+    travelled = (now - playback.began) * playback.speed
+    reached = travelled + SLACK * playback.speed
+    if 0 <= until_stop < length and reached >= until_stop:
+        return playback.stop, playback.stop_node
+    if reached >= length and length < inf:
+        return playback.end, playback.node
+    return playback.start + travelled * direction, None
+
+
+PHASES: dict[str, Callable[[Machine], None]] = {
+    "start": start,
+    "hovers": refresh_hovers,
+    "animations": animations,
+    "interpolations": interpolations,
+    "events": events,
+    "tick": tick,
+    "delays": delays,
+}

@@ -1,0 +1,45 @@
+"""Select and hover events, and how they bubble up the hierarchy."""
+
+from collections.abc import Iterable
+
+from ..scene.model import HOVERABLE, NODES, SELECTABLE
+from ..values import Value, Vector
+from .machine import Machine
+from .state import Hover
+
+SELECT, HOVER_IN, HOVER_OUT = "select", "hover in", "hover out"
+
+
+def select(machine: Machine, node: int, controller: int, point: Vector, origin: Vector) -> None:
+    if machine.scene.allows(SELECTABLE, node, machine.state.slots):
+        path = machine.scene.ancestry(node)
+        _bubble(machine, SELECT, path, node, controller, point, origin)
+
+
+def hover(machine: Machine, aimed: int | None, controller: int) -> None:
+    scene, state = machine.scene, machine.state
+    old = state.hovers.get(controller, Hover()).hovered
+    new = aimed if aimed is not None and scene.allows(HOVERABLE, aimed, state.slots) else None
+    state.hovers[controller] = Hover(aimed, new)
+    if old == new:
+        return
+    common = set(scene.ancestry(old)).intersection(scene.ancestry(new))
+    for kind, node in ((HOVER_OUT, old), (HOVER_IN, new)):
+        if node is not None:
+            path = [above for above in scene.ancestry(node) if above not in common]
+            _bubble(machine, kind, path, node, controller)
+
+
+def refresh_hovers(machine: Machine) -> None:
+    """A node that stops or starts being hoverable under a resting pointer is left or entered."""
+    for controller, (aimed, _) in list(machine.state.hovers.items()):
+        hover(machine, aimed, controller)
+
+
+def reacts(machine: Machine, kinds: Iterable[str], node: int) -> bool:
+    path = list(machine.scene.ancestry(node))
+    return any((kind, above) in machine.handlers for kind in kinds for above in path)
+
+
+def _bubble(machine: Machine, kind: str, path: Iterable[int], node: int, *values: Value) -> None:
+    machine.dispatch([(kind, above) for above in path], (f"{NODES}/{node}", *values))

@@ -1,0 +1,122 @@
+"""Everything that changes while a graph runs, as plain data."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, fields
+from math import inf
+from typing import NamedTuple
+
+from ..diagnostics import Diagnostic
+from ..values import Value, Vector
+
+SLACK = 1e-9
+"""Seconds by which a moment may be early and still count: thirty steps of 1/60 reach 0.5."""
+
+
+class Delay(NamedTuple):
+    due: float
+    serial: int
+    node: int
+
+
+class Interpolation(NamedTuple):
+    began: float
+    duration: float
+    start: Value
+    target: Value
+    p1: Vector
+    p2: Vector
+    type: str
+    is_rotation: bool
+    node: int
+
+
+class Playback(NamedTuple):
+    began: float
+    start: float
+    end: float
+    speed: float
+    node: int
+    stop: float
+    stop_node: int | None
+
+
+class Hover(NamedTuple):
+    aimed: int | None = None
+    """The node that the controller points at."""
+    hovered: int | None = None
+    """The same node while it is hoverable."""
+
+
+@dataclass(slots=True)
+class State:
+    """Closures hold on to the containers here, so these are changed in place, never replaced."""
+
+    seed: int
+    slots: list[Value]
+    """The scene's properties, then the variables, then the nodes' own state."""
+    frame: int = 0
+    """The frame that is running, or that inputs now belong to."""
+    step: int = 0
+    """The count of flow activations so far in the frame."""
+    time: float = 0.0
+    delta: float = 0.0
+    anchor: tuple[int, float] = (0, 0.0)
+    """The frame and time since which `delta` has held, so that rounding does not add up."""
+    serial: int = 0
+    """The count of event and delay references made."""
+    queue: list[tuple[int, tuple[Value, ...]]] = field(default_factory=list)
+    delays: dict[str, Delay] = field(default_factory=dict)
+    delays_by_node: dict[int, dict[str, None]] = field(default_factory=dict)
+    next_due: float = inf
+    """No delay is due before this."""
+    interpolations: dict[int, Interpolation] = field(default_factory=dict)
+    """By slot."""
+    playbacks: dict[str, Playback] = field(default_factory=dict)
+    """By animation reference."""
+    hovers: dict[int, Hover] = field(default_factory=dict)
+    """By controller."""
+    stopped: Diagnostic | None = None
+    epoch: int = field(default=0, compare=False, repr=False)
+    """Rises with every write, and so tells whether a remembered value is still good."""
+
+    def write(self, slot: int, value: Value) -> None:
+        self.slots[slot] = value
+        self.interpolations.pop(slot, None)
+        self.epoch += 1
+
+    def add_delay(self, reference: str, delay: Delay) -> None:
+        self.delays[reference] = delay
+        self.delays_by_node.setdefault(delay.node, {})[reference] = None
+        self.next_due = min(self.next_due, delay.due)
+
+    def remove_delay(self, reference: str) -> bool:
+        """Whether the delay was still pending."""
+        delay = self.delays.pop(reference, None)
+        if delay:
+            del self.delays_by_node[delay.node][reference]
+            self.epoch += 1
+        return delay is not None
+
+    def copy(self) -> State:
+        other = State(self.seed, [])
+        other.become(self)
+        return other
+
+    def become(self, other: State) -> None:
+        epoch = self.epoch
+        for name in _FIELDS:
+            mine, theirs = getattr(self, name), getattr(other, name)
+            if isinstance(mine, list):
+                mine[:] = theirs
+            elif isinstance(mine, dict):
+                mine.clear()
+                mine.update(theirs)
+            else:
+                setattr(self, name, theirs)
+        for node, references in self.delays_by_node.items():
+            self.delays_by_node[node] = references.copy()
+        self.epoch = epoch + 1
+
+
+_FIELDS = tuple(each.name for each in fields(State))

@@ -1,0 +1,223 @@
+"""Scenario files: a journal that a person can write, with expectations. See docs/scenarios.md."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from math import isfinite
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from .diagnostics import Diagnostic, FlowgraphError, error, quote
+from .formats.json_text import parse_json
+from .runtime.inputs import Given, Inputs
+from .runtime.journal import Input
+from .runtime.outbox import SentEvent
+from .runtime.player import DEFAULT_STEP, Player
+from .scene.camera import Camera
+from .values import INT, NON_FINITE, Value, convert, is_number, to_text
+
+VERSION = 1
+TOLERANCE = 1e-6
+Json = dict[str, Any]
+INPUT_KEYS = {
+    "select": {"point", "origin", "controller"},
+    "hover": {"controller"},
+    "send": {"values"},
+    "variable": {"value"},
+    "pointer": {"value"},
+    "camera": set(),
+}
+SETUP_KEYS = {kind: INPUT_KEYS[kind] for kind in ("variable", "pointer", "camera")}
+EXPECTATION_KEYS = {
+    "variable": {"equals", "tolerance"},
+    "pointer": {"equals", "tolerance"},
+    "event": {"values", "tolerance"},
+}
+
+
+class Entry(NamedTuple):
+    frame: int
+    """The frame after which it applies; -1 in the setup."""
+    kind: str
+    json: Json
+    location: str
+
+
+@dataclass
+class Scenario:
+    seed: int = 0
+    step: float = DEFAULT_STEP
+    seconds: float | None = None
+    graph: int | None = None
+    inputs: list[Entry] = field(default_factory=list)
+    expectations: list[Entry] = field(default_factory=list)
+
+    def last_frame(self) -> int | None:
+        """Where the run ends: as stated, or a second after the last entry."""
+        if self.seconds is not None:
+            return round(self.seconds / self.step)
+        timed = [entry.frame for entry in self.inputs + self.expectations]
+        return max(timed) + max(round(1 / self.step), 1) if timed else None
+
+    def journal(self, inputs: Inputs) -> list[Input]:
+        """Raises FlowgraphError for an input that does not fit the asset."""
+        entries = [Input(0, *inputs.step(self.step))]
+        for entry in self.inputs:
+            try:
+                entries.append(Input(entry.frame + 1, *_given(entry, inputs)))
+            except (LookupError, ValueError, TypeError) as why:
+                raise _fault(f"{why}", entry.location) from None
+        return entries
+
+
+def open_scenario(path: str | os.PathLike[str]) -> Scenario:
+    try:
+        return read_scenario(parse_json(Path(path).read_bytes()))
+    except OSError as why:
+        raise error("unreadable", f"{os.fspath(path)} cannot be read: {why.strerror}.") from None
+
+
+def read_scenario(root: Any) -> Scenario:
+    if not isinstance(root, dict) or root.get("version") != VERSION:
+        raise _fault(f'this Flowgraph reads an object with "version": {VERSION}', "/version")
+    known = {"$schema", "version", "seed", "step", "seconds", "graph", "setup", "inputs", "expect"}
+    _refuse_unknown(root, known, "")
+    scenario = Scenario(
+        _integer(root, "seed") or 0,
+        _seconds(root.get("step", DEFAULT_STEP), "/step", 1e-6),
+        _seconds(root["seconds"], "/seconds") if "seconds" in root else None,
+        _integer(root, "graph"),
+    )
+    scenario.inputs = _entries(root, "setup", SETUP_KEYS, None)
+    scenario.inputs += _entries(root, "inputs", INPUT_KEYS, scenario.step)
+    scenario.expectations = _entries(root, "expect", EXPECTATION_KEYS, scenario.step)
+    return scenario
+
+
+def _fault(why: str, location: str) -> FlowgraphError:
+    return error("scenario", f"In the scenario, {why}.", location)
+
+
+def _refuse_unknown(owner: Json, known: set[str], location: str) -> None:
+    for key in sorted(owner.keys() - known):
+        raise _fault(f"{quote(key)} is not one of {', '.join(sorted(known))}", location)
+
+
+def _integer(root: Json, key: str) -> int | None:
+    if key in root and not (is_number(root[key]) and root[key] % 1 == 0):
+        raise _fault(f"the {key} is a whole number, not {quote(root[key])}", f"/{key}")
+    return int(root[key]) if key in root else None
+
+
+def _seconds(value: Any, location: str, least: float = 0.0) -> float:
+    if not (is_number(value) and least <= value < 1e9):
+        raise _fault(f"a time is a number of seconds from {least:g}, not {quote(value)}", location)
+    return float(value)
+
+
+def _entries(root: Json, key: str, kinds: dict[str, set[str]], step: float | None) -> list[Entry]:
+    items, entries = root.get(key, []), []
+    if not isinstance(items, list):
+        raise _fault(f"{quote(key)} is an array", f"/{key}")
+    for index, item in enumerate(items):
+        location = f"/{key}/{index}"
+        named = [kind for kind in kinds if isinstance(item, dict) and kind in item]
+        if len(named) != 1:
+            raise _fault(f"an entry has exactly one of {', '.join(kinds)}", location)
+        allowed = kinds[named[0]]
+        _refuse_unknown(item, {*named, *allowed, *(["time"] if step else [])}, location)
+        for required in allowed & {"value", "equals"} - item.keys():
+            raise _fault(f"the entry needs {quote(required)}", location)
+        if not isinstance(item.get("values", {}), dict) or not is_number(item.get("tolerance", 0)):
+            raise _fault('"values" is an object, and "tolerance" a number', location)
+        frame = round(_seconds(item.get("time"), f"{location}/time") / step) if step else -1
+        entries.append(Entry(frame, named[0], item, location))
+    return sorted(entries, key=lambda entry: entry.frame)
+
+
+def _value(given: Any) -> Value:
+    """JSON has no NaN or infinity, so a scenario spells them as strings."""
+    if isinstance(given, list):
+        return [NON_FINITE.get(each, each) if isinstance(each, str) else each for each in given]
+    return NON_FINITE.get(given, given) if isinstance(given, str) else given
+
+
+def _values(owner: Json) -> Json:
+    return {name: _value(value) for name, value in owner.items()}
+
+
+def _given(entry: Entry, inputs: Inputs) -> Given:
+    item, target = entry.json, entry.json[entry.kind]
+    controller = convert(INT, item.get("controller", 0))
+    match entry.kind:
+        case "select":
+            point, origin = _value(item.get("point")), _value(item.get("origin"))
+            return inputs.select(target, point, origin, controller)
+        case "hover":
+            return inputs.hover(target, controller)
+        case "send":
+            return inputs.send(target, _values(item.get("values", {})))
+        case "variable":
+            return inputs.variable(target, _value(item["value"]))
+        case "pointer":
+            return inputs.pointer(str(target), _value(item["value"]))
+    if not isinstance(target, dict) or target.keys() - Camera._fields:
+        raise ValueError(f"a camera is an object with any of {', '.join(Camera._fields)}")
+    return inputs.camera(Camera(**_values(target)))
+
+
+class Expectations:
+    """Checks a scenario's expectations as a run goes by."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self._waiting = scenario.expectations[::-1]
+        self._events = [entry for entry in self._waiting if entry.kind == "event"]
+
+    def check(self, player: Player, sent: Iterable[SentEvent]) -> Iterator[Diagnostic]:
+        """Call after each frame, with the events that it sent."""
+        for event in sent:
+            self._events = [entry for entry in self._events if not _is_event(entry, event)]
+        while self._waiting and self._waiting[-1].frame <= player.frame:
+            entry = self._waiting.pop()
+            if failure := self._failure(entry, player):
+                message = f"At {player.time:g} s, {failure}."
+                yield Diagnostic("expectation", "error", message, entry.location)
+
+    def unreached(self) -> Iterator[Diagnostic]:
+        for entry in reversed(self._waiting):
+            yield Diagnostic("expectation", "error", "The run ended before this.", entry.location)
+
+    def _failure(self, entry: Entry, player: Player) -> str | None:
+        target = entry.json[entry.kind]
+        if entry.kind == "event":
+            return f"no such event {quote(target)} was sent" if entry in self._events else None
+        try:
+            actual = (
+                player.variables[target] if entry.kind == "variable" else player.get(str(target))
+            )
+        except LookupError as why:
+            return str(why)
+        if _is_close(actual, entry.json["equals"], entry):
+            return None
+        return (
+            f"{entry.kind} {quote(target)} is {to_text(actual)}, not {quote(entry.json['equals'])}"
+        )
+
+
+def _is_event(entry: Entry, event: SentEvent) -> bool:
+    return entry.json["event"] == event.id and all(
+        name in event.values and _is_close(event.values[name], wanted, entry)
+        for name, wanted in entry.json.get("values", {}).items()
+    )
+
+
+def _is_close(actual: Value, expected: Any, entry: Entry) -> bool:
+    found = actual if isinstance(actual, tuple) else (actual,)
+    wanted = _value(expected if isinstance(expected, list) else [expected])
+    tolerance = entry.json.get("tolerance", TOLERANCE)
+    return len(found) == len(wanted) and all(
+        abs(a - b) <= tolerance
+        if is_number(a) and is_number(b) and isfinite(a)
+        else type(a) is type(b) and repr(a) == repr(b)
+        for a, b in zip(found, wanted, strict=True)
+    )

@@ -1,0 +1,1 @@
+"""The object model: scene properties in doubles and glTF coordinates."""

@@ -1,0 +1,96 @@
+"""The properties and hierarchy of a scene. Their current values live in a player's slots."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..maths import matrix
+from ..values import Value, Vector
+
+if TYPE_CHECKING:
+    from ..runtime.state import State
+    from .animation import Animation
+
+VISIBLE, SELECTABLE, HOVERABLE = "visible", "selectable", "hoverable"
+NODES, ANIMATIONS = "/nodes", "/animations"
+DELAYS = "/extensions/KHR_interactivity/delays"
+EVENTS = "/extensions/KHR_interactivity/events"
+
+
+class Stored(NamedTuple):
+    """A property whose value is kept in a slot."""
+
+    type: str
+    slot: int
+    mutable: bool
+    is_rotation: bool
+
+
+class Derived(NamedTuple):
+    """A read-only property. `read` gives None while the property does not exist."""
+
+    type: str
+    read: Callable[[State], Value]
+
+
+class SceneNode(NamedTuple):
+    name: str | None
+    parent: int | None
+    translation: int
+    """The slot of the translation. Rotation and scale follow it, unless `basis` is given."""
+    basis: Vector | None
+    """The first three columns, for a node that the file places by a matrix."""
+
+
+@dataclass(slots=True)
+class SceneModel:
+    derive: Callable[[SceneModel, str, str | None], Derived | None]
+    """The format's look-up of read-only properties, by pointer and wanted type."""
+    initial: list[Value] = field(default_factory=list)
+    stored: dict[str, Stored] = field(default_factory=dict)
+    """By pointer, in slot order."""
+    nodes: list[SceneNode] = field(default_factory=list)
+    flags: dict[str, dict[int, int]] = field(default_factory=dict)
+    """For each inherited flag, the slots of the nodes that carry it."""
+    animations: dict[str, Animation] = field(default_factory=dict)
+    """The valid animations, by reference."""
+    camera: int = 0
+    """The first slot of the active camera, which is laid out by `Camera.slots`."""
+
+    def add(
+        self, pointer: str, type_: str, value: Value, mutable: bool = True, rotation: bool = False
+    ) -> int:
+        slot = len(self.initial)
+        self.initial.append(value)
+        self.stored[pointer] = Stored(type_, slot, mutable, rotation)
+        return slot
+
+    def find(self, pointer: str, type_: str | None = None) -> Stored | Derived | None:
+        """The property at a pointer, if there is one and it has the wanted type."""
+        found = self.stored.get(pointer) or self.derive(self, pointer, type_)
+        return found if found and type_ in (None, found.type) else None
+
+    def ancestry(self, node: int | None) -> Iterator[int]:
+        """A node, then its parent, and so on up to the root."""
+        while node is not None:
+            yield node
+            node = self.nodes[node].parent
+
+    def allows(self, flag: str, node: int, slots: Sequence[Value]) -> bool:
+        """Whether an inherited flag holds for the node and all above it."""
+        carriers = self.flags[flag]
+        return all(slots[carriers[above]] for above in self.ancestry(node) if above in carriers)
+
+    def local_matrix(self, node: int, slots: Sequence[Value]) -> Vector:
+        _, _, slot, basis = self.nodes[node]
+        if basis:
+            return (*basis, *slots[slot], 1.0)
+        return matrix.compose(slots[slot], slots[slot + 1], slots[slot + 2])
+
+    def global_matrix(self, node: int, slots: Sequence[Value]) -> Vector:
+        product = self.local_matrix(node, slots)
+        for above in self.ancestry(self.nodes[node].parent):
+            product = matrix.multiply(self.local_matrix(above, slots), product)
+        return product

@@ -1,0 +1,69 @@
+"""JSON pointer templates, such as `/nodes/[index]/scale` and `/nodes/{node}/scale`."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from .diagnostics import quote
+from .values import INT, REF, Value
+
+PARAMETER = re.compile(r"\[([^][{}]+)]|\{([^][{}]+)}")
+DOUBLED = re.compile(r"([][{}])\1")
+BAD_ESCAPE = re.compile(r"~(?![01])")
+
+
+class Parameter(NamedTuple):
+    name: str
+    type: str
+
+
+class Template(NamedTuple):
+    text: str
+    segments: tuple[str | Parameter, ...]
+    parameters: tuple[Parameter, ...]
+
+    def fill(self, arguments: Sequence[Value]) -> str | None:
+        """The effective pointer, or None if an argument cannot name anything in its place."""
+        pointer = ""
+        remaining = iter(arguments)
+        for segment in self.segments:
+            if isinstance(segment, str):
+                pointer = f"{pointer}/{segment}"
+                continue
+            argument = next(remaining)
+            if segment.type == INT and argument >= 0:
+                pointer = f"{pointer}/{argument}"
+            elif segment.type == REF and argument and argument.rpartition("/")[0] == pointer:
+                pointer = argument
+            else:
+                return None
+        return pointer
+
+
+def check_pointer(text: str) -> None:
+    """Raise ValueError unless the text is a JSON pointer (RFC 6901)."""
+    if text and not text.startswith("/"):
+        raise ValueError("a JSON pointer starts with a slash")
+    if BAD_ESCAPE.search(text):
+        raise ValueError("a tilde in a JSON pointer is followed by 0 or 1")
+
+
+@lru_cache(maxsize=1024)
+def parse_template(text: str) -> Template:
+    """Raises ValueError for bad syntax."""
+    check_pointer(text)
+    segments = tuple(map(_segment, text.split("/")[1:]))
+    parameters = tuple(segment for segment in segments if isinstance(segment, Parameter))
+    if len({parameter.name for parameter in parameters}) < len(parameters):
+        raise ValueError("a parameter may be used only once")
+    return Template(text, segments, parameters)
+
+
+def _segment(text: str) -> str | Parameter:
+    if match := PARAMETER.fullmatch(text):
+        name = (match[1] or match[2]).replace("~1", "/").replace("~0", "~")
+        return Parameter(name, INT if match[1] else REF)
+    if set(DOUBLED.sub("", text)) & set("[]{}"):
+        raise ValueError(f"{quote(text)} is not a parameter, and its brackets are not doubled")
+    return DOUBLED.sub(r"\1", text)
