@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import product
+from itertools import product, takewhile
 
 from .graph import Constant, Graph, Node
+from .scene.model import SceneModel
 from .values import INT
 
 ANY = "*"
@@ -16,11 +17,14 @@ class Pointers:
 
     def __init__(self, patterns: Iterable[str]) -> None:
         self._patterns = dict.fromkeys(patterns)
+        self._endings = {pattern.rpartition("/")[2] for pattern in self._patterns}
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._patterns)
 
     def __contains__(self, pointer: str) -> bool:
+        if pointer.rpartition("/")[2] not in self._endings and ANY not in self._endings:
+            return False
         options = [(key, ANY) if INDEX.fullmatch(key) else (key,) for key in pointer.split("/")]
         return any("/".join(keys) in self._patterns for keys in product(*options))
 
@@ -29,13 +33,36 @@ def written_pointers(graph: Graph) -> Pointers:
     return Pointers(map(_pattern, graph.using("pointer/set", "pointer/interpolate")))
 
 
-def read_pointers(graph: Graph) -> Pointers:
-    return Pointers(map(_pattern, graph.using("pointer/get")))
+def changed_slots(graph: Graph, scene: SceneModel) -> set[int]:
+    """The scene properties that pointers or animations may change."""
+    slots = _slots(written_pointers(graph), scene)
+    if any(graph.using("animation/start")):
+        tracks = (track for animation in scene.animations.values() for track in animation.tracks)
+        slots.update(channel.target.slot for _, channels in tracks for channel in channels)
+    return slots
+
+
+def read_slots(graph: Graph, scene: SceneModel) -> set[int]:
+    """The scene properties whose values may affect what the graph does."""
+    read = Pointers(map(_pattern, graph.using("pointer/get", "pointer/interpolate")))
+    slots = _slots(read, scene)
+    placed: set[int] = set()
+    for index in range(len(scene.nodes)):
+        if f"/nodes/{index}/globalMatrix" in read:
+            placed.update(list(takewhile(lambda node: node not in placed, scene.ancestry(index))))
+    placed.update(i for i in range(len(scene.nodes)) if f"/nodes/{i}/matrix" in read)
+    for node in map(scene.nodes.__getitem__, placed):
+        slots.update(range(node.translation, node.translation + (1 if node.basis else 3)))
+    return slots
 
 
 def handled_nodes(graph: Graph, *ops: str) -> list[int]:
     """The scene nodes that handlers of these kinds are attached to."""
     return sorted({node.config["nodeIndex"] for node in graph.using(*ops)})
+
+
+def _slots(pointers: Pointers, scene: SceneModel) -> set[int]:
+    return {found.slot for pointer, found in scene.stored.items() if pointer in pointers}
 
 
 def _pattern(node: Node) -> str:

@@ -147,7 +147,7 @@ class Player:
 
     def _branch(self) -> None:
         """Live play leaves behind whatever future the journal held."""
-        if self._cursor < len(self.journal):
+        if self._cursor < len(self.journal) or self.state.frame + self._cursor < self._furthest:
             self.journal = self.journal[: self._cursor]
         self._furthest = 0
 

@@ -1,30 +1,26 @@
-"""Scenario files: a journal that a person can write, with expectations. See docs/scenarios.md."""
+"""Reads a scenario file, and turns it into a journal."""
 
 import os
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from math import isfinite
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .diagnostics import Diagnostic, FlowgraphError, error, quote
-from .formats.json_text import parse_json
-from .runtime.inputs import Given, Inputs
-from .runtime.journal import Input
-from .runtime.outbox import SentEvent
-from .runtime.player import DEFAULT_STEP, Player
-from .scene.camera import Camera
-from .values import INT, NON_FINITE, Value, convert, is_number, to_text
+from ..diagnostics import FlowgraphError, error, quote
+from ..formats.json_text import parse_json
+from ..runtime.inputs import Given, Inputs
+from ..runtime.journal import Input
+from ..runtime.player import DEFAULT_STEP
+from ..scene.camera import Camera
+from ..values import INT, NON_FINITE, Value, convert, is_number
 
 VERSION = 1
-TOLERANCE = 1e-6
 Json = dict[str, Any]
 INPUT_KEYS = {
     "select": {"point", "origin", "controller"},
     "hover": {"controller"},
-    "send": {"values"},
+    "send": {"values", "fromScene"},
     "variable": {"value"},
-    "pointer": {"value"},
+    "pointer": {"value", "fromScene"},
     "camera": set(),
 }
 SETUP_KEYS = {kind: INPUT_KEYS[kind] for kind in ("variable", "pointer", "camera")}
@@ -135,7 +131,7 @@ def _entries(root: Json, key: str, kinds: dict[str, set[str]], step: float | Non
     return sorted(entries, key=lambda entry: entry.frame)
 
 
-def _value(given: Any) -> Value:
+def json_value(given: Any) -> Value:
     """JSON has no NaN or infinity, so a scenario spells them as strings."""
     if isinstance(given, list):
         return [NON_FINITE.get(each, each) if isinstance(each, str) else each for each in given]
@@ -143,7 +139,7 @@ def _value(given: Any) -> Value:
 
 
 def _values(owner: Json) -> Json:
-    return {name: _value(value) for name, value in owner.items()}
+    return {name: json_value(value) for name, value in owner.items()}
 
 
 def _given(entry: Entry, inputs: Inputs) -> Given:
@@ -151,73 +147,16 @@ def _given(entry: Entry, inputs: Inputs) -> Given:
     controller = convert(INT, item.get("controller", 0))
     match entry.kind:
         case "select":
-            point, origin = _value(item.get("point")), _value(item.get("origin"))
+            point, origin = json_value(item.get("point")), json_value(item.get("origin"))
             return inputs.select(target, point, origin, controller)
         case "hover":
             return inputs.hover(target, controller)
         case "send":
             return inputs.send(target, _values(item.get("values", {})))
         case "variable":
-            return inputs.variable(target, _value(item["value"]))
+            return inputs.variable(target, json_value(item["value"]))
         case "pointer":
-            return inputs.pointer(str(target), _value(item["value"]))
+            return inputs.pointer(str(target), json_value(item["value"]))
     if not isinstance(target, dict) or target.keys() - Camera._fields:
         raise ValueError(f"a camera is an object with any of {', '.join(Camera._fields)}")
     return inputs.camera(Camera(**_values(target)))
-
-
-class Expectations:
-    """Checks a scenario's expectations as a run goes by."""
-
-    def __init__(self, scenario: Scenario) -> None:
-        self._waiting = scenario.expectations[::-1]
-        self._events = [entry for entry in self._waiting if entry.kind == "event"]
-
-    def check(self, player: Player, sent: Iterable[SentEvent]) -> Iterator[Diagnostic]:
-        """Call after each frame, with the events that it sent."""
-        for event in sent:
-            self._events = [entry for entry in self._events if not _is_event(entry, event)]
-        while self._waiting and self._waiting[-1].frame <= player.frame:
-            entry = self._waiting.pop()
-            if failure := self._failure(entry, player):
-                message = f"At {player.time:g} s, {failure}."
-                yield Diagnostic("expectation", "error", message, entry.location)
-
-    def unreached(self) -> Iterator[Diagnostic]:
-        for entry in reversed(self._waiting):
-            yield Diagnostic("expectation", "error", "The run ended before this.", entry.location)
-
-    def _failure(self, entry: Entry, player: Player) -> str | None:
-        target = entry.json[entry.kind]
-        if entry.kind == "event":
-            return f"no such event {quote(target)} was sent" if entry in self._events else None
-        try:
-            actual = (
-                player.variables[target] if entry.kind == "variable" else player.get(str(target))
-            )
-        except LookupError as why:
-            return str(why)
-        if _is_close(actual, entry.json["equals"], entry):
-            return None
-        return (
-            f"{entry.kind} {quote(target)} is {to_text(actual)}, not {quote(entry.json['equals'])}"
-        )
-
-
-def _is_event(entry: Entry, event: SentEvent) -> bool:
-    return entry.json["event"] == event.id and all(
-        name in event.values and _is_close(event.values[name], wanted, entry)
-        for name, wanted in entry.json.get("values", {}).items()
-    )
-
-
-def _is_close(actual: Value, expected: Any, entry: Entry) -> bool:
-    found = actual if isinstance(actual, tuple) else (actual,)
-    wanted = _value(expected if isinstance(expected, list) else [expected])
-    tolerance = entry.json.get("tolerance", TOLERANCE)
-    return len(found) == len(wanted) and all(
-        abs(a - b) <= tolerance
-        if is_number(a) and is_number(b) and isfinite(a)
-        else type(a) is type(b) and repr(a) == repr(b)
-        for a, b in zip(found, wanted, strict=True)
-    )

@@ -1,0 +1,83 @@
+"""Writes a run's journal as a scenario file."""
+
+import json
+from collections import Counter
+from collections.abc import Container, Sequence
+from math import isfinite, isnan
+from typing import Any
+
+from ..runtime.journal import Input
+from ..runtime.player import Player
+from ..values import Value, to_text
+from .reading import VERSION, Json
+
+
+def write_scenario(
+    player: Player, journal: Sequence[Input] | None = None, from_scene: Container[int] = ()
+) -> str:
+    """The run so far, one entry a line. Raises ValueError if its step was not fixed.
+
+    `from_scene` holds the ids of entries that came from the host's scene, not from its user.
+    """
+    journal = player.journal if journal is None else journal
+    step = player.state.delta
+    if any(given.kind == "step" and given.frame > 1 for given in journal):
+        raise ValueError("a scenario has one fixed step, and this run had several")
+    nodes = _labels([node.name for node in player.asset.scene.nodes])
+    variables = _labels([variable.name for variable in player.graph.variables])
+    lists: dict[str, list[str]] = {"setup": [], "inputs": []}
+    for given in journal:
+        if given.kind != "step":
+            entry: Json = {"time": round((given.frame - 1) * step, 9)} if given.frame else {}
+            entry |= _entry(given, player, nodes, variables)
+            entry |= {"fromScene": True} if id(given) in from_scene else {}
+            lists["inputs" if given.frame else "setup"].append(json.dumps(entry, allow_nan=False))
+    head = {
+        "version": VERSION,
+        "graph": next(i for i, graph in enumerate(player.asset.graphs) if graph is player.graph),
+        "seed": player.state.seed,
+        "step": step,
+        "seconds": round(player.state.frame * step, 9),
+    }
+    parts = [f'  "{key}": {value!r}' for key, value in head.items()]
+    for key, lines in lists.items():
+        if lines:
+            parts.append(f'  "{key}": [\n    ' + ",\n    ".join(lines) + "\n  ]")
+    return "{\n" + ",\n".join(parts) + "\n}\n"
+
+
+def _labels(names: list[str | None]) -> list[str | int]:
+    """The name where it is the only one of its kind, otherwise the index."""
+    counts = Counter(names)
+    return [name if name and counts[name] == 1 else index for index, name in enumerate(names)]
+
+
+def _entry(
+    given: Input, player: Player, nodes: list[str | int], variables: list[str | int]
+) -> Json:
+    _, kind, target, value = given
+    match kind:
+        case "select":
+            controller, point, origin = value
+            ray = {"point": point, "origin": origin}
+            known = {key: _plain(end) for key, end in ray.items() if not all(map(isnan, end))}
+            return {kind: nodes[target], **known, **_controller(controller)}
+        case "hover":
+            return {kind: None if target is None else nodes[target], **_controller(value)}
+        case "send":
+            event = player.graph.events[target]
+            values = dict(zip(event.values, map(_plain, value), strict=True))
+            return {kind: target if event.id is None else event.id, "values": values}
+        case "camera":
+            return {kind: {key: _plain(part) for key, part in value._asdict().items()}}
+    return {kind: variables[target] if kind == "variable" else target, "value": _plain(value)}
+
+
+def _controller(index: int) -> Json:
+    return {"controller": index} if index else {}
+
+
+def _plain(value: Value) -> Any:
+    if isinstance(value, tuple):
+        return list(map(_plain, value))
+    return to_text(value) if isinstance(value, float) and not isfinite(value) else value

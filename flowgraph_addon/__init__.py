@@ -1,0 +1,74 @@
+"""Everything that touches Blender."""
+
+import sys
+from importlib.util import find_spec
+from types import ModuleType
+from typing import Any
+
+import bpy
+
+from .. import core
+from ..core import cli
+from .bindings import authored
+from .io import stored
+from .io.importer import ImportHooks as glTF2ImportUserExtension
+from .playback import control, handlers, viewport
+from .playback.handlers import after_export as glTF2_post_export_callback
+from .playback.handlers import before_export as glTF2_pre_export_callback
+from .ui import bake, panels, settings, takes, transport
+
+__all__ = [
+    "glTF2ImportUserExtension",
+    "glTF2_post_export_callback",
+    "glTF2_pre_export_callback",
+    "register",
+    "unregister",
+]
+
+API_NAME = "flowgraph_core"
+CLASSES = (
+    *stored.CLASSES,
+    *authored.CLASSES,
+    *settings.CLASSES,
+    *transport.CLASSES,
+    *takes.CLASSES,
+    *bake.CLASSES,
+    *panels.CLASSES,
+)
+_api = ModuleType(API_NAME, core.__doc__)
+"""Lets scripts in Blender import the public names just as they do outside it."""
+vars(_api).update({name: getattr(core, name) for name in core.__all__})
+_commands: list[Any] = []
+
+
+def _properties() -> list[tuple[Any, str, Any]]:
+    pointer = bpy.props.PointerProperty
+    return [
+        (bpy.types.Collection, "flowgraph", pointer(type=stored.StoredAsset)),
+        (bpy.types.Scene, "flowgraph", pointer(type=settings.SceneSettings)),
+        *authored.properties(),
+    ]
+
+
+def register() -> None:
+    for cls in CLASSES:
+        bpy.utils.register_class(cls)
+    for owner, name, definition in _properties():
+        setattr(owner, name, definition)
+    handlers.register()
+    _commands.append(bpy.utils.register_cli_command("flowgraph", cli.main))
+    if API_NAME not in sys.modules and find_spec(API_NAME) is None:
+        sys.modules[API_NAME] = _api
+
+
+def unregister() -> None:
+    viewport.detach()
+    control.end()
+    if sys.modules.get(API_NAME) is _api:
+        del sys.modules[API_NAME]
+    bpy.utils.unregister_cli_command(_commands.pop())
+    handlers.unregister()
+    for owner, name, _ in _properties():
+        delattr(owner, name)
+    for cls in reversed(CLASSES):
+        bpy.utils.unregister_class(cls)

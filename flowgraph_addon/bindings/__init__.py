@@ -1,0 +1,1 @@
+"""The link between the pointers of the object model and Blender data."""

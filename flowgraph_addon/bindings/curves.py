@@ -1,0 +1,58 @@
+"""The user's keyframes on fields, read without updating the scene."""
+
+from array import array
+from typing import Any
+
+from .fields import Eye, Field
+
+
+def action_curves(block: Any) -> Any:
+    """The F-curves of a data-block's active action, or None."""
+    animation = block.animation_data
+    action = animation and animation.action
+    if action is None:
+        return None
+    if not getattr(action, "layers", None):  # Before Blender 4.4 an action had no slots.
+        return getattr(action, "fcurves", None)
+    bag = animation.action_slot and action.layers[0].strips[0].channelbag(animation.action_slot)
+    return bag.fcurves if bag else None
+
+
+def curves_of(field: Field | Eye) -> list[Any]:
+    if isinstance(field, Eye):
+        return []
+    owner = field.owner()
+    if not (curves := action_curves(owner.id_data)):
+        return []
+    path = owner.path_from_id(field.attribute)
+    found = (curves.find(path, index=index) for index in range(4))
+    return [curve for curve in found if curve and not curve.mute and not curve.is_empty]
+
+
+def is_driven(field: Field | Eye) -> bool:
+    """Whether drivers or NLA strips may move a field. Only a scene update can tell their value."""
+    if isinstance(field, Eye) or not (animation := field.owner().id_data.animation_data):
+        return False
+    path = field.owner().path_from_id(field.attribute)
+    has_strips = any(not track.mute and track.strips for track in animation.nla_tracks)
+    return has_strips or any(driver.data_path == path for driver in animation.drivers)
+
+
+def value_at(field: Field | Eye, frame: float) -> Any:
+    value = field.get()
+    parts = list(value) if isinstance(value, tuple) else [value]
+    for curve in curves_of(field):
+        parts[curve.array_index] = type(parts[0])(curve.evaluate(frame))
+    return tuple(parts) if isinstance(value, tuple) else parts[0]
+
+
+def fingerprint(field: Field | Eye) -> list[Any]:
+    """Changes whenever the field's value at some frame does."""
+    marks = [value_at(field, frame) for frame in (-1e4, 1e4)]
+    for curve in curves_of(field):
+        points = curve.keyframe_points
+        for name in ("co", "handle_left", "handle_right"):
+            marks.append(numbers := array("f", bytes(8 * len(points))))
+            points.foreach_get(name, numbers)
+        marks.append([(point.interpolation, point.easing) for point in points])
+    return marks

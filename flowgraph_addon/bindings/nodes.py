@@ -1,0 +1,152 @@
+"""Bindings for nodes: transforms of objects and bones, morph weights and visibility."""
+
+from typing import Any
+
+from mathutils import Euler, Quaternion, Vector
+
+from ...core.formats.gltf.properties import FLAGS
+from ...core.scene.model import HOVERABLE, SELECTABLE, VISIBLE
+from ...core.values import Value
+from .fields import Eye, Field, Member
+from .site import Binding, Row, Site
+
+IDENTITY = (1.0, 0.0, 0.0, 0.0)
+
+
+class _Placement:
+    """The importer turns cameras, lights and bones, and measures a bone from its rest pose."""
+
+    def __init__(self, site: Site, index: int) -> None:
+        node = site.layout["nodes"][index]
+        self.object = site.block(node.get("object"))
+        self.bone = Member(*node["bone"]) if "bone" in node else None
+        head, rest = node.get("rest", ((0.0, node.get("offset", 0.0), 0.0), IDENTITY))
+        unrest = Quaternion(rest).conjugated()
+        self.after = unrest @ Quaternion(node.get("after", IDENTITY))
+        self.before = Quaternion(node.get("before", IDENTITY))
+        self.origin = unrest @ Vector(head)
+
+    def field(self, attribute: str) -> Field:
+        return Field(self.object, attribute, self.bone)
+
+
+def _translation(site: Site, index: int) -> list[Binding]:
+    place, unit = _Placement(site, index), site.layout["unit"]
+
+    def encode(t: Value) -> list[Any]:
+        return [place.after @ Vector((t[0] * unit, -t[2] * unit, t[1] * unit)) - place.origin]
+
+    def decode(location: Any, _: Value) -> list[Value]:
+        x, y, z = place.after.conjugated() @ (Vector(location) + place.origin) / unit
+        return [(x, z, -y)]
+
+    fields = [place.field("location")]
+    return (
+        [site.bind([f"/nodes/{index}/translation"], fields, encode, decode)] if place.object else []
+    )
+
+
+def _rotation(site: Site, index: int) -> list[Binding]:
+    place = _Placement(site, index)
+    if not place.object:
+        return []
+    mode = place.field("rotation_mode").owner().rotation_mode
+
+    def encode(r: Value) -> list[Any]:
+        turn = place.after @ Quaternion((r[3], r[0], -r[2], r[1])) @ place.before
+        if mode == "AXIS_ANGLE":
+            return [(turn.angle, *turn.axis)]
+        return [turn if mode == "QUATERNION" else turn.to_euler(mode)]
+
+    def decode(held: Any, _: Value) -> list[Value]:
+        w, x, y, z = (
+            place.after.conjugated() @ as_quaternion(mode, held) @ place.before.conjugated()
+        )
+        return [(x, z, -y, w)]
+
+    fields = [place.field(rotation_attribute(mode))]
+    return [site.bind([f"/nodes/{index}/rotation"], fields, encode, decode)]
+
+
+def rotation_attribute(mode: str) -> str:
+    return f"rotation_{mode.lower() if mode in ('QUATERNION', 'AXIS_ANGLE') else 'euler'}"
+
+
+def as_quaternion(mode: Any, held: Any) -> Any:
+    if mode == "AXIS_ANGLE":
+        return Quaternion(held[1:], held[0])
+    return (
+        Quaternion(held).normalized() if mode == "QUATERNION" else Euler(held, mode).to_quaternion()
+    )
+
+
+def _scale(site: Site, index: int) -> list[Binding]:
+    place = _Placement(site, index)
+    turn = place.before.to_matrix()
+    # For each Blender axis, the glTF axis that the importer's turn lays along it.
+    axes = [(0, 2, 1)[max(range(3), key=lambda a: abs(turn[a][b]))] for b in range(3)]
+    if sorted(axes) != [0, 1, 2]:
+        axes = [0, 2, 1]
+    binding = site.bind(
+        [f"/nodes/{index}/scale"],
+        [place.field("scale")],
+        lambda s: [(s[axes[0]], s[axes[1]], s[axes[2]])],
+        lambda held, _: [tuple(held[axes.index(axis)] for axis in range(3))],
+    )
+    return [binding] if place.object else []
+
+
+def _weight(site: Site, index: int, target: int) -> list[Binding] | None:
+    node = site.layout["nodes"][index]
+    if "targets" not in node or not node["targets"][target]:
+        return None
+    member = Member(*node["targets"][target])
+    return [
+        site.bind(
+            [f"/nodes/{index}/weights/{target}"],
+            # A value is clamped to its slider's range, so that is widened first.
+            [Field(keys, name, member) for name in ("slider_min", "slider_max", "value")],
+            lambda weight: [-10.0 if weight < 0 else 0.0, 10.0 if weight > 1 else 1.0, weight],
+            lambda _low, _high, held, _: [held],
+        )
+        for keys in site.blocks(node["morphs"])
+    ]
+
+
+def _visibility(site: Site, index: int) -> list[Binding]:
+    """Blender's hiding is not inherited, so each object below is bound to every flag above it."""
+    flags, below, bindings = site.model.flags[VISIBLE], [index], []
+    for node in below:
+        below.extend(site.children[node])
+        slots = [flags[above] for above in site.model.ancestry(node) if above in flags]
+        for each in site.blocks(site.layout["nodes"][node]["parts"]):
+            if each.type != "CAMERA":
+                fields = (Field(each, "hide_render"), Eye(each, site.scene, site.view_layer))
+                bindings.append(
+                    Binding(slots, fields, _hidden, _visible if node in flags else None)
+                )
+    return bindings
+
+
+def _hidden(*flags: bool) -> list[bool]:
+    return [not all(flags)] * 2
+
+
+def _visible(hide_render: bool, _eye: bool, own: bool, *above: bool) -> list[bool]:
+    """The eye is a convenience while working, so only hiding in renders counts as an edit."""
+    return [not hide_render if all(above) else own, *above]
+
+
+def _flag(name: str) -> tuple[str]:
+    return (f"/nodes/{{}}/extensions/{FLAGS[name]}/{name}",)
+
+
+ROWS = [
+    Row(("/nodes/{}/translation",), "Location of the object or pose bone", _translation),
+    Row(("/nodes/{}/rotation",), "Rotation of the object or pose bone, in its own mode", _rotation),
+    Row(("/nodes/{}/scale",), "Scale of the object or pose bone", _scale),
+    Row(("/nodes/{}/weights/{}",), "Value of the shape key", _weight),
+    Row(_flag(VISIBLE), "Hidden in viewport and render, with all below it", _visibility),
+    Row(_flag(SELECTABLE), "Whether clicks hit it or pass through", lambda *_: []),
+    Row(_flag(HOVERABLE), "Whether hovering hits it or passes through", lambda *_: []),
+]

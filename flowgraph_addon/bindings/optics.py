@@ -1,0 +1,94 @@
+"""Bindings for lights and cameras. The importer copies one for each node that uses it."""
+
+from collections.abc import Callable
+from math import atan, pi
+from typing import Any
+
+from ...core.formats.gltf.properties import LIGHTS
+from ...core.maths.ieee import divide, tan
+from .fields import Field
+from .site import Binding, Row, Site
+
+LUMENS_PER_WATT = 683
+FARTHEST = 1e12
+Build = Callable[..., Binding]
+"""Takes a Site, the data-block and the row's pointers."""
+
+
+def _row(kind: str, base: str, paths: tuple[str, ...], shown_as: str, build: Build) -> Row:
+    pointers = tuple(f"{base}/{{}}/{path}" for path in paths)
+
+    def each(site: Site, index: int) -> list[Binding]:
+        blocks = site.blocks(site.layout[kind].get(str(index), ()))
+        return [build(site, block, *(p.format(index) for p in pointers)) for block in blocks]
+
+    return Row(pointers, shown_as, each)
+
+
+def _light(paths: tuple[str, ...], shown_as: str, build: Build) -> Row:
+    return _row("lights", f"/{LIGHTS}", paths, shown_as, build)
+
+
+def _camera(paths: tuple[str, ...], shown_as: str, build: Build) -> Row:
+    return _row("cameras", "/cameras", paths, shown_as, build)
+
+
+def _colour(site: Site, light: Any, pointer: str) -> Binding:
+    return site.bind([pointer], [Field(light, "color")], lambda c: [c], lambda held, _: [held])
+
+
+def _intensity(site: Site, light: Any, pointer: str) -> Binding:
+    mode = site.layout["lighting"]
+    spread = 1.0 if light.type == "SUN" or mode == "RAW" else 4 * pi
+    factor = spread / (LUMENS_PER_WATT if mode == "SPEC" else 1)
+    return site.scaled(pointer, Field(light, "energy"), factor)
+
+
+def _cone(site: Site, light: Any, *pointers: str) -> Binding:
+    return site.bind(
+        pointers,
+        [Field(light, "spot_size"), Field(light, "spot_blend")],
+        lambda inner, outer: [2 * outer, 1 - inner / outer if outer else 0.0],
+        lambda size, blend, *_: [(1 - blend) * size / 2, size / 2],
+    )
+
+
+def _field_of_view(site: Site, camera: Any, pointer: str) -> Binding:
+    half = camera.sensor_height / 2
+    return site.bind(
+        [pointer],
+        [Field(camera, "lens")],
+        lambda angle: [divide(half, tan(angle / 2))],
+        lambda lens, _: [2 * atan(half / lens)],
+    )
+
+
+def _extent(site: Site, camera: Any, *pointers: str) -> Binding:
+    return site.bind(
+        pointers,
+        [Field(camera, "ortho_scale")],
+        lambda x, y: [2 * max(x, y)],
+        lambda scale, x, y: [divide(scale * side, 2 * max(x, y)) for side in (x, y)],
+    )
+
+
+def _near(site: Site, camera: Any, pointer: str) -> Binding:
+    return site.scaled(pointer, Field(camera, "clip_start"))
+
+
+def _far(site: Site, camera: Any, pointer: str) -> Binding:
+    fields = [Field(camera, "clip_end")]
+    return site.bind([pointer], fields, lambda far: [min(far, FARTHEST)], lambda held, _: [held])
+
+
+ROWS = [
+    _light(("color",), "Color of the light", _colour),
+    _light(("intensity",), "Power or Strength, in the import's Lighting Mode", _intensity),
+    _light(("spot/innerConeAngle", "spot/outerConeAngle"), "Spot Size and Blend", _cone),
+    _camera(("perspective/yfov",), "Focal Length", _field_of_view),
+    _camera(
+        ("orthographic/xmag", "orthographic/ymag"), "Orthographic Scale, by the larger", _extent
+    ),
+    *(_camera((f"{kind}/znear",), "Clip Start", _near) for kind in ("perspective", "orthographic")),
+    *(_camera((f"{kind}/zfar",), "Clip End", _far) for kind in ("perspective", "orthographic")),
+]

@@ -1,0 +1,175 @@
+"""Keeps an asset's Blender data and its object model in step."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import compress, count
+from math import isclose, isfinite
+from operator import is_not
+from typing import Any
+
+from ...core import Diagnostic
+from ...core.scene.model import VISIBLE
+from ...core.values import Value
+from . import authored, table
+from .fields import GONE, Eye, Field
+from .site import Binding, Site
+
+Edit = tuple[int, Value]
+
+
+class Stage:
+    def __init__(self, site: Site, baseline: Sequence[Value] | None = None) -> None:
+        self.site = site
+        self.baseline = list(site.model.initial if baseline is None else baseline)
+        """The authored scene, as values of the object model."""
+        self.displaced: dict[Binding, None] = {}
+        """The bindings whose fields hold something other than what was authored."""
+        self.left_alone: set[Binding] = set()
+        self.diagnostics: dict[tuple[str, int], Diagnostic] = {}
+        self.pointers = list(site.model.stored)
+        self._shown = list(self.baseline)
+        self._by_slot: dict[int, list[Binding] | None] = {}
+        self._by_fields: dict[Any, Binding] = {}
+
+    def bindings(self, slots: Iterable[int]) -> list[Binding]:
+        return list({binding: None for slot in slots for binding in self._bound(slot) or ()})
+
+    def settle(self, slots: Iterable[int]) -> None:
+        """After an import, make the file's values the authored ones wherever they are not."""
+        for binding in self.bindings([*slots, *self._hidden()]):
+            for field, value in zip(
+                binding.fields, self._encode(binding, self.baseline), strict=True
+            ):
+                if not _matches(field, field.get(), value):
+                    field.set(value)
+
+    def read(self, bindings: Iterable[Binding], values: Sequence[Value]) -> list[Edit]:
+        """The values that fields hold instead of the given ones. A match keeps its double."""
+        edits: dict[int, Value] = {}
+        for binding in bindings:
+            with suppress(*GONE):
+                binding.held = binding.read()
+                edits.update(
+                    decode(binding, binding.held, [edits.get(s, values[s]) for s in binding.slots])
+                )
+        return list(edits.items())
+
+    def touched(self, bindings: Iterable[Binding]) -> list[Binding]:
+        """Those whose fields someone else has changed since they were last written or read."""
+        found = []
+        for binding in bindings:
+            try:
+                if binding.read() != binding.held:
+                    found.append(binding)
+            except GONE:
+                continue
+        return found
+
+    def accept(self, edits: Iterable[Edit]) -> None:
+        """Take note of values that Blender already shows."""
+        for slot, value in edits:
+            self._shown[slot] = value
+            if not any(binding in self.displaced for binding in self._bound(slot) or ()):
+                self.baseline[slot] = value
+
+    def close_eyes(self) -> None:
+        """An append keeps `hide_render` but not the eye, so hide again what starts hidden."""
+        for binding in self.bindings(self._hidden()):
+            with suppress(*GONE):
+                if binding.read() == [True, False]:
+                    self._displace(binding, [True, True])
+
+    def show(self, values: Sequence[Value], again: Iterable[Binding] = ()) -> bool:
+        """Write what has changed, and say whether anything had."""
+        changed = list(compress(count(), map(is_not, self._shown, values)))
+        stale = dict.fromkeys(again)
+        for slot in changed:
+            old, self._shown[slot] = self._shown[slot], values[slot]
+            if old == values[slot]:
+                continue
+            bindings = self._bound(slot)
+            if bindings is None:
+                self._report(
+                    "not-shown", slot, "The graph changes this, but Blender cannot show it."
+                )
+            stale.update(dict.fromkeys(bindings or ()))
+        for binding in stale:
+            if binding not in self.left_alone:
+                try:
+                    self._write(binding)
+                except GONE:
+                    continue
+        return bool(stale)
+
+    def _write(self, binding: Binding) -> None:
+        shown, baseline = self._shown, self.baseline
+        if any(shown[slot] != baseline[slot] for slot in binding.slots):
+            values = self._encode(binding, shown)
+            if all(isfinite(v if isinstance(v, float | int) else sum(v)) for v in values):
+                self._displace(binding, values)
+                return
+            message = "This became NaN or infinite. Its authored value is shown instead."
+            self._report("not-finite", binding.slots[0], message)
+        if binding in self.displaced:
+            del self.displaced[binding]
+            for field in binding.fields:
+                authored.give_back(field)
+            binding.held = binding.read()
+
+    def _displace(self, binding: Binding, values: Sequence[Any]) -> None:
+        if binding not in self.displaced:
+            for field in binding.fields:
+                authored.remember(field)
+            self.displaced[binding] = None
+        for field, value in zip(binding.fields, values, strict=True):
+            field.set(value)
+        binding.held = binding.read()
+
+    @staticmethod
+    def _encode(binding: Binding, values: Sequence[Value]) -> Sequence[Any]:
+        return binding.encode(*[values[slot] for slot in binding.slots])
+
+    def _hidden(self) -> Iterator[int]:
+        return (slot for slot in self.site.model.flags[VISIBLE].values() if not self.baseline[slot])
+
+    def _bound(self, slot: int) -> list[Binding] | None:
+        if slot not in self._by_slot:
+            pointer, built = self.pointers[slot], None
+            with suppress(*GONE):
+                built = (
+                    table.build(self.site, pointer)
+                    if self.site.model.stored[pointer].mutable
+                    else []
+                )
+            self._by_slot[slot] = built and [self._by_fields.setdefault(b.fields, b) for b in built]
+        return self._by_slot[slot]
+
+    def _report(self, code: str, slot: int, message: str) -> None:
+        if (code, slot) not in self.diagnostics:
+            self.diagnostics[code, slot] = Diagnostic(code, "warning", message, self.pointers[slot])
+
+
+def decode(binding: Binding, held: Sequence[Any], values: Sequence[Value]) -> Iterator[Edit]:
+    """The changes to a binding's present values that make them agree with its fields."""
+    if binding.decode is None or all(map(_matches, binding.fields, held, binding.encode(*values))):
+        return
+    for slot, old, new in zip(binding.slots, values, binding.decode(*held, *values), strict=True):
+        if not all(map(_is_close, _parts(old), _parts(new))):
+            yield slot, new
+
+
+def _matches(field: Field | Eye, held: Any, wanted: Any) -> bool:
+    """Whether a field holds a value as nearly as single precision and its range allow."""
+    if isinstance(field, Eye) or isinstance(held, bool):
+        return bool(held == wanted)
+    limits = field.owner().bl_rna.properties[field.attribute]
+    clamped = (min(max(part, limits.hard_min), limits.hard_max) for part in _parts(wanted))
+    return all(map(_is_close, _parts(held), clamped))
+
+
+def _is_close(a: float, b: float) -> bool:
+    return isclose(a, b, rel_tol=1e-6, abs_tol=1e-6)
+
+
+def _parts(value: Any) -> Sequence[float]:
+    return (value,) if isinstance(value, float | int) else tuple(value)

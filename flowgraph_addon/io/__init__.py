@@ -1,0 +1,1 @@
+"""Bringing graphs in with the stock glTF importer, and keeping them in the .blend."""

@@ -1,0 +1,153 @@
+"""Hooks for the stock glTF importer. They leave a file without a graph alone."""
+
+import json
+from copy import copy
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import bpy
+
+from ...core import FlowgraphError
+from ...core.diagnostics import printable
+from ...core.formats.gltf import open_document
+from ...core.formats.gltf.document import EXTENSION
+from ...core.formats.gltf.pack import pack
+from ...core.formats.gltf.properties import FLAGS
+from ...core.usage import changed_slots, read_slots
+from ..bindings.site import Site
+from ..bindings.stage import Stage
+from . import materials
+from .layout import OBJECT, LayoutWriter, objects_of
+from .stored import FORMAT, load_source
+
+
+class ImportHooks:
+    extensions = tuple(
+        SimpleNamespace(name=name, required=True) for name in (EXTENSION, *FLAGS.values())
+    )
+
+    def __init__(self) -> None:
+        self._file: _Import | None = None
+
+    def gather_import_gltf_before_hook(self, gltf: Any) -> None:
+        self._file = None
+        if EXTENSION in (gltf.data.extensions or {}):
+            try:
+                self._file = _Import(gltf)
+            except FlowgraphError as fault:
+                _warn(gltf, f"The graph was not imported. {fault.diagnostics[0]}")
+
+    def gather_import_material_after_hook(
+        self, source: Any, _vertex_colour: Any, material: Any, _gltf: Any
+    ) -> None:
+        if self._file:
+            self._file.materials.setdefault(self._file.material_index[id(source)], []).append(
+                material
+            )
+
+    def gather_import_node_before_hook(self, vnode: Any, _node: Any, gltf: Any) -> None:
+        # Shape keys belong to the mesh, and this makes the importer give the node one of its own.
+        if self._file and vnode.mesh_node_idx in self._file.morphing:
+            gltf.data.nodes[vnode.mesh_node_idx].weight_animation = True
+
+    def gather_import_animations(self, _animations: Any, options: Any, _gltf: Any) -> None:
+        if self._file:
+            options.restore_first_anim = False
+
+    def gather_import_scene_after_animation_hook(
+        self, _source: Any, scene: Any, _gltf: Any
+    ) -> None:
+        if self._file:
+            self._file.finish(scene)
+
+
+def _warn(gltf: Any, message: str) -> None:
+    gltf.log.warning(printable(f"Flowgraph: {message}"), popup=True)
+
+
+class _Import:
+    def __init__(self, gltf: Any) -> None:
+        self._gltf, self._within = gltf, bpy.context.collection
+        document = open_document(gltf.filename)
+        self._source = pack(document)
+        self._asset = asset = load_source(self._source)
+        graphs, pointers = list(filter(None, asset.graphs)), list(asset.scene.stored)
+        changed = {slot for graph in graphs for slot in changed_slots(graph, asset.scene)}
+        self._used = changed.union(*(read_slots(graph, asset.scene) for graph in graphs))
+        keys = [pointers[slot].split("/", 3) for slot in changed]
+        self.morphing = {int(k[2]) for k in keys if k[1] == "nodes" and k[3].startswith("weights")}
+        paths: dict[int, list[str]] = {}
+        for key in (key for key in keys if key[1] == "materials"):
+            paths.setdefault(int(key[2]), []).append(key[3])
+        for index, source in enumerate(document.json.get("materials") or ()):
+            stand_ins = materials.stand_in_paths(paths.get(index, ()))
+            self._used.update(asset.scene.stored[f"/materials/{index}/{p}"].slot for p in stand_ins)
+            original = gltf.data.materials[index]
+            gltf.data.materials[index] = original.from_dict(materials.prepared(source, stand_ins))
+        self.material_index = {id(each): i for i, each in enumerate(gltf.data.materials or ())}
+        self.materials: dict[int, list[Any]] = {}
+
+    def finish(self, scene: Any) -> None:
+        gltf, name = self._gltf, Path(self._gltf.filename).stem
+        collection = bpy.data.collections.new(name)
+        self._within.children.link(collection)
+        shown = self._default_scene()
+        self._gather(collection, shown, scene)
+        stored = collection.flowgraph
+        layout = LayoutWriter(gltf, stored).write(self._add_root(collection), shown, self.materials)
+        stored.source, stored.layout = self._source, json.dumps(layout)
+        stored.graph, stored.format = self._asset.default_graph, FORMAT
+        bpy.context.view_layer.update()
+        Stage(Site(stored, self._asset.scene, scene)).settle(self._used)
+        if errors := self._asset.errors:
+            _warn(gltf, f"{errors[0].message} The sidebar's Flowgraph tab lists every fault.")
+
+    def _default_scene(self) -> set[int]:
+        data = self._gltf.data
+        if not data.scenes:
+            return set(range(len(data.nodes or ())))
+        reached = list(data.scenes[data.scene or 0].nodes or ())
+        for index in reached:
+            reached.extend(data.nodes[index].children or ())
+        return set(reached)
+
+    def _gather(self, collection: Any, shown: set[int], scene: Any) -> None:
+        """Move the default scene's objects into the collection, and hide the file's others."""
+        gltf, others = self._gltf, None
+        filed = getattr(gltf, "blender_collections", {})
+        homes = {scene.collection, self._within, filed.get(gltf.data.scene or 0, self._within)}
+        if not gltf.data.scenes and None in filed:
+            homes.add(filed[None])
+        contents = {home: set(home.objects) for home in homes}
+        placed = {
+            each: i in shown
+            for i in range(len(gltf.data.nodes or ()))
+            for each in objects_of(gltf, i)
+        }
+        if root := getattr(gltf.vnodes["root"], "blender_object", None):
+            placed[root] = True
+        for each, is_shown in placed.items():
+            found = [home for home in homes if each in contents[home]]
+            if found and not is_shown and others is None:
+                others = bpy.data.collections.new("Outside the Scene")
+                others.hide_viewport = others.hide_render = True
+                collection.children.link(others)
+            if found:
+                (collection if is_shown else others).objects.link(each)
+            for home in found:
+                home.objects.unlink(each)
+
+    def _add_root(self, collection: Any) -> Any:
+        """An empty that stands for glTF's global space. Moving it moves the whole asset."""
+        vnodes = self._gltf.vnodes
+        root = bpy.data.objects.new(f"{collection.name} Root", None)
+        root.empty_display_size = 0.1
+        collection.objects.link(root)
+        for vnode in vnodes.values():
+            if (each := getattr(vnode, "blender_object", None)) and each.parent is None:
+                each.parent = root
+        # The importer ends by selecting the objects of its virtual nodes.
+        vnodes["flowgraph"] = selected = copy(vnodes["root"])
+        selected.type, selected.blender_object = OBJECT, root
+        return root

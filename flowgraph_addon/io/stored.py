@@ -1,0 +1,93 @@
+"""An asset as the .blend keeps it: on its collection, so that it follows an append."""
+
+import json
+from functools import lru_cache
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty, StringProperty
+
+from ...core import Asset, FlowgraphError
+from ...core.diagnostics import error
+from ...core.formats import gltf
+
+FORMAT = 1
+
+
+class DataBlock(bpy.types.PropertyGroup):
+    id: PointerProperty(type=bpy.types.ID)
+
+
+class Take(bpy.types.PropertyGroup):
+    scenario: StringProperty()
+
+
+def _show_take(_self: Any, context: Any) -> None:
+    from ..playback import takes
+
+    takes.show(context.scene)
+
+
+class StoredAsset(bpy.types.PropertyGroup):
+    format: IntProperty(description="The version of the stored data; 0 where there is no asset")
+    source: StringProperty(description="The glTF, without geometry and images")
+    layout: StringProperty(description="Where each glTF index went in Blender")
+    blocks: CollectionProperty(type=DataBlock)
+    enabled: BoolProperty(name="Plays", description="Run this asset's graph", default=True)
+    graph: IntProperty(name="Graph", description="Which of the file's graphs plays", min=0)
+    takes: CollectionProperty(type=Take)
+    take: IntProperty(name="Take", description="The take for the timeline", update=_show_take)
+    use_take: BoolProperty(
+        name="Use Take",
+        description="Replay the chosen take on the timeline; otherwise the graph gets no input",
+        default=True,
+        update=_show_take,
+    )
+
+    @property
+    def player(self) -> Any:
+        """The asset's `Player` while it plays, for scripts; otherwise None."""
+        from ..playback import control
+
+        actors = control.session.actors if control.session else ()
+        return next((a.player for a in actors if a.uid == self.id_data.session_uid), None)
+
+    def load(self) -> Asset:
+        if self.format > FORMAT:
+            message = "A newer Flowgraph saved this asset. Update the extension to play it."
+            raise error("stored-format", message)
+        return load_source(self.source)
+
+    def diagnostics(self) -> list[Any]:
+        try:
+            return self.load().diagnostics
+        except FlowgraphError as fault:
+            return fault.diagnostics
+
+    def graph_count(self) -> int:
+        return len(self.load().graphs) if self.format == FORMAT else 0
+
+    def chosen_take(self) -> Any:
+        return self.takes[self.take] if 0 <= self.take < len(self.takes) else None
+
+    def scenario(self) -> str:
+        """What the timeline replays; empty for nothing."""
+        take = self.chosen_take()
+        return str(take.scenario) if take and self.use_take else ""
+
+    def read_layout(self) -> Any:
+        return json.loads(self.layout)
+
+
+@lru_cache(maxsize=32)
+def load_source(source: str) -> Asset:
+    return gltf.read(gltf.parse_document(source.encode()))
+
+
+def assets_in(scene: Any) -> list[Any]:
+    """The collections of a scene that hold an asset."""
+    found = (each for each in scene.collection.children_recursive if each.flowgraph.format)
+    return list(dict.fromkeys(found))
+
+
+CLASSES = (DataBlock, Take, StoredAsset)

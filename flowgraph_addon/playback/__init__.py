@@ -1,0 +1,1 @@
+"""Playing assets: in the viewport, on the timeline, and into keyframes."""

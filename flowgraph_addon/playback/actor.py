@@ -1,0 +1,166 @@
+"""One asset while it plays: its player, and what the Blender scene tells that player."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
+from ...core import Camera, Input, Player, SentEvent
+from ...core.formats.json_text import parse_json
+from ...core.runtime.history import History
+from ...core.runtime.inputs import Given
+from ...core.scenario import Scenario, read_scenario, write_scenario
+from ...core.usage import changed_slots, read_slots
+from ..bindings import curves
+from ..bindings.fields import GONE
+from ..bindings.site import Binding, Site
+from ..bindings.stage import Edit, Stage, decode
+
+
+class Actor:
+    def __init__(self, collection: Any, scene: Any, on_timeline: bool) -> None:
+        """Raises FlowgraphError if the asset or its take cannot play."""
+        stored, settings = collection.flowgraph, scene.flowgraph
+        self.uid: int = collection.session_uid
+        self.name: str = collection.name
+        self._on_timeline = on_timeline
+        take = Scenario(settings.seed, 1 / settings.rate)
+        if on_timeline and stored.scenario():
+            take = read_scenario(parse_json(stored.scenario()))
+            take.inputs = [entry for entry in take.inputs if not entry.json.get("fromScene")]
+        self.step = take.step
+        asset = stored.load()
+        self.player = Player(asset, take.seed, stored.graph if take.graph is None else take.graph)
+        self.history = History(self.player)
+        self._script: dict[int, list[Input]] = {}
+        journal = take.journal(self.player.inputs)
+        for given in journal:
+            self._script.setdefault(given.frame, []).append(given)
+        self._read = read_slots(self.player.graph, asset.scene)
+        self.changes = changed_slots(self.player.graph, asset.scene)
+        first = asset.scene.camera
+        self.wants_camera = not self._read.isdisjoint(range(first, first + len(Camera().slots())))
+        self.wants_camera &= all(given.kind != "camera" for given in journal)
+        self.camera: Camera | None = None
+        self.mail: list[SentEvent] = []
+        self._from_scene: set[int] = set()
+        self._before_edits: dict[str, Any] = {}
+        self._epoch = -1
+        self.stage = Stage(Site(stored, asset.scene, scene))
+        self._take_in(self._read_authored())
+
+    def rebind(self, collection: Any, scene: Any) -> bool:
+        """Find the Blender data again, now at rest. Says whether the authored scene has changed."""
+        site, old = Site(collection.flowgraph, self.player.asset.scene, scene), self.stage
+        self.stage, self._epoch = Stage(site, old.baseline), -1
+        self.stage.diagnostics = old.diagnostics
+        edits = self._read_authored()
+        self._take_in(edits)
+        return bool(edits)
+
+    def look_for_edits(self) -> bool:
+        """Tell the graph what the user has changed. Says whether there was anything."""
+        self._find_animated()
+        stage, slots = self.stage, self.player.state.slots
+        touched = stage.touched(
+            b for b in self._used if b in self._watched and b not in self._animated
+        )
+        if self._on_timeline:
+            # What play has displaced is play's; only the rest is the user's to edit.
+            return bool(
+                stage.read([b for b in touched if b not in stage.displaced], stage.baseline)
+            )
+        edits = stage.read(touched, slots)
+        for slot, _ in edits:
+            self._before_edits.setdefault(stage.pointers[slot], stage.baseline[slot])
+        stage.accept(edits)
+        for slot, value in edits:
+            self.player.set(stage.pointers[slot], value)
+        return bool(edits)
+
+    def fingerprint(self) -> list[Any]:
+        """Changes when the keyframes that the graph can see do."""
+        marks = []
+        for binding in self._keyed:
+            with suppress(*GONE):
+                marks += map(curves.fingerprint, binding.fields)
+        return marks
+
+    def advance(self, blender_frame: float, camera: Camera | None) -> None:
+        """Play one new step, which falls at a frame of Blender's timeline."""
+        player, inputs = self.player, self.player.inputs
+        if player.stopped:
+            return
+        for given in self._script.get(player.state.frame, ()):
+            player.give(given[1:])
+        for event in self.mail:
+            with suppress(LookupError, ValueError):  # The asset has no such event.
+                declared = player.graph.events[inputs.event_index(event.id)].values
+                shared = {name: value for name, value in event.values.items() if name in declared}
+                self._supply(inputs.send(event.id, shared))
+        self.mail.clear()
+        for slot, value in self._keyframes(blender_frame):
+            self._supply(inputs.pointer(self.stage.pointers[slot], value))
+        if camera and camera != self.camera:
+            self.camera = camera
+            player.set_camera(camera)
+        if player.frame < 0:
+            player.start()
+        else:
+            player.tick(self.step)
+        if self._on_timeline:
+            self.history.record()
+
+    def show(self) -> bool:
+        """Bring the Blender data up to date. Says whether any changed."""
+        stage, state = self.stage, self.player.state
+        again = stage.touched(stage.displaced) if self._on_timeline else ()
+        if state.epoch == self._epoch and not again:
+            return False
+        self._epoch = state.epoch
+        return stage.show(state.slots, again)
+
+    def as_take(self) -> str:
+        """The run so far. What the user edited during it starts from where it was before."""
+        rewound = [Input(0, "pointer", *each) for each in self._before_edits.items()]
+        return write_scenario(self.player, self.player.journal + rewound, self._from_scene)
+
+    def _read_authored(self) -> list[Edit]:
+        stage = self.stage
+        self._watched = set(stage.bindings(self._read))
+        self._used = stage.bindings(sorted(self._read | self.changes))
+        self._find_animated()
+        return stage.read([b for b in self._used if b not in self._animated], stage.baseline)
+
+    def _take_in(self, edits: list[Edit]) -> None:
+        self.stage.accept(edits)
+        self.stage.close_eyes()
+        for slot, value in edits:
+            self._supply(self.player.inputs.pointer(self.stage.pointers[slot], value))
+
+    def _find_animated(self) -> None:
+        self._keyed: list[Binding] = []
+        self._animated: set[Binding] = set()
+        for binding in self._used:
+            try:
+                if any(map(curves.curves_of, binding.fields)):
+                    self._animated.add(binding)
+                    self._keyed += [binding] * (binding in self._watched)
+                elif self._on_timeline and any(map(curves.is_driven, binding.fields)):
+                    self._animated.add(binding)
+            except GONE:
+                continue
+        if self._on_timeline:
+            # Blender writes these itself on every frame, after the frame handlers.
+            self.stage.left_alone = self._animated
+
+    def _keyframes(self, frame: float) -> Iterable[Edit]:
+        slots = self.player.state.slots
+        for binding in self._keyed:
+            with suppress(*GONE):
+                held = [curves.value_at(field, frame) for field in binding.fields]
+                yield from list(decode(binding, held, [slots[slot] for slot in binding.slots]))
+
+    def _supply(self, given: Given) -> None:
+        """An input that the scene gives again whenever a take is replayed."""
+        self.player.give(given)
+        self._from_scene.add(id(self.player.journal[-1]))

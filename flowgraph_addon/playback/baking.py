@@ -1,0 +1,86 @@
+"""Turns a run into ordinary keyframes."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+
+from ..bindings import curves
+from ..bindings.fields import GONE, Eye, Field
+from . import camera, control, timeline
+
+Keys = dict[int, Any]
+"""A field's value by frame."""
+UNKEYED = ("slider_min", "slider_max")
+
+
+class Bake:
+    def __init__(self, scene: Any, frames: range) -> None:
+        self._scene, self._frames = scene, frames
+        self._tracks: dict[Field | Eye, Keys] = {}
+
+    def record(self) -> Iterator[float]:
+        """Play each frame, and yield the part that is done. Nothing is changed for good."""
+        session = timeline.session_for(self._scene)
+        for done, frame in enumerate(self._frames, 1):
+            session.seek(frame, camera.from_scene)
+            session.show()
+            for actor in session.actors:
+                for binding in actor.stage.displaced:
+                    for field, value in zip(binding.fields, binding.held or (), strict=False):
+                        self._tracks.setdefault(field, {})[frame] = value
+            yield done / len(self._frames)
+
+    def write(self) -> int:
+        """Key what the run changed, and return the number of properties."""
+        control.end()
+        self._scene.flowgraph.follow_timeline = False
+        count = 0
+        for field, keys in self._tracks.items():
+            try:
+                rest = field.get()
+                values = [keys.get(frame, rest) for frame in self._frames]
+                if any(value != rest for value in values):
+                    count += self._write(field, values)
+            except GONE:
+                continue
+        self._scene.frame_set(self._scene.frame_current)
+        return count
+
+    def _write(self, field: Field | Eye, values: list[Any]) -> bool:
+        if isinstance(field, Eye):  # The eye cannot be keyed.
+            field.set(False)
+            field = Field(field.block, "hide_viewport")
+        if field.attribute in UNKEYED:
+            field.set(max(values, key=abs))
+            return False
+        owner = field.owner()
+        animation = owner.id_data.animation_data
+        if (
+            animation
+            and animation.action
+            and animation.action.users > 1
+            and not hasattr(animation, "action_slot")
+        ):
+            animation.action = animation.action.copy()
+        owner.keyframe_insert(field.attribute, frame=self._frames[0])
+        for curve in curves.curves_of(field):
+            parts = [v[curve.array_index] if isinstance(v, tuple) else v for v in values]
+            _fill(curve, self._frames, parts)
+        return True
+
+
+def _fill(curve: Any, frames: range, values: list[Any]) -> None:
+    """Key every frame but those in the middle of a hold."""
+    last = len(values) - 1
+    kept = [
+        i for i, v in enumerate(values) if i in (0, last) or not values[i - 1] == v == values[i + 1]
+    ]
+    points = curve.keyframe_points
+    points.clear()
+    points.add(len(kept))
+    points.foreach_set("co", [float(part) for i in kept for part in (frames[i], values[i])])
+    modes = bpy.types.Keyframe.bl_rna.properties["interpolation"].enum_items
+    mode = modes["CONSTANT" if isinstance(values[0], bool) else "LINEAR"].value
+    points.foreach_set("interpolation", [mode] * len(kept))
+    curve.update()

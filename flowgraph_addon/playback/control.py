@@ -1,0 +1,54 @@
+"""The one session that may be running, and how it gives way to saving, undo and export."""
+
+from typing import Any
+
+import bpy
+
+from ..bindings import authored
+from .session import Session
+
+session: Session | None = None
+last: Session | None = None
+"""The running or most recent session, for its log."""
+is_suspended = False
+"""While true, the scene is as authored, and the session's links to Blender data may be stale."""
+
+
+def begin(scene: Any, on_timeline: bool) -> Session:
+    global session, last
+    end()
+    session = last = Session(scene, on_timeline)
+    return session
+
+
+def end() -> None:
+    global session, is_suspended
+    session, is_suspended = None, False
+    authored.give_back_all()
+
+
+def suspend() -> None:
+    global is_suspended
+    is_suspended = True
+    authored.give_back_all()
+
+
+def resume() -> None:
+    global is_suspended
+    is_suspended = False
+    authored.give_back_all()
+    scene = scene_of_session()
+    if session is None or scene is None or (session.rebind(scene) and session.on_timeline):
+        end()
+    else:
+        session.show()
+
+
+def scene_of_session() -> Any:
+    uid = session.scene_uid if session else None
+    return next((scene for scene in bpy.data.scenes if scene.session_uid == uid), None)
+
+
+def is_playing() -> bool:
+    """Whether Play, rather than the timeline, is running."""
+    return session is not None and not session.on_timeline

@@ -1,0 +1,115 @@
+"""All the assets of a scene, playing together."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from math import floor
+from typing import Any, NamedTuple
+
+from ...core import Camera, Diagnostic, FlowgraphError, LogLine
+from ...core.values import to_text
+from ..io.stored import assets_in
+from .actor import Actor
+from .clock import Clock
+
+LOG_LINES = 200
+CameraSource = Callable[[Actor, float], Camera | None]
+"""The active camera for an asset, at a frame of Blender's timeline."""
+
+
+class Line(NamedTuple):
+    time: float
+    asset: str
+    text: str
+    is_event: bool
+
+
+class Session:
+    def __init__(self, scene: Any, on_timeline: bool) -> None:
+        self.scene_uid: int = scene.session_uid
+        self.on_timeline = on_timeline
+        self.actors: list[Actor] = []
+        self.refused: dict[int, list[Diagnostic]] = {}
+        self.log: deque[Line] = deque(maxlen=LOG_LINES)
+        self.lines_logged = 0
+        self.fingerprint: Any = None
+        self._clock = Clock.of(scene)
+        for collection in assets_in(scene):
+            try:
+                if collection.flowgraph.enabled:
+                    self.actors.append(Actor(collection, scene, on_timeline))
+            except FlowgraphError as fault:
+                self.refused[collection.session_uid] = fault.diagnostics
+
+    @property
+    def step(self) -> float:
+        return min((actor.step for actor in self.actors), default=1.0)
+
+    @property
+    def time(self) -> float:
+        return max((actor.player.time for actor in self.actors), default=0.0)
+
+    @property
+    def is_running(self) -> bool:
+        return any(not actor.player.stopped for actor in self.actors)
+
+    def advance(self, camera: CameraSource) -> None:
+        """One step of every asset."""
+        for actor in self.actors:
+            self._play(actor, camera)
+        self.collect()
+
+    def seek(self, blender_frame: float, camera: CameraSource) -> None:
+        """Go to the last step at or before a frame of the timeline."""
+        seconds = self._clock.seconds(blender_frame)
+        targets = {actor: floor(seconds / actor.step + 1e-4) for actor in self.actors}
+        for actor, target in targets.items():
+            actor.history.seek(target)
+        while behind := [
+            a for a, t in targets.items() if a.player.frame < t and not a.player.stopped
+        ]:
+            # Takes may differ in their step, and events pass between assets in order of time.
+            soonest = min(actor.player.state.frame * actor.step for actor in behind)
+            for actor in behind:
+                if actor.player.state.frame * actor.step <= soonest + 1e-9:
+                    self._play(actor, camera)
+            self.collect()
+
+    def collect(self) -> None:
+        """Empty the outboxes: into the log and, for events, into the other assets."""
+        for actor in self.actors:
+            for effect in actor.player.outbox.drain():
+                if isinstance(effect, LogLine):
+                    text = effect.text
+                else:
+                    values = ", ".join(f"{k} = {to_text(v)}" for k, v in effect.values.items())
+                    text = f"{effect.id}({values})"
+                    for other in self.actors if not effect.id.startswith("_") else ():
+                        if other is not actor and not other.player.stopped:
+                            other.mail.append(effect)
+                self.log.append(
+                    Line(actor.player.time, actor.name, text, not isinstance(effect, LogLine))
+                )
+                self.lines_logged += 1
+
+    def show(self) -> bool:
+        return any([actor.show() for actor in self.actors])  # noqa: C419 (every one must run)
+
+    def rebind(self, scene: Any) -> bool:
+        """Find the Blender data again. Says whether the authored scene has changed."""
+        found = {collection.session_uid: collection for collection in assets_in(scene)}
+        count = len(self.actors)
+        self.actors = [actor for actor in self.actors if actor.uid in found]
+        changed = [actor.rebind(found[actor.uid], scene) for actor in self.actors]
+        return any(changed) or len(self.actors) < count
+
+    def diagnostics(self, uid: int) -> Iterator[Diagnostic]:
+        """What playing has found in one asset."""
+        yield from self.refused.get(uid, ())
+        for actor in self.actors:
+            if actor.uid == uid:
+                yield from filter(None, [actor.player.stopped])
+                yield from actor.stage.diagnostics.values()
+
+    def _play(self, actor: Actor, camera: CameraSource) -> None:
+        frame = self._clock.frame(actor.player.state.frame * actor.step)
+        actor.advance(frame, camera(actor, frame) if actor.wants_camera else None)

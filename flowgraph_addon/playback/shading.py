@@ -1,0 +1,51 @@
+"""Lends viewports the shading that shows what a graph does, and puts theirs back."""
+
+from typing import Any
+
+import bpy
+
+from .actor import Actor
+from .views import views
+
+Setting = tuple[str, str]
+"""A part of a viewport's settings, and one of its properties."""
+CLUTTER = ("show_relationship_lines", "show_extras", "show_bones", "show_cursor")
+_lent: dict[int, dict[Setting, Any]] = {}
+"""By the address of a viewport: its own settings."""
+
+
+def lend(window: Any, actors: list[Actor]) -> None:
+    wanted: dict[Setting, Any] = {("overlay", name): False for name in CLUTTER}
+    changed = [actor.stage.pointers[slot] for actor in actors for slot in actor.changes]
+    if lighting := any(map(_changes_lighting, actors)):
+        wanted["shading", "use_scene_lights"] = True
+    if lighting or any(pointer.startswith("/materials/") for pointer in changed):
+        wanted["shading", "type"] = "MATERIAL"
+    for space in (view.area.spaces.active for view in views(window)):
+        own = _lent.setdefault(space.as_pointer(), {})
+        for (part, name), value in wanted.items():
+            present = getattr(getattr(space, part), name)
+            if present not in (value, "RENDERED"):
+                own[part, name] = present
+                setattr(getattr(space, part), name, value)
+
+
+def give_back() -> None:
+    areas = (area for screen in bpy.data.screens for area in screen.areas) if _lent else ()
+    for space in (space for area in areas for space in area.spaces if space.type == "VIEW_3D"):
+        for (part, name), value in _lent.get(space.as_pointer(), {}).items():
+            setattr(getattr(space, part), name, value)
+    _lent.clear()
+
+
+def _changes_lighting(actor: Actor) -> bool:
+    site, pointers = actor.stage.site, [actor.stage.pointers[slot] for slot in actor.changes]
+    moved = {int(pointer.split("/")[2]) for pointer in pointers if pointer.startswith("/nodes/")}
+    lamps = (
+        index
+        for index, node in enumerate(site.layout["nodes"])
+        if any(each.type == "LIGHT" for each in site.blocks(node["parts"]))
+    )
+    return any("/KHR_lights_punctual/" in pointer for pointer in pointers) or any(
+        not moved.isdisjoint(site.model.ancestry(lamp)) for lamp in lamps
+    )

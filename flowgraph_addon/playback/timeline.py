@@ -1,0 +1,44 @@
+"""Drives a scene's assets from its current frame."""
+
+from typing import Any
+
+from ..io.stored import assets_in
+from . import camera, control, markers
+from .clock import Clock
+from .session import Session
+
+
+def follow(scene: Any) -> None:
+    """Show the current frame, if the scene follows the timeline."""
+    if control.is_playing() or control.is_suspended:
+        return
+    if scene.flowgraph.follow_timeline:
+        session = session_for(scene)
+        session.seek(scene.frame_current + scene.frame_subframe, camera.from_scene)
+        session.show()
+    elif control.session and control.session.scene_uid == scene.session_uid:
+        control.end()
+
+
+def session_for(scene: Any) -> Session:
+    """The running session while all that it started from is the same; otherwise a new one."""
+    session = control.session
+    if session and session.scene_uid == scene.session_uid:
+        edited = [actor.look_for_edits() for actor in session.actors]
+        if not any(edited) and session.fingerprint == _fingerprint(scene, session):
+            return session
+    markers.update(scene)
+    session = control.begin(scene, on_timeline=True)
+    session.fingerprint = _fingerprint(scene, session)
+    return session
+
+
+def _fingerprint(scene: Any, session: Session) -> list[Any]:
+    settings = scene.flowgraph
+    assets = [each.flowgraph for each in assets_in(scene)]
+    return [
+        (settings.seed, settings.rate, Clock.of(scene)),
+        [(each.id_data.session_uid, each.enabled, each.graph, each.scenario()) for each in assets],
+        [actor.fingerprint() for actor in session.actors],
+        [camera.fingerprint(actor) for actor in session.actors if actor.wants_camera],
+    ]

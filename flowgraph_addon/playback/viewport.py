@@ -1,0 +1,220 @@
+"""Play: the session in real time, with the mouse as its controller."""
+
+from dataclasses import dataclass, field
+from time import perf_counter
+from typing import Any
+
+import bpy
+
+from ...core import Camera
+from ...core.scene.model import HOVERABLE, SELECTABLE
+from . import camera, control, picking, shading, takes, timeline, views
+from .actor import Actor
+from .session import Session
+
+CATCH_UP = 0.25
+"""The most seconds of play made up for at once. Past that, a slow machine slows the game."""
+BUSY = 0.03
+"""The seconds of work after which Blender gets its turn."""
+
+
+@dataclass
+class Play:
+    session: Session
+    window: int
+    """The window's address, or 0 where there is none."""
+    records: bool
+    is_paused: bool
+    clock: float = field(default_factory=perf_counter)
+    mouse: tuple[int, int] | None = None
+    region: int = 0
+    """The address of the viewport that the mouse was in last."""
+    aim: Any = None
+    """The ray and the state that the present hover was found with."""
+    has_hand: bool = False
+    scene_updated: bool = False
+    shown: Any = None
+
+
+play: Play | None = None
+
+
+def start(context: Any, records: bool = False, paused: bool = False) -> Session:
+    """Begin at frame 0. Without a window nothing moves but by `step`."""
+    global play
+    detach()
+    session = control.begin(context.scene, on_timeline=False)
+    if not session.actors:
+        stop()
+        return session
+    window = None if bpy.app.background else context.window
+    play = Play(session, window.as_pointer() if window else 0, records, paused)
+    if window:
+        shading.lend(window, session.actors)
+        bpy.app.timers.register(_on_timer)
+    step()
+    return session
+
+
+def stop() -> None:
+    """End Play, keep the take if it was recording, and give the scene back."""
+    scene, ended = control.scene_of_session(), play
+    detach()
+    control.end()
+    if ended and ended.records and scene:
+        takes.keep(scene, ended.session)
+    if scene:
+        timeline.follow(scene)
+    views.redraw(sidebar_only=False)
+
+
+def detach() -> None:
+    """Let go of the window."""
+    global play
+    if play:
+        _set_hand(play, False)
+    play = None
+    shading.give_back()
+    if bpy.app.timers.is_registered(_on_timer):
+        bpy.app.timers.unregister(_on_timer)
+
+
+def lend_shading() -> None:
+    if play and (window := views.window_at(play.window)):
+        shading.lend(window, play.session.actors)
+
+
+def step() -> None:
+    if play and not control.is_suspended:
+        for actor in play.session.actors:
+            actor.look_for_edits()
+        play.session.advance(_active_camera)
+        _present(play)
+
+
+def click(mouse: tuple[int, int]) -> bool:
+    """Select what is under the mouse. Says whether the graph has a use for the click."""
+    if play is None or control.is_suspended:
+        return False
+    play.mouse = mouse
+    _hover(play)
+    ray = _ray(play)
+    hit = picking.first(_cast(play, ray), SELECTABLE)
+    if hit is None or not hit.actor.player.reacts_to_select(hit.node):
+        return False
+    to_asset = hit.actor.stage.site.space().inverted_safe()
+    hit.actor.player.select(hit.node, to_asset @ hit.point, to_asset @ ray[0])
+    play.session.collect()
+    _present(play)
+    return True
+
+
+def _on_timer() -> float | None:
+    if play is None:
+        return None
+    if control.is_suspended:
+        return play.session.step
+    window, session = views.window_at(play.window), play.session
+    if not (window and window.scene.session_uid == session.scene_uid and any(views.views(window))):
+        stop()
+        return None
+    try:
+        _run(play)
+    except BaseException:
+        stop()
+        raise
+    return max(play.clock + session.step - perf_counter(), 0.001)
+
+
+def _run(play: Play) -> None:
+    session, now = play.session, perf_counter()
+    if play.scene_updated:
+        play.scene_updated, play.aim = False, None
+        for actor in session.actors:
+            actor.look_for_edits()
+    _hover(play)
+    play.clock = now if play.is_paused else max(play.clock, now - CATCH_UP)
+    while play.clock + session.step <= now:
+        session.advance(_active_camera)
+        play.clock += session.step
+        if perf_counter() > now + BUSY:
+            play.clock = max(play.clock, now)
+    _present(play)
+
+
+def _present(play: Play) -> None:
+    session = play.session
+    session.show()
+    news = (
+        session.lines_logged,
+        session.is_running,
+        [len(a.stage.diagnostics) for a in session.actors],
+    )
+    if news != play.shown:
+        play.shown = news
+        views.redraw(sidebar_only=True)
+
+
+def _ray(play: Play) -> Any:
+    window = views.window_at(play.window)
+    view = views.view_under(window, play.mouse) if window and play.mouse else None
+    if view is None or play.mouse is None:
+        return None
+    play.region = view.region.as_pointer()
+    return view.ray(play.mouse)
+
+
+def _cast(play: Play, ray: Any) -> list[picking.Hit]:
+    if ray is None:
+        return []
+    with bpy.context.temp_override(window=views.window_at(play.window)):
+        return picking.cast(play.session.actors, bpy.context.evaluated_depsgraph_get(), *ray)
+
+
+def _hover(play: Play) -> None:
+    """Hover follows the mouse, the view, and whatever moves or changes under them."""
+    actors, ray = play.session.actors, _ray(play)
+    flags = [
+        [actor.player.state.slots[slot] for slot in actor.player.asset.scene.flags[flag].values()]
+        for actor in (actors if ray else ())
+        for flag in (SELECTABLE, HOVERABLE)
+    ]
+    if (ray, flags) == play.aim:
+        return
+    play.aim = (ray, flags)
+    hits = _cast(play, ray)
+    hovered, selected = picking.first(hits, HOVERABLE), picking.first(hits, SELECTABLE)
+    if hovered and not hovered.actor.player.reacts_to_hover(hovered.node):
+        hovered = None
+    for actor in actors:
+        node = hovered.node if hovered and hovered.actor is actor else None
+        present = actor.player.state.hovers.get(0)
+        if node != (present.aimed if present else None) and not play.is_paused:
+            actor.player.hover(node)
+    _set_hand(
+        play, bool(hovered or (selected and selected.actor.player.reacts_to_select(selected.node)))
+    )
+
+
+def _set_hand(play: Play, has_hand: bool) -> None:
+    if has_hand != play.has_hand and (window := views.window_at(play.window)):
+        play.has_hand = has_hand
+        if has_hand:
+            cursors = (
+                bpy.types.Window.bl_rna.functions["cursor_set"].parameters["cursor"].enum_items
+            )
+            window.cursor_modal_set("HAND_POINT" if "HAND_POINT" in cursors else "HAND")
+        else:
+            window.cursor_modal_restore()
+
+
+def _active_camera(actor: Actor, frame: float) -> Camera | None:
+    window = views.window_at(play.window) if play else None
+    found = list(views.views(window)) if window else []
+    if not (play and found):
+        return camera.from_scene(actor, frame)
+    region = play.region
+    view = max(
+        found, key=lambda v: (v.region.as_pointer() == region, v.region.width * v.region.height)
+    )
+    return camera.from_view(actor, view.area.spaces.active, view.region.data)

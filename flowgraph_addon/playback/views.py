@@ -1,0 +1,70 @@
+"""Finding 3D viewports. Nothing here is kept, because the user can close them at any time."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import bpy
+from bpy_extras import view3d_utils
+
+
+class View(NamedTuple):
+    area: Any
+    region: Any
+
+    def ray(self, mouse: tuple[int, int]) -> tuple[Any, Any]:
+        region, view = self.region, self.region.data
+        at = (mouse[0] - region.x, mouse[1] - region.y)
+        reach = None if view.is_perspective else self.area.spaces.active.clip_end / 2
+        origin = view3d_utils.region_2d_to_origin_3d(region, view, at, clamp=reach)
+        return origin, view3d_utils.region_2d_to_vector_3d(region, view, at)
+
+
+def window_at(address: int) -> Any:
+    windows = bpy.context.window_manager.windows
+    return next((window for window in windows if window.as_pointer() == address), None)
+
+
+def views(window: Any) -> Iterator[View]:
+    for area in window.screen.areas:
+        if area.type == "VIEW_3D":
+            yield from (View(area, region) for region in area.regions if region.type == "WINDOW")
+
+
+def view_under(window: Any, mouse: tuple[int, int]) -> View | None:
+    """The viewport whose picture is under the mouse, with no panel or gizmo in the way."""
+    for view in views(window):
+        panels = [
+            r for r in view.area.regions if r.type != "WINDOW" and r.width > 1 and r.height > 1
+        ]
+        if _contains(view.region, mouse) and not any(_contains(r, mouse) for r in panels):
+            return None if _is_on_gizmo(view, panels, mouse) else view
+    return None
+
+
+def redraw(sidebar_only: bool) -> None:
+    for window in bpy.context.window_manager.windows:
+        for area in (area for area in window.screen.areas if area.type == "VIEW_3D"):
+            for region in area.regions:
+                if region.type == "UI" or not sidebar_only:
+                    region.tag_redraw()
+
+
+def _contains(region: Any, mouse: tuple[int, int]) -> bool:
+    return bool(
+        0 <= mouse[0] - region.x < region.width and 0 <= mouse[1] - region.y < region.height
+    )
+
+
+def _is_on_gizmo(view: View, panels: list[Any], mouse: tuple[int, int]) -> bool:
+    """The navigation ball in the top right corner, and the column of buttons below it."""
+    space, region, preferences = view.area.spaces.active, view.region, bpy.context.preferences
+    if not (space.show_gizmo and space.show_gizmo_navigate):
+        return False
+    right = min([region.x + region.width, *(r.x for r in panels if r.alignment == "RIGHT")])
+    top = min([region.y + region.height, *(r.y for r in panels if r.alignment == "TOP")])
+    x, y = (
+        (edge - at) / preferences.system.ui_scale
+        for edge, at in zip((right, top), mouse, strict=True)
+    )
+    ball = preferences.view.gizmo_size_navigate_v3d + 15
+    return bool((x < ball and y < ball) or (x < 40 and y < ball + 140))

@@ -1,0 +1,65 @@
+"""`scene.flowgraph`."""
+
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, IntProperty
+
+from ..io.stored import assets_in
+from ..playback import control, timeline, viewport
+
+
+def _refresh(settings: Any, _context: Any) -> None:
+    timeline.follow(settings.id_data)
+
+
+def _toggle_following(settings: Any, context: Any) -> None:
+    # A render changes frames from its own thread, which is safe only with the interface locked.
+    render = settings.id_data.render
+    if settings.follow_timeline and not render.use_lock_interface:
+        render.use_lock_interface = settings.locked_interface = True
+    elif settings.locked_interface and not settings.follow_timeline:
+        render.use_lock_interface = settings.locked_interface = False
+    if control.is_playing() and settings.follow_timeline:
+        viewport.stop()
+    if control.is_suspended:
+        control.end()
+    _refresh(settings, context)
+
+
+class SceneSettings(bpy.types.PropertyGroup):
+    follow_timeline: BoolProperty(
+        name="Follow Timeline",
+        description="Run the graphs with the current frame, to scrub and render them. "
+        "Time zero is the start frame",
+        update=_toggle_following,
+        options=set(),
+    )
+    seed: IntProperty(
+        name="Seed",
+        description="The same seed gives the same random numbers. A take has its own",
+        update=_refresh,
+        options=set(),
+    )
+    rate: IntProperty(
+        name="Steps per Second",
+        description="How often graphs tick. A multiple of the frame rate renders most smoothly. "
+        "A take has its own",
+        default=60,
+        min=1,
+        max=1000,
+        update=_refresh,
+        options=set(),
+    )
+    locked_interface: BoolProperty(description="Whether following turned Lock Interface on")
+
+
+def chosen_asset(scene: Any) -> Any:
+    """The stored asset that the panels show: that of the active object, or else the first."""
+    assets, active = assets_in(scene), bpy.context.view_layer.objects.active
+    owning = (each for each in assets if active and each.all_objects.get(active.name) == active)
+    found = next(owning, assets[0] if assets else None) if len(assets) != 1 else assets[0]
+    return found.flowgraph if found else None
+
+
+CLASSES = (SceneSettings,)

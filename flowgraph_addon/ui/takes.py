@@ -1,0 +1,73 @@
+"""Loading, saving and removing takes."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import StringProperty
+from bpy_extras.io_utils import ExportHelper, ImportHelper
+
+from ...core import FlowgraphError
+from ..playback import takes
+from .settings import chosen_asset
+from .transport import AssetOperator
+
+
+class TakeOperator(bpy.types.Operator):
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        cls.poll_message_set("Record or load a take first")
+        stored = chosen_asset(context.scene)
+        return bool(stored and stored.chosen_take())
+
+
+class LoadTake(AssetOperator, ImportHelper):
+    """Add a scenario file as a take"""
+
+    bl_idname, bl_label = "flowgraph.load_take", "Load Take"
+    bl_options = {"UNDO"}  # noqa: RUF012
+
+    filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
+
+    def execute(self, context: Any) -> Any:
+        path = Path(bpy.path.abspath(self.properties.filepath))
+        try:
+            takes.load(chosen_asset(context.scene), context.scene, path.stem, path.read_bytes())
+        except (OSError, FlowgraphError) as why:
+            self.report({"ERROR"}, str(why))
+            return {"CANCELLED"}
+        return {"FINISHED"}
+
+
+class SaveTake(TakeOperator, ExportHelper):
+    """Save the take as a scenario file, for `flowgraph run --scenario`"""
+
+    bl_idname, bl_label = "flowgraph.save_take", "Save Take"
+    filename_ext = ".json"
+
+    filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
+
+    def execute(self, context: Any) -> Any:
+        scenario = chosen_asset(context.scene).chosen_take().scenario
+        try:
+            Path(bpy.path.abspath(self.properties.filepath)).write_bytes(scenario.encode())
+        except OSError as why:
+            self.report({"ERROR"}, str(why))
+            return {"CANCELLED"}
+        return {"FINISHED"}
+
+
+class RemoveTake(TakeOperator):
+    """Remove the take from the file"""
+
+    bl_idname, bl_label = "flowgraph.remove_take", "Remove Take"
+    bl_options = {"UNDO"}  # noqa: RUF012
+
+    def execute(self, context: Any) -> Any:
+        stored = chosen_asset(context.scene)
+        stored.takes.remove(stored.take)
+        stored.take = max(stored.take - 1, 0)
+        return {"FINISHED"}
+
+
+CLASSES = (LoadTake, SaveTake, RemoveTake)

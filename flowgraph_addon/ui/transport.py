@@ -1,0 +1,146 @@
+"""Play, Pause, Step, Restart and Stop."""
+
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty
+
+from ...core.diagnostics import printable
+from ..io.stored import assets_in
+from ..playback import viewport, views
+
+
+class AssetOperator(bpy.types.Operator):
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        cls.poll_message_set("Import a glTF file that has a behaviour graph first")
+        return bool(assets_in(context.scene))
+
+
+class PlayingOperator(bpy.types.Operator):
+    @classmethod
+    def poll(cls, _context: Any) -> bool:
+        cls.poll_message_set("Nothing is playing")
+        return viewport.play is not None
+
+
+def _begin(operator: Any, context: Any, records: bool, paused: bool) -> Any:
+    session = viewport.start(context, records, paused)
+    if viewport.play is None:
+        faults = [found for each in session.refused.values() for found in each]
+        why = faults[0].message if faults else "Every asset is switched off."
+        operator.report({"ERROR"}, printable(f"Nothing can play. {why}"))
+        return {"CANCELLED"}
+    if viewport.play.window:
+        operators: Any = bpy.ops
+        operators.flowgraph.interact("INVOKE_DEFAULT")
+    views.redraw(sidebar_only=False)
+    return {"FINISHED"}
+
+
+class Play(AssetOperator):
+    """Run the scene's graphs in real time. Click and hover the model; Esc stops"""
+
+    bl_idname, bl_label = "flowgraph.play", "Play"
+
+    record: BoolProperty(name="Record", description="Keep the run as a take", options={"SKIP_SAVE"})
+
+    @classmethod
+    def description(cls, _context: Any, properties: Any) -> str:
+        recording = "Play, and keep the clicks, hovers and edits as a take for the timeline"
+        return recording if properties.record else str(cls.__doc__)
+
+    def execute(self, context: Any) -> Any:
+        if viewport.play is None:
+            return _begin(self, context, self.record, paused=False)
+        viewport.play.is_paused, viewport.play.aim = False, None
+        viewport.play.records |= self.record
+        return {"FINISHED"}
+
+
+class Pause(PlayingOperator):
+    """Hold the graphs where they are"""
+
+    bl_idname, bl_label = "flowgraph.pause", "Pause"
+
+    def execute(self, _context: Any) -> Any:
+        if viewport.play:
+            viewport.play.is_paused = True
+        return {"FINISHED"}
+
+
+class Step(AssetOperator):
+    """Play one step, and pause"""
+
+    bl_idname, bl_label = "flowgraph.step", "Step"
+
+    def execute(self, context: Any) -> Any:
+        if viewport.play is None:
+            return _begin(self, context, records=False, paused=True)
+        viewport.play.is_paused = True
+        viewport.step()
+        views.redraw(sidebar_only=True)
+        return {"FINISHED"}
+
+
+class Restart(PlayingOperator):
+    """Play again from the beginning"""
+
+    bl_idname, bl_label = "flowgraph.restart", "Restart"
+
+    def execute(self, context: Any) -> Any:
+        return _begin(self, context, bool(viewport.play and viewport.play.records), paused=False)
+
+
+class Stop(PlayingOperator):
+    """Stop playing, and put the scene back as it was"""
+
+    bl_idname, bl_label = "flowgraph.stop", "Stop"
+
+    def execute(self, _context: Any) -> Any:
+        _stop()
+        return {"FINISHED"}
+
+
+def _stop() -> None:
+    records = viewport.play and viewport.play.records
+    viewport.stop()
+    if records:
+        bpy.ops.ed.undo_push(message="Record Take")
+
+
+class Interact(PlayingOperator):
+    """Pass the mouse to the playing graphs"""
+
+    bl_idname, bl_label = "flowgraph.interact", "Flowgraph"
+    bl_options = {"INTERNAL"}  # noqa: RUF012
+
+    def invoke(self, context: Any, _event: Any) -> Any:
+        self._play, self._pressed = viewport.play, False
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, _context: Any, event: Any) -> Any:
+        play = viewport.play
+        if play is None or play is not self._play:
+            return {"CANCELLED", "PASS_THROUGH"}
+        if event.type == "ESC" and event.value == "PRESS":
+            _stop()
+            return {"CANCELLED"}
+        mouse = (event.mouse_x, event.mouse_y)
+        if event.type in ("MOUSEMOVE", "WINDOW_DEACTIVATE"):
+            play.mouse = mouse if event.type == "MOUSEMOVE" else None
+        elif event.type == "LEFTMOUSE":
+            if event.value in ("PRESS", "DOUBLE_CLICK"):
+                # With a modifier the click is Blender's, to navigate or to select the object.
+                is_plain = not (event.alt or event.ctrl or event.shift or event.oskey)
+                self._pressed = is_plain and viewport.click(mouse)
+            if self._pressed:
+                return {"RUNNING_MODAL"}
+        return {"PASS_THROUGH"}
+
+    def cancel(self, _context: Any) -> None:
+        """The window is closing. The timer notices, and gives the scene back."""
+
+
+CLASSES = (Play, Pause, Step, Restart, Stop, Interact)

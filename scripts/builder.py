@@ -1,0 +1,256 @@
+"""Writes small, valid interactive glTF files: the example, benchmarks and test cases.
+
+A Python value stands for an inline value of the matching type, a string for a reference, and a
+node or `node["socket"]` for a link.
+"""
+
+from __future__ import annotations
+
+import base64
+import heapq
+import json
+import math
+import re
+import struct
+from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import dataclass, field
+from graphlib import TopologicalSorter
+from pathlib import Path
+from typing import Any, NamedTuple
+
+Json = dict[str, Any]
+TYPES = ["bool", "int", "float", "float2", "float3", "float4"]
+TYPES += ["float2x2", "float3x3", "float4x4", "ref"]
+BY_WIDTH = {2: "float2", 3: "float3", 4: "float4", 9: "float3x3", 16: "float4x4"}
+COMPONENTS = {"b": 5120, "B": 5121, "h": 5122, "H": 5123, "I": 5125, "f": 5126}
+HOVER = {"hoveredNode": "ref", "controllerIndex": "int", "event": "ref"}
+SELECT = {"selectedNode": "ref", "controllerIndex": "int", "event": "ref"}
+SELECT |= {"selectionPoint": "float3", "selectionRayOrigin": "float3"}
+PICKS = {
+    "event/onSelect": ("KHR_node_selectability", SELECT),
+    "event/onHoverIn": ("KHR_node_hoverability", HOVER),
+    "event/onHoverOut": ("KHR_node_hoverability", HOVER),
+}
+LINEAR = {"p1": (1 / 3, 1 / 3), "p2": (2 / 3, 2 / 3)}
+
+
+class Typed(NamedTuple):
+    """A value whose type Python's does not tell. Without a value, the type's default."""
+
+    type: str
+    value: Any = None
+
+
+class Socket(NamedTuple):
+    node: Node
+    name: str
+
+
+@dataclass(eq=False)
+class Node:
+    op: str
+    config: Json
+    inputs: Json
+    index: int
+    """Final once the file is built."""
+    flows: dict[str, Socket] = field(default_factory=dict)
+
+    def __getitem__(self, name: str) -> Socket:
+        return Socket(self, name)
+
+    def to(self, *chain: Node | Socket, **flows: Node | Socket) -> Node:
+        """Link the named flows, and run a chain of nodes from `out` to `out`."""
+        if chain:
+            flows["out"] = first = chain[0]
+            (first if isinstance(first, Node) else first.node).to(*chain[1:])
+        self.flows |= {k: v["in"] if isinstance(v, Node) else v for k, v in flows.items()}
+        return self
+
+
+def type_of(value: Any) -> str:
+    if isinstance(value, Typed):
+        return value.type
+    if isinstance(value, tuple):
+        return BY_WIDTH[len(value)]
+    return "ref" if isinstance(value, str) else type(value).__name__
+
+
+def _literal(given: Any) -> Json:
+    value = given.value if isinstance(given, Typed) else given
+    items = list(value) if isinstance(value, tuple) else [value]
+    return {"type": TYPES.index(type_of(given))} | ({} if value is None else {"value": items})
+
+
+class Builder:
+    def __init__(self, **root: Any) -> None:
+        self.root: Json = {"asset": {"version": "2.0"}, **root}
+        self.nodes: list[Node] = []
+        self.variables: list[Json] = []
+        self.events: list[Json] = []
+        self._data = bytearray()
+
+    def add(self, collection: str, item: Json) -> int:
+        self.root.setdefault(collection, []).append(item)
+        return len(self.root[collection]) - 1
+
+    def accessor(self, rows: Sequence[Any], code: str = "f", **extra: Any) -> int:
+        rows = [row if isinstance(row, tuple) else (row,) for row in rows]
+        data = b"".join(struct.pack(f"<{len(row)}{code}", *row) for row in rows)
+        columns = list(zip(*struct.iter_unpack(f"<{len(rows[0])}{code}", data), strict=True))
+        view = {"buffer": 0, "byteOffset": len(self._data), "byteLength": len(data)}
+        self._data += data + bytes(-len(data) % 4)
+        accessor = {
+            "bufferView": self.add("bufferViews", view),
+            "componentType": COMPONENTS[code],
+            "count": len(rows),
+            "type": {1: "SCALAR", 16: "MAT4"}.get(len(columns), f"VEC{len(columns)}"),
+            "min": list(map(min, columns)),
+            "max": list(map(max, columns)),
+        }
+        return self.add("accessors", accessor | extra)
+
+    def animation(
+        self, pointer: str, times: Sequence[float], output: Any, mode: str = "LINEAR"
+    ) -> str:
+        """Add an animation of one channel, from values or an accessor. Returns its reference."""
+        target: Json = {
+            "path": "pointer",
+            "extensions": {"KHR_animation_pointer": {"pointer": pointer}},
+        }
+        match pointer.split("/"):
+            case ["", "nodes", node, path]:
+                target = {"node": int(node), "path": path}
+        output = output if isinstance(output, int) else self.accessor(output)
+        sampler = {"input": self.accessor(times), "output": output, "interpolation": mode}
+        animation = {"samplers": [sampler], "channels": [{"sampler": 0, "target": target}]}
+        return f"/animations/{self.add('animations', animation)}"
+
+    def variable(self, name: str, initial: Any) -> int:
+        self.variables.append({"name": name, **_literal(initial)})
+        return len(self.variables) - 1
+
+    def event(self, id_: str | None, **values: Any) -> int:
+        event: Json = {} if id_ is None else {"id": id_}
+        declared = {name: _literal(value) for name, value in values.items()}
+        self.events.append(event | ({"values": declared} if values else {}))
+        return len(self.events) - 1
+
+    def node(self, op: str, config: Json | None = None, /, **inputs: Any) -> Node:
+        linked = {name: self._source(value) for name, value in inputs.items()}
+        self.nodes.append(Node(op, config or {}, linked, len(self.nodes)))
+        return self.nodes[-1]
+
+    def math(self, name: str, *operands: Any) -> Node:
+        return self.node(f"math/{name}", **dict(zip("abcdefghijklmnop", operands, strict=False)))
+
+    def get(self, variable: int) -> Node:
+        return self.node("variable/get", {"variable": variable})
+
+    def set(self, variable: int, value: Any) -> Node:
+        return self.node("variable/set", {"variables": variable}, **{str(variable): value})
+
+    def pointer(self, op: str, pointer: str, type_: str, /, **inputs: Any) -> Node:
+        return self.node(
+            f"pointer/{op}", {"pointer": pointer, "type": TYPES.index(type_)}, **inputs
+        )
+
+    def log(self, message: str, /, **inputs: Any) -> Node:
+        return self.node("debug/log", {"message": message, "severity": 0}, **inputs)
+
+    def sequence(self, *steps: Node | Socket) -> Node:
+        return self.node("flow/sequence").to(**{f"{i:05}": step for i, step in enumerate(steps)})
+
+    def json(self) -> Json:
+        """The file as a .gltf, with its buffer embedded."""
+        root = self._root()
+        if self._data:
+            data = base64.b64encode(self._data).decode()
+            root["buffers"][0]["uri"] = f"data:application/octet-stream;base64,{data}"
+        return root
+
+    def save(self, path: Path) -> Path:
+        """Write a .glb."""
+        text = json.dumps(self._root(), separators=(",", ":")).encode()
+        chunks = [(b"JSON", text + b" " * (-len(text) % 4)), (b"BIN\0", bytes(self._data))]
+        body = b"".join(struct.pack("<I", len(data)) + kind + data for kind, data in chunks if data)
+        path.write_bytes(struct.pack("<4sII", b"glTF", 2, 12 + len(body)) + body)
+        return path
+
+    def _source(self, value: Any) -> Any:
+        """JSON has no NaN or infinity, so nodes compute them."""
+        if isinstance(value, float) and not math.isfinite(value):
+            special = self.math("NaN" if math.isnan(value) else "Inf")
+            value = self.math("neg", special) if value < 0 else special
+        if type(value) is tuple and not all(map(math.isfinite, value)):
+            value = self.math(f"combine{type_of(value)[5:]}", *map(float, value))
+        return value["value"] if isinstance(value, Node) else value
+
+    def _root(self) -> Json:
+        root: Json = json.loads(json.dumps(self.root))
+        if self.nodes:
+            root.setdefault("extensions", {})["KHR_interactivity"] = {"graphs": [self._graph()]}
+        if self._data:
+            root["buffers"] = [{"byteLength": len(self._data)}]
+        if "nodes" in root and "scenes" not in root:
+            children = {child for node in root["nodes"] for child in node.get("children", ())}
+            roots = [index for index in range(len(root["nodes"])) if index not in children]
+            root |= {"scene": 0, "scenes": [{"nodes": roots}]}
+        if used := sorted(set(re.findall(r"KHR_[a-z_]+", json.dumps(root)))):
+            root.setdefault("extensionsUsed", used)
+        return root
+
+    def _graph(self) -> Json:
+        self._sort()
+        ops = {op: index for index, op in enumerate(dict.fromkeys(node.op for node in self.nodes))}
+        graph = {
+            "types": [{"signature": type_} for type_ in TYPES],
+            "variables": self.variables,
+            "events": self.events,
+            "declarations": list(map(_declaration, ops)),
+            "nodes": [_node(node, ops[node.op]) for node in self.nodes],
+        }
+        return deepcopy({key: items for key, items in graph.items() if items})
+
+    def _sort(self) -> None:
+        """Values come from earlier nodes, and flows go to later ones."""
+        sorter: TopologicalSorter[int] = TopologicalSorter()
+        for node in self.nodes:
+            sources = (s.node.index for s in node.inputs.values() if isinstance(s, Socket))
+            sorter.add(node.index, *sources)
+            for flow in node.flows.values():
+                sorter.add(flow.node.index, node.index)
+        sorter.prepare()
+        ready: list[int] = []
+        order = []
+        while sorter:
+            for index in sorter.get_ready():
+                heapq.heappush(ready, index)
+            order.append(self.nodes[heapq.heappop(ready)])
+            sorter.done(order[-1].index)
+        self.nodes = order
+        for index, node in enumerate(order):
+            node.index = index
+
+
+def _declaration(op: str) -> Json:
+    if op not in PICKS:
+        return {"op": op}
+    outputs = {name: {"type": TYPES.index(type_)} for name, type_ in PICKS[op][1].items()}
+    return {"op": op, "extension": PICKS[op][0], "outputValueSockets": outputs}
+
+
+def _node(node: Node, declaration: int) -> Json:
+    def link(socket: Socket) -> Json:
+        return {"node": socket.node.index, "socket": socket.name}
+
+    parts = {
+        "configuration": {
+            k: {"value": v if isinstance(v, list) else [v]} for k, v in node.config.items()
+        },
+        "values": {
+            k: link(v) if isinstance(v, Socket) else _literal(v) for k, v in node.inputs.items()
+        },
+        "flows": {name: link(target) for name, target in node.flows.items()},
+    }
+    return {"declaration": declaration} | {key: part for key, part in parts.items() if part}

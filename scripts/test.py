@@ -1,0 +1,102 @@
+"""Run all tests: the core, the add-on inside Blender, and the add-on in a real window.
+
+What they need is installed under build/, and Blender is fetched if there is none.
+"""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+import blenders
+from blenders import PROJECT
+
+BUILD = PROJECT / "build"
+PYTHON = BUILD / "venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+BLENDER_SITE = BUILD / "blender-site"
+SCREEN_TOOLS = {"Xvfb": "xvfb", "xdotool": "xdotool", "import": "imagemagick"}
+SUITES = ("core", "blender", "window")
+
+
+def prepare() -> None:
+    stamp, wanted = BUILD / "venv" / "installed", (PROJECT / "pyproject.toml").read_bytes()
+    if stamp.exists() and stamp.read_bytes() == wanted:
+        return
+    venv.create(BUILD / "venv", with_pip=True)
+    install: list[str | Path] = [
+        PYTHON,
+        "-m",
+        "pip",
+        "install",
+        "--quiet",
+        "--disable-pip-version-check",
+    ]
+    subprocess.run([*install, "--editable", f"{PROJECT}[test]"], check=True)
+    subprocess.run([*install, "--upgrade", "--target", BLENDER_SITE, "pytest"], check=True)
+    stamp.write_bytes(wanted)
+
+
+def prepare_screen() -> None:
+    missing = [package for tool, package in SCREEN_TOOLS.items() if not shutil.which(tool)]
+    if missing and blenders.can_install():
+        blenders.install_packages(*missing)
+
+
+def passes(title: str, command: list[str | Path], environment: dict[str, str]) -> bool:
+    print(f"\n##### {title}", flush=True)
+    return subprocess.run(command, cwd=PROJECT, env=environment).returncode == 0
+
+
+def test_add_on(wanted: str | None, suites: list[str], extra: list[str]) -> bool:
+    found, results = blenders.find(wanted), []
+    name = "Blender {}.{}".format(*found.version())
+    if "blender" in suites:
+        with blenders.with_extension(found) as blender:
+            runner = PROJECT / "scripts" / "in_blender" / "run_tests.py"
+            command: list[str | Path] = [
+                *blender.command,
+                "--background",
+                "--python-exit-code",
+                "1",
+            ]
+            command += ["--python", runner, "--", BLENDER_SITE, "tests/blender", *extra]
+            results.append(passes(f"Inside {name}", command, blender.environment()))
+    if "window" in suites:
+        prepare_screen()
+        environment = {**os.environ, **({"FLOWGRAPH_BLENDER": wanted} if wanted else {})}
+        command = [PYTHON, "-m", "pytest", "tests/window", *extra]
+        results.append(passes(f"In a window of {name}", command, environment))
+    return all(results)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        description=__doc__, epilog="Other options go to pytest.", allow_abbrev=False
+    )
+    choice = f"a program's path, or {' or '.join(blenders.DEBIAN)} for Debian's"
+    parser.add_argument("--blender", action="append", default=[], help=f"{choice}; may be repeated")
+    parser.add_argument("--also", action="append", default=[], help="the same, if it can be had")
+    parser.add_argument("--suite", action="append", choices=SUITES, help="default: all")
+    options, extra = parser.parse_known_args()
+    suites, extra = options.suite or list(SUITES), ["-q", *extra]
+    prepare()
+    results = []
+    if "core" in suites:
+        results.append(
+            passes("Core", [PYTHON, "-m", "pytest", "tests/core", *extra], dict(os.environ))
+        )
+    for wanted in [*(options.blender or [None]), *options.also] if suites != ["core"] else ():
+        try:
+            results.append(test_add_on(wanted, suites, extra))
+        except blenders.UnavailableError as why:
+            print(f"\n{'!' * 78}\nTHE ADD-ON WAS NOT TESTED IN THIS BLENDER. {why}\n{'!' * 78}")
+            results.append(wanted in options.also)
+    print("\nAll suites passed." if all(results) else "\nSome suites FAILED.")
+    return int(not all(results))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

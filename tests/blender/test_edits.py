@@ -1,0 +1,253 @@
+"""What the user does to the scene reaches the graph, and picking follows the picture."""
+
+import math
+import random
+
+import bpy
+import pytest
+from builder import Builder
+from mathutils import Vector
+from support import inside, scenes
+from support.inside import bring_in, follow, step
+
+PLACE = "/nodes/0/translation"
+CAMERA = "/extensions/KHR_interactivity/activeCamera"
+
+
+def watcher(pointer=PLACE, type_="float3"):
+    return scenes.watch(scenes.named("A"), pointer, type_)
+
+
+def test_an_unedited_value_keeps_its_double():
+    b = watcher()
+    b.root["nodes"][0]["translation"] = [0.1, 16777217, 1e-300]
+    asset = bring_in(b)
+    follow()
+    assert asset.player.variables["seen"] == (0.1, 16777217, 1e-300)
+
+
+@pytest.mark.parametrize("begin", [follow, bpy.ops.flowgraph.play], ids=["timeline", "play"])
+def test_edits_before_play_count(begin):
+    transform = {"index": 0, "extensions": {"KHR_texture_transform": {}}}
+    b = Builder(
+        **scenes.TEXTURE, cameras=[{"type": "perspective", "perspective": {"yfov": 1, "znear": 1}}]
+    )
+    mesh = scenes.quad(
+        b,
+        {"name": "M", "pbrMetallicRoughness": {}, "emissiveTexture": transform},
+        [(1.0, 0.0, 0.0)],
+    )
+    b.root["nodes"] = [{"name": "A", "mesh": mesh}, {"name": "C", "camera": 0}]
+    expected = {
+        PLACE: (1, 3, -2),
+        "/nodes/0/weights/0": 0.5,
+        "/nodes/0/extensions/KHR_node_visibility/visible": False,
+        "/nodes/1/rotation": (0, math.sin(0.25), 0, math.cos(0.25)),
+        "/nodes/1/scale": (1, 2, 3),
+        "/cameras/0/perspective/yfov": 0.5,
+        "/materials/0/pbrMetallicRoughness/baseColorFactor": (0.25, 0.5, 0.75, 1),
+        "/materials/0/emissiveTexture/extensions/KHR_texture_transform/offset": (0.25, -0.5),
+    }
+    for pointer, value in expected.items():
+        type_ = f"float{len(value)}" if isinstance(value, tuple) else type(value).__name__
+        scenes.watch(b, pointer, type_, name=pointer)
+    asset = bring_in(b)
+    a, camera, nodes = (
+        bpy.data.objects["A"],
+        bpy.data.objects["C"],
+        bpy.data.materials["M"].node_tree.nodes,
+    )
+    a.location, a.hide_render, a.data.shape_keys.key_blocks[1].value = (1, 2, 3), True, 0.5
+    camera.rotation_mode, camera.scale, camera.data.angle_y = "XYZ", (1, 2, 3), 0.5
+    camera.rotation_euler.z = 0.5
+    nodes["Principled BSDF"].inputs["Base Color"].default_value = (0.25, 0.5, 0.75, 1)
+    nodes["Mapping"].inputs["Location"].default_value = (0.25, 0.5, 0)
+    begin()
+    for pointer, value in expected.items():
+        assert asset.player.variables[pointer] == pytest.approx(value, abs=1e-6), pointer
+
+
+def test_a_drag_during_play_is_seen_and_stays_after_stop():
+    asset = bring_in(watcher("/nodes/0/globalMatrix", "float4x4"))
+    step(2)
+    for x in (1, 2):
+        bpy.data.objects["A"].location.x = x
+        step()
+        assert asset.player.variables["seen"][12] == x
+    bpy.ops.flowgraph.stop()
+    assert bpy.data.objects["A"].location.x == 2
+
+
+def test_a_drag_of_what_the_graph_moved_is_seen_and_undone_by_stop():
+    asset = bring_in(scenes.set_on_start(watcher(), {PLACE: (5.0, 0.0, 0.0)}))
+    step(2)
+    bpy.data.objects["A"].location.x = 7
+    step()
+    assert asset.player.variables["seen"] == (7, 0, 0)
+    bpy.ops.flowgraph.stop()
+    assert bpy.data.objects["A"].location.x == 0
+
+
+def slide(each, path="location", index=0, to=6.0):
+    """Key a steady move from 0 at frame 0 to a value at frame 60."""
+    for frame, value in ((0, 0.0), (60, to)):
+        getattr(each, path)[index] = value
+        each.keyframe_insert(path, index=index, frame=frame)
+    for curve in inside.module("bindings.curves").action_curves(each):
+        for point in curve.keyframe_points:
+            point.interpolation = "LINEAR"
+
+
+def test_keyframes_made_during_play_are_read_at_the_steps_time():
+    asset, scene = bring_in(watcher()), bpy.context.scene
+    scene.frame_start, scene.render.fps = 0, 60
+    step(10)
+    slide(bpy.data.objects["A"])
+    step(21)
+    assert asset.player.variables["seen"][0] == bpy.data.objects["A"].location.x == pytest.approx(3)
+
+
+def test_keyframes_are_read_on_every_step_of_a_jump_and_again_when_they_change():
+    b = scenes.named("A")
+    total, x = b.variable("total", 0.0), b.math("extract3", b.pointer("get", PLACE, "float3"))["0"]
+    b.node("event/onTick").to(b.set(total, b.math("add", b.get(total), x)))
+    asset, scene = bring_in(b), follow()
+    for to in (6.0, 12.0):
+        slide(bpy.data.objects["A"], to=to)
+        for frame in (40, 10):
+            scene.frame_set(frame)
+            assert asset.player.variables[total] == pytest.approx(sum(range(frame + 1)) * to / 60)
+            assert bpy.data.objects["A"].location.x == pytest.approx(frame * to / 60)
+
+
+def test_an_edit_while_following_the_timeline_counts_from_the_start():
+    b = scenes.named("A")
+    b.node("event/onStart").to(
+        b.set(b.variable("first", (0.0,) * 3), b.pointer("get", PLACE, "float3"))
+    )
+    asset, scene = bring_in(b), follow(20)
+    bpy.data.objects["A"].location.x = 4
+    scene.frame_set(21)
+    assert asset.player.variables["first"] == (4, 0, 0)
+
+
+def test_the_scene_camera_is_the_active_camera_in_the_assets_own_space():
+    b = scenes.watch(watcher(f"{CAMERA}/position"), f"{CAMERA}/rotation", "float4", "turn")
+    asset, scene = (
+        bring_in(scenes.watch(b, f"{CAMERA}/perspective/yfov", "float", "yfov")),
+        bpy.context.scene,
+    )
+    bpy.ops.object.camera_add(location=(0, -5, 1), rotation=(math.pi / 2, 0, 0))
+    scene.camera = camera = bpy.context.object
+    camera.data.sensor_fit, camera.data.angle_y = "VERTICAL", 0.6
+    slide(camera)
+    follow(30)
+    assert asset.player.variables["seen"] == pytest.approx((3, 1, 5))
+    assert asset.player.variables["turn"] == pytest.approx((0, 0, 0, 1), abs=1e-6)
+    assert asset.player.variables["yfov"] == pytest.approx(0.6)
+    bpy.data.objects["asset Root"].location.x = 10
+    scene.frame_set(10)
+    assert asset.player.variables["seen"] == pytest.approx((-9, 1, 5))
+
+
+def test_a_scene_camera_that_the_graph_moves():
+    b = Builder(
+        nodes=[{"name": "C", "camera": 0}],
+        cameras=[{"type": "perspective", "perspective": {"yfov": 1, "znear": 1}}],
+    )
+    asset = bring_in(
+        scenes.watch(
+            scenes.set_on_start(b, {PLACE: (1.0, 2.0, 3.0)}), f"{CAMERA}/position", "float3"
+        )
+    )
+    bpy.context.scene.camera = bpy.data.objects["C"]
+    scene = follow(5)
+    session = inside.module("playback.control").session
+    scene.frame_set(6)
+    assert (
+        asset.player.variables["seen"] == (1, 2, 3)
+        and inside.module("playback.control").session is session
+    )
+
+
+def test_moving_the_whole_asset():
+    bring_in(scenes.set_on_start(scenes.named("A"), {PLACE: (1.0, 0.0, 0.0)}))
+    bpy.ops.transform.translate(value=(0, 0, 10))
+    follow(1)
+    assert bpy.data.objects["A"].matrix_world.translation[:] == (1, 0, 10)
+
+
+def pick(x=0.0, flag="selectable"):
+    """The asset and node that a ray along glTF's -Z meets."""
+    picking, actors = (
+        inside.module("playback.picking"),
+        inside.module("playback.control").session.actors,
+    )
+    hits = picking.cast(
+        actors, bpy.context.evaluated_depsgraph_get(), Vector((x, -50, 0.1)), Vector((0, 1, 0))
+    )
+    hit = picking.first(hits, flag)
+    return hit and (hit.actor.name, hit.node)
+
+
+def test_picking_passes_unselectable_nodes_and_hits_invisible_ones():
+    b = scenes.named("Mist", "Glass", "Wall")
+    b.add("nodes", {"name": "Weather", "children": [0]})
+    for index, node in enumerate(b.root["nodes"][:3]):
+        node["translation"] = [0, 0, -index]
+    scenes.put(b.root, "/nodes/3/extensions/KHR_node_selectability/selectable", False)
+    scenes.put(b.root, "/nodes/1/extensions/KHR_node_visibility/visible", False)
+    b.node("event/onStart")
+    asset = bring_in(b)
+    step()
+    assert (pick(), pick(flag="hoverable"), pick(x=9)) == (("asset", 1), ("asset", 0), None)
+    asset.player.set("/nodes/1/translation", (9, 0, 0))
+    step()
+    assert (pick(), pick(x=9)) == (("asset", 2), ("asset", 1))
+    asset.player.set("/nodes/2/scale", (0, 0, 0))
+    step()
+    assert pick() is None
+
+
+def test_picking_follows_skins_and_morphs():
+    b = Builder(skins=[{"joints": [1]}])
+    joints, weights = b.accessor([(0, 0, 0, 0)] * 4, "B"), b.accessor([(1.0, 0.0, 0.0, 0.0)] * 4)
+    mesh = scenes.quad(b, morphs=[(10.0, 0.0, 0.0)], JOINTS_0=joints, WEIGHTS_0=weights)
+    b.root["nodes"] = [{"mesh": mesh, "skin": 0}, {"name": "Joint"}]
+    bring_in(
+        scenes.set_on_start(
+            b, {"/nodes/0/weights/0": 1.0, "/nodes/1/translation": (20.0, 0.0, 0.0)}
+        )
+    )
+    step()
+    assert [pick(x) for x in (0, 10, 20, 30)] == [None, None, None, ("asset", 0)]
+
+
+def test_two_imports_have_their_own_picks():
+    for _ in range(2):
+        bring_in(watcher())
+    bpy.data.objects["asset.001 Root"].location.x = 5
+    step()
+    assert (pick(0), pick(5)) == (("asset", 0), ("asset.001", 0))
+
+
+@pytest.mark.parametrize("on_timeline", [False, True])
+def test_assets_exchange_events_except_those_with_an_underscore(on_timeline):
+    speaker, listener = scenes.named("A"), scenes.named("B")
+    tick = speaker.node("event/onTick")
+    sends = [
+        speaker.node("event/send", {"event": speaker.event(id_, t=0.0)}, t=tick["timeSinceStart"])
+        for id_ in ("time", "_own", "other")
+    ]
+    tick.to(*sends)
+    for id_ in ("time", "_own"):
+        receive = listener.node("event/receive", {"event": listener.event(id_, t=0.0, extra=1)})
+        receive.to(listener.set(listener.variable(id_, -1.0), receive["t"]))
+    assets = bring_in(speaker), bring_in(listener)
+    if on_timeline:
+        scene = follow()
+        for frame in [*random.Random(0).sample(range(90), 8), 31]:
+            scene.frame_set(frame)
+    else:
+        step(32)
+    assert list(assets[1].player.variables) == [0.5, -1]

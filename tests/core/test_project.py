@@ -1,0 +1,64 @@
+"""Rules for the code itself."""
+
+import ast
+import tomllib
+
+import make_example
+from blenders import PROJECT
+
+
+def nodes_in(folder):
+    return [
+        node
+        for path in (PROJECT / folder).rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_bytes()))
+    ]
+
+
+def imports(folder):
+    names = [
+        alias.name
+        for node in nodes_in(folder)
+        if isinstance(node, ast.Import)
+        for alias in node.names
+    ]
+    names += [node.module or "" for node in nodes_in(folder) if isinstance(node, ast.ImportFrom)]
+    return {name.split(".")[0] for name in names}
+
+
+def test_imports_point_one_way():
+    assert not imports("core") & {"bpy", "mathutils", "flowgraph_addon"}
+    for folder in ("runtime", "ops", "scene", "maths"):
+        assert not imports(f"core/{folder}") & {"formats", "cli", "scenario"}
+
+
+def test_the_product_runs_no_generated_code_and_starts_no_threads():
+    for folder in ("core", "flowgraph_addon"):
+        assert not {n.id for n in nodes_in(folder) if isinstance(n, ast.Name)} & {
+            "exec",
+            "eval",
+            "compile",
+        }
+        assert not imports(folder) & {"threading", "socket", "subprocess", "flowgraph_core"}
+
+
+def test_the_wheel_and_the_extension_are_complete_and_of_one_version():
+    project, manifest = (
+        tomllib.loads((PROJECT / name).read_text())
+        for name in ("pyproject.toml", "blender_manifest.toml")
+    )
+    folders = (
+        path.parent.relative_to(PROJECT / "core")
+        for path in (PROJECT / "core").rglob("__init__.py")
+    )
+    assert {".".join(("flowgraph_core", *each.parts)) for each in folders} == set(
+        project["tool"]["setuptools"]["packages"]
+    )
+    assert project["project"]["version"] == manifest["version"]
+
+
+def test_the_example_is_what_its_script_makes(tmp_path):
+    assert (
+        make_example.build().save(tmp_path / "a.glb").read_bytes()
+        == make_example.EXAMPLE.read_bytes()
+    )

@@ -1,0 +1,203 @@
+"""Play as an artist meets it: the panel, the mouse, and what else they may do meanwhile."""
+
+import random
+import subprocess
+import sys
+
+import pytest
+from blenders import PROJECT
+from make_example import EXAMPLE
+from support import scenes
+from support.window import Window
+
+PLAY = "addon('playback.viewport').play"
+LEFT_BEHIND = "[each.bl_idname for each in bpy.context.window.modal_operators], timer_runs()"
+
+
+def button_and_lamp():
+    b = scenes.named("Button", "Lamp")
+    b.root["nodes"][1]["translation"] = [3, 0, 0]
+    select, clicks = b.node("event/onSelect", {"nodeIndex": 0}), b.variable("clicks", 0)
+    select.to(
+        b.set(clicks, b.math("add", b.get(clicks), 1)),
+        b.set(b.variable("point", (0.0,) * 3), select["selectionPoint"]),
+        b.pointer("set", "/nodes/1/scale", "float3", value=(0.5,) * 3),
+    )
+    hovered = b.variable("hovered", False)
+    for kind in ("In", "Out"):
+        b.node(f"event/onHover{kind}", {"nodeIndex": 0}).to(b.set(hovered, kind == "In"))
+    return scenes.watch(b, "/extensions/KHR_interactivity/activeCamera/position", "float3", "eye")
+
+
+@pytest.fixture
+def playing(window, tmp_path):
+    window.open(button_and_lamp().save(tmp_path / "asset.glb"))
+    window(
+        "frame(bpy.data.objects, 'FRONT')\nbpy.context.region.data.view_distance = 14\nbpy.ops.ed.undo_push()"
+    )
+    window.point((100, 200))
+    window("bpy.ops.flowgraph.play()")
+    return window
+
+
+def variable(name):
+    return f"stored().player.variables[{name!r}]"
+
+
+def test_the_panels_buttons(window, tmp_path, screenshots):
+    window.open(button_and_lamp().save(tmp_path / "asset.glb"))
+    x, y, width, height = window.show_sidebar()
+    left, right, upper, lower = x + width // 4, x + width * 2 // 3, y + height - 52, y + height - 82
+    window.click((left, upper))
+    window.wait_for("stored().player.frame > 20")
+    window.click((left, upper))
+    frame = window("stored().player.frame")
+    window.click((left, lower))
+    assert window("stored().player.frame") == frame + 1
+    window.screenshot(screenshots / "paused.png")
+    window("stored().player.select('Button')")
+    window.click((right, lower))
+    assert window(f"{variable('clicks')}, {PLAY}.is_paused") == [0, False]
+    window.click((right, upper))
+    window.point((100, 200))
+    assert window("stored().player") is None and window(LEFT_BEHIND) == [[], False]
+
+
+def test_clicks_hover_and_the_cursor(playing):
+    playing.point("Button")
+    playing.wait_for(f"{variable('hovered')}, {PLAY}.has_hand", [True, True])
+    playing.xdotool("click", "--repeat", 2, "--delay", 40, 1)
+    assert playing(f"{variable('clicks')}, bpy.context.selected_objects") == [2, []]
+    assert playing(variable("point")) == pytest.approx((0, 0, 0), abs=0.05)
+    playing.click("Lamp")
+    playing.wait_for(f"{variable('hovered')}, {PLAY}.has_hand", [False, False])
+    assert playing("[each.name for each in bpy.context.selected_objects]") == ["Lamp"]
+    playing.xdotool("key", "Escape")
+    assert playing("bpy.data.objects['Lamp'].scale") == [1, 1, 1]
+
+
+def test_hover_follows_an_object_that_moves_under_a_resting_mouse(playing):
+    playing.point("Button")
+    playing.wait_for(variable("hovered"))
+    playing("stored().player.set('/nodes/0/translation', (0, 5, 0))")
+    playing.wait_for(variable("hovered"), False)
+
+
+@pytest.mark.parametrize(
+    "gesture",
+    [
+        "mousedown 2 sleep 0.2 mousemove_relative 40 10 sleep 0.2 mousemove_relative 40 10 sleep 0.2 mouseup 2",
+        "keydown shift mousedown 2 sleep 0.2 mousemove_relative 80 0 sleep 0.2 mouseup 2 keyup shift",
+        "click 4 click 4",
+    ],
+    ids=["orbit", "pan", "zoom"],
+)
+def test_navigation_works_and_moves_the_active_camera(playing, gesture):
+    playing.point("Button")
+    before = playing(variable("eye"))
+    playing.xdotool(*gesture.split())
+    playing.wait_for(f"(Vector({variable('eye')}) - Vector({before})).length > 0.1")
+    x, y, z = playing("bpy.context.region.data.view_matrix.inverted().translation")
+    playing.wait_for(f"(Vector({variable('eye')}) - Vector({(x, z, -y)})).length < 1e-3")
+
+
+def test_a_real_drag_is_seen_by_the_graph(window, tmp_path):
+    window.open(
+        scenes.watch(scenes.named("A"), "/nodes/0/translation", "float3").save(tmp_path / "a.glb")
+    )
+    window("frame(bpy.data.objects, 'FRONT')\nbpy.ops.flowgraph.play()")
+    window.click("A")
+    window.xdotool("key", "g", "sleep", 0.3, "key", "x", "2", "Return")
+    window.wait_for(variable("seen"), [2, 0, 0])
+
+
+def test_a_recording_becomes_a_take_and_bakes_with_progress(playing, screenshots):
+    playing("bpy.ops.flowgraph.play(record=True)")
+    playing.click("Button")
+    playing.xdotool("key", "Escape")
+    playing(
+        "scene = bpy.context.scene\nscene.flowgraph.follow_timeline = True\nscene.frame_set(scene.timeline_markers[-1].frame)"
+    )
+    assert playing(variable("clicks")) == 1
+    playing.show_sidebar()
+    playing("bpy.context.scene.frame_end = 10**6\nbpy.ops.flowgraph.bake('INVOKE_DEFAULT')")
+    playing.wait_for("addon('ui.bake').progress is not None")
+    playing.screenshot(screenshots / "baking.png")
+    playing.xdotool("key", "Escape")
+    assert playing("len(bpy.data.actions), addon('ui.bake').progress") == [0, None]
+    playing("scene.frame_end = scene.frame_current\nbpy.ops.flowgraph.bake('INVOKE_DEFAULT')")
+    playing.wait_for("len(bpy.data.actions)", 1)
+
+
+def test_an_endless_loop_leaves_blender_usable(window, tmp_path, screenshots):
+    b = scenes.named("A")
+    b.node("event/onSelect", {"nodeIndex": 0}).to(
+        b.log("Off we go"), b.node("flow/while", condition=True)
+    )
+    b.math("pi")
+    window.open(b.save(tmp_path / "endless.glb"))
+    window("frame(bpy.data.objects, 'FRONT')\nbpy.ops.flowgraph.play()")
+    window.show_sidebar()
+    window.click("A")
+    assert window("stored().player.stopped.code") == "work-limit"
+    window.screenshot(screenshots / "endless.png")
+    window.xdotool("key", "Escape")
+    assert window("stored().player") is None
+
+
+ENDINGS = {
+    "open": "bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)",
+    "switch scene": "setattr(bpy.context.window, 'scene', bpy.data.scenes.new('Other'))",
+    "close viewport": "bpy.ops.screen.area_close()",
+    "disable": "bpy.ops.preferences.addon_disable(module=EXTENSION)",
+}
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_play_ends_cleanly(playing, ending):
+    playing.click("Button")
+    playing(ENDINGS[ending])
+    playing.point((100, 200))
+    playing.point((110, 200))
+    assert playing(LEFT_BEHIND) == [[], False]
+    assert playing("[each.scale.x for each in bpy.data.objects if each.scale.x != 1]") == []
+    playing("bpy.ops.preferences.addon_enable(module=EXTENSION)")
+
+
+def test_a_random_mix_of_keys_during_play(playing):
+    chance = random.Random(4)
+    for keys in chance.choices(
+        ["ctrl+z", "ctrl+shift+z", "a Delete", "a", "alt+a", "Tab Tab", "space space"], k=20
+    ):
+        if playing("'Button' in bpy.context.scene.objects and stored().player is not None"):
+            playing.click("Button")
+        playing.xdotool("key", *keys.split())
+    playing.xdotool("key", "Escape")
+    playing.point((100, 200))
+    assert playing("[each.scale.x for each in bpy.data.objects if each.scale.x != 1]") == []
+    assert playing(LEFT_BEHIND) == [[], False]
+
+
+def test_the_demo_plays_in_a_window(blender, tmp_path, screenshots):
+    window = Window(blender, tmp_path, PROJECT / "scripts/in_blender/play_example.py")
+    try:
+        window.wait_for(f"{PLAY} is not None")
+        window("setattr(bpy.context.scene.eevee, 'taa_samples', 1)")
+        for tile in ("Tile A1", "Tile B2", "Tile C2"):
+            window.click(tile)
+        window.wait_for(
+            "bpy.data.objects['Star'].visible_get() and bpy.data.objects['Star'].scale.x == 1"
+        )
+        window.screenshot(screenshots / f"{EXAMPLE.stem}.png")
+        assert "Traceback" not in window.output()
+    finally:
+        window.close()
+
+
+def test_the_demo_plays_without_a_display(blender, monkeypatch):
+    for name in ("DISPLAY", "WAYLAND_DISPLAY"):
+        monkeypatch.delenv(name, raising=False)
+    done = subprocess.run(
+        [sys.executable, PROJECT / "scripts/demo.py"], capture_output=True, text=True
+    )
+    assert done.returncode == 0 and "3 moves, the star shows" in done.stdout
