@@ -46,7 +46,7 @@ def quote(value: object) -> str:
         return "an object" if value else "{}"
     if isinstance(value, list) and any(isinstance(item, list | dict) for item in value):
         return "a nested array"
-    text = json.dumps(value, ensure_ascii=False)
+    text = json.dumps(value, ensure_ascii=False, default=str)
     return text if len(text) <= 160 else text[:159] + "…"
 
 

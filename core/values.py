@@ -5,6 +5,7 @@ A reference is the JSON pointer of its object, and the null reference is the emp
 """
 
 import math
+from numbers import Real
 from typing import Any, TypeAlias
 
 Value: TypeAlias = Any
@@ -35,7 +36,7 @@ def default(type_: str) -> Value:
 
 
 def is_number(item: object) -> bool:
-    return isinstance(item, int | float) and not isinstance(item, bool)
+    return isinstance(item, (int, float, Real)) and not isinstance(item, bool)
 
 
 def as_int(item: Any) -> int | None:

@@ -21,7 +21,7 @@ class History:
         """Call after each new frame, from frame 0 on."""
         player, state = self._player, self._player.state
         self._journal, self.frontier = player.journal, player.frame
-        if player.frame % self._spacing:
+        if player.frame % self._spacing or player.frame in self.snapshots:
             return
         self.snapshots[player.frame] = player.snapshot()
         size = len(state.slots) + len(state.queue) + len(state.delays)

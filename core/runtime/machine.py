@@ -17,7 +17,6 @@ from .state import State
 Step: TypeAlias = Callable[[], "Step | None"]
 """One activation of one node. It returns the next, so that a chain of any length is a loop."""
 
-AUDIT_EVERY = 128
 PROPAGATING, LAST_TARGET, LAST_HANDLER = range(3)
 
 
@@ -48,12 +47,14 @@ class Machine:
         self.event, self.propagation = NULL, PROPAGATING
         self.due_events = 0
         """How many of the queued events were sent before this frame."""
+        # One activation can evaluate every node, so a larger asset looks at the clock more often.
+        self._audit_every = min(128, 1 + 500_000 // (1 + len(graph.nodes) + len(scene.nodes)))
         self.open_budget()
 
     def open_budget(self) -> None:
         self.stack.clear()
         self._last_step = self.state.step + limits.ACTIVATIONS_PER_FRAME
-        self._next_audit = self.state.step + AUDIT_EVERY
+        self._next_audit = self.state.step + self._audit_every
         self._deadline: float | None = None
 
     def run(self, step: Step | None) -> None:
@@ -105,7 +106,7 @@ class Machine:
         elif now > self._deadline:
             what = f"more than {limits.CPU_SECONDS_PER_FRAME:g} seconds of work in one frame"
         else:
-            self._next_audit = min(self.state.step + AUDIT_EVERY, self._last_step)
+            self._next_audit = min(self.state.step + self._audit_every, self._last_step)
             return
         loops = [self.owners[each] for each in (*self.stack, step) if each and each in self.loops]
         if loops:

@@ -76,6 +76,7 @@ def give_back_all() -> None:
             with suppress(*GONE):
                 Field(block, attribute, member and Member(*member), path).set(value)
         _store(block, {})
+    scene: Any
     for scene in bpy.data.scenes:
         if scene.flowgraph_authored:
             for record in scene.flowgraph_authored:

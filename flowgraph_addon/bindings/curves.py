@@ -6,15 +6,14 @@ from typing import Any
 from .fields import Eye, Field
 
 
-def action_curves(block: Any) -> Any:
-    """The F-curves of a data-block's active action, or None."""
-    animation = block.animation_data
-    action = animation and animation.action
+def action_curves(user: Any) -> Any:
+    """The F-curves that animation data or an NLA strip plays, or None."""
+    action = user and user.action
     if action is None:
         return None
     if not getattr(action, "layers", None):  # Before Blender 4.4 an action had no slots.
         return getattr(action, "fcurves", None)
-    bag = animation.action_slot and action.layers[0].strips[0].channelbag(animation.action_slot)
+    bag = user.action_slot and action.layers[0].strips[0].channelbag(user.action_slot)
     return bag.fcurves if bag else None
 
 
@@ -22,7 +21,7 @@ def curves_of(field: Field | Eye) -> list[Any]:
     if isinstance(field, Eye):
         return []
     owner = field.owner()
-    if not (curves := action_curves(owner.id_data)):
+    if not (curves := action_curves(owner.id_data.animation_data)):
         return []
     path = owner.path_from_id(field.attribute)
     found = (curves.find(path, index=index) for index in range(4))
@@ -34,8 +33,9 @@ def is_driven(field: Field | Eye) -> bool:
     if isinstance(field, Eye) or not (animation := field.owner().id_data.animation_data):
         return False
     path = field.owner().path_from_id(field.attribute)
-    has_strips = any(not track.mute and track.strips for track in animation.nla_tracks)
-    return has_strips or any(driver.data_path == path for driver in animation.drivers)
+    strips = (strip for track in animation.nla_tracks if not track.mute for strip in track.strips)
+    sources = [animation.drivers, *map(action_curves, strips)]
+    return any(curve.data_path == path for curves in sources for curve in curves or ())
 
 
 def value_at(field: Field | Eye, frame: float) -> Any:

@@ -55,7 +55,7 @@ def _rotation(site: Site, index: int) -> list[Binding]:
     def encode(r: Value) -> list[Any]:
         turn = place.after @ Quaternion((r[3], r[0], -r[2], r[1])) @ place.before
         if mode == "AXIS_ANGLE":
-            return [(turn.angle, *turn.axis)]
+            return [(turn.angle, *turn.axis[:])]
         return [turn if mode == "QUATERNION" else turn.to_euler(mode)]
 
     def decode(held: Any, _: Value) -> list[Value]:

@@ -89,7 +89,7 @@ class Stage:
                 continue
             bindings = self._bound(slot)
             if bindings is None:
-                self._report(
+                self.report(
                     "not-shown", slot, "The graph changes this, but Blender cannot show it."
                 )
             stale.update(dict.fromkeys(bindings or ()))
@@ -109,7 +109,7 @@ class Stage:
                 self._displace(binding, values)
                 return
             message = "This became NaN or infinite. Its authored value is shown instead."
-            self._report("not-finite", binding.slots[0], message)
+            self.report("not-finite", binding.slots[0], message)
         if binding in self.displaced:
             del self.displaced[binding]
             for field in binding.fields:
@@ -144,7 +144,7 @@ class Stage:
             self._by_slot[slot] = built and [self._by_fields.setdefault(b.fields, b) for b in built]
         return self._by_slot[slot]
 
-    def _report(self, code: str, slot: int, message: str) -> None:
+    def report(self, code: str, slot: int, message: str) -> None:
         if (code, slot) not in self.diagnostics:
             self.diagnostics[code, slot] = Diagnostic(code, "warning", message, self.pointers[slot])
 

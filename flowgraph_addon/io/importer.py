@@ -68,7 +68,8 @@ def _warn(gltf: Any, message: str) -> None:
 
 class _Import:
     def __init__(self, gltf: Any) -> None:
-        self._gltf, self._within = gltf, bpy.context.collection
+        self._gltf = gltf
+        self._within: Any = bpy.context.collection
         document = open_document(gltf.filename)
         self._source = pack(document)
         self._asset = asset = load_source(self._source)
@@ -83,14 +84,14 @@ class _Import:
         for index, source in enumerate(document.json.get("materials") or ()):
             stand_ins = materials.stand_in_paths(paths.get(index, ()))
             self._used.update(asset.scene.stored[f"/materials/{index}/{p}"].slot for p in stand_ins)
-            original = gltf.data.materials[index]
-            gltf.data.materials[index] = original.from_dict(materials.prepared(source, stand_ins))
+            if (prepared := materials.prepared(source, stand_ins)) != source:
+                gltf.data.materials[index] = gltf.data.materials[index].from_dict(prepared)
         self.material_index = {id(each): i for i, each in enumerate(gltf.data.materials or ())}
         self.materials: dict[int, list[Any]] = {}
 
     def finish(self, scene: Any) -> None:
         gltf, name = self._gltf, Path(self._gltf.filename).stem
-        collection = bpy.data.collections.new(name)
+        collection: Any = bpy.data.collections.new(name)
         self._within.children.link(collection)
         shown = self._default_scene()
         self._gather(collection, shown, scene)
@@ -98,7 +99,8 @@ class _Import:
         layout = LayoutWriter(gltf, stored).write(self._add_root(collection), shown, self.materials)
         stored.source, stored.layout = self._source, json.dumps(layout)
         stored.graph, stored.format = self._asset.default_graph, FORMAT
-        bpy.context.view_layer.update()
+        for layer in scene.view_layers:
+            layer.update()
         Stage(Site(stored, self._asset.scene, scene)).settle(self._used)
         if errors := self._asset.errors:
             _warn(gltf, f"{errors[0].message} The sidebar's Flowgraph tab lists every fault.")
@@ -114,7 +116,8 @@ class _Import:
 
     def _gather(self, collection: Any, shown: set[int], scene: Any) -> None:
         """Move the default scene's objects into the collection, and hide the file's others."""
-        gltf, others = self._gltf, None
+        gltf = self._gltf
+        others: Any = None
         filed = getattr(gltf, "blender_collections", {})
         homes = {scene.collection, self._within, filed.get(gltf.data.scene or 0, self._within)}
         if not gltf.data.scenes and None in filed:

@@ -38,5 +38,5 @@ def prepared(material: dict[str, Any], paths: Iterable[str]) -> dict[str, Any]:
         owner[key] = deepcopy(STAND_INS[COLLECTIONS["materials"][path][0]])
     # Blender 5.2's importer fails on a dispersion of zero, which means the same as none.
     if not dig(material, f"extensions/{DISPERSION}/dispersion"):
-        material.get("extensions", {}).pop(DISPERSION, None)
+        (material.get("extensions") or {}).pop(DISPERSION, None)
     return material

@@ -1,7 +1,7 @@
 """An asset as the .blend keeps it: on its collection, so that it follows an append."""
 
 import json
-from functools import lru_cache
+from functools import cache
 from typing import Any
 
 import bpy
@@ -50,7 +50,8 @@ class StoredAsset(bpy.types.PropertyGroup):
         from ..playback import control
 
         actors = control.session.actors if control.session else ()
-        return next((a.player for a in actors if a.uid == self.id_data.session_uid), None)
+        collection: Any = self.id_data
+        return next((a.player for a in actors if a.uid == collection.session_uid), None)
 
     def load(self) -> Asset:
         if self.format > FORMAT:
@@ -79,8 +80,9 @@ class StoredAsset(bpy.types.PropertyGroup):
         return json.loads(self.layout)
 
 
-@lru_cache(maxsize=32)
+@cache
 def load_source(source: str) -> Asset:
+    """Kept until another .blend is opened."""
     return gltf.read(gltf.parse_document(source.encode()))
 
 

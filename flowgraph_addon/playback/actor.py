@@ -15,6 +15,8 @@ from ..bindings.fields import GONE
 from ..bindings.site import Binding, Site
 from ..bindings.stage import Edit, Stage, decode
 
+OVERRULED = "The graph changes this, but on the timeline its keyframes or driver win."
+
 
 class Actor:
     def __init__(self, collection: Any, scene: Any, on_timeline: bool) -> None:
@@ -62,7 +64,10 @@ class Actor:
         self._find_animated()
         stage, slots = self.stage, self.player.state.slots
         touched = stage.touched(
-            b for b in self._used if b in self._watched and b not in self._animated
+            binding
+            for binding in self._used
+            if binding not in self._animated
+            and (binding not in stage.displaced or binding in self._watched)
         )
         if self._on_timeline:
             # What play has displaced is play's; only the rest is the user's to edit.
@@ -79,7 +84,7 @@ class Actor:
 
     def fingerprint(self) -> list[Any]:
         """Changes when the keyframes that the graph can see do."""
-        marks = []
+        marks: list[Any] = []
         for binding in self._keyed:
             with suppress(*GONE):
                 marks += map(curves.fingerprint, binding.fields)
@@ -152,6 +157,9 @@ class Actor:
         if self._on_timeline:
             # Blender writes these itself on every frame, after the frame handlers.
             self.stage.left_alone = self._animated
+            for binding in self._animated:
+                for slot in self.changes.intersection(binding.slots):
+                    self.stage.report("keyframed", slot, OVERRULED)
 
     def _keyframes(self, frame: float) -> Iterable[Edit]:
         slots = self.player.state.slots

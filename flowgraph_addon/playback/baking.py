@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-import bpy
-
 from ..bindings import curves
 from ..bindings.fields import GONE, Eye, Field
 from . import camera, control, timeline
@@ -80,7 +78,7 @@ def _fill(curve: Any, frames: range, values: list[Any]) -> None:
     points.clear()
     points.add(len(kept))
     points.foreach_set("co", [float(part) for i in kept for part in (frames[i], values[i])])
-    modes = bpy.types.Keyframe.bl_rna.properties["interpolation"].enum_items
+    modes = points[0].bl_rna.properties["interpolation"].enum_items
     mode = modes["CONSTANT" if isinstance(values[0], bool) else "LINEAR"].value
     points.foreach_set("interpolation", [mode] * len(kept))
     curve.update()

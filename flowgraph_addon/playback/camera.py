@@ -18,6 +18,8 @@ def from_view(actor: Actor, space: Any, view: Any) -> Camera:
     to_asset, projection = actor.stage.site.space().inverted_safe(), view.window_matrix
     width, height = 1 / projection[0][0], 1 / projection[1][1]
     world, clip = view.view_matrix.inverted_safe(), (space.clip_start, space.clip_end)
+    if view.view_perspective == "ORTHO":  # Blender leaves such a view at the point it looks at.
+        world @= Matrix.Translation((0, 0, view.view_distance))
     return _camera(to_asset @ world, view.is_perspective, width, height, clip)
 
 

@@ -5,45 +5,40 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
+from ..io.stored import load_source
 from . import clock, control, shading, timeline, viewport
 
 
-@persistent
 def on_frame(scene: Any, *_: Any) -> None:
     timeline.follow(scene)
 
 
-@persistent
 def on_update(*_: Any) -> None:
     if viewport.play:
         viewport.play.scene_updated = True
 
 
-@persistent
 def before_load(*_: Any) -> None:
     viewport.detach()
     control.end()
     control.last = None
+    load_source.cache_clear()
 
 
-@persistent
 def after_load(*_: Any) -> None:
     clock.note_saved_starts()
     carry_on()
 
 
-@persistent
 def step_aside(*_: Any) -> None:
     control.suspend()
 
 
-@persistent
 def before_save(*_: Any) -> None:
     control.suspend()
     shading.give_back()
 
 
-@persistent
 def carry_on(*_: Any) -> None:
     control.resume()
     if control.is_playing():
@@ -57,16 +52,16 @@ def carry_on(*_: Any) -> None:
 def before_export(_settings: Any) -> None:
     control.suspend()
     # The exporter does not call back if it fails.
-    if not bpy.app.timers.is_registered(_after_failed_export):
-        bpy.app.timers.register(_after_failed_export)
+    if not bpy.app.timers.is_registered(_catch_up):
+        bpy.app.timers.register(_catch_up)
 
 
 def after_export(_settings: Any) -> None:
     carry_on()
 
 
-def _after_failed_export() -> None:
-    if control.is_suspended:
+def _catch_up() -> None:
+    if control.is_suspended or control.session is None:
         carry_on()
 
 
@@ -88,11 +83,13 @@ HANDLERS = {
 
 def register() -> None:
     for name, handler in HANDLERS.items():
-        getattr(bpy.app.handlers, name).append(handler)
+        getattr(bpy.app.handlers, name).append(persistent(handler))
+    # The open file may hold a played pose, and its data is out of reach while registering.
+    bpy.app.timers.register(_catch_up)
 
 
 def unregister() -> None:
     for name, handler in HANDLERS.items():
         getattr(bpy.app.handlers, name).remove(handler)
-    if bpy.app.timers.is_registered(_after_failed_export):
-        bpy.app.timers.unregister(_after_failed_export)
+    if bpy.app.timers.is_registered(_catch_up):
+        bpy.app.timers.unregister(_catch_up)

@@ -200,9 +200,7 @@ def _set_hand(play: Play, has_hand: bool) -> None:
     if has_hand != play.has_hand and (window := views.window_at(play.window)):
         play.has_hand = has_hand
         if has_hand:
-            cursors = (
-                bpy.types.Window.bl_rna.functions["cursor_set"].parameters["cursor"].enum_items
-            )
+            cursors = window.bl_rna.functions["cursor_set"].parameters["cursor"].enum_items
             window.cursor_modal_set("HAND_POINT" if "HAND_POINT" in cursors else "HAND")
         else:
             window.cursor_modal_restore()

@@ -20,8 +20,7 @@ class View(NamedTuple):
 
 
 def window_at(address: int) -> Any:
-    windows = bpy.context.window_manager.windows
-    return next((window for window in windows if window.as_pointer() == address), None)
+    return next((window for window in _windows() if window.as_pointer() == address), None)
 
 
 def views(window: Any) -> Iterator[View]:
@@ -42,11 +41,15 @@ def view_under(window: Any, mouse: tuple[int, int]) -> View | None:
 
 
 def redraw(sidebar_only: bool) -> None:
-    for window in bpy.context.window_manager.windows:
+    for window in _windows():
         for area in (area for area in window.screen.areas if area.type == "VIEW_3D"):
             for region in area.regions:
                 if region.type == "UI" or not sidebar_only:
                     region.tag_redraw()
+
+
+def _windows() -> list[Any]:
+    return [window for manager in bpy.data.window_managers for window in manager.windows]
 
 
 def _contains(region: Any, mouse: tuple[int, int]) -> bool:
@@ -57,7 +60,8 @@ def _contains(region: Any, mouse: tuple[int, int]) -> bool:
 
 def _is_on_gizmo(view: View, panels: list[Any], mouse: tuple[int, int]) -> bool:
     """The navigation ball in the top right corner, and the column of buttons below it."""
-    space, region, preferences = view.area.spaces.active, view.region, bpy.context.preferences
+    preferences: Any = bpy.context.preferences
+    space, region = view.area.spaces.active, view.region
     if not (space.show_gizmo and space.show_gizmo_navigate):
         return False
     right = min([region.x + region.width, *(r.x for r in panels if r.alignment == "RIGHT")])

@@ -37,6 +37,7 @@ def diagnostics_of(collection: Any) -> list[Diagnostic]:
 
 class SidebarPanel(bpy.types.Panel):
     bl_space_type, bl_region_type, bl_category = "VIEW_3D", "UI", "Flowgraph"
+    layout: Any
 
 
 class AssetPanel(SidebarPanel):
@@ -89,7 +90,7 @@ class TimelinePanel(AssetPanel):
     bl_idname, bl_label = "FLOWGRAPH_PT_timeline", "Timeline"
 
     def draw(self, context: Any) -> None:
-        layout, settings, stored = self.layout, context.scene.flowgraph, chosen_asset(context.scene)
+        layout, settings, stored = self.layout, context.scene.flowgraph, chosen_asset(context)
         layout.prop(settings, "follow_timeline")
         if len(assets_in(context.scene)) > 1:
             paragraph(layout, context, f"Takes of {stored.id_data.name}, by the active object")

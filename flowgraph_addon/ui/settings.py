@@ -54,11 +54,11 @@ class SceneSettings(bpy.types.PropertyGroup):
     locked_interface: BoolProperty(description="Whether following turned Lock Interface on")
 
 
-def chosen_asset(scene: Any) -> Any:
+def chosen_asset(context: Any) -> Any:
     """The stored asset that the panels show: that of the active object, or else the first."""
-    assets, active = assets_in(scene), bpy.context.view_layer.objects.active
+    assets, active = assets_in(context.scene), context.view_layer.objects.active
     owning = (each for each in assets if active and each.all_objects.get(active.name) == active)
-    found = next(owning, assets[0] if assets else None) if len(assets) != 1 else assets[0]
+    found = next(owning, assets[0] if assets else None)
     return found.flowgraph if found else None
 
 

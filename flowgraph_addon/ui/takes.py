@@ -17,11 +17,11 @@ class TakeOperator(bpy.types.Operator):
     @classmethod
     def poll(cls, context: Any) -> bool:
         cls.poll_message_set("Record or load a take first")
-        stored = chosen_asset(context.scene)
+        stored = chosen_asset(context)
         return bool(stored and stored.chosen_take())
 
 
-class LoadTake(AssetOperator, ImportHelper):
+class LoadTake(AssetOperator, ImportHelper):  # type: ignore[misc]
     """Add a scenario file as a take"""
 
     bl_idname, bl_label = "flowgraph.load_take", "Load Take"
@@ -32,14 +32,14 @@ class LoadTake(AssetOperator, ImportHelper):
     def execute(self, context: Any) -> Any:
         path = Path(bpy.path.abspath(self.properties.filepath))
         try:
-            takes.load(chosen_asset(context.scene), context.scene, path.stem, path.read_bytes())
+            takes.load(chosen_asset(context), context.scene, path.stem, path.read_bytes())
         except (OSError, FlowgraphError) as why:
             self.report({"ERROR"}, str(why))
             return {"CANCELLED"}
         return {"FINISHED"}
 
 
-class SaveTake(TakeOperator, ExportHelper):
+class SaveTake(TakeOperator, ExportHelper):  # type: ignore[misc]
     """Save the take as a scenario file, for `flowgraph run --scenario`"""
 
     bl_idname, bl_label = "flowgraph.save_take", "Save Take"
@@ -48,7 +48,7 @@ class SaveTake(TakeOperator, ExportHelper):
     filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
 
     def execute(self, context: Any) -> Any:
-        scenario = chosen_asset(context.scene).chosen_take().scenario
+        scenario = chosen_asset(context).chosen_take().scenario
         try:
             Path(bpy.path.abspath(self.properties.filepath)).write_bytes(scenario.encode())
         except OSError as why:
@@ -64,7 +64,7 @@ class RemoveTake(TakeOperator):
     bl_options = {"UNDO"}  # noqa: RUF012
 
     def execute(self, context: Any) -> Any:
-        stored = chosen_asset(context.scene)
+        stored = chosen_asset(context)
         stored.takes.remove(stored.take)
         stored.take = max(stored.take - 1, 0)
         return {"FINISHED"}

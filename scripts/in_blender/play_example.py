@@ -26,9 +26,8 @@ def play_take() -> None:
     for frame in range(1, 50, 12):
         scene.frame_set(frame)
         star = "shows" if bpy.data.objects["Star"].visible_get() else "is hidden"
-        print(
-            f"Frame {frame}: {collection.flowgraph.player.variables['moves']} moves, the star {star}"
-        )
+        moves = collection.flowgraph.player.variables["moves"]
+        print(f"Frame {frame}: {moves} moves, the star {star}")
 
 
 def play_live() -> None:

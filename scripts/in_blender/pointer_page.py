@@ -29,8 +29,9 @@ def page() -> str:
         types[pointer] = properties.TEXTURE_TRANSFORM[pointer.rpartition("/")[2]][0]
     if unknown := rows.keys() - types.keys():
         raise ValueError(f"these are bound, but not in the object model: {unknown}")
+    shown = {pointer: row.shown_as for pointer, row in rows.items()}
     return INTRODUCTION + "".join(
-        f"| `{pointer}` | {type_} | {rows[pointer].shown_as if pointer in rows else 'Not shown'} |\n"
+        f"| `{pointer}` | {type_} | {shown.get(pointer, 'Not shown')} |\n"
         for pointer, type_ in types.items()
     )
 

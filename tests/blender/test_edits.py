@@ -93,7 +93,7 @@ def slide(each, path="location", index=0, to=6.0):
     for frame, value in ((0, 0.0), (60, to)):
         getattr(each, path)[index] = value
         each.keyframe_insert(path, index=index, frame=frame)
-    for curve in inside.module("bindings.curves").action_curves(each):
+    for curve in inside.module("bindings.curves").action_curves(each.animation_data):
         for point in curve.keyframe_points:
             point.interpolation = "LINEAR"
 
@@ -251,3 +251,29 @@ def test_assets_exchange_events_except_those_with_an_underscore(on_timeline):
     else:
         step(32)
     assert list(assets[1].player.variables) == [0.5, -1]
+
+
+@pytest.mark.parametrize("on_timeline", [False, True])
+def test_the_graph_can_put_back_what_the_user_has_dragged(on_timeline):
+    b = scenes.named("A")
+    home = scenes.write(b, PLACE, (0.0, 0.0, 0.0))
+    b.node("event/onStart").to(b.node("flow/setDelay", duration=0.1).to(done=home))
+    bring_in(b)
+    follow(1) if on_timeline else step()
+    bpy.data.objects["A"].location.x = 3
+    follow(9) if on_timeline else step(9)
+    assert bpy.data.objects["A"].location.x == 0
+    bpy.ops.flowgraph.stop() if not on_timeline else bpy.context.scene.frame_set(0)
+    assert bpy.data.objects["A"].location.x == 3
+
+
+@pytest.mark.parametrize("as_strip", [False, True])
+def test_keyframes_win_on_the_timeline_and_that_is_reported(as_strip):
+    values = {PLACE: (9.0, 0.0, 0.0), "/nodes/0/scale": (2.0, 2.0, 2.0)}
+    asset, each = bring_in(scenes.set_on_start(scenes.named("A"), values)), bpy.data.objects["A"]
+    slide(each)
+    if as_strip:
+        each.animation_data.nla_tracks.new().strips.new("Slide", 0, each.animation_data.action)
+        each.animation_data.action = None
+    follow(30)
+    assert (each.location.x, each.scale.x, inside.codes(asset)) == (3, 2, ["keyframed"])

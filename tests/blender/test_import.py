@@ -128,7 +128,7 @@ def test_an_invalid_graph_is_imported_with_its_diagnostics():
     b.math("add", 1, 1.0)
     asset = bring_in(b)
     assert [each.code for each in asset.diagnostics()] == ["input-type"]
-    with pytest.raises(RuntimeError, match="Nothing can play. Node 0"):
+    with pytest.raises(RuntimeError, match=r"Nothing can play\. Node 0"):
         bpy.ops.flowgraph.play()
     follow(3)
 

@@ -229,7 +229,7 @@ def rig(chance):
     plain = scenes.quad(b)
     weights = b.accessor([(1.0, 0.0, 0.0, 0.0), (0.5, 0.5, 0.0, 0.0)] * 2)
     skinned = scenes.quad(b, JOINTS_0=b.accessor([(0, 1, 0, 0)] * 4, "B"), WEIGHTS_0=weights)
-    binds = [tuple(float(i % 5 == 0) for i in range(13)) + (-y, 0.0, 1.0) for y in (0.0, 1.0)]
+    binds = [(*(float(i % 5 == 0) for i in range(13)), -y, 0.0, 1.0) for y in (0.0, 1.0)]
     b.root["skins"] = [{"joints": [1, 2], "inverseBindMatrices": b.accessor(binds)}]
     kinds = {
         "Armature": {"children": [1]},

@@ -224,3 +224,11 @@ def test_an_unreadable_animation_is_reported_and_fires_err(b, damage):
     assert load(b).errors[0].location.startswith("/accessors/0")
     player = play(b)
     assert logged(player) == ["err"] and math.isnan(player.get(f"{STATE}/maxTime"))
+
+
+def test_max_time_is_the_stated_bound_and_reaches_the_last_key():
+    b = scene()
+    b.animation("/nodes/0/weights", [0.0, 0.1], [0.0, 1.0], "STEP")
+    b.root["accessors"][-1]["max"] = [0.1]
+    player = pose(b, 0.1)
+    assert (player.get(f"{STATE}/maxTime"), player.get(WEIGHT)) == (0.1, 1)

@@ -6,6 +6,8 @@ import struct
 import flowgraph_core as fg
 import pytest
 from builder import Builder
+from flowgraph_core.formats import gltf
+from flowgraph_core.formats.gltf.pack import pack
 from support.graphs import on_start
 
 
@@ -99,3 +101,9 @@ def test_every_json_number_is_a_double(b, tmp_path, written, expected):
     b.variable("x", 123.5)
     (tmp_path / "a").write_text(json.dumps(b.json()).replace("123.5", written))
     assert repr(fg.Player(fg.load(tmp_path / "a", strict=True)).variables["x"]) == expected
+
+
+def test_a_packed_file_still_says_why_a_buffer_was_unreadable(b, tmp_path):
+    path, _ = external(b, tmp_path, "gone.bin")
+    packed = gltf.read(gltf.parse_document(pack(gltf.open_document(path)).encode()))
+    assert packed.errors[0].message == fg.load(path).errors[0].message

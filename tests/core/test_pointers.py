@@ -195,7 +195,7 @@ def test_the_active_camera_has_exactly_one_projection(b):
     "{i}ndex} [[i[ndex]] {{i{ndex}} [[index] {{index} [a]/{a} [a}".split(),
 )
 def test_bad_templates(segment):
-    with pytest.raises(ValueError, match="."):
+    with pytest.raises(ValueError, match=r"tilde|parameter"):
         parse_template(f"/nodes/{segment}/scale")
 
 

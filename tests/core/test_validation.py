@@ -254,6 +254,7 @@ def test_extension_rules(pointer, value, code):
         ("/nodes/2/values/extra", FLOAT),
         ("/nodes/1/flows/extra", {"node": 2}),
         ("/nodes/1/configuration", {"unknown": {"value": [[]]}}),
+        ("/nodes/0/configuration/unknown", {"value": ["5"]}),
         ("/nodes/2/values/0", {"node": 0, "type": 2}),
     ],
 )

@@ -142,7 +142,7 @@ def authored_values():
         for each in owner.bl_rna.properties:
             is_own = not each.is_readonly and each.type in ("FLOAT", "BOOLEAN")
             if is_own and not each.identifier.startswith(
-                ("matrix", "dimensions", "tag", "use_extra")
+                ("matrix", "dimensions", "tag", "use_extra", "use_nodes")
             ):
                 values[key, each.identifier] = _numbers(getattr(owner, each.identifier))
 

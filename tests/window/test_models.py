@@ -83,8 +83,8 @@ def test_ghost(window, screenshots):
 
 def test_sundial(window, screenshots):
     play(window, "Sundial")
-    window.click("Button (2)")
-    target = window("pixel('Button (2)')")
+    window.click("SunPosition.002")
+    target = window("pixel('SunPosition.002')")
     window.wait_for(f"(Vector(pixel('Sun')) - Vector({target})).length < 40")
     window.screenshot(screenshots / "Sundial.png")
 
@@ -101,10 +101,10 @@ def test_traffic_light(window, screenshots):
 def test_whack_a_mole(window, screenshots):
     play(window, "WhackAMole")
     window("bpy.ops.flowgraph.pause()")
-    playing = "[i for i in range(3) if stored().player.get(f'/animations/{i}/extensions/KHR_interactivity/isPlaying')]"
-    window(
-        f"while not {playing}: bpy.ops.flowgraph.step()\nfor _ in range(20): bpy.ops.flowgraph.step()\nNone"
-    )
+    state = "/animations/{i}/extensions/KHR_interactivity/isPlaying"
+    playing = f"[i for i in range(3) if stored().player.get(f'{state}')]"
+    window(f"while not {playing}: bpy.ops.flowgraph.step()\nNone")
+    window("for _ in range(20): bpy.ops.flowgraph.step()\nNone")
     up = window(playing)
     window.click("Mole")
     window("for _ in range(5): bpy.ops.flowgraph.step()\nNone")

@@ -7,10 +7,12 @@ import sys
 import pytest
 from blenders import PROJECT
 from make_example import EXAMPLE
+from PIL import Image
 from support import scenes
 from support.window import Window
 
 PLAY = "addon('playback.viewport').play"
+DRAG = "sleep 0.1 mousemove_relative 40 10 sleep 0.1"
 LEFT_BEHIND = "[each.bl_idname for each in bpy.context.window.modal_operators], timer_runs()"
 
 
@@ -33,7 +35,11 @@ def button_and_lamp():
 def playing(window, tmp_path):
     window.open(button_and_lamp().save(tmp_path / "asset.glb"))
     window(
-        "frame(bpy.data.objects, 'FRONT')\nbpy.context.region.data.view_distance = 14\nbpy.ops.ed.undo_push()"
+        """
+        frame(bpy.data.objects, 'FRONT')
+        bpy.context.region.data.view_distance = 14
+        bpy.ops.ed.undo_push()
+    """
     )
     window.point((100, 200))
     window("bpy.ops.flowgraph.play()")
@@ -86,8 +92,8 @@ def test_hover_follows_an_object_that_moves_under_a_resting_mouse(playing):
 @pytest.mark.parametrize(
     "gesture",
     [
-        "mousedown 2 sleep 0.2 mousemove_relative 40 10 sleep 0.2 mousemove_relative 40 10 sleep 0.2 mouseup 2",
-        "keydown shift mousedown 2 sleep 0.2 mousemove_relative 80 0 sleep 0.2 mouseup 2 keyup shift",
+        f"mousedown 2 {DRAG} {DRAG} mouseup 2",
+        f"keydown shift mousedown 2 {DRAG} {DRAG} mouseup 2 keyup shift",
         "click 4 click 4",
     ],
     ids=["orbit", "pan", "zoom"],
@@ -97,7 +103,10 @@ def test_navigation_works_and_moves_the_active_camera(playing, gesture):
     before = playing(variable("eye"))
     playing.xdotool(*gesture.split())
     playing.wait_for(f"(Vector({variable('eye')}) - Vector({before})).length > 0.1")
-    x, y, z = playing("bpy.context.region.data.view_matrix.inverted().translation")
+    x, y, z = playing("""
+        view = bpy.context.region.data
+        view.view_location + view.view_rotation @ Vector((0, 0, view.view_distance))
+    """)
     playing.wait_for(f"(Vector({variable('eye')}) - Vector({(x, z, -y)})).length < 1e-3")
 
 
@@ -116,7 +125,11 @@ def test_a_recording_becomes_a_take_and_bakes_with_progress(playing, screenshots
     playing.click("Button")
     playing.xdotool("key", "Escape")
     playing(
-        "scene = bpy.context.scene\nscene.flowgraph.follow_timeline = True\nscene.frame_set(scene.timeline_markers[-1].frame)"
+        """
+        scene = bpy.context.scene
+        scene.flowgraph.follow_timeline = True
+        scene.frame_set(scene.timeline_markers[-1].frame)
+    """
     )
     assert playing(variable("clicks")) == 1
     playing.show_sidebar()
@@ -143,6 +156,28 @@ def test_an_endless_loop_leaves_blender_usable(window, tmp_path, screenshots):
     window.screenshot(screenshots / "endless.png")
     window.xdotool("key", "Escape")
     assert window("stored().player") is None
+
+
+def test_rendering_from_the_interface(window, tmp_path):
+    """Here Blender changes frames from another thread."""
+    window.open(EXAMPLE)
+    window(f"""
+        bpy.ops.flowgraph.load_take(filepath={str(EXAMPLE.with_name("solve.json"))!r})
+        bpy.ops.object.camera_add(location=(0, 0, 9))
+        scene = bpy.context.scene
+        scene.camera, scene.flowgraph.follow_timeline = bpy.context.object, True
+        scene.frame_end, scene.frame_step, scene.render.engine = 49, 8, "BLENDER_WORKBENCH"
+        scene.render.resolution_x = scene.render.resolution_y = 32
+        scene.render.filepath = {str(tmp_path / "##")!r}
+        bpy.context.preferences.view.render_display_type = "NONE"
+        bpy.ops.render.render("INVOKE_DEFAULT", animation=True)
+    """)
+    window.wait_for(f"Path({str(tmp_path / '49.png')!r}).exists()")
+    window.wait_for("bpy.app.is_job_running('RENDER')", False)
+    first, last = (Image.open(tmp_path / f"{frame}.png").getpixel((8, 8)) for frame in ("01", "49"))
+    assert first[0] < first[2] and last[0] > last[2], "the corner tile turns from blue to amber"
+    window("scene.flowgraph.follow_timeline = False\nNone")
+    assert window("bpy.data.objects['Star'].hide_render")
 
 
 ENDINGS = {

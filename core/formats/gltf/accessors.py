@@ -12,6 +12,8 @@ from .document import Document, Json, dig, index_into, malformed, objects
 
 COMPONENTS = {5120: "<i1", 5121: "<u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4}
+UNREADABLE = "flowgraphUnreadable"
+"""In the extras of a packed accessor: why its data could not be kept."""
 
 
 class Accessors:
@@ -37,6 +39,8 @@ class Accessors:
     def raw(self, index: int) -> NDArray[Any]:
         """One row an element, in the file's component type, with sparse values filled in."""
         accessor, location = self.json[index], f"/accessors/{index}"
+        if why := dig(accessor, f"extras/{UNREADABLE}"):
+            raise error("buffer", str(why), location)
         dtype, count = _dtype(accessor, location), _size(accessor, "count", location)
         width = WIDTHS.get(str(accessor.get("type")))
         if width is None:

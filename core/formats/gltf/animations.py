@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from itertools import count, takewhile
-from math import nan
+from math import isclose, nan
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...diagnostics import Diagnostic, FlowgraphError, error, quote
 from ...scene.animation import Animation, Channel
@@ -45,13 +47,14 @@ def _read(
 ) -> Animation:
     samplers = objects(source, "samplers", location)
     tracks: dict[int, list[Channel]] = {}
+    keys: dict[int, NDArray[Any]] = {}
     for position, channel in enumerate(objects(source, "channels", location)):
         at = f"{location}/channels/{position}"
         index = index_into(len(samplers), channel.get("sampler"), f"{at}/sampler")
         sampler, sampler_at = samplers[index], f"{location}/samplers/{index}"
         times = index_into(len(accessors.json), sampler.get("input"), f"{sampler_at}/input")
         if times not in tracks:
-            _check_times(accessors, times)
+            keys[times] = _key_times(accessors, times)
         channels = tracks.setdefault(times, [])
         pointer = _pointer(channel.get("target"))
         if targets := _targets(scene, pointer):
@@ -61,17 +64,24 @@ def _read(
             found.append(Diagnostic("animation-target", "warning", message, f"{at}/target"))
     if not tracks:
         raise error("bad-gltf", "The animation has no channels.", location)
-    grouped = [(accessors.floats(times)[:, 0], channels) for times, channels in tracks.items()]
+    grouped = [(keys[times], channels) for times, channels in tracks.items()]
     first, last = min(t[0] for t, _ in grouped), max(t[-1] for t, _ in grouped)
     return Animation(grouped, float(first), float(last))
 
 
-def _check_times(accessors: Accessors, index: int) -> None:
+def _key_times(accessors: Accessors, index: int) -> NDArray[Any]:
     times = accessors.floats(index)
     is_list = times.shape[1] == 1 and len(times) > 0 and np.isfinite(times).all()
     if not (is_list and times[0, 0] >= 0 and (np.diff(times[:, 0]) >= 0).all()):
         message = "Key times are finite numbers that rise from zero or later."
         raise error("bad-gltf", message, f"/accessors/{index}")
+    # minTime and maxTime come from the accessor's bounds, which may be spelled more shortly.
+    times = times[:, 0].copy()
+    for position, bound in ((0, "min"), (-1, "max")):
+        match accessors.json[index].get(bound):
+            case [float(stated)] if isclose(stated, times[position], rel_tol=1e-6):
+                times[position] = stated
+    return times
 
 
 def _pointer(target: object) -> str:

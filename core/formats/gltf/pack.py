@@ -2,11 +2,10 @@
 
 import base64
 import json
-from contextlib import suppress
 
 from ...diagnostics import FlowgraphError
 from ...values import as_int
-from .accessors import Accessors
+from .accessors import UNREADABLE, Accessors
 from .document import Document, Json, objects
 
 BULK = ("accessors", "bufferViews", "buffers", "images")
@@ -27,15 +26,16 @@ def pack(document: Document) -> str:
     views: list[Json] = []
     data = bytearray()
     for index in filter(used.__contains__, range(len(kept))):
-        # What cannot be read stays empty, and is reported when the packed file is loaded.
-        with suppress(FlowgraphError):
+        try:
             numbers = accessors.raw(index).tobytes()
-            dense = {
-                k: v for k, v in accessors.json[index].items() if k not in ("sparse", "byteOffset")
-            }
-            kept[index] = {**dense, "bufferView": len(views)}
-            views.append({"buffer": 0, "byteOffset": len(data), "byteLength": len(numbers)})
-            data += numbers + bytes(-len(numbers) % 4)
+        except FlowgraphError as fault:
+            kept[index] = {"extras": {UNREADABLE: fault.diagnostics[0].message}}
+            continue
+        source = accessors.json[index]
+        kept[index] = {k: v for k, v in source.items() if k not in ("sparse", "byteOffset")}
+        kept[index]["bufferView"] = len(views)
+        views.append({"buffer": 0, "byteOffset": len(data), "byteLength": len(numbers)})
+        data += numbers + bytes(-len(numbers) % 4)
     root = {key: value for key, value in document.json.items() if key not in BULK}
     if kept:
         uri = f"data:application/octet-stream;base64,{base64.b64encode(data).decode()}"

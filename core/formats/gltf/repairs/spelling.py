@@ -87,8 +87,8 @@ def unquote_settings(draft: Draft, required: bool) -> None:
     for index, node in draft.nodes:
         for name, item in members(node, "configuration"):
             if name not in TEXT_SETTINGS and _has_strings(item) and (op := draft.op(node)):
-                settings = REGISTRY[op].settings.values()
-                if required == any(each.default is REQUIRED for each in settings):
+                setting = REGISTRY[op].settings.get(name)
+                if required == (setting is not None and setting.default is REQUIRED):
                     _unquote_items(draft, item["value"], "nodes", index, "configuration", name)
 
 
