@@ -1,6 +1,11 @@
 """Rules for the code itself."""
 
 import ast
+import re
+import shlex
+import shutil
+import subprocess
+import sys
 import tomllib
 
 import make_example
@@ -62,3 +67,21 @@ def test_the_example_is_what_its_script_makes(tmp_path):
         make_example.build().save(tmp_path / "a.glb").read_bytes()
         == make_example.EXAMPLE.read_bytes()
     )
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (PROJECT / page).read_text("utf-8"), re.DOTALL)
+
+
+def test_the_examples_in_the_manual_run(tmp_path):
+    shutil.copytree(PROJECT / "examples", tmp_path / "examples")
+    (tmp_path / "s.json").write_text(blocks("docs/scenarios.md", "json")[0])
+    commands = [["-c", code] for code in blocks("docs/python.md", "python")]
+    pages = ["README.md", *PROJECT.glob("docs/*.md")]
+    lines = [line for page in pages for block in blocks(page, "sh") for line in block.splitlines()]
+    lines.append("flowgraph run examples/all_lit.glb --scenario s.json")
+    ours = (shlex.split(line, comments=True) for line in lines if line.startswith("flowgraph "))
+    commands += [["-m", "flowgraph_core", *words[1:]] for words in ours]
+    assert len(commands) > 5
+    for command in commands:
+        subprocess.run([sys.executable, *command], cwd=tmp_path, check=True)
