@@ -14,6 +14,8 @@ class Diagnostic:
     message: str
     location: str = ""
     """A JSON pointer into the file."""
+    scenario: str | None = None
+    """For what went wrong in a run: the text of a scenario file that makes it happen again."""
 
     def __str__(self) -> str:
         place = f" at {self.location}" if self.location else ""

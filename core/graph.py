@@ -51,6 +51,8 @@ class Node:
     origin: int
     """The node's index in the file. A node that the reader added has that of the node it serves."""
     supported: bool = True
+    ignored: tuple[tuple[str, str], ...] = ()
+    """The flows and configuration in the file that the operation does not have."""
 
 
 class Schedule(NamedTuple):
@@ -74,6 +76,9 @@ class Graph:
 
     def locate(self, node: int) -> str:
         return f"{self.location}/nodes/{self.nodes[node].origin}"
+
+    def describe(self, node: int) -> str:
+        return f"node {self.nodes[node].origin} ({self.nodes[node].op})"
 
     def using(self, *ops: str) -> Iterator[Node]:
         return (node for node in self.nodes if node.op in ops and node.supported)

@@ -9,6 +9,7 @@ from .scene.model import SceneModel
 from .values import INT
 
 ANY = "*"
+WRITERS = ("pointer/set", "pointer/interpolate")
 INDEX = re.compile(r"[0-9]+")
 
 
@@ -25,12 +26,17 @@ class Pointers:
     def __contains__(self, pointer: str) -> bool:
         if pointer.rpartition("/")[2] not in self._endings and ANY not in self._endings:
             return False
-        options = [(key, ANY) if INDEX.fullmatch(key) else (key,) for key in pointer.split("/")]
-        return any("/".join(keys) in self._patterns for keys in product(*options))
+        return any(pattern in self._patterns for pattern in patterns_for(pointer))
+
+
+def patterns_for(pointer: str) -> Iterator[str]:
+    """Every pattern that takes in a pointer."""
+    options = [(key, ANY) if INDEX.fullmatch(key) else (key,) for key in pointer.split("/")]
+    return map("/".join, product(*options))
 
 
 def written_pointers(graph: Graph) -> Pointers:
-    return Pointers(map(_pattern, graph.using("pointer/set", "pointer/interpolate")))
+    return Pointers(map(pattern_of, graph.using(*WRITERS)))
 
 
 def changed_slots(graph: Graph, scene: SceneModel) -> set[int]:
@@ -44,7 +50,7 @@ def changed_slots(graph: Graph, scene: SceneModel) -> set[int]:
 
 def read_slots(graph: Graph, scene: SceneModel) -> set[int]:
     """The scene properties whose values may affect what the graph does."""
-    read = Pointers(map(_pattern, graph.using("pointer/get", "pointer/interpolate")))
+    read = Pointers(map(pattern_of, graph.using("pointer/get", "pointer/interpolate")))
     slots = _slots(read, scene)
     placed: set[int] = set()
     for index in range(len(scene.nodes)):
@@ -65,7 +71,7 @@ def _slots(pointers: Pointers, scene: SceneModel) -> set[int]:
     return {found.slot for pointer, found in scene.stored.items() if pointer in pointers}
 
 
-def _pattern(node: Node) -> str:
+def pattern_of(node: Node) -> str:
     keys = [""]
     for segment in node.config["pointer"].segments:
         if isinstance(segment, str):

@@ -9,13 +9,14 @@ import bpy
 
 from .. import core
 from ..core import cli
+from . import checking
 from .bindings import authored
 from .io import stored
 from .io.importer import ImportHooks as glTF2ImportUserExtension
 from .playback import control, handlers, viewport
 from .playback.handlers import after_export as glTF2_post_export_callback
 from .playback.handlers import before_export as glTF2_pre_export_callback
-from .ui import bake, panels, settings, takes, transport
+from .ui import bake, check, panels, settings, takes, transport
 
 __all__ = [
     "glTF2ImportUserExtension",
@@ -34,6 +35,7 @@ CLASSES = (
     *takes.CLASSES,
     *bake.CLASSES,
     *panels.CLASSES,
+    *check.CLASSES,
 )
 _api = ModuleType(API_NAME, core.__doc__)
 """Lets scripts in Blender import the public names just as they do outside it."""
@@ -50,13 +52,18 @@ def _properties() -> list[tuple[Any, str, Any]]:
     ]
 
 
+def _command(arguments: list[str]) -> int:
+    command = (bpy.app.binary_path, "--background", "--disable-autoexec", "--command", "flowgraph")
+    return cli.main(arguments, cli.check.Host(command, checking.check_file))
+
+
 def register() -> None:
     for cls in CLASSES:
         bpy.utils.register_class(cls)
     for owner, name, definition in _properties():
         setattr(owner, name, definition)
     handlers.register()
-    _commands.append(bpy.utils.register_cli_command("flowgraph", cli.main))
+    _commands.append(bpy.utils.register_cli_command("flowgraph", _command))
     if API_NAME not in sys.modules and find_spec(API_NAME) is None:
         sys.modules[API_NAME] = _api
 

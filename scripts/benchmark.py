@@ -3,9 +3,7 @@
 Needs the corpus, Node.js, and flowgraph_core installed.
 """
 
-import json
 import math
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -13,12 +11,11 @@ from statistics import median
 from time import perf_counter
 from typing import Any
 
+import babylon
 import blenders
 import flowgraph_core as fg
 from blenders import CORPUS, PROJECT
 
-BABYLON = PROJECT / "build" / "babylon"
-PACKAGES = ["@babylonjs/core@9.33.1", "@babylonjs/loaders@9.33.1", "esbuild"]
 FRAMES, CHECKED_FRAME = 60, 10
 WORK = [
     "ref-dialect/models/Flocking.pinned.glb",
@@ -31,20 +28,8 @@ Run = tuple[float, list[list[Any]]]
 """The median milliseconds a tick, and the variables after the checked frame."""
 
 
-def bundle_babylon() -> Path:
-    npm = shutil.which("npm") or "npm"
-    if not (BABYLON / "node_modules").exists():
-        BABYLON.mkdir(parents=True, exist_ok=True)
-        subprocess.run([npm, "install", "--silent", "--prefix", BABYLON, *PACKAGES], check=True)
-    shutil.copy(PROJECT / "scripts" / "babylon_tick.mjs", BABYLON)
-    options = ["--bundle", "--platform=node", "--format=esm", "--log-level=error"]
-    command = [npm, "exec", "--", "esbuild", "babylon_tick.mjs", *options, "--outfile=bundle.mjs"]
-    subprocess.run(command, cwd=BABYLON, check=True)
-    return BABYLON / "bundle.mjs"
-
-
-def in_babylon(bundle: Path, path: Path) -> Run:
-    result = json.loads(subprocess.check_output(["node", bundle, path, str(FRAMES)]))
+def in_babylon(path: Path) -> Run:
+    (result,) = babylon.play([path], FRAMES)
     return median(result["times"][CHECKED_FRAME:]), result["variables"]
 
 
@@ -68,14 +53,39 @@ def agree(ours: list[list[Any]], theirs: list[list[Any]]) -> str:
     return f"{alike} of {len(ours)}"
 
 
+def batches() -> None:
+    tests = sorted(CORPUS.glob("khronos/tests/*/*.glb"))
+    began = perf_counter()
+    for path in tests:
+        fg.Player(fg.load(path)).replay(FRAMES)
+    ours, results = perf_counter() - began, babylon.play(tests, FRAMES, strict=False)
+    totals = [each["total"] / 1000 for each in results if "total" in each]
+    print(f"\nLoading {len(tests)} tests and playing {FRAMES} frames: {ours:.2f} s.", end=" ")
+    print(
+        f"Babylon.js loads {len(totals)}, in {sum(totals):.2f} s: {sum(totals) / ours:.1f} times."
+    )
+    for options in (["--no-exercise"], ["--no-exercise", "--jobs=1"], []):
+        command = [
+            sys.executable,
+            "-m",
+            "flowgraph_core",
+            "check",
+            str(tests[0].parents[1]),
+            *options,
+        ]
+        began = perf_counter()
+        subprocess.run(command, capture_output=True)
+        print(f"check {' '.join(options)}: {perf_counter() - began:.2f} s")
+
+
 def main() -> int:
-    bundle = bundle_babylon()
     print("| Work | Flowgraph, ms | Babylon.js, ms | Ratio | Variables that agree |")
     print("|---" * 5 + "|")
     for path in (CORPUS / name for name in WORK):
-        (ours, values), (theirs, reference) = in_flowgraph(path), in_babylon(bundle, path)
+        (ours, values), (theirs, reference) = in_flowgraph(path), in_babylon(path)
         figures = f"{ours:.2f} | {theirs:.1f} | {theirs / ours:.1f} | {agree(values, reference)}"
         print(f"| {path.stem} | {figures} |", flush=True)
+    batches()
     with blenders.with_extension(blenders.find()) as blender:
         script = PROJECT / "scripts" / "in_blender" / "measure.py"
         printed = blender.run("--background", "--python-exit-code", "1", "--python", script).stdout

@@ -7,31 +7,31 @@ import sys
 from collections.abc import Sequence
 
 from ..diagnostics import FlowgraphError
-from . import inspect, run
+from . import check, inspect, run, upgrade
 from .output import report
 
 EXAMPLES = """examples:
   flowgraph inspect model.glb
   flowgraph run model.glb --seconds 10
   flowgraph run model.glb --scenario clicks.json --trace trace.jsonl
+  flowgraph check assets/ --format html -o report.html
+  flowgraph upgrade old.glb -o new.glb
 """
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
+def main(arguments: Sequence[str] | None = None, host: check.Host | None = None) -> int:
     parser = argparse.ArgumentParser(
         prog="flowgraph",
-        description="Play and examine interactive glTF (KHR_interactivity).",
+        description="Play, check and upgrade interactive glTF (KHR_interactivity).",
         epilog=EXAMPLES,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name, module in (("run", run), ("inspect", inspect)):
-        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
-        command.add_argument("file", metavar="FILE", help="a .glb or .gltf file")
-        command.add_argument("--strict", action="store_true", help="reject instead of repairing")
-        command.set_defaults(execute=module.execute, parser=command)
-        if module is run:
-            run.add_options(command)
+    for module in (run, check, upgrade, inspect):
+        name, summary = module.__name__.rpartition(".")[2], module.__doc__
+        command = commands.add_parser(name, help=summary, description=summary)
+        command.set_defaults(execute=module.execute, parser=command, host=host or check.Host())
+        module.add_options(command)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -43,6 +43,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except FlowgraphError as fault:
         report(fault.diagnostics)
         return 1
+    except KeyboardInterrupt:
+        return 130
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1

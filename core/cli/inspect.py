@@ -1,6 +1,6 @@
 """List a file's graphs, variables, events, clickable nodes and the pointers it writes."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from ..formats import load
@@ -8,7 +8,12 @@ from ..graph import Event, Graph
 from ..scene.model import SceneModel
 from ..usage import handled_nodes, written_pointers
 from ..values import to_text
+from .options import add_asset_options
 from .output import labelled, report, section, show
+
+
+def add_options(parser: ArgumentParser) -> None:
+    add_asset_options(parser)
 
 
 def execute(options: Namespace) -> int:

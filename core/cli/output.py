@@ -2,8 +2,11 @@
 
 import sys
 from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import TextIO
 
-from ..diagnostics import Diagnostic, printable
+from ..diagnostics import Diagnostic, error, printable
 
 
 def show(line: str) -> None:
@@ -26,3 +29,14 @@ def report(diagnostics: Iterable[Diagnostic]) -> None:
     sys.stdout.flush()
     for diagnostic in diagnostics:
         print(diagnostic, file=sys.stderr)
+
+
+def output_to(path: str | Path | None) -> AbstractContextManager[TextIO]:
+    """A file to write, with its folder made if need be, or else standard output."""
+    if path is None:
+        return nullcontext(sys.stdout)
+    try:
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        return Path(path).open("w", encoding="utf-8")
+    except OSError as why:
+        raise error("unwritable", f"{path} cannot be written: {why.strerror}.") from None

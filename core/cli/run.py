@@ -1,27 +1,26 @@
 """Play a file without a window, then print its log and final state."""
 
 import json
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..diagnostics import Diagnostic, error
 from ..formats import load
 from ..runtime.inputs import Inputs
 from ..runtime.linker import Tracer
-from ..runtime.outbox import SentEvent
+from ..runtime.outbox import Effect
 from ..runtime.player import Player
-from ..scenario import Expectations, Scenario, open_scenario
+from ..scenario import SECONDS, Scenario, open_scenario, perform
 from ..values import to_text
-from .output import labelled, report, section, show
-
-SECONDS = 5.0
+from .options import add_asset_options, seconds
+from .output import labelled, output_to, report, section, show
 
 
 def add_options(parser: ArgumentParser) -> None:
+    add_asset_options(parser)
     add = parser.add_argument
-    add("--seconds", type=_seconds, metavar="S", help=f"default: the scenario's, or {SECONDS:g}")
+    add("--seconds", type=seconds, metavar="S", help=f"default: the scenario's, or {SECONDS:g}")
     add("--seed", type=int, metavar="N", help="for random numbers; default: the scenario's, or 0")
     add("--scenario", metavar="F", help="a JSON file of timed inputs and expectations")
     add("--trace", metavar="F", help="write each event and flow activation here, as JSON lines")
@@ -42,28 +41,14 @@ def execute(options: Namespace) -> int:
     report(asset.diagnostics)
     with _tracing(options.trace) as tracer:
         player = Player(asset, seed, graph, trace=tracer, journal=journal)
-        failures = _play(player, scenario)
+        found = list(perform(player, scenario, lambda effect: _show(player, effect)))
     _show_state(player)
-    report(failures)
-    return int(bool(failures or asset.errors))
+    report(found)
+    return int(any(each.severity == "error" for each in [*found, *asset.diagnostics]))
 
 
-def _play(player: Player, scenario: Scenario) -> list[Diagnostic]:
-    expectations, last = Expectations(scenario), scenario.last_frame()
-    failures: list[Diagnostic] = []
-    for frame in range(1 + (round(SECONDS / scenario.step) if last is None else last)):
-        player.replay(frame)
-        effects = player.outbox.drain()
-        for effect in effects:
-            if isinstance(effect, SentEvent):
-                values = ", ".join(f"{k} = {to_text(v)}" for k, v in effect.values.items())
-                show(f"{player.time:8.3f}  sent {effect.id}({values})")
-            else:
-                show(f"{player.time:8.3f}  {effect.text}")
-        if player.stopped:
-            return [*failures, player.stopped]
-        failures += expectations.check(player, (e for e in effects if isinstance(e, SentEvent)))
-    return [*failures, *expectations.unreached()]
+def _show(player: Player, effect: Effect) -> None:
+    show(f"{player.time:8.3f}  {effect}")
 
 
 def _show_state(player: Player) -> None:
@@ -87,15 +72,5 @@ def _tracing(path: str | None) -> Iterator[Tracer | None]:
     if path is None:
         yield None
         return
-    try:
-        file = Path(path).open("w", encoding="utf-8")  # noqa: SIM115
-    except OSError as why:
-        raise error("unwritable", f"{path} cannot be written: {why.strerror}.") from None
-    with file:
+    with output_to(path) as file:
         yield lambda activation: print(json.dumps(activation._asdict()), file=file)
-
-
-def _seconds(text: str) -> float:
-    if not 0 <= float(text) < 1e9:
-        raise ArgumentTypeError("a number of seconds from 0 is needed")
-    return float(text)

@@ -17,5 +17,5 @@ def parse_json(data: bytes | str) -> Any:
 
 
 def _integer(digits: str) -> int | float:
-    """Every JSON number is a double, so `-0` keeps its sign and huge ones round."""
-    return int(digits) if len(digits) < 16 and digits != "-0" else float(digits)
+    """Every JSON number is a double, so `-0` keeps its sign and huge ones are infinite."""
+    return int(digits) if len(digits) < 300 and digits != "-0" else float(digits)

@@ -14,7 +14,7 @@ START_INPUTS = {"animation": REF, "startTime": FLOAT, "endTime": FLOAT, "speed":
 @flow_op("animation/start", action(START_INPUTS, "out", "err", "done"))
 def start(n: Linking) -> Step:
     """Plays an animation from one time to another."""
-    getters, out, err = list(map(n.input, START_INPUTS)), n.flow("out"), n.flow("err")
+    getters, out, err = list(map(n.input, START_INPUTS)), n.flow("out"), n.error_flow()
     animations, state, node = n.machine.scene.animations, n.state, n.index
     n.completes_later()
 
@@ -33,7 +33,7 @@ def start(n: Linking) -> Step:
 @flow_op("animation/stop", action({"animation": REF}, "out", "err"))
 def stop(n: Linking) -> Step:
     """Stops an animation where it is."""
-    animation, out, err = n.input("animation"), n.flow("out"), n.flow("err")
+    animation, out, err = n.input("animation"), n.flow("out"), n.error_flow()
     animations, state = n.machine.scene.animations, n.state
 
     def step() -> Step | None:
@@ -51,7 +51,7 @@ def stop(n: Linking) -> Step:
 def stop_at(n: Linking) -> Step:
     """Stops an animation when it reaches a time."""
     animation, stop_time = n.input("animation"), n.input("stopTime")
-    out, err = n.flow("out"), n.flow("err")
+    out, err = n.flow("out"), n.error_flow()
     animations, playbacks, node = n.machine.scene.animations, n.state.playbacks, n.index
     n.completes_later()
 

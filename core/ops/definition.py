@@ -16,6 +16,8 @@ class NodeError(Exception):
 
     def __init__(self, code: str, message: str, *path: str) -> None:
         self.code, self.message, self.path = code, message, path
+        self.others: list[NodeError] = []
+        """Further faults of the same node."""
 
 
 class Site(NamedTuple):
@@ -28,7 +30,7 @@ class Site(NamedTuple):
 
     def type_of(self, socket: str) -> str:
         if socket not in self.input_types:
-            raise NodeError("missing-input", f"needs an input {quote(socket)}")
+            raise _missing(socket)
         return self.input_types[socket]
 
 
@@ -69,10 +71,17 @@ class Op:
     def sockets_at(self, site: Site) -> Sockets:
         """Raises NodeError unless the node has every input, with the right type."""
         sockets = self.sockets if isinstance(self.sockets, Sockets) else self.sockets(site)
+        faults = []
         for name, wanted in sockets.inputs.items():
-            if (given := site.type_of(name)) != wanted:
+            given = site.input_types.get(name)
+            if given is None:
+                faults.append(_missing(name))
+            elif given != wanted:
                 message = f"takes {wanted} at {quote(name)}, not {given}"
-                raise NodeError("input-type", message, "values", name)
+                faults.append(NodeError("input-type", message, "values", name))
+        if faults:
+            faults[0].others = faults[1:]
+            raise faults[0]
         return sockets
 
     def configure(
@@ -147,3 +156,7 @@ def action(
 
 def _summary(link: Callable[..., Any]) -> str:
     return (link.__doc__ or "").partition("\n")[0]
+
+
+def _missing(socket: str) -> NodeError:
+    return NodeError("missing-input", f"needs an input {quote(socket)}")

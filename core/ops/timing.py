@@ -19,7 +19,7 @@ from .definition import action, flow_op
 )
 def throttle(n: Linking) -> dict[str, Step]:
     """Lets the flow through at most once in a given time."""
-    duration, out, err, state = n.input("duration"), n.flow("out"), n.flow("err"), n.state
+    duration, out, err, state = n.input("duration"), n.flow("out"), n.error_flow(), n.state
     remaining, passed = n.output("lastRemainingTime", nan), n.cell(0.0)
 
     def step() -> Step | None:
@@ -43,7 +43,7 @@ def throttle(n: Linking) -> dict[str, Step]:
 )
 def set_delay(n: Linking) -> dict[str, Step]:
     """Fires `done` after a time."""
-    duration, out, err, state = n.input("duration"), n.flow("out"), n.flow("err"), n.state
+    duration, out, err, state = n.input("duration"), n.flow("out"), n.error_flow(), n.state
     last, node = n.output("lastDelay", NULL), n.index
     n.completes_later()
 

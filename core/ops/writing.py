@@ -14,7 +14,8 @@ from .definition import NodeError, action
 
 def setter(n: Linking, target: Operand, value: Getter) -> Step:
     """`target` gives a `Stored`, or None for the `err` flow."""
-    out, err, state, slots = n.flow("out"), n.flow("err"), n.state, n.slots
+    out, state, slots = n.flow("out"), n.state, n.slots
+    err = None if target.is_constant and target.get() else n.error_flow()
     locate, interpolations = target.get, state.interpolations
 
     def step() -> Step | None:
@@ -40,7 +41,7 @@ def interpolation_sockets(type_: str, setting: str, parameters: Mapping[str, str
 def interpolator(n: Linking, target: Operand) -> Step:
     """`target` gives a `Stored`, or None for the `err` flow."""
     value, duration, first, second = map(n.input, ("value", "duration", "p1", "p2"))
-    out, err, state, node = n.flow("out"), n.flow("err"), n.state, n.index
+    out, err, state, node = n.flow("out"), n.error_flow(), n.state, n.index
     n.completes_later()
 
     def step() -> Step | None:

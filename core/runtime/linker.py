@@ -36,6 +36,8 @@ class Linker:
         self._nodes = machine.graph.nodes
         self._entries: dict[Link, Step] = {}
         self._reads = Counter(link for node in self._nodes for link in _links(node))
+        ops = ((i, REGISTRY[node.op]) for i, node in enumerate(self._nodes) if node.supported)
+        self.random_ranks = {i: rank for rank, i in enumerate(i for i, op in ops if op.is_random)}
         self._heights = [0] * len(self._nodes)
         self._random: set[int] = set()
         self._stages: dict[int, list[Stage]] = {}

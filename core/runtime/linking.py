@@ -60,8 +60,22 @@ class Linking:
 
     def random(self) -> Getter:
         """A number in [0, 1) that changes with each flow activation."""
-        state, index = self.state, self.index
-        return lambda: draw(state.seed, state.frame, state.step, index)
+        # Not by the node's index, so that the numbers stay the same when a file is sorted.
+        state, rank = self.state, self._linker.random_ranks.get(self.index, -1)
+        return lambda: draw(state.seed, state.frame, state.step, rank)
+
+    def error_flow(self) -> Step:
+        """The `err` flow or, where nothing is linked to it, a step that takes note."""
+        if step := self.flow("err"):
+            return step
+
+        def unhandled() -> None:
+            if self.index not in self.machine.unhandled:
+                inputs = {name: self.input(name)() for name in self.node.sockets.inputs}
+                self.machine.unhandled[self.index] = (self.state.frame, inputs)
+
+        self.machine.owners[unhandled] = self.index
+        return unhandled
 
     def loop(self, step: Step) -> Step:
         """Declare the step by which a loop activates itself."""

@@ -42,6 +42,8 @@ class Machine:
         self.handlers: dict[Hashable, list[Handler]] = {}
         self.completions: dict[int, Step | None] = {}
         """The `done` flows, by node."""
+        self.unhandled: dict[int, tuple[int, dict[str, Value]]] = {}
+        """By node: the frame in which its unlinked `err` flow first fired, and its inputs."""
         self.owners: dict[Step, int] = {}
         self.loops: set[Step] = set()
         self.event, self.propagation = NULL, PROPAGATING
@@ -90,11 +92,8 @@ class Machine:
         self.event, self.propagation = NULL, PROPAGATING
 
     def exceeded(self, code: str, node: int, what: str) -> BudgetError:
-        message = f"Stopped in frame {self.state.frame} at {self._describe(node)}: {what}."
+        message = f"Stopped in frame {self.state.frame} at {self.graph.describe(node)}: {what}."
         return BudgetError(Diagnostic(code, "error", message, self.graph.locate(node)))
-
-    def _describe(self, node: int) -> str:
-        return f"node {self.graph.nodes[node].origin} ({self.graph.nodes[node].op})"
 
     def _audit(self, step: Step) -> None:
         # Counting activations gives the same verdict on every machine. The clock only catches
@@ -110,5 +109,5 @@ class Machine:
             return
         loops = [self.owners[each] for each in (*self.stack, step) if each and each in self.loops]
         if loops:
-            what += f". Check that the loop ends: {', '.join(map(self._describe, loops[:5]))}"
+            what += f". Check that the loop ends: {', '.join(map(self.graph.describe, loops[:5]))}"
         raise self.exceeded("work-limit", loops[0] if loops else self.owners[step], what)

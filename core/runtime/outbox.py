@@ -4,7 +4,7 @@ from collections import deque
 from typing import NamedTuple
 
 from .. import limits
-from ..values import Value
+from ..values import Value, to_text
 
 
 class LogLine(NamedTuple):
@@ -13,12 +13,19 @@ class LogLine(NamedTuple):
     severity: int
     text: str
 
+    def __str__(self) -> str:
+        return self.text
+
 
 class SentEvent(NamedTuple):
     frame: int
     node: int
     id: str
     values: dict[str, Value]
+
+    def __str__(self) -> str:
+        values = ", ".join(f"{name} = {to_text(value)}" for name, value in self.values.items())
+        return f"sent {self.id}({values})"
 
 
 Effect = LogLine | SentEvent

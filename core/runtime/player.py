@@ -9,7 +9,7 @@ from ..asset import Asset
 from ..diagnostics import Diagnostic, quote
 from ..scene.camera import Camera
 from ..scene.model import Derived
-from ..values import Value
+from ..values import Value, to_text
 from . import journal, picking
 from .inputs import Given, Inputs, NotFoundError
 from .journal import Input
@@ -41,6 +41,7 @@ class Player:
         journal: Sequence[Input] = (),
     ) -> None:
         self.asset, self.graph = asset, asset.graph(graph)
+        self.graph_index = asset.default_graph if graph is None else graph
         self._machine = Machine(self.graph, asset.scene, seed)
         Linker(self._machine, trace).link()
         self.state, self.outbox = self._machine.state, self._machine.outbox
@@ -65,6 +66,16 @@ class Player:
     def stopped(self) -> Diagnostic | None:
         """Why the graph no longer runs, if it went past a limit."""
         return self.state.stopped
+
+    @property
+    def unhandled(self) -> list[Diagnostic]:
+        """The nodes whose `err` flow has fired with nothing linked to it."""
+        found = []
+        for node, (frame, inputs) in self._machine.unhandled.items():
+            given = ", ".join(f"{name} = {to_text(value)}" for name, value in inputs.items())
+            message = f"In frame {frame}, {self.graph.describe(node)} failed, given {given}."
+            found.append(Diagnostic("unhandled-err", "warning", message, self.graph.locate(node)))
+        return found
 
     def start(self) -> None:
         """Play frame 0, unless that is done."""

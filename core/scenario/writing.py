@@ -34,7 +34,7 @@ def write_scenario(
             lists["inputs" if given.frame else "setup"].append(json.dumps(entry, allow_nan=False))
     head = {
         "version": VERSION,
-        "graph": next(i for i, graph in enumerate(player.asset.graphs) if graph is player.graph),
+        "graph": player.graph_index,
         "seed": player.state.seed,
         "step": step,
         "seconds": round(player.state.frame * step, 9),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..maths import matrix
@@ -42,9 +43,10 @@ class SceneNode(NamedTuple):
     """The slot of the translation. Rotation and scale follow it, unless `basis` is given."""
     basis: Vector | None
     """The first three columns, for a node that the file places by a matrix."""
+    has_mesh: bool
 
 
-@dataclass(slots=True)
+@dataclass
 class SceneModel:
     derive: Callable[[SceneModel, str, str | None], Derived | None]
     """The format's look-up of read-only properties, by pointer and wanted type."""
@@ -52,6 +54,8 @@ class SceneModel:
     stored: dict[str, Stored] = field(default_factory=dict)
     """By pointer, in slot order."""
     nodes: list[SceneNode] = field(default_factory=list)
+    shown: set[int] = field(default_factory=set)
+    """The nodes of the default scene."""
     flags: dict[str, dict[int, int]] = field(default_factory=dict)
     """For each inherited flag, the slots of the nodes that carry it."""
     animations: dict[str, Animation] = field(default_factory=dict)
@@ -78,13 +82,28 @@ class SceneModel:
             yield node
             node = self.nodes[node].parent
 
+    @cached_property
+    def children(self) -> list[list[int]]:
+        children: list[list[int]] = [[] for _ in self.nodes]
+        for index, node in enumerate(self.nodes):
+            if node.parent is not None:
+                children[node.parent].append(index)
+        return children
+
+    def subtree(self, *roots: int) -> list[int]:
+        """Some nodes and all below them, parents first."""
+        nodes = list(roots)
+        for node in nodes:
+            nodes.extend(self.children[node])
+        return nodes
+
     def allows(self, flag: str, node: int, slots: Sequence[Value]) -> bool:
         """Whether an inherited flag holds for the node and all above it."""
         carriers = self.flags[flag]
         return all(slots[carriers[above]] for above in self.ancestry(node) if above in carriers)
 
     def local_matrix(self, node: int, slots: Sequence[Value]) -> Vector:
-        _, _, slot, basis = self.nodes[node]
+        _, _, slot, basis, _ = self.nodes[node]
         if basis:
             return (*basis, *slots[slot], 1.0)
         return matrix.compose(slots[slot], slots[slot + 1], slots[slot + 2])

@@ -115,9 +115,8 @@ def _weight(site: Site, index: int, target: int) -> list[Binding] | None:
 
 def _visibility(site: Site, index: int) -> list[Binding]:
     """Blender's hiding is not inherited, so each object below is bound to every flag above it."""
-    flags, below, bindings = site.model.flags[VISIBLE], [index], []
-    for node in below:
-        below.extend(site.children[node])
+    flags, bindings = site.model.flags[VISIBLE], []
+    for node in site.model.subtree(index):
         slots = [flags[above] for above in site.model.ancestry(node) if above in flags]
         for each in site.blocks(site.layout["nodes"][node]["parts"]):
             if each.type != "CAMERA":

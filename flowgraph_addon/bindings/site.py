@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import bpy
@@ -66,14 +65,6 @@ class Site:
 
     def blocks(self, indices: Sequence[int]) -> list[Any]:
         return list(filter(None, map(self.block, indices)))
-
-    @cached_property
-    def children(self) -> list[list[int]]:
-        children: list[list[int]] = [[] for _ in self.model.nodes]
-        for index, node in enumerate(self.model.nodes):
-            if node.parent is not None:
-                children[node.parent].append(index)
-        return children
 
     def space(self, root_matrix: Any = None) -> Any:
         """The matrix from the asset's global glTF space to Blender's world."""

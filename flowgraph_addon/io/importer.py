@@ -93,10 +93,10 @@ class _Import:
         gltf, name = self._gltf, Path(self._gltf.filename).stem
         collection: Any = bpy.data.collections.new(name)
         self._within.children.link(collection)
-        shown = self._default_scene()
+        shown = self._asset.scene.shown
         self._gather(collection, shown, scene)
         stored = collection.flowgraph
-        layout = LayoutWriter(gltf, stored).write(self._add_root(collection), shown, self.materials)
+        layout = LayoutWriter(gltf, stored).write(self._add_root(collection), self.materials)
         stored.source, stored.layout = self._source, json.dumps(layout)
         stored.graph, stored.format = self._asset.default_graph, FORMAT
         for layer in scene.view_layers:
@@ -104,15 +104,6 @@ class _Import:
         Stage(Site(stored, self._asset.scene, scene)).settle(self._used)
         if errors := self._asset.errors:
             _warn(gltf, f"{errors[0].message} The sidebar's Flowgraph tab lists every fault.")
-
-    def _default_scene(self) -> set[int]:
-        data = self._gltf.data
-        if not data.scenes:
-            return set(range(len(data.nodes or ())))
-        reached = list(data.scenes[data.scene or 0].nodes or ())
-        for index in reached:
-            reached.extend(data.nodes[index].children or ())
-        return set(reached)
 
     def _gather(self, collection: Any, shown: set[int], scene: Any) -> None:
         """Move the default scene's objects into the collection, and hide the file's others."""

@@ -15,13 +15,13 @@ class LayoutWriter:
         self._gltf, self._stored = gltf, stored
         self._blocks: dict[Any, int] = {}
 
-    def write(self, root: Any, shown: set[int], materials: dict[int, list[Any]]) -> Json:
+    def write(self, root: Any, materials: dict[int, list[Any]]) -> Json:
         gltf, data = self._gltf, self._gltf.data
         layout: Json = {
             "root": self._block(root),
             "unit": gltf.loc_gltf_to_blender((1, 0, 0)).x,
             "lighting": gltf.import_settings["export_import_convert_lighting_mode"],
-            "nodes": [self._node(index, index in shown) for index in range(len(data.nodes or ()))],
+            "nodes": [self._node(index) for index in range(len(data.nodes or ()))],
             "materials": [
                 {
                     "blocks": list(map(self._block, materials.get(index, ()))),
@@ -51,10 +51,10 @@ class LayoutWriter:
             self._stored.blocks.add().id = block
         return self._blocks[block]
 
-    def _node(self, index: int, is_shown: bool) -> Json:
+    def _node(self, index: int) -> Json:
         vnodes, source = self._gltf.vnodes, self._gltf.data.nodes[index]
         vnode, objects = vnodes[index], list(objects_of(self._gltf, index))
-        node: Json = {"parts": list(map(self._block, objects)), "shown": is_shown}
+        node: Json = {"parts": list(map(self._block, objects))}
         for key, turn in (("after", vnode.rotation_after), ("before", vnode.rotation_before)):
             if turn[:] != (1, 0, 0, 0):
                 node[key] = turn[:]

@@ -19,16 +19,20 @@ OVERRULED = "The graph changes this, but on the timeline its keyframes or driver
 
 
 class Actor:
-    def __init__(self, collection: Any, scene: Any, on_timeline: bool) -> None:
-        """Raises FlowgraphError if the asset or its take cannot play."""
+    def __init__(self, collection: Any, scene: Any, scenario: str | None) -> None:
+        """`scenario` is None for Play. On the timeline it is the take, or empty for none.
+
+        Raises FlowgraphError if the asset or its take cannot play.
+        """
         stored, settings = collection.flowgraph, scene.flowgraph
         self.uid: int = collection.session_uid
         self.name: str = collection.name
-        self._on_timeline = on_timeline
+        self._on_timeline = scenario is not None
         take = Scenario(settings.seed, 1 / settings.rate)
-        if on_timeline and stored.scenario():
-            take = read_scenario(parse_json(stored.scenario()))
+        if scenario:
+            take = read_scenario(parse_json(scenario))
             take.inputs = [entry for entry in take.inputs if not entry.json.get("fromScene")]
+        self.last_frame = take.last_frame() or 0
         self.step = take.step
         asset = stored.load()
         self.player = Player(asset, take.seed, stored.graph if take.graph is None else take.graph)

@@ -21,7 +21,7 @@ def cast(actors: Iterable[Actor], depsgraph: Any, origin: Any, direction: Any) -
     for actor in actors:
         site = actor.stage.site
         for index, node in enumerate(site.layout["nodes"]):
-            for each in site.blocks(node["parts"]) if node["shown"] else ():
+            for each in site.blocks(node["parts"]) if index in site.model.shown else ():
                 if each.type == "MESH" and (point := _meet(each, depsgraph, origin, direction)):
                     hits.append(Hit((point - origin).length, actor, index, point))
     return sorted(hits, key=lambda hit: hit.distance)

@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterator
 from math import floor
 from typing import Any, NamedTuple
 
-from ...core import Camera, Diagnostic, FlowgraphError, LogLine
-from ...core.values import to_text
+from ...core import Camera, Diagnostic, FlowgraphError, SentEvent
 from ..io.stored import assets_in
 from .actor import Actor
 from .clock import Clock
@@ -20,7 +19,6 @@ class Line(NamedTuple):
     time: float
     asset: str
     text: str
-    is_event: bool
 
 
 class Session:
@@ -36,7 +34,8 @@ class Session:
         for collection in assets_in(scene):
             try:
                 if collection.flowgraph.enabled:
-                    self.actors.append(Actor(collection, scene, on_timeline))
+                    take = collection.flowgraph.scenario() if on_timeline else None
+                    self.actors.append(Actor(collection, scene, take))
             except FlowgraphError as fault:
                 self.refused[collection.session_uid] = fault.diagnostics
 
@@ -78,17 +77,11 @@ class Session:
         """Empty the outboxes: into the log and, for events, into the other assets."""
         for actor in self.actors:
             for effect in actor.player.outbox.drain():
-                if isinstance(effect, LogLine):
-                    text = effect.text
-                else:
-                    values = ", ".join(f"{k} = {to_text(v)}" for k, v in effect.values.items())
-                    text = f"{effect.id}({values})"
-                    for other in self.actors if not effect.id.startswith("_") else ():
+                if isinstance(effect, SentEvent) and not effect.id.startswith("_"):
+                    for other in self.actors:
                         if other is not actor and not other.player.stopped:
                             other.mail.append(effect)
-                self.log.append(
-                    Line(actor.player.time, actor.name, text, not isinstance(effect, LogLine))
-                )
+                self.log.append(Line(actor.player.time, actor.name, str(effect)))
                 self.lines_logged += 1
 
     def show(self) -> bool:
@@ -108,6 +101,7 @@ class Session:
         for actor in self.actors:
             if actor.uid == uid:
                 yield from filter(None, [actor.player.stopped])
+                yield from actor.player.unhandled
                 yield from actor.stage.diagnostics.values()
 
     def _play(self, actor: Actor, camera: CameraSource) -> None:

@@ -145,11 +145,8 @@ def _run(play: Play) -> None:
 def _present(play: Play) -> None:
     session = play.session
     session.show()
-    news = (
-        session.lines_logged,
-        session.is_running,
-        [len(a.stage.diagnostics) for a in session.actors],
-    )
+    found = [len(list(session.diagnostics(actor.uid))) for actor in session.actors]
+    news = (session.lines_logged, found)
     if news != play.shown:
         play.shown = news
         views.redraw(sidebar_only=True)

@@ -23,7 +23,7 @@ def paragraph(layout: Any, context: Any, text: str, icon: str = "NONE") -> None:
     )
     column = layout.column(align=True)
     column.scale_y = 0.8
-    lines = textwrap.wrap(printable(text), max(int(room / 6.4), 10), max_lines=8, placeholder="…")
+    lines = textwrap.wrap(printable(text), max(int(room / 6.4), 10), max_lines=14, placeholder="…")
     for position, line in enumerate(lines):
         shown = "BLANK1" if position and icon != "NONE" else icon
         column.label(text=line, icon=shown, translate=False)
@@ -125,7 +125,7 @@ class LogPanel(AssetPanel):
             return
         for line in list(session.log)[-LOG_LINES:]:
             source = f"{line.asset}: " if len(session.actors) > 1 else ""
-            text = f"{line.time:.2f}  {source}{'sent ' * line.is_event}{line.text}"
+            text = f"{line.time:.2f}  {source}{line.text}"
             paragraph(self.layout, context, text)
 
 

@@ -20,7 +20,7 @@ def import_example() -> None:
 def play_take() -> None:
     scene: Any = bpy.context.scene
     import_example()
-    operators.flowgraph.load_take(filepath=str(EXAMPLES / "solve.json"))
+    operators.flowgraph.load_take(filepath=str(EXAMPLES / "all_lit.scenario.json"))
     scene.flowgraph.follow_timeline = True
     collection: Any = bpy.data.collections["all_lit"]
     for frame in range(1, 50, 12):

@@ -1,10 +1,9 @@
 """Runs pytest inside Blender. After `--` come a folder that holds pytest, and its arguments."""
 
-import site
 import sys
 
 folder, *arguments = sys.argv[sys.argv.index("--") + 1 :]
-site.addsitedir(folder)
+sys.path.insert(0, folder)
 
 import pytest  # noqa: E402
 

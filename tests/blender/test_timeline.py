@@ -14,7 +14,7 @@ from support import corpus, inside, scenes
 from support.corpus import needs_corpus
 from support.inside import assert_alike, bring_in, follow, picture, step
 
-SOLUTION = corpus.read(EXAMPLE.with_name("solve.json"))
+SOLUTION = corpus.read(EXAMPLE.with_name("all_lit.scenario.json"))
 SHOWS = {
     "example": (EXAMPLE, SOLUTION["inputs"]),
     "Ghost": (corpus.MODELS / "Ghost.glb", [{"time": 0.5, "hover": 7}, {"time": 2, "hover": None}]),
@@ -74,7 +74,7 @@ def test_scrubbing_does_not_repeat_the_log():
         scene.frame_set(frame)
     assert [line.text for line in inside.module("playback.control").last.log][1:] == [
         "All lit in 3 moves!",
-        "solved(moves = 3)",
+        "sent solved(moves = 3)",
     ]
 
 

@@ -12,7 +12,7 @@ from flowgraph_core.cli import main
 from make_example import EXAMPLE
 from support.graphs import on_start
 
-SOLUTION = EXAMPLE.with_name("solve.json")
+SOLUTION = EXAMPLE.with_name("all_lit.scenario.json")
 SCHEMA = jsonschema.Draft202012Validator(
     json.loads((PROJECT / "docs/scenario.schema.json").read_text())
 )

@@ -8,8 +8,10 @@ import subprocess
 import sys
 import tomllib
 
+import make_docs
 import make_example
 from blenders import PROJECT
+from flowgraph_core.check.codes import CODES
 
 
 def nodes_in(folder):
@@ -44,7 +46,7 @@ def test_the_product_runs_no_generated_code_and_starts_no_threads():
             "eval",
             "compile",
         }
-        assert not imports(folder) & {"threading", "socket", "subprocess", "flowgraph_core"}
+        assert not imports(folder) & {"threading", "socket", "flowgraph_core"}
 
 
 def test_the_wheel_and_the_extension_are_complete_and_of_one_version():
@@ -85,3 +87,18 @@ def test_the_examples_in_the_manual_run(tmp_path):
     assert len(commands) > 5
     for command in commands:
         subprocess.run([sys.executable, *command], cwd=tmp_path, check=True)
+
+
+def test_the_page_of_codes_is_up_to_date():
+    assert (PROJECT / "docs/codes.md").read_text("utf-8") == make_docs.codes_page()
+
+
+def test_every_code_in_the_source_is_in_the_catalogue_and_no_other():
+    makers = {"Diagnostic", "NodeError", "error", "warn", "exceeded", "report", "_say", "_fail"}
+    nodes = nodes_in("core") + nodes_in("flowgraph_addon")
+    calls = [node for node in nodes if isinstance(node, ast.Call) and node.args]
+    named = (c for c in calls if getattr(c.func, "attr", getattr(c.func, "id", "")) in makers)
+    made = {call.args[0].value for call in named if isinstance(call.args[0], ast.Constant)}
+    made = {code for code in made if " " not in code}  # The rest are errors of usage.
+    assert made <= CODES.keys()
+    assert {code.split("-")[0] for code in CODES.keys() - made} == {"repair", "pointer"}

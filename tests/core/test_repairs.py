@@ -126,6 +126,24 @@ def test_backward_flows_keep_the_files_indices_even_where_no_order_exists(b):
     assert logged(repaired(root, "flow-order", frames=20)) == ["done"]
 
 
+@pytest.mark.parametrize("key", ["node", "declaration", "type"])
+def test_a_dangling_index_does_not_reach_what_a_repair_appends(b, key):
+    delay = b.node("flow/setDelay", duration=1.0)
+    on_start(b, line := b.log("{i}", i=delay["lastDelayIndex"], extra=1))
+    root = b.json()
+    graph = graph_of(root)
+    graph["declarations"].append({"op": "event/onSelect"})
+    graph["types"].pop()
+    node = graph["nodes"][line.index]
+    count = len(graph[f"{key}s"])
+    node |= (
+        {key: count}
+        if key == "declaration"
+        else {"values": {**node["values"], "extra": {key: count}}}
+    )
+    assert [found.code for found in load(root, strict=False).errors] == ["index-range"]
+
+
 def test_a_flow_cycle_is_not_repaired(b):
     on_start(b, first := b.log("a"), second := b.log("b"))
     root = b.json()

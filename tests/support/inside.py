@@ -131,7 +131,11 @@ def picture():
 def assert_alike(actual, expected, tolerance=1e-4):
     assert actual.keys() == expected.keys()
     for key in expected:
-        assert actual[key] == pytest.approx(expected[key], abs=tolerance, rel=1e-5), key
+        near = [
+            each if isinstance(each, str | bool) else pytest.approx(each, abs=tolerance, rel=1e-5)
+            for each in expected[key]
+        ]
+        assert actual[key] == near, key
 
 
 def authored_values():

@@ -1,5 +1,7 @@
 """The showcase models, worked with real window events."""
 
+from functools import reduce
+
 from PIL import ImageChops
 from support.corpus import MODELS, needs_corpus
 
@@ -7,7 +9,7 @@ pytestmark = needs_corpus
 VIEW = (60, 150, 980, 700)
 
 
-def play(window, name, axis=None):
+def play(window, name, axis=None, button="play"):
     window.open(MODELS / f"{name}.glb")
     window("meshes = [each for each in bpy.context.visible_objects if each.type == 'MESH']\nNone")
     if axis:
@@ -15,7 +17,7 @@ def play(window, name, axis=None):
     else:
         window("look_through(bpy.data.objects['Main Camera'])")
     window.point((100, 200))
-    window("bpy.ops.flowgraph.play()")
+    window(f"bpy.ops.flowgraph.{button}()")
 
 
 def wait(window, seconds):
@@ -24,8 +26,8 @@ def wait(window, seconds):
 
 def changed(before, after, box=VIEW):
     """How many pixels clearly differ."""
-    difference = ImageChops.difference(before.crop(box), after.crop(box)).convert("L")
-    return sum(difference.histogram()[40:])
+    channels = ImageChops.difference(before.crop(box), after.crop(box)).split()
+    return sum(reduce(ImageChops.lighter, channels).histogram()[20:])
 
 
 def test_the_calculator_shows_15(window, screenshots):
@@ -49,11 +51,11 @@ def test_the_calculator_shows_15(window, screenshots):
 
 
 def test_events(window, screenshots):
-    play(window, "Events")
+    play(window, "Events", button="step")
     before = window.steady_screenshot()
     window.click("Quad")
     window.click("Quad (1)")
-    wait(window, 0.1)
+    window("bpy.ops.flowgraph.step()")
     assert window("stored().player.variables[0]") == 1
     assert changed(before, window.steady_screenshot(screenshots / "Events.png")) > 2000
 
@@ -90,8 +92,7 @@ def test_sundial(window, screenshots):
 
 
 def test_traffic_light(window, screenshots):
-    play(window, "TrafficLight", "RIGHT")
-    window("bpy.ops.flowgraph.pause()")
+    play(window, "TrafficLight", "RIGHT", button="step")
     before, count = window.steady_screenshot(), window("stored().player.variables[0]")
     window.click("Button_")
     assert window("stored().player.variables[0]") != count
@@ -99,8 +100,7 @@ def test_traffic_light(window, screenshots):
 
 
 def test_whack_a_mole(window, screenshots):
-    play(window, "WhackAMole")
-    window("bpy.ops.flowgraph.pause()")
+    play(window, "WhackAMole", button="step")
     state = "/animations/{i}/extensions/KHR_interactivity/isPlaying"
     playing = f"[i for i in range(3) if stored().player.get(f'{state}')]"
     window(f"while not {playing}: bpy.ops.flowgraph.step()\nNone")

@@ -158,11 +158,24 @@ def test_an_endless_loop_leaves_blender_usable(window, tmp_path, screenshots):
     assert window("stored().player") is None
 
 
+def test_the_check_panel(window, tmp_path, screenshots):
+    b = scenes.named("Button", "Door")
+    b.root["nodes"][1]["translation"] = [3, 0, 0]
+    b.node("event/onSelect", {"nodeIndex": 0}).to(scenes.write(b, "/nodes/1/scale", 2.0))
+    window.open(b.save(tmp_path / "door.glb"))
+    x, y, width, height = window.show_sidebar()
+    window("bpy.ops.flowgraph.check()\nbpy.ops.flowgraph.select_finding(index=0)")
+    window.point((x + width // 2, y + height // 2))
+    window.xdotool("click", "--repeat", 20, "--delay", 10, 5)
+    window.screenshot(screenshots / "check.png")
+    assert window("[each.name for each in bpy.context.selected_objects]") == ["Door"]
+
+
 def test_rendering_from_the_interface(window, tmp_path):
     """Here Blender changes frames from another thread."""
     window.open(EXAMPLE)
     window(f"""
-        bpy.ops.flowgraph.load_take(filepath={str(EXAMPLE.with_name("solve.json"))!r})
+        bpy.ops.flowgraph.load_take(filepath={str(EXAMPLE.with_name("all_lit.scenario.json"))!r})
         bpy.ops.object.camera_add(location=(0, 0, 9))
         scene = bpy.context.scene
         scene.camera, scene.flowgraph.follow_timeline = bpy.context.object, True
@@ -174,7 +187,9 @@ def test_rendering_from_the_interface(window, tmp_path):
     """)
     window.wait_for(f"Path({str(tmp_path / '49.png')!r}).exists()")
     window.wait_for("bpy.app.is_job_running('RENDER')", False)
-    first, last = (Image.open(tmp_path / f"{frame}.png").getpixel((8, 8)) for frame in ("01", "49"))
+    first, last = (
+        Image.open(tmp_path / f"{frame}.png").getpixel((10, 10)) for frame in ("01", "49")
+    )
     assert first[0] < first[2] and last[0] > last[2], "the corner tile turns from blue to amber"
     window("scene.flowgraph.follow_timeline = False\nNone")
     assert window("bpy.data.objects['Star'].hide_render")

@@ -76,13 +76,14 @@ class Accessors:
         if any(dig(view, f"extensions/{p}_meshopt_compression") for p in ("EXT", "KHR")):
             raise error("compressed", "Meshopt-compressed animation data is not supported.", at)
         buffer = index_into(self._buffer_count, view.get("buffer"), f"{at}/buffer")
-        start = _size(view, "byteOffset", at)
-        data = self._document.buffer(buffer)[start : start + _size(view, "byteLength", at)]
         offset, element = _size(source, "byteOffset", location), width * dtype.itemsize
         stride = _size(view, "byteStride", at) or element
-        if not count or offset + stride * (count - 1) + element > len(data):
+        length, data = stride * (count - 1) + element, b""
+        if count and offset + length <= _size(view, "byteLength", at):
+            data = self._document.read(buffer, _size(view, "byteOffset", at) + offset, length)
+        if not count or len(data) < length:
             raise error("bad-gltf", "The accessor is empty or runs past its data.", location)
-        return np.ndarray((count, width), dtype, data, offset, (stride, dtype.itemsize))
+        return np.ndarray((count, width), dtype, data, 0, (stride, dtype.itemsize))
 
 
 def _dtype(owner: Json, location: str) -> np.dtype[Any]:

@@ -5,7 +5,7 @@ import os
 import struct
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO, NamedTuple
 from urllib.parse import unquote
 
 from ...diagnostics import FlowgraphError, child, error, quote
@@ -16,78 +16,101 @@ EXTENSION = "KHR_interactivity"
 Json = dict[str, Any]
 
 
+class Span(NamedTuple):
+    """Bytes in a file, which are read only when they are needed."""
+
+    path: Path
+    start: int
+    length: int
+
+    def read(self, start: int, length: int) -> bytes:
+        with self.path.open("rb") as file:
+            file.seek(self.start + start)
+            return file.read(max(min(length, self.length - start), 0))
+
+
 @dataclass(slots=True)
 class Document:
     json: Json
-    binary: memoryview | None = None
     folder: Path | None = None
-    """Where external buffers may be read from."""
-    _buffers: dict[int, memoryview] = field(default_factory=dict)
+    """Where external files may be read from."""
+    chunks: Span | None = None
+    """In a .glb, all that follows the JSON."""
+    binary: Span | None = None
+    _embedded: dict[int, bytes] = field(default_factory=dict)
 
-    def buffer(self, index: int) -> memoryview:
-        if index not in self._buffers:
-            uri = self.json["buffers"][index].get("uri")
-            if uri is None and index == 0 and self.binary is not None:
-                return self.binary
-            try:
-                self._buffers[index] = memoryview(self._fetch(uri))
-            except (OSError, ValueError) as why:
-                reason = why.strerror if isinstance(why, OSError) else why
-                message = f"The buffer {quote(uri)} cannot be read: {reason}."
-                raise error("buffer", message, f"/buffers/{index}") from None
-        return self._buffers[index]
+    def read(self, buffer: int, start: int, length: int) -> bytes:
+        """Part of a buffer; less than was asked for if the buffer ends first."""
+        uri = self.json["buffers"][buffer].get("uri")
+        try:
+            if uri is None and buffer == 0 and self.binary:
+                return self.binary.read(start, length)
+            if not isinstance(uri, str):
+                raise ValueError("it has no URI")
+            if not uri.startswith("data:"):
+                path = self.locate(uri)
+                return Span(path, 0, path.stat().st_size).read(start, length)
+            if buffer not in self._embedded:
+                self._embedded[buffer] = base64.b64decode(uri.partition(",")[2])
+            return self._embedded[buffer][start : start + length]
+        except (OSError, ValueError) as why:
+            reason = why.strerror if isinstance(why, OSError) else why
+            message = f"The buffer {quote(uri)} cannot be read: {reason}."
+            raise error("buffer", message, f"/buffers/{buffer}") from None
 
-    def _fetch(self, uri: object) -> bytes:
-        if not isinstance(uri, str):
-            raise ValueError("it has no URI")
-        if uri.startswith("data:"):
-            return base64.b64decode(uri.partition(",")[2])
+    def locate(self, uri: str) -> Path:
+        """The file that a URI names. Raises ValueError unless it is in the asset's folder."""
         path = Path(os.path.realpath(self.folder / unquote(uri))) if self.folder else None
         if not (path and self.folder and path.is_relative_to(self.folder)) or "://" in uri:
             raise ValueError("only files in the asset's own folder are read")
         if not path.is_file():
             raise ValueError("there is no such file")
-        return path.read_bytes()
+        return path
 
 
 def open_document(path: str | os.PathLike[str]) -> Document:
+    source, chunks, binary = Path(path).absolute(), None, None
     try:
-        data = Path(path).read_bytes()
+        with source.open("rb") as file:
+            text = file.read(4)
+            if text == b"glTF":
+                text, chunks, binary = _split_glb(file, source)
+            else:
+                text += file.read()
     except OSError as why:
         raise error("unreadable", f"{os.fspath(path)} cannot be read: {why.strerror}.") from None
-    return parse_document(data, Path(path).parent.resolve())
+    return Document(parse_document(text).json, source.parent.resolve(), chunks, binary)
 
 
-def parse_document(data: bytes, folder: Path | None = None) -> Document:
-    text, binary = _split_glb(memoryview(data)) if data.startswith(b"glTF") else (data, None)
+def parse_document(text: bytes) -> Document:
     root = parse_json(text)
     if not isinstance(root, dict) or not isinstance(root.get("asset"), dict):
         raise error("not-gltf", 'This is JSON, but not glTF: it has no "asset" object.')
     version = root["asset"].get("version")
     if not (isinstance(version, str) and version.startswith("2.")):
         raise error("not-gltf", f"glTF version {quote(version)} is not 2.", "/asset/version")
-    return Document(root, binary, folder)
+    return Document(root)
 
 
-def _split_glb(data: memoryview) -> tuple[bytes, memoryview | None]:
-    if len(data) < 20:
+def _split_glb(file: BinaryIO, path: Path) -> tuple[bytes, Span, Span | None]:
+    size = path.stat().st_size
+    if size < 20:
         raise error("bad-glb", "The file ends inside its GLB header.")
-    version, length = struct.unpack_from("<II", data, 4)
+    version, length, text_size, kind = struct.unpack("<III4s", file.read(16))
     if version != 2:
         raise error("bad-glb", f"GLB version {version} is not 2.")
-    if length > len(data):
-        raise error("bad-glb", f"The file is cut short: it has {len(data)} of {length} bytes.")
-    chunks: list[tuple[bytes, memoryview]] = []
-    offset = 12
-    while offset + 8 <= length and len(chunks) < 2:
-        size, kind = struct.unpack_from("<I4s", data, offset)
-        if offset + 8 + size > length:
-            raise error("bad-glb", f"The chunk at byte {offset} runs past the end of the file.")
-        chunks.append((kind, data[offset + 8 : offset + 8 + size]))
-        offset += 8 + size
-    if not chunks or chunks[0][0] != b"JSON":
+    if length > size:
+        raise error("bad-glb", f"The file is cut short: it has {size} of {length} bytes.")
+    if kind != b"JSON":
         raise error("bad-glb", "The first chunk of the file is not JSON.")
-    return bytes(chunks[0][1]), dict(chunks).get(b"BIN\0")
+    chunks = Span(path, 20 + text_size, length - 20 - text_size)
+    if chunks.length < 0:
+        raise error("bad-glb", "The JSON chunk runs past the end of the file.")
+    text = file.read(text_size)
+    binary_size, kind = struct.unpack("<I4s", file.read(8)) if chunks.length >= 8 else (0, b"")
+    if kind and binary_size > chunks.length - 8:
+        raise error("bad-glb", "The second chunk runs past the end of the file.")
+    return text, chunks, Span(path, chunks.start + 8, binary_size) if kind == b"BIN\0" else None
 
 
 def malformed(location: str, expected: str, found: object) -> FlowgraphError:

@@ -1,11 +1,24 @@
 """Collects what is wrong with a graph's JSON, so that reading goes on past the first fault."""
 
-from collections.abc import Iterator, Sized
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 from ...diagnostics import Diagnostic, child, quote
 from ...values import as_int
 from .document import Json
+
+
+class Added(int):
+    """An index that a repair wrote. Only such an index can name what a repair appended."""
+
+
+class Repaired(NamedTuple):
+    """How long a graph's arrays were before repairs appended to them."""
+
+    types: int
+    declarations: int
+    origins: list[int]
+    """For each appended node, the index of the node that it serves."""
 
 
 class Faults:
@@ -56,15 +69,15 @@ class Faults:
             self.error("missing-property", f"{quote(key)} is required.", location)
         return None
 
-    def index(self, owner: Json, key: str, within: Sized, what: str, location: str) -> int | None:
+    def index(self, owner: Json, key: str, count: int, what: str, location: str) -> int | None:
         index = as_int(owner.get(key))
-        if index is not None and 0 <= index < len(within):
+        if index is not None and (0 <= index < count or isinstance(owner[key], Added)):
             return index
         if key not in owner:
             self.error("missing-property", f"{quote(key)} is required.", location)
         elif index is None or index < 0:
             self.expected("an index", owner[key], f"{location}/{key}")
         else:
-            message = f"There is no index {index} among the {len(within)} {what}."
+            message = f"There is no index {index} among the {count} {what}."
             self.error("index-range", message, f"{location}/{key}")
         return None

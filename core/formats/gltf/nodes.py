@@ -1,6 +1,6 @@
 """Reads and validates a graph's nodes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
@@ -16,12 +16,12 @@ FAULTY = Node("", Sockets(), {}, {}, {}, -1, supported=False)
 
 
 class NodeReader:
-    def __init__(self, graph: Graph, tables: Tables, faults: Faults, added: Sequence[int] | None):
-        """`added` is None for a graph as written. After repairs it holds the origins of the nodes
-        that they appended, and flows may point backwards.
-        """
+    """In a graph that has been repaired, flows may point backwards."""
+
+    def __init__(self, graph: Graph, tables: Tables, faults: Faults) -> None:
         self._graph, self._tables, self._faults = graph, tables, faults
-        self._scope, self._added = Scope(graph, tables.types), added
+        self._scope = Scope(graph, tables.types[: tables.own_types])
+        self._added = tables.repaired.origins if tables.repaired else None
         self._sources: list[Json | None] = []
         self._origins: list[int] = []
         self._done: set[int] = set()
@@ -46,9 +46,9 @@ class NodeReader:
             return
         self._done.add(index)
         faults, location = self._faults, f"{self._graph.location}/nodes/{self._origins[index]}"
-        declarations = self._tables.declarations
-        chosen = faults.index(source, "declaration", declarations, "declarations", location)
-        declaration = None if chosen is None else declarations[chosen]
+        count = self._tables.own_declarations
+        chosen = faults.index(source, "declaration", count, "declarations", location)
+        declaration = None if chosen is None else self._tables.declarations[chosen]
         errors = faults.errors
         config = self._configuration(source, location)
         is_readable = faults.errors == errors
@@ -60,10 +60,11 @@ class NodeReader:
             try:
                 site = Site(self._graph, config, types, tuple(flows))
                 self._graph.nodes[index] = self._node(index, declaration, site, inputs, flows)
-            except NodeError as fault:
-                if is_readable and not self._follows_from_earlier(fault, types):
-                    message = self._sentence(index, declaration.name, fault)
-                    faults.error(fault.code, message, child(location, *fault.path))
+            except NodeError as first:
+                for fault in (first, *first.others):
+                    if is_readable and UNKNOWN not in fault.message:
+                        message = self._sentence(index, declaration.name, fault)
+                        faults.error(fault.code, message, child(location, *fault.path))
         self._graph.order.append(index)
 
     def _node(
@@ -83,26 +84,28 @@ class NodeReader:
         sockets = op.sockets_at(site._replace(config=config))
         used = {name: inputs[name] for name in sockets.inputs}
         connected = {name: flows[name] for name in sockets.flow_outputs if name in flows}
-        return Node(
-            op.name, sockets, config, used, connected, self._origins[index], bool(declaration.op)
-        )
+        node = Node(op.name, sockets, config, used, connected, self._origins[index])
+        node.supported = declaration.op is not None
+        if len(connected) < len(flows) or not site.config.keys() <= config.keys():
+            node.ignored = (
+                *(("flows", name) for name in flows if name not in connected),
+                *(("configuration", name) for name in site.config if name not in config),
+            )
+        return node
 
     def _idle_sockets(self, declaration: Declaration, site: Site) -> Sockets:
-        """Older writers declared a string input for logging, and linked any value to it."""
+        """Older writers declared a string input for logging, and linked any value to it.
+
+        The flows never fire, but are kept to show what the node would lead to.
+        """
         inputs = {
             name: type_ if self._added is None or type_ in DEFAULTS else site.type_of(name)
             for name, type_ in declaration.declared.inputs.items()
         }
-        return declaration.declared._replace(inputs=inputs)
+        return declaration.declared._replace(inputs=inputs, flow_outputs=site.flow_ids)
 
     def _sentence(self, index: int, name: str, fault: NodeError) -> str:
         return f"Node {self._origins[index]} ({quote(name)[1:-1]}) {fault.message}."
-
-    @staticmethod
-    def _follows_from_earlier(fault: NodeError, types: Mapping[str, str]) -> bool:
-        return fault.code == "input-type" and (
-            UNKNOWN in types.values() or UNKNOWN in fault.message
-        )
 
     def _configuration(self, source: Json, location: str) -> dict[str, list[Any]]:
         config = {}
@@ -157,7 +160,7 @@ class NodeReader:
         return flows
 
     def _link(self, item: Json, default: str, at: str) -> Link | None:
-        node = self._faults.index(item, "node", self._sources, "nodes", at)
+        node = self._faults.index(item, "node", self._own, "nodes", at)
         socket = self._faults.string(item, "socket", at) if "socket" in item else default
         return None if node is None or socket is None else Link(node, socket)
 

@@ -24,6 +24,7 @@ def build_scene(structure: Structure) -> SceneModel:
     scene = SceneModel(structure.derive)
     for index in range(len(structure.nodes)):
         _add_node(scene, structure, index)
+    scene.shown = set(scene.subtree(*structure.roots()))
     _add_weights(scene, structure)
     for collection, table in COLLECTIONS.items():
         for index, owner in enumerate(objects(structure.root, collection)):
@@ -72,7 +73,7 @@ def _add_node(scene: SceneModel, structure: Structure, index: int) -> None:
     else:
         _add_table(scene, node, pointer, TRS)
     name = node["name"] if isinstance(node.get("name"), str) else None
-    scene.nodes.append(SceneNode(name, structure.parents[index], slot, basis))
+    scene.nodes.append(SceneNode(name, structure.parents[index], slot, basis, "mesh" in node))
 
 
 def _add_flag(scene: SceneModel, structure: Structure, flag: str, extension: str) -> dict[int, int]:

@@ -37,10 +37,13 @@ def read(document: Document, strict: bool = False) -> Asset:
         from .animations import add_animations
 
         found += add_animations(scene, document)
-    return Asset(scene, graphs, default, found)
+    return Asset(scene, [] if default is None else graphs, default or 0, found)
 
 
-def _graph_list(extension: object, faults: Faults) -> tuple[list[tuple[Json | None, str]], int]:
+def _graph_list(
+    extension: object, faults: Faults
+) -> tuple[list[tuple[Json | None, str]], int | None]:
+    """Each graph with its location, and the default's index if that is valid."""
     if extension is None:
         return [], 0
     if not isinstance(extension, dict):
@@ -57,10 +60,9 @@ def _graph_list(extension: object, faults: Faults) -> tuple[list[tuple[Json | No
             faults.error("missing-property", f"{quote('graphs')} is required.", ROOT)
         return [], 0
     sources = [(item, at) for _, item, at in faults.members(extension, "graphs", list, ROOT)]
-    default = (
-        faults.index(extension, "graph", sources, "graphs", ROOT) if "graph" in extension else 0
-    )
-    return ([], 0) if default is None else (sources, default)
+    if "graph" not in extension:
+        return sources, 0
+    return sources, faults.index(extension, "graph", len(sources), "graphs", ROOT)
 
 
 def _read_graph(
@@ -72,9 +74,8 @@ def _read_graph(
         return None
     graph, errors = Graph(SCHEDULE, location), faults.errors
     repaired = repair_graph(source, location, log) if log else None
-    own_declarations, added = repaired or (None, None)
-    tables = Tables(source, graph, faults, structure.reference, own_declarations)
-    NodeReader(graph, tables, faults, added).read(source)
+    tables = Tables(source, graph, faults, structure.reference, repaired)
+    NodeReader(graph, tables, faults).read(source)
     if faults.errors > errors:
         return None
     if log and repaired:

@@ -55,6 +55,15 @@ class Structure:
         used = self.root.get("extensionsUsed")
         return isinstance(used, list) and extension in used
 
+    def roots(self) -> list[int]:
+        """The root nodes of the default scene or, where there is no scene, all of them."""
+        every = [index for index, parent in enumerate(self.parents) if parent is None]
+        if not self.root.get("scenes"):
+            return every
+        listed = value_at(self.root, f"/scenes/{as_int(self.root.get('scene', 0))}/nodes")
+        wanted = set(map(as_int, listed)) if isinstance(listed, list) else set()
+        return [index for index in every if index in wanted]
+
     def mesh_of(self, node: int) -> int | None:
         mesh = self.nodes[node].get("mesh")
         return None if mesh is None else index_into(len(self.meshes), mesh, f"/nodes/{node}/mesh")
@@ -95,44 +104,47 @@ class Structure:
             length = self._length(pointer.removesuffix(".length"), shape.removesuffix(".length"))
             return None if length is None else (INT, length)
         if shape == "/materials/~/doubleSided":
-            material = self._at(owner)
+            material = value_at(self.root, owner)
             return None if material is None else (BOOL, dig(material, "doubleSided") is True)
         if shape in LINKS or shape == "/scene":
             node = self._node(owner) if shape == "/nodes/~/parent" else None
-            index = as_int(self._at(pointer)) if node is None else self.parents[node]
+            index = as_int(value_at(self.root, pointer)) if node is None else self.parents[node]
             if index is None:
                 return None
             # ObjectModel.adoc types these as indices, and newer assets read references.
             is_index = wanted == INT or shape == "/scene"
             return (INT, index) if is_index else (REF, f"{LINKS[shape]}/{index}")
-        is_element = shape.endswith("/~") and isinstance(self._at(pointer), dict)
+        is_element = shape.endswith("/~") and isinstance(value_at(self.root, pointer), dict)
         return (REF, pointer) if is_element else None
 
     def _length(self, pointer: str, shape: str) -> int | None:
         owner = pointer.rpartition("/")[0]
-        if "~" in shape and self._at(owner) is None:
+        if "~" in shape and value_at(self.root, owner) is None:
             return None
         if shape in ("/nodes/~/weights", "/meshes/~/weights"):
             index = int(pointer.split("/")[2])
             mesh = self.mesh_of(index) if shape.startswith("/nodes") else index
             return None if mesh is None else self.morph_count(mesh)
-        items = self._at(pointer)
+        items = value_at(self.root, pointer)
         return None if shape not in COUNTED else len(items) if isinstance(items, list) else 0
 
     def _node(self, pointer: str) -> int | None:
         collection, _, key = pointer.rpartition("/")
-        return int(key) if collection == "/nodes" and self._at(pointer) is not None else None
+        return (
+            int(key)
+            if collection == "/nodes" and value_at(self.root, pointer) is not None
+            else None
+        )
 
-    def _at(self, pointer: str) -> Any:
-        value: Any = self.root
-        for key in pointer.split("/")[1:]:
-            if isinstance(value, list):
-                value = (
-                    value[int(key)] if INDEX.match(f"/{key}", 1) and int(key) < len(value) else None
-                )
-            else:
-                value = dig(value, key)
-        return value
+
+def value_at(value: Any, pointer: str) -> Any:
+    """The JSON at a pointer, or None."""
+    for key in pointer.split("/")[1:]:
+        if isinstance(value, list):
+            value = value[int(key)] if INDEX.match(f"/{key}", 1) and int(key) < len(value) else None
+        else:
+            value = dig(value, key)
+    return value
 
 
 def _parents(nodes: list[Json]) -> list[int | None]:

@@ -11,7 +11,7 @@ from ...ops.definition import Op
 from ...template import check_pointer
 from ...values import DEFAULTS, REF, Value, convert, default
 from .document import Json
-from .faults import Faults
+from .faults import Faults, Repaired
 
 UNKNOWN = "<faulty>"
 """The type of what is already reported as faulty. Nothing more is said about its uses."""
@@ -31,10 +31,9 @@ class Tables:
         graph: Graph,
         faults: Faults,
         reference: Callable[[str], str],
-        own_declarations: int | None,
+        repaired: Repaired | None,
     ) -> None:
-        """Declarations from index `own_declarations` on were added by repairs."""
-        self._faults, self._reference, self._own = faults, reference, own_declarations
+        self._faults, self._reference, self.repaired = faults, reference, repaired
         self.types: list[str] = []
         self.declarations: list[Declaration | None] = []
         self._seen: set[object] = set()
@@ -42,17 +41,19 @@ class Tables:
         graph.name = faults.string(source, "name", at)
         for index, item, location in faults.members(source, "types", list, at):
             self.types.append(UNKNOWN if item is None else self._signature(index, item, location))
+        self.own_types = repaired.types if repaired else len(self.types)
         for _, item, location in faults.members(source, "variables", list, at):
             graph.variables.append(self._variable(item, location))
         for _, item, location in faults.members(source, "events", list, at):
             graph.events.append(self._event(item or {}, location))
         for index, item, location in faults.members(source, "declarations", list, at):
             self.declarations.append(None if item is None else self._declare(index, item, location))
+        self.own_declarations = repaired.declarations if repaired else len(self.declarations)
 
     def type_of(self, owner: Json | None, location: str) -> str:
         if owner is None:
             return UNKNOWN
-        index = self._faults.index(owner, "type", self.types, "types", location)
+        index = self._faults.index(owner, "type", self.own_types, "types", location)
         return UNKNOWN if index is None else self.types[index]
 
     def literal(self, owner: Json | None, location: str) -> tuple[str, Value]:
@@ -135,7 +136,7 @@ class Tables:
                 message = f"{quote(name)} is a core operation, so it cannot declare its sockets."
                 faults.error("declared-sockets", message, location)
             return Declaration(name, op, declared)
-        if self._own is not None and index >= self._own:
+        if self.repaired and index >= self.repaired.declarations:
             return Declaration(name, op, declared)
         if op is None or op.extension != extension or extension == ADAPTERS:
             why = f"{quote(name)} of the extension {quote(extension)} is not supported"

@@ -4,9 +4,8 @@ Some older forms are legal today but mean something else. Those are repaired onl
 needed another repair, so a valid graph keeps the meaning that the specification gives it.
 """
 
-from typing import NamedTuple
-
 from ..document import Json
+from ..faults import Repaired
 from . import operations, references, spelling
 from .draft import Draft
 from .log import RepairLog
@@ -19,16 +18,11 @@ STILL_WRITTEN = {"empty", "non-finite", "flow-order"}
 """Current writers make these faults too, and mean the rest of the file as it stands."""
 
 
-class Repaired(NamedTuple):
-    own_declarations: int
-    added_nodes: list[int]
-    """For each appended node, the index of the node that it serves."""
-
-
 def repair_graph(source: Json, location: str, log: RepairLog) -> Repaired | None:
     """Repair a graph's JSON in place. None if it needed nothing."""
     draft = Draft(source, location, log)
     spelling.drop_empties(draft)
+    own_types = len(draft.array("types"))
     spelling.rename_types(draft)
     spelling.unquote(draft)
     operations.rename(draft)
@@ -48,4 +42,4 @@ def repair_graph(source: Json, location: str, log: RepairLog) -> Repaired | None
     spelling.note_variable_ids(draft)
     references.trim_references(draft)
     operations.stop_propagation(draft)
-    return Repaired(own_declarations, draft.added)
+    return Repaired(own_types, own_declarations, draft.added)

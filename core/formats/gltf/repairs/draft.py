@@ -7,6 +7,7 @@ from ....diagnostics import child
 from ....ops import REGISTRY
 from ....values import as_int
 from ..document import Json, dig
+from ..faults import Added
 from .log import RepairLog
 
 
@@ -81,7 +82,7 @@ class Draft:
                     yield item, (key, index, "values", name)
 
     def type_index(self, signature: str) -> int:
-        return self._find_or_add("types", "signature", {"signature": signature})
+        return Added(self._find_or_add("types", "signature", {"signature": signature}))
 
     def add_node(self, op: str, serves: int, **parts: Json) -> int:
         if op not in self._declared:
@@ -91,9 +92,9 @@ class Draft:
                 self._declared[op] = len(self.source["declarations"]) - 1
             else:
                 self._declared[op] = self._find_or_add("declarations", "op", declaration)
-        self.source["nodes"].append({"declaration": self._declared[op], **parts})
+        self.source["nodes"].append({"declaration": Added(self._declared[op]), **parts})
         self.added.append(serves)
-        return len(self.source["nodes"]) - 1
+        return Added(len(self.source["nodes"]) - 1)
 
     def _find_or_add(self, key: str, name: str, new: Json) -> int:
         for index, item in enumerate(self.array(key)):

@@ -95,14 +95,16 @@ def note_backward_flows(draft: Draft) -> None:
 
 def stop_propagation(draft: Draft) -> None:
     for index, node in draft.using(*PICK_HANDLERS):
-        flows = node.get("flows", {})
+        flows, stops = node.get("flows", {}), setting(node, "stopPropagation")
         declaration = draft.element("declarations", node["declaration"])
         has_event = dig(declaration, "outputValueSockets/event") is not None
-        if (
-            setting(node, "stopPropagation") is not True
-            or not has_event
-            or not isinstance(flows, dict)
-        ):
+        if not (isinstance(stops, bool) and has_event and isinstance(flows, dict)):
+            continue
+        draft.note("stop-propagation", "nodes", index, "configuration", "stopPropagation")
+        del node["configuration"]["stopPropagation"]
+        if not node["configuration"]:
+            del node["configuration"]
+        if not stops:
             continue
         values: Json = {
             "stopImmediate": {"type": draft.type_index(BOOL), "value": [False]},
@@ -111,5 +113,3 @@ def stop_propagation(draft: Draft) -> None:
         onward = {"flows": {"out": flows["out"]}} if "out" in flows else {}
         stopper = draft.add_node("event/stopPropagation", index, values=values, **onward)
         node["flows"] = {**flows, "out": {"node": stopper}}
-        del node["configuration"]["stopPropagation"]
-        draft.note("stop-propagation", "nodes", index, "configuration", "stopPropagation")

@@ -1,0 +1,156 @@
+"""What an asset is expected to do: scenarios beside it, and its own self-checks."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..asset import Asset
+from ..diagnostics import Diagnostic, FlowgraphError, quote
+from ..formats.json_text import parse_json
+from ..graph import Graph
+from ..runtime.inputs import Inputs
+from ..runtime.outbox import SentEvent
+from ..runtime.player import Player
+from ..scenario import perform, read_scenario, write_scenario
+from ..values import BOOL, is_number, to_text
+from .results import Test
+
+STARTED, SUCCEEDED, FAILED = "test/onStart", "test/onSuccess", "test/onFailed"
+RESULT, VERDICT = "TestResult_", "TestResult_HasPassed_"
+LONGEST = 120.0
+
+
+class Outcome(NamedTuple):
+    tests: list[Test]
+    diagnostics: list[Diagnostic]
+
+
+class SubTest(NamedTuple):
+    name: str
+    variable: int
+    expected: list[Any]
+
+
+def companions(path: Path) -> tuple[dict[str, bytes], Any]:
+    """The scenarios beside a file, by name, and its Khronos oracle if it has one."""
+    named, plain = path.with_suffix(".scenario.json"), path.with_suffix(".json")
+    scenarios, oracle = {named.name: named.read_bytes()} if named.is_file() else {}, None
+    if plain.is_file() and plain != path:
+        try:
+            content = parse_json(text := plain.read_bytes())
+        except FlowgraphError:  # With that name, it could be anything.
+            content = None
+        if isinstance(content, dict) and "tests" in content:
+            oracle = content
+        elif (
+            isinstance(content, dict)
+            and "version" in content
+            and {"expect", "inputs"} & set(content)
+        ):
+            scenarios[plain.name] = text
+    return scenarios, oracle
+
+
+def run_scenario(asset: Asset, name: str, text: bytes | str) -> Outcome:
+    try:
+        root = parse_json(text)
+        scenario = read_scenario(root)
+        journal = scenario.journal(Inputs(asset.graph(scenario.graph), asset.scene))
+    except FlowgraphError as fault:
+        found = [each for each in fault.diagnostics if each not in asset.diagnostics]
+        return Outcome([Test(name=name, passed=False)], [_within(name, each) for each in found])
+    player = Player(asset, scenario.seed, scenario.graph, journal=journal)
+    found = [replace(each, scenario=json.dumps(root)) for each in perform(player, scenario)]
+    failed = {each.location for each in found if each.code == "expectation"}
+    tests = [
+        Test(
+            name=f"{name}#{entry.location}",
+            passed=entry.location not in failed
+            and entry.frame <= player.frame
+            and not player.stopped,
+        )
+        for entry in scenario.expectations
+    ]
+    return Outcome(
+        tests, [_within(name, each) if each.code == "expectation" else each for each in found]
+    )
+
+
+def _within(name: str, diagnostic: Diagnostic) -> Diagnostic:
+    """Its location is in the scenario, so say which."""
+    return replace(diagnostic, message=f"{name}: {diagnostic.message}")
+
+
+def run_self_checks(asset: Asset, oracle: Any, seed: int) -> Outcome:
+    """For assets in the style of the Khronos suite. Others give an empty outcome."""
+    graph = asset.graph()
+    sub_tests = list(_from_oracle(oracle, len(graph.variables))) or _from_names(graph)
+    ids = {event.id for event in graph.events}
+    if not sub_tests and not ids & {SUCCEEDED, FAILED}:
+        return Outcome([], [])
+    player, sent = Player(asset, seed), set()
+    delays = _under(oracle, "tests", "entryPoints", "delayedExecutionTime")
+    seconds = max([0.0, *(float(each) for each in delays if is_number(each))])
+    while player.time < min(seconds, LONGEST) + 0.5 and not player.stopped:
+        player.tick()
+        for event in (each for each in player.outbox.drain() if isinstance(each, SentEvent)):
+            sent.add(event.id)
+            if event.id == STARTED and isinstance(
+                stated := event.values.get("expectedDuration"), float
+            ):
+                seconds = max(seconds, stated)
+    outcome, scenario = Outcome([], []), write_scenario(player)
+
+    def note(name: str, failure: str | None, location: str) -> None:
+        outcome.tests.append(Test(name=name, passed=failure is None))
+        if failure:
+            message = f"The sub-test {quote(name)} failed: {failure}."
+            outcome.diagnostics.append(Diagnostic("sub-test", "error", message, location, scenario))
+
+    for name, variable, expected in sub_tests:
+        value = player.variables[variable]
+        is_right = list(value if isinstance(value, tuple) else [value]) == expected
+        failure = (
+            None if is_right else f"its variable is {to_text(value)}, not {quote(expected)[1:-1]}"
+        )
+        note(name, failure, f"{graph.location}/variables/{variable}")
+    if not sub_tests:
+        is_right = FAILED not in sent and (SUCCEEDED in sent or SUCCEEDED not in ids)
+        note(SUCCEEDED, None if is_right else "the graph did not report success", graph.location)
+    return outcome
+
+
+def _from_oracle(oracle: Any, variables: int) -> Iterator[SubTest]:
+    for each in _under(oracle, "tests", "subTests"):
+        match each:
+            case {"name": str(name), "successResultVarId": int(index)} if 0 <= index < variables:
+                yield SubTest(name, index, [True])
+            case {"name": str(name), "resultVarId": int(index), "expectedResultValue": list(value)}:
+                if 0 <= index < variables:
+                    yield SubTest(name, index, value)
+
+
+def _from_names(graph: Graph) -> list[SubTest]:
+    """Each sub-test has a verdict variable, or else just a result that must become true."""
+    names = {
+        (each.name or ""): index for index, each in enumerate(graph.variables) if each.type == BOOL
+    }
+    return [
+        SubTest(name.removeprefix(VERDICT).removeprefix(RESULT), index, [True])
+        for name, index in names.items()
+        if name.startswith(VERDICT)
+        or (name.startswith(RESULT) and VERDICT + name.removeprefix(RESULT) not in names)
+    ]
+
+
+def _under(value: Any, *keys: str) -> Iterator[Any]:
+    """Whatever lies at a path of keys, through any arrays on the way."""
+    if isinstance(value, list):
+        for item in value:
+            yield from _under(item, *keys)
+    elif not keys:
+        yield value
+    elif isinstance(value, dict) and keys[0] in value:
+        yield from _under(value[keys[0]], *keys[1:])

@@ -1,0 +1,140 @@
+"""Checks many files in worker processes, so that one that hangs or crashes costs only itself.
+
+A worker is the command itself, which lets it be Blender. It is told of files on its standard input
+and leaves each result in a folder, where that waits on disk until its turn comes.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from ..diagnostics import Diagnostic
+from .results import Result, result
+
+SUFFIXES = (".glb", ".gltf", ".blend")
+FILES_A_WORKER = 500
+"""Then it is replaced, so that nothing can pile up in it."""
+START_UP_SECONDS = 120.0
+
+
+def find_files(paths: Sequence[str]) -> list[str]:
+    """Files as they are given, and the assets in and below each folder, in order and once each."""
+    found: list[str] = []
+    for path in paths:
+        if not Path(path).is_dir():
+            found.append(path)
+            continue
+        unreadable: list[OSError] = []
+        walk = os.walk(path, onerror=unreadable.append)
+        inside = [
+            Path(at, n) for at, _, names in walk for n in names if n.lower().endswith(SUFFIXES)
+        ]
+        found += [
+            *map(str, sorted(inside, key=Path.as_posix)),
+            *(each.filename for each in unreadable),
+        ]
+    return list(dict.fromkeys(found))
+
+
+def serve(folder: str, check: Callable[[str], Result]) -> None:
+    """Be a worker, until standard input ends."""
+    Path(folder, f"ready {sys.stdin.readline().strip()}").touch()
+    for line in sys.stdin:
+        number, path = json.loads(line)
+        _leave(Path(folder), number, check(path))
+
+
+def check_all(
+    files: Sequence[str], command: Sequence[str], jobs: int, timeout: float
+) -> Iterator[Result]:
+    """The results in order. `command` starts a worker, once the folder is added to it."""
+    with tempfile.TemporaryDirectory(prefix="flowgraph-") as name:
+        folder, waiting = Path(name), iter(enumerate(files))
+        workers = [_Worker(command, folder, timeout, slot) for slot in range(min(jobs, len(files)))]
+        try:
+            for number in range(len(files)):
+                path = folder / str(number)
+                while True:
+                    for worker in workers:
+                        if worker.is_free() and (task := next(waiting, None)):
+                            worker.give(*task)
+                    if path.exists() and all(worker.number != number for worker in workers):
+                        break
+                    time.sleep(0.001)
+                yield json.loads(path.read_bytes())
+                path.unlink()
+        finally:
+            for worker in workers:
+                worker.end()
+
+
+def _leave(folder: Path, number: int, found: Result) -> None:
+    draft = folder / f"{number}.partial"
+    draft.write_text(json.dumps(found))
+    draft.replace(folder / str(number))
+
+
+class _Worker:
+    def __init__(self, command: Sequence[str], folder: Path, timeout: float, slot: int) -> None:
+        self._command, self._folder, self._timeout, self._slot = command, folder, timeout, slot
+        self._ready, self._errors = folder / f"ready {slot}", folder / f"errors {slot}"
+        self._process: subprocess.Popen[bytes] | None = None
+        self.number: int | None = None
+        self._path, self._served, self._deadline, self._is_starting = "", 0, 0.0, False
+
+    def give(self, number: int, path: str) -> None:
+        lines = f"{json.dumps([number, path])}\n"
+        if self._process is None:
+            self._ready.unlink(missing_ok=True)
+            with self._errors.open("wb") as errors:
+                self._process = subprocess.Popen(
+                    [*self._command, str(self._folder)],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.DEVNULL,
+                    stderr=errors,
+                    bufsize=0,
+                )
+            lines, self._served, self._is_starting = f"{self._slot}\n{lines}", 0, True
+        self.number, self._path, self._served = number, path, self._served + 1
+        self._deadline = time.monotonic() + (
+            START_UP_SECONDS if self._is_starting else self._timeout
+        )
+        with suppress(OSError):  # It has died, which is_free will find.
+            assert self._process.stdin
+            self._process.stdin.write(lines.encode())
+
+    def is_free(self) -> bool:
+        if self.number is None or self._process is None:
+            return True
+        if self._is_starting and self._ready.exists():
+            self._is_starting, self._deadline = False, time.monotonic() + self._timeout
+        status = self._process.poll()
+        if (self._folder / str(self.number)).exists():
+            if status is not None or self._served >= FILES_A_WORKER:
+                self.end()
+        elif status is not None:
+            said = self._errors.read_text(errors="replace").strip().rpartition("\n")[2][:300]
+            self._fail("crash", f"The check ended with status {status}. {said}".strip())
+        elif time.monotonic() > self._deadline:
+            self._fail("timeout", f"The check took more than {self._timeout:g} seconds.")
+        else:
+            return False
+        self.number = None
+        return True
+
+    def end(self) -> None:
+        if self._process:
+            with self._process:
+                self._process.kill()
+            self._process = None
+
+    def _fail(self, code: str, message: str) -> None:
+        self.end()
+        assert self.number is not None
+        _leave(self._folder, self.number, result(self._path, Diagnostic(code, "error", message)))

@@ -1,0 +1,130 @@
+"""Every diagnostic code: what it means, and what to do about it."""
+
+from typing import NamedTuple
+
+from ..formats.gltf.repairs.log import KINDS
+
+
+class Code(NamedTuple):
+    meaning: str
+    advice: str
+
+
+EXPORT_AGAIN = "Export or copy the file again."
+FIX_GRAPH = "Correct it in the tool that wrote the graph."
+UPGRADE = "Run `flowgraph upgrade` on the file."
+REPLAY = "Play its scenario to see it happen."
+
+GROUPS: dict[str, dict[str, Code]] = {
+    "The file": {
+        "unreadable": Code("A file cannot be opened", "Check its path and permissions."),
+        "unwritable": Code("An output cannot be written", "Choose another path."),
+        "not-json": Code("The text is not JSON", EXPORT_AGAIN),
+        "not-gltf": Code("The JSON is not glTF 2", "Export it as glTF 2.0."),
+        "bad-glb": Code("The GLB container is damaged", EXPORT_AGAIN),
+        "bad-gltf": Code("The scene or an animation is malformed", EXPORT_AGAIN),
+        "buffer": Code("An animation's buffer cannot be read", "Keep it in the asset's folder."),
+        "compressed": Code(
+            "An animation is meshopt-compressed", "Export without that compression."
+        ),
+        "animation-target": Code("A channel targets nothing writable", "Retarget or remove it."),
+        "size-limit": Code("The asset is past a size limit", "Split it, or make it smaller."),
+        "no-graph": Code(
+            "There is no behaviour graph", "Export with KHR_interactivity to get one."
+        ),
+        "draft-2024": Code("The graph follows the 2024 draft", "Export it with a current tool."),
+        "no-faithful-repair": Code("An upgrade would change behaviour", FIX_GRAPH),
+    },
+    "Validation": {
+        "json-type": Code("A value has the wrong JSON type", "Give it the type that is named."),
+        "empty": Code("An array or object is empty", "Leave it out."),
+        "missing-property": Code("A required property is missing", "Add it."),
+        "index-range": Code("An index names nothing", "Point it at an entry that exists."),
+        "duplicate": Code("A type, event id or declaration is there twice", "Keep one of them."),
+        "unknown-type": Code("A type signature is unknown", 'Check its spelling, or use "custom".'),
+        "literal": Code("A value does not fit its type", "Change the value or the type."),
+        "reserved-name": Code('An event value is named "event"', "Rename it."),
+        "unknown-operation": Code(
+            "An operation is unknown", "Check its spelling, or name its extension."
+        ),
+        "declared-sockets": Code("A core operation declares sockets", "Remove them."),
+        "configuration": Code("A required configuration is missing or wrong", FIX_GRAPH),
+        "missing-input": Code("A node lacks an input", "Link it, or give it a value."),
+        "input-type": Code("An input has the wrong type", "Convert it, or link another value."),
+        "two-sources": Code("An input has both a link and a value", "Remove one."),
+        "unknown-output": Code(
+            "A link names an output that does not exist", "Link another socket."
+        ),
+        "value-order": Code("A node reads a later node", "Put the node that it reads first."),
+        "flow-order": Code("A node flows to itself or an earlier node", "Put its target after it."),
+        "flow-cycle": Code("Flows form a loop", "Use a loop node or a custom event instead."),
+    },
+    "Repairs": {f"repair-{kind}": Code(meaning, UPGRADE) for kind, meaning in KINDS.items()},
+    "Lint": {
+        "pointer-unresolved": Code(
+            "A pointer names nothing in the asset", "Check its path and index."
+        ),
+        "pointer-type": Code("A pointer's property has another type", "Use the property's type."),
+        "pointer-read-only": Code("A read-only property is written", "Write to another property."),
+        "never-picked": Code(
+            "A handler's node can never be picked", "Attach it to a pickable mesh."
+        ),
+        "unreachable": Code("No event leads to a node", "Link a flow into it, or remove it."),
+        "unused-value": Code("Nothing reads a value node", "Link it, or remove it."),
+        "missing-socket": Code("A flow names a socket that does not exist", "Check its spelling."),
+        "nan-variable": Code("A variable is NaN whenever it is read", "Give it an initial value."),
+        "default-configuration": Code(
+            "A faulty configuration is replaced by the default", FIX_GRAPH
+        ),
+        "ignored-configuration": Code(
+            "An operation has no such setting", "Check its spelling, or remove it."
+        ),
+        "unsupported-operation": Code(
+            "An extension's operation is not supported", "Make sure that your viewers have it."
+        ),
+        "extensions-used": Code("An extension is missing from extensionsUsed", UPGRADE),
+    },
+    "Running": {
+        "unhandled-err": Code(
+            "An err flow fired with nothing linked to it",
+            f"Correct the inputs, or link err. {REPLAY}",
+        ),
+        "nan-written": Code(
+            "NaN was written to the scene", f"Guard the value with math/isNaN. {REPLAY}"
+        ),
+        "work-limit": Code("A frame did too much work", f"Make the loop end. {REPLAY}"),
+        "event-limit": Code(
+            "Too many custom events were waiting", f"Send fewer than are received. {REPLAY}"
+        ),
+        "scenario": Code(
+            "A scenario file is faulty", "Correct the entry at this place in the scenario."
+        ),
+        "expectation": Code(
+            "An expectation failed", "Correct the graph, or the entry in the scenario."
+        ),
+        "sub-test": Code(
+            "A self-checking asset reports a failure", "Compare its result with the specification."
+        ),
+    },
+    "Blender": {
+        "not-shown": Code("Blender cannot show a property", "Look at it in another viewer."),
+        "not-finite": Code("Blender cannot show NaN or infinity", "Keep the value finite."),
+        "keyframed": Code(
+            "Keyframes or a driver overrule the graph", "Remove them to see the graph's value."
+        ),
+        "import-failed": Code(
+            "Blender cannot open or import the file", "Check it with the glTF validator."
+        ),
+        "stored-format": Code("A newer Flowgraph saved the asset", "Update the extension."),
+        "needs-blender": Code(
+            "A .blend was given outside Blender", "Run `blender -b -c flowgraph check`."
+        ),
+    },
+    "The check itself": {
+        "timeout": Code(
+            "A file took longer than the time limit", "Raise --timeout, or simplify the asset."
+        ),
+        "crash": Code("The process checking a file died", "Check that file alone, and report it."),
+    },
+}
+CODES = {code: entry for group in GROUPS.values() for code, entry in group.items()}

@@ -1,0 +1,119 @@
+"""Plays a graph as a curious user would, and notes what goes wrong."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from random import Random
+from time import perf_counter
+from typing import NamedTuple
+
+from ..asset import Asset
+from ..diagnostics import Diagnostic
+from ..runtime.linker import Activation
+from ..runtime.player import Player
+from ..scenario import Monitor, write_scenario
+from ..scenario.performing import has_nan
+from ..scene.model import HOVERABLE, SELECTABLE
+from ..usage import changed_slots, handled_nodes
+from ..values import FLOAT, FLOAT4, WIDTHS, Value
+from .lint import PICKS, pickable, with_inputs
+from .results import Exercised
+
+QUIET_FRAMES, GAP_FRAMES, CLOSING_FRAMES = 60, 15, 180
+ROUNDS, MOST_TARGETS, TARGETS_A_HANDLER = 4, 100, 4
+MOST_FRAMES, MOST_ACTIVATIONS = 7200, 3_000_000
+"""A busier graph is played for less time."""
+
+
+class Exercise(NamedTuple):
+    diagnostics: list[Diagnostic]
+    figures: Exercised
+    scenario: str
+
+
+def exercise(asset: Asset, graph: int, seed: int) -> Exercise:
+    activated: set[int] = set()
+    activations = 0
+
+    def count(activation: Activation) -> None:
+        nonlocal activations
+        activated.add(activation.node)
+        activations += 1
+
+    player = Player(asset, seed, graph, trace=count)
+    monitor, slowest = Monitor(player), (0.0, 0)
+    found: list[Diagnostic] = []
+    for _ in islice(_frames(player, Random(seed), activated), MOST_FRAMES):
+        began = perf_counter()
+        if player.frame < 0:
+            player.start()
+        else:
+            player.tick()
+        slowest = max(slowest, (perf_counter() - began, player.frame))
+        player.outbox.drain()
+        if news := list(monitor.news()):
+            scenario = write_scenario(player)
+            found += [replace(each, scenario=scenario) for each in news]
+        if player.stopped or activations > MOST_ACTIVATIONS:
+            break
+    own = {index for index, node in enumerate(player.graph.nodes) if node.origin == index}
+    figures = Exercised(
+        graph=graph,
+        seconds=round(player.time, 3),
+        nodes=len(own),
+        covered=len(own & with_inputs(player.graph, activated)),
+        slowest_tick_ms=round(1000 * slowest[0], 3),
+        slowest_frame=slowest[1],
+    )
+    return Exercise(found, figures, write_scenario(player))
+
+
+def _frames(player: Player, chance: Random, activated: set[int]) -> Iterator[int]:
+    """Gives the inputs, and yields once for each frame to play between them."""
+    scene, slots, graph = player.asset.scene, player.state.slots, player.graph
+    receivers = {n.config["event"]: n.origin for n in graph.using("event/receive")}
+    sent = {node.config["event"] for node in graph.using("event/send")}
+    targets = _targets(player, chance)
+    yield from range(QUIET_FRAMES)
+    for _ in range(ROUNDS):
+        for node in chance.sample(targets, len(targets)):
+            if player.reacts_to_hover(node) and scene.allows(HOVERABLE, node, slots):
+                player.hover(node)
+                yield from range(GAP_FRAMES)
+            if player.reacts_to_select(node):
+                point = scene.global_matrix(node, slots)[12:15]
+                player.select(node, point, slots[scene.camera])
+                yield from range(GAP_FRAMES)
+            if player.reacts_to_hover(node):
+                player.hover(None)
+        for index in sorted(receivers)[:MOST_TARGETS]:
+            event = graph.events[index]
+            # Where the graph has sent it itself, it knows better what values to send.
+            if event.id is not None and not (index in sent and receivers[index] in activated):
+                unset = {k: v.type for k, v in event.values.items() if has_nan(v.initial)}
+                player.send(index, {name: _plausible(type_) for name, type_ in unset.items()})
+                yield from range(GAP_FRAMES)
+    yield from range(CLOSING_FRAMES)
+
+
+def _targets(player: Player, chance: Random) -> list[int]:
+    """A few meshes under each handler."""
+    scene, graph = player.asset.scene, player.graph
+    changing = changed_slots(graph, scene)
+    meshes = pickable(scene, SELECTABLE, changing) | pickable(scene, HOVERABLE, changing)
+    handled = [node for node in handled_nodes(graph, *PICKS) if 0 <= node < len(scene.nodes)]
+    groups = []
+    for node in chance.sample(handled, min(len(handled), MOST_TARGETS)):
+        below = [each for each in scene.subtree(node) if each in meshes] or [node]
+        groups.append(chance.sample(below, min(len(below), TARGETS_A_HANDLER)))
+    by_turns = (
+        group[turn] for turn in range(TARGETS_A_HANDLER) for group in groups if turn < len(group)
+    )
+    return list(dict.fromkeys(by_turns))[:MOST_TARGETS]
+
+
+def _plausible(type_: str) -> Value:
+    """A value to send for one that has no initial value, since its default is NaN."""
+    if type_ == FLOAT4:
+        return (0.0, 0.0, 0.0, 1.0)
+    return 1.0 if type_ == FLOAT else (1.0,) * WIDTHS[type_]

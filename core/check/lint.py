@@ -1,0 +1,178 @@
+"""Finds what is legal in a graph, but surely not meant."""
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import takewhile
+
+from ..diagnostics import Diagnostic, Severity, child, quote
+from ..graph import Constant, Graph, Link, Node
+from ..scenario.performing import has_nan
+from ..scene.model import DELAYS, EVENTS, HOVERABLE, SELECTABLE, SceneModel, Stored
+from ..usage import ANY, changed_slots, pattern_of
+from ..values import REF
+
+PICKS = {"event/onSelect": SELECTABLE, "event/onHoverIn": HOVERABLE, "event/onHoverOut": HOVERABLE}
+POINTERS = ("pointer/get", "pointer/set", "pointer/interpolate")
+
+
+def lint(graph: Graph, scene: SceneModel) -> list[Diagnostic]:
+    return list(_Lint(graph, scene).findings())
+
+
+def is_handler(node: Node) -> bool:
+    return bool(node.sockets.flow_outputs) and not node.sockets.flow_inputs
+
+
+def with_inputs(graph: Graph, nodes: Iterable[int]) -> set[int]:
+    """Some nodes, and the value nodes that they read, however indirectly."""
+    pending = list(nodes)
+    found = set(pending)
+    for index in pending:
+        for source in graph.nodes[index].inputs.values():
+            if isinstance(source, Link) and source.node not in found:
+                sockets = graph.nodes[source.node].sockets
+                if not (sockets.flow_inputs or sockets.flow_outputs):
+                    found.add(source.node)
+                    pending.append(source.node)
+    return found
+
+
+def pickable(scene: SceneModel, flag: str, changing: set[int]) -> set[int]:
+    """The meshes in the scene that are pickable, or that the graph may make so."""
+    carriers = scene.flags[flag].items()
+    off = [node for node, slot in carriers if not scene.initial[slot] and slot not in changing]
+    blocked: set[int] = set()
+    for node in off:
+        if node not in blocked:
+            blocked.update(scene.subtree(node))
+    return {node for node in scene.shown - blocked if scene.nodes[node].has_mesh}
+
+
+class _Lint:
+    def __init__(self, graph: Graph, scene: SceneModel) -> None:
+        self._graph, self._scene = graph, scene
+        self._read = {
+            s for node in graph.nodes for s in node.inputs.values() if isinstance(s, Link)
+        }
+        self._pointer_fault = cache(self._find_pointer_fault)
+        self._above_pickable = cache(self._find_above_pickable)
+
+    def findings(self) -> Iterator[Diagnostic]:
+        for index, node in enumerate(self._graph.nodes):
+            if node.supported and node.origin == index:
+                yield from self._sockets(index, node)
+                if node.op in POINTERS:
+                    yield from self._pointer(index, node)
+                if node.op in PICKS:
+                    yield from self._handler(index, node)
+        yield from self._reach()
+
+    def _say(self, code: str, index: int, what: str, *path: str) -> Diagnostic:
+        subject = self._graph.describe(index)
+        message = f"{subject[0].upper()}{subject[1:]} {what}."
+        severity: Severity = "info" if code == "unused-value" else "warning"
+        return Diagnostic(code, severity, message, child(self._graph.locate(index), *path))
+
+    def _sockets(self, index: int, node: Node) -> Iterator[Diagnostic]:
+        for part, name in node.ignored:
+            if part == "flows":
+                what = f"has no output flow {quote(name)}, so that link never fires"
+                yield self._say("missing-socket", index, what, part, name)
+            else:
+                what = f"has no setting {quote(name)}, so that is ignored"
+                yield self._say("ignored-configuration", index, what, part, name)
+        for name, (target, socket) in self._flows(index).items():
+            taker = self._graph.nodes[target]
+            if taker.supported and socket not in taker.sockets.flow_inputs:
+                what = f"flows into {quote(socket)}, which {self._graph.describe(target)} lacks"
+                yield self._say("missing-socket", index, what, "flows", name)
+
+    def _flows(self, index: int) -> dict[str, Link]:
+        """A node's flows as the file has them, past any node that a repair put in between."""
+        flows: dict[str, Link] = {}
+        for name, link in self._graph.nodes[index].flows.items():
+            is_added = self._graph.nodes[link.node].origin != link.node
+            flows |= self._graph.nodes[link.node].flows if is_added else {name: link}
+        return flows
+
+    def _pointer(self, index: int, node: Node) -> Iterator[Diagnostic]:
+        if "err" in node.flows or Link(index, "isValid") in self._read:
+            return  # The graph is ready for it to fail.
+        template, is_written = node.config["pointer"], node.op != "pointer/get"
+        sources = [node.inputs[name] for name, _ in template.parameters]
+        pattern = pattern_of(node)
+        if all(isinstance(source, Constant) for source in sources):
+            pattern = template.fill([source[0] for source in sources]) or template.text
+        if fault := self._pointer_fault(pattern, node.config["type"], is_written):
+            what = f"{'writes' if is_written else 'reads'} {quote(pattern)}, which {fault[1]}"
+            yield self._say(fault[0], index, what, "configuration", "pointer")
+
+    def _find_pointer_fault(
+        self, pattern: str, type_: str, is_written: bool
+    ) -> tuple[str, str] | None:
+        if pattern in (f"{DELAYS}/{ANY}", f"{EVENTS}/{ANY}") and type_ == REF and not is_written:
+            return None
+        fault = ("pointer-unresolved", "names nothing in this asset")
+        # A computed index is given the benefit of the doubt: any one that works will do.
+        for index in range(max(len(self._scene.stored), 1000) if ANY in pattern else 1):
+            pointer = pattern.replace(ANY, str(index), 1).replace(ANY, "0")
+            if found := self._scene.find(pointer, type_):
+                if not is_written or (isinstance(found, Stored) and found.mutable):
+                    return None
+                return "pointer-read-only", "is read-only"
+            if found := self._scene.find(pointer):
+                return "pointer-type", f"is {found.type}, not {type_}"
+        return fault
+
+    def _handler(self, index: int, node: Node) -> Iterator[Diagnostic]:
+        scene, target, flag = self._scene, node.config["nodeIndex"], PICKS[node.op]
+        if target in self._above_pickable(flag):
+            return
+        if not 0 <= target < len(scene.nodes):
+            why = "names no node of the scene"
+        elif target not in scene.shown:
+            why = f"is on node {target}, which is not in the default scene"
+        elif not any(scene.nodes[below].has_mesh for below in scene.subtree(target)):
+            why = f"is on node {target}, which has no mesh in or below it"
+        else:
+            why = f"is on node {target}, where no mesh is ever {flag}"
+        yield self._say("never-picked", index, f"{why}, so it never fires")
+
+    def _find_above_pickable(self, flag: str) -> set[int]:
+        above: set[int] = set()
+        for node in pickable(self._scene, flag, changed_slots(self._graph, self._scene)):
+            above.update(
+                list(takewhile(lambda each: each not in above, self._scene.ancestry(node)))
+            )
+        return above
+
+    def _reach(self) -> Iterator[Diagnostic]:
+        graph, nodes = self._graph, self._graph.nodes
+        # An unsupported node may be an event, in a viewer that knows it.
+        reached = [i for i, node in enumerate(nodes) if is_handler(node) or not node.supported]
+        live = set(reached)
+        for index in reached:
+            targets = (link.node for link in nodes[index].flows.values() if link.node not in live)
+            fresh = list(dict.fromkeys(targets))
+            live.update(fresh)
+            reached += fresh
+        fed = {link.node for node in nodes for link in node.flows.values()}
+        used = {link.node for link in self._read} | live | fed
+        for index, node in enumerate(nodes):
+            if node.sockets.flow_inputs and index not in fed:
+                yield self._say("unreachable", index, "never runs, nor what only it leads to")
+            elif node.supported and node.origin == index and index not in used:
+                yield self._say("unused-value", index, "computes a value that nothing reads")
+        yield from self._variables([nodes[index] for index in with_inputs(graph, live)])
+
+    def _variables(self, live: list[Node]) -> Iterator[Diagnostic]:
+        read = {node.config["variable"] for node in live if node.op == "variable/get"}
+        read -= {node.config["variable"] for node in live if node.op == "variable/interpolate"}
+        read -= {
+            each for node in live if node.op == "variable/set" for each in node.config["variables"]
+        }
+        for index in sorted(read):
+            if has_nan(self._graph.variables[index].initial):
+                message = f"Variable {index} starts as NaN, and is read but never set."
+                location = f"{self._graph.location}/variables/{index}"
+                yield Diagnostic("nan-variable", "warning", message, location)

@@ -1,0 +1,41 @@
+"""JUnit XML: a suite for each file, with a case for its diagnostics and one for each test."""
+
+from collections.abc import Iterable, Iterator
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+from ...diagnostics import printable
+from ..results import Finding, Result
+from .wording import figures, sentence
+
+
+def report(results: Iterable[Result]) -> Iterator[str]:
+    yield '<?xml version="1.0" encoding="utf-8"?>\n<testsuites name="flowgraph check">\n'
+    for result in results:
+        yield tostring(_suite(result), "us-ascii").decode() + "\n"
+    yield "</testsuites>\n"
+
+
+def _suite(result: Result) -> Element:
+    path = printable(result["path"])
+    errors = [each for each in result["diagnostics"] if each["severity"] == "error"]
+    others = [each for each in result["diagnostics"] if each["severity"] != "error"]
+    suite = Element("testsuite", name=path, errors="0", skipped="0")
+    case = SubElement(suite, "testcase", classname=path, name="check")
+    if errors:
+        failure = SubElement(
+            case, "failure", type=errors[0]["code"], message=printable(sentence(errors[0]))
+        )
+        failure.text = "\n".join(map(_line, errors))
+    SubElement(case, "system-out").text = "\n".join([*map(_line, others), *figures(result)])
+    for test in result["tests"]:
+        case = SubElement(suite, "testcase", classname=path, name=printable(test["name"]))
+        if not test["passed"]:
+            SubElement(case, "failure", message="The check case of this file says why.")
+    suite.set("tests", str(len(suite)))
+    suite.set("failures", str(len(suite.findall("testcase/failure"))))
+    return suite
+
+
+def _line(found: Finding) -> str:
+    head = f"{found['severity']} [{found['code']}] {found['location']}"
+    return printable(f"{head}: {sentence(found)} {found['advice']}")

@@ -1,0 +1,90 @@
+"""Writes a document back in its own container, all at once or not at all."""
+
+import filecmp
+import json
+import os
+import shutil
+import struct
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+from urllib.parse import unquote
+
+from ....diagnostics import error, quote
+from ..document import Document, Json, Span, objects
+
+BLOCK = 1 << 20
+
+
+def save(document: Document, source: Path, target: Path, is_changed: bool) -> None:
+    """Files that the document names are copied along, if it goes to another folder."""
+    if target.suffix.lower() == (".gltf" if document.chunks else ".glb") != source.suffix.lower():
+        raise error(
+            "unwritable", f"An upgrade keeps the container, so it cannot write {target.suffix}."
+        )
+    try:
+        content = _encoded(document) if is_changed else _blocks(_whole(source))
+        for original, copy in _companions(document, target.absolute().parent.resolve()):
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            _replace(copy, _blocks(_whole(original)))
+        _replace(target.resolve(), content)
+    except OSError as why:
+        raise error("unwritable", f"{target} cannot be written: {why.strerror}.") from None
+
+
+def _encoded(document: Document) -> Iterable[bytes]:
+    layout: Json = {"separators": (",", ":")} if document.chunks else {"indent": 2}
+    try:
+        text = json.dumps(document.json, allow_nan=False, **layout).encode()
+    except ValueError:
+        why = "A number outside the graph's values is NaN or too large for JSON."
+        raise error("no-faithful-repair", why) from None
+    if document.chunks is None:
+        return [text, b"\n"]
+    text += b" " * (-len(text) % 4)
+    length = 20 + len(text) + document.chunks.length
+    header = struct.pack("<4sIII4s", b"glTF", 2, length, len(text), b"JSON")
+    return chain([header, text], _blocks(document.chunks))
+
+
+def _companions(document: Document, folder: Path) -> list[tuple[Path, Path]]:
+    pairs = []
+    for key in ("buffers", "images") if folder != document.folder else ():
+        for index, item in enumerate(objects(document.json, key)):
+            uri = item.get("uri")
+            if not isinstance(uri, str) or uri.startswith("data:") or "://" in uri:
+                continue
+            try:
+                original, copy = document.locate(uri), (folder / unquote(uri)).resolve()
+                if not copy.is_relative_to(folder):
+                    raise ValueError("it would land outside the output's folder")
+                if not copy.exists():
+                    pairs.append((original, copy))
+                elif not filecmp.cmp(original, copy, shallow=False):
+                    raise ValueError("another file of that name is there")
+            except ValueError as why:
+                message = f"{quote(uri)} cannot be copied beside the output: {why}."
+                raise error("unwritable", message, f"/{key}/{index}/uri") from None
+    return pairs
+
+
+def _whole(path: Path) -> Span:
+    return Span(path, 0, path.stat().st_size)
+
+
+def _blocks(span: Span) -> Iterator[bytes]:
+    return (span.read(start, BLOCK) for start in range(0, span.length, BLOCK))
+
+
+def _replace(path: Path, content: Iterable[bytes]) -> None:
+    draft = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        with draft.open("wb") as file:
+            file.writelines(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if path.exists():
+            shutil.copymode(path, draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,97 @@
+"""Plays a scenario, and notices what goes wrong on the way."""
+
+from collections.abc import Callable, Iterator
+from math import isnan
+
+from ..diagnostics import Diagnostic
+from ..runtime.linker import Activation
+from ..runtime.outbox import Effect, SentEvent
+from ..runtime.player import Player
+from ..usage import WRITERS, pattern_of, patterns_for, written_pointers
+from ..values import Value
+from .expectations import Expectations
+from .reading import Scenario
+
+SECONDS = 5.0
+"""The length of a run that nothing else decides."""
+
+
+def perform(
+    player: Player, scenario: Scenario, on_effect: Callable[[Effect], None] = lambda _: None
+) -> Iterator[Diagnostic]:
+    """The player must have been given the scenario's journal."""
+    expectations, monitor, last = Expectations(scenario), Monitor(player), scenario.last_frame()
+    for frame in range(1 + (round(SECONDS / scenario.step) if last is None else last)):
+        player.replay(frame)
+        effects = player.outbox.drain()
+        for effect in effects:
+            on_effect(effect)
+        yield from monitor.news()
+        if player.stopped:
+            return
+        yield from expectations.check(player, (e for e in effects if isinstance(e, SentEvent)))
+    yield from expectations.unreached()
+
+
+class Monitor:
+    """Finds unhandled `err` flows, NaN in the scene and passed limits, each once."""
+
+    def __init__(self, player: Player) -> None:
+        self._player, self._epoch = player, -1
+        written, stored = written_pointers(player.graph), player.asset.scene.stored
+        self._watched = {stored[pointer].slot: pointer for pointer in stored if pointer in written}
+        self._writers: dict[str, list[int]] = {}
+        for index, node in enumerate(player.graph.nodes):
+            if node.op in WRITERS and node.supported:
+                self._writers.setdefault(pattern_of(node), []).append(index)
+        self._said: set[tuple[str, str]] = set()
+
+    def news(self) -> Iterator[Diagnostic]:
+        """Call after each frame."""
+        player = self._player
+        if player.state.epoch == self._epoch:
+            return
+        self._epoch = player.state.epoch
+        for found in (*player.unhandled, *self._nans(), *filter(None, [player.stopped])):
+            if (found.code, found.location) not in self._said:
+                self._said.add((found.code, found.location))
+                yield found
+
+    def _nans(self) -> Iterator[Diagnostic]:
+        graph, slots = self._player.graph, self._player.state.slots
+        for slot in [slot for slot in self._watched if has_nan(slots[slot])]:
+            pointer = self._watched.pop(slot)
+            writers = [
+                i for pattern in patterns_for(pointer) for i in self._writers.pop(pattern, ())
+            ]
+            if not writers:  # Those that write here have been reported already.
+                continue
+            writer = self._culprit(slot, writers)
+            message = (
+                f"In frame {self._player.frame}, {graph.describe(writer)} wrote NaN to {pointer}."
+            )
+            yield Diagnostic("nan-written", "warning", message, graph.locate(writer))
+
+    def _culprit(self, slot: int, writers: list[int]) -> int:
+        """Which of the nodes that may write a slot made it NaN. A replay tells."""
+        player, culprit = self._player, writers[0]
+        if len(writers) == 1:
+            return culprit
+
+        def watch(activation: Activation) -> None:
+            nonlocal culprit
+            easing = twin.state.interpolations.get(slot)
+            if activation.node in writers and not has_nan(
+                easing.target if easing else twin.state.slots[slot]
+            ):
+                culprit = activation.node
+
+        twin = Player(
+            player.asset, player.state.seed, player.graph_index, trace=watch, journal=player.journal
+        )
+        twin.replay(player.frame)
+        return culprit
+
+
+def has_nan(value: Value) -> bool:
+    return any(map(isnan, value)) if isinstance(value, tuple) else value != value

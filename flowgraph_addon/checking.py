@@ -1,0 +1,118 @@
+"""`check` inside Blender: what it does anywhere, and then what Blender cannot show."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+
+from ..core import Diagnostic, FlowgraphError
+from ..core.check.checker import Check, Options, check_gltf, is_blend
+from ..core.check.results import Finding, Result, finding, result
+from ..core.formats.gltf import parse_document
+from .bindings import authored
+from .io.stored import assets_in
+from .playback import camera, control
+from .playback.actor import Actor
+from .playback.clock import Clock
+
+operators: Any = bpy.ops
+
+
+def check_file(path: str, options: Options) -> Result:
+    """For a worker process: this replaces the open file."""
+    try:
+        return _check_blend(path, options) if is_blend(path) else _check_gltf(path, options)
+    except FlowgraphError as fault:
+        return result(path, *fault.diagnostics)
+
+
+def check_asset(collection: Any, scene: Any, options: Options) -> Result:
+    """An asset in the open file. The scene is left as authored."""
+    stored = collection.flowgraph
+    try:
+        stored.load()
+    except FlowgraphError as fault:
+        return result(collection.name, *fault.diagnostics)
+    check = Check(collection.name, parse_document(stored.source.encode()))
+    if options.plays:
+        check.play(options.seed, {take.name: take.scenario for take in stored.takes})
+        _show(check, collection, scene)
+    return check.result
+
+
+def objects_of(found: Finding, stored: Any) -> list[Any]:
+    """The objects that are, or that use, what a finding concerns."""
+    layout = stored.read_layout()
+    blocks: list[int] = []
+    for each in found["objects"]:
+        match each["pointer"].split("/")[-2:] if "/graphs/" not in each["pointer"] else []:
+            case ["nodes", index]:
+                node = layout["nodes"][int(index)]
+                blocks += node["parts"] or [node["object"]]
+            case ["materials", index]:
+                blocks += layout["materials"][int(index)]["blocks"]
+            case [("cameras" | "lights") as kind, index]:
+                blocks += layout[kind].get(index, [])
+    wanted = {stored.blocks[index].id for index in blocks} - {None}
+    return [
+        each
+        for each in stored.id_data.all_objects
+        if wanted & {each, each.data, *(slot.material for slot in each.material_slots)}
+    ]
+
+
+def _check_gltf(path: str, options: Options) -> Result:
+    check = check_gltf(path, options)
+    if check.exercises:
+        operators.wm.read_homefile(use_empty=True, use_factory_startup=True)
+        try:
+            operators.import_scene.gltf(filepath=path)
+        except RuntimeError as why:
+            check.add([_failure(why)])
+        for collection in assets_in(bpy.context.scene):
+            _show(check, collection, bpy.context.scene)
+    return check.result
+
+
+def _check_blend(path: str, options: Options) -> Result:
+    try:
+        operators.wm.open_mainfile(filepath=path, load_ui=False, use_scripts=False)
+    except RuntimeError as why:
+        return result(path, _failure(why))
+    whole = result(path)
+    homes = {each: scene for scene in reversed(bpy.data.scenes[:]) for each in assets_in(scene)}
+    for collection, scene in homes.items():
+        part = check_asset(collection, scene, options)
+        for found in part["diagnostics"]:
+            found["asset"] = collection.name
+        whole["diagnostics"] += part["diagnostics"]
+        whole["tests"] += part["tests"]
+        whole["exercised"] += part["exercised"]
+    if not homes:
+        whole["diagnostics"] = [finding(Diagnostic("no-graph", "info", "No scene has a graph."))]
+    return whole
+
+
+def _show(check: Check, collection: Any, scene: Any) -> None:
+    control.end()
+    for scenario in check.exercises.values():
+        try:
+            check.add(_unshown(Actor(collection, scene, scenario), Clock.of(scene)))
+        finally:
+            authored.give_back_all()
+
+
+def _unshown(actor: Actor, clock: Clock) -> Iterator[Diagnostic]:
+    """Play the exercise again, this time into Blender's data."""
+    player = actor.player
+    while player.frame < actor.last_frame and not player.stopped:
+        frame = clock.frame(player.state.frame * actor.step)
+        actor.advance(frame, camera.from_scene(actor, frame) if actor.wants_camera else None)
+        actor.show()
+    yield from actor.stage.diagnostics.values()
+
+
+def _failure(why: RuntimeError) -> Diagnostic:
+    """Blender's message may be a whole traceback, of which the cause comes last."""
+    lines = [line for line in str(why).splitlines() if line and not line.startswith("Location:")]
+    return Diagnostic("import-failed", "error", f"Blender said: {lines[-1] if lines else why}")

@@ -1,0 +1,128 @@
+"""The Check button, and its findings."""
+
+import json
+from math import ceil
+from typing import Any
+
+import bpy
+from bpy.props import IntProperty
+
+from ...core.check.checker import Options
+from ...core.check.reports.wording import figures, sentence
+from ...core.check.results import Finding, Result
+from .. import checking
+from ..io.stored import assets_in
+from ..playback import takes, timeline, viewport
+from ..playback.clock import Clock
+from .panels import ICONS, AssetPanel, paragraph
+from .settings import chosen_asset
+from .transport import AssetOperator
+
+SHOWN = 30
+_results: dict[int, Result] = {}
+"""By the session's id of the asset's collection."""
+
+
+def _chosen_result(context: Any) -> Result | None:
+    stored = chosen_asset(context)
+    return _results.get(stored.id_data.session_uid) if stored else None
+
+
+class CheckOperator(AssetOperator):
+    """Validate the graphs, look for mistakes, and play them with trial clicks"""
+
+    bl_idname, bl_label = "flowgraph.check", "Check"
+
+    def execute(self, context: Any) -> Any:
+        if viewport.play:
+            viewport.stop()
+        _results.clear()
+        options = Options(context.scene.flowgraph.seed)
+        for collection in assets_in(context.scene):
+            result = checking.check_asset(collection, context.scene, options)
+            result["diagnostics"].sort(key=lambda each: each["code"].startswith("repair-"))
+            _results[collection.session_uid] = result
+        timeline.follow(context.scene)
+        count = sum(len(each["diagnostics"]) for each in _results.values())
+        self.report({"INFO"}, f"{count} finding{'s' * (count != 1)}")
+        return {"FINISHED"}
+
+
+class FindingOperator(bpy.types.Operator):
+    bl_options = {"UNDO", "INTERNAL"}  # noqa: RUF012
+
+    index: IntProperty(min=0)
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return _chosen_result(context) is not None
+
+    def finding(self, context: Any) -> Finding:
+        result = _chosen_result(context)
+        assert result
+        found: Finding = result["diagnostics"][self.index]
+        return found
+
+
+class SelectFinding(FindingOperator):
+    """Select the objects that this finding concerns"""
+
+    bl_idname, bl_label = "flowgraph.select_finding", "Select"
+
+    def execute(self, context: Any) -> Any:
+        objects = checking.objects_of(self.finding(context), chosen_asset(context))
+        objects = [each for each in objects if each.name in context.view_layer.objects]
+        if not objects:
+            self.report({"WARNING"}, "No object in this view layer shows it")
+            return {"CANCELLED"}
+        for each in context.selected_objects:
+            each.select_set(False)
+        for each in objects:
+            each.select_set(True)
+        context.view_layer.objects.active = objects[0]
+        return {"FINISHED"}
+
+
+class ReplayFinding(FindingOperator):
+    """Add the run that found this as a take, and go to the moment on the timeline"""
+
+    bl_idname, bl_label = "flowgraph.replay_finding", "Replay"
+
+    def execute(self, context: Any) -> Any:
+        found, scene = self.finding(context), context.scene
+        scenario = found["scenario"]
+        takes.load(chosen_asset(context), scene, found["code"], json.dumps(scenario).encode())
+        scene.flowgraph.follow_timeline = True
+        scene.frame_set(ceil(Clock.of(scene).frame(scenario.get("seconds", 0))))
+        return {"FINISHED"}
+
+
+class CheckPanel(AssetPanel):
+    bl_idname, bl_label = "FLOWGRAPH_PT_check", "Check"
+
+    def draw(self, context: Any) -> None:
+        layout, result = self.layout, _chosen_result(context)
+        layout.operator("flowgraph.check", icon="VIEWZOOM")
+        if result is None:
+            return
+        if len(_results) > 1:
+            paragraph(layout, context, f"Findings of {result['path']}, by the active object")
+        if not result["diagnostics"]:
+            paragraph(layout, context, "Nothing found.", "CHECKMARK")
+        for index, found in enumerate(result["diagnostics"][:SHOWN]):
+            box = layout.box()
+            paragraph(
+                box, context, f"{sentence(found)} {found['advice']}", ICONS[found["severity"]]
+            )
+            row = box.row(align=True)
+            if any("/graphs/" not in each["pointer"] for each in found["objects"]):
+                row.operator("flowgraph.select_finding", icon="RESTRICT_SELECT_OFF").index = index
+            if "scenario" in found:
+                row.operator("flowgraph.replay_finding", icon="TIME").index = index
+        if len(result["diagnostics"]) > SHOWN:
+            paragraph(layout, context, f"And {len(result['diagnostics']) - SHOWN} more.")
+        for line in figures(result):
+            paragraph(layout, context, line)
+
+
+CLASSES = (CheckOperator, SelectFinding, ReplayFinding, CheckPanel)

@@ -1,0 +1,34 @@
+"""Runs Babylon.js without a window, as an independent engine to compare with. Needs Node.js."""
+
+import json
+import shutil
+import subprocess
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from blenders import PROJECT
+
+FOLDER = PROJECT / "build" / "babylon"
+PACKAGES = ["@babylonjs/core@9.33.1", "@babylonjs/loaders@9.33.1", "esbuild"]
+
+
+def play(paths: Iterable[Path], frames: int, strict: bool = True) -> list[dict[str, Any]]:
+    """For each file what babylon.mjs reports."""
+    command = ["node", str(_bundle()), str(frames), json.dumps(strict), *map(str, paths)]
+    results: list[dict[str, Any]] = json.loads(subprocess.check_output(command))
+    return results
+
+
+@cache
+def _bundle() -> Path:
+    npm = shutil.which("npm") or "npm"
+    if not (FOLDER / "node_modules").exists():
+        FOLDER.mkdir(parents=True, exist_ok=True)
+        subprocess.run([npm, "install", "--silent", "--prefix", FOLDER, *PACKAGES], check=True)
+    shutil.copy(PROJECT / "scripts" / "babylon.mjs", FOLDER)
+    options = ["--bundle", "--platform=node", "--format=esm", "--log-level=error"]
+    command = [npm, "exec", "--", "esbuild", "babylon.mjs", *options, "--outfile=bundle.mjs"]
+    subprocess.run(command, cwd=FOLDER, check=True)
+    return FOLDER / "bundle.mjs"

@@ -1,0 +1,82 @@
+"""`check` inside Blender: the command, and the button."""
+
+import json
+import subprocess
+from math import nan
+
+import bpy
+from make_example import EXAMPLE
+from support import inside, scenes
+from support.inside import bring_in
+
+RANGE = "/extensions/KHR_lights_punctual/lights/0/range"
+checker = inside.import_module(f"{inside.EXTENSION}.core.check.checker")
+
+
+def faulty():
+    """A click writes NaN to the door, and changes what Blender cannot show of the lamp."""
+    b = scenes.named("Button", "Door")
+    b.add("nodes", {"name": "Lamp", "extensions": {"KHR_lights_punctual": {"light": 0}}})
+    b.root["extensions"] = {"KHR_lights_punctual": {"lights": [{"type": "point", "name": "Bulb"}]}}
+    writes = {"/nodes/1/scale": (nan, 1.0, 1.0), RANGE: 3.0, "/nodes/0/scale": (2.0, 2.0, 2.0)}
+    b.node("event/onSelect", {"nodeIndex": 0}).to(
+        *(scenes.write(b, *each) for each in writes.items())
+    )
+    return b
+
+
+def test_the_command_on_gltf_and_blend_files(tmp_path):
+    path = faulty().save(tmp_path / "a.glb")
+    broken = faulty()
+    broken.root["meshes"][0]["primitives"][0]["indices"] = 99
+    broken.save(tmp_path / "b.glb")
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "c.blend"))
+    bring_in(path), bring_in(EXAMPLE)
+    inside.load_take({"expect": [{"time": 0, "variable": "moves", "equals": 9}]})
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "d.blend"))
+    (tmp_path / "e.blend").write_text("not a scene")
+    command = [
+        bpy.app.binary_path,
+        "-b",
+        "-c",
+        "flowgraph",
+        "check",
+        ".",
+        "--format=json",
+        "-o",
+        "report",
+    ]
+    assert subprocess.run(command, cwd=tmp_path).returncode == 1
+    files = json.loads((tmp_path / "report").read_text())["files"]
+    shown = ["nan-written", "not-shown", "not-finite"]
+    assert [[each["code"] for each in file["diagnostics"]] for file in files] == [
+        shown,
+        ["nan-written", "import-failed"],
+        ["no-graph"],
+        [*shown, "expectation"],
+        ["import-failed"],
+    ]
+    assert (
+        files[0]["diagnostics"][:1]
+        == checker.check_file(str(path), checker.Options())["diagnostics"]
+    )
+    assert [each["asset"] for each in files[3]["diagnostics"]] == ["a", "a", "a", "all_lit"]
+
+
+def test_the_button_leaves_the_scene_alone_and_a_finding_selects_and_replays():
+    asset = bring_in(faulty())
+    before = inside.authored_values()
+    assert bpy.ops.flowgraph.check() == {"FINISHED"}
+    bpy.context.view_layer.update()
+    assert inside.authored_values() == before
+    for index, name in enumerate(["Door", "Lamp"]):
+        bpy.ops.flowgraph.select_finding(index=index)
+        assert [each.name for each in bpy.context.selected_objects] == [name]
+    bpy.ops.flowgraph.replay_finding(index=0)
+    assert bpy.data.objects["Button"].scale.x == 2 and "not-finite" in inside.codes(asset)
+
+
+def test_an_unhandled_err_flow_shows_during_play():
+    asset = bring_in(scenes.set_on_start(scenes.named("A"), {"/nodes/5/scale": (1.0, 1.0, 1.0)}))
+    inside.step()
+    assert inside.codes(asset) == ["unhandled-err"]
