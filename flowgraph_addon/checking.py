@@ -1,6 +1,7 @@
 """`check` inside Blender: what it does anywhere, and then what Blender cannot show."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import bpy
@@ -66,7 +67,7 @@ def _check_gltf(path: str, options: Options) -> Result:
     if check.exercises:
         operators.wm.read_homefile(use_empty=True, use_factory_startup=True)
         try:
-            operators.import_scene.gltf(filepath=path)
+            operators.import_scene.gltf(filepath=_absolute(path))
         except RuntimeError as why:
             check.add([_failure(why)])
         for collection in assets_in(bpy.context.scene):
@@ -76,7 +77,7 @@ def _check_gltf(path: str, options: Options) -> Result:
 
 def _check_blend(path: str, options: Options) -> Result:
     try:
-        operators.wm.open_mainfile(filepath=path, load_ui=False, use_scripts=False)
+        operators.wm.open_mainfile(filepath=_absolute(path), load_ui=False, use_scripts=False)
     except RuntimeError as why:
         return result(path, _failure(why))
     whole = result(path)
@@ -110,6 +111,11 @@ def _unshown(actor: Actor, clock: Clock) -> Iterator[Diagnostic]:
         actor.advance(frame, camera.from_scene(actor, frame) if actor.wants_camera else None)
         actor.show()
     yield from actor.stage.diagnostics.values()
+
+
+def _absolute(path: str) -> str:
+    """Blender would go by $PWD, which a calling program need not have kept up to date."""
+    return str(Path(path).absolute())
 
 
 def _failure(why: RuntimeError) -> Diagnostic:

@@ -35,7 +35,7 @@ def prepare() -> None:
         "--disable-pip-version-check",
     ]
     subprocess.run([*install, "--editable", f"{PROJECT}[test]"], check=True)
-    subprocess.run([*install, "--upgrade", "--target", BLENDER_SITE, "pytest"], check=True)
+    subprocess.run([*install, "--upgrade", "--target", BLENDER_SITE, "pytest==9.2.0"], check=True)
     stamp.write_bytes(wanted)
 
 

@@ -87,5 +87,5 @@ def _by_the_letter(diagnostic: Diagnostic) -> Diagnostic:
     """What playing repairs is still an error, because strict viewers refuse the file."""
     if not diagnostic.code.startswith("repair-"):
         return diagnostic
-    message = f"Not valid as written; upgrade repairs it. {diagnostic.message}"
+    message = f"An outdated form, which upgrade repairs. {diagnostic.message}"
     return replace(diagnostic, severity="error", message=message)

@@ -6,6 +6,7 @@ from math import floor
 from typing import Any, NamedTuple
 
 from ...core import Camera, Diagnostic, FlowgraphError, SentEvent
+from ...core.values import REF
 from ..io.stored import assets_in
 from .actor import Actor
 from .clock import Clock
@@ -80,7 +81,7 @@ class Session:
                 if isinstance(effect, SentEvent) and not effect.id.startswith("_"):
                     for other in self.actors:
                         if other is not actor and not other.player.stopped:
-                            other.mail.append(effect)
+                            other.mail.append(_passed_on(effect, actor, other))
                 self.log.append(Line(actor.player.time, actor.name, str(effect)))
                 self.lines_logged += 1
 
@@ -107,3 +108,16 @@ class Session:
     def _play(self, actor: Actor, camera: CameraSource) -> None:
         frame = self._clock.frame(actor.player.state.frame * actor.step)
         actor.advance(frame, camera(actor, frame) if actor.wants_camera else None)
+
+
+def _passed_on(event: SentEvent, sender: Actor, receiver: Actor) -> SentEvent:
+    """Abroad, a reference carries its asset's name, so that it keeps its identity."""
+    player, home = sender.player, f"@{receiver.name}@"
+    declared = player.graph.events[player.graph.nodes[event.node].config["event"]].values
+    values = dict(event.values)
+    for name in (name for name, value in values.items() if value and declared[name].type == REF):
+        is_abroad = values[name].startswith("@")
+        values[name] = (
+            values[name].removeprefix(home) if is_abroad else f"@{sender.name}@{values[name]}"
+        )
+    return event._replace(values=values)

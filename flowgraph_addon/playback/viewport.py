@@ -47,7 +47,7 @@ def start(context: Any, records: bool = False, paused: bool = False) -> Session:
     if not session.actors:
         stop()
         return session
-    window = None if bpy.app.background else context.window
+    window = None if bpy.app.background else context.window or context.window_manager.windows[0]
     play = Play(session, window.as_pointer() if window else 0, records, paused)
     if window:
         shading.lend(window, session.actors)

@@ -141,7 +141,7 @@ class DiagnosticsPanel(AssetPanel):
             repairs = [each for each in found if each.code.startswith("repair-")]
             faults = [each for each in found if not each.code.startswith("repair-")]
             if not faults:
-                paragraph(layout, context, "No faults found.", "CHECKMARK")
+                paragraph(layout, context, "The graph can play.", "CHECKMARK")
             self._list(layout, context, faults)
             if repairs:
                 header, body = layout.panel(f"repairs{collection.session_uid}", default_closed=True)

@@ -33,7 +33,8 @@ def _begin(operator: Any, context: Any, records: bool, paused: bool) -> Any:
         return {"CANCELLED"}
     if viewport.play.window:
         operators: Any = bpy.ops
-        operators.flowgraph.interact("INVOKE_DEFAULT")
+        with context.temp_override(window=views.window_at(viewport.play.window)):
+            operators.flowgraph.interact("INVOKE_DEFAULT")
     views.redraw(sidebar_only=False)
     return {"FINISHED"}
 

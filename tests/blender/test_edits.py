@@ -5,7 +5,7 @@ import random
 
 import bpy
 import pytest
-from builder import Builder
+from builder import Builder, Typed
 from mathutils import Vector
 from support import inside, scenes
 from support.inside import bring_in, follow, step
@@ -277,3 +277,20 @@ def test_keyframes_win_on_the_timeline_and_that_is_reported(as_strip):
         each.animation_data.action = None
     follow(30)
     assert (each.location.x, each.scale.x, inside.codes(asset)) == (3, 2, ["keyframed"])
+
+
+def test_a_reference_keeps_its_identity_in_another_asset():
+    owner, echo = scenes.named("A"), scenes.named("B")
+    events = [
+        [{"event": b.event(id_, ref=Typed("ref"))} for id_ in ("out", "back")]
+        for b in (owner, echo)
+    ]
+    owner.node("event/onStart").to(owner.node("event/send", events[0][0], ref="/nodes/0"))
+    for b, heard in ((owner, events[0][1]), (echo, events[1][0])):
+        receive = b.node("event/receive", heard)
+        is_mine = b.node("ref/eq", a=receive["ref"], b="/nodes/0")
+        receive.to(note := b.set(b.variable("is mine", b is echo), is_mine))
+    note.to(echo.node("event/send", events[1][1], ref=receive["ref"]))
+    assets = bring_in(owner), bring_in(echo)
+    step(5)
+    assert [asset.player.variables["is mine"] for asset in assets] == [True, False]

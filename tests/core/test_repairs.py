@@ -144,6 +144,13 @@ def test_a_dangling_index_does_not_reach_what_a_repair_appends(b, key):
     assert [found.code for found in load(root, strict=False).errors] == ["index-range"]
 
 
+def test_a_repair_that_needs_a_type_where_the_types_are_malformed(b):
+    b.node("event/onSelect", {"nodeIndex": 0})
+    root = b.json()
+    graph_of(root).update(types=1, declarations=[{"op": "event/onSelect"}])
+    assert load(root, strict=False).errors[0].location.endswith("/types")
+
+
 def test_a_flow_cycle_is_not_repaired(b):
     on_start(b, first := b.log("a"), second := b.log("b"))
     root = b.json()

@@ -176,7 +176,7 @@ def test_rendering_from_the_interface(window, tmp_path):
     window.open(EXAMPLE)
     window(f"""
         bpy.ops.flowgraph.load_take(filepath={str(EXAMPLE.with_name("all_lit.scenario.json"))!r})
-        bpy.ops.object.camera_add(location=(0, 0, 9))
+        bpy.ops.object.camera_add(align="WORLD", location=(0, 0, 9), rotation=(0, 0, 0))
         scene = bpy.context.scene
         scene.camera, scene.flowgraph.follow_timeline = bpy.context.object, True
         scene.frame_end, scene.frame_step, scene.render.engine = 49, 8, "BLENDER_WORKBENCH"

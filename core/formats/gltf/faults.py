@@ -71,7 +71,7 @@ class Faults:
 
     def index(self, owner: Json, key: str, count: int, what: str, location: str) -> int | None:
         index = as_int(owner.get(key))
-        if index is not None and (0 <= index < count or isinstance(owner[key], Added)):
+        if index is not None and index >= 0 and (index < count or isinstance(owner[key], Added)):
             return index
         if key not in owner:
             self.error("missing-property", f"{quote(key)} is required.", location)

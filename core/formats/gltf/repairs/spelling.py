@@ -79,7 +79,7 @@ def unquote(draft: Draft) -> None:
     for item, path in draft.literals():
         indices(item, ("type", "node"), *path)
         if _has_strings(item) and draft.signature(item) in (BOOL, INT, *WIDTHS):
-            _unquote_items(draft, item["value"], *path)
+            _unquote_items(draft, item["value"], NON_FINITE, *path)
 
 
 def unquote_settings(draft: Draft, required: bool) -> None:
@@ -89,7 +89,7 @@ def unquote_settings(draft: Draft, required: bool) -> None:
             if name not in TEXT_SETTINGS and _has_strings(item) and (op := draft.op(node)):
                 setting = REGISTRY[op].settings.get(name)
                 if required == (setting is not None and setting.default is REQUIRED):
-                    _unquote_items(draft, item["value"], "nodes", index, "configuration", name)
+                    _unquote_items(draft, item["value"], {}, "nodes", index, "configuration", name)
 
 
 def note_variable_ids(draft: Draft) -> None:
@@ -104,11 +104,11 @@ def _has_strings(owner: Json) -> bool:
     return isinstance(items, list) and str in map(type, items)
 
 
-def _unquote_items(draft: Draft, items: list[Any], *path: str | int) -> None:
+def _unquote_items(
+    draft: Draft, items: list[Any], words: dict[str, float], *path: str | int
+) -> None:
     for position, item in enumerate(items):
         if isinstance(item, str):
-            items[position] = NON_FINITE.get(item, _unquoted(item))
+            items[position] = words.get(item, _unquoted(item))
             if items[position] is not item:
-                draft.note(
-                    "non-finite" if item in NON_FINITE else "quoted", *path, "value", position
-                )
+                draft.note("non-finite" if item in words else "quoted", *path, "value", position)
