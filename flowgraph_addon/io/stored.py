@@ -88,7 +88,9 @@ def load_source(source: str) -> Asset:
 
 def assets_in(scene: Any) -> list[Any]:
     """The collections of a scene that hold an asset."""
-    found = (each for each in scene.collection.children_recursive if each.flowgraph.format)
+    # Merely reading the property would add it to the user's other collections.
+    marked = (c for c in scene.collection.children_recursive if c.is_property_set("flowgraph"))
+    found = (each for each in marked if each.flowgraph.format)
     return list(dict.fromkeys(found))
 
 

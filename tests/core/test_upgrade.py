@@ -287,3 +287,14 @@ def test_external_files_go_along_to_another_folder_and_overwrite_nothing(b, tmp_
     (tmp_path / "out/maps/a b.png").write_text("another")
     with pytest.raises(fg.FlowgraphError, match="another file of that name"):
         upgrade(tmp_path / "a.gltf", tmp_path / "out/a.gltf")
+
+
+def test_data_that_cannot_be_read_is_no_obstacle(b, tmp_path):
+    b.animation("/nodes/0/scale", [0.0], [(1.0,) * 3])
+    on_start(b, b.node("animation/stop", animation=b.get(b.variable("i", 0))))
+    root = b.json()
+    root["buffers"][0]["uri"] = "elsewhere.bin"
+    (tmp_path / "a.gltf").write_text(json.dumps(root))
+    (tmp_path / "out").mkdir()
+    upgrade(tmp_path / "a.gltf", tmp_path / "out/a.gltf")
+    assert "/animations/0" in (tmp_path / "out/a.gltf").read_text()

@@ -4,9 +4,11 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
+from ....asset import Asset
 from ....diagnostics import Diagnostic, FlowgraphError
-from ..document import EXTENSION, open_document
+from ..document import EXTENSION, objects, open_document
 from ..reader import read
+from ..structure import ROOT
 from ..usage import unlisted_extensions
 from .adapters import lower_adapters
 from .editor import Editor
@@ -20,14 +22,13 @@ def upgrade(source: str | os.PathLike[str], target: str | os.PathLike[str]) -> l
     """
     document = open_document(source)
     asset = read(document)
-    if asset.errors:
-        raise FlowgraphError(*asset.errors)
+    _refuse_faulty_graphs(asset)
     changes = [each for each in asset.diagnostics if each.code.startswith("repair-")]
     for index, graph in enumerate(asset.graphs if changes else ()):
         assert graph
         editor = Editor(document.json["extensions"][EXTENSION]["graphs"][index], graph)
         editor.declare_idle_inputs()
-        lower_adapters(editor, asset.scene)
+        lower_adapters(editor, asset.scene, len(objects(document.json, "animations")))
         lower_non_finite(editor)
         editor.finish()
     for name in unlisted_extensions(document.json):
@@ -35,7 +36,13 @@ def upgrade(source: str | os.PathLike[str], target: str | os.PathLike[str]) -> l
         document.json["extensionsUsed"] = [*(used if isinstance(used, list) else ()), name]
         message = f"{name} is added to the list."
         changes.append(Diagnostic("extensions-used", "warning", message, "/extensionsUsed"))
-    if changes and (remaining := read(document, strict=True).errors):
-        raise FlowgraphError(*remaining)
+    if changes:
+        _refuse_faulty_graphs(read(document, strict=True))
     save(document, Path(source), Path(target), is_changed=bool(changes))
     return [replace(each, severity="info") for each in changes]
+
+
+def _refuse_faulty_graphs(asset: Asset) -> None:
+    """An animation that cannot be read is no obstacle, since its data is only copied."""
+    if faults := [each for each in asset.errors if each.location.startswith(ROOT)]:
+        raise FlowgraphError(*faults)

@@ -14,18 +14,20 @@ DELAY_INDEX = (
 )
 
 
-def lower_adapters(editor: Editor, scene: SceneModel) -> None:
+def lower_adapters(editor: Editor, scene: SceneModel, animations: int) -> None:
     graph = editor.graph
     ours = {name for name, op in REGISTRY.items() if op.extension == ADAPTERS}
     adapters = {i for i, node in enumerate(graph.nodes) if node.op in ours and node.supported}
     if adapters:
-        _Lowering(editor, scene, adapters).run()
+        _Lowering(editor, scene, animations, adapters).run()
 
 
 class _Lowering:
-    def __init__(self, editor: Editor, scene: SceneModel, adapters: set[int]) -> None:
+    def __init__(
+        self, editor: Editor, scene: SceneModel, animations: int, adapters: set[int]
+    ) -> None:
         self._editor, self._scene, self._adapters = editor, scene, adapters
-        self._nodes = editor.graph.nodes
+        self._animations, self._nodes = animations, editor.graph.nodes
         self._indices: dict[Link, Json] = {}
 
     def run(self) -> None:
@@ -61,9 +63,7 @@ class _Lowering:
         editor = self._editor
         if isinstance(read, Constant):
             return editor.inline(REF, f"{ANIMATIONS}/{read.value}" if read.value >= 0 else None)
-        cases = {
-            each.rpartition("/")[2]: editor.inline(REF, each) for each in self._scene.animations
-        }
+        cases = {str(i): editor.inline(REF, f"{ANIMATIONS}/{i}") for i in range(self._animations)}
         config = {"cases": list(map(int, cases))} if cases else None
         inputs = {"selection": self._lower(index), "default": editor.inline(REF), **cases}
         return editor.add("math/switch", place, config, **inputs)

@@ -54,6 +54,8 @@ def _companions(document: Document, folder: Path) -> list[tuple[Path, Path]]:
             uri = item.get("uri")
             if not isinstance(uri, str) or uri.startswith("data:") or "://" in uri:
                 continue
+            if not os.path.lexists(Path(document.folder or "", unquote(uri))):
+                continue
             try:
                 original, copy = document.locate(uri), (folder / unquote(uri)).resolve()
                 if not copy.is_relative_to(folder):
