@@ -70,9 +70,12 @@ class Window:
         """Import a file into an empty scene, as the menu does."""
         self("bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)")
         self(f"bpy.ops.import_scene.gltf(filepath={str(path)!r})")
-        self(
-            "bpy.context.scene.eevee.taa_samples = 1\nbpy.ops.object.select_all(action='DESELECT')"
-        )
+        # One sample draws quickly, but reprojection would leave a ghost of the picture before.
+        self("""
+            eevee = bpy.context.scene.eevee
+            eevee.taa_samples, eevee.use_taa_reprojection = 1, False
+            bpy.ops.object.select_all(action='DESELECT')
+        """)
 
     def show_sidebar(self):
         self("setattr(bpy.context.area.spaces.active, 'show_region_ui', True)")

@@ -41,11 +41,11 @@ def test_the_calculator_shows_15(window, screenshots):
     # Each digit of the display is checked against the same digit, reached by its own key.
     window.click("Button 5")
     five = window.steady_screenshot()
-    assert changed(clicked, five, ones) < 5 and changed(clicked, five, tens) > 20
+    assert changed(clicked, five, ones) == 0 and changed(clicked, five, tens) > 20
     for button in ("Button 9", "Button.009"):
         window.click(button)
     ten = window.steady_screenshot()
-    assert changed(clicked, ten, tens) < 5 and changed(clicked, ten, ones) > 20
+    assert changed(clicked, ten, tens) == 0 and changed(clicked, ten, ones) > 20
     window.xdotool("key", "Escape")
     assert window("stored().player, bpy.context.area.spaces.active.shading.type") == [None, "SOLID"]
 
