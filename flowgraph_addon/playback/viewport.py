@@ -26,6 +26,8 @@ class Play:
     records: bool
     is_paused: bool
     clock: float = field(default_factory=perf_counter)
+    knock: Any = None
+    """The timer that sends the window an event, until the mouse is taken."""
     mouse: tuple[int, int] | None = None
     region: int = 0
     """The address of the viewport that the mouse was in last."""
@@ -51,6 +53,7 @@ def start(context: Any, records: bool = False, paused: bool = False) -> Session:
     play = Play(session, window.as_pointer() if window else 0, records, paused)
     if window:
         shading.lend(window, session.actors)
+        play.knock = context.window_manager.event_timer_add(0.001, window=window)
         bpy.app.timers.register(_on_timer)
     step()
     return session
@@ -73,6 +76,7 @@ def detach() -> None:
     global play
     if play:
         _set_hand(play, False)
+        _stop_knocking(play)
     play = None
     shading.give_back()
     if bpy.app.timers.is_registered(_on_timer):
@@ -119,11 +123,32 @@ def _on_timer() -> float | None:
         stop()
         return None
     try:
+        _take_mouse(play, window)
         _run(play)
     except BaseException:
         stop()
         raise
     return max(play.clock + session.step - perf_counter(), 0.001)
+
+
+def _take_mouse(play: Play, window: Any) -> None:
+    """Waits until the window has handled an event.
+
+    Disabling an add-on leaves its modal handlers dead in the window until then, and Blender 4.3
+    crashes when a handler is added beside a dead one.
+    """
+    if play.knock is not None and play.knock.time_duration:
+        _stop_knocking(play)
+        operators: Any = bpy.ops
+        with bpy.context.temp_override(window=window):
+            operators.flowgraph.interact("INVOKE_DEFAULT")
+
+
+def _stop_knocking(play: Play) -> None:
+    if play.knock is not None and views.window_at(play.window):
+        context: Any = bpy.context
+        context.window_manager.event_timer_remove(play.knock)
+    play.knock = None
 
 
 def _run(play: Play) -> None:

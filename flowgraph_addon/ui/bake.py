@@ -3,19 +3,29 @@
 from time import perf_counter
 from typing import Any
 
+import bpy
+
 from ..playback import control, timeline, viewport, views
 from ..playback.baking import Bake
 from .transport import AssetOperator
 
 progress: float | None = None
 """The part that is done, while a bake runs."""
+_running: list[tuple[int, Any]] = []
+"""The window's address and the timer of the bake that runs."""
 
 
 class BakeOperator(AssetOperator):
     """Turn what the timeline shows over the scene's frame range into ordinary keyframes"""
 
     bl_idname, bl_label = "flowgraph.bake", "Bake to Keyframes"
-    bl_options = {"UNDO"}  # noqa: RUF012
+    # With priority, Blender 4.3 does not trip over the dead handler of a disabled add-on.
+    bl_options = {"UNDO", "MODAL_PRIORITY"}  # noqa: RUF012
+
+    @classmethod
+    def unregister(cls) -> None:
+        """Blender drops a running operator without cancelling it."""
+        _release(bpy.context)
 
     def execute(self, context: Any) -> Any:
         self._prepare(context.scene)
@@ -26,7 +36,8 @@ class BakeOperator(AssetOperator):
     def invoke(self, context: Any, _event: Any) -> Any:
         self._prepare(context.scene)
         manager = context.window_manager
-        self._timer = manager.event_timer_add(0.01, window=context.window)
+        window = context.window
+        _running.append((window.as_pointer(), manager.event_timer_add(0.01, window=window)))
         manager.modal_handler_add(self)
         context.workspace.status_text_set("Baking. Esc cancels")
         return {"RUNNING_MODAL"}
@@ -45,11 +56,11 @@ class BakeOperator(AssetOperator):
                 progress = done
                 views.redraw(sidebar_only=True)
                 return {"RUNNING_MODAL"}
-        self._release(context)
+        _release(context)
         return self._finish(context)
 
     def cancel(self, context: Any) -> None:
-        self._release(context)
+        _release(context)
         control.end()
 
     def _prepare(self, scene: Any) -> None:
@@ -57,14 +68,6 @@ class BakeOperator(AssetOperator):
             viewport.stop()
         self._bake = Bake(scene, range(scene.frame_start, scene.frame_end + 1))
         self._recording = self._bake.record()
-
-    def _release(self, context: Any) -> None:
-        global progress
-        progress = None
-        context.window_manager.event_timer_remove(self._timer)
-        if context.workspace:
-            context.workspace.status_text_set(None)
-        views.redraw(sidebar_only=True)
 
     def _finish(self, context: Any) -> Any:
         session = control.session
@@ -77,6 +80,18 @@ class BakeOperator(AssetOperator):
             return {"CANCELLED"}
         self.report({"INFO"}, f"Baked {self._bake.write()} properties")
         return {"FINISHED"}
+
+
+def _release(context: Any) -> None:
+    global progress
+    progress = None
+    while _running:
+        address, timer = _running.pop()
+        if window := views.window_at(address):
+            context.window_manager.event_timer_remove(timer)
+            with context.temp_override(window=window):
+                window.workspace.status_text_set(None)
+            views.redraw(sidebar_only=True)
 
 
 CLASSES = (BakeOperator,)

@@ -31,10 +31,6 @@ def _begin(operator: Any, context: Any, records: bool, paused: bool) -> Any:
         why = faults[0].message if faults else "Every asset is switched off."
         operator.report({"ERROR"}, printable(f"Nothing can play. {why}"))
         return {"CANCELLED"}
-    if viewport.play.window:
-        operators: Any = bpy.ops
-        with context.temp_override(window=views.window_at(viewport.play.window)):
-            operators.flowgraph.interact("INVOKE_DEFAULT")
     views.redraw(sidebar_only=False)
     return {"FINISHED"}
 

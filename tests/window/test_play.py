@@ -228,6 +228,44 @@ def test_a_random_mix_of_keys_during_play(playing):
     assert playing(LEFT_BEHIND) == [[], False]
 
 
+def test_disabling_and_starting_again_with_no_event_between(playing):
+    again = f"{ENDINGS['disable']}\nbpy.ops.preferences.addon_enable(module=EXTENSION)\n"
+    playing(again + "bpy.context.scene.frame_end = 10**6\nbpy.ops.flowgraph.bake('INVOKE_DEFAULT')")
+    playing(again + "bpy.ops.flowgraph.play()")
+    playing.click("Button")
+    assert playing(variable("clicks") + ", addon('ui.bake').progress") == [1, None]
+    playing.xdotool("key", "Escape")
+    assert playing(LEFT_BEHIND) == [[], False]
+
+
+def test_a_random_mix_of_everything_during_play(playing, tmp_path):
+    saved, area = str(tmp_path / "a.blend"), "bpy.context.window.screen.areas[position]"
+    playing("position = bpy.context.window.screen.areas[:].index(bpy.context.area)\nNone")
+    actions = [
+        ["bpy.ops.ed.undo_push()", "bpy.ops.ed.undo()", "bpy.ops.ed.redo()"],
+        ["setattr(bpy.data.objects[0], 'name', 'Renamed')"],
+        ["bpy.data.objects.remove(bpy.data.objects[0])"],
+        [
+            f"bpy.ops.wm.save_as_mainfile(filepath={saved!r})",
+            f"bpy.ops.wm.open_mainfile(filepath={saved!r})",
+        ],
+        [ENDINGS["switch scene"], "bpy.data.scenes.remove(bpy.context.scene)"],
+        [f"setattr({area}, 'type', {kind!r})" for kind in ("CONSOLE", "VIEW_3D")],
+        [ENDINGS["disable"], "bpy.ops.preferences.addon_enable(module=EXTENSION)"],
+    ]
+    for action in random.Random(0).sample(actions * 2, k=2 * len(actions)):
+        playing(
+            "bpy.ops.flowgraph.play()\nstored().player.select('Button')\nbpy.ops.ed.undo_push()"
+        )
+        for code in action:
+            playing.settle()
+            playing(code)
+    playing.xdotool("key", "Escape")
+    playing.point((100, 200))
+    assert playing("[each.scale.x for each in bpy.data.objects if each.scale.x != 1]") == []
+    assert playing(LEFT_BEHIND) == [[], False]
+
+
 def test_the_demo_plays_in_a_window(blender, tmp_path, screenshots):
     window = Window(blender, tmp_path, PROJECT / "scripts/in_blender/play_example.py")
     try:
