@@ -109,6 +109,10 @@ GROUPS: dict[str, dict[str, Code]] = {
     "Blender": {
         "not-shown": Code("Blender cannot show a property", "Look at it in another viewer."),
         "not-finite": Code("Blender cannot show NaN or infinity", "Keep the value finite."),
+        "camera-unknown": Code(
+            "The scene camera's motion cannot be followed",
+            "Bake the camera's rig to keyframes, or record a take, which holds its own camera.",
+        ),
         "keyframed": Code(
             "Keyframes or a driver overrule the graph", "Remove them to see the graph's value."
         ),

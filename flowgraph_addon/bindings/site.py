@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import bpy
@@ -65,6 +66,18 @@ class Site:
 
     def blocks(self, indices: Sequence[int]) -> list[Any]:
         return list(filter(None, map(self.block, indices)))
+
+    def node_of(self, block: Any) -> int | None:
+        """The node that an object stands for."""
+        return self._nodes.get(block.session_uid)
+
+    @cached_property
+    def _nodes(self) -> dict[int, int]:
+        found = {}
+        for index, node in enumerate(self.layout["nodes"]):
+            own = [] if "bone" in node else [node.get("object")]
+            found.update({each.session_uid: index for each in self.blocks(node["parts"] + own)})
+        return found
 
     def space(self, root_matrix: Any = None) -> Any:
         """The matrix from the asset's global glTF space to Blender's world."""

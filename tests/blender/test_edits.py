@@ -170,6 +170,78 @@ def test_a_scene_camera_that_the_graph_moves():
     )
 
 
+def watching_camera(b=None):
+    b = scenes.watch(b or scenes.named("A"), f"{CAMERA}/position", "float3")
+    asset = bring_in(scenes.watch(b, f"{CAMERA}/rotation", "float4", "turn"))
+    bpy.ops.object.camera_add(location=(1, -5, 2), rotation=(1, 0.2, 0.3))
+    bpy.context.scene.camera = bpy.context.object
+    bpy.ops.object.empty_add(location=(0, 1, 0.5))
+    return asset, bpy.context.scene.camera, bpy.context.object
+
+
+def assert_sees(asset, camera):
+    """The graph agrees with Blender's own evaluation."""
+    to_gltf = inside.module("bindings.site").Y_UP_TO_Z_UP.inverted()
+    position, turn, _ = (to_gltf @ camera.matrix_world).decompose()
+    x, y, z, w = asset.player.variables["turn"]
+    assert asset.player.variables["seen"] == pytest.approx(position[:], abs=1e-4)
+    assert abs(sum(a * b for a, b in zip(turn, (w, x, y, z), strict=True))) > 1 - 1e-6
+
+
+@pytest.mark.parametrize("influence", [1, 0.4])
+@pytest.mark.parametrize("kind", ["TRACK_TO", "DAMPED_TRACK"])
+def test_an_aimed_camera_is_right_however_a_frame_is_reached(kind, influence):
+    asset, camera, target = watching_camera()
+    constraint = camera.constraints.new(kind)
+    constraint.target, constraint.influence = target, influence
+    constraint.track_axis = "TRACK_NEGATIVE_Z"
+    slide(target)
+    scene = follow(20)
+    for frame in (20, 4, 28, 10, 12):
+        scene.frame_set(frame)
+        assert_sees(asset, camera)
+    constraint.influence = 0.7
+    scene.frame_set(12)
+    assert_sees(asset, camera)
+
+
+@pytest.mark.parametrize("relation", ["parent", "target"])
+def test_a_camera_that_depends_on_a_node_that_the_graph_moves(relation):
+    moves = {PLACE: (1.0, 2.0, 3.0), "/nodes/0/rotation": (0.6, 0.0, 0.0, 0.8)}
+    asset, camera, _ = watching_camera(scenes.set_on_start(scenes.named("A"), moves))
+    if relation == "parent":
+        camera.parent = bpy.data.objects["A"]
+    else:
+        camera.constraints.new("TRACK_TO").target = bpy.data.objects["A"]
+    follow(20)
+    assert_sees(asset, camera)
+
+
+def test_any_rig_counts_while_it_is_still():
+    asset, camera, target = watching_camera()
+    camera.constraints.new("COPY_LOCATION").target = target
+    follow(10).frame_set(12)
+    assert_sees(asset, camera)
+
+
+@pytest.mark.parametrize("cause", ["Copy Location", "driver"])
+def test_a_camera_that_cannot_be_followed_is_named_and_never_guessed(cause):
+    asset, camera, target = watching_camera()
+    if cause == "driver":
+        camera.driver_add("location", 0).driver.expression = "frame"
+    else:
+        camera.constraints.new("COPY_LOCATION").target = target
+        slide(target)
+    scene = follow(20)
+    session = inside.module("playback.control").session
+    for frame in (20, 4, 28):
+        scene.frame_set(frame)
+        assert asset.player.variables["seen"] == (0, 0, 5), "as in a scene with no camera"
+    assert inside.module("playback.control").session is session
+    (found,) = session.diagnostics(asset.id_data.session_uid)
+    assert found.code == "camera-unknown" and cause in found.message
+
+
 def test_moving_the_whole_asset():
     bring_in(scenes.set_on_start(scenes.named("A"), {PLACE: (1.0, 0.0, 0.0)}))
     bpy.ops.transform.translate(value=(0, 0, 10))

@@ -1,0 +1,153 @@
+"""Where an object is at any frame, worked out without updating the scene.
+
+`matrix_world` is stale in a jump and in a render, so it serves only for what never moves.
+"""
+
+from typing import Any
+
+from mathutils import Matrix, Vector
+
+from ..bindings import curves
+from ..bindings.fields import Field
+from ..bindings.nodes import as_quaternion, rotation_attribute
+from .actor import Actor
+
+
+class UnknowableError(Exception):
+    """Only a scene update can tell a value. The argument names the cause."""
+
+
+def value_at(field: Field, frame: float) -> Any:
+    if curves.is_driven(field):
+        raise UnknowableError(f"a driver or NLA strip on {field.block.name}")
+    return curves.value_at(field, frame)
+
+
+def space(actor: Actor, frame: float) -> Any:
+    """The matrix from the asset's global glTF space to Blender's world."""
+    site = actor.stage.site
+    root = site.block(site.layout["root"])
+    return site.space(world(actor, root, frame) if root else Matrix())
+
+
+def world(actor: Actor, each: Any, frame: float, within: tuple[Any, ...] = ()) -> Any:
+    """Raises UnknowableError."""
+    if each in within:
+        raise UnknowableError(f"a cycle of constraints through {each.name}")
+    if (placed := played(actor, each)) is not None:
+        site = actor.stage.site
+        # The importer turns the axes of every object but a camera or a light.
+        keeps_axes = each.type in ("CAMERA", "LIGHT")
+        back = Matrix() if keeps_axes else site.space(Matrix()).inverted_safe()
+        return space(actor, frame) @ placed @ back
+    if cause := _beyond_reach(each):
+        if any(_can_move(actor, link) for link in _rig(each)):
+            raise UnknowableError(cause)
+        return each.matrix_world.copy()
+    within = (*within, each)
+    location, turn, scale = (value_at(field, frame) for field in _transform(each))
+    found = Matrix.LocRotScale(location, as_quaternion(each.rotation_mode, turn), scale)
+    if each.parent:
+        found = world(actor, each.parent, frame, within) @ each.matrix_parent_inverse @ found
+    for constraint in _constraints(each):
+        aimed = _aim(found, constraint, world(actor, constraint.target, frame, within).translation)
+        found = found.lerp(aimed, value_at(_influence(constraint), frame))
+    return found
+
+
+def played(actor: Actor, each: Any) -> Any:
+    """The object model's global matrix, for one of the asset's objects that play can move."""
+    site, model = actor.stage.site, actor.player.asset.scene
+    index = site.node_of(each)
+    if index is None or actor.changes.isdisjoint(
+        model.nodes[n].translation + i for n in model.ancestry(index) for i in range(3)
+    ):
+        return None
+    flat = model.global_matrix(index, actor.player.state.slots)
+    return Matrix([flat[row::4] for row in range(4)])
+
+
+def fingerprint(actor: Actor, each: Any) -> list[Any]:
+    """Changes when `world` would, at any frame."""
+    marks: list[Any] = []
+    for link in _rig(each):
+        marks.append(link.session_uid)
+        if played(actor, link) is not None:
+            continue
+        if cause := _beyond_reach(link):
+            moves = any(_can_move(actor, other) for other in _rig(link))
+            marks.append(cause if moves else link.matrix_world.copy())
+            continue
+        marks += [link.matrix_parent_inverse.copy(), *map(mark, _transform(link))]
+        for constraint in _constraints(link):
+            marks += [constraint.track_axis, getattr(constraint, "up_axis", None)]
+            marks.append(mark(_influence(constraint)))
+    return marks
+
+
+def mark(field: Field) -> Any:
+    """Changes when `value_at` would, at any frame."""
+    return curves.is_driven(field) or curves.fingerprint(field)
+
+
+def _aim(placed: Any, constraint: Any, target: Any) -> Any:
+    position, turn, scale = placed.decompose()
+    axis = constraint.track_axis.removeprefix("TRACK_").replace("NEGATIVE_", "-")
+    if constraint.type == "TRACK_TO":
+        turn = (target - position).to_track_quat(axis, constraint.up_axis[-1])
+    else:
+        front = Vector([float(name in axis) for name in "XYZ"]) * (-1 if "-" in axis else 1)
+        turn = (turn @ front).rotation_difference(target - position) @ turn
+    return Matrix.LocRotScale(position, turn, scale)
+
+
+def _beyond_reach(each: Any) -> str | None:
+    if each.parent and each.parent_type != "OBJECT":
+        return f"the bone or vertex parent of {each.name}"
+    if each.parent and each.parent.type == "CURVE" and each.parent.data.use_path:
+        return f"the path that {each.name} follows"
+    for constraint in _constraints(each):
+        is_upright = constraint.type == "TRACK_TO" and (
+            (constraint.track_axis, constraint.up_axis, constraint.use_target_z)
+            == ("TRACK_NEGATIVE_Z", "UP_Y", False)
+        )
+        if (
+            not (is_upright or constraint.type == "DAMPED_TRACK")
+            or constraint.subtarget
+            or {constraint.owner_space, constraint.target_space} != {"WORLD"}
+        ):
+            return f"the constraint {constraint.name} on {each.name}"
+    return None
+
+
+def _can_move(actor: Actor, each: Any) -> bool:
+    data = None if each.type in ("CAMERA", "LIGHT") else each.data
+    is_animated = each.animation_data or each.rigid_body or getattr(data, "animation_data", None)
+    is_posed_by_play = each.type == "ARMATURE" and each in actor.stage.site.blocks(
+        [node.get("object") for node in actor.stage.site.layout["nodes"]]
+    )
+    return bool(is_animated or is_posed_by_play) or played(actor, each) is not None
+
+
+def _rig(each: Any) -> list[Any]:
+    """An object, and those that place it."""
+    found = [each]
+    for link in found:
+        holders = [link, *(link.pose.bones if link.pose else ())]
+        targets = [getattr(c, "target", None) for holder in holders for c in _constraints(holder)]
+        found += [o for o in dict.fromkeys([link.parent, *targets]) if o and o not in found]
+    return found
+
+
+def _constraints(each: Any) -> list[Any]:
+    return [c for c in each.constraints if c.enabled and getattr(c, "target", True)]
+
+
+def _influence(constraint: Any) -> Field:
+    return Field(constraint.id_data, "influence", path=constraint.path_from_id())
+
+
+def _transform(each: Any) -> list[Field]:
+    return [
+        Field(each, name) for name in ("location", rotation_attribute(each.rotation_mode), "scale")
+    ]
