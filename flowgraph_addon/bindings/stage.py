@@ -25,7 +25,7 @@ class Stage:
         self.displaced: dict[Binding, None] = {}
         """The bindings whose fields hold something other than what was authored."""
         self.left_alone: set[Binding] = set()
-        self.diagnostics: dict[tuple[str, int], Diagnostic] = {}
+        self.diagnostics: dict[tuple[str, str], Diagnostic] = {}
         self.pointers = list(site.model.stored)
         self._shown = list(self.baseline)
         self._by_slot: dict[int, list[Binding] | None] = {}
@@ -89,9 +89,8 @@ class Stage:
                 continue
             bindings = self._bound(slot)
             if bindings is None:
-                self.report(
-                    "not-shown", slot, "The graph changes this, but Blender cannot show it."
-                )
+                message = "The graph changes this, but Blender cannot show it."
+                self.report("not-shown", self.pointers[slot], message)
             stale.update(dict.fromkeys(bindings or ()))
         for binding in stale:
             if binding not in self.left_alone:
@@ -109,7 +108,7 @@ class Stage:
                 self._displace(binding, values)
                 return
             message = "This became NaN or infinite. Its authored value is shown instead."
-            self.report("not-finite", binding.slots[0], message)
+            self.report("not-finite", self.pointers[binding.slots[0]], message)
         if binding in self.displaced:
             del self.displaced[binding]
             for field in binding.fields:
@@ -144,9 +143,9 @@ class Stage:
             self._by_slot[slot] = built and [self._by_fields.setdefault(b.fields, b) for b in built]
         return self._by_slot[slot]
 
-    def report(self, code: str, slot: int, message: str) -> None:
-        if (code, slot) not in self.diagnostics:
-            self.diagnostics[code, slot] = Diagnostic(code, "warning", message, self.pointers[slot])
+    def report(self, code: str, pointer: str, message: str) -> None:
+        if (code, pointer) not in self.diagnostics:
+            self.diagnostics[code, pointer] = Diagnostic(code, "warning", message, pointer)
 
 
 def decode(binding: Binding, held: Sequence[Any], values: Sequence[Value]) -> Iterator[Edit]:

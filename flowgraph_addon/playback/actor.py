@@ -163,7 +163,7 @@ class Actor:
             self.stage.left_alone = self._animated
             for binding in self._animated:
                 for slot in self.changes.intersection(binding.slots):
-                    self.stage.report("keyframed", slot, OVERRULED)
+                    self.stage.report("keyframed", self.stage.pointers[slot], OVERRULED)
 
     def _keyframes(self, frame: float) -> Iterable[Edit]:
         slots = self.player.state.slots

@@ -5,7 +5,7 @@ from typing import Any
 
 from mathutils import Matrix
 
-from ...core import Camera, Diagnostic
+from ...core import Camera
 from ..bindings.fields import Field
 from . import rigs
 from .actor import Actor
@@ -28,8 +28,7 @@ def from_scene(actor: Actor, frame: float) -> Camera | None:
         return _from_scene(actor, frame)
     except rigs.UnknowableError as cause:
         message = f"The graph cannot see the scene camera: the timeline cannot follow {cause}."
-        found = Diagnostic("camera-unknown", "warning", message, POINTER)
-        actor.stage.diagnostics[found.code, actor.player.asset.scene.camera] = found
+        actor.stage.report("camera-unknown", POINTER, message)
         return None
 
 
@@ -62,7 +61,7 @@ def fingerprint(actor: Actor) -> list[Any]:
     marks += [render.resolution_x, render.resolution_y, [frame for frame, _ in bound]]
     for each in filter(None, [*cameras, site.block(site.layout["root"])]):
         marks.append(rigs.fingerprint(actor, each))
-        if each.type == "CAMERA" and rigs.played(actor, each) is None:
+        if each.type == "CAMERA" and rigs.played_node(actor, each) is None:
             marks += [each.data.type, *(rigs.mark(Field(each.data, name)) for name in LENS)]
     return marks
 

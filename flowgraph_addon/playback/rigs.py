@@ -41,7 +41,7 @@ def world(actor: Actor, each: Any, frame: float, within: tuple[Any, ...] = ()) -
         back = Matrix() if keeps_axes else site.space(Matrix()).inverted_safe()
         return space(actor, frame) @ placed @ back
     if cause := _beyond_reach(each):
-        if any(_can_move(actor, link) for link in _rig(each)):
+        if _rig_can_move(actor, each):
             raise UnknowableError(cause)
         return each.matrix_world.copy()
     within = (*within, each)
@@ -56,15 +56,19 @@ def world(actor: Actor, each: Any, frame: float, within: tuple[Any, ...] = ()) -
 
 
 def played(actor: Actor, each: Any) -> Any:
-    """The object model's global matrix, for one of the asset's objects that play can move."""
-    site, model = actor.stage.site, actor.player.asset.scene
-    index = site.node_of(each)
-    if index is None or actor.changes.isdisjoint(
-        model.nodes[n].translation + i for n in model.ancestry(index) for i in range(3)
-    ):
+    """The object model's global matrix, if play can move the object."""
+    index = played_node(actor, each)
+    if index is None:
         return None
-    flat = model.global_matrix(index, actor.player.state.slots)
+    flat = actor.player.asset.scene.global_matrix(index, actor.player.state.slots)
     return Matrix([flat[row::4] for row in range(4)])
+
+
+def played_node(actor: Actor, each: Any) -> int | None:
+    """The node of one of the asset's objects, if play can move it."""
+    model, index = actor.player.asset.scene, actor.stage.site.node_of(each)
+    slots = (model.nodes[n].translation + i for n in model.ancestry(index) for i in range(3))
+    return None if actor.changes.isdisjoint(slots) else index
 
 
 def fingerprint(actor: Actor, each: Any) -> list[Any]:
@@ -72,16 +76,14 @@ def fingerprint(actor: Actor, each: Any) -> list[Any]:
     marks: list[Any] = []
     for link in _rig(each):
         marks.append(link.session_uid)
-        if played(actor, link) is not None:
+        if played_node(actor, link) is not None:
             continue
         if cause := _beyond_reach(link):
-            moves = any(_can_move(actor, other) for other in _rig(link))
-            marks.append(cause if moves else link.matrix_world.copy())
+            marks.append(cause if _rig_can_move(actor, link) else link.matrix_world.copy())
             continue
         marks += [link.matrix_parent_inverse.copy(), *map(mark, _transform(link))]
         for constraint in _constraints(link):
-            marks += [constraint.track_axis, getattr(constraint, "up_axis", None)]
-            marks.append(mark(_influence(constraint)))
+            marks += [constraint.type, constraint.track_axis, mark(_influence(constraint))]
     return marks
 
 
@@ -94,7 +96,7 @@ def _aim(placed: Any, constraint: Any, target: Any) -> Any:
     position, turn, scale = placed.decompose()
     axis = constraint.track_axis.removeprefix("TRACK_").replace("NEGATIVE_", "-")
     if constraint.type == "TRACK_TO":
-        turn = (target - position).to_track_quat(axis, constraint.up_axis[-1])
+        turn = (target - position).to_track_quat(axis, "Y")
     else:
         front = Vector([float(name in axis) for name in "XYZ"]) * (-1 if "-" in axis else 1)
         turn = (turn @ front).rotation_difference(target - position) @ turn
@@ -120,13 +122,17 @@ def _beyond_reach(each: Any) -> str | None:
     return None
 
 
+def _rig_can_move(actor: Actor, each: Any) -> bool:
+    return any(_can_move(actor, link) for link in _rig(each))
+
+
 def _can_move(actor: Actor, each: Any) -> bool:
     data = None if each.type in ("CAMERA", "LIGHT") else each.data
     is_animated = each.animation_data or each.rigid_body or getattr(data, "animation_data", None)
     is_posed_by_play = each.type == "ARMATURE" and each in actor.stage.site.blocks(
         [node.get("object") for node in actor.stage.site.layout["nodes"]]
     )
-    return bool(is_animated or is_posed_by_play) or played(actor, each) is not None
+    return bool(is_animated or is_posed_by_play) or played_node(actor, each) is not None
 
 
 def _rig(each: Any) -> list[Any]:

@@ -145,9 +145,8 @@ def _take_mouse(play: Play, window: Any) -> None:
 
 
 def _stop_knocking(play: Play) -> None:
-    if play.knock is not None and views.window_at(play.window):
-        context: Any = bpy.context
-        context.window_manager.event_timer_remove(play.knock)
+    if play.knock is not None:
+        views.remove_timer(play.window, play.knock)
     play.knock = None
 
 

@@ -23,6 +23,13 @@ def window_at(address: int) -> Any:
     return next((window for window in _windows() if window.as_pointer() == address), None)
 
 
+def remove_timer(address: int, timer: Any) -> None:
+    """A window that has closed has taken its timers with it."""
+    if window_at(address):
+        context: Any = bpy.context
+        context.window_manager.event_timer_remove(timer)
+
+
 def views(window: Any) -> Iterator[View]:
     for area in window.screen.areas:
         if area.type == "VIEW_3D":

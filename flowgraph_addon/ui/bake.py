@@ -87,8 +87,8 @@ def _release(context: Any) -> None:
     progress = None
     while _running:
         address, timer = _running.pop()
+        views.remove_timer(address, timer)
         if window := views.window_at(address):
-            context.window_manager.event_timer_remove(timer)
             with context.temp_override(window=window):
                 window.workspace.status_text_set(None)
             views.redraw(sidebar_only=True)
