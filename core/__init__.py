@@ -4,9 +4,9 @@ from .asset import Asset
 from .diagnostics import Diagnostic, FlowgraphError
 from .formats import load
 from .runtime.journal import Input
-from .runtime.linker import Activation
 from .runtime.outbox import LogLine, SentEvent
 from .runtime.player import Player, Snapshot
+from .runtime.witness import Activation
 from .scene.camera import Camera
 
 __all__ = [

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from ..asset import Asset
 from ..diagnostics import Diagnostic
-from ..runtime.linker import Activation
 from ..runtime.player import Player
+from ..runtime.witness import Activation
 from ..scenario import Monitor, write_scenario
 from ..scenario.performing import has_nan
 from ..scene.model import HOVERABLE, SELECTABLE

@@ -1,6 +1,5 @@
 """Play a file without a window, then print its log and final state."""
 
-import json
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,9 +7,9 @@ from pathlib import Path
 
 from ..formats import load
 from ..runtime.inputs import Inputs
-from ..runtime.linker import Tracer
 from ..runtime.outbox import Effect
 from ..runtime.player import Player
+from ..runtime.witness import WrittenTrace
 from ..scenario import SECONDS, Scenario, open_scenario, perform
 from ..values import to_text
 from .options import add_asset_options, seconds
@@ -68,9 +67,9 @@ def _show_state(player: Player) -> None:
 
 
 @contextmanager
-def _tracing(path: str | None) -> Iterator[Tracer | None]:
+def _tracing(path: str | None) -> Iterator[WrittenTrace | None]:
     if path is None:
         yield None
         return
     with output_to(path) as file:
-        yield lambda activation: print(json.dumps(activation._asdict()), file=file)
+        yield WrittenTrace(file)

@@ -39,6 +39,7 @@ def set_variables(n: Linking) -> Step:
     if len(indices) == 1:
         return setter(n, _target(n, indices[0]), getters[0])
     first, out, write = n.machine.first_variable, n.flow("out"), n.state.write
+    n.targets += [_target(n, index) for index in indices]
 
     def step() -> Step | None:
         for index, value in zip(indices, [get() for get in getters], strict=True):

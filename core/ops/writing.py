@@ -17,6 +17,7 @@ def setter(n: Linking, target: Operand, value: Getter) -> Step:
     out, state, slots = n.flow("out"), n.state, n.slots
     err = None if target.is_constant and target.get() else n.error_flow()
     locate, interpolations = target.get, state.interpolations
+    n.targets.append(target)
 
     def step() -> Step | None:
         found = locate()

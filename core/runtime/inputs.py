@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from math import inf
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..diagnostics import quote
 from ..graph import Graph
@@ -10,8 +10,15 @@ from ..scene.camera import Camera
 from ..scene.model import SceneModel, Stored
 from ..values import FLOAT3, FLOAT4, INT, Value, as_int, convert, default, is_number
 
-Given = tuple[str, Any, Any]
-"""The kind, target and value of a journal entry."""
+
+class Given(NamedTuple):
+    """A journal's `Input`, before it has a frame."""
+
+    kind: str
+    target: Any
+    value: Any
+    activation: int = 0
+    from_scene: bool = False
 
 
 class NotFoundError(KeyError, IndexError):
@@ -43,6 +50,9 @@ class Inputs:
         self._variable_names = [variable.name for variable in graph.variables]
         self._event_names = [each.name if each.id is None else each.id for each in graph.events]
 
+    def node_index(self, key: int | str) -> int:
+        return look_up("node", key, self._node_names)
+
     def variable_index(self, key: int | str) -> int:
         return look_up("variable", key, self._variable_names)
 
@@ -52,15 +62,15 @@ class Inputs:
     def step(self, seconds: float) -> Given:
         if not (is_number(seconds) and 0 <= seconds < inf):
             raise ValueError(f"a step is a finite number of seconds, not {quote(seconds)}")
-        return "step", None, float(seconds)
+        return Given("step", None, float(seconds))
 
     def select(self, node: int | str, point: Any, origin: Any, controller: int) -> Given:
         ray = [default(FLOAT3) if end is None else convert(FLOAT3, end) for end in (point, origin)]
-        return "select", look_up("node", node, self._node_names), (convert(INT, controller), *ray)
+        return Given("select", self.node_index(node), (convert(INT, controller), *ray))
 
     def hover(self, node: int | str | None, controller: int) -> Given:
-        index = None if node is None else look_up("node", node, self._node_names)
-        return "hover", index, convert(INT, controller)
+        index = None if node is None else self.node_index(node)
+        return Given("hover", index, convert(INT, controller))
 
     def send(self, event: int | str, values: Mapping[str, Value]) -> Given:
         index = self.event_index(event)
@@ -71,23 +81,20 @@ class Inputs:
             convert(each.type, values[name]) if name in values else each.initial
             for name, each in declared.items()
         )
-        return "send", index, complete
+        return Given("send", index, complete)
 
     def variable(self, key: int | str, value: Value) -> Given:
         index = self.variable_index(key)
-        return "variable", index, convert(self._graph.variables[index].type, value)
+        return Given("variable", index, convert(self._graph.variables[index].type, value))
 
     def pointer(self, pointer: str, value: Value) -> Given:
         found = self._scene.find(pointer)
         if not (isinstance(found, Stored) and found.mutable):
             raise NotFoundError(f"the scene has no writable property {quote(pointer)}")
-        return "pointer", pointer, convert(found.type, value)
+        return Given("pointer", pointer, convert(found.type, value))
 
     def camera(self, camera: Camera) -> Given:
         position, rotation, *lenses = camera
         checked = [None if lens is None else convert(FLOAT4, lens) for lens in lenses]
-        return (
-            "camera",
-            None,
-            Camera(convert(FLOAT3, position), convert(FLOAT4, rotation), *checked),
-        )
+        pose = convert(FLOAT3, position), convert(FLOAT4, rotation)
+        return Given("camera", None, Camera(*pose, *checked))

@@ -1,10 +1,12 @@
 """The record of all that comes from outside. The same seed and journal give the same run."""
 
+from bisect import insort
 from typing import Any, NamedTuple
 
 from . import picking
 from .machine import Machine
 from .phases import RECEIVE
+from .state import Edit
 
 
 class Input(NamedTuple):
@@ -25,11 +27,15 @@ class Input(NamedTuple):
     kind: str
     target: Any
     value: Any
+    activation: int = 0
+    """For a variable or pointer edited during a pause: the frame's activation that it precedes."""
+    from_scene: bool = False
+    """Whether it came from the host's scene, and not from its user."""
 
 
 def apply(machine: Machine, given: Input) -> None:
-    state, (_, kind, target, value) = machine.state, given
-    match kind:
+    state, target, value = machine.state, given.target, given.value
+    match given.kind:
         case "step":
             state.delta, state.anchor = value, (max(state.frame - 1, 0), state.time)
         case "select":
@@ -38,10 +44,17 @@ def apply(machine: Machine, given: Input) -> None:
             picking.hover(machine, target, value)
         case "send":
             machine.dispatch([(RECEIVE, target)], value)
-        case "variable":
-            state.write(machine.first_variable + target, value)
-        case "pointer":
-            state.write(machine.scene.stored[target].slot, value)
+        case "variable" | "pointer" if given.activation:
+            edit = Edit(given.activation, slot_of(machine, given), value)
+            insort(state.edits, edit, key=lambda each: each.step)
+        case "variable" | "pointer":
+            state.write(slot_of(machine, given), value)
         case "camera":
             for slot, part in enumerate(value.slots(), machine.scene.camera):
                 state.write(slot, part)
+
+
+def slot_of(machine: Machine, edit: Input) -> int:
+    if edit.kind == "pointer":
+        return machine.scene.stored[edit.target].slot
+    return machine.first_variable + int(edit.target)

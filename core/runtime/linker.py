@@ -1,8 +1,7 @@
 """Turns a graph into closures, once."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable
-from typing import NamedTuple
+from collections.abc import Hashable
 
 from ..graph import Link, Node
 from ..ops import REGISTRY
@@ -15,21 +14,9 @@ DEEP = 40
 """Value chains up to this long are computed by nested calls, and longer ones by stages."""
 
 
-class Activation(NamedTuple):
-    frame: int
-    step: int
-    node: int
-    op: str
-    socket: str
-    """The input flow socket; empty for an event."""
-
-
-Tracer = Callable[[Activation], None]
-
-
 class Linker:
-    def __init__(self, machine: Machine, tracer: Tracer | None) -> None:
-        self.machine, self._tracer = machine, tracer
+    def __init__(self, machine: Machine) -> None:
+        self.machine = machine
         self.outputs: dict[Link, Operand] = {}
         self.first_output: dict[int, int] = {}
         self.shared: dict[Hashable, Value] = {}
@@ -49,9 +36,10 @@ class Linker:
         for index in reversed(range(len(self._nodes))):
             node = self._nodes[index]
             if node.supported and (link_flows := REGISTRY[node.op].link_flows):
-                steps = link_flows(Linking(self, index)) or {}
+                n = Linking(self, index)
+                steps = link_flows(n) or {}
                 for socket, step in (steps if isinstance(steps, dict) else {"in": steps}).items():
-                    self._entries[Link(index, socket)] = self.adopt(step, index, socket)
+                    self._entries[Link(index, socket)] = n.adopt(step, socket)
         for handlers in self.machine.handlers.values():
             handlers.reverse()
 
@@ -68,19 +56,6 @@ class Linker:
 
         self.machine.owners[late] = link.node
         return late
-
-    def adopt(self, step: Step, index: int, socket: str) -> Step:
-        """Record whose step this is, and trace it if the node is one of the file's."""
-        tracer, state, node = self._tracer, self.machine.state, self._nodes[index]
-        adopted = step
-        if tracer and node.origin == index:
-
-            def adopted() -> Step | None:
-                tracer(Activation(state.frame, state.step, index, node.op, socket))
-                return step()
-
-        self.machine.owners[adopted] = index
-        return adopted
 
     def _link_outputs(self, index: int) -> None:
         node, slots = self._nodes[index], self.machine.state.slots

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class Linking:
-    __slots__ = ("_linker", "config", "index", "machine", "node", "slots", "state")
+    __slots__ = ("_linker", "config", "index", "machine", "node", "slots", "state", "targets")
 
     def __init__(self, linker: Linker, index: int) -> None:
         self._linker, self.index = linker, index
@@ -25,6 +25,8 @@ class Linking:
         self.config = self.node.config
         self.state = self.machine.state
         self.slots = self.state.slots
+        self.targets: list[Operand] = []
+        """What the node writes at once, for a witness to know. Each gives a `Stored`, or None."""
 
     def operand(self, socket: str) -> Operand:
         source = self.node.inputs[socket]
@@ -66,30 +68,40 @@ class Linking:
 
     def error_flow(self) -> Step:
         """The `err` flow or, where nothing is linked to it, a step that takes note."""
-        if step := self.flow("err"):
-            return step
 
         def unhandled() -> None:
             if self.index not in self.machine.unhandled:
                 inputs = {name: self.input(name)() for name in self.node.sockets.inputs}
                 self.machine.unhandled[self.index] = (self.state.frame, inputs)
 
-        self.machine.owners[unhandled] = self.index
-        return unhandled
+        step = self.flow("err") or self._own(unhandled)
+        witness = self.machine.witness
+        return self._own(witness.failure(self, step)) if witness else step
+
+    def adopt(self, step: Step, socket: str) -> Step:
+        """The step to run for an activation of the node."""
+        witness = self.machine.witness
+        return self._own(witness.activation(self, step, socket) if witness else step)
 
     def loop(self, step: Step) -> Step:
         """Declare the step by which a loop activates itself."""
-        step = self._linker.adopt(step, self.index, "in")
+        step = self.adopt(step, "in")
         self.machine.loops.add(step)
         return step
 
     def completes_later(self) -> None:
         """Declare that pending work which names this node ends in its `done` flow."""
-        self.machine.completions[self.index] = self.flow("done")
+        step, witness = self.flow("done"), self.machine.witness
+        observed = self._own(witness.completion(self, step)) if step and witness else step
+        self.machine.completions[self.index] = observed
 
     def listen(self, target: Hashable) -> None:
         """Make the node a handler: events for the target set its outputs and fire `out`."""
         first, out = self._linker.first_output[self.index], self.flow("out")
         outputs = slice(first, first + len(self.node.sockets.outputs))
-        step = self._linker.adopt(lambda: out, self.index, "")
+        step = self.adopt(lambda: out, "")
         self.machine.handlers.setdefault(target, []).append(Handler(outputs, step))
+
+    def _own(self, step: Step) -> Step:
+        self.machine.owners.setdefault(step, self.index)
+        return step

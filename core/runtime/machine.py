@@ -13,6 +13,7 @@ from ..scene.model import EVENTS, SceneModel
 from ..values import NULL, Value
 from .outbox import Outbox
 from .state import State
+from .witness import Witness
 
 Step: TypeAlias = Callable[[], "Step | None"]
 """One activation of one node. It returns the next, so that a chain of any length is a loop."""
@@ -32,11 +33,11 @@ class BudgetError(Exception):
 
 
 class Machine:
-    def __init__(self, graph: Graph, scene: SceneModel, seed: int) -> None:
-        self.graph, self.scene = graph, scene
+    def __init__(self, graph: Graph, scene: SceneModel, seed: int, witness: Witness | None) -> None:
+        self.graph, self.scene, self.witness = graph, scene, witness
         self.first_variable = len(scene.initial)
         self.state = State(seed, [*scene.initial, *(each.initial for each in graph.variables)])
-        self.outbox = Outbox()
+        self.outbox = Outbox(self.state)
         self.stack: list[Step | None] = []
         """What runs when the current chain ends: the rest of a sequence, a loop's next pass."""
         self.handlers: dict[Hashable, list[Handler]] = {}
@@ -49,6 +50,7 @@ class Machine:
         self.event, self.propagation = NULL, PROPAGATING
         self.due_events = 0
         """How many of the queued events were sent before this frame."""
+        self.cpu_seconds = limits.CPU_SECONDS_PER_FRAME
         # One activation can evaluate every node, so a larger asset looks at the clock more often.
         self._audit_every = min(128, 1 + 500_000 // (1 + len(graph.nodes) + len(scene.nodes)))
         self.open_budget()
@@ -56,8 +58,8 @@ class Machine:
     def open_budget(self) -> None:
         self.stack.clear()
         self._last_step = self.state.step + limits.ACTIVATIONS_PER_FRAME
-        self._next_audit = self.state.step + self._audit_every
         self._deadline: float | None = None
+        self._plan_audit()
 
     def run(self, step: Step | None) -> None:
         """Run a flow and all that follows from it."""
@@ -95,17 +97,30 @@ class Machine:
         message = f"Stopped in frame {self.state.frame} at {self.graph.describe(node)}: {what}."
         return BudgetError(Diagnostic(code, "error", message, self.graph.locate(node)))
 
+    def make_edits(self, until: float) -> None:
+        """Make the edits that are due before an activation."""
+        edits = self.state.edits
+        while edits and edits[0].step <= until:
+            self.state.write(*edits.pop(0)[1:])
+
+    def _plan_audit(self) -> None:
+        state = self.state
+        self._next_audit = min(state.step + self._audit_every, self._last_step)
+        if state.edits:
+            self._next_audit = min(self._next_audit, state.edits[0].step - 1)
+
     def _audit(self, step: Step) -> None:
         # Counting activations gives the same verdict on every machine. The clock only catches
         # the graph that hides a great deal of arithmetic behind each of them.
         now = thread_time()
-        self._deadline = self._deadline or now + limits.CPU_SECONDS_PER_FRAME
+        self._deadline = self._deadline or now + self.cpu_seconds
         if self.state.step >= self._last_step:
             what = f"more than {limits.ACTIVATIONS_PER_FRAME:,} flow activations in one frame"
         elif now > self._deadline:
-            what = f"more than {limits.CPU_SECONDS_PER_FRAME:g} seconds of work in one frame"
+            what = f"more than {self.cpu_seconds:g} seconds of work in one frame"
         else:
-            self._next_audit = min(self.state.step + self._audit_every, self._last_step)
+            self.make_edits(self.state.step + 1)
+            self._plan_audit()
             return
         loops = [self.owners[each] for each in (*self.stack, step) if each and each in self.loops]
         if loops:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from .. import limits
 from ..values import Value, to_text
+from .state import State
 
 
 class LogLine(NamedTuple):
@@ -34,14 +35,18 @@ Effect = LogLine | SentEvent
 class Outbox:
     """Holds the latest effects until the host collects them."""
 
-    def __init__(self) -> None:
+    def __init__(self, state: State) -> None:
+        self._state = state
         self._items: deque[Effect] = deque(maxlen=limits.OUTBOX_ITEMS)
-        self.is_open = True
+        self.delivered = 0
+        """How many of the run's effects have been put here before."""
         self.dropped = 0
         """How many effects were pushed out before anyone collected them."""
 
     def put(self, effect: Effect) -> None:
-        if self.is_open:
+        self._state.effects += 1
+        if self._state.effects > self.delivered:
+            self.delivered = self._state.effects
             self.dropped += len(self._items) == limits.OUTBOX_ITEMS
             self._items.append(effect)
 

@@ -46,7 +46,11 @@ def delays(machine: Machine) -> None:
 def interpolations(machine: Machine) -> None:
     state = machine.state
     slots, running, now = state.slots, state.interpolations, state.time
-    state.epoch += bool(running)
+    if not running:
+        return
+    state.epoch += 1
+    if machine.witness:
+        machine.witness.easing()
     for slot, entry in list(running.items()):
         if running.get(slot) is not entry:
             continue
@@ -67,6 +71,8 @@ def animations(machine: Machine) -> None:
         animation = machine.scene.animations[reference]
         position, finisher = _progress(playback, state.time)
         animation.apply(position, state.slots)
+        if machine.witness:
+            machine.witness.animating(reference, animation, playback.node)
         state.epoch += 1
         if finisher is not None:
             del state.playbacks[reference]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from math import inf
 from typing import NamedTuple
 
 from ..asset import Asset
@@ -13,10 +14,11 @@ from ..values import Value, to_text
 from . import journal, picking
 from .inputs import Given, Inputs, NotFoundError
 from .journal import Input
-from .linker import Linker, Tracer
+from .linker import Linker
 from .machine import BudgetError, Machine
 from .phases import PHASES
 from .state import State
+from .witness import CalledTrace, Tracer, Witness
 
 DEFAULT_STEP = 1 / 60
 
@@ -37,26 +39,32 @@ class Player:
         seed: int = 0,
         graph: int | None = None,
         *,
-        trace: Tracer | None = None,
+        trace: Tracer | Witness | None = None,
         journal: Sequence[Input] = (),
     ) -> None:
         self.asset, self.graph = asset, asset.graph(graph)
         self.graph_index = asset.default_graph if graph is None else graph
-        self._machine = Machine(self.graph, asset.scene, seed)
-        Linker(self._machine, trace).link()
-        self.state, self.outbox = self._machine.state, self._machine.outbox
+        witness = CalledTrace(trace) if callable(trace) else trace
+        self.machine = Machine(self.graph, asset.scene, seed, witness)
+        self._link(Linker(self.machine))
+        self.state, self.outbox = self.machine.state, self.machine.outbox
         self.state.delta = DEFAULT_STEP
         self.inputs = Inputs(self.graph, asset.scene)
-        self.variables = Variables(self, self._machine.first_variable)
+        self.variables = Variables(self, self.machine.first_variable)
         self.journal = list(journal)
         self._cursor = 0
         self._furthest = 0
-        """The most frames plus inputs ever played. Short of that, effects would be repeats."""
+        """The most progress made along this journal."""
 
     @property
     def frame(self) -> int:
         """The last frame played; -1 before the start."""
         return self.state.frame - 1
+
+    @property
+    def progress(self) -> int:
+        """How many turns have been played. Each input is a turn, and so is each frame."""
+        return self.state.frame + self._cursor
 
     @property
     def time(self) -> float:
@@ -71,7 +79,7 @@ class Player:
     def unhandled(self) -> list[Diagnostic]:
         """The nodes whose `err` flow has fired with nothing linked to it."""
         found = []
-        for node, (frame, inputs) in self._machine.unhandled.items():
+        for node, (frame, inputs) in self.machine.unhandled.items():
             given = ", ".join(f"{name} = {to_text(value)}" for name, value in inputs.items())
             message = f"In frame {frame}, {self.graph.describe(node)} failed, given {given}."
             found.append(Diagnostic("unhandled-err", "warning", message, self.graph.locate(node)))
@@ -81,7 +89,7 @@ class Player:
         """Play frame 0, unless that is done."""
         if self.frame < 0:
             self._branch()
-            self._play_frame()
+            self._play_turn()
 
     def tick(self, seconds: float = DEFAULT_STEP) -> None:
         """Play the next frame, that many seconds after the last."""
@@ -89,7 +97,7 @@ class Player:
         if seconds != self.state.delta:
             self.give(self.inputs.step(seconds))
         self._branch()
-        self._play_frame()
+        self._play_turn()
 
     def select(
         self,
@@ -123,18 +131,18 @@ class Player:
         raise NotFoundError(f"the scene has no property {quote(pointer)}")
 
     def reacts_to_select(self, node: int) -> bool:
-        return picking.reacts(self._machine, [picking.SELECT], node)
+        return picking.reacts(self.machine, [picking.SELECT], node)
 
     def reacts_to_hover(self, node: int) -> bool:
-        return picking.reacts(self._machine, [picking.HOVER_IN, picking.HOVER_OUT], node)
+        return picking.reacts(self.machine, [picking.HOVER_IN, picking.HOVER_OUT], node)
 
     def give(self, given: Given) -> None:
         """Record and apply an input that `self.inputs` has checked."""
-        if given[0] in ("select", "hover", "send"):
+        if given.kind in ("select", "hover", "send"):
             self.start()
         self._branch()
         self.journal.append(Input(self.state.frame, *given))
-        self._play_input()
+        self._play_turn()
 
     def snapshot(self) -> Snapshot:
         return Snapshot(self.state.copy(), self.journal, self._cursor)
@@ -149,48 +157,49 @@ class Player:
 
     def replay(self, frame: int) -> None:
         """Play up to a frame, taking the inputs and the step from the journal."""
-        state, entries = self.state, self.journal
-        while state.frame <= frame and not state.stopped:
-            if self._cursor < len(entries) and entries[self._cursor].frame <= state.frame:
-                self._play_input()
-            else:
-                self._play_frame()
+        while self.state.frame <= frame and not self.state.stopped:
+            self._play_turn()
+
+    def _link(self, linker: Linker) -> None:
+        linker.link()
 
     def _branch(self) -> None:
         """Live play leaves behind whatever future the journal held."""
-        if self._cursor < len(self.journal) or self.state.frame + self._cursor < self._furthest:
+        if self._cursor < len(self.journal) or self.progress < self._furthest:
             self.journal = self.journal[: self._cursor]
-        self._furthest = 0
+        self._furthest, self.outbox.delivered = 0, self.state.effects
 
-    def _open(self) -> bool:
-        """Get ready for one input or frame, and say whether the graph still runs."""
-        progress = self.state.frame + self._cursor
-        self.outbox.is_open = progress >= self._furthest
-        self._furthest = max(self._furthest, progress + 1)
-        self._machine.open_budget()
-        return not self.state.stopped
+    def _next_input(self) -> Input | None:
+        """What the journal holds for the next turn; None if that is a frame."""
+        entries, cursor = self.journal, self._cursor
+        is_due = cursor < len(entries) and entries[cursor].frame <= self.state.frame
+        return entries[cursor] if is_due else None
 
-    def _play_input(self) -> None:
-        running = self._open()
-        self._cursor += 1
-        try:
-            if running:
-                journal.apply(self._machine, self.journal[self._cursor - 1])
-        except BudgetError as overrun:
-            self.state.stopped = overrun.diagnostic
-
-    def _play_frame(self) -> None:
-        if not self._open():
+    def _play_turn(self) -> None:
+        machine, state, given = self.machine, self.state, self._next_input()
+        self._cursor += given is not None
+        if state.stopped:
             return
-        machine, state, schedule = self._machine, self.state, self.graph.schedule
-        state.time = state.anchor[1] + (state.frame - state.anchor[0]) * state.delta
-        machine.due_events = len(state.queue)
+        machine.open_budget()
         try:
-            for phase in schedule.later_frames if state.frame else schedule.first_frame:
-                PHASES[phase](machine)
+            if given:
+                journal.apply(machine, given)
+            else:
+                self._play_phases()
         except BudgetError as overrun:
             state.stopped = overrun.diagnostic
-        state.frame, state.step = state.frame + 1, 0
+        if not given:
+            state.frame, state.step = state.frame + 1, 0
+        self._furthest = max(self._furthest, state.frame + self._cursor)
+
+    def _play_phases(self) -> None:
+        machine, state, schedule = self.machine, self.state, self.graph.schedule
+        state.time = state.anchor[1] + (state.frame - state.anchor[0]) * state.delta
+        machine.due_events = len(state.queue)
+        for phase in schedule.later_frames if state.frame else schedule.first_frame:
+            PHASES[phase](machine)
+        if state.edits:
+            machine.make_edits(inf)
 
 
 class Variables:

@@ -41,6 +41,14 @@ class Playback(NamedTuple):
     stop_node: int | None
 
 
+class Edit(NamedTuple):
+    """A write from outside that is made in the midst of a flow, just before an activation."""
+
+    step: int
+    slot: int
+    value: Value
+
+
 class Hover(NamedTuple):
     aimed: int | None = None
     """The node that the controller points at."""
@@ -65,6 +73,10 @@ class State:
     """The frame and time since which `delta` has held, so that rounding does not add up."""
     serial: int = 0
     """The count of event and delay references made."""
+    effects: int = 0
+    """The count of log lines and events that have gone out."""
+    edits: list[Edit] = field(default_factory=list)
+    """Those still to be made in this frame, in order."""
     queue: list[tuple[int, tuple[Value, ...]]] = field(default_factory=list)
     delays: dict[str, Delay] = field(default_factory=dict)
     delays_by_node: dict[int, dict[str, None]] = field(default_factory=dict)

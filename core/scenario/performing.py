@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from math import isnan
 
 from ..diagnostics import Diagnostic
-from ..runtime.linker import Activation
 from ..runtime.outbox import Effect, SentEvent
 from ..runtime.player import Player
+from ..runtime.witness import Activation
 from ..usage import WRITERS, pattern_of, patterns_for, written_pointers
 from ..values import Value
 from .expectations import Expectations

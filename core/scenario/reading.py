@@ -19,8 +19,8 @@ INPUT_KEYS = {
     "select": {"point", "origin", "controller"},
     "hover": {"controller"},
     "send": {"values", "fromScene"},
-    "variable": {"value"},
-    "pointer": {"value", "fromScene"},
+    "variable": {"value", "activation"},
+    "pointer": {"value", "activation", "fromScene"},
     "camera": set(),
 }
 SETUP_KEYS = {kind: INPUT_KEYS[kind] for kind in ("variable", "pointer", "camera")}
@@ -145,6 +145,7 @@ def _values(owner: Json) -> Json:
 def _given(entry: Entry, inputs: Inputs) -> Given:
     item, target = entry.json, entry.json[entry.kind]
     controller = convert(INT, item.get("controller", 0))
+    activation = convert(INT, item.get("activation", 0))
     match entry.kind:
         case "select":
             point, origin = json_value(item.get("point")), json_value(item.get("origin"))
@@ -154,9 +155,11 @@ def _given(entry: Entry, inputs: Inputs) -> Given:
         case "send":
             return inputs.send(target, _values(item.get("values", {})))
         case "variable":
-            return inputs.variable(target, json_value(item["value"]))
+            edit = inputs.variable(target, json_value(item["value"]))
+            return edit._replace(activation=activation)
         case "pointer":
-            return inputs.pointer(str(target), json_value(item["value"]))
+            edit = inputs.pointer(str(target), json_value(item["value"]))
+            return edit._replace(activation=activation)
     if not isinstance(target, dict) or target.keys() - Camera._fields:
         raise ValueError(f"a camera is an object with any of {', '.join(Camera._fields)}")
     return inputs.camera(Camera(**_values(target)))

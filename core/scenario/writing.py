@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from math import isfinite, isnan
 from typing import Any
 
@@ -12,13 +12,8 @@ from ..values import Value, to_text
 from .reading import VERSION, Json
 
 
-def write_scenario(
-    player: Player, journal: Sequence[Input] | None = None, from_scene: Container[int] = ()
-) -> str:
-    """The run so far, one entry a line. Raises ValueError if its step was not fixed.
-
-    `from_scene` holds the ids of entries that came from the host's scene, not from its user.
-    """
+def write_scenario(player: Player, journal: Sequence[Input] | None = None) -> str:
+    """The run so far, one entry a line. Raises ValueError if its step was not fixed."""
     journal = player.journal if journal is None else journal
     step = player.state.delta
     if any(given.kind == "step" and given.frame > 1 for given in journal):
@@ -30,7 +25,8 @@ def write_scenario(
         if given.kind != "step":
             entry: Json = {"time": round((given.frame - 1) * step, 9)} if given.frame else {}
             entry |= _entry(given, player, nodes, variables)
-            entry |= {"fromScene": True} if id(given) in from_scene else {}
+            entry |= {"activation": given.activation} if given.activation else {}
+            entry |= {"fromScene": True} if given.from_scene else {}
             lists["inputs" if given.frame else "setup"].append(json.dumps(entry, allow_nan=False))
     head = {
         "version": VERSION,
@@ -55,7 +51,7 @@ def _labels(names: list[str | None]) -> list[str | int]:
 def _entry(
     given: Input, player: Player, nodes: list[str | int], variables: list[str | int]
 ) -> Json:
-    _, kind, target, value = given
+    kind, target, value = given.kind, given.target, given.value
     match kind:
         case "select":
             controller, point, origin = value

@@ -48,7 +48,6 @@ class Actor:
         self.wants_camera &= all(given.kind != "camera" for given in journal)
         self.camera: Camera | None = None
         self.mail: list[SentEvent] = []
-        self._from_scene: set[int] = set()
         self._before_edits: dict[str, Any] = {}
         self._epoch = -1
         self.stage = Stage(Site(stored, asset.scene, scene))
@@ -100,7 +99,7 @@ class Actor:
         if player.stopped:
             return
         for given in self._script.get(player.state.frame, ()):
-            player.give(given[1:])
+            player.give(Given(*given[1:]))
         for event in self.mail:
             with suppress(LookupError, ValueError):  # The asset has no such event.
                 declared = player.graph.events[inputs.event_index(event.id)].values
@@ -131,7 +130,7 @@ class Actor:
     def as_take(self) -> str:
         """The run so far. What the user edited during it starts from where it was before."""
         rewound = [Input(0, "pointer", *each) for each in self._before_edits.items()]
-        return write_scenario(self.player, self.player.journal + rewound, self._from_scene)
+        return write_scenario(self.player, self.player.journal + rewound)
 
     def _read_authored(self) -> list[Edit]:
         stage = self.stage
@@ -174,5 +173,4 @@ class Actor:
 
     def _supply(self, given: Given) -> None:
         """An input that the scene gives again whenever a take is replayed."""
-        self.player.give(given)
-        self._from_scene.add(id(self.player.journal[-1]))
+        self.player.give(given._replace(from_scene=True))

@@ -1,0 +1,79 @@
+"""Ways to observe a run. They are chosen when linking, so that ordinary play pays nothing."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple, TextIO
+
+if TYPE_CHECKING:
+    from ..scene.animation import Animation
+    from .linking import Linking
+    from .machine import Step
+
+
+class Witness:
+    """The methods that take a step return one to run in its place, in the same activation."""
+
+    def activation(self, n: Linking, step: Step, socket: str) -> Step:
+        """A node is entered by an input flow or, if `socket` is empty, by an event."""
+        return step
+
+    def completion(self, n: Linking, step: Step) -> Step:
+        """The `done` flow of a node begins."""
+        return step
+
+    def failure(self, n: Linking, step: Step) -> Step:
+        """What a node returns when its `err` flow fires."""
+        return step
+
+    def easing(self) -> None:
+        """The running interpolations write their slots."""
+
+    def animating(self, reference: str, animation: Animation, node: int) -> None:
+        """An animation that a node started writes its slots."""
+
+
+class Activation(NamedTuple):
+    frame: int
+    step: int
+    node: int
+    op: str
+    socket: str
+    """The input flow socket; empty for an event."""
+
+
+Tracer = Callable[[Activation], None]
+
+
+class CalledTrace(Witness):
+    """Calls a function before each activation of one of the file's nodes."""
+
+    def __init__(self, tracer: Tracer) -> None:
+        self._tracer = tracer
+
+    def activation(self, n: Linking, step: Step, socket: str) -> Step:
+        tracer, state, index, op, make = self._tracer, n.state, n.index, n.node.op, tuple.__new__
+
+        def traced() -> Step | None:
+            tracer(make(Activation, (state.frame, state.step, index, op, socket)))
+            return step()
+
+        return traced if n.node.origin == index else step
+
+
+class WrittenTrace(Witness):
+    """Writes each `Activation` as a line of JSON."""
+
+    def __init__(self, file: TextIO) -> None:
+        self._write = file.write
+
+    def activation(self, n: Linking, step: Step, socket: str) -> Step:
+        write, state = self._write, n.state
+        rest = json.dumps({"node": n.index, "op": n.node.op, "socket": socket})[1:]
+
+        def traced() -> Step | None:
+            write(f'{{"frame": {state.frame}, "step": {state.step}, {rest}\n')
+            return step()
+
+        return traced if n.node.origin == n.index else step
