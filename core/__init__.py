@@ -1,6 +1,9 @@
 """Flowgraph's runtime: loads and plays interactive glTF. It never imports Blender."""
 
 from .asset import Asset
+from .debug.breakpoints import AtNode, OnChange, OnErr, OnNaN
+from .debug.clicks import explain_click
+from .debug.debugger import Debugger
 from .diagnostics import Diagnostic, FlowgraphError
 from .formats import load
 from .runtime.journal import Input
@@ -12,13 +15,19 @@ from .scene.camera import Camera
 __all__ = [
     "Activation",
     "Asset",
+    "AtNode",
     "Camera",
+    "Debugger",
     "Diagnostic",
     "FlowgraphError",
     "Input",
     "LogLine",
+    "OnChange",
+    "OnErr",
+    "OnNaN",
     "Player",
     "SentEvent",
     "Snapshot",
+    "explain_click",
     "load",
 ]

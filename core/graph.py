@@ -1,6 +1,6 @@
 """A behaviour graph as plain data: what readers produce and the runtime links."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -54,6 +54,19 @@ class Node:
     ignored: tuple[tuple[str, str], ...] = ()
     """The flows and configuration in the file that the operation does not have."""
 
+    @property
+    def has_flows(self) -> bool:
+        return bool(self.sockets.flow_inputs or self.sockets.flow_outputs)
+
+    @property
+    def is_handler(self) -> bool:
+        return bool(self.sockets.flow_outputs) and not self.sockets.flow_inputs
+
+    @property
+    def sources(self) -> list[int]:
+        """The nodes that it reads values from."""
+        return [source.node for source in self.inputs.values() if isinstance(source, Link)]
+
 
 class Schedule(NamedTuple):
     """The phases (see runtime/phases.py) that follow a frame's inputs, in order."""
@@ -79,6 +92,17 @@ class Graph:
 
     def describe(self, node: int) -> str:
         return f"node {self.nodes[node].origin} ({self.nodes[node].op})"
+
+    def with_inputs(self, nodes: Iterable[int]) -> set[int]:
+        """Some nodes, and the value nodes that they read, however indirectly."""
+        pending = list(nodes)
+        found = set(pending)
+        for index in pending:
+            for source in self.nodes[index].sources:
+                if source not in found and not self.nodes[source].has_flows:
+                    found.add(source)
+                    pending.append(source)
+        return found
 
     def using(self, *ops: str) -> Iterator[Node]:
         return (node for node in self.nodes if node.op in ops and node.supported)

@@ -43,8 +43,7 @@ def changed_slots(graph: Graph, scene: SceneModel) -> set[int]:
     """The scene properties that pointers or animations may change."""
     slots = _slots(written_pointers(graph), scene)
     if any(graph.using("animation/start")):
-        tracks = (track for animation in scene.animations.values() for track in animation.tracks)
-        slots.update(channel.target.slot for _, channels in tracks for channel in channels)
+        slots.update(slot for animation in scene.animations.values() for slot in animation.slots)
     return slots
 
 

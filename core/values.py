@@ -39,6 +39,10 @@ def is_number(item: object) -> bool:
     return isinstance(item, (int, float, Real)) and not isinstance(item, bool)
 
 
+def has_nan(value: Value) -> bool:
+    return any(map(math.isnan, value)) if isinstance(value, tuple) else value != value
+
+
 def as_int(item: Any) -> int | None:
     """The 32-bit integer that a JSON value stands for exactly (`5.0` is 5), if there is one."""
     if is_number(item) and -(2**31) <= item < 2**31 and item == int(item):
@@ -77,3 +81,17 @@ def to_text(value: Value) -> str:
     if isinstance(value, float):
         return repr(value).removesuffix(".0").replace("nan", "NaN").replace("inf", "Infinity")
     return "null" if value == NULL else str(value)
+
+
+def from_text(type_: str, text: str) -> Value:
+    """Read what `to_text` writes, with or without its brackets. Raises ValueError."""
+    text = text.strip()
+    if type_ == BOOL:
+        return convert(BOOL, {"true": True, "false": False}.get(text.lower()))
+    if type_ != INT and type_ not in WIDTHS:
+        return NULL if text == "null" else text
+    try:
+        numbers = [float(part) for part in text.strip("()[]").replace(",", " ").split()]
+    except ValueError:
+        raise ValueError(f"a {type_} takes numbers only") from None
+    return convert(type_, numbers)

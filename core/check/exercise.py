@@ -12,11 +12,10 @@ from ..diagnostics import Diagnostic
 from ..runtime.player import Player
 from ..runtime.witness import Activation
 from ..scenario import Monitor, write_scenario
-from ..scenario.performing import has_nan
 from ..scene.model import HOVERABLE, SELECTABLE
 from ..usage import changed_slots, handled_nodes
-from ..values import FLOAT, FLOAT4, WIDTHS, Value
-from .lint import PICKS, pickable, with_inputs
+from ..values import FLOAT, FLOAT4, WIDTHS, Value, has_nan
+from .lint import PICKS, pickable
 from .results import Exercised
 
 QUIET_FRAMES, GAP_FRAMES, CLOSING_FRAMES = 60, 15, 180
@@ -61,7 +60,7 @@ def exercise(asset: Asset, graph: int, seed: int) -> Exercise:
         graph=graph,
         seconds=round(player.time, 3),
         nodes=len(own),
-        covered=len(own & with_inputs(player.graph, activated)),
+        covered=len(own & player.graph.with_inputs(activated)),
         slowest_tick_ms=round(1000 * slowest[0], 3),
         slowest_frame=slowest[1],
     )

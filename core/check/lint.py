@@ -1,15 +1,14 @@
 """Finds what is legal in a graph, but surely not meant."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from itertools import takewhile
 
 from ..diagnostics import Diagnostic, Severity, child, quote
 from ..graph import Constant, Graph, Link, Node
-from ..scenario.performing import has_nan
 from ..scene.model import DELAYS, EVENTS, HOVERABLE, SELECTABLE, SceneModel, Stored
 from ..usage import ANY, changed_slots, pattern_of
-from ..values import REF
+from ..values import REF, has_nan
 
 PICKS = {"event/onSelect": SELECTABLE, "event/onHoverIn": HOVERABLE, "event/onHoverOut": HOVERABLE}
 POINTERS = ("pointer/get", "pointer/set", "pointer/interpolate")
@@ -17,24 +16,6 @@ POINTERS = ("pointer/get", "pointer/set", "pointer/interpolate")
 
 def lint(graph: Graph, scene: SceneModel) -> list[Diagnostic]:
     return list(_Lint(graph, scene).findings())
-
-
-def is_handler(node: Node) -> bool:
-    return bool(node.sockets.flow_outputs) and not node.sockets.flow_inputs
-
-
-def with_inputs(graph: Graph, nodes: Iterable[int]) -> set[int]:
-    """Some nodes, and the value nodes that they read, however indirectly."""
-    pending = list(nodes)
-    found = set(pending)
-    for index in pending:
-        for source in graph.nodes[index].inputs.values():
-            if isinstance(source, Link) and source.node not in found:
-                sockets = graph.nodes[source.node].sockets
-                if not (sockets.flow_inputs or sockets.flow_outputs):
-                    found.add(source.node)
-                    pending.append(source.node)
-    return found
 
 
 def pickable(scene: SceneModel, flag: str, changing: set[int]) -> set[int]:
@@ -149,7 +130,7 @@ class _Lint:
     def _reach(self) -> Iterator[Diagnostic]:
         graph, nodes = self._graph, self._graph.nodes
         # An unsupported node may be an event, in a viewer that knows it.
-        reached = [i for i, node in enumerate(nodes) if is_handler(node) or not node.supported]
+        reached = [i for i, node in enumerate(nodes) if node.is_handler or not node.supported]
         live = set(reached)
         for index in reached:
             targets = (link.node for link in nodes[index].flows.values() if link.node not in live)
@@ -163,7 +144,7 @@ class _Lint:
                 yield self._say("unreachable", index, "never runs, nor what only it leads to")
             elif node.supported and node.origin == index and index not in used:
                 yield self._say("unused-value", index, "computes a value that nothing reads")
-        yield from self._variables([nodes[index] for index in with_inputs(graph, live)])
+        yield from self._variables([nodes[index] for index in graph.with_inputs(live)])
 
     def _variables(self, live: list[Node]) -> Iterator[Diagnostic]:
         read = {node.config["variable"] for node in live if node.op == "variable/get"}

@@ -20,6 +20,11 @@ class Given(NamedTuple):
     activation: int = 0
     from_scene: bool = False
 
+    @property
+    def needs_start(self) -> bool:
+        """Whether it runs handlers, and so cannot come before frame 0."""
+        return self.kind in ("select", "hover", "send")
+
 
 class NotFoundError(KeyError, IndexError):
     def __str__(self) -> str:

@@ -45,16 +45,16 @@ def apply(machine: Machine, given: Input) -> None:
         case "send":
             machine.dispatch([(RECEIVE, target)], value)
         case "variable" | "pointer" if given.activation:
-            edit = Edit(given.activation, slot_of(machine, given), value)
+            edit = Edit(given.activation, _slot(machine, given), value)
             insort(state.edits, edit, key=lambda each: each.step)
         case "variable" | "pointer":
-            state.write(slot_of(machine, given), value)
+            machine.edit(_slot(machine, given), value)
         case "camera":
             for slot, part in enumerate(value.slots(), machine.scene.camera):
-                state.write(slot, part)
+                machine.edit(slot, part)
 
 
-def slot_of(machine: Machine, edit: Input) -> int:
+def _slot(machine: Machine, edit: Input) -> int:
     if edit.kind == "pointer":
         return machine.scene.stored[edit.target].slot
     return machine.first_variable + int(edit.target)

@@ -71,7 +71,7 @@ class Linker:
             slots.append(default(type_))
 
     def _inherit(self, index: int, is_random: bool) -> None:
-        sources = [link.node for link in _links(self._nodes[index])]
+        sources = self._nodes[index].sources
         self._heights[index] = 1 + max([self._heights[source] for source in sources], default=0)
         if is_random or not self._random.isdisjoint(sources):
             self._random.add(index)
@@ -92,8 +92,8 @@ class Linker:
             return operand
         state = self.machine.state
         if self._heights[index] > DEEP:
-            links = _links(self._nodes[index])
-            needs = [stage for link in links for stage in self._stages.get(link.node, ())]
+            sources = self._nodes[index].sources
+            needs = [stage for source in sources for stage in self._stages.get(source, ())]
             stage = Stage(operand.get, state, needs)
             self._stages.setdefault(index, []).append(stage)
             return Operand(stage.get)

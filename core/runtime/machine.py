@@ -97,11 +97,17 @@ class Machine:
         message = f"Stopped in frame {self.state.frame} at {self.graph.describe(node)}: {what}."
         return BudgetError(Diagnostic(code, "error", message, self.graph.locate(node)))
 
+    def edit(self, slot: int, value: Value) -> None:
+        """A write from outside."""
+        self.state.write(slot, value)
+        if self.witness:
+            self.witness.edited(slot)
+
     def make_edits(self, until: float) -> None:
         """Make the edits that are due before an activation."""
         edits = self.state.edits
         while edits and edits[0].step <= until:
-            self.state.write(*edits.pop(0)[1:])
+            self.edit(*edits.pop(0)[1:])
 
     def _plan_audit(self) -> None:
         state = self.state

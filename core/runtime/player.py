@@ -138,7 +138,7 @@ class Player:
 
     def give(self, given: Given) -> None:
         """Record and apply an input that `self.inputs` has checked."""
-        if given.kind in ("select", "hover", "send"):
+        if given.needs_start:
             self.start()
         self._branch()
         self.journal.append(Input(self.state.frame, *given))

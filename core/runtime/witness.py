@@ -33,6 +33,9 @@ class Witness:
     def animating(self, reference: str, animation: Animation, node: int) -> None:
         """An animation that a node started writes its slots."""
 
+    def edited(self, slot: int) -> None:
+        """An input writes a slot."""
+
 
 class Activation(NamedTuple):
     frame: int

@@ -1,14 +1,13 @@
 """Plays a scenario, and notices what goes wrong on the way."""
 
 from collections.abc import Callable, Iterator
-from math import isnan
 
 from ..diagnostics import Diagnostic
 from ..runtime.outbox import Effect, SentEvent
 from ..runtime.player import Player
 from ..runtime.witness import Activation
 from ..usage import WRITERS, pattern_of, patterns_for, written_pointers
-from ..values import Value
+from ..values import has_nan
 from .expectations import Expectations
 from .reading import Scenario
 
@@ -91,7 +90,3 @@ class Monitor:
         )
         twin.replay(player.frame)
         return culprit
-
-
-def has_nan(value: Value) -> bool:
-    return any(map(isnan, value)) if isinstance(value, tuple) else value != value

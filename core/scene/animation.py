@@ -76,6 +76,11 @@ class Animation:
                     slots[slot] = blend(keys[key], keys[after], amount)
 
     @cached_property
+    def slots(self) -> list[int]:
+        """What its channels write."""
+        return [channel.target.slot for _, channels in self.tracks for channel in channels]
+
+    @cached_property
     def _tracks(self) -> list[tuple[list[float], list[_Sampler]]]:
         """Plain lists, made when the animation first plays."""
         return [(times.tolist(), list(map(_sampler, channels))) for times, channels in self.tracks]

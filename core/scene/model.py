@@ -60,6 +60,8 @@ class SceneModel:
     """For each inherited flag, the slots of the nodes that carry it."""
     animations: dict[str, Animation] = field(default_factory=dict)
     """The valid animations, by reference."""
+    names: dict[str, list[str | None]] = field(default_factory=dict)
+    """For each collection's pointer, the names of its members."""
     camera: int = 0
     """The first slot of the active camera, which is laid out by `Camera.slots`."""
 
@@ -83,6 +85,11 @@ class SceneModel:
             node = self.nodes[node].parent
 
     @cached_property
+    def pointers(self) -> list[str]:
+        """By slot."""
+        return list(self.stored)
+
+    @cached_property
     def children(self) -> list[list[int]]:
         children: list[list[int]] = [[] for _ in self.nodes]
         for index, node in enumerate(self.nodes):
@@ -99,8 +106,13 @@ class SceneModel:
 
     def allows(self, flag: str, node: int, slots: Sequence[Value]) -> bool:
         """Whether an inherited flag holds for the node and all above it."""
+        return self.blocker(flag, node, slots) is None
+
+    def blocker(self, flag: str, node: int, slots: Sequence[Value]) -> int | None:
+        """The nearest of a node and those above it on which an inherited flag is off."""
         carriers = self.flags[flag]
-        return all(slots[carriers[above]] for above in self.ancestry(node) if above in carriers)
+        off = (up for up in self.ancestry(node) if up in carriers and not slots[carriers[up]])
+        return next(off, None)
 
     def local_matrix(self, node: int, slots: Sequence[Value]) -> Vector:
         _, _, slot, basis, _ = self.nodes[node]

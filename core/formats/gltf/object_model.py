@@ -36,6 +36,11 @@ def build_scene(structure: Structure) -> SceneModel:
                 _add_table(scene, transform, f"{pointer}/{TRANSFORM}", TEXTURE_TRANSFORM)
     for flag, extension in FLAGS.items():
         scene.flags[flag] = _add_flag(scene, structure, flag, extension)
+    for collection in (*COLLECTIONS, "meshes", "animations"):
+        members = dig(structure.root, collection)
+        scene.names[f"/{collection}"] = list(
+            map(_name, members if isinstance(members, list) else ())
+        )
     scene.camera = len(scene.initial)
     for (path, type_), value in zip(CAMERA_SLOTS.items(), Camera().slots(), strict=True):
         scene.add(f"{ACTIVE_CAMERA}/{path}", type_, value, mutable=False)
@@ -72,8 +77,13 @@ def _add_node(scene: SceneModel, structure: Structure, index: int) -> None:
         scene.add(f"{pointer}/translation", FLOAT3, matrix[12:15])
     else:
         _add_table(scene, node, pointer, TRS)
-    name = node["name"] if isinstance(node.get("name"), str) else None
-    scene.nodes.append(SceneNode(name, structure.parents[index], slot, basis, "mesh" in node))
+    parent = structure.parents[index]
+    scene.nodes.append(SceneNode(_name(node), parent, slot, basis, "mesh" in node))
+
+
+def _name(member: object) -> str | None:
+    name = member.get("name") if isinstance(member, dict) else None
+    return name if isinstance(name, str) else None
 
 
 def _add_flag(scene: SceneModel, structure: Structure, flag: str, extension: str) -> dict[int, int]:

@@ -1,0 +1,1 @@
+"""Watching a run, stopping it, going back in it, and explaining it."""

@@ -1,0 +1,179 @@
+"""The kinds of breakpoint, and how a run is watched for them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import NamedTuple
+
+from ..graph import Link
+from ..runtime.inputs import NotFoundError
+from ..runtime.machine import Step
+from ..values import WIDTHS, Value, has_nan
+from .conditions import link_condition
+from .inspector import Inspector, sentence
+
+
+class AtNode(NamedTuple):
+    """Stops before a node runs. For a value node, that is before a flow node that reads it."""
+
+    node: int
+    condition: str = ""
+    hits: int = 1
+    """Earlier activations are let by."""
+
+
+class OnChange(NamedTuple):
+    """Stops when the graph changes a variable, by index or name, or a property, by pointer."""
+
+    key: int | str
+
+
+class OnErr(NamedTuple):
+    """Stops before a node whose `err` flow is about to fire."""
+
+
+class OnNaN(NamedTuple):
+    """Stops before a flow node that has NaN in an input."""
+
+
+Breakpoint = AtNode | OnChange | OnErr | OnNaN
+
+
+class Reason(NamedTuple):
+    text: str
+    culprit: int | None = None
+    """The node to look at, if that is not the one about to run."""
+
+
+class Alarms:
+    def __init__(
+        self,
+        player: Inspector,
+        breakpoints: Iterable[Breakpoint],
+        ring: Callable[[int, Reason], None],
+    ) -> None:
+        """`ring` takes the activation to stop before, or 0 for the end of the turn.
+
+        Raises LookupError or ValueError for a breakpoint that does not fit the graph.
+        """
+        self._player, self._ring = player, ring
+        self._tests: dict[int, list[Callable[[], Reason | None]]] = defaultdict(list)
+        self._failures: dict[int, Step] = {}
+        self.watched: dict[int, Value] = {}
+        """By slot, the value that was seen last."""
+        for each in breakpoints:
+            match each:
+                case AtNode():
+                    self._add(each)
+                case OnChange(key):
+                    self.watched[player.slot(key)] = None
+                case OnErr():
+                    self._failures = player.recorder.failures
+                case OnNaN():
+                    self._add_nan_tests()
+        self._writers = {
+            node
+            for node, targets in (player.recorder.targets.items() if self.watched else ())
+            if not all(target.is_constant for target in targets)
+            or not self.watched.keys().isdisjoint(player.recorder.slots_written_by(node))
+        }
+        self.nodes = {*self._tests, *self._failures, *self._writers}
+
+    def around(self, node: int, _socket: str, step: Step) -> Step | None:
+        player, state = self._player, self._player.state
+        for test in self._tests.get(node, ()):
+            if reason := test():
+                self._ring(state.step, reason)
+        written = player.recorder.slots_written_by(node) if node in self._writers else ()
+        before = [(slot, state.slots[slot]) for slot in written if slot in self.watched]
+        following = step()
+        for slot, old in before:
+            if change := self._change(slot, old):
+                who = player.names.mention(node)
+                self._ring(state.step, Reason(sentence(f"{who} is about to change {change}")))
+        if following and following is self._failures.get(node):
+            text = f"{player.mention(node)} is about to fail, given {player.given(node)}"
+            self._ring(state.step, Reason(sentence(text)))
+        return following
+
+    def open_frame(self) -> None:
+        for slot in self.watched:
+            self.watched[slot] = self._player.state.slots[slot]
+
+    def close_frame(self) -> None:
+        """What no activation has changed, an interpolation or an animation has."""
+        for slot, old in self.watched.items():
+            node = self._player.recorder.tally.written.get(slot, [None])[0]
+            if node is not None and (change := self._change(slot, old)):
+                who = self._player.names.mention(node)
+                self._ring(0, Reason(sentence(f"{who} has changed {change}"), node))
+
+    def _change(self, slot: int, old: Value) -> str | None:
+        names = self._player.names
+        new = self.watched[slot] = self._player.state.slots[slot]
+        if is_same(old, new):
+            return None
+        return f"{names.slot(slot)} from {names.value(old)} to {names.value(new)}"
+
+    def _add(self, point: AtNode) -> None:
+        player, nodes = self._player, self._player.graph.nodes
+        if not 0 <= point.node < len(nodes):
+            raise NotFoundError(f"there is no node {point.node}; the graph has {len(nodes)}")
+        holds = link_condition(player, point.node, point.condition.strip() or "True")
+
+        def test(node: int) -> Reason | None:
+            if player.hits[node] < point.hits or not holds():
+                return None
+            where = f"Breakpoint at {player.mention(point.node)}"
+            return (
+                Reason(f"{where}.")
+                if node == point.node
+                else Reason(f"{where}, which {player.mention(node)} is about to read.", point.node)
+            )
+
+        for node in self._activating(point.node):
+            self._tests[node].append(partial(test, node))
+
+    def _activating(self, node: int) -> list[int]:
+        """A flow node itself, or the flow nodes that read a value node."""
+        graph = self._player.graph
+        if graph.nodes[node].has_flows:
+            return [node]
+        values = {node}
+        for index in graph.order:
+            if not (graph.nodes[index].has_flows or values.isdisjoint(graph.nodes[index].sources)):
+                values.add(index)
+        flows = ((i, each) for i, each in enumerate(graph.nodes) if each.has_flows)
+        return [index for index, each in flows if not values.isdisjoint(each.sources)]
+
+    def _add_nan_tests(self) -> None:
+        for index, node in enumerate(self._player.graph.nodes):
+            sockets = [name for name, type_ in node.sockets.inputs.items() if type_ in WIDTHS]
+            if sockets and node.sockets.flow_inputs:
+                self._tests[index].append(partial(self._find_nan, index, sockets))
+
+    def _find_nan(self, node: int, sockets: list[str]) -> Reason | None:
+        player = self._player
+        for socket in sockets:
+            if has_nan(player.input(node, socket)):
+                origin = self._origin_of_nan(node, socket)
+                text = sentence(f"{player.mention(node)} is about to use NaN")
+                if origin == node:
+                    return Reason(f"{text} It is the constant at {socket}.")
+                given = player.given(origin)
+                source = player.mention(origin) + (f", given {given}" if given else "")
+                return Reason(f"{text} It comes from {source}.", origin)
+        return None
+
+    def _origin_of_nan(self, node: int, socket: str | None) -> int:
+        player, nodes = self._player, self._player.graph.nodes
+        while socket is not None and isinstance(source := nodes[node].inputs[socket], Link):
+            node = source.node
+            inputs = () if nodes[node].has_flows else nodes[node].sockets.inputs
+            socket = next((name for name in inputs if has_nan(player.input(node, name))), None)
+        return node
+
+
+def is_same(a: Value, b: Value) -> bool:
+    """Equal, where NaN is NaN."""
+    return bool(a == b or (has_nan(a) and repr(a) == repr(b)))

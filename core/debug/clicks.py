@@ -1,0 +1,191 @@
+"""Says what a click does, or why it does nothing. A twin tries it, so the run is untouched."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import NamedTuple
+
+from ..graph import Node
+from ..runtime.machine import Step
+from ..runtime.player import Player
+from ..runtime.state import State
+from ..scene.model import SELECTABLE
+from ..values import Value, has_nan
+from ..view.names import Names
+from .breakpoints import is_same
+from .inspector import Inspector, sentence
+
+MOST_ACTIVATIONS, MOST_REMARKS = 2_000, 40
+PLAIN_FLOWS = {"out", "err", "done"}
+Point = Sequence[float] | None
+
+
+class Remark(NamedTuple):
+    text: str
+    node: int | None = None
+    """The graph's node that it is about."""
+    is_fault: bool = False
+    """Whether it is a reason for nothing happening."""
+
+
+def explain_click(
+    player: Player, *nodes: int | str, point: Point = None, origin: Point = None
+) -> list[Remark]:
+    """What a click would do now, through the nodes that its ray meets, nearest first."""
+    indices = [player.inputs.node_index(node) for node in nodes]
+    explainer = Explainer(player, Names(player.graph, player.asset.scene))
+    return explainer.explain(player.snapshot().state, indices, point, origin)
+
+
+class Explainer:
+    def __init__(self, player: Player, names: Names) -> None:
+        self._asset, self._graph_index, self._names = player.asset, player.graph_index, names
+        self._graph = player.graph
+
+    @cached_property
+    def _twin(self) -> Inspector:
+        twin = Inspector(self._asset, graph=self._graph_index)
+        twin.names = self._names
+        return twin
+
+    def explain(self, state: State, nodes: list[int], point: Point, origin: Point) -> list[Remark]:
+        scene, name = self._asset.scene, self._names.node
+        if state.stopped:
+            return [Remark(state.stopped.message, is_fault=True)]
+        if not nodes:
+            return [Remark("The click hit nothing: no mesh of the asset is there.", is_fault=True)]
+        remarks: list[Remark] = []
+        for node in dict.fromkeys(nodes):
+            blocker = scene.blocker(SELECTABLE, node, state.slots)
+            if blocker is None:
+                return [*remarks[:3], *self._select(state, node, point, origin)]
+            cause = "" if blocker == node else f", because its ancestor {name(blocker)} is not"
+            text = f"The click passed through {name(node)}. It is not selectable{cause}."
+            remarks.append(Remark(text, is_fault=True))
+        return remarks[:3]
+
+    def _select(self, state: State, node: int, point: Point, origin: Point) -> Iterator[Remark]:
+        scene, names = self._asset.scene, self._names
+        handlers = {n.origin: n.config["nodeIndex"] for n in self._graph.using("event/onSelect")}
+        if set(handlers.values()).isdisjoint(scene.ancestry(node)):
+            text = f"The click hit {names.node(node)}, but it has no On Select handler"
+            yield Remark(f"{text}, nor has anything above it.", is_fault=True)
+            yield from self._suspects(handlers)
+            return
+        story = _Story(self._twin)
+        with suppress(_TooLongError):
+            story.play(state, node, point, origin)
+        outcome = "" if story.has_effect else ", and changed nothing"
+        yield Remark(f"The click hit {names.node(node)}{outcome}.", is_fault=not story.has_effect)
+        yield from story.remarks
+
+    def _suspects(self, handlers: dict[int, int]) -> list[Remark]:
+        """The handlers that may have been meant for it."""
+        scene, found, first = self._asset.scene, [], dict[int, int]()
+        for handler, target in handlers.items():
+            who = self._names.mention(handler)
+            if not 0 <= target < len(scene.nodes):
+                found.append(Remark(sentence(f"{who} can never fire"), handler, True))
+            elif (other := first.setdefault(target, handler)) != handler:
+                text = f"{who} listens to the same object as node {other}"
+                found.append(Remark(sentence(text), handler))
+        return found[:3]
+
+
+class _TooLongError(Exception):
+    pass
+
+
+class _Story:
+    """What the handlers of one click do, and those of the events that they send."""
+
+    def __init__(self, twin: Inspector) -> None:
+        self._twin, self._count = twin, 0
+        self._remarks: dict[Remark, None] = {}
+        self._causes: set[int] | None = None
+        self._receivers: set[int] = set()
+        self._deferred: set[int] = set()
+        self.has_effect = False
+
+    @property
+    def remarks(self) -> list[Remark]:
+        return list(self._remarks)
+
+    def play(self, state: State, node: int, point: Point, origin: Point) -> None:
+        twin = self._twin
+        twin.state.become(state)
+        twin.recorder.arm([None] * len(twin.hits))
+        twin.start()
+        twin.recorder.arm([self._around] * len(twin.hits))
+        twin.select(node, point, origin)
+        if self._receivers:
+            self._causes = self._receivers.copy()
+            twin.tick(twin.state.delta)
+        if twin.stopped:
+            self._remarks[Remark(twin.stopped.message, is_fault=True)] = None
+
+    def _around(self, index: int, socket: str, step: Step) -> Step | None:
+        twin, node = self._twin, self._twin.graph.nodes[index]
+        is_told = self._causes is None or twin.recorder.cause in self._causes
+        if node.origin != index or not is_told:
+            return step()
+        self._count += 1
+        if self._count > MOST_ACTIVATIONS:
+            self.has_effect = True
+            raise _TooLongError
+        slots, depth = twin.state.slots, len(twin.machine.stack)
+        before = [(slot, slots[slot]) for slot in twin.recorder.slots_written_by(index)]
+        who, given = twin.mention(index), twin.given(index)
+        following = step()
+        if following and following is twin.recorder.failures.get(index):
+            self._say(f"{who} failed, given {given}", index, True)
+        elif before:
+            self._wrote(index, before)
+        elif len(twin.machine.stack) > depth:
+            self._deferred.add(index)
+        elif node.op == "event/send":
+            self._sent(index, who)
+        elif _chooses(node):
+            if socket == "in" and index not in self._deferred:
+                self._chose(index, who, given, following)
+        elif node.op != "event/stopPropagation":
+            self.has_effect |= not node.is_handler
+            is_idle = node.is_handler and not following
+            self._say(f"{who} ran{', but leads nowhere' * is_idle}", index, is_idle)
+        for target, entry in node.flows.values() if following is None else ():
+            if entry not in twin.graph.nodes[target].sockets.flow_inputs:
+                self._say(f"{who} leads to {twin.mention(target)}, which cannot run", target, True)
+        return following
+
+    def _wrote(self, index: int, before: list[tuple[int, Value]]) -> None:
+        names = self._twin.names
+        for slot, old in before:
+            new = self._twin.state.slots[slot]
+            self.has_effect |= not is_same(old, new)
+            text = f"node {index} set {names.slot(slot)} to {names.value(new)}"
+            self._say(text + ", as it was already" * is_same(old, new), index, has_nan(new))
+
+    def _sent(self, index: int, who: str) -> None:
+        graph = self._twin.graph
+        event = graph.nodes[index].config["event"]
+        receivers = {n.origin for n in graph.using("event/receive") if n.config["event"] == event}
+        self._receivers |= receivers
+        self._say(f"{who} ran{', but nothing in this graph receives it' * (not receivers)}", index)
+
+    def _chose(self, index: int, who: str, given: str, following: Step | None) -> None:
+        reason = f", given {given}" if given else ""
+        if following is None:
+            self._say(f"the handler stopped at {who}{reason}", index, True)
+        elif given:
+            onward = self._twin.machine.owners[following]
+            self._say(f"{who} went on to node {onward}{reason}", index)
+
+    def _say(self, text: str, node: int, is_fault: bool = False) -> None:
+        if len(self._remarks) < MOST_REMARKS:
+            self._remarks[Remark(sentence(text), node, is_fault)] = None
+
+
+def _chooses(node: Node) -> bool:
+    """Whether a node decides where the flow goes, rather than doing something."""
+    sockets = node.sockets
+    return "reset" in sockets.flow_inputs or not PLAIN_FLOWS.issuperset(sockets.flow_outputs)

@@ -1,0 +1,420 @@
+"""A player that stops at breakpoints, and steps both ways.
+
+A pause throws away the Python stack and leaves the state as it is. Going on, or back, restores a
+checkpoint and replays to a counted activation, so pausing cannot change what happens.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from math import inf
+from time import perf_counter
+from typing import NamedTuple
+
+from ..asset import Asset
+from ..runtime.inputs import Given
+from ..runtime.journal import Input
+from ..runtime.machine import Step
+from ..runtime.player import DEFAULT_STEP, Player, Snapshot
+from ..values import Value
+from .breakpoints import Alarms, Breakpoint, Reason
+from .inspector import Inspector, sentence
+from .profile import Profile
+from .recorder import Around, Tally
+from .reel import Checkpoint, Reel
+from .stack import CallStack, Visit
+
+CHECKPOINT_SECONDS = 0.05
+"""The work between two checkpoints, and so the most that a step has to replay."""
+SLOWDOWN = 5
+"""By this much a frame may pass its limit of processor time, since watching it takes time."""
+INTO, OVER, FRAME = "into", "over", "frame"
+
+
+class Moment(NamedTuple):
+    turn: int
+    step: int = 0
+    """Just before that activation of the turn's frame; 0 is before the turn."""
+
+
+class Pause(NamedTuple):
+    reason: str
+    node: int | None
+    """The node about to run; None between flows."""
+    stack: tuple[int, ...]
+    """That node, and those that led to it, back to the handler or the node that was done."""
+    culprit: int | None
+    """Another node that the reason points at, such as where a NaN comes from."""
+    moment: Moment
+
+
+class _HaltError(Exception):
+    def __init__(self, moment: Moment, reason: Reason | None = None) -> None:
+        self.moment, self.reason = moment, reason
+
+
+class Debugger(Inspector):
+    """While it is held, ticks and inputs wait their turn, and `resume` plays them."""
+
+    def __init__(
+        self,
+        asset: Asset,
+        seed: int = 0,
+        graph: int | None = None,
+        *,
+        journal: Sequence[Input] = (),
+    ) -> None:
+        super().__init__(asset, seed, graph, journal=journal)
+        self.machine.cpu_seconds *= SLOWDOWN
+        self.pause: Pause | None = None
+        self.profile: Profile | None = None
+        self._is_profiling = False
+        self._waiting: deque[Callable[[], None]] = deque()
+        self._unarmed: list[Around | None] = [None] * len(self.graph.nodes)
+        self._on_alarm: Callable[[Moment, Reason | None], None] = self._halt
+        self._turn = 0
+        self._begin_record()
+        self.break_on()
+
+    @classmethod
+    def take_over(cls, player: Player, seconds: float = 0.5) -> Debugger:
+        """Carry on another's run. Its past is known too, if that replays in the given time."""
+        self = cls(player.asset, player.state.seed, player.graph_index, journal=player.journal)
+        self.outbox.delivered = player.state.effects
+        deadline = perf_counter() + seconds
+        while self.progress < player.progress and not self.stopped and perf_counter() < deadline:
+            self._play_turn()
+        if self.progress != player.progress or self.stopped != player.stopped:
+            self.restore(player.snapshot())
+        self.machine.unhandled.update(player.machine.unhandled)
+        return self
+
+    def hand_back(self) -> Player:
+        """A plain player that carries on the run, once whatever was held has been played."""
+        self.break_on()
+        self.resume()
+        player = Player(self.asset, self.state.seed, self.graph_index)
+        player.restore(self.snapshot())
+        player.machine.unhandled.update(self.machine.unhandled)
+        return player
+
+    @property
+    def is_held(self) -> bool:
+        """Whether it is paused, or has gone back and not yet caught up."""
+        return bool(self.pause or self._waiting) or self._is_behind
+
+    @property
+    def is_stepping(self) -> bool:
+        """Whether it will stop at the next node that runs."""
+        return self._goal in (INTO, OVER)
+
+    def break_on(self, *breakpoints: Breakpoint) -> None:
+        """Replace the breakpoints. One that does not fit raises LookupError or ValueError."""
+        self._alarms = Alarms(self, breakpoints, self._ring)
+        self._arm()
+
+    def set_profiling(self, is_on: bool) -> None:
+        """Turning it on begins a new `profile`."""
+        if is_on and not self._is_profiling:
+            self.profile = Profile(self.recorder)
+        self._is_profiling = is_on
+        self._arm()
+
+    def resume(self, frames: float = inf) -> None:
+        """Go on to the next breakpoint: through at most so many frames that have been played
+        before, and then through the ticks and inputs that wait.
+        """
+        self._go(None, frames)
+
+    def step_into(self) -> None:
+        """To the next activation, or the end of the turn. From between turns, if nothing is left
+        to play, the next tick or input stops at its first node.
+        """
+        self._go(INTO)
+
+    def step_over(self) -> None:
+        """The same, but past all that a sequence or a loop holds."""
+        self._go(OVER)
+
+    def next_frame(self) -> None:
+        """To the end of the frame, unless a breakpoint comes first."""
+        self._go(FRAME)
+        if not self.pause:
+            self.tick(self.state.delta)
+
+    def step_back(self, seconds: float = inf) -> None:
+        """To the activation before, searching for at most that long."""
+        self._go_back(seconds, to_any_node=True)
+
+    def run_back(self, seconds: float = inf) -> None:
+        """To where a breakpoint last applied, searching for at most that long."""
+        self._go_back(seconds, to_any_node=False)
+
+    def change(self, key: int | str, value: Value) -> None:
+        """Set a variable or a property at this very moment. What was played after it is dropped."""
+        is_pointer = isinstance(key, str) and key.startswith("/")
+        given = (
+            self.inputs.pointer(str(key), value) if is_pointer else self.inputs.variable(key, value)
+        )
+        pause, (turn, step), frame = self.pause, self._moment, self.state.frame
+        self.outbox.delivered = self.state.effects
+        self._seek(Moment(turn))
+        interrupted = self._next_input() if step else None
+        past, cursor = self.journal[: self._cursor], self._cursor
+        while cursor and past[cursor - 1].frame == frame:
+            cursor -= 1
+        # Edits that an earlier pause made further on in this frame belong to the dropped future.
+        recent = [each for each in past[cursor:] if each.activation <= (step or self.state.step)]
+        if len(recent) < len(past) - cursor and self._reel.latest(frame + cursor):
+            self._seek(Moment(frame + cursor))
+            past[cursor:] = recent
+        self._reel.cut(self.progress)
+        past.append(Input(frame, *given._replace(activation=step)))
+        self.journal = past + ([interrupted] if interrupted else [])
+        moment = Moment(frame + len(past), step)
+        self._furthest = moment.turn + bool(step)
+        if pause:
+            self._stop_at(moment, None)
+        else:
+            self._seek(moment)
+
+    def start(self) -> None:
+        self._when_free(False, super().start)
+
+    def tick(self, seconds: float = DEFAULT_STEP) -> None:
+        if seconds != self.state.delta:
+            self.inputs.step(seconds)
+        self._when_free(True, super().tick, seconds)
+
+    def give(self, given: Given) -> None:
+        self._when_free(given.needs_start, super().give, given)
+
+    def replay(self, frame: int) -> None:
+        while self.state.frame <= frame and not self.state.stopped and not self.is_held:
+            self._play_turn()
+        if self.is_held:
+            self._waiting.append(partial(self.replay, frame))
+
+    def snapshot(self) -> Snapshot:
+        """In the midst of a flow, of the moment before its turn."""
+        checkpoint = self._reel.latest(self._moment.turn) if self._moment.step else None
+        return checkpoint.snapshot if checkpoint else super().snapshot()
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """The counts and the record of the past begin anew."""
+        super().restore(snapshot)
+        self.recorder.tally.become(Tally([0] * len(self.hits), {}, {}))
+        self.pause, self._furthest = None, self.progress
+        self._waiting.clear()
+        self._begin_record()
+
+    @property
+    def _is_behind(self) -> bool:
+        return self.progress < self._furthest and not self.state.stopped
+
+    @property
+    def _moment(self) -> Moment:
+        return self.pause.moment if self.pause else Moment(self.progress)
+
+    def _when_free(self, needs_start: bool, call: Callable[..., None], *arguments: object) -> None:
+        if needs_start and not self.state.frame:
+            self.start()
+        if self.is_held:
+            self._waiting.append(partial(self._when_free, needs_start, call, *arguments))
+        else:
+            call(*arguments)
+
+    def _begin_record(self) -> None:
+        self.first_frame = self.state.frame
+        """Where the counts begin."""
+        self._goal: str | None = None
+        self._resumed = Moment(-1)
+        self._reel = Reel()
+        self._keep()
+
+    def _keep(self) -> None:
+        began, latest = perf_counter(), self._reel.latest(self.progress)
+        if latest is None or latest.turn < self.progress:
+            tally = self.recorder.tally.copy()
+            self._reel.add(Checkpoint(self.progress, Player.snapshot(self), tally))
+        self._work_left = max(
+            CHECKPOINT_SECONDS, CHECKPOINT_SECONDS and 5 * (perf_counter() - began)
+        )
+
+    def _arm(self) -> None:
+        alarms, profile = self._alarms, self.profile if self._is_profiling else None
+        nodes = range(len(self.graph.nodes))
+        self._armed: list[Around | None] = [
+            alarms.around if i in alarms.nodes else None for i in nodes
+        ]
+        self._fresh = self._armed
+        """For turns that are played for the first time."""
+        if profile:
+
+            def both(node: int, socket: str, step: Step) -> Step | None:
+                return alarms.around(node, socket, partial(profile.around, node, socket, step))
+
+            self._fresh = [both if armed else profile.around for armed in self._armed]
+
+    def _go(self, goal: str | None, frames: float = inf) -> None:
+        self._resumed = self._moment
+        if self._resumed.step:
+            self._seek(Moment(self._resumed.turn))
+        self.pause, self._goal = None, goal
+        last = self.state.frame + frames
+        while not self.pause and self._is_behind and self.state.frame < last:
+            self._play_turn()
+        while self._waiting and not (self.pause or self._is_behind):
+            rest, self._waiting = self._waiting, deque()
+            rest.popleft()()
+            rest.extendleft(reversed(self._waiting))  # What a call left undone comes first.
+            self._waiting = rest
+
+    def _play_turn(self) -> None:
+        began, frame, turn, goal = perf_counter(), self.state.frame, self.progress, self._goal
+        is_fresh = turn >= self._furthest
+        try:
+            if self.is_stepping:
+                is_over = goal == OVER and turn == self._resumed.turn
+                self._follow(self._halt_at_visit, True, self._resumed.step if is_over else 0)
+            else:
+                self._watch(self._fresh if is_fresh else self._armed)
+        except _HaltError as halt:
+            self._furthest = max(self._furthest, turn + 1)
+            self._stop_at(halt.moment, halt.reason)
+            return
+        if self.profile and self._is_profiling and is_fresh:
+            self.profile.frames += self.state.frame - frame
+        if goal == FRAME and self.state.frame > frame:
+            self._stop_at(Moment(self.progress), Reason(f"Frame {frame} has ended."))
+        elif self.is_stepping and self._resumed.step and self._resumed.turn == turn:
+            self._stop_at(Moment(self.progress), Reason("The flow has ended."))
+        self._work_left -= perf_counter() - began
+        if self._work_left < 0:
+            self._keep()
+
+    def _watch(self, arounds: list[Around | None], has_alarms: bool = True) -> None:
+        """Play one turn."""
+        self._turn = self.progress
+        self.recorder.arm(arounds)
+        watches = has_alarms and self._alarms.watched and not self._next_input()
+        if watches:
+            self._alarms.open_frame()
+        super()._play_turn()
+        if watches:
+            self._alarms.close_frame()
+
+    def _follow(self, on_visit: Callable[[Visit], None], has_alarms: bool, over: int = 0) -> None:
+        """Play one turn slowly, with its call stack."""
+        stack, nodes, alarms = CallStack(self.machine, over), self.graph.nodes, self._alarms
+
+        def around(node: int, socket: str, step: Step) -> Step | None:
+            visit = stack.enter(node)
+            if nodes[node].origin == node:
+                on_visit(visit)
+            is_armed = has_alarms and node in alarms.nodes
+            following = alarms.around(node, socket, step) if is_armed else step()
+            stack.leave(visit, following)
+            return following
+
+        self._watch([around] * len(nodes), has_alarms)
+
+    def _ring(self, step: int, reason: Reason) -> None:
+        self._on_alarm(Moment(self._turn, step) if step else Moment(self._turn + 1), reason)
+
+    def _halt(self, moment: Moment, reason: Reason | None) -> None:
+        if moment > self._resumed:
+            raise _HaltError(moment, reason)
+
+    def _halt_at_visit(self, visit: Visit) -> None:
+        if not visit.is_hidden:
+            self._halt(Moment(self._turn, visit.step), None)
+
+    def _seek(self, moment: Moment) -> Visit | None:
+        """Go to a moment that has been played, with no breakpoint in the way."""
+        checkpoint = self._reel.latest(moment.turn)
+        assert checkpoint
+        if self._is_mid_flow or not checkpoint.turn <= self.progress <= moment.turn:
+            self._rewind(checkpoint)
+        while self.progress < moment.turn and not self._is_stuck:
+            self._watch(self._unarmed, has_alarms=False)
+        if not moment.step:
+            return None
+        self._keep()
+        return self._follow_until(moment.step, lambda _: None, has_alarms=False)
+
+    def _rewind(self, checkpoint: Checkpoint) -> None:
+        self.state.become(checkpoint.snapshot.state)
+        self._cursor = checkpoint.snapshot.cursor
+        self.recorder.tally.become(checkpoint.tally)
+        self.machine.stack.clear()
+
+    @property
+    def _is_mid_flow(self) -> bool:
+        return bool(self.machine.stack)
+
+    @property
+    def _is_stuck(self) -> bool:
+        return bool(self.state.stopped) and not self._next_input()
+
+    def _follow_until(
+        self, step: int, on_visit: Callable[[Visit], None], has_alarms: bool
+    ) -> Visit | None:
+        reached = []
+
+        def check(visit: Visit) -> None:
+            if visit.step >= step:
+                reached.append(visit)
+                raise _HaltError(Moment(self._turn, visit.step))
+            on_visit(visit)
+
+        with suppress(_HaltError):
+            self._follow(check, has_alarms)
+        return reached[0] if reached else None
+
+    def _stop_at(self, moment: Moment, reason: Reason | None) -> None:
+        visit, self._goal = self._seek(moment), None
+        if visit is None:
+            text, culprit = reason or Reason("Between flows.")
+            self.pause = Pause(text, None, (), culprit, Moment(self.progress))
+            return
+        cause, nodes = self.recorder.cause, self.graph.nodes
+        stack = [node for node in visit.path() if nodes[node].origin == node]
+        stack += [] if nodes[cause].is_handler else [cause]
+        text, culprit = reason or Reason(sentence(f"{self.mention(visit.node)} is about to run"))
+        self.pause = Pause(text, visit.node, tuple(stack), culprit, Moment(moment.turn, visit.step))
+
+    def _go_back(self, seconds: float, to_any_node: bool) -> None:
+        now = end = self._moment
+        found: deque[tuple[Moment, Reason | None]] = deque(maxlen=1)
+        deadline, reason = perf_counter() + seconds, "The record goes back no further."
+
+        def note(moment: Moment, why: Reason | None = None) -> None:
+            if moment < now:
+                found.append((moment, why))
+
+        def visit(each: Visit) -> None:
+            if to_any_node:
+                note(Moment(self._turn, each.step))
+
+        self._on_alarm = note
+        try:
+            while not found and (checkpoint := self._reel.latest(end.turn - (not end.step))):
+                if end < now and perf_counter() > deadline:
+                    reason = "Nothing to stop at so far. Go back again to search further."
+                    break
+                self._rewind(checkpoint)
+                while self.progress < end.turn and not self._is_stuck:
+                    if to_any_node:
+                        self._follow(visit, has_alarms=False)
+                    else:
+                        self._watch(self._armed)
+                if end.step:
+                    self._follow_until(end.step, visit, has_alarms=not to_any_node)
+                end = Moment(checkpoint.turn)
+        finally:
+            self._on_alarm = self._halt
+        self._stop_at(*(found[0] if found else (end, Reason(reason))))

@@ -1,0 +1,117 @@
+"""A player that can be asked what it has done."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..asset import Asset
+from ..diagnostics import quote
+from ..graph import Constant, Link
+from ..runtime.inputs import NotFoundError
+from ..runtime.journal import Input
+from ..runtime.linker import Linker
+from ..runtime.player import Player
+from ..values import Value
+from ..view.names import Names
+from .recorder import Recorder
+
+
+class Write(NamedTuple):
+    frame: int
+    node: int | None
+    """None for a write from outside the graph."""
+    event: int | None
+    """The handler whose flow led there, or the node whose `done` flow did."""
+    text: str
+
+
+class Pending(NamedTuple):
+    kind: str
+    """`delay`, `interpolation` or `animation`."""
+    node: int
+    text: str
+
+
+class Inspector(Player):
+    def __init__(
+        self,
+        asset: Asset,
+        seed: int = 0,
+        graph: int | None = None,
+        *,
+        journal: Sequence[Input] = (),
+    ) -> None:
+        self.recorder = Recorder(len(asset.graph(graph).nodes))
+        super().__init__(asset, seed, graph, trace=self.recorder, journal=journal)
+        self.recorder.machine = self.machine
+        self.names = Names(self.graph, asset.scene)
+        self.hits = self.recorder.tally.hits
+        """How often each node has been activated. A value node never is."""
+
+    def reached(self) -> set[int]:
+        """The nodes that have been activated, and the value nodes that those read."""
+        return self.graph.with_inputs(index for index, hits in enumerate(self.hits) if hits)
+
+    def input(self, node: int, socket: str) -> Value:
+        """The present value at an input socket."""
+        source = self.graph.nodes[node].inputs[socket]
+        return source.value if isinstance(source, Constant) else self.output(*source)
+
+    def output(self, node: int, socket: str) -> Value:
+        """The present value at an output socket."""
+        return self._outputs[Link(node, socket)].get()
+
+    def given(self, node: int) -> str:
+        """A node's present inputs, in words."""
+        names, sockets = self.names, list(self.graph.nodes[node].sockets.inputs)
+        said = (
+            f"{names.socket(node, s)} = {names.value(self.input(node, s))}" for s in sockets[:6]
+        )
+        return ", ".join(said) + ", …" * (len(sockets) > 6)
+
+    def mention(self, node: int) -> str:
+        return self.names.mention(node, self.input)
+
+    def slot(self, key: int | str) -> int:
+        """Of a variable, by index or name, or of a property, by pointer."""
+        if not (isinstance(key, str) and key.startswith("/")):
+            return self.machine.first_variable + self.inputs.variable_index(key)
+        if key not in self.asset.scene.stored:
+            raise NotFoundError(f"the scene has no property {quote(key)} that can be written")
+        return self.asset.scene.stored[key].slot
+
+    def last_write(self, key: int | str) -> Write | None:
+        """Who wrote a variable or a property last, if anyone has."""
+        mark = self.recorder.tally.written.get(self.slot(key))
+        if mark is None:
+            return None
+        node, cause, frame = mark
+        text = f"Written in frame {frame} " + (
+            "from outside the graph" if node is None else f"by {self.names.mention(node)}"
+        )
+        if cause is not None:
+            is_done = not self.graph.nodes[cause].is_handler
+            text += f", after {self.names.mention(cause)}{' was done' * is_done}"
+        return Write(frame, node, cause, f"{text}.")
+
+    def pending(self, most: int = 1000) -> list[Pending]:
+        """The delays, interpolations and animations under way: up to `most` of each kind."""
+        state, names, found = self.state, self.names, []
+        for due, _, node in sorted(state.delays.values())[:most]:
+            found.append(Pending("delay", node, f"Done in {max(due - state.time, 0):.2f} s"))
+        for slot, each in list(state.interpolations.items())[:most]:
+            left = max(each.began + each.duration - state.time, 0)
+            text = f"{names.slot(slot)} to {names.value(each.target)}, {left:.2f} s left"
+            found.append(Pending("interpolation", each.node, text))
+        for reference, playback in list(state.playbacks.items())[:most]:
+            playhead = state.slots[self.asset.scene.animations[reference].status + 1]
+            text = f"{names.pointer(reference)} at {playhead:.2f} s"
+            found.append(Pending("animation", playback.node, text))
+        return found
+
+    def _link(self, linker: Linker) -> None:
+        super()._link(linker)
+        self._outputs = linker.outputs
+
+
+def sentence(text: str) -> str:
+    return f"{text[:1].upper()}{text[1:]}."

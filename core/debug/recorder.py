@@ -1,0 +1,130 @@
+"""Counts activations and notes writes, at as little cost to each as can be."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from itertools import repeat
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from ..runtime.linking import Linking
+from ..runtime.machine import Machine, Step
+from ..runtime.operands import Operand
+from ..runtime.witness import Witness
+from ..scene.animation import Animation
+
+Around = Callable[[int, str, Step], Step | None]
+"""Runs an activation in its place. It takes the node, the input flow and the step."""
+Mark = tuple[int | None, int | None, int]
+"""A write: its node, the cause of that node's flow, and the frame."""
+
+
+class Tally(NamedTuple):
+    hits: list[int]
+    """By node."""
+    written: dict[int, Mark]
+    """By slot."""
+    started: dict[int | str, int]
+    """The cause of each interpolation, by slot, and of each animation, by reference."""
+
+    def copy(self) -> Tally:
+        return Tally(self.hits.copy(), self.written.copy(), self.started.copy())
+
+    def become(self, other: Tally) -> None:
+        self.hits[:] = other.hits
+        self.written.clear()
+        self.written.update(other.written)
+        self.started.clear()
+        self.started.update(other.started)
+
+
+class Recorder(Witness):
+    machine: Machine
+
+    def __init__(self, nodes: int) -> None:
+        self.tally = Tally([0] * nodes, {}, {})
+        self.cause = -1
+        """The handler whose flow is running, or the node whose `done` flow it is."""
+        self.targets: dict[int, list[Operand]] = {}
+        self.failures: dict[int, Step] = {}
+        """By node: what its step returns when it fails."""
+        self._arounds: list[Around | None] = [None] * nodes
+        self._armed: Sequence[Around | None] = ()
+
+    def arm(self, arounds: Sequence[Around | None]) -> None:
+        """Choose, by node, what runs its activations."""
+        if arounds is not self._armed:
+            self._arounds[:] = self._armed = arounds
+
+    def slots_written_by(self, node: int) -> list[int]:
+        """If it ran now."""
+        return [found.slot for target in self.targets.get(node, ()) if (found := target.get())]
+
+    def activation(self, n: Linking, step: Step, socket: str) -> Step:
+        index, hits, arounds = n.index, self.tally.hits, self._arounds
+        if n.targets:
+            step = self._noting_writes(n, step)
+        elif index in n.machine.completions:
+            step = self._noting_start(n, step)
+
+        def counted() -> Step | None:
+            hits[index] += 1
+            around = arounds[index]
+            return around(index, socket, step) if around else step()
+
+        return counted if socket else self.completion(n, counted)
+
+    def completion(self, n: Linking, step: Step) -> Step:
+        index = n.index
+
+        def caused() -> Step | None:
+            self.cause = index
+            return step()
+
+        return caused
+
+    def failure(self, n: Linking, step: Step) -> Step:
+        # A step of its own, since `out` may lead to the same node as `err`.
+        self.failures[n.index] = lambda: step()
+        return self.failures[n.index]
+
+    def easing(self) -> None:
+        running, frame = self.machine.state.interpolations, self.machine.state.frame
+        nodes = map(attrgetter("node"), running.values())
+        marks = zip(nodes, map(self.tally.started.get, running), repeat(frame))
+        self.tally.written.update(zip(running, marks, strict=True))
+
+    def animating(self, reference: str, animation: Animation, node: int) -> None:
+        mark = node, self.tally.started.get(reference), self.machine.state.frame
+        self.tally.written.update(dict.fromkeys(animation.slots, mark))
+
+    def edited(self, slot: int) -> None:
+        self.tally.written[slot] = None, None, self.machine.state.frame
+
+    def _noting_writes(self, n: Linking, step: Step) -> Step:
+        index, state, written = n.index, n.state, self.tally.written
+        self.targets[index] = n.targets
+        locators = [target.get for target in n.targets]
+
+        def noted() -> Step | None:
+            for locate in locators:
+                if found := locate():
+                    written[found.slot] = index, self.cause, state.frame
+            return step()
+
+        return noted
+
+    def _noting_start(self, n: Linking, step: Step) -> Step:
+        index, state, started = n.index, n.state, self.tally.started
+        kinds: list[dict[Any, Any]] = [state.interpolations, state.playbacks]
+
+        def noted() -> Step | None:
+            following = step()
+            for running in kinds:
+                for key, newest in reversed(running.items()):
+                    if newest.node == index and newest.began == state.time:
+                        started[key] = self.cause
+                    break
+            return following
+
+        return noted

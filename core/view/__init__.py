@@ -1,0 +1,1 @@
+"""A graph as a person reads it: names, pages and their layout."""

@@ -1,0 +1,141 @@
+"""Words for nodes, pointers and values, in place of indices."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping
+from functools import cache
+
+from ..graph import Constant, Graph
+from ..scene.model import NODES, SceneModel
+from ..usage import ANY, pattern_of
+from ..values import Value, to_text
+
+WORD = re.compile(r"NaN|OkLCh|[A-Z]?[a-z]+|[A-Z]|[0-9][0-9x]*D?")
+VERB_FIRST = ("variable/", "pointer/", "animation/", "event/send", "event/receive")
+OWNER = re.compile(r"((?:/extensions/\w+)?/(\w+))/(-?[0-9]{1,10}|\*|)(?=/|\Z)")
+NOISE = re.compile(r"extensions/\w+/|pbrMetallicRoughness/")
+Reader = Callable[[int, str], Value]
+"""Gives the present value at a node's input socket."""
+
+
+@cache
+def title_of(op: str) -> str:
+    """`flow/setDelay` is Set Delay."""
+    family, _, name = op.partition("/")
+    words = WORD.findall(name or family)
+    if op.startswith(VERB_FIRST):
+        words.insert(1, family)
+    elif name and family not in ("math", "flow", "event", "type", "adapter"):
+        words.insert(0, family)
+    return " ".join(word[0].upper() + word[1:] for word in words if word) or op
+
+
+class Names:
+    def __init__(self, graph: Graph, scene: SceneModel, own: Mapping[str, str] = {}) -> None:
+        """`own` holds the host's names for scene objects, by pointer."""
+        self._graph, self._scene, self._own = graph, scene, own
+        self._counts = cache(lambda collection: Counter(scene.names[collection]))
+
+    def label(self, index: int) -> str:
+        """The index in the file, and the operation."""
+        node = self._graph.nodes[index]
+        return f"{node.origin}{'+' * (node.origin != index)} · {title_of(node.op)}"
+
+    def caption(self, index: int, read: Reader | None = None) -> str:
+        subject = self.subject(index, read)
+        return self.label(index) + (f": {subject}" if subject else "")
+
+    def mention(self, index: int, read: Reader | None = None) -> str:
+        """For the middle of a sentence."""
+        node, subject = self._graph.nodes[index], self.subject(index, read)
+        return f"node {node.origin} ({title_of(node.op)}{f': {subject}' if subject else ''})"
+
+    def subject(self, index: int, read: Reader | None = None) -> str:
+        """What a node acts on."""
+        node = self._graph.nodes[index]
+        config = node.config
+        if not node.supported:
+            return "unsupported"
+        if pointer := self.pointer_of(index, read):
+            return self.pointer(pointer)
+        if "event" in config:
+            return self.event(config["event"])
+        if "message" in config:
+            return "".join(f"{{{text}}}" if named else text for text, named in config["message"])
+        variables = [config["variable"]] if "variable" in config else config.get("variables", ())
+        return ", ".join(map(self.variable, variables[:4])) + "…" * (len(variables) > 4)
+
+    def pointer_of(self, index: int, read: Reader | None = None) -> str | None:
+        """What a node names in the scene. Without `read`, a computed index is `*`."""
+        node = self._graph.nodes[index]
+        if "nodeIndex" in node.config:
+            return f"{NODES}/{node.config['nodeIndex']}"
+        if template := node.config.get("pointer"):
+            arguments = [read(index, name) for name, _ in template.parameters] if read else None
+            return (template.fill(arguments) if arguments else None) or pattern_of(node)
+        if source := node.inputs.get("animation") if node.supported else None:
+            known = source.value if isinstance(source, Constant) else None
+            return (read(index, "animation") if read else known) or f"/animations/{ANY}"
+        return None
+
+    def variable(self, index: int) -> str:
+        return self._graph.variables[index].name or f"variable {index}"
+
+    def event(self, index: int) -> str:
+        event = self._graph.events[index]
+        return event.id or event.name or f"event {index}"
+
+    def socket(self, index: int, name: str) -> str:
+        is_variable = self._graph.nodes[index].op == "variable/set" and name.isdecimal()
+        return self.variable(int(name)) if is_variable else name
+
+    def node(self, index: int) -> str:
+        """One of the scene's nodes."""
+        return self.pointer(f"{NODES}/{index}")
+
+    def slot(self, slot: int) -> str:
+        pointers = self._scene.pointers
+        is_property = slot < len(pointers)
+        return self.pointer(pointers[slot]) if is_property else self.variable(slot - len(pointers))
+
+    def pointer(self, pointer: str) -> str:
+        """`/nodes/3/rotation` is Door · rotation."""
+        match = OWNER.match(pointer)
+        if match is None or match[1] not in self._scene.names:
+            return NOISE.sub("", pointer).strip("/").replace("/", " ")
+        rest = NOISE.sub("", pointer[match.end() + 1 :]).replace("/", " ")
+        return self._member(match) + (f" · {rest}" if rest else "")
+
+    def value(self, value: Value) -> str:
+        """Short enough for a socket."""
+        if isinstance(value, tuple):
+            return f"({', '.join(map(_rounded(3), value))})"
+        if isinstance(value, str) and value.startswith("/"):
+            return self.pointer(value)
+        return _rounded(5)(value) if isinstance(value, float) else to_text(value)
+
+    def _member(self, match: re.Match[str]) -> str:
+        pointer, collection, index = match[0], match[1], match[3]
+        kind = "mesh" if match[2] == "meshes" else match[2].removesuffix("s")
+        names = self._scene.names[collection]
+        if index in (ANY, ""):
+            return f"{'computed' if index else 'no'} {kind}"
+        if not 0 <= int(index) < len(names):
+            return f"missing {kind} {index}"
+        name = names[int(index)]
+        is_shared = name and self._counts(collection)[name] > 1
+        return (
+            self._own.get(pointer)
+            or (f"{name} [{index}]" if is_shared else name)
+            or f"{kind} {index}"
+        )
+
+
+def owner_of(pointer: str) -> str:
+    """The node, material or the like that a pointer lies in; empty if there is none."""
+    match = OWNER.match(pointer)
+    return match[0] if match else ""
+
+
+def _rounded(digits: int) -> Callable[[float], str]:
+    return lambda x: to_text(float(f"{x:.{digits}g}") if abs(x) < 10**digits else round(x, 0))

@@ -1,0 +1,131 @@
+"""Divides a graph into pages: one handler each, or one part of a large handler."""
+
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from ..graph import Graph
+from ..scene.model import SceneModel
+from ..usage import ANY
+from .names import Names, Reader, owner_of
+
+PAGE_NODES = 80
+"""Blender's time to build a tree grows with the square of its size."""
+LOOSE = -1
+"""Stands for a handler, above the nodes that no handler leads to."""
+
+
+class Page(NamedTuple):
+    handler: int
+    part: int = 0
+
+
+class Outline:
+    def __init__(self, graph: Graph, scene: SceneModel, names: Names) -> None:
+        self._graph, self._scene, self._names = graph, scene, names
+        self.handlers = [index for index, node in enumerate(graph.nodes) if node.is_handler]
+        self._homes: dict[int, int] = {}
+        for handler in self.handlers:
+            for block in self._blocks([handler], self._homes):
+                self._homes.update(dict.fromkeys(block, handler))
+        self._loose = [index for index in range(len(graph.nodes)) if index not in self._homes]
+        self.handlers += [LOOSE] * bool(self._loose)
+        self.parts = lru_cache(maxsize=32)(self._parts)
+
+    def nodes(self, page: Page) -> list[int]:
+        """In the order that they run, each flow node followed by the values that it reads."""
+        return self.parts(page.handler)[page.part]
+
+    def title(self, handler: int) -> str:
+        return "Nodes that no handler reaches" if handler == LOOSE else self._names.caption(handler)
+
+    def page_of(self, node: int, *preferred: int) -> Page:
+        """Where a node is shown: under one of some handlers, or else the first that leads to it."""
+        return next(
+            Page(handler, part)
+            for handler in (*preferred, self._homes.get(node, LOOSE))
+            for part, nodes in enumerate(self.parts(handler))
+            if node in nodes
+        )
+
+    def search(self, text: str) -> list[int]:
+        """The nodes that have every word in their index, operation or subject."""
+        words = text.casefold().split()
+        found = [i for i, line in enumerate(self._lines) if all(word in line for word in words)]
+        return sorted(found, key=lambda index: words != [str(index)])
+
+    def touching(
+        self, owners: Collection[str], read: Reader, above: Collection[str] = ()
+    ) -> list[int]:
+        """The nodes that name any of some scene objects, then those that name one above them, and
+        last those that only may, as they compute an index.
+        """
+        names, animated = self._names, self._animating(owners)
+        wildcards = {f"{owner.rpartition('/')[0]}/{ANY}" for owner in owners}
+        sure, inherited, maybe = [], [], []
+        for index in range(len(self._graph.nodes)):
+            if pattern := names.pointer_of(index):
+                present = owner_of(names.pointer_of(index, read) or "")
+                if present in owners or present in animated:
+                    sure.append(index)
+                elif present in above:
+                    inherited.append(index)
+                elif owner_of(pattern) in wildcards:
+                    maybe.append(index)
+        return sure + inherited + maybe
+
+    def targets(self, node: int, read: Reader) -> list[str]:
+        """The scene objects that a node acts on."""
+        owner = owner_of(self._names.pointer_of(node, read) or "")
+        return self._moved_by(owner) if owner in self._scene.animations else [owner] * bool(owner)
+
+    def _animating(self, owners: Collection[str]) -> set[str]:
+        animations = self._scene.animations
+        return {each for each in animations if not set(self._moved_by(each)).isdisjoint(owners)}
+
+    def _moved_by(self, animation: str) -> list[str]:
+        slots = self._scene.animations[animation].slots
+        return list(dict.fromkeys(owner_of(self._scene.pointers[slot]) for slot in slots))
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        nodes = enumerate(self._graph.nodes)
+        return [f"{self._names.caption(index)} {node.op}".casefold() for index, node in nodes]
+
+    def _parts(self, handler: int) -> list[list[int]]:
+        if handler == LOOSE:
+            nodes = self._graph.nodes
+            flows = [index for index in self._loose if nodes[index].has_flows]
+            blocks = self._blocks([*flows, *reversed(self._loose)], self._homes)
+        else:
+            blocks = self._blocks([handler], ())
+        parts: list[list[int]] = [[]]
+        for block in blocks:
+            for start in range(0, len(block), PAGE_NODES):
+                piece = block[start : start + PAGE_NODES]
+                if len(parts[-1]) + len(piece) > PAGE_NODES:
+                    parts.append([])
+                parts[-1] += piece
+        return parts
+
+    def _blocks(self, roots: list[int], taken: Collection[int]) -> Iterator[list[int]]:
+        """Each node that the roots' flows reach, with the value nodes that it is first to read."""
+        nodes, seen = self._graph.nodes, set()
+
+        def fresh(pending: list[int]) -> Iterable[int]:
+            while pending:
+                if (index := pending.pop()) not in seen and index not in taken:
+                    seen.add(index)
+                    yield index
+
+        def computed(index: int) -> list[int]:
+            return [each for each in reversed(nodes[index].sources) if not nodes[each].has_flows]
+
+        flows = roots[::-1]
+        for head in fresh(flows):
+            block, values = [head], computed(head)
+            for index in fresh(values):
+                block.append(index)
+                values += computed(index)
+            flows += [link.node for link in nodes[head].flows.values()][::-1]
+            yield block
