@@ -9,11 +9,11 @@ import bpy
 
 from .. import core
 from ..core import cli
-from . import checking
+from . import checking, editor
 from .bindings import authored
 from .io import stored
 from .io.importer import ImportHooks as glTF2ImportUserExtension
-from .playback import control, handlers, viewport
+from .playback import control, debugging, handlers, viewport
 from .playback.handlers import after_export as glTF2_post_export_callback
 from .playback.handlers import before_export as glTF2_pre_export_callback
 from .ui import bake, check, panels, settings, takes, transport
@@ -31,11 +31,13 @@ CLASSES = (
     *stored.CLASSES,
     *authored.CLASSES,
     *settings.CLASSES,
+    *debugging.CLASSES,
     *transport.CLASSES,
     *takes.CLASSES,
     *bake.CLASSES,
     *panels.CLASSES,
     *check.CLASSES,
+    *editor.CLASSES,
 )
 _api = ModuleType(API_NAME, core.__doc__)
 """Lets scripts in Blender import the public names just as they do outside it."""
@@ -48,6 +50,8 @@ def _properties() -> list[tuple[Any, str, Any]]:
     return [
         (bpy.types.Collection, "flowgraph", pointer(type=stored.StoredAsset)),
         (bpy.types.Scene, "flowgraph", pointer(type=settings.SceneSettings)),
+        (bpy.types.WindowManager, "flowgraph", pointer(type=debugging.DebugSettings)),
+        (bpy.types.WindowManager, "flowgraph_lists", pointer(type=editor.Lists)),
         *authored.properties(),
     ]
 
@@ -63,6 +67,7 @@ def register() -> None:
     for owner, name, definition in _properties():
         setattr(owner, name, definition)
     handlers.register()
+    editor.register()
     _commands.append(bpy.utils.register_cli_command("flowgraph", _command))
     if API_NAME not in sys.modules and find_spec(API_NAME) is None:
         sys.modules[API_NAME] = _api
@@ -74,6 +79,7 @@ def unregister() -> None:
     if sys.modules.get(API_NAME) is _api:
         del sys.modules[API_NAME]
     bpy.utils.unregister_cli_command(_commands.pop())
+    editor.unregister()
     handlers.unregister()
     for owner, name, _ in _properties():
         delattr(owner, name)

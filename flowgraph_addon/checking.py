@@ -8,7 +8,7 @@ import bpy
 
 from ..core import Diagnostic, FlowgraphError
 from ..core.check.checker import Check, Options, check_gltf, is_blend
-from ..core.check.results import Finding, Result, finding, result
+from ..core.check.results import Result, finding, result
 from ..core.formats.gltf import parse_document
 from .bindings import authored
 from .io.stored import assets_in
@@ -39,27 +39,6 @@ def check_asset(collection: Any, scene: Any, options: Options) -> Result:
         check.play(options.seed, {take.name: take.scenario for take in stored.takes})
         _show(check, collection, scene)
     return check.result
-
-
-def objects_of(found: Finding, stored: Any) -> list[Any]:
-    """The objects that are, or that use, what a finding concerns."""
-    layout = stored.read_layout()
-    blocks: list[int] = []
-    for each in found["objects"]:
-        match each["pointer"].split("/")[-2:] if "/graphs/" not in each["pointer"] else []:
-            case ["nodes", index]:
-                node = layout["nodes"][int(index)]
-                blocks += node["parts"] or [node["object"]]
-            case ["materials", index]:
-                blocks += layout["materials"][int(index)]["blocks"]
-            case [("cameras" | "lights") as kind, index]:
-                blocks += layout[kind].get(index, [])
-    wanted = {stored.blocks[index].id for index in blocks} - {None}
-    return [
-        each
-        for each in stored.id_data.all_objects
-        if wanted & {each, each.data, *(slot.material for slot in each.material_slots)}
-    ]
 
 
 def _check_gltf(path: str, options: Options) -> Result:

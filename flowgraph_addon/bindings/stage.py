@@ -26,7 +26,7 @@ class Stage:
         """The bindings whose fields hold something other than what was authored."""
         self.left_alone: set[Binding] = set()
         self.diagnostics: dict[tuple[str, str], Diagnostic] = {}
-        self.pointers = list(site.model.stored)
+        self.pointers = site.model.pointers
         self._shown = list(self.baseline)
         self._by_slot: dict[int, list[Binding] | None] = {}
         self._by_fields: dict[Any, Binding] = {}

@@ -2,18 +2,22 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
-from ...core import Camera, Input, Player, SentEvent
+from ...core import Camera, Debugger, Input, Player, SentEvent
+from ...core.debug.clicks import Explainer
 from ...core.formats.json_text import parse_json
 from ...core.runtime.history import History
 from ...core.runtime.inputs import Given
 from ...core.scenario import Scenario, read_scenario, write_scenario
 from ...core.usage import changed_slots, read_slots
+from ...core.view.names import Names
 from ..bindings import curves
 from ..bindings.fields import GONE
 from ..bindings.site import Binding, Site
 from ..bindings.stage import Edit, Stage, decode
+from ..io.objects import object_names
 
 OVERRULED = "The graph changes this, but on the timeline its keyframes or driver win."
 
@@ -53,6 +57,40 @@ class Actor:
         self.stage = Stage(Site(stored, asset.scene, scene))
         self._take_in(self._read_authored())
 
+    @property
+    def debugger(self) -> Debugger | None:
+        return self.player if isinstance(self.player, Debugger) else None
+
+    @property
+    def is_held(self) -> bool:
+        return isinstance(self.player, Debugger) and self.player.is_held
+
+    @cached_property
+    def names(self) -> Names:
+        return Names(self.player.graph, self.player.asset.scene, object_names(self.stage.site))
+
+    @cached_property
+    def explainer(self) -> Explainer:
+        return Explainer(self.player, self.names)
+
+    def set_debugging(self, is_on: bool) -> None:
+        if is_on and not self.debugger:
+            debugger = Debugger.take_over(self.player)
+            debugger.names = self.names
+            self.player, self._epoch = debugger, -1
+        elif self.debugger and not is_on:
+            self.player, self._epoch = self.debugger.hand_back(), -1
+
+    def change(self, key: int | str, value: Any) -> None:
+        """Set a variable, by index, or a property, by pointer, at this moment."""
+        if self.debugger and self.debugger.is_held:
+            self.debugger.change(key, value)
+            self.camera = None  # The last that was given may lie in the future that is dropped.
+        elif isinstance(key, str):
+            self.player.set(key, value)
+        else:
+            self.player.variables[key] = value
+
     def rebind(self, collection: Any, scene: Any) -> bool:
         """Find the Blender data again, now at rest. Says whether the authored scene has changed."""
         site, old = Site(collection.flowgraph, self.player.asset.scene, scene), self.stage
@@ -82,7 +120,7 @@ class Actor:
             self._before_edits.setdefault(stage.pointers[slot], stage.baseline[slot])
         stage.accept(edits)
         for slot, value in edits:
-            self.player.set(stage.pointers[slot], value)
+            self.change(stage.pointers[slot], value)
         return bool(edits)
 
     def fingerprint(self) -> list[Any]:
@@ -129,6 +167,8 @@ class Actor:
 
     def as_take(self) -> str:
         """The run so far. What the user edited during it starts from where it was before."""
+        if self.is_held:
+            self.set_debugging(False)
         rewound = [Input(0, "pointer", *each) for each in self._before_edits.items()]
         return write_scenario(self.player, self.player.journal + rewound)
 

@@ -6,7 +6,7 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ..io.stored import load_source
-from . import clock, control, shading, timeline, viewport
+from . import clock, control, debugging, shading, timeline, viewport
 
 
 def on_frame(scene: Any, *_: Any) -> None:
@@ -22,6 +22,7 @@ def before_load(*_: Any) -> None:
     viewport.detach()
     control.end()
     control.last = None
+    debugging.forget()
     load_source.cache_clear()
 
 

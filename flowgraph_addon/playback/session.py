@@ -6,20 +6,22 @@ from math import floor
 from typing import Any, NamedTuple
 
 from ...core import Camera, Diagnostic, FlowgraphError, SentEvent
+from ...core.runtime.outbox import Effect
 from ...core.values import REF
 from ..io.stored import assets_in
 from .actor import Actor
+from .clicks import Click
 from .clock import Clock
 
-LOG_LINES = 200
+LOG_LINES = 1000
 CameraSource = Callable[[Actor, float], Camera | None]
 """The active camera for an asset, at a frame of Blender's timeline."""
 
 
 class Line(NamedTuple):
     time: float
-    asset: str
-    text: str
+    actor: Actor
+    effect: Effect
 
 
 class Session:
@@ -30,6 +32,8 @@ class Session:
         self.refused: dict[int, list[Diagnostic]] = {}
         self.log: deque[Line] = deque(maxlen=LOG_LINES)
         self.lines_logged = 0
+        self.click: Click | None = None
+        """The last, to be explained."""
         self.fingerprint: Any = None
         self._clock = Clock.of(scene)
         for collection in assets_in(scene):
@@ -52,10 +56,21 @@ class Session:
     def is_running(self) -> bool:
         return any(not actor.player.stopped for actor in self.actors)
 
+    @property
+    def paused(self) -> Actor | None:
+        """An asset that the debugger has stopped."""
+        return next((a for a in self.actors if a.debugger and a.debugger.pause), None)
+
     def advance(self, camera: CameraSource) -> None:
-        """One step of every asset."""
-        for actor in self.actors:
-            self._play(actor, camera)
+        """One step of every asset. While the debugger holds some back, only they go on."""
+        held = [actor.debugger for actor in self.actors if actor.debugger and actor.is_held]
+        frames = [debugger.frame for debugger in held]
+        for debugger in held:
+            debugger.resume(frames=1)
+        # What was held may have been a click alone, and then the step is still to come.
+        if not any(d.is_held or d.frame > frame for d, frame in zip(held, frames, strict=True)):
+            for actor in self.actors:
+                self._play(actor, camera)
         self.collect()
 
     def seek(self, blender_frame: float, camera: CameraSource) -> None:
@@ -82,7 +97,7 @@ class Session:
                     for other in self.actors:
                         if other is not actor and not other.player.stopped:
                             other.mail.append(_passed_on(effect, actor, other))
-                self.log.append(Line(actor.player.time, actor.name, str(effect)))
+                self.log.append(Line(effect.frame * actor.step, actor, effect))
                 self.lines_logged += 1
 
     def show(self) -> bool:

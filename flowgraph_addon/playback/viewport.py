@@ -1,14 +1,15 @@
 """Play: the session in real time, with the mouse as its controller."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from time import perf_counter
 from typing import Any
 
 import bpy
 
-from ...core import Camera
+from ...core import Camera, Debugger
 from ...core.scene.model import HOVERABLE, SELECTABLE
-from . import camera, control, picking, shading, takes, timeline, views
+from . import camera, clicks, control, debugging, picking, shading, takes, timeline, views
 from .actor import Actor
 from .session import Session
 
@@ -41,8 +42,11 @@ class Play:
 play: Play | None = None
 
 
-def start(context: Any, records: bool = False, paused: bool = False) -> Session:
-    """Begin at frame 0. Without a window nothing moves but by `step`."""
+def start(context: Any, records: bool, paused: bool, stepping: int = 0) -> Session:
+    """Begin at frame 0, or at the first node of the asset whose id `stepping` is.
+
+    Without a window nothing moves but by `step`.
+    """
     global play
     detach()
     session = control.begin(context.scene, on_timeline=False)
@@ -55,6 +59,10 @@ def start(context: Any, records: bool = False, paused: bool = False) -> Session:
         shading.lend(window, session.actors)
         play.knock = context.window_manager.event_timer_add(0.001, window=window)
         bpy.app.timers.register(_on_timer)
+    debugging.sync()
+    for actor in session.actors:
+        if actor.debugger and actor.uid == stepping:
+            actor.debugger.step_into()
     step()
     return session
 
@@ -96,6 +104,28 @@ def step() -> None:
         _present(play)
 
 
+def resume() -> None:
+    if play:
+        play.is_paused, play.aim = False, None
+        if play.session.paused:
+            step()
+
+
+def move(debugger: Debugger, how: Callable[[Debugger], None]) -> None:
+    """Step. Where that leads nowhere yet, play goes on until it does."""
+    if play and not control.is_suspended:
+        how(debugger)
+        play.is_paused, play.aim = False, None
+        refresh()
+
+
+def refresh() -> None:
+    """After an input from elsewhere."""
+    if play and not control.is_suspended:
+        play.session.collect()
+        _present(play)
+
+
 def click(mouse: tuple[int, int]) -> bool:
     """Select what is under the mouse. Says whether the graph has a use for the click."""
     if play is None or control.is_suspended:
@@ -103,14 +133,12 @@ def click(mouse: tuple[int, int]) -> bool:
     play.mouse = mouse
     _hover(play)
     ray = _ray(play)
-    hit = picking.first(_cast(play, ray), SELECTABLE)
-    if hit is None or not hit.actor.player.reacts_to_select(hit.node):
+    if ray is None:
         return False
-    to_asset = hit.actor.stage.site.space().inverted_safe()
-    hit.actor.player.select(hit.node, to_asset @ hit.point, to_asset @ ray[0])
-    play.session.collect()
-    _present(play)
-    return True
+    made = play.session.click = clicks.Click(play.session.actors, _cast(play, ray), ray[0])
+    is_used = made.give()
+    refresh()
+    return is_used
 
 
 def _on_timer() -> float | None:
@@ -128,7 +156,12 @@ def _on_timer() -> float | None:
     except BaseException:
         stop()
         raise
-    return max(play.clock + session.step - perf_counter(), 0.001)
+    return max(play.clock + _interval(session) - perf_counter(), 0.001)
+
+
+def _interval(session: Session) -> float:
+    """The real seconds from one step to the next."""
+    return float(session.step / debugging.settings().speed)
 
 
 def _take_mouse(play: Play, window: Any) -> None:
@@ -151,16 +184,16 @@ def _stop_knocking(play: Play) -> None:
 
 
 def _run(play: Play) -> None:
-    session, now = play.session, perf_counter()
+    session, now, interval = play.session, perf_counter(), _interval(play.session)
     if play.scene_updated:
         play.scene_updated, play.aim = False, None
         for actor in session.actors:
             actor.look_for_edits()
     _hover(play)
-    play.clock = now if play.is_paused else max(play.clock, now - CATCH_UP)
-    while play.clock + session.step <= now:
+    play.clock = now if play.is_paused else max(play.clock, now - max(CATCH_UP, interval))
+    while play.clock + interval <= now and not session.paused:
         session.advance(_active_camera)
-        play.clock += session.step
+        play.clock += interval
         if perf_counter() > now + BUSY:
             play.clock = max(play.clock, now)
     _present(play)
@@ -169,8 +202,9 @@ def _run(play: Play) -> None:
 def _present(play: Play) -> None:
     session = play.session
     session.show()
+    play.is_paused |= bool(session.paused)
     found = [len(list(session.diagnostics(actor.uid))) for actor in session.actors]
-    news = (session.lines_logged, found)
+    news = (session.lines_logged, found, session.click, play.is_paused and session.time)
     if news != play.shown:
         play.shown = news
         views.redraw(sidebar_only=True)
@@ -211,7 +245,10 @@ def _hover(play: Play) -> None:
         node = hovered.node if hovered and hovered.actor is actor else None
         present = actor.player.state.hovers.get(0)
         if node != (present.aimed if present else None) and not play.is_paused:
-            actor.player.hover(node)
+            if actor.is_held:
+                play.aim = None
+            else:
+                actor.player.hover(node)
     _set_hand(
         play, bool(hovered or (selected and selected.actor.player.reacts_to_select(selected.node)))
     )

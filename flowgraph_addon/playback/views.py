@@ -1,10 +1,12 @@
-"""Finding 3D viewports. Nothing here is kept, because the user can close them at any time."""
+"""Finding viewports and editors. Nothing here is kept, because the user can close them at will."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import bpy
 from bpy_extras import view3d_utils
+
+TREE_TYPE = "FlowgraphTree"
 
 
 class View(NamedTuple):
@@ -45,6 +47,16 @@ def view_under(window: Any, mouse: tuple[int, int]) -> View | None:
         if _contains(view.region, mouse) and not any(_contains(r, mouse) for r in panels):
             return None if _is_on_gizmo(view, panels, mouse) else view
     return None
+
+
+def editors() -> list[tuple[Any, Any]]:
+    """The window and area of each Flow Graph editor."""
+    areas = ((window, area) for window in _windows() for area in window.screen.areas)
+    return [(window, area) for window, area in areas if is_editor(area.spaces.active)]
+
+
+def is_editor(space: Any) -> bool:
+    return getattr(space, "tree_type", None) == TREE_TYPE
 
 
 def redraw(sidebar_only: bool) -> None:

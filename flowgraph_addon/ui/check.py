@@ -11,12 +11,14 @@ from ...core.check.checker import Options
 from ...core.check.reports.wording import figures, sentence
 from ...core.check.results import Finding, Result
 from .. import checking
+from ..io.objects import objects_for
 from ..io.stored import assets_in
 from ..playback import takes, timeline, viewport
 from ..playback.clock import Clock
-from .panels import ICONS, AssetPanel, paragraph
+from .panels import AssetPanel
 from .settings import chosen_asset
 from .transport import AssetOperator
+from .widgets import ICONS, paragraph, select
 
 SHOWN = 30
 _results: dict[int, Result] = {}
@@ -70,17 +72,8 @@ class SelectFinding(FindingOperator):
     bl_idname, bl_label = "flowgraph.select_finding", "Select"
 
     def execute(self, context: Any) -> Any:
-        objects = checking.objects_of(self.finding(context), chosen_asset(context))
-        objects = [each for each in objects if each.name in context.view_layer.objects]
-        if not objects:
-            self.report({"WARNING"}, "No object in this view layer shows it")
-            return {"CANCELLED"}
-        for each in context.selected_objects:
-            each.select_set(False)
-        for each in objects:
-            each.select_set(True)
-        context.view_layer.objects.active = objects[0]
-        return {"FINISHED"}
+        pointers = [each["pointer"] for each in self.finding(context)["objects"]]
+        return select(self, context, objects_for(pointers, chosen_asset(context)))
 
 
 class ReplayFinding(FindingOperator):

@@ -1,32 +1,19 @@
 """The Flowgraph tab of the 3D viewport's sidebar."""
 
-import textwrap
+import re
 from typing import Any
 
 import bpy
 
 from ...core import Diagnostic
-from ...core.diagnostics import printable
 from ..io.stored import assets_in
 from ..playback import control, viewport
 from . import bake
 from .settings import chosen_asset
+from .widgets import ICONS, last_click, log, paragraph, remark
 
-ICONS = {"error": "CANCEL", "warning": "ERROR", "info": "INFO"}
-LOG_LINES, DIAGNOSTICS = 12, 20
-
-
-def paragraph(layout: Any, context: Any, text: str, icon: str = "NONE") -> None:
-    """Labels do not wrap by themselves."""
-    room = context.region.width / context.preferences.system.ui_scale - (
-        55 if icon == "NONE" else 80
-    )
-    column = layout.column(align=True)
-    column.scale_y = 0.8
-    lines = textwrap.wrap(printable(text), max(int(room / 6.4), 10), max_lines=14, placeholder="…")
-    for position, line in enumerate(lines):
-        shown = "BLANK1" if position and icon != "NONE" else icon
-        column.label(text=line, icon=shown, translate=False)
+DIAGNOSTICS = 20
+AT_NODE = re.compile(r"graphs/(\d+)/nodes/(\d+)")
 
 
 def diagnostics_of(collection: Any) -> list[Diagnostic]:
@@ -115,18 +102,22 @@ class TimelinePanel(AssetPanel):
         column.prop(settings, "rate")
 
 
+class DebugPanel(AssetPanel):
+    bl_idname, bl_label = "FLOWGRAPH_PT_debug", "Debug"
+
+    def draw(self, context: Any) -> None:
+        column = self.layout.column(align=True)
+        column.operator("flowgraph.open_editor", icon="NODETREE")
+        column.operator("flowgraph.find_object", icon="OBJECT_DATA")
+        self.layout.prop(context.window_manager.flowgraph, "speed", slider=True)
+        last_click(self.layout, context)
+
+
 class LogPanel(AssetPanel):
     bl_idname, bl_label = "FLOWGRAPH_PT_log", "Log"
 
     def draw(self, context: Any) -> None:
-        session = control.last
-        if not (session and session.log):
-            paragraph(self.layout, context, "What the graph logs or sends appears here.")
-            return
-        for line in list(session.log)[-LOG_LINES:]:
-            source = f"{line.asset}: " if len(session.actors) > 1 else ""
-            text = f"{line.time:.2f}  {source}{line.text}"
-            paragraph(self.layout, context, text)
+        log(self.layout, context)
 
 
 class DiagnosticsPanel(AssetPanel):
@@ -142,20 +133,23 @@ class DiagnosticsPanel(AssetPanel):
             faults = [each for each in found if not each.code.startswith("repair-")]
             if not faults:
                 paragraph(layout, context, "The graph can play.", "CHECKMARK")
-            self._list(layout, context, faults)
+            self._list(layout, context, collection, faults)
             if repairs:
                 header, body = layout.panel(f"repairs{collection.session_uid}", default_closed=True)
                 header.label(text=f"Repaired for Play ({len(repairs)})")
                 if body:
-                    self._list(body, context, repairs)
+                    self._list(body, context, collection, repairs)
 
     @staticmethod
-    def _list(layout: Any, context: Any, found: list[Diagnostic]) -> None:
+    def _list(layout: Any, context: Any, collection: Any, found: list[Diagnostic]) -> None:
         for each in found[:DIAGNOSTICS]:
             place = each.location.removeprefix("/extensions/KHR_interactivity/")
-            paragraph(layout, context, f"{each.message} {place}", ICONS[each.severity])
+            at = AT_NODE.match(place)
+            node = int(at[2]) if at and int(at[1]) == collection.flowgraph.graph else None
+            text, uid = f"{each.message} {place}", collection.session_uid
+            remark(layout, context, text, uid, node, ICONS[each.severity])
         if len(found) > DIAGNOSTICS:
             paragraph(layout, context, f"And {len(found) - DIAGNOSTICS} more.")
 
 
-CLASSES = (PlayPanel, TimelinePanel, LogPanel, DiagnosticsPanel)
+CLASSES = (PlayPanel, DebugPanel, TimelinePanel, LogPanel, DiagnosticsPanel)

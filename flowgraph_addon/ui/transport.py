@@ -24,8 +24,8 @@ class PlayingOperator(bpy.types.Operator):
         return viewport.play is not None
 
 
-def _begin(operator: Any, context: Any, records: bool, paused: bool) -> Any:
-    session = viewport.start(context, records, paused)
+def begin(operator: Any, context: Any, records: bool, paused: bool, stepping: int = 0) -> Any:
+    session = viewport.start(context, records, paused, stepping)
     if viewport.play is None:
         faults = [found for each in session.refused.values() for found in each]
         why = faults[0].message if faults else "Every asset is switched off."
@@ -49,9 +49,9 @@ class Play(AssetOperator):
 
     def execute(self, context: Any) -> Any:
         if viewport.play is None:
-            return _begin(self, context, self.record, paused=False)
-        viewport.play.is_paused, viewport.play.aim = False, None
+            return begin(self, context, self.record, paused=False)
         viewport.play.records |= self.record
+        viewport.resume()
         return {"FINISHED"}
 
 
@@ -67,13 +67,13 @@ class Pause(PlayingOperator):
 
 
 class Step(AssetOperator):
-    """Play one step, and pause"""
+    """Play to the end of the next frame, and pause"""
 
     bl_idname, bl_label = "flowgraph.step", "Step"
 
     def execute(self, context: Any) -> Any:
         if viewport.play is None:
-            return _begin(self, context, records=False, paused=True)
+            return begin(self, context, records=False, paused=True)
         viewport.play.is_paused = True
         viewport.step()
         views.redraw(sidebar_only=True)
@@ -86,7 +86,7 @@ class Restart(PlayingOperator):
     bl_idname, bl_label = "flowgraph.restart", "Restart"
 
     def execute(self, context: Any) -> Any:
-        return _begin(self, context, bool(viewport.play and viewport.play.records), paused=False)
+        return begin(self, context, bool(viewport.play and viewport.play.records), paused=False)
 
 
 class Stop(PlayingOperator):

@@ -57,7 +57,7 @@ def measure(path: Path) -> list[float]:
     operators.preferences.addon_disable(module=EXTENSION)
     stock = min(importing(path) for _ in range(2))
     operators.preferences.addon_enable(module=EXTENSION)
-    figures = [stock, importing(path), milliseconds(lambda: viewport.start(context))]
+    figures = [stock, importing(path), milliseconds(lambda: viewport.start(context, False, False))]
     figures.append(milliseconds(viewport.step, 60))
     ray = (context.evaluated_depsgraph_get(), Vector((0.2, -9, 0.2)), Vector((0, 1, 0)))
     figures.append(milliseconds(lambda: picking.cast(viewport.play.session.actors, *ray), 9))

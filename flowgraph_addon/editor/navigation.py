@@ -1,0 +1,193 @@
+"""Opening the editor, and going between its nodes and the scene's objects."""
+
+from typing import Any
+
+import bpy
+from bpy.props import EnumProperty, IntProperty
+
+from ...core.diagnostics import printable
+from ...core.usage import changed_slots
+from ...core.view.names import owner_of
+from ...core.view.outline import Page
+from ..io.objects import objects_for, pointers_for
+from ..io.stored import assets_in
+from ..playback import debugging, views
+from ..ui.settings import chosen_asset
+from ..ui.transport import AssetOperator
+from ..ui.widgets import select
+from . import desk, lists, watcher
+from .desk import Desk
+
+VIEWPORT_SHARE = 0.36
+_asset_items: list[tuple[str, str, str]] = []
+"""Blender keeps no reference to an enumeration's items."""
+
+
+def open_editor(operator: Any, context: Any, uid: int) -> Desk | None:
+    """Beside the viewport, unless one is open."""
+    shown = desk.open_asset(context, uid)
+    if shown is None:
+        operator.report({"ERROR"}, printable(desk.refusal))
+        return None
+    if not views.editors() and not bpy.app.background:
+        _split(context)
+    lists.fill(shown)
+    debugging.sync()
+    watcher.wake()
+    return shown
+
+
+def _split(context: Any) -> None:
+    window = context.window
+    before = list(window.screen.areas)
+    area = max(before, key=lambda each: (each.type == "VIEW_3D", each.width * each.height))
+    with context.temp_override(window=window, area=area):
+        split: Any = bpy.ops.screen.area_split
+        if split.poll():
+            split(direction="VERTICAL", factor=1 - VIEWPORT_SHARE)
+    added = [each for each in window.screen.areas if each not in before]
+    if not added:  # A maximised area cannot be split.
+        with context.temp_override(window=window, area=area):
+            bpy.ops.wm.window_new()
+        added = context.window_manager.windows[-1].screen.areas
+    added[0].type = "NODE_EDITOR"
+    space = added[0].spaces.active
+    space.tree_type, space.show_region_ui, space.show_region_toolbar = views.TREE_TYPE, True, False
+    space.overlay.show_context_path = False
+    watcher.wants_tab = True
+
+
+class OpenEditor(AssetOperator):
+    """Show the graph beside the viewport, to watch it run and to stop it"""
+
+    bl_idname, bl_label = "flowgraph.open_editor", "Open Debugger"
+
+    def execute(self, context: Any) -> Any:
+        uid = chosen_asset(context).id_data.session_uid
+        return {"FINISHED"} if open_editor(self, context, uid) else {"CANCELLED"}
+
+
+class ChooseAsset(AssetOperator):
+    """Show the graph of another asset"""
+
+    bl_idname, bl_label = "flowgraph.choose_asset", "Asset"
+    bl_options = {"INTERNAL"}  # noqa: RUF012
+
+    def _items(self, context: Any) -> list[tuple[str, str, str]]:
+        _asset_items[:] = [(str(c.session_uid), c.name, "") for c in assets_in(context.scene)]
+        return _asset_items
+
+    asset: EnumProperty(items=_items)
+
+    def execute(self, context: Any) -> Any:
+        return {"FINISHED"} if open_editor(self, context, int(self.asset)) else {"CANCELLED"}
+
+
+class ShowNode(AssetOperator):
+    """Show this node in the Flow Graph editor"""
+
+    bl_idname, bl_label = "flowgraph.show_node", "Show Node"
+    bl_options = {"INTERNAL"}  # noqa: RUF012
+
+    asset: IntProperty(options={"SKIP_SAVE"})
+    node: IntProperty(min=0)
+
+    @classmethod
+    def description(cls, _context: Any, properties: Any) -> str:
+        shown = desk.current
+        if shown and shown.uid == properties.asset and properties.node < len(shown.graph.nodes):
+            return printable(f"Go to {shown.names.mention(properties.node)}")
+        return str(cls.__doc__)
+
+    def execute(self, context: Any) -> Any:
+        shown = open_editor(self, context, self.asset)
+        if shown is None or self.node >= len(shown.graph.nodes):
+            return {"CANCELLED"}
+        shown.show(self.node)
+        return {"FINISHED"}
+
+
+class FindObject(AssetOperator):
+    """List the graph's nodes that touch the active object, and watch who writes its properties"""
+
+    bl_idname, bl_label = "flowgraph.find_object", "Nodes of Object"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        cls.poll_message_set("Select an object of an asset. During Play, Shift-click it")
+        active = context.view_layer.objects.active
+        return bool(active and super().poll(context)) and (
+            chosen_asset(context).id_data.all_objects.get(active.name) == active
+        )
+
+    def execute(self, context: Any) -> Any:
+        stored, active = chosen_asset(context), context.view_layer.objects.active
+        shown = open_editor(self, context, stored.id_data.session_uid)
+        if shown is None:
+            return {"CANCELLED"}
+        scene, own = shown.asset.scene, pointers_for(active, stored)
+        # Its ancestors move it, hide it and hear its clicks.
+        nodes = (int(each.rpartition("/")[2]) for each in own if each.startswith("/nodes/"))
+        above = {f"/nodes/{up}" for node in nodes for up in scene.ancestry(node)}
+        found = shown.outline.touching(own, shown.values.input, above)
+        lists.list_nodes(shown, found, f"touch {active.name}")
+        changing = (scene.pointers[slot] for slot in sorted(changed_slots(shown.graph, scene)))
+        lists.watch(shown, [pointer for pointer in changing if owner_of(pointer) in own][:12])
+        if found:
+            lists.lists().entry = 0
+        return {"FINISHED"}
+
+
+class EditorOperator(bpy.types.Operator):
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        space = context.space_data
+        is_elsewhere = space and space.type == "NODE_EDITOR" and not views.is_editor(space)
+        return desk.current is not None and not is_elsewhere
+
+    @property
+    def desk(self) -> Desk:
+        assert desk.current
+        return desk.current
+
+
+class SelectObjects(EditorOperator):
+    """Select the objects that this node acts on"""
+
+    bl_idname, bl_label = "flowgraph.select_objects", "Select Object"
+    bl_options = {"UNDO", "INTERNAL"}  # noqa: RUF012
+
+    node: IntProperty(min=0)
+
+    def execute(self, context: Any) -> Any:
+        targets = self.desk.outline.targets(self.node, self.desk.values.input)
+        return select(self, context, objects_for(targets, self.desk.stored(context.scene)))
+
+
+class TurnPage(EditorOperator):
+    """Show another part of this handler"""
+
+    bl_idname, bl_label = "flowgraph.turn_page", "Turn Page"
+    bl_options = {"INTERNAL"}  # noqa: RUF012
+
+    by: IntProperty(default=1)
+
+    def execute(self, _context: Any) -> Any:
+        if page := self.desk.page:
+            count = len(self.desk.outline.parts(page.handler))
+            self.desk.turn_to(Page(page.handler, (page.part + self.by) % count))
+        return {"FINISHED"}
+
+
+class ListHandlers(EditorOperator):
+    """Go back to the list of handlers"""
+
+    bl_idname, bl_label = "flowgraph.list_handlers", "List Handlers"
+    bl_options = {"INTERNAL"}  # noqa: RUF012
+
+    def execute(self, _context: Any) -> Any:
+        lists.lists().search = ""
+        return {"FINISHED"}
+
+
+CLASSES = (OpenEditor, ChooseAsset, ShowNode, FindObject, SelectObjects, TurnPage, ListHandlers)

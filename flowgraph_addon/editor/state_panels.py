@@ -1,0 +1,140 @@
+"""The editor's sidebar: variables, watched properties, pending work, events, log and profile."""
+
+from heapq import nlargest
+from typing import Any
+
+import bpy
+
+from ...core.values import BOOL
+from ..playback import debugging
+from ..ui.widgets import link, log, paragraph, remark
+from . import desk
+from .desk import Desk
+from .lists import lists
+from .panels import EditorPanel, who_wrote
+
+ROWS = 8
+PENDING_ICONS = {"delay": "TIME", "interpolation": "IPO_EASE_IN_OUT", "animation": "ACTION"}
+
+
+class ClosedPanel(EditorPanel):
+    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
+
+
+class ValueList(bpy.types.UIList):
+    bl_idname = "FLOWGRAPH_UL_values"
+
+    def draw_item(  # type: ignore[override]
+        self, _c: Any, layout: Any, _d: Any, item: Any, _i: Any, _a: Any, _p: Any
+    ) -> None:
+        if (shown := desk.current) is None:
+            return
+        row = layout.row(align=True)
+        stops = debugging.stops_in(shown.uid, shown.graph_index)
+        is_set = any(s.node < 0 and (s.pointer or s.variable) == item.key for s in stops)
+        icon = "COLORSET_01_VEC" if is_set else "RADIOBUT_OFF"
+        toggle = row.operator("flowgraph.toggle_break_on_change", text="", icon=icon, emboss=False)
+        toggle.variable, toggle.pointer = item.variable, item.pointer
+        row.label(text=item.name, translate=False)
+        field = row.row()
+        field.enabled = shown.live is not None
+        field.prop(item, "flag" if item.type_in(shown) == BOOL else "text", text="")
+
+
+def _values(layout: Any, context: Any, shown: Desk, collection: str, active: str) -> None:
+    rows = lists()
+    items, place = getattr(rows, collection), getattr(rows, active)
+    layout.template_list("FLOWGRAPH_UL_values", collection, rows, collection, rows, active, rows=3)
+    if rows.fault:
+        paragraph(layout, context, rows.fault, "ERROR")
+    if 0 <= place < len(items):
+        item = items[place]
+        paragraph(layout, context, f"{item.name} = {shown.names.value(item.read(shown))}")
+        who_wrote(layout, context, shown, item.key)
+
+
+class VariablesPanel(ClosedPanel):
+    bl_idname, bl_label = "FLOWGRAPH_PT_editor_variables", "Variables"
+
+    def fill(self, layout: Any, context: Any, shown: Desk) -> None:
+        if shown.graph.variables:
+            _values(layout, context, shown, "variables", "variable")
+        else:
+            paragraph(layout, context, "The graph has none.")
+
+
+class WatchPanel(ClosedPanel):
+    bl_idname, bl_label = "FLOWGRAPH_PT_editor_watch", "Watched Properties"
+
+    def fill(self, layout: Any, context: Any, shown: Desk) -> None:
+        row = layout.row(align=True)
+        row.operator("flowgraph.find_object", text="Active Object", icon="OBJECT_DATA")
+        row.operator("flowgraph.watch", text="", icon="ADD")
+        if lists().watches:
+            row.operator("flowgraph.unwatch", text="", icon="REMOVE")
+            _values(layout, context, shown, "watches", "watch")
+
+
+class PendingPanel(ClosedPanel):
+    bl_idname, bl_label = "FLOWGRAPH_PT_editor_pending", "Pending"
+
+    def fill(self, layout: Any, context: Any, shown: Desk) -> None:
+        state, pending = shown.values.state, shown.values.pending(ROWS)
+        for kind, node, text in pending:
+            remark(layout, context, text, shown.uid, node, PENDING_ICONS[kind])
+        more = len(state.delays) + len(state.interpolations) + len(state.playbacks) - len(pending)
+        if more or not pending:
+            nothing = "No delay, interpolation or animation is under way."
+            paragraph(layout, context, f"And {more:,} more." if more else nothing)
+
+
+class EventPanel(ClosedPanel):
+    bl_idname, bl_label = "FLOWGRAPH_PT_editor_event", "Send Event"
+
+    def fill(self, layout: Any, context: Any, shown: Desk) -> None:
+        rows = lists()
+        if not shown.graph.events:
+            paragraph(layout, context, "The graph has no custom events.")
+            return
+        layout.prop_search(rows, "event", rows, "events", text="")
+        for argument in rows.arguments:
+            row = layout.row()
+            row.label(text=argument.name, translate=False)
+            row.prop(argument, "text", text="")
+        layout.operator("flowgraph.send_event", icon="EXPORT")
+
+
+class LogPanel(ClosedPanel):
+    bl_idname, bl_label = "FLOWGRAPH_PT_editor_log", "Log"
+
+    def fill(self, layout: Any, context: Any, _shown: Desk) -> None:
+        log(layout, context)
+
+
+class ProfilePanel(ClosedPanel):
+    bl_idname, bl_label = "FLOWGRAPH_PT_editor_profile", "Profile"
+
+    def fill(self, layout: Any, context: Any, shown: Desk) -> None:
+        layout.prop(debugging.settings(), "profile", toggle=True, icon="SORTTIME")
+        profile = shown.last.profile if shown.last else None
+        if not (profile and profile.frames):
+            return
+        paragraph(layout, context, f"Milliseconds a frame, over {profile.frames:,} frames.")
+        for title, times in (("Handlers", profile.handlers), ("Nodes", profile.nodes)):
+            column = layout.column(align=True)
+            column.label(text=title)
+            for node, seconds in nlargest(ROWS, times.items(), key=lambda each: each[1]):
+                row = column.split(factor=0.25, align=True)
+                row.label(text=f"{1000 * seconds / profile.frames:.3f}")
+                link(row, shown.uid, node, shown.names.caption(node))
+
+
+CLASSES = (
+    ValueList,
+    VariablesPanel,
+    WatchPanel,
+    PendingPanel,
+    EventPanel,
+    LogPanel,
+    ProfilePanel,
+)

@@ -1,0 +1,141 @@
+"""While an editor is open, keeps it in step with the asset and the run. Otherwise it sleeps."""
+
+from contextlib import suppress
+from time import perf_counter
+from typing import Any
+
+import bpy
+
+from ..playback import control, debugging, views
+from . import desk, lists, trees
+from .desk import Desk
+
+INTERVAL, GLOW = 0.1, 0.8
+"""Seconds between looks, and for which a node stays lit."""
+PLAIN, DIM, LIT = (0.19, 0.19, 0.19), (0.125, 0.125, 0.125), (0.16, 0.5, 0.25)
+PAUSED, IN_STACK, CULPRIT = (0.62, 0.42, 0.05), (0.36, 0.29, 0.14), (0.55, 0.14, 0.14)
+
+wants_tab = False
+"""Whether a new editor has yet to show its Flowgraph tab, which exists once it has been drawn."""
+_seen: dict[str, Any] = {}
+_hits: dict[int, int] = {}
+_lit: dict[int, float] = {}
+
+
+def notice_editor(_header: Any, context: Any) -> None:
+    """Drawn with the node editor's header, which is how Blender tells that one has opened."""
+    if views.is_editor(context.space_data):
+        wake()
+
+
+def wake() -> None:
+    if not bpy.app.timers.is_registered(_on_timer):
+        _seen.clear()
+        bpy.app.timers.register(_on_timer)
+
+
+def stop() -> None:
+    desk.current = None
+    if bpy.app.timers.is_registered(_on_timer):
+        bpy.app.timers.unregister(_on_timer)
+
+
+def update(context: Any) -> None:
+    editors, tree = views.editors(), trees.the_tree()
+    if _is_news("editors", bool(editors)):
+        debugging.sync()
+    paused = control.session.paused if control.session else None
+    pause = paused.debugger.pause if paused and paused.debugger else None
+    is_new_pause = _is_news("pause", (id(control.session), pause))
+    shown = desk.open_asset(context, paused.uid if paused and is_new_pause else 0)
+    if shown and pause and is_new_pause:
+        node = pause.culprit if pause.node is None else pause.node
+        roots = [each for each in pause.stack[-1:] if shown.graph.nodes[each].is_handler]
+        if node is not None:
+            shown.show(node, *roots)
+    is_built = trees.mirror(shown, tree)
+    for _, area in editors:
+        if area.spaces.active.node_tree != tree:
+            area.spaces.active.node_tree = tree
+    if wants_tab:
+        _show_tab(editors)
+    if shown:
+        lists.fill(shown)
+        _bring_focus(shown, tree, editors)
+    if (shown and _colour(shown, tree, is_built)) or is_built:
+        for _, area in editors:
+            area.tag_redraw()
+
+
+def _on_timer() -> float | None:
+    if not views.editors():
+        debugging.sync()
+        return None
+    if not (control.is_suspended or bpy.app.is_job_running("RENDER")):
+        update(bpy.context)
+    return INTERVAL
+
+
+def _show_tab(editors: list[tuple[Any, Any]]) -> None:
+    global wants_tab
+    for sidebar in (
+        region for _, area in editors for region in area.regions if region.type == "UI"
+    ):
+        with suppress(AttributeError, TypeError):
+            sidebar.active_panel_category = "Flowgraph"
+            sidebar.tag_redraw()
+            wants_tab = False
+
+
+def _is_news(what: str, value: Any) -> bool:
+    old, _seen[what] = _seen.get(what, ...), value
+    return bool(old != value)
+
+
+def _bring_focus(shown: Desk, tree: Any, editors: list[tuple[Any, Any]]) -> None:
+    if shown.focus is None:
+        return
+    trees.choose(tree, shown.focus)
+    lists.mark_page(shown)
+    is_new_page = _seen.get("framed") != (shown, shown.page)
+    if all([trees.bring_into_view(shown, shown.focus, *each, is_new_page) for each in editors]):  # noqa: C419
+        shown.focus, _seen["framed"] = None, (shown, shown.page)
+
+
+def _colour(shown: Desk, tree: Any, is_built: bool) -> bool:
+    """Says whether there is anything new to draw."""
+    last, live, now = shown.last, shown.live, perf_counter()
+    hits = {index: last.hits[index] for index in shown.sheet.cards} if last else {}
+    pause = live.pause if live else None
+    # The panels count delays down, though nothing else changes.
+    run = (last, live, pause, live and (live.state.epoch, bool(live.state.delays) and live.frame))
+    if not (_is_news("run", run) | _is_news("hits", hits) or is_built or _lit):
+        return False
+    if last is None:
+        shown.reached = None
+    elif _is_news("reached", (shown, last, last.hits.count(0))):
+        shown.reached = last.reached()
+    fired = [i for i, count in hits.items() if count > _hits.get(i, count if is_built else 0)]
+    _lit.update(dict.fromkeys(shown.graph.with_inputs(fired), now))
+    _hits.clear()
+    _hits.update(hits)
+    for index in [index for index, since in _lit.items() if now - since > GLOW or not live]:
+        del _lit[index]
+    marks: dict[int | None, tuple[float, ...]] = {}
+    if pause:
+        marks = {**dict.fromkeys(pause.stack, IN_STACK), pause.culprit: CULPRIT, pause.node: PAUSED}
+    for node in tree.nodes:
+        colour = marks.get(node.index) or _glow(node.index, now)
+        colour = colour or (None if node.is_reached else DIM)
+        if node.use_custom_color != bool(colour):
+            node.use_custom_color = bool(colour)
+        if colour and any(abs(a - b) > 1e-3 for a, b in zip(node.color, colour, strict=True)):
+            node.color = colour
+    return True
+
+
+def _glow(index: int, now: float) -> tuple[float, ...] | None:
+    if index not in _lit:
+        return None
+    faded = (now - _lit[index]) / GLOW
+    return tuple(lit + (plain - lit) * faded for lit, plain in zip(LIT, PLAIN, strict=True))

@@ -1,0 +1,45 @@
+"""From what an asset's pointers name to Blender's objects, and back."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from ...core.formats.gltf.properties import LIGHTS
+from ..bindings.site import Site
+
+
+def object_names(site: Site) -> dict[str, str]:
+    """What the outliner calls the nodes that are objects, by pointer."""
+    names = {}
+    for index, node in enumerate(site.layout["nodes"]):
+        if "bone" not in node and (objects := site.blocks([node.get("object"), *node["parts"]])):
+            names[f"/nodes/{index}"] = objects[0].name
+    return names
+
+
+def objects_for(pointers: Iterable[str], stored: Any) -> list[Any]:
+    """The objects that are, or that use, some nodes, materials, cameras or lights."""
+    blocks, pool = _blocks(stored), [each.id for each in stored.blocks]
+    wanted = {pool[index] for pointer in pointers for index in blocks.get(pointer, ())} - {None}
+    return [each for each in stored.id_data.all_objects if wanted & _parts(each)]
+
+
+def pointers_for(each: Any, stored: Any) -> list[str]:
+    """The nodes, materials, cameras and lights that an object is or uses."""
+    parts = _parts(each)
+    own = {index for index, block in enumerate(stored.blocks) if block.id in parts}
+    return [pointer for pointer, blocks in _blocks(stored).items() if not own.isdisjoint(blocks)]
+
+
+def _parts(each: Any) -> set[Any]:
+    return {each, each.data, *(slot.material for slot in each.material_slots)} - {None}
+
+
+def _blocks(stored: Any) -> dict[str, list[int]]:
+    layout = stored.read_layout()
+    nodes = (node["parts"] or [node["object"]] for node in layout["nodes"])
+    return {
+        **{f"/nodes/{index}": blocks for index, blocks in enumerate(nodes)},
+        **{f"/materials/{index}": each["blocks"] for index, each in enumerate(layout["materials"])},
+        **{f"/cameras/{index}": blocks for index, blocks in layout["cameras"].items()},
+        **{f"/{LIGHTS}/{index}": blocks for index, blocks in layout["lights"].items()},
+    }
