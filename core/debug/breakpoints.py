@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from ..graph import Link
@@ -33,10 +33,13 @@ class OnErr(NamedTuple):
 
 
 class OnNaN(NamedTuple):
-    """Stops before a flow node that has NaN in an input."""
+    """Stops before a flow node that is given NaN, or the result of a node that hides one."""
 
 
 Breakpoint = AtNode | OnChange | OnErr | OnNaN
+HIDE_NAN = {"math/lt", "math/le", "math/gt", "math/ge", "type/floatToInt", "type/floatToBool"}
+HIDE_NAN |= {"math/normalize", "math/inverse", "math/matDecompose"}
+"""These turn NaN into false or 0. Equality is left out, as graphs test for NaN with it."""
 
 
 class Reason(NamedTuple):
@@ -59,6 +62,7 @@ class Alarms:
         self._player, self._ring = player, ring
         self._tests: dict[int, list[Callable[[], Reason | None]]] = defaultdict(list)
         self._failures: dict[int, Step] = {}
+        self._at_risk = cache(self._sockets_at_risk)
         self.watched: dict[int, Value] = {}
         """By slot, the value that was seen last."""
         for each in breakpoints:
@@ -148,13 +152,22 @@ class Alarms:
 
     def _add_nan_tests(self) -> None:
         for index, node in enumerate(self._player.graph.nodes):
-            sockets = [name for name, type_ in node.sockets.inputs.items() if type_ in WIDTHS]
-            if sockets and node.sockets.flow_inputs:
-                self._tests[index].append(partial(self._find_nan, index, sockets))
+            if node.sockets.inputs and node.sockets.flow_inputs:
+                self._tests[index].append(partial(self._find_nan, index))
 
-    def _find_nan(self, node: int, sockets: list[str]) -> Reason | None:
+    def _sockets_at_risk(self, flow_node: int) -> list[tuple[int, str]]:
+        graph = self._player.graph
+        read = sorted(graph.with_inputs([flow_node]))
+        return [
+            (node, socket)
+            for node in [flow_node, *(each for each in read if graph.nodes[each].op in HIDE_NAN)]
+            for socket, type_ in graph.nodes[node].sockets.inputs.items()
+            if type_ in WIDTHS
+        ]
+
+    def _find_nan(self, flow_node: int) -> Reason | None:
         player = self._player
-        for socket in sockets:
+        for node, socket in self._at_risk(flow_node):
             if has_nan(player.input(node, socket)):
                 origin = self._origin_of_nan(node, socket)
                 text = sentence(f"{player.mention(node)} is about to use NaN")

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from functools import cache
 
-from ..graph import Constant, Graph
-from ..scene.model import NODES, SceneModel
+from ..graph import Constant, Graph, Link
+from ..scene.model import ANIMATIONS, NODES, SceneModel
 from ..usage import ANY, pattern_of
 from ..values import Value, to_text
 
@@ -74,8 +74,7 @@ class Names:
             arguments = [read(index, name) for name, _ in template.parameters] if read else None
             return (template.fill(arguments) if arguments else None) or pattern_of(node)
         if source := node.inputs.get("animation") if node.supported else None:
-            known = source.value if isinstance(source, Constant) else None
-            return (read(index, "animation") if read else known) or f"/animations/{ANY}"
+            return self._animation(Constant(read(index, "animation")) if read else source)
         return None
 
     def variable(self, index: int) -> str:
@@ -113,6 +112,13 @@ class Names:
         if isinstance(value, str) and value.startswith("/"):
             return self.pointer(value)
         return _rounded(5)(value) if isinstance(value, float) else to_text(value)
+
+    def _animation(self, source: Constant | Link) -> str:
+        if isinstance(source, Constant):
+            return source.value or f"{ANIMATIONS}/"
+        given = self._graph.nodes[source.node]
+        number = given.inputs["a"] if given.op == "adapter/animationAt" else None
+        return f"{ANIMATIONS}/{number.value if isinstance(number, Constant) else ANY}"
 
     def _member(self, match: re.Match[str]) -> str:
         pointer, collection, index = match[0], match[1], match[3]

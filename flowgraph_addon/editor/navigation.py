@@ -11,7 +11,7 @@ from ...core.view.names import owner_of
 from ...core.view.outline import Page
 from ..io.objects import objects_for, pointers_for
 from ..io.stored import assets_in
-from ..playback import debugging, views
+from ..playback import debugging, shading, viewport, views
 from ..ui.settings import chosen_asset
 from ..ui.transport import AssetOperator
 from ..ui.widgets import select
@@ -41,17 +41,22 @@ def _split(context: Any) -> None:
     window = context.window
     before = list(window.screen.areas)
     area = max(before, key=lambda each: (each.type == "VIEW_3D", each.width * each.height))
+    shading.give_back()
     with context.temp_override(window=window, area=area):
         split: Any = bpy.ops.screen.area_split
         if split.poll():
-            split(direction="VERTICAL", factor=1 - VIEWPORT_SHARE)
-    added = [each for each in window.screen.areas if each not in before]
-    if not added:  # A maximised area cannot be split.
+            split(direction="VERTICAL", factor=VIEWPORT_SHARE)
+    # The smaller part is a copy, which carries on as the viewport.
+    if copy := next((each for each in window.screen.areas if each not in before), None):
+        if copy.type == "VIEW_3D":
+            copy.spaces.active.show_region_ui = False
+    else:  # A maximised area cannot be split.
         with context.temp_override(window=window, area=area):
             bpy.ops.wm.window_new()
-        added = context.window_manager.windows[-1].screen.areas
-    added[0].type = "NODE_EDITOR"
-    space = added[0].spaces.active
+        area = context.window_manager.windows[-1].screen.areas[0]
+    area.type = "NODE_EDITOR"
+    viewport.lend_shading()
+    space = area.spaces.active
     space.tree_type, space.show_region_ui, space.show_region_toolbar = views.TREE_TYPE, True, False
     space.overlay.show_context_path = False
     watcher.wants_tab = True

@@ -58,7 +58,10 @@ class Socket(bpy.types.NodeSocket):
         text = shown.names.socket(node.index, port.name)
         if port.type != FLOW:
             source = None if is_output else shown.graph.nodes[node.index].inputs[port.name]
-            if shown.live or isinstance(source, Constant):
+            is_unset = (
+                is_output and shown.graph.nodes[node.index].is_handler and not node.is_reached
+            )
+            if (shown.live and not is_unset) or isinstance(source, Constant):
                 read = shown.values.output if is_output else shown.values.input
                 value = (
                     source.value if isinstance(source, Constant) else read(node.index, port.name)
@@ -111,9 +114,10 @@ class Node(bpy.types.Node):
         card = shown.sheet.cards[self.index]
         if card.has_subject:
             row = layout.row(align=True)
-            row.active = self.is_reached
             if shown.graph.nodes[self.index].has_flows:
                 breakpoint_button(row, shown, self.index, text="", emboss=False)
+            row = row.row()
+            row.active = self.is_reached
             subject = shown.names.subject(self.index, shown.live.input if shown.live else None)
             row.label(text=printable(subject), translate=False)
         if card.left_out:

@@ -12,8 +12,8 @@ from .desk import Desk
 
 INTERVAL, GLOW = 0.1, 0.8
 """Seconds between looks, and for which a node stays lit."""
-PLAIN, DIM, LIT = (0.19, 0.19, 0.19), (0.125, 0.125, 0.125), (0.16, 0.5, 0.25)
-PAUSED, IN_STACK, CULPRIT = (0.62, 0.42, 0.05), (0.36, 0.29, 0.14), (0.55, 0.14, 0.14)
+PLAIN, DIM, LIT = (0.19, 0.19, 0.19), (0.125, 0.125, 0.125), (0.13, 0.38, 0.2)
+PAUSED, IN_STACK, CULPRIT = (0.5, 0.33, 0.03), (0.32, 0.27, 0.16), (0.55, 0.14, 0.14)
 
 wants_tab = False
 """Whether a new editor has yet to show its Flowgraph tab, which exists once it has been drawn."""
@@ -42,7 +42,7 @@ def stop() -> None:
 
 def update(context: Any) -> None:
     editors, tree = views.editors(), trees.the_tree()
-    if _is_news("editors", bool(editors)):
+    if _is_news("awake", True):
         debugging.sync()
     paused = control.session.paused if control.session else None
     pause = paused.debugger.pause if paused and paused.debugger else None
@@ -68,7 +68,7 @@ def update(context: Any) -> None:
 
 
 def _on_timer() -> float | None:
-    if not views.editors():
+    if not views.has_editor():
         debugging.sync()
         return None
     if not (control.is_suspended or bpy.app.is_job_running("RENDER")):
@@ -93,10 +93,14 @@ def _is_news(what: str, value: Any) -> bool:
 
 
 def _bring_focus(shown: Desk, tree: Any, editors: list[tuple[Any, Any]]) -> None:
+    sizes = [(r.x, r.width, r.height) for _, area in editors for r in area.regions]
+    is_settling = _is_news("sizes", sizes)
     if shown.focus is None:
         return
     trees.choose(tree, shown.focus)
     lists.mark_page(shown)
+    if is_settling:
+        return
     is_new_page = _seen.get("framed") != (shown, shown.page)
     if all([trees.bring_into_view(shown, shown.focus, *each, is_new_page) for each in editors]):  # noqa: C419
         shown.focus, _seen["framed"] = None, (shown, shown.page)

@@ -25,7 +25,7 @@ def settings() -> Any:
 def sync(_changed: Any = None, _context: Any = None) -> None:
     """Attach the debugger while an editor is open, and give it the breakpoints."""
     chosen = settings()
-    is_wanted = chosen.attach or bool(views.editors())
+    is_wanted = chosen.attach or views.has_editor()
     for actor in control.session.actors if control.session and control.is_playing() else ():
         actor.set_debugging(is_wanted)
         if debugger := actor.debugger:
@@ -118,7 +118,7 @@ class DebugSettings(bpy.types.PropertyGroup):
         name="On err", description="Stop before a node whose err flow is about to fire", update=sync
     )
     on_nan: BoolProperty(
-        name="On NaN", description="Stop before a flow node that is given NaN", update=sync
+        name="On NaN", description="Stop before NaN is used, and show its origin", update=sync
     )
     profile: BoolProperty(
         name="Measure", description="Time each handler and node from now on", update=sync

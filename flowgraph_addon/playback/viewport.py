@@ -147,7 +147,8 @@ def _on_timer() -> float | None:
     if control.is_suspended:
         return play.session.step
     window, session = views.window_at(play.window), play.session
-    if not (window and window.scene.session_uid == session.scene_uid and any(views.views(window))):
+    has_view = window and any(space and space.type == "VIEW_3D" for space in views.spaces(window))
+    if not (has_view and window.scene.session_uid == session.scene_uid):
         stop()
         return None
     try:

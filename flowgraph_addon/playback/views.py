@@ -55,6 +55,16 @@ def editors() -> list[tuple[Any, Any]]:
     return [(window, area) for window, area in areas if is_editor(area.spaces.active)]
 
 
+def spaces(window: Any) -> list[Any]:
+    """What a window shows, with what lies behind a maximised area."""
+    screens = window.workspace.screens if window.screen.show_fullscreen else [window.screen]
+    return [area.spaces.active for screen in screens for area in screen.areas]
+
+
+def has_editor() -> bool:
+    return any(is_editor(space) for window in _windows() for space in spaces(window))
+
+
 def is_editor(space: Any) -> bool:
     return getattr(space, "tree_type", None) == TREE_TYPE
 

@@ -7,7 +7,7 @@ from random import Random
 
 import flowgraph_core as fg
 import pytest
-from builder import LINEAR, Builder
+from builder import LINEAR, Builder, Typed
 from flowgraph_core import limits
 from flowgraph_core.debug import debugger as debugger_module
 from flowgraph_core.debug import reel
@@ -284,6 +284,17 @@ def test_nan_is_traced_to_the_node_that_makes_it():
     debugger.start()
     assert (debugger.pause.node, debugger.pause.culprit) == (write.index, division.index)
     assert "(Div), given a = 0, b = 0" in debugger.pause.reason
+
+
+def test_nan_is_found_where_a_comparison_hides_it_from_a_branch():
+    b = Builder()
+    unset = b.get(b.variable("unset", Typed("float")))
+    branch = b.node("flow/branch", condition=b.math("lt", b.math("abs", unset), 1.0))
+    on_start(b, branch)
+    debugger = fg.Debugger(load(b))
+    debugger.break_on(fg.OnNaN())
+    debugger.start()
+    assert (debugger.pause.node, debugger.pause.culprit) == (branch.index, unset.index)
 
 
 def counter():

@@ -14,17 +14,17 @@ PATIENCE = 120
 
 
 class Window:
-    def __init__(self, blender, folder, script=None):
-        self.folder = folder
+    def __init__(self, blender, folder, script=None, size=(WIDTH, HEIGHT)):
+        self.folder, self.height = folder, size[1]
         read, write = os.pipe()
-        screen = ["Xvfb", "-displayfd", str(write), "-screen", "0", f"{WIDTH}x{HEIGHT}x24"]
+        screen = ["Xvfb", "-displayfd", str(write), "-screen", "0", "{}x{}x24".format(*size)]
         self._screen = subprocess.Popen(screen, pass_fds=[write], stderr=subprocess.DEVNULL)
         os.close(write)
         with os.fdopen(read) as number:
             self._environment = blender.environment() | {"DISPLAY": f":{number.readline().strip()}"}
         self._environment.pop("WAYLAND_DISPLAY", None)
         scripts = [Path(__file__).with_name("remote.py"), *filter(None, [script])]
-        arguments = ["--window-geometry", 0, 0, WIDTH, HEIGHT]
+        arguments = ["--window-geometry", 0, 0, *size]
         arguments += [*(part for each in scripts for part in ("--python", each)), "--", folder]
         with (folder / "blender.log").open("w") as log:
             self._blender = subprocess.Popen(
@@ -92,9 +92,8 @@ class Window:
     def point(self, target):
         """Move the mouse to an object, or to window coordinates."""
         x, y = self(f"pixel({target!r})") if isinstance(target, str) else target
-        self.xdotool(
-            "mousemove", x + 1, HEIGHT - 1 - y, "sleep", 0.05, "mousemove", x, HEIGHT - 1 - y
-        )
+        down = self.height - 1 - y
+        self.xdotool("mousemove", x + 1, down, "sleep", 0.05, "mousemove", x, down)
 
     def click(self, target):
         self.point(target)
@@ -120,4 +119,4 @@ class Window:
     def box(self, name):
         """The rectangle of a screenshot that an object covers."""
         xs, ys = zip(*self(f"corners({name!r})"), strict=True)
-        return min(xs), HEIGHT - max(ys), max(xs), HEIGHT - min(ys)
+        return min(xs), self.height - max(ys), max(xs), self.height - min(ys)
