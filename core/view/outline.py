@@ -1,5 +1,6 @@
 """Divides a graph into pages: one handler each, or one part of a large handler."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -49,9 +50,10 @@ class Outline:
         )
 
     def search(self, text: str) -> list[int]:
-        """The nodes that have every word in their index, operation or subject."""
+        """The nodes that have every word in their index, operation or subject, numbers whole."""
         words = text.casefold().split()
-        found = [i for i, line in enumerate(self._lines) if all(word in line for word in words)]
+        tests = [re.compile(rf"(?<!\d){w}(?!\d)" if w.isdecimal() else re.escape(w)) for w in words]
+        found = [i for i, line in enumerate(self._lines) if all(t.search(line) for t in tests)]
         return sorted(found, key=lambda index: words != [str(index)])
 
     def touching(
