@@ -93,5 +93,6 @@ def from_text(type_: str, text: str) -> Value:
     try:
         numbers = [float(part) for part in text.strip("()[]").replace(",", " ").split()]
     except ValueError:
-        raise ValueError(f"a {type_} takes numbers only") from None
+        example = ", ".join(["1", *"0" * (WIDTHS.get(type_, 1) - 1)])
+        raise ValueError(f"a {type_} takes numbers only, such as {example}") from None
     return convert(type_, numbers)

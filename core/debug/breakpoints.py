@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable
 from functools import cache, partial
 from typing import NamedTuple
 
-from ..graph import Link
 from ..runtime.inputs import NotFoundError
 from ..runtime.machine import Step
 from ..values import WIDTHS, Value, has_nan
@@ -169,22 +168,10 @@ class Alarms:
         player = self._player
         for node, socket in self._at_risk(flow_node):
             if has_nan(player.input(node, socket)):
-                origin = self._origin_of_nan(node, socket)
+                source, origin = player.source_of_nan(node, socket)
                 text = sentence(f"{player.mention(node)} is about to use NaN")
-                if origin == node:
-                    return Reason(f"{text} It is the constant at {socket}.")
-                given = player.given(origin)
-                source = player.mention(origin) + (f", given {given}" if given else "")
-                return Reason(f"{text} It comes from {source}.", origin)
+                return Reason(f"{text} {source}", None if origin == flow_node else origin)
         return None
-
-    def _origin_of_nan(self, node: int, socket: str | None) -> int:
-        player, nodes = self._player, self._player.graph.nodes
-        while socket is not None and isinstance(source := nodes[node].inputs[socket], Link):
-            node = source.node
-            inputs = () if nodes[node].has_flows else nodes[node].sockets.inputs
-            socket = next((name for name in inputs if has_nan(player.input(node, name))), None)
-        return node
 
 
 def is_same(a: Value, b: Value) -> bool:

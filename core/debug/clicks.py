@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from ..graph import Node
@@ -17,6 +18,7 @@ from .inspector import Inspector, sentence
 
 MOST_ACTIVATIONS, MOST_REMARKS = 2_000, 40
 PLAIN_FLOWS = {"out", "err", "done"}
+UNCHANGED = ", as it was already"
 Point = Sequence[float] | None
 
 
@@ -68,8 +70,8 @@ class Explainer:
         scene, names = self._asset.scene, self._names
         handlers = {n.origin: n.config["nodeIndex"] for n in self._graph.using("event/onSelect")}
         if set(handlers.values()).isdisjoint(scene.ancestry(node)):
-            text = f"The click hit {names.node(node)}, but it has no On Select handler"
-            yield Remark(f"{text}, nor has anything above it.", is_fault=True)
+            text = f"The click hit {names.node(node)}, but no On Select handler listens to it"
+            yield Remark(f"{text} or to its parents.", is_fault=True)
             yield from self._suspects(handlers)
             return
         story = _Story(self._twin)
@@ -105,11 +107,18 @@ class _Story:
         self._causes: set[int] | None = None
         self._receivers: set[int] = set()
         self._deferred: set[int] = set()
+        self._stops: set[int] = set()
         self.has_effect = False
 
     @property
     def remarks(self) -> list[Remark]:
-        return list(self._remarks)
+        """Where the click has done something, what did nothing is beside the point."""
+        if not self.has_effect:
+            return list(self._remarks)
+        kept = (each for each in self._remarks if not each.text.endswith(f"{UNCHANGED}."))
+        return [
+            each._replace(is_fault=False) if each.node in self._stops else each for each in kept
+        ]
 
     def play(self, state: State, node: int, point: Point, origin: Point) -> None:
         twin = self._twin
@@ -136,6 +145,8 @@ class _Story:
         slots, depth = twin.state.slots, len(twin.machine.stack)
         before = [(slot, slots[slot]) for slot in twin.recorder.slots_written_by(index)]
         who, given = twin.mention(index), twin.given(index)
+        nans = (name for name in node.sockets.inputs if has_nan(twin.input(index, name)))
+        sources = [twin.source_of_nan(index, name) for name in islice(nans, 1)]
         following = step()
         if following and following is twin.recorder.failures.get(index):
             self._say(f"{who} failed, given {given}", index, True)
@@ -152,6 +163,8 @@ class _Story:
             self.has_effect |= not node.is_handler
             is_idle = node.is_handler and not following
             self._say(f"{who} ran{', but leads nowhere' * is_idle}", index, is_idle)
+        for text, origin in sources:
+            self._say(f"node {index} was given NaN. {text[:-1]}", origin, True)
         for target, entry in node.flows.values() if following is None else ():
             if entry not in twin.graph.nodes[target].sockets.flow_inputs:
                 self._say(f"{who} leads to {twin.mention(target)}, which cannot run", target, True)
@@ -163,7 +176,7 @@ class _Story:
             new = self._twin.state.slots[slot]
             self.has_effect |= not is_same(old, new)
             text = f"node {index} set {names.slot(slot)} to {names.value(new)}"
-            self._say(text + ", as it was already" * is_same(old, new), index, has_nan(new))
+            self._say(text + UNCHANGED * is_same(old, new), index, has_nan(new))
 
     def _sent(self, index: int, who: str) -> None:
         graph = self._twin.graph
@@ -175,7 +188,11 @@ class _Story:
     def _chose(self, index: int, who: str, given: str, following: Step | None) -> None:
         reason = f", given {given}" if given else ""
         if following is None:
-            self._say(f"the handler stopped at {who}{reason}", index, True)
+            linked = list(self._twin.graph.nodes[index].flows)
+            hint = f". Only its {linked[0]} flow is linked" if len(linked) == 1 and given else ""
+            is_fork = len(self._twin.graph.nodes[index].sockets.flow_outputs) > 1
+            self._stops.add(index)
+            self._say(f"the handler stopped at {who}{reason}{hint * is_fork}", index, True)
         elif given:
             onward = self._twin.machine.owners[following]
             self._say(f"{who} went on to node {onward}{reason}", index)

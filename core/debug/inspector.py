@@ -10,7 +10,7 @@ from ..runtime.inputs import NotFoundError
 from ..runtime.journal import Input
 from ..runtime.linker import Linker
 from ..runtime.player import Player
-from ..values import Value
+from ..values import Value, has_nan
 from ..view.names import Names
 from .recorder import Recorder
 
@@ -70,6 +70,18 @@ class Inspector(Player):
 
     def mention(self, node: int) -> str:
         return self.names.mention(node, self.input)
+
+    def source_of_nan(self, node: int, socket: str) -> tuple[str, int]:
+        """Where the NaN at an input socket first appears: in words, and the node."""
+        nodes, found = self.graph.nodes, [socket]
+        while found and isinstance(source := nodes[node].inputs[found[0]], Link):
+            node = source.node
+            inputs = () if nodes[node].has_flows else nodes[node].sockets.inputs
+            found = [name for name in inputs if has_nan(self.input(node, name))]
+        if found:
+            return f"It is the constant at {found[0]} of {self.mention(node)}.", node
+        given = self.given(node)
+        return f"It comes from {self.mention(node)}{f', given {given}' if given else ''}.", node
 
     def slot(self, key: int | str) -> int:
         """Of a variable, by index or name, or of a property, by pointer."""

@@ -59,8 +59,8 @@ class Outline:
     def touching(
         self, owners: Collection[str], read: Reader, above: Collection[str] = ()
     ) -> list[int]:
-        """The nodes that name any of some scene objects, then those that name one above them, and
-        last those that only may, as they compute an index.
+        """The nodes that name any of some scene objects, readers last, then those that name one
+        above them, and then those that only may, as they compute an index.
         """
         names, animated = self._names, self._animating(owners)
         wildcards = {f"{owner.rpartition('/')[0]}/{ANY}" for owner in owners}
@@ -74,6 +74,7 @@ class Outline:
                     inherited.append(index)
                 elif owner_of(pattern) in wildcards:
                     maybe.append(index)
+        sure.sort(key=lambda index: not self._graph.nodes[index].has_flows)
         return sure + inherited + maybe
 
     def targets(self, node: int, read: Reader) -> list[str]:

@@ -13,7 +13,7 @@ from ...core.view.names import title_of
 from ...core.view.sheet import FLOW
 from ..playback import debugging
 from ..playback.views import TREE_TYPE
-from ..ui.widgets import link
+from ..ui.widgets import dot, link
 from . import desk
 
 OTHER = "other"
@@ -115,7 +115,7 @@ class Node(bpy.types.Node):
         if card.has_subject:
             row = layout.row(align=True)
             if shown.graph.nodes[self.index].has_flows:
-                breakpoint_button(row, shown, self.index, text="", emboss=False)
+                breakpoint_button(row, shown, self.index)
             row = row.row()
             row.active = self.is_reached
             subject = shown.names.subject(self.index, shown.live.input if shown.live else None)
@@ -128,10 +128,9 @@ def stamp(shown: desk.Desk) -> str:
     return f"{shown.identity} {shown.page}"
 
 
-def breakpoint_button(layout: Any, shown: desk.Desk, node: int, **looks: Any) -> None:
+def breakpoint_button(layout: Any, shown: desk.Desk, node: int, text: str = "") -> None:
     is_set = any(each.node == node for each in debugging.stops_in(shown.uid, shown.graph_index))
-    icon = "COLORSET_01_VEC" if is_set else "RADIOBUT_OFF"
-    layout.operator("flowgraph.toggle_breakpoint", icon=icon, **looks).node = node
+    dot(layout, "flowgraph.toggle_breakpoint", is_set, text).node = node
 
 
 def socket_type(type_: str) -> str:

@@ -171,7 +171,7 @@ class NodePanel(EditorPanel):
     def fill(self, layout: Any, context: Any, shown: Desk) -> None:
         index = active_node(context)
         if index is None:
-            paragraph(layout, context, "Select a node.")
+            paragraph(layout, context, "Select a node. The graph cannot be edited here.")
             return
         node, values = shown.graph.nodes[index], shown.values
         about = REGISTRY[node.op].description if node.supported else "Flowgraph lacks this."
@@ -191,7 +191,7 @@ class NodePanel(EditorPanel):
 
 
 def _node_actions(layout: Any, shown: Desk, index: int) -> None:
-    breakpoint_button(layout, shown, index)
+    breakpoint_button(layout, shown, index, "Breakpoint")
     if shown.outline.targets(index, shown.values.input):
         layout.operator("flowgraph.select_objects", icon="RESTRICT_SELECT_OFF").node = index
     pointer = shown.names.pointer_of(index, shown.values.input)

@@ -7,7 +7,7 @@ import bpy
 
 from ...core.values import BOOL
 from ..playback import debugging
-from ..ui.widgets import link, log, paragraph, remark
+from ..ui.widgets import dot, link, log, paragraph, remark
 from . import desk
 from .desk import Desk
 from .lists import lists
@@ -32,8 +32,7 @@ class ValueList(bpy.types.UIList):
         row = layout.row(align=True)
         stops = debugging.stops_in(shown.uid, shown.graph_index)
         is_set = any(s.node < 0 and (s.pointer or s.variable) == item.key for s in stops)
-        icon = "COLORSET_01_VEC" if is_set else "RADIOBUT_OFF"
-        toggle = row.operator("flowgraph.toggle_break_on_change", text="", icon=icon, emboss=False)
+        toggle = dot(row, "flowgraph.toggle_break_on_change", is_set)
         toggle.variable, toggle.pointer = item.variable, item.pointer
         row.label(text=item.name, translate=False)
         field = row.row()
@@ -119,13 +118,13 @@ class ProfilePanel(ClosedPanel):
         profile = shown.last.profile if shown.last else None
         if not (profile and profile.frames):
             return
-        paragraph(layout, context, f"Milliseconds a frame, over {profile.frames:,} frames.")
+        paragraph(layout, context, f"Milliseconds in all, over {profile.frames:,} frames.")
         for title, times in (("Handlers", profile.handlers), ("Nodes", profile.nodes)):
             column = layout.column(align=True)
             column.label(text=title)
             for node, seconds in nlargest(ROWS, times.items(), key=lambda each: each[1]):
                 row = column.split(factor=0.25, align=True)
-                row.label(text=f"{1000 * seconds / profile.frames:.3f}")
+                row.label(text=f"{1000 * seconds:,.2f}")
                 link(row, shown.uid, node, shown.names.caption(node))
 
 

@@ -9,12 +9,12 @@ from typing import Any
 import bpy
 
 from ...core.diagnostics import printable
-from ...core.view.sheet import COLUMN, FLOW, WIDTH
+from ...core.view.sheet import FLOW, WIDTH
 from ..playback.views import TREE_TYPE
 from .desk import Desk
 from .nodes import OTHER, node_type, socket_type, stamp
 
-LEGIBLE, MARGIN = 0.7, 30
+LEGIBLE, MARGIN = 0.65, 30
 """The least zoom, and the room around what is brought into view."""
 _built: Any = None
 
@@ -58,15 +58,16 @@ def bring_into_view(desk: Desk, index: int, window: Any, area: Any, is_new_page:
     if min(room) < 2 * MARGIN or right <= left:
         return False
     cards, card = desk.sheet.cards.values(), desk.sheet.cards[index]
+    zoom = room[0] / (right - left)
     is_across = left / unit <= card.x and card.x + WIDTH <= right / unit
-    if not is_new_page and is_across and -top / unit <= card.y <= -bottom / unit - card.height:
+    is_kept = not is_new_page and zoom > 0.9 * LEGIBLE
+    if is_kept and is_across and -top / unit <= card.y <= -bottom / unit - card.height:
         return True
     size = (max(c.x for c in cards) + WIDTH, max(c.y + c.height for c in cards))
     fitting = min(have / unit / (need + 2 * MARGIN) for have, need in zip(room, size, strict=True))
-    zoom = min(max(fitting, LEGIBLE), 1) if is_new_page else room[0] / (right - left)
+    zoom = zoom if is_kept else min(max(fitting, LEGIBLE), 1)
     width, height = (each / unit / zoom for each in room)
-    # What a node reads lies to its left and below.
-    x = _start(card.x + WIDTH - max(width - COLUMN, width * 0.75, WIDTH), width, size[0])
+    x = _start(card.x + (WIDTH - width) / 2, width, size[0])
     y = _start(card.y - max(height - card.height, 0) / 3, height, size[1])
     xmin, ymax = view.view_to_region(x * unit, -y * unit, clip=False)
     far = (x * unit + region.width / zoom, -y * unit - region.height / zoom)

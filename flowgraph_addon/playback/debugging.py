@@ -124,8 +124,9 @@ class DebugSettings(bpy.types.PropertyGroup):
         name="Measure", description="Time each handler and node from now on", update=sync
     )
     severity: IntProperty(
-        name="Least Severity", description="Hide log lines of a lower severity, unless this is 0"
+        name="Severity", description="Hide log lines of a lower severity, unless this is 0"
     )
+    all_remarks: BoolProperty(name="Show All", description="List all that the click did")
     show_events: BoolProperty(name="Events", description="List the events sent too", default=True)
 
 

@@ -10,7 +10,7 @@ from ..playback import control
 from ..playback.session import Line
 
 ICONS = {"error": "CANCEL", "warning": "ERROR", "info": "INFO"}
-LOG_LINES, REMARKS = 12, 10
+LOG_LINES, REMARKS = 12, 6
 
 
 def paragraph(layout: Any, context: Any, text: str, icon: str = "NONE", taken: int = 0) -> None:
@@ -32,6 +32,14 @@ def link(layout: Any, uid: int, node: int, text: str = "", **looks: Any) -> None
     button.asset, button.node = uid, node
 
 
+def dot(layout: Any, operator: str, is_set: bool, text: str = "") -> Any:
+    """A breakpoint's button, which is red while it is set."""
+    row = layout.row(align=True)
+    row.alert = is_set
+    icon = "RADIOBUT_ON" if is_set else "RADIOBUT_OFF"
+    return row.operator(operator, text=text, icon=icon)
+
+
 def remark(
     layout: Any, context: Any, text: str, uid: int, node: int | None, icon: str = "NONE"
 ) -> None:
@@ -48,11 +56,13 @@ def last_click(layout: Any, context: Any) -> None:
         paragraph(layout, context, "Click the model during Play to learn what that does.")
         return
     remarks = click.remarks
-    kept = sorted(remarks, key=lambda each: not (each.is_fault or each is remarks[0]))[:REMARKS]
+    chosen = context.window_manager.flowgraph
+    ranked = sorted(remarks, key=lambda each: not (each.is_fault or each is remarks[0]))
+    kept = ranked if chosen.all_remarks else ranked[:REMARKS]
     for text, node, is_fault in (each for each in remarks if each in kept):
         remark(layout, context, text, click.actor.uid, node, "ERROR" if is_fault else "NONE")
-    if len(remarks) > len(kept):
-        paragraph(layout, context, "And more.")
+    if len(remarks) > REMARKS:
+        layout.prop(chosen, "all_remarks", text=f"Show All {len(remarks)}")
 
 
 def log(layout: Any, context: Any) -> None:

@@ -88,7 +88,7 @@ def test_a_click_that_reaches_no_handler():
     assert told(b) == [("The click hit nothing: no mesh of the asset is there.", True)]
     assert [text for text, _ in told(b, "Spade", "Tree")] == [
         "The click passed through Spade. It is not selectable, because its ancestor Shed is not.",
-        "The click hit Tree, but it has no On Select handler, nor has anything above it.",
+        "The click hit Tree, but no On Select handler listens to it or to its parents.",
         "Node 0 (On Select: missing node 41) can never fire.",
     ]
 
@@ -102,7 +102,8 @@ def test_a_click_that_stops_at_a_branch_in_the_handler_of_an_event_that_it_sends
     b.node("event/onTick").to(b.log("unrelated"))
     assert [text for text, is_fault in told(b, "Door") if is_fault] == [
         "The click hit Door, and changed nothing.",
-        f"The handler stopped at node {branch.index} (Branch), given condition = false.",
+        f"The handler stopped at node {branch.index} (Branch), given condition = false. "
+        "Only its true flow is linked.",
     ]
 
 
@@ -121,6 +122,19 @@ def test_a_click_that_works_says_what_it_wrote_and_what_failed():
             True,
         ),
     ]
+
+
+def test_a_click_that_writes_nan_names_its_source_and_leaves_out_what_did_nothing():
+    b = house()
+    x, same = b.variable("x", 0.0), b.variable("same", 1)
+    rest = b.math("rem", 7.0, 0.0)
+    idle = b.node("flow/branch", condition=False)
+    steps = b.sequence(b.set(same, 1), idle, b.set(x, b.math("abs", rest)))
+    b.node("event/onSelect", {"nodeIndex": 3}).to(steps)
+    remarks = told(b, "Door")
+    faults = [text for text, is_fault in remarks if is_fault]
+    assert len(faults) == 2 and f"from node {rest.index} (Rem), given a = 7, b = 0." in faults[1]
+    assert not any("same" in text for text, _ in remarks)
 
 
 @settings(max_examples=40, deadline=None)

@@ -47,7 +47,7 @@ def is_in_view(window, node):
 def test_a_wrong_node_index(window, tmp_path, screenshots):
     debug(window, planted.planted(planted.wrong_index, tmp_path))
     window.click("Button 5")
-    assert "Button 5" in window(REMARKS)[0][0] and "no On Select" in window(REMARKS)[0][0]
+    assert "Button 5" in window(REMARKS)[0][0] and "no On Select handler" in window(REMARKS)[0][0]
     window("setattr(bpy.context.window_manager.flowgraph_lists, 'search', 'select button 6')")
     assert window("[e.node for e in bpy.context.window_manager.flowgraph_lists.entries]") == [
         50,
