@@ -1,66 +1,92 @@
-// Plays files in Babylon.js. Arguments: a number of frames, whether to validate strictly, the files.
-// Prints, for each, either an error, or the milliseconds in all and for each frame, and the
-// variables after frame 10.
+// Plays files in Babylon.js. Reads a list of jobs as JSON from standard input; see babylon.py.
 import { readFileSync } from "node:fs";
-import { AppendSceneAsync, FreeCamera, Logger, NullEngine, Scene, Vector3 } from "@babylonjs/core";
+import * as B from "@babylonjs/core";
 import "@babylonjs/loaders";
 import { GetKHRInteractivityImportResult } from "@babylonjs/loaders/glTF/2.0/Extensions/KHR_interactivity.pure.js";
 
-const [frames, strict, ...paths] = process.argv.slice(2);
-const realNow = Date.now;
-Logger.LogLevels = Logger.NoneLogLevel;
+const real = { now: Date.now, setTimeout, clearTimeout };
+B.Logger.LogLevels = B.Logger.NoneLogLevel;
 
-async function load(path, scene) {
+async function load({ path, strict }, scene) {
   const isBinary = path.endsWith(".glb");
   const source = isBinary ? new Uint8Array(readFileSync(path)) : `data:${readFileSync(path, "utf8")}`;
-  const options = { autoStart: false, ...(strict === "true" ? {} : { strictValidation: false }) };
-  await AppendSceneAsync(source, scene, {
+  const options = { autoStart: false, ...(strict ? {} : { strictValidation: false }) };
+  await B.AppendSceneAsync(source, scene, {
     pluginExtension: isBinary ? ".glb" : ".gltf",
     pluginOptions: { gltf: { extensionOptions: { KHR_interactivity: options } } },
   });
-  const result = (await GetKHRInteractivityImportResult(scene))?.graphs[0];
-  const graph = await result?.flowGraph;
-  if (!graph) throw new Error(JSON.stringify(result?.diagnostics?.slice(0, 3)));
-  return graph;
+  const result = await GetKHRInteractivityImportResult(scene);
+  const graph = await result?.graphs[0]?.flowGraph;
+  if (!graph) throw new Error(JSON.stringify(result?.graphs[0]?.diagnostics?.slice(0, 3)));
+  return { ...result, graph };
 }
 
-function play(graph, scene) {
-  let now = 1000;
-  let delta = 0;
+function virtualClock(scene) {
+  const timers = new Map();
+  let [now, delta, serial] = [1000, 0, 0];
   Date.now = () => now;
   scene.getEngine().getDeltaTime = () => delta;
-  graph.start(true);
-  const times = [];
-  const variables = [];
-  for (let frame = 0; frame <= Number(frames); frame++) {
+  globalThis.setTimeout = (run, wait = 0) => (timers.set(++serial, { run, due: now + wait }), serial);
+  globalThis.clearTimeout = (id) => timers.delete(id);
+  return () => {
+    delta = 1000 / 60;
+    now += delta;
+    for (const [id, { run, due }] of timers) if (due <= now && timers.delete(id)) run();
+  };
+}
+
+function give(scene, { glTF }, kind, index) {
+  const node = glTF.nodes[index]?._babylonTransformNode ?? null;
+  if (kind === "hover") {
+    scene.onMeshUnderPointerUpdatedObservable.notifyObservers({ mesh: node, pointerId: 0 });
+    return;
+  }
+  const pick = Object.assign(new B.PickingInfo(), { hit: true, pickedMesh: node });
+  pick.pickedPoint = B.Vector3.Zero();
+  pick.ray = new B.Ray(new B.Vector3(0, 0, 5), new B.Vector3(0, 0, -1));
+  const type = B.PointerEventTypes.POINTERPICK;
+  scene.onPointerObservable.notifyObservers(new B.PointerInfo(type, { pointerId: 0 }, pick), type);
+}
+
+function read({ graph, pathConverter }, key) {
+  const found = key.startsWith("var:") ? null : pathConverter.convert(key);
+  const value = found
+    ? found.info.get(found.object)
+    : graph.getContext(0).getVariable(`staticVariable_${key.slice(4)}`);
+  return Array.from(value?.asArray?.() ?? [value?.value ?? value]);
+}
+
+function play({ frames, inputs = [], probes = {} }, loaded, scene) {
+  const advance = virtualClock(scene);
+  const [times, values] = [[], {}];
+  for (let frame = 0; frame <= frames; frame++) {
+    const given = inputs.filter(([after]) => after === frame - 1);
     const began = performance.now();
+    for (const [, kind, node] of given) give(scene, loaded, kind, node);
+    if (frame) advance();
+    else loaded.graph.start(true);
     scene.incrementRenderId();
     scene.animate();
     scene.onBeforeRenderObservable.notifyObservers(scene);
     times.push(performance.now() - began);
-    delta = 1000 / 60;
-    now += delta;
-    const context = graph.getContext(0);
-    for (let i = 0; frame === 10 && context.hasVariable(`staticVariable_${i}`); i++) {
-      const value = context.getVariable(`staticVariable_${i}`);
-      variables.push(value?.asArray?.() ?? [value?.value ?? value]);
-    }
+    if (probes[frame]) values[frame] = probes[frame].map((key) => read(loaded, key));
   }
-  return { times, variables };
+  return { times, values };
 }
 
 const results = [];
-for (const path of paths) {
+for (const job of JSON.parse(readFileSync(0, "utf8"))) {
   const began = performance.now();
-  const scene = new Scene(new NullEngine());
+  const scene = new B.Scene(new B.NullEngine());
   scene.useRightHandedSystem = true;
-  new FreeCamera("camera", new Vector3(0, 0, 5), scene);
+  new B.FreeCamera("camera", new B.Vector3(0, 0, 5), scene);
   try {
-    results.push({ ...play(await load(path, scene), scene), total: performance.now() - began });
+    results.push({ ...play(job, await load(job, scene), scene), total: performance.now() - began });
   } catch (error) {
     results.push({ error: String(error) });
   }
-  Date.now = realNow;
+  Date.now = real.now;
+  Object.assign(globalThis, { setTimeout: real.setTimeout, clearTimeout: real.clearTimeout });
   scene.getEngine().dispose();
 }
 process.stdout.write(JSON.stringify(results), () => process.exit(0));

@@ -14,10 +14,17 @@ FOLDER = PROJECT / "build" / "babylon"
 PACKAGES = ["@babylonjs/core@9.33.1", "@babylonjs/loaders@9.33.1", "esbuild"]
 
 
-def play(paths: Iterable[Path], frames: int, strict: bool = True) -> list[dict[str, Any]]:
-    """For each file what babylon.mjs reports."""
-    command = ["node", str(_bundle()), str(frames), json.dumps(strict), *map(str, paths)]
-    results: list[dict[str, Any]] = json.loads(subprocess.check_output(command))
+def play(
+    paths: Iterable[Path], frames: int, strict: bool = True, **script: Any
+) -> list[dict[str, Any]]:
+    """For each file an `error`, or the milliseconds in `total` and the `times` of its frames.
+
+    `inputs` lists (frame that it follows, "select" or "hover", node). `probes` has, by frame, the
+    pointers and `var:N` keys whose `values` to report.
+    """
+    jobs = [{"path": str(path), "frames": frames, "strict": strict, **script} for path in paths]
+    printed = subprocess.check_output(["node", _bundle()], input=json.dumps(jobs), text=True)
+    results: list[dict[str, Any]] = json.loads(printed)
     return results
 
 
