@@ -63,9 +63,13 @@ class Node:
         return bool(self.sockets.flow_outputs) and not self.sockets.flow_inputs
 
     @property
+    def links(self) -> list[Link]:
+        """The sockets that it reads values from."""
+        return [source for source in self.inputs.values() if type(source) is Link]
+
+    @property
     def sources(self) -> list[int]:
-        """The nodes that it reads values from."""
-        return [source.node for source in self.inputs.values() if isinstance(source, Link)]
+        return [link.node for link in self.links]
 
 
 class Schedule(NamedTuple):

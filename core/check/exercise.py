@@ -80,7 +80,7 @@ def _frames(player: Player, chance: Random, activated: set[int]) -> Iterator[int
                 player.hover(node)
                 yield from range(GAP_FRAMES)
             if player.reacts_to_select(node):
-                point = scene.global_matrix(node, slots)[12:15]
+                point = scene.poses.world(node, slots)[12:15]
                 player.select(node, point, slots[scene.camera])
                 yield from range(GAP_FRAMES)
             if player.reacts_to_hover(node):

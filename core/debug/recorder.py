@@ -7,6 +7,7 @@ from itertools import repeat
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from ..runtime.blocks import Member
 from ..runtime.linking import Linking
 from ..runtime.machine import Machine, Step
 from ..runtime.operands import Operand
@@ -50,11 +51,13 @@ class Recorder(Witness):
         """By node: what its step returns when it fails."""
         self._arounds: list[Around | None] = [None] * nodes
         self._armed: Sequence[Around | None] = ()
+        self._is_armed = False
 
     def arm(self, arounds: Sequence[Around | None]) -> None:
         """Choose, by node, what runs its activations."""
         if arounds is not self._armed:
             self._arounds[:] = self._armed = arounds
+            self._is_armed = any(arounds)
 
     def slots_written_by(self, node: int) -> list[int]:
         """If it ran now."""
@@ -82,6 +85,18 @@ class Recorder(Witness):
             return step()
 
         return caused
+
+    def allows(self, block: Sequence[Member]) -> bool:
+        return not (self._is_armed and any(self._arounds[member.node] for member in block))
+
+    def ran(self, block: Sequence[Member], times: int) -> None:
+        (hits, written, _), frame = self.tally, self.machine.state.frame
+        for node, socket, _, slots, _ in block:
+            hits[node] += times
+            if not socket:
+                self.cause = node
+            for slot in slots:
+                written[slot] = node, self.cause, frame
 
     def failure(self, n: Linking, step: Step) -> Step:
         # A step of its own, since `out` may lead to the same node as `err`.

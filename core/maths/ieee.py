@@ -77,7 +77,7 @@ def maximum(a: float, b: float) -> float:
 
 
 def saturate(a: float) -> float:
-    return minimum(maximum(a, 0.0), 1.0)
+    return 0.0 if a <= 0.0 else 1.0 if a > 1.0 else a
 
 
 def mix(a: float, b: float, c: float) -> float:

@@ -1,10 +1,11 @@
 """Square matrices of size 2, 3 and 4, as flat column-major tuples."""
 
 from math import hypot, inf, isfinite, isqrt
+from operator import itemgetter
 
 from ..values import Vector
 from . import quaternion
-from .vector import cross, dot, scale
+from .vector import cross, dot
 
 IDENTITY = tuple(float(i % 5 == 0) for i in range(16))
 
@@ -28,11 +29,37 @@ def transform(a: Vector, m: Vector) -> Vector:
 
 
 def multiply(a: Vector, b: Vector) -> Vector:
-    size = isqrt(len(a))
-    product: Vector = ()
-    for start in range(0, len(b), size):
-        product += transform(b[start : start + size], a)
-    return product
+    if len(a) < 16:
+        size = isqrt(len(a))
+        return tuple([x for i in range(0, len(b), size) for x in transform(b[i : i + size], a)])
+    a0, a1, a2, a3, b0, b1, b2, b3, c0, c1, c2, c3, d0, d1, d2, d3 = a
+    e, f, g, h, i, j, k, m, n, o, p, q, r, s, t, u = b
+    return (
+        a0 * e + b0 * f + c0 * g + d0 * h, a1 * e + b1 * f + c1 * g + d1 * h,
+        a2 * e + b2 * f + c2 * g + d2 * h, a3 * e + b3 * f + c3 * g + d3 * h,
+        a0 * i + b0 * j + c0 * k + d0 * m, a1 * i + b1 * j + c1 * k + d1 * m,
+        a2 * i + b2 * j + c2 * k + d2 * m, a3 * i + b3 * j + c3 * k + d3 * m,
+        a0 * n + b0 * o + c0 * p + d0 * q, a1 * n + b1 * o + c1 * p + d1 * q,
+        a2 * n + b2 * o + c2 * p + d2 * q, a3 * n + b3 * o + c3 * p + d3 * q,
+        a0 * r + b0 * s + c0 * t + d0 * u, a1 * r + b1 * s + c1 * t + d1 * u,
+        a2 * r + b2 * s + c2 * t + d2 * u, a3 * r + b3 * s + c3 * t + d3 * u,
+    )  # fmt: skip
+
+
+def attach(parent: Vector, child: Vector) -> Vector:
+    """The product of two affine matrices. It has no -0, so equal factors give the same bits."""
+    a0, a1, a2, _, b0, b1, b2, _, c0, c1, c2, _, d0, d1, d2, _ = parent
+    e, f, g, _, i, j, k, _, n, o, p, _, r, s, t, _ = child
+    return (
+        a0 * e + b0 * f + c0 * g + 0.0, a1 * e + b1 * f + c1 * g + 0.0,
+        a2 * e + b2 * f + c2 * g + 0.0, 0.0,
+        a0 * i + b0 * j + c0 * k + 0.0, a1 * i + b1 * j + c1 * k + 0.0,
+        a2 * i + b2 * j + c2 * k + 0.0, 0.0,
+        a0 * n + b0 * o + c0 * p + 0.0, a1 * n + b1 * o + c1 * p + 0.0,
+        a2 * n + b2 * o + c2 * p + 0.0, 0.0,
+        a0 * r + b0 * s + c0 * t + d0 + 0.0, a1 * r + b1 * s + c1 * t + d1 + 0.0,
+        a2 * r + b2 * s + c2 * t + d2 + 0.0, 1.0,
+    )  # fmt: skip
 
 
 def _adjugate(m: Vector) -> Vector:
@@ -77,24 +104,31 @@ def inverse(a: Vector) -> tuple[Vector, bool]:
     return (0.0,) * len(a), False
 
 
-def compose(translation: Vector, rotation: Vector, scaling: Vector) -> Vector:
+def compose(position: Vector, rotation: Vector, scaling: Vector) -> Vector:
     x, y, z, w = rotation
     sx, sy, sz = scaling
+    tx, ty, tz = position
+    xx, yy, zz, xy, xz, yz = x * x, y * y, z * z, x * y, x * z, y * z
+    xw, yw, zw, ux, uy, uz = x * w, y * w, z * w, sx * 2.0, sy * 2.0, sz * 2.0
     return (
-        sx * (1 - 2 * (y * y + z * z)), sx * 2 * (x * y + z * w), sx * 2 * (x * z - y * w), 0.0,
-        sy * 2 * (x * y - z * w), sy * (1 - 2 * (x * x + z * z)), sy * 2 * (y * z + x * w), 0.0,
-        sz * 2 * (x * z + y * w), sz * 2 * (y * z - x * w), sz * (1 - 2 * (x * x + y * y)), 0.0,
-        *translation, 1.0,
+        sx * (1.0 - 2.0 * (yy + zz)), ux * (xy + zw), ux * (xz - yw), 0.0,
+        uy * (xy - zw), sy * (1.0 - 2.0 * (xx + zz)), uy * (yz + xw), 0.0,
+        uz * (xz + yw), uz * (yz - xw), sz * (1.0 - 2.0 * (xx + yy)), 0.0,
+        tx, ty, tz, 1.0,
     )  # fmt: skip
+
+
+translation = itemgetter(12, 13, 14)
 
 
 def decompose(a: Vector) -> tuple[Vector, Vector, Vector]:
     """Translation, rotation and scale. A mirror image gets a negative X scale."""
-    columns = a[0:3], a[4:7], a[8:11]
-    sx, sy, sz = lengths = tuple(hypot(*column) for column in columns)
-    if not all(0 < length < inf for length in lengths):
-        return a[12:15], quaternion.IDENTITY, lengths
-    x, y, z = (tuple(c / n for c in column) for column, n in zip(columns, lengths, strict=True))
-    if dot(x, cross(y, z)) < 0:
-        sx, x = -sx, scale(x, -1.0)
-    return a[12:15], quaternion.from_axes(x, y, z), (sx, sy, sz)
+    x0, x1, x2, _, y0, y1, y2, _, z0, z1, z2, _, _, _, _, _ = a
+    sx, sy, sz = hypot(x0, x1, x2), hypot(y0, y1, y2), hypot(z0, z1, z2)
+    if not (0.0 < sx < inf and 0.0 < sy < inf and 0.0 < sz < inf):
+        return translation(a), quaternion.IDENTITY, (sx, sy, sz)
+    y, z = (y0 / sy, y1 / sy, y2 / sy), (z0 / sz, z1 / sz, z2 / sz)
+    c0, c1, c2 = cross(y, z)
+    if x0 / sx * c0 + x1 / sx * c1 + x2 / sx * c2 < 0.0:
+        sx = -sx
+    return translation(a), quaternion.from_axes((x0 / sx, x1 / sx, x2 / sx), y, z), (sx, sy, sz)

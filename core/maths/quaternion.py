@@ -1,7 +1,9 @@
 """Quaternions, in XYZW order."""
 
+import math
+
 from ..values import Vector
-from .ieee import acos, cos, divide, sin, sqrt
+from .ieee import cos, divide, sin, sqrt
 from .vector import normalize
 
 IDENTITY = (0.0, 0.0, 0.0, 1.0)
@@ -43,15 +45,19 @@ def from_axis_angle(axis: Vector, angle: float) -> Vector:
 def from_axes(x: Vector, y: Vector, z: Vector) -> Vector:
     """The rotation whose matrix has these columns."""
     # Each row is the quaternion times one of its own components; the largest is the most exact.
-    rows = (
-        (1.0 + x[0] - y[1] - z[2], x[1] + y[0], x[2] + z[0], y[2] - z[1]),
-        (x[1] + y[0], 1.0 - x[0] + y[1] - z[2], y[2] + z[1], z[0] - x[2]),
-        (x[2] + z[0], y[2] + z[1], 1.0 - x[0] - y[1] + z[2], x[1] - y[0]),
-        (y[2] - z[1], z[0] - x[2], x[1] - y[0], 1.0 + x[0] + y[1] + z[2]),
-    )
-    best = 3 if rows[3][3] > 1.0 else max(range(3), key=lambda i: rows[i][i])
-    unit, valid = normalize(rows[best])
-    return unit if valid else tuple(divide(c, sqrt(rows[best][best])) for c in rows[best])
+    (x0, x1, x2), (y0, y1, y2), (z0, z1, z2) = x, y, z
+    best, row = 3, (y2 - z1, z0 - x2, x1 - y0, 1.0 + x0 + y1 + z2)
+    if not row[3] > 1.0:
+        rows = (
+            (1.0 + x0 - y1 - z2, x1 + y0, x2 + z0, y2 - z1),
+            (x1 + y0, 1.0 - x0 + y1 - z2, y2 + z1, z0 - x2),
+            (x2 + z0, y2 + z1, 1.0 - x0 - y1 + z2, x1 - y0),
+        )
+        diagonal = [rows[0][0], rows[1][1], rows[2][2]]
+        best = diagonal.index(max(diagonal))
+        row = rows[best]
+    unit, valid = normalize(row)
+    return unit if valid else tuple(divide(c, sqrt(row[best])) for c in row)
 
 
 def slerp(a: Vector, b: Vector, c: float) -> Vector:
@@ -61,9 +67,9 @@ def slerp(a: Vector, b: Vector, c: float) -> Vector:
     if abs(d) > NEARLY_ONE:
         ka, kb = 1.0 - c, c
     else:
-        angle = acos(abs(d))
-        sine = sin(angle)
+        angle = math.acos(abs(d))
+        sine = math.sin(angle)
         ka, kb = sin(angle * (1.0 - c)) / sine, sin(angle * c) / sine
-    if d < 0:
+    if d < 0.0:
         kb = -kb
     return (ax * ka + bx * kb, ay * ka + by * kb, az * ka + bz * kb, aw * ka + bw * kb)

@@ -9,6 +9,8 @@ from .ieee import cos, sin
 
 
 def dot(a: Vector, b: Vector) -> float:
+    if len(a) == 3:
+        return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
     # Not sum(): since Python 3.12 it compensates for rounding, and results must not vary.
     total: float = reduce(add, map(mul, a, b))
     return total
@@ -23,9 +25,13 @@ def cross(a: Vector, b: Vector) -> Vector:
 def normalize(a: Vector) -> tuple[Vector, bool]:
     """The unit vector and True, or zeros and False where there is no direction."""
     length = hypot(*a)
-    if 0 < length < inf:
-        return tuple([x / length for x in a]), True
-    return (0.0,) * len(a), False
+    if not 0.0 < length < inf:
+        return (0.0,) * len(a), False
+    if len(a) == 3:
+        return (a[0] / length, a[1] / length, a[2] / length), True
+    if len(a) == 4:
+        return (a[0] / length, a[1] / length, a[2] / length, a[3] / length), True
+    return tuple([x / length for x in a]), True
 
 
 def scale(a: Vector, factor: float) -> Vector:
@@ -34,6 +40,8 @@ def scale(a: Vector, factor: float) -> Vector:
 
 def lerp(a: Vector, b: Vector, c: float) -> Vector:
     rest = 1.0 - c
+    if len(a) == 3:
+        return rest * a[0] + c * b[0], rest * a[1] + c * b[1], rest * a[2] + c * b[2]
     return tuple([rest * x + c * y for x, y in zip(a, b, strict=False)])
 
 

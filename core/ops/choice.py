@@ -1,8 +1,10 @@
 """Choosing between values, by a condition or by chance."""
 
+from operator import getitem
+
 from ..graph import Sockets
 from ..runtime.linking import Linking
-from ..runtime.operands import Operand
+from ..runtime.operands import Operand, call, chosen, computed, constant
 from ..values import BOOL, FLOAT, INT
 from . import settings
 from .definition import Setting, Site, value_op
@@ -18,8 +20,8 @@ def _select_sockets(site: Site) -> Sockets:
 @value_op("math/select", _select_sockets)
 def select(n: Linking) -> Operand:
     """a if the condition is true, otherwise b."""
-    condition, a, b = n.input("condition"), n.input("a"), n.input("b")
-    return Operand(lambda: a() if condition() else b())
+    condition, a, b = n.operands()
+    return chosen(call(getitem, [constant((b.stream, a.stream)), condition]), [a, b])
 
 
 def _switch_sockets(site: Site) -> Sockets:
@@ -31,12 +33,12 @@ def _switch_sockets(site: Site) -> Sockets:
 @value_op("math/switch", _switch_sockets, settings=CASES)
 def switch(n: Linking) -> Operand:
     """The input whose case equals the selection."""
-    selection, default = n.input("selection"), n.input("default")
-    choose = {case: n.input(str(case)) for case in n.config["cases"]}.get
-    return Operand(lambda: choose(selection(), default)())
+    selection, *options = n.operands()
+    cases = {case: each.stream for case, each in zip(n.config["cases"], options, strict=False)}
+    return chosen(call(cases.get, [selection, constant(options[-1].stream)]), options)
 
 
 @value_op("math/random", Sockets(outputs={"value": FLOAT}), is_random=True)
 def random(n: Linking) -> Operand:
     """A random number from 0 up to 1, new for each flow activation."""
-    return Operand(n.random())
+    return computed(n.random())

@@ -1,11 +1,13 @@
 """Event handlers, and sending events."""
 
+from itertools import repeat
+
 from .. import limits
 from ..graph import Sockets
 from ..runtime.linking import Linking
-from ..runtime.machine import LAST_HANDLER, LAST_TARGET, Step
-from ..runtime.outbox import SentEvent
-from ..runtime.phases import RECEIVE, START, TICK
+from ..runtime.machine import LAST_HANDLER, LAST_TARGET, RECEIVE, Step, event_reference
+from ..runtime.operands import NO_ARGUMENTS
+from ..runtime.phases import START, TICK
 from ..runtime.picking import HOVER_IN, HOVER_OUT, SELECT
 from ..values import BOOL, FLOAT, FLOAT3, INT, REF
 from . import settings
@@ -46,20 +48,17 @@ def receive(n: Linking) -> None:
 @flow_op("event/send", lambda site: action(_event_types(site), "out"), settings=EVENT)
 def send(n: Linking) -> Step:
     """Sends a custom event, which the graph receives in the next frame."""
-    machine, state, node, index = n.machine, n.state, n.index, n.config["event"]
-    event, getters = machine.graph.events[index], [operand.get for operand in n.operands()]
-    out, queue = n.flow("out"), state.queue
+    machine, queue, node = n.machine, n.state.queue, n.index
+    streams = [operand.stream for operand in n.operands()]
+    values = zip(*streams, strict=False) if streams else NO_ARGUMENTS
+    sent = zip(repeat(n.config["event"]), repeat(node), values)
+    unchecked = n.straight([map(queue.append, sent)], "out")
 
     def step() -> Step | None:
         if len(queue) >= limits.QUEUED_EVENTS:
             what = f"more than {limits.QUEUED_EVENTS:,} custom events are waiting"
             raise machine.exceeded("event-limit", node, what)
-        values = tuple([get() for get in getters])
-        queue.append((index, values))
-        if event.id is not None:
-            named = dict(zip(event.values, values, strict=False))
-            machine.outbox.put(SentEvent(state.frame, node, event.id, named))
-        return out
+        return unchecked()
 
     return step
 
@@ -71,7 +70,7 @@ def stop_propagation(n: Linking) -> Step:
     machine = n.machine
 
     def step() -> Step | None:
-        if machine.event and event() == machine.event:
+        if machine.event and event() == event_reference(machine.event):
             level = LAST_HANDLER if immediate() else LAST_TARGET
             machine.propagation = max(machine.propagation, level)
         return out

@@ -18,21 +18,14 @@ def _in_socket_order(site: Site) -> list[str]:
 @flow_op("flow/sequence", lambda site: action({}, *_in_socket_order(site)))
 def sequence(n: Linking) -> Step:
     """Runs its outputs one after another, in the order of their names."""
-    steps = [step for step in map(n.flow, n.node.sockets.flow_outputs) if step]
-    first, rest, defer = steps[0] if steps else None, steps[:0:-1], n.machine.stack.extend
-
-    def step() -> Step | None:
-        defer(rest)
-        return first
-
-    return step
+    return n.straight((), *n.node.sockets.flow_outputs)
 
 
 @flow_op("flow/branch", action({"condition": BOOL}, "true", "false"))
 def branch(n: Linking) -> Step:
     """Takes one of two paths."""
-    condition, yes, no = n.input("condition"), n.flow("true"), n.flow("false")
-    return lambda: yes if condition() else no
+    condition, yes, no = n.operand("condition").stream, n.flow("true"), n.flow("false")
+    return lambda: yes if next(condition) else no
 
 
 @flow_op(
@@ -70,7 +63,7 @@ def while_loop(n: Linking) -> Step:
 )
 def for_loop(n: Linking) -> Step:
     """Repeats for each index from the start up to, but without, the end."""
-    start, end = n.input("startIndex"), n.input("endIndex")
+    start, end = n.input("startIndex"), n.operand("endIndex").stream
     body, completed = n.flow("loopBody"), n.flow("completed")
     slot, slots, state = n.output("index", n.config["initialIndex"]), n.slots, n.state
     defer = n.machine.stack.append
@@ -78,7 +71,7 @@ def for_loop(n: Linking) -> Step:
     def advance() -> Step | None:
         index = slots[slot] = slots[slot] + 1
         state.epoch += 1
-        if index < end():
+        if index < next(end):
             defer(again)
             return body
         return completed
@@ -87,7 +80,7 @@ def for_loop(n: Linking) -> Step:
         slots[slot] = start() - 1
         return advance()
 
-    again = n.loop(advance)
+    again = n.counting_loop(advance, slot, "endIndex", "loopBody")
     return step
 
 

@@ -1,22 +1,22 @@
 """Defining an operation that is a pure function of its inputs."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ..graph import Sockets
 from ..runtime.linking import Linking
-from ..runtime.operands import Operand, call
-from ..values import INT, WIDTHS, Value
+from ..runtime.operands import Function, Operand, Streamed, call, item, unless_same
+from ..values import INT, WIDTHS, Vector
 from .definition import NodeError, Op, Site, register
-
-Function = Callable[..., Value]
 
 
 class Overload(NamedTuple):
     inputs: Sequence[str]
     outputs: str | Sequence[str]
-    function: Function
+    function: Function | Streamed
     """Returns a tuple if there are several outputs."""
+    first_alone: Function | None = None
+    """A quicker way to the first output, for a node of which no other is read."""
 
 
 def function(
@@ -26,12 +26,14 @@ def function(
     inputs: Sequence[str] = "abcdefghijklmnop",
     outputs: Sequence[str] = ("value",),
     extension: str | None = None,
+    is_costly: bool = False,
 ) -> None:
     names = tuple(inputs[: len(overloads[0].inputs)])
-    variants: dict[tuple[str, ...], tuple[Sockets, Function]] = {}
-    for takes, gives, compute in overloads:
+    variants: dict[tuple[str, ...], tuple[Sockets, Overload]] = {}
+    for overload in overloads:
+        takes, gives = overload[:2]
         results = dict(zip(outputs, [gives] if isinstance(gives, str) else gives, strict=True))
-        variants[tuple(takes)] = Sockets(dict(zip(names, takes, strict=True)), results), compute
+        variants[tuple(takes)] = Sockets(dict(zip(names, takes, strict=True)), results), overload
 
     def sockets(site: Site) -> Sockets:
         given = tuple(map(site.type_of, names))
@@ -40,8 +42,14 @@ def function(
             raise NodeError("input-type", f"takes {accepted}, not {_listed(given)}", "values")
         return variants[given][0]
 
-    def link(n: Linking) -> Operand:
-        return call(variants[tuple(n.node.sockets.inputs.values())][1], n.operands())
+    def link(n: Linking) -> Operand | dict[str, Operand]:
+        _, _, compute, first_alone = variants[tuple(n.node.sockets.inputs.values())][1]
+        operands = n.operands()
+        whole = call(unless_same(compute) if is_costly and callable(compute) else compute, operands)
+        if first_alone is None or any(map(n.is_read, outputs[1:])):
+            return whole
+        others = {name: item(whole, place) for place, name in enumerate(outputs) if place}
+        return {outputs[0]: call(first_alone, operands), **others}
 
     shape = sockets if len(variants) > 1 else variants[tuple(overloads[0].inputs)][0]
     register(Op(name, description, shape, link_values=link, extension=extension))
@@ -63,11 +71,22 @@ def componentwise(
 
 
 def _lift(f: Function, arity: int, width: int) -> Function:
-    if width == 1:
-        return f
-    if (arity, width) == (2, 3):  # Most of what heavy graphs compute.
-        return lambda a, b: (f(a[0], b[0]), f(a[1], b[1]), f(a[2], b[2]))
-    return lambda *operands: tuple(map(f, *operands))
+    """Spelled out for the shapes that heavy graphs are made of."""
+
+    def one_by_3(a: Vector) -> Vector:
+        x, y, z = a
+        return f(x), f(y), f(z)
+
+    def two_by_3(a: Vector, b: Vector) -> Vector:
+        x, y, z = a
+        u, v, w = b
+        return f(x, u), f(y, v), f(z, w)
+
+    def two_by_4(a: Vector, b: Vector) -> Vector:
+        return f(a[0], b[0]), f(a[1], b[1]), f(a[2], b[2]), f(a[3], b[3])
+
+    spelled: dict[object, Function] = {(1, 3): one_by_3, (2, 3): two_by_3, (2, 4): two_by_4}
+    return f if width == 1 else spelled.get((arity, width), lambda *each: tuple(map(f, *each)))
 
 
 def _listed(types: tuple[str, ...]) -> str:

@@ -1,9 +1,12 @@
 """Vectors and matrices."""
 
 import operator
+from functools import partial
+from itertools import starmap
 from math import hypot
 
 from ..maths import matrix, vector
+from ..runtime.operands import ZIP, Streamed
 from ..values import BOOL, FLOAT, FLOAT3, FLOAT4, FLOAT4X4, MATRICES, VECTORS, WIDTHS
 from .functions import Overload, function
 
@@ -20,7 +23,7 @@ function(
     "math/length",
     "How long a vector is.",
     Overload([FLOAT], FLOAT, abs),
-    *(Overload([t], FLOAT, lambda a: hypot(*a)) for t in TUPLES),
+    *(Overload([t], FLOAT, Streamed(partial(starmap, hypot))) for t in TUPLES),
 )
 function(
     "math/normalize",
@@ -56,23 +59,27 @@ function(
     "math/inverse",
     "The matrix that undoes this one.",
     *(Overload([t], [t, BOOL], matrix.inverse) for t in MATRICES),
+    is_costly=True,
     outputs=("value", "isValid"),
 )
 function(
     "math/matMul",
     "The matrix product: b, then a.",
     *(Overload([t, t], t, matrix.multiply) for t in MATRICES),
+    is_costly=True,
 )
 function(
     "math/matCompose",
     "A matrix from translation, rotation and scale.",
     Overload([FLOAT3, FLOAT4, FLOAT3], FLOAT4X4, matrix.compose),
     inputs=TRS,
+    is_costly=True,
 )
 function(
     "math/matDecompose",
     "The translation, rotation and scale of a matrix.",
-    Overload([FLOAT4X4], [FLOAT3, FLOAT4, FLOAT3], matrix.decompose),
+    Overload([FLOAT4X4], [FLOAT3, FLOAT4, FLOAT3], matrix.decompose, matrix.translation),
+    is_costly=True,
     outputs=TRS,
 )
 
@@ -81,11 +88,11 @@ for _type in TUPLES + MATRICES:
     function(
         f"math/combine{_size}",
         f"A {_type} from its components.",
-        Overload(_floats, _type, lambda *components: components),
+        Overload(_floats, _type, ZIP),
     )
     function(
         f"math/extract{_size}",
         f"The components of a {_type}.",
-        Overload([_type], _floats, tuple),
+        Overload([_type], _floats, Streamed(iter)),
         outputs=[str(position) for position in range(len(_floats))],
     )

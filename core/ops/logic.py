@@ -4,8 +4,9 @@ import math
 import operator
 
 from ..maths.ieee import wrap
+from ..runtime.operands import Function
 from ..values import BOOL, FLOAT, INT, MATRICES, REF, VECTORS
-from .functions import Function, Overload, function
+from .functions import Overload, function
 
 BITS = 0xFFFF_FFFF
 

@@ -1,12 +1,13 @@
 """Reading and writing the scene through JSON pointers."""
 
-from functools import lru_cache
+from collections.abc import Callable, Hashable
+from operator import attrgetter, getitem
 
 from ..diagnostics import quote
 from ..graph import Sockets
 from ..runtime.linking import Linking
-from ..runtime.machine import Step
-from ..runtime.operands import Operand, call, constant, stored
+from ..runtime.machine import Machine, Step
+from ..runtime.operands import PYTHON_CALL, ZIP, Operand, call, computed, constant, stored
 from ..scene.model import Derived, Stored
 from ..template import Template
 from ..values import BOOL, Value, default
@@ -14,6 +15,7 @@ from . import settings
 from .definition import NodeError, Setting, Site, action, flow_op, value_op
 from .writing import interpolation_sockets, interpolator, setter
 
+Found = Stored | Derived | None
 POINTER = {"pointer": Setting(settings.template), "type": Setting(settings.value_type)}
 
 
@@ -26,21 +28,67 @@ def _parameters(site: Site, *reserved: str) -> dict[str, str]:
     return parameters
 
 
-def _locate(n: Linking, for_writing: bool) -> Operand:
-    """The property that the node's pointer names just now, or None."""
+class _Table(dict[Hashable, Value]):
+    """Finds what a template's arguments stand for only once, within a bound on memory."""
+
+    def __init__(self, find: Callable[[Value], Value], size: int) -> None:
+        self._find, self._size = find, size
+
+    def __missing__(self, key: Hashable) -> Value:
+        if len(self) > self._size:
+            self.clear()
+        found = self[key] = self._find(key)
+        return found
+
+
+def _look_up(n: Linking, use: Callable[[Machine, str, Found], Value]) -> Operand:
+    """What `use` makes of the property that the node's pointer names just now."""
     template: Template = n.config["pointer"]
-    type_, scene = n.config["type"], n.machine.scene
-
-    def find(*arguments: Value) -> Stored | Derived | None:
-        pointer = template.fill(arguments)
-        found = None if pointer is None else scene.find(pointer, type_)
-        return None if for_writing and not (isinstance(found, Stored) and found.mutable) else found
-
+    type_, machine = n.config["type"], n.machine
     arguments = [n.operand(name) for name, _ in template.parameters]
-    if all(argument.is_constant for argument in arguments):
-        return call(find, arguments)
-    cached = lru_cache(maxsize=len(scene.stored) + 1024)(find)
-    return call(n.shared().setdefault((template, type_, for_writing), cached), arguments)
+    is_single = len(arguments) == 1
+
+    def find(key: Value) -> Value:
+        pointer = template.fill([key] if is_single else key)
+        return use(machine, type_, None if pointer is None else machine.scene.find(pointer, type_))
+
+    if all(each.is_constant for each in arguments):
+        key = [each.get() for each in arguments]
+        return constant(find(key[0] if is_single else key))
+    table = _Table(find, len(machine.scene.stored) + 1024)
+    table = n.shared().setdefault((template, type_, use), table)
+    return call(getitem, [constant(table), arguments[0] if is_single else call(ZIP, arguments)])
+
+
+def _writable(_machine: Machine, _type: str, found: Found) -> Stored | None:
+    return found if isinstance(found, Stored) and found.mutable else None
+
+
+def _value(machine: Machine, type_: str, found: Found) -> Operand:
+    state, fallback = machine.state, default(type_)
+    if found is None:
+        return constant(fallback)
+    if isinstance(found, Stored):
+        return stored(state.slots, found.slot)
+    if found.is_fixed:
+        return constant(found.read(state))
+    read = found.read
+    return computed(lambda: read(state) or fallback)
+
+
+def _validity(machine: Machine, _type: str, found: Found) -> Operand:
+    if isinstance(found, Derived) and found.may_vanish:
+        return computed(lambda: found.read(machine.state) is not None)
+    return constant(found is not None)
+
+
+def _read(operands: Operand) -> Operand:
+    if operands.is_constant:
+        found: Operand = operands.get()
+        return found
+    return Operand(
+        map(next, map(attrgetter("stream"), operands.stream)), operands.cost + PYTHON_CALL
+    )
 
 
 def _get_sockets(site: Site) -> Sockets:
@@ -50,23 +98,7 @@ def _get_sockets(site: Site) -> Sockets:
 @value_op("pointer/get", _get_sockets, settings=POINTER)
 def get_pointer(n: Linking) -> dict[str, Operand]:
     """The value of a scene property."""
-    target, state, slots = _locate(n, for_writing=False), n.state, n.slots
-    locate, fallback = target.get, default(n.config["type"])
-    if target.is_constant and isinstance(locate(), Stored):
-        return {"value": stored(slots, locate().slot), "isValid": constant(True)}
-
-    def value() -> Value:
-        found = locate()
-        if found.__class__ is Stored:
-            return slots[found.slot]
-        result = found and found.read(state)
-        return fallback if result is None else result
-
-    def is_valid() -> bool:
-        found = locate()
-        return isinstance(found, Stored) or (found and found.read(state)) is not None
-
-    return {"value": Operand(value), "isValid": Operand(is_valid)}
+    return {"value": _read(_look_up(n, _value)), "isValid": _read(_look_up(n, _validity))}
 
 
 def _set_sockets(site: Site) -> Sockets:
@@ -76,7 +108,7 @@ def _set_sockets(site: Site) -> Sockets:
 @flow_op("pointer/set", _set_sockets, settings=POINTER)
 def set_pointer(n: Linking) -> Step:
     """Sets a scene property."""
-    return setter(n, _locate(n, for_writing=True), n.input("value"))
+    return setter(n, _look_up(n, _writable), n.operand("value").stream)
 
 
 def _interpolate_sockets(site: Site) -> Sockets:
@@ -87,4 +119,4 @@ def _interpolate_sockets(site: Site) -> Sockets:
 @flow_op("pointer/interpolate", _interpolate_sockets, settings=POINTER)
 def interpolate_pointer(n: Linking) -> Step:
     """Eases a scene property to a value over time."""
-    return interpolator(n, _locate(n, for_writing=True))
+    return interpolator(n, _look_up(n, _writable))

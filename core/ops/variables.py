@@ -1,14 +1,17 @@
 """Reading and writing the graph's variables."""
 
+from itertools import repeat
+from operator import setitem
+
 from ..graph import Sockets
 from ..runtime.linking import Linking
 from ..runtime.machine import Step
-from ..runtime.operands import Operand, constant, stored
+from ..runtime.operands import Operand, Stream, constant, stored
 from ..scene.model import Stored
-from ..values import FLOAT4
+from ..values import FLOAT4, Value
 from . import settings
 from .definition import NodeError, Setting, Site, action, flow_op, value_op
-from .writing import interpolation_sockets, interpolator, setter
+from .writing import assignments, interpolation_sockets, interpolator
 
 VARIABLE = {"variable": Setting(settings.variable)}
 
@@ -35,18 +38,14 @@ def _set_sockets(site: Site) -> Sockets:
 @flow_op("variable/set", _set_sockets, settings={"variables": Setting(settings.variables)})
 def set_variables(n: Linking) -> Step:
     """Sets one or more variables at once."""
-    indices, getters = n.config["variables"], [operand.get for operand in n.operands()]
-    if len(indices) == 1:
-        return setter(n, _target(n, indices[0]), getters[0])
-    first, out, write = n.machine.first_variable, n.flow("out"), n.state.write
-    n.targets += [_target(n, index) for index in indices]
-
-    def step() -> Step | None:
-        for index, value in zip(indices, [get() for get in getters], strict=True):
-            write(first + index, value)
-        return out
-
-    return step
+    values, effects = [operand.stream for operand in n.operands()], list[Stream]()
+    if len(values) > 1:  # All are read before any is written.
+        held: list[Value] = []
+        effects.append(map(setitem, repeat(held), repeat(slice(None)), zip(*values, strict=False)))
+        values = [stored(held, place).stream for place in range(len(values))]
+    for index, value in zip(n.config["variables"], values, strict=True):
+        effects += assignments(n, _target(n, index), value)
+    return n.straight(effects, "out")
 
 
 def _interpolate_sockets(site: Site) -> Sockets:

@@ -1,29 +1,50 @@
 """Setting and interpolating a slot, which variables and pointers do alike."""
 
 from collections.abc import Mapping
+from itertools import repeat
 from math import inf, isfinite
+from operator import setitem
 
-from ..graph import Sockets
+from ..graph import Graph, Sockets
 from ..runtime.linking import Linking
 from ..runtime.machine import Step
-from ..runtime.operands import Getter, Operand
+from ..runtime.operands import Operand, Stream
 from ..runtime.state import Interpolation
 from ..values import BOOL, FLOAT, FLOAT2, INT
 from .definition import NodeError, action
 
 
-def setter(n: Linking, target: Operand, value: Getter) -> Step:
+def assignments(n: Linking, target: Operand, value: Stream) -> list[Stream]:
+    """The effects of `State.write`, for a constant target."""
+    n.targets.append(target)
+    slot, shared = target.get().slot, n.shared()
+    effects: list[Stream] = [map(setitem, repeat(n.slots), repeat(slot), value)]
+    if _eased not in shared:
+        shared[_eased] = _eased(n.machine.graph)
+    if max(slot - n.machine.first_variable, -1) in shared[_eased]:
+        effects.append(map(n.state.interpolations.pop, repeat(slot), repeat(None)))
+    return effects
+
+
+def _eased(graph: Graph) -> set[int]:
+    """The variables that a node interpolates, and -1 if any does a pointer."""
+    nodes = graph.using("variable/interpolate", "pointer/interpolate")
+    return {node.config.get("variable", -1) for node in nodes}
+
+
+def setter(n: Linking, target: Operand, value: Stream) -> Step:
     """`target` gives a `Stored`, or None for the `err` flow."""
-    out, state, slots = n.flow("out"), n.state, n.slots
-    err = None if target.is_constant and target.get() else n.error_flow()
-    locate, interpolations = target.get, state.interpolations
+    if target.is_constant and target.get():
+        return n.straight(assignments(n, target, value), "out")
+    out, err, state, slots = n.flow("out"), n.error_flow(), n.state, n.slots
+    targets, interpolations = target.stream, state.interpolations
     n.targets.append(target)
 
     def step() -> Step | None:
-        found = locate()
+        found = next(targets)
         if found is None:
             return err
-        slots[found.slot] = value()  # State.write, spelled out for the busiest step of all.
+        slots[found.slot] = next(value)  # State.write, spelled out for speed.
         state.epoch += 1
         if interpolations:
             interpolations.pop(found.slot, None)
@@ -53,7 +74,7 @@ def interpolator(n: Linking, target: Operand) -> Step:
         type_, slot, _, is_rotation = found
         state.interpolations.pop(slot, None)
         state.interpolations[slot] = Interpolation(
-            state.time, seconds, state.slots[slot], value(), p1, p2, type_, is_rotation, node
+            state.time, seconds, state.slots[slot], value(), p1, p2, type_, is_rotation, slot, node
         )
         return out
 

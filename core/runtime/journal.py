@@ -4,8 +4,7 @@ from bisect import insort
 from typing import Any, NamedTuple
 
 from . import picking
-from .machine import Machine
-from .phases import RECEIVE
+from .machine import RECEIVE, Machine
 from .state import Edit
 
 

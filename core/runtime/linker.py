@@ -1,17 +1,19 @@
 """Turns a graph into closures, once."""
 
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 
-from ..graph import Link, Node
+from ..graph import Link
 from ..ops import REGISTRY
 from ..values import Value, default
+from .blocks import Block, fuse
 from .linking import Linking
 from .machine import Machine, Step
-from .operands import Operand, Stage, constant, item, remembered, stored
+from .operands import PYTHON_CALL, Operand, Stage, computed, constant, item, remembered, stored
 
 DEEP = 40
 """Value chains up to this long are computed by nested calls, and longer ones by stages."""
+WORTH_REMEMBERING = PYTHON_CALL
 
 
 class Linker:
@@ -20,46 +22,65 @@ class Linker:
         self.outputs: dict[Link, Operand] = {}
         self.first_output: dict[int, int] = {}
         self.shared: dict[Hashable, Value] = {}
-        self._nodes = machine.graph.nodes
-        self._entries: dict[Link, Step] = {}
-        self._reads = Counter(link for node in self._nodes for link in _links(node))
-        ops = ((i, REGISTRY[node.op]) for i, node in enumerate(self._nodes) if node.supported)
-        self.random_ranks = {i: rank for rank, i in enumerate(i for i, op in ops if op.is_random)}
-        self._heights = [0] * len(self._nodes)
-        self._random: set[int] = set()
+        self.singles: dict[Link, Step] = {}
+        """By input flow: the step of that activation alone."""
+        self.blocks: dict[Link, Block] = {}
+        self.random: set[int] = set()
+        """The value nodes that depend on a random number."""
+        self.remembering: set[int] = set()
+        """Those that depend on a remembered value."""
+        self._nodes = nodes = machine.graph.nodes
+        self._fused: dict[Link, Step] = {}
+        self._reads = Counter([each for node in nodes for each in node.links])
+        self._ops = [REGISTRY[node.op] if node.supported else None for node in nodes]
+        randoms = [index for index, op in enumerate(self._ops) if op and op.is_random]
+        self.random_ranks = {index: rank for rank, index in enumerate(randoms)}
+        self._heights = [0] * len(nodes)
         self._stages: dict[int, list[Stage]] = {}
 
     def link(self) -> None:
         for index in self.machine.graph.order:
             self._link_outputs(index)
-        # Last to first, because flows mostly point forwards and so find their step ready.
-        for index in reversed(range(len(self._nodes))):
-            node = self._nodes[index]
-            if node.supported and (link_flows := REGISTRY[node.op].link_flows):
+        for index in self._flow_order():
+            if (op := self._ops[index]) and op.link_flows:
                 n = Linking(self, index)
-                steps = link_flows(n) or {}
+                steps = op.link_flows(n) or {}
                 for socket, step in (steps if isinstance(steps, dict) else {"in": steps}).items():
-                    self._entries[Link(index, socket)] = n.adopt(step, socket)
+                    self.singles[Link(index, socket)] = n.adopt(step, socket)
         for handlers in self.machine.handlers.values():
-            handlers.reverse()
+            handlers.sort()
 
-    def entry(self, link: Link) -> Step | None:
-        """The step behind an input flow socket, or None if there is no such socket."""
-        if link.socket not in self._nodes[link.node].sockets.flow_inputs:
-            return None
-        entries = self._entries
-        if link in entries:
-            return entries[link]
+    def is_read(self, link: Link) -> bool:
+        return link in self._reads
 
-        def late() -> Step | None:
-            return entries[link]()
+    def is_entry(self, link: Link) -> bool:
+        return link.socket in self._nodes[link.node].sockets.flow_inputs
 
-        self.machine.owners[late] = link.node
-        return late
+    def entry(self, link: Link) -> Step:
+        """The step behind an input flow socket."""
+        block = self.blocks.get(link)
+        if block is None or len(block.members) == 1:
+            return self.singles[link]
+        if link not in self._fused:
+            step = self._fused[link] = fuse(self.machine, block, self.singles[link])
+            self.machine.owners[step] = link.node
+        return self._fused[link]
+
+    def _flow_order(self) -> Iterator[int]:
+        """Each node with flows, after all that they lead to. Readers refuse a loop of flows."""
+        nodes, seen = self._nodes, set()
+        pending = [index for index, node in enumerate(nodes) if node.has_flows]
+        while pending:
+            index = pending.pop()
+            if index < 0:
+                yield ~index
+            elif index not in seen:
+                seen.add(index)
+                pending.append(~index)
+                pending += [link.node for link in nodes[index].flows.values()]
 
     def _link_outputs(self, index: int) -> None:
-        node, slots = self._nodes[index], self.machine.state.slots
-        op = REGISTRY[node.op] if node.supported else None
+        node, op, slots = self._nodes[index], self._ops[index], self.machine.state.slots
         if op and op.link_values:
             self._inherit(index, op.is_random)
             self._publish(index, op.link_values(Linking(self, index)))
@@ -69,40 +90,45 @@ class Linker:
             operand = stored(slots, len(slots)) if op else constant(default(type_))
             self.outputs[Link(index, socket)] = operand
             slots.append(default(type_))
+        if op and node.is_handler:
+            Linking(self, index).link_event()
 
     def _inherit(self, index: int, is_random: bool) -> None:
-        sources = self._nodes[index].sources
-        self._heights[index] = 1 + max([self._heights[source] for source in sources], default=0)
-        if is_random or not self._random.isdisjoint(sources):
-            self._random.add(index)
+        heights, height = self._heights, 0
+        for source, _ in self._nodes[index].links:
+            height = max(height, heights[source])
+            is_random = is_random or source in self.random
+            if source in self.remembering:
+                self.remembering.add(index)
+        heights[index] = height + 1
+        if is_random:
+            self.random.add(index)
 
     def _publish(self, index: int, linked: Operand | dict[str, Operand]) -> None:
         """Make a value node's outputs available: one operand each, or one for them all."""
-        links = [Link(index, socket) for socket in self._nodes[index].sockets.outputs]
+        links, reads = [Link(index, s) for s in self._nodes[index].sockets.outputs], self._reads
         if isinstance(linked, dict):
             for link in links:
-                self.outputs[link] = self._share(index, linked[link.socket], self._reads[link])
-            return
-        whole = self._share(index, linked, sum(self._reads[link] for link in links))
-        for position, link in enumerate(links):
-            self.outputs[link] = item(whole, position) if len(links) > 1 else whole
+                self.outputs[link] = self._share(index, linked[link.socket], reads.get(link, 0))
+        elif len(links) == 1:
+            self.outputs[links[0]] = self._share(index, linked, reads.get(links[0], 0))
+        else:
+            whole = self._share(index, linked, sum([reads.get(link, 0) for link in links]))
+            for position, link in enumerate(links):
+                self.outputs[link] = item(whole, position)
 
     def _share(self, index: int, operand: Operand, readers: int) -> Operand:
-        if operand.is_constant or not readers:
+        is_deep, state = self._heights[index] > DEEP, self.machine.state
+        is_costly = readers > 1 and operand.cost >= WORTH_REMEMBERING
+        if operand.is_constant or not (is_costly or (is_deep and readers)):
             return operand
-        state = self.machine.state
-        if self._heights[index] > DEEP:
+        self.remembering.add(index)
+        if is_deep:
             sources = self._nodes[index].sources
             needs = [stage for source in sources for stage in self._stages.get(source, ())]
             stage = Stage(operand.get, state, needs)
             self._stages.setdefault(index, []).append(stage)
-            return Operand(stage.get)
-        if readers == 1 or operand.is_cheap:
-            return operand
-        if index in self._random:
-            return Operand(Stage(operand.get, state, ()).get)
-        return Operand(remembered(operand.get, state))
-
-
-def _links(node: Node) -> list[Link]:
-    return [source for source in node.inputs.values() if isinstance(source, Link)]
+            return computed(stage.get)
+        if index in self.random:
+            return computed(Stage(operand.get, state, ()).get)
+        return remembered(operand.stream, state)

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING
 
-from ..graph import Constant
+from ..graph import Constant, Link
 from ..maths.chance import draw
 from ..values import Value
-from .machine import Handler, Step
-from .operands import Getter, Operand, constant
+from . import blocks
+from .blocks import Block, Member
+from .machine import Handler, Step, event_reference
+from .operands import Getter, Operand, Stream, call, constant
 
 if TYPE_CHECKING:
     from .linker import Linker
@@ -43,7 +45,43 @@ class Linking:
 
     def flow(self, socket: str) -> Step | None:
         link = self.node.flows.get(socket)
-        return self._linker.entry(link) if link else None
+        return self._linker.entry(link) if link and self._linker.is_entry(link) else None
+
+    def is_read(self, socket: str) -> bool:
+        return self._linker.is_read(Link(self.index, socket))
+
+    def straight(self, effects: Sequence[Stream], *flows: str, socket: str = "in") -> Step:
+        """The step of a node that always advances some effects, and then runs flows in order.
+
+        It may become part of a block, which then takes the place of the step.
+        """
+        linker, state = self._linker, self.state
+        links = [link for link in map(self.node.flows.get, flows) if link and linker.is_entry(link)]
+        member = self._member(socket, effects, [target.get().slot for target in self.targets])
+        parts = [block for block in map(linker.blocks.get, links) if block]
+        is_closed = len(parts) == len(links) and not any(part.following for part in parts[:-1])
+        if member and is_closed and sum(len(part.members) for part in parts) < blocks.LONGEST:
+            steps = [linker.singles[link] for link in links]
+            members = (member, *(each for part in parts for each in part.members))
+            following = parts[-1].following if parts else None
+            linker.blocks[Link(self.index, socket)] = Block(members, following)
+        else:
+            steps = list(map(linker.entry, links))
+            if member and len(steps) == 1:
+                linker.blocks[Link(self.index, socket)] = Block((member,), steps[0])
+        first, rest, defer = steps[0] if steps else None, steps[:0:-1], self.machine.stack.extend
+        if not effects:
+            return (lambda: defer(rest) or first) if rest else lambda: first
+        effect = blocks.together(tuple(effects))
+
+        def step() -> Step | None:
+            next(effect)
+            state.epoch += 1
+            if rest:
+                defer(rest)
+            return first
+
+        return step
 
     def output(self, socket: str, initial: Value) -> int:
         """The slot of a flow node's output value. Whoever writes it raises `state.epoch`."""
@@ -89,18 +127,52 @@ class Linking:
         self.machine.loops.add(step)
         return step
 
+    def counting_loop(self, step: Step, slot: int, end: str, body: str) -> Step:
+        """The same, for a step that counts a slot up and runs a flow while that is below an end."""
+        single, member = self.loop(step), self._member("in", (), ())
+        link = self.node.flows.get(body)
+        block = self._linker.blocks.get(link) if link else None
+        if member is None or block is None or block.following:
+            return single
+        members = (member, *block.members)
+        fused = blocks.fuse_count(self.machine, members, slot, self.operand(end), single)
+        self.machine.loops.add(fused)
+        return self._own(fused)
+
     def completes_later(self) -> None:
         """Declare that pending work which names this node ends in its `done` flow."""
         step, witness = self.flow("done"), self.machine.witness
         observed = self._own(witness.completion(self, step)) if step and witness else step
         self.machine.completions[self.index] = observed
 
+    def link_event(self) -> None:
+        """A handler's last slot holds its event's number, and is spelled out only when read."""
+        link, outputs = Link(self.index, "event"), self._linker.outputs
+        self.output("event", 0)
+        outputs[link] = call(event_reference, [outputs[link]])
+
     def listen(self, target: Hashable) -> None:
         """Make the node a handler: events for the target set its outputs and fire `out`."""
-        first, out = self._linker.first_output[self.index], self.flow("out")
-        outputs = slice(first, first + len(self.node.sockets.outputs))
-        step = self.adopt(lambda: out, "")
-        self.machine.handlers.setdefault(target, []).append(Handler(outputs, step))
+        linker, machine, link = self._linker, self.machine, Link(self.index, "")
+        first = linker.first_output[self.index]
+        last = first + len(self.node.sockets.outputs) - 1
+        linker.singles[link] = self.adopt(self.straight((), "out", socket=""), "")
+        block, effects, size = linker.blocks.get(link), None, 0
+        if block and not (block.following or machine.witness):
+            effects = blocks.together(blocks.effects_of(machine, block.members, False))
+            size = len(block.members)
+        handler = Handler(self.index, slice(first, last), last, linker.entry(link), effects, size)
+        machine.handlers.setdefault(target, []).append(handler)
+
+    def _member(
+        self, socket: str, effects: Sequence[Stream], slots: Sequence[int]
+    ) -> Member | None:
+        """None if the node reads a random number, which depends on the count of activations."""
+        linker, sources = self._linker, self.node.sources
+        if not linker.random.isdisjoint(sources):
+            return None
+        remembers = not linker.remembering.isdisjoint(sources)
+        return Member(self.index, socket, tuple(effects), tuple(slots), remembers)
 
     def _own(self, step: Step) -> Step:
         self.machine.owners.setdefault(step, self.index)

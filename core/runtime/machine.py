@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cached_property
 from time import thread_time
 from typing import NamedTuple, TypeAlias
 
@@ -11,6 +12,8 @@ from ..diagnostics import Diagnostic
 from ..graph import Graph
 from ..scene.model import EVENTS, SceneModel
 from ..values import NULL, Value
+from .easing import Easer
+from .operands import Stream
 from .outbox import Outbox
 from .state import State
 from .witness import Witness
@@ -19,12 +22,24 @@ Step: TypeAlias = Callable[[], "Step | None"]
 """One activation of one node. It returns the next, so that a chain of any length is a loop."""
 
 PROPAGATING, LAST_TARGET, LAST_HANDLER = range(3)
+RECEIVE = "receive"
 
 
 class Handler(NamedTuple):
+    node: int
     outputs: slice
-    """The slots of the node's output values, of which the event reference is the last."""
+    """The slots of the node's output values."""
+    event: int
+    """The slot of the event's number."""
     step: Step
+    effects: Stream | None
+    """All that it does, if that is one block which nobody watches."""
+    size: int
+    """The activations in that block."""
+
+
+def event_reference(number: int) -> str:
+    return f"{EVENTS}/#{number}" if number else NULL
 
 
 class BudgetError(Exception):
@@ -37,7 +52,8 @@ class Machine:
         self.graph, self.scene, self.witness = graph, scene, witness
         self.first_variable = len(scene.initial)
         self.state = State(seed, [*scene.initial, *(each.initial for each in graph.variables)])
-        self.outbox = Outbox(self.state)
+        self.outbox = Outbox(self.state, graph.events)
+        self.easer = Easer()
         self.stack: list[Step | None] = []
         """What runs when the current chain ends: the rest of a sequence, a loop's next pass."""
         self.handlers: dict[Hashable, list[Handler]] = {}
@@ -47,16 +63,18 @@ class Machine:
         """By node: the frame in which its unlinked `err` flow first fired, and its inputs."""
         self.owners: dict[Step, int] = {}
         self.loops: set[Step] = set()
-        self.event, self.propagation = NULL, PROPAGATING
+        self.event, self.propagation = 0, PROPAGATING
+        """The number of the event that is being dispatched, and how far it may go."""
         self.due_events = 0
         """How many of the queued events were sent before this frame."""
         self.cpu_seconds = limits.CPU_SECONDS_PER_FRAME
         # One activation can evaluate every node, so a larger asset looks at the clock more often.
-        self._audit_every = min(128, 1 + 500_000 // (1 + len(graph.nodes) + len(scene.nodes)))
+        self._audit_every = min(1024, 1 + 500_000 // (1 + len(graph.nodes) + len(scene.nodes)))
         self.open_budget()
 
     def open_budget(self) -> None:
         self.stack.clear()
+        self.outbox.seen = len(self.state.queue)
         self._last_step = self.state.step + limits.ACTIVATIONS_PER_FRAME
         self._deadline: float | None = None
         self._plan_audit()
@@ -69,7 +87,9 @@ class Machine:
         state.epoch += 1
         self.stack.append(None)
         while True:
-            for state.step in range(state.step + 1, self._next_audit + 1):  # noqa: B020
+            limit = self.next_audit
+            while (count := state.step) < limit:
+                state.step = count + 1
                 step = step() or pop()
                 if step is None:
                     return
@@ -77,21 +97,43 @@ class Machine:
 
     def dispatch(self, targets: Iterable[Hashable], values: Sequence[Value]) -> None:
         """One occurrence of an event: run the handlers of each target until it is stopped."""
-        state = self.state
-        outputs = None
+        state, slots, number = self.state, self.state.slots, 0
         for target in targets:
-            for handler in self.handlers.get(target, ()):
-                if outputs is None:
-                    state.serial += 1
-                    self.event, self.propagation = f"{EVENTS}/#{state.serial}", PROPAGATING
-                    outputs = (*values, self.event)
-                state.slots[handler.outputs] = outputs
-                self.run(handler.step)
+            for _, outputs, event, step, _, _ in self.handlers.get(target, ()):
+                if not number:
+                    self.event = state.serial = number = state.serial + 1
+                    self.propagation = PROPAGATING
+                slots[outputs], slots[event] = values, number
+                self.run(step)
                 if self.propagation == LAST_HANDLER:
                     break
-            if outputs and self.propagation != PROPAGATING:
+            if number and self.propagation:
                 break
-        self.event, self.propagation = NULL, PROPAGATING
+        self.event, self.propagation = 0, PROPAGATING
+
+    def deliver(self, events: Iterable[tuple[int, int, Sequence[Value]]]) -> None:
+        """Dispatch queued events, by a shorter way where one block is all that handles them."""
+        state, slots, receivers = self.state, self.state.slots, self._sole_receivers
+        for index, _, values in events:
+            outputs, event, effects, size = receivers[index]
+            last = state.step + size
+            if effects and last <= self.next_audit:
+                slots[outputs] = values
+                slots[event] = state.serial = state.serial + 1
+                state.step = last
+                state.epoch += 1
+                next(effects)
+            else:
+                self.dispatch(((RECEIVE, index),), values)
+        state.epoch += 1
+
+    @cached_property
+    def _sole_receivers(self) -> list[tuple[slice, int, Stream | None, int]]:
+        found = (self.handlers.get((RECEIVE, i), ()) for i in range(len(self.graph.events)))
+        return [
+            (*each[0][1:3], *each[0][4:]) if len(each) == 1 else (slice(0), 0, None, 0)
+            for each in found
+        ]
 
     def exceeded(self, code: str, node: int, what: str) -> BudgetError:
         message = f"Stopped in frame {self.state.frame} at {self.graph.describe(node)}: {what}."
@@ -111,9 +153,11 @@ class Machine:
 
     def _plan_audit(self) -> None:
         state = self.state
-        self._next_audit = min(state.step + self._audit_every, self._last_step)
+        # A block does not look at the queue, and an activation adds at most one event to it.
+        room = limits.QUEUED_EVENTS - len(state.queue) or 1
+        self.next_audit = min(state.step + self._audit_every, state.step + room, self._last_step)
         if state.edits:
-            self._next_audit = min(self._next_audit, state.edits[0].step - 1)
+            self.next_audit = min(self.next_audit, state.edits[0].step - 1)
 
     def _audit(self, step: Step) -> None:
         # Counting activations gives the same verdict on every machine. The clock only catches

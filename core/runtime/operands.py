@@ -1,68 +1,118 @@
-"""Linked values: closures that compute a socket's current value."""
+"""Linked values: endless iterators that give a socket's current value.
+
+Nested `map` objects are closures that run without a Python frame, whatever their operands are.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from itertools import repeat
+from collections.abc import Callable, Iterator, Sequence
+from itertools import repeat, starmap
+from operator import getitem
+from types import FunctionType
 from typing import NamedTuple
 
 from ..values import Value
 from .state import State
 
 Getter = Callable[[], Value]
+Stream = Iterator[Value]
+Function = Callable[..., Value]
+
+PYTHON_CALL = 4
+"""What it costs, in calls of a built-in function."""
+NO_ARGUMENTS: Iterator[tuple[()]] = repeat(())
 
 
-class Operand(NamedTuple):
-    get: Getter
-    is_constant: bool = False
-    is_cheap: bool = False
-    """Whether reading it again costs no more than remembering it would."""
+class Operand:
+    __slots__ = ("cost", "is_constant", "stream")
+
+    def __init__(self, stream: Stream, cost: int) -> None:
+        self.stream, self.cost, self.is_constant = stream, cost, not cost
+
+    @property
+    def get(self) -> Getter:
+        return self.stream.__next__
+
+
+class Streamed(NamedTuple):
+    """A pure function that is given as a way to join the streams of its arguments."""
+
+    join: Callable[..., Stream]
+
+
+ZIP = Streamed(zip)
+"""The tuple of its arguments."""
 
 
 def constant(value: Value) -> Operand:
-    return Operand(repeat(value).__next__, is_constant=True, is_cheap=True)
+    return Operand(repeat(value), 0)
 
 
 def stored(slots: list[Value], slot: int) -> Operand:
-    return Operand(lambda: slots[slot], is_cheap=True)
+    return Operand(map(getitem, repeat(slots), repeat(slot)), 1)
 
 
-def call(function: Callable[..., Value], operands: Sequence[Operand]) -> Operand:
+def computed(get: Getter, cost: int = PYTHON_CALL) -> Operand:
+    return Operand(starmap(get, NO_ARGUMENTS), cost)
+
+
+def call(function: Function | Streamed, operands: Sequence[Operand]) -> Operand:
     """A pure function of some operands, computed at once if they are all constant."""
-    getters = [operand.get for operand in operands]
-    if all(operand.is_constant for operand in operands):
-        return constant(function(*[get() for get in getters]))
-    match getters:
-        case [a]:
-            return Operand(lambda: function(a()))
-        case [a, b] if operands[1].is_constant:
-            right = b()
-            return Operand(lambda: function(a(), right))
-        case [a, b]:
-            return Operand(lambda: function(a(), b()))
-        case [a, b, c]:
-            return Operand(lambda: function(a(), b(), c()))
-    return Operand(lambda: function(*[get() for get in getters]))
+    streams, cost = [], 0
+    for operand in operands:
+        streams.append(operand.stream)
+        cost += operand.cost
+    if isinstance(function, Streamed):
+        stream = function.join(*streams)
+    else:
+        stream = map(function, *streams) if streams else starmap(function, NO_ARGUMENTS)
+    if not cost:
+        return constant(next(stream))
+    return Operand(stream, cost + (PYTHON_CALL if type(function) is FunctionType else 1))
 
 
 def item(operand: Operand, index: int) -> Operand:
     """One result of an operation that computes several at once."""
-    get = operand.get
-    return constant(get()[index]) if operand.is_constant else Operand(lambda: get()[index])
+    return call(getitem, [operand, constant(index)])
 
 
-def remembered(get: Getter, state: State) -> Getter:
+def chosen(streams: Operand, options: Sequence[Operand]) -> Operand:
+    """Reads only the stream that an operand gives, which is that of one of the options."""
+    if streams.is_constant:
+        stream = streams.get()
+        return next(option for option in options if option.stream is stream)
+    cost = max(option.cost for option in options)
+    return Operand(map(next, streams.stream), streams.cost + cost + 1)
+
+
+def unless_same(function: Function) -> Function:
+    """A costly function of up to three values, which does not run for the very same again."""
+    first = second = third = result = None
+
+    def recall(a: Value, b: Value = None, c: Value = None) -> Value:
+        nonlocal first, second, third, result
+        if a is not first or b is not second or c is not third:
+            result = (
+                function(a) if b is None else function(a, b) if c is None else function(a, b, c)
+            )
+            first, second, third = a, b, c
+        return result
+
+    return recall
+
+
+def remembered(stream: Stream, state: State) -> Operand:
     """Compute once, until the next write to anything."""
     epoch, value = -1, None
 
     def recall() -> Value:
         nonlocal epoch, value
         if epoch != state.epoch:
-            value = get()
+            value = next(stream)
             epoch = state.epoch
         return value
 
-    return recall
+    return computed(recall, 2)
 
 
 class Stage:

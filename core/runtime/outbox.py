@@ -1,9 +1,12 @@
 """Effects on the world outside the graph. A replay does not repeat them."""
 
 from collections import deque
-from typing import NamedTuple
+from collections.abc import Sequence
+from itertools import repeat, starmap
+from typing import Any, NamedTuple
 
 from .. import limits
+from ..graph import Event
 from ..values import Value, to_text
 from .state import State
 
@@ -33,24 +36,57 @@ Effect = LogLine | SentEvent
 
 
 class Outbox:
-    """Holds the latest effects until the host collects them."""
+    """Holds the latest effects until the host collects them.
 
-    def __init__(self, state: State) -> None:
-        self._state = state
-        self._items: deque[Effect] = deque(maxlen=limits.OUTBOX_ITEMS)
+    Sent events are taken from the graph's queue in bulk, and spelled out only when collected.
+    """
+
+    def __init__(self, state: State, events: Sequence[Event]) -> None:
+        self._state, self._events = state, events
+        self._is_public = [event.id is not None for event in events]
+        self._items: deque[tuple[int, Any]] = deque(maxlen=limits.OUTBOX_ITEMS)
+        """Each with its frame."""
+        self.seen = 0
+        """How much of the queue has been looked at in this turn."""
         self.delivered = 0
         """How many of the run's effects have been put here before."""
         self.dropped = 0
         """How many effects were pushed out before anyone collected them."""
 
-    def put(self, effect: Effect) -> None:
-        self._state.effects += 1
-        if self._state.effects > self.delivered:
-            self.delivered = self._state.effects
-            self.dropped += len(self._items) == limits.OUTBOX_ITEMS
-            self._items.append(effect)
+    def put(self, line: LogLine) -> None:
+        self.catch_up()
+        self._add([line])
+
+    def catch_up(self) -> None:
+        """Take in the events that have been queued."""
+        queue, is_public = self._state.queue, self._is_public
+        if len(queue) > self.seen:
+            self._add([each for each in queue[self.seen :] if is_public[each[0]]])
+            self.seen = len(queue)
+
+    def take_events(self, count: int) -> list[Any]:
+        """Remove the first events from the queue."""
+        queue = self._state.queue
+        taken, queue[:count] = queue[:count], ()
+        self.seen -= count
+        return taken
 
     def drain(self) -> list[Effect]:
-        items = list(self._items)
+        effects = list(starmap(self._spelled_out, self._items))
         self._items.clear()
-        return items
+        return effects
+
+    def _add(self, items: Sequence[object]) -> None:
+        state = self._state
+        state.effects += len(items)
+        if (new := min(state.effects - self.delivered, len(items))) > 0:
+            self.delivered = state.effects
+            self.dropped += max(len(self._items) + new - limits.OUTBOX_ITEMS, 0)
+            self._items.extend(zip(repeat(state.frame), items[-new:]))
+
+    def _spelled_out(self, frame: int, item: Any) -> Effect:
+        if isinstance(item, LogLine):
+            return item
+        index, node, values = item
+        id_, _, names = self._events[index]
+        return SentEvent(frame, node, id_ or "", dict(zip(names, values, strict=True)))

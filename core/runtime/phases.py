@@ -9,7 +9,7 @@ from .machine import Machine
 from .picking import refresh_hovers
 from .state import SLACK, Playback
 
-START, TICK, RECEIVE = "start", "tick", "receive"
+START, TICK = "start", "tick"
 
 
 def start(machine: Machine) -> None:
@@ -22,11 +22,8 @@ def tick(machine: Machine) -> None:
 
 
 def events(machine: Machine) -> None:
-    queue = machine.state.queue
-    due = queue[: machine.due_events]
-    del queue[: machine.due_events]
-    for event, values in due:
-        machine.dispatch([(RECEIVE, event)], values)
+    if machine.due_events:
+        machine.deliver(machine.outbox.take_events(machine.due_events))
 
 
 def delays(machine: Machine) -> None:
@@ -51,10 +48,12 @@ def interpolations(machine: Machine) -> None:
     state.epoch += 1
     if machine.witness:
         machine.witness.easing()
+    if machine.easer.move_all(state):
+        return
     for slot, entry in list(running.items()):
         if running.get(slot) is not entry:
             continue
-        began, duration, first, target, p1, p2, type_, is_rotation, node = entry
+        began, duration, first, target, p1, p2, type_, is_rotation, _, node = entry
         if now - began + SLACK >= duration:
             state.write(slot, target)
             machine.run(machine.completions[node])
@@ -65,6 +64,8 @@ def interpolations(machine: Machine) -> None:
 
 def animations(machine: Machine) -> None:
     state = machine.state
+    if not state.playbacks:
+        return
     for reference, playback in list(state.playbacks.items()):
         if state.playbacks.get(reference) is not playback:
             continue

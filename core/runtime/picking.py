@@ -32,8 +32,10 @@ def hover(machine: Machine, aimed: int | None, controller: int) -> None:
 
 def refresh_hovers(machine: Machine) -> None:
     """A node that stops or starts being hoverable under a resting pointer is left or entered."""
-    for controller, (aimed, _) in list(machine.state.hovers.items()):
-        hover(machine, aimed, controller)
+    scene, state = machine.scene, machine.state
+    for controller, (aimed, hovered) in list(state.hovers.items()) if state.hovers else ():
+        if aimed is not None and scene.allows(HOVERABLE, aimed, state.slots) == (hovered is None):
+            hover(machine, aimed, controller)
 
 
 def reacts(machine: Machine, kinds: Iterable[str], node: int) -> bool:

@@ -188,6 +188,8 @@ class Player:
                 self._play_phases()
         except BudgetError as overrun:
             state.stopped = overrun.diagnostic
+        finally:
+            self.outbox.catch_up()
         if not given:
             state.frame, state.step = state.frame + 1, 0
         self._furthest = max(self._furthest, state.frame + self._cursor)

@@ -28,6 +28,7 @@ class Interpolation(NamedTuple):
     p2: Vector
     type: str
     is_rotation: bool
+    slot: int
     node: int
 
 
@@ -77,7 +78,8 @@ class State:
     """The count of log lines and events that have gone out."""
     edits: list[Edit] = field(default_factory=list)
     """Those still to be made in this frame, in order."""
-    queue: list[tuple[int, tuple[Value, ...]]] = field(default_factory=list)
+    queue: list[tuple[int, int, tuple[Value, ...]]] = field(default_factory=list)
+    """Custom events: the index, the node that sent it, and the values."""
     delays: dict[str, Delay] = field(default_factory=dict)
     delays_by_node: dict[int, dict[str, None]] = field(default_factory=dict)
     next_due: float = inf
@@ -95,6 +97,10 @@ class State:
     def write(self, slot: int, value: Value) -> None:
         self.slots[slot] = value
         self.interpolations.pop(slot, None)
+        self.epoch += 1
+
+    def forget(self) -> None:
+        """Make remembered values stale."""
         self.epoch += 1
 
     def add_delay(self, reference: str, delay: Delay) -> None:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import cycle
 from typing import TYPE_CHECKING, NamedTuple, TextIO
 
 if TYPE_CHECKING:
     from ..scene.animation import Animation
+    from .blocks import Member
     from .linking import Linking
     from .machine import Step
 
@@ -26,6 +28,13 @@ class Witness:
     def failure(self, n: Linking, step: Step) -> Step:
         """What a node returns when its `err` flow fires."""
         return step
+
+    def allows(self, _block: Sequence[Member]) -> bool:
+        """Whether some activations may now run as one, with only `ran` to tell of them."""
+        return False
+
+    def ran(self, block: Sequence[Member], times: int) -> None:
+        """A block has run, and the count of activations is that of its last."""
 
     def easing(self) -> None:
         """The running interpolations write their slots."""
@@ -57,8 +66,10 @@ class CalledTrace(Witness):
 
     def activation(self, n: Linking, step: Step, socket: str) -> Step:
         tracer, state, index, op, make = self._tracer, n.state, n.index, n.node.op, tuple.__new__
+        catch_up = n.machine.outbox.catch_up
 
         def traced() -> Step | None:
+            catch_up()
             tracer(make(Activation, (state.frame, state.step, index, op, socket)))
             return step()
 
@@ -70,13 +81,27 @@ class WrittenTrace(Witness):
 
     def __init__(self, file: TextIO) -> None:
         self._write = file.write
+        self._endings: dict[tuple[int, str], str] = {}
 
     def activation(self, n: Linking, step: Step, socket: str) -> Step:
         write, state = self._write, n.state
+        self._state = state
         rest = json.dumps({"node": n.index, "op": n.node.op, "socket": socket})[1:]
 
         def traced() -> Step | None:
             write(f'{{"frame": {state.frame}, "step": {state.step}, {rest}\n')
             return step()
 
-        return traced if n.node.origin == n.index else step
+        if n.node.origin != n.index:
+            return step
+        self._endings[n.index, socket] = f", {rest}\n"
+        return traced
+
+    def allows(self, _block: Sequence[Member]) -> bool:
+        return True
+
+    def ran(self, block: Sequence[Member], times: int) -> None:
+        state, endings = self._state, [self._endings.get(each[:2]) for each in block]
+        head, steps = f'{{"frame": {state.frame}, "step": ', times * len(block)
+        lines = zip(range(state.step - steps + 1, state.step + 1), cycle(endings))
+        self._write("".join([f"{head}{step}{ending}" for step, ending in lines if ending]))

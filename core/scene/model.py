@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..maths import matrix
 from ..values import Value, Vector
+from .poses import Poses
 
 if TYPE_CHECKING:
     from ..runtime.state import State
@@ -30,10 +30,13 @@ class Stored(NamedTuple):
 
 
 class Derived(NamedTuple):
-    """A read-only property. `read` gives None while the property does not exist."""
+    """A read-only property."""
 
     type: str
     read: Callable[[State], Value]
+    is_fixed: bool = False
+    may_vanish: bool = False
+    """If so, `read` gives None while the property does not exist."""
 
 
 class SceneNode(NamedTuple):
@@ -111,17 +114,11 @@ class SceneModel:
     def blocker(self, flag: str, node: int, slots: Sequence[Value]) -> int | None:
         """The nearest of a node and those above it on which an inherited flag is off."""
         carriers = self.flags[flag]
-        off = (up for up in self.ancestry(node) if up in carriers and not slots[carriers[up]])
-        return next(off, None)
+        up: int | None = node if carriers else None
+        while up is not None and (up not in carriers or slots[carriers[up]]):
+            up = self.nodes[up].parent
+        return up
 
-    def local_matrix(self, node: int, slots: Sequence[Value]) -> Vector:
-        _, _, slot, basis, _ = self.nodes[node]
-        if basis:
-            return (*basis, *slots[slot], 1.0)
-        return matrix.compose(slots[slot], slots[slot + 1], slots[slot + 2])
-
-    def global_matrix(self, node: int, slots: Sequence[Value]) -> Vector:
-        product = self.local_matrix(node, slots)
-        for above in self.ancestry(self.nodes[node].parent):
-            product = matrix.multiply(self.local_matrix(above, slots), product)
-        return product
+    @cached_property
+    def poses(self) -> Poses:
+        return Poses(self)

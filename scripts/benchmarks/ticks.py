@@ -57,7 +57,9 @@ def table(folder: Path) -> Iterator[list[str]]:
     yield ["Work", "Flowgraph, ms", "Babylon.js, ms", "Ratio", "Target", "Right values"]
     for work in all_work(folder):
         probes = {f: list(values) for f, values in work.expected.items() if f <= work.frames}
-        theirs = babylon.play([work.path] * RUNS, work.frames, False, inputs=work.inputs, probes=probes)
+        theirs = babylon.play(
+            [work.path] * RUNS, work.frames, False, inputs=work.inputs, probes=probes
+        )
         if "error" in theirs[0]:
             raise RuntimeError(f"Babylon.js cannot play {work.name}: {theirs[0]['error']}")
         asset = fg.load(work.path)
@@ -90,7 +92,9 @@ def play(player: fg.Player, work: Work) -> dict[str, Any]:
 
 def _traced(name: str, target: int) -> Work:
     trace = json.loads((CORPUS / "traces" / f"{name}.json").read_bytes())
-    expected = {each["frame"]: each["stable"] or each["frameExact"] for each in trace["checkpoints"]}
+    expected = {
+        each["frame"]: each["stable"] or each["frameExact"] for each in trace["checkpoints"]
+    }
     inputs = tuple((round(60 * time), kind, node) for time, kind, node in trace["inputs"])
     path = CORPUS / "ref-dialect" / "models" / f"{name}.glb"
     return Work(name, path, target, expected, max(expected), inputs)
@@ -118,6 +122,9 @@ def _verdict(work: Work, ours: dict[str, Any], theirs: dict[str, Any]) -> str:
 
 def _agree(key: str, found: list[Any], wanted: list[Any]) -> bool:
     return None not in found + wanted and any(
-        all(isclose(sign * x, y, rel_tol=1e-4, abs_tol=1e-4) for x, y in zip(found, wanted, strict=True))
+        all(
+            isclose(sign * x, y, rel_tol=1e-4, abs_tol=1e-4)
+            for x, y in zip(found, wanted, strict=True)
+        )
         for sign in ((1, -1) if key.endswith("rotation") else (1,))
     )

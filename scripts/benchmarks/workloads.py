@@ -30,7 +30,9 @@ def world_transforms(chains: int, depth: int = 10) -> Builder:
     b = Builder(nodes=_chains(chains, depth))
     roots = b.node("flow/for", startIndex=0, endIndex=chains)
     root = b.math("mul", roots["index"], depth)
-    turned = b.math("quatMul", b.pointer("get", "/nodes/[i]/rotation", "float4", i=root), _turn(0.01))
+    turned = b.math(
+        "quatMul", b.pointer("get", "/nodes/[i]/rotation", "float4", i=root), _turn(0.01)
+    )
     roots.to(loopBody=b.pointer("set", "/nodes/[i]/rotation", "float4", i=root, value=turned))
     b.node("event/onTick").to(roots)
     loop = b.node("flow/for", startIndex=0, endIndex=chains * depth)
@@ -43,7 +45,7 @@ def skins(count: int, joints: int = 50) -> Builder:
     b = Builder(nodes=_chains(count * joints // 10, 10))
     b.root["skins"] = [{"joints": [*range(i * joints, (i + 1) * joints)]} for i in range(count)]
     keys = range(31)
-    times, samplers, channels = b.accessor([key / 15 for key in keys]), [], []
+    times, samplers, channels = b.accessor([key / 15 for key in keys]), list[object](), []
     for index, node in enumerate(b.root["nodes"]):
         sway = 0.1 * (index % 10 == 0)
         for path, rows in (

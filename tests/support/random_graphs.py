@@ -7,6 +7,7 @@ from builder import LINEAR, Builder
 from hypothesis import strategies as st
 from support.graphs import load
 
+PARTS = ("translation", "translation", "rotation", "scale")
 RANDOMS = st.randoms(use_true_random=False)
 
 
@@ -75,6 +76,86 @@ def random_asset(random):
         (kind, {"nodeIndex": 0}) for kind in ("onSelect", "onHoverIn", "onHoverOut")
     ]:
         b.node(f"event/{name}", config).to(action(3))
+    return load(b)
+
+
+def random_straight_asset(random):
+    """Mostly writes, sequences and counted loops, over shared values: what gets optimised."""
+    b = Builder(nodes=[{"children": [1]}, {"children": [2]}, {}])
+    variables, bound = [b.variable(f"v{i}", i / 3) for i in range(3)], b.variable("bound", 5)
+    events = [b.event("ping", x=0.0), b.event(None, x=0.0), b.event("pong", x=0.0)]
+    pool = [*map(b.get, variables), 0.25, 2.0]
+
+    def index(count):
+        scaled = b.math("mul", b.math("fract", value()), float(count))
+        return random.choice([random.randrange(count), b.node("type/floatToInt", a=scaled)])
+
+    def world():
+        found = b.pointer("get", "/nodes/[n]/globalMatrix", "float4x4", n=index(4))
+        found = random.choice([found, b.math("matMul", found, b.math("inverse", found))])
+        return b.math("length", b.math("matDecompose", found)[random.choice(PARTS)])
+
+    def deep():
+        chain = value()
+        for _ in range(45):
+            chain = b.math("cos", chain)
+        return chain
+
+    def value():
+        x, y, z = random.choices(pool[:3] + pool[-6:], k=3)
+        makers = [
+            lambda: b.math(random.choice(["add", "sub", "mul", "min"]), b.math("sin", x), y),
+            lambda: b.node("math/select", condition=b.math("lt", x, y), a=z, b=x),
+            lambda: b.node(
+                "math/switch",
+                {"cases": [2, 0]},
+                selection=index(3),
+                **{"2": x, "0": y, "default": z},
+            ),
+            lambda: b.math("extract3", b.math("normalize", b.math("combine3", x, y, z)))["1"],
+            world,
+            deep,
+        ]
+        if random.random() < 0.5:
+            pool.append(random.choices(makers, [6, 2, 1, 2, 1, 0.1])[0]())
+        return random.choice(pool[-4:])
+
+    def loop(depth):
+        end = random.choice([0, 3, 40, b.get(bound), b.math("add", index(4), 3)])
+        node = b.node("flow/for", startIndex=random.choice([-1, 0]), endIndex=end)
+        pool.append(b.node("type/intToFloat", a=node["index"]))
+        return node.to(loopBody=action(min(depth, 1), False), completed=action(depth))
+
+    def action(depth, may_loop=True):
+        first, second = map(str, chosen := random.sample(variables, 2))
+        place = b.math("combine3", value(), 0.0, value())
+        easing = {"variable": chosen[0], "useSlerp": False}
+        makers = [
+            lambda: b.set(chosen[0], value()),
+            lambda: b.node(
+                "variable/set", {"variables": chosen}, **{first: value(), second: value()}
+            ),
+            lambda: b.set(bound, index(9)),
+            lambda: b.pointer("set", "/nodes/[n]/translation", "float3", n=index(4), value=place),
+            lambda: b.node("event/send", {"event": random.choice(sendable)}, x=value()),
+            lambda: b.node("variable/interpolate", easing, value=value(), duration=0.1, **LINEAR),
+            lambda: b.set(chosen[0], b.math("random")),
+            lambda: b.log("{x}", x=value()),
+        ]
+        kind = random.random()
+        if depth and kind < 0.4:
+            inner = (action(depth - 1, may_loop) for _ in range(random.randrange(1, 4)))
+            return loop(depth - 1) if may_loop and kind < 0.25 else b.sequence(*inner)
+        node = random.choices(makers, [6, 2, 1, 2, 3 * bool(sendable), 0.5, 0.3, 0.5])[0]()
+        return node.to(action(depth - 1, may_loop)) if depth and random.random() < 0.7 else node
+
+    for name, sendable in (("onStart", events), ("onTick", events), ("onTick", events[1:])):  # noqa: B007
+        b.node(f"event/{name}").to(action(3))
+    for event in [*events, random.choice(events)]:
+        sendable = events[event + 1 :]
+        receive = b.node("event/receive", {"event": event})
+        pool.append(receive["x"])
+        receive.to(action(2, False))
     return load(b)
 
 

@@ -81,15 +81,17 @@ class Structure:
     def derive(self, scene: SceneModel, pointer: str, wanted: str | None) -> Derived | None:
         collection, _, key = pointer.rpartition("/")
         if collection == DELAYS:
-            return Derived(REF, lambda state: pointer if pointer in state.delays else None)
+            return Derived(
+                REF, lambda now: pointer if pointer in now.delays else None, may_vanish=True
+            )
         if collection == EVENTS:
             # Only an event can give a graph such a reference; an index makes none.
-            return Derived(REF, lambda _: pointer) if key.startswith("#") else None
+            return Derived(REF, lambda _: pointer, True) if key.startswith("#") else None
         if key in ("matrix", "globalMatrix") and (node := self._node(collection)) is not None:
-            compute = scene.local_matrix if key == "matrix" else scene.global_matrix
+            compute = scene.poses.local if key == "matrix" else scene.poses.world
             return Derived(FLOAT4X4, lambda state: compute(node, state.slots))
         found = self._fixed(pointer, wanted)
-        return Derived(found[0], lambda _: found[1]) if found else None
+        return Derived(found[0], lambda _: found[1], True) if found else None
 
     def _fixed(self, pointer: str, wanted: str | None) -> tuple[str, Value] | None:
         """The type and value of a property that never changes."""

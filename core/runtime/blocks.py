@@ -1,0 +1,106 @@
+"""Runs activations that always follow one another as one step, and loops over them likewise.
+
+A block counts all its activations, and gives way to the single steps wherever the machine has to
+look in between. So a run is the same with blocks as without.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from itertools import repeat, starmap, takewhile
+from operator import length_hint, lt, setitem, truth
+from typing import TYPE_CHECKING, NamedTuple
+
+from .operands import NO_ARGUMENTS, Operand, Stream
+
+if TYPE_CHECKING:
+    from .machine import Machine, Step
+
+LONGEST = 64
+exhaust = deque[object](maxlen=0).extend
+
+
+class Member(NamedTuple):
+    """One activation."""
+
+    node: int
+    socket: str
+    effects: tuple[Stream, ...]
+    """Each takes effect when it is advanced."""
+    written: tuple[int, ...]
+    reads_remembered: bool
+
+
+class Block(NamedTuple):
+    members: tuple[Member, ...]
+    following: Step | None
+
+
+def together(effects: list[Stream] | tuple[Stream, ...]) -> Stream:
+    return effects[0] if len(effects) == 1 else zip(*effects or [NO_ARGUMENTS], strict=False)
+
+
+def effects_of(machine: Machine, members: tuple[Member, ...], is_stale: bool) -> list[Stream]:
+    """`is_stale` says whether there has been a write since the epoch last rose."""
+    effects: list[Stream] = []
+    for member in members:
+        if is_stale and member.reads_remembered:
+            effects.append(starmap(machine.state.forget, NO_ARGUMENTS))
+            is_stale = False
+        effects += member.effects
+        is_stale |= bool(member.written)
+    return effects
+
+
+def fuse(machine: Machine, block: Block, single: Step) -> Step:
+    """`single` is the step of the block's first activation alone."""
+    (members, following), state, witness = block, machine.state, machine.witness
+    effects, more = together(effects_of(machine, members, False)), len(members) - 1
+
+    def step() -> Step | None:
+        last = state.step + more
+        if last > machine.next_audit or (witness and not witness.allows(members)):
+            return single()
+        next(effects)
+        state.step = last
+        state.epoch += 1
+        if witness:
+            witness.ran(members, 1)
+        return following
+
+    return step
+
+
+def fuse_count(
+    machine: Machine, members: tuple[Member, ...], slot: int, end: Operand, single: Step
+) -> Step:
+    """The next passes of a loop that counts a slot up to an end. Its node is the first member."""
+    state, slots, witness, size = machine.state, machine.state.slots, machine.witness, len(members)
+    head = effects_of(machine, members[:1], True)
+    body = effects_of(machine, members[1:], not head)
+    owner, place, limit, is_fixed = repeat(slots), repeat(slot), end.stream, end.is_constant
+
+    def step() -> Step | None:
+        first, passes = slots[slot] + 1, (machine.next_audit - state.step + 1) // size
+        if is_fixed:
+            passes = min(passes, next(limit) - first)
+        if passes < 2 or (witness and not witness.allows(members)):
+            return single()
+        indices = range(first, first + passes)
+        counted = map(setitem, owner, place, indices)
+        if is_fixed:
+            exhaust(zip(counted, *body, strict=False))
+        else:
+            goes_on, left = takewhile(truth, map(lt, indices, limit)), repeat(None, passes)
+            exhaust(zip(counted, *head, goes_on, *body, left, strict=False))
+            passes -= length_hint(left)
+            slots[slot] = first + passes - 1
+        if not passes:
+            return single()
+        state.step += passes * size - 1
+        state.epoch += 1
+        if witness:
+            witness.ran(members, passes)
+        return step
+
+    return step

@@ -1,0 +1,64 @@
+"""Moves many interpolations at once, for as long as none begins or ends."""
+
+from collections import defaultdict
+
+from ..maths.easing import ease
+from ..scene.animation import scatter
+from .state import SLACK, Interpolation, State
+
+BATCH, STEADY = 64, 4
+"""Preparing pays for so many interpolations, once they have been the same for so many frames."""
+
+
+class Easer:
+    def __init__(self) -> None:
+        self._entries: list[Interpolation] = []
+        self._age = 0
+        self._batch: _Batch | None = None
+
+    def move_all(self, state: State) -> bool:
+        """Says whether it did."""
+        if len(state.interpolations) < BATCH:
+            return False
+        entries = list(state.interpolations.values())
+        if entries != self._entries:
+            self._entries, self._age, self._batch = entries, 0, None
+        self._age += 1
+        if self._age == STEADY:
+            self._batch = _Batch(entries)
+        return self._batch is not None and self._batch.move(state)
+
+
+class _Batch:
+    def __init__(self, entries: list[Interpolation]) -> None:
+        import numpy as np  # It takes longer to import than most runs do.
+
+        from ..scene.batches import Blends
+
+        self._array = np.array
+        timings = ((each.began, each.duration, each.p1, each.p2) for each in entries)
+        self._timings: dict[tuple[float, float, tuple[float, ...], tuple[float, ...]], int] = {}
+        kinds = defaultdict(list)
+        for entry, timing in zip(entries, timings, strict=True):
+            place = self._timings.setdefault(timing, len(self._timings))
+            kinds[entry.type, entry.is_rotation].append(
+                (entry.slot, place, entry.start, entry.target)
+            )
+        self._groups = []
+        for (_, is_rotation), rows in kinds.items():
+            slots, places, *ends = zip(*rows, strict=True)
+            first, second = (np.reshape(end, (1, len(rows), -1)) for end in ends)
+            self._groups.append(
+                (slots, np.array(places)[:, None], Blends(first, second, is_rotation))
+            )
+
+    def move(self, state: State) -> bool:
+        amounts, now = [], state.time
+        for began, duration, p1, p2 in self._timings:
+            if now <= began or now - began + SLACK >= duration:
+                return False
+            amounts.append(ease((now - began) / duration, p1, p2))
+        for slots, places, blends in self._groups:
+            amount = self._array(amounts)[places] if len(amounts) > 1 else amounts[0]
+            scatter(state.slots, slots, blends.at(amount))
+        return True

@@ -1,0 +1,154 @@
+"""Optimised linking gives the very run that linking without any of it does."""
+
+import io
+from contextlib import contextmanager
+from math import inf, nan
+from random import Random
+
+import flowgraph_core as fg
+import pytest
+from benchmarks import workloads
+from builder import Builder
+from flowgraph_core import limits
+from flowgraph_core.maths import matrix
+from flowgraph_core.ops import functions
+from flowgraph_core.runtime import blocks, easing, linker, linking, operands
+from flowgraph_core.runtime.witness import WrittenTrace
+from flowgraph_core.scene import animation, poses
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support.graphs import load, on_start
+from support.random_graphs import random_asset, random_input, random_straight_asset
+
+SEEDS = st.integers(0, 2**32)
+MAKERS = st.sampled_from([random_asset, random_straight_asset, random_straight_asset])
+
+
+@contextmanager
+def unoptimised():
+    """No folding, pointers resolved on each use, nothing remembered, and no blocks or batches."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(linking, "constant", lambda value: operands.computed(lambda: value))
+        patch.setattr(linking.Linking, "is_read", lambda *_: True)
+        patch.setattr(linking.Linking, "_member", lambda *_: None)
+        patch.setattr(linker, "WORTH_REMEMBERING", inf)
+        patch.setattr(functions, "unless_same", lambda function: function)
+        patch.setattr(poses, "DEEP", 0)
+        patch.setattr(easing, "BATCH", inf)
+        patch.setattr(animation, "BATCH", inf)
+        yield
+
+
+def states(asset, seed, frames=12, has_inputs=True, kind=fg.Player, **options):
+    player, chance, found = kind(asset, seed, **options), Random(seed), []
+    for _ in range(frames):
+        if has_inputs and chance.random() < 0.4:
+            random_input(chance, player)
+        player.tick()
+        found.append(repr((player.state, player.outbox.drain(), player.unhandled)))
+    return found, player
+
+
+@settings(max_examples=150, deadline=None)
+@given(SEEDS, MAKERS)
+def test_random_graphs(seed, make):
+    with unoptimised():
+        expected, _ = states(make(Random(seed)), seed)
+    assert states(make(Random(seed)), seed)[0] == expected
+
+
+@settings(max_examples=60, deadline=None)
+@given(SEEDS, st.integers(1, 300), st.integers(1, 40))
+def test_a_limit_stops_at_the_same_activation(seed, activations, events):
+    asset = random_straight_asset(Random(seed))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(limits, "ACTIVATIONS_PER_FRAME", activations)
+        patch.setattr(limits, "QUEUED_EVENTS", events)
+        with unoptimised():
+            expected, _ = states(asset, seed)
+        assert states(asset, seed)[0] == expected
+
+
+@settings(max_examples=40, deadline=None)
+@given(SEEDS)
+def test_traces_counts_and_writers_are_the_same(seed):
+    def observed():
+        asset, file = random_straight_asset(Random(seed)), io.StringIO()
+        states(asset, seed, 4, trace=WrittenTrace(file))
+        return file.getvalue(), states(asset, seed, 4, kind=fg.Debugger)[1].recorder.tally
+
+    with unoptimised():
+        expected = observed()
+    assert observed() == expected
+
+
+def test_the_random_graphs_do_run_in_blocks(monkeypatch):
+    passes = []
+    monkeypatch.setattr(blocks, "exhaust", lambda effects: passes.append(len(list(effects))))
+    for seed in range(10):
+        states(random_straight_asset(Random(seed)), seed)
+    assert sum(passes) > 1000
+
+
+@pytest.mark.parametrize("make", [workloads.matrices, workloads.world_transforms, workloads.skins])
+def test_the_benchmarks_graphs(make):
+    with unoptimised():
+        expected, _ = states(load(make(3)), 0, has_inputs=False)
+    assert states(load(make(3)), 0, has_inputs=False)[0] == expected
+
+
+def quaternion(random):
+    usual = tuple(random.uniform(-0.5, 0.5) for _ in range(4))
+    return random.choice([usual, usual, (0.0, 0.0, 0.0, 1.0), (0.0, 0.0, -0.0, -1.0)])
+
+
+@settings(max_examples=15, deadline=None)
+@given(SEEDS)
+def test_batches_of_interpolations_and_channels(seed):
+    def asset():
+        random, b = Random(seed), Builder(nodes=[{} for _ in range(150)])
+        starts, samplers, channels = [], [], []
+        timings = [(random.uniform(0.15, 0.4), random.uniform(-2, 2)) for _ in range(3)]
+        for node in range(100):
+            duration, y = random.choice(timings[: 1 + seed % 3])
+            odd = random.choice([1.0, 1.0, inf, nan])
+            part, type_, value = random.choice(
+                [("rotation", "float4", quaternion(random)), ("scale", "float3", (odd, 2.0, y))]
+            )
+            curve = {"duration": duration, "p1": (0.3, y), "p2": (0.7, 1.0)}
+            pointer = f"/nodes/{node}/{part}"
+            starts.append(b.pointer("interpolate", pointer, type_, value=value, **curve))
+            starts[-1].to(done=b.log("{x}", x=b.pointer("get", "/nodes/99/scale", "float3")))
+        for node in range(100, 150):
+            for path, width in (("rotation", 4), ("translation", 3)):
+                keys = b.accessor([quaternion(random)[:width] for _ in range(3)])
+                channels.append({"sampler": len(samplers), "target": {"node": node, "path": path}})
+                samplers.append({"input": b.accessor([0.05, 0.1, 0.3]), "output": keys})
+        b.add("animations", {"samplers": samplers, "channels": channels})
+        clip = {"animation": "/animations/0", "startTime": 0.0, "endTime": inf, "speed": 1.0}
+        on_start(b, b.sequence(*starts, b.node("animation/start", **clip)))
+        return load(b)
+
+    with unoptimised():
+        expected, _ = states(asset(), 0, 26, has_inputs=False)
+    assert states(asset(), 0, 26, has_inputs=False)[0] == expected
+
+
+@settings(max_examples=20, deadline=None)
+@given(SEEDS)
+def test_world_matrices_are_never_stale_for_players_that_share_an_asset(seed):
+    random, depth = Random(seed), poses.DEEP + 5
+    b = Builder(nodes=[*({"children": [i + 1]} for i in range(depth)), {}])
+    b.node("event/onStart")
+    asset = load(b)
+    players = [fg.Player(asset), fg.Player(asset)]
+    for _ in range(20):
+        player, node = random.choice(players), random.randrange(depth + 1)
+        player.set(f"/nodes/{random.randrange(depth)}/translation", quaternion(random)[:3])
+        player.set(f"/nodes/{random.randrange(depth)}/rotation", quaternion(random))
+        product = matrix.IDENTITY
+        for above in range(node + 1):
+            parts = ("translation", "rotation", "scale")
+            local = matrix.compose(*(player.get(f"/nodes/{above}/{part}") for part in parts))
+            product = matrix.multiply(product, local)
+        assert player.get(f"/nodes/{node}/globalMatrix") == pytest.approx(product)
