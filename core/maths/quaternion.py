@@ -61,15 +61,26 @@ def from_axes(x: Vector, y: Vector, z: Vector) -> Vector:
 
 
 def slerp(a: Vector, b: Vector, c: float) -> Vector:
-    ax, ay, az, aw = a
+    return along(a, arc(a, b), c)
+
+
+def arc(a: Vector, b: Vector) -> Vector:
+    """The shorter way from a to b: its end, its angle and that angle's sine, or 0 if it is tiny."""
     bx, by, bz, bw = b
-    d = ax * bx + ay * by + az * bz + aw * bw
-    if abs(d) > NEARLY_ONE:
-        ka, kb = 1.0 - c, c
-    else:
-        angle = math.acos(abs(d))
-        sine = math.sin(angle)
-        ka, kb = sin(angle * (1.0 - c)) / sine, sin(angle * c) / sine
+    d = a[0] * bx + a[1] * by + a[2] * bz + a[3] * bw
+    angle = 0.0 if abs(d) > NEARLY_ONE else math.acos(abs(d))
     if d < 0.0:
-        kb = -kb
+        return -bx, -by, -bz, -bw, angle, math.sin(angle)
+    return bx, by, bz, bw, angle, math.sin(angle)
+
+
+def along(a: Vector, way: Vector, c: float) -> Vector:
+    ax, ay, az, aw = a
+    bx, by, bz, bw, angle, sine = way
+    ka, kb = 1.0 - c, c
+    if sine:
+        try:
+            ka, kb = math.sin(angle * ka) / sine, math.sin(angle * c) / sine
+        except ValueError:
+            ka = kb = math.nan
     return (ax * ka + bx * kb, ay * ka + by * kb, az * ka + bz * kb, aw * ka + bw * kb)

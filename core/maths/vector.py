@@ -24,14 +24,22 @@ def cross(a: Vector, b: Vector) -> Vector:
 
 def normalize(a: Vector) -> tuple[Vector, bool]:
     """The unit vector and True, or zeros and False where there is no direction."""
-    length = hypot(*a)
-    if not 0.0 < length < inf:
-        return (0.0,) * len(a), False
+    found = unit(a)
+    return found, any(found)
+
+
+def unit(a: Vector) -> Vector:
+    """Zeros where there is no direction."""
     if len(a) == 3:
-        return (a[0] / length, a[1] / length, a[2] / length), True
+        x, y, z = a
+        n = hypot(x, y, z)
+        return (x / n, y / n, z / n) if 0.0 < n < inf else (0.0, 0.0, 0.0)
     if len(a) == 4:
-        return (a[0] / length, a[1] / length, a[2] / length, a[3] / length), True
-    return tuple([x / length for x in a]), True
+        x, y, z, w = a
+        n = hypot(x, y, z, w)
+        return (x / n, y / n, z / n, w / n) if 0.0 < n < inf else (0.0, 0.0, 0.0, 0.0)
+    n = hypot(*a)
+    return tuple([x / n for x in a]) if 0.0 < n < inf else (0.0,) * len(a)
 
 
 def scale(a: Vector, factor: float) -> Vector:
@@ -47,7 +55,7 @@ def lerp(a: Vector, b: Vector, c: float) -> Vector:
 
 def perpendicular(a: Vector) -> Vector:
     """Some unit vector at a right angle to `a`."""
-    return normalize(cross(a, (1.0, 0.0, 0.0) if abs(a[0]) < abs(a[1]) else (0.0, 1.0, 0.0)))[0]
+    return unit(cross(a, (1.0, 0.0, 0.0) if abs(a[0]) < abs(a[1]) else (0.0, 1.0, 0.0)))
 
 
 def rotate2d(a: Vector, angle: float) -> Vector:

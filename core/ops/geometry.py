@@ -29,7 +29,7 @@ function(
     "math/normalize",
     "The vector of length 1 in the same direction.",
     Overload([FLOAT], [FLOAT, BOOL], _normalize_scalar),
-    *(Overload([t], [t, BOOL], vector.normalize) for t in TUPLES),
+    *(Overload([t], [t, BOOL], vector.normalize, vector.unit) for t in TUPLES),
     outputs=("value", "isValid"),
 )
 function(

@@ -1,7 +1,8 @@
 """Reading and writing the scene through JSON pointers."""
 
 from collections.abc import Callable, Hashable
-from operator import attrgetter, getitem
+from functools import cache
+from operator import getitem
 
 from ..diagnostics import quote
 from ..graph import Sockets
@@ -16,6 +17,7 @@ from .definition import NodeError, Setting, Site, action, flow_op, value_op
 from .writing import interpolation_sockets, interpolator, setter
 
 Found = Stored | Derived | None
+Use = Callable[[Machine, str, Found], Value]
 POINTER = {"pointer": Setting(settings.template), "type": Setting(settings.value_type)}
 
 
@@ -41,7 +43,7 @@ class _Table(dict[Hashable, Value]):
         return found
 
 
-def _look_up(n: Linking, use: Callable[[Machine, str, Found], Value]) -> Operand:
+def _look_up(n: Linking, use: Use) -> Operand:
     """What `use` makes of the property that the node's pointer names just now."""
     template: Template = n.config["pointer"]
     type_, machine = n.config["type"], n.machine
@@ -82,13 +84,18 @@ def _validity(machine: Machine, _type: str, found: Found) -> Operand:
     return constant(found is not None)
 
 
-def _read(operands: Operand) -> Operand:
-    if operands.is_constant:
-        found: Operand = operands.get()
+@cache
+def _streaming(use: Use) -> Use:
+    return lambda *arguments: use(*arguments).stream
+
+
+def _read(n: Linking, use: Use) -> Operand:
+    """`use` gives an operand."""
+    if all(each.is_constant for each in n.operands()):
+        found: Operand = _look_up(n, use).get()
         return found
-    return Operand(
-        map(next, map(attrgetter("stream"), operands.stream)), operands.cost + PYTHON_CALL
-    )
+    streams = _look_up(n, _streaming(use))
+    return Operand(map(next, streams.stream), streams.cost + PYTHON_CALL)
 
 
 def _get_sockets(site: Site) -> Sockets:
@@ -98,7 +105,7 @@ def _get_sockets(site: Site) -> Sockets:
 @value_op("pointer/get", _get_sockets, settings=POINTER)
 def get_pointer(n: Linking) -> dict[str, Operand]:
     """The value of a scene property."""
-    return {"value": _read(_look_up(n, _value)), "isValid": _read(_look_up(n, _validity))}
+    return {"value": _read(n, _value), "isValid": _read(n, _validity)}
 
 
 def _set_sockets(site: Site) -> Sockets:

@@ -71,7 +71,7 @@ def interpolator(n: Linking, target: Operand) -> Step:
         is_curve = all(0 <= x <= 1 and isfinite(y) for x, y in (p1, p2))
         if found is None or not 0 <= seconds < inf or not is_curve:
             return err
-        type_, slot, _, is_rotation = found
+        type_, slot, is_rotation = found.type, found.slot, found.is_rotation
         state.interpolations.pop(slot, None)
         state.interpolations[slot] = Interpolation(
             state.time, seconds, state.slots[slot], value(), p1, p2, type_, is_rotation, slot, node

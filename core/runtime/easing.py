@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from ..maths.easing import ease
-from ..scene.animation import scatter
+from ..scene.blending import scatter
 from .state import SLACK, Interpolation, State
 
 BATCH, STEADY = 64, 4

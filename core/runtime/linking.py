@@ -159,7 +159,7 @@ class Linking:
         linker.singles[link] = self.adopt(self.straight((), "out", socket=""), "")
         block, effects, size = linker.blocks.get(link), None, 0
         if block and not (block.following or machine.witness):
-            effects = blocks.together(blocks.effects_of(machine, block.members, False))
+            effects = blocks.together(blocks.effects_of(machine, block.members, True))
             size = len(block.members)
         handler = Handler(self.index, slice(first, last), last, linker.entry(link), effects, size)
         machine.handlers.setdefault(target, []).append(handler)

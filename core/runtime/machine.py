@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
+from sys import maxsize
 from time import thread_time
 from typing import NamedTuple, TypeAlias
 
@@ -13,7 +14,7 @@ from ..graph import Graph
 from ..scene.model import EVENTS, SceneModel
 from ..values import NULL, Value
 from .easing import Easer
-from .operands import Stream
+from .operands import NO_ARGUMENTS, Stream
 from .outbox import Outbox
 from .state import State
 from .witness import Witness
@@ -114,26 +115,30 @@ class Machine:
     def deliver(self, events: Iterable[tuple[int, int, Sequence[Value]]]) -> None:
         """Dispatch queued events, by a shorter way where one block is all that handles them."""
         state, slots, receivers = self.state, self.state.slots, self._sole_receivers
+        room, serial = self.next_audit - state.step, state.serial
         for index, _, values in events:
             outputs, event, effects, size = receivers[index]
-            last = state.step + size
-            if effects and last <= self.next_audit:
+            if size <= room:
+                room -= size
                 slots[outputs] = values
-                slots[event] = state.serial = state.serial + 1
-                state.step = last
-                state.epoch += 1
+                slots[event] = serial = serial + 1
                 next(effects)
             else:
+                state.step, state.serial = self.next_audit - room, serial
                 self.dispatch(((RECEIVE, index),), values)
+                room, serial = self.next_audit - state.step, state.serial
+        state.step, state.serial = self.next_audit - room, serial
         state.epoch += 1
 
     @cached_property
-    def _sole_receivers(self) -> list[tuple[slice, int, Stream | None, int]]:
-        found = (self.handlers.get((RECEIVE, i), ()) for i in range(len(self.graph.events)))
-        return [
-            (*each[0][1:3], *each[0][4:]) if len(each) == 1 else (slice(0), 0, None, 0)
-            for each in found
-        ]
+    def _sole_receivers(self) -> list[tuple[slice, int, Stream, int]]:
+        """By event. One that has no such block gets a size that never fits."""
+        receivers = [(slice(0), 0, NO_ARGUMENTS, maxsize)] * len(self.graph.events)
+        for index in range(len(receivers)):
+            match self.handlers.get((RECEIVE, index)):
+                case [Handler(_, outputs, event, _, effects, size)] if effects:
+                    receivers[index] = outputs, event, effects, size
+        return receivers
 
     def exceeded(self, code: str, node: int, what: str) -> BudgetError:
         message = f"Stopped in frame {self.state.frame} at {self.graph.describe(node)}: {what}."

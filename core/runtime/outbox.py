@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
-from itertools import repeat, starmap
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from .. import limits
@@ -43,9 +43,9 @@ class Outbox:
 
     def __init__(self, state: State, events: Sequence[Event]) -> None:
         self._state, self._events = state, events
-        self._is_public = [event.id is not None for event in events]
-        self._items: deque[tuple[int, Any]] = deque(maxlen=limits.OUTBOX_ITEMS)
-        """Each with its frame."""
+        self._internal = {index for index, event in enumerate(events) if event.id is None}
+        self._items: deque[Any] = deque(maxlen=limits.OUTBOX_ITEMS)
+        self._frames: deque[int] = deque(maxlen=limits.OUTBOX_ITEMS)
         self.seen = 0
         """How much of the queue has been looked at in this turn."""
         self.delivered = 0
@@ -59,10 +59,10 @@ class Outbox:
 
     def catch_up(self) -> None:
         """Take in the events that have been queued."""
-        queue, is_public = self._state.queue, self._is_public
+        queue, internal = self._state.queue, self._internal
         if len(queue) > self.seen:
-            self._add([each for each in queue[self.seen :] if is_public[each[0]]])
-            self.seen = len(queue)
+            new, self.seen = queue[self.seen :], len(queue)
+            self._add([each for each in new if each[0] not in internal] if internal else new)
 
     def take_events(self, count: int) -> list[Any]:
         """Remove the first events from the queue."""
@@ -72,8 +72,9 @@ class Outbox:
         return taken
 
     def drain(self) -> list[Effect]:
-        effects = list(starmap(self._spelled_out, self._items))
+        effects = list(map(self._spelled_out, self._frames, self._items))
         self._items.clear()
+        self._frames.clear()
         return effects
 
     def _add(self, items: Sequence[object]) -> None:
@@ -82,7 +83,8 @@ class Outbox:
         if (new := min(state.effects - self.delivered, len(items))) > 0:
             self.delivered = state.effects
             self.dropped += max(len(self._items) + new - limits.OUTBOX_ITEMS, 0)
-            self._items.extend(zip(repeat(state.frame), items[-new:]))
+            self._items.extend(items[-new:])
+            self._frames.extend(repeat(state.frame, new))
 
     def _spelled_out(self, frame: int, item: Any) -> Effect:
         if isinstance(item, LogLine):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from math import inf, nan
 
 from ..maths.easing import ease
-from ..scene.animation import blender_for
+from ..scene.blending import blender_for
 from .machine import Machine
 from .picking import refresh_hovers
 from .state import SLACK, Playback
@@ -83,16 +83,16 @@ def animations(machine: Machine) -> None:
 
 def _progress(playback: Playback, now: float) -> tuple[float, int | None]:
     """Where an animation is, and if it is over, the node whose `done` flow follows."""
-    direction = 1.0 if playback.start < playback.end else -1.0
-    length = (playback.end - playback.start) * direction
-    until_stop = (playback.stop - playback.start) * direction
-    travelled = (now - playback.began) * playback.speed
-    reached = travelled + SLACK * playback.speed
-    if 0 <= until_stop < length and reached >= until_stop:
-        return playback.stop, playback.stop_node
+    began, start, end, speed, node, stop, stop_node = playback
+    direction = 1.0 if start < end else -1.0
+    length, until_stop = (end - start) * direction, (stop - start) * direction
+    travelled = (now - began) * speed
+    reached = travelled + SLACK * speed
+    if reached >= until_stop and 0.0 <= until_stop < length:
+        return stop, stop_node
     if reached >= length and length < inf:
-        return playback.end, playback.node
-    return playback.start + travelled * direction, None
+        return end, node
+    return start + travelled * direction, None
 
 
 PHASES: dict[str, Callable[[Machine], None]] = {

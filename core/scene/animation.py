@@ -3,43 +3,24 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import repeat
-from math import fmod, isfinite
-from operator import setitem
+from itertools import pairwise
+from math import fmod, inf, isfinite
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..maths import ieee, quaternion, vector
+from ..maths import quaternion, vector
 from ..values import BOOL, FLOAT, WIDTHS, Value
+from .blending import Blend, blender_for, hold, scatter
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from .model import Stored
 
-Blend = Callable[[Value, Value, float], Value]
 BATCH = 40
 """From so many channels of a kind on, numpy is quicker."""
-
-
-def blender_for(type_: str, is_rotation: bool) -> Blend:
-    """How to move between two values of a type. What has no in-between holds the first."""
-    if is_rotation:
-        return quaternion.slerp
-    if type_ == FLOAT:
-        return ieee.mix
-    return vector.lerp if type_ in WIDTHS else _hold
-
-
-def scatter(slots: list[Value], targets: Iterable[int], values: Iterable[Value]) -> None:
-    deque(map(setitem, repeat(slots), targets, values), maxlen=0)
-
-
-def _hold(first: Value, _second: Value, _amount: float) -> Value:
-    return first
 
 
 class Channel(NamedTuple):
@@ -72,25 +53,20 @@ class Animation:
         """Write the pose at a time on the endless timeline, where the clip repeats."""
         length = self.max_time
         time = fmod(requested, length) if length and isfinite(requested) else 0.0
-        if time < 0 or (time == 0 and requested > 0):
+        if time <= 0.0 and (time or requested > 0.0):
             time += length
-        slots[self.status + 1], slots[self.status + 2] = abs(time), requested
+        slots[self.status + 1] = abs(time)
+        slots[self.status + 2] = requested
         for slot, value in self._still:
             slots[slot] = value
-        for times, channels, batches in self._tracks:
-            after = bisect_right(times, time)
-            key = max(after - 1, 0)
-            span = times[after] - times[key] if 0 < after < len(times) else 0.0
-            amount = (time - times[key]) / span if span else 0.0
-            for slot, keys, blend, spline in channels:
-                if not amount:
-                    slots[slot] = keys[key]
-                elif spline:
-                    slots[slot] = spline(key, amount, span)
-                else:
-                    slots[slot] = blend(keys[key], keys[after], amount)
+        for times, spans, samplers, batches in self._tracks:
+            span = bisect_right(times, time)
+            start, length = spans[span]
+            amount = (time - start) / length
+            for slot, blend, keys, ends in samplers:
+                slots[slot] = blend(keys[span], ends[span], amount) if amount else keys[span]
             for targets, sample in batches:
-                scatter(slots, targets, sample(key, amount))
+                scatter(slots, targets, sample(max(span - 1, 0), amount))
 
     @cached_property
     def slots(self) -> list[int]:
@@ -104,21 +80,24 @@ class Animation:
         return [(c.target.slot, c._replace(values=c.values[:1]).keys()[0]) for c in channels]
 
     @cached_property
-    def _tracks(self) -> list[tuple[list[float], list[_Sampler], list[_Batch]]]:
+    def _tracks(self) -> list[_Track]:
         """The others, made when the animation first plays."""
         by_times: dict[tuple[float, ...], dict[object, list[Channel]]] = {}
         for times, channels in self.tracks:
+            kinds = by_times.setdefault(tuple(times.tolist()), {})
             for each in (each for each in channels if not each.is_still):
                 kind = (each.interpolation, each.target.type, each.target.is_rotation)
-                by_times.setdefault(tuple(times.tolist()), {}).setdefault(kind, []).append(each)
-        return [
-            (
-                list(times),
-                [_sampler(each) for kind in kinds.values() if not _is_many(kind) for each in kind],
-                [_batch(kind) for kind in kinds.values() if _is_many(kind)],
-            )
-            for times, kinds in by_times.items()
-        ]
+                kinds.setdefault(kind, []).append(each)
+        return [_track(times, [*kinds.values()]) for times, kinds in by_times.items() if kinds]
+
+
+class _Sampler(NamedTuple):
+    slot: int
+    blend: Blend
+    keys: list[Value]
+    """By span: the value at its start."""
+    ends: list[Value]
+    """By span: what else the blend needs."""
 
 
 class _Batch(NamedTuple):
@@ -127,9 +106,24 @@ class _Batch(NamedTuple):
     """Takes a key, and the amount towards the next."""
 
 
-def _is_many(channels: list[Channel]) -> bool:
-    target, interpolation, _ = channels[0]
-    return len(channels) >= BATCH and interpolation == "LINEAR" and target.type in WIDTHS
+class _Track(NamedTuple):
+    times: tuple[float, ...]
+    spans: list[tuple[float, float]]
+    """Starts and lengths. The one before the first key and the one after the last are endless."""
+    samplers: list[_Sampler]
+    batches: list[_Batch]
+
+
+def _track(times: tuple[float, ...], kinds: list[list[Channel]]) -> _Track:
+    between = [(start, end - start) for start, end in pairwise(times)]
+    track = _Track(times, [(0.0, inf), *between, (0.0, inf)], [], [])
+    for channels in kinds:
+        target, interpolation, _ = channels[0]
+        if len(channels) >= BATCH and interpolation == "LINEAR" and target.type in WIDTHS:
+            track.batches.append(_batch(channels))
+        else:
+            track.samplers.extend(_sampler(each, between) for each in channels)
+    return track
 
 
 def _batch(channels: list[Channel]) -> _Batch:
@@ -145,27 +139,32 @@ def _batch(channels: list[Channel]) -> _Batch:
     )
 
 
-class _Sampler(NamedTuple):
-    slot: int
-    keys: list[Value]
-    blend: Blend
-    spline: Callable[[int, float, float], Value] | None
-
-
-def _sampler(channel: Channel) -> _Sampler:
+def _sampler(channel: Channel, spans: list[tuple[float, float]]) -> _Sampler:
     target, keys = channel.target, channel.keys()
-    if channel.interpolation == "LINEAR":
-        return _Sampler(target.slot, keys, blender_for(target.type, target.is_rotation), None)
+    blend, ends = blender_for(target.type, target.is_rotation), keys[1:]
     if channel.interpolation == "STEP":
-        return _Sampler(target.slot, keys, _hold, None)
+        blend = hold
+    elif channel.interpolation == "CUBICSPLINE":
+        ends = [(tuple(keys[3 * i + 1 : 3 * i + 5]), span) for i, (_, span) in enumerate(spans)]
+        blend, keys = _spline(target), keys[1::3]
+    elif target.is_rotation:
+        blend, ends = quaternion.along, list(map(quaternion.arc, keys, ends))
+    return _Sampler(target.slot, blend, [keys[0], *keys], [None, *ends])
 
-    def spline(key: int, t: float, span: float) -> Value:
-        rise = t * t * (3 - 2 * t)
-        weights = (1 - rise, span * t * (t - 1) * (t - 1), span * t * t * (t - 1), rise)
-        points = tuple(keys[3 * key + 1 : 3 * key + 5])
-        if target.type == FLOAT:
-            return vector.dot(weights, points)
-        value = tuple([vector.dot(weights, component) for component in zip(*points, strict=True)])
-        return vector.normalize(value)[0] if target.is_rotation else value
 
-    return _Sampler(target.slot, keys[1::3], _hold, spline)
+def _spline(target: Stored) -> Blend:
+    def spline(_key: Value, end: Value, t: float) -> Value:
+        points, span = end
+        rise = t * t * (3.0 - 2.0 * t)
+        a, b, c = 1.0 - rise, span * t * (t - 1.0) * (t - 1.0), span * t * t * (t - 1.0)
+        rows = [points] if target.type == FLOAT else zip(*points, strict=True)
+        value = tuple([a * p + b * q + c * r + rise * s for p, q, r, s in rows])
+        return (
+            value[0]
+            if target.type == FLOAT
+            else vector.unit(value)
+            if target.is_rotation
+            else value
+        )
+
+    return spline

@@ -20,7 +20,8 @@ DELAYS = "/extensions/KHR_interactivity/delays"
 EVENTS = "/extensions/KHR_interactivity/events"
 
 
-class Stored(NamedTuple):
+@dataclass(slots=True)
+class Stored:
     """A property whose value is kept in a slot."""
 
     type: str
