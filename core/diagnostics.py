@@ -39,7 +39,9 @@ def error(code: str, message: str, location: str = "") -> FlowgraphError:
 
 def child(location: str, *keys: str | int) -> str:
     """Extend a JSON pointer."""
-    return location + "".join("/" + str(k).replace("~", "~0").replace("/", "~1") for k in keys)
+    for key in keys:
+        location = f"{location}/{str(key).replace('~', '~0').replace('/', '~1')}"
+    return location
 
 
 def quote(value: object) -> str:

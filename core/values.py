@@ -36,7 +36,7 @@ def default(type_: str) -> Value:
 
 
 def is_number(item: object) -> bool:
-    return isinstance(item, (int, float, Real)) and not isinstance(item, bool)
+    return type(item) in (float, int) or (isinstance(item, Real) and not isinstance(item, bool))
 
 
 def has_nan(value: Value) -> bool:
@@ -45,7 +45,7 @@ def has_nan(value: Value) -> bool:
 
 def as_int(item: Any) -> int | None:
     """The 32-bit integer that a JSON value stands for exactly (`5.0` is 5), if there is one."""
-    if is_number(item) and -(2**31) <= item < 2**31 and item == int(item):
+    if (type(item) is int or is_number(item)) and -(2**31) <= item < 2**31 and item == int(item):
         return int(item)
     return None
 

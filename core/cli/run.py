@@ -59,9 +59,9 @@ def _show_state(player: Player) -> None:
     values = zip(names, player.variables, strict=True)
     section("Variables", (f"{name} = {to_text(value)}" for name, value in values))
     changed = (
-        f"{pointer} = {to_text(slots[slot])}"
-        for pointer, (_, slot, mutable, _) in scene.stored.items()
-        if mutable and slots[slot] != scene.initial[slot]
+        f"{pointer} = {to_text(slots[each.slot])}"
+        for pointer, each in scene.stored.items()
+        if each.mutable and slots[each.slot] != scene.initial[each.slot]
     )
     section("Changed properties", changed)
 

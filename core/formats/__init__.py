@@ -2,10 +2,12 @@
 
 import os
 
+from .. import collector
 from ..asset import Asset
 from . import gltf
 
 
+@collector.paused()
 def load(path: str | os.PathLike[str], strict: bool = False) -> Asset:
     """Read a file. Faults in its graphs become `asset.diagnostics`.
 

@@ -3,9 +3,11 @@
 import json
 from typing import Any
 
+from .. import collector
 from ..diagnostics import error
 
 
+@collector.paused()
 def parse_json(data: bytes | str) -> Any:
     """The bare words NaN and Infinity, which are not JSON, come back as strings."""
     try:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from math import inf
 from typing import NamedTuple
 
+from .. import collector
 from ..asset import Asset
 from ..diagnostics import Diagnostic, quote
 from ..scene.camera import Camera
@@ -46,7 +47,8 @@ class Player:
         self.graph_index = asset.default_graph if graph is None else graph
         witness = CalledTrace(trace) if callable(trace) else trace
         self.machine = Machine(self.graph, asset.scene, seed, witness)
-        self._link(Linker(self.machine))
+        with collector.paused():
+            self._link(Linker(self.machine))
         self.state, self.outbox = self.machine.state, self.machine.outbox
         self.state.delta = DEFAULT_STEP
         self.inputs = Inputs(self.graph, asset.scene)

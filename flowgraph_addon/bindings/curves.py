@@ -1,9 +1,14 @@
 """The user's keyframes on fields, read without updating the scene."""
 
 from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from .fields import Eye, Field
+from bpy.types import Object
+
+from .fields import GONE, Eye, Field
+from .site import Binding
 
 
 def action_curves(user: Any) -> Any:
@@ -26,6 +31,25 @@ def curves_of(field: Field | Eye) -> list[Any]:
     path = owner.path_from_id(field.attribute)
     found = (curves.find(path, index=index) for index in range(4))
     return [curve for curve in found if curve and not curve.mute and not curve.is_empty]
+
+
+def by_object(bindings: Iterable[Binding]) -> list[tuple[Any, list[Binding]]]:
+    """Grouped by the one object that holds their fields, or else under None."""
+    groups = defaultdict(list)
+    for binding in bindings:
+        block = binding.fields[0].block
+        is_one = all(field.block is block for field in binding.fields)
+        groups[block if is_one and isinstance(block, Object) else None].append(binding)
+    return list(groups.items())
+
+
+def perhaps_animated(groups: Iterable[tuple[Any, list[Binding]]]) -> Iterator[Binding]:
+    for block, bindings in groups:
+        try:
+            if block is None or block.animation_data:
+                yield from bindings
+        except GONE:
+            continue
 
 
 def is_driven(field: Field | Eye) -> bool:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 GONE = (ReferenceError, LookupError, ValueError, AttributeError, RuntimeError)
 """What Blender raises when the user has removed something that a field leads through."""
+SCALARS = (float, bool, int)
 
 
 class Member(NamedTuple):
@@ -43,11 +44,13 @@ class Field(NamedTuple):
         return found.path_resolve(self.path) if self.path else found
 
     def get(self) -> Any:
-        value = getattr(self.owner(), self.attribute)
-        return value if isinstance(value, float | bool) else value[:]
+        block, attribute, member, path = self
+        value = getattr(self.owner() if member or path else block, attribute)
+        return value if type(value) in SCALARS else value[:]
 
     def set(self, value: Any) -> None:
-        setattr(self.owner(), self.attribute, value)
+        block, attribute, member, path = self
+        setattr(self.owner() if member or path else block, attribute, value)
 
 
 class Eye(NamedTuple):

@@ -25,6 +25,7 @@ class _Placement:
         self.after = unrest @ Quaternion(node.get("after", IDENTITY))
         self.before = Quaternion(node.get("before", IDENTITY))
         self.origin = unrest @ Vector(head)
+        self.is_plain = self.after[:] == self.before[:] == IDENTITY and not self.origin.length
 
     def field(self, attribute: str) -> Field:
         return Field(self.object, attribute, self.bone)
@@ -34,7 +35,8 @@ def _translation(site: Site, index: int) -> list[Binding]:
     place, unit = _Placement(site, index), site.layout["unit"]
 
     def encode(t: Value) -> list[Any]:
-        return [place.after @ Vector((t[0] * unit, -t[2] * unit, t[1] * unit)) - place.origin]
+        moved = (t[0] * unit, -t[2] * unit, t[1] * unit)
+        return [moved if place.is_plain else (place.after @ Vector(moved) - place.origin)[:]]
 
     def decode(location: Any, _: Value) -> list[Value]:
         x, y, z = place.after.conjugated() @ (Vector(location) + place.origin) / unit
@@ -53,10 +55,13 @@ def _rotation(site: Site, index: int) -> list[Binding]:
     mode = place.field("rotation_mode").owner().rotation_mode
 
     def encode(r: Value) -> list[Any]:
-        turn = place.after @ Quaternion((r[3], r[0], -r[2], r[1])) @ place.before
+        turned = (r[3], r[0], -r[2], r[1])
+        if place.is_plain and mode == "QUATERNION":
+            return [turned]
+        turn = place.after @ Quaternion(turned) @ place.before
         if mode == "AXIS_ANGLE":
             return [(turn.angle, *turn.axis[:])]
-        return [turn if mode == "QUATERNION" else turn.to_euler(mode)]
+        return [(turn if mode == "QUATERNION" else turn.to_euler(mode))[:]]
 
     def decode(held: Any, _: Value) -> list[Value]:
         w, x, y, z = (

@@ -33,7 +33,13 @@ class Binding:
     """What the fields held when last written or read."""
 
     def read(self) -> list[Any]:
-        return [field.get() for field in self.fields]
+        fields = self.fields
+        return [fields[0].get()] if len(fields) == 1 else [field.get() for field in fields]
+
+    def own(self, values: Sequence[Value]) -> Sequence[Value]:
+        """Its part of all the slots."""
+        slots = self.slots
+        return (values[slots[0]],) if len(slots) == 1 else [values[slot] for slot in slots]
 
 
 class Row(NamedTuple):
@@ -50,6 +56,7 @@ class Site:
 
     def __init__(self, stored: Any, model: SceneModel, scene: Any) -> None:
         self.model, self.scene, self.layout = model, scene, stored.read_layout()
+        self.collection = stored.id_data
         self._blocks = [each.id for each in stored.blocks]
         layer = bpy.context.view_layer
         self.view_layer: str = (
@@ -78,6 +85,17 @@ class Site:
             own = [] if "bone" in node else [node.get("object")]
             found.update({each.session_uid: index for each in self.blocks(node["parts"] + own)})
         return found
+
+    @cached_property
+    def meshes(self) -> dict[int, tuple[int, Any]]:
+        """By their ids: the node and the object of each mesh in the default scene."""
+        return {
+            each.session_uid: (index, each)
+            for index, node in enumerate(self.layout["nodes"])
+            if index in self.model.shown
+            for each in self.blocks(node["parts"])
+            if each.type == "MESH"
+        }
 
     def space(self, root_matrix: Any = None) -> Any:
         """The matrix from the asset's global glTF space to Blender's world."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import compress, count
-from math import isclose, isfinite
+from math import hypot, isclose
 from operator import is_not
 from typing import Any
 
@@ -11,10 +11,12 @@ from ...core import Diagnostic
 from ...core.scene.model import VISIBLE
 from ...core.values import Value
 from . import authored, table
-from .fields import GONE, Eye, Field
+from .fields import GONE, SCALARS, Eye, Field
 from .site import Binding, Site
 
 Edit = tuple[int, Value]
+LARGEST = 3.4e38
+"""In single precision."""
 
 
 class Stage:
@@ -37,9 +39,8 @@ class Stage:
     def settle(self, slots: Iterable[int]) -> None:
         """After an import, make the file's values the authored ones wherever they are not."""
         for binding in self.bindings([*slots, *self._hidden()]):
-            for field, value in zip(
-                binding.fields, self._encode(binding, self.baseline), strict=True
-            ):
+            values = binding.encode(*binding.own(self.baseline))
+            for field, value in zip(binding.fields, values, strict=True):
                 if not _matches(field, field.get(), value):
                     field.set(value)
 
@@ -81,17 +82,17 @@ class Stage:
 
     def show(self, values: Sequence[Value], again: Iterable[Binding] = ()) -> bool:
         """Write what has changed, and say whether anything had."""
-        changed = list(compress(count(), map(is_not, self._shown, values)))
-        stale = dict.fromkeys(again)
-        for slot in changed:
-            old, self._shown[slot] = self._shown[slot], values[slot]
+        shown, stale = self._shown, dict.fromkeys(again)
+        for slot in compress(count(), map(is_not, shown, values)):
+            old, shown[slot] = shown[slot], values[slot]
             if old == values[slot]:
                 continue
-            bindings = self._bound(slot)
+            bindings = self._by_slot.get(slot) or self._bound(slot)
             if bindings is None:
                 message = "The graph changes this, but Blender cannot show it."
                 self.report("not-shown", self.pointers[slot], message)
-            stale.update(dict.fromkeys(bindings or ()))
+            for binding in bindings or ():
+                stale[binding] = None
         for binding in stale:
             if binding not in self.left_alone:
                 try:
@@ -101,10 +102,13 @@ class Stage:
         return bool(stale)
 
     def _write(self, binding: Binding) -> None:
-        shown, baseline = self._shown, self.baseline
-        if any(shown[slot] != baseline[slot] for slot in binding.slots):
-            values = self._encode(binding, shown)
-            if all(isfinite(v if isinstance(v, float | int) else sum(v)) for v in values):
+        shown = binding.own(self._shown)
+        if shown != binding.own(self.baseline):
+            values = binding.encode(*shown)
+            for value in values:
+                if not (abs(value) if type(value) in SCALARS else hypot(*value)) < LARGEST:
+                    break
+            else:
                 self._displace(binding, values)
                 return
             message = "This became NaN or infinite. Its authored value is shown instead."
@@ -120,13 +124,9 @@ class Stage:
             for field in binding.fields:
                 authored.remember(field)
             self.displaced[binding] = None
-        for field, value in zip(binding.fields, values, strict=True):
-            field.set(value)
+        for place, field in enumerate(binding.fields):
+            field.set(values[place])
         binding.held = binding.read()
-
-    @staticmethod
-    def _encode(binding: Binding, values: Sequence[Value]) -> Sequence[Any]:
-        return binding.encode(*[values[slot] for slot in binding.slots])
 
     def _hidden(self) -> Iterator[int]:
         return (slot for slot in self.site.model.flags[VISIBLE].values() if not self.baseline[slot])
@@ -161,6 +161,8 @@ def _matches(field: Field | Eye, held: Any, wanted: Any) -> bool:
     """Whether a field holds a value as nearly as single precision and its range allow."""
     if isinstance(field, Eye) or isinstance(held, bool):
         return bool(held == wanted)
+    if all(map(_is_close, _parts(held), _parts(wanted))):
+        return True
     limits = field.owner().bl_rna.properties[field.attribute]
     clamped = (min(max(part, limits.hard_min), limits.hard_max) for part in _parts(wanted))
     return all(map(_is_close, _parts(held), clamped))
@@ -171,4 +173,4 @@ def _is_close(a: float, b: float) -> bool:
 
 
 def _parts(value: Any) -> Sequence[float]:
-    return (value,) if isinstance(value, float | int) else tuple(value)
+    return (value,) if type(value) in SCALARS else value[:]

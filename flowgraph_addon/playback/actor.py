@@ -1,8 +1,9 @@
 """One asset while it plays: its player, and what the Blender scene tells that player."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import filterfalse
 from typing import Any
 
 from ...core import Camera, Debugger, Input, Player, SentEvent
@@ -11,6 +12,7 @@ from ...core.formats.json_text import parse_json
 from ...core.runtime.history import History
 from ...core.runtime.inputs import Given
 from ...core.scenario import Scenario, read_scenario, write_scenario
+from ...core.scene.model import HOVERABLE, SELECTABLE
 from ...core.usage import changed_slots, read_slots
 from ...core.view.names import Names
 from ..bindings import curves
@@ -50,6 +52,10 @@ class Actor:
         first = asset.scene.camera
         self.wants_camera = not self._read.isdisjoint(range(first, first + len(Camera().slots())))
         self.wants_camera &= all(given.kind != "camera" for given in journal)
+        flags = [
+            slot for name in (SELECTABLE, HOVERABLE) for slot in asset.scene.flags[name].values()
+        ]
+        self._flags = slice(min(flags, default=0), max(flags, default=-1) + 1)
         self.camera: Camera | None = None
         self.mail: list[SentEvent] = []
         self._before_edits: dict[str, Any] = {}
@@ -72,6 +78,10 @@ class Actor:
     @cached_property
     def explainer(self) -> Explainer:
         return Explainer(self.player, self.names)
+
+    def pickability(self) -> Sequence[Any]:
+        """Whether each node is itself selectable and hoverable."""
+        return self.player.state.slots[self._flags]
 
     def set_debugging(self, is_on: bool) -> None:
         if is_on and not self.debugger:
@@ -104,12 +114,8 @@ class Actor:
         """Tell the graph what the user has changed. Says whether there was anything."""
         self._find_animated()
         stage, slots = self.stage, self.player.state.slots
-        touched = stage.touched(
-            binding
-            for binding in self._used
-            if binding not in self._animated
-            and (binding not in stage.displaced or binding in self._watched)
-        )
+        skipped = (stage.displaced.keys() - self._watched) | self._animated
+        touched = stage.touched(filterfalse(skipped.__contains__, self._used))
         if self._on_timeline:
             # What play has displaced is play's; only the rest is the user's to edit.
             return bool(
@@ -176,6 +182,7 @@ class Actor:
         stage = self.stage
         self._watched = set(stage.bindings(self._read))
         self._used = stage.bindings(sorted(self._read | self.changes))
+        self._by_object = curves.by_object(self._used)
         self._find_animated()
         return stage.read([b for b in self._used if b not in self._animated], stage.baseline)
 
@@ -188,7 +195,7 @@ class Actor:
     def _find_animated(self) -> None:
         self._keyed: list[Binding] = []
         self._animated: set[Binding] = set()
-        for binding in self._used:
+        for binding in curves.perhaps_animated(self._by_object):
             try:
                 if any(map(curves.curves_of, binding.fields)):
                     self._animated.add(binding)

@@ -1,21 +1,23 @@
 """Turns a run into ordinary keyframes."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
 from ..bindings import curves
 from ..bindings.fields import GONE, Eye, Field
+from ..bindings.site import Binding
 from . import camera, control, timeline
 
 Keys = dict[int, Any]
-"""A field's value by frame."""
+"""What a binding or a field holds, by frame."""
 UNKEYED = ("slider_min", "slider_max")
 
 
 class Bake:
     def __init__(self, scene: Any, frames: range) -> None:
         self._scene, self._frames = scene, frames
-        self._tracks: dict[Field | Eye, Keys] = {}
+        self._tracks: dict[Binding, Keys] = defaultdict(dict)
 
     def record(self) -> Iterator[float]:
         """Play each frame, and yield the part that is done. Nothing is changed for good."""
@@ -25,8 +27,7 @@ class Bake:
             session.show()
             for actor in session.actors:
                 for binding in actor.stage.displaced:
-                    for field, value in zip(binding.fields, binding.held or (), strict=False):
-                        self._tracks.setdefault(field, {})[frame] = value
+                    self._tracks[binding][frame] = binding.held
             yield done / len(self._frames)
 
     def write(self) -> int:
@@ -34,16 +35,23 @@ class Bake:
         control.end()
         self._scene.flowgraph.follow_timeline = False
         count = 0
-        for field, keys in self._tracks.items():
+        for field, keys in self._by_field().items():
             try:
                 rest = field.get()
                 values = [keys.get(frame, rest) for frame in self._frames]
-                if any(value != rest for value in values):
+                if values.count(rest) < len(values):
                     count += self._write(field, values)
             except GONE:
                 continue
         self._scene.frame_set(self._scene.frame_current)
         return count
+
+    def _by_field(self) -> dict[Field | Eye, Keys]:
+        fields: dict[Field | Eye, Keys] = defaultdict(dict)
+        for binding, keys in self._tracks.items():
+            for place, field in enumerate(binding.fields):
+                fields[field].update({frame: held[place] for frame, held in keys.items()})
+        return fields
 
     def _write(self, field: Field | Eye, values: list[Any]) -> bool:
         if isinstance(field, Eye):  # The eye cannot be keyed.

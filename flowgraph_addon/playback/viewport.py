@@ -230,11 +230,7 @@ def _cast(play: Play, ray: Any) -> list[picking.Hit]:
 def _hover(play: Play) -> None:
     """Hover follows the mouse, the view, and whatever moves or changes under them."""
     actors, ray = play.session.actors, _ray(play)
-    flags = [
-        [actor.player.state.slots[slot] for slot in actor.player.asset.scene.flags[flag].values()]
-        for actor in (actors if ray else ())
-        for flag in (SELECTABLE, HOVERABLE)
-    ]
+    flags = [actor.pickability() for actor in actors] if ray else []
     if (ray, flags) == play.aim:
         return
     play.aim = (ray, flags)

@@ -1,5 +1,6 @@
-"""Prints what Flowgraph costs inside Blender, beside what Blender itself does."""
+"""Prints what Flowgraph costs inside Blender, beside what Blender itself does, as rows of JSON."""
 
+import json
 import os
 import random
 import site
@@ -15,15 +16,15 @@ import bpy
 from mathutils import Vector
 
 site.addsitedir(str(Path(__file__).parents[1]))
-Builder = import_module("builder").Builder
+workloads = import_module("benchmarks.workloads")
 EXTENSION = "bl_ext.user_default.flowgraph"
 MODELS = Path(os.environ["FLOWGRAPH_CORPUS"], "khronos", "models")
 operators: Any = bpy.ops
 context: Any = bpy.context
-viewport, picking, timeline = (
-    import_module(f"{EXTENSION}.flowgraph_addon.playback.{name}")
-    for name in ("viewport", "picking", "timeline")
-)
+
+
+def addon(name: str) -> Any:
+    return import_module(f"{EXTENSION}.flowgraph_addon.{name}")
 
 
 def milliseconds(work: Callable[[], object], times: int = 1) -> float:
@@ -35,61 +36,67 @@ def milliseconds(work: Callable[[], object], times: int = 1) -> float:
     return median(once() for _ in range(times))
 
 
-def crowd(count: int, folder: str) -> Path:
-    """That many triangles, each of which moves on every tick."""
-    b = Builder()
-    corners = b.accessor([(0.0, 0.0, 0.0), (1.0, 0.0, 0.0), (0.0, 1.0, 0.0)])
-    b.add("meshes", {"primitives": [{"attributes": {"POSITION": corners}}]})
-    b.root["nodes"] = [{"mesh": 0, "translation": [i % 100, i // 100, 0]} for i in range(count)]
-    loop, pointer = b.node("flow/for", startIndex=0, endIndex=count), "/nodes/[i]/translation"
-    moved = b.math("add", b.pointer("get", pointer, "float3", i=loop["index"]), (0.0, 0.0, 0.01))
-    loop.to(loopBody=b.pointer("set", pointer, "float3", i=loop["index"], value=moved))
-    b.node("event/onTick").to(loop)
-    return Path(b.save(Path(folder, f"{count} moving objects.glb")))
-
-
 def importing(path: Path) -> float:
-    operators.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    return milliseconds(lambda: operators.import_scene.gltf(filepath=str(path)))
+    def once() -> float:
+        operators.wm.read_homefile(use_empty=True, use_factory_startup=True)
+        return milliseconds(lambda: operators.import_scene.gltf(filepath=str(path)))
+
+    return min(once() for _ in range(3))
 
 
-def measure(path: Path) -> list[float]:
-    operators.preferences.addon_disable(module=EXTENSION)
-    stock = min(importing(path) for _ in range(2))
-    operators.preferences.addon_enable(module=EXTENSION)
-    figures = [stock, importing(path), milliseconds(lambda: viewport.start(context, False, False))]
-    figures.append(milliseconds(viewport.step, 60))
+def playing() -> dict[str, float]:
+    viewport, picking = addon("playback.viewport"), addon("playback.picking")
+    figures = {"Play starts": milliseconds(lambda: viewport.start(context, False, False))}
+    figures["Step"] = milliseconds(viewport.step, 60)
     ray = (context.evaluated_depsgraph_get(), Vector((0.2, -9, 0.2)), Vector((0, 1, 0)))
-    figures.append(milliseconds(lambda: picking.cast(viewport.play.session.actors, *ray), 9))
+    figures["Pick"] = milliseconds(lambda: picking.cast(viewport.play.session.actors, *ray), 9)
     viewport.stop()
-    scene = context.scene
-    scene.flowgraph.follow_timeline = True
+    return figures
 
-    def next_frame() -> None:
-        scene.frame_current += 1
+
+def on_the_timeline() -> dict[str, float]:
+    scene, timeline, chance = context.scene, addon("playback.timeline"), random.Random(0)
+
+    def go(frame: int) -> None:
+        scene.frame_current = frame
         timeline.follow(scene)
 
-    figures.append(milliseconds(next_frame, 24))
-    scene.frame_end = 100
-    return [*figures, milliseconds(operators.flowgraph.bake)]
+    scene.flowgraph.follow_timeline, scene.frame_end = True, 100
+    figures = {"Timeline frame": milliseconds(lambda: go(scene.frame_current + 1), 100)}
+    figures["Scrub"] = milliseconds(lambda: go(chance.randrange(100)), 15)
+    return figures | {"Bake 100 frames": milliseconds(operators.flowgraph.bake)}
 
 
-def jumps() -> list[float]:
-    importing(MODELS / "Flocking.glb")
-    scene, chance = context.scene, random.Random(0)
-    scene.flowgraph.follow_timeline = True
-    scene.frame_set(3000)
-    frames = sorted(chance.sample(range(3000), 100), reverse=True)
-    return [milliseconds(lambda: scene.frame_set(frames.pop(0))) for _ in range(100)]
+def in_the_editor() -> dict[str, float]:
+    def show(node: int | None) -> None:
+        if node is None:
+            operators.flowgraph.open_editor()
+        else:
+            addon("editor.desk").current.show(node)
+        addon("editor.watcher").update(context)
+
+    figures = {"Editor opens": milliseconds(lambda: show(None))}
+    count = len(addon("editor.desk").current.graph.nodes)
+    nodes = random.Random(0).choices(range(count), k=20)
+    return figures | {
+        "Slowest view": max(milliseconds(lambda: show(nodes.pop())) for _ in range(20))
+    }
 
 
-TITLES = "Stock import | Import | Play starts | Step | Pick | Timeline frame | Bake 100 frames"
-print(f"| Blender {bpy.app.version_string}, ms | {TITLES} |")
-print("|---" * 8 + "|")
+def measure(path: Path) -> dict[str, float]:
+    operators.preferences.addon_disable(module=EXTENSION)
+    stock = importing(path)
+    operators.preferences.addon_enable(module=EXTENSION)
+    figures = {"Stock import": stock, "Import": importing(path)}
+    return figures | playing() | in_the_editor() | on_the_timeline()
+
+
 with tempfile.TemporaryDirectory() as scratch:
+    made = {
+        "10,000 graph nodes": workloads.many_nodes(10_000),
+        "1,000 moving objects": workloads.crowd(1000),
+        "10,000 moving objects": workloads.crowd(10_000),
+    }
     showcase = [MODELS / f"{name}.glb" for name in ("Calculator", "WhackAMole", "Flocking")]
-    for each in [*showcase, crowd(1000, scratch), crowd(5000, scratch)]:
-        cells = " | ".join(f"{figure:.{2 if figure < 10 else 0}f}" for figure in measure(each))
-        print(f"| {each.stem} | {cells} |")
-taken = jumps()
-print(f"| Jump back in Flocking: median {median(taken):.0f} ms, worst {max(taken):.0f} ms |")
+    for each in [*showcase, *(b.save(Path(scratch, f"{name}.glb")) for name, b in made.items())]:
+        print("ROW", json.dumps({"Asset": each.stem} | measure(each)), flush=True)

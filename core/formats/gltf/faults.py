@@ -1,6 +1,6 @@
 """Collects what is wrong with a graph's JSON, so that reading goes on past the first fault."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from ...diagnostics import Diagnostic, child, quote
@@ -50,14 +50,20 @@ class Faults:
 
     def members(
         self, owner: Json, key: str, kind: type, location: str
-    ) -> Iterator[tuple[Any, Json | None, str]]:
+    ) -> Iterable[tuple[Any, Json | None, str]]:
         """The key, object and location of each member; the object is None if it is not one."""
-        items = self.collection(owner, key, kind, location)
-        for name, item in enumerate(items) if kind is list else items.items():
-            at = child(f"{location}/{key}", name)
-            if not isinstance(item, dict):
+        if key not in owner:
+            return ()
+        return self._each(self.collection(owner, key, kind, location), f"{location}/{key}")
+
+    def _each(self, items: Any, location: str) -> Iterator[tuple[Any, Json | None, str]]:
+        for name, item in enumerate(items) if isinstance(items, list) else items.items():
+            at = child(location, name)
+            if isinstance(item, dict):
+                yield name, item, at
+            else:
                 self.expected("an object", item, at)
-            yield name, item if isinstance(item, dict) else None, at
+                yield name, None, at
 
     def string(self, owner: Json, key: str, location: str, required: bool = False) -> str | None:
         value = owner.get(key)

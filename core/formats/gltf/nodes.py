@@ -81,7 +81,7 @@ class NodeReader:
             message = f"{self._sentence(index, op.name, fallback)} It uses its defaults."
             location = child(self._graph.location, "nodes", self._origins[index], *fallback.path)
             self._faults.warn("default-configuration", message, location)
-        sockets = op.sockets_at(site._replace(config=config))
+        sockets = op.sockets_at(Site(site.graph, config, site.input_types, site.flow_ids))
         used = {name: inputs[name] for name in sockets.inputs}
         connected = {name: flows[name] for name in sockets.flow_outputs if name in flows}
         node = Node(op.name, sockets, config, used, connected, self._origins[index])

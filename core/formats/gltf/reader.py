@@ -1,6 +1,6 @@
 """From a glTF document to an Asset."""
 
-from ... import limits
+from ... import collector, limits
 from ...asset import Asset
 from ...diagnostics import quote
 from ...graph import Graph, Schedule
@@ -18,6 +18,7 @@ SCHEDULE = Schedule(
 )
 
 
+@collector.paused()
 def read(document: Document, strict: bool = False) -> Asset:
     """Repairs change the document in place."""
     structure, faults, log = Structure(document.json), Faults(), RepairLog()

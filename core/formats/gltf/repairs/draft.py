@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ....diagnostics import child
 from ....ops import REGISTRY
 from ....values import as_int
 from ..document import Json, dig
@@ -14,12 +13,12 @@ from .log import RepairLog
 def members(owner: Any, key: str) -> list[tuple[Any, Json]]:
     """The objects in an array or object, with their keys."""
     items = owner.get(key) if isinstance(owner, dict) else None
-    pairs = enumerate(items) if isinstance(items, list) else ()
-    return [
-        (name, item)
-        for name, item in (items.items() if isinstance(items, dict) else pairs)
-        if isinstance(item, dict)
-    ]
+    if not items:
+        return []
+    pairs = (
+        items.items() if type(items) is dict else enumerate(items) if type(items) is list else ()
+    )
+    return [pair for pair in pairs if type(pair[1]) is dict]
 
 
 def setting(node: Json, name: str) -> Any:
@@ -41,7 +40,7 @@ class Draft:
 
     def note(self, kind: str, *path: str | int) -> None:
         self.kinds.add(kind)
-        self._log.note(kind, child(self._location, *path))
+        self._log.note(kind, self._location, *path)
 
     def array(self, key: str) -> list[Any]:
         items = self.source.get(key)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from ....diagnostics import Diagnostic
+from ....diagnostics import Diagnostic, child
 
 KINDS = {
     "empty": "Empty arrays and objects are ignored",
@@ -30,9 +30,10 @@ class RepairLog:
         self._counts: Counter[str] = Counter()
         self._first: dict[str, str] = {}
 
-    def note(self, kind: str, location: str) -> None:
+    def note(self, kind: str, location: str, *path: str | int) -> None:
         self._counts[kind] += 1
-        self._first.setdefault(kind, location)
+        if kind not in self._first:
+            self._first[kind] = child(location, *path)
 
     def diagnostics(self) -> list[Diagnostic]:
         return [

@@ -34,17 +34,18 @@ def repair_root(extension: object, log: RepairLog) -> None:
 def drop_empties(draft: Draft) -> None:
     def drop(owner: Json, keys: tuple[str, ...], *path: str | int) -> None:
         for key in keys:
-            if owner.get(key) in ([], {}):
+            if not owner.get(key, True) and isinstance(owner[key], list | dict):
                 del owner[key]
                 draft.note("empty", *path, key)
 
     for item, path in draft.literals():
-        drop(item, ("value",), *path)
+        if not item.get("value", True):
+            drop(item, ("value",), *path)
     for index, node in draft.nodes:
         for name, item in members(node, "configuration"):
             drop(item, ("value",), "nodes", index, "configuration", name)
         for key in ("configuration", "flows"):
-            if isinstance(node.get(key), dict):
+            if node.get(key) and isinstance(node[key], dict):
                 drop(node[key], tuple(node[key]), "nodes", index, key)
         drop(node, ("configuration", "values", "flows"), "nodes", index)
     for index, event in members(draft.source, "events"):
@@ -77,7 +78,8 @@ def unquote(draft: Draft) -> None:
         for name, flow in members(node, "flows"):
             indices(flow, ("node",), "nodes", index, "flows", name)
     for item, path in draft.literals():
-        indices(item, ("type", "node"), *path)
+        if str in map(type, item.values()):
+            indices(item, ("type", "node"), *path)
         if _has_strings(item) and draft.signature(item) in (BOOL, INT, *WIDTHS):
             _unquote_items(draft, item["value"], NON_FINITE, *path)
 

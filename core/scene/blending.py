@@ -1,0 +1,28 @@
+"""Moving between two values."""
+
+from collections import deque
+from collections.abc import Callable, Iterable
+from itertools import repeat
+from operator import setitem
+
+from ..maths import ieee, quaternion, vector
+from ..values import FLOAT, WIDTHS, Value
+
+Blend = Callable[[Value, Value, float], Value]
+
+
+def blender_for(type_: str, is_rotation: bool) -> Blend:
+    """How to move between two values of a type. What has no in-between holds the first."""
+    if is_rotation:
+        return quaternion.slerp
+    if type_ == FLOAT:
+        return ieee.mix
+    return vector.lerp if type_ in WIDTHS else hold
+
+
+def scatter(slots: list[Value], targets: Iterable[int], values: Iterable[Value]) -> None:
+    deque(map(setitem, repeat(slots), targets, values), maxlen=0)
+
+
+def hold(first: Value, _second: Value, _amount: float) -> Value:
+    return first
