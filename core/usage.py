@@ -52,10 +52,13 @@ def read_slots(graph: Graph, scene: SceneModel) -> set[int]:
     read = Pointers(map(pattern_of, graph.using("pointer/get", "pointer/interpolate")))
     slots = _slots(read, scene)
     placed: set[int] = set()
-    for index in range(len(scene.nodes)):
+    nodes = range(
+        len(scene.nodes) if any(each.endswith(("/matrix", "/globalMatrix")) for each in read) else 0
+    )
+    for index in nodes:
         if f"/nodes/{index}/globalMatrix" in read:
             placed.update(list(takewhile(lambda node: node not in placed, scene.ancestry(index))))
-    placed.update(i for i in range(len(scene.nodes)) if f"/nodes/{i}/matrix" in read)
+    placed.update(i for i in nodes if f"/nodes/{i}/matrix" in read)
     for node in map(scene.nodes.__getitem__, placed):
         slots.update(range(node.translation, node.translation + (1 if node.basis else 3)))
     return slots

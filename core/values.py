@@ -52,7 +52,7 @@ def as_int(item: Any) -> int | None:
 
 def convert(type_: str, given: Any) -> Value:
     """Make a value from a scalar or a sequence of components, or raise ValueError."""
-    items = list(given) if hasattr(given, "__len__") and not isinstance(given, str) else [given]
+    items = [*given] if hasattr(given, "__len__") and not isinstance(given, str) else [given]
     width = WIDTHS.get(type_, 1)
     if len(items) != width:
         raise ValueError(f"a {type_} has {width} component{'s' * (width > 1)}, not {len(items)}")

@@ -1,7 +1,8 @@
 """Square matrices of size 2, 3 and 4, as flat column-major tuples."""
 
+from itertools import repeat
 from math import hypot, inf, isfinite, isqrt
-from operator import itemgetter
+from operator import itemgetter, truediv
 
 from ..values import Vector
 from . import quaternion
@@ -87,6 +88,8 @@ def _adjugate(m: Vector) -> Vector:
 
 
 def _determinant(a: Vector, adjugate: Vector) -> float:
+    if len(a) == 16:
+        return a[0] * adjugate[0] + a[1] * adjugate[4] + a[2] * adjugate[8] + a[3] * adjugate[12]
     size = isqrt(len(a))
     return dot(a[:size], adjugate[::size])
 
@@ -100,7 +103,7 @@ def inverse(a: Vector) -> tuple[Vector, bool]:
     adjugate = _adjugate(a)
     divisor = _determinant(a, adjugate)
     if divisor and isfinite(divisor):
-        return tuple([x / divisor for x in adjugate]), True
+        return tuple(map(truediv, adjugate, repeat(divisor))), True
     return (0.0,) * len(a), False
 
 

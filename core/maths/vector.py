@@ -49,7 +49,8 @@ def scale(a: Vector, factor: float) -> Vector:
 def lerp(a: Vector, b: Vector, c: float) -> Vector:
     rest = 1.0 - c
     if len(a) == 3:
-        return rest * a[0] + c * b[0], rest * a[1] + c * b[1], rest * a[2] + c * b[2]
+        (x, y, z), (u, v, w) = a, b
+        return rest * x + c * u, rest * y + c * v, rest * z + c * w
     return tuple([rest * x + c * y for x, y in zip(a, b, strict=False)])
 
 

@@ -5,10 +5,11 @@ from itertools import repeat
 from .. import limits
 from ..graph import Sockets
 from ..runtime.linking import Linking
-from ..runtime.machine import LAST_HANDLER, LAST_TARGET, RECEIVE, Step, event_reference
+from ..runtime.machine import LAST_HANDLER, LAST_TARGET, Step, event_reference
 from ..runtime.operands import NO_ARGUMENTS
 from ..runtime.phases import START, TICK
 from ..runtime.picking import HOVER_IN, HOVER_OUT, SELECT
+from ..runtime.receivers import RECEIVE
 from ..values import BOOL, FLOAT, FLOAT3, INT, REF
 from . import settings
 from .definition import Op, Setting, Site, action, flow_op, register

@@ -1,7 +1,7 @@
 """Defining an operation that is a pure function of its inputs."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..graph import Sockets
 from ..runtime.linking import Linking
@@ -29,15 +29,16 @@ def function(
     is_costly: bool = False,
 ) -> None:
     names = tuple(inputs[: len(overloads[0].inputs)])
-    variants: dict[tuple[str, ...], tuple[Sockets, Overload]] = {}
+    variants: dict[tuple[Any, ...], tuple[Sockets, Overload]] = {}
     for overload in overloads:
         takes, gives = overload[:2]
         results = dict(zip(outputs, [gives] if isinstance(gives, str) else gives, strict=True))
         variants[tuple(takes)] = Sockets(dict(zip(names, takes, strict=True)), results), overload
 
     def sockets(site: Site) -> Sockets:
-        given = tuple(map(site.type_of, names))
+        given = tuple(map(site.input_types.get, names))
         if given not in variants:
+            given = tuple(map(site.type_of, names))
             accepted = " or ".join(map(_listed, variants))
             raise NodeError("input-type", f"takes {accepted}, not {_listed(given)}", "values")
         return variants[given][0]
@@ -89,5 +90,5 @@ def _lift(f: Function, arity: int, width: int) -> Function:
     return f if width == 1 else spelled.get((arity, width), lambda *each: tuple(map(f, *each)))
 
 
-def _listed(types: tuple[str, ...]) -> str:
+def _listed(types: tuple[Any, ...]) -> str:
     return f"({', '.join(types)})"

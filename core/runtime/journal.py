@@ -4,7 +4,8 @@ from bisect import insort
 from typing import Any, NamedTuple
 
 from . import picking
-from .machine import RECEIVE, Machine
+from .machine import Machine
+from .receivers import RECEIVE
 from .state import Edit
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterator
+from itertools import chain
 
 from ..graph import Link
 from ..ops import REGISTRY
@@ -19,7 +20,7 @@ WORTH_REMEMBERING = PYTHON_CALL
 class Linker:
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
-        self.outputs: dict[Link, Operand] = {}
+        self.outputs: dict[tuple[int, str], Operand] = {}
         self.first_output: dict[int, int] = {}
         self.shared: dict[Hashable, Value] = {}
         self.singles: dict[Link, Step] = {}
@@ -31,7 +32,8 @@ class Linker:
         """Those that depend on a remembered value."""
         self._nodes = nodes = machine.graph.nodes
         self._fused: dict[Link, Step] = {}
-        self._reads = Counter([each for node in nodes for each in node.links])
+        self._links = [node.links for node in nodes]
+        self._reads = Counter[tuple[int, str]](chain.from_iterable(self._links))
         self._ops = [REGISTRY[node.op] if node.supported else None for node in nodes]
         randoms = [index for index, op in enumerate(self._ops) if op and op.is_random]
         self.random_ranks = {index: rank for rank, index in enumerate(randoms)}
@@ -88,15 +90,16 @@ class Linker:
         self.first_output[index] = len(slots)
         for socket, type_ in node.sockets.outputs.items():
             operand = stored(slots, len(slots)) if op else constant(default(type_))
-            self.outputs[Link(index, socket)] = operand
+            self.outputs[index, socket] = operand
             slots.append(default(type_))
         if op and node.is_handler:
             Linking(self, index).link_event()
 
     def _inherit(self, index: int, is_random: bool) -> None:
         heights, height = self._heights, 0
-        for source, _ in self._nodes[index].links:
-            height = max(height, heights[source])
+        for source, _ in self._links[index]:
+            if heights[source] > height:
+                height = heights[source]
             is_random = is_random or source in self.random
             if source in self.remembering:
                 self.remembering.add(index)
@@ -106,10 +109,10 @@ class Linker:
 
     def _publish(self, index: int, linked: Operand | dict[str, Operand]) -> None:
         """Make a value node's outputs available: one operand each, or one for them all."""
-        links, reads = [Link(index, s) for s in self._nodes[index].sockets.outputs], self._reads
+        links, reads = [(index, s) for s in self._nodes[index].sockets.outputs], self._reads
         if isinstance(linked, dict):
             for link in links:
-                self.outputs[link] = self._share(index, linked[link.socket], reads.get(link, 0))
+                self.outputs[link] = self._share(index, linked[link[1]], reads.get(link, 0))
         elif len(links) == 1:
             self.outputs[links[0]] = self._share(index, linked, reads.get(links[0], 0))
         else:

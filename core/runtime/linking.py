@@ -157,11 +157,8 @@ class Linking:
         first = linker.first_output[self.index]
         last = first + len(self.node.sockets.outputs) - 1
         linker.singles[link] = self.adopt(self.straight((), "out", socket=""), "")
-        block, effects, size = linker.blocks.get(link), None, 0
-        if block and not (block.following or machine.witness):
-            effects = blocks.together(blocks.effects_of(machine, block.members, True))
-            size = len(block.members)
-        handler = Handler(self.index, slice(first, last), last, linker.entry(link), effects, size)
+        step, block = linker.entry(link), linker.blocks.get(link)
+        handler = Handler(self.index, slice(first, last), last, step, block)
         machine.handlers.setdefault(target, []).append(handler)
 
     def _member(

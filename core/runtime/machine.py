@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import cached_property
-from sys import maxsize
 from time import thread_time
 from typing import NamedTuple, TypeAlias
 
@@ -13,17 +11,17 @@ from ..diagnostics import Diagnostic
 from ..graph import Graph
 from ..scene.model import EVENTS, SceneModel
 from ..values import NULL, Value
+from .blocks import Block
 from .easing import Easer
-from .operands import NO_ARGUMENTS, Stream
 from .outbox import Outbox
-from .state import State
+from .receivers import Receivers
+from .state import Queued, State
 from .witness import Witness
 
 Step: TypeAlias = Callable[[], "Step | None"]
 """One activation of one node. It returns the next, so that a chain of any length is a loop."""
 
 PROPAGATING, LAST_TARGET, LAST_HANDLER = range(3)
-RECEIVE = "receive"
 
 
 class Handler(NamedTuple):
@@ -33,10 +31,7 @@ class Handler(NamedTuple):
     event: int
     """The slot of the event's number."""
     step: Step
-    effects: Stream | None
-    """All that it does, if that is one block which nobody watches."""
-    size: int
-    """The activations in that block."""
+    block: Block | None
 
 
 def event_reference(number: int) -> str:
@@ -66,6 +61,7 @@ class Machine:
         self.loops: set[Step] = set()
         self.event, self.propagation = 0, PROPAGATING
         """The number of the event that is being dispatched, and how far it may go."""
+        self._receivers: Receivers | None = None
         self.due_events = 0
         """How many of the queued events were sent before this frame."""
         self.cpu_seconds = limits.CPU_SECONDS_PER_FRAME
@@ -100,7 +96,7 @@ class Machine:
         """One occurrence of an event: run the handlers of each target until it is stopped."""
         state, slots, number = self.state, self.state.slots, 0
         for target in targets:
-            for _, outputs, event, step, _, _ in self.handlers.get(target, ()):
+            for _, outputs, event, step, _ in self.handlers.get(target, ()):
                 if not number:
                     self.event = state.serial = number = state.serial + 1
                     self.propagation = PROPAGATING
@@ -112,33 +108,11 @@ class Machine:
                 break
         self.event, self.propagation = 0, PROPAGATING
 
-    def deliver(self, events: Iterable[tuple[int, int, Sequence[Value]]]) -> None:
-        """Dispatch queued events, by a shorter way where one block is all that handles them."""
-        state, slots, receivers = self.state, self.state.slots, self._sole_receivers
-        room, serial = self.next_audit - state.step, state.serial
-        for index, _, values in events:
-            outputs, event, effects, size = receivers[index]
-            if size <= room:
-                room -= size
-                slots[outputs] = values
-                slots[event] = serial = serial + 1
-                next(effects)
-            else:
-                state.step, state.serial = self.next_audit - room, serial
-                self.dispatch(((RECEIVE, index),), values)
-                room, serial = self.next_audit - state.step, state.serial
-        state.step, state.serial = self.next_audit - room, serial
-        state.epoch += 1
-
-    @cached_property
-    def _sole_receivers(self) -> list[tuple[slice, int, Stream, int]]:
-        """By event. One that has no such block gets a size that never fits."""
-        receivers = [(slice(0), 0, NO_ARGUMENTS, maxsize)] * len(self.graph.events)
-        for index in range(len(receivers)):
-            match self.handlers.get((RECEIVE, index)):
-                case [Handler(_, outputs, event, _, effects, size)] if effects:
-                    receivers[index] = outputs, event, effects, size
-        return receivers
+    def deliver(self, events: Iterable[Queued]) -> None:
+        """Dispatch queued events."""
+        if self._receivers is None:
+            self._receivers = Receivers(self)
+        self._receivers.deliver(events)
 
     def exceeded(self, code: str, node: int, what: str) -> BudgetError:
         message = f"Stopped in frame {self.state.frame} at {self.graph.describe(node)}: {what}."

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from .. import limits
 from ..graph import Event
 from ..values import Value, to_text
-from .state import State
+from .state import Queued, State
 
 
 class LogLine(NamedTuple):
@@ -64,7 +64,7 @@ class Outbox:
             new, self.seen = queue[self.seen :], len(queue)
             self._add([each for each in new if each[0] not in internal] if internal else new)
 
-    def take_events(self, count: int) -> list[Any]:
+    def take_events(self, count: int) -> list[Queued]:
         """Remove the first events from the queue."""
         queue = self._state.queue
         taken, queue[:count] = queue[:count], ()

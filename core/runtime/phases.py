@@ -1,6 +1,6 @@
 """The phases of a frame. A graph's schedule names them in the order that its format wants."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sized
 from math import inf, nan
 
 from ..maths.easing import ease
@@ -43,8 +43,6 @@ def delays(machine: Machine) -> None:
 def interpolations(machine: Machine) -> None:
     state = machine.state
     slots, running, now = state.slots, state.interpolations, state.time
-    if not running:
-        return
     state.epoch += 1
     if machine.witness:
         machine.witness.easing()
@@ -63,11 +61,9 @@ def interpolations(machine: Machine) -> None:
 
 
 def animations(machine: Machine) -> None:
-    state = machine.state
-    if not state.playbacks:
-        return
-    for reference, playback in list(state.playbacks.items()):
-        if state.playbacks.get(reference) is not playback:
+    state, playbacks = machine.state, machine.state.playbacks
+    for reference, playback in playbacks.copy().items():
+        if playbacks.get(reference) is not playback:
             continue
         animation = machine.scene.animations[reference]
         position, finisher = _progress(playback, state.time)
@@ -76,7 +72,7 @@ def animations(machine: Machine) -> None:
             machine.witness.animating(reference, animation, playback.node)
         state.epoch += 1
         if finisher is not None:
-            del state.playbacks[reference]
+            del playbacks[reference]
             state.slots[animation.status] = False
             machine.run(machine.completions[finisher])
 
@@ -95,12 +91,16 @@ def _progress(playback: Playback, now: float) -> tuple[float, int | None]:
     return start + travelled * direction, None
 
 
-PHASES: dict[str, Callable[[Machine], None]] = {
-    "start": start,
-    "hovers": refresh_hovers,
-    "animations": animations,
-    "interpolations": interpolations,
-    "events": events,
-    "tick": tick,
-    "delays": delays,
-}
+def plan(machine: Machine, names: Iterable[str]) -> list[tuple[Sized, Callable[[Machine], None]]]:
+    """Each phase, after the collection that is empty whenever it has nothing to do."""
+    state = machine.state
+    phases: dict[str, tuple[Sized, Callable[[Machine], None]]] = {
+        "start": (machine.handlers.get(START, ()), start),
+        "hovers": (state.hovers, refresh_hovers),
+        "animations": (state.playbacks, animations),
+        "interpolations": (state.interpolations, interpolations),
+        "events": (state.queue, events),
+        "tick": (machine.handlers.get(TICK, ()), tick),
+        "delays": (state.delays, delays),
+    }
+    return [phases[name] for name in names]

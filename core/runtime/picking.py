@@ -33,7 +33,7 @@ def hover(machine: Machine, aimed: int | None, controller: int) -> None:
 def refresh_hovers(machine: Machine) -> None:
     """A node that stops or starts being hoverable under a resting pointer is left or entered."""
     scene, state = machine.scene, machine.state
-    for controller, (aimed, hovered) in list(state.hovers.items()) if state.hovers else ():
+    for controller, (aimed, hovered) in list(state.hovers.items()):
         if aimed is not None and scene.allows(HOVERABLE, aimed, state.slots) == (hovered is None):
             hover(machine, aimed, controller)
 

@@ -12,12 +12,11 @@ from ..diagnostics import Diagnostic, quote
 from ..scene.camera import Camera
 from ..scene.model import Derived
 from ..values import Value, to_text
-from . import journal, picking
+from . import journal, phases, picking
 from .inputs import Given, Inputs, NotFoundError
 from .journal import Input
 from .linker import Linker
 from .machine import BudgetError, Machine
-from .phases import PHASES
 from .state import State
 from .witness import CalledTrace, Tracer, Witness
 
@@ -51,6 +50,9 @@ class Player:
             self._link(Linker(self.machine))
         self.state, self.outbox = self.machine.state, self.machine.outbox
         self.state.delta = DEFAULT_STEP
+        self._first_frame, self._later_frames = (
+            phases.plan(self.machine, names) for names in self.graph.schedule
+        )
         self.inputs = Inputs(self.graph, asset.scene)
         self.variables = Variables(self, self.machine.first_variable)
         self.journal = list(journal)
@@ -95,7 +97,8 @@ class Player:
 
     def tick(self, seconds: float = DEFAULT_STEP) -> None:
         """Play the next frame, that many seconds after the last."""
-        self.start()
+        if not self.state.frame:
+            self.start()
         if seconds != self.state.delta:
             self.give(self.inputs.step(seconds))
         self._branch()
@@ -194,14 +197,16 @@ class Player:
             self.outbox.catch_up()
         if not given:
             state.frame, state.step = state.frame + 1, 0
-        self._furthest = max(self._furthest, state.frame + self._cursor)
+        if state.frame + self._cursor > self._furthest:
+            self._furthest = state.frame + self._cursor
 
     def _play_phases(self) -> None:
-        machine, state, schedule = self.machine, self.state, self.graph.schedule
+        machine, state = self.machine, self.state
         state.time = state.anchor[1] + (state.frame - state.anchor[0]) * state.delta
         machine.due_events = len(state.queue)
-        for phase in schedule.later_frames if state.frame else schedule.first_frame:
-            PHASES[phase](machine)
+        for work, phase in self._later_frames if state.frame else self._first_frame:
+            if work:
+                phase(machine)
         if state.edits:
             machine.make_edits(inf)
 

@@ -11,6 +11,8 @@ from ..values import Value, Vector
 
 SLACK = 1e-9
 """Seconds by which a moment may be early and still count: thirty steps of 1/60 reach 0.5."""
+Queued = tuple[int, int, tuple[Value, ...]]
+"""A custom event: its index, the node that sent it, and its values."""
 
 
 class Delay(NamedTuple):
@@ -78,8 +80,7 @@ class State:
     """The count of log lines and events that have gone out."""
     edits: list[Edit] = field(default_factory=list)
     """Those still to be made in this frame, in order."""
-    queue: list[tuple[int, int, tuple[Value, ...]]] = field(default_factory=list)
-    """Custom events: the index, the node that sent it, and the values."""
+    queue: list[Queued] = field(default_factory=list)
     delays: dict[str, Delay] = field(default_factory=dict)
     delays_by_node: dict[int, dict[str, None]] = field(default_factory=dict)
     next_due: float = inf

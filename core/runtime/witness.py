@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Sequence
 from itertools import cycle
+from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple, TextIO
 
 if TYPE_CHECKING:
@@ -81,7 +82,8 @@ class WrittenTrace(Witness):
 
     def __init__(self, file: TextIO) -> None:
         self._write = file.write
-        self._endings: dict[tuple[int, str], str] = {}
+        self._endings: dict[int, str] = {}
+        """By node. One that is part of a block has only one way in."""
 
     def activation(self, n: Linking, step: Step, socket: str) -> Step:
         write, state = self._write, n.state
@@ -94,14 +96,14 @@ class WrittenTrace(Witness):
 
         if n.node.origin != n.index:
             return step
-        self._endings[n.index, socket] = f", {rest}\n"
+        self._endings[n.index] = f", {rest}\n"
         return traced
 
     def allows(self, _block: Sequence[Member]) -> bool:
         return True
 
     def ran(self, block: Sequence[Member], times: int) -> None:
-        state, endings = self._state, [self._endings.get(each[:2]) for each in block]
+        state, endings = self._state, map(self._endings.get, map(itemgetter(0), block))
         head, steps = f'{{"frame": {state.frame}, "step": ', times * len(block)
         lines = zip(range(state.step - steps + 1, state.step + 1), cycle(endings))
         self._write("".join([f"{head}{step}{ending}" for step, ending in lines if ending]))

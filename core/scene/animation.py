@@ -65,8 +65,9 @@ class Animation:
             amount = (time - start) / length
             for slot, blend, keys, ends in samplers:
                 slots[slot] = blend(keys[span], ends[span], amount) if amount else keys[span]
-            for targets, sample in batches:
-                scatter(slots, targets, sample(max(span - 1, 0), amount))
+            if batches:
+                for targets, sample in batches:
+                    scatter(slots, targets, sample(max(span - 1, 0), amount))
 
     @cached_property
     def slots(self) -> list[int]:

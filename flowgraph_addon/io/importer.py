@@ -14,6 +14,7 @@ from ...core.formats.gltf import open_document
 from ...core.formats.gltf.document import EXTENSION
 from ...core.formats.gltf.pack import pack
 from ...core.formats.gltf.properties import FLAGS
+from ...core.scene.model import VISIBLE
 from ...core.usage import changed_slots, read_slots
 from ..bindings.site import Site
 from ..bindings.stage import Stage
@@ -99,9 +100,11 @@ class _Import:
         layout = LayoutWriter(gltf, stored).write(self._add_root(collection), self.materials)
         stored.source, stored.layout = self._source, json.dumps(layout)
         stored.graph, stored.format = self._asset.default_graph, FORMAT
-        for layer in scene.view_layers:
-            layer.update()
-        Stage(Site(stored, self._asset.scene, scene)).settle(self._used)
+        model = self._asset.scene
+        if not all(model.initial[slot] for slot in model.flags[VISIBLE].values()):
+            for layer in scene.view_layers:  # An object has no eye to close until then.
+                layer.update()
+        Stage(Site(stored, model, scene)).settle(self._used)
         if errors := self._asset.errors:
             _warn(gltf, f"{errors[0].message} The sidebar's Flowgraph tab lists every fault.")
 

@@ -60,7 +60,11 @@ def _missed(collection: Any, origin: Any, direction: Any) -> list[int]:
         each.astype(float, order="C")
         for each in (matrices.transpose(1, 2, 0), corners[:, 0].T, corners[:, 6].T)
     )
-    axes, start, heading = columns[:3, :3], np.reshape(origin[:], (3, 1)), np.reshape(direction[:], (3, 1))
+    axes, start, heading = (
+        columns[:3, :3],
+        np.reshape(origin[:], (3, 1)),
+        np.reshape(direction[:], (3, 1)),
+    )
     with np.errstate(all="ignore"):
         middle = (axes * (low + high)[:, None]).sum(0) / 2 + columns[3, :3] - start
         reach = (abs(axes) * (high - low)[:, None]).sum(0) / 2

@@ -17,6 +17,7 @@ from . import workloads
 Values = dict[str, list[Any] | None]
 """By pointer or `var:N`: the right components, or None where the other engine is the judge."""
 WARM, FRAMES, RUNS = 10, 60, 3
+WRONG = "WRONG"
 
 
 class Work(NamedTuple):
@@ -116,7 +117,7 @@ def _verdict(work: Work, ours: dict[str, Any], theirs: dict[str, Any]) -> str:
     a = sum(_agree(key, mine, wanted or other) for key, wanted, mine, other in rows)
     b = sum(_agree(key, other, wanted or mine) for key, wanted, mine, other in rows)
     if a < len(rows):
-        return f"WRONG: {a} of {len(rows)}"
+        return f"{WRONG}: {a} of {len(rows)}"
     return f"{a:,} in both" if a == b else f"{a:,}; Babylon.js {b:,}"
 
 

@@ -69,6 +69,20 @@ def test_the_panels_buttons(window, tmp_path, screenshots):
     assert window("stored().player") is None and window(LEFT_BEHIND) == [[], False]
 
 
+def test_idle_play_asks_for_no_redraw(playing):
+    playing.point((100, 200))
+    playing.steady_screenshot()
+    playing("""
+        draws, kind = [], bpy.types.SpaceView3D
+        counter = kind.draw_handler_add(lambda: draws.append(1), (), 'WINDOW', 'POST_PIXEL')
+        None
+    """)
+    playing.settle()
+    before, frame = playing("len(draws), stored().player.frame")
+    playing.wait_for(f"stored().player.frame > {frame + 30}")
+    assert playing("kind.draw_handler_remove(counter, 'WINDOW')\nlen(draws)") == before
+
+
 def test_clicks_hover_and_the_cursor(playing):
     playing.point("Button")
     playing.wait_for(f"{variable('hovered')}, {PLAY}.has_hand", [True, True])

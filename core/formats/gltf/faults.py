@@ -76,7 +76,10 @@ class Faults:
         return None
 
     def index(self, owner: Json, key: str, count: int, what: str, location: str) -> int | None:
-        index = as_int(owner.get(key))
+        index = owner.get(key)
+        if type(index) is int and 0 <= index < count:
+            return index
+        index = as_int(index)
         if index is not None and index >= 0 and (index < count or isinstance(owner[key], Added)):
             return index
         if key not in owner:

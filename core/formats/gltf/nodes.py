@@ -50,12 +50,12 @@ class NodeReader:
         chosen = faults.index(source, "declaration", count, "declarations", location)
         declaration = None if chosen is None else self._tables.declarations[chosen]
         errors = faults.errors
-        config = self._configuration(source, location)
+        config = self._configuration(source, location) if "configuration" in source else {}
         is_readable = faults.errors == errors
         inputs, types = {}, {}
         for name, item, at in faults.members(source, "values", dict, location):
             types[name], inputs[name] = self._input(index, item, at)
-        flows = self._flows(index, source, location)
+        flows = self._flows(index, source, location) if "flows" in source else {}
         if declaration:
             try:
                 site = Site(self._graph, config, types, tuple(flows))

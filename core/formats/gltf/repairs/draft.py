@@ -1,6 +1,7 @@
 """A graph's JSON under repair. It is not validated yet, so whatever is malformed is passed over."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 from ....ops import REGISTRY
@@ -71,14 +72,18 @@ class Draft:
             if wanted and as_int(node.get("declaration")) in wanted
         )
 
-    def literals(self) -> Iterator[tuple[Json, tuple[str | int, ...]]]:
-        """Every object that may hold a typed value, with its path."""
-        for index, variable in members(self.source, "variables"):
-            yield variable, ("variables", index)
-        for key in ("events", "nodes"):
-            for index, owner in members(self.source, key):
-                for name, item in members(owner, "values"):
-                    yield item, (key, index, "values", name)
+    @cached_property
+    def literals(self) -> list[tuple[Json, tuple[str | int, ...]]]:
+        """Every object of the file that may hold a typed value, with its path there."""
+        return [
+            *((variable, ("variables", i)) for i, variable in members(self.source, "variables")),
+            *(
+                (item, (key, index, "values", name))
+                for key in ("events", "nodes")
+                for index, owner in members(self.source, key)
+                for name, item in members(owner, "values")
+            ),
+        ]
 
     def type_index(self, signature: str) -> int:
         return Added(self._find_or_add("types", "signature", {"signature": signature}))

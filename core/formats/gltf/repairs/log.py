@@ -1,7 +1,5 @@
 """Reports each kind of repair once."""
 
-from collections import Counter
-
 from ....diagnostics import Diagnostic, child
 
 KINDS = {
@@ -27,13 +25,14 @@ KINDS = {
 
 class RepairLog:
     def __init__(self) -> None:
-        self._counts: Counter[str] = Counter()
+        self._counts: dict[str, int] = {}
         self._first: dict[str, str] = {}
 
     def note(self, kind: str, location: str, *path: str | int) -> None:
-        self._counts[kind] += 1
-        if kind not in self._first:
-            self._first[kind] = child(location, *path)
+        if kind in self._counts:
+            self._counts[kind] += 1
+        else:
+            self._counts[kind], self._first[kind] = 1, child(location, *path)
 
     def diagnostics(self) -> list[Diagnostic]:
         return [

@@ -44,7 +44,7 @@ def anchor_pointers(draft: Draft) -> None:
 
 
 def trim_references(draft: Draft) -> None:
-    for item, path in draft.literals():
+    for item, path in draft.literals:
         match item.get("value"):
             case [str(text)] if text.endswith("/") and draft.signature(item) == REF:
                 item["value"] = [text[:-1]]

@@ -38,7 +38,7 @@ def drop_empties(draft: Draft) -> None:
                 del owner[key]
                 draft.note("empty", *path, key)
 
-    for item, path in draft.literals():
+    for item, path in draft.literals:
         if not item.get("value", True):
             drop(item, ("value",), *path)
     for index, node in draft.nodes:
@@ -77,7 +77,7 @@ def unquote(draft: Draft) -> None:
         indices(node, ("declaration",), "nodes", index)
         for name, flow in members(node, "flows"):
             indices(flow, ("node",), "nodes", index, "flows", name)
-    for item, path in draft.literals():
+    for item, path in draft.literals:
         if str in map(type, item.values()):
             indices(item, ("type", "node"), *path)
         if _has_strings(item) and draft.signature(item) in (BOOL, INT, *WIDTHS):
