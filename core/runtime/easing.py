@@ -33,9 +33,9 @@ class _Batch:
     def __init__(self, entries: list[Interpolation]) -> None:
         import numpy as np  # It takes longer to import than most runs do.
 
-        from ..scene.batches import Blends
+        from ..scene.batches import Blends, values_of
 
-        self._array = np.array
+        self._array, self._values_of = np.array, values_of
         timings = ((each.began, each.duration, each.p1, each.p2) for each in entries)
         self._timings: dict[tuple[float, float, tuple[float, ...], tuple[float, ...]], int] = {}
         kinds = defaultdict(list)
@@ -60,5 +60,5 @@ class _Batch:
             amounts.append(ease((now - began) / duration, p1, p2))
         for slots, places, blends in self._groups:
             amount = self._array(amounts)[places] if len(amounts) > 1 else amounts[0]
-            scatter(state.slots, slots, blends.at(amount))
+            scatter(state.slots, slots, self._values_of(blends.at(amount)))
         return True

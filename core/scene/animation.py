@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..maths import quaternion, vector
 from ..values import BOOL, FLOAT, WIDTHS, Value
-from .blending import Blend, blender_for, hold, scatter
+from .blending import Blend, blender_for, scatter
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -51,12 +51,14 @@ class Animation:
 
     def apply(self, requested: float, slots: list[Value]) -> None:
         """Write the pose at a time on the endless timeline, where the clip repeats."""
-        length = self.max_time
-        time = fmod(requested, length) if length and isfinite(requested) else 0.0
-        if time <= 0.0 and (time or requested > 0.0):
-            time += length
-        slots[self.status + 1] = abs(time)
-        slots[self.status + 2] = requested
+        time, length = requested, self.max_time
+        if not 0.0 < time < length:
+            time = fmod(requested, length) if length and isfinite(requested) else 0.0
+            if time < 0.0 or (time == 0.0 and requested > 0.0):
+                time += length
+        status = self.status
+        slots[status + 1] = time + 0.0
+        slots[status + 2] = requested
         for slot, value in self._still:
             slots[slot] = value
         for times, spans, samplers, batches in self._tracks:
@@ -64,7 +66,10 @@ class Animation:
             start, length = spans[span]
             amount = (time - start) / length
             for slot, blend, keys, ends in samplers:
-                slots[slot] = blend(keys[span], ends[span], amount) if amount else keys[span]
+                end = ends[span]
+                slots[slot] = (
+                    blend(keys[span], end, amount) if amount and end is not None else keys[span]
+                )
             if batches:
                 for targets, sample in batches:
                     scatter(slots, targets, sample(max(span - 1, 0), amount))
@@ -98,7 +103,7 @@ class _Sampler(NamedTuple):
     keys: list[Value]
     """By span: the value at its start."""
     ends: list[Value]
-    """By span: what else the blend needs."""
+    """By span: what else the blend needs, or None where the value holds."""
 
 
 class _Batch(NamedTuple):
@@ -134,23 +139,29 @@ def _batch(channels: list[Channel]) -> _Batch:
 
     keys = np.stack([each.values for each in channels], axis=1, dtype=float)
     blends = Blends(keys[:-1], keys[1:], channels[0].target.is_rotation)
-    return _Batch(
-        [each.target.slot for each in channels],
-        lambda key, amount: blends.at(amount, key) if amount else values_of(keys[key]),
-    )
+    holds = (keys[:-1] == keys[1:]).all(axis=2, keepdims=True)
+
+    def sample(key: int, amount: float) -> Iterable[Value]:
+        return values_of(
+            np.where(holds[key], keys[key], blends.at(amount, key)) if amount else keys[key]
+        )
+
+    return _Batch([each.target.slot for each in channels], sample)
 
 
 def _sampler(channel: Channel, spans: list[tuple[float, float]]) -> _Sampler:
     target, keys = channel.target, channel.keys()
-    blend, ends = blender_for(target.type, target.is_rotation), keys[1:]
-    if channel.interpolation == "STEP":
-        blend = hold
-    elif channel.interpolation == "CUBICSPLINE":
+    blend, is_step = blender_for(target.type, target.is_rotation), channel.interpolation == "STEP"
+    ends = [None if is_step or a == b else b for a, b in pairwise(keys)]
+    if channel.interpolation == "CUBICSPLINE":
         ends = [(tuple(keys[3 * i + 1 : 3 * i + 5]), span) for i, (_, span) in enumerate(spans)]
         blend, keys = _spline(target), keys[1::3]
     elif target.is_rotation:
-        blend, ends = quaternion.along, list(map(quaternion.arc, keys, ends))
-    return _Sampler(target.slot, blend, [keys[0], *keys], [None, *ends])
+        blend, ends = (
+            quaternion.along,
+            [b and quaternion.arc(a, b) for a, b in zip(keys, ends, strict=False)],
+        )
+    return _Sampler(target.slot, blend, [keys[0], *keys], [None, *ends, None])
 
 
 def _spline(target: Stored) -> Blend:

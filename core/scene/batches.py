@@ -29,13 +29,14 @@ class Blends:
             self._angles = _each(math.acos, np.where(self._is_near, 0.0, abs(cosines)))
             self._sines = _each(math.sin, self._angles)
 
-    def at(self, amount: float | Array, row: int = 0) -> Iterable[Value]:
+    def at(self, amount: float | Array, row: int = 0) -> Array:
         """`amount` is one for all the pairs of a set, or a column."""
         with np.errstate(all="ignore"):
             weights: Sequence[Any] = (1.0 - amount, amount)
             if self._is_rotation:
                 weights = [self._along_arc(weight, row) for weight in weights]
-            return values_of(self._first[row] * weights[0] + self._second[row] * weights[1])
+            blended: Array = self._first[row] * weights[0] + self._second[row] * weights[1]
+        return blended
 
     def _along_arc(self, weight: float | Array, row: int) -> Array:
         turns = self._angles[row] * weight

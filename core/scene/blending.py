@@ -17,12 +17,12 @@ def blender_for(type_: str, is_rotation: bool) -> Blend:
         return quaternion.slerp
     if type_ == FLOAT:
         return ieee.mix
-    return vector.lerp if type_ in WIDTHS else hold
+    return vector.lerp if type_ in WIDTHS else _hold
 
 
 def scatter(slots: list[Value], targets: Iterable[int], values: Iterable[Value]) -> None:
     deque(map(setitem, repeat(slots), targets, values), maxlen=0)
 
 
-def hold(first: Value, _second: Value, _amount: float) -> Value:
+def _hold(first: Value, _second: Value, _amount: float) -> Value:
     return first

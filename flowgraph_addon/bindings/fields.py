@@ -44,13 +44,11 @@ class Field(NamedTuple):
         return found.path_resolve(self.path) if self.path else found
 
     def get(self) -> Any:
-        block, attribute, member, path = self
-        value = getattr(self.owner() if member or path else block, attribute)
+        value = getattr(self.owner(), self.attribute)
         return value if type(value) in SCALARS else value[:]
 
     def set(self, value: Any) -> None:
-        block, attribute, member, path = self
-        setattr(self.owner() if member or path else block, attribute, value)
+        setattr(self.owner(), self.attribute, value)
 
 
 class Eye(NamedTuple):

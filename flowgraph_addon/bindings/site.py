@@ -1,8 +1,9 @@
 """What a binding is, and what the rows of the table build them from."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import bpy
@@ -17,6 +18,8 @@ Encode = Callable[..., Sequence[Any]]
 Decode = Callable[..., Sequence[Value]]
 """From the values of the fields, followed by the pointers' present values, to their new ones."""
 
+OBJECT_VECTORS = ("location", "rotation_quaternion", "scale")
+"""What graphs move in bulk."""
 Y_UP_TO_Z_UP = Matrix(((1, 0, 0, 0), (0, 0, -1, 0), (0, 1, 0, 0), (0, 0, 0, 1)))
 
 
@@ -31,15 +34,23 @@ class Binding:
     """None where the fields do not tell the value."""
     held: list[Any] | None = None
     """What the fields held when last written or read."""
+    read: Callable[[], list[Any]] = field(init=False)
+    write: Callable[[Sequence[Any]], object] = field(init=False)
+    own: Callable[[Sequence[Value]], Sequence[Value]] = field(init=False)
+    """Its part of all the slots."""
 
-    def read(self) -> list[Any]:
-        fields = self.fields
-        return [fields[0].get()] if len(fields) == 1 else [field.get() for field in fields]
-
-    def own(self, values: Sequence[Value]) -> Sequence[Value]:
-        """Its part of all the slots."""
-        slots = self.slots
-        return (values[slots[0]],) if len(slots) == 1 else [values[slot] for slot in slots]
+    def __post_init__(self) -> None:
+        slots, fields = self.slots, self.fields
+        self.own = (
+            itemgetter(*slots) if len(slots) > 1 else itemgetter(slice(slots[0], slots[0] + 1))
+        )
+        match fields:
+            case [Field(block, attribute, None, "")] if attribute in OBJECT_VECTORS:
+                self.read = lambda: [getattr(block, attribute)[:]]
+                self.write = lambda values: setattr(block, attribute, values[0])
+            case _:
+                self.read = lambda: [each.get() for each in fields]
+                self.write = lambda values: [f.set(v) for f, v in zip(fields, values, strict=True)]
 
 
 class Row(NamedTuple):
@@ -133,8 +144,8 @@ class Site:
             decode and decode_present,
         )
 
-    def scaled(self, pointer: str, field: Field, factor: float = 1.0) -> Binding:
+    def scaled(self, pointer: str, holder: Field, factor: float = 1.0) -> Binding:
         """A number that Blender holds as a multiple of glTF's."""
         return self.bind(
-            [pointer], [field], lambda x: [x * factor], lambda held, _: [held / factor]
+            [pointer], [holder], lambda x: [x * factor], lambda held, _: [held / factor]
         )

@@ -84,8 +84,9 @@ class Stage:
         """Write what has changed, and say whether anything had."""
         shown, stale = self._shown, dict.fromkeys(again)
         for slot in compress(count(), map(is_not, shown, values)):
-            old, shown[slot] = shown[slot], values[slot]
-            if old == values[slot]:
+            old = shown[slot]
+            new = shown[slot] = values[slot]
+            if old == new:
                 continue
             bindings = self._by_slot.get(slot) or self._bound(slot)
             if bindings is None:
@@ -106,7 +107,7 @@ class Stage:
         if shown != binding.own(self.baseline):
             values = binding.encode(*shown)
             for value in values:
-                if not (abs(value) if type(value) in SCALARS else hypot(*value)) < LARGEST:
+                if not (hypot(*value) if type(value) is tuple else abs(value)) < LARGEST:
                     break
             else:
                 self._displace(binding, values)
@@ -124,8 +125,7 @@ class Stage:
             for field in binding.fields:
                 authored.remember(field)
             self.displaced[binding] = None
-        for place, field in enumerate(binding.fields):
-            field.set(values[place])
+        binding.write(values)
         binding.held = binding.read()
 
     def _hidden(self) -> Iterator[int]:

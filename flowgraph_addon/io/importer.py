@@ -8,7 +8,7 @@ from typing import Any
 
 import bpy
 
-from ...core import FlowgraphError
+from ...core import FlowgraphError, collector
 from ...core.diagnostics import printable
 from ...core.formats.gltf import open_document
 from ...core.formats.gltf.document import EXTENSION
@@ -90,6 +90,7 @@ class _Import:
         self.material_index = {id(each): i for i, each in enumerate(gltf.data.materials or ())}
         self.materials: dict[int, list[Any]] = {}
 
+    @collector.paused()
     def finish(self, scene: Any) -> None:
         gltf, name = self._gltf, Path(self._gltf.filename).stem
         collection: Any = bpy.data.collections.new(name)

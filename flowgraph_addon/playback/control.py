@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 
+from ...core import collector
 from ..bindings import authored
 from .session import Session
 
@@ -17,7 +18,8 @@ is_suspended = False
 def begin(scene: Any, on_timeline: bool) -> Session:
     global session, last
     end()
-    session = last = Session(scene, on_timeline)
+    with collector.paused():
+        session = last = Session(scene, on_timeline)
     return session
 
 
