@@ -6,6 +6,7 @@ ENTRY_POINTS = {
     "register",
     "unregister",
     # The glTF add-on looks for these on the root module only.
+    "glTF2ExportUserExtension",
     "glTF2ImportUserExtension",
     "glTF2_pre_export_callback",
     "glTF2_post_export_callback",

@@ -12,6 +12,7 @@ from ..core import cli
 from . import checking, editor
 from .bindings import authored
 from .io import stored
+from .io.exporter import ExportHooks as glTF2ExportUserExtension
 from .io.importer import ImportHooks as glTF2ImportUserExtension
 from .playback import control, debugging, handlers, viewport
 from .playback.handlers import after_export as glTF2_post_export_callback
@@ -19,6 +20,7 @@ from .playback.handlers import before_export as glTF2_pre_export_callback
 from .ui import bake, check, panels, settings, takes, transport
 
 __all__ = [
+    "glTF2ExportUserExtension",
     "glTF2ImportUserExtension",
     "glTF2_post_export_callback",
     "glTF2_pre_export_callback",

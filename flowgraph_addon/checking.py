@@ -10,7 +10,11 @@ from ..core import Diagnostic, FlowgraphError
 from ..core.check.checker import Check, Options, check_gltf, is_blend
 from ..core.check.results import Result, finding, result
 from ..core.formats.gltf import parse_document
+from ..core.formats.gltf.document import EXTENSION
+from ..core.formats.gltf.editing.files import finished
+from ..core.formats.gltf.usage import unlisted_extensions
 from .bindings import authored
+from .io import actions, drafts
 from .io.stored import assets_in
 from .playback import camera, control
 from .playback.actor import Actor
@@ -31,10 +35,21 @@ def check_asset(collection: Any, scene: Any, options: Options) -> Result:
     """An asset in the open file. The scene is left as authored."""
     stored = collection.flowgraph
     try:
-        stored.load()
+        stored.load_source()
+        document = parse_document(actions.animated_source(stored, scene).encode())
+        for index in (record.graph for record in stored.drafts):
+            graph = finished(
+                drafts.open_draft(stored, index), len(document.json.get("animations", ()))
+            )
+            document.json["extensions"][EXTENSION]["graphs"][index] = graph
     except FlowgraphError as fault:
         return result(collection.name, *fault.diagnostics)
-    check = Check(collection.name, parse_document(stored.source.encode()))
+    if stored.drafts:
+        document.json["extensionsUsed"] = [
+            *document.json.get("extensionsUsed", ()),
+            *unlisted_extensions(document.json),
+        ]
+    check = Check(collection.name, document)
     if options.plays:
         check.play(options.seed, {take.name: take.scenario for take in stored.takes})
         _show(check, collection, scene)

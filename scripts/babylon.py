@@ -1,4 +1,4 @@
-"""Runs Babylon.js without a window, as an independent engine to compare with. Needs Node.js."""
+"""Independent judges: Babylon.js without a window, and the Khronos validator. Needs Node.js."""
 
 import json
 import shutil
@@ -12,6 +12,12 @@ from blenders import PROJECT
 
 FOLDER = PROJECT / "build" / "babylon"
 PACKAGES = ["@babylonjs/core@9.33.1", "@babylonjs/loaders@9.33.1", "esbuild"]
+PACKAGES += ["gltf-validator@2.0.0-dev.3.10"]
+VALIDATE = """
+const { validateBytes } = require("gltf-validator");
+const check = (path) => validateBytes(new Uint8Array(require("fs").readFileSync(path)));
+Promise.all(process.argv.slice(1).map(check)).then((all) => console.log(JSON.stringify(all)));
+"""
 
 
 def play(
@@ -28,10 +34,17 @@ def play(
     return results
 
 
+def validator_errors(paths: Iterable[Path]) -> list[list[dict[str, Any]]]:
+    """For each .glb, the errors that the Khronos validator finds."""
+    printed = subprocess.check_output(["node", "-e", VALIDATE, *paths], cwd=_bundle().parent)
+    reports = (each["issues"]["messages"] for each in json.loads(printed))
+    return [[each for each in messages if each["severity"] == 0] for messages in reports]
+
+
 @cache
 def _bundle() -> Path:
     npm = shutil.which("npm") or "npm"
-    if not (FOLDER / "node_modules").exists():
+    if not (FOLDER / "node_modules" / "gltf-validator").exists():
         FOLDER.mkdir(parents=True, exist_ok=True)
         subprocess.run([npm, "install", "--silent", "--prefix", FOLDER, *PACKAGES], check=True)
     shutil.copy(PROJECT / "scripts" / "babylon.mjs", FOLDER)

@@ -119,6 +119,11 @@ GROUPS: dict[str, dict[str, Code]] = {
         "import-failed": Code(
             "Blender cannot open or import the file", "Check it with the glTF validator."
         ),
+        "unfinished": Code("An edited graph has a fault", "Correct the marked node in the editor."),
+        "not-exported": Code(
+            "An export would lack something that the graph uses",
+            "Include it in the export, or choose another in the node.",
+        ),
         "stored-format": Code("A newer Flowgraph saved the asset", "Update the extension."),
         "needs-blender": Code(
             "A .blend was given outside Blender", "Run `blender -b -c flowgraph check`."

@@ -67,6 +67,8 @@ class Op:
     link_flows: LinkFlows | None = None
     extension: str | None = None
     is_random: bool = False
+    overloads: tuple[Sockets, ...] = ()
+    """All the sockets that a function can have."""
 
     def sockets_at(self, site: Site) -> Sockets:
         """Raises NodeError unless the node has every input, with the right type."""

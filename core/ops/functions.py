@@ -53,7 +53,8 @@ def function(
         return {outputs[0]: call(first_alone, operands), **others}
 
     shape = sockets if len(variants) > 1 else variants[tuple(overloads[0].inputs)][0]
-    register(Op(name, description, shape, link_values=link, extension=extension))
+    every = tuple(sockets for sockets, _ in variants.values())
+    register(Op(name, description, shape, link_values=link, extension=extension, overloads=every))
 
 
 def componentwise(

@@ -1,14 +1,20 @@
 """The user's keyframes on fields, read without updating the scene."""
 
+import hashlib
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from bpy.types import Object
 
 from .fields import GONE, Eye, Field
 from .site import Binding
+
+KEY_PARTS = (
+    *((name, "f", 2) for name in ("co", "handle_left", "handle_right")),
+    *((name, "i", 1) for name in ("interpolation", "easing")),
+)
 
 
 def action_curves(user: Any) -> Any:
@@ -22,11 +28,35 @@ def action_curves(user: Any) -> Any:
     return bag.fcurves if bag else None
 
 
-def curves_of(field: Field | Eye) -> list[Any]:
+def user_of(block: Any, actions: Collection[Any]) -> Any:
+    """The animation data or NLA strip by which a data-block has one of some actions, or None."""
+    for holder in (getattr(block, "node_tree", None), block):
+        if data := getattr(holder, "animation_data", None):
+            strips = (strip for track in data.nla_tracks for strip in track.strips)
+            if user := next((each for each in (data, *strips) if each.action in actions), None):
+                return user
+    return None
+
+
+def digest(action: Any) -> str:
+    """Changes whenever an action's curves do."""
+    layers = getattr(action, "layers", None)
+    bags = layers[0].strips[0].channelbags if layers else [action]
+    summed = hashlib.blake2b(digest_size=12)
+    for curve in (curve for bag in bags for curve in getattr(bag, "fcurves", ())):
+        looks = (curve.data_path, curve.array_index, curve.mute, curve.extrapolation)
+        summed.update(repr((looks, len(curve.modifiers))).encode())
+        for numbers in _keys(curve):
+            summed.update(numbers)
+    return summed.hexdigest()
+
+
+def curves_of(field: Field | Eye, user: Any = None) -> list[Any]:
+    """In the action of some animation data or strip: by default the one that is assigned."""
     if isinstance(field, Eye):
         return []
     owner = field.owner()
-    if not (curves := action_curves(owner.id_data.animation_data)):
+    if not (curves := action_curves(user or owner.id_data.animation_data)):
         return []
     path = owner.path_from_id(field.attribute)
     found = (curves.find(path, index=index) for index in range(4))
@@ -62,21 +92,30 @@ def is_driven(field: Field | Eye) -> bool:
     return any(curve.data_path == path for curves in sources for curve in curves or ())
 
 
-def value_at(field: Field | Eye, frame: float) -> Any:
+def value_at(field: Field | Eye, frame: float | None) -> Any:
+    return evaluate(field, curves_of(field), frame)
+
+
+def evaluate(field: Field | Eye, curves: list[Any], frame: float | None) -> Any:
+    """Without a frame, where each curve begins."""
     value = field.get()
     parts = list(value) if isinstance(value, tuple) else [value]
-    for curve in curves_of(field):
-        parts[curve.array_index] = type(parts[0])(curve.evaluate(frame))
+    for curve in curves:
+        parts[curve.array_index] = type(parts[0])(
+            curve.evaluate(curve.range()[0] if frame is None else frame)
+        )
     return tuple(parts) if isinstance(value, tuple) else parts[0]
 
 
 def fingerprint(field: Field | Eye) -> list[Any]:
     """Changes whenever the field's value at some frame does."""
     marks = [value_at(field, frame) for frame in (-1e4, 1e4)]
-    for curve in curves_of(field):
-        points = curve.keyframe_points
-        for name in ("co", "handle_left", "handle_right"):
-            marks.append(numbers := array("f", bytes(8 * len(points))))
-            points.foreach_get(name, numbers)
-        marks.append([(point.interpolation, point.easing) for point in points])
-    return marks
+    return marks + [numbers for curve in curves_of(field) for numbers in _keys(curve)]
+
+
+def _keys(curve: Any) -> Iterator[Any]:
+    points = curve.keyframe_points
+    for name, code, width in KEY_PARTS:
+        numbers = array(code, bytes(4 * width * len(points)))
+        points.foreach_get(name, numbers)
+        yield numbers

@@ -93,7 +93,9 @@ def _emission(site: Site, shader: Shader, factor: str, strength: str) -> Iterato
         return [(1.0,) * 4, power * colour[0]] if is_grey else [(*colour, 1.0), power]
 
     def decode(colour: Any, power: float, _colour: Value, old_power: float) -> list[Value]:
-        if strength in site.model.stored and colour[:3] != (1, 1, 1):
+        if strength in site.model.stored and (
+            colour[:3] != (1, 1, 1) or power > 1.001 * (old_power or 1)
+        ):
             return [colour[:3], power]
         return [tuple(c * power / (old_power or 1.0) for c in colour[:3]), old_power or 1.0]
 

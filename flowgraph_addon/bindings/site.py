@@ -82,6 +82,10 @@ class Site:
         except ReferenceError:
             return None
 
+    @property
+    def block_count(self) -> int:
+        return len(self._blocks)
+
     def blocks(self, indices: Sequence[int]) -> list[Any]:
         return list(filter(None, map(self.block, indices)))
 

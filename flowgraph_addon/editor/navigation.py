@@ -166,7 +166,9 @@ class SelectObjects(EditorOperator):
 
     def execute(self, context: Any) -> Any:
         targets = self.desk.outline.targets(self.node, self.desk.values.input)
-        return select(self, context, objects_for(targets, self.desk.stored(context.scene)))
+        return select(
+            self, context, objects_for(targets, self.desk.stored(context.scene), context.scene)
+        )
 
 
 class TurnPage(EditorOperator):

@@ -19,8 +19,9 @@ from ...core.usage import changed_slots, read_slots
 from ..bindings.site import Site
 from ..bindings.stage import Stage
 from . import materials
+from .drafts import FORMAT
 from .layout import OBJECT, LayoutWriter, objects_of
-from .stored import FORMAT, load_source
+from .sources import load_source
 
 
 class ImportHooks:

@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+import bpy
+
+from ..bindings.curves import digest
 from ..bindings.fields import Member
 
 Json = dict[str, Any]
@@ -43,6 +46,9 @@ class LayoutWriter:
             users.append(self._block(vnode.blender_object.data))
         actions = self._actions_by_track()
         layout["animations"] = [actions.get(each.track_name, []) for each in data.animations or ()]
+        blocks, render = list(self._blocks), bpy.context.scene.render  # type: ignore[union-attr]
+        layout["imported"] = [digest(blocks[each]) for track in actions.values() for each in track]
+        layout["fps"] = render.fps * render.fps_base
         return layout
 
     def _block(self, block: Any) -> int:

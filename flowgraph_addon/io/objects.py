@@ -16,30 +16,42 @@ def object_names(site: Site) -> dict[str, str]:
     return names
 
 
-def objects_for(pointers: Iterable[str], stored: Any) -> list[Any]:
+def objects_for(pointers: Iterable[str], stored: Any, scene: Any) -> list[Any]:
     """The objects that are, or that use, some nodes, materials, cameras or lights."""
-    blocks, pool = _blocks(stored), [each.id for each in stored.blocks]
+    blocks, pool = blocks_by_owner(stored.read_layout()), [each.id for each in stored.blocks]
     wanted = {pool[index] for pointer in pointers for index in blocks.get(pointer, ())} - {None}
-    return [each for each in stored.id_data.all_objects if wanted & _parts(each)]
+    return [each for each in scene.objects if wanted & _parts(each)]
 
 
 def pointers_for(each: Any, stored: Any) -> list[str]:
     """The nodes, materials, cameras and lights that an object is or uses."""
     parts = _parts(each)
     own = {index for index, block in enumerate(stored.blocks) if block.id in parts}
-    return [pointer for pointer, blocks in _blocks(stored).items() if not own.isdisjoint(blocks)]
+    owners = blocks_by_owner(stored.read_layout()).items()
+    return [pointer for pointer, blocks in owners if not own.isdisjoint(blocks)]
 
 
 def _parts(each: Any) -> set[Any]:
     return {each, each.data, *(slot.material for slot in each.material_slots)} - {None}
 
 
-def _blocks(stored: Any) -> dict[str, list[int]]:
-    layout = stored.read_layout()
-    nodes = (node["parts"] or [node["object"]] for node in layout["nodes"])
+def blocks_by_owner(layout: Any, with_carriers: bool = False) -> dict[str, list[int]]:
+    """By the pointer of each node, material and so on, its places among the stored data-blocks.
+
+    A node has the objects that show it, and with its carriers all that holds its properties.
+    """
+    nodes = []
+    for node in layout["nodes"]:
+        carrier = [node["object"]] if "object" in node else []
+        nodes.append(
+            node["parts"] + carrier + node.get("morphs", [])
+            if with_carriers
+            else node["parts"] or carrier
+        )
     return {
         **{f"/nodes/{index}": blocks for index, blocks in enumerate(nodes)},
         **{f"/materials/{index}": each["blocks"] for index, each in enumerate(layout["materials"])},
         **{f"/cameras/{index}": blocks for index, blocks in layout["cameras"].items()},
         **{f"/{LIGHTS}/{index}": blocks for index, blocks in layout["lights"].items()},
+        **{f"/animations/{index}": blocks for index, blocks in enumerate(layout["animations"])},
     }

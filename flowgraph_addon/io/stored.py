@@ -1,7 +1,7 @@
 """An asset as the .blend keeps it: on its collection, so that it follows an append."""
 
 import json
-from functools import cache
+from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -9,9 +9,9 @@ from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProp
 
 from ...core import Asset, FlowgraphError
 from ...core.diagnostics import error
-from ...core.formats import gltf
-
-FORMAT = 1
+from . import drafts
+from .drafts import FORMAT, StoredDraft, Text
+from .sources import load_source
 
 
 class DataBlock(bpy.types.PropertyGroup):
@@ -33,6 +33,9 @@ class StoredAsset(bpy.types.PropertyGroup):
     source: StringProperty(description="The glTF, without geometry and images")
     layout: StringProperty(description="Where each glTF index went in Blender")
     blocks: CollectionProperty(type=DataBlock)
+    drafts: CollectionProperty(type=StoredDraft)
+    pages: CollectionProperty(type=Text, description="Where the editor shows nodes")
+    revision: StringProperty(description="Changes with the source, the layout and the drafts")
     enabled: BoolProperty(name="Plays", description="Run this asset's graph", default=True)
     graph: IntProperty(name="Graph", description="Which of the file's graphs plays", min=0)
     takes: CollectionProperty(type=Take)
@@ -54,6 +57,15 @@ class StoredAsset(bpy.types.PropertyGroup):
         return next((a.player for a in actors if a.uid == collection.session_uid), None)
 
     def load(self) -> Asset:
+        """With its graphs as edited."""
+        asset = self.load_source()
+        graphs = list(asset.graphs)
+        for record in self.drafts:
+            draft = drafts.open_draft(self, record.graph)
+            graphs[record.graph] = None if draft.diagnostics else draft.playable()
+        return replace(asset, graphs=graphs, diagnostics=self.diagnostics())
+
+    def load_source(self) -> Asset:
         if self.format > FORMAT:
             message = "A newer Flowgraph saved this asset. Update the extension to play it."
             raise error("stored-format", message)
@@ -61,12 +73,14 @@ class StoredAsset(bpy.types.PropertyGroup):
 
     def diagnostics(self) -> list[Any]:
         try:
-            return self.load().diagnostics
+            found = self.load_source().diagnostics
         except FlowgraphError as fault:
             return fault.diagnostics
+        edited = (drafts.open_draft(self, record.graph) for record in self.drafts)
+        return [*found, *(each for draft in edited for each in draft.diagnostics)]
 
     def graph_count(self) -> int:
-        return len(self.load().graphs) if self.format == FORMAT else 0
+        return len(self.load_source().graphs) if self.format <= FORMAT else 0
 
     def chosen_take(self) -> Any:
         return self.takes[self.take] if 0 <= self.take < len(self.takes) else None
@@ -80,12 +94,6 @@ class StoredAsset(bpy.types.PropertyGroup):
         return json.loads(self.layout)
 
 
-@cache
-def load_source(source: str) -> Asset:
-    """Kept until another .blend is opened."""
-    return gltf.read(gltf.parse_document(source.encode()))
-
-
 def assets_in(scene: Any) -> list[Any]:
     """The collections of a scene that hold an asset."""
     # Merely reading the property would add it to the user's other collections.
@@ -94,4 +102,4 @@ def assets_in(scene: Any) -> list[Any]:
     return list(dict.fromkeys(found))
 
 
-CLASSES = (DataBlock, Take, StoredAsset)
+CLASSES = (*drafts.CLASSES, DataBlock, Take, StoredAsset)

@@ -19,7 +19,9 @@ from ..bindings import curves
 from ..bindings.fields import GONE
 from ..bindings.site import Binding, Site
 from ..bindings.stage import Edit, Stage, decode
+from ..io import actions
 from ..io.objects import object_names
+from ..io.roster import Roster
 
 OVERRULED = "The graph changes this, but on the timeline its keyframes or driver win."
 
@@ -40,7 +42,12 @@ class Actor:
             take.inputs = [entry for entry in take.inputs if not entry.json.get("fromScene")]
         self.last_frame = take.last_frame() or 0
         self.step = take.step
-        asset = stored.load()
+        stored.load_source()
+        roster = Roster(stored, scene)
+        roster.refresh()
+        roster.save()
+        self.revision: str = stored.revision
+        asset = actions.playable(stored, scene)
         self.player = Player(asset, take.seed, stored.graph if take.graph is None else take.graph)
         self.history = History(self.player)
         self._script: dict[int, list[Input]] = {}
@@ -62,6 +69,8 @@ class Actor:
         self._epoch = -1
         self.stage = Stage(Site(stored, asset.scene, scene))
         self._take_in(self._read_authored())
+        for slot, value in self._keyframes(self._posed, None):
+            self._supply(self.player.inputs.pointer(self.stage.pointers[slot], value))
 
     @property
     def debugger(self) -> Debugger | None:
@@ -150,7 +159,7 @@ class Actor:
                 shared = {name: value for name, value in event.values.items() if name in declared}
                 self._supply(inputs.send(event.id, shared))
         self.mail.clear()
-        for slot, value in self._keyframes(blender_frame):
+        for slot, value in self._keyframes(self._keyed, blender_frame):
             self._supply(inputs.pointer(self.stage.pointers[slot], value))
         if camera and camera != self.camera:
             self.camera = camera
@@ -182,6 +191,10 @@ class Actor:
         stage = self.stage
         self._watched = set(stage.bindings(self._read))
         self._used = stage.bindings(sorted(self._read | self.changes))
+        own = (
+            each for blocks in stage.site.layout["animations"] for each in stage.site.blocks(blocks)
+        )
+        self._actions = set() if self._on_timeline else set(own)
         self._by_object = curves.by_object(self._used)
         self._find_animated()
         return stage.read([b for b in self._used if b not in self._animated], stage.baseline)
@@ -195,9 +208,14 @@ class Actor:
     def _find_animated(self) -> None:
         self._keyed: list[Binding] = []
         self._animated: set[Binding] = set()
+        self._posed: list[Binding] = []
+        """Those with one of the asset's own Actions assigned. In Play only the graph plays it."""
         for binding in curves.perhaps_animated(self._by_object):
             try:
-                if any(map(curves.curves_of, binding.fields)):
+                found = [curve for field in binding.fields for curve in curves.curves_of(field)]
+                if found and found[0].id_data in self._actions:
+                    self._posed.append(binding)
+                elif found:
                     self._animated.add(binding)
                     self._keyed += [binding] * (binding in self._watched)
                 elif self._on_timeline and any(map(curves.is_driven, binding.fields)):
@@ -211,9 +229,10 @@ class Actor:
                 for slot in self.changes.intersection(binding.slots):
                     self.stage.report("keyframed", self.stage.pointers[slot], OVERRULED)
 
-    def _keyframes(self, frame: float) -> Iterable[Edit]:
+    def _keyframes(self, bindings: list[Binding], frame: float | None) -> Iterable[Edit]:
+        """Without a frame, at the first key."""
         slots = self.player.state.slots
-        for binding in self._keyed:
+        for binding in bindings:
             with suppress(*GONE):
                 held = [curves.value_at(field, frame) for field in binding.fields]
                 yield from list(decode(binding, held, [slots[slot] for slot in binding.slots]))

@@ -5,7 +5,8 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
-from ..io.stored import load_source
+from ..io import actions, drafts, exporter
+from ..io.sources import load_source
 from . import clock, control, debugging, shading, timeline, viewport
 
 
@@ -13,7 +14,8 @@ def on_frame(scene: Any, *_: Any) -> None:
     timeline.follow(scene)
 
 
-def on_update(*_: Any) -> None:
+def on_update(_scene: Any, depsgraph: Any) -> None:
+    timeline.action_edits += depsgraph.id_type_updated("ACTION")
     if viewport.play:
         viewport.play.scene_updated = True
 
@@ -24,6 +26,8 @@ def before_load(*_: Any) -> None:
     control.last = None
     debugging.forget()
     load_source.cache_clear()
+    drafts.forget()
+    actions.forget()
 
 
 def after_load(*_: Any) -> None:
@@ -50,11 +54,12 @@ def carry_on(*_: Any) -> None:
             timeline.follow(bpy.context.scene)
 
 
-def before_export(_settings: Any) -> None:
+def before_export(settings: Any) -> None:
     control.suspend()
     # The exporter does not call back if it fails.
     if not bpy.app.timers.is_registered(_catch_up):
         bpy.app.timers.register(_catch_up)
+    exporter.begin(settings)
 
 
 def after_export(_settings: Any) -> None:

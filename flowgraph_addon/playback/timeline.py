@@ -7,6 +7,9 @@ from . import camera, control, markers
 from .clock import Clock
 from .session import Session
 
+action_edits = 0
+"""Counts the updates in which an Action has changed."""
+
 
 def follow(scene: Any) -> None:
     """Show the current frame, if the scene follows the timeline."""
@@ -39,6 +42,8 @@ def _fingerprint(scene: Any, session: Session) -> list[Any]:
     return [
         (settings.seed, settings.rate, Clock.of(scene)),
         [(each.id_data.session_uid, each.enabled, each.graph, each.scenario()) for each in assets],
+        [each.revision for each in assets],
+        action_edits * any(actor.stage.site.layout["animations"] for actor in session.actors),
         [actor.fingerprint() for actor in session.actors],
         [camera.fingerprint(actor) for actor in session.actors if actor.wants_camera],
     ]

@@ -73,7 +73,7 @@ class SelectFinding(FindingOperator):
 
     def execute(self, context: Any) -> Any:
         pointers = [each["pointer"] for each in self.finding(context)["objects"]]
-        return select(self, context, objects_for(pointers, chosen_asset(context)))
+        return select(self, context, objects_for(pointers, chosen_asset(context), context.scene))
 
 
 class ReplayFinding(FindingOperator):

@@ -16,6 +16,8 @@ from .accessors import Accessors
 from .document import Document, Json, dig, index_into, malformed, objects
 from .structure import ROOT
 
+HOSTED = "flowgraphHosted"
+"""Marks an animation whose channels its host has yet to fill in."""
 KEY_ROWS = {"STEP": 1, "LINEAR": 1, "CUBICSPLINE": 3}
 
 
@@ -27,10 +29,13 @@ def add_animations(scene: SceneModel, document: Document) -> list[Diagnostic]:
         reference = f"{ANIMATIONS}/{index}"
         times = (nan, nan, nan, nan)
         try:
-            animation = _read(scene, accessors, source, reference, found)
+            animation = (
+                None if HOSTED in source else _read(scene, accessors, source, reference, found)
+            )
         except FlowgraphError as fault:
+            animation = None
             found += fault.diagnostics
-        else:
+        if animation:
             animation.status = len(scene.initial)
             scene.animations[reference] = animation
             times = (0.0, 0.0, animation.min_time, animation.max_time)
@@ -82,6 +87,10 @@ def _key_times(accessors: Accessors, index: int) -> NDArray[Any]:
             case [float(stated)] if isclose(stated, times[position], rel_tol=1e-6):
                 times[position] = stated
     return times
+
+
+def slots_of(scene: SceneModel, channel: Json) -> list[int]:
+    return [each.slot for each in _targets(scene, _pointer(channel.get("target")))]
 
 
 def _pointer(target: object) -> str:

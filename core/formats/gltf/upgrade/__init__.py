@@ -6,7 +6,9 @@ from pathlib import Path
 
 from ....asset import Asset
 from ....diagnostics import Diagnostic, FlowgraphError
-from ..document import EXTENSION, objects, open_document
+from ....graph import Graph
+from ....scene.model import SceneModel
+from ..document import EXTENSION, Json, objects, open_document
 from ..reader import read
 from ..structure import ROOT
 from ..usage import unlisted_extensions
@@ -26,11 +28,8 @@ def upgrade(source: str | os.PathLike[str], target: str | os.PathLike[str]) -> l
     changes = [each for each in asset.diagnostics if each.code.startswith("repair-")]
     for index, graph in enumerate(asset.graphs if changes else ()):
         assert graph
-        editor = Editor(document.json["extensions"][EXTENSION]["graphs"][index], graph)
-        editor.declare_idle_inputs()
-        lower_adapters(editor, asset.scene, len(objects(document.json, "animations")))
-        lower_non_finite(editor)
-        editor.finish()
+        written = document.json["extensions"][EXTENSION]["graphs"][index]
+        write_by_the_letter(written, graph, asset.scene, len(objects(document.json, "animations")))
     for name in unlisted_extensions(document.json):
         used = document.json.get("extensionsUsed")
         document.json["extensionsUsed"] = [*(used if isinstance(used, list) else ()), name]
@@ -40,6 +39,15 @@ def upgrade(source: str | os.PathLike[str], target: str | os.PathLike[str]) -> l
         _refuse_faulty_graphs(read(document, strict=True))
     save(document, Path(source), Path(target), is_changed=bool(changes))
     return [replace(each, severity="info") for each in changes]
+
+
+def write_by_the_letter(source: Json, graph: Graph, scene: SceneModel, animations: int) -> None:
+    """Rewrite a graph's repaired JSON in place. `graph` is what was read from it."""
+    editor = Editor(source, graph)
+    editor.declare_idle_inputs()
+    lower_adapters(editor, scene, animations)
+    lower_non_finite(editor)
+    editor.finish()
 
 
 def _refuse_faulty_graphs(asset: Asset) -> None:

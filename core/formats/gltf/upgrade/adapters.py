@@ -54,7 +54,8 @@ class _Lowering:
         if node.op == "adapter/delayAt" or self._is_delay(Link(index, "value")):
             return self._lower(given)
         picked = node.inputs["a"]
-        assert isinstance(picked, Link)
+        if isinstance(picked, Constant):
+            return self._editor.inline(INT, int(picked.value.rpartition("/")[2] or -1))
         if picked not in self._indices:
             self._indices[picked] = self._node_index(node.origin, picked, given)
         return self._indices[picked]
@@ -82,9 +83,9 @@ class _Lowering:
 
     def _node_index(self, place: int, picked: Link, reference: Json) -> Json:
         """A picked node is one of those under its handler, so it is compared with each."""
-        editor, root = self._editor, self._nodes[picked.node].config["nodeIndex"]
-        index = editor.inline(INT, -1)
-        for node in self._scene.subtree(root) if 0 <= root < len(self._scene.nodes) else ():
+        editor, root = self._editor, self._nodes[picked.node].config.get("nodeIndex")
+        index, every = editor.inline(INT, -1), range(len(self._scene.nodes))
+        for node in every if root is None else self._scene.subtree(root) if root in every else ():
             is_it = editor.add(
                 "ref/eq", place, a=reference, b=editor.inline(REF, f"{NODES}/{node}")
             )

@@ -1,0 +1,46 @@
+"""The scene objects that a graph names."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ...graph import Constant, Graph
+from ...scene.model import ANIMATIONS, NODES
+from ...usage import ANY, pattern_of
+from ...values import REF
+from .properties import LIGHTS
+
+MATERIALS, CAMERAS, LAMPS = "/materials", "/cameras", f"/{LIGHTS}"
+OWNER = re.compile(
+    rf"(/nodes|/materials|/cameras|{LAMPS}|/animations|/meshes|/skins)/(\d+|\*)(?=/|\Z)"
+)
+
+
+class Reference(NamedTuple):
+    node: int
+    """The graph's."""
+    collection: str
+    member: int | None
+    """None where it is computed during play."""
+    pointer: str
+
+
+def references(graph: Graph) -> Iterator[Reference]:
+    for place, node in enumerate(graph.nodes):
+        pointers = [
+            each.value
+            for name, each in node.inputs.items()
+            if isinstance(each, Constant) and node.sockets.inputs[name] == REF
+        ]
+        if node.supported and "nodeIndex" in node.config:
+            pointers.append(f"{NODES}/{node.config['nodeIndex']}")
+        if node.supported and "pointer" in node.config:
+            pointers.append(pattern_of(node))
+        if node.op == "adapter/animationAt":
+            given = node.inputs["a"]
+            pointers.append(f"{ANIMATIONS}/{given.value if isinstance(given, Constant) else ANY}")
+        for pointer in pointers:
+            if match := OWNER.match(pointer):
+                yield Reference(
+                    place, match[1], None if match[2] == ANY else int(match[2]), pointer
+                )

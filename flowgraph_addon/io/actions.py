@@ -1,0 +1,191 @@
+"""Turns the user's own Actions, and their edits to imported ones, into an asset's animations."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from math import ceil, floor
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from ...core import Asset
+from ...core.formats.gltf import parse_document
+from ...core.formats.gltf.editing.keys import Keys, rekey
+from ...core.formats.gltf.pack import pack
+from ...core.scene.animation import Channel
+from ...core.scene.model import ANIMATIONS
+from ...core.values import BOOL
+from ...core.view.names import owner_of
+from ..bindings import curves
+from ..bindings.site import Binding, Site
+from ..bindings.stage import Stage
+from .objects import blocks_by_owner
+from .sources import load_source
+
+Moving = dict[Binding, list[list[Any]]]
+"""For each field of a binding, its F-curves."""
+MOST_FRAMES = 100_000
+IMPORTED_AS = {"LINEAR": "LINEAR", "STEP": "CONSTANT", "CUBICSPLINE": "BEZIER"}
+_sampled: dict[int, tuple[Any, str]] = {}
+"""By asset: what its last source with animations was made from, and that source."""
+
+
+def forget() -> None:
+    _sampled.clear()
+
+
+def playable(stored: Any, scene: Any) -> Asset:
+    """The asset with its graphs as edited, and its animations as its Actions have them."""
+    asset: Asset = stored.load()
+    sampled = load_source(animated_source(stored, scene))
+    added = [each for each in sampled.diagnostics if each not in asset.diagnostics]
+    return replace(asset, scene=sampled.scene, diagnostics=asset.diagnostics + added)
+
+
+def animated_source(stored: Any, scene: Any) -> str:
+    """A channel whose F-curves are as they were imported keeps the file's own sampler."""
+    source: str = stored.source
+    site = Site(stored, load_source(source).scene, scene)
+    layout, marks = site.layout, site.layout.get("imported", ())
+    actions = {index: site.blocks(blocks) for index, blocks in enumerate(layout["animations"])}
+    digests = {index: list(map(curves.digest, each)) for index, each in actions.items()}
+    edited = [i for i, each in digests.items() if not set(each) <= set(marks)]
+    if not edited:
+        return source
+    fps, uid = scene.render.fps / scene.render.fps_base, stored.id_data.session_uid
+    key = (source, stored.layout, digests, fps)
+    if uid not in _sampled or _sampled[uid][0] != key:
+        document, stage = parse_document(source.encode()), Stage(site)
+        changes = {
+            index: _sample(stage, stored, index, set(actions[index]), fps) for index in edited
+        }
+        rekey(document.json, site.model, changes)
+        _sampled[uid] = key, pack(document) if any(changes.values()) else source
+    return _sampled[uid][1]
+
+
+def _sample(
+    stage: Stage, stored: Any, index: int, actions: set[Any], fps: float
+) -> dict[int, Keys | None]:
+    """By slot, the keys that differ from the source's. None stands for a channel that is gone."""
+    site = stage.site
+    original = site.model.animations.get(f"{ANIMATIONS}/{index}")
+    tracks = original.tracks if original else ()
+    known = {each.target.slot: (times, each) for times, channels in tracks for each in channels}
+    fps = site.layout.get("fps", fps) if original else fps
+    start = 0.0 if original else min(each.curve_frame_range[0] for each in actions)
+    found: dict[int, Keys | None] = {}
+    for slot, moving in _moved(stage, stored, index, actions):
+        if moving and not (
+            slot in known and _is_as_imported(stage, slot, moving, fps, *known[slot])
+        ):
+            frames, mode = _frames(moving, site.model.stored[stage.pointers[slot]].type == BOOL)
+            values = _values(stage, slot, moving, frames)
+            is_bystander = all(len(each.slots) > 1 for each in moving) and len(set(values)) == 1
+            if not is_bystander:
+                found[slot] = Keys([max(frame - start, 0) / fps for frame in frames], values, mode)
+        elif slot in known and not moving and _is_keyed_alike(stage, slot):
+            found[slot] = None
+    return found
+
+
+def _moved(
+    stage: Stage, stored: Any, index: int, actions: set[Any]
+) -> Iterator[tuple[int, Moving]]:
+    """Each slot of whatever uses some actions, with those of its bindings that they move."""
+    site, pool = stage.site, [each.id for each in stored.blocks]
+    users = {
+        block: user for block in filter(None, pool) if (user := curves.user_of(block, actions))
+    }
+    for block in site.blocks(site.layout.get("users", {}).get(str(index), ())) if not users else ():
+        action = next(iter(actions))
+        slots = getattr(action, "slots", None)
+        users[block] = SimpleNamespace(action=action, action_slot=slots[0] if slots else None)
+    owners = {
+        owner
+        for owner, places in blocks_by_owner(site.layout, with_carriers=True).items()
+        if any(pool[place] in users for place in places)
+    }
+    for slot, pointer in enumerate(stage.pointers):
+        if owner_of(pointer) in owners:
+            bindings = [
+                b for b in stage.bindings([slot]) if b.decode and b.fields[0].block in users
+            ]
+            found = {b: [curves.curves_of(f, users[f.block]) for f in b.fields] for b in bindings}
+            if bindings:
+                yield slot, {binding: each for binding, each in found.items() if any(each)}
+
+
+def _is_keyed_alike(stage: Stage, slot: int) -> bool:
+    """Whether the importer would have given the slot F-curves where they were looked for."""
+    attributes = {
+        getattr(field, "attribute", "")
+        for binding in stage.bindings([slot])
+        for field in binding.fields
+    }
+    return attributes <= {"location", "rotation_quaternion", "scale"}
+
+
+def _points(moving: Moving) -> list[Any]:
+    every = (curve for fields in moving.values() for each in fields for curve in each)
+    return [point for curve in every for point in curve.keyframe_points]
+
+
+def _has_modifiers(moving: Moving) -> bool:
+    return any(curve.modifiers for fields in moving.values() for each in fields for curve in each)
+
+
+def _frames(moving: Moving, is_bool: bool) -> tuple[list[float], str]:
+    points = _points(moving)
+    keyed = {point.co.x for point in points} or {0.0}
+    if is_bool or (
+        {point.interpolation for point in points} == {"CONSTANT"} and not _has_modifiers(moving)
+    ):
+        return sorted(keyed), "STEP"
+    first, last = ceil(min(keyed)), floor(max(keyed))
+    # Frames that are nearly a key's would be the same time in single precision.
+    between = set(range(first, last + 1, 1 + (last - first) // MOST_FRAMES))
+    return sorted(
+        keyed | (between - {round(x) for x in keyed if abs(x - round(x)) < 0.01})
+    ), "LINEAR"
+
+
+def _values(stage: Stage, slot: int, moving: Moving, frames: Any) -> list[Any]:
+    values, found = stage.baseline.copy(), []
+    for frame in frames:
+        for binding, each in moving.items():
+            assert binding.decode
+            held = [curves.evaluate(f, c, frame) for f, c in zip(binding.fields, each, strict=True)]
+            for own, value in zip(
+                binding.slots, binding.decode(*held, *binding.own(values)), strict=True
+            ):
+                values[own] = value
+        found.append(values[slot])
+    return found
+
+
+def _is_as_imported(
+    stage: Stage, slot: int, moving: Moving, fps: float, times: Any, channel: Channel
+) -> bool:
+    points, frames = _points(moving), times * fps
+    keyed = np.array([point.co.x for point in points])
+    nearest = frames[np.searchsorted(frames, keyed - 0.01).clip(max=len(frames) - 1)]
+    is_spline = channel.interpolation == "CUBICSPLINE"
+    if (
+        _has_modifiers(moving)
+        or {point.interpolation for point in points} != {IMPORTED_AS[channel.interpolation]}
+        or (
+            is_spline
+            and any("AUTO" not in p.handle_left_type + p.handle_right_type for p in points)
+        )
+        or not np.allclose(keyed, nearest, atol=0.01)
+    ):
+        return False
+    wanted = channel.values[1::3] if is_spline else channel.values
+    found = np.reshape(
+        _values(stage, slot, moving, frames + 1e-3 * (channel.interpolation == "STEP")),
+        wanted.shape,
+    )
+    if channel.target.is_rotation:
+        found *= np.sign((found * wanted).sum(axis=1, keepdims=True))
+    return bool(np.allclose(found, wanted, atol=1e-4, rtol=1e-4))

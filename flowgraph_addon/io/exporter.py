@@ -1,0 +1,182 @@
+"""Hooks for the stock glTF exporter. They leave a scene without a graph alone."""
+
+import base64
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+import bpy
+
+from ...core import FlowgraphError
+from ...core.diagnostics import error, printable
+from .outgoing import Outgoing
+from .roster import Roster
+from .stored import assets_in
+
+CARRIER = "Flowgraph's animation data"
+UNUSED_TEXTURES = "gltf_unused_textures"
+MOST_SAID = 5
+
+
+class ExportRefused(BaseException):
+    """The exporter would swallow an Exception, and write the file without its graph."""
+
+
+class ExportHooks:
+    def __init__(self) -> None:
+        context: Any = bpy.context
+        self._scene, self._frame = context.scene, context.scene.frame_current
+        self._active = context.scene
+        self._candidates: dict[Any, Outgoing | FlowgraphError] = {}
+        self._asset: Outgoing | None = None
+        self._nodes: dict[tuple[int, str], Any] = {}
+        self._home: Any = None
+        self._lists_textures = False
+
+    def begin(self, settings: Any) -> None:
+        """The scene is as authored, and the exporter has not yet posed it."""
+        if not (assets_in(self._scene) or settings["gltf_active_scene"]):
+            self._scene = next(filter(assets_in, bpy.data.scenes), self._scene)
+        for collection in assets_in(self._scene):
+            stored = collection.flowgraph
+            if not stored.enabled:
+                _warn(
+                    settings, f"The graph of {collection.name} is switched off, and so is left out."
+                )
+                continue
+            try:
+                stored.load()
+                roster = Roster(stored, self._scene)
+                roster.refresh()
+                roster.save()
+                asset = self._candidates[stored] = Outgoing(stored, self._scene)
+            except FlowgraphError as fault:
+                self._candidates[stored] = fault
+                continue
+            settings["gltf_lights"] |= asset.uses("LIGHT")
+            settings["gltf_cameras"] |= asset.uses("CAMERA")
+            settings["gltf_gpu_instances"] = False  # It would merge nodes.
+
+    def gather_node_hook(self, node: Any, block: Any, _settings: Any) -> None:
+        if self._candidates and bpy.context.scene == self._scene and block is not None:
+            self._nodes.setdefault((block.original.session_uid, ""), node)
+
+    def gather_joint_hook(self, node: Any, bone: Any, _settings: Any) -> None:
+        if self._candidates and bpy.context.scene == self._scene and node.name == bone.name:
+            self._nodes.setdefault((bone.id_data.original.session_uid, bone.name), node)
+
+    def gather_scene_hook(self, scene: Any, own: Any, _settings: Any) -> None:
+        if own == self._scene:
+            self._home = scene
+
+    def gather_gltf_hook(
+        self, _active: int, _scenes: Any, animations: list[Any], settings: Any
+    ) -> None:
+        with self._refusing(settings):
+            self._asset = asset = self._choose(settings)
+            if asset is None:
+                return
+            if not settings["gltf_yup"]:
+                raise error("not-exported", "A graph needs +Y Up, under Transform.")
+            found = list({each.message: each for each in asset.faults(self._nodes)}.values())
+            if errors := [each for each in found if each.severity == "error"]:
+                raise FlowgraphError(*errors)
+            for each in found[:MOST_SAID]:
+                _warn(settings, each.message)
+            # Only with this is the last hook called, which alone sees the JSON that is written.
+            self._lists_textures, settings[UNUSED_TEXTURES] = settings[UNUSED_TEXTURES], True
+            names = asset.animation_names()
+            animations[:] = [each for each in animations if each.name not in names]
+            if asset.source.get("buffers"):
+                animations.append(_carrier(asset.source["buffers"][0]["uri"]))
+
+    def gather_gltf_extensions_hook(self, gltf: Any, _settings: Any) -> None:
+        if self._asset:
+            indices = {id(node): index for index, node in enumerate(gltf.nodes)}
+            self._nodes = {key: indices.get(id(node)) for key, node in self._nodes.items()}
+            self._home = next(i for i, scene in enumerate(gltf.scenes) if scene is self._home)
+
+    def gather_gltf_additional_textures_hook(
+        self, root: Any, _textures: Any, settings: Any
+    ) -> None:
+        if self._asset:
+            settings[UNUSED_TEXTURES] = self._lists_textures
+            with self._refusing(settings):
+                self._asset.join(root, self._nodes, self._home, CARRIER)
+
+    def _choose(self, settings: Any) -> Outgoing | None:
+        """The asset of which the export has any object. One without objects goes with its scene."""
+        is_partial = (
+            settings["gltf_selected"]
+            or settings["gltf_collection"]
+            or settings["gltf_active_collection"]
+        )
+        present, chosen = set(self._scene.objects), []
+        for stored, asset in self._candidates.items() if self._home else ():
+            objects = [each.id for each in stored.blocks if each.id in present]
+            if any((each.session_uid, "") in self._nodes for each in objects) or not (
+                objects or is_partial
+            ):
+                chosen.append((stored.id_data.name, asset))
+        if len(chosen) > 1:
+            names = " and ".join(name for name, _ in chosen[:2])
+            why = f"A file plays one asset, and this export has {names}."
+            raise error(
+                "not-exported", f"{why} Export one by selection, or untick the others under Play."
+            )
+        for _, asset in chosen:
+            if isinstance(asset, FlowgraphError):
+                raise asset
+            return asset
+        return None
+
+    @contextmanager
+    def _refusing(self, settings: Any) -> Iterator[None]:
+        try:
+            yield
+        except Exception as fault:  # noqa: BLE001
+            is_ours = isinstance(fault, FlowgraphError)
+            found = (
+                [each.message for each in fault.diagnostics]
+                if isinstance(fault, FlowgraphError)
+                else [repr(fault)]
+            )
+            context: Any = bpy.context
+            context.window.scene = self._active
+            context.window.cursor_set("DEFAULT")
+            self._active.frame_set(self._frame)
+            settings["log"].flush()
+            lines = map(printable, ["Nothing was exported.", *found[:MOST_SAID]])
+            raise ExportRefused("\n".join(lines)) from (None if is_ours else fault)
+
+
+def begin(settings: Any) -> None:
+    for hooks in settings["gltf_user_extensions"]:
+        if isinstance(hooks, ExportHooks):
+            hooks.begin(settings)
+
+
+def _warn(settings: Any, message: str) -> None:
+    settings["log"].warning(printable(f"Flowgraph: {message}"), popup=True)
+
+
+def _carrier(uri: str) -> Any:
+    """An animation that takes some bytes into the exporter's buffer."""
+    types = import_module("io_scene_gltf2.io.com.gltf2_io")
+    names = (
+        f"io_scene_gltf2.io.exp.{prefix}binary_data" for prefix in ("", "gltf2_io_")
+    )  # The second is 4.2's.
+    binary = import_module(next(filter(find_spec, names)))
+    data = binary.BinaryData(base64.b64decode(uri.partition(",")[2]))
+    unset = dict.fromkeys(
+        ("byte_offset", "extensions", "extras", "max", "min", "name", "normalized", "sparse")
+    )
+    accessor = types.Accessor(
+        buffer_view=data, component_type=5121, count=1, type="SCALAR", **unset
+    )
+    sampler = types.AnimationSampler(None, None, accessor, None, accessor)
+    return types.Animation(
+        channels=[], extensions=None, extras=None, name=CARRIER, samplers=[sampler]
+    )

@@ -1,0 +1,299 @@
+"""Gives Blender's data indices in an asset, and keeps the asset's hierarchy that of the scene."""
+
+import json
+from collections import defaultdict
+from functools import cached_property
+from typing import Any
+
+from ...core.formats.gltf.animations import HOSTED
+from ...core.formats.gltf.document import Json
+from ...core.formats.gltf.exporting.ordering import array_at
+from ...core.formats.gltf.properties import FLAGS, TRS
+from ...core.formats.gltf.references import CAMERAS, LAMPS, MATERIALS, OWNER
+from ...core.maths.matrix import decompose
+from ...core.scene.model import ANIMATIONS, NODES
+from ...core.values import as_int
+from ..bindings import curves
+from ..bindings.fields import Member
+from ..bindings.site import Site
+from . import drafts, frames, stand_ins
+from .sources import load_source, parse_source
+
+KINDS = {"MATERIAL": MATERIALS, "LIGHT": LAMPS, "CAMERA": CAMERAS, "ACTION": ANIMATIONS}
+"""By the type of a data-block that is not an object."""
+
+
+class Roster:
+    """Changes take effect with `save`. Methods raise ValueError for what glTF cannot hold."""
+
+    def __init__(self, stored: Any, scene: Any) -> None:
+        self._stored, self._scene = stored, scene
+        self._model = load_source(stored.source).scene
+        self._site = site = Site(stored, self._model, scene)
+        self.layout, self._is_changed = site.layout, False
+        self._blocks = [each.id for each in stored.blocks]
+        self._places = {block: place for place, block in enumerate(self._blocks)}
+        self._parents = [node.parent for node in self._model.nodes]
+        self._nodes: dict[tuple[Any, str], int] = {}
+        self._top = {site.block(self.layout["root"])} - {None}
+        for index, node in enumerate(self.layout["nodes"]):
+            own = self._block(node.get("object"))
+            self._nodes.update({(self._block(part), ""): index for part in node["parts"]})
+            if own and "bone" in node:
+                self._nodes[own, frames.bone_name(own, node)] = index
+                self._top.add(own)
+        self._top = {each for each in self._top if (each, "") not in self._nodes}
+
+    def save(self) -> None:
+        if self._is_changed:
+            if "_root" in vars(self):
+                self._stored.source = json.dumps(self._root, separators=(",", ":"))
+            self._stored.layout, self._is_changed = json.dumps(self.layout), False
+            drafts.revise(self._stored)
+
+    def pointer_for(self, block: Any, bone: str = "") -> str:
+        """That of an object, bone, material, light, camera or action. It joins if it has none."""
+        if block.id_type == "OBJECT":
+            node = self._node(block, bone)
+            self._adopt_children()
+            return f"{NODES}/{node}"
+        collection = KINDS[block.id_type]
+        place, members = self._places.get(block), self._members(collection)
+        index = next((i for i, blocks in members.items() if place in blocks), None)
+        if index is None:
+            item = stand_ins.of(block)
+            index = len(items := array_at(self._change(), collection))
+            items.append(item)
+            self.bind(f"{collection}/{index}", block)
+        return f"{collection}/{index}"
+
+    def bind(self, pointer: str, block: Any, bone: str = "") -> None:
+        """Make a data-block, or nothing, stand for a node, a material or the like."""
+        match = OWNER.match(pointer)
+        assert match
+        collection, index, layout = match[1], int(match[2]), self.layout
+        self._is_changed, blocks = (
+            True,
+            [self._place(block)] if block and collection != NODES else [],
+        )
+        if collection == NODES:
+            self._bind_node(index, block, bone)
+        elif collection == MATERIALS:
+            entry = {"blocks": blocks, "alpha": stand_ins.alpha_mode(block) if block else None}
+            layout["materials"][index : index + 1] = [entry]
+        elif collection == ANIMATIONS:
+            layout["animations"][index : index + 1] = [blocks]
+            if block:
+                array_at(self._change(), ANIMATIONS)[index] = {"name": block.name, HOSTED: True}
+                self._note_users(index, block)
+        else:
+            layout["lights" if collection == LAMPS else "cameras"][str(index)] = blocks
+
+    def provide(self, pointer: str) -> None:
+        """Make a property exist that a node or material can have."""
+        match = OWNER.match(pointer)
+        if match is None or self._model.find(pointer):
+            return
+        owner, path = array_at(self._change(), match[1])[int(match[2])], pointer[match.end() :]
+        *within, key = path.split("/")[1:]
+        if key in FLAGS:
+            self._root["extensionsUsed"] = [
+                *dict.fromkeys([*self._root.get("extensionsUsed", ()), FLAGS[key]])
+            ]
+        elif key in TRS and not within and "matrix" in owner:
+            owner.update(zip(TRS, map(list, decompose(owner.pop("matrix"))), strict=True))
+        else:
+            for name in within:
+                owner = owner.setdefault(name, {})
+
+    def set_flag(self, node: int, flag: str, is_on: bool) -> None:
+        self.provide(f"{NODES}/{node}/extensions/{FLAGS[flag]}/{flag}")
+        extensions = self._change()["nodes"][node].setdefault("extensions", {})
+        extensions[FLAGS[flag]] = {flag: is_on}
+
+    def refresh(self) -> None:
+        """Follow what the user has parented, rigged and assigned since."""
+        present = set(self._scene.objects)
+        for index, node in enumerate(list(self.layout["nodes"])):
+            own = self._block(node.get("object"))
+            if own in present and (index in self._model.shown or node.get("own")):
+                bone = frames.bone_name(own, node) if "bone" in node else ""
+                if bone or "bone" not in node:
+                    self._hang(index, own, bone)
+        for index, blocks in enumerate(self.layout["animations"]):
+            if str(index) in self.layout.get("users", ()):
+                for action in filter(None, map(self._block, blocks)):
+                    self._note_users(index, action)
+        self._adopt_children()
+
+    @cached_property
+    def _root(self) -> Json:
+        return parse_source(self._stored.source)
+
+    def _change(self) -> Json:
+        self._is_changed = True
+        return self._root
+
+    def _block(self, place: int | None) -> Any:
+        return None if place is None else self._blocks[place]
+
+    def _place(self, block: Any) -> int:
+        if block not in self._places:
+            self._places[block] = len(self._blocks)
+            self._blocks.append(block)
+            self._stored.blocks.add().id = block
+        return self._places[block]
+
+    def _members(self, collection: str) -> dict[int, list[int]]:
+        if collection == MATERIALS:
+            return {index: each["blocks"] for index, each in enumerate(self.layout["materials"])}
+        if collection == ANIMATIONS:
+            return dict(enumerate(self.layout["animations"]))
+        members = self.layout["lights" if collection == LAMPS else "cameras"]
+        return {int(index): blocks for index, blocks in members.items()}
+
+    def _node(self, block: Any, bone: str) -> int:
+        if (block, bone) not in self._nodes:
+            if not bone and any(block == each or block in frames.above(each) for each in self._top):
+                raise ValueError(f"{block.name} stands for the asset's whole space")
+            self._bind_node(self._add_node(), block, bone)
+        return self._nodes[block, bone]
+
+    def _add_node(self) -> int:
+        nodes = array_at(self._change(), NODES)
+        nodes.append({})
+        self.layout["nodes"].append({"parts": []})
+        self._parents.append(None)
+        self._set_parent(len(nodes) - 1, None)
+        return len(nodes) - 1
+
+    def _bind_node(self, index: int, block: Any, bone: str) -> None:
+        if block and self._nodes.get((block, bone), index) != index:
+            self.layout["nodes"][self._nodes[block, bone]] = {"parts": []}
+        self._nodes = (
+            {key: each for key, each in self._nodes.items() if each != index}
+            if index < len(self._model.nodes)
+            else self._nodes
+        )
+        entry: Json = {"parts": []}
+        self.layout["nodes"][index] = entry
+        if block is None:
+            return
+        self._nodes[block, bone] = index
+        entry |= {"object": self._place(block), "own": True, **frames.correction(block, bone)}
+        entry |= (
+            {"bone": Member.of(block, "pose.bones", bone)} if bone else {"parts": [entry["object"]]}
+        )
+        node = self._change()["nodes"][index]
+        node.pop("matrix", None)
+        node["name"] = bone or block.name
+        self._hang(index, block, bone)
+        node |= frames.transform(block, bone, entry, self.layout["unit"])
+
+    def _hang(self, index: int, block: Any, bone: str) -> None:
+        """Put a node under its parent, with nodes for what lies between the two in Blender."""
+        entries = self.layout["nodes"]
+        entry, (above, above_bone) = entries[index], frames.parent_of(block, bone)
+        is_top = above is None or (above in self._top and not above_bone)
+        parent = None if is_top else self._node(above, above_bone)
+        upper = {} if parent is None else entries[parent]
+        if bone:
+            self._update(entry, frames.rest(block, bone, entry, upper))
+        elif entry.get("own") and block.type == "MESH":
+            self._describe_mesh(index, block)
+        spacers = entry.get("spacers", [])
+        wanted = (
+            []
+            if bone
+            else frames.spacers(block, entry, upper, self._block(upper.get("object")), self._site)
+        )
+        if wanted != entry.get("between", []):
+            spacers = spacers + [self._add_node() for _ in wanted[len(spacers) :]]
+            for place, spacer in enumerate(spacers):
+                node = self._change()["nodes"][spacer]
+                node |= {
+                    "name": f"{block.name} Offset",
+                    **frames.as_json((*wanted, ())[min(place, len(wanted))]),
+                }
+            self._update(entry, {"spacers": spacers, "between": wanted})
+        for upper_node, lower in zip([parent, *spacers], [*spacers, index], strict=True):
+            if self._parents[lower] != upper_node:
+                self._set_parent(lower, upper_node)
+
+    def _describe_mesh(self, index: int, block: Any) -> None:
+        entry, keys = self.layout["nodes"][index], block.data.shape_keys
+        names = keys.key_blocks.keys()[1:] if keys else []
+        targets = [list(Member.of(keys, "key_blocks", name)) for name in names]
+        if targets != entry.get("targets"):
+            entry |= {"targets": targets, "morphs": [self._place(keys)] if keys else []}
+            meshes = array_at(self._change(), "/meshes")
+            place = entry.setdefault("mesh", len(meshes))
+            meshes[place : place + 1] = [{"primitives": [{"targets": [{} for _ in names]}]}]
+            self._root["nodes"][index]["mesh"] = place
+            self._root["nodes"][index].pop("weights", None)
+
+    def _update(self, entry: Json, parts: Json) -> None:
+        self._is_changed |= bool(parts)
+        entry.update(parts)
+
+    def _set_parent(self, index: int, parent: int | None) -> None:
+        root, old = self._change(), self._parents[index]
+        scenes, default = root.get("scenes") or [{}], as_int(root.get("scene", 0)) or 0
+        for each, is_new in ((old, False), (parent, True)):
+            owner, key = (
+                (scenes[default], "nodes") if each is None else (root["nodes"][each], "children")
+            )
+            owner[key] = [other for other in owner.get(key, ()) if other != index] + [
+                index
+            ] * is_new
+        self._parents[index] = parent
+
+    def _adopt_children(self) -> None:
+        """A click on a child reaches its parent, and hiding a parent hides its children."""
+        children, foreign = defaultdict(list), self._foreign_roots()
+        for each in self._scene.objects:
+            if (each, "") not in self._nodes and each not in foreign and each not in self._top:
+                children[each.parent].append(each)
+        pending = [each for each in children if (each, "") in self._nodes]
+        for parent in pending:
+            for child in children.pop(parent, ()):
+                self._node(child, "")
+                pending.append(child)
+
+    def _foreign_roots(self) -> set[Any]:
+        from .stored import assets_in
+
+        others = (each.flowgraph for each in assets_in(self._scene) if each != self._stored.id_data)
+        return {block.id for each in others for block in each.blocks}
+
+    def _note_users(self, index: int, action: Any) -> None:
+        """An action goes on moving what it was last seen on, after another has taken its place."""
+        users = [each for each in self._animatable() if curves.user_of(each, {action})]
+        for each in users:
+            self._join(each, action)
+        known = self.layout.setdefault("users", {}).setdefault(str(index), [])
+        if users and (places := list(map(self._place, users))) != known:
+            self._update(self.layout["users"], {str(index): places})
+
+    def _animatable(self) -> list[Any]:
+        objects = list(self._scene.objects)
+        data = [each.data for each in objects if each.type in ("LIGHT", "CAMERA")]
+        keys = [getattr(each.data, "shape_keys", None) for each in objects]
+        materials = [slot.material for each in objects for slot in each.material_slots]
+        return list(dict.fromkeys(filter(None, [*objects, *data, *keys, *materials])))
+
+    def _join(self, user: Any, action: Any) -> None:
+        if user.id_type == "KEY":
+            for each in (each for each in self._scene.objects if each.data == user.user):
+                self._node(each, "")
+        elif user.id_type != "OBJECT":
+            self.pointer_for(user)
+        elif user not in self._top:
+            self._node(user, "")
+            paths = {
+                curve.data_path
+                for curve in curves.action_curves(curves.user_of(user, {action})) or ()
+            }
+            for bone in user.pose.bones if user.pose else ():
+                if any(path.startswith(bone.path_from_id()) for path in paths):
+                    self._node(user, bone.name)
