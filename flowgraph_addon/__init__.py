@@ -17,7 +17,7 @@ from .io.importer import ImportHooks as glTF2ImportUserExtension
 from .playback import control, debugging, handlers, viewport
 from .playback.handlers import after_export as glTF2_post_export_callback
 from .playback.handlers import before_export as glTF2_pre_export_callback
-from .ui import bake, check, panels, settings, takes, transport
+from .ui import attach, bake, check, flags, panels, settings, takes, transport
 
 __all__ = [
     "glTF2ExportUserExtension",
@@ -37,6 +37,7 @@ CLASSES = (
     *transport.CLASSES,
     *takes.CLASSES,
     *bake.CLASSES,
+    *attach.CLASSES,
     *panels.CLASSES,
     *check.CLASSES,
     *editor.CLASSES,
@@ -55,6 +56,7 @@ def _properties() -> list[tuple[Any, str, Any]]:
         (bpy.types.WindowManager, "flowgraph", pointer(type=debugging.DebugSettings)),
         (bpy.types.WindowManager, "flowgraph_lists", pointer(type=editor.Lists)),
         *authored.properties(),
+        *flags.properties(),
     ]
 
 

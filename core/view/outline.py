@@ -1,7 +1,7 @@
 """Divides a graph into pages: one handler each, or one part of a large handler."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -14,6 +14,8 @@ PAGE_NODES = 80
 """Blender's time to build a tree grows with the square of its size."""
 LOOSE = -1
 """Stands for a handler, above the nodes that no handler leads to."""
+MAIN = -2
+"""Stands for a handler, above the page that a new graph starts on."""
 
 
 class Page(NamedTuple):
@@ -22,15 +24,35 @@ class Page(NamedTuple):
 
 
 class Outline:
-    def __init__(self, graph: Graph, scene: SceneModel, names: Names) -> None:
+    def __init__(
+        self,
+        graph: Graph,
+        scene: SceneModel,
+        names: Names,
+        kept: Mapping[int, list[list[int]]] = {},
+    ) -> None:
+        """`kept` has, by handler, the nodes of the parts that the user has arranged."""
         self._graph, self._scene, self._names = graph, scene, names
-        self.handlers = [index for index, node in enumerate(graph.nodes) if node.is_handler]
+        nodes = graph.nodes
+        self.kept = {
+            handler: [[i for i in part if i < len(nodes) and nodes[i].op] for part in parts]
+            for handler, parts in kept.items()
+        }
+        own = [index for index, node in enumerate(nodes) if node.is_handler]
+        placed = {
+            i: handler for handler, parts in self.kept.items() for part in parts for i in part
+        }
+        placed |= {each: each for each in own if each in self.kept}
         self._homes: dict[int, int] = {}
-        for handler in self.handlers:
+        for handler in own:
             for block in self._blocks([handler], self._homes):
-                self._homes.update(dict.fromkeys(block, handler))
-        self._loose = [index for index in range(len(graph.nodes)) if index not in self._homes]
-        self.handlers += [LOOSE] * bool(self._loose)
+                self._homes.update(dict.fromkeys(block, placed.get(handler, handler)))
+        self._homes |= placed
+        self._loose = [i for i, node in enumerate(nodes) if node.op and i not in self._homes]
+        others = {h for h, parts in self.kept.items() if any(parts)} - {*own, MAIN, LOOSE}
+        self.handlers = [MAIN] * (MAIN in self.kept or not (own or others or self._loose))
+        self.handlers += sorted([*own, *others])
+        self.handlers += [LOOSE] * bool(self._loose or any(self.kept.get(LOOSE, ())))
         self.parts = lru_cache(maxsize=32)(self._parts)
 
     def nodes(self, page: Page) -> list[int]:
@@ -38,7 +60,10 @@ class Outline:
         return self.parts(page.handler)[page.part]
 
     def title(self, handler: int) -> str:
-        return "Nodes that no handler reaches" if handler == LOOSE else self._names.caption(handler)
+        if handler < 0:
+            return "Main page" if handler == MAIN else "Nodes that no handler reaches"
+        is_there = handler < len(self._graph.nodes) and self._graph.nodes[handler].is_handler
+        return self._names.caption(handler) if is_there else f"Nodes left by node {handler}"
 
     def page_of(self, node: int, *preferred: int) -> Page:
         """Where a node is shown: under one of some handlers, or else the first that leads to it."""
@@ -57,7 +82,7 @@ class Outline:
         return sorted(found, key=lambda index: words != [str(index)])
 
     def touching(
-        self, owners: Collection[str], read: Reader, above: Collection[str] = ()
+        self, owners: Collection[str], read: Reader | None, above: Collection[str] = ()
     ) -> list[int]:
         """The nodes that name any of some scene objects, readers last, then those that name one
         above them, and then those that only may, as they compute an index.
@@ -77,7 +102,7 @@ class Outline:
         sure.sort(key=lambda index: not self._graph.nodes[index].has_flows)
         return sure + inherited + maybe
 
-    def targets(self, node: int, read: Reader) -> list[str]:
+    def targets(self, node: int, read: Reader | None) -> list[str]:
         """The scene objects that a node acts on."""
         owner = owner_of(self._names.pointer_of(node, read) or "")
         return self._moved_by(owner) if owner in self._scene.animations else [owner] * bool(owner)
@@ -93,15 +118,21 @@ class Outline:
     @cached_property
     def _lines(self) -> list[str]:
         nodes = enumerate(self._graph.nodes)
-        return [f"{self._names.caption(index)} {node.op}".casefold() for index, node in nodes]
+        return [
+            f"{self._names.caption(index)} {node.op}".casefold() if node.op else ""
+            for index, node in nodes
+        ]
 
     def _parts(self, handler: int) -> list[list[int]]:
+        nodes, kept = self._graph.nodes, self.kept.get(handler, [])
+        placed = [index for part in kept for index in part]
         if handler == LOOSE:
-            nodes = self._graph.nodes
             flows = [index for index in self._loose if nodes[index].has_flows]
             blocks = self._blocks([*flows, *reversed(self._loose)], self._homes)
         else:
-            blocks = self._blocks([handler], ())
+            roots = [i for i in (handler, *placed) if 0 <= i < len(nodes) and nodes[i].is_handler]
+            taken = set(placed)
+            blocks = ([i for i in each if i not in taken] for each in self._blocks(roots, ()))
         parts: list[list[int]] = [[]]
         for block in blocks:
             for start in range(0, len(block), PAGE_NODES):
@@ -109,7 +140,7 @@ class Outline:
                 if len(parts[-1]) + len(piece) > PAGE_NODES:
                     parts.append([])
                 parts[-1] += piece
-        return parts
+        return kept + parts if parts[0] or not kept else kept
 
     def _blocks(self, roots: list[int], taken: Collection[int]) -> Iterator[list[int]]:
         """Each node that the roots' flows reach, with the value nodes that it is first to read."""

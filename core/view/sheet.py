@@ -6,6 +6,7 @@ has several readers or several ways in. Such a further link is drawn only if it 
 """
 
 from collections import defaultdict
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -20,6 +21,11 @@ REACH = 700
 """In the units of Blender's node editor."""
 PORTS = 48
 """The most sockets that a card has on each side."""
+Place = tuple[float, float]
+End = tuple[int, str, bool]
+"""The socket at which a graph keeps a link: an output flow, or else an input value."""
+GROWING = ("flow/sequence", "flow/multiGate")
+"""These have as many output flows as are linked, so they show one to spare."""
 
 
 class Port(NamedTuple):
@@ -34,14 +40,22 @@ class Wire(NamedTuple):
     target: Link
     is_flow: bool
 
+    @property
+    def end(self) -> End:
+        return (*(self.source if self.is_flow else self.target), self.is_flow)
+
+    @property
+    def other(self) -> Link:
+        return self.target if self.is_flow else self.source
+
 
 @dataclass
 class Card:
     node: int
     inputs: list[Port]
     outputs: list[Port]
-    has_subject: bool
-    """Whether it has a row between its outputs and its inputs."""
+    rows: int
+    """Between its outputs and its inputs, for what it acts on."""
     left_out: int
     """The count of its sockets that it has no room for."""
     x: float = 0
@@ -51,7 +65,7 @@ class Card:
     @property
     def height(self) -> float:
         rows = len(self.inputs) + len(self.outputs)
-        return HEADER + ROW * rows + SUBJECT * (self.has_subject + bool(self.left_out))
+        return HEADER + ROW * rows + SUBJECT * (self.rows + bool(self.left_out))
 
 
 class Sheet(NamedTuple):
@@ -65,15 +79,13 @@ def lay_out(graph: Graph, names: Names, nodes: list[int]) -> Sheet:
     order = {node: rank for rank, node in enumerate(_sources_first(nodes, wires))}
     # A value may come from a node that its reader's flow leads to. Blender cannot draw that loop.
     wires = [wire for wire in wires if order[wire.source.node] < order[wire.target.node]]
-    entering = {link: i for i, node in enumerate(graph.nodes) for link in node.flows.values()}
 
-    def arrange(wires: list[Wire]) -> Sheet:
-        cards = {node: _card(graph, names, node, wires, entering) for node in nodes}
-        wires = [wire for wire in wires if _has_ports(cards, wire)]
-        _place(graph, cards, wires, list(order))
-        return Sheet(cards, wires)
+    def placed(wires: list[Wire]) -> Sheet:
+        sheet = _sheet(graph, names, nodes, wires)
+        _place(graph, *sheet, list(order))
+        return sheet
 
-    cards, wires = arrange(wires)
+    cards, wires = placed(wires)
     parents = _parents(graph, cards, wires)
 
     def is_drawn(wire: Wire) -> bool:
@@ -81,7 +93,30 @@ def lay_out(graph: Graph, names: Names, nodes: list[int]) -> Sheet:
         is_first = parents.get(b.node) == a.node if wire.is_flow else parents.get(a.node) == b.node
         return is_first or b.x - a.x + abs(b.y - a.y) <= REACH
 
-    return arrange(list(filter(is_drawn, wires)))
+    return placed(list(filter(is_drawn, wires)))
+
+
+def arrange(
+    graph: Graph, names: Names, places: Mapping[int, Place], folded: Container[End]
+) -> Sheet:
+    """A page as the user has left it, with every link that is not folded away."""
+    wires = [wire for wire in _wires(graph, list(places)) if wire.end not in folded]
+    sheet = _sheet(graph, names, list(places), wires)
+    for node, card in sheet.cards.items():
+        card.x, card.y = places[node]
+    return sheet
+
+
+def undrawn(graph: Graph, sheet: Sheet) -> set[End]:
+    return {wire.end for wire in set(_wires(graph, list(sheet.cards))).difference(sheet.wires)}
+
+
+def _sheet(graph: Graph, names: Names, nodes: list[int], wires: list[Wire]) -> Sheet:
+    entering = {
+        link: i for i, node in enumerate(graph.nodes) if node.flows for link in node.flows.values()
+    }
+    cards = {node: _card(graph, names, node, wires, entering) for node in nodes}
+    return Sheet(cards, [wire for wire in wires if _has_ports(cards, wire)])
 
 
 def _wires(graph: Graph, nodes: list[int]) -> list[Wire]:
@@ -132,10 +167,19 @@ def _card(
     inputs += [Port(name, type_, sources.get(name)) for name, type_ in sockets.inputs.items()]
     targets = {name: link.node for name, link in node.flows.items()}
     outputs = [Port(name, FLOW, targets.get(name)) for name in sockets.flow_outputs]
+    outputs += [Port(_next_name(sockets.flow_outputs), FLOW)] * (node.op in GROWING)
     outputs += [Port(name, type_) for name, type_ in sockets.outputs.items()]
     left, right = _shown(inputs, fed), _shown(outputs, feeding)
     left_out = len(inputs) + len(outputs) - len(left) - len(right)
-    return Card(index, left, right, node.has_flows or bool(names.subject(index)), left_out)
+    has_row = node.has_flows or bool(node.config) or bool(names.subject(index))
+    return Card(index, left, right, 3 if node.op.startswith("pointer/") else int(has_row), left_out)
+
+
+def _next_name(names: tuple[str, ...]) -> str:
+    """One that sorts after them."""
+    last = names[-1] if names else "000"
+    following = str(int(last) + 1).zfill(len(last)) if last.isascii() and last.isdecimal() else ""
+    return following if following > last else f"{last}+"
 
 
 def _shown(ports: list[Port], wired: set[tuple[str, bool]]) -> list[Port]:
@@ -197,6 +241,10 @@ def _place(graph: Graph, cards: dict[int, Card], wires: list[Wire], order: list[
         card.x, card.y = here * COLUMN, max(top, *(floor[each] for each in lane))
         # The lane stays clear for the link, down to the first socket.
         is_flow = graph.nodes[node].has_flows
-        depth = HEADER + ROW * (len(card.outputs) + 1) + SUBJECT if is_flow else HEADER + ROW
+        depth = (
+            HEADER + ROW * (len(card.outputs) + 1) + SUBJECT * card.rows
+            if is_flow
+            else HEADER + ROW
+        )
         for each in lane:
             floor[each] = card.y + (card.height + GAP if each == here else depth)

@@ -91,10 +91,11 @@ class Site:
 
     def node_of(self, block: Any) -> int | None:
         """The node that an object stands for."""
-        return self._nodes.get(block.session_uid)
+        return self.nodes.get(block.session_uid)
 
     @cached_property
-    def _nodes(self) -> dict[int, int]:
+    def nodes(self) -> dict[int, int]:
+        """By the id of an object."""
         found = {}
         for index, node in enumerate(self.layout["nodes"]):
             own = [] if "bone" in node else [node.get("object")]

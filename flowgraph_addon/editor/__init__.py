@@ -3,16 +3,38 @@
 from typing import Any
 
 import bpy
+from bpy.app.handlers import persistent
 
-from . import lists, navigation, nodes, panels, state_panels, stepping, values, watcher
+from . import (
+    authoring,
+    declaring,
+    lists,
+    navigation,
+    nodes,
+    panels,
+    rows,
+    sockets,
+    starters,
+    state_panels,
+    stepping,
+    trees,
+    values,
+    watcher,
+)
 from .lists import Lists
 
 __all__ = ["CLASSES", "Lists", "register", "unregister"]
 
 CLASSES = (
+    trees.FlowgraphTree,
+    *sockets.CLASSES,
     *nodes.CLASSES,
+    *rows.CLASSES,
     *lists.CLASSES,
     *navigation.CLASSES,
+    *authoring.CLASSES,
+    *declaring.CLASSES,
+    *starters.CLASSES,
     *stepping.CLASSES,
     *values.CLASSES,
     *panels.CLASSES,
@@ -26,12 +48,17 @@ def _menus() -> list[tuple[Any, Any]]:
         (bpy.types.NODE_HT_header, watcher.notice_editor),
         (bpy.types.NODE_MT_context_menu, panels.node_menu),
         (bpy.types.VIEW3D_MT_object_context_menu, panels.object_menu),
+        (bpy.types.VIEW3D_MT_object_context_menu, starters.object_menu),
+        (bpy.types.VIEW3D_MT_object, starters.object_menu),
+        (bpy.types.NODE_MT_add, authoring.add_menu),
     ]
 
 
 def register() -> None:
     for menu, draw in _menus():
         menu.prepend(draw)
+    for handlers in (bpy.app.handlers.undo_post, bpy.app.handlers.redo_post):
+        handlers.append(persistent(watcher.after_undo))
     manager: Any = bpy.context.window_manager
     if manager.keyconfigs.addon:
         keymap = manager.keyconfigs.addon.keymaps.new("Node Editor", space_type="NODE_EDITOR")
@@ -43,6 +70,8 @@ def unregister() -> None:
     watcher.stop()
     for menu, draw in _menus():
         menu.remove(draw)
+    for handlers in (bpy.app.handlers.undo_post, bpy.app.handlers.redo_post):
+        handlers.remove(watcher.after_undo)
     while _keys:
         keymap, item = _keys.pop()
         keymap.keymap_items.remove(item)

@@ -1,51 +1,72 @@
 """What the editor has open. It keeps no Blender data, which undo could take away."""
 
-from functools import cached_property
+from collections.abc import Iterator
+from contextlib import contextmanager
 from secrets import token_hex
 from typing import Any
 
+import bpy
+
 from ...core import Debugger, FlowgraphError
-from ...core.view.names import Names
-from ...core.view.outline import Outline, Page
-from ...core.view.sheet import Port, lay_out
+from ...core.formats.gltf.editing.draft import Draft
+from ...core.view.names import Names, Reader
+from ...core.view.outline import MAIN, Outline, Page
+from ...core.view.sheet import Port, Sheet, arrange, lay_out
 from ..bindings.site import Site
+from ..io import drafts
 from ..io.objects import object_names
 from ..io.stored import assets_in
 from ..playback import control, viewport
 from ..playback.actor import Actor
 from ..ui.settings import chosen_asset
+from . import pages
 
 
 class Desk:
     def __init__(self, collection: Any, scene: Any) -> None:
-        """Raises FlowgraphError if the graph cannot play."""
-        stored = collection.flowgraph
+        """Raises FlowgraphError if there is no graph to show."""
         self.uid: int = collection.session_uid
-        self.asset, self.graph_index = stored.load(), int(stored.graph)
-        self.graph, model = self.asset.graph(self.graph_index), self.asset.scene
-        self.names = Names(self.graph, model, object_names(Site(stored, model, scene)))
-        self.outline = Outline(self.graph, model, self.names)
+        self.graph_index = int(collection.flowgraph.graph)
         self.identity = token_hex(8)
-        """Marks the Blender data that was made for it, unlike any that a file or an undo brings."""
+        """Marks the Blender data that was made for it, unlike any that a file brings."""
         self.reached: set[int] | None = None
         """None while there is no run to tell."""
         self.focus: int | None = None
         """The node that the editors have yet to select and bring into view."""
-        self.page: Page | None = None
-        self.turn_to(Page(self.outline.handlers[0]) if self.outline.handlers else None)
+        self.version = self.listing = 0
+        """Rise when the page has changed, and when the handlers, variables or events may have."""
+        self.revision = "unread"
+        self._named: object = None
+        """The scene model that `names` is of."""
+        self._outline: Outline | None = None
+        self.page, self.part_count, self.sheet = Page(MAIN), 1, Sheet({}, [])
+        self.catch_up(collection.flowgraph, scene)
+        self.turn_to(Page(self.outline.handlers[0]))
+
+    @property
+    def stored(self) -> Any:
+        scene = bpy.context.scene
+        return next((c.flowgraph for c in assets_in(scene) if c.session_uid == self.uid), None)
+
+    @property
+    def outline(self) -> Outline:
+        if self._outline is None:
+            kept = pages.members(self.stored, self.graph_index)
+            self._outline = Outline(self.graph, self.draft.scene, self.names, kept)
+        return self._outline
 
     @property
     def actor(self) -> Actor | None:
         """The asset in the present or the last run of Play, if that was debugged."""
         actors = control.last.actors if control.last else ()
-        own = (a for a in actors if a.uid == self.uid and a.player.graph is self.graph)
+        wanted = (self.uid, self.revision, self.graph_index)
+        own = (a for a in actors if (a.uid, a.revision, a.player.graph_index) == wanted)
         return next((actor for actor in own if actor.debugger), None)
 
     @property
     def live(self) -> Debugger | None:
         """The debugger, during Play."""
-        actor = self.actor if viewport.play else None
-        return actor.debugger if actor else None
+        return self.last if viewport.play else None
 
     @property
     def last(self) -> Debugger | None:
@@ -54,35 +75,93 @@ class Desk:
         return actor.debugger if actor else None
 
     @property
-    def values(self) -> Debugger:
-        """Whom to ask for values. Without Play, they are those before the start."""
-        return self.live or self._idle
+    def read(self) -> Reader | None:
+        live = self.live
+        return live.input if live else None
 
-    def stored(self, scene: Any) -> Any:
-        return next((c.flowgraph for c in assets_in(scene) if c.session_uid == self.uid), None)
+    def catch_up(self, stored: Any, scene: Any, is_own_edit: bool = False) -> None:
+        """With what is stored, after an edit or an undo. Raises FlowgraphError."""
+        if stored.revision == self.revision:
+            return
+        stored.load_source()
+        self.draft = draft = drafts.open_draft(stored, self.graph_index)
+        self.revision, self._outline = stored.revision, None
+        if not is_own_edit or self._named is not draft.scene:
+            self.graph, self._named = draft.graph, draft.scene
+            self.rename(stored, scene)
+        self.lay_out(stored)
 
-    def turn_to(self, page: Page | None) -> None:
-        nodes = self.outline.nodes(page) if page else []
-        if page != self.page or page is None:
-            self.page, self.sheet = page, lay_out(self.graph, self.names, nodes)
-        self.focus = nodes[0] if nodes else None
+    def rename(self, stored: Any, scene: Any) -> None:
+        """Call things what the outliner calls them now."""
+        model = self.draft.scene
+        self.names = Names(self.graph, model, object_names(Site(stored, model, scene)))
+        self._outline = None
+        self.listing += 1
+
+    @contextmanager
+    def editing(self) -> Iterator[Draft]:
+        """Ends Play, and stores what is done to the draft. The page keeps its arrangement."""
+        if viewport.play:
+            viewport.stop()
+        stored, scene = self.stored, bpy.context.scene
+        self.catch_up(stored, scene)
+        self.keep(stored)
+        draft, header = self.draft, self.draft.header
+        handlers = {index for index in self.sheet.cards if self.graph.nodes[index].is_handler}
+        try:
+            yield draft
+        finally:
+            changed = [i for i in draft.changed if i in handlers or self.graph.nodes[i].is_handler]
+            self.listing += bool(changed) or draft.header is not header
+            if draft.changed or draft.header is not header:
+                drafts.save(stored, self.graph_index)
+            self.catch_up(stored, scene, is_own_edit=True)
+
+    def keep(self, stored: Any, **changes: Any) -> None:
+        """Store the page's arrangement, with any changes that `pages.update` takes."""
+        if not pages.is_kept(stored, self.graph_index, self.page):
+            parts = self.outline.parts(self.page.handler)
+            pages.begin(stored, self.graph_index, self.page, parts, self.sheet, self.graph)
+        if changes:
+            pages.update(stored, self.graph_index, self.page, **changes)
+            self._outline = None
+            self.lay_out(stored)
+
+    def lay_out(self, stored: Any) -> None:
+        nodes = self.draft.nodes
+        if kept := pages.read(stored, self.graph_index, self.page):
+            places = {i: at for i, at in kept.places.items() if i < len(nodes) and nodes[i]}
+            self.sheet = arrange(self.graph, self.names, places, kept.folded)
+        else:
+            parts = self.outline.parts(self.page.handler)
+            self.page = self.page._replace(part=min(self.page.part, len(parts) - 1))
+            self.sheet = lay_out(self.graph, self.names, parts[self.page.part])
+        self.version += 1
+
+    def turn_to(self, page: Page) -> None:
+        if (
+            page.handler in range(len(self.graph.nodes))
+            and page.handler not in self.outline.kept
+            and self.graph.nodes[page.handler].is_handler
+            and not page.part
+        ):
+            page = self.outline.page_of(page.handler)
+        self.page, self.part_count = page, len(self.outline.parts(page.handler))
+        self.lay_out(self.stored)
+        self.focus = next(iter(self.sheet.cards), None)
 
     def show(self, node: int, *handlers: int) -> None:
         """Under one of some handlers if it can be, or else without leaving the page."""
-        present = [self.page.handler] if self.page else []
-        self.turn_to(self.outline.page_of(node, *handlers, *present))
-        self.focus = node
+        if self.draft.nodes[node]:
+            page = self.outline.page_of(node, *handlers, self.page.handler)
+            if page != self.page:
+                self.turn_to(page)
+            self.focus = node
 
     def port(self, node: int, socket: Any) -> Port | None:
         card = self.sheet.cards.get(node)
         ports = (card.outputs if socket.is_output else card.inputs) if card else []
-        return ports[socket.port] if socket.port < len(ports) else None
-
-    @cached_property
-    def _idle(self) -> Debugger:
-        idle = Debugger(self.asset, graph=self.graph_index)
-        idle.names = self.names
-        return idle
+        return next((port for port in ports if port[:2] == (socket.key, socket.carries)), None)
 
 
 current: Desk | None = None
@@ -99,11 +178,14 @@ def open_asset(context: Any, uid: int = 0) -> Desk | None:
         collection = chosen_asset(context).id_data
     try:
         if collection is None:
-            current, refusal = None, "Import a glTF file that has a behaviour graph."
-        elif not (current and _shows(current, collection)):
+            current, refusal = None, "This scene has no graph."
+        elif current and _shows(current, collection):
+            current.catch_up(collection.flowgraph, context.scene)
+        else:
+            current = None
             current = Desk(collection, context.scene)
     except FlowgraphError as fault:
-        current, refusal = None, f"The graph cannot play. {fault.diagnostics[0].message}"
+        current, refusal = None, f"The graph cannot be shown. {fault.diagnostics[0].message}"
     return current
 
 

@@ -5,18 +5,18 @@ from typing import Any
 
 import bpy
 from bpy.props import (
-    BoolProperty,
     CollectionProperty,
     IntProperty,
     StringProperty,
 )
 
 from ...core.diagnostics import printable
-from ...core.values import from_text, to_text
+from ...core.formats.gltf.editing.draft import DELETED
+from ...core.values import to_text
 from ...core.view.outline import Page
-from ..playback import viewport
 from . import desk
 from .desk import Desk
+from .rows import Argument, Entry, EventRow, ValueRow
 
 MOST_FOUND = 500
 
@@ -27,24 +27,41 @@ def lists() -> Any:
 
 
 def fill(shown: Desk) -> None:
-    """For another asset or graph."""
-    rows = lists()
-    if rows.asset == shown.identity:
+    """For another graph, or after its handlers, variables or events have changed."""
+    rows, header = lists(), shown.draft.header
+    if (rows.asset, rows.listing) == (shown.identity, shown.listing):
         return
-    rows.asset = shown.identity
-    for collection in (rows.variables, rows.watches, rows.events):
-        collection.clear()
-    for index in range(len(shown.graph.variables)):
-        row = rows.variables.add()
-        row.name, row.variable = printable(shown.names.variable(index)), index
-    for index in range(len(shown.graph.events)):
-        rows.events.add().name = printable(f"{shown.names.event(index)} [{index}]")
-    rows.event = rows.events[0].name if rows.events else ""
-    rows.search = ""
+    if rows.asset != shown.identity:
+        rows.watches.clear()
+        rows.search = rows.heading = ""
+    rows.asset, rows.listing = shown.identity, shown.listing
+    for kind in ("variable", "event"):
+        living = [i for i, each in enumerate(header.get(f"{kind}s", ())) if DELETED not in each]
+        for row, index in zip(
+            _resized(getattr(rows, f"{kind}s"), len(living)), living, strict=True
+        ):
+            row.name, row[kind] = printable(getattr(shown.names, kind)(index)), index
+    rows.event = max(min(rows.event, len(rows.events) - 1), 0)
+    if rows.search or not rows.heading:
+        _on_search(rows, None)
+
+
+def chosen_event() -> int | None:
+    rows = lists()
+    return int(rows.events[rows.event].event) if 0 <= rows.event < len(rows.events) else None
+
+
+def _resized(rows: Any, count: int) -> Any:
+    """A row that stays may have a field that is being typed in."""
+    while len(rows) > count:
+        rows.remove(len(rows) - 1)
+    while len(rows) < count:
+        rows.add()
+    return rows
 
 
 def list_nodes(shown: Desk, nodes: list[int], heading: str) -> None:
-    rows, read = lists(), shown.live.input if shown.live else None
+    rows, read = lists(), shown.read
     cut = f" (the first {MOST_FOUND})" if len(nodes) > MOST_FOUND else ""
     rows.heading = printable(f"{len(nodes):,} {heading}{cut}")
     _list_entries((node, shown.names.caption(node, read)) for node in nodes[:MOST_FOUND])
@@ -62,8 +79,10 @@ def watch(shown: Desk, pointers: Iterable[str]) -> None:
 
 def mark_page(shown: Desk) -> None:
     rows = lists()
-    if not rows.heading and shown.page:
-        rows.marked = shown.outline.handlers.index(shown.page.handler)
+    if not rows.heading:
+        nodes = [each.node for each in rows.entries]
+        wanted = [each for each in (shown.focus, shown.page.handler) if each in nodes]
+        rows.marked = nodes.index(wanted[0]) if wanted else -1
 
 
 def _list_entries(entries: Iterable[tuple[int, str]]) -> None:
@@ -91,75 +110,24 @@ def _choose_entry(rows: Any, place: int) -> None:
         if rows.heading:
             shown.show(rows.entries[place].node)
         else:
-            shown.turn_to(Page(rows.entries[place].node))
+            handler = rows.entries[place].node
+            shown.turn_to(Page(handler))
+            shown.focus = handler if handler in shown.sheet.cards else shown.focus
 
 
 def _on_event(rows: Any, _context: Any) -> None:
-    rows.arguments.clear()
-    if (shown := desk.current) and (index := rows.events.find(rows.event)) >= 0:
-        for name, value in shown.graph.events[index].values.items():
-            row = rows.arguments.add()
-            row.name, row.text = printable(f"{name} ({value.type})"), to_text(value.initial)
-
-
-class Entry(bpy.types.PropertyGroup):
-    node: IntProperty()
-
-
-class Argument(bpy.types.PropertyGroup):
-    text: StringProperty(name="Value", description="Such as 3, true, (1, 0, 0) or /nodes/2")
-
-
-def _get_text(row: Any) -> str:
-    shown = desk.current
-    return printable(to_text(row.read(shown))) if shown else ""
-
-
-def _set_text(row: Any, text: str) -> None:
-    shown, rows = desk.current, lists()
-    if shown and shown.actor and shown.live and text != _get_text(row):
-        try:
-            shown.actor.change(row.key, from_text(row.type_in(shown), text))
-            rows.fault = ""
-        except (LookupError, ValueError) as why:
-            rows.fault = f"{row.name} was not changed: {why}."
-        viewport.refresh()
-
-
-class ValueRow(bpy.types.PropertyGroup):
-    """A variable, or a watched pointer."""
-
-    variable: IntProperty(default=-1)
-    pointer: StringProperty()
-    text: StringProperty(
-        name="Value", description="During Play, type a new value", get=_get_text, set=_set_text
-    )
-    flag: BoolProperty(
-        name="Value",
-        get=lambda row: _get_text(row) == "true",
-        set=lambda row, is_on: _set_text(row, to_text(is_on)),
-    )
-
-    @property
-    def key(self) -> Any:
-        return self.pointer or self.variable
-
-    def read(self, shown: Desk) -> Any:
-        try:
-            player = shown.values
-            return player.get(self.pointer) if self.pointer else player.variables[self.variable]
-        except LookupError:
-            return "nothing"
-
-    def type_in(self, shown: Desk) -> str:
-        if not self.pointer:
-            return str(shown.graph.variables[self.variable].type)
-        found = shown.asset.scene.find(self.pointer)
-        return found.type if found else ""
+    shown, index = desk.current, chosen_event()
+    values = shown.graph.events[index].values if shown and index is not None else {}
+    for row, (name, value) in zip(
+        _resized(rows.arguments, len(values)), values.items(), strict=True
+    ):
+        row.name, row.event, row.socket = printable(name), index, name
+        row.text = to_text(value.initial).replace("NaN", "0")
 
 
 class Lists(bpy.types.PropertyGroup):
     asset: StringProperty(description="Tells which asset the rows are of")
+    listing: IntProperty(description="Tells which state of it")
     search: StringProperty(
         name="Search",
         description="Find nodes by index, operation, object, variable or event",
@@ -175,9 +143,9 @@ class Lists(bpy.types.PropertyGroup):
     watches: CollectionProperty(type=ValueRow)
     watch: IntProperty(name="Property")
     fault: StringProperty(description="Why the last value that was typed was refused")
-    events: CollectionProperty(type=Entry)
-    event: StringProperty(name="Event", update=_on_event)
+    events: CollectionProperty(type=EventRow)
+    event: IntProperty(name="Event", update=_on_event)
     arguments: CollectionProperty(type=Argument)
 
 
-CLASSES = (Entry, Argument, ValueRow, Lists)
+CLASSES = (Lists,)

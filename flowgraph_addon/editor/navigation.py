@@ -31,6 +31,7 @@ def open_editor(operator: Any, context: Any, uid: int) -> Desk | None:
         return None
     if not views.editors() and not bpy.app.background:
         _split(context)
+    shown.rename(shown.stored, context.scene)
     lists.fill(shown)
     debugging.sync()
     watcher.wake()
@@ -63,9 +64,9 @@ def _split(context: Any) -> None:
 
 
 class OpenEditor(AssetOperator):
-    """Show the graph beside the viewport, to watch it run and to stop it"""
+    """Show the graph beside the viewport, to edit it, watch it run and stop it"""
 
-    bl_idname, bl_label = "flowgraph.open_editor", "Open Debugger"
+    bl_idname, bl_label = "flowgraph.open_editor", "Open Editor"
 
     def execute(self, context: Any) -> Any:
         uid = chosen_asset(context).id_data.session_uid
@@ -119,22 +120,20 @@ class FindObject(AssetOperator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        cls.poll_message_set("Select an object of an asset. During Play, Shift-click it")
+        cls.poll_message_set("Select an object. During Play, Shift-click it")
         active = context.view_layer.objects.active
-        return bool(active and super().poll(context)) and (
-            chosen_asset(context).id_data.all_objects.get(active.name) == active
-        )
+        return bool(active and super().poll(context))
 
     def execute(self, context: Any) -> Any:
         stored, active = chosen_asset(context), context.view_layer.objects.active
         shown = open_editor(self, context, stored.id_data.session_uid)
         if shown is None:
             return {"CANCELLED"}
-        scene, own = shown.asset.scene, pointers_for(active, stored)
+        scene, own = shown.draft.scene, pointers_for(active, stored)
         # Its ancestors move it, hide it and hear its clicks.
         nodes = (int(each.rpartition("/")[2]) for each in own if each.startswith("/nodes/"))
         above = {f"/nodes/{up}" for node in nodes for up in scene.ancestry(node)}
-        found = shown.outline.touching(own, shown.values.input, above)
+        found = shown.outline.touching(own, shown.read, above)
         lists.list_nodes(shown, found, f"touch {active.name}")
         changing = (scene.pointers[slot] for slot in sorted(changed_slots(shown.graph, scene)))
         lists.watch(shown, [pointer for pointer in changing if owner_of(pointer) in own][:12])
@@ -165,10 +164,8 @@ class SelectObjects(EditorOperator):
     node: IntProperty(min=0)
 
     def execute(self, context: Any) -> Any:
-        targets = self.desk.outline.targets(self.node, self.desk.values.input)
-        return select(
-            self, context, objects_for(targets, self.desk.stored(context.scene), context.scene)
-        )
+        targets = self.desk.outline.targets(self.node, self.desk.read)
+        return select(self, context, objects_for(targets, self.desk.stored, context.scene))
 
 
 class TurnPage(EditorOperator):
@@ -180,9 +177,8 @@ class TurnPage(EditorOperator):
     by: IntProperty(default=1)
 
     def execute(self, _context: Any) -> Any:
-        if page := self.desk.page:
-            count = len(self.desk.outline.parts(page.handler))
-            self.desk.turn_to(Page(page.handler, (page.part + self.by) % count))
+        handler, part = self.desk.page
+        self.desk.turn_to(Page(handler, (part + self.by) % len(self.desk.outline.parts(handler))))
         return {"FINISHED"}
 
 

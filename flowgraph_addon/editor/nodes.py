@@ -1,97 +1,80 @@
-"""The tree type, a socket class for each type, and a node class for each operation."""
+"""A node class for each operation, with fields for its settings."""
 
+import textwrap
+from collections.abc import Callable
 from typing import Any
 
 import bpy
-from bpy.props import IntProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, IntProperty, PointerProperty, StringProperty
 
 from ...core.diagnostics import printable
-from ...core.graph import Constant
+from ...core.formats.gltf.editing import edits
+from ...core.formats.gltf.editing.choices import title
 from ...core.ops import REGISTRY
-from ...core.values import BOOL, FLOAT, FLOAT2, FLOAT3, FLOAT4, INT, MATRICES, REF
-from ...core.view.names import title_of
-from ...core.view.sheet import FLOW
+from ...core.ops.definition import Setting
+from ...core.view.meanings import ROTATION, SPATIAL, meaning
+from ...core.view.names import owner_of, title_of
 from ..playback import debugging
 from ..playback.views import TREE_TYPE
-from ..ui.widgets import dot, link
-from . import desk
+from ..ui.widgets import dot
+from . import desk, targets
+from .desk import Desk
+from .sockets import OTHER
 
-OTHER = "other"
-"""Stands for a custom type, and for an operation that is not supported."""
-COLOURS = {
-    FLOW: (1.0, 1.0, 1.0),
-    BOOL: (0.85, 0.45, 0.75),
-    INT: (0.3, 0.65, 0.35),
-    FLOAT: (0.35, 0.65, 0.9),
-    FLOAT2: (0.25, 0.75, 0.7),
-    FLOAT3: (0.45, 0.42, 0.9),
-    FLOAT4: (0.8, 0.78, 0.2),
-    **dict.fromkeys(MATRICES, (0.8, 0.22, 0.35)),
-    REF: (0.93, 0.58, 0.3),
-    OTHER: (0.5, 0.5, 0.5),
-}
-
-
-class FlowgraphTree(bpy.types.NodeTree):
-    """Watch and debug the behaviour graph of an interactive glTF"""
-
-    bl_idname, bl_label, bl_icon = TREE_TYPE, "Flow Graph", "NODETREE"
-
-    page: StringProperty(description="Tells which page the nodes were built for")
+KINDS = [
+    ("object", "Object", "An object, or a bone of one", "OBJECT_DATA", 0),
+    ("material", "Material", "", "MATERIAL", 1),
+    ("light", "Light", "", "LIGHT", 2),
+    ("camera", "Camera", "", "CAMERA_DATA", 3),
+    ("action", "Action", "", "ACTION", 4),
+    (
+        "raw",
+        "Raw Pointer",
+        "A JSON pointer, which may have [index] or {reference} parameters",
+        "CONSOLE",
+        5,
+    ),
+]
+CHOSEN = ("variable", "variables", "event", "nodeIndex", "type")
+"""The settings that come from a menu or a picker."""
 
 
-class Socket(bpy.types.NodeSocket):
-    colour: tuple[float, ...]
+def _picker(name: str) -> Any:
+    def update(node: Any, _context: Any) -> None:
+        targets.retarget(node, getattr(node, name))
 
-    port: IntProperty(description="Its place on the node's card")
-
-    @classmethod
-    def draw_color_simple(cls) -> Any:
-        return (*cls.colour, 1.0)
-
-    def draw(self, _context: Any, layout: Any, node: Any, text: str) -> None:
-        shown, is_output = desk.current, self.is_output
-        port = shown.port(node.index, self) if shown and node.is_current else None
-        if shown is None or port is None:
-            layout.label(text=text, translate=False)
-            return
-        text = shown.names.socket(node.index, port.name)
-        if port.type != FLOW:
-            source = None if is_output else shown.graph.nodes[node.index].inputs[port.name]
-            is_unset = (
-                is_output and shown.graph.nodes[node.index].is_handler and not node.is_reached
-            )
-            if (shown.live and not is_unset) or isinstance(source, Constant):
-                read = shown.values.output if is_output else shown.values.input
-                value = (
-                    source.value if isinstance(source, Constant) else read(node.index, port.name)
-                )
-                text = _named(text, shown.names.value(value))
-        row = layout.row(align=True)
-        row.active = node.is_reached
-        if is_output:
-            row.alignment = "RIGHT"
-        row.label(text=printable(text), translate=False)
-        if port.elsewhere is not None:
-            number = shown.graph.nodes[port.elsewhere].origin
-            jump = row.row()
-            jump.alignment = "RIGHT"
-            link(jump, shown.uid, port.elsewhere, f"→ {number}" if is_output else f"← {number}")
+    return PointerProperty(type=getattr(bpy.types, name.title()), name=name.title(), update=update)
 
 
 class Node(bpy.types.Node):
+    op: str
+
     index: IntProperty(description="The graph's node that it shows", default=-1)
+    is_copy: BoolProperty(description="Whether the graph has yet to get a node for it")
+    saved: StringProperty(description="The desk, and the node's JSON, for a copy to start from")
+    kind: EnumProperty(name="Kind", items=KINDS, options=set())
+    object: _picker("object")
+    material: _picker("material")
+    light: _picker("light")
+    camera: _picker("camera")
+    action: _picker("action")
+    bone: StringProperty(name="Bone", update=lambda node, _: targets.retarget(node, node.object))
 
     @classmethod
     def poll(cls, tree: Any) -> bool:
         return bool(tree.bl_idname == TREE_TYPE)
 
+    def copy(self, _original: Any) -> None:
+        self.is_copy = True
+
     @property
     def is_current(self) -> bool:
-        """False until the tree is built again, after an undo or a turn of the page."""
+        """False until the tree has caught up with an undo or a turn of the page."""
         shown = desk.current
         tree: Any = self.id_data
-        return bool(shown and tree.page == stamp(shown) and self.index in shown.sheet.cards)
+        if shown is None or tree.desk != shown.identity or self.index not in shown.sheet.cards:
+            return False
+        return self.bl_idname == node_type(shown.graph.nodes[self.index]) and not self.is_copy
 
     @property
     def is_reached(self) -> bool:
@@ -102,63 +85,139 @@ class Node(bpy.types.Node):
         shown = desk.current
         if shown is None or not self.is_current:
             return ""
-        last = shown.last
+        last = shown.last if shown.graph.nodes[self.index].has_flows else None
         hits = f"   \N{MULTIPLICATION SIGN}{last.hits[self.index]:,}" if last else ""
-        has_hits = shown.graph.nodes[self.index].has_flows
-        return printable(shown.names.label(self.index)) + (hits if has_hits else "")
+        return printable(shown.names.label(self.index)) + hits
 
-    def draw_buttons(self, _context: Any, layout: Any) -> None:
+    def draw_buttons(self, context: Any, layout: Any) -> None:
         shown = desk.current
         if shown is None or not self.is_current:
             return
-        card = shown.sheet.cards[self.index]
-        if card.has_subject:
-            row = layout.row(align=True)
-            if shown.graph.nodes[self.index].has_flows:
+        card, read = shown.sheet.cards[self.index], shown.graph.nodes[self.index]
+        column = layout.column(align=True)
+        column.context_pointer_set("node", self)
+        if card.rows:
+            row = column.row(align=True)
+            if read.has_flows:
                 breakpoint_button(row, shown, self.index)
-            row = row.row()
-            row.active = self.is_reached
-            subject = shown.names.subject(self.index, shown.live.input if shown.live else None)
-            row.label(text=printable(subject), translate=False)
+            if shown.live or not (read.supported and REGISTRY[read.op].settings):
+                row = row.row()
+                row.active = self.is_reached
+                row.label(
+                    text=printable(shown.names.subject(self.index, shown.read)), translate=False
+                )
+            else:
+                self._draw_first_setting(context, shown, column, row)
         if card.left_out:
-            layout.label(text=f"{card.left_out:,} more sockets")
+            column.label(text=f"{card.left_out:,} more sockets")
+        said = shown.draft.fault(self.index) or targets.refusals.get(self.index, "")
+        for line in textwrap.wrap(printable(said), 28, max_lines=5):
+            row = column.row()
+            row.alert, row.scale_y = True, 0.8
+            row.label(text=line, translate=False)
+
+    def draw_settings(self, layout: Any, shown: Desk) -> None:
+        """All that is not chosen on the node itself."""
+        read = shown.graph.nodes[self.index]
+        layout.context_pointer_set("node", self)
+        for name in REGISTRY[read.op].settings if read.supported else ():
+            if name not in CHOSEN:
+                layout.prop(self, f"setting_{name}")
+        if len(edits.variants(shown.draft, self.index)) > 1 or "type" in read.config:
+            layout.menu("FLOWGRAPH_MT_types", text="Type")
+
+    def _draw_first_setting(self, context: Any, shown: Desk, column: Any, row: Any) -> None:
+        read = shown.graph.nodes[self.index]
+        name = next(each for each in REGISTRY[read.op].settings if each != "severity")
+        if name in ("pointer", "nodeIndex"):
+            self._draw_target(context, shown, column, row)
+        elif name in CHOSEN:
+            subject = printable(shown.names.subject(self.index))
+            row.menu("FLOWGRAPH_MT_members", text=subject or "Choose", translate=False)
+        else:
+            row.prop(self, f"setting_{name}", text="" if name in ("message", "order") else None)
+
+    def _draw_target(self, context: Any, shown: Desk, column: Any, row: Any) -> None:
+        read = shown.graph.nodes[self.index]
+        has_pointer, pointer = read.op.startswith("pointer/"), targets.pointer_in(read) or ""
+        if has_pointer:
+            row.prop(self, "kind", text="", icon_only=True)
+        if self.kind == "raw":
+            row.prop(self, "setting_pointer", text="")
+            column.menu("FLOWGRAPH_MT_types", text=read.config.get("type", "Type"))
+            return
+        block = getattr(self, self.kind)
+        row = row.row(align=True)
+        row.alert = not block or (self.kind == "object" and not block.users_collection)
+        row.prop(self, self.kind, text="")
+        if self.kind == "object" and block and block.type == "ARMATURE":
+            column.prop_search(self, "bone", block.data, "bones", text="")
+        if has_pointer and block:
+            row = column.row(align=True)
+            row.menu("FLOWGRAPH_MT_properties", text=title(pointer.removeprefix(owner_of(pointer))))
+            if "value" in read.inputs and pointer in shown.draft.scene.stored:
+                row.operator("flowgraph.take_value", text="", icon="EYEDROPPER").node = self.index
+            if meaning(read, "value") in (ROTATION, SPATIAL):
+                column.label(text="glTF axes: Y is up")
 
 
-def stamp(shown: desk.Desk) -> str:
-    return f"{shown.identity} {shown.page}"
-
-
-def breakpoint_button(layout: Any, shown: desk.Desk, node: int, text: str = "") -> None:
+def breakpoint_button(layout: Any, shown: Desk, node: int, text: str = "") -> None:
     is_set = any(each.node == node for each in debugging.stops_in(shown.uid, shown.graph_index))
     dot(layout, "flowgraph.toggle_breakpoint", is_set, text).node = node
 
 
-def socket_type(type_: str) -> str:
-    return f"FlowgraphSocket_{type_ if type_ in COLOURS else OTHER}"
+def node_type(node: Any) -> str:
+    return class_name(node.op if node.supported else OTHER)
 
 
-def node_type(op: str) -> str:
+def class_name(op: str) -> str:
     return f"FlowgraphNode_{op.replace('/', '_')}"
 
 
-def _named(name: str, value: str) -> str:
-    """A long value needs the room."""
-    return value if name == "value" and len(value) > 14 else f"{name}: {value}"
+def _setting(name: str, setting: Setting) -> Any:
+    """A field that shows the graph's own JSON, and writes to it."""
+    default = setting.default
+    kind: Callable[..., Any] = StringProperty
+    if type(default) in (bool, int) or name == "useSlerp":
+        kind = IntProperty if type(default) is int else BoolProperty
+    zero = {IntProperty: 0, BoolProperty: False}.get(kind, "")
+
+    def get(node: Any) -> Any:
+        source = desk.current.draft.nodes[node.index] if desk.current and node.is_current else None
+        items = (source or {}).get("configuration", {}).get(name, {}).get("value", [])
+        if kind is StringProperty:
+            return (
+                ", ".join(map(str, items)) if items else default if isinstance(default, str) else ""
+            )
+        return items[0] if items and type(items[0]) is type(zero) else zero
+
+    def put(node: Any, value: Any) -> None:
+        if desk.current and node.is_current and value != get(node):
+            with targets.noting_refusal(node), desk.current.editing() as draft:
+                if name == "pointer":
+                    targets.point(desk.current, node.index, value)
+                else:
+                    edits.configure(draft, node.index, **{name: _items(name, value)})
+
+    return kind(name=title_of(f"flow/{name}"), get=get, set=put, options=set())
 
 
-def _socket_class(type_: str) -> type:
-    members = {"bl_idname": socket_type(type_), "bl_label": type_, "colour": COLOURS[type_]}
-    return type(socket_type(type_), (Socket,), members)
+def _items(name: str, value: Any) -> Any:
+    if name != "cases":
+        return value
+    try:
+        return [int(each) for each in value.replace(",", " ").split()]
+    except ValueError:
+        raise ValueError("the cases are whole numbers, such as 0, 1, 5") from None
 
 
-def _node_class(op: str, description: str) -> type:
-    members = {"bl_idname": node_type(op), "bl_label": title_of(op), "bl_description": description}
-    return type(node_type(op), (Node,), members)
+def _node_class(op: str, description: str, settings: Any) -> type:
+    fields = {f"setting_{n}": _setting(n, each) for n, each in settings.items() if n not in CHOSEN}
+    members = {"bl_idname": class_name(op), "bl_label": title_of(op), "bl_description": description}
+    return type(class_name(op), (Node,), {**members, "op": op, "__annotations__": fields})
 
 
 CLASSES = (
-    FlowgraphTree,
-    *map(_socket_class, COLOURS),
-    *(_node_class(op.name, op.description) for op in REGISTRY.values()),
-    _node_class(OTHER, "An operation that Flowgraph does not know. It does nothing."),
+    *(_node_class(op.name, op.description, op.settings) for op in REGISTRY.values()),
+    _node_class(OTHER, "An operation that Flowgraph does not know. It does nothing.", {}),
 )

@@ -15,6 +15,7 @@ from . import desk
 from .desk import Desk
 from .lists import lists
 from .nodes import breakpoint_button
+from .sockets import constant_of
 from .stepping import active_node
 
 STACK_ROWS, SOCKET_ROWS = 8, 16
@@ -43,7 +44,7 @@ def who_wrote(layout: Any, context: Any, shown: Desk, key: int | str) -> None:
     last = shown.last
     if last is None:
         paragraph(layout, context, "Play to see who writes this.")
-    elif isinstance(key, str) and key not in shown.asset.scene.stored:
+    elif isinstance(key, str) and key not in shown.draft.scene.stored:
         paragraph(layout, context, "This is worked out from other properties.")
     elif write := last.last_write(key):
         remark(layout, context, write.text, shown.uid, write.node)
@@ -62,11 +63,12 @@ class RunPanel(EditorPanel):
     def draw(self, context: Any) -> None:
         layout, shown, play = self.layout, desk.current, viewport.play
         if len(assets_in(context.scene)) > 1:
-            stored = shown.stored(context.scene) if shown else None
+            stored = shown.stored if shown else None
             name = stored.id_data.name if stored else "Asset"
             layout.operator_menu_enum("flowgraph.choose_asset", "asset", text=name, translate=False)
         if shown is None:
             paragraph(layout, context, desk.refusal)
+            layout.operator("flowgraph.new_graph", icon="ADD")
             return
         column = layout.column(align=True)
         row = column.row(align=True)
@@ -89,7 +91,7 @@ class RunPanel(EditorPanel):
     def _status(self, layout: Any, context: Any, shown: Desk) -> None:
         live, play = shown.live, viewport.play
         if live and live.pause:
-            self._pause(layout, context, shown, live.pause)
+            self._pause(layout, context, shown, live.pause, live.state.frame)
         elif live and live.stopped:
             paragraph(layout, context, live.stopped.message, "CANCEL")
         elif live and play and play.is_paused:
@@ -102,13 +104,13 @@ class RunPanel(EditorPanel):
             paragraph(layout, context, f"Counted from frame {live.first_frame} on.")
 
     @staticmethod
-    def _pause(layout: Any, context: Any, shown: Desk, pause: Pause) -> None:
-        box, live = layout.box(), shown.values
+    def _pause(layout: Any, context: Any, shown: Desk, pause: Pause, frame: int) -> None:
+        box = layout.box()
         remark(box, context, pause.reason, shown.uid, pause.culprit)
         if pause.node is None:
-            paragraph(box, context, f"Before frame {live.state.frame}.")
+            paragraph(box, context, f"Before frame {frame}.")
             return
-        paragraph(box, context, f"Frame {live.state.frame}. Call stack:")
+        paragraph(box, context, f"Frame {frame}. Call stack:")
         column, stack = box.column(align=True), pause.stack
         for place, node in enumerate(stack):
             if place < STACK_ROWS - 1 or place == len(stack) - 1:
@@ -138,8 +140,12 @@ class OutlineList(bpy.types.UIList):
         shown, row = desk.current, layout.row()
         if shown is None or item.node >= len(shown.graph.nodes):
             return
-        row.active = shown.reached is None or item.node in shown.reached
+        row.active = shown.reached is None or item.node < 0 or item.node in shown.reached
         row.label(text=item.name, translate=False)
+        if lists().heading and not shown.live and item.node not in shown.sheet.cards:
+            row.operator(
+                "flowgraph.bring_node", text="", icon="IMPORT", emboss=False
+            ).node = item.node
         if (last := shown.last) and item.node >= 0 and last.hits[item.node]:
             count = row.row()
             count.alignment = "RIGHT"
@@ -157,7 +163,7 @@ class OutlinePanel(EditorPanel):
             row.label(text=rows.heading, translate=False)
             row.operator("flowgraph.list_handlers", text="", icon="X")
         layout.template_list("FLOWGRAPH_UL_outline", "", rows, "entries", rows, "entry", rows=5)
-        if shown.page and (count := len(shown.outline.parts(shown.page.handler))) > 1:
+        if (count := shown.part_count) > 1:
             row = layout.row(align=True)
             row.operator("flowgraph.turn_page", text="", icon="TRIA_LEFT").by = -1
             row.operator("flowgraph.turn_page", text="", icon="TRIA_RIGHT").by = 1
@@ -171,30 +177,42 @@ class NodePanel(EditorPanel):
     def fill(self, layout: Any, context: Any, shown: Desk) -> None:
         index = active_node(context)
         if index is None:
-            paragraph(layout, context, "Select a node. The graph cannot be edited here.")
+            paragraph(layout, context, "Select a node.")
             return
-        node, values = shown.graph.nodes[index], shown.values
+        node, live = shown.graph.nodes[index], shown.live
         about = REGISTRY[node.op].description if node.supported else "Flowgraph lacks this."
-        paragraph(layout, context, f"{shown.names.caption(index, values.input)}")
+        paragraph(layout, context, f"{shown.names.caption(index, shown.read)}")
         paragraph(layout, context, f"{node.op}: {about}")
         _node_actions(layout.column(align=True), shown, index)
-        pointer = shown.names.pointer_of(index, values.input)
+        pointer = shown.names.pointer_of(index, shown.read)
         if pointer:
             paragraph(layout, context, pointer)
-        sides = ((node.sockets.inputs, values.input), (node.sockets.outputs, values.output))
-        for sockets, read in sides if shown.live else ():
+        if live is None:
+            _node_fields(layout.column(), shown, context.space_data.node_tree.nodes.active)
+            return
+        for sockets, read in (
+            (node.sockets.inputs, live.input),
+            (node.sockets.outputs, live.output),
+        ):
             for name in list(sockets)[:SOCKET_ROWS]:
                 text = f"{shown.names.socket(index, name)} = {to_text(read(index, name))}"
                 paragraph(layout, context, text)
-        if "variable" in node.config or pointer in shown.asset.scene.stored:
+        if "variable" in node.config or pointer in shown.draft.scene.stored:
             who_wrote(layout, context, shown, pointer or node.config["variable"])
+
+
+def _node_fields(layout: Any, shown: Desk, node: Any) -> None:
+    """Its settings, and its constants as text, which can be exact, infinite or any reference."""
+    node.draw_settings(layout, shown)
+    for socket in [each for each in node.inputs if constant_of(each) is not None][:SOCKET_ROWS]:
+        layout.prop(socket, "text", text=printable(shown.names.socket(node.index, socket.key)))
 
 
 def _node_actions(layout: Any, shown: Desk, index: int) -> None:
     breakpoint_button(layout, shown, index, "Breakpoint")
-    if shown.outline.targets(index, shown.values.input):
+    if shown.names.pointer_of(index, shown.read):
         layout.operator("flowgraph.select_objects", icon="RESTRICT_SELECT_OFF").node = index
-    pointer = shown.names.pointer_of(index, shown.values.input)
+    pointer = shown.names.pointer_of(index, shown.read)
     if pointer and "pointer" in shown.graph.nodes[index].config:
         layout.operator("flowgraph.watch", text="Watch Property", icon="HIDE_OFF").pointer = pointer
 
@@ -207,18 +225,24 @@ class BreakpointsPanel(EditorPanel):
         row.prop(debugging.settings(), "on_err")
         row.prop(debugging.settings(), "on_nan")
         for stop in debugging.stops_in(shown.uid, shown.graph_index):
+            if not debugging.fits(stop, shown.graph, shown.draft.scene):
+                continue
             column = layout.column(align=True)
             row = column.row(align=True)
             row.prop(stop, "enabled", text="")
             if stop.node < 0:
-                name = shown.names.slot(shown.values.slot(stop.pointer or stop.variable))
+                name = (
+                    shown.names.pointer(stop.pointer)
+                    if stop.pointer
+                    else shown.names.variable(stop.variable)
+                )
                 row.label(text=printable(f"{name} changes"), translate=False)
                 remove = row.operator("flowgraph.toggle_break_on_change", text="", icon="X")
                 remove.variable, remove.pointer = stop.variable, stop.pointer
                 continue
             link(row, shown.uid, stop.node, shown.names.caption(stop.node))
             row.operator("flowgraph.toggle_breakpoint", text="", icon="X").node = stop.node
-            fault = debugging.fault_of(stop, shown.values)
+            fault = shown.last and debugging.fault_of(stop, shown.last)
             row = column.row(align=True)
             row.alert = bool(fault)
             row.prop(stop, "condition", text="", placeholder="Condition")

@@ -10,7 +10,7 @@ from ..playback import debugging
 from ..ui.widgets import dot, link, log, paragraph, remark
 from . import desk
 from .desk import Desk
-from .lists import lists
+from .lists import chosen_event, lists
 from .panels import EditorPanel, who_wrote
 
 ROWS = 8
@@ -34,9 +34,12 @@ class ValueList(bpy.types.UIList):
         is_set = any(s.node < 0 and (s.pointer or s.variable) == item.key for s in stops)
         toggle = dot(row, "flowgraph.toggle_break_on_change", is_set)
         toggle.variable, toggle.pointer = item.variable, item.pointer
-        row.label(text=item.name, translate=False)
+        if shown.live or item.pointer:
+            row.label(text=item.name, translate=False)
+        else:
+            row.prop(item, "label", text="", emboss=False)
         field = row.row()
-        field.enabled = shown.live is not None
+        field.enabled = shown.live is not None or not item.pointer
         field.prop(item, "flag" if item.type_in(shown) == BOOL else "text", text="")
 
 
@@ -48,6 +51,9 @@ def _values(layout: Any, context: Any, shown: Desk, collection: str, active: str
         paragraph(layout, context, rows.fault, "ERROR")
     if 0 <= place < len(items):
         item = items[place]
+        if not (shown.live or item.pointer):
+            layout.prop(item, "label")
+            layout.prop(item, "type")
         paragraph(layout, context, f"{item.name} = {shown.names.value(item.read(shown))}")
         who_wrote(layout, context, shown, item.key)
 
@@ -56,10 +62,11 @@ class VariablesPanel(ClosedPanel):
     bl_idname, bl_label = "FLOWGRAPH_PT_editor_variables", "Variables"
 
     def fill(self, layout: Any, context: Any, shown: Desk) -> None:
-        if shown.graph.variables:
+        row = layout.row(align=True)
+        row.operator_menu_enum("flowgraph.add_variable", "type", icon="ADD")
+        if lists().variables:
+            row.operator("flowgraph.remove_variable", text="", icon="REMOVE")
             _values(layout, context, shown, "variables", "variable")
-        else:
-            paragraph(layout, context, "The graph has none.")
 
 
 class WatchPanel(ClosedPanel):
@@ -78,7 +85,10 @@ class PendingPanel(ClosedPanel):
     bl_idname, bl_label = "FLOWGRAPH_PT_editor_pending", "Pending"
 
     def fill(self, layout: Any, context: Any, shown: Desk) -> None:
-        state, pending = shown.values.state, shown.values.pending(ROWS)
+        if (live := shown.live) is None:
+            paragraph(layout, context, "Nothing is playing.")
+            return
+        state, pending = live.state, live.pending(ROWS)
         for kind, node, text in pending:
             remark(layout, context, text, shown.uid, node, PENDING_ICONS[kind])
         more = len(state.delays) + len(state.interpolations) + len(state.playbacks) - len(pending)
@@ -87,20 +97,39 @@ class PendingPanel(ClosedPanel):
             paragraph(layout, context, f"And {more:,} more." if more else nothing)
 
 
+class EventList(bpy.types.UIList):
+    bl_idname = "FLOWGRAPH_UL_events"
+
+    def draw_item(  # type: ignore[override]
+        self, _c: Any, layout: Any, _d: Any, item: Any, _i: Any, _a: Any, _p: Any
+    ) -> None:
+        layout.label(text=item.name, translate=False)
+
+
 class EventPanel(ClosedPanel):
-    bl_idname, bl_label = "FLOWGRAPH_PT_editor_event", "Send Event"
+    bl_idname, bl_label = "FLOWGRAPH_PT_editor_event", "Events"
 
     def fill(self, layout: Any, context: Any, shown: Desk) -> None:
-        rows = lists()
-        if not shown.graph.events:
-            paragraph(layout, context, "The graph has no custom events.")
+        rows, row = lists(), layout.row(align=True)
+        row.operator("flowgraph.add_event", icon="ADD")
+        if chosen_event() is None:
             return
-        layout.prop_search(rows, "event", rows, "events", text="")
+        row.operator("flowgraph.remove_event", text="", icon="REMOVE")
+        layout.template_list("FLOWGRAPH_UL_events", "", rows, "events", rows, "event", rows=3)
+        if not shown.live:
+            layout.prop(rows.events[rows.event], "label")
         for argument in rows.arguments:
-            row = layout.row()
-            row.label(text=argument.name, translate=False)
-            row.prop(argument, "text", text="")
-        layout.operator("flowgraph.send_event", icon="EXPORT")
+            row = layout.row(align=True)
+            if shown.live:
+                row.label(text=argument.name, translate=False)
+                row.prop(argument, "text", text="")
+                continue
+            for name in ("label", "type", "initial"):
+                row.prop(argument, name, text="")
+            row.operator("flowgraph.remove_event_value", text="", icon="X").socket = argument.socket
+        if rows.fault:
+            paragraph(layout, context, rows.fault, "ERROR")
+        layout.operator("flowgraph.send_event" if shown.live else "flowgraph.add_event_value")
 
 
 class LogPanel(ClosedPanel):
@@ -130,6 +159,7 @@ class ProfilePanel(ClosedPanel):
 
 CLASSES = (
     ValueList,
+    EventList,
     VariablesPanel,
     WatchPanel,
     PendingPanel,

@@ -1,22 +1,41 @@
-"""Builds the open page as a node tree, and brings its nodes into view.
+"""Makes the one node tree match the open page. The graph itself is in the asset."""
 
-The graph itself is in the asset. The one tree only mirrors a page of it, and is built again
-whenever it does not.
-"""
-
+import json
+from collections.abc import Callable
+from functools import cache, partial
 from typing import Any
 
 import bpy
+from bpy.props import IntVectorProperty, StringProperty
 
 from ...core.diagnostics import printable
-from ...core.view.sheet import FLOW, WIDTH
+from ...core.graph import Constant
+from ...core.values import REF
+from ...core.view.sheet import FLOW, WIDTH, Port
+from ..io.objects import Blocks
+from ..playback import control
 from ..playback.views import TREE_TYPE
+from . import capturing, desk, targets
 from .desk import Desk
-from .nodes import OTHER, node_type, socket_type, stamp
+from .nodes import Node, node_type
+from .sockets import socket_type
 
-LEGIBLE, MARGIN = 0.65, 30
-"""The least zoom, and the room around what is brought into view."""
-_built: Any = None
+_mirrored: Any = None
+
+
+class FlowgraphTree(bpy.types.NodeTree):
+    """Edit, watch and debug the behaviour graph of an interactive glTF"""
+
+    bl_idname, bl_label, bl_icon = TREE_TYPE, "Flow Graph", "NODETREE"
+
+    desk: StringProperty(description="Tells which graph the nodes are of")
+    page: IntVectorProperty(size=2, description="The handler and the part")
+    members: StringProperty(description="The nodes that it had when it last matched the graph")
+
+    def update(self) -> None:
+        """Blender calls this before it records the undo step, which so has the graph's change."""
+        if desk.current and not (targets.is_mirroring or control.is_suspended):
+            capturing.capture(desk.current, self)
 
 
 def the_tree() -> Any:
@@ -25,86 +44,133 @@ def the_tree() -> Any:
     return next(own, None) or trees.new("Flow Graph", TREE_TYPE)
 
 
-def mirror(desk: Desk | None, tree: Any) -> bool:
-    """Says whether it had to be built."""
-    global _built
-    if tree.page == (stamp(desk) if desk else "") and _shape(tree) == _built:
+def forget() -> None:
+    """An undo may have changed the tree."""
+    global _mirrored
+    _mirrored = None
+
+
+def mirror(shown: Desk | None, tree: Any) -> bool:
+    """Says whether anything had to be done."""
+    global _mirrored
+    wanted = (tree.session_uid, shown and shown.identity, shown and shown.version)
+    if wanted == _mirrored:
         return False
-    tree.nodes.clear()
-    tree.page = stamp(desk) if desk else ""
-    if desk:
-        _build(desk, tree)
-    _built = _shape(tree)
+    targets.is_mirroring = True
+    try:
+        if shown is None or (tree.desk, tree.page[:]) != (shown.identity, shown.page):
+            tree.nodes.clear()
+            targets.refusals.clear()
+            tree.desk, tree.page = (shown.identity, shown.page) if shown else ("", (0, 0))
+        if shown:
+            _mirror_nodes(shown, tree)
+    finally:
+        targets.is_mirroring = False
+    _mirrored = wanted
     return True
 
 
-def choose(tree: Any, index: int) -> None:
+def own_nodes(tree: Any) -> list[Any]:
+    """Without frames and reroutes."""
+    return [node for node in tree.nodes if isinstance(node, Node)]
+
+
+def choose(tree: Any, *indices: int) -> None:
     for node in tree.nodes:
-        node.select = node.index == index
+        node.select = getattr(node, "index", None) in indices
         if node.select:
             tree.nodes.active = node
 
 
-def bring_into_view(desk: Desk, index: int, window: Any, area: Any, is_new_page: bool) -> bool:
-    """Says whether the editor was ready for that."""
-    regions = {region.type: region for region in area.regions}
-    region, sidebar = regions["WINDOW"], regions["UI"]
-    preferences: Any = bpy.context.preferences
-    unit, view = preferences.system.ui_scale, region.view2d
-    covered = max(region.x + region.width - sidebar.x, 0) if sidebar.width > 1 else 0
-    room = (region.width - covered, region.height)
-    left, bottom = view.region_to_view(0, 0)
-    right, top = view.region_to_view(*room)
-    if min(room) < 2 * MARGIN or right <= left:
-        return False
-    cards, card = desk.sheet.cards.values(), desk.sheet.cards[index]
-    zoom = room[0] / (right - left)
-    is_across = left / unit <= card.x and card.x + WIDTH <= right / unit
-    is_kept = not is_new_page and zoom > 0.9 * LEGIBLE
-    if is_kept and is_across and -top / unit <= card.y <= -bottom / unit - card.height:
-        return True
-    size = (max(c.x for c in cards) + WIDTH, max(c.y + c.height for c in cards))
-    fitting = min(have / unit / (need + 2 * MARGIN) for have, need in zip(room, size, strict=True))
-    zoom = zoom if is_kept else min(max(fitting, LEGIBLE), 1)
-    width, height = (each / unit / zoom for each in room)
-    x = _start(card.x + (WIDTH - width) / 2, width, size[0])
-    y = _start(card.y - max(height - card.height, 0) / 3, height, size[1])
-    xmin, ymax = view.view_to_region(x * unit, -y * unit, clip=False)
-    far = (x * unit + region.width / zoom, -y * unit - region.height / zoom)
-    xmax, ymin = view.view_to_region(*far, clip=False)
-    with bpy.context.temp_override(window=window, area=area, region=region):
-        bpy.ops.view2d.zoom_border(xmin=xmin, xmax=xmax, ymin=ymin, ymax=ymax, wait_for_input=False)
-    return True
+def _mirror_nodes(shown: Desk, tree: Any) -> None:
+    nodes, blocks = {}, cache(partial(Blocks, shown.stored, bpy.context.scene))
+    for node in own_nodes(tree):
+        if node.is_current and node.index not in nodes:
+            nodes[node.index] = node
+        else:
+            tree.nodes.remove(node)
+    for index, card in shown.sheet.cards.items():
+        if index not in nodes:
+            node = nodes[index] = tree.nodes.new(node_type(shown.graph.nodes[index]))
+            node.index, node.select, node.location, node.width = (
+                index,
+                False,
+                (card.x, -card.y),
+                WIDTH,
+            )
+        node = nodes[index]
+        _assign(node, name=str(index), mute=False)
+        _mirror_sockets(node.inputs, card.inputs)
+        _mirror_sockets(node.outputs, card.outputs)
+        _mirror_pickers(shown, node, blocks)
+        _assign(node, saved=json.dumps([shown.identity, shown.draft.nodes[index]]))
+    _mirror_links(shown, tree, nodes)
+    tree.members = json.dumps(list(nodes))
 
 
-def _start(wanted: float, room: float, size: float) -> float:
-    """Where the view begins along an axis, with no more emptiness than need be."""
-    if size + 2 * MARGIN <= room:
-        return (size - room) / 2
-    return min(max(wanted, -MARGIN), size + MARGIN - room)
+def _mirror_sockets(sockets: Any, ports: list[Port]) -> None:
+    if [(each.key, each.carries) for each in sockets] == [port[:2] for port in ports]:
+        return
+    sockets.clear()
+    for place, (name, type_, _) in enumerate(ports):
+        socket = sockets.new(
+            socket_type(type_), printable(name), identifier=f"{name}"[:50] + f" {place}"
+        )
+        socket.key, socket.carries = name, type_
+        if type_ == FLOW:
+            socket.display_shape = "DIAMOND"
+            socket.link_limit = 1 if socket.is_output else 4095
 
 
-def _shape(tree: Any) -> Any:
-    links = [
-        (each.from_node.name, each.from_socket.name, each.to_socket.name) for each in tree.links
-    ]
-    return [(node.name, node.mute) for node in tree.nodes], links
+def _mirror_pickers(shown: Desk, node: Any, blocks: Callable[[], Blocks]) -> None:
+    read = shown.graph.nodes[node.index]
+    for socket in node.inputs:
+        given = read.inputs.get(socket.key)
+        if socket.carries == REF and isinstance(given, Constant):
+            block, _ = blocks().at(given.value)
+            kind = block.id_type.lower() if block else ""
+            _assign(
+                socket, **{name: block if kind == name else None for name in ("object", "action")}
+            )
+    if not read.supported or not (read.op.startswith("pointer/") or "nodeIndex" in read.config):
+        return
+    pointer = targets.pointer_in(read)
+    block, bone = blocks().at(pointer or "")
+    is_same = node.saved.endswith(json.dumps(shown.draft.nodes[node.index]) + "]")
+    if block and not (is_same or node.kind == "raw"):
+        _assign(node, kind=block.id_type.lower())
+    elif not block and pointer != "" and "nodeIndex" not in read.config and not is_same:
+        _assign(node, kind="raw")
+    pickers = {
+        name: block if block and block.id_type.lower() == name else None for name in targets.PICKERS
+    }
+    _assign(node, bone=bone, **pickers)
 
 
-def _build(desk: Desk, tree: Any) -> None:
-    sockets = {}
-    for index, card in desk.sheet.cards.items():
-        source = desk.graph.nodes[index]
-        node = tree.nodes.new(node_type(source.op if source.supported else OTHER))
-        node.index, node.name, node.select = index, str(index), False
-        node.location, node.width = (card.x, -card.y), WIDTH
-        for side, ports in ((node.inputs, card.inputs), (node.outputs, card.outputs)):
-            for place, (name, type_, _) in enumerate(ports):
-                socket = side.new(socket_type(type_), printable(name), identifier=str(place))
-                socket.port = place
-                if type_ == FLOW:
-                    socket.display_shape = "DIAMOND"
-                    socket.link_limit = 1 if socket.is_output else 4095
-                sockets[index, name, socket.is_output, type_ == FLOW] = socket
-    for source_end, target_end, is_flow in desk.sheet.wires:
-        tree.links.new(sockets[*source_end, True, is_flow], sockets[*target_end, False, is_flow])
+def _mirror_links(shown: Desk, tree: Any, nodes: dict[int, Any]) -> None:
+    sockets = {
+        (index, each.key, each.is_output, each.carries == FLOW): each
+        for index, node in nodes.items()
+        for each in (*node.inputs, *node.outputs)
+    }
+    drawn = capturing.drawn_links(tree)
+    wanted = {wire.end: wire for wire in shown.sheet.wires}
+    for end, (other, link) in drawn.items():
+        if end not in wanted or wanted[end].other != other:
+            tree.links.remove(link)
+    for link in [each for each in tree.links if each.is_muted or capturing.is_mixed(each)]:
+        tree.links.remove(link)
+    for end, (source, target, is_flow) in wanted.items():
+        if end not in drawn or drawn[end][0] != wanted[end].other:
+            tree.links.new(sockets[*source, True, is_flow], sockets[*target, False, is_flow])
+    for (index, key, is_output, is_flow), socket in sockets.items():
+        if is_output == is_flow:
+            wire = wanted.get((index, key, is_flow))
+            _assign(socket, wired=json.dumps(wire.other) if wire else "")
+
+
+def _assign(owner: Any, **values: Any) -> None:
+    """Each assignment has Blender update the whole tree."""
+    for name, value in values.items():
+        if getattr(owner, name) != value:
+            setattr(owner, name, value)

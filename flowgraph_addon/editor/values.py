@@ -17,7 +17,7 @@ def _offer(_operator: Any, _context: Any, text: str) -> list[tuple[str, str]]:
     if (shown := desk.current) is None:
         return []
     words = text.casefold().split()
-    named = ((each, shown.names.pointer(each)) for each in shown.asset.scene.pointers)
+    named = ((each, shown.names.pointer(each)) for each in shown.draft.scene.pointers)
     found = [each for each in named if all(word in " ".join(each).casefold() for word in words)]
     return [(pointer, printable(name)) for pointer, name in found[:MOST_OFFERED]]
 
@@ -40,7 +40,7 @@ class Watch(EditorOperator):
         return context.window_manager.invoke_props_dialog(self, width=500)
 
     def execute(self, _context: Any) -> Any:
-        if self.desk.asset.scene.find(self.pointer) is None:
+        if self.desk.draft.scene.find(self.pointer) is None:
             self.report({"WARNING"}, printable(f"The scene has no property {self.pointer}"))
             return {"CANCELLED"}
         lists.watch(self.desk, [self.pointer])
@@ -70,10 +70,10 @@ class ToggleBreakOnChange(EditorOperator):
 
     def execute(self, _context: Any) -> Any:
         shown = self.desk
-        try:
-            shown.values.slot(self.pointer or self.variable)
-        except LookupError as why:
-            self.report({"WARNING"}, printable(f"No change can be waited for: {why}"))
+        if self.pointer and self.pointer not in shown.draft.scene.stored:
+            self.report(
+                {"WARNING"}, "This is worked out from other properties. Watch those instead"
+            )
             return {"CANCELLED"}
         debugging.toggle(shown.uid, shown.graph_index, variable=self.variable, pointer=self.pointer)
         return {"FINISHED"}
@@ -91,8 +91,8 @@ class SendEvent(EditorOperator):
 
     def execute(self, _context: Any) -> Any:
         rows, live, values = lists.lists(), self.desk.live, {}
-        index = rows.events.find(rows.event)
-        if live is None or index < 0:
+        index = lists.chosen_event()
+        if live is None or index is None:
             return {"CANCELLED"}
         declared = live.graph.events[index].values.items()
         for (name, value), row in zip(declared, rows.arguments, strict=True):

@@ -1,13 +1,16 @@
 """While an editor is open, keeps it in step with the asset and the run. Otherwise it sleeps."""
 
+from array import array
 from contextlib import suppress
 from time import perf_counter
 from typing import Any
 
 import bpy
 
+from ...core import FlowgraphError
+from ...core.view.outline import Page
 from ..playback import control, debugging, views
-from . import desk, lists, trees
+from . import capturing, desk, framing, lists, trees
 from .desk import Desk
 
 INTERVAL, GLOW = 0.1, 0.8
@@ -17,6 +20,7 @@ PAUSED, IN_STACK, CULPRIT = (0.5, 0.33, 0.03), (0.32, 0.27, 0.16), (0.55, 0.14, 
 
 wants_tab = False
 """Whether a new editor has yet to show its Flowgraph tab, which exists once it has been drawn."""
+_is_undone = False
 _seen: dict[str, Any] = {}
 _hits: dict[int, int] = {}
 _lit: dict[int, float] = {}
@@ -34,6 +38,32 @@ def wake() -> None:
         bpy.app.timers.register(_on_timer)
 
 
+def after_undo(*_: Any) -> None:
+    global _is_undone
+    _is_undone = True
+    trees.forget()
+    if desk.current and (stored := desk.current.stored):
+        with suppress(FlowgraphError):
+            desk.current.catch_up(stored, bpy.context.scene)
+
+
+def _places(tree: Any) -> Any:
+    places = array("f", bytes(8 * len(tree.nodes)))
+    tree.nodes.foreach_get("location", places)
+    return places
+
+
+def _is_dragging() -> bool:
+    """A modal operator holds on to nodes and sockets."""
+    windows = (window for window, _ in views.editors())
+    return any(
+        "FLOWGRAPH" not in each.bl_idname
+        for window in windows
+        for each in window.modal_operators
+        if each
+    )
+
+
 def stop() -> None:
     desk.current = None
     if bpy.app.timers.is_registered(_on_timer):
@@ -41,6 +71,7 @@ def stop() -> None:
 
 
 def update(context: Any) -> None:
+    global _is_undone
     editors, tree = views.editors(), trees.the_tree()
     if _is_news("awake", True):
         debugging.sync()
@@ -53,6 +84,12 @@ def update(context: Any) -> None:
         roots = [each for each in pause.stack[-1:] if shown.graph.nodes[each].is_handler]
         if node is not None:
             shown.show(node, *roots)
+    if shown and _is_undone and tree.desk == shown.identity:
+        shown.page = Page(*tree.page)
+        shown.lay_out(shown.stored)
+    if shown and _is_news("places", _places(tree)):
+        capturing.capture(shown, tree)
+    _is_undone = False
     is_built = trees.mirror(shown, tree)
     for _, area in editors:
         if area.spaces.active.node_tree != tree:
@@ -71,7 +108,7 @@ def _on_timer() -> float | None:
     if not views.has_editor():
         debugging.sync()
         return None
-    if not (control.is_suspended or bpy.app.is_job_running("RENDER")):
+    if not (control.is_suspended or bpy.app.is_job_running("RENDER") or _is_dragging()):
         update(bpy.context)
     return INTERVAL
 
@@ -95,6 +132,8 @@ def _is_news(what: str, value: Any) -> bool:
 def _bring_focus(shown: Desk, tree: Any, editors: list[tuple[Any, Any]]) -> None:
     sizes = [(r.x, r.width, r.height) for _, area in editors for r in area.regions]
     is_settling = _is_news("sizes", sizes)
+    if shown.focus not in shown.sheet.cards:
+        shown.focus = None
     if shown.focus is None:
         return
     trees.choose(tree, shown.focus)
@@ -102,7 +141,7 @@ def _bring_focus(shown: Desk, tree: Any, editors: list[tuple[Any, Any]]) -> None
     if is_settling:
         return
     is_new_page = _seen.get("framed") != (shown, shown.page)
-    if all([trees.bring_into_view(shown, shown.focus, *each, is_new_page) for each in editors]):  # noqa: C419
+    if all([framing.bring_into_view(shown, shown.focus, *each, is_new_page) for each in editors]):  # noqa: C419
         shown.focus, _seen["framed"] = None, (shown, shown.page)
 
 
@@ -117,7 +156,7 @@ def _colour(shown: Desk, tree: Any, is_built: bool) -> bool:
         return False
     if last is None:
         shown.reached = None
-    elif _is_news("reached", (shown, last, last.hits.count(0))):
+    elif _is_news("reached", (shown, shown.revision, last, last.hits.count(0))):
         shown.reached = last.reached()
     fired = [i for i, count in hits.items() if count > _hits.get(i, count if is_built else 0)]
     _lit.update(dict.fromkeys(shown.graph.with_inputs(fired), now))
@@ -128,8 +167,12 @@ def _colour(shown: Desk, tree: Any, is_built: bool) -> bool:
     marks: dict[int | None, tuple[float, ...]] = {}
     if pause:
         marks = {**dict.fromkeys(pause.stack, IN_STACK), pause.culprit: CULPRIT, pause.node: PAUSED}
-    for node in tree.nodes:
-        colour = marks.get(node.index) or _glow(node.index, now)
+    for node in trees.own_nodes(tree):
+        colour = (
+            marks.get(node.index)
+            or (CULPRIT if shown.draft.fault(node.index) else None)
+            or _glow(node.index, now)
+        )
         colour = colour or (None if node.is_reached else DIM)
         if node.use_custom_color != bool(colour):
             node.use_custom_color = bool(colour)

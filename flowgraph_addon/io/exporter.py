@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 import bpy
@@ -20,15 +21,11 @@ UNUSED_TEXTURES = "gltf_unused_textures"
 MOST_SAID = 5
 
 
-class ExportRefused(BaseException):
-    """The exporter would swallow an Exception, and write the file without its graph."""
-
-
 class ExportHooks:
     def __init__(self) -> None:
-        context: Any = bpy.context
-        self._scene, self._frame = context.scene, context.scene.frame_current
-        self._active = context.scene
+        self._scene: Any = bpy.context.scene
+        self._buffer: tuple[Path, bytes] | None = None
+        """The .bin that the exporter replaces before the graph is joined, with what it held."""
         self._candidates: dict[Any, Outgoing | FlowgraphError] = {}
         self._asset: Outgoing | None = None
         self._nodes: dict[tuple[int, str], Any] = {}
@@ -87,6 +84,9 @@ class ExportHooks:
                 _warn(settings, each.message)
             # Only with this is the last hook called, which alone sees the JSON that is written.
             self._lists_textures, settings[UNUSED_TEXTURES] = settings[UNUSED_TEXTURES], True
+            path = Path(settings["gltf_filedirectory"], settings["gltf_binaryfilename"])
+            if settings["gltf_format"] == "GLTF_SEPARATE" and path.is_file():
+                self._buffer = path, path.read_bytes()
             names = asset.animation_names()
             animations[:] = [each for each in animations if each.name not in names]
             if asset.source.get("buffers"):
@@ -134,22 +134,24 @@ class ExportHooks:
 
     @contextmanager
     def _refusing(self, settings: Any) -> Iterator[None]:
+        """A hook cannot cancel an export, so what the exporter goes on to write is thrown away."""
         try:
             yield
-        except Exception as fault:  # noqa: BLE001
-            is_ours = isinstance(fault, FlowgraphError)
-            found = (
-                [each.message for each in fault.diagnostics]
-                if isinstance(fault, FlowgraphError)
-                else [repr(fault)]
-            )
-            context: Any = bpy.context
-            context.window.scene = self._active
-            context.window.cursor_set("DEFAULT")
-            self._active.frame_set(self._frame)
-            settings["log"].flush()
-            lines = map(printable, ["Nothing was exported.", *found[:MOST_SAID]])
-            raise ExportRefused("\n".join(lines)) from (None if is_ours else fault)
+        except FlowgraphError as fault:
+            self._refuse(settings, [each.message for each in fault.diagnostics])
+        except Exception as fault:
+            self._refuse(settings, [repr(fault)])
+            raise
+
+    def _refuse(self, settings: Any, reasons: list[str]) -> None:
+        self._asset, folder = None, Path(bpy.app.tempdir, "flowgraph")
+        folder.mkdir(exist_ok=True)
+        settings["gltf_filedirectory"] = settings["gltf_texturedirectory"] = f"{folder}/"
+        settings["gltf_filepath"], settings["gltf_use_gltfpack"] = str(folder / "refused"), False
+        if self._buffer:
+            self._buffer[0].write_bytes(self._buffer[1])
+        lines = map(printable, ["Flowgraph: nothing was exported.", *reasons[:MOST_SAID]])
+        settings["log"].error("\n".join(lines), popup=True)
 
 
 def begin(settings: Any) -> None:

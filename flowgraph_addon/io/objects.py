@@ -4,7 +4,27 @@ from collections.abc import Iterable
 from typing import Any
 
 from ...core.formats.gltf.properties import LIGHTS
+from ...core.view.names import owner_of
 from ..bindings.site import Site
+from .frames import bone_name
+
+
+class Blocks:
+    """Finds what an asset's pointers name."""
+
+    def __init__(self, stored: Any, scene: Any) -> None:
+        self._site = Site(stored, stored.load_source().scene, scene)
+        self._places = blocks_by_owner(self._site.layout)
+
+    def at(self, pointer: str) -> tuple[Any, str]:
+        """The data-block or None, and the name of the bone if it is one."""
+        owner, site = owner_of(pointer), self._site
+        is_node = owner in self._places and owner.startswith("/nodes/")
+        entry = site.layout["nodes"][int(owner.rpartition("/")[2])] if is_node else {}
+        found = site.blocks([entry["object"]] if "object" in entry else self._places.get(owner, ()))
+        return next(iter(found), None), bone_name(
+            found[0], entry
+        ) if found and "bone" in entry else ""
 
 
 def object_names(site: Site) -> dict[str, str]:

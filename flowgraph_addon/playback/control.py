@@ -40,7 +40,11 @@ def resume() -> None:
     is_suspended = False
     authored.give_back_all()
     scene = scene_of_session()
-    if session is None or scene is None or (session.rebind(scene) and session.on_timeline):
+    if (
+        session is None
+        or scene is None
+        or (session.rebind(scene) and (session.on_timeline or not session.actors))
+    ):
         end()
     else:
         session.show()

@@ -14,6 +14,8 @@ from bpy.props import (
 from ...core import AtNode, Debugger, OnChange, OnErr, OnNaN
 from ...core.debug.breakpoints import Breakpoint
 from ...core.debug.conditions import link_condition
+from ...core.graph import Graph
+from ...core.scene.model import SceneModel
 from . import control, views
 
 
@@ -65,14 +67,25 @@ def fault_of(stop: Any, debugger: Debugger) -> str | None:
     return None
 
 
+def fits(stop: Any, graph: Graph, scene: SceneModel) -> bool:
+    """An edit or an undo may have taken away what a breakpoint is at."""
+    if stop.node >= 0:
+        return stop.node < len(graph.nodes) and bool(graph.nodes[stop.node].op)
+    return bool(
+        stop.pointer in scene.stored if stop.pointer else stop.variable < len(graph.variables)
+    )
+
+
 def _breakpoints(uid: int, debugger: Debugger) -> list[Breakpoint]:
     chosen = settings()
     found: list[Breakpoint] = [OnErr()] if chosen.on_err else []
     found += [OnNaN()] if chosen.on_nan else []
     for stop in stops_in(uid, debugger.graph_index):
-        if stop.enabled and stop.node < 0:
+        if not (stop.enabled and fits(stop, debugger.graph, debugger.asset.scene)):
+            continue
+        if stop.node < 0:
             found.append(OnChange(stop.pointer or stop.variable))
-        elif stop.enabled:
+        else:
             # With a faulty condition it always stops, which is sooner noticed than never.
             condition = "" if fault_of(stop, debugger) else stop.condition
             found.append(AtNode(stop.node, condition, stop.hits))

@@ -107,7 +107,11 @@ class Session:
         """Find the Blender data again. Says whether the authored scene has changed."""
         found = {collection.session_uid: collection for collection in assets_in(scene)}
         count = len(self.actors)
-        self.actors = [actor for actor in self.actors if actor.uid in found]
+        self.actors = [
+            actor
+            for actor in self.actors
+            if actor.uid in found and found[actor.uid].flowgraph.revision == actor.revision
+        ]
         changed = [actor.rebind(found[actor.uid], scene) for actor in self.actors]
         return any(changed) or len(self.actors) < count
 

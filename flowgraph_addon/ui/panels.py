@@ -9,6 +9,7 @@ from ...core import Diagnostic
 from ..io.stored import assets_in
 from ..playback import control, viewport
 from . import bake
+from .flags import ABOUT
 from .settings import chosen_asset
 from .widgets import ICONS, last_click, log, paragraph, remark
 
@@ -39,8 +40,11 @@ class PlayPanel(SidebarPanel):
     def draw(self, context: Any) -> None:
         layout, assets, play = self.layout, assets_in(context.scene), viewport.play
         if not assets:
-            paragraph(layout, context, "Import a glTF file that has a behaviour graph.")
-            layout.operator("import_scene.gltf", text="Import glTF", icon="IMPORT")
+            paragraph(layout, context, "This scene has no behaviour graph.")
+            column = layout.column(align=True)
+            column.operator("import_scene.gltf", text="Import glTF", icon="IMPORT")
+            column.operator("flowgraph.new_graph", icon="ADD")
+            column.operator("flowgraph.attach_graph", icon="LINKED")
             return
         row = layout.row(align=True)
         row.scale_y = 1.5
@@ -103,14 +107,29 @@ class TimelinePanel(AssetPanel):
 
 
 class DebugPanel(AssetPanel):
-    bl_idname, bl_label = "FLOWGRAPH_PT_debug", "Debug"
+    bl_idname, bl_label = "FLOWGRAPH_PT_debug", "Graph"
 
     def draw(self, context: Any) -> None:
         column = self.layout.column(align=True)
         column.operator("flowgraph.open_editor", icon="NODETREE")
         column.operator("flowgraph.find_object", icon="OBJECT_DATA")
+        column.operator("flowgraph.edit_bindings", icon="LINKED")
         self.layout.prop(context.window_manager.flowgraph, "speed", slider=True)
         last_click(self.layout, context)
+
+
+class ObjectPanel(SidebarPanel):
+    bl_idname, bl_label = "FLOWGRAPH_PT_object", "Object"
+
+    def draw(self, context: Any) -> None:
+        layout, active = self.layout, context.view_layer.objects.active
+        if active is None:
+            paragraph(layout, context, "Select an object to give it a behaviour.")
+            return
+        layout.operator_menu_enum("flowgraph.add_behaviour", "kind", icon="ADD")
+        row = layout.row(align=True)
+        for flag in ABOUT:
+            row.prop(active, f"flowgraph_{flag}", toggle=True)
 
 
 class LogPanel(AssetPanel):
@@ -152,4 +171,4 @@ class DiagnosticsPanel(AssetPanel):
             paragraph(layout, context, f"And {len(found) - DIAGNOSTICS} more.")
 
 
-CLASSES = (PlayPanel, DebugPanel, TimelinePanel, LogPanel, DiagnosticsPanel)
+CLASSES = (PlayPanel, DebugPanel, ObjectPanel, TimelinePanel, LogPanel, DiagnosticsPanel)

@@ -13,7 +13,7 @@ from ..playback import viewport, views
 class AssetOperator(bpy.types.Operator):
     @classmethod
     def poll(cls, context: Any) -> bool:
-        cls.poll_message_set("Import a glTF file that has a behaviour graph first")
+        cls.poll_message_set("The scene has no behaviour graph")
         return bool(assets_in(context.scene))
 
 

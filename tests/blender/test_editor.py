@@ -2,19 +2,16 @@
 
 import bpy
 import pytest
+from support.authoring import desk, look, ops, trees, watcher
 from support.corpus import MODELS, needs_corpus
 from support.inside import bring_in, module, step
 from support.scenes import named, write
 
-desk, lists, trees, watcher = (
-    module(f"editor.{name}") for name in ("desk", "lists", "trees", "watcher")
-)
-ops = bpy.ops.flowgraph
+lists = module("editor.lists")
 
 
 @pytest.fixture(autouse=True)
 def settings():
-    desk.current = None
     yield
     for name in ("attach", "on_nan", "on_err", "profile"):
         bpy.context.window_manager.flowgraph.property_unset(name)
@@ -39,14 +36,6 @@ class Lift:
         look()
 
 
-def look():
-    """What the editor's timer does."""
-    if desk.current is None:
-        assert ops.open_editor() == {"FINISHED"}
-    watcher.update(bpy.context)
-    return {node.index: node for node in trees.the_tree().nodes}
-
-
 def heights():
     return [bpy.data.objects[name].location.z for name in ("Car", "Roof")]
 
@@ -55,7 +44,7 @@ def test_import_builds_no_tree():
     b = named("Car")
     b.node("event/onStart").to(write(b, "/nodes/0/scale", (2.0, 2.0, 2.0)))
     bring_in(b)
-    assert not bpy.data.node_groups and desk.current is None
+    assert not bpy.data.node_groups
 
 
 def test_the_tree_shows_one_handler_with_names_and_typed_sockets():
@@ -70,13 +59,6 @@ def test_the_tree_shows_one_handler_with_names_and_typed_sockets():
         ("FlowgraphSocket_flow", "DIAMOND", True),
         ("FlowgraphSocket_float3", "CIRCLE", True),
     ]
-
-
-def test_a_tree_that_the_user_has_damaged_is_built_again():
-    g = Lift()
-    before = set(look())
-    trees.the_tree().nodes.remove(look()[g.car.index])
-    assert set(look()) == before
 
 
 def test_a_pause_shows_the_scene_in_the_midst_of_the_flow_and_steps_both_ways():

@@ -23,8 +23,12 @@ def exports(blender, tmp_path_factory):
     folder = tmp_path_factory.mktemp("exports")
     (folder / "edited").mkdir()
     script = Path(corpus.__file__).with_name("round_trip.py")
-    blender.run("-b", "--python-exit-code", "1", "--python", script, "--", folder, *SHOWCASE, *PINNED)
-    return [(old, each / old.name) for old in SHOWCASE + PINNED for each in (folder, folder / "edited")]
+    blender.run(
+        "-b", "--python-exit-code", "1", "--python", script, "--", folder, *SHOWCASE, *PINNED
+    )
+    return [
+        (old, each / old.name) for old in SHOWCASE + PINNED for each in (folder, folder / "edited")
+    ]
 
 
 def test_they_pass_check_and_keep_their_indices_and_names(exports):
@@ -36,7 +40,9 @@ def test_they_pass_check_and_keep_their_indices_and_names(exports):
         for key in ("nodes", "materials", "animations"):
             names = [each.get("name") for each in before.get(key, ())]
             assert [each.get("name") for each in after.get(key, ())][: len(names)] == names
-        assert [each["name"] for each in after["nodes"][len(before["nodes"]) :]] == ["A first in any order"]
+        assert [each["name"] for each in after["nodes"][len(before["nodes"]) :]] == [
+            "A first in any order"
+        ]
         assert len(after.get("animations", ())) == len(before.get("animations", ()))
 
 
@@ -57,7 +63,11 @@ def test_animations_keep_their_samplers(exports):
     for old, new in exports:
         before, after = (
             [
-                [(times.tolist(), c.interpolation, c.values.tolist()) for times, cs in a.tracks for c in cs]
+                [
+                    (times.tolist(), c.interpolation, c.values.tolist())
+                    for times, cs in a.tracks
+                    for c in cs
+                ]
                 for a in fg.load(path).scene.animations.values()
             ]
             for path in (old, new)

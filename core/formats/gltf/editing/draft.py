@@ -100,6 +100,12 @@ class Draft:
         self.changed.update(changes)
         self._resolve([*sorted(changes), *self._find_cycles(rewired)], adapts)
 
+    def accepts(self, source: Json) -> bool:
+        """Whether the header has all that a node's JSON names, as it may not after an undo."""
+        values = source.get("values", {}).values()
+        has_types = all(each.get("type", 0) < len(self.tables.types) for each in values)
+        return has_types and source["declaration"] < len(self.tables.declarations)
+
     def trim(self, count: int) -> None:
         """Forget the places past the first so many, all of which are empty."""
         del self.nodes[count:], self.graph.nodes[count:]

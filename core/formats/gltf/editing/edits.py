@@ -29,7 +29,9 @@ def add(draft: Draft, op: str, **config: Any) -> int:
 def duplicate(draft: Draft, source: Json) -> int:
     """It reads what the original does, and leads nowhere."""
     values = source.get("values", {}).items()
-    kept = {n: each for n, each in values if "node" not in each or draft.nodes[each["node"]]}
+    kept = {
+        n: each for n, each in values if "node" not in each or any(draft.nodes[each["node"] :][:1])
+    }
     copy = {key: part for key, part in source.items() if key not in (ORIGIN, "flows")}
     draft.put({len(draft.nodes): copy | {"values": kept}}, adapts=True)
     return len(draft.nodes) - 1

@@ -1,10 +1,21 @@
 """From a file's graph to a draft, and from a draft to a valid graph."""
 
+import json
+import os
+import re
 from copy import deepcopy
+from pathlib import Path
 
-from ....asset import Asset
+from ....asset import NO_GRAPH, Asset
+from ....diagnostics import FlowgraphError, error
 from ....ops.adapters import ADAPTERS
-from ..document import EXTENSION, Json
+from ...json_text import parse_json
+from ..animations import HOSTED
+from ..document import EXTENSION, Document, Json, dig, open_document
+from ..exporting.ordering import array_at
+from ..properties import FLAGS
+from ..reader import read
+from ..references import CAMERAS, LAMPS, MATERIALS, references
 from ..structure import ROOT
 from ..upgrade import write_by_the_letter
 from .draft import DELETED, ORIGIN, Draft
@@ -12,6 +23,41 @@ from .draft import DELETED, ORIGIN, Draft
 MENDABLE = {"input-type", "missing-input", "unknown-output", "configuration"}
 MENDABLE |= {"value-order", "flow-order", "flow-cycle"}
 """A graph that was rejected for these alone can be corrected in the editor."""
+STUBS: dict[str, Json] = {
+    "/nodes": {},
+    "/animations": {HOSTED: True},
+    MATERIALS: {"pbrMetallicRoughness": {}},
+    LAMPS: {"type": "point"},
+    CAMERAS: {"type": "perspective", "perspective": {"yfov": 0.7, "znear": 0.1}},
+}
+MOST_STUBS = 10_000
+SPELLED = re.compile(r'"(/nodes|/materials|/cameras|/animations)/(\d{1,9})"')
+
+
+def open_graph_file(path: str | os.PathLike[str]) -> Document:
+    """A glTF file, or the JSON of its extension or of one graph. Raises FlowgraphError."""
+    try:
+        return open_document(path)
+    except FlowgraphError as fault:
+        if fault.diagnostics[0].code != "not-gltf":
+            raise
+    given = parse_json(Path(path).read_bytes())
+    extension = dig(given, f"extensions/{EXTENSION}") or dig(given, EXTENSION) or given
+    if dig(extension, "declarations"):
+        extension = {"graphs": [extension]}
+    if not dig(extension, "graphs"):
+        raise error("no-graph", NO_GRAPH)
+    root: Json = {"asset": {"version": "2.0"}, "extensions": {EXTENSION: extension}}
+    # It has no scene, so it gets a nameless one that is large enough for what it names.
+    graphs = filter(None, read(Document(deepcopy(root))).graphs)
+    named = [(each.collection, each.member or 0) for graph in graphs for each in references(graph)]
+    named += [(kind, int(index)) for kind, index in SPELLED.findall(json.dumps(extension))]
+    for collection, index in named:
+        if collection in STUBS and index < MOST_STUBS:
+            items = array_at(root, collection)
+            items += [deepcopy(STUBS[collection]) for _ in range(len(items), index + 1)]
+    root["extensionsUsed"] = [name for name in FLAGS.values() if name in json.dumps(extension)]
+    return Document(root)
 
 
 def draft_of(root: Json, asset: Asset, index: int) -> Draft:
@@ -22,10 +68,10 @@ def draft_of(root: Json, asset: Asset, index: int) -> Draft:
     location = f"{ROOT}/graphs/{index}"
     faults = [each for each in asset.errors if f"{each.location}/".startswith(f"{location}/")]
     is_mendable = faults and all(each.code in MENDABLE for each in faults)
-    read = asset.graph(index).nodes if not is_mendable else []
+    known = asset.graph(index).nodes if not is_mendable else []
     source = root["extensions"][EXTENSION]["graphs"][index]
     nodes = dict(enumerate(source.get("nodes", ())))
-    for place, node in enumerate(read):
+    for place, node in enumerate(known):
         if node.origin != place:
             nodes[place] = {**nodes[place], ORIGIN: node.origin}
     draft = Draft(location, asset.scene)
@@ -41,10 +87,10 @@ def finished(draft: Draft, animations: int) -> Json:
     declarations = source.setdefault("declarations", [])
     declarations.append({"op": "", "extension": ADAPTERS})  # What has this is dropped.
     source["nodes"] = [
-        _tidied(deepcopy(node), set(read.inputs))
+        _tidied(deepcopy(node), set(each.inputs))
         if node
         else {"declaration": len(declarations) - 1}
-        for node, read in zip(draft.nodes, graph.nodes, strict=True)
+        for node, each in zip(draft.nodes, graph.nodes, strict=True)
     ]
     write_by_the_letter(source, graph, draft.scene, animations)
     _close_gaps(source)

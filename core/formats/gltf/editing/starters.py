@@ -1,6 +1,8 @@
-"""Small, complete behaviours, made of ordinary nodes. Each returns the nodes that it has added."""
+"""Small, complete behaviours, made of ordinary nodes."""
 
-from typing import Any
+from collections.abc import Mapping
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 from ....graph import Link
 from ....scene.model import VISIBLE
@@ -13,7 +15,7 @@ from .draft import Draft
 
 class _Maker:
     def __init__(self, draft: Draft) -> None:
-        self._draft, self._first = draft, len(draft.nodes)
+        self._draft = draft
 
     def node(self, op: str, config: dict[str, Any] | None = None, /, **inputs: Value) -> Link:
         """An input is a constant or a link. Returns a link to the node's value."""
@@ -23,10 +25,9 @@ class _Maker:
             connect(self._draft, Link(index, name), given)
         return Link(index, "value")
 
-    def run(self, *chain: Link) -> list[int]:
-        for first, then in zip(chain, chain[1:], strict=False):  # noqa: RUF007
+    def run(self, *chain: Link) -> None:
+        for first, then in pairwise(chain):
             edits.link_flow(self._draft, Link(first.node, "out"), Link(then.node, "in"))
-        return list(range(self._first, len(self._draft.nodes)))
 
     def playing(self, animation: str, backwards: Link | None = None) -> Link:
         pointer = {"pointer": f"{animation}{ROOT}/maxTime", "type": FLOAT}
@@ -38,33 +39,46 @@ class _Maker:
         return self.node("animation/start", animation=animation, startTime=start, endTime=end)
 
 
-def play_on_click(draft: Draft, node: int, animation: str) -> list[int]:
+def play_on_click(draft: Draft, node: int, animation: str) -> None:
     make = _Maker(draft)
-    return make.run(make.node("event/onSelect", {"nodeIndex": node}), make.playing(animation))
+    make.run(make.node("event/onSelect", {"nodeIndex": node}), make.playing(animation))
 
 
-def play_back_and_forth(draft: Draft, node: int, animation: str) -> list[int]:
+def play_back_and_forth(draft: Draft, node: int, animation: str) -> None:
     make, flag = _Maker(draft), members.add_variable(draft, BOOL, "played")
     click = make.node("event/onSelect", {"nodeIndex": node})
     is_played = make.node("variable/get", {"variable": flag})
     flip = make.node(
         "variable/set", {"variables": flag}, **{str(flag): make.node("math/not", a=is_played)}
     )
-    return make.run(click, make.playing(animation, is_played), flip)
+    make.run(click, make.playing(animation, is_played), flip)
 
 
-def toggle_on_click(draft: Draft, node: int, target: int) -> list[int]:
+def toggle_on_click(draft: Draft, node: int, target: int) -> None:
     make = _Maker(draft)
     visible = {"pointer": f"/nodes/{target}/extensions/{FLAGS[VISIBLE]}/{VISIBLE}", "type": BOOL}
     click = make.node("event/onSelect", {"nodeIndex": node})
     opposite = make.node("math/not", a=make.node("pointer/get", visible))
-    return make.run(click, make.node("pointer/set", visible, value=opposite))
+    make.run(click, make.node("pointer/set", visible, value=opposite))
 
 
-def change_on_hover(draft: Draft, node: int, pointer: str, on: Value, off: Value) -> list[int]:
-    make, added = _Maker(draft), []
-    target = {"pointer": pointer, "type": draft.scene.stored[pointer].type}
-    for op, value in (("event/onHoverIn", on), ("event/onHoverOut", off)):
-        handler = make.node(op, {"nodeIndex": node})
-        added = make.run(handler, make.node("pointer/set", target, value=value))
-    return added
+class Change(NamedTuple):
+    on: Value
+    off: Value
+    starts_off: bool = False
+    """Whether the scene has it on, so that it must be turned off at the start."""
+
+
+def change_on_hover(draft: Draft, node: int, changes: Mapping[str, Change]) -> None:
+    make, own = _Maker(draft), {"nodeIndex": node}
+    for op, config, values in (
+        ("event/onHoverIn", own, {pointer: each.on for pointer, each in changes.items()}),
+        ("event/onHoverOut", own, {pointer: each.off for pointer, each in changes.items()}),
+        ("event/onStart", {}, {p: each.off for p, each in changes.items() if each.starts_off}),
+    ):
+        if values:
+            chain = [make.node(op, config)]
+            for pointer, value in values.items():
+                target = {"pointer": pointer, "type": draft.scene.stored[pointer].type}
+                chain.append(make.node("pointer/set", target, value=value))
+            make.run(*chain)

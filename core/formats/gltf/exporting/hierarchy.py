@@ -40,6 +40,7 @@ def arrange_nodes(
     exported scene, whose unit is that many metres. Transforms are left to the caller.
     """
     nodes, places, twins = root.setdefault("nodes", []), list[int | Json](), dict[int, int | None]()
+    _detach(root, {each.carrier for each in counterparts})
     for own, (carrier, parts, frame, _) in zip(source.get("nodes", ()), counterparts, strict=True):
         if carrier is None or frame:
             places.append({})
@@ -47,11 +48,11 @@ def arrange_nodes(
         places.append(carrier)
         for part in parts:
             if "mesh" in own and _gives_way(nodes[part], nodes[carrier]):
-                nodes[carrier].update(
-                    {key: nodes[part][key] for key in CONTENT if key in nodes[part]}
-                )
-                twins[part] = carrier
-    _detach(root, {*twins, *(each.carrier for each in counterparts if each.carrier is not None)})
+                nodes[carrier] |= {
+                    key: nodes[part].pop(key) for key in CONTENT if key in nodes[part]
+                }
+                twins |= {} if nodes[part].get("children") else {part: carrier}
+    _detach(root, twins)
     pinned = {each.get("node") for each in channel_targets(root)}
     pinned |= {skin.get("skeleton") for skin in root.get("skins", ())}
     plain = [index for index in wrappers if _is_identity(nodes[index]) and index not in pinned]
@@ -91,7 +92,7 @@ def keep_identity(item: Json, own: Json, name: str | None) -> None:
 
 
 def _gives_way(part: Json, carrier: Json) -> bool:
-    is_free = "mesh" in part and "mesh" not in carrier and "children" not in part
+    is_free = "mesh" in part and "mesh" not in carrier
     return is_free and ("skin" in part or _is_identity(part))
 
 
@@ -108,7 +109,7 @@ def _holders(root: Json) -> list[tuple[Json, str]]:
     return holders + [(scene, "nodes") for scene in root.get("scenes", ()) if "nodes" in scene]
 
 
-def _detach(root: Json, nodes: Collection[int]) -> None:
+def _detach(root: Json, nodes: Collection[int | None]) -> None:
     for owner, key in _holders(root):
         owner[key] = [index for index in owner[key] if index not in nodes]
 

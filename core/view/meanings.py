@@ -1,0 +1,20 @@
+"""What the numbers at a socket stand for, so that an editor can offer the right field."""
+
+import re
+
+from ..graph import Node
+from ..values import FLOAT3, FLOAT4
+
+COLOUR, ROTATION, SPATIAL = "colour", "rotation", "spatial"
+COLOURED = re.compile(r"(color|Color|ColorFactor|TintFactor|emissiveFactor)\Z")
+
+
+def meaning(node: Node, socket: str) -> str | None:
+    type_ = node.sockets.inputs.get(socket) or node.sockets.outputs.get(socket)
+    template = node.config.get("pointer") if socket == "value" else None
+    subject = template.text if template else socket
+    if type_ in (FLOAT3, FLOAT4) and COLOURED.search(subject):
+        return COLOUR
+    if type_ == FLOAT4 and (subject.endswith("rotation") or node.op.startswith("math/quat")):
+        return ROTATION
+    return SPATIAL if type_ == FLOAT3 else None

@@ -1,0 +1,118 @@
+"""Gives the graph what the user has done to the tree: links, copies, deletions and moves."""
+
+import json
+from typing import Any
+
+from ...core.formats.gltf.editing import edits
+from ...core.graph import Link
+from ...core.ops import REGISTRY
+from ...core.view.sheet import FLOW, End, Place
+from . import targets
+from .desk import Desk
+from .nodes import Node
+from .sockets import Socket
+
+
+def capture(shown: Desk, tree: Any) -> None:
+    if (tree.desk, tree.page[:]) != (shown.identity, shown.page) or shown.stored is None:
+        return
+    targets.is_mirroring = True
+    try:
+        nodes = [node for node in tree.nodes if isinstance(node, Node)]
+        _capture_members(shown, tree, nodes)
+        _capture_links(shown, tree, [node for node in nodes if node.is_current])
+        _capture_places(shown, [node for node in nodes if node.is_current])
+    finally:
+        targets.is_mirroring = False
+
+
+def drawn_links(tree: Any) -> dict[End, tuple[Link, Any]]:
+    """By the end that the graph keeps a link at: the other end, and Blender's link there."""
+    feeding = {link.to_socket: link for link in tree.links if not link.is_muted}
+    found = {}
+    for link in tree.links:
+        first, passed = link, 0
+        while first and first.from_node.type == "REROUTE" and passed < len(feeding):
+            first, passed = feeding.get(first.from_node.inputs[0]), passed + 1
+        source, target = first and first.from_socket, link.to_socket
+        if link.is_muted or not (isinstance(source, Socket) and isinstance(target, Socket)):
+            continue
+        ends = Link(first.from_node.index, source.key), Link(link.to_node.index, target.key)
+        if source.carries == target.carries == FLOW:
+            found[*ends[0], True] = ends[1], link
+        elif FLOW not in (source.carries, target.carries):
+            found[*ends[1], False] = ends[0], link
+    return found
+
+
+def is_mixed(link: Any) -> bool:
+    """Whether it joins a flow to a value."""
+    ends = [each for each in (link.from_socket, link.to_socket) if isinstance(each, Socket)]
+    return len({each.carries == FLOW for each in ends}) > 1
+
+
+def _capture_members(shown: Desk, tree: Any, nodes: list[Any]) -> None:
+    new = [node for node in nodes if node.is_copy or node.index < 0]
+    present = {node.index for node in nodes if node not in new}
+    gone = set(json.loads(tree.members or "[]")).intersection(shown.sheet.cards) - present
+    if not (new or gone):
+        return
+    with shown.editing() as draft:
+        edits.delete(draft, gone)
+        for node in new:
+            desk, source = json.loads(node.saved or '["", null]')
+            node.is_copy, node.index = False, len(draft.nodes) + len(new)
+            if desk == shown.identity and draft.accepts(source):
+                node.index = edits.duplicate(draft, source)
+            elif node.op in REGISTRY:
+                node.index = edits.add(draft, node.op)
+    added = [node for node in new if node.index < len(draft.nodes)]
+    shown.keep(shown.stored, placed={node.index: _place(node) for node in added})
+    tree.members = json.dumps([*present, *(node.index for node in added)])
+    for socket in (each for node in added for each in (*node.inputs, *node.outputs) if each.wired):
+        socket.wired = "a link of the original"
+
+
+def _capture_links(shown: Desk, tree: Any, nodes: list[Any]) -> None:
+    drawn, changes = drawn_links(tree), {}
+    for node in nodes:
+        for socket in (*node.inputs, *node.outputs):
+            end = (node.index, socket.key, socket.carries == FLOW)
+            other = drawn[end][0] if end in drawn else None
+            mark = json.dumps(other) if other else ""
+            if socket.is_output == end[2] and mark != socket.wired:
+                changes[end], socket.wired = other, mark
+    for link in filter(is_mixed, tree.links):
+        targets.refusals[link.to_node.index] = (
+            "A flow links only to a flow, and a value to a value."
+        )
+        shown.version += 1
+    if not changes:
+        return
+    with shown.editing() as draft:
+        for (index, key, is_flow), other in changes.items():
+            targets.refusals.pop(index if not is_flow or other is None else other.node, None)
+            if other and other.node not in shown.sheet.cards:
+                continue
+            if is_flow:
+                edits.link_flow(draft, Link(index, key), other)
+            elif key in draft.graph.nodes[index].inputs:
+                edits.link_value(draft, Link(index, key), other)
+    shown.keep(shown.stored, unfolded=changes)
+
+
+def _capture_places(shown: Desk, nodes: list[Any]) -> None:
+    cards = shown.sheet.cards
+    places = {node.index: _place(node) for node in nodes}
+    moved = {
+        i: (x, y) for i, (x, y) in places.items() if abs(x - cards[i].x) + abs(y - cards[i].y) > 1
+    }
+    if moved:
+        shown.keep(shown.stored, placed=moved)
+
+
+def _place(node: Any) -> Place:
+    x, y = node.location
+    while node := node.parent:
+        x, y = x + node.location.x, y + node.location.y
+    return round(x), round(-y)

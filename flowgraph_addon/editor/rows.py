@@ -1,0 +1,173 @@
+"""The rows of the editor's lists. Their fields show the graph or the run, and write to it."""
+
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
+
+from ...core.diagnostics import printable
+from ...core.formats.gltf.editing import members
+from ...core.graph import Variable
+from ...core.values import DEFAULTS, from_text, to_text
+from ..playback import viewport
+from . import desk
+from .desk import Desk
+
+TYPES = [*DEFAULTS]
+NOTHING = Variable("", "", "nothing")
+
+
+def _attempt(what: str, change: Callable[[Desk], None]) -> None:
+    manager: Any = bpy.context.window_manager
+    manager.flowgraph_lists.fault = ""
+    try:
+        if desk.current:
+            change(desk.current)
+    except (LookupError, ValueError) as why:
+        manager.flowgraph_lists.fault = f"{what} was not changed: {why}."
+
+
+def _declare(row: Any, **changes: Any) -> None:
+    def change(shown: Desk) -> None:
+        if "value" in changes:
+            changes["value"] = from_text(row.declared().type, changes["value"])
+        with shown.editing() as draft:
+            row.redeclare(draft, **changes)
+        # Blender records no step for a property of the window manager.
+        bpy.ops.ed.undo_push(message=f"Change {row.name}")
+
+    _attempt(row.name, change)
+
+
+class Declared(bpy.types.PropertyGroup):
+    """A variable, or a value of an event."""
+
+    label: StringProperty(
+        name="Name", get=lambda row: row.title(), set=lambda row, name: _declare(row, name=name)
+    )
+    type: EnumProperty(
+        name="Type",
+        items=[(each, each, "") for each in TYPES],
+        get=lambda row: TYPES.index(type_) if (type_ := row.declared().type) in TYPES else 0,
+        set=lambda row, place: _declare(row, type=TYPES[place]),
+    )
+    initial: StringProperty(
+        name="Initial Value",
+        description="Such as 3, true, (1, 0, 0) or /nodes/2",
+        get=lambda row: printable(to_text(row.declared().initial)),
+        set=lambda row, text: _declare(row, value=text),
+    )
+
+
+def _get_text(row: Any) -> str:
+    shown = desk.current
+    return printable(to_text(row.read(shown))) if shown else ""
+
+
+def _set_text(row: Any, text: str) -> None:
+    def change(shown: Desk) -> None:
+        assert shown.actor
+        shown.actor.change(row.key, from_text(row.type_in(shown), text))
+        viewport.refresh()
+
+    if desk.current and text != _get_text(row):
+        if desk.current.live:
+            _attempt(row.name, change)
+        elif not row.pointer:
+            _declare(row, value=text)
+
+
+class ValueRow(Declared):
+    """A variable, or a watched pointer."""
+
+    variable: IntProperty(default=-1)
+    pointer: StringProperty()
+    text: StringProperty(
+        name="Value",
+        description="During Play the present value, and otherwise the initial one",
+        get=_get_text,
+        set=_set_text,
+    )
+    flag: BoolProperty(
+        name="Value",
+        get=lambda row: _get_text(row) == "true",
+        set=lambda row, is_on: _set_text(row, to_text(is_on)),
+    )
+
+    @property
+    def key(self) -> Any:
+        return self.pointer or self.variable
+
+    def declared(self) -> Variable:
+        variables = desk.current.graph.variables if desk.current else []
+        return variables[self.variable] if 0 <= self.variable < len(variables) else NOTHING
+
+    def title(self) -> str:
+        return printable(self.declared().name or "") or str(self.name)
+
+    def redeclare(self, draft: Any, **changes: Any) -> None:
+        members.change_variable(draft, self.variable, **changes)
+
+    def read(self, shown: Desk) -> Any:
+        try:
+            if live := shown.live:
+                return live.get(self.pointer) if self.pointer else live.variables[self.variable]
+            scene = shown.draft.scene
+            return (
+                scene.initial[scene.stored[self.pointer].slot]
+                if self.pointer
+                else self.declared().initial
+            )
+        except LookupError:
+            return NOTHING.initial
+
+    def type_in(self, shown: Desk) -> str:
+        found = shown.draft.scene.find(self.pointer) if self.pointer else self.declared()
+        return found.type if found else ""
+
+
+class Argument(Declared):
+    event: IntProperty()
+    socket: StringProperty()
+    text: StringProperty(name="Value", description="Such as 3, true, (1, 0, 0) or /nodes/2")
+
+    def declared(self) -> Variable:
+        events = desk.current.graph.events if desk.current else []
+        return (
+            events[self.event].values.get(self.socket, NOTHING)
+            if self.event < len(events)
+            else NOTHING
+        )
+
+    def title(self) -> str:
+        return printable(self.socket)
+
+    def redeclare(self, draft: Any, **changes: Any) -> None:
+        members.change_event_value(draft, self.event, self.socket, **changes)
+
+
+def _rename_event(row: Any, id_: str) -> None:
+    def change(shown: Desk) -> None:
+        with shown.editing() as draft:
+            members.rename_event(draft, row.event, id_)
+        bpy.ops.ed.undo_push(message="Rename Event")
+
+    _attempt(row.name, change)
+
+
+class EventRow(bpy.types.PropertyGroup):
+    event: IntProperty()
+    label: StringProperty(
+        name="Id",
+        description="What the outside knows the event by. Without one, it stays within the graph",
+        get=lambda row: row.name,
+        set=_rename_event,
+    )
+
+
+class Entry(bpy.types.PropertyGroup):
+    node: IntProperty()
+
+
+CLASSES = (Entry, Argument, ValueRow, EventRow)

@@ -1,0 +1,129 @@
+"""Between Blender's pickers and the pointers, indices and references in a node."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+
+from ...core.formats.gltf.editing import edits
+from ...core.formats.gltf.editing.choices import properties_of
+from ...core.graph import Constant, Link, Node
+from ...core.scene.model import ANIMATIONS, NODES
+from ...core.usage import ANY, pattern_of
+from ...core.values import NULL, Value
+from ...core.view.names import owner_of
+from ..bindings.site import Site
+from ..bindings.stage import Stage
+from ..io import actions
+from ..io.roster import Roster
+from . import desk
+from .desk import Desk
+
+PICKERS = ("object", "material", "light", "camera", "action")
+"""A node's properties, each named as Blender names the type of its data-block."""
+is_mirroring = False
+"""While the tree is being made to match the graph, nothing that happens to it is the user's."""
+refusals: dict[int, str] = {}
+"""By node: why the last thing that was tried on it was not done."""
+
+
+@contextmanager
+def noting_refusal(node: Any) -> Iterator[None]:
+    refusals.pop(node.index, None)
+    try:
+        yield
+    except ValueError as why:
+        refusals[node.index] = f"Not done: {why}."
+        if desk.current:
+            desk.current.version += 1
+
+
+def pointer_in(node: Node) -> str | None:
+    """What its pickers stand for; None if the node computes that."""
+    if "nodeIndex" in node.config:
+        return f"{NODES}/{node.config['nodeIndex']}"
+    pattern = pattern_of(node) if "pointer" in node.config else ANY
+    return None if ANY in pattern.split("/") else pattern
+
+
+def picker_for(socket: str, reference: str) -> str:
+    if reference.startswith(ANIMATIONS) or (socket == "animation" and reference == NULL):
+        return "action"
+    is_node = reference.rpartition("/")[0] == NODES
+    return (
+        "object" if is_node or (reference == NULL and socket not in ("event", "delay")) else "text"
+    )
+
+
+def enlist(shown: Desk, block: Any, bone: str = "") -> str:
+    """Raises ValueError for what the asset cannot hold."""
+    roster = Roster(shown.stored, bpy.context.scene)
+    pointer = roster.pointer_for(block, bone)
+    roster.save()
+    return pointer
+
+
+def provide(shown: Desk, pointer: str) -> None:
+    roster = Roster(shown.stored, bpy.context.scene)
+    roster.provide(pointer)
+    roster.save()
+
+
+def present_value(shown: Desk, pointer: str) -> Value:
+    """What the scene has for a property that can be written."""
+    model = shown.draft.scene
+    stage, slot = Stage(Site(shown.stored, model, bpy.context.scene)), model.stored[pointer].slot
+    value = dict(stage.read(stage.bindings([slot]), model.initial)).get(slot, model.initial[slot])
+    if isinstance(value, tuple):
+        return tuple(round(each, 6) + 0.0 for each in value)
+    return round(value, 6) if isinstance(value, float) else value
+
+
+def retarget(node: Any, block: Any) -> None:
+    """A node's picker has changed."""
+    if is_mirroring or (shown := desk.current) is None or not node.is_current:
+        return
+    with noting_refusal(node), shown.editing() as draft:
+        is_armature = block and block.id_type == "OBJECT" and block.pose
+        bone = node.bone if is_armature and node.bone in block.pose.bones else ""
+        owner, read = enlist(shown, block, bone) if block else "", shown.graph.nodes[node.index]
+        if "nodeIndex" in read.config:
+            edits.configure(draft, node.index, nodeIndex=int(owner.rpartition("/")[2] or -1))
+            return
+        old = pointer_in(read) or ""
+        path = old.removeprefix(owner_of(old))
+        choices = [each.pointer for each in properties_of(draft.scene, owner, read.op)]
+        if owner and not choices:
+            raise ValueError(f"{block.name} has no property that this node can use")
+        point(
+            shown, node.index, owner and (owner + path if owner + path in choices else choices[0])
+        )
+
+
+def point(shown: Desk, index: int, pointer: str) -> None:
+    """Within an edit. For another kind of property, a constant starts as the scene has it."""
+    draft, read = shown.draft, shown.graph.nodes[index]
+    old = pointer_in(read) or ""
+    provide(shown, pointer)
+    found = draft.scene.find(pointer)
+    edits.configure(draft, index, pointer=pointer, **({"type": found.type} if found else {}))
+    is_constant = isinstance(draft.graph.nodes[index].inputs.get("value"), Constant)
+    is_other = old.removeprefix(owner_of(old)) != pointer.removeprefix(owner_of(pointer))
+    if is_constant and is_other and pointer in draft.scene.stored:
+        edits.set_constant(draft, Link(index, "value"), present_value(shown, pointer))
+
+
+def refer(socket: Any, block: Any) -> None:
+    """A socket's picker has changed. An animation that is to start plays to its end."""
+    node = socket.node
+    if is_mirroring or (shown := desk.current) is None or not node.is_current:
+        return
+    with noting_refusal(node), shown.editing() as draft:
+        reference = enlist(shown, block) if block else NULL
+        edits.set_constant(draft, Link(node.index, socket.key), reference)
+        read = draft.graph.nodes[node.index]
+        if read.op == "animation/start" and isinstance(read.inputs["endTime"], Constant):
+            scene = actions.playable(shown.stored, bpy.context.scene).scene
+            if animation := scene.animations.get(reference):
+                edits.set_constant(draft, Link(node.index, "endTime"), animation.max_time)

@@ -1,0 +1,130 @@
+"""Attach Graph, and the table of what an asset's graph is bound to."""
+
+from typing import Any
+
+import bpy
+from bpy.props import CollectionProperty, IntProperty, StringProperty
+from bpy_extras.io_utils import ImportHelper
+
+from ...core import FlowgraphError
+from ...core.diagnostics import printable
+from ...core.scene.model import ANIMATIONS, NODES
+from ..io import attaching
+from ..io.objects import Blocks
+from ..io.roster import Roster
+from ..io.stored import assets_in
+from ..playback import viewport
+from .settings import chosen_asset
+from .transport import AssetOperator
+
+
+class AttachGraph(bpy.types.Operator, ImportHelper):  # type: ignore[misc]
+    """Take the graph of a .gltf, .glb or JSON file for this scene. Objects are bound by name"""
+
+    bl_idname, bl_label = "flowgraph.attach_graph", "Attach Graph"
+    bl_options = {"UNDO"}  # noqa: RUF012
+
+    filter_glob: StringProperty(default="*.gltf;*.glb;*.json", options={"HIDDEN"})
+    filepath: StringProperty(subtype="FILE_PATH")
+
+    def execute(self, context: Any) -> Any:
+        try:
+            collection = attaching.attach(context.scene, self.filepath)
+        except FlowgraphError as fault:
+            self.report({"ERROR"}, printable(f"Nothing was attached. {fault.diagnostics[0]}"))
+            return {"CANCELLED"}
+        if self.options.is_invoke:
+            operators: Any = bpy.ops
+            operators.flowgraph.edit_bindings("INVOKE_DEFAULT", asset=collection.session_uid)
+        return {"FINISHED"}
+
+
+class BindingRow(bpy.types.PropertyGroup):
+    pointer: StringProperty()
+    block: StringProperty(name="Bound To")
+    bone: StringProperty(name="Bone")
+
+
+class BindingList(bpy.types.UIList):
+    bl_idname = "FLOWGRAPH_UL_bindings"
+
+    def draw_item(  # type: ignore[override]
+        self, context: Any, layout: Any, _d: Any, item: Any, _i: Any, _a: Any, _p: Any
+    ) -> None:
+        kind, row = item.pointer.rpartition("/")[0], layout.split(factor=0.4)
+        row.alert = not item.block and kind != ANIMATIONS
+        row.label(text=item.name, translate=False)
+        row = row.row(align=True)
+        row.prop_search(
+            item,
+            "block",
+            context.scene if kind == NODES else bpy.data,
+            attaching.DATA[kind],
+            text="",
+        )
+        if kind == NODES and (found := context.scene.objects.get(item.block)) and found.pose:
+            row.prop_search(item, "bone", found.data, "bones", text="")
+
+
+class EditBindings(AssetOperator):
+    """Choose which objects, materials, lights, cameras and Actions the graph acts on"""
+
+    bl_idname, bl_label = "flowgraph.edit_bindings", "Bindings"
+    bl_options = {"UNDO"}  # noqa: RUF012
+
+    asset: IntProperty(options={"SKIP_SAVE", "HIDDEN"})
+    rows: CollectionProperty(type=BindingRow, options={"SKIP_SAVE"})
+    row: IntProperty()
+
+    def invoke(self, context: Any, _event: Any) -> Any:
+        stored = self._stored(context)
+        try:
+            owners = attaching.named_by_graphs(stored)
+        except FlowgraphError as fault:
+            self.report({"ERROR"}, printable(fault.diagnostics[0].message))
+            return {"CANCELLED"}
+        blocks, names = Blocks(stored, context.scene), stored.load_source().scene.names
+        for pointer in owners:
+            kind, _, index = pointer.rpartition("/")
+            row, (block, bone) = self.rows.add(), blocks.at(pointer)
+            is_there = block and (kind != NODES or block.name in context.scene.objects)
+            row.name = printable(
+                names[kind][int(index)] or f"{kind.rpartition('/')[2][:-1]} {index}"
+            )
+            row.pointer, row.block, row.bone = pointer, block.name if is_there else "", bone
+        return context.window_manager.invoke_props_dialog(self, width=520)
+
+    def draw(self, _context: Any) -> None:
+        layout: Any = self.layout
+        layout.label(
+            text="On the left is what the graph names, and on the right what that is in this scene."
+        )
+        layout.template_list("FLOWGRAPH_UL_bindings", "", self, "rows", self, "row", rows=10)
+
+    def execute(self, context: Any) -> Any:
+        if viewport.play:
+            viewport.stop()
+        stored = self._stored(context)
+        roster, blocks = Roster(stored, context.scene), Blocks(stored, context.scene)
+        for row in self.rows:
+            kind = row.pointer.rpartition("/")[0]
+            block = getattr(bpy.data, attaching.DATA[kind]).get(row.block)
+            bone = (
+                row.bone
+                if kind == NODES and block and block.pose and row.bone in block.pose.bones
+                else ""
+            )
+            if (block, bone) != blocks.at(row.pointer):
+                roster.bind(row.pointer, block, bone)
+        roster.refresh()
+        roster.save()
+        return {"FINISHED"}
+
+    def _stored(self, context: Any) -> Any:
+        named = (
+            each.flowgraph for each in assets_in(context.scene) if each.session_uid == self.asset
+        )
+        return next(named, None) or chosen_asset(context)
+
+
+CLASSES = (AttachGraph, BindingRow, BindingList, EditBindings)

@@ -1,0 +1,67 @@
+"""Visible, Selectable and Hoverable on objects. Their values are in the asset."""
+
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty
+
+from ...core.scene.model import HOVERABLE, SELECTABLE, VISIBLE
+from ..bindings.site import Site
+from ..bindings.stage import Stage
+from ..io import attaching
+from ..io.roster import Roster
+from ..io.stored import assets_in
+from ..playback import viewport
+
+ABOUT = {
+    VISIBLE: "Whether it and its children are shown when play begins",
+    SELECTABLE: "Whether clicks hit it and its children, or pass through",
+    HOVERABLE: "Whether hovering hits it and its children, or passes through",
+}
+_nodes: dict[int, tuple[str, dict[int, int]]] = {}
+"""By asset: its revision, and the node of each object."""
+
+
+def properties() -> list[tuple[Any, str, Any]]:
+    return [(bpy.types.Object, f"flowgraph_{flag}", _property(flag)) for flag in ABOUT]
+
+
+def find(block: Any) -> tuple[Any, int | None]:
+    """The stored asset that has an object, or else the first, and the object's node there."""
+    scene = bpy.context.scene
+    assets = [each.flowgraph for each in assets_in(scene) if each.flowgraph.graph_count()]
+    for stored in assets:
+        uid = stored.id_data.session_uid
+        if uid not in _nodes or _nodes[uid][0] != stored.revision:
+            _nodes[uid] = stored.revision, Site(stored, stored.load_source().scene, scene).nodes
+        if (node := _nodes[uid][1].get(block.session_uid)) is not None:
+            return stored, node
+    return next(iter(assets), None), None
+
+
+def _property(flag: str) -> Any:
+    def get(block: Any) -> bool:
+        stored, node = find(block)
+        model = stored and stored.load_source().scene
+        slot = model.flags[flag].get(node) if model else None
+        if slot is None:
+            return True
+        above = model.nodes[node].parent
+        is_shown = flag == VISIBLE and not viewport.play and block.type != "CAMERA"
+        if is_shown and (above is None or model.allows(flag, above, model.initial)):
+            return not block.hide_render
+        return bool(model.initial[slot])
+
+    def put(block: Any, is_on: bool) -> None:
+        if viewport.play:
+            viewport.stop()
+        scene = bpy.context.scene
+        stored = find(block)[0] or attaching.new_graph(scene).flowgraph
+        roster = Roster(stored, scene)
+        node = int(roster.pointer_for(block).rpartition("/")[2])
+        roster.set_flag(node, flag, is_on)
+        roster.save()
+        model = stored.load_source().scene
+        Stage(Site(stored, model, scene)).settle([model.flags[flag][node]])
+
+    return BoolProperty(name=flag.title(), description=ABOUT[flag], get=get, set=put, options=set())

@@ -1,0 +1,260 @@
+"""What the stock exporter writes for a scene with a graph."""
+
+import json
+from random import Random
+
+import bpy
+import flowgraph_core as fg
+import pytest
+from mathutils import Matrix, Vector
+from mathutils.kdtree import KDTree
+from support.authoring import activate, add, cube, export, key, link, ops, pointer
+from support.corpus import MODELS, needs_corpus
+from support.inside import bring_in, module, reset, step, stored
+from support.scenes import named, write
+
+open_document = module("io.sources").gltf.open_document
+TO_BLENDER = module("bindings.site").Y_UP_TO_Z_UP
+
+
+def mover():
+    b = named("First", "Second", "Spare")
+    b.node("event/onStart").to(write(b, "/nodes/1/translation", (1.0, 0.0, 0.0)))
+    return b
+
+
+def vertices():
+    """Of every mesh, as it is posed in the world."""
+    bpy.context.view_layer.update()
+    posed = (each for each in bpy.context.evaluated_depsgraph_get().objects if each.type == "MESH")
+    return [
+        each.matrix_world @ v.co
+        for each in posed
+        if "Icosphere" not in each.name
+        for v in each.data.vertices
+    ]
+
+
+def assert_looks_the_same_after_export(folder, **options):
+    before = vertices()
+    export(folder, **options)
+    reset()
+    bpy.ops.import_scene.gltf(filepath=str(folder / "out.glb"))
+    for one, other in ((before, vertices()), (vertices(), before)):
+        tree = KDTree(len(one))
+        for index, point in enumerate(one):
+            tree.insert(point, index)
+        tree.balance()
+        assert max(tree.find(point)[2] for point in other) < 2e-3
+
+
+def test_a_scene_without_a_graph_exports_as_it_does_without_the_extension(tmp_path):
+    key(cube("Box"), "location", {1: (0, 0, 0), 5: (1, 0, 0)})
+    bpy.ops.export_scene.gltf(filepath=str(tmp_path / "with.glb"))
+    bpy.ops.preferences.addon_disable(module="bl_ext.user_default.flowgraph")
+    try:
+        bpy.ops.export_scene.gltf(filepath=str(tmp_path / "without.glb"))
+    finally:
+        bpy.ops.preferences.addon_enable(module="bl_ext.user_default.flowgraph")
+    assert (tmp_path / "with.glb").read_bytes() == (tmp_path / "without.glb").read_bytes()
+
+
+@pytest.mark.parametrize("suffix", ["glb", "gltf"])
+@pytest.mark.parametrize("loss", ["has been deleted", "is left out of the export"])
+def test_a_lost_object_is_an_error_that_names_the_node_and_no_file_changes(tmp_path, loss, suffix):
+    bring_in(mover())
+    options = {
+        "filepath": str(tmp_path / f"a.{suffix}"),
+        "export_format": "GLB" if suffix == "glb" else "GLTF_SEPARATE",
+    }
+    bpy.ops.export_scene.gltf(**options)
+    files = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    bpy.context.scene.frame_current = 7
+    activate(bpy.data.objects["Second" if "deleted" in loss else "First"])
+    if "deleted" in loss:
+        bpy.ops.object.delete()
+    with pytest.raises(RuntimeError, match=rf"Second {loss}, but node 1 \(Set Pointer"):
+        bpy.ops.export_scene.gltf(use_selection="left" in loss, **options)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == files
+    assert bpy.context.scene.frame_current == 7
+
+
+def test_deleting_what_the_graph_does_not_name_keeps_the_indices(tmp_path):
+    bring_in(mover())
+    bpy.data.objects.remove(bpy.data.objects["First"])
+    player = export(tmp_path)
+    assert (pointer(player, "Second", ""), player.get("/nodes/1/translation")) == (
+        "/nodes/1/",
+        (1, 0, 0),
+    )
+    assert player.asset.scene.shown == {1, 2}
+
+
+def test_two_assets_are_refused_unless_one_is_chosen(tmp_path):
+    first, _ = bring_in(mover()), bring_in(mover())
+    with pytest.raises(RuntimeError, match="A file plays one asset"):
+        export(tmp_path)
+    activate(*first.id_data.objects)
+    assert len(export(tmp_path, use_selection=True).asset.scene.nodes) == 3
+
+
+def test_unknown_operations_extras_and_exact_numbers_are_kept(tmp_path):
+    b = mover()
+    b.variable("exact", (-0.0, 1e300, 0.1))
+    root = b.json()
+    root["extras"], root["nodes"][2]["extras"] = {"studio": []}, {"tag": 1}
+    root["extensionsUsed"].append("ACME_sound")
+    root["extensionsRequired"] = ["KHR_interactivity"]
+    graph = root["extensions"]["KHR_interactivity"]["graphs"][0]
+    graph["declarations"].append({"op": "sound/play", "extension": "ACME_sound"})
+    graph["nodes"].append({"declaration": len(graph["declarations"]) - 1, "extras": {"a": {}}})
+    graph["name"] = "Mine"
+    (tmp_path / "in.gltf").write_text(json.dumps(root))
+    bring_in(tmp_path / "in.gltf")
+    bpy.ops.export_scene.gltf(filepath=str(tmp_path / "out.glb"))
+    out = open_document(tmp_path / "out.glb").json
+    assert json.dumps(
+        out["extensions"]["KHR_interactivity"]["graphs"], sort_keys=True
+    ) == json.dumps([graph], sort_keys=True)
+    assert (out["extras"], out["nodes"][2]["extras"]) == (root["extras"], {"tag": 1})
+    assert out["extensionsUsed"] == ["ACME_sound", "KHR_interactivity"]
+    assert out["extensionsRequired"] == ["KHR_interactivity"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_random_hierarchies_are_where_blender_has_them(seed, tmp_path):
+    random = Random(seed)
+
+    def vector(low, high):
+        return [random.uniform(low, high) for _ in range(3)]
+
+    bpy.ops.object.armature_add(location=vector(-2, 2), rotation=vector(-3, 3))
+    objects = [bpy.context.object]
+    objects[0].pose.bones[0].location = vector(-1, 1)
+    bpy.ops.object.light_add(location=vector(-2, 2), rotation=vector(-3, 3))
+    objects.append(bpy.context.object)
+    for index in range(8):
+        made = cube(
+            f"Box {index}",
+            location=vector(-2, 2),
+            rotation_euler=vector(-3, 3),
+            scale=vector(0.5, 1.5),
+        )
+        made.flowgraph_hoverable = False
+        made.parent = random.choice([None, *objects])
+        if made.parent == objects[0]:
+            made.parent_type, made.parent_bone = "BONE", "Bone"
+        bpy.context.view_layer.update()
+        if made.parent and random.random() < 0.7:
+            made.matrix_parent_inverse = made.parent.matrix_world.inverted()
+        made.delta_location = vector(-1, 1) if random.random() < 0.2 else (0, 0, 0)
+        objects.append(made)
+    bpy.context.view_layer.update()
+    player = export(tmp_path)
+    for each in objects[2:]:
+        flat = player.get(pointer(player, each.name, "globalMatrix"))
+        world = TO_BLENDER @ Matrix([flat[row::4] for row in range(4)]) @ TO_BLENDER.inverted()
+        assert ((world - each.matrix_world) @ Vector((1, 2, 3, 1))).length < 1e-3
+
+
+@needs_corpus
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("Ghost", {}),
+        ("Ghost", {"bone_heuristic": "TEMPERANCE"}),
+        ("Sundial", {}),
+        ("WhackAMole", {}),
+    ],
+)
+def test_a_moved_model_looks_the_same_after_export(name, options, tmp_path):
+    bring_in(MODELS / f"{name}.glb", **options)
+    bpy.data.objects[f"{name} Root"].location.x = 3
+    cube("Hat", next(each for each in bpy.context.visible_objects if each.type == "MESH"))
+    assert_looks_the_same_after_export(tmp_path)
+
+
+def test_another_unit_scale(tmp_path):
+    bpy.context.scene.unit_settings.scale_length = 0.5
+    b = mover()
+    b.root["nodes"][2]["translation"] = [0, 3, 0]
+    bring_in(b)
+    assert_looks_the_same_after_export(tmp_path)
+
+
+def lift():
+    b = named("Car", "Roof")
+    times, rows = b.accessor([0.0, 0.33, 1.0]), [(0.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 2.0, 0.0)]
+    channels = [{"sampler": i, "target": {"node": i, "path": "translation"}} for i in (0, 1)]
+    samplers = [{"input": times, "output": b.accessor(rows)} for _ in (0, 1)]
+    b.add("animations", {"name": "Rise", "channels": channels, "samplers": samplers})
+    start = b.node(
+        "animation/start", animation="/animations/0", startTime=0.0, endTime=1.0, speed=1.0
+    )
+    b.node("event/onStart").to(start)
+    return b
+
+
+@pytest.mark.parametrize("is_format_1", [False, True])
+def test_an_edit_to_an_imported_action_plays_and_the_other_channels_stay_exact(
+    tmp_path, is_format_1
+):
+    asset = bring_in(lift())
+    if is_format_1:
+        layout = {k: v for k, v in asset.read_layout().items() if k not in ("imported", "fps")}
+        asset.format, asset.layout = 1, json.dumps(layout)
+    strip = bpy.data.objects["Car"].animation_data.nla_tracks[0].strips[0]
+    module("bindings.curves").action_curves(strip).find("location", index=2).keyframe_points[
+        2
+    ].co.y = 5
+    step(61)
+    assert [bpy.data.objects[name].location.z for name in ("Car", "Roof")] == pytest.approx([5, 2])
+    (animation,) = export(tmp_path).asset.scene.animations.values()
+    found = {
+        each.target.slot: (len(times), each.values[-1, 1])
+        for times, cs in animation.tracks
+        for each in cs
+    }
+    assert found == {0: (26, 5), 3: (3, 2)}
+
+
+def test_own_actions_on_a_bone_shape_keys_and_a_material(tmp_path):
+    bpy.ops.object.armature_add()
+    rig, box = bpy.context.object, cube("Box")
+    box.shape_key_add(), box.shape_key_add(name="Idle")
+    box.data.materials.append(paint := bpy.data.materials.new("Paint"))
+    paint.use_nodes = True
+    actions = [
+        key(rig.pose.bones["Bone"], "location", {1: (0, 0, 0), 13: (0, 2, 0)}),
+        key(box.shape_key_add(name="Smile"), "value", {1: 0, 13: 1}),
+        key(
+            paint.node_tree.nodes["Principled BSDF"].inputs["Roughness"],
+            "default_value",
+            {1: 0.5, 13: 0.25},
+        ),
+    ]
+    ops.new_graph()
+    last = add("event/onStart")
+    for action in actions:
+        start = add("animation/start")
+        start.inputs["animation"].action = action
+        link(last, "out", start, "in")
+        last = start
+    player = export(tmp_path)
+    for _ in range(31):
+        player.tick()
+    assert player.get(pointer(player, "Bone", "translation")) == pytest.approx((0, 2, 0), abs=1e-6)
+    assert player.get(pointer(player, "Box", "weights/1")) == 1
+    assert player.get("/materials/0/pbrMetallicRoughness/roughnessFactor") == 0.25
+    assert len(player.asset.scene.animations) == 3
+
+
+def test_a_file_of_format_1_opens_plays_and_exports(tmp_path):
+    asset = bring_in(mover())
+    asset.format = 1
+    asset.layout = json.dumps(
+        {k: v for k, v in asset.read_layout().items() if k not in ("imported", "fps")}
+    )
+    step()
+    assert (bpy.data.objects["Second"].location.x, stored().format) == (1, 1)
+    assert isinstance(export(tmp_path), fg.Player)
