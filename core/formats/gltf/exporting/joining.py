@@ -57,6 +57,8 @@ def arrange_members(
             keep_identity(item, mine, item.get("name"))
     for collection, key in (("/meshes", "mesh"), ("/skins", "skin")):
         _arrange_by_users(root, source, collection, key, any(k == collection for k, _ in named))
+    if any(kind == "/skins" for kind, _ in named):
+        _restore_skins(root, source)
 
 
 def write_values(
@@ -161,6 +163,14 @@ def _arrange_by_users(root: Json, source: Json, collection: str, key: str, is_na
     elif is_named:
         why = f"The graph reads {collection}, and the export does not have all that the asset had."
         raise error("not-exported", why, collection)
+
+
+def _restore_skins(root: Json, source: Json) -> None:
+    for index, (skin, own) in enumerate(zip(root["skins"], source.get("skins", ()), strict=False)):
+        if skin["joints"] != own.get("joints"):
+            why = f"The graph reads skins, and skin {index} would have other joints, or another order."
+            raise error("not-exported", why, f"/skins/{index}")
+        skin.update({key: own[key] for key in ("skeleton", "name") if key in own})
 
 
 def _put(
