@@ -33,6 +33,8 @@ class Desk:
         """None while there is no run to tell."""
         self.focus: int | None = None
         """The node that the editors have yet to select and bring into view."""
+        self.is_framed = False
+        """Whether the editors have been zoomed to suit the page."""
         self.version = self.listing = 0
         """Rise when the page has changed, and when the handlers, variables or events may have."""
         self.revision = "unread"
@@ -147,6 +149,7 @@ class Desk:
         ):
             page = self.outline.page_of(page.handler)
         self.page, self.part_count = page, len(self.outline.parts(page.handler))
+        self.is_framed = False
         self.lay_out(self.stored)
         self.focus = next(iter(self.sheet.cards), None)
 

@@ -1,17 +1,17 @@
-"""Brings a node into view."""
+"""Brings the node that the desk has in focus into view."""
 
 from typing import Any
 
 import bpy
 
-from ...core.view.sheet import WIDTH
+from ...core.view.sheet import WIDTH, Card
 from .desk import Desk
 
 LEGIBLE, MARGIN = 0.65, 30
 """The least zoom, and the room around what is brought into view."""
 
 
-def bring_into_view(desk: Desk, index: int, window: Any, area: Any, is_new_page: bool) -> bool:
+def bring_into_view(desk: Desk, window: Any, area: Any) -> bool:
     """Says whether the editor was ready for that."""
     regions = {region.type: region for region in area.regions}
     region, sidebar = regions["WINDOW"], regions["UI"]
@@ -23,10 +23,11 @@ def bring_into_view(desk: Desk, index: int, window: Any, area: Any, is_new_page:
     right, top = view.region_to_view(*room)
     if min(room) < 2 * MARGIN or right <= left:
         return False
-    cards, card = desk.sheet.cards.values(), desk.sheet.cards[index]
+    cards = [*desk.sheet.cards.values()] or [Card(0, [], [], 0, 0)]
+    card = next((each for each in cards if each.node == desk.focus), cards[0])
     zoom = room[0] / (right - left)
     is_across = left / unit <= card.x and card.x + WIDTH <= right / unit
-    is_kept = not is_new_page and zoom > 0.9 * LEGIBLE
+    is_kept = desk.is_framed and zoom > 0.9 * LEGIBLE
     if is_kept and is_across and -top / unit <= card.y <= -bottom / unit - card.height:
         return True
     near = (min(c.x for c in cards), min(c.y for c in cards))

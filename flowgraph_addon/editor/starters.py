@@ -12,6 +12,7 @@ from ...core.formats.gltf.properties import FLAGS
 from ...core.scene.model import VISIBLE
 from ...core.view.outline import MAIN, Page
 from ...core.view.sheet import lay_out
+from ..bindings.shader import Shader
 from ..io import attaching
 from ..io.stored import assets_in
 from ..ui.settings import chosen_asset
@@ -122,9 +123,7 @@ class AddBehaviour(bpy.types.Operator):
 
     def _changes(self, shown: Desk, active: Any, others: list[Any]) -> dict[str, starters.Change]:
         if active.active_material is None:
-            active.active_material = bpy.data.materials.new(active.name)
-            if active.active_material.node_tree is None:  # Before Blender 5.
-                active.active_material.use_nodes = True
+            active.active_material = _grey_material(active.name)
         material = active.active_material
         if sum(material.name in each.material_slots for each in bpy.data.objects) > 1:
             self.report(
@@ -142,6 +141,16 @@ class AddBehaviour(bpy.types.Operator):
                 targets.present_value(shown, pointer), 0.0, starts_off=True
             )
         return changes
+
+
+def _grey_material(name: str) -> Any:
+    """A glow would hardly show on Blender's usual white."""
+    material: Any = bpy.data.materials.new(name)
+    if material.node_tree is None:  # Before Blender 5.
+        material.use_nodes = True
+    material.diffuse_color = grey = (0.1, 0.1, 0.1, 1.0)
+    Shader(material, None).principled("Base Color").set(grey)
+    return material
 
 
 def _action(objects: list[Any]) -> Any:

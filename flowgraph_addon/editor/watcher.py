@@ -54,14 +54,11 @@ def _places(tree: Any) -> Any:
 
 
 def _is_dragging() -> bool:
-    """A modal operator holds on to nodes and sockets."""
-    windows = (window for window, _ in views.editors())
-    return any(
-        "FLOWGRAPH" not in each.bl_idname
-        for window in windows
-        for each in window.modal_operators
-        if each
-    )
+    """Such an operator holds on to nodes and sockets."""
+    running = (each for window, _ in views.editors() for each in window.modal_operators)
+    # Disabling an add-on leaves its modal handlers without an operator.
+    alive = filter(bpy.types.bpy_struct.as_pointer, filter(None, running))
+    return any(each.bl_idname.startswith(("NODE_OT", "TRANSFORM_OT")) for each in alive)
 
 
 def stop() -> None:
@@ -132,17 +129,13 @@ def _is_news(what: str, value: Any) -> bool:
 def _bring_focus(shown: Desk, tree: Any, editors: list[tuple[Any, Any]]) -> None:
     sizes = [(r.x, r.width, r.height) for _, area in editors for r in area.regions]
     is_settling = _is_news("sizes", sizes)
-    if shown.focus not in shown.sheet.cards:
-        shown.focus = None
-    if shown.focus is None:
+    if shown.focus in shown.sheet.cards:
+        trees.choose(tree, shown.focus)
+    elif shown.is_framed:
         return
-    trees.choose(tree, shown.focus)
     lists.mark_page(shown)
-    if is_settling:
-        return
-    is_new_page = _seen.get("framed") != (shown, shown.page)
-    if all([framing.bring_into_view(shown, shown.focus, *each, is_new_page) for each in editors]):  # noqa: C419
-        shown.focus, _seen["framed"] = None, (shown, shown.page)
+    if not is_settling and all([framing.bring_into_view(shown, *each) for each in editors]):  # noqa: C419
+        shown.focus, shown.is_framed = None, True
 
 
 def _colour(shown: Desk, tree: Any, is_built: bool) -> bool:

@@ -56,6 +56,9 @@ def carry_on(*_: Any) -> None:
 
 def before_export(settings: Any) -> None:
     control.suspend()
+    if control.session and (scene := control.scene_of_session()):
+        # The exporter has chosen its frame, and what was given back may be that of another.
+        scene.frame_set(scene.frame_current)
     # The exporter does not call back if it fails.
     if not bpy.app.timers.is_registered(_catch_up):
         bpy.app.timers.register(_catch_up)

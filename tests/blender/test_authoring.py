@@ -206,6 +206,7 @@ def test_pickers_for_a_bone_a_material_and_a_light(tmp_path):
 def test_starters(tmp_path):
     door, lamp, switch = cube("Door"), cube("Lamp"), cube("Switch")
     key(door, "rotation_euler", {1: (0, 0, 0), 25: (0, 0, 1.5)})
+    bpy.context.scene.frame_set(25)
     for kind, *objects in (
         ("SWING", door),
         ("GLOW", lamp),
@@ -219,6 +220,7 @@ def test_starters(tmp_path):
     assert door.rotation_euler.z == 0
     players = [stored().player, export(tmp_path)]
     for player in players:
+        assert player.get(pointer(player, "Door", "rotation")) == (0, 0, 0, 1)
         turn, seen = pointer(player, "Door", "rotation"), []
         for _ in range(2):
             player.select("Door")

@@ -11,6 +11,9 @@ from PIL import Image
 
 WIDTH, HEIGHT = 1280, 800
 PATIENCE = 120
+DESK = "addon('editor.desk').current"
+EDITOR = "addon('playback.views').editors()[0][1]"
+TREE = f"{EDITOR}.spaces.active.node_tree"
 
 
 class Window:

@@ -4,11 +4,9 @@ from itertools import combinations
 
 from support import planted
 from support.corpus import MODELS, needs_corpus
+from support.window import DESK, EDITOR, TREE
 
 pytestmark = needs_corpus
-DESK = "addon('editor.desk').current"
-EDITOR = "addon('playback.views').editors()[0][1]"
-TREE = f"{EDITOR}.spaces.active.node_tree"
 REMARKS = "[each[:2] for each in addon('playback.control').last.click.remarks if each.is_fault]"
 
 

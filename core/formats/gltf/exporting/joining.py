@@ -168,7 +168,7 @@ def _arrange_by_users(root: Json, source: Json, collection: str, key: str, is_na
 def _restore_skins(root: Json, source: Json) -> None:
     for index, (skin, own) in enumerate(zip(root["skins"], source.get("skins", ()), strict=False)):
         if skin["joints"] != own.get("joints"):
-            why = f"The graph reads skins, and skin {index} would have other joints, or another order."
+            why = f"The graph reads skins, and skin {index} would not keep its joints."
             raise error("not-exported", why, f"/skins/{index}")
         skin.update({key: own[key] for key in ("skeleton", "name") if key in own})
 
