@@ -38,9 +38,7 @@ def check_asset(collection: Any, scene: Any, options: Options) -> Result:
         stored.load_source()
         document = parse_document(actions.animated_source(stored, scene).encode())
         for index in (record.graph for record in stored.drafts):
-            graph = finished(
-                drafts.open_draft(stored, index), len(document.json.get("animations", ()))
-            )
+            graph = finished(drafts.open_draft(stored, index))
             document.json["extensions"][EXTENSION]["graphs"][index] = graph
     except FlowgraphError as fault:
         return result(collection.name, *fault.diagnostics)

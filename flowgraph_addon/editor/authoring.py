@@ -80,7 +80,13 @@ class AddNode(EditorOperator):
         shown, space = self.desk, context.space_data
         x, y = space.cursor_location if views.is_editor(space) else (0, 0)
         with shown.editing() as draft:
-            index = edits.add(draft, self.operation)
+            index, active = edits.add(draft, self.operation), context.view_layer.objects.active
+            if (
+                "nodeIndex" in REGISTRY[self.operation].settings
+                and active
+                and active.type == "MESH"
+            ):
+                edits.configure(draft, index, nodeIndex=targets.node_for(shown, active))
         shown.keep(shown.stored, placed={index: (round(x), round(-y))})
         shown.focus = None
         watcher.update(context)

@@ -12,6 +12,9 @@ from .desk import Desk
 from .nodes import Node
 from .sockets import Socket
 
+NO_MIX = "A flow links only to a flow, and a value to a value."
+NO_MUTE = "glTF has no muting. Unlink the node instead."
+
 
 def capture(shown: Desk, tree: Any) -> None:
     if (tree.desk, tree.page[:]) != (shown.identity, shown.page) or shown.stored is None:
@@ -82,11 +85,10 @@ def _capture_links(shown: Desk, tree: Any, nodes: list[Any]) -> None:
             mark = json.dumps(other) if other else ""
             if socket.is_output == end[2] and mark != socket.wired:
                 changes[end], socket.wired = other, mark
-    for link in filter(is_mixed, tree.links):
-        targets.refusals[link.to_node.index] = (
-            "A flow links only to a flow, and a value to a value."
-        )
-        shown.version += 1
+    refused = {node.index: NO_MUTE for node in nodes if node.mute}
+    refused |= {getattr(link.to_node, "index", -1): NO_MIX for link in filter(is_mixed, tree.links)}
+    targets.refusals |= refused
+    shown.version += bool(refused)
     if not changes:
         return
     with shown.editing() as draft:

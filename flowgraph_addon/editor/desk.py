@@ -170,28 +170,28 @@ class Desk:
 current: Desk | None = None
 refusal = ""
 """Why there is none."""
+_refused: tuple[int, int, str] | None = None
+"""The asset, graph and revision that the refusal is for."""
 
 
 def open_asset(context: Any, uid: int = 0) -> Desk | None:
     """The desk for an asset: by default the open one, or else that of the active object."""
-    global current, refusal
+    global current, refusal, _refused
     assets = {each.session_uid: each for each in assets_in(context.scene)}
     collection = assets.get(uid or (current.uid if current else 0))
     if collection is None and assets:
         collection = chosen_asset(context).id_data
+    if collection is None:
+        current, refusal, _refused = None, "This scene has no graph.", None
+        return None
+    stored = collection.flowgraph
+    wanted = (collection.session_uid, stored.graph, stored.revision)
     try:
-        if collection is None:
-            current, refusal = None, "This scene has no graph."
-        elif current and _shows(current, collection):
-            current.catch_up(collection.flowgraph, context.scene)
+        if current and (current.uid, current.graph_index) == wanted[:2]:
+            current.catch_up(stored, context.scene)
         else:
-            current = None
-            current = Desk(collection, context.scene)
+            current = None if wanted == _refused else Desk(collection, context.scene)
     except FlowgraphError as fault:
+        _refused = wanted
         current, refusal = None, f"The graph cannot be shown. {fault.diagnostics[0].message}"
     return current
-
-
-def _shows(desk: Desk, collection: Any) -> bool:
-    stored = collection.flowgraph
-    return (desk.uid, desk.graph_index) == (collection.session_uid, stored.graph)

@@ -111,10 +111,8 @@ class Node(bpy.types.Node):
         if card.left_out:
             column.label(text=f"{card.left_out:,} more sockets")
         said = shown.draft.fault(self.index) or targets.refusals.get(self.index, "")
-        for line in textwrap.wrap(printable(said), 28, max_lines=5):
-            row = column.row()
-            row.alert, row.scale_y = True, 0.8
-            row.label(text=line, translate=False)
+        for place, line in enumerate(textwrap.wrap(printable(said), 25, max_lines=5)):
+            column.label(text=line, icon="BLANK1" if place else "ERROR", translate=False)
 
     def draw_settings(self, layout: Any, shown: Desk) -> None:
         """All that is not chosen on the node itself."""

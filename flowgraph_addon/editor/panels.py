@@ -10,6 +10,7 @@ from ...core.ops import REGISTRY
 from ...core.values import to_text
 from ..io.stored import assets_in
 from ..playback import control, debugging, viewport, views
+from ..ui.panels import draw_object
 from ..ui.widgets import last_click, link, paragraph, remark
 from . import desk
 from .desk import Desk
@@ -217,6 +218,15 @@ def _node_actions(layout: Any, shown: Desk, index: int) -> None:
         layout.operator("flowgraph.watch", text="Watch Property", icon="HIDE_OFF").pointer = pointer
 
 
+class ObjectPanel(EditorPanel):
+    bl_idname, bl_label = "FLOWGRAPH_PT_editor_object", "Object"
+    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
+
+    def fill(self, layout: Any, context: Any, _shown: Desk) -> None:
+        draw_object(layout, context)
+        layout.operator("flowgraph.edit_bindings", icon="LINKED")
+
+
 class BreakpointsPanel(EditorPanel):
     bl_idname, bl_label = "FLOWGRAPH_PT_editor_breakpoints", "Breakpoints"
 
@@ -264,4 +274,12 @@ def object_menu(menu: Any, context: Any) -> None:
         menu.layout.separator()
 
 
-CLASSES = (RunPanel, ClickPanel, BreakpointsPanel, OutlineList, OutlinePanel, NodePanel)
+CLASSES = (
+    RunPanel,
+    ClickPanel,
+    BreakpointsPanel,
+    OutlineList,
+    OutlinePanel,
+    ObjectPanel,
+    NodePanel,
+)

@@ -107,17 +107,14 @@ class AddBehaviour(bpy.types.Operator):
         return ""
 
     def _add(self, shown: Desk, draft: Draft, active: Any, others: list[Any]) -> None:
-        def index(block: Any) -> int:
-            return int(targets.enlist(shown, block).rpartition("/")[2])
-
-        node = index(active)
+        node = targets.node_for(shown, active)
         if self.kind in ("PLAY", "SWING"):
             make = starters.play_on_click if self.kind == "PLAY" else starters.play_back_and_forth
             make(draft, node, targets.enlist(shown, _action([*others, active])))
         elif self.kind == "TOGGLE":
             targets.provide(shown, f"/nodes/{node}/extensions/{FLAGS[VISIBLE]}/{VISIBLE}")
             for each in others or [active]:
-                starters.toggle_on_click(draft, node, index(each))
+                starters.toggle_on_click(draft, node, targets.node_for(shown, each))
         else:
             starters.change_on_hover(draft, node, self._changes(shown, active, others))
 

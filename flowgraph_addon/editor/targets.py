@@ -64,6 +64,10 @@ def enlist(shown: Desk, block: Any, bone: str = "") -> str:
     return pointer
 
 
+def node_for(shown: Desk, block: Any) -> int:
+    return int(enlist(shown, block).rpartition("/")[2])
+
+
 def provide(shown: Desk, pointer: str) -> None:
     roster = Roster(shown.stored, bpy.context.scene)
     roster.provide(pointer)

@@ -16,7 +16,7 @@ from .desk import Desk
 INTERVAL, GLOW = 0.1, 0.8
 """Seconds between looks, and for which a node stays lit."""
 PLAIN, DIM, LIT = (0.19, 0.19, 0.19), (0.125, 0.125, 0.125), (0.13, 0.38, 0.2)
-PAUSED, IN_STACK, CULPRIT = (0.5, 0.33, 0.03), (0.32, 0.27, 0.16), (0.55, 0.14, 0.14)
+PAUSED, IN_STACK, CULPRIT = (0.5, 0.33, 0.03), (0.32, 0.27, 0.16), (0.36, 0.07, 0.07)
 
 wants_tab = False
 """Whether a new editor has yet to show its Flowgraph tab, which exists once it has been drawn."""

@@ -94,17 +94,15 @@ def _moved(
 ) -> Iterator[tuple[int, Moving]]:
     """Each slot of whatever uses some actions, with those of its bindings that they move."""
     site, pool = stage.site, [each.id for each in stored.blocks]
-    users = {
-        block: user for block in filter(None, pool) if (user := curves.user_of(block, actions))
-    }
+    by_owner = blocks_by_owner(site.layout, with_carriers=True)
+    bound = site.blocks([place for places in by_owner.values() for place in places])
+    users = {block: user for block in bound if (user := curves.user_of(block, actions))}
     for block in site.blocks(site.layout.get("users", {}).get(str(index), ())) if not users else ():
         action = next(iter(actions))
         slots = getattr(action, "slots", None)
         users[block] = SimpleNamespace(action=action, action_slot=slots[0] if slots else None)
     owners = {
-        owner
-        for owner, places in blocks_by_owner(site.layout, with_carriers=True).items()
-        if any(pool[place] in users for place in places)
+        owner for owner, places in by_owner.items() if any(pool[each] in users for each in places)
     }
     for slot, pointer in enumerate(stage.pointers):
         if owner_of(pointer) in owners:

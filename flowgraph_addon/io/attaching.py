@@ -64,6 +64,19 @@ def named_by_graphs(stored: Any) -> list[str]:
     return [owner for owner, kind, key in parts if {(kind, int(key)), (kind, None)} & named]
 
 
+def unbound(stored: Any) -> list[str]:
+    """Of an attached graph. An animation has its own keys to fall back on."""
+    layout = stored.read_layout()
+    if not layout.get("attached"):
+        return []
+    owners = blocks_by_owner(layout)
+    return [
+        each
+        for each in named_by_graphs(stored)
+        if not (owners[each] or each.startswith(ANIMATIONS))
+    ]
+
+
 def _depth(block: Any, bone: str) -> tuple[int, int]:
     return len([*frames.above(block)]), 1 + len(
         block.data.bones[bone].parent_recursive

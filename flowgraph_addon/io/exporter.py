@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -79,7 +80,10 @@ class ExportHooks:
                 raise error("not-exported", "A graph needs +Y Up, under Transform.")
             found = list({each.message: each for each in asset.faults(self._nodes)}.values())
             if errors := [each for each in found if each.severity == "error"]:
-                raise FlowgraphError(*errors)
+                advice = replace(
+                    errors[0], message="Choose another on the node, or under Bindings."
+                )
+                raise FlowgraphError(*errors[: MOST_SAID - 1], advice)
             for each in found[:MOST_SAID]:
                 _warn(settings, each.message)
             # Only with this is the last hook called, which alone sees the JSON that is written.
@@ -105,6 +109,9 @@ class ExportHooks:
             settings[UNUSED_TEXTURES] = self._lists_textures
             with self._refusing(settings):
                 self._asset.join(root, self._nodes, self._home, CARRIER)
+                settings["log"].info(
+                    printable(f"Exported with the graph of {self._asset.name}"), popup=True
+                )
 
     def _choose(self, settings: Any) -> Outgoing | None:
         """The asset of which the export has any object. One without objects goes with its scene."""
@@ -151,7 +158,7 @@ class ExportHooks:
         if self._buffer:
             self._buffer[0].write_bytes(self._buffer[1])
         lines = map(printable, ["Flowgraph: nothing was exported.", *reasons[:MOST_SAID]])
-        settings["log"].error("\n".join(lines), popup=True)
+        settings["log"].error(" \n".join(lines), popup=True)
 
 
 def begin(settings: Any) -> None:

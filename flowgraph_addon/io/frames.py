@@ -1,6 +1,6 @@
 """How the frames of Blender's objects and bones relate to those of an asset's nodes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from math import pi
 from typing import Any
 
@@ -71,24 +71,27 @@ def transform(block: Any, bone: str, entry: Json, unit: float) -> Json:
     return as_json(_numbers(local @ _turn(entry, "before").inverted(), unit))
 
 
-def spacers(block: Any, entry: Json, upper: Json, carrier: Any, site: Site) -> list[Numbers]:
+def spacers(
+    block: Any, entry: Json, upper: Json, carrier: Any, site: Site, update: Callable[[], bool]
+) -> list[Numbers]:
     """The transforms between an object's node and that of its parent, whose entry is `upper`.
 
     They hold the parent inverse and the like, so that the node's own values are the object's.
-    Where those are near the ones in the entry, the entry's are returned.
+    Where those are near the ones in the entry, the entry's are returned. `update` brings world
+    matrices up to date, and says whether it could.
     """
+    known: list[Numbers] = entry.get("between", [])
     unit, root = site.layout["unit"], site.block(site.layout["root"])
     parent, bone = parent_of(block, "")
-    if _is_plain(block) and (parent is None or not upper or parent == carrier):
-        between = (
-            block.matrix_parent_inverse
-            if parent
-            else root.matrix_world.inverted_safe()
-            if root
-            else Matrix()
-        )
+    is_direct = (not upper or parent == carrier) if parent else root is None
+    if _is_plain(block) and is_direct:
+        between = block.matrix_parent_inverse if parent else _SAME
         if bone:
             between = Matrix.Translation((0, parent.data.bones[bone].length, 0)) @ between
+    elif not update():
+        return known
+    elif _is_plain(block) and parent is None:
+        between = root.matrix_world.inverted_safe()
     else:
         frame = (carrier or root).matrix_world if carrier or root else Matrix()
         frame = frame @ parent.pose.bones[bone].matrix if bone else frame
@@ -99,7 +102,6 @@ def spacers(block: Any, entry: Json, upper: Json, carrier: Any, site: Site) -> l
     if between == _SAME and "between" not in entry:
         return []
     found = [_numbers(each, unit) for each in _factors(between)]
-    known: list[Numbers] = entry.get("between", [])
     is_known = len(found) == len(known) and np.allclose(found, known, atol=TOLERANCE / 10)
     return known if is_known else found
 

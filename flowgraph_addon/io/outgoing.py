@@ -22,19 +22,15 @@ Exported = Mapping[tuple[int, str], Any]
 """What objects and bones have become, by the object's id and the bone's name."""
 
 
-def finished_graphs(stored: Any, source: Json) -> list[Json]:
-    """Raises FlowgraphError for a graph that cannot be written by the specification."""
-    count = len(source.get("animations", ()))
-    return [finished(drafts.open_draft(stored, i), count) for i in range(stored.graph_count())]
-
-
 class Outgoing:
     def __init__(self, stored: Any, scene: Any) -> None:
         """Raises FlowgraphError."""
         self.name: str = stored.id_data.name
         self.asset = asset = actions.playable(stored, scene)
+        if asset.errors:
+            raise FlowgraphError(*asset.errors)
         self.source, _ = repaired(actions.animated_source(stored, scene))
-        self._graphs = finished_graphs(stored, self.source)
+        self._graphs = [finished(drafts.open_draft(stored, i)) for i in range(len(asset.graphs))]
         asset.default_graph = stored.graph
         asset.graph()
         self._site = Site(stored, asset.scene, scene)
@@ -122,7 +118,9 @@ class Outgoing:
         places, blocks = self._blocks[owner], self._site.blocks(self._blocks[owner])
         if collection == ANIMATIONS:
             is_idle = HOSTED in self.source["animations"][int(key)]
-            return "has been deleted" if places and not blocks else "moves nothing" * is_idle
+            return (
+                "has been deleted" if places and not blocks else "is assigned to nothing" * is_idle
+            )
         if collection == NODES:
             entry = self._site.layout["nodes"][int(key)]
             if self._counterpart(entry, exported).carrier is not None:

@@ -26,8 +26,10 @@ KINDS = {"MATERIAL": MATERIALS, "LIGHT": LAMPS, "CAMERA": CAMERAS, "ACTION": ANI
 class Roster:
     """Changes take effect with `save`. Methods raise ValueError for what glTF cannot hold."""
 
-    def __init__(self, stored: Any, scene: Any) -> None:
+    def __init__(self, stored: Any, scene: Any, may_update: bool = True) -> None:
+        """A frame handler may not update the scene, and so goes by the constraints as last seen."""
         self._stored, self._scene = stored, scene
+        self._may_update, self._is_updated = may_update, False
         self._model = load_source(stored.source).scene
         self._site = site = Site(stored, self._model, scene)
         self.layout, self._is_changed = site.layout, False
@@ -130,6 +132,12 @@ class Roster:
     def _root(self) -> Json:
         return parse_source(self._stored.source)
 
+    def _update_worlds(self) -> bool:
+        if self._may_update and not self._is_updated:
+            self._scene.view_layers[self._site.view_layer].update()
+            self._is_updated = True
+        return self._may_update
+
     def _change(self) -> Json:
         self._is_changed = True
         return self._root
@@ -170,11 +178,11 @@ class Roster:
     def _bind_node(self, index: int, block: Any, bone: str) -> None:
         if block and self._nodes.get((block, bone), index) != index:
             self.layout["nodes"][self._nodes[block, bone]] = {"parts": []}
-        self._nodes = (
-            {key: each for key, each in self._nodes.items() if each != index}
-            if index < len(self._model.nodes)
-            else self._nodes
-        )
+        old = self.layout["nodes"][index]
+        if "object" in old or old["parts"]:
+            self._nodes = {key: each for key, each in self._nodes.items() if each != index}
+        for users in self.layout.get("users", {}).values() if block else ():
+            users[:] = [self._place(block) if each == old.get("object") else each for each in users]
         entry: Json = {"parts": []}
         self.layout["nodes"][index] = entry
         if block is None:
@@ -202,10 +210,11 @@ class Roster:
         elif entry.get("own") and block.type == "MESH":
             self._describe_mesh(index, block)
         spacers = entry.get("spacers", [])
+        carrier = self._block(upper.get("object"))
         wanted = (
             []
             if bone
-            else frames.spacers(block, entry, upper, self._block(upper.get("object")), self._site)
+            else frames.spacers(block, entry, upper, carrier, self._site, self._update_worlds)
         )
         if wanted != entry.get("between", []):
             spacers = spacers + [self._add_node() for _ in wanted[len(spacers) :]]

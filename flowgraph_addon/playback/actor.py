@@ -19,7 +19,7 @@ from ..bindings import curves
 from ..bindings.fields import GONE
 from ..bindings.site import Binding, Site
 from ..bindings.stage import Edit, Stage, decode
-from ..io import actions
+from ..io import actions, attaching
 from ..io.objects import object_names
 from ..io.roster import Roster
 
@@ -43,7 +43,7 @@ class Actor:
         self.last_frame = take.last_frame() or 0
         self.step = take.step
         stored.load_source()
-        roster = Roster(stored, scene)
+        roster = Roster(stored, scene, may_update=not self._on_timeline)
         roster.refresh()
         roster.save()
         self.revision: str = stored.revision
@@ -68,6 +68,10 @@ class Actor:
         self._before_edits: dict[str, Any] = {}
         self._epoch = -1
         self.stage = Stage(Site(stored, asset.scene, scene))
+        for owner in attaching.unbound(stored):
+            self.stage.report(
+                "not-shown", owner, "The graph names this, but it is bound to nothing."
+            )
         self._take_in(self._read_authored())
         for slot, value in self._keyframes(self._posed, None):
             self._supply(self.player.inputs.pointer(self.stage.pointers[slot], value))

@@ -52,8 +52,9 @@ class BindingList(bpy.types.UIList):
         self, context: Any, layout: Any, _d: Any, item: Any, _i: Any, _a: Any, _p: Any
     ) -> None:
         kind, row = item.pointer.rpartition("/")[0], layout.split(factor=0.4)
-        row.alert = not item.block and kind != ANIMATIONS
-        row.label(text=item.name, translate=False)
+        is_missing = not item.block and kind != ANIMATIONS
+        note = " (keeps its own keys)" * (not item.block and kind == ANIMATIONS)
+        row.label(text=item.name + note, icon="ERROR" if is_missing else "BLANK1", translate=False)
         row = row.row(align=True)
         row.prop_search(
             item,
@@ -96,9 +97,7 @@ class EditBindings(AssetOperator):
 
     def draw(self, _context: Any) -> None:
         layout: Any = self.layout
-        layout.label(
-            text="On the left is what the graph names, and on the right what that is in this scene."
-        )
+        layout.label(text="Bind each name in the graph to something in this scene.")
         layout.template_list("FLOWGRAPH_UL_bindings", "", self, "rows", self, "row", rows=10)
 
     def execute(self, context: Any) -> Any:

@@ -122,14 +122,18 @@ class ObjectPanel(SidebarPanel):
     bl_idname, bl_label = "FLOWGRAPH_PT_object", "Object"
 
     def draw(self, context: Any) -> None:
-        layout, active = self.layout, context.view_layer.objects.active
-        if active is None:
-            paragraph(layout, context, "Select an object to give it a behaviour.")
-            return
-        layout.operator_menu_enum("flowgraph.add_behaviour", "kind", icon="ADD")
-        row = layout.row(align=True)
-        for flag in ABOUT:
-            row.prop(active, f"flowgraph_{flag}", toggle=True)
+        draw_object(self.layout, context)
+
+
+def draw_object(layout: Any, context: Any) -> None:
+    active = context.view_layer.objects.active
+    if active is None:
+        paragraph(layout, context, "Select an object to give it a behaviour.")
+        return
+    layout.operator_menu_enum("flowgraph.add_behaviour", "kind", icon="ADD")
+    row = layout.row(align=True)
+    for flag in ABOUT:
+        row.prop(active, f"flowgraph_{flag}", toggle=True)
 
 
 class LogPanel(AssetPanel):

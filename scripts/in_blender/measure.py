@@ -83,12 +83,40 @@ def in_the_editor() -> dict[str, float]:
     }
 
 
+def editing() -> dict[str, float]:
+    trees, watcher = addon("editor.trees"), addon("editor.watcher")
+
+    def add_and_link() -> None:
+        for operation in ("math/Pi", "math/cos"):
+            operators.flowgraph.add_node(operation=operation)
+        tree = trees.the_tree()
+        tree.links.new(tree.nodes[-2].outputs[0], tree.nodes[-1].inputs[0])
+        watcher.update(context)
+
+    return {
+        "First three edits": milliseconds(add_and_link),
+        "Edit": milliseconds(add_and_link, 5) / 3,
+    }
+
+
+def exporting(folder: str) -> dict[str, float]:
+    def export() -> None:
+        operators.export_scene.gltf(filepath=str(Path(folder, "exported.glb")))
+
+    ours = milliseconds(export)
+    addon("editor.desk").current.stored.enabled = False
+    stock = milliseconds(export)
+    addon("editor.desk").current.stored.enabled = True
+    return {"Export without the graph": stock, "Export": ours}
+
+
 def measure(path: Path) -> dict[str, float]:
     operators.preferences.addon_disable(module=EXTENSION)
     stock = importing(path)
     operators.preferences.addon_enable(module=EXTENSION)
     figures = {"Stock import": stock, "Import": importing(path)}
-    return figures | playing() | in_the_editor() | on_the_timeline()
+    figures |= playing() | in_the_editor()
+    return figures | exporting(bpy.app.tempdir) | on_the_timeline() | editing()
 
 
 with tempfile.TemporaryDirectory() as scratch:

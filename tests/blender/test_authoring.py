@@ -21,7 +21,7 @@ from support.authoring import (
     trees,
 )
 from support.corpus import MODELS, needs_corpus
-from support.inside import bring_in, module, step, stored
+from support.inside import bring_in, follow, load_take, module, step, stored
 
 lists = module("editor.lists").lists
 
@@ -79,6 +79,28 @@ def test_overloads_follow_links_and_a_wrong_type_is_said_on_its_node():
         ops.play()
     trees.the_tree().links.remove(branch.inputs["condition"].links[0])
     assert look() and faults() == []
+
+
+def test_a_constant_comes_back_when_its_link_goes_and_muting_is_refused():
+    ops.new_graph()
+    source, total = add("math/Pi"), add("math/add")
+    total.inputs["b"].number = 0.5
+    link(source, "value", total, "b")
+    trees.the_tree().nodes.remove(source)
+    total.mute = True
+    assert (look()[1].inputs["b"].number, total.mute) == (0.5, False)
+
+
+def test_an_action_follows_its_object_to_a_replacement(tmp_path):
+    key(cube("Door"), "location", {1: (0, 0, 0), 7: (0, 0, 2)})
+    ops.add_behaviour(kind="PLAY")
+    bpy.ops.object.delete()
+    cube("Gate")
+    ops.edit_bindings(rows=[{"name": "", "pointer": "/nodes/0", "block": "Gate", "bone": ""}])
+    player = export(tmp_path)
+    player.select("Gate")
+    player.replay(30)
+    assert player.get("/nodes/0/translation") == (0, 2, 0)
 
 
 def test_a_cycle_is_marked_until_it_is_broken():
@@ -240,6 +262,21 @@ def test_starters(tmp_path):
     assert len(players[1].asset.scene.animations) == 1
 
 
+def test_an_authored_graph_is_checked_and_follows_the_timeline():
+    door = cube("Door")
+    action = key(door, "location", {1: (0, 0, 0), 7: (0, 0, 2)})
+    ops.add_behaviour(kind="PLAY")
+    track = door.animation_data.nla_tracks.new()
+    track.strips.new("Rise", 1, action)
+    track.mute, door.animation_data.action, door.location.z = True, None, 0
+    options = module("checking").Options()
+    found = module("checking").check_asset(stored().id_data, bpy.context.scene, options)
+    assert found["diagnostics"] == [] and found["exercised"]
+    load_take({"inputs": [{"time": 0.1, "select": "Door"}]})
+    follow(40)
+    assert door.location.z == 2
+
+
 def test_flags_on_objects(tmp_path):
     parent = cube("Parent")
     child = cube("Child", parent)
@@ -272,6 +309,11 @@ def test_attaching_binds_by_name_and_the_table_corrects_it(tmp_path, is_bare):
     cube("Button", cube("Wall"))
     cube("Portcullis")
     ops.attach_graph(filepath=str(tmp_path / "a.json"))
+    step()
+    assert "/nodes/1" in [
+        each.location
+        for each in module("playback.control").last.diagnostics(stored().id_data.session_uid)
+    ]
     with pytest.raises(RuntimeError, match="is bound to nothing"):
         export(tmp_path)
     rows = [("/nodes/1", "Portcullis"), *[("/nodes/0", "Button")] * is_bare]

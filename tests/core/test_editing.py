@@ -118,7 +118,7 @@ def test_random_edits(seed):
         edits.delete(draft, faulty[:1])
         edits.delete(fresh, faulty[:1])
     assert repr(fresh.graph.nodes) == repr(draft.graph.nodes)
-    written = gltf.read(with_graph(finished(draft, 0)), strict=True)
+    written = gltf.read(with_graph(finished(draft)), strict=True)
     assert written.errors == []
     assert outcome(written) == outcome(replace(asset, graphs=[draft.playable()]))
 
@@ -148,7 +148,7 @@ def test_an_untouched_draft_finishes_as_upgrade_does(tmp_path):
     for path in [*MODELS.glob("*.glb"), *KHRONOS_TESTS]:
         document = gltf.open_document(path)
         draft = draft_of(document.json, gltf.read(document), 0)
-        ours = finished(draft, len(document.json.get("animations", ())))
+        ours = finished(draft)
         upgrade(path, tmp_path / "a.glb")
         upgraded = gltf.open_document(tmp_path / "a.glb")
         theirs = gltf.read(upgraded, strict=True).graph()

@@ -29,6 +29,8 @@ def literal(type_index: int, value: Value) -> Json:
 
 def fitting(type_index: int, type_: str, name: str, old: Json) -> Json:
     """A constant of a type. It keeps what it can of the numbers in an old one."""
+    if old.get("type") == type_index:
+        return old
     numbers = [x for x in old.get("value", ()) if isinstance(x, int | float) and isfinite(x)]
     width, usual = WIDTHS.get(type_, 1), USUAL.get(name)
     value: Value = NULL

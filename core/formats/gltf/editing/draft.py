@@ -19,8 +19,10 @@ from ..upgrade.editor import links
 from .constants import fitting
 from .resolving import resolve
 
-ORIGIN, DELETED = "flowgraphOrigin", "flowgraphDeleted"
-"""Keys that only a draft has: on a node that a repair added, and on a variable or event."""
+ORIGIN, SPARE, DELETED = "flowgraphOrigin", "flowgraphSpare", "flowgraphDeleted"
+"""Keys that only a draft has: on a node that a repair added, on a node for the constants that its
+links have replaced, and on a variable or event.
+"""
 
 
 class Draft:
@@ -172,7 +174,8 @@ class Draft:
         if misfits and adapts:
             values = dict(source.get("values", {}))
             for name, type_ in misfits.items():
-                values[name] = fitting(self.type_index(type_), type_, name, values.get(name, {}))
+                old = values.get(name) or source.get(SPARE, {}).get(name, {})
+                values[name] = fitting(self.type_index(type_), type_, name, old)
             source = self.nodes[index] = {**source, "values": values}
             self.changed.add(index)
             node, fault, _ = resolve(source, origin, self.graph, self.tables)

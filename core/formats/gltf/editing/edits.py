@@ -10,7 +10,7 @@ from ....values import FLOAT, FLOAT3, Value
 from ..document import Json
 from . import members
 from .constants import fitting, literal
-from .draft import DELETED, ORIGIN, Draft
+from .draft import DELETED, ORIGIN, SPARE, Draft
 from .resolving import shapes
 
 
@@ -49,12 +49,17 @@ def delete(draft: Draft, indices: Iterable[int]) -> None:
 
 
 def link_value(draft: Draft, target: Link, source: Link | None) -> None:
-    """Without a source, the input gets a constant of the type that it has now."""
+    """Without a source, the input gets back its constant, in the type that it has now."""
+    node = _source(draft, target.node)
+    old, spare = node.get("values", {}).get(target.socket, {}), node.get(SPARE, {})
     if source:
+        if "node" not in old:
+            draft.put({target.node: {**node, SPARE: {**spare, target.socket: old}}})
         item = source._asdict()
     else:
         type_ = draft.graph.nodes[target.node].sockets.inputs[target.socket]
-        item = fitting(draft.type_index(type_), type_, target.socket, {})
+        kept = spare.get(target.socket, {}) if "node" in old else old
+        item = fitting(draft.type_index(type_), type_, target.socket, kept)
     _set_part(draft, target, "values", item)
 
 

@@ -18,7 +18,7 @@ from ..reader import read
 from ..references import CAMERAS, LAMPS, MATERIALS, references
 from ..structure import ROOT
 from ..upgrade import write_by_the_letter
-from .draft import DELETED, ORIGIN, Draft
+from .draft import DELETED, ORIGIN, SPARE, Draft
 
 MENDABLE = {"input-type", "missing-input", "unknown-output", "configuration"}
 MENDABLE |= {"value-order", "flow-order", "flow-cycle"}
@@ -81,7 +81,7 @@ def draft_of(root: Json, asset: Asset, index: int) -> Draft:
     return draft
 
 
-def finished(draft: Draft, animations: int) -> Json:
+def finished(draft: Draft) -> Json:
     """The graph as the specification wants it. Raises FlowgraphError where it cannot be."""
     graph, source = draft.playable(), deepcopy(draft.header)
     declarations = source.setdefault("declarations", [])
@@ -92,7 +92,7 @@ def finished(draft: Draft, animations: int) -> Json:
         else {"declaration": len(declarations) - 1}
         for node, each in zip(draft.nodes, graph.nodes, strict=True)
     ]
-    write_by_the_letter(source, graph, draft.scene, animations)
+    write_by_the_letter(source, graph, draft.scene)
     _close_gaps(source)
     return {key: part for key, part in source.items() if part not in ([], {})}
 
@@ -103,7 +103,7 @@ def _tidied(node: Json, inputs: set[str]) -> Json:
         if "node" in each:  # What it is linked to may have another type by now.
             each.pop("type", None)
     empty = [key for key in ("configuration", "values", "flows") if not node.get(key)]
-    return {key: part for key, part in node.items() if key not in (ORIGIN, *empty)}
+    return {key: part for key, part in node.items() if key not in (ORIGIN, SPARE, *empty)}
 
 
 def _close_gaps(source: Json) -> None:

@@ -8,7 +8,7 @@ from ....asset import Asset
 from ....diagnostics import Diagnostic, FlowgraphError
 from ....graph import Graph
 from ....scene.model import SceneModel
-from ..document import EXTENSION, Json, objects, open_document
+from ..document import EXTENSION, Json, open_document
 from ..reader import read
 from ..structure import ROOT
 from ..usage import unlisted_extensions
@@ -29,7 +29,7 @@ def upgrade(source: str | os.PathLike[str], target: str | os.PathLike[str]) -> l
     for index, graph in enumerate(asset.graphs if changes else ()):
         assert graph
         written = document.json["extensions"][EXTENSION]["graphs"][index]
-        write_by_the_letter(written, graph, asset.scene, len(objects(document.json, "animations")))
+        write_by_the_letter(written, graph, asset.scene)
     for name in unlisted_extensions(document.json):
         used = document.json.get("extensionsUsed")
         document.json["extensionsUsed"] = [*(used if isinstance(used, list) else ()), name]
@@ -41,11 +41,11 @@ def upgrade(source: str | os.PathLike[str], target: str | os.PathLike[str]) -> l
     return [replace(each, severity="info") for each in changes]
 
 
-def write_by_the_letter(source: Json, graph: Graph, scene: SceneModel, animations: int) -> None:
+def write_by_the_letter(source: Json, graph: Graph, scene: SceneModel) -> None:
     """Rewrite a graph's repaired JSON in place. `graph` is what was read from it."""
     editor = Editor(source, graph)
     editor.declare_idle_inputs()
-    lower_adapters(editor, scene, animations)
+    lower_adapters(editor, scene)
     lower_non_finite(editor)
     editor.finish()
 

@@ -14,20 +14,18 @@ DELAY_INDEX = (
 )
 
 
-def lower_adapters(editor: Editor, scene: SceneModel, animations: int) -> None:
+def lower_adapters(editor: Editor, scene: SceneModel) -> None:
     graph = editor.graph
     ours = {name for name, op in REGISTRY.items() if op.extension == ADAPTERS}
     adapters = {i for i, node in enumerate(graph.nodes) if node.op in ours and node.supported}
     if adapters:
-        _Lowering(editor, scene, animations, adapters).run()
+        _Lowering(editor, scene, adapters).run()
 
 
 class _Lowering:
-    def __init__(
-        self, editor: Editor, scene: SceneModel, animations: int, adapters: set[int]
-    ) -> None:
+    def __init__(self, editor: Editor, scene: SceneModel, adapters: set[int]) -> None:
         self._editor, self._scene, self._adapters = editor, scene, adapters
-        self._animations, self._nodes = animations, editor.graph.nodes
+        self._animations, self._nodes = len(scene.names[ANIMATIONS]), editor.graph.nodes
         self._indices: dict[Link, Json] = {}
 
     def run(self) -> None:
