@@ -1,7 +1,9 @@
 """Building and changing graphs in the editor."""
 
 import json
+from contextlib import suppress
 from itertools import pairwise
+from random import Random
 
 import bpy
 import pytest
@@ -362,3 +364,69 @@ def test_an_edited_copy_of_a_model_exports_the_same_graph(name, tmp_path):
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
     assert stored().drafts and graph() == before
+
+
+@needs_corpus
+@pytest.mark.parametrize("seed", range(8))
+def test_a_random_mix_of_edits_undo_and_play_keeps_tree_and_graph_alike(seed, tmp_path):
+    random = Random(seed)
+
+    def some(side):
+        return random.choice([each for node in look().values() for each in getattr(node, side)])
+
+    def node():
+        return random.choice([*look().values()])
+
+    def pick():
+        pickers = [each for each in look().values() if each.op in kinds[::3]]
+        random.choice(pickers).object = random.choice(bpy.data.objects)
+
+    def play():
+        with suppress(RuntimeError):  # The graph has a fault.
+            step(2)
+
+    bring_in(MODELS / random.choice(["Events.glb", "Ghost.glb", "Sundial.glb"]))
+    look()
+    bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo_push()
+    kinds = ["pointer/set", "variable/set", "math/add", "event/onSelect", "flow/sequence"]
+    edits = [
+        lambda: add(random.choice(kinds)),
+        lambda: trees.the_tree().links.new(some("outputs"), some("inputs")),
+        lambda: trees.the_tree().links.remove(random.choice(trees.the_tree().links)),
+        lambda: trees.the_tree().nodes.remove(node()),
+        lambda: setattr(some("inputs"), "text", "2"),
+        lambda: setattr(node(), "location", (random.random() * 900, 0)),
+        lambda: activate(cube("New")) or ops.add_behaviour(kind="GLOW"),
+        lambda: desk.current.show(random.randrange(len(desk.current.graph.nodes))),
+        pick,
+    ]
+    pushed = 0
+    for _ in range(60):
+        if pushed and random.random() < 0.25:
+            bpy.ops.ed.undo()
+            pushed -= 1
+        elif random.random() < 0.1:
+            play()
+        else:
+            with suppress(IndexError):  # There is nothing to choose from.
+                random.choice(edits)()
+            bpy.ops.ed.undo_push()
+            pushed = min(pushed + 1, 20)
+        nodes, shown = look(), desk.current
+        drawn = module("editor.capturing").drawn_links(trees.the_tree())
+        assert set(nodes) == set(shown.sheet.cards)
+        assert {end: other for end, (other, _) in drawn.items()} == {
+            w.end: w.other for w in shown.sheet.wires
+        }
+    kept = json.dumps(desk.current.draft.nodes)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
+    look()
+    assert json.dumps(desk.current.draft.nodes) == kept
+    while faulty := [
+        i for i in range(len(desk.current.graph.nodes)) if desk.current.draft.fault(i)
+    ]:
+        desk.current.show(faulty[0])
+        trees.the_tree().nodes.remove(look()[faulty[0]])
+    assert export(tmp_path)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from random import Random
 
 import flowgraph_core as fg
+import pytest
 from builder import Builder
 from flowgraph_core.formats import gltf
 from flowgraph_core.formats.gltf.editing import edits, members, starters
@@ -154,3 +155,12 @@ def test_an_untouched_draft_finishes_as_upgrade_does(tmp_path):
         theirs = gltf.read(upgraded, strict=True).graph()
         upgraded.json["extensions"]["KHR_interactivity"]["graphs"][0] = ours
         assert repr(gltf.read(upgraded, strict=True).graph().nodes) == repr(theirs.nodes), path
+
+
+def test_a_reference_that_is_no_pointer_is_refused():
+    draft, _ = empty()
+    stop, variable = edits.add(draft, "animation/stop"), members.add_variable(draft, "ref")
+    with pytest.raises(ValueError, match="starts with a slash"):
+        edits.set_constant(draft, Link(stop, "animation"), "2")
+    with pytest.raises(ValueError, match="tilde"):
+        members.change_variable(draft, variable, value="/a~b")

@@ -2,7 +2,8 @@
 
 from math import isfinite, isqrt
 
-from ....values import BOOL, FLOAT, INT, MATRICES, NULL, WIDTHS, Value
+from ....template import check_pointer
+from ....values import BOOL, FLOAT, INT, MATRICES, NULL, REF, WIDTHS, Value
 from ..document import Json
 
 USUAL: dict[str, Value] = {
@@ -21,7 +22,10 @@ USUAL: dict[str, Value] = {
 """By the name of an input."""
 
 
-def literal(type_index: int, value: Value) -> Json:
+def literal(type_index: int, type_: str, value: Value) -> Json:
+    """Raises ValueError for a reference that is no pointer."""
+    if type_ == REF:
+        check_pointer(value)
     if value == NULL:
         return {"type": type_index}
     return {"type": type_index, "value": list(value) if isinstance(value, tuple) else [value]}
@@ -47,4 +51,4 @@ def fitting(type_index: int, type_: str, name: str, old: Json) -> Json:
     elif type_ in WIDTHS:
         filled = numbers * width if len(numbers) == 1 else [*numbers, *[0] * width]
         value = tuple(map(float, filled[:width]))
-    return literal(type_index, value)
+    return literal(type_index, type_, value)

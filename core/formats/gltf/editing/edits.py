@@ -71,7 +71,7 @@ def set_constant(draft: Draft, target: Link, value: Value) -> None:
     type_ = draft.graph.nodes[target.node].sockets.inputs[target.socket]
     old = _source(draft, target.node).get("values", {}).get(target.socket, {})
     rest = {key: part for key, part in old.items() if key not in ("node", "socket", "value")}
-    _set_part(draft, target, "values", rest | literal(draft.type_index(type_), value))
+    _set_part(draft, target, "values", rest | literal(draft.type_index(type_), type_, value))
 
 
 def configure(draft: Draft, index: int, **config: Any) -> None:

@@ -85,7 +85,7 @@ def _changed(draft: Draft, old: Json, **changes: Value) -> Json:
     if "type" in changes:
         old = rest | fitting(draft.type_index(changes["type"]), changes["type"], "", old)
     if "value" in changes:
-        old = rest | literal(old["type"], changes["value"])
+        old = rest | literal(old["type"], draft.tables.types[int(old["type"])], changes["value"])
     return old | ({"name": changes["name"]} if "name" in changes else {})
 
 
