@@ -27,6 +27,7 @@ DEFAULTS: dict[str, Value] = {
     INT: 0,
     REF: NULL,
 }
+PLAIN_NUMBERS = frozenset((float, int))
 NON_FINITE = {"NaN": math.nan, "Infinity": math.inf, "-Infinity": -math.inf}
 
 
@@ -36,7 +37,7 @@ def default(type_: str) -> Value:
 
 
 def is_number(item: object) -> bool:
-    return type(item) in (float, int) or (isinstance(item, Real) and not isinstance(item, bool))
+    return type(item) in PLAIN_NUMBERS or (isinstance(item, Real) and not isinstance(item, bool))
 
 
 def has_nan(value: Value) -> bool:
@@ -45,7 +46,9 @@ def has_nan(value: Value) -> bool:
 
 def as_int(item: Any) -> int | None:
     """The 32-bit integer that a JSON value stands for exactly (`5.0` is 5), if there is one."""
-    if (type(item) is int or is_number(item)) and -(2**31) <= item < 2**31 and item == int(item):
+    if type(item) is int:
+        return item if -(2**31) <= item < 2**31 else None
+    if is_number(item) and -(2**31) <= item < 2**31 and item == int(item):
         return int(item)
     return None
 
@@ -58,7 +61,7 @@ def convert(type_: str, given: Any) -> Value:
         raise ValueError(f"a {type_} has {width} component{'s' * (width > 1)}, not {len(items)}")
     first = items[0]
     if type_ in WIDTHS:
-        if not all(map(is_number, items)):
+        if not (PLAIN_NUMBERS.issuperset(map(type, items)) or all(map(is_number, items))):
             raise ValueError(f"a {type_} takes numbers only")
         return float(first) if width == 1 else tuple(map(float, items))
     if type_ == INT:

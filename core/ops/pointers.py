@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable
 from functools import cache
-from operator import getitem
 
 from ..diagnostics import quote
 from ..graph import Sockets
@@ -59,7 +58,7 @@ def _look_up(n: Linking, use: Use) -> Operand:
         return constant(find(key[0] if is_single else key))
     table = _Table(find, len(machine.scene.stored) + 1024)
     table = n.shared().setdefault((template, type_, use), table)
-    return call(getitem, [constant(table), arguments[0] if is_single else call(ZIP, arguments)])
+    return call(table.__getitem__, arguments if is_single else [call(ZIP, arguments)])
 
 
 def _writable(_machine: Machine, _type: str, found: Found) -> Stored | None:

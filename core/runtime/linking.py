@@ -38,7 +38,7 @@ class Linking:
 
     def operands(self) -> list[Operand]:
         """All the inputs, in the order that the operation declares them."""
-        return [self.operand(socket) for socket in self.node.sockets.inputs]
+        return list(map(self.operand, self.node.sockets.inputs))
 
     def input(self, socket: str) -> Getter:
         return self.operand(socket).get

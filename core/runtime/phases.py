@@ -61,11 +61,11 @@ def interpolations(machine: Machine) -> None:
 
 
 def animations(machine: Machine) -> None:
-    state, playbacks = machine.state, machine.state.playbacks
+    state, playbacks, clips = machine.state, machine.state.playbacks, machine.scene.animations
     for reference, playback in playbacks.copy().items():
         if playbacks.get(reference) is not playback:
             continue
-        animation = machine.scene.animations[reference]
+        animation = clips[reference]
         position, finisher = _progress(playback, state.time)
         animation.apply(position, state.slots)
         if machine.witness:

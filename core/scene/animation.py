@@ -59,9 +59,10 @@ class Animation:
         status = self.status
         slots[status + 1] = time + 0.0
         slots[status + 2] = requested
-        for slot, value in self._still:
+        still, tracks = self._plan
+        for slot, value in still:
             slots[slot] = value
-        for times, spans, samplers, batches in self._tracks:
+        for times, spans, samplers, batches in tracks:
             span = bisect_right(times, time)
             start, length = spans[span]
             amount = (time - start) / length
@@ -80,14 +81,20 @@ class Animation:
         return [channel.target.slot for _, channels in self.tracks for channel in channels]
 
     @cached_property
+    def _plan(self) -> tuple[list[tuple[int, Value]], list[tuple[Any, ...]]]:
+        """Made when the animation first plays, of plain tuples, which unpack the quickest."""
+        tracks = [
+            (*each[:2], list(map(tuple, each.samplers)), each.batches) for each in self._tracks()
+        ]
+        return self._still(), tracks
+
     def _still(self) -> list[tuple[int, Value]]:
         """The slots and values of the channels that never move, as most of a skin's do not."""
         channels = (each for _, channels in self.tracks for each in channels if each.is_still)
         return [(c.target.slot, c._replace(values=c.values[:1]).keys()[0]) for c in channels]
 
-    @cached_property
     def _tracks(self) -> list[_Track]:
-        """The others, made when the animation first plays."""
+        """The other channels."""
         by_times: dict[tuple[float, ...], dict[object, list[Channel]]] = {}
         for times, channels in self.tracks:
             kinds = by_times.setdefault(tuple(times.tolist()), {})

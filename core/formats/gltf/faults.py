@@ -58,7 +58,7 @@ class Faults:
 
     def _each(self, items: Any, location: str) -> Iterator[tuple[Any, Json | None, str]]:
         for name, item in enumerate(items) if isinstance(items, list) else items.items():
-            at = child(location, name)
+            at = f"{location}/{name}" if str(name).isalnum() else child(location, name)
             if isinstance(item, dict):
                 yield name, item, at
             else:

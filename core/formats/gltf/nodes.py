@@ -76,12 +76,12 @@ class NodeReader:
         flows: Mapping[str, Link],
     ) -> Node:
         op = declaration.op or Op(declaration.name, "", self._idle_sockets(declaration, site))
-        config, fallback = op.configure(site.config, self._scope)
+        config, fallback = op.configure(site.config, self._scope) if op.settings else ({}, None)
         if fallback and not op.settings.keys().isdisjoint(site.config):
             message = f"{self._sentence(index, op.name, fallback)} It uses its defaults."
             location = child(self._graph.location, "nodes", self._origins[index], *fallback.path)
             self._faults.warn("default-configuration", message, location)
-        sockets = op.sockets_at(Site(site.graph, config, site.input_types, site.flow_ids))
+        sockets = op.sockets_at(site._replace(config=config) if config else site)
         used = {name: inputs[name] for name in sockets.inputs}
         connected = {name: flows[name] for name in sockets.flow_outputs if name in flows}
         node = Node(op.name, sockets, config, used, connected, self._origins[index])

@@ -66,11 +66,8 @@ class Draft:
         wanted = {
             i for i in range(len(self.array("declarations"))) if self.op({"declaration": i}) in ops
         }
-        return (
-            (i, node)
-            for i, node in self.nodes
-            if wanted and as_int(node.get("declaration")) in wanted
-        )
+        nodes = self.nodes if wanted else ()
+        return ((i, node) for i, node in nodes if as_int(node.get("declaration")) in wanted)
 
     @cached_property
     def literals(self) -> list[tuple[Json, tuple[str | int, ...]]]:

@@ -34,7 +34,7 @@ def repair_root(extension: object, log: RepairLog) -> None:
 def drop_empties(draft: Draft) -> None:
     def drop(owner: Json, keys: tuple[str, ...], *path: str | int) -> None:
         for key in keys:
-            if not owner.get(key, True) and isinstance(owner[key], list | dict):
+            if not owner.get(key, True) and type(owner[key]) in (list, dict):
                 del owner[key]
                 draft.note("empty", *path, key)
 
@@ -74,7 +74,8 @@ def unquote(draft: Draft) -> None:
             for name, socket in members(declaration, key):
                 indices(socket, ("type",), "declarations", index, key, name)
     for index, node in draft.nodes:
-        indices(node, ("declaration",), "nodes", index)
+        if isinstance(node.get("declaration"), str):
+            indices(node, ("declaration",), "nodes", index)
         for name, flow in members(node, "flows"):
             indices(flow, ("node",), "nodes", index, "flows", name)
     for item, path in draft.literals:
