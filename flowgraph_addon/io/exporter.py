@@ -14,12 +14,14 @@ import bpy
 from ...core import FlowgraphError
 from ...core.diagnostics import error, printable
 from .outgoing import Outgoing
-from .roster import Roster
+from .roster import catch_up
 from .stored import assets_in
 
 CARRIER = "Flowgraph's animation data"
 UNUSED_TEXTURES = "gltf_unused_textures"
 MOST_SAID = 5
+ADVICE = "Choose another on the node, or under Bindings."
+PARTIAL = ("gltf_selected", "gltf_collection", "gltf_active_collection")
 
 
 class ExportHooks:
@@ -40,15 +42,10 @@ class ExportHooks:
         for collection in assets_in(self._scene):
             stored = collection.flowgraph
             if not stored.enabled:
-                _warn(
-                    settings, f"The graph of {collection.name} is switched off, and so is left out."
-                )
+                _warn(settings, f"The graph of {collection.name} is off, and so is left out.")
                 continue
             try:
-                stored.load()
-                roster = Roster(stored, self._scene)
-                roster.refresh()
-                roster.save()
+                catch_up(stored, self._scene)
                 asset = self._candidates[stored] = Outgoing(stored, self._scene)
             except FlowgraphError as fault:
                 self._candidates[stored] = fault
@@ -80,10 +77,7 @@ class ExportHooks:
                 raise error("not-exported", "A graph needs +Y Up, under Transform.")
             found = list({each.message: each for each in asset.faults(self._nodes)}.values())
             if errors := [each for each in found if each.severity == "error"]:
-                advice = replace(
-                    errors[0], message="Choose another on the node, or under Bindings."
-                )
-                raise FlowgraphError(*errors[: MOST_SAID - 1], advice)
+                raise FlowgraphError(*errors[: MOST_SAID - 1], replace(errors[0], message=ADVICE))
             for each in found[:MOST_SAID]:
                 _warn(settings, each.message)
             # Only with this is the last hook called, which alone sees the JSON that is written.
@@ -115,17 +109,12 @@ class ExportHooks:
 
     def _choose(self, settings: Any) -> Outgoing | None:
         """The asset of which the export has any object. One without objects goes with its scene."""
-        is_partial = (
-            settings["gltf_selected"]
-            or settings["gltf_collection"]
-            or settings["gltf_active_collection"]
-        )
+        is_whole = not any(settings[each] for each in PARTIAL)
         present, chosen = set(self._scene.objects), []
         for stored, asset in self._candidates.items() if self._home else ():
             objects = [each.id for each in stored.blocks if each.id in present]
-            if any((each.session_uid, "") in self._nodes for each in objects) or not (
-                objects or is_partial
-            ):
+            is_in = any((each.session_uid, "") in self._nodes for each in objects)
+            if is_in or (is_whole and not objects):
                 chosen.append((stored.id_data.name, asset))
         if len(chosen) > 1:
             names = " and ".join(name for name, _ in chosen[:2])
@@ -174,9 +163,8 @@ def _warn(settings: Any, message: str) -> None:
 def _carrier(uri: str) -> Any:
     """An animation that takes some bytes into the exporter's buffer."""
     types = import_module("io_scene_gltf2.io.com.gltf2_io")
-    names = (
-        f"io_scene_gltf2.io.exp.{prefix}binary_data" for prefix in ("", "gltf2_io_")
-    )  # The second is 4.2's.
+    # The second name is that of Blender 4.2.
+    names = (f"io_scene_gltf2.io.exp.{prefix}binary_data" for prefix in ("", "gltf2_io_"))
     binary = import_module(next(filter(find_spec, names)))
     data = binary.BinaryData(base64.b64decode(uri.partition(",")[2]))
     unset = dict.fromkeys(

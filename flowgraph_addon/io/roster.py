@@ -17,10 +17,18 @@ from ..bindings import curves
 from ..bindings.fields import Member
 from ..bindings.site import Site
 from . import drafts, frames, stand_ins
-from .sources import load_source, parse_source
+from .sources import parse_source
+from .stored import assets_in
 
 KINDS = {"MATERIAL": MATERIALS, "LIGHT": LAMPS, "CAMERA": CAMERAS, "ACTION": ANIMATIONS}
 """By the type of a data-block that is not an object."""
+
+
+def catch_up(stored: Any, scene: Any, may_update: bool = True) -> None:
+    """Before Play or an export. Raises FlowgraphError if the asset cannot be read."""
+    roster = Roster(stored, scene, may_update)
+    roster.refresh()
+    roster.save()
 
 
 class Roster:
@@ -30,7 +38,7 @@ class Roster:
         """A frame handler may not update the scene, and so goes by the constraints as last seen."""
         self._stored, self._scene = stored, scene
         self._may_update, self._is_updated = may_update, False
-        self._model = load_source(stored.source).scene
+        self._model = stored.load_source().scene
         self._site = site = Site(stored, self._model, scene)
         self.layout, self._is_changed = site.layout, False
         self._blocks = [each.id for each in stored.blocks]
@@ -259,7 +267,7 @@ class Roster:
 
     def _adopt_children(self) -> None:
         """A click on a child reaches its parent, and hiding a parent hides its children."""
-        children, foreign = defaultdict(list), self._foreign_roots()
+        children, foreign = defaultdict(list), self._foreign_blocks()
         for each in self._scene.objects:
             if (each, "") not in self._nodes and each not in foreign and each not in self._top:
                 children[each.parent].append(each)
@@ -269,9 +277,7 @@ class Roster:
                 self._node(child, "")
                 pending.append(child)
 
-    def _foreign_roots(self) -> set[Any]:
-        from .stored import assets_in
-
+    def _foreign_blocks(self) -> set[Any]:
         others = (each.flowgraph for each in assets_in(self._scene) if each != self._stored.id_data)
         return {block.id for each in others for block in each.blocks}
 

@@ -19,9 +19,8 @@ from ..bindings import curves
 from ..bindings.fields import GONE
 from ..bindings.site import Binding, Site
 from ..bindings.stage import Edit, Stage, decode
-from ..io import actions, attaching
+from ..io import actions, attaching, roster
 from ..io.objects import object_names
-from ..io.roster import Roster
 
 OVERRULED = "The graph changes this, but on the timeline its keyframes or driver win."
 
@@ -42,10 +41,7 @@ class Actor:
             take.inputs = [entry for entry in take.inputs if not entry.json.get("fromScene")]
         self.last_frame = take.last_frame() or 0
         self.step = take.step
-        stored.load_source()
-        roster = Roster(stored, scene, may_update=not self._on_timeline)
-        roster.refresh()
-        roster.save()
+        roster.catch_up(stored, scene, may_update=not self._on_timeline)
         self.revision: str = stored.revision
         asset = actions.playable(stored, scene)
         self.player = Player(asset, take.seed, stored.graph if take.graph is None else take.graph)
