@@ -8,7 +8,10 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import venv
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import blenders
@@ -18,6 +21,7 @@ BUILD = PROJECT / "build"
 PYTHON = BUILD / "venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 BLENDER_SITE = BUILD / "blender-site"
 SCREEN_TOOLS = {"Xvfb": "xvfb", "xdotool": "xdotool", "import": "imagemagick"}
+BAR = "!" * 78
 SUITES = ("core", "blender", "window")
 
 
@@ -50,26 +54,32 @@ def passes(title: str, command: list[str | Path], environment: dict[str, str]) -
     return subprocess.run(command, cwd=PROJECT, env=environment).returncode == 0
 
 
-def test_add_on(wanted: str | None, suites: list[str], extra: list[str]) -> bool:
-    found, results = blenders.find(wanted), []
-    name = "Blender {}.{}".format(*found.version())
-    if "blender" in suites:
-        with blenders.with_extension(found) as blender:
-            runner = PROJECT / "scripts" / "in_blender" / "run_tests.py"
-            command: list[str | Path] = [
-                *blender.command,
-                "--background",
-                "--python-exit-code",
-                "1",
-            ]
-            command += ["--python", runner, "--", BLENDER_SITE, "tests/blender", *extra]
-            results.append(passes(f"Inside {name}", command, blender.environment()))
-    if "window" in suites:
-        prepare_screen()
-        environment = {**os.environ, **({"FLOWGRAPH_BLENDER": wanted} if wanted else {})}
-        command = [PYTHON, "-m", "pytest", "tests/window", *extra]
-        results.append(passes(f"In a window of {name}", command, environment))
-    return all(results)
+@contextmanager
+def core_meanwhile(results: list[bool], extra: list[str]) -> Iterator[None]:
+    """The core's suite needs one processor, and so runs while Blender is fetched and tested."""
+    command: list[str | Path] = [PYTHON, "-m", "pytest", "tests/core", *extra]
+    with tempfile.TemporaryFile("w+") as output:
+        with subprocess.Popen(command, cwd=PROJECT, stdout=output, stderr=output) as core:
+            yield
+        output.seek(0)
+        print(f"\n##### Core\n{output.read()}", end="", flush=True)
+    results.append(core.returncode == 0)
+
+
+def passes_inside(found: blenders.Blender, extra: list[str]) -> bool:
+    with blenders.with_extension(found) as blender:
+        runner = PROJECT / "scripts" / "in_blender" / "run_tests.py"
+        command: list[str | Path] = [*blender.command, "--background", "--python-exit-code", "1"]
+        command += ["--python", runner, "--", BLENDER_SITE, "tests/blender", *extra]
+        title = "Inside Blender {}.{}".format(*found.version())
+        return passes(title, command, blender.environment())
+
+
+def passes_in_a_window(wanted: str | None, found: blenders.Blender, extra: list[str]) -> bool:
+    prepare_screen()
+    environment = {**os.environ, **({"FLOWGRAPH_BLENDER": wanted} if wanted else {})}
+    title = "In a window of Blender {}.{}".format(*found.version())
+    return passes(title, [PYTHON, "-m", "pytest", "tests/window", *extra], environment)
 
 
 def main() -> int:
@@ -83,17 +93,19 @@ def main() -> int:
     options, extra = parser.parse_known_args()
     suites, extra = options.suite or list(SUITES), ["-q", *extra]
     prepare()
-    results = []
-    if "core" in suites:
-        results.append(
-            passes("Core", [PYTHON, "-m", "pytest", "tests/core", *extra], dict(os.environ))
-        )
-    for wanted in [*(options.blender or [None]), *options.also] if suites != ["core"] else ():
-        try:
-            results.append(test_add_on(wanted, suites, extra))
-        except blenders.UnavailableError as why:
-            print(f"\n{'!' * 78}\nTHE ADD-ON WAS NOT TESTED IN THIS BLENDER. {why}\n{'!' * 78}")
-            results.append(wanted in options.also)
+    results: list[bool] = []
+    found: dict[str | None, blenders.Blender] = {}
+    with core_meanwhile(results, extra) if "core" in suites else nullcontext():
+        for wanted in [*(options.blender or [None]), *options.also] if suites != ["core"] else ():
+            try:
+                found[wanted] = blenders.find(wanted)
+            except blenders.UnavailableError as why:
+                print(f"\n{BAR}\nTHE ADD-ON WAS NOT TESTED IN THIS BLENDER. {why}\n{BAR}")
+                results.append(wanted in options.also)
+        if "blender" in suites:
+            results += [passes_inside(each, extra) for each in found.values()]
+    if "window" in suites:
+        results += [passes_in_a_window(*each, extra) for each in found.items()]
     print("\nAll suites passed." if all(results) else "\nSome suites FAILED.")
     return int(not all(results))
 
