@@ -34,15 +34,18 @@ class _Placement:
 def _translation(site: Site, index: int) -> list[Binding]:
     place, unit = _Placement(site, index), site.layout["unit"]
 
-    def encode(t: Value) -> list[Any]:
-        moved = (t[0] * unit, -t[2] * unit, t[1] * unit)
-        return [moved if place.is_plain else (place.after @ Vector(moved) - place.origin)[:]]
+    def plain(t: Value) -> list[Any]:
+        x, y, z = t
+        return [(x * unit, -z * unit, y * unit)]
+
+    def turned(t: Value) -> list[Any]:
+        return [(place.after @ Vector(plain(t)[0]) - place.origin)[:]]
 
     def decode(location: Any, _: Value) -> list[Value]:
         x, y, z = place.after.conjugated() @ (Vector(location) + place.origin) / unit
         return [(x, z, -y)]
 
-    fields = [place.field("location")]
+    fields, encode = [place.field("location")], plain if place.is_plain else turned
     return (
         [site.bind([f"/nodes/{index}/translation"], fields, encode, decode)] if place.object else []
     )

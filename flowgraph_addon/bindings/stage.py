@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import compress, count
+from itertools import compress, count, filterfalse
 from math import hypot, isclose
 from operator import is_not
 from typing import Any
@@ -94,12 +94,11 @@ class Stage:
                 self.report("not-shown", self.pointers[slot], message)
             for binding in bindings or ():
                 stale[binding] = None
-        for binding in stale:
-            if binding not in self.left_alone:
-                try:
-                    self._write(binding)
-                except GONE:
-                    continue
+        for binding in filterfalse(self.left_alone.__contains__, stale):
+            try:
+                self._write(binding)
+            except GONE:
+                continue
         return bool(stale)
 
     def _write(self, binding: Binding) -> None:

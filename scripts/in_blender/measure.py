@@ -1,5 +1,6 @@
 """Prints what Flowgraph costs inside Blender, beside what Blender itself does, as rows of JSON."""
 
+import gc
 import json
 import os
 import random
@@ -47,6 +48,8 @@ def importing(path: Path) -> float:
 def playing() -> dict[str, float]:
     viewport, picking = addon("playback.viewport"), addon("playback.picking")
     figures = {"Play starts": milliseconds(lambda: viewport.start(context, False, False))}
+    (actor,) = viewport.play.session.actors
+    figures["Tick and writes"] = milliseconds(lambda: (actor.player.tick(), actor.show()), 60)
     figures["Step"] = milliseconds(viewport.step, 60)
     ray = (context.evaluated_depsgraph_get(), Vector((0.2, -9, 0.2)), Vector((0, 1, 0)))
     figures["Pick"] = milliseconds(lambda: picking.cast(viewport.play.session.actors, *ray), 9)
@@ -111,6 +114,8 @@ def exporting(folder: str) -> dict[str, float]:
 
 
 def measure(path: Path) -> dict[str, float]:
+    operators.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    gc.collect()  # What the asset before has left behind.
     operators.preferences.addon_disable(module=EXTENSION)
     stock = importing(path)
     operators.preferences.addon_enable(module=EXTENSION)
