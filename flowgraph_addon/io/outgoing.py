@@ -39,7 +39,8 @@ class Outgoing:
         self._blocks = blocks_by_owner(self._site.layout)
         stage, self._values = Stage(self._site), list(asset.scene.initial)
         nodes = (slot for slot, each in enumerate(stage.pointers) if each.startswith(f"{NODES}/"))
-        slots = sorted({*nodes, *joining.used_slots(asset)})
+        self._used = joining.used_slots(asset)
+        slots = sorted({*nodes, *self._used})
         for slot, value in stage.read(stage.bindings(slots), self._values):
             self._values[slot] = value
         self._known = {slot for slot in slots if any(b.decode for b in stage.bindings([slot]))}
@@ -74,6 +75,7 @@ class Outgoing:
         there = {*objects, *(each.data for each in objects)}
         there |= {slot.material for each in objects for slot in each.material_slots}
         losses = {owner: self._loss(owner, exported, there) for owner in self._blocks}
+        first_losses = self._first_losses(losses)
         own = object_names(site)
         for graph, (node, collection, index, _) in self._references:
             names = Names(graph, site.model, own)
@@ -81,7 +83,7 @@ class Outgoing:
                 what = names.pointer(f"{collection}/{index}")
                 message = f"{what} {why}, but {names.mention(node)} uses it."
                 yield Diagnostic("not-exported", "error", message, graph.locate(node))
-            elif index is None and (lost := self._first_loss(collection, losses)):
+            elif index is None and (lost := first_losses.get(collection)):
                 message = (
                     f"{names.pointer(lost)} {losses[lost]}, and {names.mention(node)} may use it."
                 )
@@ -99,8 +101,8 @@ class Outgoing:
         wrappers = [each for each in found if each is not None and each not in carriers]
         unit = site.layout["unit"]
         hierarchy.arrange_nodes(root, source, asset.scene, counterparts, wrappers, home, unit)
-        joining.arrange_members(root, source, asset, members)
-        joining.write_values(root, source, asset, self._values, self._known)
+        joining.arrange_members(root, source, asset, self._used, members)
+        joining.write_values(root, source, asset.scene, self._used, self._values, self._known)
         joining.add_animations(root, source, carrier)
         joining.add_graphs(root, source, asset, self._graphs)
         unsampled = [{HOSTED: True} for _ in root.get("animations", ())]
@@ -136,19 +138,15 @@ class Outgoing:
             )
         return "is left out of the export" if blocks else "has been deleted"
 
-    def _first_loss(self, collection: str, losses: Mapping[str, str]) -> str | None:
-        """Cameras and lights that the exporter's options leave out still have their nodes."""
+    def _first_losses(self, losses: Mapping[str, str]) -> dict[str, str]:
+        """By collection. Cameras and lights that the options leave out still have their nodes."""
+        first: dict[str, str] = {}
         for owner, why in losses.items():
             blocks = self._site.blocks(self._blocks[owner])
             is_optional = any(getattr(each, "type", "") in ("CAMERA", "LIGHT") for each in blocks)
-            if (
-                why
-                and self._blocks[owner]
-                and owner.rpartition("/")[0] == collection
-                and not is_optional
-            ):
-                return owner
-        return None
+            if why and self._blocks[owner] and not is_optional:
+                first.setdefault(owner.rpartition("/")[0], owner)
+        return first
 
     def _bone(self, entry: Json) -> str | None:
         """Empty for an object, and None for a bone that is gone."""

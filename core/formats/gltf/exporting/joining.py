@@ -29,18 +29,24 @@ def used_slots(asset: Asset) -> set[int]:
 
 
 def arrange_members(
-    root: Json, source: Json, asset: Asset, exported: Mapping[str, Sequence[Sequence[int]]]
+    root: Json,
+    source: Json,
+    asset: Asset,
+    used: set[int],
+    exported: Mapping[str, Sequence[Sequence[int]]],
 ) -> None:
     """`exported` has, by collection and by the asset's index, the items that each has become.
     The nodes are in order already.
     """
     pointers = asset.scene.pointers
-    used = {pointers[slot] for slot in used_slots(asset)}
+    paths = [pointers[slot] for slot in used]
     named = {(r.collection, r.member) for graph in asset.graphs if graph for r in references(graph)}
     for collection in (MATERIALS, CAMERAS, LAMPS):
         places, twins, taken = list[int | Json](), dict[int, int](), set[int]()
         own = value_at(source, collection) or []
-        is_used = [any(p.startswith(f"{collection}/{i}/") for p in used) for i in range(len(own))]
+        prefix = f"{collection}/"
+        in_use = {p.removeprefix(prefix).partition("/")[0] for p in paths if p.startswith(prefix)}
+        is_used = [str(index) in in_use for index in range(len(own))]
         if not (
             any(is_used)
             or any(kind == collection for kind, _ in named)
@@ -62,12 +68,16 @@ def arrange_members(
 
 
 def write_values(
-    root: Json, source: Json, asset: Asset, values: Sequence[Value], known: Collection[int]
+    root: Json,
+    source: Json,
+    scene: SceneModel,
+    used: set[int],
+    values: Sequence[Value],
+    known: Collection[int],
 ) -> None:
     """The nodes' transforms and flags, and all that the graphs use. Of a slot that is not `known`
     to match the host's scene, the exporter's value stands, if it gave one.
     """
-    scene, used = asset.scene, used_slots(asset)
     for index, (node, own) in enumerate(zip(root["nodes"], scene.nodes, strict=False)):
         for key in TRS:
             node.pop(key, None)
@@ -122,7 +132,7 @@ def add_graphs(root: Json, source: Json, asset: Asset, graphs: list[Json]) -> No
     if not value_at(root, LAMPS):
         root["extensions"].pop("KHR_lights_punctual", None)
     present = _extensions_in(root) | set(unlisted_extensions({**root, "extensionsUsed": []}))
-    # These two have no object of their own. A flag is there for every node once it is listed.
+    # Quantization has no object of its own, and a flag is there for every node once it is listed.
     present |= {"KHR_mesh_quantization", *FLAGS.values()} & set(root.get("extensionsUsed", ()))
     present |= {name for name in FLAGS.values() if name in (source.get("extensionsUsed") or ())}
     root["extensionsUsed"] = sorted(present)
