@@ -7,7 +7,7 @@ from .debug.debugger import Debugger
 from .diagnostics import Diagnostic, FlowgraphError
 from .formats import load
 from .runtime.journal import Input
-from .runtime.outbox import LogLine, SentEvent
+from .runtime.outbox import Call, LogLine, SentEvent, Sound
 from .runtime.player import Player, Snapshot
 from .runtime.witness import Activation
 from .scene.camera import Camera
@@ -16,6 +16,7 @@ __all__ = [
     "Activation",
     "Asset",
     "AtNode",
+    "Call",
     "Camera",
     "Debugger",
     "Diagnostic",
@@ -28,6 +29,7 @@ __all__ = [
     "Player",
     "SentEvent",
     "Snapshot",
+    "Sound",
     "explain_click",
     "load",
 ]

@@ -1,10 +1,12 @@
 """A behaviour graph as plain data: what readers produce and the runtime links."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from .values import Value
+
+GLTF = "glTF"
 
 
 class Constant(NamedTuple):
@@ -40,6 +42,35 @@ class Sockets(NamedTuple):
     flow_outputs: tuple[str, ...] = ()
 
 
+class Home(NamedTuple):
+    """Where a node comes from, in a format whose nodes are not simply the graph's."""
+
+    location: str
+    number: int
+    """Its index in the file. The copies for several contexts have the same."""
+    subject: str = ""
+    """What it acts on, in words."""
+    context: str = ""
+    """Empty where the file has only one."""
+
+
+class Uses(NamedTuple):
+    """What a node may use that no glTF setting tells. In a pointer, `*` stands for any index."""
+
+    reads: tuple[str, ...] = ()
+    writes: tuple[str, ...] = ()
+    names: tuple[str, ...] = ()
+    """The scene objects that it mentions."""
+    clicks: tuple[str, ...] = ()
+    hovers: tuple[str, ...] = ()
+    keys: tuple[str, ...] = ()
+    """Codes, such as `KeyA`, or `*`."""
+
+
+FAN_OUT = "adapter/fanOut"
+"""What a reader adds where one output flow leads to several nodes."""
+
+
 @dataclass(slots=True)
 class Node:
     op: str
@@ -53,6 +84,8 @@ class Node:
     supported: bool = True
     ignored: tuple[tuple[str, str], ...] = ()
     """The flows and configuration in the file that the operation does not have."""
+    home: Home | None = None
+    uses: Uses = Uses()  # noqa: RUF009 (immutable)
 
     @property
     def has_flows(self) -> bool:
@@ -63,6 +96,11 @@ class Node:
         return bool(self.sockets.flow_outputs) and not self.sockets.flow_inputs
 
     @property
+    def is_trigger(self) -> bool:
+        """Whether a flow may begin here. Outside glTF, such a node may have input flows too."""
+        return self.is_handler or bool(self.config.get("starts"))
+
+    @property
     def links(self) -> list[Link]:
         """The sockets that it reads values from."""
         return [source for source in self.inputs.values() if type(source) is Link]
@@ -70,6 +108,23 @@ class Node:
     @property
     def sources(self) -> list[int]:
         return [link.node for link in self.links]
+
+
+class Frame(NamedTuple):
+    """A labelled box around some nodes."""
+
+    label: str
+    colour: tuple[float, ...] | None
+    nodes: tuple[int, ...]
+
+
+class Board(NamedTuple):
+    """A workspace of the editor that wrote the file."""
+
+    title: str
+    places: Mapping[int, tuple[float, float]]
+    """By node, in Blender's units, with y downwards."""
+    frames: tuple[Frame, ...] = ()
 
 
 class Schedule(NamedTuple):
@@ -90,12 +145,38 @@ class Graph:
     """The file's nodes at their own indices, then any that the reader added."""
     order: list[int] = field(default_factory=list)
     """Every node index, each after those it reads values from."""
+    format: str = GLTF
+    boards: list[Board] = field(default_factory=list)
+
+    def home(self, node: int) -> Home:
+        origin = self.nodes[node].origin
+        return self.nodes[origin].home or Home(f"{self.location}/nodes/{origin}", origin)
 
     def locate(self, node: int) -> str:
-        return f"{self.location}/nodes/{self.nodes[node].origin}"
+        return self.home(node).location
 
     def describe(self, node: int) -> str:
-        return f"node {self.nodes[node].origin} ({self.nodes[node].op})"
+        _, number, _, context = self.home(node)
+        return f"node {number} ({self.nodes[node].op}){f' of {context}' if context else ''}"
+
+    def onward(self, node: int) -> Iterator[tuple[str, Link]]:
+        """Each of a node's output flows with each of its targets, in the order that they run."""
+        for name, link in self.nodes[node].flows.items():
+            fan = self.nodes[link.node]
+            yield from (
+                (name, each) for each in (fan.flows.values() if fan.op == FAN_OUT else [link])
+            )
+
+    def fan_out(self, node: int, targets: Sequence[Link]) -> Link:
+        """Where an output flow of a node has to lead, so as to reach some targets in order."""
+        if len(targets) == 1:
+            return targets[0]
+        flows = {str(place): target for place, target in enumerate(targets)}
+        self.order.append(len(self.nodes))
+        self.nodes.append(
+            Node(FAN_OUT, Sockets({}, {}, ("in",), tuple(flows)), {}, {}, flows, node)
+        )
+        return Link(len(self.nodes) - 1, "in")
 
     def with_inputs(self, nodes: Iterable[int]) -> set[int]:
         """Some nodes, and the value nodes that they read, however indirectly."""

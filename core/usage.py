@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import product, takewhile
+from itertools import chain, product, takewhile
 
 from .graph import Constant, Graph, Node
-from .scene.model import SceneModel
+from .scene.model import ANIMATIONS, NODES, SceneModel
 from .values import INT
 
 ANY = "*"
@@ -35,21 +35,31 @@ def patterns_for(pointer: str) -> Iterator[str]:
     return map("/".join, product(*options))
 
 
+def written_by(node: Node) -> tuple[str, ...]:
+    return (pattern_of(node),) if node.op in WRITERS and node.supported else node.uses.writes
+
+
 def written_pointers(graph: Graph) -> Pointers:
-    return Pointers(map(pattern_of, graph.using(*WRITERS)))
+    return Pointers(chain.from_iterable(map(written_by, graph.nodes)))
+
+
+def used(graph: Graph, field: str) -> list[str]:
+    """One field of the `uses` of all the nodes."""
+    return list({each: None for node in graph.nodes for each in getattr(node.uses, field)})
 
 
 def changed_slots(graph: Graph, scene: SceneModel) -> set[int]:
     """The scene properties that pointers or animations may change."""
     slots = _slots(written_pointers(graph), scene)
-    if any(graph.using("animation/start")):
+    if any(graph.using("animation/start")) or f"{ANIMATIONS}/{ANY}" in used(graph, "writes"):
         slots.update(slot for animation in scene.animations.values() for slot in animation.slots)
     return slots
 
 
 def read_slots(graph: Graph, scene: SceneModel) -> set[int]:
     """The scene properties whose values may affect what the graph does."""
-    read = Pointers(map(pattern_of, graph.using("pointer/get", "pointer/interpolate")))
+    getters = graph.using("pointer/get", "pointer/interpolate")
+    read = Pointers([*map(pattern_of, getters), *used(graph, "reads")])
     slots = _slots(read, scene)
     placed: set[int] = set()
     nodes = range(
@@ -64,9 +74,11 @@ def read_slots(graph: Graph, scene: SceneModel) -> set[int]:
     return slots
 
 
-def handled_nodes(graph: Graph, *ops: str) -> list[int]:
-    """The scene nodes that handlers of these kinds are attached to."""
-    return sorted({node.config["nodeIndex"] for node in graph.using(*ops)})
+def handled_nodes(graph: Graph, scene: SceneModel, field: str) -> list[int]:
+    """The scene nodes that handlers of `clicks`, or of `hovers`, are attached to."""
+    ops = ["event/onSelect"] if field == "clicks" else ["event/onHoverIn", "event/onHoverOut"]
+    own, others = {n.config["nodeIndex"] for n in graph.using(*ops)}, Pointers(used(graph, field))
+    return [i for i in range(len(scene.nodes)) if i in own or f"{NODES}/{i}" in others]
 
 
 def _slots(pointers: Pointers, scene: SceneModel) -> set[int]:

@@ -2,10 +2,13 @@
 
 Values are immutable. Vectors and matrices are flat tuples of floats, matrices column-major.
 A reference is the JSON pointer of its object, and the null reference is the empty string.
+In formats with dynamic types, a socket of type `any` holds any of these, None, or a tuple.
 """
 
 import math
+from collections.abc import Mapping
 from numbers import Real
+from operator import ne
 from typing import Any, TypeAlias
 
 Value: TypeAlias = Any
@@ -14,6 +17,7 @@ Vector: TypeAlias = tuple[float, ...]
 BOOL, INT, FLOAT, REF = "bool", "int", "float", "ref"
 FLOAT2, FLOAT3, FLOAT4 = "float2", "float3", "float4"
 FLOAT2X2, FLOAT3X3, FLOAT4X4 = "float2x2", "float3x3", "float4x4"
+STRING, DYNAMIC = "string", "any"
 
 VECTORS = (FLOAT, FLOAT2, FLOAT3, FLOAT4)
 MATRICES = (FLOAT2X2, FLOAT3X3, FLOAT4X4)
@@ -41,7 +45,7 @@ def is_number(item: object) -> bool:
 
 
 def has_nan(value: Value) -> bool:
-    return any(map(math.isnan, value)) if isinstance(value, tuple) else value != value
+    return any(map(ne, value, value)) if isinstance(value, tuple) else value != value
 
 
 def as_int(item: Any) -> int | None:
@@ -55,6 +59,8 @@ def as_int(item: Any) -> int | None:
 
 def convert(type_: str, given: Any) -> Value:
     """Make a value from a scalar or a sequence of components, or raise ValueError."""
+    if type_ == DYNAMIC:
+        return _dynamic(given)
     items = [*given] if hasattr(given, "__len__") and not isinstance(given, str) else [given]
     width = WIDTHS.get(type_, 1)
     if len(items) != width:
@@ -75,6 +81,25 @@ def convert(type_: str, given: Any) -> Value:
     return first
 
 
+def convert_like(type_: str, example: Value, given: Any) -> Value:
+    """The same, keeping the example's class where it fits: a dynamic format tells types by it."""
+    value = convert(type_, given)
+    if type(example) is int and type(value) is float:
+        return value if as_int(value) is None else int(value)
+    is_alike = isinstance(example, tuple) and type(value) is tuple and len(value) == len(example)
+    return type(example)(value) if is_alike or (type_ == REF and value) else value
+
+
+def _dynamic(given: Any, depth: int = 0) -> Value:
+    if given is None or isinstance(given, bool | str):
+        return given
+    if is_number(given):
+        return float(given)
+    if isinstance(given, Mapping) or not hasattr(given, "__len__") or depth > 8:
+        raise ValueError("a value is a number, true, false, a string, null or a list of them")
+    return tuple(_dynamic(each, depth + 1) for each in given)
+
+
 def to_text(value: Value) -> str:
     """Spell a value as web viewers do, so that logs can be compared."""
     if isinstance(value, tuple):
@@ -83,12 +108,14 @@ def to_text(value: Value) -> str:
         return "true" if value else "false"
     if isinstance(value, float):
         return repr(value).removesuffix(".0").replace("nan", "NaN").replace("inf", "Infinity")
-    return "null" if value == NULL else str(value)
+    return "undefined" if value is None else "null" if value == NULL else str(value)
 
 
 def from_text(type_: str, text: str) -> Value:
     """Read what `to_text` writes, with or without its brackets. Raises ValueError."""
     text = text.strip()
+    if type_ == DYNAMIC:
+        return _guess(text)
     if type_ == BOOL:
         return convert(BOOL, {"true": True, "false": False}.get(text.lower()))
     if type_ != INT and type_ not in WIDTHS:
@@ -99,3 +126,12 @@ def from_text(type_: str, text: str) -> Value:
         example = ", ".join(["1", *"0" * (WIDTHS.get(type_, 1) - 1)])
         raise ValueError(f"a {type_} takes numbers only, such as {example}") from None
     return convert(type_, numbers)
+
+
+def _guess(text: str) -> Value:
+    if text[:1] + text[-1:] in ("()", "[]"):
+        return tuple(_guess(part.strip(" ()[]")) for part in text[1:-1].split(",") if part.strip())
+    try:
+        return float(text)
+    except ValueError:
+        return {"true": True, "false": False, "undefined": None, "null": NULL}.get(text, text)

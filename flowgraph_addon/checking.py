@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 
 from ..core import Diagnostic, FlowgraphError
-from ..core.check.checker import Check, Options, check_gltf, is_blend
+from ..core.check.checker import Check, Options, check_document, is_blend
 from ..core.check.results import Result, finding, result
 from ..core.formats.gltf import parse_document
 from ..core.formats.gltf.document import EXTENSION
@@ -55,8 +55,8 @@ def check_asset(collection: Any, scene: Any, options: Options) -> Result:
 
 
 def _check_gltf(path: str, options: Options) -> Result:
-    check = check_gltf(path, options)
-    if check.exercises:
+    check = check_document(path, options)
+    if check.exercises and not path.lower().endswith(".json"):
         operators.wm.read_homefile(use_empty=True, use_factory_startup=True)
         try:
             operators.import_scene.gltf(filepath=_absolute(path))

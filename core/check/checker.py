@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ..asset import NO_GRAPH
 from ..diagnostics import Diagnostic, FlowgraphError
-from ..formats import gltf
+from ..formats import gltf, open_asset, read
 from ..formats.gltf.usage import subjects, unlisted_extensions
 from .assertions import companions, run_scenario, run_self_checks
 from .exercise import exercise
@@ -19,6 +19,8 @@ class Options(NamedTuple):
     seed: int = 0
     plays: bool = True
     """Whether graphs are run at all."""
+    scene: str | None = None
+    """A glTF file, for the graphs that have no scene of their own."""
 
 
 class Check:
@@ -29,7 +31,7 @@ class Check:
         self.exercises: dict[int, str] = {}
         """By graph: the scenario that exercised it."""
         unlisted = unlisted_extensions(document.json)
-        self.asset = asset = gltf.read(document)
+        self.asset = asset = read(document)
         self.add(map(_by_the_letter, asset.diagnostics))
         if not (asset.graphs or asset.errors):
             self.add([Diagnostic("no-graph", "info", NO_GRAPH)])
@@ -62,8 +64,8 @@ class Check:
             self.result["diagnostics"].append(finding(each, [one._asdict() for one in about]))
 
 
-def check_gltf(path: str, options: Options) -> Check:
-    check = Check(path, gltf.open_document(path))
+def check_document(path: str, options: Options) -> Check:
+    check = Check(path, open_asset(path, options.scene))
     if options.plays:
         check.play(options.seed, *companions(Path(path)))
     return check
@@ -74,7 +76,7 @@ def check_file(path: str, options: Options) -> Result:
     if is_blend(path):
         return result(path, Diagnostic("needs-blender", "error", "A .blend file needs Blender."))
     try:
-        return check_gltf(path, options).result
+        return check_document(path, options).result
     except FlowgraphError as fault:
         return result(path, *fault.diagnostics)
 

@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 from ..asset import Asset
 from ..diagnostics import Diagnostic
+from ..runtime.keys import CODE
 from ..runtime.player import Player
 from ..runtime.witness import Activation
 from ..scenario import Monitor, write_scenario
 from ..scene.model import HOVERABLE, SELECTABLE
-from ..usage import changed_slots, handled_nodes
-from ..values import FLOAT, FLOAT4, WIDTHS, Value, has_nan
-from .lint import PICKS, pickable
+from ..usage import ANY, changed_slots, handled_nodes, used
+from ..values import FLOAT4, WIDTHS, Value, has_nan
+from .lint import pickable
 from .results import Exercised
 
 QUIET_FRAMES, GAP_FRAMES, CLOSING_FRAMES = 60, 15, 180
@@ -70,8 +71,10 @@ def exercise(asset: Asset, graph: int, seed: int) -> Exercise:
 def _frames(player: Player, chance: Random, activated: set[int]) -> Iterator[int]:
     """Gives the inputs, and yields once for each frame to play between them."""
     scene, slots, graph = player.asset.scene, player.state.slots, player.graph
-    receivers = {n.config["event"]: n.origin for n in graph.using("event/receive")}
-    sent = {node.config["event"] for node in graph.using("event/send")}
+    about_events = [node for node in graph.nodes if "event" in node.config]
+    receivers = {node.config["event"]: node.origin for node in about_events if node.is_handler}
+    sent = {node.config["event"] for node in about_events if not node.is_handler}
+    keys = ["Space" if code == ANY else code for code in used(graph, "keys")][:MOST_TARGETS]
     targets = _targets(player, chance)
     yield from range(QUIET_FRAMES)
     for _ in range(ROUNDS):
@@ -79,12 +82,20 @@ def _frames(player: Player, chance: Random, activated: set[int]) -> Iterator[int
             if player.reacts_to_hover(node) and scene.allows(HOVERABLE, node, slots):
                 player.hover(node)
                 yield from range(GAP_FRAMES)
+            point = scene.poses.world(node, slots)[12:15]
+            for kind in ("move", "press", "release"):
+                if player.wants(kind, node):
+                    player.give(player.inputs.touch(kind, node, point, 0, 0))
+                    yield from range(GAP_FRAMES)
             if player.reacts_to_select(node):
-                point = scene.poses.world(node, slots)[12:15]
                 player.select(node, point, slots[scene.camera])
                 yield from range(GAP_FRAMES)
             if player.reacts_to_hover(node):
                 player.hover(None)
+        for code in filter(CODE.fullmatch, keys):
+            for turn in (player.key_down, player.key_up):
+                turn(code)
+                yield from range(GAP_FRAMES)
         for index in sorted(receivers)[:MOST_TARGETS]:
             event = graph.events[index]
             # Where the graph has sent it itself, it knows better what values to send.
@@ -100,7 +111,9 @@ def _targets(player: Player, chance: Random) -> list[int]:
     scene, graph = player.asset.scene, player.graph
     changing = changed_slots(graph, scene)
     meshes = pickable(scene, SELECTABLE, changing) | pickable(scene, HOVERABLE, changing)
-    handled = [node for node in handled_nodes(graph, *PICKS) if 0 <= node < len(scene.nodes)]
+    handled = sorted(
+        {*handled_nodes(graph, scene, "clicks"), *handled_nodes(graph, scene, "hovers")}
+    )
     groups = []
     for node in chance.sample(handled, min(len(handled), MOST_TARGETS)):
         below = [each for each in scene.subtree(node) if each in meshes] or [node]
@@ -115,4 +128,4 @@ def _plausible(type_: str) -> Value:
     """A value to send for one that has no initial value, since its default is NaN."""
     if type_ == FLOAT4:
         return (0.0, 0.0, 0.0, 1.0)
-    return 1.0 if type_ == FLOAT else (1.0,) * WIDTHS[type_]
+    return (1.0,) * WIDTHS[type_] if WIDTHS.get(type_, 1) > 1 else 1.0

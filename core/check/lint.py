@@ -130,7 +130,7 @@ class _Lint:
     def _reach(self) -> Iterator[Diagnostic]:
         graph, nodes = self._graph, self._graph.nodes
         # An unsupported node may be an event, in a viewer that knows it.
-        reached = [i for i, node in enumerate(nodes) if node.is_handler or not node.supported]
+        reached = [i for i, node in enumerate(nodes) if node.is_trigger or not node.supported]
         live = set(reached)
         for index in reached:
             targets = (link.node for link in nodes[index].flows.values() if link.node not in live)
@@ -140,7 +140,7 @@ class _Lint:
         fed = {link.node for node in nodes for link in node.flows.values()}
         used = {link.node for link in self._read} | live | fed
         for index, node in enumerate(nodes):
-            if node.sockets.flow_inputs and index not in fed:
+            if node.sockets.flow_inputs and index not in fed and not node.is_trigger:
                 yield self._say("unreachable", index, "never runs, nor what only it leads to")
             elif node.supported and node.origin == index and index not in used:
                 yield self._say("unused-value", index, "computes a value that nothing reads")

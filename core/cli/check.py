@@ -16,7 +16,7 @@ from ..check.checker import Options, check_file
 from ..check.codes import CODES
 from ..check.reports import REPORTS
 from ..check.results import Result
-from .options import seconds
+from .options import add_scene_option, seconds
 from .output import output_to
 
 
@@ -30,7 +30,13 @@ class Host(NamedTuple):
 
 def add_options(parser: ArgumentParser) -> None:
     add, cores = parser.add_argument, os.cpu_count() or 1
-    add("paths", nargs="+", metavar="PATH", help=".glb, .gltf or .blend files, or folders of them")
+    add(
+        "paths",
+        nargs="+",
+        metavar="PATH",
+        help=".glb, .gltf, .blend or graph .json files, or folders",
+    )
+    add_scene_option(parser)
     add("--format", choices=REPORTS, default="text", help="default: text")
     add("-o", "--output", metavar="F", help="write the report here, not to standard output")
     add(
@@ -61,16 +67,17 @@ def add_options(parser: ArgumentParser) -> None:
 def execute(options: Namespace) -> int:
     host: Host = options.host
     if options.worker:
-        settings = Options(options.seed, not options.no_exercise)
+        settings = Options(options.seed, not options.no_exercise, options.scene)
         batch.serve(options.worker, lambda path: host.check(path, settings))
         return 0
     files = batch.find_files(options.paths)
     if not files or options.jobs < 1:
-        options.parser.error("--jobs is at least 1" if files else "no .glb, .gltf or .blend found")
-    if options.output and options.output.lower().endswith(batch.SUFFIXES):
+        options.parser.error("--jobs is at least 1" if files else "no asset or graph was found")
+    if options.output and batch.is_asset(Path(options.output)):
         options.parser.error("the report would overwrite an asset")
     files = files[options.shard[0] - 1 :: options.shard[1]]
     worker = [*host.command, "check", ".", f"--seed={options.seed}"]
+    worker += [f"--scene={options.scene}"] if options.scene else []
     worker += [*["--no-exercise"] * options.no_exercise, "--worker"]
     has_errors = False
 

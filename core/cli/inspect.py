@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ..formats import load
 from ..graph import Event, Graph
 from ..scene.model import SceneModel
-from ..usage import handled_nodes, written_pointers
+from ..usage import handled_nodes, used, written_pointers
 from ..values import to_text
 from .options import add_asset_options
 from .output import labelled, report, section, show
@@ -17,7 +17,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def execute(options: Namespace) -> int:
-    asset = load(options.file, options.strict)
+    asset = load(options.file, options.strict, options.scene)
     if not asset.graphs:
         show("No behaviour graph.")
     for index, graph in enumerate(asset.graphs):
@@ -33,9 +33,8 @@ def execute(options: Namespace) -> int:
 
 
 def _describe(graph: Graph, scene: SceneModel) -> None:
-    def nodes(*ops: str) -> Iterator[str]:
-        existing = (index for index in handled_nodes(graph, *ops) if 0 <= index < len(scene.nodes))
-        return (labelled(index, scene.nodes[index].name) for index in existing)
+    def nodes(field: str) -> Iterator[str]:
+        return (labelled(i, scene.nodes[i].name) for i in handled_nodes(graph, scene, field))
 
     variables = (
         f"{labelled(index, name)}: {type_} = {to_text(initial)}"
@@ -43,8 +42,9 @@ def _describe(graph: Graph, scene: SceneModel) -> None:
     )
     section("Variables", variables, "  ")
     section("Events", map(_event, range(len(graph.events)), graph.events), "  ")
-    section("Clickable nodes", nodes("event/onSelect"), "  ")
-    section("Hoverable nodes", nodes("event/onHoverIn", "event/onHoverOut"), "  ")
+    section("Clickable nodes", nodes("clicks"), "  ")
+    section("Hoverable nodes", nodes("hovers"), "  ")
+    section("Keys", used(graph, "keys"), "  ")
     section("Pointers written", written_pointers(graph), "  ")
 
 

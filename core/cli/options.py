@@ -4,8 +4,16 @@ from argparse import ArgumentParser, ArgumentTypeError
 
 
 def add_asset_options(parser: ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="a .glb or .gltf file")
+    parser.add_argument(
+        "file", metavar="FILE", help="a .glb or .gltf, or Babylon.js or Flowlab JSON"
+    )
+    add_scene_option(parser)
     parser.add_argument("--strict", action="store_true", help="reject instead of repairing")
+
+
+def add_scene_option(parser: ArgumentParser) -> None:
+    about = "the .glb or .gltf that a JSON graph acts on; default: stand-ins"
+    parser.add_argument("--scene", metavar="F", help=about)
 
 
 def seconds(text: str) -> float:

@@ -27,7 +27,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def execute(options: Namespace) -> int:
-    sources = [Path(path).resolve() for path in (options.file, options.scenario) if path]
+    sources = [Path(p).resolve() for p in (options.file, options.scenario, options.scene) if p]
     if options.trace and Path(options.trace).resolve() in sources:
         options.parser.error("the trace would overwrite an input file")
     scenario = open_scenario(options.scenario) if options.scenario else Scenario()
@@ -35,7 +35,7 @@ def execute(options: Namespace) -> int:
         scenario.seconds = options.seconds
     seed = scenario.seed if options.seed is None else options.seed
     graph = scenario.graph if options.graph is None else options.graph
-    asset = load(options.file, options.strict)
+    asset = load(options.file, options.strict, options.scene)
     journal = scenario.journal(Inputs(asset.graph(graph), asset.scene))
     report(asset.diagnostics)
     with _tracing(options.trace) as tracer:

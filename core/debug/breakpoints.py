@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..runtime.inputs import NotFoundError
 from ..runtime.machine import Step
-from ..values import WIDTHS, Value, has_nan
+from ..values import DYNAMIC, WIDTHS, Value, has_nan
 from .conditions import link_condition
 from .inspector import Inspector, sentence
 
@@ -161,7 +161,7 @@ class Alarms:
             (node, socket)
             for node in [flow_node, *(each for each in read if graph.nodes[each].op in HIDE_NAN)]
             for socket, type_ in graph.nodes[node].sockets.inputs.items()
-            if type_ in WIDTHS
+            if type_ in WIDTHS or type_ == DYNAMIC
         ]
 
     def _find_nan(self, flow_node: int) -> Reason | None:

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from ..graph import Node
+from ..graph import GLTF, Node
 from ..runtime.machine import Step
 from ..runtime.player import Player
 from ..runtime.state import State
@@ -17,7 +17,7 @@ from .breakpoints import is_same
 from .inspector import Inspector, sentence
 
 MOST_ACTIVATIONS, MOST_REMARKS = 2_000, 40
-PLAIN_FLOWS = {"out", "err", "done"}
+PLAIN_FLOWS = {"out", "err", "error", "done"}
 UNCHANGED = ", as it was already"
 Point = Sequence[float] | None
 
@@ -67,10 +67,12 @@ class Explainer:
         return remarks[:3]
 
     def _select(self, state: State, node: int, point: Point, origin: Point) -> Iterator[Remark]:
-        scene, names = self._asset.scene, self._names
+        names = self._names
         handlers = {n.origin: n.config["nodeIndex"] for n in self._graph.using("event/onSelect")}
-        if set(handlers.values()).isdisjoint(scene.ancestry(node)):
-            text = f"The click hit {names.node(node)}, but no On Select handler listens to it"
+        self._twin.state.become(state)
+        if not self._twin.reacts_to_select(node):
+            kind = "On Select" if self._graph.format == GLTF else "pick"
+            text = f"The click hit {names.node(node)}, but no {kind} handler listens to it"
             yield Remark(f"{text} or to its parents.", is_fault=True)
             yield from self._suspects(handlers)
             return

@@ -8,6 +8,7 @@ from math import inf
 from typing import Any
 
 from ..diagnostics import quote
+from ..graph import GLTF
 from ..runtime.operands import Getter
 from ..values import has_nan
 from .inspector import Inspector
@@ -37,13 +38,22 @@ def link_condition(player: Inspector, node: int, text: str) -> Getter:
         raise ValueError(str(unknown)) from None
 
 
+def _unless_misfit(get: Getter) -> Any:
+    try:
+        return get()
+    except (TypeError, IndexError):
+        return None
+
+
 class _Condition:
     def __init__(self, player: Inspector, node: int) -> None:
         self._player, self._node = player, node
 
     def link(self, tree: ast.expr) -> Getter:
-        """Types never change, so what can be computed once can always be."""
+        """In glTF types never change, so what can be computed once can always be."""
         get = self._link(tree)
+        if self._player.graph.format != GLTF:
+            return partial(_unless_misfit, get)
         try:
             get()
         except (TypeError, IndexError):

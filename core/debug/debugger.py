@@ -89,7 +89,7 @@ class Debugger(Inspector):
             self._play_turn()
         if self.progress != player.progress or self.stopped != player.stopped:
             self.restore(player.snapshot())
-        self.machine.unhandled.update(player.machine.unhandled)
+        self.machine.notes.update(player.machine.notes)
         return self
 
     def hand_back(self) -> Player:
@@ -98,7 +98,7 @@ class Debugger(Inspector):
         self.resume()
         player = Player(self.asset, self.state.seed, self.graph_index)
         player.restore(self.snapshot())
-        player.machine.unhandled.update(self.machine.unhandled)
+        player.machine.notes.update(self.machine.notes)
         return player
 
     @property

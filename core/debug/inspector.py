@@ -8,7 +8,6 @@ from ..diagnostics import quote
 from ..graph import Constant, Link
 from ..runtime.inputs import NotFoundError
 from ..runtime.journal import Input
-from ..runtime.linker import Linker
 from ..runtime.player import Player
 from ..values import Value, has_nan
 from ..view.names import Names
@@ -42,7 +41,6 @@ class Inspector(Player):
     ) -> None:
         self.recorder = Recorder(len(asset.graph(graph).nodes))
         super().__init__(asset, seed, graph, trace=self.recorder, journal=journal)
-        self.recorder.machine = self.machine
         self.names = Names(self.graph, asset.scene)
         self.hits = self.recorder.tally.hits
         """How often each node has been activated. A value node never is."""
@@ -58,7 +56,7 @@ class Inspector(Player):
 
     def output(self, node: int, socket: str) -> Value:
         """The present value at an output socket."""
-        return self._outputs[Link(node, socket)].get()
+        return self.recorder.outputs[node, socket].get()
 
     def given(self, node: int) -> str:
         """A node's present inputs, in words."""
@@ -119,10 +117,6 @@ class Inspector(Player):
             text = f"{names.pointer(reference)} at {playhead:.2f} s"
             found.append(Pending("animation", playback.node, text))
         return found
-
-    def _link(self, linker: Linker) -> None:
-        super()._link(linker)
-        self._outputs = linker.outputs
 
 
 def sentence(text: str) -> str:

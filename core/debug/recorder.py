@@ -8,8 +8,9 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from ..runtime.blocks import Member
+from ..runtime.linker import Linker
 from ..runtime.linking import Linking
-from ..runtime.machine import Machine, Step
+from ..runtime.machine import Step
 from ..runtime.operands import Operand
 from ..runtime.witness import Witness
 from ..scene.animation import Animation
@@ -40,8 +41,6 @@ class Tally(NamedTuple):
 
 
 class Recorder(Witness):
-    machine: Machine
-
     def __init__(self, nodes: int) -> None:
         self.tally = Tally([0] * nodes, {}, {})
         self.cause = -1
@@ -58,6 +57,9 @@ class Recorder(Witness):
         if arounds is not self._armed:
             self._arounds[:] = self._armed = arounds
             self._is_armed = any(arounds)
+
+    def linked(self, linker: Linker) -> None:
+        self.machine, self.outputs = linker.machine, linker.outputs
 
     def slots_written_by(self, node: int) -> list[int]:
         """If it ran now."""

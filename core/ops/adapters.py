@@ -1,12 +1,13 @@
-"""Operations that a reader adds, to give older files what they expect. No file can name them."""
+"""Operations that a reader adds, to give files what they expect. No file can name them."""
 
 from math import inf
 
+from ..graph import FAN_OUT, Sockets
 from ..scene.model import ANIMATIONS, DELAYS
 from ..values import BOOL, FLOAT3, INT, NULL, REF
+from .definition import ADAPTERS, Op, register
+from .flow import sequence
 from .functions import Overload, function
-
-ADAPTERS = "FLOWGRAPH_adapters"
 
 
 def _reference_into(name: str, description: str, collection: str) -> None:
@@ -14,6 +15,9 @@ def _reference_into(name: str, description: str, collection: str) -> None:
     function(name, description, overload, extension=ADAPTERS)
 
 
+register(
+    Op(FAN_OUT, "Runs each target in turn.", Sockets(), link_flows=sequence, extension=ADAPTERS)
+)
 _reference_into("adapter/animationAt", "The animation with an index.", ANIMATIONS)
 _reference_into("adapter/delayAt", "The delay with an index.", DELAYS)
 function(

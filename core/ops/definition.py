@@ -5,10 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
 from ..diagnostics import quote
-from ..graph import Graph, Sockets
+from ..graph import Graph, Sockets, Uses
 from ..runtime.linking import Linking
 from ..runtime.machine import Step
 from ..runtime.operands import Operand
+
+ADAPTERS = "FLOWGRAPH_adapters"
+"""The extension of the operations that only a reader can put into a graph."""
 
 
 class NodeError(Exception):
@@ -69,6 +72,9 @@ class Op:
     is_random: bool = False
     overloads: tuple[Sockets, ...] = ()
     """All the sockets that a function can have."""
+    functions: Mapping[tuple[str, ...], Any] = field(default_factory=dict)
+    """What a function computes, by the types of its inputs."""
+    uses: Uses = Uses()  # noqa: RUF009 (immutable)
 
     def sockets_at(self, site: Site) -> Sockets:
         """Raises NodeError unless the node has every input, with the right type."""

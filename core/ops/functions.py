@@ -54,7 +54,8 @@ def function(
 
     shape = sockets if len(variants) > 1 else variants[tuple(overloads[0].inputs)][0]
     every = tuple(sockets for sockets, _ in variants.values())
-    register(Op(name, description, shape, link_values=link, extension=extension, overloads=every))
+    functions = {types: overload.function for types, (_, overload) in variants.items()}
+    register(Op(name, description, shape, {}, link, None, extension, False, every, functions))
 
 
 def componentwise(
@@ -66,13 +67,13 @@ def componentwise(
     integer: Function | None = None,
 ) -> None:
     """Define an operation by what it does to one float and, if it takes them, to ints."""
-    overloads = [Overload([t] * arity, t, _lift(scalar, arity, WIDTHS[t])) for t in types]
+    overloads = [Overload([t] * arity, t, lift(scalar, arity, WIDTHS[t])) for t in types]
     if integer:
         overloads.append(Overload([INT] * arity, INT, integer))
     function(name, description, *overloads)
 
 
-def _lift(f: Function, arity: int, width: int) -> Function:
+def lift(f: Function, arity: int, width: int) -> Function:
     """Spelled out for the shapes that heavy graphs are made of."""
 
     def one_by_3(a: Vector) -> Vector:

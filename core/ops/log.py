@@ -1,6 +1,7 @@
 """Debug output."""
 
 import re
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from .. import limits
@@ -41,16 +42,34 @@ def log(n: Linking) -> Step:
     """Writes a line to the log."""
     pieces, severity, out = n.config["message"], n.config["severity"], n.flow("out")
     getters = {name: n.input(name) for name in n.node.sockets.inputs}
-    put, state, node = n.machine.outbox.put, n.state, n.index
+    write = line_writer(n)
 
     def step() -> Step | None:
         line = ""
         for text, is_parameter in pieces:
             line += to_text(getters[text]()) if is_parameter else text
             if len(line) > limits.LOG_LINE_CHARACTERS:
-                line = line[: limits.LOG_LINE_CHARACTERS - 1] + "…"
                 break
-        put(LogLine(state.frame, node, severity, line))
+        write(severity, line)
         return out
 
     return step
+
+
+@flow_op(
+    "flow/log",
+    lambda site: action({"message": site.type_of("message")}, "out"),
+    extension="BABYLON",
+)
+def log_value(n: Linking) -> Step:
+    """Writes a value to the log, as Babylon.js does."""
+    message, out, write = n.input("message"), n.flow("out"), line_writer(n)
+    return lambda: write(0, to_text(message())) or out
+
+
+def line_writer(n: Linking) -> Callable[[int, str], None]:
+    """Takes a severity and a text."""
+    put, state, node, most = n.machine.outbox.put, n.state, n.index, limits.LOG_LINE_CHARACTERS
+    return lambda severity, text: put(
+        LogLine(state.frame, node, severity, text if len(text) <= most else f"{text[: most - 1]}…")
+    )

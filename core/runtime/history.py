@@ -24,8 +24,7 @@ class History:
         if player.frame % self._spacing or player.frame in self.snapshots:
             return
         self.snapshots[player.frame] = player.snapshot()
-        size = len(state.slots) + len(state.queue) + len(state.delays)
-        if len(self.snapshots) > max(min(MOST_SNAPSHOTS, MOST_VALUES // size), 2):
+        if len(self.snapshots) > max(min(MOST_SNAPSHOTS, MOST_VALUES // state.size), 2):
             self._spacing *= 2
             self.snapshots = {f: s for f, s in self.snapshots.items() if not f % self._spacing}
 

@@ -1,6 +1,6 @@
 """Checks what a caller or a scenario gives, and words it for the journal."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from math import inf
 from typing import Any, NamedTuple
 
@@ -8,7 +8,41 @@ from ..diagnostics import quote
 from ..graph import Graph
 from ..scene.camera import Camera
 from ..scene.model import SceneModel, Stored
-from ..values import FLOAT3, FLOAT4, INT, Value, as_int, convert, default, is_number
+from ..values import (
+    BOOL,
+    FLOAT3,
+    FLOAT4,
+    INT,
+    STRING,
+    Value,
+    Vector,
+    as_int,
+    convert,
+    convert_like,
+    default,
+    is_number,
+)
+from .keys import CODE, text_of
+
+TOUCHES = ("press", "release", "move")
+MODIFIERS = ("shift", "ctrl", "alt", "meta")
+
+
+class Touch(NamedTuple):
+    """What a pointer does, be it over a node or not."""
+
+    controller: int
+    point: Vector | None
+    button: int
+    """As in a browser: 0 is the left, and 2 the right."""
+
+
+class Key(NamedTuple):
+    is_down: bool
+    text: str
+    """What a browser calls `key`, such as `a` or `ArrowUp`."""
+    is_repeat: bool
+    modifiers: tuple[str, ...]
 
 
 class Given(NamedTuple):
@@ -23,7 +57,7 @@ class Given(NamedTuple):
     @property
     def needs_start(self) -> bool:
         """Whether it runs handlers, and so cannot come before frame 0."""
-        return self.kind in ("select", "hover", "send")
+        return self.kind in ("select", "hover", "send", "key", *TOUCHES)
 
 
 class NotFoundError(KeyError, IndexError):
@@ -77,20 +111,39 @@ class Inputs:
         index = None if node is None else self.node_index(node)
         return Given("hover", index, convert(INT, controller))
 
+    def touch(
+        self, kind: str, node: int | str | None, point: Any, controller: int, button: int
+    ) -> Given:
+        at = None if point is None else convert(FLOAT3, point)
+        index = None if node is None else self.node_index(node)
+        return Given(kind, index, Touch(convert(INT, controller), at, convert(INT, button)))
+
+    def key(
+        self, code: str, is_down: bool, text: str | None, is_repeat: bool, modifiers: Iterable[str]
+    ) -> Given:
+        if not (isinstance(code, str) and CODE.fullmatch(code)):
+            raise ValueError(f"a key has a code such as KeyA, Digit1 or Space, not {quote(code)}")
+        held = tuple(each for each in MODIFIERS if each in modifiers)
+        if set(modifiers) - {*held}:
+            raise ValueError(f"the modifiers are a list of {', '.join(MODIFIERS)}")
+        text = text_of(code, "shift" in held) if text is None else convert(STRING, text)
+        return Given("key", code, Key(is_down, text, convert(BOOL, is_repeat), held))
+
     def send(self, event: int | str, values: Mapping[str, Value]) -> Given:
         index = self.event_index(event)
         declared = self._graph.events[index].values
         for name in values.keys() - declared.keys():
             raise NotFoundError(f"event {quote(event)} has no value named {quote(name)}")
         complete = tuple(
-            convert(each.type, values[name]) if name in values else each.initial
+            convert_like(each.type, each.initial, values[name]) if name in values else each.initial
             for name, each in declared.items()
         )
         return Given("send", index, complete)
 
     def variable(self, key: int | str, value: Value) -> Given:
         index = self.variable_index(key)
-        return Given("variable", index, convert(self._graph.variables[index].type, value))
+        _, type_, initial = self._graph.variables[index]
+        return Given("variable", index, convert_like(type_, initial, value))
 
     def pointer(self, pointer: str, value: Value) -> Given:
         found = self._scene.find(pointer)

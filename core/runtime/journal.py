@@ -17,6 +17,8 @@ class Input(NamedTuple):
     | `step`     |                | seconds a frame, from now on     |
     | `select`   | node           | controller, point and ray origin |
     | `hover`    | node or None   | controller                       |
+    | `press`, `release`, `move` | node or None | a `Touch`            |
+    | `key`      | code           | a `Key`                          |
     | `send`     | event index    | all the event's values           |
     | `variable` | variable index | new value                        |
     | `pointer`  | pointer        | new value                        |
@@ -42,6 +44,12 @@ def apply(machine: Machine, given: Input) -> None:
             picking.select(machine, target, *value)
         case "hover":
             picking.hover(machine, target, value)
+        case "key" if value.is_down:
+            state.keys[target] = None
+            state.forget()
+        case "key":
+            state.keys.pop(target, None)
+            state.forget()
         case "send":
             machine.dispatch([(RECEIVE, target)], value)
         case "variable" | "pointer" if given.activation:
@@ -52,6 +60,8 @@ def apply(machine: Machine, given: Input) -> None:
         case "camera":
             for slot, part in enumerate(value.slots(), machine.scene.camera):
                 machine.edit(slot, part)
+    if hook := machine.hooks.get(given.kind):
+        hook.run(target, value)
 
 
 def _slot(machine: Machine, edit: Input) -> int:

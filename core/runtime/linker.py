@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from itertools import chain
 
+from ..diagnostics import error, quote
 from ..graph import Link
 from ..ops import REGISTRY
-from ..values import Value, default
+from ..values import REF, Value, default
 from .blocks import Block, fuse
 from .linking import Linking
 from .machine import Machine, Step
@@ -34,6 +35,8 @@ class Linker:
         self._fused: dict[Link, Step] = {}
         self._links = [node.links for node in nodes]
         self._reads = Counter[tuple[int, str]](chain.from_iterable(self._links))
+        for name in {node.op for node in nodes if node.supported} - REGISTRY.keys():
+            raise error("unsupported-operation", f"{quote(name)} is registered no longer.")
         self._ops = [REGISTRY[node.op] if node.supported else None for node in nodes]
         randoms = [index for index, op in enumerate(self._ops) if op and op.is_random]
         self.random_ranks = {index: rank for rank, index in enumerate(randoms)}
@@ -51,6 +54,8 @@ class Linker:
                     self.singles[Link(index, socket)] = n.adopt(step, socket)
         for handlers in self.machine.handlers.values():
             handlers.sort()
+        if self.machine.witness:
+            self.machine.witness.linked(self)
 
     def is_read(self, link: Link) -> bool:
         return link in self._reads
@@ -60,7 +65,10 @@ class Linker:
 
     def entry(self, link: Link) -> Step:
         """The step behind an input flow socket."""
-        block = self.blocks.get(link)
+        block, singles = self.blocks.get(link), self.singles
+        if link not in singles:  # The flow closes a loop, and so its target is yet to be linked.
+            self.machine.owners[late := lambda: singles[link]()] = link.node
+            return late
         if block is None or len(block.members) == 1:
             return self.singles[link]
         if link not in self._fused:
@@ -69,7 +77,7 @@ class Linker:
         return self._fused[link]
 
     def _flow_order(self) -> Iterator[int]:
-        """Each node with flows, after all that they lead to. Readers refuse a loop of flows."""
+        """Each node with flows, after all that they lead to, but for where they form a loop."""
         nodes, seen = self._nodes, set()
         pending = [index for index, node in enumerate(nodes) if node.has_flows]
         while pending:
@@ -92,7 +100,7 @@ class Linker:
             operand = stored(slots, len(slots)) if op else constant(default(type_))
             self.outputs[index, socket] = operand
             slots.append(default(type_))
-        if op and node.is_handler:
+        if op and node.is_handler and node.sockets.outputs.get("event") == REF:
             Linking(self, index).link_event()
 
     def _inherit(self, index: int, is_random: bool) -> None:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING
 
+from ..diagnostics import Diagnostic
 from ..graph import Constant, Link
 from ..maths.chance import draw
-from ..values import Value
+from ..values import Value, to_text
 from . import blocks
 from .blocks import Block, Member
 from .machine import Handler, Step, event_reference
@@ -46,6 +47,12 @@ class Linking:
     def flow(self, socket: str) -> Step | None:
         link = self.node.flows.get(socket)
         return self._linker.entry(link) if link and self._linker.is_entry(link) else None
+
+    def in_turn(self, *steps: Step | None) -> Step:
+        """For a node's step to call last: it has some flows run one after another."""
+        first, *rest = [step for step in steps if step] or [None]  # type: ignore[list-item]
+        later, defer = rest[::-1], self.machine.stack.extend
+        return (lambda: defer(later) or first) if later else lambda: first
 
     def is_read(self, socket: str) -> bool:
         return self._linker.is_read(Link(self.index, socket))
@@ -104,15 +111,23 @@ class Linking:
         state, rank = self.state, self._linker.random_ranks.get(self.index, -1)
         return lambda: draw(state.seed, state.frame, state.step, rank)
 
-    def error_flow(self) -> Step:
-        """The `err` flow or, where nothing is linked to it, a step that takes note."""
+    def warn(self, code: str, what: str) -> None:
+        """Report something that the node has done, the first time that it does."""
+        notes, graph = self.machine.notes, self.machine.graph
+        if (code, self.index) not in notes:
+            message = f"In frame {self.state.frame}, {graph.describe(self.index)} {what}."
+            notes[code, self.index] = Diagnostic(code, "warning", message, graph.locate(self.index))
+
+    def error_flow(self, socket: str = "err") -> Step:
+        """That flow or, where nothing is linked to it, a step that takes note."""
 
         def unhandled() -> None:
-            if self.index not in self.machine.unhandled:
-                inputs = {name: self.input(name)() for name in self.node.sockets.inputs}
-                self.machine.unhandled[self.index] = (self.state.frame, inputs)
+            if ("unhandled-err", self.index) not in self.machine.notes:
+                inputs = self.node.sockets.inputs
+                given = ", ".join(f"{name} = {to_text(self.input(name)())}" for name in inputs)
+                self.warn("unhandled-err", f"failed, given {given}")
 
-        step = self.flow("err") or self._own(unhandled)
+        step = self.flow(socket) or self._own(unhandled)
         witness = self.machine.witness
         return self._own(witness.failure(self, step)) if witness else step
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from time import thread_time
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from .. import limits
 from ..diagnostics import Diagnostic
@@ -34,6 +34,13 @@ class Handler(NamedTuple):
     block: Block | None
 
 
+class Hook(NamedTuple):
+    run: Callable[..., None]
+    """For an input it takes the target and the value, and for a phase nothing."""
+    wants: Callable[[Any], bool] = lambda _: True
+    """Whether the graph has a use for an input with some target."""
+
+
 def event_reference(number: int) -> str:
     return f"{EVENTS}/#{number}" if number else NULL
 
@@ -55,8 +62,10 @@ class Machine:
         self.handlers: dict[Hashable, list[Handler]] = {}
         self.completions: dict[int, Step | None] = {}
         """The `done` flows, by node."""
-        self.unhandled: dict[int, tuple[int, dict[str, Value]]] = {}
-        """By node: the frame in which its unlinked `err` flow first fired, and its inputs."""
+        self.hooks: dict[str, Hook] = {}
+        """What the nodes add, by the name of a phase or the kind of an input."""
+        self.notes: dict[tuple[str, int], Diagnostic] = {}
+        """What has gone wrong without stopping the graph, by code and node."""
         self.owners: dict[Step, int] = {}
         self.loops: set[Step] = set()
         self.event, self.propagation = 0, PROPAGATING
@@ -154,4 +163,9 @@ class Machine:
         loops = [self.owners[each] for each in (*self.stack, step) if each and each in self.loops]
         if loops:
             what += f". Check that the loop ends: {', '.join(map(self.graph.describe, loops[:5]))}"
-        raise self.exceeded("work-limit", loops[0] if loops else self.owners[step], what)
+        raise self.exceeded("work-limit", loops[0] if loops else self._culprit(step), what)
+
+    def _culprit(self, step: Step) -> int:
+        """A step that is made during play, such as one that delivers an event, has no owner."""
+        known = (self.owners[each] for each in (step, *self.stack[::-1]) if each in self.owners)
+        return next(known, 0)

@@ -1,7 +1,7 @@
 """Effects on the world outside the graph. A replay does not repeat them."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import repeat
 from typing import Any, NamedTuple
 
@@ -32,7 +32,37 @@ class SentEvent(NamedTuple):
         return f"sent {self.id}({values})"
 
 
-Effect = LogLine | SentEvent
+class Sound(NamedTuple):
+    frame: int
+    node: int
+    name: str
+    action: str
+    """`play`, `stop`, `pause`, `resume` or `volume`."""
+    volume: float = 1.0
+    offset: float = 0.0
+    loops: bool = False
+
+    def __str__(self) -> str:
+        return f"sound {self.name}: {self.action}"
+
+
+class Call(NamedTuple):
+    """What another add-on's operation wants done. Whoever drains the outbox calls it."""
+
+    frame: int
+    node: int
+    function: Callable[..., object]
+    arguments: tuple[Any, ...]
+
+    def __call__(self) -> None:
+        self.function(*self.arguments)
+
+    def __str__(self) -> str:
+        name = getattr(self.function, "__name__", "function")
+        return f"call {name}({', '.join(map(to_text, self.arguments))})"
+
+
+Effect = LogLine | SentEvent | Sound | Call
 
 
 class Outbox:
@@ -53,9 +83,10 @@ class Outbox:
         self.dropped = 0
         """How many effects were pushed out before anyone collected them."""
 
-    def put(self, line: LogLine) -> None:
+    def put(self, effect: Effect | Queued) -> None:
+        """An event is put here only if it does not wait in the queue."""
         self.catch_up()
-        self._add([line])
+        self._add([effect])
 
     def catch_up(self) -> None:
         """Take in the events that have been queued."""
@@ -87,7 +118,7 @@ class Outbox:
             self._frames.extend(repeat(state.frame, new))
 
     def _spelled_out(self, frame: int, item: Any) -> Effect:
-        if isinstance(item, LogLine):
+        if isinstance(item, Effect):
             return item
         index, node, values = item
         id_, _, names = self._events[index]

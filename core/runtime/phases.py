@@ -1,11 +1,15 @@
-"""The phases of a frame. A graph's schedule names them in the order that its format wants."""
+"""The phases of a frame. A graph's schedule names them in the order that its format wants.
+
+It may also name those that its nodes add as hooks.
+"""
 
 from collections.abc import Callable, Iterable, Sized
+from functools import partial
 from math import inf, nan
 
 from ..maths.easing import ease
 from ..scene.blending import blender_for
-from .machine import Machine
+from .machine import Hook, Machine
 from .picking import refresh_hovers
 from .state import SLACK, Playback
 
@@ -103,4 +107,10 @@ def plan(machine: Machine, names: Iterable[str]) -> list[tuple[Sized, Callable[[
         "tick": (machine.handlers.get(TICK, ()), tick),
         "delays": (state.delays, delays),
     }
-    return [phases[name] for name in names]
+    for name, hook in machine.hooks.items():
+        phases[name] = [hook], partial(_run_hook, hook)
+    return [phases[name] for name in names if name in phases]
+
+
+def _run_hook(hook: Hook, _machine: Machine) -> None:
+    hook.run()

@@ -11,7 +11,7 @@ from ..asset import Asset
 from ..diagnostics import Diagnostic, quote
 from ..scene.camera import Camera
 from ..scene.model import Derived
-from ..values import Value, to_text
+from ..values import Value
 from . import journal, phases, picking
 from .inputs import Given, Inputs, NotFoundError
 from .journal import Input
@@ -21,6 +21,7 @@ from .state import State
 from .witness import CalledTrace, Tracer, Witness
 
 DEFAULT_STEP = 1 / 60
+Point = Sequence[float] | None
 
 
 class Snapshot(NamedTuple):
@@ -47,7 +48,7 @@ class Player:
         witness = CalledTrace(trace) if callable(trace) else trace
         self.machine = Machine(self.graph, asset.scene, seed, witness)
         with collector.paused():
-            self._link(Linker(self.machine))
+            Linker(self.machine).link()
         self.state, self.outbox = self.machine.state, self.machine.outbox
         self.state.delta = DEFAULT_STEP
         self._first_frame, self._later_frames = (
@@ -81,13 +82,8 @@ class Player:
 
     @property
     def unhandled(self) -> list[Diagnostic]:
-        """The nodes whose `err` flow has fired with nothing linked to it."""
-        found = []
-        for node, (frame, inputs) in self.machine.unhandled.items():
-            given = ", ".join(f"{name} = {to_text(value)}" for name, value in inputs.items())
-            message = f"In frame {frame}, {self.graph.describe(node)} failed, given {given}."
-            found.append(Diagnostic("unhandled-err", "warning", message, self.graph.locate(node)))
-        return found
+        """What has gone wrong without stopping the graph, such as an `err` flow with no link."""
+        return list(self.machine.notes.values())
 
     def start(self) -> None:
         """Play frame 0, unless that is done."""
@@ -107,14 +103,40 @@ class Player:
     def select(
         self,
         node: int | str,
-        point: Sequence[float] | None = None,
-        origin: Sequence[float] | None = None,
+        point: Point = None,
+        origin: Point = None,
         controller: int = 0,
     ) -> None:
         self.give(self.inputs.select(node, point, origin, controller))
 
     def hover(self, node: int | str | None, controller: int = 0) -> None:
         self.give(self.inputs.hover(node, controller))
+
+    def press(
+        self, node: int | str | None, point: Point = None, controller: int = 0, button: int = 0
+    ) -> None:
+        self.give(self.inputs.touch("press", node, point, controller, button))
+
+    def release(
+        self, node: int | str | None, point: Point = None, controller: int = 0, button: int = 0
+    ) -> None:
+        self.give(self.inputs.touch("release", node, point, controller, button))
+
+    def move(self, node: int | str | None, point: Point = None, controller: int = 0) -> None:
+        self.give(self.inputs.touch("move", node, point, controller, 0))
+
+    def key_down(
+        self,
+        code: str,
+        text: str | None = None,
+        repeat: bool = False,
+        modifiers: Sequence[str] = (),
+    ) -> None:
+        """The code is a browser's, such as `KeyA`. The modifiers are shift, ctrl, alt and meta."""
+        self.give(self.inputs.key(code, True, text, repeat, modifiers))
+
+    def key_up(self, code: str, text: str | None = None, modifiers: Sequence[str] = ()) -> None:
+        self.give(self.inputs.key(code, False, text, False, modifiers))
 
     def send(self, event: int | str, values: Mapping[str, Value] | None = None) -> None:
         self.give(self.inputs.send(event, values or {}))
@@ -136,10 +158,16 @@ class Player:
         raise NotFoundError(f"the scene has no property {quote(pointer)}")
 
     def reacts_to_select(self, node: int) -> bool:
-        return picking.reacts(self.machine, [picking.SELECT], node)
+        return picking.reacts(self.machine, [picking.SELECT], node) or self.wants("select", node)
 
     def reacts_to_hover(self, node: int) -> bool:
-        return picking.reacts(self.machine, [picking.HOVER_IN, picking.HOVER_OUT], node)
+        kinds = [picking.HOVER_IN, picking.HOVER_OUT]
+        return picking.reacts(self.machine, kinds, node) or self.wants("hover", node)
+
+    def wants(self, kind: str, target: int | str | None) -> bool:
+        """Whether the graph has a use for a key, or for a press, release or move over a node."""
+        hook = self.machine.hooks.get(kind)
+        return bool(hook and hook.wants(target))
 
     def give(self, given: Given) -> None:
         """Record and apply an input that `self.inputs` has checked."""
@@ -164,9 +192,6 @@ class Player:
         """Play up to a frame, taking the inputs and the step from the journal."""
         while self.state.frame <= frame and not self.state.stopped:
             self._play_turn()
-
-    def _link(self, linker: Linker) -> None:
-        linker.link()
 
     def _branch(self) -> None:
         """Live play leaves behind whatever future the journal held."""
@@ -202,7 +227,7 @@ class Player:
 
     def _play_phases(self) -> None:
         machine, state = self.machine, self.state
-        state.time = state.anchor[1] + (state.frame - state.anchor[0]) * state.delta
+        state.time = state.frame_time
         machine.due_events = len(state.queue)
         for work, phase in self._later_frames if state.frame else self._first_frame:
             if work:

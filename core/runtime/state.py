@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, fields
 from math import inf
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..diagnostics import Diagnostic
 from ..values import Value, Vector
@@ -91,9 +91,25 @@ class State:
     """By animation reference."""
     hovers: dict[int, Hover] = field(default_factory=dict)
     """By controller."""
+    keys: dict[str, None] = field(default_factory=dict)
+    """The codes of those that are held."""
+    tables: dict[str, dict[Any, Value]] = field(default_factory=dict)
+    """Whatever else operations keep, as immutable values. See `table`."""
     stopped: Diagnostic | None = None
     epoch: int = field(default=0, compare=False, repr=False)
     """Rises with every write, and so tells whether a remembered value is still good."""
+
+    @property
+    def frame_time(self) -> float:
+        """The time of `frame`. During its inputs, `time` is still that of the frame before."""
+        return self.anchor[1] + (self.frame - self.anchor[0]) * self.delta
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, (self.slots, self.queue, self.delays, *self.tables.values())))
+
+    def table(self, name: str) -> dict[Any, Value]:
+        return self.tables.setdefault(name, {})
 
     def write(self, slot: int, value: Value) -> None:
         self.slots[slot] = value
@@ -135,7 +151,11 @@ class State:
                 setattr(self, name, theirs)
         for node, references in self.delays_by_node.items():
             self.delays_by_node[node] = references.copy()
+        for table in self.tables.values():
+            table.clear()
+        for name, table in other.tables.items():
+            self.table(name).update(table)
         self.epoch = epoch + 1
 
 
-_FIELDS = tuple(each.name for each in fields(State))
+_FIELDS = tuple(each.name for each in fields(State) if each.name != "tables")

@@ -11,12 +11,16 @@ from typing import TYPE_CHECKING, NamedTuple, TextIO
 if TYPE_CHECKING:
     from ..scene.animation import Animation
     from .blocks import Member
+    from .linker import Linker
     from .linking import Linking
     from .machine import Step
 
 
 class Witness:
     """The methods that take a step return one to run in its place, in the same activation."""
+
+    def linked(self, linker: Linker) -> None:
+        """The whole graph has been linked."""
 
     def activation(self, n: Linking, step: Step, socket: str) -> Step:
         """A node is entered by an input flow or, if `socket` is empty, by an event."""
@@ -82,13 +86,15 @@ class WrittenTrace(Witness):
 
     def __init__(self, file: TextIO) -> None:
         self._write = file.write
-        self._endings: dict[int, str] = {}
-        """By node. One that is part of a block has only one way in."""
+        self._endings: dict[tuple[int, str], str] = {}
+        """By node and input flow."""
 
     def activation(self, n: Linking, step: Step, socket: str) -> Step:
         write, state = self._write, n.state
         self._state = state
-        rest = json.dumps({"node": n.index, "op": n.node.op, "socket": socket})[1:]
+        _, number, _, context = n.machine.graph.home(n.index)
+        known = {"node": number, "op": n.node.op, "socket": socket}
+        rest = json.dumps(known | ({"context": context} if context else {}))[1:]
 
         def traced() -> Step | None:
             write(f'{{"frame": {state.frame}, "step": {state.step}, {rest}\n')
@@ -96,14 +102,14 @@ class WrittenTrace(Witness):
 
         if n.node.origin != n.index:
             return step
-        self._endings[n.index] = f", {rest}\n"
+        self._endings[n.index, socket] = f", {rest}\n"
         return traced
 
     def allows(self, _block: Sequence[Member]) -> bool:
         return True
 
     def ran(self, block: Sequence[Member], times: int) -> None:
-        state, endings = self._state, map(self._endings.get, map(itemgetter(0), block))
+        state, endings = self._state, map(self._endings.get, map(itemgetter(0, 1), block))
         head, steps = f'{{"frame": {state.frame}, "step": ', times * len(block)
         lines = zip(range(state.step - steps + 1, state.step + 1), cycle(endings))
         self._write("".join([f"{head}{step}{ending}" for step, ending in lines if ending]))

@@ -65,6 +65,6 @@ def _is_close(actual: Value, expected: Any, entry: Entry) -> bool:
     return len(found) == len(wanted) and all(
         abs(a - b) <= tolerance
         if is_number(a) and is_number(b) and isfinite(a)
-        else type(a) is type(b) and repr(a) == repr(b)
+        else repr(a) == repr(b)
         for a, b in zip(found, wanted, strict=True)
     )

@@ -6,7 +6,7 @@ from ..diagnostics import Diagnostic
 from ..runtime.outbox import Effect, SentEvent
 from ..runtime.player import Player
 from ..runtime.witness import Activation
-from ..usage import WRITERS, pattern_of, patterns_for, written_pointers
+from ..usage import patterns_for, written_by, written_pointers
 from ..values import has_nan
 from .expectations import Expectations
 from .reading import Scenario
@@ -36,21 +36,21 @@ class Monitor:
     """Finds unhandled `err` flows, NaN in the scene and passed limits, each once."""
 
     def __init__(self, player: Player) -> None:
-        self._player, self._epoch = player, -1
+        self._player, self._seen = player, (-1, 0)
         written, stored = written_pointers(player.graph), player.asset.scene.stored
         self._watched = {stored[pointer].slot: pointer for pointer in stored if pointer in written}
         self._writers: dict[str, list[int]] = {}
         for index, node in enumerate(player.graph.nodes):
-            if node.op in WRITERS and node.supported:
-                self._writers.setdefault(pattern_of(node), []).append(index)
+            for pattern in written_by(node):
+                self._writers.setdefault(pattern, []).append(index)
         self._said: set[tuple[str, str]] = set()
 
     def news(self) -> Iterator[Diagnostic]:
         """Call after each frame."""
         player = self._player
-        if player.state.epoch == self._epoch:
+        if (seen := (player.state.epoch, len(player.machine.notes))) == self._seen:
             return
-        self._epoch = player.state.epoch
+        self._seen = seen
         for found in (*player.unhandled, *self._nans(), *filter(None, [player.stopped])):
             if (found.code, found.location) not in self._said:
                 self._said.add((found.code, found.location))

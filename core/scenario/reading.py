@@ -18,6 +18,11 @@ Json = dict[str, Any]
 INPUT_KEYS = {
     "select": {"point", "origin", "controller"},
     "hover": {"controller"},
+    "press": {"point", "controller", "button"},
+    "release": {"point", "controller", "button"},
+    "move": {"point", "controller"},
+    "keyDown": {"text", "repeat", "modifiers"},
+    "keyUp": {"text", "modifiers"},
     "send": {"values", "fromScene"},
     "variable": {"value", "activation"},
     "pointer": {"value", "activation", "fromScene"},
@@ -152,6 +157,12 @@ def _given(entry: Entry, inputs: Inputs) -> Given:
             return inputs.select(target, point, origin, controller)
         case "hover":
             return inputs.hover(target, controller)
+        case "press" | "release" | "move":
+            point = json_value(item.get("point"))
+            return inputs.touch(entry.kind, target, point, controller, item.get("button", 0))
+        case "keyDown" | "keyUp":
+            how = item.get("text"), item.get("repeat", False), item.get("modifiers", ())
+            return inputs.key(target, entry.kind == "keyDown", *how)
         case "send":
             return inputs.send(target, _values(item.get("values", {})))
         case "variable":

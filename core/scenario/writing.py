@@ -7,6 +7,7 @@ from math import isfinite, isnan
 from typing import Any
 
 from ..runtime.journal import Input
+from ..runtime.keys import text_of
 from ..runtime.player import Player
 from ..values import Value, to_text
 from .reading import VERSION, Json
@@ -57,9 +58,24 @@ def _entry(
             controller, point, origin = value
             ray = {"point": point, "origin": origin}
             known = {key: _plain(end) for key, end in ray.items() if not all(map(isnan, end))}
-            return {kind: nodes[target], **known, **_controller(controller)}
+            return {kind: nodes[target], **known, **_given({"controller": controller})}
         case "hover":
-            return {kind: None if target is None else nodes[target], **_controller(value)}
+            return {
+                kind: None if target is None else nodes[target],
+                **_given({"controller": value}),
+            }
+        case "press" | "release" | "move":
+            more = {
+                "point": _plain(value.point),
+                "controller": value.controller,
+                "button": value.button,
+            }
+            return {kind: None if target is None else nodes[target], **_given(more)}
+        case "key":
+            is_usual = value.text == text_of(target, "shift" in value.modifiers)
+            more = {"repeat": value.is_repeat, "modifiers": value.modifiers}
+            text = {} if is_usual else {"text": value.text}
+            return {"keyDown" if value.is_down else "keyUp": target, **text, **_given(more)}
         case "send":
             event = player.graph.events[target]
             values = dict(zip(event.values, map(_plain, value), strict=True))
@@ -69,8 +85,8 @@ def _entry(
     return {kind: variables[target] if kind == "variable" else target, "value": _plain(value)}
 
 
-def _controller(index: int) -> Json:
-    return {"controller": index} if index else {}
+def _given(options: Json) -> Json:
+    return {key: value for key, value in options.items() if value}
 
 
 def _plain(value: Value) -> Any:

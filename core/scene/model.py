@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..values import Value, Vector
 from .poses import Poses
@@ -68,6 +68,8 @@ class SceneModel:
     """For each collection's pointer, the names of its members."""
     camera: int = 0
     """The first slot of the active camera, which is laid out by `Camera.slots`."""
+    shapes: Any = None
+    """A host's exact tests of overlap and rays, for the formats that ask."""
 
     def add(
         self, pointer: str, type_: str, value: Value, mutable: bool = True, rotation: bool = False

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from functools import cache
 
-from ..graph import Constant, Graph, Link
+from ..diagnostics import quote
+from ..graph import GLTF, Constant, Graph, Link
 from ..scene.model import ANIMATIONS, NODES, SceneModel
 from ..usage import ANY, pattern_of
 from ..values import Value, to_text
@@ -25,7 +26,7 @@ def title_of(op: str) -> str:
     words = WORD.findall(name or family)
     if op.startswith(VERB_FIRST):
         words.insert(1, family)
-    elif name and family not in ("math", "flow", "event", "type", "adapter"):
+    elif name and family not in ("math", "flow", "event", "type", "adapter", "babylon", "flowlab"):
         words.insert(0, family)
     return " ".join(word[0].upper() + word[1:] for word in words if word) or op
 
@@ -39,7 +40,12 @@ class Names:
     def label(self, index: int) -> str:
         """The index in the file, and the operation."""
         node = self._graph.nodes[index]
-        return f"{node.origin}{'+' * (node.origin != index)} · {title_of(node.op)}"
+        return f"{self.number(index)}{'+' * (node.origin != index)} · {title_of(node.op)}"
+
+    def number(self, index: int) -> int:
+        """The index in the file."""
+        node = self._graph.nodes[self._graph.nodes[index].origin]
+        return node.home.number if node.home else node.origin
 
     def caption(self, index: int, read: Reader | None = None) -> str:
         subject = self.subject(index, read)
@@ -48,12 +54,16 @@ class Names:
     def mention(self, index: int, read: Reader | None = None) -> str:
         """For the middle of a sentence."""
         node, subject = self._graph.nodes[index], self.subject(index, read)
-        return f"node {node.origin} ({title_of(node.op)}{f': {subject}' if subject else ''})"
+        about = f"{title_of(node.op)}{f': {subject}' if subject else ''}"
+        context = f" of {node.home.context}" if node.home and node.home.context else ""
+        return f"node {self.number(index)} ({about}){context}"
 
     def subject(self, index: int, read: Reader | None = None) -> str:
         """What a node acts on."""
         node = self._graph.nodes[index]
         config = node.config
+        if node.home:
+            return node.home.subject
         if not node.supported:
             return "unsupported"
         if pointer := self.pointer_of(index, read):
@@ -68,6 +78,8 @@ class Names:
     def pointer_of(self, index: int, read: Reader | None = None) -> str | None:
         """What a node names in the scene. Without `read`, a computed index is `*`."""
         node = self._graph.nodes[index]
+        if node.home:
+            return next(iter(node.uses.names), None)
         if "nodeIndex" in node.config:
             return f"{NODES}/{node.config['nodeIndex']}"
         if template := node.config.get("pointer"):
@@ -108,7 +120,10 @@ class Names:
     def value(self, value: Value) -> str:
         """Short enough for a socket."""
         if isinstance(value, tuple):
-            return f"({', '.join(map(_rounded(3), value))})"
+            parts = (_rounded(3)(x) if type(x) is float else self.value(x) for x in value[:16])
+            return f"({', '.join(parts)}{', …' * (len(value) > 16)})"
+        if type(value) is str and self._graph.format != GLTF:
+            return quote(value)
         if isinstance(value, str) and value.startswith("/"):
             return self.pointer(value)
         return _rounded(5)(value) if isinstance(value, float) else to_text(value)

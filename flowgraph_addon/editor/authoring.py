@@ -13,7 +13,7 @@ from ...core.formats.gltf.editing.choices import properties_of
 from ...core.formats.gltf.editing.draft import DELETED
 from ...core.graph import Link
 from ...core.ops import REGISTRY
-from ...core.ops.adapters import ADAPTERS
+from ...core.ops.definition import ADAPTERS
 from ...core.values import DEFAULTS, FLOAT
 from ...core.view.names import owner_of, title_of
 from ..playback import views

@@ -69,6 +69,15 @@ class Document:
 
 
 def open_document(path: str | os.PathLike[str]) -> Document:
+    return checked(open_container(path))
+
+
+def parse_document(text: bytes) -> Document:
+    return checked(Document(parse_json(text)))
+
+
+def open_container(path: str | os.PathLike[str]) -> Document:
+    """With whatever JSON the file holds."""
     source, chunks, binary = Path(path).absolute(), None, None
     try:
         with source.open("rb") as file:
@@ -79,17 +88,17 @@ def open_document(path: str | os.PathLike[str]) -> Document:
                 text += file.read()
     except OSError as why:
         raise error("unreadable", f"{os.fspath(path)} cannot be read: {why.strerror}.") from None
-    return Document(parse_document(text).json, source.parent.resolve(), chunks, binary)
+    return Document(parse_json(text), source.parent.resolve(), chunks, binary)
 
 
-def parse_document(text: bytes) -> Document:
-    root = parse_json(text)
+def checked(document: Document) -> Document:
+    root = document.json
     if not isinstance(root, dict) or not isinstance(root.get("asset"), dict):
         raise error("not-gltf", 'This is JSON, but not glTF: it has no "asset" object.')
     version = root["asset"].get("version")
     if not (isinstance(version, str) and version.startswith("2.")):
         raise error("not-gltf", f"glTF version {quote(version)} is not 2.", "/asset/version")
-    return Document(root)
+    return document
 
 
 def _split_glb(file: BinaryIO, path: Path) -> tuple[bytes, Span, Span | None]:

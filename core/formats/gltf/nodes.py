@@ -85,7 +85,7 @@ class NodeReader:
         used = {name: inputs[name] for name in sockets.inputs}
         connected = {name: flows[name] for name in sockets.flow_outputs if name in flows}
         node = Node(op.name, sockets, config, used, connected, self._origins[index])
-        node.supported = declaration.op is not None
+        node.supported, node.uses = declaration.op is not None, op.uses
         if len(connected) < len(flows) or not site.config.keys() <= config.keys():
             node.ignored = (
                 *(("flows", name) for name in flows if name not in connected),

@@ -20,7 +20,7 @@ CAMERA_SLOTS = {
 }
 
 
-def build_scene(structure: Structure) -> SceneModel:
+def build_scene(structure: Structure, has_flags: bool) -> SceneModel:
     scene = SceneModel(structure.derive)
     for index in range(len(structure.nodes)):
         _add_node(scene, structure, index)
@@ -35,7 +35,9 @@ def build_scene(structure: Structure) -> SceneModel:
             if isinstance(transform := dig(info, TRANSFORM), dict):
                 _add_table(scene, transform, f"{pointer}/{TRANSFORM}", TEXTURE_TRANSFORM)
     for flag, extension in FLAGS.items():
-        scene.flags[flag] = _add_flag(scene, structure, flag, extension)
+        scene.flags[flag] = _add_flag(
+            scene, structure, flag, has_flags or structure.uses(extension)
+        )
     for collection in (*COLLECTIONS, "meshes", "animations"):
         members = dig(structure.root, collection)
         scene.names[f"/{collection}"] = list(
@@ -86,9 +88,11 @@ def _name(member: object) -> str | None:
     return name if isinstance(name, str) else None
 
 
-def _add_flag(scene: SceneModel, structure: Structure, flag: str, extension: str) -> dict[int, int]:
+def _add_flag(
+    scene: SceneModel, structure: Structure, flag: str, everywhere: bool
+) -> dict[int, int]:
     """In a file that uses the extension every node has the flag, as it does in web viewers."""
-    slots, everywhere = {}, structure.uses(extension)
+    slots, extension = {}, FLAGS[flag]
     for index, node in enumerate(structure.nodes):
         carrier = dig(node, f"extensions/{extension}") if "extensions" in node else None
         if everywhere or isinstance(carrier, dict):

@@ -14,13 +14,13 @@ from .tables import Tables
 
 SCHEDULE = Schedule(
     first_frame=("start", "tick"),
-    later_frames=("hovers", "animations", "interpolations", "events", "tick", "delays"),
+    later_frames=("hovers", "animations", "interpolations", "events", "tick", "delays", "tasks"),
 )
 
 
 @collector.paused()
-def read(document: Document, strict: bool = False) -> Asset:
-    """Repairs change the document in place."""
+def read(document: Document, strict: bool = False, has_flags: bool = False) -> Asset:
+    """Repairs change the document in place. `has_flags` lets any node be hidden or unpickable."""
     structure, faults, log = Structure(document.json), Faults(), RepairLog()
     extension = dig(document.json, f"extensions/{EXTENSION}")
     if not strict:
@@ -32,7 +32,7 @@ def read(document: Document, strict: bool = False) -> Asset:
         else _read_graph(source, at, structure, faults, None if strict else log)
         for source, at in sources
     ]
-    scene = build_scene(structure)
+    scene = build_scene(structure, has_flags)
     found = log.diagnostics() + faults.found
     if document.json.get("animations"):
         from .animations import add_animations

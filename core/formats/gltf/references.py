@@ -32,6 +32,7 @@ def references(graph: Graph) -> Iterator[Reference]:
             for name, each in node.inputs.items()
             if isinstance(each, Constant) and node.sockets.inputs[name] == REF
         ]
+        pointers += node.uses.names
         if node.supported and "nodeIndex" in node.config:
             pointers.append(f"{NODES}/{node.config['nodeIndex']}")
         if node.supported and "pointer" in node.config:

@@ -6,8 +6,7 @@ from typing import NamedTuple
 from ...diagnostics import quote
 from ...graph import Event, Graph, Sockets, Variable
 from ...ops import REGISTRY
-from ...ops.adapters import ADAPTERS
-from ...ops.definition import Op
+from ...ops.definition import ADAPTERS, Op
 from ...template import check_pointer
 from ...values import DEFAULTS, REF, Value, convert, default
 from .document import Json

@@ -3,7 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
-from ...ops.adapters import ADAPTERS
+from ...ops.definition import ADAPTERS
 from ...values import as_int
 from .document import EXTENSION, Json, dig
 from .properties import FLAGS, LIGHTS

@@ -8,7 +8,7 @@ from graphlib import CycleError, TopologicalSorter
 from ....diagnostics import Diagnostic, FlowgraphError, quote
 from ....graph import Graph, Node, Sockets
 from ....ops import REGISTRY
-from ....ops.adapters import ADAPTERS
+from ....ops.definition import ADAPTERS
 from ....scene.model import Derived, SceneModel
 from ....values import NULL, REF
 from ..document import Json

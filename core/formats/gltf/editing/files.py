@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ....asset import NO_GRAPH, Asset
 from ....diagnostics import FlowgraphError, error
-from ....ops.adapters import ADAPTERS
+from ....ops.definition import ADAPTERS
 from ...json_text import parse_json
 from ..animations import HOSTED
 from ..document import EXTENSION, Document, Json, dig, open_document

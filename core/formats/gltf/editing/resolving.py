@@ -74,6 +74,7 @@ def resolve(source: Json, origin: int, graph: Graph, tables: Tables) -> Resolved
     used = {name: inputs[name] for name in sockets.inputs}
     connected = {name: flows[name] for name in sockets.flow_outputs if name in flows}
     node = Node(op.name, sockets, config, used, connected, origin, declaration.op is not None)
+    node.uses = op.uses
     return Resolved(node, next((faults[name] for name in used if name in faults), ""), misfits)
 
 

@@ -1,0 +1,1 @@
+"""Babylon.js Flow Graph Editor JSON."""

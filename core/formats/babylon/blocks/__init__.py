@@ -1,0 +1,1 @@
+"""The block classes, by family."""
