@@ -1,0 +1,153 @@
+"""The keyboard and the mouse. Inputs are only noted here; triggers act on them in the frame."""
+
+from functools import partial
+from typing import Any
+
+from ...runtime.inputs import Key, Touch
+from ...runtime.machine import Hook, Machine
+from ...usage import ANY
+from .space import Point, Space, around
+from .values import bounded
+from .world import CELL, World
+
+LEFT, RIGHT = 0, 2
+CLICKS, HOVERS = "clicks", "hovers"
+KEYS: dict[int, tuple[str, ...]] = {
+    -1: (ANY,),
+    13: ("Enter", "NumpadEnter"),
+    **{
+        number: (f"{name}Left", f"{name}Right")
+        for number, name in {16: "Shift", 17: "Control", 18: "Alt", 91: "Meta"}.items()
+    },
+    **{
+        first + offset: (code,)
+        for first, codes in {
+            8: ["Backspace", "Tab"],
+            19: ["Pause", "CapsLock"],
+            27: ["Escape"],
+            32: ["Space", "PageUp", "PageDown", "End", "Home"],
+            37: ["ArrowLeft", "ArrowUp", "ArrowRight", "ArrowDown"],
+            45: ["Insert", "Delete"],
+            48: [f"Digit{digit}" for digit in range(10)],
+            65: [f"Key{chr(letter)}" for letter in range(65, 91)],
+            96: [f"Numpad{name}" for name in (*range(10), "Multiply", "Add")],
+            109: ["NumpadSubtract", "NumpadDecimal", "NumpadDivide"],
+            112: [f"F{number}" for number in range(1, 13)],
+            186: ["Semicolon", "Equal", "Comma", "Minus", "Period", "Slash", "Backquote"],
+            219: ["BracketLeft", "Backslash", "BracketRight", "Quote"],
+        }.items()
+        for offset, code in enumerate(codes)
+    },
+}
+"""A browser's `code`s, by its `keyCode`."""
+
+
+class Controls:
+    def __init__(self, machine: Machine, world: World, space: Space) -> None:
+        self._state, self._world, self._space = machine.state, world, space
+        table = machine.state.table
+        self.strokes: dict[int, tuple[str, bool, str]] = table("flowlab/strokes")
+        """Since the last frame, in order: a code, whether it went down, and its text."""
+        self.held: dict[str, tuple[int, str]] = table("flowlab/held")
+        """By code: the frame in which it went down, and its text."""
+        self._touches: dict[int, Any] = table("flowlab/touches")
+        self._mouse: dict[str, Any] = table("flowlab/mouse")
+        self.clicks: list[tuple[int | None, int, bool]] = []
+        """In this frame: the instance under the mouse, the button, and whether it went down."""
+        self.hovered: int | None = None
+        self.keys: set[str] = set()
+        self.types: dict[str, set[int]] = {CLICKS: set(), HOVERS: set()}
+        self.spawnable: set[int] = set()
+        """The types whose behaviours a spawned instance may have."""
+        self.takes_any_click = self.follows_mouse = False
+        clicked = partial(self._wants, CLICKS)
+        machine.hooks.update(
+            key=Hook(self._key, lambda code: code in self.keys or ANY in self.keys),
+            press=Hook(partial(self._touch, True), clicked),
+            release=Hook(partial(self._touch, False), clicked),
+            select=Hook(self._select, clicked),
+            hover=Hook(self._hover, partial(self._is_handled, HOVERS)),
+            move=Hook(self._move, lambda _: self.follows_mouse or self._on_spawned(HOVERS)),
+        )
+
+    @property
+    def point(self) -> Point:
+        found: Point = self._mouse.get("point", (0.0, 0.0))
+        return found
+
+    @property
+    def has_moved(self) -> bool:
+        return self._mouse.get("moved") == self._state.frame
+
+    def open_frame(self) -> None:
+        touches, mouse = self._touches.values(), self._mouse
+        self.clicks = [(self._under(node, at), button, down) for node, at, button, down in touches]
+        if self.types[HOVERS]:
+            self.hovered = self._under(mouse.get("over"), mouse.get("point"))
+
+    def close_frame(self) -> None:
+        self.strokes.clear()
+        self._touches.clear()
+
+    def _key(self, code: str, key: Key) -> None:
+        if key.is_down == (code in self.held):  # The system's own repeats are not Flowlab's.
+            return
+        self.strokes[len(self.strokes)] = code, key.is_down, key.text
+        if key.is_down:
+            self.held[code] = self._state.frame, key.text
+        else:
+            del self.held[code]
+
+    def _touch(self, is_down: bool, node: int | None, touch: Touch) -> None:
+        self._move(node, touch)
+        at = self._mouse.get("point")
+        self._touches[len(self._touches)] = node, at, touch.button, is_down
+        if touch.button == LEFT:
+            self._mouse["left"] = is_down, self._state.frame
+
+    def _select(self, node: int, _ray: object) -> None:
+        """A whole click, unless the host has also told of its press or release."""
+        is_down, frame = self._mouse.get("left", (False, -1))
+        if not is_down and frame != self._state.frame:
+            for goes_down in (True, False):
+                self._touches[len(self._touches)] = node, None, LEFT, goes_down
+
+    def _hover(self, node: int | None, _controller: int) -> None:
+        self._mouse["over"] = node
+
+    def _move(self, _node: int | None, touch: Touch) -> None:
+        if touch.point is not None:
+            point = bounded(touch.point[0] * CELL), bounded(0.0 - touch.point[1] * CELL)
+            if point != self._mouse.get("point"):
+                self._mouse.update(point=point, moved=self._state.frame)
+
+    def _under(self, node: int | None, point: Point | None) -> int | None:
+        """A spawned instance has no node for the host to name, so it is found by its box."""
+        world = self._world
+        if point is not None and world.spawned:
+            for me in reversed(self._space.within(around(point, 0.0, 0.0))):
+                if me in world.spawned and any(
+                    self._has(use, world.types[me]) for use in self.types
+                ):
+                    return me
+        found = self._placed(node)
+        return found if found in world.types else None
+
+    def _placed(self, node: int | None) -> int | None:
+        placed = self._world.level.placed
+        return next((up for up in self._world.scene.ancestry(node) if up in placed), None)
+
+    def _has(self, use: str, type_: int) -> bool:
+        return not self.types[use].isdisjoint(self._world.level.types[type_].lineage)
+
+    def _is_handled(self, use: str, node: int | None) -> bool:
+        found, world = self._placed(node), self._world
+        if found is None or (self._state.frame and found not in world.types):
+            return False
+        return self._has(use, world.level.placed[found])
+
+    def _on_spawned(self, use: str) -> bool:
+        return bool(self._world.spawned) and not self.types[use].isdisjoint(self.spawnable)
+
+    def _wants(self, use: str, node: int | None) -> bool:
+        return self.takes_any_click or self._is_handled(use, node) or self._on_spawned(use)

@@ -1,0 +1,175 @@
+"""The level as it rides in a glTF document: types, their payloads, and where they are placed."""
+
+from collections import Counter, defaultdict
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ...diagnostics import FlowgraphError, error, quote
+from ...scene.model import SceneModel
+from ...values import as_int
+from .. import FLOWLAB
+from ..gltf.bounds import Box, bounds_of
+from ..gltf.document import EXTENSION, Document, Json, dig, objects
+from ..gltf.structure import value_at
+from . import limits
+
+FORMAT = 1
+LOCATION = f"/extensions/{FLOWLAB}"
+ALPHA = "pbrMetallicRoughness/baseColorFactor"
+
+
+class Type(NamedTuple):
+    name: str
+    payload: Any
+    prefix: str
+    """The location of the payload."""
+    lineage: tuple[int, ...]
+    """Its furthest ancestor first, and itself last."""
+    nodes: tuple[int, ...]
+    template: int | None
+    """The node that spawned instances look like."""
+    runs_while_paused: bool
+
+
+class Level:
+    """Raises FlowgraphError."""
+
+    def __init__(self, root: Json, scene: SceneModel) -> None:
+        self._count = len(scene.nodes)
+        self._entries = _entries(dig(root, f"extensions/{FLOWLAB}"))
+        self.placed: dict[int, int] = {}
+        """By node, its type."""
+        self.types = list(map(self._type, range(len(self._entries))))
+        self.named = {each.name: index for index, each in reversed([*enumerate(self.types)])}
+        shown = {*self.placed, *(each.template for each in self.types)}
+        self.bounds: dict[int, Box] = {i: bounds_of(root, i) for i in shown if i is not None}
+        self.colours = _own_colours(root, scene)
+        """By node: the slots of the base colours that no other node shows."""
+        self.members: list[list[int]] = [[] for _ in self.types]
+        """By type: the nodes that are placed as it, or as a type below it."""
+        for node, type_ in self.placed.items():
+            for ancestor in self.types[type_].lineage:
+                self.members[ancestor].append(node)
+
+    def _type(self, index: int) -> Type:
+        entry, at = self._entries[index], f"{LOCATION}/types/{index}"
+        name, given = entry.get("name"), entry.get("nodes")
+        if name is not None and not isinstance(name, str):
+            raise _expected("a name", name, f"{at}/name")
+        if given is not None and not isinstance(given, list):
+            raise _expected("an array", given, f"{at}/nodes")
+        nodes = []
+        for place, each in enumerate(given or ()):
+            nodes.append(node := _index(each, self._count, "node", f"{at}/nodes/{place}"))
+            if self.placed.setdefault(node, index) != index:
+                message = f"Node {node} is an instance of types {self.placed[node]} and {index}."
+                raise error("bad-level", message, f"{at}/nodes/{place}")
+        template = next(iter(nodes), None)
+        if entry.get("template") is not None:
+            template = _index(entry["template"], self._count, "node", f"{at}/template")
+        return Type(
+            name or f"Type {index}",
+            entry.get("payload"),
+            "" if entry.get("isFile") is True else f"{at}/payload",
+            self._lineage(index),
+            tuple(dict.fromkeys(nodes)),
+            template,
+            entry.get("runsWhilePaused") is True,
+        )
+
+    def _lineage(self, index: int) -> tuple[int, ...]:
+        path = [index]
+        while (given := self._entries[path[-1]].get("parent")) is not None:
+            at = f"{LOCATION}/types/{path[-1]}/parent"
+            parent = _index(given, len(self._entries), "type", at)
+            if parent in path:
+                name = quote(self._entries[parent].get("name") or parent)
+                raise error("bad-level", f"The type {name} is its own ancestor.", at)
+            if len(path) > limits.PARENT_TYPES:
+                message = f"A type has more than {limits.PARENT_TYPES} ancestors."
+                raise error("size-limit", message, at)
+            path.append(parent)
+        return tuple(reversed(path))
+
+
+def embed(payload: Json, scene: Document | None, folder: Path | None) -> Document:
+    """A payload file as a level. It goes on the scene's first mesh, or else on a stand-in."""
+    document = scene or Document({"asset": {"version": "2.0"}}, folder)
+    root = document.json
+    nodes = objects(root, "nodes")
+    meshes = [index for index, node in enumerate(nodes) if "mesh" in node]
+    if not meshes:
+        meshes, nodes = [len(nodes)], _add_stand_in(root)
+    names = [str(nodes[index].get("name") or f"Node {index}") for index in meshes]
+    plain = defaultdict(list)
+    for name, index in zip(names[1:], meshes[1:], strict=True):
+        plain[name].append(index)
+    types = [new_type(names[0], payload, meshes[:1]) | {"isFile": True}]
+    types += [new_type(name, None, members) for name, members in plain.items()]
+    given = root.get("extensions")
+    kept = {k: v for k, v in given.items() if k != EXTENSION} if isinstance(given, dict) else {}
+    root["extensions"] = kept | {FLOWLAB: {"format": FORMAT, "types": types}}
+    return document
+
+
+def new_type(name: str, payload: Json | None, nodes: list[int]) -> Json:
+    """An entry for `types`."""
+    rest = {"parent": None, "nodes": nodes, "runsWhilePaused": False}
+    return {"name": name, "payload": payload, **rest}
+
+
+def _add_stand_in(root: Json) -> list[Json]:
+    nodes, meshes = objects(root, "nodes"), objects(root, "meshes")
+    root["meshes"] = [*meshes, {"primitives": []}]
+    root["nodes"] = grown = [*nodes, {"name": "Object", "mesh": len(meshes)}]
+    root["scenes"] = objects(root, "scenes") or [{}]
+    for each in root["scenes"]:
+        roots = each.get("nodes")
+        each["nodes"] = [*(roots if isinstance(roots, list) else ()), len(nodes)]
+    return grown
+
+
+def _entries(extension: object) -> list[Json]:
+    if not isinstance(extension, dict):
+        raise _expected("an object", extension, LOCATION)
+    version = as_int(extension.get("format"))
+    if version is None or version < 1:
+        raise _expected("a format number", extension.get("format"), f"{LOCATION}/format")
+    if version > FORMAT:
+        message = f"The level has format {version}, and this Flowgraph reads up to {FORMAT}."
+        raise error("stored-format", message, f"{LOCATION}/format")
+    types = extension.get("types")
+    if not isinstance(types, list):
+        raise _expected("an array", types, f"{LOCATION}/types")
+    for index, entry in enumerate(types):
+        if not isinstance(entry, dict):
+            raise _expected("an object", entry, f"{LOCATION}/types/{index}")
+    return types
+
+
+def _own_colours(root: Json, scene: SceneModel) -> dict[int, list[int]]:
+    meshes = [as_int(node.get("mesh")) for node in objects(root, "nodes")]
+    materials = {}
+    for mesh in set(meshes):
+        parts = value_at(root, f"/meshes/{mesh}/primitives")
+        used = (as_int(dig(each, "material")) for each in parts) if type(parts) is list else ()
+        materials[mesh] = {f"/materials/{each}/{ALPHA}" for each in used} & scene.stored.keys()
+    users = Counter[str]()
+    for mesh, count in Counter(meshes).items():
+        users.update(dict.fromkeys(materials[mesh], count))
+    own = {
+        mesh: sorted(scene.stored[each].slot for each in pointers if users[each] == 1)
+        for mesh, pointers in materials.items()
+    }
+    return {node: own[mesh] for node, mesh in enumerate(meshes) if own[mesh]}
+
+
+def _index(given: object, count: int, what: str, location: str) -> int:
+    index = as_int(given)
+    if index is None or not 0 <= index < count:
+        raise _expected(f"the index of a {what}, of which there are {count}", given, location)
+    return index
+
+
+def _expected(what: str, found: object, location: str) -> FlowgraphError:
+    return error("bad-level", f"Expected {what}, but found {quote(found)}.", location)
