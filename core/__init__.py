@@ -4,8 +4,17 @@ from .asset import Asset
 from .debug.breakpoints import AtNode, OnChange, OnErr, OnNaN
 from .debug.clicks import explain_click
 from .debug.debugger import Debugger
+from .debug.verbose import Action, VerboseLog
 from .diagnostics import Diagnostic, FlowgraphError
+from .extending import (
+    Running,
+    async_operation,
+    data_operation,
+    flow_operation,
+    unregister_operations,
+)
 from .formats import load
+from .formats.gltf.builder import Builder, Typed
 from .runtime.journal import Input
 from .runtime.outbox import Call, LogLine, SentEvent, Sound
 from .runtime.player import Player, Snapshot
@@ -13,9 +22,11 @@ from .runtime.witness import Activation
 from .scene.camera import Camera
 
 __all__ = [
+    "Action",
     "Activation",
     "Asset",
     "AtNode",
+    "Builder",
     "Call",
     "Camera",
     "Debugger",
@@ -27,9 +38,16 @@ __all__ = [
     "OnErr",
     "OnNaN",
     "Player",
+    "Running",
     "SentEvent",
     "Snapshot",
     "Sound",
+    "Typed",
+    "VerboseLog",
+    "async_operation",
+    "data_operation",
     "explain_click",
+    "flow_operation",
     "load",
+    "unregister_operations",
 ]

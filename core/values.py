@@ -35,6 +35,12 @@ PLAIN_NUMBERS = frozenset((float, int))
 NON_FINITE = {"NaN": math.nan, "Infinity": math.inf, "-Infinity": -math.inf}
 
 
+class Items(tuple[Value, ...]):
+    """A list of dynamic values, as opposed to a vector."""
+
+    __slots__ = ()
+
+
 def default(type_: str) -> Value:
     """The type-default value. A custom type's values are opaque strings."""
     return DEFAULTS.get(type_, "")
@@ -86,8 +92,11 @@ def convert_like(type_: str, example: Value, given: Any) -> Value:
     value = convert(type_, given)
     if type(example) is int and type(value) is float:
         return value if as_int(value) is None else int(value)
-    is_alike = isinstance(example, tuple) and type(value) is tuple and len(value) == len(example)
-    return type(example)(value) if is_alike or (type_ == REF and value) else value
+    if isinstance(example, tuple) and type(value) is tuple:
+        is_alike = type(example) is Items or len(value) == len(example)
+    else:
+        is_alike = isinstance(example, str) and isinstance(value, str) and value.startswith("/")
+    return type(example)(value) if is_alike else value
 
 
 def _dynamic(given: Any, depth: int = 0) -> Value:
@@ -97,7 +106,9 @@ def _dynamic(given: Any, depth: int = 0) -> Value:
         return float(given)
     if isinstance(given, Mapping) or not hasattr(given, "__len__") or depth > 8:
         raise ValueError("a value is a number, true, false, a string, null or a list of them")
-    return tuple(_dynamic(each, depth + 1) for each in given)
+    items = tuple(_dynamic(each, depth + 1) for each in given)
+    is_vector = len(items) in (2, 3, 4, 9, 16) and set(map(type, items)) == {float}
+    return items if is_vector else Items(items)
 
 
 def to_text(value: Value) -> str:

@@ -12,7 +12,8 @@ from blenders import PROJECT
 
 FOLDER = PROJECT / "build" / "babylon"
 PACKAGES = ["@babylonjs/core@9.33.1", "@babylonjs/loaders@9.33.1", "esbuild"]
-PACKAGES += ["gltf-validator@2.0.0-dev.3.10"]
+PACKAGES += ["gltf-validator@2.0.0-dev.3.10", "editor-core@npm:@babylonjs/core@9.37.1"]
+NPM = shutil.which("npm") or "npm"
 VALIDATE = """
 const { validateBytes } = require("gltf-validator");
 const check = (path) => validateBytes(new Uint8Array(require("fs").readFileSync(path)));
@@ -29,26 +30,39 @@ def play(
     pointers and `var:N` keys whose `values` to report.
     """
     jobs = [{"path": str(path), "frames": frames, "strict": strict, **script} for path in paths]
-    printed = subprocess.check_output(["node", _bundle()], input=json.dumps(jobs), text=True)
+    return _run("babylon.mjs", jobs)
+
+
+def play_editor_graphs(jobs: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Each job has a `graph`, a `scene`, `frames` and `inputs`; see babylon_editor.mjs."""
+    return _run("babylon_editor.mjs", jobs)
+
+
+def _run(script: str, jobs: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    printed = subprocess.check_output(["node", _bundle(script)], input=json.dumps(jobs).encode())
     results: list[dict[str, Any]] = json.loads(printed)
     return results
 
 
 def validator_errors(paths: Iterable[Path]) -> list[list[dict[str, Any]]]:
     """For each .glb, the errors that the Khronos validator finds."""
-    printed = subprocess.check_output(["node", "-e", VALIDATE, *paths], cwd=_bundle().parent)
+    printed = subprocess.check_output(["node", "-e", VALIDATE, *paths], cwd=_installed())
     reports = (each["issues"]["messages"] for each in json.loads(printed))
     return [[each for each in messages if each["severity"] == 0] for messages in reports]
 
 
 @cache
-def _bundle() -> Path:
-    npm = shutil.which("npm") or "npm"
-    if not (FOLDER / "node_modules" / "gltf-validator").exists():
+def _installed() -> Path:
+    if not (FOLDER / "node_modules" / "editor-core").exists():
         FOLDER.mkdir(parents=True, exist_ok=True)
-        subprocess.run([npm, "install", "--silent", "--prefix", FOLDER, *PACKAGES], check=True)
-    shutil.copy(PROJECT / "scripts" / "babylon.mjs", FOLDER)
+        subprocess.run([NPM, "install", "--silent", "--prefix", FOLDER, *PACKAGES], check=True)
+    return FOLDER
+
+
+@cache
+def _bundle(script: str) -> Path:
+    shutil.copy(PROJECT / "scripts" / script, _installed())
     options = ["--bundle", "--platform=node", "--format=esm", "--log-level=error"]
-    command = [npm, "exec", "--", "esbuild", "babylon.mjs", *options, "--outfile=bundle.mjs"]
+    command = [NPM, "exec", "--", "esbuild", script, *options, f"--outfile=bundled_{script}"]
     subprocess.run(command, cwd=FOLDER, check=True)
-    return FOLDER / "bundle.mjs"
+    return FOLDER / f"bundled_{script}"

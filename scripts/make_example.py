@@ -7,7 +7,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from builder import Builder, Node
+from flowgraph_core import Builder
+from flowgraph_core.formats.gltf.builder import Node
 
 EXAMPLE = Path(__file__).resolve().parent.parent / "examples" / "all_lit.glb"
 DARK, LIT = (0.03, 0.07, 0.2, 1.0), (1.0, 0.5, 0.03, 1.0)

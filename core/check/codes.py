@@ -132,6 +132,9 @@ GROUPS: dict[str, dict[str, Code]] = {
         "nan-written": Code(
             "NaN was written to the scene", f"Guard the value with math/isNaN. {REPLAY}"
         ),
+        "operation-failed": Code(
+            "Another add-on's operation raised an exception", "Report it to its makers."
+        ),
         "work-limit": Code("A frame did too much work", f"Make the loop end. {REPLAY}"),
         "event-limit": Code(
             "Too many custom events were waiting", f"Send fewer than are received. {REPLAY}"

@@ -1,16 +1,19 @@
 """Play a file without a window, then print its log and final state."""
 
+import json
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from ..debug.verbose import Action, VerboseLog
 from ..formats import load
 from ..runtime.inputs import Inputs
 from ..runtime.outbox import Effect
 from ..runtime.player import Player
-from ..runtime.witness import WrittenTrace
+from ..runtime.witness import Witness, WrittenTrace
 from ..scenario import SECONDS, Scenario, open_scenario, perform
+from ..scenario.writing import plain
 from ..values import to_text
 from .options import add_asset_options, seconds
 from .output import labelled, output_to, report, section, show
@@ -23,6 +26,7 @@ def add_options(parser: ArgumentParser) -> None:
     add("--seed", type=int, metavar="N", help="for random numbers; default: the scenario's, or 0")
     add("--scenario", metavar="F", help="a JSON file of timed inputs and expectations")
     add("--trace", metavar="F", help="write each event and flow activation here, as JSON lines")
+    add("--verbose", action="store_true", help="add to the trace all that is read and written")
     add("--graph", type=int, metavar="N", help="play this graph, not the file's default")
 
 
@@ -30,6 +34,8 @@ def execute(options: Namespace) -> int:
     sources = [Path(p).resolve() for p in (options.file, options.scenario, options.scene) if p]
     if options.trace and Path(options.trace).resolve() in sources:
         options.parser.error("the trace would overwrite an input file")
+    if options.verbose and not options.trace:
+        options.parser.error("--verbose needs --trace")
     scenario = open_scenario(options.scenario) if options.scenario else Scenario()
     if options.seconds is not None:
         scenario.seconds = options.seconds
@@ -38,7 +44,7 @@ def execute(options: Namespace) -> int:
     asset = load(options.file, options.strict, options.scene)
     journal = scenario.journal(Inputs(asset.graph(graph), asset.scene))
     report(asset.diagnostics)
-    with _tracing(options.trace) as tracer:
+    with _tracing(options.trace, options.verbose) as tracer:
         player = Player(asset, seed, graph, trace=tracer, journal=journal)
         found = list(perform(player, scenario, lambda effect: _show(player, effect)))
     _show_state(player)
@@ -67,9 +73,13 @@ def _show_state(player: Player) -> None:
 
 
 @contextmanager
-def _tracing(path: str | None) -> Iterator[WrittenTrace | None]:
+def _tracing(path: str | None, is_verbose: bool) -> Iterator[Witness | None]:
     if path is None:
         yield None
         return
     with output_to(path) as file:
-        yield WrittenTrace(file)
+
+        def write(action: Action) -> None:
+            print(json.dumps(plain(action._asdict())), file=file)
+
+        yield VerboseLog(write) if is_verbose else WrittenTrace(file)

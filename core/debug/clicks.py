@@ -129,6 +129,8 @@ class _Story:
         twin.start()
         twin.recorder.arm([self._around] * len(twin.hits))
         twin.select(node, point, origin)
+        if not self._count:  # In Flowlab a click is noted, and its trigger fires in the next frame.
+            self._receivers = {i for i, each in enumerate(twin.graph.nodes) if each.uses.clicks}
         if self._receivers:
             self._causes = self._receivers.copy()
             twin.tick(twin.state.delta)

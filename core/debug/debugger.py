@@ -383,7 +383,7 @@ class Debugger(Inspector):
             return
         cause, nodes = self.recorder.cause, self.graph.nodes
         stack = [node for node in visit.path() if nodes[node].origin == node]
-        stack += [] if nodes[cause].is_handler else [cause]
+        stack += [] if nodes[cause].is_handler or stack[-1:] == [cause] else [cause]
         text, culprit = reason or Reason(sentence(f"{self.mention(visit.node)} is about to run"))
         self.pause = Pause(text, visit.node, tuple(stack), culprit, Moment(moment.turn, visit.step))
 

@@ -1,6 +1,7 @@
 """A player that can be asked what it has done."""
 
 from collections.abc import Sequence
+from itertools import islice, starmap
 from typing import NamedTuple
 
 from ..asset import Asset
@@ -99,7 +100,7 @@ class Inspector(Player):
             "from outside the graph" if node is None else f"by {self.names.mention(node)}"
         )
         if cause is not None:
-            is_done = not self.graph.nodes[cause].is_handler
+            is_done = not self.graph.nodes[cause].is_trigger
             text += f", after {self.names.mention(cause)}{' was done' * is_done}"
         return Write(frame, node, cause, f"{text}.")
 
@@ -116,6 +117,8 @@ class Inspector(Player):
             playhead = state.slots[self.asset.scene.animations[reference].status + 1]
             text = f"{names.pointer(reference)} at {playhead:.2f} s"
             found.append(Pending("animation", playback.node, text))
+        for lister in self.machine.under_way:
+            found += starmap(Pending, islice(lister(), most))
         return found
 
 

@@ -13,7 +13,6 @@ from ..runtime.linking import Linking
 from ..runtime.machine import Step
 from ..runtime.operands import Operand
 from ..runtime.witness import Witness
-from ..scene.animation import Animation
 
 Around = Callable[[int, str, Step], Step | None]
 """Runs an activation in its place. It takes the node, the input flow and the step."""
@@ -111,9 +110,9 @@ class Recorder(Witness):
         marks = zip(nodes, map(self.tally.started.get, running), repeat(frame))
         self.tally.written.update(zip(running, marks, strict=True))
 
-    def animating(self, reference: str, animation: Animation, node: int) -> None:
+    def animating(self, reference: str, slots: Sequence[int], node: int) -> None:
         mark = node, self.tally.started.get(reference), self.machine.state.frame
-        self.tally.written.update(dict.fromkeys(animation.slots, mark))
+        self.tally.written.update(dict.fromkeys(slots, mark))
 
     def edited(self, slot: int) -> None:
         self.tally.written[slot] = None, None, self.machine.state.frame

@@ -80,7 +80,7 @@ def for_loop(n: Linking) -> Step:
         slots[slot] = start() - 1
         return advance()
 
-    again = n.counting_loop(advance, slot, "endIndex", "loopBody")
+    again = n.counting_loop(advance, slot, n.operand("endIndex"), "loopBody")
     return step
 
 
@@ -105,10 +105,14 @@ def do_n(n: Linking) -> dict[str, Step]:
 )
 def multi_gate(n: Linking) -> dict[str, Step]:
     """Takes another of its outputs each time, in order or at random."""
-    steps = list(map(n.flow, n.node.sockets.flow_outputs))
-    every, state, is_loop = tuple(range(len(steps))), n.state, n.config["isLoop"]
+    return gate(n, n.node.sockets.flow_outputs, n.config["isRandom"], n.config["isLoop"])
+
+
+def gate(n: Linking, flows: tuple[str, ...], is_random: bool, is_loop: bool) -> dict[str, Step]:
+    steps = list(map(n.flow, flows))
+    every, state = tuple(range(len(steps))), n.state
     last, unused = n.output("lastIndex", -1), n.cell(every)
-    random = n.random() if n.config["isRandom"] else lambda: 0
+    random = n.random() if is_random else lambda: 0
 
     def step() -> Step | None:
         choices = state.slots[unused] or (every if is_loop else ())
@@ -141,7 +145,8 @@ def _wait_sockets(site: Site) -> Sockets:
 @flow_op("flow/waitAll", _wait_sockets, settings={"inputFlows": Setting(_input_count, 0)})
 def wait_all(n: Linking) -> dict[str, Step]:
     """Completes once each of its inputs has been activated."""
-    count, out, completed = n.config["inputFlows"], n.flow("out"), n.flow("completed")
+    entries = [name for name in n.node.sockets.flow_inputs if name != "reset"]
+    count, out, completed = len(entries), n.flow("out"), n.flow("completed")
     remaining, arrived, state = n.output("remainingInputs", count), n.cell(0), n.state
 
     def record(bits: int) -> None:
@@ -155,4 +160,4 @@ def wait_all(n: Linking) -> dict[str, Step]:
 
         return step
 
-    return {**{str(i): entry(1 << i) for i in range(count)}, "reset": lambda: record(0)}
+    return {**{name: entry(1 << i) for i, name in enumerate(entries)}, "reset": lambda: record(0)}

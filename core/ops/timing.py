@@ -5,6 +5,7 @@ from math import inf, isnan, nan
 from .. import limits
 from ..runtime.linking import Linking
 from ..runtime.machine import Step
+from ..runtime.operands import Getter
 from ..runtime.state import SLACK, Delay
 from ..scene.model import DELAYS
 from ..values import FLOAT, NULL, REF
@@ -19,18 +20,22 @@ from .definition import action, flow_op
 )
 def throttle(n: Linking) -> dict[str, Step]:
     """Lets the flow through at most once in a given time."""
-    duration, out, err, state = n.input("duration"), n.flow("out"), n.error_flow(), n.state
+    return throttling(n, n.input("duration"), n.error_flow(), lambda: n.state.time)
+
+
+def throttling(n: Linking, duration: Getter, err: Step, now: Getter) -> dict[str, Step]:
+    out, state = n.flow("out"), n.state
     remaining, passed = n.output("lastRemainingTime", nan), n.cell(0.0)
 
     def step() -> Step | None:
         seconds = duration()
         if not 0 <= seconds < inf:
             return err
-        wait = seconds - (state.time - state.slots[passed])
+        wait = seconds - (now() - state.slots[passed])
         if wait > SLACK and not isnan(state.slots[remaining]):
             state.write(remaining, wait)
             return None
-        state.slots[passed] = state.time
+        state.slots[passed] = now()
         state.write(remaining, 0.0)
         return out
 

@@ -20,7 +20,7 @@ def _type(site: Site) -> str:
     return site.graph.variables[int(site.config["variable"])].type
 
 
-def _target(n: Linking, index: int, is_rotation: bool = False) -> Operand:
+def target(n: Linking, index: int, is_rotation: bool = False) -> Operand:
     type_ = n.machine.graph.variables[index].type
     return constant(Stored(type_, n.machine.first_variable + index, True, is_rotation))
 
@@ -38,14 +38,18 @@ def _set_sockets(site: Site) -> Sockets:
 @flow_op("variable/set", _set_sockets, settings={"variables": Setting(settings.variables)})
 def set_variables(n: Linking) -> Step:
     """Sets one or more variables at once."""
+    return n.straight(assign_at_once(n), "out")
+
+
+def assign_at_once(n: Linking) -> list[Stream]:
     values, effects = [operand.stream for operand in n.operands()], list[Stream]()
     if len(values) > 1:  # All are read before any is written.
         held: list[Value] = []
         effects.append(map(setitem, repeat(held), repeat(slice(None)), zip(*values, strict=False)))
         values = [stored(held, place).stream for place in range(len(values))]
     for index, value in zip(n.config["variables"], values, strict=True):
-        effects += assignments(n, _target(n, index), value)
-    return n.straight(effects, "out")
+        effects += assignments(n, target(n, index), value)
+    return effects
 
 
 def _interpolate_sockets(site: Site) -> Sockets:
@@ -62,4 +66,4 @@ def _interpolate_sockets(site: Site) -> Sockets:
 )
 def interpolate_variable(n: Linking) -> Step:
     """Eases a variable to a value over time."""
-    return interpolator(n, _target(n, n.config["variable"], n.config["useSlerp"]))
+    return interpolator(n, target(n, n.config["variable"], n.config["useSlerp"]))

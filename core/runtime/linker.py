@@ -130,7 +130,8 @@ class Linker:
 
     def _share(self, index: int, operand: Operand, readers: int) -> Operand:
         is_deep, state = self._heights[index] > DEEP, self.machine.state
-        is_costly = readers > 1 and operand.cost >= WORTH_REMEMBERING
+        is_kept = operand.cost >= WORTH_REMEMBERING or "isRemembered" in self._nodes[index].config
+        is_costly = readers > 1 and is_kept
         if operand.is_constant or not (is_costly or (is_deep and readers)):
             return operand
         self.remembering.add(index)

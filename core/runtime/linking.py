@@ -92,9 +92,12 @@ class Linking:
 
     def output(self, socket: str, initial: Value) -> int:
         """The slot of a flow node's output value. Whoever writes it raises `state.epoch`."""
-        slot = self._linker.first_output[self.index] + list(self.node.sockets.outputs).index(socket)
+        slot = self.slot_of(socket)
         self.slots[slot] = initial
         return slot
+
+    def slot_of(self, output: str) -> int:
+        return self._linker.first_output[self.index] + list(self.node.sockets.outputs).index(output)
 
     def cell(self, initial: Value) -> int:
         """A slot for state that no other node reads."""
@@ -142,23 +145,30 @@ class Linking:
         self.machine.loops.add(step)
         return step
 
-    def counting_loop(self, step: Step, slot: int, end: str, body: str) -> Step:
+    def counting_loop(self, step: Step, slot: int, end: Operand, body: str) -> Step:
         """The same, for a step that counts a slot up and runs a flow while that is below an end."""
         single, member = self.loop(step), self._member("in", (), ())
-        link = self.node.flows.get(body)
-        block = self._linker.blocks.get(link) if link else None
-        if member is None or block is None or block.following:
+        if member is None or not self.is_straight(body):
             return single
-        members = (member, *block.members)
-        fused = blocks.fuse_count(self.machine, members, slot, self.operand(end), single)
+        members = (member, *self._linker.blocks[self.node.flows[body]].members)
+        fused = blocks.fuse_count(self.machine, members, slot, end, single)
         self.machine.loops.add(fused)
         return self._own(fused)
 
+    def is_straight(self, socket: str) -> bool:
+        """Whether all that a flow leads to always runs, and runs as one block."""
+        link = self.node.flows.get(socket)
+        block = self._linker.blocks.get(link) if link else None
+        return block is not None and not block.following
+
+    def later(self, socket: str) -> Step | None:
+        """A flow that pending work of this node begins."""
+        step, witness = self.flow(socket), self.machine.witness
+        return self._own(witness.completion(self, step)) if step and witness else step
+
     def completes_later(self) -> None:
         """Declare that pending work which names this node ends in its `done` flow."""
-        step, witness = self.flow("done"), self.machine.witness
-        observed = self._own(witness.completion(self, step)) if step and witness else step
-        self.machine.completions[self.index] = observed
+        self.machine.completions[self.index] = self.later("done")
 
     def link_event(self) -> None:
         """A handler's last slot holds its event's number, and is spelled out only when read."""

@@ -64,6 +64,8 @@ class Machine:
         """The `done` flows, by node."""
         self.hooks: dict[str, Hook] = {}
         """What the nodes add, by the name of a phase or the kind of an input."""
+        self.under_way: list[Callable[[], Iterable[tuple[str, int, str]]]] = []
+        """Each lists pending work that nodes keep in a table: its kind, node and progress."""
         self.notes: dict[tuple[str, int], Diagnostic] = {}
         """What has gone wrong without stopping the graph, by code and node."""
         self.owners: dict[Step, int] = {}

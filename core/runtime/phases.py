@@ -73,7 +73,7 @@ def animations(machine: Machine) -> None:
         position, finisher = _progress(playback, state.time)
         animation.apply(position, state.slots)
         if machine.witness:
-            machine.witness.animating(reference, animation, playback.node)
+            machine.witness.animating(reference, animation.slots, playback.node)
         state.epoch += 1
         if finisher is not None:
             del playbacks[reference]

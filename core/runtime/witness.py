@@ -9,7 +9,6 @@ from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple, TextIO
 
 if TYPE_CHECKING:
-    from ..scene.animation import Animation
     from .blocks import Member
     from .linker import Linker
     from .linking import Linking
@@ -44,7 +43,7 @@ class Witness:
     def easing(self) -> None:
         """The running interpolations write their slots."""
 
-    def animating(self, reference: str, animation: Animation, node: int) -> None:
+    def animating(self, reference: str, slots: Sequence[int], node: int) -> None:
         """An animation that a node started writes its slots."""
 
     def edited(self, slot: int) -> None:

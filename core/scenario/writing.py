@@ -57,7 +57,7 @@ def _entry(
         case "select":
             controller, point, origin = value
             ray = {"point": point, "origin": origin}
-            known = {key: _plain(end) for key, end in ray.items() if not all(map(isnan, end))}
+            known = {key: plain(end) for key, end in ray.items() if not all(map(isnan, end))}
             return {kind: nodes[target], **known, **_given({"controller": controller})}
         case "hover":
             return {
@@ -66,7 +66,7 @@ def _entry(
             }
         case "press" | "release" | "move":
             more = {
-                "point": _plain(value.point),
+                "point": plain(value.point),
                 "controller": value.controller,
                 "button": value.button,
             }
@@ -78,18 +78,22 @@ def _entry(
             return {"keyDown" if value.is_down else "keyUp": target, **text, **_given(more)}
         case "send":
             event = player.graph.events[target]
-            values = dict(zip(event.values, map(_plain, value), strict=True))
+            values = dict(zip(event.values, map(plain, value), strict=True))
             return {kind: target if event.id is None else event.id, "values": values}
         case "camera":
-            return {kind: {key: _plain(part) for key, part in value._asdict().items()}}
-    return {kind: variables[target] if kind == "variable" else target, "value": _plain(value)}
+            return {kind: {key: plain(part) for key, part in value._asdict().items()}}
+    return {kind: variables[target] if kind == "variable" else target, "value": plain(value)}
 
 
 def _given(options: Json) -> Json:
     return {key: value for key, value in options.items() if value}
 
 
-def _plain(value: Value) -> Any:
+def plain(value: Value) -> Any:
+    """As JSON can hold it."""
+    if isinstance(value, dict):
+        return {key: plain(each) for key, each in value.items()}
     if isinstance(value, tuple):
-        return list(map(_plain, value))
-    return to_text(value) if isinstance(value, float) and not isfinite(value) else value
+        return list(map(plain, value))
+    is_json = isfinite(value) if isinstance(value, float) else isinstance(value, int | str | None)
+    return value if is_json else to_text(value)

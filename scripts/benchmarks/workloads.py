@@ -1,8 +1,14 @@
 """Generated graphs. Where one has a variable, it sums up what a tick has computed."""
 
-from math import cos, sin
+from __future__ import annotations
 
-from builder import Builder, Node, Socket
+from math import cos, sin
+from typing import TYPE_CHECKING
+
+from flowgraph_core import Builder
+
+if TYPE_CHECKING:  # Inside Blender only the public names can be imported.
+    from flowgraph_core.formats.gltf.builder import Node, Socket
 
 ZERO, ONE = (0.0, 0.0, 0.0), (1.0, 1.0, 1.0)
 

@@ -7,7 +7,7 @@ from random import Random
 
 import bpy
 import pytest
-from builder import Builder
+from flowgraph_core import Builder
 from support import planted
 from support.authoring import (
     activate,

@@ -5,7 +5,7 @@ import random
 
 import bpy
 import pytest
-from builder import Builder, Typed
+from flowgraph_core import Builder, Typed
 from mathutils import Vector
 from support import inside, scenes
 from support.inside import bring_in, follow, step

@@ -9,7 +9,7 @@ from pathlib import Path
 import addon_utils
 import bpy
 import pytest
-from builder import Builder
+from flowgraph_core import Builder
 from make_example import EXAMPLE
 from support import corpus, inside, scenes
 from support.corpus import KHRONOS_TESTS, TRACES, needs_corpus

@@ -4,7 +4,7 @@ from random import Random
 
 import bpy
 import pytest
-from builder import Builder
+from flowgraph_core import Builder
 from mathutils import Vector
 from support.inside import bring_in, module, step
 from support.scenes import quad, set_on_start

@@ -9,7 +9,7 @@ from importlib import import_module
 import bpy
 import pytest
 from blenders import PROJECT
-from builder import Builder
+from flowgraph_core import Builder
 from support import inside, scenes
 from support.inside import assert_alike, bring_in, follow, picture
 

@@ -5,7 +5,7 @@ import random
 import addon_utils
 import bpy
 import pytest
-from builder import Builder
+from flowgraph_core import Builder
 from support import inside, scenes
 from support.inside import bring_in, picture
 

@@ -8,7 +8,7 @@ import addon_utils
 import bpy
 import flowgraph_core as fg
 import pytest
-from builder import Builder
+from flowgraph_core import Builder
 from make_example import EXAMPLE
 from support import corpus, inside, scenes
 from support.corpus import needs_corpus

@@ -4,7 +4,7 @@ import math
 from math import inf, nan
 
 import pytest
-from builder import Builder, Typed
+from flowgraph_core import Builder, Typed
 from hypothesis import given
 from hypothesis import strategies as st
 from support.graphs import load, logged, on_event, on_start, play, tick

@@ -5,7 +5,7 @@ import shutil
 from math import nan
 
 import pytest
-from builder import Typed
+from flowgraph_core import Typed
 from flowgraph_core.check.checker import Options, check_file
 from flowgraph_core.cli import main
 from flowgraph_core.formats.gltf.document import Span

@@ -7,7 +7,7 @@ import sys
 import jsonschema
 import pytest
 from blenders import PROJECT
-from builder import Builder
+from flowgraph_core import Builder
 from flowgraph_core.cli import main
 from make_example import EXAMPLE
 from support.graphs import on_start

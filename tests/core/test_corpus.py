@@ -5,7 +5,7 @@ import re
 
 import flowgraph_core as fg
 import pytest
-from builder import Builder
+from flowgraph_core import Builder
 from flowgraph_core.formats.gltf import open_document, parse_document, read
 from flowgraph_core.formats.gltf.pack import pack
 from flowgraph_core.scenario import read_scenario

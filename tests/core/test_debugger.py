@@ -7,10 +7,10 @@ from random import Random
 
 import flowgraph_core as fg
 import pytest
-from builder import LINEAR, Builder, Typed
-from flowgraph_core import limits
+from flowgraph_core import Builder, Typed, limits
 from flowgraph_core.debug import debugger as debugger_module
 from flowgraph_core.debug import reel
+from flowgraph_core.formats.gltf.builder import LINEAR
 from flowgraph_core.scenario import read_scenario, write_scenario
 from hypothesis import given, settings
 from hypothesis import strategies as st

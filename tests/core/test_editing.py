@@ -6,7 +6,7 @@ from random import Random
 
 import flowgraph_core as fg
 import pytest
-from builder import Builder
+from flowgraph_core import Builder
 from flowgraph_core.formats import gltf
 from flowgraph_core.formats.gltf.editing import edits, members, starters
 from flowgraph_core.formats.gltf.editing.choices import properties_of

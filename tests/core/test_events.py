@@ -2,7 +2,8 @@
 
 import flowgraph_core as fg
 import pytest
-from builder import LINEAR, Builder, Typed
+from flowgraph_core import Builder, Typed
+from flowgraph_core.formats.gltf.builder import LINEAR
 from support.graphs import logged, on_event, on_start, play, tick
 
 

@@ -4,7 +4,8 @@ from random import Random
 
 import flowgraph_core as fg
 import pytest
-from builder import LINEAR, Builder
+from flowgraph_core import Builder
+from flowgraph_core.formats.gltf.builder import LINEAR
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.graphs import load, on_event, on_start, play, tick

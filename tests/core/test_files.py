@@ -5,7 +5,7 @@ import struct
 
 import flowgraph_core as fg
 import pytest
-from builder import Builder
+from flowgraph_core import Builder
 from flowgraph_core.formats import gltf
 from flowgraph_core.formats.gltf.pack import pack
 from support.graphs import on_start

@@ -3,8 +3,8 @@
 from math import inf, nan
 
 import pytest
-from builder import LINEAR, Builder, Typed
-from flowgraph_core import limits
+from flowgraph_core import Builder, Typed, limits
+from flowgraph_core.formats.gltf.builder import LINEAR
 from support.graphs import graph_of, load, logged, on_event, on_start, play, tick
 
 BAD_DURATIONS = [-1.0, nan, inf]

@@ -1,8 +1,7 @@
 """A graph cannot hang its host, and size alone is no obstacle."""
 
 import pytest
-from builder import Builder
-from flowgraph_core import limits
+from flowgraph_core import Builder, limits
 from support.graphs import GRAPH, logged, on_start, play, tick
 
 LONG = 5000

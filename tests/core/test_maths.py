@@ -6,7 +6,7 @@ from math import inf, nan, pi
 
 import numpy as np
 import pytest
-from builder import Builder, Typed
+from flowgraph_core import Builder, Typed
 from flowgraph_core.ops import REGISTRY
 from flowgraph_core.ops.definition import NodeError, Site
 from flowgraph_core.values import DEFAULTS, WIDTHS

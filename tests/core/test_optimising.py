@@ -8,8 +8,7 @@ from random import Random
 import flowgraph_core as fg
 import pytest
 from benchmarks import workloads
-from builder import Builder
-from flowgraph_core import limits
+from flowgraph_core import Builder, limits
 from flowgraph_core.maths import matrix
 from flowgraph_core.ops import functions
 from flowgraph_core.runtime import blocks, easing, linker, linking, operands

@@ -4,7 +4,8 @@ import math
 
 import flowgraph_core as fg
 import pytest
-from builder import LINEAR, Builder, Typed
+from flowgraph_core import Builder, Typed
+from flowgraph_core.formats.gltf.builder import LINEAR
 from flowgraph_core.template import parse_template
 from hypothesis import given
 from hypothesis import strategies as st

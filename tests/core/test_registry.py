@@ -2,7 +2,7 @@
 
 import re
 
-from builder import Builder
+from flowgraph_core import Builder
 from flowgraph_core.graph import Graph, Schedule
 from flowgraph_core.ops import REGISTRY
 from flowgraph_core.ops.definition import Site

@@ -1,7 +1,7 @@
 """Older forms play as they were meant to; `strict` rejects them; valid files are left alone."""
 
 import pytest
-from builder import Builder, Typed
+from flowgraph_core import Builder, Typed
 from support.graphs import graph_of, load, logged, on_event, on_start, play, tick
 
 VISIBLE = "/nodes/1/extensions/KHR_node_visibility/visible"

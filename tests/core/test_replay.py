@@ -4,7 +4,7 @@ import json
 
 import flowgraph_core as fg
 import pytest
-from builder import Builder
+from flowgraph_core import Builder
 from flowgraph_core.runtime import history
 from flowgraph_core.scenario import read_scenario, write_scenario
 from hypothesis import given, settings

@@ -9,7 +9,7 @@ import babylon
 import flowgraph_core as fg
 import make_example
 import pytest
-from builder import Builder, Typed
+from flowgraph_core import Builder, Typed
 from flowgraph_core.check.checker import Options, check_file
 from flowgraph_core.check.exercise import exercise
 from flowgraph_core.cli import main

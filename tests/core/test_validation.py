@@ -5,7 +5,8 @@ import copy
 import flowgraph_core as fg
 import make_example
 import pytest
-from builder import LINEAR, Builder, Typed
+from flowgraph_core import Builder, Typed
+from flowgraph_core.formats.gltf.builder import LINEAR
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.graphs import GRAPH, graph_of, load, logged, on_start, play, tick

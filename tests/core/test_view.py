@@ -5,7 +5,7 @@ from random import Random
 
 import flowgraph_core as fg
 import pytest
-from builder import Builder
+from flowgraph_core import Builder
 from flowgraph_core.values import DEFAULTS, from_text, to_text
 from flowgraph_core.view import sheet
 from flowgraph_core.view.names import Names, title_of

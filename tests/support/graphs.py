@@ -3,7 +3,7 @@
 import json
 
 import flowgraph_core as fg
-from builder import Builder, Typed
+from flowgraph_core import Builder, Typed
 from flowgraph_core.formats import gltf
 
 GRAPH = "/extensions/KHR_interactivity/graphs/0"

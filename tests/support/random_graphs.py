@@ -3,7 +3,8 @@
 from math import inf
 
 import flowgraph_core as fg
-from builder import LINEAR, Builder
+from flowgraph_core import Builder
+from flowgraph_core.formats.gltf.builder import LINEAR
 from hypothesis import strategies as st
 from support.graphs import load
 

@@ -4,7 +4,7 @@ import base64
 import struct
 import zlib
 
-from builder import Builder, Typed, type_of
+from flowgraph_core import Builder, Typed
 
 
 def _png():
@@ -45,7 +45,7 @@ def named(*names):
 
 
 def write(b, pointer, value):
-    return b.pointer("set", pointer, type_of(value), value=value)
+    return b.assign(pointer, value)
 
 
 def set_on_start(b, values):

@@ -1,1 +1,3 @@
-"""The block classes, by family."""
+"""The block classes, by family. Importing a family registers its blocks."""
+
+from . import animation, audio, data, events, flow, geometry, input, maths, scene  # noqa: F401

@@ -1,4 +1,4 @@
-"""Writes small, valid interactive glTF files: the example, benchmarks and test cases.
+"""Makes interactive glTF from Python: as an Asset to play, or as a file.
 
 A Python value stands for an inline value of the matching type, a string for a reference, and a
 node or `node["socket"]` for a link.
@@ -19,19 +19,16 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import Any, NamedTuple
 
-Json = dict[str, Any]
+from ...asset import Asset
+from ...graph import Sockets
+from ...ops import REGISTRY
+from .document import EXTENSION, Json, parse_document
+from .reader import read
+
 TYPES = ["bool", "int", "float", "float2", "float3", "float4"]
 TYPES += ["float2x2", "float3x3", "float4x4", "ref"]
 BY_WIDTH = {2: "float2", 3: "float3", 4: "float4", 9: "float3x3", 16: "float4x4"}
 COMPONENTS = {"b": 5120, "B": 5121, "h": 5122, "H": 5123, "I": 5125, "f": 5126}
-HOVER = {"hoveredNode": "ref", "controllerIndex": "int", "event": "ref"}
-SELECT = {"selectedNode": "ref", "controllerIndex": "int", "event": "ref"}
-SELECT |= {"selectionPoint": "float3", "selectionRayOrigin": "float3"}
-PICKS = {
-    "event/onSelect": ("KHR_node_selectability", SELECT),
-    "event/onHoverIn": ("KHR_node_hoverability", HOVER),
-    "event/onHoverOut": ("KHR_node_hoverability", HOVER),
-}
 LINEAR = {"p1": (1 / 3, 1 / 3), "p2": (2 / 3, 2 / 3)}
 
 
@@ -155,11 +152,19 @@ class Builder:
             f"pointer/{op}", {"pointer": pointer, "type": TYPES.index(type_)}, **inputs
         )
 
+    def assign(self, pointer: str, value: Any) -> Node:
+        """A pointer/set of a constant."""
+        return self.pointer("set", pointer, type_of(value), value=value)
+
     def log(self, message: str, /, **inputs: Any) -> Node:
         return self.node("debug/log", {"message": message, "severity": 0}, **inputs)
 
     def sequence(self, *steps: Node | Socket) -> Node:
         return self.node("flow/sequence").to(**{f"{i:05}": step for i, step in enumerate(steps)})
+
+    def asset(self) -> Asset:
+        """What `load` would make of the file. Faults in the graph are its diagnostics."""
+        return read(parse_document(json.dumps(self.json()).encode()), strict=True)
 
     def json(self) -> Json:
         """The file as a .gltf, with its buffer embedded."""
@@ -169,12 +174,12 @@ class Builder:
             root["buffers"][0]["uri"] = f"data:application/octet-stream;base64,{data}"
         return root
 
-    def save(self, path: Path) -> Path:
+    def save(self, path: str | Path) -> Path:
         """Write a .glb."""
         text = json.dumps(self._root(), separators=(",", ":")).encode()
         chunks = [(b"JSON", text + b" " * (-len(text) % 4)), (b"BIN\0", bytes(self._data))]
         body = b"".join(struct.pack("<I", len(data)) + kind + data for kind, data in chunks if data)
-        path.write_bytes(struct.pack("<4sII", b"glTF", 2, 12 + len(body)) + body)
+        (path := Path(path)).write_bytes(struct.pack("<4sII", b"glTF", 2, 12 + len(body)) + body)
         return path
 
     def _source(self, value: Any) -> Any:
@@ -189,14 +194,15 @@ class Builder:
     def _root(self) -> Json:
         root: Json = json.loads(json.dumps(self.root))
         if self.nodes:
-            root.setdefault("extensions", {})["KHR_interactivity"] = {"graphs": [self._graph()]}
+            root.setdefault("extensions", {})[EXTENSION] = {"graphs": [self._graph()]}
         if self._data:
             root["buffers"] = [{"byteLength": len(self._data)}]
         if "nodes" in root and "scenes" not in root:
             children = {child for node in root["nodes"] for child in node.get("children", ())}
             roots = [index for index in range(len(root["nodes"])) if index not in children]
             root |= {"scene": 0, "scenes": [{"nodes": roots}]}
-        if used := sorted(set(re.findall(r"KHR_[a-z_]+", json.dumps(root)))):
+        declared = {_declaration(op).get("extension") for op in {node.op for node in self.nodes}}
+        if used := sorted({*re.findall(r"KHR_[a-z_]+", json.dumps(root)), *filter(None, declared)}):
             root.setdefault("extensionsUsed", used)
         return root
 
@@ -234,10 +240,16 @@ class Builder:
 
 
 def _declaration(op: str) -> Json:
-    if op not in PICKS:
+    known = REGISTRY.get(op)
+    if known is None or known.extension is None:
         return {"op": op}
-    outputs = {name: {"type": TYPES.index(type_)} for name, type_ in PICKS[op][1].items()}
-    return {"op": op, "extension": PICKS[op][0], "outputValueSockets": outputs}
+    declaration: Json = {"op": op, "extension": known.extension}
+    sockets = known.sockets if isinstance(known.sockets, Sockets) else Sockets()
+    for key, types in (("input", sockets.inputs), ("output", sockets.outputs)):
+        if types:
+            declared = {name: {"type": TYPES.index(type_)} for name, type_ in types.items()}
+            declaration[f"{key}ValueSockets"] = declared
+    return declaration
 
 
 def _node(node: Node, declaration: int) -> Json:

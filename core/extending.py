@@ -1,0 +1,215 @@
+"""Lets other add-ons define operations with plain functions."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
+
+from .diagnostics import quote
+from .graph import Sockets, Uses
+from .ops.definition import ADAPTERS, REGISTRY, Op, action, register
+from .runtime.linking import Linking
+from .runtime.machine import Hook, Step
+from .runtime.operands import Operand, call
+from .runtime.outbox import Call
+from .scene.model import Derived, Stored
+from .values import DEFAULTS, Value, convert, default
+
+Types = Mapping[str, str]
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+TASKS = "tasks"
+RESERVED = {"animation", "debug", "event", "flow", "math", "pointer", "ref", "type", "variable"}
+RESERVED |= {"adapter", "babylon", "flowlab"}
+
+added: dict[str, Op] = {}
+observers: list[Callable[[], None]] = []
+"""Each is called when an operation has come or gone."""
+
+
+class Running:
+    """What a flow or asynchronous operation is given. Whatever it keeps goes in `memory`."""
+
+    def __init__(self, n: Linking, memory: Value = None, elapsed: float = 0.0) -> None:
+        self._n = n
+        self.memory = memory
+        """An immutable value, which lasts from call to call; at first None."""
+        self.elapsed = elapsed
+        """The seconds since an asynchronous operation was started."""
+
+    def output(self, name: str, value: Any) -> None:
+        n = self._n
+        n.state.write(n.slot_of(name), convert(n.node.sockets.outputs[name], value))
+
+    def get(self, pointer: str) -> Value:
+        found = self._n.machine.scene.find(pointer)
+        if found is None:
+            raise LookupError(f"the scene has no property {quote(pointer)}")
+        return (
+            found.read(self._n.state) if isinstance(found, Derived) else self._n.slots[found.slot]
+        )
+
+    def set(self, pointer: str, value: Any) -> None:
+        found = self._n.machine.scene.find(pointer)
+        if not (isinstance(found, Stored) and found.mutable):
+            raise LookupError(f"the scene has no writable property {quote(pointer)}")
+        self._n.state.write(found.slot, convert(found.type, value))
+
+    def effect(self, function: Callable[..., object], *arguments: Any) -> None:
+        """Have something done outside the graph, once, however often this is replayed."""
+        n = self._n
+        n.machine.outbox.put(Call(n.state.frame, n.index, function, arguments))
+
+
+def data_operation(
+    name: str, inputs: Types, outputs: Types, extension: str | None = None
+) -> Callable[[_Function], _Function]:
+    """The function takes the inputs, and gives the output or a tuple of them. It must be pure."""
+
+    def link(n: Linking, function: Callable[..., Any]) -> Operand:
+        def compute(*values: Value) -> Value:
+            try:
+                given = function(*_fitted(inputs, values))
+                results = _fitted(outputs, [given] if len(outputs) == 1 else given)
+            except Exception as why:  # noqa: BLE001 (another add-on's fault must not end the run)
+                _report(n, why)
+                results = list(map(default, outputs.values()))
+            return results[0] if len(outputs) == 1 else tuple(results)
+
+        return call(compute, n.operands())
+
+    return _definer(name, Sockets(dict(inputs), dict(outputs)), extension, (), link)
+
+
+def flow_operation(
+    name: str,
+    inputs: Mapping[str, str] = {},
+    outputs: Mapping[str, str] = {},
+    flows: Sequence[str] = ("out",),
+    pointers: Sequence[str] = (),
+    extension: str | None = None,
+) -> Callable[[_Function], _Function]:
+    """The function takes a `Running` and the inputs. It gives a flow's name; None is the first."""
+
+    def link(n: Linking, function: Callable[..., Any]) -> Step:
+        getters, memory, err = [each.get for each in n.operands()], n.cell(None), _err(n)
+        steps: dict[str | None, Step | None] = {each: n.flow(each) for each in flows}
+        steps[None] = next(iter(steps.values()), None)
+
+        def step() -> Step | None:
+            running = Running(n, n.slots[memory])
+            try:
+                following = steps[function(running, *_fitted(inputs, [get() for get in getters]))]
+            except Exception as why:  # noqa: BLE001
+                _report(n, why)
+                return err
+            n.slots[memory] = running.memory
+            return following
+
+        return step
+
+    return _definer(
+        name, action(dict(inputs), *flows, "err", outputs=dict(outputs)), extension, pointers, link
+    )
+
+
+def async_operation(
+    name: str,
+    inputs: Mapping[str, str] = {},
+    outputs: Mapping[str, str] = {},
+    pointers: Sequence[str] = (),
+    extension: str | None = None,
+) -> Callable[[_Function], _Function]:
+    """Once started, the function is called at the end of each frame until it gives True.
+
+    It takes a `Running` and the inputs as they were at the start. Starting again starts afresh.
+    """
+
+    def link(n: Linking, function: Callable[..., Any]) -> dict[str, Step]:
+        getters, out, err = [each.get for each in n.operands()], n.flow("out"), _err(n)
+        tasks, workers = n.state.table(TASKS), n.shared().setdefault(TASKS, {})
+        n.completes_later()
+
+        def work() -> None:
+            began, values, memory = tasks.pop(n.index)
+            running = Running(n, memory, max(n.state.time - began, 0.0))
+            try:
+                is_done = function(running, *_fitted(inputs, values))
+            except Exception as why:  # noqa: BLE001
+                _report(n, why)
+                n.machine.run(err)
+                return
+            if is_done:
+                n.machine.run(n.machine.completions[n.index])
+            else:
+                tasks[n.index] = began, values, running.memory
+
+        def work_on_all() -> None:
+            for node in filter(tasks.__contains__, list(tasks)):
+                workers[node]()
+
+        def start() -> Step | None:
+            tasks[n.index] = n.state.time, tuple(get() for get in getters), None
+            return out
+
+        def cancel() -> None:
+            tasks.pop(n.index, None)
+
+        workers[n.index], n.machine.hooks[TASKS] = work, Hook(work_on_all)
+        n.machine.under_way.append(lambda: [("task", n.index, "Under way")] * (n.index in tasks))
+        return {"in": start, "cancel": cancel}
+
+    sockets = action(dict(inputs), "out", "err", "done", outputs=dict(outputs), also=("cancel",))
+    return _definer(name, sockets, extension, pointers, link)
+
+
+def unregister_operations(module: str) -> None:
+    """Remove all that a module has defined. Players that are running keep what they have."""
+    for name in [name for name in added if name.partition("/")[0] == module]:
+        del added[name], REGISTRY[name]
+    _tell_observers()
+
+
+def _definer(
+    name: str,
+    sockets: Sockets,
+    extension: str | None,
+    pointers: Sequence[str],
+    link: Callable[[Linking, Callable[..., Any]], Any],
+) -> Callable[[_Function], _Function]:
+    module, _, own = name.partition("/")
+    if not (module.isidentifier() and own.isidentifier() and name.isascii() and len(name) <= 48):
+        raise ValueError(f"an operation is named module/name, in 48 characters, not {quote(name)}")
+    if module in RESERVED or extension == ADAPTERS:
+        raise ValueError(f"{quote(module)} is taken: use your own module's name")
+    for type_ in {*sockets.inputs.values(), *sockets.outputs.values()} - DEFAULTS.keys():
+        raise ValueError(f"{quote(type_)} is not one of the types {', '.join(DEFAULTS)}")
+
+    def define(function: _Function) -> _Function:
+        def linked(n: Linking) -> Any:
+            return link(n, function)
+
+        values, flows = (None, linked) if sockets.flow_inputs else (linked, None)
+        about = (function.__doc__ or name).strip().partition("\n")[0]
+        uses = Uses(tuple(pointers), tuple(pointers))
+        register(op := Op(name, about, sockets, {}, values, flows, extension or module, uses=uses))
+        added[name] = op
+        _tell_observers()
+        return function
+
+    return define
+
+
+def _tell_observers() -> None:
+    for observer in observers:
+        observer()
+
+
+def _fitted(types: Types, values: Sequence[Any]) -> list[Value]:
+    return [convert(type_, value) for type_, value in zip(types.values(), values, strict=True)]
+
+
+def _err(n: Linking) -> Step:
+    """Babylon calls it `error`."""
+    return n.error_flow("error" if "error" in n.node.flows else "err")
+
+
+def _report(n: Linking, why: Exception) -> None:
+    n.warn("operation-failed", f"raised {type(why).__name__}: {why}")

@@ -1,0 +1,193 @@
+"""Variables, constants, choices, arrays and the log."""
+
+from itertools import starmap
+from math import nan
+
+from ....ops import variables
+from ....ops.log import PIECE, line_writer
+from ....ops.writing import assignments
+from ....runtime.linking import Linking
+from ....runtime.machine import Step
+from ....runtime.operands import NO_ARGUMENTS, Operand, Stream, call, chosen, computed, constant
+from ....values import BOOL, FLOAT, REF, Items, Value, as_int
+from ..animator import Animator
+from ..catalogue import Config, Placed, Shape, block, doing, listed, or_else, placed, taken, text
+from ..values import UNDEFINED, Kind, Ref, is_truthy, joined, kind_of, numeric, show, to_integer
+from ..world import CONTEXTS
+from .maths import strictly_equal
+
+SEVERITIES = {"warn": 1, "error": 2}
+
+
+def names_set_by(config: Config) -> dict[str, str]:
+    """By input, the variable that a SetVariable block gives it to."""
+    if config.get("variables") is None:
+        return {"value": text(config, "variable")}
+    return {show(name): show(name) for name in listed(config, "variables")}
+
+
+def _variable_kind(p: Placed) -> dict[str, Kind]:
+    kind = p.world.kinds[p.world.contexts[p.context].variables[text(p.config, "variable")]]
+    return {"value": kind_of(p.config.get("initialValue")) if kind == UNDEFINED else kind}
+
+
+@block("GetVariable", Shape({}, {"value": None}), _variable_kind)
+def get_variable(n: Linking) -> Operand:
+    """The value of one of the context's variables."""
+    return or_else(variables.get_variable(n), placed(n).config.get("initialValue"))
+
+
+@block("SetVariable", lambda config: doing(dict.fromkeys(names_set_by(config)), "out"))
+def set_variable(n: Linking) -> Step:
+    """Sets one or more variables, one after another."""
+    p, effects = placed(n), list[Stream]()
+    if p.config.get("cancelVariableAnimations"):
+        owner, cancel = Ref(f"{CONTEXTS}/{p.context}"), Animator.of(n).cancel
+        for name in names_set_by(p.config).values():
+            effects.append(computed(lambda name=name: cancel(p.context, owner, name)).stream)  # type: ignore[misc]
+    if len(n.node.inputs) > 1:  # What is computed from here on lasts until all are set.
+        effects.append(starmap(n.state.forget, NO_ARGUMENTS))
+    if p.config.get("evaluateInputsBeforeWrite"):
+        return n.straight(effects + variables.assign_at_once(n), "out")
+    for index, value in zip(n.config["variables"], n.operands(), strict=True):
+        effects += assignments(n, variables.target(n, index), value.stream)
+    return n.straight(effects, "out")
+
+
+@block(
+    "Constant",
+    lambda config: Shape({}, {"output": config.get("value")}),
+    lambda p: {"output": kind_of(p.config.get("value"))},
+)
+def constant_value(n: Linking) -> Operand:
+    """A fixed value."""
+    return constant(placed(n).config.get("value"))
+
+
+@block("Debug", Shape({"input": None}, {"output": None}), lambda p: {"output": p.takes["input"]})
+def debug(n: Linking) -> Operand:
+    """Passes a value on."""
+    return n.operand("input")
+
+
+@block(
+    "Conditional",
+    Shape({"condition": False, "onTrue": None, "onFalse": None}, {"output": None}),
+    lambda p: {"output": joined(p.takes["onTrue"], p.takes["onFalse"])},
+)
+def conditional(n: Linking) -> Operand:
+    """One of two values."""
+    yes, no = n.operand("onTrue"), n.operand("onFalse")
+    streams = call((no.stream, yes.stream).__getitem__, [taken(n, "condition", BOOL, is_truthy)])
+    return chosen(streams, [yes, no])
+
+
+def _cases(config: Config) -> dict[float, str]:
+    numbers = map(numeric, listed(config, "cases"))
+    cases = (float(to_integer(x)) if config.get("treatCasesAsIntegers") else x for x in numbers)
+    return {case: f"in_{show(case)}" for case in cases}
+
+
+def _switch_shape(config: Config) -> Shape:
+    return Shape(
+        {"case": nan, "default": None, **dict.fromkeys(_cases(config).values())}, {"value": None}
+    )
+
+
+@block("DataSwitch", _switch_shape)
+def data_switch(n: Linking) -> Operand:
+    """The input whose case equals the selection, or the default if that is missing, 0 or false."""
+    selection, default = taken(n, "case", FLOAT, numeric).get, n.input("default")
+    cases = {case: n.input(socket) for case, socket in _cases(placed(n).config).items()}
+
+    def choose() -> Value:
+        get = cases.get(selection())
+        return value if get and is_truthy(value := get()) else default()
+
+    return computed(choose)
+
+
+def _element(array: Value, index: Value) -> Value:
+    place = as_int(index)
+    is_there = isinstance(array, Items | str) and place is not None and 0 <= place < len(array)
+    return array[place] if is_there else None
+
+
+def _index_of(wanted: Value, array: Value) -> int:
+    items = array if isinstance(array, Items) else ()
+    return next((place for place, each in enumerate(items) if strictly_equal(each, wanted)), -1)
+
+
+@block("ArrayIndex", Shape({"array": None, "index": -1}, {"value": None}))
+def array_index(n: Linking) -> Operand:
+    """One element of an array."""
+    return call(_element, n.operands())
+
+
+@block("IndexOf", Shape({"object": None, "array": None}, {"index": -1}))
+def index_of(n: Linking) -> Operand:
+    """Where a value stands in an array, or -1."""
+    return call(_index_of, n.operands())
+
+
+@block(
+    "Context",
+    Shape({}, {"userVariables": None, "executionId": 0.0}),
+    lambda _: {"userVariables": REF},
+    is_random=True,
+)
+def context(n: Linking) -> dict[str, Operand]:
+    """The context's variables as an object, and a number that rises with each activation."""
+    state, own = n.state, Ref(f"{CONTEXTS}/{placed(n).context}")
+    return {
+        "userVariables": constant(own),
+        "executionId": computed(lambda: state.frame * 1e6 + state.step),
+    }
+
+
+def _pieces(config: Config) -> list[tuple[str, str | None]] | None:
+    """Each piece of the template, with the input that stands there."""
+    template = config.get("messageTemplate")
+    if not isinstance(template, str):
+        return None
+    matches = list(PIECE.finditer(template))
+    if any(match["stray"] for match in matches):
+        return [(template.replace("{{", "{").replace("}}", "}"), None)]
+    return [(match["brace"] or match[0], match["name"]) for match in matches]
+
+
+def _log_shape(config: Config) -> Shape:
+    named = dict.fromkeys(name for _, name in _pieces(config) or () if name)
+    return doing({"message": None, **named, "logType": "log"}, "out")
+
+
+@block("ConsoleLog", _log_shape)
+def console_log(n: Linking) -> Step:
+    """Writes a value, or a template filled with values, to the log."""
+    message, level, out, write = (
+        n.input("message"),
+        n.input("logType"),
+        n.flow("out"),
+        line_writer(n),
+    )
+    pieces, paths = _pieces(placed(n).config), placed(n).world.paths
+    getters = {name: n.input(name) for _, name in pieces or () if name}
+
+    def said(value: Value) -> str:
+        name = paths.read(n.state, value, "name") if type(value) is Ref else None
+        return show(value) if name is None else str(name)
+
+    def filled(piece: str, name: str | None) -> str:
+        if name is None:
+            return piece
+        source = message()
+        own = None if type(source) is str else paths.read(n.state, source, name)
+        value = getters[name]() if own is None else own
+        return piece if value is None else said(value)
+
+    def step() -> Step | None:
+        line = said(message()) if pieces is None else "".join(starmap(filled, pieces))
+        write(SEVERITIES.get(level(), 0), line)
+        return out
+
+    return step

@@ -1,0 +1,308 @@
+"""Control flow."""
+
+from math import ceil, inf, nan
+
+from .... import limits
+from ....ops import flow, timing
+from ....runtime.linking import Linking
+from ....runtime.machine import Hook, Step
+from ....runtime.operands import constant
+from ....runtime.state import SLACK, Delay
+from ....values import BOOL, FLOAT, Value, as_int
+from ..catalogue import Config, Shape, block, count, doing, listed, output, placed, taken
+from ..dispatch import DELAYS, Dispatcher
+from ..values import is_truthy, numeric, show, to_integer, to_number
+
+MOST_PASSES = 1000
+
+
+def failing(n: Linking, *then: str) -> Step:
+    """For a block's step to call last. It fires `error`, and after that some other flows."""
+    return n.in_turn(n.error_flow("error"), *map(n.flow, then))
+
+
+def throwing(n: Linking) -> Step:
+    """The same, where Babylon throws an exception that nothing catches."""
+    abort, note = Dispatcher.of(n).abort, n.error_flow("")
+    return lambda: abort() or note
+
+
+def _numbered(config: Config) -> list[str]:
+    return [f"out_{index}" for index in range(count(config, "outputSignalCount", 1))]
+
+
+@block("Sequence", lambda config: doing({}, *_numbered(config)))
+def sequence(n: Linking) -> Step:
+    """Runs its outputs one after another."""
+    return n.straight((), *placed(n).shape.exits)
+
+
+@block("Branch", doing({"condition": False}, "onTrue", "onFalse"))
+def branch(n: Linking) -> Step:
+    """Takes one of two paths."""
+    condition = taken(n, "condition", BOOL, is_truthy).stream
+    yes, no = n.flow("onTrue"), n.flow("onFalse")
+    return lambda: yes if next(condition) else no
+
+
+def case_key(value: Value) -> Value:
+    """Python would take true for 1."""
+    return (value,) if type(value) is bool else value
+
+
+@block(
+    "Switch",
+    lambda c: doing({"case": None}, "default", *(f"out_{show(x)}" for x in listed(c, "cases"))),
+)
+def switch(n: Linking) -> Step:
+    """Takes the path whose case equals the input."""
+    selection, default = n.input("case"), n.flow("default")
+    cases = {case_key(x): n.flow(f"out_{show(x)}") for x in listed(placed(n).config, "cases")}
+    return lambda: cases.get(case_key(selection()), default)
+
+
+def _for_shape(config: Config) -> Shape:
+    inputs = {"startIndex": 0.0, "endIndex": None, "step": 1.0}
+    index = to_integer(numeric(config.get("initialIndex")))
+    return doing(inputs, "executionFlow", "completed", outputs={"index": index})
+
+
+@block("ForLoop", _for_shape)
+def for_loop(n: Linking) -> Step:
+    """Repeats for each index from the start up to the end, at most 1,000 times unless it is set."""
+    config, state, stack = placed(n).config, n.state, n.machine.stack
+    most = numeric(config.get("maxLoopIterations", MOST_PASSES))
+    first, last, stride = (
+        n.input("startIndex"),
+        n.input("endIndex"),
+        taken(n, "step", FLOAT, to_number).get,
+    )
+    body, completed, slot, throw = (
+        n.flow("executionFlow"),
+        n.flow("completed"),
+        output(n, "index"),
+        throwing(n),
+    )
+    goes_past = config.get("incrementIndexWhenLoopDone")
+    if (counted := _counted(n, slot, most, bool(goes_past))) is not None:
+        return counted
+    running: dict[int, tuple[float, float, int]] = {}
+    """By the depth of the stack, as an event may enter a loop that is under way."""
+
+    def enter(index: float, by: float, passes: int) -> Step | None:
+        if (end := last()) is None:
+            return throw()
+        if passes and passes >= most:
+            if index < numeric(end):
+                n.warn("cut-short", f"was stopped after {passes:,} passes")
+        elif index < numeric(end):
+            running[len(stack)] = index, by, passes + 1
+            state.write(slot, to_integer(index))
+            stack.append(again)
+            return body
+        if goes_past:
+            state.write(slot, to_integer(state.slots[slot] + by if passes else index))
+        return completed
+
+    def advance() -> Step | None:
+        index, by, passes = running.pop(len(stack))
+        return enter(index + by, by, passes)
+
+    again = n.loop(advance)
+    return lambda: throw() if (start := first()) is None else enter(numeric(start), stride(), 0)
+
+
+def _counted(n: Linking, slot: int, most: float, goes_past: bool) -> Step | None:
+    """A loop over a fixed range whose body never branches can run as one block."""
+    p, state, slots, defer = placed(n), n.state, n.slots, n.machine.stack.append
+    start, end = as_int(p.constant("startIndex")), numeric(p.constant("endIndex"))
+    if start is None or not (start < end <= min(start + most, 2**31 - 1)):
+        return None
+    if p.constant("step") != 1 or not n.is_straight("executionFlow"):
+        return None
+    body, completed, stop = n.flow("executionFlow"), n.flow("completed"), ceil(end)
+
+    def enter(index: int) -> Step | None:
+        if index < stop or goes_past:
+            state.write(slot, index)
+        return (defer(again) or body) if index < stop else completed
+
+    again = n.counting_loop(lambda: enter(slots[slot] + 1), slot, constant(stop), "executionFlow")
+    return lambda: enter(start)
+
+
+@block("WhileLoop", doing({"condition": False}, "executionFlow", "completed"))
+def while_loop(n: Linking) -> Step:
+    """Repeats as long as a condition holds, at most 1,000 times."""
+    condition, stack = taken(n, "condition", BOOL, is_truthy).get, n.machine.stack
+    body, completed = n.flow("executionFlow"), n.flow("completed")
+    never = n.in_turn(body if placed(n).config.get("doWhile") else None, completed)
+    running: dict[int, int] = {}
+
+    def enter(passes: int) -> Step | None:
+        if not condition():
+            return completed if passes else never()
+        if passes >= MOST_PASSES:
+            n.warn("cut-short", f"was stopped after {passes:,} passes")
+            return completed
+        running[len(stack)] = passes + 1
+        stack.append(again)
+        return body
+
+    again = n.loop(lambda: enter(running.pop(len(stack))))
+    return lambda: enter(0)
+
+
+@block("DoN", doing({"maxExecutions": 0}, "out", outputs={"executionCount": 0}, also="reset"))
+def do_n(n: Linking) -> dict[str, Step]:
+    """Lets the flow through the first few times. Their number has to be an integer."""
+    limit, out, slot, state = (
+        n.input("maxExecutions"),
+        n.flow("out"),
+        output(n, "executionCount"),
+        n.state,
+    )
+    start, throw = to_integer(numeric(placed(n).config.get("startIndex"))), throwing(n)
+
+    def step() -> Step | None:
+        if type(most := limit()) is not int or state.slots[slot] >= most:
+            return throw() if most is None else None
+        state.write(slot, state.slots[slot] + 1)
+        return out
+
+    return {"in": step, "reset": lambda: state.write(slot, start)}
+
+
+@block("MultiGate", lambda c: doing({}, *_numbered(c), outputs={"lastIndex": -1}, also="reset"))
+def multi_gate(n: Linking) -> dict[str, Step]:
+    """Takes another of its outputs each time, in order or at random."""
+    p = placed(n)
+    return flow.gate(n, p.shape.exits, bool(p.config.get("isRandom")), bool(p.config.get("isLoop")))
+
+
+def _wait_shape(config: Config) -> Shape:
+    entries = [f"in_{index}" for index in range(count(config, "inputSignalCount", 0))]
+    return Shape({}, {"remainingInputs": len(entries)}, (*entries, "reset"), ("out", "completed"))
+
+
+block("WaitAll", _wait_shape, family="flow")(flow.wait_all)
+
+
+@block("FlipFlop", doing({}, "onOn", "onOff", outputs={"value": False}))
+def flip_flop(n: Linking) -> Step:
+    """Takes its two paths by turns."""
+    slot, state, on, off = output(n, "value"), n.state, n.flow("onOn"), n.flow("onOff")
+    coming = n.cell(placed(n).config.get("startValue") is not False)
+
+    def step() -> Step | None:
+        is_on = state.slots[coming]
+        state.slots[coming] = not is_on
+        state.write(slot, is_on)
+        return on if is_on else off
+
+    return step
+
+
+@block("CallCounter", doing({}, "out", outputs={"count": 0.0}, also="reset"))
+def call_counter(n: Linking) -> dict[str, Step]:
+    """Counts its activations."""
+    slot, state, out = n.output("count", 0.0), n.state, n.flow("out")
+
+    def step() -> Step | None:
+        state.write(slot, state.slots[slot] + 1)
+        return out
+
+    return {"in": step, "reset": lambda: state.write(slot, 0.0)}
+
+
+@block("Debounce", doing({"count": 0.0}, "out", outputs={"currentCount": 0.0}, also="reset"))
+def debounce(n: Linking) -> dict[str, Step]:
+    """Lets the flow through once in so many activations."""
+    wanted, out, state = taken(n, "count", FLOAT, to_number).get, n.flow("out"), n.state
+    shown, seen = output(n, "currentCount"), n.cell(0.0)
+
+    def step() -> Step | None:
+        is_due = (now := state.slots[seen] + 1) >= wanted()
+        state.slots[seen] = 0.0 if is_due else now
+        state.write(shown, now)
+        return out if is_due else None
+
+    return {"in": step, "reset": lambda: state.write(seen, 0.0)}
+
+
+@block(
+    "Throttle",
+    doing({"duration": 0.0}, "out", "error", outputs={"lastRemainingTime": nan}, also="reset"),
+)
+def throttle(n: Linking) -> dict[str, Step]:
+    """Lets the flow through at most once in a given time."""
+    duration = taken(n, "duration", FLOAT, to_number).get
+    zero = 0.0 if placed(n).config.get("allowZeroDuration") else nan
+    return timing.throttling(
+        n, lambda: duration() or zero, n.error_flow("error"), lambda: n.state.frame_time
+    )
+
+
+@block(
+    "SetDelay",
+    doing({"duration": 0.0}, "out", "error", "done", outputs={"lastDelayIndex": -1}, also="cancel"),
+)
+def set_delay(n: Linking) -> dict[str, Step]:
+    """Fires `done` after a time."""
+    duration, out, fail = (
+        taken(n, "duration", FLOAT, to_number).get,
+        n.flow("out"),
+        failing(n, "out"),
+    )
+    state, context, last = n.state, placed(n).context, output(n, "lastDelayIndex")
+    counts = state.table("babylon/delays")
+    n.completes_later()
+    n.machine.hooks[DELAYS] = Hook(lambda: _end_delays(n))
+
+    def step() -> Step | None:
+        seconds = duration()
+        if not 0 <= seconds < inf or len(state.delays) >= limits.PENDING_DELAYS:
+            return fail()
+        index = counts[context] = counts.get(context, -1) + 1
+        state.serial += 1
+        state.add_delay(
+            f"{context}/{index}", Delay(state.frame_time + seconds, state.serial, n.index)
+        )
+        state.write(last, index)
+        return out
+
+    def cancel() -> None:
+        for reference in list(state.delays_by_node.get(n.index, ())):
+            state.remove_delay(reference)
+        state.write(last, -1)
+
+    return {"in": step, "cancel": cancel}
+
+
+def _end_delays(n: Linking) -> None:
+    """In the order that they were set, with those that are set meanwhile."""
+    state, now = n.state, n.state.time + SLACK
+    while state.next_due <= now:
+        state.next_due = min(
+            (each.due for each in state.delays.values() if each.due > now), default=inf
+        )
+        for reference, delay in [each for each in state.delays.items() if each[1].due <= now]:
+            if state.remove_delay(reference):
+                n.machine.run(n.machine.completions[delay.node])
+
+
+@block("CancelDelay", doing({"delayIndex": 0}, "out", "error"))
+def cancel_delay(n: Linking) -> Step:
+    """Cancels one pending delay."""
+    index, out, p, throw = n.input("delayIndex"), n.flow("out"), placed(n), throwing(n)
+    invalid = out if p.config.get("ignoreInvalidDelay") else n.error_flow("error")
+
+    def step() -> Step | None:
+        if (given := index()) is None:
+            return throw()
+        if not 0 <= numeric(given) < inf:
+            return invalid
+        n.state.remove_delay(f"{p.context}/{as_int(given)}")
+        return out
+
+    return step

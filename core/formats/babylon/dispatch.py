@@ -1,0 +1,209 @@
+"""Gives events to the blocks that listen, in Babylon's order: by graph, context and block."""
+
+from __future__ import annotations
+
+from bisect import insort
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import groupby
+from operator import attrgetter
+from typing import NamedTuple
+
+from ...graph import Schedule
+from ...runtime.linking import Linking
+from ...runtime.machine import Hook, Step
+from ...runtime.operands import Getter
+from ...values import Value
+from .catalogue import placed
+
+START, ANIMATE, EVENTS, TICK, DELAYS, SOUNDS = (
+    f"babylon/{name}" for name in ("start", "animate", "events", "tick", "delays", "sounds")
+)
+SCHEDULE = Schedule((START,), (SOUNDS, ANIMATE, EVENTS, TICK, DELAYS, "tasks"))
+EVENT_PREFIX = "flowgraph://events/"
+MOST_DISPATCHES = 30
+"""Of one custom event in a frame."""
+
+
+class Listener(NamedTuple):
+    context: int
+    node: int
+    graph: int
+    key: str
+    """What StopEventPropagation knows the event by."""
+    accept: Callable[..., Iterable[Step]]
+    """Takes the event's payload, and sets the block's outputs for each step that it gives."""
+    is_last: bool
+    """Whether the event goes no further in its context, once it has fired this block."""
+    target: Getter | None
+    """The mesh that it listens to, for an event that bubbles."""
+
+
+@dataclass(slots=True)
+class _Occurrence:
+    key: str = ""
+    is_stopped: bool = False
+    is_over: bool = False
+
+
+class Dispatcher:
+    """One for each player. Nothing in it outlasts a turn."""
+
+    def __init__(self, n: Linking) -> None:
+        self._machine, self._state, self._world = n.machine, n.state, placed(n).world
+        self._listeners: dict[Hashable, list[Listener]] = {}
+        self._groups: dict[Hashable, dict[int, list[list[Listener]]]] = {}
+        self._counts = n.state.table("babylon/dispatches")
+        self._can_stop = "babylon/StopEventPropagation" in self._world.ops
+        self._open: list[_Occurrence] = []
+        self._starting, self._is_aborted = 0, False
+        self.after_tick: dict[int, list[tuple[int, Callable[[], None]]]] = {}
+        """By graph: the nodes that look at their pending work, with how."""
+        hooks = n.machine.hooks
+        hooks[START], hooks[TICK] = Hook(self._start), Hook(self._tick)
+        hooks[EVENTS], hooks["send"] = Hook(self._deliver_queued), Hook(self._take_in)
+
+    @staticmethod
+    def of(n: Linking) -> Dispatcher:
+        shared = n.shared()
+        found: Dispatcher = shared.get(Dispatcher) or shared.setdefault(Dispatcher, Dispatcher(n))
+        return found
+
+    def listen(
+        self,
+        n: Linking,
+        kind: Hashable,
+        key: str,
+        accept: Callable[..., Iterable[Step]],
+        target: Getter | None = None,
+    ) -> None:
+        p = placed(n)
+        is_last = bool(p.config.get("stopPropagation"))
+        key = p.config.get("eventKey") or key
+        listener = Listener(p.context, n.index, p.graph, key, accept, is_last, target)
+        insort(self._listeners.setdefault(kind, []), listener, key=lambda each: each[:2])
+
+    def listeners(self, kind: Hashable) -> list[Listener]:
+        return self._listeners.get(kind, [])
+
+    def fire(self, kind: Hashable, *payload: Value, source: int | None = None) -> None:
+        """`source` is the node from which the event bubbles."""
+        self._is_aborted = False
+        for contexts in self._by_graph(kind).values():
+            self._fire_in(contexts, payload, source)
+
+    def abort(self) -> None:
+        """What an exception does in Babylon: the event ends, with all that it had yet to run."""
+        del self._machine.stack[1:]
+        self._is_aborted = True
+
+    def stop(self, reference: Value, is_immediate: bool) -> None:
+        for each in reversed(self._open):
+            if reference == f"{EVENT_PREFIX}{each.key}":
+                each.is_stopped, each.is_over = True, each.is_over or is_immediate
+                return
+
+    def send(self, n: Linking, event: int, values: tuple[Value, ...]) -> None:
+        """From within a flow: the receivers run before whatever is on the machine's stack."""
+        if not self._may_dispatch(event):
+            id_ = self._world.events[event].id
+            n.warn("cut-short", f"sent {id_} more than {MOST_DISPATCHES} times; the rest are lost")
+            return
+        occurrence, defer = _Occurrence(), self._machine.stack.append
+        if self._can_stop:
+            self._open.append(occurrence)
+            defer(self._close)
+        for listener in reversed(self._listeners.get(event, ())):
+            if self._state.frame or listener.graph <= self._starting:
+                defer(partial(self._receive, occurrence, listener, values))
+
+    def _close(self) -> None:
+        self._open.pop()
+
+    def _receive(
+        self, occurrence: _Occurrence, listener: Listener, values: tuple[Value, ...]
+    ) -> Step | None:
+        occurrence.key = listener.key
+        return None if occurrence.is_over else next(iter(listener.accept(values, True)))()
+
+    def _may_dispatch(self, event: int) -> bool:
+        count = self._counts[event] = self._counts.get(event, 0) + 1
+        return bool(count <= MOST_DISPATCHES)
+
+    def _by_graph(self, kind: Hashable) -> dict[int, list[list[Listener]]]:
+        if kind not in self._groups:
+            self._groups[kind] = {
+                graph: [list(each) for _, each in groupby(members, attrgetter("context"))]
+                for graph, members in groupby(self.listeners(kind), attrgetter("graph"))
+            }
+        return self._groups[kind]
+
+    def _fire_in(
+        self, contexts: list[list[Listener]], payload: tuple[Value, ...], source: int | None = None
+    ) -> None:
+        occurrence, stopped_at = _Occurrence(), list[Value]()
+        for listeners in contexts:
+            for listener in listeners if source is None else self._bubbling(listeners):
+                if occurrence.is_over or self._is_aborted:
+                    return
+                target = listener.target and listener.target()
+                if stopped_at and self._is_stopped_below(source, target, stopped_at):
+                    continue
+                self._open[:], occurrence.key, has_fired = [occurrence], listener.key, False
+                for step in listener.accept(*payload):
+                    self._machine.run(step)
+                    has_fired = True
+                if occurrence.is_stopped and target:
+                    stopped_at.append(target)
+                occurrence.is_stopped = False
+                if has_fired and listener.is_last:
+                    break
+
+    def _is_stopped_below(self, source: int | None, target: Value, stopped_at: list[Value]) -> bool:
+        upper = self._world.node(target)
+        is_above = upper != source and self._world.is_below(source, target)
+        return is_above and any(each != target for each in stopped_at)
+
+    def _bubbling(self, listeners: list[Listener]) -> Iterator[Listener]:
+        """Babylon puts each where the first listener to one of its mesh's ancestors stood."""
+        nodes = [self._world.node(each.target and each.target()) for each in listeners]
+        first = {node: place for place, node in reversed(list(enumerate(nodes)))}
+        order: list[Listener] = []
+        for listener, node in zip(listeners, nodes, strict=True):
+            above = list(self._world.scene.ancestry(node))[1:]
+            order.insert(
+                min([first.get(up, len(nodes)) for up in above], default=len(nodes)), listener
+            )
+        return iter(order)
+
+    def _start(self) -> None:
+        for self._starting, contexts in self._by_graph("start").items():  # noqa: B020
+            self._is_aborted = False
+            self._fire_in(contexts, ())
+
+    def _tick(self) -> None:
+        ticking, self._is_aborted = self._by_graph("tick"), False
+        for graph in sorted({*ticking, *self.after_tick}) if self.after_tick else ticking:
+            self._fire_in(ticking.get(graph, []), ())
+            for _, look in self.after_tick.get(graph, ()):
+                look()
+
+    def _take_in(self, event: int, values: tuple[Value, ...]) -> None:
+        if self._world.is_synchronous:
+            self._deliver(event, values)
+        else:
+            self._state.queue.append((event, -1, values))
+            self._machine.outbox.seen += 1  # It came from outside, and does not go back.
+
+    def _deliver(self, event: int, values: tuple[Value, ...]) -> None:
+        if self._may_dispatch(event):
+            self._is_aborted = False
+            self._fire_in([self.listeners(event)], (values, False))
+
+    def _deliver_queued(self) -> None:
+        self._counts.clear()
+        if self._state.queue:
+            self._machine.outbox.catch_up()
+            for event, _, values in self._machine.outbox.take_events(len(self._state.queue)):
+                self._deliver(event, values)

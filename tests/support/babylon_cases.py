@@ -1,0 +1,122 @@
+"""Plays a case as the corpus describes them, and compares it with Babylon's results."""
+
+import json
+import math
+
+import flowgraph_core as fg
+from flowgraph_core import Builder, formats
+from flowgraph_core.formats.babylon.literals import parse
+from flowgraph_core.formats.babylon.values import Ref, from_euler, kind_of, show
+from flowgraph_core.formats.babylon.world import FRAME, OWN
+from flowgraph_core.formats.gltf import parse_document
+from flowgraph_core.formats.gltf.bounds import BOUNDS
+from flowgraph_core.values import Items
+
+LEVELS = ["log", "warn", "error"]
+TOUCHES = {"pointerDown": "press", "pointerUp": "release", "pointerMove": "move"}
+
+
+def in_scene(graph, described):
+    """An asset whose scene holds Babylon's own numbers."""
+    b, meshes = Builder(), described["meshes"]
+    materials = [each["name"] for each in described["materials"]]
+    for each in described["materials"]:
+        colour = [*(x**2.2 for x in each["diffuseColor"]), 1]
+        b.add(
+            "materials", {"name": each["name"], "pbrMetallicRoughness": {"baseColorFactor": colour}}
+        )
+    for each in meshes:
+        part = {"material": materials.index(each["material"])} if each["material"] else {}
+        node = {"name": each["name"], "mesh": b.add("meshes", {"primitives": [part]})}
+        node |= {"translation": each["position"], "scale": each["scaling"]}
+        node |= {"rotation": from_euler(each["rotation"])}
+        node |= {"children": [i for i, x in enumerate(meshes) if x["parent"] == each["name"]]}
+        b.add("nodes", node | {BOUNDS: [[side * x / 2 for x in each["size"]] for side in (-1, 1)]})
+    for index, each in enumerate(described.get("lights", ())):
+        b.add(
+            "nodes", {"name": each["name"], "extensions": {"KHR_lights_punctual": {"light": index}}}
+        )
+    for group in described["animationGroups"]:
+        (track,) = group["animations"]
+        index = [each["name"] for each in meshes].index(track["target"])
+        x, _, z = meshes[index]["position"]
+        times, values = zip(
+            *((k["frame"] / 60, (x, k["value"], z)) for k in track["keys"]), strict=True
+        )
+        b.animation(f"/nodes/{index}/translation", times, values)
+        b.root["animations"][-1]["name"] = group["name"]
+    lights = [{"type": "point", "intensity": x["intensity"]} for x in described.get("lights", ())]
+    b.root["extensions"] = {"KHR_lights_punctual": {"lights": lights}}
+    b.root["extensions"][formats.BABYLON] = {"flowGraph": graph, FRAME: OWN}
+    return formats.read(parse_document(json.dumps(b.json()).encode()))
+
+
+def give(player, world, given):
+    kind, point = given["type"], world.point(given.get("point"))
+    if kind == "pick":
+        player.select(given["mesh"], point, world.point(given["origin"]), given["pointerId"])
+    elif kind == "hover":
+        player.hover(given["mesh"], given["pointerId"])
+    elif kind in TOUCHES:
+        getattr(player, TOUCHES[kind])(given["mesh"], point, given["pointerId"])
+    elif kind == "customEvent":
+        player.send(given["id"], {k: parse(v, world.find) for k, v in given["data"].items()})
+    else:
+        held = [each for each in ("shift", "ctrl", "alt", "meta") if given.get(f"{each}Key")]
+        how = kind == "keyDown", given["key"], given.get("repeat", False), held
+        player.give(player.inputs.key(given["code"], *how))
+
+
+def wanted(tagged, world):
+    if isinstance(tagged, dict) and tagged.get("className") == "undefined":
+        return None
+    if isinstance(tagged, list):
+        return Items(wanted(each, world) for each in tagged)
+    return parse(tagged, world.find)
+
+
+def is_close(a, b):
+    if kind_of(a) != kind_of(b):
+        return False
+    if isinstance(a, tuple):
+        return len(a) == len(b) and all(map(is_close, a, b))
+    if type(a) is float:
+        return math.isclose(a, b, rel_tol=1e-5, abs_tol=1e-5) or (a != a and b != b)
+    return a == b
+
+
+def differences(asset, expected, player=None):
+    player = player or fg.Player(asset)
+    world, found, log = player.graph.nodes[0].config["block"].world, [], []
+    checkpoints = {each["frame"]: each for each in expected["checkpoints"]}
+    for frame in range(expected["frames"] + 1):
+        for given in (each for each in expected["inputs"] if each["frame"] == frame):
+            give(player, world, given)
+        player.tick() if frame else player.start()
+        log += [each for each in player.outbox.drain() if isinstance(each, fg.LogLine)]
+        point = checkpoints.get(frame, {"variables": [], "nodes": {}})
+        contexts = [context for graph in point["variables"] for context in graph]
+        pairs = [
+            (name, player.variables[own[name]] if name in own else "absent", values.get(name))
+            for (_, _, own), values in zip(world.contexts, contexts, strict=False)
+            for name in {**own, **values}
+        ]
+        pairs += [
+            (
+                f"{name}.{path}",
+                world.paths.read(player.state, world.find({"name": name}), path),
+                value,
+            )
+            for name, values in point["nodes"].items()
+            for path, value in values.items()
+        ]
+        found += [(frame, *each) for each in pairs if not is_close(each[1], wanted(each[2], world))]
+    for line, theirs in zip(log, expected["log"], strict=False):
+        value = wanted(theirs["value"], world)
+        text = world.name(value) if type(value) is Ref else show(value)
+        is_same = line.text == text or (type(value) is float and is_close(float(line.text), value))
+        if not (
+            is_same and (line.frame, LEVELS[line.severity]) == (theirs["frame"], theirs["level"])
+        ):
+            found.append((line, theirs))
+    return found + log[len(expected["log"]) :] + expected["log"][len(log) :]
