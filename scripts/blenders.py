@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -25,9 +26,14 @@ DEBIAN = {
         "sid",
     ],
 }
+CHOICE = f"a program's path, or {' or '.join(DEBIAN)} for Debian's"
 
 
 class UnavailableError(Exception):
+    pass
+
+
+class FailedError(Exception):
     pass
 
 
@@ -45,10 +51,16 @@ class Blender:
 
     def run(self, *arguments: str | Path, check: bool = True) -> subprocess.CompletedProcess[str]:
         command = [*self.command, *map(str, arguments)]
-        done = subprocess.run(command, env=self.environment(), capture_output=True, text=True)
+        done = subprocess.run(
+            command, env=self.environment(), capture_output=True, encoding="utf-8", errors="replace"
+        )
         if check and done.returncode:
-            raise RuntimeError(f"Blender failed:\n{done.stdout}{done.stderr}")
+            raise FailedError(f"Blender failed:\n{done.stdout}{done.stderr}")
         return done
+
+    def extension(self, *arguments: str | Path) -> str:
+        """Run one of Blender's commands for extensions, and return what it prints."""
+        return self.run("--command", "extension", *arguments).stdout
 
     def version(self) -> tuple[int, int]:
         found = re.search(r"Blender (\d+)\.(\d+)", self.run("--version", check=False).stdout)
@@ -76,15 +88,29 @@ def find(wanted: str | None = None) -> Blender:
 
 
 @contextmanager
-def with_extension(blender: Blender) -> Iterator[Blender]:
-    """Build the zip, validate it, and install it in a profile that is deleted afterwards."""
+def with_clean_profile(blender: Blender) -> Iterator[Blender]:
+    """The same Blender, with a profile that is deleted afterwards."""
     with tempfile.TemporaryDirectory(prefix="flowgraph-") as folder:
-        profiled, archive = Blender(blender.command, Path(folder)), Path(folder, "flowgraph.zip")
-        extension = ("-c", "extension")
-        profiled.run(*extension, "build", "--source-dir", PROJECT, "--output-filepath", archive)
-        profiled.run(*extension, "validate", archive)
-        profiled.run(*extension, "install-file", "-r", "user_default", "-e", archive)
-        yield profiled
+        yield Blender(blender.command, Path(folder))
+
+
+def build_zip(blender: Blender, folder: Path) -> Path:
+    """Build the extension into a folder, and validate it."""
+    manifest = tomllib.loads((PROJECT / "blender_manifest.toml").read_text("utf-8"))
+    archive = folder / "{id}-{version}.zip".format_map(manifest)
+    folder.mkdir(parents=True, exist_ok=True)
+    blender.extension("build", "--source-dir", PROJECT, "--output-filepath", archive)
+    blender.extension("validate", archive)
+    return archive
+
+
+@contextmanager
+def with_extension(blender: Blender) -> Iterator[Blender]:
+    """The same Blender, with a fresh build installed in a clean profile."""
+    with with_clean_profile(blender) as clean, tempfile.TemporaryDirectory() as folder:
+        archive = build_zip(clean, Path(folder))
+        clean.extension("install-file", "--repo", "user_default", "--enable", archive)
+        yield clean
 
 
 def can_install() -> bool:

@@ -20,7 +20,7 @@ def main() -> int:
             mode = [] if has_display else ["--background", "--python-exit-code", "1"]
             command = [*blender.command, *mode, "--python", str(script)]
             return subprocess.run(command, env=blender.environment()).returncode
-    except blenders.UnavailableError as why:
+    except (blenders.UnavailableError, blenders.FailedError) as why:
         print(why, file=sys.stderr)
         return 1
 
