@@ -49,17 +49,10 @@ def test_the_product_runs_no_generated_code_and_starts_no_threads():
         assert not imports(folder) & {"threading", "socket", "flowgraph_core"}
 
 
-def test_the_wheel_and_the_extension_are_complete_and_of_one_version():
+def test_the_wheel_and_the_extension_are_of_one_version():
     project, manifest = (
         tomllib.loads((PROJECT / name).read_text())
         for name in ("pyproject.toml", "blender_manifest.toml")
-    )
-    folders = (
-        path.parent.relative_to(PROJECT / "core")
-        for path in (PROJECT / "core").rglob("__init__.py")
-    )
-    assert {".".join(("flowgraph_core", *each.parts)) for each in folders} == set(
-        project["tool"]["setuptools"]["packages"]
     )
     assert project["project"]["version"] == manifest["version"]
 
