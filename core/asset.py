@@ -16,6 +16,8 @@ class Asset:
     """By index in the file; None where a graph was rejected."""
     default_graph: int
     diagnostics: list[Diagnostic]
+    guests: tuple[str, ...] = ()
+    """For each of the last graphs that is of another format, the extension that carries it."""
 
     @property
     def errors(self) -> list[Diagnostic]:

@@ -17,7 +17,7 @@ from .io.importer import ImportHooks as glTF2ImportUserExtension
 from .playback import control, debugging, handlers, viewport
 from .playback.handlers import after_export as glTF2_post_export_callback
 from .playback.handlers import before_export as glTF2_pre_export_callback
-from .ui import attach, bake, check, flags, panels, settings, takes, transport
+from .ui import attach, bake, check, flags, flowlab, panels, settings, takes, transport
 
 __all__ = [
     "glTF2ExportUserExtension",
@@ -39,6 +39,7 @@ CLASSES = (
     *bake.CLASSES,
     *attach.CLASSES,
     *panels.CLASSES,
+    *flowlab.CLASSES,
     *check.CLASSES,
     *editor.CLASSES,
 )
@@ -57,6 +58,7 @@ def _properties() -> list[tuple[Any, str, Any]]:
         (bpy.types.WindowManager, "flowgraph_lists", pointer(type=editor.Lists)),
         *authored.properties(),
         *flags.properties(),
+        *flowlab.properties(),
     ]
 
 

@@ -1,14 +1,18 @@
 """Writes examples/all_lit.glb, a puzzle: a click flips a tile and its neighbours."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
 from functools import reduce
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from flowgraph_core import Builder
-from flowgraph_core.formats.gltf.builder import Node
+
+if TYPE_CHECKING:  # Inside Blender only the public names can be imported.
+    from flowgraph_core.formats.gltf.builder import Node
 
 EXAMPLE = Path(__file__).resolve().parent.parent / "examples" / "all_lit.glb"
 DARK, LIT = (0.03, 0.07, 0.2, 1.0), (1.0, 0.5, 0.03, 1.0)

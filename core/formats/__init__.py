@@ -65,6 +65,7 @@ def read(document: Document, strict: bool = False) -> Asset:
     """Repairs change the document in place. Graphs of other formats follow those of glTF."""
     carried = guests(document.json)
     asset = gltf.read(document, strict, has_flags=bool(carried))
+    asset.guests = tuple(carried)
     for extension in carried:
         graph, found = _guest(extension).read_graph(document, asset.scene)
         asset.graphs.append(graph)

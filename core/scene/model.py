@@ -68,6 +68,7 @@ class SceneModel:
     """For each collection's pointer, the names of its members."""
     camera: int = 0
     """The first slot of the active camera, which is laid out by `Camera.slots`."""
+    are_flags_inherited: bool = True
     shapes: Any = None
     """A host's exact tests of overlap and rays, for the formats that ask."""
 
@@ -117,6 +118,8 @@ class SceneModel:
     def blocker(self, flag: str, node: int, slots: Sequence[Value]) -> int | None:
         """The nearest of a node and those above it on which an inherited flag is off."""
         carriers = self.flags[flag]
+        if not self.are_flags_inherited:
+            return None if slots[carriers[node]] else node
         up: int | None = node if carriers else None
         while up is not None and (up not in carriers or slots[carriers[up]]):
             up = self.nodes[up].parent

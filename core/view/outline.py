@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from ..graph import Graph
+from ..graph import FAN_OUT, Graph
 from ..scene.model import SceneModel
 from ..usage import ANY
 from .names import Names, Reader, owner_of
+from .sheet import Sheet, lay_out
 
 PAGE_NODES = 80
 """Blender's time to build a tree grows with the square of its size."""
@@ -38,6 +39,11 @@ class Outline:
             handler: [[i for i in part if i < len(nodes) and nodes[i].op] for part in parts]
             for handler, parts in kept.items()
         }
+        self.parts = lru_cache(maxsize=32)(self._parts)
+        self._divide()
+
+    def _divide(self) -> None:
+        nodes = self._graph.nodes
         own = [index for index, node in enumerate(nodes) if node.is_handler]
         placed = {
             i: handler for handler, parts in self.kept.items() for part in parts for i in part
@@ -48,12 +54,15 @@ class Outline:
             for block in self._blocks([handler], self._homes):
                 self._homes.update(dict.fromkeys(block, placed.get(handler, handler)))
         self._homes |= placed
-        self._loose = [i for i, node in enumerate(nodes) if node.op and i not in self._homes]
+        shown = (index for index, node in enumerate(nodes) if node.op not in ("", FAN_OUT))
+        self._loose = [index for index in shown if index not in self._homes]
         others = {h for h, parts in self.kept.items() if any(parts)} - {*own, MAIN, LOOSE}
         self.handlers = [MAIN] * (MAIN in self.kept or not (own or others or self._loose))
         self.handlers += sorted([*own, *others])
         self.handlers += [LOOSE] * bool(self._loose or any(self.kept.get(LOOSE, ())))
-        self.parts = lru_cache(maxsize=32)(self._parts)
+
+    def lay_out(self, page: Page) -> Sheet:
+        return lay_out(self._graph, self._names, self.nodes(page))
 
     def nodes(self, page: Page) -> list[int]:
         """In the order that they run, each flow node followed by the values that it reads."""
@@ -119,7 +128,9 @@ class Outline:
     def _lines(self) -> list[str]:
         nodes = enumerate(self._graph.nodes)
         return [
-            f"{self._names.caption(index)} {node.op}".casefold() if node.op else ""
+            f"{self._names.caption(index)} {node.op}".casefold()
+            if node.op not in ("", FAN_OUT)
+            else ""
             for index, node in nodes
         ]
 
@@ -161,5 +172,5 @@ class Outline:
             for index in fresh(values):
                 block.append(index)
                 values += computed(index)
-            flows += [link.node for link in nodes[head].flows.values()][::-1]
+            flows += [link.node for _, link in self._graph.onward(head)][::-1]
             yield block

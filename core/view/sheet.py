@@ -10,7 +10,7 @@ from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..graph import Graph, Link
+from ..graph import FAN_OUT, Frame, Graph, Link
 from .names import Names
 
 FLOW = "flow"
@@ -71,21 +71,19 @@ class Card:
 class Sheet(NamedTuple):
     cards: dict[int, Card]
     wires: list[Wire]
+    frames: tuple[Frame, ...] = ()
 
 
 def lay_out(graph: Graph, names: Names, nodes: list[int]) -> Sheet:
     """`nodes` are in the order that `Outline.nodes` gives."""
-    wires = _wires(graph, nodes)
-    order = {node: rank for rank, node in enumerate(_sources_first(nodes, wires))}
-    # A value may come from a node that its reader's flow leads to. Blender cannot draw that loop.
-    wires = [wire for wire in wires if order[wire.source.node] < order[wire.target.node]]
+    wires, order = forwards(graph, nodes)
 
     def placed(wires: list[Wire]) -> Sheet:
-        sheet = _sheet(graph, names, nodes, wires)
-        _place(graph, *sheet, list(order))
+        sheet = sheet_of(graph, names, nodes, wires)
+        _place(graph, sheet.cards, sheet.wires, order)
         return sheet
 
-    cards, wires = placed(wires)
+    cards, wires, _ = placed(wires)
     parents = _parents(graph, cards, wires)
 
     def is_drawn(wire: Wire) -> bool:
@@ -96,12 +94,19 @@ def lay_out(graph: Graph, names: Names, nodes: list[int]) -> Sheet:
     return placed(list(filter(is_drawn, wires)))
 
 
+def forwards(graph: Graph, nodes: list[int]) -> tuple[list[Wire], list[int]]:
+    """The links but for those that close a loop, which Blender cannot draw, and their order."""
+    wires = _wires(graph, nodes)
+    order = {node: rank for rank, node in enumerate(_sources_first(nodes, wires))}
+    return [each for each in wires if order[each.source.node] < order[each.target.node]], [*order]
+
+
 def arrange(
     graph: Graph, names: Names, places: Mapping[int, Place], folded: Container[End]
 ) -> Sheet:
     """A page as the user has left it, with every link that is not folded away."""
     wires = [wire for wire in _wires(graph, list(places)) if wire.end not in folded]
-    sheet = _sheet(graph, names, list(places), wires)
+    sheet = sheet_of(graph, names, list(places), wires)
     for node, card in sheet.cards.items():
         card.x, card.y = places[node]
     return sheet
@@ -111,9 +116,12 @@ def undrawn(graph: Graph, sheet: Sheet) -> set[End]:
     return {wire.end for wire in set(_wires(graph, list(sheet.cards))).difference(sheet.wires)}
 
 
-def _sheet(graph: Graph, names: Names, nodes: list[int], wires: list[Wire]) -> Sheet:
+def sheet_of(graph: Graph, names: Names, nodes: list[int], wires: list[Wire]) -> Sheet:
     entering = {
-        link: i for i, node in enumerate(graph.nodes) if node.flows for link in node.flows.values()
+        link: n.origin if n.op == FAN_OUT else place
+        for place, n in enumerate(graph.nodes)
+        if n.flows
+        for link in n.flows.values()
     }
     cards = {node: _card(graph, names, node, wires, entering) for node in nodes}
     return Sheet(cards, [wire for wire in wires if _has_ports(cards, wire)])
@@ -126,7 +134,7 @@ def _wires(graph: Graph, nodes: list[int]) -> list[Wire]:
         for name, source in node.inputs.items():
             if isinstance(source, Link) and source.node in shown:
                 wires.append(Wire(source, Link(index, name), False))
-        for name, target in node.flows.items():
+        for name, target in graph.onward(index):
             if target.node in shown:
                 wires.append(Wire(Link(index, name), target, True))
     return wires
@@ -165,10 +173,12 @@ def _card(
     sources = {name: each.node for name, each in node.inputs.items() if isinstance(each, Link)}
     inputs = [Port(name, FLOW, entering.get(Link(index, name))) for name in sockets.flow_inputs]
     inputs += [Port(name, type_, sources.get(name)) for name, type_ in sockets.inputs.items()]
-    targets = {name: link.node for name, link in node.flows.items()}
+    drawn = {(w.source.socket, w.target) for w in wires if w.source.node == index}
+    targets = {name: link.node for name, link in graph.onward(index) if (name, link) not in drawn}
     outputs = [Port(name, FLOW, targets.get(name)) for name in sockets.flow_outputs]
     outputs += [Port(_next_name(sockets.flow_outputs), FLOW)] * (node.op in GROWING)
     outputs += [Port(name, type_) for name, type_ in sockets.outputs.items()]
+    inputs = [p._replace(elsewhere=None) if (p.name, p.type == FLOW) in fed else p for p in inputs]
     left, right = _shown(inputs, fed), _shown(outputs, feeding)
     left_out = len(inputs) + len(outputs) - len(left) - len(right)
     has_row = node.has_flows or bool(node.config) or bool(names.subject(index))
@@ -187,7 +197,7 @@ def _shown(ports: list[Port], wired: set[tuple[str, bool]]) -> list[Port]:
         return (port.name, port.type == FLOW) in wired
 
     kept = set(sorted(ports, key=lambda port: not is_wired(port))[:PORTS])
-    return [p._replace(elsewhere=None) if is_wired(p) else p for p in ports if p in kept]
+    return [p for p in ports if p in kept]
 
 
 def _has_ports(cards: dict[int, Card], wire: Wire) -> bool:

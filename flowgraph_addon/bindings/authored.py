@@ -14,6 +14,8 @@ from bpy.props import BoolProperty, CollectionProperty, PointerProperty, StringP
 from .fields import GONE, Eye, Field, Member
 
 FORMAT = 1
+SPAWNED = "flowgraph_spawned"
+"""Marks an object that play has made."""
 HOLDERS = {
     "objects": "Object",
     "materials": "Material",
@@ -68,6 +70,8 @@ def give_back(field: Field | Eye) -> None:
 
 def give_back_all() -> None:
     """Undo whatever any play has done to the open file."""
+    if copies := [each for each in bpy.data.objects if each.get(SPAWNED)]:
+        bpy.data.batch_remove(copies)
     for block in (block for name in HOLDERS for block in getattr(bpy.data, name)):
         if not block.flowgraph_authored:
             continue

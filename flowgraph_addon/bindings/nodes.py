@@ -124,8 +124,10 @@ def _weight(site: Site, index: int, target: int) -> list[Binding] | None:
 def _visibility(site: Site, index: int) -> list[Binding]:
     """Blender's hiding is not inherited, so each object below is bound to every flag above it."""
     flags, bindings = site.model.flags[VISIBLE], []
-    for node in site.model.subtree(index):
-        slots = [flags[above] for above in site.model.ancestry(node) if above in flags]
+    is_inherited = site.model.are_flags_inherited
+    for node in site.model.subtree(index) if is_inherited else [index]:
+        owners = site.model.ancestry(node) if is_inherited else [node]
+        slots = [flags[above] for above in owners if above in flags]
         for each in site.blocks(site.layout["nodes"][node]["parts"]):
             if each.type != "CAMERA":
                 fields = (Field(each, "hide_render"), Eye(each, site.scene, site.view_layer))

@@ -6,6 +6,7 @@ import bpy
 from bpy.app.handlers import persistent
 
 from . import (
+    additions,
     authoring,
     declaring,
     lists,
@@ -55,6 +56,7 @@ def _menus() -> list[tuple[Any, Any]]:
 
 
 def register() -> None:
+    additions.register()
     for menu, draw in _menus():
         menu.prepend(draw)
     for handlers in (bpy.app.handlers.undo_post, bpy.app.handlers.redo_post):
@@ -68,6 +70,7 @@ def register() -> None:
 
 def unregister() -> None:
     watcher.stop()
+    additions.unregister()
     for menu, draw in _menus():
         menu.remove(draw)
     for handlers in (bpy.app.handlers.undo_post, bpy.app.handlers.redo_post):

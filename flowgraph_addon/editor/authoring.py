@@ -1,7 +1,7 @@
 """Operators and menus that add nodes and set them up."""
 
 import json
-from itertools import groupby
+from functools import cache
 from typing import Any
 
 import bpy
@@ -11,16 +11,15 @@ from ...core.diagnostics import printable
 from ...core.formats.gltf.editing import edits, members
 from ...core.formats.gltf.editing.choices import properties_of
 from ...core.formats.gltf.editing.draft import DELETED
-from ...core.graph import Link
+from ...core.graph import Link, Sockets
 from ...core.ops import REGISTRY
-from ...core.ops.definition import ADAPTERS
+from ...core.ops.definition import ADAPTERS, Op
 from ...core.values import DEFAULTS, FLOAT
 from ...core.view.names import owner_of, title_of
 from ..playback import views
 from . import desk, targets, trees, watcher
-from .navigation import EditorOperator
+from .navigation import EditingOperator
 
-OFFERED = [op for op in REGISTRY.values() if op.extension != ADAPTERS]
 FAMILIES = {
     "event": "Events",
     "flow": "Flow",
@@ -30,10 +29,26 @@ FAMILIES = {
     "math": "Math",
     "type": "Convert",
 }
-OPERATIONS = [(op.name, title_of(op.name), op.description) for op in OFFERED]
+OTHERS = "Other"
 
 
-class Edit(EditorOperator):
+def offered() -> list[Op]:
+    """An extension's operation has to declare its sockets, and so needs fixed ones."""
+    known = (op for op in REGISTRY.values() if op.extension != ADAPTERS)
+    return [op for op in known if op.extension is None or isinstance(op.sockets, Sockets)]
+
+
+@cache
+def _item(name: str, description: str) -> tuple[str, str, str]:
+    """Blender keeps no reference to an enumeration's items."""
+    return name, title_of(name), description
+
+
+def _operations(_operator: Any, _context: Any) -> list[tuple[str, str, str]]:
+    return [_item(op.name, op.description) for op in offered()]
+
+
+class Edit(EditingOperator):
     bl_options = {"UNDO", "INTERNAL"}  # noqa: RUF012
 
     node: IntProperty(min=0)
@@ -50,13 +65,13 @@ class Edit(EditorOperator):
         return {"FINISHED"}
 
 
-class AddNode(EditorOperator):
+class AddNode(EditingOperator):
     """Add a node to the graph"""
 
     bl_idname, bl_label = "flowgraph.add_node", "Add Node"
     bl_options = {"UNDO", "INTERNAL"}  # noqa: RUF012
 
-    operation: EnumProperty(name="Operation", items=OPERATIONS, options={"SKIP_SAVE"})
+    operation: EnumProperty(name="Operation", items=_operations, options={"SKIP_SAVE"})
 
     @classmethod
     def description(cls, _context: Any, properties: Any) -> str:
@@ -94,7 +109,7 @@ class AddNode(EditorOperator):
         return {"FINISHED"}
 
 
-class BringNode(EditorOperator):
+class BringNode(EditingOperator):
     """Show this node on the open page too, so that it can be linked to those here"""
 
     bl_idname, bl_label = "flowgraph.bring_node", "Bring Here"
@@ -238,11 +253,12 @@ class TypesMenu(NodeMenu):
 
 
 def _family(op: Any) -> str:
-    return FAMILIES.get(op.name.partition("/")[0], "Other")
+    return FAMILIES.get(op.name.partition("/")[0], OTHERS)
 
 
-def _family_menu(label: str, ops: list[Any]) -> type:
+def _family_menu(label: str) -> type:
     def draw(menu: Any, _context: Any) -> None:
+        ops = [op for op in offered() if _family(op) == label]
         flow = menu.layout.column_flow(columns=1 + len(ops) // 24)
         for op in sorted(ops, key=lambda each: title_of(each.name)):
             flow.operator("flowgraph.add_node", text=title_of(op.name)).operation = op.name
@@ -251,13 +267,11 @@ def _family_menu(label: str, ops: list[Any]) -> type:
     return type(name, (bpy.types.Menu,), {"bl_idname": name, "bl_label": label, "draw": draw})
 
 
-_ORDER = [*FAMILIES.values(), "Other"]
-_GROUPED = groupby(sorted(OFFERED, key=lambda op: _ORDER.index(_family(op))), _family)
-FAMILY_MENUS = [_family_menu(label, list(ops)) for label, ops in _GROUPED]
+FAMILY_MENUS = list(map(_family_menu, (*FAMILIES.values(), OTHERS)))
 
 
 def add_menu(menu: Any, context: Any) -> None:
-    if desk.current and views.is_editor(context.space_data):
+    if desk.current and desk.current.is_editable and views.is_editor(context.space_data):
         menu.layout.operator_context = "INVOKE_REGION_WIN"
         for each in FAMILY_MENUS:
             menu.layout.menu(each.__name__)

@@ -6,7 +6,7 @@ from typing import Any
 from ...core.formats.gltf.editing import edits
 from ...core.graph import Link
 from ...core.ops import REGISTRY
-from ...core.view.sheet import FLOW, End, Place
+from ...core.view.sheet import FLOW, Place, Wire
 from . import targets
 from .desk import Desk
 from .nodes import Node
@@ -19,6 +19,9 @@ NO_MUTE = "glTF has no muting. Unlink the node instead."
 def capture(shown: Desk, tree: Any) -> None:
     if (tree.desk, tree.page[:]) != (shown.identity, shown.page) or shown.stored is None:
         return
+    if not shown.is_editable:
+        shown.version += 1  # The next mirror takes back all but a move.
+        return
     targets.is_mirroring = True
     try:
         nodes = [node for node in tree.nodes if isinstance(node, Node)]
@@ -29,8 +32,8 @@ def capture(shown: Desk, tree: Any) -> None:
         targets.is_mirroring = False
 
 
-def drawn_links(tree: Any) -> dict[End, tuple[Link, Any]]:
-    """By the end that the graph keeps a link at: the other end, and Blender's link there."""
+def drawn_wires(tree: Any) -> dict[Wire, Any]:
+    """With Blender's link at the target of each."""
     feeding = {link.to_socket: link for link in tree.links if not link.is_muted}
     found = {}
     for link in tree.links:
@@ -41,10 +44,8 @@ def drawn_links(tree: Any) -> dict[End, tuple[Link, Any]]:
         if link.is_muted or not (isinstance(source, Socket) and isinstance(target, Socket)):
             continue
         ends = Link(first.from_node.index, source.key), Link(link.to_node.index, target.key)
-        if source.carries == target.carries == FLOW:
-            found[*ends[0], True] = ends[1], link
-        elif FLOW not in (source.carries, target.carries):
-            found[*ends[1], False] = ends[0], link
+        if (source.carries == FLOW) == (target.carries == FLOW):
+            found[Wire(*ends, source.carries == FLOW)] = link
     return found
 
 
@@ -77,11 +78,11 @@ def _capture_members(shown: Desk, tree: Any, nodes: list[Any]) -> None:
 
 
 def _capture_links(shown: Desk, tree: Any, nodes: list[Any]) -> None:
-    drawn, changes = drawn_links(tree), {}
+    drawn, changes = {wire.end: wire.other for wire in drawn_wires(tree)}, {}
     for node in nodes:
         for socket in (*node.inputs, *node.outputs):
             end = (node.index, socket.key, socket.carries == FLOW)
-            other = drawn[end][0] if end in drawn else None
+            other = drawn.get(end)
             mark = json.dumps(other) if other else ""
             if socket.is_output == end[2] and mark != socket.wired:
                 changes[end], socket.wired = other, mark

@@ -9,10 +9,10 @@ from ...core.formats.gltf.editing import members
 from ...core.formats.gltf.editing.draft import Draft
 from ...core.values import DEFAULTS, FLOAT
 from . import lists, watcher
-from .navigation import EditorOperator
+from .navigation import EditingOperator
 
 
-class Declaring(EditorOperator):
+class Declaring(EditingOperator):
     bl_options = {"UNDO", "INTERNAL"}  # noqa: RUF012
 
     def edit(self, draft: Draft, rows: Any) -> None:

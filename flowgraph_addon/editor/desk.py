@@ -9,9 +9,11 @@ import bpy
 
 from ...core import Debugger, FlowgraphError
 from ...core.formats.gltf.editing.draft import Draft
+from ...core.graph import FAN_OUT, GLTF
+from ...core.view.boards import BoardOutline
 from ...core.view.names import Names, Reader
 from ...core.view.outline import MAIN, Outline, Page
-from ...core.view.sheet import Port, Sheet, arrange, lay_out
+from ...core.view.sheet import Port, Sheet, arrange
 from ..bindings.site import Site
 from ..io import drafts
 from ..io.objects import object_names
@@ -51,10 +53,15 @@ class Desk:
         return next((c.flowgraph for c in assets_in(scene) if c.session_uid == self.uid), None)
 
     @property
+    def is_editable(self) -> bool:
+        return self.graph.format == GLTF
+
+    @property
     def outline(self) -> Outline:
         if self._outline is None:
             kept = pages.members(self.stored, self.graph_index)
-            self._outline = Outline(self.graph, self.draft.scene, self.names, kept)
+            kind = BoardOutline if self.graph.boards else Outline
+            self._outline = kind(self.graph, self.draft.scene, self.names, kept)
         return self._outline
 
     @property
@@ -103,6 +110,8 @@ class Desk:
     @contextmanager
     def editing(self) -> Iterator[Draft]:
         """Ends Play, and stores what is done to the draft. The page keeps its arrangement."""
+        if not self.is_editable:
+            raise ValueError(f"a {self.graph.format} graph is edited in its own editor")
         if viewport.play:
             viewport.stop()
         stored, scene = self.stored, bpy.context.scene
@@ -137,7 +146,7 @@ class Desk:
         else:
             parts = self.outline.parts(self.page.handler)
             self.page = self.page._replace(part=min(self.page.part, len(parts) - 1))
-            self.sheet = lay_out(self.graph, self.names, parts[self.page.part])
+            self.sheet = self.outline.lay_out(self.page)
         self.version += 1
 
     def turn_to(self, page: Page) -> None:
@@ -155,6 +164,7 @@ class Desk:
 
     def show(self, node: int, *handlers: int) -> None:
         """Under one of some handlers if it can be, or else without leaving the page."""
+        node = self.graph.nodes[node].origin if self.graph.nodes[node].op == FAN_OUT else node
         if self.draft.nodes[node]:
             page = self.outline.page_of(node, *handlers, self.page.handler)
             if page != self.page:
@@ -172,6 +182,11 @@ refusal = ""
 """Why there is none."""
 _refused: tuple[int, int, str] | None = None
 """The asset, graph and revision that the refusal is for."""
+
+
+def close() -> None:
+    global current, _refused
+    current = _refused = None
 
 
 def open_asset(context: Any, uid: int = 0) -> Desk | None:

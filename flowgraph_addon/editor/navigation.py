@@ -155,6 +155,15 @@ class EditorOperator(bpy.types.Operator):
         return desk.current
 
 
+class EditingOperator(EditorOperator):
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        if desk.current and not desk.current.is_editable:
+            cls.poll_message_set(f"A {desk.current.graph.format} graph is edited in its own editor")
+            return False
+        return super().poll(context)
+
+
 class SelectObjects(EditorOperator):
     """Select the objects that this node acts on"""
 

@@ -8,6 +8,7 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, PointerProperty, StringProperty
 
 from ...core.diagnostics import printable
+from ...core.extending import RESERVED
 from ...core.formats.gltf.editing import edits
 from ...core.formats.gltf.editing.choices import title
 from ...core.ops import REGISTRY
@@ -35,6 +36,8 @@ KINDS = [
         5,
     ),
 ]
+GUEST, GUESTS = "guest", {"babylon", "flowlab"}
+"""All their nodes have one class, as they are only shown."""
 CHOSEN = ("variable", "variables", "event", "nodeIndex", "type")
 """The settings that come from a menu or a picker."""
 
@@ -100,7 +103,7 @@ class Node(bpy.types.Node):
             row = column.row(align=True)
             if read.has_flows:
                 breakpoint_button(row, shown, self.index)
-            if shown.live or not (read.supported and REGISTRY[read.op].settings):
+            if shown.live or read.home or not (read.supported and REGISTRY[read.op].settings):
                 row = row.row()
                 row.active = self.is_reached
                 row.label(
@@ -118,6 +121,8 @@ class Node(bpy.types.Node):
         """All that is not chosen on the node itself."""
         read = shown.graph.nodes[self.index]
         layout.context_pointer_set("node", self)
+        if not shown.is_editable:
+            return
         for name in REGISTRY[read.op].settings if read.supported else ():
             if name not in CHOSEN:
                 layout.prop(self, f"setting_{name}")
@@ -165,7 +170,7 @@ def breakpoint_button(layout: Any, shown: Desk, node: int, text: str = "") -> No
 
 
 def node_type(node: Any) -> str:
-    return class_name(node.op if node.supported else OTHER)
+    return class_name(GUEST if node.home else node.op if node.supported else OTHER)
 
 
 def class_name(op: str) -> str:
@@ -209,13 +214,15 @@ def _items(name: str, value: Any) -> Any:
         raise ValueError("the cases are whole numbers, such as 0, 1, 5") from None
 
 
-def _node_class(op: str, description: str, settings: Any) -> type:
+def node_class(op: str, description: str, settings: Any) -> type:
     fields = {f"setting_{n}": _setting(n, each) for n, each in settings.items() if n not in CHOSEN}
     members = {"bl_idname": class_name(op), "bl_label": title_of(op), "bl_description": description}
     return type(class_name(op), (Node,), {**members, "op": op, "__annotations__": fields})
 
 
+BUILT_IN = [op for op in REGISTRY.values() if op.name.partition("/")[0] in RESERVED - GUESTS]
 CLASSES = (
-    *(_node_class(op.name, op.description, op.settings) for op in REGISTRY.values()),
-    _node_class(OTHER, "An operation that Flowgraph does not know. It does nothing.", {}),
+    *(node_class(op.name, op.description, op.settings) for op in BUILT_IN),
+    node_class(GUEST, "A block of Babylon.js, or a behaviour of Flowlab.", {}),
+    node_class(OTHER, "An operation that Flowgraph does not know. It does nothing.", {}),
 )

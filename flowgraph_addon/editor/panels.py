@@ -101,6 +101,8 @@ class RunPanel(EditorPanel):
             paragraph(layout, context, "Waiting for the next node to run.")
         elif control.session and control.session.on_timeline:
             paragraph(layout, context, "The debugger follows Play, not the timeline.")
+        elif not (live or shown.is_editable):
+            paragraph(layout, context, f"Play and debug it here; edit it in {shown.graph.format}.")
         if live and live.first_frame:
             paragraph(layout, context, f"Counted from frame {live.first_frame} on.")
 
@@ -143,7 +145,12 @@ class OutlineList(bpy.types.UIList):
             return
         row.active = shown.reached is None or item.node < 0 or item.node in shown.reached
         row.label(text=item.name, translate=False)
-        if lists().heading and not shown.live and item.node not in shown.sheet.cards:
+        if (
+            lists().heading
+            and shown.is_editable
+            and not shown.live
+            and item.node not in shown.sheet.cards
+        ):
             row.operator(
                 "flowgraph.bring_node", text="", icon="IMPORT", emboss=False
             ).node = item.node
@@ -189,7 +196,8 @@ class NodePanel(EditorPanel):
         if pointer:
             paragraph(layout, context, pointer)
         if live is None:
-            _node_fields(layout.column(), shown, context.space_data.node_tree.nodes.active)
+            if shown.is_editable:
+                _node_fields(layout.column(), shown, context.space_data.node_tree.nodes.active)
             return
         for sockets, read in (
             (node.sockets.inputs, live.input),
@@ -199,7 +207,7 @@ class NodePanel(EditorPanel):
                 text = f"{shown.names.socket(index, name)} = {to_text(read(index, name))}"
                 paragraph(layout, context, text)
         if "variable" in node.config or pointer in shown.draft.scene.stored:
-            who_wrote(layout, context, shown, pointer or node.config["variable"])
+            who_wrote(layout, context, shown, node.config.get("variable", pointer))
 
 
 def _node_fields(layout: Any, shown: Desk, node: Any) -> None:

@@ -29,6 +29,7 @@ from ...core.values import (
     INT,
     MATRICES,
     REF,
+    STRING,
     WIDTHS,
     Value,
     from_text,
@@ -51,6 +52,7 @@ COLOURS = {
     FLOAT4: (0.8, 0.78, 0.2),
     **dict.fromkeys(MATRICES, (0.8, 0.22, 0.35)),
     REF: (0.93, 0.58, 0.3),
+    STRING: (0.44, 0.7, 1.0),
     OTHER: (0.5, 0.5, 0.5),
 }
 FIELDS = {
@@ -76,7 +78,7 @@ def constant_of(socket: Any) -> Value:
 
 
 def set_constant(socket: Any, value: Value) -> None:
-    if desk.current and constant_of(socket) not in (None, value):
+    if desk.current and desk.current.is_editable and constant_of(socket) not in (None, value):
         with desk.current.editing() as draft:
             edits.set_constant(draft, Link(socket.node.index, socket.key), value)
 
@@ -162,7 +164,8 @@ class Socket(bpy.types.NodeSocket):
             layout.label(text=text, translate=False)
             return
         row, text = layout.row(align=True), shown.names.socket(node.index, port.name)
-        if not shown.live and port.type != FLOW and constant_of(self) is not None:
+        is_open = shown.is_editable and not shown.live
+        if is_open and port.type != FLOW and constant_of(self) is not None:
             self.draw_field(row, shown, printable(text))
             return
         row.active = node.is_reached
@@ -170,13 +173,13 @@ class Socket(bpy.types.NodeSocket):
             row.alignment = "RIGHT"
         row.label(text=printable(self._with_value(shown, port, text)), translate=False)
         if port.elsewhere is not None:
-            number = shown.graph.nodes[port.elsewhere].origin
+            number = shown.names.number(port.elsewhere)
             jump = row.row(align=True)
             jump.alignment = "RIGHT"
             link(
                 jump, shown.uid, port.elsewhere, f"→ {number}" if self.is_output else f"← {number}"
             )
-            if not shown.live and self.is_output == (port.type == FLOW):
+            if is_open and self.is_output == (port.type == FLOW):
                 cut = jump.operator("flowgraph.unlink", text="", icon="X")
                 cut.node, cut.socket, cut.is_flow = node.index, port.name, self.is_output
 
@@ -204,6 +207,11 @@ class Socket(bpy.types.NodeSocket):
     def _with_value(self, shown: desk.Desk, port: Port, name: str) -> str:
         node: Any = self.node
         live, is_idle = shown.live, shown.graph.nodes[node.index].is_handler and not node.is_reached
+        given = None if self.is_output else shown.graph.nodes[node.index].inputs.get(port.name)
+        if port.type != FLOW and live is None and isinstance(given, Constant):
+            return (
+                name if given.value in (None, "") else f"{name}: {shown.names.value(given.value)}"
+            )
         if port.type == FLOW or live is None or is_idle:
             return name
         value = shown.names.value(

@@ -78,10 +78,9 @@ class AddBehaviour(bpy.types.Operator):
         if why := self._obstacle(active, others):
             self.report({"ERROR"}, printable(why))
             return {"CANCELLED"}
-        has_graph = assets_in(context.scene)
-        collection = (
-            chosen_asset(context).id_data if has_graph else attaching.new_graph(context.scene)
-        )
+        assets = [chosen_asset(context), *(each.flowgraph for each in assets_in(context.scene))]
+        own = (each.id_data for each in assets if each and not each.guests)
+        collection = next(own, None) or attaching.new_graph(context.scene)
         if (shown := open_editor(self, context, collection.session_uid)) is None:
             return {"CANCELLED"}
         shown.turn_to(Page(MAIN, len(shown.outline.parts(MAIN)) - 1))

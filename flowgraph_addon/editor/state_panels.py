@@ -34,12 +34,13 @@ class ValueList(bpy.types.UIList):
         is_set = any(s.node < 0 and (s.pointer or s.variable) == item.key for s in stops)
         toggle = dot(row, "flowgraph.toggle_break_on_change", is_set)
         toggle.variable, toggle.pointer = item.variable, item.pointer
-        if shown.live or item.pointer:
+        is_declared = shown.is_editable and not item.pointer
+        if shown.live or not is_declared:
             row.label(text=item.name, translate=False)
         else:
             row.prop(item, "label", text="", emboss=False)
         field = row.row()
-        field.enabled = shown.live is not None or not item.pointer
+        field.enabled = shown.live is not None or is_declared
         field.prop(item, "flag" if item.type_in(shown) == BOOL else "text", text="")
 
 
@@ -51,7 +52,7 @@ def _values(layout: Any, context: Any, shown: Desk, collection: str, active: str
         paragraph(layout, context, rows.fault, "ERROR")
     if 0 <= place < len(items):
         item = items[place]
-        if not (shown.live or item.pointer):
+        if shown.is_editable and not (shown.live or item.pointer):
             layout.prop(item, "label")
             layout.prop(item, "type")
         paragraph(layout, context, f"{item.name} = {shown.names.value(item.read(shown))}")
@@ -90,11 +91,11 @@ class PendingPanel(ClosedPanel):
             return
         state, pending = live.state, live.pending(ROWS)
         for kind, node, text in pending:
-            remark(layout, context, text, shown.uid, node, PENDING_ICONS[kind])
+            remark(layout, context, text, shown.uid, node, PENDING_ICONS.get(kind, "TIME"))
         more = len(state.delays) + len(state.interpolations) + len(state.playbacks) - len(pending)
-        if more or not pending:
+        if more > 0 or not pending:
             nothing = "No delay, interpolation or animation is under way."
-            paragraph(layout, context, f"And {more:,} more." if more else nothing)
+            paragraph(layout, context, f"And {more:,} more." if more > 0 else nothing)
 
 
 class EventList(bpy.types.UIList):
@@ -116,11 +117,12 @@ class EventPanel(ClosedPanel):
             return
         row.operator("flowgraph.remove_event", text="", icon="REMOVE")
         layout.template_list("FLOWGRAPH_UL_events", "", rows, "events", rows, "event", rows=3)
-        if not shown.live:
+        is_fixed = shown.live or not shown.is_editable
+        if not is_fixed:
             layout.prop(rows.events[rows.event], "label")
         for argument in rows.arguments:
             row = layout.row(align=True)
-            if shown.live:
+            if is_fixed:
                 row.label(text=argument.name, translate=False)
                 row.prop(argument, "text", text="")
                 continue
@@ -129,7 +131,7 @@ class EventPanel(ClosedPanel):
             row.operator("flowgraph.remove_event_value", text="", icon="X").socket = argument.socket
         if rows.fault:
             paragraph(layout, context, rows.fault, "ERROR")
-        layout.operator("flowgraph.send_event" if shown.live else "flowgraph.add_event_value")
+        layout.operator("flowgraph.send_event" if is_fixed else "flowgraph.add_event_value")
 
 
 class LogPanel(ClosedPanel):

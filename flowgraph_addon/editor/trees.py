@@ -20,6 +20,7 @@ from .desk import Desk
 from .nodes import Node, node_type
 from .sockets import socket_type
 
+MANY = 4095
 _mirrored: Any = None
 
 
@@ -30,6 +31,7 @@ class FlowgraphTree(bpy.types.NodeTree):
 
     desk: StringProperty(description="Tells which graph the nodes are of")
     page: IntVectorProperty(size=2, description="The handler and the part")
+    revision: StringProperty(description="That of a graph which is only shown")
     members: StringProperty(description="The nodes that it had when it last matched the graph")
 
     def update(self) -> None:
@@ -58,7 +60,9 @@ def mirror(shown: Desk | None, tree: Any) -> bool:
         return False
     targets.is_mirroring = True
     try:
-        if shown is None or (tree.desk, tree.page[:]) != (shown.identity, shown.page):
+        is_new = shown and not shown.is_editable and tree.revision != shown.revision
+        if shown is None or is_new or (tree.desk, tree.page[:]) != (shown.identity, shown.page):
+            tree.revision = shown.revision if shown else ""
             tree.nodes.clear()
             targets.refusals.clear()
             tree.desk, tree.page = (shown.identity, shown.page) if shown else ("", (0, 0))
@@ -100,15 +104,28 @@ def _mirror_nodes(shown: Desk, tree: Any) -> None:
             )
         node = nodes[index]
         _assign(node, name=str(index), mute=False)
-        _mirror_sockets(node.inputs, card.inputs)
-        _mirror_sockets(node.outputs, card.outputs)
-        _mirror_pickers(shown, node, blocks)
+        _mirror_sockets(node.inputs, card.inputs, MANY)
+        _mirror_sockets(node.outputs, card.outputs, 1 if shown.is_editable else MANY)
+        if shown.is_editable:
+            _mirror_pickers(shown, node, blocks)
         _assign(node, saved=json.dumps([shown.identity, shown.draft.nodes[index]]))
     _mirror_links(shown, tree, nodes)
     tree.members = json.dumps(list(nodes))
+    if not any(each.type == "FRAME" for each in tree.nodes):
+        _add_frames(shown, tree, nodes)
 
 
-def _mirror_sockets(sockets: Any, ports: list[Port]) -> None:
+def _add_frames(shown: Desk, tree: Any, nodes: dict[int, Any]) -> None:
+    for label, colour, members in shown.sheet.frames:
+        frame = tree.nodes.new("NodeFrame")
+        frame.label, frame.select, frame.use_custom_color = printable(label), False, bool(colour)
+        frame.color = [part * 0.45 for part in colour or frame.color]  # Links have to show on it.
+        for index in members:
+            nodes[index].parent = frame
+
+
+def _mirror_sockets(sockets: Any, ports: list[Port], flows: int) -> None:
+    """`flows` is how many links a flow socket takes."""
     if [(each.key, each.carries) for each in sockets] == [port[:2] for port in ports]:
         return
     sockets.clear()
@@ -119,7 +136,7 @@ def _mirror_sockets(sockets: Any, ports: list[Port]) -> None:
         socket.key, socket.carries = name, type_
         if type_ == FLOW:
             socket.display_shape = "DIAMOND"
-            socket.link_limit = 1 if socket.is_output else 4095
+            socket.link_limit = flows
 
 
 def _mirror_pickers(shown: Desk, node: Any, blocks: Callable[[], Blocks]) -> None:
@@ -153,16 +170,13 @@ def _mirror_links(shown: Desk, tree: Any, nodes: dict[int, Any]) -> None:
         for index, node in nodes.items()
         for each in (*node.inputs, *node.outputs)
     }
-    drawn = capturing.drawn_links(tree)
-    wanted = {wire.end: wire for wire in shown.sheet.wires}
-    for end, (other, link) in drawn.items():
-        if end not in wanted or wanted[end].other != other:
-            tree.links.remove(link)
+    drawn, wanted = capturing.drawn_wires(tree), {wire.end: wire for wire in shown.sheet.wires}
+    for stale in drawn.keys() - set(shown.sheet.wires):
+        tree.links.remove(drawn[stale])
     for link in [each for each in tree.links if each.is_muted or capturing.is_mixed(each)]:
         tree.links.remove(link)
-    for end, (source, target, is_flow) in wanted.items():
-        if end not in drawn or drawn[end][0] != wanted[end].other:
-            tree.links.new(sockets[*source, True, is_flow], sockets[*target, False, is_flow])
+    for source, target, is_flow in (each for each in shown.sheet.wires if each not in drawn):
+        tree.links.new(sockets[*source, True, is_flow], sockets[*target, False, is_flow])
     for (index, key, is_output, is_flow), socket in sockets.items():
         if is_output == is_flow:
             wire = wanted.get((index, key, is_flow))

@@ -62,7 +62,7 @@ def _is_dragging() -> bool:
 
 
 def stop() -> None:
-    desk.current = None
+    desk.close()
     if bpy.app.timers.is_registered(_on_timer):
         bpy.app.timers.unregister(_on_timer)
 

@@ -1,20 +1,20 @@
 """Gives a scene that was made in Blender a graph: an empty one, or one from a file."""
 
 import json
-from pathlib import Path
 from typing import Any
 
 import bpy
 
-from ...core.formats.gltf.document import EXTENSION
-from ...core.formats.gltf.editing.files import open_graph_file
+from ...core.formats import BABYLON, guests
+from ...core.formats.gltf.document import EXTENSION, Document, Json, dig
 from ...core.formats.gltf.pack import pack
 from ...core.formats.gltf.references import CAMERAS, LAMPS, MATERIALS, references
 from ...core.scene.model import ANIMATIONS, NODES
-from . import drafts, frames
+from . import drafts, frames, sounds
 from .objects import blocks_by_owner
 from .roster import Roster
 from .sources import load_source
+from .stored import add_asset
 
 DATA = {
     NODES: "objects",
@@ -29,16 +29,18 @@ DATA = {
 def new_graph(scene: Any) -> Any:
     """Returns the collection that holds it."""
     root = {"asset": {"version": "2.0"}, "extensions": {EXTENSION: {"graphs": [{}]}}}
-    return _add_asset(scene, "Flow Graph", json.dumps(root))
+    return add_asset(scene, "Flow Graph", json.dumps(root))
 
 
-def attach(scene: Any, path: str) -> Any:
-    """Bind what the file has to what has its name. Raises FlowgraphError."""
-    source = pack(open_graph_file(path))
+def attach(scene: Any, name: str, document: Document) -> Any:
+    """Bind what a file has to what has its name. Raises FlowgraphError."""
+    if BABYLON in guests(document.json):
+        _prepare_babylon(document.json)
+    source = pack(document)
     asset = load_source(source)
-    if not asset.graphs:
+    if len(asset.graphs) == len(asset.guests):
         asset.graph()
-    collection = _add_asset(scene, Path(path).stem, source, attached=True)
+    collection = add_asset(scene, name, source, attached=True)
     roster, names = Roster(collection.flowgraph, scene), asset.scene.names
     named = {each.name: (each, "") for each in scene.objects}
     for armature in (each for each in scene.objects if each.pose):
@@ -47,12 +49,23 @@ def attach(scene: Any, path: str) -> Any:
     for index in sorted(found, key=lambda each: _depth(*found[each])):
         roster.bind(f"{NODES}/{index}", *found[index])
     for kind in (MATERIALS, LAMPS, CAMERAS, ANIMATIONS):
-        for index, name in enumerate(names[kind]):
-            if name and (block := getattr(bpy.data, DATA[kind]).get(name)):
+        for index, own in enumerate(names[kind]):
+            if own and (block := getattr(bpy.data, DATA[kind]).get(own)):
                 roster.bind(f"{kind}/{index}", block)
     roster.refresh()
     roster.save()
     return collection
+
+
+def _prepare_babylon(root: Json) -> None:
+    from ...core.formats.babylon.sounds import SECONDS
+    from ...core.formats.babylon.world import FRAME, MIRRORED, OWN
+
+    carrier = root["extensions"][BABYLON]
+    if dig(carrier, FRAME) == OWN:
+        carrier[FRAME] = MIRRORED
+    for entry, sound in sounds.decoded(root):
+        entry[SECONDS] = sound.length / sound.specs[0]
 
 
 def named_by_graphs(stored: Any) -> list[str]:
@@ -81,28 +94,3 @@ def _depth(block: Any, bone: str) -> tuple[int, int]:
     return len([*frames.above(block)]), 1 + len(
         block.data.bones[bone].parent_recursive
     ) if bone else 0
-
-
-def _add_asset(scene: Any, name: str, source: str, **more: Any) -> Any:
-    asset = load_source(source)
-    names = asset.scene.names
-    layout: dict[str, Any] = {
-        "root": None,
-        "unit": 1.0,
-        "lighting": "SPEC",
-        "nodes": [{"parts": []} for _ in names[NODES]],
-        "materials": [{"blocks": [], "alpha": None} for _ in names[MATERIALS]],
-        "cameras": {index: [] for index in range(len(names[CAMERAS]))},
-        "lights": {index: [] for index in range(len(names[LAMPS]))},
-        "animations": [[] for _ in names[ANIMATIONS]],
-    }
-    collection: Any = bpy.data.collections.new(name)
-    scene.collection.children.link(collection)
-    stored = collection.flowgraph
-    stored.source, stored.layout, stored.graph = (
-        source,
-        json.dumps(layout | more),
-        asset.default_graph,
-    )
-    drafts.revise(stored)
-    return collection

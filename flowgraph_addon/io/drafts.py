@@ -10,11 +10,11 @@ from bpy.props import CollectionProperty, IntProperty, StringProperty
 
 from ...core.formats.gltf.document import EXTENSION
 from ...core.formats.gltf.editing.draft import Draft
-from ...core.formats.gltf.editing.files import draft_of
+from ...core.formats.gltf.editing.files import draft_of, view_of
 from ...core.formats.gltf.structure import ROOT
 from .sources import load_source, parse_source, repaired
 
-FORMAT, CHUNK = 2, 64
+FORMAT, CHUNK = 3, 64
 
 
 class Text(bpy.types.PropertyGroup):
@@ -53,6 +53,9 @@ def revise(stored: Any) -> None:
 
 def open_draft(stored: Any, index: int) -> Draft:
     """Raises FlowgraphError if there is no such graph, or it cannot be edited."""
+    asset = load_source(stored.source)
+    if index >= len(asset.graphs) - len(asset.guests):
+        return view_of(asset.graph(index), asset.scene)
     key = stored.id_data.session_uid, index
     known = _open.get(key)
     if known and known.revision == stored.revision:
@@ -61,7 +64,7 @@ def open_draft(stored: Any, index: int) -> Draft:
     if record is None:
         known = _open[key] = _Open(draft_of(*repaired(stored.source), index), stored.revision)
         return known.draft
-    scene = load_source(stored.source).scene
+    scene = asset.scene
     if not (known and known.header):
         known = _open[key] = _Open(Draft(f"{ROOT}/graphs/{index}", scene), "")
     known.revision, known.draft.scene = stored.revision, scene

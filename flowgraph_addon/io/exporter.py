@@ -44,6 +44,13 @@ class ExportHooks:
             if not stored.enabled:
                 _warn(settings, f"The graph of {collection.name} is off, and so is left out.")
                 continue
+            if stored.guests:
+                _warn(
+                    settings,
+                    f"Of {collection.name}, only a KHR_interactivity graph can be exported.",
+                )
+                if stored.graph_count() == len(stored.guests):
+                    continue
             try:
                 catch_up(stored, self._scene)
                 asset = self._candidates[stored] = Outgoing(stored, self._scene)

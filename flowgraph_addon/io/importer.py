@@ -10,6 +10,7 @@ import bpy
 
 from ...core import FlowgraphError, collector
 from ...core.diagnostics import printable
+from ...core.formats import BABYLON
 from ...core.formats.gltf import open_document
 from ...core.formats.gltf.document import EXTENSION
 from ...core.formats.gltf.pack import pack
@@ -26,7 +27,7 @@ from .sources import load_source
 
 class ImportHooks:
     extensions = tuple(
-        SimpleNamespace(name=name, required=True) for name in (EXTENSION, *FLAGS.values())
+        SimpleNamespace(name=name, required=True) for name in (EXTENSION, BABYLON, *FLAGS.values())
     )
 
     def __init__(self) -> None:
@@ -34,7 +35,7 @@ class ImportHooks:
 
     def gather_import_gltf_before_hook(self, gltf: Any) -> None:
         self._file = None
-        if EXTENSION in (gltf.data.extensions or {}):
+        if not {EXTENSION, BABYLON}.isdisjoint(gltf.data.extensions or ()):
             try:
                 self._file = _Import(gltf)
             except FlowgraphError as fault:

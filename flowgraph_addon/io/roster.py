@@ -17,6 +17,7 @@ from ..bindings import curves
 from ..bindings.fields import Member
 from ..bindings.site import Site
 from . import drafts, frames, stand_ins
+from .furnishing import furnish
 from .sources import parse_source
 from .stored import assets_in
 
@@ -38,7 +39,8 @@ class Roster:
         """A frame handler may not update the scene, and so goes by the constraints as last seen."""
         self._stored, self._scene = stored, scene
         self._may_update, self._is_updated = may_update, False
-        self._model = stored.load_source().scene
+        self._asset = stored.load_source()
+        self._model = self._asset.scene
         self._site = site = Site(stored, self._model, scene)
         self.layout, self._is_changed = site.layout, False
         self._blocks = [each.id for each in stored.blocks]
@@ -56,8 +58,8 @@ class Roster:
 
     def save(self) -> None:
         if self._is_changed:
-            if "_root" in vars(self):
-                self._stored.source = json.dumps(self._root, separators=(",", ":"))
+            if "root" in vars(self):
+                self._stored.source = json.dumps(self.root, separators=(",", ":"))
             self._stored.layout, self._is_changed = json.dumps(self.layout), False
             drafts.revise(self._stored)
 
@@ -107,8 +109,8 @@ class Roster:
         owner, path = array_at(self._change(), match[1])[int(match[2])], pointer[match.end() :]
         *within, key = path.split("/")[1:]
         if key in FLAGS:
-            self._root["extensionsUsed"] = [
-                *dict.fromkeys([*self._root.get("extensionsUsed", ()), FLAGS[key]])
+            self.root["extensionsUsed"] = [
+                *dict.fromkeys([*self.root.get("extensionsUsed", ()), FLAGS[key]])
             ]
         elif key in TRS and not within and "matrix" in owner:
             owner.update(zip(TRS, map(list, decompose(owner.pop("matrix"))), strict=True))
@@ -135,9 +137,34 @@ class Roster:
                 for action in filter(None, map(self._block, blocks)):
                     self._note_users(index, action)
         self._adopt_children()
+        if self._asset.guests:
+            furnish(self, self._asset, self._scene)
+
+    def join(self, objects: list[Any]) -> dict[Any, int]:
+        """The node of each."""
+        return {each: self._node(each, "") for each in objects if each not in self._top}
+
+    def join_own(self, objects: list[Any]) -> dict[Any, int]:
+        """The same, for those that belong to no other asset."""
+        foreign = self._foreign_blocks()
+        return self.join(
+            [each for each in objects if each not in foreign or (each, "") in self._nodes]
+        )
+
+    def own_objects(self) -> list[tuple[int, Any]]:
+        """By node, the objects that were not imported with the asset."""
+        own = (
+            (i, n) for i, n in enumerate(self.layout["nodes"]) if n.get("own") and "bone" not in n
+        )
+        return [(i, block) for i, node in own if (block := self._block(node["object"]))]
+
+    def describe(self, item: Json, **parts: Any) -> None:
+        """Change a part of `root`."""
+        self._is_changed |= any(item.get(key) != part for key, part in parts.items())
+        item.update(parts)
 
     @cached_property
-    def _root(self) -> Json:
+    def root(self) -> Json:
         return parse_source(self._stored.source)
 
     def _update_worlds(self) -> bool:
@@ -148,7 +175,7 @@ class Roster:
 
     def _change(self) -> Json:
         self._is_changed = True
-        return self._root
+        return self.root
 
     def _block(self, place: int | None) -> Any:
         return None if place is None else self._blocks[place]
@@ -202,7 +229,8 @@ class Roster:
         )
         node = self._change()["nodes"][index]
         node.pop("matrix", None)
-        node["name"] = bone or block.name
+        if not (self._asset.guests and "name" in node):  # Those graphs find it by its name.
+            node["name"] = bone or block.name
         self._hang(index, block, bone)
         node |= frames.transform(block, bone, entry, self.layout["unit"])
 
@@ -246,8 +274,8 @@ class Roster:
             meshes = array_at(self._change(), "/meshes")
             place = entry.setdefault("mesh", len(meshes))
             meshes[place : place + 1] = [{"primitives": [{"targets": [{} for _ in names]}]}]
-            self._root["nodes"][index]["mesh"] = place
-            self._root["nodes"][index].pop("weights", None)
+            self.root["nodes"][index]["mesh"] = place
+            self.root["nodes"][index].pop("weights", None)
 
     def _update(self, entry: Json, parts: Json) -> None:
         self._is_changed |= bool(parts)

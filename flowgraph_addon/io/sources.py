@@ -3,13 +3,13 @@
 from functools import lru_cache
 
 from ...core import Asset
-from ...core.formats import gltf
+from ...core.formats import gltf, read
 from ...core.formats.gltf.document import Json
 
 
 @lru_cache(maxsize=64)
 def load_source(source: str) -> Asset:
-    return gltf.read(gltf.parse_document(source.encode()))
+    return read(gltf.parse_document(source.encode()))
 
 
 def parse_source(source: str) -> Json:
@@ -18,4 +18,4 @@ def parse_source(source: str) -> Json:
 
 def repaired(source: str) -> tuple[Json, Asset]:
     document = gltf.parse_document(source.encode())
-    return document.json, gltf.read(document)
+    return document.json, read(document)

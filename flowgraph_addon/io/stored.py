@@ -9,6 +9,8 @@ from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProp
 
 from ...core import Asset, FlowgraphError
 from ...core.diagnostics import error
+from ...core.formats.gltf.references import CAMERAS, LAMPS, MATERIALS
+from ...core.scene.model import ANIMATIONS, NODES
 from . import drafts
 from .drafts import FORMAT, StoredDraft, Text
 from .sources import load_source
@@ -79,6 +81,10 @@ class StoredAsset(bpy.types.PropertyGroup):
         edited = (drafts.open_draft(self, record.graph) for record in self.drafts)
         return [*found, *(each for draft in edited for each in draft.diagnostics)]
 
+    @property
+    def guests(self) -> tuple[str, ...]:
+        return self.load_source().guests if self.format <= FORMAT else ()
+
     def graph_count(self) -> int:
         return len(self.load_source().graphs) if self.format <= FORMAT else 0
 
@@ -100,6 +106,31 @@ def assets_in(scene: Any) -> list[Any]:
     marked = (c for c in scene.collection.children_recursive if c.is_property_set("flowgraph"))
     found = (each for each in marked if each.flowgraph.format)
     return list(dict.fromkeys(found))
+
+
+def add_asset(scene: Any, name: str, source: str, **more: Any) -> Any:
+    asset = load_source(source)
+    names = asset.scene.names
+    layout: dict[str, Any] = {
+        "root": None,
+        "unit": 1.0,
+        "lighting": "SPEC",
+        "nodes": [{"parts": []} for _ in names[NODES]],
+        "materials": [{"blocks": [], "alpha": None} for _ in names[MATERIALS]],
+        "cameras": {index: [] for index in range(len(names[CAMERAS]))},
+        "lights": {index: [] for index in range(len(names[LAMPS]))},
+        "animations": [[] for _ in names[ANIMATIONS]],
+    }
+    collection: Any = bpy.data.collections.new(name)
+    scene.collection.children.link(collection)
+    stored = collection.flowgraph
+    stored.source, stored.layout, stored.graph = (
+        source,
+        json.dumps(layout | more),
+        asset.default_graph,
+    )
+    drafts.revise(stored)
+    return collection
 
 
 CLASSES = (*drafts.CLASSES, DataBlock, Take, StoredAsset)

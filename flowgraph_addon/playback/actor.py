@@ -8,6 +8,7 @@ from typing import Any
 
 from ...core import Camera, Debugger, Input, Player, SentEvent
 from ...core.debug.clicks import Explainer
+from ...core.formats import FLOWLAB
 from ...core.formats.json_text import parse_json
 from ...core.runtime.history import History
 from ...core.runtime.inputs import Given
@@ -21,6 +22,9 @@ from ..bindings.site import Binding, Site
 from ..bindings.stage import Edit, Stage, decode
 from ..io import actions, attaching, roster
 from ..io.objects import object_names
+from .shapes import Shapes
+from .spawns import Spawns
+from .speaker import Speaker
 
 OVERRULED = "The graph changes this, but on the timeline its keyframes or driver win."
 
@@ -44,6 +48,10 @@ class Actor:
         roster.catch_up(stored, scene, may_update=not self._on_timeline)
         self.revision: str = stored.revision
         asset = actions.playable(stored, scene)
+        site = Site(stored, asset.scene, scene)
+        self.spawns = Spawns(site) if FLOWLAB in asset.guests else None
+        asset.scene.shapes = Shapes(site) if self.spawns else None
+        self.speaker = Speaker(stored.source)
         self.player = Player(asset, take.seed, stored.graph if take.graph is None else take.graph)
         self.history = History(self.player)
         self._script: dict[int, list[Input]] = {}
@@ -63,7 +71,7 @@ class Actor:
         self.mail: list[SentEvent] = []
         self._before_edits: dict[str, Any] = {}
         self._epoch = -1
-        self.stage = Stage(Site(stored, asset.scene, scene))
+        self.stage = Stage(site)
         for owner in attaching.unbound(stored):
             self.stage.report(
                 "not-shown", owner, "The graph names this, but it is bound to nothing."
@@ -114,7 +122,7 @@ class Actor:
         """Find the Blender data again, now at rest. Says whether the authored scene has changed."""
         site, old = Site(collection.flowgraph, self.player.asset.scene, scene), self.stage
         self.stage, self._epoch = Stage(site, old.baseline), -1
-        self.stage.diagnostics = old.diagnostics
+        self.stage.diagnostics, self.spawns = old.diagnostics, self.spawns and Spawns(site)
         edits = self._read_authored()
         self._take_in(edits)
         return bool(edits)
@@ -178,7 +186,7 @@ class Actor:
         if state.epoch == self._epoch and not again:
             return False
         self._epoch = state.epoch
-        return stage.show(state.slots, again)
+        return stage.show(state.slots, again) | bool(self.spawns and self.spawns.show(state))
 
     def as_take(self) -> str:
         """The run so far. What the user edited during it starts from where it was before."""

@@ -6,6 +6,8 @@ import bpy
 
 from ...core import collector
 from ..bindings import authored
+from ..io.stored import assets_in
+from .actor import Actor
 from .session import Session
 
 session: Session | None = None
@@ -25,6 +27,8 @@ def begin(scene: Any, on_timeline: bool) -> Session:
 
 def end() -> None:
     global session, is_suspended
+    for actor in session.actors if session else ():
+        actor.speaker.fall_silent()
     session, is_suspended = None, False
     authored.give_back_all()
 
@@ -48,6 +52,25 @@ def resume() -> None:
         end()
     else:
         session.show()
+
+
+def restart_level() -> bool:
+    """A Flowlab level begins again with its Globals, and other assets anew; False without one."""
+    scene = scene_of_session()
+    levels = [a for a in session.actors if a.spawns and not a.player.stopped] if session else []
+    if not (session and levels):
+        return False
+    from ...core.formats.flowlab import RESTART
+
+    levels[0].player.send(RESTART)
+    suspend()
+    collections = {each.session_uid: each for each in assets_in(scene)}
+    for place, actor in enumerate(session.actors):
+        if actor is not levels[0] and actor.uid in collections:
+            actor.speaker.fall_silent()
+            session.actors[place] = Actor(collections[actor.uid], scene, None)
+    resume()
+    return True
 
 
 def scene_of_session() -> Any:

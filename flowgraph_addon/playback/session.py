@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from math import floor
 from typing import Any, NamedTuple
 
-from ...core import Camera, Diagnostic, FlowgraphError, SentEvent
+from ...core import Call, Camera, Diagnostic, FlowgraphError, SentEvent, Sound
 from ...core.runtime.outbox import Effect
 from ...core.values import REF
 from ..io.stored import assets_in
@@ -97,6 +97,8 @@ class Session:
                     for other in self.actors:
                         if other is not actor and not other.player.stopped:
                             other.mail.append(_passed_on(effect, actor, other))
+                elif isinstance(effect, Sound | Call) and not self.on_timeline:
+                    _carry_out(effect, actor)
                 self.log.append(Line(effect.frame * actor.step, actor, effect))
                 self.lines_logged += 1
 
@@ -127,6 +129,19 @@ class Session:
     def _play(self, actor: Actor, camera: CameraSource) -> None:
         frame = self._clock.frame(actor.player.state.frame * actor.step)
         actor.advance(frame, camera(actor, frame) if actor.wants_camera else None)
+
+
+def _carry_out(effect: Sound | Call, actor: Actor) -> None:
+    if isinstance(effect, Sound):
+        actor.speaker.hear(effect)
+        if actor.speaker.is_mute:
+            actor.stage.report("silent-sound", "", "This Blender has no audio device to play on.")
+        return
+    try:
+        effect()
+    except Exception as why:  # noqa: BLE001 (another add-on's fault must not end Play)
+        message = f"The {effect} raised {type(why).__name__}: {why}."
+        actor.stage.report("operation-failed", actor.player.graph.locate(effect.node), message)
 
 
 def _passed_on(event: SentEvent, sender: Actor, receiver: Actor) -> SentEvent:

@@ -9,8 +9,9 @@ import bpy
 
 from ...core import Camera, Debugger
 from ...core.scene.model import HOVERABLE, SELECTABLE
-from . import camera, clicks, control, debugging, picking, shading, takes, timeline, views
+from . import camera, clicks, control, debugging, picking, shading, takes, timeline, touches, views
 from .actor import Actor
+from .keyboard import Keyboard
 from .session import Session
 
 CATCH_UP = 0.25
@@ -30,6 +31,9 @@ class Play:
     knock: Any = None
     """The timer that sends the window an event, until the mouse is taken."""
     mouse: tuple[int, int] | None = None
+    moved_to: tuple[int, int] | None = None
+    """Where the graphs last heard that it is."""
+    keyboard: Keyboard = field(default_factory=Keyboard)
     region: int = 0
     """The address of the viewport that the mouse was in last."""
     aim: Any = None
@@ -96,6 +100,14 @@ def lend_shading() -> None:
         shading.lend(window, play.session.actors)
 
 
+def restart_level() -> bool:
+    if not (play and control.restart_level()):
+        return False
+    debugging.sync()
+    resume()
+    return True
+
+
 def step() -> None:
     if play and not control.is_suspended:
         for actor in play.session.actors:
@@ -126,8 +138,8 @@ def refresh() -> None:
         _present(play)
 
 
-def click(mouse: tuple[int, int]) -> bool:
-    """Select what is under the mouse. Says whether the graph has a use for the click."""
+def click(mouse: tuple[int, int], button: int = 0) -> bool:
+    """Press on, and select, what is under the mouse. Says whether a graph has a use for that."""
     if play is None or control.is_suspended:
         return False
     play.mouse = mouse
@@ -135,8 +147,29 @@ def click(mouse: tuple[int, int]) -> bool:
     ray = _ray(play)
     if ray is None:
         return False
-    made = play.session.click = clicks.Click(play.session.actors, _cast(play, ray), ray[0])
-    is_used = made.give()
+    hits, actors = _cast(play, ray), play.session.actors
+    made = None if button else clicks.Click(actors, hits, ray[0])
+    is_used = touches.give(actors, "press", button, ray, hits)
+    if made:
+        play.session.click = made
+        is_used |= made.give()
+    refresh()
+    return is_used
+
+
+def release(button: int) -> None:
+    if play and not control.is_suspended:
+        ray = _ray(play)
+        touches.give(play.session.actors, "release", button, ray, _cast(play, ray))
+        refresh()
+
+
+def key(event: Any) -> bool:
+    """A key goes down for the graphs only while the mouse is over a viewport."""
+    if play is None or control.is_suspended:
+        return False
+    play.mouse = (event.mouse_x, event.mouse_y)
+    is_used = play.keyboard.take(event, play.session.actors if _ray(play) else ())
     refresh()
     return is_used
 
@@ -235,6 +268,9 @@ def _hover(play: Play) -> None:
         return
     play.aim = (ray, flags)
     hits = _cast(play, ray)
+    if ray and play.mouse != play.moved_to and not play.is_paused:
+        play.moved_to = play.mouse
+        touches.give(actors, "move", 0, ray, hits)
     hovered, selected = picking.first(hits, HOVERABLE), picking.first(hits, SELECTABLE)
     if hovered and not hovered.actor.player.reacts_to_hover(hovered.node):
         hovered = None

@@ -1,5 +1,6 @@
 """Attach Graph, and the table of what an asset's graph is bound to."""
 
+from pathlib import Path
 from typing import Any
 
 import bpy
@@ -8,18 +9,21 @@ from bpy_extras.io_utils import ImportHelper
 
 from ...core import FlowgraphError
 from ...core.diagnostics import printable
+from ...core.formats import FLOWLAB, guests
+from ...core.formats.gltf.editing.files import open_graph_file
 from ...core.scene.model import ANIMATIONS, NODES
 from ..io import attaching
 from ..io.objects import Blocks
 from ..io.roster import Roster
 from ..io.stored import assets_in
 from ..playback import viewport
+from . import flowlab
 from .settings import chosen_asset
 from .transport import AssetOperator
 
 
 class AttachGraph(bpy.types.Operator, ImportHelper):  # type: ignore[misc]
-    """Take the graph of a .gltf, .glb or JSON file for this scene. Objects are bound by name"""
+    """Take the graph of a glTF or Babylon.js file for this scene. Objects are bound by name"""
 
     bl_idname, bl_label = "flowgraph.attach_graph", "Attach Graph"
     bl_options = {"UNDO"}  # noqa: RUF012
@@ -29,7 +33,10 @@ class AttachGraph(bpy.types.Operator, ImportHelper):  # type: ignore[misc]
 
     def execute(self, context: Any) -> Any:
         try:
-            collection = attaching.attach(context.scene, self.filepath)
+            document, path = open_graph_file(self.filepath), Path(self.filepath)
+            if FLOWLAB in guests(document.json):
+                return flowlab.paste(self, context, path.read_bytes())
+            collection = attaching.attach(context.scene, path.stem, document)
         except FlowgraphError as fault:
             self.report({"ERROR"}, printable(f"Nothing was attached. {fault.diagnostics[0]}"))
             return {"CANCELLED"}

@@ -23,6 +23,19 @@ def diagnostics_of(collection: Any) -> list[Diagnostic]:
     return sorted(found, key=lambda each: each.severity != "error")
 
 
+def _whereabouts(stored: Any, location: str) -> tuple[int | None, str]:
+    """The node of the open graph that a location lies in, and what to say of the place."""
+    place = location.removeprefix("/extensions/KHR_interactivity/")
+    if at := AT_NODE.match(place):
+        return int(at[2]) if int(at[1]) == stored.graph else None, place
+    graphs = stored.load_source().graphs[stored.graph :] if stored.guests else []
+    nodes = enumerate(graphs[0].nodes if graphs and graphs[0] else ())
+    node = next(
+        (i for i, n in nodes if n.home and f"{location}/".startswith(f"{n.home.location}/")), None
+    )
+    return node, "" if stored.guests and (node is not None or "FLOWGRAPH" in place) else place
+
+
 class SidebarPanel(bpy.types.Panel):
     bl_space_type, bl_region_type, bl_category = "VIEW_3D", "UI", "Flowgraph"
     layout: Any
@@ -166,9 +179,7 @@ class DiagnosticsPanel(AssetPanel):
     @staticmethod
     def _list(layout: Any, context: Any, collection: Any, found: list[Diagnostic]) -> None:
         for each in found[:DIAGNOSTICS]:
-            place = each.location.removeprefix("/extensions/KHR_interactivity/")
-            at = AT_NODE.match(place)
-            node = int(at[2]) if at and int(at[1]) == collection.flowgraph.graph else None
+            node, place = _whereabouts(collection.flowgraph, each.location)
             text, uid = f"{each.message} {place}", collection.session_uid
             remark(layout, context, text, uid, node, ICONS[each.severity])
         if len(found) > DIAGNOSTICS:

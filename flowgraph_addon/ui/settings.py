@@ -57,8 +57,10 @@ class SceneSettings(bpy.types.PropertyGroup):
 def chosen_asset(context: Any) -> Any:
     """The stored asset that the panels show: that of the active object, or else the first."""
     assets, active = assets_in(context.scene), context.view_layer.objects.active
-    owning = (each for each in assets if active and each.all_objects.get(active.name) == active)
-    found = next(owning, assets[0] if assets else None)
+    holding = (each for each in assets if active and each.all_objects.get(active.name) == active)
+    using = (c for c in assets if any(b.id == active for b in c.flowgraph.blocks))
+    found = next(holding, None) or next(using if active and assets[1:] else iter(()), None)
+    found = found or next(iter(assets), None)
     return found.flowgraph if found else None
 
 

@@ -8,6 +8,9 @@ from bpy.props import BoolProperty
 from ...core.diagnostics import printable
 from ..io.stored import assets_in
 from ..playback import viewport, views
+from ..playback.keyboard import CODES
+
+BUTTONS = {"LEFTMOUSE": 0, "RIGHTMOUSE": 2}
 
 
 class AssetOperator(bpy.types.Operator):
@@ -81,11 +84,13 @@ class Step(AssetOperator):
 
 
 class Restart(PlayingOperator):
-    """Play again from the beginning"""
+    """Play again from the beginning. A Flowlab level keeps its Globals"""
 
     bl_idname, bl_label = "flowgraph.restart", "Restart"
 
     def execute(self, context: Any) -> Any:
+        if viewport.restart_level():
+            return {"FINISHED"}
         return begin(self, context, bool(viewport.play and viewport.play.records), paused=False)
 
 
@@ -107,13 +112,13 @@ def _stop() -> None:
 
 
 class Interact(PlayingOperator):
-    """Pass the mouse to the playing graphs"""
+    """Pass the mouse and the keys to the playing graphs"""
 
     bl_idname, bl_label = "flowgraph.interact", "Flowgraph"
     bl_options = {"INTERNAL"}  # noqa: RUF012
 
     def invoke(self, context: Any, _event: Any) -> Any:
-        self._play, self._pressed = viewport.play, False
+        self._play, self._taken = viewport.play, dict[int, bool]()
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
@@ -125,16 +130,27 @@ class Interact(PlayingOperator):
             _stop()
             return {"CANCELLED"}
         mouse = (event.mouse_x, event.mouse_y)
-        if event.type in ("MOUSEMOVE", "WINDOW_DEACTIVATE"):
-            play.mouse = mouse if event.type == "MOUSEMOVE" else None
-        elif event.type == "LEFTMOUSE":
-            if event.value in ("PRESS", "DOUBLE_CLICK"):
-                # With a modifier the click is Blender's, to navigate or to select the object.
-                is_plain = not (event.alt or event.ctrl or event.shift or event.oskey)
-                self._pressed = is_plain and viewport.click(mouse)
-            if self._pressed:
-                return {"RUNNING_MODAL"}
-        return {"PASS_THROUGH"}
+        if event.type == "MOUSEMOVE":
+            play.mouse = mouse
+        elif event.type == "WINDOW_DEACTIVATE":
+            play.mouse = None
+            play.keyboard.let_go()
+        if event.type in BUTTONS:
+            is_taken = self._take_button(event, mouse)
+        else:
+            is_key = event.type in CODES and event.value in ("PRESS", "RELEASE")
+            is_taken = is_key and viewport.key(event)
+        return {"RUNNING_MODAL" if is_taken else "PASS_THROUGH"}
+
+    def _take_button(self, event: Any, mouse: tuple[int, int]) -> bool:
+        button = BUTTONS[event.type]
+        if event.value in ("PRESS", "DOUBLE_CLICK"):
+            # With a modifier the click is Blender's, to navigate or to select the object.
+            is_plain = not (event.alt or event.ctrl or event.shift or event.oskey)
+            self._taken[button] = is_plain and viewport.click(mouse, button)
+        elif event.value == "RELEASE":
+            viewport.release(button)
+        return self._taken.get(button, False)
 
     def cancel(self, _context: Any) -> None:
         """The window is closing. The timer notices, and gives the scene back."""

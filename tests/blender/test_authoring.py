@@ -55,7 +55,7 @@ def test_a_graph_from_nothing_plays_and_exports(tmp_path):
 
 def test_every_operation_can_be_added_and_exported(tmp_path):
     ops.new_graph()
-    offered = module("editor.authoring").OFFERED
+    offered = module("editor.authoring").offered()
     assert len(offered) == 138
     for op in offered:
         assert add(op.name).op == op.name
@@ -414,11 +414,9 @@ def test_a_random_mix_of_edits_undo_and_play_keeps_tree_and_graph_alike(seed, tm
             bpy.ops.ed.undo_push()
             pushed = min(pushed + 1, 20)
         nodes, shown = look(), desk.current
-        drawn = module("editor.capturing").drawn_links(trees.the_tree())
+        drawn = module("editor.capturing").drawn_wires(trees.the_tree())
         assert set(nodes) == set(shown.sheet.cards)
-        assert {end: other for end, (other, _) in drawn.items()} == {
-            w.end: w.other for w in shown.sheet.wires
-        }
+        assert set(drawn) == set(shown.sheet.wires)
     kept = json.dumps(desk.current.draft.nodes)
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))

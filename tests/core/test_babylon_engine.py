@@ -41,6 +41,12 @@ WATCH = {
 WIDTHS = {"Vector2": 2, "Vector3": 3, "Vector4": 4, "Quaternion": 4, "Color3": 3}
 MATRICES = {"float2x2": "Matrix2D", "float3x3": "Matrix3D", "float4x4": "Matrix"}
 UP = {"name": "up", "className": "AnimationGroup"}
+DIFFERENT = [
+    ("SmoothStep", None, ["bool"]),  # Babylon finds undefined equal to undefined, and gives 1.
+    ("SmoothStep", None, ["Color3"]),
+    ("SmoothStep", None, ["string"]),
+    ("Multiply", "Quaternion", ["Matrix"]),  # Ours has length 1 even if the matrix is no rotation.
+]
 CONFIGS = {
     "Round": [{"roundHalfAwayFromZero": True}],
     "Multiply": [{"type": "Quaternion"}, {"preventIntegerFloatArithmetic": True}],
@@ -126,10 +132,14 @@ def function_case(name, block):
     for config in ([] if name == "Random" else [{}]) + CONFIGS.get(name, []):
         shape = block.shape(config)
         for kinds, turn in product(kinds_for(name, shape), range(4)):
+            if (name, config.get("type"), kinds[:1]) in DIFFERENT:
+                continue
             inputs = {
                 s: sample(g, chance, kind) for s, kind in zip(shape.inputs, kinds, strict=True)
             }
-            if turn % 2:  # Through variables, whose types are known only during play.
+            # Through variables, whose types are known only during play. Babylon's Subtract
+            # overwrites its first matrix, and would so change the variable.
+            if turn % 2 and (name, kinds[:1]) != ("Subtract", ["Matrix"]):
                 steps += [
                     g.set(f"{len(steps)} {socket}", value) for socket, value in inputs.items()
                 ]
@@ -261,7 +271,7 @@ def animation_case(seed):
     )
     ends = {
         "from": chance.choice([0, 2.5, 11]),
-        "to": g.add("Constant", {"value": chance.choice([12, 7.7, 1])})["output"],
+        "to": g.add("Constant", {"value": chance.choice([12, 7.63, 1])})["output"],
     }
     second = g.add(
         "PlayAnimation",

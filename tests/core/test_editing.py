@@ -15,6 +15,7 @@ from flowgraph_core.formats.gltf.editing.files import draft_of, finished
 from flowgraph_core.formats.gltf.upgrade import upgrade
 from flowgraph_core.graph import Link
 from flowgraph_core.ops import REGISTRY
+from flowgraph_core.ops.definition import ADAPTERS
 from flowgraph_core.values import DEFAULTS
 from flowgraph_core.view.names import Names
 from flowgraph_core.view.outline import Outline
@@ -27,7 +28,8 @@ from support.graphs import tick
 ROOT = {"asset": {"version": "2.0"}, "nodes": [{}, {}]}
 COMMON = ["event/onTick", "variable/set", "variable/get", "math/add", "math/select", "debug/log"]
 COMMON += ["flow/sequence", "event/send", "event/receive", "math/combine3", "flow/for"]
-OFFERED = [name for name in REGISTRY if not name.startswith("adapter/") and name != "math/random"]
+OFFERED = [name for name, op in REGISTRY.items() if op.extension not in (ADAPTERS, "BABYLON")]
+OFFERED.remove("math/random")
 
 
 def with_graph(graph):

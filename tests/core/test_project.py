@@ -71,7 +71,8 @@ def blocks(page, language):
 def test_the_examples_in_the_manual_run(tmp_path):
     shutil.copytree(PROJECT / "examples", tmp_path / "examples")
     (tmp_path / "s.json").write_text(blocks("docs/scenarios.md", "json")[0])
-    commands = [["-c", code] for code in blocks("docs/python.md", "python")]
+    examples = blocks("docs/python.md", "python") + blocks("docs/extending.md", "python")
+    commands = [["-c", code] for code in examples]
     pages = ["README.md", *PROJECT.glob("docs/*.md")]
     lines = [line for page in pages for block in blocks(page, "sh") for line in block.splitlines()]
     lines.append("flowgraph run examples/all_lit.glb --scenario s.json")
@@ -82,8 +83,9 @@ def test_the_examples_in_the_manual_run(tmp_path):
         subprocess.run([sys.executable, *command], cwd=tmp_path, check=True)
 
 
-def test_the_page_of_codes_is_up_to_date():
-    assert (PROJECT / "docs/codes.md").read_text("utf-8") == make_docs.codes_page()
+def test_the_generated_pages_are_up_to_date():
+    for name, make in make_docs.PAGES.items():
+        assert (PROJECT / "docs" / name).read_text("utf-8") == make(), name
 
 
 def test_every_code_in_the_source_is_in_the_catalogue_and_no_other():

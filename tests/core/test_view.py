@@ -31,7 +31,7 @@ def sheets_of(asset):
 def check_sheets(asset):
     sheets = sheets_of(asset)
     assert {node for each in sheets for node in each.cards} == set(range(len(asset.graph().nodes)))
-    for cards, wires in sheets:
+    for cards, wires, _ in sheets:
         assert len(cards) <= PAGE_NODES
         for a, b in combinations(cards.values(), 2):
             assert abs(a.x - b.x) >= sheet.WIDTH or a.y + a.height <= b.y or b.y + b.height <= a.y
@@ -72,7 +72,9 @@ def test_every_node_is_on_a_page_and_none_overlap(seed):
 @pytest.mark.parametrize("path", sorted(MODELS.glob("*.glb")), ids=lambda path: path.stem)
 def test_the_showcase_models_have_few_crossings(path):
     sheets = check_sheets(fg.load(path))
-    assert sum(crossings(*each) for each in sheets) <= 0.5 * sum(len(each.wires) for each in sheets)
+    assert sum(crossings(each.cards, each.wires) for each in sheets) <= 0.5 * sum(
+        len(each.wires) for each in sheets
+    )
 
 
 def test_a_large_handler_is_cut_into_parts_that_point_at_each_other():
@@ -97,7 +99,7 @@ def test_a_large_handler_is_cut_into_parts_that_point_at_each_other():
 def test_a_chain_is_a_straight_line():
     b = Builder()
     on_start(b, *(b.log("{x}", x=b.math("sin", b.math("random"))) for _ in range(5)))
-    ((cards, wires),) = sheets_of(load(b))
+    ((cards, wires, _),) = sheets_of(load(b))
     flows = [card for card in cards.values() if any(p.type == sheet.FLOW for p in card.outputs)]
     assert all(a.y == b.y and a.x < b.x for a, b in pairwise(flows)) and not crossings(cards, wires)
 

@@ -6,7 +6,7 @@ import math
 import flowgraph_core as fg
 from flowgraph_core import Builder, formats
 from flowgraph_core.formats.babylon.literals import parse
-from flowgraph_core.formats.babylon.values import Ref, from_euler, kind_of, show
+from flowgraph_core.formats.babylon.values import Ref, from_euler, kind_of, show, to_number
 from flowgraph_core.formats.babylon.world import FRAME, OWN
 from flowgraph_core.formats.gltf import parse_document
 from flowgraph_core.formats.gltf.bounds import BOUNDS
@@ -114,7 +114,7 @@ def differences(asset, expected, player=None):
     for line, theirs in zip(log, expected["log"], strict=False):
         value = wanted(theirs["value"], world)
         text = world.name(value) if type(value) is Ref else show(value)
-        is_same = line.text == text or (type(value) is float and is_close(float(line.text), value))
+        is_same = line.text == text or (type(value) is float and is_close(to_number(line.text), value))
         if not (
             is_same and (line.frame, LEVELS[line.severity]) == (theirs["frame"], theirs["level"])
         ):

@@ -165,9 +165,7 @@ class Animator:
         # A group of keyframes holds its last value from its first pass on, even if it loops.
         held = (start if speed < 0 and is_over else end) if is_past else frame
         self._show(group, held if isinstance(group, Group) else frame, run.nodes[0])
-        has_looped = (
-            before > frame + SLACK if speed > 0 else before < frame and run.began is not None
-        )
+        has_looped = before > frame + SLACK if speed > 0 else before < frame
         if is_over:
             del self.runs[group]
         else:

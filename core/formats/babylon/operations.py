@@ -191,6 +191,8 @@ def _variant(p: Placed, resolve: Resolver, kinds: Sequence[Kind]) -> Variant | N
     variant = resolve(
         p.config, *(QUATERNION if t else k for t, k in zip(turns, kinds, strict=True))
     )
+    if variant and variant.gives == FLOAT4 and type(p.shape.outputs.get("value")) is Quaternion:
+        variant = giving(QUATERNION, variant.function, variant.may_fail)
     return variant and after(variant, [partial(fit, QUATERNION) if t else None for t in turns])
 
 

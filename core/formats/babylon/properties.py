@@ -251,7 +251,7 @@ ROWS: dict[str, dict[str, Row]] = {
         "rotation": Row(lambda w, i: _turn(w, i, True), ROTATION, "Rotation"),
         "rotationQuaternion": Row(lambda w, i: _turn(w, i, False), ROTATION, "Rotation"),
         "scaling": _of(NODES, "scale", FLOAT3, "Scale"),
-        "isVisible": _showing(0, "Hides the object, and those below it"),
+        "isVisible": _showing(0, "Hides the object, but not those below it"),
         "visibility": _showing(1, "Hides it at 0"),
         "isPickable": _showing(2, "Whether the pointer meets it"),
         "worldMatrixFromCache": _posed(FLOAT4X4, lambda _, m: m, "Read only"),

@@ -60,6 +60,7 @@ class _Reader:
         self._world = world = World(root, scene, frame, is_right_handed)
         world.is_synchronous = source.get("dispatchEventsSynchronously") is not False
         world.sounds = {each["name"]: clip_of(each) for each in entries(source)}
+        scene.are_flags_inherited = False
         world.paths = Paths(world)
         self._graph = Graph(
             SCHEDULE, location, variables=world.variables, events=world.events, format=FORMAT

@@ -5,7 +5,9 @@ import json
 
 from ...diagnostics import FlowgraphError
 from ...values import as_int
+from .. import guests
 from .accessors import UNREADABLE, Accessors
+from .bounds import mark_bounds
 from .document import Document, Json, objects
 
 BULK = ("accessors", "bufferViews", "buffers", "images")
@@ -15,6 +17,8 @@ def pack(document: Document) -> str:
     """A self-contained .gltf: the graphs as written, the scene's structure and the animation
     samplers with their original numbers, but no geometry and no images.
     """
+    if guests(document.json):
+        mark_bounds(document.json)
     accessors = Accessors(document)
     used = {
         as_int(sampler.get(key))

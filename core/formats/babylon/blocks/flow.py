@@ -221,13 +221,18 @@ def debounce(n: Linking) -> dict[str, Step]:
     wanted, out, state = taken(n, "count", FLOAT, to_number).get, n.flow("out"), n.state
     shown, seen = output(n, "currentCount"), n.cell(0.0)
 
-    def step() -> Step | None:
-        is_due = (now := state.slots[seen] + 1) >= wanted()
-        state.slots[seen] = 0.0 if is_due else now
-        state.write(shown, now)
-        return out if is_due else None
+    def reset() -> None:
+        state.slots[seen] = 0.0
 
-    return {"in": step, "reset": lambda: state.write(seen, 0.0)}
+    through = n.in_turn(out, lambda: reset())  # Only once all that `out` leads to has run.
+
+    def step() -> Step | None:
+        needed, now = wanted(), state.slots[seen] + 1
+        state.slots[seen] = now
+        state.write(shown, now)
+        return through() if now >= needed else None
+
+    return {"in": step, "reset": reset}
 
 
 @block(

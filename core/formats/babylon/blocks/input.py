@@ -9,7 +9,7 @@ from ....runtime.inputs import Key, Touch
 from ....runtime.linking import Linking
 from ....runtime.machine import Hook, Step
 from ....runtime.operands import Operand, computed
-from ....scene.model import NODES, SELECTABLE
+from ....scene.model import NODES
 from ....usage import ANY
 from ....values import Value, Vector
 from ..catalogue import Config, Placed, Shape, block, event, output, placed
@@ -80,8 +80,7 @@ def mesh_pick(n: Linking) -> None:
             put(None, None, None, None)
 
     def select(node: int, ray: tuple[Value, ...]) -> None:
-        if world.scene.allows(SELECTABLE, node, n.slots):
-            dispatcher.fire("pick", node, *ray, source=node)
+        dispatcher.fire("pick", node, *ray, source=node)
 
     dispatcher.listen(n, "pick", "MeshPick", accept, target)
     _hook(n, "select", select, "pick")
@@ -136,9 +135,8 @@ def _hover(name: str, mesh: str, description: str) -> None:
             if world.is_below(node, target()) and not world.is_below(other, target()):
                 yield step
 
-        def hover(_aimed: int | None, controller: int) -> None:
-            old, new = under.get(controller), n.state.hovers[controller].hovered
-            under[controller] = new
+        def hover(new: int | None, controller: int) -> None:
+            old, under[controller] = under.get(controller), new
             for kind, node, other in (("PointerOut", old, new), ("PointerOver", new, old)):
                 if node is not None and old != new:
                     dispatcher.fire(kind, node, other, controller, source=node)

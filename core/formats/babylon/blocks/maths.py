@@ -128,6 +128,8 @@ def _arithmetic(name: str, op: str) -> None:
             return _components(scalar, a, b)
         if {a, b} == {FLOAT4, QUATERNION}:
             return _components(scalar, a if name == "Divide" else FLOAT4, b)
+        if a == QUATERNION and b in (FLOAT, INT):
+            return _components(scalar, a if name == "Divide" else FLOAT4, b)
         is_mixed = a != b and not {a, b}.isdisjoint((FLOAT, BOOL, STRING))
         if UNDEFINED in (a, b) or (is_mixed and config.get("preventIntegerFloatArithmetic")):
             return None

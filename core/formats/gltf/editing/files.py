@@ -8,10 +8,13 @@ from pathlib import Path
 
 from ....asset import NO_GRAPH, Asset
 from ....diagnostics import FlowgraphError, error
+from ....graph import Graph
 from ....ops.definition import ADAPTERS
+from ....scene.model import SceneModel
+from ... import open_asset
 from ...json_text import parse_json
 from ..animations import HOSTED
-from ..document import EXTENSION, Document, Json, dig, open_document
+from ..document import EXTENSION, Document, Json, dig
 from ..exporting.ordering import array_at
 from ..properties import FLAGS
 from ..reader import read
@@ -35,9 +38,9 @@ SPELLED = re.compile(r'"(/nodes|/materials|/cameras|/animations)/(\d{1,9})"')
 
 
 def open_graph_file(path: str | os.PathLike[str]) -> Document:
-    """A glTF file, or the JSON of its extension or of one graph. Raises FlowgraphError."""
+    """An asset, or the JSON of the glTF extension or of one graph. Raises FlowgraphError."""
     try:
-        return open_document(path)
+        return open_asset(path)
     except FlowgraphError as fault:
         if fault.diagnostics[0].code != "not-gltf":
             raise
@@ -78,6 +81,14 @@ def draft_of(root: Json, asset: Asset, index: int) -> Draft:
     draft.set_header({key: part for key, part in source.items() if key != "nodes"})
     draft.put(nodes)
     draft.changed.clear()
+    return draft
+
+
+def view_of(graph: Graph, scene: SceneModel) -> Draft:
+    """A graph of another format, which the editor shows and does not change."""
+    draft = Draft(graph.location, scene)
+    draft.graph, draft.nodes = graph, [{"op": node.op} for node in graph.nodes]
+    draft.header = {"variables": [{}] * len(graph.variables), "events": [{}] * len(graph.events)}
     return draft
 
 

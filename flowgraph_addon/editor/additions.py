@@ -1,0 +1,36 @@
+"""Gives the operations that other add-ons define their nodes, for as long as they are defined."""
+
+import bpy
+
+from ...core import extending
+from ..io import drafts
+from ..io.sources import load_source
+from . import desk, trees
+from .nodes import node_class
+
+_classes: dict[str, type] = {}
+
+
+def register() -> None:
+    extending.observers.append(_catch_up)
+    _catch_up()
+
+
+def unregister() -> None:
+    extending.observers.remove(_catch_up)
+    while _classes:
+        bpy.utils.unregister_class(_classes.popitem()[1])
+
+
+def _catch_up() -> None:
+    """What has been read so far may have lacked an operation, or have had one that is gone."""
+    load_source.cache_clear()
+    drafts.forget()
+    if desk.current:
+        trees.mirror(None, trees.the_tree())
+    desk.close()
+    for name in _classes.keys() - extending.added.keys():
+        bpy.utils.unregister_class(_classes.pop(name))
+    for name in extending.added.keys() - _classes.keys():
+        _classes[name] = node_class(name, extending.added[name].description, {})
+        bpy.utils.register_class(_classes[name])

@@ -1,0 +1,99 @@
+"""A scene's Flowlab level: one asset, with a type for each set of behaviours that was pasted."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from itertools import count
+from typing import Any
+
+from ...core import FlowgraphError
+from ...core.formats import FLOWLAB
+from ...core.formats.gltf.document import Json
+from . import drafts
+from .roster import catch_up
+from .sources import load_source, parse_source
+from .stored import add_asset, assets_in
+
+
+def level_in(scene: Any) -> Any:
+    """The stored asset, or None."""
+    stored = (each.flowgraph for each in assets_in(scene))
+    return next((each for each in stored if FLOWLAB in each.guests), None)
+
+
+def types_in(scene: Any) -> dict[str, Json]:
+    """By name, those that have behaviours. They are not to be changed."""
+    stored = level_in(scene)
+    return _types(stored.source) if stored else {}
+
+
+@lru_cache(maxsize=4)
+def _types(source: str) -> dict[str, Json]:
+    types = parse_source(source)["extensions"][FLOWLAB]["types"]
+    return {each["name"]: each for each in types if each["payload"]}
+
+
+def paste(scene: Any, objects: list[Any], text: str | bytes) -> str:
+    """Give objects the first one's type, with these behaviours. Raises FlowgraphError."""
+    from ...core.formats import flowlab
+
+    payload, name = flowlab.parse_payload(text), objects[0].flowgraph_type
+    with _changing(scene) as types:
+        names = [each["name"] for each in types]
+        if name not in names:
+            numbered = (f"{objects[0].name} {number}" for number in count(2))
+            name = objects[0].name
+            name = next(n for n in numbered if n not in names) if name in names else name
+            types.append(flowlab.new_type(name, payload, []))
+        next(each for each in types if each["name"] == name)["payload"] = payload
+    for each in objects:
+        each.flowgraph_type = name
+    catch_up(level_in(scene), scene)
+    return str(name)
+
+
+def change(scene: Any, name: str, **settings: Any) -> None:
+    """A `parent` is a type's name, or empty. Raises FlowgraphError."""
+    with _changing(scene) as types:
+        names = [each["name"] for each in types]
+        if "parent" in settings:
+            parent = settings["parent"]
+            settings["parent"] = names.index(parent) if parent in names else None
+        types[names.index(name)] |= settings
+    catch_up(level_in(scene), scene)
+
+
+def remove(scene: Any, name: str) -> None:
+    with _changing(scene) as types:
+        gone = [each["name"] for each in types].index(name)
+        del types[gone]
+        for each in (each for each in types if each["parent"] is not None):
+            each["parent"] = (
+                None if each["parent"] == gone else each["parent"] - (each["parent"] > gone)
+            )
+    for each in (each for each in scene.objects if each.flowgraph_type == name):
+        each.flowgraph_type = ""
+    catch_up(level_in(scene), scene)
+
+
+@contextmanager
+def _changing(scene: Any) -> Iterator[list[Json]]:
+    """Nothing is stored of a change that leaves a level which cannot play."""
+    from ...core.formats.flowlab import FORMAT
+
+    stored, empty = level_in(scene), {FLOWLAB: {"format": FORMAT, "types": []}}
+    root: Json = (
+        parse_source(stored.source)
+        if stored
+        else {"asset": {"version": "2.0"}, "extensions": empty}
+    )
+    level = root["extensions"][FLOWLAB]
+    level["types"] = [each for each in level["types"] if each["payload"]]
+    yield level["types"]
+    source = json.dumps(root, separators=(",", ":"))
+    if faults := load_source(source).errors:
+        raise FlowgraphError(*faults)
+    stored = stored or add_asset(scene, "Flowlab Level", source).flowgraph
+    stored.source = source
+    drafts.revise(stored)

@@ -1,0 +1,32 @@
+"""Decodes the sounds that a Babylon.js file brings."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from ...core.formats import BABYLON
+from ...core.formats.gltf.document import Json, dig
+
+aud: Any = import_module("aud") if find_spec("aud") else None
+"""Some builds of Blender lack it."""
+
+
+@contextmanager
+def _as_file(data: bytes) -> Iterator[Any]:
+    with tempfile.TemporaryDirectory(prefix="flowgraph-") as folder:
+        (path := Path(folder, "sound")).write_bytes(data)
+        yield aud.Sound(str(path))
+
+
+def decoded(root: Json) -> Iterator[tuple[Json, Any]]:
+    """Each entry of a Babylon.js file's sounds that Blender can read, with its samples."""
+    from ...core.formats.babylon.sounds import clip_of, entries
+
+    source = dig(root, f"extensions/{BABYLON}/flowGraph")
+    for entry in entries(source) if aud and isinstance(source, dict) else ():
+        with suppress(aud.error), _as_file(clip_of(entry).data) as file:
+            yield entry, file.cache()

@@ -1,0 +1,77 @@
+"""Blender's key events, as a browser would report them."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from .actor import Actor
+
+NUMBERS = ("ZERO", "ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE")
+CODES = {
+    **{letter: f"Key{letter}" for letter in "ABCDEFGHIJKLMNOPQRSTUVWXYZ"},
+    **{name: f"Digit{digit}" for digit, name in enumerate(NUMBERS)},
+    **{f"NUMPAD_{digit}": f"Numpad{digit}" for digit in range(10)},
+    **{f"F{number}": f"F{number}" for number in range(1, 25)},
+    **{f"{way.upper()}_ARROW": f"Arrow{way}" for way in ("Left", "Right", "Up", "Down")},
+    **{
+        f"{side.upper()}_{name}": f"{code}{side}"
+        for side in ("Left", "Right")
+        for name, code in (
+            ("SHIFT", "Shift"),
+            ("CTRL", "Control"),
+            ("ALT", "Alt"),
+            ("BRACKET", "Bracket"),
+        )
+    },
+    **{name.upper(): name for name in ("Space", "Tab", "Home", "End", "Insert", "Comma", "Period")},
+    **{name.upper(): name for name in ("Minus", "Equal", "Slash", "Quote", "Pause")},
+    "OSKEY": "MetaLeft",
+    "RET": "Enter",
+    "BACK_SPACE": "Backspace",
+    "DEL": "Delete",
+    "PAGE_UP": "PageUp",
+    "PAGE_DOWN": "PageDown",
+    "SEMI_COLON": "Semicolon",
+    "ACCENT_GRAVE": "Backquote",
+    "BACK_SLASH": "Backslash",
+    "NUMPAD_ENTER": "NumpadEnter",
+    "NUMPAD_PLUS": "NumpadAdd",
+    "NUMPAD_MINUS": "NumpadSubtract",
+    "NUMPAD_ASTERIX": "NumpadMultiply",
+    "NUMPAD_SLASH": "NumpadDivide",
+    "NUMPAD_PERIOD": "NumpadDecimal",
+}
+"""By Blender's type of event. Esc is not among them, as it stops Play."""
+
+
+class Keyboard:
+    def __init__(self) -> None:
+        self._held: dict[str, list[Actor]] = {}
+        """By code, the assets that were told that it is down."""
+
+    def take(self, event: Any, actors: Iterable[Actor]) -> bool:
+        """Says whether a graph has a use for it. A key comes up for whoever saw it go down."""
+        code, flags = CODES[event.type], (event.shift, event.ctrl, event.alt, event.oskey)
+        held = [
+            name
+            for name, is_on in zip(("shift", "ctrl", "alt", "meta"), flags, strict=True)
+            if is_on
+        ]
+        if event.value == "RELEASE":
+            takers = self._held.pop(code, [])
+            for actor in takers:
+                actor.player.key_up(code, modifiers=held)
+            return bool(takers)
+        is_repeat = code in self._held
+        takers = self._held.get(code) or [each for each in actors if each.player.wants("key", code)]
+        for actor in takers:
+            self._held[code] = takers
+            if not (is_repeat and actor.is_held):  # Repeats would pile up behind a breakpoint.
+                actor.player.key_down(code, event.unicode or None, is_repeat, held)
+        return bool(takers)
+
+    def let_go(self) -> None:
+        """A window that loses the focus never hears of its keys again."""
+        for code, takers in self._held.items():
+            for actor in takers:
+                actor.player.key_up(code)
+        self._held.clear()

@@ -1,0 +1,62 @@
+"""What Flowlab's detectors test: the convex outline of each mesh, as seen from the front."""
+
+from functools import lru_cache
+from itertools import pairwise, product
+from math import dist
+from typing import Any
+
+import numpy as np
+from mathutils import geometry
+
+from ...core.values import Vector
+from ..bindings.site import Site
+
+Shape = tuple[int, Vector]
+"""A node, and a world matrix for its mesh."""
+
+
+class Shapes:
+    def __init__(self, site: Site) -> None:
+        self._points = {node: _points(each.data) for node, each in site.meshes.values()}
+        self._hull = lru_cache(maxsize=1024)(self._find_hull)
+
+    def overlap(self, a: Shape, b: Shape) -> bool:
+        """Their boxes are known to meet, and stand for a shape that has no area."""
+        first, second = _triangles(self._outline(a)), _triangles(self._outline(b))
+        pairs = product(first, second)
+        return not (first and second) or any(
+            geometry.intersect_tri_tri_2d(*x, *y) for x, y in pairs
+        )
+
+    def ray(self, shape: Shape, start: Vector, end: Vector) -> float | None:
+        """How far along a segment it first meets a shape."""
+        outline = self._outline(shape)
+        if any(geometry.intersect_point_tri_2d(start, *each) for each in _triangles(outline)):
+            return 0.0
+        edges = pairwise([*outline, *outline[:1]])
+        hits = (geometry.intersect_line_line_2d(start, end, *each) for each in edges)
+        reached = [dist(start, each[:]) for each in hits if each is not None]
+        return min(reached) / dist(start, end) if reached else None
+
+    def _outline(self, shape: Shape) -> list[Vector]:
+        node, m = shape
+        return [(x + m[12], y + m[13]) for x, y in self._hull(node, (m[0:2], m[4:6], m[8:10]))]
+
+    def _find_hull(self, node: int, axes: tuple[Vector, ...]) -> list[Vector]:
+        flat = (self._points.get(node, CUBE) @ np.array(axes)).round(6)
+        points = np.unique(flat, axis=0).tolist()
+        return [points[index] for index in geometry.convex_hull_2d(points)]
+
+
+CUBE = np.array(list(product((-0.5, 0.5), repeat=3)))
+
+
+def _points(mesh: Any) -> Any:
+    """In glTF's axes."""
+    points = np.empty((len(mesh.vertices), 3), np.float32)
+    mesh.vertices.foreach_get("co", points.ravel())
+    return points[:, (0, 2, 1)] * (1, 1, -1) if len(points) else CUBE
+
+
+def _triangles(outline: list[Vector]) -> list[tuple[Vector, ...]]:
+    return [(outline[0], *pair) for pair in pairwise(outline[1:])]

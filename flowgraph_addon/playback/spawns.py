@@ -1,0 +1,63 @@
+"""Shows Flowlab's spawned instances as objects, which last only as long as the played pose."""
+
+from typing import Any
+
+import bpy
+from mathutils import Matrix, Quaternion
+
+from ...core.runtime.state import State
+from ..bindings.authored import SPAWNED
+from ..bindings.fields import GONE
+from ..bindings.site import Site
+
+
+class Spawns:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._shown: dict[int, tuple[Any, Any]] = {}
+        """By instance: what is shown of it, and its object, if it could have one."""
+
+    def show(self, state: State) -> bool:
+        """Says whether anything changed."""
+        from ...core.formats.flowlab import spawned
+
+        wanted, shown = {each.id: each for each in spawned(state)}, self._shown
+        stale = [
+            i
+            for i, (was, _) in shown.items()
+            if i not in wanted or wanted[i].template != was.template
+        ]
+        if gone := [block for _, block in map(shown.pop, stale) if _exists(block)]:
+            bpy.data.batch_remove(gone)
+        changed = [each for i, each in wanted.items() if i not in shown or shown[i][0] != each]
+        space = self._site.space()
+        for each in changed:
+            block = shown[each.id][1] if each.id in shown else self._copy(each.template)
+            shown[each.id] = each, block
+            if _exists(block):
+                x, y, z, w = each.rotation
+                pose = Matrix.LocRotScale(each.translation, Quaternion((w, x, y, z)), each.scale)
+                block.matrix_basis = space @ pose @ space.inverted()
+                block.color[3] = each.alpha
+        return bool(stale or changed)
+
+    def _copy(self, template: int) -> Any:
+        original = self._site.block(self._site.layout["nodes"][template].get("object"))
+        if original is None:
+            return None
+        block = original.copy()
+        block[SPAWNED] = True
+        block.property_unset("flowgraph_authored")
+        block.flowgraph_type, block.parent, block.hide_select = "", None, True
+        block.hide_render = block.hide_viewport = False
+        block.animation_data_clear()
+        block.constraints.clear()
+        self._site.collection.objects.link(block)
+        return block
+
+
+def _exists(block: Any) -> bool:
+    try:
+        return bool(block and block.name)
+    except GONE:
+        return False

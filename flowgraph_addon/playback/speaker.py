@@ -1,0 +1,66 @@
+"""Makes an asset's sounds audible."""
+
+from collections import defaultdict
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+import bpy
+
+from ...core import Sound
+from ..io.sounds import aud, decoded
+from ..io.sources import parse_source
+
+VOICES = 32
+"""Of one sound at once."""
+
+
+class Speaker:
+    def __init__(self, source: str) -> None:
+        self._source = source
+        self.voices: dict[str, list[tuple[Any, float]]] = defaultdict(list)
+        """By sound: each of its handles, with the volume that it was played at."""
+        self._volumes: dict[str, float] = {}
+
+    @property
+    def is_mute(self) -> bool:
+        return self._device is None
+
+    def hear(self, sound: Sound) -> None:
+        name, voices = sound.name, self.voices[sound.name]
+        voices[:] = [each for each in voices if each[0].status]
+        if (
+            sound.action == "play"
+            and self._device
+            and name in self._sounds
+            and len(voices) < VOICES
+        ):
+            handle = self._device.play(self._sounds[name])
+            handle.position, handle.loop_count = sound.offset, -sound.loops
+            voices.append((handle, sound.volume))
+        elif sound.action == "volume":
+            self._volumes[name] = sound.volume
+        for handle, volume in voices:
+            with suppress(aud.error):  # It has just ended.
+                level = volume * self._volumes.get(name, 1.0)
+                handle.volume = min(level, 4.0) if level > 0 else 0.0
+                if sound.action in ("stop", "pause", "resume"):
+                    getattr(handle, sound.action)()
+
+    def fall_silent(self) -> None:
+        for handle, _ in (each for voices in self.voices.values() for each in voices):
+            handle.stop()
+        self.voices.clear()
+
+    @cached_property
+    def _sounds(self) -> dict[str, Any]:
+        return {entry["name"]: sound for entry, sound in decoded(parse_source(self._source))}
+
+    @cached_property
+    def _device(self) -> Any:
+        """The one in the preferences, or None if this Blender has no sound."""
+        preferences: Any = bpy.context.preferences
+        if aud:
+            with suppress(aud.error):
+                return aud.Device(preferences.system.audio_device)
+        return None

@@ -1,0 +1,35 @@
+"""Gives the mouse's buttons and moves to the graphs that listen for more than clicks."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from mathutils import geometry
+
+from ...core.scene.model import SELECTABLE
+from . import picking
+from .actor import Actor
+
+RIGHT = 2
+
+
+def give(
+    actors: Iterable[Actor], kind: str, button: int, ray: Any, hits: list[picking.Hit]
+) -> bool:
+    """Says whether a graph has a use for it."""
+    hit, is_used = picking.first(hits, SELECTABLE), False
+    for actor in actors:
+        player, to_asset = actor.player, actor.stage.site.space().inverted_safe()
+        node = hit.node if hit and hit.actor is actor else None
+        if not player.wants(kind, node) or (kind == "move" and actor.is_held):
+            continue
+        if button == RIGHT and not any(
+            each.config.get("rightClick") for each in player.graph.nodes
+        ):
+            continue  # It stays Blender's context menu.
+        point = to_asset @ hit.point if hit and node is not None else None
+        if actor.spawns and ray:  # A level lies in a plane.
+            ends = to_asset @ ray[0], to_asset @ (ray[0] + ray[1])
+            point = geometry.intersect_line_plane(*ends, (0, 0, 0), (0, 0, 1)) or point
+        player.give(player.inputs.touch(kind, node, point and point[:], 0, button))
+        is_used = True
+    return is_used

@@ -1,0 +1,191 @@
+"""Flowlab's behaviours on Blender's objects."""
+
+import json
+import math
+
+import bpy
+import pytest
+from support import inside
+from support.authoring import activate, cube, desk, look, ops, trees
+from support.corpus import CORPUS, needs_corpus
+from support.inside import module, step
+
+PORTS = {"Always": (0, 1), "Once": (0, 1), "Value": (3, 1), "Global": (3, 1), "Position": (4, 2)}
+PORTS |= {
+    "Spawn": (3, 1),
+    "Destroyer": (1, 1),
+    "Collision": (0, 1),
+    "Timer": (3, 2),
+    "RayCast": (3, 2),
+}
+KNOWN = {"Once": "triggers", "Timer": "triggers", "Value": "logic", "Global": "logic"}
+
+
+def chain(*steps):
+    """Each step is a behaviour's name, the input that the one before leads to, and its settings."""
+    nodes = [
+        {
+            "id": str(i),
+            "behaviorType": f"logic.{KNOWN.get(name, 'x')}.{name}",
+            "x": 200 * i,
+            "y": 0,
+            "v": 3 if name == "Timer" else 2,
+            **dict(zip(("inputCount", "outputCount"), PORTS[name], strict=True)),
+            **settings,
+        }
+        for i, (name, _, settings) in enumerate(steps)
+    ]
+    links = [[f"{i - 1}o0", f"{i}i{port}"] for i, (_, port, _) in enumerate(steps) if i]
+    return {"data": {"behavior": {"v": "3", "nodes": nodes, "links": links}}}
+
+
+def walking(pixels):
+    return chain(("Always", 0, {}), ("Value", 1, {"startVal": pixels}), ("Position", 2, {}))
+
+
+def counting(*steps):
+    return chain(*steps, ("Global", 2, {"tag": "count", "dataType": 2}))
+
+
+@pytest.fixture
+def paste(tmp_path):
+    def run(payload, *objects):
+        activate(*objects)
+        (tmp_path / "p.json").write_text(json.dumps(payload))
+        assert ops.open_flowlab(filepath=str(tmp_path / "p.json")) == {"FINISHED"}
+        return inside.stored()
+
+    return run
+
+
+def test_objects_share_a_type_and_a_duplicate_has_it_too(paste):
+    first, second, still = cube("A"), cube("B", location=(0, 5, 3)), cube("C", location=(9, 0, 0))
+    paste(walking(16), first, second)
+    activate(first)
+    bpy.ops.object.duplicate()
+    twin = bpy.context.object
+    step(4)
+    assert [each.location[:] for each in (first, second, still, twin)] == [
+        (2, 0, 0),
+        (2, 5, 3),
+        (9, 0, 0),
+        (2, 0, 0),
+    ]
+    ops.stop()
+    bpy.data.objects.remove(second)
+    paste(walking(-32), twin)
+    step(1)
+    assert (first.location.x, twin.location.x) == (-1, -1)
+
+
+def test_a_parent_type_runs_first_and_cannot_be_its_own_child(paste):
+    base, hero = cube("Base", location=(0, 0, 9)), cube("Hero")
+    paste(chain(("Once", 0, {}), ("Value", 1, {"startVal": 64}), ("Position", 0, {})), base)
+    paste(walking(32), hero)
+    hero.flowgraph_parent_type = "Base"
+    base.flowgraph_parent_type = "Hero"
+    assert (hero.flowgraph_parent_type, base.flowgraph_parent_type) == ("Base", "")
+    step()
+    assert hero.location.x == 3
+    activate(base)
+    ops.remove_flowlab()
+    step()
+    assert (hero.location.x, hero.flowgraph_parent_type, base.flowgraph_type) == (1, "", "")
+
+
+def test_spawned_and_destroyed_objects_scrub_and_never_outlast_play(paste, tmp_path):
+    gun, shot = cube("Gun"), cube("Shot", location=(0, 0, 9))
+    paste(
+        chain(
+            ("Timer", 0, {"delay": 1, "count": 3}),
+            ("Spawn", 2, {"objectType": "Shot", "spawnX": 64, "spawnY": -32}),
+        ),
+        gun,
+    )
+    paste(chain(("Timer", 0, {"delay": 5}), ("Destroyer", 0, {})), shot)
+
+    def copies():
+        return [each for each in bpy.data.objects if each not in (gun, shot)]
+
+    scene = inside.follow()
+    for frame, count, is_hidden in (
+        (20, 3, False),
+        (8, 1, False),
+        (40, 2, True),
+        (60, 0, True),
+        (14, 2, False),
+    ):
+        scene.frame_set(frame)
+        assert (len(copies()), shot.hide_render) == (count, is_hidden), frame
+    assert copies()[0].location[:] == (2, 0, 1) and copies()[0].data == shot.data
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"), copy=True)
+    assert len(copies()) == 2
+    with bpy.data.libraries.load(str(tmp_path / "a.blend")) as (saved, _):
+        assert sorted(saved.objects) == ["Gun", "Shot"]
+    scene.flowgraph.follow_timeline = False
+    step(40)
+    ops.stop()
+    assert not copies() and not shot.hide_render
+
+
+def test_restart_keeps_the_globals_and_stop_does_not(paste):
+    hero = cube("Hero")
+    asset = paste(counting(("Once", 0, {})), hero)
+    paste(walking(32), other := cube("Other"))
+    step(5)
+    ops.restart()
+    step()
+    assert (asset.player.variables["count"], other.location.x) == (2, 1)
+    ops.stop()
+    step()
+    assert asset.player.variables["count"] == 1
+
+
+@pytest.mark.parametrize(("place", "count"), [(1.9, 0), (1.6, 1)])
+def test_detectors_go_by_the_outline_and_not_by_the_box(paste, place, count):
+    cube("Wall", location=(place, 0, place), rotation_euler=(0, math.pi / 4, 0))
+    asset = paste(counting(("Collision", 0, {"objectType": "Wall"})), cube("Hero"))
+    step(3)
+    assert asset.player.variables["count"] == count
+
+
+@pytest.mark.parametrize(("length", "hits"), [(80, False), (100, True)])
+def test_a_ray_meets_the_outline(paste, length, hits):
+    cube("Wall", location=(3, 0, 1.2), rotation_euler=(0, math.pi / 4, 0))
+    asset = paste(
+        counting(("Once", 0, {}), ("RayCast", 2, {"length": length})), cube("Eye", scale=(0.1,) * 3)
+    )
+    step()
+    assert bool(asset.player.variables["count"]) == hits
+
+
+def test_a_faulty_paste_changes_nothing(paste, tmp_path):
+    asset = paste(walking(1), cube("Hero"))
+    before, broken = asset.source, walking(2)
+    broken["data"]["behavior"]["nodes"][1]["id"] = "0"
+    for text in ("hello", "{}", json.dumps(broken)):
+        (tmp_path / "p.json").write_text(text)
+        with pytest.raises(RuntimeError, match="Nothing was pasted"):
+            ops.open_flowlab(filepath=str(tmp_path / "p.json"))
+    assert asset.source == before
+
+
+@needs_corpus
+@pytest.mark.parametrize("path", sorted(CORPUS.glob("flowlab/*.json")), ids=lambda path: path.stem)
+def test_a_real_payload_is_kept_whole_plays_and_shows_every_page(path):
+    cube("Hero")
+    ops.attach_graph(filepath=str(path))
+    assert module("io.levels").types_in(bpy.context.scene)["Hero"]["payload"] == json.loads(
+        path.read_bytes()
+    )
+    ops.open_editor()
+    step(3)
+    look()
+    shown, seen = desk.current, set()
+    for handler in shown.outline.handlers:
+        shown.turn_to(shown.page._replace(handler=handler))
+        seen |= set(look())
+        assert len(trees.the_tree().links) == len(shown.sheet.wires)
+        frames = [each.label for each in trees.the_tree().nodes if each.type == "FRAME"]
+        assert frames == [each.label for each in shown.sheet.frames]
+    assert seen == {i for i, node in enumerate(shown.graph.nodes) if node.origin == i}
