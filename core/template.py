@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from . import limits
 from .diagnostics import quote
 from .values import INT, REF, Value
 
@@ -52,6 +53,8 @@ def check_pointer(text: str) -> None:
 @lru_cache(maxsize=1024)
 def parse_template(text: str) -> Template:
     """Raises ValueError for bad syntax."""
+    if len(text) > limits.POINTER_CHARACTERS:
+        raise ValueError(f"a pointer has at most {limits.POINTER_CHARACTERS:,} characters")
     check_pointer(text)
     segments = tuple(map(_segment, text.split("/")[1:]))
     parameters = tuple(segment for segment in segments if isinstance(segment, Parameter))

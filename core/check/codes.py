@@ -23,7 +23,7 @@ GROUPS: dict[str, dict[str, Code]] = {
         "not-gltf": Code("The JSON is not glTF 2", "Export it as glTF 2.0."),
         "bad-glb": Code("The GLB container is damaged", EXPORT_AGAIN),
         "bad-gltf": Code("The scene or an animation is malformed", EXPORT_AGAIN),
-        "buffer": Code("An animation's buffer cannot be read", "Keep it in the asset's folder."),
+        "buffer": Code("A buffer cannot be read", "Keep it in the asset's folder."),
         "compressed": Code(
             "An animation is meshopt-compressed", "Export without that compression."
         ),
@@ -137,7 +137,7 @@ GROUPS: dict[str, dict[str, Code]] = {
         ),
         "work-limit": Code("A frame did too much work", f"Make the loop end. {REPLAY}"),
         "event-limit": Code(
-            "Too many custom events were waiting", f"Send fewer than are received. {REPLAY}"
+            "Too many events or delays were waiting", f"Send fewer than are received. {REPLAY}"
         ),
         "scenario": Code(
             "A scenario file is faulty", "Correct the entry at this place in the scenario."

@@ -1,21 +1,64 @@
 """JSON with the numbers that other engines see."""
 
 import json
-from typing import Any
+import os
+from itertools import accumulate
+from pathlib import Path
+from typing import Any, BinaryIO
 
-from .. import collector
+from .. import collector, limits
 from ..diagnostics import error
+
+STEPS = bytes.maketrans(b"[{]},", b"\x01\x01\xff\xff\x00")
+"""What each mark adds to the depth, as a signed byte."""
+UNMARKED = bytes(set(range(256)).difference(b'[{]},"'))
+
+
+def read_json(path: str | os.PathLike[str]) -> bytes:
+    try:
+        with Path(path).open("rb") as file:
+            return read_rest(file)
+    except OSError as why:
+        raise error("unreadable", f"{os.fspath(path)} cannot be read: {why.strerror}.") from None
+
+
+def read_rest(file: BinaryIO) -> bytes:
+    check_size(os.fstat(file.fileno()).st_size)
+    return file.read()
+
+
+def check_size(size: int) -> None:
+    if size > limits.JSON_BYTES:
+        raise error("size-limit", f"The JSON has more than {limits.JSON_BYTES:,} bytes.")
 
 
 @collector.paused()
 def parse_json(data: bytes | str) -> Any:
     """The bare words NaN and Infinity, which are not JSON, come back as strings."""
+    if not data:
+        raise error("not-json", "The file is empty.")
     try:
-        return json.loads(data, parse_int=_integer, parse_constant=str)
-    except ValueError as why:
+        text = data if isinstance(data, str) else data.decode(json.detect_encoding(data))
+        _check_shape(text)
+        return json.loads(text, parse_int=_integer, parse_constant=str)
+    except UnicodeDecodeError as why:
+        message = f"The file is neither GLB nor JSON: byte {why.start} is not {why.encoding} text."
+        raise error("not-json", message) from None
+    except json.JSONDecodeError as why:
         raise error("not-json", f"The JSON cannot be read: {why}.") from None
-    except RecursionError:
-        raise error("not-json", "The JSON is nested too deeply.") from None
+    except MemoryError:
+        raise error("size-limit", "The JSON does not fit in memory.") from None
+
+
+def _check_shape(text: str) -> None:
+    """From the brackets and commas alone, so that nothing is built of a text that is refused."""
+    plain = text.encode("ascii", "ignore").replace(b"\\\\", b"").replace(b'\\"', b"")
+    marks = plain.translate(STEPS, UNMARKED).replace(b'""', b"")
+    steps = b"".join(marks.split(b'"')[::2])
+    if len(steps) - steps.count(0xFF) > limits.JSON_VALUES:
+        raise error("size-limit", f"The JSON has more than {limits.JSON_VALUES:,} values.")
+    if max(accumulate(memoryview(steps).cast("b")), default=0) > limits.JSON_NESTING:
+        raise error("not-json", f"The JSON is nested more than {limits.JSON_NESTING} deep.")
 
 
 def _integer(digits: str) -> int | float:

@@ -76,7 +76,8 @@ class Linking:
             steps = list(map(linker.entry, links))
             if member and len(steps) == 1:
                 linker.blocks[Link(self.index, socket)] = Block((member,), steps[0])
-        first, rest, defer = steps[0] if steps else None, steps[:0:-1], self.machine.stack.extend
+        first, rest = steps[0] if steps else None, steps[:0:-1]
+        defer = self.machine.deferrer(self.index, len(rest))
         if not effects:
             return (lambda: defer(rest) or first) if rest else lambda: first
         effect = blocks.together(tuple(effects))

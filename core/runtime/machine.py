@@ -15,13 +15,14 @@ from .blocks import Block
 from .easing import Easer
 from .outbox import Outbox
 from .receivers import Receivers
-from .state import Queued, State
+from .state import Delay, Queued, State
 from .witness import Witness
 
 Step: TypeAlias = Callable[[], "Step | None"]
 """One activation of one node. It returns the next, so that a chain of any length is a loop."""
 
 PROPAGATING, LAST_TARGET, LAST_HANDLER = range(3)
+FEW_STEPS = 16
 
 
 class Handler(NamedTuple):
@@ -77,8 +78,26 @@ class Machine:
         """How many of the queued events were sent before this frame."""
         self.cpu_seconds = limits.CPU_SECONDS_PER_FRAME
         # One activation can evaluate every node, so a larger asset looks at the clock more often.
-        self._audit_every = min(1024, 1 + 500_000 // (1 + len(graph.nodes) + len(scene.nodes)))
+        self._audit_every = 1024
+        widest = max((len(node.inputs) + len(node.flows) for node in graph.nodes), default=0)
+        self.weigh(len(graph.nodes) + len(scene.nodes) + widest)
         self.open_budget()
+
+    def weigh(self, items: int) -> None:
+        """Declare, while linking, that one activation may go through so many items."""
+        self._audit_every = min(self._audit_every, 1 + 500_000 // (1 + items))
+
+    def deferrer(self, node: int, count: int) -> Callable[[Sequence[Step]], None]:
+        """What a node stacks so many steps with. In a loop of flows, many would fill the memory."""
+        stack = self.stack
+
+        def defer(steps: Sequence[Step]) -> None:
+            if len(stack) > limits.ACTIVATIONS_PER_FRAME:
+                what = f"more than {limits.ACTIVATIONS_PER_FRAME:,} flows are waiting to run"
+                raise self.exceeded("work-limit", node, what)
+            stack.extend(steps)
+
+        return defer if count > FEW_STEPS else stack.extend
 
     def open_budget(self) -> None:
         self.stack.clear()
@@ -128,6 +147,15 @@ class Machine:
     def exceeded(self, code: str, node: int, what: str) -> BudgetError:
         message = f"Stopped in frame {self.state.frame} at {self.graph.describe(node)}: {what}."
         return BudgetError(Diagnostic(code, "error", message, self.graph.locate(node)))
+
+    def watch_delays(self, due: Sequence[Delay]) -> None:
+        """Before those run. Delays that breed would keep every frame just within the budgets."""
+        if len(self.state.delays) >= limits.PENDING_DELAYS and len(due) > limits.DELAY_STORM_SIZE:
+            storms = self.state.table("delay storms")
+            storms[self.state.frame] = None
+            if len(storms) >= limits.DELAY_STORM_FRAMES:
+                what = f"delays keep multiplying past the limit of {limits.PENDING_DELAYS:,}"
+                raise self.exceeded("event-limit", due[0].node, what)
 
     def edit(self, slot: int, value: Value) -> None:
         """A write from outside."""

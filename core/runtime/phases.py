@@ -38,6 +38,7 @@ def delays(machine: Machine) -> None:
     due = sorted(
         (delay, reference) for reference, delay in state.delays.items() if delay.due <= now
     )
+    machine.watch_delays([delay for delay, _ in due])
     for delay, reference in due:
         if state.remove_delay(reference):
             machine.run(machine.completions[delay.node])

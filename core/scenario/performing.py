@@ -48,7 +48,8 @@ class Monitor:
     def news(self) -> Iterator[Diagnostic]:
         """Call after each frame."""
         player = self._player
-        if (seen := (player.state.epoch, len(player.machine.notes))) == self._seen:
+        seen = player.state.epoch, len(player.machine.notes)
+        if seen == self._seen and not player.stopped:
             return
         self._seen = seen
         for found in (*player.unhandled, *self._nans(), *filter(None, [player.stopped])):

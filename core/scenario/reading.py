@@ -2,11 +2,11 @@
 
 import os
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, NamedTuple
 
+from .. import limits
 from ..diagnostics import FlowgraphError, error, quote
-from ..formats.json_text import parse_json
+from ..formats.json_text import parse_json, read_json
 from ..runtime.inputs import Given, Inputs
 from ..runtime.journal import Input
 from ..runtime.player import DEFAULT_STEP
@@ -72,10 +72,13 @@ class Scenario:
 
 
 def open_scenario(path: str | os.PathLike[str]) -> Scenario:
+    text = read_json(path)
     try:
-        return read_scenario(parse_json(Path(path).read_bytes()))
-    except OSError as why:
-        raise error("unreadable", f"{os.fspath(path)} cannot be read: {why.strerror}.") from None
+        root = parse_json(text)
+    except FlowgraphError as fault:  # Say which of the files it is.
+        found = fault.diagnostics[0]
+        raise error(found.code, f"{os.fspath(path)}: {found.message}") from None
+    return read_scenario(root)
 
 
 def read_scenario(root: Any) -> Scenario:
@@ -92,6 +95,8 @@ def read_scenario(root: Any) -> Scenario:
     scenario.inputs = _entries(root, "setup", SETUP_KEYS, None)
     scenario.inputs += _entries(root, "inputs", INPUT_KEYS, scenario.step)
     scenario.expectations = _entries(root, "expect", EXPECTATION_KEYS, scenario.step)
+    if (scenario.last_frame() or 0) > limits.SCENARIO_FRAMES:
+        raise _fault(f"the run has more than {limits.SCENARIO_FRAMES:,} frames", "")
     return scenario
 
 

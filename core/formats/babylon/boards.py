@@ -7,6 +7,7 @@ from typing import Any
 from ...graph import Board, Frame
 from ...values import is_number
 from ..gltf.document import Json, dig
+from .wiring import Id
 
 STRETCH = 1.25
 """Blender has a node's inputs below its outputs, where Babylon has them side by side."""
@@ -17,7 +18,7 @@ def board_of(source: Json, title: str, nodes: Mapping[Any, int], members: range)
     places = {
         nodes[each["blockId"]]: (float(each["x"]), float(each["y"]))
         for each in _listed(source, "editorData/locations")
-        if isinstance(each.get("blockId"), str | int)
+        if isinstance(each.get("blockId"), Id)
         and each["blockId"] in nodes
         and _is_placed(each, "x", "y")
     }

@@ -6,6 +6,7 @@ from typing import Any
 from ...diagnostics import quote
 from ...values import NON_FINITE, Items, Value, is_number
 from ..gltf.document import Json
+from .limits import VALUE_ITEMS
 from .values import DEFAULTS, Record, to_integer
 
 DEEPEST = 32
@@ -16,18 +17,29 @@ Finder = Callable[[Json], Value]
 def is_reference(given: Any) -> bool:
     if not isinstance(given, dict) or "value" in given:
         return False
-    names = [given[key] for key in ("id", "name") if given.get(key)]
-    return bool(names) and all(isinstance(each, str) for each in names)
+    names = given.get("id"), given.get("name")
+    is_named = all(isinstance(each, str) or each in (None, 0) for each in names)
+    return is_named and any(names)
 
 
-def parse(given: Any, find: Finder, depth: int = 0) -> Value:
+def parse(given: Any, find: Finder) -> Value:
     """Raises ValueError."""
+    items = [given]
+    for item in items:
+        if isinstance(item, dict | list):
+            items += item.values() if isinstance(item, dict) else item
+            if len(items) > VALUE_ITEMS:
+                raise ValueError(f"a value has more than {VALUE_ITEMS:,} items")
+    return _parse(given, find, 0)
+
+
+def _parse(given: Any, find: Finder, depth: int) -> Value:
     if not isinstance(given, dict | list):
         return float(given) if is_number(given) else given
     if depth > DEEPEST:
         raise ValueError(f"a value is nested more than {DEEPEST} deep")
     if isinstance(given, list):
-        return Items(parse(each, find, depth + 1) for each in given)
+        return Items(_parse(each, find, depth + 1) for each in given)
     if is_reference(given) and (found := find(given)) is not None:
         return found
     name = given.get("type") or given.get("className")
@@ -35,13 +47,13 @@ def parse(given: Any, find: Finder, depth: int = 0) -> Value:
     if name in DEFAULTS and "value" in given:
         return _typed(name, given["value"])
     if "value" in given and not depth:
-        return parse(given["value"], find, 1)
+        return _parse(given["value"], find, 1)
     # Babylon saves these without their class, and then fails to read them back.
     if given.keys() == {"_m"} and isinstance(given["_m"], list) and len(given["_m"]) in (4, 9):
         return _typed("Matrix2D" if len(given["_m"]) == 4 else "Matrix3D", given["_m"])
     if given.keys() == {"_isDirty", "_x", "_y", "_z"}:
         return _typed("Vector3", [given[axis] for axis in ("_x", "_y", "_z")])
-    return Record({key: parse(each, find, depth + 1) for key, each in given.items()})
+    return Record({key: _parse(each, find, depth + 1) for key, each in given.items()})
 
 
 def _typed(name: str, given: Any) -> Value:

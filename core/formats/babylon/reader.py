@@ -6,12 +6,13 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from ... import limits
-from ...diagnostics import Diagnostic, child, quote
+from ...diagnostics import Diagnostic, FlowgraphError, child, quote
 from ...graph import Constant, Event, Graph, Home, Link, Node, Sockets, Variable
 from ...scene.model import SceneModel
 from ...values import DYNAMIC, Items, Value
 from .. import BABYLON
 from ..gltf.document import Document, Json, dig
+from ..gltf.faults import abridged
 from .advice import advise, subject_of
 from .blocks.data import names_set_by
 from .blocks.events import payload_of
@@ -24,7 +25,7 @@ from .paths import Paths
 from .sounds import clip_of, entries
 from .stand_ins import position_of, positions
 from .values import Ref, kind_of, socket_type
-from .wiring import FaultError, Wiring, objects_at
+from .wiring import FaultError, Id, Size, Wiring, objects_at
 from .world import FRAME, LOADED, MIRRORED, OWN, Context, World
 
 FORMAT = "Babylon.js"
@@ -37,7 +38,9 @@ def read_graph(document: Document, scene: SceneModel) -> tuple[Graph | None, lis
     except FaultError as fault:
         graph = None
         found.append(fault.diagnostic)
-    return graph, found
+    except FlowgraphError as fault:
+        graph, found = None, found + fault.diagnostics
+    return graph, abridged(found)
 
 
 def source_of(root: Json) -> Any:
@@ -75,14 +78,11 @@ class _Reader:
 
     def read(self) -> Graph | None:
         graph, world = self._graph, self._world
-        wirings = [Wiring(each, at, self._find, self._found) for each, at in self._sources]
+        size = Size(graph.location)
+        wirings = [Wiring(each, at, self._find, self._found, size) for each, at in self._sources]
         if self._found:
             return None
         copies = self._contexts()
-        if sum(len(wirings[number].blocks) + 1 for number, *_ in copies) > limits.GRAPH_NODES:
-            message = f"With its contexts, the file has more than {limits.GRAPH_NODES:,} blocks."
-            self._found.append(Diagnostic("size-limit", "error", message, graph.location))
-            return None
         world.ops = {each.block.op for wiring in wirings for each in wiring.blocks}
         numbers = [0]
         for wiring in wirings:
@@ -191,9 +191,7 @@ class _Reader:
                 Link(first + i, socket) for i, socket in targets
             ]
         ids = {
-            each.id: first + i
-            for i, each in enumerate(wiring.blocks)
-            if isinstance(each.id, str | int)
+            each.id: first + i for i, each in enumerate(wiring.blocks) if isinstance(each.id, Id)
         }
         if self._has_places and own:
             members = range(first, first + len(own))
@@ -227,6 +225,8 @@ class _Reader:
             is_agreed = name not in values or repr(values[name].initial) == repr(default)
             initial = default if is_agreed else None
             values[name] = Variable(name, socket_type(kind_of(initial)), initial)
+        if len(values) > limits.EVENT_VALUES:
+            raise ValueError(f"an event has at most {limits.EVENT_VALUES} values")
         return index
 
     def _sort(self) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ... import limits
 from ...values import is_number
-from ..gltf.document import Document, Json
+from ..gltf.document import Document, Json, embedded
 
 SECONDS = "flowgraphSeconds"
 """A sound's length, where a host that can decode it has noted that."""
@@ -42,7 +42,7 @@ def embed_sounds(root: Json, folder: Path | None) -> None:
 def clip_of(entry: Json) -> Clip:
     url, stated = entry["url"], entry.get(SECONDS)
     try:
-        data = base64.b64decode(url.partition(",")[2]) if url.startswith("data:") else b""
+        data = embedded(url) if url.startswith("data:") else b""
     except ValueError:
         data = b""
     if is_number(stated):

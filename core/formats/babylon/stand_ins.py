@@ -24,6 +24,9 @@ MOST_NAMESAKES = 1000
 
 
 def embed(source: Json, scene: Document | None, folder: Path | None) -> Document:
+    graphs = source.get("_flowGraphs")
+    if isinstance(graphs, list) and len(graphs) > limits.GRAPHS:
+        raise error("size-limit", f"There are more than {limits.GRAPHS:,} graphs.", "/_flowGraphs")
     embed_sounds(source, folder)
     document = scene or Document(_stand_ins(source), folder)
     others = document.json.get("extensions")
@@ -69,7 +72,7 @@ def _stand_ins(source: Json) -> Json:
         for _ in range(counts.get((collection, label), 0), position_of(each, known) + 1):
             counts[collection, label] = counts.get((collection, label), 0) + 1
             _add(root, collection, each)
-        if len(root.get("nodes", ())) > limits.STAND_INS:
+        if len(root.get("nodes", ())) > limits.STAND_INS or len(counts) > limits.STAND_INS:
             raise error("size-limit", f"The graph names more than {limits.STAND_INS:,} objects.")
     return root
 

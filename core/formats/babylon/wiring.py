@@ -4,15 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ...diagnostics import Diagnostic, child, quote
+from ...diagnostics import Diagnostic, child, error, quote
 from ...graph import Link
+from ...limits import FAULTS
 from ...values import Value
 from ..gltf.document import Json
+from . import limits
 from .catalogue import Block, Config, Shape
 from .literals import Finder, parse
 from .third_party import block_for
 from .values import default_for
 
+Id = str | int | float
 SIDES = ("dataInputs", "dataOutputs", "signalOutputs", "signalInputs")
 """In the order that Babylon connects them, which decides the order of a fan-out."""
 OTHER_END = dict(
@@ -60,6 +63,21 @@ class FaultError(Exception):
         )
 
 
+class Size:
+    """Counts what a file makes of its blocks, and raises FlowgraphError past a limit."""
+
+    def __init__(self, location: str) -> None:
+        self._location, self._blocks, self._sockets = location, 0, 0
+
+    def add(self, blocks: int, sockets: int = 0) -> None:
+        self._blocks += blocks
+        self._sockets += sockets
+        if self._blocks > limits.BLOCKS or self._sockets > limits.SOCKETS:
+            most = f"{limits.BLOCKS:,} blocks or {limits.SOCKETS:,} sockets"
+            message = f"With its contexts, the file has more than {most}."
+            raise error("size-limit", message, self._location)
+
+
 def objects_at(owner: Json, key: str, location: str) -> Iterator[tuple[Json, str]]:
     items = owner.get(key)
     if items is not None and not isinstance(items, list):
@@ -72,7 +90,9 @@ def objects_at(owner: Json, key: str, location: str) -> Iterator[tuple[Json, str
 
 
 class Wiring:
-    def __init__(self, source: Json, location: str, find: Finder, faults: list[Diagnostic]) -> None:
+    def __init__(
+        self, source: Json, location: str, find: Finder, faults: list[Diagnostic], size: Size
+    ) -> None:
         """Raises FaultError for what leaves no more to say. Other faults are added to the list."""
         self.blocks: list[Saved] = []
         self.sources: dict[Link, Link] = {}
@@ -82,11 +102,16 @@ class Wiring:
         self.sockets: dict[str, dict[Any, Link]] = {side: {} for side in SIDES}
         """By the id of a connection point."""
         self._points: list[tuple[str, Link, Any, str]] = []
-        before = len(faults)
+        contexts = source.get("executionContexts")
+        before, copies = len(faults), len(contexts) if contexts and type(contexts) is list else 1
+        size.add(copies)
         for item, at in objects_at(source, "allBlocks", location):
             try:
-                self.blocks.append(self._block(item, at, find))
+                self.blocks.append(saved := self._block(item, at, find))
+                size.add(copies, copies * sum(map(len, saved.shape)))
             except FaultError as fault:
+                if len(faults) >= FAULTS:
+                    raise
                 faults.append(fault.diagnostic)
         if len(faults) == before:
             for point in self._points:
@@ -115,7 +140,7 @@ class Wiring:
                         raise FaultError(f"{who} has no socket {quote(socket)}.", where)
                     if side == "dataInputs" and point.get("defaultValue") is not None:
                         defaults[socket] = parse(point["defaultValue"], find)
-                    if isinstance(id_ := point.get("uniqueId"), str | int):
+                    if isinstance(id_ := point.get("uniqueId"), Id):
                         self.sockets[side][id_] = Link(index, socket)
                     self._points.append(
                         (side, Link(index, socket), point.get("connectedPointIds"), where)
@@ -131,7 +156,7 @@ class Wiring:
                 f"Expected an array, but found {quote(ids)}.", f"{at}/connectedPointIds"
             )
         for id_ in ids or ():
-            other = self.sockets[OTHER_END[side]].get(id_) if isinstance(id_, str | int) else None
+            other = self.sockets[OTHER_END[side]].get(id_) if isinstance(id_, Id) else None
             if other is None:
                 raise FaultError(f"A link leads to {quote(id_)}, which no fitting socket has.", at)
             giver, taker = (other, own) if side.endswith("Inputs") else (own, other)

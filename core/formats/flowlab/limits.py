@@ -11,5 +11,7 @@ BUNDLE_NESTING = 32
 PARENT_TYPES = 32
 PORTS = 64
 NODES = 100_000
+LINKS = 200_000
+ALL_PORTS = 1_000_000
 MAGNITUDE = 1e9
 """Of a position, speed or size, so that sums of them stay finite."""

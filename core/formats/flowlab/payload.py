@@ -61,14 +61,14 @@ class Payload:
         self.warnings: list[Diagnostic] = []
         self._schema = self._read_schema()
         self.ids: dict[str, int] = {}
-        nodes = self._array("nodes")
-        if len(nodes) > limits.NODES:
-            message = f"There are more than {limits.NODES:,} behaviours."
-            raise error("size-limit", message, f"{self.location}/nodes")
+        nodes, links = self._array("nodes"), self._array("links")
+        self._limit(len(nodes), limits.NODES, "behaviours", "nodes")
+        self._limit(len(links), limits.LINKS, "links", "links")
         self.entries = [self._entry(index, node) for index, node in enumerate(nodes)]
+        ports = sum((each.inputs or 0) + (each.outputs or 0) for each in self.entries)
+        self._limit(ports, limits.ALL_PORTS, "ports", "nodes")
         self._nest()
-        links = enumerate(self._array("links"))
-        self.wires = [wire for index, link in links if (wire := self._wire(index, link))]
+        self.wires = [wire for index, link in enumerate(links) if (wire := self._wire(index, link))]
         self.frames = [frame for frame in self._array("frames") if isinstance(frame, dict)]
 
     def index_of(self, id_: object) -> int | None:
@@ -85,6 +85,11 @@ class Payload:
         self.warnings.append(
             Diagnostic("bad-link", "warning", f"{why}, so it is unused.", location)
         )
+
+    def _limit(self, count: int, most: int, what: str, key: str) -> None:
+        if count > most:
+            message = f"There are more than {most:,} {what}."
+            raise error("size-limit", message, f"{self.location}/{key}")
 
     def _read_schema(self) -> int:
         given = self._body.get("v")

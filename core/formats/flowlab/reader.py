@@ -8,6 +8,7 @@ from ...graph import Graph
 from ...scene.model import SceneModel
 from ...view.names import title_of
 from ..gltf.document import Document
+from ..gltf.faults import abridged
 from .behaviours.data import VARIABLE, global_variable
 from .boards import boards_of
 from .game import EVENTS, SCHEDULE
@@ -41,7 +42,7 @@ def read_graph(document: Document, scene: SceneModel) -> tuple[Graph | None, lis
         reader.add_flows()
         found += [*reader.payload.warnings, *_about_kinds(reader)]
     _add_globals(graph)
-    return graph, [*found, *_about_objects(graph, level)]
+    return graph, abridged([*found, *_about_objects(graph, level)])
 
 
 def _add_globals(graph: Graph) -> None:

@@ -80,6 +80,7 @@ class Signals:
         """Each in turn, with all that follows from it."""
         if not deliveries:
             return None
+        self._last_step -= len(deliveries) // 8  # Or a loop could stack up far more than can run.
         depth, resume = self._depth + 1, self._resume
         self._stack.extend([partial(resume, *each, depth) for each in deliveries[:0:-1]])
         return self._enter(*deliveries[0], depth)

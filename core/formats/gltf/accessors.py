@@ -26,8 +26,10 @@ class Accessors:
         self._numbers = 0
 
     def floats(self, index: int) -> NDArray[Any]:
-        """One row an element, in doubles."""
-        if index not in self._floats:
+        """One row an element, in doubles. Each use counts, as each is laid out for play."""
+        if index in self._floats:
+            self.spend(self._floats[index].size * self._weight(index), f"/accessors/{index}")
+        else:
             raw = self.raw(index)
             with np.errstate(invalid="ignore"):
                 values = raw.astype(np.float64)
@@ -35,6 +37,12 @@ class Accessors:
                 values = np.maximum(values / np.iinfo(raw.dtype).max, -1.0)
             self._floats[index] = values
         return self._floats[index]
+
+    def spend(self, numbers: int, location: str) -> None:
+        self._numbers += numbers
+        if self._numbers > limits.ANIMATION_NUMBERS:
+            message = f"The animations hold more than {limits.ANIMATION_NUMBERS:,} numbers."
+            raise error("size-limit", message, location)
 
     def raw(self, index: int) -> NDArray[Any]:
         """One row an element, in the file's component type, with sparse values filled in."""
@@ -45,10 +53,7 @@ class Accessors:
         width = WIDTHS.get(str(accessor.get("type")))
         if width is None:
             raise malformed(f"{location}/type", "a scalar or vector type", accessor.get("type"))
-        self._numbers += count * width
-        if self._numbers > limits.ANIMATION_NUMBERS:
-            message = f"The animations hold more than {limits.ANIMATION_NUMBERS:,} numbers."
-            raise error("size-limit", message, location)
+        self.spend(count * width * self._weight(index), location)
         if "bufferView" in accessor:
             values = self._read(accessor, location, dtype, count, width)
         else:
@@ -57,6 +62,10 @@ class Accessors:
             values = values.copy()
             self._patch(values, accessor["sparse"], f"{location}/sparse")
         return values
+
+    def _weight(self, index: int) -> int:
+        """Numbers that take no room in the file count for more."""
+        return 1 if "bufferView" in self.json[index] else 10
 
     def _patch(self, values: NDArray[Any], sparse: Any, location: str) -> None:
         where, what = dig(sparse, "indices"), dig(sparse, "values")

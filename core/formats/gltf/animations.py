@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ... import limits
 from ...diagnostics import Diagnostic, FlowgraphError, error, quote
 from ...scene.animation import Animation, Channel
 from ...scene.model import ANIMATIONS, SceneModel, Stored
@@ -19,13 +20,19 @@ from .structure import ROOT
 HOSTED = "flowgraphHosted"
 """Marks an animation whose channels its host has yet to fill in."""
 KEY_ROWS = {"STEP": 1, "LINEAR": 1, "CUBICSPLINE": 3}
+CHANNEL_NUMBERS = 200
+"""What an animated property counts as, apart from its keys."""
 
 
 def add_animations(scene: SceneModel, document: Document) -> list[Diagnostic]:
     """An animation that cannot be read is reported, and starting it fires `err`."""
-    accessors = Accessors(document)
+    accessors, sources = Accessors(document), objects(document.json, "animations")
+    if len(sources) > limits.ANIMATIONS:
+        raise error(
+            "size-limit", f"There are more than {limits.ANIMATIONS:,} animations.", ANIMATIONS
+        )
     found: list[Diagnostic] = []
-    for index, source in enumerate(objects(document.json, "animations")):
+    for index, source in enumerate(sources):
         reference = f"{ANIMATIONS}/{index}"
         times = (nan, nan, nan, nan)
         try:
@@ -44,7 +51,7 @@ def add_animations(scene: SceneModel, document: Document) -> list[Diagnostic]:
             ("playhead", "virtualPlayhead", "minTime", "maxTime"), times, strict=True
         ):
             scene.add(f"{reference}{ROOT}/{name}", FLOAT, time, mutable=False)
-    return list(dict.fromkeys(found))
+    return found
 
 
 def _read(
@@ -63,7 +70,8 @@ def _read(
         channels = tracks.setdefault(times, [])
         pointer = _pointer(channel.get("target"))
         if targets := _targets(scene, pointer):
-            channels += _channels(accessors, sampler, sampler_at, times, targets)
+            accessors.spend(CHANNEL_NUMBERS * len(targets), at)
+            channels += _channels(accessors, sampler, sampler_at, len(keys[times]), targets)
         else:
             message = f"The channel is ignored: {quote(pointer)} is not a writable property."
             found.append(Diagnostic("animation-target", "warning", message, f"{at}/target"))
@@ -84,7 +92,7 @@ def _key_times(accessors: Accessors, index: int) -> NDArray[Any]:
     times = times[:, 0].copy()
     for position, bound in ((0, "min"), (-1, "max")):
         match accessors.json[index].get(bound):
-            case [float(stated)] if isclose(stated, times[position], rel_tol=1e-6):
+            case [float(stated) | int(stated)] if isclose(stated, times[position], rel_tol=1e-6):
                 times[position] = stated
     return times
 
@@ -107,7 +115,7 @@ def _targets(scene: SceneModel, pointer: str) -> list[Stored]:
 
 
 def _channels(
-    accessors: Accessors, sampler: Json, location: str, times: int, targets: list[Stored]
+    accessors: Accessors, sampler: Json, location: str, keys: int, targets: list[Stored]
 ) -> Iterator[Channel]:
     mode = sampler.get("interpolation", "LINEAR")
     if not isinstance(mode, str) or mode not in KEY_ROWS:
@@ -116,11 +124,7 @@ def _channels(
         raise malformed(f"{location}/interpolation", "STEP for a boolean", mode)
     output = index_into(len(accessors.json), sampler.get("output"), f"{location}/output")
     values = accessors.floats(output)
-    shape = (
-        len(accessors.floats(times)) * KEY_ROWS[mode],
-        len(targets),
-        WIDTHS.get(targets[0].type, 1),
-    )
+    shape = keys * KEY_ROWS[mode], len(targets), WIDTHS.get(targets[0].type, 1)
     if values.shape != (shape[0] * shape[1], shape[2]):
         message = f"The output should be {shape[0] * shape[1]} values of type {targets[0].type}."
         raise error("bad-gltf", message, f"{location}/output")

@@ -3,14 +3,16 @@
 import base64
 import os
 import struct
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
-from urllib.parse import unquote
+from urllib.parse import unquote, unquote_to_bytes
 
-from ...diagnostics import FlowgraphError, child, error, quote
+from ... import limits
+from ...diagnostics import Diagnostic, FlowgraphError, child, error, quote
 from ...values import as_int
-from ..json_text import parse_json
+from ..json_text import check_size, parse_json, read_rest
 
 EXTENSION = "KHR_interactivity"
 Json = dict[str, Any]
@@ -51,21 +53,47 @@ class Document:
                 path = self.locate(uri)
                 return Span(path, 0, path.stat().st_size).read(start, length)
             if buffer not in self._embedded:
-                self._embedded[buffer] = base64.b64decode(uri.partition(",")[2])
+                self._embedded[buffer] = embedded(uri)
             return self._embedded[buffer][start : start + length]
         except (OSError, ValueError) as why:
             reason = why.strerror if isinstance(why, OSError) else why
             message = f"The buffer {quote(uri)} cannot be read: {reason}."
             raise error("buffer", message, f"/buffers/{buffer}") from None
 
+    def missing_buffers(self) -> Iterator[Diagnostic]:
+        """Geometry is never read here, but a file that lacks it is of no use to a viewer."""
+        for index, buffer in enumerate(objects(self.json, "buffers") if self.folder else ()):
+            uri = buffer.get("uri")
+            if isinstance(uri, str) and not uri.startswith("data:"):
+                try:
+                    self.read(index, 0, 0)
+                except FlowgraphError as fault:
+                    yield from fault.diagnostics
+
     def locate(self, uri: str) -> Path:
         """The file that a URI names. Raises ValueError unless it is in the asset's folder."""
-        path = Path(os.path.realpath(self.folder / unquote(uri))) if self.folder else None
-        if not (path and self.folder and path.is_relative_to(self.folder)) or "://" in uri:
+        named = inside(self.folder, uri) if self.folder else None
+        path = Path(os.path.realpath(named)) if named else None
+        if not (path and self.folder and path.is_relative_to(self.folder)):
             raise ValueError("only files in the asset's own folder are read")
         if not path.is_file():
             raise ValueError("there is no such file")
         return path
+
+
+def inside(folder: Path, uri: str) -> Path | None:
+    """Where a URI leads, if by its text alone that is in a folder.
+
+    On Windows even a look at `//host/file` opens a connection. Tools there write backslashes,
+    which Blender and browsers take for slashes.
+    """
+    path = Path(os.path.normpath(folder / unquote(uri).replace("\\", "/")))
+    return path if path.is_relative_to(folder) and "://" not in uri else None
+
+
+def embedded(uri: str) -> bytes:
+    """The content of a data URI. Raises ValueError."""
+    return base64.b64decode(unquote_to_bytes(uri.partition(",")[2]))
 
 
 def open_document(path: str | os.PathLike[str]) -> Document:
@@ -85,7 +113,7 @@ def open_container(path: str | os.PathLike[str]) -> Document:
             if text == b"glTF":
                 text, chunks, binary = _split_glb(file, source)
             else:
-                text += file.read()
+                text += read_rest(file)
     except OSError as why:
         raise error("unreadable", f"{os.fspath(path)} cannot be read: {why.strerror}.") from None
     return Document(parse_json(text), source.parent.resolve(), chunks, binary)
@@ -115,6 +143,7 @@ def _split_glb(file: BinaryIO, path: Path) -> tuple[bytes, Span, Span | None]:
     chunks = Span(path, 20 + text_size, length - 20 - text_size)
     if chunks.length < 0:
         raise error("bad-glb", "The JSON chunk runs past the end of the file.")
+    check_size(text_size)
     text = file.read(text_size)
     binary_size, kind = struct.unpack("<I4s", file.read(8)) if chunks.length >= 8 else (0, b"")
     if kind and binary_size > chunks.length - 8:
@@ -138,6 +167,9 @@ def objects(owner: Json, path: str, location: str = "") -> list[Json]:
     items = dig(owner, path)
     if items is not None and not isinstance(items, list):
         raise malformed(f"{location}/{path}", "an array", items)
+    if len(items or ()) > limits.SCENE_ITEMS:
+        message = f"The array has more than {limits.SCENE_ITEMS:,} items."
+        raise error("size-limit", message, f"{location}/{path}")
     for position, item in enumerate(items or ()):
         if not isinstance(item, dict):
             raise malformed(child(f"{location}/{path}", position), "an object", item)

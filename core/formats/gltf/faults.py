@@ -1,8 +1,11 @@
 """Collects what is wrong with a graph's JSON, so that reading goes on past the first fault."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
+from math import inf
 from typing import Any, NamedTuple
 
+from ... import limits
 from ...diagnostics import Diagnostic, child, quote
 from ...values import as_int
 from .document import Json
@@ -21,14 +24,34 @@ class Repaired(NamedTuple):
     """For each appended node, the index of the node that it serves."""
 
 
+class TooManyFaultsError(Exception):
+    pass
+
+
+def abridged(found: Iterable[Diagnostic]) -> list[Diagnostic]:
+    """Without repeats, and with no more of a code than anyone would read."""
+    counts, kept = Counter[str](), dict[Diagnostic, None]()
+    for each in found:
+        if counts[each.code] <= limits.FAULTS and each not in kept:
+            counts[each.code] += 1
+            rest = f"There are more than {limits.FAULTS:,} of these. The rest are left out."
+            is_last = counts[each.code] > limits.FAULTS
+            kept[Diagnostic(each.code, each.severity, rest) if is_last else each] = None
+    return list(kept)
+
+
 class Faults:
     def __init__(self) -> None:
         self.found: list[Diagnostic] = []
         self.errors = 0
+        self.most = inf
+        """Each error past so many raises TooManyFaultsError."""
 
     def error(self, code: str, message: str, location: str) -> None:
         self.errors += 1
         self.found.append(Diagnostic(code, "error", message, location))
+        if self.errors > self.most:
+            raise TooManyFaultsError
 
     def warn(self, code: str, message: str, location: str) -> None:
         self.found.append(Diagnostic(code, "warning", message, location))

@@ -1,11 +1,13 @@
 """From a glTF document to an Asset."""
 
+from contextlib import suppress
+
 from ... import collector, limits
 from ...asset import Asset
 from ...diagnostics import quote
 from ...graph import Graph, Schedule
 from .document import EXTENSION, Document, Json, dig
-from .faults import Faults
+from .faults import Faults, TooManyFaultsError, abridged
 from .nodes import NodeReader
 from .object_model import build_scene
 from .repairs import RepairLog, repair_graph, repair_root, repair_scene
@@ -26,19 +28,24 @@ def read(document: Document, strict: bool = False, has_flags: bool = False) -> A
     if not strict:
         repair_root(extension, log)
     sources, default = _graph_list(extension, faults)
+    faults.most = limits.FAULTS
     graphs = [
         None
         if source is None
         else _read_graph(source, at, structure, faults, None if strict else log)
         for source, at in sources
     ]
+    if faults.errors > limits.FAULTS:
+        message = f"Reading stopped after {limits.FAULTS:,} errors, so there may be more."
+        faults.warn("size-limit", message, ROOT)
     scene = build_scene(structure, has_flags)
     found = log.diagnostics() + faults.found
     if document.json.get("animations"):
         from .animations import add_animations
 
         found += add_animations(scene, document)
-    return Asset(scene, [] if default is None else graphs, default or 0, found)
+    found += document.missing_buffers()
+    return Asset(scene, [] if default is None else graphs, default or 0, abridged(found))
 
 
 def _graph_list(
@@ -60,6 +67,9 @@ def _graph_list(
         else:
             faults.error("missing-property", f"{quote('graphs')} is required.", ROOT)
         return [], 0
+    if isinstance(extension["graphs"], list) and len(extension["graphs"]) > limits.GRAPHS:
+        faults.error("size-limit", f"There are more than {limits.GRAPHS:,} graphs.", ROOT)
+        return [], 0
     sources = [(item, at) for _, item, at in faults.members(extension, "graphs", list, ROOT)]
     if "graph" not in extension:
         return sources, 0
@@ -69,14 +79,16 @@ def _graph_list(
 def _read_graph(
     source: Json, location: str, structure: Structure, faults: Faults, log: RepairLog | None
 ) -> Graph | None:
-    if isinstance(nodes := source.get("nodes"), list) and len(nodes) > limits.GRAPH_NODES:
-        message = f"The graph has more than {limits.GRAPH_NODES:,} nodes."
-        faults.error("size-limit", message, f"{location}/nodes")
-        return None
-    graph, errors = Graph(SCHEDULE, location), faults.errors
-    repaired = repair_graph(source, location, log) if log else None
-    tables = Tables(source, graph, faults, structure.reference, repaired)
-    NodeReader(graph, tables, faults).read(source)
+    graph, errors, repaired = Graph(SCHEDULE, location), faults.errors, None
+    with suppress(TooManyFaultsError):
+        for key in ("types", "variables", "events", "declarations", "nodes"):
+            if isinstance(items := source.get(key), list) and len(items) > limits.GRAPH_NODES:
+                message = f"The graph has more than {limits.GRAPH_NODES:,} {key}."
+                faults.error("size-limit", message, f"{location}/{key}")
+                return None
+        repaired = repair_graph(source, location, log) if log else None
+        tables = Tables(source, graph, faults, structure.reference, repaired)
+        NodeReader(graph, tables, faults).read(source)
     if faults.errors > errors:
         return None
     if log and repaired:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from ... import limits
 from ...diagnostics import quote
 from ...graph import Event, Graph, Sockets, Variable
 from ...ops import REGISTRY
@@ -109,6 +110,9 @@ class Tables:
             if name == "event":
                 self._faults.error("reserved-name", 'No event value can be named "event".', at)
             values[name] = Variable(name, *self.literal(value, at))
+        if len(values) > limits.EVENT_VALUES:
+            message = f"The event has more than {limits.EVENT_VALUES} values."
+            self._faults.error("size-limit", message, f"{location}/values")
         return Event(id_, self._faults.string(item, "name", location), values)
 
     def _declare(self, index: int, item: Json, location: str) -> Declaration | None:

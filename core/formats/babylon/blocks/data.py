@@ -3,16 +3,29 @@
 from itertools import starmap
 from math import nan
 
+from .... import limits
 from ....ops import variables
 from ....ops.log import PIECE, line_writer
 from ....ops.writing import assignments
 from ....runtime.linking import Linking
 from ....runtime.machine import Step
 from ....runtime.operands import NO_ARGUMENTS, Operand, Stream, call, chosen, computed, constant
-from ....values import BOOL, FLOAT, REF, Items, Value, as_int
+from ....values import BOOL, DYNAMIC, FLOAT, REF, Items, Value, as_int
 from ..animator import Animator
 from ..catalogue import Config, Placed, Shape, block, doing, listed, or_else, placed, taken, text
-from ..values import UNDEFINED, Kind, Ref, is_truthy, joined, kind_of, numeric, show, to_integer
+from ..limits import VALUE_ITEMS
+from ..values import (
+    OBJECT,
+    UNDEFINED,
+    Kind,
+    Ref,
+    is_truthy,
+    joined,
+    kind_of,
+    numeric,
+    show,
+    to_integer,
+)
 from ..world import CONTEXTS
 from .maths import strictly_equal
 
@@ -127,6 +140,7 @@ def array_index(n: Linking) -> Operand:
 @block("IndexOf", Shape({"object": None, "array": None}, {"index": -1}))
 def index_of(n: Linking) -> Operand:
     """Where a value stands in an array, or -1."""
+    n.machine.weigh(VALUE_ITEMS)
     return call(_index_of, n.operands())
 
 
@@ -172,6 +186,9 @@ def console_log(n: Linking) -> Step:
     )
     pieces, paths = _pieces(placed(n).config), placed(n).world.paths
     getters = {name: n.input(name) for _, name in pieces or () if name}
+    n.machine.weigh(len(pieces or ()))
+    if not {DYNAMIC, OBJECT}.isdisjoint(placed(n).takes.values()):
+        n.machine.weigh(VALUE_ITEMS)
 
     def said(value: Value) -> str:
         name = paths.read(n.state, value, "name") if type(value) is Ref else None
@@ -186,7 +203,11 @@ def console_log(n: Linking) -> Step:
         return piece if value is None else said(value)
 
     def step() -> Step | None:
-        line = said(message()) if pieces is None else "".join(starmap(filled, pieces))
+        line = said(message()) if pieces is None else ""
+        for piece, name in pieces or ():
+            line += filled(piece, name)
+            if len(line) > limits.LOG_LINE_CHARACTERS:
+                break
         write(SEVERITIES.get(level(), 0), line)
         return out
 

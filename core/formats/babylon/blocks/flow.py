@@ -287,13 +287,23 @@ def set_delay(n: Linking) -> dict[str, Step]:
 def _end_delays(n: Linking) -> None:
     """In the order that they were set, with those that are set meanwhile."""
     state, now = n.state, n.state.time + SLACK
-    while state.next_due <= now:
-        state.next_due = min(
-            (each.due for each in state.delays.values() if each.due > now), default=inf
-        )
-        for reference, delay in [each for each in state.delays.items() if each[1].due <= now]:
+    if state.next_due > now:
+        return
+    due = [each for each in state.delays.items() if each[1].due <= now]
+    n.machine.watch_delays([delay for _, delay in due])
+    while due:
+        seen = state.serial
+        for reference, delay in due:
             if state.remove_delay(reference):
                 n.machine.run(n.machine.completions[delay.node])
+        due = []
+        for reference, delay in reversed(state.delays.items()):
+            if delay.serial <= seen:
+                break
+            if delay.due <= now:
+                due.append((reference, delay))
+        due.reverse()
+    state.next_due = min((each.due for each in state.delays.values()), default=inf)
 
 
 @block("CancelDelay", doing({"delayIndex": 0}, "out", "error"))

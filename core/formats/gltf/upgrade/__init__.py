@@ -9,6 +9,7 @@ from ....diagnostics import Diagnostic, FlowgraphError
 from ....graph import Graph
 from ....scene.model import SceneModel
 from ..document import EXTENSION, Json, open_document
+from ..faults import abridged
 from ..reader import read
 from ..structure import ROOT
 from ..usage import unlisted_extensions
@@ -25,6 +26,8 @@ def upgrade(source: str | os.PathLike[str], target: str | os.PathLike[str]) -> l
     document = open_document(source)
     asset = read(document)
     _refuse_faulty_graphs(asset)
+    if missing := abridged(document.missing_buffers()):
+        raise FlowgraphError(*missing)
     changes = [each for each in asset.diagnostics if each.code.startswith("repair-")]
     for index, graph in enumerate(asset.graphs if changes else ()):
         assert graph

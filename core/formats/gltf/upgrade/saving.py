@@ -8,10 +8,9 @@ import struct
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from urllib.parse import unquote
 
 from ....diagnostics import error, quote
-from ..document import Document, Json, Span, objects
+from ..document import Document, Json, Span, inside, objects
 
 BLOCK = 1 << 20
 
@@ -54,11 +53,12 @@ def _companions(document: Document, folder: Path) -> list[tuple[Path, Path]]:
             uri = item.get("uri")
             if not isinstance(uri, str) or uri.startswith("data:") or "://" in uri:
                 continue
-            if not os.path.lexists(Path(document.folder or "", unquote(uri))):
+            named = inside(document.folder or Path(), uri)
+            if named and not os.path.lexists(named):
                 continue
             try:
-                original, copy = document.locate(uri), (folder / unquote(uri)).resolve()
-                if not copy.is_relative_to(folder):
+                original, copy = document.locate(uri), inside(folder, uri)
+                if not (copy and (copy := copy.resolve()).is_relative_to(folder)):
                     raise ValueError("it would land outside the output's folder")
                 if not copy.exists():
                     pairs.append((original, copy))
