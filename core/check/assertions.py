@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 from ..asset import Asset
 from ..diagnostics import Diagnostic, FlowgraphError, quote
-from ..formats.json_text import parse_json
+from ..formats.json_text import parse_json, read_json
 from ..graph import Graph
 from ..runtime.inputs import Inputs
 from ..runtime.outbox import SentEvent
 from ..runtime.player import Player
 from ..scenario import perform, read_scenario, write_scenario
-from ..values import BOOL, is_number, to_text
+from ..values import BOOL, as_int, is_number, to_text
 from .results import Test
 
 STARTED, SUCCEEDED, FAILED = "test/onStart", "test/onSuccess", "test/onFailed"
@@ -35,11 +35,11 @@ class SubTest(NamedTuple):
 
 def companions(path: Path) -> tuple[dict[str, bytes], Any]:
     """The scenarios beside a file, by name, and its Khronos oracle if it has one."""
-    named, plain = path.with_suffix(".scenario.json"), path.with_suffix(".json")
-    scenarios, oracle = {named.name: named.read_bytes()} if named.is_file() else {}, None
-    if plain.is_file() and plain != path:
+    named, plain = _beside(path, ".scenario.json"), _beside(path, ".json")
+    scenarios, oracle = {named.name: read_json(named)} if named else {}, None
+    if plain and plain != path:
         try:
-            content = parse_json(text := plain.read_bytes())
+            content = parse_json(text := read_json(plain))
         except FlowgraphError:  # With that name, it could be anything.
             content = None
         if isinstance(content, dict) and "tests" in content:
@@ -51,6 +51,11 @@ def companions(path: Path) -> tuple[dict[str, bytes], Any]:
         ):
             scenarios[plain.name] = text
     return scenarios, oracle
+
+
+def _beside(path: Path, suffix: str) -> Path | None:
+    spellings = suffix, suffix.replace("json", "JSON"), suffix.upper()
+    return next(filter(Path.is_file, map(path.with_suffix, spellings)), None)
 
 
 def run_scenario(asset: Asset, name: str, text: bytes | str) -> Outcome:
@@ -123,13 +128,14 @@ def run_self_checks(asset: Asset, oracle: Any, seed: int) -> Outcome:
 
 
 def _from_oracle(oracle: Any, variables: int) -> Iterator[SubTest]:
+    indices = set(range(variables))
     for each in _under(oracle, "tests", "subTests"):
         match each:
-            case {"name": str(name), "successResultVarId": int(index)} if 0 <= index < variables:
-                yield SubTest(name, index, [True])
-            case {"name": str(name), "resultVarId": int(index), "expectedResultValue": list(value)}:
-                if 0 <= index < variables:
-                    yield SubTest(name, index, value)
+            case {"name": str(name), "successResultVarId": index} if as_int(index) in indices:
+                yield SubTest(name, int(index), [True])
+            case {"name": str(name), "resultVarId": index, "expectedResultValue": list(value)}:
+                if as_int(index) in indices:
+                    yield SubTest(name, int(index), value)
 
 
 def _from_names(graph: Graph) -> list[SubTest]:

@@ -67,7 +67,8 @@ def check_all(
     files: Sequence[str], command: Sequence[str], jobs: int, timeout: float
 ) -> Iterator[Result]:
     """The results in order. `command` starts a worker, once the folder is added to it."""
-    with tempfile.TemporaryDirectory(prefix="flowgraph-") as name:
+    # On Windows a worker that was just ended may still hold its file of errors.
+    with tempfile.TemporaryDirectory(prefix="flowgraph-", ignore_cleanup_errors=True) as name:
         folder, waiting = Path(name), iter(enumerate(files))
         workers = [_Worker(command, folder, timeout, slot) for slot in range(min(jobs, len(files)))]
         try:

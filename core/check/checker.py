@@ -67,7 +67,11 @@ class Check:
 def check_document(path: str, options: Options) -> Check:
     check = Check(path, open_asset(path, options.scene))
     if options.plays:
-        check.play(options.seed, *companions(Path(path)))
+        scenarios, oracle = companions(Path(path))
+        check.play(options.seed, scenarios, oracle)
+        for found in check.result["diagnostics"]:
+            for name in (name for name in scenarios if found["message"].startswith(f"{name}: ")):
+                found["file"] = str(Path(path).with_name(name))
     return check
 
 

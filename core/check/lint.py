@@ -12,6 +12,8 @@ from ..values import REF, has_nan
 
 PICKS = {"event/onSelect": SELECTABLE, "event/onHoverIn": HOVERABLE, "event/onHoverOut": HOVERABLE}
 POINTERS = ("pointer/get", "pointer/set", "pointer/interpolate")
+MOST_SEARCHED = 3_000_000
+"""The characters of all the pointers that are tried for computed indices."""
 
 
 def lint(graph: Graph, scene: SceneModel) -> list[Diagnostic]:
@@ -36,6 +38,7 @@ class _Lint:
             s for node in graph.nodes for s in node.inputs.values() if isinstance(s, Link)
         }
         self._pointer_fault = cache(self._find_pointer_fault)
+        self._searched = 0
         self._above_pickable = cache(self._find_above_pickable)
 
     def findings(self) -> Iterator[Diagnostic]:
@@ -96,6 +99,9 @@ class _Lint:
         fault = ("pointer-unresolved", "names nothing in this asset")
         # A computed index is given the benefit of the doubt: any one that works will do.
         for index in range(max(len(self._scene.stored), 1000) if ANY in pattern else 1):
+            self._searched += len(pattern) if index else 0
+            if index and self._searched > MOST_SEARCHED:
+                return None
             pointer = pattern.replace(ANY, str(index), 1).replace(ANY, "0")
             if found := self._scene.find(pointer, type_):
                 if not is_written or (isinstance(found, Stored) and found.mutable):

@@ -16,6 +16,8 @@ class Finding(TypedDict):
     objects: list[dict[str, Any]]
     """What it concerns, each with its `pointer` and `name`."""
     scenario: NotRequired[dict[str, Any]]
+    file: NotRequired[str]
+    """The scenario file that the location is in, where it is not in the asset."""
     asset: NotRequired[str]
     """In a .blend, the collection that holds the asset."""
 
