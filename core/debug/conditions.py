@@ -32,8 +32,10 @@ def link_condition(player: Inspector, node: int, text: str) -> Getter:
         raise ValueError(f"a condition has at most {LONGEST} characters")
     try:
         return _Condition(player, node).link(ast.parse(text.strip(), mode="eval").body)
-    except SyntaxError:
+    except (SyntaxError, UnicodeError):
         raise ValueError(f"{quote(text)} is no condition. Write one like: value > 3") from None
+    except (MemoryError, RecursionError):  # The first is how Python's parser says so.
+        raise ValueError("the condition is nested too deeply") from None
     except LookupError as unknown:
         raise ValueError(str(unknown)) from None
 
