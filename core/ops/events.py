@@ -5,7 +5,7 @@ from itertools import repeat
 from .. import limits
 from ..graph import Sockets
 from ..runtime.linking import Linking
-from ..runtime.machine import LAST_HANDLER, LAST_TARGET, Step, event_reference
+from ..runtime.machine import LAST_HANDLER, LAST_TARGET, BudgetError, Machine, Step, event_reference
 from ..runtime.operands import NO_ARGUMENTS
 from ..runtime.phases import START, TICK
 from ..runtime.picking import HOVER_IN, HOVER_OUT, SELECT
@@ -46,6 +46,11 @@ def receive(n: Linking) -> None:
     n.listen((RECEIVE, n.config["event"]))
 
 
+def full_queue(machine: Machine, node: int) -> BudgetError:
+    what = f"more than {limits.QUEUED_EVENTS:,} custom events are waiting"
+    return machine.exceeded("event-limit", node, what)
+
+
 @flow_op("event/send", lambda site: action(_event_types(site), "out"), settings=EVENT)
 def send(n: Linking) -> Step:
     """Sends a custom event, which the graph receives in the next frame."""
@@ -57,8 +62,7 @@ def send(n: Linking) -> Step:
 
     def step() -> Step | None:
         if len(queue) >= limits.QUEUED_EVENTS:
-            what = f"more than {limits.QUEUED_EVENTS:,} custom events are waiting"
-            raise machine.exceeded("event-limit", node, what)
+            raise full_queue(machine, node)
         return unchecked()
 
     return step

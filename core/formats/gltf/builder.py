@@ -20,8 +20,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...asset import Asset
-from ...graph import Sockets
-from ...ops import REGISTRY
+from .declaring import declaration_of
 from .document import EXTENSION, Json, parse_document
 from .reader import read
 
@@ -240,16 +239,7 @@ class Builder:
 
 
 def _declaration(op: str) -> Json:
-    known = REGISTRY.get(op)
-    if known is None or known.extension is None:
-        return {"op": op}
-    declaration: Json = {"op": op, "extension": known.extension}
-    sockets = known.sockets if isinstance(known.sockets, Sockets) else Sockets()
-    for key, types in (("input", sockets.inputs), ("output", sockets.outputs)):
-        if types:
-            declared = {name: {"type": TYPES.index(type_)} for name, type_ in types.items()}
-            declaration[f"{key}ValueSockets"] = declared
-    return declaration
+    return declaration_of(op, TYPES.index)
 
 
 def _node(node: Node, declaration: int) -> Json:

@@ -5,6 +5,7 @@ from math import nan
 from urllib.parse import quote
 
 from .... import limits
+from ....ops.events import full_queue
 from ....runtime.linking import Linking
 from ....runtime.machine import Step
 from ....runtime.operands import NO_ARGUMENTS, constant
@@ -106,8 +107,7 @@ def send(n: Linking) -> Step:
 
     def queued() -> Step | None:
         if len(queue) >= limits.QUEUED_EVENTS:
-            what = f"more than {limits.QUEUED_EVENTS:,} custom events are waiting"
-            raise machine.exceeded("event-limit", node, what)
+            raise full_queue(machine, node)
         queue.append((index, node, next(payloads)))
         return out
 

@@ -11,6 +11,7 @@ from ....ops import REGISTRY
 from ....ops.definition import ADAPTERS
 from ....scene.model import Derived, SceneModel
 from ....values import NULL, REF
+from ..declaring import declaration_of
 from ..document import Json
 from ..faults import Faults
 from ..reader import SCHEDULE
@@ -121,16 +122,7 @@ class Draft:
         for index, each in enumerate(self.tables.declarations):
             if each and each.op and each.name == op:
                 return index
-        declaration: Json = {"op": op}
-        if extension := REGISTRY[op].extension:
-            sockets = REGISTRY[op].sockets
-            assert isinstance(sockets, Sockets)
-            declaration["extension"] = extension
-            for key, types in (("input", sockets.inputs), ("output", sockets.outputs)):
-                if types:
-                    declared = {name: {"type": self.type_index(t)} for name, t in types.items()}
-                    declaration[f"{key}ValueSockets"] = declared
-        return self._append("declarations", declaration)
+        return self._append("declarations", declaration_of(op, self.type_index))
 
     def _append(self, key: str, item: Json) -> int:
         self.set_header({**self.header, key: [*self.header.get(key, ()), item]})
@@ -205,6 +197,11 @@ class Draft:
                 later.update(dict.fromkeys(members, []))  # noqa: RUF024 (never changed)
             else:
                 return sorted(before.keys() - self._cycles.keys())
+
+
+def living(header: Json, kind: str) -> list[int]:
+    """The index of each `variable` or `event` that has not been deleted."""
+    return [index for index, each in enumerate(header.get(f"{kind}s", ())) if DELETED not in each]
 
 
 def _absent(index: int) -> Node:

@@ -10,7 +10,7 @@ from ....values import FLOAT, FLOAT3, Value
 from ..document import Json
 from . import members
 from .constants import fitting, literal
-from .draft import DELETED, ORIGIN, SPARE, Draft
+from .draft import ORIGIN, SPARE, Draft, living
 from .resolving import shapes
 
 
@@ -144,8 +144,6 @@ def _configured(draft: Draft, node: Json, config: Mapping[str, Any]) -> Json:
 def _first_choice(draft: Draft, setting: str) -> Any:
     if setting not in ("variable", "variables", "event"):
         return {"pointer": "", "type": FLOAT3, "useSlerp": False}[setting]
-    key = "events" if setting == "event" else "variables"
-    living = (i for i, each in enumerate(draft.header.get(key, ())) if DELETED not in each)
-    if (index := next(living, None)) is not None:
-        return index
+    if found := living(draft.header, setting.removesuffix("s")):
+        return found[0]
     return members.add_event(draft) if setting == "event" else members.add_variable(draft, FLOAT)

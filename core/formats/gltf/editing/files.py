@@ -21,7 +21,7 @@ from ..reader import read
 from ..references import CAMERAS, LAMPS, MATERIALS, references
 from ..structure import ROOT
 from ..upgrade import write_by_the_letter
-from .draft import DELETED, ORIGIN, SPARE, Draft
+from .draft import ORIGIN, SPARE, Draft, living
 
 MENDABLE = {"input-type", "missing-input", "unknown-output", "configuration"}
 MENDABLE |= {"value-order", "flow-order", "flow-cycle"}
@@ -121,8 +121,7 @@ def _close_gaps(source: Json) -> None:
     """Drop the deleted variables and events."""
     moved = {}
     for kind in ("variable", "event"):
-        members = source.get(f"{kind}s", [])
-        kept = [index for index, each in enumerate(members) if DELETED not in each]
+        members, kept = source.get(f"{kind}s", []), living(source, kind)
         moved[kind] = {old: new for new, old in enumerate(kept)}
         source[f"{kind}s"] = [members[index] for index in kept]
     for node in source.get("nodes", ()):

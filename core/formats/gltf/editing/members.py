@@ -43,23 +43,10 @@ def change_event_value(draft: Draft, index: int, socket: str, **changes: Value) 
     """Any of `name`, `type` and `value`. Links and constants follow a new name."""
     values = draft.header["events"][index]["values"]
     name = unique(changes.pop("name", socket) or socket, ["event", *values.keys() - {socket}])
-    users, changed = draft.users("event", index), _changed(draft, values[socket], **changes)
-    renamed = {}
-    for user in (
-        {*users, *(i for each in users for i in draft.readers[each])} if name != socket else ()
-    ):
-        node = draft.nodes[user] or {}
-        inputs = {}
-        for key, each in node.get("values", {}).items():
-            is_read = each.get("node") in users and each.get("socket", "value") == socket
-            inputs[name if user in users and key == socket else key] = each | (
-                {"socket": name} if is_read else {}
-            )
-        renamed[user] = {**node, "values": inputs}
-    draft.put(renamed)
-    _set_values(
-        draft, index, dict((name, changed) if n == socket else (n, v) for n, v in values.items())
-    )
+    values = values | {socket: _changed(draft, values[socket], **changes)}
+    if name != socket:
+        _rename_socket(draft, draft.users("event", index), socket, name)
+    _set_values(draft, index, _renamed(values, socket, name))
 
 
 def remove_event_value(draft: Draft, index: int, socket: str) -> None:
@@ -87,6 +74,26 @@ def _changed(draft: Draft, old: Json, **changes: Value) -> Json:
     if "value" in changes:
         old = rest | literal(old["type"], draft.tables.types[int(old["type"])], changes["value"])
     return old | ({"name": changes["name"]} if "name" in changes else {})
+
+
+def _rename_socket(draft: Draft, users: list[int], old: str, new: str) -> None:
+    """Among the inputs of some nodes, and in the links that read their outputs."""
+
+    def follow(source: Json) -> Json:
+        is_read = source.get("node") in users and source.get("socket", "value") == old
+        return source | {"socket": new} if is_read else source
+
+    changes = {}
+    for index in {*users, *(reader for each in users for reader in draft.readers[each])}:
+        node = draft.nodes[index] or {}
+        inputs = {name: follow(source) for name, source in node.get("values", {}).items()}
+        changes[index] = node | {"values": _renamed(inputs, old, new) if index in users else inputs}
+    draft.put(changes)
+
+
+def _renamed(items: Json, old: str, new: str) -> Json:
+    """The order stays."""
+    return {new if key == old else key: each for key, each in items.items()}
 
 
 def _set_values(draft: Draft, index: int, values: Json) -> None:
