@@ -1,5 +1,6 @@
 // Plays Flow Graph Editor JSON in Babylon.js. Reads a list of jobs as JSON from standard input.
 // For each it gives the log, and after every frame the variables and some properties of the scene.
+// A job that `isTimed` runs its graphs and draws nothing.
 import { readFileSync } from "node:fs";
 import * as B from "editor-core";
 
@@ -55,11 +56,11 @@ function give(scene, coordinator, input) {
   scene.onKeyboardObservable.notifyObservers(new B.KeyboardInfo(type, event), type);
 }
 
-async function play({ graph, scene: described, frames, inputs = [], watch = {} }) {
+async function play({ graph, scene: described, frames, inputs = [], watch = {}, isTimed = false }) {
   B.Logger.Log = () => {};
   const scene = build(described);
   const coordinator = await B.ParseCoordinatorAsync(graph, { scene });
-  const [log, checkpoints, realNow] = [[], [], Date.now];
+  const [log, checkpoints, times, realNow] = [[], [], [], Date.now];
   let frame = 0;
   Date.now = () => 1e6 + (frame * 1000) / 60;
   scene.getEngine().getDeltaTime = () => 1000 / 60;
@@ -69,9 +70,12 @@ async function play({ graph, scene: described, frames, inputs = [], watch = {} }
   const read = (name, path) => tagged(path.split(".").reduce((owner, key) => owner?.[key], scene.getMeshByName(name)));
   for (; frame <= frames; frame++) {
     pose();
+    const began = performance.now();
     if (!frame) coordinator.flowGraphs.forEach((each) => each.start(true));
     for (const input of inputs) if (input.frame === frame) give(scene, coordinator, input);
-    if (frame) scene.render();
+    if (frame && isTimed) scene.onBeforeRenderObservable.notifyObservers(scene);
+    else if (frame) scene.render();
+    times.push(performance.now() - began);
     pose();
     const contexts = (each) => Array.from({ length: each.contextCount }, (_, i) => each.getContext(i));
     const values = (context) => Object.fromEntries(Object.entries(context.userVariables).map(([k, v]) => [k, tagged(v)]));
@@ -80,7 +84,7 @@ async function play({ graph, scene: described, frames, inputs = [], watch = {} }
   }
   Date.now = realNow;
   scene.getEngine().dispose();
-  return { frames, inputs, log, checkpoints };
+  return { frames, inputs, log, checkpoints, times };
 }
 
 B.Logger.LogLevels = B.Logger.NoneLogLevel;

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import blenders
-from benchmarks import ticks, waits
+from benchmarks import formats, ticks, waits
 
 
 def in_blender(_folder: Path) -> Iterator[list[str]]:
@@ -26,6 +26,7 @@ def in_blender(_folder: Path) -> Iterator[list[str]]:
 
 TABLES = {
     "ticks": ticks.table,
+    "formats": formats.table,
     "watching": waits.watching,
     "loading": waits.loading,
     "commands": waits.commands,

@@ -72,7 +72,8 @@ def passes_inside(found: blenders.Blender, extra: list[str]) -> bool:
         command: list[str | Path] = [*blender.command, "--background", "--python-exit-code", "1"]
         command += ["--python", runner, "--", BLENDER_SITE, "tests/blender", *extra]
         title = "Inside Blender {}.{}".format(*found.version())
-        return passes(title, command, blender.environment())
+        silent = {"ALSOFT_DRIVERS": "null"}  # a sound device that every machine has
+        return passes(title, command, blender.environment() | silent)
 
 
 def passes_in_a_window(wanted: str | None, found: blenders.Blender, extra: list[str]) -> bool:

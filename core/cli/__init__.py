@@ -10,26 +10,41 @@ from ..diagnostics import FlowgraphError
 from . import check, inspect, run, upgrade
 from .output import report
 
-EXAMPLES = """examples:
-  flowgraph inspect model.glb
-  flowgraph run model.glb --seconds 10
-  flowgraph run model.glb --scenario clicks.json --trace trace.jsonl
-  flowgraph check assets/ --format html -o report.html
-  flowgraph upgrade old.glb -o new.glb
-"""
+ABOUT = """Play, check and upgrade interactive glTF (KHR_interactivity).
+Babylon.js Flow Graph Editor JSON and Flowlab clipboard JSON play and check too."""
+EXAMPLES = (
+    "run model.glb --seconds 10",
+    "run model.glb --scenario clicks.json --trace trace.jsonl",
+    "run graph.json --scene room.glb",
+    "check assets/",
+    "check assets/ --format html -o report.html",
+    "check assets/ --no-exercise --shard 1/4",
+    "upgrade old.glb -o new.glb",
+    "inspect model.glb",
+)
+
+
+def _examples(command: str = "") -> str:
+    return "examples:" + "".join(f"\n  flowgraph {e}" for e in EXAMPLES if e.startswith(command))
 
 
 def main(arguments: Sequence[str] | None = None, host: check.Host | None = None) -> int:
     parser = argparse.ArgumentParser(
         prog="flowgraph",
-        description="Play, check and upgrade interactive glTF (KHR_interactivity).",
-        epilog=EXAMPLES,
+        description=ABOUT,
+        epilog=_examples(),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for module in (run, check, upgrade, inspect):
         name, summary = module.__name__.rpartition(".")[2], module.__doc__
-        command = commands.add_parser(name, help=summary, description=summary)
+        command = commands.add_parser(
+            name,
+            help=summary,
+            description=summary,
+            epilog=_examples(name),
+            formatter_class=parser.formatter_class,
+        )
         command.set_defaults(execute=module.execute, parser=command, host=host or check.Host())
         module.add_options(command)
     if isinstance(sys.stdout, io.TextIOWrapper):

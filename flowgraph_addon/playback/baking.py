@@ -1,23 +1,26 @@
 """Turns a run into ordinary keyframes."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..bindings import curves
 from ..bindings.fields import GONE, Eye, Field
 from ..bindings.site import Binding
 from . import camera, control, timeline
+from .spawns import Instance, plain_copy
 
 Keys = dict[int, Any]
 """What a binding or a field holds, by frame."""
 UNKEYED = ("slider_min", "slider_max")
+POSE = ("location", "rotation_quaternion", "scale", "color")
 
 
 class Bake:
     def __init__(self, scene: Any, frames: range) -> None:
         self._scene, self._frames = scene, frames
         self._tracks: dict[Binding, Keys] = defaultdict(dict)
+        self._lives: dict[Instance, Keys] = defaultdict(dict)
 
     def record(self) -> Iterator[float]:
         """Play each frame, and yield the part that is done. Nothing is changed for good."""
@@ -28,13 +31,16 @@ class Bake:
             for actor in session.actors:
                 for binding in actor.stage.displaced:
                     self._tracks[binding][frame] = binding.held
+                for instance, block in actor.spawns.shown() if actor.spawns else ():
+                    parts = (*block.matrix_basis.decompose(), block.color)
+                    self._lives[instance][frame] = [each[:] for each in parts]
             yield done / len(self._frames)
 
     def write(self) -> int:
         """Key what the run changed, and return the number of properties."""
         control.end()
         self._scene.flowgraph.follow_timeline = False
-        count = 0
+        count = sum(self._write_life(*each) for each in self._lives.items())
         for field, keys in self._by_field().items():
             try:
                 rest = field.get()
@@ -45,6 +51,17 @@ class Bake:
                 continue
         self._scene.frame_set(self._scene.frame_current)
         return count
+
+    def _write_life(self, instance: Instance, poses: Keys) -> int:
+        """A spawned instance becomes an object, which is hidden before and after its time."""
+        block, frames = plain_copy(instance.original, instance.collection), list(poses)
+        block.rotation_mode = "QUATERNION"
+        for attribute, values in zip(POSE, zip(*poses.values(), strict=True), strict=True):
+            _key(Field(block, attribute), frames, values)
+        hidden = [frame not in poses for frame in self._frames]
+        for attribute in ("hide_viewport", "hide_render"):
+            _key(Field(block, attribute), self._frames, hidden)
+        return len(POSE) + 2
 
     def _by_field(self) -> dict[Field | Eye, Keys]:
         fields: dict[Field | Eye, Keys] = defaultdict(dict)
@@ -60,23 +77,26 @@ class Bake:
         if field.attribute in UNKEYED:
             field.set(max(values, key=abs))
             return False
-        owner = field.owner()
-        animation = owner.id_data.animation_data
-        if (
-            animation
-            and animation.action
-            and animation.action.users > 1
-            and not hasattr(animation, "action_slot")
-        ):
-            animation.action = animation.action.copy()
-        owner.keyframe_insert(field.attribute, frame=self._frames[0])
-        for curve in curves.curves_of(field):
-            parts = [v[curve.array_index] if isinstance(v, tuple) else v for v in values]
-            _fill(curve, self._frames, parts)
+        _key(field, self._frames, values)
         return True
 
 
-def _fill(curve: Any, frames: range, values: list[Any]) -> None:
+def _key(field: Field, frames: Sequence[int], values: Sequence[Any]) -> None:
+    owner = field.owner()
+    animation = owner.id_data.animation_data
+    if (
+        animation
+        and animation.action
+        and animation.action.users > 1
+        and not hasattr(animation, "action_slot")
+    ):
+        animation.action = animation.action.copy()
+    owner.keyframe_insert(field.attribute, frame=frames[0])
+    for curve in curves.curves_of(field):
+        _fill(curve, frames, [v[curve.array_index] if isinstance(v, tuple) else v for v in values])
+
+
+def _fill(curve: Any, frames: Sequence[int], values: list[Any]) -> None:
     """Key every frame but those in the middle of a hold."""
     last = len(values) - 1
     kept = [

@@ -1,6 +1,7 @@
 """Shows Flowlab's spawned instances as objects, which last only as long as the played pose."""
 
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import bpy
 from mathutils import Matrix, Quaternion
@@ -9,6 +10,12 @@ from ...core.runtime.state import State
 from ..bindings.authored import SPAWNED
 from ..bindings.fields import GONE
 from ..bindings.site import Site
+
+
+class Instance(NamedTuple):
+    id: int
+    original: Any
+    collection: Any
 
 
 class Spawns:
@@ -41,19 +48,33 @@ class Spawns:
                 block.color[3] = each.alpha
         return bool(stale or changed)
 
+    def shown(self) -> Iterator[tuple[Instance, Any]]:
+        """Each instance that has an object, with that object."""
+        for each, block in self._shown.values():
+            if _exists(block):
+                yield Instance(each.id, self._original(each.template), self._site.collection), block
+
+    def _original(self, template: int) -> Any:
+        return self._site.block(self._site.layout["nodes"][template].get("object"))
+
     def _copy(self, template: int) -> Any:
-        original = self._site.block(self._site.layout["nodes"][template].get("object"))
-        if original is None:
+        if (original := self._original(template)) is None:
             return None
-        block = original.copy()
-        block[SPAWNED] = True
-        block.property_unset("flowgraph_authored")
-        block.flowgraph_type, block.parent, block.hide_select = "", None, True
-        block.hide_render = block.hide_viewport = False
-        block.animation_data_clear()
-        block.constraints.clear()
-        self._site.collection.objects.link(block)
+        block = plain_copy(original, self._site.collection)
+        block[SPAWNED] = block.hide_select = True
         return block
+
+
+def plain_copy(original: Any, collection: Any) -> Any:
+    """It looks like the original, but nothing moves it."""
+    block = original.copy()
+    block.property_unset("flowgraph_authored")
+    block.flowgraph_type, block.parent = "", None
+    block.hide_render = block.hide_viewport = False
+    block.animation_data_clear()
+    block.constraints.clear()
+    collection.objects.link(block)
+    return block
 
 
 def _exists(block: Any) -> bool:

@@ -114,7 +114,6 @@ def test_an_action_is_an_animation_group(attach):
 
 
 def test_sounds_play_through_aud_until_stop(attach, monkeypatch):
-    monkeypatch.setenv("ALSOFT_DRIVERS", "null")
     with wave.open(data := io.BytesIO(), "wb") as sound:
         sound.setparams((1, 2, 8000, 0, "NONE", ""))
         sound.writeframes(bytes(16000))

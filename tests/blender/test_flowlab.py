@@ -93,7 +93,8 @@ def test_a_parent_type_runs_first_and_cannot_be_its_own_child(paste):
     assert (hero.location.x, hero.flowgraph_parent_type, base.flowgraph_type) == (1, "", "")
 
 
-def test_spawned_and_destroyed_objects_scrub_and_never_outlast_play(paste, tmp_path):
+@pytest.fixture
+def shooting(paste):
     gun, shot = cube("Gun"), cube("Shot", location=(0, 0, 9))
     paste(
         chain(
@@ -103,6 +104,46 @@ def test_spawned_and_destroyed_objects_scrub_and_never_outlast_play(paste, tmp_p
         gun,
     )
     paste(chain(("Timer", 0, {"delay": 5}), ("Destroyer", 0, {})), shot)
+    return gun, shot
+
+
+def test_a_bake_keeps_what_was_spawned_for_as_long_as_it_lived(shooting):
+    def seen():
+        found = []
+        for frame in range(1, 61):
+            scene.frame_set(frame)
+            shown = (each for each in bpy.data.objects if not each.hide_render)
+            found.append(sorted(each.location[:] for each in shown))
+        return found
+
+    scene = inside.follow()
+    scene.frame_end = 60
+    played = seen()
+    assert ops.bake() == {"FINISHED"}
+    assert seen() == played and len(bpy.data.objects) == max(map(len, played)) == 5
+
+
+def test_a_render_shows_what_was_spawned(shooting, tmp_path):
+    scene, counts = inside.follow(), []
+    bpy.ops.object.camera_add()
+    scene.camera, scene.render.engine, scene.cycles.samples = bpy.context.object, "CYCLES", 1
+    scene.cycles.use_denoising = False
+    scene.render.resolution_x = scene.render.resolution_y = 4
+    scene.frame_end, scene.frame_step, scene.render.filepath = 61, 20, str(tmp_path / "f")
+
+    def count(_scene, depsgraph):
+        counts.append(sum(each.name.startswith("Shot") for each in depsgraph.objects))
+
+    bpy.app.handlers.frame_change_post.append(count)
+    try:
+        bpy.ops.render.render(animation=True)
+    finally:
+        bpy.app.handlers.frame_change_post.remove(count)
+    assert max(counts) == 4 and min(counts) == 0
+
+
+def test_spawned_and_destroyed_objects_scrub_and_never_outlast_play(shooting, tmp_path):
+    gun, shot = shooting
 
     def copies():
         return [each for each in bpy.data.objects if each not in (gun, shot)]

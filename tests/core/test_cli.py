@@ -164,3 +164,10 @@ def test_a_bad_scenario_says_where(flowgraph, scenario, content, fits_schema, wo
     status, _, errors = flowgraph("run", EXAMPLE, "--scenario", scenario(**content))
     assert status == 1 and words in errors
     assert SCHEMA.is_valid({"version": 1, **content}) == fits_schema
+
+
+@pytest.mark.parametrize("command", ["run", "check", "upgrade", "inspect"])
+def test_each_commands_help_has_its_own_examples(command, capsys):
+    assert main([command, "--help"]) == 0
+    examples = capsys.readouterr().out.partition("examples:\n")[2].splitlines()
+    assert examples and all(line.startswith(f"  flowgraph {command} ") for line in examples)

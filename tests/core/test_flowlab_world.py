@@ -1,7 +1,6 @@
 """Flowlab's plane, its instances and its detectors."""
 
 from math import sin
-from time import thread_time
 
 import flowgraph_core as fg
 import pytest
@@ -285,8 +284,6 @@ def test_a_heavy_level_moves_every_instance():
     )
     count >> wave["A"]
     count >> wave["eval"] >> s.add("Position")["+x"]
-    player, began = play(type_("A", s, *[(0, row) for row in range(500)])), thread_time()
-    tick(player, 50)
-    print(f"{(thread_time() - began) * 1000 / 50:.1f} ms a frame")
+    player = play(type_("A", s, *[(0, row) for row in range(500)]), frames=50)
     x = sum(sin(frame / 10) * 2 for frame in range(1, 52)) / 32
     assert all(player.get(f"/nodes/{i}/translation") == approx((x, i, 0)) for i in range(500))

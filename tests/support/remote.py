@@ -14,6 +14,7 @@ EXTENSION = "bl_ext.user_default.flowgraph"
 FOLDER = Path(sys.argv[-1])
 bpy.context.preferences.view.show_splash = False
 bpy.context.preferences.view.smooth_view = 0
+bpy.context.preferences.system.viewport_aa = "OFF"  # slow without a graphics card
 
 
 def viewport():

@@ -95,7 +95,7 @@ def _unit_kind(p: Placed) -> dict[str, Kind]:
 @block(
     "Normalize", Shape({"a": None}, {"value": None, "isValid": False}), _unit_kind, is_cached=True
 )
-def normalize(n: Linking) -> Operand:
+def normalize(n: Linking) -> Operand | dict[str, Operand]:
     """The vector of length 1 in the same direction."""
     gives_nan = bool(placed(n).config.get("nanOnZeroLength"))
 
@@ -107,6 +107,9 @@ def normalize(n: Linking) -> Operand:
             (nan,) * len(a) if gives_nan and not is_valid else found
         ), is_valid or gives_nan
 
+    if placed(n).takes["a"] == FLOAT3 and not gives_nan:
+        found = call(vector.unit, n.operands())
+        return {"value": found, "isValid": call(any, [found])}
     return call(unit, n.operands())
 
 

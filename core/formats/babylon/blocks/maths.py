@@ -130,6 +130,8 @@ def _arithmetic(name: str, op: str) -> None:
             return _components(scalar, a if name == "Divide" else FLOAT4, b)
         if a == QUATERNION and b in (FLOAT, INT):
             return _components(scalar, a if name == "Divide" else FLOAT4, b)
+        if b == QUATERNION and name == "Multiply":
+            return None
         is_mixed = a != b and not {a, b}.isdisjoint((FLOAT, BOOL, STRING))
         if UNDEFINED in (a, b) or (is_mixed and config.get("preventIntegerFloatArithmetic")):
             return None
