@@ -8,10 +8,10 @@ from typing import Any
 import bpy
 
 from ...core import Camera, Debugger
-from ...core.scene.model import HOVERABLE, SELECTABLE
-from . import camera, clicks, control, debugging, picking, shading, takes, timeline, touches, views
+from . import camera, clicks, control, debugging, shading, takes, timeline, touches, views
 from .actor import Actor
 from .keyboard import Keyboard
+from .mouse import Mouse
 from .session import Session
 
 CATCH_UP = 0.25
@@ -27,18 +27,11 @@ class Play:
     """The window's address, or 0 where there is none."""
     records: bool
     is_paused: bool
+    mouse: Mouse
     clock: float = field(default_factory=perf_counter)
     knock: Any = None
     """The timer that sends the window an event, until the mouse is taken."""
-    mouse: tuple[int, int] | None = None
-    moved_to: tuple[int, int] | None = None
-    """Where the graphs last heard that it is."""
     keyboard: Keyboard = field(default_factory=Keyboard)
-    region: int = 0
-    """The address of the viewport that the mouse was in last."""
-    aim: Any = None
-    """The ray and the state that the present hover was found with."""
-    has_hand: bool = False
     scene_updated: bool = False
     shown: Any = None
 
@@ -58,7 +51,8 @@ def start(context: Any, records: bool, paused: bool, stepping: int = 0) -> Sessi
         stop()
         return session
     window = None if bpy.app.background else context.window or context.window_manager.windows[0]
-    play = Play(session, window.as_pointer() if window else 0, records, paused)
+    address = window.as_pointer() if window else 0
+    play = Play(session, address, records, paused, Mouse(address))
     if window:
         shading.lend(window, session.actors)
         play.knock = context.window_manager.event_timer_add(0.001, window=window)
@@ -87,7 +81,7 @@ def detach() -> None:
     """Let go of the window."""
     global play
     if play:
-        _set_hand(play, False)
+        play.mouse.set_hand(False)
         _stop_knocking(play)
     play = None
     shading.give_back()
@@ -118,7 +112,8 @@ def step() -> None:
 
 def resume() -> None:
     if play:
-        play.is_paused, play.aim = False, None
+        play.is_paused = False
+        play.mouse.look_again()
         if play.session.paused:
             step()
 
@@ -127,7 +122,8 @@ def move(debugger: Debugger, how: Callable[[Debugger], None]) -> None:
     """Step. Where that leads nowhere yet, play goes on until it does."""
     if play and not control.is_suspended:
         how(debugger)
-        play.is_paused, play.aim = False, None
+        play.is_paused = False
+        play.mouse.look_again()
         refresh()
 
 
@@ -142,12 +138,12 @@ def click(mouse: tuple[int, int], button: int = 0) -> bool:
     """Press on, and select, what is under the mouse. Says whether a graph has a use for that."""
     if play is None or control.is_suspended:
         return False
-    play.mouse = mouse
-    _hover(play)
-    ray = _ray(play)
+    play.mouse.at, actors = mouse, play.session.actors
+    play.mouse.hover(actors, play.is_paused)
+    ray = play.mouse.ray()
     if ray is None:
         return False
-    hits, actors = _cast(play, ray), play.session.actors
+    hits = play.mouse.cast(actors, ray)
     made = None if button else clicks.Click(actors, hits, ray[0])
     is_used = touches.give(actors, "press", button, ray, hits)
     if made:
@@ -159,8 +155,8 @@ def click(mouse: tuple[int, int], button: int = 0) -> bool:
 
 def release(button: int) -> None:
     if play and not control.is_suspended:
-        ray = _ray(play)
-        touches.give(play.session.actors, "release", button, ray, _cast(play, ray))
+        actors, ray = play.session.actors, play.mouse.ray()
+        touches.give(actors, "release", button, ray, play.mouse.cast(actors, ray))
         refresh()
 
 
@@ -168,8 +164,8 @@ def key(event: Any) -> bool:
     """A key goes down for the graphs only while the mouse is over a viewport."""
     if play is None or control.is_suspended:
         return False
-    play.mouse = (event.mouse_x, event.mouse_y)
-    is_used = play.keyboard.take(event, play.session.actors if _ray(play) else ())
+    play.mouse.at = (event.mouse_x, event.mouse_y)
+    is_used = play.keyboard.take(event, play.session.actors if play.mouse.ray() else ())
     refresh()
     return is_used
 
@@ -220,10 +216,11 @@ def _stop_knocking(play: Play) -> None:
 def _run(play: Play) -> None:
     session, now, interval = play.session, perf_counter(), _interval(play.session)
     if play.scene_updated:
-        play.scene_updated, play.aim = False, None
+        play.scene_updated = False
+        play.mouse.look_again()
         for actor in session.actors:
             actor.look_for_edits()
-    _hover(play)
+    play.mouse.hover(session.actors, play.is_paused)
     play.clock = now if play.is_paused else max(play.clock, now - max(CATCH_UP, interval))
     while play.clock + interval <= now and not session.paused:
         session.advance(_active_camera)
@@ -244,66 +241,8 @@ def _present(play: Play) -> None:
         views.redraw(sidebar_only=True)
 
 
-def _ray(play: Play) -> Any:
-    window = views.window_at(play.window)
-    view = views.view_under(window, play.mouse) if window and play.mouse else None
-    if view is None or play.mouse is None:
-        return None
-    play.region = view.region.as_pointer()
-    return view.ray(play.mouse)
-
-
-def _cast(play: Play, ray: Any) -> list[picking.Hit]:
-    if ray is None:
-        return []
-    with bpy.context.temp_override(window=views.window_at(play.window)):
-        return picking.cast(play.session.actors, bpy.context.evaluated_depsgraph_get(), *ray)
-
-
-def _hover(play: Play) -> None:
-    """Hover follows the mouse, the view, and whatever moves or changes under them."""
-    actors, ray = play.session.actors, _ray(play)
-    flags = [actor.pickability() for actor in actors] if ray else []
-    if (ray, flags) == play.aim:
-        return
-    play.aim = (ray, flags)
-    hits = _cast(play, ray)
-    if ray and play.mouse != play.moved_to and not play.is_paused:
-        play.moved_to = play.mouse
-        touches.give(actors, "move", 0, ray, hits)
-    hovered, selected = picking.first(hits, HOVERABLE), picking.first(hits, SELECTABLE)
-    if hovered and not hovered.actor.player.reacts_to_hover(hovered.node):
-        hovered = None
-    for actor in actors:
-        node = hovered.node if hovered and hovered.actor is actor else None
-        present = actor.player.state.hovers.get(0)
-        if node != (present.aimed if present else None) and not play.is_paused:
-            if actor.is_held:
-                play.aim = None
-            else:
-                actor.player.hover(node)
-    _set_hand(
-        play, bool(hovered or (selected and selected.actor.player.reacts_to_select(selected.node)))
-    )
-
-
-def _set_hand(play: Play, has_hand: bool) -> None:
-    if has_hand != play.has_hand and (window := views.window_at(play.window)):
-        play.has_hand = has_hand
-        if has_hand:
-            cursors = window.bl_rna.functions["cursor_set"].parameters["cursor"].enum_items
-            window.cursor_modal_set("HAND_POINT" if "HAND_POINT" in cursors else "HAND")
-        else:
-            window.cursor_modal_restore()
-
-
 def _active_camera(actor: Actor, frame: float) -> Camera | None:
-    window = views.window_at(play.window) if play else None
-    found = list(views.views(window)) if window else []
-    if not (play and found):
+    view = play.mouse.view() if play else None
+    if view is None:
         return camera.from_scene(actor, frame)
-    region = play.region
-    view = max(
-        found, key=lambda v: (v.region.as_pointer() == region, v.region.width * v.region.height)
-    )
     return camera.from_view(actor, view.area.spaces.active, view.region.data)

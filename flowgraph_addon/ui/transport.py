@@ -131,9 +131,9 @@ class Interact(PlayingOperator):
             return {"CANCELLED"}
         mouse = (event.mouse_x, event.mouse_y)
         if event.type == "MOUSEMOVE":
-            play.mouse = mouse
+            play.mouse.at = mouse
         elif event.type == "WINDOW_DEACTIVATE":
-            play.mouse = None
+            play.mouse.at = None
             play.keyboard.let_go()
         if event.type in BUTTONS:
             is_taken = self._take_button(event, mouse)

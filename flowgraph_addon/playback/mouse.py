@@ -1,0 +1,85 @@
+"""The mouse during Play: what it points at, what it hovers over, and its cursor."""
+
+from typing import Any
+
+import bpy
+
+from ...core.scene.model import HOVERABLE, SELECTABLE
+from . import picking, touches, views
+from .actor import Actor
+
+
+class Mouse:
+    def __init__(self, window: int) -> None:
+        self._window = window
+        self.at: tuple[int, int] | None = None
+        self._moved_to: tuple[int, int] | None = None
+        """Where the graphs last heard that it is."""
+        self._region = 0
+        """The address of the viewport that it was in last."""
+        self._aim: Any = None
+        """The ray and the state that the present hover was found with."""
+        self._has_hand = False
+
+    def ray(self) -> Any:
+        """None unless it is over a viewport."""
+        window = views.window_at(self._window)
+        view = views.view_under(window, self.at) if window and self.at else None
+        if view is None or self.at is None:
+            return None
+        self._region = view.region.as_pointer()
+        return view.ray(self.at)
+
+    def view(self) -> views.View | None:
+        """The viewport that it was in last, or else the largest."""
+        window = views.window_at(self._window)
+        return max(
+            views.views(window) if window else (),
+            key=lambda v: (v.region.as_pointer() == self._region, v.region.width * v.region.height),
+            default=None,
+        )
+
+    def cast(self, actors: list[Actor], ray: Any) -> list[picking.Hit]:
+        if ray is None:
+            return []
+        with bpy.context.temp_override(window=views.window_at(self._window)):
+            return picking.cast(actors, bpy.context.evaluated_depsgraph_get(), *ray)
+
+    def look_again(self) -> None:
+        """What lies under it may have changed."""
+        self._aim = None
+
+    def hover(self, actors: list[Actor], is_paused: bool) -> None:
+        """Hover follows the mouse, the view, and whatever moves or changes under them."""
+        ray = self.ray()
+        flags = [actor.pickability() for actor in actors] if ray else []
+        if (ray, flags) == self._aim:
+            return
+        self._aim = (ray, flags)
+        hits = self.cast(actors, ray)
+        if ray and self.at != self._moved_to and not is_paused:
+            self._moved_to = self.at
+            touches.give(actors, "move", 0, ray, hits)
+        hovered, selected = picking.first(hits, HOVERABLE), picking.first(hits, SELECTABLE)
+        if hovered and not hovered.actor.player.reacts_to_hover(hovered.node):
+            hovered = None
+        for actor in actors:
+            node = hovered.node if hovered and hovered.actor is actor else None
+            present = actor.player.state.hovers.get(0)
+            if node != (present.aimed if present else None) and not is_paused:
+                if actor.is_held:
+                    self.look_again()
+                else:
+                    actor.player.hover(node)
+        self.set_hand(
+            bool(hovered or (selected and selected.actor.player.reacts_to_select(selected.node)))
+        )
+
+    def set_hand(self, has_hand: bool) -> None:
+        if has_hand != self._has_hand and (window := views.window_at(self._window)):
+            self._has_hand = has_hand
+            if has_hand:
+                cursors = window.bl_rna.functions["cursor_set"].parameters["cursor"].enum_items
+                window.cursor_modal_set("HAND_POINT" if "HAND_POINT" in cursors else "HAND")
+            else:
+                window.cursor_modal_restore()
