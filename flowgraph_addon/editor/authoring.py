@@ -71,7 +71,9 @@ class AddNode(EditingOperator):
     bl_idname, bl_label = "flowgraph.add_node", "Add Node"
     bl_options = {"UNDO", "INTERNAL"}  # noqa: RUF012
 
-    operation: EnumProperty(name="Operation", items=_operations, options={"SKIP_SAVE"})
+    operation: EnumProperty(
+        name="Operation", description="What the node does", items=_operations, options={"SKIP_SAVE"}
+    )
 
     @classmethod
     def description(cls, _context: Any, properties: Any) -> str:
@@ -216,6 +218,8 @@ class NodeMenu(bpy.types.Menu):
 
 
 class PropertiesMenu(NodeMenu):
+    """Choose the property that the node reads or changes"""
+
     bl_idname = "FLOWGRAPH_MT_properties"
 
     def fill(self, shown: desk.Desk, index: int) -> None:
@@ -226,6 +230,8 @@ class PropertiesMenu(NodeMenu):
 
 
 class MembersMenu(NodeMenu):
+    """Choose the node's variable or event, or make a new one"""
+
     bl_idname = "FLOWGRAPH_MT_members"
 
     def fill(self, shown: desk.Desk, index: int) -> None:
@@ -240,6 +246,8 @@ class MembersMenu(NodeMenu):
 
 
 class TypesMenu(NodeMenu):
+    """Choose the type of value that the node works with"""
+
     bl_idname = "FLOWGRAPH_MT_types"
 
     def fill(self, shown: desk.Desk, index: int) -> None:
@@ -264,7 +272,8 @@ def _family_menu(label: str) -> type:
             flow.operator("flowgraph.add_node", text=title_of(op.name)).operation = op.name
 
     name = f"FLOWGRAPH_MT_add_{label.lower()}"
-    return type(name, (bpy.types.Menu,), {"bl_idname": name, "bl_label": label, "draw": draw})
+    texts = {"bl_label": label, "bl_description": f"Add a node of the {label} family"}
+    return type(name, (bpy.types.Menu,), {"bl_idname": name, **texts, "draw": draw})
 
 
 FAMILY_MENUS = list(map(_family_menu, (*FAMILIES.values(), OTHERS)))

@@ -7,9 +7,10 @@ from bpy.props import EnumProperty, StringProperty
 from ...core.diagnostics import printable
 from ...core.formats.gltf.editing import members
 from ...core.formats.gltf.editing.draft import Draft
-from ...core.values import DEFAULTS, FLOAT
+from ...core.values import FLOAT
 from . import lists, watcher
 from .navigation import EditingOperator
+from .rows import TYPE_ITEMS
 
 
 class Declaring(EditingOperator):
@@ -34,7 +35,9 @@ class AddVariable(Declaring):
 
     bl_idname, bl_label = "flowgraph.add_variable", "Add Variable"
 
-    type: EnumProperty(name="Type", items=[(each, each, "") for each in DEFAULTS], default=FLOAT)
+    type: EnumProperty(
+        name="Type", description="The kind of value that it holds", items=TYPE_ITEMS, default=FLOAT
+    )
 
     def edit(self, draft: Draft, rows: Any) -> None:
         members.add_variable(draft, self.type)

@@ -137,14 +137,21 @@ class Lists(bpy.types.PropertyGroup):
     heading: StringProperty(description="What the outline lists, if not the handlers")
     entries: CollectionProperty(type=Entry)
     marked: IntProperty(default=-1)
-    entry: IntProperty(name="Show", get=lambda rows: rows.marked, set=_choose_entry)
+    entry: IntProperty(
+        name="Show",
+        description="Click to show it in the editor",
+        get=lambda rows: rows.marked,
+        set=_choose_entry,
+    )
     variables: CollectionProperty(type=ValueRow)
-    variable: IntProperty(name="Variable")
+    variable: IntProperty(name="Variable", description="Click to see who wrote it last")
     watches: CollectionProperty(type=ValueRow)
-    watch: IntProperty(name="Property")
+    watch: IntProperty(name="Property", description="Click to see who wrote it last")
     fault: StringProperty(description="Why the last value that was typed was refused")
     events: CollectionProperty(type=EventRow)
-    event: IntProperty(name="Event", update=_on_event)
+    event: IntProperty(
+        name="Event", description="Click to edit it, or to send it during Play", update=_on_event
+    )
     arguments: CollectionProperty(type=Argument)
 
 

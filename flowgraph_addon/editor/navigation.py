@@ -80,10 +80,12 @@ class ChooseAsset(AssetOperator):
     bl_options = {"INTERNAL"}  # noqa: RUF012
 
     def _items(self, context: Any) -> list[tuple[str, str, str]]:
-        _asset_items[:] = [(str(c.session_uid), c.name, "") for c in assets_in(context.scene)]
+        _asset_items[:] = [
+            (str(c.session_uid), c.name, "Show its graph") for c in assets_in(context.scene)
+        ]
         return _asset_items
 
-    asset: EnumProperty(items=_items)
+    asset: EnumProperty(name="Asset", description="Whose graph to show", items=_items)
 
     def execute(self, context: Any) -> Any:
         return {"FINISHED"} if open_editor(self, context, int(self.asset)) else {"CANCELLED"}

@@ -24,10 +24,10 @@ from .sockets import OTHER
 
 KINDS = [
     ("object", "Object", "An object, or a bone of one", "OBJECT_DATA", 0),
-    ("material", "Material", "", "MATERIAL", 1),
-    ("light", "Light", "", "LIGHT", 2),
-    ("camera", "Camera", "", "CAMERA_DATA", 3),
-    ("action", "Action", "", "ACTION", 4),
+    ("material", "Material", "A material, on all the objects that have it", "MATERIAL", 1),
+    ("light", "Light", "A light's data, such as its colour", "LIGHT", 2),
+    ("camera", "Camera", "A camera's data, such as its field of view", "CAMERA_DATA", 3),
+    ("action", "Action", "An Action, which glTF calls an animation", "ACTION", 4),
     (
         "raw",
         "Raw Pointer",
@@ -40,13 +40,31 @@ GUEST, GUESTS = "guest", {"babylon", "flowlab"}
 """All their nodes have one class, as they are only shown."""
 CHOSEN = ("variable", "variables", "event", "nodeIndex", "type")
 """The settings that come from a menu or a picker."""
+ABOUT = {
+    "cases": "The whole numbers that get a socket each, such as 0, 1, 5",
+    "initialIndex": "What the index output gives before the loop has run",
+    "inputFlows": "How many flows to wait for",
+    "isLoop": "Begin again once every output has fired",
+    "isRandom": "Fire the outputs in a random order",
+    "message": "The text to log. A name in braces, such as {score}, becomes an input",
+    "order": "The order of the turns about the axes, such as yxz",
+    "pointer": "The property as a JSON pointer, such as /nodes/[index]/translation",
+    "severity": "A number by which the log can be filtered",
+    "useSlerp": "Blend the value as a rotation, along the shortest arc",
+}
+"""The tooltips of the other settings."""
 
 
 def _picker(name: str) -> Any:
     def update(node: Any, _context: Any) -> None:
         targets.retarget(node, getattr(node, name))
 
-    return PointerProperty(type=getattr(bpy.types, name.title()), name=name.title(), update=update)
+    return PointerProperty(
+        type=getattr(bpy.types, name.title()),
+        name=name.title(),
+        description=f"The {name} that the node is about",
+        update=update,
+    )
 
 
 class Node(bpy.types.Node):
@@ -55,13 +73,19 @@ class Node(bpy.types.Node):
     index: IntProperty(description="The graph's node that it shows", default=-1)
     is_copy: BoolProperty(description="Whether the graph has yet to get a node for it")
     saved: StringProperty(description="The desk, and the node's JSON, for a copy to start from")
-    kind: EnumProperty(name="Kind", items=KINDS, options=set())
+    kind: EnumProperty(
+        name="Kind", description="What the property belongs to", items=KINDS, options=set()
+    )
     object: _picker("object")
     material: _picker("material")
     light: _picker("light")
     camera: _picker("camera")
     action: _picker("action")
-    bone: StringProperty(name="Bone", update=lambda node, _: targets.retarget(node, node.object))
+    bone: StringProperty(
+        name="Bone",
+        description="A bone to use instead of the whole armature",
+        update=lambda node, _: targets.retarget(node, node.object),
+    )
 
     @classmethod
     def poll(cls, tree: Any) -> bool:
@@ -202,7 +226,13 @@ def _setting(name: str, setting: Setting) -> Any:
                 else:
                     edits.configure(draft, node.index, **{name: _items(name, value)})
 
-    return kind(name=title_of(f"flow/{name}"), get=get, set=put, options=set())
+    return kind(
+        name=title_of(f"flow/{name}"),
+        description=ABOUT.get(name, ""),
+        get=get,
+        set=put,
+        options=set(),
+    )
 
 
 def _items(name: str, value: Any) -> Any:

@@ -101,6 +101,8 @@ class RunPanel(EditorPanel):
             paragraph(layout, context, "Waiting for the next node to run.")
         elif control.session and control.session.on_timeline:
             paragraph(layout, context, "The debugger follows Play, not the timeline.")
+        elif shown.is_editable and not shown.sheet.cards:
+            paragraph(layout, context, "Add nodes with Shift A, or Add Behaviour to an object.")
         elif not (live or shown.is_editable):
             paragraph(layout, context, f"Play and debug it here; edit it in {shown.graph.format}.")
         if live and live.first_frame:
@@ -185,7 +187,7 @@ class NodePanel(EditorPanel):
     def fill(self, layout: Any, context: Any, shown: Desk) -> None:
         index = active_node(context)
         if index is None:
-            paragraph(layout, context, "Select a node.")
+            paragraph(layout, context, "Select a node to see its settings and values.")
             return
         node, live = shown.graph.nodes[index], shown.live
         about = REGISTRY[node.op].description if node.supported else "Flowgraph lacks this."
@@ -242,9 +244,11 @@ class BreakpointsPanel(EditorPanel):
         row = layout.row()
         row.prop(debugging.settings(), "on_err")
         row.prop(debugging.settings(), "on_nan")
-        for stop in debugging.stops_in(shown.uid, shown.graph_index):
-            if not debugging.fits(stop, shown.graph, shown.draft.scene):
-                continue
+        stops = debugging.stops_in(shown.uid, shown.graph_index)
+        stops = [each for each in stops if debugging.fits(each, shown.graph, shown.draft.scene)]
+        if not stops:
+            paragraph(layout, context, "Select a node and press F9 to stop there.")
+        for stop in stops:
             column = layout.column(align=True)
             row = column.row(align=True)
             row.prop(stop, "enabled", text="")

@@ -9,12 +9,34 @@ from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 from ...core.diagnostics import printable
 from ...core.formats.gltf.editing import members
 from ...core.graph import Variable
-from ...core.values import DEFAULTS, from_text, to_text
+from ...core.values import (
+    BOOL,
+    DEFAULTS,
+    FLOAT,
+    FLOAT2,
+    FLOAT3,
+    FLOAT4,
+    INT,
+    REF,
+    from_text,
+    to_text,
+)
 from ..playback import viewport
 from . import desk
 from .desk import Desk
 
 TYPES = [*DEFAULTS]
+ABOUT = {
+    BOOL: "True or false",
+    INT: "A whole number",
+    FLOAT: "A number",
+    FLOAT2: "Two numbers, such as a texture's offset",
+    FLOAT3: "Three numbers, such as a position or a colour",
+    FLOAT4: "Four numbers, such as a rotation or a colour with alpha",
+    REF: "A reference to an object, an Action or another part of the asset",
+}
+TYPE_ITEMS = [(each, each, ABOUT.get(each, f"A {each[-3:]} matrix")) for each in TYPES]
+PRESENT = "During Play the present value, and otherwise the initial one"
 NOTHING = Variable("", "", "nothing")
 
 
@@ -44,11 +66,15 @@ class Declared(bpy.types.PropertyGroup):
     """A variable, or a value of an event."""
 
     label: StringProperty(
-        name="Name", get=lambda row: row.title(), set=lambda row, name: _declare(row, name=name)
+        name="Name",
+        description="What the graph's nodes call it",
+        get=lambda row: row.title(),
+        set=lambda row, name: _declare(row, name=name),
     )
     type: EnumProperty(
         name="Type",
-        items=[(each, each, "") for each in TYPES],
+        description="The kind of value that it holds",
+        items=TYPE_ITEMS,
         get=lambda row: TYPES.index(type_) if (type_ := row.declared().type) in TYPES else 0,
         set=lambda row, place: _declare(row, type=TYPES[place]),
     )
@@ -85,12 +111,13 @@ class ValueRow(Declared):
     pointer: StringProperty()
     text: StringProperty(
         name="Value",
-        description="During Play the present value, and otherwise the initial one",
+        description=PRESENT,
         get=_get_text,
         set=_set_text,
     )
     flag: BoolProperty(
         name="Value",
+        description=PRESENT,
         get=lambda row: _get_text(row) == "true",
         set=lambda row, is_on: _set_text(row, to_text(is_on)),
     )

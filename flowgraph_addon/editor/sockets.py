@@ -64,6 +64,7 @@ FIELDS = {
     FLOAT4: "quad",
 }
 AXES = "X, Y and Z are glTF's, with Y up: Blender's (x, y, z) is (x, z, -y) here"
+UNLINKED = "The input's value while nothing is linked to it"
 
 
 def constant_of(socket: Any) -> Value:
@@ -100,6 +101,7 @@ def _field(kind: Callable[..., Any], type_: str, zero: Any, **details: Any) -> A
         set_constant(socket, _typed(new, old) if type_ == FLOAT else new)
 
     size = {"size": len(zero)} if isinstance(zero, tuple) else {}
+    details.setdefault("description", UNLINKED)
     return kind(name="Value", get=get, set=put, options=set(), **size, **details)
 
 
@@ -149,9 +151,18 @@ class Socket(bpy.types.NodeSocket):
         set=_set_angles,
         options=set(),
     )
-    text: StringProperty(name="Value", get=_get_text, set=_set_text)
-    object: PointerProperty(type=bpy.types.Object, name="Object", update=_pick("object"))
-    action: PointerProperty(type=bpy.types.Action, name="Action", update=_pick("action"))
+    text: StringProperty(
+        name="Value",
+        description=f"{UNLINKED}, such as 3, true, (1, 0, 0) or /nodes/2",
+        get=_get_text,
+        set=_set_text,
+    )
+    object: PointerProperty(
+        type=bpy.types.Object, name="Object", description=UNLINKED, update=_pick("object")
+    )
+    action: PointerProperty(
+        type=bpy.types.Action, name="Action", description=UNLINKED, update=_pick("action")
+    )
 
     @classmethod
     def draw_color_simple(cls) -> Any:

@@ -62,9 +62,14 @@ class AddBehaviour(bpy.types.Operator):
     bl_idname, bl_label = "flowgraph.add_behaviour", "Add Behaviour"
     bl_options = {"UNDO"}  # noqa: RUF012
 
-    kind: EnumProperty(name="Behaviour", items=KINDS)
+    kind: EnumProperty(name="Behaviour", description="What the object is to do", items=KINDS)
     colour: FloatVectorProperty(
-        name="Colour", subtype="COLOR", min=0, max=1, default=(1.0, 0.6, 0.1)
+        name="Colour",
+        description="The colour while it is hovered",
+        subtype="COLOR",
+        min=0,
+        max=1,
+        default=(1.0, 0.6, 0.1),
     )
 
     @classmethod

@@ -64,10 +64,13 @@ class VariablesPanel(ClosedPanel):
 
     def fill(self, layout: Any, context: Any, shown: Desk) -> None:
         row = layout.row(align=True)
+        row.enabled = shown.is_editable
         row.operator_menu_enum("flowgraph.add_variable", "type", icon="ADD")
         if lists().variables:
             row.operator("flowgraph.remove_variable", text="", icon="REMOVE")
             _values(layout, context, shown, "variables", "variable")
+        elif not shown.is_editable:
+            paragraph(layout, context, f"Variables are added in {shown.graph.format}.")
 
 
 class WatchPanel(ClosedPanel):
@@ -80,6 +83,8 @@ class WatchPanel(ClosedPanel):
         if lists().watches:
             row.operator("flowgraph.unwatch", text="", icon="REMOVE")
             _values(layout, context, shown, "watches", "watch")
+        else:
+            paragraph(layout, context, "Add a property to see its value, and which node wrote it.")
 
 
 class PendingPanel(ClosedPanel):
@@ -87,7 +92,7 @@ class PendingPanel(ClosedPanel):
 
     def fill(self, layout: Any, context: Any, shown: Desk) -> None:
         if (live := shown.live) is None:
-            paragraph(layout, context, "Nothing is playing.")
+            paragraph(layout, context, "Play to see the delays and animations that are under way.")
             return
         state, pending = live.state, live.pending(ROWS)
         for kind, node, text in pending:
@@ -114,6 +119,8 @@ class EventPanel(ClosedPanel):
         rows, row = lists(), layout.row(align=True)
         row.operator("flowgraph.add_event", icon="ADD")
         if chosen_event() is None:
+            if not shown.is_editable:
+                paragraph(layout, context, f"Events are added in {shown.graph.format}.")
             return
         row.operator("flowgraph.remove_event", text="", icon="REMOVE")
         layout.template_list("FLOWGRAPH_UL_events", "", rows, "events", rows, "event", rows=3)
@@ -148,6 +155,7 @@ class ProfilePanel(ClosedPanel):
         layout.prop(debugging.settings(), "profile", toggle=True, icon="SORTTIME")
         profile = shown.last.profile if shown.last else None
         if not (profile and profile.frames):
+            paragraph(layout, context, "Turn on Measure and play, to find the slowest nodes.")
             return
         paragraph(layout, context, f"Milliseconds in all, over {profile.frames:,} frames.")
         for title, times in (("Handlers", profile.handlers), ("Nodes", profile.nodes)):
