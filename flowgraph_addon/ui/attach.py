@@ -20,6 +20,7 @@ from ..playback import viewport
 from . import flowlab
 from .settings import chosen_asset
 from .transport import AssetOperator
+from .widgets import plainly
 
 
 class AttachGraph(bpy.types.Operator, ImportHelper):  # type: ignore[misc]
@@ -29,7 +30,9 @@ class AttachGraph(bpy.types.Operator, ImportHelper):  # type: ignore[misc]
     bl_options = {"UNDO"}  # noqa: RUF012
 
     filter_glob: StringProperty(default="*.gltf;*.glb;*.json", options={"HIDDEN"})
-    filepath: StringProperty(subtype="FILE_PATH")
+    filepath: StringProperty(
+        name="File Path", description="The file that has the graph", subtype="FILE_PATH"
+    )
 
     def execute(self, context: Any) -> Any:
         try:
@@ -38,9 +41,11 @@ class AttachGraph(bpy.types.Operator, ImportHelper):  # type: ignore[misc]
                 return flowlab.paste(self, context, path.read_bytes())
             collection = attaching.attach(context.scene, path.stem, document)
         except FlowgraphError as fault:
-            self.report({"ERROR"}, printable(f"Nothing was attached. {fault.diagnostics[0]}"))
+            self.report({"ERROR"}, f"Nothing was attached. {plainly(fault.diagnostics[0])}")
             return {"CANCELLED"}
-        if self.options.is_invoke:
+        if errors := collection.flowgraph.load_source().errors:
+            self.report({"WARNING"}, f"The attached graph has a fault. {plainly(errors[0])}")
+        elif self.options.is_invoke:
             operators: Any = bpy.ops
             operators.flowgraph.edit_bindings("INVOKE_DEFAULT", asset=collection.session_uid)
         return {"FINISHED"}
@@ -48,8 +53,8 @@ class AttachGraph(bpy.types.Operator, ImportHelper):  # type: ignore[misc]
 
 class BindingRow(bpy.types.PropertyGroup):
     pointer: StringProperty()
-    block: StringProperty(name="Bound To")
-    bone: StringProperty(name="Bone")
+    block: StringProperty(name="Bound To", description="What the graph acts on under this name")
+    bone: StringProperty(name="Bone", description="A bone to use instead of the whole armature")
 
 
 class BindingList(bpy.types.UIList):
@@ -82,7 +87,7 @@ class EditBindings(AssetOperator):
 
     asset: IntProperty(options={"SKIP_SAVE", "HIDDEN"})
     rows: CollectionProperty(type=BindingRow, options={"SKIP_SAVE"})
-    row: IntProperty()
+    row: IntProperty(name="Name", description="What the graph calls it")
 
     def invoke(self, context: Any, _event: Any) -> Any:
         stored = self._stored(context)
@@ -104,6 +109,11 @@ class EditBindings(AssetOperator):
 
     def draw(self, _context: Any) -> None:
         layout: Any = self.layout
+        if not self.rows:
+            layout.label(
+                text="The graph names no object, material or Action. Nothing needs binding."
+            )
+            return
         layout.label(text="Bind each name in the graph to something in this scene.")
         layout.template_list("FLOWGRAPH_UL_bindings", "", self, "rows", self, "row", rows=10)
 

@@ -97,6 +97,7 @@ class CheckPanel(AssetPanel):
         layout, result = self.layout, _chosen_result(context)
         layout.operator("flowgraph.check", icon="VIEWZOOM")
         if result is None:
+            paragraph(layout, context, "Check before you export, to find mistakes in the graph.")
             return
         if len(_results) > 1:
             paragraph(layout, context, f"Findings of {result['path']}, by the active object")

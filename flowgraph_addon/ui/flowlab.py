@@ -12,7 +12,9 @@ from ...core.diagnostics import printable
 from ..io import levels
 from ..playback import viewport
 from .panels import SidebarPanel
-from .widgets import paragraph
+from .widgets import paragraph, plainly
+
+NOT_COPIED = "The clipboard has no Flowlab behaviours. Select them in Flowlab, and copy them first."
 
 
 class ObjectOperator(bpy.types.Operator):
@@ -29,7 +31,7 @@ class TypeOperator(bpy.types.Operator):
         return _type_of(context) is not None
 
 
-def paste(operator: Any, context: Any, text: str | bytes) -> Any:
+def paste(operator: Any, context: Any, text: str | bytes, if_not_json: str = "") -> Any:
     active = context.view_layer.objects.active
     if active is None:
         operator.report({"ERROR"}, "Select the object that is to get the behaviours")
@@ -39,12 +41,13 @@ def paste(operator: Any, context: Any, text: str | bytes) -> Any:
     try:
         name = levels.paste(context.scene, objects, text)
     except FlowgraphError as fault:
-        operator.report({"ERROR"}, printable(f"Nothing was pasted. {fault.diagnostics[0].message}"))
+        first = fault.diagnostics[0]
+        why = if_not_json if if_not_json and first.code == "not-json" else plainly(first)
+        operator.report({"ERROR"}, f"Nothing was pasted. {why}")
         return {"CANCELLED"}
     count = sum(each.flowgraph_type == name for each in context.scene.objects)
-    operator.report(
-        {"INFO"}, printable(f"{count} object(s) of the type {name} have the behaviours")
-    )
+    holders = "1 object has" if count == 1 else f"{count} objects have"
+    operator.report({"INFO"}, printable(f"{holders} the behaviours of the type {name}"))
     return {"FINISHED"}
 
 
@@ -55,7 +58,7 @@ class Paste(ObjectOperator):
     bl_options = {"UNDO"}  # noqa: RUF012
 
     def execute(self, context: Any) -> Any:
-        return paste(self, context, context.window_manager.clipboard)
+        return paste(self, context, context.window_manager.clipboard, NOT_COPIED)
 
 
 class Open(ObjectOperator, ImportHelper):  # type: ignore[misc]
@@ -65,7 +68,9 @@ class Open(ObjectOperator, ImportHelper):  # type: ignore[misc]
     bl_options = {"UNDO"}  # noqa: RUF012
 
     filter_glob: StringProperty(default="*.json;*.txt", options={"HIDDEN"})
-    filepath: StringProperty(subtype="FILE_PATH")
+    filepath: StringProperty(
+        name="File Path", description="The file that has the behaviours", subtype="FILE_PATH"
+    )
 
     def execute(self, context: Any) -> Any:
         try:
@@ -113,6 +118,10 @@ class FlowlabPanel(SidebarPanel):
         row.operator("flowgraph.open_flowlab", text="", icon="FILEBROWSER")
         row.operator("flowgraph.copy_flowlab", text="", icon="COPYDOWN")
         row.operator("flowgraph.remove_flowlab", text="", icon="TRASH")
+        if not _type_of(context):
+            paragraph(
+                layout, context, f"Copy behaviours in Flowlab, and paste them on {active.name}."
+            )
         column = layout.column()
         column.enabled = viewport.play is None
         if levels.types_in(context.scene):
@@ -120,6 +129,8 @@ class FlowlabPanel(SidebarPanel):
         if _type_of(context):
             column.prop(active, "flowgraph_parent_type")
             column.prop(active, "flowgraph_runs_while_paused")
+        if levels.types_in(context.scene):
+            column.row().prop(context.scene.flowgraph, "flowlab_rate", expand=True)
 
 
 def _stop() -> None:

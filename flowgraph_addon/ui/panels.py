@@ -57,7 +57,7 @@ class PlayPanel(SidebarPanel):
             column = layout.column(align=True)
             column.operator("import_scene.gltf", text="Import glTF", icon="IMPORT")
             column.operator("flowgraph.new_graph", icon="ADD")
-            column.operator("flowgraph.attach_graph", icon="LINKED")
+            column.operator("flowgraph.attach_graph", icon="APPEND_BLEND")
             return
         row = layout.row(align=True)
         row.scale_y = 1.5
@@ -127,6 +127,7 @@ class DebugPanel(AssetPanel):
         column.operator("flowgraph.open_editor", icon="NODETREE")
         column.operator("flowgraph.find_object", icon="OBJECT_DATA")
         column.operator("flowgraph.edit_bindings", icon="LINKED")
+        column.operator("flowgraph.attach_graph", icon="APPEND_BLEND")
         self.layout.prop(context.window_manager.flowgraph, "speed", slider=True)
         last_click(self.layout, context)
 
@@ -143,6 +144,7 @@ def draw_object(layout: Any, context: Any) -> None:
     if active is None:
         paragraph(layout, context, "Select an object to give it a behaviour.")
         return
+    layout.label(text=active.name, icon="OBJECT_DATA", translate=False)
     layout.operator_menu_enum("flowgraph.add_behaviour", "kind", icon="ADD")
     row = layout.row(align=True)
     for flag in ABOUT:

@@ -3,10 +3,15 @@
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, IntProperty
+from bpy.props import BoolProperty, EnumProperty, IntProperty
 
 from ..io.stored import assets_in
 from ..playback import control, timeline, viewport
+
+FLOWLAB_RATES = [
+    (str(rate), f"{rate} Hz", f"Step {rate} times a second, as a Flowlab game at {rate} fps", rate)
+    for rate in (60, 30)
+]
 
 
 def _refresh(settings: Any, _context: Any) -> None:
@@ -49,6 +54,14 @@ class SceneSettings(bpy.types.PropertyGroup):
         min=1,
         max=1000,
         update=_refresh,
+        options=set(),
+    )
+    flowlab_rate: EnumProperty(
+        name="Frame Rate",
+        description="The Flowlab game's frame rate. It sets the scene's Steps per Second",
+        items=FLOWLAB_RATES,
+        get=lambda settings: settings.rate,
+        set=lambda settings, rate: setattr(settings, "rate", rate),
         options=set(),
     )
     locked_interface: BoolProperty(description="Whether following turned Lock Interface on")

@@ -8,9 +8,11 @@ from bpy.props import StringProperty
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ...core import FlowgraphError
+from ...core.diagnostics import printable
 from ..playback import takes
 from .settings import chosen_asset
 from .transport import AssetOperator
+from .widgets import plainly
 
 
 class TakeOperator(bpy.types.Operator):
@@ -33,8 +35,11 @@ class LoadTake(AssetOperator, ImportHelper):  # type: ignore[misc]
         path = Path(bpy.path.abspath(self.properties.filepath))
         try:
             takes.load(chosen_asset(context), context.scene, path.stem, path.read_bytes())
-        except (OSError, FlowgraphError) as why:
-            self.report({"ERROR"}, str(why))
+        except OSError as why:
+            self.report({"ERROR"}, printable(f"{path} cannot be read: {why.strerror}"))
+            return {"CANCELLED"}
+        except FlowgraphError as fault:
+            self.report({"ERROR"}, f"No take was loaded. {plainly(fault.diagnostics[0])}")
             return {"CANCELLED"}
         return {"FINISHED"}
 
@@ -52,7 +57,7 @@ class SaveTake(TakeOperator, ExportHelper):  # type: ignore[misc]
         try:
             Path(bpy.path.abspath(self.properties.filepath)).write_bytes(scenario.encode())
         except OSError as why:
-            self.report({"ERROR"}, str(why))
+            self.report({"ERROR"}, f"The take was not saved: {why.strerror}")
             return {"CANCELLED"}
         return {"FINISHED"}
 
