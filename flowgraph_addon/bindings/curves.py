@@ -24,7 +24,8 @@ def action_curves(user: Any) -> Any:
         return None
     if not getattr(action, "layers", None):  # Before Blender 4.4 an action had no slots.
         return getattr(action, "fcurves", None)
-    bag = user.action_slot and action.layers[0].strips[0].channelbag(user.action_slot)
+    strips = action.layers[0].strips
+    bag = user.action_slot and strips and strips[0].channelbag(user.action_slot)
     return bag.fcurves if bag else None
 
 
@@ -41,7 +42,7 @@ def user_of(block: Any, actions: Collection[Any]) -> Any:
 def digest(action: Any) -> str:
     """Changes whenever an action's curves do."""
     layers = getattr(action, "layers", None)
-    bags = layers[0].strips[0].channelbags if layers else [action]
+    bags = [bag for strip in layers[0].strips for bag in strip.channelbags] if layers else [action]
     summed = hashlib.blake2b(digest_size=12)
     for curve in (curve for bag in bags for curve in getattr(bag, "fcurves", ())):
         looks = (curve.data_path, curve.array_index, curve.mute, curve.extrapolation)

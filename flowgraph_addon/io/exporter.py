@@ -1,13 +1,15 @@
 """Hooks for the stock glTF exporter. They leave a scene without a graph alone."""
 
 import base64
+import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import bpy
 
@@ -89,7 +91,7 @@ class ExportHooks:
                 _warn(settings, each.message)
             # Only with this is the last hook called, which alone sees the JSON that is written.
             self._lists_textures, settings[UNUSED_TEXTURES] = settings[UNUSED_TEXTURES], True
-            path = Path(settings["gltf_filedirectory"], settings["gltf_binaryfilename"])
+            path = Path(settings["gltf_filedirectory"], unquote(settings["gltf_binaryfilename"]))
             if settings["gltf_format"] == "GLTF_SEPARATE" and path.is_file():
                 self._buffer = path, path.read_bytes()
             names = asset.animation_names()
@@ -147,10 +149,8 @@ class ExportHooks:
             raise
 
     def _refuse(self, settings: Any, reasons: list[str]) -> None:
-        self._asset, folder = None, Path(bpy.app.tempdir, "flowgraph")
-        folder.mkdir(exist_ok=True)
-        settings["gltf_filedirectory"] = settings["gltf_texturedirectory"] = f"{folder}/"
-        settings["gltf_filepath"], settings["gltf_use_gltfpack"] = str(folder / "refused"), False
+        self._asset = None
+        _divert(settings)
         if self._buffer:
             self._buffer[0].write_bytes(self._buffer[1])
         lines = map(printable, ["Flowgraph: nothing was exported.", *reasons[:MOST_SAID]])
@@ -165,6 +165,23 @@ def begin(settings: Any) -> None:
 
 def _warn(settings: Any, message: str) -> None:
     settings["log"].warning(printable(f"Flowgraph: {message}"), popup=True)
+
+
+def _divert(settings: Any) -> None:
+    """Have the exporter write into Blender's temporary folder.
+
+    Blender 5.2 has already fixed each image's relative path, so the way to the textures stays.
+    """
+    way = Path()
+    with suppress(ValueError):  # There is none to another drive.
+        way = Path(
+            os.path.relpath(settings["gltf_texturedirectory"], settings["gltf_filedirectory"])
+        )
+    folder = Path(bpy.app.tempdir, "flowgraph", *["below"] * way.parts.count(os.pardir))
+    folder.mkdir(parents=True, exist_ok=True)
+    settings["gltf_filedirectory"] = f"{folder}/"
+    settings["gltf_texturedirectory"] = os.path.normpath(folder / way)
+    settings["gltf_filepath"], settings["gltf_use_gltfpack"] = str(folder / "refused"), False
 
 
 def _carrier(uri: str) -> Any:

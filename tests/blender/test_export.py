@@ -11,7 +11,7 @@ from mathutils.kdtree import KDTree
 from support.authoring import activate, add, cube, export, key, link, ops, pointer
 from support.corpus import MODELS, needs_corpus
 from support.inside import bring_in, module, reset, step, stored
-from support.scenes import named, write
+from support.scenes import TEXTURE, named, quad, write
 
 open_document = module("io.sources").gltf.open_document
 TO_BLENDER = module("bindings.site").Y_UP_TO_Z_UP
@@ -77,6 +77,54 @@ def test_a_lost_object_is_an_error_that_names_the_node_and_no_file_changes(tmp_p
         bpy.ops.export_scene.gltf(use_selection="left" in loss, **options)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == files
     assert bpy.context.scene.frame_current == 7
+
+
+@pytest.mark.parametrize("textures", ["textures", "../../beside"])
+def test_a_refused_export_writes_no_textures(tmp_path, textures):
+    b = mover()
+    b.root |= TEXTURE
+    b.root["nodes"][0]["mesh"] = quad(
+        b, {"emissiveTexture": {"index": 0}, "emissiveFactor": [1] * 3}
+    )
+    bring_in(b)
+    bpy.data.objects.remove(bpy.data.objects["Second"])
+    (folder := tmp_path / "site" / "models").mkdir(parents=True)
+    with pytest.raises(RuntimeError, match="Second has been deleted"):
+        bpy.ops.export_scene.gltf(
+            filepath=str(folder / "a.gltf"),
+            export_format="GLTF_SEPARATE",
+            export_texture_dir=textures,
+        )
+    assert [path for path in tmp_path.rglob("*") if path.is_file()] == []
+
+
+@pytest.mark.parametrize("name", ["a", "two wörds 100%"])
+def test_a_refusal_after_the_buffer_is_written_puts_it_back(tmp_path, monkeypatch, name):
+    def refuse(*_):
+        raise module("io.exporter").error("not-exported", "It did not survive.")
+
+    bring_in(mover())
+    options = {"filepath": str(tmp_path / f"{name}.gltf"), "export_format": "GLTF_SEPARATE"}
+    bpy.ops.export_scene.gltf(**options)
+    files = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    cube("More")
+    monkeypatch.setattr(module("io.outgoing").Outgoing, "join", refuse)
+    with pytest.raises(RuntimeError, match="It did not survive"):
+        bpy.ops.export_scene.gltf(**options)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == files
+
+
+def test_an_action_with_an_empty_layer_moves_nothing():
+    if bpy.app.version < (4, 4):
+        pytest.skip("Actions have no layers yet")
+    bring_in(mover())
+    action = bpy.data.actions.new("Empty")
+    action.layers.new("Layer")
+    animation = bpy.data.objects["Second"].animation_data_create()
+    animation.action, animation.action_slot = action, action.slots.new("OBJECT", "Second")
+    curves = module("bindings.curves")
+    assert curves.action_curves(animation) is None
+    assert curves.digest(action) == curves.digest(bpy.data.actions.new("Bare"))
 
 
 def test_deleting_what_the_graph_does_not_name_keeps_the_indices(tmp_path):
