@@ -17,7 +17,8 @@ aud: Any = import_module("aud") if find_spec("aud") else None
 
 @contextmanager
 def _as_file(data: bytes) -> Iterator[Any]:
-    with tempfile.TemporaryDirectory(prefix="flowgraph-") as folder:
+    # Windows cannot delete a file that a decoder or a virus scanner still has open.
+    with tempfile.TemporaryDirectory(prefix="flowgraph-", ignore_cleanup_errors=True) as folder:
         (path := Path(folder, "sound")).write_bytes(data)
         yield aud.Sound(str(path))
 
