@@ -91,6 +91,5 @@ def unbound(stored: Any) -> list[str]:
 
 
 def _depth(block: Any, bone: str) -> tuple[int, int]:
-    return len([*frames.above(block)]), 1 + len(
-        block.data.bones[bone].parent_recursive
-    ) if bone else 0
+    among_bones = 1 + len(block.data.bones[bone].parent_recursive) if bone else 0
+    return len([*frames.above(block)]), among_bones

@@ -22,9 +22,9 @@ class Blocks:
         is_node = owner in self._places and owner.startswith("/nodes/")
         entry = site.layout["nodes"][int(owner.rpartition("/")[2])] if is_node else {}
         found = site.blocks([entry["object"]] if "object" in entry else self._places.get(owner, ()))
-        return next(iter(found), None), bone_name(
-            found[0], entry
-        ) if found and "bone" in entry else ""
+        if not found:
+            return None, ""
+        return found[0], bone_name(found[0], entry) if "bone" in entry else ""
 
 
 def object_names(site: Site) -> dict[str, str]:

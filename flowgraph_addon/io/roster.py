@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from functools import cached_property
+from itertools import zip_longest
 from typing import Any
 
 from ...core.formats.gltf.animations import HOSTED
@@ -13,10 +14,9 @@ from ...core.formats.gltf.references import CAMERAS, LAMPS, MATERIALS, OWNER
 from ...core.maths.matrix import decompose
 from ...core.scene.model import ANIMATIONS, NODES
 from ...core.values import as_int
-from ..bindings import curves
 from ..bindings.fields import Member
 from ..bindings.site import Site
-from . import drafts, frames, stand_ins
+from . import animated, drafts, frames, stand_ins
 from .furnishing import furnish
 from .sources import parse_source
 from .stored import assets_in
@@ -84,10 +84,8 @@ class Roster:
         match = OWNER.match(pointer)
         assert match
         collection, index, layout = match[1], int(match[2]), self.layout
-        self._is_changed, blocks = (
-            True,
-            [self._place(block)] if block and collection != NODES else [],
-        )
+        self._is_changed = True
+        blocks = [self._place(block)] if block and collection != NODES else []
         if collection == NODES:
             self._bind_node(index, block, bone)
         elif collection == MATERIALS:
@@ -245,25 +243,24 @@ class Roster:
             self._update(entry, frames.rest(block, bone, entry, upper))
         elif entry.get("own") and block.type == "MESH":
             self._describe_mesh(index, block)
-        spacers = entry.get("spacers", [])
-        carrier = self._block(upper.get("object"))
-        wanted = (
-            []
-            if bone
-            else frames.spacers(block, entry, upper, carrier, self._site, self._update_worlds)
-        )
-        if wanted != entry.get("between", []):
-            spacers = spacers + [self._add_node() for _ in wanted[len(spacers) :]]
-            for place, spacer in enumerate(spacers):
-                node = self._change()["nodes"][spacer]
-                node |= {
-                    "name": f"{block.name} Offset",
-                    **frames.as_json((*wanted, ())[min(place, len(wanted))]),
-                }
-            self._update(entry, {"spacers": spacers, "between": wanted})
+        spacers = self._space_out(entry, upper, block, bone)
         for upper_node, lower in zip([parent, *spacers], [*spacers, index], strict=True):
             if self._parents[lower] != upper_node:
                 self._set_parent(lower, upper_node)
+
+    def _space_out(self, entry: Json, upper: Json, block: Any, bone: str) -> list[int]:
+        """The nodes between a node and its parent. Those that are no longer needed stay, idle."""
+        spacers: list[int] = entry.get("spacers", [])
+        carrier, wanted = self._block(upper.get("object")), []
+        if not bone:
+            wanted = frames.spacers(block, entry, upper, carrier, self._site, self._update_worlds)
+        if wanted != entry.get("between", []):
+            spacers = spacers + [self._add_node() for _ in wanted[len(spacers) :]]
+            for spacer, numbers in zip_longest(spacers, wanted, fillvalue=()):
+                node = self._change()["nodes"][spacer]
+                node |= {"name": f"{block.name} Offset", **frames.as_json(numbers)}
+            self._update(entry, {"spacers": spacers, "between": wanted})
+        return spacers
 
     def _describe_mesh(self, index: int, block: Any) -> None:
         entry, keys = self.layout["nodes"][index], block.data.shape_keys
@@ -288,9 +285,8 @@ class Roster:
             owner, key = (
                 (scenes[default], "nodes") if each is None else (root["nodes"][each], "children")
             )
-            owner[key] = [other for other in owner.get(key, ()) if other != index] + [
-                index
-            ] * is_new
+            others = [other for other in owner.get(key, ()) if other != index]
+            owner[key] = [*others, index] if is_new else others
         self._parents[index] = parent
 
     def _adopt_children(self) -> None:
@@ -311,19 +307,12 @@ class Roster:
 
     def _note_users(self, index: int, action: Any) -> None:
         """An action goes on moving what it was last seen on, after another has taken its place."""
-        users = [each for each in self._animatable() if curves.user_of(each, {action})]
+        users = animated.users_of(action, self._scene)
         for each in users:
             self._join(each, action)
         known = self.layout.setdefault("users", {}).setdefault(str(index), [])
         if users and (places := list(map(self._place, users))) != known:
             self._update(self.layout["users"], {str(index): places})
-
-    def _animatable(self) -> list[Any]:
-        objects = list(self._scene.objects)
-        data = [each.data for each in objects if each.type in ("LIGHT", "CAMERA")]
-        keys = [getattr(each.data, "shape_keys", None) for each in objects]
-        materials = [slot.material for each in objects for slot in each.material_slots]
-        return list(dict.fromkeys(filter(None, [*objects, *data, *keys, *materials])))
 
     def _join(self, user: Any, action: Any) -> None:
         if user.id_type == "KEY":
@@ -332,11 +321,5 @@ class Roster:
         elif user.id_type != "OBJECT":
             self.pointer_for(user)
         elif user not in self._top:
-            self._node(user, "")
-            paths = {
-                curve.data_path
-                for curve in curves.action_curves(curves.user_of(user, {action})) or ()
-            }
-            for bone in user.pose.bones if user.pose else ():
-                if any(path.startswith(bone.path_from_id()) for path in paths):
-                    self._node(user, bone.name)
+            for bone in ("", *animated.keyed_bones(action, user)):
+                self._node(user, bone)
