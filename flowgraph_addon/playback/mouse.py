@@ -19,7 +19,7 @@ class Mouse:
         """The address of the viewport that it was in last."""
         self._aim: Any = None
         """The ray and the state that the present hover was found with."""
-        self._has_hand = False
+        self.has_hand = False
 
     def ray(self) -> Any:
         """None unless it is over a viewport."""
@@ -76,8 +76,8 @@ class Mouse:
         )
 
     def set_hand(self, has_hand: bool) -> None:
-        if has_hand != self._has_hand and (window := views.window_at(self._window)):
-            self._has_hand = has_hand
+        if has_hand != self.has_hand and (window := views.window_at(self._window)):
+            self.has_hand = has_hand
             if has_hand:
                 cursors = window.bl_rna.functions["cursor_set"].parameters["cursor"].enum_items
                 window.cursor_modal_set("HAND_POINT" if "HAND_POINT" in cursors else "HAND")

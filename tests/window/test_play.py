@@ -85,12 +85,12 @@ def test_idle_play_asks_for_no_redraw(playing):
 
 def test_clicks_hover_and_the_cursor(playing):
     playing.point("Button")
-    playing.wait_for(f"{variable('hovered')}, {PLAY}.has_hand", [True, True])
+    playing.wait_for(f"{variable('hovered')}, {PLAY}.mouse.has_hand", [True, True])
     playing.xdotool("click", "--repeat", 2, "--delay", 40, 1)
     assert playing(f"{variable('clicks')}, bpy.context.selected_objects") == [2, []]
     assert playing(variable("point")) == pytest.approx((0, 0, 0), abs=0.05)
     playing.click("Lamp")
-    playing.wait_for(f"{variable('hovered')}, {PLAY}.has_hand", [False, False])
+    playing.wait_for(f"{variable('hovered')}, {PLAY}.mouse.has_hand", [False, False])
     assert playing("[each.name for each in bpy.context.selected_objects]") == ["Lamp"]
     playing.xdotool("key", "Escape")
     assert playing("bpy.data.objects['Lamp'].scale") == [1, 1, 1]
