@@ -10,7 +10,7 @@ from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 from ...core.diagnostics import printable
 from ...core.formats.gltf.editing import edits, members
 from ...core.formats.gltf.editing.choices import properties_of
-from ...core.formats.gltf.editing.draft import DELETED
+from ...core.formats.gltf.editing.draft import living
 from ...core.graph import Link, Sockets
 from ...core.ops import REGISTRY
 from ...core.ops.definition import ADAPTERS, Op
@@ -236,11 +236,8 @@ class MembersMenu(NodeMenu):
 
     def fill(self, shown: desk.Desk, index: int) -> None:
         kind = shown.graph.nodes[index].op.partition("/")[0]
-        for place, each in enumerate(shown.draft.header.get(f"{kind}s", ())):
-            if DELETED not in each:
-                self.entry(
-                    "choose_member", getattr(shown.names, kind)(place), node=index, member=place
-                )
+        for place in living(shown.draft.header, kind):
+            self.entry("choose_member", getattr(shown.names, kind)(place), node=index, member=place)
         self.layout.separator()
         self.entry("choose_member", f"New {kind.title()}", node=index, member=-1)
 

@@ -11,7 +11,7 @@ from bpy.props import (
 )
 
 from ...core.diagnostics import printable
-from ...core.formats.gltf.editing.draft import DELETED
+from ...core.formats.gltf.editing.draft import living
 from ...core.values import to_text
 from ...core.view.outline import Page
 from . import desk
@@ -36,10 +36,8 @@ def fill(shown: Desk) -> None:
         rows.search = rows.heading = ""
     rows.asset, rows.listing = shown.identity, shown.listing
     for kind in ("variable", "event"):
-        living = [i for i, each in enumerate(header.get(f"{kind}s", ())) if DELETED not in each]
-        for row, index in zip(
-            _resized(getattr(rows, f"{kind}s"), len(living)), living, strict=True
-        ):
+        kept = living(header, kind)
+        for row, index in zip(_resized(getattr(rows, f"{kind}s"), len(kept)), kept, strict=True):
             row.name, row[kind] = printable(getattr(shown.names, kind)(index)), index
     rows.event = max(min(rows.event, len(rows.events) - 1), 0)
     if rows.search or not rows.heading:
