@@ -15,6 +15,7 @@ from .widgets import ICONS, last_click, log, paragraph, remark
 
 DIAGNOSTICS = 20
 AT_NODE = re.compile(r"graphs/(\d+)/nodes/(\d+)")
+AT_MEMBER = re.compile(r"(/\w+)/(\d+)")
 
 
 def diagnostics_of(collection: Any) -> list[Diagnostic]:
@@ -23,11 +24,19 @@ def diagnostics_of(collection: Any) -> list[Diagnostic]:
     return sorted(found, key=lambda each: each.severity != "error")
 
 
+def _name(stored: Any, collection: str, index: int) -> str:
+    """What the file calls a node, a material or the like, if anything."""
+    names = stored.load_source().scene.names.get(collection, ())
+    return str(names[index] or "") if index < len(names) else ""
+
+
 def _whereabouts(stored: Any, location: str) -> tuple[int | None, str]:
     """The node of the open graph that a location lies in, and what to say of the place."""
     place = location.removeprefix("/extensions/KHR_interactivity/")
     if at := AT_NODE.match(place):
         return int(at[2]) if int(at[1]) == stored.graph else None, place
+    if (at := AT_MEMBER.fullmatch(location)) and (name := _name(stored, at[1], int(at[2]))):
+        return None, f"Concerns: {name}."
     graphs = stored.load_source().graphs[stored.graph :] if stored.guests else []
     nodes = enumerate(graphs[0].nodes if graphs and graphs[0] else ())
     node = next(
