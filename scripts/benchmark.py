@@ -14,14 +14,16 @@ import blenders
 from benchmarks import formats, ticks, waits
 
 
-def in_blender(_folder: Path) -> Iterator[list[str]]:
+def in_blender(folder: Path) -> Iterator[list[str]]:
     with blenders.with_extension(blenders.find()) as blender:
         script = blenders.PROJECT / "scripts" / "in_blender" / "measure.py"
-        printed = blender.run("--background", "--python-exit-code", "1", "--python", script).stdout
+        options = ("--background", "--python-exit-code", "1", "--python", script)
+        printed = blender.run(*options, "--", *formats.save_both(folder)).stdout
     assets = [json.loads(line[3:]) for line in printed.splitlines() if line.startswith("ROW")]
     yield ["In Blender, ms", *(each.pop("Asset") for each in assets)]
     for title in assets[0]:
-        yield [title, *(f"{a[title]:,.{2 if a[title] < 10 else 0}f}" for a in assets)]
+        figures = (each.get(title) for each in assets)
+        yield [title, *("" if x is None else f"{x:,.{2 if x < 10 else 0}f}" for x in figures)]
 
 
 TABLES = {

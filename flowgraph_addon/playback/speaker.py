@@ -21,12 +21,14 @@ class Speaker:
         self.voices: dict[str, list[tuple[Any, float]]] = defaultdict(list)
         """By sound: each of its handles, with the volume that it was played at."""
         self._volumes: dict[str, float] = {}
+        self._held: list[Any] = []
 
     @property
     def is_mute(self) -> bool:
         return self._device is None
 
     def hear(self, sound: Sound) -> None:
+        self.hold(False)
         name, voices = sound.name, self.voices[sound.name]
         voices[:] = [each for each in voices if each[0].status]
         if (
@@ -47,10 +49,20 @@ class Speaker:
                 if sound.action in ("stop", "pause", "resume"):
                     getattr(handle, sound.action)()
 
+    def hold(self, is_held: bool) -> None:
+        """Sounds wait while Play does. Those that the graph has paused stay so."""
+        if is_held:
+            self._held += [each for each in self._handles() if each.pause()]
+        while self._held and not is_held:
+            self._held.pop().resume()
+
     def fall_silent(self) -> None:
-        for handle, _ in (each for voices in self.voices.values() for each in voices):
+        for handle in self._handles():
             handle.stop()
         self.voices.clear()
+
+    def _handles(self) -> list[Any]:
+        return [handle for voices in self.voices.values() for handle, _ in voices]
 
     @cached_property
     def _sounds(self) -> dict[str, Any]:

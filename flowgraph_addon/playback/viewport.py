@@ -234,6 +234,8 @@ def _present(play: Play) -> None:
     session = play.session
     session.show()
     play.is_paused |= bool(session.paused)
+    for actor in session.actors:
+        actor.speaker.hold(play.is_paused)
     found = [len(list(session.diagnostics(actor.uid))) for actor in session.actors]
     news = (session.lines_logged, found, session.click, play.is_paused and session.time)
     if news != play.shown:

@@ -49,14 +49,19 @@ def movers(count: int) -> Any:
     return g
 
 
-def level(count: int) -> fg.Asset:
+def swaying() -> Any:
     s = flowlab.Sheet()
     frames = s.add("Always") >> s.add("Number")["+"]
     wave = s.add("Expression", expression="Math.sin(A / 10) * 2")
     frames >> wave["A"]
     frames >> wave["eval"] >> s.add("Position")["+x"]
-    asset: fg.Asset = flowlab.level(flowlab.type_("A", s, *[(0, row) for row in range(count)]))
-    return asset
+    return s
+
+
+def save_both(folder: Path) -> tuple[Path, Path]:
+    """An editor file and a Flowlab payload, for 500 objects named as `movers` names them."""
+    (folder / "Flowlab.json").write_text(json.dumps(swaying().payload))
+    return editor.save(folder / "Babylon.js.json", movers(500)), folder / "Flowlab.json"
 
 
 def table(folder: Path) -> Iterator[list[str]]:
@@ -79,6 +84,7 @@ def table(folder: Path) -> Iterator[list[str]]:
         wanted = theirs[0]["checkpoints"][-1]["variables"][0][0]["total"]
         right = "Yes" if isclose(players[0].variables["total"], wanted) else ticks.WRONG
         yield [name, f"{a:.3g}", f"{b:.3g}", f"{b / a:.1f}", right]
-    runs = [ticks.play(fg.Player(level(500)), work) for _ in range(ticks.RUNS)]
+    level = flowlab.level(flowlab.type_("A", swaying(), *[(0, row) for row in range(500)]))
+    runs = [ticks.play(fg.Player(level), work) for _ in range(ticks.RUNS)]
     least = min(work.figure(run["times"]) for run in runs)
     yield ["Flowlab: 500 instances moved by an Expression", f"{least:.3g}", "", "", ""]

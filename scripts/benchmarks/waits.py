@@ -16,7 +16,7 @@ import flowgraph_core as fg
 from blenders import CORPUS, PROJECT
 from flowgraph_core.runtime.witness import WrittenTrace
 
-from . import ticks, workloads
+from . import formats, ticks, workloads
 
 MODELS = CORPUS / "khronos" / "models"
 HOUR = 60 * 60 * 60
@@ -78,9 +78,13 @@ def commands(folder: Path) -> Iterator[list[str]]:
         copytree(tests[0].parents[1], folder / "copies" / str(copy))
     cached = {"PYTHONPYCACHEPREFIX": str(folder / "bytecode"), "PYTHONDONTWRITEBYTECODE": ""}
     one, ten = str(tests[0].parents[1]), str(folder / "copies")
+    editor_file, payload = map(str, formats.save_both(folder))
     for title, arguments in (
         ("`--help`", ["--help"]),
         ("`run` on the example", ["run", str(PROJECT / "examples" / "all_lit.glb")]),
+        ("`run` on the editor file with 500 meshes", ["run", editor_file]),
+        ("`check` on it", ["check", editor_file]),
+        ("`check` on the Flowlab payload", ["check", payload]),
         ("`check` on Flocking", ["check", str(MODELS / "Flocking.glb")]),
         ("`check --no-exercise` on the tests", ["check", "--no-exercise", one]),
         ("`check` on the tests", ["check", one]),

@@ -5,6 +5,7 @@ import json
 import os
 import random
 import site
+import sys
 import tempfile
 from collections.abc import Callable
 from importlib import import_module
@@ -124,6 +125,17 @@ def measure(path: Path) -> dict[str, float]:
     return figures | exporting(bpy.app.tempdir) | on_the_timeline() | editing()
 
 
+def measure_guest(path: str, add: Any) -> dict[str, float]:
+    operators.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    gc.collect()
+    for index in range(500):
+        operators.mesh.primitive_cube_add(size=1, location=(0, 0, 2 * index))
+        context.object.name = f"Cube {index}"
+    operators.object.select_all(action="SELECT")
+    figures = {"Import": milliseconds(lambda: add(filepath=path))}
+    return figures | playing() | in_the_editor() | on_the_timeline()
+
+
 with tempfile.TemporaryDirectory() as scratch:
     made = {
         "10,000 graph nodes": workloads.many_nodes(10_000),
@@ -133,3 +145,7 @@ with tempfile.TemporaryDirectory() as scratch:
     showcase = [MODELS / f"{name}.glb" for name in ("Calculator", "WhackAMole", "Flocking")]
     for each in [*showcase, *(b.save(Path(scratch, f"{name}.glb")) for name, b in made.items())]:
         print("ROW", json.dumps({"Asset": each.stem} | measure(each)), flush=True)
+adders = operators.flowgraph.attach_graph, operators.flowgraph.open_flowlab
+for file, adder in zip(sys.argv[-2:], adders, strict=True):
+    title = f"{Path(file).stem}, 500 objects"
+    print("ROW", json.dumps({"Asset": title} | measure_guest(file, adder)), flush=True)

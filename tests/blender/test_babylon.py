@@ -113,7 +113,7 @@ def test_an_action_is_an_animation_group(attach):
     assert box.location.z == pytest.approx(2) and log() == ["done"]
 
 
-def test_sounds_play_through_aud_until_stop(attach, monkeypatch):
+def test_sounds_play_through_aud_while_play_runs(attach, monkeypatch):
     with wave.open(data := io.BytesIO(), "wb") as sound:
         sound.setparams((1, 2, 8000, 0, "NONE", ""))
         sound.writeframes(bytes(16000))
@@ -137,7 +137,11 @@ def test_sounds_play_through_aud_until_stop(attach, monkeypatch):
     monkeypatch.setattr(bpy.context.preferences.system, "audio_device", "OpenAL")
     step()
     ((handle, _),) = module("playback.control").session.actors[0].speaker.voices["hum"]
-    assert (handle.status, handle.volume, handle.loop_count) == (1, 0.25, -1)
+    assert (handle.status, handle.volume, handle.loop_count) == (True, 0.25, -1)
+    assert not handle.pause()  # Only a sound that is playing can be paused.
+    module("playback.viewport").resume()
+    module("playback.viewport").step()
+    assert handle.pause()
     ops.stop()
     assert not handle.status
 

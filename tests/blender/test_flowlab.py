@@ -123,6 +123,25 @@ def test_a_bake_keeps_what_was_spawned_for_as_long_as_it_lived(shooting):
     assert seen() == played and len(bpy.data.objects) == max(map(len, played)) == 5
 
 
+def test_undo_during_play_neither_keeps_nor_loses_what_was_spawned(shooting):
+    def shots():
+        return sum(each.name.startswith("Shot") for each in bpy.data.objects)
+
+    bpy.ops.ed.undo_push()
+    step(14)
+    for _ in range(2):
+        bpy.ops.ed.undo_push()
+    assert shots() == 3
+    step(10)
+    for move in (bpy.ops.ed.undo, bpy.ops.ed.redo):
+        move()
+        step()
+        assert shots() == 4
+    ops.stop()
+    bpy.ops.ed.undo()
+    assert shots() == 1
+
+
 def test_a_render_shows_what_was_spawned(shooting, tmp_path):
     scene, counts = inside.follow(), []
     bpy.ops.object.camera_add()

@@ -11,7 +11,7 @@ from ...graph import Constant, Link, Sockets, Uses
 from ...ops.definition import ADAPTERS, Op, register
 from ...runtime.linking import Linking
 from ...runtime.operands import Function, Operand, call, constant
-from ...values import DYNAMIC, Value, as_int
+from ...values import Value, as_int
 from .values import Kind, kind_of
 
 if TYPE_CHECKING:
@@ -143,10 +143,6 @@ def or_else(operand: Operand, default: Value) -> Operand:
 
 def _first_defined(value: Value, default: Value) -> Value:
     return default if value is None else value
-
-
-def dynamic(*outputs: str) -> Callable[[Placed], Mapping[str, Kind]]:
-    return lambda _: dict.fromkeys(outputs, DYNAMIC)
 
 
 def count(config: Config, key: str, default: int) -> int:

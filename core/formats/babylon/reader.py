@@ -43,10 +43,6 @@ def read_graph(document: Document, scene: SceneModel) -> tuple[Graph | None, lis
     return graph, abridged(found)
 
 
-def source_of(root: Json) -> Any:
-    return root["extensions"][BABYLON].get("flowGraph")
-
-
 class _Reader:
     def __init__(self, root: Json, scene: SceneModel, found: list[Diagnostic]) -> None:
         carrier, self._found = root["extensions"][BABYLON], found
