@@ -248,7 +248,7 @@ def babylon_graph(r: Random) -> Any:
     def add(name: str, config: dict[str, Any]) -> None:
         try:
             shape = BLOCKS[name].shape(config)
-        except (ValueError, TypeError, AttributeError):  # It takes values as they are once read.
+        except FAULTS:  # It is made for values that the reader has checked.
             shape = BLOCKS[name].shape({})
         sides = {"dataInputs": shape.inputs, "signalInputs": shape.entries}
         sides |= {"dataOutputs": shape.outputs, "signalOutputs": shape.exits}

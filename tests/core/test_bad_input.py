@@ -89,6 +89,8 @@ FILES = {
     "deep": (started(extras=nested(200)), "nested more than 200"),
     "cycle": (GLTF | {"nodes": [{"children": [1]}, {"children": [0]}]}, "form a loop"),
     "no buffer": (started(buffers=[{"uri": "gone.bin"}]), "no such file"),
+    "no chunk": (started(buffers=[{"byteLength": 4}]), "buffer 0 cannot be read: it has no URI"),
+    "cut buffer": (started(buffers=[{"uri": "a.json", "byteLength": 9999}]), "is cut short"),
     "far buffer": (started(buffers=[{"uri": "..\\a.bin"}]), "the asset's own folder"),
     "scene": (GLTF | {"materials": [{}] * 61}, "more than 60 items"),
     "animations": (animated(1, 51), "more than 50 animations"),

@@ -293,8 +293,7 @@ def test_data_that_cannot_be_read_is_no_obstacle(b, tmp_path):
     b.animation("/nodes/0/scale", [0.0], [(1.0,) * 3])
     on_start(b, b.node("animation/stop", animation=b.get(b.variable("i", 0))))
     root = b.json()
-    root["buffers"][0]["uri"] = "empty.bin"
-    (tmp_path / "empty.bin").touch()
+    root["bufferViews"][0]["extensions"] = {"EXT_meshopt_compression": {"buffer": 0}}
     (tmp_path / "a.gltf").write_text(json.dumps(root))
     (tmp_path / "out").mkdir()
     upgrade(tmp_path / "a.gltf", tmp_path / "out/a.gltf")

@@ -45,30 +45,34 @@ class Document:
         """Part of a buffer; less than was asked for if the buffer ends first."""
         uri = self.json["buffers"][buffer].get("uri")
         try:
-            if uri is None and buffer == 0 and self.binary:
-                return self.binary.read(start, length)
-            if not isinstance(uri, str):
-                raise ValueError("it has no URI")
-            if not uri.startswith("data:"):
-                path = self.locate(uri)
-                return Span(path, 0, path.stat().st_size).read(start, length)
+            if not str(uri).startswith("data:"):
+                return self._span(buffer, uri).read(start, length)
             if buffer not in self._embedded:
                 self._embedded[buffer] = embedded(uri)
             return self._embedded[buffer][start : start + length]
         except (OSError, ValueError) as why:
-            reason = why.strerror if isinstance(why, OSError) else why
-            message = f"The buffer {quote(uri)} cannot be read: {reason}."
-            raise error("buffer", message, f"/buffers/{buffer}") from None
+            raise FlowgraphError(_unreadable(buffer, uri, why)) from None
 
     def missing_buffers(self) -> Iterator[Diagnostic]:
         """Geometry is never read here, but a file that lacks it is of no use to a viewer."""
         for index, buffer in enumerate(objects(self.json, "buffers") if self.folder else ()):
-            uri = buffer.get("uri")
-            if isinstance(uri, str) and not uri.startswith("data:"):
-                try:
-                    self.read(index, 0, 0)
-                except FlowgraphError as fault:
-                    yield from fault.diagnostics
+            uri, length = buffer.get("uri"), as_int(buffer.get("byteLength")) or 0
+            # With meshopt compression, an extension stands in for the data.
+            if str(uri).startswith("data:") or (uri is None and "extensions" in buffer):
+                continue
+            try:
+                if (size := self._span(index, uri).length) < length:
+                    raise ValueError(f"it is cut short, with {size:,} of {length:,} bytes")
+            except (OSError, ValueError) as why:
+                yield _unreadable(index, uri, why)
+
+    def _span(self, buffer: int, uri: object) -> Span:
+        if uri is None and buffer == 0 and self.binary:
+            return self.binary
+        if not isinstance(uri, str):
+            raise ValueError("it has no URI")
+        path = self.locate(uri)
+        return Span(path, 0, path.stat().st_size)
 
     def locate(self, uri: str) -> Path:
         """The file that a URI names. Raises ValueError unless it is in the asset's folder."""
@@ -79,6 +83,12 @@ class Document:
         if not path.is_file():
             raise ValueError("there is no such file")
         return path
+
+
+def _unreadable(buffer: int, uri: object, why: OSError | ValueError) -> Diagnostic:
+    reason = why.strerror if isinstance(why, OSError) else why
+    message = f"The buffer {quote(buffer if uri is None else uri)} cannot be read: {reason}."
+    return Diagnostic("buffer", "error", message, f"/buffers/{buffer}")
 
 
 def inside(folder: Path, uri: str) -> Path | None:

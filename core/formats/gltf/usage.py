@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from ...ops.definition import ADAPTERS
 from ...values import as_int
-from .document import EXTENSION, Json, dig
+from .document import EXTENSION, Json, dig, objects
 from .properties import FLAGS, LIGHTS
 from .repairs.draft import members, setting
 from .structure import ROOT, value_at
@@ -30,7 +30,7 @@ def unlisted_extensions(root: Json) -> list[str]:
     names: list[Any] = [EXTENSION]
     for _, graph in members(extension, "graphs"):
         names += [each.get("extension") for _, each in members(graph, "declarations")]
-    for _, node in members(root, "nodes"):
+    for node in objects(root, "nodes"):
         names += [name for name, _ in members(node, "extensions") if name in FLAGS.values()]
     used = root.get("extensionsUsed")
     listed = [*(used if isinstance(used, list) else ()), ADAPTERS]
