@@ -21,6 +21,10 @@ class Diagnostic:
         place = f" at {self.location}" if self.location else ""
         return printable(f"{self.severity} [{self.code}]{place}: {self.message}")
 
+    def plainly(self) -> str:
+        """For an artist: without the severity and the code."""
+        return printable(f"{self.message} (at {self.location})" if self.location else self.message)
+
 
 class FlowgraphError(ValueError):
     """An asset or scenario cannot be used. `diagnostics` says where and why."""

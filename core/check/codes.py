@@ -150,7 +150,10 @@ GROUPS: dict[str, dict[str, Code]] = {
         ),
     },
     "Blender": {
-        "not-shown": Code("Blender cannot show a property", "Look at it in another viewer."),
+        "not-shown": Code(
+            "Blender cannot show a property",
+            "If it is not bound, use Bindings. Otherwise look at it in another viewer.",
+        ),
         "not-finite": Code("Blender cannot show NaN or infinity", "Keep the value finite."),
         "camera-unknown": Code(
             "The scene camera's motion cannot be followed",

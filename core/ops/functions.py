@@ -1,6 +1,7 @@
 """Defining an operation that is a pure function of its inputs."""
 
 from collections.abc import Iterable, Sequence
+from operator import eq
 from typing import Any, NamedTuple
 
 from ..graph import Sockets
@@ -39,7 +40,8 @@ def function(
         given = tuple(map(site.input_types.get, names))
         if given not in variants:
             given = tuple(map(site.type_of, names))
-            accepted = " or ".join(map(_listed, variants))
+            nearest = [each for each in variants if any(map(eq, each, given))]
+            accepted = " or ".join(map(_listed, nearest or variants))
             raise NodeError("input-type", f"takes {accepted}, not {_listed(given)}", "values")
         return variants[given][0]
 

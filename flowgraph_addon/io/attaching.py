@@ -5,6 +5,7 @@ from typing import Any
 
 import bpy
 
+from ...core import Diagnostic
 from ...core.formats import BABYLON, guests
 from ...core.formats.gltf.document import EXTENSION, Document, Json, dig
 from ...core.formats.gltf.pack import pack
@@ -16,6 +17,8 @@ from .roster import Roster
 from .sources import load_source
 from .stored import add_asset
 
+_known: dict[int, tuple[str, list[Diagnostic]]] = {}
+"""By collection: a revision, and what is unbound in it. A panel asks on each redraw."""
 DATA = {
     NODES: "objects",
     MATERIALS: "materials",
@@ -77,14 +80,22 @@ def named_by_graphs(stored: Any) -> list[str]:
     return [owner for owner, kind, key in parts if {(kind, int(key)), (kind, None)} & named]
 
 
-def unbound(stored: Any) -> list[str]:
+def unbound(stored: Any) -> list[Diagnostic]:
     """Of an attached graph. An animation has its own keys to fall back on."""
+    uid = stored.id_data.session_uid
+    if uid not in _known or _known[uid][0] != stored.revision:
+        _known[uid] = stored.revision, _unbound(stored)
+    return _known[uid][1]
+
+
+def _unbound(stored: Any) -> list[Diagnostic]:
     layout = stored.read_layout()
     if not layout.get("attached"):
         return []
     owners = blocks_by_owner(layout)
+    message = "The graph names this, but it is bound to nothing. Choose something under Bindings."
     return [
-        each
+        Diagnostic("not-shown", "warning", message, each)
         for each in named_by_graphs(stored)
         if not (owners[each] or each.startswith(ANIMATIONS))
     ]

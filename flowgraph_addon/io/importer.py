@@ -39,7 +39,7 @@ class ImportHooks:
             try:
                 self._file = _Import(gltf)
             except FlowgraphError as fault:
-                _warn(gltf, f"The graph was not imported. {fault.diagnostics[0]}")
+                _warn(gltf, f"The graph was not imported. {fault.diagnostics[0].plainly()}")
 
     def gather_import_material_after_hook(
         self, source: Any, _vertex_colour: Any, material: Any, _gltf: Any

@@ -72,10 +72,8 @@ class Actor:
         self._before_edits: dict[str, Any] = {}
         self._epoch = -1
         self.stage = Stage(site)
-        for owner in attaching.unbound(stored):
-            self.stage.report(
-                "not-shown", owner, "The graph names this, but it is bound to nothing."
-            )
+        for each in attaching.unbound(stored):
+            self.stage.report(each.code, each.location, each.message)
         self._take_in(self._read_authored())
         for slot, value in self._keyframes(self._posed, None):
             self._supply(self.player.inputs.pointer(self.stage.pointers[slot], value))

@@ -100,7 +100,7 @@ class Stop(bpy.types.PropertyGroup):
     node: IntProperty(default=-1)
     variable: IntProperty(default=-1)
     pointer: StringProperty()
-    enabled: BoolProperty(name="Enabled", default=True, update=sync)
+    enabled: BoolProperty(name="Enabled", description="Stop here", default=True, update=sync)
     condition: StringProperty(
         name="If",
         description="Stop only while this holds, as in: value.x > 2 and not locked. "

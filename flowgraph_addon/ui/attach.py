@@ -20,7 +20,6 @@ from ..playback import viewport
 from . import flowlab
 from .settings import chosen_asset
 from .transport import AssetOperator
-from .widgets import plainly
 
 
 class AttachGraph(bpy.types.Operator, ImportHelper):  # type: ignore[misc]
@@ -41,10 +40,10 @@ class AttachGraph(bpy.types.Operator, ImportHelper):  # type: ignore[misc]
                 return flowlab.paste(self, context, path.read_bytes())
             collection = attaching.attach(context.scene, path.stem, document)
         except FlowgraphError as fault:
-            self.report({"ERROR"}, f"Nothing was attached. {plainly(fault.diagnostics[0])}")
+            self.report({"ERROR"}, f"Nothing was attached. {fault.diagnostics[0].plainly()}")
             return {"CANCELLED"}
         if errors := collection.flowgraph.load_source().errors:
-            self.report({"WARNING"}, f"The attached graph has a fault. {plainly(errors[0])}")
+            self.report({"WARNING"}, f"The attached graph has a fault. {errors[0].plainly()}")
         elif self.options.is_invoke:
             operators: Any = bpy.ops
             operators.flowgraph.edit_bindings("INVOKE_DEFAULT", asset=collection.session_uid)

@@ -8,7 +8,6 @@ import bpy
 from ..playback import control, timeline, viewport, views
 from ..playback.baking import Bake
 from .transport import AssetOperator
-from .widgets import plainly
 
 progress: float | None = None
 """The part that is done, while a bake runs."""
@@ -77,7 +76,7 @@ class BakeOperator(AssetOperator):
         if errors := [each for each in found if each.severity == "error"]:
             control.end()
             timeline.follow(context.scene)
-            self.report({"ERROR"}, f"Nothing was baked. {plainly(errors[0])}")
+            self.report({"ERROR"}, f"Nothing was baked. {errors[0].plainly()}")
             return {"CANCELLED"}
         self.report({"INFO"}, f"Baked {self._bake.write()} properties")
         return {"FINISHED"}

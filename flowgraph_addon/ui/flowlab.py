@@ -12,7 +12,7 @@ from ...core.diagnostics import printable
 from ..io import levels
 from ..playback import viewport
 from .panels import SidebarPanel
-from .widgets import paragraph, plainly
+from .widgets import paragraph
 
 NOT_COPIED = "The clipboard has no Flowlab behaviours. Select them in Flowlab, and copy them first."
 
@@ -42,7 +42,7 @@ def paste(operator: Any, context: Any, text: str | bytes, if_not_json: str = "")
         name = levels.paste(context.scene, objects, text)
     except FlowgraphError as fault:
         first = fault.diagnostics[0]
-        why = if_not_json if if_not_json and first.code == "not-json" else plainly(first)
+        why = if_not_json if if_not_json and first.code == "not-json" else first.plainly()
         operator.report({"ERROR"}, f"Nothing was pasted. {why}")
         return {"CANCELLED"}
     count = sum(each.flowgraph_type == name for each in context.scene.objects)

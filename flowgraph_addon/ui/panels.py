@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 
 from ...core import Diagnostic
+from ..io import attaching
 from ..io.stored import assets_in
 from ..playback import control, viewport
 from . import bake
@@ -20,7 +21,10 @@ AT_MEMBER = re.compile(r"(/\w+)/(\d+)")
 
 def diagnostics_of(collection: Any) -> list[Diagnostic]:
     played = control.last.diagnostics(collection.session_uid) if control.last else ()
-    found = dict.fromkeys([*played, *collection.flowgraph.diagnostics()])
+    own = collection.flowgraph.diagnostics()
+    is_faulty = any(each.severity == "error" for each in own)
+    unbound = () if is_faulty else attaching.unbound(collection.flowgraph)
+    found = dict.fromkeys([*played, *own, *unbound])
     return sorted(found, key=lambda each: each.severity != "error")
 
 

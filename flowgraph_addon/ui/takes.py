@@ -12,7 +12,6 @@ from ...core.diagnostics import printable
 from ..playback import takes
 from .settings import chosen_asset
 from .transport import AssetOperator
-from .widgets import plainly
 
 
 class TakeOperator(bpy.types.Operator):
@@ -39,7 +38,7 @@ class LoadTake(AssetOperator, ImportHelper):  # type: ignore[misc]
             self.report({"ERROR"}, printable(f"{path} cannot be read: {why.strerror}"))
             return {"CANCELLED"}
         except FlowgraphError as fault:
-            self.report({"ERROR"}, f"No take was loaded. {plainly(fault.diagnostics[0])}")
+            self.report({"ERROR"}, f"No take was loaded. {fault.diagnostics[0].plainly()}")
             return {"CANCELLED"}
         return {"FINISHED"}
 

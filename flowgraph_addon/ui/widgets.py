@@ -4,18 +4,13 @@ import textwrap
 from itertools import islice
 from typing import Any
 
-from ...core import Diagnostic, LogLine
+from ...core import LogLine
 from ...core.diagnostics import printable
 from ..playback import control
 from ..playback.session import Line
 
 ICONS = {"error": "CANCEL", "warning": "ERROR", "info": "INFO"}
 LOG_LINES, REMARKS = 12, 6
-
-
-def plainly(fault: Diagnostic) -> str:
-    """For an operator's report: without the severity and the code."""
-    return printable(f"{fault.message} (at {fault.location})" if fault.location else fault.message)
 
 
 def paragraph(layout: Any, context: Any, text: str, icon: str = "NONE", taken: int = 0) -> None:

@@ -311,7 +311,13 @@ def test_attaching_binds_by_name_and_the_table_corrects_it(tmp_path, is_bare):
     cube("Button", cube("Wall"))
     cube("Portcullis")
     ops.attach_graph(filepath=str(tmp_path / "a.json"))
+
+    def shown():
+        return [each.location for each in module("ui.panels").diagnostics_of(stored().id_data)]
+
+    assert shown().count("/nodes/1") == 1
     step()
+    assert shown().count("/nodes/1") == 1
     assert "/nodes/1" in [
         each.location
         for each in module("playback.control").last.diagnostics(stored().id_data.session_uid)

@@ -333,3 +333,10 @@ def test_a_damaged_file_is_played_or_refused_but_never_crashes(random, strict):
         for node in range(len(player.asset.scene.nodes)):
             player.select(node)
         assert tick(player, 2).frame == 4
+
+
+def test_a_type_error_offers_only_the_forms_that_fit_an_input():
+    b = Builder()
+    b.math("add", 1.0, 2)
+    (fault,) = b.asset().errors
+    assert fault.message.endswith("takes (float, float) or (int, int), not (float, int).")
