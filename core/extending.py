@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from .diagnostics import quote
-from .graph import Sockets, Uses
+from .graph import GLTF, Sockets, Uses
 from .ops.definition import ADAPTERS, REGISTRY, Op, action, register
 from .runtime.linking import Linking
 from .runtime.machine import Hook, Step
@@ -90,7 +90,7 @@ def flow_operation(
 
     def link(n: Linking, function: Callable[..., Any]) -> Step:
         getters, memory, err = [each.get for each in n.operands()], n.cell(None), _err(n)
-        steps: dict[str | None, Step | None] = {each: n.flow(each) for each in flows}
+        steps: dict[str | None, Step | None] = {each: n.flow(_spelled(n, each)) for each in flows}
         steps[None] = next(iter(steps.values()), None)
 
         def step() -> Step | None:
@@ -207,8 +207,12 @@ def _fitted(types: Types, values: Sequence[Any]) -> list[Value]:
 
 
 def _err(n: Linking) -> Step:
-    """Babylon calls it `error`."""
-    return n.error_flow("error" if "error" in n.node.flows else "err")
+    return n.error_flow(_spelled(n, "err"))
+
+
+def _spelled(n: Linking, flow: str) -> str:
+    """Babylon calls `err` `error`."""
+    return "error" if flow == "err" and n.machine.graph.format != GLTF else flow
 
 
 def _report(n: Linking, why: Exception) -> None:

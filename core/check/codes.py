@@ -162,6 +162,10 @@ GROUPS: dict[str, dict[str, Code]] = {
         "keyframed": Code(
             "Keyframes or a driver overrule the graph", "Remove them to see the graph's value."
         ),
+        "several-assets": Code(
+            "Two assets of a scene are in each other's way",
+            "Untick one under Play, or put both behaviours in one graph.",
+        ),
         "import-failed": Code(
             "Blender cannot open or import the file", "Check it with the glTF validator."
         ),

@@ -89,8 +89,8 @@ class Roster:
         if collection == NODES:
             self._bind_node(index, block, bone)
         elif collection == MATERIALS:
-            entry = {"blocks": blocks, "alpha": stand_ins.alpha_mode(block) if block else None}
-            layout["materials"][index : index + 1] = [entry]
+            alpha = stand_ins.alpha_mode(block, bool(self._asset.guests)) if block else None
+            layout["materials"][index : index + 1] = [{"blocks": blocks, "alpha": alpha}]
         elif collection == ANIMATIONS:
             layout["animations"][index : index + 1] = [blocks]
             if block:

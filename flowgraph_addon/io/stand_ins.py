@@ -18,10 +18,12 @@ def of(block: Any) -> Json:
     return {"name": block.name, **(make(block) if make else {})}
 
 
-def alpha_mode(material: Any) -> str:
-    main = Shader(material, None).find(type="BSDF_PRINCIPLED")
-    alpha = main and main.inputs["Alpha"]
-    return "BLEND" if alpha and (alpha.is_linked or alpha.default_value < 1) else "OPAQUE"
+def alpha_mode(material: Any, may_fade: bool) -> str:
+    """In glTF an opaque material ignores alpha, whereas in the other formats any `may_fade`."""
+    shader = Shader(material, None)
+    main = shader.find(type="BSDF_PRINCIPLED")
+    alpha, fades = main and main.inputs["Alpha"], may_fade and not shader.find(type="EMISSION")
+    return "BLEND" if alpha and (fades or alpha.is_linked or alpha.default_value < 1) else "OPAQUE"
 
 
 def _material(material: Any) -> Json:

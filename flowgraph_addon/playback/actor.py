@@ -20,7 +20,7 @@ from ..bindings import curves
 from ..bindings.fields import GONE
 from ..bindings.site import Binding, Site
 from ..bindings.stage import Edit, Stage, decode
-from ..io import actions, attaching, roster
+from ..io import actions, naming, roster
 from ..io.objects import object_names
 from .shapes import Shapes
 from .spawns import Spawns
@@ -72,7 +72,7 @@ class Actor:
         self._before_edits: dict[str, Any] = {}
         self._epoch = -1
         self.stage = Stage(site)
-        for each in attaching.unbound(stored):
+        for each in naming.lacking(stored):
             self.stage.report(each.code, each.location, each.message)
         self._take_in(self._read_authored())
         for slot, value in self._keyframes(self._posed, None):

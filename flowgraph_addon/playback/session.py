@@ -6,6 +6,8 @@ from math import floor
 from typing import Any, NamedTuple
 
 from ...core import Call, Camera, Diagnostic, FlowgraphError, SentEvent, Sound
+from ...core.diagnostics import error
+from ...core.formats import FLOWLAB
 from ...core.runtime.outbox import Effect
 from ...core.values import REF
 from ..io.stored import assets_in
@@ -14,6 +16,11 @@ from .clicks import Click
 from .clock import Clock
 
 LOG_LINES = 1000
+SECOND_LEVEL = (
+    "A scene plays one Flowlab level, and this is a second, so its objects run the first one's "
+    "types. Copy its behaviours where they came from, paste them here, and delete it."
+)
+CONTESTED = "Another asset changes this too, and each overwrites what the other has done."
 CameraSource = Callable[[Actor, float], Camera | None]
 """The active camera for an asset, at a frame of Blender's timeline."""
 
@@ -35,10 +42,14 @@ class Session:
         self.click: Click | None = None
         """The last, to be explained."""
         self.fingerprint: Any = None
-        self._clock = Clock.of(scene)
+        self._clock, self._displaced = Clock.of(scene), 0
         for collection in assets_in(scene):
             try:
                 if collection.flowgraph.enabled:
+                    if FLOWLAB in collection.flowgraph.guests and any(
+                        a.spawns for a in self.actors
+                    ):
+                        raise error("several-assets", SECOND_LEVEL)
                     take = collection.flowgraph.scenario() if on_timeline else None
                     self.actors.append(Actor(collection, scene, take))
             except FlowgraphError as fault:
@@ -103,7 +114,12 @@ class Session:
                 self.lines_logged += 1
 
     def show(self) -> bool:
-        return any([actor.show() for actor in self.actors])  # noqa: C419 (every one must run)
+        changed = [actor.show() for actor in self.actors]
+        displaced = sum(len(actor.stage.displaced) for actor in self.actors)
+        if len(self.actors) > 1 and displaced != self._displaced:
+            self._report_contests()
+        self._displaced = displaced
+        return any(changed)
 
     def rebind(self, scene: Any) -> bool:
         """Find the Blender data again. Says whether the authored scene has changed."""
@@ -125,6 +141,14 @@ class Session:
                 yield from filter(None, [actor.player.stopped])
                 yield from actor.player.unhandled
                 yield from actor.stage.diagnostics.values()
+
+    def _report_contests(self) -> None:
+        writers: dict[object, Actor] = {}
+        for actor in self.actors:
+            for binding in actor.stage.displaced:
+                if any(writers.setdefault(each, actor) is not actor for each in binding.fields):
+                    pointer = actor.stage.pointers[binding.slots[0]]
+                    actor.stage.report("several-assets", pointer, CONTESTED)
 
     def _play(self, actor: Actor, camera: CameraSource) -> None:
         frame = self._clock.frame(actor.player.state.frame * actor.step)

@@ -17,7 +17,11 @@ Shape = tuple[int, Vector]
 
 class Shapes:
     def __init__(self, site: Site) -> None:
-        self._points = {node: _points(each.data) for node, each in site.meshes.values()}
+        depsgraph = site.scene.view_layers[site.view_layer].depsgraph
+        self._points = {
+            node: _points((each.evaluated_get(depsgraph) if depsgraph else each).data)
+            for node, each in site.meshes.values()
+        }
         self._hull = lru_cache(maxsize=1024)(self._find_hull)
 
     def overlap(self, a: Shape, b: Shape) -> bool:

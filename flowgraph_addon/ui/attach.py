@@ -12,7 +12,7 @@ from ...core.diagnostics import printable
 from ...core.formats import FLOWLAB, guests
 from ...core.formats.gltf.editing.files import open_graph_file
 from ...core.scene.model import ANIMATIONS, NODES
-from ..io import attaching
+from ..io import attaching, naming
 from ..io.objects import Blocks
 from ..io.roster import Roster
 from ..io.stored import assets_in
@@ -91,7 +91,7 @@ class EditBindings(AssetOperator):
     def invoke(self, context: Any, _event: Any) -> Any:
         stored = self._stored(context)
         try:
-            owners = attaching.named_by_graphs(stored)
+            owners = naming.named_by_graphs(stored)
         except FlowgraphError as fault:
             self.report({"ERROR"}, printable(fault.diagnostics[0].message))
             return {"CANCELLED"}

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from ...core import Diagnostic
-from ..io import attaching
+from ..io import naming
 from ..io.stored import assets_in
 from ..playback import control, viewport
 from . import bake
@@ -23,8 +23,8 @@ def diagnostics_of(collection: Any) -> list[Diagnostic]:
     played = control.last.diagnostics(collection.session_uid) if control.last else ()
     own = collection.flowgraph.diagnostics()
     is_faulty = any(each.severity == "error" for each in own)
-    unbound = () if is_faulty else attaching.unbound(collection.flowgraph)
-    found = dict.fromkeys([*played, *own, *unbound])
+    lacking = () if is_faulty else naming.lacking(collection.flowgraph)
+    found = dict.fromkeys([*played, *own, *lacking])
     return sorted(found, key=lambda each: each.severity != "error")
 
 

@@ -10,7 +10,7 @@ import flowgraph_core as fg
 import pytest
 from mathutils import Vector
 from support import inside
-from support.authoring import add, cube, desk, link, look, ops, trees
+from support.authoring import activate, add, cube, desk, link, look, ops, trees
 from support.corpus import CORPUS, needs_corpus
 from support.editor_graphs import Graph, mesh, rich, save, walker
 from support.inside import module, step
@@ -51,6 +51,52 @@ def test_left_handed_values_convert_both_ways_and_stop_restores(attach):
     assert (box.matrix_world.to_3x3() @ Vector((0, 1, 0)))[:] == pytest.approx((2, 0, 0), abs=1e-5)
     ops.stop()
     assert box.location[:] == (1, 2, 3)
+
+
+def test_an_opaque_material_fades_and_a_light_has_no_unit(attach):
+    cube("box").data.materials.append(paint := bpy.data.materials.new("Paint"))
+    paint.use_nodes = True
+    bpy.ops.object.light_add(type="SUN")
+    g, sun = Graph(), bpy.context.object.data
+    g.on(
+        "SceneReady",
+        g.write(mesh("box"), "material.alpha", 0.25),
+        g.write(mesh("Sun", "DirectionalLight"), "intensity", 2),
+        g.log(g.read(mesh("box"), "name.length")),
+    )
+    attach(g)
+    step()
+    alpha = paint.node_tree.nodes["Principled BSDF"].inputs["Alpha"]
+    assert (alpha.default_value, sun.energy, log()) == (0.25, 2, ["3"])
+    ops.stop()
+    assert alpha.default_value == 1
+
+
+def test_a_deleted_object_and_a_missing_action_are_reported(attach):
+    def shown():
+        found = module("ui.panels").diagnostics_of(asset.id_data)
+        return {each.location: each.message.split(".")[0].partition("it ")[2] for each in found}
+
+    box, g = cube("box"), walker("box")
+    g.on("SceneReady", g.add("PlayAnimation", animationGroup=mesh("rise", "AnimationGroup")))
+    asset = attach(g)
+    assert shown() == {"/animations/0": "is bound to nothing"}
+    activate(box)
+    bpy.ops.object.delete()
+    assert shown() == {"/animations/0": "is bound to nothing", "/nodes/0": "has been deleted"}
+    step()
+    assert inside.codes(asset) == ["not-shown"] * 2
+
+
+@pytest.mark.parametrize(("path", "codes"), [("position.y", ["several-assets"]), ("scaling.y", [])])
+def test_two_graphs_that_change_one_property_are_reported(attach, path, codes):
+    cube("box")
+    for each in ("position.x", path):
+        g = Graph()
+        g.on("SceneTick", g.write(mesh("box"), each, 2))
+        attach(g)
+    step(3)
+    assert inside.codes(bpy.data.collections[-1].flowgraph) == codes
 
 
 def test_materials_lights_visibility_and_bounds_are_the_scenes(attach):

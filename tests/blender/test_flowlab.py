@@ -209,6 +209,26 @@ def test_detectors_go_by_the_outline_and_not_by_the_box(paste, place, count):
     assert asset.player.variables["count"] == count
 
 
+def test_detectors_see_what_a_modifier_adds(paste):
+    wall = cube("Wall", location=(-6, 0, 0))
+    wall.modifiers.new("Array", "ARRAY").count = 4
+    asset = paste(counting(("Collision", 0, {"objectType": "Wall"})), cube("Hero"))
+    step(3)
+    assert asset.player.variables["count"] == 1
+
+
+def test_a_second_level_is_refused_and_does_not_overrule_the_first(paste, tmp_path):
+    paste(walking(32), cube("Hero"))
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"), copy=True)
+    paste(walking(-32), hero := bpy.data.objects["Hero"])
+    with bpy.data.libraries.load(str(tmp_path / "a.blend")) as (_, wanted):
+        wanted.collections = ["Flowlab Level"]
+    bpy.context.scene.collection.children.link(wanted.collections[0])
+    step(2)
+    assert hero.location.x == -2
+    assert inside.codes(wanted.collections[0].flowgraph) == ["several-assets"]
+
+
 @pytest.mark.parametrize(("length", "hits"), [(80, False), (100, True)])
 def test_a_ray_meets_the_outline(paste, length, hits):
     cube("Wall", location=(3, 0, 1.2), rotation_euler=(0, math.pi / 4, 0))

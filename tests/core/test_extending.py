@@ -63,6 +63,13 @@ def test_operations_load_from_babylon_class_names(tmp_path):
     assert [each.code for each in fg.load(path).errors] == ["unsupported-block"] * 3
 
 
+def test_a_fault_takes_err_even_beside_a_flow_named_error():
+    fg.flow_operation("acme/fail", flows=("ok", "error"))(lambda _: 1 / 0)
+    b = fg.Builder()
+    on_start(b, b.node("acme/fail").to(error=b.log("own"), err=b.log("err")))
+    assert logged(play(b)) == ["err"]
+
+
 def test_a_replay_restores_memory_and_repeats_no_effect():
     player = play(lifting())
     snapshot = player.snapshot()

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from ...runtime.state import State
 from ...usage import ANY
-from ...values import DYNAMIC, FLOAT, REF, Items, Value
+from ...values import DYNAMIC, FLOAT, REF, STRING, Items, Value
 from .properties import ROWS, Property, keeps_quaternion
 from .values import COLOR3, COLOR4, VECTORS, WIDTHS, Kind, Record, Ref, fit, kind_of
 from .world import CONTEXTS, World
@@ -56,6 +56,9 @@ class Paths:
             return found
         if found.kind == REF:
             return self._found(found.get(None), rest)  # type: ignore[arg-type]
+        if found.kind == STRING:
+            text = found.get
+            return Property(DYNAMIC, lambda s: self.read(s, text(s), rest), may_lack=True)
         place = _place(found.kind, rest)
         return None if place is None else self._component(found, place, key == "rotation")
 
