@@ -1,7 +1,9 @@
 """The one record of a problem that panels, terminals and reports all show."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from typing import Literal
 
 Severity = Literal["error", "warning", "info"]
@@ -25,6 +27,10 @@ class Diagnostic:
         """For an artist: without the severity and the code."""
         return printable(f"{self.message} (at {self.location})" if self.location else self.message)
 
+    def within(self, file: str) -> "Diagnostic":
+        """For a location in another file than the asset, such as its scenario."""
+        return replace(self, message=f"{file}: {self.message}") if file else self
+
 
 class FlowgraphError(ValueError):
     """An asset or scenario cannot be used. `diagnostics` says where and why."""
@@ -39,6 +45,15 @@ class FlowgraphError(ValueError):
 
 def error(code: str, message: str, location: str = "") -> FlowgraphError:
     return FlowgraphError(Diagnostic(code, "error", message, location))
+
+
+@contextmanager
+def within(file: str) -> Iterator[None]:
+    """Has the faults that are raised name their file."""
+    try:
+        yield
+    except FlowgraphError as fault:
+        raise FlowgraphError(*(each.within(file) for each in fault.diagnostics)) from None
 
 
 def child(location: str, *keys: str | int) -> str:

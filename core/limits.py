@@ -1,4 +1,4 @@
-"""What an asset may ask of its host. docs/playing.md explains each limit."""
+"""What an asset may ask of its host. docs/formats.md and docs/playing.md explain each limit."""
 
 JSON_BYTES = 500_000_000
 JSON_VALUES = 20_000_000

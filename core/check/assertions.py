@@ -65,7 +65,7 @@ def run_scenario(asset: Asset, name: str, text: bytes | str) -> Outcome:
         journal = scenario.journal(Inputs(asset.graph(scenario.graph), asset.scene))
     except FlowgraphError as fault:
         found = [each for each in fault.diagnostics if each not in asset.diagnostics]
-        return Outcome([Test(name=name, passed=False)], [_within(name, each) for each in found])
+        return Outcome([Test(name=name, passed=False)], [each.within(name) for each in found])
     player = Player(asset, scenario.seed, scenario.graph, journal=journal)
     found = [replace(each, scenario=json.dumps(root)) for each in perform(player, scenario)]
     failed = {each.location for each in found if each.code == "expectation"}
@@ -79,13 +79,8 @@ def run_scenario(asset: Asset, name: str, text: bytes | str) -> Outcome:
         for entry in scenario.expectations
     ]
     return Outcome(
-        tests, [_within(name, each) if each.code == "expectation" else each for each in found]
+        tests, [each.within(name) if each.code == "expectation" else each for each in found]
     )
-
-
-def _within(name: str, diagnostic: Diagnostic) -> Diagnostic:
-    """Its location is in the scenario, so say which."""
-    return replace(diagnostic, message=f"{name}: {diagnostic.message}")
 
 
 def run_self_checks(asset: Asset, oracle: Any, seed: int) -> Outcome:

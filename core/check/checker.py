@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -69,10 +70,14 @@ def check_document(path: str, options: Options) -> Check:
     if options.plays:
         scenarios, oracle = companions(Path(path))
         check.play(options.seed, scenarios, oracle)
-        for found in check.result["diagnostics"]:
-            for name in (name for name in scenarios if found["message"].startswith(f"{name}: ")):
-                found["file"] = str(Path(path).with_name(name))
+        _name_files(check.result, [Path(path).with_name(name) for name in scenarios])
     return check
+
+
+def _name_files(found: Result, others: Iterable[Path]) -> None:
+    for other, each in product(others, found["diagnostics"]):
+        if each["message"].startswith(f"{other.name}: "):
+            each["file"] = str(other)
 
 
 def check_file(path: str, options: Options) -> Result:
@@ -80,9 +85,11 @@ def check_file(path: str, options: Options) -> Result:
     if is_blend(path):
         return result(path, Diagnostic("needs-blender", "error", "A .blend file needs Blender."))
     try:
-        return check_document(path, options).result
+        found = check_document(path, options).result
     except FlowgraphError as fault:
-        return result(path, *fault.diagnostics)
+        found = result(path, *fault.diagnostics)
+    _name_files(found, [Path(options.scene)] if options.scene else [])
+    return found
 
 
 def is_blend(path: str) -> bool:

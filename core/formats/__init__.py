@@ -5,11 +5,14 @@ stores, checks or plays a glTF document does the same for all formats.
 """
 
 import os
+from dataclasses import replace
 from importlib import import_module
+from pathlib import PurePath
 from types import ModuleType
 
 from .. import collector
 from ..asset import Asset
+from ..diagnostics import within
 from . import gltf
 from .gltf.document import Document, checked, dig, open_container
 
@@ -40,9 +43,15 @@ def open_asset(path: Path, scene: Path | None = None) -> Document:
     extension = format_of(document.json)
     if extension is None:
         return checked(document)
-    host = None if scene is None else gltf.open_document(scene)
+    host = None if scene is None else _open_scene(scene)
     embedded: Document = _guest(extension).embed(document.json, host, document.folder)
     return embedded
+
+
+def _open_scene(path: Path) -> Document:
+    name = PurePath(path).name
+    with within(name):
+        return replace(gltf.open_document(path), borrowed_from=name)
 
 
 def format_of(root: object) -> str | None:
@@ -64,7 +73,9 @@ def guests(root: object) -> list[str]:
 def read(document: Document, strict: bool = False) -> Asset:
     """Repairs change the document in place. Graphs of other formats follow those of glTF."""
     carried = guests(document.json)
-    asset = gltf.read(document, strict, has_flags=bool(carried))
+    with within(document.borrowed_from):
+        asset = gltf.read(document, strict, has_flags=bool(carried))
+    asset.diagnostics = [each.within(document.borrowed_from) for each in asset.diagnostics]
     asset.guests = tuple(carried)
     for extension in carried:
         graph, found = _guest(extension).read_graph(document, asset.scene)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from .. import limits
-from ..diagnostics import FlowgraphError, error, quote
+from ..diagnostics import FlowgraphError, error, quote, within
 from ..formats.json_text import parse_json, read_json
 from ..runtime.inputs import Given, Inputs
 from ..runtime.journal import Input
@@ -73,11 +73,8 @@ class Scenario:
 
 def open_scenario(path: str | os.PathLike[str]) -> Scenario:
     text = read_json(path)
-    try:
+    with within(os.fspath(path)):
         root = parse_json(text)
-    except FlowgraphError as fault:  # Say which of the files it is.
-        found = fault.diagnostics[0]
-        raise error(found.code, f"{os.fspath(path)}: {found.message}") from None
     return read_scenario(root)
 
 

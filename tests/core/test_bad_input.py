@@ -234,6 +234,24 @@ def test_a_babylon_graph_that_is_never_done(make, save, small, capsys):
     assert ENDLESS[make] in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("at_once", [True, False])
+def test_a_babylon_event_storm_that_stays_within_the_budget_of_a_frame(at_once, save, capsys):
+    g = Graph()
+    g.on("SceneTick", many_events(g))
+    assert main(["run", save(coordinator(g, dispatchEventsSynchronously=at_once))]) == 1
+    assert "more than 10,000 were lost" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("name", ["empty", "false chunk", "cycle", "no buffer", "scene", "keys"])
+@pytest.mark.parametrize("graph", [coordinator(walker()), payload(nodes=[])])
+def test_a_fault_in_a_borrowed_scene_names_that_file(graph, name, save, small, capsys):
+    path, scene = save(graph), save((FILES | UNPLAYABLE)[name][0], "room.gltf")
+    assert main(["run", path, "--scene", scene]) == 1
+    assert capsys.readouterr().err.count(": room.gltf: ") == 1
+    found = check_file(path, Options(scene=scene))["diagnostics"]
+    assert [each["file"] for each in found if each["severity"] == "error"] == [scene]
+
+
 def test_gltf_delays_that_breed(save, small, capsys):
     b = Builder()
     event = {"event": b.event(None)}

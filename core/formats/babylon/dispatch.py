@@ -15,6 +15,7 @@ from ...runtime.linking import Linking
 from ...runtime.machine import Hook, Step
 from ...runtime.operands import Getter
 from ...values import Value
+from . import limits
 from .catalogue import placed
 
 START, ANIMATE, EVENTS, TICK, DELAYS, SOUNDS = (
@@ -24,6 +25,8 @@ SCHEDULE = Schedule((START,), (SOUNDS, ANIMATE, EVENTS, TICK, DELAYS, "tasks"))
 EVENT_PREFIX = "flowgraph://events/"
 MOST_DISPATCHES = 30
 """Of one custom event in a frame."""
+OUTSIDE = -1
+"""The sender of an event that is an input."""
 
 
 class Listener(NamedTuple):
@@ -106,7 +109,7 @@ class Dispatcher:
 
     def send(self, n: Linking, event: int, values: tuple[Value, ...]) -> None:
         """From within a flow: the receivers run before whatever is on the machine's stack."""
-        if not self._may_dispatch(event):
+        if not self._may_dispatch(event, n.index):
             id_ = self._world.events[event].id
             n.warn("cut-short", f"sent {id_} more than {MOST_DISPATCHES} times; the rest are lost")
             return
@@ -127,8 +130,13 @@ class Dispatcher:
         occurrence.key = listener.key
         return None if occurrence.is_over else next(iter(listener.accept(values, True)))()
 
-    def _may_dispatch(self, event: int) -> bool:
+    def _may_dispatch(self, event: int, sender: int) -> bool:
         count = self._counts[event] = self._counts.get(event, 0) + 1
+        if count > MOST_DISPATCHES and sender != OUTSIDE:
+            lost = self._counts["lost"] = self._counts.get("lost", 0) + 1
+            if lost > limits.LOST_EVENTS:
+                what = f"events keep multiplying, and more than {limits.LOST_EVENTS:,} were lost"
+                raise self._machine.exceeded("event-limit", sender, what)
         return bool(count <= MOST_DISPATCHES)
 
     def _by_graph(self, kind: Hashable) -> dict[int, list[list[Listener]]]:
@@ -191,13 +199,13 @@ class Dispatcher:
 
     def _take_in(self, event: int, values: tuple[Value, ...]) -> None:
         if self._world.is_synchronous:
-            self._deliver(event, values)
+            self._deliver(event, OUTSIDE, values)
         else:
-            self._state.queue.append((event, -1, values))
+            self._state.queue.append((event, OUTSIDE, values))
             self._machine.outbox.seen += 1  # It came from outside, and does not go back.
 
-    def _deliver(self, event: int, values: tuple[Value, ...]) -> None:
-        if self._may_dispatch(event):
+    def _deliver(self, event: int, sender: int, values: tuple[Value, ...]) -> None:
+        if self._may_dispatch(event, sender):
             self._is_aborted = False
             self._fire_in([self.listeners(event)], (values, False))
 
@@ -205,5 +213,5 @@ class Dispatcher:
         self._counts.clear()
         if self._state.queue:
             self._machine.outbox.catch_up()
-            for event, _, values in self._machine.outbox.take_events(len(self._state.queue)):
-                self._deliver(event, values)
+            for queued in self._machine.outbox.take_events(len(self._state.queue)):
+                self._deliver(*queued)

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...diagnostics import FlowgraphError, error, quote
+from ...diagnostics import FlowgraphError, error, quote, within
 from ...scene.model import SceneModel
 from ...values import as_int
 from .. import FLOWLAB
@@ -96,10 +96,11 @@ def embed(payload: Json, scene: Document | None, folder: Path | None) -> Documen
     """A payload file as a level. It goes on the scene's first mesh, or else on a stand-in."""
     document = scene or Document({"asset": {"version": "2.0"}}, folder)
     root = document.json
-    nodes = objects(root, "nodes")
-    meshes = [index for index, node in enumerate(nodes) if "mesh" in node]
-    if not meshes:
-        meshes, nodes = [len(nodes)], _add_stand_in(root)
+    with within(document.borrowed_from):
+        nodes = objects(root, "nodes")
+        meshes = [index for index, node in enumerate(nodes) if "mesh" in node]
+        if not meshes:
+            meshes, nodes = [len(nodes)], _add_stand_in(root)
     names = [str(nodes[index].get("name") or f"Node {index}") for index in meshes]
     plain = defaultdict(list)
     for name, index in zip(names[1:], meshes[1:], strict=True):

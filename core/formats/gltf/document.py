@@ -39,6 +39,8 @@ class Document:
     chunks: Span | None = None
     """In a .glb, all that follows the JSON."""
     binary: Span | None = None
+    borrowed_from: str = ""
+    """The name of the file, if it only lends its scene to a graph from another."""
     _embedded: dict[int, bytes] = field(default_factory=dict)
 
     def read(self, buffer: int, start: int, length: int) -> bytes:
