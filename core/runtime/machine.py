@@ -69,6 +69,8 @@ class Machine:
         """Each lists pending work that nodes keep in a table: its kind, node and progress."""
         self.notes: dict[tuple[str, int], Diagnostic] = {}
         """What has gone wrong without stopping the graph, by code and node."""
+        self.dropped_at = (-1, 0)
+        """The last frame whose remaining work was dropped, with play going on; and the node."""
         self.owners: dict[Step, int] = {}
         self.loops: set[Step] = set()
         self.event, self.propagation = 0, PROPAGATING

@@ -13,6 +13,8 @@ from .reading import Scenario
 
 SECONDS = 5.0
 """The length of a run that nothing else decides."""
+MOST_DROPPED = 10
+"""Frames in a row. Flowlab's rules let such a game go on, but nobody is there to stop a run."""
 
 
 def perform(
@@ -44,10 +46,16 @@ class Monitor:
             for pattern in written_by(node):
                 self._writers.setdefault(pattern, []).append(index)
         self._said: set[tuple[str, str]] = set()
+        self._dropped = 0
 
     def news(self) -> Iterator[Diagnostic]:
         """Call after each frame."""
         player = self._player
+        frame, node = player.machine.dropped_at
+        self._dropped = self._dropped + 1 if frame == player.frame else 0
+        if self._dropped == MOST_DROPPED:
+            what = f"the work of {MOST_DROPPED} frames in a row did not end"
+            player.state.stopped = player.machine.exceeded("work-limit", node, what).diagnostic
         seen = player.state.epoch, len(player.machine.notes)
         if seen == self._seen and not player.stopped:
             return

@@ -276,6 +276,23 @@ def test_a_wide_flowlab_loop_stacks_up_no_more_than_the_frame_allows(monkeypatch
     assert [each.code for each in player.unhandled] == ["frame-budget"] and max(heights) < 8200
 
 
+@pytest.mark.parametrize(("trigger", "status"), [("Always", 1), ("Once", 0)])
+def test_commands_give_up_on_a_flowlab_loop_that_fills_every_frame(
+    trigger, status, save, monkeypatch, capsys
+):
+    monkeypatch.setattr(flowlab_limits, "EVALUATIONS_PER_FRAME", 2000)
+    sheet = flowlab.Sheet()
+    a, b = sheet.add("ToNumber"), sheet.add("ToNumber")
+    sheet.add(trigger) >> a >> a >> b >> a
+    path = save(sheet.payload)
+    assert main(["run", path]) == status
+    assert capsys.readouterr().err.count("10 frames in a row did not end") == status
+    found = check_file(path, Options())["diagnostics"]
+    assert [each["code"] for each in found if each["severity"] == "error"] == [
+        "work-limit"
+    ] * status
+
+
 def faulty_gltf():
     b = Builder()
     on_start(b, b.pointer("set", "/a", "float", value=1.0), b.log(HOSTILE[:-5]))

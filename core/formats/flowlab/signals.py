@@ -49,6 +49,7 @@ class Signals:
     def has_run_out(self, n: Linking) -> bool:
         if self._state.step < self._last_step:
             return False
+        n.machine.dropped_at = self._state.frame, n.index
         if not self.warned:
             self.warned["frame"] = self._state.frame
             most = f"{limits.EVALUATIONS_PER_FRAME:,} evaluations"
