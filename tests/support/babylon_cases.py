@@ -114,7 +114,9 @@ def differences(asset, expected, player=None):
     for line, theirs in zip(log, expected["log"], strict=False):
         value = wanted(theirs["value"], world)
         text = world.name(value) if type(value) is Ref else show(value)
-        is_same = line.text == text or (type(value) is float and is_close(to_number(line.text), value))
+        is_same = line.text == text or (
+            type(value) is float and is_close(to_number(line.text), value)
+        )
         if not (
             is_same and (line.frame, LEVELS[line.severity]) == (theirs["frame"], theirs["level"])
         ):
