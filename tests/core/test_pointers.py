@@ -77,7 +77,7 @@ def test_links_are_served_as_references_or_indices(b, pointer, collection, index
         ("/nodes/2/scale", "float3", None),
         ("/nodes/0/translation", "float4", None),
         ("/nodes/0/translation/0", "float", None),
-        *((f"/nodes/{key}/matrix", "float4x4", None) for key in ("00", "-1", "٠", "4", "9" * 5000)),  # noqa: RUF001
+        *((f"/nodes/{key}/matrix", "float4x4", None) for key in ("00", "-1", "٠", "4", "9" * 986)),  # noqa: RUF001
         ("/materials/0/doubleSided", "bool", False),
         ("/materials/0/alphaCutoff", "float", 0.5),
         ("/materials/0/normalTexture/scale", "float", None),
@@ -97,6 +97,12 @@ def test_links_are_served_as_references_or_indices(b, pointer, collection, index
 )
 def test_get(b, pointer, type_, expected):
     assert look_up(b, pointer, type_) == expected
+
+
+@pytest.mark.parametrize("digits", [987, 5000])
+def test_a_pointer_past_the_limit_is_refused(b, digits):
+    with pytest.raises(fg.FlowgraphError, match="a pointer has at most 1,000 characters"):
+        look_up(b, f"/nodes/{'9' * digits}/matrix", "float4x4")
 
 
 @pytest.mark.parametrize(
