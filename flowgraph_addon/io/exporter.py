@@ -1,20 +1,18 @@
 """Hooks for the stock glTF exporter. They leave a scene without a graph alone."""
 
 import base64
-import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 import bpy
 
 from ...core import FlowgraphError
 from ...core.diagnostics import error, printable
+from .detour import Detour
 from .outgoing import Outgoing
 from .roster import catch_up
 from .stored import assets_in
@@ -29,8 +27,7 @@ PARTIAL = ("gltf_selected", "gltf_collection", "gltf_active_collection")
 class ExportHooks:
     def __init__(self) -> None:
         self._scene: Any = bpy.context.scene
-        self._buffer: tuple[Path, bytes] | None = None
-        """The .bin that the exporter replaces before the graph is joined, with what it held."""
+        self._detour: Detour | None = None
         self._candidates: dict[Any, Outgoing | FlowgraphError] = {}
         self._asset: Outgoing | None = None
         self._nodes: dict[tuple[int, str], Any] = {}
@@ -91,9 +88,7 @@ class ExportHooks:
                 _warn(settings, each.message)
             # Only with this is the last hook called, which alone sees the JSON that is written.
             self._lists_textures, settings[UNUSED_TEXTURES] = settings[UNUSED_TEXTURES], True
-            path = Path(settings["gltf_filedirectory"], unquote(settings["gltf_binaryfilename"]))
-            if settings["gltf_format"] == "GLTF_SEPARATE" and path.is_file():
-                self._buffer = path, path.read_bytes()
+            self._detour = Detour(settings)
             names = asset.animation_names()
             animations[:] = [each for each in animations if each.name not in names]
             if asset.source.get("buffers"):
@@ -108,10 +103,11 @@ class ExportHooks:
     def gather_gltf_additional_textures_hook(
         self, root: Any, _textures: Any, settings: Any
     ) -> None:
-        if self._asset:
+        if self._asset and self._detour:
             settings[UNUSED_TEXTURES] = self._lists_textures
             with self._refusing(settings):
                 self._asset.join(root, self._nodes, self._home, CARRIER)
+                self._detour.end()
                 settings["log"].info(
                     printable(f"Exported with the graph of {self._asset.name}"), popup=True
                 )
@@ -139,7 +135,6 @@ class ExportHooks:
 
     @contextmanager
     def _refusing(self, settings: Any) -> Iterator[None]:
-        """A hook cannot cancel an export, so what the exporter goes on to write is thrown away."""
         try:
             yield
         except FlowgraphError as fault:
@@ -149,10 +144,8 @@ class ExportHooks:
             raise
 
     def _refuse(self, settings: Any, reasons: list[str]) -> None:
-        self._asset = None
-        _divert(settings)
-        if self._buffer:
-            self._buffer[0].write_bytes(self._buffer[1])
+        """What the exporter goes on to write is left on the detour."""
+        self._asset, self._detour = None, self._detour or Detour(settings)
         lines = map(printable, ["Flowgraph: nothing was exported.", *reasons[:MOST_SAID]])
         settings["log"].error(" \n".join(lines), popup=True)
 
@@ -165,23 +158,6 @@ def begin(settings: Any) -> None:
 
 def _warn(settings: Any, message: str) -> None:
     settings["log"].warning(printable(f"Flowgraph: {message}"), popup=True)
-
-
-def _divert(settings: Any) -> None:
-    """Have the exporter write into Blender's temporary folder.
-
-    Blender 5.2 has already fixed each image's relative path, so the way to the textures stays.
-    """
-    way = Path()
-    with suppress(ValueError):  # There is none to another drive.
-        way = Path(
-            os.path.relpath(settings["gltf_texturedirectory"], settings["gltf_filedirectory"])
-        )
-    folder = Path(bpy.app.tempdir, "flowgraph", *["below"] * way.parts.count(os.pardir))
-    folder.mkdir(parents=True, exist_ok=True)
-    settings["gltf_filedirectory"] = f"{folder}/"
-    settings["gltf_texturedirectory"] = os.path.normpath(folder / way)
-    settings["gltf_filepath"], settings["gltf_use_gltfpack"] = str(folder / "refused"), False
 
 
 def _carrier(uri: str) -> Any:

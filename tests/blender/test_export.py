@@ -2,6 +2,7 @@
 
 import json
 from random import Random
+from urllib.parse import unquote
 
 import bpy
 import flowgraph_core as fg
@@ -68,50 +69,68 @@ def test_a_lost_object_is_an_error_that_names_the_node_and_no_file_changes(tmp_p
         "export_format": "GLB" if suffix == "glb" else "GLTF_SEPARATE",
     }
     bpy.ops.export_scene.gltf(**options)
-    files = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    files = files_in(tmp_path)
     bpy.context.scene.frame_current = 7
     activate(bpy.data.objects["Second" if "deleted" in loss else "First"])
     if "deleted" in loss:
         bpy.ops.object.delete()
     with pytest.raises(RuntimeError, match=rf"Second {loss}, but node 1 \(Set Pointer"):
         bpy.ops.export_scene.gltf(use_selection="left" in loss, **options)
-    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == files
+    assert files_in(tmp_path) == files
     assert bpy.context.scene.frame_current == 7
 
 
-@pytest.mark.parametrize("textures", ["textures", "../../beside"])
-def test_a_refused_export_writes_no_textures(tmp_path, textures):
+def textured():
     b = mover()
     b.root |= TEXTURE
     b.root["nodes"][0]["mesh"] = quad(
         b, {"emissiveTexture": {"index": 0}, "emissiveFactor": [1] * 3}
     )
-    bring_in(b)
-    bpy.data.objects.remove(bpy.data.objects["Second"])
-    (folder := tmp_path / "site" / "models").mkdir(parents=True)
-    with pytest.raises(RuntimeError, match="Second has been deleted"):
-        bpy.ops.export_scene.gltf(
-            filepath=str(folder / "a.gltf"),
-            export_format="GLTF_SEPARATE",
-            export_texture_dir=textures,
-        )
-    assert [path for path in tmp_path.rglob("*") if path.is_file()] == []
+    return b
 
 
-@pytest.mark.parametrize("name", ["a", "two wörds 100%"])
-def test_a_refusal_after_the_buffer_is_written_puts_it_back(tmp_path, monkeypatch, name):
+def files_in(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize("when", ["early", "late"])
+@pytest.mark.parametrize(
+    ("name", "textures"), [("a", ""), ("two wörds 100%", "textures"), ("a", "../../beside")]
+)
+def test_separate_files_are_written_all_or_none(tmp_path, monkeypatch, name, textures, when):
     def refuse(*_):
         raise module("io.exporter").error("not-exported", "It did not survive.")
 
-    bring_in(mover())
-    options = {"filepath": str(tmp_path / f"{name}.gltf"), "export_format": "GLTF_SEPARATE"}
-    bpy.ops.export_scene.gltf(**options)
-    files = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    bring_in(textured())
+    (folder := tmp_path / "site" / "models").mkdir(parents=True)
+    path = folder / f"{name}.gltf"
+    options = {"export_format": "GLTF_SEPARATE", "export_texture_dir": textures}
+    bpy.ops.export_scene.gltf(filepath=str(path), **options)
+    root = json.loads(path.read_bytes())
+    buffer, image = (
+        (folder / unquote(each["uri"])).resolve() for each in root["buffers"] + root["images"]
+    )
+    assert files_in(tmp_path).keys() == {path, buffer, image}
+    assert image.parent == (folder / textures).resolve()
+    assert image.read_bytes().startswith(b"\x89PNG")
+    assert buffer.stat().st_size == root["buffers"][0]["byteLength"]
+
+    image.write_bytes(b"retouched")
+    files = files_in(tmp_path)
     cube("More")
-    monkeypatch.setattr(module("io.outgoing").Outgoing, "join", refuse)
-    with pytest.raises(RuntimeError, match="It did not survive"):
-        bpy.ops.export_scene.gltf(**options)
-    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == files
+    if when == "early":
+        bpy.data.objects.remove(bpy.data.objects["Second"])
+    else:
+        monkeypatch.setattr(module("io.outgoing").Outgoing, "join", refuse)
+    with pytest.raises(RuntimeError, match="nothing was exported"):
+        bpy.ops.export_scene.gltf(filepath=str(path), **options)
+    assert files_in(tmp_path) == files
+
+
+def test_a_folder_that_is_not_there_yet_is_made(tmp_path):
+    bring_in(mover())
+    bpy.ops.export_scene.gltf(filepath=str(tmp_path / "new" / "a.glb"))
+    assert fg.load(tmp_path / "new" / "a.glb").graphs
 
 
 def test_an_action_with_an_empty_layer_moves_nothing():

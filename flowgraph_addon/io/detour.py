@@ -1,0 +1,43 @@
+"""Keeps what the exporter writes away from the user's files, since a hook cannot cancel it."""
+
+import os
+import shutil
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+FOLDER, TEXTURES = "gltf_filedirectory", "gltf_texturedirectory"
+
+
+class Detour:
+    """From now on, the exporter writes into Blender's temporary folder."""
+
+    def __init__(self, settings: Any) -> None:
+        # Blender 5.2 has fixed each image's relative path by now, so the way to them stays.
+        way = Path()
+        with suppress(ValueError):  # There is none to another drive.
+            way = Path(os.path.relpath(settings[TEXTURES], settings[FOLDER]))
+        self._root = Path(tempfile.mkdtemp(prefix="flowgraph", dir=bpy.app.tempdir))
+        self._folder = self._root.joinpath(*["below"] * way.parts.count(os.pardir))
+        self._folder.mkdir(parents=True, exist_ok=True)
+        diverted = {
+            FOLDER: f"{self._folder}/",
+            TEXTURES: os.path.normpath(self._folder / way),
+            "gltf_filepath": str(self._folder / "refused"),
+            "gltf_use_gltfpack": False,
+        }
+        self._settings, self._own = settings, {key: settings[key] for key in diverted}
+        settings.update(diverted)
+
+    def end(self) -> None:
+        """Put the buffer and the textures where they belong. The rest is written there too."""
+        Path(self._own[FOLDER]).mkdir(parents=True, exist_ok=True)
+        for held in filter(Path.is_file, self._root.rglob("*")):
+            place = Path(self._own[FOLDER], os.path.relpath(held, self._folder))
+            place.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(held, place)
+        shutil.rmtree(self._root)
+        self._settings.update(self._own)
