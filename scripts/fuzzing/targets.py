@@ -1,0 +1,211 @@
+"""For each reader, a function that makes one case and has the product use it."""
+
+import json
+import struct
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache
+from math import isfinite
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import flowgraph_core as fg
+from blenders import CORPUS, PROJECT
+from flowgraph_core import formats
+from flowgraph_core.check.assertions import run_scenario
+from flowgraph_core.check.checker import Check
+from flowgraph_core.check.reports import REPORTS
+from flowgraph_core.debug.conditions import link_condition
+from flowgraph_core.formats.flowlab import expression
+from flowgraph_core.formats.gltf.builder import TYPES
+from flowgraph_core.formats.gltf.document import open_container, open_document, parse_document
+from flowgraph_core.formats.gltf.pack import pack
+from flowgraph_core.formats.gltf.upgrade import upgrade
+from flowgraph_core.formats.json_text import parse_json
+from flowgraph_core.scenario import Monitor, read_scenario, reading, write_scenario
+from flowgraph_core.usage import handled_nodes, used, written_pointers
+from flowgraph_core.values import to_text
+
+from .damage import FLOATS, INTEGERS, ODD, TEXTS, damaged, spliced, words
+from .graphs import (
+    KEYS,
+    POINTERS,
+    babylon_graph,
+    condition,
+    flowlab_graph,
+    formula,
+    gltf_graph,
+    scene,
+)
+
+EXAMPLES = PROJECT / "examples"
+
+
+@cache
+def samples(*patterns: str) -> list[str]:
+    """The JSON of the corpus's smaller files, if it is there."""
+    paths = sorted(path for pattern in patterns for path in CORPUS.glob(pattern))
+    small = (p for p in paths if p.stat().st_size < 60_000 and ".expected" not in p.name)
+    return [json.dumps(open_container(path).json) for path in small]
+
+
+def use(r: Random, path: Path, scene: Path | None = None) -> None:
+    """All that the commands do with a file."""
+    with suppress(fg.FlowgraphError):
+        check = Check(str(path), formats.open_asset(path, scene))
+        for index in (index for index, graph in enumerate(check.asset.graphs) if graph):
+            kind = r.choice([fg.Player, fg.Player, fg.Debugger])
+            check.add(play(r, kind(check.asset, 0, index)))
+        if r.random() < 0.05:
+            check.play(0, {})
+        "".join(r.choice(list(REPORTS.values()))([check.result])).encode()
+    with suppress(fg.FlowgraphError):
+        upgrade(path, path.with_stem("upgraded"))
+
+
+def play(r: Random, player: fg.Player) -> Iterator[fg.Diagnostic]:
+    graph, model, monitor = player.graph, player.asset.scene, Monitor(player)
+    written_pointers(graph), used(graph, "keys"), handled_nodes(graph, model, "clicks")
+    for _ in range(8):
+        player.tick(r.choice([1 / 60, 1 / 60, 0.3]))
+        if model.nodes:
+            r.choice([player.select, player.hover, player.press, player.release, player.move])(  # type: ignore[operator]
+                r.randrange(len(model.nodes))
+            )
+        r.choice([player.key_down, player.key_up])(r.choice(KEYS))  # type: ignore[operator]
+        if graph.events:
+            player.send(r.randrange(len(graph.events)))
+        list(map(str, player.outbox.drain())), list(map(to_text, player.variables))
+        yield from monitor.news()
+
+
+def use_json(r: Random, root: Any, folder: Path, has_scene: bool = False) -> None:
+    # Python writes infinity as a word, which is not JSON.
+    (folder / "case.json").write_text(json.dumps(root).replace(" Infinity", " 1e999"))
+    use(r, folder / "case.json", scene().save(folder / "scene.glb") if has_scene else None)
+
+
+def fuzz_glb(r: Random, folder: Path) -> None:
+    b = scene()
+    starts = (
+        b.node(
+            "animation/start", animation=f"/animations/{i}", startTime=0.0, endTime=1.0, speed=1.0
+        )
+        for i in range(3)
+    )
+    b.node("event/onStart").to(b.sequence(*starts))
+    data = b.save(path := folder / "case.glb").read_bytes()
+    end = 20 + struct.unpack_from("<I", data, 12)[0]
+    root, rest = json.loads(data[20:end]), data[end:]
+    graph = root.pop("extensions")
+    text = json.dumps({"extensions": graph} | damaged(r, root, "formats/gltf/*.py")).encode()
+    head = struct.pack("<4sIII4s", b"glTF", 2, 20 + len(text) + len(rest), len(text), b"JSON")
+    raw = bytearray(head + text + rest)
+    for _ in range(r.choice([0, 0, 1, 3])):
+        at = r.choice([4 * r.randrange(5), 20 + len(text) + 4 * r.randrange(len(rest) // 4)])
+        word = r.choice([0, 7, len(raw) - r.randrange(30), 2**32 - 1, 0x7F800000, 0x7F7FFFFF])
+        struct.pack_into("<I", raw, r.choice([at, at, r.randrange(len(raw) - 4)]), word)
+    path.write_bytes(raw[: r.randrange(len(raw))] if r.random() < 0.05 else raw)
+    use(r, path)
+    with suppress(fg.FlowgraphError):  # As Blender's import stores it.
+        formats.read(parse_document(pack(open_document(path)).encode()))
+
+
+def fuzz_gltf(r: Random, folder: Path) -> None:
+    older = samples("khronos/tests/*/*.glb", "older/*.glb")
+    root = json.loads(r.choice(older)) if older and r.random() < 0.2 else gltf_graph(r).json()
+    damaged(r, root["extensions"], "formats/gltf/**/*.py")
+    use_json(r, root, folder)
+
+
+def fuzz_babylon(r: Random, folder: Path) -> None:
+    saved = [(EXAMPLES / "walker.babylon.json").read_text("utf-8"), *samples("babylon/cases/*")]
+    root = json.loads(r.choice(saved)) if r.random() < 0.3 else babylon_graph(r)
+    use_json(r, damaged(r, root, "formats/babylon/**/*.py"), folder, r.random() < 0.3)
+
+
+def fuzz_flowlab(r: Random, folder: Path) -> None:
+    saved = [(EXAMPLES / "walker.flowlab.json").read_text("utf-8"), *samples("flowlab/*.json")]
+    root = json.loads(r.choice(saved)) if r.random() < 0.3 else flowlab_graph(r)
+    if r.random() < 0.3:  # As a level, the way that Blender stores it.
+        types = [{"name": "Object", "payload": root, "nodes": [0]}]
+        types += [{"name": "a", "parent": 0, "nodes": [1], "template": 1}]
+        root = scene().json() | {"extensions": {formats.FLOWLAB: {"format": 1, "types": types}}}
+    damaged(r, root.get("extensions", root), "formats/flowlab/**/*.py")
+    use_json(r, root, folder, r.random() < 0.3)
+
+
+def fuzz_templates(r: Random, folder: Path) -> None:
+    pieces = [*TEXTS, *"[]{}~*", "[[", "}}", "~0", "~1", "[n]", "{r}", "[m]", "00", "0\n", "9" * 11]
+    pieces += [part for word in words("formats/gltf/structure.py") for part in word.split("/")]
+    pointer, type_ = r.choice(list(POINTERS.items()))
+    parts = spliced(r, pointer.split("/"), pieces)
+    text = "/".join(parts) + r.choice(["", "", "", ".length", r.choice(pieces)])
+    root = gltf_graph(r, {text: r.choice([type_, r.choice(TYPES)])}).json()
+    use_json(r, root, folder)
+    with suppress(LookupError):
+        fg.Player(example("all_lit.glb")).get(text)
+
+
+@cache
+def example(name: str) -> fg.Asset:
+    return fg.load(EXAMPLES / name)
+
+
+def fuzz_expressions(r: Random, _folder: Path) -> None:
+    pieces = [*TEXTS, *"()?:,;.-!=<[]'\\", "1e", "0x", "not", "lambda:", "f'{", "Math.", "9" * 400]
+    for _ in range(20):
+        try:
+            compute = expression.parse(" ".join(spliced(r, formula(r).split(), pieces)))
+        except ValueError:
+            continue
+        assert isfinite(compute(r.choices(FLOATS, k=6), lambda _: 0.5))
+    player = fg.Debugger(example(r.choice(["all_lit.glb", "walker.flowlab.json"])))
+    for _ in range(20):
+        text = r.choice(["", " "]).join(spliced(r, condition(r).split(), pieces))
+        try:
+            holds = link_condition(player, r.randrange(len(player.graph.nodes)), text)
+        except ValueError as why:
+            assert type(why) is ValueError
+            continue
+        player.tick()
+        bool(holds())
+
+
+def fuzz_scenarios(r: Random, folder: Path) -> None:
+    (path := folder / "case.json").write_text(
+        json.dumps(r.choice([gltf_graph(r).json(), babylon_graph(r), flowlab_graph(r)]))
+    )
+    asset = example("all_lit.glb") if r.random() < 0.2 else fg.load(path)
+    point, values = r.choices(FLOATS, k=3), [r.choice(ODD), r.choice(FLOATS), [1, 2, 3], "a"]
+    given: dict[str, list[Any]] = {key: [0, 1] for key in words("scenario/reading.py")}
+    given |= {"keyDown": KEYS, "keyUp": KEYS, "text": TEXTS, "modifiers": [["shift"]]}
+    given |= {"send": ["ping", 0], "event": ["ping"], "values": [{}, {"x": r.choice(values)}]}
+    given |= {"pointer": ["/nodes/0/translation"], "value": [point, *values], "equals": values}
+    given |= {"camera": [{"position": point}], "point": [point], "origin": [point]}
+    given |= {"repeat": [True], "fromScene": [True]}
+
+    def entries(table: dict[str, set[str]], **timed: float) -> list[Any]:
+        chosen = r.choices(sorted(table), k=r.randrange(3))
+        keys = ([kind, *sorted(table[kind])] for kind in chosen)
+        return [{key: r.choice(given[key]) for key in each} | timed for each in keys]
+
+    root = {"version": 1, "seed": r.choice(INTEGERS), "step": 0.05, "graph": 0, "seconds": 0.3}
+    parts = {"setup": entries(reading.SETUP_KEYS), "inputs": entries(reading.INPUT_KEYS, time=0.1)}
+    parts["expect"] = entries(reading.EXPECTATION_KEYS, time=0.2)
+    text = json.dumps(damaged(r, root | parts, "scenario/*.py")).replace(" Infinity", " 1e999")
+    with suppress(fg.FlowgraphError):
+        scenario = read_scenario(parse_json(text))
+        if (scenario.last_frame() or 0) > 1000 or scenario.step < 0.005:
+            return  # A long run is what it asks for.
+        player = fg.Player(asset, scenario.seed, scenario.graph)
+        player.journal = scenario.journal(player.inputs)
+        player.replay(3)
+        read_scenario(json.loads(write_scenario(player)))
+    run_scenario(asset, "case", text)
+
+
+TARGETS: dict[str, Callable[[Random, Path], None]] = {
+    name.removeprefix("fuzz_"): each for name, each in globals().items() if name[:5] == "fuzz_"
+}
