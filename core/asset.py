@@ -20,6 +20,11 @@ class Asset:
     """For each of the last graphs that is of another format, the extension that carries it."""
 
     @property
+    def first_guest(self) -> int:
+        """The graphs before this index are glTF's own."""
+        return len(self.graphs) - len(self.guests)
+
+    @property
     def errors(self) -> list[Diagnostic]:
         return [found for found in self.diagnostics if found.severity == "error"]
 

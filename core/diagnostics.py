@@ -56,6 +56,10 @@ def within(file: str) -> Iterator[None]:
         raise FlowgraphError(*(each.within(file) for each in fault.diagnostics)) from None
 
 
+def misfit(expected: str, found: object) -> str:
+    return f"Expected {expected}, but found {quote(found)}."
+
+
 def child(location: str, *keys: str | int) -> str:
     """Extend a JSON pointer."""
     for key in keys:

@@ -1,6 +1,8 @@
 """Quaternions, in XYZW order."""
 
 import math
+from collections.abc import Iterable
+from functools import reduce
 
 from ..values import Vector
 from .ieee import cos, divide, sin, sqrt
@@ -40,6 +42,11 @@ def rotate(a: Vector, rotation: Vector) -> Vector:
 def from_axis_angle(axis: Vector, angle: float) -> Vector:
     s = sin(0.5 * angle)
     return (axis[0] * s, axis[1] * s, axis[2] * s, cos(0.5 * angle))
+
+
+def from_turns(axes: Iterable[Vector], angles: Iterable[float]) -> Vector:
+    """Each is about an axis that the earlier ones have turned."""
+    return reduce(multiply, map(from_axis_angle, axes, angles))
 
 
 def from_axes(x: Vector, y: Vector, z: Vector) -> Vector:

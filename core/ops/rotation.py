@@ -1,6 +1,5 @@
 """Rotations and quaternions."""
 
-from functools import reduce
 from itertools import permutations
 from math import atan2, hypot, nan
 from typing import Any
@@ -87,7 +86,7 @@ def from_angles(n: Linking) -> Operand:
     """A rotation from three angles, each about an axis that the earlier ones have turned."""
     axes = [AXES[name] for name in n.config["order"]]
     return call(
-        lambda *angles: reduce(quaternion.multiply, map(from_axis_angle, axes, angles)),
+        lambda *angles: quaternion.from_turns(axes, angles),
         [n.operand(name) for name in n.config["order"]],
     )
 

@@ -25,6 +25,8 @@ from ..values import (
 from .keys import CODE, text_of
 
 TOUCHES = ("press", "release", "move")
+LEFT, RIGHT = 0, 2
+"""Buttons, as a browser numbers them."""
 MODIFIERS = ("shift", "ctrl", "alt", "meta")
 
 
@@ -34,7 +36,6 @@ class Touch(NamedTuple):
     controller: int
     point: Vector | None
     button: int
-    """As in a browser: 0 is the left, and 2 the right."""
 
 
 class Key(NamedTuple):

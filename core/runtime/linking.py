@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Hashable, Sequence
+from typing import TYPE_CHECKING, TypeVar
 
 from ..diagnostics import Diagnostic
 from ..graph import Constant, Link
@@ -16,6 +16,8 @@ from .operands import Getter, Operand, Stream, call, constant
 
 if TYPE_CHECKING:
     from .linker import Linker
+
+_Sole = TypeVar("_Sole")
 
 
 class Linking:
@@ -108,6 +110,14 @@ class Linking:
     def shared(self) -> dict[Hashable, Value]:
         """A place for what the nodes of a graph can share while it is linked."""
         return self._linker.shared
+
+    def sole(self, kind: Callable[..., _Sole], *arguments: object) -> _Sole:
+        """The graph's one object of a class. The first node that asks makes it."""
+        shared = self.shared()
+        if kind not in shared:
+            shared[kind] = kind(self, *arguments)
+        found: _Sole = shared[kind]
+        return found
 
     def random(self) -> Getter:
         """A number in [0, 1) that changes with each flow activation."""

@@ -44,8 +44,7 @@ class Names:
 
     def number(self, index: int) -> int:
         """The index in the file."""
-        node = self._graph.nodes[self._graph.nodes[index].origin]
-        return node.home.number if node.home else node.origin
+        return self._graph.home(index).number
 
     def caption(self, index: int, read: Reader | None = None) -> str:
         subject = self.subject(index, read)

@@ -39,7 +39,7 @@ def playable(stored: Any, scene: Any) -> Asset:
     asset: Asset = stored.load()
     sampled = load_source(animated_source(stored, scene))
     added = [each for each in sampled.diagnostics if each not in asset.diagnostics]
-    own = len(asset.graphs) - len(asset.guests)
+    own = asset.first_guest
     graphs = asset.graphs[:own] + sampled.graphs[own:]  # These are made for their very scene.
     return replace(asset, scene=sampled.scene, graphs=graphs, diagnostics=asset.diagnostics + added)
 

@@ -36,7 +36,7 @@ def attach(scene: Any, name: str, document: Document) -> Any:
     settings = _prepare_babylon(document.json) if BABYLON in guests(document.json) else {}
     source = pack(document)
     asset = load_source(source)
-    if len(asset.graphs) == len(asset.guests):
+    if not asset.first_guest:
         asset.graph()
     collection = add_asset(scene, name, source, attached=True, **settings)
     roster, names = Roster(collection.flowgraph, scene), asset.scene.names

@@ -54,7 +54,7 @@ def revise(stored: Any) -> None:
 def open_draft(stored: Any, index: int) -> Draft:
     """Raises FlowgraphError if there is no such graph, or it cannot be edited."""
     asset = load_source(stored.source)
-    if index >= len(asset.graphs) - len(asset.guests):
+    if index >= asset.first_guest:
         return view_of(asset.graph(index), asset.scene)
     key = stored.id_data.session_uid, index
     known = _open.get(key)

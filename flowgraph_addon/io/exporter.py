@@ -48,7 +48,7 @@ class ExportHooks:
                     settings,
                     f"Of {collection.name}, only a KHR_interactivity graph can be exported.",
                 )
-                if stored.graph_count() == len(stored.guests):
+                if not stored.load_source().first_guest:
                     continue
             try:
                 catch_up(stored, self._scene)

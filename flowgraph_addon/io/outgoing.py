@@ -27,7 +27,7 @@ class Outgoing:
         """Raises FlowgraphError."""
         self.name: str = stored.id_data.name
         self.asset = asset = actions.playable(stored, scene)
-        del asset.graphs[len(asset.graphs) - len(asset.guests) :]
+        del asset.graphs[asset.first_guest :]
         if asset.errors:
             raise FlowgraphError(*asset.errors)
         self.source, _ = repaired(actions.animated_source(stored, scene))

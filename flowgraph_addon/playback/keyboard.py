@@ -1,8 +1,10 @@
 """Blender's key events, as a browser would report them."""
 
 from collections.abc import Iterable
+from itertools import compress
 from typing import Any
 
+from ...core.runtime.inputs import MODIFIERS
 from .actor import Actor
 
 NUMBERS = ("ZERO", "ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE")
@@ -51,11 +53,7 @@ class Keyboard:
     def take(self, event: Any, actors: Iterable[Actor]) -> bool:
         """Says whether a graph has a use for it. A key comes up for whoever saw it go down."""
         code, flags = CODES[event.type], (event.shift, event.ctrl, event.alt, event.oskey)
-        held = [
-            name
-            for name, is_on in zip(("shift", "ctrl", "alt", "meta"), flags, strict=True)
-            if is_on
-        ]
+        held = list(compress(MODIFIERS, flags))
         if event.value == "RELEASE":
             takers = self._held.pop(code, [])
             for actor in takers:

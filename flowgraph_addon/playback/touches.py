@@ -5,11 +5,10 @@ from typing import Any
 
 from mathutils import geometry
 
+from ...core.runtime.inputs import RIGHT
 from ...core.scene.model import SELECTABLE
 from . import picking
 from .actor import Actor
-
-RIGHT = 2
 
 
 def give(
@@ -18,7 +17,7 @@ def give(
     """Says whether a graph has a use for it."""
     hit, is_used = picking.first(hits, SELECTABLE), False
     for actor in actors:
-        player, to_asset = actor.player, actor.stage.site.space().inverted_safe()
+        player = actor.player
         node = hit.node if hit and hit.actor is actor else None
         if not player.wants(kind, node) or (kind == "move" and actor.is_held):
             continue
@@ -26,6 +25,7 @@ def give(
             each.config.get("rightClick") for each in player.graph.nodes
         ):
             continue  # It stays Blender's context menu.
+        to_asset = actor.stage.site.space().inverted_safe()
         point = to_asset @ hit.point if hit and node is not None else None
         if actor.spawns and ray:  # A level lies in a plane.
             ends = to_asset @ ray[0], to_asset @ (ray[0] + ray[1])

@@ -6,11 +6,12 @@ import bpy
 from bpy.props import BoolProperty
 
 from ...core.diagnostics import printable
+from ...core.runtime.inputs import LEFT, RIGHT
 from ..io.stored import assets_in
 from ..playback import viewport, views
 from ..playback.keyboard import CODES
 
-BUTTONS = {"LEFTMOUSE": 0, "RIGHTMOUSE": 2}
+BUTTONS = {"LEFTMOUSE": LEFT, "RIGHTMOUSE": RIGHT}
 
 
 class AssetOperator(bpy.types.Operator):

@@ -95,12 +95,6 @@ class Animator:
         n.machine.hooks[ANIMATE] = Hook(self._animate)
         n.machine.under_way.append(self._under_way)
 
-    @staticmethod
-    def of(n: Linking) -> Animator:
-        shared = n.shared()
-        found: Animator = shared.get(Animator) or shared.setdefault(Animator, Animator(n))
-        return found
-
     def range_of(self, group: Value) -> tuple[float, float]:
         if isinstance(group, Group):
             return 0.0, max(keys.frames[-1] for _, keys in group.tracks)

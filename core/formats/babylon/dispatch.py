@@ -67,12 +67,6 @@ class Dispatcher:
         hooks[START], hooks[TICK] = Hook(self._start), Hook(self._tick)
         hooks[EVENTS], hooks["send"] = Hook(self._deliver_queued), Hook(self._take_in)
 
-    @staticmethod
-    def of(n: Linking) -> Dispatcher:
-        shared = n.shared()
-        found: Dispatcher = shared.get(Dispatcher) or shared.setdefault(Dispatcher, Dispatcher(n))
-        return found
-
     def listen(
         self,
         n: Linking,

@@ -47,6 +47,10 @@ def existing(op: str, *types: str) -> Function:
     return found
 
 
+def about(op: str) -> str:
+    return REGISTRY[op].description
+
+
 def giving(kind: Kind, function: Function, may_fail: bool = False) -> Variant:
     """For a function that makes plain tuples."""
     if (cls := CLASSES.get(kind)) is None:

@@ -6,7 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from ... import limits
-from ...diagnostics import Diagnostic, FlowgraphError, child, quote
+from ...diagnostics import Diagnostic, FlowgraphError, child, misfit, quote
 from ...graph import Constant, Event, Graph, Home, Link, Node, Sockets, Variable
 from ...scene.model import SceneModel
 from ...values import DYNAMIC, Items, Value
@@ -49,7 +49,7 @@ class _Reader:
         source = carrier.get("flowGraph") if isinstance(carrier, dict) else None
         location = "" if source and FRAME in carrier else f"/extensions/{BABYLON}/flowGraph"
         if not isinstance(source, dict):
-            raise FaultError(f"Expected a graph, but found {quote(source)}.", location)
+            raise FaultError(misfit("a graph", source), location)
         is_legacy = "_flowGraphs" not in source
         self._sources = (
             [(source, location)] if is_legacy else list(objects_at(source, "_flowGraphs", location))
@@ -127,7 +127,7 @@ class _Reader:
     def _values(self, source: Json, key: str, at: str) -> Iterator[tuple[str, Value]]:
         given = source.get(key) or {}
         if not isinstance(given, dict):
-            raise FaultError(f"Expected an object, but found {quote(given)}.", f"{at}/{key}")
+            raise FaultError(misfit("an object", given), f"{at}/{key}")
         for name, value in given.items():
             try:
                 yield name, parse(value, self._find)

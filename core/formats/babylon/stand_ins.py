@@ -9,7 +9,7 @@ from ...diagnostics import error
 from ...scene.model import NODES
 from ...values import as_int
 from .. import BABYLON
-from ..gltf.document import EXTENSION, Document, Json, dig
+from ..gltf.document import Document, Json, dig
 from ..gltf.editing.files import STUBS
 from ..gltf.exporting.ordering import array_at
 from ..gltf.references import CAMERAS, LAMPS, MATERIALS
@@ -29,10 +29,7 @@ def embed(source: Json, scene: Document | None, folder: Path | None) -> Document
         raise error("size-limit", f"There are more than {limits.GRAPHS:,} graphs.", "/_flowGraphs")
     embed_sounds(source, folder)
     document = scene or Document(_stand_ins(source), folder)
-    others = document.json.get("extensions")
-    kept = {k: v for k, v in others.items() if k != EXTENSION} if isinstance(others, dict) else {}
-    carried = {"flowGraph": source, FRAME: LOADED if scene else OWN}
-    document.json["extensions"] = kept | {BABYLON: carried}
+    document.carry(BABYLON, {"flowGraph": source, FRAME: LOADED if scene else OWN})
     return document
 
 

@@ -5,9 +5,9 @@ A number is a float and a FlowGraphInteger an int. A plain tuple is a vector, or
 """
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import reduce
 from math import isfinite, nan
 from typing import Any
 
@@ -146,10 +146,9 @@ def to_integer(number: float) -> int:
     return wrap(int(number)) if isfinite(number) else 0
 
 
-def from_euler(angles: Vector) -> Quaternion:
-    """Yaw, then pitch, then roll."""
-    turns = (quaternion.from_axis_angle(AXES[axis], angles[axis]) for axis in (1, 0, 2))
-    return Quaternion(reduce(quaternion.multiply, turns))
+def from_euler(angles: Vector, order: Sequence[int] = (1, 0, 2)) -> Quaternion:
+    """By default yaw, then pitch, then roll."""
+    return Quaternion(quaternion.from_turns([AXES[i] for i in order], [angles[i] for i in order]))
 
 
 def decompose(m: Vector) -> tuple[Vector, Quaternion, Vector]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ...diagnostics import Diagnostic, child, error, quote
+from ...diagnostics import Diagnostic, child, error, misfit, quote
 from ...graph import Link
 from ...limits import FAULTS
 from ...values import Value
@@ -81,11 +81,11 @@ class Size:
 def objects_at(owner: Json, key: str, location: str) -> Iterator[tuple[Json, str]]:
     items = owner.get(key)
     if items is not None and not isinstance(items, list):
-        raise FaultError(f"Expected an array, but found {quote(items)}.", child(location, key))
+        raise FaultError(misfit("an array", items), child(location, key))
     for index, item in enumerate(items or ()):
         at = f"{location}/{key}/{index}"
         if not isinstance(item, dict):
-            raise FaultError(f"Expected an object, but found {quote(item)}.", at)
+            raise FaultError(misfit("an object", item), at)
         yield item, at
 
 
@@ -152,9 +152,7 @@ class Wiring:
     def _connect(self, side: str, own: Link, ids: Any, at: str) -> None:
         """A link may be listed at either end, or at both."""
         if ids is not None and not isinstance(ids, list):
-            raise FaultError(
-                f"Expected an array, but found {quote(ids)}.", f"{at}/connectedPointIds"
-            )
+            raise FaultError(misfit("an array", ids), f"{at}/connectedPointIds")
         for id_ in ids or ():
             other = self.sockets[OTHER_END[side]].get(id_) if isinstance(id_, Id) else None
             if other is None:

@@ -3,14 +3,13 @@
 from functools import partial
 from typing import Any
 
-from ...runtime.inputs import Key, Touch
+from ...runtime.inputs import LEFT, Key, Touch
 from ...runtime.machine import Hook, Machine
 from ...usage import ANY
 from .space import Point, Space, around
 from .values import bounded
 from .world import CELL, World
 
-LEFT, RIGHT = 0, 2
 CLICKS, HOVERS = "clicks", "hovers"
 KEYS: dict[int, tuple[str, ...]] = {
     -1: (ANY,),

@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...diagnostics import FlowgraphError, error, quote, within
+from ...diagnostics import FlowgraphError, error, misfit, quote, within
 from ...scene.model import SceneModel
 from ...values import as_int
 from .. import FLOWLAB
 from ..gltf.bounds import Box, bounds_of
-from ..gltf.document import EXTENSION, Document, Json, dig, objects
+from ..gltf.document import Document, Json, dig, objects
 from ..gltf.structure import value_at
 from . import limits
 
@@ -107,9 +107,7 @@ def embed(payload: Json, scene: Document | None, folder: Path | None) -> Documen
         plain[name].append(index)
     types = [new_type(names[0], payload, meshes[:1]) | {"isFile": True}]
     types += [new_type(name, None, members) for name, members in plain.items()]
-    given = root.get("extensions")
-    kept = {k: v for k, v in given.items() if k != EXTENSION} if isinstance(given, dict) else {}
-    root["extensions"] = kept | {FLOWLAB: {"format": FORMAT, "types": types}}
+    document.carry(FLOWLAB, {"format": FORMAT, "types": types})
     return document
 
 
@@ -173,4 +171,4 @@ def _index(given: object, count: int, what: str, location: str) -> int:
 
 
 def _expected(what: str, found: object, location: str) -> FlowgraphError:
-    return error("bad-level", f"Expected {what}, but found {quote(found)}.", location)
+    return error("bad-level", misfit(what, found), location)

@@ -38,10 +38,7 @@ class Part:
     def __init__(self, n: Linking) -> None:
         self.n, self.config, self.state = n, n.config, n.state
         self.place: Place = n.config[PLACE]
-        shared = n.shared()
-        if Game not in shared:
-            shared[Game] = Game(n, self.place.level)
-        self.game: Game = shared[Game]
+        self.game: Game = n.sole(Game, self.place.level)
         self.world: World = self.game.world
         self.lists: Lists = self.game.lists
         self.signals: Signals = self.game.signals

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from math import isfinite
 from typing import Any, NamedTuple
 
-from ...diagnostics import Diagnostic, FlowgraphError, error, quote
+from ...diagnostics import Diagnostic, FlowgraphError, error, misfit, quote
 from ...values import as_int, is_number
 from ..gltf.document import Json, dig
 from ..json_text import parse_json
@@ -192,4 +192,4 @@ def _whole(node: Json, key: str, most: int, at: str) -> int | None:
 
 
 def _expected(what: str, found: object, location: str) -> FlowgraphError:
-    return error("bad-payload", f"Expected {what}, but found {quote(found)}.", location)
+    return error("bad-payload", misfit(what, found), location)

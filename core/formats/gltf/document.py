@@ -10,7 +10,7 @@ from typing import Any, BinaryIO, NamedTuple
 from urllib.parse import unquote, unquote_to_bytes
 
 from ... import limits
-from ...diagnostics import Diagnostic, FlowgraphError, child, error, quote
+from ...diagnostics import Diagnostic, FlowgraphError, child, error, misfit, quote
 from ...values import as_int
 from ..json_text import check_size, parse_json, read_rest
 
@@ -54,6 +54,12 @@ class Document:
             return self._embedded[buffer][start : start + length]
         except (OSError, ValueError) as why:
             raise FlowgraphError(_unreadable(buffer, uri, why)) from None
+
+    def carry(self, extension: str, content: Json) -> None:
+        """A graph of another format, in place of the document's own."""
+        given = self.json.get("extensions")
+        kept = {k: v for k, v in given.items() if k != EXTENSION} if isinstance(given, dict) else {}
+        self.json["extensions"] = kept | {extension: content}
 
     def missing_buffers(self) -> Iterator[Diagnostic]:
         """Geometry is never read here, but a file that lacks it is of no use to a viewer."""
@@ -164,7 +170,7 @@ def _split_glb(file: BinaryIO, path: Path) -> tuple[bytes, Span, Span | None]:
 
 
 def malformed(location: str, expected: str, found: object) -> FlowgraphError:
-    return error("bad-gltf", f"Expected {expected}, but found {quote(found)}.", location)
+    return error("bad-gltf", misfit(expected, found), location)
 
 
 def dig(value: Any, path: str) -> Any:

@@ -6,7 +6,7 @@ from math import inf
 from typing import Any, NamedTuple
 
 from ... import limits
-from ...diagnostics import Diagnostic, child, quote
+from ...diagnostics import Diagnostic, child, misfit, quote
 from ...values import as_int
 from .document import Json
 
@@ -57,7 +57,7 @@ class Faults:
         self.found.append(Diagnostic(code, "warning", message, location))
 
     def expected(self, what: str, found: object, location: str) -> None:
-        self.error("json-type", f"Expected {what}, but found {quote(found)}.", location)
+        self.error("json-type", misfit(what, found), location)
 
     def collection(self, owner: Json, key: str, kind: type, location: str) -> Any:
         """An optional array or object, which may not be empty; an empty one if it is faulty."""

@@ -108,7 +108,7 @@ def _as_group(world: World, value: Value) -> Value:
 
 
 def _after_tick(n: Linking, work: Callable[[], None]) -> None:
-    tasks = Dispatcher.of(n).after_tick.setdefault(placed(n).graph, [])
+    tasks = n.sole(Dispatcher).after_tick.setdefault(placed(n).graph, [])
     tasks.append((n.index, work))
     tasks.sort(key=lambda each: each[0])
 
@@ -130,7 +130,7 @@ def _played(p: Placed) -> Uses:
 @block("PlayAnimation", _play_shape, uses=_played)
 def play(n: Linking) -> Step:
     """Plays an animation group, or keyframes on an object. Times are in frames, 60 a second."""
-    p, state, animator, node = placed(n), n.state, Animator.of(n), n.index
+    p, state, animator, node = placed(n), n.state, n.sole(Animator), n.index
     speed, start, end = (taken(n, name, FLOAT, to_number).get for name in ("speed", "from", "to"))
     loop, given, keys = map(n.input, ("loop", "animationGroup", "animation"))
     frame, time, current = (output(n, name) for name in p.shape.outputs)
@@ -193,7 +193,7 @@ def pause(n: Linking) -> Step:
         n.input("animationToPause"),
         n.flow("out"),
         throwing(n),
-        Animator.of(n).runs,
+        n.sole(Animator).runs,
     )
 
     def step() -> Step | None:
@@ -212,7 +212,7 @@ def pause(n: Linking) -> Step:
 )
 def stop(n: Linking) -> Step:
     """Stops an animation group, now or at a frame. For a frame, `out` fires twice."""
-    p, state, animator, machine = placed(n), n.state, Animator.of(n), n.machine
+    p, state, animator, machine = placed(n), n.state, n.sole(Animator), n.machine
     given, when = n.input("animationGroup"), taken(n, "stopAtFrame", FLOAT, to_number).get
     out, error, waiting = n.flow("out"), n.error_flow("error"), n.cell(None)
     twice, is_silent = n.in_turn(out, out), p.config.get("skipOnAnimationEnd") is not False

@@ -41,7 +41,7 @@ def _control(n: Linking, act: Callable[[str, Voice, float], tuple[Voice, Sound |
         n.state.table(VOICES),
     )
     n.machine.hooks[SOUNDS] = Hook(lambda: _end_sounds(n))
-    Dispatcher.of(n)
+    n.sole(Dispatcher)
 
     def step() -> Step | None:
         if (name := _name(n, sound())) is None:
@@ -62,7 +62,7 @@ def _end_sounds(n: Linking) -> None:
     ]:
         voices[name] = Voice(voices[name].volume)
         n.state.forget()
-        Dispatcher.of(n).fire("sound ended", name)
+        n.sole(Dispatcher).fire("sound ended", name)
 
 
 def _resumed(n: Linking, name: str, voice: Voice, now: float) -> tuple[Voice, Sound]:
@@ -168,4 +168,4 @@ def ended(n: Linking) -> None:
         if _name(n, sound()) == name:
             yield step
 
-    Dispatcher.of(n).listen(n, "sound ended", "NoTrigger", accept)
+    n.sole(Dispatcher).listen(n, "sound ended", "NoTrigger", accept)

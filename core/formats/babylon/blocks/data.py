@@ -55,7 +55,7 @@ def set_variable(n: Linking) -> Step:
     """Sets one or more variables, one after another."""
     p, effects = placed(n), list[Stream]()
     if p.config.get("cancelVariableAnimations"):
-        owner, cancel = Ref(f"{CONTEXTS}/{p.context}"), Animator.of(n).cancel
+        owner, cancel = Ref(f"{CONTEXTS}/{p.context}"), n.sole(Animator).cancel
         for name in names_set_by(p.config).values():
             effects.append(computed(lambda name=name: cancel(p.context, owner, name)).stream)  # type: ignore[misc]
     if len(n.node.inputs) > 1:  # What is computed from here on lasts until all are set.

@@ -25,7 +25,7 @@ def scene_ready(n: Linking) -> None:
     """Fires once, when its graph starts."""
     output(n, "event")
     steps = [fired(n)]
-    Dispatcher.of(n).listen(n, "start", "sceneReady", lambda: steps)
+    n.sole(Dispatcher).listen(n, "start", "sceneReady", lambda: steps)
 
 
 def _tick_shape(config: Config) -> Shape:
@@ -49,7 +49,7 @@ def scene_tick(n: Linking) -> None:
         slots[delta] = nan if starts_now and state.frame == 1 else state.delta
         return steps
 
-    Dispatcher.of(n).listen(n, "tick", "sceneTick", accept)
+    n.sole(Dispatcher).listen(n, "tick", "sceneTick", accept)
 
 
 def payload_of(config: Config) -> dict[str, Value]:
@@ -84,7 +84,7 @@ def receive(n: Linking) -> None:
         state.epoch += 1
         return nested if is_nested else alone
 
-    Dispatcher.of(n).listen(n, n.config["event"], _key(p.config), accept)
+    n.sole(Dispatcher).listen(n, n.config["event"], _key(p.config), accept)
 
 
 @block("SendCustomEvent", lambda config: doing(payload_of(config), "out"))
@@ -96,7 +96,7 @@ def send(n: Linking) -> Step:
     )
     streams = [each.stream for each in operands]
     payloads: Iterator[tuple[Value, ...]] = zip(*streams, strict=False) if streams else NO_ARGUMENTS
-    out, queue, dispatcher = n.flow("out"), n.state.queue, Dispatcher.of(n)
+    out, queue, dispatcher = n.flow("out"), n.state.queue, n.sole(Dispatcher)
 
     def at_once() -> None:
         values = next(payloads)
@@ -118,5 +118,5 @@ def send(n: Linking) -> Step:
 def stop_propagation(n: Linking) -> Step:
     """Keeps an event from bubbling further and, if immediate, from its other listeners."""
     reference, immediate = n.input("event"), taken(n, "stopImmediate", BOOL, is_truthy).get
-    out, stop = n.flow("out"), Dispatcher.of(n).stop
+    out, stop = n.flow("out"), n.sole(Dispatcher).stop
     return lambda: stop(reference(), immediate()) or out

@@ -23,7 +23,7 @@ def failing(n: Linking, *then: str) -> Step:
 
 def throwing(n: Linking) -> Step:
     """The same, where Babylon throws an exception that nothing catches."""
-    abort, note = Dispatcher.of(n).abort, n.error_flow("")
+    abort, note = n.sole(Dispatcher).abort, n.error_flow("")
     return lambda: abort() or note
 
 

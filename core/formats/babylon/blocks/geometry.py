@@ -1,12 +1,11 @@
 """Vectors, quaternions, matrices and colours."""
 
 from collections.abc import Callable
-from functools import partial, reduce
+from functools import partial
 from itertools import permutations
 from math import atan2, hypot, inf, isfinite, nan
 
 from ....maths import ieee, matrix, quaternion, vector
-from ....ops import REGISTRY
 from ....runtime.linking import Linking
 from ....runtime.operands import Function, Operand, call
 from ....values import (
@@ -22,7 +21,7 @@ from ....values import (
     Vector,
 )
 from ..catalogue import Config, Placed, Shape, block, placed
-from ..operations import Variant, adapted, existing, fixed, giving, operation, several
+from ..operations import Variant, about, adapted, existing, fixed, giving, operation, several
 from ..values import (
     AXES,
     CLASSES,
@@ -36,6 +35,7 @@ from ..values import (
     Kind,
     decompose,
     default_for,
+    from_euler,
     kind_of,
 )
 
@@ -46,14 +46,10 @@ plain, parts = partial(fixed, family="geometry"), partial(several, family="geome
 XY, MATRIX = DEFAULTS["Vector2"], DEFAULTS["Matrix"]
 
 
-def _about(op: str) -> str:
-    return REGISTRY[op].description
-
-
 def _like(name: str, op: str, default: Value, **inputs: Value) -> None:
     """A block that does what a glTF operation does."""
     types = (FLOAT4 if kind == QUATERNION else kind for kind in map(kind_of, inputs.values()))
-    plain(name, _about(op), inputs, default, existing(op, *types))
+    plain(name, about(op), inputs, default, existing(op, *types))
 
 
 def _length(_config: Config, a: Kind) -> Variant | None:
@@ -75,10 +71,10 @@ def _turn(_config: Config, *kinds: Kind) -> Variant | None:
     return adapted(giving(QUATERNION, quaternion.slerp), [FLOAT4, FLOAT4, FLOAT], kinds)
 
 
-define("Length", _about("math/length"), {"a": None}, 0.0, _length, is_steady=True)
-define("Dot", _about("math/dot"), dict.fromkeys("ab"), 0.0, _dot, is_steady=True)
-define("VectorSlerp", _about("math/slerp"), {"a": None, "b": None, "c": 0.0}, None, _slerp)
-define("MathSlerp", _about("math/quatSlerp"), {"a": None, "b": None, "c": 0.0}, None, _turn)
+define("Length", about("math/length"), {"a": None}, 0.0, _length, is_steady=True)
+define("Dot", about("math/dot"), dict.fromkeys("ab"), 0.0, _dot, is_steady=True)
+define("VectorSlerp", about("math/slerp"), {"a": None, "b": None, "c": 0.0}, None, _slerp)
+define("MathSlerp", about("math/quatSlerp"), {"a": None, "b": None, "c": 0.0}, None, _turn)
 _like("Cross", "math/cross", ZERO, a=ZERO, b=ZERO)
 _like("Rotate2D", "math/rotate2D", XY, a=XY, b=0.0)
 _like("Rotate3D", "math/rotate3D", ZERO, a=ZERO, b=IDENTITY)
@@ -131,39 +127,33 @@ def _from_angles(config: Config, *kinds: Kind) -> Variant | None:
     order = str(config.get("order"))
     order = order if tuple(order) in permutations("xyz") else "yxz"
     axes = list(map("xyz".index, order))
-
-    def turn(*angles: float) -> Vector:
-        return reduce(
-            quaternion.multiply, [quaternion.from_axis_angle(AXES[i], angles[i]) for i in axes]
-        )
-
-    return adapted(giving(QUATERNION, turn), [FLOAT] * 3, kinds)
+    return adapted(Variant(lambda *each: from_euler(each, axes), QUATERNION), [FLOAT] * 3, kinds)
 
 
 plain(
     "AngleBetween",
-    _about("math/quatAngleBetween"),
+    about("math/quatAngleBetween"),
     dict.fromkeys("ab", IDENTITY),
     0.0,
     _angle_between,
 )
 plain(
     "QuaternionFromAxisAngle",
-    _about("math/quatFromAxisAngle"),
+    about("math/quatFromAxisAngle"),
     {"a": ZERO, "b": 0.0},
     IDENTITY,
     _from_axis_angle,
 )
 parts(
     "AxisAngleFromQuaternion",
-    _about("math/quatToAxisAngle"),
+    about("math/quatToAxisAngle"),
     {"a": IDENTITY},
     {"axis": ZERO, "angle": 0.0, "isValid": False},
     lambda _: _to_axis_angle,
 )
 define(
     "QuaternionFromAngles",
-    _about("math/quatFromAngles"),
+    about("math/quatFromAngles"),
     dict.fromkeys("abc", 0.0),
     IDENTITY,
     _from_angles,
@@ -193,7 +183,7 @@ def _transform_inputs(config: Config) -> dict[str, Value]:
     }
 
 
-define("TransformVector", _about("math/transform"), _transform_inputs, _vector_type, _transform)
+define("TransformVector", about("math/transform"), _transform_inputs, _vector_type, _transform)
 plain(
     "TransformCoordinates",
     "Applies the matrix b to the point a.",
@@ -221,7 +211,7 @@ def _of_matrices(
 
     define(
         name,
-        _about(op),
+        about(op),
         lambda config: dict.fromkeys(inputs, _matrix_type(config)),
         default,
         resolve,
@@ -263,14 +253,14 @@ def _decomposer(config: Config) -> Function:
 TRS = {"position": ZERO, "rotationQuaternion": IDENTITY, "scaling": ZERO}
 parts(
     "MatrixDecompose",
-    _about("math/matDecompose"),
+    about("math/matDecompose"),
     {"input": MATRIX},
     {**TRS, "isValid": False},
     _decomposer,
 )
 parts(
     "MatrixCompose",
-    _about("math/matCompose"),
+    about("math/matCompose"),
     TRS,
     {"value": MATRIX},
     lambda _: lambda *trs: (matrix.compose(*trs),),
@@ -278,7 +268,7 @@ parts(
 for _name, _takes, _gives in (("RGBToOkLCh", "rgb", "lch"), ("RGBFromOkLCh", "lch", "rgb")):
     _op = f"math/rgb{_name[3:]}"
     _sockets = dict.fromkeys(_takes, 0.0), dict.fromkeys(_gives, 0.0)
-    parts(_name, _about(_op), *_sockets, partial(lambda op, _: existing(op, *[FLOAT] * 3), _op))
+    parts(_name, about(_op), *_sockets, partial(lambda op, _: existing(op, *[FLOAT] * 3), _op))
 
 
 def _combine_and_extract(name: str) -> None:

@@ -44,7 +44,7 @@ def _setter(n: Linking, *outputs: str) -> Callable[..., None]:
 
 def _hook(n: Linking, kind: str, run: Callable[..., None], *events: str) -> None:
     """The graph wants an input if a listener's mesh lies under the pointer, or if it has none."""
-    dispatcher, world = Dispatcher.of(n), placed(n).world
+    dispatcher, world = n.sole(Dispatcher), placed(n).world
 
     def wants(node: int | None) -> bool:
         targets = (x.target and x.target() for name in events for x in dispatcher.listeners(name))
@@ -63,7 +63,7 @@ def _pick_shape(config: Config) -> Shape:
 @block("MeshPickEvent", _pick_shape, uses=_pointing("asset", "clicks"))
 def mesh_pick(n: Linking) -> None:
     """Fires when a mesh, or one below it, is clicked. Without a mesh, when any is."""
-    world, dispatcher, step = placed(n).world, Dispatcher.of(n), fired(n)
+    world, dispatcher, step = placed(n).world, n.sole(Dispatcher), fired(n)
     target, pointer_type, put = (
         n.input("asset"),
         n.input("pointerType"),
@@ -93,7 +93,7 @@ def _touch(name: str, kind: str, mesh: str, description: str) -> None:
 
     @block(f"{name}Event", shape, uses=_pointing("targetMesh", "clicks"), description=description)
     def link(n: Linking) -> None:
-        world, dispatcher, step = placed(n).world, Dispatcher.of(n), fired(n)
+        world, dispatcher, step = placed(n).world, n.sole(Dispatcher), fired(n)
         target, put = n.input("targetMesh"), _setter(n, *n.node.sockets.outputs)
 
         def accept(node: int | None, touch: Touch) -> Iterator[Step]:
@@ -126,7 +126,7 @@ def _hover(name: str, mesh: str, description: str) -> None:
 
     @block(f"{name}Event", shape, uses=_pointing("targetMesh", "hovers"), description=description)
     def link(n: Linking) -> None:
-        world, dispatcher, step = placed(n).world, Dispatcher.of(n), fired(n)
+        world, dispatcher, step = placed(n).world, n.sole(Dispatcher), fired(n)
         target, put = n.input("targetMesh"), _setter(n, *n.node.sockets.outputs)
         under = n.state.table("babylon/hovers")
 
@@ -165,7 +165,7 @@ def _keys(p: Placed) -> Uses:
 def _hook_keys(n: Linking) -> None:
     wanted = n.shared().setdefault("babylon/keys", set())
     wanted.update(n.node.uses.keys)
-    fire = Dispatcher.of(n).fire
+    fire = n.sole(Dispatcher).fire
     n.machine.hooks["key"] = Hook(
         lambda code, key: fire("KeyDown" if key.is_down else "KeyUp", code, key),
         lambda code: code in wanted or ANY in wanted,
@@ -189,7 +189,7 @@ def _keyboard(name: str, description: str, *more: str) -> None:
                 put(code, key.text, *held, *[key.is_repeat] * len(more))
                 yield step
 
-        Dispatcher.of(n).listen(n, name, name, accept)
+        n.sole(Dispatcher).listen(n, name, name, accept)
         _hook_keys(n)
 
 

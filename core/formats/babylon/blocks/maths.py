@@ -7,13 +7,12 @@ from functools import partial
 from math import nan
 
 from ....maths import ieee, matrix, quaternion
-from ....ops import REGISTRY
 from ....ops.functions import lift
 from ....runtime.linking import Linking
 from ....runtime.operands import Function, Operand, computed, constant
 from ....values import BOOL, FLOAT, FLOAT4, INT, REF, STRING, Value
 from ..catalogue import Config, Shape, block, placed, taken
-from ..operations import Resolver, Variant, after, existing, fixed, giving, operation
+from ..operations import Resolver, Variant, about, after, existing, fixed, giving, operation
 from ..values import (
     MATRICES,
     QUATERNION,
@@ -31,10 +30,6 @@ from ..values import (
 
 NUMBERS = (FLOAT, INT)
 define = partial(operation, family="maths")
-
-
-def _about(op: str) -> str:
-    return REGISTRY[op].description
 
 
 def _components(scalar: Function, first: Kind, *others: Kind) -> Variant | None:
@@ -64,7 +59,7 @@ def _componentwise(
     """`inputs` has a letter for each: `n` if its default is 0, or `a` if it has none."""
     function = scalar or existing(op, *[FLOAT] * len(inputs))
     sockets = {s: 0.0 if kind == "n" else None for s, kind in zip("abc", inputs, strict=False)}
-    define(name, _about(op), sockets, default, lambda _, *kinds: _components(function, *kinds))
+    define(name, about(op), sockets, default, lambda _, *kinds: _components(function, *kinds))
 
 
 for _name in ("Abs", "Sign", "Trunc", "Floor", "Sin", "Cos", "Tan", "ASin", "ACos", "ATan"):
@@ -142,13 +137,13 @@ def _arithmetic(name: str, op: str) -> None:
     def default(config: Config) -> Value:
         return default_for(config.get("type"))
 
-    define(name, _about(op), lambda config: dict.fromkeys("ab", default(config)), default, resolve)
+    define(name, about(op), lambda config: dict.fromkeys("ab", default(config)), default, resolve)
 
 
 for _name in ("Add", "Subtract", "Multiply", "Divide"):
     _arithmetic(_name, f"math/{_name[:3].lower()}")
 for _name, _op in {"E": "E", "PI": "Pi", "Tau": "Tau", "Inf": "Inf", "NaN": "NaN"}.items():
-    fixed(_name, _about(f"math/{_op}"), {}, 0.0, existing(f"math/{_op}"), "maths")
+    fixed(_name, about(f"math/{_op}"), {}, 0.0, existing(f"math/{_op}"), "maths")
 
 
 def _random_shape(config: Config) -> Shape:
@@ -209,9 +204,9 @@ def _of_numbers(function: Function, takes_nan: bool = False) -> Resolver:
 
 
 _test = partial(define, is_steady=True)
-_test("Equality", _about("math/eq"), dict.fromkeys("ab"), False, _equality)
-_test("IsNaN", _about("math/isNaN"), {"a": None}, False, _of_numbers(math.isnan, takes_nan=True))
-_test("IsInf", _about("math/isInf"), {"a": None}, False, _of_numbers(math.isinf))
+_test("Equality", about("math/eq"), dict.fromkeys("ab"), False, _equality)
+_test("IsNaN", about("math/isNaN"), {"a": None}, False, _of_numbers(math.isnan, takes_nan=True))
+_test("IsInf", about("math/isInf"), {"a": None}, False, _of_numbers(math.isinf))
 for _name, _op in {
     "LessThan": "lt",
     "LessThanOrEqual": "le",
@@ -220,7 +215,7 @@ for _name, _op in {
 }.items():
     _test(
         _name,
-        _about(f"math/{_op}"),
+        about(f"math/{_op}"),
         dict.fromkeys("ab"),
         False,
         _of_numbers(getattr(operator, _op)),
@@ -240,9 +235,7 @@ def _bitwise(name: str, op: str, inputs: str) -> None:
     def default(config: Config) -> Value:
         return default_for(config.get("valueType") or "FlowGraphInteger")
 
-    define(
-        name, _about(op), lambda config: dict.fromkeys(inputs, default(config)), default, resolve
-    )
+    define(name, about(op), lambda config: dict.fromkeys(inputs, default(config)), default, resolve)
 
 
 def _of_integers(name: str, op: str, inputs: str, default: Value = 0) -> None:
@@ -253,7 +246,7 @@ def _of_integers(name: str, op: str, inputs: str, default: Value = 0) -> None:
         converters = [None if kind == INT else lambda _: 0 for kind in kinds]
         return None if UNDEFINED in kinds else after(variant, converters)
 
-    _test(name, _about(op), dict.fromkeys(inputs, 0), default, resolve)
+    _test(name, about(op), dict.fromkeys(inputs, 0), default, resolve)
 
 
 for _name in ("And", "Or", "Xor", "Not"):
@@ -277,21 +270,19 @@ def _to_whole(config: Config, _kind: Kind) -> Variant:
     return Variant(lambda a: to_integer(rounded(to_number(a))), INT)
 
 
-_test("IntToFloat", _about("type/intToFloat"), {"a": 0}, 0.0, _to_float)
+_test("IntToFloat", about("type/intToFloat"), {"a": 0}, 0.0, _to_float)
 _test("FloatToInt", "Drops the fraction, or rounds as it is set to.", {"a": 0.0}, 0, _to_whole)
-_test(
-    "BooleanToInt", _about("type/boolToInt"), {"a": False}, 0, lambda _, kind: _to_whole({}, kind)
-)
+_test("BooleanToInt", about("type/boolToInt"), {"a": False}, 0, lambda _, kind: _to_whole({}, kind))
 _test(
     "BooleanToFloat",
-    _about("type/boolToFloat"),
+    about("type/boolToFloat"),
     {"a": False},
     0.0,
     lambda *_: Variant(to_number, FLOAT),
 )
 _test(
     "FloatToBoolean",
-    _about("type/floatToBool"),
+    about("type/floatToBool"),
     {"a": 0.0},
     False,
     lambda *_: Variant(is_truthy, BOOL),

@@ -96,7 +96,7 @@ def set_property(n: Linking) -> Step:
     """Sets a property, and stops the animations of it."""
     p, state, paths = placed(n), n.state, placed(n).world.paths
     owner, value, path = map(n.operand, ("object", "value", "propertyName"))
-    cancel = Animator.of(n).cancel if "babylon/PlayAnimation" in p.world.ops else None
+    cancel = n.sole(Animator).cancel if "babylon/PlayAnimation" in p.world.ops else None
     n.targets.append(call(lambda *where: _stored(paths.find(*where)), [owner, path]))
     found = _fixed(p)
     if found and found.set and not (cancel or found.may_lack) and p.takes["value"] == found.kind:
@@ -193,7 +193,7 @@ def mesh_intersection(n: Linking) -> None:
             state.slots[other], state.slots[is_meeting] = world.refs[node], node in now
             yield steps[node in now]
 
-    Dispatcher.of(n).listen(n, "tick", "meshIntersection", accept)
+    n.sole(Dispatcher).listen(n, "tick", "meshIntersection", accept)
 
 
 class _Box:

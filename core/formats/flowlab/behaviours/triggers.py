@@ -1,9 +1,10 @@
 """Behaviours that the level's start, the frame, the keyboard and the mouse fire."""
 
+from ....runtime.inputs import LEFT, RIGHT
 from ....runtime.machine import Step
 from ....usage import ANY
 from ....values import Value, as_int
-from ..controls import CLICKS, HOVERS, KEYS, LEFT, RIGHT
+from ..controls import CLICKS, HOVERS, KEYS
 from ..kinds import Actions, Config, behaviour
 from ..part import Part
 
