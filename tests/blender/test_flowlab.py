@@ -239,6 +239,14 @@ def test_a_ray_meets_the_outline(paste, length, hits):
     assert bool(asset.player.variables["count"]) == hits
 
 
+@pytest.mark.parametrize(("x", "z", "hits"), [(0.1, 0, False), (0.5, 0.5, False), (1, 1, True)])
+def test_a_ray_that_starts_in_the_box_hits_only_from_outside_the_outline(paste, x, z, hits):
+    cube("Wall", location=(x, 0, z), rotation_euler=(0, math.pi / 4, 0))
+    asset = paste(counting(("Once", 0, {}), ("RayCast", 2, {})), cube("Eye", scale=(0.1,) * 3))
+    step()
+    assert bool(asset.player.variables["count"]) == hits
+
+
 def test_a_faulty_paste_changes_nothing(paste, tmp_path):
     asset = paste(walking(1), cube("Hero"))
     before, broken = asset.source, walking(2)

@@ -98,7 +98,9 @@ CASES = [
     ("SaveValue", {}, [("read", 1), ("save", 4), ("read", 1)], "done=0 done=4 done=4"),
     ("SaveValue", {"dataType": TEXT_LIST}, [("save", ABC), ("read", 1)], "done=a,b,c done=a,b,c"),
     ("Sound", {}, [("vol", 50), ("stop", 2), ("pitch", 3)], "vol=50 stop=2 pitch=3"),
-    ("Position", {"pixelUnits": False}, [("x", 2), ("+y", 0.51)], "x=64 y=16"),
+    ("Position", {"pixelUnits": False}, [("x", 2), ("+y", 0.51)], "x=80 y=16"),
+    ("Position", {"pixelUnits": False}, [("y", 0), ("+y", 1), ("x", -1)], "y=16 y=48 x=-16"),
+    ("RayCast", {}, [("cast", 7), ("cast", 0), ("cast", "a")], "miss=7 miss=0 miss=a"),
     ("Rotation", {}, [("set", 350), ("add", 20)], "set=350 add=10"),
 ]
 
@@ -123,13 +125,53 @@ def test_a_reset_ends_a_loop_without_done(kind):
     assert log(play(s)) == "out"
 
 
-def test_list_each_waits_its_delay_between_items():
+def listing(**fields):
+    """A sheet that gives List Each three items in frame 0, and that node."""
     s = Sheet()
-    each = s.add("ListEach", delay=2, x=99)
-    s.key("A") >> s.add("TextList", startVal=ABC)["all"] >> each["list"]
+    each = s.add("ListEach", **fields)
+    s.add("Once", x=5) >> s.add("TextList", startVal=ABC)["all"] >> each["list"]
     s.log(each["out"])
     s.log(each["done"], "done")
-    assert timeline(tap(play(s), "A"), 9) == {3: "b", 5: "c done"}
+    return s, each
+
+
+@settings(max_examples=40)
+@given(st.integers(1, 40), st.sampled_from([30, 60]), st.booleans(), st.sampled_from([0, 9]))
+def test_list_each_waits_tenths_of_a_second_between_items(quarters, rate, by_input, x):
+    s, each = listing(delay=99 if by_input else quarters / 4, x=x)
+    if by_input:
+        s.number(s.add("Once"), quarters / 4) >> each["delay"]
+    frames = math.ceil(quarters * rate / 40)
+    assert timeline(play(s), 130, 1 / rate) == {frames: "b", 2 * frames: "c done"}
+
+
+@pytest.mark.parametrize(
+    ("delay", "expected"),
+    [(5, {30: "b", 60: "c done"}), (1, {21: "b", 27: "c done"}), (0, {21: "b c done"})],
+)
+def test_the_delay_input_changes_the_wait_that_list_each_is_in(delay, expected):
+    s, each = listing(delay=10, x=9)
+    s.number(s.key("A"), delay) >> each["delay"]
+    player = play(s, frames=20)
+    player.key_down("KeyA")
+    assert timeline(player, 60) == expected
+
+
+def test_the_older_list_each_counts_tenths_too():
+    s = Sheet()
+    each = s.add("ListEach", delay=10, inputCount=1, outputCount=2)
+    s.log(s.add("Once") >> s.add("TextList", startVal=ABC)["all"] >> each)
+    assert timeline(play(s), 130) == {60: "b", 120: "c"}
+
+
+def test_a_pause_does_not_count_towards_the_delay_of_list_each():
+    s, _ = listing(delay=1)
+    pause = s.add("PauseGame")
+    s.add("Once", x=9) >> pause["pause"]
+    s.add("MouseClick", x=9) >> pause["play"]
+    player = play(s, frames=19)
+    player.select(0)
+    assert timeline(player, 30) == {26: "b", 32: "c done"}
 
 
 @pytest.mark.parametrize(("copies", "expected"), [(False, "(a, b)"), (True, "(a)")])

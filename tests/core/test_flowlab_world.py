@@ -1,18 +1,22 @@
 """Flowlab's plane, its instances and its detectors."""
 
+from itertools import pairwise
 from math import sin
+from types import SimpleNamespace
 
 import flowgraph_core as fg
 import pytest
 from flowgraph_core.formats.flowlab import limits, spawned
 from flowgraph_core.formats.flowlab.space import Space
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from pytest import approx
 from support.flowlab import Sheet, document, level, load, log, play, tap, tick, timeline, type_
 
 PLACE, HALF = "/nodes/0/translation", 0.5**0.5
 
 
-def given(kind, port, value, **fields):
+def sending(kind, port, value, **fields):
     s = Sheet()
     s.number(s.add("Once"), value) >> s.add(kind, **fields)[port]
     return s
@@ -30,7 +34,7 @@ def given(kind, port, value, **fields):
     ],
 )
 def test_axes_and_units_of_motion(kind, port, pixels, rate):
-    player = play(given(kind, port, 2), frames=rate, step=1 / rate)
+    player = play(sending(kind, port, 2), frames=rate, step=1 / rate)
     assert player.get(PLACE) == approx((pixels[0] / 32, pixels[1] / 32, 0))
 
 
@@ -59,8 +63,18 @@ def test_an_edit_is_seen_and_depth_is_kept():
     assert (log(tap(player, "A")), player.get(PLACE)) == ("192", (6, 1, 7))
 
 
+@settings(max_examples=25)
+@given(*[st.integers(-999, 999)] * 3)
+def test_a_position_in_cells_is_the_middle_of_the_cell(column, row, steps):
+    s = Sheet()
+    once, position = s.add("Once"), s.add("Position", pixelUnits=False)
+    for port, value in (("x", column), ("y", row), ("+x", steps), ("+y", -steps)):
+        s.number(once, value) >> position[port]
+    assert play(s).get(PLACE) == (column + steps + 0.5, -(row - steps + 0.5), 0)
+
+
 def test_a_child_node_is_placed_in_the_levels_space():
-    root = document(type_("A", given("Position", "x", 320), (0, 1)), type_("B", None, (2, 0)))
+    root = document(type_("A", sending("Position", "x", 320), (0, 1)), type_("B", None, (2, 0)))
     root["nodes"][1] |= {"children": [0], "scale": [2, 2, 2]}
     root["scenes"] = [{"nodes": [1]}]
     assert tick(fg.Player(load(root))).get("/nodes/0/globalMatrix")[12:15] == approx((10, 2, 0))
@@ -112,14 +126,16 @@ def test_spawning_stops_at_its_limit():
 
 def moving():
     """By a quarter of a cell in each frame."""
-    return given("Velocity", "x", 8 * 60 / 27)
+    return sending("Velocity", "x", 8 * 60 / 27)
 
 
 @pytest.mark.parametrize(
     ("fields", "frames"),
     [
         ({}, [5, 25]),
-        ({"objectType": "Wall", "repeatDelay": 3}, [5, 8, 11]),
+        ({"objectType": "Wall", "repeatDelay": 3}, [5]),
+        ({"repeatDelay": 20}, [5, 25]),
+        ({"repeatDelay": 21}, [5]),
         ({"objectType": "Solid"}, [5]),
         ({"objectName": "Coin"}, [25]),
         ({"objectType": "Wall", "right": False, "top": False, "bottom": False}, [9]),
@@ -133,6 +149,28 @@ def test_a_collision_is_noticed_and_does_not_block(fields, frames):
     assert [*timeline(player, 40)] == frames
     assert player.get(PLACE) == approx((10, 0, 0))
     assert "no-contact-response" in [each.code for each in player.asset.diagnostics]
+
+
+@pytest.mark.parametrize(("delay", "expected"), [(0, "1 1"), (1, "1"), (10, "1")])
+def test_resting_contacts_fire_only_when_they_begin(delay, expected):
+    s = Sheet()
+    s.log(s.add("Collision", repeatDelay=delay))
+    player = play(type_("A", s, (0, 0)), type_("B", None, (0.9, 0), (-0.9, 0)), frames=60)
+    assert log(player) == expected
+
+
+@settings(max_examples=40)
+@given(st.lists(st.booleans(), max_size=30), st.integers(0, 8))
+def test_a_new_contact_fires_unless_the_repeat_delay_is_running(touches, delay):
+    s = Sheet()
+    s.log(s.add("Collision", repeatDelay=delay))
+    player, fired = play(type_("A", s, (0, 0)), type_("B", None, (5, 0))), []
+    for was_touching, is_touching in pairwise([False, *touches]):
+        player.set("/nodes/1/translation", (0.9 if is_touching else 5, 0, 0))
+        frames = [*timeline(player, 1)]
+        is_ready = not fired or player.frame - fired[-1] >= delay
+        assert bool(frames) == (is_touching and not was_touching and is_ready)
+        fired += frames
 
 
 def test_a_message_reaches_the_last_contact():
@@ -157,10 +195,13 @@ def test_a_sensor_counts_what_is_in_its_region():
 @pytest.mark.parametrize(
     ("kind", "fields", "expected"),
     [
-        ("Proximity", {}, "64 0"),
-        ("Proximity", {"mode": "first"}, "96 0"),
-        ("Proximity", {"mode": "all", "distance": 150}, "96 0 64 0 0 160"),
-        ("Proximity", {"distance": 40}, "miss"),
+        ("Proximity", {"objectType": "B"}, "64 0"),
+        ("Proximity", {"objectType": "B", "mode": "first"}, "96 0"),
+        ("Proximity", {"objectType": "B", "mode": "all", "distance": 150}, "96 0 64 0 0 160"),
+        ("Proximity", {"objectType": "B", "distance": 40}, "miss"),
+        ("Proximity", {}, "miss"),
+        ("Proximity", {"objectType": "", "mode": "all"}, "miss"),
+        ("Proximity", {"objectName": "B"}, "miss"),
         ("RayCast", {}, "64"),
         ("RayCast", {"stopAtFirst": False}, "64 96"),
         ("RayCast", {"angle": 90, "length": 1e300}, "160"),
@@ -176,9 +217,38 @@ def test_what_a_search_finds(kind, fields, expected):
     assert log(play(type_("A", s, (0, 0)), type_("B", None, (3, 0), (2, 0), (0, -5)))) == expected
 
 
+@settings(max_examples=40)
+@given(st.floats(-0.5, 0.5), st.floats(-0.5, 0.5), st.integers(0, 359), st.integers(-99, 99))
+def test_a_ray_misses_what_it_starts_in(x, y, angle, length):
+    s = Sheet()
+    ray = s.add("RayCast", angle=angle, length=length)
+    s.add("Once") >> ray["cast"]
+    s.log(ray["miss"], "miss")
+    assert log(play(type_("A", s, (0, 0)), type_("B", None, (x, y)))) == "miss"
+
+
+@pytest.mark.parametrize("stops", [True, False])
+def test_a_ray_goes_on_from_what_it_starts_in_to_what_it_enters(stops):
+    s, other = Sheet(), Sheet()
+    hit = s.log(s.add("Once") >> s.add("RayCast", stopAtFirst=stops)["cast"])
+    hit >> s.add("Message", target="last ray hit")
+    other.log(other.add("Mailbox"), "told")
+    types = type_("A", s, (0, 0)), type_("B", None, (0.2, 0)), type_("C", other, (2, 0))
+    assert log(play(*types)) == "64 told"
+
+
+@pytest.mark.parametrize(("fraction", "expected"), [(0.0, ""), (None, ""), (0.1, "8")])
+def test_the_hosts_shape_decides_whether_a_ray_starts_inside(fraction, expected):
+    s = Sheet()
+    s.log(s.add("Once") >> s.add("RayCast")["cast"])
+    asset = level(type_("A", s, (0, 0)), type_("B", None, (0.25, 0)))
+    asset.scene.shapes = SimpleNamespace(ray=lambda *_: fraction)
+    assert log(_started(asset)) == expected
+
+
 def test_a_search_sees_a_move_of_the_same_frame():
     s, wall = Sheet(), Sheet()
-    near = s.add("Proximity")
+    near = s.add("Proximity", objectType="B")
     s.add("Once") >> near["check"]
     s.log(near["miss"], "miss")
     s.add("Once") >> s.add("Message", message="come", target="chosen object") >> near["check"]

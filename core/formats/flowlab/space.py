@@ -88,7 +88,7 @@ class Space:
         return [other for other in found if shapes.overlap(self._shape(me), self._shape(other))]
 
     def along(self, me: int, start: Point, end: Point) -> list[int]:
-        """What a ray from an instance meets, nearest first."""
+        """The instances that a ray from an instance enters from outside, nearest first."""
         (left, right), (top, bottom) = map(sorted, zip(start, end, strict=True))
         hits, shapes = [], self._world.scene.shapes
         for other in self.others(me, (left, top, right, bottom)):
@@ -96,7 +96,7 @@ class Space:
             if fraction is not None and shapes is not None:
                 ends = [(x / CELL, -y / CELL) for x, y in (start, end)]
                 fraction = shapes.ray(self._shape(other), *ends)
-            if fraction is not None:
+            if fraction is not None and fraction > 0:  # At 0, it starts in the shape.
                 hits.append((fraction, other))
         return [other for _, other in sorted(hits)]
 

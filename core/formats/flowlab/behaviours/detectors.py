@@ -62,8 +62,8 @@ def _side(mine: Box, other: Box) -> str:
     uses=LOOKS,
 )
 def collision(p: Part) -> None:
-    """Fires when the instance begins to touch another."""
-    space, frames, fire = p.game.space, int(p.config["repeatDelay"]), p.trigger(p.out("hit"))
+    """Fires when the instance begins to touch another, unless its repeat delay is running."""
+    space, delay, fire = p.game.space, int(p.config["repeatDelay"]), p.trigger(p.out("hit"))
     sides, last = {side for side in SIDES if p.config[side]}, p.game.relation(LAST_CONTACT)
 
     def look(me: int) -> list[int]:
@@ -72,18 +72,26 @@ def collision(p: Part) -> None:
             return touching
         return [other for other in touching if _side(space.box(me), space.box(other)) in sides]
 
-    found, ages = _scan(p, look), p.memory()
+    found, contacts, waits = _scan(p, look), p.memory(), p.memory()
+    """What the instance touches now and touched before, and the frames until it may fire again."""
 
     def poll(me: int) -> None:
         touching = found.pop(me, None)
         if touching is None:
             return
-        before = dict(ages.get(me, ()))
-        ages[me] = now = tuple((other, before.get(other, -1) + 1) for other in touching)
-        for other, age in now:
-            if not (age % frames if frames > 0 else age):
-                last[me] = other
-                fire(me, 1.0)
+        if (frames := waits.pop(me, 0)) > 1:
+            waits[me] = frames - 1
+        before = contacts.get(me, ())
+        if touching == before:
+            return
+        contacts[me] = touching
+        for other in sorted({*touching} - {*before}):
+            if me in waits:
+                break
+            if delay > 0:
+                waits[me] = delay
+            last[me] = other
+            fire(me, 1.0)
 
     p.each_frame(poll)
 
@@ -134,11 +142,13 @@ def _gap(point: Point, box: Box) -> float:
     uses=LOOKS,
 )
 def proximity(p: Part) -> Actions:
-    """Sends where other instances within a distance are."""
+    """Sends where the instances of a type are, within a distance. With no type, it misses."""
     (reach, set_reach), keep = p.input(p.config["distance"], as_number), sieve(p)
     world, space, mode, miss = p.world, p.game.space, p.config["mode"], p.out("miss")
 
     def check(me: int, _value: Value) -> Step | None:
+        if not p.config["objectType"]:
+            return miss(me, 1.0)
         centre, radius = world.position(me), reach(me)
         near = keep(space.others(me, around(centre, radius, radius)))
         points = [world.position(each) for each in near if _gap(centre, space.box(each)) <= radius]
@@ -162,18 +172,18 @@ def proximity(p: Part) -> Actions:
     uses=LOOKS,
 )
 def ray_cast(p: Part) -> Actions:
-    """Looks along a line, and sends the distance between the centres for what it meets."""
+    """Looks along a line, and sends the distance between the centres for what it enters."""
     (angle, set_angle), (length, set_length) = (
         p.input(p.config[key], as_number) for key in ("angle", "length")
     )
     world, keep, miss, last = p.world, sieve(p), p.out("miss"), p.game.relation(LAST_RAY_HIT)
 
-    def cast(me: int, _value: Value) -> Step | None:
+    def cast(me: int, value: Value) -> Step | None:
         start, (across, down) = around(world.position(me), 0, 0)[:2], world.heading(me, angle(me))
         end = start[0] + across * bounded(length(me)), start[1] + down * bounded(length(me))
         met = keep(p.game.space.along(me, start, end))[: 1 if p.config["stopAtFirst"] else None]
         if not met:
-            return miss(me, 1.0)
+            return miss(me, value)
         last[me] = met[0]
         return p.send(me, *(("hit", dist(start, world.position(each))) for each in met))
 

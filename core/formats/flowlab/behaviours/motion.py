@@ -32,10 +32,12 @@ def position(p: Part) -> Actions:
 
     def along(axis: int, is_relative: bool) -> Action:
         out = p.out("xy"[axis])
+        origin = 0.0 if p.config["pixelUnits"] else CELL / 2  # A cell stands for its middle.
 
         def move(me: int, value: Value) -> Step | None:
             point = [*world.position(me)]
-            point[axis] = to = bounded(bounded(as_number(value)) * unit + point[axis] * is_relative)
+            start = point[axis] if is_relative else origin
+            point[axis] = to = bounded(start + bounded(as_number(value)) * unit)
             world.move(me, *point)
             if stops:
                 world.set_speed(me, 0.0, 0.0)

@@ -168,10 +168,10 @@ def _old_each(entry: Entry) -> Ports | None:
     layout=_old_each,
 )
 def list_each(p: Part) -> Actions:
-    """Sends each item of a list, after its position."""
+    """Sends each item of a list after its position, some tenths of a second apart."""
     (delay, set_delay), done = p.input(p.config["delay"], as_number), p.out("done")
-    walks, waits = p.memory(), p.memory()
-    """The items and how many have gone, and the frames until the next with the last one counted."""
+    clock, walks, waits = p.game.clock, p.memory(), p.memory()
+    """The items and how many have gone, and the time at which the wait for the next began."""
 
     def advance(me: int, _value: Value) -> Step | None:
         if me not in walks:
@@ -181,8 +181,8 @@ def list_each(p: Part) -> Actions:
             del walks[me]
             return done(me, 1.0)
         walks[me] = items, sent + 1
-        if delay(me) >= 1 and sent + 1 < len(items):
-            waits[me] = delay(me), p.state.frame
+        if delay(me) > 0 and sent + 1 < len(items):
+            waits[me] = clock(me)
         else:
             again(me, 1.0)
         return p.send(me, ("index", sent + 1.0), ("out", items[sent]))
@@ -197,14 +197,15 @@ def list_each(p: Part) -> Actions:
         waits.pop(me, None)
 
     def poll(me: int) -> None:
-        if me in waits and waits[me][1] != p.state.frame:
-            if (frames := waits.pop(me)[0] - 1) >= 1:
-                waits[me] = frames, p.state.frame
-            else:
-                resume(me, 1.0)
+        if me not in waits:
+            return
+        elapsed = clock(me) - waits[me]
+        if elapsed > 0 and elapsed + SLACK >= delay(me) / 10:
+            del waits[me]
+            resume(me, 1.0)
 
     again, resume = p.again(advance), p.trigger(advance)
-    if p.config["delay"] >= 1 or "delay" in p.place.fed:
+    if p.config["delay"] > 0 or "delay" in p.place.fed:
         p.each_frame(poll)
     return {"delay": set_delay, "list": begin, "reset": reset}
 
