@@ -143,9 +143,9 @@ def test_a_bundles_ports_are_bound_by_their_ids_and_not_by_height():
 
 @pytest.mark.parametrize("kind", INFERRED.values(), ids=lambda kind: kind.name)
 def test_an_inferred_type_needs_its_name_and_its_port_counts(kind):
-    s = Sheet()
-    s.add(kind.name, behaviorType=f"logic.any.{kind.name}2", objectType="Object")
-    s.add(kind.name, behaviorType="logic.x.Y", name=title_of(kind.op), objectType="Object")
+    s, fields = Sheet(), {"objectType": "Object"} if kind.name == "Spawn" else {}
+    s.add(kind.name, behaviorType=f"logic.any.{kind.name}2", **fields)
+    s.add(kind.name, behaviorType="logic.x.Y", name=title_of(kind.op), **fields)
     s.add(kind.name, inputCount=9)
     asset = level(s)
     assert [node.supported for node in asset.graph().nodes] == [True, True, False]

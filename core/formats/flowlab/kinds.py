@@ -13,7 +13,7 @@ from ...runtime.linking import Linking
 from ...values import Value, as_int, is_number
 from . import limits
 from .part import OUTPUTS, Part
-from .payload import Entry
+from .payload import CUSTOM, Entry
 from .signals import Action
 from .values import LEADING_NUMBER, as_number, as_text
 
@@ -76,6 +76,8 @@ def behaviour(
 def kind_of(entry: Entry) -> Kind | None:
     if entry.type in KNOWN:
         return KNOWN[entry.type]
+    if entry.type == CUSTOM:
+        return None
     for name in (entry.type.rpartition(".")[2], entry.text("name")):
         kind = INFERRED.get(plain(name).rstrip("0123456789"))
         if kind and (entry.inputs, entry.outputs) == tuple(map(len, kind.ports)):

@@ -1,10 +1,10 @@
 """Turns one type's payload into nodes of the level's graph."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
-from ...diagnostics import Diagnostic, child, quote
+from ...diagnostics import quote
 from ...graph import Graph, Home, Link, Node, Sockets, Uses
 from ...ops.definition import Scope
 from .behaviours.bundles import crossing
@@ -13,9 +13,9 @@ from .game import Order
 from .kinds import Kind, Ports, kind_of
 from .level import Level
 from .part import OUTPUTS, PLACE, Place
-from .payload import BUNDLE, BUNDLE_INPUT, BUNDLE_OUTPUT, Entry, Payload, Port
+from .payload import BUNDLE, BUNDLE_INPUT, BUNDLE_OUTPUT, CUSTOM, Entry, Payload, Port
+from .settings import read_settings
 
-CUSTOM = "logic.logic.Code"
 LONGEST_SUBJECT = 60
 
 
@@ -24,6 +24,8 @@ class NodeReader:
         self._graph, self._level, self._type = graph, level, type_
         self.payload, self.entries, self.first = payload, payload.entries, len(graph.nodes)
         self.kinds = list(map(kind_of, self.entries))
+        self.disabled: set[int] = set()
+        """The nodes of an inferred type whose settings cannot be read."""
         self._members = tuple(f"/nodes/{node}" for node in level.members[type_])
         self._doors: dict[tuple[str, Port], list[int]] = defaultdict(list)
         """By direction and a bundle's port: the nodes inside that provide it."""
@@ -38,11 +40,15 @@ class NodeReader:
         relays, nodes = self._relays(), self._graph.nodes
         for index, (entry, kind) in enumerate(zip(self.entries, self.kinds, strict=True)):
             inputs, outputs = self._ports[index]
-            sockets = Sockets({}, OUTPUTS if kind else {}, tuple(inputs), tuple(outputs))
-            node = Node(_op(entry, kind), sockets, {}, {}, {}, len(nodes), kind is not None)
+            config = self._config(index)
+            runs = config is not None
+            sockets = Sockets({}, OUTPUTS if runs else {}, tuple(inputs), tuple(outputs))
+            node = Node(_op(entry, kind), sockets, {}, {}, {}, len(nodes), runs)
             subject = "opaque" if entry.type == CUSTOM else "unsupported"
-            if kind:
-                node.config = config = dict(self._settings(entry, kind))
+            if index in self.disabled:
+                subject = "unknown settings"
+            if kind and config is not None:
+                node.config = config
                 fed, order = frozenset(self._fed[index]), self._order(index)
                 config[PLACE] = Place(
                     self._level, self._type, order, entry.version, fed, relays.get(index, {})
@@ -133,18 +139,16 @@ class NodeReader:
                 self._fed[target.node].add(inputs[target.place])
                 self._linked[source.node].add(outputs[source.place])
 
-    def _settings(self, entry: Entry, kind: Kind) -> Iterator[tuple[str, Any]]:
-        for key, (parse, value) in kind.settings.items():
-            if (given := entry.json.get(key)) is not None:
-                try:
-                    value = parse([given], Scope(self._graph, []))
-                except ValueError as why:
-                    message = f"{quote(key)} takes {why}, not {quote(given)}. It has its default."
-                    found = Diagnostic(
-                        "bad-setting", "warning", message, child(entry.location, key)
-                    )
-                    self.payload.warnings.append(found)
-            yield key, value
+    def _config(self, index: int) -> dict[str, Any] | None:
+        """The node's settings, or None if it cannot run."""
+        entry, kind = self.entries[index], self.kinds[index]
+        if kind is None:
+            return None
+        config, warnings = read_settings(index, entry, kind, Scope(self._graph, []))
+        self.payload.warnings += warnings
+        if config is None:
+            self.disabled.add(index)
+        return config
 
     def _uses(self, index: int, kind: Kind, config: dict[str, Any]) -> Uses:
         if kind.name == "Keyboard":

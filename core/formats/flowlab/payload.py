@@ -13,6 +13,9 @@ from ..json_text import parse_json
 from . import limits
 
 BUNDLE, BUNDLE_INPUT, BUNDLE_OUTPUT = (f"logic.NodeGroup{end}" for end in ("", "Input", "Output"))
+CUSTOM = "logic.logic.Code"
+STRUCTURE_KEYS = ("id", "behaviorType", "inputCount", "outputCount", "v", "version", "group")
+EDITOR_KEYS = ("x", "y", "name", "notes", "n_o", "isMenuItem")
 REFERENCE = re.compile(r"([io])([0-9]{1,9})\Z")
 
 
@@ -47,6 +50,11 @@ class Entry:
     def text(self, key: str) -> str:
         given = self.json.get(key)
         return given if isinstance(given, str) else ""
+
+    def setting_keys(self) -> list[str]:
+        """The keys of the settings that the node gives. A null counts as left out."""
+        common = STRUCTURE_KEYS + EDITOR_KEYS
+        return [key for key, value in self.json.items() if key not in common and value is not None]
 
 
 class Payload:

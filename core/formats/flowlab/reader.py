@@ -13,8 +13,8 @@ from .behaviours.data import VARIABLE, global_variable
 from .boards import boards_of
 from .game import EVENTS, SCHEDULE
 from .level import LOCATION, Level
-from .nodes import CUSTOM, NodeReader
-from .payload import Payload
+from .nodes import NodeReader
+from .payload import CUSTOM, Payload
 
 FLOWLAB = "Flowlab"
 PUSHES = ("flowlab/Velocity", "flowlab/Impulse", "flowlab/PushMotor")
@@ -63,7 +63,8 @@ def _add_globals(graph: Graph) -> None:
 
 
 def _about_kinds(reader: NodeReader) -> Iterator[Diagnostic]:
-    counts, told = Counter(kind.name for kind in reader.kinds if kind), set()
+    running = (kind for index, kind in enumerate(reader.kinds) if index not in reader.disabled)
+    counts, told = Counter(kind.name for kind in running if kind), set()
     for index, (entry, kind) in enumerate(zip(reader.entries, reader.kinds, strict=True)):
         at = entry.location
         if entry.type == CUSTOM:
@@ -76,7 +77,7 @@ def _about_kinds(reader: NodeReader) -> Iterator[Diagnostic]:
         elif kind.name == "FetchUrl":
             message = f"Node {index} (Fetch URL) never reaches the network: it always takes fail."
             yield Diagnostic("no-network", "info", message, at)
-        elif not kind.type and kind.name not in told:
+        elif not kind.type and kind.name not in told and index not in reader.disabled:
             told.add(kind.name)
             more = f", as are {counts[kind.name] - 1} more" * (counts[kind.name] > 1)
             message = f"Node {index} ({quote(entry.type)}) is taken for {title_of(kind.op)}{more}."
