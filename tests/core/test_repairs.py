@@ -2,6 +2,8 @@
 
 import pytest
 from flowgraph_core import Builder, Typed
+from hypothesis import given
+from hypothesis import strategies as st
 from support.graphs import graph_of, load, logged, on_event, on_start, play, tick
 
 VISIBLE = "/nodes/1/extensions/KHR_node_visibility/visible"
@@ -177,3 +179,55 @@ def test_legal_older_forms_are_repaired_only_in_a_faulty_graph(b):
         False,
         (2, 2, 2),
     )
+
+
+@given(st.sampled_from(["Select", "HoverIn", "HoverOut"]), st.data())
+def test_a_handler_declared_with_some_outputs_fires_in_a_valid_graph(name, data):
+    b = Builder(nodes=[{}])
+    b.node(f"event/on{name}", {"nodeIndex": 0}).to(b.log("fired"))
+    root = b.json()
+    outputs = graph_of(root)["declarations"][0]["outputValueSockets"]
+    dropped = st.sets(st.sampled_from(list(outputs)), min_size=1, max_size=len(outputs) - 1)
+    for socket in data.draw(dropped):
+        del outputs[socket]
+    player = play(root, strict=False)
+    assert [each.code for each in player.asset.diagnostics] == ["repair-pick-declaration"]
+    player.select(0), player.hover(0), player.hover(None)
+    assert logged(player) == ["fired"]
+
+
+def test_completing_a_declaration_leaves_the_rest_of_a_valid_graph_alone(b):
+    untitled = b.node("debug/log", {"message": "no severity"})
+    b.node("event/onSelect", {"nodeIndex": 1, "stopPropagation": True}).to(untitled)
+    b.node("event/onSelect", {"nodeIndex": 0}).to(
+        b.log("bubbled"), b.assign(VISIBLE, False), b.log("no")
+    )
+    root = b.json() | {"extensionsUsed": ["KHR_interactivity", "KHR_node_selectability"]}
+    for each in graph_of(root)["declarations"]:
+        each.get("outputValueSockets", {}).pop("event", None)
+    player = play(root, strict=False)
+    player.select(1)
+    assert logged(player) == ["", "bubbled"]
+
+
+@given(st.text("{}ab ", min_size=1), st.booleans())
+def test_an_older_log_shows_braces_that_name_no_input(text, has_severity):
+    b = Builder()
+    message = f"{text} {{door}}"
+    on_start(
+        b, b.node("debug/log", {"message": message} | ({"severity": 1} if has_severity else {}))
+    )
+    assert logged(play(dated(b), strict=False)) == [message]
+
+
+def test_an_older_log_keeps_the_placeholders_that_have_inputs(b):
+    on_start(b, b.node("debug/log", {"message": "{door} is {{at}} {n} {"}, n=3))
+    player = repaired(dated(b), "empty", "log-severity", "log-braces")
+    assert logged(player) == ["{door} is {at} 3 {"]
+
+
+def test_a_current_log_means_what_the_specification_says(b):
+    on_start(b, b.node("debug/log", {"message": "ready"}))
+    assert logged(play(b, strict=False)) == [""]
+    on_start(b, b.log("{door}"))
+    assert load(b, strict=False).graphs == [None]

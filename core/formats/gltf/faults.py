@@ -22,6 +22,8 @@ class Repaired(NamedTuple):
     declarations: int
     origins: list[int]
     """For each appended node, the index of the node that it serves."""
+    is_older: bool
+    """Whether the graph had a fault, and so is read as older viewers read it."""
 
 
 class TooManyFaultsError(Exception):

@@ -35,11 +35,13 @@ def repair_graph(source: Json, location: str, log: RepairLog) -> Repaired | None
     references.adapt_outputs(draft)
     references.adapt_inputs(draft)
     operations.note_backward_flows(draft)
-    if not draft.kinds:
-        return None
     if draft.kinds - STILL_WRITTEN:
         spelling.unquote_settings(draft, required=False)
-    spelling.note_variable_ids(draft)
-    references.trim_references(draft)
-    operations.stop_propagation(draft)
-    return Repaired(own_types, own_declarations, draft.added)
+    if draft.kinds:
+        spelling.note_variable_ids(draft)
+        references.trim_references(draft)
+        operations.stop_propagation(draft)
+        operations.complete_logs(draft)
+    if not draft.is_changed:
+        return None
+    return Repaired(own_types, own_declarations, draft.added, is_older=bool(draft.kinds))

@@ -32,6 +32,8 @@ class Draft:
     def __init__(self, source: Json, location: str, log: RepairLog) -> None:
         self.source, self._location, self._log = source, location, log
         self.kinds: set[str] = set()
+        """The kinds of fault that have been repaired."""
+        self.is_changed = False
         self.added: list[int] = []
         self.nodes = [(i, n) for i, n in enumerate(self.array("nodes")) if isinstance(n, dict)]
         """The file's own nodes."""
@@ -39,8 +41,11 @@ class Draft:
         """The declarations that repairs changed."""
         self._declared: dict[str, int] = {}
 
-    def note(self, kind: str, *path: str | int) -> None:
-        self.kinds.add(kind)
+    def note(self, kind: str, *path: str | int, is_fault: bool = True) -> None:
+        """Report a repair. Only a fault marks the graph as one from an older writer."""
+        self.is_changed = True
+        if is_fault:
+            self.kinds.add(kind)
         self._log.note(kind, self._location, *path)
 
     def array(self, key: str) -> list[Any]:

@@ -18,6 +18,8 @@ KINDS = {
     "decompose-valid": "isValid of math/matDecompose is computed from the scale",
     "flow-order": "Flows to earlier nodes are followed",
     "stop-propagation": "The stopPropagation configuration is read as event/stopPropagation",
+    "log-severity": "A debug/log without a severity has severity 0",
+    "log-braces": "Braces in a log message that name no input are read as text",
     "node-extension": "Nodes whose visibility or pickability is written get that extension",
     "node-matrix": "Nodes placed by a matrix are decomposed where rotation or scale is written",
 }

@@ -1,7 +1,10 @@
 """Repairs to operations that were named, declared or configured differently."""
 
+from collections.abc import Container
+
 from ....graph import Sockets
 from ....ops import REGISTRY
+from ....ops.log import PIECE
 from ....values import BOOL, INT, as_int
 from ..document import Json, dig
 from .draft import Draft, members, setting
@@ -29,7 +32,10 @@ def rename(draft: Draft) -> None:
 
 
 def declare_pick_handlers(draft: Draft) -> None:
-    """Complete a declaration that names only sockets which the event has or once had."""
+    """Complete a select or hover declaration that lacks some of the event's outputs.
+
+    By the letter its handlers never fire, but viewers run them, so a valid graph is repaired too.
+    """
     for index, declaration in members(draft.source, "declarations"):
         if declaration.get("op") not in PICK_HANDLERS or "inputValueSockets" in declaration:
             continue
@@ -43,11 +49,11 @@ def declare_pick_handlers(draft: Draft) -> None:
         if not is_ours or any(known.get(name) != type_ for name, type_ in given.items()):
             continue
         is_old = "extension" not in declaration or not given or not given.keys() <= current.keys()
-        if is_old or (draft.kinds and given != current):
+        if is_old or given != current:
             outputs = {name: {"type": draft.type_index(type_)} for name, type_ in current.items()}
             declaration.update(extension=op.extension, outputValueSockets=outputs)
             draft.rewritten.add(index)
-            draft.note("pick-declaration", "declarations", index)
+            draft.note("pick-declaration", "declarations", index, is_fault=is_old)
 
 
 def merge_declarations(draft: Draft) -> None:
@@ -113,3 +119,36 @@ def stop_propagation(draft: Draft) -> None:
         onward = {"flows": {"out": flows["out"]}} if "out" in flows else {}
         stopper = draft.add_node("event/stopPropagation", index, values=values, **onward)
         node["flows"] = {**flows, "out": {"node": stopper}}
+
+
+def complete_logs(draft: Draft) -> None:
+    """Keep the message of a debug/log that was written before it had a severity or placeholders."""
+    for index, node in draft.using("debug/log"):
+        message = setting(node, "message")
+        if not isinstance(message, str):
+            continue
+        configuration, path = node["configuration"], ("nodes", index, "configuration")
+        if "severity" not in configuration:
+            configuration["severity"] = {"value": [0]}
+            draft.note("log-severity", *path)
+        template = _with_literal_braces(message, dict(members(node, "values")).keys())
+        if template != message:
+            configuration["message"]["value"] = [template]
+            draft.note("log-braces", *path, "message")
+
+
+def _with_literal_braces(message: str, inputs: Container[str]) -> str:
+    """Return a log template in which only the braces around the name of an input are special."""
+    pieces = list(PIECE.finditer(message))
+    faulty = {
+        each for each in pieces if each["stray"] or (each["name"] and each["name"] not in inputs)
+    }
+    if not faulty:
+        return message
+    is_template = any(each["name"] in inputs for each in pieces)
+    return "".join(
+        each[0]
+        if is_template and each not in faulty
+        else each[0].replace("{", "{{").replace("}", "}}")
+        for each in pieces
+    )
