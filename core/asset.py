@@ -1,6 +1,7 @@
 """A loaded file: its graphs, the scene they act on, and what was found wrong with it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from .diagnostics import Diagnostic, FlowgraphError, error
 from .graph import Graph
@@ -12,12 +13,17 @@ class Asset:
     """Playing never changes an asset, so any number of players can share one."""
 
     scene: SceneModel
+    """The scene as the default graph sees it. See `scene_of`."""
     graphs: list[Graph | None]
     """By index in the file; None where a graph was rejected."""
     default_graph: int
     diagnostics: list[Diagnostic]
     guests: tuple[str, ...] = ()
     """For each of the last graphs that is of another format, the extension that carries it."""
+    has_extension: bool = True
+    """False if the file has no graph at all, not even one that cannot be read."""
+    other_scenes: Mapping[int, SceneModel] = field(default_factory=dict)
+    """By graph, where that is of another format than the default graph."""
 
     @property
     def first_guest(self) -> int:
@@ -28,10 +34,15 @@ class Asset:
     def errors(self) -> list[Diagnostic]:
         return [found for found in self.diagnostics if found.severity == "error"]
 
+    def scene_of(self, index: int | None = None) -> SceneModel:
+        """The scene as a graph sees it. Each format has its own rules, and so its own model."""
+        return self.other_scenes.get(self.default_graph if index is None else index, self.scene)
+
     def graph(self, index: int | None = None) -> Graph:
         """A playable graph, or a FlowgraphError that says why there is none."""
         if not self.graphs:
-            raise FlowgraphError(*self.errors) if self.errors else error("no-graph", NO_GRAPH)
+            missing = [] if self.has_extension else [Diagnostic("no-graph", "error", NO_GRAPH)]
+            raise FlowgraphError(*self.errors, *missing)
         index = self.default_graph if index is None else index
         if not 0 <= index < len(self.graphs):
             last = len(self.graphs) - 1

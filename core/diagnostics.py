@@ -18,6 +18,8 @@ class Diagnostic:
     """A JSON pointer into the file."""
     scenario: str | None = None
     """For what went wrong in a run: the text of a scenario file that makes it happen again."""
+    file: str = ""
+    """The name of the file that the location is in, if that is not the asset."""
 
     def __str__(self) -> str:
         place = f" at {self.location}" if self.location else ""
@@ -29,7 +31,7 @@ class Diagnostic:
 
     def within(self, file: str) -> "Diagnostic":
         """For a location in another file than the asset, such as its scenario."""
-        return replace(self, message=f"{file}: {self.message}") if file else self
+        return replace(self, message=f"{file}: {self.message}", file=file) if file else self
 
 
 class FlowgraphError(ValueError):

@@ -1,13 +1,15 @@
 """`check` inside Blender: what it does anywhere, and then what Blender cannot show."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import bpy
 
 from ..core import Diagnostic, FlowgraphError
-from ..core.check.checker import Check, Options, check_document, is_blend
+from ..core.check import checker
+from ..core.check.checker import Check, Options, is_blend
 from ..core.check.results import Result, finding, result
 from ..core.formats.gltf import parse_document
 from ..core.formats.gltf.document import EXTENSION
@@ -25,8 +27,10 @@ operators: Any = bpy.ops
 
 def check_file(path: str, options: Options) -> Result:
     """For a worker process: this replaces the open file."""
+    if not is_blend(path):
+        return checker.check_file(path, options, then=partial(_import_and_show, path))
     try:
-        return _check_blend(path, options) if is_blend(path) else _check_gltf(path, options)
+        return _check_blend(path, options)
     except FlowgraphError as fault:
         return result(path, *fault.diagnostics)
 
@@ -54,8 +58,7 @@ def check_asset(collection: Any, scene: Any, options: Options) -> Result:
     return check.result
 
 
-def _check_gltf(path: str, options: Options) -> Result:
-    check = check_document(path, options)
+def _import_and_show(path: str, check: Check) -> None:
     if check.exercises and not path.lower().endswith(".json"):
         operators.wm.read_homefile(use_empty=True, use_factory_startup=True)
         try:
@@ -64,7 +67,6 @@ def _check_gltf(path: str, options: Options) -> Result:
             check.add([_failure(why)])
         for collection in assets_in(bpy.context.scene):
             _show(check, collection, bpy.context.scene)
-    return check.result
 
 
 def _check_blend(path: str, options: Options) -> Result:

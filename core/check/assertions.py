@@ -3,19 +3,18 @@
 import json
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..asset import Asset
 from ..diagnostics import Diagnostic, FlowgraphError, quote
-from ..formats.json_text import parse_json, read_json
+from ..formats.json_text import parse_json
 from ..graph import Graph
 from ..runtime.inputs import Inputs
 from ..runtime.outbox import SentEvent
 from ..runtime.player import Player
 from ..scenario import perform, read_scenario, write_scenario
 from ..values import BOOL, as_int, is_number, to_text
-from .results import Test
+from .results import Test, test_result
 
 STARTED, SUCCEEDED, FAILED = "test/onStart", "test/onSuccess", "test/onFailed"
 RESULT, VERDICT = "TestResult_", "TestResult_HasPassed_"
@@ -33,49 +32,27 @@ class SubTest(NamedTuple):
     expected: list[Any]
 
 
-def companions(path: Path) -> tuple[dict[str, bytes], Any]:
-    """The scenarios beside a file, by name, and its Khronos oracle if it has one."""
-    named, plain = _beside(path, ".scenario.json"), _beside(path, ".json")
-    scenarios, oracle = {named.name: read_json(named)} if named else {}, None
-    if plain and plain != path:
-        try:
-            content = parse_json(text := read_json(plain))
-        except FlowgraphError:  # With that name, it could be anything.
-            content = None
-        if isinstance(content, dict) and "tests" in content:
-            oracle = content
-        elif (
-            isinstance(content, dict)
-            and "version" in content
-            and {"expect", "inputs"} & set(content)
-        ):
-            scenarios[plain.name] = text
-    return scenarios, oracle
-
-
-def _beside(path: Path, suffix: str) -> Path | None:
-    spellings = suffix, suffix.replace("json", "JSON"), suffix.upper()
-    return next(filter(Path.is_file, map(path.with_suffix, spellings)), None)
-
-
 def run_scenario(asset: Asset, name: str, text: bytes | str) -> Outcome:
     try:
         root = parse_json(text)
         scenario = read_scenario(root)
-        journal = scenario.journal(Inputs(asset.graph(scenario.graph), asset.scene))
+        journal = scenario.journal(
+            Inputs(asset.graph(scenario.graph), asset.scene_of(scenario.graph))
+        )
     except FlowgraphError as fault:
-        found = [each for each in fault.diagnostics if each not in asset.diagnostics]
-        return Outcome([Test(name=name, passed=False)], [each.within(name) for each in found])
+        found = [
+            each.within(name)
+            for each in fault.diagnostics
+            if each not in asset.diagnostics and (asset.graphs or each.code != "no-graph")
+        ]
+        reason = " ".join(each.plainly() for each in fault.diagnostics)
+        return Outcome([test_result(name, reason)], found)
     player = Player(asset, scenario.seed, scenario.graph, journal=journal)
     found = [replace(each, scenario=json.dumps(root)) for each in perform(player, scenario)]
-    failed = {each.location for each in found if each.code == "expectation"}
+    failures = {each.location: each.message for each in found if each.code == "expectation"}
+    stop = player.stopped.message if player.stopped else None
     tests = [
-        Test(
-            name=f"{name}#{entry.location}",
-            passed=entry.location not in failed
-            and entry.frame <= player.frame
-            and not player.stopped,
-        )
+        test_result(f"{name}#{entry.location}", failures.get(entry.location, stop))
         for entry in scenario.expectations
     ]
     return Outcome(
@@ -104,9 +81,9 @@ def run_self_checks(asset: Asset, oracle: Any, seed: int) -> Outcome:
     outcome, scenario = Outcome([], []), write_scenario(player)
 
     def note(name: str, failure: str | None, location: str) -> None:
-        outcome.tests.append(Test(name=name, passed=failure is None))
-        if failure:
-            message = f"The sub-test {quote(name)} failed: {failure}."
+        message = failure and f"The sub-test {quote(name)} failed: {failure}."
+        outcome.tests.append(test_result(name, message))
+        if message:
             outcome.diagnostics.append(Diagnostic("sub-test", "error", message, location, scenario))
 
     for name, variable, expected in sub_tests:

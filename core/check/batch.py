@@ -5,7 +5,6 @@ and leaves each result in a folder, where that waits on disk until its turn come
 """
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -15,44 +14,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..diagnostics import Diagnostic
-from ..formats import MARKS
 from .results import Result, result
 
-SUFFIXES = (".glb", ".gltf", ".blend")
-HEAD = 1 << 20
-"""The bytes of a JSON file in which a graph is looked for."""
 FILES_A_WORKER = 500
 """Then it is replaced, so that nothing can pile up in it."""
 START_UP_SECONDS = 120.0
-
-
-def find_files(paths: Sequence[str]) -> list[str]:
-    """Files as they are given, and the assets in and below each folder, in order and once each."""
-    found: list[str] = []
-    for path in paths:
-        if not Path(path).is_dir():
-            found.append(path)
-            continue
-        unreadable: list[OSError] = []
-        walk = os.walk(path, onerror=unreadable.append)
-        inside = list(filter(is_asset, (Path(at, n) for at, _, names in walk for n in names)))
-        found += [
-            *map(str, sorted(inside, key=Path.as_posix)),
-            *(each.filename for each in unreadable),
-        ]
-    return list(dict.fromkeys(found))
-
-
-def is_asset(path: Path) -> bool:
-    """Among JSON files, such as scenarios and reports, only a graph is one."""
-    if path.suffix.lower() != ".json" or not path.is_file():
-        return path.name.lower().endswith(SUFFIXES)
-    try:
-        with path.open("rb") as file:
-            head = file.read(HEAD)
-    except OSError:
-        return True  # So that it is reported.
-    return any(mark in head.replace(b"\0", b"") for mark in MARKS)
 
 
 def serve(folder: str, check: Callable[[str], Result]) -> None:

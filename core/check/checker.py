@@ -1,19 +1,24 @@
 """Checks one asset."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..asset import NO_GRAPH
-from ..diagnostics import Diagnostic, FlowgraphError
-from ..formats import gltf, open_asset, read
+from ..diagnostics import Diagnostic, FlowgraphError, Severity
+from ..formats import gltf, guests, open_asset, read
+from ..formats.gltf.bare_graph import BareGraph
+from ..formats.gltf.document import EXTENSION, Json, dig
 from ..formats.gltf.usage import subjects, unlisted_extensions
-from .assertions import companions, run_scenario, run_self_checks
+from ..formats.json_text import read_json
+from .assertions import run_scenario, run_self_checks
 from .exercise import exercise
+from .files import Companions, companions, is_named_as_scenario, is_scenario
 from .lint import lint
-from .results import Result, finding, result
+from .results import Finding, Result, finding, result
+
+OPTIMISER = "An optimiser, such as gltfpack or glTF-Transform, may have removed the graph."
 
 
 class Options(NamedTuple):
@@ -25,22 +30,22 @@ class Options(NamedTuple):
 
 
 class Check:
-    """Raises FlowgraphError if the document has no usable scene."""
+    """The check of one document. Raises FlowgraphError if the document has no usable scene."""
 
-    def __init__(self, path: str, document: gltf.Document) -> None:
-        self._root, self.result = document.json, result(path)
+    def __init__(self, path: str, document: gltf.Document, files: Sequence[Path] = ()) -> None:
+        """`files` are the scenarios and the scene file, in which findings may lie too."""
+        self._document, self._files, self.result = document, files, result(path)
         self.exercises: dict[int, str] = {}
         """By graph: the scenario that exercised it."""
         unlisted = unlisted_extensions(document.json)
         self.asset = asset = read(document)
         self.add(map(_by_the_letter, asset.diagnostics))
-        if not (asset.graphs or asset.errors):
-            self.add([Diagnostic("no-graph", "info", NO_GRAPH)])
         for name in unlisted:
             message = f"{name} is used, but not listed in extensionsUsed."
             self.add([Diagnostic("extensions-used", "warning", message, "/extensionsUsed")])
-        for graph in filter(None, asset.graphs):
-            self.add(lint(graph, asset.scene))
+        for index, graph in enumerate(asset.graphs):
+            if graph:
+                self.add(lint(graph, asset.scene_of(index)))
 
     def play(self, seed: int, scenarios: Mapping[str, bytes | str], oracle: Any = None) -> None:
         asset = self.asset
@@ -54,42 +59,67 @@ class Check:
         for tests, found in outcomes:
             said = {(each["code"], each["location"]) for each in self.result["diagnostics"]}
             self.result["tests"] += tests
-            self.add(
-                e for e in found if e.code == "expectation" or (e.code, e.location) not in said
-            )
+            self.add(each for each in found if each.file or (each.code, each.location) not in said)
 
     def add(self, diagnostics: Iterable[Diagnostic]) -> None:
+        document = self._document
         for each in diagnostics:
+            location = each.location
+            if isinstance(document, BareGraph) and not each.file:
+                location = document.location + location
             # A repair stands for all the places of its kind, and so for no object in particular.
-            about = [] if each.code.startswith("repair-") else subjects(self._root, each.location)
-            self.result["diagnostics"].append(finding(each, [one._asdict() for one in about]))
+            about = [] if each.code.startswith("repair-") else subjects(document.json, location)
+            objects = [one._asdict() for one in about]
+            self.result["diagnostics"].append(finding(each, objects, self._files))
 
 
-def check_document(path: str, options: Options) -> Check:
-    check = Check(path, open_asset(path, options.scene))
-    if options.plays:
-        scenarios, oracle = companions(Path(path))
-        check.play(options.seed, scenarios, oracle)
-        _name_files(check.result, [Path(path).with_name(name) for name in scenarios])
-    return check
-
-
-def _name_files(found: Result, others: Iterable[Path]) -> None:
-    for other, each in product(others, found["diagnostics"]):
-        if each["message"].startswith(f"{other.name}: "):
-            each["file"] = str(other)
-
-
-def check_file(path: str, options: Options) -> Result:
-    """Without Blender."""
+def check_file(
+    path: str, options: Options, then: Callable[[Check], None] = lambda _: None
+) -> Result:
+    """Check any file but a .blend. `then` lets a host add findings of its own."""
     if is_blend(path):
         return result(path, Diagnostic("needs-blender", "error", "A .blend file needs Blender."))
+    if is_scenario(Path(path)):
+        return result(path, _unmatched(Path(path)))
+    beside, checked = companions(Path(path)), result(path)
+    files = [*beside.scenarios, *([Path(options.scene)] if options.scene else [])]
+    findings: list[Finding] = []
     try:
-        found = check_document(path, options).result
+        document = open_asset(path, options.scene)
+        findings += map(finding, _missing_graph(document.json, beside))
+        check = Check(path, document, files)
+        checked = check.result
+        if options.plays:
+            scenarios = {each.name: read_json(each) for each in beside.scenarios}
+            check.play(options.seed, scenarios, beside.oracle)
+        then(check)
     except FlowgraphError as fault:
-        found = result(path, *fault.diagnostics)
-    _name_files(found, [Path(options.scene)] if options.scene else [])
-    return found
+        checked["diagnostics"] += (finding(each, files=files) for each in fault.diagnostics)
+    checked["diagnostics"] += findings
+    return checked
+
+
+def _missing_graph(root: Json, beside: Companions) -> Iterator[Diagnostic]:
+    """A file may well have no graph, unless something shows that it had one."""
+    if dig(root, f"extensions/{EXTENSION}") is not None or guests(root):
+        return
+    used = root.get("extensionsUsed")
+    if beside.scenarios or beside.oracle:
+        sign = f"the scenario {beside.scenarios[0].name}" if beside.scenarios else "an oracle"
+        message = f"The file has no behaviour graph, but {sign} lies beside it. {OPTIMISER}"
+        yield Diagnostic("graph-removed", "error", message)
+    elif isinstance(used, list) and EXTENSION in used:
+        message = f"The file has no behaviour graph, but it lists {EXTENSION}. {OPTIMISER}"
+        yield Diagnostic("graph-removed", "warning", message, "/extensionsUsed")
+    else:
+        yield Diagnostic("no-graph", "info", NO_GRAPH)
+
+
+def _unmatched(scenario: Path) -> Diagnostic:
+    """A scenario with another name may be meant for `run` alone, and so is no error."""
+    message = "The scenario matches no .glb, .gltf or graph beside it, so it was not played."
+    severity: Severity = "error" if is_named_as_scenario(scenario) else "warning"
+    return Diagnostic("unmatched-scenario", severity, message)
 
 
 def is_blend(path: str) -> bool:

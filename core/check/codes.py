@@ -32,6 +32,10 @@ GROUPS: dict[str, dict[str, Code]] = {
         "no-graph": Code(
             "There is no behaviour graph", "Export with KHR_interactivity to get one."
         ),
+        "graph-removed": Code(
+            "A file that should have a graph has none",
+            "Optimise the model before it gets its graph, or use the file from before.",
+        ),
         "draft-2024": Code("The graph follows the 2024 draft", "Export it with a current tool."),
         "no-faithful-repair": Code("An upgrade would change behaviour", FIX_GRAPH),
     },
@@ -78,7 +82,11 @@ GROUPS: dict[str, dict[str, Code]] = {
             "A type's parent or objects are faulty", "Choose another parent, or paste again."
         ),
         "bad-link": Code("A link or a bundle's port leads nowhere", "Copy both its ends."),
-        "bad-setting": Code("A setting cannot be used, and has its default", FIX_GRAPH),
+        "bad-setting": Code("A setting's value cannot be used", FIX_GRAPH),
+        "unknown-setting": Code(
+            "A behaviour of an inferred type has unknown settings, and does not run",
+            "Rename them to the settings that the message lists, or remove them.",
+        ),
         "inferred-behaviour": Code(
             "A behaviour's type and setting names are inferred", "Check that its settings hold."
         ),
@@ -144,6 +152,12 @@ GROUPS: dict[str, dict[str, Code]] = {
         ),
         "expectation": Code(
             "An expectation failed", "Correct the graph, or the entry in the scenario."
+        ),
+        "unmatched-scenario": Code(
+            "A scenario has no asset", "Name it after its asset: door.scenario.json for door.glb."
+        ),
+        "test-failed": Code(
+            "A test failed, and its own finding is left out", "Check again without --ignore."
         ),
         "sub-test": Code(
             "A self-checking asset reports a failure", "Compare its result with the specification."

@@ -70,7 +70,7 @@ def exercise(asset: Asset, graph: int, seed: int) -> Exercise:
 
 def _frames(player: Player, chance: Random, activated: set[int]) -> Iterator[int]:
     """Gives the inputs, and yields once for each frame to play between them."""
-    scene, slots, graph = player.asset.scene, player.state.slots, player.graph
+    scene, slots, graph = player.scene, player.state.slots, player.graph
     about_events = [node for node in graph.nodes if "event" in node.config]
     receivers = {node.config["event"]: node.origin for node in about_events if node.is_handler}
     sent = {node.config["event"] for node in about_events if not node.is_handler}
@@ -108,7 +108,7 @@ def _frames(player: Player, chance: Random, activated: set[int]) -> Iterator[int
 
 def _targets(player: Player, chance: Random) -> list[int]:
     """A few meshes under each handler."""
-    scene, graph = player.asset.scene, player.graph
+    scene, graph = player.scene, player.graph
     changing = changed_slots(graph, scene)
     meshes = pickable(scene, SELECTABLE, changing) | pickable(scene, HOVERABLE, changing)
     handled = sorted(

@@ -1,5 +1,7 @@
 """What checking one file gives. It is plain JSON, to pass between processes and into reports."""
 
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, NotRequired, TypedDict
 
 from ..diagnostics import Diagnostic, Severity
@@ -17,7 +19,7 @@ class Finding(TypedDict):
     """What it concerns, each with its `pointer` and `name`."""
     scenario: NotRequired[dict[str, Any]]
     file: NotRequired[str]
-    """The scenario file that the location is in, where it is not in the asset."""
+    """The scenario or scene file that the location is in, where it is not in the asset."""
     asset: NotRequired[str]
     """In a .blend, the collection that holds the asset."""
 
@@ -25,6 +27,8 @@ class Finding(TypedDict):
 class Test(TypedDict):
     name: str
     passed: bool
+    reason: NotRequired[str]
+    """Why it failed."""
 
 
 class Exercised(TypedDict):
@@ -43,7 +47,10 @@ class Result(TypedDict):
     exercised: list[Exercised]
 
 
-def finding(diagnostic: Diagnostic, objects: list[dict[str, Any]] | None = None) -> Finding:
+def finding(
+    diagnostic: Diagnostic, objects: list[dict[str, Any]] | None = None, files: Sequence[Path] = ()
+) -> Finding:
+    """Put a diagnostic into a result's form. `files` are the other files that it may lie in."""
     found = Finding(
         code=diagnostic.code,
         severity=diagnostic.severity,
@@ -54,11 +61,29 @@ def finding(diagnostic: Diagnostic, objects: list[dict[str, Any]] | None = None)
     )
     if diagnostic.scenario:
         found["scenario"] = parse_json(diagnostic.scenario)
+    for file in files:
+        if file.name == diagnostic.file:
+            found["file"] = str(file)
     return found
 
 
 def result(path: str, *diagnostics: Diagnostic) -> Result:
     return Result(path=path, diagnostics=list(map(finding, diagnostics)), tests=[], exercised=[])
+
+
+def test_result(name: str, failure: str | None) -> Test:
+    """A test that passed, or else failed for the reason given."""
+    return (
+        Test(name=name, passed=False, reason=failure) if failure else Test(name=name, passed=True)
+    )
+
+
+def ensure_failures_are_errors(checked: Result) -> None:
+    """Add an error to a result that has failed tests, unless it has one already."""
+    failed = [each for each in checked["tests"] if not each["passed"]]
+    if failed and all(each["severity"] != "error" for each in checked["diagnostics"]):
+        message = f"{len(failed)} of {len(checked['tests'])} tests failed. {failed[0]['reason']}"
+        checked["diagnostics"].append(finding(Diagnostic("test-failed", "error", message)))
 
 
 def names(found: Finding) -> list[str]:

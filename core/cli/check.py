@@ -14,8 +14,10 @@ from typing import NamedTuple
 from ..check import batch
 from ..check.checker import Options, check_file
 from ..check.codes import CODES
+from ..check.files import find_files, is_asset
 from ..check.reports import REPORTS
-from ..check.results import Result
+from ..check.reports.wording import verdict
+from ..check.results import Result, ensure_failures_are_errors
 from .options import add_scene_option, seconds
 from .output import output_to
 
@@ -34,7 +36,7 @@ def add_options(parser: ArgumentParser) -> None:
         "paths",
         nargs="+",
         metavar="PATH",
-        help=".glb, .gltf, .blend or graph .json files, or folders",
+        help=".glb, .gltf, .blend or graph .json files, folders, or patterns such as *.glb",
     )
     add_scene_option(parser)
     add("--format", choices=REPORTS, default="text", help="default: text")
@@ -70,10 +72,10 @@ def execute(options: Namespace) -> int:
         settings = Options(options.seed, not options.no_exercise, options.scene)
         batch.serve(options.worker, lambda path: host.check(path, settings))
         return 0
-    files = batch.find_files(options.paths)
+    files = find_files(options.paths)
     if not files or options.jobs < 1:
         options.parser.error("--jobs is at least 1" if files else "no asset or graph was found")
-    if options.output and batch.is_asset(Path(options.output)):
+    if options.output and is_asset(Path(options.output)):
         options.parser.error("the report would overwrite an asset")
     files = files[options.shard[0] - 1 :: options.shard[1]]
     worker = [*host.command, "check", ".", f"--seed={options.seed}"]
@@ -90,8 +92,9 @@ def execute(options: Namespace) -> int:
             kept = [each for each in result["diagnostics"] if each["code"] not in options.ignore]
             for each in kept:
                 each["severity"] = "error" if each["code"] in options.promote else each["severity"]
-                has_errors |= each["severity"] == "error"
             result["diagnostics"] = kept
+            ensure_failures_are_errors(result)
+            has_errors |= verdict(result) == "error"
             if options.scenarios:
                 _write_scenarios(Path(options.scenarios), number, result)
             progress.clear()

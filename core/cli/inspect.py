@@ -27,7 +27,7 @@ def execute(options: Namespace) -> int:
             show(f"{title}: rejected")
             continue
         show(f"{title}: {sum(node.origin == i for i, node in enumerate(graph.nodes))} nodes")
-        _describe(graph, asset.scene)
+        _describe(graph, asset.scene_of(index))
     report(asset.diagnostics)
     return int(bool(asset.errors))
 

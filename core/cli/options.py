@@ -4,9 +4,7 @@ from argparse import ArgumentParser, ArgumentTypeError
 
 
 def add_asset_options(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "file", metavar="FILE", help="a .glb or .gltf, or Babylon.js or Flowlab JSON"
-    )
+    parser.add_argument("file", metavar="FILE", help="a .glb or .gltf, or a graph as JSON")
     add_scene_option(parser)
     parser.add_argument("--strict", action="store_true", help="reject instead of repairing")
 

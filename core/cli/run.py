@@ -42,7 +42,7 @@ def execute(options: Namespace) -> int:
     seed = scenario.seed if options.seed is None else options.seed
     graph = scenario.graph if options.graph is None else options.graph
     asset = load(options.file, options.strict, options.scene)
-    journal = scenario.journal(Inputs(asset.graph(graph), asset.scene))
+    journal = scenario.journal(Inputs(asset.graph(graph), asset.scene_of(graph)))
     report(asset.diagnostics)
     with _tracing(options.trace, options.verbose) as tracer:
         player = Player(asset, seed, graph, trace=tracer, journal=journal)
@@ -57,7 +57,7 @@ def _show(player: Player, effect: Effect) -> None:
 
 
 def _show_state(player: Player) -> None:
-    scene, slots = player.asset.scene, player.state.slots
+    scene, slots = player.scene, player.state.slots
     if player.outbox.dropped:
         show(f"({player.outbox.dropped:,} lines did not fit in the log)")
     show(f"After {player.time:g} s (frame {player.frame}):")

@@ -35,14 +35,14 @@ def explain_click(
 ) -> list[Remark]:
     """What a click would do now, through the nodes that its ray meets, nearest first."""
     indices = [player.inputs.node_index(node) for node in nodes]
-    explainer = Explainer(player, Names(player.graph, player.asset.scene))
+    explainer = Explainer(player, Names(player.graph, player.scene))
     return explainer.explain(player.snapshot().state, indices, point, origin)
 
 
 class Explainer:
     def __init__(self, player: Player, names: Names) -> None:
         self._asset, self._graph_index, self._names = player.asset, player.graph_index, names
-        self._graph = player.graph
+        self._graph, self._scene = player.graph, player.scene
 
     @cached_property
     def _twin(self) -> Inspector:
@@ -51,7 +51,7 @@ class Explainer:
         return twin
 
     def explain(self, state: State, nodes: list[int], point: Point, origin: Point) -> list[Remark]:
-        scene, name = self._asset.scene, self._names.node
+        scene, name = self._scene, self._names.node
         if state.stopped:
             return [Remark(state.stopped.message, is_fault=True)]
         if not nodes:
@@ -85,7 +85,7 @@ class Explainer:
 
     def _suspects(self, handlers: dict[int, int]) -> list[Remark]:
         """The handlers that may have been meant for it."""
-        scene, found, first = self._asset.scene, [], dict[int, int]()
+        scene, found, first = self._scene, [], dict[int, int]()
         for handler, target in handlers.items():
             who = self._names.mention(handler)
             if not 0 <= target < len(scene.nodes):

@@ -42,7 +42,7 @@ class Inspector(Player):
     ) -> None:
         self.recorder = Recorder(len(asset.graph(graph).nodes))
         super().__init__(asset, seed, graph, trace=self.recorder, journal=journal)
-        self.names = Names(self.graph, asset.scene)
+        self.names = Names(self.graph, self.scene)
         self.hits = self.recorder.tally.hits
         """How often each node has been activated. A value node never is."""
 
@@ -86,9 +86,9 @@ class Inspector(Player):
         """Of a variable, by index or name, or of a property, by pointer."""
         if not (isinstance(key, str) and key.startswith("/")):
             return self.machine.first_variable + self.inputs.variable_index(key)
-        if key not in self.asset.scene.stored:
+        if key not in self.scene.stored:
             raise NotFoundError(f"the scene has no property {quote(key)} that can be written")
-        return self.asset.scene.stored[key].slot
+        return self.scene.stored[key].slot
 
     def last_write(self, key: int | str) -> Write | None:
         """Who wrote a variable or a property last, if anyone has."""
@@ -114,7 +114,7 @@ class Inspector(Player):
             text = f"{names.slot(slot)} to {names.value(each.target)}, {left:.2f} s left"
             found.append(Pending("interpolation", each.node, text))
         for reference, playback in list(state.playbacks.items())[:most]:
-            playhead = state.slots[self.asset.scene.animations[reference].status + 1]
+            playhead = state.slots[self.scene.animations[reference].status + 1]
             text = f"{names.pointer(reference)} at {playhead:.2f} s"
             found.append(Pending("animation", playback.node, text))
         for lister in self.machine.under_way:

@@ -5,16 +5,19 @@ stores, checks or plays a glTF document does the same for all formats.
 """
 
 import os
-from dataclasses import replace
+import re
 from importlib import import_module
-from pathlib import PurePath
 from types import ModuleType
 
 from .. import collector
 from ..asset import Asset
 from ..diagnostics import within
 from . import gltf
-from .gltf.document import Document, checked, dig, open_container
+from .gltf import bare_graph
+from .gltf.document import EXTENSION, Document, checked, dig, open_container
+from .gltf.faults import abridged
+from .gltf.reader import read_scene
+from .gltf.structure import Structure
 
 Path = str | os.PathLike[str]
 BABYLON, FLOWLAB = "BABYLON_flow_graph", "FLOWGRAPH_flowlab"
@@ -24,8 +27,8 @@ GUESTS = {BABYLON: "babylon", FLOWLAB: "flowlab"}
 - `embed(json, scene, folder)`, which gives a Document: the scene, or else stand-ins;
 - `read_graph(document, scene)`, which gives a Graph or None, and diagnostics.
 """
-MARKS = (b'"_flowGraphs"', b'"allBlocks"', b'"behaviorType"')
-"""One of these stands in each JSON file that holds a graph."""
+MARKS = re.compile(rb'"_flowGraphs"|"allBlocks"|"behaviorType"|' + bare_graph.FILE_MARK)
+"""This is found in the text of each JSON file that holds a graph."""
 
 
 @collector.paused()
@@ -39,19 +42,24 @@ def load(path: Path, strict: bool = False, scene: Path | None = None) -> Asset:
 
 
 def open_asset(path: Path, scene: Path | None = None) -> Document:
+    """Open a file of any format as a glTF document. A graph without a scene is put into one."""
     document = open_container(path)
     extension = format_of(document.json)
-    if extension is None:
+    if extension is None and not bare_graph.is_bare(document):
         return checked(document)
     host = None if scene is None else _open_scene(scene)
+    if extension is None:
+        return bare_graph.place_in_scene(document, host)
     embedded: Document = _guest(extension).embed(document.json, host, document.folder)
     return embedded
 
 
 def _open_scene(path: Path) -> Document:
-    name = PurePath(path).name
-    with within(name):
-        return replace(gltf.open_document(path), borrowed_from=name)
+    """Open a glTF file for its scene alone, without any graph that it has."""
+    document = bare_graph.open_scene(path)
+    for extension in guests(document.json):
+        del document.json["extensions"][extension]
+    return document
 
 
 def format_of(root: object) -> str | None:
@@ -72,14 +80,31 @@ def guests(root: object) -> list[str]:
 @collector.paused()
 def read(document: Document, strict: bool = False) -> Asset:
     """Repairs change the document in place. Graphs of other formats follow those of glTF."""
-    carried = guests(document.json)
     with within(document.borrowed_from):
-        asset = gltf.read(document, strict, has_flags=bool(carried))
-    asset.diagnostics = [each.within(document.borrowed_from) for each in asset.diagnostics]
-    asset.guests = tuple(carried)
-    for extension in carried:
-        graph, found = _guest(extension).read_graph(document, asset.scene)
-        asset.graphs.append(graph)
+        # Each format gets a scene model of its own, from the document before it is repaired.
+        scenes = {
+            extension: read_scene(document, Structure(document.json), has_flags=True)
+            for extension in guests(document.json)
+        }
+        if scenes and dig(document.json, f"extensions/{EXTENSION}") is None:
+            scene, found = next(iter(scenes.values()))
+            asset = Asset(scene, [], 0, abridged(found))
+        else:
+            asset = gltf.read(document, strict)
+    if isinstance(document, bare_graph.BareGraph):
+        asset.diagnostics = list(map(document.in_file, asset.diagnostics))
+        for graph in filter(None, asset.graphs):
+            graph.location = graph.location.removeprefix(document.location)
+    else:
+        asset.diagnostics = [each.within(document.borrowed_from) for each in asset.diagnostics]
+    asset.guests = tuple(scenes)
+    for extension, (scene, _) in scenes.items():
+        if not asset.graphs:
+            asset.scene = scene
+        elif scene is not asset.scene:
+            asset.other_scenes = {**asset.other_scenes, len(asset.graphs): scene}
+        embedded, found = _guest(extension).read_graph(document, scene)
+        asset.graphs.append(embedded)
         asset.diagnostics += found
     return asset
 

@@ -45,8 +45,9 @@ class Player:
     ) -> None:
         self.asset, self.graph = asset, asset.graph(graph)
         self.graph_index = asset.default_graph if graph is None else graph
+        self.scene = asset.scene_of(graph)
         witness = CalledTrace(trace) if callable(trace) else trace
-        self.machine = Machine(self.graph, asset.scene, seed, witness)
+        self.machine = Machine(self.graph, self.scene, seed, witness)
         with collector.paused():
             Linker(self.machine).link()
         self.state, self.outbox = self.machine.state, self.machine.outbox
@@ -54,7 +55,7 @@ class Player:
         self._first_frame, self._later_frames = (
             phases.plan(self.machine, names) for names in self.graph.schedule
         )
-        self.inputs = Inputs(self.graph, asset.scene)
+        self.inputs = Inputs(self.graph, self.scene)
         self.variables = Variables(self, self.machine.first_variable)
         self.journal = list(journal)
         self._cursor = 0
@@ -149,7 +150,7 @@ class Player:
 
     def get(self, pointer: str, type: str | None = None) -> Value:
         """A property's value. With `type="int"`, a link such as a parent comes as an index."""
-        found = self.asset.scene.find(pointer, type)
+        found = self.scene.find(pointer, type)
         if isinstance(found, Derived):
             if (value := found.read(self.state)) is not None:
                 return value

@@ -39,7 +39,7 @@ class Monitor:
 
     def __init__(self, player: Player) -> None:
         self._player, self._seen = player, (-1, 0)
-        written, stored = written_pointers(player.graph), player.asset.scene.stored
+        written, stored = written_pointers(player.graph), player.scene.stored
         self._watched = {stored[pointer].slot: pointer for pointer in stored if pointer in written}
         self._writers: dict[str, list[int]] = {}
         for index, node in enumerate(player.graph.nodes):

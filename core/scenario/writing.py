@@ -19,7 +19,7 @@ def write_scenario(player: Player, journal: Sequence[Input] | None = None) -> st
     step = player.state.delta
     if any(given.kind == "step" and given.frame > 1 for given in journal):
         raise ValueError("a scenario has one fixed step, and this run had several")
-    nodes = _labels([node.name for node in player.asset.scene.nodes])
+    nodes = _labels([node.name for node in player.scene.nodes])
     variables = _labels([variable.name for variable in player.graph.variables])
     lists: dict[str, list[str]] = {"setup": [], "inputs": []}
     for given in journal:

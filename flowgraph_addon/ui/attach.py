@@ -9,8 +9,7 @@ from bpy_extras.io_utils import ImportHelper
 
 from ...core import FlowgraphError
 from ...core.diagnostics import printable
-from ...core.formats import FLOWLAB, guests
-from ...core.formats.gltf.editing.files import open_graph_file
+from ...core.formats import FLOWLAB, guests, open_asset
 from ...core.scene.model import ANIMATIONS, NODES
 from ..io import attaching, naming
 from ..io.objects import Blocks
@@ -35,7 +34,7 @@ class AttachGraph(bpy.types.Operator, ImportHelper):  # type: ignore[misc]
 
     def execute(self, context: Any) -> Any:
         try:
-            document, path = open_graph_file(self.filepath), Path(self.filepath)
+            document, path = open_asset(self.filepath), Path(self.filepath)
             if FLOWLAB in guests(document.json):
                 return flowlab.paste(self, context, path.read_bytes())
             collection = attaching.attach(context.scene, path.stem, document)

@@ -9,6 +9,7 @@ from html.parser import HTMLParser
 import junitparser
 import pytest
 from flowgraph_core.check import batch
+from flowgraph_core.check.files import find_files
 from flowgraph_core.cli import main
 from make_example import EXAMPLE
 from sarif_pydantic import Sarif
@@ -67,7 +68,7 @@ def test_shards_cover_each_file_once(check, folder, parts):
         for i in range(parts)
     )
     paths = [file["path"] for output in outputs for file in json.loads(output)["files"]]
-    assert sorted(paths) == sorted(batch.find_files([str(folder)])) and len(paths) == 3
+    assert sorted(paths) == sorted(find_files([str(folder)])) and len(paths) == 3
 
 
 @pytest.mark.parametrize(

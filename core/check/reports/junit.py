@@ -1,5 +1,6 @@
 """JUnit XML: a suite for each file, with a case for its diagnostics and one for each test."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from xml.etree.ElementTree import Element, SubElement, tostring
 
@@ -20,17 +21,25 @@ def _suite(result: Result) -> Element:
     errors = [each for each in result["diagnostics"] if each["severity"] == "error"]
     others = [each for each in result["diagnostics"] if each["severity"] != "error"]
     suite = Element("testsuite", name=path, errors="0", skipped="0")
-    case = SubElement(suite, "testcase", classname=path, name="check")
+    # Jenkins takes what precedes a class name's last dot for a package.
+    origin = {"classname": path.replace(".", "_"), "file": path}
+    case = SubElement(suite, "testcase", origin, name="check")
     if errors:
         failure = SubElement(
             case, "failure", type=errors[0]["code"], message=printable(sentence(errors[0]))
         )
         failure.text = "\n".join(map(_line, errors))
     SubElement(case, "system-out").text = "\n".join([*map(_line, others), *figures(result)])
+    seen = Counter(["check"])
     for test in result["tests"]:
-        case = SubElement(suite, "testcase", classname=path, name=printable(test["name"]))
+        # GitLab shows only the first of the cases that share a name.
+        name = printable(test["name"])
+        seen[name] += 1
+        name += f" ({seen[name]})" if seen[name] > 1 else ""
+        case = SubElement(suite, "testcase", origin, name=name)
         if not test["passed"]:
-            SubElement(case, "failure", message="The check case of this file says why.")
+            reason = printable(test["reason"])
+            SubElement(case, "failure", message=reason).text = reason
     suite.set("tests", str(len(suite)))
     suite.set("failures", str(len(suite.findall("testcase/failure"))))
     return suite

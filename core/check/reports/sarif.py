@@ -3,8 +3,10 @@
 import json
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache
+from hashlib import sha256
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -39,10 +41,25 @@ def report(results: Iterable[Result]) -> Iterator[str]:
 
 
 def _entries(result: Result) -> Iterator[dict[str, Any]]:
-    lines = cache(Lines)
+    lines, seen = cache(Lines), Counter[str]()
     for found in result["diagnostics"]:
         file = Path(found.get("file", result["path"]))
-        yield _entry(file, found, lines(file).of(found["location"]))
+        digest = _digest(result["path"], found)
+        seen[digest] += 1
+        # GitHub tells findings apart by this key, which it would otherwise make from their line.
+        fingerprints = {"primaryLocationLineHash": f"{digest}:{seen[digest]}"}
+        entry = _entry(file, found, lines(file).of(found["location"]))
+        yield entry | {"partialFingerprints": fingerprints}
+
+
+def _digest(path: str, found: Finding) -> str:
+    """Identify a finding by what stays the same from run to run, and from checkout to checkout."""
+    asset = Path(path).absolute()
+    if asset.is_relative_to(Path.cwd()):
+        asset = asset.relative_to(Path.cwd())
+    other_file = Path(found.get("file", "")).name
+    parts = [asset.as_posix(), found.get("asset"), other_file, found["code"], found["location"]]
+    return sha256(json.dumps(parts).encode()).hexdigest()[:16]
 
 
 def _entry(file: Path, found: Finding, line: int) -> dict[str, Any]:

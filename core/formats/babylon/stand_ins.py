@@ -10,9 +10,9 @@ from ...scene.model import NODES
 from ...values import as_int
 from .. import BABYLON
 from ..gltf.document import Document, Json, dig
-from ..gltf.editing.files import STUBS
 from ..gltf.exporting.ordering import array_at
 from ..gltf.references import CAMERAS, LAMPS, MATERIALS
+from ..gltf.stand_ins import STAND_INS
 from .literals import is_reference
 from .sounds import embed_sounds
 from .world import FRAME, ID, LOADED, OWN, collection_of, stand_in_name
@@ -113,7 +113,7 @@ def _asset(block: Json) -> Iterator[Json]:
 def _add(root: Json, collection: str, reference: Json) -> int:
     """A mesh is a cube of side 1 at the origin, with a material of its own."""
     name, kind = reference.get("name") or reference["id"], str(reference.get("className"))
-    item: Json = {**STUBS[collection], "name": name}
+    item: Json = {**STAND_INS[collection], "name": name}
     item |= {ID: reference["id"]} if reference.get("id") else {}
     if collection == NODES and kind.endswith("Light"):
         item["extensions"] = {"KHR_lights_punctual": {"light": _add(root, LAMPS, {"name": name})}}

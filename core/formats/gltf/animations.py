@@ -15,10 +15,9 @@ from ...scene.model import ANIMATIONS, SceneModel, Stored
 from ...values import BOOL, FLOAT, WIDTHS, as_int
 from .accessors import Accessors
 from .document import Document, Json, dig, index_into, malformed, objects
+from .properties import HOSTED
 from .structure import ROOT
 
-HOSTED = "flowgraphHosted"
-"""Marks an animation whose channels its host has yet to fill in."""
 KEY_ROWS = {"STEP": 1, "LINEAR": 1, "CUBICSPLINE": 3}
 CHANNEL_NUMBERS = 200
 """What an animated property counts as, apart from its keys."""

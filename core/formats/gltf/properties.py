@@ -13,6 +13,8 @@ Table = dict[str, tuple[str, Value]]
 
 LIGHTS = "extensions/KHR_lights_punctual/lights"
 TRANSFORM = "extensions/KHR_texture_transform"
+HOSTED = "flowgraphHosted"
+"""Marks an animation whose channels its host has yet to fill in."""
 BLACK, WHITE = (0.0, 0.0, 0.0), (1.0, 1.0, 1.0)
 FLAGS = {
     VISIBLE: "KHR_node_visibility",

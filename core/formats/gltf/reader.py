@@ -4,8 +4,9 @@ from contextlib import suppress
 
 from ... import collector, limits
 from ...asset import Asset
-from ...diagnostics import quote
+from ...diagnostics import Diagnostic, quote
 from ...graph import Graph, Schedule
+from ...scene.model import SceneModel
 from .document import EXTENSION, Document, Json, dig
 from .faults import Faults, TooManyFaultsError, abridged
 from .nodes import NodeReader
@@ -21,8 +22,8 @@ SCHEDULE = Schedule(
 
 
 @collector.paused()
-def read(document: Document, strict: bool = False, has_flags: bool = False) -> Asset:
-    """Repairs change the document in place. `has_flags` lets any node be hidden or unpickable."""
+def read(document: Document, strict: bool = False) -> Asset:
+    """Read a document's KHR_interactivity graphs and its scene. Repairs change it in place."""
     structure, faults, log = Structure(document.json), Faults(), RepairLog()
     extension = dig(document.json, f"extensions/{EXTENSION}")
     if not strict:
@@ -38,14 +39,22 @@ def read(document: Document, strict: bool = False, has_flags: bool = False) -> A
     if faults.errors > limits.FAULTS:
         message = f"Reading stopped after {limits.FAULTS:,} errors, so there may be more."
         faults.warn("size-limit", message, ROOT)
-    scene = build_scene(structure, has_flags)
-    found = log.diagnostics() + faults.found
+    scene, in_scene = read_scene(document, structure)
+    found = abridged([*log.diagnostics(), *faults.found, *in_scene])
+    playable = [] if default is None else graphs
+    return Asset(scene, playable, default or 0, found, has_extension=extension is not None)
+
+
+def read_scene(
+    document: Document, structure: Structure, has_flags: bool = False
+) -> tuple[SceneModel, list[Diagnostic]]:
+    """Build the scene model, with animations. `has_flags` lets any node be hidden or unpickable."""
+    scene, found = build_scene(structure, has_flags), []
     if document.json.get("animations"):
-        from .animations import add_animations
+        from .animations import add_animations  # It needs numpy, which is slow to import.
 
         found += add_animations(scene, document)
-    found += document.missing_buffers()
-    return Asset(scene, [] if default is None else graphs, default or 0, abridged(found))
+    return scene, [*found, *document.missing_buffers()]
 
 
 def _graph_list(
@@ -91,6 +100,6 @@ def _read_graph(
         NodeReader(graph, tables, faults).read(source)
     if faults.errors > errors:
         return None
-    if log and repaired:
+    if log and repaired and repaired.is_older:
         repair_scene(graph, structure, log)
     return graph

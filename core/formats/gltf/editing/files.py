@@ -1,24 +1,12 @@
 """From a file's graph to a draft, and from a draft to a valid graph."""
 
-import json
-import os
-import re
 from copy import deepcopy
-from pathlib import Path
 
-from ....asset import NO_GRAPH, Asset
-from ....diagnostics import FlowgraphError, error
+from ....asset import Asset
 from ....graph import Graph
 from ....ops.definition import ADAPTERS
 from ....scene.model import SceneModel
-from ... import open_asset
-from ...json_text import parse_json
-from ..animations import HOSTED
-from ..document import EXTENSION, Document, Json, dig
-from ..exporting.ordering import array_at
-from ..properties import FLAGS
-from ..reader import read
-from ..references import CAMERAS, LAMPS, MATERIALS, references
+from ..document import EXTENSION, Json
 from ..structure import ROOT
 from ..upgrade import write_by_the_letter
 from .draft import ORIGIN, SPARE, Draft, living
@@ -26,41 +14,6 @@ from .draft import ORIGIN, SPARE, Draft, living
 MENDABLE = {"input-type", "missing-input", "unknown-output", "configuration"}
 MENDABLE |= {"value-order", "flow-order", "flow-cycle"}
 """A graph that was rejected for these alone can be corrected in the editor."""
-STUBS: dict[str, Json] = {
-    "/nodes": {},
-    "/animations": {HOSTED: True},
-    MATERIALS: {"pbrMetallicRoughness": {}},
-    LAMPS: {"type": "point"},
-    CAMERAS: {"type": "perspective", "perspective": {"yfov": 0.7, "znear": 0.1}},
-}
-MOST_STUBS = 10_000
-SPELLED = re.compile(r'"(/nodes|/materials|/cameras|/animations)/(\d{1,9})"')
-
-
-def open_graph_file(path: str | os.PathLike[str]) -> Document:
-    """An asset, or the JSON of the glTF extension or of one graph. Raises FlowgraphError."""
-    try:
-        return open_asset(path)
-    except FlowgraphError as fault:
-        if fault.diagnostics[0].code != "not-gltf":
-            raise
-    given = parse_json(Path(path).read_bytes())
-    extension = dig(given, f"extensions/{EXTENSION}") or dig(given, EXTENSION) or given
-    if dig(extension, "declarations"):
-        extension = {"graphs": [extension]}
-    if not dig(extension, "graphs"):
-        raise error("no-graph", NO_GRAPH)
-    root: Json = {"asset": {"version": "2.0"}, "extensions": {EXTENSION: extension}}
-    # It has no scene, so it gets a nameless one that is large enough for what it names.
-    graphs = filter(None, read(Document(deepcopy(root))).graphs)
-    named = [(each.collection, each.member or 0) for graph in graphs for each in references(graph)]
-    named += [(kind, int(index)) for kind, index in SPELLED.findall(json.dumps(extension))]
-    for collection, index in named:
-        if collection in STUBS and index < MOST_STUBS:
-            items = array_at(root, collection)
-            items += [deepcopy(STUBS[collection]) for _ in range(len(items), index + 1)]
-    root["extensionsUsed"] = [name for name in FLAGS.values() if name in json.dumps(extension)]
-    return Document(root)
 
 
 def draft_of(root: Json, asset: Asset, index: int) -> Draft:

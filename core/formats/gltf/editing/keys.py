@@ -10,8 +10,9 @@ import numpy as np
 
 from ....scene.model import SceneModel
 from ....values import Value
-from ..animations import HOSTED, slots_of
+from ..animations import slots_of
 from ..document import Json
+from ..properties import HOSTED
 
 PLAIN = re.compile(r"/nodes/(\d+)/(translation|rotation|scale|weights)(/\d+)?")
 

@@ -1,34 +1,42 @@
 """Writes a file that meets the current specification and behaves as the older one did."""
 
-import os
 from dataclasses import replace
 from pathlib import Path
 
 from ....asset import Asset
-from ....diagnostics import Diagnostic, FlowgraphError
+from ....diagnostics import Diagnostic, FlowgraphError, error
 from ....graph import Graph
 from ....scene.model import SceneModel
-from ..document import EXTENSION, Json, open_document
-from ..faults import abridged
+from ..bare_graph import BareGraph, is_bare, open_scene, place_in_scene
+from ..document import EXTENSION, Json, checked, open_container
 from ..reader import read
 from ..structure import ROOT
 from ..usage import unlisted_extensions
-from .adapters import lower_adapters
+from .adapters import depends_on_scene, lower_adapters
 from .editor import Editor
 from .literals import lower_non_finite
 from .saving import save
 
 
-def upgrade(source: str | os.PathLike[str], target: str | os.PathLike[str]) -> list[Diagnostic]:
-    """Returns what was changed. Raises FlowgraphError, and writes nothing, where a fault has no
-    faithful repair.
+def upgrade(source: Path, target: Path, scene: Path | None = None) -> list[Diagnostic]:
+    """Write an up-to-date copy of a file, and return what was changed.
+
+    `scene` is the glTF file that a graph without a scene is meant for. Raises FlowgraphError, and
+    writes nothing, where a fault has no faithful repair.
     """
-    document = open_document(source)
+    file = open_container(source)
+    document = (
+        place_in_scene(file, open_scene(scene) if scene else None)
+        if is_bare(file)
+        else checked(file)
+    )
     asset = read(document)
     _refuse_faulty_graphs(asset)
-    if missing := abridged(document.missing_buffers()):
+    if missing := [each for each in asset.errors if each.location.startswith("/buffers/")]:
         raise FlowgraphError(*missing)
     changes = [each for each in asset.diagnostics if each.code.startswith("repair-")]
+    if isinstance(document, BareGraph):
+        _refuse_repairs_that_need_a_scene(document, asset)
     for index, graph in enumerate(asset.graphs if changes else ()):
         assert graph
         written = document.json["extensions"][EXTENSION]["graphs"][index]
@@ -40,8 +48,20 @@ def upgrade(source: str | os.PathLike[str], target: str | os.PathLike[str]) -> l
         changes.append(Diagnostic("extensions-used", "warning", message, "/extensionsUsed"))
     if changes:
         _refuse_faulty_graphs(read(document, strict=True))
-    save(document, Path(source), Path(target), is_changed=bool(changes))
+    save(file, source, target, is_changed=bool(changes))
     return [replace(each, severity="info") for each in changes]
+
+
+def _refuse_repairs_that_need_a_scene(document: BareGraph, asset: Asset) -> None:
+    """Stand-ins cannot tell which indices a graph will compute, and a scene is not written."""
+    for each in asset.diagnostics:
+        if each.code.startswith("repair-") and not each.location.startswith(ROOT):
+            why = f"{each.message} That changes the scene, which the graph's file does not hold."
+            raise error("no-faithful-repair", why, each.location)
+    for graph in filter(None, () if document.borrowed_from else asset.graphs):
+        for node in filter(depends_on_scene, graph.nodes):
+            why = "An index that is computed here can only be upgraded for a scene: give --scene."
+            raise error("no-faithful-repair", why, graph.locate(node.origin))
 
 
 def write_by_the_letter(source: Json, graph: Graph, scene: SceneModel) -> None:

@@ -1,6 +1,6 @@
 """Replaces the adapters that repairs add with operations of the specification."""
 
-from ....graph import Constant, Link
+from ....graph import Constant, Link, Node
 from ....ops import REGISTRY
 from ....ops.definition import ADAPTERS
 from ....scene.model import ANIMATIONS, NODES, SceneModel
@@ -20,6 +20,13 @@ def lower_adapters(editor: Editor, scene: SceneModel) -> None:
     adapters = {i for i, node in enumerate(graph.nodes) if node.op in ours and node.supported}
     if adapters:
         _Lowering(editor, scene, adapters).run()
+
+
+def depends_on_scene(node: Node) -> bool:
+    """Whether a node is an adapter that is replaced by a choice among the scene's objects."""
+    source = node.inputs.get("a")
+    is_computed = isinstance(source, Link) and source.socket != "lastDelay"
+    return is_computed and node.op in ("adapter/animationAt", "adapter/indexOf")
 
 
 class _Lowering:

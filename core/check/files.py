@@ -1,0 +1,124 @@
+"""Finds the files to check, and the scenarios and oracles that lie beside them."""
+
+import glob
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..diagnostics import FlowgraphError
+from ..formats import MARKS
+from ..formats.json_text import parse_json, read_json
+
+GLTF_SUFFIXES = (".glb", ".gltf")
+SCENARIO_SUFFIX = ".scenario.json"
+HEAD = 1 << 20
+"""How many bytes of a JSON file are searched for what kind of file it is."""
+EXPECTATIONS = re.compile(rb'"expect"\s*:\s*\[\s*\{[^]]{0,1000}?"(time|equals|event)"')
+"""This is found in the text of a scenario that has expectations."""
+
+
+class Companions(NamedTuple):
+    """The files beside an asset that say what it should do."""
+
+    scenarios: list[Path]
+    oracle: Any = None
+    """The JSON that lists the sub-tests of an asset from the Khronos suite."""
+
+
+def find_files(paths: Sequence[str]) -> list[str]:
+    """Return the files that some files, folders and patterns stand for, in order and once each.
+
+    A scenario stands for its asset. One that has no asset is listed itself, to be reported.
+    """
+    found: list[str] = []
+    for path in (each for given in paths for each in _expand(given)):
+        if Path(path).is_dir():
+            found += _in_folder(path)
+        else:
+            assets = _assets_of(Path(path)) if is_scenario(Path(path)) else []
+            found += map(str, assets) if assets else [path]
+    first = {Path(each): each for each in reversed(found)}
+    return [first[each] for each in dict.fromkeys(map(Path, found))]
+
+
+def is_asset(path: Path) -> bool:
+    """Whether `check` takes a file for an asset. Among JSON files, only a graph is one."""
+    if path.suffix.lower() != ".json" or not path.is_file():
+        return path.name.lower().endswith((*GLTF_SUFFIXES, ".blend"))
+    try:
+        return bool(MARKS.search(_head(path)))
+    except OSError:
+        return True  # So that it is reported.
+
+
+def is_scenario(path: Path) -> bool:
+    """Whether a file is named as a scenario, or is JSON with a scenario's expectations."""
+    if path.suffix.lower() != ".json" or not path.is_file() or is_asset(path):
+        return False
+    return is_named_as_scenario(path) or bool(EXPECTATIONS.search(_head(path)))
+
+
+def is_named_as_scenario(path: Path) -> bool:
+    return path.name.lower().endswith(SCENARIO_SUFFIX)
+
+
+def companions(asset: Path) -> Companions:
+    """Find the scenarios beside an asset, and its Khronos oracle if it has one."""
+    scenarios, plain = _beside(asset, SCENARIO_SUFFIX), _beside(asset, ".json")
+    for path in (each for each in plain if each != asset):
+        try:
+            content = parse_json(read_json(path))
+        except FlowgraphError:  # With that name, it could be anything.
+            content = None
+        match content:
+            case {"tests": _}:
+                return Companions(scenarios, content)
+            case {"version": _, "expect": _} | {"version": _, "inputs": _}:
+                scenarios.append(path)
+            case _ if is_scenario(path):  # It is damaged, which playing it will report.
+                scenarios.append(path)
+    return Companions(scenarios)
+
+
+def _expand(path: str) -> list[str]:
+    """Expand `*` and `?`, which the shells of Windows leave to the program."""
+    if os.path.lexists(path) or not {"*", "?"} & set(path):
+        return [path]
+    return sorted(glob.glob(path.replace("[", "[[]"), recursive=True)) or [path]  # noqa: PTH207
+
+
+def _in_folder(folder: str) -> Iterator[str]:
+    unreadable: list[OSError] = []
+    walk = os.walk(folder, onerror=unreadable.append)
+    files = sorted((Path(at, name) for at, _, names in walk for name in names), key=Path.as_posix)
+    assets = set(filter(is_asset, files))
+    played = {each.with_suffix("") for each in assets if each.suffix.lower() != ".blend"}
+    for path in files:
+        if path in assets or (_stem(path) not in played and is_scenario(path)):
+            yield str(path)
+    yield from (each.filename for each in unreadable)
+
+
+def _stem(scenario: Path) -> Path:
+    """The path of a scenario's asset, without its suffix."""
+    suffix = SCENARIO_SUFFIX if is_named_as_scenario(scenario) else scenario.suffix
+    return scenario.parent / scenario.name[: -len(suffix) or None]
+
+
+def _assets_of(scenario: Path) -> list[Path]:
+    alike = Path(f"{_stem(scenario)}.json")
+    beside = (each for suffix in (*GLTF_SUFFIXES, ".json") for each in _beside(alike, suffix))
+    return list(filter(is_asset, beside))
+
+
+def _beside(path: Path, suffix: str) -> list[Path]:
+    """The file that differs from a path only in its suffix, in any usual case, if there is one."""
+    spellings = dict.fromkeys([suffix, suffix.replace("json", "JSON"), suffix.upper()])
+    return list(filter(Path.is_file, map(path.with_suffix, spellings)))[:1]
+
+
+def _head(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(HEAD).replace(b"\0", b"")  # UTF-16 text then matches too.
