@@ -1,5 +1,6 @@
 """For each reader, a function that makes one case and has the product use it."""
 
+import base64
 import json
 import struct
 from collections.abc import Callable, Iterator
@@ -19,7 +20,13 @@ from flowgraph_core.check.reports import REPORTS
 from flowgraph_core.debug.conditions import link_condition
 from flowgraph_core.formats.flowlab import expression
 from flowgraph_core.formats.gltf.builder import TYPES
-from flowgraph_core.formats.gltf.document import open_container, open_document, parse_document
+from flowgraph_core.formats.gltf.document import (
+    MESHOPT,
+    open_container,
+    open_document,
+    parse_document,
+)
+from flowgraph_core.formats.gltf.meshopt import FILTERS
 from flowgraph_core.formats.gltf.pack import pack
 from flowgraph_core.formats.gltf.upgrade import upgrade
 from flowgraph_core.formats.json_text import parse_json
@@ -110,6 +117,26 @@ def fuzz_glb(r: Random, folder: Path) -> None:
     use(r, path)
     with suppress(fg.FlowgraphError):  # As Blender's import stores it.
         formats.read(parse_document(pack(open_document(path)).encode()))
+
+
+def fuzz_meshopt(r: Random, folder: Path) -> None:
+    b, count = fg.Builder(nodes=[{}]), r.choice([1, 17, 256])
+    clip = b.animation("/nodes/0/rotation", range(count), b.accessor([(0, 0, 0, 1)] * count, "h"))
+    start = b.node("animation/start", animation=clip, startTime=0.0, endTime=9.0, speed=30.0)
+    b.node("event/onStart").to(start)
+    # Version 1, with literal deltas, and then a tail that ends with the two channel modes.
+    data = bytearray(b"\xa1\xff\xff" + r.randbytes(8 * count + 22))
+    data += bytes(r.choices([0, 1, 2, 0x72], k=2))
+    for _ in range(r.choice([0, 0, 1, 3])):
+        data[r.choice([0, 1, 2, r.randrange(len(data))])] = r.choice([0xA0, r.randrange(256)])
+    root, uri = b.json(), f"data:;base64,{base64.b64encode(data).decode()}"
+    root["buffers"].append({"uri": uri, "byteLength": len(data)})
+    root["accessors"][0]["normalized"] = True
+    extension = {"buffer": 1, "byteLength": len(data), "byteStride": 8, "count": count}
+    options = {"mode": "ATTRIBUTES", "filter": r.choice(["NONE", *FILTERS])}
+    root["bufferViews"][0]["extensions"] = {r.choice(MESHOPT): extension | options}
+    damaged(r, root["bufferViews"], "formats/gltf/meshopt.py")
+    use_json(r, root, folder)
 
 
 def fuzz_gltf(r: Random, folder: Path) -> None:

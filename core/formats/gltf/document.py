@@ -15,6 +15,7 @@ from ...values import as_int
 from ..json_text import check_size, parse_json, read_rest
 
 EXTENSION = "KHR_interactivity"
+MESHOPT = ("KHR_meshopt_compression", "EXT_meshopt_compression")
 Json = dict[str, Any]
 
 
@@ -63,10 +64,13 @@ class Document:
 
     def missing_buffers(self) -> Iterator[Diagnostic]:
         """Geometry is never read here, but a file that lacks it is of no use to a viewer."""
-        for index, buffer in enumerate(objects(self.json, "buffers") if self.folder else ()):
+        if not self.folder:
+            return
+        fallbacks = fallback_buffers(self.json)
+        for index, buffer in enumerate(objects(self.json, "buffers")):
             uri, length = buffer.get("uri"), as_int(buffer.get("byteLength")) or 0
-            # With meshopt compression, an extension stands in for the data.
-            if str(uri).startswith("data:") or (uri is None and "extensions" in buffer):
+            is_from_extension = uri is None and "extensions" in buffer
+            if index in fallbacks or is_from_extension or str(uri).startswith("data:"):
                 continue
             try:
                 if (size := self._span(index, uri).length) < length:
@@ -91,6 +95,21 @@ class Document:
         if not path.is_file():
             raise ValueError("there is no such file")
         return path
+
+
+def meshopt_extension(view: object) -> str | None:
+    """The name of the meshopt extension that compresses a buffer view, if one does."""
+    return next((name for name in MESHOPT if dig(view, f"extensions/{name}") is not None), None)
+
+
+def fallback_buffers(root: Json) -> set[int | None]:
+    """The buffers that only a viewer without meshopt would read. They need not hold any data."""
+    replaced, needed, views = set(), set(), root.get("bufferViews")
+    for view in views if isinstance(views, list) else ():
+        if name := meshopt_extension(view):
+            replaced.add(as_int(view.get("buffer")))
+        needed.add(as_int(dig(view, f"extensions/{name}/buffer" if name else "buffer")))
+    return replaced - needed
 
 
 def _unreadable(buffer: int, uri: object, why: OSError | ValueError) -> Diagnostic:
