@@ -18,7 +18,7 @@ def pack(document: Document) -> str:
     samplers with their original numbers, but no geometry and no images.
     """
     if guests(document.json):
-        mark_bounds(document.json)
+        mark_bounds(document)
     accessors = Accessors(document)
     used = {
         as_int(sampler.get(key))
