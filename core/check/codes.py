@@ -24,9 +24,7 @@ GROUPS: dict[str, dict[str, Code]] = {
         "bad-glb": Code("The GLB container is damaged", EXPORT_AGAIN),
         "bad-gltf": Code("The scene or an animation is malformed", EXPORT_AGAIN),
         "buffer": Code("A buffer cannot be read", "Keep it in the asset's folder."),
-        "compressed": Code(
-            "An animation is meshopt-compressed", "Export without that compression."
-        ),
+        "compressed": Code("Meshopt-compressed data cannot be decoded", EXPORT_AGAIN),
         "animation-target": Code("A channel targets nothing writable", "Retarget or remove it."),
         "size-limit": Code("The asset is past a size limit", "Split it, or make it smaller."),
         "no-graph": Code(

@@ -14,6 +14,7 @@ from ..asset import Asset
 from ..diagnostics import within
 from . import gltf
 from .gltf import bare_graph
+from .gltf.bounds import mark_skinned_bounds
 from .gltf.document import EXTENSION, Document, checked, dig, open_container
 from .gltf.faults import abridged
 from .gltf.reader import read_scene
@@ -86,6 +87,8 @@ def read(document: Document, strict: bool = False) -> Asset:
             extension: read_scene(document, Structure(document.json), has_flags=True)
             for extension in guests(document.json)
         }
+        if scenes:
+            mark_skinned_bounds(document)
         if scenes and dig(document.json, f"extensions/{EXTENSION}") is None:
             scene, found = next(iter(scenes.values()))
             asset = Asset(scene, [], 0, abridged(found))

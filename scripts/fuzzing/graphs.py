@@ -196,6 +196,8 @@ def flowlab_graph(r: Random) -> Any:
         node |= {"behaviorType": f"logic.{kind.type or kind.name}", "v": r.choice([1, 2, 3])}
         node |= {"inputCount": len(kind.ports[0]), "outputCount": len(kind.ports[1])}
         for key, setting in kind.settings.items():
+            if not kind.type and r.random() < 0.6:  # One unreadable value disables such a node.
+                continue
             word = r.choice(words("formats/flowlab/behaviours/*.py"))
             likely = [setting.default, "Object", "a", True, [1, "a"], word, r.randrange(5)]
             node[key] = r.choice([*likely, r.choice(FLOATS), r.choice(TEXTS), formula(r)])

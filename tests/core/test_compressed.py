@@ -15,7 +15,7 @@ from flowgraph_core import formats
 from flowgraph_core.cli import main
 from flowgraph_core.formats.gltf import accessors, open_document, parse_document
 from flowgraph_core.formats.gltf.accessors import Accessors
-from flowgraph_core.formats.gltf.bounds import bounds_of, mark_bounds
+from flowgraph_core.formats.gltf.bounds import bounds_of
 from flowgraph_core.formats.gltf.document import MESHOPT, fallback_buffers, meshopt_extension
 from flowgraph_core.formats.gltf.pack import pack
 from flowgraph_core.formats.gltf.upgrade import upgrade
@@ -79,8 +79,8 @@ def test_the_files_cover_both_extensions_and_the_filters_for_animations(written)
 @pytest.mark.parametrize("name", OPTIMISED)
 def test_an_optimised_mesh_has_the_box_of_its_original(written, name):
     document = open_document(written(name))
+    document.carry("FLOWGRAPH_flowlab", {"format": 1, "types": []})
     player = fg.Player(formats.read(document))
-    mark_bounds(document)
     meshes = [index for index, node in enumerate(document.json["nodes"]) if "mesh" in node]
     assert len(meshes) == 3
     for index in meshes:

@@ -95,6 +95,8 @@ SUPPORTED_EXTENSIONS = frozenset(
         "KHR_materials_unlit",
         "KHR_materials_variants",
         "KHR_mesh_quantization",
+        "KHR_meshopt_compression",
+        "EXT_meshopt_compression",
         "KHR_texture_transform",
         "EXT_lights_image_based",
         "EXT_mesh_gpu_instancing",
