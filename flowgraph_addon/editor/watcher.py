@@ -9,6 +9,7 @@ import bpy
 
 from ...core import FlowgraphError
 from ...core.view.outline import Page
+from ..host import start_timer
 from ..playback import control, debugging, views
 from . import capturing, desk, framing, lists, trees
 from .desk import Desk
@@ -35,7 +36,7 @@ def notice_editor(_header: Any, context: Any) -> None:
 def wake() -> None:
     if not bpy.app.timers.is_registered(_on_timer):
         _seen.clear()
-        bpy.app.timers.register(_on_timer)
+        start_timer(_on_timer)
 
 
 def after_undo(*_: Any) -> None:

@@ -4,15 +4,16 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from ...core.formats import BABYLON
 from ...core.formats.gltf.document import Json, dig
 
-aud: Any = import_module("aud") if find_spec("aud") else None
-"""Some builds of Blender lack it."""
+try:
+    aud: Any = import_module("aud")
+except ImportError:  # Some builds of Blender lack it.
+    aud = None
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
+from ..host import start_timer
 from ..io import actions, drafts, exporter
 from ..io.sources import load_source
 from . import clock, control, debugging, shading, timeline, viewport
@@ -60,8 +61,7 @@ def before_export(settings: Any) -> None:
         # The exporter has chosen its frame, and what was given back may be that of another.
         scene.frame_set(scene.frame_current)
     # The exporter does not call back if it fails.
-    if not bpy.app.timers.is_registered(_catch_up):
-        bpy.app.timers.register(_catch_up)
+    start_timer(_catch_up)
     exporter.begin(settings)
 
 
@@ -94,7 +94,7 @@ def register() -> None:
     for name, handler in HANDLERS.items():
         getattr(bpy.app.handlers, name).append(persistent(handler))
     # The open file may hold a played pose, and its data is out of reach while registering.
-    bpy.app.timers.register(_catch_up)
+    start_timer(_catch_up)
 
 
 def unregister() -> None:

@@ -38,7 +38,8 @@ class Speaker:
             and len(voices) < VOICES
         ):
             handle = self._device.play(self._sounds[name])
-            handle.position, handle.loop_count = sound.offset, -sound.loops
+            with suppress(aud.error):  # It has already ended.
+                handle.position, handle.loop_count = sound.offset, -sound.loops
             voices.append((handle, sound.volume))
         elif sound.action == "volume":
             self._volumes[name] = sound.volume
@@ -72,7 +73,7 @@ class Speaker:
     def _device(self) -> Any:
         """The one in the preferences, or None if this Blender has no sound."""
         preferences: Any = bpy.context.preferences
-        if aud:
+        if aud and preferences.system.audio_device != "None":
             with suppress(aud.error):
                 return aud.Device(preferences.system.audio_device)
         return None

@@ -180,7 +180,14 @@ def test_sounds_play_through_aud_while_play_runs(attach, monkeypatch):
         assert inside.codes(asset) == ["silent-sound"]
         return
     assert '"flowgraphSeconds":1.0' in asset.source
-    monkeypatch.setattr(bpy.context.preferences.system, "audio_device", "OpenAL")
+    monkeypatch.setattr(bpy.context.preferences.system, "audio_device", "None")
+    step()
+    assert inside.codes(asset) == ["silent-sound"]
+    ops.stop()
+    try:
+        bpy.context.preferences.system.audio_device = "OpenAL"
+    except TypeError:
+        pytest.skip("this Blender has no audio device")
     step()
     ((handle, _),) = module("playback.control").session.actors[0].speaker.voices["hum"]
     assert (handle.status, handle.volume, handle.loop_count) == (True, 0.25, -1)

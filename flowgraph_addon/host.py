@@ -1,0 +1,20 @@
+"""What differs between the Blender program and Blender as the `bpy` module of a Python script."""
+
+from collections.abc import Callable
+
+import bpy
+
+
+def is_module() -> bool:
+    """Whether Blender runs as the `bpy` module, which has no command line and no event loop."""
+    # Blender 4.2 lacks the attribute, and its module leaves the program's path empty.
+    return bool(getattr(bpy.app, "module", not bpy.app.binary_path))
+
+
+def start_timer(function: Callable[[], float | None]) -> None:
+    """Have Blender call a function soon, unless it is already going to.
+
+    The `bpy` module never runs timers, and with one left, 4.2 and 4.5 crash or hang on exit.
+    """
+    if not (is_module() or bpy.app.timers.is_registered(function)):
+        bpy.app.timers.register(function)
