@@ -9,9 +9,9 @@ import bpy
 
 from .. import core
 from ..core import cli
-from . import checking, editor
+from . import checking, editor, host
 from .bindings import authored
-from .io import stored
+from .io import node_flags, stored
 from .io.exporter import ExportHooks as glTF2ExportUserExtension
 from .io.importer import ImportHooks as glTF2ImportUserExtension
 from .playback import control, debugging, handlers, viewport
@@ -57,6 +57,7 @@ def _properties() -> list[tuple[Any, str, Any]]:
         (bpy.types.WindowManager, "flowgraph", pointer(type=debugging.DebugSettings)),
         (bpy.types.WindowManager, "flowgraph_lists", pointer(type=editor.Lists)),
         *authored.properties(),
+        *node_flags.properties(),
         *flags.properties(),
         *flowlab.properties(),
     ]
@@ -74,7 +75,9 @@ def register() -> None:
         setattr(owner, name, definition)
     handlers.register()
     editor.register()
-    _commands.append(bpy.utils.register_cli_command("flowgraph", _command))
+    # The bpy module has no command line, and with a command, 4.2 and 4.5 crash on exit.
+    if not host.is_module():
+        _commands.append(bpy.utils.register_cli_command("flowgraph", _command))
     if API_NAME not in sys.modules and find_spec(API_NAME) is None:
         sys.modules[API_NAME] = _api
 
@@ -84,7 +87,8 @@ def unregister() -> None:
     control.end()
     if sys.modules.get(API_NAME) is _api:
         del sys.modules[API_NAME]
-    bpy.utils.unregister_cli_command(_commands.pop())
+    if _commands:
+        bpy.utils.unregister_cli_command(_commands.pop())
     editor.unregister()
     handlers.unregister()
     for owner, name, _ in _properties():

@@ -1,11 +1,9 @@
-"""Hooks for the stock glTF exporter. They leave a scene without a graph alone."""
+"""Hooks for the stock glTF exporter. They leave a scene without a graph or node flags alone."""
 
 import base64
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 import bpy
@@ -13,11 +11,12 @@ import bpy
 from ...core import FlowgraphError
 from ...core.diagnostics import error, printable
 from .detour import Detour
+from .flag_export import FlagExport
 from .outgoing import Outgoing
 from .roster import catch_up
+from .stock import remove_extra, stock_module
 from .stored import assets_in
 
-CARRIER = "Flowgraph's animation data"
 UNUSED_TEXTURES = "gltf_unused_textures"
 MOST_SAID = 5
 ADVICE = "Choose another on the node, or under Bindings."
@@ -33,6 +32,8 @@ class ExportHooks:
         self._nodes: dict[tuple[int, str], Any] = {}
         self._home: Any = None
         self._lists_textures = False
+        self._carrier: Any = None
+        self._flags = FlagExport()
 
     def begin(self, settings: Any) -> None:
         """The scene is as authored, and the exporter has not yet posed it."""
@@ -61,22 +62,29 @@ class ExportHooks:
             settings["gltf_gpu_instances"] = False  # It would merge nodes.
 
     def gather_node_hook(self, node: Any, block: Any, _settings: Any) -> None:
+        if isinstance(block, bpy.types.Object):
+            self._flags.note(node, block.original or block)
         if self._candidates and bpy.context.scene == self._scene and block is not None:
             self._nodes.setdefault((block.original.session_uid, ""), node)
 
     def gather_joint_hook(self, node: Any, bone: Any, _settings: Any) -> None:
+        self._flags.note(node, bone)
         if self._candidates and bpy.context.scene == self._scene and node.name == bone.name:
             self._nodes.setdefault((bone.id_data.original.session_uid, bone.name), node)
 
     def gather_scene_hook(self, scene: Any, own: Any, _settings: Any) -> None:
+        remove_extra(scene, "flowgraph")
         if own == self._scene:
             self._home = scene
 
     def gather_gltf_hook(
-        self, _active: int, _scenes: Any, animations: list[Any], settings: Any
+        self, _active: int, scenes: Any, animations: list[Any], settings: Any
     ) -> None:
         with self._refusing(settings):
             self._asset = asset = self._choose(settings)
+            # The asset writes the flags of its own nodes.
+            own = {self._nodes.get(key) for key in asset.node_keys()} if asset else set()
+            self._flags.write(scenes, own, settings)
             if asset is None:
                 return
             if not settings["gltf_yup"]:
@@ -92,9 +100,14 @@ class ExportHooks:
             names = asset.animation_names()
             animations[:] = [each for each in animations if each.name not in names]
             if asset.source.get("buffers"):
-                animations.append(_carrier(asset.source["buffers"][0]["uri"]))
+                self._carrier = _carrier(asset.source["buffers"][0]["uri"])
+                animations.append(self._carrier)
 
     def gather_gltf_extensions_hook(self, gltf: Any, _settings: Any) -> None:
+        if self._carrier:
+            # Its bytes are in the buffer now. From here on, the exporter of Blender 5.2 and later
+            # fails on an animation without channels.
+            gltf.animations.remove(self._carrier)
         if self._asset:
             indices = {id(node): index for index, node in enumerate(gltf.nodes)}
             self._nodes = {key: indices.get(id(node)) for key, node in self._nodes.items()}
@@ -106,7 +119,8 @@ class ExportHooks:
         if self._asset and self._detour:
             settings[UNUSED_TEXTURES] = self._lists_textures
             with self._refusing(settings):
-                self._asset.join(root, self._nodes, self._home, CARRIER)
+                accessor = self._carrier.samplers[0].input if self._carrier else None
+                self._asset.join(root, self._nodes, self._home, accessor)
                 self._detour.end()
                 settings["log"].info(
                     printable(f"Exported with the graph of {self._asset.name}"), popup=True
@@ -162,10 +176,9 @@ def _warn(settings: Any, message: str) -> None:
 
 def _carrier(uri: str) -> Any:
     """An animation that takes some bytes into the exporter's buffer."""
-    types = import_module("io_scene_gltf2.io.com.gltf2_io")
+    types = stock_module("com.gltf2_io")
     # The second name is that of Blender 4.2.
-    names = (f"io_scene_gltf2.io.exp.{prefix}binary_data" for prefix in ("", "gltf2_io_"))
-    binary = import_module(next(filter(find_spec, names)))
+    binary = stock_module("exp.binary_data", "exp.gltf2_io_binary_data")
     data = binary.BinaryData(base64.b64decode(uri.partition(",")[2]))
     unset = dict.fromkeys(
         ("byte_offset", "extensions", "extras", "max", "min", "name", "normalized", "sparse")
@@ -174,6 +187,4 @@ def _carrier(uri: str) -> Any:
         buffer_view=data, component_type=5121, count=1, type="SCALAR", **unset
     )
     sampler = types.AnimationSampler(None, None, accessor, None, accessor)
-    return types.Animation(
-        channels=[], extensions=None, extras=None, name=CARRIER, samplers=[sampler]
-    )
+    return types.Animation(channels=[], extensions=None, extras=None, name=None, samplers=[sampler])

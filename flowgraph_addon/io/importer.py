@@ -1,4 +1,4 @@
-"""Hooks for the stock glTF importer. They leave a file without a graph alone."""
+"""Hooks for the stock glTF importer. They leave a file without a graph or node flags alone."""
 
 import json
 from copy import copy
@@ -21,6 +21,7 @@ from ..bindings.site import Site
 from ..bindings.stage import Stage
 from . import materials
 from .drafts import FORMAT
+from .flag_import import import_flags
 from .layout import OBJECT, LayoutWriter, objects_of
 from .sources import load_source
 
@@ -58,11 +59,11 @@ class ImportHooks:
         if self._file:
             options.restore_first_anim = False
 
-    def gather_import_scene_after_animation_hook(
-        self, _source: Any, scene: Any, _gltf: Any
-    ) -> None:
+    def gather_import_scene_after_animation_hook(self, _source: Any, scene: Any, gltf: Any) -> None:
         if self._file:
             self._file.finish(scene)
+        elif layer := bpy.context.view_layer:
+            import_flags(gltf, layer)
 
 
 def _warn(gltf: Any, message: str) -> None:

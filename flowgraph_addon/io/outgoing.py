@@ -5,10 +5,10 @@ from typing import Any
 
 from ...core import Diagnostic, FlowgraphError
 from ...core.formats import gltf
-from ...core.formats.gltf.animations import HOSTED
 from ...core.formats.gltf.document import Json, dig
 from ...core.formats.gltf.editing.files import finished
 from ...core.formats.gltf.exporting import hierarchy, joining
+from ...core.formats.gltf.properties import HOSTED
 from ...core.formats.gltf.references import CAMERAS, LAMPS, MATERIALS, Reference, references
 from ...core.scene.model import ANIMATIONS, NODES
 from ...core.view.names import Names
@@ -69,6 +69,13 @@ class Outgoing:
         }
         return names | {action.name for action in own}
 
+    def node_keys(self) -> Iterator[tuple[int, str]]:
+        """The objects and bones that are the asset's nodes, as keys of `Exported`."""
+        for entry in self._site.layout["nodes"]:
+            own, bone = self._site.block(entry.get("object")), self._bone(entry)
+            if own and bone is not None:
+                yield own.session_uid, bone
+
     def faults(self, exported: Exported) -> Iterator[Diagnostic]:
         """What a graph names, but the file would not have. A warning where it only may name it."""
         site = self._site
@@ -90,8 +97,10 @@ class Outgoing:
                 )
                 yield Diagnostic("not-exported", "warning", message, graph.locate(node))
 
-    def join(self, root: Json, exported: Exported, home: int, carrier: str) -> None:
-        """Rewrite the exporter's JSON. `exported` has the indices of its nodes."""
+    def join(self, root: Json, exported: Exported, home: int, accessor: int | None) -> None:
+        """Rewrite the exporter's JSON. `exported` has the indices of its nodes, and `accessor` is
+        the index of the accessor that holds the asset's buffer.
+        """
         site, source, asset = self._site, self.source, self.asset
         members = self._members(root, exported)
         counterparts = [self._counterpart(entry, exported) for entry in site.layout["nodes"]]
@@ -104,7 +113,7 @@ class Outgoing:
         hierarchy.arrange_nodes(root, source, asset.scene, counterparts, wrappers, home, unit)
         joining.arrange_members(root, source, asset, self._used, members)
         joining.write_values(root, source, asset.scene, self._used, self._values, self._known)
-        joining.add_animations(root, source, carrier)
+        joining.add_animations(root, source, accessor)
         joining.add_graphs(root, source, asset, self._graphs)
         unsampled = [{HOSTED: True} for _ in root.get("animations", ())]
         written = gltf.read(gltf.Document({**root, "animations": unsampled}), strict=True)

@@ -6,17 +6,16 @@ from functools import cached_property
 from itertools import zip_longest
 from typing import Any
 
-from ...core.formats.gltf.animations import HOSTED
 from ...core.formats.gltf.document import Json
 from ...core.formats.gltf.exporting.ordering import array_at
-from ...core.formats.gltf.properties import FLAGS, TRS
+from ...core.formats.gltf.properties import FLAGS, HOSTED, TRS
 from ...core.formats.gltf.references import CAMERAS, LAMPS, MATERIALS, OWNER
 from ...core.maths.matrix import decompose
 from ...core.scene.model import ANIMATIONS, NODES
 from ...core.values import as_int
 from ..bindings.fields import Member
 from ..bindings.site import Site
-from . import animated, drafts, frames, stand_ins
+from . import animated, drafts, frames, node_flags, stand_ins
 from .furnishing import furnish
 from .sources import parse_source
 from .stored import assets_in
@@ -231,6 +230,19 @@ class Roster:
             node["name"] = bone or block.name
         self._hang(index, block, bone)
         node |= frames.transform(block, bone, entry, self.layout["unit"])
+        self._copy_flags(index, block.pose.bones[bone] if bone else block)
+
+    def _copy_flags(self, index: int, owner: node_flags.Owner) -> None:
+        """Give a node the flags that its object or bone has from a file without a graph."""
+        flags = node_flags.read(owner)
+        for flag, name in FLAGS.items():
+            is_on = node_flags.own_value(owner, flag)
+            has_own = name in self.root["nodes"][index].get("extensions", ())
+            if (flag in flags.values or not is_on) and not has_own:
+                self.set_flag(index, flag, is_on)
+                required = self.root.get("extensionsRequired", [])
+                if flag in flags.required and name not in required:
+                    self.root["extensionsRequired"] = [*required, name]
 
     def _hang(self, index: int, block: Any, bone: str) -> None:
         """Put a node under its parent, with nodes for what lies between the two in Blender."""

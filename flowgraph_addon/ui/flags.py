@@ -1,4 +1,4 @@
-"""Visible, Selectable and Hoverable on objects. Their values are in the asset."""
+"""Visible, Selectable and Hoverable on objects. An asset holds the values of its own objects."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from bpy.props import BoolProperty
 from ...core.scene.model import HOVERABLE, SELECTABLE, VISIBLE
 from ..bindings.site import Site
 from ..bindings.stage import Stage
-from ..io import attaching
+from ..io import attaching, node_flags
 from ..io.roster import Roster
 from ..io.stored import assets_in
 from ..playback import viewport
@@ -45,7 +45,7 @@ def _property(flag: str) -> Any:
         model = stored and stored.load_source().scene
         slot = model.flags[flag].get(node) if model else None
         if slot is None:
-            return True
+            return node is not None or node_flags.own_value(block, flag)
         above = model.nodes[node].parent
         is_shown = flag == VISIBLE and not viewport.play and block.type != "CAMERA"
         if is_shown and (above is None or model.allows(flag, above, model.initial)):
@@ -55,8 +55,13 @@ def _property(flag: str) -> Any:
     def put(block: Any, is_on: bool) -> None:
         if viewport.play:
             viewport.stop()
-        scene = bpy.context.scene
-        stored = find(block)[0] or attaching.new_graph(scene).flowgraph
+        scene, layer = bpy.context.scene, bpy.context.view_layer
+        stored, node = find(block)
+        if layer and node_flags.has_flags(block):
+            node_flags.change(block, flag, is_on, layer)
+            if node is None:
+                return
+        stored = stored or attaching.new_graph(scene).flowgraph
         roster = Roster(stored, scene)
         node = int(roster.pointer_for(block).rpartition("/")[2])
         roster.set_flag(node, flag, is_on)

@@ -262,6 +262,41 @@ def lift():
     return b
 
 
+GLASS = {"KHR_materials_transmission": {"transmissionFactor": 1.0}}
+MATERIALS = {
+    "occlusionTexture": {"occlusionTexture": {"index": 0}},
+    "KHR_materials_volume": {
+        "extensions": GLASS | {"KHR_materials_volume": {"thicknessFactor": 0.5}}
+    },
+    "KHR_materials_iridescence": {
+        "extensions": {"KHR_materials_iridescence": {"iridescenceFactor": 0.5}}
+    },
+}
+
+
+@pytest.mark.parametrize(
+    "mode", ["ACTIONS", "ACTIVE_ACTIONS", "BROADCAST", "NLA_TRACKS", "SCENE", None]
+)
+@pytest.mark.parametrize("feature", MATERIALS)
+def test_an_animation_beside_occlusion_volume_or_iridescence(feature, mode, tmp_path):
+    b = lift()
+    b.root |= TEXTURE
+    b.root["nodes"][1]["mesh"] = quad(b, MATERIALS[feature])
+    bring_in(b)
+    action = key(own := cube("Own"), "location", {1: (0, 0, 0), 5: (1, 0, 0)})
+    own.animation_data.nla_tracks.new().strips.new("Slide", 1, action)
+    options = {"export_animation_mode": mode} if mode else {"export_animations": False}
+    player = export(tmp_path, **options)
+    for _ in range(61):
+        player.tick()
+    assert player.get("/nodes/0/translation") == (0, 2, 0)
+    root = open_document(tmp_path / "out.glb").json
+    assert all(each["channels"] for each in root["animations"])
+    assert (len(root["animations"]) > 1) == bool(mode)
+    if "iridescence" not in feature or bpy.app.version >= (5, 2):
+        assert feature in json.dumps(root["materials"])
+
+
 @pytest.mark.parametrize("is_format_1", [False, True])
 def test_an_edit_to_an_imported_action_plays_and_the_other_channels_stay_exact(
     tmp_path, is_format_1

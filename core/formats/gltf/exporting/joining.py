@@ -10,10 +10,9 @@ from ....diagnostics import error, quote
 from ....scene.model import SceneModel
 from ....usage import changed_slots, read_slots
 from ....values import Value
-from ..animations import HOSTED
 from ..document import EXTENSION, Json
 from ..object_model import texture_infos
-from ..properties import FLAGS, TRS
+from ..properties import FLAGS, HOSTED, TRS
 from ..references import CAMERAS, LAMPS, MATERIALS, references
 from ..structure import value_at
 from ..usage import unlisted_extensions
@@ -96,12 +95,14 @@ def write_values(
             _put(root, source, scene, pointer, values, slot in known)
 
 
-def add_animations(root: Json, source: Json, carrier: str) -> None:
-    """The exported animation with that name holds the asset's one buffer in its only accessor."""
-    others = [each for each in root.get("animations", ()) if each.get("name") != carrier]
+def add_animations(root: Json, source: Json, free: int | None) -> None:
+    """Put the asset's animations before the exported ones. If the asset has a buffer, `free` is
+    the index of an unused accessor whose buffer view holds it.
+    """
+    others = root.get("animations", [])
     own, moved = deepcopy(source.get("animations", [])), dict[int, int]()
-    for held in (each for each in root.get("animations", ()) if each.get("name") == carrier):
-        accessors, free = root["accessors"], held["samplers"][0]["input"]
+    if free is not None:
+        accessors = root["accessors"]
         view = accessors[free]["bufferView"]
         for index, accessor in enumerate(source["accessors"]):
             if "bufferView" in accessor:

@@ -1,0 +1,66 @@
+"""Stores the node flags of an imported file that has no graph, and hides what is invisible."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+
+from ...core.formats.gltf.properties import FLAGS
+from ...core.scene.model import VISIBLE
+from . import node_flags
+from .layout import BONE, objects_of
+from .node_flags import Owner, StoredFlags
+
+
+def import_flags(gltf: Any, layer: bpy.types.ViewLayer) -> None:
+    """`gltf` is the stock importer's state, after it has made the objects."""
+    values = [_values(node.extensions or {}) for node in gltf.data.nodes or ()]
+    if not any(values):
+        return
+    required = [
+        flag for flag, name in FLAGS.items() if name in (gltf.data.extensions_required or ())
+    ]
+    layer.update()  # An object has no eye to close until then.
+    flags_off = dict(_flags_off(gltf, values))
+    for index, off in flags_off.items():
+        objects = list(objects_of(gltf, index))
+        for position, owner in enumerate([*_bones_of(gltf, index), *objects]):
+            own = values[index] if position == 0 else {}
+            if own or off:
+                node_flags.write(owner, StoredFlags(own, required))
+        for each in objects if VISIBLE in off or VISIBLE in values[index] else ():
+            node_flags.show(each, VISIBLE not in off, layer)
+    # The importer moves a skinned mesh to its armature, away from the flags that it inherited.
+    for index, off in flags_off.items():
+        for each in objects_of(gltf, index):
+            for flag in sorted(off):
+                if node_flags.allows(each, flag):
+                    node_flags.store_value(each, flag, False)
+
+
+def _values(extensions: dict[str, object]) -> dict[str, bool]:
+    """By flag, a node's value for each of the extensions that it has."""
+    return {
+        flag: extension.get(flag) is not False
+        for flag, name in FLAGS.items()
+        if isinstance(extension := extensions.get(name), dict)
+    }
+
+
+def _flags_off(gltf: Any, values: list[dict[str, bool]]) -> Iterator[tuple[int, set[str]]]:
+    """Each node, with the flags that it or one of its ancestors turns off."""
+    children = [node.children or () for node in gltf.data.nodes]
+    roots = set(range(len(children))).difference(*children)
+    pending = [(index, set[str]()) for index in sorted(roots)]
+    for index, inherited in pending:
+        off = inherited | {flag for flag, is_on in values[index].items() if not is_on}
+        yield index, off
+        pending += [(child, off) for child in children[index]]
+
+
+def _bones_of(gltf: Any, index: int) -> list[Owner]:
+    """The pose bone that a node has become, if it is a joint."""
+    vnode = gltf.vnodes[index]
+    if vnode.type != BONE:
+        return []
+    return [gltf.vnodes[vnode.bone_arma].blender_object.pose.bones[vnode.blender_bone_name]]

@@ -1,0 +1,120 @@
+"""Keeps the visible, selectable and hoverable flags of a file that has no graph.
+
+Such a file makes no asset. Each flag is stored on its own object or pose bone, and so follows
+renaming, duplicating, appending and deleting. docs/architecture.md describes the format.
+"""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+
+import bpy
+
+from ...core.scene.model import VISIBLE
+from ..bindings.fields import Eye
+
+PROPERTY, FORMAT = "flowgraph_flags", 1
+Owner = bpy.types.Object | bpy.types.PoseBone
+"""What a glTF node has become in Blender."""
+
+
+@dataclass
+class StoredFlags:
+    """The flags of one object or pose bone."""
+
+    values: dict[str, bool] = field(default_factory=dict)
+    """By flag, the node's own value, if it has that extension."""
+    required: list[str] = field(default_factory=list)
+    """The flags whose extensions its file required."""
+    follows_hide_render: bool = False
+    """Whether disabling the object in renders makes its node invisible."""
+
+
+def properties() -> list[tuple[type[Owner], str, object]]:
+    about = "The glTF node flags that it was imported with"
+    return [
+        (owner, PROPERTY, bpy.props.StringProperty(description=about, options={"HIDDEN"}))
+        for owner in (bpy.types.Object, bpy.types.PoseBone)
+    ]
+
+
+def has_flags(owner: Owner) -> bool:
+    return bool(getattr(owner, PROPERTY))
+
+
+def read(owner: Owner) -> StoredFlags:
+    """The flags stored on an object or bone. Damaged ones, or a newer format, count as none."""
+    with suppress(ValueError, TypeError):
+        stored = {**json.loads(getattr(owner, PROPERTY) or "{}")}
+        if stored.pop("format", None) == FORMAT:
+            return StoredFlags(**stored)
+    return StoredFlags()
+
+
+def write(owner: Owner, flags: StoredFlags) -> None:
+    setattr(owner, PROPERTY, json.dumps({"format": FORMAT, **asdict(flags)}))
+
+
+def allows(owner: Owner | None, flag: str) -> bool:
+    """Whether a flag is on for an object or bone, and for all that is above it."""
+    return all(_current_value(each, flag) for each in ancestry(owner))
+
+
+def own_value(owner: Owner, flag: str) -> bool:
+    """A node's own flag. Below an invisible node all is hidden, so the stored value counts."""
+    if allows(parent_of(owner), flag):
+        return _current_value(owner, flag)
+    return read(owner).values.get(flag, True)
+
+
+def change(block: bpy.types.Object, flag: str, is_on: bool, layer: bpy.types.ViewLayer) -> None:
+    """Set an object's flag, and show or hide it and its descendants to match."""
+    objects = [block, *block.children_recursive] if flag == VISIBLE else []
+    owners = {above for each in objects for above in ancestry(each)}
+    visible = {each: own_value(each, VISIBLE) for each in owners} | {block: is_on}
+    store_value(block, flag, is_on)
+    for each in objects:
+        if visible[each] != read(each).values.get(VISIBLE, True):
+            store_value(each, VISIBLE, visible[each])
+        show(each, all(visible[above] for above in ancestry(each)), layer)
+
+
+def store_value(owner: Owner, flag: str, is_on: bool) -> None:
+    flags = read(owner)
+    flags.values[flag] = is_on
+    write(owner, flags)
+
+
+def show(block: bpy.types.Object, is_shown: bool, layer: bpy.types.ViewLayer) -> None:
+    """Show or hide an object in renders and the viewport. Visibility does not apply to cameras."""
+    if block.type != "CAMERA":
+        flags = read(block)
+        flags.follows_hide_render = True
+        write(block, flags)
+        block.hide_render = not is_shown
+        Eye(block, layer.id_data, layer.name).set(not is_shown)
+
+
+def parent_of(owner: Owner) -> Owner | None:
+    if isinstance(owner, bpy.types.PoseBone):
+        armature = owner.id_data
+        assert isinstance(armature, bpy.types.Object)
+        return owner.parent or armature
+    if owner.parent and owner.parent.pose and owner.parent_type == "BONE":
+        return owner.parent.pose.bones.get(owner.parent_bone) or owner.parent
+    return owner.parent
+
+
+def ancestry(owner: Owner | None) -> Iterator[Owner]:
+    """An object or bone, followed by its parents."""
+    while owner is not None:
+        yield owner
+        owner = parent_of(owner)
+
+
+def _current_value(owner: Owner, flag: str) -> bool:
+    flags = read(owner)
+    if flag == VISIBLE and flags.follows_hide_render and isinstance(owner, bpy.types.Object):
+        return not owner.hide_render
+    return flags.values.get(flag, True)
