@@ -1,15 +1,17 @@
 """Finds or fetches a real Blender, and runs it with the extension in a throw-away profile."""
 
 import os
+import platform
 import re
 import shutil
 import subprocess
 import sys
 import tempfile
 import tomllib
+import venv
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parent.parent
@@ -26,7 +28,18 @@ DEBIAN = {
         "sid",
     ],
 }
-CHOICE = f"a program's path, or {' or '.join(DEBIAN)} for Debian's"
+OFFICIAL = {"4.2": ("4.2.23", "3.11"), "4.5": ("4.5.18", "3.11"), "5.3": ("5.3.1", "3.13")}
+"""By version of Blender: the release of the `bpy` wheel, and the Python that it is built for."""
+PYTHONS = {"3.11": ("bookworm", "numpy==1.26.4"), "3.13": ("trixie", "numpy==2.3.4")}
+"""By version of Python: the Debian suite that has it, and the numpy to go with it."""
+LIBRARIES = (
+    "libstdc++6,libgomp1,libgl1,libegl1,libx11-6,libxext6,libxi6,libxxf86vm1,libxfixes3,"
+    "libxrender1,libxkbcommon0,libsm6,libice6"
+)
+CHOICE = (
+    f"a program's path, {' or '.join(DEBIAN)} for Debian's build, "
+    f"or {' or '.join(OFFICIAL)} for the official bpy module"
+)
 
 
 class UnavailableError(Exception):
@@ -41,6 +54,7 @@ class FailedError(Exception):
 class Blender:
     command: tuple[str, ...]
     profile: Path | None = None
+    has_window = True
 
     def environment(self) -> dict[str, str]:
         inherited = {
@@ -62,16 +76,52 @@ class Blender:
         """Run one of Blender's commands for extensions, and return what it prints."""
         return self.run("--command", "extension", *arguments).stdout
 
+    def install(self, archive: Path) -> None:
+        """Install and enable an extension in the profile."""
+        self.extension("install-file", "--repo", "user_default", "--enable", archive)
+
     def version(self) -> tuple[int, int]:
         found = re.search(r"Blender (\d+)\.(\d+)", self.run("--version", check=False).stdout)
         return (int(found[1]), int(found[2])) if found else (0, 0)
 
 
+@dataclass(frozen=True, kw_only=True)
+class BlenderModule(Blender):
+    """An official build in the form of the `bpy` module. It only runs scripts, in the background.
+
+    Starting it under emulation is slow, so its version and its extension tool are read from disk.
+    """
+
+    resources: Path
+    """The folder that holds its scripts, and is named after its version."""
+    has_window = False
+
+    def extension(self, *arguments: str | Path) -> str:
+        tool = self.resources / "scripts/addons_core/bl_pkg/cli/blender_ext.py"
+        return Blender((sys.executable, str(tool))).run(*arguments).stdout
+
+    def install(self, archive: Path) -> None:
+        """Install an extension in the profile. The module's launcher enables it."""
+        assert self.profile
+        repository = self.profile / "extensions" / "user_default"
+        repository.mkdir(parents=True, exist_ok=True)
+        version = f"{self.resources.name}.0"
+        self.extension(
+            "install-files", "--local-dir", repository, "--blender-version", version, archive
+        )
+
+    def version(self) -> tuple[int, int]:
+        major, minor = self.resources.name.split(".")
+        return int(major), int(minor)
+
+
 def find(wanted: str | None = None) -> Blender:
-    """A program's path or a key of DEBIAN. By default the user's Blender, or else Debian's 4.3."""
+    """The Blender with a path or a version. By default the user's own, or else Debian's 4.3."""
     wanted = wanted or os.environ.get("FLOWGRAPH_BLENDER")
     if wanted in DEBIAN:
         return _from_debian(wanted)
+    if wanted in OFFICIAL:
+        return _from_wheel(wanted)
     installed = [
         shutil.which("blender"),
         "/Applications/Blender.app/Contents/MacOS/Blender",
@@ -91,7 +141,7 @@ def find(wanted: str | None = None) -> Blender:
 def with_clean_profile(blender: Blender) -> Iterator[Blender]:
     """The same Blender, with a profile that is deleted afterwards."""
     with tempfile.TemporaryDirectory(prefix="flowgraph-") as folder:
-        yield Blender(blender.command, Path(folder))
+        yield replace(blender, profile=Path(folder))
 
 
 def build_zip(blender: Blender, folder: Path) -> Path:
@@ -108,8 +158,7 @@ def build_zip(blender: Blender, folder: Path) -> Path:
 def with_extension(blender: Blender) -> Iterator[Blender]:
     """The same Blender, with a fresh build installed in a clean profile."""
     with with_clean_profile(blender) as clean, tempfile.TemporaryDirectory() as folder:
-        archive = build_zip(clean, Path(folder))
-        clean.extension("install-file", "--repo", "user_default", "--enable", archive)
+        clean.install(build_zip(clean, Path(folder)))
         yield clean
 
 
@@ -130,7 +179,10 @@ def _from_debian(version: str) -> Blender:
     tree = CACHE / DEBIAN[version][-1]
     try:
         if not (tree.is_dir() and shutil.which("bwrap")):
-            _bootstrap(version, tree)
+            _install_tools("bubblewrap")
+        if not tree.is_dir():
+            with _fetching(f"Blender {version} (about 1 GB)", tree) as partial:
+                _mmdebstrap("--variant=apt", *DEBIAN[version], partial)
     except subprocess.CalledProcessError as failure:
         raise UnavailableError(f"Blender {version} could not be installed: {failure}") from None
     shared = {Path("/tmp"), Path(tempfile.gettempdir()), Path.home(), PROJECT, CORPUS}
@@ -141,18 +193,89 @@ def _from_debian(version: str) -> Blender:
     )
 
 
-def _bootstrap(version: str, tree: Path) -> None:
+def _from_wheel(version: str) -> BlenderModule:
+    """The wheels for Linux are for x86_64 only, so other processors emulate one."""
+    release, python = OFFICIAL[version]
+    try:
+        # Cycles in 5.3 stops with an illegal instruction on Nehalem, an older model.
+        emulator = [] if platform.machine() == "x86_64" else [_qemu(), "-cpu", "SandyBridge"]
+        root, site = _python_root(python), _wheels(release, python)
+    except subprocess.CalledProcessError as failure:
+        raise UnavailableError(f"Blender {version} could not be installed: {failure}") from None
+    # With the root's own loader and libraries, nothing depends on those of this machine.
+    libraries = [root / each / "x86_64-linux-gnu" for each in ("lib", "usr/lib")]
+    loader = next(path for each in libraries for path in each.glob("ld-linux-x86-64.so.2"))
+    command = [
+        *emulator,
+        *(loader, "--library-path", ":".join(map(str, libraries))),
+        *(root / "usr" / "bin" / f"python{python}", "-I", "-S"),
+        *(PROJECT / "scripts" / "in_blender" / "launch_module.py", site),
+    ]
+    return BlenderModule(tuple(map(str, command)), resources=site / "bpy" / version)
+
+
+def _qemu() -> Path:
+    """The emulator of Debian 13, a static program. That of Debian 12 aborts on Blender 5.3."""
+    folder = CACHE / "qemu"
+    if not folder.is_dir():
+        _install_tools()
+        with _fetching("qemu", folder) as partial:
+            _mmdebstrap("--variant=extract", "--include=qemu-user", "trixie", partial / "root")
+            (partial / "root/usr/bin/qemu-x86_64").rename(partial / "qemu-x86_64")
+            shutil.rmtree(partial / "root")
+    return folder / "qemu-x86_64"
+
+
+def _python_root(python: str) -> Path:
+    """A Debian tree for x86_64, with a Python and the libraries that Blender links to."""
+    root = CACHE / f"python{python}-amd64"
+    if not root.is_dir():
+        _install_tools()
+        options = ["--variant=extract", "--arch=amd64", "--skip=check/qemu"]
+        with _fetching(f"Python {python} for x86_64", root) as partial:
+            packages = f"--include=python{python},{LIBRARIES}"
+            _mmdebstrap(*options, packages, PYTHONS[python][0], partial)
+    return root
+
+
+def _wheels(release: str, python: str) -> Path:
+    """A folder with `bpy` and the packages that it needs."""
+    site = CACHE / f"bpy-{release}"
+    if not site.is_dir():
+        with (
+            _fetching(f"Blender {release} (about 1 GB)", site) as partial,
+            tempfile.TemporaryDirectory() as tools,
+        ):
+            venv.create(tools, with_pip=True)
+            command = [f"{tools}/bin/pip", "download", "--quiet", "--disable-pip-version-check"]
+            command += ["--only-binary=:all:", f"--python-version={python}"]
+            command += ["--platform=manylinux_2_28_x86_64", "--platform=manylinux2014_x86_64"]
+            command += [f"--dest={tools}", f"bpy=={release}", PYTHONS[python][1]]
+            subprocess.run(command, check=True)
+            for wheel in Path(tools).glob("*.whl"):
+                shutil.unpack_archive(wheel, partial, "zip")
+    return site
+
+
+def _install_tools(*more: str) -> None:
     if not can_install():
         raise UnavailableError(
             "Install Blender 4.2 or newer, and put it on PATH or its path in FLOWGRAPH_BLENDER. "
             "(Fetching one needs root on Debian.)"
         )
-    install_packages("mmdebstrap", "bubblewrap", "debian-archive-keyring")
-    if not tree.is_dir():
-        print(f"Fetching Blender {version} (about 1 GB) into {tree}", file=sys.stderr, flush=True)
-        partial = tree.with_suffix(".partial")
-        shutil.rmtree(partial, ignore_errors=True)
-        CACHE.mkdir(parents=True, exist_ok=True)
-        command = ["mmdebstrap", "--quiet", "--variant=apt", *DEBIAN[version], str(partial)]
-        subprocess.run(command, check=True)
-        partial.rename(tree)
+    install_packages("mmdebstrap", "debian-archive-keyring", *more)
+
+
+def _mmdebstrap(*arguments: str | Path) -> None:
+    subprocess.run(["mmdebstrap", "--quiet", *arguments], check=True)
+
+
+@contextmanager
+def _fetching(what: str, folder: Path) -> Iterator[Path]:
+    """An empty folder to fill. It gets its final name only when that has succeeded."""
+    print(f"Fetching {what} into {folder}", file=sys.stderr, flush=True)
+    partial = folder.with_name(f"{folder.name}.partial")
+    shutil.rmtree(partial, ignore_errors=True)
+    partial.mkdir(parents=True)
+    yield partial
+    partial.rename(folder)

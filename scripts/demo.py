@@ -17,7 +17,8 @@ def main() -> int:
     script = blenders.PROJECT / "scripts" / "in_blender" / "play_example.py"
     try:
         with blenders.with_extension(blenders.find()) as blender:
-            mode = [] if has_display else ["--background", "--python-exit-code", "1"]
+            in_window = has_display and blender.has_window
+            mode = [] if in_window else ["--background", "--python-exit-code", "1"]
             command = [*blender.command, *mode, "--python", str(script)]
             return subprocess.run(command, env=blender.environment()).returncode
     except (blenders.UnavailableError, blenders.FailedError) as why:

@@ -87,8 +87,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, epilog="Other options go to pytest.", allow_abbrev=False
     )
-    choice = f"a program's path, or {' or '.join(blenders.DEBIAN)} for Debian's"
-    parser.add_argument("--blender", action="append", default=[], help=f"{choice}; may be repeated")
+    parser.add_argument(
+        "--blender", action="append", default=[], help=f"{blenders.CHOICE}; may be repeated"
+    )
     parser.add_argument("--also", action="append", default=[], help="the same, if it can be had")
     parser.add_argument("--suite", action="append", choices=SUITES, help="default: all")
     options, extra = parser.parse_known_args()
@@ -105,8 +106,14 @@ def main() -> int:
                 results.append(wanted in options.also)
         if "blender" in suites:
             results += [passes_inside(each, extra) for each in found.values()]
-    if "window" in suites:
-        results += [passes_in_a_window(*each, extra) for each in found.items()]
+    for wanted, blender in found.items() if "window" in suites else ():
+        if blender.has_window:
+            results.append(passes_in_a_window(wanted, blender, extra))
+        else:
+            print(f"\nThe window suite was not run in {wanted}: the bpy module has no window.")
+    if not results:
+        print("\nNo suite was run.")
+        return 1
     print("\nAll suites passed." if all(results) else "\nSome suites FAILED.")
     return int(not all(results))
 

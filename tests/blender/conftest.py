@@ -4,6 +4,29 @@ import pytest
 from support import inside
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--sample",
+        action="store_true",
+        help="run only the first case of each test, and none that is marked slow",
+    )
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: takes too long under emulation for --sample")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--sample"):
+        first_cases = {}
+        for item in items:
+            if not item.get_closest_marker("slow"):
+                first_cases.setdefault((item.path, item.originalname), item)
+        sample = list(first_cases.values())
+        config.hook.pytest_deselected(items=[item for item in items if item not in sample])
+        items[:] = sample
+
+
 @pytest.fixture(autouse=True)
 def empty_scene(capfd):
     """Blender prints an exception in a handler or hook and goes on, so look for those too."""
@@ -11,5 +34,8 @@ def empty_scene(capfd):
     inside.reset()
     yield
     inside.reset()
+    # After a failed import, the glTF add-on would go on logging to this test's closed streams.
+    for name in ("glTFImporter", "glTFImporter_errors"):
+        logging.getLogger(name).handlers.clear()
     printed = "".join(capfd.readouterr())
     assert "Traceback" not in printed and "fails on" not in printed, printed

@@ -374,6 +374,7 @@ def test_an_edited_copy_of_a_model_exports_the_same_graph(name, tmp_path):
 
 @needs_corpus
 @pytest.mark.parametrize("seed", range(8))
+@pytest.mark.slow
 def test_a_random_mix_of_edits_undo_and_play_keeps_tree_and_graph_alike(seed, tmp_path):
     random = Random(seed)
 

@@ -25,6 +25,7 @@ def faulty():
     return b
 
 
+@inside.needs_program
 def test_the_command_on_gltf_and_blend_files(tmp_path):
     path = faulty().save(tmp_path / "a.glb")
     broken = faulty()

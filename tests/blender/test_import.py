@@ -101,7 +101,7 @@ def test_several_files_in_one_import(tmp_path):
     scenes.set_on_start(scenes.named("A"), MOVED).save(tmp_path / "a.glb")
     scenes.named("B").save(tmp_path / "b.glb")
     files = [{"name": "a.glb"}, {"name": "b.glb"}]
-    folder = {"directory": str(tmp_path)} if bpy.app.version >= (5, 0) else {}
+    folder = {"directory": str(tmp_path)} if bpy.app.version >= (4, 5) else {}
     bpy.ops.import_scene.gltf(filepath=str(tmp_path / "a.glb"), files=files, **folder)
     assert bpy.data.collections.keys() == ["a"] and bpy.data.objects["B"].parent is None
 
@@ -149,6 +149,10 @@ def test_the_python_api_and_the_command_are_there_without_a_policy_warning():
     assert player.variables["moves"] == 1 and "flowgraph_core" in sys.modules
     addon_utils._extensions_warnings_get._is_first = True
     assert not addon_utils._extensions_warnings_get()
+
+
+@inside.needs_program
+def test_the_command_runs_in_blender():
     done = subprocess.run(
         [bpy.app.binary_path, "-c", "flowgraph", "inspect", EXAMPLE], capture_output=True, text=True
     )
@@ -162,6 +166,7 @@ def test_the_python_api_and_the_command_are_there_without_a_policy_warning():
 
 
 @needs_corpus
+@pytest.mark.slow
 def test_all_523_sound_khronos_sub_tests_pass_after_import():
     results = []
     for test in KHRONOS_TESTS:

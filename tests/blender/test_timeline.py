@@ -78,6 +78,7 @@ def test_scrubbing_does_not_repeat_the_log():
     ]
 
 
+@pytest.mark.slow
 def test_an_endless_loop_stops_and_earlier_frames_still_scrub():
     b = scenes.named("A")
     tick = b.node("event/onTick")
@@ -199,6 +200,7 @@ def film():
     return b
 
 
+@inside.needs_program
 @pytest.mark.parametrize("engine", ["CYCLES", "EEVEE"])
 def test_a_background_render_from_any_frame(engine, tmp_path):
     bring_in(film())

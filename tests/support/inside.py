@@ -9,6 +9,9 @@ import bpy
 import pytest
 
 EXTENSION = "bl_ext.user_default.flowgraph"
+needs_program = pytest.mark.skipif(
+    not bpy.app.binary_path, reason="the bpy module has no command line"
+)
 
 
 def module(name):
