@@ -1,24 +1,24 @@
 """Flowgraph's runtime: loads and plays interactive glTF. It never imports Blender."""
 
 from .asset import Asset
-from .debug.breakpoints import AtNode, OnChange, OnErr, OnNaN
-from .debug.clicks import explain_click
-from .debug.debugger import Debugger
-from .debug.verbose import Action, VerboseLog
-from .diagnostics import Diagnostic, FlowgraphError
-from .extending import (
+from .custom_operations import (
     Running,
     async_operation,
     data_operation,
     flow_operation,
     unregister_operations,
 )
+from .debug.breakpoints import AtNode, OnChange, OnErr, OnNaN
+from .debug.click_explanation import explain_click
+from .debug.debugger import Debugger
+from .debug.verbose_log import Action, VerboseLog
+from .diagnostics import Diagnostic, FlowgraphError
 from .formats import load
 from .formats.gltf.builder import Builder, Typed
 from .runtime.journal import Input
+from .runtime.observers import Activation
 from .runtime.outbox import Call, LogLine, SentEvent, Sound
 from .runtime.player import Player, Snapshot
-from .runtime.witness import Activation
 from .scene.camera import Camera
 
 __all__ = [

@@ -25,7 +25,7 @@ class Diagnostic:
         place = f" at {self.location}" if self.location else ""
         return printable(f"{self.severity} [{self.code}]{place}: {self.message}")
 
-    def plainly(self) -> str:
+    def plain_text(self) -> str:
         """For an artist: without the severity and the code."""
         return printable(f"{self.message} (at {self.location})" if self.location else self.message)
 

@@ -42,7 +42,7 @@ class Sockets(NamedTuple):
     flow_outputs: tuple[str, ...] = ()
 
 
-class Home(NamedTuple):
+class NodeSource(NamedTuple):
     """Where a node comes from, in a format whose nodes are not simply the graph's."""
 
     location: str
@@ -54,7 +54,7 @@ class Home(NamedTuple):
     """Empty where the file has only one."""
 
 
-class Uses(NamedTuple):
+class Usage(NamedTuple):
     """What a node may use that no glTF setting tells. In a pointer, `*` stands for any index."""
 
     reads: tuple[str, ...] = ()
@@ -84,8 +84,8 @@ class Node:
     supported: bool = True
     ignored: tuple[tuple[str, str], ...] = ()
     """The flows and configuration in the file that the operation does not have."""
-    home: Home | None = None
-    uses: Uses = Uses()  # noqa: RUF009 (immutable)
+    source: NodeSource | None = None
+    usage: Usage = Usage()  # noqa: RUF009 (immutable)
 
     @property
     def has_flows(self) -> bool:
@@ -106,11 +106,11 @@ class Node:
         return [source for source in self.inputs.values() if type(source) is Link]
 
     @property
-    def sources(self) -> list[int]:
+    def input_nodes(self) -> list[int]:
         return [link.node for link in self.links]
 
 
-class Frame(NamedTuple):
+class LabelledBox(NamedTuple):
     """A labelled box around some nodes."""
 
     label: str
@@ -118,13 +118,13 @@ class Frame(NamedTuple):
     nodes: tuple[int, ...]
 
 
-class Board(NamedTuple):
+class SavedLayout(NamedTuple):
     """A workspace of the editor that wrote the file."""
 
     title: str
     places: Mapping[int, tuple[float, float]]
     """By node, in Blender's units, with y downwards."""
-    frames: tuple[Frame, ...] = ()
+    frames: tuple[LabelledBox, ...] = ()
 
 
 class Schedule(NamedTuple):
@@ -146,20 +146,20 @@ class Graph:
     order: list[int] = field(default_factory=list)
     """Every node index, each after those it reads values from."""
     format: str = GLTF
-    boards: list[Board] = field(default_factory=list)
+    saved_layouts: list[SavedLayout] = field(default_factory=list)
 
-    def home(self, node: int) -> Home:
+    def source_of(self, node: int) -> NodeSource:
         origin = self.nodes[node].origin
-        return self.nodes[origin].home or Home(f"{self.location}/nodes/{origin}", origin)
+        return self.nodes[origin].source or NodeSource(f"{self.location}/nodes/{origin}", origin)
 
     def locate(self, node: int) -> str:
-        return self.home(node).location
+        return self.source_of(node).location
 
     def describe(self, node: int) -> str:
-        _, number, _, context = self.home(node)
+        _, number, _, context = self.source_of(node)
         return f"node {number} ({self.nodes[node].op}){f' of {context}' if context else ''}"
 
-    def onward(self, node: int) -> Iterator[tuple[str, Link]]:
+    def flow_targets(self, node: int) -> Iterator[tuple[str, Link]]:
         """Each of a node's output flows with each of its targets, in the order that they run."""
         for name, link in self.nodes[node].flows.items():
             fan = self.nodes[link.node]
@@ -183,7 +183,7 @@ class Graph:
         pending = list(nodes)
         found = set(pending)
         for index in pending:
-            for source in self.nodes[index].sources:
+            for source in self.nodes[index].input_nodes:
                 if source not in found and not self.nodes[source].has_flows:
                     found.add(source)
                     pending.append(source)

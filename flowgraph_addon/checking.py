@@ -14,7 +14,7 @@ from ..core.check.results import Result, finding, result
 from ..core.formats.gltf import parse_document
 from ..core.formats.gltf.document import EXTENSION
 from ..core.formats.gltf.editing.files import finished
-from ..core.formats.gltf.usage import unlisted_extensions
+from ..core.formats.gltf.subjects import unlisted_extensions
 from .bindings import authored
 from .io import actions, drafts
 from .io.stored import assets_in

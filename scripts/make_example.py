@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from flowgraph_core import Builder
 
 if TYPE_CHECKING:  # Inside Blender only the public names can be imported.
-    from flowgraph_core.formats.gltf.builder import Node
+    from flowgraph_core.formats.gltf.builder import BuilderNode
 
 EXAMPLE = Path(__file__).resolve().parent.parent / "examples" / "all_lit.glb"
 DARK, LIT = (0.03, 0.07, 0.2, 1.0), (1.0, 0.5, 0.03, 1.0)
@@ -111,7 +111,7 @@ def build() -> Builder:
             )
             b.node(f"event/onHover{handler}", {"nodeIndex": tile}).to(rise)
 
-    solved: Node = reduce(lambda x, y: b.math("and", x, y), map(b.get, lit.values()))
+    solved: BuilderNode = reduce(lambda x, y: b.math("and", x, y), map(b.get, lit.values()))
     size = f"/nodes/{prize}/scale"
     celebrate = b.log("All lit in {moves} moves!", moves=b.get(moves)).to(
         b.pointer("set", size, "float3", value=(0.01, 0.01, 0.01)),

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 from ..asset import Asset
 from ..diagnostics import Diagnostic, FlowgraphError, quote
-from ..formats.json_text import parse_json
 from ..graph import Graph
-from ..runtime.inputs import Inputs
+from ..json_text import parse_json
+from ..runtime.inputs import InputChecker
 from ..runtime.outbox import SentEvent
 from ..runtime.player import Player
-from ..scenario import perform, read_scenario, write_scenario
+from ..scenario import play_scenario, read_scenario, write_scenario
 from ..values import BOOL, as_int, is_number, to_text
 from .results import Test, test_result
 
@@ -37,7 +37,7 @@ def run_scenario(asset: Asset, name: str, text: bytes | str) -> Outcome:
         root = parse_json(text)
         scenario = read_scenario(root)
         journal = scenario.journal(
-            Inputs(asset.graph(scenario.graph), asset.scene_of(scenario.graph))
+            InputChecker(asset.graph(scenario.graph), asset.scene_of(scenario.graph))
         )
     except FlowgraphError as fault:
         found = [
@@ -45,10 +45,10 @@ def run_scenario(asset: Asset, name: str, text: bytes | str) -> Outcome:
             for each in fault.diagnostics
             if each not in asset.diagnostics and (asset.graphs or each.code != "no-graph")
         ]
-        reason = " ".join(each.plainly() for each in fault.diagnostics)
+        reason = " ".join(each.plain_text() for each in fault.diagnostics)
         return Outcome([test_result(name, reason)], found)
     player = Player(asset, scenario.seed, scenario.graph, journal=journal)
-    found = [replace(each, scenario=json.dumps(root)) for each in perform(player, scenario)]
+    found = [replace(each, scenario=json.dumps(root)) for each in play_scenario(player, scenario)]
     failures = {each.location: each.message for each in found if each.code == "expectation"}
     stop = player.stopped.message if player.stopped else None
     tests = [

@@ -10,8 +10,8 @@ from ..diagnostics import Diagnostic, FlowgraphError, Severity
 from ..formats import gltf, guests, open_asset, read
 from ..formats.gltf.bare_graph import BareGraph
 from ..formats.gltf.document import EXTENSION, Json, dig
-from ..formats.gltf.usage import subjects, unlisted_extensions
-from ..formats.json_text import read_json
+from ..formats.gltf.subjects import subjects, unlisted_extensions
+from ..json_text import read_json
 from .assertions import run_scenario, run_self_checks
 from .exercise import exercise
 from .files import Companions, companions, is_named_as_scenario, is_scenario

@@ -10,11 +10,11 @@ from typing import NamedTuple
 from ..asset import Asset
 from ..diagnostics import Diagnostic
 from ..runtime.keys import CODE
+from ..runtime.observers import Activation
 from ..runtime.player import Player
-from ..runtime.witness import Activation
-from ..scenario import Monitor, write_scenario
+from ..scenario import FaultMonitor, write_scenario
 from ..scene.model import HOVERABLE, SELECTABLE
-from ..usage import ANY, changed_slots, handled_nodes, used
+from ..scene_usage import ANY, changed_slots, handled_nodes, used
 from ..values import FLOAT4, WIDTHS, Value, has_nan
 from .lint import pickable
 from .results import Exercised
@@ -41,7 +41,7 @@ def exercise(asset: Asset, graph: int, seed: int) -> Exercise:
         activations += 1
 
     player = Player(asset, seed, graph, trace=count)
-    monitor, slowest = Monitor(player), (0.0, 0)
+    monitor, slowest = FaultMonitor(player), (0.0, 0)
     found: list[Diagnostic] = []
     for _ in islice(_frames(player, Random(seed), activated), MOST_FRAMES):
         began = perf_counter()
@@ -51,7 +51,7 @@ def exercise(asset: Asset, graph: int, seed: int) -> Exercise:
             player.tick()
         slowest = max(slowest, (perf_counter() - began, player.frame))
         player.outbox.drain()
-        if news := list(monitor.news()):
+        if news := list(monitor.new_faults()):
             scenario = write_scenario(player)
             found += [replace(each, scenario=scenario) for each in news]
         if player.stopped or activations > MOST_ACTIVATIONS:
@@ -68,24 +68,24 @@ def exercise(asset: Asset, graph: int, seed: int) -> Exercise:
     return Exercise(found, figures, write_scenario(player))
 
 
-def _frames(player: Player, chance: Random, activated: set[int]) -> Iterator[int]:
+def _frames(player: Player, random: Random, activated: set[int]) -> Iterator[int]:
     """Gives the inputs, and yields once for each frame to play between them."""
     scene, slots, graph = player.scene, player.state.slots, player.graph
     about_events = [node for node in graph.nodes if "event" in node.config]
     receivers = {node.config["event"]: node.origin for node in about_events if node.is_handler}
     sent = {node.config["event"] for node in about_events if not node.is_handler}
     keys = ["Space" if code == ANY else code for code in used(graph, "keys")][:MOST_TARGETS]
-    targets = _targets(player, chance)
+    targets = _targets(player, random)
     yield from range(QUIET_FRAMES)
     for _ in range(ROUNDS):
-        for node in chance.sample(targets, len(targets)):
+        for node in random.sample(targets, len(targets)):
             if player.reacts_to_hover(node) and scene.allows(HOVERABLE, node, slots):
                 player.hover(node)
                 yield from range(GAP_FRAMES)
-            point = scene.poses.world(node, slots)[12:15]
+            point = scene.matrices.world(node, slots)[12:15]
             for kind in ("move", "press", "release"):
                 if player.wants(kind, node):
-                    player.give(player.inputs.touch(kind, node, point, 0, 0))
+                    player.give(player.inputs.mouse(kind, node, point, 0, 0))
                     yield from range(GAP_FRAMES)
             if player.reacts_to_select(node):
                 player.select(node, point, slots[scene.camera])
@@ -106,7 +106,7 @@ def _frames(player: Player, chance: Random, activated: set[int]) -> Iterator[int
     yield from range(CLOSING_FRAMES)
 
 
-def _targets(player: Player, chance: Random) -> list[int]:
+def _targets(player: Player, random: Random) -> list[int]:
     """A few meshes under each handler."""
     scene, graph = player.scene, player.graph
     changing = changed_slots(graph, scene)
@@ -115,9 +115,9 @@ def _targets(player: Player, chance: Random) -> list[int]:
         {*handled_nodes(graph, scene, "clicks"), *handled_nodes(graph, scene, "hovers")}
     )
     groups = []
-    for node in chance.sample(handled, min(len(handled), MOST_TARGETS)):
+    for node in random.sample(handled, min(len(handled), MOST_TARGETS)):
         below = [each for each in scene.subtree(node) if each in meshes] or [node]
-        groups.append(chance.sample(below, min(len(below), TARGETS_A_HANDLER)))
+        groups.append(random.sample(below, min(len(below), TARGETS_A_HANDLER)))
     by_turns = (
         group[turn] for turn in range(TARGETS_A_HANDLER) for group in groups if turn < len(group)
     )

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ..diagnostics import FlowgraphError
 from ..formats import MARKS
-from ..formats.json_text import parse_json, read_json
+from ..json_text import parse_json, read_json
 
 GLTF_SUFFIXES = (".glb", ".gltf")
 SCENARIO_SUFFIX = ".scenario.json"

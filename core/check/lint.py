@@ -6,8 +6,8 @@ from itertools import takewhile
 
 from ..diagnostics import Diagnostic, Severity, child, quote
 from ..graph import Constant, Graph, Link, Node
-from ..scene.model import DELAYS, EVENTS, HOVERABLE, SELECTABLE, SceneModel, Stored
-from ..usage import ANY, changed_slots, pattern_of
+from ..scene.model import DELAYS, EVENTS, HOVERABLE, SELECTABLE, SceneModel, StoredProperty
+from ..scene_usage import ANY, changed_slots, pattern_of
 from ..values import REF, has_nan
 
 PICKS = {"event/onSelect": SELECTABLE, "event/onHoverIn": HOVERABLE, "event/onHoverOut": HOVERABLE}
@@ -104,7 +104,7 @@ class _Lint:
                 return None
             pointer = pattern.replace(ANY, str(index), 1).replace(ANY, "0")
             if found := self._scene.find(pointer, type_):
-                if not is_written or (isinstance(found, Stored) and found.mutable):
+                if not is_written or (isinstance(found, StoredProperty) and found.mutable):
                     return None
                 return "pointer-read-only", "is read-only"
             if found := self._scene.find(pointer):

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NotRequired, TypedDict
 
 from ..diagnostics import Diagnostic, Severity
-from ..formats.json_text import parse_json
+from ..json_text import parse_json
 from .codes import CODES
 
 

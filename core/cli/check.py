@@ -11,12 +11,12 @@ from pathlib import Path
 from time import monotonic
 from typing import NamedTuple
 
-from ..check import batch
+from ..check import workers
 from ..check.checker import Options, check_file
 from ..check.codes import CODES
 from ..check.files import find_files, is_asset
 from ..check.reports import REPORTS
-from ..check.reports.wording import verdict
+from ..check.reports.summaries import verdict
 from ..check.results import Result, ensure_failures_are_errors
 from .options import add_scene_option, seconds
 from .output import output_to
@@ -70,7 +70,7 @@ def execute(options: Namespace) -> int:
     host: Host = options.host
     if options.worker:
         settings = Options(options.seed, not options.no_exercise, options.scene)
-        batch.serve(options.worker, lambda path: host.check(path, settings))
+        workers.serve(options.worker, lambda path: host.check(path, settings))
         return 0
     files = find_files(options.paths)
     if not files or options.jobs < 1:
@@ -87,7 +87,7 @@ def execute(options: Namespace) -> int:
         nonlocal has_errors
         progress = _Progress(len(files))
         for number, result in enumerate(
-            batch.check_all(files, worker, options.jobs, options.timeout), 1
+            workers.check_all(files, worker, options.jobs, options.timeout), 1
         ):
             kept = [each for each in result["diagnostics"] if each["code"] not in options.ignore]
             for each in kept:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ..formats import load
 from ..graph import Event, Graph
 from ..scene.model import SceneModel
-from ..usage import handled_nodes, used, written_pointers
+from ..scene_usage import handled_nodes, used, written_pointers
 from ..values import to_text
 from .options import add_asset_options
 from .output import labelled, report, section, show

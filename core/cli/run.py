@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..debug.verbose import Action, VerboseLog
+from ..debug.verbose_log import Action, VerboseLog
 from ..formats import load
-from ..runtime.inputs import Inputs
+from ..runtime.inputs import InputChecker
+from ..runtime.observers import FileTrace, Observer
 from ..runtime.outbox import Effect
 from ..runtime.player import Player
-from ..runtime.witness import Witness, WrittenTrace
-from ..scenario import SECONDS, Scenario, open_scenario, perform
+from ..scenario import SECONDS, Scenario, open_scenario, play_scenario
 from ..scenario.writing import plain
 from ..values import to_text
 from .options import add_asset_options, seconds
@@ -42,11 +42,11 @@ def execute(options: Namespace) -> int:
     seed = scenario.seed if options.seed is None else options.seed
     graph = scenario.graph if options.graph is None else options.graph
     asset = load(options.file, options.strict, options.scene)
-    journal = scenario.journal(Inputs(asset.graph(graph), asset.scene_of(graph)))
+    journal = scenario.journal(InputChecker(asset.graph(graph), asset.scene_of(graph)))
     report(asset.diagnostics)
     with _tracing(options.trace, options.verbose) as tracer:
         player = Player(asset, seed, graph, trace=tracer, journal=journal)
-        found = list(perform(player, scenario, lambda effect: _show(player, effect)))
+        found = list(play_scenario(player, scenario, lambda effect: _show(player, effect)))
     _show_state(player)
     report(found)
     return int(any(each.severity == "error" for each in [*found, *asset.diagnostics]))
@@ -73,7 +73,7 @@ def _show_state(player: Player) -> None:
 
 
 @contextmanager
-def _tracing(path: str | None, is_verbose: bool) -> Iterator[Witness | None]:
+def _tracing(path: str | None, is_verbose: bool) -> Iterator[Observer | None]:
     if path is None:
         yield None
         return
@@ -82,4 +82,4 @@ def _tracing(path: str | None, is_verbose: bool) -> Iterator[Witness | None]:
         def write(action: Action) -> None:
             print(json.dumps(plain(action._asdict())), file=file)
 
-        yield VerboseLog(write) if is_verbose else WrittenTrace(file)
+        yield VerboseLog(write) if is_verbose else FileTrace(file)

@@ -47,7 +47,7 @@ class Reason(NamedTuple):
     """The node to look at, if that is not the one about to run."""
 
 
-class Alarms:
+class BreakpointChecker:
     def __init__(
         self,
         player: Inspector,
@@ -106,7 +106,7 @@ class Alarms:
     def close_frame(self) -> None:
         """What no activation has changed, an interpolation or an animation has."""
         for slot, old in self.watched.items():
-            node = self._player.recorder.tally.written.get(slot, [None])[0]
+            node = self._player.recorder.record.written.get(slot, [None])[0]
             if node is not None and (change := self._change(slot, old)):
                 who = self._player.names.mention(node)
                 self._ring(0, Reason(sentence(f"{who} has changed {change}"), node))
@@ -144,10 +144,12 @@ class Alarms:
             return [node]
         values = {node}
         for index in graph.order:
-            if not (graph.nodes[index].has_flows or values.isdisjoint(graph.nodes[index].sources)):
+            if not (
+                graph.nodes[index].has_flows or values.isdisjoint(graph.nodes[index].input_nodes)
+            ):
                 values.add(index)
         flows = ((i, each) for i, each in enumerate(graph.nodes) if each.has_flows)
-        return [index for index, each in flows if not values.isdisjoint(each.sources)]
+        return [index for index, each in flows if not values.isdisjoint(each.input_nodes)]
 
     def _add_nan_tests(self) -> None:
         for index, node in enumerate(self._player.graph.nodes):

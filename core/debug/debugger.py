@@ -15,17 +15,17 @@ from time import perf_counter
 from typing import NamedTuple
 
 from ..asset import Asset
-from ..runtime.inputs import Given
+from ..runtime.inputs import CheckedInput
 from ..runtime.journal import Input
 from ..runtime.machine import Step
 from ..runtime.player import DEFAULT_STEP, Player, Snapshot
 from ..values import Value
-from .breakpoints import Alarms, Breakpoint, Reason
+from .breakpoints import Breakpoint, BreakpointChecker, Reason
+from .call_stack import CallStack, StackEntry
 from .inspector import Inspector, sentence
 from .profile import Profile
-from .recorder import Around, Tally
+from .recorder import ActivationWrapper, RunRecord
 from .reel import Checkpoint, Reel
-from .stack import CallStack, Visit
 
 CHECKPOINT_SECONDS = 0.05
 """The work between two checkpoints, and so the most that a step has to replay."""
@@ -73,7 +73,7 @@ class Debugger(Inspector):
         self.profile: Profile | None = None
         self._is_profiling = False
         self._waiting: deque[Callable[[], None]] = deque()
-        self._unarmed: list[Around | None] = [None] * len(self.graph.nodes)
+        self._unarmed: list[ActivationWrapper | None] = [None] * len(self.graph.nodes)
         self._on_alarm: Callable[[Moment, Reason | None], None] = self._halt
         self._turn = 0
         self._begin_record()
@@ -89,7 +89,7 @@ class Debugger(Inspector):
             self._play_turn()
         if self.progress != player.progress or self.stopped != player.stopped:
             self.restore(player.snapshot())
-        self.machine.notes.update(player.machine.notes)
+        self.machine.warnings.update(player.machine.warnings)
         return self
 
     def hand_back(self) -> Player:
@@ -98,7 +98,7 @@ class Debugger(Inspector):
         self.resume()
         player = Player(self.asset, self.state.seed, self.graph_index)
         player.restore(self.snapshot())
-        player.machine.notes.update(self.machine.notes)
+        player.machine.warnings.update(self.machine.warnings)
         return player
 
     @property
@@ -113,7 +113,7 @@ class Debugger(Inspector):
 
     def break_on(self, *breakpoints: Breakpoint) -> None:
         """Replace the breakpoints. One that does not fit raises LookupError or ValueError."""
-        self._alarms = Alarms(self, breakpoints, self._ring)
+        self._checker = BreakpointChecker(self, breakpoints, self._ring)
         self._arm()
 
     def set_profiling(self, is_on: bool) -> None:
@@ -189,7 +189,7 @@ class Debugger(Inspector):
             self.inputs.step(seconds)
         self._when_free(True, super().tick, seconds)
 
-    def give(self, given: Given) -> None:
+    def give(self, given: CheckedInput) -> None:
         self._when_free(given.needs_start, super().give, given)
 
     def replay(self, frame: int) -> None:
@@ -206,7 +206,7 @@ class Debugger(Inspector):
     def restore(self, snapshot: Snapshot) -> None:
         """The counts and the record of the past begin anew."""
         super().restore(snapshot)
-        self.recorder.tally.become(Tally([0] * len(self.hits), {}, {}))
+        self.recorder.record.copy_from(RunRecord([0] * len(self.hits), {}, {}))
         self.pause, self._furthest = None, self.progress
         self._waiting.clear()
         self._begin_record()
@@ -238,24 +238,24 @@ class Debugger(Inspector):
     def _keep(self) -> None:
         began, latest = perf_counter(), self._reel.latest(self.progress)
         if latest is None or latest.turn < self.progress:
-            tally = self.recorder.tally.copy()
+            tally = self.recorder.record.copy()
             self._reel.add(Checkpoint(self.progress, Player.snapshot(self), tally))
         self._work_left = max(
             CHECKPOINT_SECONDS, CHECKPOINT_SECONDS and 5 * (perf_counter() - began)
         )
 
     def _arm(self) -> None:
-        alarms, profile = self._alarms, self.profile if self._is_profiling else None
+        checker, profile = self._checker, self.profile if self._is_profiling else None
         nodes = range(len(self.graph.nodes))
-        self._armed: list[Around | None] = [
-            alarms.around if i in alarms.nodes else None for i in nodes
+        self._armed: list[ActivationWrapper | None] = [
+            checker.around if i in checker.nodes else None for i in nodes
         ]
         self._fresh = self._armed
         """For turns that are played for the first time."""
         if profile:
 
             def both(node: int, socket: str, step: Step) -> Step | None:
-                return alarms.around(node, socket, partial(profile.around, node, socket, step))
+                return checker.around(node, socket, partial(profile.around, node, socket, step))
 
             self._fresh = [both if armed else profile.around for armed in self._armed]
 
@@ -296,27 +296,29 @@ class Debugger(Inspector):
         if self._work_left < 0:
             self._keep()
 
-    def _watch(self, arounds: list[Around | None], has_alarms: bool = True) -> None:
+    def _watch(self, wrappers: list[ActivationWrapper | None], has_alarms: bool = True) -> None:
         """Play one turn."""
         self._turn = self.progress
-        self.recorder.arm(arounds)
-        watches = has_alarms and self._alarms.watched and not self._next_input()
+        self.recorder.arm(wrappers)
+        watches = has_alarms and self._checker.watched and not self._next_input()
         if watches:
-            self._alarms.open_frame()
+            self._checker.open_frame()
         super()._play_turn()
         if watches:
-            self._alarms.close_frame()
+            self._checker.close_frame()
 
-    def _follow(self, on_visit: Callable[[Visit], None], has_alarms: bool, over: int = 0) -> None:
+    def _follow(
+        self, on_visit: Callable[[StackEntry], None], has_alarms: bool, over: int = 0
+    ) -> None:
         """Play one turn slowly, with its call stack."""
-        stack, nodes, alarms = CallStack(self.machine, over), self.graph.nodes, self._alarms
+        stack, nodes, checker = CallStack(self.machine, over), self.graph.nodes, self._checker
 
         def around(node: int, socket: str, step: Step) -> Step | None:
             visit = stack.enter(node)
             if nodes[node].origin == node:
                 on_visit(visit)
-            is_armed = has_alarms and node in alarms.nodes
-            following = alarms.around(node, socket, step) if is_armed else step()
+            is_armed = has_alarms and node in checker.nodes
+            following = checker.around(node, socket, step) if is_armed else step()
             stack.leave(visit, following)
             return following
 
@@ -329,11 +331,11 @@ class Debugger(Inspector):
         if moment > self._resumed:
             raise _HaltError(moment, reason)
 
-    def _halt_at_visit(self, visit: Visit) -> None:
+    def _halt_at_visit(self, visit: StackEntry) -> None:
         if not visit.is_hidden:
             self._halt(Moment(self._turn, visit.step), None)
 
-    def _seek(self, moment: Moment) -> Visit | None:
+    def _seek(self, moment: Moment) -> StackEntry | None:
         """Go to a moment that has been played, with no breakpoint in the way."""
         checkpoint = self._reel.latest(moment.turn)
         assert checkpoint
@@ -347,9 +349,9 @@ class Debugger(Inspector):
         return self._follow_until(moment.step, lambda _: None, has_alarms=False)
 
     def _rewind(self, checkpoint: Checkpoint) -> None:
-        self.state.become(checkpoint.snapshot.state)
+        self.state.copy_from(checkpoint.snapshot.state)
         self._cursor = checkpoint.snapshot.cursor
-        self.recorder.tally.become(checkpoint.tally)
+        self.recorder.record.copy_from(checkpoint.record)
         self.machine.stack.clear()
 
     @property
@@ -361,11 +363,11 @@ class Debugger(Inspector):
         return bool(self.state.stopped) and not self._next_input()
 
     def _follow_until(
-        self, step: int, on_visit: Callable[[Visit], None], has_alarms: bool
-    ) -> Visit | None:
+        self, step: int, on_visit: Callable[[StackEntry], None], has_alarms: bool
+    ) -> StackEntry | None:
         reached = []
 
-        def check(visit: Visit) -> None:
+        def check(visit: StackEntry) -> None:
             if visit.step >= step:
                 reached.append(visit)
                 raise _HaltError(Moment(self._turn, visit.step))
@@ -396,7 +398,7 @@ class Debugger(Inspector):
             if moment < now:
                 found.append((moment, why))
 
-        def visit(each: Visit) -> None:
+        def visit(each: StackEntry) -> None:
             if to_any_node:
                 note(Moment(self._turn, each.step))
 

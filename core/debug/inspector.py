@@ -43,7 +43,7 @@ class Inspector(Player):
         self.recorder = Recorder(len(asset.graph(graph).nodes))
         super().__init__(asset, seed, graph, trace=self.recorder, journal=journal)
         self.names = Names(self.graph, self.scene)
-        self.hits = self.recorder.tally.hits
+        self.hits = self.recorder.record.hits
         """How often each node has been activated. A value node never is."""
 
     def reached(self) -> set[int]:
@@ -92,7 +92,7 @@ class Inspector(Player):
 
     def last_write(self, key: int | str) -> Write | None:
         """Who wrote a variable or a property last, if anyone has."""
-        mark = self.recorder.tally.written.get(self.slot(key))
+        mark = self.recorder.record.written.get(self.slot(key))
         if mark is None:
             return None
         node, cause, frame = mark
@@ -117,7 +117,7 @@ class Inspector(Player):
             playhead = state.slots[self.scene.animations[reference].status + 1]
             text = f"{names.pointer(reference)} at {playhead:.2f} s"
             found.append(Pending("animation", playback.node, text))
-        for lister in self.machine.under_way:
+        for lister in self.machine.pending_work:
             found += starmap(Pending, islice(lister(), most))
         return found
 

@@ -7,31 +7,31 @@ from itertools import repeat
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from ..runtime.blocks import Member
+from ..runtime.fusion import FusedActivation
 from ..runtime.linker import Linker
-from ..runtime.linking import Linking
 from ..runtime.machine import Step
+from ..runtime.node_context import NodeContext
+from ..runtime.observers import Observer
 from ..runtime.operands import Operand
-from ..runtime.witness import Witness
 
-Around = Callable[[int, str, Step], Step | None]
+ActivationWrapper = Callable[[int, str, Step], Step | None]
 """Runs an activation in its place. It takes the node, the input flow and the step."""
-Mark = tuple[int | None, int | None, int]
+WriteRecord = tuple[int | None, int | None, int]
 """A write: its node, the cause of that node's flow, and the frame."""
 
 
-class Tally(NamedTuple):
+class RunRecord(NamedTuple):
     hits: list[int]
     """By node."""
-    written: dict[int, Mark]
+    written: dict[int, WriteRecord]
     """By slot."""
     started: dict[int | str, int]
     """The cause of each interpolation, by slot, and of each animation, by reference."""
 
-    def copy(self) -> Tally:
-        return Tally(self.hits.copy(), self.written.copy(), self.started.copy())
+    def copy(self) -> RunRecord:
+        return RunRecord(self.hits.copy(), self.written.copy(), self.started.copy())
 
-    def become(self, other: Tally) -> None:
+    def copy_from(self, other: RunRecord) -> None:
         self.hits[:] = other.hits
         self.written.clear()
         self.written.update(other.written)
@@ -39,23 +39,23 @@ class Tally(NamedTuple):
         self.started.update(other.started)
 
 
-class Recorder(Witness):
+class Recorder(Observer):
     def __init__(self, nodes: int) -> None:
-        self.tally = Tally([0] * nodes, {}, {})
+        self.record = RunRecord([0] * nodes, {}, {})
         self.cause = -1
         """The handler whose flow is running, or the node whose `done` flow it is."""
         self.targets: dict[int, list[Operand]] = {}
         self.failures: dict[int, Step] = {}
         """By node: what its step returns when it fails."""
-        self._arounds: list[Around | None] = [None] * nodes
-        self._armed: Sequence[Around | None] = ()
+        self._wrappers: list[ActivationWrapper | None] = [None] * nodes
+        self._armed: Sequence[ActivationWrapper | None] = ()
         self._is_armed = False
 
-    def arm(self, arounds: Sequence[Around | None]) -> None:
+    def arm(self, wrappers: Sequence[ActivationWrapper | None]) -> None:
         """Choose, by node, what runs its activations."""
-        if arounds is not self._armed:
-            self._arounds[:] = self._armed = arounds
-            self._is_armed = any(arounds)
+        if wrappers is not self._armed:
+            self._wrappers[:] = self._armed = wrappers
+            self._is_armed = any(wrappers)
 
     def linked(self, linker: Linker) -> None:
         self.machine, self.outputs = linker.machine, linker.outputs
@@ -64,8 +64,8 @@ class Recorder(Witness):
         """If it ran now."""
         return [found.slot for target in self.targets.get(node, ()) if (found := target.get())]
 
-    def activation(self, n: Linking, step: Step, socket: str) -> Step:
-        index, hits, arounds = n.index, self.tally.hits, self._arounds
+    def activation(self, n: NodeContext, step: Step, socket: str) -> Step:
+        index, hits, wrappers = n.index, self.record.hits, self._wrappers
         if n.targets:
             step = self._noting_writes(n, step)
         elif index in n.machine.completions:
@@ -73,12 +73,12 @@ class Recorder(Witness):
 
         def counted() -> Step | None:
             hits[index] += 1
-            around = arounds[index]
+            around = wrappers[index]
             return around(index, socket, step) if around else step()
 
         return counted if socket else self.completion(n, counted)
 
-    def completion(self, n: Linking, step: Step) -> Step:
+    def completion(self, n: NodeContext, step: Step) -> Step:
         index = n.index
 
         def caused() -> Step | None:
@@ -87,11 +87,11 @@ class Recorder(Witness):
 
         return caused
 
-    def allows(self, block: Sequence[Member]) -> bool:
-        return not (self._is_armed and any(self._arounds[member.node] for member in block))
+    def allows(self, block: Sequence[FusedActivation]) -> bool:
+        return not (self._is_armed and any(self._wrappers[member.node] for member in block))
 
-    def ran(self, block: Sequence[Member], times: int) -> None:
-        (hits, written, _), frame = self.tally, self.machine.state.frame
+    def ran(self, block: Sequence[FusedActivation], times: int) -> None:
+        (hits, written, _), frame = self.record, self.machine.state.frame
         for node, socket, _, slots, _ in block:
             hits[node] += times
             if not socket:
@@ -99,7 +99,7 @@ class Recorder(Witness):
             for slot in slots:
                 written[slot] = node, self.cause, frame
 
-    def failure(self, n: Linking, step: Step) -> Step:
+    def failure(self, n: NodeContext, step: Step) -> Step:
         # A step of its own, since `out` may lead to the same node as `err`.
         self.failures[n.index] = lambda: step()
         return self.failures[n.index]
@@ -107,18 +107,18 @@ class Recorder(Witness):
     def easing(self) -> None:
         running, frame = self.machine.state.interpolations, self.machine.state.frame
         nodes = map(attrgetter("node"), running.values())
-        marks = zip(nodes, map(self.tally.started.get, running), repeat(frame))
-        self.tally.written.update(zip(running, marks, strict=True))
+        marks = zip(nodes, map(self.record.started.get, running), repeat(frame))
+        self.record.written.update(zip(running, marks, strict=True))
 
     def animating(self, reference: str, slots: Sequence[int], node: int) -> None:
-        mark = node, self.tally.started.get(reference), self.machine.state.frame
-        self.tally.written.update(dict.fromkeys(slots, mark))
+        mark = node, self.record.started.get(reference), self.machine.state.frame
+        self.record.written.update(dict.fromkeys(slots, mark))
 
     def edited(self, slot: int) -> None:
-        self.tally.written[slot] = None, None, self.machine.state.frame
+        self.record.written[slot] = None, None, self.machine.state.frame
 
-    def _noting_writes(self, n: Linking, step: Step) -> Step:
-        index, state, written = n.index, n.state, self.tally.written
+    def _noting_writes(self, n: NodeContext, step: Step) -> Step:
+        index, state, written = n.index, n.state, self.record.written
         self.targets[index] = n.targets
         locators = [target.get for target in n.targets]
 
@@ -130,8 +130,8 @@ class Recorder(Witness):
 
         return noted
 
-    def _noting_start(self, n: Linking, step: Step) -> Step:
-        index, state, started = n.index, n.state, self.tally.started
+    def _noting_start(self, n: NodeContext, step: Step) -> Step:
+        index, state, started = n.index, n.state, self.record.started
         kinds: list[dict[Any, Any]] = [state.interpolations, state.playbacks]
 
         def noted() -> Step | None:

@@ -4,9 +4,9 @@ from bisect import bisect_left, bisect_right
 from operator import attrgetter
 from typing import NamedTuple
 
-from ..runtime.history import MOST_SNAPSHOTS, MOST_VALUES
+from ..runtime.frame_history import MOST_SNAPSHOTS, MOST_VALUES
 from ..runtime.player import Snapshot
-from .recorder import Tally
+from .recorder import RunRecord
 
 TURN = attrgetter("turn")
 
@@ -15,11 +15,11 @@ class Checkpoint(NamedTuple):
     turn: int
     """The turn that comes next."""
     snapshot: Snapshot
-    tally: Tally
+    record: RunRecord
 
     @property
     def size(self) -> int:
-        state, tally = self.snapshot.state, self.tally
+        state, tally = self.snapshot.state, self.record
         pending = len(state.queue) + len(state.delays) + len(state.interpolations)
         return len(state.slots) + len(tally.hits) + 4 * (pending + len(tally.written))
 

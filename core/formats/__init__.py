@@ -9,7 +9,7 @@ import re
 from importlib import import_module
 from types import ModuleType
 
-from .. import collector
+from .. import gc_pause
 from ..asset import Asset
 from ..diagnostics import within
 from . import gltf
@@ -17,8 +17,8 @@ from .gltf import bare_graph
 from .gltf.bounds import mark_skinned_bounds
 from .gltf.document import EXTENSION, Document, checked, dig, open_container
 from .gltf.faults import abridged
+from .gltf.read_only_properties import DocumentStructure
 from .gltf.reader import read_scene
-from .gltf.structure import Structure
 
 Path = str | os.PathLike[str]
 BABYLON, FLOWLAB = "BABYLON_flow_graph", "FLOWGRAPH_flowlab"
@@ -32,7 +32,7 @@ MARKS = re.compile(rb'"_flowGraphs"|"allBlocks"|"behaviorType"|' + bare_graph.FI
 """This is found in the text of each JSON file that holds a graph."""
 
 
-@collector.paused()
+@gc_pause.paused()
 def load(path: Path, strict: bool = False, scene: Path | None = None) -> Asset:
     """Read a file. Faults in its graphs become `asset.diagnostics`.
 
@@ -78,13 +78,13 @@ def guests(root: object) -> list[str]:
     return [name for name in GUESTS if dig(root, f"extensions/{name}") is not None]
 
 
-@collector.paused()
+@gc_pause.paused()
 def read(document: Document, strict: bool = False) -> Asset:
     """Repairs change the document in place. Graphs of other formats follow those of glTF."""
     with within(document.borrowed_from):
         # Each format gets a scene model of its own, from the document before it is repaired.
         scenes = {
-            extension: read_scene(document, Structure(document.json), has_flags=True)
+            extension: read_scene(document, DocumentStructure(document.json), has_flags=True)
             for extension in guests(document.json)
         }
         if scenes:

@@ -4,7 +4,6 @@ from . import (  # noqa: F401
     adapters,
     animation,
     arithmetic,
-    choice,
     colour,
     events,
     flow,
@@ -13,6 +12,7 @@ from . import (  # noqa: F401
     logic,
     pointers,
     rotation,
+    selection,
     timing,
     variables,
 )

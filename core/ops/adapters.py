@@ -5,9 +5,9 @@ from math import inf
 from ..graph import FAN_OUT, Sockets
 from ..scene.model import ANIMATIONS, DELAYS
 from ..values import BOOL, FLOAT3, INT, NULL, REF
-from .definition import ADAPTERS, Op, register
+from .definition import ADAPTERS, Operation, register
 from .flow import sequence
-from .functions import Overload, function
+from .pure_functions import Overload, function
 
 
 def _reference_into(name: str, description: str, collection: str) -> None:
@@ -16,7 +16,9 @@ def _reference_into(name: str, description: str, collection: str) -> None:
 
 
 register(
-    Op(FAN_OUT, "Runs each target in turn.", Sockets(), link_flows=sequence, extension=ADAPTERS)
+    Operation(
+        FAN_OUT, "Runs each target in turn.", Sockets(), link_flows=sequence, extension=ADAPTERS
+    )
 )
 _reference_into("adapter/animationAt", "The animation with an index.", ANIMATIONS)
 _reference_into("adapter/delayAt", "The delay with an index.", DELAYS)

@@ -2,17 +2,17 @@
 
 from math import inf, isfinite, isnan
 
-from ..runtime.linking import Linking
 from ..runtime.machine import Step
-from ..runtime.state import Playback
+from ..runtime.node_context import NodeContext
+from ..runtime.state import AnimationPlayback
 from ..values import FLOAT, REF
-from .definition import action, flow_op
+from .definition import action_sockets, flow_op
 
 START_INPUTS = {"animation": REF, "startTime": FLOAT, "endTime": FLOAT, "speed": FLOAT}
 
 
-@flow_op("animation/start", action(START_INPUTS, "out", "err", "done"))
-def start(n: Linking) -> Step:
+@flow_op("animation/start", action_sockets(START_INPUTS, "out", "err", "done"))
+def start(n: NodeContext) -> Step:
     """Plays an animation from one time to another."""
     getters, out, err = list(map(n.input, START_INPUTS)), n.flow("out"), n.error_flow()
     animations, state, node = n.machine.scene.animations, n.state, n.index
@@ -23,15 +23,17 @@ def start(n: Linking) -> Step:
         if reference not in animations or not isfinite(begin) or isnan(end) or not 0 < speed < inf:
             return err
         state.playbacks.pop(reference, None)
-        state.playbacks[reference] = Playback(state.time, begin, end, speed, node, end, None)
+        state.playbacks[reference] = AnimationPlayback(
+            state.time, begin, end, speed, node, end, None
+        )
         state.write(animations[reference].status, True)
         return out
 
     return step
 
 
-@flow_op("animation/stop", action({"animation": REF}, "out", "err"))
-def stop(n: Linking) -> Step:
+@flow_op("animation/stop", action_sockets({"animation": REF}, "out", "err"))
+def stop(n: NodeContext) -> Step:
     """Stops an animation where it is."""
     animation, out, err = n.input("animation"), n.flow("out"), n.error_flow()
     animations, state = n.machine.scene.animations, n.state
@@ -47,8 +49,10 @@ def stop(n: Linking) -> Step:
     return step
 
 
-@flow_op("animation/stopAt", action({"animation": REF, "stopTime": FLOAT}, "out", "err", "done"))
-def stop_at(n: Linking) -> Step:
+@flow_op(
+    "animation/stopAt", action_sockets({"animation": REF, "stopTime": FLOAT}, "out", "err", "done")
+)
+def stop_at(n: NodeContext) -> Step:
     """Stops an animation when it reaches a time."""
     animation, stop_time = n.input("animation"), n.input("stopTime")
     out, err = n.flow("out"), n.error_flow()

@@ -7,7 +7,7 @@ from ..maths import ieee
 from ..maths.ieee import maximum, minimum, wrap
 from ..runtime.operands import Function
 from ..values import FLOAT, MATRICES, VECTORS
-from .functions import Overload, componentwise, function
+from .pure_functions import Overload, componentwise, function
 
 ALL = VECTORS + MATRICES
 

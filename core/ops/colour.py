@@ -5,7 +5,7 @@ from math import atan2, cbrt, hypot
 from ..maths.ieee import cos, sin
 from ..maths.vector import dot
 from ..values import FLOAT, Vector
-from .functions import Overload, function
+from .pure_functions import Overload, function
 
 RGB_TO_CONES = (
     (0.4122214708, 0.5363325363, 0.0514459929),

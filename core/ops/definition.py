@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
 from ..diagnostics import quote
-from ..graph import Graph, Sockets, Uses
-from ..runtime.linking import Linking
+from ..graph import Graph, Sockets, Usage
 from ..runtime.machine import Step
+from ..runtime.node_context import NodeContext
 from ..runtime.operands import Operand
 
 ADAPTERS = "FLOWGRAPH_adapters"
@@ -23,7 +23,7 @@ class NodeError(Exception):
         """Further faults of the same node."""
 
 
-class Site(NamedTuple):
+class SocketContext(NamedTuple):
     """What the sockets of a node may depend on."""
 
     graph: Graph
@@ -37,7 +37,7 @@ class Site(NamedTuple):
         return self.input_types[socket]
 
 
-class Scope(NamedTuple):
+class SettingContext(NamedTuple):
     """What the indices in a configuration refer to."""
 
     graph: Graph
@@ -50,21 +50,21 @@ REQUIRED: Any = object()
 class Setting(NamedTuple):
     """A configuration property. `parse` takes its JSON array, and raises ValueError."""
 
-    parse: Callable[[list[Any], Scope], Any]
+    parse: Callable[[list[Any], SettingContext], Any]
     default: Any = REQUIRED
 
 
-LinkValues = Callable[[Linking], Operand | dict[str, Operand]]
+LinkValues = Callable[[NodeContext], Operand | dict[str, Operand]]
 """Gives an operand for each output, or a single one; for several outputs that gives a tuple."""
-LinkFlows = Callable[[Linking], Step | dict[str, Step] | None]
+LinkFlows = Callable[[NodeContext], Step | dict[str, Step] | None]
 """Gives a step for each input flow, or a single one for `in`."""
 
 
 @dataclass(frozen=True, slots=True)
-class Op:
+class Operation:
     name: str
     description: str
-    sockets: Sockets | Callable[[Site], Sockets]
+    sockets: Sockets | Callable[[SocketContext], Sockets]
     settings: Mapping[str, Setting] = field(default_factory=dict)
     link_values: LinkValues | None = None
     link_flows: LinkFlows | None = None
@@ -74,14 +74,14 @@ class Op:
     """All the sockets that a function can have."""
     functions: Mapping[tuple[str, ...], Any] = field(default_factory=dict)
     """What a function computes, by the types of its inputs."""
-    uses: Uses = Uses()  # noqa: RUF009 (immutable)
+    usage: Usage = Usage()  # noqa: RUF009 (immutable)
 
-    def sockets_at(self, site: Site) -> Sockets:
+    def sockets_at(self, context: SocketContext) -> Sockets:
         """Raises NodeError unless the node has every input, with the right type."""
-        sockets = self.sockets if isinstance(self.sockets, Sockets) else self.sockets(site)
+        sockets = self.sockets if isinstance(self.sockets, Sockets) else self.sockets(context)
         faults = []
         for name, wanted in sockets.inputs.items():
-            given = site.input_types.get(name)
+            given = context.input_types.get(name)
             if given is None:
                 faults.append(_missing(name))
             elif given != wanted:
@@ -93,7 +93,7 @@ class Op:
         return sockets
 
     def configure(
-        self, given: Mapping[str, list[Any]], scope: Scope
+        self, given: Mapping[str, list[Any]], scope: SettingContext
     ) -> tuple[dict[str, Any], NodeError | None]:
         """The configuration to use and, if that is the default one, what was wrong.
 
@@ -117,42 +117,42 @@ class Op:
         return {name: each.default for name, each in self.settings.items()}, fault
 
 
-REGISTRY: dict[str, Op] = {}
+REGISTRY: dict[str, Operation] = {}
 _Values = TypeVar("_Values", bound=LinkValues)
 _Flows = TypeVar("_Flows", bound=LinkFlows)
 
 
-def register(op: Op) -> None:
+def register(op: Operation) -> None:
     if op.name in REGISTRY:
         raise ValueError(f"{op.name} is already defined")
     REGISTRY[op.name] = op
 
 
 def value_op(
-    name: str, sockets: Sockets | Callable[[Site], Sockets], **details: Any
+    name: str, sockets: Sockets | Callable[[SocketContext], Sockets], **details: Any
 ) -> Callable[[_Values], _Values]:
     """Define an operation without flows. The function links it; its docstring describes it."""
 
     def define(link: _Values) -> _Values:
-        register(Op(name, _summary(link), sockets, link_values=link, **details))
+        register(Operation(name, _summary(link), sockets, link_values=link, **details))
         return link
 
     return define
 
 
 def flow_op(
-    name: str, sockets: Sockets | Callable[[Site], Sockets], **details: Any
+    name: str, sockets: Sockets | Callable[[SocketContext], Sockets], **details: Any
 ) -> Callable[[_Flows], _Flows]:
     """Define an operation with flows. The function links it; its docstring describes it."""
 
     def define(link: _Flows) -> _Flows:
-        register(Op(name, _summary(link), sockets, link_flows=link, **details))
+        register(Operation(name, _summary(link), sockets, link_flows=link, **details))
         return link
 
     return define
 
 
-def action(
+def action_sockets(
     inputs: Mapping[str, str],
     *flow_outputs: str,
     outputs: Mapping[str, str] | None = None,

@@ -4,15 +4,15 @@ from itertools import repeat
 
 from .. import limits
 from ..graph import Sockets
-from ..runtime.linking import Linking
+from ..runtime.event_delivery import RECEIVE
 from ..runtime.machine import LAST_HANDLER, LAST_TARGET, BudgetError, Machine, Step, event_reference
+from ..runtime.node_context import NodeContext
 from ..runtime.operands import NO_ARGUMENTS
 from ..runtime.phases import START, TICK
 from ..runtime.picking import HOVER_IN, HOVER_OUT, SELECT
-from ..runtime.receivers import RECEIVE
 from ..values import BOOL, FLOAT, FLOAT3, INT, REF
 from . import settings
-from .definition import Op, Setting, Site, action, flow_op, register
+from .definition import Operation, Setting, SocketContext, action_sockets, flow_op, register
 
 EVENT = {"event": Setting(settings.event)}
 
@@ -21,25 +21,25 @@ def _handler(outputs: dict[str, str]) -> Sockets:
     return Sockets(outputs={**outputs, "event": REF}, flow_outputs=("out",))
 
 
-def _event_types(site: Site) -> dict[str, str]:
-    values = site.graph.events[site.config["event"]].values
+def _event_types(context: SocketContext) -> dict[str, str]:
+    values = context.graph.events[context.config["event"]].values
     return {name: value.type for name, value in values.items()}
 
 
 @flow_op("event/onStart", _handler({}))
-def on_start(n: Linking) -> None:
+def on_start(n: NodeContext) -> None:
     """Fires once, when play begins."""
     n.listen(START)
 
 
 @flow_op("event/onTick", _handler({"timeSinceStart": FLOAT, "timeSinceLastTick": FLOAT}))
-def on_tick(n: Linking) -> None:
+def on_tick(n: NodeContext) -> None:
     """Fires every frame."""
     n.listen(TICK)
 
 
-@flow_op("event/receive", lambda site: _handler(_event_types(site)), settings=EVENT)
-def receive(n: Linking) -> None:
+@flow_op("event/receive", lambda context: _handler(_event_types(context)), settings=EVENT)
+def receive(n: NodeContext) -> None:
     """Fires when a custom event arrives."""
     for name, value in n.machine.graph.events[n.config["event"]].values.items():
         n.output(name, value.initial)
@@ -51,14 +51,14 @@ def full_queue(machine: Machine, node: int) -> BudgetError:
     return machine.exceeded("event-limit", node, what)
 
 
-@flow_op("event/send", lambda site: action(_event_types(site), "out"), settings=EVENT)
-def send(n: Linking) -> Step:
+@flow_op("event/send", lambda context: action_sockets(_event_types(context), "out"), settings=EVENT)
+def send(n: NodeContext) -> Step:
     """Sends a custom event, which the graph receives in the next frame."""
     machine, queue, node = n.machine, n.state.queue, n.index
     streams = [operand.stream for operand in n.operands()]
     values = zip(*streams, strict=False) if streams else NO_ARGUMENTS
     sent = zip(repeat(n.config["event"]), repeat(node), values)
-    unchecked = n.straight([map(queue.append, sent)], "out")
+    unchecked = n.fusible_step([map(queue.append, sent)], "out")
 
     def step() -> Step | None:
         if len(queue) >= limits.QUEUED_EVENTS:
@@ -68,8 +68,8 @@ def send(n: Linking) -> Step:
     return step
 
 
-@flow_op("event/stopPropagation", action({"stopImmediate": BOOL, "event": REF}, "out"))
-def stop_propagation(n: Linking) -> Step:
+@flow_op("event/stopPropagation", action_sockets({"stopImmediate": BOOL, "event": REF}, "out"))
+def stop_propagation(n: NodeContext) -> Step:
     """Keeps an event from bubbling further and, if immediate, from its other handlers."""
     immediate, event, out = n.input("stopImmediate"), n.input("event"), n.flow("out")
     machine = n.machine
@@ -84,12 +84,14 @@ def stop_propagation(n: Linking) -> Step:
 
 
 def _pick_handler(name: str, description: str, kind: str, extension: str, **outputs: str) -> None:
-    def link(n: Linking) -> None:
+    def link(n: NodeContext) -> None:
         n.output("controllerIndex", -1)
         n.listen((kind, n.config["nodeIndex"]))
 
     node = {"nodeIndex": Setting(settings.integer, -1)}
-    register(Op(name, description, _handler(outputs), node, link_flows=link, extension=extension))
+    register(
+        Operation(name, description, _handler(outputs), node, link_flows=link, extension=extension)
+    )
 
 
 _pick_handler(

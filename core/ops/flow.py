@@ -3,26 +3,26 @@
 from typing import Any
 
 from ..graph import Sockets
-from ..runtime.linking import Linking
 from ..runtime.machine import Step
+from ..runtime.node_context import NodeContext
 from ..values import BOOL, INT
 from . import settings
-from .choice import CASES
-from .definition import Scope, Setting, Site, action, flow_op
+from .definition import Setting, SettingContext, SocketContext, action_sockets, flow_op
+from .selection import CASES
 
 
-def _in_socket_order(site: Site) -> list[str]:
-    return sorted(site.flow_ids, key=lambda id_: id_.encode("utf-16-be", "surrogatepass"))
+def _in_socket_order(context: SocketContext) -> list[str]:
+    return sorted(context.flow_ids, key=lambda id_: id_.encode("utf-16-be", "surrogatepass"))
 
 
-@flow_op("flow/sequence", lambda site: action({}, *_in_socket_order(site)))
-def sequence(n: Linking) -> Step:
+@flow_op("flow/sequence", lambda context: action_sockets({}, *_in_socket_order(context)))
+def sequence(n: NodeContext) -> Step:
     """Runs its outputs one after another, in the order of their names."""
-    return n.straight((), *n.node.sockets.flow_outputs)
+    return n.fusible_step((), *n.node.sockets.flow_outputs)
 
 
-@flow_op("flow/branch", action({"condition": BOOL}, "true", "false"))
-def branch(n: Linking) -> Step:
+@flow_op("flow/branch", action_sockets({"condition": BOOL}, "true", "false"))
+def branch(n: NodeContext) -> Step:
     """Takes one of two paths."""
     condition, yes, no = n.operand("condition").stream, n.flow("true"), n.flow("false")
     return lambda: yes if next(condition) else no
@@ -30,18 +30,20 @@ def branch(n: Linking) -> Step:
 
 @flow_op(
     "flow/switch",
-    lambda site: action({"selection": INT}, *map(str, site.config["cases"]), "default"),
+    lambda context: action_sockets(
+        {"selection": INT}, *map(str, context.config["cases"]), "default"
+    ),
     settings=CASES,
 )
-def switch(n: Linking) -> Step:
+def switch(n: NodeContext) -> Step:
     """Takes the path whose case equals the selection."""
     selection, default = n.input("selection"), n.flow("default")
     choose = {case: n.flow(str(case)) for case in n.config["cases"]}.get
     return lambda: choose(selection(), default)
 
 
-@flow_op("flow/while", action({"condition": BOOL}, "loopBody", "completed"))
-def while_loop(n: Linking) -> Step:
+@flow_op("flow/while", action_sockets({"condition": BOOL}, "loopBody", "completed"))
+def while_loop(n: NodeContext) -> Step:
     """Repeats as long as a condition holds."""
     condition, body, completed = n.input("condition"), n.flow("loopBody"), n.flow("completed")
     defer = n.machine.stack.append
@@ -58,10 +60,12 @@ def while_loop(n: Linking) -> Step:
 
 @flow_op(
     "flow/for",
-    action({"startIndex": INT, "endIndex": INT}, "loopBody", "completed", outputs={"index": INT}),
+    action_sockets(
+        {"startIndex": INT, "endIndex": INT}, "loopBody", "completed", outputs={"index": INT}
+    ),
     settings={"initialIndex": Setting(settings.integer, 0)},
 )
-def for_loop(n: Linking) -> Step:
+def for_loop(n: NodeContext) -> Step:
     """Repeats for each index from the start up to, but without, the end."""
     start, end = n.input("startIndex"), n.operand("endIndex").stream
     body, completed = n.flow("loopBody"), n.flow("completed")
@@ -84,8 +88,10 @@ def for_loop(n: Linking) -> Step:
     return step
 
 
-@flow_op("flow/doN", action({"n": INT}, "out", outputs={"currentCount": INT}, also=("reset",)))
-def do_n(n: Linking) -> dict[str, Step]:
+@flow_op(
+    "flow/doN", action_sockets({"n": INT}, "out", outputs={"currentCount": INT}, also=("reset",))
+)
+def do_n(n: NodeContext) -> dict[str, Step]:
     """Lets the flow through the first n times."""
     limit, out, count, state = n.input("n"), n.flow("out"), n.output("currentCount", 0), n.state
 
@@ -100,18 +106,20 @@ def do_n(n: Linking) -> dict[str, Step]:
 
 @flow_op(
     "flow/multiGate",
-    lambda site: action({}, *_in_socket_order(site), outputs={"lastIndex": INT}, also=("reset",)),
+    lambda context: action_sockets(
+        {}, *_in_socket_order(context), outputs={"lastIndex": INT}, also=("reset",)
+    ),
     settings=dict.fromkeys(("isRandom", "isLoop"), Setting(settings.boolean, False)),
 )
-def multi_gate(n: Linking) -> dict[str, Step]:
+def multi_gate(n: NodeContext) -> dict[str, Step]:
     """Takes another of its outputs each time, in order or at random."""
     return gate(n, n.node.sockets.flow_outputs, n.config["isRandom"], n.config["isLoop"])
 
 
-def gate(n: Linking, flows: tuple[str, ...], is_random: bool, is_loop: bool) -> dict[str, Step]:
+def gate(n: NodeContext, flows: tuple[str, ...], is_random: bool, is_loop: bool) -> dict[str, Step]:
     steps = list(map(n.flow, flows))
     every, state = tuple(range(len(steps))), n.state
-    last, unused = n.output("lastIndex", -1), n.cell(every)
+    last, unused = n.output("lastIndex", -1), n.private_slot(every)
     random = n.random() if is_random else lambda: 0
 
     def step() -> Step | None:
@@ -130,24 +138,24 @@ def gate(n: Linking, flows: tuple[str, ...], is_random: bool, is_loop: bool) -> 
     return {"in": step, "reset": reset}
 
 
-def _input_count(items: list[Any], scope: Scope) -> int:
+def _input_count(items: list[Any], scope: SettingContext) -> int:
     count = settings.integer(items, scope)
     if not 0 <= count <= 64:
         raise ValueError("it is from 0 to 64")
     return count
 
 
-def _wait_sockets(site: Site) -> Sockets:
-    entries = (*map(str, range(site.config["inputFlows"])), "reset")
+def _wait_sockets(context: SocketContext) -> Sockets:
+    entries = (*map(str, range(context.config["inputFlows"])), "reset")
     return Sockets({}, {"remainingInputs": INT}, entries, ("out", "completed"))
 
 
 @flow_op("flow/waitAll", _wait_sockets, settings={"inputFlows": Setting(_input_count, 0)})
-def wait_all(n: Linking) -> dict[str, Step]:
+def wait_all(n: NodeContext) -> dict[str, Step]:
     """Completes once each of its inputs has been activated."""
     entries = [name for name in n.node.sockets.flow_inputs if name != "reset"]
     count, out, completed = len(entries), n.flow("out"), n.flow("completed")
-    remaining, arrived, state = n.output("remainingInputs", count), n.cell(0), n.state
+    remaining, arrived, state = n.output("remainingInputs", count), n.private_slot(0), n.state
 
     def record(bits: int) -> None:
         state.slots[arrived] = bits

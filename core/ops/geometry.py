@@ -6,9 +6,9 @@ from itertools import starmap
 from math import hypot
 
 from ..maths import matrix, vector
-from ..runtime.operands import ZIP, Streamed
+from ..runtime.operands import ZIP, StreamFunction
 from ..values import BOOL, FLOAT, FLOAT3, FLOAT4, FLOAT4X4, MATRICES, VECTORS, WIDTHS
-from .functions import Overload, function
+from .pure_functions import Overload, function
 
 TUPLES = VECTORS[1:]
 TRS = ("translation", "rotation", "scale")
@@ -23,7 +23,7 @@ function(
     "math/length",
     "How long a vector is.",
     Overload([FLOAT], FLOAT, abs),
-    *(Overload([t], FLOAT, Streamed(partial(starmap, hypot))) for t in TUPLES),
+    *(Overload([t], FLOAT, StreamFunction(partial(starmap, hypot))) for t in TUPLES),
 )
 function(
     "math/normalize",
@@ -93,6 +93,6 @@ for _type in TUPLES + MATRICES:
     function(
         f"math/extract{_size}",
         f"The components of a {_type}.",
-        Overload([_type], _floats, Streamed(iter)),
+        Overload([_type], _floats, StreamFunction(iter)),
         outputs=[str(position) for position in range(len(_floats))],
     )

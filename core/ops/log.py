@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 from .. import limits
 from ..graph import Sockets
-from ..runtime.linking import Linking
 from ..runtime.machine import Step
+from ..runtime.node_context import NodeContext
 from ..runtime.outbox import LogLine
 from ..values import to_text
 from . import settings
-from .definition import Scope, Setting, Site, action, flow_op
+from .definition import Setting, SettingContext, SocketContext, action_sockets, flow_op
 
 PIECE = re.compile(r"(?P<text>[^{}]+)|(?P<brace>[{}])(?P=brace)|\{(?P<name>[^{}]+)}|(?P<stray>.)")
 
@@ -21,16 +21,16 @@ class Piece(NamedTuple):
     is_parameter: bool
 
 
-def _message(items: list[Any], scope: Scope) -> tuple[Piece, ...]:
+def _message(items: list[Any], scope: SettingContext) -> tuple[Piece, ...]:
     matches = list(PIECE.finditer(settings.string(items, scope)))
     if any(match["stray"] for match in matches):
         raise ValueError("a brace is either doubled or part of a {parameter}")
     return tuple(Piece(m["text"] or m["brace"] or m["name"], bool(m["name"])) for m in matches)
 
 
-def _sockets(site: Site) -> Sockets:
-    names = [text for text, is_parameter in site.config["message"] if is_parameter]
-    return action({name: site.type_of(name) for name in names}, "out")
+def _sockets(context: SocketContext) -> Sockets:
+    names = [text for text, is_parameter in context.config["message"] if is_parameter]
+    return action_sockets({name: context.type_of(name) for name in names}, "out")
 
 
 @flow_op(
@@ -38,7 +38,7 @@ def _sockets(site: Site) -> Sockets:
     _sockets,
     settings={"severity": Setting(settings.integer, 0), "message": Setting(_message, ())},
 )
-def log(n: Linking) -> Step:
+def log(n: NodeContext) -> Step:
     """Writes a line to the log."""
     pieces, severity, out = n.config["message"], n.config["severity"], n.flow("out")
     getters = {name: n.input(name) for name in n.node.sockets.inputs}
@@ -58,16 +58,16 @@ def log(n: Linking) -> Step:
 
 @flow_op(
     "flow/log",
-    lambda site: action({"message": site.type_of("message")}, "out"),
+    lambda context: action_sockets({"message": context.type_of("message")}, "out"),
     extension="BABYLON",
 )
-def log_value(n: Linking) -> Step:
+def log_value(n: NodeContext) -> Step:
     """Writes a value to the log, as Babylon.js does."""
     message, out, write = n.input("message"), n.flow("out"), line_writer(n)
     return lambda: write(0, to_text(message())) or out
 
 
-def line_writer(n: Linking) -> Callable[[int, str], None]:
+def line_writer(n: NodeContext) -> Callable[[int, str], None]:
     """Takes a severity and a text."""
     put, state, node, most = n.machine.outbox.put, n.state, n.index, limits.LOG_LINE_CHARACTERS
     return lambda severity, text: put(

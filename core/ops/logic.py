@@ -6,7 +6,7 @@ import operator
 from ..maths.ieee import wrap
 from ..runtime.operands import Function
 from ..values import BOOL, FLOAT, INT, MATRICES, REF, VECTORS
-from .functions import Overload, function
+from .pure_functions import Overload, function
 
 BITS = 0xFFFF_FFFF
 

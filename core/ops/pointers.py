@@ -5,23 +5,23 @@ from functools import cache
 
 from ..diagnostics import quote
 from ..graph import Sockets
-from ..runtime.linking import Linking
+from ..pointer_template import PointerTemplate
 from ..runtime.machine import Machine, Step
+from ..runtime.node_context import NodeContext
 from ..runtime.operands import PYTHON_CALL, ZIP, Operand, call, computed, constant, stored
-from ..scene.model import Derived, Stored
-from ..template import Template
+from ..scene.model import DerivedProperty, StoredProperty
 from ..values import BOOL, Value, default
 from . import settings
-from .definition import NodeError, Setting, Site, action, flow_op, value_op
-from .writing import interpolation_sockets, interpolator, setter
+from .definition import NodeError, Setting, SocketContext, action_sockets, flow_op, value_op
+from .slot_writes import interpolation_sockets, interpolator, setter
 
-Found = Stored | Derived | None
+Found = StoredProperty | DerivedProperty | None
 Use = Callable[[Machine, str, Found], Value]
 POINTER = {"pointer": Setting(settings.template), "type": Setting(settings.value_type)}
 
 
-def _parameters(site: Site, *reserved: str) -> dict[str, str]:
-    parameters = dict(site.config["pointer"].parameters)
+def _parameters(context: SocketContext, *reserved: str) -> dict[str, str]:
+    parameters = dict(context.config["pointer"].parameters)
     for name in reserved:
         if name in parameters:
             message = f"has an input {quote(name)} of its own, so no parameter can have that name"
@@ -42,9 +42,9 @@ class _Table(dict[Hashable, Value]):
         return found
 
 
-def _look_up(n: Linking, use: Use) -> Operand:
+def _look_up(n: NodeContext, use: Use) -> Operand:
     """What `use` makes of the property that the node's pointer names just now."""
-    template: Template = n.config["pointer"]
+    template: PointerTemplate = n.config["pointer"]
     type_, machine = n.config["type"], n.machine
     arguments = [n.operand(name) for name, _ in template.parameters]
     is_single = len(arguments) == 1
@@ -61,15 +61,15 @@ def _look_up(n: Linking, use: Use) -> Operand:
     return call(table.__getitem__, arguments if is_single else [call(ZIP, arguments)])
 
 
-def _writable(_machine: Machine, _type: str, found: Found) -> Stored | None:
-    return found if isinstance(found, Stored) and found.mutable else None
+def _writable(_machine: Machine, _type: str, found: Found) -> StoredProperty | None:
+    return found if isinstance(found, StoredProperty) and found.mutable else None
 
 
 def _value(machine: Machine, type_: str, found: Found) -> Operand:
     state, fallback = machine.state, default(type_)
     if found is None:
         return constant(fallback)
-    if isinstance(found, Stored):
+    if isinstance(found, StoredProperty):
         return stored(state.slots, found.slot)
     if found.is_fixed:
         return constant(found.read(state))
@@ -78,7 +78,7 @@ def _value(machine: Machine, type_: str, found: Found) -> Operand:
 
 
 def _validity(machine: Machine, _type: str, found: Found) -> Operand:
-    if isinstance(found, Derived) and found.may_vanish:
+    if isinstance(found, DerivedProperty) and found.may_vanish:
         return computed(lambda: found.read(machine.state) is not None)
     return constant(found is not None)
 
@@ -88,7 +88,7 @@ def _streaming(use: Use) -> Use:
     return lambda *arguments: use(*arguments).stream
 
 
-def _read(n: Linking, use: Use) -> Operand:
+def _read(n: NodeContext, use: Use) -> Operand:
     """`use` gives an operand."""
     if all(each.is_constant for each in n.operands()):
         found: Operand = _look_up(n, use).get()
@@ -97,32 +97,34 @@ def _read(n: Linking, use: Use) -> Operand:
     return Operand(map(next, streams.stream), streams.cost + PYTHON_CALL)
 
 
-def _get_sockets(site: Site) -> Sockets:
-    return Sockets(_parameters(site), {"value": site.config["type"], "isValid": BOOL})
+def _get_sockets(context: SocketContext) -> Sockets:
+    return Sockets(_parameters(context), {"value": context.config["type"], "isValid": BOOL})
 
 
 @value_op("pointer/get", _get_sockets, settings=POINTER)
-def get_pointer(n: Linking) -> dict[str, Operand]:
+def get_pointer(n: NodeContext) -> dict[str, Operand]:
     """The value of a scene property."""
     return {"value": _read(n, _value), "isValid": _read(n, _validity)}
 
 
-def _set_sockets(site: Site) -> Sockets:
-    return action({**_parameters(site, "value"), "value": site.config["type"]}, "out", "err")
+def _set_sockets(context: SocketContext) -> Sockets:
+    return action_sockets(
+        {**_parameters(context, "value"), "value": context.config["type"]}, "out", "err"
+    )
 
 
 @flow_op("pointer/set", _set_sockets, settings=POINTER)
-def set_pointer(n: Linking) -> Step:
+def set_pointer(n: NodeContext) -> Step:
     """Sets a scene property."""
     return setter(n, _look_up(n, _writable), n.operand("value").stream)
 
 
-def _interpolate_sockets(site: Site) -> Sockets:
-    parameters = _parameters(site, "value", "duration", "p1", "p2")
-    return interpolation_sockets(site.config["type"], "type", parameters)
+def _interpolate_sockets(context: SocketContext) -> Sockets:
+    parameters = _parameters(context, "value", "duration", "p1", "p2")
+    return interpolation_sockets(context.config["type"], "type", parameters)
 
 
 @flow_op("pointer/interpolate", _interpolate_sockets, settings=POINTER)
-def interpolate_pointer(n: Linking) -> Step:
+def interpolate_pointer(n: NodeContext) -> Step:
     """Eases a scene property to a value over time."""
     return interpolator(n, _look_up(n, _writable))

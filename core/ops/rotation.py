@@ -9,12 +9,12 @@ from ..maths import quaternion
 from ..maths.ieee import acos, mix, sqrt
 from ..maths.quaternion import NEARLY_ONE, from_axis_angle
 from ..maths.vector import cross, dot, lerp, normalize, perpendicular, rotate2d, scale
-from ..runtime.linking import Linking
+from ..runtime.node_context import NodeContext
 from ..runtime.operands import Operand, call
 from ..values import FLOAT, FLOAT2, FLOAT3, FLOAT4, Vector
 from . import settings
-from .definition import Scope, Setting, value_op
-from .functions import Overload, function
+from .definition import Setting, SettingContext, value_op
+from .pure_functions import Overload, function
 
 AXES = {"x": (1.0, 0.0, 0.0), "y": (0.0, 1.0, 0.0), "z": (0.0, 0.0, 1.0)}
 TINY = 1e-12
@@ -70,7 +70,7 @@ def _from_up_forward(up: Vector, forward: Vector) -> Vector:
     return quaternion.from_axes(side, cross(forward, side), forward)
 
 
-def _order(items: list[Any], scope: Scope) -> str:
+def _order(items: list[Any], scope: SettingContext) -> str:
     order = settings.string(items, scope)
     if tuple(order) not in permutations("xyz"):
         raise ValueError("it names each of x, y and z once")
@@ -82,7 +82,7 @@ def _order(items: list[Any], scope: Scope) -> str:
     Sockets(dict.fromkeys(AXES, FLOAT), {"value": FLOAT4}),
     settings={"order": Setting(_order, "yxz")},
 )
-def from_angles(n: Linking) -> Operand:
+def from_angles(n: NodeContext) -> Operand:
     """A rotation from three angles, each about an axis that the earlier ones have turned."""
     axes = [AXES[name] for name in n.config["order"]]
     return call(

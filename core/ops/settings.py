@@ -3,47 +3,47 @@
 from collections.abc import Sized
 from typing import Any
 
-from ..template import Template, parse_template
+from ..pointer_template import PointerTemplate, parse_template
 from ..values import BOOL, INT, convert
-from .definition import Scope
+from .definition import SettingContext
 
 
-def boolean(items: list[Any], _scope: Scope) -> bool:
+def boolean(items: list[Any], _scope: SettingContext) -> bool:
     return bool(convert(BOOL, items))
 
 
-def integer(items: list[Any], _scope: Scope) -> int:
+def integer(items: list[Any], _scope: SettingContext) -> int:
     return int(convert(INT, items))
 
 
-def integers(items: list[Any], scope: Scope) -> tuple[int, ...]:
+def integers(items: list[Any], scope: SettingContext) -> tuple[int, ...]:
     """Without repeats."""
     return tuple(dict.fromkeys(integer([item], scope) for item in items))
 
 
-def string(items: list[Any], _scope: Scope) -> str:
+def string(items: list[Any], _scope: SettingContext) -> str:
     if len(items) != 1 or not isinstance(items[0], str):
         raise ValueError("it takes one string")
     return items[0]
 
 
-def variable(items: list[Any], scope: Scope) -> int:
+def variable(items: list[Any], scope: SettingContext) -> int:
     return _within(integer(items, scope), scope.graph.variables, "variables")
 
 
-def variables(items: list[Any], scope: Scope) -> tuple[int, ...]:
+def variables(items: list[Any], scope: SettingContext) -> tuple[int, ...]:
     return tuple(variable([index], scope) for index in integers(items, scope))
 
 
-def event(items: list[Any], scope: Scope) -> int:
+def event(items: list[Any], scope: SettingContext) -> int:
     return _within(integer(items, scope), scope.graph.events, "events")
 
 
-def value_type(items: list[Any], scope: Scope) -> str:
+def value_type(items: list[Any], scope: SettingContext) -> str:
     return scope.types[_within(integer(items, scope), scope.types, "types")]
 
 
-def template(items: list[Any], scope: Scope) -> Template:
+def template(items: list[Any], scope: SettingContext) -> PointerTemplate:
     return parse_template(string(items, scope))
 
 

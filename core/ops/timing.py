@@ -3,36 +3,36 @@
 from math import inf, isnan, nan
 
 from .. import limits
-from ..runtime.linking import Linking
 from ..runtime.machine import Step
+from ..runtime.node_context import NodeContext
 from ..runtime.operands import Getter
-from ..runtime.state import SLACK, Delay
+from ..runtime.state import TIME_TOLERANCE, Delay
 from ..scene.model import DELAYS
 from ..values import FLOAT, NULL, REF
-from .definition import action, flow_op
+from .definition import action_sockets, flow_op
 
 
 @flow_op(
     "flow/throttle",
-    action(
+    action_sockets(
         {"duration": FLOAT}, "out", "err", outputs={"lastRemainingTime": FLOAT}, also=("reset",)
     ),
 )
-def throttle(n: Linking) -> dict[str, Step]:
+def throttle(n: NodeContext) -> dict[str, Step]:
     """Lets the flow through at most once in a given time."""
     return throttling(n, n.input("duration"), n.error_flow(), lambda: n.state.time)
 
 
-def throttling(n: Linking, duration: Getter, err: Step, now: Getter) -> dict[str, Step]:
+def throttling(n: NodeContext, duration: Getter, err: Step, now: Getter) -> dict[str, Step]:
     out, state = n.flow("out"), n.state
-    remaining, passed = n.output("lastRemainingTime", nan), n.cell(0.0)
+    remaining, passed = n.output("lastRemainingTime", nan), n.private_slot(0.0)
 
     def step() -> Step | None:
         seconds = duration()
         if not 0 <= seconds < inf:
             return err
         wait = seconds - (now() - state.slots[passed])
-        if wait > SLACK and not isnan(state.slots[remaining]):
+        if wait > TIME_TOLERANCE and not isnan(state.slots[remaining]):
             state.write(remaining, wait)
             return None
         state.slots[passed] = now()
@@ -44,9 +44,11 @@ def throttling(n: Linking, duration: Getter, err: Step, now: Getter) -> dict[str
 
 @flow_op(
     "flow/setDelay",
-    action({"duration": FLOAT}, "out", "err", "done", outputs={"lastDelay": REF}, also=("cancel",)),
+    action_sockets(
+        {"duration": FLOAT}, "out", "err", "done", outputs={"lastDelay": REF}, also=("cancel",)
+    ),
 )
-def set_delay(n: Linking) -> dict[str, Step]:
+def set_delay(n: NodeContext) -> dict[str, Step]:
     """Fires `done` after a time."""
     duration, out, err, state = n.input("duration"), n.flow("out"), n.error_flow(), n.state
     last, node = n.output("lastDelay", NULL), n.index
@@ -70,8 +72,8 @@ def set_delay(n: Linking) -> dict[str, Step]:
     return {"in": step, "cancel": cancel}
 
 
-@flow_op("flow/cancelDelay", action({"delay": REF}, "out"))
-def cancel_delay(n: Linking) -> Step:
+@flow_op("flow/cancelDelay", action_sockets({"delay": REF}, "out"))
+def cancel_delay(n: NodeContext) -> Step:
     """Cancels one pending delay."""
     delay, out, state = n.input("delay"), n.flow("out"), n.state
 

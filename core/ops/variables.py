@@ -4,44 +4,48 @@ from itertools import repeat
 from operator import setitem
 
 from ..graph import Sockets
-from ..runtime.linking import Linking
 from ..runtime.machine import Step
+from ..runtime.node_context import NodeContext
 from ..runtime.operands import Operand, Stream, constant, stored
-from ..scene.model import Stored
+from ..scene.model import StoredProperty
 from ..values import FLOAT4, Value
 from . import settings
-from .definition import NodeError, Setting, Site, action, flow_op, value_op
-from .writing import assignments, interpolation_sockets, interpolator
+from .definition import NodeError, Setting, SocketContext, action_sockets, flow_op, value_op
+from .slot_writes import assignments, interpolation_sockets, interpolator
 
 VARIABLE = {"variable": Setting(settings.variable)}
 
 
-def _type(site: Site) -> str:
-    return site.graph.variables[int(site.config["variable"])].type
+def _type(context: SocketContext) -> str:
+    return context.graph.variables[int(context.config["variable"])].type
 
 
-def target(n: Linking, index: int, is_rotation: bool = False) -> Operand:
+def target(n: NodeContext, index: int, is_rotation: bool = False) -> Operand:
     type_ = n.machine.graph.variables[index].type
-    return constant(Stored(type_, n.machine.first_variable + index, True, is_rotation))
+    return constant(StoredProperty(type_, n.machine.first_variable + index, True, is_rotation))
 
 
-@value_op("variable/get", lambda site: Sockets(outputs={"value": _type(site)}), settings=VARIABLE)
-def get_variable(n: Linking) -> Operand:
+@value_op(
+    "variable/get", lambda context: Sockets(outputs={"value": _type(context)}), settings=VARIABLE
+)
+def get_variable(n: NodeContext) -> Operand:
     """The value of a variable."""
     return stored(n.slots, n.machine.first_variable + n.config["variable"])
 
 
-def _set_sockets(site: Site) -> Sockets:
-    return action({str(i): site.graph.variables[i].type for i in site.config["variables"]}, "out")
+def _set_sockets(context: SocketContext) -> Sockets:
+    return action_sockets(
+        {str(i): context.graph.variables[i].type for i in context.config["variables"]}, "out"
+    )
 
 
 @flow_op("variable/set", _set_sockets, settings={"variables": Setting(settings.variables)})
-def set_variables(n: Linking) -> Step:
+def set_variables(n: NodeContext) -> Step:
     """Sets one or more variables at once."""
-    return n.straight(assign_at_once(n), "out")
+    return n.fusible_step(assign_at_once(n), "out")
 
 
-def assign_at_once(n: Linking) -> list[Stream]:
+def assign_at_once(n: NodeContext) -> list[Stream]:
     values, effects = [operand.stream for operand in n.operands()], list[Stream]()
     if len(values) > 1:  # All are read before any is written.
         held: list[Value] = []
@@ -52,11 +56,11 @@ def assign_at_once(n: Linking) -> list[Stream]:
     return effects
 
 
-def _interpolate_sockets(site: Site) -> Sockets:
-    if site.config["useSlerp"] and _type(site) != FLOAT4:
-        message = f"can use slerp on float4 only, not on {_type(site)}"
+def _interpolate_sockets(context: SocketContext) -> Sockets:
+    if context.config["useSlerp"] and _type(context) != FLOAT4:
+        message = f"can use slerp on float4 only, not on {_type(context)}"
         raise NodeError("configuration", message, "configuration", "useSlerp")
-    return interpolation_sockets(_type(site), "variable", {})
+    return interpolation_sockets(_type(context), "variable", {})
 
 
 @flow_op(
@@ -64,6 +68,6 @@ def _interpolate_sockets(site: Site) -> Sockets:
     _interpolate_sockets,
     settings={**VARIABLE, "useSlerp": Setting(settings.boolean)},
 )
-def interpolate_variable(n: Linking) -> Step:
+def interpolate_variable(n: NodeContext) -> Step:
     """Eases a variable to a value over time."""
     return interpolator(n, target(n, n.config["variable"], n.config["useSlerp"]))

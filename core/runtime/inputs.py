@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ..diagnostics import quote
 from ..graph import Graph
 from ..scene.camera import Camera
-from ..scene.model import SceneModel, Stored
+from ..scene.model import SceneModel, StoredProperty
 from ..values import (
     BOOL,
     FLOAT3,
@@ -24,13 +24,13 @@ from ..values import (
 )
 from .keys import CODE, text_of
 
-TOUCHES = ("press", "release", "move")
+MOUSE_KINDS = ("press", "release", "move")
 LEFT, RIGHT = 0, 2
 """Buttons, as a browser numbers them."""
 MODIFIERS = ("shift", "ctrl", "alt", "meta")
 
 
-class Touch(NamedTuple):
+class MouseInput(NamedTuple):
     """What a pointer does, be it over a node or not."""
 
     controller: int
@@ -38,7 +38,7 @@ class Touch(NamedTuple):
     button: int
 
 
-class Key(NamedTuple):
+class KeyInput(NamedTuple):
     is_down: bool
     text: str
     """What a browser calls `key`, such as `a` or `ArrowUp`."""
@@ -46,7 +46,7 @@ class Key(NamedTuple):
     modifiers: tuple[str, ...]
 
 
-class Given(NamedTuple):
+class CheckedInput(NamedTuple):
     """A journal's `Input`, before it has a frame."""
 
     kind: str
@@ -58,7 +58,7 @@ class Given(NamedTuple):
     @property
     def needs_start(self) -> bool:
         """Whether it runs handlers, and so cannot come before frame 0."""
-        return self.kind in ("select", "hover", "send", "key", *TOUCHES)
+        return self.kind in ("select", "hover", "send", "key", *MOUSE_KINDS)
 
 
 class NotFoundError(KeyError, IndexError):
@@ -81,7 +81,7 @@ def look_up(what: str, key: object, names: Sequence[str | None]) -> int:
     return matches[0]
 
 
-class Inputs:
+class InputChecker:
     """Each method raises LookupError for an unknown target and ValueError for a bad value."""
 
     def __init__(self, graph: Graph, scene: SceneModel) -> None:
@@ -99,38 +99,40 @@ class Inputs:
     def event_index(self, key: int | str) -> int:
         return look_up("event", key, self._event_names)
 
-    def step(self, seconds: float) -> Given:
+    def step(self, seconds: float) -> CheckedInput:
         if not (is_number(seconds) and 0 <= seconds < inf):
             raise ValueError(f"a step is a finite number of seconds, not {quote(seconds)}")
-        return Given("step", None, float(seconds))
+        return CheckedInput("step", None, float(seconds))
 
-    def select(self, node: int | str, point: Any, origin: Any, controller: int) -> Given:
+    def select(self, node: int | str, point: Any, origin: Any, controller: int) -> CheckedInput:
         ray = [default(FLOAT3) if end is None else convert(FLOAT3, end) for end in (point, origin)]
-        return Given("select", self.node_index(node), (convert(INT, controller), *ray))
+        return CheckedInput("select", self.node_index(node), (convert(INT, controller), *ray))
 
-    def hover(self, node: int | str | None, controller: int) -> Given:
+    def hover(self, node: int | str | None, controller: int) -> CheckedInput:
         index = None if node is None else self.node_index(node)
-        return Given("hover", index, convert(INT, controller))
+        return CheckedInput("hover", index, convert(INT, controller))
 
-    def touch(
+    def mouse(
         self, kind: str, node: int | str | None, point: Any, controller: int, button: int
-    ) -> Given:
+    ) -> CheckedInput:
         at = None if point is None else convert(FLOAT3, point)
         index = None if node is None else self.node_index(node)
-        return Given(kind, index, Touch(convert(INT, controller), at, convert(INT, button)))
+        return CheckedInput(
+            kind, index, MouseInput(convert(INT, controller), at, convert(INT, button))
+        )
 
     def key(
         self, code: str, is_down: bool, text: str | None, is_repeat: bool, modifiers: Iterable[str]
-    ) -> Given:
+    ) -> CheckedInput:
         if not (isinstance(code, str) and CODE.fullmatch(code)):
             raise ValueError(f"a key has a code such as KeyA, Digit1 or Space, not {quote(code)}")
         held = tuple(each for each in MODIFIERS if each in modifiers)
         if set(modifiers) - {*held}:
             raise ValueError(f"the modifiers are a list of {', '.join(MODIFIERS)}")
         text = text_of(code, "shift" in held) if text is None else convert(STRING, text)
-        return Given("key", code, Key(is_down, text, convert(BOOL, is_repeat), held))
+        return CheckedInput("key", code, KeyInput(is_down, text, convert(BOOL, is_repeat), held))
 
-    def send(self, event: int | str, values: Mapping[str, Value]) -> Given:
+    def send(self, event: int | str, values: Mapping[str, Value]) -> CheckedInput:
         index = self.event_index(event)
         declared = self._graph.events[index].values
         for name in values.keys() - declared.keys():
@@ -139,21 +141,21 @@ class Inputs:
             convert_like(each.type, each.initial, values[name]) if name in values else each.initial
             for name, each in declared.items()
         )
-        return Given("send", index, complete)
+        return CheckedInput("send", index, complete)
 
-    def variable(self, key: int | str, value: Value) -> Given:
+    def variable(self, key: int | str, value: Value) -> CheckedInput:
         index = self.variable_index(key)
         _, type_, initial = self._graph.variables[index]
-        return Given("variable", index, convert_like(type_, initial, value))
+        return CheckedInput("variable", index, convert_like(type_, initial, value))
 
-    def pointer(self, pointer: str, value: Value) -> Given:
+    def pointer(self, pointer: str, value: Value) -> CheckedInput:
         found = self._scene.find(pointer)
-        if not (isinstance(found, Stored) and found.mutable):
+        if not (isinstance(found, StoredProperty) and found.mutable):
             raise NotFoundError(f"the scene has no writable property {quote(pointer)}")
-        return Given("pointer", pointer, convert(found.type, value))
+        return CheckedInput("pointer", pointer, convert(found.type, value))
 
-    def camera(self, camera: Camera) -> Given:
+    def camera(self, camera: Camera) -> CheckedInput:
         position, rotation, *lenses = camera
         checked = [None if lens is None else convert(FLOAT4, lens) for lens in lenses]
         pose = convert(FLOAT3, position), convert(FLOAT4, rotation)
-        return Given("camera", None, Camera(*pose, *checked))
+        return CheckedInput("camera", None, Camera(*pose, *checked))

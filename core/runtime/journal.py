@@ -4,9 +4,9 @@ from bisect import insort
 from typing import Any, NamedTuple
 
 from . import picking
+from .event_delivery import RECEIVE
 from .machine import Machine
-from .receivers import RECEIVE
-from .state import Edit
+from .state import PendingWrite
 
 
 class Input(NamedTuple):
@@ -46,14 +46,14 @@ def apply(machine: Machine, given: Input) -> None:
             picking.hover(machine, target, value)
         case "key" if value.is_down:
             state.keys[target] = None
-            state.forget()
+            state.invalidate_cache()
         case "key":
             state.keys.pop(target, None)
-            state.forget()
+            state.invalidate_cache()
         case "send":
             machine.dispatch([(RECEIVE, target)], value)
         case "variable" | "pointer" if given.activation:
-            edit = Edit(given.activation, _slot(machine, given), value)
+            edit = PendingWrite(given.activation, _slot(machine, given), value)
             insort(state.edits, edit, key=lambda each: each.step)
         case "variable" | "pointer":
             machine.edit(_slot(machine, given), value)

@@ -8,14 +8,23 @@ from ..diagnostics import error, quote
 from ..graph import Link
 from ..ops import REGISTRY
 from ..values import REF, Value, default
-from .blocks import Block, fuse
-from .linking import Linking
+from .fusion import FusedChain, fuse
 from .machine import Machine, Step
-from .operands import PYTHON_CALL, Operand, Stage, computed, constant, item, remembered, stored
+from .node_context import NodeContext
+from .operands import (
+    PYTHON_CALL,
+    CachedValue,
+    Operand,
+    cached_until_write,
+    computed,
+    constant,
+    item,
+    stored,
+)
 
 DEEP = 40
 """Value chains up to this long are computed by nested calls, and longer ones by stages."""
-WORTH_REMEMBERING = PYTHON_CALL
+WORTH_CACHING = PYTHON_CALL
 
 
 class Linker:
@@ -24,12 +33,12 @@ class Linker:
         self.outputs: dict[tuple[int, str], Operand] = {}
         self.first_output: dict[int, int] = {}
         self.shared: dict[Hashable, Value] = {}
-        self.singles: dict[Link, Step] = {}
+        self.unfused_steps: dict[Link, Step] = {}
         """By input flow: the step of that activation alone."""
-        self.blocks: dict[Link, Block] = {}
+        self.blocks: dict[Link, FusedChain] = {}
         self.random: set[int] = set()
         """The value nodes that depend on a random number."""
-        self.remembering: set[int] = set()
+        self.cached_nodes: set[int] = set()
         """Those that depend on a remembered value."""
         self._nodes = nodes = machine.graph.nodes
         self._fused: dict[Link, Step] = {}
@@ -41,21 +50,21 @@ class Linker:
         randoms = [index for index, op in enumerate(self._ops) if op and op.is_random]
         self.random_ranks = {index: rank for rank, index in enumerate(randoms)}
         self._heights = [0] * len(nodes)
-        self._stages: dict[int, list[Stage]] = {}
+        self._stages: dict[int, list[CachedValue]] = {}
 
     def link(self) -> None:
         for index in self.machine.graph.order:
             self._link_outputs(index)
         for index in self._flow_order():
             if (op := self._ops[index]) and op.link_flows:
-                n = Linking(self, index)
+                n = NodeContext(self, index)
                 steps = op.link_flows(n) or {}
                 for socket, step in (steps if isinstance(steps, dict) else {"in": steps}).items():
-                    self.singles[Link(index, socket)] = n.adopt(step, socket)
+                    self.unfused_steps[Link(index, socket)] = n.adopt(step, socket)
         for handlers in self.machine.handlers.values():
             handlers.sort()
-        if self.machine.witness:
-            self.machine.witness.linked(self)
+        if self.machine.observer:
+            self.machine.observer.linked(self)
 
     def is_read(self, link: Link) -> bool:
         return link in self._reads
@@ -65,15 +74,15 @@ class Linker:
 
     def entry(self, link: Link) -> Step:
         """The step behind an input flow socket."""
-        block, singles = self.blocks.get(link), self.singles
+        block, singles = self.blocks.get(link), self.unfused_steps
         if link not in singles:  # The flow closes a loop, and so its target is yet to be linked.
-            self.machine.owners[late := lambda: singles[link]()] = link.node
+            self.machine.step_nodes[late := lambda: singles[link]()] = link.node
             return late
         if block is None or len(block.members) == 1:
-            return self.singles[link]
+            return self.unfused_steps[link]
         if link not in self._fused:
-            step = self._fused[link] = fuse(self.machine, block, self.singles[link])
-            self.machine.owners[step] = link.node
+            step = self._fused[link] = fuse(self.machine, block, self.unfused_steps[link])
+            self.machine.step_nodes[step] = link.node
         return self._fused[link]
 
     def _flow_order(self) -> Iterator[int]:
@@ -93,7 +102,7 @@ class Linker:
         node, op, slots = self._nodes[index], self._ops[index], self.machine.state.slots
         if op and op.link_values:
             self._inherit(index, op.is_random)
-            self._publish(index, op.link_values(Linking(self, index)))
+            self._publish(index, op.link_values(NodeContext(self, index)))
             return
         self.first_output[index] = len(slots)
         for socket, type_ in node.sockets.outputs.items():
@@ -101,7 +110,7 @@ class Linker:
             self.outputs[index, socket] = operand
             slots.append(default(type_))
         if op and node.is_handler and node.sockets.outputs.get("event") == REF:
-            Linking(self, index).link_event()
+            NodeContext(self, index).link_event()
 
     def _inherit(self, index: int, is_random: bool) -> None:
         heights, height = self._heights, 0
@@ -109,8 +118,8 @@ class Linker:
             if heights[source] > height:
                 height = heights[source]
             is_random = is_random or source in self.random
-            if source in self.remembering:
-                self.remembering.add(index)
+            if source in self.cached_nodes:
+                self.cached_nodes.add(index)
         heights[index] = height + 1
         if is_random:
             self.random.add(index)
@@ -130,17 +139,17 @@ class Linker:
 
     def _share(self, index: int, operand: Operand, readers: int) -> Operand:
         is_deep, state = self._heights[index] > DEEP, self.machine.state
-        is_kept = operand.cost >= WORTH_REMEMBERING or "isRemembered" in self._nodes[index].config
+        is_kept = operand.cost >= WORTH_CACHING or "isRemembered" in self._nodes[index].config
         is_costly = readers > 1 and is_kept
         if operand.is_constant or not (is_costly or (is_deep and readers)):
             return operand
-        self.remembering.add(index)
+        self.cached_nodes.add(index)
         if is_deep:
-            sources = self._nodes[index].sources
+            sources = self._nodes[index].input_nodes
             needs = [stage for source in sources for stage in self._stages.get(source, ())]
-            stage = Stage(operand.get, state, needs)
+            stage = CachedValue(operand.get, state, needs)
             self._stages.setdefault(index, []).append(stage)
             return computed(stage.get)
         if index in self.random:
-            return computed(Stage(operand.get, state, ()).get)
-        return remembered(operand.stream, state)
+            return computed(CachedValue(operand.get, state, ()).get)
+        return cached_until_write(operand.stream, state)

@@ -11,12 +11,12 @@ from ..diagnostics import Diagnostic
 from ..graph import Graph
 from ..scene.model import EVENTS, SceneModel
 from ..values import NULL, Value
-from .blocks import Block
-from .easing import Easer
+from .batch_interpolation import BatchInterpolator
+from .event_delivery import EventDelivery
+from .fusion import FusedChain
+from .observers import Observer
 from .outbox import Outbox
-from .receivers import Receivers
-from .state import Delay, Queued, State
-from .witness import Witness
+from .state import Delay, QueuedEvent, State
 
 Step: TypeAlias = Callable[[], "Step | None"]
 """One activation of one node. It returns the next, so that a chain of any length is a loop."""
@@ -32,7 +32,7 @@ class Handler(NamedTuple):
     event: int
     """The slot of the event's number."""
     step: Step
-    block: Block | None
+    block: FusedChain | None
 
 
 class Hook(NamedTuple):
@@ -52,12 +52,14 @@ class BudgetError(Exception):
 
 
 class Machine:
-    def __init__(self, graph: Graph, scene: SceneModel, seed: int, witness: Witness | None) -> None:
-        self.graph, self.scene, self.witness = graph, scene, witness
+    def __init__(
+        self, graph: Graph, scene: SceneModel, seed: int, observer: Observer | None
+    ) -> None:
+        self.graph, self.scene, self.observer = graph, scene, observer
         self.first_variable = len(scene.initial)
         self.state = State(seed, [*scene.initial, *(each.initial for each in graph.variables)])
         self.outbox = Outbox(self.state, graph.events)
-        self.easer = Easer()
+        self.batch_interpolator = BatchInterpolator()
         self.stack: list[Step | None] = []
         """What runs when the current chain ends: the rest of a sequence, a loop's next pass."""
         self.handlers: dict[Hashable, list[Handler]] = {}
@@ -65,31 +67,31 @@ class Machine:
         """The `done` flows, by node."""
         self.hooks: dict[str, Hook] = {}
         """What the nodes add, by the name of a phase or the kind of an input."""
-        self.under_way: list[Callable[[], Iterable[tuple[str, int, str]]]] = []
+        self.pending_work: list[Callable[[], Iterable[tuple[str, int, str]]]] = []
         """Each lists pending work that nodes keep in a table: its kind, node and progress."""
-        self.notes: dict[tuple[str, int], Diagnostic] = {}
+        self.warnings: dict[tuple[str, int], Diagnostic] = {}
         """What has gone wrong without stopping the graph, by code and node."""
         self.dropped_at = (-1, 0)
         """The last frame whose remaining work was dropped, with play going on; and the node."""
-        self.owners: dict[Step, int] = {}
+        self.step_nodes: dict[Step, int] = {}
         self.loops: set[Step] = set()
         self.event, self.propagation = 0, PROPAGATING
         """The number of the event that is being dispatched, and how far it may go."""
-        self._receivers: Receivers | None = None
+        self._receivers: EventDelivery | None = None
         self.due_events = 0
         """How many of the queued events were sent before this frame."""
         self.cpu_seconds = limits.CPU_SECONDS_PER_FRAME
         # One activation can evaluate every node, so a larger asset looks at the clock more often.
-        self._audit_every = 1024
+        self._check_every = 1024
         widest = max((len(node.inputs) + len(node.flows) for node in graph.nodes), default=0)
-        self.weigh(len(graph.nodes) + len(scene.nodes) + widest)
-        self.open_budget()
+        self.declare_cost(len(graph.nodes) + len(scene.nodes) + widest)
+        self.reset_budget()
 
-    def weigh(self, items: int) -> None:
+    def declare_cost(self, items: int) -> None:
         """Declare, while linking, that one activation may go through so many items."""
-        self._audit_every = min(self._audit_every, 1 + 500_000 // (1 + items))
+        self._check_every = min(self._check_every, 1 + 500_000 // (1 + items))
 
-    def deferrer(self, node: int, count: int) -> Callable[[Sequence[Step]], None]:
+    def stack_pusher(self, node: int, count: int) -> Callable[[Sequence[Step]], None]:
         """What a node stacks so many steps with. In a loop of flows, many would fill the memory."""
         stack = self.stack
 
@@ -101,12 +103,12 @@ class Machine:
 
         return defer if count > FEW_STEPS else stack.extend
 
-    def open_budget(self) -> None:
+    def reset_budget(self) -> None:
         self.stack.clear()
         self.outbox.seen = len(self.state.queue)
         self._last_step = self.state.step + limits.ACTIVATIONS_PER_FRAME
         self._deadline: float | None = None
-        self._plan_audit()
+        self._plan_limit_check()
 
     def run(self, step: Step | None) -> None:
         """Run a flow and all that follows from it."""
@@ -116,13 +118,13 @@ class Machine:
         state.epoch += 1
         self.stack.append(None)
         while True:
-            limit = self.next_audit
+            limit = self.next_limit_check
             while (count := state.step) < limit:
                 state.step = count + 1
                 step = step() or pop()
                 if step is None:
                     return
-            self._audit(step)
+            self._check_limits(step)
 
     def dispatch(self, targets: Iterable[Hashable], values: Sequence[Value]) -> None:
         """One occurrence of an event: run the handlers of each target until it is stopped."""
@@ -140,10 +142,10 @@ class Machine:
                 break
         self.event, self.propagation = 0, PROPAGATING
 
-    def deliver(self, events: Iterable[Queued]) -> None:
+    def deliver(self, events: Iterable[QueuedEvent]) -> None:
         """Dispatch queued events."""
         if self._receivers is None:
-            self._receivers = Receivers(self)
+            self._receivers = EventDelivery(self)
         self._receivers.deliver(events)
 
     def exceeded(self, code: str, node: int, what: str) -> BudgetError:
@@ -162,8 +164,8 @@ class Machine:
     def edit(self, slot: int, value: Value) -> None:
         """A write from outside."""
         self.state.write(slot, value)
-        if self.witness:
-            self.witness.edited(slot)
+        if self.observer:
+            self.observer.edited(slot)
 
     def make_edits(self, until: float) -> None:
         """Make the edits that are due before an activation."""
@@ -171,15 +173,17 @@ class Machine:
         while edits and edits[0].step <= until:
             self.edit(*edits.pop(0)[1:])
 
-    def _plan_audit(self) -> None:
+    def _plan_limit_check(self) -> None:
         state = self.state
         # A block does not look at the queue, and an activation adds at most one event to it.
         room = limits.QUEUED_EVENTS - len(state.queue) or 1
-        self.next_audit = min(state.step + self._audit_every, state.step + room, self._last_step)
+        self.next_limit_check = min(
+            state.step + self._check_every, state.step + room, self._last_step
+        )
         if state.edits:
-            self.next_audit = min(self.next_audit, state.edits[0].step - 1)
+            self.next_limit_check = min(self.next_limit_check, state.edits[0].step - 1)
 
-    def _audit(self, step: Step) -> None:
+    def _check_limits(self, step: Step) -> None:
         # Counting activations gives the same verdict on every machine. The clock only catches
         # the graph that hides a great deal of arithmetic behind each of them.
         now = thread_time()
@@ -190,14 +194,18 @@ class Machine:
             what = f"more than {self.cpu_seconds:g} seconds of work in one frame"
         else:
             self.make_edits(self.state.step + 1)
-            self._plan_audit()
+            self._plan_limit_check()
             return
-        loops = [self.owners[each] for each in (*self.stack, step) if each and each in self.loops]
+        loops = [
+            self.step_nodes[each] for each in (*self.stack, step) if each and each in self.loops
+        ]
         if loops:
             what += f". Check that the loop ends: {', '.join(map(self.graph.describe, loops[:5]))}"
         raise self.exceeded("work-limit", loops[0] if loops else self._culprit(step), what)
 
     def _culprit(self, step: Step) -> int:
         """A step that is made during play, such as one that delivers an event, has no owner."""
-        known = (self.owners[each] for each in (step, *self.stack[::-1]) if each in self.owners)
+        known = (
+            self.step_nodes[each] for each in (step, *self.stack[::-1]) if each in self.step_nodes
+        )
         return next(known, 0)

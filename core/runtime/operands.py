@@ -34,13 +34,13 @@ class Operand:
         return self.stream.__next__
 
 
-class Streamed(NamedTuple):
+class StreamFunction(NamedTuple):
     """A pure function that is given as a way to join the streams of its arguments."""
 
     join: Callable[..., Stream]
 
 
-ZIP = Streamed(zip)
+ZIP = StreamFunction(zip)
 """The tuple of its arguments."""
 
 
@@ -56,13 +56,13 @@ def computed(get: Getter, cost: int = PYTHON_CALL) -> Operand:
     return Operand(starmap(get, NO_ARGUMENTS), cost)
 
 
-def call(function: Function | Streamed, operands: Sequence[Operand]) -> Operand:
+def call(function: Function | StreamFunction, operands: Sequence[Operand]) -> Operand:
     """A pure function of some operands, computed at once if they are all constant."""
     streams, cost = [], 0
     for operand in operands:
         streams.append(operand.stream)
         cost += operand.cost
-    if isinstance(function, Streamed):
+    if isinstance(function, StreamFunction):
         stream = function.join(*streams)
     else:
         stream = map(function, *streams) if streams else starmap(function, NO_ARGUMENTS)
@@ -85,7 +85,7 @@ def chosen(streams: Operand, options: Sequence[Operand]) -> Operand:
     return Operand(map(next, streams.stream), streams.cost + cost + 1)
 
 
-def unless_same(function: Function) -> Function:
+def cached_by_arguments(function: Function) -> Function:
     """A costly function of up to three values, which does not run for the very same again."""
     first = second = third = result = None
 
@@ -101,7 +101,7 @@ def unless_same(function: Function) -> Function:
     return recall
 
 
-def remembered(stream: Stream, state: State) -> Operand:
+def cached_until_write(stream: Stream, state: State) -> Operand:
     """Compute once, until the next write to anything."""
     epoch, value = -1, None
 
@@ -115,7 +115,7 @@ def remembered(stream: Stream, state: State) -> Operand:
     return computed(recall, 2)
 
 
-class Stage:
+class CachedValue:
     """Compute once for each flow activation, after the stages that this one reads.
 
     A value that depends on a random number lasts no longer than that. And where every node far
@@ -124,7 +124,7 @@ class Stage:
 
     __slots__ = ("compute", "needs", "stamp", "state", "value")
 
-    def __init__(self, compute: Getter, state: State, needs: Sequence[Stage]) -> None:
+    def __init__(self, compute: Getter, state: State, needs: Sequence[CachedValue]) -> None:
         self.compute, self.state, self.needs = compute, state, needs
         self.stamp = (-1, -1)
         self.value: Value = None

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from .. import limits
 from ..graph import Event
 from ..values import Value, to_text
-from .state import Queued, State
+from .state import QueuedEvent, State
 
 
 class LogLine(NamedTuple):
@@ -83,7 +83,7 @@ class Outbox:
         self.dropped = 0
         """How many effects were pushed out before anyone collected them."""
 
-    def put(self, effect: Effect | Queued) -> None:
+    def put(self, effect: Effect | QueuedEvent) -> None:
         """An event is put here only if it does not wait in the queue."""
         self.catch_up()
         self._add([effect])
@@ -95,7 +95,7 @@ class Outbox:
             new, self.seen = queue[self.seen :], len(queue)
             self._add([each for each in new if each[0] not in internal] if internal else new)
 
-    def take_events(self, count: int) -> list[Queued]:
+    def take_events(self, count: int) -> list[QueuedEvent]:
         """Remove the first events from the queue."""
         queue = self._state.queue
         taken, queue[:count] = queue[:count], ()

@@ -8,10 +8,10 @@ from functools import partial
 from math import inf, nan
 
 from ..maths.easing import ease
-from ..scene.blending import blender_for
+from ..scene.blending import blend_function
 from .machine import Hook, Machine
 from .picking import refresh_hovers
-from .state import SLACK, Playback
+from .state import TIME_TOLERANCE, AnimationPlayback
 
 START, TICK = "start", "tick"
 
@@ -32,7 +32,7 @@ def events(machine: Machine) -> None:
 
 def delays(machine: Machine) -> None:
     state = machine.state
-    now = state.time + SLACK
+    now = state.time + TIME_TOLERANCE
     if state.next_due > now:
         return
     due = sorted(
@@ -49,20 +49,20 @@ def interpolations(machine: Machine) -> None:
     state = machine.state
     slots, running, now = state.slots, state.interpolations, state.time
     state.epoch += 1
-    if machine.witness:
-        machine.witness.easing()
-    if machine.easer.move_all(state):
+    if machine.observer:
+        machine.observer.easing()
+    if machine.batch_interpolator.move_all(state):
         return
     for slot, entry in list(running.items()):
         if running.get(slot) is not entry:
             continue
         began, duration, first, target, p1, p2, type_, is_rotation, _, node = entry
-        if now - began + SLACK >= duration:
+        if now - began + TIME_TOLERANCE >= duration:
             state.write(slot, target)
             machine.run(machine.completions[node])
         elif now > began:
             amount = ease((now - began) / duration, p1, p2)
-            slots[slot] = blender_for(type_, is_rotation)(first, target, amount)
+            slots[slot] = blend_function(type_, is_rotation)(first, target, amount)
 
 
 def animations(machine: Machine) -> None:
@@ -73,8 +73,8 @@ def animations(machine: Machine) -> None:
         animation = clips[reference]
         position, finisher = _progress(playback, state.time)
         animation.apply(position, state.slots)
-        if machine.witness:
-            machine.witness.animating(reference, animation.slots, playback.node)
+        if machine.observer:
+            machine.observer.animating(reference, animation.slots, playback.node)
         state.epoch += 1
         if finisher is not None:
             del playbacks[reference]
@@ -82,13 +82,13 @@ def animations(machine: Machine) -> None:
             machine.run(machine.completions[finisher])
 
 
-def _progress(playback: Playback, now: float) -> tuple[float, int | None]:
+def _progress(playback: AnimationPlayback, now: float) -> tuple[float, int | None]:
     """Where an animation is, and if it is over, the node whose `done` flow follows."""
     began, start, end, speed, node, stop, stop_node = playback
     direction = 1.0 if start < end else -1.0
     length, until_stop = (end - start) * direction, (stop - start) * direction
     travelled = (now - began) * speed
-    reached = travelled + SLACK * speed
+    reached = travelled + TIME_TOLERANCE * speed
     if reached >= until_stop and 0.0 <= until_stop < length:
         return stop, stop_node
     if reached >= length and length < inf:

@@ -6,19 +6,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from math import inf
 from typing import NamedTuple
 
-from .. import collector
+from .. import gc_pause
 from ..asset import Asset
 from ..diagnostics import Diagnostic, quote
 from ..scene.camera import Camera
-from ..scene.model import Derived
+from ..scene.model import DerivedProperty
 from ..values import Value
 from . import journal, phases, picking
-from .inputs import Given, Inputs, NotFoundError
+from .inputs import CheckedInput, InputChecker, NotFoundError
 from .journal import Input
 from .linker import Linker
 from .machine import BudgetError, Machine
+from .observers import CallbackTrace, Observer, Tracer
 from .state import State
-from .witness import CalledTrace, Tracer, Witness
 
 DEFAULT_STEP = 1 / 60
 Point = Sequence[float] | None
@@ -40,22 +40,22 @@ class Player:
         seed: int = 0,
         graph: int | None = None,
         *,
-        trace: Tracer | Witness | None = None,
+        trace: Tracer | Observer | None = None,
         journal: Sequence[Input] = (),
     ) -> None:
         self.asset, self.graph = asset, asset.graph(graph)
         self.graph_index = asset.default_graph if graph is None else graph
         self.scene = asset.scene_of(graph)
-        witness = CalledTrace(trace) if callable(trace) else trace
-        self.machine = Machine(self.graph, self.scene, seed, witness)
-        with collector.paused():
+        observer = CallbackTrace(trace) if callable(trace) else trace
+        self.machine = Machine(self.graph, self.scene, seed, observer)
+        with gc_pause.paused():
             Linker(self.machine).link()
         self.state, self.outbox = self.machine.state, self.machine.outbox
         self.state.delta = DEFAULT_STEP
         self._first_frame, self._later_frames = (
             phases.plan(self.machine, names) for names in self.graph.schedule
         )
-        self.inputs = Inputs(self.graph, self.scene)
+        self.inputs = InputChecker(self.graph, self.scene)
         self.variables = Variables(self, self.machine.first_variable)
         self.journal = list(journal)
         self._cursor = 0
@@ -84,7 +84,7 @@ class Player:
     @property
     def unhandled(self) -> list[Diagnostic]:
         """What has gone wrong without stopping the graph, such as an `err` flow with no link."""
-        return list(self.machine.notes.values())
+        return list(self.machine.warnings.values())
 
     def start(self) -> None:
         """Play frame 0, unless that is done."""
@@ -116,15 +116,15 @@ class Player:
     def press(
         self, node: int | str | None, point: Point = None, controller: int = 0, button: int = 0
     ) -> None:
-        self.give(self.inputs.touch("press", node, point, controller, button))
+        self.give(self.inputs.mouse("press", node, point, controller, button))
 
     def release(
         self, node: int | str | None, point: Point = None, controller: int = 0, button: int = 0
     ) -> None:
-        self.give(self.inputs.touch("release", node, point, controller, button))
+        self.give(self.inputs.mouse("release", node, point, controller, button))
 
     def move(self, node: int | str | None, point: Point = None, controller: int = 0) -> None:
-        self.give(self.inputs.touch("move", node, point, controller, 0))
+        self.give(self.inputs.mouse("move", node, point, controller, 0))
 
     def key_down(
         self,
@@ -151,7 +151,7 @@ class Player:
     def get(self, pointer: str, type: str | None = None) -> Value:
         """A property's value. With `type="int"`, a link such as a parent comes as an index."""
         found = self.scene.find(pointer, type)
-        if isinstance(found, Derived):
+        if isinstance(found, DerivedProperty):
             if (value := found.read(self.state)) is not None:
                 return value
         elif found:
@@ -170,7 +170,7 @@ class Player:
         hook = self.machine.hooks.get(kind)
         return bool(hook and hook.wants(target))
 
-    def give(self, given: Given) -> None:
+    def give(self, given: CheckedInput) -> None:
         """Record and apply an input that `self.inputs` has checked."""
         if given.needs_start:
             self.start()
@@ -183,7 +183,7 @@ class Player:
 
     def restore(self, snapshot: Snapshot) -> None:
         """Go to a snapshot. `replay` then follows the journal; anything else starts a new past."""
-        self.state.become(snapshot.state)
+        self.state.copy_from(snapshot.state)
         cursor = self._cursor = snapshot.cursor
         mine, theirs = self.journal, snapshot.journal
         if mine is not theirs and mine[:cursor] != theirs[:cursor]:
@@ -211,7 +211,7 @@ class Player:
         self._cursor += given is not None
         if state.stopped:
             return
-        machine.open_budget()
+        machine.reset_budget()
         try:
             if given:
                 journal.apply(machine, given)

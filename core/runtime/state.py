@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 from ..diagnostics import Diagnostic
 from ..values import Value, Vector
 
-SLACK = 1e-9
+TIME_TOLERANCE = 1e-9
 """Seconds by which a moment may be early and still count: thirty steps of 1/60 reach 0.5."""
-Queued = tuple[int, int, tuple[Value, ...]]
+QueuedEvent = tuple[int, int, tuple[Value, ...]]
 """A custom event: its index, the node that sent it, and its values."""
 
 
@@ -34,7 +34,7 @@ class Interpolation(NamedTuple):
     node: int
 
 
-class Playback(NamedTuple):
+class AnimationPlayback(NamedTuple):
     began: float
     start: float
     end: float
@@ -44,7 +44,7 @@ class Playback(NamedTuple):
     stop_node: int | None
 
 
-class Edit(NamedTuple):
+class PendingWrite(NamedTuple):
     """A write from outside that is made in the midst of a flow, just before an activation."""
 
     step: int
@@ -78,16 +78,16 @@ class State:
     """The count of event and delay references made."""
     effects: int = 0
     """The count of log lines and events that have gone out."""
-    edits: list[Edit] = field(default_factory=list)
+    edits: list[PendingWrite] = field(default_factory=list)
     """Those still to be made in this frame, in order."""
-    queue: list[Queued] = field(default_factory=list)
+    queue: list[QueuedEvent] = field(default_factory=list)
     delays: dict[str, Delay] = field(default_factory=dict)
     delays_by_node: dict[int, dict[str, None]] = field(default_factory=dict)
     next_due: float = inf
     """No delay is due before this."""
     interpolations: dict[int, Interpolation] = field(default_factory=dict)
     """By slot."""
-    playbacks: dict[str, Playback] = field(default_factory=dict)
+    playbacks: dict[str, AnimationPlayback] = field(default_factory=dict)
     """By animation reference."""
     hovers: dict[int, Hover] = field(default_factory=dict)
     """By controller."""
@@ -116,7 +116,7 @@ class State:
         self.interpolations.pop(slot, None)
         self.epoch += 1
 
-    def forget(self) -> None:
+    def invalidate_cache(self) -> None:
         """Make remembered values stale."""
         self.epoch += 1
 
@@ -135,10 +135,10 @@ class State:
 
     def copy(self) -> State:
         other = State(self.seed, [])
-        other.become(self)
+        other.copy_from(self)
         return other
 
-    def become(self, other: State) -> None:
+    def copy_from(self, other: State) -> None:
         epoch = self.epoch
         for name in _FIELDS:
             mine, theirs = getattr(self, name), getattr(other, name)

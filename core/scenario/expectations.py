@@ -8,7 +8,7 @@ from ..diagnostics import Diagnostic, quote
 from ..runtime.outbox import SentEvent
 from ..runtime.player import Player
 from ..values import Value, is_number, to_text
-from .reading import Entry, Scenario, json_value
+from .reading import Scenario, ScenarioEntry, json_value
 
 TOLERANCE = 1e-6
 
@@ -34,7 +34,7 @@ class Expectations:
         for entry in reversed(self._waiting):
             yield Diagnostic("expectation", "error", "The run ended before this.", entry.location)
 
-    def _failure(self, entry: Entry, player: Player) -> str | None:
+    def _failure(self, entry: ScenarioEntry, player: Player) -> str | None:
         target = entry.json[entry.kind]
         if entry.kind == "event":
             return f"no such event {quote(target)} was sent" if entry in self._events else None
@@ -51,14 +51,14 @@ class Expectations:
         )
 
 
-def _is_event(entry: Entry, event: SentEvent) -> bool:
+def _is_event(entry: ScenarioEntry, event: SentEvent) -> bool:
     return entry.json["event"] == event.id and all(
         name in event.values and _is_close(event.values[name], wanted, entry)
         for name, wanted in entry.json.get("values", {}).items()
     )
 
 
-def _is_close(actual: Value, expected: Any, entry: Entry) -> bool:
+def _is_close(actual: Value, expected: Any, entry: ScenarioEntry) -> bool:
     found = actual if isinstance(actual, tuple) else (actual,)
     wanted = json_value(expected if isinstance(expected, list) else [expected])
     tolerance = entry.json.get("tolerance", TOLERANCE)

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from .. import limits
 from ..diagnostics import FlowgraphError, error, quote, within
-from ..formats.json_text import parse_json, read_json
-from ..runtime.inputs import Given, Inputs
+from ..json_text import parse_json, read_json
+from ..runtime.inputs import CheckedInput, InputChecker
 from ..runtime.journal import Input
 from ..runtime.player import DEFAULT_STEP
 from ..scene.camera import Camera
@@ -36,7 +36,7 @@ EXPECTATION_KEYS = {
 }
 
 
-class Entry(NamedTuple):
+class ScenarioEntry(NamedTuple):
     frame: int
     """The frame after which it applies; -1 in the setup."""
     kind: str
@@ -50,8 +50,8 @@ class Scenario:
     step: float = DEFAULT_STEP
     seconds: float | None = None
     graph: int | None = None
-    inputs: list[Entry] = field(default_factory=list)
-    expectations: list[Entry] = field(default_factory=list)
+    inputs: list[ScenarioEntry] = field(default_factory=list)
+    expectations: list[ScenarioEntry] = field(default_factory=list)
 
     def last_frame(self) -> int | None:
         """Where the run ends: as stated, or a second after the last entry."""
@@ -60,7 +60,7 @@ class Scenario:
         timed = [entry.frame for entry in self.inputs + self.expectations]
         return max(timed) + max(round(1 / self.step), 1) if timed else None
 
-    def journal(self, inputs: Inputs) -> list[Input]:
+    def journal(self, inputs: InputChecker) -> list[Input]:
         """Raises FlowgraphError for an input that does not fit the asset."""
         entries = [Input(0, *inputs.step(self.step))]
         for entry in self.inputs:
@@ -118,7 +118,9 @@ def _seconds(value: Any, location: str, least: float = 0.0) -> float:
     return float(value)
 
 
-def _entries(root: Json, key: str, kinds: dict[str, set[str]], step: float | None) -> list[Entry]:
+def _entries(
+    root: Json, key: str, kinds: dict[str, set[str]], step: float | None
+) -> list[ScenarioEntry]:
     items, entries = root.get(key, []), []
     if not isinstance(items, list):
         raise _fault(f"{quote(key)} is an array", f"/{key}")
@@ -134,7 +136,7 @@ def _entries(root: Json, key: str, kinds: dict[str, set[str]], step: float | Non
         if not isinstance(item.get("values", {}), dict) or not is_number(item.get("tolerance", 0)):
             raise _fault('"values" is an object, and "tolerance" a number', location)
         frame = round(_seconds(item.get("time"), f"{location}/time") / step) if step else -1
-        entries.append(Entry(frame, named[0], item, location))
+        entries.append(ScenarioEntry(frame, named[0], item, location))
     return sorted(entries, key=lambda entry: entry.frame)
 
 
@@ -149,7 +151,7 @@ def _values(owner: Json) -> Json:
     return {name: json_value(value) for name, value in owner.items()}
 
 
-def _given(entry: Entry, inputs: Inputs) -> Given:
+def _given(entry: ScenarioEntry, inputs: InputChecker) -> CheckedInput:
     item, target = entry.json, entry.json[entry.kind]
     controller = convert(INT, item.get("controller", 0))
     activation = convert(INT, item.get("activation", 0))
@@ -161,7 +163,7 @@ def _given(entry: Entry, inputs: Inputs) -> Given:
             return inputs.hover(target, controller)
         case "press" | "release" | "move":
             point = json_value(item.get("point"))
-            return inputs.touch(entry.kind, target, point, controller, item.get("button", 0))
+            return inputs.mouse(entry.kind, target, point, controller, item.get("button", 0))
         case "keyDown" | "keyUp":
             how = item.get("text"), item.get("repeat", False), item.get("modifiers", ())
             return inputs.key(target, entry.kind == "keyDown", *how)

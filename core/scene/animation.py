@@ -12,19 +12,19 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..maths import quaternion, vector
 from ..values import BOOL, FLOAT, WIDTHS, Value
-from .blending import Blend, blender_for, scatter
+from .blending import Blend, blend_function, scatter
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from .model import Stored
+    from .model import StoredProperty
 
 BATCH = 40
 """From so many channels of a kind on, numpy is quicker."""
 
 
 class Channel(NamedTuple):
-    target: Stored
+    target: StoredProperty
     interpolation: str
     values: NDArray[Any]
     """One row a key; for a cubic spline three: in-tangent, value and out-tangent."""
@@ -113,7 +113,7 @@ class _Sampler(NamedTuple):
     """By span: what else the blend needs, or None where the value holds."""
 
 
-class _Batch(NamedTuple):
+class _ChannelBatch(NamedTuple):
     slots: list[int]
     sample: Callable[[int, float], Iterable[Value]]
     """Takes a key, and the amount towards the next."""
@@ -124,7 +124,7 @@ class _Track(NamedTuple):
     spans: list[tuple[float, float]]
     """Starts and lengths. The one before the first key and the one after the last are endless."""
     samplers: list[_Sampler]
-    batches: list[_Batch]
+    batches: list[_ChannelBatch]
 
 
 def _track(times: tuple[float, ...], kinds: list[list[Channel]]) -> _Track:
@@ -139,10 +139,10 @@ def _track(times: tuple[float, ...], kinds: list[list[Channel]]) -> _Track:
     return track
 
 
-def _batch(channels: list[Channel]) -> _Batch:
+def _batch(channels: list[Channel]) -> _ChannelBatch:
     import numpy as np  # Only an asset with animations pays for importing it.
 
-    from .batches import Blends, values_of
+    from .batch_blending import Blends, values_of
 
     keys = np.stack([each.values for each in channels], axis=1, dtype=float)
     blends = Blends(keys[:-1], keys[1:], channels[0].target.is_rotation)
@@ -153,12 +153,15 @@ def _batch(channels: list[Channel]) -> _Batch:
             np.where(holds[key], keys[key], blends.at(amount, key)) if amount else keys[key]
         )
 
-    return _Batch([each.target.slot for each in channels], sample)
+    return _ChannelBatch([each.target.slot for each in channels], sample)
 
 
 def _sampler(channel: Channel, spans: list[tuple[float, float]]) -> _Sampler:
     target, keys = channel.target, channel.keys()
-    blend, is_step = blender_for(target.type, target.is_rotation), channel.interpolation == "STEP"
+    blend, is_step = (
+        blend_function(target.type, target.is_rotation),
+        channel.interpolation == "STEP",
+    )
     ends = [None if is_step or a == b else b for a, b in pairwise(keys)]
     if channel.interpolation == "CUBICSPLINE":
         ends = [(tuple(keys[3 * i + 1 : 3 * i + 5]), span) for i, (_, span) in enumerate(spans)]
@@ -171,7 +174,7 @@ def _sampler(channel: Channel, spans: list[tuple[float, float]]) -> _Sampler:
     return _Sampler(target.slot, blend, [keys[0], *keys], [None, *ends, None])
 
 
-def _spline(target: Stored) -> Blend:
+def _spline(target: StoredProperty) -> Blend:
     def spline(_key: Value, end: Value, t: float) -> Value:
         points, span = end
         rise = t * t * (3.0 - 2.0 * t)

@@ -11,7 +11,7 @@ from ..values import FLOAT, WIDTHS, Value
 Blend = Callable[[Value, Value, float], Value]
 
 
-def blender_for(type_: str, is_rotation: bool) -> Blend:
+def blend_function(type_: str, is_rotation: bool) -> Blend:
     """How to move between two values of a type. What has no in-between holds the first."""
     if is_rotation:
         return quaternion.slerp

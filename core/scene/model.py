@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..values import Value, Vector
-from .poses import Poses
+from .node_matrices import NodeMatrices
 
 if TYPE_CHECKING:
     from ..runtime.state import State
@@ -21,7 +21,7 @@ EVENTS = "/extensions/KHR_interactivity/events"
 
 
 @dataclass(slots=True)
-class Stored:
+class StoredProperty:
     """A property whose value is kept in a slot."""
 
     type: str
@@ -30,7 +30,7 @@ class Stored:
     is_rotation: bool
 
 
-class Derived(NamedTuple):
+class DerivedProperty(NamedTuple):
     """A read-only property."""
 
     type: str
@@ -52,10 +52,10 @@ class SceneNode(NamedTuple):
 
 @dataclass
 class SceneModel:
-    derive: Callable[[SceneModel, str, str | None], Derived | None]
+    derive: Callable[[SceneModel, str, str | None], DerivedProperty | None]
     """The format's look-up of read-only properties, by pointer and wanted type."""
     initial: list[Value] = field(default_factory=list)
-    stored: dict[str, Stored] = field(default_factory=dict)
+    stored: dict[str, StoredProperty] = field(default_factory=dict)
     """By pointer, in slot order."""
     nodes: list[SceneNode] = field(default_factory=list)
     shown: set[int] = field(default_factory=set)
@@ -77,10 +77,12 @@ class SceneModel:
     ) -> int:
         slot = len(self.initial)
         self.initial.append(value)
-        self.stored[pointer] = Stored(type_, slot, mutable, rotation)
+        self.stored[pointer] = StoredProperty(type_, slot, mutable, rotation)
         return slot
 
-    def find(self, pointer: str, type_: str | None = None) -> Stored | Derived | None:
+    def find(
+        self, pointer: str, type_: str | None = None
+    ) -> StoredProperty | DerivedProperty | None:
         """The property at a pointer, if there is one and it has the wanted type."""
         found = self.stored.get(pointer) or self.derive(self, pointer, type_)
         return found if found and type_ in (None, found.type) else None
@@ -126,5 +128,5 @@ class SceneModel:
         return up
 
     @cached_property
-    def poses(self) -> Poses:
-        return Poses(self)
+    def matrices(self) -> NodeMatrices:
+        return NodeMatrices(self)

@@ -8,7 +8,7 @@ from functools import cache
 from ..diagnostics import quote
 from ..graph import GLTF, Constant, Graph, Link
 from ..scene.model import ANIMATIONS, NODES, SceneModel
-from ..usage import ANY, pattern_of
+from ..scene_usage import ANY, pattern_of
 from ..values import Value, to_text
 
 WORD = re.compile(r"NaN|OkLCh|[A-Z]?[a-z]+|[A-Z]|[0-9][0-9x]*D?")
@@ -44,7 +44,7 @@ class Names:
 
     def number(self, index: int) -> int:
         """The index in the file."""
-        return self._graph.home(index).number
+        return self._graph.source_of(index).number
 
     def caption(self, index: int, read: Reader | None = None) -> str:
         subject = self.subject(index, read)
@@ -54,15 +54,15 @@ class Names:
         """For the middle of a sentence."""
         node, subject = self._graph.nodes[index], self.subject(index, read)
         about = f"{title_of(node.op)}{f': {subject}' if subject else ''}"
-        context = f" of {node.home.context}" if node.home and node.home.context else ""
+        context = f" of {node.source.context}" if node.source and node.source.context else ""
         return f"node {self.number(index)} ({about}){context}"
 
     def subject(self, index: int, read: Reader | None = None) -> str:
         """What a node acts on."""
         node = self._graph.nodes[index]
         config = node.config
-        if node.home:
-            return node.home.subject
+        if node.source:
+            return node.source.subject
         if not node.supported:
             return "unsupported"
         if pointer := self.pointer_of(index, read):
@@ -77,8 +77,8 @@ class Names:
     def pointer_of(self, index: int, read: Reader | None = None) -> str | None:
         """What a node names in the scene. Without `read`, a computed index is `*`."""
         node = self._graph.nodes[index]
-        if node.home:
-            return next(iter(node.uses.names), None)
+        if node.source:
+            return next(iter(node.usage.names), None)
         if "nodeIndex" in node.config:
             return f"{NODES}/{node.config['nodeIndex']}"
         if template := node.config.get("pointer"):

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from ..graph import FAN_OUT, Graph
 from ..scene.model import SceneModel
-from ..usage import ANY
+from ..scene_usage import ANY
 from .names import Names, Reader, owner_of
-from .sheet import Sheet, lay_out
+from .page_layout import PageLayout, lay_out
 
 PAGE_NODES = 80
 """Blender's time to build a tree grows with the square of its size."""
@@ -61,7 +61,7 @@ class Outline:
         self.handlers += sorted([*own, *others])
         self.handlers += [LOOSE] * bool(self._loose or any(self.kept.get(LOOSE, ())))
 
-    def lay_out(self, page: Page) -> Sheet:
+    def lay_out(self, page: Page) -> PageLayout:
         return lay_out(self._graph, self._names, self.nodes(page))
 
     def nodes(self, page: Page) -> list[int]:
@@ -164,7 +164,9 @@ class Outline:
                     yield index
 
         def computed(index: int) -> list[int]:
-            return [each for each in reversed(nodes[index].sources) if not nodes[each].has_flows]
+            return [
+                each for each in reversed(nodes[index].input_nodes) if not nodes[each].has_flows
+            ]
 
         flows = roots[::-1]
         for head in fresh(flows):
@@ -172,5 +174,5 @@ class Outline:
             for index in fresh(values):
                 block.append(index)
                 values += computed(index)
-            flows += [link.node for _, link in self._graph.onward(head)][::-1]
+            flows += [link.node for _, link in self._graph.flow_targets(head)][::-1]
             yield block

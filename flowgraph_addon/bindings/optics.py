@@ -4,7 +4,7 @@ from collections.abc import Callable
 from math import atan, pi
 from typing import Any
 
-from ...core.formats.gltf.properties import LIGHTS
+from ...core.formats.gltf.properties import LIGHTS_PATH
 from ...core.maths.ieee import divide, tan
 from .fields import Field
 from .site import Binding, Row, Site
@@ -26,7 +26,7 @@ def _row(kind: str, base: str, paths: tuple[str, ...], shown_as: str, build: Bui
 
 
 def _light(paths: tuple[str, ...], shown_as: str, build: Build) -> Row:
-    return _row("lights", f"/{LIGHTS}", paths, shown_as, build)
+    return _row("lights", f"/{LIGHTS_PATH}", paths, shown_as, build)
 
 
 def _camera(paths: tuple[str, ...], shown_as: str, build: Build) -> Row:

@@ -2,7 +2,7 @@
 
 import bpy
 
-from ...core import extending
+from ...core import custom_operations
 from ..io import drafts
 from ..io.sources import load_source
 from . import desk, trees
@@ -12,12 +12,12 @@ _classes: dict[str, type] = {}
 
 
 def register() -> None:
-    extending.observers.append(_catch_up)
+    custom_operations.observers.append(_catch_up)
     _catch_up()
 
 
 def unregister() -> None:
-    extending.observers.remove(_catch_up)
+    custom_operations.observers.remove(_catch_up)
     while _classes:
         bpy.utils.unregister_class(_classes.popitem()[1])
 
@@ -29,8 +29,8 @@ def _catch_up() -> None:
     if desk.current:
         trees.mirror(None, trees.the_tree())
     desk.close()
-    for name in _classes.keys() - extending.added.keys():
+    for name in _classes.keys() - custom_operations.added.keys():
         bpy.utils.unregister_class(_classes.pop(name))
-    for name in extending.added.keys() - _classes.keys():
-        _classes[name] = node_class(name, extending.added[name].description, {})
+    for name in custom_operations.added.keys() - _classes.keys():
+        _classes[name] = node_class(name, custom_operations.added[name].description, {})
         bpy.utils.register_class(_classes[name])

@@ -13,7 +13,7 @@ from ...core.formats.gltf.editing.choices import properties_of
 from ...core.formats.gltf.editing.draft import living
 from ...core.graph import Link, Sockets
 from ...core.ops import REGISTRY
-from ...core.ops.definition import ADAPTERS, Op
+from ...core.ops.definition import ADAPTERS, Operation
 from ...core.values import DEFAULTS, FLOAT
 from ...core.view.names import owner_of, title_of
 from ..playback import views
@@ -32,7 +32,7 @@ FAMILIES = {
 OTHERS = "Other"
 
 
-def offered() -> list[Op]:
+def offered() -> list[Operation]:
     """An extension's operation has to declare its sockets, and so needs fixed ones."""
     known = (op for op in REGISTRY.values() if op.extension != ADAPTERS)
     return [op for op in known if op.extension is None or isinstance(op.sockets, Sockets)]

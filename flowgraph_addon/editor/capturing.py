@@ -6,7 +6,7 @@ from typing import Any
 from ...core.formats.gltf.editing import edits
 from ...core.graph import Link
 from ...core.ops import REGISTRY
-from ...core.view.sheet import FLOW, Place, Wire
+from ...core.view.page_layout import FLOW, Place, Wire
 from . import targets
 from .desk import Desk
 from .nodes import Node

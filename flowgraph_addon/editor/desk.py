@@ -10,10 +10,10 @@ import bpy
 from ...core import Debugger, FlowgraphError
 from ...core.formats.gltf.editing.draft import Draft
 from ...core.graph import FAN_OUT, GLTF
-from ...core.view.boards import BoardOutline
 from ...core.view.names import Names, Reader
 from ...core.view.outline import MAIN, Outline, Page
-from ...core.view.sheet import Port, Sheet, arrange
+from ...core.view.page_layout import BoxSocket, PageLayout, arrange
+from ...core.view.saved_layouts import SavedLayoutOutline
 from ..bindings.site import Site
 from ..io import drafts
 from ..io.objects import object_names
@@ -43,7 +43,7 @@ class Desk:
         self._named: object = None
         """The scene model that `names` is of."""
         self._outline: Outline | None = None
-        self.page, self.part_count, self.sheet = Page(MAIN), 1, Sheet({}, [])
+        self.page, self.part_count, self.sheet = Page(MAIN), 1, PageLayout({}, [])
         self.catch_up(collection.flowgraph, scene)
         self.turn_to(Page(self.outline.handlers[0]))
 
@@ -60,7 +60,7 @@ class Desk:
     def outline(self) -> Outline:
         if self._outline is None:
             kept = pages.members(self.stored, self.graph_index)
-            kind = BoardOutline if self.graph.boards else Outline
+            kind = SavedLayoutOutline if self.graph.saved_layouts else Outline
             self._outline = kind(self.graph, self.draft.scene, self.names, kept)
         return self._outline
 
@@ -171,7 +171,7 @@ class Desk:
                 self.turn_to(page)
             self.focus = node
 
-    def port(self, node: int, socket: Any) -> Port | None:
+    def port(self, node: int, socket: Any) -> BoxSocket | None:
         card = self.sheet.cards.get(node)
         ports = (card.outputs if socket.is_output else card.inputs) if card else []
         return next((port for port in ports if port[:2] == (socket.key, socket.carries)), None)

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ...core.view.sheet import WIDTH, Card
+from ...core.view.page_layout import WIDTH, NodeBox
 from .desk import Desk
 
 LEGIBLE, MARGIN = 0.65, 30
@@ -23,7 +23,7 @@ def bring_into_view(desk: Desk, window: Any, area: Any) -> bool:
     right, top = view.region_to_view(*room)
     if min(room) < 2 * MARGIN or right <= left:
         return False
-    cards = [*desk.sheet.cards.values()] or [Card(0, [], [], 0, 0)]
+    cards = [*desk.sheet.cards.values()] or [NodeBox(0, [], [], 0, 0)]
     card = next((each for each in cards if each.node == desk.focus), cards[0])
     zoom = room[0] / (right - left)
     is_across = left / unit <= card.x and card.x + WIDTH <= right / unit

@@ -6,7 +6,7 @@ import bpy
 from bpy.props import EnumProperty, IntProperty
 
 from ...core.diagnostics import printable
-from ...core.usage import changed_slots
+from ...core.scene_usage import changed_slots
 from ...core.view.names import owner_of
 from ...core.view.outline import Page
 from ..io.objects import objects_for, pointers_for

@@ -7,14 +7,14 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, PointerProperty, StringProperty
 
+from ...core.custom_operations import RESERVED
 from ...core.diagnostics import printable
-from ...core.extending import RESERVED
 from ...core.formats.gltf.editing import edits
 from ...core.formats.gltf.editing.choices import title
 from ...core.ops import REGISTRY
 from ...core.ops.definition import Setting
-from ...core.view.meanings import ROTATION, SPATIAL, meaning
 from ...core.view.names import owner_of, title_of
+from ...core.view.socket_subtypes import ROTATION, SPATIAL, subtype_of
 from ..playback import debugging
 from ..playback.views import TREE_TYPE
 from ..ui.widgets import dot
@@ -127,7 +127,7 @@ class Node(bpy.types.Node):
             row = column.row(align=True)
             if read.has_flows:
                 breakpoint_button(row, shown, self.index)
-            if shown.live or read.home or not (read.supported and REGISTRY[read.op].settings):
+            if shown.live or read.source or not (read.supported and REGISTRY[read.op].settings):
                 row = row.row()
                 row.active = self.is_reached
                 row.label(
@@ -184,7 +184,7 @@ class Node(bpy.types.Node):
             row.menu("FLOWGRAPH_MT_properties", text=title(pointer.removeprefix(owner_of(pointer))))
             if "value" in read.inputs and pointer in shown.draft.scene.stored:
                 row.operator("flowgraph.take_value", text="", icon="EYEDROPPER").node = self.index
-            if meaning(read, "value") in (ROTATION, SPATIAL):
+            if subtype_of(read, "value") in (ROTATION, SPATIAL):
                 column.label(text="glTF axes: Y is up")
 
 
@@ -194,7 +194,7 @@ def breakpoint_button(layout: Any, shown: Desk, node: int, text: str = "") -> No
 
 
 def node_type(node: Any) -> str:
-    return class_name(GUEST if node.home else node.op if node.supported else OTHER)
+    return class_name(GUEST if node.source else node.op if node.supported else OTHER)
 
 
 def class_name(op: str) -> str:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ...core.graph import Graph
 from ...core.view.outline import Page
-from ...core.view.sheet import End, Place, Sheet, undrawn
+from ...core.view.page_layout import End, PageLayout, Place, undrawn
 
 
 class Kept(NamedTuple):
@@ -38,7 +38,7 @@ def is_kept(stored: Any, graph: int, page: Page) -> bool:
 
 
 def begin(
-    stored: Any, index: int, page: Page, nodes: list[list[int]], sheet: Sheet, graph: Graph
+    stored: Any, index: int, page: Page, nodes: list[list[int]], sheet: PageLayout, graph: Graph
 ) -> None:
     """The handler's other parts keep their nodes from now on too."""
     parts = _parts(stored, index, page)

@@ -35,8 +35,8 @@ from ...core.values import (
     from_text,
     to_text,
 )
-from ...core.view.meanings import COLOUR, ROTATION, meaning
-from ...core.view.sheet import FLOW, Port
+from ...core.view.page_layout import FLOW, BoxSocket
+from ...core.view.socket_subtypes import COLOUR, ROTATION, subtype_of
 from ..ui.widgets import link
 from . import desk, targets
 
@@ -197,7 +197,7 @@ class Socket(bpy.types.NodeSocket):
     def draw_field(self, row: Any, shown: desk.Desk, label: str) -> None:
         node: Any = self.node
         value, type_ = constant_of(self), self.carries
-        means = meaning(shown.graph.nodes[node.index], self.key)
+        means = subtype_of(shown.graph.nodes[node.index], self.key)
         field = FIELDS.get(type_, "text")
         if type_ in WIDTHS and not all(map(isfinite, value if type_ != FLOAT else [value])):
             field = "text"
@@ -215,7 +215,7 @@ class Socket(bpy.types.NodeSocket):
         row.alert = field in ("object", "action") and not getattr(self, field)
         row.prop(self, field, text="")
 
-    def _with_value(self, shown: desk.Desk, port: Port, name: str) -> str:
+    def _with_value(self, shown: desk.Desk, port: BoxSocket, name: str) -> str:
         node: Any = self.node
         live, is_idle = shown.live, shown.graph.nodes[node.index].is_handler and not node.is_reached
         given = None if self.is_output else shown.graph.nodes[node.index].inputs.get(port.name)

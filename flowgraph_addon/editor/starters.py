@@ -11,7 +11,7 @@ from ...core.formats.gltf.editing.draft import Draft
 from ...core.formats.gltf.properties import FLAGS
 from ...core.scene.model import VISIBLE
 from ...core.view.outline import MAIN, Page
-from ...core.view.sheet import lay_out
+from ...core.view.page_layout import lay_out
 from ..bindings.shader import Shader
 from ..io import attaching
 from ..io.stored import assets_in

@@ -10,7 +10,7 @@ from ...core.formats.gltf.editing import edits
 from ...core.formats.gltf.editing.choices import properties_of
 from ...core.graph import Constant, Link, Node
 from ...core.scene.model import ANIMATIONS, NODES
-from ...core.usage import ANY, pattern_of
+from ...core.scene_usage import ANY, pattern_of
 from ...core.values import NULL, Value
 from ...core.view.names import owner_of
 from ..bindings.site import Site

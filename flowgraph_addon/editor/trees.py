@@ -11,7 +11,7 @@ from bpy.props import IntVectorProperty, StringProperty
 from ...core.diagnostics import printable
 from ...core.graph import Constant
 from ...core.values import REF
-from ...core.view.sheet import FLOW, WIDTH, Port
+from ...core.view.page_layout import FLOW, WIDTH, BoxSocket
 from ..io.objects import Blocks
 from ..playback import control
 from ..playback.views import TREE_TYPE
@@ -124,7 +124,7 @@ def _add_frames(shown: Desk, tree: Any, nodes: dict[int, Any]) -> None:
             nodes[index].parent = frame
 
 
-def _mirror_sockets(sockets: Any, ports: list[Port], flows: int) -> None:
+def _mirror_sockets(sockets: Any, ports: list[BoxSocket], flows: int) -> None:
     """`flows` is how many links a flow socket takes."""
     if [(each.key, each.carries) for each in sockets] == [port[:2] for port in ports]:
         return

@@ -10,8 +10,8 @@ import numpy as np
 
 from ...core import Asset
 from ...core.formats.gltf import parse_document
-from ...core.formats.gltf.editing.keys import Keys, rekey
-from ...core.formats.gltf.pack import pack
+from ...core.formats.gltf.editing.keys import Keyframes, rekey
+from ...core.formats.gltf.stored_copy import without_geometry
 from ...core.scene.animation import Channel
 from ...core.scene.model import ANIMATIONS
 from ...core.values import BOOL
@@ -62,13 +62,13 @@ def animated_source(stored: Any, scene: Any) -> str:
             index: _sample(stage, stored, index, set(actions[index]), fps) for index in edited
         }
         rekey(document.json, site.model, changes)
-        _sampled[uid] = key, pack(document) if any(changes.values()) else source
+        _sampled[uid] = key, without_geometry(document) if any(changes.values()) else source
     return _sampled[uid][1]
 
 
 def _sample(
     stage: Stage, stored: Any, index: int, actions: set[Any], fps: float
-) -> dict[int, Keys | None]:
+) -> dict[int, Keyframes | None]:
     """By slot, the keys that differ from the source's. None stands for a channel that is gone."""
     site = stage.site
     original = site.model.animations.get(f"{ANIMATIONS}/{index}")
@@ -76,7 +76,7 @@ def _sample(
     known = {each.target.slot: (times, each) for times, channels in tracks for each in channels}
     fps = site.layout.get("fps", fps) if original else fps
     start = 0.0 if original else min(each.curve_frame_range[0] for each in actions)
-    found: dict[int, Keys | None] = {}
+    found: dict[int, Keyframes | None] = {}
     for slot, moving in _moved(stage, stored, index, actions):
         if moving and not (
             slot in known and _is_as_imported(stage, slot, moving, fps, *known[slot])
@@ -85,7 +85,9 @@ def _sample(
             values = _values(stage, slot, moving, frames)
             is_bystander = all(len(each.slots) > 1 for each in moving) and len(set(values)) == 1
             if not is_bystander:
-                found[slot] = Keys([max(frame - start, 0) / fps for frame in frames], values, mode)
+                found[slot] = Keyframes(
+                    [max(frame - start, 0) / fps for frame in frames], values, mode
+                )
         elif slot in known and not moving and _is_keyed_alike(stage, slot):
             found[slot] = None
     return found

@@ -7,8 +7,8 @@ import bpy
 
 from ...core.formats import BABYLON, guests
 from ...core.formats.gltf.document import EXTENSION, Document, Json, dig
-from ...core.formats.gltf.pack import pack
-from ...core.formats.gltf.references import CAMERAS, LAMPS, MATERIALS
+from ...core.formats.gltf.references import CAMERAS, LIGHTS, MATERIALS
+from ...core.formats.gltf.stored_copy import without_geometry
 from ...core.scene.model import ANIMATIONS, NODES
 from . import frames, sounds
 from .roster import Roster
@@ -18,7 +18,7 @@ from .stored import add_asset
 DATA = {
     NODES: "objects",
     MATERIALS: "materials",
-    LAMPS: "lights",
+    LIGHTS: "lights",
     CAMERAS: "cameras",
     ANIMATIONS: "actions",
 }
@@ -34,7 +34,7 @@ def new_graph(scene: Any) -> Any:
 def attach(scene: Any, name: str, document: Document) -> Any:
     """Bind what a file has to what has its name. Raises FlowgraphError."""
     settings = _prepare_babylon(document.json) if BABYLON in guests(document.json) else {}
-    source = pack(document)
+    source = without_geometry(document)
     asset = load_source(source)
     if not asset.first_guest:
         asset.graph()
@@ -46,7 +46,7 @@ def attach(scene: Any, name: str, document: Document) -> Any:
     found = {i: named.pop(name) for i, name in enumerate(names[NODES]) if name in named}
     for index in sorted(found, key=lambda each: _depth(*found[each])):
         roster.bind(f"{NODES}/{index}", *found[index])
-    for kind in (MATERIALS, LAMPS, CAMERAS, ANIMATIONS):
+    for kind in (MATERIALS, LIGHTS, CAMERAS, ANIMATIONS):
         for index, own in enumerate(names[kind]):
             if own and (block := getattr(bpy.data, DATA[kind]).get(own)):
                 roster.bind(f"{kind}/{index}", block)

@@ -11,7 +11,7 @@ from bpy.props import CollectionProperty, IntProperty, StringProperty
 from ...core.formats.gltf.document import EXTENSION
 from ...core.formats.gltf.editing.draft import Draft
 from ...core.formats.gltf.editing.files import draft_of, view_of
-from ...core.formats.gltf.structure import ROOT
+from ...core.formats.gltf.read_only_properties import ROOT
 from .sources import load_source, parse_source, repaired
 
 FORMAT, CHUNK = 3, 64

@@ -11,7 +11,7 @@ from ...core.formats import FLOWLAB
 from ...core.formats.gltf.bounds import BOUNDS
 from ...core.formats.gltf.document import Json
 from ...core.scene.model import NODES
-from ...core.usage import ANY, used
+from ...core.scene_usage import ANY, used
 
 if TYPE_CHECKING:
     from .roster import Roster

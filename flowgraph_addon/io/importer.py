@@ -8,15 +8,15 @@ from typing import Any
 
 import bpy
 
-from ...core import FlowgraphError, collector
+from ...core import FlowgraphError, gc_pause
 from ...core.diagnostics import printable
 from ...core.formats import BABYLON
 from ...core.formats.gltf import open_document
 from ...core.formats.gltf.document import EXTENSION
-from ...core.formats.gltf.pack import pack
 from ...core.formats.gltf.properties import FLAGS
+from ...core.formats.gltf.stored_copy import without_geometry
 from ...core.scene.model import VISIBLE
-from ...core.usage import changed_slots, read_slots
+from ...core.scene_usage import changed_slots, read_slots
 from ..bindings.site import Site
 from ..bindings.stage import Stage
 from . import materials
@@ -40,7 +40,7 @@ class ImportHooks:
             try:
                 self._file = _Import(gltf)
             except FlowgraphError as fault:
-                _warn(gltf, f"The graph was not imported. {fault.diagnostics[0].plainly()}")
+                _warn(gltf, f"The graph was not imported. {fault.diagnostics[0].plain_text()}")
 
     def gather_import_material_after_hook(
         self, source: Any, _vertex_colour: Any, material: Any, _gltf: Any
@@ -75,7 +75,7 @@ class _Import:
         self._gltf = gltf
         self._within: Any = bpy.context.collection
         document = open_document(gltf.filename)
-        self._source = pack(document)
+        self._source = without_geometry(document)
         self._asset = asset = load_source(self._source)
         graphs, pointers = list(filter(None, asset.graphs)), list(asset.scene.stored)
         changed = {slot for graph in graphs for slot in changed_slots(graph, asset.scene)}
@@ -93,7 +93,7 @@ class _Import:
         self.material_index = {id(each): i for i, each in enumerate(gltf.data.materials or ())}
         self.materials: dict[int, list[Any]] = {}
 
-    @collector.paused()
+    @gc_pause.paused()
     def finish(self, scene: Any) -> None:
         gltf, name = self._gltf, Path(self._gltf.filename).stem
         collection: Any = bpy.data.collections.new(name)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from ...core.formats.gltf.properties import LIGHTS
+from ...core.formats.gltf.properties import LIGHTS_PATH
 from ...core.view.names import owner_of
 from ..bindings.site import Site
 from .frames import bone_name
@@ -72,6 +72,6 @@ def blocks_by_owner(layout: Any, with_carriers: bool = False) -> dict[str, list[
         **{f"/nodes/{index}": blocks for index, blocks in enumerate(nodes)},
         **{f"/materials/{index}": each["blocks"] for index, each in enumerate(layout["materials"])},
         **{f"/cameras/{index}": blocks for index, blocks in layout["cameras"].items()},
-        **{f"/{LIGHTS}/{index}": blocks for index, blocks in layout["lights"].items()},
+        **{f"/{LIGHTS_PATH}/{index}": blocks for index, blocks in layout["lights"].items()},
         **{f"/animations/{index}": blocks for index, blocks in enumerate(layout["animations"])},
     }

@@ -8,8 +8,8 @@ from ...core.formats import gltf
 from ...core.formats.gltf.document import Json, dig
 from ...core.formats.gltf.editing.files import finished
 from ...core.formats.gltf.exporting import hierarchy, joining
-from ...core.formats.gltf.properties import HOSTED
-from ...core.formats.gltf.references import CAMERAS, LAMPS, MATERIALS, Reference, references
+from ...core.formats.gltf.properties import UNSAMPLED
+from ...core.formats.gltf.references import CAMERAS, LIGHTS, MATERIALS, Reference, references
 from ...core.scene.model import ANIMATIONS, NODES
 from ...core.view.names import Names
 from ..bindings.site import Site
@@ -49,7 +49,7 @@ class Outgoing:
 
     def uses(self, kind: str) -> bool:
         """Whether a graph names a `LIGHT` or a `CAMERA`, or a node that is one."""
-        collection = LAMPS if kind == "LIGHT" else CAMERAS
+        collection = LIGHTS if kind == "LIGHT" else CAMERAS
         return any(
             each.collection == collection
             or (each.collection == NODES and any(b.type == kind for b in self._blocks_of(each)))
@@ -115,7 +115,7 @@ class Outgoing:
         joining.write_values(root, source, asset.scene, self._used, self._values, self._known)
         joining.add_animations(root, source, accessor)
         joining.add_graphs(root, source, asset, self._graphs)
-        unsampled = [{HOSTED: True} for _ in root.get("animations", ())]
+        unsampled = [{UNSAMPLED: True} for _ in root.get("animations", ())]
         written = gltf.read(gltf.Document({**root, "animations": unsampled}), strict=True)
         if faults := [each for each in written.errors if "/graphs" in each.location]:
             raise FlowgraphError(*faults)
@@ -129,7 +129,7 @@ class Outgoing:
         collection, _, key = owner.rpartition("/")
         places, blocks = self._blocks[owner], self._site.blocks(self._blocks[owner])
         if collection == ANIMATIONS:
-            is_idle = HOSTED in self.source["animations"][int(key)]
+            is_idle = UNSAMPLED in self.source["animations"][int(key)]
             return (
                 "has been deleted" if places and not blocks else "is assigned to nothing" * is_idle
             )
@@ -201,5 +201,5 @@ class Outgoing:
                 ]
                 for index in range(len(self.asset.scene.names[collection]))
             ]
-            for collection in (MATERIALS, CAMERAS, LAMPS)
+            for collection in (MATERIALS, CAMERAS, LIGHTS)
         }

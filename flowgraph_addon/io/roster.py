@@ -8,8 +8,8 @@ from typing import Any
 
 from ...core.formats.gltf.document import Json
 from ...core.formats.gltf.exporting.ordering import array_at
-from ...core.formats.gltf.properties import FLAGS, HOSTED, TRS
-from ...core.formats.gltf.references import CAMERAS, LAMPS, MATERIALS, OWNER
+from ...core.formats.gltf.properties import FLAGS, TRS, UNSAMPLED
+from ...core.formats.gltf.references import CAMERAS, LIGHTS, MATERIALS, OWNER
 from ...core.maths.matrix import decompose
 from ...core.scene.model import ANIMATIONS, NODES
 from ...core.values import as_int
@@ -20,7 +20,7 @@ from .furnishing import furnish
 from .sources import parse_source
 from .stored import assets_in
 
-KINDS = {"MATERIAL": MATERIALS, "LIGHT": LAMPS, "CAMERA": CAMERAS, "ACTION": ANIMATIONS}
+KINDS = {"MATERIAL": MATERIALS, "LIGHT": LIGHTS, "CAMERA": CAMERAS, "ACTION": ANIMATIONS}
 """By the type of a data-block that is not an object."""
 
 
@@ -93,10 +93,10 @@ class Roster:
         elif collection == ANIMATIONS:
             layout["animations"][index : index + 1] = [blocks]
             if block:
-                array_at(self._change(), ANIMATIONS)[index] = {"name": block.name, HOSTED: True}
+                array_at(self._change(), ANIMATIONS)[index] = {"name": block.name, UNSAMPLED: True}
                 self._note_users(index, block)
         else:
-            layout["lights" if collection == LAMPS else "cameras"][str(index)] = blocks
+            layout["lights" if collection == LIGHTS else "cameras"][str(index)] = blocks
 
     def provide(self, pointer: str) -> None:
         """Make a property exist that a node or material can have."""
@@ -189,7 +189,7 @@ class Roster:
             return {index: each["blocks"] for index, each in enumerate(self.layout["materials"])}
         if collection == ANIMATIONS:
             return dict(enumerate(self.layout["animations"]))
-        members = self.layout["lights" if collection == LAMPS else "cameras"]
+        members = self.layout["lights" if collection == LIGHTS else "cameras"]
         return {int(index): blocks for index, blocks in members.items()}
 
     def _node(self, block: Any, bone: str) -> int:

@@ -9,7 +9,7 @@ from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProp
 
 from ...core import Asset, FlowgraphError
 from ...core.diagnostics import error
-from ...core.formats.gltf.references import CAMERAS, LAMPS, MATERIALS
+from ...core.formats.gltf.references import CAMERAS, LIGHTS, MATERIALS
 from ...core.scene.model import ANIMATIONS, NODES
 from . import drafts
 from .drafts import FORMAT, StoredDraft, Text
@@ -118,7 +118,7 @@ def add_asset(scene: Any, name: str, source: str, **more: Any) -> Any:
         "nodes": [{"parts": []} for _ in names[NODES]],
         "materials": [{"blocks": [], "alpha": None} for _ in names[MATERIALS]],
         "cameras": {index: [] for index in range(len(names[CAMERAS]))},
-        "lights": {index: [] for index in range(len(names[LAMPS]))},
+        "lights": {index: [] for index in range(len(names[LIGHTS]))},
         "animations": [[] for _ in names[ANIMATIONS]],
     }
     collection: Any = bpy.data.collections.new(name)

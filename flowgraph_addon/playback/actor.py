@@ -7,14 +7,14 @@ from itertools import filterfalse
 from typing import Any
 
 from ...core import Camera, Debugger, Input, Player, SentEvent
-from ...core.debug.clicks import Explainer
+from ...core.debug.click_explanation import ClickExplainer
 from ...core.formats import FLOWLAB
-from ...core.formats.json_text import parse_json
-from ...core.runtime.history import History
-from ...core.runtime.inputs import Given
+from ...core.json_text import parse_json
+from ...core.runtime.frame_history import FrameHistory
+from ...core.runtime.inputs import CheckedInput
 from ...core.scenario import Scenario, read_scenario, write_scenario
 from ...core.scene.model import HOVERABLE, SELECTABLE
-from ...core.usage import changed_slots, read_slots
+from ...core.scene_usage import changed_slots, read_slots
 from ...core.view.names import Names
 from ..bindings import curves
 from ..bindings.fields import GONE
@@ -53,7 +53,7 @@ class Actor:
         asset.scene.shapes = Shapes(site) if self.spawns else None
         self.speaker = Speaker(stored.source)
         self.player = Player(asset, take.seed, stored.graph if take.graph is None else take.graph)
-        self.history = History(self.player)
+        self.history = FrameHistory(self.player)
         self._script: dict[int, list[Input]] = {}
         journal = take.journal(self.player.inputs)
         for given in journal:
@@ -91,8 +91,8 @@ class Actor:
         return Names(self.player.graph, self.player.asset.scene, object_names(self.stage.site))
 
     @cached_property
-    def explainer(self) -> Explainer:
-        return Explainer(self.player, self.names)
+    def explainer(self) -> ClickExplainer:
+        return ClickExplainer(self.player, self.names)
 
     def pickability(self) -> Sequence[Any]:
         """Whether each node is itself selectable and hoverable."""
@@ -158,7 +158,7 @@ class Actor:
         if player.stopped:
             return
         for given in self._script.get(player.state.frame, ()):
-            player.give(Given(*given[1:]))
+            player.give(CheckedInput(*given[1:]))
         for event in self.mail:
             with suppress(LookupError, ValueError):  # The asset has no such event.
                 declared = player.graph.events[inputs.event_index(event.id)].values
@@ -243,6 +243,6 @@ class Actor:
                 held = [curves.value_at(field, frame) for field in binding.fields]
                 yield from list(decode(binding, held, [slots[slot] for slot in binding.slots]))
 
-    def _supply(self, given: Given) -> None:
+    def _supply(self, given: CheckedInput) -> None:
         """An input that the scene gives again whenever a take is replayed."""
         self.player.give(given._replace(from_scene=True))

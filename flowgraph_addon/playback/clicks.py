@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import Any
 
-from ...core.debug.clicks import Remark
+from ...core.debug.click_explanation import Remark
 from ...core.scene.model import SELECTABLE
 from . import picking
 from .actor import Actor

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ...core import collector
+from ...core import gc_pause
 from ..bindings import authored
 from ..io.stored import assets_in
 from .actor import Actor
@@ -20,7 +20,7 @@ is_suspended = False
 def begin(scene: Any, on_timeline: bool) -> Session:
     global session, last
     end()
-    with collector.paused():
+    with gc_pause.paused():
         session = last = Session(scene, on_timeline)
     return session
 

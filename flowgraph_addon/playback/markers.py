@@ -8,7 +8,7 @@ from typing import Any
 
 from ...core import FlowgraphError
 from ...core.diagnostics import printable
-from ...core.formats.json_text import parse_json
+from ...core.json_text import parse_json
 from ...core.scenario import read_scenario
 from ..io.stored import assets_in
 from .clock import Clock

@@ -60,7 +60,7 @@ def played(actor: Actor, each: Any) -> Any:
     index = played_node(actor, each)
     if index is None:
         return None
-    flat = actor.player.asset.scene.poses.world(index, actor.player.state.slots)
+    flat = actor.player.asset.scene.matrices.world(index, actor.player.state.slots)
     return Matrix([flat[row::4] for row in range(4)])
 
 

@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
-from ...core.formats.json_text import parse_json
-from ...core.runtime.inputs import Inputs
+from ...core.json_text import parse_json
+from ...core.runtime.inputs import InputChecker
 from ...core.scenario import read_scenario
 from ..io.stored import assets_in
 from . import markers, timeline
@@ -23,7 +23,7 @@ def load(stored: Any, scene: Any, name: str, data: bytes) -> None:
     """Raises FlowgraphError unless the file is a scenario that fits the asset."""
     scenario, asset = read_scenario(parse_json(data)), stored.load()
     graph = asset.graph(stored.graph if scenario.graph is None else scenario.graph)
-    scenario.journal(Inputs(graph, asset.scene))
+    scenario.journal(InputChecker(graph, asset.scene))
     _add(stored, name, data.decode(json.detect_encoding(data)))
     show(scene)
 

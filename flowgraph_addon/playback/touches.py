@@ -30,6 +30,6 @@ def give(
         if actor.spawns and ray:  # A level lies in a plane.
             ends = to_asset @ ray[0], to_asset @ (ray[0] + ray[1])
             point = geometry.intersect_line_plane(*ends, (0, 0, 0), (0, 0, 1)) or point
-        player.give(player.inputs.touch(kind, node, point and point[:], 0, button))
+        player.give(player.inputs.mouse(kind, node, point and point[:], 0, button))
         is_used = True
     return is_used

@@ -39,10 +39,10 @@ class AttachGraph(bpy.types.Operator, ImportHelper):  # type: ignore[misc]
                 return flowlab.paste(self, context, path.read_bytes())
             collection = attaching.attach(context.scene, path.stem, document)
         except FlowgraphError as fault:
-            self.report({"ERROR"}, f"Nothing was attached. {fault.diagnostics[0].plainly()}")
+            self.report({"ERROR"}, f"Nothing was attached. {fault.diagnostics[0].plain_text()}")
             return {"CANCELLED"}
         if errors := collection.flowgraph.load_source().errors:
-            self.report({"WARNING"}, f"The attached graph has a fault. {errors[0].plainly()}")
+            self.report({"WARNING"}, f"The attached graph has a fault. {errors[0].plain_text()}")
         elif self.options.is_invoke:
             operators: Any = bpy.ops
             operators.flowgraph.edit_bindings("INVOKE_DEFAULT", asset=collection.session_uid)

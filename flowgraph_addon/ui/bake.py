@@ -76,7 +76,7 @@ class BakeOperator(AssetOperator):
         if errors := [each for each in found if each.severity == "error"]:
             control.end()
             timeline.follow(context.scene)
-            self.report({"ERROR"}, f"Nothing was baked. {errors[0].plainly()}")
+            self.report({"ERROR"}, f"Nothing was baked. {errors[0].plain_text()}")
             return {"CANCELLED"}
         self.report({"INFO"}, f"Baked {self._bake.write()} properties")
         return {"FINISHED"}

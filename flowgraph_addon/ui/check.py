@@ -8,7 +8,7 @@ import bpy
 from bpy.props import IntProperty
 
 from ...core.check.checker import Options
-from ...core.check.reports.wording import figures, sentence
+from ...core.check.reports.summaries import figures, sentence
 from ...core.check.results import Finding, Result
 from .. import checking
 from ..io.objects import objects_for

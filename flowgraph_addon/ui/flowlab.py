@@ -42,7 +42,7 @@ def paste(operator: Any, context: Any, text: str | bytes, if_not_json: str = "")
         name = levels.paste(context.scene, objects, text)
     except FlowgraphError as fault:
         first = fault.diagnostics[0]
-        why = if_not_json if if_not_json and first.code == "not-json" else first.plainly()
+        why = if_not_json if if_not_json and first.code == "not-json" else first.plain_text()
         operator.report({"ERROR"}, f"Nothing was pasted. {why}")
         return {"CANCELLED"}
     count = sum(each.flowgraph_type == name for each in context.scene.objects)

@@ -44,7 +44,8 @@ def _whereabouts(stored: Any, location: str) -> tuple[int | None, str]:
     graphs = stored.load_source().graphs[stored.graph :] if stored.guests else []
     nodes = enumerate(graphs[0].nodes if graphs and graphs[0] else ())
     node = next(
-        (i for i, n in nodes if n.home and f"{location}/".startswith(f"{n.home.location}/")), None
+        (i for i, n in nodes if n.source and f"{location}/".startswith(f"{n.source.location}/")),
+        None,
     )
     return node, "" if stored.guests and (node is not None or "FLOWGRAPH" in place) else place
 

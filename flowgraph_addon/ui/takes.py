@@ -38,7 +38,7 @@ class LoadTake(AssetOperator, ImportHelper):  # type: ignore[misc]
             self.report({"ERROR"}, printable(f"{path} cannot be read: {why.strerror}"))
             return {"CANCELLED"}
         except FlowgraphError as fault:
-            self.report({"ERROR"}, f"No take was loaded. {fault.diagnostics[0].plainly()}")
+            self.report({"ERROR"}, f"No take was loaded. {fault.diagnostics[0].plain_text()}")
             return {"CANCELLED"}
         return {"FINISHED"}
 

@@ -14,7 +14,7 @@ from time import perf_counter
 import babylon
 import flowgraph_core as fg
 from blenders import CORPUS, PROJECT
-from flowgraph_core.runtime.witness import WrittenTrace
+from flowgraph_core.runtime.observers import FileTrace
 
 from . import formats, ticks, workloads
 
@@ -42,7 +42,7 @@ def watching(folder: Path) -> Iterator[list[str]]:
             kinds: list[Callable[[fg.Asset], fg.Player]] = [
                 fg.Player,
                 fg.Debugger,
-                partial(fg.Player, trace=WrittenTrace(file)),
+                partial(fg.Player, trace=FileTrace(file)),
                 partial(fg.Player, trace=lambda _: None),
             ]
             for kind in kinds:

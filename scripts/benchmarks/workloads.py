@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from flowgraph_core import Builder
 
 if TYPE_CHECKING:  # Inside Blender only the public names can be imported.
-    from flowgraph_core.formats.gltf.builder import Node, Socket
+    from flowgraph_core.formats.gltf.builder import BuilderNode, BuilderSocket
 
 ZERO, ONE = (0.0, 0.0, 0.0), (1.0, 1.0, 1.0)
 
@@ -112,12 +112,12 @@ def _chains(count: int, depth: int) -> list[dict[str, object]]:
     ]
 
 
-def _position(b: Builder, node: Node | Socket) -> Socket:
+def _position(b: Builder, node: BuilderNode | BuilderSocket) -> BuilderSocket:
     world = b.pointer("get", "/nodes/[i]/globalMatrix", "float4x4", i=node)
     return b.math("matDecompose", world)["translation"]
 
 
-def _sum_each_tick(b: Builder, loop: Node, vector: Node | Socket) -> None:
+def _sum_each_tick(b: Builder, loop: BuilderNode, vector: BuilderNode | BuilderSocket) -> None:
     total = b.variable("total", ZERO)
     loop.to(loopBody=b.set(total, b.math("add", b.get(total), vector)))
     b.node("event/onTick").to(b.set(total, ZERO), loop)

@@ -9,7 +9,7 @@ from flowgraph_core.formats.babylon.catalogue import BLOCKS
 from flowgraph_core.formats.babylon.properties import ROWS
 from flowgraph_core.formats.babylon.values import DEFAULTS
 from flowgraph_core.formats.flowlab import expression, kinds
-from flowgraph_core.formats.gltf.builder import LINEAR, TYPES, Node
+from flowgraph_core.formats.gltf.builder import LINEAR, TYPES, BuilderNode
 from flowgraph_core.graph import Sockets
 from flowgraph_core.ops import REGISTRY
 from flowgraph_core.values import WIDTHS
@@ -51,7 +51,7 @@ def scene() -> Builder:
 def gltf_graph(r: Random, pointers: dict[str, str] = POINTERS) -> Builder:
     b = scene()
     pool: dict[str, list[Any]] = {type_: [] for type_ in TYPES}
-    exits: list[tuple[Node, str]] = []
+    exits: list[tuple[BuilderNode, str]] = []
 
     is_older = r.random() < 0.3
 

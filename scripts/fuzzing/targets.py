@@ -27,11 +27,11 @@ from flowgraph_core.formats.gltf.document import (
     parse_document,
 )
 from flowgraph_core.formats.gltf.meshopt import FILTERS
-from flowgraph_core.formats.gltf.pack import pack
+from flowgraph_core.formats.gltf.stored_copy import without_geometry
 from flowgraph_core.formats.gltf.upgrade import upgrade
-from flowgraph_core.formats.json_text import parse_json
-from flowgraph_core.scenario import Monitor, read_scenario, reading, write_scenario
-from flowgraph_core.usage import handled_nodes, used, written_pointers
+from flowgraph_core.json_text import parse_json
+from flowgraph_core.scenario import FaultMonitor, read_scenario, reading, write_scenario
+from flowgraph_core.scene_usage import handled_nodes, used, written_pointers
 from flowgraph_core.values import to_text
 
 from .damage import FLOATS, INTEGERS, ODD, TEXTS, damaged, spliced, words
@@ -72,7 +72,7 @@ def use(r: Random, path: Path, scene: Path | None = None) -> None:
 
 
 def play(r: Random, player: fg.Player) -> Iterator[fg.Diagnostic]:
-    graph, model, monitor = player.graph, player.asset.scene, Monitor(player)
+    graph, model, monitor = player.graph, player.asset.scene, FaultMonitor(player)
     written_pointers(graph), used(graph, "keys"), handled_nodes(graph, model, "clicks")
     for _ in range(8):
         player.tick(r.choice([1 / 60, 1 / 60, 0.3]))
@@ -84,7 +84,7 @@ def play(r: Random, player: fg.Player) -> Iterator[fg.Diagnostic]:
         if graph.events:
             player.send(r.randrange(len(graph.events)))
         list(map(str, player.outbox.drain())), list(map(to_text, player.variables))
-        yield from monitor.news()
+        yield from monitor.new_faults()
 
 
 def use_json(r: Random, root: Any, folder: Path, has_scene: bool = False) -> None:
@@ -116,7 +116,7 @@ def fuzz_glb(r: Random, folder: Path) -> None:
     path.write_bytes(raw[: r.randrange(len(raw))] if r.random() < 0.05 else raw)
     use(r, path)
     with suppress(fg.FlowgraphError):  # As Blender's import stores it.
-        formats.read(parse_document(pack(open_document(path)).encode()))
+        formats.read(parse_document(without_geometry(open_document(path)).encode()))
 
 
 def fuzz_meshopt(r: Random, folder: Path) -> None:

@@ -10,9 +10,9 @@ import pytest
 from flowgraph_core.check.checker import Options, check_file
 from flowgraph_core.cli import main
 from flowgraph_core.scenario import write_scenario
-from flowgraph_core.view.boards import BoardOutline
 from flowgraph_core.view.names import Names
 from flowgraph_core.view.outline import Outline, Page
+from flowgraph_core.view.saved_layouts import SavedLayoutOutline
 from hypothesis import given
 from hypothesis import strategies as st
 from support.editor_graphs import Graph, coordinator, mesh, rich, save, walker
@@ -263,7 +263,7 @@ def test_pages_keep_the_editors_places_and_draw_a_fan_out_as_links(tmp_path):
         (tmp_path / "g.json").write_text(json.dumps(root))
         asset = fg.load(tmp_path / "g.json")
         graph = asset.graph()
-        outline = (BoardOutline if graph.boards else Outline)(
+        outline = (SavedLayoutOutline if graph.saved_layouts else Outline)(
             graph, asset.scene, Names(graph, asset.scene)
         )
         (handler,) = outline.handlers

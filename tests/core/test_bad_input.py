@@ -14,8 +14,8 @@ from flowgraph_core.check.reports import REPORTS
 from flowgraph_core.cli import main
 from flowgraph_core.formats.babylon import limits as babylon_limits
 from flowgraph_core.formats.flowlab import limits as flowlab_limits
-from flowgraph_core.formats.gltf.structure import value_at
-from flowgraph_core.formats.json_text import parse_json
+from flowgraph_core.formats.gltf.read_only_properties import value_at
+from flowgraph_core.json_text import parse_json
 from make_example import EXAMPLE
 from support import flowlab
 from support.editor_graphs import Graph, coordinator, mesh, walker

@@ -8,7 +8,7 @@ from html.parser import HTMLParser
 
 import junitparser
 import pytest
-from flowgraph_core.check import batch
+from flowgraph_core.check import workers
 from flowgraph_core.check.files import find_files
 from flowgraph_core.cli import main
 from make_example import EXAMPLE
@@ -147,7 +147,7 @@ def test_a_file_that_hangs_costs_only_its_own_result(check, tmp_path):
 
 WORKER = """
 import os, sys
-from flowgraph_core.check import batch, results
+from flowgraph_core.check import workers, results
 def check(path):
     return os.abort() if path == "fatal" else results.result(f"{path} {os.getpid()}")
 batch.serve(sys.argv[1], check)
@@ -155,9 +155,9 @@ batch.serve(sys.argv[1], check)
 
 
 def test_a_crash_costs_only_its_own_result_and_workers_are_shared_and_renewed(monkeypatch):
-    monkeypatch.setattr(batch, "FILES_A_WORKER", 5)
+    monkeypatch.setattr(workers, "FILES_A_WORKER", 5)
     files = ["fatal" if index in (0, 7) else str(index) for index in range(30)]
-    results = list(batch.check_all(files, [sys.executable, "-c", WORKER], jobs=2, timeout=60))
+    results = list(workers.check_all(files, [sys.executable, "-c", WORKER], jobs=2, timeout=60))
     assert [each["path"].split()[0] for each in results] == files
     assert [i for i, each in enumerate(results) if each["diagnostics"]] == [0, 7]
     assert results[7]["diagnostics"][0]["code"] == "crash"

@@ -17,7 +17,7 @@ from flowgraph_core.formats.gltf import accessors, open_document, parse_document
 from flowgraph_core.formats.gltf.accessors import Accessors
 from flowgraph_core.formats.gltf.bounds import bounds_of
 from flowgraph_core.formats.gltf.document import MESHOPT, fallback_buffers, meshopt_extension
-from flowgraph_core.formats.gltf.pack import pack
+from flowgraph_core.formats.gltf.stored_copy import without_geometry
 from flowgraph_core.formats.gltf.upgrade import upgrade
 from hypothesis import given
 from hypothesis import strategies as st
@@ -52,7 +52,7 @@ def poses(asset):
 
 
 def stored(path):
-    return formats.read(parse_document(pack(open_document(path)).encode()))
+    return formats.read(parse_document(without_geometry(open_document(path)).encode()))
 
 
 @needs_node
@@ -199,7 +199,7 @@ def test_rounded_key_times_end_where_the_file_says(frames):
         optimisers.Stream(moves.tobytes(), frames, 12),
         optimisers.Stream(moves[::3].tobytes(), frames, 4, filter="EXPONENTIAL", bits=12),
     )
-    for each in (document, parse_document(pack(document).encode())):
+    for each in (document, parse_document(without_geometry(document).encode())):
         player = fg.Player(formats.read(each))
         player.tick(1.0)
         assert player.get(f"{clip}/extensions/KHR_interactivity/maxTime") == end

@@ -7,7 +7,7 @@ import flowgraph_core as fg
 import pytest
 from flowgraph_core import Builder
 from flowgraph_core.formats.gltf import open_document, parse_document, read
-from flowgraph_core.formats.gltf.pack import pack
+from flowgraph_core.formats.gltf.stored_copy import without_geometry
 from flowgraph_core.scenario import read_scenario
 from support import corpus
 from support.corpus import CORPUS, KHRONOS_TESTS, TRACES, needs_corpus
@@ -44,7 +44,11 @@ def test_strict_loading_rejects_every_published_model_and_accepts_the_converted_
 @pytest.mark.parametrize(("trace", "model"), TRACES, ids=[model for _, model in TRACES])
 def test_traces_match(trace, model, packed):
     path = CORPUS / model
-    asset = read(parse_document(pack(open_document(path)).encode())) if packed else fg.load(path)
+    asset = (
+        read(parse_document(without_geometry(open_document(path)).encode()))
+        if packed
+        else fg.load(path)
+    )
     journal = read_scenario(corpus.scenario_of(trace)).journal(fg.Player(asset).inputs)
     player = fg.Player(asset, journal=journal)
     for checkpoint in trace["checkpoints"]:
@@ -124,6 +128,6 @@ def test_workloads_compute_the_reference_values(name, expected):
 
 def test_packing_keeps_the_graph_as_written_and_drops_the_bulk():
     path = corpus.MODELS / "Calculator.glb"
-    packed = pack(open_document(path))
+    packed = without_geometry(open_document(path))
     assert graph_of(parse_document(packed.encode()).json) == graph_of(open_document(path).json)
     assert len(packed) < path.stat().st_size / 20

@@ -71,7 +71,7 @@ def test_pausing_and_stepping_never_change_the_outcome(seed):
         debugger.resume()
     unpaused = script(seed, fg.Debugger(asset, seed))
     assert repr(outcome(debugger)) == repr(outcome(script(seed, fg.Player(asset, seed))))
-    assert debugger.recorder.tally == unpaused.recorder.tally
+    assert debugger.recorder.record == unpaused.recorder.record
 
 
 @settings(max_examples=15, deadline=None)

@@ -19,7 +19,7 @@ from flowgraph_core.ops.definition import ADAPTERS
 from flowgraph_core.values import DEFAULTS
 from flowgraph_core.view.names import Names
 from flowgraph_core.view.outline import Outline
-from flowgraph_core.view.sheet import lay_out
+from flowgraph_core.view.page_layout import lay_out
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.corpus import KHRONOS_TESTS, MODELS, needs_corpus

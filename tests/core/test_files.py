@@ -7,7 +7,7 @@ import flowgraph_core as fg
 import pytest
 from flowgraph_core import Builder
 from flowgraph_core.formats import gltf
-from flowgraph_core.formats.gltf.pack import pack
+from flowgraph_core.formats.gltf.stored_copy import without_geometry
 from support.graphs import on_start
 
 
@@ -105,5 +105,5 @@ def test_every_json_number_is_a_double(b, tmp_path, written, expected):
 
 def test_a_packed_file_still_says_why_a_buffer_was_unreadable(b, tmp_path):
     path, _ = external(b, tmp_path, "gone.bin")
-    packed = gltf.read(gltf.parse_document(pack(gltf.open_document(path)).encode()))
+    packed = gltf.read(gltf.parse_document(without_geometry(gltf.open_document(path)).encode()))
     assert packed.errors[0].message == fg.load(path).errors[0].message

@@ -49,8 +49,8 @@ def test_a_real_payload_loads_runs_and_copies_back(path, capsys):
     graph, body = asset.graph(), source["data"]["behavior"]
     own = range(len(body["nodes"]))
     assert [graph.locate(index) for index in own] == [f"{NODES}/{index}" for index in own]
-    assert sum(len([*graph.onward(index)]) for index in own) == len(body["links"])
-    assert sorted(node for board in graph.boards for node in board.places) == [*own]
+    assert sum(len([*graph.flow_targets(index)]) for index in own) == len(body["links"])
+    assert sorted(node for board in graph.saved_layouts for node in board.places) == [*own]
     player = tick(fg.Player(asset), 130)
     assert not (player.stopped or player.unhandled)
     assert json.loads(payload_text(parse_payload(path.read_text("utf-8")))) == source
@@ -72,7 +72,7 @@ def test_the_jump_and_the_blink():
     assert tick(player, 61).get("/nodes/0/translation") == pytest.approx((0, 10 * 27 / 32, 0))
     blink = tick(fg.Debugger(fg.load(PAYLOADS / "schema3-bundle-frame.json")), 90)
     assert blink.hits == [3, 3, 3, 3]
-    top, inside = blink.graph.boards
+    top, inside = blink.graph.saved_layouts
     assert (top.frames[0].label, top.frames[0].nodes) == ("Blink loop", (0, 3))
     assert (inside.title, [*inside.places]) == ("Object / Blink", [1, 2])
 
@@ -161,7 +161,7 @@ def test_an_unsupported_node_keeps_its_links_and_sends_nothing(tmp_path):
     s.log(once, "beside")
     asset = opened(tmp_path, s.payload)
     assert said(asset) == [("unsupported-behaviour", f"{NODES}/1")]
-    assert [link.node for i in (0, 1) for _, link in asset.graph().onward(i)] == [1, 4, 2]
+    assert [link.node for i in (0, 1) for _, link in asset.graph().flow_targets(i)] == [1, 4, 2]
     assert log(tick(fg.Player(asset))) == "beside"
 
 

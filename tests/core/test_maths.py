@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from flowgraph_core import Builder, Typed
 from flowgraph_core.ops import REGISTRY
-from flowgraph_core.ops.definition import NodeError, Site
+from flowgraph_core.ops.definition import NodeError, SocketContext
 from flowgraph_core.values import DEFAULTS, WIDTHS
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
@@ -176,7 +176,7 @@ def overloads(op):
     mixed = [{"a": f"float{n}", "b": f"float{n}x{n}"} for n in (2, 3, 4)]
     for types in uniform + mixed + [{"a": t, "b": t, "c": "float"} for t in ("float2", "float3")]:
         try:
-            found.append(op.sockets_at(Site(None, {}, types, ())).inputs)
+            found.append(op.sockets_at(SocketContext(None, {}, types, ())).inputs)
         except NodeError:
             continue
     return found
@@ -200,7 +200,7 @@ def test_maths_never_raises_and_gives_the_declared_types(op, data):
         if type_ == "float2x2":
             values[name] = b.math("combine2x2", *values[name])
     result = outputs_of(b, b.node(op.name, **values))
-    declared = list(op.sockets_at(Site(None, {}, types, ())).outputs.values())
+    declared = list(op.sockets_at(SocketContext(None, {}, types, ())).outputs.values())
     for value, type_ in zip(result if len(declared) > 1 else [result], declared, strict=True):
         assert type(value) is type(DEFAULTS[type_])
         if isinstance(value, tuple):

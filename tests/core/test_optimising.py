@@ -10,10 +10,10 @@ import pytest
 from benchmarks import workloads
 from flowgraph_core import Builder, limits
 from flowgraph_core.maths import matrix
-from flowgraph_core.ops import functions
-from flowgraph_core.runtime import blocks, easing, linker, linking, operands
-from flowgraph_core.runtime.witness import WrittenTrace
-from flowgraph_core.scene import animation, poses
+from flowgraph_core.ops import pure_functions
+from flowgraph_core.runtime import batch_interpolation, fusion, linker, node_context, operands
+from flowgraph_core.runtime.observers import FileTrace
+from flowgraph_core.scene import animation, node_matrices
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.graphs import load, on_start
@@ -27,13 +27,13 @@ MAKERS = st.sampled_from([random_asset, random_straight_asset, random_straight_a
 def unoptimised():
     """No folding, pointers resolved on each use, nothing remembered, and no blocks or batches."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(linking, "constant", lambda value: operands.computed(lambda: value))
-        patch.setattr(linking.Linking, "is_read", lambda *_: True)
-        patch.setattr(linking.Linking, "_member", lambda *_: None)
+        patch.setattr(node_context, "constant", lambda value: operands.computed(lambda: value))
+        patch.setattr(node_context.NodeContext, "is_read", lambda *_: True)
+        patch.setattr(node_context.NodeContext, "_member", lambda *_: None)
         patch.setattr(linker, "WORTH_REMEMBERING", inf)
-        patch.setattr(functions, "unless_same", lambda function: function)
-        patch.setattr(poses, "DEEP", 0)
-        patch.setattr(easing, "BATCH", inf)
+        patch.setattr(pure_functions, "unless_same", lambda function: function)
+        patch.setattr(node_matrices, "DEEP", 0)
+        patch.setattr(batch_interpolation, "BATCH", inf)
         patch.setattr(animation, "BATCH", inf)
         yield
 
@@ -73,8 +73,8 @@ def test_a_limit_stops_at_the_same_activation(seed, activations, events):
 def test_traces_counts_and_writers_are_the_same(seed):
     def observed():
         asset, file = random_straight_asset(Random(seed)), io.StringIO()
-        states(asset, seed, 4, trace=WrittenTrace(file))
-        return file.getvalue(), states(asset, seed, 4, kind=fg.Debugger)[1].recorder.tally
+        states(asset, seed, 4, trace=FileTrace(file))
+        return file.getvalue(), states(asset, seed, 4, kind=fg.Debugger)[1].recorder.record
 
     with unoptimised():
         expected = observed()
@@ -83,7 +83,7 @@ def test_traces_counts_and_writers_are_the_same(seed):
 
 def test_the_random_graphs_do_run_in_blocks(monkeypatch):
     passes = []
-    monkeypatch.setattr(blocks, "exhaust", lambda effects: passes.append(len(list(effects))))
+    monkeypatch.setattr(fusion, "exhaust", lambda effects: passes.append(len(list(effects))))
     for seed in range(10):
         states(random_straight_asset(Random(seed)), seed)
     assert sum(passes) > 1000
@@ -136,7 +136,7 @@ def test_batches_of_interpolations_and_channels(seed):
 @settings(max_examples=20, deadline=None)
 @given(SEEDS)
 def test_world_matrices_are_never_stale_for_players_that_share_an_asset(seed):
-    random, depth = Random(seed), poses.DEEP + 5
+    random, depth = Random(seed), node_matrices.DEEP + 5
     b = Builder(nodes=[*({"children": [i + 1]} for i in range(depth)), {}])
     b.node("event/onStart")
     asset = load(b)

@@ -6,7 +6,7 @@ import flowgraph_core as fg
 import pytest
 from flowgraph_core import Builder, Typed
 from flowgraph_core.formats.gltf.builder import LINEAR
-from flowgraph_core.template import parse_template
+from flowgraph_core.pointer_template import parse_template
 from hypothesis import given
 from hypothesis import strategies as st
 from support.graphs import logged, look_up, on_start, play, tick

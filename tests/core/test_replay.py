@@ -5,7 +5,7 @@ import json
 import flowgraph_core as fg
 import pytest
 from flowgraph_core import Builder
-from flowgraph_core.runtime import history
+from flowgraph_core.runtime import frame_history
 from flowgraph_core.scenario import read_scenario, write_scenario
 from hypothesis import given, settings
 from support.graphs import logged, play, tick
@@ -89,9 +89,9 @@ def test_activations_are_counted_within_each_frame():
 
 
 def test_history_reaches_any_frame_with_a_bounded_number_of_snapshots(monkeypatch):
-    monkeypatch.setattr(history, "MOST_SNAPSHOTS", 10)
+    monkeypatch.setattr(frame_history, "MOST_SNAPSHOTS", 10)
     player = play(counter())
-    past = history.History(player)
+    past = frame_history.FrameHistory(player)
     for _ in range(1000):
         past.record()
         tick(player)

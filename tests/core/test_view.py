@@ -7,7 +7,7 @@ import flowgraph_core as fg
 import pytest
 from flowgraph_core import Builder
 from flowgraph_core.values import DEFAULTS, from_text, to_text
-from flowgraph_core.view import sheet
+from flowgraph_core.view import page_layout
 from flowgraph_core.view.names import Names, title_of
 from flowgraph_core.view.outline import LOOSE, PAGE_NODES, Outline, Page
 from hypothesis import given, settings
@@ -25,7 +25,7 @@ def view_of(asset):
 def sheets_of(asset):
     names, outline = view_of(asset)
     parts = (part for handler in outline.handlers for part in outline.parts(handler))
-    return [sheet.lay_out(asset.graph(), names, part) for part in parts]
+    return [page_layout.lay_out(asset.graph(), names, part) for part in parts]
 
 
 def check_sheets(asset):
@@ -34,7 +34,11 @@ def check_sheets(asset):
     for cards, wires, _ in sheets:
         assert len(cards) <= PAGE_NODES
         for a, b in combinations(cards.values(), 2):
-            assert abs(a.x - b.x) >= sheet.WIDTH or a.y + a.height <= b.y or b.y + b.height <= a.y
+            assert (
+                abs(a.x - b.x) >= page_layout.WIDTH
+                or a.y + a.height <= b.y
+                or b.y + b.height <= a.y
+            )
         assert all(cards[wire.source.node].x < cards[wire.target.node].x for wire in wires)
     return sheets
 
@@ -46,9 +50,9 @@ def crossings(cards, wires):
         a, b = cards[wire.source.node], cards[wire.target.node]
         out = [port.name for port in a.outputs].index(wire.source.socket)
         into = [port.name for port in b.inputs].index(wire.target.socket) - len(b.inputs)
-        return (a.x + sheet.WIDTH, a.y + sheet.HEADER + sheet.ROW * out), (
+        return (a.x + page_layout.WIDTH, a.y + page_layout.HEADER + page_layout.ROW * out), (
             b.x,
-            b.y + b.height + sheet.ROW * into,
+            b.y + b.height + page_layout.ROW * into,
         )
 
     def side(p, q, r):
@@ -93,14 +97,19 @@ def test_a_large_handler_is_cut_into_parts_that_point_at_each_other():
         handler.flows["out"].node.index,
         value.index,
     ]
-    assert max(len(card.outputs) for each in sheets for card in each.cards.values()) == sheet.PORTS
+    assert (
+        max(len(card.outputs) for each in sheets for card in each.cards.values())
+        == page_layout.PORTS
+    )
 
 
 def test_a_chain_is_a_straight_line():
     b = Builder()
     on_start(b, *(b.log("{x}", x=b.math("sin", b.math("random"))) for _ in range(5)))
     ((cards, wires, _),) = sheets_of(load(b))
-    flows = [card for card in cards.values() if any(p.type == sheet.FLOW for p in card.outputs)]
+    flows = [
+        card for card in cards.values() if any(p.type == page_layout.FLOW for p in card.outputs)
+    ]
     assert all(a.y == b.y and a.x < b.x for a, b in pairwise(flows)) and not crossings(cards, wires)
 
 

@@ -75,7 +75,7 @@ def test_adding_linking_duplicating_deleting_and_undoing(window):
 
     def graph():
         window.xdotool("sleep", 0.3)
-        return window(f"[[node.op, *node.sources] for node in {DESK}.graph.nodes if node.op]")
+        return window(f"[[node.op, *node.input_nodes] for node in {DESK}.graph.nodes if node.op]")
 
     def socket(node, side):
         """Of the node's first output or, from the bottom, its last input."""

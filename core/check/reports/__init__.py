@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from ..results import Result
-from . import junit, page, sarif, text
-from .wording import json_list
+from . import html_page, junit, sarif, text
+from .summaries import json_list
 
 Report = Callable[[Iterable[Result]], Iterator[str]]
 
@@ -18,5 +18,5 @@ REPORTS: dict[str, Report] = {
     "json": _json,
     "junit": junit.report,
     "sarif": sarif.report,
-    "html": page.report,
+    "html": html_page.report,
 }

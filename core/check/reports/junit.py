@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from ...diagnostics import printable
 from ..results import Finding, Result
-from .wording import figures, sentence
+from .summaries import figures, sentence
 
 
 def report(results: Iterable[Result]) -> Iterator[str]:

@@ -15,8 +15,8 @@ from urllib.parse import quote
 from ...diagnostics import printable
 from ..codes import CODES
 from ..results import Finding, Result
-from .lines import Lines
-from .wording import json_list, sentence
+from .line_numbers import LineNumbers
+from .summaries import json_list, sentence
 
 SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -41,7 +41,7 @@ def report(results: Iterable[Result]) -> Iterator[str]:
 
 
 def _entries(result: Result) -> Iterator[dict[str, Any]]:
-    lines, seen = cache(Lines), Counter[str]()
+    lines, seen = cache(LineNumbers), Counter[str]()
     for found in result["diagnostics"]:
         file = Path(found.get("file", result["path"]))
         digest = _digest(result["path"], found)

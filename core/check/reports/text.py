@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from ...diagnostics import printable
 from ..results import Result
-from .wording import figures, sentence, totals, verdict
+from .summaries import figures, sentence, totals, verdict
 
 
 def report(results: Iterable[Result]) -> Iterator[str]:

@@ -45,7 +45,7 @@ def advise(
     for index, p in enumerate(blocks):
         if "propertyName" in p.inputs and (why := _path_fault(p)):
             who, path = (
-                f"Node {graph.home(index).number} ({p.block.op})",
+                f"Node {graph.source_of(index).number} ({p.block.op})",
                 p.constant("propertyName"),
             )
             message = f"{who} uses {quote(path)}, which {why}."

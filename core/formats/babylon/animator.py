@@ -9,8 +9,8 @@ from math import fmod
 from typing import NamedTuple
 
 from ...maths import ieee, quaternion, vector
-from ...runtime.linking import Linking
 from ...runtime.machine import Hook, Step
+from ...runtime.node_context import NodeContext
 from ...values import FLOAT, INT, Value
 from .catalogue import placed
 from .dispatch import ANIMATE
@@ -87,13 +87,13 @@ class Player(NamedTuple):
 
 
 class Animator:
-    def __init__(self, n: Linking) -> None:
+    def __init__(self, n: NodeContext) -> None:
         self._machine, self._state, self._world = n.machine, n.state, placed(n).world
         self.runs: dict[Value, Run] = n.state.table(RUNS)
         """By group: a `Group`, or the reference of one of the scene's."""
         self.players: dict[int, Player] = {}
         n.machine.hooks[ANIMATE] = Hook(self._animate)
-        n.machine.under_way.append(self._under_way)
+        n.machine.pending_work.append(self._under_way)
 
     def range_of(self, group: Value) -> tuple[float, float]:
         if isinstance(group, Group):
@@ -125,7 +125,7 @@ class Animator:
         """Only a context that has played a group can stop it."""
         run = self.runs.get(group)
         if run and any(self.players[node].context == context for node in run.nodes):
-            self._state.forget()
+            self._state.invalidate_cache()
             return self.runs.pop(group)
         return None
 
@@ -177,11 +177,11 @@ class Animator:
         return len(group.tracks) if isinstance(group, Group) else len(clip.slots) if clip else 1
 
     def _show(self, group: Value, frame: float, node: int) -> None:
-        state, paths, witness = self._state, self._world.paths, self._machine.witness
+        state, paths, observer = self._state, self._world.paths, self._machine.observer
         slots: list[int] = []
         if isinstance(group, Group):
             for owner, keys in group.tracks:
-                if paths.write(state, owner, keys.path, keys.at(frame)) and witness:
+                if paths.write(state, owner, keys.path, keys.at(frame)) and observer:
                     slots += [
                         each.slot
                         for each in [paths.find(owner, keys.path)]
@@ -191,8 +191,8 @@ class Animator:
             clip.apply(min(max(frame / FPS, 0.0), clip.max_time), state.slots)
             slots = clip.slots
         state.epoch += 1
-        if witness:
-            witness.animating("", slots, node)
+        if observer:
+            observer.animating("", slots, node)
 
     def _under_way(self) -> Iterator[tuple[str, int, str]]:
         for group, run in self.runs.items():

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from math import isfinite
 from typing import Any
 
-from ...graph import Board, Frame
+from ...graph import LabelledBox, SavedLayout
 from ...values import is_number
 from ..gltf.document import Json, dig
 from .wiring import Id
@@ -13,7 +13,7 @@ STRETCH = 1.25
 """Blender has a node's inputs below its outputs, where Babylon has them side by side."""
 
 
-def board_of(source: Json, title: str, nodes: Mapping[Any, int], members: range) -> Board:
+def board_of(source: Json, title: str, nodes: Mapping[Any, int], members: range) -> SavedLayout:
     """`nodes` are by the id of their block. A member that has no place goes below the others."""
     places = {
         nodes[each["blockId"]]: (float(each["x"]), float(each["y"]))
@@ -25,12 +25,12 @@ def board_of(source: Json, title: str, nodes: Mapping[Any, int], members: range)
     frames, bottom = tuple(_frames(source, places)), max([y for _, y in places.values()], default=0)
     rest = enumerate(each for each in members if each not in places)
     spare = {node: (300.0 * (i % 6), bottom + 300.0 * (1 + i // 6)) for i, node in rest}
-    return Board(
+    return SavedLayout(
         title, {node: (x, STRETCH * y) for node, (x, y) in (places | spare).items()}, frames
     )
 
 
-def _frames(source: Json, places: Mapping[int, tuple[float, float]]) -> Iterator[Frame]:
+def _frames(source: Json, places: Mapping[int, tuple[float, float]]) -> Iterator[LabelledBox]:
     for each in _listed(source, "editorData/frames")[:100]:
         if _is_placed(each, "x", "y", "width", "height"):
             left, top, colour = each["x"], each["y"], each.get("color", ())
@@ -42,7 +42,7 @@ def _frames(source: Json, places: Mapping[int, tuple[float, float]]) -> Iterator
             is_colour = (
                 isinstance(colour, list) and len(colour) == 3 and all(map(is_number, colour))
             )
-            yield Frame(
+            yield LabelledBox(
                 str(each.get("name", "")), tuple(colour) if is_colour else None, tuple(inside)
             )
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from ...diagnostics import quote
-from ...graph import Constant, Link, Sockets, Uses
-from ...ops.definition import ADAPTERS, Op, register
-from ...runtime.linking import Linking
+from ...graph import Constant, Link, Sockets, Usage
+from ...ops.definition import ADAPTERS, Operation, register
+from ...runtime.node_context import NodeContext
 from ...runtime.operands import Function, Operand, call, constant
 from ...values import Value, as_int
 from .values import Kind, kind_of
@@ -82,14 +82,14 @@ class Block(NamedTuple):
     """Raises ValueError for a configuration that does not fit."""
     gives: Callable[[Placed], Mapping[str, Kind]]
     """The kinds of outputs that are not simply those of their defaults."""
-    uses: Callable[[Placed], Uses]
+    usage: Callable[[Placed], Usage]
     is_cached: bool = False
     """Whether Babylon computes it only once in an activation."""
 
 
 BLOCKS: dict[str, Block] = {}
 """By class name."""
-_Link = TypeVar("_Link", bound=Callable[[Linking], Any])
+_Link = TypeVar("_Link", bound=Callable[[NodeContext], Any])
 
 
 def class_name(name: str) -> str:
@@ -100,7 +100,7 @@ def block(
     name: str,
     shape: Shape | Callable[[Config], Shape],
     gives: Callable[[Placed], Mapping[str, Kind]] = lambda _: {},
-    uses: Callable[[Placed], Uses] = lambda _: Uses(),
+    usage: Callable[[Placed], Usage] = lambda _: Usage(),
     description: str = "",
     is_cached: bool = False,
     is_random: bool = False,
@@ -113,26 +113,26 @@ def block(
         op, plain = f"babylon/{name}", shaper({})
         about = description or (link.__doc__ or "").partition("\n")[0]
         values, flows = (None, link) if plain.entries or plain.exits else (link, None)
-        register(Op(op, about, Sockets(), {}, values, flows, ADAPTERS, is_random))
+        register(Operation(op, about, Sockets(), {}, values, flows, ADAPTERS, is_random))
         group = family or link.__module__.rpartition(".")[2]
-        BLOCKS[class_name(name)] = Block(op, group, shaper, gives, uses, is_cached)
+        BLOCKS[class_name(name)] = Block(op, group, shaper, gives, usage, is_cached)
         return link
 
     return define
 
 
-def placed(n: Linking) -> Placed:
+def placed(n: NodeContext) -> Placed:
     found: Placed = n.config["block"]
     return found
 
 
-def taken(n: Linking, socket: str, kind: Kind, convert: Function) -> Operand:
+def taken(n: NodeContext, socket: str, kind: Kind, convert: Function) -> Operand:
     """An input, converted unless it is known to be of the kind."""
     operand = n.operand(socket)
     return operand if placed(n).takes[socket] == kind else call(convert, [operand])
 
 
-def output(n: Linking, socket: str) -> int:
+def output(n: NodeContext, socket: str) -> int:
     """The slot of an execution block's output."""
     return n.output(socket, placed(n).initial(socket))
 

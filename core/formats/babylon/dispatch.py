@@ -11,8 +11,8 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from ...graph import Schedule
-from ...runtime.linking import Linking
 from ...runtime.machine import Hook, Step
+from ...runtime.node_context import NodeContext
 from ...runtime.operands import Getter
 from ...values import Value
 from . import limits
@@ -53,7 +53,7 @@ class _Occurrence:
 class Dispatcher:
     """One for each player. Nothing in it outlasts a turn."""
 
-    def __init__(self, n: Linking) -> None:
+    def __init__(self, n: NodeContext) -> None:
         self._machine, self._state, self._world = n.machine, n.state, placed(n).world
         self._listeners: dict[Hashable, list[Listener]] = {}
         self._groups: dict[Hashable, dict[int, list[list[Listener]]]] = {}
@@ -69,7 +69,7 @@ class Dispatcher:
 
     def listen(
         self,
-        n: Linking,
+        n: NodeContext,
         kind: Hashable,
         key: str,
         accept: Callable[..., Iterable[Step]],
@@ -101,7 +101,7 @@ class Dispatcher:
                 each.is_stopped, each.is_over = True, each.is_over or is_immediate
                 return
 
-    def send(self, n: Linking, event: int, values: tuple[Value, ...]) -> None:
+    def send(self, n: NodeContext, event: int, values: tuple[Value, ...]) -> None:
         """From within a flow: the receivers run before whatever is on the machine's stack."""
         if not self._may_dispatch(event, n.index):
             id_ = self._world.events[event].id

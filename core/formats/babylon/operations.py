@@ -9,7 +9,7 @@ from math import nan
 from typing import NamedTuple
 
 from ...ops import REGISTRY
-from ...runtime.linking import Linking
+from ...runtime.node_context import NodeContext
 from ...runtime.operands import Function, Operand, call, constant, item
 from ...values import BOOL, DYNAMIC, FLOAT, FLOAT3, FLOAT4, FLOAT4X4, Value
 from .catalogue import Config, Placed, Shape, block, or_else, placed
@@ -120,7 +120,7 @@ def operation(
             return {"value": otherwise}
         return {"value": joined(variant.gives, otherwise) if variant.may_fail else variant.gives}
 
-    def link(n: Linking) -> dict[str, Operand]:
+    def link(n: NodeContext) -> dict[str, Operand]:
         p = placed(n)
         kinds, otherwise = list(p.takes.values()), p.shape.outputs["value"]
         is_known = DYNAMIC not in kinds
@@ -175,7 +175,7 @@ def several(
     def resolve(config: Config, *kinds: Kind) -> Variant | None:
         return adapted(Variant(compute(config), DYNAMIC), wanted, kinds)
 
-    def link(n: Linking) -> Operand | dict[str, Operand]:
+    def link(n: NodeContext) -> Operand | dict[str, Operand]:
         p = placed(n)
         kinds = list(p.takes.values())
         variant = _dispatcher(p, resolve) if DYNAMIC in kinds else _variant(p, resolve, kinds)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from ...runtime.state import State
-from ...usage import ANY
+from ...scene_usage import ANY
 from ...values import DYNAMIC, FLOAT, REF, STRING, Items, Value
 from .properties import ROWS, Property, keeps_quaternion
 from .values import COLOR3, COLOR4, VECTORS, WIDTHS, Kind, Record, Ref, fit, kind_of

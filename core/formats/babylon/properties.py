@@ -9,7 +9,7 @@ from ...runtime.state import State
 from ...scene.model import ANIMATIONS, HOVERABLE, NODES, SELECTABLE, VISIBLE
 from ...values import BOOL, FLOAT, FLOAT3, FLOAT4X4, REF, STRING, Value, Vector
 from ..gltf.properties import FLAGS
-from ..gltf.references import CAMERAS, LAMPS, MATERIALS
+from ..gltf.references import CAMERAS, LIGHTS, MATERIALS
 from .values import (
     COLOR3,
     ONE,
@@ -130,7 +130,7 @@ def _euler(q: Vector) -> Vector:
 
 
 def world_matrix(world: World, node: int, state: State) -> Vector:
-    found = world.scene.poses.world(node, state.slots)
+    found = world.scene.matrices.world(node, state.slots)
     if world.world == ONE:
         return found
     rows, columns = (*world.world, 1.0), (*world.local, 1.0)
@@ -180,7 +180,7 @@ def _of(collection: str, path: str, kind: Kind, about: str, *codec: Callable[...
     """A property of a material, or of a node's light or camera."""
 
     def build(world: World, index: int) -> Property | None:
-        part = {LAMPS: "Light", CAMERAS: "Camera"}.get(collection)
+        part = {LIGHTS: "Light", CAMERAS: "Camera"}.get(collection)
         owner = world.part(index, part) if part else f"{collection}/{index}"
         return _stored(world, f"{owner}/{path}", kind, *codec)
 
@@ -261,9 +261,9 @@ ROWS: dict[str, dict[str, Row]] = {
         "right": _direction(0, True),
         "up": _direction(4, False),
         "forward": _direction(8, True),
-        "intensity": _of(LAMPS, "intensity", FLOAT, "A light's power"),
-        "diffuse": _colour(LAMPS, "color", "A light's colour"),
-        "range": _of(LAMPS, "range", FLOAT, "A light's range"),
+        "intensity": _of(LIGHTS, "intensity", FLOAT, "A light's power"),
+        "diffuse": _colour(LIGHTS, "color", "A light's colour"),
+        "range": _of(LIGHTS, "range", FLOAT, "A light's range"),
         "fov": _of(CAMERAS, "perspective/yfov", FLOAT, "A camera's field of view"),
         "minZ": _of(CAMERAS, "perspective/znear", FLOAT, "A camera's Clip Start"),
         "maxZ": _of(CAMERAS, "perspective/zfar", FLOAT, "A camera's Clip End"),

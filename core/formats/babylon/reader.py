@@ -7,7 +7,7 @@ from typing import Any
 
 from ... import limits
 from ...diagnostics import Diagnostic, FlowgraphError, child, misfit, quote
-from ...graph import Constant, Event, Graph, Home, Link, Node, Sockets, Variable
+from ...graph import Constant, Event, Graph, Link, Node, NodeSource, Sockets, Variable
 from ...scene.model import SceneModel
 from ...values import DYNAMIC, Items, Value
 from .. import BABYLON
@@ -171,10 +171,10 @@ class _Reader:
                     if link
                     else Constant(p.saved.get(name, default))
                 )
-            home = Home(saved.location, first_number + index, "", label)
+            source_ = NodeSource(saved.location, first_number + index, "", label)
             sockets = Sockets({}, {}, p.shape.entries, p.shape.exits)
             graph.nodes.append(
-                Node(p.block.op, sockets, {}, p.inputs, {}, first + index, home=home)
+                Node(p.block.op, sockets, {}, p.inputs, {}, first + index, source=source_)
             )
         self._placed += own
         for index, p in enumerate(own, first):
@@ -191,7 +191,7 @@ class _Reader:
         }
         if self._has_places and own:
             members = range(first, first + len(own))
-            graph.boards.append(
+            graph.saved_layouts.append(
                 board_of(self._sources[number][0], label or "All blocks", ids, members)
             )
 
@@ -229,14 +229,14 @@ class _Reader:
         """What an execution block gives is stored, so only data blocks have an order."""
         graph, nodes = self._graph, self._graph.nodes
         computed = {
-            i: [s for s in node.sources if not nodes[s].has_flows]
+            i: [s for s in node.input_nodes if not nodes[s].has_flows]
             for i, node in enumerate(nodes)
             if not node.has_flows
         }
         try:
             order = list(TopologicalSorter(computed).static_order())
         except CycleError as cycle:
-            numbers = sorted({graph.home(each).number for each in cycle.args[1]})
+            numbers = sorted({graph.source_of(each).number for each in cycle.args[1]})
             raise FaultError(
                 f"The values of blocks {quote(numbers)} form a loop.",
                 graph.locate(cycle.args[1][0]),
@@ -261,9 +261,9 @@ class _Reader:
             )
             exits = tuple(dict.fromkeys((*p.shape.exits, *node.flows)))
             node.sockets = Sockets(takes, gives, p.shape.entries, exits)
-            uses = p.block.uses(p)
-            node.uses = uses._replace(names=(*self._named_by(node, p), *uses.names))
-            node.home = graph.home(index)._replace(subject=subject_of(graph, index, p))
+            usage = p.block.usage(p)
+            node.usage = usage._replace(names=(*self._named_by(node, p), *usage.names))
+            node.source = graph.source_of(index)._replace(subject=subject_of(graph, index, p))
             if p.block.is_cached and index in upstream:
                 node.config = {**node.config, "isRemembered": True}
 

@@ -11,7 +11,7 @@ from ...values import as_int
 from .. import BABYLON
 from ..gltf.document import Document, Json, dig
 from ..gltf.exporting.ordering import array_at
-from ..gltf.references import CAMERAS, LAMPS, MATERIALS
+from ..gltf.references import CAMERAS, LIGHTS, MATERIALS
 from ..gltf.stand_ins import STAND_INS
 from .literals import is_reference
 from .sounds import embed_sounds
@@ -116,7 +116,7 @@ def _add(root: Json, collection: str, reference: Json) -> int:
     item: Json = {**STAND_INS[collection], "name": name}
     item |= {ID: reference["id"]} if reference.get("id") else {}
     if collection == NODES and kind.endswith("Light"):
-        item["extensions"] = {"KHR_lights_punctual": {"light": _add(root, LAMPS, {"name": name})}}
+        item["extensions"] = {"KHR_lights_punctual": {"light": _add(root, LIGHTS, {"name": name})}}
     elif collection == NODES and kind.endswith("Camera"):
         item["camera"] = _add(root, CAMERAS, {"name": name})
     elif collection == NODES and kind != "TransformNode":

@@ -1,24 +1,24 @@
 """Block classes by name, with those that other add-ons have defined as `module/name`."""
 
-from ... import extending
+from ... import custom_operations
 from ...graph import Sockets
-from ...ops.definition import Op
+from ...ops.definition import Operation
 from ...values import DYNAMIC, REF, WIDTHS, Value, default
 from .catalogue import BLOCKS, Block, Shape
 
 
 def block_for(class_name: str) -> Block | None:
-    op = extending.added.get(class_name)
+    op = custom_operations.added.get(class_name)
     return BLOCKS.get(class_name) if op is None else _block(op)
 
 
-def _block(op: Op) -> Block:
+def _block(op: Operation) -> Block:
     assert isinstance(op.sockets, Sockets)
     inputs, outputs, entries, exits = op.sockets
     takes, gives = ({name: _zero(t) for name, t in side.items()} for side in (inputs, outputs))
     shape = Shape(takes, gives, entries, tuple("error" if x == "err" else x for x in exits))
     kinds = {name: DYNAMIC if type_ == REF else type_ for name, type_ in outputs.items()}
-    return Block(op.name, "", lambda _: shape, lambda _: kinds, lambda _: op.uses)
+    return Block(op.name, "", lambda _: shape, lambda _: kinds, lambda _: op.usage)
 
 
 def _zero(type_: str) -> Value:

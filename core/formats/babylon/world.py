@@ -11,7 +11,7 @@ from ...scene.model import ANIMATIONS, NODES, SceneModel
 from ...values import Value, Vector, as_int
 from ..gltf.bounds import bounds_of
 from ..gltf.document import Json, dig, objects
-from ..gltf.references import CAMERAS, LAMPS, MATERIALS
+from ..gltf.references import CAMERAS, LIGHTS, MATERIALS
 from .sounds import Clip
 from .values import Ref
 
@@ -94,7 +94,7 @@ class World:
         if kind == "Material":
             found = self.scene.find(f"/meshes/{index}/primitives/0/material", "int")
             index = found.read(None) if found else None  # type: ignore[union-attr, arg-type]
-        collection = {"Material": MATERIALS, "Light": LAMPS, "Camera": CAMERAS}[kind]
+        collection = {"Material": MATERIALS, "Light": LIGHTS, "Camera": CAMERAS}[kind]
         is_there = index is not None and 0 <= index < len(self.scene.names[collection])
         return f"{collection}/{index}" if is_there else None
 

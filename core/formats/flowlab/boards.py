@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from ...graph import Board, Frame
+from ...graph import LabelledBox, SavedLayout
 from ...values import as_int
 from ..gltf.document import Json
 from .payload import BUNDLE, Payload
@@ -12,7 +12,7 @@ STRETCH = 1.5, 2.6
 """A card here has a row for each input and each output, where Flowlab's has them side by side."""
 
 
-def boards_of(payload: Payload, first: int, title: str) -> list[Board]:
+def boards_of(payload: Payload, first: int, title: str) -> list[SavedLayout]:
     """`first` is the graph's index for the payload's first node."""
     entries = payload.entries
     places: dict[int | None, dict[int, tuple[float, float]]] = defaultdict(dict)
@@ -31,10 +31,12 @@ def boards_of(payload: Payload, first: int, title: str) -> list[Board]:
         indices = map(payload.index_of, ids if isinstance(ids, list) else ())
         nodes = dict.fromkeys(first + index for index in indices if index is not None)
         frames[owner].append(_frame(each, tuple(node for node in nodes if node in places[owner])))
-    return [Board(name, places[owner], tuple(frames[owner])) for owner, name in titles.items()]
+    return [
+        SavedLayout(name, places[owner], tuple(frames[owner])) for owner, name in titles.items()
+    ]
 
 
-def _frame(given: Json, nodes: tuple[int, ...]) -> Frame:
+def _frame(given: Json, nodes: tuple[int, ...]) -> LabelledBox:
     label, packed = given.get("label"), as_int(given.get("color"))
     colour = None if packed is None else tuple((packed >> by & 255) / 255 for by in (16, 8, 0))
-    return Frame(label if isinstance(label, str) else "", colour, nodes)
+    return LabelledBox(label if isinstance(label, str) else "", colour, nodes)

@@ -3,9 +3,9 @@
 from functools import partial
 from typing import Any
 
-from ...runtime.inputs import LEFT, Key, Touch
+from ...runtime.inputs import LEFT, KeyInput, MouseInput
 from ...runtime.machine import Hook, Machine
-from ...usage import ANY
+from ...scene_usage import ANY
 from .space import Point, Space, around
 from .values import bounded
 from .world import CELL, World
@@ -88,7 +88,7 @@ class Controls:
         self.strokes.clear()
         self._touches.clear()
 
-    def _key(self, code: str, key: Key) -> None:
+    def _key(self, code: str, key: KeyInput) -> None:
         if key.is_down == (code in self.held):  # The system's own repeats are not Flowlab's.
             return
         self.strokes[len(self.strokes)] = code, key.is_down, key.text
@@ -97,7 +97,7 @@ class Controls:
         else:
             del self.held[code]
 
-    def _touch(self, is_down: bool, node: int | None, touch: Touch) -> None:
+    def _touch(self, is_down: bool, node: int | None, touch: MouseInput) -> None:
         self._move(node, touch)
         at = self._mouse.get("point")
         self._touches[len(self._touches)] = node, at, touch.button, is_down
@@ -114,7 +114,7 @@ class Controls:
     def _hover(self, node: int | None, _controller: int) -> None:
         self._mouse["over"] = node
 
-    def _move(self, _node: int | None, touch: Touch) -> None:
+    def _move(self, _node: int | None, touch: MouseInput) -> None:
         if touch.point is not None:
             point = bounded(touch.point[0] * CELL), bounded(0.0 - touch.point[1] * CELL)
             if point != self._mouse.get("point"):

@@ -7,8 +7,8 @@ from operator import itemgetter
 from typing import Any, Generic, TypeVar
 
 from ...graph import Event, Schedule
-from ...runtime.linking import Linking
 from ...runtime.machine import Hook
+from ...runtime.node_context import NodeContext
 from .controls import Controls
 from .level import Level
 from .signals import BULK, Inlet, Signals
@@ -42,7 +42,7 @@ class Roll(Generic[_Item]):
 
 
 class Game:
-    def __init__(self, n: Linking, level: Level) -> None:
+    def __init__(self, n: NodeContext, level: Level) -> None:
         machine, state, first = n.machine, n.state, n.machine.first_variable
         self._n, self._state, self.level = n, state, level
         self.signals: Signals = Signals(machine)

@@ -7,9 +7,9 @@ from math import isfinite
 from typing import Any, TypeVar
 
 from ...diagnostics import quote
-from ...graph import Link, Sockets, Uses
-from ...ops.definition import ADAPTERS, Op, Setting, register
-from ...runtime.linking import Linking
+from ...graph import Link, Sockets, Usage
+from ...ops.definition import ADAPTERS, Operation, Setting, register
+from ...runtime.node_context import NodeContext
 from ...values import Value, as_int, is_number
 from . import limits
 from .part import OUTPUTS, Part
@@ -33,7 +33,7 @@ class Kind:
     layout: Callable[[Entry], Ports | None] = lambda _: None
     """The ports of a node that does not have the usual ones."""
     subject: Callable[[Config], str] = lambda _: ""
-    uses: Uses = Uses()  # noqa: RUF009 (immutable)
+    usage: Usage = Usage()  # noqa: RUF009 (immutable)
     starts: Callable[[Config], bool] = lambda _: False
     """Whether it fires of itself, although it has inputs."""
 
@@ -58,7 +58,7 @@ def behaviour(
     kind = Kind(name, (inputs, outputs), type_, parsed, **details)
 
     def define(link: _Link) -> _Link:
-        def link_flows(n: Linking) -> None:
+        def link_flows(n: NodeContext) -> None:
             part = Part(n)
             actions = link(part) or {}
             for socket in n.node.sockets.flow_inputs:
@@ -66,7 +66,11 @@ def behaviour(
 
         summary = (link.__doc__ or "").partition("\n")[0]
         sockets = Sockets({}, OUTPUTS, inputs, outputs)
-        register(Op(kind.op, summary, sockets, parsed, None, link_flows, ADAPTERS, uses=kind.uses))
+        register(
+            Operation(
+                kind.op, summary, sockets, parsed, None, link_flows, ADAPTERS, usage=kind.usage
+            )
+        )
         (KNOWN if type_ else INFERRED)[f"logic.{type_}" if type_ else plain(name)] = kind
         return link
 

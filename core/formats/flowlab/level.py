@@ -10,7 +10,7 @@ from ...values import as_int
 from .. import FLOWLAB
 from ..gltf.bounds import Box, bounds_of
 from ..gltf.document import Document, Json, dig, objects
-from ..gltf.structure import value_at
+from ..gltf.read_only_properties import value_at
 from . import limits
 
 FORMAT = 1

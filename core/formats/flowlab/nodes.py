@@ -5,8 +5,8 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 from ...diagnostics import quote
-from ...graph import Graph, Home, Link, Node, Sockets, Uses
-from ...ops.definition import Scope
+from ...graph import Graph, Link, Node, NodeSource, Sockets, Usage
+from ...ops.definition import SettingContext
 from .behaviours.bundles import crossing
 from .behaviours.triggers import codes_of
 from .game import Order
@@ -55,9 +55,9 @@ class NodeReader:
                 )
                 if kind.starts(config):
                     config["starts"] = True
-                node.uses = self._uses(index, kind, config)
+                node.usage = self._uses(index, kind, config)
                 subject = entry.text("name") if entry.type == BUNDLE else kind.subject(config)
-            node.home = Home(entry.location, index, _brief(subject), context)
+            node.source = NodeSource(entry.location, index, _brief(subject), context)
             self._graph.order.append(len(nodes))
             nodes.append(node)
         for entry, node in zip(self.entries, nodes[self.first :], strict=True):
@@ -144,21 +144,21 @@ class NodeReader:
         entry, kind = self.entries[index], self.kinds[index]
         if kind is None:
             return None
-        config, warnings = read_settings(index, entry, kind, Scope(self._graph, []))
+        config, warnings = read_settings(index, entry, kind, SettingContext(self._graph, []))
         self.payload.warnings += warnings
         if config is None:
             self.disabled.add(index)
         return config
 
-    def _uses(self, index: int, kind: Kind, config: dict[str, Any]) -> Uses:
+    def _uses(self, index: int, kind: Kind, config: dict[str, Any]) -> Usage:
         if kind.name == "Keyboard":
-            return Uses(keys=codes_of(config))
+            return Usage(keys=codes_of(config))
         if kind.name == "MouseClick":
             hovers = () if self._linked[index].isdisjoint(("over", "out")) else self._members
-            return Uses(
+            return Usage(
                 clicks=("/nodes/*",) if config["anywhere"] else self._members, hovers=hovers
             )
-        return kind.uses
+        return kind.usage
 
 
 def _op(entry: Entry, kind: Kind | None) -> str:
@@ -186,8 +186,8 @@ def _fitted(names: Sequence[str], count: int | None, word: str) -> list[str]:
     """As many as the node shows, and all different."""
     count = len(names) if count is None else count
     given = [_brief(names[i]) if i < len(names) else "" for i in range(count)]
-    uses = Counter(given)
-    is_clear = [bool(name) and uses[name] == 1 and "#" not in name for name in given]
+    usage = Counter(given)
+    is_clear = [bool(name) and usage[name] == 1 and "#" not in name for name in given]
     return [name if is_clear[i] else f"{name or word} #{i + 1}" for i, name in enumerate(given)]
 
 

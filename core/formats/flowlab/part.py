@@ -4,9 +4,9 @@ from collections.abc import Callable, Hashable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
-from ...maths.chance import draw
-from ...runtime.linking import Linking
+from ...maths.random_numbers import draw
 from ...runtime.machine import Step
+from ...runtime.node_context import NodeContext
 from ...runtime.operands import Operand, computed
 from ...values import DYNAMIC, INT, Value
 from . import limits
@@ -35,10 +35,10 @@ class Place(NamedTuple):
 
 
 class Part:
-    def __init__(self, n: Linking) -> None:
+    def __init__(self, n: NodeContext) -> None:
         self.n, self.config, self.state = n, n.config, n.state
         self.place: Place = n.config[PLACE]
-        self.game: Game = n.sole(Game, self.place.level)
+        self.game: Game = n.singleton(Game, self.place.level)
         self.world: World = self.game.world
         self.lists: Lists = self.game.lists
         self.signals: Signals = self.game.signals
@@ -47,7 +47,7 @@ class Part:
         self._slot, self._memories = n.output("value", None), 0
         n.output("instance", -1)
         self._leads: dict[str, list[Inlet]] = {}
-        for name, link in n.machine.graph.onward(n.index):
+        for name, link in n.machine.graph.flow_targets(n.index):
             if n.machine.graph.nodes[link.node].supported:
                 self._leads.setdefault(name, []).append(self.signals.inlets[link])
 

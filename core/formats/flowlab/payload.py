@@ -7,9 +7,9 @@ from math import isfinite
 from typing import Any, NamedTuple
 
 from ...diagnostics import Diagnostic, FlowgraphError, error, misfit, quote
+from ...json_text import parse_json
 from ...values import as_int, is_number
 from ..gltf.document import Json, dig
-from ..json_text import parse_json
 from . import limits
 
 BUNDLE, BUNDLE_INPUT, BUNDLE_OUTPUT = (f"logic.NodeGroup{end}" for end in ("", "Input", "Output"))

@@ -36,7 +36,7 @@ def read_graph(document: Document, scene: SceneModel) -> tuple[Graph | None, lis
         name = level.types[index].name
         readers.append(reader := NodeReader(graph, level, index, payload))
         reader.add_nodes(name if len(payloads) > 1 else "")
-        graph.boards += boards_of(payload, reader.first, name)
+        graph.saved_layouts += boards_of(payload, reader.first, name)
     found = []
     for reader in readers:
         reader.add_flows()
@@ -56,9 +56,9 @@ def _add_globals(graph: Graph) -> None:
         elif not graph.variables[index].initial:
             graph.variables[index] = variable
         node.config = {**node.config, VARIABLE: index}
-    uses = Counter(name for name, _ in indices)
+    usage = Counter(name for name, _ in indices)
     for (name, type_), index in indices.items():
-        if uses[name] > 1:
+        if usage[name] > 1:
             graph.variables[index] = graph.variables[index]._replace(name=f"{name}:{type_}")
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ...diagnostics import Diagnostic, child, quote
-from ...ops.definition import Scope
+from ...ops.definition import SettingContext
 from ...view.names import title_of
 from .kinds import Kind
 from .payload import Entry
@@ -13,7 +13,7 @@ DISABLED = "The node keeps its links, and does nothing."
 
 
 def read_settings(
-    index: int, entry: Entry, kind: Kind, scope: Scope
+    index: int, entry: Entry, kind: Kind, scope: SettingContext
 ) -> tuple[dict[str, Any] | None, list[Diagnostic]]:
     """Return a node's configuration, or None if the node must not run, and any warnings.
 

@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 
-from ...runtime.linking import Linking
 from ...runtime.machine import Machine, Step
+from ...runtime.node_context import NodeContext
 from ...values import Value
 from . import limits
 
@@ -22,7 +22,7 @@ class Inlet:
     """A way into a node. It is filled in when that node is linked, which may be after its use."""
 
     __slots__ = ("n", "slot", "step")
-    n: Linking
+    n: NodeContext
     slot: int
     """Of the node's `value`. Its `instance` follows."""
     step: Step
@@ -46,7 +46,7 @@ class Signals:
         """Count bulk work against the frame's budget."""
         self._last_step -= items // BULK
 
-    def has_run_out(self, n: Linking) -> bool:
+    def has_run_out(self, n: NodeContext) -> bool:
         if self._state.step < self._last_step:
             return False
         n.machine.dropped_at = self._state.frame, n.index

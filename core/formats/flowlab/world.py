@@ -113,7 +113,7 @@ class World:
 
     def matrix(self, me: int) -> Vector:
         if me in self._first:
-            return self.scene.poses.world(me, self._slots)
+            return self.scene.matrices.world(me, self._slots)
         return matrix.compose(*self.spawned[me][2:5])
 
     def position(self, me: int) -> tuple[float, float]:
@@ -125,7 +125,7 @@ class World:
         if me not in self._parents:
             self._set(me, TRANSLATION, (x, y, self._get(me, TRANSLATION)[2]))
             return
-        back, is_usable = matrix.inverse(self.scene.poses.world(self._parents[me], self._slots))
+        back, is_usable = matrix.inverse(self.scene.matrices.world(self._parents[me], self._slots))
         if is_usable:
             self._set(me, TRANSLATION, matrix.transform((x, y, self.matrix(me)[14], 1.0), back)[:3])
 
@@ -193,5 +193,5 @@ class World:
                 continue
             _, parent, first, basis, _ = scene.nodes[template]
             is_plain = parent is None and basis is None
-            pose = matrix.decompose(scene.poses.world(template, slots))
+            pose = matrix.decompose(scene.matrices.world(template, slots))
             self._models[template] = tuple(slots[first : first + 3]) if is_plain else pose

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from ... import limits
 from ...diagnostics import Diagnostic, FlowgraphError, error, quote
 from ...scene.animation import Animation, Channel
-from ...scene.model import ANIMATIONS, SceneModel, Stored
+from ...scene.model import ANIMATIONS, SceneModel, StoredProperty
 from ...values import BOOL, FLOAT, WIDTHS, as_int
 from .accessors import Accessors
 from .document import Document, Json, dig, index_into, malformed, objects
-from .properties import HOSTED
-from .structure import ROOT
+from .properties import UNSAMPLED
+from .read_only_properties import ROOT
 
 KEY_ROWS = {"STEP": 1, "LINEAR": 1, "CUBICSPLINE": 3}
 CHANNEL_NUMBERS = 200
@@ -36,7 +36,7 @@ def add_animations(scene: SceneModel, document: Document) -> list[Diagnostic]:
         times = (nan, nan, nan, nan)
         try:
             animation = (
-                None if HOSTED in source else _read(scene, accessors, source, reference, found)
+                None if UNSAMPLED in source else _read(scene, accessors, source, reference, found)
             )
         except FlowgraphError as fault:
             animation = None
@@ -106,7 +106,7 @@ def _pointer(target: object) -> str:
     return f"/nodes/{as_int(dig(target, 'node'))}/{dig(target, 'path')}"
 
 
-def _targets(scene: SceneModel, pointer: str) -> list[Stored]:
+def _targets(scene: SceneModel, pointer: str) -> list[StoredProperty]:
     """One property, or all of a node's morph weights."""
     names = (f"{pointer}/{i}" for i in count()) if pointer.endswith("/weights") else [pointer]
     existing = (scene.stored[name] for name in takewhile(scene.stored.__contains__, names))
@@ -114,7 +114,7 @@ def _targets(scene: SceneModel, pointer: str) -> list[Stored]:
 
 
 def _channels(
-    accessors: Accessors, sampler: Json, location: str, keys: int, targets: list[Stored]
+    accessors: Accessors, sampler: Json, location: str, keys: int, targets: list[StoredProperty]
 ) -> Iterator[Channel]:
     mode = sampler.get("interpolation", "LINEAR")
     if not isinstance(mode, str) or mode not in KEY_ROWS:

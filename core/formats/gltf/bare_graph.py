@@ -11,11 +11,11 @@ from pathlib import PurePath
 from ...diagnostics import Diagnostic, within
 from .document import EXTENSION, Document, Json, open_document
 from .properties import COLLECTIONS, FLAGS
+from .read_only_properties import ROOT, value_at
 from .reader import read
 from .references import MATERIALS, Reference, references
 from .stand_ins import STAND_INS, add_stand_in
-from .structure import ROOT, value_at
-from .usage import unlisted_extensions
+from .subjects import unlisted_extensions
 
 FILE_MARK = rb'"declarations"\s*:\s*\[\s*\{[^]]{0,1000}?"op"|"declaration"\s*:\s*\d+\s*[,}]'
 """A pattern that is found in the text of every such file."""

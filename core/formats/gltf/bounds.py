@@ -11,7 +11,7 @@ from ...maths import matrix
 from ...values import Vector, as_int, is_number
 from .document import Document, Json, dig, index_into, objects
 from .object_model import build_scene
-from .structure import Structure, value_at
+from .read_only_properties import DocumentStructure, value_at
 
 BOUNDS = "flowgraphBounds"
 """On a node whose geometry is skinned or kept elsewhere: the box's lowest and highest corner."""
@@ -54,16 +54,16 @@ def mark_skinned_bounds(document: Document) -> None:
         return
     from .accessors import Accessors  # Only an asset that needs numpy pays for importing it.
 
-    accessors, scene = Accessors(document), build_scene(Structure(root), has_flags=False)
+    accessors, scene = Accessors(document), build_scene(DocumentStructure(root), has_flags=False)
     for index in skinned:
         skin = f"/skins/{as_int(nodes[index]['skin'])}"
         with suppress(FlowgraphError):
             joint = index_into(len(nodes), value_at(root, f"{skin}/joints/0"), skin)
             given = value_at(root, f"{skin}/inverseBindMatrices")
             inverse_bind = accessors.floats(index_into(len(accessors.json), given, skin))[:1]
-            to_node, is_valid = matrix.inverse(scene.poses.world(index, scene.initial))
+            to_node, is_valid = matrix.inverse(scene.matrices.world(index, scene.initial))
             if is_valid and inverse_bind.size == 16:
-                placed = matrix.multiply(to_node, scene.poses.world(joint, scene.initial))
+                placed = matrix.multiply(to_node, scene.matrices.world(joint, scene.initial))
                 placed = matrix.multiply(placed, tuple(inverse_bind[0].tolist()))
                 nodes[index][BOUNDS] = list(map(list, _transformed(bounds_of(root, index), placed)))
 

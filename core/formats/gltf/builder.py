@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...asset import Asset
-from .declaring import declaration_of
+from .declarations import declaration_of
 from .document import EXTENSION, Json, parse_document
 from .reader import read
 
@@ -38,29 +38,31 @@ class Typed(NamedTuple):
     value: Any = None
 
 
-class Socket(NamedTuple):
-    node: Node
+class BuilderSocket(NamedTuple):
+    node: BuilderNode
     name: str
 
 
 @dataclass(eq=False)
-class Node:
+class BuilderNode:
     op: str
     config: Json
     inputs: Json
     index: int
     """Final once the file is built."""
-    flows: dict[str, Socket] = field(default_factory=dict)
+    flows: dict[str, BuilderSocket] = field(default_factory=dict)
 
-    def __getitem__(self, name: str) -> Socket:
-        return Socket(self, name)
+    def __getitem__(self, name: str) -> BuilderSocket:
+        return BuilderSocket(self, name)
 
-    def to(self, *chain: Node | Socket, **flows: Node | Socket) -> Node:
+    def to(
+        self, *chain: BuilderNode | BuilderSocket, **flows: BuilderNode | BuilderSocket
+    ) -> BuilderNode:
         """Link the named flows, and run a chain of nodes from `out` to `out`."""
         if chain:
             flows["out"] = first = chain[0]
-            (first if isinstance(first, Node) else first.node).to(*chain[1:])
-        self.flows |= {k: v["in"] if isinstance(v, Node) else v for k, v in flows.items()}
+            (first if isinstance(first, BuilderNode) else first.node).to(*chain[1:])
+        self.flows |= {k: v["in"] if isinstance(v, BuilderNode) else v for k, v in flows.items()}
         return self
 
 
@@ -81,7 +83,7 @@ def _literal(given: Any) -> Json:
 class Builder:
     def __init__(self, **root: Any) -> None:
         self.root: Json = {"asset": {"version": "2.0"}, **root}
-        self.nodes: list[Node] = []
+        self.nodes: list[BuilderNode] = []
         self.variables: list[Json] = []
         self.events: list[Json] = []
         self._data = bytearray()
@@ -132,33 +134,33 @@ class Builder:
         self.events.append(event | ({"values": declared} if values else {}))
         return len(self.events) - 1
 
-    def node(self, op: str, config: Json | None = None, /, **inputs: Any) -> Node:
+    def node(self, op: str, config: Json | None = None, /, **inputs: Any) -> BuilderNode:
         linked = {name: self._source(value) for name, value in inputs.items()}
-        self.nodes.append(Node(op, config or {}, linked, len(self.nodes)))
+        self.nodes.append(BuilderNode(op, config or {}, linked, len(self.nodes)))
         return self.nodes[-1]
 
-    def math(self, name: str, *operands: Any) -> Node:
+    def math(self, name: str, *operands: Any) -> BuilderNode:
         return self.node(f"math/{name}", **dict(zip("abcdefghijklmnop", operands, strict=False)))
 
-    def get(self, variable: int) -> Node:
+    def get(self, variable: int) -> BuilderNode:
         return self.node("variable/get", {"variable": variable})
 
-    def set(self, variable: int, value: Any) -> Node:
+    def set(self, variable: int, value: Any) -> BuilderNode:
         return self.node("variable/set", {"variables": variable}, **{str(variable): value})
 
-    def pointer(self, op: str, pointer: str, type_: str, /, **inputs: Any) -> Node:
+    def pointer(self, op: str, pointer: str, type_: str, /, **inputs: Any) -> BuilderNode:
         return self.node(
             f"pointer/{op}", {"pointer": pointer, "type": TYPES.index(type_)}, **inputs
         )
 
-    def assign(self, pointer: str, value: Any) -> Node:
+    def assign(self, pointer: str, value: Any) -> BuilderNode:
         """A pointer/set of a constant."""
         return self.pointer("set", pointer, type_of(value), value=value)
 
-    def log(self, message: str, /, **inputs: Any) -> Node:
+    def log(self, message: str, /, **inputs: Any) -> BuilderNode:
         return self.node("debug/log", {"message": message, "severity": 0}, **inputs)
 
-    def sequence(self, *steps: Node | Socket) -> Node:
+    def sequence(self, *steps: BuilderNode | BuilderSocket) -> BuilderNode:
         return self.node("flow/sequence").to(**{f"{i:05}": step for i, step in enumerate(steps)})
 
     def asset(self) -> Asset:
@@ -188,7 +190,7 @@ class Builder:
             value = self.math("neg", special) if value < 0 else special
         if type(value) is tuple and not all(map(math.isfinite, value)):
             value = self.math(f"combine{type_of(value)[5:]}", *map(float, value))
-        return value["value"] if isinstance(value, Node) else value
+        return value["value"] if isinstance(value, BuilderNode) else value
 
     def _root(self) -> Json:
         root: Json = json.loads(json.dumps(self.root))
@@ -221,7 +223,7 @@ class Builder:
         """Values come from earlier nodes, and flows go to later ones."""
         sorter: TopologicalSorter[int] = TopologicalSorter()
         for node in self.nodes:
-            sources = (s.node.index for s in node.inputs.values() if isinstance(s, Socket))
+            sources = (s.node.index for s in node.inputs.values() if isinstance(s, BuilderSocket))
             sorter.add(node.index, *sources)
             for flow in node.flows.values():
                 sorter.add(flow.node.index, node.index)
@@ -242,8 +244,8 @@ def _declaration(op: str) -> Json:
     return declaration_of(op, TYPES.index)
 
 
-def _node(node: Node, declaration: int) -> Json:
-    def link(socket: Socket) -> Json:
+def _node(node: BuilderNode, declaration: int) -> Json:
+    def link(socket: BuilderSocket) -> Json:
         return {"node": socket.node.index, "socket": socket.name}
 
     parts = {
@@ -251,7 +253,8 @@ def _node(node: Node, declaration: int) -> Json:
             k: {"value": v if isinstance(v, list) else [v]} for k, v in node.config.items()
         },
         "values": {
-            k: link(v) if isinstance(v, Socket) else _literal(v) for k, v in node.inputs.items()
+            k: link(v) if isinstance(v, BuilderSocket) else _literal(v)
+            for k, v in node.inputs.items()
         },
         "flows": {name: link(target) for name, target in node.flows.items()},
     }

@@ -11,8 +11,8 @@ from urllib.parse import unquote, unquote_to_bytes
 
 from ... import limits
 from ...diagnostics import Diagnostic, FlowgraphError, child, error, misfit, quote
+from ...json_text import check_size, parse_json, read_rest
 from ...values import as_int
-from ..json_text import check_size, parse_json, read_rest
 
 EXTENSION = "KHR_interactivity"
 MESHOPT = ("KHR_meshopt_compression", "EXT_meshopt_compression")

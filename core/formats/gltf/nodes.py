@@ -6,22 +6,22 @@ from typing import Any
 
 from ...diagnostics import child, quote
 from ...graph import Constant, Graph, Link, Node, Sockets
-from ...ops.definition import NodeError, Op, Scope, Site
+from ...ops.definition import NodeError, Operation, SettingContext, SocketContext
 from ...values import DEFAULTS
 from .document import Json
 from .faults import Faults
-from .tables import UNKNOWN, Declaration, Tables
+from .graph_header import UNKNOWN, Declaration, GraphHeader
 
 FAULTY = Node("", Sockets(), {}, {}, {}, -1, supported=False)
 
 
-class NodeReader:
+class GltfNodeReader:
     """In a graph that has been repaired, flows may point backwards."""
 
-    def __init__(self, graph: Graph, tables: Tables, faults: Faults) -> None:
-        self._graph, self._tables, self._faults = graph, tables, faults
-        self._scope = Scope(graph, tables.types[: tables.own_types])
-        self._added = tables.repaired.origins if tables.repaired else None
+    def __init__(self, graph: Graph, header: GraphHeader, faults: Faults) -> None:
+        self._graph, self._header, self._faults = graph, header, faults
+        self._scope = SettingContext(graph, header.types[: header.own_types])
+        self._added = header.repaired.origins if header.repaired else None
         self._sources: list[Json | None] = []
         self._origins: list[int] = []
         self._done: set[int] = set()
@@ -46,9 +46,9 @@ class NodeReader:
             return
         self._done.add(index)
         faults, location = self._faults, f"{self._graph.location}/nodes/{self._origins[index]}"
-        count = self._tables.own_declarations
+        count = self._header.own_declarations
         chosen = faults.index(source, "declaration", count, "declarations", location)
-        declaration = None if chosen is None else self._tables.declarations[chosen]
+        declaration = None if chosen is None else self._header.declarations[chosen]
         errors = faults.errors
         config = self._configuration(source, location) if "configuration" in source else {}
         is_readable = faults.errors == errors
@@ -58,8 +58,8 @@ class NodeReader:
         flows = self._flows(index, source, location) if "flows" in source else {}
         if declaration:
             try:
-                site = Site(self._graph, config, types, tuple(flows))
-                self._graph.nodes[index] = self._node(index, declaration, site, inputs, flows)
+                context = SocketContext(self._graph, config, types, tuple(flows))
+                self._graph.nodes[index] = self._node(index, declaration, context, inputs, flows)
             except NodeError as first:
                 for fault in (first, *first.others):
                     if is_readable and UNKNOWN not in fault.message:
@@ -71,38 +71,40 @@ class NodeReader:
         self,
         index: int,
         declaration: Declaration,
-        site: Site,
+        context: SocketContext,
         inputs: Mapping[str, Constant | Link],
         flows: Mapping[str, Link],
     ) -> Node:
-        op = declaration.op or Op(declaration.name, "", self._idle_sockets(declaration, site))
-        config, fallback = op.configure(site.config, self._scope) if op.settings else ({}, None)
-        if fallback and not op.settings.keys().isdisjoint(site.config):
+        op = declaration.op or Operation(
+            declaration.name, "", self._idle_sockets(declaration, context)
+        )
+        config, fallback = op.configure(context.config, self._scope) if op.settings else ({}, None)
+        if fallback and not op.settings.keys().isdisjoint(context.config):
             message = f"{self._sentence(index, op.name, fallback)} It uses its defaults."
             location = child(self._graph.location, "nodes", self._origins[index], *fallback.path)
             self._faults.warn("default-configuration", message, location)
-        sockets = op.sockets_at(site._replace(config=config) if config else site)
+        sockets = op.sockets_at(context._replace(config=config) if config else context)
         used = {name: inputs[name] for name in sockets.inputs}
         connected = {name: flows[name] for name in sockets.flow_outputs if name in flows}
         node = Node(op.name, sockets, config, used, connected, self._origins[index])
-        node.supported, node.uses = declaration.op is not None, op.uses
-        if len(connected) < len(flows) or not site.config.keys() <= config.keys():
+        node.supported, node.usage = declaration.op is not None, op.usage
+        if len(connected) < len(flows) or not context.config.keys() <= config.keys():
             node.ignored = (
                 *(("flows", name) for name in flows if name not in connected),
-                *(("configuration", name) for name in site.config if name not in config),
+                *(("configuration", name) for name in context.config if name not in config),
             )
         return node
 
-    def _idle_sockets(self, declaration: Declaration, site: Site) -> Sockets:
+    def _idle_sockets(self, declaration: Declaration, context: SocketContext) -> Sockets:
         """Older writers declared a string input for logging, and linked any value to it.
 
         The flows never fire, but are kept to show what the node would lead to.
         """
         inputs = {
-            name: type_ if self._added is None or type_ in DEFAULTS else site.type_of(name)
+            name: type_ if self._added is None or type_ in DEFAULTS else context.type_of(name)
             for name, type_ in declaration.declared.inputs.items()
         }
-        return declaration.declared._replace(inputs=inputs, flow_outputs=site.flow_ids)
+        return declaration.declared._replace(inputs=inputs, flow_outputs=context.flow_ids)
 
     def _sentence(self, index: int, name: str, fault: NodeError) -> str:
         return f"Node {self._origins[index]} ({quote(name)[1:-1]}) {fault.message}."
@@ -121,11 +123,11 @@ class NodeReader:
         if item is None or "node" not in item:
             if item and "socket" in item:
                 faults.error("missing-property", 'A "socket" needs a "node".', at)
-            type_, value = self._tables.literal(item, at)
+            type_, value = self._header.literal(item, at)
             return type_, Constant(value)
         if "value" in item:
             faults.error("two-sources", 'An input has a "node" or a "value", never both.', at)
-        stated = self._tables.type_of(item, at) if "type" in item else UNKNOWN
+        stated = self._header.type_of(item, at) if "type" in item else UNKNOWN
         link = self._link(item, "value", at)
         if link is None:
             return UNKNOWN, Constant(None)

@@ -8,8 +8,8 @@ from ...scene.camera import Camera
 from ...scene.model import SceneModel, SceneNode
 from ...values import BOOL, FLOAT, FLOAT3, FLOAT4, FLOAT4X4, Value, convert
 from .document import Json, dig, malformed, objects
-from .properties import COLLECTIONS, FLAGS, TEXTURE_TRANSFORM, TRANSFORM, TRS, Table
-from .structure import ROOT, Structure
+from .properties import COLLECTIONS, FLAGS, TEXTURE_TRANSFORM, TRANSFORM, TRS, PropertyTable
+from .read_only_properties import ROOT, DocumentStructure
 
 ACTIVE_CAMERA = f"{ROOT}/activeCamera"
 CAMERA_SLOTS = {
@@ -20,7 +20,7 @@ CAMERA_SLOTS = {
 }
 
 
-def build_scene(structure: Structure, has_flags: bool) -> SceneModel:
+def build_scene(structure: DocumentStructure, has_flags: bool) -> SceneModel:
     scene = SceneModel(structure.derive)
     for index in range(len(structure.nodes)):
         _add_node(scene, structure, index)
@@ -70,7 +70,7 @@ def file_value(type_: str, given: object, location: str) -> Value:
         raise malformed(location, f"a {type_}", given) from None
 
 
-def _add_node(scene: SceneModel, structure: Structure, index: int) -> None:
+def _add_node(scene: SceneModel, structure: DocumentStructure, index: int) -> None:
     node, pointer, slot = structure.nodes[index], f"/nodes/{index}", len(scene.initial)
     basis = None
     if "matrix" in node:
@@ -89,7 +89,7 @@ def _name(member: object) -> str | None:
 
 
 def _add_flag(
-    scene: SceneModel, structure: Structure, flag: str, everywhere: bool
+    scene: SceneModel, structure: DocumentStructure, flag: str, everywhere: bool
 ) -> dict[int, int]:
     """In a file that uses the extension every node has the flag, as it does in web viewers."""
     slots, extension = {}, FLAGS[flag]
@@ -102,7 +102,7 @@ def _add_flag(
     return slots
 
 
-def _add_weights(scene: SceneModel, structure: Structure) -> None:
+def _add_weights(scene: SceneModel, structure: DocumentStructure) -> None:
     counts = [structure.morph_count(mesh) for mesh in range(len(structure.meshes))]
     meshes = map(structure.mesh_of, range(len(structure.nodes)))
     users = {node: mesh for node, mesh in enumerate(meshes) if mesh is not None and counts[mesh]}
@@ -120,7 +120,7 @@ def _add_weights(scene: SceneModel, structure: Structure) -> None:
             scene.add(f"/nodes/{node}/weights/{target}", FLOAT, weight)
 
 
-def _add_table(scene: SceneModel, owner: Json, pointer: str, table: Table) -> None:
+def _add_table(scene: SceneModel, owner: Json, pointer: str, table: PropertyTable) -> None:
     for path, (type_, value) in table.items():
         within, _, key = path.rpartition("/")
         enclosing = dig(owner, within) if within else owner

@@ -8,12 +8,12 @@ from math import inf, pi
 from ...scene.model import HOVERABLE, SELECTABLE, VISIBLE
 from ...values import FLOAT, FLOAT2, FLOAT3, FLOAT4, Value
 
-Table = dict[str, tuple[str, Value]]
+PropertyTable = dict[str, tuple[str, Value]]
 """Relative path to type and default; None for no default."""
 
-LIGHTS = "extensions/KHR_lights_punctual/lights"
+LIGHTS_PATH = "extensions/KHR_lights_punctual/lights"
 TRANSFORM = "extensions/KHR_texture_transform"
-HOSTED = "flowgraphHosted"
+UNSAMPLED = "flowgraphHosted"
 """Marks an animation whose channels its host has yet to fill in."""
 BLACK, WHITE = (0.0, 0.0, 0.0), (1.0, 1.0, 1.0)
 FLAGS = {
@@ -21,34 +21,34 @@ FLAGS = {
     SELECTABLE: "KHR_node_selectability",
     HOVERABLE: "KHR_node_hoverability",
 }
-TRS: Table = {
+TRS: PropertyTable = {
     "translation": (FLOAT3, BLACK),
     "rotation": (FLOAT4, (0.0, 0.0, 0.0, 1.0)),
     "scale": (FLOAT3, WHITE),
 }
-TEXTURE_TRANSFORM: Table = {
+TEXTURE_TRANSFORM: PropertyTable = {
     "offset": (FLOAT2, (0.0, 0.0)),
     "rotation": (FLOAT, 0.0),
     "scale": (FLOAT2, (1.0, 1.0)),
 }
 
 
-def _floats(prefix: str, **defaults: float | tuple[float, ...] | None) -> Table:
+def _floats(prefix: str, **defaults: float | tuple[float, ...] | None) -> PropertyTable:
     return {
         f"{prefix}{name}": (f"float{len(value)}" if isinstance(value, tuple) else FLOAT, value)
         for name, value in defaults.items()
     }
 
 
-def _material(extension: str, **defaults: float | tuple[float, ...]) -> Table:
+def _material(extension: str, **defaults: float | tuple[float, ...]) -> PropertyTable:
     return _floats(f"extensions/KHR_materials_{extension}/", **defaults)
 
 
-COLLECTIONS: dict[str, Table] = {
+COLLECTIONS: dict[str, PropertyTable] = {
     "nodes": _floats("extensions/EXT_lights_ies/", multiplier=1.0, color=WHITE),
     "cameras": _floats("orthographic/", xmag=None, ymag=None, zfar=None, znear=None)
     | _floats("perspective/", aspectRatio=None, yfov=None, zfar=None, znear=None),
-    LIGHTS: _floats("", color=WHITE, intensity=1.0, range=inf)
+    LIGHTS_PATH: _floats("", color=WHITE, intensity=1.0, range=inf)
     | _floats("spot/", innerConeAngle=0.0, outerConeAngle=pi / 4),
     "extensions/EXT_lights_image_based/lights": _floats(
         "", rotation=(0.0, 0.0, 0.0, 1.0), intensity=1.0

@@ -2,18 +2,18 @@
 
 from contextlib import suppress
 
-from ... import collector, limits
+from ... import gc_pause, limits
 from ...asset import Asset
 from ...diagnostics import Diagnostic, quote
 from ...graph import Graph, Schedule
 from ...scene.model import SceneModel
 from .document import EXTENSION, Document, Json, dig
 from .faults import Faults, TooManyFaultsError, abridged
-from .nodes import NodeReader
+from .graph_header import GraphHeader
+from .nodes import GltfNodeReader
 from .object_model import build_scene
+from .read_only_properties import ROOT, DocumentStructure
 from .repairs import RepairLog, repair_graph, repair_root, repair_scene
-from .structure import ROOT, Structure
-from .tables import Tables
 
 SCHEDULE = Schedule(
     first_frame=("start", "tick"),
@@ -21,10 +21,10 @@ SCHEDULE = Schedule(
 )
 
 
-@collector.paused()
+@gc_pause.paused()
 def read(document: Document, strict: bool = False) -> Asset:
     """Read a document's KHR_interactivity graphs and its scene. Repairs change it in place."""
-    structure, faults, log = Structure(document.json), Faults(), RepairLog()
+    structure, faults, log = DocumentStructure(document.json), Faults(), RepairLog()
     extension = dig(document.json, f"extensions/{EXTENSION}")
     if not strict:
         repair_root(extension, log)
@@ -46,7 +46,7 @@ def read(document: Document, strict: bool = False) -> Asset:
 
 
 def read_scene(
-    document: Document, structure: Structure, has_flags: bool = False
+    document: Document, structure: DocumentStructure, has_flags: bool = False
 ) -> tuple[SceneModel, list[Diagnostic]]:
     """Build the scene model, with animations. `has_flags` lets any node be hidden or unpickable."""
     scene, found = build_scene(structure, has_flags), []
@@ -86,7 +86,7 @@ def _graph_list(
 
 
 def _read_graph(
-    source: Json, location: str, structure: Structure, faults: Faults, log: RepairLog | None
+    source: Json, location: str, structure: DocumentStructure, faults: Faults, log: RepairLog | None
 ) -> Graph | None:
     graph, errors, repaired = Graph(SCHEDULE, location), faults.errors, None
     with suppress(TooManyFaultsError):
@@ -96,8 +96,8 @@ def _read_graph(
                 faults.error("size-limit", message, f"{location}/{key}")
                 return None
         repaired = repair_graph(source, location, log) if log else None
-        tables = Tables(source, graph, faults, structure.reference, repaired)
-        NodeReader(graph, tables, faults).read(source)
+        header = GraphHeader(source, graph, faults, structure.reference, repaired)
+        GltfNodeReader(graph, header, faults).read(source)
     if faults.errors > errors:
         return None
     if log and repaired and repaired.is_older:

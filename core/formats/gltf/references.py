@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from ...graph import Constant, Graph
 from ...scene.model import ANIMATIONS, NODES
-from ...usage import ANY, pattern_of
+from ...scene_usage import ANY, pattern_of
 from ...values import REF
-from .properties import LIGHTS
+from .properties import LIGHTS_PATH
 
-MATERIALS, CAMERAS, LAMPS = "/materials", "/cameras", f"/{LIGHTS}"
+MATERIALS, CAMERAS, LIGHTS = "/materials", "/cameras", f"/{LIGHTS_PATH}"
 OWNER = re.compile(
-    rf"(/nodes|/materials|/cameras|{LAMPS}|/animations|/meshes|/skins)/(\d+|\*)(?=/|\Z)"
+    rf"(/nodes|/materials|/cameras|{LIGHTS}|/animations|/meshes|/skins)/(\d+|\*)(?=/|\Z)"
 )
 
 
@@ -32,7 +32,7 @@ def references(graph: Graph) -> Iterator[Reference]:
             for name, each in node.inputs.items()
             if isinstance(each, Constant) and node.sockets.inputs[name] == REF
         ]
-        pointers += node.uses.names
+        pointers += node.usage.names
         if node.supported and "nodeIndex" in node.config:
             pointers.append(f"{NODES}/{node.config['nodeIndex']}")
         if node.supported and "pointer" in node.config:

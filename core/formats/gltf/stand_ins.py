@@ -5,14 +5,14 @@ from copy import deepcopy
 from ...scene.model import ANIMATIONS, NODES
 from .document import Json
 from .exporting.ordering import array_at
-from .properties import HOSTED
-from .references import CAMERAS, LAMPS, MATERIALS
+from .properties import UNSAMPLED
+from .references import CAMERAS, LIGHTS, MATERIALS
 
 STAND_INS: dict[str, Json] = {
     NODES: {},
-    ANIMATIONS: {HOSTED: True},
+    ANIMATIONS: {UNSAMPLED: True},
     MATERIALS: {"pbrMetallicRoughness": {}},
-    LAMPS: {"type": "point"},
+    LIGHTS: {"type": "point"},
     CAMERAS: {"type": "perspective", "perspective": {"yfov": 0.7, "znear": 0.1}},
 }
 

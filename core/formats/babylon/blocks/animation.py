@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from math import inf, isfinite, isnan
 
-from ....graph import Uses
-from ....runtime.linking import Linking
+from ....graph import Usage
 from ....runtime.machine import Step
+from ....runtime.node_context import NodeContext
 from ....runtime.operands import Operand, call
 from ....scene.model import ANIMATIONS
-from ....usage import ANY
+from ....scene_usage import ANY
 from ....values import FLOAT, FLOAT2, Items, Value, as_int
 from ..animator import Animator, Group, Keys, Player
 from ..catalogue import Config, Placed, Shape, block, count, doing, output, placed, taken
@@ -48,7 +48,7 @@ EASING = {"type": float(BEZIER), "mode": 0.0, "parameters": Items((1.0, 0.0, 0.0
 
 
 @block("Easing", Shape(EASING, {"easingFunction": None}))
-def easing(n: Linking) -> Operand:
+def easing(n: NodeContext) -> Operand:
     """One of Babylon's easing functions, by its number."""
     return call(_easing, n.operands())
 
@@ -57,7 +57,7 @@ def easing(n: Linking) -> Operand:
     "BezierCurveEasing",
     Shape({"mode": 0.0, "controlPoint1": XY, "controlPoint2": XY}, {"easingFunction": None}),
 )
-def bezier_easing(n: Linking) -> Operand:
+def bezier_easing(n: NodeContext) -> Operand:
     """An easing function from two control points, as in CSS."""
     return call(_curve, n.operands())
 
@@ -73,12 +73,12 @@ def _interpolation_shape(config: Config) -> Shape:
     return Shape({**inputs, "customBuildAnimation": None}, {"animation": None})
 
 
-def _moved(p: Placed) -> Uses:
-    return Uses(reads=reached(p, None), writes=reached(p, None))
+def _moved(p: Placed) -> Usage:
+    return Usage(reads=reached(p, None), writes=reached(p, None))
 
 
-@block("Interpolation", _interpolation_shape, uses=_moved)
-def interpolation(n: Linking) -> Operand:
+@block("Interpolation", _interpolation_shape, usage=_moved)
+def interpolation(n: NodeContext) -> Operand:
     """Keyframes for a property, for PlayAnimation to play."""
     p = placed(n)
     # Babylon makes sockets for keyFramesCount keys, but reads only numberOfKeyFrames of them.
@@ -107,8 +107,8 @@ def _as_group(world: World, value: Value) -> Value:
     return value if is_own or isinstance(value, Group) else None
 
 
-def _after_tick(n: Linking, work: Callable[[], None]) -> None:
-    tasks = n.sole(Dispatcher).after_tick.setdefault(placed(n).graph, [])
+def _after_tick(n: NodeContext, work: Callable[[], None]) -> None:
+    tasks = n.singleton(Dispatcher).after_tick.setdefault(placed(n).graph, [])
     tasks.append((n.index, work))
     tasks.sort(key=lambda each: each[0])
 
@@ -122,15 +122,15 @@ def _play_shape(config: Config) -> Shape:
     return doing(given, "out", "error", "done", *events, outputs=outputs)
 
 
-def _played(p: Placed) -> Uses:
+def _played(p: Placed) -> Usage:
     is_group = p.is_given("animationGroup") or p.constant("animationGroup")
-    return Uses(writes=(f"{ANIMATIONS}/{ANY}",) if is_group else ())
+    return Usage(writes=(f"{ANIMATIONS}/{ANY}",) if is_group else ())
 
 
-@block("PlayAnimation", _play_shape, uses=_played)
-def play(n: Linking) -> Step:
+@block("PlayAnimation", _play_shape, usage=_played)
+def play(n: NodeContext) -> Step:
     """Plays an animation group, or keyframes on an object. Times are in frames, 60 a second."""
-    p, state, animator, node = placed(n), n.state, n.sole(Animator), n.index
+    p, state, animator, node = placed(n), n.state, n.singleton(Animator), n.index
     speed, start, end = (taken(n, name, FLOAT, to_number).get for name in ("speed", "from", "to"))
     loop, given, keys = map(n.input, ("loop", "animationGroup", "animation"))
     frame, time, current = (output(n, name) for name in p.shape.outputs)
@@ -172,7 +172,7 @@ def play(n: Linking) -> Step:
     return step
 
 
-def _bound(n: Linking, given: Value) -> Group | None:
+def _bound(n: NodeContext, given: Value) -> Group | None:
     """Keyframes with their objects, if each has one with the property."""
     keys, listed = given if isinstance(given, Items) else [given], n.input("animationTargets")()
     owners = [n.input("object")()] * len(keys) if listed is None else listed
@@ -187,13 +187,13 @@ def _bound(n: Linking, given: Value) -> Group | None:
 
 
 @block("PauseAnimation", doing({"animationToPause": None}, "out"))
-def pause(n: Linking) -> Step:
+def pause(n: NodeContext) -> Step:
     """Holds an animation group where it is. Playing it again starts it anew."""
     given, out, throw, runs = (
         n.input("animationToPause"),
         n.flow("out"),
         throwing(n),
-        n.sole(Animator).runs,
+        n.singleton(Animator).runs,
     )
 
     def step() -> Step | None:
@@ -201,7 +201,7 @@ def pause(n: Linking) -> Step:
             return throw()
         if group in runs:
             runs[group] = runs[group]._replace(is_paused=True)
-            n.state.forget()
+            n.state.invalidate_cache()
         return out
 
     return step
@@ -210,12 +210,12 @@ def pause(n: Linking) -> Step:
 @block(
     "StopAnimation", doing({"animationGroup": None, "stopAtFrame": -1.0}, "out", "error", "done")
 )
-def stop(n: Linking) -> Step:
+def stop(n: NodeContext) -> Step:
     """Stops an animation group, now or at a frame. For a frame, `out` fires twice."""
-    p, state, animator, machine = placed(n), n.state, n.sole(Animator), n.machine
+    p, state, animator, machine = placed(n), n.state, n.singleton(Animator), n.machine
     given, when = n.input("animationGroup"), taken(n, "stopAtFrame", FLOAT, to_number).get
-    out, error, waiting = n.flow("out"), n.error_flow("error"), n.cell(None)
-    twice, is_silent = n.in_turn(out, out), p.config.get("skipOnAnimationEnd") is not False
+    out, error, waiting = n.flow("out"), n.error_flow("error"), n.private_slot(None)
+    twice, is_silent = n.in_sequence(out, out), p.config.get("skipOnAnimationEnd") is not False
     n.completes_later()
 
     def halt(group: Value) -> list[Step]:
@@ -232,7 +232,7 @@ def stop(n: Linking) -> Step:
         if frame > 0:
             state.slots[waiting] = group, frame
             return twice()
-        return n.in_turn(*halt(group), out)()
+        return n.in_sequence(*halt(group), out)()
 
     def look() -> None:
         if state.slots[waiting]:

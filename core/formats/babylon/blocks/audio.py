@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from math import inf
 from typing import NamedTuple
 
-from ....runtime.linking import Linking
 from ....runtime.machine import Hook, Step
+from ....runtime.node_context import NodeContext
 from ....runtime.operands import Operand, computed
 from ....runtime.outbox import Sound
-from ....runtime.state import SLACK
+from ....runtime.state import TIME_TOLERANCE
 from ....values import Value
 from ..catalogue import Shape, block, doing, event, placed
 from ..dispatch import SOUNDS, Dispatcher
@@ -27,12 +27,14 @@ class Voice(NamedTuple):
     """While it is paused, the seconds that remain."""
 
 
-def _name(n: Linking, given: Value) -> str | None:
+def _name(n: NodeContext, given: Value) -> str | None:
     name = given.members.get("name") if isinstance(given, Record) else given
     return name if isinstance(name, str) and name in placed(n).world.sounds else None
 
 
-def _control(n: Linking, act: Callable[[str, Voice, float], tuple[Voice, Sound | None]]) -> Step:
+def _control(
+    n: NodeContext, act: Callable[[str, Voice, float], tuple[Voice, Sound | None]]
+) -> Step:
     """`act` takes the sound's name, its state and the time."""
     sound, out, fail, voices = (
         n.input("sound"),
@@ -41,13 +43,13 @@ def _control(n: Linking, act: Callable[[str, Voice, float], tuple[Voice, Sound |
         n.state.table(VOICES),
     )
     n.machine.hooks[SOUNDS] = Hook(lambda: _end_sounds(n))
-    n.sole(Dispatcher)
+    n.singleton(Dispatcher)
 
     def step() -> Step | None:
         if (name := _name(n, sound())) is None:
             return fail()
         voices[name], effect = act(name, voices.get(name, Voice()), n.state.frame_time)
-        n.state.forget()
+        n.state.invalidate_cache()
         if effect:
             n.machine.outbox.put(effect)
         return out
@@ -55,17 +57,19 @@ def _control(n: Linking, act: Callable[[str, Voice, float], tuple[Voice, Sound |
     return step
 
 
-def _end_sounds(n: Linking) -> None:
+def _end_sounds(n: NodeContext) -> None:
     voices = n.state.table(VOICES)
     for name in [
-        k for k, v in voices.items() if v.ends is not None and v.ends <= n.state.time + SLACK
+        k
+        for k, v in voices.items()
+        if v.ends is not None and v.ends <= n.state.time + TIME_TOLERANCE
     ]:
         voices[name] = Voice(voices[name].volume)
-        n.state.forget()
-        n.sole(Dispatcher).fire("sound ended", name)
+        n.state.invalidate_cache()
+        n.singleton(Dispatcher).fire("sound ended", name)
 
 
-def _resumed(n: Linking, name: str, voice: Voice, now: float) -> tuple[Voice, Sound]:
+def _resumed(n: NodeContext, name: str, voice: Voice, now: float) -> tuple[Voice, Sound]:
     return Voice(voice.volume, now + (voice.left or 0)), Sound(
         n.state.frame, n.index, name, "resume"
     )
@@ -75,7 +79,7 @@ def _resumed(n: Linking, name: str, voice: Voice, now: float) -> tuple[Voice, So
     "PlaySound",
     doing({"sound": None, "volume": 1.0, "startOffset": 0.0, "loop": False}, "out", "error"),
 )
-def play(n: Linking) -> Step:
+def play(n: NodeContext) -> Step:
     """Plays a sound, over any of it that is still playing, or resumes it."""
     volume, offset, loop = map(n.input, ("volume", "startOffset", "loop"))
 
@@ -92,7 +96,7 @@ def play(n: Linking) -> Step:
 
 
 @block("StopSound", doing({"sound": None}, "out", "error"))
-def stop(n: Linking) -> Step:
+def stop(n: NodeContext) -> Step:
     """Stops a sound."""
 
     def act(name: str, voice: Voice, _now: float) -> tuple[Voice, Sound]:
@@ -105,7 +109,7 @@ def stop(n: Linking) -> Step:
 
 
 @block("PauseSound", doing({"sound": None}, "out", "error"))
-def pause(n: Linking) -> Step:
+def pause(n: NodeContext) -> Step:
     """Pauses a sound that is playing, or resumes one that is paused."""
 
     def act(name: str, voice: Voice, now: float) -> tuple[Voice, Sound | None]:
@@ -121,7 +125,7 @@ def pause(n: Linking) -> Step:
 
 
 @block("SetSoundVolume", doing({"sound": None, "volume": 1.0}, "out", "error"))
-def set_volume(n: Linking) -> Step:
+def set_volume(n: NodeContext) -> Step:
     """Sets how loud a sound is, now and when it next plays."""
     volume = n.input("volume")
 
@@ -132,7 +136,7 @@ def set_volume(n: Linking) -> Step:
     return _control(n, act)
 
 
-def _asking(n: Linking, answer: Callable[[Voice], Value]) -> dict[str, Operand]:
+def _asking(n: NodeContext, answer: Callable[[Voice], Value]) -> dict[str, Operand]:
     sound, voices, otherwise = (
         n.input("sound"),
         n.state.table(VOICES),
@@ -148,19 +152,19 @@ def _asking(n: Linking, answer: Callable[[Voice], Value]) -> dict[str, Operand]:
 
 
 @block("GetSoundVolume", Shape({"sound": None}, {"value": 0.0, "isValid": False}))
-def get_volume(n: Linking) -> dict[str, Operand]:
+def get_volume(n: NodeContext) -> dict[str, Operand]:
     """How loud a sound is."""
     return _asking(n, lambda voice: voice.volume)
 
 
 @block("IsSoundPlaying", Shape({"sound": None}, {"value": False, "isValid": False}))
-def is_playing(n: Linking) -> dict[str, Operand]:
+def is_playing(n: NodeContext) -> dict[str, Operand]:
     """Whether a sound is playing."""
     return _asking(n, lambda voice: voice.ends not in (None, -inf))
 
 
 @block("SoundEndedEvent", event({"sound": None}, {}))
-def ended(n: Linking) -> None:
+def ended(n: NodeContext) -> None:
     """Fires when a sound has ended, or has been stopped."""
     sound, step = n.input("sound"), fired(n)
 
@@ -168,4 +172,4 @@ def ended(n: Linking) -> None:
         if _name(n, sound()) == name:
             yield step
 
-    n.sole(Dispatcher).listen(n, "sound ended", "NoTrigger", accept)
+    n.singleton(Dispatcher).listen(n, "sound ended", "NoTrigger", accept)

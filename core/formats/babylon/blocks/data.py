@@ -6,9 +6,9 @@ from math import nan
 from .... import limits
 from ....ops import variables
 from ....ops.log import PIECE, line_writer
-from ....ops.writing import assignments
-from ....runtime.linking import Linking
+from ....ops.slot_writes import assignments
 from ....runtime.machine import Step
+from ....runtime.node_context import NodeContext
 from ....runtime.operands import NO_ARGUMENTS, Operand, Stream, call, chosen, computed, constant
 from ....values import BOOL, DYNAMIC, FLOAT, REF, Items, Value, as_int
 from ..animator import Animator
@@ -45,26 +45,26 @@ def _variable_kind(p: Placed) -> dict[str, Kind]:
 
 
 @block("GetVariable", Shape({}, {"value": None}), _variable_kind)
-def get_variable(n: Linking) -> Operand:
+def get_variable(n: NodeContext) -> Operand:
     """The value of one of the context's variables."""
     return or_else(variables.get_variable(n), placed(n).config.get("initialValue"))
 
 
 @block("SetVariable", lambda config: doing(dict.fromkeys(names_set_by(config)), "out"))
-def set_variable(n: Linking) -> Step:
+def set_variable(n: NodeContext) -> Step:
     """Sets one or more variables, one after another."""
     p, effects = placed(n), list[Stream]()
     if p.config.get("cancelVariableAnimations"):
-        owner, cancel = Ref(f"{CONTEXTS}/{p.context}"), n.sole(Animator).cancel
+        owner, cancel = Ref(f"{CONTEXTS}/{p.context}"), n.singleton(Animator).cancel
         for name in names_set_by(p.config).values():
             effects.append(computed(lambda name=name: cancel(p.context, owner, name)).stream)  # type: ignore[misc]
     if len(n.node.inputs) > 1:  # What is computed from here on lasts until all are set.
-        effects.append(starmap(n.state.forget, NO_ARGUMENTS))
+        effects.append(starmap(n.state.invalidate_cache, NO_ARGUMENTS))
     if p.config.get("evaluateInputsBeforeWrite"):
-        return n.straight(effects + variables.assign_at_once(n), "out")
+        return n.fusible_step(effects + variables.assign_at_once(n), "out")
     for index, value in zip(n.config["variables"], n.operands(), strict=True):
         effects += assignments(n, variables.target(n, index), value.stream)
-    return n.straight(effects, "out")
+    return n.fusible_step(effects, "out")
 
 
 @block(
@@ -72,13 +72,13 @@ def set_variable(n: Linking) -> Step:
     lambda config: Shape({}, {"output": config.get("value")}),
     lambda p: {"output": kind_of(p.config.get("value"))},
 )
-def constant_value(n: Linking) -> Operand:
+def constant_value(n: NodeContext) -> Operand:
     """A fixed value."""
     return constant(placed(n).config.get("value"))
 
 
 @block("Debug", Shape({"input": None}, {"output": None}), lambda p: {"output": p.takes["input"]})
-def debug(n: Linking) -> Operand:
+def debug(n: NodeContext) -> Operand:
     """Passes a value on."""
     return n.operand("input")
 
@@ -88,7 +88,7 @@ def debug(n: Linking) -> Operand:
     Shape({"condition": False, "onTrue": None, "onFalse": None}, {"output": None}),
     lambda p: {"output": joined(p.takes["onTrue"], p.takes["onFalse"])},
 )
-def conditional(n: Linking) -> Operand:
+def conditional(n: NodeContext) -> Operand:
     """One of two values."""
     yes, no = n.operand("onTrue"), n.operand("onFalse")
     streams = call((no.stream, yes.stream).__getitem__, [taken(n, "condition", BOOL, is_truthy)])
@@ -108,7 +108,7 @@ def _switch_shape(config: Config) -> Shape:
 
 
 @block("DataSwitch", _switch_shape)
-def data_switch(n: Linking) -> Operand:
+def data_switch(n: NodeContext) -> Operand:
     """The input whose case equals the selection, or the default if that is missing, 0 or false."""
     selection, default = taken(n, "case", FLOAT, numeric).get, n.input("default")
     cases = {case: n.input(socket) for case, socket in _cases(placed(n).config).items()}
@@ -132,15 +132,15 @@ def _index_of(wanted: Value, array: Value) -> int:
 
 
 @block("ArrayIndex", Shape({"array": None, "index": -1}, {"value": None}))
-def array_index(n: Linking) -> Operand:
+def array_index(n: NodeContext) -> Operand:
     """One element of an array."""
     return call(_element, n.operands())
 
 
 @block("IndexOf", Shape({"object": None, "array": None}, {"index": -1}))
-def index_of(n: Linking) -> Operand:
+def index_of(n: NodeContext) -> Operand:
     """Where a value stands in an array, or -1."""
-    n.machine.weigh(VALUE_ITEMS)
+    n.machine.declare_cost(VALUE_ITEMS)
     return call(_index_of, n.operands())
 
 
@@ -150,7 +150,7 @@ def index_of(n: Linking) -> Operand:
     lambda _: {"userVariables": REF},
     is_random=True,
 )
-def context(n: Linking) -> dict[str, Operand]:
+def context(n: NodeContext) -> dict[str, Operand]:
     """The context's variables as an object, and a number that rises with each activation."""
     state, own = n.state, Ref(f"{CONTEXTS}/{placed(n).context}")
     return {
@@ -176,7 +176,7 @@ def _log_shape(config: Config) -> Shape:
 
 
 @block("ConsoleLog", _log_shape)
-def console_log(n: Linking) -> Step:
+def console_log(n: NodeContext) -> Step:
     """Writes a value, or a template filled with values, to the log."""
     message, level, out, write = (
         n.input("message"),
@@ -186,9 +186,9 @@ def console_log(n: Linking) -> Step:
     )
     pieces, paths = _pieces(placed(n).config), placed(n).world.paths
     getters = {name: n.input(name) for _, name in pieces or () if name}
-    n.machine.weigh(len(pieces or ()))
+    n.machine.declare_cost(len(pieces or ()))
     if not {DYNAMIC, OBJECT}.isdisjoint(placed(n).takes.values()):
-        n.machine.weigh(VALUE_ITEMS)
+        n.machine.declare_cost(VALUE_ITEMS)
 
     def said(value: Value) -> str:
         name = paths.read(n.state, value, "name") if type(value) is Ref else None

@@ -6,8 +6,8 @@ from urllib.parse import quote
 
 from .... import limits
 from ....ops.events import full_queue
-from ....runtime.linking import Linking
 from ....runtime.machine import Step
+from ....runtime.node_context import NodeContext
 from ....runtime.operands import NO_ARGUMENTS, constant
 from ....values import BOOL, DYNAMIC, Value
 from ..catalogue import Config, Placed, Shape, block, doing, event, output, placed, taken, text
@@ -15,17 +15,17 @@ from ..dispatch import EVENT_PREFIX, Dispatcher
 from ..values import Kind, is_truthy
 
 
-def fired(n: Linking, *first: str, socket: str = "") -> Step:
+def fired(n: NodeContext, *first: str, socket: str = "") -> Step:
     """An event block's activation. It fires `done`, and then `out`."""
-    return n.adopt(n.in_turn(*map(n.flow, (*first, "done", "out"))), socket)
+    return n.adopt(n.in_sequence(*map(n.flow, (*first, "done", "out"))), socket)
 
 
 @block("SceneReadyEvent", event({}, {"event": f"{EVENT_PREFIX}sceneReady"}))
-def scene_ready(n: Linking) -> None:
+def scene_ready(n: NodeContext) -> None:
     """Fires once, when its graph starts."""
     output(n, "event")
     steps = [fired(n)]
-    n.sole(Dispatcher).listen(n, "start", "sceneReady", lambda: steps)
+    n.singleton(Dispatcher).listen(n, "start", "sceneReady", lambda: steps)
 
 
 def _tick_shape(config: Config) -> Shape:
@@ -36,11 +36,11 @@ def _tick_shape(config: Config) -> Shape:
 
 
 @block("SceneTickEvent", _tick_shape)
-def scene_tick(n: Linking) -> None:
+def scene_tick(n: NodeContext) -> None:
     """Fires every frame."""
     since, delta, _ = (output(n, name) for name in n.node.sockets.outputs)
     steps, state, slots = [fired(n)], n.state, n.slots
-    starts_now, first_time = placed(n).config.get("useFirstTickAsStart"), n.cell(0.0)
+    starts_now, first_time = placed(n).config.get("useFirstTickAsStart"), n.private_slot(0.0)
 
     def accept() -> list[Step]:
         if state.frame == 1:
@@ -49,7 +49,7 @@ def scene_tick(n: Linking) -> None:
         slots[delta] = nan if starts_now and state.frame == 1 else state.delta
         return steps
 
-    n.sole(Dispatcher).listen(n, "tick", "sceneTick", accept)
+    n.singleton(Dispatcher).listen(n, "tick", "sceneTick", accept)
 
 
 def payload_of(config: Config) -> dict[str, Value]:
@@ -70,7 +70,7 @@ def _received(p: Placed) -> dict[str, Kind]:
     lambda c: event({}, {"event": EVENT_PREFIX + _key(c), **payload_of(c)}),
     _received,
 )
-def receive(n: Linking) -> None:
+def receive(n: NodeContext) -> None:
     """Fires when a custom event arrives, from any graph."""
     p, slots, state = placed(n), n.slots, n.state
     places = {name: place for place, name in enumerate(p.world.events[n.config["event"]].values)}
@@ -84,11 +84,11 @@ def receive(n: Linking) -> None:
         state.epoch += 1
         return nested if is_nested else alone
 
-    n.sole(Dispatcher).listen(n, n.config["event"], _key(p.config), accept)
+    n.singleton(Dispatcher).listen(n, n.config["event"], _key(p.config), accept)
 
 
 @block("SendCustomEvent", lambda config: doing(payload_of(config), "out"))
-def send(n: Linking) -> Step:
+def send(n: NodeContext) -> Step:
     """Sends a custom event: at once, or in the next frame if the file says so."""
     world, index, node, machine = placed(n).world, n.config["event"], n.index, n.machine
     operands = (
@@ -96,7 +96,7 @@ def send(n: Linking) -> Step:
     )
     streams = [each.stream for each in operands]
     payloads: Iterator[tuple[Value, ...]] = zip(*streams, strict=False) if streams else NO_ARGUMENTS
-    out, queue, dispatcher = n.flow("out"), n.state.queue, n.sole(Dispatcher)
+    out, queue, dispatcher = n.flow("out"), n.state.queue, n.singleton(Dispatcher)
 
     def at_once() -> None:
         values = next(payloads)
@@ -115,8 +115,8 @@ def send(n: Linking) -> Step:
 
 
 @block("StopEventPropagation", doing({"event": "", "stopImmediate": False}, "out"))
-def stop_propagation(n: Linking) -> Step:
+def stop_propagation(n: NodeContext) -> Step:
     """Keeps an event from bubbling further and, if immediate, from its other listeners."""
     reference, immediate = n.input("event"), taken(n, "stopImmediate", BOOL, is_truthy).get
-    out, stop = n.flow("out"), n.sole(Dispatcher).stop
+    out, stop = n.flow("out"), n.singleton(Dispatcher).stop
     return lambda: stop(reference(), immediate()) or out

@@ -4,10 +4,10 @@ from math import ceil, inf, nan
 
 from .... import limits
 from ....ops import flow, timing
-from ....runtime.linking import Linking
 from ....runtime.machine import Hook, Step
+from ....runtime.node_context import NodeContext
 from ....runtime.operands import constant
-from ....runtime.state import SLACK, Delay
+from ....runtime.state import TIME_TOLERANCE, Delay
 from ....values import BOOL, FLOAT, Value, as_int
 from ..catalogue import Config, Shape, block, count, doing, listed, output, placed, taken
 from ..dispatch import DELAYS, Dispatcher
@@ -16,14 +16,14 @@ from ..values import is_truthy, numeric, show, to_integer, to_number
 MOST_PASSES = 1000
 
 
-def failing(n: Linking, *then: str) -> Step:
+def failing(n: NodeContext, *then: str) -> Step:
     """For a block's step to call last. It fires `error`, and after that some other flows."""
-    return n.in_turn(n.error_flow("error"), *map(n.flow, then))
+    return n.in_sequence(n.error_flow("error"), *map(n.flow, then))
 
 
-def throwing(n: Linking) -> Step:
+def throwing(n: NodeContext) -> Step:
     """The same, where Babylon throws an exception that nothing catches."""
-    abort, note = n.sole(Dispatcher).abort, n.error_flow("")
+    abort, note = n.singleton(Dispatcher).abort, n.error_flow("")
     return lambda: abort() or note
 
 
@@ -32,13 +32,13 @@ def _numbered(config: Config) -> list[str]:
 
 
 @block("Sequence", lambda config: doing({}, *_numbered(config)))
-def sequence(n: Linking) -> Step:
+def sequence(n: NodeContext) -> Step:
     """Runs its outputs one after another."""
-    return n.straight((), *placed(n).shape.exits)
+    return n.fusible_step((), *placed(n).shape.exits)
 
 
 @block("Branch", doing({"condition": False}, "onTrue", "onFalse"))
-def branch(n: Linking) -> Step:
+def branch(n: NodeContext) -> Step:
     """Takes one of two paths."""
     condition = taken(n, "condition", BOOL, is_truthy).stream
     yes, no = n.flow("onTrue"), n.flow("onFalse")
@@ -54,7 +54,7 @@ def case_key(value: Value) -> Value:
     "Switch",
     lambda c: doing({"case": None}, "default", *(f"out_{show(x)}" for x in listed(c, "cases"))),
 )
-def switch(n: Linking) -> Step:
+def switch(n: NodeContext) -> Step:
     """Takes the path whose case equals the input."""
     selection, default = n.input("case"), n.flow("default")
     cases = {case_key(x): n.flow(f"out_{show(x)}") for x in listed(placed(n).config, "cases")}
@@ -68,7 +68,7 @@ def _for_shape(config: Config) -> Shape:
 
 
 @block("ForLoop", _for_shape)
-def for_loop(n: Linking) -> Step:
+def for_loop(n: NodeContext) -> Step:
     """Repeats for each index from the start up to the end, at most 1,000 times unless it is set."""
     config, state, stack = placed(n).config, n.state, n.machine.stack
     most = numeric(config.get("maxLoopIterations", MOST_PASSES))
@@ -112,13 +112,13 @@ def for_loop(n: Linking) -> Step:
     return lambda: throw() if (start := first()) is None else enter(numeric(start), stride(), 0)
 
 
-def _counted(n: Linking, slot: int, most: float, goes_past: bool) -> Step | None:
+def _counted(n: NodeContext, slot: int, most: float, goes_past: bool) -> Step | None:
     """A loop over a fixed range whose body never branches can run as one block."""
     p, state, slots, defer = placed(n), n.state, n.slots, n.machine.stack.append
     start, end = as_int(p.constant("startIndex")), numeric(p.constant("endIndex"))
     if start is None or not (start < end <= min(start + most, 2**31 - 1)):
         return None
-    if p.constant("step") != 1 or not n.is_straight("executionFlow"):
+    if p.constant("step") != 1 or not n.is_fused("executionFlow"):
         return None
     body, completed, stop = n.flow("executionFlow"), n.flow("completed"), ceil(end)
 
@@ -132,11 +132,11 @@ def _counted(n: Linking, slot: int, most: float, goes_past: bool) -> Step | None
 
 
 @block("WhileLoop", doing({"condition": False}, "executionFlow", "completed"))
-def while_loop(n: Linking) -> Step:
+def while_loop(n: NodeContext) -> Step:
     """Repeats as long as a condition holds, at most 1,000 times."""
     condition, stack = taken(n, "condition", BOOL, is_truthy).get, n.machine.stack
     body, completed = n.flow("executionFlow"), n.flow("completed")
-    never = n.in_turn(body if placed(n).config.get("doWhile") else None, completed)
+    never = n.in_sequence(body if placed(n).config.get("doWhile") else None, completed)
     running: dict[int, int] = {}
 
     def enter(passes: int) -> Step | None:
@@ -154,7 +154,7 @@ def while_loop(n: Linking) -> Step:
 
 
 @block("DoN", doing({"maxExecutions": 0}, "out", outputs={"executionCount": 0}, also="reset"))
-def do_n(n: Linking) -> dict[str, Step]:
+def do_n(n: NodeContext) -> dict[str, Step]:
     """Lets the flow through the first few times. Their number has to be an integer."""
     limit, out, slot, state = (
         n.input("maxExecutions"),
@@ -174,7 +174,7 @@ def do_n(n: Linking) -> dict[str, Step]:
 
 
 @block("MultiGate", lambda c: doing({}, *_numbered(c), outputs={"lastIndex": -1}, also="reset"))
-def multi_gate(n: Linking) -> dict[str, Step]:
+def multi_gate(n: NodeContext) -> dict[str, Step]:
     """Takes another of its outputs each time, in order or at random."""
     p = placed(n)
     return flow.gate(n, p.shape.exits, bool(p.config.get("isRandom")), bool(p.config.get("isLoop")))
@@ -189,10 +189,10 @@ block("WaitAll", _wait_shape, family="flow")(flow.wait_all)
 
 
 @block("FlipFlop", doing({}, "onOn", "onOff", outputs={"value": False}))
-def flip_flop(n: Linking) -> Step:
+def flip_flop(n: NodeContext) -> Step:
     """Takes its two paths by turns."""
     slot, state, on, off = output(n, "value"), n.state, n.flow("onOn"), n.flow("onOff")
-    coming = n.cell(placed(n).config.get("startValue") is not False)
+    coming = n.private_slot(placed(n).config.get("startValue") is not False)
 
     def step() -> Step | None:
         is_on = state.slots[coming]
@@ -204,7 +204,7 @@ def flip_flop(n: Linking) -> Step:
 
 
 @block("CallCounter", doing({}, "out", outputs={"count": 0.0}, also="reset"))
-def call_counter(n: Linking) -> dict[str, Step]:
+def call_counter(n: NodeContext) -> dict[str, Step]:
     """Counts its activations."""
     slot, state, out = n.output("count", 0.0), n.state, n.flow("out")
 
@@ -216,15 +216,15 @@ def call_counter(n: Linking) -> dict[str, Step]:
 
 
 @block("Debounce", doing({"count": 0.0}, "out", outputs={"currentCount": 0.0}, also="reset"))
-def debounce(n: Linking) -> dict[str, Step]:
+def debounce(n: NodeContext) -> dict[str, Step]:
     """Lets the flow through once in so many activations."""
     wanted, out, state = taken(n, "count", FLOAT, to_number).get, n.flow("out"), n.state
-    shown, seen = output(n, "currentCount"), n.cell(0.0)
+    shown, seen = output(n, "currentCount"), n.private_slot(0.0)
 
     def reset() -> None:
         state.slots[seen] = 0.0
 
-    through = n.in_turn(out, lambda: reset())  # Only once all that `out` leads to has run.
+    through = n.in_sequence(out, lambda: reset())  # Only once all that `out` leads to has run.
 
     def step() -> Step | None:
         needed, now = wanted(), state.slots[seen] + 1
@@ -239,7 +239,7 @@ def debounce(n: Linking) -> dict[str, Step]:
     "Throttle",
     doing({"duration": 0.0}, "out", "error", outputs={"lastRemainingTime": nan}, also="reset"),
 )
-def throttle(n: Linking) -> dict[str, Step]:
+def throttle(n: NodeContext) -> dict[str, Step]:
     """Lets the flow through at most once in a given time."""
     duration = taken(n, "duration", FLOAT, to_number).get
     zero = 0.0 if placed(n).config.get("allowZeroDuration") else nan
@@ -252,7 +252,7 @@ def throttle(n: Linking) -> dict[str, Step]:
     "SetDelay",
     doing({"duration": 0.0}, "out", "error", "done", outputs={"lastDelayIndex": -1}, also="cancel"),
 )
-def set_delay(n: Linking) -> dict[str, Step]:
+def set_delay(n: NodeContext) -> dict[str, Step]:
     """Fires `done` after a time."""
     duration, out, fail = (
         taken(n, "duration", FLOAT, to_number).get,
@@ -284,9 +284,9 @@ def set_delay(n: Linking) -> dict[str, Step]:
     return {"in": step, "cancel": cancel}
 
 
-def _end_delays(n: Linking) -> None:
+def _end_delays(n: NodeContext) -> None:
     """In the order that they were set, with those that are set meanwhile."""
-    state, now = n.state, n.state.time + SLACK
+    state, now = n.state, n.state.time + TIME_TOLERANCE
     if state.next_due > now:
         return
     due = [each for each in state.delays.items() if each[1].due <= now]
@@ -307,7 +307,7 @@ def _end_delays(n: Linking) -> None:
 
 
 @block("CancelDelay", doing({"delayIndex": 0}, "out", "error"))
-def cancel_delay(n: Linking) -> Step:
+def cancel_delay(n: NodeContext) -> Step:
     """Cancels one pending delay."""
     index, out, p, throw = n.input("delayIndex"), n.flow("out"), placed(n), throwing(n)
     invalid = out if p.config.get("ignoreInvalidDelay") else n.error_flow("error")

@@ -6,7 +6,7 @@ from itertools import permutations
 from math import atan2, hypot, inf, isfinite, nan
 
 from ....maths import ieee, matrix, quaternion, vector
-from ....runtime.linking import Linking
+from ....runtime.node_context import NodeContext
 from ....runtime.operands import Function, Operand, call
 from ....values import (
     DYNAMIC,
@@ -91,7 +91,7 @@ def _unit_kind(p: Placed) -> dict[str, Kind]:
 @block(
     "Normalize", Shape({"a": None}, {"value": None, "isValid": False}), _unit_kind, is_cached=True
 )
-def normalize(n: Linking) -> Operand | dict[str, Operand]:
+def normalize(n: NodeContext) -> Operand | dict[str, Operand]:
     """The vector of length 1 in the same direction."""
     gives_nan = bool(placed(n).config.get("nanOnZeroLength"))
 

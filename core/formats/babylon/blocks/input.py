@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from math import nan
 
-from ....graph import Uses
-from ....runtime.inputs import Key, Touch
-from ....runtime.linking import Linking
+from ....graph import Usage
+from ....runtime.inputs import KeyInput, MouseInput
 from ....runtime.machine import Hook, Step
+from ....runtime.node_context import NodeContext
 from ....runtime.operands import Operand, computed
 from ....scene.model import NODES
-from ....usage import ANY
+from ....scene_usage import ANY
 from ....values import Value, Vector
 from ..catalogue import Config, Placed, Shape, block, event, output, placed
 from ..dispatch import Dispatcher
@@ -23,15 +23,15 @@ SIDES = {"withShift": "Shift", "withCtrl": "Control", "withAlt": "Alt", "withMet
 SIDES |= {"withCommandOrCtrl": "Control"}
 
 
-def _pointing(socket: str, field: str) -> Callable[[Placed], Uses]:
-    def uses(p: Placed) -> Uses:
+def _pointing(socket: str, field: str) -> Callable[[Placed], Usage]:
+    def usage(p: Placed) -> Usage:
         target = p.constant(socket)
-        return Uses(**{field: (target if type(target) is Ref else f"{NODES}/{ANY}",)})
+        return Usage(**{field: (target if type(target) is Ref else f"{NODES}/{ANY}",)})
 
-    return uses
+    return usage
 
 
-def _setter(n: Linking, *outputs: str) -> Callable[..., None]:
+def _setter(n: NodeContext, *outputs: str) -> Callable[..., None]:
     """Sets some outputs. One that is given None gets its default."""
     slots, defaults = [output(n, name) for name in outputs], placed(n).shape.outputs
 
@@ -42,9 +42,9 @@ def _setter(n: Linking, *outputs: str) -> Callable[..., None]:
     return put
 
 
-def _hook(n: Linking, kind: str, run: Callable[..., None], *events: str) -> None:
+def _hook(n: NodeContext, kind: str, run: Callable[..., None], *events: str) -> None:
     """The graph wants an input if a listener's mesh lies under the pointer, or if it has none."""
-    dispatcher, world = n.sole(Dispatcher), placed(n).world
+    dispatcher, world = n.singleton(Dispatcher), placed(n).world
 
     def wants(node: int | None) -> bool:
         targets = (x.target and x.target() for name in events for x in dispatcher.listeners(name))
@@ -60,10 +60,10 @@ def _pick_shape(config: Config) -> Shape:
     return event({"asset": config.get("targetMesh"), "pointerType": PICK}, outputs)
 
 
-@block("MeshPickEvent", _pick_shape, uses=_pointing("asset", "clicks"))
-def mesh_pick(n: Linking) -> None:
+@block("MeshPickEvent", _pick_shape, usage=_pointing("asset", "clicks"))
+def mesh_pick(n: NodeContext) -> None:
     """Fires when a mesh, or one below it, is clicked. Without a mesh, when any is."""
-    world, dispatcher, step = placed(n).world, n.sole(Dispatcher), fired(n)
+    world, dispatcher, step = placed(n).world, n.singleton(Dispatcher), fired(n)
     target, pointer_type, put = (
         n.input("asset"),
         n.input("pointerType"),
@@ -91,12 +91,12 @@ def _touch(name: str, kind: str, mesh: str, description: str) -> None:
         outputs = {"pointerId": 0.0, mesh: None, "pickedPoint": None}
         return event({"targetMesh": config.get("targetMesh")}, outputs)
 
-    @block(f"{name}Event", shape, uses=_pointing("targetMesh", "clicks"), description=description)
-    def link(n: Linking) -> None:
-        world, dispatcher, step = placed(n).world, n.sole(Dispatcher), fired(n)
+    @block(f"{name}Event", shape, usage=_pointing("targetMesh", "clicks"), description=description)
+    def link(n: NodeContext) -> None:
+        world, dispatcher, step = placed(n).world, n.singleton(Dispatcher), fired(n)
         target, put = n.input("targetMesh"), _setter(n, *n.node.sockets.outputs)
 
-        def accept(node: int | None, touch: Touch) -> Iterator[Step]:
+        def accept(node: int | None, touch: MouseInput) -> Iterator[Step]:
             if not target() or world.is_below(node, target()):
                 ref = None if node is None else world.refs[node]
                 put(float(touch.controller), ref, ref and world.point(touch.point))
@@ -124,9 +124,9 @@ def _hover(name: str, mesh: str, description: str) -> None:
     def shape(config: Config) -> Shape:
         return event({"targetMesh": config.get("targetMesh")}, {"pointerId": 0.0, mesh: None})
 
-    @block(f"{name}Event", shape, uses=_pointing("targetMesh", "hovers"), description=description)
-    def link(n: Linking) -> None:
-        world, dispatcher, step = placed(n).world, n.sole(Dispatcher), fired(n)
+    @block(f"{name}Event", shape, usage=_pointing("targetMesh", "hovers"), description=description)
+    def link(n: NodeContext) -> None:
+        world, dispatcher, step = placed(n).world, n.singleton(Dispatcher), fired(n)
         target, put = n.input("targetMesh"), _setter(n, *n.node.sockets.outputs)
         under = n.state.table("babylon/hovers")
 
@@ -151,7 +151,7 @@ _hover(
 _hover("PointerOut", "meshOutOfPointer", "Fires when the pointer leaves a mesh and those below it.")
 
 
-def _keys(p: Placed) -> Uses:
+def _keys(p: Placed) -> Usage:
     code = p.constant("key")
     held = [
         name
@@ -159,13 +159,13 @@ def _keys(p: Placed) -> Uses:
         if socket in p.inputs and p.constant(socket) is not False
     ]
     own = (code,) if code and isinstance(code, str) else () if held and code == "" else (ANY,)
-    return Uses(keys=(*own, *(f"{name}{side}" for name in held for side in ("Left", "Right"))))
+    return Usage(keys=(*own, *(f"{name}{side}" for name in held for side in ("Left", "Right"))))
 
 
-def _hook_keys(n: Linking) -> None:
+def _hook_keys(n: NodeContext) -> None:
     wanted = n.shared().setdefault("babylon/keys", set())
-    wanted.update(n.node.uses.keys)
-    fire = n.sole(Dispatcher).fire
+    wanted.update(n.node.usage.keys)
+    fire = n.singleton(Dispatcher).fire
     n.machine.hooks["key"] = Hook(
         lambda code, key: fire("KeyDown" if key.is_down else "KeyUp", code, key),
         lambda code: code in wanted or ANY in wanted,
@@ -178,18 +178,18 @@ def _keyboard(name: str, description: str, *more: str) -> None:
     )
     shape = event({"key": ""}, {"keyCode": "", "keyValue": "", **flags})
 
-    @block(f"{name}Event", shape, uses=_keys, description=description)
-    def link(n: Linking) -> None:
+    @block(f"{name}Event", shape, usage=_keys, description=description)
+    def link(n: NodeContext) -> None:
         wanted, step, put = n.input("key"), fired(n), _setter(n, *n.node.sockets.outputs)
         ignores_repeats = placed(n).config.get("ignoreRepeat")
 
-        def accept(code: str, key: Key) -> Iterator[Step]:
+        def accept(code: str, key: KeyInput) -> Iterator[Step]:
             if (not wanted() or wanted() == code) and not (key.is_repeat and ignores_repeats):
                 held = [each in key.modifiers for each in ("shift", "ctrl", "alt", "meta", "ctrl")]
                 put(code, key.text, *held, *[key.is_repeat] * len(more))
                 yield step
 
-        n.sole(Dispatcher).listen(n, name, name, accept)
+        n.singleton(Dispatcher).listen(n, name, name, accept)
         _hook_keys(n)
 
 
@@ -200,9 +200,9 @@ _keyboard("KeyUp", "Fires when a key comes up.")
 @block(
     "IsKeyPressed",
     Shape({"key": "", **dict.fromkeys(SIDES, False)}, {"isPressed": False}),
-    uses=_keys,
+    usage=_keys,
 )
-def is_key_pressed(n: Linking) -> Operand:
+def is_key_pressed(n: NodeContext) -> Operand:
     """Whether a key is held, with some modifiers."""
     key, keys = n.input("key"), n.state.keys
     modifiers = [(n.input(s), {f"{name}Left", f"{name}Right"}) for s, name in SIDES.items()]

@@ -7,8 +7,8 @@ from functools import partial
 from math import nan
 
 from ....maths import ieee, matrix, quaternion
-from ....ops.functions import lift
-from ....runtime.linking import Linking
+from ....ops.pure_functions import lift
+from ....runtime.node_context import NodeContext
 from ....runtime.operands import Function, Operand, computed, constant
 from ....values import BOOL, FLOAT, FLOAT4, INT, REF, STRING, Value
 from ..catalogue import Config, Shape, block, placed, taken
@@ -152,7 +152,7 @@ def _random_shape(config: Config) -> Shape:
 
 
 @block("Random", _random_shape, is_random=True)
-def random(n: Linking) -> dict[str, Operand]:
+def random(n: NodeContext) -> dict[str, Operand]:
     """A random number, new for each activation. With a seed, Babylon's own series."""
     low, high = (taken(n, end, FLOAT, to_number).get for end in ("min", "max"))
     seed = placed(n).config.get("seed")
@@ -160,8 +160,8 @@ def random(n: Linking) -> dict[str, Operand]:
     return {"value": computed(lambda: draw() * (high() - low()) + low()), "isValid": constant(True)}
 
 
-def _series(n: Linking, seed: float) -> Callable[[], float]:
-    cell, state, stack = n.cell((seed - 1, None)), n.state, n.machine.stack
+def _series(n: NodeContext, seed: float) -> Callable[[], float]:
+    cell, state, stack = n.private_slot((seed - 1, None)), n.state, n.machine.stack
 
     def draw() -> float:
         position, moment = state.slots[cell]

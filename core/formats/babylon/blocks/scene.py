@@ -5,13 +5,13 @@ from itertools import product, repeat
 from math import dist
 from operator import setitem
 
-from ....graph import Uses
+from ....graph import Usage
 from ....maths import matrix, vector
-from ....runtime.linking import Linking
 from ....runtime.machine import Step
+from ....runtime.node_context import NodeContext
 from ....runtime.operands import Operand, call, computed, stored
-from ....scene.model import NODES, Stored
-from ....usage import ANY
+from ....scene.model import NODES, StoredProperty
+from ....scene_usage import ANY
 from ....values import BOOL, DYNAMIC, FLOAT3, Items, Value, Vector
 from ..animator import Animator
 from ..catalogue import Config, Placed, Shape, block, doing, event, or_else, output, placed, taken
@@ -34,7 +34,7 @@ from .events import fired
 from .flow import failing
 from .geometry import transform_point
 
-POSES = Uses(reads=(f"{NODES}/{ANY}/globalMatrix",))
+POSES = Usage(reads=(f"{NODES}/{ANY}/globalMatrix",))
 
 
 def _property_inputs(config: Config, owner: str) -> dict[str, Value]:
@@ -63,10 +63,10 @@ def _got(p: Placed) -> dict[str, Kind]:
     "GetProperty",
     _get_shape,
     _got,
-    lambda p: Uses(reads=reached(p, p.constant("object"))),
+    lambda p: Usage(reads=reached(p, p.constant("object"))),
     is_cached=True,
 )
-def get_property(n: Linking) -> dict[str, Operand]:
+def get_property(n: NodeContext) -> dict[str, Operand]:
     """The value at a path, such as `position.x`, of an object or a value."""
     p, state = placed(n), n.state
     found, given = _fixed(p), [n.operand("object"), n.operand("propertyName")]
@@ -86,25 +86,25 @@ def _set_shape(config: Config) -> Shape:
     return doing(dict([owner, ("value", None), path, ("customSetFunction", None)]), "out", "error")
 
 
-def _written(p: Placed) -> Uses:
+def _written(p: Placed) -> Usage:
     pointers = reached(p, p.constant("object"))
-    return Uses(reads=pointers, writes=pointers)
+    return Usage(reads=pointers, writes=pointers)
 
 
-@block("SetProperty", _set_shape, uses=_written)
-def set_property(n: Linking) -> Step:
+@block("SetProperty", _set_shape, usage=_written)
+def set_property(n: NodeContext) -> Step:
     """Sets a property, and stops the animations of it."""
     p, state, paths = placed(n), n.state, placed(n).world.paths
     owner, value, path = map(n.operand, ("object", "value", "propertyName"))
-    cancel = n.sole(Animator).cancel if "babylon/PlayAnimation" in p.world.ops else None
+    cancel = n.singleton(Animator).cancel if "babylon/PlayAnimation" in p.world.ops else None
     n.targets.append(call(lambda *where: _stored(paths.find(*where)), [owner, path]))
     found = _fixed(p)
     if found and found.set and not (cancel or found.may_lack) and p.takes["value"] == found.kind:
         if found.is_plain:
-            return n.straight(
+            return n.fusible_step(
                 [map(setitem, repeat(n.slots), repeat(found.slot), value.stream)], "out"
             )
-        return n.straight([map(found.set, repeat(state), value.stream)], "out")
+        return n.fusible_step([map(found.set, repeat(state), value.stream)], "out")
     out, fail = n.flow("out"), failing(n, *() if p.config.get("stopOnError") else ["out"])
     owners, values, names, write = owner.stream, value.stream, path.stream, paths.write
 
@@ -119,9 +119,9 @@ def set_property(n: Linking) -> Step:
     return step
 
 
-def _stored(found: Property | None) -> Stored | None:
+def _stored(found: Property | None) -> StoredProperty | None:
     is_kept = found and found.set and found.slot is not None
-    return Stored(socket_type(found.kind), found.slot, True, False) if is_kept else None  # type: ignore[union-attr, arg-type]
+    return StoredProperty(socket_type(found.kind), found.slot, True, False) if is_kept else None  # type: ignore[union-attr, arg-type]
 
 
 def _asset_shape(config: Config) -> Shape:
@@ -133,12 +133,12 @@ def asset_of(p: Placed, type_: Value, index: Value) -> Value:
     return p.world.asset(type_, numeric(index), bool(p.config.get("useIndexAsUniqueId")))
 
 
-def _asset_named(p: Placed) -> Uses:
-    return Uses(names=tuple(filter(None, [asset_of(p, p.constant("type"), p.constant("index"))])))
+def _asset_named(p: Placed) -> Usage:
+    return Usage(names=tuple(filter(None, [asset_of(p, p.constant("type"), p.constant("index"))])))
 
 
-@block("GetAsset", _asset_shape, uses=_asset_named)
-def get_asset(n: Linking) -> Operand:
+@block("GetAsset", _asset_shape, usage=_asset_named)
+def get_asset(n: NodeContext) -> Operand:
     """A mesh, material, light, camera or animation group, by its index."""
     p = placed(n)
     return call(lambda type_, index: asset_of(p, type_, index), n.operands())
@@ -148,9 +148,9 @@ SYSTEMS = {"sourceSystem": None, "destinationSystem": None, "inputCoordinates": 
 
 
 @block(
-    "TransformCoordinatesSystem", Shape(SYSTEMS, {"outputCoordinates": ZERO}), uses=lambda _: POSES
+    "TransformCoordinatesSystem", Shape(SYSTEMS, {"outputCoordinates": ZERO}), usage=lambda _: POSES
 )
-def transform_system(n: Linking) -> Operand:
+def transform_system(n: NodeContext) -> Operand:
     """A point of one node's space, in that of another."""
     world, (source, destination, point) = placed(n).world, map(n.input, SYSTEMS)
 
@@ -168,8 +168,8 @@ MESHES = {"sourceMesh": None, "targetMeshes": None, "usePreciseIntersection": Fa
 MET = {"otherMesh": None, "isIntersecting": False}
 
 
-@block("MeshIntersectionEvent", event(MESHES, MET, "onEnter", "onExit"), uses=lambda _: POSES)
-def mesh_intersection(n: Linking) -> None:
+@block("MeshIntersectionEvent", event(MESHES, MET, "onEnter", "onExit"), usage=lambda _: POSES)
+def mesh_intersection(n: NodeContext) -> None:
     """Fires when the bounding box of a mesh begins or ceases to meet those of others."""
     world, state, source, targets = (
         placed(n).world,
@@ -178,11 +178,11 @@ def mesh_intersection(n: Linking) -> None:
         n.input("targetMeshes"),
     )
     precise = taken(n, "usePreciseIntersection", BOOL, is_truthy).get
-    other, is_meeting, before = *(output(n, name) for name in MET), n.cell(())
+    other, is_meeting, before = *(output(n, name) for name in MET), n.private_slot(())
     steps = {True: fired(n, "onEnter"), False: fired(n, "onExit")}
 
     def accept() -> Iterator[Step]:
-        state.forget()
+        state.invalidate_cache()
         own, given = world.node(source()), targets()
         nodes = dict.fromkeys(map(world.node, given if isinstance(given, Items) else [given]))
         meshes = [i for i in nodes if i is not None and i != own and world.scene.nodes[i].has_mesh]
@@ -193,11 +193,11 @@ def mesh_intersection(n: Linking) -> None:
             state.slots[other], state.slots[is_meeting] = world.refs[node], node in now
             yield steps[node in now]
 
-    n.sole(Dispatcher).listen(n, "tick", "meshIntersection", accept)
+    n.singleton(Dispatcher).listen(n, "tick", "meshIntersection", accept)
 
 
 class _Box:
-    def __init__(self, world: World, node: int, n: Linking) -> None:
+    def __init__(self, world: World, node: int, n: NodeContext) -> None:
         low, high = (signed(corner, world.local) for corner in world.bounds(node))
         m = world_matrix(world, node, n.state)
         self.centre = transform_point(vector.lerp(low, high, 0.5), m)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from ....graph import Variable
 from ....runtime.machine import Step
 from ....runtime.operands import constant
-from ....scene.model import Stored
+from ....scene.model import StoredProperty
 from ....values import DYNAMIC, FLOAT, STRING, Value
 from ..kinds import Actions, Config, Ports, behaviour, choice
 from ..part import Part
@@ -250,7 +250,7 @@ def global_(p: Part) -> Actions:
     """Holds one value for the whole game, which outlasts a restart."""
     machine, slots, index = p.n.machine, p.state.slots, p.config[VARIABLE]
     slot, (_, type_, initial) = machine.first_variable + index, machine.graph.variables[index]
-    p.targets["set"] = p.targets["+"] = [constant(Stored(type_, slot, True, False))]
+    p.targets["set"] = p.targets["+"] = [constant(StoredProperty(type_, slot, True, False))]
     if p.place.version == 1:
         p.game.forgetful[slot] = initial
     return _variable(p, lambda _: slots[slot], lambda _, value: slots.__setitem__(slot, value))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from itertools import product
 from math import dist, floor, hypot, isnan, tan
 
-from ....graph import Uses
+from ....graph import Usage
 from ....maths import quaternion
 from ....runtime.machine import Step
 from ....values import Value, Vector
@@ -18,7 +18,7 @@ from .motion import POSES
 
 LAST_CONTACT, LAST_RAY_HIT = "last contact", "last ray hit"
 WHOM = {"objectType": "", "objectName": ""}
-LOOKS = Uses(POSES)
+LOOKS = Usage(POSES)
 SIDES = ("left", "top", "right", "bottom")
 
 
@@ -59,7 +59,7 @@ def _side(mine: Box, other: Box) -> str:
     "> hit",
     settings={**WHOM, **dict.fromkeys(SIDES, True), "repeatDelay": 0.0},
     subject=whom,
-    uses=LOOKS,
+    usage=LOOKS,
 )
 def collision(p: Part) -> None:
     """Fires when the instance begins to touch another, unless its repeat delay is running."""
@@ -101,7 +101,7 @@ def collision(p: Part) -> None:
     "> enter, leave, count",
     settings={**WHOM, "width": 0.0, "height": 0.0},
     subject=whom,
-    uses=LOOKS,
+    usage=LOOKS,
 )
 def sensor(p: Part) -> None:
     """Fires when another instance enters or leaves a region around this one."""
@@ -139,7 +139,7 @@ def _gap(point: Point, box: Box) -> float:
     "dist, check > x, y, miss",
     settings={**WHOM, "distance": 100.0, "mode": choice("closest", "first", "all")},
     subject=whom,
-    uses=LOOKS,
+    usage=LOOKS,
 )
 def proximity(p: Part) -> Actions:
     """Sends where the instances of a type are, within a distance. With no type, it misses."""
@@ -169,7 +169,7 @@ def proximity(p: Part) -> Actions:
     "angle, length, cast > hit, miss",
     settings={**WHOM, "angle": 0.0, "length": 100.0, "stopAtFirst": True},
     subject=whom,
-    uses=LOOKS,
+    usage=LOOKS,
 )
 def ray_cast(p: Part) -> Actions:
     """Looks along a line, and sends the distance between the centres for what it enters."""
@@ -209,7 +209,7 @@ def _is_in_view(camera: list[Value], box: Box, depth: float) -> bool:
     "InView",
     "> in, out",
     settings={"buffer": 0.0},
-    uses=Uses((*POSES, *(f"{ACTIVE_CAMERA}/{path}" for path in CAMERA_SLOTS))),
+    usage=Usage((*POSES, *(f"{ACTIVE_CAMERA}/{path}" for path in CAMERA_SLOTS))),
 )
 def in_view(p: Part) -> None:
     """Fires when the instance enters or leaves the camera's view."""

@@ -2,7 +2,7 @@
 
 from math import floor
 
-from ....graph import Uses
+from ....graph import Usage
 from ....runtime.machine import Step
 from ....values import Value
 from ..kinds import Actions, behaviour
@@ -13,7 +13,7 @@ from ..values import as_number, bounded
 from ..world import CELL
 
 POSES = ("/nodes/*/globalMatrix",)
-MOVES = Uses(POSES, ("/nodes/*/translation",))
+MOVES = Usage(POSES, ("/nodes/*/translation",))
 PUSH = 1 / 60
 """A Push Motor's impulse, against an Impulse's."""
 
@@ -23,7 +23,7 @@ PUSH = 1 / 60
     "x, y, +x, +y > x, y",
     settings={"pixelUnits": True, "resetSpeed": False},
     subject=lambda config: "" if config["pixelUnits"] else "in cells",
-    uses=MOVES,
+    usage=MOVES,
 )
 def position(p: Part) -> Actions:
     """Places the instance, and sends where it then is in whole pixels."""
@@ -48,7 +48,7 @@ def position(p: Part) -> Actions:
     return {"x": along(0, False), "y": along(1, False), "+x": along(0, True), "+y": along(1, True)}
 
 
-@behaviour("Rotation", "set, add > set, add", uses=Uses(POSES, ("/nodes/*/rotation",)))
+@behaviour("Rotation", "set, add > set, add", usage=Usage(POSES, ("/nodes/*/rotation",)))
 def rotation(p: Part) -> Actions:
     """Turns the instance clockwise, in degrees, and sends its new angle."""
     p.writes("rotation", "set", "add")
@@ -65,7 +65,7 @@ def rotation(p: Part) -> Actions:
     return {name: turning(name) for name in ("set", "add")}
 
 
-@behaviour("Size", "%, x, y > %, x, y", uses=Uses(POSES, ("/nodes/*/scale",)))
+@behaviour("Size", "%, x, y > %, x, y", usage=Usage(POSES, ("/nodes/*/scale",)))
 def size(p: Part) -> Actions:
     """Scales the instance, in percent of the size that it began with."""
     p.writes("scale", "%", "x", "y")
@@ -82,7 +82,7 @@ def size(p: Part) -> Actions:
     return {"%": sizing("%", 0, 1, 2), "x": sizing("x", 0), "y": sizing("y", 1)}
 
 
-@behaviour("Alpha", "% > out", uses=Uses(writes=(f"/materials/*/{ALPHA}",)))
+@behaviour("Alpha", "% > out", usage=Usage(writes=(f"/materials/*/{ALPHA}",)))
 def alpha(p: Part) -> Actions:
     """Sets how opaque the instance is, in percent."""
     world, out = p.world, p.out()
@@ -126,19 +126,19 @@ def _pushes(p: Part, gain: float | None) -> Actions:
 PUSH_PORTS = "x, y, forward > x, y, forward"
 
 
-@behaviour("Velocity", PUSH_PORTS, uses=MOVES)
+@behaviour("Velocity", PUSH_PORTS, usage=MOVES)
 def velocity(p: Part) -> Actions:
     """Sets the instance's speed, with y downwards."""
     return _pushes(p, None)
 
 
-@behaviour("Impulse", PUSH_PORTS, "components.Impulse", uses=MOVES)
+@behaviour("Impulse", PUSH_PORTS, "components.Impulse", usage=MOVES)
 def impulse(p: Part) -> Actions:
     """Gives the instance one push, with y upwards."""
     return _pushes(p, 1.0)
 
 
-@behaviour("PushMotor", PUSH_PORTS, uses=MOVES)
+@behaviour("PushMotor", PUSH_PORTS, usage=MOVES)
 def push_motor(p: Part) -> Actions:
     """Gives the instance a small push, with y upwards."""
     return _pushes(p, PUSH)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ....graph import Uses
+from ....graph import Usage
 from ....runtime.machine import Step
 from ....runtime.outbox import Sound
 from ....scene.model import VISIBLE
@@ -70,7 +70,7 @@ def message(p: Part) -> Actions:
     "x, y, spawn > out",
     settings={"objectType": "", "spawnX": None, "spawnY": None},
     subject=lambda config: config["objectType"],
-    uses=Uses(POSES),
+    usage=Usage(POSES),
 )
 def spawn(p: Part) -> Actions:
     """Makes a new instance of a type, which evaluates later in the same frame."""
@@ -97,7 +97,7 @@ def spawn(p: Part) -> Actions:
     return {"x": set_x, "y": set_y, "spawn": make}
 
 
-@behaviour("Destroyer", "in > out", uses=Uses(writes=(f"/nodes/*/{VISIBILITY}",)))
+@behaviour("Destroyer", "in > out", usage=Usage(writes=(f"/nodes/*/{VISIBILITY}",)))
 def destroyer(p: Part) -> Actions:
     """Has the instance removed when the next frame begins."""
     out = p.out()

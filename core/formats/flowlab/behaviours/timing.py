@@ -4,7 +4,7 @@ from collections.abc import Callable
 from math import cos, pi, sin, sqrt, trunc
 
 from ....runtime.machine import Step
-from ....runtime.state import SLACK
+from ....runtime.state import TIME_TOLERANCE
 from ....values import Value, to_text
 from ..kinds import Actions, Config, Ports, behaviour, choice
 from ..part import Part
@@ -46,7 +46,7 @@ def timer(p: Part) -> Actions:
                 return
             runs[me] = clock(me), 0
         (began, fired), now, seconds = runs[me], clock(me), max(delay(me), 0.0) / 10
-        if now + SLACK < began + seconds:
+        if now + TIME_TOLERANCE < began + seconds:
             return
         if 0 < count <= fired + 1:
             del runs[me]
@@ -95,7 +95,8 @@ def gate(p: Part) -> Actions:
     rule, is_polled, out = GATES[p.config["gateType"]], _is_polled(p.config), p.out()
     given, true_zero, clock = p.config["slack"], p.config["trueZero"], p.game.clock
     window = (
-        SLACK + max(40.0 * (p.place.version > 1) if given is None else as_number(given), 0) / 1e3
+        TIME_TOLERANCE
+        + max(40.0 * (p.place.version > 1) if given is None else as_number(given), 0) / 1e3
     )
     sides = p.memory(), p.memory()
     """When a true value arrived, and whether the gate has yet to be checked since."""
@@ -200,7 +201,7 @@ def list_each(p: Part) -> Actions:
         if me not in waits:
             return
         elapsed = clock(me) - waits[me]
-        if elapsed > 0 and elapsed + SLACK >= delay(me) / 10:
+        if elapsed > 0 and elapsed + TIME_TOLERANCE >= delay(me) / 10:
             del waits[me]
             resume(me, 1.0)
 
@@ -268,7 +269,7 @@ def ease(p: Part) -> Actions:
         if paused is not None or (elapsed := clock(me) - began) <= 0:
             return
         a, b = (last(me), first(me)) if is_reversed else (first(me), last(me))
-        if elapsed + SLACK >= seconds(me):
+        if elapsed + TIME_TOLERANCE >= seconds(me):
             del runs[me]
             finish(me, b)
         else:

@@ -2,7 +2,7 @@
 
 from ....runtime.inputs import LEFT, RIGHT
 from ....runtime.machine import Step
-from ....usage import ANY
+from ....scene_usage import ANY
 from ....values import Value, as_int
 from ..controls import CLICKS, HOVERS, KEYS
 from ..kinds import Actions, Config, behaviour

@@ -2,7 +2,7 @@
 
 from math import isfinite, isqrt
 
-from ....template import check_pointer
+from ....pointer_template import check_pointer
 from ....values import BOOL, FLOAT, INT, MATRICES, NULL, REF, WIDTHS, Value
 from ..document import Json
 

@@ -9,14 +9,14 @@ from ....diagnostics import Diagnostic, FlowgraphError, quote
 from ....graph import Graph, Node, Sockets
 from ....ops import REGISTRY
 from ....ops.definition import ADAPTERS
-from ....scene.model import Derived, SceneModel
+from ....scene.model import DerivedProperty, SceneModel
 from ....values import NULL, REF
-from ..declaring import declaration_of
+from ..declarations import declaration_of
 from ..document import Json
 from ..faults import Faults
+from ..graph_header import GraphHeader
 from ..reader import SCHEDULE
-from ..tables import Tables
-from ..upgrade.editor import links
+from ..upgrade.rewriter import links
 from .constants import fitting
 from .resolving import resolve
 
@@ -63,13 +63,15 @@ class Draft:
         if found := self.diagnostics:
             raise FlowgraphError(*found)
         nodes = self.graph.nodes.copy()
-        order = TopologicalSorter({i: node.sources for i, node in enumerate(nodes)}).static_order()
+        order = TopologicalSorter(
+            {i: node.input_nodes for i, node in enumerate(nodes)}
+        ).static_order()
         return replace(self.graph, nodes=nodes, order=list(order))
 
     def set_header(self, header: Json, adapts: bool = False) -> None:
         graph, before = self.graph, self._shapes()
         self.header, graph.variables, graph.events = header, [], []
-        self.tables = tables = Tables(header, graph, Faults(), self._reference, None)
+        self.tables = tables = GraphHeader(header, graph, Faults(), self._reference, None)
         for index, (source, read) in enumerate(
             zip(header.get("declarations", ()), tables.declarations, strict=True)
         ):
@@ -138,7 +140,9 @@ class Draft:
 
     def _reference(self, pointer: str) -> str:
         found = self.scene.find(pointer, REF)
-        return str(found.read(None)) if isinstance(found, Derived) and found.is_fixed else NULL  # type: ignore[arg-type]
+        return (
+            str(found.read(None)) if isinstance(found, DerivedProperty) and found.is_fixed else NULL
+        )  # type: ignore[arg-type]
 
     def _resolve(self, indices: Iterable[int], adapts: bool) -> None:
         pending = deque(dict.fromkeys(indices))

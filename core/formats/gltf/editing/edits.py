@@ -5,7 +5,7 @@ from typing import Any
 
 from ....graph import Link
 from ....ops import REGISTRY
-from ....ops.definition import REQUIRED, Site
+from ....ops.definition import REQUIRED, SocketContext
 from ....values import FLOAT, FLOAT3, Value
 from ..document import Json
 from . import members
@@ -106,7 +106,7 @@ def variants(draft: Draft, index: int) -> list[Mapping[str, str]]:
     linked = {
         name: nodes[each.node].sockets.outputs.get(each.socket) for name, each in given.items()
     }
-    site = Site(draft.graph, node.config, {}, node.sockets.flow_outputs)
+    site = SocketContext(draft.graph, node.config, {}, node.sockets.flow_outputs)
     found = {tuple(each.inputs.items()): each.inputs for each in shapes(REGISTRY[node.op], site)}
     return [each for each in found.values() if linked.items() <= each.items()]
 

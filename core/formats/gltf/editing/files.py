@@ -7,8 +7,8 @@ from ....graph import Graph
 from ....ops.definition import ADAPTERS
 from ....scene.model import SceneModel
 from ..document import EXTENSION, Json
-from ..structure import ROOT
-from ..upgrade import write_by_the_letter
+from ..read_only_properties import ROOT
+from ..upgrade import rewrite_to_specification
 from .draft import ORIGIN, SPARE, Draft, living
 
 MENDABLE = {"input-type", "missing-input", "unknown-output", "configuration"}
@@ -56,7 +56,7 @@ def finished(draft: Draft) -> Json:
         else {"declaration": len(declarations) - 1}
         for node, each in zip(draft.nodes, graph.nodes, strict=True)
     ]
-    write_by_the_letter(source, graph, draft.scene)
+    rewrite_to_specification(source, graph, draft.scene)
     _close_gaps(source)
     return {key: part for key, part in source.items() if part not in ([], {})}
 

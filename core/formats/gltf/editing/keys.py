@@ -12,18 +12,20 @@ from ....scene.model import SceneModel
 from ....values import Value
 from ..animations import slots_of
 from ..document import Json
-from ..properties import HOSTED
+from ..properties import UNSAMPLED
 
 PLAIN = re.compile(r"/nodes/(\d+)/(translation|rotation|scale|weights)(/\d+)?")
 
 
-class Keys(NamedTuple):
+class Keyframes(NamedTuple):
     times: Sequence[float]
     values: Sequence[Value]
     interpolation: str
 
 
-def rekey(root: Json, scene: SceneModel, changes: Mapping[int, Mapping[int, Keys | None]]) -> None:
+def rekey(
+    root: Json, scene: SceneModel, changes: Mapping[int, Mapping[int, Keyframes | None]]
+) -> None:
     """By animation and slot, the new keys, or None to drop the channel."""
     for index, changed in changes.items():
         animation = root["animations"][index]
@@ -41,15 +43,15 @@ def rekey(root: Json, scene: SceneModel, changes: Mapping[int, Mapping[int, Keys
             }
             pairs.append(({"target": target}, sampler | {"output": _accessor(root, keys.values)}))
         if pairs:
-            animation.pop(HOSTED, None)
+            animation.pop(UNSAMPLED, None)
             animation["channels"] = [each | {"sampler": i} for i, (each, _) in enumerate(pairs)]
             animation["samplers"] = [sampler for _, sampler in pairs]
 
 
 def _by_target(
-    scene: SceneModel, index: int, changed: Mapping[int, Keys | None]
-) -> list[tuple[Json, Keys]]:
-    found, weights = [], defaultdict[int, dict[int, Keys]](dict)
+    scene: SceneModel, index: int, changed: Mapping[int, Keyframes | None]
+) -> list[tuple[Json, Keyframes]]:
+    found, weights = [], defaultdict[int, dict[int, Keyframes]](dict)
     for slot, keys in changed.items():
         pointer = scene.pointers[slot]
         match = PLAIN.fullmatch(pointer)
@@ -73,8 +75,8 @@ def _by_target(
 
 
 def _all_weights(
-    scene: SceneModel, index: int, slots: list[int], moved: Mapping[int, Keys]
-) -> Keys:
+    scene: SceneModel, index: int, slots: list[int], moved: Mapping[int, Keyframes]
+) -> Keyframes:
     """One channel holds them all, so those that have not changed are sampled along."""
     times = sorted({time for keys in moved.values() for time in keys.times})
     is_step = all(keys.interpolation == "STEP" for keys in moved.values())
@@ -86,7 +88,7 @@ def _all_weights(
             held = values[max(int(np.searchsorted(own, time, "right")) - 1, 0)]
             pose[slot] = held if mode == "STEP" else np.interp(time, own, values)
         rows += [pose[slot] for slot in slots]
-    return Keys(times, rows, "STEP" if is_step else "LINEAR")
+    return Keyframes(times, rows, "STEP" if is_step else "LINEAR")
 
 
 def _one_way(rotations: Sequence[Value]) -> Any:

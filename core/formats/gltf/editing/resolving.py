@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 from ....diagnostics import quote
 from ....graph import Constant, Graph, Link, Node, Sockets
-from ....ops.definition import NodeError, Op, Scope, Site
+from ....ops.definition import NodeError, Operation, SettingContext, SocketContext
 from ....values import DEFAULTS, FLOAT, default
 from ..document import Json
-from ..tables import Tables
+from ..graph_header import GraphHeader
 
 
 class Resolved(NamedTuple):
@@ -33,7 +33,7 @@ class _Types(dict[str, str]):
         return self._other
 
 
-def resolve(source: Json, origin: int, graph: Graph, tables: Tables) -> Resolved:
+def resolve(source: Json, origin: int, graph: Graph, tables: GraphHeader) -> Resolved:
     declaration = tables.declarations[int(source["declaration"])]
     assert declaration
     flows = {name: _link(each, "in") for name, each in source.get("flows", {}).items()}
@@ -55,11 +55,11 @@ def resolve(source: Json, origin: int, graph: Graph, tables: Tables) -> Resolved
         for name, type_ in declaration.declared.inputs.items()
     }
     idle = declaration.declared._replace(inputs=declared, flow_outputs=tuple(flows))
-    op = declaration.op or Op(declaration.name, "", idle)
+    op = declaration.op or Operation(declaration.name, "", idle)
     given = {name: each.get("value", []) for name, each in source.get("configuration", {}).items()}
     try:
-        config, _ = op.configure(given, Scope(graph, tables.types))
-        sockets = _best(op, Site(graph, config, {}, tuple(flows)), linked, constant)
+        config, _ = op.configure(given, SettingContext(graph, tables.types))
+        sockets = _best(op, SocketContext(graph, config, {}, tuple(flows)), linked, constant)
     except NodeError as why:
         bare = Sockets({}, {}, ("in",), tuple(flows)) if op.link_flows else Sockets()
         return Resolved(Node(op.name, bare, {}, {}, flows, origin), f"It {why.message}.", {})
@@ -74,26 +74,30 @@ def resolve(source: Json, origin: int, graph: Graph, tables: Tables) -> Resolved
     used = {name: inputs[name] for name in sockets.inputs}
     connected = {name: flows[name] for name in sockets.flow_outputs if name in flows}
     node = Node(op.name, sockets, config, used, connected, origin, declaration.op is not None)
-    node.uses = op.uses
+    node.usage = op.usage
     return Resolved(node, next((faults[name] for name in used if name in faults), ""), misfits)
 
 
-def shapes(op: Op, site: Site, known: Mapping[str, str] = {}) -> Iterator[Sockets]:
+def shapes(
+    op: Operation, context: SocketContext, known: Mapping[str, str] = {}
+) -> Iterator[Sockets]:
     """The sockets that a node could have. Any type that is free comes from `known` first."""
     if isinstance(op.sockets, Sockets):
         yield op.sockets
     elif op.overloads:
         yield from op.overloads
     else:
-        yield op.sockets(site._replace(input_types=_Types(known, FLOAT)))
+        yield op.sockets(context._replace(input_types=_Types(known, FLOAT)))
         for each in DEFAULTS:
-            yield op.sockets(site._replace(input_types=_Types({}, each)))
+            yield op.sockets(context._replace(input_types=_Types({}, each)))
 
 
-def _best(op: Op, site: Site, linked: Mapping[str, str], constant: Mapping[str, str]) -> Sockets:
+def _best(
+    op: Operation, context: SocketContext, linked: Mapping[str, str], constant: Mapping[str, str]
+) -> Sockets:
     """What is linked decides, and then what changes the fewest constants."""
     best: tuple[tuple[int, int], Sockets] | None = None
-    for sockets in shapes(op, site, {**constant, **linked}):
+    for sockets in shapes(op, context, {**constant, **linked}):
         wanted = sockets.inputs.items()
         wrong, changed = (
             sum(given.get(name, type_) != type_ for name, type_ in wanted)

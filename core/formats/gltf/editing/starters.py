@@ -8,7 +8,7 @@ from ....graph import Link
 from ....scene.model import VISIBLE
 from ....values import BOOL, FLOAT, Value
 from ..properties import FLAGS
-from ..structure import ROOT
+from ..read_only_properties import ROOT
 from . import edits, members
 from .draft import Draft
 

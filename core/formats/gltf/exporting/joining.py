@@ -8,14 +8,14 @@ from typing import Any
 from ....asset import Asset
 from ....diagnostics import error, quote
 from ....scene.model import SceneModel
-from ....usage import changed_slots, read_slots
+from ....scene_usage import changed_slots, read_slots
 from ....values import Value
 from ..document import EXTENSION, Json
 from ..object_model import texture_infos
-from ..properties import FLAGS, HOSTED, TRS
-from ..references import CAMERAS, LAMPS, MATERIALS, references
-from ..structure import value_at
-from ..usage import unlisted_extensions
+from ..properties import FLAGS, TRS, UNSAMPLED
+from ..read_only_properties import value_at
+from ..references import CAMERAS, LIGHTS, MATERIALS, references
+from ..subjects import unlisted_extensions
 from .hierarchy import keep_identity
 from .ordering import array_at, reorder
 
@@ -40,7 +40,7 @@ def arrange_members(
     pointers = asset.scene.pointers
     paths = [pointers[slot] for slot in used]
     named = {(r.collection, r.member) for graph in asset.graphs if graph for r in references(graph)}
-    for collection in (MATERIALS, CAMERAS, LAMPS):
+    for collection in (MATERIALS, CAMERAS, LIGHTS):
         places, twins, taken = list[int | Json](), dict[int, int](), set[int]()
         own = value_at(source, collection) or []
         prefix = f"{collection}/"
@@ -81,7 +81,7 @@ def write_values(
         for key in TRS:
             node.pop(key, None)
         if own.basis:
-            node["matrix"] = list(scene.poses.local(index, values))
+            node["matrix"] = list(scene.matrices.local(index, values))
         for slot, (key, (_, default)) in enumerate(
             () if own.basis else TRS.items(), own.translation
         ):
@@ -110,13 +110,13 @@ def add_animations(root: Json, source: Json, free: int | None) -> None:
                 moved[index] = len(accessors) if moved else free
                 item = accessor | {"bufferView": view, "byteOffset": start}
                 accessors[moved[index] : moved[index] + 1] = [item]
-    while own and HOSTED in own[-1]:
+    while own and UNSAMPLED in own[-1]:
         own.pop()
     for sampler in (each for animation in own for each in animation.get("samplers", ())):
         sampler["input"], sampler["output"] = moved[sampler["input"]], moved[sampler["output"]]
     # An Action that is no longer there keeps its place with a copy of another animation.
     root["animations"] = [
-        each if HOSTED not in each else own[-1] | {"name": "Unused"} for each in own
+        each if UNSAMPLED not in each else own[-1] | {"name": "Unused"} for each in own
     ] + others
 
 
@@ -130,7 +130,7 @@ def add_graphs(root: Json, source: Json, asset: Asset, graphs: list[Json]) -> No
         root["asset"].setdefault("copyright", source["asset"]["copyright"])
     for key in [key for key, part in root.items() if part == []]:
         del root[key]
-    if not value_at(root, LAMPS):
+    if not value_at(root, LIGHTS):
         root["extensions"].pop("KHR_lights_punctual", None)
     present = _extensions_in(root) | set(unlisted_extensions({**root, "extensionsUsed": []}))
     # Quantization has no object of its own, and a flag is there for every node once it is listed.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from ..document import Json, dig
-from ..properties import LIGHTS
+from ..properties import LIGHTS_PATH
 from ..references import OWNER
 
 POINTER = "extensions/KHR_animation_pointer"
@@ -60,7 +60,7 @@ def _users(root: Json, collection: str) -> Iterator[tuple[Json, str]]:
         for primitive in (each for mesh in root.get("meshes", ()) for each in mesh["primitives"]):
             variants = dig(primitive, "extensions/KHR_materials_variants/mappings") or ()
             yield from ((owner, "material") for owner in (primitive, *variants))
-    elif collection == f"/{LIGHTS}":
+    elif collection == f"/{LIGHTS_PATH}":
         yield from ((dig(node, "extensions/KHR_lights_punctual") or {}, "light") for node in nodes)
     else:
         key = {"/cameras": "camera", "/meshes": "mesh", "/skins": "skin"}[collection]

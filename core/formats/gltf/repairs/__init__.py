@@ -7,7 +7,7 @@ needed another repair, so a valid graph keeps the meaning that the specification
 from ..document import Json
 from ..faults import Repaired
 from . import operations, references, spelling
-from .draft import Draft
+from .graph_json import GraphJson
 from .log import RepairLog
 from .scene import repair_scene
 from .spelling import repair_root
@@ -20,28 +20,28 @@ STILL_WRITTEN = {"empty", "non-finite", "flow-order"}
 
 def repair_graph(source: Json, location: str, log: RepairLog) -> Repaired | None:
     """Repair a graph's JSON in place. None if it needed nothing."""
-    draft = Draft(source, location, log)
-    spelling.drop_empties(draft)
-    own_types = len(draft.array("types"))
-    spelling.rename_types(draft)
-    spelling.unquote(draft)
-    operations.rename(draft)
-    operations.declare_pick_handlers(draft)
-    operations.merge_declarations(draft)
-    own_declarations = len(draft.array("declarations"))
-    operations.list_set_variables(draft)
-    spelling.unquote_settings(draft, required=True)
-    references.anchor_pointers(draft)
-    references.adapt_outputs(draft)
-    references.adapt_inputs(draft)
-    operations.note_backward_flows(draft)
-    if draft.kinds - STILL_WRITTEN:
-        spelling.unquote_settings(draft, required=False)
-    if draft.kinds:
-        spelling.note_variable_ids(draft)
-        references.trim_references(draft)
-        operations.stop_propagation(draft)
-        operations.complete_logs(draft)
-    if not draft.is_changed:
+    graph = GraphJson(source, location, log)
+    spelling.drop_empties(graph)
+    own_types = len(graph.array("types"))
+    spelling.rename_types(graph)
+    spelling.unquote(graph)
+    operations.rename(graph)
+    operations.declare_pick_handlers(graph)
+    operations.merge_declarations(graph)
+    own_declarations = len(graph.array("declarations"))
+    operations.list_set_variables(graph)
+    spelling.unquote_settings(graph, required=True)
+    references.anchor_pointers(graph)
+    references.adapt_outputs(graph)
+    references.adapt_inputs(graph)
+    operations.note_backward_flows(graph)
+    if graph.kinds - STILL_WRITTEN:
+        spelling.unquote_settings(graph, required=False)
+    if graph.kinds:
+        spelling.note_variable_ids(graph)
+        references.trim_references(graph)
+        operations.stop_propagation(graph)
+        operations.complete_logs(graph)
+    if not graph.is_changed:
         return None
-    return Repaired(own_types, own_declarations, draft.added, is_older=bool(draft.kinds))
+    return Repaired(own_types, own_declarations, graph.added, is_older=bool(graph.kinds))

@@ -7,7 +7,7 @@ from ....ops import REGISTRY
 from ....ops.log import PIECE
 from ....values import BOOL, INT, as_int
 from ..document import Json, dig
-from .draft import Draft, members, setting
+from .graph_json import GraphJson, members, setting
 
 RENAMED = {
     "math/e": "math/E",
@@ -23,48 +23,48 @@ PICK_HANDLERS = ("event/onSelect", "event/onHoverIn", "event/onHoverOut")
 INDEX_OUTPUTS = {"selectedNodeIndex": INT, "hoverNodeIndex": INT}
 
 
-def rename(draft: Draft) -> None:
-    for index, declaration in members(draft.source, "declarations"):
+def rename(graph: GraphJson) -> None:
+    for index, declaration in members(graph.source, "declarations"):
         if "extension" not in declaration and (name := RENAMED.get(str(declaration.get("op")))):
             declaration["op"] = name
-            draft.rewritten.add(index)
-            draft.note("operation-name", "declarations", index, "op")
+            graph.rewritten.add(index)
+            graph.note("operation-name", "declarations", index, "op")
 
 
-def declare_pick_handlers(draft: Draft) -> None:
+def declare_pick_handlers(graph: GraphJson) -> None:
     """Complete a select or hover declaration that lacks some of the event's outputs.
 
     By the letter its handlers never fire, but viewers run them, so a valid graph is repaired too.
     """
-    for index, declaration in members(draft.source, "declarations"):
+    for index, declaration in members(graph.source, "declarations"):
         if declaration.get("op") not in PICK_HANDLERS or "inputValueSockets" in declaration:
             continue
         op = REGISTRY[declaration["op"]]
         assert isinstance(op.sockets, Sockets)
         current, known = op.sockets.outputs, {**op.sockets.outputs, **INDEX_OUTPUTS}
         given = {
-            id_: draft.signature(each) for id_, each in members(declaration, "outputValueSockets")
+            id_: graph.signature(each) for id_, each in members(declaration, "outputValueSockets")
         }
         is_ours = declaration.get("extension", op.extension) == op.extension
         if not is_ours or any(known.get(name) != type_ for name, type_ in given.items()):
             continue
         is_old = "extension" not in declaration or not given or not given.keys() <= current.keys()
         if is_old or given != current:
-            outputs = {name: {"type": draft.type_index(type_)} for name, type_ in current.items()}
+            outputs = {name: {"type": graph.type_index(type_)} for name, type_ in current.items()}
             declaration.update(extension=op.extension, outputValueSockets=outputs)
-            draft.rewritten.add(index)
-            draft.note("pick-declaration", "declarations", index, is_fault=is_old)
+            graph.rewritten.add(index)
+            graph.note("pick-declaration", "declarations", index, is_fault=is_old)
 
 
-def merge_declarations(draft: Draft) -> None:
+def merge_declarations(graph: GraphJson) -> None:
     """Drop the declarations that repairs have made equal to another."""
-    declarations = draft.array("declarations")
-    names = [draft.op({"declaration": index}) for index in range(len(declarations))]
+    declarations = graph.array("declarations")
+    names = [graph.op({"declaration": index}) for index in range(len(declarations))]
     first = {name: index for index, name in reversed(list(enumerate(names)))}
     twins = {
         index
         for index, name in enumerate(names)
-        if name and first[name] != index and draft.rewritten & {index, first[name]}
+        if name and first[name] != index and graph.rewritten & {index, first[name]}
     }
     if not twins:
         return
@@ -72,13 +72,13 @@ def merge_declarations(draft: Draft) -> None:
     moved: dict[int | None, int] = {old: new for new, old in enumerate(kept)}
     moved |= {twin: moved[first[names[twin]]] for twin in twins}
     declarations[:] = [declarations[index] for index in kept]
-    for _, node in draft.nodes:
+    for _, node in graph.nodes:
         if (old := as_int(node.get("declaration"))) in moved:
             node["declaration"] = moved[old]
 
 
-def list_set_variables(draft: Draft) -> None:
-    for index, node in draft.using("variable/set"):
+def list_set_variables(graph: GraphJson) -> None:
+    for index, node in graph.using("variable/set"):
         variable = setting(node, "variable")
         if variable is None or "variables" in node["configuration"]:
             continue
@@ -88,53 +88,53 @@ def list_set_variables(draft: Draft) -> None:
             node["values"][str(variable if number is None else number)] = node["values"].pop(
                 "value"
             )
-        draft.note("variable-set", "nodes", index, "configuration", "variable")
+        graph.note("variable-set", "nodes", index, "configuration", "variable")
 
 
-def note_backward_flows(draft: Draft) -> None:
+def note_backward_flows(graph: GraphJson) -> None:
     """The runtime follows a flow in either direction, so the nodes keep the file's indices."""
-    for index, node in draft.nodes:
+    for index, node in graph.nodes:
         for name, flow in members(node, "flows"):
             if (target := as_int(flow.get("node"))) is not None and 0 <= target < index:
-                draft.note("flow-order", "nodes", index, "flows", name)
+                graph.note("flow-order", "nodes", index, "flows", name)
 
 
-def stop_propagation(draft: Draft) -> None:
-    for index, node in draft.using(*PICK_HANDLERS):
+def stop_propagation(graph: GraphJson) -> None:
+    for index, node in graph.using(*PICK_HANDLERS):
         flows, stops = node.get("flows", {}), setting(node, "stopPropagation")
-        declaration = draft.element("declarations", node["declaration"])
+        declaration = graph.element("declarations", node["declaration"])
         has_event = dig(declaration, "outputValueSockets/event") is not None
         if not (isinstance(stops, bool) and has_event and isinstance(flows, dict)):
             continue
-        draft.note("stop-propagation", "nodes", index, "configuration", "stopPropagation")
+        graph.note("stop-propagation", "nodes", index, "configuration", "stopPropagation")
         del node["configuration"]["stopPropagation"]
         if not node["configuration"]:
             del node["configuration"]
         if not stops:
             continue
         values: Json = {
-            "stopImmediate": {"type": draft.type_index(BOOL), "value": [False]},
+            "stopImmediate": {"type": graph.type_index(BOOL), "value": [False]},
             "event": {"node": index, "socket": "event"},
         }
         onward = {"flows": {"out": flows["out"]}} if "out" in flows else {}
-        stopper = draft.add_node("event/stopPropagation", index, values=values, **onward)
+        stopper = graph.add_node("event/stopPropagation", index, values=values, **onward)
         node["flows"] = {**flows, "out": {"node": stopper}}
 
 
-def complete_logs(draft: Draft) -> None:
+def complete_logs(graph: GraphJson) -> None:
     """Keep the message of a debug/log that was written before it had a severity or placeholders."""
-    for index, node in draft.using("debug/log"):
+    for index, node in graph.using("debug/log"):
         message = setting(node, "message")
         if not isinstance(message, str):
             continue
         configuration, path = node["configuration"], ("nodes", index, "configuration")
         if "severity" not in configuration:
             configuration["severity"] = {"value": [0]}
-            draft.note("log-severity", *path)
+            graph.note("log-severity", *path)
         template = _with_literal_braces(message, dict(members(node, "values")).keys())
         if template != message:
             configuration["message"]["value"] = [template]
-            draft.note("log-braces", *path, "message")
+            graph.note("log-braces", *path, "message")
 
 
 def _with_literal_braces(message: str, inputs: Container[str]) -> str:

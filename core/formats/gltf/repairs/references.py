@@ -4,8 +4,8 @@ import re
 
 from ....values import REF, as_int
 from ..document import Json, dig
-from ..properties import LIGHTS
-from .draft import Draft, members, setting
+from ..properties import LIGHTS_PATH
+from .graph_json import GraphJson, members, setting
 
 POINTER_OPS = ("pointer/get", "pointer/set", "pointer/interpolate")
 OLD_OUTPUTS = {
@@ -22,15 +22,15 @@ OWNERS = {
     "meshRef": "/meshes",
     "cameraRef": "/cameras",
     "animationRef": "/animations",
-    "lightRef": f"/{LIGHTS}",
+    "lightRef": f"/{LIGHTS_PATH}",
 }
 ROOTS = re.compile(r"(nodes|materials|meshes|cameras|animations|scenes?|skins|extensions)\b")
 PARAMETER = re.compile(r"(?<=/)\{([^][{}/]+)}(?=/|\Z)")
 
 
-def anchor_pointers(draft: Draft) -> None:
+def anchor_pointers(graph: GraphJson) -> None:
     """A relative pointer starts at the object in a reference input, or else at the root."""
-    for index, node in draft.using(*POINTER_OPS):
+    for index, node in graph.using(*POINTER_OPS):
         pointer = setting(node, "pointer")
         if not isinstance(pointer, str) or not pointer or pointer.startswith("/"):
             continue
@@ -40,41 +40,41 @@ def anchor_pointers(draft: Draft) -> None:
         ]
         if len(owners) == 1 or (not owners and ROOTS.match(pointer)):
             node["configuration"]["pointer"]["value"] = [f"{''.join(owners)}/{pointer}"]
-            draft.note("relative-pointer", "nodes", index, "configuration", "pointer")
+            graph.note("relative-pointer", "nodes", index, "configuration", "pointer")
 
 
-def trim_references(draft: Draft) -> None:
-    for item, path in draft.literals:
+def trim_references(graph: GraphJson) -> None:
+    for item, path in graph.literals:
         match item.get("value"):
-            case [str(text)] if text.endswith("/") and draft.signature(item) == REF:
+            case [str(text)] if text.endswith("/") and graph.signature(item) == REF:
                 item["value"] = [text[:-1]]
-                draft.note("trailing-slash", *path, "value")
+                graph.note("trailing-slash", *path, "value")
 
 
-def adapt_outputs(draft: Draft) -> None:
-    for index, node in draft.nodes:
+def adapt_outputs(graph: GraphJson) -> None:
+    for index, node in graph.nodes:
         for name, link in members(node, "values"):
             if link.get("socket") not in OLD_SOCKETS:
                 continue
-            giver = draft.op(draft.element("nodes", link.get("node")))
+            giver = graph.op(graph.element("nodes", link.get("node")))
             if found := OLD_OUTPUTS.get((giver, link["socket"])):
                 kind = "decompose-valid" if link["socket"] == "isValid" else "index-socket"
                 source = {"node": link["node"], "socket": found[0]}
                 link.update(
-                    node=draft.add_node(found[1], index, values={"a": source}), socket="value"
+                    node=graph.add_node(found[1], index, values={"a": source}), socket="value"
                 )
-                draft.note(kind, "nodes", index, "values", name)
+                graph.note(kind, "nodes", index, "values", name)
 
 
-def adapt_inputs(draft: Draft) -> None:
-    references = _References(draft)
-    for index, node in draft.using("flow/cancelDelay"):
+def adapt_inputs(graph: GraphJson) -> None:
+    references = _References(graph)
+    for index, node in graph.using("flow/cancelDelay"):
         if dig(node, "values/delayIndex") and "delay" not in node["values"]:
-            _adapt(draft, index, node, "delayIndex", "delay", "adapter/delayAt")
-    for index, node in draft.using("animation/start", "animation/stop", "animation/stopAt"):
+            _adapt(graph, index, node, "delayIndex", "delay", "adapter/delayAt")
+    for index, node in graph.using("animation/start", "animation/stop", "animation/stopAt"):
         if references.is_other(dig(node, "values/animation")):
-            _adapt(draft, index, node, "animation", "animation", "adapter/animationAt")
-    for index, node in draft.using(*POINTER_OPS):
+            _adapt(graph, index, node, "animation", "animation", "adapter/animationAt")
+    for index, node in graph.using(*POINTER_OPS):
         if isinstance(pointer := setting(node, "pointer"), str):
             inputs, repaired = dict(members(node, "values")), pointer
             for name in PARAMETER.findall(pointer):
@@ -82,46 +82,46 @@ def adapt_inputs(draft: Draft) -> None:
                     repaired = repaired.replace(f"/{{{name}}}", f"/[{name}]")
             if repaired != pointer:
                 node["configuration"]["pointer"]["value"] = [repaired]
-                draft.note("int-parameter", "nodes", index, "configuration", "pointer")
+                graph.note("int-parameter", "nodes", index, "configuration", "pointer")
 
 
-def _adapt(draft: Draft, index: int, node: Json, old: str, new: str, adapter: str) -> None:
+def _adapt(graph: GraphJson, index: int, node: Json, old: str, new: str, adapter: str) -> None:
     source = node["values"].pop(old)
-    node["values"][new] = {"node": draft.add_node(adapter, index, values={"a": source})}
-    draft.note("index-socket", "nodes", index, "values", old)
+    node["values"][new] = {"node": graph.add_node(adapter, index, values={"a": source})}
+    graph.note("index-socket", "nodes", index, "values", old)
 
 
 class _References:
     """Tells references from other values, ahead of validation."""
 
-    def __init__(self, draft: Draft) -> None:
-        self._draft = draft
+    def __init__(self, graph: GraphJson) -> None:
+        self._graph = graph
         self._choices: dict[int | None, bool] = {}
-        for index, node in draft.using("math/select", "math/switch"):
-            socket = "a" if draft.op(node) == "math/select" else "default"
+        for index, node in graph.using("math/select", "math/switch"):
+            socket = "a" if graph.op(node) == "math/select" else "default"
             self._choices[index] = not self.is_other(dig(node, f"values/{socket}"))
 
     def is_other(self, source: object) -> bool:
         """Whether an input is given, and is not a reference."""
         if not isinstance(source, dict):
             return False
-        draft = self._draft
+        graph = self._graph
         if "node" not in source:
-            return bool(draft.signature(source) != REF)
-        giver, socket = draft.element("nodes", source["node"]), str(source.get("socket", "value"))
-        match draft.op(giver), socket:
+            return bool(graph.signature(source) != REF)
+        giver, socket = graph.element("nodes", source["node"]), str(source.get("socket", "value"))
+        match graph.op(giver), socket:
             case "math/select" | "math/switch", _:
                 return not self._choices.get(as_int(source["node"]))
-            case ("flow/setDelay", "lastDelay") | (_, "event") if draft.op(giver):
+            case ("flow/setDelay", "lastDelay") | (_, "event") if graph.op(giver):
                 return False
             case "variable/get", _:
-                typed = draft.element("variables", setting(giver, "variable"))
+                typed = graph.element("variables", setting(giver, "variable"))
             case "pointer/get", "value":
                 typed = {"type": setting(giver, "type")}
             case "event/receive", _:
-                event = draft.element("events", setting(giver, "event"))
+                event = graph.element("events", setting(giver, "event"))
                 typed = dict(members(event, "values")).get(socket, {})
             case _:
-                declaration = draft.element("declarations", giver.get("declaration"))
+                declaration = graph.element("declarations", giver.get("declaration"))
                 typed = dict(members(declaration, "outputValueSockets")).get(socket, {})
-        return bool(draft.signature(typed) != REF)
+        return bool(graph.signature(typed) != REF)

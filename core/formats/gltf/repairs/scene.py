@@ -2,15 +2,15 @@
 
 from ....graph import Graph
 from ....maths.matrix import decompose
-from ....usage import written_pointers
+from ....scene_usage import written_pointers
 from ....values import FLOAT4X4
 from ..object_model import file_value
 from ..properties import FLAGS, TRS
-from ..structure import Structure
+from ..read_only_properties import DocumentStructure
 from .log import RepairLog
 
 
-def repair_scene(graph: Graph, structure: Structure, log: RepairLog) -> None:
+def repair_scene(graph: Graph, structure: DocumentStructure, log: RepairLog) -> None:
     written = written_pointers(graph)
     unlisted = {
         flag: extension

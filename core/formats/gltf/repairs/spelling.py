@@ -3,13 +3,13 @@
 import re
 from typing import Any
 
+from ....json_text import parse_json
 from ....ops import REGISTRY
 from ....ops.definition import REQUIRED
 from ....values import BOOL, INT, NON_FINITE, WIDTHS
-from ...json_text import parse_json
 from ..document import Json
-from ..structure import ROOT
-from .draft import Draft, members
+from ..read_only_properties import ROOT
+from .graph_json import GraphJson, members
 from .log import RepairLog
 
 PLAIN = re.compile(r"true|false|-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?")
@@ -31,75 +31,75 @@ def repair_root(extension: object, log: RepairLog) -> None:
         log.note("quoted", f"{ROOT}/graph")
 
 
-def drop_empties(draft: Draft) -> None:
+def drop_empties(graph: GraphJson) -> None:
     def drop(owner: Json, keys: tuple[str, ...], *path: str | int) -> None:
         for key in keys:
             if not owner.get(key, True) and type(owner[key]) in (list, dict):
                 del owner[key]
-                draft.note("empty", *path, key)
+                graph.note("empty", *path, key)
 
-    for item, path in draft.literals:
+    for item, path in graph.literals:
         if not item.get("value", True):
             drop(item, ("value",), *path)
-    for index, node in draft.nodes:
+    for index, node in graph.nodes:
         for name, item in members(node, "configuration"):
             drop(item, ("value",), "nodes", index, "configuration", name)
         for key in ("configuration", "flows"):
             if node.get(key) and isinstance(node[key], dict):
                 drop(node[key], tuple(node[key]), "nodes", index, key)
         drop(node, ("configuration", "values", "flows"), "nodes", index)
-    for index, event in members(draft.source, "events"):
+    for index, event in members(graph.source, "events"):
         drop(event, ("values",), "events", index)
-    for index, declaration in members(draft.source, "declarations"):
+    for index, declaration in members(graph.source, "declarations"):
         drop(declaration, DECLARED_SOCKETS, "declarations", index)
-    drop(draft.source, ("types", "variables", "events", "declarations", "nodes"))
+    drop(graph.source, ("types", "variables", "events", "declarations", "nodes"))
 
 
-def rename_types(draft: Draft) -> None:
-    for index, type_ in members(draft.source, "types"):
+def rename_types(graph: GraphJson) -> None:
+    for index, type_ in members(graph.source, "types"):
         if type_.get("signature") in ("string", "int[]"):
             type_["signature"] = "custom"
-            draft.note("type-name", "types", index, "signature")
+            graph.note("type-name", "types", index, "signature")
 
 
-def unquote(draft: Draft) -> None:
+def unquote(graph: GraphJson) -> None:
     def indices(owner: Json, keys: tuple[str, ...], *path: str | int) -> None:
         for key in keys:
             if isinstance(text := owner.get(key), str) and _unquoted(text) is not text:
                 owner[key] = _unquoted(text)
-                draft.note("quoted", *path, key)
+                graph.note("quoted", *path, key)
 
-    for index, declaration in members(draft.source, "declarations"):
+    for index, declaration in members(graph.source, "declarations"):
         for key in DECLARED_SOCKETS:
             for name, socket in members(declaration, key):
                 indices(socket, ("type",), "declarations", index, key, name)
-    for index, node in draft.nodes:
+    for index, node in graph.nodes:
         if isinstance(node.get("declaration"), str):
             indices(node, ("declaration",), "nodes", index)
         for name, flow in members(node, "flows"):
             indices(flow, ("node",), "nodes", index, "flows", name)
-    for item, path in draft.literals:
+    for item, path in graph.literals:
         if str in map(type, item.values()):
             indices(item, ("type", "node"), *path)
-        if _has_strings(item) and draft.signature(item) in (BOOL, INT, *WIDTHS):
-            _unquote_items(draft, item["value"], NON_FINITE, *path)
+        if _has_strings(item) and graph.signature(item) in (BOOL, INT, *WIDTHS):
+            _unquote_items(graph, item["value"], NON_FINITE, *path)
 
 
-def unquote_settings(draft: Draft, required: bool) -> None:
+def unquote_settings(graph: GraphJson, required: bool) -> None:
     """A quoted setting is legal where the operation has a default to fall back on."""
-    for index, node in draft.nodes:
+    for index, node in graph.nodes:
         for name, item in members(node, "configuration"):
-            if name not in TEXT_SETTINGS and _has_strings(item) and (op := draft.op(node)):
+            if name not in TEXT_SETTINGS and _has_strings(item) and (op := graph.op(node)):
                 setting = REGISTRY[op].settings.get(name)
                 if required == (setting is not None and setting.default is REQUIRED):
-                    _unquote_items(draft, item["value"], {}, "nodes", index, "configuration", name)
+                    _unquote_items(graph, item["value"], {}, "nodes", index, "configuration", name)
 
 
-def note_variable_ids(draft: Draft) -> None:
-    for index, variable in members(draft.source, "variables"):
+def note_variable_ids(graph: GraphJson) -> None:
+    for index, variable in members(graph.source, "variables"):
         if "name" not in variable and isinstance(variable.get("id"), str):
             variable["name"] = variable.pop("id")
-            draft.note("variable-id", "variables", index, "id")
+            graph.note("variable-id", "variables", index, "id")
 
 
 def _has_strings(owner: Json) -> bool:
@@ -108,10 +108,10 @@ def _has_strings(owner: Json) -> bool:
 
 
 def _unquote_items(
-    draft: Draft, items: list[Any], words: dict[str, float], *path: str | int
+    graph: GraphJson, items: list[Any], words: dict[str, float], *path: str | int
 ) -> None:
     for position, item in enumerate(items):
         if isinstance(item, str):
             items[position] = words.get(item, _unquoted(item))
             if items[position] is not item:
-                draft.note("non-finite" if item in words else "quoted", *path, "value", position)
+                graph.note("non-finite" if item in words else "quoted", *path, "value", position)

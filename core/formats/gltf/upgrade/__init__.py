@@ -9,12 +9,12 @@ from ....graph import Graph
 from ....scene.model import SceneModel
 from ..bare_graph import BareGraph, is_bare, open_scene, place_in_scene
 from ..document import EXTENSION, Json, checked, open_container
+from ..read_only_properties import ROOT
 from ..reader import read
-from ..structure import ROOT
-from ..usage import unlisted_extensions
+from ..subjects import unlisted_extensions
 from .adapters import depends_on_scene, lower_adapters
-from .editor import Editor
 from .literals import lower_non_finite
+from .rewriter import GraphRewriter
 from .saving import save
 
 
@@ -40,7 +40,7 @@ def upgrade(source: Path, target: Path, scene: Path | None = None) -> list[Diagn
     for index, graph in enumerate(asset.graphs if changes else ()):
         assert graph
         written = document.json["extensions"][EXTENSION]["graphs"][index]
-        write_by_the_letter(written, graph, asset.scene)
+        rewrite_to_specification(written, graph, asset.scene)
     for name in unlisted_extensions(document.json):
         used = document.json.get("extensionsUsed")
         document.json["extensionsUsed"] = [*(used if isinstance(used, list) else ()), name]
@@ -64,13 +64,13 @@ def _refuse_repairs_that_need_a_scene(document: BareGraph, asset: Asset) -> None
             raise error("no-faithful-repair", why, graph.locate(node.origin))
 
 
-def write_by_the_letter(source: Json, graph: Graph, scene: SceneModel) -> None:
+def rewrite_to_specification(source: Json, graph: Graph, scene: SceneModel) -> None:
     """Rewrite a graph's repaired JSON in place. `graph` is what was read from it."""
-    editor = Editor(source, graph)
-    editor.declare_idle_inputs()
-    lower_adapters(editor, scene)
-    lower_non_finite(editor)
-    editor.finish()
+    rewriter = GraphRewriter(source, graph)
+    rewriter.declare_idle_inputs()
+    lower_adapters(rewriter, scene)
+    lower_non_finite(rewriter)
+    rewriter.finish()
 
 
 def _refuse_faulty_graphs(asset: Asset) -> None:

@@ -6,7 +6,7 @@ from ....ops.definition import ADAPTERS
 from ....scene.model import ANIMATIONS, NODES, SceneModel
 from ....values import FLOAT, INT, REF
 from ..document import Json
-from .editor import Editor, links
+from .rewriter import GraphRewriter, links
 
 DELAY_INDEX = (
     "The index of a delay is used as a number here, and a reference has none. "
@@ -14,12 +14,12 @@ DELAY_INDEX = (
 )
 
 
-def lower_adapters(editor: Editor, scene: SceneModel) -> None:
-    graph = editor.graph
+def lower_adapters(rewriter: GraphRewriter, scene: SceneModel) -> None:
+    graph = rewriter.graph
     ours = {name for name, op in REGISTRY.items() if op.extension == ADAPTERS}
     adapters = {i for i, node in enumerate(graph.nodes) if node.op in ours and node.supported}
     if adapters:
-        _Lowering(editor, scene, adapters).run()
+        _Lowering(rewriter, scene, adapters).run()
 
 
 def depends_on_scene(node: Node) -> bool:
@@ -30,9 +30,9 @@ def depends_on_scene(node: Node) -> bool:
 
 
 class _Lowering:
-    def __init__(self, editor: Editor, scene: SceneModel, adapters: set[int]) -> None:
-        self._editor, self._scene, self._adapters = editor, scene, adapters
-        self._animations, self._nodes = len(scene.names[ANIMATIONS]), editor.graph.nodes
+    def __init__(self, rewriter: GraphRewriter, scene: SceneModel, adapters: set[int]) -> None:
+        self._rewriter, self._scene, self._adapters = rewriter, scene, adapters
+        self._animations, self._nodes = len(scene.names[ANIMATIONS]), rewriter.graph.nodes
         self._indices: dict[Link, Json] = {}
 
     def run(self) -> None:
@@ -40,7 +40,7 @@ class _Lowering:
         for index in range(len(self._nodes)):
             if index not in self._adapters:
                 self._use_node_references(index)
-                for link in links(self._editor.nodes[index], "values"):
+                for link in links(self._rewriter.nodes[index], "values"):
                     lowered = dict(self._lower(link))
                     for key in ("node", "socket", "type"):
                         link.pop(key, None)
@@ -51,7 +51,7 @@ class _Lowering:
         if source.get("node") not in self._adapters:
             return source
         index = int(source["node"])
-        node, given = self._nodes[index], self._editor.nodes[index]["values"]["a"]
+        node, given = self._nodes[index], self._rewriter.nodes[index]["values"]["a"]
         if node.op == "adapter/animationAt":
             return self._animation(node.origin, node.inputs["a"], given)
         if node.op == "adapter/isUsableScale":
@@ -60,55 +60,55 @@ class _Lowering:
             return self._lower(given)
         picked = node.inputs["a"]
         if isinstance(picked, Constant):
-            return self._editor.inline(INT, int(picked.value.rpartition("/")[2] or -1))
+            return self._rewriter.inline(INT, int(picked.value.rpartition("/")[2] or -1))
         if picked not in self._indices:
             self._indices[picked] = self._node_index(node.origin, picked, given)
         return self._indices[picked]
 
     def _animation(self, place: int, read: Constant | Link, index: Json) -> Json:
-        editor = self._editor
+        rewriter = self._rewriter
         if isinstance(read, Constant):
-            return editor.inline(REF, f"{ANIMATIONS}/{read.value}" if read.value >= 0 else None)
-        cases = {str(i): editor.inline(REF, f"{ANIMATIONS}/{i}") for i in range(self._animations)}
+            return rewriter.inline(REF, f"{ANIMATIONS}/{read.value}" if read.value >= 0 else None)
+        cases = {str(i): rewriter.inline(REF, f"{ANIMATIONS}/{i}") for i in range(self._animations)}
         config = {"cases": list(map(int, cases))} if cases else None
-        inputs = {"selection": self._lower(index), "default": editor.inline(REF), **cases}
-        return editor.add("math/switch", place, config, **inputs)
+        inputs = {"selection": self._lower(index), "default": rewriter.inline(REF), **cases}
+        return rewriter.add("math/switch", place, config, **inputs)
 
     def _is_usable(self, place: int, scale: Json) -> Json:
-        add = self._editor.add
+        add = self._rewriter.add
         parts = add("math/extract3", place, a=add("math/abs", place, a=scale))
         x, y, z = ({**parts, "socket": socket} for socket in "012")
         least, most = (
             add(op, place, a=add(op, place, a=x, b=y), b=z) for op in ("math/min", "math/max")
         )
-        positive = add("math/gt", place, a=least, b=self._editor.inline(FLOAT, 0))
+        positive = add("math/gt", place, a=least, b=self._rewriter.inline(FLOAT, 0))
         return add(
             "math/and", place, a=positive, b=add("math/lt", place, a=most, b=add("math/Inf", place))
         )
 
     def _node_index(self, place: int, picked: Link, reference: Json) -> Json:
         """A picked node is one of those under its handler, so it is compared with each."""
-        editor, root = self._editor, self._nodes[picked.node].config.get("nodeIndex")
-        index, every = editor.inline(INT, -1), range(len(self._scene.nodes))
+        rewriter, root = self._rewriter, self._nodes[picked.node].config.get("nodeIndex")
+        index, every = rewriter.inline(INT, -1), range(len(self._scene.nodes))
         for node in every if root is None else self._scene.subtree(root) if root in every else ():
-            is_it = editor.add(
-                "ref/eq", place, a=reference, b=editor.inline(REF, f"{NODES}/{node}")
+            is_it = rewriter.add(
+                "ref/eq", place, a=reference, b=rewriter.inline(REF, f"{NODES}/{node}")
             )
-            index = editor.add(
-                "math/select", place, condition=is_it, a=editor.inline(INT, node), b=index
+            index = rewriter.add(
+                "math/select", place, condition=is_it, a=rewriter.inline(INT, node), b=index
             )
         return index
 
     def _use_node_references(self, index: int) -> None:
         """`/nodes/[n]` with the index of a picked node is simply `/nodes/{n}` with the node."""
-        node, written = self._nodes[index], self._editor.nodes[index]
+        node, written = self._nodes[index], self._rewriter.nodes[index]
         match getattr(node.config.get("pointer"), "segments", ()):
             case ["nodes", (name, "int"), *_] if isinstance(source := node.inputs[name], Link):
                 if (
                     self._nodes[source.node].op == "adapter/indexOf"
                     and source.node in self._adapters
                 ):
-                    written["values"][name] = dict(self._editor.nodes[source.node]["values"]["a"])
+                    written["values"][name] = dict(self._rewriter.nodes[source.node]["values"]["a"])
                     _, _, parameter, *rest = node.config["pointer"].text.split("/")
                     pointer = "/".join([NODES, f"{{{parameter[1:-1]}}}", *rest])
                     written["configuration"]["pointer"]["value"] = [pointer]
@@ -121,7 +121,7 @@ class _Lowering:
 
     def _retype_delays(self) -> None:
         """Make references of the variables and inputs that carry the index of a delay."""
-        editor, nodes = self._editor, self._nodes
+        rewriter, nodes = self._rewriter, self._nodes
 
         def variable_in(source: Constant | Link) -> int | None:
             is_read = isinstance(source, Link) and nodes[source.node].op == "variable/get"
@@ -151,12 +151,12 @@ class _Lowering:
             if not (
                 is_taken and (is_none or self._is_delay(source) or variable_in(source) is not None)
             ):
-                raise editor.refusal(DELAY_INDEX, index)
-            written = editor.nodes[index]["values"][name]
+                raise rewriter.refusal(DELAY_INDEX, index)
+            written = rewriter.nodes[index]["values"][name]
             written.pop("value", None)
-            written["type"] = editor.type(REF)
+            written["type"] = rewriter.type(REF)
         for variable in filter(lambda each: each is not None, carriers):
-            written = editor.source["variables"][variable]
+            written = rewriter.source["variables"][variable]
             if written.pop("value", [0])[0] > 0:
-                raise editor.refusal(DELAY_INDEX, flowing[0][0])
-            written["type"] = editor.type(REF)
+                raise rewriter.refusal(DELAY_INDEX, flowing[0][0])
+            written["type"] = rewriter.type(REF)

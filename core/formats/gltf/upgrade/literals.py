@@ -5,33 +5,33 @@ from math import isfinite, isnan
 from ....diagnostics import child, error
 from ....values import FLOAT, WIDTHS
 from ..document import Json
-from .editor import Editor
+from .rewriter import GraphRewriter
 
 
-def lower_non_finite(editor: Editor) -> None:
-    for index, node in enumerate(editor.nodes[: len(editor.graph.nodes)]):
+def lower_non_finite(rewriter: GraphRewriter) -> None:
+    for index, node in enumerate(rewriter.nodes[: len(rewriter.graph.nodes)]):
         for item in node.get("values", {}).values():
-            if _needs_nodes(editor, item):
-                item.update(_computed(editor, item, editor.graph.nodes[index].origin))
-    for index, event in enumerate(editor.source.get("events", ())):
+            if _needs_nodes(rewriter, item):
+                item.update(_computed(rewriter, item, rewriter.graph.nodes[index].origin))
+    for index, event in enumerate(rewriter.source.get("events", ())):
         for name, item in event.get("values", {}).items():
-            if _needs_nodes(editor, item):
+            if _needs_nodes(rewriter, item):
                 why = "An event's initial value cannot be infinite, or NaN only in part."
-                location = child(editor.graph.location, "events", index, "values", name)
+                location = child(rewriter.graph.location, "events", index, "values", name)
                 raise error("no-faithful-repair", why, location)
     late = {
-        str(index): _computed(editor, variable, -1)
-        for index, variable in enumerate(editor.source.get("variables", ()))
-        if _needs_nodes(editor, variable)
+        str(index): _computed(rewriter, variable, -1)
+        for index, variable in enumerate(rewriter.source.get("variables", ()))
+        if _needs_nodes(rewriter, variable)
     }
     if late:
-        assign = editor.add("variable/set", -1, {"variables": list(map(int, late))}, **late)
-        editor.nodes[editor.add("event/onStart", -1)["node"]]["flows"] = {"out": assign}
+        assign = rewriter.add("variable/set", -1, {"variables": list(map(int, late))}, **late)
+        rewriter.nodes[rewriter.add("event/onStart", -1)["node"]]["flows"] = {"out": assign}
 
 
-def _needs_nodes(editor: Editor, item: Json) -> bool:
+def _needs_nodes(rewriter: GraphRewriter, item: Json) -> bool:
     """What is NaN throughout is the type's default, and just loses its value."""
-    if "value" not in item or _signature(editor, item) not in WIDTHS:
+    if "value" not in item or _signature(rewriter, item) not in WIDTHS:
         return False
     if all(map(isnan, item["value"])):
         del item["value"]
@@ -39,22 +39,25 @@ def _needs_nodes(editor: Editor, item: Json) -> bool:
     return not all(map(isfinite, item["value"]))
 
 
-def _computed(editor: Editor, item: Json, place: int) -> Json:
+def _computed(rewriter: GraphRewriter, item: Json, place: int) -> Json:
     """Take the value out of a literal, and return a link to nodes that compute it."""
 
     def number(x: float) -> Json:
         if isfinite(x) or isnan(x):
-            return editor.inline(FLOAT, None if isnan(x) else x)
-        infinity = editor.add("math/Inf", place)
-        return infinity if x > 0 else editor.add("math/neg", place, a=infinity)
+            return rewriter.inline(FLOAT, None if isnan(x) else x)
+        infinity = rewriter.add("math/Inf", place)
+        return infinity if x > 0 else rewriter.add("math/neg", place, a=infinity)
 
-    parts, size = list(map(number, item.pop("value"))), _signature(editor, item).removeprefix(FLOAT)
+    parts, size = (
+        list(map(number, item.pop("value"))),
+        _signature(rewriter, item).removeprefix(FLOAT),
+    )
     if not size:
         return parts[0]
-    return editor.add(
+    return rewriter.add(
         f"math/combine{size}", place, **dict(zip("abcdefghijklmnop", parts, strict=False))
     )
 
 
-def _signature(editor: Editor, item: Json) -> str:
-    return str(editor.source["types"][int(item["type"])]["signature"])
+def _signature(rewriter: GraphRewriter, item: Json) -> str:
+    return str(rewriter.source["types"][int(item["type"])]["signature"])

@@ -10,7 +10,7 @@ from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..graph import FAN_OUT, Frame, Graph, Link
+from ..graph import FAN_OUT, Graph, LabelledBox, Link
 from .names import Names
 
 FLOW = "flow"
@@ -28,7 +28,7 @@ GROWING = ("flow/sequence", "flow/multiGate")
 """These have as many output flows as are linked, so they show one to spare."""
 
 
-class Port(NamedTuple):
+class BoxSocket(NamedTuple):
     name: str
     type: str
     elsewhere: int | None = None
@@ -50,10 +50,10 @@ class Wire(NamedTuple):
 
 
 @dataclass
-class Card:
+class NodeBox:
     node: int
-    inputs: list[Port]
-    outputs: list[Port]
+    inputs: list[BoxSocket]
+    outputs: list[BoxSocket]
     rows: int
     """Between its outputs and its inputs, for what it acts on."""
     left_out: int
@@ -68,18 +68,18 @@ class Card:
         return HEADER + ROW * rows + SUBJECT * (self.rows + bool(self.left_out))
 
 
-class Sheet(NamedTuple):
-    cards: dict[int, Card]
+class PageLayout(NamedTuple):
+    cards: dict[int, NodeBox]
     wires: list[Wire]
-    frames: tuple[Frame, ...] = ()
+    frames: tuple[LabelledBox, ...] = ()
 
 
-def lay_out(graph: Graph, names: Names, nodes: list[int]) -> Sheet:
+def lay_out(graph: Graph, names: Names, nodes: list[int]) -> PageLayout:
     """`nodes` are in the order that `Outline.nodes` gives."""
     wires, order = forwards(graph, nodes)
 
-    def placed(wires: list[Wire]) -> Sheet:
-        sheet = sheet_of(graph, names, nodes, wires)
+    def placed(wires: list[Wire]) -> PageLayout:
+        sheet = unplaced_layout(graph, names, nodes, wires)
         _place(graph, sheet.cards, sheet.wires, order)
         return sheet
 
@@ -103,20 +103,20 @@ def forwards(graph: Graph, nodes: list[int]) -> tuple[list[Wire], list[int]]:
 
 def arrange(
     graph: Graph, names: Names, places: Mapping[int, Place], folded: Container[End]
-) -> Sheet:
+) -> PageLayout:
     """A page as the user has left it, with every link that is not folded away."""
     wires = [wire for wire in _wires(graph, list(places)) if wire.end not in folded]
-    sheet = sheet_of(graph, names, list(places), wires)
+    sheet = unplaced_layout(graph, names, list(places), wires)
     for node, card in sheet.cards.items():
         card.x, card.y = places[node]
     return sheet
 
 
-def undrawn(graph: Graph, sheet: Sheet) -> set[End]:
+def undrawn(graph: Graph, sheet: PageLayout) -> set[End]:
     return {wire.end for wire in set(_wires(graph, list(sheet.cards))).difference(sheet.wires)}
 
 
-def sheet_of(graph: Graph, names: Names, nodes: list[int], wires: list[Wire]) -> Sheet:
+def unplaced_layout(graph: Graph, names: Names, nodes: list[int], wires: list[Wire]) -> PageLayout:
     entering = {
         link: n.origin if n.op == FAN_OUT else place
         for place, n in enumerate(graph.nodes)
@@ -124,7 +124,7 @@ def sheet_of(graph: Graph, names: Names, nodes: list[int], wires: list[Wire]) ->
         for link in n.flows.values()
     }
     cards = {node: _card(graph, names, node, wires, entering) for node in nodes}
-    return Sheet(cards, [wire for wire in wires if _has_ports(cards, wire)])
+    return PageLayout(cards, [wire for wire in wires if _has_ports(cards, wire)])
 
 
 def _wires(graph: Graph, nodes: list[int]) -> list[Wire]:
@@ -134,7 +134,7 @@ def _wires(graph: Graph, nodes: list[int]) -> list[Wire]:
         for name, source in node.inputs.items():
             if isinstance(source, Link) and source.node in shown:
                 wires.append(Wire(source, Link(index, name), False))
-        for name, target in graph.onward(index):
+        for name, target in graph.flow_targets(index):
             if target.node in shown:
                 wires.append(Wire(Link(index, name), target, True))
     return wires
@@ -166,23 +166,29 @@ def _sources_first(nodes: list[int], wires: list[Wire]) -> list[int]:
 
 def _card(
     graph: Graph, names: Names, index: int, wires: list[Wire], entering: dict[Link, int]
-) -> Card:
+) -> NodeBox:
     node, sockets = graph.nodes[index], graph.nodes[index].sockets
     fed = {(w.target.socket, w.is_flow) for w in wires if w.target.node == index}
     feeding = {(w.source.socket, w.is_flow) for w in wires if w.source.node == index}
     sources = {name: each.node for name, each in node.inputs.items() if isinstance(each, Link)}
-    inputs = [Port(name, FLOW, entering.get(Link(index, name))) for name in sockets.flow_inputs]
-    inputs += [Port(name, type_, sources.get(name)) for name, type_ in sockets.inputs.items()]
+    inputs = [
+        BoxSocket(name, FLOW, entering.get(Link(index, name))) for name in sockets.flow_inputs
+    ]
+    inputs += [BoxSocket(name, type_, sources.get(name)) for name, type_ in sockets.inputs.items()]
     drawn = {(w.source.socket, w.target) for w in wires if w.source.node == index}
-    targets = {name: link.node for name, link in graph.onward(index) if (name, link) not in drawn}
-    outputs = [Port(name, FLOW, targets.get(name)) for name in sockets.flow_outputs]
-    outputs += [Port(_next_name(sockets.flow_outputs), FLOW)] * (node.op in GROWING)
-    outputs += [Port(name, type_) for name, type_ in sockets.outputs.items()]
+    targets = {
+        name: link.node for name, link in graph.flow_targets(index) if (name, link) not in drawn
+    }
+    outputs = [BoxSocket(name, FLOW, targets.get(name)) for name in sockets.flow_outputs]
+    outputs += [BoxSocket(_next_name(sockets.flow_outputs), FLOW)] * (node.op in GROWING)
+    outputs += [BoxSocket(name, type_) for name, type_ in sockets.outputs.items()]
     inputs = [p._replace(elsewhere=None) if (p.name, p.type == FLOW) in fed else p for p in inputs]
     left, right = _shown(inputs, fed), _shown(outputs, feeding)
     left_out = len(inputs) + len(outputs) - len(left) - len(right)
     has_row = node.has_flows or bool(node.config) or bool(names.subject(index))
-    return Card(index, left, right, 3 if node.op.startswith("pointer/") else int(has_row), left_out)
+    return NodeBox(
+        index, left, right, 3 if node.op.startswith("pointer/") else int(has_row), left_out
+    )
 
 
 def _next_name(names: tuple[str, ...]) -> str:
@@ -192,15 +198,15 @@ def _next_name(names: tuple[str, ...]) -> str:
     return following if following > last else f"{last}+"
 
 
-def _shown(ports: list[Port], wired: set[tuple[str, bool]]) -> list[Port]:
-    def is_wired(port: Port) -> bool:
+def _shown(ports: list[BoxSocket], wired: set[tuple[str, bool]]) -> list[BoxSocket]:
+    def is_wired(port: BoxSocket) -> bool:
         return (port.name, port.type == FLOW) in wired
 
     kept = set(sorted(ports, key=lambda port: not is_wired(port))[:PORTS])
     return [p for p in ports if p in kept]
 
 
-def _has_ports(cards: dict[int, Card], wire: Wire) -> bool:
+def _has_ports(cards: dict[int, NodeBox], wire: Wire) -> bool:
     ends = (
         (cards[wire.source.node].outputs, wire.source.socket),
         (cards[wire.target.node].inputs, wire.target.socket),
@@ -211,7 +217,7 @@ def _has_ports(cards: dict[int, Card], wire: Wire) -> bool:
     )
 
 
-def _parents(graph: Graph, cards: dict[int, Card], wires: list[Wire]) -> dict[int, int]:
+def _parents(graph: Graph, cards: dict[int, NodeBox], wires: list[Wire]) -> dict[int, int]:
     """The node that each hangs from: a flow node's way in, and a value's first reader."""
     position, parents = {node: rank for rank, node in enumerate(cards)}, {}
     for (source, _), (target, _), is_flow in wires:
@@ -221,7 +227,7 @@ def _parents(graph: Graph, cards: dict[int, Card], wires: list[Wire]) -> dict[in
     return parents
 
 
-def _place(graph: Graph, cards: dict[int, Card], wires: list[Wire], order: list[int]) -> None:
+def _place(graph: Graph, cards: dict[int, NodeBox], wires: list[Wire], order: list[int]) -> None:
     sources, readers, parents = defaultdict(list), defaultdict(list), _parents(graph, cards, wires)
     for (source, _), (target, _), _ in wires:
         sources[target].append(source)

@@ -9,10 +9,10 @@ from ..runtime.machine import Machine, Step
 
 
 @dataclass(slots=True)
-class Visit:
+class StackEntry:
     node: int
     step: int
-    parent: Visit | None
+    parent: StackEntry | None
     is_hidden: bool
     """Whether it lies within the sequence or loop that is being stepped over."""
     is_stepped_over: bool = False
@@ -20,7 +20,7 @@ class Visit:
 
     def path(self) -> Iterator[int]:
         """The nodes from this one back to where its flow began."""
-        visit: Visit | None = self
+        visit: StackEntry | None = self
         while visit:
             yield visit.node
             visit = visit.parent
@@ -33,12 +33,12 @@ class CallStack:
         """`over` is the activation that is being stepped over, if any."""
         self._stack, self._over = machine.stack, over
         self._state = machine.state
-        self._loops = {machine.owners[step] for step in machine.loops}
-        self._deferrers: list[Visit | None] = [None]
+        self._loops = {machine.step_nodes[step] for step in machine.loops}
+        self._deferrers: list[StackEntry | None] = [None]
         """For each step on the machine's stack, who put it there."""
-        self._expected: tuple[int, Visit | None] = (0, None)
+        self._expected: tuple[int, StackEntry | None] = (0, None)
 
-    def enter(self, node: int) -> Visit:
+    def enter(self, node: int) -> StackEntry:
         step, parent = self._expected
         is_next_pass = False
         if len(self._deferrers) > len(self._stack):
@@ -49,10 +49,10 @@ class CallStack:
             parent = None
         step = self._state.step
         if parent and is_next_pass:
-            return Visit(node, step, parent.parent, parent.hides, parent.is_stepped_over)
-        return Visit(node, step, parent, bool(parent and parent.hides), step == self._over)
+            return StackEntry(node, step, parent.parent, parent.hides, parent.is_stepped_over)
+        return StackEntry(node, step, parent, bool(parent and parent.hides), step == self._over)
 
-    def leave(self, visit: Visit, following: Step | None) -> None:
+    def leave(self, visit: StackEntry, following: Step | None) -> None:
         deferred = len(self._stack) - len(self._deferrers)
         self._deferrers += [visit] * deferred
         visit.hides = deferred > 0 if visit.is_stepped_over else visit.is_hidden

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, TypeVar
 
 from ..diagnostics import Diagnostic
 from ..graph import Constant, Link
-from ..maths.chance import draw
+from ..maths.random_numbers import draw
 from ..values import Value, to_text
-from . import blocks
-from .blocks import Block, Member
+from . import fusion
+from .fusion import FusedActivation, FusedChain
 from .machine import Handler, Step, event_reference
 from .operands import Getter, Operand, Stream, call, constant
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _Sole = TypeVar("_Sole")
 
 
-class Linking:
+class NodeContext:
     __slots__ = ("_linker", "config", "index", "machine", "node", "slots", "state", "targets")
 
     def __init__(self, linker: Linker, index: int) -> None:
@@ -50,7 +50,7 @@ class Linking:
         link = self.node.flows.get(socket)
         return self._linker.entry(link) if link and self._linker.is_entry(link) else None
 
-    def in_turn(self, *steps: Step | None) -> Step:
+    def in_sequence(self, *steps: Step | None) -> Step:
         """For a node's step to call last: it has some flows run one after another."""
         first, *rest = [step for step in steps if step] or [None]  # type: ignore[list-item]
         later, defer = rest[::-1], self.machine.stack.extend
@@ -59,7 +59,7 @@ class Linking:
     def is_read(self, socket: str) -> bool:
         return self._linker.is_read(Link(self.index, socket))
 
-    def straight(self, effects: Sequence[Stream], *flows: str, socket: str = "in") -> Step:
+    def fusible_step(self, effects: Sequence[Stream], *flows: str, socket: str = "in") -> Step:
         """The step of a node that always advances some effects, and then runs flows in order.
 
         It may become part of a block, which then takes the place of the step.
@@ -69,20 +69,20 @@ class Linking:
         member = self._member(socket, effects, [target.get().slot for target in self.targets])
         parts = [block for block in map(linker.blocks.get, links) if block]
         is_closed = len(parts) == len(links) and not any(part.following for part in parts[:-1])
-        if member and is_closed and sum(len(part.members) for part in parts) < blocks.LONGEST:
-            steps = [linker.singles[link] for link in links]
+        if member and is_closed and sum(len(part.members) for part in parts) < fusion.LONGEST_CHAIN:
+            steps = [linker.unfused_steps[link] for link in links]
             members = (member, *(each for part in parts for each in part.members))
             following = parts[-1].following if parts else None
-            linker.blocks[Link(self.index, socket)] = Block(members, following)
+            linker.blocks[Link(self.index, socket)] = FusedChain(members, following)
         else:
             steps = list(map(linker.entry, links))
             if member and len(steps) == 1:
-                linker.blocks[Link(self.index, socket)] = Block((member,), steps[0])
+                linker.blocks[Link(self.index, socket)] = FusedChain((member,), steps[0])
         first, rest = steps[0] if steps else None, steps[:0:-1]
-        defer = self.machine.deferrer(self.index, len(rest))
+        defer = self.machine.stack_pusher(self.index, len(rest))
         if not effects:
             return (lambda: defer(rest) or first) if rest else lambda: first
-        effect = blocks.together(tuple(effects))
+        effect = fusion.together(tuple(effects))
 
         def step() -> Step | None:
             next(effect)
@@ -102,7 +102,7 @@ class Linking:
     def slot_of(self, output: str) -> int:
         return self._linker.first_output[self.index] + list(self.node.sockets.outputs).index(output)
 
-    def cell(self, initial: Value) -> int:
+    def private_slot(self, initial: Value) -> int:
         """A slot for state that no other node reads."""
         self.slots.append(initial)
         return len(self.slots) - 1
@@ -111,7 +111,7 @@ class Linking:
         """A place for what the nodes of a graph can share while it is linked."""
         return self._linker.shared
 
-    def sole(self, kind: Callable[..., _Sole], *arguments: object) -> _Sole:
+    def singleton(self, kind: Callable[..., _Sole], *arguments: object) -> _Sole:
         """The graph's one object of a class. The first node that asks makes it."""
         shared = self.shared()
         if kind not in shared:
@@ -127,7 +127,7 @@ class Linking:
 
     def warn(self, code: str, what: str) -> None:
         """Report something that the node has done, the first time that it does."""
-        notes, graph = self.machine.notes, self.machine.graph
+        notes, graph = self.machine.warnings, self.machine.graph
         if (code, self.index) not in notes:
             message = f"In frame {self.state.frame}, {graph.describe(self.index)} {what}."
             notes[code, self.index] = Diagnostic(code, "warning", message, graph.locate(self.index))
@@ -136,19 +136,19 @@ class Linking:
         """That flow or, where nothing is linked to it, a step that takes note."""
 
         def unhandled() -> None:
-            if ("unhandled-err", self.index) not in self.machine.notes:
+            if ("unhandled-err", self.index) not in self.machine.warnings:
                 inputs = self.node.sockets.inputs
                 given = ", ".join(f"{name} = {to_text(self.input(name)())}" for name in inputs)
                 self.warn("unhandled-err", f"failed, given {given}")
 
         step = self.flow(socket) or self._own(unhandled)
-        witness = self.machine.witness
-        return self._own(witness.failure(self, step)) if witness else step
+        observer = self.machine.observer
+        return self._own(observer.failure(self, step)) if observer else step
 
     def adopt(self, step: Step, socket: str) -> Step:
         """The step to run for an activation of the node."""
-        witness = self.machine.witness
-        return self._own(witness.activation(self, step, socket) if witness else step)
+        observer = self.machine.observer
+        return self._own(observer.activation(self, step, socket) if observer else step)
 
     def loop(self, step: Step) -> Step:
         """Declare the step by which a loop activates itself."""
@@ -159,14 +159,14 @@ class Linking:
     def counting_loop(self, step: Step, slot: int, end: Operand, body: str) -> Step:
         """The same, for a step that counts a slot up and runs a flow while that is below an end."""
         single, member = self.loop(step), self._member("in", (), ())
-        if member is None or not self.is_straight(body):
+        if member is None or not self.is_fused(body):
             return single
         members = (member, *self._linker.blocks[self.node.flows[body]].members)
-        fused = blocks.fuse_count(self.machine, members, slot, end, single)
+        fused = fusion.fuse_counting_loop(self.machine, members, slot, end, single)
         self.machine.loops.add(fused)
         return self._own(fused)
 
-    def is_straight(self, socket: str) -> bool:
+    def is_fused(self, socket: str) -> bool:
         """Whether all that a flow leads to always runs, and runs as one block."""
         link = self.node.flows.get(socket)
         block = self._linker.blocks.get(link) if link else None
@@ -174,8 +174,8 @@ class Linking:
 
     def later(self, socket: str) -> Step | None:
         """A flow that pending work of this node begins."""
-        step, witness = self.flow(socket), self.machine.witness
-        return self._own(witness.completion(self, step)) if step and witness else step
+        step, observer = self.flow(socket), self.machine.observer
+        return self._own(observer.completion(self, step)) if step and observer else step
 
     def completes_later(self) -> None:
         """Declare that pending work which names this node ends in its `done` flow."""
@@ -192,21 +192,21 @@ class Linking:
         linker, machine, link = self._linker, self.machine, Link(self.index, "")
         first = linker.first_output[self.index]
         last = first + len(self.node.sockets.outputs) - 1
-        linker.singles[link] = self.adopt(self.straight((), "out", socket=""), "")
+        linker.unfused_steps[link] = self.adopt(self.fusible_step((), "out", socket=""), "")
         step, block = linker.entry(link), linker.blocks.get(link)
         handler = Handler(self.index, slice(first, last), last, step, block)
         machine.handlers.setdefault(target, []).append(handler)
 
     def _member(
         self, socket: str, effects: Sequence[Stream], slots: Sequence[int]
-    ) -> Member | None:
+    ) -> FusedActivation | None:
         """None if the node reads a random number, which depends on the count of activations."""
-        linker, sources = self._linker, self.node.sources
+        linker, sources = self._linker, self.node.input_nodes
         if not linker.random.isdisjoint(sources):
             return None
-        remembers = not linker.remembering.isdisjoint(sources)
-        return Member(self.index, socket, tuple(effects), tuple(slots), remembers)
+        remembers = not linker.cached_nodes.isdisjoint(sources)
+        return FusedActivation(self.index, socket, tuple(effects), tuple(slots), remembers)
 
     def _own(self, step: Step) -> Step:
-        self.machine.owners.setdefault(step, self.index)
+        self.machine.step_nodes.setdefault(step, self.index)
         return step

@@ -6,15 +6,15 @@ from math import inf, isfinite
 from operator import setitem
 
 from ..graph import Graph, Sockets
-from ..runtime.linking import Linking
 from ..runtime.machine import Step
+from ..runtime.node_context import NodeContext
 from ..runtime.operands import Operand, Stream
 from ..runtime.state import Interpolation
 from ..values import BOOL, FLOAT, FLOAT2, INT
-from .definition import NodeError, action
+from .definition import NodeError, action_sockets
 
 
-def assignments(n: Linking, target: Operand, value: Stream) -> list[Stream]:
+def assignments(n: NodeContext, target: Operand, value: Stream) -> list[Stream]:
     """The effects of `State.write`, for a constant target."""
     n.targets.append(target)
     slot, shared = target.get().slot, n.shared()
@@ -32,10 +32,10 @@ def _eased(graph: Graph) -> set[int]:
     return {node.config.get("variable", -1) for node in nodes}
 
 
-def setter(n: Linking, target: Operand, value: Stream) -> Step:
+def setter(n: NodeContext, target: Operand, value: Stream) -> Step:
     """`target` gives a `Stored`, or None for the `err` flow."""
     if target.is_constant and target.get():
-        return n.straight(assignments(n, target, value), "out")
+        return n.fusible_step(assignments(n, target, value), "out")
     out, err, state, slots = n.flow("out"), n.error_flow(), n.state, n.slots
     targets, interpolations = target.stream, state.interpolations
     n.targets.append(target)
@@ -57,10 +57,10 @@ def interpolation_sockets(type_: str, setting: str, parameters: Mapping[str, str
     if type_ in (INT, BOOL):
         raise NodeError("configuration", f"cannot interpolate {type_}", "configuration", setting)
     inputs = {**parameters, "value": type_, "duration": FLOAT, "p1": FLOAT2, "p2": FLOAT2}
-    return action(inputs, "out", "err", "done")
+    return action_sockets(inputs, "out", "err", "done")
 
 
-def interpolator(n: Linking, target: Operand) -> Step:
+def interpolator(n: NodeContext, target: Operand) -> Step:
     """`target` gives a `Stored`, or None for the `err` flow."""
     value, duration, first, second = map(n.input, ("value", "duration", "p1", "p2"))
     out, err, state, node = n.flow("out"), n.error_flow(), n.state, n.index

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from ...diagnostics import printable
 from ..results import Finding, Result, names
-from .wording import figures, totals, verdict
+from .summaries import figures, totals, verdict
 
 HEAD = """<!doctype html>
 <html lang="en">

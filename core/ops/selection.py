@@ -3,35 +3,35 @@
 from operator import getitem
 
 from ..graph import Sockets
-from ..runtime.linking import Linking
+from ..runtime.node_context import NodeContext
 from ..runtime.operands import Operand, call, chosen, computed, constant
 from ..values import BOOL, FLOAT, INT
 from . import settings
-from .definition import Setting, Site, value_op
+from .definition import Setting, SocketContext, value_op
 
 CASES = {"cases": Setting(settings.integers, ())}
 
 
-def _select_sockets(site: Site) -> Sockets:
-    type_ = site.type_of("a")
+def _select_sockets(context: SocketContext) -> Sockets:
+    type_ = context.type_of("a")
     return Sockets({"condition": BOOL, "a": type_, "b": type_}, {"value": type_})
 
 
 @value_op("math/select", _select_sockets)
-def select(n: Linking) -> Operand:
+def select(n: NodeContext) -> Operand:
     """a if the condition is true, otherwise b."""
     condition, a, b = n.operands()
     return chosen(call(getitem, [constant((b.stream, a.stream)), condition]), [a, b])
 
 
-def _switch_sockets(site: Site) -> Sockets:
-    type_ = site.type_of("default")
-    cases = dict.fromkeys(map(str, site.config["cases"]), type_)
+def _switch_sockets(context: SocketContext) -> Sockets:
+    type_ = context.type_of("default")
+    cases = dict.fromkeys(map(str, context.config["cases"]), type_)
     return Sockets({"selection": INT, **cases, "default": type_}, {"value": type_})
 
 
 @value_op("math/switch", _switch_sockets, settings=CASES)
-def switch(n: Linking) -> Operand:
+def switch(n: NodeContext) -> Operand:
     """The input whose case equals the selection."""
     selection, *options = n.operands()
     cases = {case: each.stream for case, each in zip(n.config["cases"], options, strict=False)}
@@ -39,6 +39,6 @@ def switch(n: Linking) -> Operand:
 
 
 @value_op("math/random", Sockets(outputs={"value": FLOAT}), is_random=True)
-def random(n: Linking) -> Operand:
+def random(n: NodeContext) -> Operand:
     """A random number from 0 up to 1, new for each flow activation."""
     return computed(n.random())

@@ -9,7 +9,7 @@ COLOUR, ROTATION, SPATIAL = "colour", "rotation", "spatial"
 COLOURED = re.compile(r"(color|Color|ColorFactor|TintFactor|emissiveFactor)\Z")
 
 
-def meaning(node: Node, socket: str) -> str | None:
+def subtype_of(node: Node, socket: str) -> str | None:
     type_ = node.sockets.inputs.get(socket) or node.sockets.outputs.get(socket)
     template = node.config.get("pointer") if socket == "value" else None
     subject = template.text if template else socket

@@ -28,7 +28,7 @@ def setting(node: Json, name: str) -> Any:
     return items[0] if isinstance(items, list) and len(items) == 1 else None
 
 
-class Draft:
+class GraphJson:
     def __init__(self, source: Json, location: str, log: RepairLog) -> None:
         self.source, self._location, self._log = source, location, log
         self.kinds: set[str] = set()

@@ -9,35 +9,35 @@ from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple, TextIO
 
 if TYPE_CHECKING:
-    from .blocks import Member
+    from .fusion import FusedActivation
     from .linker import Linker
-    from .linking import Linking
     from .machine import Step
+    from .node_context import NodeContext
 
 
-class Witness:
+class Observer:
     """The methods that take a step return one to run in its place, in the same activation."""
 
     def linked(self, linker: Linker) -> None:
         """The whole graph has been linked."""
 
-    def activation(self, n: Linking, step: Step, socket: str) -> Step:
+    def activation(self, n: NodeContext, step: Step, socket: str) -> Step:
         """A node is entered by an input flow or, if `socket` is empty, by an event."""
         return step
 
-    def completion(self, n: Linking, step: Step) -> Step:
+    def completion(self, n: NodeContext, step: Step) -> Step:
         """The `done` flow of a node begins."""
         return step
 
-    def failure(self, n: Linking, step: Step) -> Step:
+    def failure(self, n: NodeContext, step: Step) -> Step:
         """What a node returns when its `err` flow fires."""
         return step
 
-    def allows(self, _block: Sequence[Member]) -> bool:
+    def allows(self, _block: Sequence[FusedActivation]) -> bool:
         """Whether some activations may now run as one, with only `ran` to tell of them."""
         return False
 
-    def ran(self, block: Sequence[Member], times: int) -> None:
+    def ran(self, block: Sequence[FusedActivation], times: int) -> None:
         """A block has run, and the count of activations is that of its last."""
 
     def easing(self) -> None:
@@ -62,13 +62,13 @@ class Activation(NamedTuple):
 Tracer = Callable[[Activation], None]
 
 
-class CalledTrace(Witness):
+class CallbackTrace(Observer):
     """Calls a function before each activation of one of the file's nodes."""
 
     def __init__(self, tracer: Tracer) -> None:
         self._tracer = tracer
 
-    def activation(self, n: Linking, step: Step, socket: str) -> Step:
+    def activation(self, n: NodeContext, step: Step, socket: str) -> Step:
         tracer, state, index, op, make = self._tracer, n.state, n.index, n.node.op, tuple.__new__
         catch_up = n.machine.outbox.catch_up
 
@@ -80,7 +80,7 @@ class CalledTrace(Witness):
         return traced if n.node.origin == index else step
 
 
-class WrittenTrace(Witness):
+class FileTrace(Observer):
     """Writes each `Activation` as a line of JSON."""
 
     def __init__(self, file: TextIO) -> None:
@@ -88,10 +88,10 @@ class WrittenTrace(Witness):
         self._endings: dict[tuple[int, str], str] = {}
         """By node and input flow."""
 
-    def activation(self, n: Linking, step: Step, socket: str) -> Step:
+    def activation(self, n: NodeContext, step: Step, socket: str) -> Step:
         write, state = self._write, n.state
         self._state = state
-        _, number, _, context = n.machine.graph.home(n.index)
+        _, number, _, context = n.machine.graph.source_of(n.index)
         known = {"node": number, "op": n.node.op, "socket": socket}
         rest = json.dumps(known | ({"context": context} if context else {}))[1:]
 
@@ -104,10 +104,10 @@ class WrittenTrace(Witness):
         self._endings[n.index, socket] = f", {rest}\n"
         return traced
 
-    def allows(self, _block: Sequence[Member]) -> bool:
+    def allows(self, _block: Sequence[FusedActivation]) -> bool:
         return True
 
-    def ran(self, block: Sequence[Member], times: int) -> None:
+    def ran(self, block: Sequence[FusedActivation], times: int) -> None:
         state, endings = self._state, map(self._endings.get, map(itemgetter(0, 1), block))
         head, steps = f'{{"frame": {state.frame}, "step": ', times * len(block)
         lines = zip(range(state.step - steps + 1, state.step + 1), cycle(endings))

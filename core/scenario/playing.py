@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 
 from ..diagnostics import Diagnostic
+from ..runtime.observers import Activation
 from ..runtime.outbox import Effect, SentEvent
 from ..runtime.player import Player
-from ..runtime.witness import Activation
-from ..usage import patterns_for, written_by, written_pointers
+from ..scene_usage import patterns_for, written_by, written_pointers
 from ..values import has_nan
 from .expectations import Expectations
 from .reading import Scenario
@@ -17,24 +17,28 @@ MOST_DROPPED = 10
 """Frames in a row. Flowlab's rules let such a game go on, but nobody is there to stop a run."""
 
 
-def perform(
+def play_scenario(
     player: Player, scenario: Scenario, on_effect: Callable[[Effect], None] = lambda _: None
 ) -> Iterator[Diagnostic]:
     """The player must have been given the scenario's journal."""
-    expectations, monitor, last = Expectations(scenario), Monitor(player), scenario.last_frame()
+    expectations, monitor, last = (
+        Expectations(scenario),
+        FaultMonitor(player),
+        scenario.last_frame(),
+    )
     for frame in range(1 + (round(SECONDS / scenario.step) if last is None else last)):
         player.replay(frame)
         effects = player.outbox.drain()
         for effect in effects:
             on_effect(effect)
-        yield from monitor.news()
+        yield from monitor.new_faults()
         if player.stopped:
             return
         yield from expectations.check(player, (e for e in effects if isinstance(e, SentEvent)))
     yield from expectations.unreached()
 
 
-class Monitor:
+class FaultMonitor:
     """Finds unhandled `err` flows, NaN in the scene and passed limits, each once."""
 
     def __init__(self, player: Player) -> None:
@@ -48,7 +52,7 @@ class Monitor:
         self._said: set[tuple[str, str]] = set()
         self._dropped = 0
 
-    def news(self) -> Iterator[Diagnostic]:
+    def new_faults(self) -> Iterator[Diagnostic]:
         """Call after each frame."""
         player = self._player
         frame, node = player.machine.dropped_at
@@ -56,7 +60,7 @@ class Monitor:
         if self._dropped == MOST_DROPPED:
             what = f"the work of {MOST_DROPPED} frames in a row did not end"
             player.state.stopped = player.machine.exceeded("work-limit", node, what).diagnostic
-        seen = player.state.epoch, len(player.machine.notes)
+        seen = player.state.epoch, len(player.machine.warnings)
         if seen == self._seen and not player.stopped:
             return
         self._seen = seen
@@ -88,14 +92,14 @@ class Monitor:
 
         def watch(activation: Activation) -> None:
             nonlocal culprit
-            easing = twin.state.interpolations.get(slot)
+            easing = copy.state.interpolations.get(slot)
             if activation.node in writers and not has_nan(
-                easing.target if easing else twin.state.slots[slot]
+                easing.target if easing else copy.state.slots[slot]
             ):
                 culprit = activation.node
 
-        twin = Player(
+        copy = Player(
             player.asset, player.state.seed, player.graph_index, trace=watch, journal=player.journal
         )
-        twin.replay(player.frame)
+        copy.replay(player.frame)
         return culprit

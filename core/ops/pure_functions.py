@@ -5,16 +5,16 @@ from operator import eq
 from typing import Any, NamedTuple
 
 from ..graph import Sockets
-from ..runtime.linking import Linking
-from ..runtime.operands import Function, Operand, Streamed, call, item, unless_same
+from ..runtime.node_context import NodeContext
+from ..runtime.operands import Function, Operand, StreamFunction, cached_by_arguments, call, item
 from ..values import INT, WIDTHS, Vector
-from .definition import NodeError, Op, Site, register
+from .definition import NodeError, Operation, SocketContext, register
 
 
 class Overload(NamedTuple):
     inputs: Sequence[str]
     outputs: str | Sequence[str]
-    function: Function | Streamed
+    function: Function | StreamFunction
     """Returns a tuple if there are several outputs."""
     first_alone: Function | None = None
     """A quicker way to the first output, for a node of which no other is read."""
@@ -36,19 +36,21 @@ def function(
         results = dict(zip(outputs, [gives] if isinstance(gives, str) else gives, strict=True))
         variants[tuple(takes)] = Sockets(dict(zip(names, takes, strict=True)), results), overload
 
-    def sockets(site: Site) -> Sockets:
-        given = tuple(map(site.input_types.get, names))
+    def sockets(context: SocketContext) -> Sockets:
+        given = tuple(map(context.input_types.get, names))
         if given not in variants:
-            given = tuple(map(site.type_of, names))
+            given = tuple(map(context.type_of, names))
             nearest = [each for each in variants if any(map(eq, each, given))]
             accepted = " or ".join(map(_listed, nearest or variants))
             raise NodeError("input-type", f"takes {accepted}, not {_listed(given)}", "values")
         return variants[given][0]
 
-    def link(n: Linking) -> Operand | dict[str, Operand]:
+    def link(n: NodeContext) -> Operand | dict[str, Operand]:
         _, _, compute, first_alone = variants[tuple(n.node.sockets.inputs.values())][1]
         operands = n.operands()
-        whole = call(unless_same(compute) if is_costly and callable(compute) else compute, operands)
+        whole = call(
+            cached_by_arguments(compute) if is_costly and callable(compute) else compute, operands
+        )
         if first_alone is None or any(map(n.is_read, outputs[1:])):
             return whole
         others = {name: item(whole, place) for place, name in enumerate(outputs) if place}
@@ -57,7 +59,9 @@ def function(
     shape = sockets if len(variants) > 1 else variants[tuple(overloads[0].inputs)][0]
     every = tuple(sockets for sockets, _ in variants.values())
     functions = {types: overload.function for types, (_, overload) in variants.items()}
-    register(Op(name, description, shape, {}, link, None, extension, False, every, functions))
+    register(
+        Operation(name, description, shape, {}, link, None, extension, False, every, functions)
+    )
 
 
 def componentwise(

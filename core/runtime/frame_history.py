@@ -7,7 +7,7 @@ MOST_VALUES = 4_000_000
 """Over all snapshots. A large scene gets fewer of them."""
 
 
-class History:
+class FrameHistory:
     """Keeps evenly spaced snapshots, and doubles the spacing whenever there are too many."""
 
     def __init__(self, player: Player) -> None:

@@ -4,17 +4,17 @@ from collections import defaultdict
 
 from ..maths.easing import ease
 from ..scene.blending import scatter
-from .state import SLACK, Interpolation, State
+from .state import TIME_TOLERANCE, Interpolation, State
 
 BATCH, STEADY = 64, 4
 """Preparing pays for so many interpolations, once they have been the same for so many frames."""
 
 
-class Easer:
+class BatchInterpolator:
     def __init__(self) -> None:
         self._entries: list[Interpolation] = []
         self._age = 0
-        self._batch: _Batch | None = None
+        self._batch: _InterpolationBatch | None = None
 
     def move_all(self, state: State) -> bool:
         """Says whether it did."""
@@ -25,15 +25,15 @@ class Easer:
             self._entries, self._age, self._batch = entries, 0, None
         self._age += 1
         if self._age == STEADY:
-            self._batch = _Batch(entries)
+            self._batch = _InterpolationBatch(entries)
         return self._batch is not None and self._batch.move(state)
 
 
-class _Batch:
+class _InterpolationBatch:
     def __init__(self, entries: list[Interpolation]) -> None:
         import numpy as np  # It takes longer to import than most runs do.
 
-        from ..scene.batches import Blends, values_of
+        from ..scene.batch_blending import Blends, values_of
 
         self._array, self._values_of = np.array, values_of
         timings = ((each.began, each.duration, each.p1, each.p2) for each in entries)
@@ -55,7 +55,7 @@ class _Batch:
     def move(self, state: State) -> bool:
         amounts, now = [], state.time
         for began, duration, p1, p2 in self._timings:
-            if now <= began or now - began + SLACK >= duration:
+            if now <= began or now - began + TIME_TOLERANCE >= duration:
                 return False
             amounts.append(ease((now - began) / duration, p1, p2))
         for slots, places, blends in self._groups:

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 from ...ops.definition import ADAPTERS
 from ...values import as_int
 from .document import EXTENSION, Json, dig, objects
-from .properties import FLAGS, LIGHTS
-from .repairs.draft import members, setting
-from .structure import ROOT, value_at
+from .properties import FLAGS, LIGHTS_PATH
+from .read_only_properties import ROOT, value_at
+from .repairs.graph_json import members, setting
 
 IN_GRAPH = re.compile(rf"{ROOT}/graphs/(\d+)/(nodes|variables|events)/(\d+)")
 IN_SCENE = re.compile(
-    rf"/(nodes|materials|meshes|cameras|animations|{LIGHTS})/(\d{{1,10}})(?:/|\Z)"
+    rf"/(nodes|materials|meshes|cameras|animations|{LIGHTS_PATH})/(\d{{1,10}})(?:/|\Z)"
 )
 PARAMETER = re.compile(r"/[\[{]([^/]+)[]}]")
 

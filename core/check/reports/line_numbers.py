@@ -11,7 +11,7 @@ LARGEST = 5_000_000
 GAP = re.compile(r"[\s,:]*")
 
 
-class Lines:
+class LineNumbers:
     def __init__(self, path: Path) -> None:
         self._text, self._members = "", cache(self._find_members)
         self._decode = json.JSONDecoder(parse_int=float).raw_decode

@@ -16,11 +16,11 @@ from .operands import NO_ARGUMENTS, Operand, Stream
 if TYPE_CHECKING:
     from .machine import Machine, Step
 
-LONGEST = 64
+LONGEST_CHAIN = 64
 exhaust = deque[object](maxlen=0).extend
 
 
-class Member(NamedTuple):
+class FusedActivation(NamedTuple):
     """One activation."""
 
     node: int
@@ -28,11 +28,11 @@ class Member(NamedTuple):
     effects: tuple[Stream, ...]
     """Each takes effect when it is advanced."""
     written: tuple[int, ...]
-    reads_remembered: bool
+    reads_cached: bool
 
 
-class Block(NamedTuple):
-    members: tuple[Member, ...]
+class FusedChain(NamedTuple):
+    members: tuple[FusedActivation, ...]
     following: Step | None
 
 
@@ -40,51 +40,58 @@ def together(effects: list[Stream] | tuple[Stream, ...]) -> Stream:
     return effects[0] if len(effects) == 1 else zip(*effects or [NO_ARGUMENTS], strict=False)
 
 
-def effects_of(machine: Machine, members: tuple[Member, ...], is_stale: bool) -> list[Stream]:
+def effects_of(
+    machine: Machine, members: tuple[FusedActivation, ...], is_stale: bool
+) -> list[Stream]:
     """`is_stale` says whether there has been a write since the epoch last rose."""
     effects: list[Stream] = []
     for member in members:
-        if is_stale and member.reads_remembered:
-            effects.append(starmap(machine.state.forget, NO_ARGUMENTS))
+        if is_stale and member.reads_cached:
+            effects.append(starmap(machine.state.invalidate_cache, NO_ARGUMENTS))
             is_stale = False
         effects += member.effects
         is_stale |= bool(member.written)
     return effects
 
 
-def fuse(machine: Machine, block: Block, single: Step) -> Step:
+def fuse(machine: Machine, block: FusedChain, single: Step) -> Step:
     """`single` is the step of the block's first activation alone."""
-    (members, following), state, witness = block, machine.state, machine.witness
+    (members, following), state, observer = block, machine.state, machine.observer
     effects, more = together(effects_of(machine, members, False)), len(members) - 1
 
     def step() -> Step | None:
         last = state.step + more
-        if last > machine.next_audit or (witness and not witness.allows(members)):
+        if last > machine.next_limit_check or (observer and not observer.allows(members)):
             return single()
         next(effects)
         state.step = last
         state.epoch += 1
-        if witness:
-            witness.ran(members, 1)
+        if observer:
+            observer.ran(members, 1)
         return following
 
     return step
 
 
-def fuse_count(
-    machine: Machine, members: tuple[Member, ...], slot: int, end: Operand, single: Step
+def fuse_counting_loop(
+    machine: Machine, members: tuple[FusedActivation, ...], slot: int, end: Operand, single: Step
 ) -> Step:
     """The next passes of a loop that counts a slot up to an end. Its node is the first member."""
-    state, slots, witness, size = machine.state, machine.state.slots, machine.witness, len(members)
+    state, slots, observer, size = (
+        machine.state,
+        machine.state.slots,
+        machine.observer,
+        len(members),
+    )
     head = effects_of(machine, members[:1], True)
     body = effects_of(machine, members[1:], not head)
     owner, place, limit, is_fixed = repeat(slots), repeat(slot), end.stream, end.is_constant
 
     def step() -> Step | None:
-        first, passes = slots[slot] + 1, (machine.next_audit - state.step + 1) // size
+        first, passes = slots[slot] + 1, (machine.next_limit_check - state.step + 1) // size
         if is_fixed:
             passes = min(passes, next(limit) - first)
-        if passes < 2 or (witness and not witness.allows(members)):
+        if passes < 2 or (observer and not observer.allows(members)):
             return single()
         indices = range(first, first + passes)
         counted = map(setitem, owner, place, indices)
@@ -99,8 +106,8 @@ def fuse_count(
             return single()
         state.step += passes * size - 1
         state.epoch += 1
-        if witness:
-            witness.ran(members, passes)
+        if observer:
+            observer.ran(members, passes)
         return step
 
     return step

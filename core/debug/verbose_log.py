@@ -5,9 +5,9 @@ from functools import cache
 from typing import NamedTuple
 
 from ..runtime.linker import Linker
-from ..runtime.linking import Linking
 from ..runtime.machine import Step
-from ..runtime.witness import Witness
+from ..runtime.node_context import NodeContext
+from ..runtime.observers import Observer
 from ..values import Value
 
 
@@ -30,7 +30,7 @@ class Action(NamedTuple):
     """By a variable's name or index, or a property's pointer."""
 
 
-class VerboseLog(Witness):
+class VerboseLog(Observer):
     """Give it to a Player as its `trace`. Without a function to call, it keeps a list."""
 
     def __init__(self, on_action: Callable[[Action], object] | None = None) -> None:
@@ -43,9 +43,9 @@ class VerboseLog(Witness):
     def linked(self, linker: Linker) -> None:
         self._outputs = linker.outputs
 
-    def activation(self, n: Linking, step: Step, socket: str) -> Step:
+    def activation(self, n: NodeContext, step: Step, socket: str) -> Step:
         graph, state, pointers = n.machine.graph, n.state, n.machine.scene.pointers
-        _, number, _, context = graph.home(n.index)
+        _, number, _, context = graph.source_of(n.index)
         upstream = cache(lambda: sorted(graph.with_inputs([n.index]) - {n.index}))
 
         def outputs(node: int) -> dict[str, Value]:
@@ -61,7 +61,9 @@ class VerboseLog(Witness):
         def logged() -> Step | None:
             inputs = {name: n.input(name)() for name in n.node.sockets.inputs}
             values = {
-                graph.home(i).number: outputs(i) for i in upstream() if graph.nodes[i].origin == i
+                graph.source_of(i).number: outputs(i)
+                for i in upstream()
+                if graph.nodes[i].origin == i
             }
             slots = [found.slot for target in n.targets if (found := target.get())]
             following = step()

@@ -19,7 +19,7 @@ class Parameter(NamedTuple):
     type: str
 
 
-class Template(NamedTuple):
+class PointerTemplate(NamedTuple):
     text: str
     segments: tuple[str | Parameter, ...]
     parameters: tuple[Parameter, ...]
@@ -51,7 +51,7 @@ def check_pointer(text: str) -> None:
 
 
 @lru_cache(maxsize=1024)
-def parse_template(text: str) -> Template:
+def parse_template(text: str) -> PointerTemplate:
     """Raises ValueError for bad syntax."""
     if len(text) > limits.POINTER_CHARACTERS:
         raise ValueError(f"a pointer has at most {limits.POINTER_CHARACTERS:,} characters")
@@ -60,7 +60,7 @@ def parse_template(text: str) -> Template:
     parameters = tuple(segment for segment in segments if isinstance(segment, Parameter))
     if len({parameter.name for parameter in parameters}) < len(parameters):
         raise ValueError("a parameter may be used only once")
-    return Template(text, segments, parameters)
+    return PointerTemplate(text, segments, parameters)
 
 
 def _segment(text: str) -> str | Parameter:

@@ -13,7 +13,7 @@ from .document import Document, Json, objects
 BULK = ("accessors", "bufferViews", "buffers", "images")
 
 
-def pack(document: Document) -> str:
+def without_geometry(document: Document) -> str:
     """A self-contained .gltf: the graphs as written, the scene's structure and the animation
     samplers with their original numbers, but no geometry and no images.
     """

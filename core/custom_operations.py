@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from .diagnostics import quote
-from .graph import GLTF, Sockets, Uses
-from .ops.definition import ADAPTERS, REGISTRY, Op, action, register
-from .runtime.linking import Linking
+from .graph import GLTF, Sockets, Usage
+from .ops.definition import ADAPTERS, REGISTRY, Operation, action_sockets, register
 from .runtime.machine import Hook, Step
+from .runtime.node_context import NodeContext
 from .runtime.operands import Operand, call
 from .runtime.outbox import Call
-from .scene.model import Derived, Stored
+from .scene.model import DerivedProperty, StoredProperty
 from .values import DEFAULTS, Value, convert, default
 
 Types = Mapping[str, str]
@@ -19,7 +19,7 @@ TASKS = "tasks"
 RESERVED = {"animation", "debug", "event", "flow", "math", "pointer", "ref", "type", "variable"}
 RESERVED |= {"adapter", "babylon", "flowlab"}
 
-added: dict[str, Op] = {}
+added: dict[str, Operation] = {}
 observers: list[Callable[[], None]] = []
 """Each is called when an operation has come or gone."""
 
@@ -27,7 +27,7 @@ observers: list[Callable[[], None]] = []
 class Running:
     """What a flow or asynchronous operation is given. Whatever it keeps goes in `memory`."""
 
-    def __init__(self, n: Linking, memory: Value = None, elapsed: float = 0.0) -> None:
+    def __init__(self, n: NodeContext, memory: Value = None, elapsed: float = 0.0) -> None:
         self._n = n
         self.memory = memory
         """An immutable value, which lasts from call to call; at first None."""
@@ -43,12 +43,14 @@ class Running:
         if found is None:
             raise LookupError(f"the scene has no property {quote(pointer)}")
         return (
-            found.read(self._n.state) if isinstance(found, Derived) else self._n.slots[found.slot]
+            found.read(self._n.state)
+            if isinstance(found, DerivedProperty)
+            else self._n.slots[found.slot]
         )
 
     def set(self, pointer: str, value: Any) -> None:
         found = self._n.machine.scene.find(pointer)
-        if not (isinstance(found, Stored) and found.mutable):
+        if not (isinstance(found, StoredProperty) and found.mutable):
             raise LookupError(f"the scene has no writable property {quote(pointer)}")
         self._n.state.write(found.slot, convert(found.type, value))
 
@@ -63,7 +65,7 @@ def data_operation(
 ) -> Callable[[_Function], _Function]:
     """The function takes the inputs, and gives the output or a tuple of them. It must be pure."""
 
-    def link(n: Linking, function: Callable[..., Any]) -> Operand:
+    def link(n: NodeContext, function: Callable[..., Any]) -> Operand:
         def compute(*values: Value) -> Value:
             try:
                 given = function(*_fitted(inputs, values))
@@ -88,8 +90,8 @@ def flow_operation(
 ) -> Callable[[_Function], _Function]:
     """The function takes a `Running` and the inputs. It gives a flow's name; None is the first."""
 
-    def link(n: Linking, function: Callable[..., Any]) -> Step:
-        getters, memory, err = [each.get for each in n.operands()], n.cell(None), _err(n)
+    def link(n: NodeContext, function: Callable[..., Any]) -> Step:
+        getters, memory, err = [each.get for each in n.operands()], n.private_slot(None), _err(n)
         steps: dict[str | None, Step | None] = {each: n.flow(_spelled(n, each)) for each in flows}
         steps[None] = next(iter(steps.values()), None)
 
@@ -106,7 +108,11 @@ def flow_operation(
         return step
 
     return _definer(
-        name, action(dict(inputs), *flows, "err", outputs=dict(outputs)), extension, pointers, link
+        name,
+        action_sockets(dict(inputs), *flows, "err", outputs=dict(outputs)),
+        extension,
+        pointers,
+        link,
     )
 
 
@@ -122,7 +128,7 @@ def async_operation(
     It takes a `Running` and the inputs as they were at the start. Starting again starts afresh.
     """
 
-    def link(n: Linking, function: Callable[..., Any]) -> dict[str, Step]:
+    def link(n: NodeContext, function: Callable[..., Any]) -> dict[str, Step]:
         getters, out, err = [each.get for each in n.operands()], n.flow("out"), _err(n)
         tasks, workers = n.state.table(TASKS), n.shared().setdefault(TASKS, {})
         n.completes_later()
@@ -153,10 +159,12 @@ def async_operation(
             tasks.pop(n.index, None)
 
         workers[n.index], n.machine.hooks[TASKS] = work, Hook(work_on_all)
-        n.machine.under_way.append(lambda: [("task", n.index, "Under way")] * (n.index in tasks))
+        n.machine.pending_work.append(lambda: [("task", n.index, "Under way")] * (n.index in tasks))
         return {"in": start, "cancel": cancel}
 
-    sockets = action(dict(inputs), "out", "err", "done", outputs=dict(outputs), also=("cancel",))
+    sockets = action_sockets(
+        dict(inputs), "out", "err", "done", outputs=dict(outputs), also=("cancel",)
+    )
     return _definer(name, sockets, extension, pointers, link)
 
 
@@ -172,7 +180,7 @@ def _definer(
     sockets: Sockets,
     extension: str | None,
     pointers: Sequence[str],
-    link: Callable[[Linking, Callable[..., Any]], Any],
+    link: Callable[[NodeContext, Callable[..., Any]], Any],
 ) -> Callable[[_Function], _Function]:
     module, _, own = name.partition("/")
     if not (module.isidentifier() and own.isidentifier() and name.isascii() and len(name) <= 48):
@@ -183,13 +191,17 @@ def _definer(
         raise ValueError(f"{quote(type_)} is not one of the types {', '.join(DEFAULTS)}")
 
     def define(function: _Function) -> _Function:
-        def linked(n: Linking) -> Any:
+        def linked(n: NodeContext) -> Any:
             return link(n, function)
 
         values, flows = (None, linked) if sockets.flow_inputs else (linked, None)
         about = (function.__doc__ or name).strip().partition("\n")[0]
-        uses = Uses(tuple(pointers), tuple(pointers))
-        register(op := Op(name, about, sockets, {}, values, flows, extension or module, uses=uses))
+        usage = Usage(tuple(pointers), tuple(pointers))
+        register(
+            op := Operation(
+                name, about, sockets, {}, values, flows, extension or module, usage=usage
+            )
+        )
         added[name] = op
         _tell_observers()
         return function
@@ -206,14 +218,14 @@ def _fitted(types: Types, values: Sequence[Any]) -> list[Value]:
     return [convert(type_, value) for type_, value in zip(types.values(), values, strict=True)]
 
 
-def _err(n: Linking) -> Step:
+def _err(n: NodeContext) -> Step:
     return n.error_flow(_spelled(n, "err"))
 
 
-def _spelled(n: Linking, flow: str) -> str:
+def _spelled(n: NodeContext, flow: str) -> str:
     """Babylon calls `err` `error`."""
     return "error" if flow == "err" and n.machine.graph.format != GLTF else flow
 
 
-def _report(n: Linking, why: Exception) -> None:
+def _report(n: NodeContext, why: Exception) -> None:
     n.warn("operation-failed", f"raised {type(why).__name__}: {why}")

@@ -13,7 +13,7 @@ WRITERS = ("pointer/set", "pointer/interpolate")
 INDEX = re.compile(r"[0-9]+")
 
 
-class Pointers:
+class PointerPatterns:
     """A set of pointers in which `*` stands for an index that is computed during play."""
 
     def __init__(self, patterns: Iterable[str]) -> None:
@@ -36,16 +36,16 @@ def patterns_for(pointer: str) -> Iterator[str]:
 
 
 def written_by(node: Node) -> tuple[str, ...]:
-    return (pattern_of(node),) if node.op in WRITERS and node.supported else node.uses.writes
+    return (pattern_of(node),) if node.op in WRITERS and node.supported else node.usage.writes
 
 
-def written_pointers(graph: Graph) -> Pointers:
-    return Pointers(chain.from_iterable(map(written_by, graph.nodes)))
+def written_pointers(graph: Graph) -> PointerPatterns:
+    return PointerPatterns(chain.from_iterable(map(written_by, graph.nodes)))
 
 
 def used(graph: Graph, field: str) -> list[str]:
-    """One field of the `uses` of all the nodes."""
-    return list({each: None for node in graph.nodes for each in getattr(node.uses, field)})
+    """One field of the `usage` of all the nodes."""
+    return list({each: None for node in graph.nodes for each in getattr(node.usage, field)})
 
 
 def changed_slots(graph: Graph, scene: SceneModel) -> set[int]:
@@ -59,7 +59,7 @@ def changed_slots(graph: Graph, scene: SceneModel) -> set[int]:
 def read_slots(graph: Graph, scene: SceneModel) -> set[int]:
     """The scene properties whose values may affect what the graph does."""
     getters = graph.using("pointer/get", "pointer/interpolate")
-    read = Pointers([*map(pattern_of, getters), *used(graph, "reads")])
+    read = PointerPatterns([*map(pattern_of, getters), *used(graph, "reads")])
     slots = _slots(read, scene)
     placed: set[int] = set()
     nodes = range(
@@ -77,11 +77,14 @@ def read_slots(graph: Graph, scene: SceneModel) -> set[int]:
 def handled_nodes(graph: Graph, scene: SceneModel, field: str) -> list[int]:
     """The scene nodes that handlers of `clicks`, or of `hovers`, are attached to."""
     ops = ["event/onSelect"] if field == "clicks" else ["event/onHoverIn", "event/onHoverOut"]
-    own, others = {n.config["nodeIndex"] for n in graph.using(*ops)}, Pointers(used(graph, field))
+    own, others = (
+        {n.config["nodeIndex"] for n in graph.using(*ops)},
+        PointerPatterns(used(graph, field)),
+    )
     return [i for i in range(len(scene.nodes)) if i in own or f"{NODES}/{i}" in others]
 
 
-def _slots(pointers: Pointers, scene: SceneModel) -> set[int]:
+def _slots(pointers: PointerPatterns, scene: SceneModel) -> set[int]:
     return {found.slot for pointer, found in scene.stored.items() if pointer in pointers}
 
 

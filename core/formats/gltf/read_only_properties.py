@@ -5,10 +5,10 @@ from typing import Any
 
 from ... import limits
 from ...diagnostics import error
-from ...scene.model import DELAYS, EVENTS, Derived, SceneModel
+from ...scene.model import DELAYS, EVENTS, DerivedProperty, SceneModel
 from ...values import BOOL, FLOAT4X4, INT, NULL, REF, Value, as_int
 from .document import EXTENSION, Json, dig, index_into, malformed, objects
-from .properties import LIGHTS, SUPPORTED_EXTENSIONS
+from .properties import LIGHTS_PATH, SUPPORTED_EXTENSIONS
 
 ROOT = f"/extensions/{EXTENSION}"
 INDEX = re.compile(r"(?<=/)(?:0|[1-9][0-9]{0,9})(?=/|\Z)")
@@ -26,7 +26,7 @@ CONSTANTS = {
 COUNTED = {
     *("/animations", "/cameras", "/materials", "/meshes", "/nodes", "/scenes", "/skins"),
     *("/meshes/~/primitives", "/nodes/~/children", "/scenes/~/nodes", "/skins/~/joints"),
-    f"/{LIGHTS}",
+    f"/{LIGHTS_PATH}",
     "/extensions/EXT_lights_ies/lights",
     "/extensions/EXT_lights_image_based/lights",
 }
@@ -34,7 +34,7 @@ LINKS = {
     "/meshes/~/primitives/~/material": "/materials",
     "/nodes/~/camera": "/cameras",
     "/nodes/~/children/~": "/nodes",
-    "/nodes/~/extensions/KHR_lights_punctual/light": f"/{LIGHTS}",
+    "/nodes/~/extensions/KHR_lights_punctual/light": f"/{LIGHTS_PATH}",
     "/nodes/~/mesh": "/meshes",
     "/nodes/~/parent": "/nodes",
     "/nodes/~/skin": "/skins",
@@ -45,7 +45,7 @@ LINKS = {
 """By shape, where `~` stands for an index: what each link points into."""
 
 
-class Structure:
+class DocumentStructure:
     def __init__(self, root: Json) -> None:
         self.root = root
         self.nodes, self.meshes = objects(root, "nodes"), objects(root, "meshes")
@@ -78,20 +78,20 @@ class Structure:
         found = self._fixed(pointer, REF)
         return str(found[1]) if found and found[0] == REF else NULL
 
-    def derive(self, scene: SceneModel, pointer: str, wanted: str | None) -> Derived | None:
+    def derive(self, scene: SceneModel, pointer: str, wanted: str | None) -> DerivedProperty | None:
         collection, _, key = pointer.rpartition("/")
         if collection == DELAYS:
-            return Derived(
+            return DerivedProperty(
                 REF, lambda now: pointer if pointer in now.delays else None, may_vanish=True
             )
         if collection == EVENTS:
             # Only an event can give a graph such a reference; an index makes none.
-            return Derived(REF, lambda _: pointer, True) if key.startswith("#") else None
+            return DerivedProperty(REF, lambda _: pointer, True) if key.startswith("#") else None
         if key in ("matrix", "globalMatrix") and (node := self._node(collection)) is not None:
-            compute = scene.poses.local if key == "matrix" else scene.poses.world
-            return Derived(FLOAT4X4, lambda state: compute(node, state.slots))
+            compute = scene.matrices.local if key == "matrix" else scene.matrices.world
+            return DerivedProperty(FLOAT4X4, lambda state: compute(node, state.slots))
         found = self._fixed(pointer, wanted)
-        return Derived(found[0], lambda _: found[1], True) if found else None
+        return DerivedProperty(found[0], lambda _: found[1], True) if found else None
 
     def _fixed(self, pointer: str, wanted: str | None) -> tuple[str, Value] | None:
         """The type and value of a property that never changes."""

@@ -13,7 +13,7 @@ from ..document import Json
 HANDLER = ("event/on", "event/receive")
 
 
-class Editor:
+class GraphRewriter:
     """`graph` is the JSON as it was read, with the same indices."""
 
     def __init__(self, source: Json, graph: Graph) -> None:

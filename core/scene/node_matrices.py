@@ -21,7 +21,7 @@ DEEP = 32
 Reader = Callable[[Sequence[Value]], object]
 
 
-class Poses:
+class NodeMatrices:
     def __init__(self, scene: SceneModel) -> None:
         self._scene, self._nodes = scene, scene.nodes
         self._locals: list[tuple[Value, ...]] = [(None,) * 4] * len(scene.nodes)

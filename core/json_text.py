@@ -6,8 +6,8 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from .. import collector, limits
-from ..diagnostics import error
+from . import gc_pause, limits
+from .diagnostics import error
 
 STEPS = bytes.maketrans(b"[{]},", b"\x01\x01\xff\xff\x00")
 """What each mark adds to the depth, as a signed byte."""
@@ -32,7 +32,7 @@ def check_size(size: int) -> None:
         raise error("size-limit", f"The JSON has more than {limits.JSON_BYTES:,} bytes.")
 
 
-@collector.paused()
+@gc_pause.paused()
 def parse_json(data: bytes | str) -> Any:
     """The bare words NaN and Infinity, which are not JSON, come back as strings."""
     if not data:

@@ -7,8 +7,8 @@ from ... import limits
 from ...diagnostics import quote
 from ...graph import Event, Graph, Sockets, Variable
 from ...ops import REGISTRY
-from ...ops.definition import ADAPTERS, Op
-from ...template import check_pointer
+from ...ops.definition import ADAPTERS, Operation
+from ...pointer_template import check_pointer
 from ...values import DEFAULTS, REF, Value, convert, default
 from .document import Json
 from .faults import Faults, Repaired
@@ -19,12 +19,12 @@ UNKNOWN = "<faulty>"
 
 class Declaration(NamedTuple):
     name: str
-    op: Op | None
+    op: Operation | None
     """None where the operation is not supported."""
     declared: Sockets
 
 
-class Tables:
+class GraphHeader:
     def __init__(
         self,
         source: Json,

@@ -35,20 +35,20 @@ def explain_click(
 ) -> list[Remark]:
     """What a click would do now, through the nodes that its ray meets, nearest first."""
     indices = [player.inputs.node_index(node) for node in nodes]
-    explainer = Explainer(player, Names(player.graph, player.scene))
+    explainer = ClickExplainer(player, Names(player.graph, player.scene))
     return explainer.explain(player.snapshot().state, indices, point, origin)
 
 
-class Explainer:
+class ClickExplainer:
     def __init__(self, player: Player, names: Names) -> None:
         self._asset, self._graph_index, self._names = player.asset, player.graph_index, names
         self._graph, self._scene = player.graph, player.scene
 
     @cached_property
-    def _twin(self) -> Inspector:
-        twin = Inspector(self._asset, graph=self._graph_index)
-        twin.names = self._names
-        return twin
+    def _copy(self) -> Inspector:
+        copy = Inspector(self._asset, graph=self._graph_index)
+        copy.names = self._names
+        return copy
 
     def explain(self, state: State, nodes: list[int], point: Point, origin: Point) -> list[Remark]:
         scene, name = self._scene, self._names.node
@@ -69,14 +69,14 @@ class Explainer:
     def _select(self, state: State, node: int, point: Point, origin: Point) -> Iterator[Remark]:
         names = self._names
         handlers = {n.origin: n.config["nodeIndex"] for n in self._graph.using("event/onSelect")}
-        self._twin.state.become(state)
-        if not self._twin.reacts_to_select(node):
+        self._copy.state.copy_from(state)
+        if not self._copy.reacts_to_select(node):
             kind = "On Select" if self._graph.format == GLTF else "pick"
             text = f"The click hit {names.node(node)}, but no {kind} handler listens to it"
             yield Remark(f"{text} or to its parents.", is_fault=True)
             yield from self._suspects(handlers)
             return
-        story = _Story(self._twin)
+        story = _ClickTrial(self._copy)
         with suppress(_TooLongError):
             story.play(state, node, point, origin)
         outcome = "" if story.has_effect else ", and changed nothing"
@@ -100,11 +100,11 @@ class _TooLongError(Exception):
     pass
 
 
-class _Story:
+class _ClickTrial:
     """What the handlers of one click do, and those of the events that they send."""
 
-    def __init__(self, twin: Inspector) -> None:
-        self._twin, self._count = twin, 0
+    def __init__(self, copy: Inspector) -> None:
+        self._copy, self._count = copy, 0
         self._remarks: dict[Remark, None] = {}
         self._causes: set[int] | None = None
         self._receivers: set[int] = set()
@@ -123,40 +123,40 @@ class _Story:
         ]
 
     def play(self, state: State, node: int, point: Point, origin: Point) -> None:
-        twin = self._twin
-        twin.state.become(state)
-        twin.recorder.arm([None] * len(twin.hits))
-        twin.start()
-        twin.recorder.arm([self._around] * len(twin.hits))
-        twin.select(node, point, origin)
+        copy = self._copy
+        copy.state.copy_from(state)
+        copy.recorder.arm([None] * len(copy.hits))
+        copy.start()
+        copy.recorder.arm([self._around] * len(copy.hits))
+        copy.select(node, point, origin)
         if not self._count:  # In Flowlab a click is noted, and its trigger fires in the next frame.
-            self._receivers = {i for i, each in enumerate(twin.graph.nodes) if each.uses.clicks}
+            self._receivers = {i for i, each in enumerate(copy.graph.nodes) if each.usage.clicks}
         if self._receivers:
             self._causes = self._receivers.copy()
-            twin.tick(twin.state.delta)
-        if twin.stopped:
-            self._remarks[Remark(twin.stopped.message, is_fault=True)] = None
+            copy.tick(copy.state.delta)
+        if copy.stopped:
+            self._remarks[Remark(copy.stopped.message, is_fault=True)] = None
 
     def _around(self, index: int, socket: str, step: Step) -> Step | None:
-        twin, node = self._twin, self._twin.graph.nodes[index]
-        is_told = self._causes is None or twin.recorder.cause in self._causes
+        copy, node = self._copy, self._copy.graph.nodes[index]
+        is_told = self._causes is None or copy.recorder.cause in self._causes
         if node.origin != index or not is_told:
             return step()
         self._count += 1
         if self._count > MOST_ACTIVATIONS:
             self.has_effect = True
             raise _TooLongError
-        slots, depth = twin.state.slots, len(twin.machine.stack)
-        before = [(slot, slots[slot]) for slot in twin.recorder.slots_written_by(index)]
-        who, given = twin.mention(index), twin.given(index)
-        nans = (name for name in node.sockets.inputs if has_nan(twin.input(index, name)))
-        sources = [twin.source_of_nan(index, name) for name in islice(nans, 1)]
+        slots, depth = copy.state.slots, len(copy.machine.stack)
+        before = [(slot, slots[slot]) for slot in copy.recorder.slots_written_by(index)]
+        who, given = copy.mention(index), copy.given(index)
+        nans = (name for name in node.sockets.inputs if has_nan(copy.input(index, name)))
+        sources = [copy.source_of_nan(index, name) for name in islice(nans, 1)]
         following = step()
-        if following and following is twin.recorder.failures.get(index):
+        if following and following is copy.recorder.failures.get(index):
             self._say(f"{who} failed, given {given}", index, True)
         elif before:
             self._wrote(index, before)
-        elif len(twin.machine.stack) > depth:
+        elif len(copy.machine.stack) > depth:
             self._deferred.add(index)
         elif node.op == "event/send":
             self._sent(index, who)
@@ -170,20 +170,20 @@ class _Story:
         for text, origin in sources:
             self._say(f"node {index} was given NaN. {text[:-1]}", origin, True)
         for target, entry in node.flows.values() if following is None else ():
-            if entry not in twin.graph.nodes[target].sockets.flow_inputs:
-                self._say(f"{who} leads to {twin.mention(target)}, which cannot run", target, True)
+            if entry not in copy.graph.nodes[target].sockets.flow_inputs:
+                self._say(f"{who} leads to {copy.mention(target)}, which cannot run", target, True)
         return following
 
     def _wrote(self, index: int, before: list[tuple[int, Value]]) -> None:
-        names = self._twin.names
+        names = self._copy.names
         for slot, old in before:
-            new = self._twin.state.slots[slot]
+            new = self._copy.state.slots[slot]
             self.has_effect |= not is_same(old, new)
             text = f"node {index} set {names.slot(slot)} to {names.value(new)}"
             self._say(text + UNCHANGED * is_same(old, new), index, has_nan(new))
 
     def _sent(self, index: int, who: str) -> None:
-        graph = self._twin.graph
+        graph = self._copy.graph
         event = graph.nodes[index].config["event"]
         receivers = {n.origin for n in graph.using("event/receive") if n.config["event"] == event}
         self._receivers |= receivers
@@ -192,13 +192,13 @@ class _Story:
     def _chose(self, index: int, who: str, given: str, following: Step | None) -> None:
         reason = f", given {given}" if given else ""
         if following is None:
-            linked = list(self._twin.graph.nodes[index].flows)
+            linked = list(self._copy.graph.nodes[index].flows)
             hint = f". Only its {linked[0]} flow is linked" if len(linked) == 1 and given else ""
-            is_fork = len(self._twin.graph.nodes[index].sockets.flow_outputs) > 1
+            is_fork = len(self._copy.graph.nodes[index].sockets.flow_outputs) > 1
             self._stops.add(index)
             self._say(f"the handler stopped at {who}{reason}{hint * is_fork}", index, True)
         elif given:
-            onward = self._twin.machine.owners[following]
+            onward = self._copy.machine.step_nodes[following]
             self._say(f"{who} went on to node {onward}{reason}", index)
 
     def _say(self, text: str, node: int, is_fault: bool = False) -> None:

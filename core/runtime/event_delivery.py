@@ -7,9 +7,9 @@ from itertools import repeat
 from sys import maxsize
 from typing import TYPE_CHECKING
 
-from .blocks import Member, effects_of, together
+from .fusion import FusedActivation, effects_of, together
 from .operands import NO_ARGUMENTS, Stream
-from .state import Queued
+from .state import QueuedEvent
 
 if TYPE_CHECKING:
     from .machine import Machine
@@ -19,27 +19,27 @@ NEVER = (slice(0), 0, NO_ARGUMENTS, maxsize)
 """Stands in for an event that has no such block, with a size that never fits."""
 
 
-class Receivers:
+class EventDelivery:
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
-        self._members: list[Member] = []
-        self._untold: list[Member] = []
+        self._members: list[FusedActivation] = []
+        self._untold: list[FusedActivation] = []
         """What has run since a witness was last told."""
         self._blocks: list[tuple[slice, int, Stream, int]] = [NEVER] * len(machine.graph.events)
         for index in range(len(self._blocks)):
             match machine.handlers.get((RECEIVE, index)):
                 case [(_, outputs, event, _, block)] if block and not block.following:
                     effects = effects_of(machine, block.members, True)
-                    if machine.witness:
+                    if machine.observer:
                         effects.append(map(self._untold.extend, repeat(block.members)))
                     self._blocks[index] = outputs, event, together(effects), len(block.members)
                     self._members += block.members
 
-    def deliver(self, events: Iterable[Queued]) -> None:
+    def deliver(self, events: Iterable[QueuedEvent]) -> None:
         machine, state, slots = self._machine, self._machine.state, self._machine.state.slots
-        is_allowed = not machine.witness or machine.witness.allows(self._members)
+        is_allowed = not machine.observer or machine.observer.allows(self._members)
         blocks = self._blocks if is_allowed else [NEVER] * len(self._blocks)
-        room, serial = machine.next_audit - state.step, state.serial
+        room, serial = machine.next_limit_check - state.step, state.serial
         for index, _, values in events:
             outputs, event, effects, size = blocks[index]
             if size <= room:
@@ -50,13 +50,13 @@ class Receivers:
             else:
                 self._settle(room, serial)
                 machine.dispatch(((RECEIVE, index),), values)
-                room, serial = machine.next_audit - state.step, state.serial
+                room, serial = machine.next_limit_check - state.step, state.serial
         self._settle(room, serial)
 
     def _settle(self, room: int, serial: int) -> None:
         machine, state = self._machine, self._machine.state
-        state.step, state.serial = machine.next_audit - room, serial
+        state.step, state.serial = machine.next_limit_check - room, serial
         state.epoch += 1
-        if machine.witness and self._untold:
-            machine.witness.ran(self._untold, 1)
+        if machine.observer and self._untold:
+            machine.observer.ran(self._untold, 1)
             self._untold.clear()
