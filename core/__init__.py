@@ -18,7 +18,8 @@ from .formats.gltf.builder import Builder, Typed
 from .runtime.journal import Input
 from .runtime.observers import Activation
 from .runtime.outbox import Call, LogLine, SentEvent, Sound
-from .runtime.player import Player, Snapshot
+from .runtime.player import Player
+from .runtime.snapshots import Snapshot
 from .scene.camera import Camera
 
 __all__ = [

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from .diagnostics import Diagnostic, FlowgraphError, error
-from .graph import Graph
+from .graph import FormatTraits, Graph
 from .scene.model import SceneModel
 
 
@@ -18,17 +18,12 @@ class Asset:
     """By index in the file; None where a graph was rejected."""
     default_graph: int
     diagnostics: list[Diagnostic]
-    guests: tuple[str, ...] = ()
-    """For each of the last graphs that is of another format, the extension that carries it."""
+    formats: list[FormatTraits]
+    """By graph."""
     has_extension: bool = True
     """False if the file has no graph at all, not even one that cannot be read."""
-    other_scenes: Mapping[int, SceneModel] = field(default_factory=dict)
-    """By graph, where that is of another format than the default graph."""
-
-    @property
-    def first_guest(self) -> int:
-        """The graphs before this index are glTF's own."""
-        return len(self.graphs) - len(self.guests)
+    other_scenes: Mapping[FormatTraits, SceneModel] = field(default_factory=dict)
+    """The scene as each format sees it, but for that of the default graph."""
 
     @property
     def errors(self) -> list[Diagnostic]:
@@ -36,7 +31,9 @@ class Asset:
 
     def scene_of(self, index: int | None = None) -> SceneModel:
         """The scene as a graph sees it. Each format has its own rules, and so its own model."""
-        return self.other_scenes.get(self.default_graph if index is None else index, self.scene)
+        if index is None or index not in range(len(self.formats)):
+            return self.scene
+        return self.other_scenes.get(self.formats[index], self.scene)
 
     def graph(self, index: int | None = None) -> Graph:
         """A playable graph, or a FlowgraphError that says why there is none."""

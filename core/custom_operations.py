@@ -4,20 +4,23 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from .diagnostics import quote
-from .graph import GLTF, Sockets, Usage
-from .ops.definition import ADAPTERS, REGISTRY, Operation, action_sockets, register
-from .runtime.machine import Hook, Step
+from .formats import FORMATS
+from .graph import Sockets, Usage
+from .ops.definition import action_sockets
+from .runtime.machine import Hook
 from .runtime.node_context import NodeContext
 from .runtime.operands import Operand, call
+from .runtime.operation import ADAPTERS, REGISTRY, Operation, as_words, register
 from .runtime.outbox import Call
-from .scene.model import DerivedProperty, StoredProperty
+from .runtime.steps import Step
+from .scene.properties import DerivedProperty, StoredProperty
 from .values import DEFAULTS, Value, convert, default
 
 Types = Mapping[str, str]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 TASKS = "tasks"
 RESERVED = {"animation", "debug", "event", "flow", "math", "pointer", "ref", "type", "variable"}
-RESERVED |= {"adapter", "babylon", "flowlab"}
+RESERVED |= {"adapter", *(each.operation_family for each in FORMATS if each.operation_family)}
 
 added: dict[str, Operation] = {}
 observers: list[Callable[[], None]] = []
@@ -197,11 +200,19 @@ def _definer(
         values, flows = (None, linked) if sockets.flow_inputs else (linked, None)
         about = (function.__doc__ or name).strip().partition("\n")[0]
         usage = Usage(tuple(pointers), tuple(pointers))
-        register(
-            op := Operation(
-                name, about, sockets, {}, values, flows, extension or module, usage=usage
-            )
+        op = Operation(
+            name,
+            about,
+            sockets,
+            {},
+            values,
+            flows,
+            extension or module,
+            usage=lambda _: usage,
+            title=as_words(name),
+            is_custom=True,
         )
+        register(op)
         added[name] = op
         _tell_observers()
         return function
@@ -223,8 +234,8 @@ def _err(n: NodeContext) -> Step:
 
 
 def _spelled(n: NodeContext, flow: str) -> str:
-    """Babylon calls `err` `error`."""
-    return "error" if flow == "err" and n.machine.graph.format != GLTF else flow
+    """Return the name that the graph's format gives an output flow."""
+    return n.machine.graph.format.error_flow if flow == "err" else flow
 
 
 def _report(n: NodeContext, why: Exception) -> None:

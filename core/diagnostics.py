@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Severity = Literal["error", "warning", "info"]
 
@@ -32,6 +32,17 @@ class Diagnostic:
     def within(self, file: str) -> "Diagnostic":
         """For a location in another file than the asset, such as its scenario."""
         return replace(self, message=f"{file}: {self.message}", file=file) if file else self
+
+
+class Code(NamedTuple):
+    """What a diagnostic code means, and what to do about it."""
+
+    meaning: str
+    advice: str
+
+
+FIX_GRAPH = "Correct it in the tool that wrote the graph."
+REPLAY = "Play its scenario to see it happen."
 
 
 class FlowgraphError(ValueError):

@@ -6,8 +6,6 @@ from typing import Any, NamedTuple
 
 from .values import Value
 
-GLTF = "glTF"
-
 
 class Constant(NamedTuple):
     value: Value
@@ -55,16 +53,44 @@ class NodeSource(NamedTuple):
 
 
 class Usage(NamedTuple):
-    """What a node may use that no glTF setting tells. In a pointer, `*` stands for any index."""
+    """What a node may do to the scene and the graph. In a pointer, `*` stands for any index."""
 
     reads: tuple[str, ...] = ()
+    """Pointers to the scene properties that it may read."""
     writes: tuple[str, ...] = ()
     names: tuple[str, ...] = ()
-    """The scene objects that it mentions."""
+    """Pointers to the scene objects or properties that it mentions."""
     clicks: tuple[str, ...] = ()
+    """Pointers to the scene nodes whose clicks it listens for."""
     hovers: tuple[str, ...] = ()
     keys: tuple[str, ...] = ()
-    """Codes, such as `KeyA`, or `*`."""
+    """The codes of the keys that it listens for, such as `KeyA`, or `*`."""
+    property: str | None = None
+    """The pointer of the one property that its `pointer` setting names, if it has that setting."""
+    attached_to: int | None = None
+    """The scene node that its settings attach a click or hover handler to."""
+    starts_animations: bool = False
+    gets: tuple[int, ...] = ()
+    """The variables that it reads. Only formats in which nothing else can reach them say so."""
+    sets: tuple[int, ...] = ()
+    sends: int | None = None
+    """The custom event that it queues for the next frame."""
+    receives: int | None = None
+
+
+NO_USAGE = Usage()
+
+
+class FormatTraits(NamedTuple):
+    """How the graphs of a file format differ, as far as code for all formats has to know."""
+
+    name: str
+    has_static_types: bool
+    """Whether a socket's type is fixed. Then a string is a reference, and never text."""
+    error_flow: str
+    """The name of the output flow that fires when a node fails."""
+    click_handler: str
+    """What its users call a node that listens for clicks."""
 
 
 FAN_OUT = "adapter/fanOut"
@@ -85,7 +111,11 @@ class Node:
     ignored: tuple[tuple[str, str], ...] = ()
     """The flows and configuration in the file that the operation does not have."""
     source: NodeSource | None = None
-    usage: Usage = Usage()  # noqa: RUF009 (immutable)
+    usage: Usage = NO_USAGE
+
+    @property
+    def is_fan_out(self) -> bool:
+        return self.op == FAN_OUT
 
     @property
     def has_flows(self) -> bool:
@@ -136,6 +166,7 @@ class Schedule(NamedTuple):
 
 @dataclass(slots=True)
 class Graph:
+    format: FormatTraits
     schedule: Schedule
     location: str
     name: str | None = None
@@ -145,7 +176,6 @@ class Graph:
     """The file's nodes at their own indices, then any that the reader added."""
     order: list[int] = field(default_factory=list)
     """Every node index, each after those it reads values from."""
-    format: str = GLTF
     saved_layouts: list[SavedLayout] = field(default_factory=list)
 
     def source_of(self, node: int) -> NodeSource:
@@ -163,9 +193,7 @@ class Graph:
         """Each of a node's output flows with each of its targets, in the order that they run."""
         for name, link in self.nodes[node].flows.items():
             fan = self.nodes[link.node]
-            yield from (
-                (name, each) for each in (fan.flows.values() if fan.op == FAN_OUT else [link])
-            )
+            yield from ((name, each) for each in (fan.flows.values() if fan.is_fan_out else [link]))
 
     def fan_out(self, node: int, targets: Sequence[Link]) -> Link:
         """Where an output flow of a node has to lead, so as to reach some targets in order."""

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, product, takewhile
+from itertools import product, takewhile
 
 from .graph import Constant, Graph, Node
 from .scene.model import ANIMATIONS, NODES, SceneModel
 from .values import INT
 
 ANY = "*"
-WRITERS = ("pointer/set", "pointer/interpolate")
 INDEX = re.compile(r"[0-9]+")
 
 
@@ -35,12 +34,8 @@ def patterns_for(pointer: str) -> Iterator[str]:
     return map("/".join, product(*options))
 
 
-def written_by(node: Node) -> tuple[str, ...]:
-    return (pattern_of(node),) if node.op in WRITERS and node.supported else node.usage.writes
-
-
 def written_pointers(graph: Graph) -> PointerPatterns:
-    return PointerPatterns(chain.from_iterable(map(written_by, graph.nodes)))
+    return PointerPatterns(used(graph, "writes"))
 
 
 def used(graph: Graph, field: str) -> list[str]:
@@ -51,15 +46,15 @@ def used(graph: Graph, field: str) -> list[str]:
 def changed_slots(graph: Graph, scene: SceneModel) -> set[int]:
     """The scene properties that pointers or animations may change."""
     slots = _slots(written_pointers(graph), scene)
-    if any(graph.using("animation/start")) or f"{ANIMATIONS}/{ANY}" in used(graph, "writes"):
+    is_started = any(node.usage.starts_animations for node in graph.nodes)
+    if is_started or f"{ANIMATIONS}/{ANY}" in used(graph, "writes"):
         slots.update(slot for animation in scene.animations.values() for slot in animation.slots)
     return slots
 
 
 def read_slots(graph: Graph, scene: SceneModel) -> set[int]:
     """The scene properties whose values may affect what the graph does."""
-    getters = graph.using("pointer/get", "pointer/interpolate")
-    read = PointerPatterns([*map(pattern_of, getters), *used(graph, "reads")])
+    read = PointerPatterns(used(graph, "reads"))
     slots = _slots(read, scene)
     placed: set[int] = set()
     nodes = range(
@@ -76,12 +71,8 @@ def read_slots(graph: Graph, scene: SceneModel) -> set[int]:
 
 def handled_nodes(graph: Graph, scene: SceneModel, field: str) -> list[int]:
     """The scene nodes that handlers of `clicks`, or of `hovers`, are attached to."""
-    ops = ["event/onSelect"] if field == "clicks" else ["event/onHoverIn", "event/onHoverOut"]
-    own, others = (
-        {n.config["nodeIndex"] for n in graph.using(*ops)},
-        PointerPatterns(used(graph, field)),
-    )
-    return [i for i in range(len(scene.nodes)) if i in own or f"{NODES}/{i}" in others]
+    handled = PointerPatterns(used(graph, field))
+    return [index for index in range(len(scene.nodes)) if f"{NODES}/{index}" in handled]
 
 
 def _slots(pointers: PointerPatterns, scene: SceneModel) -> set[int]:

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from ..asset import NO_GRAPH
 from ..diagnostics import Diagnostic, FlowgraphError, Severity
-from ..formats import gltf, guests, open_asset, read
+from ..formats import formats_in, gltf, open_asset, read
 from ..formats.gltf.bare_graph import BareGraph
-from ..formats.gltf.document import EXTENSION, Json, dig
+from ..formats.gltf.document import EXTENSION, Json
 from ..formats.gltf.subjects import subjects, unlisted_extensions
 from ..json_text import read_json
 from .assertions import run_scenario, run_self_checks
@@ -101,7 +101,7 @@ def check_file(
 
 def _missing_graph(root: Json, beside: Companions) -> Iterator[Diagnostic]:
     """A file may well have no graph, unless something shows that it had one."""
-    if dig(root, f"extensions/{EXTENSION}") is not None or guests(root):
+    if formats_in(root):
         return
     used = root.get("extensionsUsed")
     if beside.scenarios or beside.oracle:

@@ -1,19 +1,11 @@
 """Every diagnostic code: what it means, and what to do about it."""
 
-from typing import NamedTuple
-
+from ..diagnostics import FIX_GRAPH, REPLAY, Code
+from ..formats import FORMATS
 from ..formats.gltf.repairs.log import KINDS
 
-
-class Code(NamedTuple):
-    meaning: str
-    advice: str
-
-
 EXPORT_AGAIN = "Export or copy the file again."
-FIX_GRAPH = "Correct it in the tool that wrote the graph."
 UPGRADE = "Run `flowgraph upgrade` on the file."
-REPLAY = "Play its scenario to see it happen."
 
 GROUPS: dict[str, dict[str, Code]] = {
     "The file": {
@@ -62,50 +54,7 @@ GROUPS: dict[str, dict[str, Code]] = {
         "flow-cycle": Code("Flows form a loop", "Use a loop node or a custom event instead."),
     },
     "Repairs": {f"repair-{kind}": Code(meaning, UPGRADE) for kind, meaning in KINDS.items()},
-    "Babylon.js": {
-        "unsupported-block": Code("A block cannot run here", "Remove it, or replace it."),
-        "bad-block": Code("A block or one of its links is malformed", FIX_GRAPH),
-        "unknown-object": Code(
-            "The scene has no object with a name", "Check the name, or the scene."
-        ),
-        "unknown-property": Code("A property path is not among those offered", "Use a listed one."),
-        "silent-sound": Code("A sound cannot be read", "Embed it, or keep it beside the graph."),
-        "cut-short": Code(
-            "A loop or an event met Babylon's own limit", f"Do less in a frame. {REPLAY}"
-        ),
-    },
-    "Flowlab": {
-        "bad-payload": Code("A copy of behaviours is malformed", "Copy them again in Flowlab."),
-        "bad-level": Code(
-            "A type's parent or objects are faulty", "Choose another parent, or paste again."
-        ),
-        "bad-link": Code("A link or a bundle's port leads nowhere", "Copy both its ends."),
-        "bad-setting": Code("A setting's value cannot be used", FIX_GRAPH),
-        "unknown-setting": Code(
-            "A behaviour of an inferred type has unknown settings, and does not run",
-            "Rename them to the settings that the message lists, or remove them.",
-        ),
-        "inferred-behaviour": Code(
-            "A behaviour's type and setting names are inferred", "Check that its settings hold."
-        ),
-        "unsupported-behaviour": Code("A behaviour cannot run here", "Remove it, or replace it."),
-        "opaque-behaviour": Code("A Custom Behavior has no script", "Build it from other nodes."),
-        "no-network": Code("Fetch URL always fails", "Link its fail output."),
-        "no-contact-response": Code(
-            "Bodies do not yet block each other", "Stop them with Collision and Velocity."
-        ),
-        "unknown-type-name": Code(
-            "A behaviour names a type that is missing or has no object", "Add it to the level."
-        ),
-        "no-own-material": Code("Alpha has no material to fade", "Give the object its own."),
-        "chain-depth": Code("A chain was too long, and was cut off", f"Break the loop. {REPLAY}"),
-        "frame-budget": Code(
-            "The rest of a frame's evaluations were dropped", f"Do less in a frame. {REPLAY}"
-        ),
-        "level-limit": Code(
-            "A list, a text or the spawned instances met their limit", f"Make fewer. {REPLAY}"
-        ),
-    },
+    **{each.traits.name: dict(each.codes) for each in FORMATS if each.codes},
     "Lint": {
         "pointer-unresolved": Code(
             "A pointer names nothing in the asset", "Check its path and index."

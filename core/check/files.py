@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..diagnostics import FlowgraphError
-from ..formats import MARKS
+from ..formats import GRAPH_FILE
 from ..json_text import parse_json, read_json
 
 GLTF_SUFFIXES = (".glb", ".gltf")
@@ -48,7 +48,7 @@ def is_asset(path: Path) -> bool:
     if path.suffix.lower() != ".json" or not path.is_file():
         return path.name.lower().endswith((*GLTF_SUFFIXES, ".blend"))
     try:
-        return bool(MARKS.search(_head(path)))
+        return bool(GRAPH_FILE.search(_head(path)))
     except OSError:
         return True  # So that it is reported.
 

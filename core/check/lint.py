@@ -6,12 +6,11 @@ from itertools import takewhile
 
 from ..diagnostics import Diagnostic, Severity, child, quote
 from ..graph import Constant, Graph, Link, Node
-from ..scene.model import DELAYS, EVENTS, HOVERABLE, SELECTABLE, SceneModel, StoredProperty
+from ..scene.model import DELAYS, EVENTS, HOVERABLE, SELECTABLE, SceneModel
+from ..scene.properties import StoredProperty
 from ..scene_usage import ANY, changed_slots, pattern_of
 from ..values import REF, has_nan
 
-PICKS = {"event/onSelect": SELECTABLE, "event/onHoverIn": HOVERABLE, "event/onHoverOut": HOVERABLE}
-POINTERS = ("pointer/get", "pointer/set", "pointer/interpolate")
 MOST_SEARCHED = 3_000_000
 """The characters of all the pointers that are tried for computed indices."""
 
@@ -45,9 +44,9 @@ class _Lint:
         for index, node in enumerate(self._graph.nodes):
             if node.supported and node.origin == index:
                 yield from self._sockets(index, node)
-                if node.op in POINTERS:
+                if node.usage.property is not None:
                     yield from self._pointer(index, node)
-                if node.op in PICKS:
+                if node.usage.attached_to is not None:
                     yield from self._handler(index, node)
         yield from self._reach()
 
@@ -82,7 +81,7 @@ class _Lint:
     def _pointer(self, index: int, node: Node) -> Iterator[Diagnostic]:
         if "err" in node.flows or Link(index, "isValid") in self._read:
             return  # The graph is ready for it to fail.
-        template, is_written = node.config["pointer"], node.op != "pointer/get"
+        template, is_written = node.config["pointer"], bool(node.usage.writes)
         sources = [node.inputs[name] for name, _ in template.parameters]
         pattern = pattern_of(node)
         if all(isinstance(source, Constant) for source in sources):
@@ -112,7 +111,11 @@ class _Lint:
         return fault
 
     def _handler(self, index: int, node: Node) -> Iterator[Diagnostic]:
-        scene, target, flag = self._scene, node.config["nodeIndex"], PICKS[node.op]
+        scene, target, flag = (
+            self._scene,
+            node.config["nodeIndex"],
+            SELECTABLE if node.usage.clicks else HOVERABLE,
+        )
         if target in self._above_pickable(flag):
             return
         if not 0 <= target < len(scene.nodes):
@@ -153,11 +156,8 @@ class _Lint:
         yield from self._variables([nodes[index] for index in graph.with_inputs(live)])
 
     def _variables(self, live: list[Node]) -> Iterator[Diagnostic]:
-        read = {node.config["variable"] for node in live if node.op == "variable/get"}
-        read -= {node.config["variable"] for node in live if node.op == "variable/interpolate"}
-        read -= {
-            each for node in live if node.op == "variable/set" for each in node.config["variables"]
-        }
+        read = {variable for node in live for variable in node.usage.gets}
+        read -= {variable for node in live for variable in node.usage.sets}
         for index in sorted(read):
             if has_nan(self._graph.variables[index].initial):
                 message = f"Variable {index} starts as NaN, and is read but never set."

@@ -7,11 +7,12 @@ import sys
 from collections.abc import Sequence
 
 from ..diagnostics import FlowgraphError
+from ..formats import FORMATS
 from . import check, inspect, run, upgrade
 from .output import report
 
-ABOUT = """Play, check and upgrade interactive glTF (KHR_interactivity).
-Babylon.js Flow Graph Editor JSON and Flowlab clipboard JSON play and check too."""
+ABOUT = f"""Play, check and upgrade interactive glTF (KHR_interactivity).
+Graphs that are saved as JSON play and check too: {", ".join(f.traits.name for f in FORMATS)}."""
 EXAMPLES = (
     "run model.glb --seconds 10",
     "run model.glb --scenario clicks.json --trace trace.jsonl",

@@ -6,7 +6,8 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from ..runtime.inputs import NotFoundError
-from ..runtime.machine import Step
+from ..runtime.operation import operation_of
+from ..runtime.steps import Step
 from ..values import DYNAMIC, WIDTHS, Value, has_nan
 from .conditions import link_condition
 from .inspector import Inspector, sentence
@@ -36,9 +37,6 @@ class OnNaN(NamedTuple):
 
 
 Breakpoint = AtNode | OnChange | OnErr | OnNaN
-HIDE_NAN = {"math/lt", "math/le", "math/gt", "math/ge", "type/floatToInt", "type/floatToBool"}
-HIDE_NAN |= {"math/normalize", "math/inverse", "math/matDecompose"}
-"""These turn NaN into false or 0. Equality is left out, as graphs test for NaN with it."""
 
 
 class Reason(NamedTuple):
@@ -52,13 +50,13 @@ class BreakpointChecker:
         self,
         player: Inspector,
         breakpoints: Iterable[Breakpoint],
-        ring: Callable[[int, Reason], None],
+        on_hit: Callable[[int, Reason], None],
     ) -> None:
-        """`ring` takes the activation to stop before, or 0 for the end of the turn.
+        """`on_hit` takes the activation to stop before, or 0 for the end of the turn.
 
         Raises LookupError or ValueError for a breakpoint that does not fit the graph.
         """
-        self._player, self._ring = player, ring
+        self._player, self._on_hit = player, on_hit
         self._tests: dict[int, list[Callable[[], Reason | None]]] = defaultdict(list)
         self._failures: dict[int, Step] = {}
         self._at_risk = cache(self._sockets_at_risk)
@@ -86,17 +84,17 @@ class BreakpointChecker:
         player, state = self._player, self._player.state
         for test in self._tests.get(node, ()):
             if reason := test():
-                self._ring(state.step, reason)
+                self._on_hit(state.step, reason)
         written = player.recorder.slots_written_by(node) if node in self._writers else ()
         before = [(slot, state.slots[slot]) for slot in written if slot in self.watched]
         following = step()
         for slot, old in before:
             if change := self._change(slot, old):
                 who = player.names.mention(node)
-                self._ring(state.step, Reason(sentence(f"{who} is about to change {change}")))
+                self._on_hit(state.step, Reason(sentence(f"{who} is about to change {change}")))
         if following and following is self._failures.get(node):
             text = f"{player.mention(node)} is about to fail, given {player.given(node)}"
-            self._ring(state.step, Reason(sentence(text)))
+            self._on_hit(state.step, Reason(sentence(text)))
         return following
 
     def open_frame(self) -> None:
@@ -109,7 +107,7 @@ class BreakpointChecker:
             node = self._player.recorder.record.written.get(slot, [None])[0]
             if node is not None and (change := self._change(slot, old)):
                 who = self._player.names.mention(node)
-                self._ring(0, Reason(sentence(f"{who} has changed {change}"), node))
+                self._on_hit(0, Reason(sentence(f"{who} has changed {change}"), node))
 
     def _change(self, slot: int, old: Value) -> str | None:
         names = self._player.names
@@ -161,7 +159,10 @@ class BreakpointChecker:
         read = sorted(graph.with_inputs([flow_node]))
         return [
             (node, socket)
-            for node in [flow_node, *(each for each in read if graph.nodes[each].op in HIDE_NAN)]
+            for node in [
+                flow_node,
+                *(each for each in read if operation_of(graph.nodes[each]).hides_nan),
+            ]
             for socket, type_ in graph.nodes[node].sockets.inputs.items()
             if type_ in WIDTHS or type_ == DYNAMIC
         ]

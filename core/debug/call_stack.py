@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ..runtime.machine import Machine, Step
+from ..runtime.machine import Machine
+from ..runtime.steps import Step
 
 
 @dataclass(slots=True)

@@ -6,10 +6,11 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from ..graph import GLTF, Node
-from ..runtime.machine import Step
-from ..runtime.player import Player
+from ..graph import Node
+from ..runtime.base_player import BasePlayer
+from ..runtime.operation import operation_of
 from ..runtime.state import State
+from ..runtime.steps import Step
 from ..scene.model import SELECTABLE
 from ..values import Value, has_nan
 from ..view.names import Names
@@ -31,7 +32,7 @@ class Remark(NamedTuple):
 
 
 def explain_click(
-    player: Player, *nodes: int | str, point: Point = None, origin: Point = None
+    player: BasePlayer, *nodes: int | str, point: Point = None, origin: Point = None
 ) -> list[Remark]:
     """What a click would do now, through the nodes that its ray meets, nearest first."""
     indices = [player.inputs.node_index(node) for node in nodes]
@@ -40,7 +41,7 @@ def explain_click(
 
 
 class ClickExplainer:
-    def __init__(self, player: Player, names: Names) -> None:
+    def __init__(self, player: BasePlayer, names: Names) -> None:
         self._asset, self._graph_index, self._names = player.asset, player.graph_index, names
         self._graph, self._scene = player.graph, player.scene
 
@@ -68,10 +69,14 @@ class ClickExplainer:
 
     def _select(self, state: State, node: int, point: Point, origin: Point) -> Iterator[Remark]:
         names = self._names
-        handlers = {n.origin: n.config["nodeIndex"] for n in self._graph.using("event/onSelect")}
+        handlers = {
+            each.origin: each.usage.attached_to
+            for each in self._graph.nodes
+            if each.usage.clicks and each.usage.attached_to is not None
+        }
         self._copy.state.copy_from(state)
         if not self._copy.reacts_to_select(node):
-            kind = "On Select" if self._graph.format == GLTF else "pick"
+            kind = self._graph.format.click_handler
             text = f"The click hit {names.node(node)}, but no {kind} handler listens to it"
             yield Remark(f"{text} or to its parents.", is_fault=True)
             yield from self._suspects(handlers)
@@ -129,7 +134,7 @@ class _ClickTrial:
         copy.start()
         copy.recorder.arm([self._around] * len(copy.hits))
         copy.select(node, point, origin)
-        if not self._count:  # In Flowlab a click is noted, and its trigger fires in the next frame.
+        if not self._count:  # Some formats only note a click, and fire its handler a frame later.
             self._receivers = {i for i, each in enumerate(copy.graph.nodes) if each.usage.clicks}
         if self._receivers:
             self._causes = self._receivers.copy()
@@ -158,12 +163,12 @@ class _ClickTrial:
             self._wrote(index, before)
         elif len(copy.machine.stack) > depth:
             self._deferred.add(index)
-        elif node.op == "event/send":
+        elif node.usage.sends is not None:
             self._sent(index, who)
         elif _chooses(node):
             if socket == "in" and index not in self._deferred:
                 self._chose(index, who, given, following)
-        elif node.op != "event/stopPropagation":
+        elif operation_of(node).has_effect:
             self.has_effect |= not node.is_handler
             is_idle = node.is_handler and not following
             self._say(f"{who} ran{', but leads nowhere' * is_idle}", index, is_idle)
@@ -184,8 +189,8 @@ class _ClickTrial:
 
     def _sent(self, index: int, who: str) -> None:
         graph = self._copy.graph
-        event = graph.nodes[index].config["event"]
-        receivers = {n.origin for n in graph.using("event/receive") if n.config["event"] == event}
+        event = graph.nodes[index].usage.sends
+        receivers = {each.origin for each in graph.nodes if each.usage.receives == event}
         self._receivers |= receivers
         self._say(f"{who} ran{', but nothing in this graph receives it' * (not receivers)}", index)
 

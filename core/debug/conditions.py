@@ -8,7 +8,6 @@ from math import inf
 from typing import Any
 
 from ..diagnostics import quote
-from ..graph import GLTF
 from ..runtime.operands import Getter
 from ..values import has_nan
 from .inspector import Inspector
@@ -54,7 +53,7 @@ class _Condition:
     def link(self, tree: ast.expr) -> Getter:
         """In glTF types never change, so what can be computed once can always be."""
         get = self._link(tree)
-        if self._player.graph.format != GLTF:
+        if not self._player.graph.format.has_static_types:
             return partial(_unless_misfit, get)
         try:
             get()

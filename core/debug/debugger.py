@@ -8,36 +8,29 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import partial
 from math import inf
 from time import perf_counter
 from typing import NamedTuple
 
 from ..asset import Asset
+from ..runtime.base_player import DEFAULT_STEP, BasePlayer
 from ..runtime.inputs import CheckedInput
 from ..runtime.journal import Input
-from ..runtime.machine import Step
-from ..runtime.player import DEFAULT_STEP, Player, Snapshot
+from ..runtime.player import Player
+from ..runtime.snapshots import Snapshot
+from ..runtime.steps import Step
 from ..values import Value
 from .breakpoints import Breakpoint, BreakpointChecker, Reason
-from .call_stack import CallStack, StackEntry
+from .call_stack import StackEntry
 from .inspector import Inspector, sentence
 from .profile import Profile
 from .recorder import ActivationWrapper, RunRecord
-from .reel import Checkpoint, Reel
+from .replayer import HaltError, Moment, Replayer
 
-CHECKPOINT_SECONDS = 0.05
-"""The work between two checkpoints, and so the most that a step has to replay."""
 SLOWDOWN = 5
 """By this much a frame may pass its limit of processor time, since watching it takes time."""
 INTO, OVER, FRAME = "into", "over", "frame"
-
-
-class Moment(NamedTuple):
-    turn: int
-    step: int = 0
-    """Just before that activation of the turn's frame; 0 is before the turn."""
 
 
 class Pause(NamedTuple):
@@ -51,13 +44,10 @@ class Pause(NamedTuple):
     moment: Moment
 
 
-class _HaltError(Exception):
-    def __init__(self, moment: Moment, reason: Reason | None = None) -> None:
-        self.moment, self.reason = moment, reason
-
-
 class Debugger(Inspector):
     """While it is held, ticks and inputs wait their turn, and `resume` plays them."""
+
+    _replayer: Replayer
 
     def __init__(
         self,
@@ -73,14 +63,12 @@ class Debugger(Inspector):
         self.profile: Profile | None = None
         self._is_profiling = False
         self._waiting: deque[Callable[[], None]] = deque()
-        self._unarmed: list[ActivationWrapper | None] = [None] * len(self.graph.nodes)
-        self._on_alarm: Callable[[Moment, Reason | None], None] = self._halt
-        self._turn = 0
+        self._hit_handler: Callable[[Moment, Reason | None], None] = self._halt
         self._begin_record()
         self.break_on()
 
     @classmethod
-    def take_over(cls, player: Player, seconds: float = 0.5) -> Debugger:
+    def take_over(cls, player: BasePlayer, seconds: float = 0.5) -> Debugger:
         """Carry on another's run. Its past is known too, if that replays in the given time."""
         self = cls(player.asset, player.state.seed, player.graph_index, journal=player.journal)
         self.outbox.delivered = player.state.effects
@@ -113,7 +101,7 @@ class Debugger(Inspector):
 
     def break_on(self, *breakpoints: Breakpoint) -> None:
         """Replace the breakpoints. One that does not fit raises LookupError or ValueError."""
-        self._checker = BreakpointChecker(self, breakpoints, self._ring)
+        self._checker = BreakpointChecker(self, breakpoints, self._on_breakpoint)
         self._arm()
 
     def set_profiling(self, is_on: bool) -> None:
@@ -160,26 +148,27 @@ class Debugger(Inspector):
             self.inputs.pointer(str(key), value) if is_pointer else self.inputs.variable(key, value)
         )
         pause, (turn, step), frame = self.pause, self._moment, self.state.frame
+        replayer = self._replayer
         self.outbox.delivered = self.state.effects
-        self._seek(Moment(turn))
-        interrupted = self._next_input() if step else None
-        past, cursor = self.journal[: self._cursor], self._cursor
-        while cursor and past[cursor - 1].frame == frame:
-            cursor -= 1
+        replayer.seek(Moment(turn))
+        interrupted = self.player.next_input() if step else None
         # Edits that an earlier pause made further on in this frame belong to the dropped future.
-        recent = [each for each in past[cursor:] if each.activation <= (step or self.state.step)]
-        if len(recent) < len(past) - cursor and self._reel.latest(frame + cursor):
-            self._seek(Moment(frame + cursor))
-            past[cursor:] = recent
-        self._reel.cut(self.progress)
-        past.append(Input(frame, *given._replace(activation=step)))
-        self.journal = past + ([interrupted] if interrupted else [])
-        moment = Moment(frame + len(past), step)
+        this_frame = [each for each in self.player.played_inputs() if each.frame == frame]
+        future = [each for each in this_frame if each.activation <= (step or self.state.step)]
+        frame_start = self.progress - len(this_frame)
+        if future != this_frame and replayer.checkpoints.latest(frame_start):
+            replayer.seek(Moment(frame_start))
+        else:
+            future = []
+        replayer.checkpoints.drop_after(self.progress)
+        future.append(Input(frame, *given._replace(activation=step)))
+        moment = Moment(self.progress + len(future), step)
+        self.player.replace_future([*future, interrupted] if interrupted else future)
         self._furthest = moment.turn + bool(step)
         if pause:
             self._stop_at(moment, None)
         else:
-            self._seek(moment)
+            self._replayer.seek(moment)
 
     def start(self) -> None:
         self._when_free(False, super().start)
@@ -200,14 +189,16 @@ class Debugger(Inspector):
 
     def snapshot(self) -> Snapshot:
         """In the midst of a flow, of the moment before its turn."""
-        checkpoint = self._reel.latest(self._moment.turn) if self._moment.step else None
+        checkpoint = (
+            self._replayer.checkpoints.latest(self._moment.turn) if self._moment.step else None
+        )
         return checkpoint.snapshot if checkpoint else super().snapshot()
 
     def restore(self, snapshot: Snapshot) -> None:
         """The counts and the record of the past begin anew."""
         super().restore(snapshot)
         self.recorder.record.copy_from(RunRecord([0] * len(self.hits), {}, {}))
-        self.pause, self._furthest = None, self.progress
+        self.pause = None
         self._waiting.clear()
         self._begin_record()
 
@@ -232,37 +223,31 @@ class Debugger(Inspector):
         """Where the counts begin."""
         self._goal: str | None = None
         self._resumed = Moment(-1)
-        self._reel = Reel()
-        self._keep()
-
-    def _keep(self) -> None:
-        began, latest = perf_counter(), self._reel.latest(self.progress)
-        if latest is None or latest.turn < self.progress:
-            tally = self.recorder.record.copy()
-            self._reel.add(Checkpoint(self.progress, Player.snapshot(self), tally))
-        self._work_left = max(
-            CHECKPOINT_SECONDS, CHECKPOINT_SECONDS and 5 * (perf_counter() - began)
-        )
+        self._furthest = self.progress
+        """The most progress that has been made. Up to there, playing is replaying."""
+        self._replayer = Replayer(self.player, self.recorder)
 
     def _arm(self) -> None:
         checker, profile = self._checker, self.profile if self._is_profiling else None
         nodes = range(len(self.graph.nodes))
-        self._armed: list[ActivationWrapper | None] = [
+        self._replay_wrappers: list[ActivationWrapper | None] = [
             checker.around if i in checker.nodes else None for i in nodes
         ]
-        self._fresh = self._armed
+        self._first_time_wrappers = self._replay_wrappers
         """For turns that are played for the first time."""
         if profile:
 
             def both(node: int, socket: str, step: Step) -> Step | None:
                 return checker.around(node, socket, partial(profile.around, node, socket, step))
 
-            self._fresh = [both if armed else profile.around for armed in self._armed]
+            self._first_time_wrappers = [
+                both if armed else profile.around for armed in self._replay_wrappers
+            ]
 
     def _go(self, goal: str | None, frames: float = inf) -> None:
         self._resumed = self._moment
         if self._resumed.step:
-            self._seek(Moment(self._resumed.turn))
+            self._replayer.seek(Moment(self._resumed.turn))
         self.pause, self._goal = None, goal
         last = self.state.frame + frames
         while not self.pause and self._is_behind and self.state.frame < last:
@@ -273,17 +258,25 @@ class Debugger(Inspector):
             rest.extendleft(reversed(self._waiting))  # What a call left undone comes first.
             self._waiting = rest
 
+    def _play_new_turn(self, given: CheckedInput | None) -> None:
+        self.player.prepare_turn(given)
+        self._furthest = self.progress
+        self._play_turn()
+
     def _play_turn(self) -> None:
+        """Play the journal's next turn, and pause if a breakpoint or the goal is reached."""
         began, frame, turn, goal = perf_counter(), self.state.frame, self.progress, self._goal
-        is_fresh = turn >= self._furthest
+        is_fresh, was_stopped = turn >= self._furthest, self.stopped
+        self._furthest = max(self._furthest, turn + (not was_stopped))
         try:
             if self.is_stepping:
-                is_over = goal == OVER and turn == self._resumed.turn
-                self._follow(self._halt_at_visit, True, self._resumed.step if is_over else 0)
+                over = self._resumed.step if goal == OVER and turn == self._resumed.turn else 0
+                self._replayer.trace_turn(self._halt_at_node, self._checker, over)
             else:
-                self._watch(self._fresh if is_fresh else self._armed)
-        except _HaltError as halt:
-            self._furthest = max(self._furthest, turn + 1)
+                self._replayer.play_turn(
+                    self._first_time_wrappers if is_fresh else self._replay_wrappers, self._checker
+                )
+        except HaltError as halt:
             self._stop_at(halt.moment, halt.reason)
             return
         if self.profile and self._is_profiling and is_fresh:
@@ -292,93 +285,23 @@ class Debugger(Inspector):
             self._stop_at(Moment(self.progress), Reason(f"Frame {frame} has ended."))
         elif self.is_stepping and self._resumed.step and self._resumed.turn == turn:
             self._stop_at(Moment(self.progress), Reason("The flow has ended."))
-        self._work_left -= perf_counter() - began
-        if self._work_left < 0:
-            self._keep()
+        self._replayer.count_work(perf_counter() - began)
 
-    def _watch(self, wrappers: list[ActivationWrapper | None], has_alarms: bool = True) -> None:
-        """Play one turn."""
-        self._turn = self.progress
-        self.recorder.arm(wrappers)
-        watches = has_alarms and self._checker.watched and not self._next_input()
-        if watches:
-            self._checker.open_frame()
-        super()._play_turn()
-        if watches:
-            self._checker.close_frame()
-
-    def _follow(
-        self, on_visit: Callable[[StackEntry], None], has_alarms: bool, over: int = 0
-    ) -> None:
-        """Play one turn slowly, with its call stack."""
-        stack, nodes, checker = CallStack(self.machine, over), self.graph.nodes, self._checker
-
-        def around(node: int, socket: str, step: Step) -> Step | None:
-            visit = stack.enter(node)
-            if nodes[node].origin == node:
-                on_visit(visit)
-            is_armed = has_alarms and node in checker.nodes
-            following = checker.around(node, socket, step) if is_armed else step()
-            stack.leave(visit, following)
-            return following
-
-        self._watch([around] * len(nodes), has_alarms)
-
-    def _ring(self, step: int, reason: Reason) -> None:
-        self._on_alarm(Moment(self._turn, step) if step else Moment(self._turn + 1), reason)
+    def _on_breakpoint(self, step: int, reason: Reason) -> None:
+        self._hit_handler(
+            Moment(self._replayer.turn, step) if step else Moment(self._replayer.turn + 1), reason
+        )
 
     def _halt(self, moment: Moment, reason: Reason | None) -> None:
         if moment > self._resumed:
-            raise _HaltError(moment, reason)
+            raise HaltError(moment, reason)
 
-    def _halt_at_visit(self, visit: StackEntry) -> None:
+    def _halt_at_node(self, visit: StackEntry) -> None:
         if not visit.is_hidden:
-            self._halt(Moment(self._turn, visit.step), None)
-
-    def _seek(self, moment: Moment) -> StackEntry | None:
-        """Go to a moment that has been played, with no breakpoint in the way."""
-        checkpoint = self._reel.latest(moment.turn)
-        assert checkpoint
-        if self._is_mid_flow or not checkpoint.turn <= self.progress <= moment.turn:
-            self._rewind(checkpoint)
-        while self.progress < moment.turn and not self._is_stuck:
-            self._watch(self._unarmed, has_alarms=False)
-        if not moment.step:
-            return None
-        self._keep()
-        return self._follow_until(moment.step, lambda _: None, has_alarms=False)
-
-    def _rewind(self, checkpoint: Checkpoint) -> None:
-        self.state.copy_from(checkpoint.snapshot.state)
-        self._cursor = checkpoint.snapshot.cursor
-        self.recorder.record.copy_from(checkpoint.record)
-        self.machine.stack.clear()
-
-    @property
-    def _is_mid_flow(self) -> bool:
-        return bool(self.machine.stack)
-
-    @property
-    def _is_stuck(self) -> bool:
-        return bool(self.state.stopped) and not self._next_input()
-
-    def _follow_until(
-        self, step: int, on_visit: Callable[[StackEntry], None], has_alarms: bool
-    ) -> StackEntry | None:
-        reached = []
-
-        def check(visit: StackEntry) -> None:
-            if visit.step >= step:
-                reached.append(visit)
-                raise _HaltError(Moment(self._turn, visit.step))
-            on_visit(visit)
-
-        with suppress(_HaltError):
-            self._follow(check, has_alarms)
-        return reached[0] if reached else None
+            self._halt(Moment(self._replayer.turn, visit.step), None)
 
     def _stop_at(self, moment: Moment, reason: Reason | None) -> None:
-        visit, self._goal = self._seek(moment), None
+        visit, self._goal = self._replayer.seek(moment), None
         if visit is None:
             text, culprit = reason or Reason("Between flows.")
             self.pause = Pause(text, None, (), culprit, Moment(self.progress))
@@ -400,23 +323,25 @@ class Debugger(Inspector):
 
         def visit(each: StackEntry) -> None:
             if to_any_node:
-                note(Moment(self._turn, each.step))
+                note(Moment(self._replayer.turn, each.step))
 
-        self._on_alarm = note
+        self._hit_handler, replayer = note, self._replayer
         try:
-            while not found and (checkpoint := self._reel.latest(end.turn - (not end.step))):
+            while not found and (
+                checkpoint := replayer.checkpoints.latest(end.turn - (not end.step))
+            ):
                 if end < now and perf_counter() > deadline:
                     reason = "Nothing to stop at so far. Go back again to search further."
                     break
-                self._rewind(checkpoint)
-                while self.progress < end.turn and not self._is_stuck:
+                replayer.rewind(checkpoint)
+                while replayer.is_before(end.turn):
                     if to_any_node:
-                        self._follow(visit, has_alarms=False)
+                        replayer.trace_turn(visit, None)
                     else:
-                        self._watch(self._armed)
+                        replayer.play_turn(self._replay_wrappers, self._checker)
                 if end.step:
-                    self._follow_until(end.step, visit, has_alarms=not to_any_node)
-                end = Moment(checkpoint.turn)
+                    replayer.trace_until(end.step, visit, None if to_any_node else self._checker)
+                end = Moment(checkpoint.position)
         finally:
-            self._on_alarm = self._halt
+            self._hit_handler = self._halt
         self._stop_at(*(found[0] if found else (end, Reason(reason))))

@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 from ..asset import Asset
 from ..diagnostics import quote
-from ..graph import Constant, Link
-from ..runtime.inputs import NotFoundError
+from ..graph import Link
+from ..runtime.base_player import BasePlayer
+from ..runtime.inputs import CheckedInput, NotFoundError
 from ..runtime.journal import Input
 from ..runtime.player import Player
+from ..runtime.snapshots import Snapshot
 from ..values import Value, has_nan
 from ..view.names import Names
 from .recorder import Recorder
@@ -31,7 +33,9 @@ class Pending(NamedTuple):
     text: str
 
 
-class Inspector(Player):
+class Inspector(BasePlayer):
+    """Plays a graph through a `Player` of its own, and keeps a record of what each node did."""
+
     def __init__(
         self,
         asset: Asset,
@@ -41,10 +45,32 @@ class Inspector(Player):
         journal: Sequence[Input] = (),
     ) -> None:
         self.recorder = Recorder(len(asset.graph(graph).nodes))
-        super().__init__(asset, seed, graph, trace=self.recorder, journal=journal)
+        self.player = Player(asset, seed, graph, trace=self.recorder, journal=journal)
+        super().__init__(asset, self.player.graph_index, self.player.machine)
         self.names = Names(self.graph, self.scene)
         self.hits = self.recorder.record.hits
         """How often each node has been activated. A value node never is."""
+
+    @property
+    def journal(self) -> list[Input]:
+        return self.player.journal
+
+    @property
+    def progress(self) -> int:
+        return self.player.progress
+
+    def snapshot(self) -> Snapshot:
+        return self.player.snapshot()
+
+    def restore(self, snapshot: Snapshot) -> None:
+        self.player.restore(snapshot)
+
+    def replay(self, frame: int) -> None:
+        self.player.replay(frame)
+
+    def _play_new_turn(self, given: CheckedInput | None) -> None:
+        self.player.prepare_turn(given)
+        self.player.play_turn()
 
     def reached(self) -> set[int]:
         """The nodes that have been activated, and the value nodes that those read."""
@@ -52,12 +78,11 @@ class Inspector(Player):
 
     def input(self, node: int, socket: str) -> Value:
         """The present value at an input socket."""
-        source = self.graph.nodes[node].inputs[socket]
-        return source.value if isinstance(source, Constant) else self.output(*source)
+        return self.recorder.tables.operand(node, socket).get()
 
     def output(self, node: int, socket: str) -> Value:
         """The present value at an output socket."""
-        return self.recorder.outputs[node, socket].get()
+        return self.recorder.tables.outputs[node, socket].get()
 
     def given(self, node: int) -> str:
         """A node's present inputs, in words."""

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from time import perf_counter
 
-from ..runtime.machine import Step
+from ..runtime.steps import Step
 from .recorder import Recorder
 
 

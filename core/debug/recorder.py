@@ -5,14 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from itertools import repeat
 from operator import attrgetter
+from sys import getsizeof
 from typing import Any, NamedTuple
 
-from ..runtime.fusion import FusedActivation
-from ..runtime.linker import Linker
-from ..runtime.machine import Step
-from ..runtime.node_context import NodeContext
 from ..runtime.observers import Observer
 from ..runtime.operands import Operand
+from ..runtime.steps import FusedActivation, Step
 
 ActivationWrapper = Callable[[int, str, Step], Step | None]
 """Runs an activation in its place. It takes the node, the input flow and the step."""
@@ -27,6 +25,11 @@ class RunRecord(NamedTuple):
     """By slot."""
     started: dict[int | str, int]
     """The cause of each interpolation, by slot, and of each animation, by reference."""
+
+    @property
+    def size(self) -> int:
+        """The most bytes that a copy can keep alive."""
+        return sum(map(getsizeof, self)) + 32 * len(self.hits) + 96 * len(self.written)
 
     def copy(self) -> RunRecord:
         return RunRecord(self.hits.copy(), self.written.copy(), self.started.copy())
@@ -44,7 +47,7 @@ class Recorder(Observer):
         self.record = RunRecord([0] * nodes, {}, {})
         self.cause = -1
         """The handler whose flow is running, or the node whose `done` flow it is."""
-        self.targets: dict[int, list[Operand]] = {}
+        self.targets: dict[int, Sequence[Operand]] = {}
         self.failures: dict[int, Step] = {}
         """By node: what its step returns when it fails."""
         self._wrappers: list[ActivationWrapper | None] = [None] * nodes
@@ -57,52 +60,47 @@ class Recorder(Observer):
             self._wrappers[:] = self._armed = wrappers
             self._is_armed = any(wrappers)
 
-    def linked(self, linker: Linker) -> None:
-        self.machine, self.outputs = linker.machine, linker.outputs
-
     def slots_written_by(self, node: int) -> list[int]:
         """If it ran now."""
         return [found.slot for target in self.targets.get(node, ()) if (found := target.get())]
 
-    def activation(self, n: NodeContext, step: Step, socket: str) -> Step:
-        index, hits, wrappers = n.index, self.record.hits, self._wrappers
-        if n.targets:
-            step = self._noting_writes(n, step)
-        elif index in n.machine.completions:
-            step = self._noting_start(n, step)
+    def activation(self, node: int, socket: str, step: Step, targets: Sequence[Operand]) -> Step:
+        hits, wrappers = self.record.hits, self._wrappers
+        if targets:
+            step = self._noting_writes(node, step, targets)
+        elif node in self.machine.completions:
+            step = self._noting_start(node, step)
 
         def counted() -> Step | None:
-            hits[index] += 1
-            around = wrappers[index]
-            return around(index, socket, step) if around else step()
+            hits[node] += 1
+            wrapper = wrappers[node]
+            return wrapper(node, socket, step) if wrapper else step()
 
-        return counted if socket else self.completion(n, counted)
+        return counted if socket else self.completion(node, counted)
 
-    def completion(self, n: NodeContext, step: Step) -> Step:
-        index = n.index
-
+    def completion(self, node: int, step: Step) -> Step:
         def caused() -> Step | None:
-            self.cause = index
+            self.cause = node
             return step()
 
         return caused
 
-    def allows(self, block: Sequence[FusedActivation]) -> bool:
-        return not (self._is_armed and any(self._wrappers[member.node] for member in block))
+    def allows(self, chain: Sequence[FusedActivation]) -> bool:
+        return not (self._is_armed and any(self._wrappers[member.node] for member in chain))
 
-    def ran(self, block: Sequence[FusedActivation], times: int) -> None:
+    def ran(self, chain: Sequence[FusedActivation], times: int) -> None:
         (hits, written, _), frame = self.record, self.machine.state.frame
-        for node, socket, _, slots, _ in block:
+        for node, socket, _, slots, _ in chain:
             hits[node] += times
             if not socket:
                 self.cause = node
             for slot in slots:
                 written[slot] = node, self.cause, frame
 
-    def failure(self, n: NodeContext, step: Step) -> Step:
+    def failure(self, node: int, step: Step) -> Step:
         # A step of its own, since `out` may lead to the same node as `err`.
-        self.failures[n.index] = lambda: step()
-        return self.failures[n.index]
+        self.failures[node] = lambda: step()
+        return self.failures[node]
 
     def easing(self) -> None:
         running, frame = self.machine.state.interpolations, self.machine.state.frame
@@ -117,10 +115,10 @@ class Recorder(Observer):
     def edited(self, slot: int) -> None:
         self.record.written[slot] = None, None, self.machine.state.frame
 
-    def _noting_writes(self, n: NodeContext, step: Step) -> Step:
-        index, state, written = n.index, n.state, self.record.written
-        self.targets[index] = n.targets
-        locators = [target.get for target in n.targets]
+    def _noting_writes(self, index: int, step: Step, targets: Sequence[Operand]) -> Step:
+        state, written = self.machine.state, self.record.written
+        self.targets[index] = targets
+        locators = [target.get for target in targets]
 
         def noted() -> Step | None:
             for locate in locators:
@@ -130,8 +128,8 @@ class Recorder(Observer):
 
         return noted
 
-    def _noting_start(self, n: NodeContext, step: Step) -> Step:
-        index, state, started = n.index, n.state, self.record.started
+    def _noting_start(self, index: int, step: Step) -> Step:
+        state, started = self.machine.state, self.record.started
         kinds: list[dict[Any, Any]] = [state.interpolations, state.playbacks]
 
         def noted() -> Step | None:

@@ -1,13 +1,12 @@
 """The trace with its values: all that each activation read and wrote."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from ..runtime.linker import Linker
-from ..runtime.machine import Step
-from ..runtime.node_context import NodeContext
 from ..runtime.observers import Observer
+from ..runtime.operands import Operand
+from ..runtime.steps import Step
 from ..values import Value
 
 
@@ -40,17 +39,15 @@ class VerboseLog(Observer):
     def of(self, context: str) -> list[Action]:
         return [each for each in self.actions if each.context == context]
 
-    def linked(self, linker: Linker) -> None:
-        self._outputs = linker.outputs
+    def activation(self, node: int, socket: str, step: Step, targets: Sequence[Operand]) -> Step:
+        graph, state, pointers = self.machine.graph, self.machine.state, self.machine.scene.pointers
+        own = graph.nodes[node]
+        _, number, _, context = graph.source_of(node)
+        upstream = cache(lambda: sorted(graph.with_inputs([node]) - {node}))
 
-    def activation(self, n: NodeContext, step: Step, socket: str) -> Step:
-        graph, state, pointers = n.machine.graph, n.state, n.machine.scene.pointers
-        _, number, _, context = graph.source_of(n.index)
-        upstream = cache(lambda: sorted(graph.with_inputs([n.index]) - {n.index}))
-
-        def outputs(node: int) -> dict[str, Value]:
-            names = graph.nodes[node].sockets.outputs
-            return {name: self._outputs[node, name].get() for name in names}
+        def outputs(index: int) -> dict[str, Value]:
+            names = graph.nodes[index].sockets.outputs
+            return {name: self.tables.outputs[index, name].get() for name in names}
 
         def label(slot: int) -> str:
             variable = slot - len(pointers)
@@ -59,17 +56,17 @@ class VerboseLog(Observer):
             )
 
         def logged() -> Step | None:
-            inputs = {name: n.input(name)() for name in n.node.sockets.inputs}
+            inputs = {name: self.tables.operand(node, name).get() for name in own.sockets.inputs}
             values = {
                 graph.source_of(i).number: outputs(i)
                 for i in upstream()
                 if graph.nodes[i].origin == i
             }
-            slots = [found.slot for target in n.targets if (found := target.get())]
+            slots = [found.slot for target in targets if (found := target.get())]
             following = step()
             wrote = {label(slot): state.slots[slot] for slot in slots}
-            where = state.frame, state.step, number, n.node.op, socket, context
-            self._on_action(Action(*where, inputs, values, outputs(n.index), wrote))
+            where = state.frame, state.step, number, own.op, socket, context
+            self._on_action(Action(*where, inputs, values, outputs(node), wrote))
             return following
 
-        return logged if n.node.origin == n.index else step
+        return logged if own.origin == node else step

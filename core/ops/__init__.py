@@ -1,5 +1,6 @@
 """Every operation, defined once. Importing a family registers its operations."""
 
+from ..runtime.operation import REGISTRY
 from . import (  # noqa: F401
     adapters,
     animation,
@@ -16,6 +17,5 @@ from . import (  # noqa: F401
     timing,
     variables,
 )
-from .definition import REGISTRY
 
 __all__ = ["REGISTRY"]

@@ -2,17 +2,23 @@
 
 from math import inf
 
-from ..graph import FAN_OUT, Sockets
+from ..graph import FAN_OUT, Constant, Node, Sockets, Usage
+from ..runtime.operation import ADAPTERS, Operation, register
 from ..scene.model import ANIMATIONS, DELAYS
+from ..scene_usage import ANY
 from ..values import BOOL, FLOAT3, INT, NULL, REF
-from .definition import ADAPTERS, Operation, register
 from .flow import sequence
 from .pure_functions import Overload, function
 
 
 def _reference_into(name: str, description: str, collection: str) -> None:
     overload = Overload([INT], REF, lambda a: f"{collection}/{a}" if a >= 0 else NULL)
-    function(name, description, overload, extension=ADAPTERS)
+
+    def usage(node: Node) -> Usage:
+        index = node.inputs["a"]
+        return Usage(names=(f"{collection}/{index.value if isinstance(index, Constant) else ANY}",))
+
+    function(name, description, overload, extension=ADAPTERS, usage=usage)
 
 
 register(

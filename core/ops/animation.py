@@ -2,16 +2,22 @@
 
 from math import inf, isfinite, isnan
 
-from ..runtime.machine import Step
+from ..graph import Usage
 from ..runtime.node_context import NodeContext
 from ..runtime.state import AnimationPlayback
+from ..runtime.steps import Step
 from ..values import FLOAT, REF
 from .definition import action_sockets, flow_op
 
 START_INPUTS = {"animation": REF, "startTime": FLOAT, "endTime": FLOAT, "speed": FLOAT}
 
 
-@flow_op("animation/start", action_sockets(START_INPUTS, "out", "err", "done"))
+@flow_op(
+    "animation/start",
+    action_sockets(START_INPUTS, "out", "err", "done"),
+    title="Start Animation",
+    usage=lambda _: Usage(starts_animations=True),
+)
 def start(n: NodeContext) -> Step:
     """Plays an animation from one time to another."""
     getters, out, err = list(map(n.input, START_INPUTS)), n.flow("out"), n.error_flow()
@@ -32,7 +38,7 @@ def start(n: NodeContext) -> Step:
     return step
 
 
-@flow_op("animation/stop", action_sockets({"animation": REF}, "out", "err"))
+@flow_op("animation/stop", action_sockets({"animation": REF}, "out", "err"), title="Stop Animation")
 def stop(n: NodeContext) -> Step:
     """Stops an animation where it is."""
     animation, out, err = n.input("animation"), n.flow("out"), n.error_flow()
@@ -50,7 +56,9 @@ def stop(n: NodeContext) -> Step:
 
 
 @flow_op(
-    "animation/stopAt", action_sockets({"animation": REF, "stopTime": FLOAT}, "out", "err", "done")
+    "animation/stopAt",
+    action_sockets({"animation": REF, "stopTime": FLOAT}, "out", "err", "done"),
+    title="Stop Animation At",
 )
 def stop_at(n: NodeContext) -> Step:
     """Stops an animation when it reaches a time."""

@@ -3,16 +3,19 @@
 from itertools import repeat
 
 from .. import limits
-from ..graph import Sockets
+from ..graph import Node, Sockets, Usage
 from ..runtime.event_delivery import RECEIVE
-from ..runtime.machine import LAST_HANDLER, LAST_TARGET, BudgetError, Machine, Step, event_reference
+from ..runtime.machine import LAST_HANDLER, LAST_TARGET, BudgetError, Machine, event_reference
 from ..runtime.node_context import NodeContext
 from ..runtime.operands import NO_ARGUMENTS
+from ..runtime.operation import Operation, Setting, SocketContext, register
 from ..runtime.phases import START, TICK
 from ..runtime.picking import HOVER_IN, HOVER_OUT, SELECT
+from ..runtime.steps import Step
+from ..scene.model import NODES
 from ..values import BOOL, FLOAT, FLOAT3, INT, REF
 from . import settings
-from .definition import Operation, Setting, SocketContext, action_sockets, flow_op, register
+from .definition import action_sockets, flow_op
 
 EVENT = {"event": Setting(settings.event)}
 
@@ -38,7 +41,13 @@ def on_tick(n: NodeContext) -> None:
     n.listen(TICK)
 
 
-@flow_op("event/receive", lambda context: _handler(_event_types(context)), settings=EVENT)
+@flow_op(
+    "event/receive",
+    lambda context: _handler(_event_types(context)),
+    settings=EVENT,
+    title="Receive Event",
+    usage=lambda node: Usage(receives=node.config["event"]),
+)
 def receive(n: NodeContext) -> None:
     """Fires when a custom event arrives."""
     for name, value in n.machine.graph.events[n.config["event"]].values.items():
@@ -51,7 +60,13 @@ def full_queue(machine: Machine, node: int) -> BudgetError:
     return machine.exceeded("event-limit", node, what)
 
 
-@flow_op("event/send", lambda context: action_sockets(_event_types(context), "out"), settings=EVENT)
+@flow_op(
+    "event/send",
+    lambda context: action_sockets(_event_types(context), "out"),
+    settings=EVENT,
+    title="Send Event",
+    usage=lambda node: Usage(sends=node.config["event"]),
+)
 def send(n: NodeContext) -> Step:
     """Sends a custom event, which the graph receives in the next frame."""
     machine, queue, node = n.machine, n.state.queue, n.index
@@ -68,7 +83,11 @@ def send(n: NodeContext) -> Step:
     return step
 
 
-@flow_op("event/stopPropagation", action_sockets({"stopImmediate": BOOL, "event": REF}, "out"))
+@flow_op(
+    "event/stopPropagation",
+    action_sockets({"stopImmediate": BOOL, "event": REF}, "out"),
+    has_effect=False,
+)
 def stop_propagation(n: NodeContext) -> Step:
     """Keeps an event from bubbling further and, if immediate, from its other handlers."""
     immediate, event, out = n.input("stopImmediate"), n.input("event"), n.flow("out")
@@ -88,9 +107,24 @@ def _pick_handler(name: str, description: str, kind: str, extension: str, **outp
         n.output("controllerIndex", -1)
         n.listen((kind, n.config["nodeIndex"]))
 
+    def usage(node: Node) -> Usage:
+        named = (f"{NODES}/{node.config['nodeIndex']}",)
+        attached = Usage(names=named, attached_to=node.config["nodeIndex"])
+        return (
+            attached._replace(clicks=named) if kind == SELECT else attached._replace(hovers=named)
+        )
+
     node = {"nodeIndex": Setting(settings.integer, -1)}
     register(
-        Operation(name, description, _handler(outputs), node, link_flows=link, extension=extension)
+        Operation(
+            name,
+            description,
+            _handler(outputs),
+            node,
+            link_flows=link,
+            extension=extension,
+            usage=usage,
+        )
     )
 
 

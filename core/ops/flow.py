@@ -3,11 +3,12 @@
 from typing import Any
 
 from ..graph import Sockets
-from ..runtime.machine import Step
 from ..runtime.node_context import NodeContext
+from ..runtime.operation import Setting, SettingContext, SocketContext
+from ..runtime.steps import Step
 from ..values import BOOL, INT
 from . import settings
-from .definition import Setting, SettingContext, SocketContext, action_sockets, flow_op
+from .definition import action_sockets, flow_op
 from .selection import CASES
 
 
@@ -15,7 +16,11 @@ def _in_socket_order(context: SocketContext) -> list[str]:
     return sorted(context.flow_ids, key=lambda id_: id_.encode("utf-16-be", "surrogatepass"))
 
 
-@flow_op("flow/sequence", lambda context: action_sockets({}, *_in_socket_order(context)))
+@flow_op(
+    "flow/sequence",
+    lambda context: action_sockets({}, *_in_socket_order(context)),
+    has_open_flows=True,
+)
 def sequence(n: NodeContext) -> Step:
     """Runs its outputs one after another, in the order of their names."""
     return n.fusible_step((), *n.node.sockets.flow_outputs)
@@ -110,6 +115,7 @@ def do_n(n: NodeContext) -> dict[str, Step]:
         {}, *_in_socket_order(context), outputs={"lastIndex": INT}, also=("reset",)
     ),
     settings=dict.fromkeys(("isRandom", "isLoop"), Setting(settings.boolean, False)),
+    has_open_flows=True,
 )
 def multi_gate(n: NodeContext) -> dict[str, Step]:
     """Takes another of its outputs each time, in order or at random."""

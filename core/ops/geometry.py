@@ -31,6 +31,7 @@ function(
     Overload([FLOAT], [FLOAT, BOOL], _normalize_scalar),
     *(Overload([t], [t, BOOL], vector.normalize, vector.unit) for t in TUPLES),
     outputs=("value", "isValid"),
+    hides_nan=True,
 )
 function(
     "math/dot",
@@ -61,6 +62,7 @@ function(
     *(Overload([t], [t, BOOL], matrix.inverse) for t in MATRICES),
     is_costly=True,
     outputs=("value", "isValid"),
+    hides_nan=True,
 )
 function(
     "math/matMul",
@@ -81,6 +83,7 @@ function(
     Overload([FLOAT4X4], [FLOAT3, FLOAT4, FLOAT3], matrix.decompose, matrix.translation),
     is_costly=True,
     outputs=TRS,
+    hides_nan=True,
 )
 
 for _type in TUPLES + MATRICES:

@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 
 from .. import limits
 from ..graph import Sockets
-from ..runtime.machine import Step
 from ..runtime.node_context import NodeContext
+from ..runtime.operation import Setting, SettingContext, SocketContext
 from ..runtime.outbox import LogLine
+from ..runtime.steps import Step
 from ..values import to_text
 from . import settings
-from .definition import Setting, SettingContext, SocketContext, action_sockets, flow_op
+from .definition import action_sockets, flow_op
 
 PIECE = re.compile(r"(?P<text>[^{}]+)|(?P<brace>[{}])(?P=brace)|\{(?P<name>[^{}]+)}|(?P<stray>.)")
 
@@ -37,6 +38,7 @@ def _sockets(context: SocketContext) -> Sockets:
     "debug/log",
     _sockets,
     settings={"severity": Setting(settings.integer, 0), "message": Setting(_message, ())},
+    title="Debug Log",
 )
 def log(n: NodeContext) -> Step:
     """Writes a line to the log."""

@@ -12,17 +12,22 @@ BITS = 0xFFFF_FFFF
 
 
 def _order(name: str, description: str, compare: Function) -> None:
-    function(name, description, *(Overload([t, t], BOOL, compare) for t in (FLOAT, INT)))
+    function(
+        name, description, *(Overload([t, t], BOOL, compare) for t in (FLOAT, INT)), hides_nan=True
+    )
 
 
 def _bitwise(name: str, description: str, combine: Function) -> None:
     function(name, description, *(Overload([t, t], t, combine) for t in (BOOL, INT)))
 
 
-def _unary(name: str, description: str, takes: str, gives: str, compute: Function) -> None:
-    function(name, description, Overload([takes], gives, compute))
+def _unary(
+    name: str, description: str, takes: str, gives: str, compute: Function, hides_nan: bool = False
+) -> None:
+    function(name, description, Overload([takes], gives, compute), hides_nan=hides_nan)
 
 
+# Graphs test for NaN with equality, so that does not count as hiding one.
 function(
     "math/eq",
     "Whether a equals b.",
@@ -33,7 +38,12 @@ function(
         for t in VECTORS[1:] + MATRICES
     ),
 )
-function("ref/eq", "Whether a and b refer to one thing.", Overload([REF, REF], BOOL, operator.eq))
+function(
+    "ref/eq",
+    "Whether a and b refer to one thing.",
+    Overload([REF, REF], BOOL, operator.eq),
+    title="Ref Eq",
+)
 _order("math/lt", "Whether a is less than b.", operator.lt)
 _order("math/le", "Whether a is at most b.", operator.le)
 _order("math/gt", "Whether a is greater than b.", operator.gt)
@@ -70,11 +80,19 @@ _unary("type/boolToInt", "1 for true, 0 for false.", BOOL, INT, int)
 _unary("type/boolToFloat", "1.0 for true, 0.0 for false.", BOOL, FLOAT, float)
 _unary("type/intToBool", "Whether a is not zero.", INT, BOOL, bool)
 _unary("type/intToFloat", "The same number as a float.", INT, FLOAT, float)
-_unary("type/floatToBool", "Whether a is neither zero nor NaN.", FLOAT, BOOL, lambda a: abs(a) > 0)
+_unary(
+    "type/floatToBool",
+    "Whether a is neither zero nor NaN.",
+    FLOAT,
+    BOOL,
+    lambda a: abs(a) > 0,
+    hides_nan=True,
+)
 _unary(
     "type/floatToInt",
     "Drops the fraction, and wraps to 32 bits.",
     FLOAT,
     INT,
     lambda a: wrap(int(a)) if math.isfinite(a) else 0,
+    hides_nan=True,
 )

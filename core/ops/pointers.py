@@ -4,15 +4,18 @@ from collections.abc import Callable, Hashable
 from functools import cache
 
 from ..diagnostics import quote
-from ..graph import Sockets
+from ..graph import Node, Sockets, Usage
 from ..pointer_template import PointerTemplate
-from ..runtime.machine import Machine, Step
+from ..runtime.machine import Machine
 from ..runtime.node_context import NodeContext
 from ..runtime.operands import PYTHON_CALL, ZIP, Operand, call, computed, constant, stored
-from ..scene.model import DerivedProperty, StoredProperty
+from ..runtime.operation import NodeError, Setting, SocketContext
+from ..runtime.steps import Step
+from ..scene.properties import DerivedProperty, StoredProperty
+from ..scene_usage import pattern_of
 from ..values import BOOL, Value, default
 from . import settings
-from .definition import NodeError, Setting, SocketContext, action_sockets, flow_op, value_op
+from .definition import action_sockets, flow_op, value_op
 from .slot_writes import interpolation_sockets, interpolator, setter
 
 Found = StoredProperty | DerivedProperty | None
@@ -97,11 +100,27 @@ def _read(n: NodeContext, use: Use) -> Operand:
     return Operand(map(next, streams.stream), streams.cost + PYTHON_CALL)
 
 
+def _usage(is_read: bool, is_written: bool) -> Callable[[Node], Usage]:
+    def usage(node: Node) -> Usage:
+        named = (pattern_of(node),)
+        return Usage(
+            named if is_read else (), named if is_written else (), named, property=named[0]
+        )
+
+    return usage
+
+
 def _get_sockets(context: SocketContext) -> Sockets:
     return Sockets(_parameters(context), {"value": context.config["type"], "isValid": BOOL})
 
 
-@value_op("pointer/get", _get_sockets, settings=POINTER)
+@value_op(
+    "pointer/get",
+    _get_sockets,
+    settings=POINTER,
+    title="Get Pointer",
+    usage=_usage(is_read=True, is_written=False),
+)
 def get_pointer(n: NodeContext) -> dict[str, Operand]:
     """The value of a scene property."""
     return {"value": _read(n, _value), "isValid": _read(n, _validity)}
@@ -113,7 +132,13 @@ def _set_sockets(context: SocketContext) -> Sockets:
     )
 
 
-@flow_op("pointer/set", _set_sockets, settings=POINTER)
+@flow_op(
+    "pointer/set",
+    _set_sockets,
+    settings=POINTER,
+    title="Set Pointer",
+    usage=_usage(is_read=False, is_written=True),
+)
 def set_pointer(n: NodeContext) -> Step:
     """Sets a scene property."""
     return setter(n, _look_up(n, _writable), n.operand("value").stream)
@@ -124,7 +149,13 @@ def _interpolate_sockets(context: SocketContext) -> Sockets:
     return interpolation_sockets(context.config["type"], "type", parameters)
 
 
-@flow_op("pointer/interpolate", _interpolate_sockets, settings=POINTER)
+@flow_op(
+    "pointer/interpolate",
+    _interpolate_sockets,
+    settings=POINTER,
+    title="Interpolate Pointer",
+    usage=_usage(is_read=True, is_written=True),
+)
 def interpolate_pointer(n: NodeContext) -> Step:
     """Eases a scene property to a value over time."""
     return interpolator(n, _look_up(n, _writable))

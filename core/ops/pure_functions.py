@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from ..graph import Sockets
 from ..runtime.node_context import NodeContext
 from ..runtime.operands import Function, Operand, StreamFunction, cached_by_arguments, call, item
+from ..runtime.operation import NodeError, Operation, SocketContext, register
 from ..values import INT, WIDTHS, Vector
-from .definition import NodeError, Operation, SocketContext, register
 
 
 class Overload(NamedTuple):
@@ -26,9 +26,10 @@ def function(
     *overloads: Overload,
     inputs: Sequence[str] = "abcdefghijklmnop",
     outputs: Sequence[str] = ("value",),
-    extension: str | None = None,
     is_costly: bool = False,
+    **details: Any,
 ) -> None:
+    """Define a pure function by its overloads. `details` are further fields of its `Operation`."""
     names = tuple(inputs[: len(overloads[0].inputs)])
     variants: dict[tuple[Any, ...], tuple[Sockets, Overload]] = {}
     for overload in overloads:
@@ -60,7 +61,15 @@ def function(
     every = tuple(sockets for sockets, _ in variants.values())
     functions = {types: overload.function for types, (_, overload) in variants.items()}
     register(
-        Operation(name, description, shape, {}, link, None, extension, False, every, functions)
+        Operation(
+            name,
+            description,
+            shape,
+            link_values=link,
+            overloads=every,
+            functions=functions,
+            **details,
+        )
     )
 
 

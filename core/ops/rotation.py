@@ -1,5 +1,6 @@
 """Rotations and quaternions."""
 
+from functools import partial
 from itertools import permutations
 from math import atan2, hypot, nan
 from typing import Any
@@ -11,9 +12,10 @@ from ..maths.quaternion import NEARLY_ONE, from_axis_angle
 from ..maths.vector import cross, dot, lerp, normalize, perpendicular, rotate2d, scale
 from ..runtime.node_context import NodeContext
 from ..runtime.operands import Operand, call
+from ..runtime.operation import Setting, SettingContext
 from ..values import FLOAT, FLOAT2, FLOAT3, FLOAT4, Vector
 from . import settings
-from .definition import Setting, SettingContext, value_op
+from .definition import value_op
 from .pure_functions import Overload, function
 
 AXES = {"x": (1.0, 0.0, 0.0), "y": (0.0, 1.0, 0.0), "z": (0.0, 0.0, 1.0)}
@@ -81,6 +83,7 @@ def _order(items: list[Any], scope: SettingContext) -> str:
     "math/quatFromAngles",
     Sockets(dict.fromkeys(AXES, FLOAT), {"value": FLOAT4}),
     settings={"order": Setting(_order, "yxz")},
+    takes_quaternions=True,
 )
 def from_angles(n: NodeContext) -> Operand:
     """A rotation from three angles, each about an axis that the earlier ones have turned."""
@@ -90,6 +93,8 @@ def from_angles(n: NodeContext) -> Operand:
         [n.operand(name) for name in n.config["order"]],
     )
 
+
+quaternion_function = partial(function, takes_quaternions=True)
 
 function(
     "math/rotate2D",
@@ -108,43 +113,43 @@ function(
     "Swings the vector a towards b as c goes from 0 to 1.",
     *(Overload([t, t, FLOAT], t, _slerp) for t in (FLOAT2, FLOAT3)),
 )
-function(
+quaternion_function(
     "math/quatConjugate", "The opposite rotation.", Overload([FLOAT4], FLOAT4, quaternion.conjugate)
 )
-function(
+quaternion_function(
     "math/quatMul",
     "The rotation b, then a.",
     Overload([FLOAT4, FLOAT4], FLOAT4, quaternion.multiply),
 )
-function(
+quaternion_function(
     "math/quatAngleBetween",
     "The angle between two rotations.",
     Overload([FLOAT4, FLOAT4], FLOAT, _angle_between),
 )
-function(
+quaternion_function(
     "math/quatFromAxisAngle",
     "The rotation by an angle about an axis.",
     Overload([FLOAT3, FLOAT], FLOAT4, from_axis_angle),
     inputs=("axis", "angle"),
 )
-function(
+quaternion_function(
     "math/quatToAxisAngle",
     "The axis and angle of a rotation.",
     Overload([FLOAT4], [FLOAT3, FLOAT], _to_axis_angle),
     outputs=("axis", "angle"),
 )
-function(
+quaternion_function(
     "math/quatFromDirections",
     "The shortest rotation from direction a to direction b.",
     Overload([FLOAT3, FLOAT3], FLOAT4, _from_directions),
 )
-function(
+quaternion_function(
     "math/quatFromUpForward",
     "The rotation that points +Z forward, with +Y as near up as it can be.",
     Overload([FLOAT3, FLOAT3], FLOAT4, _from_up_forward),
     inputs=("up", "forward"),
 )
-function(
+quaternion_function(
     "math/quatSlerp",
     "Turns from rotation a to b as c goes from 0 to 1.",
     Overload([FLOAT4, FLOAT4, FLOAT], FLOAT4, quaternion.slerp),

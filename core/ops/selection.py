@@ -5,9 +5,10 @@ from operator import getitem
 from ..graph import Sockets
 from ..runtime.node_context import NodeContext
 from ..runtime.operands import Operand, call, chosen, computed, constant
+from ..runtime.operation import Setting, SocketContext
 from ..values import BOOL, FLOAT, INT
 from . import settings
-from .definition import Setting, SocketContext, value_op
+from .definition import value_op
 
 CASES = {"cases": Setting(settings.integers, ())}
 

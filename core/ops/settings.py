@@ -4,8 +4,8 @@ from collections.abc import Sized
 from typing import Any
 
 from ..pointer_template import PointerTemplate, parse_template
+from ..runtime.operation import SettingContext
 from ..values import BOOL, INT, convert
-from .definition import SettingContext
 
 
 def boolean(items: list[Any], _scope: SettingContext) -> bool:

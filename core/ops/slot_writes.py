@@ -6,12 +6,13 @@ from math import inf, isfinite
 from operator import setitem
 
 from ..graph import Graph, Sockets
-from ..runtime.machine import Step
 from ..runtime.node_context import NodeContext
 from ..runtime.operands import Operand, Stream
+from ..runtime.operation import NodeError
 from ..runtime.state import Interpolation
+from ..runtime.steps import Step
 from ..values import BOOL, FLOAT, FLOAT2, INT
-from .definition import NodeError, action_sockets
+from .definition import action_sockets
 
 
 def assignments(n: NodeContext, target: Operand, value: Stream) -> list[Stream]:

@@ -3,10 +3,10 @@
 from math import inf, isnan, nan
 
 from .. import limits
-from ..runtime.machine import Step
 from ..runtime.node_context import NodeContext
 from ..runtime.operands import Getter
 from ..runtime.state import TIME_TOLERANCE, Delay
+from ..runtime.steps import Step
 from ..scene.model import DELAYS
 from ..values import FLOAT, NULL, REF
 from .definition import action_sockets, flow_op

@@ -3,14 +3,15 @@
 from itertools import repeat
 from operator import setitem
 
-from ..graph import Sockets
-from ..runtime.machine import Step
+from ..graph import Sockets, Usage
 from ..runtime.node_context import NodeContext
 from ..runtime.operands import Operand, Stream, constant, stored
-from ..scene.model import StoredProperty
+from ..runtime.operation import NodeError, Setting, SocketContext
+from ..runtime.steps import Step
+from ..scene.properties import StoredProperty
 from ..values import FLOAT4, Value
 from . import settings
-from .definition import NodeError, Setting, SocketContext, action_sockets, flow_op, value_op
+from .definition import action_sockets, flow_op, value_op
 from .slot_writes import assignments, interpolation_sockets, interpolator
 
 VARIABLE = {"variable": Setting(settings.variable)}
@@ -26,7 +27,11 @@ def target(n: NodeContext, index: int, is_rotation: bool = False) -> Operand:
 
 
 @value_op(
-    "variable/get", lambda context: Sockets(outputs={"value": _type(context)}), settings=VARIABLE
+    "variable/get",
+    lambda context: Sockets(outputs={"value": _type(context)}),
+    settings=VARIABLE,
+    title="Get Variable",
+    usage=lambda node: Usage(gets=(node.config["variable"],)),
 )
 def get_variable(n: NodeContext) -> Operand:
     """The value of a variable."""
@@ -39,7 +44,13 @@ def _set_sockets(context: SocketContext) -> Sockets:
     )
 
 
-@flow_op("variable/set", _set_sockets, settings={"variables": Setting(settings.variables)})
+@flow_op(
+    "variable/set",
+    _set_sockets,
+    settings={"variables": Setting(settings.variables)},
+    title="Set Variable",
+    usage=lambda node: Usage(sets=node.config["variables"]),
+)
 def set_variables(n: NodeContext) -> Step:
     """Sets one or more variables at once."""
     return n.fusible_step(assign_at_once(n), "out")
@@ -67,6 +78,8 @@ def _interpolate_sockets(context: SocketContext) -> Sockets:
     "variable/interpolate",
     _interpolate_sockets,
     settings={**VARIABLE, "useSlerp": Setting(settings.boolean)},
+    title="Interpolate Variable",
+    usage=lambda node: Usage(sets=(node.config["variable"],)),
 )
 def interpolate_variable(n: NodeContext) -> Step:
     """Eases a variable to a value over time."""

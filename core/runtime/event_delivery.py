@@ -1,18 +1,14 @@
 """Delivers queued events, by a short way where one block is all that handles them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from itertools import repeat
 from sys import maxsize
-from typing import TYPE_CHECKING
 
-from .fusion import FusedActivation, effects_of, together
+from .fusion import effects_of, together
+from .machine import Machine
 from .operands import NO_ARGUMENTS, Stream
 from .state import QueuedEvent
-
-if TYPE_CHECKING:
-    from .machine import Machine
+from .steps import FusedActivation
 
 RECEIVE = "receive"
 NEVER = (slice(0), 0, NO_ARGUMENTS, maxsize)
@@ -25,23 +21,23 @@ class EventDelivery:
         self._members: list[FusedActivation] = []
         self._untold: list[FusedActivation] = []
         """What has run since a witness was last told."""
-        self._blocks: list[tuple[slice, int, Stream, int]] = [NEVER] * len(machine.graph.events)
-        for index in range(len(self._blocks)):
+        self._chains: list[tuple[slice, int, Stream, int]] = [NEVER] * len(machine.graph.events)
+        for index in range(len(self._chains)):
             match machine.handlers.get((RECEIVE, index)):
-                case [(_, outputs, event, _, block)] if block and not block.following:
-                    effects = effects_of(machine, block.members, True)
+                case [(_, outputs, event, _, chain)] if chain and not chain.following:
+                    effects = effects_of(machine, chain.members, True)
                     if machine.observer:
-                        effects.append(map(self._untold.extend, repeat(block.members)))
-                    self._blocks[index] = outputs, event, together(effects), len(block.members)
-                    self._members += block.members
+                        effects.append(map(self._untold.extend, repeat(chain.members)))
+                    self._chains[index] = outputs, event, together(effects), len(chain.members)
+                    self._members += chain.members
 
     def deliver(self, events: Iterable[QueuedEvent]) -> None:
         machine, state, slots = self._machine, self._machine.state, self._machine.state.slots
         is_allowed = not machine.observer or machine.observer.allows(self._members)
-        blocks = self._blocks if is_allowed else [NEVER] * len(self._blocks)
+        chains = self._chains if is_allowed else [NEVER] * len(self._chains)
         room, serial = machine.next_limit_check - state.step, state.serial
         for index, _, values in events:
-            outputs, event, effects, size = blocks[index]
+            outputs, event, effects, size = chains[index]
             if size <= room:
                 room -= size
                 slots[outputs] = values

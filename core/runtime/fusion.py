@@ -1,39 +1,19 @@
 """Runs activations that always follow one another as one step, and loops over them likewise.
 
-A block counts all its activations, and gives way to the single steps wherever the machine has to
-look in between. So a run is the same with blocks as without.
+A fused chain counts all its activations. Where a limit, an edit or an observer falls inside it, the
+unfused steps run instead. So a run is the same with fusion as without.
 """
-
-from __future__ import annotations
 
 from collections import deque
 from itertools import repeat, starmap, takewhile
 from operator import length_hint, lt, setitem, truth
-from typing import TYPE_CHECKING, NamedTuple
 
+from .machine import Machine
 from .operands import NO_ARGUMENTS, Operand, Stream
-
-if TYPE_CHECKING:
-    from .machine import Machine, Step
+from .steps import FusedActivation, FusedChain, Step
 
 LONGEST_CHAIN = 64
 exhaust = deque[object](maxlen=0).extend
-
-
-class FusedActivation(NamedTuple):
-    """One activation."""
-
-    node: int
-    socket: str
-    effects: tuple[Stream, ...]
-    """Each takes effect when it is advanced."""
-    written: tuple[int, ...]
-    reads_cached: bool
-
-
-class FusedChain(NamedTuple):
-    members: tuple[FusedActivation, ...]
-    following: Step | None
 
 
 def together(effects: list[Stream] | tuple[Stream, ...]) -> Stream:
@@ -54,9 +34,9 @@ def effects_of(
     return effects
 
 
-def fuse(machine: Machine, block: FusedChain, single: Step) -> Step:
+def fuse(machine: Machine, chain: FusedChain, single: Step) -> Step:
     """`single` is the step of the block's first activation alone."""
-    (members, following), state, observer = block, machine.state, machine.observer
+    (members, following), state, observer = chain, machine.state, machine.observer
     effects, more = together(effects_of(machine, members, False)), len(members) - 1
 
     def step() -> Step | None:

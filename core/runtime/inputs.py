@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from ..diagnostics import quote
 from ..graph import Graph
 from ..scene.camera import Camera
-from ..scene.model import SceneModel, StoredProperty
+from ..scene.model import SceneModel
+from ..scene.properties import StoredProperty
 from ..values import (
     BOOL,
     FLOAT3,

@@ -1,10 +1,8 @@
 """Runs linked flows, within the budgets."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from time import thread_time
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from .. import limits
 from ..diagnostics import Diagnostic
@@ -12,27 +10,12 @@ from ..graph import Graph
 from ..scene.model import EVENTS, SceneModel
 from ..values import NULL, Value
 from .batch_interpolation import BatchInterpolator
-from .event_delivery import EventDelivery
-from .fusion import FusedChain
-from .observers import Observer
 from .outbox import Outbox
-from .state import Delay, QueuedEvent, State
-
-Step: TypeAlias = Callable[[], "Step | None"]
-"""One activation of one node. It returns the next, so that a chain of any length is a loop."""
+from .state import Delay, State
+from .steps import Handler, RunListener, Step
 
 PROPAGATING, LAST_TARGET, LAST_HANDLER = range(3)
 FEW_STEPS = 16
-
-
-class Handler(NamedTuple):
-    node: int
-    outputs: slice
-    """The slots of the node's output values."""
-    event: int
-    """The slot of the event's number."""
-    step: Step
-    block: FusedChain | None
 
 
 class Hook(NamedTuple):
@@ -53,7 +36,7 @@ class BudgetError(Exception):
 
 class Machine:
     def __init__(
-        self, graph: Graph, scene: SceneModel, seed: int, observer: Observer | None
+        self, graph: Graph, scene: SceneModel, seed: int, observer: RunListener | None
     ) -> None:
         self.graph, self.scene, self.observer = graph, scene, observer
         self.first_variable = len(scene.initial)
@@ -77,7 +60,6 @@ class Machine:
         self.loops: set[Step] = set()
         self.event, self.propagation = 0, PROPAGATING
         """The number of the event that is being dispatched, and how far it may go."""
-        self._receivers: EventDelivery | None = None
         self.due_events = 0
         """How many of the queued events were sent before this frame."""
         self.cpu_seconds = limits.CPU_SECONDS_PER_FRAME
@@ -141,12 +123,6 @@ class Machine:
             if number and self.propagation:
                 break
         self.event, self.propagation = 0, PROPAGATING
-
-    def deliver(self, events: Iterable[QueuedEvent]) -> None:
-        """Dispatch queued events."""
-        if self._receivers is None:
-            self._receivers = EventDelivery(self)
-        self._receivers.deliver(events)
 
     def exceeded(self, code: str, node: int, what: str) -> BudgetError:
         message = f"Stopped in frame {self.state.frame} at {self.graph.describe(node)}: {what}."

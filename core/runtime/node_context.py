@@ -1,31 +1,38 @@
 """What an operation is given to link one node with."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from ..diagnostics import Diagnostic
-from ..graph import Constant, Link
+from ..graph import Link
 from ..maths.random_numbers import draw
 from ..values import Value, to_text
 from . import fusion
-from .fusion import FusedActivation, FusedChain
-from .machine import Handler, Step, event_reference
-from .operands import Getter, Operand, Stream, call, constant
+from .link_tables import LinkTables
+from .machine import event_reference
+from .observers import Observer
+from .operands import Getter, Operand, Stream, call
+from .steps import FusedActivation, FusedChain, Handler, Step
 
-if TYPE_CHECKING:
-    from .linker import Linker
-
-_Sole = TypeVar("_Sole")
+_Singleton = TypeVar("_Singleton")
 
 
 class NodeContext:
-    __slots__ = ("_linker", "config", "index", "machine", "node", "slots", "state", "targets")
+    __slots__ = (
+        "_observer",
+        "_tables",
+        "config",
+        "index",
+        "machine",
+        "node",
+        "slots",
+        "state",
+        "targets",
+    )
 
-    def __init__(self, linker: Linker, index: int) -> None:
-        self._linker, self.index = linker, index
-        self.machine = linker.machine
+    def __init__(self, tables: LinkTables, observer: Observer | None, index: int) -> None:
+        self._tables, self._observer, self.index = tables, observer, index
+        self.machine = tables.machine
         self.node = self.machine.graph.nodes[index]
         self.config = self.node.config
         self.state = self.machine.state
@@ -34,10 +41,7 @@ class NodeContext:
         """What the node writes at once, for a witness to know. Each gives a `Stored`, or None."""
 
     def operand(self, socket: str) -> Operand:
-        source = self.node.inputs[socket]
-        if isinstance(source, Constant):
-            return constant(source.value)
-        return self._linker.outputs[source]
+        return self._tables.operand(self.index, socket)
 
     def operands(self) -> list[Operand]:
         """All the inputs, in the order that the operation declares them."""
@@ -48,7 +52,7 @@ class NodeContext:
 
     def flow(self, socket: str) -> Step | None:
         link = self.node.flows.get(socket)
-        return self._linker.entry(link) if link and self._linker.is_entry(link) else None
+        return self._tables.entry(link) if link and self._tables.is_entry(link) else None
 
     def in_sequence(self, *steps: Step | None) -> Step:
         """For a node's step to call last: it has some flows run one after another."""
@@ -57,27 +61,27 @@ class NodeContext:
         return (lambda: defer(later) or first) if later else lambda: first
 
     def is_read(self, socket: str) -> bool:
-        return self._linker.is_read(Link(self.index, socket))
+        return (self.index, socket) in self._tables.reads
 
     def fusible_step(self, effects: Sequence[Stream], *flows: str, socket: str = "in") -> Step:
         """The step of a node that always advances some effects, and then runs flows in order.
 
         It may become part of a block, which then takes the place of the step.
         """
-        linker, state = self._linker, self.state
-        links = [link for link in map(self.node.flows.get, flows) if link and linker.is_entry(link)]
+        tables, state = self._tables, self.state
+        links = [link for link in map(self.node.flows.get, flows) if link and tables.is_entry(link)]
         member = self._member(socket, effects, [target.get().slot for target in self.targets])
-        parts = [block for block in map(linker.blocks.get, links) if block]
+        parts = [chain for chain in map(tables.chains.get, links) if chain]
         is_closed = len(parts) == len(links) and not any(part.following for part in parts[:-1])
         if member and is_closed and sum(len(part.members) for part in parts) < fusion.LONGEST_CHAIN:
-            steps = [linker.unfused_steps[link] for link in links]
+            steps = [tables.unfused_steps[link] for link in links]
             members = (member, *(each for part in parts for each in part.members))
             following = parts[-1].following if parts else None
-            linker.blocks[Link(self.index, socket)] = FusedChain(members, following)
+            tables.chains[Link(self.index, socket)] = FusedChain(members, following)
         else:
-            steps = list(map(linker.entry, links))
+            steps = list(map(tables.entry, links))
             if member and len(steps) == 1:
-                linker.blocks[Link(self.index, socket)] = FusedChain((member,), steps[0])
+                tables.chains[Link(self.index, socket)] = FusedChain((member,), steps[0])
         first, rest = steps[0] if steps else None, steps[:0:-1]
         defer = self.machine.stack_pusher(self.index, len(rest))
         if not effects:
@@ -100,7 +104,7 @@ class NodeContext:
         return slot
 
     def slot_of(self, output: str) -> int:
-        return self._linker.first_output[self.index] + list(self.node.sockets.outputs).index(output)
+        return self._tables.first_output[self.index] + list(self.node.sockets.outputs).index(output)
 
     def private_slot(self, initial: Value) -> int:
         """A slot for state that no other node reads."""
@@ -109,20 +113,20 @@ class NodeContext:
 
     def shared(self) -> dict[Hashable, Value]:
         """A place for what the nodes of a graph can share while it is linked."""
-        return self._linker.shared
+        return self._tables.shared
 
-    def singleton(self, kind: Callable[..., _Sole], *arguments: object) -> _Sole:
+    def singleton(self, kind: Callable[..., _Singleton], *arguments: object) -> _Singleton:
         """The graph's one object of a class. The first node that asks makes it."""
         shared = self.shared()
         if kind not in shared:
             shared[kind] = kind(self, *arguments)
-        found: _Sole = shared[kind]
+        found: _Singleton = shared[kind]
         return found
 
     def random(self) -> Getter:
         """A number in [0, 1) that changes with each flow activation."""
         # Not by the node's index, so that the numbers stay the same when a file is sorted.
-        state, rank = self.state, self._linker.random_ranks.get(self.index, -1)
+        state, rank = self.state, self._tables.random_ranks.get(self.index, -1)
         return lambda: draw(state.seed, state.frame, state.step, rank)
 
     def warn(self, code: str, what: str) -> None:
@@ -142,13 +146,15 @@ class NodeContext:
                 self.warn("unhandled-err", f"failed, given {given}")
 
         step = self.flow(socket) or self._own(unhandled)
-        observer = self.machine.observer
-        return self._own(observer.failure(self, step)) if observer else step
+        observer = self._observer
+        return self._own(observer.failure(self.index, step)) if observer else step
 
     def adopt(self, step: Step, socket: str) -> Step:
         """The step to run for an activation of the node."""
-        observer = self.machine.observer
-        return self._own(observer.activation(self, step, socket) if observer else step)
+        observer = self._observer
+        return self._own(
+            observer.activation(self.index, socket, step, self.targets) if observer else step
+        )
 
     def loop(self, step: Step) -> Step:
         """Declare the step by which a loop activates itself."""
@@ -161,7 +167,7 @@ class NodeContext:
         single, member = self.loop(step), self._member("in", (), ())
         if member is None or not self.is_fused(body):
             return single
-        members = (member, *self._linker.blocks[self.node.flows[body]].members)
+        members = (member, *self._tables.chains[self.node.flows[body]].members)
         fused = fusion.fuse_counting_loop(self.machine, members, slot, end, single)
         self.machine.loops.add(fused)
         return self._own(fused)
@@ -169,13 +175,13 @@ class NodeContext:
     def is_fused(self, socket: str) -> bool:
         """Whether all that a flow leads to always runs, and runs as one block."""
         link = self.node.flows.get(socket)
-        block = self._linker.blocks.get(link) if link else None
-        return block is not None and not block.following
+        chain = self._tables.chains.get(link) if link else None
+        return chain is not None and not chain.following
 
     def later(self, socket: str) -> Step | None:
         """A flow that pending work of this node begins."""
-        step, observer = self.flow(socket), self.machine.observer
-        return self._own(observer.completion(self, step)) if step and observer else step
+        step, observer = self.flow(socket), self._observer
+        return self._own(observer.completion(self.index, step)) if step and observer else step
 
     def completes_later(self) -> None:
         """Declare that pending work which names this node ends in its `done` flow."""
@@ -183,28 +189,28 @@ class NodeContext:
 
     def link_event(self) -> None:
         """A handler's last slot holds its event's number, and is spelled out only when read."""
-        link, outputs = Link(self.index, "event"), self._linker.outputs
+        link, outputs = Link(self.index, "event"), self._tables.outputs
         self.output("event", 0)
         outputs[link] = call(event_reference, [outputs[link]])
 
     def listen(self, target: Hashable) -> None:
         """Make the node a handler: events for the target set its outputs and fire `out`."""
-        linker, machine, link = self._linker, self.machine, Link(self.index, "")
-        first = linker.first_output[self.index]
+        tables, machine, link = self._tables, self.machine, Link(self.index, "")
+        first = tables.first_output[self.index]
         last = first + len(self.node.sockets.outputs) - 1
-        linker.unfused_steps[link] = self.adopt(self.fusible_step((), "out", socket=""), "")
-        step, block = linker.entry(link), linker.blocks.get(link)
-        handler = Handler(self.index, slice(first, last), last, step, block)
+        tables.unfused_steps[link] = self.adopt(self.fusible_step((), "out", socket=""), "")
+        step, chain = tables.entry(link), tables.chains.get(link)
+        handler = Handler(self.index, slice(first, last), last, step, chain)
         machine.handlers.setdefault(target, []).append(handler)
 
     def _member(
         self, socket: str, effects: Sequence[Stream], slots: Sequence[int]
     ) -> FusedActivation | None:
         """None if the node reads a random number, which depends on the count of activations."""
-        linker, sources = self._linker, self.node.input_nodes
-        if not linker.random.isdisjoint(sources):
+        tables, sources = self._tables, self.node.input_nodes
+        if not tables.random.isdisjoint(sources):
             return None
-        remembers = not linker.cached_nodes.isdisjoint(sources)
+        remembers = not tables.cached_nodes.isdisjoint(sources)
         return FusedActivation(self.index, socket, tuple(effects), tuple(slots), remembers)
 
     def _own(self, step: Step) -> Step:

@@ -1,53 +1,37 @@
 """Ways to observe a run. They are chosen when linking, so that ordinary play pays nothing."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Sequence
 from itertools import cycle
 from operator import itemgetter
-from typing import TYPE_CHECKING, NamedTuple, TextIO
+from typing import NamedTuple, TextIO
 
-if TYPE_CHECKING:
-    from .fusion import FusedActivation
-    from .linker import Linker
-    from .machine import Step
-    from .node_context import NodeContext
+from .link_tables import LinkTables
+from .operands import Operand
+from .steps import FusedActivation, RunListener, Step
 
 
-class Observer:
-    """The methods that take a step return one to run in its place, in the same activation."""
+class Observer(RunListener):
+    """Watches a run. While the graph is linked, it may wrap each step in one of its own."""
 
-    def linked(self, linker: Linker) -> None:
-        """The whole graph has been linked."""
+    def attach(self, tables: LinkTables) -> None:
+        """Linking is about to begin."""
+        self.tables, self.machine = tables, tables.machine
 
-    def activation(self, n: NodeContext, step: Step, socket: str) -> Step:
-        """A node is entered by an input flow or, if `socket` is empty, by an event."""
+    def activation(self, node: int, socket: str, step: Step, targets: Sequence[Operand]) -> Step:
+        """Wrap the step that enters a node by an input flow or, if `socket` is empty, by an event.
+
+        Each of `targets` gives a `StoredProperty` that the step writes, or None.
+        """
         return step
 
-    def completion(self, n: NodeContext, step: Step) -> Step:
-        """The `done` flow of a node begins."""
+    def completion(self, node: int, step: Step) -> Step:
+        """Wrap the first step of a node's `done` flow."""
         return step
 
-    def failure(self, n: NodeContext, step: Step) -> Step:
-        """What a node returns when its `err` flow fires."""
+    def failure(self, node: int, step: Step) -> Step:
+        """Wrap the step that a node returns when its `err` flow fires."""
         return step
-
-    def allows(self, _block: Sequence[FusedActivation]) -> bool:
-        """Whether some activations may now run as one, with only `ran` to tell of them."""
-        return False
-
-    def ran(self, block: Sequence[FusedActivation], times: int) -> None:
-        """A block has run, and the count of activations is that of its last."""
-
-    def easing(self) -> None:
-        """The running interpolations write their slots."""
-
-    def animating(self, reference: str, slots: Sequence[int], node: int) -> None:
-        """An animation that a node started writes its slots."""
-
-    def edited(self, slot: int) -> None:
-        """An input writes a slot."""
 
 
 class Activation(NamedTuple):
@@ -68,16 +52,17 @@ class CallbackTrace(Observer):
     def __init__(self, tracer: Tracer) -> None:
         self._tracer = tracer
 
-    def activation(self, n: NodeContext, step: Step, socket: str) -> Step:
-        tracer, state, index, op, make = self._tracer, n.state, n.index, n.node.op, tuple.__new__
-        catch_up = n.machine.outbox.catch_up
+    def activation(self, node: int, socket: str, step: Step, targets: Sequence[Operand]) -> Step:
+        tracer, state, make = self._tracer, self.machine.state, tuple.__new__
+        op, origin = self.machine.graph.nodes[node].op, self.machine.graph.nodes[node].origin
+        catch_up = self.machine.outbox.catch_up
 
         def traced() -> Step | None:
             catch_up()
-            tracer(make(Activation, (state.frame, state.step, index, op, socket)))
+            tracer(make(Activation, (state.frame, state.step, node, op, socket)))
             return step()
 
-        return traced if n.node.origin == index else step
+        return traced if origin == node else step
 
 
 class FileTrace(Observer):
@@ -88,27 +73,26 @@ class FileTrace(Observer):
         self._endings: dict[tuple[int, str], str] = {}
         """By node and input flow."""
 
-    def activation(self, n: NodeContext, step: Step, socket: str) -> Step:
-        write, state = self._write, n.state
-        self._state = state
-        _, number, _, context = n.machine.graph.source_of(n.index)
-        known = {"node": number, "op": n.node.op, "socket": socket}
+    def activation(self, node: int, socket: str, step: Step, targets: Sequence[Operand]) -> Step:
+        write, state, graph = self._write, self.machine.state, self.machine.graph
+        _, number, _, context = graph.source_of(node)
+        known = {"node": number, "op": graph.nodes[node].op, "socket": socket}
         rest = json.dumps(known | ({"context": context} if context else {}))[1:]
 
         def traced() -> Step | None:
             write(f'{{"frame": {state.frame}, "step": {state.step}, {rest}\n')
             return step()
 
-        if n.node.origin != n.index:
+        if graph.nodes[node].origin != node:
             return step
-        self._endings[n.index, socket] = f", {rest}\n"
+        self._endings[node, socket] = f", {rest}\n"
         return traced
 
-    def allows(self, _block: Sequence[FusedActivation]) -> bool:
+    def allows(self, _chain: Sequence[FusedActivation]) -> bool:
         return True
 
-    def ran(self, block: Sequence[FusedActivation], times: int) -> None:
-        state, endings = self._state, map(self._endings.get, map(itemgetter(0, 1), block))
-        head, steps = f'{{"frame": {state.frame}, "step": ', times * len(block)
+    def ran(self, chain: Sequence[FusedActivation], times: int) -> None:
+        state, endings = self.machine.state, map(self._endings.get, map(itemgetter(0, 1), chain))
+        head, steps = f'{{"frame": {state.frame}, "step": ', times * len(chain)
         lines = zip(range(state.step - steps + 1, state.step + 1), cycle(endings))
         self._write("".join([f"{head}{step}{ending}" for step, ending in lines if ending]))

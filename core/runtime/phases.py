@@ -3,17 +3,20 @@
 It may also name those that its nodes add as hooks.
 """
 
-from collections.abc import Callable, Iterable, Sized
+from collections.abc import Callable, Sized
 from functools import partial
 from math import inf, nan
 
 from ..maths.easing import ease
 from ..scene.blending import blend_function
+from .event_delivery import EventDelivery
 from .machine import Hook, Machine
 from .picking import refresh_hovers
 from .state import TIME_TOLERANCE, AnimationPlayback
 
 START, TICK = "start", "tick"
+Phase = tuple[Sized, Callable[[Machine], None]]
+"""A collection that is empty whenever the phase has nothing to do, and the phase's function."""
 
 
 def start(machine: Machine) -> None:
@@ -25,9 +28,9 @@ def tick(machine: Machine) -> None:
     machine.dispatch([TICK], (state.time, state.delta if state.frame else nan))
 
 
-def events(machine: Machine) -> None:
+def events(delivery: EventDelivery, machine: Machine) -> None:
     if machine.due_events:
-        machine.deliver(machine.outbox.take_events(machine.due_events))
+        delivery.deliver(machine.outbox.take_events(machine.due_events))
 
 
 def delays(machine: Machine) -> None:
@@ -96,21 +99,21 @@ def _progress(playback: AnimationPlayback, now: float) -> tuple[float, int | Non
     return start + travelled * direction, None
 
 
-def plan(machine: Machine, names: Iterable[str]) -> list[tuple[Sized, Callable[[Machine], None]]]:
-    """Each phase, after the collection that is empty whenever it has nothing to do."""
+def plan(machine: Machine) -> list[list[Phase]]:
+    """Return the phases of a linked graph's first frame, and those of its later frames."""
     state = machine.state
-    phases: dict[str, tuple[Sized, Callable[[Machine], None]]] = {
+    phases: dict[str, Phase] = {
         "start": (machine.handlers.get(START, ()), start),
         "hovers": (state.hovers, refresh_hovers),
         "animations": (state.playbacks, animations),
         "interpolations": (state.interpolations, interpolations),
-        "events": (state.queue, events),
+        "events": (state.queue, partial(events, EventDelivery(machine))),
         "tick": (machine.handlers.get(TICK, ()), tick),
         "delays": (state.delays, delays),
     }
     for name, hook in machine.hooks.items():
         phases[name] = [hook], partial(_run_hook, hook)
-    return [phases[name] for name in names if name in phases]
+    return [[phases[name] for name in names if name in phases] for names in machine.graph.schedule]
 
 
 def _run_hook(hook: Hook, _machine: Machine) -> None:

@@ -104,10 +104,6 @@ class State:
         """The time of `frame`. During its inputs, `time` is still that of the frame before."""
         return self.anchor[1] + (self.frame - self.anchor[0]) * self.delta
 
-    @property
-    def size(self) -> int:
-        return sum(map(len, (self.slots, self.queue, self.delays, *self.tables.values())))
-
     def table(self, name: str) -> dict[Any, Value]:
         return self.tables.setdefault(name, {})
 

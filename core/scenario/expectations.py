@@ -5,8 +5,8 @@ from math import isfinite
 from typing import Any
 
 from ..diagnostics import Diagnostic, quote
+from ..runtime.base_player import BasePlayer
 from ..runtime.outbox import SentEvent
-from ..runtime.player import Player
 from ..values import Value, is_number, to_text
 from .reading import Scenario, ScenarioEntry, json_value
 
@@ -20,7 +20,7 @@ class Expectations:
         self._waiting = scenario.expectations[::-1]
         self._events = [entry for entry in self._waiting if entry.kind == "event"]
 
-    def check(self, player: Player, sent: Iterable[SentEvent]) -> Iterator[Diagnostic]:
+    def check(self, player: BasePlayer, sent: Iterable[SentEvent]) -> Iterator[Diagnostic]:
         """Call after each frame, with the events that it sent."""
         for event in sent:
             self._events = [entry for entry in self._events if not _is_event(entry, event)]
@@ -34,7 +34,7 @@ class Expectations:
         for entry in reversed(self._waiting):
             yield Diagnostic("expectation", "error", "The run ended before this.", entry.location)
 
-    def _failure(self, entry: ScenarioEntry, player: Player) -> str | None:
+    def _failure(self, entry: ScenarioEntry, player: BasePlayer) -> str | None:
         target = entry.json[entry.kind]
         if entry.kind == "event":
             return f"no such event {quote(target)} was sent" if entry in self._events else None

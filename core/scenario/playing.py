@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator
 
 from ..diagnostics import Diagnostic
+from ..runtime.base_player import BasePlayer
 from ..runtime.observers import Activation
 from ..runtime.outbox import Effect, SentEvent
 from ..runtime.player import Player
-from ..scene_usage import patterns_for, written_by, written_pointers
+from ..scene_usage import patterns_for, written_pointers
 from ..values import has_nan
 from .expectations import Expectations
 from .reading import Scenario
@@ -18,7 +19,7 @@ MOST_DROPPED = 10
 
 
 def play_scenario(
-    player: Player, scenario: Scenario, on_effect: Callable[[Effect], None] = lambda _: None
+    player: BasePlayer, scenario: Scenario, on_effect: Callable[[Effect], None] = lambda _: None
 ) -> Iterator[Diagnostic]:
     """The player must have been given the scenario's journal."""
     expectations, monitor, last = (
@@ -41,13 +42,13 @@ def play_scenario(
 class FaultMonitor:
     """Finds unhandled `err` flows, NaN in the scene and passed limits, each once."""
 
-    def __init__(self, player: Player) -> None:
+    def __init__(self, player: BasePlayer) -> None:
         self._player, self._seen = player, (-1, 0)
         written, stored = written_pointers(player.graph), player.scene.stored
         self._watched = {stored[pointer].slot: pointer for pointer in stored if pointer in written}
         self._writers: dict[str, list[int]] = {}
         for index, node in enumerate(player.graph.nodes):
-            for pattern in written_by(node):
+            for pattern in node.usage.writes:
                 self._writers.setdefault(pattern, []).append(index)
         self._said: set[tuple[str, str]] = set()
         self._dropped = 0

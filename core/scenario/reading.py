@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from .. import limits
 from ..diagnostics import FlowgraphError, error, quote, within
 from ..json_text import parse_json, read_json
+from ..runtime.base_player import DEFAULT_STEP
 from ..runtime.inputs import CheckedInput, InputChecker
 from ..runtime.journal import Input
-from ..runtime.player import DEFAULT_STEP
 from ..scene.camera import Camera
 from ..values import INT, NON_FINITE, Value, convert, is_number
 

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from math import isfinite, isnan
 from typing import Any
 
+from ..runtime.base_player import BasePlayer
 from ..runtime.journal import Input
 from ..runtime.keys import text_of
-from ..runtime.player import Player
 from ..values import Value, to_text
 from .reading import VERSION, Json
 
 
-def write_scenario(player: Player, journal: Sequence[Input] | None = None) -> str:
+def write_scenario(player: BasePlayer, journal: Sequence[Input] | None = None) -> str:
     """The run so far, one entry a line. Raises ValueError if its step was not fixed."""
     journal = player.journal if journal is None else journal
     step = player.state.delta
@@ -50,7 +50,7 @@ def _labels(names: list[str | None]) -> list[str | int]:
 
 
 def _entry(
-    given: Input, player: Player, nodes: list[str | int], variables: list[str | int]
+    given: Input, player: BasePlayer, nodes: list[str | int], variables: list[str | int]
 ) -> Json:
     kind, target, value = given.kind, given.target, given.value
     match kind:

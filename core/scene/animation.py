@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from ..maths import quaternion, vector
 from ..values import BOOL, FLOAT, WIDTHS, Value
 from .blending import Blend, blend_function, scatter
+from .properties import StoredProperty
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from .model import StoredProperty
 
 BATCH = 40
 """From so many channels of a kind on, numpy is quicker."""

@@ -5,49 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from types import SimpleNamespace
+from typing import Any
 
-from ..values import Value, Vector
+from ..values import Value
+from .animation import Animation
+from .hierarchy import SceneNode, ancestry
 from .node_matrices import NodeMatrices
-
-if TYPE_CHECKING:
-    from ..runtime.state import State
-    from .animation import Animation
+from .properties import DerivedProperty, StoredProperty
 
 VISIBLE, SELECTABLE, HOVERABLE = "visible", "selectable", "hoverable"
 NODES, ANIMATIONS = "/nodes", "/animations"
 DELAYS = "/extensions/KHR_interactivity/delays"
 EVENTS = "/extensions/KHR_interactivity/events"
-
-
-@dataclass(slots=True)
-class StoredProperty:
-    """A property whose value is kept in a slot."""
-
-    type: str
-    slot: int
-    mutable: bool
-    is_rotation: bool
-
-
-class DerivedProperty(NamedTuple):
-    """A read-only property."""
-
-    type: str
-    read: Callable[[State], Value]
-    is_fixed: bool = False
-    may_vanish: bool = False
-    """If so, `read` gives None while the property does not exist."""
-
-
-class SceneNode(NamedTuple):
-    name: str | None
-    parent: int | None
-    translation: int
-    """The slot of the translation. Rotation and scale follow it, unless `basis` is given."""
-    basis: Vector | None
-    """The first three columns, for a node that the file places by a matrix."""
-    has_mesh: bool
 
 
 @dataclass
@@ -87,11 +57,16 @@ class SceneModel:
         found = self.stored.get(pointer) or self.derive(self, pointer, type_)
         return found if found and type_ in (None, found.type) else None
 
+    def fixed_value(self, pointer: str, type_: str) -> Value:
+        """The value of a property that never changes, or None if there is no such property."""
+        found = self.find(pointer, type_)
+        if isinstance(found, DerivedProperty) and found.is_fixed:
+            return found.read(SimpleNamespace(slots=self.initial, delays=()))
+        return None
+
     def ancestry(self, node: int | None) -> Iterator[int]:
         """A node, then its parent, and so on up to the root."""
-        while node is not None:
-            yield node
-            node = self.nodes[node].parent
+        return ancestry(self.nodes, node)
 
     @cached_property
     def pointers(self) -> list[str]:
@@ -129,4 +104,4 @@ class SceneModel:
 
     @cached_property
     def matrices(self) -> NodeMatrices:
-        return NodeMatrices(self)
+        return NodeMatrices(self.nodes)

@@ -3,18 +3,13 @@
 What is kept is checked against the slots on each read, so it holds for any player and any past.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from itertools import islice
 from operator import itemgetter
-from typing import TYPE_CHECKING
 
 from ..maths import matrix
 from ..values import Value, Vector
-
-if TYPE_CHECKING:
-    from .model import SceneModel
+from .hierarchy import SceneNode, ancestry
 
 DEEP = 32
 """A node with more ancestors starts from the world matrix of one that has not."""
@@ -22,9 +17,9 @@ Reader = Callable[[Sequence[Value]], object]
 
 
 class NodeMatrices:
-    def __init__(self, scene: SceneModel) -> None:
-        self._scene, self._nodes = scene, scene.nodes
-        self._locals: list[tuple[Value, ...]] = [(None,) * 4] * len(scene.nodes)
+    def __init__(self, nodes: Sequence[SceneNode]) -> None:
+        self._nodes = nodes
+        self._locals: list[tuple[Value, ...]] = [(None,) * 4] * len(nodes)
         self._worlds: dict[int, tuple[Reader | None, object, Vector]] = {}
 
     def local(self, node: int, slots: Sequence[Value]) -> Vector:
@@ -57,6 +52,6 @@ class NodeMatrices:
         return product
 
     def _prepare(self, node: int) -> tuple[Reader | None, object, Vector]:
-        path = [self._nodes[each] for each in islice(self._scene.ancestry(node), DEEP + 1)]
+        path = [self._nodes[each] for each in islice(ancestry(self._nodes, node), DEEP + 1)]
         parts = [n.translation + i for n in path for i in range(1 if n.basis else 3)]
         return itemgetter(*parts) if len(path) <= DEEP else None, None, ()

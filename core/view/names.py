@@ -6,29 +6,16 @@ from collections.abc import Callable, Mapping
 from functools import cache
 
 from ..diagnostics import quote
-from ..graph import GLTF, Constant, Graph, Link
+from ..graph import Constant, Graph, Link
+from ..runtime.operation import title_of
 from ..scene.model import ANIMATIONS, NODES, SceneModel
 from ..scene_usage import ANY, pattern_of
 from ..values import Value, to_text
 
-WORD = re.compile(r"NaN|OkLCh|[A-Z]?[a-z]+|[A-Z]|[0-9][0-9x]*D?")
-VERB_FIRST = ("variable/", "pointer/", "animation/", "event/send", "event/receive")
 OWNER = re.compile(r"((?:/extensions/\w+)?/(\w+))/(-?[0-9]{1,10}|\*|)(?=/|\Z)")
 NOISE = re.compile(r"extensions/\w+/|pbrMetallicRoughness/")
 Reader = Callable[[int, str], Value]
 """Gives the present value at a node's input socket."""
-
-
-@cache
-def title_of(op: str) -> str:
-    """`flow/setDelay` is Set Delay."""
-    family, _, name = op.partition("/")
-    words = WORD.findall(name or family)
-    if op.startswith(VERB_FIRST):
-        words.insert(1, family)
-    elif name and family not in ("math", "flow", "event", "type", "adapter", "babylon", "flowlab"):
-        words.insert(0, family)
-    return " ".join(word[0].upper() + word[1:] for word in words if word) or op
 
 
 class Names:
@@ -96,7 +83,7 @@ class Names:
         return event.id or event.name or f"event {index}"
 
     def socket(self, index: int, name: str) -> str:
-        is_variable = self._graph.nodes[index].op == "variable/set" and name.isdecimal()
+        is_variable = self._graph.nodes[index].usage.sets and name.isdecimal()
         return self.variable(int(name)) if is_variable else name
 
     def node(self, index: int) -> str:
@@ -121,7 +108,7 @@ class Names:
         if isinstance(value, tuple):
             parts = (_rounded(3)(x) if type(x) is float else self.value(x) for x in value[:16])
             return f"({', '.join(parts)}{', …' * (len(value) > 16)})"
-        if type(value) is str and self._graph.format != GLTF:
+        if type(value) is str and not self._graph.format.has_static_types:
             return quote(value)
         if isinstance(value, str) and value.startswith("/"):
             return self.pointer(value)
@@ -131,8 +118,8 @@ class Names:
         if isinstance(source, Constant):
             return source.value or f"{ANIMATIONS}/"
         given = self._graph.nodes[source.node]
-        number = given.inputs["a"] if given.op == "adapter/animationAt" else None
-        return f"{ANIMATIONS}/{number.value if isinstance(number, Constant) else ANY}"
+        is_adapter = given.origin != source.node and given.usage.names
+        return given.usage.names[0] if is_adapter else f"{ANIMATIONS}/{ANY}"
 
     def _member(self, match: re.Match[str]) -> str:
         pointer, collection, index = match[0], match[1], match[3]

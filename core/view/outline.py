@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from ..graph import FAN_OUT, Graph
+from ..graph import Graph
 from ..scene.model import SceneModel
 from ..scene_usage import ANY
 from .names import Names, Reader, owner_of
@@ -54,7 +54,7 @@ class Outline:
             for block in self._blocks([handler], self._homes):
                 self._homes.update(dict.fromkeys(block, placed.get(handler, handler)))
         self._homes |= placed
-        shown = (index for index, node in enumerate(nodes) if node.op not in ("", FAN_OUT))
+        shown = (index for index, node in enumerate(nodes) if node.op and not node.is_fan_out)
         self._loose = [index for index in shown if index not in self._homes]
         others = {h for h, parts in self.kept.items() if any(parts)} - {*own, MAIN, LOOSE}
         self.handlers = [MAIN] * (MAIN in self.kept or not (own or others or self._loose))
@@ -129,7 +129,7 @@ class Outline:
         nodes = enumerate(self._graph.nodes)
         return [
             f"{self._names.caption(index)} {node.op}".casefold()
-            if node.op not in ("", FAN_OUT)
+            if node.op and not node.is_fan_out
             else ""
             for index, node in nodes
         ]

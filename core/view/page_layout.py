@@ -10,7 +10,8 @@ from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..graph import FAN_OUT, Graph, LabelledBox, Link
+from ..graph import Graph, LabelledBox, Link
+from ..runtime.operation import operation_of
 from .names import Names
 
 FLOW = "flow"
@@ -24,8 +25,6 @@ PORTS = 48
 Place = tuple[float, float]
 End = tuple[int, str, bool]
 """The socket at which a graph keeps a link: an output flow, or else an input value."""
-GROWING = ("flow/sequence", "flow/multiGate")
-"""These have as many output flows as are linked, so they show one to spare."""
 
 
 class BoxSocket(NamedTuple):
@@ -118,7 +117,7 @@ def undrawn(graph: Graph, sheet: PageLayout) -> set[End]:
 
 def unplaced_layout(graph: Graph, names: Names, nodes: list[int], wires: list[Wire]) -> PageLayout:
     entering = {
-        link: n.origin if n.op == FAN_OUT else place
+        link: n.origin if n.is_fan_out else place
         for place, n in enumerate(graph.nodes)
         if n.flows
         for link in n.flows.values()
@@ -180,14 +179,19 @@ def _card(
         name: link.node for name, link in graph.flow_targets(index) if (name, link) not in drawn
     }
     outputs = [BoxSocket(name, FLOW, targets.get(name)) for name in sockets.flow_outputs]
-    outputs += [BoxSocket(_next_name(sockets.flow_outputs), FLOW)] * (node.op in GROWING)
+    if operation_of(node).has_open_flows:  # One to spare, for the next link.
+        outputs.append(BoxSocket(_next_name(sockets.flow_outputs), FLOW))
     outputs += [BoxSocket(name, type_) for name, type_ in sockets.outputs.items()]
     inputs = [p._replace(elsewhere=None) if (p.name, p.type == FLOW) in fed else p for p in inputs]
     left, right = _shown(inputs, fed), _shown(outputs, feeding)
     left_out = len(inputs) + len(outputs) - len(left) - len(right)
     has_row = node.has_flows or bool(node.config) or bool(names.subject(index))
     return NodeBox(
-        index, left, right, 3 if node.op.startswith("pointer/") else int(has_row), left_out
+        index,
+        left,
+        right,
+        3 if "pointer" in operation_of(node).settings else int(has_row),
+        left_out,
     )
 
 

@@ -3,6 +3,7 @@
 import re
 
 from ..graph import Node
+from ..runtime.operation import operation_of
 from ..values import FLOAT3, FLOAT4
 
 COLOUR, ROTATION, SPATIAL = "colour", "rotation", "spatial"
@@ -15,6 +16,6 @@ def subtype_of(node: Node, socket: str) -> str | None:
     subject = template.text if template else socket
     if type_ in (FLOAT3, FLOAT4) and COLOURED.search(subject):
         return COLOUR
-    if type_ == FLOAT4 and (subject.endswith("rotation") or node.op.startswith("math/quat")):
+    if type_ == FLOAT4 and (subject.endswith("rotation") or operation_of(node).takes_quaternions):
         return ROTATION
     return SPATIAL if type_ == FLOAT3 else None

@@ -13,9 +13,9 @@ from ...core.formats.gltf.editing.choices import properties_of
 from ...core.formats.gltf.editing.draft import living
 from ...core.graph import Link, Sockets
 from ...core.ops import REGISTRY
-from ...core.ops.definition import ADAPTERS, Operation
+from ...core.runtime.operation import ADAPTERS, Operation, title_of
 from ...core.values import DEFAULTS, FLOAT
-from ...core.view.names import owner_of, title_of
+from ...core.view.names import owner_of
 from ..playback import views
 from . import desk, targets, trees, watcher
 from .navigation import EditingOperator

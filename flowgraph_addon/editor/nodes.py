@@ -12,8 +12,8 @@ from ...core.diagnostics import printable
 from ...core.formats.gltf.editing import edits
 from ...core.formats.gltf.editing.choices import title
 from ...core.ops import REGISTRY
-from ...core.ops.definition import Setting
-from ...core.view.names import owner_of, title_of
+from ...core.runtime.operation import Setting, title_of
+from ...core.view.names import owner_of
 from ...core.view.socket_subtypes import ROTATION, SPATIAL, subtype_of
 from ..playback import debugging
 from ..playback.views import TREE_TYPE

@@ -11,7 +11,7 @@ import numpy as np
 from ...core import Asset
 from ...core.formats.gltf import parse_document
 from ...core.formats.gltf.editing.keys import Keyframes, rekey
-from ...core.formats.gltf.stored_copy import without_geometry
+from ...core.formats.stored_copy import without_geometry
 from ...core.scene.animation import Channel
 from ...core.scene.model import ANIMATIONS
 from ...core.values import BOOL

@@ -5,10 +5,11 @@ from typing import Any
 
 import bpy
 
-from ...core.formats import BABYLON, guests
+from ...core.formats import guests
+from ...core.formats.babylon.identity import EXTENSION as BABYLON
 from ...core.formats.gltf.document import EXTENSION, Document, Json, dig
 from ...core.formats.gltf.references import CAMERAS, LIGHTS, MATERIALS
-from ...core.formats.gltf.stored_copy import without_geometry
+from ...core.formats.stored_copy import without_geometry
 from ...core.scene.model import ANIMATIONS, NODES
 from . import frames, sounds
 from .roster import Roster

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from ...core import Asset
-from ...core.formats import FLOWLAB
+from ...core.formats.flowlab.identity import EXTENSION as FLOWLAB
 from ...core.formats.gltf.bounds import BOUNDS
 from ...core.formats.gltf.document import Json
 from ...core.scene.model import NODES
@@ -53,7 +53,7 @@ def _describe(roster: Roster, index: int, block: Any) -> None:
 
 def _place_types(roster: Roster, nodes: dict[Any, int]) -> None:
     """An object names its type itself, so that a duplicate has it too. Other meshes are plain."""
-    from ...core.formats.flowlab import new_type
+    from ...core.formats.flowlab.level import new_type
 
     level = roster.root["extensions"][FLOWLAB]
     own = {each["name"]: {**each, "nodes": []} for each in level["types"] if each["payload"]}

@@ -10,11 +10,11 @@ import bpy
 
 from ...core import FlowgraphError, gc_pause
 from ...core.diagnostics import printable
-from ...core.formats import BABYLON
+from ...core.formats.babylon.identity import EXTENSION as BABYLON
 from ...core.formats.gltf import open_document
 from ...core.formats.gltf.document import EXTENSION
 from ...core.formats.gltf.properties import FLAGS
-from ...core.formats.gltf.stored_copy import without_geometry
+from ...core.formats.stored_copy import without_geometry
 from ...core.scene.model import VISIBLE
 from ...core.scene_usage import changed_slots, read_slots
 from ..bindings.site import Site

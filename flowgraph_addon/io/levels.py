@@ -8,7 +8,7 @@ from itertools import count
 from typing import Any
 
 from ...core import FlowgraphError
-from ...core.formats import FLOWLAB
+from ...core.formats.flowlab.identity import EXTENSION as FLOWLAB
 from ...core.formats.gltf.document import Json
 from . import drafts
 from .roster import catch_up
@@ -80,7 +80,7 @@ def remove(scene: Any, name: str) -> None:
 @contextmanager
 def _changing(scene: Any) -> Iterator[list[Json]]:
     """Nothing is stored of a change that leaves a level which cannot play."""
-    from ...core.formats.flowlab import FORMAT
+    from ...core.formats.flowlab.level import FORMAT
 
     stored, empty = level_in(scene), {FLOWLAB: {"format": FORMAT, "types": []}}
     root: Json = (

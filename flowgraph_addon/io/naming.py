@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ...core import Diagnostic
-from ...core.formats import FLOWLAB
+from ...core.formats.flowlab.identity import EXTENSION as FLOWLAB
 from ...core.formats.gltf.references import references
 from . import drafts
 from .objects import blocks_by_owner

@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from ...core.formats import BABYLON
+from ...core.formats.babylon.identity import EXTENSION as BABYLON
 from ...core.formats.gltf.document import Json, dig
 
 try:

@@ -8,7 +8,7 @@ from typing import Any
 
 from ...core import Camera, Debugger, Input, Player, SentEvent
 from ...core.debug.click_explanation import ClickExplainer
-from ...core.formats import FLOWLAB
+from ...core.formats.flowlab.identity import EXTENSION as FLOWLAB
 from ...core.json_text import parse_json
 from ...core.runtime.frame_history import FrameHistory
 from ...core.runtime.inputs import CheckedInput

@@ -60,7 +60,7 @@ def restart_level() -> bool:
     levels = [a for a in session.actors if a.spawns and not a.player.stopped] if session else []
     if not (session and levels):
         return False
-    from ...core.formats.flowlab import RESTART
+    from ...core.formats.flowlab.game import RESTART
 
     levels[0].player.send(RESTART)
     suspend()

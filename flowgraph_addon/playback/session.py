@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ...core import Call, Camera, Diagnostic, FlowgraphError, SentEvent, Sound
 from ...core.diagnostics import error
-from ...core.formats import FLOWLAB
+from ...core.formats.flowlab.identity import EXTENSION as FLOWLAB
 from ...core.runtime.outbox import Effect
 from ...core.values import REF
 from ..io.stored import assets_in

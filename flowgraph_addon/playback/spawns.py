@@ -26,7 +26,7 @@ class Spawns:
 
     def show(self, state: State) -> bool:
         """Says whether anything changed."""
-        from ...core.formats.flowlab import spawned
+        from ...core.formats.flowlab.world import spawned
 
         wanted, shown = {each.id: each for each in spawned(state)}, self._shown
         stale = [

@@ -9,7 +9,8 @@ from bpy_extras.io_utils import ImportHelper
 
 from ...core import FlowgraphError
 from ...core.diagnostics import printable
-from ...core.formats import FLOWLAB, guests, open_asset
+from ...core.formats import guests, open_asset
+from ...core.formats.flowlab.identity import EXTENSION as FLOWLAB
 from ...core.scene.model import ANIMATIONS, NODES
 from ..io import attaching, naming
 from ..io.objects import Blocks

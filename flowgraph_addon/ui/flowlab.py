@@ -86,7 +86,7 @@ class Copy(TypeOperator):
     bl_idname, bl_label = "flowgraph.copy_flowlab", "Copy Behaviours"
 
     def execute(self, context: Any) -> Any:
-        from ...core.formats.flowlab import payload_text
+        from ...core.formats.flowlab.payload import payload_text
 
         context.window_manager.clipboard = payload_text(_type_of(context)["payload"])
         return {"FINISHED"}

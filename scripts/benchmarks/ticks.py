@@ -70,7 +70,7 @@ def table(folder: Path) -> Iterator[list[str]]:
         yield [work.name, f"{a:.3g}", f"{b:.3g}", f"{b / a:.1f}", str(work.target), right]
 
 
-def play(player: fg.Player, work: Work) -> dict[str, Any]:
+def play(player: fg.Player | fg.Debugger, work: Work) -> dict[str, Any]:
     times, values = [], {}
     for frame in range(work.frames + 1):
         given = [each for each in work.inputs if each[0] == frame - 1]
@@ -101,7 +101,7 @@ def _traced(name: str, target: int) -> Work:
     return Work(name, path, target, expected, max(expected), inputs)
 
 
-def _read(player: fg.Player, key: str) -> list[Any]:
+def _read(player: fg.Player | fg.Debugger, key: str) -> list[Any]:
     value = player.variables[int(key[4:])] if key.startswith("var:") else player.get(key)
     return list(value) if isinstance(value, tuple) else [value]
 

@@ -39,7 +39,7 @@ def watching(folder: Path) -> Iterator[list[str]]:
     for work in ticks.all_work(folder):
         asset, times = fg.load(work.path), []
         with (folder / "trace").open("w") as file:
-            kinds: list[Callable[[fg.Asset], fg.Player]] = [
+            kinds: list[Callable[[fg.Asset], fg.Player | fg.Debugger]] = [
                 fg.Player,
                 fg.Debugger,
                 partial(fg.Player, trace=FileTrace(file)),

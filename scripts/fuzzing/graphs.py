@@ -5,10 +5,10 @@ from random import Random
 from typing import Any
 
 from flowgraph_core import Builder, Typed
-from flowgraph_core.formats.babylon.catalogue import BLOCKS
+from flowgraph_core.formats.babylon.blocks import BLOCKS
 from flowgraph_core.formats.babylon.properties import ROWS
 from flowgraph_core.formats.babylon.values import DEFAULTS
-from flowgraph_core.formats.flowlab import expression, kinds
+from flowgraph_core.formats.flowlab import behaviours, expression
 from flowgraph_core.formats.gltf.builder import LINEAR, TYPES, BuilderNode
 from flowgraph_core.graph import Sockets
 from flowgraph_core.ops import REGISTRY
@@ -188,7 +188,7 @@ def babylon_graph(r: Random) -> Any:
 
 
 def flowlab_graph(r: Random) -> Any:
-    every = [*kinds.KNOWN.values(), *kinds.INFERRED.values()]
+    every = [*behaviours.KNOWN.values(), *behaviours.INFERRED.values()]
     sources = [kind for kind in every if kind.name in ("Always", "Once", "Number", "Text")]
     nodes, inputs, outputs = [], list[str](), list[str]()
     for index, kind in enumerate([*sources, *r.choices(every, k=r.randrange(1, 10))]):

@@ -19,6 +19,7 @@ from flowgraph_core.check.checker import Check
 from flowgraph_core.check.reports import REPORTS
 from flowgraph_core.debug.conditions import link_condition
 from flowgraph_core.formats.flowlab import expression
+from flowgraph_core.formats.flowlab.identity import EXTENSION as FLOWLAB
 from flowgraph_core.formats.gltf.builder import TYPES
 from flowgraph_core.formats.gltf.document import (
     MESHOPT,
@@ -27,9 +28,10 @@ from flowgraph_core.formats.gltf.document import (
     parse_document,
 )
 from flowgraph_core.formats.gltf.meshopt import FILTERS
-from flowgraph_core.formats.gltf.stored_copy import without_geometry
 from flowgraph_core.formats.gltf.upgrade import upgrade
+from flowgraph_core.formats.stored_copy import without_geometry
 from flowgraph_core.json_text import parse_json
+from flowgraph_core.runtime.base_player import BasePlayer
 from flowgraph_core.scenario import FaultMonitor, read_scenario, reading, write_scenario
 from flowgraph_core.scene_usage import handled_nodes, used, written_pointers
 from flowgraph_core.values import to_text
@@ -71,7 +73,7 @@ def use(r: Random, path: Path, scene: Path | None = None) -> None:
         upgrade(path, path.with_stem("upgraded"))
 
 
-def play(r: Random, player: fg.Player) -> Iterator[fg.Diagnostic]:
+def play(r: Random, player: BasePlayer) -> Iterator[fg.Diagnostic]:
     graph, model, monitor = player.graph, player.asset.scene, FaultMonitor(player)
     written_pointers(graph), used(graph, "keys"), handled_nodes(graph, model, "clicks")
     for _ in range(8):
@@ -158,7 +160,7 @@ def fuzz_flowlab(r: Random, folder: Path) -> None:
     if r.random() < 0.3:  # As a level, the way that Blender stores it.
         types = [{"name": "Object", "payload": root, "nodes": [0]}]
         types += [{"name": "a", "parent": 0, "nodes": [1], "template": 1}]
-        root = scene().json() | {"extensions": {formats.FLOWLAB: {"format": 1, "types": types}}}
+        root = scene().json() | {"extensions": {FLOWLAB: {"format": 1, "types": types}}}
     damaged(r, root.get("extensions", root), "formats/flowlab/**/*.py")
     use_json(r, root, folder, r.random() < 0.3)
 
@@ -227,7 +229,7 @@ def fuzz_scenarios(r: Random, folder: Path) -> None:
         if (scenario.last_frame() or 0) > 1000 or scenario.step < 0.005:
             return  # A long run is what it asks for.
         player = fg.Player(asset, scenario.seed, scenario.graph)
-        player.journal = scenario.journal(player.inputs)
+        player.replace_future(scenario.journal(player.inputs))
         player.replay(3)
         read_scenario(json.loads(write_scenario(player)))
     run_scenario(asset, "case", text)

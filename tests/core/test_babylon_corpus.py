@@ -3,7 +3,7 @@
 import flowgraph_core as fg
 import pytest
 from blenders import CORPUS
-from flowgraph_core.formats.babylon.catalogue import BLOCKS
+from flowgraph_core.formats.babylon.blocks import BLOCKS
 from flowgraph_core.formats.babylon.literals import parse
 from flowgraph_core.formats.babylon.wiring import REFUSED
 from support.babylon_cases import differences, in_scene, is_close

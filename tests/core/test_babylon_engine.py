@@ -6,7 +6,7 @@ from random import Random
 
 import babylon
 import pytest
-from flowgraph_core.formats.babylon.catalogue import BLOCKS
+from flowgraph_core.formats.babylon.blocks import BLOCKS
 from flowgraph_core.formats.babylon.values import kind_of
 from support.babylon_cases import differences, in_scene
 from support.editor_graphs import Graph, coordinator, integer, mesh, rich

@@ -150,7 +150,7 @@ import os, sys
 from flowgraph_core.check import workers, results
 def check(path):
     return os.abort() if path == "fatal" else results.result(f"{path} {os.getpid()}")
-batch.serve(sys.argv[1], check)
+workers.serve(sys.argv[1], check)
 """
 
 

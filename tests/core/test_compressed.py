@@ -17,8 +17,8 @@ from flowgraph_core.formats.gltf import accessors, open_document, parse_document
 from flowgraph_core.formats.gltf.accessors import Accessors
 from flowgraph_core.formats.gltf.bounds import bounds_of
 from flowgraph_core.formats.gltf.document import MESHOPT, fallback_buffers, meshopt_extension
-from flowgraph_core.formats.gltf.stored_copy import without_geometry
 from flowgraph_core.formats.gltf.upgrade import upgrade
+from flowgraph_core.formats.stored_copy import without_geometry
 from hypothesis import given
 from hypothesis import strategies as st
 from support import compressed

@@ -7,7 +7,7 @@ import flowgraph_core as fg
 import pytest
 from flowgraph_core import Builder
 from flowgraph_core.formats.gltf import open_document, parse_document, read
-from flowgraph_core.formats.gltf.stored_copy import without_geometry
+from flowgraph_core.formats.stored_copy import without_geometry
 from flowgraph_core.scenario import read_scenario
 from support import corpus
 from support.corpus import CORPUS, KHRONOS_TESTS, TRACES, needs_corpus

@@ -8,8 +8,7 @@ from random import Random
 import flowgraph_core as fg
 import pytest
 from flowgraph_core import Builder, Typed, limits
-from flowgraph_core.debug import debugger as debugger_module
-from flowgraph_core.debug import reel
+from flowgraph_core.debug import replayer
 from flowgraph_core.formats.gltf.builder import LINEAR
 from flowgraph_core.scenario import read_scenario, write_scenario
 from hypothesis import given, settings
@@ -23,7 +22,7 @@ SEEDS = st.integers(0, 2**32)
 @pytest.fixture(autouse=True, params=[0.05, 0], ids=["few checkpoints", "many"], scope="module")
 def checkpoints(request):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(debugger_module, "CHECKPOINT_SECONDS", request.param)
+        patch.setattr(replayer, "CHECKPOINT_SECONDS", request.param)
         yield
 
 
@@ -325,14 +324,14 @@ def test_replay_waits_at_a_breakpoint_and_next_frame_plays_one():
     assert (debugger.frame, debugger.is_held) == (9, False)
 
 
-def test_the_record_is_bounded_and_going_back_ends_where_it_does(monkeypatch):
-    monkeypatch.setattr(reel, "MOST_SNAPSHOTS", 8)
-    monkeypatch.setattr(debugger_module, "CHECKPOINT_SECONDS", 0)
+def test_the_record_is_thinned_and_going_back_reaches_the_start(monkeypatch):
+    monkeypatch.setattr(limits, "SNAPSHOTS", 8)
+    monkeypatch.setattr(replayer, "CHECKPOINT_SECONDS", 0)
     debugger = tick(fg.Debugger(counter()), 100)
     debugger.run_back(seconds=0)
     assert "search further" in debugger.pause.reason and debugger.frame == 99
     debugger.run_back()
-    assert "no further" in debugger.pause.reason and debugger.frame == 93
+    assert "no further" in debugger.pause.reason and debugger.frame == -1
     debugger.resume()
     assert debugger.variables["n"] == 101
 

@@ -15,7 +15,7 @@ from flowgraph_core.formats.gltf.editing.files import draft_of, finished
 from flowgraph_core.formats.gltf.upgrade import upgrade
 from flowgraph_core.graph import Link
 from flowgraph_core.ops import REGISTRY
-from flowgraph_core.ops.definition import ADAPTERS
+from flowgraph_core.runtime.operation import ADAPTERS
 from flowgraph_core.values import DEFAULTS
 from flowgraph_core.view.names import Names
 from flowgraph_core.view.outline import Outline

@@ -7,7 +7,7 @@ import flowgraph_core as fg
 import pytest
 from flowgraph_core import Builder
 from flowgraph_core.formats import gltf
-from flowgraph_core.formats.gltf.stored_copy import without_geometry
+from flowgraph_core.formats.stored_copy import without_geometry
 from support.graphs import on_start
 
 

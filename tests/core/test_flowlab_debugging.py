@@ -3,7 +3,8 @@
 from unittest.mock import patch
 
 import flowgraph_core as fg
-from flowgraph_core.formats.flowlab import RESTART, limits
+from flowgraph_core.formats.flowlab import limits
+from flowgraph_core.formats.flowlab.game import RESTART
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.flowlab import KINDS, Sheet, level, log, play, tap, tick, type_

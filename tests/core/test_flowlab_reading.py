@@ -7,11 +7,11 @@ import flowgraph_core as fg
 import pytest
 from blenders import CORPUS, PROJECT
 from flowgraph_core.cli import main
-from flowgraph_core.formats import FLOWLAB
-from flowgraph_core.formats.flowlab import parse_payload, payload_text
-from flowgraph_core.formats.flowlab.kinds import INFERRED, KNOWN
+from flowgraph_core.formats.flowlab.behaviours import INFERRED, KNOWN
+from flowgraph_core.formats.flowlab.identity import EXTENSION as FLOWLAB
+from flowgraph_core.formats.flowlab.payload import parse_payload, payload_text
 from flowgraph_core.ops import REGISTRY
-from flowgraph_core.view.names import title_of
+from flowgraph_core.runtime.operation import title_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.corpus import needs_corpus, read

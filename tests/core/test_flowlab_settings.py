@@ -5,7 +5,7 @@ import json
 import flowgraph_core as fg
 import pytest
 from flowgraph_core.cli import main
-from flowgraph_core.formats.flowlab.kinds import INFERRED
+from flowgraph_core.formats.flowlab.behaviours import INFERRED
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.flowlab import Sheet, level, log, play, tick, type_

@@ -6,8 +6,9 @@ from types import SimpleNamespace
 
 import flowgraph_core as fg
 import pytest
-from flowgraph_core.formats.flowlab import limits, spawned
+from flowgraph_core.formats.flowlab import limits
 from flowgraph_core.formats.flowlab.space import Space
+from flowgraph_core.formats.flowlab.world import spawned
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
@@ -94,6 +95,10 @@ def test_size_is_against_the_authored_scale_and_alpha_needs_a_material_of_its_ow
     assert [each.code for each in player.unhandled] == ["no-own-material"]
 
 
+def entries(state):
+    return sum(map(len, (state.slots, state.queue, state.delays, *state.tables.values())))
+
+
 def test_a_spawned_instance_runs_at_once_is_removed_a_frame_after_its_end_and_scrubs():
     s, shot = Sheet(), Sheet()
     made = s.key("A") >> s.add("Spawn", objectType="Shot", spawnX=64)["spawn"]
@@ -104,13 +109,13 @@ def test_a_spawned_instance_runs_at_once_is_removed_a_frame_after_its_end_and_sc
     player = play(
         type_("Gun", s, (0, 3)), type_("Shot", shot, template=2), type_("-", None, (0, 0), (7, 7))
     )
-    size, before = player.state.size, player.snapshot()
+    size, before = entries(player.state), player.snapshot()
     assert log(tap(player, "A")) == "born"
     assert timeline(player, 6) == {7: "gone"}
     alive = [(3, 2, (2, 3, 0), (0, 0, 0, 1), (1, 1, 1), 0.4)]
     assert [*spawned(player.state)] == alive
     assert not [*spawned(tick(player).state)]
-    assert player.state.size <= size + 3
+    assert entries(player.state) <= size + 3
     player.restore(before)
     player.replay(4)
     assert [*spawned(player.state)] == alive

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from flowgraph_core import Builder, Typed
 from flowgraph_core.ops import REGISTRY
-from flowgraph_core.ops.definition import NodeError, SocketContext
+from flowgraph_core.runtime.operation import NodeError, SocketContext
 from flowgraph_core.values import DEFAULTS, WIDTHS
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st

@@ -11,7 +11,14 @@ from benchmarks import workloads
 from flowgraph_core import Builder, limits
 from flowgraph_core.maths import matrix
 from flowgraph_core.ops import pure_functions
-from flowgraph_core.runtime import batch_interpolation, fusion, linker, node_context, operands
+from flowgraph_core.runtime import (
+    batch_interpolation,
+    fusion,
+    link_tables,
+    linker,
+    node_context,
+    operands,
+)
 from flowgraph_core.runtime.observers import FileTrace
 from flowgraph_core.scene import animation, node_matrices
 from hypothesis import given, settings
@@ -27,11 +34,11 @@ MAKERS = st.sampled_from([random_asset, random_straight_asset, random_straight_a
 def unoptimised():
     """No folding, pointers resolved on each use, nothing remembered, and no blocks or batches."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(node_context, "constant", lambda value: operands.computed(lambda: value))
+        patch.setattr(link_tables, "constant", lambda value: operands.computed(lambda: value))
         patch.setattr(node_context.NodeContext, "is_read", lambda *_: True)
         patch.setattr(node_context.NodeContext, "_member", lambda *_: None)
-        patch.setattr(linker, "WORTH_REMEMBERING", inf)
-        patch.setattr(pure_functions, "unless_same", lambda function: function)
+        patch.setattr(linker, "WORTH_CACHING", inf)
+        patch.setattr(pure_functions, "cached_by_arguments", lambda function: function)
         patch.setattr(node_matrices, "DEEP", 0)
         patch.setattr(batch_interpolation, "BATCH", inf)
         patch.setattr(animation, "BATCH", inf)

@@ -3,9 +3,10 @@
 import re
 
 from flowgraph_core import Builder
+from flowgraph_core.formats.gltf.reader import TRAITS
 from flowgraph_core.graph import Graph, Schedule
 from flowgraph_core.ops import REGISTRY
-from flowgraph_core.ops.definition import SocketContext
+from flowgraph_core.runtime.operation import SocketContext
 from flowgraph_core.values import MATRICES, VECTORS
 from support.corpus import SPEC, needs_corpus
 from support.graphs import load
@@ -55,7 +56,9 @@ def test_every_overload_in_the_specification_has_its_sockets():
                 for side in (inputs, outputs)
             )
             defaults = {key: setting.default for key, setting in op.settings.items()}
-            sockets = op.sockets_at(SocketContext(Graph(Schedule((), ()), ""), defaults, takes, ()))
+            sockets = op.sockets_at(
+                SocketContext(Graph(TRAITS, Schedule((), ()), ""), defaults, takes, ())
+            )
             assert (sockets.inputs, sockets.outputs) == (takes, gives), name
             for side, found in (("In", sockets.flow_inputs), ("Out", sockets.flow_outputs)):
                 named = {

@@ -4,7 +4,7 @@ import json
 
 import flowgraph_core as fg
 import pytest
-from flowgraph_core import Builder
+from flowgraph_core import Builder, limits
 from flowgraph_core.runtime import frame_history
 from flowgraph_core.scenario import read_scenario, write_scenario
 from hypothesis import given, settings
@@ -89,7 +89,7 @@ def test_activations_are_counted_within_each_frame():
 
 
 def test_history_reaches_any_frame_with_a_bounded_number_of_snapshots(monkeypatch):
-    monkeypatch.setattr(frame_history, "MOST_SNAPSHOTS", 10)
+    monkeypatch.setattr(limits, "SNAPSHOTS", 10)
     player = play(counter())
     past = frame_history.FrameHistory(player)
     for _ in range(1000):

@@ -6,9 +6,10 @@ from random import Random
 import flowgraph_core as fg
 import pytest
 from flowgraph_core import Builder
+from flowgraph_core.runtime.operation import title_of
 from flowgraph_core.values import DEFAULTS, from_text, to_text
 from flowgraph_core.view import page_layout
-from flowgraph_core.view.names import Names, title_of
+from flowgraph_core.view.names import Names
 from flowgraph_core.view.outline import LOOSE, PAGE_NODES, Outline, Page
 from hypothesis import given, settings
 from hypothesis import strategies as st

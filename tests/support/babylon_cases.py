@@ -5,6 +5,7 @@ import math
 
 import flowgraph_core as fg
 from flowgraph_core import Builder, formats
+from flowgraph_core.formats.babylon.identity import EXTENSION as BABYLON
 from flowgraph_core.formats.babylon.literals import parse
 from flowgraph_core.formats.babylon.values import Ref, from_euler, kind_of, show, to_number
 from flowgraph_core.formats.babylon.world import FRAME, OWN
@@ -47,7 +48,7 @@ def in_scene(graph, described):
         b.root["animations"][-1]["name"] = group["name"]
     lights = [{"type": "point", "intensity": x["intensity"]} for x in described.get("lights", ())]
     b.root["extensions"] = {"KHR_lights_punctual": {"lights": lights}}
-    b.root["extensions"][formats.BABYLON] = {"flowGraph": graph, FRAME: OWN}
+    b.root["extensions"][BABYLON] = {"flowGraph": graph, FRAME: OWN}
     return formats.read(parse_document(json.dumps(b.json()).encode()))
 
 

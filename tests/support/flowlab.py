@@ -3,8 +3,9 @@
 import json
 
 import flowgraph_core as fg
-from flowgraph_core.formats import FLOWLAB, read
-from flowgraph_core.formats.flowlab.kinds import INFERRED, KNOWN
+from flowgraph_core.formats import read
+from flowgraph_core.formats.flowlab.behaviours import INFERRED, KNOWN
+from flowgraph_core.formats.flowlab.identity import EXTENSION as FLOWLAB
 from flowgraph_core.formats.gltf.document import Document
 
 KINDS = {kind.name: kind for kind in (*KNOWN.values(), *INFERRED.values())}

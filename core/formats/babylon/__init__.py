@@ -1,7 +1,1 @@
-"""Babylon.js Flow Graph Editor JSON."""
-
-from . import blocks  # noqa: F401
-from .reader import read_graph
-from .stand_ins import embed
-
-__all__ = ["embed", "read_graph"]
+"""Babylon.js Flow Graph Editor JSON. `format` is its interface."""

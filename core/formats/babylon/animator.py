@@ -9,8 +9,9 @@ from math import fmod
 from typing import NamedTuple
 
 from ...maths import ieee, quaternion, vector
-from ...runtime.machine import Hook, Step
+from ...runtime.machine import Hook
 from ...runtime.node_context import NodeContext
+from ...runtime.steps import Step
 from ...values import FLOAT, INT, Value
 from .catalogue import placed
 from .dispatch import ANIMATE

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from ...diagnostics import quote
 from ...graph import Constant, Link, Sockets, Usage
-from ...ops.definition import ADAPTERS, Operation, register
 from ...runtime.node_context import NodeContext
 from ...runtime.operands import Function, Operand, call, constant
+from ...runtime.operation import ADAPTERS, Operation, register
 from ...values import Value, as_int
 from .values import Kind, kind_of
 

@@ -11,9 +11,10 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from ...graph import Schedule
-from ...runtime.machine import Hook, Step
+from ...runtime.machine import Hook
 from ...runtime.node_context import NodeContext
 from ...runtime.operands import Getter
+from ...runtime.steps import Step
 from ...values import Value
 from . import limits
 from .catalogue import placed

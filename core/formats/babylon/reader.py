@@ -8,9 +8,9 @@ from typing import Any
 from ... import limits
 from ...diagnostics import Diagnostic, FlowgraphError, child, misfit, quote
 from ...graph import Constant, Event, Graph, Link, Node, NodeSource, Sockets, Variable
+from ...runtime.operation import operation_of
 from ...scene.model import SceneModel
 from ...values import DYNAMIC, Items, Value
-from .. import BABYLON
 from ..gltf.document import Document, Json, dig
 from ..gltf.faults import abridged
 from .advice import advise, subject_of
@@ -19,6 +19,7 @@ from .blocks.events import payload_of
 from .boards import board_of
 from .catalogue import Placed, text
 from .dispatch import SCHEDULE
+from .identity import EXTENSION, TRAITS
 from .inference import infer
 from .literals import parse
 from .paths import Paths
@@ -27,8 +28,6 @@ from .stand_ins import position_of, positions
 from .values import Ref, kind_of, socket_type
 from .wiring import FaultError, Id, Size, Wiring, objects_at
 from .world import FRAME, LOADED, MIRRORED, OWN, Context, World
-
-FORMAT = "Babylon.js"
 
 
 def read_graph(document: Document, scene: SceneModel) -> tuple[Graph | None, list[Diagnostic]]:
@@ -45,9 +44,9 @@ def read_graph(document: Document, scene: SceneModel) -> tuple[Graph | None, lis
 
 class _Reader:
     def __init__(self, root: Json, scene: SceneModel, found: list[Diagnostic]) -> None:
-        carrier, self._found = root["extensions"][BABYLON], found
+        carrier, self._found = root["extensions"][EXTENSION], found
         source = carrier.get("flowGraph") if isinstance(carrier, dict) else None
-        location = "" if source and FRAME in carrier else f"/extensions/{BABYLON}/flowGraph"
+        location = "" if source and FRAME in carrier else f"/extensions/{EXTENSION}/flowGraph"
         if not isinstance(source, dict):
             raise FaultError(misfit("a graph", source), location)
         is_legacy = "_flowGraphs" not in source
@@ -62,7 +61,7 @@ class _Reader:
         scene.are_flags_inherited = False
         world.paths = Paths(world)
         self._graph = Graph(
-            SCHEDULE, location, variables=world.variables, events=world.events, format=FORMAT
+            TRAITS, SCHEDULE, location, variables=world.variables, events=world.events
         )
         self._has_places = any(dig(each, "editorData/locations") for each, _ in self._sources)
         self._positions = positions(source)
@@ -261,11 +260,12 @@ class _Reader:
             )
             exits = tuple(dict.fromkeys((*p.shape.exits, *node.flows)))
             node.sockets = Sockets(takes, gives, p.shape.entries, exits)
-            usage = p.block.usage(p)
+            op = operation_of(node)
+            usage = op.usage_of(node) if op.is_custom else p.block.usage(p)
             node.usage = usage._replace(names=(*self._named_by(node, p), *usage.names))
             node.source = graph.source_of(index)._replace(subject=subject_of(graph, index, p))
             if p.block.is_cached and index in upstream:
-                node.config = {**node.config, "isRemembered": True}
+                node.config = {**node.config, "isCached": True}
 
     def _named_by(self, node: Node, p: Placed) -> Iterator[Ref]:
         values = [each.value for each in p.inputs.values() if isinstance(each, Constant)]

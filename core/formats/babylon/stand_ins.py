@@ -8,11 +8,11 @@ from ... import limits
 from ...diagnostics import error
 from ...scene.model import NODES
 from ...values import as_int
-from .. import BABYLON
 from ..gltf.document import Document, Json, dig
 from ..gltf.exporting.ordering import array_at
 from ..gltf.references import CAMERAS, LIGHTS, MATERIALS
 from ..gltf.stand_ins import STAND_INS
+from .identity import EXTENSION
 from .literals import is_reference
 from .sounds import embed_sounds
 from .world import FRAME, ID, LOADED, OWN, collection_of, stand_in_name
@@ -29,7 +29,7 @@ def embed(source: Json, scene: Document | None, folder: Path | None) -> Document
         raise error("size-limit", f"There are more than {limits.GRAPHS:,} graphs.", "/_flowGraphs")
     embed_sounds(source, folder)
     document = scene or Document(_stand_ins(source), folder)
-    document.carry(BABYLON, {"flowGraph": source, FRAME: LOADED if scene else OWN})
+    document.carry(EXTENSION, {"flowGraph": source, FRAME: LOADED if scene else OWN})
     return document
 
 

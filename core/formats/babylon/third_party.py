@@ -1,15 +1,15 @@
 """Block classes by name, with those that other add-ons have defined as `module/name`."""
 
-from ... import custom_operations
-from ...graph import Sockets
-from ...ops.definition import Operation
+from ...graph import NO_USAGE, Sockets
+from ...runtime.operation import REGISTRY, Operation
 from ...values import DYNAMIC, REF, WIDTHS, Value, default
-from .catalogue import BLOCKS, Block, Shape
+from .blocks import BLOCKS
+from .catalogue import Block, Shape
 
 
 def block_for(class_name: str) -> Block | None:
-    op = custom_operations.added.get(class_name)
-    return BLOCKS.get(class_name) if op is None else _block(op)
+    op = REGISTRY.get(class_name)
+    return _block(op) if op and op.is_custom else BLOCKS.get(class_name)
 
 
 def _block(op: Operation) -> Block:
@@ -18,7 +18,7 @@ def _block(op: Operation) -> Block:
     takes, gives = ({name: _zero(t) for name, t in side.items()} for side in (inputs, outputs))
     shape = Shape(takes, gives, entries, tuple("error" if x == "err" else x for x in exits))
     kinds = {name: DYNAMIC if type_ == REF else type_ for name, type_ in outputs.items()}
-    return Block(op.name, "", lambda _: shape, lambda _: kinds, lambda _: op.usage)
+    return Block(op.name, "", lambda _: shape, lambda _: kinds, lambda _: NO_USAGE)
 
 
 def _zero(type_: str) -> Value:

@@ -92,8 +92,7 @@ class World:
         link = "mesh" if kind == "Material" else LINKS[kind]
         index = as_int(dig(self.root["nodes"][node], link))
         if kind == "Material":
-            found = self.scene.find(f"/meshes/{index}/primitives/0/material", "int")
-            index = found.read(None) if found else None  # type: ignore[union-attr, arg-type]
+            index = self.scene.fixed_value(f"/meshes/{index}/primitives/0/material", "int")
         collection = {"Material": MATERIALS, "Light": LIGHTS, "Camera": CAMERAS}[kind]
         is_there = index is not None and 0 <= index < len(self.scene.names[collection])
         return f"{collection}/{index}" if is_there else None

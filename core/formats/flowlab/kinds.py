@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 from ...diagnostics import quote
 from ...graph import Link, Sockets, Usage
-from ...ops.definition import ADAPTERS, Operation, Setting, register
 from ...runtime.node_context import NodeContext
+from ...runtime.operation import ADAPTERS, Operation, Setting, register
 from ...values import Value, as_int, is_number
 from . import limits
 from .part import OUTPUTS, Part
@@ -66,11 +66,7 @@ def behaviour(
 
         summary = (link.__doc__ or "").partition("\n")[0]
         sockets = Sockets({}, OUTPUTS, inputs, outputs)
-        register(
-            Operation(
-                kind.op, summary, sockets, parsed, None, link_flows, ADAPTERS, usage=kind.usage
-            )
-        )
+        register(Operation(kind.op, summary, sockets, parsed, None, link_flows, ADAPTERS))
         (KNOWN if type_ else INFERRED)[f"logic.{type_}" if type_ else plain(name)] = kind
         return link
 

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 from ...diagnostics import FlowgraphError, error, misfit, quote, within
 from ...scene.model import SceneModel
 from ...values import as_int
-from .. import FLOWLAB
 from ..gltf.bounds import Box, bounds_of
 from ..gltf.document import Document, Json, dig, objects
 from ..gltf.read_only_properties import value_at
 from . import limits
+from .identity import EXTENSION
 
 FORMAT = 1
-LOCATION = f"/extensions/{FLOWLAB}"
+LOCATION = f"/extensions/{EXTENSION}"
 ALPHA = "pbrMetallicRoughness/baseColorFactor"
 
 
@@ -36,7 +36,7 @@ class Level:
 
     def __init__(self, root: Json, scene: SceneModel) -> None:
         self._count = len(scene.nodes)
-        self._entries = _entries(dig(root, f"extensions/{FLOWLAB}"))
+        self._entries = _entries(dig(root, f"extensions/{EXTENSION}"))
         self.placed: dict[int, int] = {}
         """By node, its type."""
         self.types = list(map(self._type, range(len(self._entries))))
@@ -107,7 +107,7 @@ def embed(payload: Json, scene: Document | None, folder: Path | None) -> Documen
         plain[name].append(index)
     types = [new_type(names[0], payload, meshes[:1]) | {"isFile": True}]
     types += [new_type(name, None, members) for name, members in plain.items()]
-    document.carry(FLOWLAB, {"format": FORMAT, "types": types})
+    document.carry(EXTENSION, {"format": FORMAT, "types": types})
     return document
 
 

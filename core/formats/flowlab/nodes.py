@@ -6,7 +6,7 @@ from typing import Any
 
 from ...diagnostics import quote
 from ...graph import Graph, Link, Node, NodeSource, Sockets, Usage
-from ...ops.definition import SettingContext
+from ...runtime.operation import SettingContext
 from .behaviours.bundles import crossing
 from .behaviours.triggers import codes_of
 from .game import Order

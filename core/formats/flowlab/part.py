@@ -5,9 +5,9 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from ...maths.random_numbers import draw
-from ...runtime.machine import Step
 from ...runtime.node_context import NodeContext
 from ...runtime.operands import Operand, computed
+from ...runtime.steps import Step
 from ...values import DYNAMIC, INT, Value
 from . import limits
 from .game import Game, Order, Poll

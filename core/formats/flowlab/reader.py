@@ -5,18 +5,18 @@ from collections.abc import Iterator
 
 from ...diagnostics import Diagnostic, FlowgraphError, quote
 from ...graph import Graph
+from ...runtime.operation import title_of
 from ...scene.model import SceneModel
-from ...view.names import title_of
 from ..gltf.document import Document
 from ..gltf.faults import abridged
 from .behaviours.data import VARIABLE, global_variable
 from .boards import boards_of
 from .game import EVENTS, SCHEDULE
+from .identity import TRAITS
 from .level import LOCATION, Level
 from .nodes import NodeReader
 from .payload import CUSTOM, Payload
 
-FLOWLAB = "Flowlab"
 PUSHES = ("flowlab/Velocity", "flowlab/Impulse", "flowlab/PushMotor")
 
 
@@ -31,7 +31,7 @@ def read_graph(document: Document, scene: SceneModel) -> tuple[Graph | None, lis
         }
     except FlowgraphError as fault:
         return None, fault.diagnostics
-    graph, readers = Graph(SCHEDULE, LOCATION, FLOWLAB, events=[*EVENTS], format=FLOWLAB), []
+    graph, readers = Graph(TRAITS, SCHEDULE, LOCATION, TRAITS.name, events=[*EVENTS]), []
     for index, payload in payloads.items():
         name = level.types[index].name
         readers.append(reader := NodeReader(graph, level, index, payload))

@@ -3,8 +3,7 @@
 from typing import Any
 
 from ...diagnostics import Diagnostic, child, quote
-from ...ops.definition import SettingContext
-from ...view.names import title_of
+from ...runtime.operation import SettingContext, title_of
 from .kinds import Kind
 from .payload import Entry
 

@@ -7,8 +7,9 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 
-from ...runtime.machine import Machine, Step
+from ...runtime.machine import Machine
 from ...runtime.node_context import NodeContext
+from ...runtime.steps import Step
 from ...values import Value
 from . import limits
 

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from ... import limits
 from ...diagnostics import Diagnostic, FlowgraphError, error, quote
 from ...scene.animation import Animation, Channel
-from ...scene.model import ANIMATIONS, SceneModel, StoredProperty
+from ...scene.model import ANIMATIONS, SceneModel
+from ...scene.properties import StoredProperty
 from ...values import BOOL, FLOAT, WIDTHS, as_int
 from .accessors import Accessors
 from .document import Document, Json, dig, index_into, malformed, objects

@@ -7,8 +7,8 @@ from ... import limits
 from ...diagnostics import quote
 from ...graph import Event, Graph, Sockets, Variable
 from ...ops import REGISTRY
-from ...ops.definition import ADAPTERS, Operation
 from ...pointer_template import check_pointer
+from ...runtime.operation import ADAPTERS, Operation
 from ...values import DEFAULTS, REF, Value, convert, default
 from .document import Json
 from .faults import Faults, Repaired

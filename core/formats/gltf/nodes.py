@@ -6,7 +6,7 @@ from typing import Any
 
 from ...diagnostics import child, quote
 from ...graph import Constant, Graph, Link, Node, Sockets
-from ...ops.definition import NodeError, Operation, SettingContext, SocketContext
+from ...runtime.operation import NodeError, Operation, SettingContext, SocketContext
 from ...values import DEFAULTS
 from .document import Json
 from .faults import Faults
@@ -87,7 +87,7 @@ class GltfNodeReader:
         used = {name: inputs[name] for name in sockets.inputs}
         connected = {name: flows[name] for name in sockets.flow_outputs if name in flows}
         node = Node(op.name, sockets, config, used, connected, self._origins[index])
-        node.supported, node.usage = declaration.op is not None, op.usage
+        node.supported, node.usage = declaration.op is not None, op.usage_of(node)
         if len(connected) < len(flows) or not context.config.keys() <= config.keys():
             node.ignored = (
                 *(("flows", name) for name in flows if name not in connected),

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from ... import limits
 from ...diagnostics import child, error
 from ...scene.camera import Camera
-from ...scene.model import SceneModel, SceneNode
+from ...scene.hierarchy import SceneNode
+from ...scene.model import SceneModel
 from ...values import BOOL, FLOAT, FLOAT3, FLOAT4, FLOAT4X4, Value, convert
 from .document import Json, dig, malformed, objects
 from .properties import COLLECTIONS, FLAGS, TEXTURE_TRANSFORM, TRANSFORM, TRS, PropertyTable

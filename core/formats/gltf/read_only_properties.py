@@ -5,7 +5,8 @@ from typing import Any
 
 from ... import limits
 from ...diagnostics import error
-from ...scene.model import DELAYS, EVENTS, DerivedProperty, SceneModel
+from ...scene.model import DELAYS, EVENTS, SceneModel
+from ...scene.properties import DerivedProperty
 from ...values import BOOL, FLOAT4X4, INT, NULL, REF, Value, as_int
 from .document import EXTENSION, Json, dig, index_into, malformed, objects
 from .properties import LIGHTS_PATH, SUPPORTED_EXTENSIONS

@@ -5,7 +5,7 @@ from contextlib import suppress
 from ... import gc_pause, limits
 from ...asset import Asset
 from ...diagnostics import Diagnostic, quote
-from ...graph import Graph, Schedule
+from ...graph import FormatTraits, Graph, Schedule
 from ...scene.model import SceneModel
 from .document import EXTENSION, Document, Json, dig
 from .faults import Faults, TooManyFaultsError, abridged
@@ -15,6 +15,7 @@ from .object_model import build_scene
 from .read_only_properties import ROOT, DocumentStructure
 from .repairs import RepairLog, repair_graph, repair_root, repair_scene
 
+TRAITS = FormatTraits("glTF", has_static_types=True, error_flow="err", click_handler="On Select")
 SCHEDULE = Schedule(
     first_frame=("start", "tick"),
     later_frames=("hovers", "animations", "interpolations", "events", "tick", "delays", "tasks"),
@@ -42,7 +43,14 @@ def read(document: Document, strict: bool = False) -> Asset:
     scene, in_scene = read_scene(document, structure)
     found = abridged([*log.diagnostics(), *faults.found, *in_scene])
     playable = [] if default is None else graphs
-    return Asset(scene, playable, default or 0, found, has_extension=extension is not None)
+    return Asset(
+        scene,
+        playable,
+        default or 0,
+        found,
+        [TRAITS] * len(playable),
+        has_extension=extension is not None,
+    )
 
 
 def read_scene(
@@ -88,7 +96,7 @@ def _graph_list(
 def _read_graph(
     source: Json, location: str, structure: DocumentStructure, faults: Faults, log: RepairLog | None
 ) -> Graph | None:
-    graph, errors, repaired = Graph(SCHEDULE, location), faults.errors, None
+    graph, errors, repaired = Graph(TRAITS, SCHEDULE, location), faults.errors, None
     with suppress(TooManyFaultsError):
         for key in ("types", "variables", "events", "declarations", "nodes"):
             if isinstance(items := source.get(key), list) and len(items) > limits.GRAPH_NODES:

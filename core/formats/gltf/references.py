@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...graph import Constant, Graph
-from ...scene.model import ANIMATIONS, NODES
-from ...scene_usage import ANY, pattern_of
+from ...scene_usage import ANY
 from ...values import REF
 from .properties import LIGHTS_PATH
 
@@ -33,13 +32,6 @@ def references(graph: Graph) -> Iterator[Reference]:
             if isinstance(each, Constant) and node.sockets.inputs[name] == REF
         ]
         pointers += node.usage.names
-        if node.supported and "nodeIndex" in node.config:
-            pointers.append(f"{NODES}/{node.config['nodeIndex']}")
-        if node.supported and "pointer" in node.config:
-            pointers.append(pattern_of(node))
-        if node.op == "adapter/animationAt":
-            given = node.inputs["a"]
-            pointers.append(f"{ANIMATIONS}/{given.value if isinstance(given, Constant) else ANY}")
         for pointer in pointers:
             if match := OWNER.match(pointer):
                 yield Reference(

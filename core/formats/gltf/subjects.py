@@ -3,7 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
-from ...ops.definition import ADAPTERS
+from ...runtime.operation import ADAPTERS
 from ...values import as_int
 from .document import EXTENSION, Json, dig, objects
 from .properties import FLAGS, LIGHTS_PATH

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from math import inf, isfinite, isnan
 
 from ....graph import Usage
-from ....runtime.machine import Step
 from ....runtime.node_context import NodeContext
 from ....runtime.operands import Operand, call
+from ....runtime.steps import Step
 from ....scene.model import ANIMATIONS
 from ....scene_usage import ANY
 from ....values import FLOAT, FLOAT2, Items, Value, as_int

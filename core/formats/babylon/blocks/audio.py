@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator
 from math import inf
 from typing import NamedTuple
 
-from ....runtime.machine import Hook, Step
+from ....runtime.machine import Hook
 from ....runtime.node_context import NodeContext
 from ....runtime.operands import Operand, computed
 from ....runtime.outbox import Sound
 from ....runtime.state import TIME_TOLERANCE
+from ....runtime.steps import Step
 from ....values import Value
 from ..catalogue import Shape, block, doing, event, placed
 from ..dispatch import SOUNDS, Dispatcher

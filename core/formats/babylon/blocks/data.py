@@ -7,9 +7,9 @@ from .... import limits
 from ....ops import variables
 from ....ops.log import PIECE, line_writer
 from ....ops.slot_writes import assignments
-from ....runtime.machine import Step
 from ....runtime.node_context import NodeContext
 from ....runtime.operands import NO_ARGUMENTS, Operand, Stream, call, chosen, computed, constant
+from ....runtime.steps import Step
 from ....values import BOOL, DYNAMIC, FLOAT, REF, Items, Value, as_int
 from ..animator import Animator
 from ..catalogue import Config, Placed, Shape, block, doing, listed, or_else, placed, taken, text

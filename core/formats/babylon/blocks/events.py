@@ -6,9 +6,9 @@ from urllib.parse import quote
 
 from .... import limits
 from ....ops.events import full_queue
-from ....runtime.machine import Step
 from ....runtime.node_context import NodeContext
 from ....runtime.operands import NO_ARGUMENTS, constant
+from ....runtime.steps import Step
 from ....values import BOOL, DYNAMIC, Value
 from ..catalogue import Config, Placed, Shape, block, doing, event, output, placed, taken, text
 from ..dispatch import EVENT_PREFIX, Dispatcher

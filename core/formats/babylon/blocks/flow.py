@@ -4,10 +4,11 @@ from math import ceil, inf, nan
 
 from .... import limits
 from ....ops import flow, timing
-from ....runtime.machine import Hook, Step
+from ....runtime.machine import Hook
 from ....runtime.node_context import NodeContext
 from ....runtime.operands import constant
 from ....runtime.state import TIME_TOLERANCE, Delay
+from ....runtime.steps import Step
 from ....values import BOOL, FLOAT, Value, as_int
 from ..catalogue import Config, Shape, block, count, doing, listed, output, placed, taken
 from ..dispatch import DELAYS, Dispatcher

@@ -6,9 +6,10 @@ from math import nan
 
 from ....graph import Usage
 from ....runtime.inputs import KeyInput, MouseInput
-from ....runtime.machine import Hook, Step
+from ....runtime.machine import Hook
 from ....runtime.node_context import NodeContext
 from ....runtime.operands import Operand, computed
+from ....runtime.steps import Step
 from ....scene.model import NODES
 from ....scene_usage import ANY
 from ....values import Value, Vector
@@ -26,7 +27,8 @@ SIDES |= {"withCommandOrCtrl": "Control"}
 def _pointing(socket: str, field: str) -> Callable[[Placed], Usage]:
     def usage(p: Placed) -> Usage:
         target = p.constant(socket)
-        return Usage(**{field: (target if type(target) is Ref else f"{NODES}/{ANY}",)})
+        named = (target if type(target) is Ref else f"{NODES}/{ANY}",)
+        return Usage(clicks=named) if field == "clicks" else Usage(hovers=named)
 
     return usage
 

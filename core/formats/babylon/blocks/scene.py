@@ -7,10 +7,11 @@ from operator import setitem
 
 from ....graph import Usage
 from ....maths import matrix, vector
-from ....runtime.machine import Step
 from ....runtime.node_context import NodeContext
 from ....runtime.operands import Operand, call, computed, stored
-from ....scene.model import NODES, StoredProperty
+from ....runtime.steps import Step
+from ....scene.model import NODES
+from ....scene.properties import StoredProperty
 from ....scene_usage import ANY
 from ....values import BOOL, DYNAMIC, FLOAT3, Items, Value, Vector
 from ..animator import Animator

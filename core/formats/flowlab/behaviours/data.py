@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from ....graph import Variable
-from ....runtime.machine import Step
 from ....runtime.operands import constant
-from ....scene.model import StoredProperty
+from ....runtime.steps import Step
+from ....scene.properties import StoredProperty
 from ....values import DYNAMIC, FLOAT, STRING, Value
 from ..kinds import Actions, Config, Ports, behaviour, choice
 from ..part import Part

@@ -6,7 +6,7 @@ from math import dist, floor, hypot, isnan, tan
 
 from ....graph import Usage
 from ....maths import quaternion
-from ....runtime.machine import Step
+from ....runtime.steps import Step
 from ....values import Value, Vector
 from ...gltf.object_model import ACTIVE_CAMERA, CAMERA_SLOTS
 from ..kinds import Actions, Config, behaviour, choice

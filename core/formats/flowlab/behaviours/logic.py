@@ -3,8 +3,8 @@
 import operator
 from math import ceil, floor
 
-from ....ops.definition import Setting
-from ....runtime.machine import Step
+from ....runtime.operation import Setting
+from ....runtime.steps import Step
 from ....values import Value, as_int, to_text
 from .. import expression
 from ..kinds import Actions, Ports, behaviour, choice

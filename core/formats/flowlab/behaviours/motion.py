@@ -3,7 +3,7 @@
 from math import floor
 
 from ....graph import Usage
-from ....runtime.machine import Step
+from ....runtime.steps import Step
 from ....values import Value
 from ..kinds import Actions, behaviour
 from ..level import ALPHA

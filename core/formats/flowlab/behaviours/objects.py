@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from ....graph import Usage
-from ....runtime.machine import Step
 from ....runtime.outbox import Sound
+from ....runtime.steps import Step
 from ....scene.model import VISIBLE
 from ....values import Value
 from ...gltf.properties import FLAGS

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from math import cos, pi, sin, sqrt, trunc
 
-from ....runtime.machine import Step
 from ....runtime.state import TIME_TOLERANCE
+from ....runtime.steps import Step
 from ....values import Value, to_text
 from ..kinds import Actions, Config, Ports, behaviour, choice
 from ..part import Part

@@ -1,7 +1,7 @@
 """Behaviours that the level's start, the frame, the keyboard and the mouse fire."""
 
 from ....runtime.inputs import LEFT, RIGHT
-from ....runtime.machine import Step
+from ....runtime.steps import Step
 from ....scene_usage import ANY
 from ....values import Value, as_int
 from ..controls import CLICKS, HOVERS, KEYS

@@ -8,14 +8,14 @@ from graphlib import CycleError, TopologicalSorter
 from ....diagnostics import Diagnostic, FlowgraphError, quote
 from ....graph import Graph, Node, Sockets
 from ....ops import REGISTRY
-from ....ops.definition import ADAPTERS
-from ....scene.model import DerivedProperty, SceneModel
+from ....runtime.operation import ADAPTERS
+from ....scene.model import SceneModel
 from ....values import NULL, REF
 from ..declarations import declaration_of
 from ..document import Json
 from ..faults import Faults
 from ..graph_header import GraphHeader
-from ..reader import SCHEDULE
+from ..reader import SCHEDULE, TRAITS
 from ..upgrade.rewriter import links
 from .constants import fitting
 from .resolving import resolve
@@ -34,7 +34,7 @@ class Draft:
         self.header: Json = {}
         """All of the graph's JSON but its nodes."""
         self.nodes: list[Json | None] = []
-        self.graph = Graph(SCHEDULE, location)
+        self.graph = Graph(TRAITS, SCHEDULE, location)
         self.changed: set[int] = set()
         """The nodes that have been replaced since someone last emptied this."""
         self.readers: dict[int, set[int]] = defaultdict(set)
@@ -139,10 +139,7 @@ class Draft:
         }
 
     def _reference(self, pointer: str) -> str:
-        found = self.scene.find(pointer, REF)
-        return (
-            str(found.read(None)) if isinstance(found, DerivedProperty) and found.is_fixed else NULL
-        )  # type: ignore[arg-type]
+        return str(self.scene.fixed_value(pointer, REF) or NULL)
 
     def _resolve(self, indices: Iterable[int], adapts: bool) -> None:
         pending = deque(dict.fromkeys(indices))

@@ -5,7 +5,7 @@ from typing import Any
 
 from ....graph import Link
 from ....ops import REGISTRY
-from ....ops.definition import REQUIRED, SocketContext
+from ....runtime.operation import REQUIRED, SocketContext
 from ....values import FLOAT, FLOAT3, Value
 from ..document import Json
 from . import members

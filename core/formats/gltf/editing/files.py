@@ -4,7 +4,7 @@ from copy import deepcopy
 
 from ....asset import Asset
 from ....graph import Graph
-from ....ops.definition import ADAPTERS
+from ....runtime.operation import ADAPTERS
 from ....scene.model import SceneModel
 from ..document import EXTENSION, Json
 from ..read_only_properties import ROOT

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from ....diagnostics import quote
 from ....graph import Constant, Graph, Link, Node, Sockets
-from ....ops.definition import NodeError, Operation, SettingContext, SocketContext
+from ....runtime.operation import NodeError, Operation, SettingContext, SocketContext
 from ....values import DEFAULTS, FLOAT, default
 from ..document import Json
 from ..graph_header import GraphHeader
@@ -74,7 +74,7 @@ def resolve(source: Json, origin: int, graph: Graph, tables: GraphHeader) -> Res
     used = {name: inputs[name] for name in sockets.inputs}
     connected = {name: flows[name] for name in sockets.flow_outputs if name in flows}
     node = Node(op.name, sockets, config, used, connected, origin, declaration.op is not None)
-    node.usage = op.usage
+    node.usage = op.usage_of(node)
     return Resolved(node, next((faults[name] for name in used if name in faults), ""), misfits)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from ....json_text import parse_json
 from ....ops import REGISTRY
-from ....ops.definition import REQUIRED
+from ....runtime.operation import REQUIRED
 from ....values import BOOL, INT, NON_FINITE, WIDTHS
 from ..document import Json
 from ..read_only_properties import ROOT

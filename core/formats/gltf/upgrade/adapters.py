@@ -2,7 +2,7 @@
 
 from ....graph import Constant, Link, Node
 from ....ops import REGISTRY
-from ....ops.definition import ADAPTERS
+from ....runtime.operation import ADAPTERS
 from ....scene.model import ANIMATIONS, NODES, SceneModel
 from ....values import FLOAT, INT, REF
 from ..document import Json

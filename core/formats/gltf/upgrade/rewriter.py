@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from ....diagnostics import FlowgraphError, error, quote
 from ....graph import Graph
-from ....ops.definition import ADAPTERS
+from ....runtime.operation import ADAPTERS
 from ....values import DEFAULTS, Value
 from ..document import Json
 

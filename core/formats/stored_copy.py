@@ -3,12 +3,12 @@
 import base64
 import json
 
-from ...diagnostics import FlowgraphError
-from ...values import as_int
-from .. import guests
-from .accessors import UNREADABLE, Accessors
-from .bounds import mark_bounds
-from .document import Document, Json, objects
+from ..diagnostics import FlowgraphError
+from ..values import as_int
+from .gltf.accessors import UNREADABLE, Accessors
+from .gltf.bounds import mark_bounds
+from .gltf.document import Document, Json, objects
+from .loading import formats_in
 
 BULK = ("accessors", "bufferViews", "buffers", "images")
 
@@ -17,7 +17,7 @@ def without_geometry(document: Document) -> str:
     """A self-contained .gltf: the graphs as written, the scene's structure and the animation
     samplers with their original numbers, but no geometry and no images.
     """
-    if guests(document.json):
+    if any(each.needs_bounds for each in formats_in(document.json)):
         mark_bounds(document)
     accessors = Accessors(document)
     used = {

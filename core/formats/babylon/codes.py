@@ -1,0 +1,14 @@
+"""The diagnostic codes that only Babylon.js graphs get."""
+
+from ...diagnostics import FIX_GRAPH, REPLAY, Code
+
+CODES = {
+    "unsupported-block": Code("A block cannot run here", "Remove it, or replace it."),
+    "bad-block": Code("A block or one of its links is malformed", FIX_GRAPH),
+    "unknown-object": Code("The scene has no object with a name", "Check the name, or the scene."),
+    "unknown-property": Code("A property path is not among those offered", "Use a listed one."),
+    "silent-sound": Code("A sound cannot be read", "Embed it, or keep it beside the graph."),
+    "cut-short": Code(
+        "A loop or an event met Babylon's own limit", f"Do less in a frame. {REPLAY}"
+    ),
+}

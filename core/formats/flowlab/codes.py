@@ -1,0 +1,36 @@
+"""The diagnostic codes that only Flowlab graphs get."""
+
+from ...diagnostics import FIX_GRAPH, REPLAY, Code
+
+CODES = {
+    "bad-payload": Code("A copy of behaviours is malformed", "Copy them again in Flowlab."),
+    "bad-level": Code(
+        "A type's parent or objects are faulty", "Choose another parent, or paste again."
+    ),
+    "bad-link": Code("A link or a bundle's port leads nowhere", "Copy both its ends."),
+    "bad-setting": Code("A setting's value cannot be used", FIX_GRAPH),
+    "unknown-setting": Code(
+        "A behaviour of an inferred type has unknown settings, and does not run",
+        "Rename them to the settings that the message lists, or remove them.",
+    ),
+    "inferred-behaviour": Code(
+        "A behaviour's type and setting names are inferred", "Check that its settings hold."
+    ),
+    "unsupported-behaviour": Code("A behaviour cannot run here", "Remove it, or replace it."),
+    "opaque-behaviour": Code("A Custom Behavior has no script", "Build it from other nodes."),
+    "no-network": Code("Fetch URL always fails", "Link its fail output."),
+    "no-contact-response": Code(
+        "Bodies do not yet block each other", "Stop them with Collision and Velocity."
+    ),
+    "unknown-type-name": Code(
+        "A behaviour names a type that is missing or has no object", "Add it to the level."
+    ),
+    "no-own-material": Code("Alpha has no material to fade", "Give the object its own."),
+    "chain-depth": Code("A chain was too long, and was cut off", f"Break the loop. {REPLAY}"),
+    "frame-budget": Code(
+        "The rest of a frame's evaluations were dropped", f"Do less in a frame. {REPLAY}"
+    ),
+    "level-limit": Code(
+        "A list, a text or the spawned instances met their limit", f"Make fewer. {REPLAY}"
+    ),
+}

@@ -1,0 +1,6 @@
+"""The names by which the format is known."""
+
+from ...graph import FormatTraits
+
+EXTENSION = "FLOWGRAPH_flowlab"
+TRAITS = FormatTraits("Flowlab", has_static_types=False, error_flow="error", click_handler="pick")

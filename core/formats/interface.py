@@ -1,0 +1,40 @@
+"""The one interface of a file format. Code outside a format's package knows it only by this.
+
+The scene is always glTF. Graphs of any format are kept in a glTF document under an extension's
+name, so whatever stores, checks or plays a document does the same for all formats.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from types import MappingProxyType
+
+from ..asset import Asset
+from ..diagnostics import Code
+from ..graph import FormatTraits
+from .gltf.document import Document
+
+
+class Format(ABC):
+    traits: FormatTraits
+    extension: str
+    """The glTF extension under which a document holds the format's graphs."""
+    file_pattern: bytes
+    """A regular expression that is found in the text of each of the format's JSON files."""
+    operation_family: str = ""
+    """What the names of its own operations begin with, before the slash."""
+    codes: Mapping[str, Code] = MappingProxyType({})
+    """The diagnostic codes that only its graphs get."""
+    needs_bounds: bool = False
+    """Whether its graphs ask for the box around a mesh."""
+
+    @abstractmethod
+    def recognises(self, file: Document) -> bool:
+        """Whether a JSON file holds graphs of this format, without a scene."""
+
+    @abstractmethod
+    def embed(self, file: Document, scene: Document | None) -> Document:
+        """Put such a file's graphs into a scene or, without one, among stand-ins."""
+
+    @abstractmethod
+    def read(self, document: Document, strict: bool) -> Asset:
+        """Read a document's graphs of this format, and the scene as they see it."""

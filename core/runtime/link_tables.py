@@ -1,0 +1,61 @@
+"""What the nodes of a graph have been linked to so far."""
+
+from collections import Counter
+from collections.abc import Hashable
+from itertools import chain
+
+from ..graph import Constant, Link
+from ..values import Value
+from .fusion import fuse
+from .machine import Machine
+from .operands import Operand, constant
+from .steps import FusedChain, Step
+
+
+class LinkTables:
+    def __init__(self, machine: Machine) -> None:
+        self.machine = machine
+        self.outputs: dict[tuple[int, str], Operand] = {}
+        """By node and output socket."""
+        self.first_output: dict[int, int] = {}
+        """By flow node: the slot of its first output value."""
+        self.shared: dict[Hashable, Value] = {}
+        """Whatever operations keep for all the nodes of the graph."""
+        self.unfused_steps: dict[Link, Step] = {}
+        """By input flow: the step of that activation alone."""
+        self.chains: dict[Link, FusedChain] = {}
+        """By input flow: the activations that always follow from it."""
+        self.random: set[int] = set()
+        """The value nodes that depend on a random number."""
+        self.random_ranks: dict[int, int] = {}
+        """For each node that draws random numbers, how many such nodes come before it."""
+        self.cached_nodes: set[int] = set()
+        """The value nodes that depend on a cached value."""
+        self._nodes = machine.graph.nodes
+        self.links = [node.links for node in self._nodes]
+        """By node: the output sockets that it reads."""
+        self.reads = Counter[tuple[int, str]](chain.from_iterable(self.links))
+        """By node and output socket: how many inputs read it."""
+        self._fused_steps: dict[Link, Step] = {}
+
+    def operand(self, node: int, socket: str) -> Operand:
+        """Return the value at an input socket."""
+        source = self._nodes[node].inputs[socket]
+        return constant(source.value) if isinstance(source, Constant) else self.outputs[source]
+
+    def is_entry(self, link: Link) -> bool:
+        """Whether a flow leads to an input flow socket that exists."""
+        return link.socket in self._nodes[link.node].sockets.flow_inputs
+
+    def entry(self, link: Link) -> Step:
+        """Return the step behind an input flow socket, fused with what always follows it."""
+        fused, steps = self.chains.get(link), self.unfused_steps
+        if link not in steps:  # The flow closes a loop, and so its target is yet to be linked.
+            self.machine.step_nodes[late := lambda: steps[link]()] = link.node
+            return late
+        if fused is None or len(fused.members) == 1:
+            return steps[link]
+        if link not in self._fused_steps:
+            step = self._fused_steps[link] = fuse(self.machine, fused, steps[link])
+            self.machine.step_nodes[step] = link.node
+        return self._fused_steps[link]

@@ -1,0 +1,61 @@
+"""What linking makes of a graph's flows, and what the machine reports while it runs them."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeAlias
+
+from .operands import Stream
+
+Step: TypeAlias = Callable[[], "Step | None"]
+"""One activation of one node. It returns the next, so that a chain of any length is a loop."""
+
+
+class FusedActivation(NamedTuple):
+    """An activation that has no choice to make, and so can be fused with those around it."""
+
+    node: int
+    socket: str
+    effects: tuple[Stream, ...]
+    """Advancing each of these iterators once does the node's work."""
+    written: tuple[int, ...]
+    """The slots that it writes."""
+    reads_cached: bool
+    """Whether it reads a cached value, which an earlier write has to invalidate."""
+
+
+class FusedChain(NamedTuple):
+    """Activations that always follow one another, and the step that comes after them."""
+
+    members: tuple[FusedActivation, ...]
+    following: Step | None
+
+
+class Handler(NamedTuple):
+    """An event node, linked."""
+
+    node: int
+    outputs: slice
+    """The slots of the node's output values."""
+    event: int
+    """The slot of the event's number."""
+    step: Step
+    chain: FusedChain | None
+
+
+class RunListener:
+    """Is told of the work that the machine does outside single steps. See `Observer`."""
+
+    def allows(self, _chain: Sequence[FusedActivation]) -> bool:
+        """Whether some activations may now run fused, with only `ran` to report them."""
+        return False
+
+    def ran(self, chain: Sequence[FusedActivation], times: int) -> None:
+        """A fused chain has run. The state's count of activations is that of its last."""
+
+    def easing(self) -> None:
+        """The running interpolations are about to write their slots."""
+
+    def animating(self, reference: str, slots: Sequence[int], node: int) -> None:
+        """An animation that a node started has written its slots."""
+
+    def edited(self, slot: int) -> None:
+        """An input from outside the graph has written a slot."""
