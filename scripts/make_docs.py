@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import blenders
 from flowgraph_core.check.codes import GROUPS
 from flowgraph_core.formats.babylon.blocks import BLOCKS
-from flowgraph_core.formats.babylon.properties import ROWS
-from flowgraph_core.formats.babylon.wiring import REFUSED
+from flowgraph_core.formats.babylon.properties import PROPERTIES
+from flowgraph_core.formats.babylon.saved_graph import REFUSED
 from flowgraph_core.ops import REGISTRY
 from flowgraph_core.runtime.operation import ADAPTERS, title_of
 
@@ -46,14 +46,16 @@ def blocks_page() -> str:
     for family, title in FAMILIES.items():
         lines += ["", f"## {title}", "", "| Class | Inputs | Outputs | Does |", "|---|---|---|---|"]
         for name, block in sorted(each for each in BLOCKS.items() if each[1].family == family):
-            inputs, outputs, entries, exits = block.shape({})
+            inputs, outputs, entries, exits = block.sockets({})
             sides = _sockets(entries, [*inputs]), _sockets(exits, [*outputs])
             lines.append(f"| `{name}` | {' | '.join(sides)} | {REGISTRY[block.op].description} |")
     lines += ["", "## Refused", "", "| Class | Why |", "|---|---|"]
     lines += [f"| `{name}` | {why}. |" for name, why in sorted(REFUSED.items())]
     lines += ["", "## Properties", "", "| Of | Name | In Blender |", "|---|---|---|"]
-    for owner, rows in ROWS.items():
-        lines += [f"| {OWNERS[owner]} | `{name}` | {row.about} |" for name, row in rows.items()]
+    for owner, rows in PROPERTIES.items():
+        lines += [
+            f"| {OWNERS[owner]} | `{name}` | {row.description} |" for name, row in rows.items()
+        ]
     return "\n".join([*lines, ""])
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from flowgraph_core import Builder, Typed
 from flowgraph_core.formats.babylon.blocks import BLOCKS
-from flowgraph_core.formats.babylon.properties import ROWS
+from flowgraph_core.formats.babylon.properties import PROPERTIES
 from flowgraph_core.formats.babylon.values import DEFAULTS
 from flowgraph_core.formats.flowlab import behaviours, expression
 from flowgraph_core.formats.gltf.builder import LINEAR, TYPES, BuilderNode
@@ -128,7 +128,7 @@ def babylon_value(r: Random, depth: int = 0) -> Any:
         example = r.choices([*FLOATS, None], k=len(example))
     classes = ["Mesh", "Mesh", "PBRMaterial", "AnimationGroup", "PointLight", "StaticSound"]
     label = r.choice("ab")
-    paths = [key for rows in ROWS.values() for key in rows]
+    paths = [key for rows in PROPERTIES.values() for key in rows]
     return r.choice(
         [
             {"className": name, "value": example},
@@ -150,11 +150,11 @@ def babylon_graph(r: Random) -> Any:
 
     def add(name: str, config: dict[str, Any]) -> None:
         try:
-            shape = BLOCKS[name].shape(config)
+            shape = BLOCKS[name].sockets(config)
         except FAULTS:  # It is made for values that the reader has checked.
-            shape = BLOCKS[name].shape({})
-        sides = {"dataInputs": shape.inputs, "signalInputs": shape.entries}
-        sides |= {"dataOutputs": shape.outputs, "signalOutputs": shape.exits}
+            shape = BLOCKS[name].sockets({})
+        sides = {"dataInputs": shape.inputs, "signalInputs": shape.signal_inputs}
+        sides |= {"dataOutputs": shape.outputs, "signalOutputs": shape.signal_outputs}
         blocks.append({"className": name, "uniqueId": str(len(blocks)), "config": config})
         for side, names in sides.items():
             own: list[Any] = [

@@ -5,7 +5,7 @@ import pytest
 from blenders import CORPUS
 from flowgraph_core.formats.babylon.blocks import BLOCKS
 from flowgraph_core.formats.babylon.literals import parse
-from flowgraph_core.formats.babylon.wiring import REFUSED
+from flowgraph_core.formats.babylon.saved_graph import REFUSED
 from support.babylon_cases import differences, in_scene, is_close
 from support.corpus import needs_corpus, read
 
@@ -92,12 +92,15 @@ def test_every_class_in_the_catalogue_has_its_sockets_or_is_refused():
             if "eventData" in variant["config"]:
                 continue
             config = {key: parse(value, lambda _: None) for key, value in variant["config"].items()}
-            shape = BLOCKS[each["className"]].shape(config)
+            sockets = BLOCKS[each["className"]].sockets(config)
             names = ("dataInputs", "dataOutputs")
-            for own, side in zip(shape[:2], map(variant.get, names), strict=True):
+            for own, side in zip(sockets[:2], map(variant.get, names), strict=True):
                 assert own.keys() == {socket["name"] for socket in side}, each["className"]
             for socket in variant["dataInputs"]:
                 default = parse(socket.get("default"), lambda _: None)
-                assert is_close(shape.inputs[socket["name"]], default), (each["className"], socket)
-            assert set(shape.entries) == set(variant["signalInputs"])
-            assert {*shape.exits, "error"} == {*variant["signalOutputs"], "error"}
+                assert is_close(sockets.inputs[socket["name"]], default), (
+                    each["className"],
+                    socket,
+                )
+            assert set(sockets.signal_inputs) == set(variant["signalInputs"])
+            assert {*sockets.signal_outputs, "error"} == {*variant["signalOutputs"], "error"}

@@ -7,7 +7,7 @@ from random import Random
 import babylon
 import pytest
 from flowgraph_core.formats.babylon.blocks import BLOCKS
-from flowgraph_core.formats.babylon.values import kind_of
+from flowgraph_core.formats.babylon.values import type_of
 from support.babylon_cases import differences, in_scene
 from support.editor_graphs import Graph, coordinator, integer, mesh, rich
 
@@ -94,7 +94,7 @@ def sample(g, chance, kind):
 
 def kinds_for(name, shape):
     """Lists of what to give a block's inputs: all that it is meant for, and some mistakes."""
-    own = [kind_of(each) for each in shape.inputs.values()]
+    own = [type_of(each) for each in shape.inputs.values()]
     vectors, count = ["Vector2", "Vector3", "Vector4", "Quaternion"], len(own)
     named = {
         "float2": "Vector2",
@@ -130,7 +130,7 @@ def kinds_for(name, shape):
 def function_case(name, block):
     chance, g, steps = Random(name), Graph(), []
     for config in ([] if name == "Random" else [{}]) + CONFIGS.get(name, []):
-        shape = block.shape(config)
+        shape = block.sockets(config)
         for kinds, turn in product(kinds_for(name, shape), range(4)):
             if (name, config.get("type"), kinds[:1]) in DIFFERENT:
                 continue

@@ -7,8 +7,8 @@ import flowgraph_core as fg
 from flowgraph_core import Builder, formats
 from flowgraph_core.formats.babylon.identity import EXTENSION as BABYLON
 from flowgraph_core.formats.babylon.literals import parse
-from flowgraph_core.formats.babylon.values import Ref, from_euler, kind_of, show, to_number
-from flowgraph_core.formats.babylon.world import FRAME, OWN
+from flowgraph_core.formats.babylon.scene import COORDINATES, OWN
+from flowgraph_core.formats.babylon.values import Ref, from_euler, show, to_number, type_of
 from flowgraph_core.formats.gltf import parse_document
 from flowgraph_core.formats.gltf.bounds import BOUNDS
 from flowgraph_core.values import Items
@@ -48,36 +48,36 @@ def in_scene(graph, described):
         b.root["animations"][-1]["name"] = group["name"]
     lights = [{"type": "point", "intensity": x["intensity"]} for x in described.get("lights", ())]
     b.root["extensions"] = {"KHR_lights_punctual": {"lights": lights}}
-    b.root["extensions"][BABYLON] = {"flowGraph": graph, FRAME: OWN}
+    b.root["extensions"][BABYLON] = {"flowGraph": graph, COORDINATES: OWN}
     return formats.read(parse_document(json.dumps(b.json()).encode()))
 
 
-def give(player, world, given):
-    kind, point = given["type"], world.point(given.get("point"))
+def give(player, scene, given):
+    kind, point = given["type"], scene.point(given.get("point"))
     if kind == "pick":
-        player.select(given["mesh"], point, world.point(given["origin"]), given["pointerId"])
+        player.select(given["mesh"], point, scene.point(given["origin"]), given["pointerId"])
     elif kind == "hover":
         player.hover(given["mesh"], given["pointerId"])
     elif kind in TOUCHES:
         getattr(player, TOUCHES[kind])(given["mesh"], point, given["pointerId"])
     elif kind == "customEvent":
-        player.send(given["id"], {k: parse(v, world.find) for k, v in given["data"].items()})
+        player.send(given["id"], {k: parse(v, scene.find) for k, v in given["data"].items()})
     else:
         held = [each for each in ("shift", "ctrl", "alt", "meta") if given.get(f"{each}Key")]
         how = kind == "keyDown", given["key"], given.get("repeat", False), held
         player.give(player.inputs.key(given["code"], *how))
 
 
-def wanted(tagged, world):
+def wanted(tagged, scene):
     if isinstance(tagged, dict) and tagged.get("className") == "undefined":
         return None
     if isinstance(tagged, list):
-        return Items(wanted(each, world) for each in tagged)
-    return parse(tagged, world.find)
+        return Items(wanted(each, scene) for each in tagged)
+    return parse(tagged, scene.find)
 
 
 def is_close(a, b):
-    if kind_of(a) != kind_of(b):
+    if type_of(a) != type_of(b):
         return False
     if isinstance(a, tuple):
         return len(a) == len(b) and all(map(is_close, a, b))
@@ -88,33 +88,34 @@ def is_close(a, b):
 
 def differences(asset, expected, player=None):
     player = player or fg.Player(asset)
-    world, found, log = player.graph.nodes[0].config["block"].world, [], []
+    coordinator = player.graph.nodes[0].config["block"].coordinator
+    scene, found, log = coordinator.scene, [], []
     checkpoints = {each["frame"]: each for each in expected["checkpoints"]}
     for frame in range(expected["frames"] + 1):
         for given in (each for each in expected["inputs"] if each["frame"] == frame):
-            give(player, world, given)
+            give(player, scene, given)
         player.tick() if frame else player.start()
         log += [each for each in player.outbox.drain() if isinstance(each, fg.LogLine)]
         point = checkpoints.get(frame, {"variables": [], "nodes": {}})
         contexts = [context for graph in point["variables"] for context in graph]
         pairs = [
             (name, player.variables[own[name]] if name in own else "absent", values.get(name))
-            for (_, _, own), values in zip(world.contexts, contexts, strict=False)
+            for (_, _, own), values in zip(coordinator.contexts, contexts, strict=False)
             for name in {**own, **values}
         ]
         pairs += [
             (
                 f"{name}.{path}",
-                world.paths.read(player.state, world.find({"name": name}), path),
+                coordinator.paths.read(player.state, scene.find({"name": name}), path),
                 value,
             )
             for name, values in point["nodes"].items()
             for path, value in values.items()
         ]
-        found += [(frame, *each) for each in pairs if not is_close(each[1], wanted(each[2], world))]
+        found += [(frame, *each) for each in pairs if not is_close(each[1], wanted(each[2], scene))]
     for line, theirs in zip(log, expected["log"], strict=False):
-        value = wanted(theirs["value"], world)
-        text = world.name(value) if type(value) is Ref else show(value)
+        value = wanted(theirs["value"], scene)
+        text = scene.name_of(value) if type(value) is Ref else show(value)
         is_same = line.text == text or (
             type(value) is float and is_close(to_number(line.text), value)
         )

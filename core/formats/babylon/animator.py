@@ -13,19 +13,19 @@ from ...runtime.machine import Hook
 from ...runtime.node_context import NodeContext
 from ...runtime.steps import Step
 from ...values import FLOAT, INT, Value
-from .catalogue import placed
+from .block_definition import instance_of
 from .dispatch import ANIMATE
 from .easing import Easing
-from .properties import FPS, RUNS, frames_of
-from .values import MATRICES, QUATERNION, WIDTHS, Quaternion, kind_of, to_number
+from .properties import FPS, PLAYBACKS, frames_of
+from .values import MATRICES, QUATERNION, WIDTHS, Quaternion, to_number, type_of
 
 SLACK = 1e-6
-"""In frames."""
+"""How near two positions in an animation must be to count as equal, in frames."""
 
 
 @dataclass(frozen=True)
-class Keys:
-    """What Interpolation gives: keyframes for a property of an object that is yet to be named."""
+class PropertyKeyframes:
+    """The output of an Interpolation block: keyframes for a property, without an object yet."""
 
     path: str
     frames: tuple[float, ...]
@@ -36,27 +36,28 @@ class Keys:
         return f"animation of {self.path}"
 
     def at(self, frame: float) -> Value:
+        """Return the interpolated value at a frame."""
         key = bisect_right(self.frames, frame) - 1
         if not 0 <= key < len(self.frames) - 1:
             return self.values[0 if key < 0 else -1]
         (start, end), (a, b) = self.frames[key : key + 2], self.values[key : key + 2]
-        amount, kind = ieee.divide(frame - start, end - start), kind_of(a)
+        amount, value_type = ieee.divide(frame - start, end - start), type_of(a)
         amount = self.easing.at(amount) if self.easing else amount
-        if kind not in WIDTHS:
-            return ieee.mix(to_number(a), to_number(b), amount) if kind in (FLOAT, INT) else a
-        if kind in MATRICES or WIDTHS.get(kind_of(b)) != len(a):
+        if value_type not in WIDTHS:
+            return ieee.mix(to_number(a), to_number(b), amount) if value_type in (FLOAT, INT) else a
+        if value_type in MATRICES or WIDTHS.get(type_of(b)) != len(a):
             return a
-        if kind == QUATERNION:
+        if value_type == QUATERNION:
             return Quaternion(quaternion.slerp(a, b, amount))
         return type(a)(vector.lerp(a, b, amount))
 
 
 @dataclass(frozen=True)
-class Group:
-    """Keyframes, each with the object that it moves."""
+class KeyframeGroup:
+    """An animation group that PlayAnimation has made: keyframes, each with the object it moves."""
 
     serial: int
-    tracks: tuple[tuple[Value, Keys], ...]
+    tracks: tuple[tuple[Value, PropertyKeyframes], ...]
 
     def __hash__(self) -> int:
         return self.serial
@@ -65,21 +66,23 @@ class Group:
         return f"animation of {self.tracks[0][1].path}"
 
 
-class Run(NamedTuple):
+class GroupPlayback(NamedTuple):
+    """The state of an animation group that is playing or paused."""
+
     nodes: tuple[int, ...]
-    """The PlayAnimation blocks that wait for it, one at most in each context."""
+    """The PlayAnimation blocks that wait for the group, one at most in each context."""
     start: float
     end: float
     speed: float
     loops: bool
     began: float | None = None
-    """Its clock starts in the first frame after it is played."""
+    """The time of the first frame after the group was played, or None until then."""
     frame: float = 0.0
     is_paused: bool = False
 
 
-class Player(NamedTuple):
-    """A PlayAnimation block, and what it fires."""
+class PlayAnimationBlock(NamedTuple):
+    """A PlayAnimation block's context, and the steps that its event outputs fire."""
 
     context: int
     track_ended: Step | None
@@ -88,29 +91,33 @@ class Player(NamedTuple):
 
 
 class Animator:
+    """Advances the playing animation groups of one player in each frame."""
+
     def __init__(self, n: NodeContext) -> None:
-        self._machine, self._state, self._world = n.machine, n.state, placed(n).world
-        self.runs: dict[Value, Run] = n.state.table(RUNS)
-        """By group: a `Group`, or the reference of one of the scene's."""
-        self.players: dict[int, Player] = {}
+        self._machine, self._state, self._scene = n.machine, n.state, instance_of(n).scene
+        self._paths = instance_of(n).coordinator.paths
+        self.playbacks: dict[Value, GroupPlayback] = n.state.table(PLAYBACKS)
+        """The playbacks, by `KeyframeGroup` or by the reference of a group of the scene."""
+        self.blocks: dict[int, PlayAnimationBlock] = {}
         n.machine.hooks[ANIMATE] = Hook(self._animate)
-        n.machine.pending_work.append(self._under_way)
+        n.machine.pending_work.append(self._pending_work)
 
     def range_of(self, group: Value) -> tuple[float, float]:
-        if isinstance(group, Group):
+        """Return a group's first and last frame."""
+        if isinstance(group, KeyframeGroup):
             return 0.0, max(keys.frames[-1] for _, keys in group.tracks)
-        return frames_of(self._world, group)
+        return frames_of(self._scene, group)
 
     def play(
         self, group: Value, node: int, start: float, end: float, speed: float, loops: bool
     ) -> None:
-        """One that another context has started goes on as it is."""
-        context = self.players[node].context
-        for owner, keys in group.tracks if isinstance(group, Group) else ():
+        """Start a group for a block. A group that another context has started just goes on."""
+        context = self.blocks[node].context
+        for owner, keys in group.tracks if isinstance(group, KeyframeGroup) else ():
             self.cancel(context, owner, keys.path)
         self.stop(context, group)
-        if run := self.runs.get(group):
-            self.runs[group] = run._replace(nodes=(*run.nodes, node))
+        if playback := self.playbacks.get(group):
+            self.playbacks[group] = playback._replace(nodes=(*playback.nodes, node))
             return
         if speed < 0:
             start, end, speed = end, start, -speed
@@ -120,35 +127,35 @@ class Animator:
             start if first <= start <= last else first,
             end if first <= end <= last else last,
         )
-        self.runs[group] = Run((node,), start, end, speed, loops)
+        self.playbacks[group] = GroupPlayback((node,), start, end, speed, loops)
 
-    def stop(self, context: int, group: Value) -> Run | None:
-        """Only a context that has played a group can stop it."""
-        run = self.runs.get(group)
-        if run and any(self.players[node].context == context for node in run.nodes):
+    def stop(self, context: int, group: Value) -> GroupPlayback | None:
+        """Stop a group if the context has played it, and return its playback if so."""
+        playback = self.playbacks.get(group)
+        if playback and any(self.blocks[node].context == context for node in playback.nodes):
             self._state.invalidate_cache()
-            return self.runs.pop(group)
+            return self.playbacks.pop(group)
         return None
 
     def cancel(self, context: int, owner: Value, path: Value) -> None:
-        """Stop whatever moves a property."""
-        found = self._world.paths.find(owner, path) if self.runs else None
-        for group in list(self.runs) if found else ():
-            if isinstance(group, Group):
+        """Stop the context's groups that animate a property."""
+        found = self._paths.find(owner, path) if self.playbacks else None
+        for group in list(self.playbacks) if found else ():
+            if isinstance(group, KeyframeGroup):
                 moves = any(each == owner and keys.path == path for each, keys in group.tracks)
             else:
-                clip = self._world.scene.animations.get(group)
+                clip = self._scene.model.animations.get(group)
                 moves = bool(clip and found and "." not in path and found.slot in clip.slots)
             if moves:
                 self.stop(context, group)
 
     def _animate(self) -> None:
-        for group, run in list(self.runs.items()):
-            if self.runs.get(group) is run and not run.is_paused:
-                self._advance(group, run)
+        for group, playback in list(self.playbacks.items()):
+            if self.playbacks.get(group) is playback and not playback.is_paused:
+                self._advance(group, playback)
 
-    def _advance(self, group: Value, run: Run) -> None:
-        now, (_, start, end, speed, loops, began, before, _) = self._state.time, run
+    def _advance(self, group: Value, playback: GroupPlayback) -> None:
+        now, (_, start, end, speed, loops, began, before, _) = self._state.time, playback
         began = now if began is None else began
         length, travelled = end - start, (now - began) * FPS * speed
         reached = travelled + (SLACK if speed > 0 else -SLACK)
@@ -159,28 +166,34 @@ class Animator:
         )
         # A group of keyframes holds its last value from its first pass on, even if it loops.
         held = (start if speed < 0 and is_over else end) if is_past else frame
-        self._show(group, held if isinstance(group, Group) else frame, run.nodes[0])
+        self._apply(group, held if isinstance(group, KeyframeGroup) else frame, playback.nodes[0])
         has_looped = before > frame + SLACK if speed > 0 else before < frame
         if is_over:
-            del self.runs[group]
+            del self.playbacks[group]
         else:
-            self.runs[group] = run._replace(began=began, frame=frame)
-        for node in run.nodes if has_looped or is_over else ():
-            player, tracks = self.players[node], range(self._track_count(group))
-            steps = [player.track_looped for _ in tracks] + [player.looped] if has_looped else []
+            self.playbacks[group] = playback._replace(began=began, frame=frame)
+        for node in playback.nodes if has_looped or is_over else ():
+            block, tracks = self.blocks[node], range(self._track_count(group))
+            steps = [block.track_looped for _ in tracks] + [block.looped] if has_looped else []
             if is_over:
-                steps += [player.track_ended for _ in tracks] + [self._machine.completions[node]]
+                steps += [block.track_ended for _ in tracks] + [self._machine.completions[node]]
             for step in steps:
                 self._machine.run(step)
 
     def _track_count(self, group: Value) -> int:
-        clip = self._world.scene.animations.get(group)
-        return len(group.tracks) if isinstance(group, Group) else len(clip.slots) if clip else 1
+        clip = self._scene.model.animations.get(group)
+        return (
+            len(group.tracks)
+            if isinstance(group, KeyframeGroup)
+            else len(clip.slots)
+            if clip
+            else 1
+        )
 
-    def _show(self, group: Value, frame: float, node: int) -> None:
-        state, paths, observer = self._state, self._world.paths, self._machine.observer
+    def _apply(self, group: Value, frame: float, node: int) -> None:
+        state, paths, observer = self._state, self._paths, self._machine.observer
         slots: list[int] = []
-        if isinstance(group, Group):
+        if isinstance(group, KeyframeGroup):
             for owner, keys in group.tracks:
                 if paths.write(state, owner, keys.path, keys.at(frame)) and observer:
                     slots += [
@@ -188,18 +201,15 @@ class Animator:
                         for each in [paths.find(owner, keys.path)]
                         if each and each.slot is not None
                     ]
-        elif clip := self._world.scene.animations.get(group):
+        elif clip := self._scene.model.animations.get(group):
             clip.apply(min(max(frame / FPS, 0.0), clip.max_time), state.slots)
             slots = clip.slots
         state.epoch += 1
         if observer:
             observer.animating("", slots, node)
 
-    def _under_way(self) -> Iterator[tuple[str, int, str]]:
-        for group, run in self.runs.items():
-            name = str(group) if isinstance(group, Group) else self._world.name(group)
-            yield (
-                "animation",
-                run.nodes[0],
-                f"{name} at frame {run.frame:.1f}{', paused' * run.is_paused}",
-            )
+    def _pending_work(self) -> Iterator[tuple[str, int, str]]:
+        for group, playback in self.playbacks.items():
+            name = str(group) if isinstance(group, KeyframeGroup) else self._scene.name_of(group)
+            paused = ", paused" if playback.is_paused else ""
+            yield "animation", playback.nodes[0], f"{name} at frame {playback.frame:.1f}{paused}"

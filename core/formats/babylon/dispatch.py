@@ -17,7 +17,7 @@ from ...runtime.operands import Getter
 from ...runtime.steps import Step
 from ...values import Value
 from . import limits
-from .catalogue import placed
+from .block_definition import instance_of
 
 START, ANIMATE, EVENTS, TICK, DELAYS, SOUNDS = (
     f"babylon/{name}" for name in ("start", "animate", "events", "tick", "delays", "sounds")
@@ -25,45 +25,50 @@ START, ANIMATE, EVENTS, TICK, DELAYS, SOUNDS = (
 SCHEDULE = Schedule((START,), (SOUNDS, ANIMATE, EVENTS, TICK, DELAYS, "tasks"))
 EVENT_PREFIX = "flowgraph://events/"
 MOST_DISPATCHES = 30
-"""Of one custom event in a frame."""
+"""How often Babylon delivers one custom event in a frame."""
 OUTSIDE = -1
 """The sender of an event that is an input."""
 
 
 class Listener(NamedTuple):
+    """An event block that waits for one kind of event."""
+
     context: int
     node: int
     graph: int
     key: str
-    """What StopEventPropagation knows the event by."""
+    """The name by which StopEventPropagation knows the event."""
     accept: Callable[..., Iterable[Step]]
-    """Takes the event's payload, and sets the block's outputs for each step that it gives."""
+    """Takes the event's payload and yields the steps to run, setting the outputs for each."""
     is_last: bool
     """Whether the event goes no further in its context, once it has fired this block."""
     target: Getter | None
-    """The mesh that it listens to, for an event that bubbles."""
+    """Returns the mesh that the block listens to, for an event that bubbles."""
 
 
 @dataclass(slots=True)
 class _Occurrence:
+    """An event that is being delivered, and how far it has been stopped."""
+
     key: str = ""
     is_stopped: bool = False
     is_over: bool = False
 
 
 class Dispatcher:
-    """One for each player. Nothing in it outlasts a turn."""
+    """Delivers one player's events. It keeps no state between deliveries."""
 
     def __init__(self, n: NodeContext) -> None:
-        self._machine, self._state, self._world = n.machine, n.state, placed(n).world
+        self._machine, self._state = n.machine, n.state
+        self._coordinator, self._scene = instance_of(n).coordinator, instance_of(n).scene
         self._listeners: dict[Hashable, list[Listener]] = {}
         self._groups: dict[Hashable, dict[int, list[list[Listener]]]] = {}
         self._counts = n.state.table("babylon/dispatches")
-        self._can_stop = "babylon/StopEventPropagation" in self._world.ops
+        self._can_stop = "babylon/StopEventPropagation" in self._coordinator.ops
         self._open: list[_Occurrence] = []
         self._starting, self._is_aborted = 0, False
         self.after_tick: dict[int, list[tuple[int, Callable[[], None]]]] = {}
-        """By graph: the nodes that look at their pending work, with how."""
+        """The nodes to call after the tick event, each with its function, by graph."""
         hooks = n.machine.hooks
         hooks[START], hooks[TICK] = Hook(self._start), Hook(self._tick)
         hooks[EVENTS], hooks["send"] = Hook(self._deliver_queued), Hook(self._take_in)
@@ -76,36 +81,38 @@ class Dispatcher:
         accept: Callable[..., Iterable[Step]],
         target: Getter | None = None,
     ) -> None:
-        p = placed(n)
-        is_last = bool(p.config.get("stopPropagation"))
-        key = p.config.get("eventKey") or key
-        listener = Listener(p.context, n.index, p.graph, key, accept, is_last, target)
+        """Register a node as a listener. A custom event's `kind` is its index."""
+        instance = instance_of(n)
+        is_last = bool(instance.config.get("stopPropagation"))
+        key = instance.config.get("eventKey") or key
+        listener = Listener(instance.context, n.index, instance.graph, key, accept, is_last, target)
         insort(self._listeners.setdefault(kind, []), listener, key=lambda each: each[:2])
 
     def listeners(self, kind: Hashable) -> list[Listener]:
         return self._listeners.get(kind, [])
 
     def fire(self, kind: Hashable, *payload: Value, source: int | None = None) -> None:
-        """`source` is the node from which the event bubbles."""
+        """Deliver an event to its listeners. `source` is the scene node that it bubbles from."""
         self._is_aborted = False
         for contexts in self._by_graph(kind).values():
             self._fire_in(contexts, payload, source)
 
     def abort(self) -> None:
-        """What an exception does in Babylon: the event ends, with all that it had yet to run."""
+        """End the current event and all its pending flows, as an exception does in Babylon."""
         del self._machine.stack[1:]
         self._is_aborted = True
 
     def stop(self, reference: Value, is_immediate: bool) -> None:
+        """Stop an event from bubbling and, if immediate, from reaching any other listener."""
         for each in reversed(self._open):
             if reference == f"{EVENT_PREFIX}{each.key}":
                 each.is_stopped, each.is_over = True, each.is_over or is_immediate
                 return
 
     def send(self, n: NodeContext, event: int, values: tuple[Value, ...]) -> None:
-        """From within a flow: the receivers run before whatever is on the machine's stack."""
+        """Send a custom event from within a flow. Its receivers run before the rest of the flow."""
         if not self._may_dispatch(event, n.index):
-            id_ = self._world.events[event].id
+            id_ = self._coordinator.events[event].id
             n.warn("cut-short", f"sent {id_} more than {MOST_DISPATCHES} times; the rest are lost")
             return
         occurrence, defer = _Occurrence(), self._machine.stack.append
@@ -164,17 +171,20 @@ class Dispatcher:
                     break
 
     def _is_stopped_below(self, source: int | None, target: Value, stopped_at: list[Value]) -> bool:
-        upper = self._world.node(target)
-        is_above = upper != source and self._world.is_below(source, target)
+        upper = self._scene.node(target)
+        is_above = upper != source and self._scene.is_below(source, target)
         return is_above and any(each != target for each in stopped_at)
 
     def _bubbling(self, listeners: list[Listener]) -> Iterator[Listener]:
-        """Babylon puts each where the first listener to one of its mesh's ancestors stood."""
-        nodes = [self._world.node(each.target and each.target()) for each in listeners]
+        """Return listeners in bubbling order.
+
+        Babylon puts each where the first listener to one of its mesh's ancestors stood.
+        """
+        nodes = [self._scene.node(each.target and each.target()) for each in listeners]
         first = {node: place for place, node in reversed(list(enumerate(nodes)))}
         order: list[Listener] = []
         for listener, node in zip(listeners, nodes, strict=True):
-            above = list(self._world.scene.ancestry(node))[1:]
+            above = list(self._scene.model.ancestry(node))[1:]
             order.insert(
                 min([first.get(up, len(nodes)) for up in above], default=len(nodes)), listener
             )
@@ -193,7 +203,7 @@ class Dispatcher:
                 look()
 
     def _take_in(self, event: int, values: tuple[Value, ...]) -> None:
-        if self._world.is_synchronous:
+        if self._coordinator.is_synchronous:
             self._deliver(event, OUTSIDE, values)
         else:
             self._state.queue.append((event, OUTSIDE, values))

@@ -13,7 +13,7 @@ def _back(t: float, amplitude: float = 1.0, *_: float) -> float:
 
 
 def _bounce(t: float, bounces: float = 3.0, bounciness: float = 2.0, *_: float) -> float:
-    """Arcs whose lengths form a geometric series, of which the last is cut at its top."""
+    """Ease along arcs whose lengths form a geometric series. The last is cut at its top."""
     bounces, ratio = max(bounces, 0.0), bounciness if bounciness > 1 else 1.001
 
     def length_before(arc: float) -> float:
@@ -37,7 +37,7 @@ def _elastic(t: float, oscillations: float = 3.0, springiness: float = 3.0, *_: 
 def _rough_bezier(
     t: float, x1: float = 0, y1: float = 0, x2: float = 1, y2: float = 1, *_: float
 ) -> float:
-    """Babylon stops after five of Newton's steps, however far off that leaves it."""
+    """Ease along a Bézier curve as Babylon does: with five Newton steps, however far off."""
     a, b, c, u = 1 - 3 * x2 + 3 * x1, 3 * x2 - 6 * x1, 3 * x1, t
     for _step in range(5 if t else 0):
         u = saturate(u - (((a * u + b) * u + c) * u - t) * divide(1, (3 * a * u + 2 * b) * u + c))
@@ -64,14 +64,16 @@ CURVES: dict[int, Callable[..., float]] = {
     BEZIER: _rough_bezier,
     CSS_BEZIER: _css_bezier,
 }
-"""By Babylon's number. Each eases in."""
+"""The ease-in curves, by Babylon's number."""
 
 
 @dataclass(frozen=True)
 class Easing:
+    """An easing function, as the Easing and BezierCurveEasing blocks output it."""
+
     curve: int
     mode: float
-    """0 eases in, 1 out and 2 both."""
+    """The easing mode: 0 eases in, 1 out and 2 both."""
     parameters: tuple[float, ...]
 
     def __str__(self) -> str:
@@ -84,6 +86,8 @@ class Easing:
         return is_curve or self.curve not in (BEZIER, CSS_BEZIER)
 
     def at(self, t: float) -> float:
+        """Return the eased progress for a progress from 0 to 1."""
+
         def eased_in(amount: float) -> float:
             return CURVES[self.curve](amount, *self.parameters)
 

@@ -4,4 +4,4 @@ BLOCKS = 200_000
 SOCKETS = 1_000_000
 VALUE_ITEMS = 10_000
 LOST_EVENTS = 10_000
-"""In a frame. Babylon drops them for ever, and so a storm would never end."""
+"""The most events that a frame may lose. Babylon has no limit, so a storm would never end."""

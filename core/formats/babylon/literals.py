@@ -1,4 +1,4 @@
-"""Values as Babylon saves them."""
+"""Parses values as Babylon saves them in JSON."""
 
 from collections.abc import Callable
 from typing import Any
@@ -11,10 +11,11 @@ from .values import DEFAULTS, Record, to_integer
 
 DEEPEST = 32
 Finder = Callable[[Json], Value]
-"""Gives what a reference names in the scene, or None."""
+"""Returns the scene object that a saved reference names, or None."""
 
 
-def is_reference(given: Any) -> bool:
+def is_reference(given: object) -> bool:
+    """Return whether a piece of JSON names a scene object."""
     if not isinstance(given, dict) or "value" in given:
         return False
     names = given.get("id"), given.get("name")
@@ -22,8 +23,8 @@ def is_reference(given: Any) -> bool:
     return is_named and any(names)
 
 
-def parse(given: Any, find: Finder) -> Value:
-    """Raises ValueError."""
+def parse(given: object, find: Finder) -> Value:
+    """Return the value that a piece of JSON stands for. Raises ValueError if it is malformed."""
     items = [given]
     for item in items:
         if isinstance(item, dict | list):
@@ -72,7 +73,7 @@ def _typed(name: str, given: Any) -> Value:
 
 
 def _number(given: Any) -> float:
-    """JSON has null for whatever is not finite."""
+    """Return a saved number. JSON has null for whatever is not finite."""
     if given is None or (isinstance(given, str) and given in NON_FINITE):
         return NON_FINITE[given or "NaN"]
     if not is_number(given):

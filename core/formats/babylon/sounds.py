@@ -12,16 +12,19 @@ from ...values import is_number
 from ..gltf.document import Document, Json, embedded
 
 SECONDS = "flowgraphSeconds"
-"""A sound's length, where a host that can decode it has noted that."""
+"""The key for a sound's length, which a host that can decode the sound may add."""
 
 
-class Clip(NamedTuple):
+class SoundClip(NamedTuple):
+    """A sound file, and its length if that is known."""
+
     data: bytes
-    """Empty if it cannot be read."""
+    """The file's bytes, or none if it cannot be read."""
     seconds: float | None
 
 
 def entries(root: Json) -> Iterator[Json]:
+    """Yield the well-formed entries of a file's `soundAssets`."""
     listed = root.get("soundAssets")
     for each in listed if isinstance(listed, list) else ():
         if isinstance(each, dict) and all(isinstance(each.get(k), str) for k in ("name", "url")):
@@ -29,6 +32,7 @@ def entries(root: Json) -> Iterator[Json]:
 
 
 def embed_sounds(root: Json, folder: Path | None) -> None:
+    """Replace the URL of each sound that lies in the folder with a data URL."""
     for each in entries(root):
         if not each["url"].startswith("data:"):
             try:
@@ -39,16 +43,17 @@ def embed_sounds(root: Json, folder: Path | None) -> None:
                 continue  # The reader reports it.
 
 
-def clip_of(entry: Json) -> Clip:
+def clip_of(entry: Json) -> SoundClip:
+    """Return the clip for an entry of `soundAssets`."""
     url, stated = entry["url"], entry.get(SECONDS)
     try:
         data = embedded(url) if url.startswith("data:") else b""
     except ValueError:
         data = b""
     if is_number(stated):
-        return Clip(data, stated)
+        return SoundClip(data, stated)
     try:
         with wave.open(io.BytesIO(data)) as sound:
-            return Clip(data, sound.getnframes() / sound.getframerate())
+            return SoundClip(data, sound.getnframes() / sound.getframerate())
     except (wave.Error, EOFError, RuntimeError, ZeroDivisionError):
-        return Clip(data, None)
+        return SoundClip(data, None)

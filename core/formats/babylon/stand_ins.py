@@ -14,8 +14,8 @@ from ..gltf.references import CAMERAS, LIGHTS, MATERIALS
 from ..gltf.stand_ins import STAND_INS
 from .identity import EXTENSION
 from .literals import is_reference
+from .scene import COORDINATES, ID, LOADED, OWN, collection_of, stand_in_name
 from .sounds import embed_sounds
-from .world import FRAME, ID, LOADED, OWN, collection_of, stand_in_name
 
 VALUES = ("config", "defaultValue", "_userVariables", "_connectionValues")
 """The keys under which a file has values."""
@@ -24,17 +24,18 @@ MOST_NAMESAKES = 1000
 
 
 def embed(source: Json, scene: Document | None, folder: Path | None) -> Document:
+    """Return a document that carries a Babylon file: the scene, or else one of stand-ins."""
     graphs = source.get("_flowGraphs")
     if isinstance(graphs, list) and len(graphs) > limits.GRAPHS:
         raise error("size-limit", f"There are more than {limits.GRAPHS:,} graphs.", "/_flowGraphs")
     embed_sounds(source, folder)
     document = scene or Document(_stand_ins(source), folder)
-    document.carry(EXTENSION, {"flowGraph": source, FRAME: LOADED if scene else OWN})
+    document.carry(EXTENSION, {"flowGraph": source, COORDINATES: LOADED if scene else OWN})
     return document
 
 
 def positions(source: Json) -> dict[float, int]:
-    """By an object's unique id: which it is of those that share its id."""
+    """Return, by unique id, each object's rank among the objects that share its id."""
     graphs = source.get("_flowGraphs")
     owners = [source, *(graphs if isinstance(graphs, list) else ())]
     found = {}
@@ -49,6 +50,7 @@ def positions(source: Json) -> dict[float, int]:
 
 
 def position_of(reference: Json, known: dict[float, int]) -> int:
+    """Return a reference's rank among the objects that share its id."""
     id_ = reference.get("uniqueId")
     return known.get(id_, 0) if isinstance(id_, int | float) else 0
 
@@ -111,7 +113,7 @@ def _asset(block: Json) -> Iterator[Json]:
 
 
 def _add(root: Json, collection: str, reference: Json) -> int:
-    """A mesh is a cube of side 1 at the origin, with a material of its own."""
+    """Add a stand-in, and return its index. A mesh is a unit cube with a material of its own."""
     name, kind = reference.get("name") or reference["id"], str(reference.get("className"))
     item: Json = {**STAND_INS[collection], "name": name}
     item |= {ID: reference["id"]} if reference.get("id") else {}

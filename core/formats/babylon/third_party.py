@@ -1,24 +1,34 @@
-"""Block classes by name, with those that other add-ons have defined as `module/name`."""
+"""Finds block classes by name, including those that other add-ons define as `module/name`."""
 
 from ...graph import NO_USAGE, Sockets
 from ...runtime.operation import REGISTRY, Operation
 from ...values import DYNAMIC, REF, WIDTHS, Value, default
+from .block_definition import BlockDefinition, BlockSockets
 from .blocks import BLOCKS
-from .catalogue import Block, Shape
 
 
-def block_for(class_name: str) -> Block | None:
+def block_for(class_name: str) -> BlockDefinition | None:
+    """Return the definition of a built-in or custom block class, or None."""
     op = REGISTRY.get(class_name)
     return _block(op) if op and op.is_custom else BLOCKS.get(class_name)
 
 
-def _block(op: Operation) -> Block:
+def _block(op: Operation) -> BlockDefinition:
     assert isinstance(op.sockets, Sockets)
-    inputs, outputs, entries, exits = op.sockets
-    takes, gives = ({name: _zero(t) for name, t in side.items()} for side in (inputs, outputs))
-    shape = Shape(takes, gives, entries, tuple("error" if x == "err" else x for x in exits))
-    kinds = {name: DYNAMIC if type_ == REF else type_ for name, type_ in outputs.items()}
-    return Block(op.name, "", lambda _: shape, lambda _: kinds, lambda _: NO_USAGE)
+    inputs, outputs, signal_inputs, signal_outputs = op.sockets
+    input_types, output_types = (
+        {name: _zero(t) for name, t in side.items()} for side in (inputs, outputs)
+    )
+    sockets = BlockSockets(
+        input_types,
+        output_types,
+        signal_inputs,
+        tuple("error" if x == "err" else x for x in signal_outputs),
+    )
+    value_types = {name: DYNAMIC if type_ == REF else type_ for name, type_ in outputs.items()}
+    return BlockDefinition(
+        op.name, "", lambda _: sockets, lambda _: value_types, lambda _: NO_USAGE
+    )
 
 
 def _zero(type_: str) -> Value:

@@ -10,15 +10,25 @@ from ....runtime.steps import Step
 from ....scene.model import ANIMATIONS
 from ....scene_usage import ANY
 from ....values import FLOAT, FLOAT2, Items, Value, as_int
-from ..animator import Animator, Group, Keys, Player
-from ..catalogue import Config, Placed, Shape, block, count, doing, output, placed, taken
+from ..animator import Animator, KeyframeGroup, PlayAnimationBlock, PropertyKeyframes
+from ..block_definition import (
+    BlockInstance,
+    BlockSockets,
+    Config,
+    block,
+    converted_input,
+    count_setting,
+    execution_sockets,
+    instance_of,
+    output_slot,
+)
 from ..dispatch import Dispatcher
 from ..easing import BEZIER, CSS_BEZIER, CURVES, Easing
 from ..properties import FPS
+from ..scene import BabylonScene
 from ..values import DEFAULTS, QUATERNION, Quaternion, Ref, default_for, fit, is_truthy, to_number
-from ..world import World
-from .flow import throwing
-from .scene import reached
+from .flow import abort_step
+from .scene import reachable_pointers
 
 TYPES = {
     0: "number",
@@ -29,7 +39,7 @@ TYPES = {
     5: "Vector2",
     7: "Color4",
 }
-"""By Babylon's number for a kind of animation."""
+"""The name of the animated type, by Babylon's number for it."""
 XY = DEFAULTS["Vector2"]
 
 
@@ -47,7 +57,7 @@ def _curve(mode: Value, first: Value, second: Value) -> Easing | None:
 EASING = {"type": float(BEZIER), "mode": 0.0, "parameters": Items((1.0, 0.0, 0.0, 1.0))}
 
 
-@block("Easing", Shape(EASING, {"easingFunction": None}))
+@block("Easing", BlockSockets(EASING, {"easingFunction": None}))
 def easing(n: NodeContext) -> Operand:
     """One of Babylon's easing functions, by its number."""
     return call(_easing, n.operands())
@@ -55,35 +65,40 @@ def easing(n: NodeContext) -> Operand:
 
 @block(
     "BezierCurveEasing",
-    Shape({"mode": 0.0, "controlPoint1": XY, "controlPoint2": XY}, {"easingFunction": None}),
+    BlockSockets({"mode": 0.0, "controlPoint1": XY, "controlPoint2": XY}, {"easingFunction": None}),
 )
 def bezier_easing(n: NodeContext) -> Operand:
     """An easing function from two control points, as in CSS."""
     return call(_curve, n.operands())
 
 
-def _interpolation_shape(config: Config) -> Shape:
-    type_, last = config.get("animationType") or 0.0, count(config, "keyFramesCount", 1)
+def _interpolation_sockets(config: Config) -> BlockSockets:
+    type_, last = config.get("animationType") or 0.0, count_setting(config, "keyFramesCount", 1)
     value = default_for(type_ if isinstance(type_, str) else TYPES.get(as_int(type_) or 0))
     inputs: dict[str, Value] = {}
     for key in range(last + 1):
         duration = config.get("duration") if key == last else None
         inputs |= {f"duration_{key}": duration or 0.0, f"value_{key}": value}
     inputs |= {"easingFunction": None, "propertyName": config.get("propertyName") or ""}
-    return Shape({**inputs, "customBuildAnimation": None}, {"animation": None})
+    return BlockSockets({**inputs, "customBuildAnimation": None}, {"animation": None})
 
 
-def _moved(p: Placed) -> Usage:
-    return Usage(reads=reached(p, None), writes=reached(p, None))
+def _interpolation_usage(instance: BlockInstance) -> Usage:
+    return Usage(
+        reads=reachable_pointers(instance, None), writes=reachable_pointers(instance, None)
+    )
 
 
-@block("Interpolation", _interpolation_shape, usage=_moved)
+@block("Interpolation", _interpolation_sockets, usage=_interpolation_usage)
 def interpolation(n: NodeContext) -> Operand:
     """Keyframes for a property, for PlayAnimation to play."""
-    p = placed(n)
+    instance = instance_of(n)
     # Babylon makes sockets for keyFramesCount keys, but reads only numberOfKeyFrames of them.
-    used = min(as_int(p.config.get("numberOfKeyFrames")) or 1, count(p.config, "keyFramesCount", 1))
-    is_turn = type(p.shape.inputs["value_0"]) is Quaternion
+    used = min(
+        as_int(instance.config.get("numberOfKeyFrames")) or 1,
+        count_setting(instance.config, "keyFramesCount", 1),
+    )
+    is_turn = type(instance.sockets.inputs["value_0"]) is Quaternion
 
     def build(path: Value, eased: Value, *parts: Value) -> Items:
         values = [fit(QUATERNION, each) if is_turn else each for each in parts[1::2]]
@@ -96,52 +111,56 @@ def interpolation(n: NodeContext) -> Operand:
         times, points = zip(*kept, strict=True)
         paths = path if isinstance(path, Items) else [path]
         curve = eased if isinstance(eased, Easing) else None
-        return Items(Keys(str(each), times, points, curve) for each in paths)
+        return Items(PropertyKeyframes(str(each), times, points, curve) for each in paths)
 
     sockets = [f"{part}_{key}" for key in range(max(used, 0) + 1) for part in ("duration", "value")]
     return call(build, list(map(n.operand, ["propertyName", "easingFunction", *sockets])))
 
 
-def _as_group(world: World, value: Value) -> Value:
-    is_own = type(value) is Ref and value.startswith(f"{ANIMATIONS}/") and world.exists(value)
-    return value if is_own or isinstance(value, Group) else None
+def _as_group(scene: BabylonScene, value: Value) -> Value:
+    is_own = type(value) is Ref and value.startswith(f"{ANIMATIONS}/") and scene.exists(value)
+    return value if is_own or isinstance(value, KeyframeGroup) else None
 
 
 def _after_tick(n: NodeContext, work: Callable[[], None]) -> None:
-    tasks = n.singleton(Dispatcher).after_tick.setdefault(placed(n).graph, [])
+    tasks = n.singleton(Dispatcher).after_tick.setdefault(instance_of(n).graph, [])
     tasks.append((n.index, work))
     tasks.sort(key=lambda each: each[0])
 
 
-def _play_shape(config: Config) -> Shape:
+def _play_sockets(config: Config) -> BlockSockets:
     inputs: dict[str, Value] = {"speed": 0.0, "loop": False, "from": 0.0, "to": 0.0}
     inputs |= {"animationGroup": config.get("animationGroup")}
     outputs = {"currentFrame": 0.0, "currentTime": 0.0, "currentAnimationGroup": None}
     events = (f"animation{name}Event" for name in ("End", "Loop", "GroupLoop"))
     given = inputs | dict.fromkeys(("animation", "animationTargets", "object"))
-    return doing(given, "out", "error", "done", *events, outputs=outputs)
+    return execution_sockets(given, "out", "error", "done", *events, outputs=outputs)
 
 
-def _played(p: Placed) -> Usage:
-    is_group = p.is_given("animationGroup") or p.constant("animationGroup")
+def _play_usage(instance: BlockInstance) -> Usage:
+    is_group = instance.is_given("animationGroup") or instance.constant("animationGroup")
     return Usage(writes=(f"{ANIMATIONS}/{ANY}",) if is_group else ())
 
 
-@block("PlayAnimation", _play_shape, usage=_played)
+@block("PlayAnimation", _play_sockets, usage=_play_usage)
 def play(n: NodeContext) -> Step:
     """Plays an animation group, or keyframes on an object. Times are in frames, 60 a second."""
-    p, state, animator, node = placed(n), n.state, n.singleton(Animator), n.index
-    speed, start, end = (taken(n, name, FLOAT, to_number).get for name in ("speed", "from", "to"))
+    instance, state, animator, node = instance_of(n), n.state, n.singleton(Animator), n.index
+    speed, start, end = (
+        converted_input(n, name, FLOAT, to_number).get for name in ("speed", "from", "to")
+    )
     loop, given, keys = map(n.input, ("loop", "animationGroup", "animation"))
-    frame, time, current = (output(n, name) for name in p.shape.outputs)
+    frame, time, current = (output_slot(n, name) for name in instance.sockets.outputs)
     out, error = n.flow("out"), n.error_flow("error")
-    animator.players[node] = Player(p.context, *map(n.later, p.shape.exits[3:]))
+    animator.blocks[node] = PlayAnimationBlock(
+        instance.context, *map(n.later, instance.sockets.signal_outputs[3:])
+    )
     n.completes_later()
 
     def step() -> Step | None:
-        animator.stop(p.context, state.slots[current])
-        group = _as_group(p.world, given()) if given() else _bound(n, keys())
-        last = end() if p.is_given("to") or not group else animator.range_of(group)[1]
+        animator.stop(instance.context, state.slots[current])
+        group = _as_group(instance.scene, given()) if given() else _bind_keyframes(n, keys())
+        last = end() if instance.is_given("to") or not group else animator.range_of(group)[1]
         rate = speed() if is_truthy(speed()) else 1.0
         is_valid = (
             group
@@ -150,7 +169,7 @@ def play(n: NodeContext) -> Step:
             and (
                 0 <= last < inf
                 if keys()
-                else not isnan(end()) and (speed() > 0 or not p.is_given("speed"))
+                else not isnan(end()) and (speed() > 0 or not instance.is_given("speed"))
             )
         )
         if not is_valid:
@@ -162,45 +181,49 @@ def play(n: NodeContext) -> Step:
         return out
 
     def report() -> None:
-        run = animator.runs.get(state.slots[current])
-        if run and node in run.nodes:
-            state.write(frame, run.frame)
-            state.write(time, 0.0 if run.began is None else 1000 * (state.time - run.began))
+        playback = animator.playbacks.get(state.slots[current])
+        if playback and node in playback.nodes:
+            state.write(frame, playback.frame)
+            state.write(
+                time, 0.0 if playback.began is None else 1000 * (state.time - playback.began)
+            )
 
     if n.is_read("currentFrame") or n.is_read("currentTime"):
         _after_tick(n, report)
     return step
 
 
-def _bound(n: NodeContext, given: Value) -> Group | None:
-    """Keyframes with their objects, if each has one with the property."""
+def _bind_keyframes(n: NodeContext, given: Value) -> KeyframeGroup | None:
+    """Return a group of keyframes with their objects, or None if one lacks its property."""
     keys, listed = given if isinstance(given, Items) else [given], n.input("animationTargets")()
     owners = [n.input("object")()] * len(keys) if listed is None else listed
     if not (keys and isinstance(owners, list | Items) and len(owners) == len(keys)):
         return None
     for owner, each in zip(owners, keys, strict=True):
-        found = isinstance(each, Keys) and placed(n).world.paths.find(owner, each.path)
+        found = isinstance(each, PropertyKeyframes) and instance_of(n).coordinator.paths.find(
+            owner, each.path
+        )
         if not (found and found.set and (each.easing is None or each.easing.is_valid)):
             return None
     n.state.serial += 1
-    return Group(n.state.serial, tuple(zip(owners, keys, strict=True)))
+    return KeyframeGroup(n.state.serial, tuple(zip(owners, keys, strict=True)))
 
 
-@block("PauseAnimation", doing({"animationToPause": None}, "out"))
+@block("PauseAnimation", execution_sockets({"animationToPause": None}, "out"))
 def pause(n: NodeContext) -> Step:
     """Holds an animation group where it is. Playing it again starts it anew."""
-    given, out, throw, runs = (
+    given, out, throw, playbacks = (
         n.input("animationToPause"),
         n.flow("out"),
-        throwing(n),
-        n.singleton(Animator).runs,
+        abort_step(n),
+        n.singleton(Animator).playbacks,
     )
 
     def step() -> Step | None:
-        if (group := _as_group(placed(n).world, given())) is None:
+        if (group := _as_group(instance_of(n).scene, given())) is None:
             return throw()
-        if group in runs:
-            runs[group] = runs[group]._replace(is_paused=True)
+        if group in playbacks:
+            playbacks[group] = playbacks[group]._replace(is_paused=True)
             n.state.invalidate_cache()
         return out
 
@@ -208,25 +231,29 @@ def pause(n: NodeContext) -> Step:
 
 
 @block(
-    "StopAnimation", doing({"animationGroup": None, "stopAtFrame": -1.0}, "out", "error", "done")
+    "StopAnimation",
+    execution_sockets({"animationGroup": None, "stopAtFrame": -1.0}, "out", "error", "done"),
 )
 def stop(n: NodeContext) -> Step:
     """Stops an animation group, now or at a frame. For a frame, `out` fires twice."""
-    p, state, animator, machine = placed(n), n.state, n.singleton(Animator), n.machine
-    given, when = n.input("animationGroup"), taken(n, "stopAtFrame", FLOAT, to_number).get
+    instance, state, animator, machine = instance_of(n), n.state, n.singleton(Animator), n.machine
+    given, when = n.input("animationGroup"), converted_input(n, "stopAtFrame", FLOAT, to_number).get
     out, error, waiting = n.flow("out"), n.error_flow("error"), n.private_slot(None)
-    twice, is_silent = n.in_sequence(out, out), p.config.get("skipOnAnimationEnd") is not False
+    twice, is_silent = (
+        n.in_sequence(out, out),
+        instance.config.get("skipOnAnimationEnd") is not False,
+    )
     n.completes_later()
 
     def halt(group: Value) -> list[Step]:
-        """Gives what the blocks that played it fire, if they are to be told."""
-        run = animator.stop(p.context, group)
-        told = run.nodes if run and not is_silent else ()
-        steps = (x for i in told for x in (animator.players[i].track_ended, machine.completions[i]))
+        """Stop a group, and return the end steps of the blocks that played it, unless silent."""
+        playback = animator.stop(instance.context, group)
+        told = playback.nodes if playback and not is_silent else ()
+        steps = (x for i in told for x in (animator.blocks[i].track_ended, machine.completions[i]))
         return list(filter(None, steps))
 
     def step() -> Step | None:
-        group, frame = _as_group(p.world, given()), when()
+        group, frame = _as_group(instance.scene, given()), when()
         if group is None or isnan(frame):
             return error
         if frame > 0:
@@ -237,14 +264,14 @@ def stop(n: NodeContext) -> Step:
     def look() -> None:
         if state.slots[waiting]:
             group, frame = state.slots[waiting]
-            run = animator.runs.get(group)
-            if run and run.frame >= frame:
+            playback = animator.playbacks.get(group)
+            if playback and playback.frame >= frame:
                 state.slots[waiting] = None
                 for each in (*halt(group), machine.completions[n.index]):
                     machine.run(each)
-            elif run is None or run.is_paused:
+            elif playback is None or playback.is_paused:
                 state.slots[waiting] = None
 
-    if p.constant("stopAtFrame") != -1:
+    if instance.constant("stopAtFrame") != -1:
         _after_tick(n, look)
     return step

@@ -11,37 +11,42 @@ from ....runtime.outbox import Sound
 from ....runtime.state import TIME_TOLERANCE
 from ....runtime.steps import Step
 from ....values import Value
-from ..catalogue import Shape, block, doing, event, placed
+from ..block_definition import BlockSockets, block, event_sockets, execution_sockets, instance_of
 from ..dispatch import SOUNDS, Dispatcher
 from ..values import Record, is_truthy, to_number
-from .events import fired
-from .flow import failing
+from .events import event_step
+from .flow import error_step
 
-VOICES = "babylon/sounds"
+SOUND_PLAYBACKS = "babylon/sounds"
 
 
-class Voice(NamedTuple):
+class SoundPlayback(NamedTuple):
+    """The playback state of one sound."""
+
     volume: float = 1.0
     ends: float | None = None
-    """When it falls silent; None once it has."""
+    """The time at which the sound ends, or None if it is not playing."""
     left: float | None = None
-    """While it is paused, the seconds that remain."""
+    """The seconds that remain while the sound is paused."""
 
 
 def _name(n: NodeContext, given: Value) -> str | None:
     name = given.members.get("name") if isinstance(given, Record) else given
-    return name if isinstance(name, str) and name in placed(n).world.sounds else None
+    return name if isinstance(name, str) and name in instance_of(n).coordinator.sounds else None
 
 
 def _control(
-    n: NodeContext, act: Callable[[str, Voice, float], tuple[Voice, Sound | None]]
+    n: NodeContext, act: Callable[[str, SoundPlayback, float], tuple[SoundPlayback, Sound | None]]
 ) -> Step:
-    """`act` takes the sound's name, its state and the time."""
-    sound, out, fail, voices = (
+    """Return the step of a block that controls a sound.
+
+    `act` takes the sound's name, its state and the time, and returns the new state and an effect.
+    """
+    sound, out, fail, playbacks = (
         n.input("sound"),
         n.flow("out"),
-        failing(n, "out"),
-        n.state.table(VOICES),
+        error_step(n, "out"),
+        n.state.table(SOUND_PLAYBACKS),
     )
     n.machine.hooks[SOUNDS] = Hook(lambda: _end_sounds(n))
     n.singleton(Dispatcher)
@@ -49,7 +54,9 @@ def _control(
     def step() -> Step | None:
         if (name := _name(n, sound())) is None:
             return fail()
-        voices[name], effect = act(name, voices.get(name, Voice()), n.state.frame_time)
+        playbacks[name], effect = act(
+            name, playbacks.get(name, SoundPlayback()), n.state.frame_time
+        )
         n.state.invalidate_cache()
         if effect:
             n.machine.outbox.put(effect)
@@ -59,115 +66,122 @@ def _control(
 
 
 def _end_sounds(n: NodeContext) -> None:
-    voices = n.state.table(VOICES)
+    playbacks = n.state.table(SOUND_PLAYBACKS)
     for name in [
         k
-        for k, v in voices.items()
+        for k, v in playbacks.items()
         if v.ends is not None and v.ends <= n.state.time + TIME_TOLERANCE
     ]:
-        voices[name] = Voice(voices[name].volume)
+        playbacks[name] = SoundPlayback(playbacks[name].volume)
         n.state.invalidate_cache()
         n.singleton(Dispatcher).fire("sound ended", name)
 
 
-def _resumed(n: NodeContext, name: str, voice: Voice, now: float) -> tuple[Voice, Sound]:
-    return Voice(voice.volume, now + (voice.left or 0)), Sound(
+def _resumed(
+    n: NodeContext, name: str, playback: SoundPlayback, now: float
+) -> tuple[SoundPlayback, Sound]:
+    return SoundPlayback(playback.volume, now + (playback.left or 0)), Sound(
         n.state.frame, n.index, name, "resume"
     )
 
 
 @block(
     "PlaySound",
-    doing({"sound": None, "volume": 1.0, "startOffset": 0.0, "loop": False}, "out", "error"),
+    execution_sockets(
+        {"sound": None, "volume": 1.0, "startOffset": 0.0, "loop": False}, "out", "error"
+    ),
 )
 def play(n: NodeContext) -> Step:
     """Plays a sound, over any of it that is still playing, or resumes it."""
     volume, offset, loop = map(n.input, ("volume", "startOffset", "loop"))
 
-    def act(name: str, voice: Voice, now: float) -> tuple[Voice, Sound]:
-        if voice.left is not None:
-            return _resumed(n, name, voice, now)
-        seconds, loops = placed(n).world.sounds[name].seconds, is_truthy(loop())
+    def act(name: str, playback: SoundPlayback, now: float) -> tuple[SoundPlayback, Sound]:
+        if playback.left is not None:
+            return _resumed(n, name, playback, now)
+        seconds, loops = instance_of(n).coordinator.sounds[name].seconds, is_truthy(loop())
         start = start if 0 < (start := to_number(offset())) < inf else 0.0
         ends = inf if loops or seconds is None else now + seconds - start
         effect = Sound(n.state.frame, n.index, name, "play", to_number(volume()), start, loops)
-        return Voice(voice.volume, max(ends, voice.ends or 0.0)), effect
+        return SoundPlayback(playback.volume, max(ends, playback.ends or 0.0)), effect
 
     return _control(n, act)
 
 
-@block("StopSound", doing({"sound": None}, "out", "error"))
+@block("StopSound", execution_sockets({"sound": None}, "out", "error"))
 def stop(n: NodeContext) -> Step:
     """Stops a sound."""
 
-    def act(name: str, voice: Voice, _now: float) -> tuple[Voice, Sound]:
-        is_silent = voice.ends is None and voice.left is None
-        return Voice(voice.volume, None if is_silent else -inf), Sound(
+    def act(name: str, playback: SoundPlayback, _now: float) -> tuple[SoundPlayback, Sound]:
+        is_silent = playback.ends is None and playback.left is None
+        return SoundPlayback(playback.volume, None if is_silent else -inf), Sound(
             n.state.frame, n.index, name, "stop"
         )
 
     return _control(n, act)
 
 
-@block("PauseSound", doing({"sound": None}, "out", "error"))
+@block("PauseSound", execution_sockets({"sound": None}, "out", "error"))
 def pause(n: NodeContext) -> Step:
     """Pauses a sound that is playing, or resumes one that is paused."""
 
-    def act(name: str, voice: Voice, now: float) -> tuple[Voice, Sound | None]:
-        if voice.left is not None:
-            return _resumed(n, name, voice, now)
-        if voice.ends is None or voice.ends == -inf:
-            return voice, None
-        return Voice(voice.volume, None, voice.ends - now), Sound(
+    def act(name: str, playback: SoundPlayback, now: float) -> tuple[SoundPlayback, Sound | None]:
+        if playback.left is not None:
+            return _resumed(n, name, playback, now)
+        if playback.ends is None or playback.ends == -inf:
+            return playback, None
+        return SoundPlayback(playback.volume, None, playback.ends - now), Sound(
             n.state.frame, n.index, name, "pause"
         )
 
     return _control(n, act)
 
 
-@block("SetSoundVolume", doing({"sound": None, "volume": 1.0}, "out", "error"))
+@block("SetSoundVolume", execution_sockets({"sound": None, "volume": 1.0}, "out", "error"))
 def set_volume(n: NodeContext) -> Step:
     """Sets how loud a sound is, now and when it next plays."""
     volume = n.input("volume")
 
-    def act(name: str, voice: Voice, _now: float) -> tuple[Voice, Sound]:
+    def act(name: str, playback: SoundPlayback, _now: float) -> tuple[SoundPlayback, Sound]:
         level = to_number(volume())
-        return voice._replace(volume=level), Sound(n.state.frame, n.index, name, "volume", level)
+        return playback._replace(volume=level), Sound(n.state.frame, n.index, name, "volume", level)
 
     return _control(n, act)
 
 
-def _asking(n: NodeContext, answer: Callable[[Voice], Value]) -> dict[str, Operand]:
-    sound, voices, otherwise = (
+def _query(n: NodeContext, answer: Callable[[SoundPlayback], Value]) -> dict[str, Operand]:
+    """Return the outputs of a block that reads something from a sound's state."""
+    sound, playbacks, otherwise = (
         n.input("sound"),
-        n.state.table(VOICES),
-        placed(n).shape.outputs["value"],
+        n.state.table(SOUND_PLAYBACKS),
+        instance_of(n).sockets.outputs["value"],
     )
 
     def value() -> Value:
         return (
-            otherwise if (name := _name(n, sound())) is None else answer(voices.get(name, Voice()))
+            otherwise
+            if (name := _name(n, sound())) is None
+            else answer(playbacks.get(name, SoundPlayback()))
         )
 
     return {"value": computed(value), "isValid": computed(lambda: _name(n, sound()) is not None)}
 
 
-@block("GetSoundVolume", Shape({"sound": None}, {"value": 0.0, "isValid": False}))
+@block("GetSoundVolume", BlockSockets({"sound": None}, {"value": 0.0, "isValid": False}))
 def get_volume(n: NodeContext) -> dict[str, Operand]:
     """How loud a sound is."""
-    return _asking(n, lambda voice: voice.volume)
+    return _query(n, lambda playback: playback.volume)
 
 
-@block("IsSoundPlaying", Shape({"sound": None}, {"value": False, "isValid": False}))
+@block("IsSoundPlaying", BlockSockets({"sound": None}, {"value": False, "isValid": False}))
 def is_playing(n: NodeContext) -> dict[str, Operand]:
     """Whether a sound is playing."""
-    return _asking(n, lambda voice: voice.ends not in (None, -inf))
+    return _query(n, lambda playback: playback.ends not in (None, -inf))
 
 
-@block("SoundEndedEvent", event({"sound": None}, {}))
+@block("SoundEndedEvent", event_sockets({"sound": None}, {}))
 def ended(n: NodeContext) -> None:
     """Fires when a sound has ended, or has been stopped."""
-    sound, step = n.input("sound"), fired(n)
+    sound, step = n.input("sound"), event_step(n)
 
     def accept(name: str) -> Iterator[Step]:
         if _name(n, sound()) == name:

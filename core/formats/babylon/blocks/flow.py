@@ -10,85 +10,102 @@ from ....runtime.operands import constant
 from ....runtime.state import TIME_TOLERANCE, Delay
 from ....runtime.steps import Step
 from ....values import BOOL, FLOAT, Value, as_int
-from ..catalogue import Config, Shape, block, count, doing, listed, output, placed, taken
+from ..block_definition import (
+    BlockSockets,
+    Config,
+    block,
+    converted_input,
+    count_setting,
+    execution_sockets,
+    instance_of,
+    list_setting,
+    output_slot,
+)
 from ..dispatch import DELAYS, Dispatcher
 from ..values import is_truthy, numeric, show, to_integer, to_number
 
 MOST_PASSES = 1000
 
 
-def failing(n: NodeContext, *then: str) -> Step:
-    """For a block's step to call last. It fires `error`, and after that some other flows."""
+def error_step(n: NodeContext, *then: str) -> Step:
+    """Return a step that fires `error` and then some other signals. Call it last in a step."""
     return n.in_sequence(n.error_flow("error"), *map(n.flow, then))
 
 
-def throwing(n: NodeContext) -> Step:
-    """The same, where Babylon throws an exception that nothing catches."""
+def abort_step(n: NodeContext) -> Step:
+    """Return a step that aborts the event, as an uncaught exception does.
+
+    Call it last in a step.
+    """
     abort, note = n.singleton(Dispatcher).abort, n.error_flow("")
     return lambda: abort() or note
 
 
 def _numbered(config: Config) -> list[str]:
-    return [f"out_{index}" for index in range(count(config, "outputSignalCount", 1))]
+    return [f"out_{index}" for index in range(count_setting(config, "outputSignalCount", 1))]
 
 
-@block("Sequence", lambda config: doing({}, *_numbered(config)))
+@block("Sequence", lambda config: execution_sockets({}, *_numbered(config)))
 def sequence(n: NodeContext) -> Step:
     """Runs its outputs one after another."""
-    return n.fusible_step((), *placed(n).shape.exits)
+    return n.fusible_step((), *instance_of(n).sockets.signal_outputs)
 
 
-@block("Branch", doing({"condition": False}, "onTrue", "onFalse"))
+@block("Branch", execution_sockets({"condition": False}, "onTrue", "onFalse"))
 def branch(n: NodeContext) -> Step:
     """Takes one of two paths."""
-    condition = taken(n, "condition", BOOL, is_truthy).stream
+    condition = converted_input(n, "condition", BOOL, is_truthy).stream
     yes, no = n.flow("onTrue"), n.flow("onFalse")
     return lambda: yes if next(condition) else no
 
 
 def case_key(value: Value) -> Value:
-    """Python would take true for 1."""
+    """Return a value as a dictionary key that keeps true apart from 1."""
     return (value,) if type(value) is bool else value
 
 
 @block(
     "Switch",
-    lambda c: doing({"case": None}, "default", *(f"out_{show(x)}" for x in listed(c, "cases"))),
+    lambda c: execution_sockets(
+        {"case": None}, "default", *(f"out_{show(x)}" for x in list_setting(c, "cases"))
+    ),
 )
 def switch(n: NodeContext) -> Step:
     """Takes the path whose case equals the input."""
     selection, default = n.input("case"), n.flow("default")
-    cases = {case_key(x): n.flow(f"out_{show(x)}") for x in listed(placed(n).config, "cases")}
+    cases = {
+        case_key(x): n.flow(f"out_{show(x)}") for x in list_setting(instance_of(n).config, "cases")
+    }
     return lambda: cases.get(case_key(selection()), default)
 
 
-def _for_shape(config: Config) -> Shape:
+def _for_sockets(config: Config) -> BlockSockets:
     inputs = {"startIndex": 0.0, "endIndex": None, "step": 1.0}
     index = to_integer(numeric(config.get("initialIndex")))
-    return doing(inputs, "executionFlow", "completed", outputs={"index": index})
+    return execution_sockets(inputs, "executionFlow", "completed", outputs={"index": index})
 
 
-@block("ForLoop", _for_shape)
+@block("ForLoop", _for_sockets)
 def for_loop(n: NodeContext) -> Step:
     """Repeats for each index from the start up to the end, at most 1,000 times unless it is set."""
-    config, state, stack = placed(n).config, n.state, n.machine.stack
+    config, state, stack = instance_of(n).config, n.state, n.machine.stack
     most = numeric(config.get("maxLoopIterations", MOST_PASSES))
     first, last, stride = (
         n.input("startIndex"),
         n.input("endIndex"),
-        taken(n, "step", FLOAT, to_number).get,
+        converted_input(n, "step", FLOAT, to_number).get,
     )
     body, completed, slot, throw = (
         n.flow("executionFlow"),
         n.flow("completed"),
-        output(n, "index"),
-        throwing(n),
+        output_slot(n, "index"),
+        abort_step(n),
     )
     goes_past = config.get("incrementIndexWhenLoopDone")
     if (counted := _counted(n, slot, most, bool(goes_past))) is not None:
         return counted
     running: dict[int, tuple[float, float, int]] = {}
-    """By the depth of the stack, as an event may enter a loop that is under way."""
+    """The loops under way, by stack depth, since an event may enter a loop again."""
 
     def enter(index: float, by: float, passes: int) -> Step | None:
         if (end := last()) is None:
@@ -114,12 +131,12 @@ def for_loop(n: NodeContext) -> Step:
 
 
 def _counted(n: NodeContext, slot: int, most: float, goes_past: bool) -> Step | None:
-    """A loop over a fixed range whose body never branches can run as one block."""
-    p, state, slots, defer = placed(n), n.state, n.slots, n.machine.stack.append
-    start, end = as_int(p.constant("startIndex")), numeric(p.constant("endIndex"))
+    """Return a fused step for a loop with a fixed range whose body never branches, or None."""
+    instance, state, slots, defer = instance_of(n), n.state, n.slots, n.machine.stack.append
+    start, end = as_int(instance.constant("startIndex")), numeric(instance.constant("endIndex"))
     if start is None or not (start < end <= min(start + most, 2**31 - 1)):
         return None
-    if p.constant("step") != 1 or not n.is_fused("executionFlow"):
+    if instance.constant("step") != 1 or not n.is_fused("executionFlow"):
         return None
     body, completed, stop = n.flow("executionFlow"), n.flow("completed"), ceil(end)
 
@@ -132,12 +149,12 @@ def _counted(n: NodeContext, slot: int, most: float, goes_past: bool) -> Step | 
     return lambda: enter(start)
 
 
-@block("WhileLoop", doing({"condition": False}, "executionFlow", "completed"))
+@block("WhileLoop", execution_sockets({"condition": False}, "executionFlow", "completed"))
 def while_loop(n: NodeContext) -> Step:
     """Repeats as long as a condition holds, at most 1,000 times."""
-    condition, stack = taken(n, "condition", BOOL, is_truthy).get, n.machine.stack
+    condition, stack = converted_input(n, "condition", BOOL, is_truthy).get, n.machine.stack
     body, completed = n.flow("executionFlow"), n.flow("completed")
-    never = n.in_sequence(body if placed(n).config.get("doWhile") else None, completed)
+    never = n.in_sequence(body if instance_of(n).config.get("doWhile") else None, completed)
     running: dict[int, int] = {}
 
     def enter(passes: int) -> Step | None:
@@ -154,16 +171,21 @@ def while_loop(n: NodeContext) -> Step:
     return lambda: enter(0)
 
 
-@block("DoN", doing({"maxExecutions": 0}, "out", outputs={"executionCount": 0}, also="reset"))
+@block(
+    "DoN",
+    execution_sockets(
+        {"maxExecutions": 0}, "out", outputs={"executionCount": 0}, extra_signal="reset"
+    ),
+)
 def do_n(n: NodeContext) -> dict[str, Step]:
     """Lets the flow through the first few times. Their number has to be an integer."""
     limit, out, slot, state = (
         n.input("maxExecutions"),
         n.flow("out"),
-        output(n, "executionCount"),
+        output_slot(n, "executionCount"),
         n.state,
     )
-    start, throw = to_integer(numeric(placed(n).config.get("startIndex"))), throwing(n)
+    start, throw = to_integer(numeric(instance_of(n).config.get("startIndex"))), abort_step(n)
 
     def step() -> Step | None:
         if type(most := limit()) is not int or state.slots[slot] >= most:
@@ -174,26 +196,36 @@ def do_n(n: NodeContext) -> dict[str, Step]:
     return {"in": step, "reset": lambda: state.write(slot, start)}
 
 
-@block("MultiGate", lambda c: doing({}, *_numbered(c), outputs={"lastIndex": -1}, also="reset"))
+@block(
+    "MultiGate",
+    lambda c: execution_sockets({}, *_numbered(c), outputs={"lastIndex": -1}, extra_signal="reset"),
+)
 def multi_gate(n: NodeContext) -> dict[str, Step]:
     """Takes another of its outputs each time, in order or at random."""
-    p = placed(n)
-    return flow.gate(n, p.shape.exits, bool(p.config.get("isRandom")), bool(p.config.get("isLoop")))
+    instance = instance_of(n)
+    return flow.gate(
+        n,
+        instance.sockets.signal_outputs,
+        bool(instance.config.get("isRandom")),
+        bool(instance.config.get("isLoop")),
+    )
 
 
-def _wait_shape(config: Config) -> Shape:
-    entries = [f"in_{index}" for index in range(count(config, "inputSignalCount", 0))]
-    return Shape({}, {"remainingInputs": len(entries)}, (*entries, "reset"), ("out", "completed"))
+def _wait_sockets(config: Config) -> BlockSockets:
+    signal_inputs = [f"in_{index}" for index in range(count_setting(config, "inputSignalCount", 0))]
+    return BlockSockets(
+        {}, {"remainingInputs": len(signal_inputs)}, (*signal_inputs, "reset"), ("out", "completed")
+    )
 
 
-block("WaitAll", _wait_shape, family="flow")(flow.wait_all)
+block("WaitAll", _wait_sockets, family="flow")(flow.wait_all)
 
 
-@block("FlipFlop", doing({}, "onOn", "onOff", outputs={"value": False}))
+@block("FlipFlop", execution_sockets({}, "onOn", "onOff", outputs={"value": False}))
 def flip_flop(n: NodeContext) -> Step:
     """Takes its two paths by turns."""
-    slot, state, on, off = output(n, "value"), n.state, n.flow("onOn"), n.flow("onOff")
-    coming = n.private_slot(placed(n).config.get("startValue") is not False)
+    slot, state, on, off = output_slot(n, "value"), n.state, n.flow("onOn"), n.flow("onOff")
+    coming = n.private_slot(instance_of(n).config.get("startValue") is not False)
 
     def step() -> Step | None:
         is_on = state.slots[coming]
@@ -204,7 +236,7 @@ def flip_flop(n: NodeContext) -> Step:
     return step
 
 
-@block("CallCounter", doing({}, "out", outputs={"count": 0.0}, also="reset"))
+@block("CallCounter", execution_sockets({}, "out", outputs={"count": 0.0}, extra_signal="reset"))
 def call_counter(n: NodeContext) -> dict[str, Step]:
     """Counts its activations."""
     slot, state, out = n.output("count", 0.0), n.state, n.flow("out")
@@ -216,11 +248,14 @@ def call_counter(n: NodeContext) -> dict[str, Step]:
     return {"in": step, "reset": lambda: state.write(slot, 0.0)}
 
 
-@block("Debounce", doing({"count": 0.0}, "out", outputs={"currentCount": 0.0}, also="reset"))
+@block(
+    "Debounce",
+    execution_sockets({"count": 0.0}, "out", outputs={"currentCount": 0.0}, extra_signal="reset"),
+)
 def debounce(n: NodeContext) -> dict[str, Step]:
     """Lets the flow through once in so many activations."""
-    wanted, out, state = taken(n, "count", FLOAT, to_number).get, n.flow("out"), n.state
-    shown, seen = output(n, "currentCount"), n.private_slot(0.0)
+    wanted, out, state = converted_input(n, "count", FLOAT, to_number).get, n.flow("out"), n.state
+    shown, seen = output_slot(n, "currentCount"), n.private_slot(0.0)
 
     def reset() -> None:
         state.slots[seen] = 0.0
@@ -238,12 +273,14 @@ def debounce(n: NodeContext) -> dict[str, Step]:
 
 @block(
     "Throttle",
-    doing({"duration": 0.0}, "out", "error", outputs={"lastRemainingTime": nan}, also="reset"),
+    execution_sockets(
+        {"duration": 0.0}, "out", "error", outputs={"lastRemainingTime": nan}, extra_signal="reset"
+    ),
 )
 def throttle(n: NodeContext) -> dict[str, Step]:
     """Lets the flow through at most once in a given time."""
-    duration = taken(n, "duration", FLOAT, to_number).get
-    zero = 0.0 if placed(n).config.get("allowZeroDuration") else nan
+    duration = converted_input(n, "duration", FLOAT, to_number).get
+    zero = 0.0 if instance_of(n).config.get("allowZeroDuration") else nan
     return timing.throttling(
         n, lambda: duration() or zero, n.error_flow("error"), lambda: n.state.frame_time
     )
@@ -251,16 +288,23 @@ def throttle(n: NodeContext) -> dict[str, Step]:
 
 @block(
     "SetDelay",
-    doing({"duration": 0.0}, "out", "error", "done", outputs={"lastDelayIndex": -1}, also="cancel"),
+    execution_sockets(
+        {"duration": 0.0},
+        "out",
+        "error",
+        "done",
+        outputs={"lastDelayIndex": -1},
+        extra_signal="cancel",
+    ),
 )
 def set_delay(n: NodeContext) -> dict[str, Step]:
     """Fires `done` after a time."""
     duration, out, fail = (
-        taken(n, "duration", FLOAT, to_number).get,
+        converted_input(n, "duration", FLOAT, to_number).get,
         n.flow("out"),
-        failing(n, "out"),
+        error_step(n, "out"),
     )
-    state, context, last = n.state, placed(n).context, output(n, "lastDelayIndex")
+    state, context, last = n.state, instance_of(n).context, output_slot(n, "lastDelayIndex")
     counts = state.table("babylon/delays")
     n.completes_later()
     n.machine.hooks[DELAYS] = Hook(lambda: _end_delays(n))
@@ -286,7 +330,7 @@ def set_delay(n: NodeContext) -> dict[str, Step]:
 
 
 def _end_delays(n: NodeContext) -> None:
-    """In the order that they were set, with those that are set meanwhile."""
+    """Fire the delays that are due in the order that they were set, with those set meanwhile."""
     state, now = n.state, n.state.time + TIME_TOLERANCE
     if state.next_due > now:
         return
@@ -307,18 +351,23 @@ def _end_delays(n: NodeContext) -> None:
     state.next_due = min((each.due for each in state.delays.values()), default=inf)
 
 
-@block("CancelDelay", doing({"delayIndex": 0}, "out", "error"))
+@block("CancelDelay", execution_sockets({"delayIndex": 0}, "out", "error"))
 def cancel_delay(n: NodeContext) -> Step:
     """Cancels one pending delay."""
-    index, out, p, throw = n.input("delayIndex"), n.flow("out"), placed(n), throwing(n)
-    invalid = out if p.config.get("ignoreInvalidDelay") else n.error_flow("error")
+    index, out, instance, throw = (
+        n.input("delayIndex"),
+        n.flow("out"),
+        instance_of(n),
+        abort_step(n),
+    )
+    invalid = out if instance.config.get("ignoreInvalidDelay") else n.error_flow("error")
 
     def step() -> Step | None:
         if (given := index()) is None:
             return throw()
         if not 0 <= numeric(given) < inf:
             return invalid
-        n.state.remove_delay(f"{p.context}/{as_int(given)}")
+        n.state.remove_delay(f"{instance.context}/{as_int(given)}")
         return out
 
     return step

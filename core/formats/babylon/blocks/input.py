@@ -13,20 +13,28 @@ from ....runtime.steps import Step
 from ....scene.model import NODES
 from ....scene_usage import ANY
 from ....values import Value, Vector
-from ..catalogue import Config, Placed, Shape, block, event, output, placed
+from ..block_definition import (
+    BlockInstance,
+    BlockSockets,
+    Config,
+    block,
+    event_sockets,
+    instance_of,
+    output_slot,
+)
 from ..dispatch import Dispatcher
 from ..values import ZERO, Ref, is_truthy
-from .events import fired
+from .events import event_step
 
 PICK = 16.0
 """Babylon's number for a click, among the kinds of pointer event."""
-SIDES = {"withShift": "Shift", "withCtrl": "Control", "withAlt": "Alt", "withMeta": "Meta"}
-SIDES |= {"withCommandOrCtrl": "Control"}
+MODIFIERS = {"withShift": "Shift", "withCtrl": "Control", "withAlt": "Alt", "withMeta": "Meta"}
+MODIFIERS |= {"withCommandOrCtrl": "Control"}
 
 
-def _pointing(socket: str, field: str) -> Callable[[Placed], Usage]:
-    def usage(p: Placed) -> Usage:
-        target = p.constant(socket)
+def _pointer_usage(socket: str, field: str) -> Callable[[BlockInstance], Usage]:
+    def usage(instance: BlockInstance) -> Usage:
+        target = instance.constant(socket)
         named = (target if type(target) is Ref else f"{NODES}/{ANY}",)
         return Usage(clicks=named) if field == "clicks" else Usage(hovers=named)
 
@@ -34,8 +42,8 @@ def _pointing(socket: str, field: str) -> Callable[[Placed], Usage]:
 
 
 def _setter(n: NodeContext, *outputs: str) -> Callable[..., None]:
-    """Sets some outputs. One that is given None gets its default."""
-    slots, defaults = [output(n, name) for name in outputs], placed(n).shape.outputs
+    """Return a function that sets some outputs. An output that is given None gets its default."""
+    slots, defaults = [output_slot(n, name) for name in outputs], instance_of(n).sockets.outputs
 
     def put(*values: Value) -> None:
         for slot, name, value in zip(slots, outputs, values, strict=True):
@@ -45,27 +53,31 @@ def _setter(n: NodeContext, *outputs: str) -> Callable[..., None]:
 
 
 def _hook(n: NodeContext, kind: str, run: Callable[..., None], *events: str) -> None:
-    """The graph wants an input if a listener's mesh lies under the pointer, or if it has none."""
-    dispatcher, world = n.singleton(Dispatcher), placed(n).world
+    """Register the handler for a kind of pointer input.
+
+    The graph wants the input if a listener's mesh lies under the pointer, or if a listener has no
+    mesh.
+    """
+    dispatcher, scene = n.singleton(Dispatcher), instance_of(n).scene
 
     def wants(node: int | None) -> bool:
         targets = (x.target and x.target() for name in events for x in dispatcher.listeners(name))
-        return any(world.is_below(node, each) if each else kind != "hover" for each in targets)
+        return any(scene.is_below(node, each) if each else kind != "hover" for each in targets)
 
     n.machine.hooks[kind] = Hook(run, wants)
 
 
-def _pick_shape(config: Config) -> Shape:
+def _pick_sockets(config: Config) -> BlockSockets:
     point = (nan,) * 3 if config.get("useNaNDefaults") else ZERO
     outputs: dict[str, Value] = {"pickedPoint": point, "pickOrigin": point}
     outputs |= {"pointerId": config.get("pointerIdDefault") or 0.0, "pickedMesh": None}
-    return event({"asset": config.get("targetMesh"), "pointerType": PICK}, outputs)
+    return event_sockets({"asset": config.get("targetMesh"), "pointerType": PICK}, outputs)
 
 
-@block("MeshPickEvent", _pick_shape, usage=_pointing("asset", "clicks"))
+@block("MeshPickEvent", _pick_sockets, usage=_pointer_usage("asset", "clicks"))
 def mesh_pick(n: NodeContext) -> None:
     """Fires when a mesh, or one below it, is clicked. Without a mesh, when any is."""
-    world, dispatcher, step = placed(n).world, n.singleton(Dispatcher), fired(n)
+    scene, dispatcher, step = instance_of(n).scene, n.singleton(Dispatcher), event_step(n)
     target, pointer_type, put = (
         n.input("asset"),
         n.input("pointerType"),
@@ -75,8 +87,8 @@ def mesh_pick(n: NodeContext) -> None:
     def accept(node: int, controller: int, point: Vector, origin: Vector) -> Iterator[Step]:
         if pointer_type() != PICK:
             return
-        if not target() or world.is_below(node, target()):
-            put(world.point(point), world.point(origin), float(controller), world.refs[node])
+        if not target() or scene.is_below(node, target()):
+            put(scene.point(point), scene.point(origin), float(controller), scene.refs[node])
             yield step
         else:
             put(None, None, None, None)
@@ -88,33 +100,40 @@ def mesh_pick(n: NodeContext) -> None:
     _hook(n, "select", select, "pick")
 
 
-def _touch(name: str, kind: str, mesh: str, description: str) -> None:
-    def shape(config: Config) -> Shape:
-        outputs = {"pointerId": 0.0, mesh: None, "pickedPoint": None}
-        return event({"targetMesh": config.get("targetMesh")}, outputs)
+def _define_pointer_event(name: str, kind: str, mesh: str, description: str) -> None:
+    """Define the event block for a press, a release or a move of the pointer."""
 
-    @block(f"{name}Event", shape, usage=_pointing("targetMesh", "clicks"), description=description)
+    def sockets(config: Config) -> BlockSockets:
+        outputs = {"pointerId": 0.0, mesh: None, "pickedPoint": None}
+        return event_sockets({"targetMesh": config.get("targetMesh")}, outputs)
+
+    @block(
+        f"{name}Event",
+        sockets,
+        usage=_pointer_usage("targetMesh", "clicks"),
+        description=description,
+    )
     def link(n: NodeContext) -> None:
-        world, dispatcher, step = placed(n).world, n.singleton(Dispatcher), fired(n)
+        scene, dispatcher, step = instance_of(n).scene, n.singleton(Dispatcher), event_step(n)
         target, put = n.input("targetMesh"), _setter(n, *n.node.sockets.outputs)
 
-        def accept(node: int | None, touch: MouseInput) -> Iterator[Step]:
-            if not target() or world.is_below(node, target()):
-                ref = None if node is None else world.refs[node]
-                put(float(touch.controller), ref, ref and world.point(touch.point))
+        def accept(node: int | None, mouse: MouseInput) -> Iterator[Step]:
+            if not target() or scene.is_below(node, target()):
+                ref = None if node is None else scene.refs[node]
+                put(float(mouse.controller), ref, ref and scene.point(mouse.point))
                 yield step
 
         dispatcher.listen(n, kind, name, accept, target)
         _hook(n, kind, partial(dispatcher.fire, kind), kind)
 
 
-_touch(
+_define_pointer_event(
     "PointerDown", "press", "pickedMesh", "Fires when a button goes down, over a mesh or anywhere."
 )
-_touch(
+_define_pointer_event(
     "PointerUp", "release", "pickedMesh", "Fires when a button comes up, over a mesh or anywhere."
 )
-_touch(
+_define_pointer_event(
     "PointerMove",
     "move",
     "meshUnderPointer",
@@ -122,19 +141,28 @@ _touch(
 )
 
 
-def _hover(name: str, mesh: str, description: str) -> None:
-    def shape(config: Config) -> Shape:
-        return event({"targetMesh": config.get("targetMesh")}, {"pointerId": 0.0, mesh: None})
+def _define_hover_event(name: str, mesh: str, description: str) -> None:
+    """Define the event block for the pointer entering or leaving a mesh."""
 
-    @block(f"{name}Event", shape, usage=_pointing("targetMesh", "hovers"), description=description)
+    def sockets(config: Config) -> BlockSockets:
+        return event_sockets(
+            {"targetMesh": config.get("targetMesh")}, {"pointerId": 0.0, mesh: None}
+        )
+
+    @block(
+        f"{name}Event",
+        sockets,
+        usage=_pointer_usage("targetMesh", "hovers"),
+        description=description,
+    )
     def link(n: NodeContext) -> None:
-        world, dispatcher, step = placed(n).world, n.singleton(Dispatcher), fired(n)
+        scene, dispatcher, step = instance_of(n).scene, n.singleton(Dispatcher), event_step(n)
         target, put = n.input("targetMesh"), _setter(n, *n.node.sockets.outputs)
         under = n.state.table("babylon/hovers")
 
         def accept(node: int, other: int | None, controller: int) -> Iterator[Step]:
-            put(float(controller), world.refs[node])
-            if world.is_below(node, target()) and not world.is_below(other, target()):
+            put(float(controller), scene.refs[node])
+            if scene.is_below(node, target()) and not scene.is_below(other, target()):
                 yield step
 
         def hover(new: int | None, controller: int) -> None:
@@ -147,18 +175,20 @@ def _hover(name: str, mesh: str, description: str) -> None:
         _hook(n, "hover", hover, "PointerOver", "PointerOut")
 
 
-_hover(
+_define_hover_event(
     "PointerOver", "meshUnderPointer", "Fires when the pointer enters a mesh and those below it."
 )
-_hover("PointerOut", "meshOutOfPointer", "Fires when the pointer leaves a mesh and those below it.")
+_define_hover_event(
+    "PointerOut", "meshOutOfPointer", "Fires when the pointer leaves a mesh and those below it."
+)
 
 
-def _keys(p: Placed) -> Usage:
-    code = p.constant("key")
+def _keys(instance: BlockInstance) -> Usage:
+    code = instance.constant("key")
     held = [
         name
-        for socket, name in SIDES.items()
-        if socket in p.inputs and p.constant(socket) is not False
+        for socket, name in MODIFIERS.items()
+        if socket in instance.inputs and instance.constant(socket) is not False
     ]
     own = (code,) if code and isinstance(code, str) else () if held and code == "" else (ANY,)
     return Usage(keys=(*own, *(f"{name}{side}" for name in held for side in ("Left", "Right"))))
@@ -174,40 +204,41 @@ def _hook_keys(n: NodeContext) -> None:
     )
 
 
-def _keyboard(name: str, description: str, *more: str) -> None:
+def _define_key_event(name: str, description: str, *more: str) -> None:
+    """Define the event block for a key going down or up. `more` names further outputs."""
     flags = dict.fromkeys(
         ("shiftKey", "ctrlKey", "altKey", "metaKey", "commandOrCtrl", *more), False
     )
-    shape = event({"key": ""}, {"keyCode": "", "keyValue": "", **flags})
+    sockets = event_sockets({"key": ""}, {"keyCode": "", "keyValue": "", **flags})
 
-    @block(f"{name}Event", shape, usage=_keys, description=description)
+    @block(f"{name}Event", sockets, usage=_keys, description=description)
     def link(n: NodeContext) -> None:
-        wanted, step, put = n.input("key"), fired(n), _setter(n, *n.node.sockets.outputs)
-        ignores_repeats = placed(n).config.get("ignoreRepeat")
+        wanted, step, put = n.input("key"), event_step(n), _setter(n, *n.node.sockets.outputs)
+        ignores_repeats = instance_of(n).config.get("ignoreRepeat")
 
         def accept(code: str, key: KeyInput) -> Iterator[Step]:
             if (not wanted() or wanted() == code) and not (key.is_repeat and ignores_repeats):
                 held = [each in key.modifiers for each in ("shift", "ctrl", "alt", "meta", "ctrl")]
-                put(code, key.text, *held, *[key.is_repeat] * len(more))
+                put(code, key.text, *held, *(key.is_repeat for _ in more))
                 yield step
 
         n.singleton(Dispatcher).listen(n, name, name, accept)
         _hook_keys(n)
 
 
-_keyboard("KeyDown", "Fires when a key goes down, or repeats.", "isRepeat")
-_keyboard("KeyUp", "Fires when a key comes up.")
+_define_key_event("KeyDown", "Fires when a key goes down, or repeats.", "isRepeat")
+_define_key_event("KeyUp", "Fires when a key comes up.")
 
 
 @block(
     "IsKeyPressed",
-    Shape({"key": "", **dict.fromkeys(SIDES, False)}, {"isPressed": False}),
+    BlockSockets({"key": "", **dict.fromkeys(MODIFIERS, False)}, {"isPressed": False}),
     usage=_keys,
 )
 def is_key_pressed(n: NodeContext) -> Operand:
     """Whether a key is held, with some modifiers."""
     key, keys = n.input("key"), n.state.keys
-    modifiers = [(n.input(s), {f"{name}Left", f"{name}Right"}) for s, name in SIDES.items()]
+    modifiers = [(n.input(s), {f"{name}Left", f"{name}Right"}) for s, name in MODIFIERS.items()]
     _hook_keys(n)
 
     def is_pressed() -> bool:

@@ -11,41 +11,61 @@ from ....ops.pure_functions import lift
 from ....runtime.node_context import NodeContext
 from ....runtime.operands import Function, Operand, computed, constant
 from ....values import BOOL, FLOAT, FLOAT4, INT, REF, STRING, Value
-from ..catalogue import Config, Shape, block, placed, taken
-from ..operations import Resolver, Variant, about, after, existing, fixed, giving, operation
+from ..block_definition import BlockSockets, Config, block, converted_input, instance_of
+from ..function_blocks import (
+    Implementation,
+    Resolver,
+    define_function_block,
+    define_typed_block,
+    gltf_description,
+    gltf_function,
+    returning,
+    with_converters,
+)
 from ..values import (
     MATRICES,
     QUATERNION,
     UNDEFINED,
     VECTORS,
     WIDTHS,
-    Kind,
+    ValueType,
     default_for,
     is_truthy,
-    kind_of,
     numeric,
     to_integer,
     to_number,
+    type_of,
 )
 
 NUMBERS = (FLOAT, INT)
-define = partial(operation, family="maths")
+define = partial(define_function_block, family="maths")
 
 
-def _components(scalar: Function, first: Kind, *others: Kind) -> Variant | None:
-    """The first input decides the type. Where another is of a different one, it counts as NaN."""
-    kinds = (first, *others)
-    if UNDEFINED in kinds or (first in MATRICES and not MATRICES.keys() >= {*others}):
+def _components(scalar: Function, first: ValueType, *others: ValueType) -> Implementation | None:
+    """Return an implementation that applies a scalar function to each component, or None.
+
+    The first input decides the type. An input of a different type counts as NaN.
+    """
+    value_types = (first, *others)
+    if UNDEFINED in value_types or (first in MATRICES and not MATRICES.keys() >= {*others}):
         return None
     if first == INT:
-        converters = [float if kind == INT else lambda _: nan for kind in kinds]
-        return after(Variant(lambda *each: to_integer(scalar(*each)), INT), converters)
+        converters = [float if value_type == INT else lambda _: nan for value_type in value_types]
+        return with_converters(
+            Implementation(lambda *each: to_integer(scalar(*each)), INT), converters
+        )
     if first in VECTORS or first in MATRICES:
         width, family = WIDTHS[first], VECTORS if first in VECTORS else MATRICES
-        variant = giving(first, lift(scalar, len(kinds), width))
-        return after(variant, [_resized(width, family.get(kind, 0)) for kind in kinds])
+        implementation = returning(first, lift(scalar, len(value_types), width))
+        return with_converters(
+            implementation,
+            [_resized(width, family.get(value_type, 0)) for value_type in value_types],
+        )
     convert = numeric if others else to_number
-    return after(Variant(scalar, FLOAT), [None if kind == FLOAT else convert for kind in kinds])
+    return with_converters(
+        Implementation(scalar, FLOAT),
+        [None if value_type == FLOAT else convert for value_type in value_types],
+    )
 
 
 def _resized(width: int, given: int) -> Function | None:
@@ -56,10 +76,21 @@ def _resized(width: int, given: int) -> Function | None:
 def _componentwise(
     name: str, op: str, inputs: str, default: Value, scalar: Function | None = None
 ) -> None:
-    """`inputs` has a letter for each: `n` if its default is 0, or `a` if it has none."""
-    function = scalar or existing(op, *[FLOAT] * len(inputs))
-    sockets = {s: 0.0 if kind == "n" else None for s, kind in zip("abc", inputs, strict=False)}
-    define(name, about(op), sockets, default, lambda _, *kinds: _components(function, *kinds))
+    """Define a block that works on each component.
+
+    `inputs` has a letter for each input: `n` if its default is 0, or `a` if it has none.
+    """
+    function = scalar or gltf_function(op, *[FLOAT] * len(inputs))
+    sockets = {
+        s: 0.0 if value_type == "n" else None for s, value_type in zip("abc", inputs, strict=False)
+    }
+    define(
+        name,
+        gltf_description(op),
+        sockets,
+        default,
+        lambda _, *value_types: _components(function, *value_types),
+    )
 
 
 for _name in ("Abs", "Sign", "Trunc", "Floor", "Sin", "Cos", "Tan", "ASin", "ACos", "ATan"):
@@ -71,7 +102,11 @@ for _name in ("ASinh", "ACosh", "ATanh", "Log", "Log2", "Log10"):
 
 
 def _smooth_step(a: float, b: float, c: float) -> float:
-    return float(not c < a) if a == b else float(existing("math/smoothStep", *[FLOAT] * 3)(a, b, c))
+    return (
+        float(not c < a)
+        if a == b
+        else float(gltf_function("math/smoothStep", *[FLOAT] * 3)(a, b, c))
+    )
 
 
 _componentwise("Negation", "math/neg", "a", None)
@@ -95,9 +130,9 @@ def round_half_up(a: float) -> float:
     return math.copysign(low + 1.0 if a - low >= 0.5 else low, a)
 
 
-def _round(config: Config, kind: Kind) -> Variant | None:
+def _round(config: Config, value_type: ValueType) -> Implementation | None:
     is_away = config.get("roundHalfAwayFromZero")
-    return _components(ieee.round_half_away if is_away else round_half_up, kind)
+    return _components(ieee.round_half_away if is_away else round_half_up, value_type)
 
 
 define(
@@ -110,15 +145,15 @@ define(
 
 
 def _arithmetic(name: str, op: str) -> None:
-    scalar = existing(op, FLOAT, FLOAT)
+    scalar = gltf_function(op, FLOAT, FLOAT)
 
-    def resolve(config: Config, a: Kind, b: Kind) -> Variant | None:
+    def resolve(config: Config, a: ValueType, b: ValueType) -> Implementation | None:
         if a == b == INT:
-            return Variant(existing(op, INT, INT), INT)
+            return Implementation(gltf_function(op, INT, INT), INT)
         if a == b == QUATERNION and name in ("Multiply", "Divide"):
-            return giving(a, quaternion.multiply) if name == "Multiply" else None
+            return returning(a, quaternion.multiply) if name == "Multiply" else None
         if a == b in MATRICES and name == "Multiply" and not config.get("useMatrixPerComponent"):
-            return giving(a, matrix.multiply)
+            return returning(a, matrix.multiply)
         if a == b and (a in VECTORS or a in MATRICES):
             return _components(scalar, a, b)
         if {a, b} == {FLOAT4, QUATERNION}:
@@ -131,36 +166,47 @@ def _arithmetic(name: str, op: str) -> None:
         if UNDEFINED in (a, b) or (is_mixed and config.get("preventIntegerFloatArithmetic")):
             return None
         if {a, b} == {FLOAT, INT} and name != "Divide":  # Python's operators take either.
-            return Variant(scalar, FLOAT)
-        return after(Variant(scalar, FLOAT), [None if k == FLOAT else numeric for k in (a, b)])
+            return Implementation(scalar, FLOAT)
+        return with_converters(
+            Implementation(scalar, FLOAT), [None if k == FLOAT else numeric for k in (a, b)]
+        )
 
     def default(config: Config) -> Value:
         return default_for(config.get("type"))
 
-    define(name, about(op), lambda config: dict.fromkeys("ab", default(config)), default, resolve)
+    define(
+        name,
+        gltf_description(op),
+        lambda config: dict.fromkeys("ab", default(config)),
+        default,
+        resolve,
+    )
 
 
 for _name in ("Add", "Subtract", "Multiply", "Divide"):
     _arithmetic(_name, f"math/{_name[:3].lower()}")
 for _name, _op in {"E": "E", "PI": "Pi", "Tau": "Tau", "Inf": "Inf", "NaN": "NaN"}.items():
-    fixed(_name, about(f"math/{_op}"), {}, 0.0, existing(f"math/{_op}"), "maths")
+    define_typed_block(
+        _name, gltf_description(f"math/{_op}"), {}, 0.0, gltf_function(f"math/{_op}"), "maths"
+    )
 
 
-def _random_shape(config: Config) -> Shape:
+def _random_sockets(config: Config) -> BlockSockets:
     ends = {"min": config.get("min", 0.0), "max": config.get("max", 1.0)}
-    return Shape(ends, {"value": 0.0, "isValid": False})
+    return BlockSockets(ends, {"value": 0.0, "isValid": False})
 
 
-@block("Random", _random_shape, is_random=True)
+@block("Random", _random_sockets, is_random=True)
 def random(n: NodeContext) -> dict[str, Operand]:
     """A random number, new for each activation. With a seed, Babylon's own series."""
-    low, high = (taken(n, end, FLOAT, to_number).get for end in ("min", "max"))
-    seed = placed(n).config.get("seed")
+    low, high = (converted_input(n, end, FLOAT, to_number).get for end in ("min", "max"))
+    seed = instance_of(n).config.get("seed")
     draw = _series(n, seed) if type(seed) is float and seed else n.random()
     return {"value": computed(lambda: draw() * (high() - low()) + low()), "isValid": constant(True)}
 
 
 def _series(n: NodeContext, seed: float) -> Callable[[], float]:
+    """Return a function that draws Babylon's own random numbers for a seed."""
     cell, state, stack = n.private_slot((seed - 1, None)), n.state, n.machine.stack
 
     def draw() -> float:
@@ -175,47 +221,57 @@ def _series(n: NodeContext, seed: float) -> Callable[[], float]:
 
 
 def strictly_equal(a: Value, b: Value) -> bool:
-    """JavaScript's `===`, but for integers, which are compared by value."""
-    kind = kind_of(a)
-    return bool(kind == kind_of(b) and (a == b if kind in (*NUMBERS, STRING, REF) else a is b))
+    """Compare as JavaScript's `===` does, except that integers are compared by value."""
+    value_type = type_of(a)
+    return bool(
+        value_type == type_of(b) and (a == b if value_type in (*NUMBERS, STRING, REF) else a is b)
+    )
 
 
-def _equality(_config: Config, a: Kind, b: Kind) -> Variant | None:
+def _equality(_config: Config, a: ValueType, b: ValueType) -> Implementation | None:
     if UNDEFINED in (a, b):
         return None
     if a in NUMBERS and b in NUMBERS:
-        return Variant(operator.eq, BOOL)
+        return Implementation(operator.eq, BOOL)
     if (a == b and (a in VECTORS or a in MATRICES)) or {a, b} == {FLOAT4, QUATERNION}:
-        return Variant(existing("math/eq", FLOAT4, FLOAT4), BOOL)
-    return Variant(strictly_equal, BOOL)
+        return Implementation(gltf_function("math/eq", FLOAT4, FLOAT4), BOOL)
+    return Implementation(strictly_equal, BOOL)
 
 
 def _of_numbers(function: Function, takes_nan: bool = False) -> Resolver:
     def checked(*numbers: float) -> Value:
         return None if any(map(math.isnan, numbers)) else function(*numbers)
 
-    def resolve(_config: Config, *kinds: Kind) -> Variant | None:
-        if not {*NUMBERS} >= {*kinds}:
+    def resolve(_config: Config, *value_types: ValueType) -> Implementation | None:
+        if not {*NUMBERS} >= {*value_types}:
             return None
         # The default is false, as is a comparison with NaN: only `isValid` needs the check.
-        return Variant(function, BOOL, checked=None if takes_nan else checked)
+        return Implementation(function, BOOL, checked=None if takes_nan else checked)
 
     return resolve
 
 
-_test = partial(define, is_steady=True)
-_test("Equality", about("math/eq"), dict.fromkeys("ab"), False, _equality)
-_test("IsNaN", about("math/isNaN"), {"a": None}, False, _of_numbers(math.isnan, takes_nan=True))
-_test("IsInf", about("math/isInf"), {"a": None}, False, _of_numbers(math.isinf))
+_define_fixed_type = partial(define, has_fixed_type=True)
+_define_fixed_type("Equality", gltf_description("math/eq"), dict.fromkeys("ab"), False, _equality)
+_define_fixed_type(
+    "IsNaN",
+    gltf_description("math/isNaN"),
+    {"a": None},
+    False,
+    _of_numbers(math.isnan, takes_nan=True),
+)
+_define_fixed_type(
+    "IsInf", gltf_description("math/isInf"), {"a": None}, False, _of_numbers(math.isinf)
+)
 for _name, _op in {
     "LessThan": "lt",
     "LessThanOrEqual": "le",
     "GreaterThan": "gt",
     "GreaterThanOrEqual": "ge",
 }.items():
-    _test(
+    _define_fixed_type(
         _name,
-        about(f"math/{_op}"),
+        gltf_description(f"math/{_op}"),
         dict.fromkeys("ab"),
         False,
         _of_numbers(getattr(operator, _op)),
@@ -223,30 +279,36 @@ for _name, _op in {
 
 
 def _bitwise(name: str, op: str, inputs: str) -> None:
-    whole = existing(op, *[INT] * len(inputs))
+    whole = gltf_function(op, *[INT] * len(inputs))
 
-    def resolve(_config: Config, *kinds: Kind) -> Variant | None:
-        if len({*kinds}) > 1 or kinds[0] not in (BOOL, INT, FLOAT):
+    def resolve(_config: Config, *value_types: ValueType) -> Implementation | None:
+        if len({*value_types}) > 1 or value_types[0] not in (BOOL, INT, FLOAT):
             return None
-        if kinds[0] == FLOAT:
-            return Variant(lambda *each: float(whole(*map(to_integer, each))), FLOAT)
-        return Variant(existing(op, *kinds), kinds[0])
+        if value_types[0] == FLOAT:
+            return Implementation(lambda *each: float(whole(*map(to_integer, each))), FLOAT)
+        return Implementation(gltf_function(op, *value_types), value_types[0])
 
     def default(config: Config) -> Value:
         return default_for(config.get("valueType") or "FlowGraphInteger")
 
-    define(name, about(op), lambda config: dict.fromkeys(inputs, default(config)), default, resolve)
+    define(
+        name,
+        gltf_description(op),
+        lambda config: dict.fromkeys(inputs, default(config)),
+        default,
+        resolve,
+    )
 
 
 def _of_integers(name: str, op: str, inputs: str, default: Value = 0) -> None:
-    """Anything but an integer counts as 0."""
-    variant = Variant(existing(op, *[INT] * len(inputs)), kind_of(default))
+    """Define a block of integers, for which any other input counts as 0."""
+    implementation = Implementation(gltf_function(op, *[INT] * len(inputs)), type_of(default))
 
-    def resolve(_config: Config, *kinds: Kind) -> Variant | None:
-        converters = [None if kind == INT else lambda _: 0 for kind in kinds]
-        return None if UNDEFINED in kinds else after(variant, converters)
+    def resolve(_config: Config, *value_types: ValueType) -> Implementation | None:
+        converters = [None if value_type == INT else lambda _: 0 for value_type in value_types]
+        return None if UNDEFINED in value_types else with_converters(implementation, converters)
 
-    _test(name, about(op), dict.fromkeys(inputs, 0), default, resolve)
+    _define_fixed_type(name, gltf_description(op), dict.fromkeys(inputs, 0), default, resolve)
 
 
 for _name in ("And", "Or", "Xor", "Not"):
@@ -259,31 +321,39 @@ _of_integers("OneBitsCounter", "math/popcnt", "a")
 _of_integers("IntToBoolean", "type/intToBool", "a", False)
 
 
-def _to_float(_config: Config, kind: Kind) -> Variant | None:
-    return Variant(float, FLOAT) if kind == INT else None
+def _to_float(_config: Config, value_type: ValueType) -> Implementation | None:
+    return Implementation(float, FLOAT) if value_type == INT else None
 
 
-def _to_whole(config: Config, _kind: Kind) -> Variant:
-    modes = {"floor": ieee.floor, "ceil": existing("math/ceil", FLOAT), "round": round_half_up}
+def _to_whole(config: Config, _kind: ValueType) -> Implementation:
+    modes = {"floor": ieee.floor, "ceil": gltf_function("math/ceil", FLOAT), "round": round_half_up}
     mode = config.get("roundingMode")
     rounded = modes.get(mode, float) if isinstance(mode, str) else float
-    return Variant(lambda a: to_integer(rounded(to_number(a))), INT)
+    return Implementation(lambda a: to_integer(rounded(to_number(a))), INT)
 
 
-_test("IntToFloat", about("type/intToFloat"), {"a": 0}, 0.0, _to_float)
-_test("FloatToInt", "Drops the fraction, or rounds as it is set to.", {"a": 0.0}, 0, _to_whole)
-_test("BooleanToInt", about("type/boolToInt"), {"a": False}, 0, lambda _, kind: _to_whole({}, kind))
-_test(
+_define_fixed_type("IntToFloat", gltf_description("type/intToFloat"), {"a": 0}, 0.0, _to_float)
+_define_fixed_type(
+    "FloatToInt", "Drops the fraction, or rounds as it is set to.", {"a": 0.0}, 0, _to_whole
+)
+_define_fixed_type(
+    "BooleanToInt",
+    gltf_description("type/boolToInt"),
+    {"a": False},
+    0,
+    lambda _, value_type: _to_whole({}, value_type),
+)
+_define_fixed_type(
     "BooleanToFloat",
-    about("type/boolToFloat"),
+    gltf_description("type/boolToFloat"),
     {"a": False},
     0.0,
-    lambda *_: Variant(to_number, FLOAT),
+    lambda *_: Implementation(to_number, FLOAT),
 )
-_test(
+_define_fixed_type(
     "FloatToBoolean",
-    about("type/floatToBool"),
+    gltf_description("type/floatToBool"),
     {"a": 0.0},
     False,
-    lambda *_: Variant(is_truthy, BOOL),
+    lambda *_: Implementation(is_truthy, BOOL),
 )

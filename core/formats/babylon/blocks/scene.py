@@ -15,24 +15,25 @@ from ....scene.properties import StoredProperty
 from ....scene_usage import ANY
 from ....values import BOOL, DYNAMIC, FLOAT3, Items, Value, Vector
 from ..animator import Animator
-from ..catalogue import Config, Placed, Shape, block, doing, event, or_else, output, placed, taken
-from ..dispatch import Dispatcher
-from ..paths import patterns
-from ..properties import Property, world_matrix
-from ..values import (
-    AXES,
-    ONE,
-    ZERO,
-    Kind,
-    fit,
-    is_truthy,
-    numeric,
-    socket_type,
-    to_integer,
+from ..block_definition import (
+    BlockInstance,
+    BlockSockets,
+    Config,
+    block,
+    converted_input,
+    event_sockets,
+    execution_sockets,
+    instance_of,
+    or_else,
+    output_slot,
 )
-from ..world import World, signed
-from .events import fired
-from .flow import failing
+from ..dispatch import Dispatcher
+from ..properties import BoundProperty, world_matrix
+from ..property_paths import pointer_patterns
+from ..scene import BabylonScene, signed
+from ..values import AXES, ONE, ZERO, ValueType, fit, is_truthy, numeric, socket_type, to_integer
+from .events import event_step
+from .flow import error_step
 from .geometry import transform_point
 
 POSES = Usage(reads=(f"{NODES}/{ANY}/globalMatrix",))
@@ -42,77 +43,91 @@ def _property_inputs(config: Config, owner: str) -> dict[str, Value]:
     return {"object": config.get(owner), "propertyName": config.get("propertyName") or ""}
 
 
-def _fixed(p: Placed) -> Property | None:
-    return p.world.paths.find(p.constant("object"), p.constant("propertyName"))
+def _constant_property(instance: BlockInstance) -> BoundProperty | None:
+    return instance.coordinator.paths.find(
+        instance.constant("object"), instance.constant("propertyName")
+    )
 
 
-def reached(p: Placed, owner: Value) -> tuple[str, ...]:
-    return tuple(patterns(owner, p.constant("propertyName")))
+def reachable_pointers(instance: BlockInstance, owner: Value) -> tuple[str, ...]:
+    """Return the pointers that a block's property path may reach from an owner."""
+    return tuple(pointer_patterns(owner, instance.constant("propertyName")))
 
 
-def _get_shape(config: Config) -> Shape:
+def _get_sockets(config: Config) -> BlockSockets:
     inputs = {**_property_inputs(config, "object"), "customGetFunction": None}
-    return Shape(inputs, {"value": None, "isValid": False})
+    return BlockSockets(inputs, {"value": None, "isValid": False})
 
 
-def _got(p: Placed) -> dict[str, Kind]:
-    found = _fixed(p)
-    return {"value": found.kind if found and not found.may_lack else DYNAMIC}
+def _property_type(instance: BlockInstance) -> dict[str, ValueType]:
+    found = _constant_property(instance)
+    return {"value": found.value_type if found and not found.may_be_missing else DYNAMIC}
 
 
 @block(
     "GetProperty",
-    _get_shape,
-    _got,
-    lambda p: Usage(reads=reached(p, p.constant("object"))),
+    _get_sockets,
+    _property_type,
+    lambda instance: Usage(reads=reachable_pointers(instance, instance.constant("object"))),
     is_cached=True,
 )
 def get_property(n: NodeContext) -> dict[str, Operand]:
     """The value at a path, such as `position.x`, of an object or a value."""
-    p, state = placed(n), n.state
-    found, given = _fixed(p), [n.operand("object"), n.operand("propertyName")]
+    instance, state = instance_of(n), n.state
+    found, given = _constant_property(instance), [n.operand("object"), n.operand("propertyName")]
     if found and found.is_plain and found.slot is not None:
         value = stored(n.slots, found.slot)
     elif found:
         value = Operand(map(found.get, repeat(state)), 4)
     else:
         streams, cost = [each.stream for each in given], sum(each.cost for each in given)
-        value = Operand(map(p.world.paths.read, repeat(state), *streams), cost + 8)
+        value = Operand(map(instance.coordinator.paths.read, repeat(state), *streams), cost + 8)
     is_valid = call(lambda got: got is not None, [value])
-    return {"value": or_else(value, p.config.get("invalidValue")), "isValid": is_valid}
+    return {"value": or_else(value, instance.config.get("invalidValue")), "isValid": is_valid}
 
 
-def _set_shape(config: Config) -> Shape:
+def _set_sockets(config: Config) -> BlockSockets:
     owner, path = _property_inputs(config, "target").items()
-    return doing(dict([owner, ("value", None), path, ("customSetFunction", None)]), "out", "error")
+    return execution_sockets(
+        dict([owner, ("value", None), path, ("customSetFunction", None)]), "out", "error"
+    )
 
 
-def _written(p: Placed) -> Usage:
-    pointers = reached(p, p.constant("object"))
+def _set_usage(instance: BlockInstance) -> Usage:
+    pointers = reachable_pointers(instance, instance.constant("object"))
     return Usage(reads=pointers, writes=pointers)
 
 
-@block("SetProperty", _set_shape, usage=_written)
+@block("SetProperty", _set_sockets, usage=_set_usage)
 def set_property(n: NodeContext) -> Step:
     """Sets a property, and stops the animations of it."""
-    p, state, paths = placed(n), n.state, placed(n).world.paths
+    instance, state, paths = instance_of(n), n.state, instance_of(n).coordinator.paths
     owner, value, path = map(n.operand, ("object", "value", "propertyName"))
-    cancel = n.singleton(Animator).cancel if "babylon/PlayAnimation" in p.world.ops else None
+    cancel = (
+        n.singleton(Animator).cancel
+        if "babylon/PlayAnimation" in instance.coordinator.ops
+        else None
+    )
     n.targets.append(call(lambda *where: _stored(paths.find(*where)), [owner, path]))
-    found = _fixed(p)
-    if found and found.set and not (cancel or found.may_lack) and p.takes["value"] == found.kind:
+    found = _constant_property(instance)
+    if (
+        found
+        and found.set
+        and not (cancel or found.may_be_missing)
+        and instance.input_types["value"] == found.value_type
+    ):
         if found.is_plain:
             return n.fusible_step(
                 [map(setitem, repeat(n.slots), repeat(found.slot), value.stream)], "out"
             )
         return n.fusible_step([map(found.set, repeat(state), value.stream)], "out")
-    out, fail = n.flow("out"), failing(n, *() if p.config.get("stopOnError") else ["out"])
+    out, fail = n.flow("out"), error_step(n, *() if instance.config.get("stopOnError") else ["out"])
     owners, values, names, write = owner.stream, value.stream, path.stream, paths.write
 
     def step() -> Step | None:
         target, given, name = next(owners), next(values), next(names)
         if cancel:
-            cancel(p.context, target, name)
+            cancel(instance.context, target, name)
         is_set = write(state, target, name, given)
         state.epoch += 1
         return out if is_set else fail()
@@ -120,94 +135,118 @@ def set_property(n: NodeContext) -> Step:
     return step
 
 
-def _stored(found: Property | None) -> StoredProperty | None:
-    is_kept = found and found.set and found.slot is not None
-    return StoredProperty(socket_type(found.kind), found.slot, True, False) if is_kept else None  # type: ignore[union-attr, arg-type]
+def _stored(found: BoundProperty | None) -> StoredProperty | None:
+    if not (found and found.set) or found.slot is None:
+        return None
+    return StoredProperty(socket_type(found.value_type), found.slot, True, False)
 
 
-def _asset_shape(config: Config) -> Shape:
+def _asset_sockets(config: Config) -> BlockSockets:
     index = to_integer(numeric(config.get("index", -1)))
-    return Shape({"type": config.get("type"), "index": index}, {"value": None})
+    return BlockSockets({"type": config.get("type"), "index": index}, {"value": None})
 
 
-def asset_of(p: Placed, type_: Value, index: Value) -> Value:
-    return p.world.asset(type_, numeric(index), bool(p.config.get("useIndexAsUniqueId")))
+def asset_of(instance: BlockInstance, type_: Value, index: Value) -> Value:
+    """Return the object that a GetAsset block finds for a type and an index."""
+    return instance.scene.asset(
+        type_, numeric(index), bool(instance.config.get("useIndexAsUniqueId"))
+    )
 
 
-def _asset_named(p: Placed) -> Usage:
-    return Usage(names=tuple(filter(None, [asset_of(p, p.constant("type"), p.constant("index"))])))
+def _asset_named(instance: BlockInstance) -> Usage:
+    return Usage(
+        names=tuple(
+            filter(
+                None, [asset_of(instance, instance.constant("type"), instance.constant("index"))]
+            )
+        )
+    )
 
 
-@block("GetAsset", _asset_shape, usage=_asset_named)
+@block("GetAsset", _asset_sockets, usage=_asset_named)
 def get_asset(n: NodeContext) -> Operand:
     """A mesh, material, light, camera or animation group, by its index."""
-    p = placed(n)
-    return call(lambda type_, index: asset_of(p, type_, index), n.operands())
+    instance = instance_of(n)
+    return call(lambda type_, index: asset_of(instance, type_, index), n.operands())
 
 
 SYSTEMS = {"sourceSystem": None, "destinationSystem": None, "inputCoordinates": ZERO}
 
 
 @block(
-    "TransformCoordinatesSystem", Shape(SYSTEMS, {"outputCoordinates": ZERO}), usage=lambda _: POSES
+    "TransformCoordinatesSystem",
+    BlockSockets(SYSTEMS, {"outputCoordinates": ZERO}),
+    usage=lambda _: POSES,
 )
 def transform_system(n: NodeContext) -> Operand:
     """A point of one node's space, in that of another."""
-    world, (source, destination, point) = placed(n).world, map(n.input, SYSTEMS)
+    scene, (source, destination, point) = instance_of(n).scene, map(n.input, SYSTEMS)
 
     def transform() -> Vector:
-        first, second, given = world.node(source()), world.node(destination()), fit(FLOAT3, point())
+        first, second, given = scene.node(source()), scene.node(destination()), fit(FLOAT3, point())
         if first is None or second is None or given is None:
             return ZERO
-        inward, _ = matrix.inverse(world_matrix(world, second, n.state))
-        return transform_point(given, matrix.multiply(inward, world_matrix(world, first, n.state)))
+        inward, _ = matrix.inverse(world_matrix(scene, second, n.state))
+        return transform_point(given, matrix.multiply(inward, world_matrix(scene, first, n.state)))
 
     return computed(transform)
 
 
-MESHES = {"sourceMesh": None, "targetMeshes": None, "usePreciseIntersection": False}
-MET = {"otherMesh": None, "isIntersecting": False}
+INTERSECTION_INPUTS = {"sourceMesh": None, "targetMeshes": None, "usePreciseIntersection": False}
+INTERSECTION_OUTPUTS = {"otherMesh": None, "isIntersecting": False}
 
 
-@block("MeshIntersectionEvent", event(MESHES, MET, "onEnter", "onExit"), usage=lambda _: POSES)
+@block(
+    "MeshIntersectionEvent",
+    event_sockets(INTERSECTION_INPUTS, INTERSECTION_OUTPUTS, "onEnter", "onExit"),
+    usage=lambda _: POSES,
+)
 def mesh_intersection(n: NodeContext) -> None:
     """Fires when the bounding box of a mesh begins or ceases to meet those of others."""
-    world, state, source, targets = (
-        placed(n).world,
+    scene, state, source, targets = (
+        instance_of(n).scene,
         n.state,
         n.input("sourceMesh"),
         n.input("targetMeshes"),
     )
-    precise = taken(n, "usePreciseIntersection", BOOL, is_truthy).get
-    other, is_meeting, before = *(output(n, name) for name in MET), n.private_slot(())
-    steps = {True: fired(n, "onEnter"), False: fired(n, "onExit")}
+    precise = converted_input(n, "usePreciseIntersection", BOOL, is_truthy).get
+    other, is_meeting, before = (
+        *(output_slot(n, name) for name in INTERSECTION_OUTPUTS),
+        n.private_slot(()),
+    )
+    steps = {True: event_step(n, "onEnter"), False: event_step(n, "onExit")}
 
     def accept() -> Iterator[Step]:
         state.invalidate_cache()
-        own, given = world.node(source()), targets()
-        nodes = dict.fromkeys(map(world.node, given if isinstance(given, Items) else [given]))
-        meshes = [i for i in nodes if i is not None and i != own and world.scene.nodes[i].has_mesh]
-        box = None if own is None else _Box(world, own, n)
-        now = {i: None for i in meshes if box and box.meets(_Box(world, i, n), precise())}
+        own, given = scene.node(source()), targets()
+        nodes = dict.fromkeys(map(scene.node, given if isinstance(given, Items) else [given]))
+        meshes = [i for i in nodes if i is not None and i != own and scene.model.nodes[i].has_mesh]
+        box = None if own is None else _Box(scene, own, n)
+        now = {i: None for i in meshes if box and box.meets(_Box(scene, i, n), precise())}
         old, state.slots[before] = dict.fromkeys(state.slots[before]), tuple(now)
         for node in (*(i for i in old if i not in now), *(i for i in now if i not in old)):
-            state.slots[other], state.slots[is_meeting] = world.refs[node], node in now
+            state.slots[other], state.slots[is_meeting] = scene.refs[node], node in now
             yield steps[node in now]
 
     n.singleton(Dispatcher).listen(n, "tick", "meshIntersection", accept)
 
 
 class _Box:
-    def __init__(self, world: World, node: int, n: NodeContext) -> None:
-        low, high = (signed(corner, world.local) for corner in world.bounds(node))
-        m = world_matrix(world, node, n.state)
+    """A mesh's bounding box, in Babylon's world space."""
+
+    def __init__(self, scene: BabylonScene, node: int, n: NodeContext) -> None:
+        low, high = (signed(corner, scene.local_signs) for corner in scene.bounds(node))
+        m = world_matrix(scene, node, n.state)
         self.centre = transform_point(vector.lerp(low, high, 0.5), m)
         self.edges = [vector.scale(m[4 * i : 4 * i + 3], (high[i] - low[i]) / 2) for i in range(3)]
         self.axes = [m[4 * i : 4 * i + 3] for i in range(3)]
         self.radius = dist(low, high) / 2 * max(map(abs, matrix.transform((*ONE, 0.0), m)))
 
     def meets(self, other: "_Box", is_precise: bool) -> bool:
-        """As Babylon has it: spheres, upright boxes, and if precise the boxes themselves."""
+        """Return whether two boxes meet, by Babylon's tests.
+
+        Those compare spheres, then upright boxes, and if precise the boxes themselves.
+        """
         if not dist(self.centre, other.centre) <= self.radius + other.radius:
             return False
         gap = tuple(a - b for a, b in zip(self.centre, other.centre, strict=True))

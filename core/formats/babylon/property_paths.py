@@ -6,24 +6,28 @@ from functools import lru_cache
 from ...runtime.state import State
 from ...scene_usage import ANY
 from ...values import DYNAMIC, FLOAT, REF, STRING, Items, Value
-from .properties import ROWS, Property, keeps_quaternion
-from .values import COLOR3, COLOR4, VECTORS, WIDTHS, Kind, Record, Ref, fit, kind_of
-from .world import CONTEXTS, World
+from .execution_context import CONTEXTS, ExecutionContext
+from .properties import PROPERTIES, BoundProperty, keeps_quaternion
+from .scene import BabylonScene, is_index
+from .values import COLOR3, COLOR4, VECTORS, WIDTHS, Record, Ref, ValueType, fit, type_of
 
 LONGEST = 16
-"""The parts of a path."""
+"""The most parts that a path may have."""
 
 
-class Paths:
-    def __init__(self, world: World) -> None:
-        self._world = world
-        self._found = lru_cache(maxsize=len(world.scene.stored) + 4096)(self._find)
+class PropertyPaths:
+    """Reads and writes the properties that paths name."""
 
-    def find(self, owner: Value, path: Value) -> Property | None:
-        """Where the owner is something in the scene, or a context's variables."""
+    def __init__(self, scene: BabylonScene, contexts: Sequence[ExecutionContext]) -> None:
+        self._scene, self._contexts = scene, contexts
+        self._found = lru_cache(maxsize=len(scene.model.stored) + 4096)(self._find)
+
+    def find(self, owner: Value, path: Value) -> BoundProperty | None:
+        """Return the property at a path of a scene object or a context's variables, or None."""
         return self._found(owner, path) if type(owner) is Ref and type(path) is str else None
 
     def read(self, state: State, owner: Value, path: Value) -> Value:
+        """Return the value at a path of any object or value, or None."""
         if type(path) is not str or not path or path.count(".") >= LONGEST:
             return None
         if type(owner) is Ref:
@@ -34,35 +38,41 @@ class Paths:
         return self.read(state, value, rest) if rest else value
 
     def write(self, state: State, owner: Value, path: Value, value: Value) -> bool:
-        """Says whether it could."""
+        """Set the property at a path, and return whether that was possible."""
         found = self.find(owner, path)
         if found is None or found.set is None:
             return False
-        fitted = fit(found.kind, value)
-        is_fit = fitted is not None or found.kind == DYNAMIC
+        fitted = fit(found.value_type, value)
+        is_fit = fitted is not None or found.value_type == DYNAMIC
         return is_fit and found.set(state, fitted) is not False
 
-    def _find(self, owner: Ref, path: str) -> Property | None:
-        world, (key, _, rest) = self._world, path.partition(".")
+    def _find(self, owner: Ref, path: str) -> BoundProperty | None:
+        scene, (key, _, rest) = self._scene, path.partition(".")
         collection, _, index = owner.rpartition("/")
-        if not world.exists(owner) or path.count(".") >= LONGEST:
+        if path.count(".") >= LONGEST:
             return None
         if collection == CONTEXTS:
-            variable = world.contexts[int(index)].variables.get(key)
+            if not is_index(index, len(self._contexts)):
+                return None
+            variable = self._contexts[int(index)].variables.get(key)
             return None if variable is None else self._variable(variable, rest)
-        row = ROWS.get(collection, {}).get(key)
-        found = row.build(world, int(index)) if row else None
+        if not scene.exists(owner):
+            return None
+        definition = PROPERTIES.get(collection, {}).get(key)
+        found = definition.build(scene, int(index)) if definition else None
         if found is None or not rest:
             return found
-        if found.kind == REF:
+        if found.value_type == REF:
             return self._found(found.get(None), rest)  # type: ignore[arg-type]
-        if found.kind == STRING:
+        if found.value_type == STRING:
             text = found.get
-            return Property(DYNAMIC, lambda s: self.read(s, text(s), rest), may_lack=True)
-        place = _place(found.kind, rest)
+            return BoundProperty(
+                DYNAMIC, lambda s: self.read(s, text(s), rest), may_be_missing=True
+            )
+        place = _component_index(found.value_type, rest)
         return None if place is None else self._component(found, place, key == "rotation")
 
-    def _component(self, whole: Property, place: int, is_angle: bool) -> Property:
+    def _component(self, whole: BoundProperty, place: int, is_angle: bool) -> BoundProperty:
         get, put, slot = whole.get, whole.set, whole.slot
 
         def set_one(state: State, value: float) -> bool:
@@ -70,7 +80,7 @@ class Paths:
                 return False
             new = _replaced(old, place, value)
             if put and not (
-                is_angle and slot is not None and keeps_quaternion(self._world, state, slot, new)
+                is_angle and slot is not None and keeps_quaternion(self._scene, state, slot, new)
             ):
                 put(state, new)
             return True
@@ -78,10 +88,12 @@ class Paths:
         def get_one(state: State) -> Value:
             return (value := get(state)) and value[place]
 
-        return Property(FLOAT, get_one, put and set_one, slot, may_lack=whole.may_lack)
+        return BoundProperty(
+            FLOAT, get_one, put and set_one, slot, may_be_missing=whole.may_be_missing
+        )
 
-    def _variable(self, variable: int, rest: str) -> Property:
-        slot = len(self._world.scene.initial) + variable
+    def _variable(self, variable: int, rest: str) -> BoundProperty:
+        slot = len(self._scene.model.initial) + variable
 
         def get(state: State) -> Value:
             return self.read(state, state.slots[slot], rest) if rest else state.slots[slot]
@@ -91,34 +103,34 @@ class Paths:
             if rest and type(old) is Ref:
                 return not old.startswith(CONTEXTS) and self.write(state, old, rest, value)
             if rest:
-                place, number = _place(kind_of(old), rest), fit(FLOAT, value)
+                place, number = _component_index(type_of(old), rest), fit(FLOAT, value)
                 if place is None or number is None:
                     return False
                 value = _replaced(old, place, number)
             state.slots[slot] = value
             return True
 
-        return Property(DYNAMIC, get, put, slot, may_lack=True)
+        return BoundProperty(DYNAMIC, get, put, slot, may_be_missing=True)
 
 
-def patterns(owner: Value, path: Value) -> Iterator[str]:
-    """The pointers that a path may reach. None stands for an owner or path that is computed."""
+def pointer_patterns(owner: Value, path: Value) -> Iterator[str]:
+    """Yield the pointers that a path may reach. Pass None for a computed owner or path."""
     keys = path.split(".") if isinstance(path, str) else None
-    for rows in ROWS.values():
-        for name in rows if keys is None else [key for key in keys if key in rows]:
-            for pointer in rows[name].pointers:
+    for definitions in PROPERTIES.values():
+        for name in definitions if keys is None else [key for key in keys if key in definitions]:
+            for pointer in definitions[name].pointers:
                 collection = owner.rpartition("/")[0] if type(owner) is Ref else None
                 is_own = keys and keys[0] == name and pointer.startswith(f"{collection}/{ANY}/")
                 yield pointer.replace(f"{collection}/{ANY}", owner, 1) if is_own else pointer
 
 
-def _axes(kind: Kind) -> Sequence[str]:
-    names = "xyzw" if kind in VECTORS else "rgba" if kind in (COLOR3, COLOR4) else ""
-    return [*names[: WIDTHS.get(kind, 0)]]
+def _axes(value_type: ValueType) -> Sequence[str]:
+    names = "xyzw" if value_type in VECTORS else "rgba" if value_type in (COLOR3, COLOR4) else ""
+    return [*names[: WIDTHS.get(value_type, 0)]]
 
 
-def _place(kind: Kind, key: str) -> int | None:
-    return _axes(kind).index(key) if key in _axes(kind) else None
+def _component_index(value_type: ValueType, key: str) -> int | None:
+    return _axes(value_type).index(key) if key in _axes(value_type) else None
 
 
 def _replaced(old: Value, place: int, value: float) -> Value:
@@ -135,5 +147,5 @@ def _member(value: Value, key: str) -> Value:
         )
     if type(value) is int and key == "value":
         return float(value)
-    place = _place(kind_of(value), key)
+    place = _component_index(type_of(value), key)
     return None if place is None else value[place]
