@@ -76,6 +76,8 @@ class Usage(NamedTuple):
     sends: int | None = None
     """The custom event that it queues for the next frame."""
     receives: int | None = None
+    right_clicks: bool = False
+    """Whether the clicks that it listens for are those of the right mouse button."""
 
 
 NO_USAGE = Usage()

@@ -7,8 +7,8 @@ from types import SimpleNamespace
 import flowgraph_core as fg
 import pytest
 from flowgraph_core.formats.flowlab import limits
-from flowgraph_core.formats.flowlab.space import Space
-from flowgraph_core.formats.flowlab.world import spawned
+from flowgraph_core.formats.flowlab.instances import spawned
+from flowgraph_core.formats.flowlab.spatial_index import SpatialIndex
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
@@ -289,8 +289,10 @@ def _started(asset):
 
 def test_finding_contacts_is_not_quadratic(monkeypatch):
     spent = []
-    original = Space.__init__
-    monkeypatch.setattr(Space, "__init__", lambda self, w, _: original(self, w, spent.append))
+    original = SpatialIndex.__init__
+    monkeypatch.setattr(
+        SpatialIndex, "__init__", lambda self, w, _: original(self, w, spent.append)
+    )
 
     def work(side):
         s = Sheet()
@@ -314,6 +316,17 @@ def test_in_view_follows_the_camera(camera):
     player = fg.Player(level(type_("A", s, (-3.1, 0))))
     player.set_camera(camera)
     assert timeline(player, 40) == {3: "in", 23: "out"}
+
+
+def test_usage_says_which_nodes_listen_for_right_clicks():
+    s = Sheet()
+    s.add("MouseClick", rightClick=True)
+    s.add("MouseClick", rightClick=True, anywhere=True)
+    s.add("MouseClick", rightClick=False)
+    s.add("MouseClick")
+    s.add("Keyboard", rightClick=True)
+    found = [node.usage.right_clicks for node in level(s).graph().nodes]
+    assert found == [True, True, False, False, False]
 
 
 def test_the_mouse_and_what_the_graph_wants():

@@ -6,9 +6,9 @@ from typing import Any
 from ...runtime.inputs import LEFT, KeyInput, MouseInput
 from ...runtime.machine import Hook, Machine
 from ...scene_usage import ANY
-from .space import Point, Space, around
+from .instances import CELL, Instances
+from .spatial_index import Point, SpatialIndex, around
 from .values import bounded
-from .world import CELL, World
 
 CLICKS, HOVERS = "clicks", "hovers"
 KEYS: dict[int, tuple[str, ...]] = {
@@ -38,32 +38,37 @@ KEYS: dict[int, tuple[str, ...]] = {
         for offset, code in enumerate(codes)
     },
 }
-"""A browser's `code`s, by its `keyCode`."""
+"""A browser's `code` values, by its `keyCode`."""
 
 
 class Controls:
-    def __init__(self, machine: Machine, world: World, space: Space) -> None:
-        self._state, self._world, self._space = machine.state, world, space
+    """Collects the keyboard and mouse input of each frame, and says which input is wanted."""
+
+    def __init__(self, machine: Machine, instances: Instances, spatial_index: SpatialIndex) -> None:
+        self._state, self._instances, self._spatial_index = machine.state, instances, spatial_index
         table = machine.state.table
-        self.strokes: dict[int, tuple[str, bool, str]] = table("flowlab/strokes")
-        """Since the last frame, in order: a code, whether it went down, and its text."""
+        self.key_events: dict[int, tuple[str, bool, str]] = table("flowlab/strokes")
+        """The key events since the last frame, in order: a code, whether it went down, its text."""
         self.held: dict[str, tuple[int, str]] = table("flowlab/held")
-        """By code: the frame in which it went down, and its text."""
-        self._touches: dict[int, Any] = table("flowlab/touches")
+        """The keys that are down, by code: the frame in which each went down, and its text."""
+        self._button_events: dict[int, tuple[int | None, Point | None, int, bool]] = table(
+            "flowlab/touches"
+        )
         self._mouse: dict[str, Any] = table("flowlab/mouse")
         self.clicks: list[tuple[int | None, int, bool]] = []
-        """In this frame: the instance under the mouse, the button, and whether it went down."""
+        """This frame's clicks: the instance under the mouse, the button, whether it went down."""
         self.hovered: int | None = None
         self.keys: set[str] = set()
         self.types: dict[str, set[int]] = {CLICKS: set(), HOVERS: set()}
+        """The object types that listen for clicks, and those that listen for hovers."""
         self.spawnable: set[int] = set()
         """The types whose behaviours a spawned instance may have."""
         self.takes_any_click = self.follows_mouse = False
         clicked = partial(self._wants, CLICKS)
         machine.hooks.update(
             key=Hook(self._key, lambda code: code in self.keys or ANY in self.keys),
-            press=Hook(partial(self._touch, True), clicked),
-            release=Hook(partial(self._touch, False), clicked),
+            press=Hook(partial(self._button, True), clicked),
+            release=Hook(partial(self._button, False), clicked),
             select=Hook(self._select, clicked),
             hover=Hook(self._hover, partial(self._is_handled, HOVERS)),
             move=Hook(self._move, lambda _: self.follows_mouse or self._on_spawned(HOVERS)),
@@ -79,74 +84,76 @@ class Controls:
         return self._mouse.get("moved") == self._state.frame
 
     def open_frame(self) -> None:
-        touches, mouse = self._touches.values(), self._mouse
-        self.clicks = [(self._under(node, at), button, down) for node, at, button, down in touches]
+        """Find the instances that this frame's clicks and the mouse are over."""
+        events, mouse = self._button_events.values(), self._mouse
+        self.clicks = [(self._under(node, at), button, down) for node, at, button, down in events]
         if self.types[HOVERS]:
             self.hovered = self._under(mouse.get("over"), mouse.get("point"))
 
     def close_frame(self) -> None:
-        self.strokes.clear()
-        self._touches.clear()
+        """Forget the key and button events that this frame has handled."""
+        self.key_events.clear()
+        self._button_events.clear()
 
     def _key(self, code: str, key: KeyInput) -> None:
         if key.is_down == (code in self.held):  # The system's own repeats are not Flowlab's.
             return
-        self.strokes[len(self.strokes)] = code, key.is_down, key.text
+        self.key_events[len(self.key_events)] = code, key.is_down, key.text
         if key.is_down:
             self.held[code] = self._state.frame, key.text
         else:
             del self.held[code]
 
-    def _touch(self, is_down: bool, node: int | None, touch: MouseInput) -> None:
-        self._move(node, touch)
+    def _button(self, is_down: bool, node: int | None, event: MouseInput) -> None:
+        self._move(node, event)
         at = self._mouse.get("point")
-        self._touches[len(self._touches)] = node, at, touch.button, is_down
-        if touch.button == LEFT:
+        self._button_events[len(self._button_events)] = node, at, event.button, is_down
+        if event.button == LEFT:
             self._mouse["left"] = is_down, self._state.frame
 
     def _select(self, node: int, _ray: object) -> None:
-        """A whole click, unless the host has also told of its press or release."""
+        """Record a whole click, unless the host has also told of its press or release."""
         is_down, frame = self._mouse.get("left", (False, -1))
         if not is_down and frame != self._state.frame:
             for goes_down in (True, False):
-                self._touches[len(self._touches)] = node, None, LEFT, goes_down
+                self._button_events[len(self._button_events)] = node, None, LEFT, goes_down
 
     def _hover(self, node: int | None, _controller: int) -> None:
         self._mouse["over"] = node
 
-    def _move(self, _node: int | None, touch: MouseInput) -> None:
-        if touch.point is not None:
-            point = bounded(touch.point[0] * CELL), bounded(0.0 - touch.point[1] * CELL)
+    def _move(self, _node: int | None, event: MouseInput) -> None:
+        if event.point is not None:
+            point = bounded(event.point[0] * CELL), bounded(0.0 - event.point[1] * CELL)
             if point != self._mouse.get("point"):
                 self._mouse.update(point=point, moved=self._state.frame)
 
     def _under(self, node: int | None, point: Point | None) -> int | None:
-        """A spawned instance has no node for the host to name, so it is found by its box."""
-        world = self._world
-        if point is not None and world.spawned:
-            for me in reversed(self._space.within(around(point, 0.0, 0.0))):
-                if me in world.spawned and any(
-                    self._has(use, world.types[me]) for use in self.types
+        """Return the instance under the mouse. A spawned one has no node, so its box is used."""
+        instances = self._instances
+        if point is not None and instances.spawned:
+            for instance in reversed(self._spatial_index.within(around(point, 0.0, 0.0))):
+                if instance in instances.spawned and any(
+                    self._has(use, instances.types[instance]) for use in self.types
                 ):
-                    return me
+                    return instance
         found = self._placed(node)
-        return found if found in world.types else None
+        return found if found in instances.types else None
 
     def _placed(self, node: int | None) -> int | None:
-        placed = self._world.level.placed
-        return next((up for up in self._world.scene.ancestry(node) if up in placed), None)
+        placed = self._instances.level.placed
+        return next((up for up in self._instances.scene.ancestry(node) if up in placed), None)
 
     def _has(self, use: str, type_: int) -> bool:
-        return not self.types[use].isdisjoint(self._world.level.types[type_].lineage)
+        return not self.types[use].isdisjoint(self._instances.level.types[type_].lineage)
 
     def _is_handled(self, use: str, node: int | None) -> bool:
-        found, world = self._placed(node), self._world
-        if found is None or (self._state.frame and found not in world.types):
+        found, instances = self._placed(node), self._instances
+        if found is None or (self._state.frame and found not in instances.types):
             return False
-        return self._has(use, world.level.placed[found])
+        return self._has(use, instances.level.placed[found])
 
     def _on_spawned(self, use: str) -> bool:
-        return bool(self._world.spawned) and not self.types[use].isdisjoint(self.spawnable)
+        return bool(self._instances.spawned) and not self.types[use].isdisjoint(self.spawnable)
 
     def _wants(self, use: str, node: int | None) -> bool:
         return self.takes_any_click or self._is_handled(use, node) or self._on_spawned(use)

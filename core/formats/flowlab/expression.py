@@ -11,9 +11,9 @@ from ...maths import ieee
 from . import limits
 
 LETTERS = "ABCDEF"
-Chance = Callable[[int], float]
-"""Gives the number for the nth `Math.random()` of the text."""
-Term = Callable[[Sequence[float], Chance], Any]
+RandomSource = Callable[[int], float]
+"""Returns the number for the nth `Math.random()` of an expression."""
+Term = Callable[[Sequence[float], RandomSource], Any]
 Function = Callable[..., Any]
 
 TOKEN = re.compile(
@@ -45,14 +45,14 @@ FUNCTIONS: dict[str, tuple[int, Function]] = {
 }
 
 
-def parse(text: str) -> Callable[[Sequence[float], Chance], float]:
-    """A function of the six variables. Raises ValueError, with the reason."""
+def parse(text: str) -> Callable[[Sequence[float], RandomSource], float]:
+    """Return an expression as a function of its six variables. Raises ValueError if malformed."""
     if len(text) > limits.EXPRESSION_CHARACTERS:
         raise ValueError(f"it has more than {limits.EXPRESSION_CHARACTERS:,} characters")
     term = _Parser(text).whole() if text.strip() else _constant(0.0)
 
-    def result(variables: Sequence[float], chance: Chance) -> float:
-        value = term(variables, chance)
+    def result(variables: Sequence[float], random: RandomSource) -> float:
+        value = term(variables, random)
         # A bare comparison is no number, and Flowlab sends 0 for whatever is not.
         return value if type(value) is float and math.isfinite(value) else 0.0
 
@@ -64,24 +64,24 @@ def _constant(value: object) -> Term:
 
 
 def _chain(first: Term, rest: list[tuple[Function, Term]]) -> Term:
-    """A loop, so that a long sum is not a deep call."""
+    """Join terms from left to right in a loop, so that a long sum is not a deep call."""
     if len(rest) == 1:
         join, second = rest[0]
-        return lambda variables, chance: join(first(variables, chance), second(variables, chance))
+        return lambda variables, random: join(first(variables, random), second(variables, random))
 
-    def chained(variables: Sequence[float], chance: Chance) -> Any:
-        value = first(variables, chance)
+    def chained(variables: Sequence[float], random: RandomSource) -> Any:
+        value = first(variables, random)
         for combine, term in rest:
-            value = combine(value, term(variables, chance))
+            value = combine(value, term(variables, random))
         return value
 
     return chained if rest else first
 
 
 def _applied(function: Function, arguments: list[Term]) -> Term:
-    def applied(variables: Sequence[float], chance: Chance) -> float:
+    def applied(variables: Sequence[float], random: RandomSource) -> float:
         try:
-            return float(function(*[each(variables, chance) for each in arguments]))
+            return float(function(*[each(variables, random) for each in arguments]))
         except (ValueError, OverflowError):
             return math.nan
 
@@ -118,7 +118,7 @@ class _Parser:
         yes = self._choice(depth + 1)
         self._expect(":")
         no = self._choice(depth + 1)
-        return lambda given, chance: (yes if condition(given, chance) else no)(given, chance)
+        return lambda given, random: (yes if condition(given, random) else no)(given, random)
 
     def _binary(self, least: int, depth: int) -> Term:
         first, rest = self._operand(depth), []
@@ -140,7 +140,7 @@ class _Parser:
             return inner
         if token in UNARY:
             sign, operand = UNARY[token], self._operand(depth + 1)
-            return lambda variables, chance: sign(operand(variables, chance))
+            return lambda variables, random: sign(operand(variables, random))
         if token in CONSTANTS:
             return _constant(CONSTANTS[token])
         if len(token) == 1 and token in LETTERS:
@@ -149,7 +149,7 @@ class _Parser:
         if token == "Math.random":
             self._arguments(0, depth)
             self._randoms = rank = self._randoms + 1
-            return lambda _variables, chance: chance(rank)
+            return lambda _variables, random: random(rank)
         if token in FUNCTIONS:
             count, function = FUNCTIONS[token]
             return _applied(function, self._arguments(count, depth))

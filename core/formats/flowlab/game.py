@@ -1,7 +1,7 @@
 """What the behaviours of a level share, and the phases of its frame."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import cache
 from operator import itemgetter
 from typing import Any, Generic, TypeVar
@@ -9,27 +9,32 @@ from typing import Any, Generic, TypeVar
 from ...graph import Event, Schedule
 from ...runtime.machine import Hook
 from ...runtime.node_context import NodeContext
+from ...values import Value
 from .controls import Controls
+from .instances import Instances
 from .level import Level
-from .signals import BULK, Inlet, Signals
-from .space import Space
-from .values import Lists
-from .world import World
+from .signals import BULK, InputPort, Signals
+from .spatial_index import SpatialIndex
+from .values import ListStore
 
 PHASES = ("flowlab/removals", "flowlab/physics", "flowlab/results", "flowlab/behaviours")
 SCHEDULE = Schedule(PHASES, PHASES)
 RESTART = "restart"
-"""The event that has the next frame begin the level again."""
+"""The custom event that makes the next frame begin the level again."""
 EVENTS = [Event(RESTART, None, {})]
 
 Order = tuple[tuple[float, ...], ...]
+"""A sort key: the workspace positions of a node's bundles, and then its own."""
 Poll = Callable[[int], None]
-"""Takes an instance, once in each frame."""
+"""A function that is called with each instance, once in each frame."""
 _Item = TypeVar("_Item")
 
 
-class Roll(Generic[_Item]):
-    """What each type has of something: its ancestors' first, and each set in workspace order."""
+class HandlersByType(Generic[_Item]):
+    """Polls or input ports by object type, which a type inherits from its ancestors.
+
+    `of(type)` returns the ancestors' first, and each type's in workspace order.
+    """
 
     def __init__(self, level: Level) -> None:
         self._types = level.types
@@ -42,47 +47,53 @@ class Roll(Generic[_Item]):
 
 
 class Game:
+    """One player's running level: what its behaviours share, and the phases of each frame."""
+
     def __init__(self, n: NodeContext, level: Level) -> None:
         machine, state, first = n.machine, n.state, n.machine.first_variable
         self._n, self._state, self.level = n, state, level
         self.signals: Signals = Signals(machine)
-        self.world: World = World(level, machine.scene, state)
-        self.space = Space(self.world, self.signals.spend)
-        self.controls = Controls(machine, self.world, self.space)
+        self.instances: Instances = Instances(level, machine.scene, state)
+        self.spatial_index = SpatialIndex(self.instances, self.signals.spend)
+        self.controls = Controls(machine, self.instances, self.spatial_index)
         variables = range(first, first + len(machine.graph.variables))
-        self.lists: Lists = Lists(state, variables, self.signals.spend)
-        self.scans, self.triggers, self.mouse_triggers = (Roll[Poll](level) for _ in range(3))
-        """Scans follow the physics step. Mouse triggers are also among the triggers."""
-        self.mailboxes: dict[str, Roll[Inlet]] = defaultdict(lambda: Roll(level))
-        self.forgetful: dict[int, Any] = {}
-        """The slots that a restart resets, with their values."""
-        self.newcomers: list[int] = []
-        """The instances that are yet to evaluate in this frame are at its end."""
-        self.results: dict[int, tuple[Any, int]] = state.table("flowlab/results")
-        """For the next frame, in order: the key of an inlet, and an instance."""
+        self.lists: ListStore = ListStore(state, variables, self.signals.spend)
+        self.scans, self.triggers, self.mouse_triggers = (
+            HandlersByType[Poll](level) for _ in range(3)
+        )
+        """The polls by phase. Scans follow the physics step. Mouse triggers are triggers too."""
+        self.mailboxes: dict[str, HandlersByType[InputPort]] = defaultdict(
+            lambda: HandlersByType(level)
+        )
+        self.reset_on_restart: dict[int, Value] = {}
+        """The slots that a restart resets, with their initial values."""
+        self.to_evaluate: list[int] = []
+        """The instances to evaluate in this frame. A spawned one is appended."""
+        self.results: dict[int, tuple[Hashable, int]] = state.table("flowlab/results")
+        """The signals for the next frame, in order: an input port's key, and an instance."""
         self._flags: dict[str, Any] = state.table("flowlab/flags")
-        self._relations: dict[str, dict[int, Any]] = {}
+        self._shared_tables: dict[str, dict[int, Any]] = {}
         self.exempted: set[int] = set()
-        """The types that a Pause Game node lets run during a pause, with those below them."""
+        """The types that a Pause Game node lets run during a pause, with their descendants."""
         self._runs_while_paused = cache(self._is_exempt)
         phases = (self._removals, self._physics, self._results, self._behaviours)
         machine.hooks.update(zip(PHASES, map(Hook, phases), strict=True))
         machine.hooks["send"] = Hook(lambda _event, _values: self._flags.update(restarts=True))
 
-    def relation(self, name: str) -> dict[int, Any]:
-        """A table by instance that behaviours of any type share."""
-        if name not in self._relations:
-            self._relations[name] = self._state.table(f"flowlab/relations/{name}")
-            self.world.memories[None].append(self._relations[name])
-        return self._relations[name]
+    def shared_table(self, name: str) -> dict[int, Any]:
+        """Return the named table, keyed by instance, that behaviours of any type share."""
+        if name not in self._shared_tables:
+            self._shared_tables[name] = self._state.table(f"flowlab/relations/{name}")
+            self.instances.tables[None].append(self._shared_tables[name])
+        return self._shared_tables[name]
 
     def set_paused(self, is_paused: bool) -> None:
         self._flags["paused"] = is_paused
 
-    def clock(self, me: int) -> float:
-        """Seconds, without those for which the instance was paused."""
+    def clock(self, instance: int) -> float:
+        """Return an instance's time in seconds, without the time for which it was paused."""
         lost: float = self._flags.get("lost", 0.0)
-        if lost and self._runs_while_paused(self.world.types[me]):
+        if lost and self._runs_while_paused(self.instances.types[instance]):
             return self._state.time
         return self._state.time - lost
 
@@ -94,10 +105,10 @@ class Game:
         if self._flags.get("restarts") or not self._state.frame:
             for table in (self._flags, self.results, self.signals.warned):
                 table.clear()
-            for slot, value in self.forgetful.items():
+            for slot, value in self.reset_on_restart.items():
                 self._state.slots[slot] = value
-            self.world.load()
-        self.world.remove_doomed()
+            self.instances.load()
+        self.instances.remove_destroyed()
         self.signals.open_frame()
 
     def _physics(self) -> None:
@@ -105,28 +116,28 @@ class Game:
         if is_paused:
             self._flags["lost"] = self._flags.get("lost", 0.0) + self._state.delta
         else:
-            self.world.advance(self._state.delta)
-        self.space.forget()
+            self.instances.advance(self._state.delta)
+        self.spatial_index.invalidate()
         self.controls.open_frame()
         if self.scans.own and not is_paused:
-            for me, type_ in self.world.types.items():
+            for instance, type_ in self.instances.types.items():
                 for scan in self.scans.of(type_):
                     if self.signals.has_run_out(self._n):
                         return
-                    scan(me)
+                    scan(instance)
 
     def _results(self) -> None:
         due = list(self.results.values())
         self.results.clear()
-        for key, me in due:
-            if me in self.world.types:
-                self.signals.start(self.signals.inlets[key], me, 1.0)
+        for key, instance in due:
+            if instance in self.instances.types:
+                self.signals.start(self.signals.input_ports[key], instance, 1.0)
 
     def _behaviours(self) -> None:
-        types, flags, signals = self.world.types, self._flags, self.signals
-        self.newcomers[:] = types
-        for me in self.newcomers:
-            type_ = types[me]
+        types, flags, signals = self.instances.types, self._flags, self.signals
+        self.to_evaluate[:] = types
+        for instance in self.to_evaluate:
+            type_ = types[instance]
             is_still = flags.get("paused") and not self._runs_while_paused(type_)
             if polls := (self.mouse_triggers if is_still else self.triggers).of(type_):
                 if signals.has_run_out(self._n):
@@ -134,7 +145,7 @@ class Game:
                 if len(polls) >= 16:
                     signals.spend(len(polls) * BULK // 16)
                 for poll in polls:
-                    poll(me)
+                    poll(instance)
         self.controls.close_frame()
         self.lists.sweep()
         self._state.epoch += 1

@@ -1,8 +1,8 @@
-"""The level as it rides in a glTF document: types, their payloads, and where they are placed."""
+"""The level as a glTF document stores it: object types, their payloads and their instances."""
 
 from collections import Counter, defaultdict
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ...diagnostics import FlowgraphError, error, misfit, quote, within
 from ...scene.model import SceneModel
@@ -18,13 +18,15 @@ LOCATION = f"/extensions/{EXTENSION}"
 ALPHA = "pbrMetallicRoughness/baseColorFactor"
 
 
-class Type(NamedTuple):
+class ObjectType(NamedTuple):
+    """An object type: its behaviours, its ancestors and the scene nodes that are its instances."""
+
     name: str
-    payload: Any
+    payload: object
     prefix: str
     """The location of the payload."""
     lineage: tuple[int, ...]
-    """Its furthest ancestor first, and itself last."""
+    """The type's furthest ancestor first, and the type itself last."""
     nodes: tuple[int, ...]
     template: int | None
     """The node that spawned instances look like."""
@@ -32,26 +34,26 @@ class Type(NamedTuple):
 
 
 class Level:
-    """Raises FlowgraphError."""
+    """The object types of a document. Raises FlowgraphError if they are malformed."""
 
     def __init__(self, root: Json, scene: SceneModel) -> None:
         self._count = len(scene.nodes)
         self._entries = _entries(dig(root, f"extensions/{EXTENSION}"))
         self.placed: dict[int, int] = {}
-        """By node, its type."""
+        """The object type of each scene node that has one."""
         self.types = list(map(self._type, range(len(self._entries))))
         self.named = {each.name: index for index, each in reversed([*enumerate(self.types)])}
         shown = {*self.placed, *(each.template for each in self.types)}
         self.bounds: dict[int, Box] = {i: bounds_of(root, i) for i in shown if i is not None}
         self.colours = _own_colours(root, scene)
-        """By node: the slots of the base colours that no other node shows."""
+        """The slots of the base colours that no other node shows, by scene node."""
         self.members: list[list[int]] = [[] for _ in self.types]
-        """By type: the nodes that are placed as it, or as a type below it."""
+        """The scene nodes that are instances of each type, or of its descendants."""
         for node, type_ in self.placed.items():
             for ancestor in self.types[type_].lineage:
                 self.members[ancestor].append(node)
 
-    def _type(self, index: int) -> Type:
+    def _type(self, index: int) -> ObjectType:
         entry, at = self._entries[index], f"{LOCATION}/types/{index}"
         name, given = entry.get("name"), entry.get("nodes")
         if name is not None and not isinstance(name, str):
@@ -67,7 +69,7 @@ class Level:
         template = next(iter(nodes), None)
         if entry.get("template") is not None:
             template = _index(entry["template"], self._count, "node", f"{at}/template")
-        return Type(
+        return ObjectType(
             name or f"Type {index}",
             entry.get("payload"),
             "" if entry.get("isFile") is True else f"{at}/payload",
@@ -93,7 +95,7 @@ class Level:
 
 
 def embed(payload: Json, scene: Document | None, folder: Path | None) -> Document:
-    """A payload file as a level. It goes on the scene's first mesh, or else on a stand-in."""
+    """Return a level that has a payload on the scene's first mesh, or else on a stand-in."""
     document = scene or Document({"asset": {"version": "2.0"}}, folder)
     root = document.json
     with within(document.borrowed_from):
@@ -112,7 +114,7 @@ def embed(payload: Json, scene: Document | None, folder: Path | None) -> Documen
 
 
 def new_type(name: str, payload: Json | None, nodes: list[int]) -> Json:
-    """An entry for `types`."""
+    """Return the JSON of an object type, for the level's `types`."""
     rest = {"parent": None, "nodes": nodes, "runsWhilePaused": False}
     return {"name": name, "payload": payload, **rest}
 
@@ -147,6 +149,7 @@ def _entries(extension: object) -> list[Json]:
 
 
 def _own_colours(root: Json, scene: SceneModel) -> dict[int, list[int]]:
+    """Return, by scene node, the slots of the base colours that no other node shows."""
     meshes = [as_int(node.get("mesh")) for node in objects(root, "nodes")]
     materials = {}
     for mesh in set(meshes):

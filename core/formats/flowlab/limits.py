@@ -14,4 +14,4 @@ NODES = 100_000
 LINKS = 200_000
 ALL_PORTS = 1_000_000
 MAGNITUDE = 1e9
-"""Of a position, speed or size, so that sums of them stay finite."""
+"""The largest position, speed or size, so that sums of them stay finite."""

@@ -1,10 +1,13 @@
-"""Clipboard JSON, schemas 3 and 2: its structure, whatever the behaviours are."""
+"""Parses a payload: the JSON that Flowlab copies to the clipboard, in schema 3 or 2.
+
+Only its structure is read here, whatever the behaviours are.
+"""
 
 import json
 import re
 from dataclasses import dataclass
 from math import isfinite
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ...diagnostics import Diagnostic, FlowgraphError, error, misfit, quote
 from ...json_text import parse_json
@@ -20,19 +23,23 @@ REFERENCE = re.compile(r"([io])([0-9]{1,9})\Z")
 
 
 class Port(NamedTuple):
+    """An input or an output, by the index of its node and its index in that node."""
+
     node: int
-    place: int
+    number: int
 
 
-class Wire(NamedTuple):
+class PayloadLink(NamedTuple):
+    """A link from an output to an input."""
+
     source: Port
     target: Port
     location: str
 
 
 @dataclass(slots=True)
-class Entry:
-    """One of `nodes`."""
+class PayloadNode:
+    """One of a payload's `nodes`."""
 
     json: Json
     location: str
@@ -45,20 +52,24 @@ class Entry:
     outputs: int | None
     """The counts of ports, where the file gives them."""
     bundles: tuple[int, ...] = ()
-    """Those that it lies in, the outermost first."""
+    """The bundles that the node lies in, the outermost first."""
 
     def text(self, key: str) -> str:
+        """Return the string under a key of the node's JSON, or an empty one."""
         given = self.json.get(key)
         return given if isinstance(given, str) else ""
 
     def setting_keys(self) -> list[str]:
-        """The keys of the settings that the node gives. A null counts as left out."""
+        """Return the keys of the settings that the node gives. A null counts as left out."""
         common = STRUCTURE_KEYS + EDITOR_KEYS
         return [key for key, value in self.json.items() if key not in common and value is not None]
 
 
 class Payload:
-    """Raises FlowgraphError for a fault with no clear meaning. Others become `warnings`."""
+    """The nodes, links and labelled boxes of a copy of Flowlab behaviours.
+
+    Raises FlowgraphError for a fault with no clear meaning. Other faults become `warnings`.
+    """
 
     def __init__(self, root: object, prefix: str = "") -> None:
         self.location = f"{prefix}/data/behavior"
@@ -72,24 +83,28 @@ class Payload:
         nodes, links = self._array("nodes"), self._array("links")
         self._limit(len(nodes), limits.NODES, "behaviours", "nodes")
         self._limit(len(links), limits.LINKS, "links", "links")
-        self.entries = [self._entry(index, node) for index, node in enumerate(nodes)]
-        ports = sum((each.inputs or 0) + (each.outputs or 0) for each in self.entries)
+        self.saved_nodes = [self._read_node(index, node) for index, node in enumerate(nodes)]
+        ports = sum((each.inputs or 0) + (each.outputs or 0) for each in self.saved_nodes)
         self._limit(ports, limits.ALL_PORTS, "ports", "nodes")
         self._nest()
-        self.wires = [wire for index, link in enumerate(links) if (wire := self._wire(index, link))]
-        self.frames = [frame for frame in self._array("frames") if isinstance(frame, dict)]
+        self.links = [
+            found for index, link in enumerate(links) if (found := self._read_link(index, link))
+        ]
+        self.boxes = [box for box in self._array("frames") if isinstance(box, dict)]
 
     def index_of(self, id_: object) -> int | None:
+        """Return the index of the node with an id, or None."""
         return self.ids.get(_id(id_))
 
     def port(self, reference: object, direction: str) -> Port | None:
-        """What a reference such as `1o0` names, if its node exists."""
+        """Return the port that a reference such as `1o0` names, or None if there is none."""
         if not (isinstance(reference, str) and (found := REFERENCE.search(reference))):
             return None
         node = self.ids.get(reference[: found.start()])
         return Port(node, int(found[2])) if node is not None and found[1] == direction else None
 
     def drop(self, why: str, location: str) -> None:
+        """Add the warning that a link or a port is left unused."""
         self.warnings.append(
             Diagnostic("bad-link", "warning", f"{why}, so it is unused.", location)
         )
@@ -106,13 +121,13 @@ class Payload:
             raise error("bad-payload", message, f"{self.location}/v")
         return int(_id(given) or 3)
 
-    def _array(self, key: str) -> list[Any]:
+    def _array(self, key: str) -> list[object]:
         given = self._body.get(key)
         if given is not None and not isinstance(given, list):
             raise _expected("an array", given, f"{self.location}/{key}")
         return given or []
 
-    def _entry(self, index: int, node: object) -> Entry:
+    def _read_node(self, index: int, node: object) -> PayloadNode:
         at = f"{self.location}/nodes/{index}"
         if not isinstance(node, dict):
             raise _expected("an object", node, at)
@@ -127,54 +142,54 @@ class Payload:
         x, y = (_coordinate(node, key, at) for key in "xy")
         version = _whole(node, "version" if node.get("v") is None else "v", 2**31 - 1, at)
         counts = [_whole(node, key, limits.PORTS, at) for key in ("inputCount", "outputCount")]
-        return Entry(node, at, self._schema, type_, x, y, version or 1, counts[0], counts[1])
+        return PayloadNode(node, at, self._schema, type_, x, y, version or 1, counts[0], counts[1])
 
     def _nest(self) -> None:
-        owners = list(map(self._owner, self.entries))
-        for index, entry in enumerate(self.entries):
+        owners = list(map(self._owner, self.saved_nodes))
+        for index, saved in enumerate(self.saved_nodes):
             path: list[int] = []
             while (owner := owners[index]) is not None:
                 if owner in path:
-                    at = f"{self.entries[owner].location}/group"
+                    at = f"{self.saved_nodes[owner].location}/group"
                     raise error("bad-payload", f"Bundle {owner} lies inside itself.", at)
                 if len(path) == limits.BUNDLE_NESTING:
                     message = f"Bundles are nested more than {limits.BUNDLE_NESTING} deep."
-                    raise error("size-limit", message, f"{entry.location}/group")
+                    raise error("size-limit", message, f"{saved.location}/group")
                 path.append(index := owner)
-            entry.bundles = tuple(reversed(path))
+            saved.bundles = tuple(reversed(path))
 
-    def _owner(self, entry: Entry) -> int | None:
-        group = entry.json.get("group")
+    def _owner(self, saved: PayloadNode) -> int | None:
+        group = saved.json.get("group")
         owner = self.index_of(group)
-        if owner is not None and self.entries[owner].type == BUNDLE:
+        if owner is not None and self.saved_nodes[owner].type == BUNDLE:
             return owner
         # A copy made inside a bundle names that bundle without holding it.
         if owner is not None or not (group is None or group == "" or _id(group)):
-            raise _expected("the id of a bundle", group, f"{entry.location}/group")
+            raise _expected("the id of a bundle", group, f"{saved.location}/group")
         return None
 
-    def _wire(self, index: int, link: object) -> Wire | None:
+    def _read_link(self, index: int, link: object) -> PayloadLink | None:
         at = f"{self.location}/links/{index}"
         ends = [link.get("output_id"), link.get("input_id")] if isinstance(link, dict) else link
         if not (isinstance(ends, list) and len(ends) == 2):
             raise _expected("an output and an input", link, at)
         source, target = self.port(ends[0], "o"), self.port(ends[1], "i")
         if source and target:
-            return Wire(source, target, at)
+            return PayloadLink(source, target, at)
         end, what = (ends[1], "input") if source else (ends[0], "output")
         self.drop(f"A link names {quote(end)}, which is no node's {what}", at)
         return None
 
 
 def parse_payload(text: str | bytes) -> Json:
-    """Pasted text as JSON, untouched. Raises FlowgraphError unless it is a sound payload."""
+    """Return pasted text as JSON. Raises FlowgraphError unless it is a valid payload."""
     root: Json = parse_json(text.lstrip("\ufeff") if isinstance(text, str) else text)
     Payload(root)
     return root
 
 
 def payload_text(payload: Json) -> str:
-    """What Flowlab's Import takes."""
+    """Return a payload as the text that Flowlab's Import takes."""
     return json.dumps(payload, separators=(",", ":"))
 
 

@@ -1,4 +1,4 @@
-"""From a level to one graph, and what there is to say about it."""
+"""Reads a level into one Graph, and reports what will not work in it."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -10,18 +10,21 @@ from ...scene.model import SceneModel
 from ..gltf.document import Document
 from ..gltf.faults import abridged
 from .behaviours.data import VARIABLE, global_variable
-from .boards import boards_of
 from .game import EVENTS, SCHEDULE
 from .identity import TRAITS
 from .level import LOCATION, Level
-from .nodes import NodeReader
+from .node_reader import NodeReader
 from .payload import CUSTOM, Payload
+from .saved_layouts import read_layouts
 
 PUSHES = ("flowlab/Velocity", "flowlab/Impulse", "flowlab/PushMotor")
 
 
 def read_graph(document: Document, scene: SceneModel) -> tuple[Graph | None, list[Diagnostic]]:
-    """A fault in the level, or in the structure of any payload, rejects the graph."""
+    """Return a document's Flowlab graph, or None if it is rejected, and the diagnostics.
+
+    A fault in the level, or in the structure of any payload, rejects the graph.
+    """
     try:
         level = Level(document.json, scene)
         payloads = {
@@ -36,17 +39,17 @@ def read_graph(document: Document, scene: SceneModel) -> tuple[Graph | None, lis
         name = level.types[index].name
         readers.append(reader := NodeReader(graph, level, index, payload))
         reader.add_nodes(name if len(payloads) > 1 else "")
-        graph.saved_layouts += boards_of(payload, reader.first, name)
+        graph.saved_layouts += read_layouts(payload, reader.first, name)
     found = []
     for reader in readers:
         reader.add_flows()
-        found += [*reader.payload.warnings, *_about_kinds(reader)]
+        found += [*reader.payload.warnings, *_behaviour_diagnostics(reader)]
     _add_globals(graph)
-    return graph, abridged([*found, *_about_objects(graph, level)])
+    return graph, abridged([*found, *_object_diagnostics(graph, level)])
 
 
 def _add_globals(graph: Graph) -> None:
-    """Nodes share a variable if they agree in name and type."""
+    """Add the graph's variables. Global nodes share one if they agree in name and type."""
     indices: dict[tuple[str | None, str], int] = {}
     for node in graph.using("flowlab/GlobalVariable"):
         variable = global_variable(node.config)
@@ -62,31 +65,40 @@ def _add_globals(graph: Graph) -> None:
             graph.variables[index] = graph.variables[index]._replace(name=f"{name}:{type_}")
 
 
-def _about_kinds(reader: NodeReader) -> Iterator[Diagnostic]:
-    running = (kind for index, kind in enumerate(reader.kinds) if index not in reader.disabled)
-    counts, told = Counter(kind.name for kind in running if kind), set()
-    for index, (entry, kind) in enumerate(zip(reader.entries, reader.kinds, strict=True)):
-        at = entry.location
-        if entry.type == CUSTOM:
+def _behaviour_diagnostics(reader: NodeReader) -> Iterator[Diagnostic]:
+    running = (
+        definition
+        for index, definition in enumerate(reader.definitions)
+        if index not in reader.disabled
+    )
+    counts, told = Counter(definition.name for definition in running if definition), set()
+    for index, (saved, definition) in enumerate(
+        zip(reader.saved_nodes, reader.definitions, strict=True)
+    ):
+        at = saved.location
+        if saved.type == CUSTOM:
             message = f"Node {index} is a Custom Behavior, whose script is not in a copy."
             yield Diagnostic("opaque-behaviour", "warning", f"{message} It sends nothing.", at)
-        elif kind is None:
-            message = f"Node {index} is a {quote(entry.type)}, which is unsupported."
+        elif definition is None:
+            message = f"Node {index} is a {quote(saved.type)}, which is unsupported."
             message += " It keeps its links, and sends nothing."
             yield Diagnostic("unsupported-behaviour", "warning", message, at)
-        elif kind.name == "FetchUrl":
+        elif definition.name == "FetchUrl":
             message = f"Node {index} (Fetch URL) never reaches the network: it always takes fail."
             yield Diagnostic("no-network", "info", message, at)
-        elif not kind.type and kind.name not in told and index not in reader.disabled:
-            told.add(kind.name)
-            more = f", as are {counts[kind.name] - 1} more" * (counts[kind.name] > 1)
-            message = f"Node {index} ({quote(entry.type)}) is taken for {title_of(kind.op)}{more}."
+        elif not definition.type and definition.name not in told and index not in reader.disabled:
+            told.add(definition.name)
+            others = counts[definition.name] - 1
+            more = f", as are {others} more" if others > 0 else ""
+            message = (
+                f"Node {index} ({quote(saved.type)}) is taken for {title_of(definition.op)}{more}."
+            )
             message += " The match, by name and port counts, and its setting names are inferred"
-            message += f": {', '.join(kind.settings)}." if kind.settings else "."
+            message += f": {', '.join(definition.settings)}." if definition.settings else "."
             yield Diagnostic("inferred-behaviour", "info", message, at)
 
 
-def _about_objects(graph: Graph, level: Level) -> Iterator[Diagnostic]:
+def _object_diagnostics(graph: Graph, level: Level) -> Iterator[Diagnostic]:
     spawns, pusher = False, None
     for index, node in enumerate(graph.nodes):
         name, is_spawn = (

@@ -4,44 +4,49 @@ from typing import Any
 
 from ...diagnostics import Diagnostic, child, quote
 from ...runtime.operation import SettingContext, title_of
-from .kinds import Kind
-from .payload import Entry
+from .behaviour_definition import BehaviourDefinition
+from .payload import PayloadNode
 
 MOST_KEYS_NAMED = 32
 DISABLED = "The node keeps its links, and does nothing."
 
 
 def read_settings(
-    index: int, entry: Entry, kind: Kind, scope: SettingContext
+    index: int, saved: PayloadNode, definition: BehaviourDefinition, scope: SettingContext
 ) -> tuple[dict[str, Any] | None, list[Diagnostic]]:
     """Return a node's configuration, or None if the node must not run, and any warnings.
 
     An inferred type has inferred setting names and defaults too. A key or a value that cannot be
     read may be the real form of any of them, so such a node is disabled.
     """
-    is_inferred = not kind.type
+    is_inferred = not definition.type
     config, warnings = {}, []
-    if is_inferred and (keys := [key for key in entry.setting_keys() if key not in kind.settings]):
-        warnings.append(_unknown_keys(index, entry, kind, keys))
-    for key, (parse, default) in kind.settings.items():
-        given = entry.json.get(key)
+    if is_inferred and (
+        keys := [key for key in saved.setting_keys() if key not in definition.settings]
+    ):
+        warnings.append(_unknown_keys(index, saved, definition, keys))
+    for key, (parse, default) in definition.settings.items():
+        given = saved.json.get(key)
         try:
             config[key] = default if given is None else parse([given], scope)
         except ValueError as why:
             config[key] = default
             outcome = DISABLED if is_inferred else "It has its default."
             message = f"{quote(key)} takes {why}, not {quote(given)}. {outcome}"
-            location = child(entry.location, key)
+            location = child(saved.location, key)
             warnings.append(Diagnostic("bad-setting", "warning", message, location))
     return None if is_inferred and warnings else config, warnings
 
 
-def _unknown_keys(index: int, entry: Entry, kind: Kind, keys: list[str]) -> Diagnostic:
+def _unknown_keys(
+    index: int, saved: PayloadNode, definition: BehaviourDefinition, keys: list[str]
+) -> Diagnostic:
     named = ", ".join(map(quote, keys[:MOST_KEYS_NAMED]))
     if len(keys) > MOST_KEYS_NAMED:
         named += f" and {len(keys) - MOST_KEYS_NAMED:,} more"
+    known = ", ".join(definition.settings) or "none"
     message = (
-        f"Node {index} ({quote(entry.type)}) looks like {title_of(kind.op)}, but has unknown"
-        f" settings: {named}. {DISABLED} Known settings: {', '.join(kind.settings) or 'none'}."
+        f"Node {index} ({quote(saved.type)}) looks like {title_of(definition.op)}, but has unknown"
+        f" settings: {named}. {DISABLED} Known settings: {known}."
     )
-    return Diagnostic("unknown-setting", "warning", message, child(entry.location, keys[0]))
+    return Diagnostic("unknown-setting", "warning", message, child(saved.location, keys[0]))

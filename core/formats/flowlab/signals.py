@@ -14,33 +14,36 @@ from ...values import Value
 from . import limits
 
 Action = Callable[[int, Value], Step | None]
-"""Takes an instance and a value. An input is one, and so is an output."""
+"""Handles a signal, which is an instance and a value. Inputs and outputs are both actions."""
 BULK = 128
-"""Handling so many items or characters counts as one more evaluation."""
+"""The number of items or characters whose handling counts as one evaluation."""
 
 
-class Inlet:
-    """A way into a node. It is filled in when that node is linked, which may be after its use."""
+class InputPort:
+    """An input of a node. It is filled in when that node is linked, which may follow its use."""
 
-    __slots__ = ("n", "slot", "step")
-    n: NodeContext
+    __slots__ = ("node_context", "slot", "step")
+    node_context: NodeContext
     slot: int
-    """Of the node's `value`. Its `instance` follows."""
+    """The slot of the node's `value`. The next slot holds its `instance`."""
     step: Step
 
 
-Delivery = tuple[Inlet, int, Value]
+Delivery = tuple[InputPort, int, Value]
 
 
 class Signals:
+    """Delivers signals to input ports, within the limits on chain depth and work per frame."""
+
     def __init__(self, machine: Machine) -> None:
         self._state, self._slots, self._stack = machine.state, machine.state.slots, machine.stack
         self._run = machine.run
-        self.inlets: dict[Hashable, Inlet] = defaultdict(Inlet)
+        self.input_ports: dict[Hashable, InputPort] = defaultdict(InputPort)
         self.warned = machine.state.table("flowlab/warned")
         self._depth = self._last_step = 0
 
     def open_frame(self) -> None:
+        """Renew the budget of evaluations, at the start of a frame."""
         self._last_step = self._state.step + limits.EVALUATIONS_PER_FRAME
 
     def spend(self, items: int) -> None:
@@ -48,6 +51,7 @@ class Signals:
         self._last_step -= items // BULK
 
     def has_run_out(self, n: NodeContext) -> bool:
+        """Return whether the frame's budget is spent, and warn the first time that it is."""
         if self._state.step < self._last_step:
             return False
         n.machine.dropped_at = self._state.frame, n.index
@@ -57,29 +61,31 @@ class Signals:
             n.warn("frame-budget", f"was dropped with the rest of the frame, after {most}")
         return True
 
-    def start(self, inlet: Inlet, me: int, value: Value) -> None:
-        """Run a whole chain."""
-        self._run(self._enter(inlet, me, value, 0))
+    def start(self, input_port: InputPort, instance: int, value: Value) -> None:
+        """Send a signal to an input port, and run all that follows from it."""
+        self._run(self._enter(input_port, instance, value, 0))
 
-    def outlet(self, targets: Sequence[Inlet]) -> Action:
-        """An output that leads to some inputs. Only a node's step may call it, and only last."""
+    def output_action(self, targets: Sequence[InputPort]) -> Action:
+        """Return the action that sends to some input ports. Call it only last in a node's step."""
         if len(targets) != 1:
-            return lambda me, value: self.deliver([(each, me, value) for each in targets])
-        inlet, state, slots, deepest = targets[0], self._state, self._slots, limits.CHAIN_DEPTH
+            return lambda instance, value: self.deliver(
+                [(each, instance, value) for each in targets]
+            )
+        input_port, state, slots, deepest = targets[0], self._state, self._slots, limits.CHAIN_DEPTH
 
-        def send(me: int, value: Value) -> Step | None:  # `_enter`, spelled out for speed.
+        def send(instance: int, value: Value) -> Step | None:  # `_enter`, spelled out for speed.
             self._depth = depth = self._depth + 1
             if depth > deepest or state.step >= self._last_step:
-                return self._enter(inlet, me, value, depth)
-            slot = inlet.slot
+                return self._enter(input_port, instance, value, depth)
+            slot = input_port.slot
             slots[slot] = value
-            slots[slot + 1] = me
-            return inlet.step
+            slots[slot + 1] = instance
+            return input_port.step
 
         return send
 
     def deliver(self, deliveries: Sequence[Delivery]) -> Step | None:
-        """Each in turn, with all that follows from it."""
+        """Return the step that delivers each signal in turn, with all that follows from it."""
         if not deliveries:
             return None
         self._last_step -= len(deliveries) // 8  # Or a loop could stack up far more than can run.
@@ -87,25 +93,27 @@ class Signals:
         self._stack.extend([partial(resume, *each, depth) for each in deliveries[:0:-1]])
         return self._enter(*deliveries[0], depth)
 
-    def come_back(self, inlet: Inlet, me: int, value: Value) -> None:
+    def reenter(self, input_port: InputPort, instance: int, value: Value) -> None:
         """Enter a node again, no deeper, once what it now sends has run."""
-        self._stack.append(partial(self._resume, inlet, me, value, self._depth))
+        self._stack.append(partial(self._resume, input_port, instance, value, self._depth))
 
-    def _resume(self, inlet: Inlet, me: int, value: Value, depth: int) -> Step | None:
-        step = self._enter(inlet, me, value, depth)
+    def _resume(
+        self, input_port: InputPort, instance: int, value: Value, depth: int
+    ) -> Step | None:
+        step = self._enter(input_port, instance, value, depth)
         return step() if step else None
 
-    def _enter(self, inlet: Inlet, me: int, value: Value, depth: int) -> Step | None:
-        if self._state.step >= self._last_step and self.has_run_out(inlet.n):
+    def _enter(self, input_port: InputPort, instance: int, value: Value, depth: int) -> Step | None:
+        if self._state.step >= self._last_step and self.has_run_out(input_port.node_context):
             del self._stack[1:]  # The first entry marks the end of the run.
             return None
         if depth > limits.CHAIN_DEPTH:
             if not self.warned:
                 self.warned["frame"] = self._state.frame
                 what = f"was cut off, more than {limits.CHAIN_DEPTH} links down a chain"
-                inlet.n.warn("chain-depth", what)
+                input_port.node_context.warn("chain-depth", what)
             return None
         self._depth = depth
-        self._slots[inlet.slot] = value
-        self._slots[inlet.slot + 1] = me
-        return inlet.step
+        self._slots[input_port.slot] = value
+        self._slots[input_port.slot + 1] = instance
+        return input_port.step

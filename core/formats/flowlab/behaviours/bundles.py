@@ -2,36 +2,42 @@
 
 from collections.abc import Hashable
 
-from ..kinds import Actions, behaviour
-from ..part import Part
+from ..behaviour_context import BehaviourContext
+from ..behaviour_definition import Actions, behaviour
 from ..signals import Action
 
 
-def crossing(node: int, output: str) -> Hashable:
-    """The hidden way into a node by which a signal comes to one of its outputs."""
+def boundary_port_key(node: int, output: str) -> Hashable:
+    """Return the key of the hidden input port that passes a signal to a node's output."""
     return node, output, "crossing"
 
 
-def _relay(p: Part, socket: str) -> Action:
-    return p.signals.outlet([p.signals.inlets[key] for key in p.place.relays.get(socket, ())])
+def _relay(context: BehaviourContext, socket: str) -> Action:
+    return context.signals.output_action(
+        [context.signals.input_ports[key] for key in context.placement.relays.get(socket, ())]
+    )
 
 
 @behaviour("Bundle", ">", "NodeGroup")
-def bundle(p: Part) -> Actions:
+def bundle(context: BehaviourContext) -> Actions:
     """Holds other behaviours, behind ports of its own."""
-    sockets = p.n.node.sockets
+    sockets = context.node_context.node.sockets
     for name in sockets.flow_outputs:
-        p.inlet("inside", p.out(name), crossing(p.n.index, name))
-    return {name: _relay(p, name) for name in sockets.flow_inputs}
+        context.input_port(
+            "inside", context.out(name), boundary_port_key(context.node_context.index, name)
+        )
+    return {name: _relay(context, name) for name in sockets.flow_inputs}
 
 
 @behaviour("BundleInput", "> out", "NodeGroupInput", {"tag": ""}, subject=lambda c: c["tag"])
-def bundle_input(p: Part) -> None:
+def bundle_input(context: BehaviourContext) -> None:
     """Sends what arrives at one of its bundle's inputs."""
-    p.inlet("outside", p.out(), crossing(p.n.index, "out"))
+    context.input_port(
+        "outside", context.out(), boundary_port_key(context.node_context.index, "out")
+    )
 
 
 @behaviour("BundleOutput", "in >", "NodeGroupOutput", {"tag": ""}, subject=lambda c: c["tag"])
-def bundle_output(p: Part) -> Actions:
+def bundle_output(context: BehaviourContext) -> Actions:
     """Sends a signal on from one of its bundle's outputs."""
-    return {"in": _relay(p, "in")}
+    return {"in": _relay(context, "in")}

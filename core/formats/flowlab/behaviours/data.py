@@ -7,23 +7,24 @@ from ....runtime.operands import constant
 from ....runtime.steps import Step
 from ....scene.properties import StoredProperty
 from ....values import DYNAMIC, FLOAT, STRING, Value
-from ..kinds import Actions, Config, Ports, behaviour, choice
-from ..part import Part
-from ..payload import Entry
-from ..values import Shared, as_number, as_text, finite, joined, position_in
+from ..behaviour_context import BehaviourContext
+from ..behaviour_definition import Actions, Config, Ports, behaviour
+from ..payload import PayloadNode
+from ..setting_parsers import choice
+from ..values import ListHandle, as_number, as_text, finite, joined, position_in
 
 NUMBER, TEXT, NUMBER_LIST, TEXT_LIST = "Number", "Text", "NumberList", "TextList"
 DATA_TYPES = {2: NUMBER, 1: TEXT, 3: NUMBER_LIST, 4: TEXT_LIST}
 DATA_TYPE = choice(*DATA_TYPES.values(), numbers=DATA_TYPES)
 VARIABLE = "variable"
-"""In a Global's configuration: its index among the graph's variables."""
+"""The key, in a Global's configuration, for its index among the graph's variables."""
 
 
-def _old_text(entry: Entry) -> Ports | None:
-    """Real payloads of this shape append through their fourth input."""
-    is_old = entry.schema == 2 and entry.version == 1 and "ext" not in entry.json
+def _old_text(saved: PayloadNode) -> Ports | None:
+    """Return the ports of an older Text node, which appends through its fourth input, or None."""
+    is_old = saved.schema == 2 and saved.version == 1 and "ext" not in saved.json
     inputs = ("set", "get", "char", "+", "split")
-    return (inputs, ("out", "split")) if is_old and entry.inputs == 5 else None
+    return (inputs, ("out", "split")) if is_old and saved.inputs == 5 else None
 
 
 @behaviour(
@@ -34,34 +35,38 @@ def _old_text(entry: Entry) -> Ports | None:
     layout=_old_text,
     subject=lambda config: config["startVal"],
 )
-def text(p: Part) -> Actions:
+def text(context: BehaviourContext) -> Actions:
     """Holds text for each instance."""
-    (kept, keep), out, parts = p.input(p.config["startVal"], as_text), p.out(), p.out("split")
+    (kept, keep), out, parts = (
+        context.stored_input(context.config["startVal"], as_text),
+        context.out(),
+        context.out("split"),
+    )
 
-    def append(me: int, value: Value) -> Step | None:
-        keep(me, p.text(kept(me) + as_text(value)))
-        return out(me, kept(me))
+    def append(instance: int, value: Value) -> Step | None:
+        keep(instance, context.limit_text(kept(instance) + as_text(value)))
+        return out(instance, kept(instance))
 
-    def character(me: int, value: Value) -> Step | None:
-        index = position_in(len(kept(me)), value)
-        return out(me, kept(me)[index : index + 1])
+    def character(instance: int, value: Value) -> Step | None:
+        index = position_in(len(kept(instance)), value)
+        return out(instance, kept(instance)[index : index + 1])
 
-    def split(me: int, value: Value) -> Step | None:
+    def split(instance: int, value: Value) -> Step | None:
         delimiter = as_text(value)
-        items = kept(me).split(delimiter) if delimiter else kept(me)
-        return parts(me, p.lists.new(p.items(tuple(items)), True))
+        items = kept(instance).split(delimiter) if delimiter else kept(instance)
+        return parts(instance, context.lists.new(context.limit_list(tuple(items)), True))
 
-    def get(me: int, _value: Value) -> Step | None:
-        return out(me, kept(me))
+    def get(instance: int, _value: Value) -> Step | None:
+        return out(instance, kept(instance))
 
     return {"set": keep, "get": get, "+": append, "char": character, "split": split}
 
 
 @behaviour("ToNumber", "in > out", "data.ToNumber")
-def to_number(p: Part) -> Actions:
+def to_number(context: BehaviourContext) -> Actions:
     """Sends the number that a text begins with, or 0."""
-    out = p.out()
-    return {"in": lambda me, value: out(me, as_number(value))}
+    out = context.out()
+    return {"in": lambda instance, value: out(instance, as_number(value))}
 
 
 TESTS: dict[str, Callable[[str, str], bool]] = {
@@ -80,59 +85,66 @@ TESTS: dict[str, Callable[[str, str], bool]] = {
     {"hsv": "", "mode": choice(*TESTS, numbers=dict(enumerate(TESTS)))},
     subject=lambda config: f"{config['mode']} {config['hsv']}".strip(),
 )
-def text_compare(p: Part) -> Actions:
+def text_compare(context: BehaviourContext) -> Actions:
     """Sends B one way or the other, by comparing it with A."""
-    (first, set_first), holds = p.input(p.config["hsv"], as_text), TESTS[p.config["mode"]]
-    yes, no = p.out("yes"), p.out("no")
+    (first, set_first), holds = (
+        context.stored_input(context.config["hsv"], as_text),
+        TESTS[context.config["mode"]],
+    )
+    yes, no = context.out("yes"), context.out("no")
 
-    def compare(me: int, value: Value) -> Step | None:
+    def compare(instance: int, value: Value) -> Step | None:
         second = as_text(value)
-        return (yes if holds(first(me), second) else no)(me, second)
+        return (yes if holds(first(instance), second) else no)(instance, second)
 
     return {"A": set_first, "B": compare}
 
 
-def _list(p: Part, is_text: bool) -> Actions:
-    kept, lists = p.memory(), p.lists
-    all_, one, pop, join, find = map(p.out, ("all", "one", "pop", "join", "find"))
+def _list(context: BehaviourContext, is_text: bool) -> Actions:
+    kept, lists = context.instance_table(), context.lists
+    all_, one, pop, join, find = map(context.out, ("all", "one", "pop", "join", "find"))
 
-    def held(me: int) -> Shared:
-        if me not in kept:
-            kept[me] = lists.of(p.items(p.config["startVal"]), is_text)
-        return lists.now(kept[me])
+    def held(instance: int) -> ListHandle:
+        if instance not in kept:
+            kept[instance] = lists.of(context.limit_list(context.config["startVal"]), is_text)
+        return lists.now(kept[instance])
 
-    def keep(me: int, value: Value) -> None:
+    def keep(instance: int, value: Value) -> None:
         given = lists.of(value, is_text)
-        kept[me] = lists.new(p.items(given), is_text) if p.config["copy"] else given
+        kept[instance] = (
+            lists.new(context.limit_list(given), is_text) if context.config["copy"] else given
+        )
 
-    def push(me: int, value: Value) -> None:
-        items = held(me)
-        lists.change(items, p.items((*items, items.item(value))))
+    def push(instance: int, value: Value) -> None:
+        items = held(instance)
+        lists.change(items, context.limit_list((*items, items.item(value))))
 
-    def pick(me: int, value: Value) -> Step | None:
-        items = held(me)
-        return one(me, items[position_in(len(items), value)]) if items else None
+    def pick(instance: int, value: Value) -> Step | None:
+        items = held(instance)
+        return one(instance, items[position_in(len(items), value)]) if items else None
 
-    def take(me: int, _value: Value) -> Step | None:
-        if not (items := held(me)):
+    def take(instance: int, _value: Value) -> Step | None:
+        if not (items := held(instance)):
             return None
-        lists.change(items, p.items(items[:-1]))
-        return pop(me, items[-1])
+        lists.change(items, context.limit_list(items[:-1]))
+        return pop(instance, items[-1])
 
-    def search(me: int, value: Value) -> Step | None:
-        items = held(me)
-        p.signals.spend(len(items))
+    def search(instance: int, value: Value) -> Step | None:
+        items = held(instance)
+        context.signals.spend(len(items))
         return find(
-            me, items.index(wanted) + 1.0 if (wanted := items.item(value)) in items else 0.0
+            instance, items.index(wanted) + 1.0 if (wanted := items.item(value)) in items else 0.0
         )
 
     return {
         "set": keep,
         "push": push,
-        "all": lambda me, _: all_(me, held(me)),
+        "all": lambda instance, _: all_(instance, held(instance)),
         "one": pick,
         "pop": take,
-        "join": lambda me, value: join(me, p.text(joined(p.items(held(me)), as_text(value)))),
+        "join": lambda instance, value: join(
+            instance, context.limit_text(joined(context.limit_list(held(instance)), as_text(value)))
+        ),
         "find": search,
     }
 
@@ -142,15 +154,15 @@ LIST_SETTINGS = {"startVal": (), "copy": False}
 
 
 @behaviour("TextList", LIST_PORTS, "data.TextList", LIST_SETTINGS)
-def text_list(p: Part) -> Actions:
+def text_list(context: BehaviourContext) -> Actions:
     """Holds a list of texts, which it shares with whatever it was set from."""
-    return _list(p, True)
+    return _list(context, True)
 
 
 @behaviour("NumberList", LIST_PORTS, "data.NumberList", LIST_SETTINGS)
-def number_list(p: Part) -> Actions:
+def number_list(context: BehaviourContext) -> Actions:
     """Holds a list of numbers, which it shares with whatever it was set from."""
-    return _list(p, False)
+    return _list(context, False)
 
 
 CHANGES = {1: "insert", 2: "remove", 3: "replace"}
@@ -163,35 +175,38 @@ CHANGES = {1: "insert", 2: "remove", 3: "replace"}
     {"mode": choice(*CHANGES.values(), numbers=CHANGES), "copy": False},
     subject=lambda config: config["mode"],
 )
-def list_modify(p: Part) -> Actions:
+def list_modify(context: BehaviourContext) -> Actions:
     """Inserts, removes or replaces an item when a value arrives, and sends the list."""
-    (kept, keep), (index, set_index) = p.input(None, p.lists.of), p.input(1.0, as_number)
-    mode, out, lists = p.config["mode"], p.out(), p.lists
+    (kept, keep), (index, set_index) = (
+        context.stored_input(None, context.lists.of),
+        context.stored_input(1.0, as_number),
+    )
+    mode, out, lists = context.config["mode"], context.out(), context.lists
     inserts = mode == "insert"
 
-    def modify(me: int, value: Value) -> Step | None:
-        if kept(me) is None:
+    def modify(instance: int, value: Value) -> Step | None:
+        if kept(instance) is None:
             return None
-        items = lists.now(kept(me))
-        at = position_in(len(items) + inserts, index(me))
+        items = lists.now(kept(instance))
+        at = position_in(len(items) + inserts, index(instance))
         new = (items.item(value),) if inserts or (items and mode == "replace") else ()
-        changed = p.items(items[:at] + new + items[at + (not inserts) :])
-        if p.config["copy"]:
-            return out(me, lists.new(changed, items.is_text))
-        return out(me, lists.change(items, changed))
+        changed = context.limit_list(items[:at] + new + items[at + (not inserts) :])
+        if context.config["copy"]:
+            return out(instance, lists.new(changed, items.is_text))
+        return out(instance, lists.change(items, changed))
 
     return {"list": keep, "index": set_index, "value": modify}
 
 
 @behaviour("ListCount", "list > count", "data.ListCount")
-def list_count(p: Part) -> Actions:
+def list_count(context: BehaviourContext) -> Actions:
     """Sends how many items a list has."""
-    out = p.out("count")
-    return {"list": lambda me, value: out(me, float(len(p.lists.of(value))))}
+    out = context.out("count")
+    return {"list": lambda instance, value: out(instance, float(len(context.lists.of(value))))}
 
 
-def start_of(config: Config) -> Value:
-    """What a variable holds at first. A list is a plain tuple until it is used."""
+def initial_value(config: Config) -> Value:
+    """Return a variable's initial value. A list is a plain tuple until it is used."""
     type_, given = config["dataType"], config.get("startVal")
     if type_ in (NUMBER, TEXT):
         return as_number(given) if type_ == NUMBER else "" if given is None else as_text(given)
@@ -200,41 +215,49 @@ def start_of(config: Config) -> Value:
 
 
 def global_name(config: Config) -> str:
+    """Return the name of a Global node's variable."""
     name: str = config["tag"].removesuffix(f":{config['dataType']}")
     return name or "Global"
 
 
 def global_variable(config: Config) -> Variable:
+    """Return the variable that a Global node declares."""
     type_ = {NUMBER: FLOAT, TEXT: STRING}.get(config["dataType"], DYNAMIC)
-    return Variable(global_name(config), type_, start_of(config))
+    return Variable(global_name(config), type_, initial_value(config))
 
 
-def _reader(p: Part) -> Callable[[Value], Value]:
-    type_ = p.config["dataType"]
+def _reader(context: BehaviourContext) -> Callable[[Value], Value]:
+    type_ = context.config["dataType"]
     if type_ in (NUMBER, TEXT):
         return as_number if type_ == NUMBER else as_text
-    return lambda value: p.lists.of(value, type_ == TEXT_LIST)
+    return lambda value: context.lists.of(value, type_ == TEXT_LIST)
 
 
-def _variable(p: Part, get: Callable[[int], Value], put: Callable[[int, Value], None]) -> Actions:
-    read, out = _reader(p), p.out()
+def _variable(
+    context: BehaviourContext, get: Callable[[int], Value], put: Callable[[int, Value], None]
+) -> Actions:
+    read, out = _reader(context), context.out()
 
-    def held(me: int) -> Value:
-        put(me, value := read(get(me)))
+    def held(instance: int) -> Value:
+        put(instance, value := read(get(instance)))
         return value
 
-    def add(me: int, value: Value) -> Step | None:
-        now = held(me)
-        if isinstance(now, Shared):
-            now = p.lists.change(now, p.items((*now, now.item(value))))
+    def add(instance: int, value: Value) -> Step | None:
+        now = held(instance)
+        if isinstance(now, ListHandle):
+            now = context.lists.change(now, context.limit_list((*now, now.item(value))))
         else:
-            now = p.text(now + read(value)) if type(now) is str else finite(now + read(value))
-        put(me, now)
-        return out(me, now)
+            now = (
+                context.limit_text(now + read(value))
+                if type(now) is str
+                else finite(now + read(value))
+            )
+        put(instance, now)
+        return out(instance, now)
 
     return {
-        "set": lambda me, value: put(me, read(value)),
-        "get": lambda me, _: out(me, held(me)),
+        "set": lambda instance, value: put(instance, read(value)),
+        "get": lambda instance, _: out(instance, held(instance)),
         "+": add,
     }
 
@@ -246,14 +269,22 @@ def _variable(p: Part, get: Callable[[int], Value], put: Callable[[int, Value], 
     {"tag": "", "dataType": DATA_TYPE, "startVal": None},
     subject=global_name,
 )
-def global_(p: Part) -> Actions:
+def global_(context: BehaviourContext) -> Actions:
     """Holds one value for the whole game, which outlasts a restart."""
-    machine, slots, index = p.n.machine, p.state.slots, p.config[VARIABLE]
+    machine, slots, index = (
+        context.node_context.machine,
+        context.state.slots,
+        context.config[VARIABLE],
+    )
     slot, (_, type_, initial) = machine.first_variable + index, machine.graph.variables[index]
-    p.targets["set"] = p.targets["+"] = [constant(StoredProperty(type_, slot, True, False))]
-    if p.place.version == 1:
-        p.game.forgetful[slot] = initial
-    return _variable(p, lambda _: slots[slot], lambda _, value: slots.__setitem__(slot, value))
+    context.targets["set"] = context.targets["+"] = [
+        constant(StoredProperty(type_, slot, True, False))
+    ]
+    if context.placement.version == 1:
+        context.game.reset_on_restart[slot] = initial
+    return _variable(
+        context, lambda _: slots[slot], lambda _, value: slots.__setitem__(slot, value)
+    )
 
 
 @behaviour(
@@ -262,11 +293,13 @@ def global_(p: Part) -> Actions:
     settings={"tag": "", "dataType": DATA_TYPE, "startVal": None},
     subject=lambda config: config["tag"],
 )
-def object_variable(p: Part) -> Actions:
+def object_variable(context: BehaviourContext) -> Actions:
     """Holds a named value for each instance, which all its behaviours share."""
-    kept = p.game.relation(f"variables/{p.config['dataType']}/{p.config['tag']}")
-    start = start_of(p.config)
-    return _variable(p, lambda me: kept.get(me, start), kept.__setitem__)
+    kept = context.game.shared_table(
+        f"variables/{context.config['dataType']}/{context.config['tag']}"
+    )
+    start = initial_value(context.config)
+    return _variable(context, lambda instance: kept.get(instance, start), kept.__setitem__)
 
 
 @behaviour(
@@ -276,18 +309,24 @@ def object_variable(p: Part) -> Actions:
     {"storageKey": "", "dataType": DATA_TYPE},
     subject=lambda config: config["storageKey"],
 )
-def save_value(p: Part) -> Actions:
+def save_value(context: BehaviourContext) -> Actions:
     """Keeps a copy of a value under a key, for as long as the run lasts."""
-    saved, key, empty = p.state.table("flowlab/saved"), p.config["storageKey"], start_of(p.config)
-    read, done = _reader(p), p.out("done")
+    saved, key, empty = (
+        context.state.table("flowlab/saved"),
+        context.config["storageKey"],
+        initial_value(context.config),
+    )
+    read, done = _reader(context), context.out("done")
 
-    def save(me: int, value: Value) -> Step | None:
+    def save(instance: int, value: Value) -> Step | None:
         value = read(value)
-        saved[key] = p.items(tuple(value)) if isinstance(value, Shared) else value
-        return load(me, value)
+        saved[key] = context.limit_list(tuple(value)) if isinstance(value, ListHandle) else value
+        return load(instance, value)
 
-    def load(me: int, _value: Value) -> Step | None:
+    def load(instance: int, _value: Value) -> Step | None:
         value = saved.get(key, empty)
-        return done(me, read(p.items(value) if isinstance(value, tuple) else value))
+        return done(
+            instance, read(context.limit_list(value) if isinstance(value, tuple) else value)
+        )
 
     return {"save": save, "read": load}

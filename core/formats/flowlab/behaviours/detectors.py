@@ -9,47 +9,55 @@ from ....maths import quaternion
 from ....runtime.steps import Step
 from ....values import Value, Vector
 from ...gltf.object_model import ACTIVE_CAMERA, CAMERA_SLOTS
-from ..kinds import Actions, Config, behaviour, choice
-from ..part import Part
-from ..space import Box, Point, around
+from ..behaviour_context import BehaviourContext
+from ..behaviour_definition import Actions, Config, behaviour
+from ..instances import CELL
+from ..setting_parsers import choice
+from ..spatial_index import Box, Point, around
 from ..values import as_number, bounded
-from ..world import CELL
 from .motion import POSES
 
 LAST_CONTACT, LAST_RAY_HIT = "last contact", "last ray hit"
-WHOM = {"objectType": "", "objectName": ""}
-LOOKS = Usage(POSES)
+OBJECT_FILTER = {"objectType": "", "objectName": ""}
+READS_POSES = Usage(POSES)
 SIDES = ("left", "top", "right", "bottom")
 
 
-def whom(config: Config) -> str:
+def filter_subject(config: Config) -> str:
+    """Return the object type and the name that a node looks for, as its subject."""
     return " ".join(filter(None, (config["objectType"], config["objectName"])))
 
 
-def sieve(p: Part) -> Callable[[Iterable[int]], tuple[int, ...]]:
-    """Keeps the instances of the node's object type, or of one below it, and with its name."""
-    world, type_name, name = p.world, p.config["objectType"], p.config["objectName"]
-    type_ = world.level.named.get(type_name, -1)
+def object_filter(context: BehaviourContext) -> Callable[[Iterable[int]], tuple[int, ...]]:
+    """Return a function that keeps the instances with a node's object type and object name."""
+    instances, type_name, name = (
+        context.instances,
+        context.config["objectType"],
+        context.config["objectName"],
+    )
+    type_ = instances.level.named.get(type_name, -1)
 
     def fits(other: int) -> bool:
-        if type_name and not world.is_a(other, type_):
+        if type_name and not instances.is_a(other, type_):
             return False
-        return not name or world.scene.nodes[world.node_of(other)].name == name
+        return not name or instances.scene.nodes[instances.node_of(other)].name == name
 
     return lambda found: tuple(filter(fits, found))
 
 
-def _scan(p: Part, look: Callable[[int], Iterable[int]]) -> dict[int, tuple[int, ...]]:
-    """Look after each physics step. Gives what each instance found, until it takes that out."""
-    found, keep = p.memory(), sieve(p)
-    p.game.scans.own[p.place.type].append(
-        (p.place.order, lambda me: found.update({me: keep(look(me))}))
+def _scan(
+    context: BehaviourContext, look: Callable[[int], Iterable[int]]
+) -> dict[int, tuple[int, ...]]:
+    """Run a search after each physics step, and return the table of each instance's finds."""
+    found, keep = context.instance_table(), object_filter(context)
+    context.game.scans.own[context.placement.type].append(
+        (context.placement.order, lambda instance: found.update({instance: keep(look(instance))}))
     )
     return found
 
 
 def _side(mine: Box, other: Box) -> str:
-    """That on which the two overlap least."""
+    """Return the side of a box on which it overlaps another least."""
     depths = other[2] - mine[0], other[3] - mine[1], mine[2] - other[0], mine[3] - other[1]
     return SIDES[depths.index(min(depths))]
 
@@ -57,76 +65,100 @@ def _side(mine: Box, other: Box) -> str:
 @behaviour(
     "Collision",
     "> hit",
-    settings={**WHOM, **dict.fromkeys(SIDES, True), "repeatDelay": 0.0},
-    subject=whom,
-    usage=LOOKS,
+    settings={**OBJECT_FILTER, **dict.fromkeys(SIDES, True), "repeatDelay": 0.0},
+    subject=filter_subject,
+    usage=READS_POSES,
 )
-def collision(p: Part) -> None:
+def collision(context: BehaviourContext) -> None:
     """Fires when the instance begins to touch another, unless its repeat delay is running."""
-    space, delay, fire = p.game.space, int(p.config["repeatDelay"]), p.trigger(p.out("hit"))
-    sides, last = {side for side in SIDES if p.config[side]}, p.game.relation(LAST_CONTACT)
+    spatial_index, delay, fire = (
+        context.game.spatial_index,
+        int(context.config["repeatDelay"]),
+        context.trigger(context.out("hit")),
+    )
+    sides, last = (
+        {side for side in SIDES if context.config[side]},
+        context.game.shared_table(LAST_CONTACT),
+    )
 
-    def look(me: int) -> list[int]:
-        touching = space.touching(me)
+    def look(instance: int) -> list[int]:
+        touching = spatial_index.touching(instance)
         if len(sides) == len(SIDES):
             return touching
-        return [other for other in touching if _side(space.box(me), space.box(other)) in sides]
+        return [
+            other
+            for other in touching
+            if _side(spatial_index.box(instance), spatial_index.box(other)) in sides
+        ]
 
-    found, contacts, waits = _scan(p, look), p.memory(), p.memory()
-    """What the instance touches now and touched before, and the frames until it may fire again."""
+    found, contacts, waits = (
+        _scan(context, look),
+        context.instance_table(),
+        context.instance_table(),
+    )
+    """By instance: what it touches, what it touched, and the frames until it may fire again."""
 
-    def poll(me: int) -> None:
-        touching = found.pop(me, None)
+    def poll(instance: int) -> None:
+        touching = found.pop(instance, None)
         if touching is None:
             return
-        if (frames := waits.pop(me, 0)) > 1:
-            waits[me] = frames - 1
-        before = contacts.get(me, ())
+        if (frames := waits.pop(instance, 0)) > 1:
+            waits[instance] = frames - 1
+        before = contacts.get(instance, ())
         if touching == before:
             return
-        contacts[me] = touching
+        contacts[instance] = touching
         for other in sorted({*touching} - {*before}):
-            if me in waits:
+            if instance in waits:
                 break
             if delay > 0:
-                waits[me] = delay
-            last[me] = other
-            fire(me, 1.0)
+                waits[instance] = delay
+            last[instance] = other
+            fire(instance, 1.0)
 
-    p.each_frame(poll)
+    context.each_frame(poll)
 
 
 @behaviour(
     "Sensor",
     "> enter, leave, count",
-    settings={**WHOM, "width": 0.0, "height": 0.0},
-    subject=whom,
-    usage=LOOKS,
+    settings={**OBJECT_FILTER, "width": 0.0, "height": 0.0},
+    subject=filter_subject,
+    usage=READS_POSES,
 )
-def sensor(p: Part) -> None:
+def sensor(context: BehaviourContext) -> None:
     """Fires when another instance enters or leaves a region around this one."""
-    space, halves = p.game.space, (p.config["width"] / 2, p.config["height"] / 2)
-    enter, leave, count = (p.trigger(p.out(name)) for name in ("enter", "leave", "count"))
+    spatial_index, halves = (
+        context.game.spatial_index,
+        (context.config["width"] / 2, context.config["height"] / 2),
+    )
+    enter, leave, count = (
+        context.trigger(context.out(name)) for name in ("enter", "leave", "count")
+    )
 
-    def look(me: int) -> list[int]:
+    def look(instance: int) -> list[int]:
         if min(halves) <= 0:
-            return space.touching(me)
-        return space.others(me, around(p.world.position(me), *halves))
+            return spatial_index.touching(instance)
+        return spatial_index.others(instance, around(context.instances.position(instance), *halves))
 
-    found, inside, last = _scan(p, look), p.memory(), p.game.relation(LAST_CONTACT)
+    found, inside, last = (
+        _scan(context, look),
+        context.instance_table(),
+        context.game.shared_table(LAST_CONTACT),
+    )
 
-    def poll(me: int) -> None:
-        now, before = found.pop(me, None), inside.get(me, ())
+    def poll(instance: int) -> None:
+        now, before = found.pop(instance, None), inside.get(instance, ())
         if now is None or now == before:
             return
-        inside[me] = now
+        inside[instance] = now
         for fire, these, those in ((leave, before, now), (enter, now, before)):
             for other in sorted({*these} - {*those}):
-                last[me] = other
-                fire(me, 1.0)
-        count(me, float(len(now)))
+                last[instance] = other
+                fire(instance, 1.0)
+        count(instance, float(len(now)))
 
-    p.each_frame(poll)
+    context.each_frame(poll)
 
 
 def _gap(point: Point, box: Box) -> float:
@@ -137,29 +169,43 @@ def _gap(point: Point, box: Box) -> float:
 @behaviour(
     "Proximity",
     "dist, check > x, y, miss",
-    settings={**WHOM, "distance": 100.0, "mode": choice("closest", "first", "all")},
-    subject=whom,
-    usage=LOOKS,
+    settings={**OBJECT_FILTER, "distance": 100.0, "mode": choice("closest", "first", "all")},
+    subject=filter_subject,
+    usage=READS_POSES,
 )
-def proximity(p: Part) -> Actions:
+def proximity(context: BehaviourContext) -> Actions:
     """Sends where the instances of a type are, within a distance. With no type, it misses."""
-    (reach, set_reach), keep = p.input(p.config["distance"], as_number), sieve(p)
-    world, space, mode, miss = p.world, p.game.space, p.config["mode"], p.out("miss")
+    (reach, set_reach), keep = (
+        context.stored_input(context.config["distance"], as_number),
+        object_filter(context),
+    )
+    instances, spatial_index, mode, miss = (
+        context.instances,
+        context.game.spatial_index,
+        context.config["mode"],
+        context.out("miss"),
+    )
 
-    def check(me: int, _value: Value) -> Step | None:
-        if not p.config["objectType"]:
-            return miss(me, 1.0)
-        centre, radius = world.position(me), reach(me)
-        near = keep(space.others(me, around(centre, radius, radius)))
-        points = [world.position(each) for each in near if _gap(centre, space.box(each)) <= radius]
+    def check(instance: int, _value: Value) -> Step | None:
+        if not context.config["objectType"]:
+            return miss(instance, 1.0)
+        centre, radius = instances.position(instance), reach(instance)
+        near = keep(spatial_index.others(instance, around(centre, radius, radius)))
+        points = [
+            instances.position(each)
+            for each in near
+            if _gap(centre, spatial_index.box(each)) <= radius
+        ]
         if not points:
-            return miss(me, 1.0)
+            return miss(instance, 1.0)
         if mode != "all":
             points = [
                 points[0] if mode == "first" else min(points, key=lambda at: dist(at, centre))
             ]
         rounded = ((float(floor(x + 0.5)), float(floor(y + 0.5))) for x, y in points)
-        return p.send(me, *(each for point in rounded for each in zip("xy", point, strict=True)))
+        return context.send(
+            instance, *(each for point in rounded for each in zip("xy", point, strict=True))
+        )
 
     return {"dist": set_reach, "check": check}
 
@@ -167,31 +213,46 @@ def proximity(p: Part) -> Actions:
 @behaviour(
     "RayCast",
     "angle, length, cast > hit, miss",
-    settings={**WHOM, "angle": 0.0, "length": 100.0, "stopAtFirst": True},
-    subject=whom,
-    usage=LOOKS,
+    settings={**OBJECT_FILTER, "angle": 0.0, "length": 100.0, "stopAtFirst": True},
+    subject=filter_subject,
+    usage=READS_POSES,
 )
-def ray_cast(p: Part) -> Actions:
+def ray_cast(context: BehaviourContext) -> Actions:
     """Looks along a line, and sends the distance between the centres for what it enters."""
     (angle, set_angle), (length, set_length) = (
-        p.input(p.config[key], as_number) for key in ("angle", "length")
+        context.stored_input(context.config[key], as_number) for key in ("angle", "length")
     )
-    world, keep, miss, last = p.world, sieve(p), p.out("miss"), p.game.relation(LAST_RAY_HIT)
+    instances, keep, miss, last = (
+        context.instances,
+        object_filter(context),
+        context.out("miss"),
+        context.game.shared_table(LAST_RAY_HIT),
+    )
 
-    def cast(me: int, value: Value) -> Step | None:
-        start, (across, down) = around(world.position(me), 0, 0)[:2], world.heading(me, angle(me))
-        end = start[0] + across * bounded(length(me)), start[1] + down * bounded(length(me))
-        met = keep(p.game.space.along(me, start, end))[: 1 if p.config["stopAtFirst"] else None]
+    def cast(instance: int, value: Value) -> Step | None:
+        start, (across, down) = (
+            around(instances.position(instance), 0, 0)[:2],
+            instances.heading(instance, angle(instance)),
+        )
+        end = (
+            start[0] + across * bounded(length(instance)),
+            start[1] + down * bounded(length(instance)),
+        )
+        met = keep(context.game.spatial_index.along(instance, start, end))[
+            : 1 if context.config["stopAtFirst"] else None
+        ]
         if not met:
-            return miss(me, value)
-        last[me] = met[0]
-        return p.send(me, *(("hit", dist(start, world.position(each))) for each in met))
+            return miss(instance, value)
+        last[instance] = met[0]
+        return context.send(
+            instance, *(("hit", dist(start, instances.position(each))) for each in met)
+        )
 
     return {"angle": set_angle, "length": set_length, "cast": cast}
 
 
 def _is_in_view(camera: list[Value], box: Box, depth: float) -> bool:
-    """Unless all its corners lie beyond one side of the view."""
+    """Return whether a box may be seen: not all its corners lie beyond one side of the view."""
     eye, rotation, aspect, field, _, _, half_width, half_height, _, _ = camera
     back, beyond = quaternion.conjugate(rotation), {0, 1, 2, 3, 4}
     for x, y in product(box[::2], box[1::2]):
@@ -211,17 +272,23 @@ def _is_in_view(camera: list[Value], box: Box, depth: float) -> bool:
     settings={"buffer": 0.0},
     usage=Usage((*POSES, *(f"{ACTIVE_CAMERA}/{path}" for path in CAMERA_SLOTS))),
 )
-def in_view(p: Part) -> None:
+def in_view(context: BehaviourContext) -> None:
     """Fires when the instance enters or leaves the camera's view."""
-    enters, leaves, seen = p.trigger(p.out("in")), p.trigger(p.out("out")), p.memory()
-    first, buffer = p.world.scene.camera, bounded(p.config["buffer"])
+    enters, leaves, seen = (
+        context.trigger(context.out("in")),
+        context.trigger(context.out("out")),
+        context.instance_table(),
+    )
+    first, buffer = context.instances.scene.camera, bounded(context.config["buffer"])
 
-    def poll(me: int) -> None:
-        left, top, right, bottom = p.game.space.box(me)
+    def poll(instance: int) -> None:
+        left, top, right, bottom = context.game.spatial_index.box(instance)
         box = left - buffer, top - buffer, right + buffer, bottom + buffer
-        camera = p.state.slots[first : first + len(CAMERA_SLOTS)]
-        if (is_seen := _is_in_view(camera, box, p.world.matrix(me)[14])) != seen.get(me, False):
-            seen[me] = is_seen
-            (enters if is_seen else leaves)(me, 1.0)
+        camera = context.state.slots[first : first + len(CAMERA_SLOTS)]
+        if (
+            is_seen := _is_in_view(camera, box, context.instances.matrix(instance)[14])
+        ) != seen.get(instance, False):
+            seen[instance] = is_seen
+            (enters if is_seen else leaves)(instance, 1.0)
 
-    p.each_frame(poll)
+    context.each_frame(poll)

@@ -7,9 +7,10 @@ from ....runtime.operation import Setting
 from ....runtime.steps import Step
 from ....values import Value, as_int, to_text
 from .. import expression
-from ..kinds import Actions, Ports, behaviour, choice
-from ..part import Part
-from ..payload import Entry
+from ..behaviour_context import BehaviourContext
+from ..behaviour_definition import Actions, Ports, behaviour
+from ..payload import PayloadNode
+from ..setting_parsers import choice
 from ..signals import Action
 from ..values import as_number, bounded, finite, position_in
 
@@ -31,22 +32,26 @@ COMPARISONS = {
     {"startVal": 0.0, "tag": "", "roundMode": choice("none", numbers={1: "none"})},
     subject=lambda c: f"{c['tag']} {to_text(c['startVal'])}".strip(),
 )
-def number(p: Part) -> Actions:
+def number(context: BehaviourContext) -> Actions:
     """Holds a number for each instance."""
-    kept, start, out = p.memory(), p.config["startVal"], p.out()
+    kept, start, out = context.instance_table(), context.config["startVal"], context.out()
 
-    def keep(me: int, value: Value) -> None:
-        kept[me] = as_number(value)
+    def keep(instance: int, value: Value) -> None:
+        kept[instance] = as_number(value)
 
-    def add(me: int, value: Value) -> Step | None:
-        kept[me] = total = finite(kept.get(me, start) + as_number(value))
-        return out(me, total)
+    def add(instance: int, value: Value) -> Step | None:
+        kept[instance] = total = finite(kept.get(instance, start) + as_number(value))
+        return out(instance, total)
 
-    return {"set": keep, "get": lambda me, _: out(me, kept.get(me, start)), "+": add}
+    return {
+        "set": keep,
+        "get": lambda instance, _: out(instance, kept.get(instance, start)),
+        "+": add,
+    }
 
 
-def _variables(entry: Entry) -> Ports:
-    count = entry.inputs - 1 if entry.inputs else as_int(entry.json.get("params"))
+def _variables(saved: PayloadNode) -> Ports:
+    count = saved.inputs - 1 if saved.inputs else as_int(saved.json.get("params"))
     return (*expression.LETTERS[: 2 if count is None else max(count, 0)], "eval"), ("out",)
 
 
@@ -68,21 +73,27 @@ def _formula(items: list[Value], _scope: object) -> str:
     layout=_variables,
     subject=lambda config: config["expression"],
 )
-def formula(p: Part) -> Actions:
+def formula(context: BehaviourContext) -> Actions:
     """Computes a number from up to six others."""
-    compute, kept, out = expression.parse(p.config["expression"]), p.memory(), p.out()
-    defaults, chance = tuple(p.config[f"default{i}"] for i in range(6)), p.chance
+    compute, kept, out = (
+        expression.parse(context.config["expression"]),
+        context.instance_table(),
+        context.out(),
+    )
+    defaults, random = tuple(context.config[f"default{i}"] for i in range(6)), context.random
 
     def variable(place: int) -> Action:
-        def keep(me: int, value: Value) -> None:
-            given = list(kept.get(me, defaults))
+        def keep(instance: int, value: Value) -> None:
+            given = list(kept.get(instance, defaults))
             given[place] = as_number(value)
-            kept[me] = tuple(given)
+            kept[instance] = tuple(given)
 
         return keep
 
     actions = {letter: variable(place) for place, letter in enumerate(expression.LETTERS)}
-    return actions | {"eval": lambda me, _: out(me, compute(kept.get(me, defaults), chance))}
+    return actions | {
+        "eval": lambda instance, _: out(instance, compute(kept.get(instance, defaults), random))
+    }
 
 
 @behaviour(
@@ -92,17 +103,17 @@ def formula(p: Part) -> Actions:
     {"mode": choice(*COMPARISONS), "gateVal": 0.0},
     subject=lambda c: f"{COMPARISONS[c['mode']][0]} {to_text(c['gateVal'])}",
 )
-def filter_(p: Part) -> Actions:
+def filter_(context: BehaviourContext) -> Actions:
     """Sends its input one way or the other, by comparing it with a number."""
     (limit, set_limit), holds = (
-        p.input(p.config["gateVal"], as_number),
-        COMPARISONS[p.config["mode"]][1],
+        context.stored_input(context.config["gateVal"], as_number),
+        COMPARISONS[context.config["mode"]][1],
     )
-    passes, fails = p.out("pass"), p.out("fail")
+    passes, fails = context.out("pass"), context.out("fail")
 
-    def test(me: int, value: Value) -> Step | None:
+    def test(instance: int, value: Value) -> Step | None:
         number = as_number(value)
-        return (passes if holds(number, limit(me)) else fails)(me, number)
+        return (passes if holds(number, limit(instance)) else fails)(instance, number)
 
     return {"set": set_limit, "in": test}
 
@@ -112,36 +123,40 @@ def filter_(p: Part) -> Actions:
     "off, on, in > out",
     "logic.Switch",
     {"_startVal": False},
-    subject=lambda config: "starts on" * config["_startVal"],
+    subject=lambda config: "starts on" if config["_startVal"] else "",
 )
-def switch(p: Part) -> Actions:
+def switch(context: BehaviourContext) -> Actions:
     """Lets any value through while it is on."""
-    is_on, start, out = p.memory(), p.config["_startVal"], p.out()
+    is_on, start, out = context.instance_table(), context.config["_startVal"], context.out()
     return {
-        "off": lambda me, _: is_on.update({me: False}),
-        "on": lambda me, _: is_on.update({me: True}),
-        "in": lambda me, value: out(me, value) if is_on.get(me, start) else None,
+        "off": lambda instance, _: is_on.update({instance: False}),
+        "on": lambda instance, _: is_on.update({instance: True}),
+        "in": lambda instance, value: out(instance, value) if is_on.get(instance, start) else None,
     }
 
 
-def _routes(entry: Entry) -> Ports:
-    count = entry.outputs or as_int(entry.json.get("routes")) or 2
+def _routes(saved: PayloadNode) -> Ports:
+    count = saved.outputs or as_int(saved.json.get("routes")) or 2
     return ("select", "in"), [f"out{i + 1}" for i in range(max(min(count, MOST_ROUTES), 1))]
 
 
-def _routing(p: Part, mode: str, first: int) -> tuple[Action, Action]:
-    """The input that changes the route, and the one that takes it."""
-    outs = list(map(p.out, p.n.node.sockets.flow_outputs[:MOST_ROUTES] or ["out1"]))
-    route, count, loops = p.memory(), len(outs), p.config["loop"]
+def _routing(context: BehaviourContext, mode: str, first: int) -> tuple[Action, Action]:
+    """Return two actions: one that changes the route, and one that sends along it."""
+    outs = list(
+        map(context.out, context.node_context.node.sockets.flow_outputs[:MOST_ROUTES] or ["out1"])
+    )
+    route, count, loops = context.instance_table(), len(outs), context.config["loop"]
 
-    def select(me: int, value: Value) -> None:
+    def select(instance: int, value: Value) -> None:
         if mode == "increment":
-            following = route.get(me, first) + 1
-            route[me] = following % count if loops else min(following, count - 1)
+            following = route.get(instance, first) + 1
+            route[instance] = following % count if loops else min(following, count - 1)
         else:
-            route[me] = int(p.chance() * count) if mode == "random" else position_in(count, value)
+            route[instance] = (
+                int(context.random() * count) if mode == "random" else position_in(count, value)
+            )
 
-    return select, lambda me, value: outs[route.get(me, first)](me, value)
+    return select, lambda instance, value: outs[route.get(instance, first)](instance, value)
 
 
 ROUTINGS = {0: "specific", 1: "increment", 2: "random"}
@@ -155,15 +170,15 @@ ROUTINGS = {0: "specific", 1: "increment", 2: "random"}
     layout=_routes,
     subject=lambda config: config["mode"],
 )
-def router(p: Part) -> Actions:
+def router(context: BehaviourContext) -> Actions:
     """Sends its input along the selected route."""
-    return dict(zip(("select", "in"), _routing(p, p.config["mode"], 0), strict=True))
+    return dict(zip(("select", "in"), _routing(context, context.config["mode"], 0), strict=True))
 
 
 @behaviour("ToggleSwitch", "next, in > out1, out2", settings={"loop": True, "startOutput": 1.0})
-def toggle_switch(p: Part) -> Actions:
+def toggle_switch(context: BehaviourContext) -> Actions:
     """Sends its input to one of two outputs, and changes over on `next`."""
-    actions = _routing(p, "increment", position_in(2, p.config["startOutput"]))
+    actions = _routing(context, "increment", position_in(2, context.config["startOutput"]))
     return dict(zip(("next", "in"), actions, strict=True))
 
 
@@ -173,13 +188,15 @@ def toggle_switch(p: Part) -> Actions:
     settings={"min": 0.0, "max": 10.0},
     subject=lambda config: f"{to_text(config['min'])} to {to_text(config['max'])}",
 )
-def random(p: Part) -> Actions:
+def random(context: BehaviourContext) -> Actions:
     """Sends a whole number from a range, with both its ends."""
-    (least, set_min), (most, set_max) = (p.input(p.config[k], as_number) for k in ("min", "max"))
-    out = p.out()
+    (least, set_min), (most, set_max) = (
+        context.stored_input(context.config[k], as_number) for k in ("min", "max")
+    )
+    out = context.out()
 
-    def new(me: int, _value: Value) -> Step | None:
-        a, b = sorted((bounded(least(me)), bounded(most(me))))
-        return out(me, float(ceil(a) + int(p.chance() * (floor(b) - ceil(a) + 1))))
+    def new(instance: int, _value: Value) -> Step | None:
+        a, b = sorted((bounded(least(instance)), bounded(most(instance))))
+        return out(instance, float(ceil(a) + int(context.random() * (floor(b) - ceil(a) + 1))))
 
     return {"min": set_min, "max": set_max, "new": new}

@@ -5,17 +5,17 @@ from math import floor
 from ....graph import Usage
 from ....runtime.steps import Step
 from ....values import Value
-from ..kinds import Actions, behaviour
+from ..behaviour_context import BehaviourContext
+from ..behaviour_definition import Actions, behaviour
+from ..instances import CELL
 from ..level import ALPHA
-from ..part import Part
 from ..signals import Action
 from ..values import as_number, bounded
-from ..world import CELL
 
 POSES = ("/nodes/*/globalMatrix",)
 MOVES = Usage(POSES, ("/nodes/*/translation",))
 PUSH = 1 / 60
-"""A Push Motor's impulse, against an Impulse's."""
+"""A Push Motor's impulse, as a fraction of an Impulse's."""
 
 
 @behaviour(
@@ -25,23 +25,27 @@ PUSH = 1 / 60
     subject=lambda config: "" if config["pixelUnits"] else "in cells",
     usage=MOVES,
 )
-def position(p: Part) -> Actions:
+def position(context: BehaviourContext) -> Actions:
     """Places the instance, and sends where it then is in whole pixels."""
-    world, unit, stops = p.world, 1.0 if p.config["pixelUnits"] else CELL, p.config["resetSpeed"]
-    p.writes("translation", "x", "y", "+x", "+y")
+    instances, unit, stops = (
+        context.instances,
+        1.0 if context.config["pixelUnits"] else CELL,
+        context.config["resetSpeed"],
+    )
+    context.writes("translation", "x", "y", "+x", "+y")
 
     def along(axis: int, is_relative: bool) -> Action:
-        out = p.out("xy"[axis])
-        origin = 0.0 if p.config["pixelUnits"] else CELL / 2  # A cell stands for its middle.
+        out = context.out("xy"[axis])
+        origin = 0.0 if context.config["pixelUnits"] else CELL / 2  # A cell stands for its middle.
 
-        def move(me: int, value: Value) -> Step | None:
-            point = [*world.position(me)]
+        def move(instance: int, value: Value) -> Step | None:
+            point = [*instances.position(instance)]
             start = point[axis] if is_relative else origin
             point[axis] = to = bounded(start + bounded(as_number(value)) * unit)
-            world.move(me, *point)
+            instances.move(instance, *point)
             if stops:
-                world.set_speed(me, 0.0, 0.0)
-            return out(me, float(floor(to + 0.5)))
+                instances.set_speed(instance, 0.0, 0.0)
+            return out(instance, float(floor(to + 0.5)))
 
         return move
 
@@ -49,16 +53,19 @@ def position(p: Part) -> Actions:
 
 
 @behaviour("Rotation", "set, add > set, add", usage=Usage(POSES, ("/nodes/*/rotation",)))
-def rotation(p: Part) -> Actions:
+def rotation(context: BehaviourContext) -> Actions:
     """Turns the instance clockwise, in degrees, and sends its new angle."""
-    p.writes("rotation", "set", "add")
+    context.writes("rotation", "set", "add")
 
     def turning(name: str) -> Action:
-        out = p.out(name)
+        out = context.out(name)
 
-        def turn(me: int, value: Value) -> Step | None:
-            p.world.turn(me, as_number(value) + (p.world.angle(me) if name == "add" else 0.0))
-            return out(me, p.world.angle(me))
+        def turn(instance: int, value: Value) -> Step | None:
+            context.instances.turn(
+                instance,
+                as_number(value) + (context.instances.angle(instance) if name == "add" else 0.0),
+            )
+            return out(instance, context.instances.angle(instance))
 
         return turn
 
@@ -66,16 +73,16 @@ def rotation(p: Part) -> Actions:
 
 
 @behaviour("Size", "%, x, y > %, x, y", usage=Usage(POSES, ("/nodes/*/scale",)))
-def size(p: Part) -> Actions:
+def size(context: BehaviourContext) -> Actions:
     """Scales the instance, in percent of the size that it began with."""
-    p.writes("scale", "%", "x", "y")
+    context.writes("scale", "%", "x", "y")
 
     def sizing(name: str, *axes: int) -> Action:
-        out = p.out(name)
+        out = context.out(name)
 
-        def resize(me: int, value: Value) -> Step | None:
-            p.world.resize(me, axes, as_number(value) / 100)
-            return out(me, value)
+        def resize(instance: int, value: Value) -> Step | None:
+            context.instances.resize(instance, axes, as_number(value) / 100)
+            return out(instance, value)
 
         return resize
 
@@ -83,40 +90,53 @@ def size(p: Part) -> Actions:
 
 
 @behaviour("Alpha", "% > out", usage=Usage(writes=(f"/materials/*/{ALPHA}",)))
-def alpha(p: Part) -> Actions:
+def alpha(context: BehaviourContext) -> Actions:
     """Sets how opaque the instance is, in percent."""
-    world, out = p.world, p.out()
+    instances, out = context.instances, context.out()
 
-    def fade(me: int, value: Value) -> Step | None:
-        if me not in world.spawned and me not in world.level.colours:
-            p.n.warn(
-                "no-own-material", f"could not fade node {me}, which has no material of its own"
+    def fade(instance: int, value: Value) -> Step | None:
+        if instance not in instances.spawned and instance not in instances.level.colours:
+            context.node_context.warn(
+                "no-own-material",
+                f"could not fade node {instance}, which has no material of its own",
             )
-        world.fade(me, max(0.0, min(as_number(value) / 100, 1.0)))
-        return out(me, value)
+        instances.fade(instance, max(0.0, min(as_number(value) / 100, 1.0)))
+        return out(instance, value)
 
     return {"%": fade}
 
 
-def _pushes(p: Part, gain: float | None) -> Actions:
-    """With a gain, inputs add to the velocity and y is up. Without, they replace it."""
-    world = p.world
-    p.writes("translation", "x", "y", "forward")
+def _pushes(context: BehaviourContext, gain: float | None) -> Actions:
+    """Return the actions that change an instance's velocity.
+
+    With a gain, inputs add to the velocity and y is up. Without one, they replace it.
+    """
+    instances = context.instances
+    context.writes("translation", "x", "y", "forward")
 
     def pushing(name: str) -> Action:
-        out = p.out(name)
+        out = context.out(name)
 
-        def push(me: int, value: Value) -> Step | None:
-            amount, (across, down) = bounded(as_number(value)), world.speeds.get(me, (0.0, 0.0))
-            x, y = world.heading(me) if name == "forward" else (1, 0) if name == "x" else (0, -1)
+        def push(instance: int, value: Value) -> Step | None:
+            amount, (across, down) = (
+                bounded(as_number(value)),
+                instances.speeds.get(instance, (0.0, 0.0)),
+            )
+            x, y = (
+                instances.heading(instance)
+                if name == "forward"
+                else (1, 0)
+                if name == "x"
+                else (0, -1)
+            )
             if gain is not None:
                 across, down = across + x * amount * gain, down + y * amount * gain
             elif name == "forward":
                 across, down = x * amount, y * amount
             else:
                 across, down = (amount, down) if name == "x" else (across, amount)
-            world.set_speed(me, across, down)
-            return out(me, value)
+            instances.set_speed(instance, across, down)
+            return out(instance, value)
 
         return push
 
@@ -127,18 +147,18 @@ PUSH_PORTS = "x, y, forward > x, y, forward"
 
 
 @behaviour("Velocity", PUSH_PORTS, usage=MOVES)
-def velocity(p: Part) -> Actions:
+def velocity(context: BehaviourContext) -> Actions:
     """Sets the instance's speed, with y downwards."""
-    return _pushes(p, None)
+    return _pushes(context, None)
 
 
 @behaviour("Impulse", PUSH_PORTS, "components.Impulse", usage=MOVES)
-def impulse(p: Part) -> Actions:
+def impulse(context: BehaviourContext) -> Actions:
     """Gives the instance one push, with y upwards."""
-    return _pushes(p, 1.0)
+    return _pushes(context, 1.0)
 
 
 @behaviour("PushMotor", PUSH_PORTS, usage=MOVES)
-def push_motor(p: Part) -> Actions:
+def push_motor(context: BehaviourContext) -> Actions:
     """Gives the instance a small push, with y upwards."""
-    return _pushes(p, PUSH)
+    return _pushes(context, PUSH)

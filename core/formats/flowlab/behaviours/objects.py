@@ -9,12 +9,13 @@ from ....scene.model import VISIBLE
 from ....values import Value
 from ...gltf.properties import FLAGS
 from .. import limits
-from ..kinds import Actions, Ports, behaviour, choice
-from ..part import Part
-from ..payload import Entry
+from ..behaviour_context import BehaviourContext
+from ..behaviour_definition import Actions, Ports, behaviour
+from ..payload import PayloadNode
+from ..setting_parsers import choice
 from ..signals import BULK, Action
 from ..values import as_number, as_text
-from .detectors import LAST_CONTACT, LAST_RAY_HIT, WHOM, sieve
+from .detectors import LAST_CONTACT, LAST_RAY_HIT, OBJECT_FILTER, object_filter
 from .motion import POSES
 
 SELF, REPLY, CHOSEN = "self", "reply", "chosen object"
@@ -23,10 +24,12 @@ VISIBILITY = f"extensions/{FLAGS[VISIBLE]}/{VISIBLE}"
 
 
 @behaviour("Mailbox", "> out", settings={"message": ""}, subject=lambda config: config["message"])
-def mailbox(p: Part) -> None:
+def mailbox(context: BehaviourContext) -> None:
     """Sends the value of a message, as soon as that is sent to the instance."""
-    inlet = p.inlet("message", p.out())
-    p.game.mailboxes[p.config["message"]].own[p.place.type].append((p.place.order, inlet))
+    input_port = context.input_port("message", context.out())
+    context.game.mailboxes[context.config["message"]].own[context.placement.type].append(
+        (context.placement.order, input_port)
+    )
 
 
 @behaviour(
@@ -37,30 +40,39 @@ def mailbox(p: Part) -> None:
         "target": choice(
             SELF, LAST_CONTACT, LAST_RAY_HIT, LAST_SPAWNED, ALL_SPAWNED, REPLY, CHOSEN
         ),
-        **WHOM,
+        **OBJECT_FILTER,
     },
     subject=lambda config: f"{config['message']} to {config['target']}",
 )
-def message(p: Part) -> Actions:
+def message(context: BehaviourContext) -> Actions:
     """Runs the Mailboxes of some instances, and then goes on."""
-    target, types, keep = p.config["target"], p.world.types, sieve(p)
-    boxes, senders = p.game.mailboxes[p.config["message"]], p.game.relation(REPLY)
-    known, done = p.game.relation(target), p.leads("done")
+    target, types, keep = context.config["target"], context.instances.types, object_filter(context)
+    boxes, senders = (
+        context.game.mailboxes[context.config["message"]],
+        context.game.shared_table(REPLY),
+    )
+    known, done = context.game.shared_table(target), context.linked_ports("done")
 
-    def recipients(me: int) -> Iterable[int]:
+    def recipients(instance: int) -> Iterable[int]:
         if target in (CHOSEN, ALL_SPAWNED):
-            p.signals.spend(len(types) * BULK // 16)
-            return keep(types) if target == CHOSEN else [i for i, by in known.items() if by == me]
-        other = me if target == SELF else known.get(me)
+            context.signals.spend(len(types) * BULK // 16)
+            return (
+                keep(types)
+                if target == CHOSEN
+                else [i for i, by in known.items() if by == instance]
+            )
+        other = instance if target == SELF else known.get(instance)
         return [other] if other is not None and other in types else []
 
-    def send(me: int, value: Value) -> Step | None:
+    def send(instance: int, value: Value) -> Step | None:
         deliveries = []
-        for other in recipients(me):
-            if inlets := boxes.of(types[other]):
-                senders[other] = me
-                deliveries += [(inlet, other, value) for inlet in inlets]
-        return p.signals.deliver(deliveries + [(inlet, me, value) for inlet in done])
+        for other in recipients(instance):
+            if input_ports := boxes.of(types[other]):
+                senders[other] = instance
+                deliveries += [(input_port, other, value) for input_port in input_ports]
+        return context.signals.deliver(
+            deliveries + [(input_port, instance, value) for input_port in done]
+        )
 
     return {"send": send}
 
@@ -72,67 +84,75 @@ def message(p: Part) -> Actions:
     subject=lambda config: config["objectType"],
     usage=Usage(POSES),
 )
-def spawn(p: Part) -> Actions:
+def spawn(context: BehaviourContext) -> Actions:
     """Makes a new instance of a type, which evaluates later in the same frame."""
-    (x, set_x), (y, set_y) = (p.input(p.config[key], as_number) for key in ("spawnX", "spawnY"))
-    world, out, type_ = p.world, p.out(), p.world.level.named.get(p.config["objectType"])
-    last, makers = p.game.relation(LAST_SPAWNED), p.game.relation(ALL_SPAWNED)
-    template = None if type_ is None else world.level.types[type_].template
+    (x, set_x), (y, set_y) = (
+        context.stored_input(context.config[key], as_number) for key in ("spawnX", "spawnY")
+    )
+    instances, out, type_ = (
+        context.instances,
+        context.out(),
+        context.instances.level.named.get(context.config["objectType"]),
+    )
+    last, makers = context.game.shared_table(LAST_SPAWNED), context.game.shared_table(ALL_SPAWNED)
+    template = None if type_ is None else instances.level.types[type_].template
     if type_ is not None:
-        p.game.controls.spawnable.update(world.level.types[type_].lineage)
+        context.game.controls.spawnable.update(instances.level.types[type_].lineage)
 
-    def make(me: int, value: Value) -> Step | None:
+    def make(instance: int, value: Value) -> Step | None:
         if type_ is None or template is None:
             return None
-        if len(world.spawned) >= limits.INSTANCES:
-            p.n.warn("level-limit", f"made nothing: {limits.INSTANCES:,} spawned instances exist")
+        if len(instances.spawned) >= limits.INSTANCES:
+            context.node_context.warn(
+                "level-limit", f"made nothing: {limits.INSTANCES:,} spawned instances exist"
+            )
             return None
-        given = zip((x(me), y(me)), world.position(me), strict=True)
+        given = zip((x(instance), y(instance)), instances.position(instance), strict=True)
         point = (own if each is None else as_number(each) for each, own in given)
-        last[me] = new = world.spawn(type_, template, *point)
-        makers[new] = me
-        p.game.newcomers.append(new)
-        return out(me, value)
+        last[instance] = new = instances.spawn(type_, template, *point)
+        makers[new] = instance
+        context.game.to_evaluate.append(new)
+        return out(instance, value)
 
     return {"x": set_x, "y": set_y, "spawn": make}
 
 
 @behaviour("Destroyer", "in > out", usage=Usage(writes=(f"/nodes/*/{VISIBILITY}",)))
-def destroyer(p: Part) -> Actions:
+def destroyer(context: BehaviourContext) -> Actions:
     """Has the instance removed when the next frame begins."""
-    out = p.out()
-    p.writes(VISIBILITY, "in")
+    out = context.out()
+    context.writes(VISIBILITY, "in")
 
-    def destroy(me: int, value: Value) -> Step | None:
-        p.world.doomed[me] = None
-        return out(me, value)
+    def destroy(instance: int, value: Value) -> Step | None:
+        context.instances.destroyed[instance] = None
+        return out(instance, value)
 
     return {"in": destroy}
 
 
 @behaviour("PauseGame", "pause, play > pause, play", settings={"exempt": False})
-def pause_game(p: Part) -> Actions:
+def pause_game(context: BehaviourContext) -> Actions:
     """Stops physics and behaviours, or lets them go on."""
 
     def turning(name: str) -> Action:
-        out = p.out(name)
+        out = context.out(name)
 
-        def turn(me: int, value: Value) -> Step | None:
-            p.game.set_paused(name == "pause")
-            return out(me, value)
+        def turn(instance: int, value: Value) -> Step | None:
+            context.game.set_paused(name == "pause")
+            return out(instance, value)
 
         return turn
 
-    if p.config["exempt"]:
-        p.game.exempted.add(p.place.type)
+    if context.config["exempt"]:
+        context.game.exempted.add(context.placement.type)
     return {name: turning(name) for name in ("pause", "play")}
 
 
 SOUND_PORTS = ("play", "pause", "stop", "vol"), ("playing", "pause", "stop", "vol", "done")
 
 
-def _short_sound(entry: Entry) -> Ports | None:
-    return SOUND_PORTS if entry.inputs is None and not entry.json.get("ext") else None
+def _short_sound(saved: PayloadNode) -> Ports | None:
+    return SOUND_PORTS if saved.inputs is None and not saved.json.get("ext") else None
 
 
 @behaviour(
@@ -144,23 +164,37 @@ def _short_sound(entry: Entry) -> Ports | None:
     layout=_short_sound,
     subject=lambda config: config["sound"],
 )
-def sound(p: Part) -> Actions:
+def sound(context: BehaviourContext) -> Actions:
     """Asks the host to play, pause or stop a sound."""
-    name, set_name = p.input(p.config["sound"] or "sound", as_text)
-    volume, set_volume = p.input(p.config["volume"], as_number)
-    finish, loops, put = p.later("done"), p.config["loop"], p.n.machine.outbox.put
+    name, set_name = context.stored_input(context.config["sound"] or "sound", as_text)
+    volume, set_volume = context.stored_input(context.config["volume"], as_number)
+    finish, loops, put = (
+        context.later("done"),
+        context.config["loop"],
+        context.node_context.machine.outbox.put,
+    )
 
     def doing(action: str, output: str) -> Action:
-        out = p.out(output)
+        out = context.out(output)
 
-        def act(me: int, value: Value) -> Step | None:
+        def act(instance: int, value: Value) -> Step | None:
             if action == "volume":
-                set_volume(me, value)
-            level = max(0.0, min(volume(me) / 100, 1.0))
-            put(Sound(p.state.frame, p.n.index, name(me), action, level, 0.0, loops))
+                set_volume(instance, value)
+            level = max(0.0, min(volume(instance) / 100, 1.0))
+            put(
+                Sound(
+                    context.state.frame,
+                    context.node_context.index,
+                    name(instance),
+                    action,
+                    level,
+                    0.0,
+                    loops,
+                )
+            )
             if action == "play" and not loops:
-                finish(me)
-            return out(me, value)
+                finish(instance)
+            return out(instance, value)
 
         return act
 
@@ -169,14 +203,14 @@ def sound(p: Part) -> Actions:
         "vol": doing("volume", "vol"),
         "url": set_name,
         **{each: doing(each, each) for each in ("pause", "stop")},
-        **{each: p.out(each) for each in ("pan", "pos", "pitch")},
+        **{each: context.out(each) for each in ("pan", "pos", "pitch")},
     }
 
 
 @behaviour(
     "FetchUrl", "fetch > out, fail", "gameflow.Link", {"url": ""}, subject=lambda c: c["url"]
 )
-def fetch_url(p: Part) -> Actions:
+def fetch_url(context: BehaviourContext) -> Actions:
     """Fails in the next frame, since a graph never reaches the network."""
-    fail = p.later("fail")
-    return {"fetch": lambda me, _: fail(me)}
+    fail = context.later("fail")
+    return {"fetch": lambda instance, _: fail(instance)}

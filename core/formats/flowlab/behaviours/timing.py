@@ -6,14 +6,15 @@ from math import cos, pi, sin, sqrt, trunc
 from ....runtime.state import TIME_TOLERANCE
 from ....runtime.steps import Step
 from ....values import Value, to_text
-from ..kinds import Actions, Config, Ports, behaviour, choice
-from ..part import Part
-from ..payload import Entry
+from ..behaviour_context import BehaviourContext
+from ..behaviour_definition import Actions, Config, Ports, behaviour
+from ..payload import PayloadNode
+from ..setting_parsers import choice
 from ..values import as_number, finite
 
 
-def _old_timer(entry: Entry) -> Ports | None:
-    is_old = entry.version < 3 and entry.outputs != 2
+def _old_timer(saved: PayloadNode) -> Ports | None:
+    is_old = saved.version < 3 and saved.outputs != 2
     return (("start", "reset", "delay"), ("out",)) if is_old else None
 
 
@@ -31,40 +32,53 @@ def _timer_subject(config: Config) -> str:
     subject=_timer_subject,
     starts=lambda _: True,
 )
-def timer(p: Part) -> Actions:
+def timer(context: BehaviourContext) -> Actions:
     """Fires after some tenths of a second, a number of times."""
-    (delay, set_delay), count = p.input(p.config["delay"], as_number), p.config["count"]
-    runs, rests = p.memory(), p.memory()
-    """When the interval began and how many have ended, or else the frame in which it stopped."""
-    clock, state, starts_itself = p.game.clock, p.state, "start" not in p.place.fed
-    tick = p.trigger(p.out())
-    last = p.trigger(lambda me, value: p.send(me, ("out", value), ("done", value)))
+    (delay, set_delay), count = (
+        context.stored_input(context.config["delay"], as_number),
+        context.config["count"],
+    )
+    runs, rests = context.instance_table(), context.instance_table()
+    """By instance: when its interval began and how many have ended; or when it was stopped."""
+    clock, state, starts_itself = (
+        context.game.clock,
+        context.state,
+        "start" not in context.placement.linked_inputs,
+    )
+    tick = context.trigger(context.out())
+    last = context.trigger(
+        lambda instance, value: context.send(instance, ("out", value), ("done", value))
+    )
 
-    def poll(me: int) -> None:
-        if me not in runs:
-            if not starts_itself or rests.get(me, -1) in (None, state.frame):
+    def poll(instance: int) -> None:
+        if instance not in runs:
+            if not starts_itself or rests.get(instance, -1) in (None, state.frame):
                 return
-            runs[me] = clock(me), 0
-        (began, fired), now, seconds = runs[me], clock(me), max(delay(me), 0.0) / 10
+            runs[instance] = clock(instance), 0
+        (began, fired), now, seconds = (
+            runs[instance],
+            clock(instance),
+            max(delay(instance), 0.0) / 10,
+        )
         if now + TIME_TOLERANCE < began + seconds:
             return
         if 0 < count <= fired + 1:
-            del runs[me]
-            rests[me] = None
-            last(me, 1.0)
+            del runs[instance]
+            rests[instance] = None
+            last(instance, 1.0)
         else:
             # It fires once a frame at most, and so carries no more than one interval.
-            runs[me] = max(began + seconds, now - seconds), fired + 1
-            tick(me, 1.0)
+            runs[instance] = max(began + seconds, now - seconds), fired + 1
+            tick(instance, 1.0)
 
-    def start(me: int, _value: Value) -> None:
-        runs.setdefault(me, (clock(me), 0))
+    def start(instance: int, _value: Value) -> None:
+        runs.setdefault(instance, (clock(instance), 0))
 
-    def reset(me: int, _value: Value) -> None:
-        runs.pop(me, None)
-        rests[me] = state.frame
+    def reset(instance: int, _value: Value) -> None:
+        runs.pop(instance, None)
+        rests[instance] = state.frame
 
-    p.each_frame(poll)
+    context.each_frame(poll)
     return {"delay": set_delay, "reset": reset, "start": start}
 
 
@@ -90,75 +104,84 @@ def _is_polled(config: Config) -> bool:
     subject=lambda config: config["gateType"],
     starts=_is_polled,
 )
-def gate(p: Part) -> Actions:
+def gate(context: BehaviourContext) -> Actions:
     """Sends 1 by a rule on which inputs have arrived within its slack."""
-    rule, is_polled, out = GATES[p.config["gateType"]], _is_polled(p.config), p.out()
-    given, true_zero, clock = p.config["slack"], p.config["trueZero"], p.game.clock
-    window = (
-        TIME_TOLERANCE
-        + max(40.0 * (p.place.version > 1) if given is None else as_number(given), 0) / 1e3
+    rule, is_polled, out = (
+        GATES[context.config["gateType"]],
+        _is_polled(context.config),
+        context.out(),
     )
-    sides = p.memory(), p.memory()
-    """When a true value arrived, and whether the gate has yet to be checked since."""
+    given, true_zero, clock = (
+        context.config["slack"],
+        context.config["trueZero"],
+        context.game.clock,
+    )
+    default_slack = 40.0 if context.placement.version > 1 else 0.0
+    window = TIME_TOLERANCE + max(default_slack if given is None else as_number(given), 0) / 1e3
+    sides = context.instance_table(), context.instance_table()
+    """For each input, by instance: when a true value arrived, and whether that is unchecked."""
 
-    def holds(me: int) -> bool:
-        now, truths = clock(me), []
+    def holds(instance: int) -> bool:
+        now, truths = clock(instance), []
         for side in sides:
-            when, is_new = side.get(me, (None, False))
+            when, is_new = side.get(instance, (None, False))
             truths.append(is_new or (when is not None and now - when <= window))
             if is_new:
-                side[me] = when, False
+                side[instance] = when, False
         return rule(*truths)
 
     def arrival(side: dict[int, Value]) -> Callable[[int, Value], Step | None]:
-        def arrive(me: int, value: Value) -> Step | None:
+        def arrive(instance: int, value: Value) -> Step | None:
             if true_zero or trunc(as_number(value)):
-                side[me] = clock(me), True
+                side[instance] = clock(instance), True
             else:
-                side.pop(me, None)
-            if is_polled or not holds(me):
+                side.pop(instance, None)
+            if is_polled or not holds(instance):
                 return None
             for each in sides:
-                each.pop(me, None)
-            return out(me, 1.0)
+                each.pop(instance, None)
+            return out(instance, 1.0)
 
         return arrive
 
     if is_polled:
-        fire = p.trigger(out)
-        p.each_frame(lambda me: fire(me, 1.0) if holds(me) else None)
+        fire = context.trigger(out)
+        context.each_frame(lambda instance: fire(instance, 1.0) if holds(instance) else None)
     return dict(zip("ab", map(arrival, sides), strict=True))
 
 
 @behaviour("Repeater", "count, in, reset > out, done", settings={"count": 1.0})
-def repeater(p: Part) -> Actions:
+def repeater(context: BehaviourContext) -> Actions:
     """Sends its input a number of times, all in one frame."""
-    (count, set_count), left = p.input(p.config["count"], as_number), p.memory()
-    out, done = p.out(), p.out("done")
+    (count, set_count), left = (
+        context.stored_input(context.config["count"], as_number),
+        context.instance_table(),
+    )
+    out, done = context.out(), context.out("done")
 
-    def advance(me: int, value: Value) -> Step | None:
-        if me not in left:
+    def advance(instance: int, value: Value) -> Step | None:
+        if instance not in left:
             return None
-        if left[me] < 1:
-            del left[me]
-            return done(me, value)
-        left[me] -= 1
-        again(me, value)
-        return out(me, value)
+        if left[instance] < 1:
+            del left[instance]
+            return done(instance, value)
+        left[instance] -= 1
+        again(instance, value)
+        return out(instance, value)
 
-    def begin(me: int, value: Value) -> Step | None:
-        left[me] = count(me)
-        return advance(me, value)
+    def begin(instance: int, value: Value) -> Step | None:
+        left[instance] = count(instance)
+        return advance(instance, value)
 
-    def reset(me: int, _value: Value) -> None:
-        left.pop(me, None)
+    def reset(instance: int, _value: Value) -> None:
+        left.pop(instance, None)
 
-    again = p.again(advance)
+    again = context.again(advance)
     return {"count": set_count, "in": begin, "reset": reset}
 
 
-def _old_each(entry: Entry) -> Ports | None:
-    return (("list",), ("out", "done")) if entry.inputs == 1 else None
+def _old_each(saved: PayloadNode) -> Ports | None:
+    return (("list",), ("out", "done")) if saved.inputs == 1 else None
 
 
 @behaviour(
@@ -168,46 +191,49 @@ def _old_each(entry: Entry) -> Ports | None:
     {"delay": 0.0},
     layout=_old_each,
 )
-def list_each(p: Part) -> Actions:
+def list_each(context: BehaviourContext) -> Actions:
     """Sends each item of a list after its position, some tenths of a second apart."""
-    (delay, set_delay), done = p.input(p.config["delay"], as_number), p.out("done")
-    clock, walks, waits = p.game.clock, p.memory(), p.memory()
-    """The items and how many have gone, and the time at which the wait for the next began."""
+    (delay, set_delay), done = (
+        context.stored_input(context.config["delay"], as_number),
+        context.out("done"),
+    )
+    clock, walks, waits = context.game.clock, context.instance_table(), context.instance_table()
+    """By instance: the items and how many are sent; and when the wait for the next began."""
 
-    def advance(me: int, _value: Value) -> Step | None:
-        if me not in walks:
+    def advance(instance: int, _value: Value) -> Step | None:
+        if instance not in walks:
             return None
-        items, sent = walks[me]
+        items, sent = walks[instance]
         if sent == len(items):
-            del walks[me]
-            return done(me, 1.0)
-        walks[me] = items, sent + 1
-        if delay(me) > 0 and sent + 1 < len(items):
-            waits[me] = clock(me)
+            del walks[instance]
+            return done(instance, 1.0)
+        walks[instance] = items, sent + 1
+        if delay(instance) > 0 and sent + 1 < len(items):
+            waits[instance] = clock(instance)
         else:
-            again(me, 1.0)
-        return p.send(me, ("index", sent + 1.0), ("out", items[sent]))
+            again(instance, 1.0)
+        return context.send(instance, ("index", sent + 1.0), ("out", items[sent]))
 
-    def begin(me: int, value: Value) -> Step | None:
-        waits.pop(me, None)
-        walks[me] = p.items(tuple(p.lists.of(value))), 0
-        return advance(me, value)
+    def begin(instance: int, value: Value) -> Step | None:
+        waits.pop(instance, None)
+        walks[instance] = context.limit_list(tuple(context.lists.of(value))), 0
+        return advance(instance, value)
 
-    def reset(me: int, _value: Value) -> None:
-        walks.pop(me, None)
-        waits.pop(me, None)
+    def reset(instance: int, _value: Value) -> None:
+        walks.pop(instance, None)
+        waits.pop(instance, None)
 
-    def poll(me: int) -> None:
-        if me not in waits:
+    def poll(instance: int) -> None:
+        if instance not in waits:
             return
-        elapsed = clock(me) - waits[me]
-        if elapsed > 0 and elapsed + TIME_TOLERANCE >= delay(me) / 10:
-            del waits[me]
-            resume(me, 1.0)
+        elapsed = clock(instance) - waits[instance]
+        if elapsed > 0 and elapsed + TIME_TOLERANCE >= delay(instance) / 10:
+            del waits[instance]
+            resume(instance, 1.0)
 
-    again, resume = p.again(advance), p.trigger(advance)
-    if p.config["delay"] > 0 or "delay" in p.place.fed:
-        p.each_frame(poll)
+    again, resume = context.again(advance), context.trigger(advance)
+    if context.config["delay"] > 0 or "delay" in context.placement.linked_inputs:
+        context.each_frame(poll)
     return {"delay": set_delay, "list": begin, "reset": reset}
 
 
@@ -230,7 +256,7 @@ CURVES: dict[str, Callable[[float], float]] = {
     "elastic": lambda t: -(2 ** (10 * t - 10)) * sin((10 * t - 10.75) * 2 * pi / 3),
     "bounce": _bounce,
 }
-"""Each eases in."""
+"""The ease-in curves, by the name that an Ease node's setting gives."""
 
 
 def _eased(curve: Callable[[float], float], mode: str, t: float) -> float:
@@ -251,43 +277,51 @@ def _eased(curve: Callable[[float], float], mode: str, t: float) -> float:
     },
     subject=lambda c: f"{to_text(c['from'])} to {to_text(c['to'])} in {to_text(c['seconds'])} s",
 )
-def ease(p: Part) -> Actions:
+def ease(context: BehaviourContext) -> Actions:
     """Sends a number that moves between two others, once in each frame."""
     (seconds, set_time), (first, set_from), (last, set_to) = (
-        p.input(p.config[key], as_number) for key in ("seconds", "from", "to")
+        context.stored_input(context.config[key], as_number) for key in ("seconds", "from", "to")
     )
-    curve, mode, clock = CURVES[p.config["function"]], p.config["mode"], p.game.clock
-    runs = p.memory()
-    """When it began, whether it is reversed, and when it was paused."""
-    step = p.trigger(p.out())
-    finish = p.trigger(lambda me, value: p.send(me, ("out", value), ("done", value)))
+    curve, mode, clock = (
+        CURVES[context.config["function"]],
+        context.config["mode"],
+        context.game.clock,
+    )
+    runs = context.instance_table()
+    """By instance: when the ease began, whether it is reversed, and when it was paused."""
+    step = context.trigger(context.out())
+    finish = context.trigger(
+        lambda instance, value: context.send(instance, ("out", value), ("done", value))
+    )
 
-    def poll(me: int) -> None:
-        if me not in runs:
+    def poll(instance: int) -> None:
+        if instance not in runs:
             return
-        began, is_reversed, paused = runs[me]
-        if paused is not None or (elapsed := clock(me) - began) <= 0:
+        began, is_reversed, paused = runs[instance]
+        if paused is not None or (elapsed := clock(instance) - began) <= 0:
             return
-        a, b = (last(me), first(me)) if is_reversed else (first(me), last(me))
-        if elapsed + TIME_TOLERANCE >= seconds(me):
-            del runs[me]
-            finish(me, b)
+        a, b = (
+            (last(instance), first(instance)) if is_reversed else (first(instance), last(instance))
+        )
+        if elapsed + TIME_TOLERANCE >= seconds(instance):
+            del runs[instance]
+            finish(instance, b)
         else:
-            step(me, finite(a + (b - a) * _eased(curve, mode, elapsed / seconds(me))))
+            step(instance, finite(a + (b - a) * _eased(curve, mode, elapsed / seconds(instance))))
 
-    def pause(me: int, _value: Value) -> None:
-        if me in runs:
-            (began, is_reversed, paused), now = runs[me], clock(me)
+    def pause(instance: int, _value: Value) -> None:
+        if instance in runs:
+            (began, is_reversed, paused), now = runs[instance], clock(instance)
             is_running = paused is None
             began += 0.0 if is_running else now - paused
-            runs[me] = began, is_reversed, now if is_running else None
+            runs[instance] = began, is_reversed, now if is_running else None
 
-    p.each_frame(poll)
+    context.each_frame(poll)
     return {
         "time": set_time,
         "from": set_from,
         "to": set_to,
-        "start": lambda me, _: runs.update({me: (clock(me), False, None)}),
-        "reverse": lambda me, _: runs.update({me: (clock(me), True, None)}),
+        "start": lambda instance, _: runs.update({instance: (clock(instance), False, None)}),
+        "reverse": lambda instance, _: runs.update({instance: (clock(instance), True, None)}),
         "pause": pause,
     }

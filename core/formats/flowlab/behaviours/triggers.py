@@ -4,12 +4,13 @@ from ....runtime.inputs import LEFT, RIGHT
 from ....runtime.steps import Step
 from ....scene_usage import ANY
 from ....values import Value, as_int
+from ..behaviour_context import BehaviourContext
+from ..behaviour_definition import Actions, Config, behaviour
 from ..controls import CLICKS, HOVERS, KEYS
-from ..kinds import Actions, Config, behaviour
-from ..part import Part
 
 
 def codes_of(config: Config) -> tuple[str, ...]:
+    """Return the codes of the keys that a Keyboard node listens for."""
     return KEYS.get(as_int(config["keyCode"]) or 0, ())
 
 
@@ -19,23 +20,23 @@ def _key_name(config: Config) -> str:
 
 
 @behaviour("Once", "> out", "triggers.Once", {"resetOnLevelStart": False})
-def once(p: Part) -> None:
+def once(context: BehaviourContext) -> None:
     """Fires in the first frame of each instance."""
-    fire, fired = p.trigger(p.out()), p.memory()
+    fire, fired = context.trigger(context.out()), context.instance_table()
 
-    def poll(me: int) -> None:
-        if me not in fired:
-            fired[me] = True
-            fire(me, 1.0)
+    def poll(instance: int) -> None:
+        if instance not in fired:
+            fired[instance] = True
+            fire(instance, 1.0)
 
-    p.each_frame(poll)
+    context.each_frame(poll)
 
 
 @behaviour("Always", "> out")
-def always(p: Part) -> None:
+def always(context: BehaviourContext) -> None:
     """Fires in every frame."""
-    inlet, start = p.inlet("", p.out()), p.signals.start
-    p.each_frame(lambda me: start(inlet, me, 1.0))
+    input_port, start = context.input_port("", context.out()), context.signals.start
+    context.each_frame(lambda instance: start(input_port, instance, 1.0))
 
 
 @behaviour(
@@ -45,24 +46,33 @@ def always(p: Part) -> None:
     {"keyCode": 0.0, "repeats": False, "delay": 0.0},
     subject=_key_name,
 )
-def keyboard(p: Part) -> None:
+def keyboard(context: BehaviourContext) -> None:
     """Fires when a key goes down, and when it comes up."""
-    controls, state, codes = p.game.controls, p.state, codes_of(p.config)
+    controls, state, codes = context.game.controls, context.state, codes_of(context.config)
     controls.keys.update(codes)
-    down, up, is_any = p.trigger(p.out("down")), p.trigger(p.out("up")), ANY in codes
-    strokes, held = controls.strokes, controls.held if p.config["repeats"] else {}
-    period = max(int(p.config["delay"]), 0) + 1
+    down, up, is_any = (
+        context.trigger(context.out("down")),
+        context.trigger(context.out("up")),
+        ANY in codes,
+    )
+    key_events, held = controls.key_events, controls.held if context.config["repeats"] else {}
+    period = max(int(context.config["delay"]), 0) + 1
 
-    def poll(me: int) -> None:
-        for code, is_down, text in strokes.values():
+    def poll(instance: int) -> None:
+        for code, is_down, text in key_events.values():
             if is_any or code in codes:
-                (down if is_down else up)(me, text if is_any else 1.0)
+                (down if is_down else up)(instance, text if is_any else 1.0)
         for code, (since, text) in held.items():
             frames = state.frame - since
             if (is_any or code in codes) and frames and not frames % period:
-                down(me, text if is_any else 1.0)
+                down(instance, text if is_any else 1.0)
 
-    p.each_frame(poll)
+    context.each_frame(poll)
+
+
+def _click_subject(config: Config) -> str:
+    words = {"rightClick": "right", "anywhere": "anywhere"}
+    return " ".join(word for setting, word in words.items() if config[setting])
 
 
 @behaviour(
@@ -70,40 +80,46 @@ def keyboard(p: Part) -> None:
     "> down, up, over, out",
     "triggers.MouseClick",
     {"rightClick": False, "anywhere": False},
-    subject=lambda c: ("right " * c["rightClick"] + "anywhere" * c["anywhere"]).strip(),
+    subject=_click_subject,
 )
-def mouse_click(p: Part) -> None:
+def mouse_click(context: BehaviourContext) -> None:
     """Fires when the instance is clicked, and when the mouse enters or leaves it."""
-    controls, is_over, anywhere = p.game.controls, p.memory(), p.config["anywhere"]
-    down, up, over, out = (p.trigger(p.out(name)) for name in ("down", "up", "over", "out"))
-    wanted = RIGHT if p.config["rightClick"] else LEFT
-    hovers = not p.n.node.flows.keys().isdisjoint(("over", "out"))
-    controls.types[CLICKS].add(p.place.type)
+    controls, is_over, anywhere = (
+        context.game.controls,
+        context.instance_table(),
+        context.config["anywhere"],
+    )
+    down, up, over, out = (
+        context.trigger(context.out(name)) for name in ("down", "up", "over", "out")
+    )
+    wanted = RIGHT if context.config["rightClick"] else LEFT
+    hovers = not context.node_context.node.flows.keys().isdisjoint(("over", "out"))
+    controls.types[CLICKS].add(context.placement.type)
     controls.takes_any_click |= anywhere
     if hovers:
-        controls.types[HOVERS].add(p.place.type)
+        controls.types[HOVERS].add(context.placement.type)
 
-    def poll(me: int) -> None:
-        if hovers and is_over.get(me, False) != (controls.hovered == me):
-            is_over[me] = controls.hovered == me
-            (over if is_over[me] else out)(me, 1.0)
+    def poll(instance: int) -> None:
+        if hovers and is_over.get(instance, False) != (controls.hovered == instance):
+            is_over[instance] = controls.hovered == instance
+            (over if is_over[instance] else out)(instance, 1.0)
         for target, button, is_down in controls.clicks:
-            if button == wanted and (anywhere or target == me):
-                (down if is_down else up)(me, 1.0)
+            if button == wanted and (anywhere or target == instance):
+                (down if is_down else up)(instance, 1.0)
 
-    p.each_frame(poll)
-    p.game.mouse_triggers.own[p.place.type].append((p.place.order, poll))
+    context.each_frame(poll)
+    context.game.mouse_triggers.own[context.placement.type].append((context.placement.order, poll))
 
 
 @behaviour("MouseMove", "get > x, y", starts=lambda _: True)
-def mouse_move(p: Part) -> Actions:
+def mouse_move(context: BehaviourContext) -> Actions:
     """Sends where the mouse is in the level, when it moves and when asked."""
-    controls = p.game.controls
+    controls = context.game.controls
     controls.follows_mouse = True
 
-    def tell(me: int, _value: Value) -> Step | None:
-        return p.send(me, *zip("xy", controls.point, strict=True))
+    def tell(instance: int, _value: Value) -> Step | None:
+        return context.send(instance, *zip("xy", controls.point, strict=True))
 
-    fire = p.trigger(tell)
-    p.each_frame(lambda me: fire(me, 1.0) if controls.has_moved else None)
+    fire = context.trigger(tell)
+    context.each_frame(lambda instance: fire(instance, 1.0) if controls.has_moved else None)
     return {"get": tell}

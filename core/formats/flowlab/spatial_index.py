@@ -7,55 +7,57 @@ from math import floor
 from statistics import median
 
 from ...values import Vector
+from .instances import CELL, Instances
 from .signals import BULK
 from .values import bounded
-from .world import CELL, World
 
 Box = tuple[float, float, float, float]
-"""Left, top, right and bottom, in pixels."""
+"""A rectangle: its left, top, right and bottom, in pixels."""
 Point = tuple[float, float]
 Cell = tuple[int, int]
 MOST_CELLS = 256
-"""A box that covers more is not filed under each."""
+"""The most grid cells under which one box is filed."""
 LARGE = (2**62, 0)
-"""It is filed under this instead, where every search looks."""
+"""The cell for boxes that cover more than MOST_CELLS. Every search looks in it."""
 
 
-class Space:
-    """Derived from the poses, and built again in each frame that asks."""
+class SpatialIndex:
+    """A grid of the instances' boxes, which is built again in each frame that uses it."""
 
-    def __init__(self, world: World, spend: Callable[[int], None]) -> None:
-        self._world, self._spend = world, spend
+    def __init__(self, instances: Instances, spend: Callable[[int], None]) -> None:
+        self._instances, self._spend = instances, spend
         self._boxes: dict[int, Box] = {}
         self._known: dict[int, tuple[int, Vector, Box]] = {}
-        """By instance: its node, and the matrix that its box was worked out for."""
+        """Each instance's cached box, after the node and the matrix that it was computed for."""
         self._cells: dict[Cell, set[int]] = defaultdict(set)
         self._side = 0.0
-        """Of a cell; 0 while there is no grid."""
+        """The side of a cell, or 0 while there is no grid."""
 
-    def forget(self) -> None:
+    def invalidate(self) -> None:
+        """Discard the grid, so that the next search builds it again."""
         self._side = 0.0
-        self._world.moved.clear()
+        self._instances.moved.clear()
 
-    def box(self, me: int) -> Box:
-        node, m = self._world.node_of(me), self._world.matrix(me)
-        known = self._known.get(me)
+    def box(self, instance: int) -> Box:
+        """Return an instance's upright bounding box."""
+        node, m = self._instances.node_of(instance), self._instances.matrix(instance)
+        known = self._known.get(instance)
         if known and known[1] == m and known[0] == node:
             return known[2]
-        (x0, y0, z0), (x1, y1, z1) = self._world.level.bounds[node]
+        (x0, y0, z0), (x1, y1, z1) = self._instances.level.bounds[node]
         x, y, z = (x0 + x1) / 2, (y0 + y1) / 2, (z0 + z1) / 2
         across = (m[0] * x + m[4] * y + m[8] * z + m[12]) * CELL
         down = -(m[1] * x + m[5] * y + m[9] * z + m[13]) * CELL
         wide = (abs(m[0]) * (x1 - x) + abs(m[4]) * (y1 - y) + abs(m[8]) * (z1 - z)) * CELL
         high = (abs(m[1]) * (x1 - x) + abs(m[5]) * (y1 - y) + abs(m[9]) * (z1 - z)) * CELL
         box = around((across, down), wide, high)
-        if len(self._known) > 2 * len(self._world.types):
+        if len(self._known) > 2 * len(self._instances.types):
             self._known.clear()
-        self._known[me] = node, m, box
+        self._known[instance] = node, m, box
         return box
 
     def within(self, region: Box) -> list[int]:
-        """The instances whose boxes meet a region, oldest first."""
+        """Return the instances whose boxes meet a region, oldest first."""
         self._refresh()
         boxes, cells, (left, top, right, bottom) = self._boxes, self._cells, region
         covered = self._cover(region, max(len(boxes), MOST_CELLS))
@@ -70,28 +72,35 @@ class Space:
         self._spend(seen * BULK // 16)
         return sorted(found)
 
-    def others(self, me: int, region: Box) -> list[int]:
-        """The same, without an instance, and without the nodes above and below it."""
-        found = [other for other in self.within(region) if other != me]
-        world = self._world
-        if not found or me in world.spawned:
+    def others(self, instance: int, region: Box) -> list[int]:
+        """Return the instances in a region, except one instance, its ancestors and descendants."""
+        found = [other for other in self.within(region) if other != instance]
+        instances = self._instances
+        if not found or instance in instances.spawned:
             return found
-        ancestry = world.scene.ancestry
-        above = set(ancestry(me))
-        return [o for o in found if o in world.spawned or not (o in above or me in ancestry(o))]
+        ancestry = instances.scene.ancestry
+        above = set(ancestry(instance))
+        return [
+            o
+            for o in found
+            if o in instances.spawned or not (o in above or instance in ancestry(o))
+        ]
 
-    def touching(self, me: int) -> list[int]:
+    def touching(self, instance: int) -> list[int]:
+        """Return the other instances that an instance overlaps."""
         self._refresh()
-        found, shapes = self.others(me, self._boxes[me]), self._world.scene.shapes
+        found, shapes = self.others(instance, self._boxes[instance]), self._instances.scene.shapes
         if shapes is None:
             return found
-        return [other for other in found if shapes.overlap(self._shape(me), self._shape(other))]
+        return [
+            other for other in found if shapes.overlap(self._shape(instance), self._shape(other))
+        ]
 
-    def along(self, me: int, start: Point, end: Point) -> list[int]:
-        """The instances that a ray from an instance enters from outside, nearest first."""
+    def along(self, instance: int, start: Point, end: Point) -> list[int]:
+        """Return the instances that a ray from an instance enters from outside, nearest first."""
         (left, right), (top, bottom) = map(sorted, zip(start, end, strict=True))
-        hits, shapes = [], self._world.scene.shapes
-        for other in self.others(me, (left, top, right, bottom)):
+        hits, shapes = [], self._instances.scene.shapes
+        for other in self.others(instance, (left, top, right, bottom)):
             fraction = _entry(self._boxes[other], start, end)
             if fraction is not None and shapes is not None:
                 ends = [(x / CELL, -y / CELL) for x, y in (start, end)]
@@ -100,34 +109,36 @@ class Space:
                 hits.append((fraction, other))
         return [other for _, other in sorted(hits)]
 
-    def _shape(self, me: int) -> tuple[int, Vector]:
-        return self._world.node_of(me), self._world.matrix(me)
+    def _shape(self, instance: int) -> tuple[int, Vector]:
+        return self._instances.node_of(instance), self._instances.matrix(instance)
 
     def _refresh(self) -> None:
-        world, boxes, cells = self._world, self._boxes, self._cells
+        instances, boxes, cells = self._instances, self._boxes, self._cells
         if not self._side:
             boxes.clear()
             cells.clear()
-            boxes.update({me: self.box(me) for me in world.types})
+            boxes.update({instance: self.box(instance) for instance in instances.types})
             sizes = [max(box[2] - box[0], box[3] - box[1]) for box in boxes.values()]
             self._side = max(2 * median(sizes or [CELL]), 1.0)
-            for me, box in boxes.items():
+            for instance, box in boxes.items():
                 for cell in self._cover(box, MOST_CELLS):
-                    cells[cell].add(me)
+                    cells[cell].add(instance)
         else:
-            for moved in world.moved:
-                for me in [moved] if moved in world.spawned else world.scene.subtree(moved):
-                    if me in world.types:
-                        self._refile(me)
-        world.moved.clear()
+            for moved in instances.moved:
+                for instance in (
+                    [moved] if moved in instances.spawned else instances.scene.subtree(moved)
+                ):
+                    if instance in instances.types:
+                        self._refile(instance)
+        instances.moved.clear()
 
-    def _refile(self, me: int) -> None:
-        if me in self._boxes:
-            for cell in self._cover(self._boxes[me], MOST_CELLS):
-                self._cells[cell].discard(me)
-        self._boxes[me] = self.box(me)
-        for cell in self._cover(self._boxes[me], MOST_CELLS):
-            self._cells[cell].add(me)
+    def _refile(self, instance: int) -> None:
+        if instance in self._boxes:
+            for cell in self._cover(self._boxes[instance], MOST_CELLS):
+                self._cells[cell].discard(instance)
+        self._boxes[instance] = self.box(instance)
+        for cell in self._cover(self._boxes[instance], MOST_CELLS):
+            self._cells[cell].add(instance)
 
     def _cover(self, box: Box, most: int) -> list[Cell]:
         side = self._side
@@ -137,13 +148,14 @@ class Space:
 
 
 def around(centre: Point, half_width: float, half_height: float) -> Box:
+    """Return the box with a centre, a half width and a half height."""
     x, y = bounded(centre[0]), bounded(centre[1])
     wide, high = abs(bounded(half_width)), abs(bounded(half_height))
     return x - wide, y - high, x + wide, y + high
 
 
 def _entry(box: Box, start: Point, end: Point) -> float | None:
-    """How far along a segment it first lies in a box."""
+    """Return the fraction of a segment at which it first lies in a box, or None."""
     enters, leaves = 0.0, 1.0
     for axis in (0, 1):
         low, high = box[axis] - start[axis], box[axis + 2] - start[axis]

@@ -1,0 +1,227 @@
+"""The instances and their poses, in Flowlab's terms: pixels, y downwards, degrees clockwise.
+
+A placed instance has its node's index as its id, and its pose in the node's slots. A spawned one
+has a higher id, and its pose in a table.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from math import atan2, cos, degrees, hypot, pi, radians, sin
+from typing import Any, NamedTuple
+
+from ...maths import matrix, quaternion
+from ...runtime.state import State
+from ...scene.model import VISIBLE, SceneModel
+from ...values import Value, Vector
+from .level import Level
+from .values import bounded, finite
+
+CELL = 32.0
+"""The number of pixels in one of glTF's units."""
+PIXELS_A_SECOND = 27.0
+"""How fast an instance moves at a velocity of 1."""
+TRANSLATION, ROTATION, SCALE = range(3)
+AT_REST: tuple[Vector, ...] = ((0.0, 0.0, 0.0), (0.0, 0.0, 0.0, 1.0), (1.0, 1.0, 1.0))
+SPAWNED = "flowlab/spawned"
+
+
+class SpawnedInstance(NamedTuple):
+    """An instance that has no scene node of its own. Its pose is in glTF's global space."""
+
+    id: int
+    template: int
+    translation: Vector
+    rotation: Vector
+    scale: Vector
+    alpha: float
+
+
+def spawned(state: State) -> Iterator[SpawnedInstance]:
+    """Return the instances that have no node of their own, oldest first."""
+    return iter(state.tables.get(SPAWNED, {}).values())
+
+
+class Instances:
+    """The living instances of a level, with their types, poses and speeds."""
+
+    def __init__(self, level: Level, scene: SceneModel, state: State) -> None:
+        self.level, self.scene, self._slots = level, scene, state.slots
+        self.types: dict[int, int] = state.table("flowlab/instances")
+        """The object type of each instance, in the order that the instances evaluate."""
+        self.spawned: dict[int, SpawnedInstance] = state.table(SPAWNED)
+        self.speeds: dict[int, tuple[float, float]] = state.table("flowlab/speeds")
+        self.destroyed: dict[int, None] = state.table("flowlab/doomed")
+        """The instances to remove when the next frame begins."""
+        self.tables: dict[int | None, list[dict[int, Any]]] = defaultdict(list)
+        """The state tables that are keyed by instance, by object type. None is for any type."""
+        self.tables[None] += [self.types, self.spawned, self.speeds]
+        self.moved: set[int] = set()
+        """The instances whose poses have changed since the spatial index last looked."""
+        self._initial_slots: dict[int, Value] = state.table("flowlab/homes")
+        """What each slot held when play began."""
+        self._template_poses: dict[int, tuple[Vector, ...]] = state.table("flowlab/models")
+        """The global pose of each template when play began."""
+        self._counts: dict[str, int] = state.table("flowlab/counts")
+        self._pose_slots = {i: scene.nodes[i].translation for i in level.placed}
+        self._parents = {i: up for i in level.placed if (up := scene.nodes[i].parent) is not None}
+
+    def load(self) -> None:
+        """Begin the level, the first time or again."""
+        if not self._initial_slots:
+            self._record_initial_poses()
+        for slot, value in self._initial_slots.items():
+            self._slots[slot] = value
+        for tables in self.tables.values():
+            for table in tables:
+                table.clear()
+        self.destroyed.clear()
+        self.types.update(sorted(self.level.placed.items()))
+
+    def spawn(self, type_: int, template: int, x: float, y: float) -> int:
+        """Make an instance that looks like a template node, and return its id."""
+        count = self._counts["spawned"] = self._counts.get("spawned", 0) + 1
+        instance = len(self.scene.nodes) + count - 1
+        translation, rotation, scale = self._template_poses[template]
+        self.types[instance] = type_
+        self.spawned[instance] = SpawnedInstance(
+            instance, template, translation, rotation, scale, 1.0
+        )
+        self.move(instance, x, y)
+        return instance
+
+    def remove_destroyed(self) -> None:
+        """Hide the destroyed instances, and forget their state."""
+        for instance in self.destroyed:
+            if instance in self._pose_slots:
+                self._slots[self.scene.flags[VISIBLE][instance]] = False
+            for owner in (*self.level.types[self.types[instance]].lineage, None):
+                for table in self.tables.get(owner, ()):
+                    table.pop(instance, None)
+        self.destroyed.clear()
+
+    def advance(self, seconds: float) -> None:
+        """Move each instance by its speed, for a time."""
+        pace = PIXELS_A_SECOND * seconds
+        for instance, (across, down) in self.speeds.items():
+            x, y = self.position(instance)
+            self.move(instance, x + across * pace, y + down * pace)
+
+    def set_speed(self, instance: int, across: float, down: float) -> None:
+        if across or down:
+            self.speeds[instance] = bounded(across), bounded(down)
+        else:
+            self.speeds.pop(instance, None)
+
+    def is_a(self, instance: int, type_: int) -> bool:
+        """Return whether an instance is of an object type, or of one of its descendants."""
+        return type_ in self.level.types[self.types[instance]].lineage
+
+    def node_of(self, instance: int) -> int:
+        """Return an instance's scene node, or its template if it was spawned."""
+        return instance if instance in self._pose_slots else self.spawned[instance].template
+
+    def matrix(self, instance: int) -> Vector:
+        if instance in self._pose_slots:
+            return self.scene.matrices.world(instance, self._slots)
+        return matrix.compose(*self.spawned[instance][2:5])
+
+    def position(self, instance: int) -> tuple[float, float]:
+        x, y, _ = (
+            self.matrix(instance)[12:15]
+            if instance in self._parents
+            else self._get(instance, TRANSLATION)
+        )
+        return finite(x * CELL), finite(0.0 - y * CELL)
+
+    def move(self, instance: int, x: float, y: float) -> None:
+        x, y = bounded(x) / CELL, 0.0 - bounded(y) / CELL
+        if instance not in self._parents:
+            self._set(instance, TRANSLATION, (x, y, self._get(instance, TRANSLATION)[2]))
+            return
+        back, is_usable = matrix.inverse(
+            self.scene.matrices.world(self._parents[instance], self._slots)
+        )
+        if is_usable:
+            self._set(
+                instance,
+                TRANSLATION,
+                matrix.transform((x, y, self.matrix(instance)[14], 1.0), back)[:3],
+            )
+
+    def angle(self, instance: int) -> float:
+        """Return an instance's rotation about the depth axis, in degrees from 0 up to 360."""
+        x, y, z, w = self._get(instance, ROTATION)
+        twist = 2 * atan2(z, w) if hypot(z, w) > 1e-6 else 2 * atan2(y, x) - pi
+        return round(finite(-degrees(twist)), 9) % 360
+
+    def turn(self, instance: int, angle: float) -> None:
+        """Set an instance's rotation about the depth axis."""
+        half = radians(self.angle(instance) - angle % 360) / 2
+        turned = quaternion.multiply(
+            (0.0, 0.0, sin(half), cos(half)), self._get(instance, ROTATION)
+        )
+        self._set(instance, ROTATION, turned)
+
+    def heading(self, instance: int, offset: float = 0.0) -> tuple[float, float]:
+        """Return the unit vector that an instance faces along, turned by an offset in degrees."""
+        angle = radians(self.angle(instance) + offset % 360)
+        return round(cos(angle), 15), round(sin(angle), 15)
+
+    def resize(self, instance: int, axes: tuple[int, ...], factor: float) -> None:
+        """Scale some axes of an instance to a factor of the size that it began with."""
+        if instance not in self._pose_slots:
+            whole = self._template_poses[self.spawned[instance].template][SCALE]
+        else:
+            whole = (
+                self._initial_slots[self._pose_slots[instance] + SCALE]
+                if self._can_turn(instance)
+                else AT_REST[SCALE]
+            )
+        now = enumerate(self._get(instance, SCALE))
+        self._set(
+            instance, SCALE, tuple(whole[i] * bounded(factor) if i in axes else s for i, s in now)
+        )
+
+    def fade(self, instance: int, alpha: float) -> None:
+        """Set an instance's alpha."""
+        if instance in self.spawned:
+            self.spawned[instance] = self.spawned[instance]._replace(alpha=alpha)
+        for slot in self.level.colours.get(instance, ()):
+            self._slots[slot] = (*self._slots[slot][:3], alpha)
+
+    def _can_turn(self, node: int) -> bool:
+        """Return whether a node can turn and scale. One that a matrix places can only move."""
+        return self.scene.nodes[node].basis is None
+
+    def _get(self, instance: int, component: int) -> Vector:
+        first, found = self._pose_slots.get(instance), AT_REST[component]
+        if first is None:
+            found = self.spawned[instance][2:5][component]
+        elif not component or self._can_turn(instance):
+            found = self._slots[first + component]
+        return found
+
+    def _set(self, instance: int, component: int, value: Vector) -> None:
+        self.moved.add(instance)
+        first = self._pose_slots.get(instance)
+        if first is None:
+            parts: list[Any] = list(self.spawned[instance])
+            parts[2 + component] = value
+            self.spawned[instance] = SpawnedInstance(*parts)
+        elif not component or self._can_turn(instance):
+            self._slots[first + component] = value
+
+    def _record_initial_poses(self) -> None:
+        """Record the initial poses from the slots, which have the host's edits, unlike the file."""
+        slots, scene = self._slots, self.scene
+        for node, first in self._pose_slots.items():
+            kept = [*range(first, first + (3 if self._can_turn(node) else 1))]
+            kept += [scene.flags[VISIBLE][node], *self.level.colours.get(node, ())]
+            self._initial_slots.update({slot: slots[slot] for slot in kept})
+        for template in (each.template for each in self.level.types):
+            if template is None:
+                continue
+            _, parent, first, basis, _ = scene.nodes[template]
+            is_plain = parent is None and basis is None
+            pose = matrix.decompose(scene.matrices.world(template, slots))
+            self._template_poses[template] = tuple(slots[first : first + 3]) if is_plain else pose
