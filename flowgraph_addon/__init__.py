@@ -10,14 +10,15 @@ import bpy
 from .. import core
 from ..core import cli
 from . import checking, editor, host
-from .bindings import authored
+from .bindings import authored_values
+from .formats.flowlab import panel
 from .io import node_flags, stored
 from .io.exporter import ExportHooks as glTF2ExportUserExtension
 from .io.importer import ImportHooks as glTF2ImportUserExtension
-from .playback import control, debugging, handlers, viewport
+from .playback import current_session, debugging, handlers, viewport
 from .playback.handlers import after_export as glTF2_post_export_callback
 from .playback.handlers import before_export as glTF2_pre_export_callback
-from .ui import attach, bake, check, flags, flowlab, panels, settings, takes, transport
+from .ui import attach, bake, check, flags, panels, settings, takes, transport
 
 __all__ = [
     "glTF2ExportUserExtension",
@@ -31,7 +32,7 @@ __all__ = [
 API_NAME = "flowgraph_core"
 CLASSES = (
     *stored.CLASSES,
-    *authored.CLASSES,
+    *authored_values.CLASSES,
     *settings.CLASSES,
     *debugging.CLASSES,
     *transport.CLASSES,
@@ -39,7 +40,7 @@ CLASSES = (
     *bake.CLASSES,
     *attach.CLASSES,
     *panels.CLASSES,
-    *flowlab.CLASSES,
+    *panel.CLASSES,
     *check.CLASSES,
     *editor.CLASSES,
 )
@@ -55,11 +56,11 @@ def _properties() -> list[tuple[Any, str, Any]]:
         (bpy.types.Collection, "flowgraph", pointer(type=stored.StoredAsset)),
         (bpy.types.Scene, "flowgraph", pointer(type=settings.SceneSettings)),
         (bpy.types.WindowManager, "flowgraph", pointer(type=debugging.DebugSettings)),
-        (bpy.types.WindowManager, "flowgraph_lists", pointer(type=editor.Lists)),
-        *authored.properties(),
+        (bpy.types.WindowManager, "flowgraph_lists", pointer(type=editor.EditorLists)),
+        *authored_values.properties(),
         *node_flags.properties(),
         *flags.properties(),
-        *flowlab.properties(),
+        *panel.properties(),
     ]
 
 
@@ -84,7 +85,7 @@ def register() -> None:
 
 def unregister() -> None:
     viewport.detach()
-    control.end()
+    current_session.end()
     if sys.modules.get(API_NAME) is _api:
         del sys.modules[API_NAME]
     if _commands:

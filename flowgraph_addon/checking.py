@@ -15,12 +15,12 @@ from ..core.formats.gltf import parse_document
 from ..core.formats.gltf.document import EXTENSION
 from ..core.formats.gltf.editing.files import finished
 from ..core.formats.gltf.subjects import unlisted_extensions
-from .bindings import authored
+from .bindings import authored_values
 from .io import actions, drafts
 from .io.stored import assets_in
-from .playback import camera, control
-from .playback.actor import Actor
+from .playback import camera, current_session
 from .playback.clock import Clock
+from .playback.running_asset import RunningAsset
 
 operators: Any = bpy.ops
 
@@ -89,22 +89,22 @@ def _check_blend(path: str, options: Options) -> Result:
 
 
 def _show(check: Check, collection: Any, scene: Any) -> None:
-    control.end()
+    current_session.end()
     for scenario in check.exercises.values():
         try:
-            check.add(_unshown(Actor(collection, scene, scenario), Clock.of(scene)))
+            check.add(_unshown(RunningAsset(collection, scene, scenario), Clock.of(scene)))
         finally:
-            authored.give_back_all()
+            authored_values.restore_all()
 
 
-def _unshown(actor: Actor, clock: Clock) -> Iterator[Diagnostic]:
+def _unshown(running: RunningAsset, clock: Clock) -> Iterator[Diagnostic]:
     """Play the exercise again, this time into Blender's data."""
-    player = actor.player
-    while player.frame < actor.last_frame and not player.stopped:
-        frame = clock.frame(player.state.frame * actor.step)
-        actor.advance(frame, camera.from_scene(actor, frame) if actor.wants_camera else None)
-        actor.show()
-    yield from actor.stage.diagnostics.values()
+    player = running.player
+    while player.frame < running.last_frame and not player.stopped:
+        frame = clock.frame(player.state.frame * running.step)
+        running.advance(frame, camera.from_scene(running, frame) if running.wants_camera else None)
+        running.show()
+    yield from running.sync.diagnostics.values()
 
 
 def _absolute(path: str) -> str:

@@ -11,7 +11,7 @@ GONE = (ReferenceError, LookupError, ValueError, AttributeError, RuntimeError)
 SCALARS = (float, bool, int)
 
 
-class Member(NamedTuple):
+class NamedItem(NamedTuple):
     """A bone, shape key or shader node, found by name or, after a rename, by position."""
 
     collection: str
@@ -20,7 +20,7 @@ class Member(NamedTuple):
     siblings: int
 
     @classmethod
-    def of(cls, block: Any, collection: str, name: str) -> "Member":
+    def of(cls, block: Any, collection: str, name: str) -> "NamedItem":
         items = block.path_resolve(collection)
         return cls(collection, name, items.find(name), len(items))
 
@@ -35,7 +35,7 @@ class Member(NamedTuple):
 class Field(NamedTuple):
     block: Any
     attribute: str
-    member: Member | None = None
+    member: NamedItem | None = None
     path: str = ""
     """From the member to the owner of the attribute."""
 
@@ -51,7 +51,7 @@ class Field(NamedTuple):
         setattr(self.owner(), self.attribute, value)
 
 
-class Eye(NamedTuple):
+class OutlinerEye(NamedTuple):
     """The outliner's eye. Unlike `hide_viewport` it is cheap, and leaves the object pickable."""
 
     block: Any

@@ -7,9 +7,9 @@ from typing import Any
 from ...core.formats.gltf.properties import TEXTURE_TRANSFORM, TRANSFORM
 from ...core.maths.ieee import cos, divide, sin
 from ...core.values import Value
+from .binding import Binding, BindingContext, BindingRule
 from .fields import Field
-from .shader import MissingError, Shader
-from .site import Binding, Row, Site
+from .shader_sockets import MissingError, ShaderSockets
 
 Build = Callable[..., Iterator[Binding]]
 """Takes a Site, a Shader and the row's pointers."""
@@ -17,56 +17,56 @@ PBR = "pbrMetallicRoughness"
 BASE_COLOUR, CUTOFF = f"{PBR}/baseColorFactor", "alphaCutoff"
 
 
-def _row(paths: tuple[str, ...], shown_as: str, build: Build) -> Row:
+def _row(paths: tuple[str, ...], shown_as: str, build: Build) -> BindingRule:
     pointers = tuple(f"/materials/{{}}/{path}" for path in paths)
 
-    def each(site: Site, index: int) -> list[Binding] | None:
-        entry, own = site.layout["materials"][index], [p.format(index) for p in pointers]
+    def each(bound: BindingContext, index: int) -> list[Binding] | None:
+        entry, own = bound.layout["materials"][index], [p.format(index) for p in pointers]
         bindings: list[Binding] = []
         is_complete = True
-        for material in site.blocks(entry["blocks"]):
+        for material in bound.blocks(entry["blocks"]):
             try:
-                bindings.extend(build(site, Shader(material, entry["alpha"]), *own))
+                bindings.extend(build(bound, ShaderSockets(material, entry["alpha"]), *own))
             except MissingError:
                 is_complete = False
         return bindings if bindings or is_complete else None
 
-    return Row(pointers, shown_as, each)
+    return BindingRule(pointers, shown_as, each)
 
 
 def _in(extension: str, *names: str) -> tuple[str, ...]:
     return tuple(f"extensions/KHR_materials_{extension}/{name}" for name in names)
 
 
-def _colour(site: Site, pointer: str, field: Field) -> Binding:
+def _colour(bound: BindingContext, pointer: str, field: Field) -> Binding:
     """The RGB part of a colour of three or four components."""
-    return site.bind(
+    return bound.bind(
         [pointer], [field], lambda c: [(*c[:3], 1.0)], lambda held, old: [(*held[:3], *old[3:])]
     )
 
 
-def _factor(paths: tuple[str, ...], label: str, socket: str, scale: float = 1.0) -> Row:
-    def build(site: Site, shader: Shader, pointer: str) -> Iterator[Binding]:
+def _factor(paths: tuple[str, ...], label: str, socket: str, scale: float = 1.0) -> BindingRule:
+    def build(bound: BindingContext, shader: ShaderSockets, pointer: str) -> Iterator[Binding]:
         field = shader.factor(label, socket)
         is_colour = isinstance(field.get(), tuple)
-        yield _colour(site, pointer, field) if is_colour else site.scaled(pointer, field, scale)
+        yield _colour(bound, pointer, field) if is_colour else bound.scaled(pointer, field, scale)
 
     return _row(paths, socket, build)
 
 
-def _base_colour(site: Site, shader: Shader, colour: str) -> Iterator[Binding]:
+def _base_colour(bound: BindingContext, shader: ShaderSockets, colour: str) -> Iterator[Binding]:
     unlit, mixed = shader.find(type="EMISSION"), shader.find(label="Color Factor")
     if unlit and not mixed:
-        yield _colour(site, colour, shader.input(unlit, "Color"))
+        yield _colour(bound, colour, shader.input(unlit, "Color"))
     else:
-        yield _colour(site, colour, shader.factor("Color Factor", "Base Color"))
+        yield _colour(bound, colour, shader.factor("Color Factor", "Base Color"))
     if not mixed:
-        yield site.bind([colour], [Field(shader.material, "diffuse_color")], lambda c: [c])
+        yield bound.bind([colour], [Field(shader.material, "diffuse_color")], lambda c: [c])
     if shader.alpha_mode != "OPAQUE":
-        yield _alpha(site, shader, colour.removesuffix(BASE_COLOUR))
+        yield _alpha(bound, shader, colour.removesuffix(BASE_COLOUR))
 
 
-def _alpha(site: Site, shader: Shader, material: str) -> Binding:
+def _alpha(bound: BindingContext, shader: ShaderSockets, material: str) -> Binding:
     colour, multiplied = material + BASE_COLOUR, shader.find(label="Alpha Factor")
     if shader.find(type="EMISSION") and not multiplied:
         output = shader.find(type="OUTPUT_MATERIAL")
@@ -75,25 +75,27 @@ def _alpha(site: Site, shader: Shader, material: str) -> Binding:
         alpha = shader.factor("Alpha Factor", "Alpha")
     if shader.alpha_mode == "MASK" and not multiplied:
         pointers = {colour: (1.0,) * 4, material + CUTOFF: None}
-        return site.bind(pointers, [alpha], lambda c, cutoff: [float(c[3] >= cutoff)])
-    return site.bind([colour], [alpha], lambda c: [c[3]], lambda held, old: [(*old[:3], held)])
+        return bound.bind(pointers, [alpha], lambda c, cutoff: [float(c[3] >= cutoff)])
+    return bound.bind([colour], [alpha], lambda c: [c[3]], lambda held, old: [(*old[:3], held)])
 
 
-def _cutoff(site: Site, shader: Shader, cutoff: str) -> Iterator[Binding]:
+def _cutoff(bound: BindingContext, shader: ShaderSockets, cutoff: str) -> Iterator[Binding]:
     if clip := shader.find(operation="LESS_THAN"):
-        yield site.scaled(cutoff, shader.input(clip, 1))
+        yield bound.scaled(cutoff, shader.input(clip, 1))
     elif shader.alpha_mode == "MASK":
-        yield _alpha(site, shader, cutoff.removesuffix(CUTOFF))
+        yield _alpha(bound, shader, cutoff.removesuffix(CUTOFF))
 
 
-def _emission(site: Site, shader: Shader, factor: str, strength: str) -> Iterator[Binding]:
+def _emission(
+    bound: BindingContext, shader: ShaderSockets, factor: str, strength: str
+) -> Iterator[Binding]:
     def encode(colour: Value, power: float) -> list[Any]:
         # As the importer does, a grey goes into the strength.
         is_grey = colour[0] == colour[1] == colour[2]
         return [(1.0,) * 4, power * colour[0]] if is_grey else [(*colour, 1.0), power]
 
     def decode(colour: Any, power: float, _colour: Value, old_power: float) -> list[Value]:
-        if strength in site.model.stored and (
+        if strength in bound.model.stored and (
             colour[:3] != (1, 1, 1) or power > 1.001 * (old_power or 1)
         ):
             return [colour[:3], power]
@@ -104,63 +106,65 @@ def _emission(site: Site, shader: Shader, factor: str, strength: str) -> Iterato
     try:
         colour = shader.factor("Emissive Factor", "Emission Color")
     except MissingError:  # A texture with a grey factor that the graph does not change.
-        yield site.bind(pointers, [power], lambda c, s: [c[0] * s])
+        yield bound.bind(pointers, [power], lambda c, s: [c[0] * s])
     else:
-        yield site.bind(pointers, [colour, power], encode, decode)
+        yield bound.bind(pointers, [colour, power], encode, decode)
 
 
 def _normal_scale(socket: str) -> Build:
-    def build(site: Site, shader: Shader, pointer: str) -> Iterator[Binding]:
+    def build(bound: BindingContext, shader: ShaderSockets, pointer: str) -> Iterator[Binding]:
         node = shader.upstream(shader.find(type="BSDF_PRINCIPLED"), socket, "NORMAL_MAP")
-        yield site.scaled(pointer, shader.input(node, "Strength"))
+        yield bound.scaled(pointer, shader.input(node, "Strength"))
 
     return build
 
 
-def _occlusion(site: Site, shader: Shader, pointer: str) -> Iterator[Binding]:
-    yield site.scaled(pointer, shader.input(shader.find(label="Occlusion Strength"), 0))
+def _occlusion(bound: BindingContext, shader: ShaderSockets, pointer: str) -> Iterator[Binding]:
+    yield bound.scaled(pointer, shader.input(shader.find(label="Occlusion Strength"), 0))
 
 
-def _anisotropy_rotation(site: Site, shader: Shader, pointer: str) -> Iterator[Binding]:
+def _anisotropy_rotation(
+    bound: BindingContext, shader: ShaderSockets, pointer: str
+) -> Iterator[Binding]:
     if node := shader.find(label="Anisotropy rotation"):
-        yield site.scaled(pointer, shader.input(node, 1))
+        yield bound.scaled(pointer, shader.input(node, 1))
     else:
-        yield site.scaled(pointer, shader.principled("Anisotropic Rotation"), 1 / tau)
+        yield bound.scaled(pointer, shader.principled("Anisotropic Rotation"), 1 / tau)
 
 
-def _transmission(site: Site, shader: Shader, pointer: str) -> Iterator[Binding]:
-    yield site.scaled(pointer, shader.factor("Transmission Factor", "Transmission Weight"))
-    yield site.bind(
+def _transmission(bound: BindingContext, shader: ShaderSockets, pointer: str) -> Iterator[Binding]:
+    yield bound.scaled(pointer, shader.factor("Transmission Factor", "Transmission Weight"))
+    yield bound.bind(
         [pointer], [Field(shader.material, "use_raytrace_refraction")], lambda x: [x > 0]
     )
 
 
 def _volume(
-    site: Site, shader: Shader, thickness: str, distance: str, colour: str
+    bound: BindingContext, shader: ShaderSockets, thickness: str, distance: str, colour: str
 ) -> Iterator[Binding]:
     node = shader.find(type="VOLUME_ABSORPTION")
-    yield _colour(site, colour, shader.input(node, 0))
-    yield site.bind(
+    yield _colour(bound, colour, shader.input(node, 0))
+    yield bound.bind(
         [thickness, distance],
         [shader.input(node, 1)],
         lambda thick, far: [divide(1.0, far) if thick else 0.0],
         lambda density, thick, _: [thick, 1 / density if density else inf],
     )
-    yield site.scaled(thickness, shader.factor("Thickness Factor", "Thickness"))
+    yield bound.scaled(thickness, shader.factor("Thickness Factor", "Thickness"))
 
 
-def _film(name: str, label: str, socket: str) -> Row:
-    def build(site: Site, shader: Shader, pointer: str) -> Iterator[Binding]:
+def _film(name: str, label: str, socket: str) -> BindingRule:
+    def build(bound: BindingContext, shader: ShaderSockets, pointer: str) -> Iterator[Binding]:
         # Where the importer knows no iridescence, a thin film would appear out of nowhere.
         group = shader.find(type="GROUP")
         if not (group and "Iridescence Factor" in group.inputs):
             raise MissingError(socket)
-        yield site.scaled(pointer, shader.labelled_value(label) or shader.factor(label, socket))
+        yield bound.scaled(pointer, shader.labelled_value(label) or shader.factor(label, socket))
 
     return _row(_in("iridescence", f"iridescence{name}"), socket, build)
 
 
-def _texture_transform(texture: str, label: str) -> Row:
+def _texture_transform(texture: str, label: str) -> BindingRule:
     def encode(offset: Value, angle: float, scale: Value) -> list[Any]:
         # Blender's V axis runs the other way.
         location = (offset[0] + scale[1] * sin(angle), 1 - offset[1] - scale[1] * cos(angle), 0.0)
@@ -171,10 +175,10 @@ def _texture_transform(texture: str, label: str) -> Row:
         offset = (location[0] - height * sin(angle), 1 - location[1] - height * cos(angle))
         return [offset, angle, scale[:2]]
 
-    def build(site: Site, shader: Shader, *pointers: str) -> Iterator[Binding]:
+    def build(bound: BindingContext, shader: ShaderSockets, *pointers: str) -> Iterator[Binding]:
         node = shader.upstream(shader.find(label=label, type="TEX_IMAGE"), 0, "MAPPING")
         fields = [shader.input(node, name) for name in ("Location", "Rotation", "Scale")]
-        yield site.bind(pointers, fields, encode, decode)
+        yield bound.bind(pointers, fields, encode, decode)
 
     paths = tuple(f"{texture}/{TRANSFORM}/{name}" for name in TEXTURE_TRANSFORM)
     return _row(paths, f"Mapping node of the {label} texture", build)
@@ -205,7 +209,7 @@ TEXTURES = {
     },
 }
 
-ROWS = [
+RULES = [
     _row((BASE_COLOUR,), "Base Color; Alpha, by the alpha mode; the viewport colour", _base_colour),
     _row((CUTOFF,), "Alpha Clip threshold", _cutoff),
     _factor((f"{PBR}/metallicFactor",), "Metallic Factor", "Metallic"),

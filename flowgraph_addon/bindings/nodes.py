@@ -7,8 +7,8 @@ from mathutils import Euler, Quaternion, Vector
 from ...core.formats.gltf.properties import FLAGS
 from ...core.scene.model import HOVERABLE, SELECTABLE, VISIBLE
 from ...core.values import Value
-from .fields import Eye, Field, Member
-from .site import Binding, Row, Site
+from .binding import Binding, BindingContext, BindingRule
+from .fields import Field, NamedItem, OutlinerEye
 
 IDENTITY = (1.0, 0.0, 0.0, 0.0)
 
@@ -16,10 +16,10 @@ IDENTITY = (1.0, 0.0, 0.0, 0.0)
 class _Placement:
     """The importer turns cameras, lights and bones, and measures a bone from its rest pose."""
 
-    def __init__(self, site: Site, index: int) -> None:
-        node = site.layout["nodes"][index]
-        self.object = site.block(node.get("object"))
-        self.bone = Member(*node["bone"]) if "bone" in node else None
+    def __init__(self, bound: BindingContext, index: int) -> None:
+        node = bound.layout["nodes"][index]
+        self.object = bound.block(node.get("object"))
+        self.bone = NamedItem(*node["bone"]) if "bone" in node else None
         head, rest = node.get("rest", ((0.0, node.get("offset", 0.0), 0.0), IDENTITY))
         unrest = Quaternion(rest).conjugated()
         self.after = unrest @ Quaternion(node.get("after", IDENTITY))
@@ -31,8 +31,8 @@ class _Placement:
         return Field(self.object, attribute, self.bone)
 
 
-def _translation(site: Site, index: int) -> list[Binding]:
-    place, unit = _Placement(site, index), site.layout["unit"]
+def _translation(bound: BindingContext, index: int) -> list[Binding]:
+    place, unit = _Placement(bound, index), bound.layout["unit"]
 
     def plain(t: Value) -> list[Any]:
         x, y, z = t
@@ -47,12 +47,14 @@ def _translation(site: Site, index: int) -> list[Binding]:
 
     fields, encode = [place.field("location")], plain if place.is_plain else turned
     return (
-        [site.bind([f"/nodes/{index}/translation"], fields, encode, decode)] if place.object else []
+        [bound.bind([f"/nodes/{index}/translation"], fields, encode, decode)]
+        if place.object
+        else []
     )
 
 
-def _rotation(site: Site, index: int) -> list[Binding]:
-    place = _Placement(site, index)
+def _rotation(bound: BindingContext, index: int) -> list[Binding]:
+    place = _Placement(bound, index)
     if not place.object:
         return []
     mode = place.field("rotation_mode").owner().rotation_mode
@@ -73,7 +75,7 @@ def _rotation(site: Site, index: int) -> list[Binding]:
         return [(x, z, -y, w)]
 
     fields = [place.field(rotation_attribute(mode))]
-    return [site.bind([f"/nodes/{index}/rotation"], fields, encode, decode)]
+    return [bound.bind([f"/nodes/{index}/rotation"], fields, encode, decode)]
 
 
 def rotation_attribute(mode: str) -> str:
@@ -88,14 +90,14 @@ def as_quaternion(mode: Any, held: Any) -> Any:
     )
 
 
-def _scale(site: Site, index: int) -> list[Binding]:
-    place = _Placement(site, index)
+def _scale(bound: BindingContext, index: int) -> list[Binding]:
+    place = _Placement(bound, index)
     turn = place.before.to_matrix()
     # For each Blender axis, the glTF axis that the importer's turn lays along it.
     axes = [(0, 2, 1)[max(range(3), key=lambda a: abs(turn[a][b]))] for b in range(3)]
     if sorted(axes) != [0, 1, 2]:
         axes = [0, 2, 1]
-    binding = site.bind(
+    binding = bound.bind(
         [f"/nodes/{index}/scale"],
         [place.field("scale")],
         lambda s: [(s[axes[0]], s[axes[1]], s[axes[2]])],
@@ -104,33 +106,36 @@ def _scale(site: Site, index: int) -> list[Binding]:
     return [binding] if place.object else []
 
 
-def _weight(site: Site, index: int, target: int) -> list[Binding] | None:
-    node = site.layout["nodes"][index]
+def _weight(bound: BindingContext, index: int, target: int) -> list[Binding] | None:
+    node = bound.layout["nodes"][index]
     if "targets" not in node or not node["targets"][target]:
         return None
-    member = Member(*node["targets"][target])
+    member = NamedItem(*node["targets"][target])
     return [
-        site.bind(
+        bound.bind(
             [f"/nodes/{index}/weights/{target}"],
             # A value is clamped to its slider's range, so that is widened first.
             [Field(keys, name, member) for name in ("slider_min", "slider_max", "value")],
             lambda weight: [-10.0 if weight < 0 else 0.0, 10.0 if weight > 1 else 1.0, weight],
             lambda _low, _high, held, _: [held],
         )
-        for keys in site.blocks(node["morphs"])
+        for keys in bound.blocks(node["morphs"])
     ]
 
 
-def _visibility(site: Site, index: int) -> list[Binding]:
+def _visibility(bound: BindingContext, index: int) -> list[Binding]:
     """Blender's hiding is not inherited, so each object below is bound to every flag above it."""
-    flags, bindings = site.model.flags[VISIBLE], []
-    is_inherited = site.model.are_flags_inherited
-    for node in site.model.subtree(index) if is_inherited else [index]:
-        owners = site.model.ancestry(node) if is_inherited else [node]
+    flags, bindings = bound.model.flags[VISIBLE], []
+    is_inherited = bound.model.are_flags_inherited
+    for node in bound.model.subtree(index) if is_inherited else [index]:
+        owners = bound.model.ancestry(node) if is_inherited else [node]
         slots = [flags[above] for above in owners if above in flags]
-        for each in site.blocks(site.layout["nodes"][node]["parts"]):
+        for each in bound.blocks(bound.layout["nodes"][node]["parts"]):
             if each.type != "CAMERA":
-                fields = (Field(each, "hide_render"), Eye(each, site.scene, site.view_layer))
+                fields = (
+                    Field(each, "hide_render"),
+                    OutlinerEye(each, bound.scene, bound.view_layer),
+                )
                 bindings.append(
                     Binding(slots, fields, _hidden, _visible if node in flags else None)
                 )
@@ -150,12 +155,14 @@ def _flag(name: str) -> tuple[str]:
     return (f"/nodes/{{}}/extensions/{FLAGS[name]}/{name}",)
 
 
-ROWS = [
-    Row(("/nodes/{}/translation",), "Location of the object or pose bone", _translation),
-    Row(("/nodes/{}/rotation",), "Rotation of the object or pose bone, in its own mode", _rotation),
-    Row(("/nodes/{}/scale",), "Scale of the object or pose bone", _scale),
-    Row(("/nodes/{}/weights/{}",), "Value of the shape key", _weight),
-    Row(_flag(VISIBLE), "Hidden in viewport and render, with all below it", _visibility),
-    Row(_flag(SELECTABLE), "Whether clicks hit it or pass through", lambda *_: []),
-    Row(_flag(HOVERABLE), "Whether hovering hits it or passes through", lambda *_: []),
+RULES = [
+    BindingRule(("/nodes/{}/translation",), "Location of the object or pose bone", _translation),
+    BindingRule(
+        ("/nodes/{}/rotation",), "Rotation of the object or pose bone, in its own mode", _rotation
+    ),
+    BindingRule(("/nodes/{}/scale",), "Scale of the object or pose bone", _scale),
+    BindingRule(("/nodes/{}/weights/{}",), "Value of the shape key", _weight),
+    BindingRule(_flag(VISIBLE), "Hidden in viewport and render, with all below it", _visibility),
+    BindingRule(_flag(SELECTABLE), "Whether clicks hit it or pass through", lambda *_: []),
+    BindingRule(_flag(HOVERABLE), "Whether hovering hits it or passes through", lambda *_: []),
 ]

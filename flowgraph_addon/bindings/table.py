@@ -2,19 +2,19 @@
 
 import re
 
-from . import materials, nodes, optics
-from .site import Binding, Site
+from . import materials, nodes
+from .binding import Binding, BindingContext
 
-ROWS = {
+RULES = {
     pointer: row
     for family in (nodes, materials, optics)
-    for row in family.ROWS
+    for row in family.RULES
     for pointer in row.pointers
 }
 INDEX = re.compile(r"(?<=/)[0-9]+(?=/|\Z)")
 
 
-def build(site: Site, pointer: str) -> list[Binding] | None:
+def build(bound: BindingContext, pointer: str) -> list[Binding] | None:
     """The bindings that show a pointer, or None if Blender cannot show it."""
-    row = ROWS.get(INDEX.sub("{}", pointer))
-    return row.build(site, *map(int, INDEX.findall(pointer))) if row else None
+    row = RULES.get(INDEX.sub("{}", pointer))
+    return row.build(bound, *map(int, INDEX.findall(pointer))) if row else None

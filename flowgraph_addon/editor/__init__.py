@@ -6,8 +6,8 @@ import bpy
 from bpy.app.handlers import persistent
 
 from . import (
-    additions,
     authoring,
+    custom_nodes,
     declaring,
     lists,
     navigation,
@@ -22,9 +22,9 @@ from . import (
     values,
     watcher,
 )
-from .lists import Lists
+from .lists import EditorLists
 
-__all__ = ["CLASSES", "Lists", "register", "unregister"]
+__all__ = ["CLASSES", "EditorLists", "register", "unregister"]
 
 CLASSES = (
     trees.FlowgraphTree,
@@ -56,7 +56,7 @@ def _menus() -> list[tuple[Any, Any]]:
 
 
 def register() -> None:
-    additions.register()
+    custom_nodes.register()
     for menu, draw in _menus():
         menu.prepend(draw)
     for handlers in (bpy.app.handlers.undo_post, bpy.app.handlers.redo_post):
@@ -70,7 +70,7 @@ def register() -> None:
 
 def unregister() -> None:
     watcher.stop()
-    additions.unregister()
+    custom_nodes.unregister()
     for menu, draw in _menus():
         menu.remove(draw)
     for handlers in (bpy.app.handlers.undo_post, bpy.app.handlers.redo_post):

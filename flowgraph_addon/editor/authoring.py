@@ -17,7 +17,7 @@ from ...core.runtime.operation import ADAPTERS, Operation, title_of
 from ...core.values import DEFAULTS, FLOAT
 from ...core.view.names import owner_of
 from ..playback import views
-from . import desk, targets, trees, watcher
+from . import editor_state, targets, trees, watcher
 from .navigation import EditingOperator
 
 FAMILIES = {
@@ -48,7 +48,7 @@ def _operations(_operator: Any, _context: Any) -> list[tuple[str, str, str]]:
     return [_item(op.name, op.description) for op in offered()]
 
 
-class Edit(EditingOperator):
+class NodeEditOperator(EditingOperator):
     bl_options = {"UNDO", "INTERNAL"}  # noqa: RUF012
 
     node: IntProperty(min=0)
@@ -57,7 +57,7 @@ class Edit(EditingOperator):
         raise NotImplementedError
 
     def execute(self, context: Any) -> Any:
-        if self.node not in self.desk.sheet.cards:
+        if self.node not in self.desk.sheet.boxes:
             return {"CANCELLED"}
         with self.desk.editing() as draft:
             self.edit(draft)
@@ -121,14 +121,14 @@ class BringNode(EditingOperator):
 
     def execute(self, _context: Any) -> Any:
         shown = self.desk
-        if self.node not in shown.sheet.cards:
-            bottom = max((card.y + card.height for card in shown.sheet.cards.values()), default=0)
+        if self.node not in shown.sheet.boxes:
+            bottom = max((card.y + card.height for card in shown.sheet.boxes.values()), default=0)
             shown.keep(shown.stored, placed={self.node: (0, bottom + 40)})
         shown.focus = self.node
         return {"FINISHED"}
 
 
-class Unlink(Edit):
+class Unlink(NodeEditOperator):
     """Remove this link"""
 
     bl_idname, bl_label = "flowgraph.unlink", "Unlink"
@@ -142,7 +142,7 @@ class Unlink(Edit):
         )
 
 
-class Point(Edit):
+class Point(NodeEditOperator):
     """Use this property"""
 
     bl_idname, bl_label = "flowgraph.point", "Property"
@@ -153,7 +153,7 @@ class Point(Edit):
         targets.point(self.desk, self.node, self.pointer)
 
 
-class TakeValue(Edit):
+class TakeValue(NodeEditOperator):
     """Use the value that the property has in the scene now"""
 
     bl_idname, bl_label = "flowgraph.take_value", "Take Value"
@@ -165,7 +165,7 @@ class TakeValue(Edit):
         edits.set_constant(draft, Link(self.node, "value"), value)
 
 
-class ChooseMember(Edit):
+class ChooseMember(NodeEditOperator):
     """Use this variable or event"""
 
     bl_idname, bl_label = "flowgraph.choose_member", "Choose"
@@ -181,7 +181,7 @@ class ChooseMember(Edit):
         edits.configure(draft, self.node, **{name: [index]})
 
 
-class Retype(Edit):
+class Retype(NodeEditOperator):
     """Give the node's inputs these types"""
 
     bl_idname, bl_label = "flowgraph.retype", "Type"
@@ -203,10 +203,10 @@ class NodeMenu(bpy.types.Menu):
 
     def draw(self, context: Any) -> None:
         node = getattr(context, "node", None)
-        if desk.current and node and node.is_current:
-            self.fill(desk.current, node.index)
+        if editor_state.current and node and node.is_current:
+            self.fill(editor_state.current, node.index)
 
-    def fill(self, shown: desk.Desk, index: int) -> None:
+    def fill(self, shown: editor_state.EditorState, index: int) -> None:
         raise NotImplementedError
 
     def entry(self, operator: str, text: str, **properties: Any) -> None:
@@ -222,7 +222,7 @@ class PropertiesMenu(NodeMenu):
 
     bl_idname = "FLOWGRAPH_MT_properties"
 
-    def fill(self, shown: desk.Desk, index: int) -> None:
+    def fill(self, shown: editor_state.EditorState, index: int) -> None:
         node = shown.graph.nodes[index]
         owner = owner_of(targets.pointer_in(node) or "")
         for pointer, title in properties_of(shown.draft.scene, owner, node.op):
@@ -234,7 +234,7 @@ class MembersMenu(NodeMenu):
 
     bl_idname = "FLOWGRAPH_MT_members"
 
-    def fill(self, shown: desk.Desk, index: int) -> None:
+    def fill(self, shown: editor_state.EditorState, index: int) -> None:
         kind = shown.graph.nodes[index].op.partition("/")[0]
         for place in living(shown.draft.header, kind):
             self.entry("choose_member", getattr(shown.names, kind)(place), node=index, member=place)
@@ -247,7 +247,7 @@ class TypesMenu(NodeMenu):
 
     bl_idname = "FLOWGRAPH_MT_types"
 
-    def fill(self, shown: desk.Desk, index: int) -> None:
+    def fill(self, shown: editor_state.EditorState, index: int) -> None:
         if shown.graph.nodes[index].op.startswith("pointer/"):
             for type_ in DEFAULTS:
                 self.entry("retype", type_, node=index, types=json.dumps(type_))
@@ -277,7 +277,11 @@ FAMILY_MENUS = list(map(_family_menu, (*FAMILIES.values(), OTHERS)))
 
 
 def add_menu(menu: Any, context: Any) -> None:
-    if desk.current and desk.current.is_editable and views.is_editor(context.space_data):
+    if (
+        editor_state.current
+        and editor_state.current.is_editable
+        and views.is_editor(context.space_data)
+    ):
         menu.layout.operator_context = "INVOKE_REGION_WIN"
         for each in FAMILY_MENUS:
             menu.layout.menu(each.__name__)

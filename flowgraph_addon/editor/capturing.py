@@ -8,15 +8,15 @@ from ...core.graph import Link
 from ...core.ops import REGISTRY
 from ...core.view.page_layout import FLOW, Place, Wire
 from . import targets
-from .desk import Desk
-from .nodes import Node
-from .sockets import Socket
+from .editor_state import EditorState
+from .nodes import TreeNode
+from .sockets import TreeSocket
 
 NO_MIX = "A flow links only to a flow, and a value to a value."
 NO_MUTE = "glTF has no muting. Unlink the node instead."
 
 
-def capture(shown: Desk, tree: Any) -> None:
+def capture(shown: EditorState, tree: Any) -> None:
     if (tree.desk, tree.page[:]) != (shown.identity, shown.page) or shown.stored is None:
         return
     if not shown.is_editable:
@@ -24,7 +24,7 @@ def capture(shown: Desk, tree: Any) -> None:
         return
     targets.is_mirroring = True
     try:
-        nodes = [node for node in tree.nodes if isinstance(node, Node)]
+        nodes = [node for node in tree.nodes if isinstance(node, TreeNode)]
         _capture_members(shown, tree, nodes)
         _capture_links(shown, tree, [node for node in nodes if node.is_current])
         _capture_places(shown, [node for node in nodes if node.is_current])
@@ -41,7 +41,7 @@ def drawn_wires(tree: Any) -> dict[Wire, Any]:
         while first and first.from_node.type == "REROUTE" and passed < len(feeding):
             first, passed = feeding.get(first.from_node.inputs[0]), passed + 1
         source, target = first and first.from_socket, link.to_socket
-        if link.is_muted or not (isinstance(source, Socket) and isinstance(target, Socket)):
+        if link.is_muted or not (isinstance(source, TreeSocket) and isinstance(target, TreeSocket)):
             continue
         ends = Link(first.from_node.index, source.key), Link(link.to_node.index, target.key)
         if (source.carries == FLOW) == (target.carries == FLOW):
@@ -51,14 +51,14 @@ def drawn_wires(tree: Any) -> dict[Wire, Any]:
 
 def is_mixed(link: Any) -> bool:
     """Whether it joins a flow to a value."""
-    ends = [each for each in (link.from_socket, link.to_socket) if isinstance(each, Socket)]
+    ends = [each for each in (link.from_socket, link.to_socket) if isinstance(each, TreeSocket)]
     return len({each.carries == FLOW for each in ends}) > 1
 
 
-def _capture_members(shown: Desk, tree: Any, nodes: list[Any]) -> None:
+def _capture_members(shown: EditorState, tree: Any, nodes: list[Any]) -> None:
     new = [node for node in nodes if node.is_copy or node.index < 0]
     present = {node.index for node in nodes if node not in new}
-    gone = set(json.loads(tree.members or "[]")).intersection(shown.sheet.cards) - present
+    gone = set(json.loads(tree.members or "[]")).intersection(shown.sheet.boxes) - present
     if not (new or gone):
         return
     with shown.editing() as draft:
@@ -77,7 +77,7 @@ def _capture_members(shown: Desk, tree: Any, nodes: list[Any]) -> None:
         socket.wired = "a link of the original"
 
 
-def _capture_links(shown: Desk, tree: Any, nodes: list[Any]) -> None:
+def _capture_links(shown: EditorState, tree: Any, nodes: list[Any]) -> None:
     drawn, changes = {wire.end: wire.other for wire in drawn_wires(tree)}, {}
     for node in nodes:
         for socket in (*node.inputs, *node.outputs):
@@ -95,7 +95,7 @@ def _capture_links(shown: Desk, tree: Any, nodes: list[Any]) -> None:
     with shown.editing() as draft:
         for (index, key, is_flow), other in changes.items():
             targets.refusals.pop(index if not is_flow or other is None else other.node, None)
-            if other and other.node not in shown.sheet.cards:
+            if other and other.node not in shown.sheet.boxes:
                 continue
             if is_flow:
                 edits.link_flow(draft, Link(index, key), other)
@@ -104,8 +104,8 @@ def _capture_links(shown: Desk, tree: Any, nodes: list[Any]) -> None:
     shown.keep(shown.stored, unfolded=changes)
 
 
-def _capture_places(shown: Desk, nodes: list[Any]) -> None:
-    cards = shown.sheet.cards
+def _capture_places(shown: EditorState, nodes: list[Any]) -> None:
+    cards = shown.sheet.boxes
     places = {node.index: _place(node) for node in nodes}
     moved = {
         i: (x, y) for i, (x, y) in places.items() if abs(x - cards[i].x) + abs(y - cards[i].y) > 1

@@ -14,9 +14,9 @@ from ...core.diagnostics import printable
 from ...core.formats.gltf.editing.draft import living
 from ...core.values import to_text
 from ...core.view.outline import Page
-from . import desk
-from .desk import Desk
-from .rows import Argument, Entry, EventRow, ValueRow
+from . import editor_state
+from .editor_state import EditorState
+from .rows import Argument, EventRow, OutlineRow, ValueRow
 
 MOST_FOUND = 500
 
@@ -26,7 +26,7 @@ def lists() -> Any:
     return manager.flowgraph_lists
 
 
-def fill(shown: Desk) -> None:
+def fill(shown: EditorState) -> None:
     """For another graph, or after its handlers, variables or events have changed."""
     rows, header = lists(), shown.draft.header
     if (rows.asset, rows.listing) == (shown.identity, shown.listing):
@@ -58,14 +58,14 @@ def _resized(rows: Any, count: int) -> Any:
     return rows
 
 
-def list_nodes(shown: Desk, nodes: list[int], heading: str) -> None:
+def list_nodes(shown: EditorState, nodes: list[int], heading: str) -> None:
     rows, read = lists(), shown.read
     cut = f" (the first {MOST_FOUND})" if len(nodes) > MOST_FOUND else ""
     rows.heading = printable(f"{len(nodes):,} {heading}{cut}")
     _list_entries((node, shown.names.caption(node, read)) for node in nodes[:MOST_FOUND])
 
 
-def watch(shown: Desk, pointers: Iterable[str]) -> None:
+def watch(shown: EditorState, pointers: Iterable[str]) -> None:
     rows = lists()
     known = {row.pointer for row in rows.watches}
     for pointer in pointers:
@@ -75,7 +75,7 @@ def watch(shown: Desk, pointers: Iterable[str]) -> None:
             rows.watch = len(rows.watches) - 1
 
 
-def mark_page(shown: Desk) -> None:
+def mark_page(shown: EditorState) -> None:
     rows = lists()
     if not rows.heading:
         nodes = [each.node for each in rows.entries]
@@ -93,7 +93,7 @@ def _list_entries(entries: Iterable[tuple[int, str]]) -> None:
 
 
 def _on_search(rows: Any, _context: Any) -> None:
-    if shown := desk.current:
+    if shown := editor_state.current:
         if rows.search.strip():
             list_nodes(shown, shown.outline.search(rows.search), "found")
         else:
@@ -104,17 +104,17 @@ def _on_search(rows: Any, _context: Any) -> None:
 
 def _choose_entry(rows: Any, place: int) -> None:
     rows.marked = place
-    if (shown := desk.current) and 0 <= place < len(rows.entries):
+    if (shown := editor_state.current) and 0 <= place < len(rows.entries):
         if rows.heading:
             shown.show(rows.entries[place].node)
         else:
             handler = rows.entries[place].node
             shown.turn_to(Page(handler))
-            shown.focus = handler if handler in shown.sheet.cards else shown.focus
+            shown.focus = handler if handler in shown.sheet.boxes else shown.focus
 
 
 def _on_event(rows: Any, _context: Any) -> None:
-    shown, index = desk.current, chosen_event()
+    shown, index = editor_state.current, chosen_event()
     values = shown.graph.events[index].values if shown and index is not None else {}
     for row, (name, value) in zip(
         _resized(rows.arguments, len(values)), values.items(), strict=True
@@ -123,7 +123,7 @@ def _on_event(rows: Any, _context: Any) -> None:
         row.text = to_text(value.initial).replace("NaN", "0")
 
 
-class Lists(bpy.types.PropertyGroup):
+class EditorLists(bpy.types.PropertyGroup):
     asset: StringProperty(description="Tells which asset the rows are of")
     listing: IntProperty(description="Tells which state of it")
     search: StringProperty(
@@ -133,7 +133,7 @@ class Lists(bpy.types.PropertyGroup):
         options={"TEXTEDIT_UPDATE"},
     )
     heading: StringProperty(description="What the outline lists, if not the handlers")
-    entries: CollectionProperty(type=Entry)
+    entries: CollectionProperty(type=OutlineRow)
     marked: IntProperty(default=-1)
     entry: IntProperty(
         name="Show",
@@ -153,4 +153,4 @@ class Lists(bpy.types.PropertyGroup):
     arguments: CollectionProperty(type=Argument)
 
 
-CLASSES = (Lists,)
+CLASSES = (EditorLists,)

@@ -15,19 +15,19 @@ from ..playback import debugging, shading, viewport, views
 from ..ui.settings import chosen_asset
 from ..ui.transport import AssetOperator
 from ..ui.widgets import select
-from . import desk, lists, watcher
-from .desk import Desk
+from . import editor_state, lists, watcher
+from .editor_state import EditorState
 
 VIEWPORT_SHARE = 0.36
 _asset_items: list[tuple[str, str, str]] = []
 """Blender keeps no reference to an enumeration's items."""
 
 
-def open_editor(operator: Any, context: Any, uid: int) -> Desk | None:
+def open_editor(operator: Any, context: Any, uid: int) -> EditorState | None:
     """Beside the viewport, unless one is open."""
-    shown = desk.open_asset(context, uid)
+    shown = editor_state.open_asset(context, uid)
     if shown is None:
-        operator.report({"ERROR"}, printable(desk.refusal))
+        operator.report({"ERROR"}, printable(editor_state.refusal))
         return None
     if not views.editors() and not bpy.app.background:
         _split(context)
@@ -42,7 +42,7 @@ def _split(context: Any) -> None:
     window = context.window
     before = list(window.screen.areas)
     area = max(before, key=lambda each: (each.type == "VIEW_3D", each.width * each.height))
-    shading.give_back()
+    shading.restore()
     with context.temp_override(window=window, area=area):
         split: Any = bpy.ops.screen.area_split
         if split.poll():
@@ -56,7 +56,7 @@ def _split(context: Any) -> None:
             bpy.ops.wm.window_new()
         area = context.window_manager.windows[-1].screen.areas[0]
     area.type = "NODE_EDITOR"
-    viewport.lend_shading()
+    viewport.override_shading()
     space = area.spaces.active
     space.tree_type, space.show_region_ui, space.show_region_toolbar = views.TREE_TYPE, True, False
     space.overlay.show_context_path = False
@@ -102,7 +102,7 @@ class ShowNode(AssetOperator):
 
     @classmethod
     def description(cls, _context: Any, properties: Any) -> str:
-        shown = desk.current
+        shown = editor_state.current
         if shown and shown.uid == properties.asset and properties.node < len(shown.graph.nodes):
             return printable(f"Go to {shown.names.mention(properties.node)}")
         return str(cls.__doc__)
@@ -149,19 +149,21 @@ class EditorOperator(bpy.types.Operator):
     def poll(cls, context: Any) -> bool:
         space = context.space_data
         is_elsewhere = space and space.type == "NODE_EDITOR" and not views.is_editor(space)
-        return desk.current is not None and not is_elsewhere
+        return editor_state.current is not None and not is_elsewhere
 
     @property
-    def desk(self) -> Desk:
-        assert desk.current
-        return desk.current
+    def desk(self) -> EditorState:
+        assert editor_state.current
+        return editor_state.current
 
 
 class EditingOperator(EditorOperator):
     @classmethod
     def poll(cls, context: Any) -> bool:
-        if desk.current and not desk.current.is_editable:
-            cls.poll_message_set(f"A {desk.current.graph.format} graph is edited in its own editor")
+        if editor_state.current and not editor_state.current.is_editable:
+            cls.poll_message_set(
+                f"A {editor_state.current.graph.format} graph is edited in its own editor"
+            )
             return False
         return super().poll(context)
 

@@ -18,8 +18,8 @@ from ...core.view.socket_subtypes import ROTATION, SPATIAL, subtype_of
 from ..playback import debugging
 from ..playback.views import TREE_TYPE
 from ..ui.widgets import dot
-from . import desk, targets
-from .desk import Desk
+from . import editor_state, targets
+from .editor_state import EditorState
 from .sockets import OTHER
 
 KINDS = [
@@ -67,7 +67,7 @@ def _picker(name: str) -> Any:
     )
 
 
-class Node(bpy.types.Node):
+class TreeNode(bpy.types.Node):
     op: str
 
     index: IntProperty(description="The graph's node that it shows", default=-1)
@@ -97,19 +97,19 @@ class Node(bpy.types.Node):
     @property
     def is_current(self) -> bool:
         """False until the tree has caught up with an undo or a turn of the page."""
-        shown = desk.current
+        shown = editor_state.current
         tree: Any = self.id_data
-        if shown is None or tree.desk != shown.identity or self.index not in shown.sheet.cards:
+        if shown is None or tree.desk != shown.identity or self.index not in shown.sheet.boxes:
             return False
         return self.bl_idname == node_type(shown.graph.nodes[self.index]) and not self.is_copy
 
     @property
     def is_reached(self) -> bool:
-        shown = desk.current
+        shown = editor_state.current
         return shown is None or shown.reached is None or self.index in shown.reached
 
     def draw_label(self) -> str:
-        shown = desk.current
+        shown = editor_state.current
         if shown is None or not self.is_current:
             return ""
         last = shown.last if shown.graph.nodes[self.index].has_flows else None
@@ -117,10 +117,10 @@ class Node(bpy.types.Node):
         return printable(shown.names.label(self.index)) + hits
 
     def draw_buttons(self, context: Any, layout: Any) -> None:
-        shown = desk.current
+        shown = editor_state.current
         if shown is None or not self.is_current:
             return
-        card, read = shown.sheet.cards[self.index], shown.graph.nodes[self.index]
+        card, read = shown.sheet.boxes[self.index], shown.graph.nodes[self.index]
         column = layout.column(align=True)
         column.context_pointer_set("node", self)
         if card.rows:
@@ -141,7 +141,7 @@ class Node(bpy.types.Node):
         for place, line in enumerate(textwrap.wrap(printable(said), 25, max_lines=5)):
             column.label(text=line, icon="BLANK1" if place else "ERROR", translate=False)
 
-    def draw_settings(self, layout: Any, shown: Desk) -> None:
+    def draw_settings(self, layout: Any, shown: EditorState) -> None:
         """All that is not chosen on the node itself."""
         read = shown.graph.nodes[self.index]
         layout.context_pointer_set("node", self)
@@ -153,7 +153,7 @@ class Node(bpy.types.Node):
         if len(edits.variants(shown.draft, self.index)) > 1 or "type" in read.config:
             layout.menu("FLOWGRAPH_MT_types", text="Type")
 
-    def _draw_first_setting(self, context: Any, shown: Desk, column: Any, row: Any) -> None:
+    def _draw_first_setting(self, context: Any, shown: EditorState, column: Any, row: Any) -> None:
         read = shown.graph.nodes[self.index]
         name = next(each for each in REGISTRY[read.op].settings if each != "severity")
         if name in ("pointer", "nodeIndex"):
@@ -164,7 +164,7 @@ class Node(bpy.types.Node):
         else:
             row.prop(self, f"setting_{name}", text="" if name in ("message", "order") else None)
 
-    def _draw_target(self, context: Any, shown: Desk, column: Any, row: Any) -> None:
+    def _draw_target(self, context: Any, shown: EditorState, column: Any, row: Any) -> None:
         read = shown.graph.nodes[self.index]
         has_pointer, pointer = read.op.startswith("pointer/"), targets.pointer_in(read) or ""
         if has_pointer:
@@ -188,7 +188,7 @@ class Node(bpy.types.Node):
                 column.label(text="glTF axes: Y is up")
 
 
-def breakpoint_button(layout: Any, shown: Desk, node: int, text: str = "") -> None:
+def breakpoint_button(layout: Any, shown: EditorState, node: int, text: str = "") -> None:
     is_set = any(each.node == node for each in debugging.stops_in(shown.uid, shown.graph_index))
     dot(layout, "flowgraph.toggle_breakpoint", is_set, text).node = node
 
@@ -210,7 +210,11 @@ def _setting(name: str, setting: Setting) -> Any:
     zero = {IntProperty: 0, BoolProperty: False}.get(kind, "")
 
     def get(node: Any) -> Any:
-        source = desk.current.draft.nodes[node.index] if desk.current and node.is_current else None
+        source = (
+            editor_state.current.draft.nodes[node.index]
+            if editor_state.current and node.is_current
+            else None
+        )
         items = (source or {}).get("configuration", {}).get(name, {}).get("value", [])
         if kind is StringProperty:
             return (
@@ -219,10 +223,10 @@ def _setting(name: str, setting: Setting) -> Any:
         return items[0] if items and type(items[0]) is type(zero) else zero
 
     def put(node: Any, value: Any) -> None:
-        if desk.current and node.is_current and value != get(node):
-            with targets.noting_refusal(node), desk.current.editing() as draft:
+        if editor_state.current and node.is_current and value != get(node):
+            with targets.noting_refusal(node), editor_state.current.editing() as draft:
                 if name == "pointer":
-                    targets.point(desk.current, node.index, value)
+                    targets.point(editor_state.current, node.index, value)
                 else:
                     edits.configure(draft, node.index, **{name: _items(name, value)})
 
@@ -247,7 +251,7 @@ def _items(name: str, value: Any) -> Any:
 def node_class(op: str, description: str, settings: Any) -> type:
     fields = {f"setting_{n}": _setting(n, each) for n, each in settings.items() if n not in CHOSEN}
     members = {"bl_idname": class_name(op), "bl_label": title_of(op), "bl_description": description}
-    return type(class_name(op), (Node,), {**members, "op": op, "__annotations__": fields})
+    return type(class_name(op), (TreeNode,), {**members, "op": op, "__annotations__": fields})
 
 
 BUILT_IN = [op for op in REGISTRY.values() if op.name.partition("/")[0] in RESERVED - GUESTS]

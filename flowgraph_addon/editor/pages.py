@@ -43,7 +43,7 @@ def begin(
     """The handler's other parts keep their nodes from now on too."""
     parts = _parts(stored, index, page)
     parts += [{"nodes": each} for each in nodes[len(parts) :]]
-    places = {node: (card.x, card.y) for node, card in sheet.cards.items()}
+    places = {node: (card.x, card.y) for node, card in sheet.boxes.items()}
     parts[page.part : page.part + 1] = [_part(Kept(places, undrawn(graph, sheet)))]
     _store(stored, index, page, parts)
 

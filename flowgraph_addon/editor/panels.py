@@ -9,11 +9,11 @@ from ...core.diagnostics import printable
 from ...core.ops import REGISTRY
 from ...core.values import to_text
 from ..io.stored import assets_in
-from ..playback import control, debugging, viewport, views
+from ..playback import current_session, debugging, viewport, views
 from ..ui.panels import draw_object
 from ..ui.widgets import last_click, link, paragraph, remark
-from . import desk
-from .desk import Desk
+from . import editor_state
+from .editor_state import EditorState
 from .lists import lists
 from .nodes import breakpoint_button
 from .sockets import constant_of
@@ -28,20 +28,20 @@ class EditorPanel(bpy.types.Panel):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        shown = desk.current
+        shown = editor_state.current
         return views.is_editor(context.space_data) and bool(
             shown and lists().asset == shown.identity
         )
 
     def draw(self, context: Any) -> None:
-        assert desk.current
-        self.fill(self.layout, context, desk.current)
+        assert editor_state.current
+        self.fill(self.layout, context, editor_state.current)
 
-    def fill(self, layout: Any, context: Any, shown: Desk) -> None:
+    def fill(self, layout: Any, context: Any, shown: EditorState) -> None:
         raise NotImplementedError
 
 
-def who_wrote(layout: Any, context: Any, shown: Desk, key: int | str) -> None:
+def who_wrote(layout: Any, context: Any, shown: EditorState, key: int | str) -> None:
     last = shown.last
     if last is None:
         paragraph(layout, context, "Play to see who writes this.")
@@ -62,13 +62,13 @@ class RunPanel(EditorPanel):
         return views.is_editor(context.space_data)
 
     def draw(self, context: Any) -> None:
-        layout, shown, play = self.layout, desk.current, viewport.play
+        layout, shown, play = self.layout, editor_state.current, viewport.play
         if len(assets_in(context.scene)) > 1:
             stored = shown.stored if shown else None
             name = stored.id_data.name if stored else "Asset"
             layout.operator_menu_enum("flowgraph.choose_asset", "asset", text=name, translate=False)
         if shown is None:
-            paragraph(layout, context, desk.refusal)
+            paragraph(layout, context, editor_state.refusal)
             layout.operator("flowgraph.new_graph", icon="ADD")
             return
         column = layout.column(align=True)
@@ -89,7 +89,7 @@ class RunPanel(EditorPanel):
         column.prop(debugging.settings(), "speed", slider=True)
         self._status(layout, context, shown)
 
-    def _status(self, layout: Any, context: Any, shown: Desk) -> None:
+    def _status(self, layout: Any, context: Any, shown: EditorState) -> None:
         live, play = shown.live, viewport.play
         if live and live.pause:
             self._pause(layout, context, shown, live.pause, live.state.frame)
@@ -99,9 +99,9 @@ class RunPanel(EditorPanel):
             paragraph(layout, context, f"Paused after frame {live.frame}.")
         elif live and live.is_stepping:
             paragraph(layout, context, "Waiting for the next node to run.")
-        elif control.session and control.session.on_timeline:
+        elif current_session.session and current_session.session.on_timeline:
             paragraph(layout, context, "The debugger follows Play, not the timeline.")
-        elif shown.is_editable and not shown.sheet.cards:
+        elif shown.is_editable and not shown.sheet.boxes:
             paragraph(layout, context, "Add nodes with Shift A, or Add Behaviour to an object.")
         elif not (live or shown.is_editable):
             paragraph(layout, context, f"Play and debug it here; edit it in {shown.graph.format}.")
@@ -109,7 +109,7 @@ class RunPanel(EditorPanel):
             paragraph(layout, context, f"Counted from frame {live.first_frame} on.")
 
     @staticmethod
-    def _pause(layout: Any, context: Any, shown: Desk, pause: Pause, frame: int) -> None:
+    def _pause(layout: Any, context: Any, shown: EditorState, pause: Pause, frame: int) -> None:
         box = layout.box()
         remark(box, context, pause.reason, shown.uid, pause.culprit)
         if pause.node is None:
@@ -129,10 +129,10 @@ class ClickPanel(EditorPanel):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        session = control.last
+        session = current_session.last
         return super().poll(context) and bool(session and session.click and not session.paused)
 
-    def fill(self, layout: Any, context: Any, _shown: Desk) -> None:
+    def fill(self, layout: Any, context: Any, _shown: EditorState) -> None:
         last_click(layout, context)
 
 
@@ -142,7 +142,7 @@ class OutlineList(bpy.types.UIList):
     def draw_item(  # type: ignore[override]
         self, _c: Any, layout: Any, _d: Any, item: Any, _i: Any, _a: Any, _p: Any
     ) -> None:
-        shown, row = desk.current, layout.row()
+        shown, row = editor_state.current, layout.row()
         if shown is None or item.node >= len(shown.graph.nodes):
             return
         row.active = shown.reached is None or item.node < 0 or item.node in shown.reached
@@ -151,7 +151,7 @@ class OutlineList(bpy.types.UIList):
             lists().heading
             and shown.is_editable
             and not shown.live
-            and item.node not in shown.sheet.cards
+            and item.node not in shown.sheet.boxes
         ):
             row.operator(
                 "flowgraph.bring_node", text="", icon="IMPORT", emboss=False
@@ -165,7 +165,7 @@ class OutlineList(bpy.types.UIList):
 class OutlinePanel(EditorPanel):
     bl_idname, bl_label = "FLOWGRAPH_PT_editor_outline", "Outline"
 
-    def fill(self, layout: Any, context: Any, shown: Desk) -> None:
+    def fill(self, layout: Any, context: Any, shown: EditorState) -> None:
         rows = lists()
         layout.prop(rows, "search", text="", icon="VIEWZOOM")
         if rows.heading:
@@ -184,7 +184,7 @@ class NodePanel(EditorPanel):
     bl_idname, bl_label = "FLOWGRAPH_PT_editor_node", "Node"
     bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
-    def fill(self, layout: Any, context: Any, shown: Desk) -> None:
+    def fill(self, layout: Any, context: Any, shown: EditorState) -> None:
         index = active_node(context)
         if index is None:
             paragraph(layout, context, "Select a node to see its settings and values.")
@@ -212,14 +212,14 @@ class NodePanel(EditorPanel):
             who_wrote(layout, context, shown, node.config.get("variable", pointer))
 
 
-def _node_fields(layout: Any, shown: Desk, node: Any) -> None:
+def _node_fields(layout: Any, shown: EditorState, node: Any) -> None:
     """Its settings, and its constants as text, which can be exact, infinite or any reference."""
     node.draw_settings(layout, shown)
     for socket in [each for each in node.inputs if constant_of(each) is not None][:SOCKET_ROWS]:
         layout.prop(socket, "text", text=printable(shown.names.socket(node.index, socket.key)))
 
 
-def _node_actions(layout: Any, shown: Desk, index: int) -> None:
+def _node_actions(layout: Any, shown: EditorState, index: int) -> None:
     breakpoint_button(layout, shown, index, "Breakpoint")
     if shown.names.pointer_of(index, shown.read):
         layout.operator("flowgraph.select_objects", icon="RESTRICT_SELECT_OFF").node = index
@@ -228,11 +228,11 @@ def _node_actions(layout: Any, shown: Desk, index: int) -> None:
         layout.operator("flowgraph.watch", text="Watch Property", icon="HIDE_OFF").pointer = pointer
 
 
-class ObjectPanel(EditorPanel):
+class EditorObjectPanel(EditorPanel):
     bl_idname, bl_label = "FLOWGRAPH_PT_editor_object", "Object"
     bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
-    def fill(self, layout: Any, context: Any, _shown: Desk) -> None:
+    def fill(self, layout: Any, context: Any, _shown: EditorState) -> None:
         draw_object(layout, context)
         layout.operator("flowgraph.edit_bindings", icon="LINKED")
 
@@ -240,7 +240,7 @@ class ObjectPanel(EditorPanel):
 class BreakpointsPanel(EditorPanel):
     bl_idname, bl_label = "FLOWGRAPH_PT_editor_breakpoints", "Breakpoints"
 
-    def fill(self, layout: Any, context: Any, shown: Desk) -> None:
+    def fill(self, layout: Any, context: Any, shown: EditorState) -> None:
         row = layout.row()
         row.prop(debugging.settings(), "on_err")
         row.prop(debugging.settings(), "on_nan")
@@ -274,8 +274,8 @@ class BreakpointsPanel(EditorPanel):
 
 
 def node_menu(menu: Any, context: Any) -> None:
-    if desk.current and (index := active_node(context)) is not None:
-        _node_actions(menu.layout, desk.current, index)
+    if editor_state.current and (index := active_node(context)) is not None:
+        _node_actions(menu.layout, editor_state.current, index)
         menu.layout.separator()
 
 
@@ -292,6 +292,6 @@ CLASSES = (
     BreakpointsPanel,
     OutlineList,
     OutlinePanel,
-    ObjectPanel,
+    EditorObjectPanel,
     NodePanel,
 )

@@ -22,8 +22,8 @@ from ...core.values import (
     to_text,
 )
 from ..playback import viewport
-from . import desk
-from .desk import Desk
+from . import editor_state
+from .editor_state import EditorState
 
 TYPES = [*DEFAULTS]
 ABOUT = {
@@ -40,18 +40,18 @@ PRESENT = "During Play the present value, and otherwise the initial one"
 NOTHING = Variable("", "", "nothing")
 
 
-def _attempt(what: str, change: Callable[[Desk], None]) -> None:
+def _attempt(what: str, change: Callable[[EditorState], None]) -> None:
     manager: Any = bpy.context.window_manager
     manager.flowgraph_lists.fault = ""
     try:
-        if desk.current:
-            change(desk.current)
+        if editor_state.current:
+            change(editor_state.current)
     except (LookupError, ValueError) as why:
         manager.flowgraph_lists.fault = f"{what} was not changed: {why}."
 
 
 def _declare(row: Any, **changes: Any) -> None:
-    def change(shown: Desk) -> None:
+    def change(shown: EditorState) -> None:
         if "value" in changes:
             changes["value"] = from_text(row.declared().type, changes["value"])
         with shown.editing() as draft:
@@ -87,18 +87,18 @@ class Declared(bpy.types.PropertyGroup):
 
 
 def _get_text(row: Any) -> str:
-    shown = desk.current
+    shown = editor_state.current
     return printable(to_text(row.read(shown))) if shown else ""
 
 
 def _set_text(row: Any, text: str) -> None:
-    def change(shown: Desk) -> None:
-        assert shown.actor
-        shown.actor.change(row.key, from_text(row.type_in(shown), text))
+    def change(shown: EditorState) -> None:
+        assert shown.running
+        shown.running.change(row.key, from_text(row.type_in(shown), text))
         viewport.refresh()
 
-    if desk.current and text != _get_text(row):
-        if desk.current.live:
+    if editor_state.current and text != _get_text(row):
+        if editor_state.current.live:
             _attempt(row.name, change)
         elif not row.pointer:
             _declare(row, value=text)
@@ -127,7 +127,7 @@ class ValueRow(Declared):
         return self.pointer or self.variable
 
     def declared(self) -> Variable:
-        variables = desk.current.graph.variables if desk.current else []
+        variables = editor_state.current.graph.variables if editor_state.current else []
         return variables[self.variable] if 0 <= self.variable < len(variables) else NOTHING
 
     def title(self) -> str:
@@ -136,7 +136,7 @@ class ValueRow(Declared):
     def redeclare(self, draft: Any, **changes: Any) -> None:
         members.change_variable(draft, self.variable, **changes)
 
-    def read(self, shown: Desk) -> Any:
+    def read(self, shown: EditorState) -> Any:
         try:
             if live := shown.live:
                 return live.get(self.pointer) if self.pointer else live.variables[self.variable]
@@ -149,7 +149,7 @@ class ValueRow(Declared):
         except LookupError:
             return NOTHING.initial
 
-    def type_in(self, shown: Desk) -> str:
+    def type_in(self, shown: EditorState) -> str:
         found = shown.draft.scene.find(self.pointer) if self.pointer else self.declared()
         return found.type if found else ""
 
@@ -160,7 +160,7 @@ class Argument(Declared):
     text: StringProperty(name="Value", description="Such as 3, true, (1, 0, 0) or /nodes/2")
 
     def declared(self) -> Variable:
-        events = desk.current.graph.events if desk.current else []
+        events = editor_state.current.graph.events if editor_state.current else []
         return (
             events[self.event].values.get(self.socket, NOTHING)
             if self.event < len(events)
@@ -175,7 +175,7 @@ class Argument(Declared):
 
 
 def _rename_event(row: Any, id_: str) -> None:
-    def change(shown: Desk) -> None:
+    def change(shown: EditorState) -> None:
         with shown.editing() as draft:
             members.rename_event(draft, row.event, id_)
         bpy.ops.ed.undo_push(message="Rename Event")
@@ -193,8 +193,8 @@ class EventRow(bpy.types.PropertyGroup):
     )
 
 
-class Entry(bpy.types.PropertyGroup):
+class OutlineRow(bpy.types.PropertyGroup):
     node: IntProperty()
 
 
-CLASSES = (Entry, Argument, ValueRow, EventRow)
+CLASSES = (OutlineRow, Argument, ValueRow, EventRow)

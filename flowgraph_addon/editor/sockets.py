@@ -38,7 +38,7 @@ from ...core.values import (
 from ...core.view.page_layout import FLOW, BoxSocket
 from ...core.view.socket_subtypes import COLOUR, ROTATION, subtype_of
 from ..ui.widgets import link
-from . import desk, targets
+from . import editor_state, targets
 
 OTHER = "other"
 """Stands for a custom type, and for an operation that is not supported."""
@@ -69,7 +69,7 @@ UNLINKED = "The input's value while nothing is linked to it"
 
 def constant_of(socket: Any) -> Value:
     """None unless it is an input with a constant."""
-    shown, node = desk.current, socket.node
+    shown, node = editor_state.current, socket.node
     if shown is None or socket.is_output or not getattr(node, "is_current", False):
         return None
     read = shown.graph.nodes[node.index]
@@ -79,8 +79,12 @@ def constant_of(socket: Any) -> Value:
 
 
 def set_constant(socket: Any, value: Value) -> None:
-    if desk.current and desk.current.is_editable and constant_of(socket) not in (None, value):
-        with desk.current.editing() as draft:
+    if (
+        editor_state.current
+        and editor_state.current.is_editable
+        and constant_of(socket) not in (None, value)
+    ):
+        with editor_state.current.editing() as draft:
             edits.set_constant(draft, Link(socket.node.index, socket.key), value)
 
 
@@ -129,7 +133,7 @@ def _pick(name: str) -> Callable[[Any, Any], None]:
     return lambda socket, _context: targets.refer(socket, getattr(socket, name))
 
 
-class Socket(bpy.types.NodeSocket):
+class TreeSocket(bpy.types.NodeSocket):
     colour: tuple[float, ...]
 
     key: StringProperty(description="Its name in the graph")
@@ -169,7 +173,7 @@ class Socket(bpy.types.NodeSocket):
         return (*cls.colour, 1.0)
 
     def draw(self, _context: Any, layout: Any, node: Any, text: str) -> None:
-        shown = desk.current
+        shown = editor_state.current
         port = shown.port(node.index, self) if shown and node.is_current else None
         if shown is None or port is None:
             layout.label(text=text, translate=False)
@@ -194,7 +198,7 @@ class Socket(bpy.types.NodeSocket):
                 cut = jump.operator("flowgraph.unlink", text="", icon="X")
                 cut.node, cut.socket, cut.is_flow = node.index, port.name, self.is_output
 
-    def draw_field(self, row: Any, shown: desk.Desk, label: str) -> None:
+    def draw_field(self, row: Any, shown: editor_state.EditorState, label: str) -> None:
         node: Any = self.node
         value, type_ = constant_of(self), self.carries
         means = subtype_of(shown.graph.nodes[node.index], self.key)
@@ -215,7 +219,7 @@ class Socket(bpy.types.NodeSocket):
         row.alert = field in ("object", "action") and not getattr(self, field)
         row.prop(self, field, text="")
 
-    def _with_value(self, shown: desk.Desk, port: BoxSocket, name: str) -> str:
+    def _with_value(self, shown: editor_state.EditorState, port: BoxSocket, name: str) -> str:
         node: Any = self.node
         live, is_idle = shown.live, shown.graph.nodes[node.index].is_handler and not node.is_reached
         given = None if self.is_output else shown.graph.nodes[node.index].inputs.get(port.name)
@@ -238,7 +242,7 @@ def socket_type(type_: str) -> str:
 
 def _socket_class(type_: str) -> type:
     members = {"bl_idname": socket_type(type_), "bl_label": type_, "colour": COLOURS[type_]}
-    return type(socket_type(type_), (Socket,), members)
+    return type(socket_type(type_), (TreeSocket,), members)
 
 
 CLASSES = tuple(map(_socket_class, COLOURS))

@@ -12,12 +12,12 @@ from ...core.formats.gltf.properties import FLAGS
 from ...core.scene.model import VISIBLE
 from ...core.view.outline import MAIN, Page
 from ...core.view.page_layout import lay_out
-from ..bindings.shader import Shader
+from ..bindings.shader_sockets import ShaderSockets
 from ..io import attaching
 from ..io.stored import assets_in
 from ..ui.settings import chosen_asset
 from . import targets
-from .desk import Desk
+from .editor_state import EditorState
 from .navigation import open_editor
 
 KINDS = [
@@ -110,7 +110,7 @@ class AddBehaviour(bpy.types.Operator):
             return f"{active.name} cannot have a material"
         return ""
 
-    def _add(self, shown: Desk, draft: Draft, active: Any, others: list[Any]) -> None:
+    def _add(self, shown: EditorState, draft: Draft, active: Any, others: list[Any]) -> None:
         node = targets.node_for(shown, active)
         if self.kind in ("PLAY", "SWING"):
             make = starters.play_on_click if self.kind == "PLAY" else starters.play_back_and_forth
@@ -122,7 +122,9 @@ class AddBehaviour(bpy.types.Operator):
         else:
             starters.change_on_hover(draft, node, self._changes(shown, active, others))
 
-    def _changes(self, shown: Desk, active: Any, others: list[Any]) -> dict[str, starters.Change]:
+    def _changes(
+        self, shown: EditorState, active: Any, others: list[Any]
+    ) -> dict[str, starters.Change]:
         if active.active_material is None:
             active.active_material = _grey_material(active.name)
         material = active.active_material
@@ -150,7 +152,7 @@ def _grey_material(name: str) -> Any:
     if material.node_tree is None:  # Before Blender 5.
         material.use_nodes = True
     material.diffuse_color = grey = (0.1, 0.1, 0.1, 1.0)
-    Shader(material, None).principled("Base Color").set(grey)
+    ShaderSockets(material, None).principled("Base Color").set(grey)
     return material
 
 
@@ -164,13 +166,13 @@ def _action(objects: list[Any]) -> Any:
     return None
 
 
-def _place(shown: Desk, nodes: list[int]) -> None:
+def _place(shown: EditorState, nodes: list[int]) -> None:
     """Below what the page has."""
     graph, outline = shown.graph, shown.outline
     handlers = [each for each in nodes if graph.nodes[each].is_handler]
     order = [node for each in handlers for part in outline.parts(each) for node in part]
-    cards = lay_out(graph, shown.names, list(dict.fromkeys([*order, *nodes]))).cards
-    top = max((card.y + card.height + 60 for card in shown.sheet.cards.values()), default=0)
+    cards = lay_out(graph, shown.names, list(dict.fromkeys([*order, *nodes]))).boxes
+    top = max((card.y + card.height + 60 for card in shown.sheet.boxes.values()), default=0)
     shown.keep(shown.stored, placed={i: (card.x, card.y + top) for i, card in cards.items()})
     shown.focus = next(iter(handlers), None)
 

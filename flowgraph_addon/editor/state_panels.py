@@ -8,8 +8,8 @@ import bpy
 from ...core.values import BOOL
 from ..playback import debugging
 from ..ui.widgets import dot, link, log, paragraph, remark
-from . import desk
-from .desk import Desk
+from . import editor_state
+from .editor_state import EditorState
 from .lists import chosen_event, lists
 from .panels import EditorPanel, who_wrote
 
@@ -27,7 +27,7 @@ class ValueList(bpy.types.UIList):
     def draw_item(  # type: ignore[override]
         self, _c: Any, layout: Any, _d: Any, item: Any, _i: Any, _a: Any, _p: Any
     ) -> None:
-        if (shown := desk.current) is None:
+        if (shown := editor_state.current) is None:
             return
         row = layout.row(align=True)
         stops = debugging.stops_in(shown.uid, shown.graph_index)
@@ -44,7 +44,7 @@ class ValueList(bpy.types.UIList):
         field.prop(item, "flag" if item.type_in(shown) == BOOL else "text", text="")
 
 
-def _values(layout: Any, context: Any, shown: Desk, collection: str, active: str) -> None:
+def _values(layout: Any, context: Any, shown: EditorState, collection: str, active: str) -> None:
     rows = lists()
     items, place = getattr(rows, collection), getattr(rows, active)
     layout.template_list("FLOWGRAPH_UL_values", collection, rows, collection, rows, active, rows=3)
@@ -62,7 +62,7 @@ def _values(layout: Any, context: Any, shown: Desk, collection: str, active: str
 class VariablesPanel(ClosedPanel):
     bl_idname, bl_label = "FLOWGRAPH_PT_editor_variables", "Variables"
 
-    def fill(self, layout: Any, context: Any, shown: Desk) -> None:
+    def fill(self, layout: Any, context: Any, shown: EditorState) -> None:
         row = layout.row(align=True)
         row.enabled = shown.is_editable
         row.operator_menu_enum("flowgraph.add_variable", "type", icon="ADD")
@@ -76,7 +76,7 @@ class VariablesPanel(ClosedPanel):
 class WatchPanel(ClosedPanel):
     bl_idname, bl_label = "FLOWGRAPH_PT_editor_watch", "Watched Properties"
 
-    def fill(self, layout: Any, context: Any, shown: Desk) -> None:
+    def fill(self, layout: Any, context: Any, shown: EditorState) -> None:
         row = layout.row(align=True)
         row.operator("flowgraph.find_object", text="Active Object", icon="OBJECT_DATA")
         row.operator("flowgraph.watch", text="", icon="ADD")
@@ -90,7 +90,7 @@ class WatchPanel(ClosedPanel):
 class PendingPanel(ClosedPanel):
     bl_idname, bl_label = "FLOWGRAPH_PT_editor_pending", "Pending"
 
-    def fill(self, layout: Any, context: Any, shown: Desk) -> None:
+    def fill(self, layout: Any, context: Any, shown: EditorState) -> None:
         if (live := shown.live) is None:
             paragraph(layout, context, "Play to see the delays and animations that are under way.")
             return
@@ -115,7 +115,7 @@ class EventList(bpy.types.UIList):
 class EventPanel(ClosedPanel):
     bl_idname, bl_label = "FLOWGRAPH_PT_editor_event", "Events"
 
-    def fill(self, layout: Any, context: Any, shown: Desk) -> None:
+    def fill(self, layout: Any, context: Any, shown: EditorState) -> None:
         rows, row = lists(), layout.row(align=True)
         row.operator("flowgraph.add_event", icon="ADD")
         if chosen_event() is None:
@@ -141,17 +141,17 @@ class EventPanel(ClosedPanel):
         layout.operator("flowgraph.send_event" if is_fixed else "flowgraph.add_event_value")
 
 
-class LogPanel(ClosedPanel):
+class EditorLogPanel(ClosedPanel):
     bl_idname, bl_label = "FLOWGRAPH_PT_editor_log", "Log"
 
-    def fill(self, layout: Any, context: Any, _shown: Desk) -> None:
+    def fill(self, layout: Any, context: Any, _shown: EditorState) -> None:
         log(layout, context)
 
 
 class ProfilePanel(ClosedPanel):
     bl_idname, bl_label = "FLOWGRAPH_PT_editor_profile", "Profile"
 
-    def fill(self, layout: Any, context: Any, shown: Desk) -> None:
+    def fill(self, layout: Any, context: Any, shown: EditorState) -> None:
         layout.prop(debugging.settings(), "profile", toggle=True, icon="SORTTIME")
         profile = shown.last.profile if shown.last else None
         if not (profile and profile.frames):
@@ -174,6 +174,6 @@ CLASSES = (
     WatchPanel,
     PendingPanel,
     EventPanel,
-    LogPanel,
+    EditorLogPanel,
     ProfilePanel,
 )

@@ -13,12 +13,12 @@ from ...core.scene.model import ANIMATIONS, NODES
 from ...core.scene_usage import ANY, pattern_of
 from ...core.values import NULL, Value
 from ...core.view.names import owner_of
-from ..bindings.site import Site
-from ..bindings.stage import Stage
+from ..bindings.binding import BindingContext
+from ..bindings.scene_sync import SceneSync
 from ..io import actions
-from ..io.roster import Roster
-from . import desk
-from .desk import Desk
+from ..io.scene_mapper import SceneMapper
+from . import editor_state
+from .editor_state import EditorState
 
 PICKERS = ("object", "material", "light", "camera", "action")
 """A node's properties, each named as Blender names the type of its data-block."""
@@ -35,8 +35,8 @@ def noting_refusal(node: Any) -> Iterator[None]:
         yield
     except ValueError as why:
         refusals[node.index] = f"Not done: {why}."
-        if desk.current:
-            desk.current.version += 1
+        if editor_state.current:
+            editor_state.current.version += 1
 
 
 def pointer_in(node: Node) -> str | None:
@@ -56,29 +56,32 @@ def picker_for(socket: str, reference: str) -> str:
     )
 
 
-def enlist(shown: Desk, block: Any, bone: str = "") -> str:
+def enlist(shown: EditorState, block: Any, bone: str = "") -> str:
     """Raises ValueError for what the asset cannot hold."""
-    roster = Roster(shown.stored, bpy.context.scene)
-    pointer = roster.pointer_for(block, bone)
-    roster.save()
+    mapper = SceneMapper(shown.stored, bpy.context.scene)
+    pointer = mapper.pointer_for(block, bone)
+    mapper.save()
     return pointer
 
 
-def node_for(shown: Desk, block: Any) -> int:
+def node_for(shown: EditorState, block: Any) -> int:
     return int(enlist(shown, block).rpartition("/")[2])
 
 
-def provide(shown: Desk, pointer: str) -> None:
-    roster = Roster(shown.stored, bpy.context.scene)
-    roster.provide(pointer)
-    roster.save()
+def provide(shown: EditorState, pointer: str) -> None:
+    mapper = SceneMapper(shown.stored, bpy.context.scene)
+    mapper.provide(pointer)
+    mapper.save()
 
 
-def present_value(shown: Desk, pointer: str) -> Value:
+def present_value(shown: EditorState, pointer: str) -> Value:
     """What the scene has for a property that can be written."""
     model = shown.draft.scene
-    stage, slot = Stage(Site(shown.stored, model, bpy.context.scene)), model.stored[pointer].slot
-    value = dict(stage.read(stage.bindings([slot]), model.initial)).get(slot, model.initial[slot])
+    sync, slot = (
+        SceneSync(BindingContext(shown.stored, model, bpy.context.scene)),
+        model.stored[pointer].slot,
+    )
+    value = dict(sync.read(sync.bindings([slot]), model.initial)).get(slot, model.initial[slot])
     if isinstance(value, tuple):
         return tuple(round(each, 6) + 0.0 for each in value)
     return round(value, 6) if isinstance(value, float) else value
@@ -86,7 +89,7 @@ def present_value(shown: Desk, pointer: str) -> Value:
 
 def retarget(node: Any, block: Any) -> None:
     """A node's picker has changed."""
-    if is_mirroring or (shown := desk.current) is None or not node.is_current:
+    if is_mirroring or (shown := editor_state.current) is None or not node.is_current:
         return
     with noting_refusal(node), shown.editing() as draft:
         is_armature = block and block.id_type == "OBJECT" and block.pose
@@ -105,7 +108,7 @@ def retarget(node: Any, block: Any) -> None:
         )
 
 
-def point(shown: Desk, index: int, pointer: str) -> None:
+def point(shown: EditorState, index: int, pointer: str) -> None:
     """Within an edit. For another kind of property, a constant starts as the scene has it."""
     draft, read = shown.draft, shown.graph.nodes[index]
     old = pointer_in(read) or ""
@@ -121,7 +124,7 @@ def point(shown: Desk, index: int, pointer: str) -> None:
 def refer(socket: Any, block: Any) -> None:
     """A socket's picker has changed. An animation that is to start plays to its end."""
     node = socket.node
-    if is_mirroring or (shown := desk.current) is None or not node.is_current:
+    if is_mirroring or (shown := editor_state.current) is None or not node.is_current:
         return
     with noting_refusal(node), shown.editing() as draft:
         reference = enlist(shown, block) if block else NULL

@@ -13,11 +13,11 @@ from ...core.graph import Constant
 from ...core.values import REF
 from ...core.view.page_layout import FLOW, WIDTH, BoxSocket
 from ..io.objects import Blocks
-from ..playback import control
+from ..playback import current_session
 from ..playback.views import TREE_TYPE
-from . import capturing, desk, targets
-from .desk import Desk
-from .nodes import Node, node_type
+from . import capturing, editor_state, targets
+from .editor_state import EditorState
+from .nodes import TreeNode, node_type
 from .sockets import socket_type
 
 MANY = 4095
@@ -36,8 +36,8 @@ class FlowgraphTree(bpy.types.NodeTree):
 
     def update(self) -> None:
         """Blender calls this before it records the undo step, which so has the graph's change."""
-        if desk.current and not (targets.is_mirroring or control.is_suspended):
-            capturing.capture(desk.current, self)
+        if editor_state.current and not (targets.is_mirroring or current_session.is_suspended):
+            capturing.capture(editor_state.current, self)
 
 
 def the_tree() -> Any:
@@ -52,7 +52,7 @@ def forget() -> None:
     _mirrored = None
 
 
-def mirror(shown: Desk | None, tree: Any) -> bool:
+def mirror(shown: EditorState | None, tree: Any) -> bool:
     """Says whether anything had to be done."""
     global _mirrored
     wanted = (tree.session_uid, shown and shown.identity, shown and shown.version)
@@ -76,7 +76,7 @@ def mirror(shown: Desk | None, tree: Any) -> bool:
 
 def own_nodes(tree: Any) -> list[Any]:
     """Without frames and reroutes."""
-    return [node for node in tree.nodes if isinstance(node, Node)]
+    return [node for node in tree.nodes if isinstance(node, TreeNode)]
 
 
 def choose(tree: Any, *indices: int) -> None:
@@ -86,14 +86,14 @@ def choose(tree: Any, *indices: int) -> None:
             tree.nodes.active = node
 
 
-def _mirror_nodes(shown: Desk, tree: Any) -> None:
+def _mirror_nodes(shown: EditorState, tree: Any) -> None:
     nodes, blocks = {}, cache(partial(Blocks, shown.stored, bpy.context.scene))
     for node in own_nodes(tree):
         if node.is_current and node.index not in nodes:
             nodes[node.index] = node
         else:
             tree.nodes.remove(node)
-    for index, card in shown.sheet.cards.items():
+    for index, card in shown.sheet.boxes.items():
         if index not in nodes:
             node = nodes[index] = tree.nodes.new(node_type(shown.graph.nodes[index]))
             node.index, node.select, node.location, node.width = (
@@ -115,8 +115,8 @@ def _mirror_nodes(shown: Desk, tree: Any) -> None:
         _add_frames(shown, tree, nodes)
 
 
-def _add_frames(shown: Desk, tree: Any, nodes: dict[int, Any]) -> None:
-    for label, colour, members in shown.sheet.frames:
+def _add_frames(shown: EditorState, tree: Any, nodes: dict[int, Any]) -> None:
+    for label, colour, members in shown.sheet.labelled_boxes:
         frame = tree.nodes.new("NodeFrame")
         frame.label, frame.select, frame.use_custom_color = printable(label), False, bool(colour)
         frame.color = [part * 0.45 for part in colour or frame.color]  # Links have to show on it.
@@ -139,7 +139,7 @@ def _mirror_sockets(sockets: Any, ports: list[BoxSocket], flows: int) -> None:
             socket.link_limit = flows
 
 
-def _mirror_pickers(shown: Desk, node: Any, blocks: Callable[[], Blocks]) -> None:
+def _mirror_pickers(shown: EditorState, node: Any, blocks: Callable[[], Blocks]) -> None:
     read = shown.graph.nodes[node.index]
     for socket in node.inputs:
         given = read.inputs.get(socket.key)
@@ -164,7 +164,7 @@ def _mirror_pickers(shown: Desk, node: Any, blocks: Callable[[], Blocks]) -> Non
     _assign(node, bone=bone, **pickers)
 
 
-def _mirror_links(shown: Desk, tree: Any, nodes: dict[int, Any]) -> None:
+def _mirror_links(shown: EditorState, tree: Any, nodes: dict[int, Any]) -> None:
     sockets = {
         (index, each.key, each.is_output, each.carries == FLOW): each
         for index, node in nodes.items()

@@ -7,14 +7,14 @@ from bpy.props import IntProperty, StringProperty
 from ...core.diagnostics import printable
 from ...core.values import from_text
 from ..playback import debugging, viewport
-from . import desk, lists
+from . import editor_state, lists
 from .navigation import EditorOperator
 
 MOST_OFFERED = 200
 
 
 def _offer(_operator: Any, _context: Any, text: str) -> list[tuple[str, str]]:
-    if (shown := desk.current) is None:
+    if (shown := editor_state.current) is None:
         return []
     words = text.casefold().split()
     named = ((each, shown.names.pointer(each)) for each in shown.draft.scene.pointers)
@@ -87,7 +87,7 @@ class SendEvent(EditorOperator):
     @classmethod
     def poll(cls, context: Any) -> bool:
         cls.poll_message_set("Nothing is playing")
-        return super().poll(context) and bool(desk.current and desk.current.live)
+        return super().poll(context) and bool(editor_state.current and editor_state.current.live)
 
     def execute(self, _context: Any) -> Any:
         rows, live, values = lists.lists(), self.desk.live, {}

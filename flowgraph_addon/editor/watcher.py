@@ -10,9 +10,9 @@ import bpy
 from ...core import FlowgraphError
 from ...core.view.outline import Page
 from ..host import start_timer
-from ..playback import control, debugging, views
-from . import capturing, desk, framing, lists, trees
-from .desk import Desk
+from ..playback import current_session, debugging, views
+from . import capturing, editor_state, lists, trees, zooming
+from .editor_state import EditorState
 
 INTERVAL, GLOW = 0.1, 0.8
 """Seconds between looks, and for which a node stays lit."""
@@ -43,9 +43,9 @@ def after_undo(*_: Any) -> None:
     global _is_undone
     _is_undone = True
     trees.forget()
-    if desk.current and (stored := desk.current.stored):
+    if editor_state.current and (stored := editor_state.current.stored):
         with suppress(FlowgraphError):
-            desk.current.catch_up(stored, bpy.context.scene)
+            editor_state.current.catch_up(stored, bpy.context.scene)
 
 
 def _places(tree: Any) -> Any:
@@ -63,7 +63,7 @@ def _is_dragging() -> bool:
 
 
 def stop() -> None:
-    desk.close()
+    editor_state.close()
     if bpy.app.timers.is_registered(_on_timer):
         bpy.app.timers.unregister(_on_timer)
 
@@ -73,10 +73,10 @@ def update(context: Any) -> None:
     editors, tree = views.editors(), trees.the_tree()
     if _is_news("awake", True):
         debugging.sync()
-    paused = control.session.paused if control.session else None
+    paused = current_session.session.paused if current_session.session else None
     pause = paused.debugger.pause if paused and paused.debugger else None
-    is_new_pause = _is_news("pause", (id(control.session), pause))
-    shown = desk.open_asset(context, paused.uid if paused and is_new_pause else 0)
+    is_new_pause = _is_news("pause", (id(current_session.session), pause))
+    shown = editor_state.open_asset(context, paused.uid if paused and is_new_pause else 0)
     if shown and pause and is_new_pause:
         node = pause.culprit if pause.node is None else pause.node
         roots = [each for each in pause.stack[-1:] if shown.graph.nodes[each].is_handler]
@@ -106,7 +106,7 @@ def _on_timer() -> float | None:
     if not views.has_editor():
         debugging.sync()
         return None
-    if not (control.is_suspended or bpy.app.is_job_running("RENDER") or _is_dragging()):
+    if not (current_session.is_suspended or bpy.app.is_job_running("RENDER") or _is_dragging()):
         update(bpy.context)
     return INTERVAL
 
@@ -127,22 +127,22 @@ def _is_news(what: str, value: Any) -> bool:
     return bool(old != value)
 
 
-def _bring_focus(shown: Desk, tree: Any, editors: list[tuple[Any, Any]]) -> None:
+def _bring_focus(shown: EditorState, tree: Any, editors: list[tuple[Any, Any]]) -> None:
     sizes = [(r.x, r.width, r.height) for _, area in editors for r in area.regions]
     is_settling = _is_news("sizes", sizes)
-    if shown.focus in shown.sheet.cards:
+    if shown.focus in shown.sheet.boxes:
         trees.choose(tree, shown.focus)
     elif shown.is_framed:
         return
     lists.mark_page(shown)
-    if not is_settling and all([framing.bring_into_view(shown, *each) for each in editors]):  # noqa: C419
+    if not is_settling and all([zooming.bring_into_view(shown, *each) for each in editors]):  # noqa: C419
         shown.focus, shown.is_framed = None, True
 
 
-def _colour(shown: Desk, tree: Any, is_built: bool) -> bool:
+def _colour(shown: EditorState, tree: Any, is_built: bool) -> bool:
     """Says whether there is anything new to draw."""
     last, live, now = shown.last, shown.live, perf_counter()
-    hits = {index: last.hits[index] for index in shown.sheet.cards} if last else {}
+    hits = {index: last.hits[index] for index in shown.sheet.boxes} if last else {}
     pause = live.pause if live else None
     # The panels count delays down, though nothing else changes.
     run = (last, live, pause, live and (live.state.epoch, bool(live.state.delays) and live.frame))

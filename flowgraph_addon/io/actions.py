@@ -16,9 +16,9 @@ from ...core.scene.animation import Channel
 from ...core.scene.model import ANIMATIONS
 from ...core.values import BOOL
 from ...core.view.names import owner_of
-from ..bindings import curves
-from ..bindings.site import Binding, Site
-from ..bindings.stage import Stage
+from ..bindings import fcurves
+from ..bindings.binding import Binding, BindingContext
+from ..bindings.scene_sync import SceneSync
 from .objects import blocks_by_owner
 from .sources import load_source
 
@@ -47,82 +47,82 @@ def playable(stored: Any, scene: Any) -> Asset:
 def animated_source(stored: Any, scene: Any) -> str:
     """A channel whose F-curves are as they were imported keeps the file's own sampler."""
     source: str = stored.source
-    site = Site(stored, load_source(source).scene, scene)
-    layout, marks = site.layout, site.layout.get("imported", ())
-    actions = {index: site.blocks(blocks) for index, blocks in enumerate(layout["animations"])}
-    digests = {index: list(map(curves.digest, each)) for index, each in actions.items()}
+    bound = BindingContext(stored, load_source(source).scene, scene)
+    layout, marks = bound.layout, bound.layout.get("imported", ())
+    actions = {index: bound.blocks(blocks) for index, blocks in enumerate(layout["animations"])}
+    digests = {index: list(map(fcurves.digest, each)) for index, each in actions.items()}
     edited = [i for i, each in digests.items() if not set(each) <= set(marks)]
     if not edited:
         return source
     fps, uid = scene.render.fps / scene.render.fps_base, stored.id_data.session_uid
     key = (source, stored.layout, digests, fps)
     if uid not in _sampled or _sampled[uid][0] != key:
-        document, stage = parse_document(source.encode()), Stage(site)
+        document, sync = parse_document(source.encode()), SceneSync(bound)
         changes = {
-            index: _sample(stage, stored, index, set(actions[index]), fps) for index in edited
+            index: _sample(sync, stored, index, set(actions[index]), fps) for index in edited
         }
-        rekey(document.json, site.model, changes)
+        rekey(document.json, bound.model, changes)
         _sampled[uid] = key, without_geometry(document) if any(changes.values()) else source
     return _sampled[uid][1]
 
 
 def _sample(
-    stage: Stage, stored: Any, index: int, actions: set[Any], fps: float
+    sync: SceneSync, stored: Any, index: int, actions: set[Any], fps: float
 ) -> dict[int, Keyframes | None]:
     """By slot, the keys that differ from the source's. None stands for a channel that is gone."""
-    site = stage.site
-    original = site.model.animations.get(f"{ANIMATIONS}/{index}")
+    bound = sync.bound
+    original = bound.model.animations.get(f"{ANIMATIONS}/{index}")
     tracks = original.tracks if original else ()
     known = {each.target.slot: (times, each) for times, channels in tracks for each in channels}
-    fps = site.layout.get("fps", fps) if original else fps
+    fps = bound.layout.get("fps", fps) if original else fps
     start = 0.0 if original else min(each.curve_frame_range[0] for each in actions)
     found: dict[int, Keyframes | None] = {}
-    for slot, moving in _moved(stage, stored, index, actions):
+    for slot, moving in _moved(sync, stored, index, actions):
         if moving and not (
-            slot in known and _is_as_imported(stage, slot, moving, fps, *known[slot])
+            slot in known and _is_as_imported(sync, slot, moving, fps, *known[slot])
         ):
-            frames, mode = _frames(moving, site.model.stored[stage.pointers[slot]].type == BOOL)
-            values = _values(stage, slot, moving, frames)
+            frames, mode = _frames(moving, bound.model.stored[sync.pointers[slot]].type == BOOL)
+            values = _values(sync, slot, moving, frames)
             is_bystander = all(len(each.slots) > 1 for each in moving) and len(set(values)) == 1
             if not is_bystander:
                 found[slot] = Keyframes(
                     [max(frame - start, 0) / fps for frame in frames], values, mode
                 )
-        elif slot in known and not moving and _is_keyed_alike(stage, slot):
+        elif slot in known and not moving and _is_keyed_alike(sync, slot):
             found[slot] = None
     return found
 
 
 def _moved(
-    stage: Stage, stored: Any, index: int, actions: set[Any]
+    sync: SceneSync, stored: Any, index: int, actions: set[Any]
 ) -> Iterator[tuple[int, Moving]]:
     """Each slot of whatever uses some actions, with those of its bindings that they move."""
-    site, pool = stage.site, [each.id for each in stored.blocks]
-    by_owner = blocks_by_owner(site.layout, with_carriers=True)
-    bound = site.blocks([place for places in by_owner.values() for place in places])
-    users = {block: user for block in bound if (user := curves.user_of(block, actions))}
-    for block in site.blocks(site.layout.get("users", {}).get(str(index), ())) if not users else ():
+    bound, pool = sync.bound, [each.id for each in stored.blocks]
+    by_owner = blocks_by_owner(bound.layout, with_carriers=True)
+    bound = bound.blocks([place for places in by_owner.values() for place in places])
+    users = {block: user for block in bound if (user := fcurves.user_of(block, actions))}
+    for block in (
+        bound.blocks(bound.layout.get("users", {}).get(str(index), ())) if not users else ()
+    ):
         action = next(iter(actions))
         slots = getattr(action, "slots", None)
         users[block] = SimpleNamespace(action=action, action_slot=slots[0] if slots else None)
     owners = {
         owner for owner, places in by_owner.items() if any(pool[each] in users for each in places)
     }
-    for slot, pointer in enumerate(stage.pointers):
+    for slot, pointer in enumerate(sync.pointers):
         if owner_of(pointer) in owners:
-            bindings = [
-                b for b in stage.bindings([slot]) if b.decode and b.fields[0].block in users
-            ]
-            found = {b: [curves.curves_of(f, users[f.block]) for f in b.fields] for b in bindings}
+            bindings = [b for b in sync.bindings([slot]) if b.decode and b.fields[0].block in users]
+            found = {b: [fcurves.curves_of(f, users[f.block]) for f in b.fields] for b in bindings}
             if bindings:
                 yield slot, {binding: each for binding, each in found.items() if any(each)}
 
 
-def _is_keyed_alike(stage: Stage, slot: int) -> bool:
+def _is_keyed_alike(sync: SceneSync, slot: int) -> bool:
     """Whether the importer would have given the slot F-curves where they were looked for."""
     attributes = {
         getattr(field, "attribute", "")
-        for binding in stage.bindings([slot])
+        for binding in sync.bindings([slot])
         for field in binding.fields
     }
     return attributes <= {"location", "rotation_quaternion", "scale"}
@@ -152,12 +152,14 @@ def _frames(moving: Moving, is_bool: bool) -> tuple[list[float], str]:
     ), "LINEAR"
 
 
-def _values(stage: Stage, slot: int, moving: Moving, frames: Any) -> list[Any]:
-    values, found = stage.baseline.copy(), []
+def _values(sync: SceneSync, slot: int, moving: Moving, frames: Any) -> list[Any]:
+    values, found = sync.baseline.copy(), []
     for frame in frames:
         for binding, each in moving.items():
             assert binding.decode
-            held = [curves.evaluate(f, c, frame) for f, c in zip(binding.fields, each, strict=True)]
+            held = [
+                fcurves.evaluate(f, c, frame) for f, c in zip(binding.fields, each, strict=True)
+            ]
             for own, value in zip(
                 binding.slots, binding.decode(*held, *binding.own(values)), strict=True
             ):
@@ -167,7 +169,7 @@ def _values(stage: Stage, slot: int, moving: Moving, frames: Any) -> list[Any]:
 
 
 def _is_as_imported(
-    stage: Stage, slot: int, moving: Moving, fps: float, times: Any, channel: Channel
+    sync: SceneSync, slot: int, moving: Moving, fps: float, times: Any, channel: Channel
 ) -> bool:
     points, frames = _points(moving), times * fps
     keyed = np.array([point.co.x for point in points])
@@ -185,7 +187,7 @@ def _is_as_imported(
         return False
     wanted = channel.values[1::3] if is_spline else channel.values
     found = np.reshape(
-        _values(stage, slot, moving, frames + 1e-3 * (channel.interpolation == "STEP")),
+        _values(sync, slot, moving, frames + 1e-3 * (channel.interpolation == "STEP")),
         wanted.shape,
     )
     if channel.target.is_rotation:

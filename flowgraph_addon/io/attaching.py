@@ -11,8 +11,8 @@ from ...core.formats.gltf.document import EXTENSION, Document, Json, dig
 from ...core.formats.gltf.references import CAMERAS, LIGHTS, MATERIALS
 from ...core.formats.stored_copy import without_geometry
 from ...core.scene.model import ANIMATIONS, NODES
-from . import frames, sounds
-from .roster import Roster
+from . import coordinates, sounds
+from .scene_mapper import SceneMapper
 from .sources import load_source
 from .stored import add_asset
 
@@ -40,19 +40,19 @@ def attach(scene: Any, name: str, document: Document) -> Any:
     if not asset.first_guest:
         asset.graph()
     collection = add_asset(scene, name, source, attached=True, **settings)
-    roster, names = Roster(collection.flowgraph, scene), asset.scene.names
+    mapper, names = SceneMapper(collection.flowgraph, scene), asset.scene.names
     named = {each.name: (each, "") for each in scene.objects}
     for armature in (each for each in scene.objects if each.pose):
         named = {bone.name: (armature, bone.name) for bone in armature.pose.bones} | named
     found = {i: named.pop(name) for i, name in enumerate(names[NODES]) if name in named}
     for index in sorted(found, key=lambda each: _depth(*found[each])):
-        roster.bind(f"{NODES}/{index}", *found[index])
+        mapper.bind(f"{NODES}/{index}", *found[index])
     for kind in (MATERIALS, LIGHTS, CAMERAS, ANIMATIONS):
         for index, own in enumerate(names[kind]):
             if own and (block := getattr(bpy.data, DATA[kind]).get(own)):
-                roster.bind(f"{kind}/{index}", block)
-    roster.refresh()
-    roster.save()
+                mapper.bind(f"{kind}/{index}", block)
+    mapper.refresh()
+    mapper.save()
     return collection
 
 
@@ -72,4 +72,4 @@ def _prepare_babylon(root: Json) -> Json:
 
 def _depth(block: Any, bone: str) -> tuple[int, int]:
     among_bones = 1 + len(block.data.bones[bone].parent_recursive) if bone else 0
-    return len([*frames.above(block)]), among_bones
+    return len([*coordinates.above(block)]), among_bones

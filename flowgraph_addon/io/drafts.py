@@ -28,7 +28,7 @@ class StoredDraft(bpy.types.PropertyGroup):
 
 
 @dataclass
-class _Open:
+class _OpenDraft:
     draft: Draft
     revision: str
     header: str = ""
@@ -36,7 +36,7 @@ class _Open:
     """As stored. Both are empty while the graph is still the source's."""
 
 
-_open: dict[tuple[int, int], _Open] = {}
+_open: dict[tuple[int, int], _OpenDraft] = {}
 
 
 def forget() -> None:
@@ -62,11 +62,11 @@ def open_draft(stored: Any, index: int) -> Draft:
         return known.draft
     record = next((each for each in stored.drafts if each.graph == index), None)
     if record is None:
-        known = _open[key] = _Open(draft_of(*repaired(stored.source), index), stored.revision)
+        known = _open[key] = _OpenDraft(draft_of(*repaired(stored.source), index), stored.revision)
         return known.draft
     scene = asset.scene
     if not (known and known.header):
-        known = _open[key] = _Open(Draft(f"{ROOT}/graphs/{index}", scene), "")
+        known = _open[key] = _OpenDraft(Draft(f"{ROOT}/graphs/{index}", scene), "")
     known.revision, known.draft.scene = stored.revision, scene
     _catch_up(known, record.header, [each.json for each in record.chunks])
     return known.draft
@@ -89,7 +89,7 @@ def save(stored: Any, index: int) -> None:
     revise(stored)
 
 
-def _catch_up(known: _Open, header: str, chunks: list[str]) -> None:
+def _catch_up(known: _OpenDraft, header: str, chunks: list[str]) -> None:
     """After an undo, only what differs is read again."""
     draft, changes = known.draft, dict[int, Any]()
     for place in range(max(len(chunks), len(known.chunks))):

@@ -10,10 +10,10 @@ import bpy
 
 from ...core import FlowgraphError
 from ...core.diagnostics import error, printable
-from .detour import Detour
+from .asset_export import AssetExport
 from .flag_export import FlagExport
-from .outgoing import Outgoing
-from .roster import catch_up
+from .scene_mapper import catch_up
+from .staged_output import StagedOutput
 from .stock import remove_extra, stock_module
 from .stored import assets_in
 
@@ -26,9 +26,9 @@ PARTIAL = ("gltf_selected", "gltf_collection", "gltf_active_collection")
 class ExportHooks:
     def __init__(self) -> None:
         self._scene: Any = bpy.context.scene
-        self._detour: Detour | None = None
-        self._candidates: dict[Any, Outgoing | FlowgraphError] = {}
-        self._asset: Outgoing | None = None
+        self._staged: StagedOutput | None = None
+        self._candidates: dict[Any, AssetExport | FlowgraphError] = {}
+        self._asset: AssetExport | None = None
         self._nodes: dict[tuple[int, str], Any] = {}
         self._home: Any = None
         self._lists_textures = False
@@ -53,7 +53,7 @@ class ExportHooks:
                     continue
             try:
                 catch_up(stored, self._scene)
-                asset = self._candidates[stored] = Outgoing(stored, self._scene)
+                asset = self._candidates[stored] = AssetExport(stored, self._scene)
             except FlowgraphError as fault:
                 self._candidates[stored] = fault
                 continue
@@ -96,7 +96,7 @@ class ExportHooks:
                 _warn(settings, each.message)
             # Only with this is the last hook called, which alone sees the JSON that is written.
             self._lists_textures, settings[UNUSED_TEXTURES] = settings[UNUSED_TEXTURES], True
-            self._detour = Detour(settings)
+            self._staged = StagedOutput(settings)
             names = asset.animation_names()
             animations[:] = [each for each in animations if each.name not in names]
             if asset.source.get("buffers"):
@@ -116,17 +116,17 @@ class ExportHooks:
     def gather_gltf_additional_textures_hook(
         self, root: Any, _textures: Any, settings: Any
     ) -> None:
-        if self._asset and self._detour:
+        if self._asset and self._staged:
             settings[UNUSED_TEXTURES] = self._lists_textures
             with self._refusing(settings):
                 accessor = self._carrier.samplers[0].input if self._carrier else None
                 self._asset.join(root, self._nodes, self._home, accessor)
-                self._detour.end()
+                self._staged.end()
                 settings["log"].info(
                     printable(f"Exported with the graph of {self._asset.name}"), popup=True
                 )
 
-    def _choose(self, settings: Any) -> Outgoing | None:
+    def _choose(self, settings: Any) -> AssetExport | None:
         """The asset of which the export has any object. One without objects goes with its scene."""
         is_whole = not any(settings[each] for each in PARTIAL)
         present, chosen = set(self._scene.objects), []
@@ -159,7 +159,7 @@ class ExportHooks:
 
     def _refuse(self, settings: Any, reasons: list[str]) -> None:
         """What the exporter goes on to write is left on the detour."""
-        self._asset, self._detour = None, self._detour or Detour(settings)
+        self._asset, self._staged = None, self._staged or StagedOutput(settings)
         lines = map(printable, ["Flowgraph: nothing was exported.", *reasons[:MOST_SAID]])
         settings["log"].error(" \n".join(lines), popup=True)
 

@@ -17,8 +17,8 @@ from ...core.formats.gltf.properties import FLAGS
 from ...core.formats.stored_copy import without_geometry
 from ...core.scene.model import VISIBLE
 from ...core.scene_usage import changed_slots, read_slots
-from ..bindings.site import Site
-from ..bindings.stage import Stage
+from ..bindings.binding import BindingContext
+from ..bindings.scene_sync import SceneSync
 from . import materials
 from .drafts import FORMAT
 from .flag_import import import_flags
@@ -108,7 +108,7 @@ class _Import:
         if not all(model.initial[slot] for slot in model.flags[VISIBLE].values()):
             for layer in scene.view_layers:  # An object has no eye to close until then.
                 layer.update()
-        Stage(Site(stored, model, scene)).settle(self._used)
+        SceneSync(BindingContext(stored, model, scene)).settle(self._used)
         if errors := self._asset.errors:
             _warn(gltf, f"{errors[0].message} The sidebar's Flowgraph tab lists every fault.")
 

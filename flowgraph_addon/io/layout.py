@@ -5,8 +5,8 @@ from typing import Any
 
 import bpy
 
-from ..bindings.curves import digest
-from ..bindings.fields import Member
+from ..bindings.fcurves import digest
+from ..bindings.fields import NamedItem
 
 Json = dict[str, Any]
 OBJECT, BONE, INSTANCE = 0, 1, 3
@@ -67,7 +67,7 @@ class LayoutWriter:
         if vnode.type == BONE:
             armature = vnodes[vnode.bone_arma].blender_object
             node["object"] = self._block(armature)
-            node["bone"] = Member.of(armature, "pose.bones", vnode.blender_bone_name)
+            node["bone"] = NamedItem.of(armature, "pose.bones", vnode.blender_bone_name)
             node["rest"] = (vnode.editbone_trans[:], vnode.editbone_rot[:])
         elif source.skin is None or vnode.mesh_node_idx is None:
             # Otherwise it is a skinned mesh, which its joints place, and its own node does not.
@@ -78,7 +78,9 @@ class LayoutWriter:
         if keyed:
             names = self._gltf.data.meshes[source.mesh].shapekey_names
             node["morphs"] = list(dict.fromkeys(map(self._block, keyed)))
-            node["targets"] = [name and Member.of(keyed[0], "key_blocks", name) for name in names]
+            node["targets"] = [
+                name and NamedItem.of(keyed[0], "key_blocks", name) for name in names
+            ]
         return node
 
     def _actions_by_track(self) -> dict[str, list[int]]:

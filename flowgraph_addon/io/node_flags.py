@@ -12,7 +12,7 @@ from dataclasses import asdict, dataclass, field
 import bpy
 
 from ...core.scene.model import VISIBLE
-from ..bindings.fields import Eye
+from ..bindings.fields import OutlinerEye
 
 PROPERTY, FORMAT = "flowgraph_flags", 1
 Owner = bpy.types.Object | bpy.types.PoseBone
@@ -93,7 +93,7 @@ def show(block: bpy.types.Object, is_shown: bool, layer: bpy.types.ViewLayer) ->
         flags.follows_hide_render = True
         write(block, flags)
         block.hide_render = not is_shown
-        Eye(block, layer.id_data, layer.name).set(not is_shown)
+        OutlinerEye(block, layer.id_data, layer.name).set(not is_shown)
 
 
 def parent_of(owner: Owner) -> Owner | None:

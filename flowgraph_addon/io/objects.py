@@ -5,33 +5,35 @@ from typing import Any
 
 from ...core.formats.gltf.properties import LIGHTS_PATH
 from ...core.view.names import owner_of
-from ..bindings.site import Site
-from .frames import bone_name
+from ..bindings.binding import BindingContext
+from .coordinates import bone_name
 
 
 class Blocks:
     """Finds what an asset's pointers name."""
 
     def __init__(self, stored: Any, scene: Any) -> None:
-        self._site = Site(stored, stored.load_source().scene, scene)
-        self._places = blocks_by_owner(self._site.layout)
+        self._context = BindingContext(stored, stored.load_source().scene, scene)
+        self._places = blocks_by_owner(self._context.layout)
 
     def at(self, pointer: str) -> tuple[Any, str]:
         """The data-block or None, and the name of the bone if it is one."""
-        owner, site = owner_of(pointer), self._site
+        owner, bound = owner_of(pointer), self._context
         is_node = owner in self._places and owner.startswith("/nodes/")
-        entry = site.layout["nodes"][int(owner.rpartition("/")[2])] if is_node else {}
-        found = site.blocks([entry["object"]] if "object" in entry else self._places.get(owner, ()))
+        entry = bound.layout["nodes"][int(owner.rpartition("/")[2])] if is_node else {}
+        found = bound.blocks(
+            [entry["object"]] if "object" in entry else self._places.get(owner, ())
+        )
         if not found:
             return None, ""
         return found[0], bone_name(found[0], entry) if "bone" in entry else ""
 
 
-def object_names(site: Site) -> dict[str, str]:
+def object_names(bound: BindingContext) -> dict[str, str]:
     """What the outliner calls the nodes that are objects, by pointer."""
     names = {}
-    for index, node in enumerate(site.layout["nodes"]):
-        if "bone" not in node and (objects := site.blocks([node.get("object"), *node["parts"]])):
+    for index, node in enumerate(bound.layout["nodes"]):
+        if "bone" not in node and (objects := bound.blocks([node.get("object"), *node["parts"]])):
             names[f"/nodes/{index}"] = objects[0].name
     return names
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from ...core.formats.gltf.document import Json
-from ..bindings.shader import MissingError, Shader
+from ..bindings.shader_sockets import MissingError, ShaderSockets
 
 LIGHT_TYPES = {"POINT": "point", "SPOT": "spot", "SUN": "directional"}
 
@@ -20,14 +20,14 @@ def of(block: Any) -> Json:
 
 def alpha_mode(material: Any, may_fade: bool) -> str:
     """In glTF an opaque material ignores alpha, whereas in the other formats any `may_fade`."""
-    shader = Shader(material, None)
+    shader = ShaderSockets(material, None)
     main = shader.find(type="BSDF_PRINCIPLED")
     alpha, fades = main and main.inputs["Alpha"], may_fade and not shader.find(type="EMISSION")
     return "BLEND" if alpha and (fades or alpha.is_linked or alpha.default_value < 1) else "OPAQUE"
 
 
 def _material(material: Any) -> Json:
-    shader = Shader(material, None)
+    shader = ShaderSockets(material, None)
     item: Json = {"pbrMetallicRoughness": {}}
     with suppress(MissingError):
         if shader.principled("Emission Strength").get() > 1:

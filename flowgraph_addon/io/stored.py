@@ -52,11 +52,11 @@ class StoredAsset(bpy.types.PropertyGroup):
     @property
     def player(self) -> Any:
         """The asset's `Player` while it plays, for scripts; otherwise None."""
-        from ..playback import control
+        from ..playback import current_session
 
-        actors = control.session.actors if control.session else ()
+        assets = current_session.session.assets if current_session.session else ()
         collection: Any = self.id_data
-        return next((a.player for a in actors if a.uid == collection.session_uid), None)
+        return next((a.player for a in assets if a.uid == collection.session_uid), None)
 
     def load(self) -> Asset:
         """With its graphs as edited."""

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ..bindings import curves
-from ..bindings.fields import GONE, Eye, Field
-from ..bindings.site import Binding
-from . import camera, control, timeline
-from .spawns import Instance, plain_copy
+from ..bindings import fcurves
+from ..bindings.binding import Binding
+from ..bindings.fields import GONE, Field, OutlinerEye
+from . import camera, current_session, timeline
+from .spawned_objects import Instance, plain_copy
 
 Keys = dict[int, Any]
 """What a binding or a field holds, by frame."""
@@ -28,17 +28,17 @@ class Bake:
         for done, frame in enumerate(self._frames, 1):
             session.seek(frame, camera.from_scene)
             session.show()
-            for actor in session.actors:
-                for binding in actor.stage.displaced:
+            for running in session.assets:
+                for binding in running.sync.displaced:
                     self._tracks[binding][frame] = binding.held
-                for instance, block in actor.spawns.shown() if actor.spawns else ():
+                for instance, block in running.spawns.shown() if running.spawns else ():
                     parts = (*block.matrix_basis.decompose(), block.color)
                     self._lives[instance][frame] = [each[:] for each in parts]
             yield done / len(self._frames)
 
     def write(self) -> int:
         """Key what the run changed, and return the number of properties."""
-        control.end()
+        current_session.end()
         self._scene.flowgraph.follow_timeline = False
         count = sum(self._write_life(*each) for each in self._lives.items())
         for field, keys in self._by_field().items():
@@ -63,15 +63,15 @@ class Bake:
             _key(Field(block, attribute), self._frames, hidden)
         return len(POSE) + 2
 
-    def _by_field(self) -> dict[Field | Eye, Keys]:
-        fields: dict[Field | Eye, Keys] = defaultdict(dict)
+    def _by_field(self) -> dict[Field | OutlinerEye, Keys]:
+        fields: dict[Field | OutlinerEye, Keys] = defaultdict(dict)
         for binding, keys in self._tracks.items():
             for place, field in enumerate(binding.fields):
                 fields[field].update({frame: held[place] for frame, held in keys.items()})
         return fields
 
-    def _write(self, field: Field | Eye, values: list[Any]) -> bool:
-        if isinstance(field, Eye):  # The eye cannot be keyed.
+    def _write(self, field: Field | OutlinerEye, values: list[Any]) -> bool:
+        if isinstance(field, OutlinerEye):  # The eye cannot be keyed.
             field.set(False)
             field = Field(field.block, "hide_viewport")
         if field.attribute in UNKEYED:
@@ -92,7 +92,7 @@ def _key(field: Field, frames: Sequence[int], values: Sequence[Any]) -> None:
     ):
         animation.action = animation.action.copy()
     owner.keyframe_insert(field.attribute, frame=frames[0])
-    for curve in curves.curves_of(field):
+    for curve in fcurves.curves_of(field):
         _fill(curve, frames, [v[curve.array_index] if isinstance(v, tuple) else v for v in values])
 
 

@@ -7,15 +7,15 @@ from mathutils import Matrix
 
 from ...core import Camera
 from ..bindings.fields import Field
-from . import rigs
-from .actor import Actor
+from . import object_poses
+from .running_asset import RunningAsset
 
 POINTER = "/extensions/KHR_interactivity/activeCamera"
 LENS = ("lens", "ortho_scale", "clip_start", "clip_end")
 
 
-def from_view(actor: Actor, space: Any, view: Any) -> Camera:
-    to_asset, projection = actor.stage.site.space().inverted_safe(), view.window_matrix
+def from_view(running: RunningAsset, space: Any, view: Any) -> Camera:
+    to_asset, projection = running.sync.bound.space().inverted_safe(), view.window_matrix
     width, height = 1 / projection[0][0], 1 / projection[1][1]
     world, clip = view.view_matrix.inverted_safe(), (space.clip_start, space.clip_end)
     if view.view_perspective == "ORTHO":  # Blender leaves such a view at the point it looks at.
@@ -23,22 +23,22 @@ def from_view(actor: Actor, space: Any, view: Any) -> Camera:
     return _camera(to_asset @ world, view.is_perspective, width, height, clip)
 
 
-def from_scene(actor: Actor, frame: float) -> Camera | None:
+def from_scene(running: RunningAsset, frame: float) -> Camera | None:
     try:
-        return _from_scene(actor, frame)
-    except rigs.UnknowableError as cause:
+        return _from_scene(running, frame)
+    except object_poses.UnknowableError as cause:
         message = f"The graph cannot see the scene camera: the timeline cannot follow {cause}."
-        actor.stage.report("camera-unknown", POINTER, message)
+        running.sync.report("camera-unknown", POINTER, message)
         return None
 
 
-def _from_scene(actor: Actor, frame: float) -> Camera | None:
-    site = actor.stage.site
-    camera, render = _scene_camera(site.scene, frame), site.scene.render
+def _from_scene(running: RunningAsset, frame: float) -> Camera | None:
+    bound = running.sync.bound
+    camera, render = _scene_camera(bound.scene, frame), bound.scene.render
     if camera is None:
         return None
     data = camera.data
-    lens, scale, near, far = (rigs.value_at(Field(data, name), frame) for name in LENS)
+    lens, scale, near, far = (object_poses.value_at(Field(data, name), frame) for name in LENS)
     aspect = (
         render.resolution_x * render.pixel_aspect_x / (render.resolution_y * render.pixel_aspect_y)
     )
@@ -46,23 +46,24 @@ def _from_scene(actor: Actor, frame: float) -> Camera | None:
     half = scale / 2 if data.type == "ORTHO" else sensor / 2 / lens
     is_upright = data.sensor_fit == "VERTICAL" or (data.sensor_fit == "AUTO" and aspect < 1)
     height = half if is_upright else half / aspect
-    placed = rigs.played(actor, camera) or (
-        rigs.space(actor, frame).inverted_safe() @ rigs.world(actor, camera, frame)
+    placed = object_poses.played(running, camera) or (
+        object_poses.space(running, frame).inverted_safe()
+        @ object_poses.world(running, camera, frame)
     )
     return _camera(placed, data.type != "ORTHO", height * aspect, height, (near, far))
 
 
-def fingerprint(actor: Actor) -> list[Any]:
+def fingerprint(running: RunningAsset) -> list[Any]:
     """Changes when `from_scene` would, at any frame."""
-    site, marks = actor.stage.site, []
-    scene, render = site.scene, site.scene.render
+    bound, marks = running.sync.bound, []
+    scene, render = bound.scene, bound.scene.render
     bound = [(marker.frame, marker.camera) for marker in scene.timeline_markers if marker.camera]
     cameras = [camera for _, camera in bound] or [scene.camera]
     marks += [render.resolution_x, render.resolution_y, [frame for frame, _ in bound]]
-    for each in filter(None, [*cameras, site.block(site.layout["root"])]):
-        marks.append(rigs.fingerprint(actor, each))
-        if each.type == "CAMERA" and rigs.played_node(actor, each) is None:
-            marks += [each.data.type, *(rigs.mark(Field(each.data, name)) for name in LENS)]
+    for each in filter(None, [*cameras, bound.block(bound.layout["root"])]):
+        marks.append(object_poses.fingerprint(running, each))
+        if each.type == "CAMERA" and object_poses.played_node(running, each) is None:
+            marks += [each.data.type, *(object_poses.mark(Field(each.data, name)) for name in LENS)]
     return marks
 
 

@@ -6,25 +6,25 @@ from typing import Any
 from ...core.debug.click_explanation import Remark
 from ...core.scene.model import SELECTABLE
 from . import picking
-from .actor import Actor
+from .running_asset import RunningAsset
 
 
 class Click:
-    def __init__(self, actors: list[Actor], hits: list[picking.Hit], origin: Any) -> None:
+    def __init__(self, assets: list[RunningAsset], hits: list[picking.Hit], origin: Any) -> None:
         self._hit = hit = picking.first(hits, SELECTABLE)
-        self.actor = actor = hit.actor if hit else hits[0].actor if hits else actors[0]
-        self._nodes = [each.node for each in hits if each.actor is actor]
-        to_asset = actor.stage.site.space().inverted_safe()
+        self.running = running = hit.running if hit else hits[0].running if hits else assets[0]
+        self._nodes = [each.node for each in hits if each.running is running]
+        to_asset = running.sync.bound.space().inverted_safe()
         self._ray = ((to_asset @ hit.point)[:], (to_asset @ origin)[:]) if hit else (None, None)
-        self._state = actor.player.state.copy()
-        self._explainer, self._waits = actor.explainer, False
+        self._state = running.player.state.copy()
+        self._explainer, self._waits = running.explainer, False
 
     def give(self) -> bool:
         """Says whether the graph has a use for it."""
-        if self._hit is None or not self.actor.player.reacts_to_select(self._hit.node):
+        if self._hit is None or not self.running.player.reacts_to_select(self._hit.node):
             return False
-        self._waits = self.actor.is_held
-        self.actor.player.select(self._hit.node, *self._ray)
+        self._waits = self.running.is_held
+        self.running.player.select(self._hit.node, *self._ray)
         return True
 
     @cached_property

@@ -16,7 +16,7 @@ from ...core.debug.breakpoints import Breakpoint
 from ...core.debug.conditions import link_condition
 from ...core.graph import Graph
 from ...core.scene.model import SceneModel
-from . import control, views
+from . import current_session, views
 
 
 def settings() -> Any:
@@ -28,10 +28,14 @@ def sync(_changed: Any = None, _context: Any = None) -> None:
     """Attach the debugger while an editor is open, and give it the breakpoints."""
     chosen = settings()
     is_wanted = chosen.attach or views.has_editor()
-    for actor in control.session.actors if control.session and control.is_playing() else ():
-        actor.set_debugging(is_wanted)
-        if debugger := actor.debugger:
-            debugger.break_on(*_breakpoints(actor.uid, debugger))
+    for running in (
+        current_session.session.assets
+        if current_session.session and current_session.is_playing()
+        else ()
+    ):
+        running.set_debugging(is_wanted)
+        if debugger := running.debugger:
+            debugger.break_on(*_breakpoints(running.uid, debugger))
             debugger.set_profiling(chosen.profile)
 
 
@@ -92,7 +96,7 @@ def _breakpoints(uid: int, debugger: Debugger) -> list[Breakpoint]:
     return found
 
 
-class Stop(bpy.types.PropertyGroup):
+class BreakpointSettings(bpy.types.PropertyGroup):
     """A breakpoint at a node or, where `node` is negative, on a pointer or a variable."""
 
     asset: IntProperty()
@@ -126,7 +130,7 @@ class DebugSettings(bpy.types.PropertyGroup):
         precision=1,
     )
     attach: BoolProperty(description="Debug Play even while no editor is open", update=sync)
-    stops: CollectionProperty(type=Stop)
+    stops: CollectionProperty(type=BreakpointSettings)
     on_err: BoolProperty(
         name="On err", description="Stop before a node whose err flow is about to fire", update=sync
     )
@@ -143,4 +147,4 @@ class DebugSettings(bpy.types.PropertyGroup):
     show_events: BoolProperty(name="Events", description="List the events sent too", default=True)
 
 
-CLASSES = (Stop, DebugSettings)
+CLASSES = (BreakpointSettings, DebugSettings)

@@ -8,7 +8,7 @@ from bpy.app.handlers import persistent
 from ..host import start_timer
 from ..io import actions, drafts, exporter
 from ..io.sources import load_source
-from . import clock, control, debugging, shading, timeline, viewport
+from . import clock, current_session, debugging, shading, timeline, viewport
 
 
 def on_frame(scene: Any, *_: Any) -> None:
@@ -23,8 +23,8 @@ def on_update(_scene: Any, depsgraph: Any) -> None:
 
 def before_load(*_: Any) -> None:
     viewport.detach()
-    control.end()
-    control.last = None
+    current_session.end()
+    current_session.last = None
     debugging.forget()
     load_source.cache_clear()
     drafts.forget()
@@ -37,18 +37,18 @@ def after_load(*_: Any) -> None:
 
 
 def step_aside(*_: Any) -> None:
-    control.suspend()
+    current_session.suspend()
 
 
 def before_save(*_: Any) -> None:
-    control.suspend()
-    shading.give_back()
+    current_session.suspend()
+    shading.restore()
 
 
 def carry_on(*_: Any) -> None:
-    control.resume()
-    if control.is_playing():
-        viewport.lend_shading()
+    current_session.resume()
+    if current_session.is_playing():
+        viewport.override_shading()
     else:
         viewport.detach()
         if bpy.context.scene:
@@ -56,8 +56,8 @@ def carry_on(*_: Any) -> None:
 
 
 def before_export(settings: Any) -> None:
-    control.suspend()
-    if control.session and (scene := control.scene_of_session()):
+    current_session.suspend()
+    if current_session.session and (scene := current_session.scene_of_session()):
         # The exporter has chosen its frame, and what was given back may be that of another.
         scene.frame_set(scene.frame_current)
     # The exporter does not call back if it fails.
@@ -70,7 +70,7 @@ def after_export(_settings: Any) -> None:
 
 
 def _catch_up() -> None:
-    if control.is_suspended or control.session is None:
+    if current_session.is_suspended or current_session.session is None:
         carry_on()
 
 

@@ -5,7 +5,7 @@ from itertools import compress
 from typing import Any
 
 from ...core.runtime.inputs import MODIFIERS
-from .actor import Actor
+from .running_asset import RunningAsset
 
 NUMBERS = ("ZERO", "ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE")
 CODES = {
@@ -47,29 +47,29 @@ CODES = {
 
 class Keyboard:
     def __init__(self) -> None:
-        self._held: dict[str, list[Actor]] = {}
+        self._held: dict[str, list[RunningAsset]] = {}
         """By code, the assets that were told that it is down."""
 
-    def take(self, event: Any, actors: Iterable[Actor]) -> bool:
+    def take(self, event: Any, assets: Iterable[RunningAsset]) -> bool:
         """Says whether a graph has a use for it. A key comes up for whoever saw it go down."""
         code, flags = CODES[event.type], (event.shift, event.ctrl, event.alt, event.oskey)
         held = list(compress(MODIFIERS, flags))
         if event.value == "RELEASE":
             takers = self._held.pop(code, [])
-            for actor in takers:
-                actor.player.key_up(code, modifiers=held)
+            for running in takers:
+                running.player.key_up(code, modifiers=held)
             return bool(takers)
         is_repeat = code in self._held
-        takers = self._held.get(code) or [each for each in actors if each.player.wants("key", code)]
-        for actor in takers:
+        takers = self._held.get(code) or [each for each in assets if each.player.wants("key", code)]
+        for running in takers:
             self._held[code] = takers
-            if not (is_repeat and actor.is_held):  # Repeats would pile up behind a breakpoint.
-                actor.player.key_down(code, event.unicode or None, is_repeat, held)
+            if not (is_repeat and running.is_held):  # Repeats would pile up behind a breakpoint.
+                running.player.key_down(code, event.unicode or None, is_repeat, held)
         return bool(takers)
 
     def let_go(self) -> None:
         """A window that loses the focus never hears of its keys again."""
         for code, takers in self._held.items():
-            for actor in takers:
-                actor.player.key_up(code)
+            for running in takers:
+                running.player.key_up(code)
         self._held.clear()

@@ -5,8 +5,8 @@ from typing import Any
 import bpy
 
 from ...core.scene.model import HOVERABLE, SELECTABLE
-from . import picking, touches, views
-from .actor import Actor
+from . import mouse_buttons, picking, views
+from .running_asset import RunningAsset
 
 
 class Mouse:
@@ -39,40 +39,40 @@ class Mouse:
             default=None,
         )
 
-    def cast(self, actors: list[Actor], ray: Any) -> list[picking.Hit]:
+    def cast(self, assets: list[RunningAsset], ray: Any) -> list[picking.Hit]:
         if ray is None:
             return []
         with bpy.context.temp_override(window=views.window_at(self._window)):
-            return picking.cast(actors, bpy.context.evaluated_depsgraph_get(), *ray)
+            return picking.cast(assets, bpy.context.evaluated_depsgraph_get(), *ray)
 
     def look_again(self) -> None:
         """What lies under it may have changed."""
         self._aim = None
 
-    def hover(self, actors: list[Actor], is_paused: bool) -> None:
+    def hover(self, assets: list[RunningAsset], is_paused: bool) -> None:
         """Hover follows the mouse, the view, and whatever moves or changes under them."""
         ray = self.ray()
-        flags = [actor.pickability() for actor in actors] if ray else []
+        flags = [running.pickability() for running in assets] if ray else []
         if (ray, flags) == self._aim:
             return
         self._aim = (ray, flags)
-        hits = self.cast(actors, ray)
+        hits = self.cast(assets, ray)
         if ray and self.at != self._moved_to and not is_paused:
             self._moved_to = self.at
-            touches.give(actors, "move", 0, ray, hits)
+            mouse_buttons.give(assets, "move", 0, ray, hits)
         hovered, selected = picking.first(hits, HOVERABLE), picking.first(hits, SELECTABLE)
-        if hovered and not hovered.actor.player.reacts_to_hover(hovered.node):
+        if hovered and not hovered.running.player.reacts_to_hover(hovered.node):
             hovered = None
-        for actor in actors:
-            node = hovered.node if hovered and hovered.actor is actor else None
-            present = actor.player.state.hovers.get(0)
+        for running in assets:
+            node = hovered.node if hovered and hovered.running is running else None
+            present = running.player.state.hovers.get(0)
             if node != (present.aimed if present else None) and not is_paused:
-                if actor.is_held:
+                if running.is_held:
                     self.look_again()
                 else:
-                    actor.player.hover(node)
+                    running.player.hover(node)
         self.set_hand(
-            bool(hovered or (selected and selected.actor.player.reacts_to_select(selected.node)))
+            bool(hovered or (selected and selected.running.player.reacts_to_select(selected.node)))
         )
 
     def set_hand(self, has_hand: bool) -> None:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..bindings.fields import GONE
-from .actor import Actor
+from .running_asset import RunningAsset
 
 MANY = 50
 """With more meshes, it pays to rule most of them out at once."""
@@ -16,30 +16,30 @@ MARGIN = 1e-4
 
 class Hit(NamedTuple):
     distance: float
-    actor: Actor
+    running: RunningAsset
     node: int
     point: Any
     """In Blender's world."""
 
 
-def cast(actors: Iterable[Actor], depsgraph: Any, origin: Any, direction: Any) -> list[Hit]:
+def cast(assets: Iterable[RunningAsset], depsgraph: Any, origin: Any, direction: Any) -> list[Hit]:
     """Every node that the ray meets as it is now posed, nearest first."""
     hits = []
-    for actor in actors:
-        site = actor.stage.site
-        missed = _missed(site.collection, origin, direction) if len(site.meshes) > MANY else ()
+    for running in assets:
+        bound = running.sync.bound
+        missed = _missed(bound.collection, origin, direction) if len(bound.meshes) > MANY else ()
         for index, each in sorted(
-            map(site.meshes.__getitem__, site.meshes.keys() - missed), key=itemgetter(0)
+            map(bound.meshes.__getitem__, bound.meshes.keys() - missed), key=itemgetter(0)
         ):
             if point := _meet(each, depsgraph, origin, direction):
-                hits.append(Hit((point - origin).length, actor, index, point))
+                hits.append(Hit((point - origin).length, running, index, point))
     return sorted(hits, key=lambda hit: hit.distance)
 
 
 def first(hits: Iterable[Hit], flag: str) -> Hit | None:
     """The nearest hit that is selectable, or hoverable."""
     for hit in hits:
-        if hit.actor.player.asset.scene.allows(flag, hit.node, hit.actor.player.state.slots):
+        if hit.running.player.asset.scene.allows(flag, hit.node, hit.running.player.state.slots):
             return hit
     return None
 

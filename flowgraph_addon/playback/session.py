@@ -11,9 +11,9 @@ from ...core.formats.flowlab.identity import EXTENSION as FLOWLAB
 from ...core.runtime.outbox import Effect
 from ...core.values import REF
 from ..io.stored import assets_in
-from .actor import Actor
 from .clicks import Click
 from .clock import Clock
+from .running_asset import RunningAsset
 
 LOG_LINES = 1000
 SECOND_LEVEL = (
@@ -21,13 +21,13 @@ SECOND_LEVEL = (
     "types. Copy its behaviours where they came from, paste them here, and delete it."
 )
 CONTESTED = "Another asset changes this too, and each overwrites what the other has done."
-CameraSource = Callable[[Actor, float], Camera | None]
+CameraSource = Callable[[RunningAsset, float], Camera | None]
 """The active camera for an asset, at a frame of Blender's timeline."""
 
 
 class Line(NamedTuple):
     time: float
-    actor: Actor
+    running: RunningAsset
     effect: Effect
 
 
@@ -35,7 +35,7 @@ class Session:
     def __init__(self, scene: Any, on_timeline: bool) -> None:
         self.scene_uid: int = scene.session_uid
         self.on_timeline = on_timeline
-        self.actors: list[Actor] = []
+        self.assets: list[RunningAsset] = []
         self.refused: dict[int, list[Diagnostic]] = {}
         self.log: deque[Line] = deque(maxlen=LOG_LINES)
         self.lines_logged = 0
@@ -47,76 +47,76 @@ class Session:
             try:
                 if collection.flowgraph.enabled:
                     if FLOWLAB in collection.flowgraph.guests and any(
-                        a.spawns for a in self.actors
+                        a.spawns for a in self.assets
                     ):
                         raise error("several-assets", SECOND_LEVEL)
                     take = collection.flowgraph.scenario() if on_timeline else None
-                    self.actors.append(Actor(collection, scene, take))
+                    self.assets.append(RunningAsset(collection, scene, take))
             except FlowgraphError as fault:
                 self.refused[collection.session_uid] = fault.diagnostics
 
     @property
     def step(self) -> float:
-        return min((actor.step for actor in self.actors), default=1.0)
+        return min((running.step for running in self.assets), default=1.0)
 
     @property
     def time(self) -> float:
-        return max((actor.player.time for actor in self.actors), default=0.0)
+        return max((running.player.time for running in self.assets), default=0.0)
 
     @property
     def is_running(self) -> bool:
-        return any(not actor.player.stopped for actor in self.actors)
+        return any(not running.player.stopped for running in self.assets)
 
     @property
-    def paused(self) -> Actor | None:
+    def paused(self) -> RunningAsset | None:
         """An asset that the debugger has stopped."""
-        return next((a for a in self.actors if a.debugger and a.debugger.pause), None)
+        return next((a for a in self.assets if a.debugger and a.debugger.pause), None)
 
     def advance(self, camera: CameraSource) -> None:
         """One step of every asset. While the debugger holds some back, only they go on."""
-        held = [actor.debugger for actor in self.actors if actor.debugger and actor.is_held]
+        held = [running.debugger for running in self.assets if running.debugger and running.is_held]
         frames = [debugger.frame for debugger in held]
         for debugger in held:
             debugger.resume(frames=1)
         # What was held may have been a click alone, and then the step is still to come.
         if not any(d.is_held or d.frame > frame for d, frame in zip(held, frames, strict=True)):
-            for actor in self.actors:
-                self._play(actor, camera)
+            for running in self.assets:
+                self._play(running, camera)
         self.collect()
 
     def seek(self, blender_frame: float, camera: CameraSource) -> None:
         """Go to the last step at or before a frame of the timeline."""
         seconds = self._clock.seconds(blender_frame)
-        targets = {actor: floor(seconds / actor.step + 1e-4) for actor in self.actors}
-        for actor, target in targets.items():
-            actor.history.seek(target)
+        targets = {running: floor(seconds / running.step + 1e-4) for running in self.assets}
+        for running, target in targets.items():
+            running.history.seek(target)
         while behind := [
             a for a, t in targets.items() if a.player.frame < t and not a.player.stopped
         ]:
             # Takes may differ in their step, and events pass between assets in order of time.
-            soonest = min(actor.player.state.frame * actor.step for actor in behind)
-            for actor in behind:
-                if actor.player.state.frame * actor.step <= soonest + 1e-9:
-                    self._play(actor, camera)
+            soonest = min(running.player.state.frame * running.step for running in behind)
+            for running in behind:
+                if running.player.state.frame * running.step <= soonest + 1e-9:
+                    self._play(running, camera)
             self.collect()
 
     def collect(self) -> None:
         """Empty the outboxes: into the log and, for events, into the other assets."""
-        for actor in self.actors:
-            for effect in actor.player.outbox.drain():
+        for running in self.assets:
+            for effect in running.player.outbox.drain():
                 if isinstance(effect, SentEvent) and not effect.id.startswith("_"):
-                    for other in self.actors:
-                        if other is not actor and not other.player.stopped:
-                            other.mail.append(_passed_on(effect, actor, other))
+                    for other in self.assets:
+                        if other is not running and not other.player.stopped:
+                            other.incoming_events.append(_passed_on(effect, running, other))
                 elif isinstance(effect, Sound | Call) and not self.on_timeline:
-                    _carry_out(effect, actor)
-                self.log.append(Line(effect.frame * actor.step, actor, effect))
+                    _carry_out(effect, running)
+                self.log.append(Line(effect.frame * running.step, running, effect))
                 self.lines_logged += 1
 
     def show(self) -> bool:
-        changed = [actor.show() for actor in self.actors]
-        displaced = sum(len(actor.stage.displaced) for actor in self.actors)
-        if len(self.actors) > 1 and displaced != self._displaced:
+        changed = [running.show() for running in self.assets]
+        displaced = sum(len(running.sync.displaced) for running in self.assets)
+        if len(self.assets) > 1 and displaced != self._displaced:
             self._report_contests()
         self._displaced = displaced
         return any(changed)
@@ -124,51 +124,51 @@ class Session:
     def rebind(self, scene: Any) -> bool:
         """Find the Blender data again. Says whether the authored scene has changed."""
         found = {collection.session_uid: collection for collection in assets_in(scene)}
-        count = len(self.actors)
-        self.actors = [
-            actor
-            for actor in self.actors
-            if actor.uid in found and found[actor.uid].flowgraph.revision == actor.revision
+        count = len(self.assets)
+        self.assets = [
+            running
+            for running in self.assets
+            if running.uid in found and found[running.uid].flowgraph.revision == running.revision
         ]
-        changed = [actor.rebind(found[actor.uid], scene) for actor in self.actors]
-        return any(changed) or len(self.actors) < count
+        changed = [running.rebind(found[running.uid], scene) for running in self.assets]
+        return any(changed) or len(self.assets) < count
 
     def diagnostics(self, uid: int) -> Iterator[Diagnostic]:
         """What playing has found in one asset."""
         yield from self.refused.get(uid, ())
-        for actor in self.actors:
-            if actor.uid == uid:
-                yield from filter(None, [actor.player.stopped])
-                yield from actor.player.unhandled
-                yield from actor.stage.diagnostics.values()
+        for running in self.assets:
+            if running.uid == uid:
+                yield from filter(None, [running.player.stopped])
+                yield from running.player.unhandled
+                yield from running.sync.diagnostics.values()
 
     def _report_contests(self) -> None:
-        writers: dict[object, Actor] = {}
-        for actor in self.actors:
-            for binding in actor.stage.displaced:
-                if any(writers.setdefault(each, actor) is not actor for each in binding.fields):
-                    pointer = actor.stage.pointers[binding.slots[0]]
-                    actor.stage.report("several-assets", pointer, CONTESTED)
+        writers: dict[object, RunningAsset] = {}
+        for running in self.assets:
+            for binding in running.sync.displaced:
+                if any(writers.setdefault(each, running) is not running for each in binding.fields):
+                    pointer = running.sync.pointers[binding.slots[0]]
+                    running.sync.report("several-assets", pointer, CONTESTED)
 
-    def _play(self, actor: Actor, camera: CameraSource) -> None:
-        frame = self._clock.frame(actor.player.state.frame * actor.step)
-        actor.advance(frame, camera(actor, frame) if actor.wants_camera else None)
+    def _play(self, running: RunningAsset, camera: CameraSource) -> None:
+        frame = self._clock.frame(running.player.state.frame * running.step)
+        running.advance(frame, camera(running, frame) if running.wants_camera else None)
 
 
-def _carry_out(effect: Sound | Call, actor: Actor) -> None:
+def _carry_out(effect: Sound | Call, running: RunningAsset) -> None:
     if isinstance(effect, Sound):
-        actor.speaker.hear(effect)
-        if actor.speaker.is_mute:
-            actor.stage.report("silent-sound", "", "This Blender has no audio device to play on.")
+        running.sounds.hear(effect)
+        if running.sounds.is_mute:
+            running.sync.report("silent-sound", "", "This Blender has no audio device to play on.")
         return
     try:
         effect()
     except Exception as why:  # noqa: BLE001 (another add-on's fault must not end Play)
         message = f"The {effect} raised {type(why).__name__}: {why}."
-        actor.stage.report("operation-failed", actor.player.graph.locate(effect.node), message)
+        running.sync.report("operation-failed", running.player.graph.locate(effect.node), message)
 
 
-def _passed_on(event: SentEvent, sender: Actor, receiver: Actor) -> SentEvent:
+def _passed_on(event: SentEvent, sender: RunningAsset, receiver: RunningAsset) -> SentEvent:
     """Abroad, a reference carries its asset's name, so that it keeps its identity."""
     player, home = sender.player, f"@{receiver.name}@"
     declared = player.graph.events[player.graph.nodes[event.node].config["event"]].values

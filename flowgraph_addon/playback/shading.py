@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from .actor import Actor
+from .running_asset import RunningAsset
 from .views import views
 
 Setting = tuple[str, str]
@@ -14,10 +14,10 @@ _lent: dict[int, dict[Setting, Any]] = {}
 """By the address of a viewport: its own settings."""
 
 
-def lend(window: Any, actors: list[Actor]) -> None:
+def override(window: Any, assets: list[RunningAsset]) -> None:
     wanted: dict[Setting, Any] = {("overlay", name): False for name in CLUTTER}
-    changed = [actor.stage.pointers[slot] for actor in actors for slot in actor.changes]
-    if lighting := any(map(_changes_lighting, actors)):
+    changed = [running.sync.pointers[slot] for running in assets for slot in running.changes]
+    if lighting := any(map(_changes_lighting, assets)):
         wanted["shading", "use_scene_lights"] = True
     if lighting or any(pointer.startswith("/materials/") for pointer in changed):
         wanted["shading", "type"] = "MATERIAL"
@@ -30,7 +30,7 @@ def lend(window: Any, actors: list[Actor]) -> None:
                 setattr(getattr(space, part), name, value)
 
 
-def give_back() -> None:
+def restore() -> None:
     areas = (area for screen in bpy.data.screens for area in screen.areas) if _lent else ()
     for space in (space for area in areas for space in area.spaces if space.type == "VIEW_3D"):
         for (part, name), value in _lent.get(space.as_pointer(), {}).items():
@@ -38,14 +38,14 @@ def give_back() -> None:
     _lent.clear()
 
 
-def _changes_lighting(actor: Actor) -> bool:
-    site, pointers = actor.stage.site, [actor.stage.pointers[slot] for slot in actor.changes]
+def _changes_lighting(running: RunningAsset) -> bool:
+    bound, pointers = running.sync.bound, [running.sync.pointers[slot] for slot in running.changes]
     moved = {int(pointer.split("/")[2]) for pointer in pointers if pointer.startswith("/nodes/")}
     lamps = (
         index
-        for index, node in enumerate(site.layout["nodes"])
-        if any(each.type == "LIGHT" for each in site.blocks(node["parts"]))
+        for index, node in enumerate(bound.layout["nodes"])
+        if any(each.type == "LIGHT" for each in bound.blocks(node["parts"]))
     )
     return any("/KHR_lights_punctual/" in pointer for pointer in pointers) or any(
-        not moved.isdisjoint(site.model.ancestry(lamp)) for lamp in lamps
+        not moved.isdisjoint(bound.model.ancestry(lamp)) for lamp in lamps
     )

@@ -13,9 +13,9 @@ from .session import Session
 
 def keep(scene: Any, session: Session) -> None:
     found = {collection.session_uid: collection.flowgraph for collection in assets_in(scene)}
-    for actor in session.actors:
-        if stored := found.get(actor.uid):
-            _add(stored, f"Take {len(stored.takes) + 1}", actor.as_take())
+    for running in session.assets:
+        if stored := found.get(running.uid):
+            _add(stored, f"Take {len(stored.takes) + 1}", running.as_take())
     show(scene)
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..io.stored import assets_in
-from . import camera, control, markers
+from . import camera, current_session, markers
 from .clock import Clock
 from .session import Session
 
@@ -13,25 +13,25 @@ action_edits = 0
 
 def follow(scene: Any) -> None:
     """Show the current frame, if the scene follows the timeline."""
-    if control.is_playing() or control.is_suspended:
+    if current_session.is_playing() or current_session.is_suspended:
         return
     if scene.flowgraph.follow_timeline:
         session = session_for(scene)
         session.seek(scene.frame_current + scene.frame_subframe, camera.from_scene)
         session.show()
-    elif control.session and control.session.scene_uid == scene.session_uid:
-        control.end()
+    elif current_session.session and current_session.session.scene_uid == scene.session_uid:
+        current_session.end()
 
 
 def session_for(scene: Any) -> Session:
     """The running session while all that it started from is the same; otherwise a new one."""
-    session = control.session
+    session = current_session.session
     if session and session.scene_uid == scene.session_uid:
-        edited = [actor.look_for_edits() for actor in session.actors]
+        edited = [running.look_for_edits() for running in session.assets]
         if not any(edited) and session.fingerprint == _fingerprint(scene, session):
             return session
     markers.update(scene)
-    session = control.begin(scene, on_timeline=True)
+    session = current_session.begin(scene, on_timeline=True)
     session.fingerprint = _fingerprint(scene, session)
     return session
 
@@ -43,7 +43,7 @@ def _fingerprint(scene: Any, session: Session) -> list[Any]:
         (settings.seed, settings.rate, Clock.of(scene)),
         [(each.id_data.session_uid, each.enabled, each.graph, each.scenario()) for each in assets],
         [each.revision for each in assets],
-        action_edits * any(actor.stage.site.layout["animations"] for actor in session.actors),
-        [actor.fingerprint() for actor in session.actors],
-        [camera.fingerprint(actor) for actor in session.actors if actor.wants_camera],
+        action_edits * any(running.sync.bound.layout["animations"] for running in session.assets),
+        [running.fingerprint() for running in session.assets],
+        [camera.fingerprint(running) for running in session.assets if running.wants_camera],
     ]

@@ -8,10 +8,20 @@ from typing import Any
 import bpy
 
 from ...core import Camera, Debugger
-from . import camera, clicks, control, debugging, shading, takes, timeline, touches, views
-from .actor import Actor
+from . import (
+    camera,
+    clicks,
+    current_session,
+    debugging,
+    mouse_buttons,
+    shading,
+    takes,
+    timeline,
+    views,
+)
 from .keyboard import Keyboard
 from .mouse import Mouse
+from .running_asset import RunningAsset
 from .session import Session
 
 CATCH_UP = 0.25
@@ -21,7 +31,7 @@ BUSY = 0.03
 
 
 @dataclass
-class Play:
+class ViewportPlay:
     session: Session
     window: int
     """The window's address, or 0 where there is none."""
@@ -29,14 +39,14 @@ class Play:
     is_paused: bool
     mouse: Mouse
     clock: float = field(default_factory=perf_counter)
-    knock: Any = None
+    wake_timer: Any = None
     """The timer that sends the window an event, until the mouse is taken."""
     keyboard: Keyboard = field(default_factory=Keyboard)
     scene_updated: bool = False
     shown: Any = None
 
 
-play: Play | None = None
+play: ViewportPlay | None = None
 
 
 def start(context: Any, records: bool, paused: bool, stepping: int = 0) -> Session:
@@ -46,30 +56,30 @@ def start(context: Any, records: bool, paused: bool, stepping: int = 0) -> Sessi
     """
     global play
     detach()
-    session = control.begin(context.scene, on_timeline=False)
-    if not session.actors:
+    session = current_session.begin(context.scene, on_timeline=False)
+    if not session.assets:
         stop()
         return session
     window = None if bpy.app.background else context.window or context.window_manager.windows[0]
     address = window.as_pointer() if window else 0
-    play = Play(session, address, records, paused, Mouse(address))
+    play = ViewportPlay(session, address, records, paused, Mouse(address))
     if window:
-        shading.lend(window, session.actors)
-        play.knock = context.window_manager.event_timer_add(0.001, window=window)
+        shading.override(window, session.assets)
+        play.wake_timer = context.window_manager.event_timer_add(0.001, window=window)
         bpy.app.timers.register(_on_timer)
     debugging.sync()
-    for actor in session.actors:
-        if actor.debugger and actor.uid == stepping:
-            actor.debugger.step_into()
+    for running in session.assets:
+        if running.debugger and running.uid == stepping:
+            running.debugger.step_into()
     step()
     return session
 
 
 def stop() -> None:
     """End Play, keep the take if it was recording, and give the scene back."""
-    scene, ended = control.scene_of_session(), play
+    scene, ended = current_session.scene_of_session(), play
     detach()
-    control.end()
+    current_session.end()
     if ended and ended.records and scene:
         takes.keep(scene, ended.session)
     if scene:
@@ -82,20 +92,20 @@ def detach() -> None:
     global play
     if play:
         play.mouse.set_hand(False)
-        _stop_knocking(play)
+        _remove_wake_timer(play)
     play = None
-    shading.give_back()
+    shading.restore()
     if bpy.app.timers.is_registered(_on_timer):
         bpy.app.timers.unregister(_on_timer)
 
 
-def lend_shading() -> None:
+def override_shading() -> None:
     if play and (window := views.window_at(play.window)):
-        shading.lend(window, play.session.actors)
+        shading.override(window, play.session.assets)
 
 
 def restart_level() -> bool:
-    if not (play and control.restart_level()):
+    if not (play and current_session.restart_level()):
         return False
     debugging.sync()
     resume()
@@ -103,9 +113,9 @@ def restart_level() -> bool:
 
 
 def step() -> None:
-    if play and not control.is_suspended:
-        for actor in play.session.actors:
-            actor.look_for_edits()
+    if play and not current_session.is_suspended:
+        for running in play.session.assets:
+            running.look_for_edits()
         play.session.advance(_active_camera)
         _present(play)
 
@@ -120,7 +130,7 @@ def resume() -> None:
 
 def move(debugger: Debugger, how: Callable[[Debugger], None]) -> None:
     """Step. Where that leads nowhere yet, play goes on until it does."""
-    if play and not control.is_suspended:
+    if play and not current_session.is_suspended:
         how(debugger)
         play.is_paused = False
         play.mouse.look_again()
@@ -129,23 +139,23 @@ def move(debugger: Debugger, how: Callable[[Debugger], None]) -> None:
 
 def refresh() -> None:
     """After an input from elsewhere."""
-    if play and not control.is_suspended:
+    if play and not current_session.is_suspended:
         play.session.collect()
         _present(play)
 
 
 def click(mouse: tuple[int, int], button: int = 0) -> bool:
     """Press on, and select, what is under the mouse. Says whether a graph has a use for that."""
-    if play is None or control.is_suspended:
+    if play is None or current_session.is_suspended:
         return False
-    play.mouse.at, actors = mouse, play.session.actors
-    play.mouse.hover(actors, play.is_paused)
+    play.mouse.at, assets = mouse, play.session.assets
+    play.mouse.hover(assets, play.is_paused)
     ray = play.mouse.ray()
     if ray is None:
         return False
-    hits = play.mouse.cast(actors, ray)
-    made = None if button else clicks.Click(actors, hits, ray[0])
-    is_used = touches.give(actors, "press", button, ray, hits)
+    hits = play.mouse.cast(assets, ray)
+    made = None if button else clicks.Click(assets, hits, ray[0])
+    is_used = mouse_buttons.give(assets, "press", button, ray, hits)
     if made:
         play.session.click = made
         is_used |= made.give()
@@ -154,18 +164,18 @@ def click(mouse: tuple[int, int], button: int = 0) -> bool:
 
 
 def release(button: int) -> None:
-    if play and not control.is_suspended:
-        actors, ray = play.session.actors, play.mouse.ray()
-        touches.give(actors, "release", button, ray, play.mouse.cast(actors, ray))
+    if play and not current_session.is_suspended:
+        assets, ray = play.session.assets, play.mouse.ray()
+        mouse_buttons.give(assets, "release", button, ray, play.mouse.cast(assets, ray))
         refresh()
 
 
 def key(event: Any) -> bool:
     """A key goes down for the graphs only while the mouse is over a viewport."""
-    if play is None or control.is_suspended:
+    if play is None or current_session.is_suspended:
         return False
     play.mouse.at = (event.mouse_x, event.mouse_y)
-    is_used = play.keyboard.take(event, play.session.actors if play.mouse.ray() else ())
+    is_used = play.keyboard.take(event, play.session.assets if play.mouse.ray() else ())
     refresh()
     return is_used
 
@@ -173,7 +183,7 @@ def key(event: Any) -> bool:
 def _on_timer() -> float | None:
     if play is None:
         return None
-    if control.is_suspended:
+    if current_session.is_suspended:
         return play.session.step
     window, session = views.window_at(play.window), play.session
     has_view = window and any(space and space.type == "VIEW_3D" for space in views.spaces(window))
@@ -194,33 +204,33 @@ def _interval(session: Session) -> float:
     return float(session.step / debugging.settings().speed)
 
 
-def _take_mouse(play: Play, window: Any) -> None:
+def _take_mouse(play: ViewportPlay, window: Any) -> None:
     """Waits until the window has handled an event.
 
     Disabling an add-on leaves its modal handlers dead in the window until then, and Blender 4.3
     crashes when a handler is added beside a dead one.
     """
-    if play.knock is not None and play.knock.time_duration:
-        _stop_knocking(play)
+    if play.wake_timer is not None and play.wake_timer.time_duration:
+        _remove_wake_timer(play)
         operators: Any = bpy.ops
         with bpy.context.temp_override(window=window):
             operators.flowgraph.interact("INVOKE_DEFAULT")
 
 
-def _stop_knocking(play: Play) -> None:
-    if play.knock is not None:
-        views.remove_timer(play.window, play.knock)
-    play.knock = None
+def _remove_wake_timer(play: ViewportPlay) -> None:
+    if play.wake_timer is not None:
+        views.remove_timer(play.window, play.wake_timer)
+    play.wake_timer = None
 
 
-def _run(play: Play) -> None:
+def _run(play: ViewportPlay) -> None:
     session, now, interval = play.session, perf_counter(), _interval(play.session)
     if play.scene_updated:
         play.scene_updated = False
         play.mouse.look_again()
-        for actor in session.actors:
-            actor.look_for_edits()
-    play.mouse.hover(session.actors, play.is_paused)
+        for running in session.assets:
+            running.look_for_edits()
+    play.mouse.hover(session.assets, play.is_paused)
     play.clock = now if play.is_paused else max(play.clock, now - max(CATCH_UP, interval))
     while play.clock + interval <= now and not session.paused:
         session.advance(_active_camera)
@@ -230,21 +240,21 @@ def _run(play: Play) -> None:
     _present(play)
 
 
-def _present(play: Play) -> None:
+def _present(play: ViewportPlay) -> None:
     session = play.session
     session.show()
     play.is_paused |= bool(session.paused)
-    for actor in session.actors:
-        actor.speaker.hold(play.is_paused)
-    found = [len(list(session.diagnostics(actor.uid))) for actor in session.actors]
+    for running in session.assets:
+        running.sounds.hold(play.is_paused)
+    found = [len(list(session.diagnostics(running.uid))) for running in session.assets]
     news = (session.lines_logged, found, session.click, play.is_paused and session.time)
     if news != play.shown:
         play.shown = news
         views.redraw(sidebar_only=True)
 
 
-def _active_camera(actor: Actor, frame: float) -> Camera | None:
+def _active_camera(running: RunningAsset, frame: float) -> Camera | None:
     view = play.mouse.view() if play else None
     if view is None:
-        return camera.from_scene(actor, frame)
-    return camera.from_view(actor, view.area.spaces.active, view.region.data)
+        return camera.from_scene(running, frame)
+    return camera.from_view(running, view.area.spaces.active, view.region.data)

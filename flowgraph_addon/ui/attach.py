@@ -12,12 +12,12 @@ from ...core.diagnostics import printable
 from ...core.formats import guests, open_asset
 from ...core.formats.flowlab.identity import EXTENSION as FLOWLAB
 from ...core.scene.model import ANIMATIONS, NODES
-from ..io import attaching, naming
+from ..formats.flowlab import panel
+from ..io import attaching, missing_targets
 from ..io.objects import Blocks
-from ..io.roster import Roster
+from ..io.scene_mapper import SceneMapper
 from ..io.stored import assets_in
 from ..playback import viewport
-from . import flowlab
 from .settings import chosen_asset
 from .transport import AssetOperator
 
@@ -37,7 +37,7 @@ class AttachGraph(bpy.types.Operator, ImportHelper):  # type: ignore[misc]
         try:
             document, path = open_asset(self.filepath), Path(self.filepath)
             if FLOWLAB in guests(document.json):
-                return flowlab.paste(self, context, path.read_bytes())
+                return panel.paste(self, context, path.read_bytes())
             collection = attaching.attach(context.scene, path.stem, document)
         except FlowgraphError as fault:
             self.report({"ERROR"}, f"Nothing was attached. {fault.diagnostics[0].plain_text()}")
@@ -91,7 +91,7 @@ class EditBindings(AssetOperator):
     def invoke(self, context: Any, _event: Any) -> Any:
         stored = self._stored(context)
         try:
-            owners = naming.named_by_graphs(stored)
+            owners = missing_targets.named_by_graphs(stored)
         except FlowgraphError as fault:
             self.report({"ERROR"}, printable(fault.diagnostics[0].message))
             return {"CANCELLED"}
@@ -120,7 +120,7 @@ class EditBindings(AssetOperator):
         if viewport.play:
             viewport.stop()
         stored = self._stored(context)
-        roster, blocks = Roster(stored, context.scene), Blocks(stored, context.scene)
+        mapper, blocks = SceneMapper(stored, context.scene), Blocks(stored, context.scene)
         for row in self.rows:
             kind = row.pointer.rpartition("/")[0]
             block = getattr(bpy.data, attaching.DATA[kind]).get(row.block)
@@ -130,9 +130,9 @@ class EditBindings(AssetOperator):
                 else ""
             )
             if (block, bone) != blocks.at(row.pointer):
-                roster.bind(row.pointer, block, bone)
-        roster.refresh()
-        roster.save()
+                mapper.bind(row.pointer, block, bone)
+        mapper.refresh()
+        mapper.save()
         return {"FINISHED"}
 
     def _stored(self, context: Any) -> Any:

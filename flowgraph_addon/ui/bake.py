@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from ..playback import control, timeline, viewport, views
+from ..playback import current_session, timeline, viewport, views
 from ..playback.baking import Bake
 from .transport import AssetOperator
 
@@ -61,7 +61,7 @@ class BakeOperator(AssetOperator):
 
     def cancel(self, context: Any) -> None:
         _release(context)
-        control.end()
+        current_session.end()
 
     def _prepare(self, scene: Any) -> None:
         if viewport.play:
@@ -70,11 +70,11 @@ class BakeOperator(AssetOperator):
         self._recording = self._bake.record()
 
     def _finish(self, context: Any) -> Any:
-        session = control.session
-        uids = [*session.refused, *(actor.uid for actor in session.actors)] if session else []
+        session = current_session.session
+        uids = [*session.refused, *(running.uid for running in session.assets)] if session else []
         found = [each for uid in uids if session for each in session.diagnostics(uid)]
         if errors := [each for each in found if each.severity == "error"]:
-            control.end()
+            current_session.end()
             timeline.follow(context.scene)
             self.report({"ERROR"}, f"Nothing was baked. {errors[0].plain_text()}")
             return {"CANCELLED"}

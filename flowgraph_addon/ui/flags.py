@@ -6,10 +6,10 @@ import bpy
 from bpy.props import BoolProperty
 
 from ...core.scene.model import HOVERABLE, SELECTABLE, VISIBLE
-from ..bindings.site import Site
-from ..bindings.stage import Stage
+from ..bindings.binding import BindingContext
+from ..bindings.scene_sync import SceneSync
 from ..io import attaching, node_flags
-from ..io.roster import Roster
+from ..io.scene_mapper import SceneMapper
 from ..io.stored import assets_in
 from ..playback import viewport
 
@@ -33,7 +33,10 @@ def find(block: Any) -> tuple[Any, int | None]:
     for stored in assets:
         uid = stored.id_data.session_uid
         if uid not in _nodes or _nodes[uid][0] != stored.revision:
-            _nodes[uid] = stored.revision, Site(stored, stored.load_source().scene, scene).nodes
+            _nodes[uid] = (
+                stored.revision,
+                BindingContext(stored, stored.load_source().scene, scene).nodes,
+            )
         if (node := _nodes[uid][1].get(block.session_uid)) is not None:
             return stored, node
     return next(iter(assets), None), None
@@ -62,11 +65,11 @@ def _property(flag: str) -> Any:
             if node is None:
                 return
         stored = stored or attaching.new_graph(scene).flowgraph
-        roster = Roster(stored, scene)
-        node = int(roster.pointer_for(block).rpartition("/")[2])
-        roster.set_flag(node, flag, is_on)
-        roster.save()
+        mapper = SceneMapper(stored, scene)
+        node = int(mapper.pointer_for(block).rpartition("/")[2])
+        mapper.set_flag(node, flag, is_on)
+        mapper.save()
         model = stored.load_source().scene
-        Stage(Site(stored, model, scene)).settle([model.flags[flag][node]])
+        SceneSync(BindingContext(stored, model, scene)).settle([model.flags[flag][node]])
 
     return BoolProperty(name=flag.title(), description=ABOUT[flag], get=get, set=put, options=set())

@@ -6,9 +6,9 @@ from typing import Any
 import bpy
 
 from ...core import Diagnostic
-from ..io import naming
+from ..io import missing_targets
 from ..io.stored import assets_in
-from ..playback import control, viewport
+from ..playback import current_session, viewport
 from . import bake
 from .flags import ABOUT
 from .settings import chosen_asset
@@ -20,10 +20,12 @@ AT_MEMBER = re.compile(r"(/\w+)/(\d+)")
 
 
 def diagnostics_of(collection: Any) -> list[Diagnostic]:
-    played = control.last.diagnostics(collection.session_uid) if control.last else ()
+    played = (
+        current_session.last.diagnostics(collection.session_uid) if current_session.last else ()
+    )
     own = collection.flowgraph.diagnostics()
     is_faulty = any(each.severity == "error" for each in own)
-    lacking = () if is_faulty else naming.lacking(collection.flowgraph)
+    lacking = () if is_faulty else missing_targets.lacking(collection.flowgraph)
     found = dict.fromkeys([*played, *own, *lacking])
     return sorted(found, key=lambda each: each.severity != "error")
 

@@ -6,7 +6,7 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty
 
 from ..io.stored import assets_in
-from ..playback import control, timeline, viewport
+from ..playback import current_session, timeline, viewport
 
 FLOWLAB_RATES = [
     (str(rate), f"{rate} Hz", f"Step {rate} times a second, as a Flowlab game at {rate} fps", rate)
@@ -25,10 +25,10 @@ def _toggle_following(settings: Any, context: Any) -> None:
         render.use_lock_interface = settings.locked_interface = True
     elif settings.locked_interface and not settings.follow_timeline:
         render.use_lock_interface = settings.locked_interface = False
-    if control.is_playing() and settings.follow_timeline:
+    if current_session.is_playing() and settings.follow_timeline:
         viewport.stop()
-    if control.is_suspended:
-        control.end()
+    if current_session.is_suspended:
+        current_session.end()
     _refresh(settings, context)
 
 

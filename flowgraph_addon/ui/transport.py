@@ -39,7 +39,7 @@ def begin(operator: Any, context: Any, records: bool, paused: bool, stepping: in
     return {"FINISHED"}
 
 
-class Play(AssetOperator):
+class PlayOperator(AssetOperator):
     """Run the scene's graphs in real time. Click and hover the model; Esc stops"""
 
     bl_idname, bl_label = "flowgraph.play", "Play"
@@ -59,7 +59,7 @@ class Play(AssetOperator):
         return {"FINISHED"}
 
 
-class Pause(PlayingOperator):
+class PauseOperator(PlayingOperator):
     """Hold the graphs where they are"""
 
     bl_idname, bl_label = "flowgraph.pause", "Pause"
@@ -70,7 +70,7 @@ class Pause(PlayingOperator):
         return {"FINISHED"}
 
 
-class Step(AssetOperator):
+class StepOperator(AssetOperator):
     """Play to the end of the next frame, and pause"""
 
     bl_idname, bl_label = "flowgraph.step", "Step"
@@ -84,7 +84,7 @@ class Step(AssetOperator):
         return {"FINISHED"}
 
 
-class Restart(PlayingOperator):
+class RestartOperator(PlayingOperator):
     """Play again from the beginning. A Flowlab level keeps its Globals"""
 
     bl_idname, bl_label = "flowgraph.restart", "Restart"
@@ -95,7 +95,7 @@ class Restart(PlayingOperator):
         return begin(self, context, bool(viewport.play and viewport.play.records), paused=False)
 
 
-class Stop(PlayingOperator):
+class StopOperator(PlayingOperator):
     """Stop playing, and put the scene back as it was"""
 
     bl_idname, bl_label = "flowgraph.stop", "Stop"
@@ -112,7 +112,7 @@ def _stop() -> None:
         bpy.ops.ed.undo_push(message="Record Take")
 
 
-class Interact(PlayingOperator):
+class InteractOperator(PlayingOperator):
     """Pass the mouse and the keys to the playing graphs"""
 
     bl_idname, bl_label = "flowgraph.interact", "Flowgraph"
@@ -157,4 +157,11 @@ class Interact(PlayingOperator):
         """The window is closing. The timer notices, and gives the scene back."""
 
 
-CLASSES = (Play, Pause, Step, Restart, Stop, Interact)
+CLASSES = (
+    PlayOperator,
+    PauseOperator,
+    StepOperator,
+    RestartOperator,
+    StopOperator,
+    InteractOperator,
+)

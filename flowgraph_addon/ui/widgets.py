@@ -6,7 +6,7 @@ from typing import Any
 
 from ...core import LogLine
 from ...core.diagnostics import printable
-from ..playback import control
+from ..playback import current_session
 from ..playback.session import Line
 
 ICONS = {"error": "CANCEL", "warning": "ERROR", "info": "INFO"}
@@ -51,7 +51,7 @@ def remark(
 
 
 def last_click(layout: Any, context: Any) -> None:
-    click = control.last.click if control.last else None
+    click = current_session.last.click if current_session.last else None
     if click is None:
         paragraph(layout, context, "Click the model during Play to learn what that does.")
         return
@@ -60,13 +60,13 @@ def last_click(layout: Any, context: Any) -> None:
     ranked = sorted(remarks, key=lambda each: not (each.is_fault or each is remarks[0]))
     kept = ranked if chosen.all_remarks else ranked[:REMARKS]
     for text, node, is_fault in (each for each in remarks if each in kept):
-        remark(layout, context, text, click.actor.uid, node, "ERROR" if is_fault else "NONE")
+        remark(layout, context, text, click.running.uid, node, "ERROR" if is_fault else "NONE")
     if len(remarks) > REMARKS:
         layout.prop(chosen, "all_remarks", text=f"Show All {len(remarks)}")
 
 
 def log(layout: Any, context: Any) -> None:
-    session, chosen = control.last, context.window_manager.flowgraph
+    session, chosen = current_session.last, context.window_manager.flowgraph
     if not (session and session.log):
         paragraph(layout, context, "What the graph logs or sends appears here.")
         return
@@ -79,12 +79,12 @@ def log(layout: Any, context: Any) -> None:
             return not chosen.severity or line.effect.severity >= chosen.severity
         return bool(chosen.show_events)
 
-    for time, actor, effect in list(islice(filter(is_shown, reversed(session.log)), LOG_LINES))[
+    for time, running, effect in list(islice(filter(is_shown, reversed(session.log)), LOG_LINES))[
         ::-1
     ]:
-        source = f"{actor.name}: " if len(session.actors) > 1 else ""
+        source = f"{running.name}: " if len(session.assets) > 1 else ""
         level = f"[{effect.severity}] " if isinstance(effect, LogLine) and effect.severity else ""
-        remark(layout, context, f"{time:.2f}  {source}{level}{effect}", actor.uid, effect.node)
+        remark(layout, context, f"{time:.2f}  {source}{level}{effect}", running.uid, effect.node)
 
 
 def select(operator: Any, context: Any, objects: list[Any]) -> Any:

@@ -19,7 +19,7 @@ iridescence and dispersion in versions whose glTF importer does not know them, s
 
 def page() -> str:
     properties = import_module(f"{EXTENSION}.core.formats.gltf.properties")
-    rows = import_module(f"{EXTENSION}.flowgraph_addon.bindings.table").ROWS
+    rows = import_module(f"{EXTENSION}.flowgraph_addon.bindings.table").RULES
     types = {f"/nodes/{{}}/{path}": type_ for path, (type_, _) in properties.TRS.items()}
     types["/nodes/{}/weights/{}"] = "float"
     types |= {f"/nodes/{{}}/extensions/{e}/{flag}": "bool" for flag, e in properties.FLAGS.items()}

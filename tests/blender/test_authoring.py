@@ -320,7 +320,9 @@ def test_attaching_binds_by_name_and_the_table_corrects_it(tmp_path, is_bare):
     assert shown().count("/nodes/1") == 1
     assert "/nodes/1" in [
         each.location
-        for each in module("playback.control").last.diagnostics(stored().id_data.session_uid)
+        for each in module("playback.current_session").last.diagnostics(
+            stored().id_data.session_uid
+        )
     ]
     with pytest.raises(RuntimeError, match="is bound to nothing"):
         export(tmp_path)
@@ -422,7 +424,7 @@ def test_a_random_mix_of_edits_undo_and_play_keeps_tree_and_graph_alike(seed, tm
             pushed = min(pushed + 1, 20)
         nodes, shown = look(), desk.current
         drawn = module("editor.capturing").drawn_wires(trees.the_tree())
-        assert set(nodes) == set(shown.sheet.cards)
+        assert set(nodes) == set(shown.sheet.boxes)
         assert set(drawn) == set(shown.sheet.wires)
     kept = json.dumps(desk.current.draft.nodes)
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))

@@ -93,7 +93,7 @@ def slide(each, path="location", index=0, to=6.0):
     for frame, value in ((0, 0.0), (60, to)):
         getattr(each, path)[index] = value
         each.keyframe_insert(path, index=index, frame=frame)
-    for curve in inside.module("bindings.curves").action_curves(each.animation_data):
+    for curve in inside.module("bindings.fcurves").action_curves(each.animation_data):
         for point in curve.keyframe_points:
             point.interpolation = "LINEAR"
 
@@ -162,11 +162,11 @@ def test_a_scene_camera_that_the_graph_moves():
     )
     bpy.context.scene.camera = bpy.data.objects["C"]
     scene = follow(5)
-    session = inside.module("playback.control").session
+    session = inside.module("playback.current_session").session
     scene.frame_set(6)
     assert (
         asset.player.variables["seen"] == (1, 2, 3)
-        and inside.module("playback.control").session is session
+        and inside.module("playback.current_session").session is session
     )
 
 
@@ -181,7 +181,7 @@ def watching_camera(b=None):
 
 def assert_sees(asset, camera):
     """The graph agrees with Blender's own evaluation."""
-    to_gltf = inside.module("bindings.site").Y_UP_TO_Z_UP.inverted()
+    to_gltf = inside.module("bindings.binding").Y_UP_TO_Z_UP.inverted()
     position, turn, _ = (to_gltf @ camera.matrix_world).decompose()
     x, y, z, w = asset.player.variables["turn"]
     assert asset.player.variables["seen"] == pytest.approx(position[:], abs=1e-4)
@@ -233,11 +233,11 @@ def test_a_camera_that_cannot_be_followed_is_named_and_never_guessed(cause):
         camera.constraints.new("COPY_LOCATION").target = target
         slide(target)
     scene = follow(20)
-    session = inside.module("playback.control").session
+    session = inside.module("playback.current_session").session
     for frame in (20, 4, 28):
         scene.frame_set(frame)
         assert asset.player.variables["seen"] == (0, 0, 5), "as in a scene with no camera"
-    assert inside.module("playback.control").session is session
+    assert inside.module("playback.current_session").session is session
     (found,) = session.diagnostics(asset.id_data.session_uid)
     assert found.code == "camera-unknown" and cause in found.message
 
@@ -253,7 +253,7 @@ def pick(x=0.0, flag="selectable"):
     """The asset and node that a ray along glTF's -Z meets."""
     picking, actors = (
         inside.module("playback.picking"),
-        inside.module("playback.control").session.actors,
+        inside.module("playback.current_session").session.assets,
     )
     hits = picking.cast(
         actors, bpy.context.evaluated_depsgraph_get(), Vector((x, -50, 0.1)), Vector((0, 1, 0))

@@ -15,7 +15,7 @@ from support.inside import bring_in, module, reset, step, stored
 from support.scenes import TEXTURE, named, quad, write
 
 open_document = module("io.sources").gltf.open_document
-TO_BLENDER = module("bindings.site").Y_UP_TO_Z_UP
+TO_BLENDER = module("bindings.binding").Y_UP_TO_Z_UP
 
 
 def mover():
@@ -121,7 +121,7 @@ def test_separate_files_are_written_all_or_none(tmp_path, monkeypatch, name, tex
     if when == "early":
         bpy.data.objects.remove(bpy.data.objects["Second"])
     else:
-        monkeypatch.setattr(module("io.outgoing").Outgoing, "join", refuse)
+        monkeypatch.setattr(module("io.asset_export").AssetExport, "join", refuse)
     with pytest.raises(RuntimeError, match="nothing was exported"):
         bpy.ops.export_scene.gltf(filepath=str(path), **options)
     assert files_in(tmp_path) == files
@@ -141,7 +141,7 @@ def test_an_action_with_an_empty_layer_moves_nothing():
     action.layers.new("Layer")
     animation = bpy.data.objects["Second"].animation_data_create()
     animation.action, animation.action_slot = action, action.slots.new("OBJECT", "Second")
-    curves = module("bindings.curves")
+    curves = module("bindings.fcurves")
     assert curves.action_curves(animation) is None
     assert curves.digest(action) == curves.digest(bpy.data.actions.new("Bare"))
 
@@ -306,7 +306,7 @@ def test_an_edit_to_an_imported_action_plays_and_the_other_channels_stay_exact(
         layout = {k: v for k, v in asset.read_layout().items() if k not in ("imported", "fps")}
         asset.format, asset.layout = 1, json.dumps(layout)
     strip = bpy.data.objects["Car"].animation_data.nla_tracks[0].strips[0]
-    module("bindings.curves").action_curves(strip).find("location", index=2).keyframe_points[
+    module("bindings.fcurves").action_curves(strip).find("location", index=2).keyframe_points[
         2
     ].co.y = 5
     step(61)

@@ -263,9 +263,9 @@ def test_a_faulty_paste_changes_nothing(paste, tmp_path):
 def test_a_real_payload_is_kept_whole_plays_and_shows_every_page(path):
     cube("Hero")
     ops.attach_graph(filepath=str(path))
-    assert module("io.levels").types_in(bpy.context.scene)["Hero"]["payload"] == json.loads(
-        path.read_bytes()
-    )
+    assert module("formats.flowlab.levels").types_in(bpy.context.scene)["Hero"][
+        "payload"
+    ] == json.loads(path.read_bytes())
     ops.open_editor()
     step(3)
     look()

@@ -59,7 +59,8 @@ def step(count=1):
 
 def codes(asset):
     return [
-        each.code for each in module("playback.control").last.diagnostics(asset.id_data.session_uid)
+        each.code
+        for each in module("playback.current_session").last.diagnostics(asset.id_data.session_uid)
     ]
 
 

@@ -7,13 +7,13 @@ from functools import lru_cache
 from itertools import count
 from typing import Any
 
-from ...core import FlowgraphError
-from ...core.formats.flowlab.identity import EXTENSION as FLOWLAB
-from ...core.formats.gltf.document import Json
-from . import drafts
-from .roster import catch_up
-from .sources import load_source, parse_source
-from .stored import add_asset, assets_in
+from ....core import FlowgraphError
+from ....core.formats.flowlab.identity import EXTENSION as FLOWLAB
+from ....core.formats.gltf.document import Json
+from ...io import drafts
+from ...io.scene_mapper import catch_up
+from ...io.sources import load_source, parse_source
+from ...io.stored import add_asset, assets_in
 
 
 def level_in(scene: Any) -> Any:
@@ -36,7 +36,7 @@ def _types(source: str) -> dict[str, Json]:
 
 def paste(scene: Any, objects: list[Any], text: str | bytes) -> str:
     """Give objects the first one's type, with these behaviours. Raises FlowgraphError."""
-    from ...core.formats import flowlab
+    from ....core.formats import flowlab
 
     payload, name = flowlab.parse_payload(text), objects[0].flowgraph_type
     with _changing(scene) as types:
@@ -80,7 +80,7 @@ def remove(scene: Any, name: str) -> None:
 @contextmanager
 def _changing(scene: Any) -> Iterator[list[Json]]:
     """Nothing is stored of a change that leaves a level which cannot play."""
-    from ...core.formats.flowlab.level import FORMAT
+    from ....core.formats.flowlab.level import FORMAT
 
     stored, empty = level_in(scene), {FLOWLAB: {"format": FORMAT, "types": []}}
     root: Json = (

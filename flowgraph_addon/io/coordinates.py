@@ -8,9 +8,9 @@ import numpy as np
 from mathutils import Matrix, Quaternion
 
 from ...core.formats.gltf.document import Json
-from ..bindings.fields import GONE, Member
+from ..bindings.binding import Y_UP_TO_Z_UP, BindingContext
+from ..bindings.fields import GONE, NamedItem
 from ..bindings.nodes import IDENTITY, as_quaternion, rotation_attribute
-from ..bindings.site import Y_UP_TO_Z_UP, Site
 
 QUARTER = Quaternion((1, 0, 0), pi / 2)
 """Cameras, lights and bones are turned by this much against their nodes."""
@@ -26,7 +26,7 @@ def correction(block: Any, bone: str) -> Json:
 def bone_name(armature: Any, entry: Json) -> str:
     """Empty if it has been deleted."""
     try:
-        return str(Member(*entry["bone"]).find(armature).name)
+        return str(NamedItem(*entry["bone"]).find(armature).name)
     except GONE:
         return ""
 
@@ -72,7 +72,12 @@ def transform(block: Any, bone: str, entry: Json, unit: float) -> Json:
 
 
 def spacers(
-    block: Any, entry: Json, upper: Json, carrier: Any, site: Site, update: Callable[[], bool]
+    block: Any,
+    entry: Json,
+    upper: Json,
+    carrier: Any,
+    bound: BindingContext,
+    update: Callable[[], bool],
 ) -> list[Numbers]:
     """The transforms between an object's node and that of its parent, whose entry is `upper`.
 
@@ -81,7 +86,7 @@ def spacers(
     matrices up to date, and says whether it could.
     """
     known: list[Numbers] = entry.get("between", [])
-    unit, root = site.layout["unit"], site.block(site.layout["root"])
+    unit, root = bound.layout["unit"], bound.block(bound.layout["root"])
     parent, bone = parent_of(block, "")
     is_direct = (not upper or parent == carrier) if parent else root is None
     if _is_plain(block) and is_direct:

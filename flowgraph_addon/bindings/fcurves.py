@@ -8,8 +8,8 @@ from typing import Any
 
 from bpy.types import Object
 
-from .fields import GONE, Eye, Field
-from .site import Binding
+from .binding import Binding
+from .fields import GONE, Field, OutlinerEye
 
 KEY_PARTS = (
     *((name, "f", 2) for name in ("co", "handle_left", "handle_right")),
@@ -52,9 +52,9 @@ def digest(action: Any) -> str:
     return summed.hexdigest()
 
 
-def curves_of(field: Field | Eye, user: Any = None) -> list[Any]:
+def curves_of(field: Field | OutlinerEye, user: Any = None) -> list[Any]:
     """In the action of some animation data or strip: by default the one that is assigned."""
-    if isinstance(field, Eye):
+    if isinstance(field, OutlinerEye):
         return []
     owner = field.owner()
     if not (curves := action_curves(user or owner.id_data.animation_data)):
@@ -83,9 +83,9 @@ def perhaps_animated(groups: Iterable[tuple[Any, list[Binding]]]) -> Iterator[Bi
             continue
 
 
-def is_driven(field: Field | Eye) -> bool:
+def is_driven(field: Field | OutlinerEye) -> bool:
     """Whether drivers or NLA strips may move a field. Only a scene update can tell their value."""
-    if isinstance(field, Eye) or not (animation := field.owner().id_data.animation_data):
+    if isinstance(field, OutlinerEye) or not (animation := field.owner().id_data.animation_data):
         return False
     path = field.owner().path_from_id(field.attribute)
     strips = (strip for track in animation.nla_tracks if not track.mute for strip in track.strips)
@@ -93,11 +93,11 @@ def is_driven(field: Field | Eye) -> bool:
     return any(curve.data_path == path for curves in sources for curve in curves or ())
 
 
-def value_at(field: Field | Eye, frame: float | None) -> Any:
+def value_at(field: Field | OutlinerEye, frame: float | None) -> Any:
     return evaluate(field, curves_of(field), frame)
 
 
-def evaluate(field: Field | Eye, curves: list[Any], frame: float | None) -> Any:
+def evaluate(field: Field | OutlinerEye, curves: list[Any], frame: float | None) -> Any:
     """Without a frame, where each curve begins."""
     value = field.get()
     parts = list(value) if isinstance(value, tuple) else [value]
@@ -108,7 +108,7 @@ def evaluate(field: Field | Eye, curves: list[Any], frame: float | None) -> Any:
     return tuple(parts) if isinstance(value, tuple) else parts[0]
 
 
-def fingerprint(field: Field | Eye) -> list[Any]:
+def fingerprint(field: Field | OutlinerEye) -> list[Any]:
     """Changes whenever the field's value at some frame does."""
     marks = [value_at(field, frame) for frame in (-1e4, 1e4)]
     return marks + [numbers for curve in curves_of(field) for numbers in _keys(curve)]

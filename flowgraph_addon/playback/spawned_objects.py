@@ -7,9 +7,9 @@ import bpy
 from mathutils import Matrix, Quaternion
 
 from ...core.runtime.state import State
-from ..bindings.authored import SPAWNED
+from ..bindings.authored_values import SPAWNED
+from ..bindings.binding import BindingContext
 from ..bindings.fields import GONE
-from ..bindings.site import Site
 
 
 class Instance(NamedTuple):
@@ -18,9 +18,9 @@ class Instance(NamedTuple):
     collection: Any
 
 
-class Spawns:
-    def __init__(self, site: Site) -> None:
-        self._site = site
+class SpawnedObjects:
+    def __init__(self, bound: BindingContext) -> None:
+        self._context = bound
         self._shown: dict[int, tuple[Any, Any]] = {}
         """By instance: what is shown of it, and its object, if it could have one."""
 
@@ -37,7 +37,7 @@ class Spawns:
         if gone := [block for _, block in map(shown.pop, stale) if _exists(block)]:
             bpy.data.batch_remove(gone)
         changed = [each for i, each in wanted.items() if i not in shown or shown[i][0] != each]
-        space = self._site.space()
+        space = self._context.space()
         for each in changed:
             block = shown[each.id][1] if each.id in shown else self._copy(each.template)
             shown[each.id] = each, block
@@ -52,15 +52,18 @@ class Spawns:
         """Each instance that has an object, with that object."""
         for each, block in self._shown.values():
             if _exists(block):
-                yield Instance(each.id, self._original(each.template), self._site.collection), block
+                yield (
+                    Instance(each.id, self._original(each.template), self._context.collection),
+                    block,
+                )
 
     def _original(self, template: int) -> Any:
-        return self._site.block(self._site.layout["nodes"][template].get("object"))
+        return self._context.block(self._context.layout["nodes"][template].get("object"))
 
     def _copy(self, template: int) -> Any:
         if (original := self._original(template)) is None:
             return None
-        block = plain_copy(original, self._site.collection)
+        block = plain_copy(original, self._context.collection)
         block[SPAWNED] = block.hide_select = True
         return block
 

@@ -8,19 +8,19 @@ from typing import Any
 import numpy as np
 from mathutils import geometry
 
-from ...core.values import Vector
-from ..bindings.site import Site
+from ....core.values import Vector
+from ...bindings.binding import BindingContext
 
 Shape = tuple[int, Vector]
 """A node, and a world matrix for its mesh."""
 
 
 class Shapes:
-    def __init__(self, site: Site) -> None:
-        depsgraph = site.scene.view_layers[site.view_layer].depsgraph
+    def __init__(self, bound: BindingContext) -> None:
+        depsgraph = bound.scene.view_layers[bound.view_layer].depsgraph
         self._points = {
             node: _points((each.evaluated_get(depsgraph) if depsgraph else each).data)
-            for node, each in site.meshes.values()
+            for node, each in bound.meshes.values()
         }
         self._hull = lru_cache(maxsize=1024)(self._find_hull)
 

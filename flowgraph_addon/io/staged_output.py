@@ -12,7 +12,7 @@ import bpy
 FOLDER, TEXTURES = "gltf_filedirectory", "gltf_texturedirectory"
 
 
-class Detour:
+class StagedOutput:
     """From now on, the exporter writes into Blender's temporary folder."""
 
     def __init__(self, settings: Any) -> None:

@@ -7,10 +7,10 @@ from typing import Any
 
 from mathutils import Matrix, Vector
 
-from ..bindings import curves
+from ..bindings import fcurves
 from ..bindings.fields import Field
 from ..bindings.nodes import as_quaternion, rotation_attribute
-from .actor import Actor
+from .running_asset import RunningAsset
 
 
 class UnknowableError(Exception):
@@ -18,68 +18,70 @@ class UnknowableError(Exception):
 
 
 def value_at(field: Field, frame: float) -> Any:
-    if curves.is_driven(field):
+    if fcurves.is_driven(field):
         raise UnknowableError(f"a driver or NLA strip on {field.block.name}")
-    return curves.value_at(field, frame)
+    return fcurves.value_at(field, frame)
 
 
-def space(actor: Actor, frame: float) -> Any:
+def space(running: RunningAsset, frame: float) -> Any:
     """The matrix from the asset's global glTF space to Blender's world."""
-    site = actor.stage.site
-    root = site.block(site.layout["root"])
-    return site.space(world(actor, root, frame) if root else Matrix())
+    bound = running.sync.bound
+    root = bound.block(bound.layout["root"])
+    return bound.space(world(running, root, frame) if root else Matrix())
 
 
-def world(actor: Actor, each: Any, frame: float, within: tuple[Any, ...] = ()) -> Any:
+def world(running: RunningAsset, each: Any, frame: float, within: tuple[Any, ...] = ()) -> Any:
     """Raises UnknowableError."""
     if each in within:
         raise UnknowableError(f"a cycle of constraints through {each.name}")
-    if (placed := played(actor, each)) is not None:
-        site = actor.stage.site
+    if (placed := played(running, each)) is not None:
+        bound = running.sync.bound
         # The importer turns the axes of every object but a camera or a light.
         keeps_axes = each.type in ("CAMERA", "LIGHT")
-        back = Matrix() if keeps_axes else site.space(Matrix()).inverted_safe()
-        return space(actor, frame) @ placed @ back
+        back = Matrix() if keeps_axes else bound.space(Matrix()).inverted_safe()
+        return space(running, frame) @ placed @ back
     if cause := _beyond_reach(each):
-        if _rig_can_move(actor, each):
+        if _rig_can_move(running, each):
             raise UnknowableError(cause)
         return each.matrix_world.copy()
     within = (*within, each)
     location, turn, scale = (value_at(field, frame) for field in _transform(each))
     found = Matrix.LocRotScale(location, as_quaternion(each.rotation_mode, turn), scale)
     if each.parent:
-        found = world(actor, each.parent, frame, within) @ each.matrix_parent_inverse @ found
+        found = world(running, each.parent, frame, within) @ each.matrix_parent_inverse @ found
     for constraint in _constraints(each):
-        aimed = _aim(found, constraint, world(actor, constraint.target, frame, within).translation)
+        aimed = _aim(
+            found, constraint, world(running, constraint.target, frame, within).translation
+        )
         found = found.lerp(aimed, value_at(_influence(constraint), frame))
     return found
 
 
-def played(actor: Actor, each: Any) -> Any:
+def played(running: RunningAsset, each: Any) -> Any:
     """The object model's global matrix, if play can move the object."""
-    index = played_node(actor, each)
+    index = played_node(running, each)
     if index is None:
         return None
-    flat = actor.player.asset.scene.matrices.world(index, actor.player.state.slots)
+    flat = running.player.asset.scene.matrices.world(index, running.player.state.slots)
     return Matrix([flat[row::4] for row in range(4)])
 
 
-def played_node(actor: Actor, each: Any) -> int | None:
+def played_node(running: RunningAsset, each: Any) -> int | None:
     """The node of one of the asset's objects, if play can move it."""
-    model, index = actor.player.asset.scene, actor.stage.site.node_of(each)
+    model, index = running.player.asset.scene, running.sync.bound.node_of(each)
     slots = (model.nodes[n].translation + i for n in model.ancestry(index) for i in range(3))
-    return None if actor.changes.isdisjoint(slots) else index
+    return None if running.changes.isdisjoint(slots) else index
 
 
-def fingerprint(actor: Actor, each: Any) -> list[Any]:
+def fingerprint(running: RunningAsset, each: Any) -> list[Any]:
     """Changes when `world` would, at any frame."""
     marks: list[Any] = []
     for link in _rig(each):
         marks.append(link.session_uid)
-        if played_node(actor, link) is not None:
+        if played_node(running, link) is not None:
             continue
         if cause := _beyond_reach(link):
-            marks.append(cause if _rig_can_move(actor, link) else link.matrix_world.copy())
+            marks.append(cause if _rig_can_move(running, link) else link.matrix_world.copy())
             continue
         marks += [link.matrix_parent_inverse.copy(), *map(mark, _transform(link))]
         for constraint in _constraints(link):
@@ -89,7 +91,7 @@ def fingerprint(actor: Actor, each: Any) -> list[Any]:
 
 def mark(field: Field) -> Any:
     """Changes when `value_at` would, at any frame."""
-    return curves.is_driven(field) or curves.fingerprint(field)
+    return fcurves.is_driven(field) or fcurves.fingerprint(field)
 
 
 def _aim(placed: Any, constraint: Any, target: Any) -> Any:
@@ -122,17 +124,17 @@ def _beyond_reach(each: Any) -> str | None:
     return None
 
 
-def _rig_can_move(actor: Actor, each: Any) -> bool:
-    return any(_can_move(actor, link) for link in _rig(each))
+def _rig_can_move(running: RunningAsset, each: Any) -> bool:
+    return any(_can_move(running, link) for link in _rig(each))
 
 
-def _can_move(actor: Actor, each: Any) -> bool:
+def _can_move(running: RunningAsset, each: Any) -> bool:
     data = None if each.type in ("CAMERA", "LIGHT") else each.data
     is_animated = each.animation_data or each.rigid_body or getattr(data, "animation_data", None)
-    is_posed_by_play = each.type == "ARMATURE" and each in actor.stage.site.blocks(
-        [node.get("object") for node in actor.stage.site.layout["nodes"]]
+    is_posed_by_play = each.type == "ARMATURE" and each in running.sync.bound.blocks(
+        [node.get("object") for node in running.sync.bound.layout["nodes"]]
     )
-    return bool(is_animated or is_posed_by_play) or played_node(actor, each) is not None
+    return bool(is_animated or is_posed_by_play) or played_node(running, each) is not None
 
 
 def _rig(each: Any) -> list[Any]:

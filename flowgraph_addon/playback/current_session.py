@@ -5,9 +5,9 @@ from typing import Any
 import bpy
 
 from ...core import gc_pause
-from ..bindings import authored
+from ..bindings import authored_values
 from ..io.stored import assets_in
-from .actor import Actor
+from .running_asset import RunningAsset
 from .session import Session
 
 session: Session | None = None
@@ -27,27 +27,27 @@ def begin(scene: Any, on_timeline: bool) -> Session:
 
 def end() -> None:
     global session, is_suspended
-    for actor in session.actors if session else ():
-        actor.speaker.fall_silent()
+    for running in session.assets if session else ():
+        running.sounds.fall_silent()
     session, is_suspended = None, False
-    authored.give_back_all()
+    authored_values.restore_all()
 
 
 def suspend() -> None:
     global is_suspended
     is_suspended = True
-    authored.give_back_all()
+    authored_values.restore_all()
 
 
 def resume() -> None:
     global is_suspended
     is_suspended = False
-    authored.give_back_all()
+    authored_values.restore_all()
     scene = scene_of_session()
     if (
         session is None
         or scene is None
-        or (session.rebind(scene) and (session.on_timeline or not session.actors))
+        or (session.rebind(scene) and (session.on_timeline or not session.assets))
     ):
         end()
     else:
@@ -57,7 +57,7 @@ def resume() -> None:
 def restart_level() -> bool:
     """A Flowlab level begins again with its Globals, and other assets anew; False without one."""
     scene = scene_of_session()
-    levels = [a for a in session.actors if a.spawns and not a.player.stopped] if session else []
+    levels = [a for a in session.assets if a.spawns and not a.player.stopped] if session else []
     if not (session and levels):
         return False
     from ...core.formats.flowlab.game import RESTART
@@ -65,10 +65,10 @@ def restart_level() -> bool:
     levels[0].player.send(RESTART)
     suspend()
     collections = {each.session_uid: each for each in assets_in(scene)}
-    for place, actor in enumerate(session.actors):
-        if actor is not levels[0] and actor.uid in collections:
-            actor.speaker.fall_silent()
-            session.actors[place] = Actor(collections[actor.uid], scene, None)
+    for place, running in enumerate(session.assets):
+        if running is not levels[0] and running.uid in collections:
+            running.sounds.fall_silent()
+            session.assets[place] = RunningAsset(collections[running.uid], scene, None)
     resume()
     return True
 

@@ -8,26 +8,26 @@ from mathutils import geometry
 from ...core.runtime.inputs import RIGHT
 from ...core.scene.model import SELECTABLE
 from . import picking
-from .actor import Actor
+from .running_asset import RunningAsset
 
 
 def give(
-    actors: Iterable[Actor], kind: str, button: int, ray: Any, hits: list[picking.Hit]
+    assets: Iterable[RunningAsset], kind: str, button: int, ray: Any, hits: list[picking.Hit]
 ) -> bool:
     """Says whether a graph has a use for it."""
     hit, is_used = picking.first(hits, SELECTABLE), False
-    for actor in actors:
-        player = actor.player
-        node = hit.node if hit and hit.actor is actor else None
-        if not player.wants(kind, node) or (kind == "move" and actor.is_held):
+    for running in assets:
+        player = running.player
+        node = hit.node if hit and hit.running is running else None
+        if not player.wants(kind, node) or (kind == "move" and running.is_held):
             continue
         if button == RIGHT and not any(
             each.config.get("rightClick") for each in player.graph.nodes
         ):
             continue  # It stays Blender's context menu.
-        to_asset = actor.stage.site.space().inverted_safe()
+        to_asset = running.sync.bound.space().inverted_safe()
         point = to_asset @ hit.point if hit and node is not None else None
-        if actor.spawns and ray:  # A level lies in a plane.
+        if running.spawns and ray:  # A level lies in a plane.
             ends = to_asset @ ray[0], to_asset @ (ray[0] + ray[1])
             point = geometry.intersect_line_plane(*ends, (0, 0, 0), (0, 0, 1)) or point
         player.give(player.inputs.mouse(kind, node, point and point[:], 0, button))

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .fields import Field, Member
+from .fields import Field, NamedItem
 
 FACTOR_INPUTS = {"MATH": 1, "MIX": 7}
 
@@ -11,7 +11,7 @@ class MissingError(LookupError):
     """The material has no such socket."""
 
 
-class Shader:
+class ShaderSockets:
     def __init__(self, material: Any, alpha_mode: str | None) -> None:
         self.material, self.alpha_mode = material, alpha_mode or "OPAQUE"
         self._nodes = list(material.node_tree.nodes) if material.node_tree else []
@@ -59,5 +59,5 @@ class Shader:
         raise MissingError(type_)
 
     def _field(self, node: Any, path: str) -> Field:
-        member = Member.of(self.material, "node_tree.nodes", node.name)
+        member = NamedItem.of(self.material, "node_tree.nodes", node.name)
         return Field(self.material, "default_value", member, path)

@@ -13,10 +13,10 @@ from ...core.formats.gltf.references import CAMERAS, LIGHTS, MATERIALS, OWNER
 from ...core.maths.matrix import decompose
 from ...core.scene.model import ANIMATIONS, NODES
 from ...core.values import as_int
-from ..bindings.fields import Member
-from ..bindings.site import Site
-from . import animated, drafts, frames, node_flags, stand_ins
-from .furnishing import furnish
+from ..bindings.binding import BindingContext
+from ..bindings.fields import NamedItem
+from ..formats.scene_metadata import furnish
+from . import animated, coordinates, drafts, node_flags, stand_ins
 from .sources import parse_source
 from .stored import assets_in
 
@@ -26,12 +26,12 @@ KINDS = {"MATERIAL": MATERIALS, "LIGHT": LIGHTS, "CAMERA": CAMERAS, "ACTION": AN
 
 def catch_up(stored: Any, scene: Any, may_update: bool = True) -> None:
     """Before Play or an export. Raises FlowgraphError if the asset cannot be read."""
-    roster = Roster(stored, scene, may_update)
-    roster.refresh()
-    roster.save()
+    mapper = SceneMapper(stored, scene, may_update)
+    mapper.refresh()
+    mapper.save()
 
 
-class Roster:
+class SceneMapper:
     """Changes take effect with `save`. Methods raise ValueError for what glTF cannot hold."""
 
     def __init__(self, stored: Any, scene: Any, may_update: bool = True) -> None:
@@ -40,18 +40,18 @@ class Roster:
         self._may_update, self._is_updated = may_update, False
         self._asset = stored.load_source()
         self._model = self._asset.scene
-        self._site = site = Site(stored, self._model, scene)
-        self.layout, self._is_changed = site.layout, False
+        self._context = bound = BindingContext(stored, self._model, scene)
+        self.layout, self._is_changed = bound.layout, False
         self._blocks = [each.id for each in stored.blocks]
         self._places = {block: place for place, block in enumerate(self._blocks)}
         self._parents = [node.parent for node in self._model.nodes]
         self._nodes: dict[tuple[Any, str], int] = {}
-        self._top = {site.block(self.layout["root"])} - {None}
+        self._top = {bound.block(self.layout["root"])} - {None}
         for index, node in enumerate(self.layout["nodes"]):
             own = self._block(node.get("object"))
             self._nodes.update({(self._block(part), ""): index for part in node["parts"]})
             if own and "bone" in node:
-                self._nodes[own, frames.bone_name(own, node)] = index
+                self._nodes[own, coordinates.bone_name(own, node)] = index
                 self._top.add(own)
         self._top = {each for each in self._top if (each, "") not in self._nodes}
 
@@ -126,7 +126,7 @@ class Roster:
         for index, node in enumerate(list(self.layout["nodes"])):
             own = self._block(node.get("object"))
             if own in present and (index in self._model.shown or node.get("own")):
-                bone = frames.bone_name(own, node) if "bone" in node else ""
+                bone = coordinates.bone_name(own, node) if "bone" in node else ""
                 if bone or "bone" not in node:
                     self._hang(index, own, bone)
         for index, blocks in enumerate(self.layout["animations"]):
@@ -166,7 +166,7 @@ class Roster:
 
     def _update_worlds(self) -> bool:
         if self._may_update and not self._is_updated:
-            self._scene.view_layers[self._site.view_layer].update()
+            self._scene.view_layers[self._context.view_layer].update()
             self._is_updated = True
         return self._may_update
 
@@ -194,7 +194,9 @@ class Roster:
 
     def _node(self, block: Any, bone: str) -> int:
         if (block, bone) not in self._nodes:
-            if not bone and any(block == each or block in frames.above(each) for each in self._top):
+            if not bone and any(
+                block == each or block in coordinates.above(each) for each in self._top
+            ):
                 raise ValueError(f"{block.name} stands for the asset's whole space")
             self._bind_node(self._add_node(), block, bone)
         return self._nodes[block, bone]
@@ -220,16 +222,18 @@ class Roster:
         if block is None:
             return
         self._nodes[block, bone] = index
-        entry |= {"object": self._place(block), "own": True, **frames.correction(block, bone)}
+        entry |= {"object": self._place(block), "own": True, **coordinates.correction(block, bone)}
         entry |= (
-            {"bone": Member.of(block, "pose.bones", bone)} if bone else {"parts": [entry["object"]]}
+            {"bone": NamedItem.of(block, "pose.bones", bone)}
+            if bone
+            else {"parts": [entry["object"]]}
         )
         node = self._change()["nodes"][index]
         node.pop("matrix", None)
         if not (self._asset.guests and "name" in node):  # Those graphs find it by its name.
             node["name"] = bone or block.name
         self._hang(index, block, bone)
-        node |= frames.transform(block, bone, entry, self.layout["unit"])
+        node |= coordinates.transform(block, bone, entry, self.layout["unit"])
         self._copy_flags(index, block.pose.bones[bone] if bone else block)
 
     def _copy_flags(self, index: int, owner: node_flags.Owner) -> None:
@@ -247,12 +251,12 @@ class Roster:
     def _hang(self, index: int, block: Any, bone: str) -> None:
         """Put a node under its parent, with nodes for what lies between the two in Blender."""
         entries = self.layout["nodes"]
-        entry, (above, above_bone) = entries[index], frames.parent_of(block, bone)
+        entry, (above, above_bone) = entries[index], coordinates.parent_of(block, bone)
         is_top = above is None or (above in self._top and not above_bone)
         parent = None if is_top else self._node(above, above_bone)
         upper = {} if parent is None else entries[parent]
         if bone:
-            self._update(entry, frames.rest(block, bone, entry, upper))
+            self._update(entry, coordinates.rest(block, bone, entry, upper))
         elif entry.get("own") and block.type == "MESH":
             self._describe_mesh(index, block)
         spacers = self._space_out(entry, upper, block, bone)
@@ -265,19 +269,21 @@ class Roster:
         spacers: list[int] = entry.get("spacers", [])
         carrier, wanted = self._block(upper.get("object")), []
         if not bone:
-            wanted = frames.spacers(block, entry, upper, carrier, self._site, self._update_worlds)
+            wanted = coordinates.spacers(
+                block, entry, upper, carrier, self._context, self._update_worlds
+            )
         if wanted != entry.get("between", []):
             spacers = spacers + [self._add_node() for _ in wanted[len(spacers) :]]
             for spacer, numbers in zip_longest(spacers, wanted, fillvalue=()):
                 node = self._change()["nodes"][spacer]
-                node |= {"name": f"{block.name} Offset", **frames.as_json(numbers)}
+                node |= {"name": f"{block.name} Offset", **coordinates.as_json(numbers)}
             self._update(entry, {"spacers": spacers, "between": wanted})
         return spacers
 
     def _describe_mesh(self, index: int, block: Any) -> None:
         entry, keys = self.layout["nodes"][index], block.data.shape_keys
         names = keys.key_blocks.keys()[1:] if keys else []
-        targets = [list(Member.of(keys, "key_blocks", name)) for name in names]
+        targets = [list(NamedItem.of(keys, "key_blocks", name)) for name in names]
         if targets != entry.get("targets"):
             entry |= {"targets": targets, "morphs": [self._place(keys)] if keys else []}
             meshes = array_at(self._change(), "/meshes")

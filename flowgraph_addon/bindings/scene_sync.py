@@ -10,25 +10,25 @@ from typing import Any
 from ...core import Diagnostic
 from ...core.scene.model import VISIBLE
 from ...core.values import Value
-from . import authored, table
-from .fields import GONE, SCALARS, Eye, Field
-from .site import Binding, Site
+from . import authored_values, table
+from .binding import Binding, BindingContext
+from .fields import GONE, SCALARS, Field, OutlinerEye
 
-Edit = tuple[int, Value]
+SlotChange = tuple[int, Value]
 LARGEST = 3.4e38
 """In single precision."""
 
 
-class Stage:
-    def __init__(self, site: Site, baseline: Sequence[Value] | None = None) -> None:
-        self.site = site
-        self.baseline = list(site.model.initial if baseline is None else baseline)
+class SceneSync:
+    def __init__(self, bound: BindingContext, baseline: Sequence[Value] | None = None) -> None:
+        self.bound = bound
+        self.baseline = list(bound.model.initial if baseline is None else baseline)
         """The authored scene, as values of the object model."""
         self.displaced: dict[Binding, None] = {}
         """The bindings whose fields hold something other than what was authored."""
         self.left_alone: set[Binding] = set()
         self.diagnostics: dict[tuple[str, str], Diagnostic] = {}
-        self.pointers = site.model.pointers
+        self.pointers = bound.model.pointers
         self._shown = list(self.baseline)
         self._by_slot: dict[int, list[Binding] | None] = {}
         self._by_fields: dict[Any, Binding] = {}
@@ -44,7 +44,7 @@ class Stage:
                 if not _matches(field, field.get(), value):
                     field.set(value)
 
-    def read(self, bindings: Iterable[Binding], values: Sequence[Value]) -> list[Edit]:
+    def read(self, bindings: Iterable[Binding], values: Sequence[Value]) -> list[SlotChange]:
         """The values that fields hold instead of the given ones. A match keeps its double."""
         edits: dict[int, Value] = {}
         for binding in bindings:
@@ -66,7 +66,7 @@ class Stage:
                 continue
         return found
 
-    def accept(self, edits: Iterable[Edit]) -> None:
+    def accept(self, edits: Iterable[SlotChange]) -> None:
         """Take note of values that Blender already shows."""
         for slot, value in edits:
             self._shown[slot] = value
@@ -116,27 +116,29 @@ class Stage:
         if binding in self.displaced:
             del self.displaced[binding]
             for field in binding.fields:
-                authored.give_back(field)
+                authored_values.restore(field)
             binding.held = binding.read()
 
     def _displace(self, binding: Binding, values: Sequence[Any]) -> None:
         if binding not in self.displaced:
             for field in binding.fields:
-                authored.remember(field)
+                authored_values.remember(field)
             self.displaced[binding] = None
         binding.write(values)
         binding.held = binding.read()
 
     def _hidden(self) -> Iterator[int]:
-        return (slot for slot in self.site.model.flags[VISIBLE].values() if not self.baseline[slot])
+        return (
+            slot for slot in self.bound.model.flags[VISIBLE].values() if not self.baseline[slot]
+        )
 
     def _bound(self, slot: int) -> list[Binding] | None:
         if slot not in self._by_slot:
             pointer, built = self.pointers[slot], None
             with suppress(*GONE):
                 built = (
-                    table.build(self.site, pointer)
-                    if self.site.model.stored[pointer].mutable
+                    table.build(self.bound, pointer)
+                    if self.bound.model.stored[pointer].mutable
                     else []
                 )
             self._by_slot[slot] = built and [self._by_fields.setdefault(b.fields, b) for b in built]
@@ -147,7 +149,7 @@ class Stage:
             self.diagnostics[code, pointer] = Diagnostic(code, "warning", message, pointer)
 
 
-def decode(binding: Binding, held: Sequence[Any], values: Sequence[Value]) -> Iterator[Edit]:
+def decode(binding: Binding, held: Sequence[Any], values: Sequence[Value]) -> Iterator[SlotChange]:
     """The changes to a binding's present values that make them agree with its fields."""
     if binding.decode is None or all(map(_matches, binding.fields, held, binding.encode(*values))):
         return
@@ -156,9 +158,9 @@ def decode(binding: Binding, held: Sequence[Any], values: Sequence[Value]) -> It
             yield slot, new
 
 
-def _matches(field: Field | Eye, held: Any, wanted: Any) -> bool:
+def _matches(field: Field | OutlinerEye, held: Any, wanted: Any) -> bool:
     """Whether a field holds a value as nearly as single precision and its range allow."""
-    if isinstance(field, Eye) or isinstance(held, bool):
+    if isinstance(field, OutlinerEye) or isinstance(held, bool):
         return bool(held == wanted)
     if all(map(_is_close, _parts(held), _parts(wanted))):
         return True

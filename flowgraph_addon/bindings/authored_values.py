@@ -11,7 +11,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, PointerProperty, StringProperty
 
-from .fields import GONE, Eye, Field, Member
+from .fields import GONE, Field, NamedItem, OutlinerEye
 
 FORMAT = 1
 SPAWNED = "flowgraph_spawned"
@@ -45,8 +45,8 @@ def properties() -> list[tuple[Any, str, Any]]:
     ]
 
 
-def remember(field: Field | Eye) -> None:
-    if isinstance(field, Eye):
+def remember(field: Field | OutlinerEye) -> None:
+    if isinstance(field, OutlinerEye):
         record = field.scene.flowgraph_authored.add()
         record.name = str(field.block.session_uid)
         record.object, record.view_layer, record.hidden = field.block, field.view_layer, field.get()
@@ -55,8 +55,8 @@ def remember(field: Field | Eye) -> None:
         _store(field.block, {json.dumps(field[1:]): field.get()} | _records(field.block))
 
 
-def give_back(field: Field | Eye) -> None:
-    if isinstance(field, Eye):
+def restore(field: Field | OutlinerEye) -> None:
+    if isinstance(field, OutlinerEye):
         records = field.scene.flowgraph_authored
         if (position := records.find(str(field.block.session_uid))) >= 0:
             _restore_eye(field.scene, records[position])
@@ -68,7 +68,7 @@ def give_back(field: Field | Eye) -> None:
         _store(field.block, records)
 
 
-def give_back_all() -> None:
+def restore_all() -> None:
     """Undo whatever any play has done to the open file."""
     if copies := [each for each in bpy.data.objects if each.get(SPAWNED)]:
         bpy.data.batch_remove(copies)
@@ -78,7 +78,7 @@ def give_back_all() -> None:
         for key, value in _records(block).items():
             attribute, member, path = json.loads(key)
             with suppress(*GONE):
-                Field(block, attribute, member and Member(*member), path).set(value)
+                Field(block, attribute, member and NamedItem(*member), path).set(value)
         _store(block, {})
     scene: Any
     for scene in bpy.data.scenes:
@@ -90,7 +90,7 @@ def give_back_all() -> None:
 
 def _restore_eye(scene: Any, record: Any) -> None:
     with suppress(*GONE):
-        eye = Eye(record.object, scene, record.view_layer)
+        eye = OutlinerEye(record.object, scene, record.view_layer)
         eye.set(record.hidden)
         if record.selected:
             record.object.select_set(True, view_layer=eye.layer())

@@ -5,7 +5,7 @@ import bpy
 from ...core import custom_operations
 from ..io import drafts
 from ..io.sources import load_source
-from . import desk, trees
+from . import editor_state, trees
 from .nodes import node_class
 
 _classes: dict[str, type] = {}
@@ -26,9 +26,9 @@ def _catch_up() -> None:
     """What has been read so far may have lacked an operation, or have had one that is gone."""
     load_source.cache_clear()
     drafts.forget()
-    if desk.current:
+    if editor_state.current:
         trees.mirror(None, trees.the_tree())
-    desk.close()
+    editor_state.close()
     for name in _classes.keys() - custom_operations.added.keys():
         bpy.utils.unregister_class(_classes.pop(name))
     for name in custom_operations.added.keys() - _classes.keys():

@@ -14,17 +14,17 @@ from ...core.view.names import Names, Reader
 from ...core.view.outline import MAIN, Outline, Page
 from ...core.view.page_layout import BoxSocket, PageLayout, arrange
 from ...core.view.saved_layouts import SavedLayoutOutline
-from ..bindings.site import Site
+from ..bindings.binding import BindingContext
 from ..io import drafts
 from ..io.objects import object_names
 from ..io.stored import assets_in
-from ..playback import control, viewport
-from ..playback.actor import Actor
+from ..playback import current_session, viewport
+from ..playback.running_asset import RunningAsset
 from ..ui.settings import chosen_asset
 from . import pages
 
 
-class Desk:
+class EditorState:
     def __init__(self, collection: Any, scene: Any) -> None:
         """Raises FlowgraphError if there is no graph to show."""
         self.uid: int = collection.session_uid
@@ -65,12 +65,12 @@ class Desk:
         return self._outline
 
     @property
-    def actor(self) -> Actor | None:
+    def running(self) -> RunningAsset | None:
         """The asset in the present or the last run of Play, if that was debugged."""
-        actors = control.last.actors if control.last else ()
+        assets = current_session.last.assets if current_session.last else ()
         wanted = (self.uid, self.revision, self.graph_index)
-        own = (a for a in actors if (a.uid, a.revision, a.player.graph_index) == wanted)
-        return next((actor for actor in own if actor.debugger), None)
+        own = (a for a in assets if (a.uid, a.revision, a.player.graph_index) == wanted)
+        return next((running for running in own if running.debugger), None)
 
     @property
     def live(self) -> Debugger | None:
@@ -80,8 +80,8 @@ class Desk:
     @property
     def last(self) -> Debugger | None:
         """The same, also after Stop."""
-        actor = self.actor
-        return actor.debugger if actor else None
+        running = self.running
+        return running.debugger if running else None
 
     @property
     def read(self) -> Reader | None:
@@ -103,7 +103,7 @@ class Desk:
     def rename(self, stored: Any, scene: Any) -> None:
         """Call things what the outliner calls them now."""
         model = self.draft.scene
-        self.names = Names(self.graph, model, object_names(Site(stored, model, scene)))
+        self.names = Names(self.graph, model, object_names(BindingContext(stored, model, scene)))
         self._outline = None
         self.listing += 1
 
@@ -118,7 +118,7 @@ class Desk:
         self.catch_up(stored, scene)
         self.keep(stored)
         draft, header = self.draft, self.draft.header
-        handlers = {index for index in self.sheet.cards if self.graph.nodes[index].is_handler}
+        handlers = {index for index in self.sheet.boxes if self.graph.nodes[index].is_handler}
         try:
             yield draft
         finally:
@@ -160,7 +160,7 @@ class Desk:
         self.page, self.part_count = page, len(self.outline.parts(page.handler))
         self.is_framed = False
         self.lay_out(self.stored)
-        self.focus = next(iter(self.sheet.cards), None)
+        self.focus = next(iter(self.sheet.boxes), None)
 
     def show(self, node: int, *handlers: int) -> None:
         """Under one of some handlers if it can be, or else without leaving the page."""
@@ -172,12 +172,12 @@ class Desk:
             self.focus = node
 
     def port(self, node: int, socket: Any) -> BoxSocket | None:
-        card = self.sheet.cards.get(node)
+        card = self.sheet.boxes.get(node)
         ports = (card.outputs if socket.is_output else card.inputs) if card else []
         return next((port for port in ports if port[:2] == (socket.key, socket.carries)), None)
 
 
-current: Desk | None = None
+current: EditorState | None = None
 refusal = ""
 """Why there is none."""
 _refused: tuple[int, int, str] | None = None
@@ -189,7 +189,7 @@ def close() -> None:
     current = _refused = None
 
 
-def open_asset(context: Any, uid: int = 0) -> Desk | None:
+def open_asset(context: Any, uid: int = 0) -> EditorState | None:
     """The desk for an asset: by default the open one, or else that of the active object."""
     global current, refusal, _refused
     assets = {each.session_uid: each for each in assets_in(context.scene)}
@@ -205,7 +205,7 @@ def open_asset(context: Any, uid: int = 0) -> Desk | None:
         if current and (current.uid, current.graph_index) == wanted[:2]:
             current.catch_up(stored, context.scene)
         else:
-            current = None if wanted == _refused else Desk(collection, context.scene)
+            current = None if wanted == _refused else EditorState(collection, context.scene)
     except FlowgraphError as fault:
         _refused = wanted
         current, refusal = None, f"The graph cannot be shown. {fault.diagnostics[0].message}"

@@ -16,20 +16,20 @@ from ...core.scenario import Scenario, read_scenario, write_scenario
 from ...core.scene.model import HOVERABLE, SELECTABLE
 from ...core.scene_usage import changed_slots, read_slots
 from ...core.view.names import Names
-from ..bindings import curves
+from ..bindings import fcurves
+from ..bindings.binding import Binding, BindingContext
 from ..bindings.fields import GONE
-from ..bindings.site import Binding, Site
-from ..bindings.stage import Edit, Stage, decode
-from ..io import actions, naming, roster
+from ..bindings.scene_sync import SceneSync, SlotChange, decode
+from ..formats.flowlab.shapes import Shapes
+from ..io import actions, missing_targets, scene_mapper
 from ..io.objects import object_names
-from .shapes import Shapes
-from .spawns import Spawns
-from .speaker import Speaker
+from .sound_player import SoundPlayer
+from .spawned_objects import SpawnedObjects
 
 OVERRULED = "The graph changes this, but on the timeline its keyframes or driver win."
 
 
-class Actor:
+class RunningAsset:
     def __init__(self, collection: Any, scene: Any, scenario: str | None) -> None:
         """`scenario` is None for Play. On the timeline it is the take, or empty for none.
 
@@ -45,13 +45,13 @@ class Actor:
             take.inputs = [entry for entry in take.inputs if not entry.json.get("fromScene")]
         self.last_frame = take.last_frame() or 0
         self.step = take.step
-        roster.catch_up(stored, scene, may_update=not self._on_timeline)
+        scene_mapper.catch_up(stored, scene, may_update=not self._on_timeline)
         self.revision: str = stored.revision
         asset = actions.playable(stored, scene)
-        site = Site(stored, asset.scene, scene)
-        self.spawns = Spawns(site) if FLOWLAB in asset.guests else None
-        asset.scene.shapes = Shapes(site) if self.spawns else None
-        self.speaker = Speaker(stored.source)
+        bound = BindingContext(stored, asset.scene, scene)
+        self.spawns = SpawnedObjects(bound) if FLOWLAB in asset.guests else None
+        asset.scene.shapes = Shapes(bound) if self.spawns else None
+        self.sounds = SoundPlayer(stored.source)
         self.player = Player(asset, take.seed, stored.graph if take.graph is None else take.graph)
         self.history = FrameHistory(self.player)
         self._script: dict[int, list[Input]] = {}
@@ -68,15 +68,15 @@ class Actor:
         ]
         self._flags = slice(min(flags, default=0), max(flags, default=-1) + 1)
         self.camera: Camera | None = None
-        self.mail: list[SentEvent] = []
+        self.incoming_events: list[SentEvent] = []
         self._before_edits: dict[str, Any] = {}
         self._epoch = -1
-        self.stage = Stage(site)
-        for each in naming.lacking(stored):
-            self.stage.report(each.code, each.location, each.message)
+        self.sync = SceneSync(bound)
+        for each in missing_targets.lacking(stored):
+            self.sync.report(each.code, each.location, each.message)
         self._take_in(self._read_authored())
         for slot, value in self._keyframes(self._posed, None):
-            self._supply(self.player.inputs.pointer(self.stage.pointers[slot], value))
+            self._supply(self.player.inputs.pointer(self.sync.pointers[slot], value))
 
     @property
     def debugger(self) -> Debugger | None:
@@ -88,7 +88,7 @@ class Actor:
 
     @cached_property
     def names(self) -> Names:
-        return Names(self.player.graph, self.player.asset.scene, object_names(self.stage.site))
+        return Names(self.player.graph, self.player.asset.scene, object_names(self.sync.bound))
 
     @cached_property
     def explainer(self) -> ClickExplainer:
@@ -118,9 +118,9 @@ class Actor:
 
     def rebind(self, collection: Any, scene: Any) -> bool:
         """Find the Blender data again, now at rest. Says whether the authored scene has changed."""
-        site, old = Site(collection.flowgraph, self.player.asset.scene, scene), self.stage
-        self.stage, self._epoch = Stage(site, old.baseline), -1
-        self.stage.diagnostics, self.spawns = old.diagnostics, self.spawns and Spawns(site)
+        bound, old = BindingContext(collection.flowgraph, self.player.asset.scene, scene), self.sync
+        self.sync, self._epoch = SceneSync(bound, old.baseline), -1
+        self.sync.diagnostics, self.spawns = old.diagnostics, self.spawns and SpawnedObjects(bound)
         edits = self._read_authored()
         self._take_in(edits)
         return bool(edits)
@@ -128,20 +128,18 @@ class Actor:
     def look_for_edits(self) -> bool:
         """Tell the graph what the user has changed. Says whether there was anything."""
         self._find_animated()
-        stage, slots = self.stage, self.player.state.slots
-        skipped = (stage.displaced.keys() - self._watched) | self._animated
-        touched = stage.touched(filterfalse(skipped.__contains__, self._used))
+        sync, slots = self.sync, self.player.state.slots
+        skipped = (sync.displaced.keys() - self._watched) | self._animated
+        touched = sync.touched(filterfalse(skipped.__contains__, self._used))
         if self._on_timeline:
             # What play has displaced is play's; only the rest is the user's to edit.
-            return bool(
-                stage.read([b for b in touched if b not in stage.displaced], stage.baseline)
-            )
-        edits = stage.read(touched, slots)
+            return bool(sync.read([b for b in touched if b not in sync.displaced], sync.baseline))
+        edits = sync.read(touched, slots)
         for slot, _ in edits:
-            self._before_edits.setdefault(stage.pointers[slot], stage.baseline[slot])
-        stage.accept(edits)
+            self._before_edits.setdefault(sync.pointers[slot], sync.baseline[slot])
+        sync.accept(edits)
         for slot, value in edits:
-            self.change(stage.pointers[slot], value)
+            self.change(sync.pointers[slot], value)
         return bool(edits)
 
     def fingerprint(self) -> list[Any]:
@@ -149,7 +147,7 @@ class Actor:
         marks: list[Any] = []
         for binding in self._keyed:
             with suppress(*GONE):
-                marks += map(curves.fingerprint, binding.fields)
+                marks += map(fcurves.fingerprint, binding.fields)
         return marks
 
     def advance(self, blender_frame: float, camera: Camera | None) -> None:
@@ -159,14 +157,14 @@ class Actor:
             return
         for given in self._script.get(player.state.frame, ()):
             player.give(CheckedInput(*given[1:]))
-        for event in self.mail:
+        for event in self.incoming_events:
             with suppress(LookupError, ValueError):  # The asset has no such event.
                 declared = player.graph.events[inputs.event_index(event.id)].values
                 shared = {name: value for name, value in event.values.items() if name in declared}
                 self._supply(inputs.send(event.id, shared))
-        self.mail.clear()
+        self.incoming_events.clear()
         for slot, value in self._keyframes(self._keyed, blender_frame):
-            self._supply(inputs.pointer(self.stage.pointers[slot], value))
+            self._supply(inputs.pointer(self.sync.pointers[slot], value))
         if camera and camera != self.camera:
             self.camera = camera
             player.set_camera(camera)
@@ -179,12 +177,12 @@ class Actor:
 
     def show(self) -> bool:
         """Bring the Blender data up to date. Says whether any changed."""
-        stage, state = self.stage, self.player.state
-        again = stage.touched(stage.displaced) if self._on_timeline else ()
+        sync, state = self.sync, self.player.state
+        again = sync.touched(sync.displaced) if self._on_timeline else ()
         if state.epoch == self._epoch and not again:
             return False
         self._epoch = state.epoch
-        return stage.show(state.slots, again) | bool(self.spawns and self.spawns.show(state))
+        return sync.show(state.slots, again) | bool(self.spawns and self.spawns.show(state))
 
     def as_take(self) -> str:
         """The run so far. What the user edited during it starts from where it was before."""
@@ -193,54 +191,54 @@ class Actor:
         rewound = [Input(0, "pointer", *each) for each in self._before_edits.items()]
         return write_scenario(self.player, self.player.journal + rewound)
 
-    def _read_authored(self) -> list[Edit]:
-        stage = self.stage
-        self._watched = set(stage.bindings(self._read))
-        self._used = stage.bindings(sorted(self._read | self.changes))
+    def _read_authored(self) -> list[SlotChange]:
+        sync = self.sync
+        self._watched = set(sync.bindings(self._read))
+        self._used = sync.bindings(sorted(self._read | self.changes))
         own = (
-            each for blocks in stage.site.layout["animations"] for each in stage.site.blocks(blocks)
+            each for blocks in sync.bound.layout["animations"] for each in sync.bound.blocks(blocks)
         )
         self._actions = set() if self._on_timeline else set(own)
-        self._by_object = curves.by_object(self._used)
+        self._by_object = fcurves.by_object(self._used)
         self._find_animated()
-        return stage.read([b for b in self._used if b not in self._animated], stage.baseline)
+        return sync.read([b for b in self._used if b not in self._animated], sync.baseline)
 
-    def _take_in(self, edits: list[Edit]) -> None:
-        self.stage.accept(edits)
-        self.stage.close_eyes()
+    def _take_in(self, edits: list[SlotChange]) -> None:
+        self.sync.accept(edits)
+        self.sync.close_eyes()
         for slot, value in edits:
-            self._supply(self.player.inputs.pointer(self.stage.pointers[slot], value))
+            self._supply(self.player.inputs.pointer(self.sync.pointers[slot], value))
 
     def _find_animated(self) -> None:
         self._keyed: list[Binding] = []
         self._animated: set[Binding] = set()
         self._posed: list[Binding] = []
         """Those with one of the asset's own Actions assigned. In Play only the graph plays it."""
-        for binding in curves.perhaps_animated(self._by_object):
+        for binding in fcurves.perhaps_animated(self._by_object):
             try:
-                found = [curve for field in binding.fields for curve in curves.curves_of(field)]
+                found = [curve for field in binding.fields for curve in fcurves.curves_of(field)]
                 if found and found[0].id_data in self._actions:
                     self._posed.append(binding)
                 elif found:
                     self._animated.add(binding)
                     self._keyed += [binding] * (binding in self._watched)
-                elif self._on_timeline and any(map(curves.is_driven, binding.fields)):
+                elif self._on_timeline and any(map(fcurves.is_driven, binding.fields)):
                     self._animated.add(binding)
             except GONE:
                 continue
         if self._on_timeline:
             # Blender writes these itself on every frame, after the frame handlers.
-            self.stage.left_alone = self._animated
+            self.sync.left_alone = self._animated
             for binding in self._animated:
                 for slot in self.changes.intersection(binding.slots):
-                    self.stage.report("keyframed", self.stage.pointers[slot], OVERRULED)
+                    self.sync.report("keyframed", self.sync.pointers[slot], OVERRULED)
 
-    def _keyframes(self, bindings: list[Binding], frame: float | None) -> Iterable[Edit]:
+    def _keyframes(self, bindings: list[Binding], frame: float | None) -> Iterable[SlotChange]:
         """Without a frame, at the first key."""
         slots = self.player.state.slots
         for binding in bindings:
             with suppress(*GONE):
-                held = [curves.value_at(field, frame) for field in binding.fields]
+                held = [fcurves.value_at(field, frame) for field in binding.fields]
                 yield from list(decode(binding, held, [slots[slot] for slot in binding.slots]))
 
     def _supply(self, given: CheckedInput) -> None:

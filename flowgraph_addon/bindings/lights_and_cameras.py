@@ -6,8 +6,8 @@ from typing import Any
 
 from ...core.formats.gltf.properties import LIGHTS_PATH
 from ...core.maths.ieee import divide, tan
+from .binding import Binding, BindingContext, BindingRule
 from .fields import Field
-from .site import Binding, Row, Site
 
 LUMENS_PER_WATT = 683
 FARTHEST = 1e12
@@ -15,37 +15,37 @@ Build = Callable[..., Binding]
 """Takes a Site, the data-block and the row's pointers."""
 
 
-def _row(kind: str, base: str, paths: tuple[str, ...], shown_as: str, build: Build) -> Row:
+def _row(kind: str, base: str, paths: tuple[str, ...], shown_as: str, build: Build) -> BindingRule:
     pointers = tuple(f"{base}/{{}}/{path}" for path in paths)
 
-    def each(site: Site, index: int) -> list[Binding]:
-        blocks = site.blocks(site.layout[kind].get(str(index), ()))
-        return [build(site, block, *(p.format(index) for p in pointers)) for block in blocks]
+    def each(bound: BindingContext, index: int) -> list[Binding]:
+        blocks = bound.blocks(bound.layout[kind].get(str(index), ()))
+        return [build(bound, block, *(p.format(index) for p in pointers)) for block in blocks]
 
-    return Row(pointers, shown_as, each)
+    return BindingRule(pointers, shown_as, each)
 
 
-def _light(paths: tuple[str, ...], shown_as: str, build: Build) -> Row:
+def _light(paths: tuple[str, ...], shown_as: str, build: Build) -> BindingRule:
     return _row("lights", f"/{LIGHTS_PATH}", paths, shown_as, build)
 
 
-def _camera(paths: tuple[str, ...], shown_as: str, build: Build) -> Row:
+def _camera(paths: tuple[str, ...], shown_as: str, build: Build) -> BindingRule:
     return _row("cameras", "/cameras", paths, shown_as, build)
 
 
-def _colour(site: Site, light: Any, pointer: str) -> Binding:
-    return site.bind([pointer], [Field(light, "color")], lambda c: [c], lambda held, _: [held])
+def _colour(bound: BindingContext, light: Any, pointer: str) -> Binding:
+    return bound.bind([pointer], [Field(light, "color")], lambda c: [c], lambda held, _: [held])
 
 
-def _intensity(site: Site, light: Any, pointer: str) -> Binding:
-    mode = site.layout["lighting"]
+def _intensity(bound: BindingContext, light: Any, pointer: str) -> Binding:
+    mode = bound.layout["lighting"]
     spread = 1.0 if light.type == "SUN" or mode == "RAW" else 4 * pi
     factor = spread / (LUMENS_PER_WATT if mode == "SPEC" else 1)
-    return site.scaled(pointer, Field(light, "energy"), factor)
+    return bound.scaled(pointer, Field(light, "energy"), factor)
 
 
-def _cone(site: Site, light: Any, *pointers: str) -> Binding:
-    return site.bind(
+def _cone(bound: BindingContext, light: Any, *pointers: str) -> Binding:
+    return bound.bind(
         pointers,
         [Field(light, "spot_size"), Field(light, "spot_blend")],
         lambda inner, outer: [2 * outer, 1 - inner / outer if outer else 0.0],
@@ -53,9 +53,9 @@ def _cone(site: Site, light: Any, *pointers: str) -> Binding:
     )
 
 
-def _field_of_view(site: Site, camera: Any, pointer: str) -> Binding:
+def _field_of_view(bound: BindingContext, camera: Any, pointer: str) -> Binding:
     half = camera.sensor_height / 2
-    return site.bind(
+    return bound.bind(
         [pointer],
         [Field(camera, "lens")],
         lambda angle: [divide(half, tan(angle / 2))],
@@ -63,8 +63,8 @@ def _field_of_view(site: Site, camera: Any, pointer: str) -> Binding:
     )
 
 
-def _extent(site: Site, camera: Any, *pointers: str) -> Binding:
-    return site.bind(
+def _extent(bound: BindingContext, camera: Any, *pointers: str) -> Binding:
+    return bound.bind(
         pointers,
         [Field(camera, "ortho_scale")],
         lambda x, y: [2 * max(x, y)],
@@ -72,16 +72,16 @@ def _extent(site: Site, camera: Any, *pointers: str) -> Binding:
     )
 
 
-def _near(site: Site, camera: Any, pointer: str) -> Binding:
-    return site.scaled(pointer, Field(camera, "clip_start"))
+def _near(bound: BindingContext, camera: Any, pointer: str) -> Binding:
+    return bound.scaled(pointer, Field(camera, "clip_start"))
 
 
-def _far(site: Site, camera: Any, pointer: str) -> Binding:
+def _far(bound: BindingContext, camera: Any, pointer: str) -> Binding:
     fields = [Field(camera, "clip_end")]
-    return site.bind([pointer], fields, lambda far: [min(far, FARTHEST)], lambda held, _: [held])
+    return bound.bind([pointer], fields, lambda far: [min(far, FARTHEST)], lambda held, _: [held])
 
 
-ROWS = [
+RULES = [
     _light(("color",), "Color of the light", _colour),
     _light(("intensity",), "Power or Strength, in the import's Lighting Mode", _intensity),
     _light(("spot/innerConeAngle", "spot/outerConeAngle"), "Spot Size and Blend", _cone),

@@ -11,7 +11,7 @@ from mathutils import Matrix
 
 from ...core.scene.model import SceneModel
 from ...core.values import Value
-from .fields import Eye, Field
+from .fields import Field, OutlinerEye
 
 Encode = Callable[..., Sequence[Any]]
 """From the values of the pointers to those of the fields."""
@@ -28,7 +28,7 @@ class Binding:
     """Some pointers, and the Blender fields that show them."""
 
     slots: Sequence[int]
-    fields: tuple[Field | Eye, ...]
+    fields: tuple[Field | OutlinerEye, ...]
     encode: Encode
     decode: Decode | None
     """None where the fields do not tell the value."""
@@ -53,7 +53,7 @@ class Binding:
                 self.write = lambda values: [f.set(v) for f, v in zip(fields, values, strict=True)]
 
 
-class Row(NamedTuple):
+class BindingRule(NamedTuple):
     """Pointers, with `{}` for each index, that are bound together."""
 
     pointers: tuple[str, ...]
@@ -62,7 +62,7 @@ class Row(NamedTuple):
     """Takes a Site and the indices. None means that the Blender data cannot show the pointer."""
 
 
-class Site:
+class BindingContext:
     """One asset in one Blender scene."""
 
     def __init__(self, stored: Any, model: SceneModel, scene: Any) -> None:
@@ -123,7 +123,7 @@ class Site:
     def bind(
         self,
         pointers: Sequence[str] | Mapping[str, Value],
-        fields: Sequence[Field | Eye],
+        fields: Sequence[Field | OutlinerEye],
         encode: Encode,
         decode: Decode | None = None,
     ) -> Binding:

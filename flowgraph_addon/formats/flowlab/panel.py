@@ -7,12 +7,12 @@ import bpy
 from bpy.props import BoolProperty, StringProperty
 from bpy_extras.io_utils import ImportHelper
 
-from ...core import FlowgraphError
-from ...core.diagnostics import printable
-from ..io import levels
-from ..playback import viewport
-from .panels import SidebarPanel
-from .widgets import paragraph
+from ....core import FlowgraphError
+from ....core.diagnostics import printable
+from ...playback import viewport
+from ...ui.panels import SidebarPanel
+from ...ui.widgets import paragraph
+from . import levels
 
 NOT_COPIED = "The clipboard has no Flowlab behaviours. Select them in Flowlab, and copy them first."
 
@@ -86,7 +86,7 @@ class Copy(TypeOperator):
     bl_idname, bl_label = "flowgraph.copy_flowlab", "Copy Behaviours"
 
     def execute(self, context: Any) -> Any:
-        from ...core.formats.flowlab.payload import payload_text
+        from ....core.formats.flowlab.payload import payload_text
 
         context.window_manager.clipboard = payload_text(_type_of(context)["payload"])
         return {"FINISHED"}

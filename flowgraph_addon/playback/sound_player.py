@@ -15,7 +15,7 @@ VOICES = 32
 """Of one sound at once."""
 
 
-class Speaker:
+class SoundPlayer:
     def __init__(self, source: str) -> None:
         self._source = source
         self.voices: dict[str, list[tuple[Any, float]]] = defaultdict(list)

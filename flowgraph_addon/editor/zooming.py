@@ -5,13 +5,13 @@ from typing import Any
 import bpy
 
 from ...core.view.page_layout import WIDTH, NodeBox
-from .desk import Desk
+from .editor_state import EditorState
 
 LEGIBLE, MARGIN = 0.65, 30
 """The least zoom, and the room around what is brought into view."""
 
 
-def bring_into_view(desk: Desk, window: Any, area: Any) -> bool:
+def bring_into_view(desk: EditorState, window: Any, area: Any) -> bool:
     """Says whether the editor was ready for that."""
     regions = {region.type: region for region in area.regions}
     region, sidebar = regions["WINDOW"], regions["UI"]
@@ -23,7 +23,7 @@ def bring_into_view(desk: Desk, window: Any, area: Any) -> bool:
     right, top = view.region_to_view(*room)
     if min(room) < 2 * MARGIN or right <= left:
         return False
-    cards = [*desk.sheet.cards.values()] or [NodeBox(0, [], [], 0, 0)]
+    cards = [*desk.sheet.boxes.values()] or [NodeBox(0, [], [], 0, 0)]
     card = next((each for each in cards if each.node == desk.focus), cards[0])
     zoom = room[0] / (right - left)
     is_across = left / unit <= card.x and card.x + WIDTH <= right / unit
