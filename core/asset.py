@@ -10,33 +10,33 @@ from .scene.model import SceneModel
 
 @dataclass(slots=True)
 class Asset:
-    """Playing never changes an asset, so any number of players can share one."""
+    """A loaded file. Playing never changes it, so any number of players can share one."""
 
     scene: SceneModel
     """The scene as the default graph sees it. See `scene_of`."""
     graphs: list[Graph | None]
-    """By index in the file; None where a graph was rejected."""
+    """The graphs, by their index in the file; None where one was rejected."""
     default_graph: int
     diagnostics: list[Diagnostic]
     formats: list[FormatTraits]
-    """By graph."""
+    """The format of each graph."""
     has_extension: bool = True
     """False if the file has no graph at all, not even one that cannot be read."""
     other_scenes: Mapping[FormatTraits, SceneModel] = field(default_factory=dict)
-    """The scene as each format sees it, but for that of the default graph."""
+    """The scene as each format sees it, except for the default graph's format."""
 
     @property
     def errors(self) -> list[Diagnostic]:
         return [found for found in self.diagnostics if found.severity == "error"]
 
     def scene_of(self, index: int | None = None) -> SceneModel:
-        """The scene as a graph sees it. Each format has its own rules, and so its own model."""
+        """Return the scene as a graph sees it. Each format has its own rules, and its own model."""
         if index is None or index not in range(len(self.formats)):
             return self.scene
         return self.other_scenes.get(self.formats[index], self.scene)
 
     def graph(self, index: int | None = None) -> Graph:
-        """A playable graph, or a FlowgraphError that says why there is none."""
+        """Return a playable graph, or raise a FlowgraphError that says why there is none."""
         if not self.graphs:
             missing = [] if self.has_extension else [Diagnostic("no-graph", "error", NO_GRAPH)]
             raise FlowgraphError(*self.errors, *missing)

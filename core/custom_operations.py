@@ -23,12 +23,16 @@ RESERVED = {"animation", "debug", "event", "flow", "math", "pointer", "ref", "ty
 RESERVED |= {"adapter", *(each.operation_family for each in FORMATS if each.operation_family)}
 
 added: dict[str, Operation] = {}
+"""The operations that other add-ons have defined, by name."""
 observers: list[Callable[[], None]] = []
-"""Each is called when an operation has come or gone."""
+"""The functions to call whenever a custom operation is added or removed."""
 
 
 class Running:
-    """What a flow or asynchronous operation is given. Whatever it keeps goes in `memory`."""
+    """The first argument of a flow or asynchronous operation: its access to the run.
+
+    Whatever the operation keeps between calls goes in `memory`, so that snapshots include it.
+    """
 
     def __init__(self, n: NodeContext, memory: Value = None, elapsed: float = 0.0) -> None:
         self._n = n
@@ -37,11 +41,13 @@ class Running:
         self.elapsed = elapsed
         """The seconds since an asynchronous operation was started."""
 
-    def output(self, name: str, value: Any) -> None:
+    def output(self, name: str, value: Value) -> None:
+        """Set one of the node's output values."""
         n = self._n
         n.state.write(n.slot_of(name), convert(n.node.sockets.outputs[name], value))
 
     def get(self, pointer: str) -> Value:
+        """Return the value of the scene property at a JSON pointer."""
         found = self._n.machine.scene.find(pointer)
         if found is None:
             raise LookupError(f"the scene has no property {quote(pointer)}")
@@ -51,7 +57,8 @@ class Running:
             else self._n.slots[found.slot]
         )
 
-    def set(self, pointer: str, value: Any) -> None:
+    def set(self, pointer: str, value: Value) -> None:
+        """Write the scene property at a JSON pointer."""
         found = self._n.machine.scene.find(pointer)
         if not (isinstance(found, StoredProperty) and found.mutable):
             raise LookupError(f"the scene has no writable property {quote(pointer)}")
@@ -66,13 +73,17 @@ class Running:
 def data_operation(
     name: str, inputs: Types, outputs: Types, extension: str | None = None
 ) -> Callable[[_Function], _Function]:
-    """The function takes the inputs, and gives the output or a tuple of them. It must be pure."""
+    """Return a decorator that defines an operation without flows.
+
+    The decorated function takes the inputs, and returns the output or a tuple of them. It must be
+    pure.
+    """
 
     def link(n: NodeContext, function: Callable[..., Any]) -> Operand:
         def compute(*values: Value) -> Value:
             try:
-                given = function(*_fitted(inputs, values))
-                results = _fitted(outputs, [given] if len(outputs) == 1 else given)
+                given = function(*_converted(inputs, values))
+                results = _converted(outputs, [given] if len(outputs) == 1 else given)
             except Exception as why:  # noqa: BLE001 (another add-on's fault must not end the run)
                 _report(n, why)
                 results = list(map(default, outputs.values()))
@@ -80,7 +91,7 @@ def data_operation(
 
         return call(compute, n.operands())
 
-    return _definer(name, Sockets(dict(inputs), dict(outputs)), extension, (), link)
+    return _decorator(name, Sockets(dict(inputs), dict(outputs)), extension, (), link)
 
 
 def flow_operation(
@@ -91,17 +102,23 @@ def flow_operation(
     pointers: Sequence[str] = (),
     extension: str | None = None,
 ) -> Callable[[_Function], _Function]:
-    """The function takes a `Running` and the inputs. It gives a flow's name; None is the first."""
+    """Return a decorator that defines an operation which runs when a flow enters it.
+
+    The decorated function takes a `Running` and the inputs. It returns the name of the output flow
+    to follow, or None for the first.
+    """
 
     def link(n: NodeContext, function: Callable[..., Any]) -> Step:
         getters, memory, err = [each.get for each in n.operands()], n.private_slot(None), _err(n)
-        steps: dict[str | None, Step | None] = {each: n.flow(_spelled(n, each)) for each in flows}
+        steps: dict[str | None, Step | None] = {each: n.flow(_flow_name(n, each)) for each in flows}
         steps[None] = next(iter(steps.values()), None)
 
         def step() -> Step | None:
             running = Running(n, n.slots[memory])
             try:
-                following = steps[function(running, *_fitted(inputs, [get() for get in getters]))]
+                following = steps[
+                    function(running, *_converted(inputs, [get() for get in getters]))
+                ]
             except Exception as why:  # noqa: BLE001
                 _report(n, why)
                 return err
@@ -110,7 +127,7 @@ def flow_operation(
 
         return step
 
-    return _definer(
+    return _decorator(
         name,
         action_sockets(dict(inputs), *flows, "err", outputs=dict(outputs)),
         extension,
@@ -126,8 +143,9 @@ def async_operation(
     pointers: Sequence[str] = (),
     extension: str | None = None,
 ) -> Callable[[_Function], _Function]:
-    """Once started, the function is called at the end of each frame until it gives True.
+    """Return a decorator that defines an operation which lasts for several frames.
 
+    Once started, the decorated function is called at the end of each frame until it returns True.
     It takes a `Running` and the inputs as they were at the start. Starting again starts afresh.
     """
 
@@ -140,7 +158,7 @@ def async_operation(
             began, values, memory = tasks.pop(n.index)
             running = Running(n, memory, max(n.state.time - began, 0.0))
             try:
-                is_done = function(running, *_fitted(inputs, values))
+                is_done = function(running, *_converted(inputs, values))
             except Exception as why:  # noqa: BLE001
                 _report(n, why)
                 n.machine.run(err)
@@ -161,30 +179,34 @@ def async_operation(
         def cancel() -> None:
             tasks.pop(n.index, None)
 
+        def pending() -> list[tuple[str, int, str]]:
+            return [("task", n.index, "Under way")] if n.index in tasks else []
+
         workers[n.index], n.machine.hooks[TASKS] = work, Hook(work_on_all)
-        n.machine.pending_work.append(lambda: [("task", n.index, "Under way")] * (n.index in tasks))
+        n.machine.pending_work.append(pending)
         return {"in": start, "cancel": cancel}
 
     sockets = action_sockets(
         dict(inputs), "out", "err", "done", outputs=dict(outputs), also=("cancel",)
     )
-    return _definer(name, sockets, extension, pointers, link)
+    return _decorator(name, sockets, extension, pointers, link)
 
 
 def unregister_operations(module: str) -> None:
-    """Remove all that a module has defined. Players that are running keep what they have."""
+    """Remove a module's operations. Players that are already running keep them."""
     for name in [name for name in added if name.partition("/")[0] == module]:
         del added[name], REGISTRY[name]
     _tell_observers()
 
 
-def _definer(
+def _decorator(
     name: str,
     sockets: Sockets,
     extension: str | None,
     pointers: Sequence[str],
     link: Callable[[NodeContext, Callable[..., Any]], Any],
 ) -> Callable[[_Function], _Function]:
+    """Check an operation's name and types, and return the decorator that registers it."""
     module, _, own = name.partition("/")
     if not (module.isidentifier() and own.isidentifier() and name.isascii() and len(name) <= 48):
         raise ValueError(f"an operation is named module/name, in 48 characters, not {quote(name)}")
@@ -225,15 +247,15 @@ def _tell_observers() -> None:
         observer()
 
 
-def _fitted(types: Types, values: Sequence[Any]) -> list[Value]:
+def _converted(types: Types, values: Sequence[Any]) -> list[Value]:
     return [convert(type_, value) for type_, value in zip(types.values(), values, strict=True)]
 
 
 def _err(n: NodeContext) -> Step:
-    return n.error_flow(_spelled(n, "err"))
+    return n.error_flow(_flow_name(n, "err"))
 
 
-def _spelled(n: NodeContext, flow: str) -> str:
+def _flow_name(n: NodeContext, flow: str) -> str:
     """Return the name that the graph's format gives an output flow."""
     return n.machine.graph.format.error_flow if flow == "err" else flow
 

@@ -11,13 +11,15 @@ Severity = Literal["error", "warning", "info"]
 
 @dataclass(frozen=True, slots=True)
 class Diagnostic:
+    """One problem: its code, severity, message and place."""
+
     code: str
     severity: Severity
     message: str
     location: str = ""
-    """A JSON pointer into the file."""
+    """The JSON pointer of the problem's place in the file."""
     scenario: str | None = None
-    """For what went wrong in a run: the text of a scenario file that makes it happen again."""
+    """The text of a scenario file that reproduces the problem, if it arose in a run."""
     file: str = ""
     """The name of the file that the location is in, if that is not the asset."""
 
@@ -26,11 +28,11 @@ class Diagnostic:
         return printable(f"{self.severity} [{self.code}]{place}: {self.message}")
 
     def plain_text(self) -> str:
-        """For an artist: without the severity and the code."""
+        """Return the message and its place for an artist, without the severity and the code."""
         return printable(f"{self.message} (at {self.location})" if self.location else self.message)
 
     def within(self, file: str) -> "Diagnostic":
-        """For a location in another file than the asset, such as its scenario."""
+        """Return a copy that lies in another file than the asset, such as its scenario."""
         return replace(self, message=f"{file}: {self.message}", file=file) if file else self
 
 
@@ -57,12 +59,13 @@ class FlowgraphError(ValueError):
 
 
 def error(code: str, message: str, location: str = "") -> FlowgraphError:
+    """Return a FlowgraphError with one diagnostic, for the caller to raise."""
     return FlowgraphError(Diagnostic(code, "error", message, location))
 
 
 @contextmanager
 def within(file: str) -> Iterator[None]:
-    """Has the faults that are raised name their file."""
+    """Add a file's name to each FlowgraphError that is raised inside the `with` statement."""
     try:
         yield
     except FlowgraphError as fault:
@@ -70,24 +73,30 @@ def within(file: str) -> Iterator[None]:
 
 
 def misfit(expected: str, found: object) -> str:
+    """Return a sentence that says what was expected, and what was found instead."""
     return f"Expected {expected}, but found {quote(found)}."
 
 
 def child(location: str, *keys: str | int) -> str:
-    """Extend a JSON pointer."""
+    """Return a JSON pointer with some keys escaped and appended."""
     for key in keys:
         location = f"{location}/{str(key).replace('~', '~0').replace('/', '~1')}"
     return location
 
 
 def quote(value: object) -> str:
-    """Show a piece of a file inside a message, briefly."""
+    """Return a piece of a file's JSON as short text, for use in a message."""
     if isinstance(value, dict):
         return "an object" if value else "{}"
     if isinstance(value, list) and any(isinstance(item, list | dict) for item in value):
         return "a nested array"
     text = json.dumps(value, ensure_ascii=False, default=str)
     return text if len(text) <= 160 else text[:159] + "…"
+
+
+def plural(count: int, noun: str) -> str:
+    """Return a count with its noun, such as `1 file` or `1,200 files`."""
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def printable(text: str) -> str:

@@ -7,7 +7,10 @@ from contextlib import contextmanager
 
 @contextmanager
 def paused() -> Iterator[None]:
-    """It would search the growing structure again and again, and find nothing."""
+    """Turn the cycle collector off inside a `with` statement or a decorated function.
+
+    It would search a growing structure again and again, and find nothing.
+    """
     was_on = gc.isenabled()
     gc.disable()
     try:

@@ -1,4 +1,4 @@
-"""JSON with the numbers that other engines see."""
+"""Reads JSON within the size limits, with numbers as JavaScript engines see them."""
 
 import json
 import os
@@ -10,11 +10,12 @@ from . import gc_pause, limits
 from .diagnostics import error
 
 STEPS = bytes.maketrans(b"[{]},", b"\x01\x01\xff\xff\x00")
-"""What each mark adds to the depth, as a signed byte."""
+"""A translation from each bracket or comma to what it adds to the depth, as a signed byte."""
 UNMARKED = bytes(set(range(256)).difference(b'[{]},"'))
 
 
 def read_json(path: str | os.PathLike[str]) -> bytes:
+    """Return the unparsed bytes of a JSON file. Raises FlowgraphError."""
     try:
         with Path(path).open("rb") as file:
             return read_rest(file)
@@ -23,6 +24,7 @@ def read_json(path: str | os.PathLike[str]) -> bytes:
 
 
 def read_rest(file: BinaryIO) -> bytes:
+    """Return the rest of an open JSON file, unless the file is past the size limit."""
     check_size(os.fstat(file.fileno()).st_size)
     return file.read()
 
@@ -34,7 +36,7 @@ def check_size(size: int) -> None:
 
 @gc_pause.paused()
 def parse_json(data: bytes | str) -> Any:
-    """The bare words NaN and Infinity, which are not JSON, come back as strings."""
+    """Parse JSON, or raise FlowgraphError. The bare words NaN and Infinity become strings."""
     if not data:
         raise error("not-json", "The file is empty.")
     try:
@@ -51,7 +53,7 @@ def parse_json(data: bytes | str) -> Any:
 
 
 def _check_shape(text: str) -> None:
-    """From the brackets and commas alone, so that nothing is built of a text that is refused."""
+    """Refuse JSON that is too deep or has too many values, before any of it is built."""
     plain = text.encode("ascii", "ignore").replace(b"\\\\", b"").replace(b'\\"', b"")
     marks = plain.translate(STEPS, UNMARKED).replace(b'""', b"")
     steps = b"".join(marks.split(b'"')[::2])
@@ -62,5 +64,5 @@ def _check_shape(text: str) -> None:
 
 
 def _integer(digits: str) -> int | float:
-    """Every JSON number is a double, so `-0` keeps its sign and huge ones are infinite."""
+    """Parse an integer as a double would hold it: `-0` keeps its sign, huge ones are infinite."""
     return int(digits) if len(digits) < 300 and digits != "-0" else float(digits)

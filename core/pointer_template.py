@@ -15,17 +15,21 @@ BAD_ESCAPE = re.compile(r"~(?![01])")
 
 
 class Parameter(NamedTuple):
+    """A placeholder in a pointer template: `[name]` takes an int, and `{name}` a reference."""
+
     name: str
     type: str
 
 
 class PointerTemplate(NamedTuple):
+    """A parsed JSON pointer in which some segments are parameters."""
+
     text: str
     segments: tuple[str | Parameter, ...]
     parameters: tuple[Parameter, ...]
 
     def fill(self, arguments: Sequence[Value]) -> str | None:
-        """The effective pointer, or None if an argument cannot name anything in its place."""
+        """Return the pointer for some arguments, or None if one cannot name anything there."""
         pointer = ""
         remaining = iter(arguments)
         for segment in self.segments:
@@ -52,7 +56,7 @@ def check_pointer(text: str) -> None:
 
 @lru_cache(maxsize=1024)
 def parse_template(text: str) -> PointerTemplate:
-    """Raises ValueError for bad syntax."""
+    """Parse a pointer template. Raises ValueError for bad syntax."""
     if len(text) > limits.POINTER_CHARACTERS:
         raise ValueError(f"a pointer has at most {limits.POINTER_CHARACTERS:,} characters")
     check_pointer(text)

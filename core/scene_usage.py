@@ -29,22 +29,23 @@ class PointerPatterns:
 
 
 def patterns_for(pointer: str) -> Iterator[str]:
-    """Every pattern that takes in a pointer."""
+    """Return every pattern that matches a pointer, with each index as itself or as `*`."""
     options = [(key, ANY) if INDEX.fullmatch(key) else (key,) for key in pointer.split("/")]
     return map("/".join, product(*options))
 
 
 def written_pointers(graph: Graph) -> PointerPatterns:
+    """Return the patterns of the scene properties that a graph's nodes may write."""
     return PointerPatterns(used(graph, "writes"))
 
 
 def used(graph: Graph, field: str) -> list[str]:
-    """One field of the `usage` of all the nodes."""
+    """Return the distinct entries in one field of `Usage`, over all the nodes of a graph."""
     return list({each: None for node in graph.nodes for each in getattr(node.usage, field)})
 
 
 def changed_slots(graph: Graph, scene: SceneModel) -> set[int]:
-    """The scene properties that pointers or animations may change."""
+    """Return the slots of the scene properties that the graph or its animations may change."""
     slots = _slots(written_pointers(graph), scene)
     is_started = any(node.usage.starts_animations for node in graph.nodes)
     if is_started or f"{ANIMATIONS}/{ANY}" in used(graph, "writes"):
@@ -53,7 +54,7 @@ def changed_slots(graph: Graph, scene: SceneModel) -> set[int]:
 
 
 def read_slots(graph: Graph, scene: SceneModel) -> set[int]:
-    """The scene properties whose values may affect what the graph does."""
+    """Return the slots of the scene properties whose values may affect what the graph does."""
     read = PointerPatterns(used(graph, "reads"))
     slots = _slots(read, scene)
     placed: set[int] = set()
@@ -70,7 +71,7 @@ def read_slots(graph: Graph, scene: SceneModel) -> set[int]:
 
 
 def handled_nodes(graph: Graph, scene: SceneModel, field: str) -> list[int]:
-    """The scene nodes that handlers of `clicks`, or of `hovers`, are attached to."""
+    """Return the scene nodes that have a handler. `field` is `clicks` or `hovers`."""
     handled = PointerPatterns(used(graph, field))
     return [index for index in range(len(scene.nodes)) if f"{NODES}/{index}" in handled]
 
@@ -80,6 +81,7 @@ def _slots(pointers: PointerPatterns, scene: SceneModel) -> set[int]:
 
 
 def pattern_of(node: Node) -> str:
+    """Return a node's `pointer` setting with constant indices filled in, and `*` for the rest."""
     keys = [""]
     for segment in node.config["pointer"].segments:
         if isinstance(segment, str):

@@ -11,6 +11,8 @@ from numbers import Real
 from operator import ne
 from typing import Any, TypeAlias
 
+from .diagnostics import plural
+
 Value: TypeAlias = Any
 Vector: TypeAlias = tuple[float, ...]
 
@@ -42,7 +44,7 @@ class Items(tuple[Value, ...]):
 
 
 def default(type_: str) -> Value:
-    """The type-default value. A custom type's values are opaque strings."""
+    """Return a type's default value. A custom type's values are opaque strings."""
     return DEFAULTS.get(type_, "")
 
 
@@ -55,7 +57,7 @@ def has_nan(value: Value) -> bool:
 
 
 def as_int(item: Any) -> int | None:
-    """The 32-bit integer that a JSON value stands for exactly (`5.0` is 5), if there is one."""
+    """Return the 32-bit integer that a JSON value equals (`5.0` is 5), or None."""
     if type(item) is int:
         return item if -(2**31) <= item < 2**31 else None
     if is_number(item) and -(2**31) <= item < 2**31 and item == int(item):
@@ -70,7 +72,7 @@ def convert(type_: str, given: Any) -> Value:
     items = [*given] if hasattr(given, "__len__") and not isinstance(given, str) else [given]
     width = WIDTHS.get(type_, 1)
     if len(items) != width:
-        raise ValueError(f"a {type_} has {width} component{'s' * (width > 1)}, not {len(items)}")
+        raise ValueError(f"a {type_} has {plural(width, 'component')}, not {len(items)}")
     first = items[0]
     if type_ in WIDTHS:
         if not (PLAIN_NUMBERS.issuperset(map(type, items)) or all(map(is_number, items))):
@@ -88,7 +90,10 @@ def convert(type_: str, given: Any) -> Value:
 
 
 def convert_like(type_: str, example: Value, given: Any) -> Value:
-    """The same, keeping the example's class where it fits: a dynamic format tells types by it."""
+    """Convert a value as `convert` does, but keep an example's class where the value fits it.
+
+    A format with dynamic types tells a value's type by its class.
+    """
     value = convert(type_, given)
     if type(example) is int and type(value) is float:
         return value if as_int(value) is None else int(value)

@@ -22,5 +22,6 @@ def ease(t: float, p1: Vector, p2: Vector) -> float:
 
 
 def bezier(u: float, first: float, second: float) -> float:
+    """Return one coordinate of a cubic Bézier from 0 to 1, given those of its control points."""
     rest = 1.0 - u
     return 3 * rest * u * (rest * first + u * second) + u * u * u

@@ -8,7 +8,7 @@ from math import copysign, inf, isfinite, nan
 def _total(
     function: Callable[[float], float], special: Callable[[float], float] = lambda a: nan
 ) -> Callable[[float], float]:
-    """`function`, with `special` answering wherever Python raises instead."""
+    """Wrap a function so that `special` gives its result wherever Python would raise."""
 
     def total(a: float) -> float:
         try:
@@ -85,4 +85,5 @@ def mix(a: float, b: float, c: float) -> float:
 
 
 def wrap(a: int) -> int:
+    """Wrap an integer into the signed 32-bit range."""
     return (a + 0x8000_0000 & 0xFFFF_FFFF) - 0x8000_0000

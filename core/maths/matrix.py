@@ -17,7 +17,7 @@ def transpose(a: Vector) -> Vector:
 
 
 def transform(a: Vector, m: Vector) -> Vector:
-    """The matrix `m` times the column vector `a`."""
+    """Return the matrix `m` times the column vector `a`."""
     if len(a) == 4:
         x, y, z, w = a
         return (
@@ -48,7 +48,7 @@ def multiply(a: Vector, b: Vector) -> Vector:
 
 
 def attach(parent: Vector, child: Vector) -> Vector:
-    """The product of two affine matrices. It has no -0, so equal factors give the same bits."""
+    """Return the product of two affine matrices, without -0, so equal factors give equal bits."""
     a0, a1, a2, _, b0, b1, b2, _, c0, c1, c2, _, d0, d1, d2, _ = parent
     e, f, g, _, i, j, k, _, n, o, p, _, r, s, t, _ = child
     return (
@@ -99,7 +99,7 @@ def determinant(a: Vector) -> float:
 
 
 def inverse(a: Vector) -> tuple[Vector, bool]:
-    """The inverse and True, or zeros and False where there is none."""
+    """Return the inverse and True, or zeros and False where there is none."""
     adjugate = _adjugate(a)
     divisor = _determinant(a, adjugate)
     if divisor and isfinite(divisor):
@@ -125,7 +125,7 @@ translation = itemgetter(12, 13, 14)
 
 
 def decompose(a: Vector) -> tuple[Vector, Vector, Vector]:
-    """Translation, rotation and scale. A mirror image gets a negative X scale."""
+    """Return a matrix's translation, rotation and scale. A mirror image has a negative X scale."""
     x0, x1, x2, _, y0, y1, y2, _, z0, z1, z2, _, _, _, _, _ = a
     sx, sy, sz = hypot(x0, x1, x2), hypot(y0, y1, y2), hypot(z0, z1, z2)
     if not (0.0 < sx < inf and 0.0 < sy < inf and 0.0 < sz < inf):

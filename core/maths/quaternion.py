@@ -45,12 +45,12 @@ def from_axis_angle(axis: Vector, angle: float) -> Vector:
 
 
 def from_turns(axes: Iterable[Vector], angles: Iterable[float]) -> Vector:
-    """Each is about an axis that the earlier ones have turned."""
+    """Return the rotation by several angles, each about an axis that the earlier have turned."""
     return reduce(multiply, map(from_axis_angle, axes, angles))
 
 
 def from_axes(x: Vector, y: Vector, z: Vector) -> Vector:
-    """The rotation whose matrix has these columns."""
+    """Return the rotation whose matrix has these columns."""
     # Each row is the quaternion times one of its own components; the largest is the most exact.
     (x0, x1, x2), (y0, y1, y2), (z0, z1, z2) = x, y, z
     best, row = 3, (y2 - z1, z0 - x2, x1 - y0, 1.0 + x0 + y1 + z2)
@@ -72,7 +72,7 @@ def slerp(a: Vector, b: Vector, c: float) -> Vector:
 
 
 def arc(a: Vector, b: Vector) -> Vector:
-    """The shorter way from a to b: its end, its angle and that angle's sine, or 0 if it is tiny."""
+    """Return the shorter arc from a to b: its end, its angle (0 if tiny) and that angle's sine."""
     bx, by, bz, bw = b
     d = a[0] * bx + a[1] * by + a[2] * bz + a[3] * bw
     angle = 0.0 if abs(d) > NEARLY_ONE else math.acos(abs(d))
@@ -82,6 +82,7 @@ def arc(a: Vector, b: Vector) -> Vector:
 
 
 def along(a: Vector, way: Vector, c: float) -> Vector:
+    """Return the rotation at the fraction `c` of an `arc` that starts at `a`."""
     ax, ay, az, aw = a
     bx, by, bz, bw, angle, sine = way
     ka, kb = 1.0 - c, c

@@ -8,7 +8,7 @@ MASK = 2**64 - 1
 
 
 def draw(*place: int) -> float:
-    """A number in [0, 1), from rounds of the SplitMix64 mixing function."""
+    """Hash some integers to a number in [0, 1), by rounds of the SplitMix64 mixing function."""
     bits = 0
     for part in place:
         bits = (bits + part + 0x9E3779B97F4A7C15) & MASK

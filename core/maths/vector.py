@@ -23,13 +23,13 @@ def cross(a: Vector, b: Vector) -> Vector:
 
 
 def normalize(a: Vector) -> tuple[Vector, bool]:
-    """The unit vector and True, or zeros and False where there is no direction."""
+    """Return the unit vector and True, or zeros and False where there is no direction."""
     found = unit(a)
     return found, any(found)
 
 
 def unit(a: Vector) -> Vector:
-    """Zeros where there is no direction."""
+    """Return the unit vector, or zeros where there is no direction."""
     if len(a) == 3:
         x, y, z = a
         n = hypot(x, y, z)
@@ -55,7 +55,7 @@ def lerp(a: Vector, b: Vector, c: float) -> Vector:
 
 
 def perpendicular(a: Vector) -> Vector:
-    """Some unit vector at a right angle to `a`."""
+    """Return some unit vector at a right angle to `a`."""
     return unit(cross(a, (1.0, 0.0, 0.0) if abs(a[0]) < abs(a[1]) else (0.0, 1.0, 0.0)))
 
 

@@ -1,4 +1,9 @@
-"""Operations that a reader adds, to give files what they expect. No file can name them."""
+"""Adapters: operations that a reader adds to a graph, and that no file can name.
+
+Most convert between what an older file expects and what an operation has today, such as an index
+and a reference. An adapter's `origin` is the file's node that it serves, so that messages and
+traces name only nodes that the user knows.
+"""
 
 from math import inf
 

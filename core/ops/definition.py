@@ -40,7 +40,7 @@ def action_sockets(
     outputs: Mapping[str, str] | None = None,
     also: tuple[str, ...] = (),
 ) -> Sockets:
-    """The sockets of an operation entered by `in`, and by any input flows in `also`."""
+    """Return the sockets of an operation entered by `in`, and by any input flows in `also`."""
     return Sockets(inputs, outputs or {}, ("in", *also), flow_outputs)
 
 

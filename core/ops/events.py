@@ -56,6 +56,7 @@ def receive(n: NodeContext) -> None:
 
 
 def full_queue(machine: Machine, node: int) -> BudgetError:
+    """Return the error for a node that sends an event while the queue is full."""
     what = f"more than {limits.QUEUED_EVENTS:,} custom events are waiting"
     return machine.exceeded("event-limit", node, what)
 
@@ -103,6 +104,8 @@ def stop_propagation(n: NodeContext) -> Step:
 
 
 def _pick_handler(name: str, description: str, kind: str, extension: str, **outputs: str) -> None:
+    """Define the handler of a select or hover event."""
+
     def link(n: NodeContext) -> None:
         n.output("controllerIndex", -1)
         n.listen((kind, n.config["nodeIndex"]))

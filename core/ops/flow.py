@@ -123,6 +123,7 @@ def multi_gate(n: NodeContext) -> dict[str, Step]:
 
 
 def gate(n: NodeContext, flows: tuple[str, ...], is_random: bool, is_loop: bool) -> dict[str, Step]:
+    """Return the `in` and `reset` steps of a node that takes another of its flows each time."""
     steps = list(map(n.flow, flows))
     every, state = tuple(range(len(steps))), n.state
     last, unused = n.output("lastIndex", -1), n.private_slot(every)

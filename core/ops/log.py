@@ -18,6 +18,8 @@ PIECE = re.compile(r"(?P<text>[^{}]+)|(?P<brace>[{}])(?P=brace)|\{(?P<name>[^{}]
 
 
 class Piece(NamedTuple):
+    """A part of a log message: plain text, or the name of an input."""
+
     text: str
     is_parameter: bool
 
@@ -70,7 +72,7 @@ def log_value(n: NodeContext) -> Step:
 
 
 def line_writer(n: NodeContext) -> Callable[[int, str], None]:
-    """Takes a severity and a text."""
+    """Return a function that logs a line for a node, given a severity and a text."""
     put, state, node, most = n.machine.outbox.put, n.state, n.index, limits.LOG_LINE_CHARACTERS
     return lambda severity, text: put(
         LogLine(state.frame, node, severity, text if len(text) <= most else f"{text[: most - 1]}…")

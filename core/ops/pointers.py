@@ -33,7 +33,7 @@ def _parameters(context: SocketContext, *reserved: str) -> dict[str, str]:
 
 
 class _Table(dict[Hashable, Value]):
-    """Finds what a template's arguments stand for only once, within a bound on memory."""
+    """A cache of what a template's arguments stand for, within a bound on memory."""
 
     def __init__(self, find: Callable[[Value], Value], size: int) -> None:
         self._find, self._size = find, size
@@ -46,7 +46,7 @@ class _Table(dict[Hashable, Value]):
 
 
 def _look_up(n: NodeContext, use: Use) -> Operand:
-    """What `use` makes of the property that the node's pointer names just now."""
+    """Return an operand for what `use` makes of the property that the node's pointer now names."""
     template: PointerTemplate = n.config["pointer"]
     type_, machine = n.config["type"], n.machine
     arguments = [n.operand(name) for name, _ in template.parameters]
@@ -92,7 +92,7 @@ def _streaming(use: Use) -> Use:
 
 
 def _read(n: NodeContext, use: Use) -> Operand:
-    """`use` gives an operand."""
+    """Return an operand that reads through the node's pointer. `use` gives a property's operand."""
     if all(each.is_constant for each in n.operands()):
         found: Operand = _look_up(n, use).get()
         return found

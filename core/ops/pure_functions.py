@@ -12,10 +12,12 @@ from ..values import INT, WIDTHS, Vector
 
 
 class Overload(NamedTuple):
+    """One signature of a pure function, and what computes it."""
+
     inputs: Sequence[str]
     outputs: str | Sequence[str]
     function: Function | StreamFunction
-    """Returns a tuple if there are several outputs."""
+    """Computes the output, or a tuple if there are several."""
     first_alone: Function | None = None
     """A quicker way to the first output, for a node of which no other is read."""
 
@@ -89,7 +91,10 @@ def componentwise(
 
 
 def lift(f: Function, arity: int, width: int) -> Function:
-    """Spelled out for the shapes that heavy graphs are made of."""
+    """Return a function that applies a scalar function to each component of its arguments.
+
+    The shapes that heavy graphs are made of are spelled out, for speed.
+    """
 
     def one_by_3(a: Vector) -> Vector:
         x, y, z = a

@@ -17,7 +17,7 @@ def integer(items: list[Any], _scope: SettingContext) -> int:
 
 
 def integers(items: list[Any], scope: SettingContext) -> tuple[int, ...]:
-    """Without repeats."""
+    """Parse a list of integers, and drop any repeats."""
     return tuple(dict.fromkeys(integer([item], scope) for item in items))
 
 

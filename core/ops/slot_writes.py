@@ -16,25 +16,25 @@ from .definition import action_sockets
 
 
 def assignments(n: NodeContext, target: Operand, value: Stream) -> list[Stream]:
-    """The effects of `State.write`, for a constant target."""
+    """Return the effects that write a value to a constant target, as `State.write` does."""
     n.targets.append(target)
     slot, shared = target.get().slot, n.shared()
     effects: list[Stream] = [map(setitem, repeat(n.slots), repeat(slot), value)]
-    if _eased not in shared:
-        shared[_eased] = _eased(n.machine.graph)
-    if max(slot - n.machine.first_variable, -1) in shared[_eased]:
+    if _interpolated_variables not in shared:
+        shared[_interpolated_variables] = _interpolated_variables(n.machine.graph)
+    if max(slot - n.machine.first_variable, -1) in shared[_interpolated_variables]:
         effects.append(map(n.state.interpolations.pop, repeat(slot), repeat(None)))
     return effects
 
 
-def _eased(graph: Graph) -> set[int]:
-    """The variables that a node interpolates, and -1 if any does a pointer."""
+def _interpolated_variables(graph: Graph) -> set[int]:
+    """Return the variables that a node interpolates, and -1 if any node interpolates a pointer."""
     nodes = graph.using("variable/interpolate", "pointer/interpolate")
     return {node.config.get("variable", -1) for node in nodes}
 
 
 def setter(n: NodeContext, target: Operand, value: Stream) -> Step:
-    """`target` gives a `Stored`, or None for the `err` flow."""
+    """Return the step that writes a value. `target` gives a `StoredProperty`, or None for `err`."""
     if target.is_constant and target.get():
         return n.fusible_step(assignments(n, target, value), "out")
     out, err, state, slots = n.flow("out"), n.error_flow(), n.state, n.slots
@@ -55,6 +55,7 @@ def setter(n: NodeContext, target: Operand, value: Stream) -> Step:
 
 
 def interpolation_sockets(type_: str, setting: str, parameters: Mapping[str, str]) -> Sockets:
+    """Return the sockets of a node that interpolates a type. Raises NodeError for int and bool."""
     if type_ in (INT, BOOL):
         raise NodeError("configuration", f"cannot interpolate {type_}", "configuration", setting)
     inputs = {**parameters, "value": type_, "duration": FLOAT, "p1": FLOAT2, "p2": FLOAT2}
@@ -62,7 +63,7 @@ def interpolation_sockets(type_: str, setting: str, parameters: Mapping[str, str
 
 
 def interpolator(n: NodeContext, target: Operand) -> Step:
-    """`target` gives a `Stored`, or None for the `err` flow."""
+    """Return the step that starts an interpolation. `target` is as for `setter`."""
     value, duration, first, second = map(n.input, ("value", "duration", "p1", "p2"))
     out, err, state, node = n.flow("out"), n.error_flow(), n.state, n.index
     n.completes_later()

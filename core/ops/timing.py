@@ -24,6 +24,7 @@ def throttle(n: NodeContext) -> dict[str, Step]:
 
 
 def throttling(n: NodeContext, duration: Getter, err: Step, now: Getter) -> dict[str, Step]:
+    """Return the `in` and `reset` steps of a throttle that reads the time from `now`."""
     out, state = n.flow("out"), n.state
     remaining, passed = n.output("lastRemainingTime", nan), n.private_slot(0.0)
 

@@ -22,6 +22,7 @@ def _type(context: SocketContext) -> str:
 
 
 def target(n: NodeContext, index: int, is_rotation: bool = False) -> Operand:
+    """Return a variable as a constant `StoredProperty`, for a node to write."""
     type_ = n.machine.graph.variables[index].type
     return constant(StoredProperty(type_, n.machine.first_variable + index, True, is_rotation))
 
@@ -57,6 +58,7 @@ def set_variables(n: NodeContext) -> Step:
 
 
 def assign_at_once(n: NodeContext) -> list[Stream]:
+    """Return the effects that set a node's variables, all from the values before any write."""
     values, effects = [operand.stream for operand in n.operands()], list[Stream]()
     if len(values) > 1:  # All are read before any is written.
         held: list[Value] = []

@@ -11,13 +11,12 @@ from ..scene.camera import Camera
 from ..scene.properties import DerivedProperty
 from ..values import Value
 from . import picking
-from .inputs import CheckedInput, InputChecker, NotFoundError
+from .inputs import CheckedInput, InputChecker, NotFoundError, Point
 from .journal import Input
 from .machine import Machine
 from .snapshots import Snapshot
 
 DEFAULT_STEP = 1 / 60
-Point = Sequence[float] | None
 
 
 class BasePlayer(ABC):
@@ -36,7 +35,7 @@ class BasePlayer(ABC):
     @property
     @abstractmethod
     def journal(self) -> list[Input]:
-        """The run's inputs. After `restore`, it also has those that are still to come."""
+        """The run's inputs. After `restore`, this includes those that are still to come."""
 
     @property
     @abstractmethod
@@ -49,7 +48,11 @@ class BasePlayer(ABC):
 
     @abstractmethod
     def restore(self, snapshot: Snapshot) -> None:
-        """Go to a snapshot. `replay` then follows the journal; a tick or input drops its rest."""
+        """Go to a snapshot.
+
+        `replay` then follows the journal, whereas a new tick or input drops the rest of the
+        journal.
+        """
 
     @abstractmethod
     def replay(self, frame: int) -> None:
@@ -104,22 +107,27 @@ class BasePlayer(ABC):
         origin: Point = None,
         controller: int = 0,
     ) -> None:
+        """Click a scene node. `point` is where the ray hits it, and `origin` where it starts."""
         self.give(self.inputs.select(node, point, origin, controller))
 
     def hover(self, node: int | str | None, controller: int = 0) -> None:
+        """Point a controller at a scene node, or at none."""
         self.give(self.inputs.hover(node, controller))
 
     def press(
         self, node: int | str | None, point: Point = None, controller: int = 0, button: int = 0
     ) -> None:
+        """Press a mouse button, over a scene node or over none."""
         self.give(self.inputs.mouse("press", node, point, controller, button))
 
     def release(
         self, node: int | str | None, point: Point = None, controller: int = 0, button: int = 0
     ) -> None:
+        """Release a mouse button, over a scene node or over none."""
         self.give(self.inputs.mouse("release", node, point, controller, button))
 
     def move(self, node: int | str | None, point: Point = None, controller: int = 0) -> None:
+        """Move the mouse, over a scene node or over none."""
         self.give(self.inputs.mouse("move", node, point, controller, 0))
 
     def key_down(
@@ -129,23 +137,30 @@ class BasePlayer(ABC):
         repeat: bool = False,
         modifiers: Sequence[str] = (),
     ) -> None:
-        """The code is a browser's, such as `KeyA`. The modifiers are shift, ctrl, alt and meta."""
+        """Press a key, given by a browser's code such as `KeyA`.
+
+        The modifiers are shift, ctrl, alt and meta.
+        """
         self.give(self.inputs.key(code, True, text, repeat, modifiers))
 
     def key_up(self, code: str, text: str | None = None, modifiers: Sequence[str] = ()) -> None:
+        """Release a key, given by a browser's code such as `KeyA`."""
         self.give(self.inputs.key(code, False, text, False, modifiers))
 
     def send(self, event: int | str, values: Mapping[str, Value] | None = None) -> None:
+        """Deliver a custom event at once. A value that is left out keeps its initial value."""
         self.give(self.inputs.send(event, values or {}))
 
     def set(self, pointer: str, value: Value) -> None:
+        """Write the scene property at a JSON pointer."""
         self.give(self.inputs.pointer(pointer, value))
 
     def set_camera(self, camera: Camera) -> None:
+        """Tell the graph where the active camera is."""
         self.give(self.inputs.camera(camera))
 
     def get(self, pointer: str, type: str | None = None) -> Value:
-        """A property's value. With `type="int"`, a link such as a parent comes as an index."""
+        """Return a property's value. With `type="int"`, a parent or other link is an index."""
         found = self.scene.find(pointer, type)
         if isinstance(found, DerivedProperty):
             if (value := found.read(self.state)) is not None:
@@ -155,9 +170,11 @@ class BasePlayer(ABC):
         raise NotFoundError(f"the scene has no property {quote(pointer)}")
 
     def reacts_to_select(self, node: int) -> bool:
+        """Whether a click on a scene node would reach a handler."""
         return picking.reacts(self.machine, [picking.SELECT], node) or self.wants("select", node)
 
     def reacts_to_hover(self, node: int) -> bool:
+        """Whether hovering over a scene node would reach a handler."""
         kinds = [picking.HOVER_IN, picking.HOVER_OUT]
         return picking.reacts(self.machine, kinds, node) or self.wants("hover", node)
 

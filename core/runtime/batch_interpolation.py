@@ -7,17 +7,19 @@ from ..scene.blending import scatter
 from .state import TIME_TOLERANCE, Interpolation, State
 
 BATCH, STEADY = 64, 4
-"""Preparing pays for so many interpolations, once they have been the same for so many frames."""
+"""A batch is worth preparing for `BATCH` interpolations that have lasted `STEADY` frames."""
 
 
 class BatchInterpolator:
+    """Advances all the running interpolations in numpy, where that is quicker."""
+
     def __init__(self) -> None:
         self._entries: list[Interpolation] = []
         self._age = 0
         self._batch: _InterpolationBatch | None = None
 
     def move_all(self, state: State) -> bool:
-        """Says whether it did."""
+        """Advance every interpolation and return True, or else do nothing and return False."""
         if len(state.interpolations) < BATCH:
             return False
         entries = list(state.interpolations.values())
@@ -30,6 +32,8 @@ class BatchInterpolator:
 
 
 class _InterpolationBatch:
+    """A fixed set of interpolations, grouped into arrays by type."""
+
     def __init__(self, entries: list[Interpolation]) -> None:
         import numpy as np  # It takes longer to import than most runs do.
 
@@ -53,6 +57,7 @@ class _InterpolationBatch:
             )
 
     def move(self, state: State) -> bool:
+        """Write this frame's values and return True, unless one is yet to begin or is ending."""
         amounts, now = [], state.time
         for began, duration, p1, p2 in self._timings:
             if now <= began or now - began + TIME_TOLERANCE >= duration:

@@ -17,7 +17,7 @@ class FrameHistory:
         """The last frame that has been played."""
 
     def record(self) -> None:
-        """Call after each new frame, from frame 0 on."""
+        """Note a newly played frame, and take a snapshot if one is due. Call it for every frame."""
         player, snapshots = self._player, self.snapshots
         self._journal, self.frontier = player.journal, player.frame
         latest = snapshots.latest(player.frame)

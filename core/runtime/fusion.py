@@ -1,4 +1,8 @@
-"""Runs activations that always follow one another as one step, and loops over them likewise.
+"""Fusion: runs activations that always follow one another as one step.
+
+A node that has no choice to make, such as `variable/set`, gives its work as effects: iterators that
+do the work each time they are advanced. Zipping the effects of several nodes runs them all in one
+`next`, and a counting loop over them runs many passes in one call.
 
 A fused chain counts all its activations. Where a limit, an edit or an observer falls inside it, the
 unfused steps run instead. So a run is the same with fusion as without.
@@ -17,13 +21,17 @@ exhaust = deque[object](maxlen=0).extend
 
 
 def together(effects: list[Stream] | tuple[Stream, ...]) -> Stream:
+    """Return one iterator that advances some effects in order."""
     return effects[0] if len(effects) == 1 else zip(*effects or [NO_ARGUMENTS], strict=False)
 
 
 def effects_of(
     machine: Machine, members: tuple[FusedActivation, ...], is_stale: bool
 ) -> list[Stream]:
-    """`is_stale` says whether there has been a write since the epoch last rose."""
+    """Return a chain's effects, with the cache invalidated between a write and a cached read.
+
+    `is_stale` says whether there has been a write since the epoch last rose.
+    """
     effects: list[Stream] = []
     for member in members:
         if is_stale and member.reads_cached:
@@ -35,7 +43,7 @@ def effects_of(
 
 
 def fuse(machine: Machine, chain: FusedChain, single: Step) -> Step:
-    """`single` is the step of the block's first activation alone."""
+    """Return a step that runs a whole chain, or else `single`, its first activation alone."""
     (members, following), state, observer = chain, machine.state, machine.observer
     effects, more = together(effects_of(machine, members, False)), len(members) - 1
 
@@ -56,7 +64,10 @@ def fuse(machine: Machine, chain: FusedChain, single: Step) -> Step:
 def fuse_counting_loop(
     machine: Machine, members: tuple[FusedActivation, ...], slot: int, end: Operand, single: Step
 ) -> Step:
-    """The next passes of a loop that counts a slot up to an end. Its node is the first member."""
+    """Return a step that runs many passes of a loop which counts a slot up to `end`.
+
+    The first member is the loop's node, and the rest are its body. `single` runs one pass unfused.
+    """
     state, slots, observer, size = (
         machine.state,
         machine.state.slots,

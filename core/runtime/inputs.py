@@ -1,4 +1,4 @@
-"""Checks what a caller or a scenario gives, and words it for the journal."""
+"""Checks the inputs that a caller or a scenario gives, and puts them in the journal's form."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from math import inf
@@ -27,12 +27,14 @@ from .keys import CODE, text_of
 
 MOUSE_KINDS = ("press", "release", "move")
 LEFT, RIGHT = 0, 2
-"""Buttons, as a browser numbers them."""
+"""The mouse buttons, as a browser numbers them."""
+Point = Sequence[float] | None
+"""A position in the scene, or None where it is not known."""
 MODIFIERS = ("shift", "ctrl", "alt", "meta")
 
 
 class MouseInput(NamedTuple):
-    """What a pointer does, be it over a node or not."""
+    """The value of a press, release or move of the mouse."""
 
     controller: int
     point: Vector | None
@@ -40,6 +42,8 @@ class MouseInput(NamedTuple):
 
 
 class KeyInput(NamedTuple):
+    """The value of a press or release of a key."""
+
     is_down: bool
     text: str
     """What a browser calls `key`, such as `a` or `ArrowUp`."""
@@ -58,17 +62,19 @@ class CheckedInput(NamedTuple):
 
     @property
     def needs_start(self) -> bool:
-        """Whether it runs handlers, and so cannot come before frame 0."""
+        """Whether the input runs handlers, and so cannot come before frame 0."""
         return self.kind in ("select", "hover", "send", "key", *MOUSE_KINDS)
 
 
 class NotFoundError(KeyError, IndexError):
+    """An index, name or pointer names nothing in the asset."""
+
     def __str__(self) -> str:
         return str(self.args[0])
 
 
 def look_up(what: str, key: object, names: Sequence[str | None]) -> int:
-    """The index of something given by index or by a name that only it has."""
+    """Return the index for an index or a unique name. Raises NotFoundError."""
     if not isinstance(key, str):
         index = as_int(key)
         if index is None or not 0 <= index < len(names):
@@ -83,7 +89,10 @@ def look_up(what: str, key: object, names: Sequence[str | None]) -> int:
 
 
 class InputChecker:
-    """Each method raises LookupError for an unknown target and ValueError for a bad value."""
+    """Turns a caller's arguments into `CheckedInput`s for one graph and scene.
+
+    Each method raises LookupError for an unknown target, and ValueError for a bad value.
+    """
 
     def __init__(self, graph: Graph, scene: SceneModel) -> None:
         self._graph, self._scene = graph, scene
@@ -105,7 +114,7 @@ class InputChecker:
             raise ValueError(f"a step is a finite number of seconds, not {quote(seconds)}")
         return CheckedInput("step", None, float(seconds))
 
-    def select(self, node: int | str, point: Any, origin: Any, controller: int) -> CheckedInput:
+    def select(self, node: int | str, point: Point, origin: Point, controller: int) -> CheckedInput:
         ray = [default(FLOAT3) if end is None else convert(FLOAT3, end) for end in (point, origin)]
         return CheckedInput("select", self.node_index(node), (convert(INT, controller), *ray))
 
@@ -114,7 +123,7 @@ class InputChecker:
         return CheckedInput("hover", index, convert(INT, controller))
 
     def mouse(
-        self, kind: str, node: int | str | None, point: Any, controller: int, button: int
+        self, kind: str, node: int | str | None, point: Point, controller: int, button: int
     ) -> CheckedInput:
         at = None if point is None else convert(FLOAT3, point)
         index = None if node is None else self.node_index(node)

@@ -17,8 +17,8 @@ class Input(NamedTuple):
     | `step`     |                | seconds a frame, from now on     |
     | `select`   | node           | controller, point and ray origin |
     | `hover`    | node or None   | controller                       |
-    | `press`, `release`, `move` | node or None | a `Touch`            |
-    | `key`      | code           | a `Key`                          |
+    | `press`, `release`, `move` | node or None | a `MouseInput`       |
+    | `key`      | code           | a `KeyInput`                     |
     | `send`     | event index    | all the event's values           |
     | `variable` | variable index | new value                        |
     | `pointer`  | pointer        | new value                        |
@@ -30,12 +30,13 @@ class Input(NamedTuple):
     target: Any
     value: Any
     activation: int = 0
-    """For a variable or pointer edited during a pause: the frame's activation that it precedes."""
+    """The activation that an edit precedes, if it was made during a pause; otherwise 0."""
     from_scene: bool = False
-    """Whether it came from the host's scene, and not from its user."""
+    """Whether the input came from the host's scene, and not from its user."""
 
 
 def apply(machine: Machine, given: Input) -> None:
+    """Carry out one input: change the state, and run the handlers and the hook for it."""
     state, target, value = machine.state, given.target, given.value
     match given.kind:
         case "step":

@@ -20,12 +20,12 @@ SIGNS = {
     **{f"Numpad{digit}": f"{digit}{digit}" for digit in range(10)},
     **{f"Key{letter.upper()}": letter + letter.upper() for letter in "abcdefghijklmnopqrstuvwxyz"},
 }
-"""Without and with Shift."""
+"""What each key types, without and with Shift."""
 SIDED = re.compile(r"(Shift|Control|Alt|Meta)(?:Left|Right)")
 
 
 def text_of(code: str, is_shifted: bool) -> str:
-    """What a key types on a US keyboard, or else its name."""
+    """Return what a key types on a US keyboard, or else its name."""
     if code in SIGNS:
         return SIGNS[code][is_shifted]
     return sided[1] if (sided := SIDED.fullmatch(code)) else code

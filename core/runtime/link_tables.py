@@ -13,10 +13,12 @@ from .steps import FusedChain, Step
 
 
 class LinkTables:
+    """The operands and steps that linking has made, which later nodes and observers look up."""
+
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
         self.outputs: dict[tuple[int, str], Operand] = {}
-        """By node and output socket."""
+        """The operand of each output, by node and socket."""
         self.first_output: dict[int, int] = {}
         """By flow node: the slot of its first output value."""
         self.shared: dict[Hashable, Value] = {}
@@ -39,7 +41,7 @@ class LinkTables:
         self._fused_steps: dict[Link, Step] = {}
 
     def operand(self, node: int, socket: str) -> Operand:
-        """Return the value at an input socket."""
+        """Return the operand of an input socket."""
         source = self._nodes[node].inputs[socket]
         return constant(source.value) if isinstance(source, Constant) else self.outputs[source]
 

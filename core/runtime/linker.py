@@ -1,4 +1,4 @@
-"""Turns a graph into closures, once."""
+"""Turns a graph into closures, once: operands for its values, and steps for its flows."""
 
 from collections.abc import Iterator
 
@@ -22,11 +22,13 @@ from .operands import (
 from .operation import REGISTRY
 
 DEEP = 40
-"""Value chains up to this long are computed by nested calls, and longer ones by stages."""
+"""The longest chain of value nodes that nested calls compute. Beyond it, a loop does."""
 WORTH_CACHING = PYTHON_CALL
 
 
 class Linker:
+    """Links each node of a machine's graph, by calling its operation with a `NodeContext`."""
+
     def __init__(self, machine: Machine, observer: Observer | None) -> None:
         self._machine, self._observer, self._tables = machine, observer, LinkTables(machine)
         self._nodes = nodes = machine.graph.nodes
@@ -58,7 +60,7 @@ class Linker:
         return NodeContext(self._tables, self._observer, index)
 
     def _flow_order(self) -> Iterator[int]:
-        """Each node with flows, after all that they lead to, but for where they form a loop."""
+        """Yield each node with flows after the nodes that it leads to, except within a cycle."""
         nodes, seen = self._nodes, set()
         pending = [index for index, node in enumerate(nodes) if node.has_flows]
         while pending:
@@ -71,6 +73,7 @@ class Linker:
                 pending += [link.node for link in nodes[index].flows.values()]
 
     def _link_outputs(self, index: int) -> None:
+        """Give a node's outputs their operands: computed for a value node, or else slots."""
         node, op, slots = self._nodes[index], self._ops[index], self._machine.state.slots
         if op and op.link_values:
             self._inherit(index, op.is_random)
@@ -85,6 +88,7 @@ class Linker:
             self._context(index).link_event()
 
     def _inherit(self, index: int, is_random: bool) -> None:
+        """Work out a value node's height, and whether it depends on a random or cached value."""
         heights, height = self._heights, 0
         for source, _ in self._tables.links[index]:
             if heights[source] > height:
@@ -110,6 +114,7 @@ class Linker:
                 self._tables.outputs[link] = item(whole, position)
 
     def _share(self, index: int, operand: Operand, readers: int) -> Operand:
+        """Return an operand, cached if it is costly and has several readers, or lies deep."""
         is_deep, state = self._heights[index] > DEEP, self._machine.state
         is_kept = operand.cost >= WORTH_CACHING or "isCached" in self._nodes[index].config
         is_costly = readers > 1 and is_kept

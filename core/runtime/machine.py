@@ -15,26 +15,34 @@ from .state import Delay, State
 from .steps import Handler, RunListener, Step
 
 PROPAGATING, LAST_TARGET, LAST_HANDLER = range(3)
+"""How far an event may still go: on, to the end of this target, or no further."""
 FEW_STEPS = 16
 
 
 class Hook(NamedTuple):
+    """A function that nodes add to a phase of the frame, or to a kind of input."""
+
     run: Callable[..., None]
-    """For an input it takes the target and the value, and for a phase nothing."""
+    """The function. It takes an input's target and value, and no arguments for a phase."""
     wants: Callable[[Any], bool] = lambda _: True
     """Whether the graph has a use for an input with some target."""
 
 
 def event_reference(number: int) -> str:
+    """Return the reference of the event with a number; for 0, the null reference."""
     return f"{EVENTS}/#{number}" if number else NULL
 
 
 class BudgetError(Exception):
+    """The graph has gone past a limit, and has to stop."""
+
     def __init__(self, diagnostic: Diagnostic) -> None:
         self.diagnostic = diagnostic
 
 
 class Machine:
+    """Holds a linked graph's state and handlers, and runs its steps within the limits."""
+
     def __init__(
         self, graph: Graph, scene: SceneModel, seed: int, observer: RunListener | None
     ) -> None:
@@ -46,18 +54,21 @@ class Machine:
         self.stack: list[Step | None] = []
         """What runs when the current chain ends: the rest of a sequence, a loop's next pass."""
         self.handlers: dict[Hashable, list[Handler]] = {}
+        """The event nodes, by the target that they listen to."""
         self.completions: dict[int, Step | None] = {}
         """The `done` flows, by node."""
         self.hooks: dict[str, Hook] = {}
-        """What the nodes add, by the name of a phase or the kind of an input."""
+        """The functions that nodes have added, by the name of a phase or the kind of an input."""
         self.pending_work: list[Callable[[], Iterable[tuple[str, int, str]]]] = []
-        """Each lists pending work that nodes keep in a table: its kind, node and progress."""
+        """Functions that list the work that nodes keep in tables: its kind, node and progress."""
         self.warnings: dict[tuple[str, int], Diagnostic] = {}
         """What has gone wrong without stopping the graph, by code and node."""
         self.dropped_at = (-1, 0)
         """The last frame whose remaining work was dropped, with play going on; and the node."""
         self.step_nodes: dict[Step, int] = {}
+        """The node that each step belongs to."""
         self.loops: set[Step] = set()
+        """The steps by which loops activate themselves."""
         self.event, self.propagation = 0, PROPAGATING
         """The number of the event that is being dispatched, and how far it may go."""
         self.due_events = 0
@@ -74,7 +85,10 @@ class Machine:
         self._check_every = min(self._check_every, 1 + 500_000 // (1 + items))
 
     def stack_pusher(self, node: int, count: int) -> Callable[[Sequence[Step]], None]:
-        """What a node stacks so many steps with. In a loop of flows, many would fill the memory."""
+        """Return the function by which a node pushes `count` steps onto the stack.
+
+        For many steps it checks the stack's size, since a cycle of flows could fill the memory.
+        """
         stack = self.stack
 
         def defer(steps: Sequence[Step]) -> None:
@@ -86,6 +100,7 @@ class Machine:
         return defer if count > FEW_STEPS else stack.extend
 
     def reset_budget(self) -> None:
+        """Begin a turn: clear the stack, and count activations and time from here."""
         self.stack.clear()
         self.outbox.seen = len(self.state.queue)
         self._last_step = self.state.step + limits.ACTIVATIONS_PER_FRAME
@@ -93,7 +108,12 @@ class Machine:
         self._plan_limit_check()
 
     def run(self, step: Step | None) -> None:
-        """Run a flow and all that follows from it."""
+        """Run a flow and all that follows from it.
+
+        This is a trampoline: a step returns the next step instead of calling it, or None to go on
+        with the top of `stack`. So no flow meets Python's recursion limit, and this one loop counts
+        every activation.
+        """
         if step is None:
             return
         state, pop = self.state, self.stack.pop
@@ -109,7 +129,7 @@ class Machine:
             self._check_limits(step)
 
     def dispatch(self, targets: Iterable[Hashable], values: Sequence[Value]) -> None:
-        """One occurrence of an event: run the handlers of each target until it is stopped."""
+        """Fire one event: run the handlers of each target, until its propagation is stopped."""
         state, slots, number = self.state, self.state.slots, 0
         for target in targets:
             for _, outputs, event, step, _ in self.handlers.get(target, ()):
@@ -125,11 +145,15 @@ class Machine:
         self.event, self.propagation = 0, PROPAGATING
 
     def exceeded(self, code: str, node: int, what: str) -> BudgetError:
+        """Return the error that stops the graph at a node, for the caller to raise."""
         message = f"Stopped in frame {self.state.frame} at {self.graph.describe(node)}: {what}."
         return BudgetError(Diagnostic(code, "error", message, self.graph.locate(node)))
 
     def watch_delays(self, due: Sequence[Delay]) -> None:
-        """Before those run. Delays that breed would keep every frame just within the budgets."""
+        """Stop the graph if its delays keep multiplying. Call it before the due ones run.
+
+        Such a graph would otherwise keep every frame just within the budgets.
+        """
         if len(self.state.delays) >= limits.PENDING_DELAYS and len(due) > limits.DELAY_STORM_SIZE:
             storms = self.state.table("delay storms")
             storms[self.state.frame] = None
@@ -138,7 +162,7 @@ class Machine:
                 raise self.exceeded("event-limit", due[0].node, what)
 
     def edit(self, slot: int, value: Value) -> None:
-        """A write from outside."""
+        """Write a slot from outside the graph, and tell the observer."""
         self.state.write(slot, value)
         if self.observer:
             self.observer.edited(slot)
@@ -150,8 +174,9 @@ class Machine:
             self.edit(*edits.pop(0)[1:])
 
     def _plan_limit_check(self) -> None:
+        """Set `next_limit_check`, the activation up to which steps may run unchecked."""
         state = self.state
-        # A block does not look at the queue, and an activation adds at most one event to it.
+        # A fused chain does not check the queue, and each activation adds at most one event.
         room = limits.QUEUED_EVENTS - len(state.queue) or 1
         self.next_limit_check = min(
             state.step + self._check_every, state.step + room, self._last_step
@@ -160,6 +185,7 @@ class Machine:
             self.next_limit_check = min(self.next_limit_check, state.edits[0].step - 1)
 
     def _check_limits(self, step: Step) -> None:
+        """Raise BudgetError if a limit is passed before a step; otherwise make the due edits."""
         # Counting activations gives the same verdict on every machine. The clock only catches
         # the graph that hides a great deal of arithmetic behind each of them.
         now = thread_time()
@@ -177,10 +203,13 @@ class Machine:
         ]
         if loops:
             what += f". Check that the loop ends: {', '.join(map(self.graph.describe, loops[:5]))}"
-        raise self.exceeded("work-limit", loops[0] if loops else self._culprit(step), what)
+        raise self.exceeded("work-limit", loops[0] if loops else self._nearest_node(step), what)
 
-    def _culprit(self, step: Step) -> int:
-        """A step that is made during play, such as one that delivers an event, has no owner."""
+    def _nearest_node(self, step: Step) -> int:
+        """Return the node of a step, or else that of the nearest step on the stack.
+
+        A step that is made during play, such as one that delivers an event, has no node.
+        """
         known = (
             self.step_nodes[each] for each in (step, *self.stack[::-1]) if each in self.step_nodes
         )

@@ -18,6 +18,11 @@ _Singleton = TypeVar("_Singleton")
 
 
 class NodeContext:
+    """One node's inputs, flows and slots, for its operation to build closures from.
+
+    Operations call it `n`. Most of its methods are for linking; the closures run during play.
+    """
+
     __slots__ = (
         "_observer",
         "_tables",
@@ -38,35 +43,39 @@ class NodeContext:
         self.state = self.machine.state
         self.slots = self.state.slots
         self.targets: list[Operand] = []
-        """What the node writes at once, for a witness to know. Each gives a `Stored`, or None."""
+        """What the node writes at once, for observers. Each gives a `StoredProperty`, or None."""
 
     def operand(self, socket: str) -> Operand:
+        """Return the operand of an input socket."""
         return self._tables.operand(self.index, socket)
 
     def operands(self) -> list[Operand]:
-        """All the inputs, in the order that the operation declares them."""
+        """Return the operands of all the inputs, in the order that the operation declares them."""
         return list(map(self.operand, self.node.sockets.inputs))
 
     def input(self, socket: str) -> Getter:
+        """Return a function that gives the current value at an input socket."""
         return self.operand(socket).get
 
     def flow(self, socket: str) -> Step | None:
+        """Return the step that an output flow leads to, or None if it leads nowhere."""
         link = self.node.flows.get(socket)
         return self._tables.entry(link) if link and self._tables.is_entry(link) else None
 
     def in_sequence(self, *steps: Step | None) -> Step:
-        """For a node's step to call last: it has some flows run one after another."""
+        """Return a function that runs some steps in order. A node's step returns its result."""
         first, *rest = [step for step in steps if step] or [None]  # type: ignore[list-item]
         later, defer = rest[::-1], self.machine.stack.extend
         return (lambda: defer(later) or first) if later else lambda: first
 
     def is_read(self, socket: str) -> bool:
+        """Whether any node reads one of this node's outputs."""
         return (self.index, socket) in self._tables.reads
 
     def fusible_step(self, effects: Sequence[Stream], *flows: str, socket: str = "in") -> Step:
-        """The step of a node that always advances some effects, and then runs flows in order.
+        """Return the step of a node that always advances some effects, then runs some flows.
 
-        It may become part of a block, which then takes the place of the step.
+        The node may become part of a fused chain, which then runs in place of this step.
         """
         tables, state = self._tables, self.state
         links = [link for link in map(self.node.flows.get, flows) if link and tables.is_entry(link)]
@@ -98,25 +107,29 @@ class NodeContext:
         return step
 
     def output(self, socket: str, initial: Value) -> int:
-        """The slot of a flow node's output value. Whoever writes it raises `state.epoch`."""
+        """Set a flow node's output to its initial value, and return the output's slot.
+
+        Whoever writes the slot has to raise `state.epoch`, as `State.write` does.
+        """
         slot = self.slot_of(socket)
         self.slots[slot] = initial
         return slot
 
     def slot_of(self, output: str) -> int:
+        """Return the slot of a flow node's output value."""
         return self._tables.first_output[self.index] + list(self.node.sockets.outputs).index(output)
 
     def private_slot(self, initial: Value) -> int:
-        """A slot for state that no other node reads."""
+        """Add a slot for state that no other node reads, and return its index."""
         self.slots.append(initial)
         return len(self.slots) - 1
 
     def shared(self) -> dict[Hashable, Value]:
-        """A place for what the nodes of a graph can share while it is linked."""
+        """Return the dictionary that all the nodes of the graph share while it is linked."""
         return self._tables.shared
 
     def singleton(self, kind: Callable[..., _Singleton], *arguments: object) -> _Singleton:
-        """The graph's one object of a class. The first node that asks makes it."""
+        """Return the graph's one object of a class. The first node that asks makes it."""
         shared = self.shared()
         if kind not in shared:
             shared[kind] = kind(self, *arguments)
@@ -124,20 +137,22 @@ class NodeContext:
         return found
 
     def random(self) -> Getter:
-        """A number in [0, 1) that changes with each flow activation."""
+        """Return a function that gives a number in [0, 1), new for each flow activation."""
         # Not by the node's index, so that the numbers stay the same when a file is sorted.
         state, rank = self.state, self._tables.random_ranks.get(self.index, -1)
         return lambda: draw(state.seed, state.frame, state.step, rank)
 
     def warn(self, code: str, what: str) -> None:
         """Report something that the node has done, the first time that it does."""
-        notes, graph = self.machine.warnings, self.machine.graph
-        if (code, self.index) not in notes:
+        warnings, graph = self.machine.warnings, self.machine.graph
+        if (code, self.index) not in warnings:
             message = f"In frame {self.state.frame}, {graph.describe(self.index)} {what}."
-            notes[code, self.index] = Diagnostic(code, "warning", message, graph.locate(self.index))
+            warnings[code, self.index] = Diagnostic(
+                code, "warning", message, graph.locate(self.index)
+            )
 
     def error_flow(self, socket: str = "err") -> Step:
-        """That flow or, where nothing is linked to it, a step that takes note."""
+        """Return the step of the error flow or, if that has no link, a step that warns."""
 
         def unhandled() -> None:
             if ("unhandled-err", self.index) not in self.machine.warnings:
@@ -150,20 +165,23 @@ class NodeContext:
         return self._own(observer.failure(self.index, step)) if observer else step
 
     def adopt(self, step: Step, socket: str) -> Step:
-        """The step to run for an activation of the node."""
+        """Register a step as the activation of an input flow, and return it as observed."""
         observer = self._observer
         return self._own(
             observer.activation(self.index, socket, step, self.targets) if observer else step
         )
 
     def loop(self, step: Step) -> Step:
-        """Declare the step by which a loop activates itself."""
+        """Register the step by which a loop activates itself, and return it as observed."""
         step = self.adopt(step, "in")
         self.machine.loops.add(step)
         return step
 
     def counting_loop(self, step: Step, slot: int, end: Operand, body: str) -> Step:
-        """The same, for a step that counts a slot up and runs a flow while that is below an end."""
+        """Register a loop's step as `loop` does, and return it fused with its body if it can be.
+
+        The step has to add 1 to `slot`, and run the flow `body` while that is below `end`.
+        """
         single, member = self.loop(step), self._member("in", (), ())
         if member is None or not self.is_fused(body):
             return single
@@ -173,13 +191,13 @@ class NodeContext:
         return self._own(fused)
 
     def is_fused(self, socket: str) -> bool:
-        """Whether all that a flow leads to always runs, and runs as one block."""
+        """Whether all that an output flow leads to always runs, as one fused chain."""
         link = self.node.flows.get(socket)
         chain = self._tables.chains.get(link) if link else None
         return chain is not None and not chain.following
 
     def later(self, socket: str) -> Step | None:
-        """A flow that pending work of this node begins."""
+        """Return the step of an output flow that the node's pending work begins, such as `done`."""
         step, observer = self.flow(socket), self._observer
         return self._own(observer.completion(self.index, step)) if step and observer else step
 
@@ -188,7 +206,7 @@ class NodeContext:
         self.machine.completions[self.index] = self.later("done")
 
     def link_event(self) -> None:
-        """A handler's last slot holds its event's number, and is spelled out only when read."""
+        """Link a handler's `event` output. Its slot holds a number, read as a reference."""
         link, outputs = Link(self.index, "event"), self._tables.outputs
         self.output("event", 0)
         outputs[link] = call(event_reference, [outputs[link]])
@@ -206,13 +224,17 @@ class NodeContext:
     def _member(
         self, socket: str, effects: Sequence[Stream], slots: Sequence[int]
     ) -> FusedActivation | None:
-        """None if the node reads a random number, which depends on the count of activations."""
+        """Return the node's activation as a member of a fused chain.
+
+        Returns None if it reads a random number, since that depends on the count of activations.
+        """
         tables, sources = self._tables, self.node.input_nodes
         if not tables.random.isdisjoint(sources):
             return None
-        remembers = not tables.cached_nodes.isdisjoint(sources)
-        return FusedActivation(self.index, socket, tuple(effects), tuple(slots), remembers)
+        reads_cached = not tables.cached_nodes.isdisjoint(sources)
+        return FusedActivation(self.index, socket, tuple(effects), tuple(slots), reads_cached)
 
     def _own(self, step: Step) -> Step:
+        """Record that a step belongs to this node, and return the step."""
         self.machine.step_nodes.setdefault(step, self.index)
         return step

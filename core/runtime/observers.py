@@ -15,7 +15,7 @@ class Observer(RunListener):
     """Watches a run. While the graph is linked, it may wrap each step in one of its own."""
 
     def attach(self, tables: LinkTables) -> None:
-        """Linking is about to begin."""
+        """Keep the link tables and the machine. The linker calls this before it begins."""
         self.tables, self.machine = tables, tables.machine
 
     def activation(self, node: int, socket: str, step: Step, targets: Sequence[Operand]) -> Step:
@@ -35,6 +35,8 @@ class Observer(RunListener):
 
 
 class Activation(NamedTuple):
+    """One entry of a flow into a node, or one firing of a handler, as a trace reports it."""
+
     frame: int
     step: int
     node: int
@@ -71,7 +73,7 @@ class FileTrace(Observer):
     def __init__(self, file: TextIO) -> None:
         self._write = file.write
         self._endings: dict[tuple[int, str], str] = {}
-        """By node and input flow."""
+        """The end of each line, by node and input flow."""
 
     def activation(self, node: int, socket: str, step: Step, targets: Sequence[Operand]) -> Step:
         write, state, graph = self._write, self.machine.state, self.machine.graph

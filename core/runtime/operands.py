@@ -1,6 +1,8 @@
-"""Linked values: endless iterators that give a socket's current value.
+"""Operands: linked values, as endless iterators that give a socket's current value.
 
-Nested `map` objects are closures that run without a Python frame, whatever their operands are.
+Each `next` on an operand's stream computes the value afresh from the slots. A function of other
+operands is `map(function, *streams)`, so a whole expression becomes nested `map` objects, which
+CPython runs without a call frame for each node.
 """
 
 from __future__ import annotations
@@ -19,11 +21,13 @@ Stream = Iterator[Value]
 Function = Callable[..., Value]
 
 PYTHON_CALL = 4
-"""What it costs, in calls of a built-in function."""
+"""The cost of calling a Python function, in calls of a built-in one."""
 NO_ARGUMENTS: Iterator[tuple[()]] = repeat(())
 
 
 class Operand:
+    """A stream of one socket's current value, with the cost of a read. Cost 0 is a constant."""
+
     __slots__ = ("cost", "is_constant", "stream")
 
     def __init__(self, stream: Stream, cost: int) -> None:
@@ -31,6 +35,7 @@ class Operand:
 
     @property
     def get(self) -> Getter:
+        """A function that returns the current value."""
         return self.stream.__next__
 
 
@@ -41,7 +46,7 @@ class StreamFunction(NamedTuple):
 
 
 ZIP = StreamFunction(zip)
-"""The tuple of its arguments."""
+"""The function that makes a tuple of its arguments."""
 
 
 def constant(value: Value) -> Operand:
@@ -49,15 +54,17 @@ def constant(value: Value) -> Operand:
 
 
 def stored(slots: list[Value], slot: int) -> Operand:
+    """Return an operand that reads a slot."""
     return Operand(map(getitem, repeat(slots), repeat(slot)), 1)
 
 
 def computed(get: Getter, cost: int = PYTHON_CALL) -> Operand:
+    """Return an operand that calls a function on each read."""
     return Operand(starmap(get, NO_ARGUMENTS), cost)
 
 
 def call(function: Function | StreamFunction, operands: Sequence[Operand]) -> Operand:
-    """A pure function of some operands, computed at once if they are all constant."""
+    """Return an operand for a pure function of others, computed now if they are all constant."""
     streams, cost = [], 0
     for operand in operands:
         streams.append(operand.stream)
@@ -72,12 +79,12 @@ def call(function: Function | StreamFunction, operands: Sequence[Operand]) -> Op
 
 
 def item(operand: Operand, index: int) -> Operand:
-    """One result of an operation that computes several at once."""
+    """Return an operand for one item of another operand's tuple."""
     return call(getitem, [operand, constant(index)])
 
 
 def chosen(streams: Operand, options: Sequence[Operand]) -> Operand:
-    """Reads only the stream that an operand gives, which is that of one of the options."""
+    """Return an operand that reads only one of some options: that whose stream `streams` gives."""
     if streams.is_constant:
         stream = streams.get()
         return next(option for option in options if option.stream is stream)
@@ -86,10 +93,10 @@ def chosen(streams: Operand, options: Sequence[Operand]) -> Operand:
 
 
 def cached_by_arguments(function: Function) -> Function:
-    """A costly function of up to three values, which does not run for the very same again."""
+    """Wrap a function of up to three values, to reuse its result for identical arguments."""
     first = second = third = result = None
 
-    def recall(a: Value, b: Value = None, c: Value = None) -> Value:
+    def cached_call(a: Value, b: Value = None, c: Value = None) -> Value:
         nonlocal first, second, third, result
         if a is not first or b is not second or c is not third:
             result = (
@@ -98,28 +105,28 @@ def cached_by_arguments(function: Function) -> Function:
             first, second, third = a, b, c
         return result
 
-    return recall
+    return cached_call
 
 
 def cached_until_write(stream: Stream, state: State) -> Operand:
-    """Compute once, until the next write to anything."""
+    """Return an operand that keeps a stream's value until the state's epoch rises."""
     epoch, value = -1, None
 
-    def recall() -> Value:
+    def cached_call() -> Value:
         nonlocal epoch, value
         if epoch != state.epoch:
             value = next(stream)
             epoch = state.epoch
         return value
 
-    return computed(recall, 2)
+    return computed(cached_call, 2)
 
 
 class CachedValue:
-    """Compute once for each flow activation, after the stages that this one reads.
+    """A value that is computed once for each flow activation, after those in `needs`.
 
-    A value that depends on a random number lasts no longer than that. And where every node far
-    down a chain is a stage, the chain is computed by a loop, however long it is.
+    A value that depends on a random number lasts no longer than that. And where every node far down
+    a chain is a `CachedValue`, a loop computes the chain, however long it is.
     """
 
     __slots__ = ("compute", "needs", "stamp", "state", "value")
@@ -134,11 +141,11 @@ class CachedValue:
         if self.stamp != now:
             pending = [self]
             while pending:
-                stage = pending[-1]
-                if stale := [need for need in stage.needs if need.stamp != now]:
+                cached = pending[-1]
+                if stale := [need for need in cached.needs if need.stamp != now]:
                     pending += stale
                     continue
-                if stage.stamp != now:
-                    stage.value, stage.stamp = stage.compute(), now
+                if cached.stamp != now:
+                    cached.value, cached.stamp = cached.compute(), now
                 pending.pop()
         return self.value

@@ -14,7 +14,7 @@ from .steps import Step
 
 WORD = re.compile(r"NaN|OkLCh|[A-Z]?[a-z]+|[A-Z]|[0-9][0-9x]*D?")
 ADAPTERS = "FLOWGRAPH_adapters"
-"""The extension of the operations that only a reader can put into a graph."""
+"""The extension of adapters: operations that no file can name, and only a reader can add."""
 
 
 class NodeError(Exception):
@@ -35,6 +35,7 @@ class SocketContext(NamedTuple):
     flow_ids: tuple[str, ...]
 
     def type_of(self, socket: str) -> str:
+        """Return the type that an input is given. Raises NodeError if the input is missing."""
         if socket not in self.input_types:
             raise _missing(socket)
         return self.input_types[socket]
@@ -58,13 +59,15 @@ class Setting(NamedTuple):
 
 
 LinkValues = Callable[[NodeContext], Operand | dict[str, Operand]]
-"""Gives an operand for each output, or a single one; for several outputs that gives a tuple."""
+"""Links a value node. It returns operands by output, or one (of a tuple, for several outputs)."""
 LinkFlows = Callable[[NodeContext], Step | dict[str, Step] | None]
-"""Gives a step for each input flow, or a single one for `in`."""
+"""Links a flow node. It returns steps by input flow, or a single step for `in`."""
 
 
 @dataclass(frozen=True, slots=True)
 class Operation:
+    """The one definition of a kind of node. It has either `link_values` or `link_flows`."""
+
     name: str
     description: str
     sockets: Sockets | Callable[[SocketContext], Sockets]
@@ -74,29 +77,29 @@ class Operation:
     extension: str | None = None
     is_random: bool = False
     overloads: tuple[Sockets, ...] = ()
-    """All the sockets that a function can have."""
+    """The sockets of each overload, if the operation is a pure function."""
     functions: Mapping[tuple[str, ...], Any] = field(default_factory=dict)
-    """What a function computes, by the types of its inputs."""
+    """What a pure function computes, by the types of its inputs."""
     usage: Callable[[Node], Usage] | None = None
     """Tells what a node of this operation reads, writes and listens for."""
     title: str = ""
-    """What the editor calls it, where the words of its name do not serve."""
+    """The name in the editor, where the words of `name` do not serve."""
     hides_nan: bool = False
-    """Whether it turns NaN into false or 0, so that a breakpoint on NaN has to stop before it."""
+    """Whether the operation turns NaN into false or 0, so that `OnNaN` has to stop before it."""
     takes_quaternions: bool = False
-    """Whether its float4 sockets are rotations."""
+    """Whether the operation's float4 sockets are rotations."""
     has_open_flows: bool = False
     """Whether a node has as many output flows as are linked."""
     has_effect: bool = True
-    """False if running it changes nothing that a user could notice."""
+    """False if running the operation changes nothing that a user could notice."""
     is_custom: bool = False
-    """Whether another add-on has defined it."""
+    """Whether another add-on has defined the operation."""
 
     def usage_of(self, node: Node) -> Usage:
         return self.usage(node) if self.usage else NO_USAGE
 
     def sockets_at(self, context: SocketContext) -> Sockets:
-        """Raises NodeError unless the node has every input, with the right type."""
+        """Return a node's sockets. Raises NodeError for a missing or mistyped input."""
         sockets = self.sockets if isinstance(self.sockets, Sockets) else self.sockets(context)
         faults = []
         for name, wanted in sockets.inputs.items():
@@ -114,9 +117,9 @@ class Operation:
     def configure(
         self, given: Mapping[str, list[Any]], scope: SettingContext
     ) -> tuple[dict[str, Any], NodeError | None]:
-        """The configuration to use and, if that is the default one, what was wrong.
+        """Parse a node's configuration, and return it with None, or the defaults with the fault.
 
-        Raises NodeError instead where the operation has no default.
+        Raises the fault, a NodeError, where the setting has no default.
         """
         config = {}
         for name, setting in self.settings.items():
@@ -137,7 +140,7 @@ class Operation:
 
 
 REGISTRY: dict[str, Operation] = {}
-"""By name. Importing `ops`, or a format's reader, fills it."""
+"""Every operation, by name. Importing `ops`, or a format's reader, fills it."""
 UNSUPPORTED = Operation("", "", Sockets())
 
 

@@ -12,6 +12,8 @@ from .state import QueuedEvent, State
 
 
 class LogLine(NamedTuple):
+    """A line that a node has written to the log."""
+
     frame: int
     node: int
     severity: int
@@ -22,6 +24,8 @@ class LogLine(NamedTuple):
 
 
 class SentEvent(NamedTuple):
+    """A custom event that the graph has sent, and that the outside can receive."""
+
     frame: int
     node: int
     id: str
@@ -33,6 +37,8 @@ class SentEvent(NamedTuple):
 
 
 class Sound(NamedTuple):
+    """A node's request to the host to play or change a sound."""
+
     frame: int
     node: int
     name: str
@@ -47,7 +53,7 @@ class Sound(NamedTuple):
 
 
 class Call(NamedTuple):
-    """What another add-on's operation wants done. Whoever drains the outbox calls it."""
+    """A call that a custom operation has asked for. Whoever drains the outbox makes it."""
 
     frame: int
     node: int
@@ -68,7 +74,7 @@ Effect = LogLine | SentEvent | Sound | Call
 class Outbox:
     """Holds the latest effects until the host collects them.
 
-    Sent events are taken from the graph's queue in bulk, and spelled out only when collected.
+    Sent events are taken from the graph's queue in bulk, and become `SentEvent`s only when drained.
     """
 
     def __init__(self, state: State, events: Sequence[Event]) -> None:
@@ -79,12 +85,12 @@ class Outbox:
         self.seen = 0
         """How much of the queue has been looked at in this turn."""
         self.delivered = 0
-        """How many of the run's effects have been put here before."""
+        """How many of the run's effects have been put here already, and so are not put again."""
         self.dropped = 0
         """How many effects were pushed out before anyone collected them."""
 
     def put(self, effect: Effect | QueuedEvent) -> None:
-        """An event is put here only if it does not wait in the queue."""
+        """Add an effect. An event that waits in the graph's queue gets here by `catch_up`."""
         self.catch_up()
         self._add([effect])
 
@@ -96,14 +102,15 @@ class Outbox:
             self._add([each for each in new if each[0] not in internal] if internal else new)
 
     def take_events(self, count: int) -> list[QueuedEvent]:
-        """Remove the first events from the queue."""
+        """Remove the first events from the graph's queue, and return them."""
         queue = self._state.queue
         taken, queue[:count] = queue[:count], ()
         self.seen -= count
         return taken
 
     def drain(self) -> list[Effect]:
-        effects = list(map(self._spelled_out, self._frames, self._items))
+        """Remove and return all the effects, oldest first."""
+        effects = list(map(self._as_effect, self._frames, self._items))
         self._items.clear()
         self._frames.clear()
         return effects
@@ -117,7 +124,7 @@ class Outbox:
             self._items.extend(items[-new:])
             self._frames.extend(repeat(state.frame, new))
 
-    def _spelled_out(self, frame: int, item: Any) -> Effect:
+    def _as_effect(self, frame: int, item: Any) -> Effect:
         if isinstance(item, Effect):
             return item
         index, node, values = item

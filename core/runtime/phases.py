@@ -20,20 +20,24 @@ Phase = tuple[Sized, Callable[[Machine], None]]
 
 
 def start(machine: Machine) -> None:
+    """Run the start handlers."""
     machine.dispatch([START], ())
 
 
 def tick(machine: Machine) -> None:
+    """Run the tick handlers."""
     state = machine.state
     machine.dispatch([TICK], (state.time, state.delta if state.frame else nan))
 
 
 def events(delivery: EventDelivery, machine: Machine) -> None:
+    """Deliver the custom events that were sent before this frame."""
     if machine.due_events:
         delivery.deliver(machine.outbox.take_events(machine.due_events))
 
 
 def delays(machine: Machine) -> None:
+    """Run the `done` flows of the delays that are due, earliest first."""
     state = machine.state
     now = state.time + TIME_TOLERANCE
     if state.next_due > now:
@@ -49,11 +53,12 @@ def delays(machine: Machine) -> None:
 
 
 def interpolations(machine: Machine) -> None:
+    """Advance each interpolation, and run the `done` flows of those that end."""
     state = machine.state
     slots, running, now = state.slots, state.interpolations, state.time
     state.epoch += 1
     if machine.observer:
-        machine.observer.easing()
+        machine.observer.interpolating()
     if machine.batch_interpolator.move_all(state):
         return
     for slot, entry in list(running.items()):
@@ -69,6 +74,7 @@ def interpolations(machine: Machine) -> None:
 
 
 def animations(machine: Machine) -> None:
+    """Advance each playing animation, and run the `done` flows of those that end."""
     state, playbacks, clips = machine.state, machine.state.playbacks, machine.scene.animations
     for reference, playback in playbacks.copy().items():
         if playbacks.get(reference) is not playback:
@@ -86,7 +92,7 @@ def animations(machine: Machine) -> None:
 
 
 def _progress(playback: AnimationPlayback, now: float) -> tuple[float, int | None]:
-    """Where an animation is, and if it is over, the node whose `done` flow follows."""
+    """Return an animation's position and, if it is over, the node whose `done` flow follows."""
     began, start, end, speed, node, stop, stop_node = playback
     direction = 1.0 if start < end else -1.0
     length, until_stop = (end - start) * direction, (stop - start) * direction

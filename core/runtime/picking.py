@@ -11,12 +11,14 @@ SELECT, HOVER_IN, HOVER_OUT = "select", "hover in", "hover out"
 
 
 def select(machine: Machine, node: int, controller: int, point: Vector, origin: Vector) -> None:
+    """Fire a select event at a node and then at its ancestors, if the node is selectable."""
     if machine.scene.allows(SELECTABLE, node, machine.state.slots):
         path = machine.scene.ancestry(node)
         _bubble(machine, SELECT, path, node, controller, point, origin)
 
 
 def hover(machine: Machine, aimed: int | None, controller: int) -> None:
+    """Aim a controller at a node, and fire hover events at the nodes that it leaves and enters."""
     scene, state = machine.scene, machine.state
     old = state.hovers.get(controller, Hover()).hovered
     new = aimed if aimed is not None and scene.allows(HOVERABLE, aimed, state.slots) else None
@@ -31,7 +33,7 @@ def hover(machine: Machine, aimed: int | None, controller: int) -> None:
 
 
 def refresh_hovers(machine: Machine) -> None:
-    """A node that stops or starts being hoverable under a resting pointer is left or entered."""
+    """Fire hover events where a node under a resting pointer has changed its hoverability."""
     scene, state = machine.scene, machine.state
     for controller, (aimed, hovered) in list(state.hovers.items()):
         if aimed is not None and scene.allows(HOVERABLE, aimed, state.slots) == (hovered is None):
@@ -39,6 +41,7 @@ def refresh_hovers(machine: Machine) -> None:
 
 
 def reacts(machine: Machine, kinds: Iterable[str], node: int) -> bool:
+    """Whether a node or one of its ancestors has a handler of one of some kinds."""
     path = list(machine.scene.ancestry(node))
     return any((kind, above) in machine.handlers for kind in kinds for above in path)
 

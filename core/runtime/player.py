@@ -1,4 +1,8 @@
-"""Plays a graph, one turn at a time."""
+"""Plays a graph, one turn at a time.
+
+A turn is one input or one frame. Nothing is running between two turns, so that is where snapshots
+are taken, and the count of turns names a place in a run.
+"""
 
 from collections.abc import Iterable, Sequence
 from math import inf

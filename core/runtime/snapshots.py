@@ -20,7 +20,7 @@ class Snapshot(NamedTuple):
 
     state: State
     journal: list[Input]
-    """It is only ever appended to, so the first `cursor` entries stay those that led here."""
+    """The run's journal. It only grows, so its first `cursor` entries stay those that led here."""
     cursor: int
 
 
@@ -29,13 +29,13 @@ class Checkpoint(Generic[_Extra]):
     """A snapshot in a store."""
 
     position: int
-    """Where it lies in the run, in the unit that the store's owner counts: frames or turns."""
+    """The place in the run, in the unit that the store's owner counts: frames or turns."""
     snapshot: Snapshot
     extra: _Extra
     """Whatever else the owner needs to go back there."""
     extra_size: int
     size: int = 0
-    """The bytes that it keeps alive beyond those of the checkpoint before it."""
+    """The bytes that this checkpoint keeps alive beyond those of the one before it."""
 
 
 class SnapshotStore(Generic[_Extra]):
@@ -80,7 +80,7 @@ class SnapshotStore(Generic[_Extra]):
         self.spacing = min(self.spacing, position // max(len(self), 1))
 
     def _drop_one(self, newest: int) -> bool:
-        """Returns whether there was a checkpoint that may go."""
+        """Drop the checkpoint that leaves the smallest gap. Return False if none may go."""
         positions = self._positions
         gaps = enumerate(map(sub, [*positions[2:], 2 * positions[-1]], positions), 1)
         allowed = [(gap, at) for at, gap in gaps if at < len(self) and not 0 <= newest - at <= 1]
@@ -94,6 +94,7 @@ class SnapshotStore(Generic[_Extra]):
         return True
 
     def _measure(self, place: int) -> None:
+        """Work out again the size of the checkpoint at a place in the list, if there is one."""
         if place < len(self):
             own = self._kept[place]
             before = self._kept[place - 1].snapshot.state if place else State(0, [])

@@ -16,12 +16,16 @@ QueuedEvent = tuple[int, int, tuple[Value, ...]]
 
 
 class Delay(NamedTuple):
+    """A pending delay. Delays sort in the order in which they fire."""
+
     due: float
     serial: int
     node: int
 
 
 class Interpolation(NamedTuple):
+    """A slot's value on its way from `start` to `target`, eased by the curve `p1`, `p2`."""
+
     began: float
     duration: float
     start: Value
@@ -35,6 +39,8 @@ class Interpolation(NamedTuple):
 
 
 class AnimationPlayback(NamedTuple):
+    """An animation that is playing. `animation/stopAt` sets `stop` and `stop_node`."""
+
     began: float
     start: float
     end: float
@@ -53,15 +59,20 @@ class PendingWrite(NamedTuple):
 
 
 class Hover(NamedTuple):
+    """What one controller hovers over."""
+
     aimed: int | None = None
     """The node that the controller points at."""
     hovered: int | None = None
-    """The same node while it is hoverable."""
+    """The node that the controller points at, if that is hoverable."""
 
 
 @dataclass(slots=True)
 class State:
-    """Closures hold on to the containers here, so these are changed in place, never replaced."""
+    """All that changes in a run. A snapshot is a shallow copy of it.
+
+    Closures hold on to its containers, so these are changed in place, and never replaced.
+    """
 
     seed: int
     slots: list[Value]
@@ -79,25 +90,25 @@ class State:
     effects: int = 0
     """The count of log lines and events that have gone out."""
     edits: list[PendingWrite] = field(default_factory=list)
-    """Those still to be made in this frame, in order."""
+    """The writes from outside that are still to be made in this frame, in order."""
     queue: list[QueuedEvent] = field(default_factory=list)
     delays: dict[str, Delay] = field(default_factory=dict)
     delays_by_node: dict[int, dict[str, None]] = field(default_factory=dict)
     next_due: float = inf
     """No delay is due before this."""
     interpolations: dict[int, Interpolation] = field(default_factory=dict)
-    """By slot."""
+    """The running interpolations, by slot."""
     playbacks: dict[str, AnimationPlayback] = field(default_factory=dict)
-    """By animation reference."""
+    """The playing animations, by reference."""
     hovers: dict[int, Hover] = field(default_factory=dict)
-    """By controller."""
+    """What each controller hovers over."""
     keys: dict[str, None] = field(default_factory=dict)
-    """The codes of those that are held."""
+    """The codes of the keys that are held."""
     tables: dict[str, dict[Any, Value]] = field(default_factory=dict)
     """Whatever else operations keep, as immutable values. See `table`."""
     stopped: Diagnostic | None = None
     epoch: int = field(default=0, compare=False, repr=False)
-    """Rises with every write, and so tells whether a remembered value is still good."""
+    """A counter that rises with every write. A cached value is good while it stays the same."""
 
     @property
     def frame_time(self) -> float:
@@ -105,15 +116,17 @@ class State:
         return self.anchor[1] + (self.frame - self.anchor[0]) * self.delta
 
     def table(self, name: str) -> dict[Any, Value]:
+        """Return the table with a name, in which operations keep state that comes and goes."""
         return self.tables.setdefault(name, {})
 
     def write(self, slot: int, value: Value) -> None:
+        """Set a slot, cancel any interpolation of it, and make cached values stale."""
         self.slots[slot] = value
         self.interpolations.pop(slot, None)
         self.epoch += 1
 
     def invalidate_cache(self) -> None:
-        """Make remembered values stale."""
+        """Make cached values stale."""
         self.epoch += 1
 
     def add_delay(self, reference: str, delay: Delay) -> None:
@@ -122,7 +135,7 @@ class State:
         self.next_due = min(self.next_due, delay.due)
 
     def remove_delay(self, reference: str) -> bool:
-        """Whether the delay was still pending."""
+        """Cancel a delay, and return whether it was still pending."""
         delay = self.delays.pop(reference, None)
         if delay:
             del self.delays_by_node[delay.node][reference]
@@ -135,6 +148,7 @@ class State:
         return other
 
     def copy_from(self, other: State) -> None:
+        """Take another state's content, while keeping this one's containers."""
         epoch = self.epoch
         for name in _FIELDS:
             mine, theirs = getattr(self, name), getattr(other, name)

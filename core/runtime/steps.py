@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 from .operands import Stream
 
 Step: TypeAlias = Callable[[], "Step | None"]
-"""One activation of one node. It returns the next, so that a chain of any length is a loop."""
+"""One activation of one node. It returns the next step, or None. See `Machine.run`."""
 
 
 class FusedActivation(NamedTuple):
@@ -17,9 +17,9 @@ class FusedActivation(NamedTuple):
     effects: tuple[Stream, ...]
     """Advancing each of these iterators once does the node's work."""
     written: tuple[int, ...]
-    """The slots that it writes."""
+    """The slots that the activation writes."""
     reads_cached: bool
-    """Whether it reads a cached value, which an earlier write has to invalidate."""
+    """Whether the activation reads a cached value, which an earlier write has to invalidate."""
 
 
 class FusedChain(NamedTuple):
@@ -42,20 +42,20 @@ class Handler(NamedTuple):
 
 
 class RunListener:
-    """Is told of the work that the machine does outside single steps. See `Observer`."""
+    """Receives reports of the work that the machine does outside single steps. See `Observer`."""
 
     def allows(self, _chain: Sequence[FusedActivation]) -> bool:
         """Whether some activations may now run fused, with only `ran` to report them."""
         return False
 
     def ran(self, chain: Sequence[FusedActivation], times: int) -> None:
-        """A fused chain has run. The state's count of activations is that of its last."""
+        """Note that a fused chain has run some times. `state.step` is at its last activation."""
 
-    def easing(self) -> None:
-        """The running interpolations are about to write their slots."""
+    def interpolating(self) -> None:
+        """Note that the running interpolations are about to write their slots."""
 
     def animating(self, reference: str, slots: Sequence[int], node: int) -> None:
-        """An animation that a node started has written its slots."""
+        """Note that an animation which a node started has written its slots."""
 
     def edited(self, slot: int) -> None:
-        """An input from outside the graph has written a slot."""
+        """Note that an input from outside the graph has written a slot."""

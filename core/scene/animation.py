@@ -20,20 +20,24 @@ if TYPE_CHECKING:
 
 
 BATCH = 40
-"""From so many channels of a kind on, numpy is quicker."""
+"""The number of channels of one kind from which numpy is quicker."""
 
 
 class Channel(NamedTuple):
+    """The keyframes of one animated property."""
+
     target: StoredProperty
     interpolation: str
     values: NDArray[Any]
-    """One row a key; for a cubic spline three: in-tangent, value and out-tangent."""
+    """The key values, a row each. A cubic spline has three rows a key: in-tangent, value, out."""
 
     @property
     def is_still(self) -> bool:
+        """Whether the channel has the same value at all times."""
         return self.interpolation != "CUBICSPLINE" and bool((self.values == self.values[0]).all())
 
     def keys(self) -> list[Value]:
+        """Return the rows of `values` as values of the target's type."""
         if self.target.type == BOOL:
             return [bool(x) for x in self.values[:, 0]]
         rows = self.values.tolist()
@@ -42,6 +46,8 @@ class Channel(NamedTuple):
 
 @dataclass
 class Animation:
+    """One animation of the scene, which writes its channels' values to slots."""
+
     tracks: list[tuple[NDArray[Any], list[Channel]]]
     """The channels, grouped by the key times that they share."""
     min_time: float
@@ -77,24 +83,24 @@ class Animation:
 
     @cached_property
     def slots(self) -> list[int]:
-        """What its channels write."""
+        """The slots that the animation's channels write."""
         return [channel.target.slot for _, channels in self.tracks for channel in channels]
 
     @cached_property
     def _plan(self) -> tuple[list[tuple[int, Value]], list[tuple[Any, ...]]]:
-        """Made when the animation first plays, of plain tuples, which unpack the quickest."""
+        """The still channels and the tracks, as plain tuples, which unpack the quickest."""
         tracks = [
             (*each[:2], list(map(tuple, each.samplers)), each.batches) for each in self._tracks()
         ]
         return self._still(), tracks
 
     def _still(self) -> list[tuple[int, Value]]:
-        """The slots and values of the channels that never move, as most of a skin's do not."""
+        """Return the slot and value of each channel that never moves, as is common in a skin."""
         channels = (each for _, channels in self.tracks for each in channels if each.is_still)
         return [(c.target.slot, c._replace(values=c.values[:1]).keys()[0]) for c in channels]
 
     def _tracks(self) -> list[_Track]:
-        """The other channels."""
+        """Return the channels that move, grouped by their key times."""
         by_times: dict[tuple[float, ...], dict[object, list[Channel]]] = {}
         for times, channels in self.tracks:
             kinds = by_times.setdefault(tuple(times.tolist()), {})
@@ -105,6 +111,8 @@ class Animation:
 
 
 class _Sampler(NamedTuple):
+    """One channel, prepared for sampling. A span is the time from one key to the next."""
+
     slot: int
     blend: Blend
     keys: list[Value]
@@ -114,15 +122,19 @@ class _Sampler(NamedTuple):
 
 
 class _ChannelBatch(NamedTuple):
+    """Many channels of one kind, which numpy samples together."""
+
     slots: list[int]
     sample: Callable[[int, float], Iterable[Value]]
-    """Takes a key, and the amount towards the next."""
+    """Returns the channels' values, given a key's index and the amount towards the next key."""
 
 
 class _Track(NamedTuple):
+    """The channels that share their key times."""
+
     times: tuple[float, ...]
     spans: list[tuple[float, float]]
-    """Starts and lengths. The one before the first key and the one after the last are endless."""
+    """The start and length of each span. Those before and after all the keys are endless."""
     samplers: list[_Sampler]
     batches: list[_ChannelBatch]
 

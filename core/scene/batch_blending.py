@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ..maths.quaternion import NEARLY_ONE
 from ..values import Value
@@ -15,9 +15,12 @@ Array = NDArray[np.float64]
 
 
 class Blends:
-    """`first` and `second` have the axes: set of pairs, pair, component."""
+    """Pairs of values, prepared for blending in numpy.
 
-    def __init__(self, first: Any, second: Any, is_rotation: bool) -> None:
+    `first` and `second` have the axes: set of pairs, pair, component.
+    """
+
+    def __init__(self, first: ArrayLike, second: ArrayLike, is_rotation: bool) -> None:
         self._first, self._second = np.asarray(first, float), np.asarray(second, float)
         self._is_rotation = is_rotation
         if is_rotation:
@@ -30,7 +33,7 @@ class Blends:
             self._sines = _each(math.sin, self._angles)
 
     def at(self, amount: float | Array, row: int = 0) -> Array:
-        """`amount` is one for all the pairs of a set, or a column."""
+        """Return one set's pairs blended by an amount: one for all of them, or a column."""
         with np.errstate(all="ignore"):
             weights: Sequence[Any] = (1.0 - amount, amount)
             if self._is_rotation:
@@ -45,12 +48,13 @@ class Blends:
 
 
 def values_of(rows: Array) -> Iterable[Value]:
+    """Return the rows of an array as graph values: floats, or tuples of floats."""
     if rows.shape[1] == 1:
         return rows.ravel().tolist()
     return struct.iter_unpack(f"{rows.shape[1]}d", rows.tobytes())
 
 
 def _each(function: Callable[[float], float], numbers: Array) -> Array:
-    """numpy's own functions may round otherwise."""
+    """Apply a Python function to each number, since numpy's own may round differently."""
     results = np.fromiter(map(function, numbers.ravel().tolist()), float, numbers.size)
     return results.reshape(numbers.shape)

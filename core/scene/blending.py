@@ -12,7 +12,7 @@ Blend = Callable[[Value, Value, float], Value]
 
 
 def blend_function(type_: str, is_rotation: bool) -> Blend:
-    """How to move between two values of a type. What has no in-between holds the first."""
+    """Return the function that blends two values of a type. A discrete type keeps the first."""
     if is_rotation:
         return quaternion.slerp
     if type_ == FLOAT:
@@ -21,6 +21,7 @@ def blend_function(type_: str, is_rotation: bool) -> Blend:
 
 
 def scatter(slots: list[Value], targets: Iterable[int], values: Iterable[Value]) -> None:
+    """Write each value to its slot."""
     deque(map(setitem, repeat(slots), targets, values), maxlen=0)
 
 

@@ -7,7 +7,7 @@ from ..values import Value, Vector
 
 
 class Camera(NamedTuple):
-    """In glTF's global space. The defaults serve a run that has no window."""
+    """The active camera, in glTF's global space. The defaults serve a run without a window."""
 
     position: Vector = (0.0, 0.0, 5.0)
     rotation: Vector = (0.0, 0.0, 0.0, 1.0)
@@ -17,6 +17,7 @@ class Camera(NamedTuple):
     """Half the width, half the height, near and far. If given, `perspective` is ignored."""
 
     def slots(self) -> list[Value]:
+        """Return the camera as the values of its slots, with NaN for the unused projection."""
         unused = (nan,) * 4
         perspective = None if self.orthographic else self.perspective
         return [

@@ -7,6 +7,8 @@ from ..values import Vector
 
 
 class SceneNode(NamedTuple):
+    """A node of the glTF scene, as opposed to a node of a graph."""
+
     name: str | None
     parent: int | None
     translation: int

@@ -22,11 +22,13 @@ EVENTS = "/extensions/KHR_interactivity/events"
 
 @dataclass
 class SceneModel:
+    """The glTF object model: the properties that pointers can name, and the node hierarchy."""
+
     derive: Callable[[SceneModel, str, str | None], DerivedProperty | None]
     """The format's look-up of read-only properties, by pointer and wanted type."""
     initial: list[Value] = field(default_factory=list)
     stored: dict[str, StoredProperty] = field(default_factory=dict)
-    """By pointer, in slot order."""
+    """The stored properties by pointer, in slot order."""
     nodes: list[SceneNode] = field(default_factory=list)
     shown: set[int] = field(default_factory=set)
     """The nodes of the default scene."""
@@ -45,6 +47,7 @@ class SceneModel:
     def add(
         self, pointer: str, type_: str, value: Value, mutable: bool = True, rotation: bool = False
     ) -> int:
+        """Add a stored property with its initial value, and return its slot."""
         slot = len(self.initial)
         self.initial.append(value)
         self.stored[pointer] = StoredProperty(type_, slot, mutable, rotation)
@@ -53,28 +56,29 @@ class SceneModel:
     def find(
         self, pointer: str, type_: str | None = None
     ) -> StoredProperty | DerivedProperty | None:
-        """The property at a pointer, if there is one and it has the wanted type."""
+        """Return the property at a pointer, or None if there is none of the wanted type."""
         found = self.stored.get(pointer) or self.derive(self, pointer, type_)
         return found if found and type_ in (None, found.type) else None
 
     def fixed_value(self, pointer: str, type_: str) -> Value:
-        """The value of a property that never changes, or None if there is no such property."""
+        """Return the value of a property that never changes, or None if there is no such one."""
         found = self.find(pointer, type_)
         if isinstance(found, DerivedProperty) and found.is_fixed:
             return found.read(SimpleNamespace(slots=self.initial, delays=()))
         return None
 
     def ancestry(self, node: int | None) -> Iterator[int]:
-        """A node, then its parent, and so on up to the root."""
+        """Yield a node, then its parent, and so on up to the root."""
         return ancestry(self.nodes, node)
 
     @cached_property
     def pointers(self) -> list[str]:
-        """By slot."""
+        """The pointer of each stored property, by slot."""
         return list(self.stored)
 
     @cached_property
     def children(self) -> list[list[int]]:
+        """The children of each node."""
         children: list[list[int]] = [[] for _ in self.nodes]
         for index, node in enumerate(self.nodes):
             if node.parent is not None:
@@ -82,7 +86,7 @@ class SceneModel:
         return children
 
     def subtree(self, *roots: int) -> list[int]:
-        """Some nodes and all below them, parents first."""
+        """Return some nodes and all their descendants, parents first."""
         nodes = list(roots)
         for node in nodes:
             nodes.extend(self.children[node])
@@ -93,7 +97,7 @@ class SceneModel:
         return self.blocker(flag, node, slots) is None
 
     def blocker(self, flag: str, node: int, slots: Sequence[Value]) -> int | None:
-        """The nearest of a node and those above it on which an inherited flag is off."""
+        """Return the node or nearest ancestor that has an inherited flag off, or None."""
         carriers = self.flags[flag]
         if not self.are_flags_inherited:
             return None if slots[carriers[node]] else node

@@ -12,11 +12,13 @@ from ..values import Value, Vector
 from .hierarchy import SceneNode, ancestry
 
 DEEP = 32
-"""A node with more ancestors starts from the world matrix of one that has not."""
+"""The longest path to the root that is checked at once. A deeper node starts from an ancestor."""
 Reader = Callable[[Sequence[Value]], object]
 
 
 class NodeMatrices:
+    """Computes and caches the local and world matrices of a scene's nodes."""
+
     def __init__(self, nodes: Sequence[SceneNode]) -> None:
         self._nodes = nodes
         self._locals: list[tuple[Value, ...]] = [(None,) * 4] * len(nodes)
@@ -52,6 +54,7 @@ class NodeMatrices:
         return product
 
     def _prepare(self, node: int) -> tuple[Reader | None, object, Vector]:
+        """Return a node's first cache entry, with a reader of the slots that its matrix needs."""
         path = [self._nodes[each] for each in islice(ancestry(self._nodes, node), DEEP + 1)]
         parts = [n.translation + i for n in path for i in range(1 if n.basis else 3)]
         return itemgetter(*parts) if len(path) <= DEEP else None, None, ()

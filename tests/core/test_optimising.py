@@ -32,7 +32,7 @@ MAKERS = st.sampled_from([random_asset, random_straight_asset, random_straight_a
 
 @contextmanager
 def unoptimised():
-    """No folding, pointers resolved on each use, nothing remembered, and no blocks or batches."""
+    """No folding, pointers resolved on each use, nothing cached, and no fusion or batches."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(link_tables, "constant", lambda value: operands.computed(lambda: value))
         patch.setattr(node_context.NodeContext, "is_read", lambda *_: True)
