@@ -8,6 +8,8 @@ from .values import Value
 
 
 class Constant(NamedTuple):
+    """The value of an input socket that has no link."""
+
     value: Value
 
 
@@ -19,12 +21,16 @@ class Link(NamedTuple):
 
 
 class Variable(NamedTuple):
+    """A variable of the graph, or one of the values that a custom event carries."""
+
     name: str | None
     type: str
     initial: Value
 
 
 class Event(NamedTuple):
+    """A custom event that the graph declares."""
+
     id: str | None
     """The name that the outside knows it by; None for an event internal to the graph."""
     name: str | None
@@ -45,36 +51,36 @@ class NodeSource(NamedTuple):
 
     location: str
     number: int
-    """Its index in the file. The copies for several contexts have the same."""
+    """The node's index in the file. Its copies for several contexts share that index."""
     subject: str = ""
-    """What it acts on, in words."""
+    """What the node acts on, in words."""
     context: str = ""
-    """Empty where the file has only one."""
+    """The name of the node's execution context; empty where the file has only one."""
 
 
 class Usage(NamedTuple):
     """What a node may do to the scene and the graph. In a pointer, `*` stands for any index."""
 
     reads: tuple[str, ...] = ()
-    """Pointers to the scene properties that it may read."""
+    """Pointers to the scene properties that the node may read."""
     writes: tuple[str, ...] = ()
     names: tuple[str, ...] = ()
-    """Pointers to the scene objects or properties that it mentions."""
+    """Pointers to the scene objects or properties that the node mentions."""
     clicks: tuple[str, ...] = ()
-    """Pointers to the scene nodes whose clicks it listens for."""
+    """Pointers to the scene nodes whose clicks the node listens for."""
     hovers: tuple[str, ...] = ()
     keys: tuple[str, ...] = ()
-    """The codes of the keys that it listens for, such as `KeyA`, or `*`."""
+    """The codes of the keys that the node listens for, such as `KeyA`, or `*`."""
     property: str | None = None
-    """The pointer of the one property that its `pointer` setting names, if it has that setting."""
+    """The one property that the node's `pointer` setting names, if it has that setting."""
     attached_to: int | None = None
-    """The scene node that its settings attach a click or hover handler to."""
+    """The scene node that a click or hover handler's settings attach it to."""
     starts_animations: bool = False
     gets: tuple[int, ...] = ()
-    """The variables that it reads. Only formats in which nothing else can reach them say so."""
+    """The variables that the node reads. Set only by formats in which nothing else reaches them."""
     sets: tuple[int, ...] = ()
     sends: int | None = None
-    """The custom event that it queues for the next frame."""
+    """The custom event that the node queues for the next frame."""
     receives: int | None = None
     right_clicks: bool = False
     """Whether the clicks that it listens for are those of the right mouse button."""
@@ -92,15 +98,19 @@ class FormatTraits(NamedTuple):
     error_flow: str
     """The name of the output flow that fires when a node fails."""
     click_handler: str
-    """What its users call a node that listens for clicks."""
+    """What the format's users call a node that listens for clicks."""
+    is_editable: bool = False
+    """Whether a host can edit its graphs, and export them."""
 
 
 FAN_OUT = "adapter/fanOut"
-"""What a reader adds where one output flow leads to several nodes."""
+"""The operation that a reader adds where one output flow leads to several nodes."""
 
 
 @dataclass(slots=True)
 class Node:
+    """One node of a graph: its operation, settings and links."""
+
     op: str
     """A key of the operation registry, unless `supported` is false."""
     sockets: Sockets
@@ -125,6 +135,7 @@ class Node:
 
     @property
     def is_handler(self) -> bool:
+        """Whether the node is an event handler: it has output flows, but no input flow."""
         return bool(self.sockets.flow_outputs) and not self.sockets.flow_inputs
 
     @property
@@ -134,7 +145,7 @@ class Node:
 
     @property
     def links(self) -> list[Link]:
-        """The sockets that it reads values from."""
+        """The output sockets that the node reads values from."""
         return [source for source in self.inputs.values() if type(source) is Link]
 
     @property
@@ -151,12 +162,12 @@ class LabelledBox(NamedTuple):
 
 
 class SavedLayout(NamedTuple):
-    """A workspace of the editor that wrote the file."""
+    """One workspace of the editor that wrote the file, with the positions of its nodes."""
 
     title: str
     places: Mapping[int, tuple[float, float]]
-    """By node, in Blender's units, with y downwards."""
-    frames: tuple[LabelledBox, ...] = ()
+    """The position of each node, in Blender's units, with y downwards."""
+    labelled_boxes: tuple[LabelledBox, ...] = ()
 
 
 class Schedule(NamedTuple):
@@ -168,6 +179,8 @@ class Schedule(NamedTuple):
 
 @dataclass(slots=True)
 class Graph:
+    """A behaviour graph of any format. Nodes refer to each other by their index in `nodes`."""
+
     format: FormatTraits
     schedule: Schedule
     location: str
@@ -181,24 +194,30 @@ class Graph:
     saved_layouts: list[SavedLayout] = field(default_factory=list)
 
     def source_of(self, node: int) -> NodeSource:
+        """Return where in the file a node comes from, or the node that it was added for."""
         origin = self.nodes[node].origin
         return self.nodes[origin].source or NodeSource(f"{self.location}/nodes/{origin}", origin)
 
     def locate(self, node: int) -> str:
+        """Return the JSON pointer of a node in its file."""
         return self.source_of(node).location
 
     def describe(self, node: int) -> str:
+        """Return a node's number and operation, for the middle of a message."""
         _, number, _, context = self.source_of(node)
         return f"node {number} ({self.nodes[node].op}){f' of {context}' if context else ''}"
 
     def flow_targets(self, node: int) -> Iterator[tuple[str, Link]]:
-        """Each of a node's output flows with each of its targets, in the order that they run."""
+        """Yield each output flow of a node with each of its targets, in the order that they run."""
         for name, link in self.nodes[node].flows.items():
             fan = self.nodes[link.node]
             yield from ((name, each) for each in (fan.flows.values() if fan.is_fan_out else [link]))
 
     def fan_out(self, node: int, targets: Sequence[Link]) -> Link:
-        """Where an output flow of a node has to lead, so as to reach some targets in order."""
+        """Return the link by which a node's output flow reaches some targets in order.
+
+        For several targets, this adds a `FAN_OUT` node to the graph.
+        """
         if len(targets) == 1:
             return targets[0]
         flows = {str(place): target for place, target in enumerate(targets)}
@@ -209,7 +228,7 @@ class Graph:
         return Link(len(self.nodes) - 1, "in")
 
     def with_inputs(self, nodes: Iterable[int]) -> set[int]:
-        """Some nodes, and the value nodes that they read, however indirectly."""
+        """Return some nodes together with the value nodes that they read, however indirectly."""
         pending = list(nodes)
         found = set(pending)
         for index in pending:
@@ -220,4 +239,5 @@ class Graph:
         return found
 
     def using(self, *ops: str) -> Iterator[Node]:
+        """Return the supported nodes that have one of some operations."""
         return (node for node in self.nodes if node.op in ops and node.supported)

@@ -19,7 +19,7 @@ class AtNode(NamedTuple):
     node: int
     condition: str = ""
     hits: int = 1
-    """Earlier activations are let by."""
+    """The node's first activation at which to stop, counted from 1."""
 
 
 class OnChange(NamedTuple):
@@ -40,28 +40,32 @@ Breakpoint = AtNode | OnChange | OnErr | OnNaN
 
 
 class Reason(NamedTuple):
+    """Why the debugger has stopped."""
+
     text: str
     culprit: int | None = None
     """The node to look at, if that is not the one about to run."""
 
 
 class BreakpointChecker:
+    """Tests a set of breakpoints while a player runs, and reports each hit."""
+
     def __init__(
         self,
         player: Inspector,
         breakpoints: Iterable[Breakpoint],
         on_hit: Callable[[int, Reason], None],
     ) -> None:
-        """`on_hit` takes the activation to stop before, or 0 for the end of the turn.
+        """Prepare the tests. Raises LookupError or ValueError for a breakpoint that does not fit.
 
-        Raises LookupError or ValueError for a breakpoint that does not fit the graph.
+        `on_hit` takes the activation to stop before, or 0 for the end of the turn, and the reason.
         """
         self._player, self._on_hit = player, on_hit
         self._tests: dict[int, list[Callable[[], Reason | None]]] = defaultdict(list)
         self._failures: dict[int, Step] = {}
         self._at_risk = cache(self._sockets_at_risk)
         self.watched: dict[int, Value] = {}
-        """By slot, the value that was seen last."""
+        """The last value seen in each slot that an `OnChange` watches."""
         for each in breakpoints:
             match each:
                 case AtNode():
@@ -79,8 +83,10 @@ class BreakpointChecker:
             or not self.watched.keys().isdisjoint(player.recorder.slots_written_by(node))
         }
         self.nodes = {*self._tests, *self._failures, *self._writers}
+        """The nodes whose activations have to run through `run_activation`."""
 
-    def around(self, node: int, _socket: str, step: Step) -> Step | None:
+    def run_activation(self, node: int, _socket: str, step: Step) -> Step | None:
+        """Run one activation, and report the breakpoints that it hits."""
         player, state = self._player, self._player.state
         for test in self._tests.get(node, ()):
             if reason := test():
@@ -90,26 +96,28 @@ class BreakpointChecker:
         following = step()
         for slot, old in before:
             if change := self._change(slot, old):
-                who = player.names.mention(node)
-                self._on_hit(state.step, Reason(sentence(f"{who} is about to change {change}")))
+                mention = player.names.mention(node)
+                self._on_hit(state.step, Reason(sentence(f"{mention} is about to change {change}")))
         if following and following is self._failures.get(node):
             text = f"{player.mention(node)} is about to fail, given {player.given(node)}"
             self._on_hit(state.step, Reason(sentence(text)))
         return following
 
-    def open_frame(self) -> None:
+    def before_frame(self) -> None:
+        """Note the watched values before a frame is played."""
         for slot in self.watched:
             self.watched[slot] = self._player.state.slots[slot]
 
-    def close_frame(self) -> None:
-        """What no activation has changed, an interpolation or an animation has."""
+    def after_frame(self) -> None:
+        """Report the watched values that an interpolation or animation changed in a frame."""
         for slot, old in self.watched.items():
             node = self._player.recorder.record.written.get(slot, [None])[0]
             if node is not None and (change := self._change(slot, old)):
-                who = self._player.names.mention(node)
-                self._on_hit(0, Reason(sentence(f"{who} has changed {change}"), node))
+                mention = self._player.names.mention(node)
+                self._on_hit(0, Reason(sentence(f"{mention} has changed {change}"), node))
 
     def _change(self, slot: int, old: Value) -> str | None:
+        """Note a watched slot's new value, and return the change in words, or None."""
         names = self._player.names
         new = self.watched[slot] = self._player.state.slots[slot]
         if is_same(old, new):
@@ -136,7 +144,7 @@ class BreakpointChecker:
             self._tests[node].append(partial(test, node))
 
     def _activating(self, node: int) -> list[int]:
-        """A flow node itself, or the flow nodes that read a value node."""
+        """Return a flow node itself, or the flow nodes that read a value node."""
         graph = self._player.graph
         if graph.nodes[node].has_flows:
             return [node]
@@ -155,6 +163,7 @@ class BreakpointChecker:
                 self._tests[index].append(partial(self._find_nan, index))
 
     def _sockets_at_risk(self, flow_node: int) -> list[tuple[int, str]]:
+        """Return the inputs at which a NaN would enter a flow node, or be hidden from it."""
         graph = self._player.graph
         read = sorted(graph.with_inputs([flow_node]))
         return [
@@ -178,5 +187,5 @@ class BreakpointChecker:
 
 
 def is_same(a: Value, b: Value) -> bool:
-    """Equal, where NaN is NaN."""
+    """Whether two values are equal, counting NaN as equal to NaN."""
     return bool(a == b or (has_nan(a) and repr(a) == repr(b)))

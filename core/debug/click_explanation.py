@@ -1,6 +1,6 @@
-"""Says what a click does, or why it does nothing. A twin tries it, so the run is untouched."""
+"""Says what a click does, or why it does nothing, by trying it on a copy of the run."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ..graph import Node
 from ..runtime.base_player import BasePlayer
+from ..runtime.inputs import Point
 from ..runtime.operation import operation_of
 from ..runtime.state import State
 from ..runtime.steps import Step
@@ -20,27 +21,30 @@ from .inspector import Inspector, sentence
 MOST_ACTIVATIONS, MOST_REMARKS = 2_000, 40
 PLAIN_FLOWS = {"out", "err", "error", "done"}
 UNCHANGED = ", as it was already"
-Point = Sequence[float] | None
 
 
 class Remark(NamedTuple):
+    """One sentence of a click's explanation."""
+
     text: str
     node: int | None = None
-    """The graph's node that it is about."""
+    """The graph node that the remark is about."""
     is_fault: bool = False
-    """Whether it is a reason for nothing happening."""
+    """Whether the remark is a reason for nothing happening."""
 
 
 def explain_click(
     player: BasePlayer, *nodes: int | str, point: Point = None, origin: Point = None
 ) -> list[Remark]:
-    """What a click would do now, through the nodes that its ray meets, nearest first."""
+    """Say what a click would do now, given the scene nodes that its ray meets, nearest first."""
     indices = [player.inputs.node_index(node) for node in nodes]
     explainer = ClickExplainer(player, Names(player.graph, player.scene))
     return explainer.explain(player.snapshot().state, indices, point, origin)
 
 
 class ClickExplainer:
+    """Explains clicks on one graph. It keeps a second player to try them on."""
+
     def __init__(self, player: BasePlayer, names: Names) -> None:
         self._asset, self._graph_index, self._names = player.asset, player.graph_index, names
         self._graph, self._scene = player.graph, player.scene
@@ -52,6 +56,7 @@ class ClickExplainer:
         return copy
 
     def explain(self, state: State, nodes: list[int], point: Point, origin: Point) -> list[Remark]:
+        """Say what a click through some scene nodes would do in a state."""
         scene, name = self._scene, self._names.node
         if state.stopped:
             return [Remark(state.stopped.message, is_fault=True)]
@@ -79,34 +84,34 @@ class ClickExplainer:
             kind = self._graph.format.click_handler
             text = f"The click hit {names.node(node)}, but no {kind} handler listens to it"
             yield Remark(f"{text} or to its parents.", is_fault=True)
-            yield from self._suspects(handlers)
+            yield from self._misplaced_handlers(handlers)
             return
-        story = _ClickTrial(self._copy)
+        trial = _ClickTrial(self._copy)
         with suppress(_TooLongError):
-            story.play(state, node, point, origin)
-        outcome = "" if story.has_effect else ", and changed nothing"
-        yield Remark(f"The click hit {names.node(node)}{outcome}.", is_fault=not story.has_effect)
-        yield from story.remarks
+            trial.play(state, node, point, origin)
+        outcome = "" if trial.has_effect else ", and changed nothing"
+        yield Remark(f"The click hit {names.node(node)}{outcome}.", is_fault=not trial.has_effect)
+        yield from trial.remarks
 
-    def _suspects(self, handlers: dict[int, int]) -> list[Remark]:
-        """The handlers that may have been meant for it."""
+    def _misplaced_handlers(self, handlers: dict[int, int]) -> list[Remark]:
+        """Return remarks on the handlers that may have been meant for the clicked node."""
         scene, found, first = self._scene, [], dict[int, int]()
         for handler, target in handlers.items():
-            who = self._names.mention(handler)
+            mention = self._names.mention(handler)
             if not 0 <= target < len(scene.nodes):
-                found.append(Remark(sentence(f"{who} can never fire"), handler, True))
+                found.append(Remark(sentence(f"{mention} can never fire"), handler, True))
             elif (other := first.setdefault(target, handler)) != handler:
-                text = f"{who} listens to the same object as node {other}"
+                text = f"{mention} listens to the same object as node {other}"
                 found.append(Remark(sentence(text), handler))
         return found[:3]
 
 
 class _TooLongError(Exception):
-    pass
+    """A click has run more activations than are worth explaining."""
 
 
 class _ClickTrial:
-    """What the handlers of one click do, and those of the events that they send."""
+    """Plays one click, and notes what its handlers do, and those of the events that they send."""
 
     def __init__(self, copy: Inspector) -> None:
         self._copy, self._count = copy, 0
@@ -119,7 +124,7 @@ class _ClickTrial:
 
     @property
     def remarks(self) -> list[Remark]:
-        """Where the click has done something, what did nothing is beside the point."""
+        """The remarks so far. If the click had an effect, what did nothing is not a fault."""
         if not self.has_effect:
             return list(self._remarks)
         kept = (each for each in self._remarks if not each.text.endswith(f"{UNCHANGED}."))
@@ -132,7 +137,7 @@ class _ClickTrial:
         copy.state.copy_from(state)
         copy.recorder.arm([None] * len(copy.hits))
         copy.start()
-        copy.recorder.arm([self._around] * len(copy.hits))
+        copy.recorder.arm([self._run_activation] * len(copy.hits))
         copy.select(node, point, origin)
         if not self._count:  # Some formats only note a click, and fire its handler a frame later.
             self._receivers = {i for i, each in enumerate(copy.graph.nodes) if each.usage.clicks}
@@ -142,10 +147,11 @@ class _ClickTrial:
         if copy.stopped:
             self._remarks[Remark(copy.stopped.message, is_fault=True)] = None
 
-    def _around(self, index: int, socket: str, step: Step) -> Step | None:
+    def _run_activation(self, index: int, socket: str, step: Step) -> Step | None:
+        """Run one activation, and add remarks on what it did."""
         copy, node = self._copy, self._copy.graph.nodes[index]
-        is_told = self._causes is None or copy.recorder.cause in self._causes
-        if node.origin != index or not is_told:
+        follows_from_click = self._causes is None or copy.recorder.cause in self._causes
+        if node.origin != index or not follows_from_click:
             return step()
         self._count += 1
         if self._count > MOST_ACTIVATIONS:
@@ -153,60 +159,67 @@ class _ClickTrial:
             raise _TooLongError
         slots, depth = copy.state.slots, len(copy.machine.stack)
         before = [(slot, slots[slot]) for slot in copy.recorder.slots_written_by(index)]
-        who, given = copy.mention(index), copy.given(index)
+        mention, given = copy.mention(index), copy.given(index)
         nans = (name for name in node.sockets.inputs if has_nan(copy.input(index, name)))
         sources = [copy.source_of_nan(index, name) for name in islice(nans, 1)]
         following = step()
         if following and following is copy.recorder.failures.get(index):
-            self._say(f"{who} failed, given {given}", index, True)
+            self._add_remark(f"{mention} failed, given {given}", index, True)
         elif before:
-            self._wrote(index, before)
+            self._note_writes(index, before)
         elif len(copy.machine.stack) > depth:
             self._deferred.add(index)
         elif node.usage.sends is not None:
-            self._sent(index, who)
+            self._note_send(index, mention)
         elif _chooses(node):
             if socket == "in" and index not in self._deferred:
-                self._chose(index, who, given, following)
+                self._note_choice(index, mention, given, following)
         elif operation_of(node).has_effect:
             self.has_effect |= not node.is_handler
             is_idle = node.is_handler and not following
-            self._say(f"{who} ran{', but leads nowhere' * is_idle}", index, is_idle)
+            self._add_remark(
+                f"{mention} ran, but leads nowhere" if is_idle else f"{mention} ran", index, is_idle
+            )
         for text, origin in sources:
-            self._say(f"node {index} was given NaN. {text[:-1]}", origin, True)
+            self._add_remark(f"node {index} was given NaN. {text[:-1]}", origin, True)
         for target, entry in node.flows.values() if following is None else ():
             if entry not in copy.graph.nodes[target].sockets.flow_inputs:
-                self._say(f"{who} leads to {copy.mention(target)}, which cannot run", target, True)
+                self._add_remark(
+                    f"{mention} leads to {copy.mention(target)}, which cannot run", target, True
+                )
         return following
 
-    def _wrote(self, index: int, before: list[tuple[int, Value]]) -> None:
+    def _note_writes(self, index: int, before: list[tuple[int, Value]]) -> None:
         names = self._copy.names
         for slot, old in before:
             new = self._copy.state.slots[slot]
             self.has_effect |= not is_same(old, new)
             text = f"node {index} set {names.slot(slot)} to {names.value(new)}"
-            self._say(text + UNCHANGED * is_same(old, new), index, has_nan(new))
+            self._add_remark(text + UNCHANGED if is_same(old, new) else text, index, has_nan(new))
 
-    def _sent(self, index: int, who: str) -> None:
+    def _note_send(self, index: int, mention: str) -> None:
         graph = self._copy.graph
         event = graph.nodes[index].usage.sends
         receivers = {each.origin for each in graph.nodes if each.usage.receives == event}
         self._receivers |= receivers
-        self._say(f"{who} ran{', but nothing in this graph receives it' * (not receivers)}", index)
+        caveat = "" if receivers else ", but nothing in this graph receives it"
+        self._add_remark(f"{mention} ran{caveat}", index)
 
-    def _chose(self, index: int, who: str, given: str, following: Step | None) -> None:
+    def _note_choice(self, index: int, mention: str, given: str, following: Step | None) -> None:
         reason = f", given {given}" if given else ""
         if following is None:
             linked = list(self._copy.graph.nodes[index].flows)
             hint = f". Only its {linked[0]} flow is linked" if len(linked) == 1 and given else ""
             is_fork = len(self._copy.graph.nodes[index].sockets.flow_outputs) > 1
             self._stops.add(index)
-            self._say(f"the handler stopped at {who}{reason}{hint * is_fork}", index, True)
+            self._add_remark(
+                f"the handler stopped at {mention}{reason}{hint if is_fork else ''}", index, True
+            )
         elif given:
             onward = self._copy.machine.step_nodes[following]
-            self._say(f"{who} went on to node {onward}{reason}", index)
+            self._add_remark(f"{mention} went on to node {onward}{reason}", index)
 
-    def _say(self, text: str, node: int, is_fault: bool = False) -> None:
+    def _add_remark(self, text: str, node: int, is_fault: bool = False) -> None:
         if len(self._remarks) < MOST_REMARKS:
             self._remarks[Remark(sentence(text), node, is_fault)] = None
 

@@ -1,4 +1,4 @@
-"""A breakpoint's condition: comparisons in Python's syntax, linked to closures and never run."""
+"""A breakpoint's condition: comparisons in Python's syntax, linked to closures without `eval`."""
 
 import ast
 import operator
@@ -26,7 +26,7 @@ FUNCTIONS: dict[str, Callable[[Any], Any]] = {"isNaN": has_nan, "abs": abs}
 
 
 def link_condition(player: Inspector, node: int, text: str) -> Getter:
-    """Raises ValueError, with the reason, for a condition that cannot be tested."""
+    """Return a function that tests a condition at a node. Raises ValueError with the reason."""
     if len(text) > LONGEST:
         raise ValueError(f"a condition has at most {LONGEST} characters")
     try:
@@ -39,7 +39,8 @@ def link_condition(player: Inspector, node: int, text: str) -> Getter:
         raise ValueError(str(unknown)) from None
 
 
-def _unless_misfit(get: Getter) -> Any:
+def _none_on_type_error(get: Getter) -> object:
+    """Return a value, or None if the types that it is computed from do not fit."""
     try:
         return get()
     except (TypeError, IndexError):
@@ -47,14 +48,16 @@ def _unless_misfit(get: Getter) -> Any:
 
 
 class _Condition:
+    """Links the syntax tree of a condition, with names looked up at one node."""
+
     def __init__(self, player: Inspector, node: int) -> None:
         self._player, self._node = player, node
 
     def link(self, tree: ast.expr) -> Getter:
-        """In glTF types never change, so what can be computed once can always be."""
+        """Return a function that computes an expression. Static types are checked by one try."""
         get = self._link(tree)
         if not self._player.graph.format.has_static_types:
-            return partial(_unless_misfit, get)
+            return partial(_none_on_type_error, get)
         try:
             get()
         except (TypeError, IndexError):

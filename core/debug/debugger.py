@@ -29,23 +29,28 @@ from .recorder import ActivationWrapper, RunRecord
 from .replayer import HaltError, Moment, Replayer
 
 SLOWDOWN = 5
-"""By this much a frame may pass its limit of processor time, since watching it takes time."""
+"""The factor by which a frame may pass its limit of processor time while it is observed."""
 INTO, OVER, FRAME = "into", "over", "frame"
 
 
 class Pause(NamedTuple):
+    """Where and why the debugger has stopped."""
+
     reason: str
     node: int | None
     """The node about to run; None between flows."""
     stack: tuple[int, ...]
-    """That node, and those that led to it, back to the handler or the node that was done."""
+    """The node about to run and those that led to it, back to a handler or a `done` flow."""
     culprit: int | None
     """Another node that the reason points at, such as where a NaN comes from."""
     moment: Moment
 
 
 class Debugger(Inspector):
-    """While it is held, ticks and inputs wait their turn, and `resume` plays them."""
+    """A player with breakpoints and stepping.
+
+    While it is held (see `is_held`), ticks and inputs are queued, and `resume` plays them.
+    """
 
     _replayer: Replayer
 
@@ -69,7 +74,10 @@ class Debugger(Inspector):
 
     @classmethod
     def take_over(cls, player: BasePlayer, seconds: float = 0.5) -> Debugger:
-        """Carry on another's run. Its past is known too, if that replays in the given time."""
+        """Return a debugger that carries on a player's run.
+
+        It can go back into that run's past too, if the past replays within `seconds`.
+        """
         self = cls(player.asset, player.state.seed, player.graph_index, journal=player.journal)
         self.outbox.delivered = player.state.effects
         deadline = perf_counter() + seconds
@@ -81,7 +89,7 @@ class Debugger(Inspector):
         return self
 
     def hand_back(self) -> Player:
-        """A plain player that carries on the run, once whatever was held has been played."""
+        """Play whatever is queued, and return a plain player that carries on the run."""
         self.break_on()
         self.resume()
         player = Player(self.asset, self.state.seed, self.graph_index)
@@ -91,12 +99,12 @@ class Debugger(Inspector):
 
     @property
     def is_held(self) -> bool:
-        """Whether it is paused, or has gone back and not yet caught up."""
+        """Whether the debugger is paused, or has gone back and not yet caught up."""
         return bool(self.pause or self._waiting) or self._is_behind
 
     @property
     def is_stepping(self) -> bool:
-        """Whether it will stop at the next node that runs."""
+        """Whether the debugger will stop at the next node that runs."""
         return self._goal in (INTO, OVER)
 
     def break_on(self, *breakpoints: Breakpoint) -> None:
@@ -105,40 +113,43 @@ class Debugger(Inspector):
         self._arm()
 
     def set_profiling(self, is_on: bool) -> None:
-        """Turning it on begins a new `profile`."""
+        """Turn profiling on or off. Turning it on begins a new `profile`."""
         if is_on and not self._is_profiling:
             self.profile = Profile(self.recorder)
         self._is_profiling = is_on
         self._arm()
 
     def resume(self, frames: float = inf) -> None:
-        """Go on to the next breakpoint: through at most so many frames that have been played
-        before, and then through the ticks and inputs that wait.
+        """Go on to the next breakpoint.
+
+        This replays at most `frames` frames that have been played before, and then plays the queued
+        ticks and inputs.
         """
         self._go(None, frames)
 
     def step_into(self) -> None:
-        """To the next activation, or the end of the turn. From between turns, if nothing is left
-        to play, the next tick or input stops at its first node.
+        """Go on to the next activation, or to the end of the turn.
+
+        Between turns, with nothing left to play, the next tick or input stops at its first node.
         """
         self._go(INTO)
 
     def step_over(self) -> None:
-        """The same, but past all that a sequence or a loop holds."""
+        """Go on to the next activation that is not inside the current sequence or loop."""
         self._go(OVER)
 
     def next_frame(self) -> None:
-        """To the end of the frame, unless a breakpoint comes first."""
+        """Go on to the end of the frame, unless a breakpoint comes first."""
         self._go(FRAME)
         if not self.pause:
             self.tick(self.state.delta)
 
     def step_back(self, seconds: float = inf) -> None:
-        """To the activation before, searching for at most that long."""
+        """Go back to the previous activation, searching for at most `seconds`."""
         self._go_back(seconds, to_any_node=True)
 
     def run_back(self, seconds: float = inf) -> None:
-        """To where a breakpoint last applied, searching for at most that long."""
+        """Go back to where a breakpoint last applied, searching for at most `seconds`."""
         self._go_back(seconds, to_any_node=False)
 
     def change(self, key: int | str, value: Value) -> None:
@@ -171,15 +182,15 @@ class Debugger(Inspector):
             self._replayer.seek(moment)
 
     def start(self) -> None:
-        self._when_free(False, super().start)
+        self._call_or_queue(False, super().start)
 
     def tick(self, seconds: float = DEFAULT_STEP) -> None:
         if seconds != self.state.delta:
             self.inputs.step(seconds)
-        self._when_free(True, super().tick, seconds)
+        self._call_or_queue(True, super().tick, seconds)
 
     def give(self, given: CheckedInput) -> None:
-        self._when_free(given.needs_start, super().give, given)
+        self._call_or_queue(given.needs_start, super().give, given)
 
     def replay(self, frame: int) -> None:
         while self.state.frame <= frame and not self.state.stopped and not self.is_held:
@@ -188,14 +199,14 @@ class Debugger(Inspector):
             self._waiting.append(partial(self.replay, frame))
 
     def snapshot(self) -> Snapshot:
-        """In the midst of a flow, of the moment before its turn."""
+        """Save the state. In the midst of a flow, this saves the state before the current turn."""
         checkpoint = (
             self._replayer.checkpoints.latest(self._moment.turn) if self._moment.step else None
         )
         return checkpoint.snapshot if checkpoint else super().snapshot()
 
     def restore(self, snapshot: Snapshot) -> None:
-        """The counts and the record of the past begin anew."""
+        """Go to a snapshot, and begin the counts and the record of the past anew."""
         super().restore(snapshot)
         self.recorder.record.copy_from(RunRecord([0] * len(self.hits), {}, {}))
         self.pause = None
@@ -210,17 +221,20 @@ class Debugger(Inspector):
     def _moment(self) -> Moment:
         return self.pause.moment if self.pause else Moment(self.progress)
 
-    def _when_free(self, needs_start: bool, call: Callable[..., None], *arguments: object) -> None:
+    def _call_or_queue(
+        self, needs_start: bool, call: Callable[..., None], *arguments: object
+    ) -> None:
+        """Make a call now or, while the debugger is held, queue it."""
         if needs_start and not self.state.frame:
             self.start()
         if self.is_held:
-            self._waiting.append(partial(self._when_free, needs_start, call, *arguments))
+            self._waiting.append(partial(self._call_or_queue, needs_start, call, *arguments))
         else:
             call(*arguments)
 
     def _begin_record(self) -> None:
         self.first_frame = self.state.frame
-        """Where the counts begin."""
+        """The frame from which activations are counted."""
         self._goal: str | None = None
         self._resumed = Moment(-1)
         self._furthest = self.progress
@@ -228,23 +242,27 @@ class Debugger(Inspector):
         self._replayer = Replayer(self.player, self.recorder)
 
     def _arm(self) -> None:
+        """Choose the wrapper of each node, for the current breakpoints and profile."""
         checker, profile = self._checker, self.profile if self._is_profiling else None
         nodes = range(len(self.graph.nodes))
         self._replay_wrappers: list[ActivationWrapper | None] = [
-            checker.around if i in checker.nodes else None for i in nodes
+            checker.run_activation if i in checker.nodes else None for i in nodes
         ]
         self._first_time_wrappers = self._replay_wrappers
-        """For turns that are played for the first time."""
+        """The wrappers for turns that are played for the first time. Only these are profiled."""
         if profile:
 
             def both(node: int, socket: str, step: Step) -> Step | None:
-                return checker.around(node, socket, partial(profile.around, node, socket, step))
+                return checker.run_activation(
+                    node, socket, partial(profile.run_activation, node, socket, step)
+                )
 
             self._first_time_wrappers = [
-                both if armed else profile.around for armed in self._replay_wrappers
+                both if armed else profile.run_activation for armed in self._replay_wrappers
             ]
 
     def _go(self, goal: str | None, frames: float = inf) -> None:
+        """Leave the pause, and play on to a goal, a breakpoint or the end of what is queued."""
         self._resumed = self._moment
         if self._resumed.step:
             self._replayer.seek(Moment(self._resumed.turn))
@@ -293,26 +311,30 @@ class Debugger(Inspector):
         )
 
     def _halt(self, moment: Moment, reason: Reason | None) -> None:
+        """Leave the turn, unless the moment is not after the one that play resumed from."""
         if moment > self._resumed:
             raise HaltError(moment, reason)
 
-    def _halt_at_node(self, visit: StackEntry) -> None:
-        if not visit.is_hidden:
-            self._halt(Moment(self._replayer.turn, visit.step), None)
+    def _halt_at_node(self, entry: StackEntry) -> None:
+        if not entry.is_hidden:
+            self._halt(Moment(self._replayer.turn, entry.step), None)
 
     def _stop_at(self, moment: Moment, reason: Reason | None) -> None:
-        visit, self._goal = self._replayer.seek(moment), None
-        if visit is None:
+        """Seek a moment, and pause there."""
+        entry, self._goal = self._replayer.seek(moment), None
+        if entry is None:
             text, culprit = reason or Reason("Between flows.")
             self.pause = Pause(text, None, (), culprit, Moment(self.progress))
             return
         cause, nodes = self.recorder.cause, self.graph.nodes
-        stack = [node for node in visit.path() if nodes[node].origin == node]
-        stack += [] if nodes[cause].is_handler or stack[-1:] == [cause] else [cause]
-        text, culprit = reason or Reason(sentence(f"{self.mention(visit.node)} is about to run"))
-        self.pause = Pause(text, visit.node, tuple(stack), culprit, Moment(moment.turn, visit.step))
+        stack = [node for node in entry.path() if nodes[node].origin == node]
+        if not nodes[cause].is_handler and stack[-1:] != [cause]:
+            stack.append(cause)
+        text, culprit = reason or Reason(sentence(f"{self.mention(entry.node)} is about to run"))
+        self.pause = Pause(text, entry.node, tuple(stack), culprit, Moment(moment.turn, entry.step))
 
     def _go_back(self, seconds: float, to_any_node: bool) -> None:
+        """Pause at the last earlier hit, by replaying from each checkpoint, latest first."""
         now = end = self._moment
         found: deque[tuple[Moment, Reason | None]] = deque(maxlen=1)
         deadline, reason = perf_counter() + seconds, "The record goes back no further."
@@ -321,7 +343,7 @@ class Debugger(Inspector):
             if moment < now:
                 found.append((moment, why))
 
-        def visit(each: StackEntry) -> None:
+        def on_node(each: StackEntry) -> None:
             if to_any_node:
                 note(Moment(self._replayer.turn, each.step))
 
@@ -336,11 +358,11 @@ class Debugger(Inspector):
                 replayer.rewind(checkpoint)
                 while replayer.is_before(end.turn):
                     if to_any_node:
-                        replayer.trace_turn(visit, None)
+                        replayer.trace_turn(on_node, None)
                     else:
                         replayer.play_turn(self._replay_wrappers, self._checker)
                 if end.step:
-                    replayer.trace_until(end.step, visit, None if to_any_node else self._checker)
+                    replayer.trace_until(end.step, on_node, None if to_any_node else self._checker)
                 end = Moment(checkpoint.position)
         finally:
             self._hit_handler = self._halt

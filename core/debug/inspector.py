@@ -18,15 +18,19 @@ from .recorder import Recorder
 
 
 class Write(NamedTuple):
+    """The last write to a variable or a property."""
+
     frame: int
     node: int | None
-    """None for a write from outside the graph."""
+    """The node that wrote; None for a write from outside the graph."""
     event: int | None
     """The handler whose flow led there, or the node whose `done` flow did."""
     text: str
 
 
 class Pending(NamedTuple):
+    """A piece of work that a node has begun, and that has not ended."""
+
     kind: str
     """`delay`, `interpolation` or `animation`."""
     node: int
@@ -73,30 +77,31 @@ class Inspector(BasePlayer):
         self.player.play_turn()
 
     def reached(self) -> set[int]:
-        """The nodes that have been activated, and the value nodes that those read."""
+        """Return the nodes that have been activated, and the value nodes that those read."""
         return self.graph.with_inputs(index for index, hits in enumerate(self.hits) if hits)
 
     def input(self, node: int, socket: str) -> Value:
-        """The present value at an input socket."""
+        """Return the present value at an input socket."""
         return self.recorder.tables.operand(node, socket).get()
 
     def output(self, node: int, socket: str) -> Value:
-        """The present value at an output socket."""
+        """Return the present value at an output socket."""
         return self.recorder.tables.outputs[node, socket].get()
 
     def given(self, node: int) -> str:
-        """A node's present inputs, in words."""
+        """Return a node's present inputs, in words."""
         names, sockets = self.names, list(self.graph.nodes[node].sockets.inputs)
-        said = (
+        shown = (
             f"{names.socket(node, s)} = {names.value(self.input(node, s))}" for s in sockets[:6]
         )
-        return ", ".join(said) + ", …" * (len(sockets) > 6)
+        return ", ".join(shown) + (", …" if len(sockets) > 6 else "")
 
     def mention(self, node: int) -> str:
+        """Return a node's name for the middle of a sentence, with what it now acts on."""
         return self.names.mention(node, self.input)
 
     def source_of_nan(self, node: int, socket: str) -> tuple[str, int]:
-        """Where the NaN at an input socket first appears: in words, and the node."""
+        """Return where the NaN at an input socket first appears: a sentence, and the node."""
         nodes, found = self.graph.nodes, [socket]
         while found and isinstance(source := nodes[node].inputs[found[0]], Link):
             node = source.node
@@ -108,7 +113,7 @@ class Inspector(BasePlayer):
         return f"It comes from {self.mention(node)}{f', given {given}' if given else ''}.", node
 
     def slot(self, key: int | str) -> int:
-        """Of a variable, by index or name, or of a property, by pointer."""
+        """Return the slot of a variable, by index or name, or of a property, by pointer."""
         if not (isinstance(key, str) and key.startswith("/")):
             return self.machine.first_variable + self.inputs.variable_index(key)
         if key not in self.scene.stored:
@@ -116,21 +121,21 @@ class Inspector(BasePlayer):
         return self.scene.stored[key].slot
 
     def last_write(self, key: int | str) -> Write | None:
-        """Who wrote a variable or a property last, if anyone has."""
-        mark = self.recorder.record.written.get(self.slot(key))
-        if mark is None:
+        """Return the last write to a variable or a property, or None if there was none."""
+        write = self.recorder.record.written.get(self.slot(key))
+        if write is None:
             return None
-        node, cause, frame = mark
+        node, cause, frame = write
         text = f"Written in frame {frame} " + (
             "from outside the graph" if node is None else f"by {self.names.mention(node)}"
         )
         if cause is not None:
             is_done = not self.graph.nodes[cause].is_trigger
-            text += f", after {self.names.mention(cause)}{' was done' * is_done}"
+            text += f", after {self.names.mention(cause)}{' was done' if is_done else ''}"
         return Write(frame, node, cause, f"{text}.")
 
     def pending(self, most: int = 1000) -> list[Pending]:
-        """The delays, interpolations and animations under way: up to `most` of each kind."""
+        """Return the delays, interpolations and animations under way, up to `most` of each."""
         state, names, found = self.state, self.names, []
         for due, _, node in sorted(state.delays.values())[:most]:
             found.append(Pending("delay", node, f"Done in {max(due - state.time, 0):.2f} s"))
@@ -148,4 +153,5 @@ class Inspector(BasePlayer):
 
 
 def sentence(text: str) -> str:
+    """Return a text with a capital letter and a full stop."""
     return f"{text[:1].upper()}{text[1:]}."

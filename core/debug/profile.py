@@ -8,16 +8,17 @@ from .recorder import Recorder
 
 
 class Profile:
-    """Seconds in all. A flow node's time includes the value nodes that it reads."""
+    """The total seconds spent in each node. A flow node's include the values that it reads."""
 
     def __init__(self, recorder: Recorder) -> None:
         self._recorder = recorder
         self.frames = 0
         self.nodes: dict[int, float] = defaultdict(float)
         self.handlers: dict[int, float] = defaultdict(float)
-        """By handler, or by the node whose `done` flow it was."""
+        """The seconds spent in each handler's flows, or in each node's `done` flow."""
 
-    def around(self, node: int, _socket: str, step: Step) -> Step | None:
+    def run_activation(self, node: int, _socket: str, step: Step) -> Step | None:
+        """Run one activation, and add its time to its node and its handler."""
         began = perf_counter()
         following = step()
         spent = perf_counter() - began

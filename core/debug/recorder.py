@@ -13,16 +13,18 @@ from ..runtime.operands import Operand
 from ..runtime.steps import FusedActivation, Step
 
 ActivationWrapper = Callable[[int, str, Step], Step | None]
-"""Runs an activation in its place. It takes the node, the input flow and the step."""
+"""A function that runs an activation, given its node, its input flow and its step."""
 WriteRecord = tuple[int | None, int | None, int]
 """A write: its node, the cause of that node's flow, and the frame."""
 
 
 class RunRecord(NamedTuple):
+    """What a `Recorder` has noted about a run. A checkpoint keeps a copy."""
+
     hits: list[int]
-    """By node."""
+    """How often each node has been activated."""
     written: dict[int, WriteRecord]
-    """By slot."""
+    """The last write to each slot."""
     started: dict[int | str, int]
     """The cause of each interpolation, by slot, and of each animation, by reference."""
 
@@ -43,6 +45,8 @@ class RunRecord(NamedTuple):
 
 
 class Recorder(Observer):
+    """The debugger's observer: it keeps a `RunRecord`, and runs activations through wrappers."""
+
     def __init__(self, nodes: int) -> None:
         self.record = RunRecord([0] * nodes, {}, {})
         self.cause = -1
@@ -55,13 +59,13 @@ class Recorder(Observer):
         self._is_armed = False
 
     def arm(self, wrappers: Sequence[ActivationWrapper | None]) -> None:
-        """Choose, by node, what runs its activations."""
+        """Set the wrapper that runs each node's activations; None runs them directly."""
         if wrappers is not self._armed:
             self._wrappers[:] = self._armed = wrappers
             self._is_armed = any(wrappers)
 
     def slots_written_by(self, node: int) -> list[int]:
-        """If it ran now."""
+        """Return the slots that a node would write if it ran now."""
         return [found.slot for target in self.targets.get(node, ()) if (found := target.get())]
 
     def activation(self, node: int, socket: str, step: Step, targets: Sequence[Operand]) -> Step:
@@ -102,15 +106,15 @@ class Recorder(Observer):
         self.failures[node] = lambda: step()
         return self.failures[node]
 
-    def easing(self) -> None:
+    def interpolating(self) -> None:
         running, frame = self.machine.state.interpolations, self.machine.state.frame
         nodes = map(attrgetter("node"), running.values())
-        marks = zip(nodes, map(self.record.started.get, running), repeat(frame))
-        self.record.written.update(zip(running, marks, strict=True))
+        writes = zip(nodes, map(self.record.started.get, running), repeat(frame))
+        self.record.written.update(zip(running, writes, strict=True))
 
     def animating(self, reference: str, slots: Sequence[int], node: int) -> None:
-        mark = node, self.record.started.get(reference), self.machine.state.frame
-        self.record.written.update(dict.fromkeys(slots, mark))
+        write = node, self.record.started.get(reference), self.machine.state.frame
+        self.record.written.update(dict.fromkeys(slots, write))
 
     def edited(self, slot: int) -> None:
         self.record.written[slot] = None, None, self.machine.state.frame

@@ -15,7 +15,7 @@ from .recorder import ActivationWrapper, Recorder, RunRecord
 CHECKPOINT_SECONDS = 0.05
 """The work between two checkpoints, and so the most that a step has to replay."""
 OnNode = Callable[[StackEntry], None]
-"""Is called before each activation of one of the file's nodes."""
+"""A function that is called before each activation of one of the file's nodes."""
 
 
 class Moment(NamedTuple):
@@ -23,11 +23,11 @@ class Moment(NamedTuple):
 
     turn: int
     step: int = 0
-    """Just before that activation of the turn's frame; 0 is before the turn."""
+    """The activation of the turn's frame that comes next; 0 is before the turn."""
 
 
 class HaltError(Exception):
-    """Is raised inside a turn to leave it. The run's state stays as it is at that moment."""
+    """Leaves a turn from inside it. The run's state stays as it is at that moment."""
 
     def __init__(self, moment: Moment, reason: Reason | None = None) -> None:
         self.moment, self.reason = moment, reason
@@ -51,9 +51,9 @@ class Replayer:
         self.turn = self._player.progress
         self._recorder.arm(wrappers)
         if checker and checker.watched and not self._player.next_input():
-            checker.open_frame()
+            checker.before_frame()
             self._player.play_turn()
-            checker.close_frame()
+            checker.after_frame()
         else:
             self._player.play_turn()
 
@@ -66,7 +66,9 @@ class Replayer:
             if nodes[node].origin == node:
                 on_node(entry)
             following = (
-                checker.around(node, socket, step) if checker and node in checker.nodes else step()
+                checker.run_activation(node, socket, step)
+                if checker and node in checker.nodes
+                else step()
             )
             stack.leave(entry, following)
             return following
@@ -104,6 +106,7 @@ class Replayer:
         return self.trace_until(moment.step, lambda _: None, None)
 
     def rewind(self, checkpoint: Checkpoint[RunRecord]) -> None:
+        """Restore the player and the record to a checkpoint."""
         self._player.restore(checkpoint.snapshot)
         self._recorder.record.copy_from(checkpoint.extra)
 

@@ -11,32 +11,35 @@ from ..values import Value
 
 
 class Action(NamedTuple):
+    """One activation, with all the values that it read and wrote."""
+
     frame: int
     step: int
     node: int
-    """Its index in the file."""
+    """The node's index in the file."""
     op: str
     socket: str
     """The input flow socket; empty for an event."""
     context: str
-    """Empty where the file has only one."""
+    """The name of the node's execution context; empty where the file has only one."""
     inputs: dict[str, Value]
     values: dict[int, dict[str, Value]]
     """By node: the outputs of the value nodes that the inputs come from, however indirectly."""
     outputs: dict[str, Value]
-    """As they are after the activation."""
+    """The node's output values after the activation."""
     wrote: dict[str, Value]
-    """By a variable's name or index, or a property's pointer."""
+    """The values written, by a variable's name or index, or by a property's pointer."""
 
 
 class VerboseLog(Observer):
-    """Give it to a Player as its `trace`. Without a function to call, it keeps a list."""
+    """A Player's `trace` that reports each `Action` to a function, or else keeps a list."""
 
     def __init__(self, on_action: Callable[[Action], object] | None = None) -> None:
         self.actions: list[Action] = []
         self._on_action = on_action or self.actions.append
 
     def of(self, context: str) -> list[Action]:
+        """Return the kept actions of one execution context."""
         return [each for each in self.actions if each.context == context]
 
     def activation(self, node: int, socket: str, step: Step, targets: Sequence[Operand]) -> Step:

@@ -15,37 +15,40 @@ from ..values import Value, to_text
 OWNER = re.compile(r"((?:/extensions/\w+)?/(\w+))/(-?[0-9]{1,10}|\*|)(?=/|\Z)")
 NOISE = re.compile(r"extensions/\w+/|pbrMetallicRoughness/")
 Reader = Callable[[int, str], Value]
-"""Gives the present value at a node's input socket."""
+"""A function that gives the present value at a node's input socket."""
 
 
 class Names:
+    """Puts the nodes, pointers and values of one graph and scene into words."""
+
     def __init__(self, graph: Graph, scene: SceneModel, own: Mapping[str, str] = {}) -> None:
-        """`own` holds the host's names for scene objects, by pointer."""
+        """Name things as the file does, except where `own` has the host's name for a pointer."""
         self._graph, self._scene, self._own = graph, scene, own
         self._counts = cache(lambda collection: Counter(scene.names[collection]))
 
     def label(self, index: int) -> str:
-        """The index in the file, and the operation."""
+        """Return a node's index in the file and its operation's title. `+` marks an added node."""
         node = self._graph.nodes[index]
-        return f"{self.number(index)}{'+' * (node.origin != index)} · {title_of(node.op)}"
+        return f"{self.number(index)}{'' if node.origin == index else '+'} · {title_of(node.op)}"
 
     def number(self, index: int) -> int:
-        """The index in the file."""
+        """Return a node's index in the file."""
         return self._graph.source_of(index).number
 
     def caption(self, index: int, read: Reader | None = None) -> str:
+        """Return a node's label, followed by what it acts on."""
         subject = self.subject(index, read)
         return self.label(index) + (f": {subject}" if subject else "")
 
     def mention(self, index: int, read: Reader | None = None) -> str:
-        """For the middle of a sentence."""
+        """Return a node's name for the middle of a sentence."""
         node, subject = self._graph.nodes[index], self.subject(index, read)
         about = f"{title_of(node.op)}{f': {subject}' if subject else ''}"
         context = f" of {node.source.context}" if node.source and node.source.context else ""
         return f"node {self.number(index)} ({about}){context}"
 
     def subject(self, index: int, read: Reader | None = None) -> str:
-        """What a node acts on."""
+        """Return what a node acts on, in words."""
         node = self._graph.nodes[index]
         config = node.config
         if node.source:
@@ -59,10 +62,10 @@ class Names:
         if "message" in config:
             return "".join(f"{{{text}}}" if named else text for text, named in config["message"])
         variables = [config["variable"]] if "variable" in config else config.get("variables", ())
-        return ", ".join(map(self.variable, variables[:4])) + "…" * (len(variables) > 4)
+        return ", ".join(map(self.variable, variables[:4])) + ("…" if len(variables) > 4 else "")
 
     def pointer_of(self, index: int, read: Reader | None = None) -> str | None:
-        """What a node names in the scene. Without `read`, a computed index is `*`."""
+        """Return the pointer that a node names. Without `read`, a computed index is `*`."""
         node = self._graph.nodes[index]
         if node.source:
             return next(iter(node.usage.names), None)
@@ -83,20 +86,22 @@ class Names:
         return event.id or event.name or f"event {index}"
 
     def socket(self, index: int, name: str) -> str:
+        """Return a socket's name, or the variable's name if the socket sets one."""
         is_variable = self._graph.nodes[index].usage.sets and name.isdecimal()
         return self.variable(int(name)) if is_variable else name
 
     def node(self, index: int) -> str:
-        """One of the scene's nodes."""
+        """Return the name of a scene node."""
         return self.pointer(f"{NODES}/{index}")
 
     def slot(self, slot: int) -> str:
+        """Return the name of the property or variable in a slot."""
         pointers = self._scene.pointers
         is_property = slot < len(pointers)
         return self.pointer(pointers[slot]) if is_property else self.variable(slot - len(pointers))
 
     def pointer(self, pointer: str) -> str:
-        """`/nodes/3/rotation` is Door · rotation."""
+        """Return a pointer in words: `/nodes/3/rotation` is Door · rotation."""
         match = OWNER.match(pointer)
         if match is None or match[1] not in self._scene.names:
             return NOISE.sub("", pointer).strip("/").replace("/", " ")
@@ -104,10 +109,10 @@ class Names:
         return self._member(match) + (f" · {rest}" if rest else "")
 
     def value(self, value: Value) -> str:
-        """Short enough for a socket."""
+        """Return a value as text that is short enough for a socket."""
         if isinstance(value, tuple):
             parts = (_rounded(3)(x) if type(x) is float else self.value(x) for x in value[:16])
-            return f"({', '.join(parts)}{', …' * (len(value) > 16)})"
+            return f"({', '.join(parts)}{', …' if len(value) > 16 else ''})"
         if type(value) is str and not self._graph.format.has_static_types:
             return quote(value)
         if isinstance(value, str) and value.startswith("/"):
@@ -139,7 +144,7 @@ class Names:
 
 
 def owner_of(pointer: str) -> str:
-    """The node, material or the like that a pointer lies in; empty if there is none."""
+    """Return the pointer of the node, material or the like that a pointer lies in, or ""."""
     match = OWNER.match(pointer)
     return match[0] if match else ""
 

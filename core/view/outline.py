@@ -12,19 +12,23 @@ from .names import Names, Reader, owner_of
 from .page_layout import PageLayout, lay_out
 
 PAGE_NODES = 80
-"""Blender's time to build a tree grows with the square of its size."""
+"""The most nodes on a page. Blender's time to build a tree grows with the square of its size."""
 LOOSE = -1
-"""Stands for a handler, above the nodes that no handler leads to."""
+"""The `Page.handler` of the nodes that no handler leads to."""
 MAIN = -2
-"""Stands for a handler, above the page that a new graph starts on."""
+"""The `Page.handler` of the page that a new graph starts on."""
 
 
 class Page(NamedTuple):
+    """What the editor shows at one time: one part of a handler's nodes."""
+
     handler: int
     part: int = 0
 
 
 class Outline:
+    """The pages of a graph, and searches among its nodes."""
+
     def __init__(
         self,
         graph: Graph,
@@ -32,7 +36,7 @@ class Outline:
         names: Names,
         kept: Mapping[int, list[list[int]]] = {},
     ) -> None:
-        """`kept` has, by handler, the nodes of the parts that the user has arranged."""
+        """Divide a graph. `kept` has, by handler, the nodes of each part that the user arranged."""
         self._graph, self._scene, self._names = graph, scene, names
         nodes = graph.nodes
         self.kept = {
@@ -43,29 +47,32 @@ class Outline:
         self._divide()
 
     def _divide(self) -> None:
+        """List the handlers, and give each node to the first handler that leads to it."""
         nodes = self._graph.nodes
         own = [index for index, node in enumerate(nodes) if node.is_handler]
         placed = {
             i: handler for handler, parts in self.kept.items() for part in parts for i in part
         }
         placed |= {each: each for each in own if each in self.kept}
-        self._homes: dict[int, int] = {}
+        self._handler_of: dict[int, int] = {}
         for handler in own:
-            for block in self._blocks([handler], self._homes):
-                self._homes.update(dict.fromkeys(block, placed.get(handler, handler)))
-        self._homes |= placed
+            for group in self._groups([handler], self._handler_of):
+                self._handler_of.update(dict.fromkeys(group, placed.get(handler, handler)))
+        self._handler_of |= placed
         shown = (index for index, node in enumerate(nodes) if node.op and not node.is_fan_out)
-        self._loose = [index for index in shown if index not in self._homes]
+        self._loose = [index for index in shown if index not in self._handler_of]
         others = {h for h, parts in self.kept.items() if any(parts)} - {*own, MAIN, LOOSE}
-        self.handlers = [MAIN] * (MAIN in self.kept or not (own or others or self._loose))
+        has_main = MAIN in self.kept or not (own or others or self._loose)
+        self.handlers = [MAIN] if has_main else []
         self.handlers += sorted([*own, *others])
-        self.handlers += [LOOSE] * bool(self._loose or any(self.kept.get(LOOSE, ())))
+        if self._loose or any(self.kept.get(LOOSE, ())):
+            self.handlers.append(LOOSE)
 
     def lay_out(self, page: Page) -> PageLayout:
         return lay_out(self._graph, self._names, self.nodes(page))
 
     def nodes(self, page: Page) -> list[int]:
-        """In the order that they run, each flow node followed by the values that it reads."""
+        """Return a page's nodes in running order, each flow node followed by what it reads."""
         return self.parts(page.handler)[page.part]
 
     def title(self, handler: int) -> str:
@@ -75,16 +82,16 @@ class Outline:
         return self._names.caption(handler) if is_there else f"Nodes left by node {handler}"
 
     def page_of(self, node: int, *preferred: int) -> Page:
-        """Where a node is shown: under one of some handlers, or else the first that leads to it."""
+        """Return a node's page: under a preferred handler, or else the first that leads to it."""
         return next(
             Page(handler, part)
-            for handler in (*preferred, self._homes.get(node, LOOSE))
+            for handler in (*preferred, self._handler_of.get(node, LOOSE))
             for part, nodes in enumerate(self.parts(handler))
             if node in nodes
         )
 
     def search(self, text: str) -> list[int]:
-        """The nodes that have every word in their index, operation or subject, numbers whole."""
+        """Return the nodes that have every word or whole number in their caption or operation."""
         words = text.casefold().split()
         tests = [re.compile(rf"(?<!\d){w}(?!\d)" if w.isdecimal() else re.escape(w)) for w in words]
         found = [i for i, line in enumerate(self._lines) if all(t.search(line) for t in tests)]
@@ -93,8 +100,10 @@ class Outline:
     def touching(
         self, owners: Collection[str], read: Reader | None, above: Collection[str] = ()
     ) -> list[int]:
-        """The nodes that name any of some scene objects, readers last, then those that name one
-        above them, and then those that only may, as they compute an index.
+        """Return the nodes that name any of some scene objects, flow nodes first.
+
+        After them come the nodes that name one of the ancestors in `above`, and then those that
+        compute an index, and so may name one.
         """
         names, animated = self._names, self._animating(owners)
         wildcards = {f"{owner.rpartition('/')[0]}/{ANY}" for owner in owners}
@@ -112,9 +121,11 @@ class Outline:
         return sure + inherited + maybe
 
     def targets(self, node: int, read: Reader | None) -> list[str]:
-        """The scene objects that a node acts on."""
+        """Return the pointers of the scene objects that a node acts on."""
         owner = owner_of(self._names.pointer_of(node, read) or "")
-        return self._moved_by(owner) if owner in self._scene.animations else [owner] * bool(owner)
+        if owner in self._scene.animations:
+            return self._moved_by(owner)
+        return [owner] if owner else []
 
     def _animating(self, owners: Collection[str]) -> set[str]:
         animations = self._scene.animations
@@ -135,26 +146,27 @@ class Outline:
         ]
 
     def _parts(self, handler: int) -> list[list[int]]:
+        """Return a handler's nodes, divided into parts that each fit on a page."""
         nodes, kept = self._graph.nodes, self.kept.get(handler, [])
         placed = [index for part in kept for index in part]
         if handler == LOOSE:
             flows = [index for index in self._loose if nodes[index].has_flows]
-            blocks = self._blocks([*flows, *reversed(self._loose)], self._homes)
+            groups = self._groups([*flows, *reversed(self._loose)], self._handler_of)
         else:
             roots = [i for i in (handler, *placed) if 0 <= i < len(nodes) and nodes[i].is_handler]
             taken = set(placed)
-            blocks = ([i for i in each if i not in taken] for each in self._blocks(roots, ()))
+            groups = ([i for i in each if i not in taken] for each in self._groups(roots, ()))
         parts: list[list[int]] = [[]]
-        for block in blocks:
-            for start in range(0, len(block), PAGE_NODES):
-                piece = block[start : start + PAGE_NODES]
+        for group in groups:
+            for start in range(0, len(group), PAGE_NODES):
+                piece = group[start : start + PAGE_NODES]
                 if len(parts[-1]) + len(piece) > PAGE_NODES:
                     parts.append([])
                 parts[-1] += piece
         return kept + parts if parts[0] or not kept else kept
 
-    def _blocks(self, roots: list[int], taken: Collection[int]) -> Iterator[list[int]]:
-        """Each node that the roots' flows reach, with the value nodes that it is first to read."""
+    def _groups(self, roots: list[int], taken: Collection[int]) -> Iterator[list[int]]:
+        """Yield each node that the roots' flows reach, with the values that it is first to read."""
         nodes, seen = self._graph.nodes, set()
 
         def fresh(pending: list[int]) -> Iterable[int]:
@@ -170,9 +182,9 @@ class Outline:
 
         flows = roots[::-1]
         for head in fresh(flows):
-            block, values = [head], computed(head)
+            group, values = [head], computed(head)
             for index in fresh(values):
-                block.append(index)
+                group.append(index)
                 values += computed(index)
             flows += [link.node for _, link in self._graph.flow_targets(head)][::-1]
-            yield block
+            yield group

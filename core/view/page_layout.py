@@ -19,15 +19,17 @@ FLOW = "flow"
 WIDTH, COLUMN, GAP = 200, 250, 24
 HEADER, ROW, SUBJECT = 34, 23, 28
 REACH = 700
-"""In the units of Blender's node editor."""
-PORTS = 48
-"""The most sockets that a card has on each side."""
+"""The longest further link that is drawn, in the units of Blender's node editor."""
+SOCKETS_A_SIDE = 48
+"""The most sockets that a box has on each side."""
 Place = tuple[float, float]
 End = tuple[int, str, bool]
 """The socket at which a graph keeps a link: an output flow, or else an input value."""
 
 
 class BoxSocket(NamedTuple):
+    """A socket as a `NodeBox` shows it."""
+
     name: str
     type: str
     elsewhere: int | None = None
@@ -35,31 +37,37 @@ class BoxSocket(NamedTuple):
 
 
 class Wire(NamedTuple):
+    """A link as it is drawn: from an output socket to an input socket."""
+
     source: Link
     target: Link
     is_flow: bool
 
     @property
     def end(self) -> End:
+        """The socket at which the graph keeps this link."""
         return (*(self.source if self.is_flow else self.target), self.is_flow)
 
     @property
     def other(self) -> Link:
+        """The socket that the graph's link points to."""
         return self.target if self.is_flow else self.source
 
 
 @dataclass
 class NodeBox:
+    """A node as it is drawn: its sockets, size and position."""
+
     node: int
     inputs: list[BoxSocket]
     outputs: list[BoxSocket]
     rows: int
-    """Between its outputs and its inputs, for what it acts on."""
+    """The number of rows between the outputs and the inputs, which show what the node acts on."""
     left_out: int
-    """The count of its sockets that it has no room for."""
+    """The number of sockets that the box has no room for."""
     x: float = 0
     y: float = 0
-    """Of the top edge, downwards."""
+    """The position of the top edge, measured downwards."""
 
     @property
     def height(self) -> float:
@@ -68,25 +76,27 @@ class NodeBox:
 
 
 class PageLayout(NamedTuple):
-    cards: dict[int, NodeBox]
+    """All that is drawn for one page: a box for each node, wires, and labelled boxes."""
+
+    boxes: dict[int, NodeBox]
     wires: list[Wire]
-    frames: tuple[LabelledBox, ...] = ()
+    labelled_boxes: tuple[LabelledBox, ...] = ()
 
 
 def lay_out(graph: Graph, names: Names, nodes: list[int]) -> PageLayout:
-    """`nodes` are in the order that `Outline.nodes` gives."""
+    """Return an automatic layout of some nodes, given in the order of `Outline.nodes`."""
     wires, order = forwards(graph, nodes)
 
     def placed(wires: list[Wire]) -> PageLayout:
-        sheet = unplaced_layout(graph, names, nodes, wires)
-        _place(graph, sheet.cards, sheet.wires, order)
-        return sheet
+        layout = unplaced_layout(graph, names, nodes, wires)
+        _place(graph, layout.boxes, layout.wires, order)
+        return layout
 
-    cards, wires, _ = placed(wires)
-    parents = _parents(graph, cards, wires)
+    boxes, wires, _ = placed(wires)
+    parents = _parents(graph, boxes, wires)
 
     def is_drawn(wire: Wire) -> bool:
-        a, b = cards[wire.source.node], cards[wire.target.node]
+        a, b = boxes[wire.source.node], boxes[wire.target.node]
         is_first = parents.get(b.node) == a.node if wire.is_flow else parents.get(a.node) == b.node
         return is_first or b.x - a.x + abs(b.y - a.y) <= REACH
 
@@ -94,7 +104,10 @@ def lay_out(graph: Graph, names: Names, nodes: list[int]) -> PageLayout:
 
 
 def forwards(graph: Graph, nodes: list[int]) -> tuple[list[Wire], list[int]]:
-    """The links but for those that close a loop, which Blender cannot draw, and their order."""
+    """Return the wires among some nodes, and the nodes in an order that those wires follow.
+
+    Wires that close a loop are left out, since Blender cannot draw them.
+    """
     wires = _wires(graph, nodes)
     order = {node: rank for rank, node in enumerate(_sources_first(nodes, wires))}
     return [each for each in wires if order[each.source.node] < order[each.target.node]], [*order]
@@ -103,27 +116,29 @@ def forwards(graph: Graph, nodes: list[int]) -> tuple[list[Wire], list[int]]:
 def arrange(
     graph: Graph, names: Names, places: Mapping[int, Place], folded: Container[End]
 ) -> PageLayout:
-    """A page as the user has left it, with every link that is not folded away."""
+    """Return a page as the user has left it, with every link that is not folded away."""
     wires = [wire for wire in _wires(graph, list(places)) if wire.end not in folded]
-    sheet = unplaced_layout(graph, names, list(places), wires)
-    for node, card in sheet.cards.items():
-        card.x, card.y = places[node]
-    return sheet
+    layout = unplaced_layout(graph, names, list(places), wires)
+    for node, box in layout.boxes.items():
+        box.x, box.y = places[node]
+    return layout
 
 
-def undrawn(graph: Graph, sheet: PageLayout) -> set[End]:
-    return {wire.end for wire in set(_wires(graph, list(sheet.cards))).difference(sheet.wires)}
+def undrawn(graph: Graph, layout: PageLayout) -> set[End]:
+    """Return the links among a layout's nodes that it does not draw."""
+    return {wire.end for wire in set(_wires(graph, list(layout.boxes))).difference(layout.wires)}
 
 
 def unplaced_layout(graph: Graph, names: Names, nodes: list[int], wires: list[Wire]) -> PageLayout:
+    """Return a layout whose boxes have their sockets, but no positions yet."""
     entering = {
         link: n.origin if n.is_fan_out else place
         for place, n in enumerate(graph.nodes)
         if n.flows
         for link in n.flows.values()
     }
-    cards = {node: _card(graph, names, node, wires, entering) for node in nodes}
-    return PageLayout(cards, [wire for wire in wires if _has_ports(cards, wire)])
+    boxes = {node: _node_box(graph, names, node, wires, entering) for node in nodes}
+    return PageLayout(boxes, [wire for wire in wires if _has_sockets(boxes, wire)])
 
 
 def _wires(graph: Graph, nodes: list[int]) -> list[Wire]:
@@ -140,7 +155,10 @@ def _wires(graph: Graph, nodes: list[int]) -> list[Wire]:
 
 
 def _sources_first(nodes: list[int], wires: list[Wire]) -> list[int]:
-    """Where links form a loop, one from a flow node's output value is the one to go backwards."""
+    """Return the nodes in an order in which wires go forwards.
+
+    Where wires form a loop, one from a flow node's output value is the one to go backwards.
+    """
     position = {node: rank for rank, node in enumerate(nodes)}
     flowing = {end.node for wire in wires if wire.is_flow for end in (wire.source, wire.target)}
     needs = defaultdict(list)
@@ -163,7 +181,7 @@ def _sources_first(nodes: list[int], wires: list[Wire]) -> list[int]:
     return order
 
 
-def _card(
+def _node_box(
     graph: Graph, names: Names, index: int, wires: list[Wire], entering: dict[Link, int]
 ) -> NodeBox:
     node, sockets = graph.nodes[index], graph.nodes[index].sockets
@@ -196,34 +214,36 @@ def _card(
 
 
 def _next_name(names: tuple[str, ...]) -> str:
-    """One that sorts after them."""
+    """Return a socket name that sorts after the given ones."""
     last = names[-1] if names else "000"
     following = str(int(last) + 1).zfill(len(last)) if last.isascii() and last.isdecimal() else ""
     return following if following > last else f"{last}+"
 
 
-def _shown(ports: list[BoxSocket], wired: set[tuple[str, bool]]) -> list[BoxSocket]:
-    def is_wired(port: BoxSocket) -> bool:
-        return (port.name, port.type == FLOW) in wired
+def _shown(sockets: list[BoxSocket], wired: set[tuple[str, bool]]) -> list[BoxSocket]:
+    """Return the sockets that fit on one side of a box, preferring those with wires."""
 
-    kept = set(sorted(ports, key=lambda port: not is_wired(port))[:PORTS])
-    return [p for p in ports if p in kept]
+    def is_wired(socket: BoxSocket) -> bool:
+        return (socket.name, socket.type == FLOW) in wired
+
+    kept = set(sorted(sockets, key=lambda socket: not is_wired(socket))[:SOCKETS_A_SIDE])
+    return [p for p in sockets if p in kept]
 
 
-def _has_ports(cards: dict[int, NodeBox], wire: Wire) -> bool:
+def _has_sockets(boxes: dict[int, NodeBox], wire: Wire) -> bool:
     ends = (
-        (cards[wire.source.node].outputs, wire.source.socket),
-        (cards[wire.target.node].inputs, wire.target.socket),
+        (boxes[wire.source.node].outputs, wire.source.socket),
+        (boxes[wire.target.node].inputs, wire.target.socket),
     )
     return all(
-        any(port.name == name and (port.type == FLOW) == wire.is_flow for port in ports)
-        for ports, name in ends
+        any(socket.name == name and (socket.type == FLOW) == wire.is_flow for socket in sockets)
+        for sockets, name in ends
     )
 
 
-def _parents(graph: Graph, cards: dict[int, NodeBox], wires: list[Wire]) -> dict[int, int]:
-    """The node that each hangs from: a flow node's way in, and a value's first reader."""
-    position, parents = {node: rank for rank, node in enumerate(cards)}, {}
+def _parents(graph: Graph, boxes: dict[int, NodeBox], wires: list[Wire]) -> dict[int, int]:
+    """Return the node that each hangs from: a flow node's way in, or a value's first reader."""
+    position, parents = {node: rank for rank, node in enumerate(boxes)}, {}
     for (source, _), (target, _), is_flow in wires:
         first, then = (source, target) if is_flow else (target, source)
         if position[first] < position[then] and (is_flow or not graph.nodes[source].has_flows):
@@ -231,8 +251,9 @@ def _parents(graph: Graph, cards: dict[int, NodeBox], wires: list[Wire]) -> dict
     return parents
 
 
-def _place(graph: Graph, cards: dict[int, NodeBox], wires: list[Wire], order: list[int]) -> None:
-    sources, readers, parents = defaultdict(list), defaultdict(list), _parents(graph, cards, wires)
+def _place(graph: Graph, boxes: dict[int, NodeBox], wires: list[Wire], order: list[int]) -> None:
+    """Set the position of each box."""
+    sources, readers, parents = defaultdict(list), defaultdict(list), _parents(graph, boxes, wires)
     for (source, _), (target, _), _ in wires:
         sources[target].append(source)
         readers[source].append(target)
@@ -248,23 +269,21 @@ def _place(graph: Graph, cards: dict[int, NodeBox], wires: list[Wire], order: li
             column[node] = min(column[reader] for reader in readers[node]) - 1
     floor = [0.0] * (1 + max(column.values(), default=0))
     continued: set[int] = set()
-    for node, card in cards.items():
+    for node, box in boxes.items():
         here, parent = column[node], parents.get(node)
         if parent is None:
             lane, top = range(here, here + 1), max(floor)
         elif graph.nodes[node].has_flows:
             lane = range(column[parent] + 1, here + 1)
-            top = max(floor[lane.start :] if parent in continued else [cards[parent].y])
+            top = max(floor[lane.start :] if parent in continued else [boxes[parent].y])
             continued.add(parent)
         else:
-            lane, top = range(here, column[parent]), cards[parent].y
-        card.x, card.y = here * COLUMN, max(top, *(floor[each] for each in lane))
+            lane, top = range(here, column[parent]), boxes[parent].y
+        box.x, box.y = here * COLUMN, max(top, *(floor[each] for each in lane))
         # The lane stays clear for the link, down to the first socket.
         is_flow = graph.nodes[node].has_flows
         depth = (
-            HEADER + ROW * (len(card.outputs) + 1) + SUBJECT * card.rows
-            if is_flow
-            else HEADER + ROW
+            HEADER + ROW * (len(box.outputs) + 1) + SUBJECT * box.rows if is_flow else HEADER + ROW
         )
         for each in lane:
-            floor[each] = card.y + (card.height + GAP if each == here else depth)
+            floor[each] = box.y + (box.height + GAP if each == here else depth)

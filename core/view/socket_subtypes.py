@@ -11,6 +11,7 @@ COLOURED = re.compile(r"(color|Color|ColorFactor|TintFactor|emissiveFactor)\Z")
 
 
 def subtype_of(node: Node, socket: str) -> str | None:
+    """Return COLOUR, ROTATION or SPATIAL for a node's socket, or None for plain numbers."""
     type_ = node.sockets.inputs.get(socket) or node.sockets.outputs.get(socket)
     template = node.config.get("pointer") if socket == "value" else None
     subject = template.text if template else socket

@@ -115,7 +115,7 @@ def test_random_edits(seed):
     names = Names(draft.graph, draft.scene)
     outline = Outline(draft.graph, draft.scene, names)
     pages = (part for handler in outline.handlers for part in outline.parts(handler))
-    shown = {node for part in pages for node in lay_out(draft.graph, names, part).cards}
+    shown = {node for part in pages for node in lay_out(draft.graph, names, part).boxes}
     assert shown == {index for index, node in enumerate(draft.nodes) if node}
     while faulty := [i for i in range(len(draft.nodes)) if draft.fault(i) or fresh.fault(i)]:
         edits.delete(draft, faulty[:1])

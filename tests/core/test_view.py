@@ -23,32 +23,32 @@ def view_of(asset):
     return names, Outline(asset.graph(), asset.scene, names)
 
 
-def sheets_of(asset):
+def layouts_of(asset):
     names, outline = view_of(asset)
     parts = (part for handler in outline.handlers for part in outline.parts(handler))
     return [page_layout.lay_out(asset.graph(), names, part) for part in parts]
 
 
 def check_sheets(asset):
-    sheets = sheets_of(asset)
-    assert {node for each in sheets for node in each.cards} == set(range(len(asset.graph().nodes)))
-    for cards, wires, _ in sheets:
-        assert len(cards) <= PAGE_NODES
-        for a, b in combinations(cards.values(), 2):
+    layouts = layouts_of(asset)
+    assert {node for each in layouts for node in each.boxes} == set(range(len(asset.graph().nodes)))
+    for boxes, wires, _ in layouts:
+        assert len(boxes) <= PAGE_NODES
+        for a, b in combinations(boxes.values(), 2):
             assert (
                 abs(a.x - b.x) >= page_layout.WIDTH
                 or a.y + a.height <= b.y
                 or b.y + b.height <= a.y
             )
-        assert all(cards[wire.source.node].x < cards[wire.target.node].x for wire in wires)
-    return sheets
+        assert all(boxes[wire.source.node].x < boxes[wire.target.node].x for wire in wires)
+    return layouts
 
 
-def crossings(cards, wires):
+def crossings(boxes, wires):
     """Of straight lines between sockets. Links that share a node cross by the sockets' order."""
 
     def ends(wire):
-        a, b = cards[wire.source.node], cards[wire.target.node]
+        a, b = boxes[wire.source.node], boxes[wire.target.node]
         out = [port.name for port in a.outputs].index(wire.source.socket)
         into = [port.name for port in b.inputs].index(wire.target.socket) - len(b.inputs)
         return (a.x + page_layout.WIDTH, a.y + page_layout.HEADER + page_layout.ROW * out), (
@@ -76,9 +76,9 @@ def test_every_node_is_on_a_page_and_none_overlap(seed):
 @needs_corpus
 @pytest.mark.parametrize("path", sorted(MODELS.glob("*.glb")), ids=lambda path: path.stem)
 def test_the_showcase_models_have_few_crossings(path):
-    sheets = check_sheets(fg.load(path))
-    assert sum(crossings(each.cards, each.wires) for each in sheets) <= 0.5 * sum(
-        len(each.wires) for each in sheets
+    layouts = check_sheets(fg.load(path))
+    assert sum(crossings(each.boxes, each.wires) for each in layouts) <= 0.5 * sum(
+        len(each.wires) for each in layouts
     )
 
 
@@ -90,28 +90,26 @@ def test_a_large_handler_is_cut_into_parts_that_point_at_each_other():
     lines = [b.log("{x}", x=value) for _ in range(200)]
     handler, unused = on_start(b, b.sequence(*lines)), b.math("Pi")
     asset = load(b)
-    sheets, (_, outline) = check_sheets(asset), view_of(asset)
+    layouts, (_, outline) = check_sheets(asset), view_of(asset)
     assert outline.handlers == [handler.index, LOOSE]
     assert outline.page_of(unused.index) == Page(LOOSE)
-    last = sheets[outline.page_of(lines[-1].index).part].cards[lines[-1].index]
+    last = layouts[outline.page_of(lines[-1].index).part].boxes[lines[-1].index]
     assert [port.elsewhere for port in last.inputs] == [
         handler.flows["out"].node.index,
         value.index,
     ]
     assert (
-        max(len(card.outputs) for each in sheets for card in each.cards.values())
-        == page_layout.PORTS
+        max(len(box.outputs) for each in layouts for box in each.boxes.values())
+        == page_layout.SOCKETS_A_SIDE
     )
 
 
 def test_a_chain_is_a_straight_line():
     b = Builder()
     on_start(b, *(b.log("{x}", x=b.math("sin", b.math("random"))) for _ in range(5)))
-    ((cards, wires, _),) = sheets_of(load(b))
-    flows = [
-        card for card in cards.values() if any(p.type == page_layout.FLOW for p in card.outputs)
-    ]
-    assert all(a.y == b.y and a.x < b.x for a, b in pairwise(flows)) and not crossings(cards, wires)
+    ((boxes, wires, _),) = layouts_of(load(b))
+    flows = [box for box in boxes.values() if any(p.type == page_layout.FLOW for p in box.outputs)]
+    assert all(a.y == b.y and a.x < b.x for a, b in pairwise(flows)) and not crossings(boxes, wires)
 
 
 def test_names_search_and_the_nodes_that_touch_an_object():
