@@ -22,17 +22,22 @@ LONGEST = 120.0
 
 
 class Outcome(NamedTuple):
+    """The tests that a scenario or a self-check has run, and what it found wrong."""
+
     tests: list[Test]
     diagnostics: list[Diagnostic]
 
 
 class SubTest(NamedTuple):
+    """One test in a self-checking asset: a variable, and the value that it must end with."""
+
     name: str
     variable: int
     expected: list[Any]
 
 
 def run_scenario(asset: Asset, name: str, text: bytes | str) -> Outcome:
+    """Play a scenario file's text, and return one test for each of its expectations."""
     try:
         root = parse_json(text)
         scenario = read_scenario(root)
@@ -60,8 +65,11 @@ def run_scenario(asset: Asset, name: str, text: bytes | str) -> Outcome:
     )
 
 
-def run_self_checks(asset: Asset, oracle: Any, seed: int) -> Outcome:
-    """For assets in the style of the Khronos suite. Others give an empty outcome."""
+def run_self_checks(asset: Asset, oracle: object, seed: int) -> Outcome:
+    """Play an asset in the style of the Khronos suite, and return its sub-tests.
+
+    Any other asset gives an empty outcome.
+    """
     graph = asset.graph()
     sub_tests = list(_from_oracle(oracle, len(graph.variables))) or _from_names(graph)
     ids = {event.id for event in graph.events}
@@ -99,7 +107,7 @@ def run_self_checks(asset: Asset, oracle: Any, seed: int) -> Outcome:
     return outcome
 
 
-def _from_oracle(oracle: Any, variables: int) -> Iterator[SubTest]:
+def _from_oracle(oracle: object, variables: int) -> Iterator[SubTest]:
     indices = set(range(variables))
     for each in _under(oracle, "tests", "subTests"):
         match each:
@@ -111,7 +119,7 @@ def _from_oracle(oracle: Any, variables: int) -> Iterator[SubTest]:
 
 
 def _from_names(graph: Graph) -> list[SubTest]:
-    """Each sub-test has a verdict variable, or else just a result that must become true."""
+    """Find sub-tests by variable names: a verdict, or else a result that must become true."""
     names = {
         (each.name or ""): index for index, each in enumerate(graph.variables) if each.type == BOOL
     }
@@ -123,8 +131,8 @@ def _from_names(graph: Graph) -> list[SubTest]:
     ]
 
 
-def _under(value: Any, *keys: str) -> Iterator[Any]:
-    """Whatever lies at a path of keys, through any arrays on the way."""
+def _under(value: object, *keys: str) -> Iterator[Any]:
+    """Yield whatever lies at a path of keys, through any arrays on the way."""
     if isinstance(value, list):
         for item in value:
             yield from _under(item, *keys)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..asset import NO_GRAPH
 from ..diagnostics import Diagnostic, FlowgraphError, Severity
@@ -22,6 +22,8 @@ OPTIMISER = "An optimiser, such as gltfpack or glTF-Transform, may have removed 
 
 
 class Options(NamedTuple):
+    """The settings of a check that reach each file."""
+
     seed: int = 0
     plays: bool = True
     """Whether graphs are run at all."""
@@ -33,13 +35,13 @@ class Check:
     """The check of one document. Raises FlowgraphError if the document has no usable scene."""
 
     def __init__(self, path: str, document: gltf.Document, files: Sequence[Path] = ()) -> None:
-        """`files` are the scenarios and the scene file, in which findings may lie too."""
+        """Read and lint a document. Findings may also lie in `files`: its scenarios and scene."""
         self._document, self._files, self.result = document, files, result(path)
         self.exercises: dict[int, str] = {}
         """By graph: the scenario that exercised it."""
         unlisted = unlisted_extensions(document.json)
         self.asset = asset = read(document)
-        self.add(map(_by_the_letter, asset.diagnostics))
+        self.add(map(_repair_as_error, asset.diagnostics))
         for name in unlisted:
             message = f"{name} is used, but not listed in extensionsUsed."
             self.add([Diagnostic("extensions-used", "warning", message, "/extensionsUsed")])
@@ -47,7 +49,8 @@ class Check:
             if graph:
                 self.add(lint(graph, asset.scene_of(index)))
 
-    def play(self, seed: int, scenarios: Mapping[str, bytes | str], oracle: Any = None) -> None:
+    def play(self, seed: int, scenarios: Mapping[str, bytes | str], oracle: object = None) -> None:
+        """Exercise each graph, and run the scenarios and the self-checks."""
         asset = self.asset
         for index in (index for index, graph in enumerate(asset.graphs) if graph):
             found, figures, self.exercises[index] = exercise(asset, index, seed)
@@ -57,11 +60,14 @@ class Check:
         if asset.default_graph in self.exercises:
             outcomes.append(run_self_checks(asset, oracle, seed))
         for tests, found in outcomes:
-            said = {(each["code"], each["location"]) for each in self.result["diagnostics"]}
+            reported = {(each["code"], each["location"]) for each in self.result["diagnostics"]}
             self.result["tests"] += tests
-            self.add(each for each in found if each.file or (each.code, each.location) not in said)
+            self.add(
+                each for each in found if each.file or (each.code, each.location) not in reported
+            )
 
     def add(self, diagnostics: Iterable[Diagnostic]) -> None:
+        """Add diagnostics to the result, each with the objects that it concerns."""
         document = self._document
         for each in diagnostics:
             location = each.location
@@ -100,7 +106,7 @@ def check_file(
 
 
 def _missing_graph(root: Json, beside: Companions) -> Iterator[Diagnostic]:
-    """A file may well have no graph, unless something shows that it had one."""
+    """Report a file without a graph. That is a fault only if something shows that it had one."""
     if formats_in(root):
         return
     used = root.get("extensionsUsed")
@@ -116,7 +122,7 @@ def _missing_graph(root: Json, beside: Companions) -> Iterator[Diagnostic]:
 
 
 def _unmatched(scenario: Path) -> Diagnostic:
-    """A scenario with another name may be meant for `run` alone, and so is no error."""
+    """Report a scenario without an asset. Unless it is named as one, it may be meant for `run`."""
     message = "The scenario matches no .glb, .gltf or graph beside it, so it was not played."
     severity: Severity = "error" if is_named_as_scenario(scenario) else "warning"
     return Diagnostic("unmatched-scenario", severity, message)
@@ -126,8 +132,8 @@ def is_blend(path: str) -> bool:
     return path.lower().endswith(".blend")
 
 
-def _by_the_letter(diagnostic: Diagnostic) -> Diagnostic:
-    """What playing repairs is still an error, because strict viewers refuse the file."""
+def _repair_as_error(diagnostic: Diagnostic) -> Diagnostic:
+    """Turn the report of a repair into an error, because strict viewers refuse the file."""
     if not diagnostic.code.startswith("repair-"):
         return diagnostic
     message = f"An outdated form, which upgrade repairs. {diagnostic.message}"

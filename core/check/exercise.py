@@ -22,16 +22,19 @@ from .results import Exercised
 QUIET_FRAMES, GAP_FRAMES, CLOSING_FRAMES = 60, 15, 180
 ROUNDS, MOST_TARGETS, TARGETS_A_HANDLER = 4, 100, 4
 MOST_FRAMES, MOST_ACTIVATIONS = 7200, 3_000_000
-"""A busier graph is played for less time."""
+"""The limits of one exercise. A busier graph is played for less time."""
 
 
 class Exercise(NamedTuple):
+    """What exercising a graph has found, its figures, and the scenario that repeats it."""
+
     diagnostics: list[Diagnostic]
     figures: Exercised
     scenario: str
 
 
 def exercise(asset: Asset, graph: int, seed: int) -> Exercise:
+    """Play a graph with clicks, hovers, keys and events for all its handlers."""
     activated: set[int] = set()
     activations = 0
 
@@ -51,9 +54,9 @@ def exercise(asset: Asset, graph: int, seed: int) -> Exercise:
             player.tick()
         slowest = max(slowest, (perf_counter() - began, player.frame))
         player.outbox.drain()
-        if news := list(monitor.new_faults()):
+        if faults := list(monitor.new_faults()):
             scenario = write_scenario(player)
-            found += [replace(each, scenario=scenario) for each in news]
+            found += [replace(each, scenario=scenario) for each in faults]
         if player.stopped or activations > MOST_ACTIVATIONS:
             break
     own = {index for index, node in enumerate(player.graph.nodes) if node.origin == index}
@@ -69,7 +72,7 @@ def exercise(asset: Asset, graph: int, seed: int) -> Exercise:
 
 
 def _frames(player: Player, random: Random, activated: set[int]) -> Iterator[int]:
-    """Gives the inputs, and yields once for each frame to play between them."""
+    """Give the player its inputs, and yield once for each frame to play between them."""
     scene, slots, graph = player.scene, player.state.slots, player.graph
     about_events = [node for node in graph.nodes if "event" in node.config]
     receivers = {node.config["event"]: node.origin for node in about_events if node.is_handler}
@@ -93,8 +96,8 @@ def _frames(player: Player, random: Random, activated: set[int]) -> Iterator[int
             if player.reacts_to_hover(node):
                 player.hover(None)
         for code in filter(CODE.fullmatch, keys):
-            for turn in (player.key_down, player.key_up):
-                turn(code)
+            for give_key in (player.key_down, player.key_up):
+                give_key(code)
                 yield from range(GAP_FRAMES)
         for index in sorted(receivers)[:MOST_TARGETS]:
             event = graph.events[index]
@@ -107,7 +110,7 @@ def _frames(player: Player, random: Random, activated: set[int]) -> Iterator[int
 
 
 def _targets(player: Player, random: Random) -> list[int]:
-    """A few meshes under each handler."""
+    """Return the scene nodes to click and hover over: a few meshes under each handler."""
     scene, graph = player.scene, player.graph
     changing = changed_slots(graph, scene)
     meshes = pickable(scene, SELECTABLE, changing) | pickable(scene, HOVERABLE, changing)
@@ -118,14 +121,14 @@ def _targets(player: Player, random: Random) -> list[int]:
     for node in random.sample(handled, min(len(handled), MOST_TARGETS)):
         below = [each for each in scene.subtree(node) if each in meshes] or [node]
         groups.append(random.sample(below, min(len(below), TARGETS_A_HANDLER)))
-    by_turns = (
-        group[turn] for turn in range(TARGETS_A_HANDLER) for group in groups if turn < len(group)
+    interleaved = (
+        group[rank] for rank in range(TARGETS_A_HANDLER) for group in groups if rank < len(group)
     )
-    return list(dict.fromkeys(by_turns))[:MOST_TARGETS]
+    return list(dict.fromkeys(interleaved))[:MOST_TARGETS]
 
 
 def _plausible(type_: str) -> Value:
-    """A value to send for one that has no initial value, since its default is NaN."""
+    """Return a value to send for an event value that would otherwise be NaN."""
     if type_ == FLOAT4:
         return (0.0, 0.0, 0.0, 1.0)
     return (1.0,) * WIDTHS[type_] if WIDTHS.get(type_, 1) > 1 else 1.0

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..diagnostics import FlowgraphError
 from ..formats import GRAPH_FILE
@@ -16,14 +16,14 @@ SCENARIO_SUFFIX = ".scenario.json"
 HEAD = 1 << 20
 """How many bytes of a JSON file are searched for what kind of file it is."""
 EXPECTATIONS = re.compile(rb'"expect"\s*:\s*\[\s*\{[^]]{0,1000}?"(time|equals|event)"')
-"""This is found in the text of a scenario that has expectations."""
+"""A pattern that is found in the text of a scenario that has expectations."""
 
 
 class Companions(NamedTuple):
     """The files beside an asset that say what it should do."""
 
     scenarios: list[Path]
-    oracle: Any = None
+    oracle: object = None
     """The JSON that lists the sub-tests of an asset from the Khronos suite."""
 
 
@@ -102,7 +102,7 @@ def _in_folder(folder: str) -> Iterator[str]:
 
 
 def _stem(scenario: Path) -> Path:
-    """The path of a scenario's asset, without its suffix."""
+    """Return the path of a scenario's asset, without its suffix."""
     suffix = SCENARIO_SUFFIX if is_named_as_scenario(scenario) else scenario.suffix
     return scenario.parent / scenario.name[: -len(suffix) or None]
 
@@ -114,7 +114,7 @@ def _assets_of(scenario: Path) -> list[Path]:
 
 
 def _beside(path: Path, suffix: str) -> list[Path]:
-    """The file that differs from a path only in its suffix, in any usual case, if there is one."""
+    """Return the file beside a path that has another suffix, in any usual case: one or none."""
     spellings = dict.fromkeys([suffix, suffix.replace("json", "JSON"), suffix.upper()])
     return list(filter(Path.is_file, map(path.with_suffix, spellings)))[:1]
 

@@ -12,15 +12,16 @@ from ..scene_usage import ANY, changed_slots, pattern_of
 from ..values import REF, has_nan
 
 MOST_SEARCHED = 3_000_000
-"""The characters of all the pointers that are tried for computed indices."""
+"""The most characters, over all the pointers that are tried for computed indices."""
 
 
 def lint(graph: Graph, scene: SceneModel) -> list[Diagnostic]:
+    """Return warnings about what is legal in a graph, but surely not meant."""
     return list(_Lint(graph, scene).findings())
 
 
 def pickable(scene: SceneModel, flag: str, changing: set[int]) -> set[int]:
-    """The meshes in the scene that are pickable, or that the graph may make so."""
+    """Return the mesh nodes in the scene that are pickable, or that the graph may make so."""
     carriers = scene.flags[flag].items()
     off = [node for node, slot in carriers if not scene.initial[slot] and slot not in changing]
     blocked: set[int] = set()
@@ -31,6 +32,8 @@ def pickable(scene: SceneModel, flag: str, changing: set[int]) -> set[int]:
 
 
 class _Lint:
+    """The lint rules, applied to one graph."""
+
     def __init__(self, graph: Graph, scene: SceneModel) -> None:
         self._graph, self._scene = graph, scene
         self._read = {
@@ -50,7 +53,8 @@ class _Lint:
                     yield from self._handler(index, node)
         yield from self._reach()
 
-    def _say(self, code: str, index: int, what: str, *path: str) -> Diagnostic:
+    def report(self, code: str, index: int, what: str, *path: str) -> Diagnostic:
+        """Return a diagnostic about a node. `what` is the rest of a sentence that names it."""
         subject = self._graph.describe(index)
         message = f"{subject[0].upper()}{subject[1:]} {what}."
         severity: Severity = "info" if code == "unused-value" else "warning"
@@ -60,18 +64,18 @@ class _Lint:
         for part, name in node.ignored:
             if part == "flows":
                 what = f"has no output flow {quote(name)}, so that link never fires"
-                yield self._say("missing-socket", index, what, part, name)
+                yield self.report("missing-socket", index, what, part, name)
             else:
                 what = f"has no setting {quote(name)}, so that is ignored"
-                yield self._say("ignored-configuration", index, what, part, name)
+                yield self.report("ignored-configuration", index, what, part, name)
         for name, (target, socket) in self._flows(index).items():
-            taker = self._graph.nodes[target]
-            if taker.supported and socket not in taker.sockets.flow_inputs:
+            target_node = self._graph.nodes[target]
+            if target_node.supported and socket not in target_node.sockets.flow_inputs:
                 what = f"flows into {quote(socket)}, which {self._graph.describe(target)} lacks"
-                yield self._say("missing-socket", index, what, "flows", name)
+                yield self.report("missing-socket", index, what, "flows", name)
 
     def _flows(self, index: int) -> dict[str, Link]:
-        """A node's flows as the file has them, past any node that a repair put in between."""
+        """Return a node's flows as the file has them, past any node that a repair put between."""
         flows: dict[str, Link] = {}
         for name, link in self._graph.nodes[index].flows.items():
             is_added = self._graph.nodes[link.node].origin != link.node
@@ -88,7 +92,7 @@ class _Lint:
             pattern = template.fill([source[0] for source in sources]) or template.text
         if fault := self._pointer_fault(pattern, node.config["type"], is_written):
             what = f"{'writes' if is_written else 'reads'} {quote(pattern)}, which {fault[1]}"
-            yield self._say(fault[0], index, what, "configuration", "pointer")
+            yield self.report(fault[0], index, what, "configuration", "pointer")
 
     def _find_pointer_fault(
         self, pattern: str, type_: str, is_written: bool
@@ -126,7 +130,7 @@ class _Lint:
             why = f"is on node {target}, which has no mesh in or below it"
         else:
             why = f"is on node {target}, where no mesh is ever {flag}"
-        yield self._say("never-picked", index, f"{why}, so it never fires")
+        yield self.report("never-picked", index, f"{why}, so it never fires")
 
     def _find_above_pickable(self, flag: str) -> set[int]:
         above: set[int] = set()
@@ -137,6 +141,7 @@ class _Lint:
         return above
 
     def _reach(self) -> Iterator[Diagnostic]:
+        """Report nodes that never run, values that nothing reads, and variables that stay NaN."""
         graph, nodes = self._graph, self._graph.nodes
         # An unsupported node may be an event, in a viewer that knows it.
         reached = [i for i, node in enumerate(nodes) if node.is_trigger or not node.supported]
@@ -150,9 +155,9 @@ class _Lint:
         used = {link.node for link in self._read} | live | fed
         for index, node in enumerate(nodes):
             if node.sockets.flow_inputs and index not in fed and not node.is_trigger:
-                yield self._say("unreachable", index, "never runs, nor what only it leads to")
+                yield self.report("unreachable", index, "never runs, nor what only it leads to")
             elif node.supported and node.origin == index and index not in used:
-                yield self._say("unused-value", index, "computes a value that nothing reads")
+                yield self.report("unused-value", index, "computes a value that nothing reads")
         yield from self._variables([nodes[index] for index in graph.with_inputs(live)])
 
     def _variables(self, live: list[Node]) -> Iterator[Diagnostic]:

@@ -10,13 +10,15 @@ from .codes import CODES
 
 
 class Finding(TypedDict):
+    """A diagnostic as a report shows it, with advice and the objects that it concerns."""
+
     code: str
     severity: Severity
     message: str
     location: str
     advice: str
     objects: list[dict[str, Any]]
-    """What it concerns, each with its `pointer` and `name`."""
+    """The objects that the finding concerns, each with its `pointer` and `name`."""
     scenario: NotRequired[dict[str, Any]]
     file: NotRequired[str]
     """The scenario or scene file that the location is in, where it is not in the asset."""
@@ -25,13 +27,17 @@ class Finding(TypedDict):
 
 
 class Test(TypedDict):
+    """The outcome of one expectation or sub-test."""
+
     name: str
     passed: bool
     reason: NotRequired[str]
-    """Why it failed."""
+    """Why the test failed."""
 
 
 class Exercised(TypedDict):
+    """How long a graph was exercised, how many of its nodes ran, and its slowest tick."""
+
     graph: int
     seconds: float
     nodes: int
@@ -41,6 +47,8 @@ class Exercised(TypedDict):
 
 
 class Result(TypedDict):
+    """All that checking one file has found."""
+
     path: str
     diagnostics: list[Finding]
     tests: list[Test]
@@ -68,11 +76,12 @@ def finding(
 
 
 def result(path: str, *diagnostics: Diagnostic) -> Result:
+    """Return a file's result, with only some diagnostics in it."""
     return Result(path=path, diagnostics=list(map(finding, diagnostics)), tests=[], exercised=[])
 
 
 def test_result(name: str, failure: str | None) -> Test:
-    """A test that passed, or else failed for the reason given."""
+    """Return a test that passed, or else failed for the reason given."""
     return (
         Test(name=name, passed=False, reason=failure) if failure else Test(name=name, passed=True)
     )
@@ -87,5 +96,5 @@ def ensure_failures_are_errors(checked: Result) -> None:
 
 
 def names(found: Finding) -> list[str]:
-    """The asset and the objects that a finding concerns, as far as they have names."""
+    """Return the names of the asset and the objects that a finding concerns."""
     return list(filter(None, [found.get("asset"), *(each["name"] for each in found["objects"])]))

@@ -17,7 +17,7 @@ from ..diagnostics import Diagnostic
 from .results import Result, result
 
 FILES_A_WORKER = 500
-"""Then it is replaced, so that nothing can pile up in it."""
+"""How many files a worker checks before it is replaced, so that nothing piles up in it."""
 START_UP_SECONDS = 120.0
 
 
@@ -26,13 +26,13 @@ def serve(folder: str, check: Callable[[str], Result]) -> None:
     Path(folder, f"ready {sys.stdin.readline().strip()}").touch()
     for line in sys.stdin:
         number, path = json.loads(line)
-        _leave(Path(folder), number, check(path))
+        _write_result(Path(folder), number, check(path))
 
 
 def check_all(
     files: Sequence[str], command: Sequence[str], jobs: int, timeout: float
 ) -> Iterator[Result]:
-    """The results in order. `command` starts a worker, once the folder is added to it."""
+    """Yield the files' results in order. `command` starts a worker, given a folder to write to."""
     # On Windows a worker that was just ended may still hold its file of errors.
     with tempfile.TemporaryDirectory(prefix="flowgraph-", ignore_cleanup_errors=True) as name:
         folder, waiting = Path(name), iter(enumerate(files))
@@ -54,13 +54,16 @@ def check_all(
                 worker.end()
 
 
-def _leave(folder: Path, number: int, found: Result) -> None:
-    draft = folder / f"{number}.partial"
-    draft.write_text(json.dumps(found))
-    draft.replace(folder / str(number))
+def _write_result(folder: Path, number: int, found: Result) -> None:
+    """Write a file's result into the folder, all at once."""
+    partial = folder / f"{number}.partial"
+    partial.write_text(json.dumps(found))
+    partial.replace(folder / str(number))
 
 
 class _Worker:
+    """One worker process, which is started again after a crash or a timeout."""
+
     def __init__(self, command: Sequence[str], folder: Path, timeout: float, slot: int) -> None:
         self._command, self._folder, self._timeout, self._slot = command, folder, timeout, slot
         self._ready, self._errors = folder / f"ready {slot}", folder / f"errors {slot}"
@@ -69,6 +72,7 @@ class _Worker:
         self._path, self._served, self._deadline, self._is_starting = "", 0, 0.0, False
 
     def give(self, number: int, path: str) -> None:
+        """Send the worker a file to check, starting its process if need be."""
         lines = f"{json.dumps([number, path])}\n"
         if self._process is None:
             self._ready.unlink(missing_ok=True)
@@ -90,6 +94,7 @@ class _Worker:
             self._process.stdin.write(lines.encode())
 
     def is_free(self) -> bool:
+        """Whether the worker can take a file. This also records a crash or a timeout."""
         if self.number is None or self._process is None:
             return True
         if self._is_starting and self._ready.exists():
@@ -99,8 +104,8 @@ class _Worker:
             if status is not None or self._served >= FILES_A_WORKER:
                 self.end()
         elif status is not None:
-            said = self._errors.read_text(errors="replace").strip().rpartition("\n")[2][:300]
-            self._fail("crash", f"The check ended with status {status}. {said}".strip())
+            last_line = self._errors.read_text(errors="replace").strip().rpartition("\n")[2][:300]
+            self._fail("crash", f"The check ended with status {status}. {last_line}".strip())
         elif time.monotonic() > self._deadline:
             self._fail("timeout", f"The check took more than {self._timeout:g} seconds.")
         else:
@@ -117,4 +122,6 @@ class _Worker:
     def _fail(self, code: str, message: str) -> None:
         self.end()
         assert self.number is not None
-        _leave(self._folder, self.number, result(self._path, Diagnostic(code, "error", message)))
+        _write_result(
+            self._folder, self.number, result(self._path, Diagnostic(code, "error", message))
+        )

@@ -30,6 +30,7 @@ def _examples(command: str = "") -> str:
 
 
 def main(arguments: Sequence[str] | None = None, host: check.Host | None = None) -> int:
+    """Run the command with some arguments, and return its exit status."""
     parser = argparse.ArgumentParser(
         prog="flowgraph",
         description=ABOUT,

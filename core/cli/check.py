@@ -26,7 +26,7 @@ class Host(NamedTuple):
     """The program that the command runs in."""
 
     command: tuple[str, ...] = (sys.executable, "-P", "-m", "flowgraph_core")
-    """Starts the command in another process of the same program."""
+    """The arguments that start the command in another process of the same program."""
     check: Callable[[str, Options], Result] = check_file
 
 
@@ -79,8 +79,11 @@ def execute(options: Namespace) -> int:
         options.parser.error("the report would overwrite an asset")
     files = files[options.shard[0] - 1 :: options.shard[1]]
     worker = [*host.command, "check", ".", f"--seed={options.seed}"]
-    worker += [f"--scene={options.scene}"] if options.scene else []
-    worker += [*["--no-exercise"] * options.no_exercise, "--worker"]
+    if options.scene:
+        worker.append(f"--scene={options.scene}")
+    if options.no_exercise:
+        worker.append("--no-exercise")
+    worker.append("--worker")
     has_errors = False
 
     def results() -> Iterator[Result]:
@@ -108,7 +111,7 @@ def execute(options: Namespace) -> int:
 
 
 class _Progress:
-    """One line that updates itself in a terminal; in a log, a line every few seconds."""
+    """Shows progress: in a terminal as a line that updates, in a log every few seconds."""
 
     def __init__(self, total: int) -> None:
         self._total, self._next, self._is_live = total, monotonic() + 2, sys.stderr.isatty()
@@ -137,7 +140,7 @@ def _write_scenarios(folder: Path, number: int, result: Result) -> None:
 
 
 def _codes(text: str) -> list[str]:
-    """Codes, or patterns such as `repair-*`, with commas between."""
+    """Parse a list of diagnostic codes, or patterns such as `repair-*`, with commas between."""
     matches = {pattern: fnmatch.filter(CODES, pattern.strip()) for pattern in text.split(",")}
     for pattern in (pattern for pattern, codes in matches.items() if not codes):
         raise ArgumentTypeError(f"{pattern!r} is not a diagnostic code")

@@ -22,7 +22,8 @@ def execute(options: Namespace) -> int:
         show("No behaviour graph.")
     for index, graph in enumerate(asset.graphs):
         title = f"Graph {labelled(index, graph.name if graph else None)}"
-        title += " (default)" * (index == asset.default_graph)
+        if index == asset.default_graph:
+            title += " (default)"
         if graph is None:
             show(f"{title}: rejected")
             continue
@@ -50,4 +51,5 @@ def _describe(graph: Graph, scene: SceneModel) -> None:
 
 def _event(index: int, event: Event) -> str:
     values = ", ".join(f"{name}: {value.type}" for name, value in event.values.items())
-    return f"{labelled(index, event.id or event.name)}({values})" + " internal" * (event.id is None)
+    text = f"{labelled(index, event.id or event.name)}({values})"
+    return f"{text} internal" if event.id is None else text

@@ -15,6 +15,7 @@ def add_scene_option(parser: ArgumentParser) -> None:
 
 
 def seconds(text: str) -> float:
+    """Parse an option that is a number of seconds."""
     if not 0 <= float(text) < 1e9:
         raise ArgumentTypeError("a number of seconds from 0 is needed")
     return float(text)

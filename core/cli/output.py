@@ -14,7 +14,7 @@ def show(line: str) -> None:
 
 
 def section(title: str, lines: Iterable[str], indent: str = "") -> None:
-    """A heading and its lines; nothing if there are no lines."""
+    """Print a heading and its lines, or nothing if there are no lines."""
     for position, line in enumerate(lines):
         if not position:
             show(f"{indent}{title}")
@@ -26,13 +26,14 @@ def labelled(index: int, name: str | None) -> str:
 
 
 def report(diagnostics: Iterable[Diagnostic]) -> None:
+    """Print diagnostics to standard error."""
     sys.stdout.flush()
     for diagnostic in diagnostics:
         print(diagnostic, file=sys.stderr)
 
 
 def output_to(path: str | Path | None) -> AbstractContextManager[TextIO]:
-    """A file to write, with its folder made if need be, or else standard output."""
+    """Open a file to write, making its folder if need be. None is standard output."""
     if path is None:
         return nullcontext(sys.stdout)
     try:

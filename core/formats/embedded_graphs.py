@@ -15,7 +15,10 @@ from .interface import Format
 
 
 class EmbeddedFormat(Format):
-    """Its methods import the format's reader themselves, so that glTF files do not wait for it."""
+    """A format whose one graph is kept in a glTF document, under an extension.
+
+    A subclass imports its reader inside its methods, so that glTF files do not wait for it.
+    """
 
     needs_bounds = True
 

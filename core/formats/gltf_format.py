@@ -8,6 +8,8 @@ from .interface import Format
 
 
 class GltfFormat(Format):
+    """The format of KHR_interactivity graphs, in a glTF asset or in JSON without a scene."""
+
     traits, extension, file_pattern = reader.TRAITS, EXTENSION, bare_graph.FILE_MARK
 
     def recognises(self, file: Document) -> bool:

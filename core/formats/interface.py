@@ -15,17 +15,19 @@ from .gltf.document import Document
 
 
 class Format(ABC):
+    """Recognises, embeds and reads the graphs of one file format."""
+
     traits: FormatTraits
     extension: str
     """The glTF extension under which a document holds the format's graphs."""
     file_pattern: bytes
     """A regular expression that is found in the text of each of the format's JSON files."""
     operation_family: str = ""
-    """What the names of its own operations begin with, before the slash."""
+    """What the names of the format's own operations begin with, before the slash."""
     codes: Mapping[str, Code] = MappingProxyType({})
-    """The diagnostic codes that only its graphs get."""
+    """The diagnostic codes that only the format's graphs get."""
     needs_bounds: bool = False
-    """Whether its graphs ask for the box around a mesh."""
+    """Whether the format's graphs ask for the box around a mesh."""
 
     @abstractmethod
     def recognises(self, file: Document) -> bool:
@@ -33,7 +35,7 @@ class Format(ABC):
 
     @abstractmethod
     def embed(self, file: Document, scene: Document | None) -> Document:
-        """Put such a file's graphs into a scene or, without one, among stand-ins."""
+        """Put a recognised file's graphs into a scene or, without one, among stand-ins."""
 
     @abstractmethod
     def read(self, document: Document, strict: bool) -> Asset:

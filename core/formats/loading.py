@@ -15,9 +15,9 @@ from .interface import Format
 
 Path = str | os.PathLike[str]
 FORMATS: tuple[Format, ...] = (GltfFormat(), BabylonFormat(), FlowlabFormat())
-"""In the order in which an asset has their graphs."""
+"""Every format, in the order in which an asset has their graphs."""
 GRAPH_FILE = re.compile(b"|".join(each.file_pattern for each in FORMATS))
-"""This is found in the text of each JSON file that holds a graph."""
+"""A pattern that is found in the text of each JSON file that holds a graph."""
 
 
 @gc_pause.paused()
@@ -62,6 +62,7 @@ def read(document: Document, strict: bool = False) -> Asset:
 
 
 def _scene_alone(path: Path) -> Document:
+    """Open a glTF file for its scene, without the graphs that it has of its own."""
     document = open_scene(path)
     for each in formats_in(document.json):
         del document.json["extensions"][each.extension]

@@ -14,8 +14,10 @@ BULK = ("accessors", "bufferViews", "buffers", "images")
 
 
 def without_geometry(document: Document) -> str:
-    """A self-contained .gltf: the graphs as written, the scene's structure and the animation
-    samplers with their original numbers, but no geometry and no images.
+    """Return the text of a self-contained .gltf that has no geometry and no images.
+
+    It keeps the graphs as written, the scene's structure, and the animation samplers with their
+    original numbers.
     """
     if any(each.needs_bounds for each in formats_in(document.json)):
         mark_bounds(document)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from math import isfinite
-from typing import Any
 
 from ..diagnostics import Diagnostic, quote
 from ..runtime.base_player import BasePlayer
@@ -21,7 +20,7 @@ class Expectations:
         self._events = [entry for entry in self._waiting if entry.kind == "event"]
 
     def check(self, player: BasePlayer, sent: Iterable[SentEvent]) -> Iterator[Diagnostic]:
-        """Call after each frame, with the events that it sent."""
+        """Yield the expectations that fail now. Call it after each frame, with the events sent."""
         for event in sent:
             self._events = [entry for entry in self._events if not _is_event(entry, event)]
         while self._waiting and self._waiting[-1].frame <= player.frame:
@@ -31,6 +30,7 @@ class Expectations:
                 yield Diagnostic("expectation", "error", message, entry.location)
 
     def unreached(self) -> Iterator[Diagnostic]:
+        """Yield an error for each expectation whose time the run did not reach."""
         for entry in reversed(self._waiting):
             yield Diagnostic("expectation", "error", "The run ended before this.", entry.location)
 
@@ -58,7 +58,7 @@ def _is_event(entry: ScenarioEntry, event: SentEvent) -> bool:
     )
 
 
-def _is_close(actual: Value, expected: Any, entry: ScenarioEntry) -> bool:
+def _is_close(actual: Value, expected: object, entry: ScenarioEntry) -> bool:
     found = actual if isinstance(actual, tuple) else (actual,)
     wanted = json_value(expected if isinstance(expected, list) else [expected])
     tolerance = entry.json.get("tolerance", TOLERANCE)

@@ -15,13 +15,13 @@ from .reading import Scenario
 SECONDS = 5.0
 """The length of a run that nothing else decides."""
 MOST_DROPPED = 10
-"""Frames in a row. Flowlab's rules let such a game go on, but nobody is there to stop a run."""
+"""How many frames in a row may drop their work before a run stops. A game would go on for ever."""
 
 
 def play_scenario(
     player: BasePlayer, scenario: Scenario, on_effect: Callable[[Effect], None] = lambda _: None
 ) -> Iterator[Diagnostic]:
-    """The player must have been given the scenario's journal."""
+    """Play a scenario to its end, and yield what goes wrong. The player must have its journal."""
     expectations, monitor, last = (
         Expectations(scenario),
         FaultMonitor(player),
@@ -50,11 +50,11 @@ class FaultMonitor:
         for index, node in enumerate(player.graph.nodes):
             for pattern in node.usage.writes:
                 self._writers.setdefault(pattern, []).append(index)
-        self._said: set[tuple[str, str]] = set()
+        self._reported: set[tuple[str, str]] = set()
         self._dropped = 0
 
     def new_faults(self) -> Iterator[Diagnostic]:
-        """Call after each frame."""
+        """Yield the faults that have not been reported yet. Call it after each frame."""
         player = self._player
         frame, node = player.machine.dropped_at
         self._dropped = self._dropped + 1 if frame == player.frame else 0
@@ -66,8 +66,8 @@ class FaultMonitor:
             return
         self._seen = seen
         for found in (*player.unhandled, *self._nans(), *filter(None, [player.stopped])):
-            if (found.code, found.location) not in self._said:
-                self._said.add((found.code, found.location))
+            if (found.code, found.location) not in self._reported:
+                self._reported.add((found.code, found.location))
                 yield found
 
     def _nans(self) -> Iterator[Diagnostic]:
@@ -79,28 +79,28 @@ class FaultMonitor:
             ]
             if not writers:  # Those that write here have been reported already.
                 continue
-            writer = self._culprit(slot, writers)
+            writer = self._nan_writer(slot, writers)
             message = (
                 f"In frame {self._player.frame}, {graph.describe(writer)} wrote NaN to {pointer}."
             )
             yield Diagnostic("nan-written", "warning", message, graph.locate(writer))
 
-    def _culprit(self, slot: int, writers: list[int]) -> int:
-        """Which of the nodes that may write a slot made it NaN. A replay tells."""
-        player, culprit = self._player, writers[0]
+    def _nan_writer(self, slot: int, writers: list[int]) -> int:
+        """Return which of the nodes that may write a slot made it NaN, by replaying the run."""
+        player, writer = self._player, writers[0]
         if len(writers) == 1:
-            return culprit
+            return writer
 
         def watch(activation: Activation) -> None:
-            nonlocal culprit
-            easing = copy.state.interpolations.get(slot)
+            nonlocal writer
+            interpolation = copy.state.interpolations.get(slot)
             if activation.node in writers and not has_nan(
-                easing.target if easing else copy.state.slots[slot]
+                interpolation.target if interpolation else copy.state.slots[slot]
             ):
-                culprit = activation.node
+                writer = activation.node
 
         copy = Player(
             player.asset, player.state.seed, player.graph_index, trace=watch, journal=player.journal
         )
         copy.replay(player.frame)
-        return culprit
+        return writer

@@ -37,8 +37,10 @@ EXPECTATION_KEYS = {
 
 
 class ScenarioEntry(NamedTuple):
+    """One input or expectation of a scenario file."""
+
     frame: int
-    """The frame after which it applies; -1 in the setup."""
+    """The frame after which the entry applies; -1 in the setup."""
     kind: str
     json: Json
     location: str
@@ -46,6 +48,8 @@ class ScenarioEntry(NamedTuple):
 
 @dataclass
 class Scenario:
+    """A scenario file, read but not yet checked against an asset."""
+
     seed: int = 0
     step: float = DEFAULT_STEP
     seconds: float | None = None
@@ -54,14 +58,14 @@ class Scenario:
     expectations: list[ScenarioEntry] = field(default_factory=list)
 
     def last_frame(self) -> int | None:
-        """Where the run ends: as stated, or a second after the last entry."""
+        """Return the run's last frame: as stated, or a second after the last entry, or None."""
         if self.seconds is not None:
             return round(self.seconds / self.step)
         timed = [entry.frame for entry in self.inputs + self.expectations]
         return max(timed) + max(round(1 / self.step), 1) if timed else None
 
     def journal(self, inputs: InputChecker) -> list[Input]:
-        """Raises FlowgraphError for an input that does not fit the asset."""
+        """Return the inputs as a journal. Raises FlowgraphError if one does not fit the asset."""
         entries = [Input(0, *inputs.step(self.step))]
         for entry in self.inputs:
             try:
@@ -72,13 +76,15 @@ class Scenario:
 
 
 def open_scenario(path: str | os.PathLike[str]) -> Scenario:
+    """Read a scenario file. Raises FlowgraphError."""
     text = read_json(path)
     with within(os.fspath(path)):
         root = parse_json(text)
     return read_scenario(root)
 
 
-def read_scenario(root: Any) -> Scenario:
+def read_scenario(root: object) -> Scenario:
+    """Read a scenario from parsed JSON. Raises FlowgraphError."""
     if not isinstance(root, dict) or root.get("version") != VERSION:
         raise _fault(f'this Flowgraph reads an object with "version": {VERSION}', "/version")
     known = {"$schema", "version", "seed", "step", "seconds", "graph", "setup", "inputs", "expect"}
@@ -141,7 +147,7 @@ def _entries(
 
 
 def json_value(given: Any) -> Value:
-    """JSON has no NaN or infinity, so a scenario spells them as strings."""
+    """Return a scenario's value with the strings for NaN and infinity turned into floats."""
     if isinstance(given, list):
         return [NON_FINITE.get(each, each) if isinstance(each, str) else each for each in given]
     return NON_FINITE.get(given, given) if isinstance(given, str) else given

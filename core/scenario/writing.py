@@ -14,7 +14,7 @@ from .reading import VERSION, Json
 
 
 def write_scenario(player: BasePlayer, journal: Sequence[Input] | None = None) -> str:
-    """The run so far, one entry a line. Raises ValueError if its step was not fixed."""
+    """Return the run so far as a scenario's text. Raises ValueError if its step was not fixed."""
     journal = player.journal if journal is None else journal
     step = player.state.delta
     if any(given.kind == "step" and given.frame > 1 for given in journal):
@@ -44,7 +44,7 @@ def write_scenario(player: BasePlayer, journal: Sequence[Input] | None = None) -
 
 
 def _labels(names: list[str | None]) -> list[str | int]:
-    """The name where it is the only one of its kind, otherwise the index."""
+    """Return each name where it is unique, and otherwise its index."""
     counts = Counter(names)
     return [name if name and counts[name] == 1 else index for index, name in enumerate(names)]
 
@@ -90,7 +90,7 @@ def _given(options: Json) -> Json:
 
 
 def plain(value: Value) -> Any:
-    """As JSON can hold it."""
+    """Return a value in a form that JSON can hold, with NaN and infinity as strings."""
     if isinstance(value, dict):
         return {key: plain(each) for key, each in value.items()}
     if isinstance(value, tuple):

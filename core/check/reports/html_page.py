@@ -49,7 +49,7 @@ def _text(text: str) -> str:
 
 def _file(result: Result) -> Iterator[str]:
     worst = verdict(result)
-    yield f'<details class="{worst}"{" open" * (worst != "fine")}>'
+    yield f'<details class="{worst}"{"" if worst == "fine" else " open"}>'
     yield f"<summary><b>{worst}</b> {_text(result['path'])}</summary>"
     yield from (f'<p class="quiet">{_text(line)}</p>' for line in figures(result))
     for found in result["diagnostics"]:

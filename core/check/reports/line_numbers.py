@@ -7,11 +7,13 @@ from functools import cache
 from pathlib import Path
 
 LARGEST = 5_000_000
-"""The bytes of a file that such a service would show."""
+"""The size in bytes of the largest file that such a service would show."""
 GAP = re.compile(r"[\s,:]*")
 
 
 class LineNumbers:
+    """Looks up JSON pointers in the text of one file."""
+
     def __init__(self, path: Path) -> None:
         self._text, self._members = "", cache(self._find_members)
         self._decode = json.JSONDecoder(parse_int=float).raw_decode
@@ -20,7 +22,7 @@ class LineNumbers:
                 self._text = path.read_text("utf-8-sig")
 
     def of(self, pointer: str) -> int:
-        """Counted from 1. For what is missing, it is the line of whatever should hold it."""
+        """Return a pointer's line, from 1. What is missing has the line of what should hold it."""
         at = self._past_gap(0)
         if not self._text.startswith("{", at):
             return 1
@@ -36,7 +38,7 @@ class LineNumbers:
         return gap.end() if gap else at
 
     def _find_members(self, start: int) -> dict[str, int]:
-        """Where each value of an object or an array begins."""
+        """Return where each value of an object or an array begins in the text."""
         text, members, at = self._text, dict[str, int](), self._past_gap(start + 1)
         try:
             while text[start] in "[{" and not text.startswith(("]", "}"), at):

@@ -81,6 +81,6 @@ def _entry(file: Path, found: Finding, line: int) -> dict[str, Any]:
 
 
 def _message(text: str) -> dict[str, str]:
-    """In SARIF even plain text has links in square brackets, and placeholders in braces."""
+    """Return a SARIF message. Square brackets and braces are escaped, since they are markup."""
     unlinked = re.sub(r"[][\\]", r"\\\g<0>", printable(text))
     return {"text": re.sub(r"[{}]", r"\g<0>\g<0>", unlinked)}

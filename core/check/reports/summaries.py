@@ -1,32 +1,36 @@
-"""What the reports say alike."""
+"""The sentences and helpers that several reports share."""
 
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from ...diagnostics import plural
 from ..results import Finding, Result, names
 
 
 def verdict(result: Result) -> str:
-    """The worst severity in a result: "error", "warning", or else "fine"."""
+    """Return the worst severity in a result: "error", "warning", or else "fine"."""
     severities = {each["severity"] for each in result["diagnostics"]}
     return next((worst for worst in ("error", "warning") if worst in severities), "fine")
 
 
 def totals(verdicts: Counter[str]) -> str:
+    """Return a line that counts the files with each verdict."""
     count = verdicts.total()
     return (
-        f"{count:,} file{'s' * (count != 1)}: {verdicts['error']:,} with errors, "
+        f"{plural(count, 'file')}: {verdicts['error']:,} with errors, "
         f"{verdicts['warning']:,} with warnings only, {verdicts['fine']:,} fine"
     )
 
 
 def sentence(found: Finding) -> str:
+    """Return a finding's message, followed by the names of what it concerns."""
     concerned = names(found)
     return found["message"] + (f" Concerns: {', '.join(concerned)}." if concerned else "")
 
 
 def figures(result: Result) -> Iterator[str]:
+    """Yield lines about how a file's graphs were exercised, and how many tests passed."""
     for each in result["exercised"]:
         yield (
             f"Graph {each['graph']}: {each['covered']:,} of {each['nodes']:,} nodes ran in "
@@ -38,9 +42,10 @@ def figures(result: Result) -> Iterator[str]:
 
 
 def json_list(opening: str, items: Iterable[object], closing: str) -> Iterator[str]:
+    """Yield a JSON array one item at a time, between an opening and a closing text."""
     yield opening
     for position, item in enumerate(items):
         # Half of a surrogate pair in a name would make strict parsers refuse the whole report.
         whole = json.loads(json.dumps(item, ensure_ascii=False).encode(errors="replace"))
-        yield f"{',' * bool(position)}\n{json.dumps(whole)}"
+        yield f"{',' if position else ''}\n{json.dumps(whole)}"
     yield f"\n{closing}\n"

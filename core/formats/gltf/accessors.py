@@ -19,10 +19,12 @@ DECODED_BYTES = 4 * limits.ANIMATION_NUMBERS
 ROUNDING = 1e-3
 """The relative error of a float that meshopt's exponential filter has rounded to 11 bits."""
 UNREADABLE = "flowgraphUnreadable"
-"""In the extras of a packed accessor: why its data could not be kept."""
+"""The key, in the extras of a stored copy's accessor, that says why its data was not kept."""
 
 
 class Accessors:
+    """Reads a document's accessors as numpy arrays, within a limit on their total size."""
+
     def __init__(self, document: Document) -> None:
         self._document = document
         self.json = objects(document.json, "accessors")
@@ -34,7 +36,7 @@ class Accessors:
         self._decoded_bytes = 0
 
     def floats(self, index: int) -> NDArray[Any]:
-        """One row an element, in doubles. Each use counts, as each is laid out for play."""
+        """Return an accessor as doubles, one row an element. Each use counts towards the limit."""
         if index in self._floats:
             self.spend(self._floats[index].size * self._weight(index), f"/accessors/{index}")
         else:
@@ -47,13 +49,14 @@ class Accessors:
         return self._floats[index]
 
     def spend(self, numbers: int, location: str) -> None:
+        """Count some numbers towards the limit for animations, and raise FlowgraphError past it."""
         self._numbers += numbers
         if self._numbers > limits.ANIMATION_NUMBERS:
             message = f"The animations hold more than {limits.ANIMATION_NUMBERS:,} numbers."
             raise error("size-limit", message, location)
 
     def raw(self, index: int) -> NDArray[Any]:
-        """One row an element, in the file's component type, with sparse values filled in."""
+        """Return an accessor in its component type, one row an element, with its sparse values."""
         accessor, location = self.json[index], f"/accessors/{index}"
         if why := dig(accessor, f"extras/{UNREADABLE}"):
             raise error("buffer", str(why), location)
@@ -79,7 +82,7 @@ class Accessors:
         return bool(dig(view, f"extensions/{meshopt_extension(view)}/filter") == "EXPONENTIAL")
 
     def _weight(self, index: int) -> int:
-        """Numbers that take no room in the file count for more."""
+        """Return what each of an accessor's numbers counts as: more if the file omits them."""
         return 1 if "bufferView" in self.json[index] else 10
 
     def _patch(self, values: NDArray[Any], sparse: Any, location: str) -> None:
@@ -107,7 +110,7 @@ class Accessors:
         return np.ndarray((count, width), dtype, data, 0, (stride, dtype.itemsize))
 
     def _view_bytes(self, index: int, start: int, length: int) -> bytes:
-        """Part of a buffer view. A compressed view is decoded once, even if that fails."""
+        """Return part of a buffer view. A compressed view is decoded once, even if that fails."""
         view, location = self._views[index], f"/bufferViews/{index}"
         name = meshopt_extension(view)
         if name is None:
@@ -124,7 +127,7 @@ class Accessors:
         return decoded[start : start + length]
 
     def _buffer_bytes(self, owner: Json, location: str, start: int, length: int) -> bytes:
-        """Part of the range that a buffer view, or its meshopt extension, has in a buffer."""
+        """Return part of a buffer view's range in its buffer, or of its meshopt extension's."""
         buffer = index_into(self._buffer_count, owner.get("buffer"), f"{location}/buffer")
         return self._document.read(buffer, _size(owner, "byteOffset", location) + start, length)
 

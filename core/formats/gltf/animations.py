@@ -21,11 +21,14 @@ from .read_only_properties import ROOT
 
 KEY_ROWS = {"STEP": 1, "LINEAR": 1, "CUBICSPLINE": 3}
 CHANNEL_NUMBERS = 200
-"""What an animated property counts as, apart from its keys."""
+"""How many numbers an animated property counts as towards the limit, apart from its keys."""
 
 
 def add_animations(scene: SceneModel, document: Document) -> list[Diagnostic]:
-    """An animation that cannot be read is reported, and starting it fires `err`."""
+    """Add a document's animations to the scene, and return what was wrong with them.
+
+    An animation that cannot be read is left out, and starting it fires `err`.
+    """
     accessors, sources = Accessors(document), objects(document.json, "animations")
     if len(sources) > limits.ANIMATIONS:
         raise error(
@@ -98,6 +101,7 @@ def _key_times(accessors: Accessors, index: int) -> NDArray[Any]:
 
 
 def slots_of(scene: SceneModel, channel: Json) -> list[int]:
+    """Return the slots that an animation channel writes."""
     return [each.slot for each in _targets(scene, _pointer(channel.get("target")))]
 
 
@@ -108,7 +112,7 @@ def _pointer(target: object) -> str:
 
 
 def _targets(scene: SceneModel, pointer: str) -> list[StoredProperty]:
-    """One property, or all of a node's morph weights."""
+    """Return the writable properties at a pointer: one, or all of a node's morph weights."""
     names = (f"{pointer}/{i}" for i in count()) if pointer.endswith("/weights") else [pointer]
     existing = (scene.stored[name] for name in takewhile(scene.stored.__contains__, names))
     return [each for each in existing if each.mutable]

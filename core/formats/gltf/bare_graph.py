@@ -51,7 +51,7 @@ def open_scene(path: str | os.PathLike[str]) -> Document:
 
 
 def _location_of(content: object) -> str | None:
-    """Where in a glTF document some JSON belongs; None unless it holds interactivity graphs."""
+    """Return where in a glTF document some JSON belongs, or None if it holds no graphs."""
     match content:
         case {"asset": _}:
             return None
@@ -87,7 +87,7 @@ def place_in_scene(file: Document, scene: Document | None) -> BareGraph:
 
 
 def _stand_ins(extension: object) -> Json:
-    """A scene without names that has each object and property which the graphs name."""
+    """Return a scene without names that has each object and property which the graphs name."""
     root: Json = {"asset": {"version": "2.0"}}
     for _, collection, member, pointer in _named(extension):
         index = member or 0

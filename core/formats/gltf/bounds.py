@@ -14,7 +14,7 @@ from .object_model import build_scene
 from .read_only_properties import DocumentStructure, value_at
 
 BOUNDS = "flowgraphBounds"
-"""On a node whose geometry is skinned or kept elsewhere: the box's lowest and highest corner."""
+"""The key for a box's lowest and highest corner, on a node whose mesh is skinned or dropped."""
 Box = tuple[Vector, Vector]
 UNIT: Box = ((-0.5, -0.5, -0.5), (0.5, 0.5, 0.5))
 NORMALISED_ONE: dict[int | None, int] = {5120: 127, 5121: 255, 5122: 32767, 5123: 65535}
@@ -22,7 +22,7 @@ NORMALISED_ONE: dict[int | None, int] = {5120: 127, 5121: 255, 5122: 32767, 5123
 
 
 def bounds_of(root: Json, index: int) -> Box:
-    """A node's box, or a cube of side 1 where the file does not tell."""
+    """Return a node's box, or a cube of side 1 where the file does not tell."""
     node = root["nodes"][index]
     corners = node.get(BOUNDS)
     if not isinstance(corners, list):
@@ -30,7 +30,7 @@ def bounds_of(root: Json, index: int) -> Box:
         used = [dig(each, "attributes/POSITION") for each in parts] if type(parts) is list else []
         accessors = [value_at(root, f"/accessors/{as_int(each)}") for each in used]
         corners = [_corner(each, end) for each in accessors for end in ("min", "max")]
-    return _around(corners)
+    return _enclosing_box(corners)
 
 
 def mark_bounds(document: Document) -> None:
@@ -69,7 +69,7 @@ def mark_skinned_bounds(document: Document) -> None:
 
 
 def _corner(accessor: object, end: str) -> object:
-    """An accessor's `min` or `max`. The file has them as stored, before normalisation."""
+    """Return an accessor's `min` or `max`, normalised if the accessor is."""
     corner = dig(accessor, end)
     one = NORMALISED_ONE.get(as_int(dig(accessor, "componentType")))
     if one and dig(accessor, "normalized") is True and _is_point(corner):
@@ -79,10 +79,10 @@ def _corner(accessor: object, end: str) -> object:
 
 def _transformed(box: Box, transform: Vector) -> Box:
     corners = product(*zip(*box, strict=True), [1.0])
-    return _around(list(matrix.transform(each, transform)[:3]) for each in corners)
+    return _enclosing_box(list(matrix.transform(each, transform)[:3]) for each in corners)
 
 
-def _around(points: Iterable[Any]) -> Box:
+def _enclosing_box(points: Iterable[Any]) -> Box:
     axes = list(zip(*filter(_is_point, points), strict=True))
     low, high = (tuple(float(end(axis)) for axis in axes) for end in (min, max))
     return (low, high) if axes else UNIT

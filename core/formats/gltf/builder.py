@@ -32,24 +32,28 @@ LINEAR = {"p1": (1 / 3, 1 / 3), "p2": (2 / 3, 2 / 3)}
 
 
 class Typed(NamedTuple):
-    """A value whose type Python's does not tell. Without a value, the type's default."""
+    """A value with an explicit type. Without a value, it is the type's default."""
 
     type: str
     value: Any = None
 
 
 class BuilderSocket(NamedTuple):
+    """A named socket of a `BuilderNode`."""
+
     node: BuilderNode
     name: str
 
 
 @dataclass(eq=False)
 class BuilderNode:
+    """A node of the graph that a `Builder` is making. `node["name"]` is one of its sockets."""
+
     op: str
     config: Json
     inputs: Json
     index: int
-    """Final once the file is built."""
+    """The node's index, which is final only once the file is built."""
     flows: dict[str, BuilderSocket] = field(default_factory=dict)
 
     def __getitem__(self, name: str) -> BuilderSocket:
@@ -67,6 +71,7 @@ class BuilderNode:
 
 
 def type_of(value: Any) -> str:
+    """Return the graph type that a Python value stands for."""
     if isinstance(value, Typed):
         return value.type
     if isinstance(value, tuple):
@@ -81,6 +86,8 @@ def _literal(given: Any) -> Json:
 
 
 class Builder:
+    """Builds a glTF asset with one graph. Keyword arguments become top-level glTF properties."""
+
     def __init__(self, **root: Any) -> None:
         self.root: Json = {"asset": {"version": "2.0"}, **root}
         self.nodes: list[BuilderNode] = []
@@ -89,10 +96,12 @@ class Builder:
         self._data = bytearray()
 
     def add(self, collection: str, item: Json) -> int:
+        """Append an item to one of the asset's top-level arrays, and return its index."""
         self.root.setdefault(collection, []).append(item)
         return len(self.root[collection]) - 1
 
     def accessor(self, rows: Sequence[Any], code: str = "f", **extra: Any) -> int:
+        """Add an accessor with its data, and return its index. `code` is as for `struct`."""
         rows = [row if isinstance(row, tuple) else (row,) for row in rows]
         data = b"".join(struct.pack(f"<{len(row)}{code}", *row) for row in rows)
         columns = list(zip(*struct.iter_unpack(f"<{len(rows[0])}{code}", data), strict=True))
@@ -125,50 +134,59 @@ class Builder:
         return f"/animations/{self.add('animations', animation)}"
 
     def variable(self, name: str, initial: Any) -> int:
+        """Add a variable, and return its index."""
         self.variables.append({"name": name, **_literal(initial)})
         return len(self.variables) - 1
 
     def event(self, id_: str | None, **values: Any) -> int:
+        """Add a custom event with its initial values, and return its index."""
         event: Json = {} if id_ is None else {"id": id_}
         declared = {name: _literal(value) for name, value in values.items()}
         self.events.append(event | ({"values": declared} if values else {}))
         return len(self.events) - 1
 
     def node(self, op: str, config: Json | None = None, /, **inputs: Any) -> BuilderNode:
+        """Add a node with an operation, a configuration and inputs."""
         linked = {name: self._source(value) for name, value in inputs.items()}
         self.nodes.append(BuilderNode(op, config or {}, linked, len(self.nodes)))
         return self.nodes[-1]
 
     def math(self, name: str, *operands: Any) -> BuilderNode:
+        """Add a `math/` node, whose operands go to the inputs a, b, c and so on."""
         return self.node(f"math/{name}", **dict(zip("abcdefghijklmnop", operands, strict=False)))
 
     def get(self, variable: int) -> BuilderNode:
+        """Add a node that reads a variable."""
         return self.node("variable/get", {"variable": variable})
 
     def set(self, variable: int, value: Any) -> BuilderNode:
+        """Add a node that sets a variable."""
         return self.node("variable/set", {"variables": variable}, **{str(variable): value})
 
     def pointer(self, op: str, pointer: str, type_: str, /, **inputs: Any) -> BuilderNode:
+        """Add a `pointer/` node. `op` is get, set or interpolate."""
         return self.node(
             f"pointer/{op}", {"pointer": pointer, "type": TYPES.index(type_)}, **inputs
         )
 
     def assign(self, pointer: str, value: Any) -> BuilderNode:
-        """A pointer/set of a constant."""
+        """Add a node that sets a property to a constant."""
         return self.pointer("set", pointer, type_of(value), value=value)
 
     def log(self, message: str, /, **inputs: Any) -> BuilderNode:
+        """Add a node that logs a message, in which `{name}` stands for an input."""
         return self.node("debug/log", {"message": message, "severity": 0}, **inputs)
 
     def sequence(self, *steps: BuilderNode | BuilderSocket) -> BuilderNode:
+        """Add a node that runs some nodes one after another."""
         return self.node("flow/sequence").to(**{f"{i:05}": step for i, step in enumerate(steps)})
 
     def asset(self) -> Asset:
-        """What `load` would make of the file. Faults in the graph are its diagnostics."""
+        """Return what `load` would make of the file. Faults in the graph are its diagnostics."""
         return read(parse_document(json.dumps(self.json()).encode()), strict=True)
 
     def json(self) -> Json:
-        """The file as a .gltf, with its buffer embedded."""
+        """Return the file as the JSON of a .gltf, with its buffer embedded."""
         root = self._root()
         if self._data:
             data = base64.b64encode(self._data).decode()
@@ -184,7 +202,7 @@ class Builder:
         return path
 
     def _source(self, value: Any) -> Any:
-        """JSON has no NaN or infinity, so nodes compute them."""
+        """Return an input's socket or constant. JSON has no NaN or infinity, so nodes make them."""
         if isinstance(value, float) and not math.isfinite(value):
             special = self.math("NaN" if math.isnan(value) else "Inf")
             value = self.math("neg", special) if value < 0 else special
@@ -220,7 +238,7 @@ class Builder:
         return deepcopy({key: items for key, items in graph.items() if items})
 
     def _sort(self) -> None:
-        """Values come from earlier nodes, and flows go to later ones."""
+        """Order the nodes so that values come from earlier ones, and flows go to later ones."""
         sorter: TopologicalSorter[int] = TopologicalSorter()
         for node in self.nodes:
             sources = (s.node.index for s in node.inputs.values() if isinstance(s, BuilderSocket))

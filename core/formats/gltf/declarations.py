@@ -8,7 +8,7 @@ from .document import Json
 
 
 def declaration_of(op: str, type_index: Callable[[str], int]) -> Json:
-    """That of an extension's operation lists its value sockets."""
+    """Return an operation's declaration. That of an extension lists its value sockets."""
     known = REGISTRY.get(op)
     if known is None or known.extension is None:
         return {"op": op}

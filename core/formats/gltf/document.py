@@ -34,6 +34,8 @@ class Span(NamedTuple):
 
 @dataclass(slots=True)
 class Document:
+    """A file's parsed JSON, with access to its buffers."""
+
     json: Json
     folder: Path | None = None
     """Where external files may be read from."""
@@ -41,11 +43,11 @@ class Document:
     """In a .glb, all that follows the JSON."""
     binary: Span | None = None
     borrowed_from: str = ""
-    """The name of the file, if it only lends its scene to a graph from another."""
+    """The file's name, if it only lends its scene to a graph from another file."""
     _embedded: dict[int, bytes] = field(default_factory=dict)
 
     def read(self, buffer: int, start: int, length: int) -> bytes:
-        """Part of a buffer; less than was asked for if the buffer ends first."""
+        """Return part of a buffer: less than was asked for if the buffer ends first."""
         uri = self.json["buffers"][buffer].get("uri")
         try:
             if not str(uri).startswith("data:"):
@@ -57,13 +59,13 @@ class Document:
             raise FlowgraphError(_unreadable(buffer, uri, why)) from None
 
     def carry(self, extension: str, content: Json) -> None:
-        """A graph of another format, in place of the document's own."""
+        """Store an extension's content, in place of the document's KHR_interactivity graphs."""
         given = self.json.get("extensions")
         kept = {k: v for k, v in given.items() if k != EXTENSION} if isinstance(given, dict) else {}
         self.json["extensions"] = kept | {extension: content}
 
     def missing_buffers(self) -> Iterator[Diagnostic]:
-        """Geometry is never read here, but a file that lacks it is of no use to a viewer."""
+        """Yield an error for each buffer that is missing or cut short, as a viewer needs them."""
         if not self.folder:
             return
         fallbacks = fallback_buffers(self.json)
@@ -87,7 +89,7 @@ class Document:
         return Span(path, 0, path.stat().st_size)
 
     def locate(self, uri: str) -> Path:
-        """The file that a URI names. Raises ValueError unless it is in the asset's folder."""
+        """Return the file that a URI names. Raises ValueError outside the asset's folder."""
         named = inside(self.folder, uri) if self.folder else None
         path = Path(os.path.realpath(named)) if named else None
         if not (path and self.folder and path.is_relative_to(self.folder)):
@@ -98,12 +100,12 @@ class Document:
 
 
 def meshopt_extension(view: object) -> str | None:
-    """The name of the meshopt extension that compresses a buffer view, if one does."""
+    """Return the name of the meshopt extension that compresses a buffer view, or None."""
     return next((name for name in MESHOPT if dig(view, f"extensions/{name}") is not None), None)
 
 
 def fallback_buffers(root: Json) -> set[int | None]:
-    """The buffers that only a viewer without meshopt would read. They need not hold any data."""
+    """Return the buffers that only a viewer without meshopt reads. They need not hold data."""
     replaced, needed, views = set(), set(), root.get("bufferViews")
     for view in views if isinstance(views, list) else ():
         if name := meshopt_extension(view):
@@ -119,30 +121,32 @@ def _unreadable(buffer: int, uri: object, why: OSError | ValueError) -> Diagnost
 
 
 def inside(folder: Path, uri: str) -> Path | None:
-    """Where a URI leads, if by its text alone that is in a folder.
+    """Return the path that a URI names, or None unless its text alone puts it in a folder.
 
-    On Windows even a look at `//host/file` opens a connection. Tools there write backslashes,
-    which Blender and browsers take for slashes.
+    On Windows even a look at `//host/file` opens a connection. Tools there write backslashes, which
+    Blender and browsers take for slashes.
     """
     path = Path(os.path.normpath(folder / unquote(uri).replace("\\", "/")))
     return path if path.is_relative_to(folder) and "://" not in uri else None
 
 
 def embedded(uri: str) -> bytes:
-    """The content of a data URI. Raises ValueError."""
+    """Return the content of a data URI. Raises ValueError."""
     return base64.b64decode(unquote_to_bytes(uri.partition(",")[2]))
 
 
 def open_document(path: str | os.PathLike[str]) -> Document:
+    """Open a .glb or .gltf. Raises FlowgraphError unless it is glTF 2."""
     return checked(open_container(path))
 
 
 def parse_document(text: bytes) -> Document:
+    """Parse the text of a .gltf. Raises FlowgraphError unless it is glTF 2."""
     return checked(Document(parse_json(text)))
 
 
 def open_container(path: str | os.PathLike[str]) -> Document:
-    """With whatever JSON the file holds."""
+    """Open a GLB or JSON file, without checking that its JSON is glTF."""
     source, chunks, binary = Path(path).absolute(), None, None
     try:
         with source.open("rb") as file:
@@ -157,6 +161,7 @@ def open_container(path: str | os.PathLike[str]) -> Document:
 
 
 def checked(document: Document) -> Document:
+    """Return a document if it is glTF 2, and otherwise raise FlowgraphError."""
     root = document.json
     if not isinstance(root, dict) or not isinstance(root.get("asset"), dict):
         raise error("not-gltf", 'This is JSON, but not glTF: it has no "asset" object.')
@@ -189,18 +194,19 @@ def _split_glb(file: BinaryIO, path: Path) -> tuple[bytes, Span, Span | None]:
 
 
 def malformed(location: str, expected: str, found: object) -> FlowgraphError:
+    """Return the error for a part of the scene's JSON that is not what glTF requires."""
     return error("bad-gltf", misfit(expected, found), location)
 
 
 def dig(value: Any, path: str) -> Any:
-    """What lies at a relative path of object keys, or None."""
+    """Return the JSON at a relative path of object keys, or None."""
     for key in path.split("/"):
         value = value.get(key) if isinstance(value, dict) else None
     return value
 
 
 def objects(owner: Json, path: str, location: str = "") -> list[Json]:
-    """An array of objects that may be left out."""
+    """Return the optional array of objects at a path. Raises FlowgraphError for anything else."""
     items = dig(owner, path)
     if items is not None and not isinstance(items, list):
         raise malformed(f"{location}/{path}", "an array", items)
@@ -214,6 +220,7 @@ def objects(owner: Json, path: str, location: str = "") -> list[Json]:
 
 
 def index_into(count: int, value: object, location: str) -> int:
+    """Return a JSON value as an index below `count`, or raise FlowgraphError."""
     index = as_int(value)
     if index is None or not 0 <= index < count:
         raise malformed(location, f"an index below {count}", value)

@@ -27,11 +27,11 @@ class Repaired(NamedTuple):
 
 
 class TooManyFaultsError(Exception):
-    pass
+    """Reading has found more errors than `Faults.most`, and stops."""
 
 
 def abridged(found: Iterable[Diagnostic]) -> list[Diagnostic]:
-    """Without repeats, and with no more of a code than anyone would read."""
+    """Return diagnostics without repeats, and with at most `limits.FAULTS` of each code."""
     counts, kept = Counter[str](), dict[Diagnostic, None]()
     for each in found:
         if counts[each.code] <= limits.FAULTS and each not in kept:
@@ -43,11 +43,13 @@ def abridged(found: Iterable[Diagnostic]) -> list[Diagnostic]:
 
 
 class Faults:
+    """Reads parts of a graph's JSON, and records a diagnostic for each that is faulty."""
+
     def __init__(self) -> None:
         self.found: list[Diagnostic] = []
         self.errors = 0
         self.most = inf
-        """Each error past so many raises TooManyFaultsError."""
+        """The number of errors past which each further one raises TooManyFaultsError."""
 
     def error(self, code: str, message: str, location: str) -> None:
         self.errors += 1
@@ -59,10 +61,11 @@ class Faults:
         self.found.append(Diagnostic(code, "warning", message, location))
 
     def expected(self, what: str, found: object, location: str) -> None:
+        """Record that a value has the wrong JSON type."""
         self.error("json-type", misfit(what, found), location)
 
     def collection(self, owner: Json, key: str, kind: type, location: str) -> Any:
-        """An optional array or object, which may not be empty; an empty one if it is faulty."""
+        """Return an optional array or object, or an empty one if faulty. It may not be empty."""
         if key not in owner:
             return kind()
         value = owner[key]
@@ -76,7 +79,7 @@ class Faults:
     def members(
         self, owner: Json, key: str, kind: type, location: str
     ) -> Iterable[tuple[Any, Json | None, str]]:
-        """The key, object and location of each member; the object is None if it is not one."""
+        """Return the key, object and location of each member, with None for a non-object."""
         if key not in owner:
             return ()
         return self._each(self.collection(owner, key, kind, location), f"{location}/{key}")
@@ -91,6 +94,7 @@ class Faults:
                 yield name, None, at
 
     def string(self, owner: Json, key: str, location: str, required: bool = False) -> str | None:
+        """Return a string property, or None if it is missing or faulty."""
         value = owner.get(key)
         if isinstance(value, str):
             return value
@@ -101,6 +105,7 @@ class Faults:
         return None
 
     def index(self, owner: Json, key: str, count: int, what: str, location: str) -> int | None:
+        """Return a required property that is an index below `count`, or None if it is faulty."""
         index = owner.get(key)
         if type(index) is int and 0 <= index < count:
             return index

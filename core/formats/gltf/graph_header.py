@@ -18,13 +18,17 @@ UNKNOWN = "<faulty>"
 
 
 class Declaration(NamedTuple):
+    """A declared operation, with the value sockets that the file declares for it."""
+
     name: str
     op: Operation | None
-    """None where the operation is not supported."""
+    """The operation, or None where it is not supported."""
     declared: Sockets
 
 
 class GraphHeader:
+    """A graph's types and declarations. Reading them also fills in its variables and events."""
+
     def __init__(
         self,
         source: Json,
@@ -51,13 +55,14 @@ class GraphHeader:
         self.own_declarations = repaired.declarations if repaired else len(self.declarations)
 
     def type_of(self, owner: Json | None, location: str) -> str:
+        """Return the type that an object's `type` index names, or UNKNOWN."""
         if owner is None:
             return UNKNOWN
         index = self._faults.index(owner, "type", self.own_types, "types", location)
         return UNKNOWN if index is None else self.types[index]
 
     def literal(self, owner: Json | None, location: str) -> tuple[str, Value]:
-        """The type and value of a variable, an event value or an inline input."""
+        """Return the type and value of a variable, an event value or an inline input."""
         type_ = self.type_of(owner, location)
         items = self._faults.collection(owner or {}, "value", list, location)
         if not items or type_ == UNKNOWN:

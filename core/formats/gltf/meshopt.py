@@ -29,11 +29,11 @@ CONTROL_BITS = ((0, 1, 2, 4), (1, 2, 4, 8))
 ALL_ZERO, LITERAL = 2, 3
 """The control modes that have no group headers."""
 BATCH_BLOCKS = 128
-"""So many blocks are unpacked together, which bounds the size of the temporary arrays."""
+"""How many blocks are unpacked together, which bounds the size of the temporary arrays."""
 
 
 class MeshoptError(ValueError):
-    """Says why data cannot be decoded, in a sentence."""
+    """Compressed data cannot be decoded. The message says why, in a sentence."""
 
 
 def decode(data: bytes, count: int, stride: int, mode: object, filter_: object = "NONE") -> bytes:
@@ -170,13 +170,13 @@ class _DeltaReader:
 
 @cache
 def _header_table(choices: tuple[int, ...]) -> list[bytes]:
-    """For each value of a header byte, the bits of its four groups."""
+    """Return, for each value of a header byte, the bits of its four groups."""
     return [bytes(choices[byte >> shift & 3] for shift in (0, 2, 4, 6)) for byte in range(256)]
 
 
 @cache
 def _field_table(bits: int) -> Bytes:
-    """For each value of a byte, the deltas that are packed into it."""
+    """Return, for each value of a byte, the deltas that are packed into it."""
     shifts = range(8) if bits == 1 else range(8 - bits, -1, -bits)
     fields = [[byte >> shift & (1 << bits) - 1 for shift in shifts] for byte in range(256)]
     return np.array(fields, np.uint8)
@@ -184,12 +184,12 @@ def _field_table(bits: int) -> Bytes:
 
 @cache
 def _sentinel_table(bits: int) -> bytes:
-    """For each value of a byte, how many of its deltas stand for a full byte after the group."""
+    """Return, for each value of a byte, how many of its deltas have a full byte after the group."""
     return bytes((_field_table(bits) == (1 << bits) - 1).sum(axis=1).tolist())
 
 
 def _group_sizes(data: bytes, bits: int) -> bytes:
-    """For each position in the data, the size of a group with these bits that starts there."""
+    """Return, for each position in the data, the size of a group that starts there."""
     packed = GROUP * bits // 8
     if bits in (0, 8):
         return bytes([packed]) * len(data)

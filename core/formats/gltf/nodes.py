@@ -16,7 +16,7 @@ FAULTY = Node("", Sockets(), {}, {}, {}, -1, supported=False)
 
 
 class GltfNodeReader:
-    """In a graph that has been repaired, flows may point backwards."""
+    """Reads and validates a graph's nodes. In a repaired graph, flows may point backwards."""
 
     def __init__(self, graph: Graph, header: GraphHeader, faults: Faults) -> None:
         self._graph, self._header, self._faults = graph, header, faults
@@ -36,11 +36,11 @@ class GltfNodeReader:
         self._origins = [*range(self._own), *(self._added or ())]
         graph.nodes = [FAULTY] * len(self._sources)
         for index in range(len(self._sources)):
-            self._visit(index)
+            self._read_node(index)
         if self._added is not None:
             self._reject_flow_cycle()
 
-    def _visit(self, index: int) -> None:
+    def _read_node(self, index: int) -> None:
         source = self._sources[index]
         if index in self._done or source is None:
             return
@@ -76,7 +76,7 @@ class GltfNodeReader:
         flows: Mapping[str, Link],
     ) -> Node:
         op = declaration.op or Operation(
-            declaration.name, "", self._idle_sockets(declaration, context)
+            declaration.name, "", self._unsupported_sockets(declaration, context)
         )
         config, fallback = op.configure(context.config, self._scope) if op.settings else ({}, None)
         if fallback and not op.settings.keys().isdisjoint(context.config):
@@ -95,10 +95,11 @@ class GltfNodeReader:
             )
         return node
 
-    def _idle_sockets(self, declaration: Declaration, context: SocketContext) -> Sockets:
-        """Older writers declared a string input for logging, and linked any value to it.
+    def _unsupported_sockets(self, declaration: Declaration, context: SocketContext) -> Sockets:
+        """Return the sockets of a node whose operation is not supported.
 
-        The flows never fire, but are kept to show what the node would lead to.
+        Older writers declared a string input for logging, and linked any value to it. The flows
+        never fire, but are kept to show what the node would lead to.
         """
         inputs = {
             name: type_ if self._added is None or type_ in DEFAULTS else context.type_of(name)
@@ -133,14 +134,14 @@ class GltfNodeReader:
             return UNKNOWN, Constant(None)
         # A node that a repair added stands where the node that it serves does.
         if link.node >= self._own:
-            self._visit(link.node)
+            self._read_node(link.node)
         elif link.node >= self._origins[index] + (index >= self._own and link.socket == "event"):
             message = f"Node {self._origins[index]} reads node {link.node}, which is not before it."
             faults.error("value-order", message, f"{at}/node")
             return UNKNOWN, link
-        giver = self._graph.nodes[link.node]
-        type_ = giver.sockets.outputs.get(link.socket, UNKNOWN)
-        if giver is not FAULTY and link.socket not in giver.sockets.outputs:
+        producer = self._graph.nodes[link.node]
+        type_ = producer.sockets.outputs.get(link.socket, UNKNOWN)
+        if producer is not FAULTY and link.socket not in producer.sockets.outputs:
             message = f"Node {link.node} has no output {quote(link.socket)}."
             faults.error("unknown-output", message, at)
         elif UNKNOWN not in (stated, type_) and stated != type_:

@@ -22,6 +22,7 @@ CAMERA_SLOTS = {
 
 
 def build_scene(structure: DocumentStructure, has_flags: bool) -> SceneModel:
+    """Return a document's scene, without animations. `has_flags` gives each node all flags."""
     scene = SceneModel(structure.derive)
     for index in range(len(structure.nodes)):
         _add_node(scene, structure, index)
@@ -51,7 +52,7 @@ def build_scene(structure: DocumentStructure, has_flags: bool) -> SceneModel:
 
 
 def texture_infos(material: Json, pointer: str) -> Iterator[tuple[str, Json]]:
-    """Each texture that a material or one of its extensions uses, with its pointer."""
+    """Yield each texture that a material or one of its extensions uses, with its pointer."""
     owners = {
         pointer: material,
         f"{pointer}/pbrMetallicRoughness": material.get("pbrMetallicRoughness"),
@@ -65,6 +66,7 @@ def texture_infos(material: Json, pointer: str) -> Iterator[tuple[str, Json]]:
 
 
 def file_value(type_: str, given: object, location: str) -> Value:
+    """Convert a value from the scene's JSON to a type, or raise FlowgraphError."""
     try:
         return convert(type_, given)
     except ValueError:
@@ -92,7 +94,10 @@ def _name(member: object) -> str | None:
 def _add_flag(
     scene: SceneModel, structure: DocumentStructure, flag: str, everywhere: bool
 ) -> dict[int, int]:
-    """In a file that uses the extension every node has the flag, as it does in web viewers."""
+    """Add a flag such as `visible` to the nodes that have it, and return their slots.
+
+    In a file that uses the extension every node has the flag, as it does in web viewers.
+    """
     slots, extension = {}, FLAGS[flag]
     for index, node in enumerate(structure.nodes):
         carrier = dig(node, f"extensions/{extension}") if "extensions" in node else None

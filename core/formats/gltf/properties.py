@@ -9,12 +9,12 @@ from ...scene.model import HOVERABLE, SELECTABLE, VISIBLE
 from ...values import FLOAT, FLOAT2, FLOAT3, FLOAT4, Value
 
 PropertyTable = dict[str, tuple[str, Value]]
-"""Relative path to type and default; None for no default."""
+"""The type and default of each property, by relative path. None is no default."""
 
 LIGHTS_PATH = "extensions/KHR_lights_punctual/lights"
 TRANSFORM = "extensions/KHR_texture_transform"
 UNSAMPLED = "flowgraphHosted"
-"""Marks an animation whose channels its host has yet to fill in."""
+"""The key that marks an animation whose channels its host has yet to fill in."""
 BLACK, WHITE = (0.0, 0.0, 0.0), (1.0, 1.0, 1.0)
 FLAGS = {
     VISIBLE: "KHR_node_visibility",

@@ -43,21 +43,24 @@ LINKS = {
     "/skins/~/joints/~": "/nodes",
     "/skins/~/skeleton": "/nodes",
 }
-"""By shape, where `~` stands for an index: what each link points into."""
+"""The collection that each link points into, by its pointer with `~` for each index."""
 
 
 class DocumentStructure:
+    """A document's hierarchy, and the read-only properties that follow from its JSON."""
+
     def __init__(self, root: Json) -> None:
         self.root = root
         self.nodes, self.meshes = objects(root, "nodes"), objects(root, "meshes")
         self.parents = _parents(self.nodes)
 
     def uses(self, extension: str) -> bool:
+        """Whether the document lists an extension in `extensionsUsed`."""
         used = self.root.get("extensionsUsed")
         return isinstance(used, list) and extension in used
 
     def roots(self) -> list[int]:
-        """The root nodes of the default scene or, where there is no scene, all of them."""
+        """Return the root nodes of the default scene or, where there is no scene, all roots."""
         every = [index for index, parent in enumerate(self.parents) if parent is None]
         if not self.root.get("scenes"):
             return every
@@ -75,11 +78,12 @@ class DocumentStructure:
         return len(objects(primitives[0], "targets", location)) if primitives else 0
 
     def reference(self, pointer: str) -> str:
-        """The reference that a literal stands for."""
+        """Return the reference that a literal pointer stands for, or the null reference."""
         found = self._fixed(pointer, REF)
         return str(found[1]) if found and found[0] == REF else NULL
 
     def derive(self, scene: SceneModel, pointer: str, wanted: str | None) -> DerivedProperty | None:
+        """Return the read-only property at a pointer, or None. This is `SceneModel.derive`."""
         collection, _, key = pointer.rpartition("/")
         if collection == DELAYS:
             return DerivedProperty(
@@ -95,7 +99,7 @@ class DocumentStructure:
         return DerivedProperty(found[0], lambda _: found[1], True) if found else None
 
     def _fixed(self, pointer: str, wanted: str | None) -> tuple[str, Value] | None:
-        """The type and value of a property that never changes."""
+        """Return the type and value of a property that never changes, or None."""
         shape, owner = INDEX.sub("~", pointer), pointer.rpartition("/")[0]
         if pointer in CONSTANTS:
             return INT, CONSTANTS[pointer]
@@ -141,7 +145,7 @@ class DocumentStructure:
 
 
 def value_at(value: Any, pointer: str) -> Any:
-    """The JSON at a pointer, or None."""
+    """Return the JSON at a pointer, or None."""
     for key in pointer.split("/")[1:]:
         if isinstance(value, list):
             value = value[int(key)] if INDEX.match(f"/{key}", 1) and int(key) < len(value) else None

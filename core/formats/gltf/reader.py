@@ -15,7 +15,9 @@ from .object_model import build_scene
 from .read_only_properties import ROOT, DocumentStructure
 from .repairs import RepairLog, repair_graph, repair_root, repair_scene
 
-TRAITS = FormatTraits("glTF", has_static_types=True, error_flow="err", click_handler="On Select")
+TRAITS = FormatTraits(
+    "glTF", has_static_types=True, error_flow="err", click_handler="On Select", is_editable=True
+)
 SCHEDULE = Schedule(
     first_frame=("start", "tick"),
     later_frames=("hovers", "animations", "interpolations", "events", "tick", "delays", "tasks"),
@@ -68,7 +70,7 @@ def read_scene(
 def _graph_list(
     extension: object, faults: Faults
 ) -> tuple[list[tuple[Json | None, str]], int | None]:
-    """Each graph with its location, and the default's index if that is valid."""
+    """Return each graph with its location, and the default's index if that is valid."""
     if extension is None:
         return [], 0
     if not isinstance(extension, dict):

@@ -16,15 +16,18 @@ OWNER = re.compile(
 
 
 class Reference(NamedTuple):
+    """One place where a graph node names a scene object."""
+
     node: int
-    """The graph's."""
+    """The index of the graph node."""
     collection: str
     member: int | None
-    """None where it is computed during play."""
+    """The object's index in its collection, or None where that is computed during play."""
     pointer: str
 
 
 def references(graph: Graph) -> Iterator[Reference]:
+    """Yield each scene object that a node names, by a constant input or by its settings."""
     for place, node in enumerate(graph.nodes):
         pointers = [
             each.value

@@ -18,12 +18,14 @@ PARAMETER = re.compile(r"/[\[{]([^/]+)[]}]")
 
 
 class Subject(NamedTuple):
+    """A scene object, variable or event that a diagnostic concerns."""
+
     pointer: str
     name: str | None
 
 
 def unlisted_extensions(root: Json) -> list[str]:
-    """The interactivity extensions that a file uses, but leaves out of `extensionsUsed`."""
+    """Return the interactivity extensions that a file uses, but omits from `extensionsUsed`."""
     extension = dig(root, f"extensions/{EXTENSION}")
     if extension is None:
         return []
@@ -38,7 +40,7 @@ def unlisted_extensions(root: Json) -> list[str]:
 
 
 def subjects(root: Json, location: str) -> list[Subject]:
-    """The scene objects, variables and events that a place in the file is about."""
+    """Return the scene objects, variables and events that a place in the file is about."""
     found = IN_GRAPH.match(location)
     if found is None:
         pointers = _in_scene(location)
@@ -50,7 +52,7 @@ def subjects(root: Json, location: str) -> list[Subject]:
     return [Subject(pointer, _name(item)) for pointer, item in items if isinstance(item, dict)]
 
 
-def _of_node(node: Any, graph: str) -> list[str]:
+def _of_node(node: object, graph: str) -> list[str]:
     if not isinstance(node, dict):
         return []
     inline = {

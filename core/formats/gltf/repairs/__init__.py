@@ -15,11 +15,11 @@ from .spelling import repair_root
 __all__ = ["RepairLog", "repair_graph", "repair_root", "repair_scene"]
 
 STILL_WRITTEN = {"empty", "non-finite", "flow-order"}
-"""Current writers make these faults too, and mean the rest of the file as it stands."""
+"""The faults that current writers make too, and that so do not mark a graph as an old one."""
 
 
 def repair_graph(source: Json, location: str, log: RepairLog) -> Repaired | None:
-    """Repair a graph's JSON in place. None if it needed nothing."""
+    """Repair a graph's JSON in place. Return what was appended, or None if nothing changed."""
     graph = GraphJson(source, location, log)
     spelling.drop_empties(graph)
     own_types = len(graph.array("types"))

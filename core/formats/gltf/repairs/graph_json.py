@@ -11,8 +11,8 @@ from ..faults import Added
 from .log import RepairLog
 
 
-def members(owner: Any, key: str) -> list[tuple[Any, Json]]:
-    """The objects in an array or object, with their keys."""
+def members(owner: object, key: str) -> list[tuple[Any, Json]]:
+    """Return the objects in an array or object, with their keys."""
     items = owner.get(key) if isinstance(owner, dict) else None
     if not items:
         return []
@@ -23,18 +23,21 @@ def members(owner: Any, key: str) -> list[tuple[Any, Json]]:
 
 
 def setting(node: Json, name: str) -> Any:
-    """The single value of a configuration property, or None."""
+    """Return the single value of a configuration property, or None."""
     items = dig(node, f"configuration/{name}/value")
     return items[0] if isinstance(items, list) and len(items) == 1 else None
 
 
 class GraphJson:
+    """A graph's JSON, with the look-ups and edits that repairs need."""
+
     def __init__(self, source: Json, location: str, log: RepairLog) -> None:
         self.source, self._location, self._log = source, location, log
         self.kinds: set[str] = set()
         """The kinds of fault that have been repaired."""
         self.is_changed = False
         self.added: list[int] = []
+        """For each appended node, the index of the file's node that it serves."""
         self.nodes = [(i, n) for i, n in enumerate(self.array("nodes")) if isinstance(n, dict)]
         """The file's own nodes."""
         self.rewritten: set[int] = set()
@@ -53,21 +56,23 @@ class GraphJson:
         return items if isinstance(items, list) else []
 
     def element(self, key: str, index: object) -> Json:
-        """An object in one of the graph's arrays, or an empty one."""
+        """Return an object from one of the graph's arrays, or an empty one."""
         items, position = self.array(key), as_int(index)
         item = items[position] if position is not None and 0 <= position < len(items) else None
         return item if isinstance(item, dict) else {}
 
     def signature(self, owner: object) -> Any:
+        """Return the signature of the type that an object's `type` index names."""
         return self.element("types", dig(owner, "type")).get("signature")
 
     def op(self, node: Json) -> str:
-        """The node's operation, if it is one of ours; otherwise an empty string."""
+        """Return the name of a node's operation if it is registered, and otherwise ""."""
         declaration = self.element("declarations", node.get("declaration"))
         op = REGISTRY.get(str(declaration.get("op")))
         return op.name if op and op.extension == declaration.get("extension") else ""
 
     def using(self, *ops: str) -> Iterator[tuple[int, Json]]:
+        """Return the file's nodes that have one of some operations, with their indices."""
         wanted = {
             i for i in range(len(self.array("declarations"))) if self.op({"declaration": i}) in ops
         }
@@ -88,9 +93,11 @@ class GraphJson:
         ]
 
     def type_index(self, signature: str) -> int:
+        """Return the index of a type, which is added if the graph lacks it."""
         return Added(self._find_or_add("types", "signature", {"signature": signature}))
 
     def add_node(self, op: str, serves: int, **parts: Json) -> int:
+        """Append a node that serves one of the file's, and return its index."""
         if op not in self._declared:
             declaration = {"op": op}
             if extension := REGISTRY[op].extension:

@@ -26,6 +26,8 @@ KINDS = {
 
 
 class RepairLog:
+    """Counts the repairs of each kind, and keeps the place of the first."""
+
     def __init__(self) -> None:
         self._counts: dict[str, int] = {}
         self._first: dict[str, str] = {}
@@ -41,7 +43,7 @@ class RepairLog:
             Diagnostic(
                 f"repair-{kind}",
                 "warning",
-                f"{KINDS[kind]} ({count} place{'s' * (count > 1)}).",
+                f"{KINDS[kind]} ({count} place{'s' if count > 1 else ''}).",
                 self._first[kind],
             )
             for kind, count in self._counts.items()

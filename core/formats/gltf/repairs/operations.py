@@ -24,6 +24,7 @@ INDEX_OUTPUTS = {"selectedNodeIndex": INT, "hoverNodeIndex": INT}
 
 
 def rename(graph: GraphJson) -> None:
+    """Give operations that have an earlier name their current one."""
     for index, declaration in members(graph.source, "declarations"):
         if "extension" not in declaration and (name := RENAMED.get(str(declaration.get("op")))):
             declaration["op"] = name
@@ -61,16 +62,16 @@ def merge_declarations(graph: GraphJson) -> None:
     declarations = graph.array("declarations")
     names = [graph.op({"declaration": index}) for index in range(len(declarations))]
     first = {name: index for index, name in reversed(list(enumerate(names)))}
-    twins = {
+    duplicates = {
         index
         for index, name in enumerate(names)
         if name and first[name] != index and graph.rewritten & {index, first[name]}
     }
-    if not twins:
+    if not duplicates:
         return
-    kept = [index for index in range(len(declarations)) if index not in twins]
+    kept = [index for index in range(len(declarations)) if index not in duplicates]
     moved: dict[int | None, int] = {old: new for new, old in enumerate(kept)}
-    moved |= {twin: moved[first[names[twin]]] for twin in twins}
+    moved |= {duplicate: moved[first[names[duplicate]]] for duplicate in duplicates}
     declarations[:] = [declarations[index] for index in kept]
     for _, node in graph.nodes:
         if (old := as_int(node.get("declaration"))) in moved:
@@ -78,6 +79,7 @@ def merge_declarations(graph: GraphJson) -> None:
 
 
 def list_set_variables(graph: GraphJson) -> None:
+    """Turn the single `variable` of an older variable/set into a list of `variables`."""
     for index, node in graph.using("variable/set"):
         variable = setting(node, "variable")
         if variable is None or "variables" in node["configuration"]:
@@ -92,7 +94,7 @@ def list_set_variables(graph: GraphJson) -> None:
 
 
 def note_backward_flows(graph: GraphJson) -> None:
-    """The runtime follows a flow in either direction, so the nodes keep the file's indices."""
+    """Report flows to earlier nodes. The runtime follows them, so nodes keep their indices."""
     for index, node in graph.nodes:
         for name, flow in members(node, "flows"):
             if (target := as_int(flow.get("node"))) is not None and 0 <= target < index:
@@ -100,6 +102,7 @@ def note_backward_flows(graph: GraphJson) -> None:
 
 
 def stop_propagation(graph: GraphJson) -> None:
+    """Turn a handler's `stopPropagation` setting into an event/stopPropagation node."""
     for index, node in graph.using(*PICK_HANDLERS):
         flows, stops = node.get("flows", {}), setting(node, "stopPropagation")
         declaration = graph.element("declarations", node["declaration"])

@@ -29,7 +29,7 @@ PARAMETER = re.compile(r"(?<=/)\{([^][{}/]+)}(?=/|\Z)")
 
 
 def anchor_pointers(graph: GraphJson) -> None:
-    """A relative pointer starts at the object in a reference input, or else at the root."""
+    """Make relative pointers absolute: from the object in a reference input, or else the root."""
     for index, node in graph.using(*POINTER_OPS):
         pointer = setting(node, "pointer")
         if not isinstance(pointer, str) or not pointer or pointer.startswith("/"):
@@ -44,6 +44,7 @@ def anchor_pointers(graph: GraphJson) -> None:
 
 
 def trim_references(graph: GraphJson) -> None:
+    """Remove the trailing slash from constant references."""
     for item, path in graph.literals:
         match item.get("value"):
             case [str(text)] if text.endswith("/") and graph.signature(item) == REF:
@@ -52,12 +53,13 @@ def trim_references(graph: GraphJson) -> None:
 
 
 def adapt_outputs(graph: GraphJson) -> None:
+    """Add an adapter wherever a node reads an output that its operation no longer has."""
     for index, node in graph.nodes:
         for name, link in members(node, "values"):
             if link.get("socket") not in OLD_SOCKETS:
                 continue
-            giver = graph.op(graph.element("nodes", link.get("node")))
-            if found := OLD_OUTPUTS.get((giver, link["socket"])):
+            producer = graph.op(graph.element("nodes", link.get("node")))
+            if found := OLD_OUTPUTS.get((producer, link["socket"])):
                 kind = "decompose-valid" if link["socket"] == "isValid" else "index-socket"
                 source = {"node": link["node"], "socket": found[0]}
                 link.update(
@@ -67,6 +69,7 @@ def adapt_outputs(graph: GraphJson) -> None:
 
 
 def adapt_inputs(graph: GraphJson) -> None:
+    """Repair inputs that are given an index, where a reference is now expected."""
     references = _References(graph)
     for index, node in graph.using("flow/cancelDelay"):
         if dig(node, "values/delayIndex") and "delay" not in node["values"]:
@@ -108,20 +111,23 @@ class _References:
         graph = self._graph
         if "node" not in source:
             return bool(graph.signature(source) != REF)
-        giver, socket = graph.element("nodes", source["node"]), str(source.get("socket", "value"))
-        match graph.op(giver), socket:
+        producer, socket = (
+            graph.element("nodes", source["node"]),
+            str(source.get("socket", "value")),
+        )
+        match graph.op(producer), socket:
             case "math/select" | "math/switch", _:
                 return not self._choices.get(as_int(source["node"]))
-            case ("flow/setDelay", "lastDelay") | (_, "event") if graph.op(giver):
+            case ("flow/setDelay", "lastDelay") | (_, "event") if graph.op(producer):
                 return False
             case "variable/get", _:
-                typed = graph.element("variables", setting(giver, "variable"))
+                typed = graph.element("variables", setting(producer, "variable"))
             case "pointer/get", "value":
-                typed = {"type": setting(giver, "type")}
+                typed = {"type": setting(producer, "type")}
             case "event/receive", _:
-                event = graph.element("events", setting(giver, "event"))
+                event = graph.element("events", setting(producer, "event"))
                 typed = dict(members(event, "values")).get(socket, {})
             case _:
-                declaration = graph.element("declarations", giver.get("declaration"))
+                declaration = graph.element("declarations", producer.get("declaration"))
                 typed = dict(members(declaration, "outputValueSockets")).get(socket, {})
         return bool(graph.signature(typed) != REF)

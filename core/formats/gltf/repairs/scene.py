@@ -11,6 +11,7 @@ from .log import RepairLog
 
 
 def repair_scene(graph: Graph, structure: DocumentStructure, log: RepairLog) -> None:
+    """Give scene nodes the flag extensions, or the rotation and scale, that the graph writes."""
     written = written_pointers(graph)
     unlisted = {
         flag: extension

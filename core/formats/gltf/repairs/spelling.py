@@ -26,12 +26,15 @@ def _unquoted(item: Any) -> Any:
 
 
 def repair_root(extension: object, log: RepairLog) -> None:
+    """Unquote the index of the default graph."""
     if isinstance(extension, dict) and _unquoted(extension.get("graph")) != extension.get("graph"):
         extension["graph"] = _unquoted(extension["graph"])
         log.note("quoted", f"{ROOT}/graph")
 
 
 def drop_empties(graph: GraphJson) -> None:
+    """Remove the empty arrays and objects that the specification wants left out."""
+
     def drop(owner: Json, keys: tuple[str, ...], *path: str | int) -> None:
         for key in keys:
             if not owner.get(key, True) and type(owner[key]) in (list, dict):
@@ -56,6 +59,7 @@ def drop_empties(graph: GraphJson) -> None:
 
 
 def rename_types(graph: GraphJson) -> None:
+    """Turn the older types `string` and `int[]` into custom types."""
     for index, type_ in members(graph.source, "types"):
         if type_.get("signature") in ("string", "int[]"):
             type_["signature"] = "custom"
@@ -63,6 +67,8 @@ def rename_types(graph: GraphJson) -> None:
 
 
 def unquote(graph: GraphJson) -> None:
+    """Turn indices, numbers and booleans that are written as strings into plain values."""
+
     def indices(owner: Json, keys: tuple[str, ...], *path: str | int) -> None:
         for key in keys:
             if isinstance(text := owner.get(key), str) and _unquoted(text) is not text:
@@ -86,7 +92,10 @@ def unquote(graph: GraphJson) -> None:
 
 
 def unquote_settings(graph: GraphJson, required: bool) -> None:
-    """A quoted setting is legal where the operation has a default to fall back on."""
+    """Unquote numbers and booleans in the required settings, or else in all the others.
+
+    The two are apart because a quoted setting is legal where it has a default to fall back on.
+    """
     for index, node in graph.nodes:
         for name, item in members(node, "configuration"):
             if name not in TEXT_SETTINGS and _has_strings(item) and (op := graph.op(node)):
@@ -96,6 +105,7 @@ def unquote_settings(graph: GraphJson, required: bool) -> None:
 
 
 def note_variable_ids(graph: GraphJson) -> None:
+    """Rename the `id` of each variable that has no `name` to `name`."""
     for index, variable in members(graph.source, "variables"):
         if "name" not in variable and isinstance(variable.get("id"), str):
             variable["name"] = variable.pop("id")

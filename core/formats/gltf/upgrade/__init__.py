@@ -53,7 +53,10 @@ def upgrade(source: Path, target: Path, scene: Path | None = None) -> list[Diagn
 
 
 def _refuse_repairs_that_need_a_scene(document: BareGraph, asset: Asset) -> None:
-    """Stand-ins cannot tell which indices a graph will compute, and a scene is not written."""
+    """Raise FlowgraphError if a graph without a scene cannot be upgraded on its own.
+
+    Stand-ins cannot tell which indices a graph will compute, and no scene is written.
+    """
     for each in asset.diagnostics:
         if each.code.startswith("repair-") and not each.location.startswith(ROOT):
             why = f"{each.message} That changes the scene, which the graph's file does not hold."
@@ -67,13 +70,13 @@ def _refuse_repairs_that_need_a_scene(document: BareGraph, asset: Asset) -> None
 def rewrite_to_specification(source: Json, graph: Graph, scene: SceneModel) -> None:
     """Rewrite a graph's repaired JSON in place. `graph` is what was read from it."""
     rewriter = GraphRewriter(source, graph)
-    rewriter.declare_idle_inputs()
+    rewriter.declare_unsupported_inputs()
     lower_adapters(rewriter, scene)
     lower_non_finite(rewriter)
     rewriter.finish()
 
 
 def _refuse_faulty_graphs(asset: Asset) -> None:
-    """An animation that cannot be read is no obstacle, since its data is only copied."""
+    """Raise the errors in an asset's graphs. A faulty animation may stay, as it is only copied."""
     if faults := [each for each in asset.errors if each.location.startswith(ROOT)]:
         raise FlowgraphError(*faults)

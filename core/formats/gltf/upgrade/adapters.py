@@ -15,6 +15,7 @@ DELAY_INDEX = (
 
 
 def lower_adapters(rewriter: GraphRewriter, scene: SceneModel) -> None:
+    """Relink each input that reads an adapter to standard nodes that give the same value."""
     graph = rewriter.graph
     ours = {name for name, op in REGISTRY.items() if op.extension == ADAPTERS}
     adapters = {i for i, node in enumerate(graph.nodes) if node.op in ours and node.supported}
@@ -30,6 +31,8 @@ def depends_on_scene(node: Node) -> bool:
 
 
 class _Lowering:
+    """Replaces the adapters of one graph."""
+
     def __init__(self, rewriter: GraphRewriter, scene: SceneModel, adapters: set[int]) -> None:
         self._rewriter, self._scene, self._adapters = rewriter, scene, adapters
         self._animations, self._nodes = len(scene.names[ANIMATIONS]), rewriter.graph.nodes
@@ -47,7 +50,7 @@ class _Lowering:
                     link.update(lowered)
 
     def _lower(self, source: Json) -> Json:
-        """An input that gives the same value without an adapter."""
+        """Return an input that gives the same value without an adapter."""
         if source.get("node") not in self._adapters:
             return source
         index = int(source["node"])
@@ -87,7 +90,7 @@ class _Lowering:
         )
 
     def _node_index(self, place: int, picked: Link, reference: Json) -> Json:
-        """A picked node is one of those under its handler, so it is compared with each."""
+        """Add nodes that find a picked node's index, by trying each node under its handler."""
         rewriter, root = self._rewriter, self._nodes[picked.node].config.get("nodeIndex")
         index, every = rewriter.inline(INT, -1), range(len(self._scene.nodes))
         for node in every if root is None else self._scene.subtree(root) if root in every else ():
@@ -100,7 +103,7 @@ class _Lowering:
         return index
 
     def _use_node_references(self, index: int) -> None:
-        """`/nodes/[n]` with the index of a picked node is simply `/nodes/{n}` with the node."""
+        """Rewrite `/nodes/[n]` with a picked node's index as `/nodes/{n}` with the node itself."""
         node, written = self._nodes[index], self._rewriter.nodes[index]
         match getattr(node.config.get("pointer"), "segments", ()):
             case ["nodes", (name, "int"), *_] if isinstance(source := node.inputs[name], Link):

@@ -9,6 +9,7 @@ from .rewriter import GraphRewriter
 
 
 def lower_non_finite(rewriter: GraphRewriter) -> None:
+    """Replace each literal that holds NaN or infinity by a type default, or by nodes."""
     for index, node in enumerate(rewriter.nodes[: len(rewriter.graph.nodes)]):
         for item in node.get("values", {}).values():
             if _needs_nodes(rewriter, item):
@@ -30,7 +31,7 @@ def lower_non_finite(rewriter: GraphRewriter) -> None:
 
 
 def _needs_nodes(rewriter: GraphRewriter, item: Json) -> bool:
-    """What is NaN throughout is the type's default, and just loses its value."""
+    """Whether nodes have to compute a literal. One that is all NaN just loses its value here."""
     if "value" not in item or _signature(rewriter, item) not in WIDTHS:
         return False
     if all(map(isnan, item["value"])):

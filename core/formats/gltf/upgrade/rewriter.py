@@ -14,7 +14,7 @@ HANDLER = ("event/on", "event/receive")
 
 
 class GraphRewriter:
-    """`graph` is the JSON as it was read, with the same indices."""
+    """Edits a graph's JSON, `source`. `graph` was read from it, and has the same indices."""
 
     def __init__(self, source: Json, graph: Graph) -> None:
         self.source, self.graph = source, graph
@@ -26,9 +26,11 @@ class GraphRewriter:
         """For each node, where it would best stand: just before the file's node that it serves."""
 
     def refusal(self, why: str, node: int) -> FlowgraphError:
+        """Return the error for a node that cannot be upgraded faithfully."""
         return error("no-faithful-repair", why, self.graph.locate(node))
 
     def type(self, signature: str) -> int:
+        """Return the index of a type, which is added if the graph lacks it."""
         types = self.source.setdefault("types", [])
         if signature not in DEFAULTS:
             return int(signature.rpartition(" ")[2])
@@ -37,6 +39,7 @@ class GraphRewriter:
         return [each["signature"] for each in types].index(signature)
 
     def inline(self, signature: str, value: Value = None) -> Json:
+        """Return the JSON of a constant input. Without a value, it is the type's default."""
         return {"type": self.type(signature)} | ({} if value is None else {"value": [value]})
 
     def add(self, op: str, place: int, config: Json | None = None, /, **values: Json) -> Json:
@@ -49,8 +52,8 @@ class GraphRewriter:
         self._places.append((place, False))
         return {"node": len(self.nodes) - 1}
 
-    def declare_idle_inputs(self) -> None:
-        """An unsupported operation gets a declaration for each set of types that it is given."""
+    def declare_unsupported_inputs(self) -> None:
+        """Give an unsupported operation a declaration for each set of types that it is given."""
         for node, read in zip(self.nodes, self.graph.nodes, strict=False):
             declaration = self._declarations[int(node["declaration"])]
             given = {name: self.type(type_) for name, type_ in read.sockets.inputs.items()}
@@ -78,7 +81,7 @@ class GraphRewriter:
                 del self.source[key]
 
     def _sorted(self, indices: list[int]) -> list[int]:
-        """As near the file's order as can be. Handlers keep theirs, since they run in it."""
+        """Return nodes in a valid order near the file's. Handlers keep their order of running."""
         sorter: TopologicalSorter[int] = TopologicalSorter()
         for index in indices:
             sorter.add(index, *(int(link["node"]) for link in links(self.nodes[index], "values")))

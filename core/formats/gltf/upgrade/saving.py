@@ -12,20 +12,20 @@ from pathlib import Path
 from ....diagnostics import error, quote
 from ..document import Document, Json, Span, inside, objects
 
-BLOCK = 1 << 20
+PIECE_BYTES = 1 << 20
 
 
 def save(document: Document, source: Path, target: Path, is_changed: bool) -> None:
-    """Files that the document names are copied along, if it goes to another folder."""
+    """Write a document to `target`. In another folder, the files that it names are copied along."""
     if target.suffix.lower() == (".gltf" if document.chunks else ".glb") != source.suffix.lower():
         raise error(
             "unwritable", f"An upgrade keeps the container, so it cannot write {target.suffix}."
         )
     try:
-        content = _encoded(document) if is_changed else _blocks(_whole(source))
+        content = _encoded(document) if is_changed else _pieces(_whole(source))
         for original, copy in _companions(document, target.absolute().parent.resolve()):
             copy.parent.mkdir(parents=True, exist_ok=True)
-            _replace(copy, _blocks(_whole(original)))
+            _replace(copy, _pieces(_whole(original)))
         _replace(target.resolve(), content)
     except OSError as why:
         raise error("unwritable", f"{target} cannot be written: {why.strerror}.") from None
@@ -43,10 +43,11 @@ def _encoded(document: Document) -> Iterable[bytes]:
     text += b" " * (-len(text) % 4)
     length = 20 + len(text) + document.chunks.length
     header = struct.pack("<4sIII4s", b"glTF", 2, length, len(text), b"JSON")
-    return chain([header, text], _blocks(document.chunks))
+    return chain([header, text], _pieces(document.chunks))
 
 
 def _companions(document: Document, folder: Path) -> list[tuple[Path, Path]]:
+    """Return the buffers and images to copy to a folder, each with its destination."""
     pairs = []
     for key in ("buffers", "images") if folder != document.folder else ():
         for index, item in enumerate(objects(document.json, key)):
@@ -74,19 +75,19 @@ def _whole(path: Path) -> Span:
     return Span(path, 0, path.stat().st_size)
 
 
-def _blocks(span: Span) -> Iterator[bytes]:
-    return (span.read(start, BLOCK) for start in range(0, span.length, BLOCK))
+def _pieces(span: Span) -> Iterator[bytes]:
+    return (span.read(start, PIECE_BYTES) for start in range(0, span.length, PIECE_BYTES))
 
 
 def _replace(path: Path, content: Iterable[bytes]) -> None:
-    draft = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
-        with draft.open("wb") as file:
+        with partial.open("wb") as file:
             file.writelines(content)
             file.flush()
             os.fsync(file.fileno())
         if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path)
+            shutil.copymode(path, partial)
+        partial.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        partial.unlink(missing_ok=True)
