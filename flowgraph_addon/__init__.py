@@ -1,6 +1,7 @@
 """Everything that touches Blender."""
 
 import sys
+from contextlib import ExitStack
 from importlib.util import find_spec
 from types import ModuleType
 from typing import Any
@@ -9,13 +10,12 @@ import bpy
 
 from .. import core
 from ..core import cli
-from . import checking, editor, host
+from . import checking, editor, file_state, formats, host
 from .bindings import authored_values
-from .formats.flowlab import panel
 from .io import node_flags, stored
 from .io.exporter import ExportHooks as glTF2ExportUserExtension
 from .io.importer import ImportHooks as glTF2ImportUserExtension
-from .playback import current_session, debugging, handlers, viewport
+from .playback import asset_settings, current_session, debugging, handlers, viewport
 from .playback.handlers import after_export as glTF2_post_export_callback
 from .playback.handlers import before_export as glTF2_pre_export_callback
 from .ui import attach, bake, check, flags, panels, settings, takes, transport
@@ -32,6 +32,7 @@ __all__ = [
 API_NAME = "flowgraph_core"
 CLASSES = (
     *stored.CLASSES,
+    asset_settings.AssetSettings,
     *authored_values.CLASSES,
     *settings.CLASSES,
     *debugging.CLASSES,
@@ -40,27 +41,28 @@ CLASSES = (
     *bake.CLASSES,
     *attach.CLASSES,
     *panels.CLASSES,
-    *panel.CLASSES,
+    *formats.CLASSES,
     *check.CLASSES,
     *editor.CLASSES,
 )
 _api = ModuleType(API_NAME, core.__doc__)
 """Lets scripts in Blender import the public names just as they do outside it."""
 vars(_api).update({name: getattr(core, name) for name in core.__all__})
-_commands: list[Any] = []
+_undo = ExitStack()
+"""Takes back all that `register` has done, in reverse order."""
 
 
 def _properties() -> list[tuple[Any, str, Any]]:
     pointer = bpy.props.PointerProperty
     return [
-        (bpy.types.Collection, "flowgraph", pointer(type=stored.StoredAsset)),
+        (bpy.types.Collection, "flowgraph", pointer(type=asset_settings.AssetSettings)),
         (bpy.types.Scene, "flowgraph", pointer(type=settings.SceneSettings)),
         (bpy.types.WindowManager, "flowgraph", pointer(type=debugging.DebugSettings)),
         (bpy.types.WindowManager, "flowgraph_lists", pointer(type=editor.EditorLists)),
         *authored_values.properties(),
         *node_flags.properties(),
         *flags.properties(),
-        *panel.properties(),
+        *formats.properties(),
     ]
 
 
@@ -72,27 +74,23 @@ def _command(arguments: list[str]) -> int:
 def register() -> None:
     for cls in CLASSES:
         bpy.utils.register_class(cls)
+        _undo.callback(bpy.utils.unregister_class, cls)
     for owner, name, definition in _properties():
         setattr(owner, name, definition)
-    handlers.register()
-    editor.register()
-    # The bpy module has no command line, and with a command, 4.2 and 4.5 crash on exit.
+        _undo.callback(delattr, owner, name)
+    handlers.register(_undo)
+    editor.register(_undo)
+    # The bpy module has no command line, and that of 4.2 crashes on exit if it has a command.
     if not host.is_module():
-        _commands.append(bpy.utils.register_cli_command("flowgraph", _command))
+        command = bpy.utils.register_cli_command("flowgraph", _command)
+        _undo.callback(bpy.utils.unregister_cli_command, command)
     if API_NAME not in sys.modules and find_spec(API_NAME) is None:
         sys.modules[API_NAME] = _api
+        _undo.callback(sys.modules.pop, API_NAME, None)
 
 
 def unregister() -> None:
     viewport.detach()
     current_session.end()
-    if sys.modules.get(API_NAME) is _api:
-        del sys.modules[API_NAME]
-    if _commands:
-        bpy.utils.unregister_cli_command(_commands.pop())
-    editor.unregister()
-    handlers.unregister()
-    for owner, name, _ in _properties():
-        delattr(owner, name)
-    for cls in reversed(CLASSES):
-        bpy.utils.unregister_class(cls)
+    _undo.close()
+    file_state.replace()

@@ -18,3 +18,9 @@ def start_timer(function: Callable[[], float | None]) -> None:
     """
     if not (is_module() or bpy.app.timers.is_registered(function)):
         bpy.app.timers.register(function)
+
+
+def stop_timer(function: Callable[[], float | None]) -> None:
+    """Have Blender not call a function, if it was going to."""
+    if bpy.app.timers.is_registered(function):
+        bpy.app.timers.unregister(function)

@@ -2,12 +2,12 @@
 
 import re
 
-from . import materials, nodes
+from . import lights_and_cameras, materials, nodes
 from .binding import Binding, BindingContext
 
 RULES = {
     pointer: row
-    for family in (nodes, materials, optics)
+    for family in (nodes, materials, lights_and_cameras)
     for row in family.RULES
     for pointer in row.pointers
 }

@@ -1,5 +1,6 @@
 """The Flow Graph editor: a view of `core.view` and `core.debug` in Blender's node editor."""
 
+from contextlib import ExitStack
 from typing import Any
 
 import bpy
@@ -24,7 +25,7 @@ from . import (
 )
 from .lists import EditorLists
 
-__all__ = ["CLASSES", "EditorLists", "register", "unregister"]
+__all__ = ["CLASSES", "EditorLists", "register"]
 
 CLASSES = (
     trees.FlowgraphTree,
@@ -41,7 +42,6 @@ CLASSES = (
     *panels.CLASSES,
     *state_panels.CLASSES,
 )
-_keys: list[tuple[Any, Any]] = []
 
 
 def _menus() -> list[tuple[Any, Any]]:
@@ -55,26 +55,18 @@ def _menus() -> list[tuple[Any, Any]]:
     ]
 
 
-def register() -> None:
-    custom_nodes.register()
+def register(undo: ExitStack) -> None:
+    custom_nodes.register(undo)
     for menu, draw in _menus():
         menu.prepend(draw)
+        undo.callback(menu.remove, draw)
     for handlers in (bpy.app.handlers.undo_post, bpy.app.handlers.redo_post):
         handlers.append(persistent(watcher.after_undo))
+        undo.callback(handlers.remove, watcher.after_undo)
     manager: Any = bpy.context.window_manager
     if manager.keyconfigs.addon:
         keymap = manager.keyconfigs.addon.keymaps.new("Node Editor", space_type="NODE_EDITOR")
         for key, operator in stepping.KEYS.items():
-            _keys.append((keymap, keymap.keymap_items.new(operator, key, "PRESS")))
-
-
-def unregister() -> None:
-    watcher.stop()
-    custom_nodes.unregister()
-    for menu, draw in _menus():
-        menu.remove(draw)
-    for handlers in (bpy.app.handlers.undo_post, bpy.app.handlers.redo_post):
-        handlers.remove(watcher.after_undo)
-    while _keys:
-        keymap, item = _keys.pop()
-        keymap.keymap_items.remove(item)
+            item = keymap.keymap_items.new(operator, key, "PRESS")
+            undo.callback(keymap.keymap_items.remove, item)
+    undo.callback(watcher.stop)

@@ -203,8 +203,8 @@ class NodeMenu(bpy.types.Menu):
 
     def draw(self, context: Any) -> None:
         node = getattr(context, "node", None)
-        if editor_state.current and node and node.is_current:
-            self.fill(editor_state.current, node.index)
+        if editor_state.opened.current and node and node.is_current:
+            self.fill(editor_state.opened.current, node.index)
 
     def fill(self, shown: editor_state.EditorState, index: int) -> None:
         raise NotImplementedError
@@ -278,8 +278,8 @@ FAMILY_MENUS = list(map(_family_menu, (*FAMILIES.values(), OTHERS)))
 
 def add_menu(menu: Any, context: Any) -> None:
     if (
-        editor_state.current
-        and editor_state.current.is_editable
+        editor_state.opened.current
+        and editor_state.opened.current.is_editable
         and views.is_editor(context.space_data)
     ):
         menu.layout.operator_context = "INVOKE_REGION_WIN"

@@ -22,14 +22,14 @@ def capture(shown: EditorState, tree: Any) -> None:
     if not shown.is_editable:
         shown.version += 1  # The next mirror takes back all but a move.
         return
-    targets.is_mirroring = True
+    targets.state.is_mirroring = True
     try:
         nodes = [node for node in tree.nodes if isinstance(node, TreeNode)]
         _capture_members(shown, tree, nodes)
         _capture_links(shown, tree, [node for node in nodes if node.is_current])
         _capture_places(shown, [node for node in nodes if node.is_current])
     finally:
-        targets.is_mirroring = False
+        targets.state.is_mirroring = False
 
 
 def drawn_wires(tree: Any) -> dict[Wire, Any]:
@@ -88,13 +88,13 @@ def _capture_links(shown: EditorState, tree: Any, nodes: list[Any]) -> None:
                 changes[end], socket.wired = other, mark
     refused = {node.index: NO_MUTE for node in nodes if node.mute}
     refused |= {getattr(link.to_node, "index", -1): NO_MIX for link in filter(is_mixed, tree.links)}
-    targets.refusals |= refused
+    targets.state.refusals |= refused
     shown.version += bool(refused)
     if not changes:
         return
     with shown.editing() as draft:
         for (index, key, is_flow), other in changes.items():
-            targets.refusals.pop(index if not is_flow or other is None else other.node, None)
+            targets.state.refusals.pop(index if not is_flow or other is None else other.node, None)
             if other and other.node not in shown.sheet.boxes:
                 continue
             if is_flow:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from secrets import token_hex
 from typing import Any
 
@@ -9,11 +10,12 @@ import bpy
 
 from ...core import Debugger, FlowgraphError
 from ...core.formats.gltf.editing.draft import Draft
-from ...core.graph import FAN_OUT, GLTF
+from ...core.graph import FAN_OUT
 from ...core.view.names import Names, Reader
 from ...core.view.outline import MAIN, Outline, Page
 from ...core.view.page_layout import BoxSocket, PageLayout, arrange
 from ...core.view.saved_layouts import SavedLayoutOutline
+from .. import file_state
 from ..bindings.binding import BindingContext
 from ..io import drafts
 from ..io.objects import object_names
@@ -54,7 +56,7 @@ class EditorState:
 
     @property
     def is_editable(self) -> bool:
-        return self.graph.format == GLTF
+        return self.graph.format.is_editable
 
     @property
     def outline(self) -> Outline:
@@ -67,7 +69,7 @@ class EditorState:
     @property
     def running(self) -> RunningAsset | None:
         """The asset in the present or the last run of Play, if that was debugged."""
-        assets = current_session.last.assets if current_session.last else ()
+        assets = current_session.state.last.assets if current_session.state.last else ()
         wanted = (self.uid, self.revision, self.graph_index)
         own = (a for a in assets if (a.uid, a.revision, a.player.graph_index) == wanted)
         return next((running for running in own if running.debugger), None)
@@ -75,7 +77,7 @@ class EditorState:
     @property
     def live(self) -> Debugger | None:
         """The debugger, during Play."""
-        return self.last if viewport.play else None
+        return self.last if viewport.state.play else None
 
     @property
     def last(self) -> Debugger | None:
@@ -111,8 +113,8 @@ class EditorState:
     def editing(self) -> Iterator[Draft]:
         """Ends Play, and stores what is done to the draft. The page keeps its arrangement."""
         if not self.is_editable:
-            raise ValueError(f"a {self.graph.format} graph is edited in its own editor")
-        if viewport.play:
+            raise ValueError(f"a {self.graph.format.name} graph is edited in its own editor")
+        if viewport.state.play:
             viewport.stop()
         stored, scene = self.stored, bpy.context.scene
         self.catch_up(stored, scene)
@@ -177,36 +179,46 @@ class EditorState:
         return next((port for port in ports if port[:2] == (socket.key, socket.carries)), None)
 
 
-current: EditorState | None = None
-refusal = ""
-"""Why there is none."""
-_refused: tuple[int, int, str] | None = None
-"""The asset, graph and revision that the refusal is for."""
+@dataclass
+class OpenedGraph:
+    """The graph that the editor has open."""
+
+    current: EditorState | None = None
+    refusal: str = ""
+    """Why there is none."""
+    refused: tuple[int, int, str] | None = None
+    """The asset, graph and revision that the refusal is for."""
+
+
+opened = file_state.part(OpenedGraph)
 
 
 def close() -> None:
-    global current, _refused
-    current = _refused = None
+    opened.current = opened.refused = None
 
 
 def open_asset(context: Any, uid: int = 0) -> EditorState | None:
     """The desk for an asset: by default the open one, or else that of the active object."""
-    global current, refusal, _refused
     assets = {each.session_uid: each for each in assets_in(context.scene)}
-    collection = assets.get(uid or (current.uid if current else 0))
+    collection = assets.get(uid or (opened.current.uid if opened.current else 0))
     if collection is None and assets:
         collection = chosen_asset(context).id_data
     if collection is None:
-        current, refusal, _refused = None, "This scene has no graph.", None
+        opened.current, opened.refusal, opened.refused = None, "This scene has no graph.", None
         return None
     stored = collection.flowgraph
     wanted = (collection.session_uid, stored.graph, stored.revision)
     try:
-        if current and (current.uid, current.graph_index) == wanted[:2]:
-            current.catch_up(stored, context.scene)
+        if opened.current and (opened.current.uid, opened.current.graph_index) == wanted[:2]:
+            opened.current.catch_up(stored, context.scene)
         else:
-            current = None if wanted == _refused else EditorState(collection, context.scene)
+            opened.current = (
+                None if wanted == opened.refused else EditorState(collection, context.scene)
+            )
     except FlowgraphError as fault:
-        _refused = wanted
-        current, refusal = None, f"The graph cannot be shown. {fault.diagnostics[0].message}"
-    return current
+        opened.refused = wanted
+        opened.current, opened.refusal = (
+            None,
+            f"The graph cannot be shown. {fault.diagnostics[0].message}",
+        )
+    return opened.current

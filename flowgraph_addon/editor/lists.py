@@ -93,7 +93,7 @@ def _list_entries(entries: Iterable[tuple[int, str]]) -> None:
 
 
 def _on_search(rows: Any, _context: Any) -> None:
-    if shown := editor_state.current:
+    if shown := editor_state.opened.current:
         if rows.search.strip():
             list_nodes(shown, shown.outline.search(rows.search), "found")
         else:
@@ -104,7 +104,7 @@ def _on_search(rows: Any, _context: Any) -> None:
 
 def _choose_entry(rows: Any, place: int) -> None:
     rows.marked = place
-    if (shown := editor_state.current) and 0 <= place < len(rows.entries):
+    if (shown := editor_state.opened.current) and 0 <= place < len(rows.entries):
         if rows.heading:
             shown.show(rows.entries[place].node)
         else:
@@ -114,7 +114,7 @@ def _choose_entry(rows: Any, place: int) -> None:
 
 
 def _on_event(rows: Any, _context: Any) -> None:
-    shown, index = editor_state.current, chosen_event()
+    shown, index = editor_state.opened.current, chosen_event()
     values = shown.graph.events[index].values if shown and index is not None else {}
     for row, (name, value) in zip(
         _resized(rows.arguments, len(values)), values.items(), strict=True

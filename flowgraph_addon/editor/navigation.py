@@ -1,5 +1,6 @@
 """Opening the editor, and going between its nodes and the scene's objects."""
 
+from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
@@ -9,6 +10,7 @@ from ...core.diagnostics import printable
 from ...core.scene_usage import changed_slots
 from ...core.view.names import owner_of
 from ...core.view.outline import Page
+from .. import file_state
 from ..io.objects import objects_for, pointers_for
 from ..io.stored import assets_in
 from ..playback import debugging, shading, viewport, views
@@ -19,15 +21,23 @@ from . import editor_state, lists, watcher
 from .editor_state import EditorState
 
 VIEWPORT_SHARE = 0.36
-_asset_items: list[tuple[str, str, str]] = []
-"""Blender keeps no reference to an enumeration's items."""
+
+
+@dataclass
+class AssetItems:
+    """Blender keeps no reference to an enumeration's items, so they are kept here."""
+
+    items: list[tuple[str, str, str]] = field(default_factory=list)
+
+
+_assets = file_state.part(AssetItems)
 
 
 def open_editor(operator: Any, context: Any, uid: int) -> EditorState | None:
     """Beside the viewport, unless one is open."""
     shown = editor_state.open_asset(context, uid)
     if shown is None:
-        operator.report({"ERROR"}, printable(editor_state.refusal))
+        operator.report({"ERROR"}, printable(editor_state.opened.refusal))
         return None
     if not views.editors() and not bpy.app.background:
         _split(context)
@@ -60,7 +70,7 @@ def _split(context: Any) -> None:
     space = area.spaces.active
     space.tree_type, space.show_region_ui, space.show_region_toolbar = views.TREE_TYPE, True, False
     space.overlay.show_context_path = False
-    watcher.wants_tab = True
+    watcher.state.wants_tab = True
 
 
 class OpenEditor(AssetOperator):
@@ -80,10 +90,10 @@ class ChooseAsset(AssetOperator):
     bl_options = {"INTERNAL"}  # noqa: RUF012
 
     def _items(self, context: Any) -> list[tuple[str, str, str]]:
-        _asset_items[:] = [
+        _assets.items[:] = [
             (str(c.session_uid), c.name, "Show its graph") for c in assets_in(context.scene)
         ]
-        return _asset_items
+        return _assets.items
 
     asset: EnumProperty(name="Asset", description="Whose graph to show", items=_items)
 
@@ -102,7 +112,7 @@ class ShowNode(AssetOperator):
 
     @classmethod
     def description(cls, _context: Any, properties: Any) -> str:
-        shown = editor_state.current
+        shown = editor_state.opened.current
         if shown and shown.uid == properties.asset and properties.node < len(shown.graph.nodes):
             return printable(f"Go to {shown.names.mention(properties.node)}")
         return str(cls.__doc__)
@@ -149,21 +159,20 @@ class EditorOperator(bpy.types.Operator):
     def poll(cls, context: Any) -> bool:
         space = context.space_data
         is_elsewhere = space and space.type == "NODE_EDITOR" and not views.is_editor(space)
-        return editor_state.current is not None and not is_elsewhere
+        return editor_state.opened.current is not None and not is_elsewhere
 
     @property
     def desk(self) -> EditorState:
-        assert editor_state.current
-        return editor_state.current
+        assert editor_state.opened.current
+        return editor_state.opened.current
 
 
 class EditingOperator(EditorOperator):
     @classmethod
     def poll(cls, context: Any) -> bool:
-        if editor_state.current and not editor_state.current.is_editable:
-            cls.poll_message_set(
-                f"A {editor_state.current.graph.format} graph is edited in its own editor"
-            )
+        current = editor_state.opened.current
+        if current and not current.is_editable:
+            cls.poll_message_set(f"A {current.graph.format.name} graph is edited in its own editor")
             return False
         return super().poll(context)
 

@@ -9,6 +9,7 @@ from bpy.props import BoolProperty, EnumProperty, IntProperty, PointerProperty, 
 
 from ...core.custom_operations import RESERVED
 from ...core.diagnostics import printable
+from ...core.formats import FORMATS
 from ...core.formats.gltf.editing import edits
 from ...core.formats.gltf.editing.choices import title
 from ...core.ops import REGISTRY
@@ -36,8 +37,9 @@ KINDS = [
         5,
     ),
 ]
-GUEST, GUESTS = "guest", {"babylon", "flowlab"}
-"""All their nodes have one class, as they are only shown."""
+GUEST = "guest"
+"""The one class of the nodes of all formats that are only shown."""
+SHOWN_FAMILIES = {each.operation_family for each in FORMATS}
 CHOSEN = ("variable", "variables", "event", "nodeIndex", "type")
 """The settings that come from a menu or a picker."""
 ABOUT = {
@@ -97,7 +99,7 @@ class TreeNode(bpy.types.Node):
     @property
     def is_current(self) -> bool:
         """False until the tree has caught up with an undo or a turn of the page."""
-        shown = editor_state.current
+        shown = editor_state.opened.current
         tree: Any = self.id_data
         if shown is None or tree.desk != shown.identity or self.index not in shown.sheet.boxes:
             return False
@@ -105,11 +107,11 @@ class TreeNode(bpy.types.Node):
 
     @property
     def is_reached(self) -> bool:
-        shown = editor_state.current
+        shown = editor_state.opened.current
         return shown is None or shown.reached is None or self.index in shown.reached
 
     def draw_label(self) -> str:
-        shown = editor_state.current
+        shown = editor_state.opened.current
         if shown is None or not self.is_current:
             return ""
         last = shown.last if shown.graph.nodes[self.index].has_flows else None
@@ -117,7 +119,7 @@ class TreeNode(bpy.types.Node):
         return printable(shown.names.label(self.index)) + hits
 
     def draw_buttons(self, context: Any, layout: Any) -> None:
-        shown = editor_state.current
+        shown = editor_state.opened.current
         if shown is None or not self.is_current:
             return
         card, read = shown.sheet.boxes[self.index], shown.graph.nodes[self.index]
@@ -137,7 +139,7 @@ class TreeNode(bpy.types.Node):
                 self._draw_first_setting(context, shown, column, row)
         if card.left_out:
             column.label(text=f"{card.left_out:,} more sockets")
-        said = shown.draft.fault(self.index) or targets.refusals.get(self.index, "")
+        said = shown.draft.fault(self.index) or targets.state.refusals.get(self.index, "")
         for place, line in enumerate(textwrap.wrap(printable(said), 25, max_lines=5)):
             column.label(text=line, icon="BLANK1" if place else "ERROR", translate=False)
 
@@ -211,8 +213,8 @@ def _setting(name: str, setting: Setting) -> Any:
 
     def get(node: Any) -> Any:
         source = (
-            editor_state.current.draft.nodes[node.index]
-            if editor_state.current and node.is_current
+            editor_state.opened.current.draft.nodes[node.index]
+            if editor_state.opened.current and node.is_current
             else None
         )
         items = (source or {}).get("configuration", {}).get(name, {}).get("value", [])
@@ -223,10 +225,10 @@ def _setting(name: str, setting: Setting) -> Any:
         return items[0] if items and type(items[0]) is type(zero) else zero
 
     def put(node: Any, value: Any) -> None:
-        if editor_state.current and node.is_current and value != get(node):
-            with targets.noting_refusal(node), editor_state.current.editing() as draft:
+        if editor_state.opened.current and node.is_current and value != get(node):
+            with targets.noting_refusal(node), editor_state.opened.current.editing() as draft:
                 if name == "pointer":
-                    targets.point(editor_state.current, node.index, value)
+                    targets.point(editor_state.opened.current, node.index, value)
                 else:
                     edits.configure(draft, node.index, **{name: _items(name, value)})
 
@@ -254,9 +256,11 @@ def node_class(op: str, description: str, settings: Any) -> type:
     return type(class_name(op), (TreeNode,), {**members, "op": op, "__annotations__": fields})
 
 
-BUILT_IN = [op for op in REGISTRY.values() if op.name.partition("/")[0] in RESERVED - GUESTS]
+BUILT_IN = [
+    op for op in REGISTRY.values() if op.name.partition("/")[0] in RESERVED - SHOWN_FAMILIES
+]
 CLASSES = (
     *(node_class(op.name, op.description, op.settings) for op in BUILT_IN),
-    node_class(GUEST, "A block of Babylon.js, or a behaviour of Flowlab.", {}),
+    node_class(GUEST, "A node of a graph that is edited in another program.", {}),
     node_class(OTHER, "An operation that Flowgraph does not know. It does nothing.", {}),
 )

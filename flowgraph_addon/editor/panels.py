@@ -28,14 +28,14 @@ class EditorPanel(bpy.types.Panel):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        shown = editor_state.current
+        shown = editor_state.opened.current
         return views.is_editor(context.space_data) and bool(
             shown and lists().asset == shown.identity
         )
 
     def draw(self, context: Any) -> None:
-        assert editor_state.current
-        self.fill(self.layout, context, editor_state.current)
+        assert editor_state.opened.current
+        self.fill(self.layout, context, editor_state.opened.current)
 
     def fill(self, layout: Any, context: Any, shown: EditorState) -> None:
         raise NotImplementedError
@@ -62,13 +62,13 @@ class RunPanel(EditorPanel):
         return views.is_editor(context.space_data)
 
     def draw(self, context: Any) -> None:
-        layout, shown, play = self.layout, editor_state.current, viewport.play
+        layout, shown, play = self.layout, editor_state.opened.current, viewport.state.play
         if len(assets_in(context.scene)) > 1:
             stored = shown.stored if shown else None
             name = stored.id_data.name if stored else "Asset"
             layout.operator_menu_enum("flowgraph.choose_asset", "asset", text=name, translate=False)
         if shown is None:
-            paragraph(layout, context, editor_state.refusal)
+            paragraph(layout, context, editor_state.opened.refusal)
             layout.operator("flowgraph.new_graph", icon="ADD")
             return
         column = layout.column(align=True)
@@ -90,7 +90,7 @@ class RunPanel(EditorPanel):
         self._status(layout, context, shown)
 
     def _status(self, layout: Any, context: Any, shown: EditorState) -> None:
-        live, play = shown.live, viewport.play
+        live, play = shown.live, viewport.state.play
         if live and live.pause:
             self._pause(layout, context, shown, live.pause, live.state.frame)
         elif live and live.stopped:
@@ -99,12 +99,14 @@ class RunPanel(EditorPanel):
             paragraph(layout, context, f"Paused after frame {live.frame}.")
         elif live and live.is_stepping:
             paragraph(layout, context, "Waiting for the next node to run.")
-        elif current_session.session and current_session.session.on_timeline:
+        elif current_session.state.session and current_session.state.session.on_timeline:
             paragraph(layout, context, "The debugger follows Play, not the timeline.")
         elif shown.is_editable and not shown.sheet.boxes:
             paragraph(layout, context, "Add nodes with Shift A, or Add Behaviour to an object.")
         elif not (live or shown.is_editable):
-            paragraph(layout, context, f"Play and debug it here; edit it in {shown.graph.format}.")
+            paragraph(
+                layout, context, f"Play and debug it here; edit it in {shown.graph.format.name}."
+            )
         if live and live.first_frame:
             paragraph(layout, context, f"Counted from frame {live.first_frame} on.")
 
@@ -129,7 +131,7 @@ class ClickPanel(EditorPanel):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        session = current_session.last
+        session = current_session.state.last
         return super().poll(context) and bool(session and session.click and not session.paused)
 
     def fill(self, layout: Any, context: Any, _shown: EditorState) -> None:
@@ -142,7 +144,7 @@ class OutlineList(bpy.types.UIList):
     def draw_item(  # type: ignore[override]
         self, _c: Any, layout: Any, _d: Any, item: Any, _i: Any, _a: Any, _p: Any
     ) -> None:
-        shown, row = editor_state.current, layout.row()
+        shown, row = editor_state.opened.current, layout.row()
         if shown is None or item.node >= len(shown.graph.nodes):
             return
         row.active = shown.reached is None or item.node < 0 or item.node in shown.reached
@@ -274,8 +276,8 @@ class BreakpointsPanel(EditorPanel):
 
 
 def node_menu(menu: Any, context: Any) -> None:
-    if editor_state.current and (index := active_node(context)) is not None:
-        _node_actions(menu.layout, editor_state.current, index)
+    if editor_state.opened.current and (index := active_node(context)) is not None:
+        _node_actions(menu.layout, editor_state.opened.current, index)
         menu.layout.separator()
 
 

@@ -44,8 +44,8 @@ def _attempt(what: str, change: Callable[[EditorState], None]) -> None:
     manager: Any = bpy.context.window_manager
     manager.flowgraph_lists.fault = ""
     try:
-        if editor_state.current:
-            change(editor_state.current)
+        if editor_state.opened.current:
+            change(editor_state.opened.current)
     except (LookupError, ValueError) as why:
         manager.flowgraph_lists.fault = f"{what} was not changed: {why}."
 
@@ -87,7 +87,7 @@ class Declared(bpy.types.PropertyGroup):
 
 
 def _get_text(row: Any) -> str:
-    shown = editor_state.current
+    shown = editor_state.opened.current
     return printable(to_text(row.read(shown))) if shown else ""
 
 
@@ -97,8 +97,8 @@ def _set_text(row: Any, text: str) -> None:
         shown.running.change(row.key, from_text(row.type_in(shown), text))
         viewport.refresh()
 
-    if editor_state.current and text != _get_text(row):
-        if editor_state.current.live:
+    if editor_state.opened.current and text != _get_text(row):
+        if editor_state.opened.current.live:
             _attempt(row.name, change)
         elif not row.pointer:
             _declare(row, value=text)
@@ -127,7 +127,9 @@ class ValueRow(Declared):
         return self.pointer or self.variable
 
     def declared(self) -> Variable:
-        variables = editor_state.current.graph.variables if editor_state.current else []
+        variables = (
+            editor_state.opened.current.graph.variables if editor_state.opened.current else []
+        )
         return variables[self.variable] if 0 <= self.variable < len(variables) else NOTHING
 
     def title(self) -> str:
@@ -160,7 +162,7 @@ class Argument(Declared):
     text: StringProperty(name="Value", description="Such as 3, true, (1, 0, 0) or /nodes/2")
 
     def declared(self) -> Variable:
-        events = editor_state.current.graph.events if editor_state.current else []
+        events = editor_state.opened.current.graph.events if editor_state.opened.current else []
         return (
             events[self.event].values.get(self.socket, NOTHING)
             if self.event < len(events)

@@ -69,7 +69,7 @@ UNLINKED = "The input's value while nothing is linked to it"
 
 def constant_of(socket: Any) -> Value:
     """None unless it is an input with a constant."""
-    shown, node = editor_state.current, socket.node
+    shown, node = editor_state.opened.current, socket.node
     if shown is None or socket.is_output or not getattr(node, "is_current", False):
         return None
     read = shown.graph.nodes[node.index]
@@ -80,11 +80,11 @@ def constant_of(socket: Any) -> Value:
 
 def set_constant(socket: Any, value: Value) -> None:
     if (
-        editor_state.current
-        and editor_state.current.is_editable
+        editor_state.opened.current
+        and editor_state.opened.current.is_editable
         and constant_of(socket) not in (None, value)
     ):
-        with editor_state.current.editing() as draft:
+        with editor_state.opened.current.editing() as draft:
             edits.set_constant(draft, Link(socket.node.index, socket.key), value)
 
 
@@ -173,7 +173,7 @@ class TreeSocket(bpy.types.NodeSocket):
         return (*cls.colour, 1.0)
 
     def draw(self, _context: Any, layout: Any, node: Any, text: str) -> None:
-        shown = editor_state.current
+        shown = editor_state.opened.current
         port = shown.port(node.index, self) if shown and node.is_current else None
         if shown is None or port is None:
             layout.label(text=text, translate=False)

@@ -84,7 +84,7 @@ class AddBehaviour(bpy.types.Operator):
             self.report({"ERROR"}, printable(why))
             return {"CANCELLED"}
         assets = [chosen_asset(context), *(each.flowgraph for each in assets_in(context.scene))]
-        own = (each.id_data for each in assets if each and not each.guests)
+        own = (each.id_data for each in assets if each and each.is_editable)
         collection = next(own, None) or attaching.new_graph(context.scene)
         if (shown := open_editor(self, context, collection.session_uid)) is None:
             return {"CANCELLED"}

@@ -27,7 +27,7 @@ class ValueList(bpy.types.UIList):
     def draw_item(  # type: ignore[override]
         self, _c: Any, layout: Any, _d: Any, item: Any, _i: Any, _a: Any, _p: Any
     ) -> None:
-        if (shown := editor_state.current) is None:
+        if (shown := editor_state.opened.current) is None:
             return
         row = layout.row(align=True)
         stops = debugging.stops_in(shown.uid, shown.graph_index)
@@ -70,7 +70,7 @@ class VariablesPanel(ClosedPanel):
             row.operator("flowgraph.remove_variable", text="", icon="REMOVE")
             _values(layout, context, shown, "variables", "variable")
         elif not shown.is_editable:
-            paragraph(layout, context, f"Variables are added in {shown.graph.format}.")
+            paragraph(layout, context, f"Variables are added in {shown.graph.format.name}.")
 
 
 class WatchPanel(ClosedPanel):
@@ -120,7 +120,7 @@ class EventPanel(ClosedPanel):
         row.operator("flowgraph.add_event", icon="ADD")
         if chosen_event() is None:
             if not shown.is_editable:
-                paragraph(layout, context, f"Events are added in {shown.graph.format}.")
+                paragraph(layout, context, f"Events are added in {shown.graph.format.name}.")
             return
         row.operator("flowgraph.remove_event", text="", icon="REMOVE")
         layout.template_list("FLOWGRAPH_UL_events", "", rows, "events", rows, "event", rows=3)

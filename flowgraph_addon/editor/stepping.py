@@ -49,7 +49,7 @@ class Move(EditorOperator):
 
     def execute(self, context: Any) -> Any:
         debugging.sync()
-        if viewport.play is None:
+        if viewport.state.play is None:
             return begin(self, context, records=False, paused=False, stepping=self.desk.uid)
         if debugger := self.desk.live:
             viewport.move(debugger, self.move)
@@ -61,7 +61,7 @@ class MoveBack(Move):
     @classmethod
     def poll(cls, context: Any) -> bool:
         cls.poll_message_set("Nothing is playing")
-        return viewport.play is not None and super().poll(context)
+        return viewport.state.play is not None and super().poll(context)
 
 
 class StepInto(Move):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
@@ -13,6 +14,7 @@ from ...core.scene.model import ANIMATIONS, NODES
 from ...core.scene_usage import ANY, pattern_of
 from ...core.values import NULL, Value
 from ...core.view.names import owner_of
+from .. import file_state
 from ..bindings.binding import BindingContext
 from ..bindings.scene_sync import SceneSync
 from ..io import actions
@@ -22,21 +24,30 @@ from .editor_state import EditorState
 
 PICKERS = ("object", "material", "light", "camera", "action")
 """A node's properties, each named as Blender names the type of its data-block."""
-is_mirroring = False
-"""While the tree is being made to match the graph, nothing that happens to it is the user's."""
-refusals: dict[int, str] = {}
-"""By node: why the last thing that was tried on it was not done."""
+
+
+@dataclass
+class EditState:
+    """What is being done to the tree."""
+
+    is_mirroring: bool = False
+    """While the tree is being made to match the graph, nothing that happens to it is the user's."""
+    refusals: dict[int, str] = field(default_factory=dict)
+    """By node: why the last thing that was tried on it was not done."""
+
+
+state = file_state.part(EditState)
 
 
 @contextmanager
 def noting_refusal(node: Any) -> Iterator[None]:
-    refusals.pop(node.index, None)
+    state.refusals.pop(node.index, None)
     try:
         yield
     except ValueError as why:
-        refusals[node.index] = f"Not done: {why}."
-        if editor_state.current:
-            editor_state.current.version += 1
+        state.refusals[node.index] = f"Not done: {why}."
+        if editor_state.opened.current:
+            editor_state.opened.current.version += 1
 
 
 def pointer_in(node: Node) -> str | None:
@@ -89,7 +100,7 @@ def present_value(shown: EditorState, pointer: str) -> Value:
 
 def retarget(node: Any, block: Any) -> None:
     """A node's picker has changed."""
-    if is_mirroring or (shown := editor_state.current) is None or not node.is_current:
+    if state.is_mirroring or (shown := editor_state.opened.current) is None or not node.is_current:
         return
     with noting_refusal(node), shown.editing() as draft:
         is_armature = block and block.id_type == "OBJECT" and block.pose
@@ -124,7 +135,7 @@ def point(shown: EditorState, index: int, pointer: str) -> None:
 def refer(socket: Any, block: Any) -> None:
     """A socket's picker has changed. An animation that is to start plays to its end."""
     node = socket.node
-    if is_mirroring or (shown := editor_state.current) is None or not node.is_current:
+    if state.is_mirroring or (shown := editor_state.opened.current) is None or not node.is_current:
         return
     with noting_refusal(node), shown.editing() as draft:
         reference = enlist(shown, block) if block else NULL

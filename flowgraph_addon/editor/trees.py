@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
 
@@ -12,6 +13,7 @@ from ...core.diagnostics import printable
 from ...core.graph import Constant
 from ...core.values import REF
 from ...core.view.page_layout import FLOW, WIDTH, BoxSocket
+from .. import file_state
 from ..io.objects import Blocks
 from ..playback import current_session
 from ..playback.views import TREE_TYPE
@@ -21,7 +23,16 @@ from .nodes import TreeNode, node_type
 from .sockets import socket_type
 
 MANY = 4095
-_mirrored: Any = None
+
+
+@dataclass
+class MirroredPage:
+    """What the tree was last made to match."""
+
+    key: object = None
+
+
+_mirrored = file_state.part(MirroredPage)
 
 
 class FlowgraphTree(bpy.types.NodeTree):
@@ -36,8 +47,10 @@ class FlowgraphTree(bpy.types.NodeTree):
 
     def update(self) -> None:
         """Blender calls this before it records the undo step, which so has the graph's change."""
-        if editor_state.current and not (targets.is_mirroring or current_session.is_suspended):
-            capturing.capture(editor_state.current, self)
+        if editor_state.opened.current and not (
+            targets.state.is_mirroring or current_session.state.is_suspended
+        ):
+            capturing.capture(editor_state.opened.current, self)
 
 
 def the_tree() -> Any:
@@ -48,29 +61,27 @@ def the_tree() -> Any:
 
 def forget() -> None:
     """An undo may have changed the tree."""
-    global _mirrored
-    _mirrored = None
+    _mirrored.key = None
 
 
 def mirror(shown: EditorState | None, tree: Any) -> bool:
     """Says whether anything had to be done."""
-    global _mirrored
     wanted = (tree.session_uid, shown and shown.identity, shown and shown.version)
-    if wanted == _mirrored:
+    if wanted == _mirrored.key:
         return False
-    targets.is_mirroring = True
+    targets.state.is_mirroring = True
     try:
         is_new = shown and not shown.is_editable and tree.revision != shown.revision
         if shown is None or is_new or (tree.desk, tree.page[:]) != (shown.identity, shown.page):
             tree.revision = shown.revision if shown else ""
             tree.nodes.clear()
-            targets.refusals.clear()
+            targets.state.refusals.clear()
             tree.desk, tree.page = (shown.identity, shown.page) if shown else ("", (0, 0))
         if shown:
             _mirror_nodes(shown, tree)
     finally:
-        targets.is_mirroring = False
-    _mirrored = wanted
+        targets.state.is_mirroring = False
+    _mirrored.key = wanted
     return True
 
 

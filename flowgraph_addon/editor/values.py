@@ -14,7 +14,7 @@ MOST_OFFERED = 200
 
 
 def _offer(_operator: Any, _context: Any, text: str) -> list[tuple[str, str]]:
-    if (shown := editor_state.current) is None:
+    if (shown := editor_state.opened.current) is None:
         return []
     words = text.casefold().split()
     named = ((each, shown.names.pointer(each)) for each in shown.draft.scene.pointers)
@@ -87,7 +87,9 @@ class SendEvent(EditorOperator):
     @classmethod
     def poll(cls, context: Any) -> bool:
         cls.poll_message_set("Nothing is playing")
-        return super().poll(context) and bool(editor_state.current and editor_state.current.live)
+        return super().poll(context) and bool(
+            editor_state.opened.current and editor_state.opened.current.live
+        )
 
     def execute(self, _context: Any) -> Any:
         rows, live, values = lists.lists(), self.desk.live, {}

@@ -2,6 +2,7 @@
 
 from array import array
 from contextlib import suppress
+from dataclasses import dataclass, field
 from time import perf_counter
 from typing import Any
 
@@ -9,7 +10,8 @@ import bpy
 
 from ...core import FlowgraphError
 from ...core.view.outline import Page
-from ..host import start_timer
+from .. import file_state
+from ..host import start_timer, stop_timer
 from ..playback import current_session, debugging, views
 from . import capturing, editor_state, lists, trees, zooming
 from .editor_state import EditorState
@@ -19,12 +21,20 @@ INTERVAL, GLOW = 0.1, 0.8
 PLAIN, DIM, LIT = (0.19, 0.19, 0.19), (0.125, 0.125, 0.125), (0.13, 0.38, 0.2)
 PAUSED, IN_STACK, CULPRIT = (0.5, 0.33, 0.03), (0.32, 0.27, 0.16), (0.36, 0.07, 0.07)
 
-wants_tab = False
-"""Whether a new editor has yet to show its Flowgraph tab, which exists once it has been drawn."""
-_is_undone = False
-_seen: dict[str, Any] = {}
-_hits: dict[int, int] = {}
-_lit: dict[int, float] = {}
+
+@dataclass
+class WatcherState:
+    """What the editor showed when it was last brought up to date."""
+
+    wants_tab: bool = False
+    """Whether a new editor has yet to show its Flowgraph tab, which exists once it is drawn."""
+    is_undone: bool = False
+    seen: dict[str, object] = field(default_factory=dict)
+    hits: dict[int, int] = field(default_factory=dict)
+    lit: dict[int, float] = field(default_factory=dict)
+
+
+state = file_state.part(WatcherState)
 
 
 def notice_editor(_header: Any, context: Any) -> None:
@@ -35,17 +45,16 @@ def notice_editor(_header: Any, context: Any) -> None:
 
 def wake() -> None:
     if not bpy.app.timers.is_registered(_on_timer):
-        _seen.clear()
+        state.seen.clear()
         start_timer(_on_timer)
 
 
 def after_undo(*_: Any) -> None:
-    global _is_undone
-    _is_undone = True
+    state.is_undone = True
     trees.forget()
-    if editor_state.current and (stored := editor_state.current.stored):
+    if editor_state.opened.current and (stored := editor_state.opened.current.stored):
         with suppress(FlowgraphError):
-            editor_state.current.catch_up(stored, bpy.context.scene)
+            editor_state.opened.current.catch_up(stored, bpy.context.scene)
 
 
 def _places(tree: Any) -> Any:
@@ -64,35 +73,33 @@ def _is_dragging() -> bool:
 
 def stop() -> None:
     editor_state.close()
-    if bpy.app.timers.is_registered(_on_timer):
-        bpy.app.timers.unregister(_on_timer)
+    stop_timer(_on_timer)
 
 
 def update(context: Any) -> None:
-    global _is_undone
     editors, tree = views.editors(), trees.the_tree()
     if _is_news("awake", True):
         debugging.sync()
-    paused = current_session.session.paused if current_session.session else None
+    paused = current_session.state.session.paused if current_session.state.session else None
     pause = paused.debugger.pause if paused and paused.debugger else None
-    is_new_pause = _is_news("pause", (id(current_session.session), pause))
+    is_new_pause = _is_news("pause", (id(current_session.state.session), pause))
     shown = editor_state.open_asset(context, paused.uid if paused and is_new_pause else 0)
     if shown and pause and is_new_pause:
         node = pause.culprit if pause.node is None else pause.node
         roots = [each for each in pause.stack[-1:] if shown.graph.nodes[each].is_handler]
         if node is not None:
             shown.show(node, *roots)
-    if shown and _is_undone and tree.desk == shown.identity:
+    if shown and state.is_undone and tree.desk == shown.identity:
         shown.page = Page(*tree.page)
         shown.lay_out(shown.stored)
     if shown and _is_news("places", _places(tree)):
         capturing.capture(shown, tree)
-    _is_undone = False
+    state.is_undone = False
     is_built = trees.mirror(shown, tree)
     for _, area in editors:
         if area.spaces.active.node_tree != tree:
             area.spaces.active.node_tree = tree
-    if wants_tab:
+    if state.wants_tab:
         _show_tab(editors)
     if shown:
         lists.fill(shown)
@@ -106,24 +113,25 @@ def _on_timer() -> float | None:
     if not views.has_editor():
         debugging.sync()
         return None
-    if not (current_session.is_suspended or bpy.app.is_job_running("RENDER") or _is_dragging()):
+    if not (
+        current_session.state.is_suspended or bpy.app.is_job_running("RENDER") or _is_dragging()
+    ):
         update(bpy.context)
     return INTERVAL
 
 
 def _show_tab(editors: list[tuple[Any, Any]]) -> None:
-    global wants_tab
     for sidebar in (
         region for _, area in editors for region in area.regions if region.type == "UI"
     ):
         with suppress(AttributeError, TypeError):
             sidebar.active_panel_category = "Flowgraph"
             sidebar.tag_redraw()
-            wants_tab = False
+            state.wants_tab = False
 
 
 def _is_news(what: str, value: Any) -> bool:
-    old, _seen[what] = _seen.get(what, ...), value
+    old, state.seen[what] = state.seen.get(what, ...), value
     return bool(old != value)
 
 
@@ -146,18 +154,18 @@ def _colour(shown: EditorState, tree: Any, is_built: bool) -> bool:
     pause = live.pause if live else None
     # The panels count delays down, though nothing else changes.
     run = (last, live, pause, live and (live.state.epoch, bool(live.state.delays) and live.frame))
-    if not (_is_news("run", run) | _is_news("hits", hits) or is_built or _lit):
+    if not (_is_news("run", run) | _is_news("hits", hits) or is_built or state.lit):
         return False
     if last is None:
         shown.reached = None
     elif _is_news("reached", (shown, shown.revision, last, last.hits.count(0))):
         shown.reached = last.reached()
-    fired = [i for i, count in hits.items() if count > _hits.get(i, count if is_built else 0)]
-    _lit.update(dict.fromkeys(shown.graph.with_inputs(fired), now))
-    _hits.clear()
-    _hits.update(hits)
-    for index in [index for index, since in _lit.items() if now - since > GLOW or not live]:
-        del _lit[index]
+    fired = [i for i, count in hits.items() if count > state.hits.get(i, count if is_built else 0)]
+    state.lit.update(dict.fromkeys(shown.graph.with_inputs(fired), now))
+    state.hits.clear()
+    state.hits.update(hits)
+    for index in [index for index, since in state.lit.items() if now - since > GLOW or not live]:
+        del state.lit[index]
     marks: dict[int | None, tuple[float, ...]] = {}
     if pause:
         marks = {**dict.fromkeys(pause.stack, IN_STACK), pause.culprit: CULPRIT, pause.node: PAUSED}
@@ -176,7 +184,7 @@ def _colour(shown: EditorState, tree: Any, is_built: bool) -> bool:
 
 
 def _glow(index: int, now: float) -> tuple[float, ...] | None:
-    if index not in _lit:
+    if index not in state.lit:
         return None
-    faded = (now - _lit[index]) / GLOW
+    faded = (now - state.lit[index]) / GLOW
     return tuple(lit + (plain - lit) * faded for lit, plain in zip(LIT, PLAIN, strict=True))

@@ -1,31 +1,14 @@
-"""Tells a Babylon.js or Flowlab graph what else it has to know of the scene's objects."""
+"""Describes the scene's own objects to a graph that was not made for this scene."""
 
-from __future__ import annotations
-
-import re
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ...core import Asset
-from ...core.formats.flowlab.identity import EXTENSION as FLOWLAB
 from ...core.formats.gltf.bounds import BOUNDS
-from ...core.formats.gltf.document import Json
-from ...core.scene.model import NODES
-from ...core.scene_usage import ANY, used
-
-if TYPE_CHECKING:
-    from ..io.scene_mapper import SceneMapper
-
-COPY = re.compile(r"\.\d{3,}\Z")
+from ..io.scene_mapper import SceneMapper
 
 
-def furnish(mapper: SceneMapper, asset: Asset, scene: Any) -> None:
-    meshes = [each for each in scene.objects if each.type == "MESH"]
-    if FLOWLAB in asset.guests:
-        typed = [each for each in scene.objects if each.flowgraph_type]
-        _place_types(mapper, mapper.join_own(meshes) | mapper.join(typed))
-    elif any(f"{NODES}/{ANY}" in used(graph, "clicks") for graph in filter(None, asset.graphs)):
-        mapper.join_own(meshes)
+def describe_own_objects(mapper: SceneMapper) -> None:
+    """Give each object that was not imported its light, camera, bounds and materials."""
     for index, block in mapper.own_objects():
         with suppress(ValueError):  # glTF has no area lights.
             _describe(mapper, index, block)
@@ -49,20 +32,3 @@ def _describe(mapper: SceneMapper, index: int, block: Any) -> None:
         parts = [{"material": index_of(s.material)} for s in block.material_slots if s.material]
         first = {"targets": mesh["primitives"][0]["targets"], **(parts[0] if parts else {})}
         mapper.describe(mesh, primitives=[first, *parts[1:]])
-
-
-def _place_types(mapper: SceneMapper, nodes: dict[Any, int]) -> None:
-    """An object names its type itself, so that a duplicate has it too. Other meshes are plain."""
-    from ...core.formats.flowlab.level import new_type
-
-    level = mapper.root["extensions"][FLOWLAB]
-    own = {each["name"]: {**each, "nodes": []} for each in level["types"] if each["payload"]}
-    plain: dict[str, Json] = {}
-    for block, index in sorted(nodes.items(), key=lambda each: each[1]):
-        name = COPY.sub("", block.name)
-        name += " (plain)" * (name in own)
-        if block.flowgraph_type in own:
-            own[block.flowgraph_type]["nodes"].append(index)
-        elif block.type == "MESH":
-            plain.setdefault(name, new_type(name, None, []))["nodes"].append(index)
-    mapper.describe(level, types=[*own.values(), *plain.values()])

@@ -1,7 +1,7 @@
 """Turns the user's own Actions, and their edits to imported ones, into an asset's animations."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from math import ceil, floor
 from types import SimpleNamespace
 from typing import Any
@@ -16,6 +16,7 @@ from ...core.scene.animation import Channel
 from ...core.scene.model import ANIMATIONS
 from ...core.values import BOOL
 from ...core.view.names import owner_of
+from .. import file_state
 from ..bindings import fcurves
 from ..bindings.binding import Binding, BindingContext
 from ..bindings.scene_sync import SceneSync
@@ -26,12 +27,16 @@ Moving = dict[Binding, list[list[Any]]]
 """For each field of a binding, its F-curves."""
 MOST_FRAMES = 100_000
 IMPORTED_AS = {"LINEAR": "LINEAR", "STEP": "CONSTANT", "CUBICSPLINE": "BEZIER"}
-_sampled: dict[int, tuple[Any, str]] = {}
-"""By asset: what its last source with animations was made from, and that source."""
 
 
-def forget() -> None:
-    _sampled.clear()
+@dataclass
+class SampledSources:
+    """By asset: what its last source with animations was made from, and that source."""
+
+    by_asset: dict[int, tuple[object, str]] = field(default_factory=dict)
+
+
+_sampled = file_state.part(SampledSources)
 
 
 def playable(stored: Any, scene: Any) -> Asset:
@@ -39,9 +44,12 @@ def playable(stored: Any, scene: Any) -> Asset:
     asset: Asset = stored.load()
     sampled = load_source(animated_source(stored, scene))
     added = [each for each in sampled.diagnostics if each not in asset.diagnostics]
-    own = asset.first_guest
-    graphs = asset.graphs[:own] + sampled.graphs[own:]  # These are made for their very scene.
-    return replace(asset, scene=sampled.scene, graphs=graphs, diagnostics=asset.diagnostics + added)
+    # A graph that cannot be edited is read for its very scene.
+    graphs = [
+        edited if traits.is_editable else read
+        for traits, edited, read in zip(asset.formats, asset.graphs, sampled.graphs, strict=True)
+    ]
+    return replace(sampled, graphs=graphs, diagnostics=asset.diagnostics + added)
 
 
 def animated_source(stored: Any, scene: Any) -> str:
@@ -56,14 +64,17 @@ def animated_source(stored: Any, scene: Any) -> str:
         return source
     fps, uid = scene.render.fps / scene.render.fps_base, stored.id_data.session_uid
     key = (source, stored.layout, digests, fps)
-    if uid not in _sampled or _sampled[uid][0] != key:
+    if uid not in _sampled.by_asset or _sampled.by_asset[uid][0] != key:
         document, sync = parse_document(source.encode()), SceneSync(bound)
         changes = {
             index: _sample(sync, stored, index, set(actions[index]), fps) for index in edited
         }
         rekey(document.json, bound.model, changes)
-        _sampled[uid] = key, without_geometry(document) if any(changes.values()) else source
-    return _sampled[uid][1]
+        _sampled.by_asset[uid] = (
+            key,
+            without_geometry(document) if any(changes.values()) else source,
+        )
+    return _sampled.by_asset[uid][1]
 
 
 def _sample(
@@ -99,8 +110,8 @@ def _moved(
     """Each slot of whatever uses some actions, with those of its bindings that they move."""
     bound, pool = sync.bound, [each.id for each in stored.blocks]
     by_owner = blocks_by_owner(bound.layout, with_carriers=True)
-    bound = bound.blocks([place for places in by_owner.values() for place in places])
-    users = {block: user for block in bound if (user := fcurves.user_of(block, actions))}
+    blocks = bound.blocks([place for places in by_owner.values() for place in places])
+    users = {block: user for block in blocks if (user := fcurves.user_of(block, actions))}
     for block in (
         bound.blocks(bound.layout.get("users", {}).get(str(index), ())) if not users else ()
     ):

@@ -27,7 +27,7 @@ class AssetExport:
         """Raises FlowgraphError."""
         self.name: str = stored.id_data.name
         self.asset = asset = actions.playable(stored, scene)
-        del asset.graphs[asset.first_guest :]
+        del asset.graphs[sum(each.is_editable for each in asset.formats) :]
         if asset.errors:
             raise FlowgraphError(*asset.errors)
         self.source, _ = repaired(actions.animated_source(stored, scene))

@@ -5,13 +5,13 @@ from typing import Any
 
 import bpy
 
-from ...core.formats import guests
-from ...core.formats.babylon.identity import EXTENSION as BABYLON
-from ...core.formats.gltf.document import EXTENSION, Document, Json, dig
+from ...core.formats import formats_in
+from ...core.formats.gltf.document import EXTENSION, Document, Json
 from ...core.formats.gltf.references import CAMERAS, LIGHTS, MATERIALS
 from ...core.formats.stored_copy import without_geometry
 from ...core.scene.model import ANIMATIONS, NODES
-from . import coordinates, sounds
+from . import coordinates
+from .format_adapter import adapters_of, refresh
 from .scene_mapper import SceneMapper
 from .sources import load_source
 from .stored import add_asset
@@ -34,10 +34,12 @@ def new_graph(scene: Any) -> Any:
 
 def attach(scene: Any, name: str, document: Document) -> Any:
     """Bind what a file has to what has its name. Raises FlowgraphError."""
-    settings = _prepare_babylon(document.json) if BABYLON in guests(document.json) else {}
+    settings: Json = {}
+    for adapter in adapters_of(each.traits for each in formats_in(document.json)):
+        settings |= adapter.prepare_attached(document.json)
     source = without_geometry(document)
     asset = load_source(source)
-    if not asset.first_guest:
+    if not any(each.is_editable for each in asset.formats):
         asset.graph()
     collection = add_asset(scene, name, source, attached=True, **settings)
     mapper, names = SceneMapper(collection.flowgraph, scene), asset.scene.names
@@ -51,23 +53,8 @@ def attach(scene: Any, name: str, document: Document) -> Any:
         for index, own in enumerate(names[kind]):
             if own and (block := getattr(bpy.data, DATA[kind]).get(own)):
                 mapper.bind(f"{kind}/{index}", block)
-    mapper.refresh()
-    mapper.save()
+    refresh(mapper, asset, scene)
     return collection
-
-
-def _prepare_babylon(root: Json) -> Json:
-    """Gives what is special about its layout."""
-    from ...core.formats.babylon.sounds import SECONDS
-    from ...core.formats.babylon.world import FRAME, MIRRORED, OWN
-
-    carrier = root["extensions"][BABYLON]
-    for entry, sound in sounds.decoded(root):
-        entry[SECONDS] = sound.length / sound.specs[0]
-    if dig(carrier, FRAME) != OWN:
-        return {}
-    carrier[FRAME] = MIRRORED
-    return {"lighting": "COMPAT"}  # Without a glTF scene, an intensity has no unit.
 
 
 def _depth(block: Any, bone: str) -> tuple[int, int]:

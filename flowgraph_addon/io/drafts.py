@@ -12,6 +12,7 @@ from ...core.formats.gltf.document import EXTENSION
 from ...core.formats.gltf.editing.draft import Draft
 from ...core.formats.gltf.editing.files import draft_of, view_of
 from ...core.formats.gltf.read_only_properties import ROOT
+from .. import file_state
 from .sources import load_source, parse_source, repaired
 
 FORMAT, CHUNK = 3, 64
@@ -36,17 +37,20 @@ class _OpenDraft:
     """As stored. Both are empty while the graph is still the source's."""
 
 
-_open: dict[tuple[int, int], _OpenDraft] = {}
+@dataclass
+class OpenDrafts:
+    """The edited graphs that have been read, by asset and graph."""
+
+    by_graph: dict[tuple[int, int], _OpenDraft] = field(default_factory=dict)
 
 
-def forget() -> None:
-    _open.clear()
+_open = file_state.part(OpenDrafts)
 
 
 def revise(stored: Any) -> None:
     """Call after any change to what an asset stores of its scene or graphs."""
     before, stored.revision, stored.format = stored.revision, token_hex(8), FORMAT
-    for (uid, _), each in _open.items():
+    for (uid, _), each in _open.by_graph.items():
         if uid == stored.id_data.session_uid and each.revision == before:
             each.revision, each.draft.scene = stored.revision, load_source(stored.source).scene
 
@@ -54,19 +58,21 @@ def revise(stored: Any) -> None:
 def open_draft(stored: Any, index: int) -> Draft:
     """Raises FlowgraphError if there is no such graph, or it cannot be edited."""
     asset = load_source(stored.source)
-    if index >= asset.first_guest:
-        return view_of(asset.graph(index), asset.scene)
+    if index >= len(asset.formats) or not asset.formats[index].is_editable:
+        return view_of(asset.graph(index), asset.scene_of(index))
     key = stored.id_data.session_uid, index
-    known = _open.get(key)
+    known = _open.by_graph.get(key)
     if known and known.revision == stored.revision:
         return known.draft
     record = next((each for each in stored.drafts if each.graph == index), None)
     if record is None:
-        known = _open[key] = _OpenDraft(draft_of(*repaired(stored.source), index), stored.revision)
+        known = _open.by_graph[key] = _OpenDraft(
+            draft_of(*repaired(stored.source), index), stored.revision
+        )
         return known.draft
     scene = asset.scene
     if not (known and known.header):
-        known = _open[key] = _OpenDraft(Draft(f"{ROOT}/graphs/{index}", scene), "")
+        known = _open.by_graph[key] = _OpenDraft(Draft(f"{ROOT}/graphs/{index}", scene), "")
     known.revision, known.draft.scene = stored.revision, scene
     _catch_up(known, record.header, [each.json for each in record.chunks])
     return known.draft
@@ -74,7 +80,7 @@ def open_draft(stored: Any, index: int) -> Draft:
 
 def save(stored: Any, index: int) -> None:
     """Store what has changed in an open draft."""
-    known = _open[stored.id_data.session_uid, index]
+    known = _open.by_graph[stored.id_data.session_uid, index]
     draft, record = known.draft, next((each for each in stored.drafts if each.graph == index), None)
     if record is None:
         record = stored.drafts.add()

@@ -12,7 +12,7 @@ from ...core import FlowgraphError
 from ...core.diagnostics import error, printable
 from .asset_export import AssetExport
 from .flag_export import FlagExport
-from .scene_mapper import catch_up
+from .format_adapter import catch_up
 from .staged_output import StagedOutput
 from .stock import remove_extra, stock_module
 from .stored import assets_in
@@ -44,12 +44,12 @@ class ExportHooks:
             if not stored.enabled:
                 _warn(settings, f"The graph of {collection.name} is off, and so is left out.")
                 continue
-            if stored.guests:
+            if not stored.is_editable:
                 _warn(
                     settings,
                     f"Of {collection.name}, only a KHR_interactivity graph can be exported.",
                 )
-                if not stored.load_source().first_guest:
+                if not any(each.is_editable for each in stored.formats):
                     continue
             try:
                 catch_up(stored, self._scene)

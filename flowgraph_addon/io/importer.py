@@ -10,9 +10,7 @@ import bpy
 
 from ...core import FlowgraphError, gc_pause
 from ...core.diagnostics import printable
-from ...core.formats.babylon.identity import EXTENSION as BABYLON
 from ...core.formats.gltf import open_document
-from ...core.formats.gltf.document import EXTENSION
 from ...core.formats.gltf.properties import FLAGS
 from ...core.formats.stored_copy import without_geometry
 from ...core.scene.model import VISIBLE
@@ -22,21 +20,25 @@ from ..bindings.scene_sync import SceneSync
 from . import materials
 from .drafts import FORMAT
 from .flag_import import import_flags
+from .format_adapter import FormatAdapter
 from .layout import OBJECT, LayoutWriter, objects_of
 from .sources import load_source
 
 
 class ImportHooks:
-    extensions = tuple(
-        SimpleNamespace(name=name, required=True) for name in (EXTENSION, BABYLON, *FLAGS.values())
-    )
+    @property
+    def extensions(self) -> list[SimpleNamespace]:
+        """The importer refuses a file that requires an extension which no add-on names here."""
+        return [
+            SimpleNamespace(name=name, required=True) for name in (*_imported(), *FLAGS.values())
+        ]
 
     def __init__(self) -> None:
         self._file: _Import | None = None
 
     def gather_import_gltf_before_hook(self, gltf: Any) -> None:
         self._file = None
-        if not {EXTENSION, BABYLON}.isdisjoint(gltf.data.extensions or ()):
+        if not _imported().isdisjoint(gltf.data.extensions or ()):
             try:
                 self._file = _Import(gltf)
             except FlowgraphError as fault:
@@ -64,6 +66,11 @@ class ImportHooks:
             self._file.finish(scene)
         elif layer := bpy.context.view_layer:
             import_flags(gltf, layer)
+
+
+def _imported() -> set[str]:
+    """Return the extensions that hold a graph which an import takes."""
+    return {each.format.extension for each in FormatAdapter.every() if each.is_imported}
 
 
 def _warn(gltf: Any, message: str) -> None:

@@ -1,19 +1,29 @@
 """What an asset's graphs name, and which of that the scene lacks."""
 
+from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
 
 from ...core import Diagnostic
-from ...core.formats.flowlab.identity import EXTENSION as FLOWLAB
 from ...core.formats.gltf.references import references
+from .. import file_state
 from . import drafts
+from .format_adapter import adapters_of
 from .objects import blocks_by_owner
 
 UNBOUND = "The graph names this, but it is bound to nothing. Choose something under Bindings."
 DELETED = "The graph names this, but it has been deleted. Choose another under Bindings."
-_known: dict[int, tuple[object, list[Diagnostic]]] = {}
-"""By collection: what it lacked, and in which state. A panel asks on each redraw."""
+
+
+@dataclass
+class KnownMissing:
+    """By asset: what it lacked, and in which state. A panel asks on each redraw."""
+
+    by_asset: dict[int, tuple[object, list[Diagnostic]]] = field(default_factory=dict)
+
+
+_known = file_state.part(KnownMissing)
 
 
 def named_by_graphs(stored: Any, or_computed: bool = True) -> list[str]:
@@ -37,9 +47,14 @@ def lacking(stored: Any) -> list[Diagnostic]:
         if block is None or (block.id_type == "OBJECT" and block not in present)
     }
     uid, state = stored.id_data.session_uid, (stored.revision, gone)
-    if uid not in _known or _known[uid][0] != state:
-        _known[uid] = state, [] if FLOWLAB in stored.guests else _lacking(stored, gone)
-    return _known[uid][1]
+    if uid not in _known.by_asset or _known.by_asset[uid][0] != state:
+        _known.by_asset[uid] = (
+            state,
+            _lacking(stored, gone)
+            if all(each.reports_missing_objects for each in adapters_of(stored.formats))
+            else [],
+        )
+    return _known.by_asset[uid][1]
 
 
 def _lacking(stored: Any, gone: set[int]) -> list[Diagnostic]:

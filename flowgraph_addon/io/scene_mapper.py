@@ -15,20 +15,12 @@ from ...core.scene.model import ANIMATIONS, NODES
 from ...core.values import as_int
 from ..bindings.binding import BindingContext
 from ..bindings.fields import NamedItem
-from ..formats.scene_metadata import furnish
 from . import animated, coordinates, drafts, node_flags, stand_ins
 from .sources import parse_source
 from .stored import assets_in
 
 KINDS = {"MATERIAL": MATERIALS, "LIGHT": LIGHTS, "CAMERA": CAMERAS, "ACTION": ANIMATIONS}
 """By the type of a data-block that is not an object."""
-
-
-def catch_up(stored: Any, scene: Any, may_update: bool = True) -> None:
-    """Before Play or an export. Raises FlowgraphError if the asset cannot be read."""
-    mapper = SceneMapper(stored, scene, may_update)
-    mapper.refresh()
-    mapper.save()
 
 
 class SceneMapper:
@@ -88,7 +80,7 @@ class SceneMapper:
         if collection == NODES:
             self._bind_node(index, block, bone)
         elif collection == MATERIALS:
-            alpha = stand_ins.alpha_mode(block, bool(self._asset.guests)) if block else None
+            alpha = stand_ins.alpha_mode(block, not self._stored.is_editable) if block else None
             layout["materials"][index : index + 1] = [{"blocks": blocks, "alpha": alpha}]
         elif collection == ANIMATIONS:
             layout["animations"][index : index + 1] = [blocks]
@@ -134,8 +126,6 @@ class SceneMapper:
                 for action in filter(None, map(self._block, blocks)):
                     self._note_users(index, action)
         self._adopt_children()
-        if self._asset.guests:
-            furnish(self, self._asset, self._scene)
 
     def join(self, objects: list[Any]) -> dict[Any, int]:
         """The node of each."""
@@ -230,7 +220,7 @@ class SceneMapper:
         )
         node = self._change()["nodes"][index]
         node.pop("matrix", None)
-        if not (self._asset.guests and "name" in node):  # Those graphs find it by its name.
+        if self._stored.is_editable or "name" not in node:  # Other graphs find it by its name.
             node["name"] = bone or block.name
         self._hang(index, block, bone)
         node |= coordinates.transform(block, bone, entry, self.layout["unit"])

@@ -5,11 +5,21 @@ from functools import lru_cache
 from ...core import Asset
 from ...core.formats import gltf, read
 from ...core.formats.gltf.document import Json
+from .. import file_state
 
 
-@lru_cache(maxsize=64)
+class ReadSources:
+    """The assets that have been read most recently, by their text."""
+
+    def __init__(self) -> None:
+        self.load = lru_cache(maxsize=64)(lambda source: repaired(source)[1])
+
+
+_read = file_state.part(ReadSources)
+
+
 def load_source(source: str) -> Asset:
-    return read(gltf.parse_document(source.encode()))
+    return _read.load(source)
 
 
 def parse_source(source: str) -> Json:

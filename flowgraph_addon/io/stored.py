@@ -10,6 +10,7 @@ from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProp
 from ...core import Asset, FlowgraphError
 from ...core.diagnostics import error
 from ...core.formats.gltf.references import CAMERAS, LIGHTS, MATERIALS
+from ...core.graph import FormatTraits
 from ...core.scene.model import ANIMATIONS, NODES
 from . import drafts
 from .drafts import FORMAT, StoredDraft, Text
@@ -24,10 +25,8 @@ class Take(bpy.types.PropertyGroup):
     scenario: StringProperty()
 
 
-def _show_take(_self: Any, context: Any) -> None:
-    from ..playback import takes
-
-    takes.show(context.scene)
+def _take_changed(stored: "StoredAsset", context: bpy.types.Context) -> None:
+    stored.on_take_changed(context)
 
 
 class StoredAsset(bpy.types.PropertyGroup):
@@ -41,22 +40,16 @@ class StoredAsset(bpy.types.PropertyGroup):
     enabled: BoolProperty(name="Plays", description="Run this asset's graph", default=True)
     graph: IntProperty(name="Graph", description="Which of the file's graphs plays", min=0)
     takes: CollectionProperty(type=Take)
-    take: IntProperty(name="Take", description="The take for the timeline", update=_show_take)
+    take: IntProperty(name="Take", description="The take for the timeline", update=_take_changed)
     use_take: BoolProperty(
         name="Use Take",
         description="Replay the chosen take on the timeline; otherwise the graph gets no input",
         default=True,
-        update=_show_take,
+        update=_take_changed,
     )
 
-    @property
-    def player(self) -> Any:
-        """The asset's `Player` while it plays, for scripts; otherwise None."""
-        from ..playback import current_session
-
-        assets = current_session.session.assets if current_session.session else ()
-        collection: Any = self.id_data
-        return next((a.player for a in assets if a.uid == collection.session_uid), None)
+    def on_take_changed(self, context: bpy.types.Context) -> None:
+        """The user has chosen another take, or none. `AssetSettings` then shows it."""
 
     def load(self) -> Asset:
         """With its graphs as edited."""
@@ -82,8 +75,14 @@ class StoredAsset(bpy.types.PropertyGroup):
         return [*found, *(each for draft in edited for each in draft.diagnostics)]
 
     @property
-    def guests(self) -> tuple[str, ...]:
-        return self.load_source().guests if self.format <= FORMAT else ()
+    def formats(self) -> list[FormatTraits]:
+        """By graph. Empty if a newer Flowgraph saved the asset."""
+        return self.load_source().formats if self.format <= FORMAT else []
+
+    @property
+    def is_editable(self) -> bool:
+        """Whether all its graphs are of a format that Blender edits and exports."""
+        return all(each.is_editable for each in self.formats)
 
     def graph_count(self) -> int:
         return len(self.load_source().graphs) if self.format <= FORMAT else 0
@@ -133,4 +132,4 @@ def add_asset(scene: Any, name: str, source: str, **more: Any) -> Any:
     return collection
 
 
-CLASSES = (*drafts.CLASSES, DataBlock, Take, StoredAsset)
+CLASSES = (*drafts.CLASSES, DataBlock, Take)

@@ -31,7 +31,7 @@ class Bake:
             for running in session.assets:
                 for binding in running.sync.displaced:
                     self._tracks[binding][frame] = binding.held
-                for instance, block in running.spawns.shown() if running.spawns else ():
+                for instance, block in running.spawns.shown():
                     parts = (*block.matrix_basis.decompose(), block.color)
                     self._lives[instance][frame] = [each[:] for each in parts]
             yield done / len(self._frames)

@@ -57,9 +57,9 @@ def fingerprint(running: RunningAsset) -> list[Any]:
     """Changes when `from_scene` would, at any frame."""
     bound, marks = running.sync.bound, []
     scene, render = bound.scene, bound.scene.render
-    bound = [(marker.frame, marker.camera) for marker in scene.timeline_markers if marker.camera]
-    cameras = [camera for _, camera in bound] or [scene.camera]
-    marks += [render.resolution_x, render.resolution_y, [frame for frame, _ in bound]]
+    marked = [(marker.frame, marker.camera) for marker in scene.timeline_markers if marker.camera]
+    cameras = [camera for _, camera in marked] or [scene.camera]
+    marks += [render.resolution_x, render.resolution_y, [frame for frame, _ in marked]]
     for each in filter(None, [*cameras, bound.block(bound.layout["root"])]):
         marks.append(object_poses.fingerprint(running, each))
         if each.type == "CAMERA" and object_poses.played_node(running, each) is None:

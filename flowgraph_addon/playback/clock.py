@@ -1,11 +1,22 @@
 """How a scene's frames map to the seconds of a run."""
 
 import sys
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import bpy
 
-_saved_starts: dict[int, int] = {}
+from .. import file_state
+
+
+@dataclass
+class SavedStarts:
+    """By scene: the start frame that the file was saved with, where the command line changes it."""
+
+    by_scene: dict[int, int] = field(default_factory=dict)
+
+
+_starts = file_state.part(SavedStarts)
 
 
 class Clock(NamedTuple):
@@ -15,7 +26,7 @@ class Clock(NamedTuple):
 
     @classmethod
     def of(cls, scene: Any) -> "Clock":
-        start = _saved_starts.get(scene.session_uid, scene.frame_start)
+        start = _starts.by_scene.get(scene.session_uid, scene.frame_start)
         return cls(start, scene.render.fps / scene.render.fps_base)
 
     def seconds(self, frame: float) -> float:
@@ -31,4 +42,4 @@ def note_saved_starts() -> None:
     """
     own = sys.argv[: sys.argv.index("--")] if "--" in sys.argv else sys.argv
     if bpy.app.background and ("-s" in own or "--frame-start" in own):
-        _saved_starts.update({scene.session_uid: scene.frame_start for scene in bpy.data.scenes})
+        _starts.by_scene.update({scene.session_uid: scene.frame_start for scene in bpy.data.scenes})

@@ -29,8 +29,8 @@ def sync(_changed: Any = None, _context: Any = None) -> None:
     chosen = settings()
     is_wanted = chosen.attach or views.has_editor()
     for running in (
-        current_session.session.assets
-        if current_session.session and current_session.is_playing()
+        current_session.state.session.assets
+        if current_session.state.session and current_session.is_playing()
         else ()
     ):
         running.set_debugging(is_wanted)
@@ -85,7 +85,7 @@ def _breakpoints(uid: int, debugger: Debugger) -> list[Breakpoint]:
     found: list[Breakpoint] = [OnErr()] if chosen.on_err else []
     found += [OnNaN()] if chosen.on_nan else []
     for stop in stops_in(uid, debugger.graph_index):
-        if not (stop.enabled and fits(stop, debugger.graph, debugger.asset.scene)):
+        if not (stop.enabled and fits(stop, debugger.graph, debugger.scene)):
             continue
         if stop.node < 0:
             found.append(OnChange(stop.pointer or stop.variable))

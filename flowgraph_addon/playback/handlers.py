@@ -1,13 +1,14 @@
 """What Flowgraph does when Blender changes frame, saves, loads, undoes or exports."""
 
+from contextlib import ExitStack
 from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
 
-from ..host import start_timer
-from ..io import actions, drafts, exporter
-from ..io.sources import load_source
+from .. import file_state
+from ..host import start_timer, stop_timer
+from ..io import exporter
 from . import clock, current_session, debugging, shading, timeline, viewport
 
 
@@ -16,22 +17,19 @@ def on_frame(scene: Any, *_: Any) -> None:
 
 
 def on_update(_scene: Any, depsgraph: Any) -> None:
-    timeline.action_edits += depsgraph.id_type_updated("ACTION")
-    if viewport.play:
-        viewport.play.scene_updated = True
+    timeline.state.action_edits += depsgraph.id_type_updated("ACTION")
+    if viewport.state.play:
+        viewport.state.play.scene_updated = True
 
 
 def before_load(*_: Any) -> None:
     viewport.detach()
     current_session.end()
-    current_session.last = None
     debugging.forget()
-    load_source.cache_clear()
-    drafts.forget()
-    actions.forget()
 
 
 def after_load(*_: Any) -> None:
+    file_state.replace()
     clock.note_saved_starts()
     carry_on()
 
@@ -57,7 +55,7 @@ def carry_on(*_: Any) -> None:
 
 def before_export(settings: Any) -> None:
     current_session.suspend()
-    if current_session.session and (scene := current_session.scene_of_session()):
+    if current_session.state.session and (scene := current_session.scene_of_session()):
         # The exporter has chosen its frame, and what was given back may be that of another.
         scene.frame_set(scene.frame_current)
     # The exporter does not call back if it fails.
@@ -70,7 +68,7 @@ def after_export(_settings: Any) -> None:
 
 
 def _catch_up() -> None:
-    if current_session.is_suspended or current_session.session is None:
+    if current_session.state.is_suspended or current_session.state.session is None:
         carry_on()
 
 
@@ -90,15 +88,10 @@ HANDLERS = {
 }
 
 
-def register() -> None:
+def register(undo: ExitStack) -> None:
     for name, handler in HANDLERS.items():
         getattr(bpy.app.handlers, name).append(persistent(handler))
+        undo.callback(getattr(bpy.app.handlers, name).remove, handler)
     # The open file may hold a played pose, and its data is out of reach while registering.
     start_timer(_catch_up)
-
-
-def unregister() -> None:
-    for name, handler in HANDLERS.items():
-        getattr(bpy.app.handlers, name).remove(handler)
-    if bpy.app.timers.is_registered(_catch_up):
-        bpy.app.timers.unregister(_catch_up)
+    undo.callback(stop_timer, _catch_up)

@@ -21,13 +21,11 @@ def give(
         node = hit.node if hit and hit.running is running else None
         if not player.wants(kind, node) or (kind == "move" and running.is_held):
             continue
-        if button == RIGHT and not any(
-            each.config.get("rightClick") for each in player.graph.nodes
-        ):
+        if button == RIGHT and not any(each.usage.right_clicks for each in player.graph.nodes):
             continue  # It stays Blender's context menu.
         to_asset = running.sync.bound.space().inverted_safe()
         point = to_asset @ hit.point if hit and node is not None else None
-        if running.spawns and ray:  # A level lies in a plane.
+        if running.adapter.plays_in_a_plane and ray:
             ends = to_asset @ ray[0], to_asset @ (ray[0] + ray[1])
             point = geometry.intersect_line_plane(*ends, (0, 0, 0), (0, 0, 1)) or point
         player.give(player.inputs.mouse(kind, node, point and point[:], 0, button))

@@ -62,13 +62,13 @@ def played(running: RunningAsset, each: Any) -> Any:
     index = played_node(running, each)
     if index is None:
         return None
-    flat = running.player.asset.scene.matrices.world(index, running.player.state.slots)
+    flat = running.player.scene.matrices.world(index, running.player.state.slots)
     return Matrix([flat[row::4] for row in range(4)])
 
 
 def played_node(running: RunningAsset, each: Any) -> int | None:
     """The node of one of the asset's objects, if play can move it."""
-    model, index = running.player.asset.scene, running.sync.bound.node_of(each)
+    model, index = running.player.scene, running.sync.bound.node_of(each)
     slots = (model.nodes[n].translation + i for n in model.ancestry(index) for i in range(3))
     return None if running.changes.isdisjoint(slots) else index
 

@@ -39,7 +39,7 @@ def cast(assets: Iterable[RunningAsset], depsgraph: Any, origin: Any, direction:
 def first(hits: Iterable[Hit], flag: str) -> Hit | None:
     """The nearest hit that is selectable, or hoverable."""
     for hit in hits:
-        if hit.running.player.asset.scene.allows(flag, hit.node, hit.running.player.state.slots):
+        if hit.running.player.scene.allows(flag, hit.node, hit.running.player.state.slots):
             return hit
     return None
 

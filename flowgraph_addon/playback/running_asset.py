@@ -1,15 +1,15 @@
 """One asset while it plays: its player, and what the Blender scene tells that player."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import filterfalse
 from typing import Any
 
 from ...core import Camera, Debugger, Input, Player, SentEvent
 from ...core.debug.click_explanation import ClickExplainer
-from ...core.formats.flowlab.identity import EXTENSION as FLOWLAB
 from ...core.json_text import parse_json
+from ...core.runtime.base_player import BasePlayer
 from ...core.runtime.frame_history import FrameHistory
 from ...core.runtime.inputs import CheckedInput
 from ...core.scenario import Scenario, read_scenario, write_scenario
@@ -20,9 +20,10 @@ from ..bindings import fcurves
 from ..bindings.binding import Binding, BindingContext
 from ..bindings.fields import GONE
 from ..bindings.scene_sync import SceneSync, SlotChange, decode
-from ..formats.flowlab.shapes import Shapes
-from ..io import actions, missing_targets, scene_mapper
+from ..io import actions, missing_targets
+from ..io.format_adapter import FormatAdapter, catch_up
 from ..io.objects import object_names
+from ..io.sources import parse_source
 from .sound_player import SoundPlayer
 from .spawned_objects import SpawnedObjects
 
@@ -45,27 +46,27 @@ class RunningAsset:
             take.inputs = [entry for entry in take.inputs if not entry.json.get("fromScene")]
         self.last_frame = take.last_frame() or 0
         self.step = take.step
-        scene_mapper.catch_up(stored, scene, may_update=not self._on_timeline)
+        catch_up(stored, scene, may_update=not self._on_timeline)
         self.revision: str = stored.revision
         asset = actions.playable(stored, scene)
-        bound = BindingContext(stored, asset.scene, scene)
-        self.spawns = SpawnedObjects(bound) if FLOWLAB in asset.guests else None
-        asset.scene.shapes = Shapes(bound) if self.spawns else None
-        self.sounds = SoundPlayer(stored.source)
-        self.player = Player(asset, take.seed, stored.graph if take.graph is None else take.graph)
+        graph = stored.graph if take.graph is None else take.graph
+        self.adapter = FormatAdapter.of(asset.graph(graph).format)
+        bound = BindingContext(stored, model := asset.scene_of(graph), scene)
+        self.adapter.prepare_play(bound)
+        self.spawns = SpawnedObjects(bound, self.adapter)
+        self.sounds = SoundPlayer(partial(_sounds, self.adapter, stored.source))
+        self.player: BasePlayer = Player(asset, take.seed, graph)
         self.history = FrameHistory(self.player)
         self._script: dict[int, list[Input]] = {}
         journal = take.journal(self.player.inputs)
         for given in journal:
             self._script.setdefault(given.frame, []).append(given)
-        self._read = read_slots(self.player.graph, asset.scene)
-        self.changes = changed_slots(self.player.graph, asset.scene)
-        first = asset.scene.camera
+        self._read = read_slots(self.player.graph, model)
+        self.changes = changed_slots(self.player.graph, model)
+        first = model.camera
         self.wants_camera = not self._read.isdisjoint(range(first, first + len(Camera().slots())))
         self.wants_camera &= all(given.kind != "camera" for given in journal)
-        flags = [
-            slot for name in (SELECTABLE, HOVERABLE) for slot in asset.scene.flags[name].values()
-        ]
+        flags = [slot for name in (SELECTABLE, HOVERABLE) for slot in model.flags[name].values()]
         self._flags = slice(min(flags, default=0), max(flags, default=-1) + 1)
         self.camera: Camera | None = None
         self.incoming_events: list[SentEvent] = []
@@ -88,7 +89,7 @@ class RunningAsset:
 
     @cached_property
     def names(self) -> Names:
-        return Names(self.player.graph, self.player.asset.scene, object_names(self.sync.bound))
+        return Names(self.player.graph, self.player.scene, object_names(self.sync.bound))
 
     @cached_property
     def explainer(self) -> ClickExplainer:
@@ -118,9 +119,9 @@ class RunningAsset:
 
     def rebind(self, collection: Any, scene: Any) -> bool:
         """Find the Blender data again, now at rest. Says whether the authored scene has changed."""
-        bound, old = BindingContext(collection.flowgraph, self.player.asset.scene, scene), self.sync
+        bound, old = BindingContext(collection.flowgraph, self.player.scene, scene), self.sync
         self.sync, self._epoch = SceneSync(bound, old.baseline), -1
-        self.sync.diagnostics, self.spawns = old.diagnostics, self.spawns and SpawnedObjects(bound)
+        self.sync.diagnostics, self.spawns = old.diagnostics, SpawnedObjects(bound, self.adapter)
         edits = self._read_authored()
         self._take_in(edits)
         return bool(edits)
@@ -182,7 +183,7 @@ class RunningAsset:
         if state.epoch == self._epoch and not again:
             return False
         self._epoch = state.epoch
-        return sync.show(state.slots, again) | bool(self.spawns and self.spawns.show(state))
+        return sync.show(state.slots, again) | self.spawns.show(state)
 
     def as_take(self) -> str:
         """The run so far. What the user edited during it starts from where it was before."""
@@ -221,7 +222,8 @@ class RunningAsset:
                     self._posed.append(binding)
                 elif found:
                     self._animated.add(binding)
-                    self._keyed += [binding] * (binding in self._watched)
+                    if binding in self._watched:
+                        self._keyed.append(binding)
                 elif self._on_timeline and any(map(fcurves.is_driven, binding.fields)):
                     self._animated.add(binding)
             except GONE:
@@ -244,3 +246,7 @@ class RunningAsset:
     def _supply(self, given: CheckedInput) -> None:
         """An input that the scene gives again whenever a take is replayed."""
         self.player.give(given._replace(from_scene=True))
+
+
+def _sounds(adapter: FormatAdapter, source: str) -> Mapping[str, Any]:
+    return adapter.sounds(parse_source(source))

@@ -7,19 +7,16 @@ from typing import Any, NamedTuple
 
 from ...core import Call, Camera, Diagnostic, FlowgraphError, SentEvent, Sound
 from ...core.diagnostics import error
-from ...core.formats.flowlab.identity import EXTENSION as FLOWLAB
+from ...core.graph import FormatTraits
 from ...core.runtime.outbox import Effect
 from ...core.values import REF
+from ..io.format_adapter import adapters_of
 from ..io.stored import assets_in
 from .clicks import Click
 from .clock import Clock
 from .running_asset import RunningAsset
 
 LOG_LINES = 1000
-SECOND_LEVEL = (
-    "A scene plays one Flowlab level, and this is a second, so its objects run the first one's "
-    "types. Copy its behaviours where they came from, paste them here, and delete it."
-)
 CONTESTED = "Another asset changes this too, and each overwrites what the other has done."
 CameraSource = Callable[[RunningAsset, float], Camera | None]
 """The active camera for an asset, at a frame of Blender's timeline."""
@@ -46,10 +43,7 @@ class Session:
         for collection in assets_in(scene):
             try:
                 if collection.flowgraph.enabled:
-                    if FLOWLAB in collection.flowgraph.guests and any(
-                        a.spawns for a in self.assets
-                    ):
-                        raise error("several-assets", SECOND_LEVEL)
+                    self._refuse_a_second(collection.flowgraph.formats)
                     take = collection.flowgraph.scenario() if on_timeline else None
                     self.assets.append(RunningAsset(collection, scene, take))
             except FlowgraphError as fault:
@@ -141,6 +135,12 @@ class Session:
                 yield from filter(None, [running.player.stopped])
                 yield from running.player.unhandled
                 yield from running.sync.diagnostics.values()
+
+    def _refuse_a_second(self, formats: list[FormatTraits]) -> None:
+        """Raise FlowgraphError if one of some formats is playing, and can play only once."""
+        for adapter in adapters_of(formats):
+            if adapter.second_asset_refusal and any(a.adapter is adapter for a in self.assets):
+                raise error("several-assets", adapter.second_asset_refusal)
 
     def _report_contests(self) -> None:
         writers: dict[object, RunningAsset] = {}

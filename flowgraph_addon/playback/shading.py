@@ -1,17 +1,27 @@
 """Lends viewports the shading that shows what a graph does, and puts theirs back."""
 
+from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
 
+from .. import file_state
 from .running_asset import RunningAsset
 from .views import views
 
 Setting = tuple[str, str]
 """A part of a viewport's settings, and one of its properties."""
 CLUTTER = ("show_relationship_lines", "show_extras", "show_bones", "show_cursor")
-_lent: dict[int, dict[Setting, Any]] = {}
-"""By the address of a viewport: its own settings."""
+
+
+@dataclass
+class OwnShading:
+    """By the address of a viewport: the settings that Play has overridden."""
+
+    by_viewport: dict[int, dict[Setting, Any]] = field(default_factory=dict)
+
+
+_own = file_state.part(OwnShading)
 
 
 def override(window: Any, assets: list[RunningAsset]) -> None:
@@ -22,7 +32,7 @@ def override(window: Any, assets: list[RunningAsset]) -> None:
     if lighting or any(pointer.startswith("/materials/") for pointer in changed):
         wanted["shading", "type"] = "MATERIAL"
     for space in (view.area.spaces.active for view in views(window)):
-        own = _lent.setdefault(space.as_pointer(), {})
+        own = _own.by_viewport.setdefault(space.as_pointer(), {})
         for (part, name), value in wanted.items():
             present = getattr(getattr(space, part), name)
             if present not in (value, "RENDERED"):
@@ -31,11 +41,13 @@ def override(window: Any, assets: list[RunningAsset]) -> None:
 
 
 def restore() -> None:
-    areas = (area for screen in bpy.data.screens for area in screen.areas) if _lent else ()
+    areas = (
+        (area for screen in bpy.data.screens for area in screen.areas) if _own.by_viewport else ()
+    )
     for space in (space for area in areas for space in area.spaces if space.type == "VIEW_3D"):
-        for (part, name), value in _lent.get(space.as_pointer(), {}).items():
+        for (part, name), value in _own.by_viewport.get(space.as_pointer(), {}).items():
             setattr(getattr(space, part), name, value)
-    _lent.clear()
+    _own.by_viewport.clear()
 
 
 def _changes_lighting(running: RunningAsset) -> bool:

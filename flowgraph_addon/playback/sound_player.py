@@ -1,6 +1,7 @@
 """Makes an asset's sounds audible."""
 
 from collections import defaultdict
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
@@ -8,16 +9,16 @@ from typing import Any
 import bpy
 
 from ...core import Sound
-from ..io.sounds import aud, decoded
-from ..io.sources import parse_source
+from ..io.sounds import aud
 
 VOICES = 32
 """Of one sound at once."""
 
 
 class SoundPlayer:
-    def __init__(self, source: str) -> None:
-        self._source = source
+    def __init__(self, decode: Callable[[], Mapping[str, Any]]) -> None:
+        """`decode` gives the sounds by name. It is called when the first one is played."""
+        self._decode = decode
         self.voices: dict[str, list[tuple[Any, float]]] = defaultdict(list)
         """By sound: each of its handles, with the volume that it was played at."""
         self._volumes: dict[str, float] = {}
@@ -66,8 +67,8 @@ class SoundPlayer:
         return [handle for voices in self.voices.values() for handle, _ in voices]
 
     @cached_property
-    def _sounds(self) -> dict[str, Any]:
-        return {entry["name"]: sound for entry, sound in decoded(parse_source(self._source))}
+    def _sounds(self) -> Mapping[str, Any]:
+        return self._decode()
 
     @cached_property
     def _device(self) -> Any:

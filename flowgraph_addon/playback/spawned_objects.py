@@ -1,4 +1,4 @@
-"""Shows Flowlab's spawned instances as objects, which last only as long as the played pose."""
+"""Shows what a graph spawns as objects, which last only as long as the played pose."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -10,6 +10,7 @@ from ...core.runtime.state import State
 from ..bindings.authored_values import SPAWNED
 from ..bindings.binding import BindingContext
 from ..bindings.fields import GONE
+from ..io.format_adapter import FormatAdapter
 
 
 class Instance(NamedTuple):
@@ -19,16 +20,16 @@ class Instance(NamedTuple):
 
 
 class SpawnedObjects:
-    def __init__(self, bound: BindingContext) -> None:
-        self._context = bound
+    def __init__(self, bound: BindingContext, adapter: FormatAdapter) -> None:
+        self._context, self._adapter = bound, adapter
         self._shown: dict[int, tuple[Any, Any]] = {}
         """By instance: what is shown of it, and its object, if it could have one."""
 
     def show(self, state: State) -> bool:
         """Says whether anything changed."""
-        from ...core.formats.flowlab.world import spawned
-
-        wanted, shown = {each.id: each for each in spawned(state)}, self._shown
+        wanted, shown = {each.id: each for each in self._adapter.spawned(state)}, self._shown
+        if not (wanted or shown):
+            return False
         stale = [
             i
             for i, (was, _) in shown.items()
@@ -72,7 +73,9 @@ def plain_copy(original: Any, collection: Any) -> Any:
     """It looks like the original, but nothing moves it."""
     block = original.copy()
     block.property_unset("flowgraph_authored")
-    block.flowgraph_type, block.parent = "", None
+    for adapter in FormatAdapter.every():
+        adapter.clear_copy(block)
+    block.parent = None
     block.hide_render = block.hide_viewport = False
     block.animation_data_clear()
     block.constraints.clear()

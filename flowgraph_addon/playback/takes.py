@@ -22,8 +22,8 @@ def keep(scene: Any, session: Session) -> None:
 def load(stored: Any, scene: Any, name: str, data: bytes) -> None:
     """Raises FlowgraphError unless the file is a scenario that fits the asset."""
     scenario, asset = read_scenario(parse_json(data)), stored.load()
-    graph = asset.graph(stored.graph if scenario.graph is None else scenario.graph)
-    scenario.journal(InputChecker(graph, asset.scene))
+    graph = stored.graph if scenario.graph is None else scenario.graph
+    scenario.journal(InputChecker(asset.graph(graph), asset.scene_of(graph)))
     _add(stored, name, data.decode(json.detect_encoding(data)))
     show(scene)
 

@@ -8,6 +8,8 @@ from typing import Any
 import bpy
 
 from ...core import Camera, Debugger
+from .. import file_state
+from ..host import stop_timer
 from . import (
     camera,
     clicks,
@@ -46,7 +48,13 @@ class ViewportPlay:
     shown: Any = None
 
 
-play: ViewportPlay | None = None
+@dataclass
+class ViewportState:
+    play: ViewportPlay | None = None
+    """None unless Play is running or paused."""
+
+
+state = file_state.part(ViewportState)
 
 
 def start(context: Any, records: bool, paused: bool, stepping: int = 0) -> Session:
@@ -54,7 +62,6 @@ def start(context: Any, records: bool, paused: bool, stepping: int = 0) -> Sessi
 
     Without a window nothing moves but by `step`.
     """
-    global play
     detach()
     session = current_session.begin(context.scene, on_timeline=False)
     if not session.assets:
@@ -62,10 +69,10 @@ def start(context: Any, records: bool, paused: bool, stepping: int = 0) -> Sessi
         return session
     window = None if bpy.app.background else context.window or context.window_manager.windows[0]
     address = window.as_pointer() if window else 0
-    play = ViewportPlay(session, address, records, paused, Mouse(address))
+    state.play = ViewportPlay(session, address, records, paused, Mouse(address))
     if window:
         shading.override(window, session.assets)
-        play.wake_timer = context.window_manager.event_timer_add(0.001, window=window)
+        state.play.wake_timer = context.window_manager.event_timer_add(0.001, window=window)
         bpy.app.timers.register(_on_timer)
     debugging.sync()
     for running in session.assets:
@@ -77,7 +84,7 @@ def start(context: Any, records: bool, paused: bool, stepping: int = 0) -> Sessi
 
 def stop() -> None:
     """End Play, keep the take if it was recording, and give the scene back."""
-    scene, ended = current_session.scene_of_session(), play
+    scene, ended = current_session.scene_of_session(), state.play
     detach()
     current_session.end()
     if ended and ended.records and scene:
@@ -89,23 +96,21 @@ def stop() -> None:
 
 def detach() -> None:
     """Let go of the window."""
-    global play
-    if play:
-        play.mouse.set_hand(False)
-        _remove_wake_timer(play)
-    play = None
+    if state.play:
+        state.play.mouse.set_hand(False)
+        _remove_wake_timer(state.play)
+    state.play = None
     shading.restore()
-    if bpy.app.timers.is_registered(_on_timer):
-        bpy.app.timers.unregister(_on_timer)
+    stop_timer(_on_timer)
 
 
 def override_shading() -> None:
-    if play and (window := views.window_at(play.window)):
-        shading.override(window, play.session.assets)
+    if state.play and (window := views.window_at(state.play.window)):
+        shading.override(window, state.play.session.assets)
 
 
-def restart_level() -> bool:
-    if not (play and current_session.restart_level()):
+def restart_by_event() -> bool:
+    if not (state.play and current_session.restart_by_event()):
         return False
     debugging.sync()
     resume()
@@ -113,90 +118,92 @@ def restart_level() -> bool:
 
 
 def step() -> None:
-    if play and not current_session.is_suspended:
-        for running in play.session.assets:
+    if state.play and not current_session.state.is_suspended:
+        for running in state.play.session.assets:
             running.look_for_edits()
-        play.session.advance(_active_camera)
-        _present(play)
+        state.play.session.advance(_active_camera)
+        _present(state.play)
 
 
 def resume() -> None:
-    if play:
-        play.is_paused = False
-        play.mouse.look_again()
-        if play.session.paused:
+    if state.play:
+        state.play.is_paused = False
+        state.play.mouse.look_again()
+        if state.play.session.paused:
             step()
 
 
 def move(debugger: Debugger, how: Callable[[Debugger], None]) -> None:
     """Step. Where that leads nowhere yet, play goes on until it does."""
-    if play and not current_session.is_suspended:
+    if state.play and not current_session.state.is_suspended:
         how(debugger)
-        play.is_paused = False
-        play.mouse.look_again()
+        state.play.is_paused = False
+        state.play.mouse.look_again()
         refresh()
 
 
 def refresh() -> None:
     """After an input from elsewhere."""
-    if play and not current_session.is_suspended:
-        play.session.collect()
-        _present(play)
+    if state.play and not current_session.state.is_suspended:
+        state.play.session.collect()
+        _present(state.play)
 
 
 def click(mouse: tuple[int, int], button: int = 0) -> bool:
     """Press on, and select, what is under the mouse. Says whether a graph has a use for that."""
-    if play is None or current_session.is_suspended:
+    if state.play is None or current_session.state.is_suspended:
         return False
-    play.mouse.at, assets = mouse, play.session.assets
-    play.mouse.hover(assets, play.is_paused)
-    ray = play.mouse.ray()
+    state.play.mouse.at, assets = mouse, state.play.session.assets
+    state.play.mouse.hover(assets, state.play.is_paused)
+    ray = state.play.mouse.ray()
     if ray is None:
         return False
-    hits = play.mouse.cast(assets, ray)
+    hits = state.play.mouse.cast(assets, ray)
     made = None if button else clicks.Click(assets, hits, ray[0])
     is_used = mouse_buttons.give(assets, "press", button, ray, hits)
     if made:
-        play.session.click = made
+        state.play.session.click = made
         is_used |= made.give()
     refresh()
     return is_used
 
 
 def release(button: int) -> None:
-    if play and not current_session.is_suspended:
-        assets, ray = play.session.assets, play.mouse.ray()
-        mouse_buttons.give(assets, "release", button, ray, play.mouse.cast(assets, ray))
+    if state.play and not current_session.state.is_suspended:
+        assets, ray = state.play.session.assets, state.play.mouse.ray()
+        mouse_buttons.give(assets, "release", button, ray, state.play.mouse.cast(assets, ray))
         refresh()
 
 
 def key(event: Any) -> bool:
     """A key goes down for the graphs only while the mouse is over a viewport."""
-    if play is None or current_session.is_suspended:
+    if state.play is None or current_session.state.is_suspended:
         return False
-    play.mouse.at = (event.mouse_x, event.mouse_y)
-    is_used = play.keyboard.take(event, play.session.assets if play.mouse.ray() else ())
+    state.play.mouse.at = (event.mouse_x, event.mouse_y)
+    is_used = state.play.keyboard.take(
+        event, state.play.session.assets if state.play.mouse.ray() else ()
+    )
     refresh()
     return is_used
 
 
 def _on_timer() -> float | None:
-    if play is None:
+    if state.play is None:
         return None
-    if current_session.is_suspended:
-        return play.session.step
-    window, session = views.window_at(play.window), play.session
+    if current_session.state.is_suspended:
+        return state.play.session.step
+    window, session = views.window_at(state.play.window), state.play.session
     has_view = window and any(space and space.type == "VIEW_3D" for space in views.spaces(window))
     if not (has_view and window.scene.session_uid == session.scene_uid):
         stop()
         return None
     try:
-        _take_mouse(play, window)
-        _run(play)
+        _take_mouse(state.play, window)
+        _run(state.play)
     except BaseException:
         stop()
         raise
-    return max(play.clock + _interval(session) - perf_counter(), 0.001)
+    return max(state.play.clock + _interval(session) - perf_counter(), 0.001)
 
 
 def _interval(session: Session) -> float:
@@ -254,7 +261,7 @@ def _present(play: ViewportPlay) -> None:
 
 
 def _active_camera(running: RunningAsset, frame: float) -> Camera | None:
-    view = play.mouse.view() if play else None
+    view = state.play.mouse.view() if state.play else None
     if view is None:
         return camera.from_scene(running, frame)
     return camera.from_view(running, view.area.spaces.active, view.region.data)

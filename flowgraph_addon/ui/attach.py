@@ -9,11 +9,10 @@ from bpy_extras.io_utils import ImportHelper
 
 from ...core import FlowgraphError
 from ...core.diagnostics import printable
-from ...core.formats import guests, open_asset
-from ...core.formats.flowlab.identity import EXTENSION as FLOWLAB
+from ...core.formats import formats_in, open_asset
 from ...core.scene.model import ANIMATIONS, NODES
-from ..formats.flowlab import panel
 from ..io import attaching, missing_targets
+from ..io.format_adapter import adapters_of, refresh
 from ..io.objects import Blocks
 from ..io.scene_mapper import SceneMapper
 from ..io.stored import assets_in
@@ -23,7 +22,7 @@ from .transport import AssetOperator
 
 
 class AttachGraph(bpy.types.Operator, ImportHelper):  # type: ignore[misc]
-    """Take the graph of a glTF or Babylon.js file for this scene. Objects are bound by name"""
+    """Take the graph of a glTF or JSON file for this scene. Objects are bound by name"""
 
     bl_idname, bl_label = "flowgraph.attach_graph", "Attach Graph"
     bl_options = {"UNDO"}  # noqa: RUF012
@@ -36,8 +35,9 @@ class AttachGraph(bpy.types.Operator, ImportHelper):  # type: ignore[misc]
     def execute(self, context: Any) -> Any:
         try:
             document, path = open_asset(self.filepath), Path(self.filepath)
-            if FLOWLAB in guests(document.json):
-                return panel.paste(self, context, path.read_bytes())
+            for adapter in adapters_of(each.traits for each in formats_in(document.json)):
+                if result := adapter.attach_itself(self, context, path):
+                    return result
             collection = attaching.attach(context.scene, path.stem, document)
         except FlowgraphError as fault:
             self.report({"ERROR"}, f"Nothing was attached. {fault.diagnostics[0].plain_text()}")
@@ -117,7 +117,7 @@ class EditBindings(AssetOperator):
         layout.template_list("FLOWGRAPH_UL_bindings", "", self, "rows", self, "row", rows=10)
 
     def execute(self, context: Any) -> Any:
-        if viewport.play:
+        if viewport.state.play:
             viewport.stop()
         stored = self._stored(context)
         mapper, blocks = SceneMapper(stored, context.scene), Blocks(stored, context.scene)
@@ -131,8 +131,7 @@ class EditBindings(AssetOperator):
             )
             if (block, bone) != blocks.at(row.pointer):
                 mapper.bind(row.pointer, block, bone)
-        mapper.refresh()
-        mapper.save()
+        refresh(mapper, stored.load_source(), context.scene)
         return {"FINISHED"}
 
     def _stored(self, context: Any) -> Any:

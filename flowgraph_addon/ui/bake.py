@@ -1,18 +1,28 @@
 """The Bake operator, and its progress."""
 
+from dataclasses import dataclass, field
 from time import perf_counter
 from typing import Any
 
 import bpy
 
+from .. import file_state
 from ..playback import current_session, timeline, viewport, views
 from ..playback.baking import Bake
 from .transport import AssetOperator
 
-progress: float | None = None
-"""The part that is done, while a bake runs."""
-_running: list[tuple[int, Any]] = []
-"""The window's address and the timer of the bake that runs."""
+
+@dataclass
+class BakeState:
+    """The bake that is running, if one is."""
+
+    progress: float | None = None
+    """The part that is done."""
+    timers: list[tuple[int, bpy.types.Timer]] = field(default_factory=list)
+    """Its timer, with the address of that timer's window."""
+
+
+state = file_state.part(BakeState)
 
 
 class BakeOperator(AssetOperator):
@@ -37,13 +47,12 @@ class BakeOperator(AssetOperator):
         self._prepare(context.scene)
         manager = context.window_manager
         window = context.window
-        _running.append((window.as_pointer(), manager.event_timer_add(0.01, window=window)))
+        state.timers.append((window.as_pointer(), manager.event_timer_add(0.01, window=window)))
         manager.modal_handler_add(self)
         context.workspace.status_text_set("Baking. Esc cancels")
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Any, event: Any) -> Any:
-        global progress
         if event.type == "ESC":
             self.cancel(context)
             timeline.follow(context.scene)
@@ -53,7 +62,7 @@ class BakeOperator(AssetOperator):
         until = perf_counter() + 0.25
         for done in self._recording:
             if perf_counter() > until:
-                progress = done
+                state.progress = done
                 views.redraw(sidebar_only=True)
                 return {"RUNNING_MODAL"}
         _release(context)
@@ -64,13 +73,13 @@ class BakeOperator(AssetOperator):
         current_session.end()
 
     def _prepare(self, scene: Any) -> None:
-        if viewport.play:
+        if viewport.state.play:
             viewport.stop()
         self._bake = Bake(scene, range(scene.frame_start, scene.frame_end + 1))
         self._recording = self._bake.record()
 
     def _finish(self, context: Any) -> Any:
-        session = current_session.session
+        session = current_session.state.session
         uids = [*session.refused, *(running.uid for running in session.assets)] if session else []
         found = [each for uid in uids if session for each in session.diagnostics(uid)]
         if errors := [each for each in found if each.severity == "error"]:
@@ -83,10 +92,9 @@ class BakeOperator(AssetOperator):
 
 
 def _release(context: Any) -> None:
-    global progress
-    progress = None
-    while _running:
-        address, timer = _running.pop()
+    state.progress = None
+    while state.timers:
+        address, timer = state.timers.pop()
         views.remove_timer(address, timer)
         if window := views.window_at(address):
             with context.temp_override(window=window):

@@ -1,6 +1,7 @@
 """The Check button, and its findings."""
 
 import json
+from dataclasses import dataclass, field
 from math import ceil
 from typing import Any
 
@@ -10,7 +11,7 @@ from bpy.props import IntProperty
 from ...core.check.checker import Options
 from ...core.check.reports.summaries import figures, sentence
 from ...core.check.results import Finding, Result
-from .. import checking
+from .. import checking, file_state
 from ..io.objects import objects_for
 from ..io.stored import assets_in
 from ..playback import takes, timeline, viewport
@@ -21,13 +22,22 @@ from .transport import AssetOperator
 from .widgets import ICONS, paragraph, select
 
 SHOWN = 30
-_results: dict[int, Result] = {}
-"""By the session's id of the asset's collection."""
+
+
+@dataclass
+class CheckResults:
+    """What the Check button found last."""
+
+    by_asset: dict[int, Result] = field(default_factory=dict)
+    """By the `session_uid` of the asset's collection."""
+
+
+_results = file_state.part(CheckResults)
 
 
 def _chosen_result(context: Any) -> Result | None:
     stored = chosen_asset(context)
-    return _results.get(stored.id_data.session_uid) if stored else None
+    return _results.by_asset.get(stored.id_data.session_uid) if stored else None
 
 
 class CheckOperator(AssetOperator):
@@ -36,16 +46,16 @@ class CheckOperator(AssetOperator):
     bl_idname, bl_label = "flowgraph.check", "Check"
 
     def execute(self, context: Any) -> Any:
-        if viewport.play:
+        if viewport.state.play:
             viewport.stop()
-        _results.clear()
+        _results.by_asset.clear()
         options = Options(context.scene.flowgraph.seed)
         for collection in assets_in(context.scene):
             result = checking.check_asset(collection, context.scene, options)
             result["diagnostics"].sort(key=lambda each: each["code"].startswith("repair-"))
-            _results[collection.session_uid] = result
+            _results.by_asset[collection.session_uid] = result
         timeline.follow(context.scene)
-        count = sum(len(each["diagnostics"]) for each in _results.values())
+        count = sum(len(each["diagnostics"]) for each in _results.by_asset.values())
         self.report({"INFO"}, f"{count} finding{'s' * (count != 1)}")
         return {"FINISHED"}
 
@@ -99,7 +109,7 @@ class CheckPanel(AssetPanel):
         if result is None:
             paragraph(layout, context, "Check before you export, to find mistakes in the graph.")
             return
-        if len(_results) > 1:
+        if len(_results.by_asset) > 1:
             paragraph(layout, context, f"Findings of {result['path']}, by the active object")
         if not result["diagnostics"]:
             paragraph(layout, context, "Nothing found.", "CHECKMARK")

@@ -1,11 +1,13 @@
 """Visible, Selectable and Hoverable on objects. An asset holds the values of its own objects."""
 
+from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
 from bpy.props import BoolProperty
 
 from ...core.scene.model import HOVERABLE, SELECTABLE, VISIBLE
+from .. import file_state
 from ..bindings.binding import BindingContext
 from ..bindings.scene_sync import SceneSync
 from ..io import attaching, node_flags
@@ -18,8 +20,16 @@ ABOUT = {
     SELECTABLE: "Whether clicks hit it and its children, or pass through",
     HOVERABLE: "Whether hovering hits it and its children, or passes through",
 }
-_nodes: dict[int, tuple[str, dict[int, int]]] = {}
-"""By asset: its revision, and the node of each object."""
+
+
+@dataclass
+class ObjectNodes:
+    """By asset: its revision, and the node of each object."""
+
+    by_asset: dict[int, tuple[str, dict[int, int]]] = field(default_factory=dict)
+
+
+_nodes = file_state.part(ObjectNodes)
 
 
 def properties() -> list[tuple[Any, str, Any]]:
@@ -32,12 +42,12 @@ def find(block: Any) -> tuple[Any, int | None]:
     assets = [each.flowgraph for each in assets_in(scene) if each.flowgraph.graph_count()]
     for stored in assets:
         uid = stored.id_data.session_uid
-        if uid not in _nodes or _nodes[uid][0] != stored.revision:
-            _nodes[uid] = (
+        if uid not in _nodes.by_asset or _nodes.by_asset[uid][0] != stored.revision:
+            _nodes.by_asset[uid] = (
                 stored.revision,
                 BindingContext(stored, stored.load_source().scene, scene).nodes,
             )
-        if (node := _nodes[uid][1].get(block.session_uid)) is not None:
+        if (node := _nodes.by_asset[uid][1].get(block.session_uid)) is not None:
             return stored, node
     return next(iter(assets), None), None
 
@@ -50,13 +60,13 @@ def _property(flag: str) -> Any:
         if slot is None:
             return node is not None or node_flags.own_value(block, flag)
         above = model.nodes[node].parent
-        is_shown = flag == VISIBLE and not viewport.play and block.type != "CAMERA"
+        is_shown = flag == VISIBLE and not viewport.state.play and block.type != "CAMERA"
         if is_shown and (above is None or model.allows(flag, above, model.initial)):
             return not block.hide_render
         return bool(model.initial[slot])
 
     def put(block: Any, is_on: bool) -> None:
-        if viewport.play:
+        if viewport.state.play:
             viewport.stop()
         scene, layer = bpy.context.scene, bpy.context.view_layer
         stored, node = find(block)

@@ -21,7 +21,9 @@ AT_MEMBER = re.compile(r"(/\w+)/(\d+)")
 
 def diagnostics_of(collection: Any) -> list[Diagnostic]:
     played = (
-        current_session.last.diagnostics(collection.session_uid) if current_session.last else ()
+        current_session.state.last.diagnostics(collection.session_uid)
+        if current_session.state.last
+        else ()
     )
     own = collection.flowgraph.diagnostics()
     is_faulty = any(each.severity == "error" for each in own)
@@ -43,13 +45,15 @@ def _whereabouts(stored: Any, location: str) -> tuple[int | None, str]:
         return int(at[2]) if int(at[1]) == stored.graph else None, place
     if (at := AT_MEMBER.fullmatch(location)) and (name := _name(stored, at[1], int(at[2]))):
         return None, f"Concerns: {name}."
-    graphs = stored.load_source().graphs[stored.graph :] if stored.guests else []
+    graphs = stored.load_source().graphs[stored.graph :] if not stored.is_editable else []
     nodes = enumerate(graphs[0].nodes if graphs and graphs[0] else ())
     node = next(
         (i for i, n in nodes if n.source and f"{location}/".startswith(f"{n.source.location}/")),
         None,
     )
-    return node, "" if stored.guests and (node is not None or "FLOWGRAPH" in place) else place
+    # No file of the user's has the extensions that hold what Flowgraph itself has put together.
+    is_ours = location.startswith("/extensions/FLOWGRAPH_")
+    return node, "" if node is not None or is_ours else place
 
 
 class SidebarPanel(bpy.types.Panel):
@@ -67,7 +71,7 @@ class PlayPanel(SidebarPanel):
     bl_idname, bl_label = "FLOWGRAPH_PT_play", "Play"
 
     def draw(self, context: Any) -> None:
-        layout, assets, play = self.layout, assets_in(context.scene), viewport.play
+        layout, assets, play = self.layout, assets_in(context.scene), viewport.state.play
         if not assets:
             paragraph(layout, context, "This scene has no behaviour graph.")
             column = layout.column(align=True)
@@ -120,17 +124,17 @@ class TimelinePanel(AssetPanel):
             )
             layout.prop(stored, "use_take")
         row = layout.row(align=True)
-        recording = bool(viewport.play and viewport.play.records)
+        recording = bool(viewport.state.play and viewport.state.play.records)
         row.operator("flowgraph.play", text="Record", icon="REC", depress=recording).record = True
         row.operator("flowgraph.load_take", text="", icon="FILEBROWSER")
         row.operator("flowgraph.save_take", text="", icon="FILE_TICK")
         row.operator("flowgraph.remove_take", text="", icon="TRASH")
-        if bake.progress is None:
+        if bake.state.progress is None:
             layout.operator("flowgraph.bake", icon="KEYINGSET")
         else:
-            layout.progress(factor=bake.progress, text=f"Baking: {bake.progress:.0%}")
+            layout.progress(factor=bake.state.progress, text=f"Baking: {bake.state.progress:.0%}")
         column = layout.column(align=True)
-        column.enabled = viewport.play is None
+        column.enabled = viewport.state.play is None
         column.prop(settings, "seed")
         column.prop(settings, "rate")
 

@@ -3,15 +3,10 @@
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, IntProperty
+from bpy.props import BoolProperty, IntProperty
 
 from ..io.stored import assets_in
 from ..playback import current_session, timeline, viewport
-
-FLOWLAB_RATES = [
-    (str(rate), f"{rate} Hz", f"Step {rate} times a second, as a Flowlab game at {rate} fps", rate)
-    for rate in (60, 30)
-]
 
 
 def _refresh(settings: Any, _context: Any) -> None:
@@ -27,7 +22,7 @@ def _toggle_following(settings: Any, context: Any) -> None:
         render.use_lock_interface = settings.locked_interface = False
     if current_session.is_playing() and settings.follow_timeline:
         viewport.stop()
-    if current_session.is_suspended:
+    if current_session.state.is_suspended:
         current_session.end()
     _refresh(settings, context)
 
@@ -54,14 +49,6 @@ class SceneSettings(bpy.types.PropertyGroup):
         min=1,
         max=1000,
         update=_refresh,
-        options=set(),
-    )
-    flowlab_rate: EnumProperty(
-        name="Frame Rate",
-        description="The Flowlab game's frame rate. It sets the scene's Steps per Second",
-        items=FLOWLAB_RATES,
-        get=lambda settings: settings.rate,
-        set=lambda settings, rate: setattr(settings, "rate", rate),
         options=set(),
     )
     locked_interface: BoolProperty(description="Whether following turned Lock Interface on")

@@ -8,7 +8,7 @@ from bpy.props import StringProperty
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ...core import FlowgraphError
-from ...core.diagnostics import printable
+from ...core.json_text import read_json
 from ..playback import takes
 from .settings import chosen_asset
 from .transport import AssetOperator
@@ -33,10 +33,7 @@ class LoadTake(AssetOperator, ImportHelper):  # type: ignore[misc]
     def execute(self, context: Any) -> Any:
         path = Path(bpy.path.abspath(self.properties.filepath))
         try:
-            takes.load(chosen_asset(context), context.scene, path.stem, path.read_bytes())
-        except OSError as why:
-            self.report({"ERROR"}, printable(f"{path} cannot be read: {why.strerror}"))
-            return {"CANCELLED"}
+            takes.load(chosen_asset(context), context.scene, path.stem, read_json(path))
         except FlowgraphError as fault:
             self.report({"ERROR"}, f"No take was loaded. {fault.diagnostics[0].plain_text()}")
             return {"CANCELLED"}

@@ -25,12 +25,12 @@ class PlayingOperator(bpy.types.Operator):
     @classmethod
     def poll(cls, _context: Any) -> bool:
         cls.poll_message_set("Nothing is playing")
-        return viewport.play is not None
+        return viewport.state.play is not None
 
 
 def begin(operator: Any, context: Any, records: bool, paused: bool, stepping: int = 0) -> Any:
     session = viewport.start(context, records, paused, stepping)
-    if viewport.play is None:
+    if viewport.state.play is None:
         faults = [found for each in session.refused.values() for found in each]
         why = faults[0].message if faults else "Every asset is switched off."
         operator.report({"ERROR"}, printable(f"Nothing can play. {why}"))
@@ -52,9 +52,9 @@ class PlayOperator(AssetOperator):
         return recording if properties.record else str(cls.__doc__)
 
     def execute(self, context: Any) -> Any:
-        if viewport.play is None:
+        if viewport.state.play is None:
             return begin(self, context, self.record, paused=False)
-        viewport.play.records |= self.record
+        viewport.state.play.records |= self.record
         viewport.resume()
         return {"FINISHED"}
 
@@ -65,8 +65,8 @@ class PauseOperator(PlayingOperator):
     bl_idname, bl_label = "flowgraph.pause", "Pause"
 
     def execute(self, _context: Any) -> Any:
-        if viewport.play:
-            viewport.play.is_paused = True
+        if viewport.state.play:
+            viewport.state.play.is_paused = True
         return {"FINISHED"}
 
 
@@ -76,23 +76,25 @@ class StepOperator(AssetOperator):
     bl_idname, bl_label = "flowgraph.step", "Step"
 
     def execute(self, context: Any) -> Any:
-        if viewport.play is None:
+        if viewport.state.play is None:
             return begin(self, context, records=False, paused=True)
-        viewport.play.is_paused = True
+        viewport.state.play.is_paused = True
         viewport.step()
         views.redraw(sidebar_only=True)
         return {"FINISHED"}
 
 
 class RestartOperator(PlayingOperator):
-    """Play again from the beginning. A Flowlab level keeps its Globals"""
+    """Play again from the beginning. A game level keeps its Globals"""
 
     bl_idname, bl_label = "flowgraph.restart", "Restart"
 
     def execute(self, context: Any) -> Any:
-        if viewport.restart_level():
+        if viewport.restart_by_event():
             return {"FINISHED"}
-        return begin(self, context, bool(viewport.play and viewport.play.records), paused=False)
+        return begin(
+            self, context, bool(viewport.state.play and viewport.state.play.records), paused=False
+        )
 
 
 class StopOperator(PlayingOperator):
@@ -106,7 +108,7 @@ class StopOperator(PlayingOperator):
 
 
 def _stop() -> None:
-    records = viewport.play and viewport.play.records
+    records = viewport.state.play and viewport.state.play.records
     viewport.stop()
     if records:
         bpy.ops.ed.undo_push(message="Record Take")
@@ -119,12 +121,12 @@ class InteractOperator(PlayingOperator):
     bl_options = {"INTERNAL"}  # noqa: RUF012
 
     def invoke(self, context: Any, _event: Any) -> Any:
-        self._play, self._taken = viewport.play, dict[int, bool]()
+        self._play, self._taken = viewport.state.play, dict[int, bool]()
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
     def modal(self, _context: Any, event: Any) -> Any:
-        play = viewport.play
+        play = viewport.state.play
         if play is None or play is not self._play:
             return {"CANCELLED", "PASS_THROUGH"}
         if event.type == "ESC" and event.value == "PRESS":

@@ -51,7 +51,7 @@ def remark(
 
 
 def last_click(layout: Any, context: Any) -> None:
-    click = current_session.last.click if current_session.last else None
+    click = current_session.state.last.click if current_session.state.last else None
     if click is None:
         paragraph(layout, context, "Click the model during Play to learn what that does.")
         return
@@ -66,7 +66,7 @@ def last_click(layout: Any, context: Any) -> None:
 
 
 def log(layout: Any, context: Any) -> None:
-    session, chosen = current_session.last, context.window_manager.flowgraph
+    session, chosen = current_session.state.last, context.window_manager.flowgraph
     if not (session and session.log):
         paragraph(layout, context, "What the graph logs or sends appears here.")
         return

@@ -121,7 +121,10 @@ def test_a_flow_does_not_link_to_a_value_and_a_sequence_grows():
     ops.new_graph()
     sequence, first, second = map(add, ["flow/sequence", "debug/log", "debug/log"])
     link(sequence, 0, first, "value")
-    assert not trees.the_tree().links and "flow" in module("editor.targets").refusals[first.index]
+    assert (
+        not trees.the_tree().links
+        and "flow" in module("editor.targets").state.refusals[first.index]
+    )
     link(sequence, 0, first, "in")
     link(sequence, 1, second, "in")
     assert [each.key for each in sequence.outputs] == ["001", "002", "003"]
@@ -320,7 +323,7 @@ def test_attaching_binds_by_name_and_the_table_corrects_it(tmp_path, is_bare):
     assert shown().count("/nodes/1") == 1
     assert "/nodes/1" in [
         each.location
-        for each in module("playback.current_session").last.diagnostics(
+        for each in module("playback.current_session").state.last.diagnostics(
             stored().id_data.session_uid
         )
     ]

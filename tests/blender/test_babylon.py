@@ -30,7 +30,7 @@ def attach(tmp_path):
 
 
 def log():
-    return [str(line.effect) for line in module("playback.current_session").last.log]
+    return [str(line.effect) for line in module("playback.current_session").state.last.log]
 
 
 def test_left_handed_values_convert_both_ways_and_stop_restores(attach):
@@ -189,7 +189,7 @@ def test_sounds_play_through_aud_while_play_runs(attach, monkeypatch):
     except TypeError:
         pytest.skip("this Blender has no audio device")
     step()
-    ((handle, _),) = module("playback.current_session").session.assets[0].sounds.voices["hum"]
+    ((handle, _),) = module("playback.current_session").state.session.assets[0].sounds.voices["hum"]
     assert (handle.status, handle.volume, handle.loop_count) == (True, 0.25, -1)
     assert not handle.pause()  # Only a sound that is playing can be paused.
     module("playback.viewport").resume()

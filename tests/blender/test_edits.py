@@ -162,11 +162,11 @@ def test_a_scene_camera_that_the_graph_moves():
     )
     bpy.context.scene.camera = bpy.data.objects["C"]
     scene = follow(5)
-    session = inside.module("playback.current_session").session
+    session = inside.module("playback.current_session").state.session
     scene.frame_set(6)
     assert (
         asset.player.variables["seen"] == (1, 2, 3)
-        and inside.module("playback.current_session").session is session
+        and inside.module("playback.current_session").state.session is session
     )
 
 
@@ -233,11 +233,11 @@ def test_a_camera_that_cannot_be_followed_is_named_and_never_guessed(cause):
         camera.constraints.new("COPY_LOCATION").target = target
         slide(target)
     scene = follow(20)
-    session = inside.module("playback.current_session").session
+    session = inside.module("playback.current_session").state.session
     for frame in (20, 4, 28):
         scene.frame_set(frame)
         assert asset.player.variables["seen"] == (0, 0, 5), "as in a scene with no camera"
-    assert inside.module("playback.current_session").session is session
+    assert inside.module("playback.current_session").state.session is session
     (found,) = session.diagnostics(asset.id_data.session_uid)
     assert found.code == "camera-unknown" and cause in found.message
 
@@ -253,7 +253,7 @@ def pick(x=0.0, flag="selectable"):
     """The asset and node that a ray along glTF's -Z meets."""
     picking, actors = (
         inside.module("playback.picking"),
-        inside.module("playback.current_session").session.assets,
+        inside.module("playback.current_session").state.session.assets,
     )
     hits = picking.cast(
         actors, bpy.context.evaluated_depsgraph_get(), Vector((x, -50, 0.1)), Vector((0, 1, 0))

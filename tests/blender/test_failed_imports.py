@@ -69,7 +69,7 @@ def path(name, tmp_path):
     assert mine.location[:] == (1, 2, 3) and mine.visible_get() and not mine.flowgraph_type
     good = inside.bring_in(EXAMPLES / "all_lit.glb")
     inside.step(3)
-    assert good.player.frame == 2 and module("playback.current_session").last.log
+    assert good.player.frame == 2 and module("playback.current_session").state.last.log
     assert ops.stop() == {"FINISHED"}
 
 

@@ -78,7 +78,7 @@ def test_the_original_samplers_play_after_reopening_with_the_source_gone(tmp_pat
     bring_in(b)
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
-    assert inside.module("playback.current_session").session is None
+    assert inside.module("playback.current_session").state.session is None
     follow(30)
     assert bpy.data.objects["A"].location.x == 0.5**3
 

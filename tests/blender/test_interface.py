@@ -83,6 +83,6 @@ def test_flowlabs_rate_sets_the_length_of_a_step(rate):
     settings.flowlab_rate = str(rate)
     assert (settings.rate, settings.flowlab_rate) == (rate, str(rate))
     inside.step()
-    before = module("playback.current_session").session.time
+    before = module("playback.current_session").state.session.time
     inside.step(rate)
-    assert module("playback.current_session").session.time - before == pytest.approx(1)
+    assert module("playback.current_session").state.session.time - before == pytest.approx(1)

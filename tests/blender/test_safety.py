@@ -236,7 +236,7 @@ def test_opening_another_file_or_one_with_the_timeline_off_runs_no_graph(tmp_pat
     user.play()
     inside.reset()
     assert (
-        inside.module("playback.current_session").session
-        is inside.module("playback.viewport").play
+        inside.module("playback.current_session").state.session
+        is inside.module("playback.viewport").state.play
         is None
     )

@@ -72,7 +72,7 @@ def test_scrubbing_does_not_repeat_the_log():
     scene, _ = set_up("example")
     for frame in (0, 60, 20, 60):
         scene.frame_set(frame)
-    assert [str(line.effect) for line in inside.module("playback.current_session").last.log][
+    assert [str(line.effect) for line in inside.module("playback.current_session").state.last.log][
         1:
     ] == [
         "All lit in 3 moves!",

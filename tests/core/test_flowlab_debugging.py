@@ -4,7 +4,7 @@ from unittest.mock import patch
 
 import flowgraph_core as fg
 from flowgraph_core.formats.flowlab import limits
-from flowgraph_core.formats.flowlab.game import RESTART
+from flowgraph_core.formats.flowlab.identity import RESTART
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.flowlab import KINDS, Sheet, level, log, play, tap, tick, type_

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from collections import Counter
 
 import make_docs
 import make_example
@@ -33,10 +34,17 @@ def imports(folder):
     return {name.split(".")[0] for name in names}
 
 
-def test_imports_point_one_way():
-    assert not imports("core") & {"bpy", "mathutils", "flowgraph_addon"}
-    for folder in ("runtime", "ops", "scene", "maths"):
-        assert not imports(f"core/{folder}") & {"formats", "cli", "scenario"}
+def test_only_its_adapter_names_another_format():
+    adapters = PROJECT / "flowgraph_addon" / "formats"
+    files = (PROJECT / "flowgraph_addon").rglob("*.py")
+    others = [each for each in files if adapters not in each.parents]
+    assert [each for each in others if re.search("(?i)babylon|flowlab", each.read_text())] == []
+
+
+def test_a_class_name_stands_for_one_thing():
+    nodes = [*nodes_in("core"), *nodes_in("flowgraph_addon")]
+    names = Counter(each.name for each in nodes if isinstance(each, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1] == []
 
 
 def test_the_product_runs_no_generated_code_and_starts_no_threads():
@@ -89,7 +97,7 @@ def test_the_generated_pages_are_up_to_date():
 
 
 def test_every_code_in_the_source_is_in_the_catalogue_and_no_other():
-    makers = {"Diagnostic", "NodeError", "error", "warn", "exceeded", "report", "_say", "_fail"}
+    makers = {"Diagnostic", "NodeError", "error", "warn", "exceeded", "report", "_fail"}
     nodes = nodes_in("core") + nodes_in("flowgraph_addon")
     calls = [node for node in nodes if isinstance(node, ast.Call) and node.args]
     named = (c for c in calls if getattr(c.func, "attr", getattr(c.func, "id", "")) in makers)

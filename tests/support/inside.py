@@ -60,7 +60,9 @@ def step(count=1):
 def codes(asset):
     return [
         each.code
-        for each in module("playback.current_session").last.diagnostics(asset.id_data.session_uid)
+        for each in module("playback.current_session").state.last.diagnostics(
+            asset.id_data.session_uid
+        )
     ]
 
 

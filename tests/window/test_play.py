@@ -11,7 +11,7 @@ from PIL import Image
 from support import scenes
 from support.window import Window
 
-PLAY = "addon('playback.viewport').play"
+PLAY = "addon('playback.viewport').state.play"
 DRAG = "sleep 0.1 mousemove_relative 40 10 sleep 0.1"
 LEFT_BEHIND = "[each.bl_idname for each in bpy.context.window.modal_operators], timer_runs()"
 
@@ -148,10 +148,10 @@ def test_a_recording_becomes_a_take_and_bakes_with_progress(playing, screenshots
     assert playing(variable("clicks")) == 1
     playing.show_sidebar()
     playing("bpy.context.scene.frame_end = 10**6\nbpy.ops.flowgraph.bake('INVOKE_DEFAULT')")
-    playing.wait_for("addon('ui.bake').progress is not None")
+    playing.wait_for("addon('ui.bake').state.progress is not None")
     playing.screenshot(screenshots / "baking.png")
     playing.xdotool("key", "Escape")
-    assert playing("len(bpy.data.actions), addon('ui.bake').progress") == [0, None]
+    assert playing("len(bpy.data.actions), addon('ui.bake').state.progress") == [0, None]
     playing("scene.frame_end = scene.frame_current\nbpy.ops.flowgraph.bake('INVOKE_DEFAULT')")
     playing.wait_for("len(bpy.data.actions)", 1)
 
@@ -247,7 +247,7 @@ def test_disabling_and_starting_again_with_no_event_between(playing):
     playing(again + "bpy.context.scene.frame_end = 10**6\nbpy.ops.flowgraph.bake('INVOKE_DEFAULT')")
     playing(again + "bpy.ops.flowgraph.play()")
     playing.click("Button")
-    assert playing(variable("clicks") + ", addon('ui.bake').progress") == [1, None]
+    assert playing(variable("clicks") + ", addon('ui.bake').state.progress") == [1, None]
     playing.xdotool("key", "Escape")
     assert playing(LEFT_BEHIND) == [[], False]
 

@@ -11,6 +11,7 @@ from ...runtime.machine import Hook
 from ...runtime.node_context import NodeContext
 from ...values import Value
 from .controls import Controls
+from .identity import RESTART
 from .instances import Instances
 from .level import Level
 from .signals import BULK, InputPort, Signals
@@ -19,8 +20,6 @@ from .values import ListStore
 
 PHASES = ("flowlab/removals", "flowlab/physics", "flowlab/results", "flowlab/behaviours")
 SCHEDULE = Schedule(PHASES, PHASES)
-RESTART = "restart"
-"""The custom event that makes the next frame begin the level again."""
 EVENTS = [Event(RESTART, None, {})]
 
 Order = tuple[tuple[float, ...], ...]

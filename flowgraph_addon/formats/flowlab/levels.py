@@ -3,49 +3,63 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
 
 from ....core import FlowgraphError
 from ....core.formats.flowlab.identity import EXTENSION as FLOWLAB
+from ....core.formats.flowlab.identity import TRAITS
 from ....core.formats.gltf.document import Json
+from ... import file_state
 from ...io import drafts
-from ...io.scene_mapper import catch_up
+from ...io.format_adapter import catch_up
 from ...io.sources import load_source, parse_source
 from ...io.stored import add_asset, assets_in
+
+
+@dataclass
+class ParsedTypes:
+    """The types of the level that was asked for last. A panel asks on each redraw."""
+
+    source: str = ""
+    by_name: dict[str, Json] = field(default_factory=dict)
+
+
+_types = file_state.part(ParsedTypes)
 
 
 def level_in(scene: Any) -> Any:
     """The stored asset, or None."""
     stored = (each.flowgraph for each in assets_in(scene))
-    return next((each for each in stored if FLOWLAB in each.guests), None)
+    return next((each for each in stored if TRAITS in each.formats), None)
 
 
 def types_in(scene: Any) -> dict[str, Json]:
     """By name, those that have behaviours. They are not to be changed."""
     stored = level_in(scene)
-    return _types(stored.source) if stored else {}
-
-
-@lru_cache(maxsize=4)
-def _types(source: str) -> dict[str, Json]:
-    types = parse_source(source)["extensions"][FLOWLAB]["types"]
-    return {each["name"]: each for each in types if each["payload"]}
+    if stored is None:
+        return {}
+    if _types.source != stored.source:
+        types = parse_source(stored.source)["extensions"][FLOWLAB]["types"]
+        _types.source = stored.source
+        _types.by_name = {each["name"]: each for each in types if each["payload"]}
+    return _types.by_name
 
 
 def paste(scene: Any, objects: list[Any], text: str | bytes) -> str:
     """Give objects the first one's type, with these behaviours. Raises FlowgraphError."""
-    from ....core.formats import flowlab
+    from ....core.formats.flowlab.level import new_type
+    from ....core.formats.flowlab.payload import parse_payload
 
-    payload, name = flowlab.parse_payload(text), objects[0].flowgraph_type
+    payload, name = parse_payload(text), objects[0].flowgraph_type
     with _changing(scene) as types:
         names = [each["name"] for each in types]
         if name not in names:
             numbered = (f"{objects[0].name} {number}" for number in count(2))
             name = objects[0].name
             name = next(n for n in numbered if n not in names) if name in names else name
-            types.append(flowlab.new_type(name, payload, []))
+            types.append(new_type(name, payload, []))
         next(each for each in types if each["name"] == name)["payload"] = payload
     for each in objects:
         each.flowgraph_type = name

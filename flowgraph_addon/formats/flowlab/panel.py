@@ -1,20 +1,27 @@
 """Flowlab's behaviours on objects: pasting, copying, and an object's type."""
 
-from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy_extras.io_utils import ImportHelper
 
 from ....core import FlowgraphError
 from ....core.diagnostics import printable
+from ....core.json_text import read_json
 from ...playback import viewport
 from ...ui.panels import SidebarPanel
+from ...ui.settings import SceneSettings
 from ...ui.widgets import paragraph
 from . import levels
 
 NOT_COPIED = "The clipboard has no Flowlab behaviours. Select them in Flowlab, and copy them first."
+
+
+RATES = [
+    (str(rate), f"{rate} Hz", f"Step {rate} times a second, as a Flowlab game at {rate} fps", rate)
+    for rate in (60, 30)
+]
 
 
 class ObjectOperator(bpy.types.Operator):
@@ -62,7 +69,7 @@ class Paste(ObjectOperator):
 
 
 class Open(ObjectOperator, ImportHelper):  # type: ignore[misc]
-    """The same as Paste Behaviours, from a file that holds what Flowlab copied"""
+    """Give the selected objects the behaviours in a file that holds what Flowlab copied"""
 
     bl_idname, bl_label = "flowgraph.open_flowlab", "Open Behaviours"
     bl_options = {"UNDO"}  # noqa: RUF012
@@ -74,9 +81,9 @@ class Open(ObjectOperator, ImportHelper):  # type: ignore[misc]
 
     def execute(self, context: Any) -> Any:
         try:
-            return paste(self, context, Path(self.filepath).read_bytes())
-        except OSError as why:
-            self.report({"ERROR"}, printable(f"{self.filepath} cannot be read: {why.strerror}"))
+            return paste(self, context, read_json(self.filepath))
+        except FlowgraphError as fault:
+            self.report({"ERROR"}, fault.diagnostics[0].plain_text())
             return {"CANCELLED"}
 
 
@@ -123,7 +130,7 @@ class FlowlabPanel(SidebarPanel):
                 layout, context, f"Copy behaviours in Flowlab, and paste them on {active.name}."
             )
         column = layout.column()
-        column.enabled = viewport.play is None
+        column.enabled = viewport.state.play is None
         if levels.types_in(context.scene):
             column.prop(active, "flowgraph_type")
         if _type_of(context):
@@ -134,7 +141,7 @@ class FlowlabPanel(SidebarPanel):
 
 
 def _stop() -> None:
-    if viewport.play:
+    if viewport.state.play:
         viewport.stop()
 
 
@@ -172,6 +179,10 @@ def _set_unpaused(block: Any, is_on: bool) -> None:
         levels.change(bpy.context.scene, block.flowgraph_type, runsWhilePaused=is_on)
 
 
+def _rate(settings: Any) -> int:
+    return int(settings.rate)
+
+
 def properties() -> list[tuple[Any, str, Any]]:
     own = StringProperty(
         name="Type",
@@ -194,8 +205,17 @@ def properties() -> list[tuple[Any, str, Any]]:
         set=_set_unpaused,
         options=set(),
     )
+    rate = EnumProperty(
+        name="Frame Rate",
+        description="The Flowlab game's frame rate. It sets the scene's Steps per Second",
+        items=RATES,
+        get=_rate,
+        set=lambda settings, rate: setattr(settings, "rate", rate),
+        options=set(),
+    )
     named = {"type": own, "parent_type": parent, "runs_while_paused": unpaused}
-    return [(bpy.types.Object, f"flowgraph_{name}", each) for name, each in named.items()]
+    on_objects = [(bpy.types.Object, f"flowgraph_{name}", each) for name, each in named.items()]
+    return [*on_objects, (SceneSettings, "flowlab_rate", rate)]
 
 
 CLASSES = (Paste, Open, Copy, Remove, FlowlabPanel)

@@ -1,0 +1,51 @@
+"""Babylon.js graphs in Blender: their coordinates, what they can click, and their sounds."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import bpy
+
+from ...core import Asset
+from ...core.formats.babylon.format import BabylonFormat
+from ...core.formats.babylon.identity import EXTENSION
+from ...core.formats.gltf.document import Json, dig
+from ...core.scene.model import NODES
+from ...core.scene_usage import ANY, used
+from ..io.format_adapter import FormatAdapter
+from ..io.scene_mapper import SceneMapper
+from ..io.sounds import decode
+from .scene_metadata import describe_own_objects
+
+
+class BabylonAdapter(FormatAdapter):
+    format = BabylonFormat()
+
+    def prepare_attached(self, root: Json) -> Json:
+        from ...core.formats.babylon.scene import COORDINATES, MIRRORED, OWN
+        from ...core.formats.babylon.sounds import SECONDS
+
+        embedded = root["extensions"][EXTENSION]
+        for entry, sound in _decoded_sounds(root):
+            entry[SECONDS] = sound.length / sound.specs[0]
+        if dig(embedded, COORDINATES) != OWN:
+            return {}
+        embedded[COORDINATES] = MIRRORED
+        return {"lighting": "COMPAT"}  # Without a glTF scene, an intensity has no unit.
+
+    def describe_scene(self, mapper: SceneMapper, asset: Asset, scene: bpy.types.Scene) -> None:
+        if any(f"{NODES}/{ANY}" in used(graph, "clicks") for graph in filter(None, asset.graphs)):
+            mapper.join_own([each for each in scene.objects if each.type == "MESH"])
+        describe_own_objects(mapper)
+
+    def sounds(self, root: Json) -> Mapping[str, Any]:
+        return {entry["name"]: sound for entry, sound in _decoded_sounds(root)}
+
+
+def _decoded_sounds(root: Json) -> Iterator[tuple[Json, Any]]:
+    """Yield each entry of a document's sounds that Blender can read, with its samples."""
+    from ...core.formats.babylon.sounds import clip_of, entries
+
+    source = dig(root, f"extensions/{EXTENSION}/flowGraph")
+    for entry in entries(source) if isinstance(source, dict) else ():
+        if (sound := decode(clip_of(entry).data)) is not None:
+            yield entry, sound

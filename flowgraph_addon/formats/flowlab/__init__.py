@@ -1,0 +1,1 @@
+"""Flowlab in Blender: levels, the panel that pastes behaviours, and shapes for detectors."""

@@ -1,0 +1,76 @@
+"""Flowlab levels in Blender: which objects take part, and what play spawns."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ....core import Asset
+from ....core.formats.flowlab.format import FlowlabFormat
+from ....core.formats.flowlab.identity import EXTENSION as FLOWLAB
+from ....core.formats.flowlab.identity import RESTART
+from ....core.formats.gltf.document import Json
+from ....core.json_text import read_json
+from ....core.runtime.state import State
+from ...bindings.binding import BindingContext
+from ...io.format_adapter import FormatAdapter, SpawnedPose
+from ...io.scene_mapper import SceneMapper
+from ..scene_metadata import describe_own_objects
+from .panel import paste
+from .shapes import Shapes
+
+COPY = re.compile(r"\.\d{3,}\Z")
+
+
+class FlowlabAdapter(FormatAdapter):
+    format = FlowlabFormat()
+    is_imported = reports_missing_objects = False
+    restart_event, plays_in_a_plane = RESTART, True
+    second_asset_refusal = (
+        "A scene plays one Flowlab level, and this is a second, so its objects run the first one's "
+        "types. Copy its behaviours where they came from, paste them here, and delete it."
+    )
+
+    def attach_itself(
+        self, operator: bpy.types.Operator, context: bpy.types.Context, path: Path
+    ) -> set[str] | None:
+        result: set[str] = paste(operator, context, read_json(path))
+        return result
+
+    def describe_scene(self, mapper: SceneMapper, asset: Asset, scene: bpy.types.Scene) -> None:
+        objects: list[Any] = list(scene.objects)
+        meshes = mapper.join_own([each for each in objects if each.type == "MESH"])
+        _place_types(
+            mapper, meshes | mapper.join([each for each in objects if each.flowgraph_type])
+        )
+        describe_own_objects(mapper)
+
+    def prepare_play(self, bound: BindingContext) -> None:
+        bound.model.shapes = Shapes(bound)
+
+    def spawned(self, state: State) -> Iterable[SpawnedPose]:
+        from ....core.formats.flowlab.instances import spawned
+
+        return spawned(state)
+
+    def clear_copy(self, copy: bpy.types.Object) -> None:
+        copy.property_unset("flowgraph_type")
+
+
+def _place_types(mapper: SceneMapper, nodes: dict[Any, int]) -> None:
+    """An object names its type itself, so that a duplicate has it too. Other meshes are plain."""
+    from ....core.formats.flowlab.level import new_type
+
+    level = mapper.root["extensions"][FLOWLAB]
+    own = {each["name"]: {**each, "nodes": []} for each in level["types"] if each["payload"]}
+    plain: dict[str, Json] = {}
+    for block, index in sorted(nodes.items(), key=lambda each: each[1]):
+        name = COPY.sub("", block.name)
+        name += " (plain)" * (name in own)
+        if block.flowgraph_type in own:
+            own[block.flowgraph_type]["nodes"].append(index)
+        elif block.type == "MESH":
+            plain.setdefault(name, new_type(name, None, []))["nodes"].append(index)
+    mapper.describe(level, types=[*own.values(), *plain.values()])

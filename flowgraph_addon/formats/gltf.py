@@ -1,0 +1,8 @@
+"""KHR_interactivity graphs need nothing beyond what the add-on does for every format."""
+
+from ...core.formats.gltf_format import GltfFormat
+from ..io.format_adapter import FormatAdapter
+
+
+class GltfAdapter(FormatAdapter):
+    format = GltfFormat()

@@ -1,0 +1,108 @@
+"""What the add-on does differently for each file format. `formats/` has one adapter for each."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, ClassVar, Protocol
+
+import bpy
+
+from ...core import Asset
+from ...core.formats.gltf.document import Json
+from ...core.formats.interface import Format
+from ...core.graph import FormatTraits
+from ...core.runtime.state import State
+from ...core.values import Vector
+from ..bindings.binding import BindingContext
+from .scene_mapper import SceneMapper
+
+
+class SpawnedPose(Protocol):
+    """An object that a graph has made during play, in the asset's glTF space."""
+
+    @property
+    def id(self) -> int: ...
+    @property
+    def template(self) -> int:
+        """The node that it looks like."""
+
+    @property
+    def translation(self) -> Vector: ...
+    @property
+    def rotation(self) -> Vector: ...
+    @property
+    def scale(self) -> Vector: ...
+    @property
+    def alpha(self) -> float: ...
+
+
+class FormatAdapter:
+    """Defining a subclass adds its format to the add-on. The defaults do nothing special."""
+
+    format: ClassVar[Format]
+    is_imported = True
+    """Whether File > Import takes the graphs that a glTF file has in this format."""
+    reports_missing_objects = True
+    """Whether its graphs name particular objects, so that a deleted one is worth a warning."""
+    second_asset_refusal = ""
+    """If a scene can play only one asset of this format, what is said about another."""
+    restart_event: str | None = None
+    """The event that restarts a graph, where that keeps some of its state."""
+    plays_in_a_plane = False
+    """Whether the mouse points into the asset's XY plane, instead of at surfaces."""
+    _known: ClassVar[dict[FormatTraits, "FormatAdapter"]] = {}
+
+    def __init_subclass__(cls) -> None:
+        FormatAdapter._known[cls.format.traits] = cls()
+
+    @classmethod
+    def of(cls, traits: FormatTraits) -> "FormatAdapter":
+        return cls._known[traits]
+
+    @classmethod
+    def every(cls) -> list["FormatAdapter"]:
+        return list(cls._known.values())
+
+    def attach_itself(
+        self, operator: bpy.types.Operator, context: bpy.types.Context, path: Path
+    ) -> set[str] | None:
+        """Do Attach Graph's work and return its result, or None to have the graph bound by name."""
+        return None
+
+    def prepare_attached(self, root: Json) -> Json:
+        """Adjust a document that is about to be attached, and return settings for its layout."""
+        return {}
+
+    def describe_scene(self, mapper: SceneMapper, asset: Asset, scene: bpy.types.Scene) -> None:
+        """Add to an asset what else its graphs have to know about the scene."""
+
+    def prepare_play(self, bound: BindingContext) -> None:
+        """A graph is about to be linked."""
+
+    def spawned(self, state: State) -> Iterable[SpawnedPose]:
+        """Return the objects that a run has made, and not yet removed."""
+        return ()
+
+    def clear_copy(self, copy: bpy.types.Object) -> None:
+        """Take the format's own settings off a copy of an object, which only shows a spawn."""
+
+    def sounds(self, root: Json) -> Mapping[str, Any]:
+        """Return a document's sounds by name, as objects of Blender's `aud` module."""
+        return {}
+
+
+def adapters_of(formats: Iterable[FormatTraits]) -> Iterator[FormatAdapter]:
+    """Yield the adapter of each format once."""
+    return map(FormatAdapter.of, dict.fromkeys(formats))
+
+
+def catch_up(stored: Any, scene: bpy.types.Scene, may_update: bool = True) -> None:
+    """Make an asset match its scene, before Play or an export. Raises FlowgraphError."""
+    refresh(SceneMapper(stored, scene, may_update), stored.load_source(), scene)
+
+
+def refresh(mapper: SceneMapper, asset: Asset, scene: bpy.types.Scene) -> None:
+    """Follow the scene with a mapper, let each format add to that, and store the result."""
+    mapper.refresh()
+    for adapter in adapters_of(asset.formats):
+        adapter.describe_scene(mapper, asset, scene)
+    mapper.save()
