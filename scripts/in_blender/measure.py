@@ -76,11 +76,11 @@ def in_the_editor() -> dict[str, float]:
         if node is None:
             operators.flowgraph.open_editor()
         else:
-            addon("editor.desk").current.show(node)
+            addon("editor.editor_state").opened.current.show(node)
         addon("editor.watcher").update(context)
 
     figures = {"Editor opens": milliseconds(lambda: show(None))}
-    count = len(addon("editor.desk").current.graph.nodes)
+    count = len(addon("editor.editor_state").opened.current.graph.nodes)
     nodes = random.Random(0).choices(range(count), k=20)
     return figures | {
         "Slowest view": max(milliseconds(lambda: show(nodes.pop())) for _ in range(20))
@@ -108,9 +108,9 @@ def exporting(folder: str) -> dict[str, float]:
         operators.export_scene.gltf(filepath=str(Path(folder, "exported.glb")))
 
     ours = milliseconds(export)
-    addon("editor.desk").current.stored.enabled = False
+    addon("editor.editor_state").opened.current.stored.enabled = False
     stock = milliseconds(export)
-    addon("editor.desk").current.stored.enabled = True
+    addon("editor.editor_state").opened.current.stored.enabled = True
     return {"Export without the graph": stock, "Export": ours}
 
 

@@ -76,7 +76,10 @@ def test_overloads_follow_links_and_a_wrong_type_is_said_on_its_node():
     assert (total.inputs["b"].triple[:], length.outputs[0].carries) == ((2, 2, 2), "float3")
     assert length.inputs["a"].is_linked and faults() == []
     link(length, "value", branch, "condition")
-    assert desk.current.draft.fault(branch.index) == 'The input "condition" takes bool, not float3.'
+    assert (
+        desk.opened.current.draft.fault(branch.index)
+        == 'The input "condition" takes bool, not float3.'
+    )
     with pytest.raises(RuntimeError, match=f"At node {branch.index} "):
         ops.play()
     trees.the_tree().links.remove(branch.inputs["condition"].links[0])
@@ -110,7 +113,7 @@ def test_a_cycle_is_marked_until_it_is_broken():
     a, b = add("math/sin"), add("math/cos")
     link(a, "value", b, "a")
     link(b, "value", a, "a")
-    assert {desk.current.draft.fault(i) for i in (0, 1)} == {
+    assert {desk.opened.current.draft.fault(i) for i in (0, 1)} == {
         "The links of nodes 0, 1 form a cycle."
     }
     trees.the_tree().nodes.remove(b)
@@ -128,7 +131,7 @@ def test_a_flow_does_not_link_to_a_value_and_a_sequence_grows():
     link(sequence, 0, first, "in")
     link(sequence, 1, second, "in")
     assert [each.key for each in sequence.outputs] == ["001", "002", "003"]
-    assert [each.node for each in desk.current.graph.nodes[0].flows.values()] == [1, 2]
+    assert [each.node for each in desk.opened.current.graph.nodes[0].flows.values()] == [1, 2]
 
 
 def test_links_through_reroutes_count():
@@ -136,7 +139,7 @@ def test_links_through_reroutes_count():
     a, b, bend = add("math/Pi"), add("math/cos"), trees.the_tree().nodes.new("NodeReroute")
     link(a, 0, bend, 0)
     link(bend, 0, b, 0)
-    assert desk.current.graph.nodes[b.index].inputs["a"] == (a.index, "value")
+    assert desk.opened.current.graph.nodes[b.index].inputs["a"] == (a.index, "value")
 
 
 def test_variables_and_events_are_declared_renamed_and_removed(tmp_path):
@@ -180,7 +183,7 @@ def test_undo_and_redo_take_the_graph_along():
     def done():
         bpy.ops.ed.undo_push()
         look()
-        return json.dumps(desk.current.draft.nodes), len(trees.the_tree().links)
+        return json.dumps(desk.opened.current.draft.nodes), len(trees.the_tree().links)
 
     ops.new_graph()
     look()
@@ -201,7 +204,10 @@ def test_undo_and_redo_take_the_graph_along():
     ]:
         move()
         look()
-        assert (json.dumps(desk.current.draft.nodes), len(trees.the_tree().links)) == expected
+        assert (
+            json.dumps(desk.opened.current.draft.nodes),
+            len(trees.the_tree().links),
+        ) == expected
 
 
 def test_pickers_for_a_bone_a_material_and_a_light(tmp_path):
@@ -242,7 +248,7 @@ def test_starters(tmp_path):
     ):
         activate(*objects)
         assert ops.add_behaviour(kind=kind) == {"FINISHED"}
-    assert len(look()) == len(desk.current.graph.nodes)
+    assert len(look()) == len(desk.opened.current.graph.nodes)
     step()
     assert door.rotation_euler.z == 0
     players = [stored().player, export(tmp_path)]
@@ -344,7 +350,7 @@ def test_a_rejected_graph_can_be_corrected(tmp_path):
     b.node("event/onStart").to(branch.to(false=b.log("mended")))
     bring_in(b)
     ops.open_editor()
-    assert "takes bool" in desk.current.draft.fault(branch.index)
+    assert "takes bool" in desk.opened.current.draft.fault(branch.index)
     trees.the_tree().links.remove(look()[branch.index].inputs["condition"].links[0])
     assert [str(each) for each in export(tmp_path).outbox.drain()] == ["mended"]
 
@@ -370,7 +376,7 @@ def test_an_edited_copy_of_a_model_exports_the_same_graph(name, tmp_path):
     bring_in(MODELS / f"{name}.glb")
     before = graph()
     ops.open_editor()
-    with desk.current.editing() as draft:
+    with desk.opened.current.editing() as draft:
         draft.put({0: dict(draft.nodes[0])})
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
@@ -410,7 +416,7 @@ def test_a_random_mix_of_edits_undo_and_play_keeps_tree_and_graph_alike(seed, tm
         lambda: setattr(some("inputs"), "text", "2"),
         lambda: setattr(node(), "location", (random.random() * 900, 0)),
         lambda: activate(cube("New")) or ops.add_behaviour(kind="GLOW"),
-        lambda: desk.current.show(random.randrange(len(desk.current.graph.nodes))),
+        lambda: desk.opened.current.show(random.randrange(len(desk.opened.current.graph.nodes))),
         pick,
     ]
     pushed = 0
@@ -425,18 +431,18 @@ def test_a_random_mix_of_edits_undo_and_play_keeps_tree_and_graph_alike(seed, tm
                 random.choice(edits)()
             bpy.ops.ed.undo_push()
             pushed = min(pushed + 1, 20)
-        nodes, shown = look(), desk.current
+        nodes, shown = look(), desk.opened.current
         drawn = module("editor.capturing").drawn_wires(trees.the_tree())
         assert set(nodes) == set(shown.sheet.boxes)
         assert set(drawn) == set(shown.sheet.wires)
-    kept = json.dumps(desk.current.draft.nodes)
+    kept = json.dumps(desk.opened.current.draft.nodes)
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
     look()
-    assert json.dumps(desk.current.draft.nodes) == kept
+    assert json.dumps(desk.opened.current.draft.nodes) == kept
     while faulty := [
-        i for i in range(len(desk.current.graph.nodes)) if desk.current.draft.fault(i)
+        i for i in range(len(desk.opened.current.graph.nodes)) if desk.opened.current.draft.fault(i)
     ]:
-        desk.current.show(faulty[0])
+        desk.opened.current.show(faulty[0])
         trees.the_tree().nodes.remove(look()[faulty[0]])
     assert export(tmp_path)

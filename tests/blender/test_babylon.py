@@ -223,12 +223,12 @@ def test_the_editor_shows_the_saved_places_and_takes_edits_back():
     ops.attach_graph(filepath=str(CASES / "signal_fan_out.json"))
     ops.open_editor()
     nodes, tree = look(), trees.the_tree()
-    (board,), links = desk.current.graph.saved_layouts, len(tree.links)
+    (board,), links = desk.opened.current.graph.saved_layouts, len(tree.links)
     assert {i: node.location.x for i, node in nodes.items()} == {
         i: x for i, (x, _) in board.places.items()
     }
     assert (
-        links == len(desk.current.sheet.wires)
+        links == len(desk.opened.current.sheet.wires)
         and max(len(s.links) for n in nodes.values() for s in n.outputs) > 1
     )
     tree.nodes.remove(nodes[1])

@@ -54,7 +54,7 @@ def test_the_tree_shows_one_handler_with_names_and_typed_sockets():
     car = nodes[g.car.index]
     assert car.bl_idname == "FlowgraphNode_pointer_set"
     assert car.draw_label() == f"{g.car.index} · Set Pointer"
-    assert desk.current.names.subject(car.index) == "Car · translation"
+    assert desk.opened.current.names.subject(car.index) == "Car · translation"
     assert [(s.bl_idname, s.display_shape, s.is_linked) for s in car.inputs] == [
         ("FlowgraphSocket_flow", "DIAMOND", True),
         ("FlowgraphSocket_float3", "CIRCLE", True),
@@ -150,7 +150,7 @@ def test_saving_during_a_pause_saves_the_scene_at_rest(tmp_path):
 def test_every_link_of_every_page_is_in_the_tree(name):
     bring_in(MODELS / f"{name}.glb")
     look()
-    shown, seen = desk.current, set()
+    shown, seen = desk.opened.current, set()
     for node in range(len(shown.graph.nodes)):
         if node not in seen:
             shown.show(node)

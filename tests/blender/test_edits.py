@@ -259,7 +259,7 @@ def pick(x=0.0, flag="selectable"):
         actors, bpy.context.evaluated_depsgraph_get(), Vector((x, -50, 0.1)), Vector((0, 1, 0))
     )
     hit = picking.first(hits, flag)
-    return hit and (hit.actor.name, hit.node)
+    return hit and (hit.running.name, hit.node)
 
 
 def test_picking_passes_unselectable_nodes_and_hits_invisible_ones():

@@ -269,11 +269,11 @@ def test_a_real_payload_is_kept_whole_plays_and_shows_every_page(path):
     ops.open_editor()
     step(3)
     look()
-    shown, seen = desk.current, set()
+    shown, seen = desk.opened.current, set()
     for handler in shown.outline.handlers:
         shown.turn_to(shown.page._replace(handler=handler))
         seen |= set(look())
         assert len(trees.the_tree().links) == len(shown.sheet.wires)
         frames = [each.label for each in trees.the_tree().nodes if each.type == "FRAME"]
-        assert frames == [each.label for each in shown.sheet.frames]
+        assert frames == [each.label for each in shown.sheet.labelled_boxes]
     assert seen == {i for i, node in enumerate(shown.graph.nodes) if node.origin == i}

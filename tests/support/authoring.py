@@ -4,7 +4,7 @@ import bpy
 import flowgraph_core as fg
 from support.inside import module
 
-desk, trees, watcher = (module(f"editor.{name}") for name in ("desk", "trees", "watcher"))
+desk, trees, watcher = (module(f"editor.{name}") for name in ("editor_state", "trees", "watcher"))
 ops = bpy.ops.flowgraph
 
 
@@ -16,7 +16,7 @@ def look():
 
 def add(operation):
     ops.add_node(operation=operation)
-    return look()[len(desk.current.graph.nodes) - 1]
+    return look()[len(desk.opened.current.graph.nodes) - 1]
 
 
 def link(source, output, target, input_):

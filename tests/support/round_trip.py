@@ -12,7 +12,7 @@ import bpy
 folder, *paths = map(Path, sys.argv[sys.argv.index("--") + 1 :])
 desk, trees, watcher = (
     import_module(f"bl_ext.user_default.flowgraph.flowgraph_addon.editor.{name}")
-    for name in ("desk", "trees", "watcher")
+    for name in ("editor_state", "trees", "watcher")
 )
 for path in paths:
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
@@ -22,9 +22,9 @@ for path in paths:
     bpy.ops.export_scene.gltf(filepath=str(folder / path.name))
     bpy.ops.flowgraph.open_editor()
     seen = set()
-    for node in range(len(desk.current.graph.nodes)):
+    for node in range(len(desk.opened.current.graph.nodes)):
         if node not in seen:
-            desk.current.show(node)
+            desk.opened.current.show(node)
             watcher.update(bpy.context)
             seen |= {each.index for each in trees.the_tree().nodes}
             trees.the_tree().nodes[0].location.y += 10

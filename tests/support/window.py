@@ -11,7 +11,7 @@ from PIL import Image
 
 WIDTH, HEIGHT = 1280, 800
 PATIENCE = 120
-DESK = "addon('editor.desk').current"
+DESK = "addon('editor.editor_state').opened.current"
 EDITOR = "addon('playback.views').editors()[0][1]"
 TREE = f"{EDITOR}.spaces.active.node_tree"
 

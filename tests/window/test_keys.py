@@ -34,7 +34,7 @@ def test_a_keyboard_driven_babylon_graph_moves_an_object(window, tmp_path, scree
     play(window)
     window.click("Cube")
     window.wait_for(
-        "[str(x.effect) for x in addon('playback.control').last.log]",
+        "[str(x.effect) for x in addon('playback.current_session').state.last.log]",
         ["PointerDown", "MeshPick", "PointerUp"],
     )
     window.xdotool("key", "w")
