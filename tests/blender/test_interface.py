@@ -47,7 +47,11 @@ def test_every_operator_menu_and_node_has_a_tooltip():
 
 def test_every_property_that_is_shown_has_a_tooltip():
     shown = shown_properties()
-    assert {"Object.flowgraph_type", "Play.record", "FlowgraphSocket_int.whole"} <= shown.keys()
+    assert {
+        "Object.flowgraph_type",
+        "PlayOperator.record",
+        "FlowgraphSocket_int.whole",
+    } <= shown.keys()
     assert [name for name, each in shown.items() if not each.description] == []
 
 

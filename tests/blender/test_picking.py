@@ -35,7 +35,7 @@ def test_rays_meet_the_same_nodes_as_when_every_mesh_is_tried(seed, monkeypatch)
     bpy.context.scene.collection.objects.link(bpy.data.objects["n30"])
     stored.id_data.objects.unlink(bpy.data.objects["n30"])
     step()
-    depsgraph, actors = bpy.context.evaluated_depsgraph_get(), viewport.play.session.assets
+    depsgraph, actors = bpy.context.evaluated_depsgraph_get(), viewport.state.play.session.assets
     headings = [Vector(random.choice([numbers(3, 1), (0, 1, 0)])) for _ in range(600)]
     rays = [(Vector(numbers(3, 3)) - 5 * each, each.normalized()) for each in headings]
 

@@ -159,12 +159,12 @@ def test_lights(mode):
     ]
     b = Builder(nodes=nodes, extensions={"KHR_lights_punctual": {"lights": lights}})
     values = {
-        f"/{TABLE.LIGHTS}/{i}/{k}": v
+        f"/{TABLE.LIGHTS_PATH}/{i}/{k}": v
         for i in range(3)
         for k, v in [("color", VALUES["float3"]), ("intensity", 900.0)]
     }
     values |= {
-        f"/{TABLE.LIGHTS}/2/spot/{k}ConeAngle": v for k, v in [("inner", 0.2), ("outer", 0.5)]
+        f"/{TABLE.LIGHTS_PATH}/2/spot/{k}ConeAngle": v for k, v in [("inner", 0.2), ("outer", 0.5)]
     }
     assert compare(b, values, export_import_convert_lighting_mode=mode) == []
 
@@ -193,7 +193,7 @@ def test_cameras_and_a_pointer_that_blender_cannot_show():
 
 
 def test_what_blender_cannot_show_works_in_the_graph_and_is_reported_once():
-    pointer = f"/{TABLE.LIGHTS}/0/range"
+    pointer = f"/{TABLE.LIGHTS_PATH}/0/range"
     b = Builder(nodes=[{}], extensions={"KHR_lights_punctual": {"lights": [{"type": "point"}]}})
     tick = b.node("event/onTick")
     tick.to(b.pointer("set", pointer, "float", value=tick["timeSinceStart"]))

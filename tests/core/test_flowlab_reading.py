@@ -73,7 +73,7 @@ def test_the_jump_and_the_blink():
     blink = tick(fg.Debugger(fg.load(PAYLOADS / "schema3-bundle-frame.json")), 90)
     assert blink.hits == [3, 3, 3, 3]
     top, inside = blink.graph.saved_layouts
-    assert (top.labelled_boxes[0].label, top.frames[0].nodes) == ("Blink loop", (0, 3))
+    assert (top.labelled_boxes[0].label, top.labelled_boxes[0].nodes) == ("Blink loop", (0, 3))
     assert (inside.title, [*inside.places]) == ("Object / Blink", [1, 2])
 
 

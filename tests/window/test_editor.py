@@ -7,7 +7,8 @@ from support.corpus import MODELS, needs_corpus
 from support.window import DESK, EDITOR, TREE
 
 pytestmark = needs_corpus
-REMARKS = "[each[:2] for each in addon('playback.current_session').state.last.click.remarks if each.is_fault]"
+CLICK = "addon('playback.current_session').state.last.click"
+REMARKS = f"[each[:2] for each in {CLICK}.remarks if each.is_fault]"
 
 
 def debug(window, path, axis="TOP"):

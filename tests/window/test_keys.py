@@ -17,7 +17,7 @@ def begin(window):
 
 def play(window):
     window("bpy.ops.flowgraph.play()")
-    window.wait_for("addon('playback.viewport').state.play.knock is None")
+    window.wait_for("addon('playback.viewport').state.play.wake_timer is None")
     window.point("Cube")
 
 
