@@ -10,14 +10,14 @@ import bpy
 
 from .. import core
 from ..core import cli
-from . import checking, editor, file_state, formats, host
+from . import checking, file_state, formats, host
 from .bindings import authored_values
-from .io import node_flags, stored
-from .io.exporter import ExportHooks as glTF2ExportUserExtension
-from .io.importer import ImportHooks as glTF2ImportUserExtension
+from .exporting.exporter import ExportHooks as glTF2ExportUserExtension
+from .importing.importer import ImportHooks as glTF2ImportUserExtension
 from .playback import asset_settings, current_session, debugging, handlers, viewport
 from .playback.handlers import after_export as glTF2_post_export_callback
 from .playback.handlers import before_export as glTF2_pre_export_callback
+from .storage import node_flags, stored
 from .ui import attach, bake, check, flags, panels, settings, takes, transport
 
 __all__ = [
@@ -43,7 +43,6 @@ CLASSES = (
     *panels.CLASSES,
     *formats.CLASSES,
     *check.CLASSES,
-    *editor.CLASSES,
 )
 _api = ModuleType(API_NAME, core.__doc__)
 """Lets scripts in Blender import the public names just as they do outside it."""
@@ -58,7 +57,6 @@ def _properties() -> list[tuple[Any, str, Any]]:
         (bpy.types.Collection, "flowgraph", pointer(type=asset_settings.AssetSettings)),
         (bpy.types.Scene, "flowgraph", pointer(type=settings.SceneSettings)),
         (bpy.types.WindowManager, "flowgraph", pointer(type=debugging.DebugSettings)),
-        (bpy.types.WindowManager, "flowgraph_lists", pointer(type=editor.EditorLists)),
         *authored_values.properties(),
         *node_flags.properties(),
         *flags.properties(),
@@ -79,7 +77,6 @@ def register() -> None:
         setattr(owner, name, definition)
         _undo.callback(delattr, owner, name)
     handlers.register(_undo)
-    editor.register(_undo)
     # The bpy module has no command line, and that of 4.2 crashes on exit if it has a command.
     if not host.is_module():
         command = bpy.utils.register_cli_command("flowgraph", _command)

@@ -16,11 +16,12 @@ from ..core.formats.gltf.document import EXTENSION
 from ..core.formats.gltf.editing.files import finished
 from ..core.formats.gltf.subjects import unlisted_extensions
 from .bindings import authored_values
-from .io import actions, drafts
-from .io.stored import assets_in
+from .compiling import actions
 from .playback import camera, current_session
 from .playback.clock import Clock
 from .playback.running_asset import RunningAsset
+from .storage import drafts
+from .storage.stored import assets_in
 
 operators: Any = bpy.ops
 

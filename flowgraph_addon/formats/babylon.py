@@ -11,9 +11,9 @@ from ...core.formats.babylon.identity import EXTENSION
 from ...core.formats.gltf.document import Json, dig
 from ...core.scene.model import NODES
 from ...core.scene_usage import ANY, used
-from ..io.format_adapter import FormatAdapter
-from ..io.scene_mapper import SceneMapper
-from ..io.sounds import decode
+from ..compiling.format_adapter import FormatAdapter
+from ..compiling.scene_mapper import SceneMapper
+from ..playback.sounds import decode
 from .scene_metadata import describe_own_objects
 
 

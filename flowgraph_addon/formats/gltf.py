@@ -1,7 +1,7 @@
 """KHR_interactivity graphs need nothing beyond what the add-on does for every format."""
 
 from ...core.formats.gltf_format import GltfFormat
-from ..io.format_adapter import FormatAdapter
+from ..compiling.format_adapter import FormatAdapter
 
 
 class GltfAdapter(FormatAdapter):

@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from ...core.formats.gltf.bounds import BOUNDS
-from ..io.scene_mapper import SceneMapper
+from ..compiling.scene_mapper import SceneMapper
 
 
 def describe_own_objects(mapper: SceneMapper) -> None:

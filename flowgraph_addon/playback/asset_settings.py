@@ -3,7 +3,7 @@
 import bpy
 
 from ...core.runtime.base_player import BasePlayer
-from ..io.stored import StoredAsset
+from ..storage.stored import StoredAsset
 from . import current_session, takes
 
 

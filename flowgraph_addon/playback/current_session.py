@@ -8,7 +8,7 @@ import bpy
 from ...core import gc_pause
 from .. import file_state
 from ..bindings import authored_values
-from ..io.stored import assets_in
+from ..storage.stored import assets_in
 from .running_asset import RunningAsset
 from .session import Session
 

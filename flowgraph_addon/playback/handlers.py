@@ -7,8 +7,8 @@ import bpy
 from bpy.app.handlers import persistent
 
 from .. import file_state
+from ..exporting import exporter
 from ..host import start_timer, stop_timer
-from ..io import exporter
 from . import clock, current_session, debugging, shading, timeline, viewport
 
 

@@ -10,7 +10,7 @@ from ...core import FlowgraphError
 from ...core.diagnostics import printable
 from ...core.json_text import parse_json
 from ...core.scenario import read_scenario
-from ..io.stored import assets_in
+from ..storage.stored import assets_in
 from .clock import Clock
 
 MARK = "▸ "

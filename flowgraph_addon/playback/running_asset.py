@@ -20,10 +20,10 @@ from ..bindings import fcurves
 from ..bindings.binding import Binding, BindingContext
 from ..bindings.fields import GONE
 from ..bindings.scene_sync import SceneSync, SlotChange, decode
-from ..io import actions, missing_targets
-from ..io.format_adapter import FormatAdapter, catch_up
-from ..io.objects import object_names
-from ..io.sources import parse_source
+from ..compiling import actions, missing_targets
+from ..compiling.format_adapter import FormatAdapter, catch_up
+from ..compiling.objects import object_names
+from ..storage.sources import parse_source
 from .sound_player import SoundPlayer
 from .spawned_objects import SpawnedObjects
 

@@ -10,8 +10,8 @@ from ...core.diagnostics import error
 from ...core.graph import FormatTraits
 from ...core.runtime.outbox import Effect
 from ...core.values import REF
-from ..io.format_adapter import adapters_of
-from ..io.stored import assets_in
+from ..compiling.format_adapter import adapters_of
+from ..storage.stored import assets_in
 from .clicks import Click
 from .clock import Clock
 from .running_asset import RunningAsset

@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 
 from ...core import Sound
-from ..io.sounds import aud
+from .sounds import aud
 
 VOICES = 32
 """Of one sound at once."""

@@ -10,7 +10,7 @@ from ...core.runtime.state import State
 from ..bindings.authored_values import SPAWNED
 from ..bindings.binding import BindingContext
 from ..bindings.fields import GONE
-from ..io.format_adapter import FormatAdapter
+from ..compiling.format_adapter import FormatAdapter
 
 
 class Instance(NamedTuple):

@@ -6,7 +6,7 @@ from typing import Any
 from ...core.json_text import parse_json
 from ...core.runtime.inputs import InputChecker
 from ...core.scenario import read_scenario
-from ..io.stored import assets_in
+from ..storage.stored import assets_in
 from . import markers, timeline
 from .session import Session
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .. import file_state
-from ..io.stored import assets_in
+from ..storage.stored import assets_in
 from . import camera, current_session, markers
 from .clock import Clock
 from .session import Session

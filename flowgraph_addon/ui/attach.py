@@ -11,12 +11,13 @@ from ...core import FlowgraphError
 from ...core.diagnostics import printable
 from ...core.formats import formats_in, open_asset
 from ...core.scene.model import ANIMATIONS, NODES
-from ..io import attaching, missing_targets
-from ..io.format_adapter import adapters_of, refresh
-from ..io.objects import Blocks
-from ..io.scene_mapper import SceneMapper
-from ..io.stored import assets_in
+from ..compiling import missing_targets
+from ..compiling.format_adapter import adapters_of, refresh
+from ..compiling.objects import Blocks
+from ..compiling.scene_mapper import SceneMapper
+from ..importing import attaching
 from ..playback import viewport
+from ..storage.stored import assets_in
 from .settings import chosen_asset
 from .transport import AssetOperator
 

@@ -12,10 +12,10 @@ from ...core.check.checker import Options
 from ...core.check.reports.summaries import figures, sentence
 from ...core.check.results import Finding, Result
 from .. import checking, file_state
-from ..io.objects import objects_for
-from ..io.stored import assets_in
+from ..compiling.objects import objects_for
 from ..playback import takes, timeline, viewport
 from ..playback.clock import Clock
+from ..storage.stored import assets_in
 from .panels import AssetPanel
 from .settings import chosen_asset
 from .transport import AssetOperator

@@ -10,10 +10,11 @@ from ...core.scene.model import HOVERABLE, SELECTABLE, VISIBLE
 from .. import file_state
 from ..bindings.binding import BindingContext
 from ..bindings.scene_sync import SceneSync
-from ..io import attaching, node_flags
-from ..io.scene_mapper import SceneMapper
-from ..io.stored import assets_in
+from ..compiling.scene_mapper import SceneMapper
+from ..importing import attaching
 from ..playback import viewport
+from ..storage import node_flags
+from ..storage.stored import assets_in
 
 ABOUT = {
     VISIBLE: "Whether it and its children are shown when play begins",

@@ -6,9 +6,9 @@ from typing import Any
 import bpy
 
 from ...core import Diagnostic
-from ..io import missing_targets
-from ..io.stored import assets_in
+from ..compiling import missing_targets
 from ..playback import current_session, viewport
+from ..storage.stored import assets_in
 from . import bake
 from .flags import ABOUT
 from .settings import chosen_asset

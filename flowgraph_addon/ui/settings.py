@@ -5,8 +5,8 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, IntProperty
 
-from ..io.stored import assets_in
 from ..playback import current_session, timeline, viewport
+from ..storage.stored import assets_in
 
 
 def _refresh(settings: Any, _context: Any) -> None:

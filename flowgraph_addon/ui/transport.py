@@ -7,9 +7,9 @@ from bpy.props import BoolProperty
 
 from ...core.diagnostics import printable
 from ...core.runtime.inputs import LEFT, RIGHT
-from ..io.stored import assets_in
 from ..playback import viewport, views
 from ..playback.keyboard import CODES
+from ..storage.stored import assets_in
 
 BUTTONS = {"LEFTMOUSE": LEFT, "RIGHTMOUSE": RIGHT}
 

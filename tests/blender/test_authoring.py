@@ -371,7 +371,7 @@ def test_a_fault_in_an_older_file_is_fixed_and_exported(tmp_path):
 def test_an_edited_copy_of_a_model_exports_the_same_graph(name, tmp_path):
     def graph():
         export(tmp_path)
-        return module("io.sources").gltf.open_document(tmp_path / "out.glb").json["extensions"]
+        return module("storage.sources").gltf.open_document(tmp_path / "out.glb").json["extensions"]
 
     bring_in(MODELS / f"{name}.glb")
     before = graph()

@@ -175,7 +175,7 @@ def test_sounds_play_through_aud_while_play_runs(attach, monkeypatch):
             {"name": "hum", "url": f"data:;base64,{base64.b64encode(data.getvalue()).decode()}"}
         ],
     )
-    if module("io.sounds").aud is None:
+    if module("playback.sounds").aud is None:
         step()
         assert inside.codes(asset) == ["silent-sound"]
         return

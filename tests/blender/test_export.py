@@ -14,7 +14,7 @@ from support.corpus import MODELS, needs_corpus
 from support.inside import bring_in, module, reset, step, stored
 from support.scenes import TEXTURE, named, quad, write
 
-open_document = module("io.sources").gltf.open_document
+open_document = module("storage.sources").gltf.open_document
 TO_BLENDER = module("bindings.binding").Y_UP_TO_Z_UP
 
 
@@ -99,7 +99,7 @@ def files_in(folder):
 )
 def test_separate_files_are_written_all_or_none(tmp_path, monkeypatch, name, textures, when):
     def refuse(*_):
-        raise module("io.exporter").error("not-exported", "It did not survive.")
+        raise module("exporting.exporter").error("not-exported", "It did not survive.")
 
     bring_in(textured())
     (folder := tmp_path / "site" / "models").mkdir(parents=True)
@@ -121,7 +121,7 @@ def test_separate_files_are_written_all_or_none(tmp_path, monkeypatch, name, tex
     if when == "early":
         bpy.data.objects.remove(bpy.data.objects["Second"])
     else:
-        monkeypatch.setattr(module("io.asset_export").AssetExport, "join", refuse)
+        monkeypatch.setattr(module("exporting.asset_export").AssetExport, "join", refuse)
     with pytest.raises(RuntimeError, match="nothing was exported"):
         bpy.ops.export_scene.gltf(filepath=str(path), **options)
     assert files_in(tmp_path) == files

@@ -8,7 +8,7 @@ from support.authoring import activate, cube, export, ops, pointer
 from support.inside import EXTENSION, bring_in, module, reset, step
 from support.scenes import named, quad, set_on_start
 
-open_document = module("io.sources").gltf.open_document
+open_document = module("storage.sources").gltf.open_document
 NAMES = {
     "visible": "KHR_node_visibility",
     "selectable": "KHR_node_selectability",
@@ -180,7 +180,7 @@ def test_objects_take_their_flags_into_a_graph(load, exported, tmp_path):
     assert root["extensionsRequired"] == sorted(NAMES.values())
     step()
     assert hidden() == {"Parent", "Child", "Grandchild"}
-    module("io.stored").assets_in(bpy.context.scene)[0].flowgraph.player.select("Parent")
+    module("storage.stored").assets_in(bpy.context.scene)[0].flowgraph.player.select("Parent")
     step()
     assert hidden() == {"Other"}
 

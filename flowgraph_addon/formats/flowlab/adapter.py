@@ -15,8 +15,8 @@ from ....core.formats.gltf.document import Json
 from ....core.json_text import read_json
 from ....core.runtime.state import State
 from ...bindings.binding import BindingContext
-from ...io.format_adapter import FormatAdapter, SpawnedPose
-from ...io.scene_mapper import SceneMapper
+from ...compiling.format_adapter import FormatAdapter, SpawnedPose
+from ...compiling.scene_mapper import SceneMapper
 from ..scene_metadata import describe_own_objects
 from .panel import paste
 from .shapes import Shapes

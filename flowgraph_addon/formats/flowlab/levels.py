@@ -12,10 +12,10 @@ from ....core.formats.flowlab.identity import EXTENSION as FLOWLAB
 from ....core.formats.flowlab.identity import TRAITS
 from ....core.formats.gltf.document import Json
 from ... import file_state
-from ...io import drafts
-from ...io.format_adapter import catch_up
-from ...io.sources import load_source, parse_source
-from ...io.stored import add_asset, assets_in
+from ...compiling.format_adapter import catch_up
+from ...storage import drafts
+from ...storage.sources import load_source, parse_source
+from ...storage.stored import add_asset, assets_in
 
 
 @dataclass

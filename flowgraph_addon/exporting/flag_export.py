@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import bpy
 
 from ...core.formats.gltf.properties import FLAGS
-from . import node_flags
-from .node_flags import Owner, StoredFlags
+from ..storage import node_flags
+from ..storage.node_flags import Owner, StoredFlags
 from .stock import remove_extra, stock_module
 
 

@@ -14,9 +14,11 @@ from ...core.scene.model import ANIMATIONS, NODES
 from ...core.view.names import Names
 from ..bindings.binding import BindingContext
 from ..bindings.scene_sync import SceneSync
-from . import actions, coordinates, drafts
-from .objects import blocks_by_owner, object_names
-from .sources import repaired
+from ..compiling import actions
+from ..compiling.objects import blocks_by_owner, object_names
+from ..scene_map import coordinates
+from ..storage import drafts
+from ..storage.sources import repaired
 
 Exported = Mapping[tuple[int, str], Any]
 """What objects and bones have become, by the object's id and the bone's name."""

@@ -10,12 +10,12 @@ import bpy
 
 from ...core import FlowgraphError
 from ...core.diagnostics import error, printable
+from ..compiling.format_adapter import catch_up
+from ..storage.stored import assets_in
 from .asset_export import AssetExport
 from .flag_export import FlagExport
-from .format_adapter import catch_up
 from .staged_output import StagedOutput
 from .stock import remove_extra, stock_module
-from .stored import assets_in
 
 UNUSED_TEXTURES = "gltf_unused_textures"
 MOST_SAID = 5

@@ -10,11 +10,11 @@ from ...core.formats.gltf.document import EXTENSION, Document, Json
 from ...core.formats.gltf.references import CAMERAS, LIGHTS, MATERIALS
 from ...core.formats.stored_copy import without_geometry
 from ...core.scene.model import ANIMATIONS, NODES
-from . import coordinates
-from .format_adapter import adapters_of, refresh
-from .scene_mapper import SceneMapper
-from .sources import load_source
-from .stored import add_asset
+from ..compiling.format_adapter import adapters_of, refresh
+from ..compiling.scene_mapper import SceneMapper
+from ..scene_map import coordinates
+from ..storage.sources import load_source
+from ..storage.stored import add_asset
 
 DATA = {
     NODES: "objects",

@@ -15,9 +15,11 @@ from ...core.scene.model import ANIMATIONS, NODES
 from ...core.values import as_int
 from ..bindings.binding import BindingContext
 from ..bindings.fields import NamedItem
-from . import animated, coordinates, drafts, node_flags, stand_ins
-from .sources import parse_source
-from .stored import assets_in
+from ..scene_map import coordinates
+from ..storage import drafts, node_flags
+from ..storage.sources import parse_source
+from ..storage.stored import assets_in
+from . import animated, stand_ins
 
 KINDS = {"MATERIAL": MATERIALS, "LIGHT": LIGHTS, "CAMERA": CAMERAS, "ACTION": ANIMATIONS}
 """By the type of a data-block that is not an object."""

@@ -6,7 +6,7 @@ from typing import Any
 from ...core.formats.gltf.properties import LIGHTS_PATH
 from ...core.view.names import owner_of
 from ..bindings.binding import BindingContext
-from .coordinates import bone_name
+from ..scene_map.coordinates import bone_name
 
 
 class Blocks:

@@ -7,9 +7,9 @@ import bpy
 
 from ...core.formats.gltf.properties import FLAGS
 from ...core.scene.model import VISIBLE
-from . import node_flags
-from .layout import BONE, objects_of
-from .node_flags import Owner, StoredFlags
+from ..storage import node_flags
+from ..storage.node_flags import Owner, StoredFlags
+from .record_writer import BONE, objects_of
 
 
 def import_flags(gltf: Any, layer: bpy.types.ViewLayer) -> None:

@@ -20,8 +20,8 @@ from .. import file_state
 from ..bindings import fcurves
 from ..bindings.binding import Binding, BindingContext
 from ..bindings.scene_sync import SceneSync
+from ..storage.sources import load_source
 from .objects import blocks_by_owner
-from .sources import load_source
 
 Moving = dict[Binding, list[list[Any]]]
 """For each field of a binding, its F-curves."""

@@ -17,12 +17,12 @@ from ...core.scene.model import VISIBLE
 from ...core.scene_usage import changed_slots, read_slots
 from ..bindings.binding import BindingContext
 from ..bindings.scene_sync import SceneSync
+from ..compiling.format_adapter import FormatAdapter
+from ..storage.drafts import FORMAT
+from ..storage.sources import load_source
 from . import materials
-from .drafts import FORMAT
 from .flag_import import import_flags
-from .format_adapter import FormatAdapter
-from .layout import OBJECT, LayoutWriter, objects_of
-from .sources import load_source
+from .record_writer import OBJECT, LayoutWriter, objects_of
 
 
 class ImportHooks:

@@ -8,7 +8,7 @@ import bpy
 from ...core import Diagnostic
 from ...core.formats.gltf.references import references
 from .. import file_state
-from . import drafts
+from ..storage import drafts
 from .format_adapter import adapters_of
 from .objects import blocks_by_owner
 

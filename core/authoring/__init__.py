@@ -1,0 +1,1 @@
+"""Behaviours as plain data, the nodes that artists build them from, and their compiler."""

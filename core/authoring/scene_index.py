@@ -1,0 +1,65 @@
+"""What the compiler asks of the host's scene: the glTF index of each thing that a node names."""
+
+from typing import NamedTuple, Protocol
+
+from ..values import Vector
+from .model import Instance, Target
+
+NO_TURN = (0.0, 0.0, 0.0, 1.0)
+
+
+class TargetError(Exception):
+    """A target is gone or unfit. The argument is a sentence that names it."""
+
+
+class NodeAxes(NamedTuple):
+    """How an object's or bone's transform in Blender follows from that of its glTF node.
+
+    With `swap(x, y, z) = (x, -z, y)`, and quaternions as (x, y, z, w) in Blender's axes:
+    location = after * (swap(translation) * unit) - origin, and
+    rotation = after * swap(rotation) * before. Each axis of the scale is that glTF axis which
+    `before` and the swap lay along it.
+    """
+
+    after: Vector = NO_TURN
+    before: Vector = NO_TURN
+    origin: Vector = (0.0, 0.0, 0.0)
+    unit: float = 1.0
+
+
+class SceneIndex(Protocol):
+    """Gives indices, and the same one when asked again. Each method may raise TargetError.
+
+    `within` is the instance that the asking behaviour belongs to. Any property that glTF allows
+    on such a node, material, light or camera can be named by a pointer.
+    """
+
+    def node(self, target: Target, within: Instance) -> int:
+        """Return the node of an object or a bone."""
+
+    def axes(self, node: int) -> NodeAxes: ...
+
+    def member(self, target: Target, within: Instance) -> str:
+        """Return the pointer of anything, such as `/materials/2`. A material is the shared one."""
+
+    def own_materials(self, target: Target, within: Instance) -> list[int]:
+        """Return one material for each of an object's, which no other object shares."""
+
+    def material_variant(self, target: Target, material: Target | None, within: Instance) -> int:
+        """Return a node that shows an object with another material, or as authored for None.
+
+        Only the authored one starts visible. To switch, make one visible and the object's other
+        variants invisible.
+        """
+
+    def light(self, target: Target, within: Instance) -> tuple[int, float]:
+        """Return the light of a light object, and its glTF intensity for a Power of 1."""
+
+    def shape_key(self, target: Target, name: str, within: Instance) -> str:
+        """Return the pointer of the weight of an object's shape key."""
+
+    def animation(self, action: Target | None, target: Target | None, within: Instance) -> int:
+        """Return the animation of an Action on an object.
+
+        Without an Action it is the object's own. Without an object, it moves all that has it.
+        """

@@ -1,0 +1,1 @@
+"""Turns the scene, its behaviours and its imported assets into programs to play or export."""

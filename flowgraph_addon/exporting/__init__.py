@@ -1,0 +1,1 @@
+"""Hooks for Blender's glTF exporter."""

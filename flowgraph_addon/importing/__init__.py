@@ -1,0 +1,1 @@
+"""Hooks for Blender's glTF importer, and attaching a graph to a scene."""

@@ -1,1 +1,0 @@
-"""Bringing graphs in with the stock glTF importer, and keeping them in the .blend."""

@@ -1,0 +1,1 @@
+"""Which Blender data each glTF index stands for."""

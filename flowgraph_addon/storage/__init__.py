@@ -1,0 +1,1 @@
+"""What Flowgraph keeps in a .blend file."""
