@@ -89,6 +89,11 @@ class BindingContext:
     def blocks(self, indices: Sequence[int]) -> list[Any]:
         return list(filter(None, map(self.block, indices)))
 
+    def materials(self, index: int) -> list[tuple[bpy.types.Material, str | None]]:
+        """Return each Blender material that shows a glTF material, with its alpha mode."""
+        entry = self.layout["materials"][index]
+        return [(each, entry["alpha"]) for each in self.blocks(entry["blocks"])]
+
     def node_of(self, block: Any) -> int | None:
         """The node that an object stands for."""
         return self.nodes.get(block.session_uid)

@@ -21,12 +21,12 @@ def _row(paths: tuple[str, ...], shown_as: str, build: Build) -> BindingRule:
     pointers = tuple(f"/materials/{{}}/{path}" for path in paths)
 
     def each(bound: BindingContext, index: int) -> list[Binding] | None:
-        entry, own = bound.layout["materials"][index], [p.format(index) for p in pointers]
+        own = [p.format(index) for p in pointers]
         bindings: list[Binding] = []
         is_complete = True
-        for material in bound.blocks(entry["blocks"]):
+        for material, alpha_mode in bound.materials(index):
             try:
-                bindings.extend(build(bound, ShaderSockets(material, entry["alpha"]), *own))
+                bindings.extend(build(bound, ShaderSockets(material, alpha_mode), *own))
             except MissingError:
                 is_complete = False
         return bindings if bindings or is_complete else None
