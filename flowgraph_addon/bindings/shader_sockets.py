@@ -1,63 +1,206 @@
-"""Finds the sockets of a material by the shape and the labels that the importer gives it."""
+"""Finds what glTF knows of a material, from its active output, as Blender's exporter does."""
 
-from typing import Any
+from functools import cached_property
 
+import bpy
+from bpy.types import Material, Node, NodeTree
+
+from . import material_paths as paths
 from .fields import Field, NamedItem
+from .shader_factors import ShaderFactor, alpha_clip, constant, find_factor, is_colour, value_of
+from .shader_graph import ShaderGraph, ShaderSocket
 
-FACTOR_INPUTS = {"MATH": 1, "MIX": 7}
+SETTINGS_GROUPS = ("gltf material output", "gltf settings")
+"""How the name starts, of the group that holds what only glTF knows."""
+COLOURLESS = ("EMISSION", "BSDF_TRANSPARENT", "VOLUME_ABSORPTION", "VOLUME_SCATTER")
+"""Shaders whose Color input is no base colour."""
 
 
-class MissingError(LookupError):
-    """The material has no such socket."""
+def shader_tree(material: Material) -> NodeTree | None:
+    """Before Blender 5.0, a material can have its nodes turned off."""
+    return material.node_tree if bpy.app.version >= (5, 0) or material.use_nodes else None
+
+
+def is_settings_group(node: Node) -> bool:
+    tree = node.node_tree if node.type == "GROUP" else None
+    return tree is not None and tree.name.lower().startswith(SETTINGS_GROUPS)
 
 
 class ShaderSockets:
-    def __init__(self, material: Any, alpha_mode: str | None) -> None:
-        self.material, self.alpha_mode = material, alpha_mode or "OPAQUE"
-        self._nodes = list(material.node_tree.nodes) if material.node_tree else []
+    """One look at a material. It holds sockets, so it must not outlive an edit or an undo."""
 
-    def find(self, **wanted: str) -> Any:
-        """The first node with these attributes, or None."""
-        matching = (
-            n for n in self._nodes if all(getattr(n, k, None) == v for k, v in wanted.items())
+    def __init__(self, material: Material, tree: NodeTree | None = None) -> None:
+        self.material, self.tree, self.graph = (
+            material,
+            tree or shader_tree(material),
+            ShaderGraph(),
         )
-        return next(matching, None)
+        nodes = self.tree.nodes[:] if self.tree else []
+        self._settings = next(filter(is_settings_group, nodes), None)
+        output = next(
+            (n for n in nodes if n.type == "OUTPUT_MATERIAL" and n.is_active_output), None
+        )
+        self.surface = ShaderSocket(output.inputs["Surface"]) if output else None
+        self._shaders = self._shaders_of(self.surface)
+        self.principled = self._shader("BSDF_PRINCIPLED")
+        self.unlit_colour = self._unlit_colour()
 
-    def input(self, node: Any, socket: str | int) -> Field:
-        """An input that holds its own value."""
-        position = socket if isinstance(socket, int) else node.inputs.find(socket) if node else -1
-        if node is None or position < 0 or node.inputs[position].is_linked:
-            raise MissingError(socket)
-        return self._field(node, f"inputs[{position}]")
+    def input(self, name: str) -> ShaderSocket | None:
+        """Return the input that plays the part of the Principled BSDF's input of that name."""
+        if name == "Alpha" and (self.unlit_colour or not self.principled):
+            mix = self._transparent_mix()
+            return mix and mix.input(0)
+        if self.unlit_colour:
+            return self.unlit_colour if name == "Base Color" else None
+        if name.startswith("Emission ") and (emission := self._shader("EMISSION")):
+            return emission.input(name.removeprefix("Emission "))
+        if self.principled and (socket := self.principled.node.inputs.get(name)):
+            return ShaderSocket(socket, self.principled.groups)
+        socket = self._settings.inputs.get(name) if self._settings else None
+        return ShaderSocket(socket) if socket else None
 
-    def labelled_value(self, label: str) -> Field | None:
-        node = self.find(label=label, type="VALUE")
-        return node and self._field(node, "outputs[0]")
+    def opaque_surface(self) -> ShaderSocket | None:
+        """Return the input that takes the surface before it is mixed with transparency."""
+        fade = self._transparent_mix()
+        return fade.input(2) if fade else self.surface
 
-    def principled(self, socket: str) -> Field:
-        """An input of the main shader, or of the group that holds what only glTF knows."""
-        main = self.find(type="BSDF_PRINCIPLED")
-        return self.input(
-            main if main and socket in main.inputs else self.find(type="GROUP"), socket
+    def factor(self, input_: ShaderSocket | None, is_base: bool = False) -> ShaderFactor | None:
+        if input_ is None:
+            return None
+        found = find_factor(self.graph, input_, is_base)
+        return found if found.is_constant else self._folded(input_) or found
+
+    @property
+    def has_base_colour(self) -> bool:
+        """Whether the exporter reads a base colour. It does not from a Diffuse BSDF, say."""
+        return bool(self.principled or self.unlit_colour)
+
+    def base_colour(self) -> ShaderFactor | None:
+        if self.has_base_colour:
+            return self.factor(self.input("Base Color"), is_base=True)
+        others = (s for s in self._shaders if s.node.type not in COLOURLESS)
+        shader = next((s for s in others if "Color" in s.node.inputs), None)
+        return self.factor(shader and shader.input("Color"), is_base=True)
+
+    @cached_property
+    def clip(self) -> tuple[ShaderSocket, ShaderSocket | None] | None:
+        """The inputs for the unclipped alpha and for the cutoff."""
+        alpha = self.input("Alpha")
+        return alpha_clip(self.graph, alpha) if alpha and not self._folded(alpha) else None
+
+    def alpha(self) -> ShaderFactor | None:
+        return self.factor(self.clip[0] if self.clip else self.input("Alpha"), is_base=True)
+
+    def property_input(self, path: str) -> tuple[ShaderSocket | None, float]:
+        """Return the input for a property of one value, and its multiple of glTF's value."""
+        if path == paths.CUTOFF:
+            return self.clip[1] if self.clip else None, 1.0
+        if path in paths.NORMAL_SCALES:
+            node = self.graph.nearest(self.input(paths.NORMAL_SCALES[path]), "NORMAL_MAP")
+            # A Normal Map node that feeds the coat as well is still the only place for its scale.
+            return node and ShaderSocket(node.node.inputs["Strength"], node.groups), 1.0
+        if path == paths.OCCLUSION:
+            node = self._source(self.input("Occlusion"), "MIX", blend_type="MIX")
+            return node and node.input(0), 1.0
+        if path in (paths.ATTENUATION_COLOUR, paths.ATTENUATION_DISTANCE):
+            volume = self._shaders_of(self.surface and self.surface.input("Volume"))
+            node = next((each for each in volume if each.is_from("VOLUME_ABSORPTION")), None)
+            return node and node.input(0 if path == paths.ATTENUATION_COLOUR else 1), 1.0
+        if path not in paths.FACTORS:
+            return None, 1.0
+        # Where the add-on knows no iridescence, a thin film would appear out of nowhere.
+        if "iridescence" in path and not self.input("Iridescence Factor"):
+            return None, 1.0
+        name, scale = paths.FACTORS[path]
+        input_ = self.input(name)
+        if path == paths.ANISOTROPY_ROTATION:
+            turns = self._source(input_, "MATH", operation="DIVIDE")
+            if angle := self._source(turns and turns.input(0), "MATH", operation="ADD"):
+                return angle.input(1), 1.0
+        if path in (paths.FILM_MINIMUM, paths.FILM_MAXIMUM):
+            mix = self._source(self.input("Thin Film Thickness"), "MIX", data_type="FLOAT")
+            if mix and path == paths.FILM_MAXIMUM:
+                return mix.input(3), 1.0
+            if mix and (value := self._source(mix.input(2), "VALUE")):
+                return value._replace(is_shared=False), 1.0  # It feeds the settings group too.
+        return input_, scale
+
+    def is_off(self, weight: str) -> bool:
+        """Whether an input such as Sheen Weight is missing or zero throughout."""
+        factor = self.factor(self.input(weight))
+        return factor is None or (factor.is_constant and factor.value == 0)
+
+    def images(self, texture: str) -> list[ShaderSocket]:
+        """Return an output of each Image Texture node that goes into a glTF texture."""
+        found = (self.graph.nearest(self.input(n), "TEX_IMAGE") for n in paths.TEXTURES[texture])
+        return list({each.node: each for each in found if each and each.node.image}.values())
+
+    def field(self, holder: ShaderSocket) -> Field:
+        """Return the address of a socket's value."""
+        outermost, *inner = (*holder.groups, holder.node)
+        side = "outputs" if holder.socket.is_output else "inputs"
+        steps = [f'node_tree.nodes["{bpy.utils.escape_identifier(n.name)}"]' for n in inner]
+        steps.append(f"{side}[{getattr(holder.node, side)[:].index(holder.socket)}]")
+        member = NamedItem.of(self.material, "node_tree.nodes", outermost.name)
+        return Field(self.material, "default_value", member, ".".join(steps))
+
+    def _shaders_of(self, input_: ShaderSocket | None) -> list[ShaderSocket]:
+        """Return the nodes that make up a surface or volume, in the exporter's order."""
+        reached = self.graph.upstream(input_, "SHADER") if input_ else ()
+        return sorted(
+            (each._replace(is_shared=False) for each in reached if each.socket.type == "SHADER"),
+            key=lambda s: (len(s.groups), s.socket.id_data.nodes.find(s.node.name)),
         )
 
-    def factor(self, label: str, socket: str) -> Field:
-        """The factor that multiplies a texture or, where there is no texture, the input itself."""
-        for type_, position in FACTOR_INPUTS.items():
-            if node := self.find(label=label, type=type_):
-                return self.input(node, position)
-        return self.principled(socket)
+    def _shader(self, node_type: str) -> ShaderSocket | None:
+        return next((each for each in self._shaders if each.node.type == node_type), None)
 
-    def upstream(self, node: Any, socket: str | int, type_: str) -> Any:
-        """The nearest node of a type that feeds an input."""
-        reached = [link.from_node for link in node.inputs[socket].links] if node else []
-        for each in reached:
-            if each.type == type_:
-                return each
-            feeding = (link.from_node for input_ in each.inputs for link in input_.links)
-            reached.extend(other for other in feeding if other not in reached)
-        raise MissingError(type_)
+    def _source(
+        self, input_: ShaderSocket | None, node_type: str, **settings: object
+    ) -> ShaderSocket | None:
+        found = input_ and self.graph.source(input_)
+        return found if found and found.is_from(node_type, **settings) else None
 
-    def _field(self, node: Any, path: str) -> Field:
-        member = NamedItem.of(self.material, "node_tree.nodes", node.name)
-        return Field(self.material, "default_value", member, path)
+    def _transparent_mix(self) -> ShaderSocket | None:
+        """Return the Mix Shader that fades the whole surface."""
+        mix = self._source(self.surface, "MIX_SHADER")
+        if mix and self._source(mix.input(1), "BSDF_TRANSPARENT") and not self._is_for_camera(mix):
+            return mix
+        return None
+
+    def _is_for_camera(self, mix: ShaderSocket) -> bool:
+        ray = self._source(mix.input(0), "LIGHT_PATH")
+        return ray is not None and ray.socket.identifier == "Is Camera Ray"
+
+    def _unlit_colour(self) -> ShaderSocket | None:
+        if background := self._shader("BACKGROUND"):
+            return background.input("Color")
+        input_ = self.opaque_surface()
+        if (mix := self._source(input_, "MIX_SHADER")) and self._is_for_camera(mix):
+            input_ = mix.input(2)
+            if emission := self._source(input_, "EMISSION"):
+                return emission.input("Color")
+        return input_ if input_ and self.graph.source(input_).socket.type == "RGBA" else None
+
+    def _folded(self, input_: ShaderSocket) -> ShaderFactor | None:
+        """Return the constant that newer exporters work out from nodes such as Mix and Math."""
+        if not self.graph.feed(input_.socket) or constant(self.graph, input_):
+            return None
+        if self.graph.nearest(input_, "TEX_IMAGE") or not self._inlined:
+            return None
+        names = (input_.socket.name, f"Emission {input_.socket.name}", "Base Color", "Alpha")
+        name = next((name for name in names if self.input(name) == input_), None)
+        twin = self._inlined[1].input(name) if name else None
+        holder = twin and constant(self._inlined[1].graph, twin)
+        if holder is None or is_colour(holder) != is_colour(input_):
+            return None
+        return ShaderFactor(input_, value_of(holder), is_constant=True)
+
+    @cached_property
+    def _inlined(self) -> "tuple[object, ShaderSockets] | None":
+        """The tree that the exporter reads, with the object that keeps it alive."""
+        inliner = getattr(bpy.types, "InlineShaderNodes", None)
+        if inliner is None or (self._settings and "Occlusion" in self._settings.inputs):
+            return None
+        inlined = inliner.from_material(self.material)
+        return inlined, ShaderSockets(self.material, inlined.node_tree)

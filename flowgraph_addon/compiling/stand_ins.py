@@ -1,47 +1,175 @@
 """The glTF that stands for Blender's own materials, lights, cameras and actions in an asset.
 
-It only says which properties there are. Play and export read their values from the scene.
+It says which properties there are. Play and export read their values from the scene.
 """
 
-from contextlib import suppress
-from typing import Any
+from collections.abc import Collection, Iterable, Iterator
+
+from bpy.types import ID, Camera, Light, Material
 
 from ...core.formats.gltf.document import Json
-from ..bindings.shader_sockets import MissingError, ShaderSockets
+from ...core.formats.gltf.properties import TEXTURE_TRANSFORM, TRANSFORM
+from ...core.values import Value
+from ..bindings import material_paths as known
+from ..bindings.shader_sockets import ShaderSockets
+from ..bindings.texture_mappings import PointMapping, read_mapping
 
 LIGHT_TYPES = {"POINT": "point", "SPOT": "spot", "SUN": "directional"}
+EXTENSION_WEIGHTS = {
+    "anisotropy": "Anisotropic",
+    "clearcoat": "Coat Weight",
+    "dispersion": "Dispersion",
+    "iridescence": "Iridescence Factor",
+    "sheen": "Sheen Weight",
+    "transmission": "Transmission Weight",
+    "volume": "Thickness",
+}
+"""The exporter writes each of these extensions unless its input is zero."""
+VOLUME = (known.ATTENUATION_COLOUR, known.ATTENUATION_DISTANCE)
+PathValue = tuple[str, Value]
 
 
-def of(block: Any) -> Json:
+def of(block: ID) -> Json:
     """Raises ValueError for what glTF cannot hold."""
-    make = {"MATERIAL": _material, "LIGHT": _light, "CAMERA": _camera}.get(block.id_type)
-    return {"name": block.name, **(make(block) if make else {})}
+    if isinstance(block, Material):
+        return material_json(block, ())
+    if isinstance(block, Light):
+        return {"name": block.name, **_light(block)}
+    if isinstance(block, Camera):
+        return {"name": block.name, **_camera(block)}
+    return {"name": block.name}
 
 
-def alpha_mode(material: Any, may_fade: bool) -> str:
-    """In glTF an opaque material ignores alpha, whereas in the other formats any `may_fade`."""
-    shader = ShaderSockets(material, None)
-    main = shader.find(type="BSDF_PRINCIPLED")
-    alpha, fades = main and main.inputs["Alpha"], may_fade and not shader.find(type="EMISSION")
-    return "BLEND" if alpha and (fades or alpha.is_linked or alpha.default_value < 1) else "OPAQUE"
+def alpha_mode(material: Material, may_fade: bool) -> str:
+    """Return the exporter's alpha mode. A material that `may_fade` blends unless it is clipped."""
+    return _alpha_mode(ShaderSockets(material), may_fade)
 
 
-def _material(material: Any) -> Json:
-    shader = ShaderSockets(material, None)
-    item: Json = {"pbrMetallicRoughness": {}}
-    with suppress(MissingError):
-        if shader.principled("Emission Strength").get() > 1:
-            item["extensions"] = {"KHR_materials_emissive_strength": {}}
+def material_json(material: Material, paths: Collection[str]) -> Json:
+    """Return a material as the exporter writes it, as far as the object model goes.
+
+    Every texture has the index 0. The extensions that the relative pointers in `paths` name are
+    there even if the exporter would leave them out.
+    """
+    shader = ShaderSockets(material)
+    item: Json = {"name": material.name, known.PBR: {}}
+    if (mode := _alpha_mode(shader, False)) != "OPAQUE":
+        item["alphaMode"] = mode
+    extensions = _extensions(shader) | {
+        path.split("/")[1].removeprefix("KHR_materials_")
+        for path in paths
+        if path.startswith("extensions/KHR_materials_")
+    }
+    prefixes = tuple(map(known.in_extension, sorted(extensions)))
+    for prefix in prefixes:
+        _owner(item, prefix)
+
+    def is_written(path: str) -> bool:
+        return not path.startswith("extensions/") or path.startswith(prefixes)
+
+    values = dict(_colours(shader))
+    values.update(_factors(shader, filter(is_written, (*known.FACTORS, *VOLUME, known.CUTOFF))))
+    for texture in filter(is_written, known.TEXTURES):
+        values.update(_texture(shader, texture, paths))
+    if (level := values.get(known.SPECULAR, 1.0)) > 1:
+        tint = values[known.SPECULAR_COLOUR]
+        values |= {known.SPECULAR: 1.0, known.SPECULAR_COLOUR: tuple(c * level for c in tint)}
+    for path, value in values.items():
+        key = path.rpartition("/")[2]
+        _owner(item, path)[key] = list(value) if isinstance(value, tuple) else value
     return item
 
 
-def _light(light: Any) -> Json:
+def _owner(item: Json, path: str) -> Json:
+    """Return the object that holds a path's last key, making it if need be."""
+    for key in path.split("/")[:-1]:
+        item = item.setdefault(key, {})
+    return item
+
+
+def _alpha_mode(shader: ShaderSockets, may_fade: bool) -> str:
+    alpha = shader.alpha() if shader.has_base_colour else None
+    if alpha and shader.clip:
+        return "MASK"
+    if may_fade:
+        return "BLEND"
+    if alpha is None:
+        return "OPAQUE"
+    has_factor = alpha.holder or alpha.is_constant
+    return {0: "MASK", 1: "OPAQUE"}.get(alpha.value, "BLEND") if has_factor else "BLEND"
+
+
+def _extensions(shader: ShaderSockets) -> set[str]:
+    """Return the extensions that the exporter writes, without KHR_materials_ in their names."""
+    if shader.unlit_colour:
+        return {"unlit"}
+    found = {name for name, weight in EXTENSION_WEIGHTS.items() if not shader.is_off(weight)}
+    for name, default in (("Specular IOR Level", 0.5), ("Specular Tint", (1, 1, 1))):
+        factor = shader.factor(shader.input(name))
+        if factor and not (factor.is_constant and factor.value == default):
+            found.add("specular")
+    ior = shader.factor(shader.input("IOR"))
+    if found & {"specular", "transmission", "volume"} and ior and ior.value != 1.5:
+        found.add("ior")
+    return found
+
+
+def _colours(shader: ShaderSockets) -> Iterator[PathValue]:
+    """Yield the base colour and the emission, and what a material without nodes has."""
+    material = shader.material
+    if shader.tree is None:
+        yield known.BASE_COLOUR, (*material.diffuse_color[:3], 1.0)
+        yield known.METALLIC, material.metallic
+        yield known.ROUGHNESS, material.roughness
+        return
+    colour, power = (shader.factor(shader.input(f"Emission {n}")) for n in ("Color", "Strength"))
+    emitted = tuple(c * power.value for c in colour.value) if colour and power else (0.0,) * 3
+    strength = max(1.0, *emitted)
+    yield known.EMISSIVE, tuple(c / strength for c in emitted)
+    if strength > 1:
+        yield known.EMISSIVE_STRENGTH, strength
+    if shader.has_base_colour and (base := shader.base_colour()):
+        alpha = shader.alpha()
+        rgb = (min(max(c, 0.0), 1.0) for c in base.value)
+        yield known.BASE_COLOUR, (*rgb, alpha.value if alpha else 1.0)
+    elif any(emitted):
+        yield known.BASE_COLOUR, (0.0, 0.0, 0.0, 1.0)
+
+
+def _factors(shader: ShaderSockets, paths: Iterable[str]) -> Iterator[PathValue]:
+    for path in paths:
+        input_, scale = shader.property_input(path)
+        factor = shader.factor(input_)
+        if factor is None or (path == known.SHEEN_COLOUR and shader.is_off("Sheen Weight")):
+            continue
+        if path == known.ATTENUATION_DISTANCE:
+            if factor.value:
+                yield path, 1 / factor.value
+        elif scale == 1:
+            yield path, factor.value
+        elif factor.holder or factor.is_constant:
+            yield path, factor.value / scale
+
+
+def _texture(shader: ShaderSockets, texture: str, paths: Collection[str]) -> Iterator[PathValue]:
+    if not (images := shader.images(texture)):
+        return
+    yield f"{texture}/index", 0
+    scales = (*known.NORMAL_SCALES, known.OCCLUSION)
+    yield from _factors(shader, (path for path in scales if path.startswith(f"{texture}/")))
+    mapping, transform = read_mapping(shader.graph, images[0]), f"{texture}/{TRANSFORM}/"
+    if mapping != PointMapping() or any(path.startswith(transform) for path in paths):
+        for name, value in zip(TEXTURE_TRANSFORM, mapping.to_gltf(), strict=True):
+            yield transform + name, value
+
+
+def _light(light: Light) -> Json:
     if light.type not in LIGHT_TYPES:
         raise ValueError("glTF has no area lights")
     return {"type": LIGHT_TYPES[light.type]} | ({"spot": {}} if light.type == "SPOT" else {})
 
 
-def _camera(camera: Any) -> Json:
+def _camera(camera: Camera) -> Json:
     clip = {"znear": camera.clip_start, "zfar": camera.clip_end}
     if camera.type == "ORTHO":
         half = camera.ortho_scale / 2

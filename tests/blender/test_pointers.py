@@ -14,7 +14,7 @@ from support import inside, scenes
 from support.inside import assert_alike, bring_in, follow, picture
 
 TABLE = import_module(f"{inside.EXTENSION}.core.formats.gltf.properties")
-TEXTURES = inside.module("bindings.materials").TEXTURES
+TEXTURES = inside.module("bindings.material_paths").TEXTURES
 VALUES = {
     "float": 0.3,
     "float2": (0.3, 0.6),
