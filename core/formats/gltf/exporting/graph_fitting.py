@@ -1,0 +1,230 @@
+"""Fits a graph that was written for its own indices, space and units to an exported file."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from typing import NamedTuple
+
+from ....pointer_template import Parameter, parse_template
+from ....values import INT, REF
+from ..document import Json
+from ..object_model import ACTIVE_CAMERA
+from ..read_only_properties import LINKS, UNLIMITED
+from ..references import LIGHTS
+from .graph_space import GraphSpace
+from .graph_writer import GraphWriter, output, setting
+from .index_map import MISSING, IndexMap
+
+NODES = "/nodes"
+POINTER_OPS = ("pointer/get", "pointer/set", "pointer/interpolate")
+NUMBER = re.compile(r"0|[1-9][0-9]{0,9}")
+NO_MEMBER = UNLIMITED
+"""The index in a literal pointer to something that the file lacks."""
+
+
+@dataclass(frozen=True)
+class GraphFit:
+    """How a graph's own scene lies in an exported file. Collections go by pointer, as `/nodes`."""
+
+    indices: Mapping[str, Sequence[int]] = field(default_factory=dict)
+    """The file's index for each of the graph's, or -1. A collection left out is unchanged."""
+    lengths: Mapping[str, int] = field(default_factory=dict)
+    """What `<collection>.length` must give, where the file's length differs."""
+    is_alone: bool = False
+    """Whether no other graph shares the file."""
+    space: int | None = None
+    """The file's node that stands for the graph's global space, unless that is the file's."""
+    intensity_factors: Mapping[int, float] = field(default_factory=dict)
+    """By the graph's light: the file's intensity for 1 of the graph's."""
+
+
+def fit_graph(graph: Json, fit: GraphFit) -> Json:
+    """Return a copy of a valid graph that does in the file what the graph did in its own scene."""
+    return _GraphFitter(graph, fit).run()
+
+
+class _Member(NamedTuple):
+    """The place in a pointer that names a member of a collection."""
+
+    collection: str
+    segment: str
+    rest: str
+
+
+def _member_of(pointer: str, collection: str) -> _Member | None:
+    if not pointer.startswith(f"{collection}/"):
+        return None
+    segment, slash, rest = pointer[len(collection) + 1 :].partition("/")
+    return _Member(collection, segment, slash + rest)
+
+
+def _parameter_of(member: _Member) -> Parameter | None:
+    return next(iter(parse_template(f"/{member.segment}").parameters), None)
+
+
+def _shape_of(pointer: str) -> str:
+    """Return a pointer template with `~` for each index and parameter."""
+    return "".join(
+        "/~" if isinstance(each, Parameter) or NUMBER.fullmatch(each) else f"/{each}"
+        for each in parse_template(pointer).segments
+    )
+
+
+class _GraphFitter:
+    def __init__(self, graph: Json, fit: GraphFit) -> None:
+        self._fit, self._writer = fit, GraphWriter(graph)
+        self._maps = {
+            collection: IndexMap(dict(enumerate(indices)))
+            for collection, indices in fit.indices.items()
+            if not (fit.is_alone and list(indices) == list(range(len(indices))))
+        }
+        self._space = None if fit.space is None else GraphSpace(self._writer, fit.space)
+        self._factors = {i: float(f) for i, f in fit.intensity_factors.items() if f != 1}
+        self._shifted: dict[tuple[str, int, str], Json] = {}
+        """The file's index, by collection and by the output that computes the graph's."""
+
+    def run(self) -> Json:
+        writer = self._writer
+        for variable in writer.graph.get("variables", ()):
+            self._renumber_reference(variable)
+        for event in writer.graph.get("events", ()):
+            for value in event.get("values", {}).values():
+                self._renumber_reference(value)
+        for node in writer.originals:
+            for value in node.get("values", {}).values():
+                self._renumber_reference(value)
+            writer.relink(node)
+            if writer.op_of(node) in POINTER_OPS:
+                self._fit_pointer_node(node)
+            else:
+                self._fit_other_node(node)
+        return writer.finish()
+
+    def _mapped_member(self, pointer: str) -> _Member | None:
+        return next(filter(None, (_member_of(pointer, each) for each in self._maps)), None)
+
+    def _renumbered(self, pointer: str) -> str | None:
+        """Return the file's pointer for one of the graph's, or None if its member is missing."""
+        member = self._mapped_member(pointer)
+        if member is None or not NUMBER.fullmatch(member.segment):
+            return pointer
+        index = self._maps[member.collection][int(member.segment)]
+        return None if index == MISSING else f"{member.collection}/{index}{member.rest}"
+
+    def _renumber_reference(self, value: Json) -> None:
+        if "value" in value and self._writer.signature(value["type"]) == REF:
+            if (pointer := self._renumbered(value["value"][0])) is None:
+                del value["value"]
+            else:
+                value["value"] = [pointer]
+
+    def _fit_other_node(self, node: Json) -> None:
+        writer, space, index = self._writer, self._space, setting(node, "nodeIndex")
+        if NODES in self._maps and isinstance(index, int | float):
+            node["configuration"]["nodeIndex"]["value"] = [self._maps[NODES][int(index)]]
+        link = writer.keep(node)
+        if space and writer.op_of(node) == "event/onSelect":
+            for socket in ("selectionPoint", "selectionRayOrigin"):
+                self._convert(output(link, socket), space.point)
+
+    def _fit_pointer_node(self, node: Json) -> None:
+        writer, pointer = self._writer, str(setting(node, "pointer"))
+        is_read, shape = writer.op_of(node) == "pointer/get", _shape_of(pointer)
+        factor = self._intensity_factor(node, pointer) if shape == f"{LIGHTS}/~/intensity" else 1.0
+        if factor != 1.0 and not is_read:
+            node["values"]["value"] = self._scaled(node["values"]["value"], factor)
+        if member := self._mapped_member(pointer):
+            self._renumber_member(node, member)
+        link = writer.keep(node)
+        if is_read and factor != 1.0:
+            self._convert(link, lambda value: writer.math("div", value, factor))
+        elif is_read:
+            self._fit_result(link, shape, writer.signature(setting(node, "type")))
+
+    def _renumber_member(self, node: Json, member: _Member) -> None:
+        """Make a pointer node name the file's member, by its pointer or by its index input."""
+        indices, parameter = self._maps[member.collection], _parameter_of(member)
+        if NUMBER.fullmatch(member.segment):
+            index = indices[int(member.segment)]
+            pointer = f"{member.collection}/{NO_MEMBER if index == MISSING else index}{member.rest}"
+            node["configuration"]["pointer"]["value"] = [pointer]
+        elif parameter and parameter.type == INT:
+            given = node["values"][parameter.name]
+            if "node" not in given:
+                given["value"] = [indices[int(given.get("value", [0])[0])]]
+                return
+            key = member.collection, given["node"], given.get("socket", "value")
+            if key not in self._shifted:
+                self._shifted[key] = indices.write(self._writer, given)
+            node["values"][parameter.name] = self._writer.value(self._shifted[key])
+
+    def _fit_result(self, link: Json, shape: str, type_: str | None) -> None:
+        """Convert what a `pointer/get` gives back to the graph's own terms."""
+        writer, space, counted = self._writer, self._space, shape.removesuffix(".length")
+        if type_ == INT and counted != shape and counted in self._fit.lengths:
+            writer.replace_output("value", lambda: writer.value(self._fit.lengths[counted]))
+        elif type_ == INT and LINKS.get(shape) in self._maps:
+            indices = self._maps[LINKS[shape]].inverse
+            own = cache(lambda: indices.write(writer, link))
+            self._restrict(link, own, lambda: writer.math("ge", own(), 0), 0)
+        elif space and shape == "/nodes/~/parent":
+            self._hide_space(link, type_)
+        elif space and shape == "/nodes/~/globalMatrix":
+            self._convert(link, space.matrix)
+        elif space and shape == f"{ACTIVE_CAMERA}/position":
+            self._convert(link, space.point)
+        elif space and shape == f"{ACTIVE_CAMERA}/rotation":
+            self._convert(link, space.rotation)
+
+    def _hide_space(self, parent: Json, type_: str | None) -> None:
+        """Let the graph's root nodes have no parent, though they are below its space's node."""
+        writer, node = self._writer, self._fit.space
+        if node is None or node in self._fit.indices.get(NODES, ()) or type_ not in (INT, REF):
+            return
+
+        def is_own() -> Json:
+            if type_ == INT:
+                return writer.math("not", writer.math("eq", parent, node))
+            return writer.math("not", writer.add("ref/eq", {"a": parent, "b": f"{NODES}/{node}"}))
+
+        self._restrict(parent, lambda: parent, is_own, 0 if type_ == INT else "")
+
+    def _restrict(
+        self, link: Json, value: Callable[[], Json], is_own: Callable[[], Json], default: int | str
+    ) -> None:
+        """Make a `pointer/get` give `value`, and fail where it finds what is not the graph's."""
+        writer = self._writer
+        is_valid = cache(lambda: writer.math("and", output(link, "isValid"), is_own()))
+        writer.replace_output("isValid", is_valid)
+        writer.replace_output("value", lambda: writer.select(is_valid(), value(), default))
+
+    def _convert(self, link: Json, convert: Callable[[Json], Json]) -> None:
+        self._writer.replace_output(link["socket"], lambda: convert(link))
+
+    def _intensity_factor(self, node: Json, pointer: str) -> float | Json:
+        """Return the factor of the light that a node names: a number, or a link that gives it."""
+        writer, factors, member = self._writer, self._factors, _member_of(pointer, LIGHTS)
+        if not factors or member is None:
+            return 1.0
+        if (parameter := _parameter_of(member)) is None:
+            return factors.get(int(member.segment), 1.0)
+        light = node["values"][parameter.name]
+        if parameter.type == INT:
+            if "node" in light:
+                return writer.switch(light, factors, 1.0)
+            return factors.get(int(light.get("value", [0])[0]), 1.0)
+        by_reference = {self._renumbered(f"{LIGHTS}/{i}"): each for i, each in factors.items()}
+        if "node" not in light:
+            return by_reference.get(light.get("value", [""])[0], 1.0)
+        factor: float | Json = 1.0
+        for reference, each in by_reference.items():
+            if reference:
+                is_it = writer.add("ref/eq", {"a": light, "b": reference})
+                factor = writer.select(is_it, each, factor)
+        return factor
+
+    def _scaled(self, value: Json, factor: float | Json) -> Json:
+        if "value" in value and isinstance(factor, float):
+            return value | {"value": [value["value"][0] * factor]}
+        return self._writer.math("mul", value, factor)
