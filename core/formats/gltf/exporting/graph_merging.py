@@ -6,6 +6,7 @@ from copy import deepcopy
 
 from ....diagnostics import error, quote
 from ..document import Json
+from .propagation import confine_stops
 from .shared_events import EventTable, share_events
 
 ARRAYS = ("types", "variables", "events", "declarations", "nodes")
@@ -22,7 +23,7 @@ def merge_graphs(graphs: Sequence[Json]) -> Json:
     if len(graphs) == 1:
         return deepcopy(graphs[0])
     merger = _GraphMerger(graphs)
-    for graph in share_events(graphs):
+    for graph in share_events([*map(confine_stops, graphs[:-1]), *graphs[-1:]]):
         merger.add(graph)
     return merger.finish()
 

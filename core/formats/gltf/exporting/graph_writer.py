@@ -40,6 +40,7 @@ class GraphWriter:
     def __init__(self, graph: Json) -> None:
         self.graph = deepcopy(graph)
         self.originals: list[Json] = self.graph.get("nodes", [])
+        self._flows = [flow for node in self.originals for flow in node.get("flows", {}).values()]
         self._nodes: list[Json] = []
         self._places: list[int] = []
         """The new index of each original node."""
@@ -79,6 +80,18 @@ class GraphWriter:
 
     def add(self, op: str, inputs: Mapping[str, Input], **settings: object) -> Json:
         """Add a node of a core operation, and return a link to its `value` output."""
+        self._nodes.append(self.new_node(op, inputs, **settings))
+        return {"node": len(self._nodes) - 1, "socket": "value"}
+
+    def insert_after(self, node: Json, new: Json, socket: str) -> None:
+        """Add a new node into the `out` flow of one that is written. It goes on by `socket`."""
+        if flow := node.setdefault("flows", {}).get("out"):
+            new["flows"] = {socket: flow}
+        node["flows"]["out"] = {"node": len(self._nodes), "socket": "in"}
+        self._nodes.append(new)
+
+    def new_node(self, op: str, inputs: Mapping[str, Input], **settings: object) -> Json:
+        """Return a node of a core operation, without adding it."""
         if op not in self._declared:
             declarations = self.graph.setdefault("declarations", [])
             self._declared[op] = len(declarations)
@@ -88,8 +101,7 @@ class GraphWriter:
             node["configuration"] = configuration(**settings)
         if inputs:
             node["values"] = {name: self.value(each) for name, each in inputs.items()}
-        self._nodes.append(node)
-        return {"node": len(self._nodes) - 1, "socket": "value"}
+        return node
 
     def math(self, name: str, *operands: Input) -> Json:
         """Add a `math/` node, whose operands go to the inputs a, b, c and d."""
@@ -133,7 +145,6 @@ class GraphWriter:
 
     def finish(self) -> Json:
         """Return the new graph."""
-        for node in self.originals:
-            for flow in node.get("flows", {}).values():
-                flow["node"] = self._places[int(flow["node"])]
+        for flow in self._flows:
+            flow["node"] = self._places[int(flow["node"])]
         return self.graph | {"nodes": self._nodes} if self._nodes else self.graph
