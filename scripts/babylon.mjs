@@ -36,7 +36,8 @@ function virtualClock(scene) {
 }
 
 function give(scene, { glTF }, kind, index) {
-  const node = glTF.nodes[index]?._babylonTransformNode ?? null;
+  const given = glTF.nodes[index];
+  const node = given?._primitiveBabylonMeshes?.[0] ?? given?._babylonTransformNode ?? null;
   if (kind === "hover") {
     scene.onMeshUnderPointerUpdatedObservable.notifyObservers({ mesh: node, pointerId: 0 });
     return;
@@ -48,7 +49,23 @@ function give(scene, { glTF }, kind, index) {
   scene.onPointerObservable.notifyObservers(new B.PointerInfo(type, { pointerId: 0 }, pick), type);
 }
 
-function read({ graph, pathConverter }, key) {
+function shown(node) {
+  return node._primitiveBabylonMeshes.map((mesh) => mesh.isVisible && mesh.isEnabled());
+}
+
+function vertices(node, scene) {
+  for (const each of [...scene.transformNodes, ...scene.meshes]) each.computeWorldMatrix(true);
+  const [mesh] = node._primitiveBabylonMeshes;
+  mesh.skeleton?.prepare(true);
+  const local = mesh.getPositionData(true, true);
+  const at = (i) => B.Vector3.TransformCoordinates(B.Vector3.FromArray(local, 3 * i), mesh.getWorldMatrix());
+  return Array.from({ length: local.length / 3 }, (_, i) => at(i).asArray()).flat();
+}
+
+function read({ graph, pathConverter, glTF }, key, scene) {
+  const [kind, index] = key.split(":");
+  if (kind === "shown") return shown(glTF.nodes[index]);
+  if (kind === "vertices") return vertices(glTF.nodes[index], scene);
   const found = key.startsWith("var:") ? null : pathConverter.convert(key);
   const value = found
     ? found.info.get(found.object)
@@ -69,7 +86,7 @@ function play({ frames, inputs = [], probes = {} }, loaded, scene) {
     scene.animate();
     scene.onBeforeRenderObservable.notifyObservers(scene);
     times.push(performance.now() - began);
-    if (probes[frame]) values[frame] = probes[frame].map((key) => read(loaded, key));
+    if (probes[frame]) values[frame] = probes[frame].map((key) => read(loaded, key, scene));
   }
   return { times, values };
 }

@@ -27,7 +27,8 @@ def play(
     """For each file an `error`, or the milliseconds in `total` and the `times` of its frames.
 
     `inputs` lists (frame that it follows, "select" or "hover", node). `probes` has, by frame, the
-    pointers and `var:N` keys whose `values` to report.
+    pointers and `var:N` keys whose `values` to report. The key `shown:N` says whether each
+    primitive of node N is drawn, and `vertices:N` gives the first one's positions in the world.
     """
     jobs = [{"path": str(path), "frames": frames, "strict": strict, **script} for path in paths]
     return _run("babylon.mjs", jobs)

@@ -76,6 +76,16 @@ class Accessors:
             self._patch(values, accessor["sparse"], f"{location}/sparse")
         return values
 
+    def view(self, given: object) -> bytes:
+        """Return the whole of the buffer view at an index, or raise FlowgraphError."""
+        index = index_into(len(self._views), given, "/bufferViews")
+        location = f"/bufferViews/{index}"
+        length = _size(self._views[index], "byteLength", location)
+        data = self._view_bytes(index, 0, length)
+        if not length or len(data) < length:
+            raise error("bad-gltf", "The buffer view is empty or runs past its data.", location)
+        return data
+
     def _is_rounded(self, accessor: Json) -> bool:
         """Whether an accessor's floats have lost precision to meshopt's exponential filter."""
         view = self._views[int(accessor["bufferView"])]

@@ -80,8 +80,13 @@ class GraphWriter:
 
     def add(self, op: str, inputs: Mapping[str, Input], **settings: object) -> Json:
         """Add a node of a core operation, and return a link to its `value` output."""
-        self._nodes.append(self.new_node(op, inputs, **settings))
+        self.append(self.new_node(op, inputs, **settings))
         return {"node": len(self._nodes) - 1, "socket": "value"}
+
+    def append(self, new: Json) -> Json:
+        """Add a node that `new_node` has made, and return it."""
+        self._nodes.append(new)
+        return new
 
     def insert_after(self, node: Json, new: Json, socket: str) -> None:
         """Add a new node into the `out` flow of one that is written. It goes on by `socket`."""

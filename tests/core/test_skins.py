@@ -1,0 +1,143 @@
+"""Babylon.js agrees about clicks, hovers and hiding on skinned meshes, once skins are fitted."""
+
+import json
+from copy import deepcopy
+from itertools import product
+
+import babylon
+import pytest
+from flowgraph_core import Builder
+from flowgraph_core.formats.gltf.exporting.skins import fit_skins
+from support.graphs import graph_of, load, on_start, play, tick
+from support.scenes import quad
+
+TOP, GROUP, RIG, BONE, TIP, OTHER_BONE, BODY, COAT = range(8)
+VISIBLE = "/nodes/{}/extensions/KHR_node_visibility/visible"
+HANDLERS = ("onSelect", "onHoverIn", "onHoverOut")
+IDENTITY = tuple(float(row == column) for row in range(4) for column in range(4))
+LAYOUTS = list(product([1, 2], [RIG, GROUP, TOP, None], [1, 2]))
+"""The number of root bones, the parent of the skinned BODY, and the number of its primitives."""
+
+
+def rigged(root_bones=2, parent=RIG, primitives=1):
+    """A rig as Blender exports it, without `skeleton`. COAT has the same skin, and is below RIG."""
+    b = Builder()
+    joints = b.accessor([(i % 3, 0, 0, 0) for i in range(4)], "B")
+    mesh = quad(b, JOINTS_0=joints, WEIGHTS_0=b.accessor([(1.0, 0.0, 0.0, 0.0)] * 4))
+    b.root["meshes"][mesh]["primitives"] *= primitives
+    binds = b.accessor([IDENTITY] * 3)
+    b.add("skins", {"joints": [BONE, TIP, OTHER_BONE], "inverseBindMatrices": binds})
+    nodes = [{"translation": [i, 1, 0], "rotation": [0.6, 0, 0, 0.8]} for i in range(BODY)]
+    b.root["nodes"] = nodes = [*nodes, {"mesh": mesh, "skin": 0}, {"mesh": mesh, "skin": 0}]
+    parents = {GROUP: TOP, RIG: GROUP, BONE: RIG, TIP: BONE, BODY: parent, COAT: RIG}
+    for child, above in (parents | {OTHER_BONE: RIG if root_bones == 2 else BONE}).items():
+        if above is not None:
+            nodes[above].setdefault("children", []).append(child)
+    return b
+
+
+def counting(b, nodes=(TOP, GROUP, RIG, BODY)):
+    for node, handler in product(nodes, HANDLERS):
+        count = b.variable(f"{handler} {node}", 0)
+        b.node(f"event/{handler}", {"nodeIndex": node}).to(
+            b.set(count, b.math("add", b.get(count), 1))
+        )
+    return b
+
+
+def hiding(b, node):
+    b.root["nodes"][node]["extensions"] = {"KHR_node_visibility": {"visible": True}}
+    on_start(b, b.assign(VISIBLE.format(node), False))
+    return b
+
+
+def fitted(b):
+    fit_skins(root := b.json())
+    assert load(root).diagnostics == []
+    return root
+
+
+def saved(roots, folder):
+    for index, root in enumerate(roots):
+        (folder / f"{index}.gltf").write_text(json.dumps(root))
+    return [folder / f"{index}.gltf" for index in range(len(roots))]
+
+
+def in_babylon(roots, folder, keys, inputs=()):
+    results = babylon.play(saved(roots, folder), 3, inputs=inputs, probes={3: keys})
+    assert [each.get("error") for each in results] == [None] * len(roots)
+    return [each["values"]["3"] for each in results]
+
+
+def counts_in_babylon(roots, folder, mesh):
+    inputs = [(0, "select", mesh), (1, "hover", mesh), (2, "hover", -1)]
+    keys = [f"var:{index}" for index in range(len(graph_of(roots[0])["variables"]))]
+    return [[value for (value,) in each] for each in in_babylon(roots, folder, keys, inputs)]
+
+
+def counts(root, mesh):
+    player = play(root)
+    player.select(mesh), player.hover(mesh), player.hover(None)
+    return list(player.variables)
+
+
+def test_babylon_misses_an_armature_that_has_several_root_bones(tmp_path):
+    roots = [counting(rigged(root_bones)).json() for root_bones in (1, 2)]
+    assert counts_in_babylon(roots, tmp_path, BODY) == [[1] * 12, [1] * 6 + [0] * 3 + [1] * 3]
+
+
+@pytest.mark.parametrize("mesh", [BODY, COAT])
+def test_the_same_handlers_fire_in_babylon_once_the_skins_are_fitted(mesh, tmp_path):
+    builders = [counting(rigged(*layout)) for layout in LAYOUTS]
+    roots, expected = list(map(fitted, builders)), [counts(b.json(), mesh) for b in builders]
+    assert [counts(root, mesh) for root in roots] == expected
+    assert counts_in_babylon(roots, tmp_path, mesh) == expected
+
+
+def test_the_same_meshes_are_hidden_in_babylon_once_the_skins_are_fitted(tmp_path):
+    builders = [hiding(rigged(*each), node) for each in LAYOUTS for node in (TOP, RIG, BODY)]
+    roots = list(map(fitted, builders))
+    found = in_babylon(roots, tmp_path, [f"shown:{BODY}", f"shown:{COAT}"])
+    for b, root, shown in zip(builders, roots, found, strict=True):
+        for player in (play(b), play(root)):
+            scene, slots = player.asset.scene, player.state.slots
+            expected = [{scene.allows("visible", mesh, slots)} for mesh in (BODY, COAT)]
+            assert list(map(set, shown)) == expected
+
+
+def test_fitted_skins_are_valid_and_have_the_same_shape_in_babylon(tmp_path):
+    builders = [hiding(counting(rigged(*layout)), GROUP) for layout in LAYOUTS]
+    keys, roots = [f"vertices:{BODY}", f"vertices:{COAT}"], list(map(fitted, builders))
+    before = in_babylon([b.json() for b in builders], tmp_path, keys)
+    for old, new in zip(before, in_babylon(roots, tmp_path, keys), strict=True):
+        assert new == [pytest.approx(each, abs=1e-4) for each in old]
+    assert babylon.validator_errors(saved(roots, tmp_path)) == [[]] * len(roots)
+
+
+@pytest.mark.parametrize(
+    "b",
+    [
+        counting(rigged(1)),
+        counting(rigged(2), [TOP, GROUP, BODY]),
+        hiding(rigged(2), GROUP),
+        hiding(rigged(2, primitives=2), BODY),
+        rigged(2),
+    ],
+)
+def test_a_file_on_which_babylon_agrees_is_not_changed(b):
+    assert fitted(b) == b.json()
+
+
+def test_fitting_twice_adds_one_node_and_the_graph_still_counts_its_own():
+    b = counting(rigged(), [RIG])
+    b.node("event/onTick").to(b.set(b.variable("n", 0), b.pointer("get", "/nodes.length", "int")))
+    once = fitted(b)
+    fit_skins(twice := deepcopy(once))
+    assert once == twice and (len(once["nodes"]), len(once["skins"])) == (9, 1)
+    assert tick(play(once)).variables["n"] == 8
+
+
+def test_bones_keep_their_parent_where_the_graph_reads_it():
+    b = counting(rigged(), [RIG])
+    on_start(b, b.log("{x}", x=b.pointer("get", "/nodes/[n]/parent", "ref", n=BONE)))
+    assert fitted(b) == b.json()
