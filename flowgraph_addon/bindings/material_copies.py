@@ -2,15 +2,33 @@
 
 from collections.abc import Callable, Collection, Iterator
 from functools import partial
+from typing import Literal, cast
 
-from bpy.types import ID, Material, Node, NodeSocket, NodeTree
+from bpy.types import (
+    ID,
+    Material,
+    Node,
+    NodeSocket,
+    NodeTree,
+    ShaderNodeGroup,
+    ShaderNodeMapping,
+    ShaderNodeMath,
+    ShaderNodeMix,
+)
 
 from ...core.formats.gltf.properties import TRANSFORM
 from . import material_paths as known
+from .fields import Field
 from .shader_factors import WHITE, ShaderFactor, is_colour, is_exclusive
-from .shader_graph import ShaderGraph, ShaderSocket
+from .shader_graph import ShaderGraph, ShaderSocket, tree_of
 from .shader_sockets import ShaderSockets, is_settings_group
-from .texture_mappings import MAPPING_INPUTS, PointMapping, mapping_holders, read_mapping
+from .texture_mappings import (
+    MAPPING_INPUTS,
+    PointMapping,
+    mapping_holders,
+    read_mapping,
+    vector_input,
+)
 
 Edit = Callable[[], object]
 BLACK = (0.0, 0.0, 0.0, 1.0)
@@ -81,11 +99,11 @@ def _edits(shader: ShaderSockets, path: str, alpha_mode: str, owns_groups: bool)
         for image in shader.images(texture):
             holders = mapping_holders(shader.graph, image)
             if not (holders and is_usable(holders[0])):
-                yield partial(_add_mapping, image, read_mapping(shader.graph, image))
+                yield partial(_add_mapping, shader.graph, image)
     else:
         input_ = shader.property_input(path)[0]
         if path == known.CUTOFF and shader.clip and not input_:
-            yield partial(_replace_round, shader.clip[0].node)
+            yield partial(_replace_round, cast("ShaderNodeMath", shader.clip[0].node))
         if path == known.OCCLUSION and not input_ and (occlusion := shader.input("Occlusion")):
             yield partial(_add_occlusion_strength, occlusion.socket)
         if "sheen" in path and input_ and shader.is_off("Sheen Weight"):
@@ -95,7 +113,7 @@ def _edits(shader: ShaderSockets, path: str, alpha_mode: str, owns_groups: bool)
 
 def _copy_groups(tree: NodeTree) -> Iterator[ID]:
     for node in tree.nodes:
-        if node.type == "GROUP" and node.node_tree and not is_settings_group(node):
+        if isinstance(node, ShaderNodeGroup) and node.node_tree and not is_settings_group(node):
             group = node.node_tree = node.node_tree.copy()
             group.use_fake_user = False
             yield group
@@ -117,46 +135,55 @@ def _separate(graph: ShaderGraph, factor: ShaderFactor) -> None:
         product, other = graph.source(factor.input), factor.operands[1]
         feed = graph.feed(other.socket)
         if feed and product.node == other.node and product.groups == factor.input.groups:
-            socket.id_data.links.new(feed, socket)
+            tree_of(socket).links.new(feed, socket)
         else:
             _multiply(socket, value, "DIVIDE")
         _multiply(socket, value)
 
 
 def _set_constant(socket: NodeSocket, value: object) -> None:
-    tree = socket.id_data
+    tree = tree_of(socket)
     if socket.type == "SHADER":
         colour = tree.nodes.new("ShaderNodeRGB").outputs[0]
-        colour.default_value = value
         tree.links.new(colour, socket)
-        return
-    for link in socket.links or ():
-        tree.links.remove(link)
-    socket.default_value = value
+        socket = colour
+    else:
+        for link in socket.links or ():
+            tree.links.remove(link)
+    Field(socket, "default_value").set(value)
 
 
 def _insert(socket: NodeSocket, node_input: NodeSocket, node_output: NodeSocket) -> None:
     """Put a new node between an input and whatever feeds it."""
-    links = socket.id_data.links
+    links = tree_of(socket).links
     if feed := ShaderGraph().feed(socket):
         links.new(feed, node_input)
     links.new(node_output, socket)
 
 
-def _multiply(socket: NodeSocket, value: object, operation: str = "MULTIPLY") -> None:
+def _multiply(
+    socket: NodeSocket, value: object, operation: Literal["MULTIPLY", "DIVIDE"] = "MULTIPLY"
+) -> None:
     if isinstance(value, tuple):
         _mix_colour(socket, operation, 6, value)
     else:
-        node = socket.id_data.nodes.new("ShaderNodeMath")
-        node.operation, node.inputs[1].default_value = operation, value
+        node = tree_of(socket).nodes.new("ShaderNodeMath")
+        cast("ShaderNodeMath", node).operation = operation
+        _set_constant(node.inputs[1], value)
         _insert(socket, node.inputs[0], node.outputs[0])
 
 
-def _mix_colour(socket: NodeSocket, blend_type: str, position: int, other: object) -> None:
+def _mix_colour(
+    socket: NodeSocket,
+    blend_type: Literal["MIX", "MULTIPLY", "DIVIDE"],
+    position: int,
+    other: object,
+) -> None:
     """Insert a Mix node, with the old feed at `position` and a colour as the other operand."""
-    node = socket.id_data.nodes.new("ShaderNodeMix")
-    node.data_type, node.blend_type, node.inputs[0].default_value = "RGBA", blend_type, 1.0
-    node.inputs[6].default_value = node.inputs[7].default_value = other
+    node = cast("ShaderNodeMix", tree_of(socket).nodes.new("ShaderNodeMix"))
+    node.data_type, node.blend_type = "RGBA", blend_type
+    for each, value in ((0, 1.0), (6, other), (7, other)):
+        _set_constant(node.inputs[each], value)
     _insert(socket, node.inputs[position], node.outputs[2])
 
 
@@ -166,36 +193,37 @@ def _add_occlusion_strength(socket: NodeSocket) -> None:
 
 def _add_shader(surface: NodeSocket, node_type: str) -> None:
     """Add a black shader to a surface."""
-    tree = surface.id_data
+    tree = tree_of(surface)
     shader, add = tree.nodes.new(node_type), tree.nodes.new("ShaderNodeAddShader")
-    shader.inputs["Color"].default_value = BLACK
+    _set_constant(shader.inputs["Color"], BLACK)
     tree.links.new(shader.outputs[0], add.inputs[1])
     _insert(surface, add.inputs[0], add.outputs[0])
 
 
 def _add_transparency(surface: NodeSocket) -> None:
-    tree = surface.id_data
+    tree = tree_of(surface)
     mix = tree.nodes.new("ShaderNodeMixShader")
-    mix.inputs[0].default_value = 1.0
+    _set_constant(mix.inputs[0], 1.0)
     tree.links.new(tree.nodes.new("ShaderNodeBsdfTransparent").outputs[0], mix.inputs[1])
     _insert(surface, mix.inputs[2], mix.outputs[0])
 
 
-def _add_mapping(image: ShaderSocket, mapping: PointMapping) -> None:
+def _add_mapping(graph: ShaderGraph, image: ShaderSocket) -> None:
     """Give an image its own Mapping node, after one that undoes the mapping that it has now."""
-    vector = image.input("Vector").socket
-    tree = vector.id_data
-    if not ShaderGraph().source(image.input("Vector")).socket.is_output:
+    mapping, input_ = read_mapping(graph, image), vector_input(graph, image)
+    vector = input_.socket
+    tree = tree_of(vector)
+    if not graph.source(input_).socket.is_output:
         tree.links.new(tree.nodes.new("ShaderNodeTexCoord").outputs["UV"], vector)
     for vector_type in ("POINT",) if mapping == PointMapping() else ("TEXTURE", "POINT"):
-        node = tree.nodes.new("ShaderNodeMapping")
+        node = cast("ShaderNodeMapping", tree.nodes.new("ShaderNodeMapping"))
         node.vector_type = vector_type
         for name, value in zip(MAPPING_INPUTS, mapping, strict=True):
-            node.inputs[name].default_value = value
+            _set_constant(node.inputs[name], value)
         _insert(vector, node.inputs["Vector"], node.outputs[0])
 
 
-def _replace_round(node: Node) -> None:
+def _replace_round(node: ShaderNodeMath) -> None:
     node.operation = "GREATER_THAN"
     _set_constant(node.inputs[1], 0.5)
 
@@ -212,7 +240,7 @@ def _use_nodes(material: Material) -> None:
     assert tree
     tree.nodes.clear()
     shader = tree.nodes.new("ShaderNodeBsdfPrincipled")
-    shader.inputs["Base Color"].default_value = (*material.diffuse_color[:3], 1.0)
-    shader.inputs["Metallic"].default_value = material.metallic
-    shader.inputs["Roughness"].default_value = material.roughness
+    _set_constant(shader.inputs["Base Color"], material.diffuse_color)
+    _set_constant(shader.inputs["Metallic"], material.metallic)
+    _set_constant(shader.inputs["Roughness"], material.roughness)
     tree.links.new(shader.outputs[0], tree.nodes.new("ShaderNodeOutputMaterial").inputs[0])

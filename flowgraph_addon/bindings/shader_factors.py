@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ...core.values import Value
-from .shader_graph import ShaderGraph, ShaderSocket
+from .shader_graph import ShaderGraph, ShaderSocket, group_tree
 
 WHITE = (1.0, 1.0, 1.0)
 
@@ -27,7 +27,7 @@ class ShaderFactor(NamedTuple):
 
 def is_exclusive(socket: ShaderSocket) -> bool:
     """Whether a change at a socket reaches no other input and no other material."""
-    trees = (group.node_tree for group in socket.groups)
+    trees = filter(None, map(group_tree, socket.groups))
     return not socket.is_shared and all(
         tree.users - tree.use_fake_user == 1 and not tree.library for tree in trees
     )
@@ -49,7 +49,7 @@ def constant(graph: ShaderGraph, input_: ShaderSocket) -> ShaderSocket | None:
 
 
 def value_of(holder: ShaderSocket) -> Value:
-    value = holder.socket.default_value
+    value: Value = holder.socket.path_resolve("default_value")
     return value if isinstance(value, float) else value[:3]
 
 

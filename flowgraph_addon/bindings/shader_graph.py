@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-from bpy.types import Node, NodeSocket, NodeTree
+from bpy.types import Node, NodeGroupOutput, NodeSocket, NodeTree, ShaderNodeGroup
 
 
 class ShaderSocket(NamedTuple):
@@ -43,7 +43,7 @@ class ShaderGraph:
 
     def feed(self, socket: NodeSocket) -> NodeSocket | None:
         """Return the output that is linked to an input."""
-        tree = socket.id_data
+        tree = tree_of(socket)
         if tree not in self._trees:
             self._trees.add(tree)
             for link in tree.links:
@@ -99,6 +99,15 @@ class ShaderGraph:
         return next((each for each in reached if each.node.type == node_type), None)
 
 
+def tree_of(socket: NodeSocket) -> NodeTree:
+    return cast("NodeTree", socket.id_data)
+
+
+def group_tree(node: Node) -> NodeTree | None:
+    """Return the tree inside a node, if it is a group."""
+    return node.node_tree if isinstance(node, ShaderNodeGroup) else None
+
+
 def _value_key(output: NodeSocket) -> object:
     """A group may have several Group Input nodes, whose outputs give the same values."""
     is_group_input = output.node and output.node.type == "GROUP_INPUT"
@@ -106,8 +115,8 @@ def _value_key(output: NodeSocket) -> object:
 
 
 def _group_output(group: Node) -> Node | None:
-    nodes = group.node_tree.nodes if group.node_tree else ()
-    return next((n for n in nodes if n.type == "GROUP_OUTPUT" and n.is_active_output), None)
+    nodes = tree.nodes if (tree := group_tree(group)) else ()
+    return next((n for n in nodes if isinstance(n, NodeGroupOutput) and n.is_active_output), None)
 
 
 def _counterpart(node: Node | None, output: NodeSocket) -> NodeSocket | None:

@@ -3,15 +3,16 @@
 from functools import cached_property
 
 import bpy
-from bpy.types import Material, Node, NodeTree
+from bpy.types import Material, Node, NodeTree, ShaderNodeOutputMaterial
 
 from . import material_paths as paths
 from .fields import Field, NamedItem
 from .shader_factors import ShaderFactor, alpha_clip, constant, find_factor, is_colour, value_of
-from .shader_graph import ShaderGraph, ShaderSocket
+from .shader_graph import ShaderGraph, ShaderSocket, group_tree, tree_of
 
 SETTINGS_GROUPS = ("gltf material output", "gltf settings")
 """How the name starts, of the group that holds what only glTF knows."""
+INLINER = getattr(bpy.types, "InlineShaderNodes", None)
 COLOURLESS = ("EMISSION", "BSDF_TRANSPARENT", "VOLUME_ABSORPTION", "VOLUME_SCATTER")
 """Shaders whose Color input is no base colour."""
 
@@ -22,7 +23,7 @@ def shader_tree(material: Material) -> NodeTree | None:
 
 
 def is_settings_group(node: Node) -> bool:
-    tree = node.node_tree if node.type == "GROUP" else None
+    tree = group_tree(node)
     return tree is not None and tree.name.lower().startswith(SETTINGS_GROUPS)
 
 
@@ -37,8 +38,13 @@ class ShaderSockets:
         )
         nodes = self.tree.nodes[:] if self.tree else []
         self._settings = next(filter(is_settings_group, nodes), None)
+        # Newer exporters flatten a material first, unless it has such a group.
+        self._is_inlined = INLINER is not None and not (
+            self._settings and "Occlusion" in self._settings.inputs
+        )
         output = next(
-            (n for n in nodes if n.type == "OUTPUT_MATERIAL" and n.is_active_output), None
+            (n for n in nodes if isinstance(n, ShaderNodeOutputMaterial) and n.is_active_output),
+            None,
         )
         self.surface = ShaderSocket(output.inputs["Surface"]) if output else None
         self._shaders = self._shaders_of(self.surface)
@@ -133,7 +139,8 @@ class ShaderSockets:
     def images(self, texture: str) -> list[ShaderSocket]:
         """Return an output of each Image Texture node that goes into a glTF texture."""
         found = (self.graph.nearest(self.input(n), "TEX_IMAGE") for n in paths.TEXTURES[texture])
-        return list({each.node: each for each in found if each and each.node.image}.values())
+        filled = (each for each in found if each and not each.is_from("TEX_IMAGE", image=None))
+        return list({each.node: each for each in filled}.values())
 
     def field(self, holder: ShaderSocket) -> Field:
         """Return the address of a socket's value."""
@@ -147,9 +154,11 @@ class ShaderSockets:
     def _shaders_of(self, input_: ShaderSocket | None) -> list[ShaderSocket]:
         """Return the nodes that make up a surface or volume, in the exporter's order."""
         reached = self.graph.upstream(input_, "SHADER") if input_ else ()
+        shaders = [s._replace(is_shared=False) for s in reached if s.socket.type == "SHADER"]
+        if self._is_inlined:
+            return shaders[::-1]
         return sorted(
-            (each._replace(is_shared=False) for each in reached if each.socket.type == "SHADER"),
-            key=lambda s: (len(s.groups), s.socket.id_data.nodes.find(s.node.name)),
+            shaders, key=lambda s: (len(s.groups), tree_of(s.socket).nodes.find(s.node.name))
         )
 
     def _shader(self, node_type: str) -> ShaderSocket | None:
@@ -199,8 +208,7 @@ class ShaderSockets:
     @cached_property
     def _inlined(self) -> "tuple[object, ShaderSockets] | None":
         """The tree that the exporter reads, with the object that keeps it alive."""
-        inliner = getattr(bpy.types, "InlineShaderNodes", None)
-        if inliner is None or (self._settings and "Occlusion" in self._settings.inputs):
+        if INLINER is None or not self._is_inlined:
             return None
-        inlined = inliner.from_material(self.material)
+        inlined = INLINER.from_material(self.material)
         return inlined, ShaderSockets(self.material, inlined.node_tree)

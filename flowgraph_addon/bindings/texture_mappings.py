@@ -29,18 +29,31 @@ class PointMapping(NamedTuple):
         return [(u - height * sin(angle), 1 - v - height * cos(angle)), angle, self.scale[:2]]
 
 
+def vector_input(graph: ShaderGraph, image: ShaderSocket) -> ShaderSocket:
+    """Return the input that takes an image's coordinates, before any nodes that wrap them."""
+    vector = ShaderSocket(image.node.inputs["Vector"], image.groups)
+    node = graph.source(vector)
+    if node.is_from("COMBXYZ"):
+        axis = graph.source(node.input(0))
+        if any(axis.is_from("MATH", operation=each) for each in ("WRAP", "PINGPONG")):
+            axis = graph.source(axis.input(0))
+        if axis.is_from("SEPXYZ"):
+            return axis.input(0)
+    return vector
+
+
 def read_mapping(graph: ShaderGraph, image: ShaderSocket) -> PointMapping:
     """Return the mapping of an Image Texture node, or the identity if glTF cannot hold it."""
-    node = graph.source(image.input("Vector"))
-    if not node.is_from("MAPPING") or node.node.vector_type == "NORMAL":
+    node = graph.source(vector_input(graph, image))
+    if not node.is_from("MAPPING") or node.is_from("MAPPING", vector_type="NORMAL"):
         return PointMapping()
     inputs = (node.input(position) for position in (1, 2, 3))
     location, rotation, scale = (value_of(constant(graph, each) or each) for each in inputs)
     if rotation[0] or rotation[1]:
         return PointMapping()
-    if node.node.vector_type == "VECTOR":
+    if node.is_from("MAPPING", vector_type="VECTOR"):
         return PointMapping(rotation=rotation, scale=scale)
-    if node.node.vector_type == "POINT":
+    if node.is_from("MAPPING", vector_type="POINT"):
         return PointMapping(location, rotation, scale)
     # The type Texture is the inverse, which shears if it both turns and scales unevenly.
     (u, v, _), angle, (width, height, _) = location, -rotation[2], scale
@@ -52,7 +65,7 @@ def read_mapping(graph: ShaderGraph, image: ShaderSocket) -> PointMapping:
 
 def mapping_holders(graph: ShaderGraph, image: ShaderSocket) -> list[ShaderSocket] | None:
     """Return the location, rotation and scale sockets that move one Image Texture node alone."""
-    node = graph.source(ShaderSocket(image.node.inputs["Vector"], image.groups))
+    node = graph.source(vector_input(graph, image))
     if not node.is_from("MAPPING", vector_type="POINT") or not is_exclusive(node):
         return None
     holders = [node.input(name) for name in MAPPING_INPUTS]

@@ -11,6 +11,7 @@ from ...core.formats.gltf.document import Json
 from ...core.formats.gltf.properties import TEXTURE_TRANSFORM, TRANSFORM
 from ...core.values import Value
 from ..bindings import material_paths as known
+from ..bindings.fields import Field
 from ..bindings.shader_sockets import ShaderSockets
 from ..bindings.texture_mappings import PointMapping, read_mapping
 
@@ -118,10 +119,13 @@ def _colours(shader: ShaderSockets) -> Iterator[PathValue]:
     """Yield the base colour and the emission, and what a material without nodes has."""
     material = shader.material
     if shader.tree is None:
-        yield known.BASE_COLOUR, (*material.diffuse_color[:3], 1.0)
+        yield known.BASE_COLOUR, (*Field(material, "diffuse_color").get()[:3], 1.0)
         yield known.METALLIC, material.metallic
         yield known.ROUGHNESS, material.roughness
         return
+    if shader.unlit_colour:  # What the exporter gives viewers that lack the extension.
+        yield known.METALLIC, 0.0
+        yield known.ROUGHNESS, 0.9
     colour, power = (shader.factor(shader.input(f"Emission {n}")) for n in ("Color", "Strength"))
     emitted = tuple(c * power.value for c in colour.value) if colour and power else (0.0,) * 3
     strength = max(1.0, *emitted)
@@ -154,6 +158,10 @@ def _factors(shader: ShaderSockets, paths: Iterable[str]) -> Iterator[PathValue]
 def _texture(shader: ShaderSockets, texture: str, paths: Collection[str]) -> Iterator[PathValue]:
     if not (images := shader.images(texture)):
         return
+    if shader.unlit_colour:  # The exporter then wants an image in every input, or writes none.
+        inputs = filter(None, map(shader.input, known.TEXTURES[texture]))
+        if not all(shader.graph.nearest(each, "TEX_IMAGE") for each in inputs):
+            return
     yield f"{texture}/index", 0
     scales = (*known.NORMAL_SCALES, known.OCCLUSION)
     yield from _factors(shader, (path for path in scales if path.startswith(f"{texture}/")))
