@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator
 from functools import partial
-from typing import Literal, cast
+from itertools import product
 
 from bpy.types import (
     ID,
@@ -10,17 +10,13 @@ from bpy.types import (
     Node,
     NodeSocket,
     NodeTree,
-    ShaderNodeGroup,
-    ShaderNodeMapping,
-    ShaderNodeMath,
-    ShaderNodeMix,
 )
 
 from ...core.formats.gltf.properties import TRANSFORM
 from . import material_paths as known
 from .fields import Field
 from .shader_factors import WHITE, ShaderFactor, is_colour, is_exclusive
-from .shader_graph import ShaderGraph, ShaderSocket, tree_of
+from .shader_graph import ShaderGraph, ShaderSocket, group_tree, tree_of
 from .shader_sockets import ShaderSockets, is_settings_group
 from .texture_mappings import (
     MAPPING_INPUTS,
@@ -38,8 +34,8 @@ MOST_EDITS = 8
 
 def needs_copy(material: Material, paths: Collection[str], alpha_mode: str) -> bool:
     """Whether Play needs a prepared copy to show changes of these relative pointers."""
-    shader = ShaderSockets(material)
-    return any(next(_edits(shader, path, alpha_mode, False), None) for path in paths)
+    shaders = _shaders(material)
+    return any(any(_edits(each, path, alpha_mode, False)) for each in shaders for path in paths)
 
 
 def prepare_copy(copy: Material, paths: Collection[str], alpha_mode: str) -> list[ID]:
@@ -48,13 +44,18 @@ def prepare_copy(copy: Material, paths: Collection[str], alpha_mode: str) -> lis
         return []
     tree = ShaderSockets(copy).tree
     made = list(_copy_groups(tree)) if tree else []
-    for path in sorted(paths):
+    for position, path in product(range(len(_shaders(copy))), sorted(paths)):
         for _ in range(MOST_EDITS):
-            edit = next(_edits(ShaderSockets(copy), path, alpha_mode, True), None)
+            edit = next(_edits(_shaders(copy)[position], path, alpha_mode, True), None)
             if edit is None:
                 break
             edit()
     return made
+
+
+def _shaders(material: Material) -> list[ShaderSockets]:
+    first = ShaderSockets(material)
+    return [first, *first.for_other_shaders()]
 
 
 def _edits(shader: ShaderSockets, path: str, alpha_mode: str, owns_groups: bool) -> Iterator[Edit]:
@@ -103,7 +104,7 @@ def _edits(shader: ShaderSockets, path: str, alpha_mode: str, owns_groups: bool)
     else:
         input_ = shader.property_input(path)[0]
         if path == known.CUTOFF and shader.clip and not input_:
-            yield partial(_replace_round, cast("ShaderNodeMath", shader.clip[0].node))
+            yield partial(_replace_round, shader.clip[0].node)
         if path == known.OCCLUSION and not input_ and (occlusion := shader.input("Occlusion")):
             yield partial(_add_occlusion_strength, occlusion.socket)
         if "sheen" in path and input_ and shader.is_off("Sheen Weight"):
@@ -113,8 +114,9 @@ def _edits(shader: ShaderSockets, path: str, alpha_mode: str, owns_groups: bool)
 
 def _copy_groups(tree: NodeTree) -> Iterator[ID]:
     for node in tree.nodes:
-        if isinstance(node, ShaderNodeGroup) and node.node_tree and not is_settings_group(node):
-            group = node.node_tree = node.node_tree.copy()
+        if (shared := group_tree(node)) and not is_settings_group(node):
+            group = shared.copy()
+            Field(node, "node_tree").set(group)
             group.use_fake_user = False
             yield group
             yield from _copy_groups(group)
@@ -132,9 +134,9 @@ def _separate(graph: ShaderGraph, factor: ShaderFactor) -> None:
         _set_constant(factor.operands[0].socket, value)
     else:
         # The product is read elsewhere too, so this input gets a multiplication of its own.
-        product, other = graph.source(factor.input), factor.operands[1]
+        result, other = graph.source(factor.input), factor.operands[1]
         feed = graph.feed(other.socket)
-        if feed and product.node == other.node and product.groups == factor.input.groups:
+        if feed and result.node == other.node and result.groups == factor.input.groups:
             tree_of(socket).links.new(feed, socket)
         else:
             _multiply(socket, value, "DIVIDE")
@@ -153,6 +155,13 @@ def _set_constant(socket: NodeSocket, value: object) -> None:
     Field(socket, "default_value").set(value)
 
 
+def _new_node(beside: NodeSocket, node_type: str, **settings: str) -> Node:
+    node = tree_of(beside).nodes.new(node_type)
+    for name, value in settings.items():
+        setattr(node, name, value)
+    return node
+
+
 def _insert(socket: NodeSocket, node_input: NodeSocket, node_output: NodeSocket) -> None:
     """Put a new node between an input and whatever feeds it."""
     links = tree_of(socket).links
@@ -161,27 +170,23 @@ def _insert(socket: NodeSocket, node_input: NodeSocket, node_output: NodeSocket)
     links.new(node_output, socket)
 
 
-def _multiply(
-    socket: NodeSocket, value: object, operation: Literal["MULTIPLY", "DIVIDE"] = "MULTIPLY"
-) -> None:
+def _multiply(socket: NodeSocket, value: object, operation: str = "MULTIPLY") -> None:
     if isinstance(value, tuple):
         _mix_colour(socket, operation, 6, value)
     else:
-        node = tree_of(socket).nodes.new("ShaderNodeMath")
-        cast("ShaderNodeMath", node).operation = operation
+        node = _new_node(socket, "ShaderNodeMath", operation=operation)
         _set_constant(node.inputs[1], value)
         _insert(socket, node.inputs[0], node.outputs[0])
 
 
 def _mix_colour(
     socket: NodeSocket,
-    blend_type: Literal["MIX", "MULTIPLY", "DIVIDE"],
+    blend_type: str,
     position: int,
     other: object,
 ) -> None:
     """Insert a Mix node, with the old feed at `position` and a colour as the other operand."""
-    node = cast("ShaderNodeMix", tree_of(socket).nodes.new("ShaderNodeMix"))
-    node.data_type, node.blend_type = "RGBA", blend_type
+    node = _new_node(socket, "ShaderNodeMix", data_type="RGBA", blend_type=blend_type)
     for each, value in ((0, 1.0), (6, other), (7, other)):
         _set_constant(node.inputs[each], value)
     _insert(socket, node.inputs[position], node.outputs[2])
@@ -216,15 +221,14 @@ def _add_mapping(graph: ShaderGraph, image: ShaderSocket) -> None:
     if not graph.source(input_).socket.is_output:
         tree.links.new(tree.nodes.new("ShaderNodeTexCoord").outputs["UV"], vector)
     for vector_type in ("POINT",) if mapping == PointMapping() else ("TEXTURE", "POINT"):
-        node = cast("ShaderNodeMapping", tree.nodes.new("ShaderNodeMapping"))
-        node.vector_type = vector_type
+        node = _new_node(vector, "ShaderNodeMapping", vector_type=vector_type)
         for name, value in zip(MAPPING_INPUTS, mapping, strict=True):
             _set_constant(node.inputs[name], value)
         _insert(vector, node.inputs["Vector"], node.outputs[0])
 
 
-def _replace_round(node: ShaderNodeMath) -> None:
-    node.operation = "GREATER_THAN"
+def _replace_round(node: Node) -> None:
+    Field(node, "operation").set("GREATER_THAN")
     _set_constant(node.inputs[1], 0.5)
 
 

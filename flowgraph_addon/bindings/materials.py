@@ -1,6 +1,7 @@
 """Bindings for materials. The importer makes a second copy of one for vertex colours."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from math import inf, isclose
 from typing import NamedTuple
 
@@ -56,6 +57,10 @@ def _row(own: tuple[str, ...], shown_as: str, build: Build) -> BindingRule:
                 bindings.extend(build(context, *own))
             except NoSocketError:
                 is_complete = False
+            for other in shader.for_other_shaders():
+                with suppress(NoSocketError):
+                    built = build(context._replace(shader=other), *own)
+                    bindings.extend(Binding(b.slots, b.fields, b.encode, None) for b in built)
         return bindings if bindings or is_complete else None
 
     return BindingRule(tuple(f"/materials/{{}}/{path}" for path in own), shown_as, each)

@@ -47,7 +47,7 @@ class ShaderGraph:
         if tree not in self._trees:
             self._trees.add(tree)
             for link in tree.links:
-                if link.is_valid and not link.is_muted:
+                if link.to_socket and link.from_socket and link.is_valid and not link.is_muted:
                     self._feeds[link.to_socket] = link.from_socket
                     self._uses[_value_key(link.from_socket)] += 1
         return self._feeds.get(socket)

@@ -42,7 +42,7 @@ class ShaderSockets:
         self._is_inlined = INLINER is not None and not (
             self._settings and "Occlusion" in self._settings.inputs
         )
-        output = next(
+        output: Node | None = next(
             (n for n in nodes if isinstance(n, ShaderNodeOutputMaterial) and n.is_active_output),
             None,
         )
@@ -50,6 +50,18 @@ class ShaderSockets:
         self._shaders = self._shaders_of(self.surface)
         self.principled = self._shader("BSDF_PRINCIPLED")
         self.unlit_colour = self._unlit_colour()
+
+    def for_other_shaders(self) -> list["ShaderSockets"]:
+        """Return a look at each further Principled BSDF that is mixed into the surface.
+
+        A file has one shader for the whole surface, so a change must show in all of them.
+        """
+        others = []
+        for shader in [each for each in self._shaders if each.node.type == "BSDF_PRINCIPLED"][1:]:
+            other = ShaderSockets(self.material)
+            other.principled, other._is_inlined = shader, False
+            others.append(other)
+        return others
 
     def input(self, name: str) -> ShaderSocket | None:
         """Return the input that plays the part of the Principled BSDF's input of that name."""

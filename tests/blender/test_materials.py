@@ -325,7 +325,7 @@ def test_the_exporter_finds_the_values_that_were_written(make, tmp_path):
 
 def test_a_change_renders_as_a_file_with_that_value_does(tmp_path):
     names = ["default", "tinted", "texture", "one mapping", "shared RGB node", "shared product"]
-    names += ["in a group", "unlit", "unlit texture"]
+    names += ["in a group", "unlit", "unlit texture", "two shaders", "only the first shader"]
     made = [material(EXAMPLES[name][0]) for name in names]
     exported(made, tmp_path)
     root, assets = json.loads((tmp_path / "row.gltf").read_text()), []
