@@ -116,6 +116,7 @@ def _copy_groups(tree: NodeTree) -> Iterator[ID]:
     for node in tree.nodes:
         if (shared := group_tree(node)) and not is_settings_group(node):
             group = shared.copy()
+            assert group
             Field(node, "node_tree").set(group)
             group.use_fake_user = False
             yield group
