@@ -1,27 +1,40 @@
-"""Works the editor from inside Blender, through its tree and its operators."""
+"""Builds scenes and behaviour trees inside Blender."""
 
 import bpy
 import flowgraph_core as fg
 from support.inside import module
 
-desk, trees, watcher = (module(f"editor.{name}") for name in ("editor_state", "trees", "watcher"))
+behaviours, node_data, reading, tree_data = (
+    module(f"nodes.{name}") for name in ("behaviours", "node_data", "reading", "tree_data")
+)
 ops = bpy.ops.flowgraph
 
 
-def look():
-    """What the editor's timer does. Returns the tree's nodes, by index."""
-    watcher.update(bpy.context)
-    return {node.index: node for node in trees.own_nodes(trees.the_tree())}
+def behaviour(holder, name="Behaviour"):
+    """Give an object or a scene a behaviour with an empty tree, and return the tree."""
+    return behaviours.add_behaviour(holder, tree_data.new_tree(name)).tree
 
 
-def add(operation):
-    ops.add_node(operation=operation)
-    return look()[len(desk.opened.current.graph.nodes) - 1]
+def add(tree, kind, inputs=None, **settings):
+    """Add a node by its definition's id. `inputs` has constants by socket key."""
+    node = tree.nodes.new(node_data.node_idname(kind))
+    node.write_settings(settings)
+    for name, value in (inputs or {}).items():
+        socket(node.inputs, name).value = value
+    return node
+
+
+def socket(side, name):
+    """One of a node's inputs or outputs, by its position, its key or its label."""
+    if isinstance(name, int):
+        return side[name]
+    by_key = {getattr(each, "key", None): each for each in side}
+    return by_key.get(name) or next(each for each in side if each.name == name)
 
 
 def link(source, output, target, input_):
-    trees.the_tree().links.new(source.outputs[output], target.inputs[input_])
-    look()
+    start, end = socket(source.outputs, output), socket(target.inputs, input_)
+    return source.id_data.links.new(start, end)
 
 
 def cube(name, parent=None, **properties):

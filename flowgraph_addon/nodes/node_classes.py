@@ -1,0 +1,171 @@
+"""A node class for each definition, the group node, and how both are drawn."""
+
+import textwrap
+from collections.abc import Mapping
+from contextlib import ExitStack
+from typing import NamedTuple
+
+import bpy
+from bpy.types import Context, Node, NodeTree, UILayout
+
+from ...core import custom_operations
+from ...core.authoring.definition import Category, NodeDefinition
+from ...core.authoring.library import definitions
+from ...core.diagnostics import printable
+from . import overlay
+from .edits import is_paused, note_undo
+from .faults import fault_of
+from .field_drawing import draw_in_node
+from .node_data import GroupData, OperationNode, node_idname, property_name, setting_property
+from .tree_data import GROUP_NODE, TREE_TYPE, VARIABLE
+
+
+class CategoryStyle(NamedTuple):
+    icon: str
+    hue: tuple[float, float, float]
+    width: int
+
+
+CATEGORY_STYLES = {
+    Category.EVENT: CategoryStyle("LIGHT_SUN", (0.85, 0.2, 0.2), 160),
+    Category.FLOW: CategoryStyle("FORWARD", (0.6, 0.6, 0.6), 150),
+    Category.SCENE: CategoryStyle("OBJECT_DATA", (0.1, 0.7, 0.5), 180),
+    Category.MATH: CategoryStyle("DRIVER_TRANSFORM", (0.15, 0.45, 0.9), 150),
+    Category.VARIABLE: CategoryStyle("RNA", (0.65, 0.3, 0.85), 160),
+}
+GROUP_STYLE = CategoryStyle("NODETREE", (0.45, 0.7, 0.15), 180)
+TINT = 0.24
+"""How much of a category's hue is mixed into the theme's colour for a node's body."""
+
+
+def _tint(node: Node, style: CategoryStyle) -> None:
+    themes = bpy.context.preferences.themes
+    backdrop = themes[0].node_editor.node_backdrop[:3] if themes else (0.19, 0.19, 0.19)
+    node.use_custom_color = True
+    node.color = [b + (h - b) * TINT for b, h in zip(backdrop, style.hue, strict=True)]
+
+
+def _header(node: Node, title: str) -> str:
+    suffix = overlay.state.current.suffix(bpy.context, node)
+    return printable(f"{title} {suffix}" if suffix else title)
+
+
+def _draw_remarks(node: Node, context: Context, layout: UILayout) -> None:
+    shown = overlay.state.current
+    if fault := fault_of(node) or shown.fault(context, node):
+        column = layout.box().column(align=True)
+        column.alert, column.scale_y = True, 0.75
+        room = max(int((node.width - 50) / 6), 8)
+        lines = textwrap.wrap(printable(fault), room, max_lines=8, placeholder="…")
+        for position, line in enumerate(lines):
+            column.label(text=line, icon="NONE" if position else "ERROR", translate=False)
+    shown.draw_buttons(context, layout, node)
+
+
+class DefinedNode(OperationNode):
+    """The drawing and the callbacks that all nodes with a definition share."""
+
+    @classmethod
+    def poll(cls, node_tree: NodeTree | None) -> bool:
+        return node_tree is not None and node_tree.bl_idname == TREE_TYPE
+
+    def init(self, context: Context | None) -> None:
+        _tint(self, CATEGORY_STYLES[self.definition.category])
+        if not is_paused():
+            self.refresh()
+
+    def draw_label(self) -> str:
+        return _header(self, self.definition.title)
+
+    def draw_buttons(self, context: Context, layout: UILayout) -> None:
+        self.draw_settings(layout, with_advanced=False)
+        _draw_remarks(self, context, layout)
+
+    def draw_buttons_ext(self, context: Context, layout: UILayout) -> None:
+        self.draw_settings(layout, with_advanced=True)
+
+    def draw_settings(self, layout: UILayout, with_advanced: bool) -> None:
+        for key, setting in self.definition.settings.items():
+            name = property_name(key)
+            is_derived = key == self.definition.type_setting and self.naming_setting(VARIABLE)
+            if (setting.is_advanced or is_derived) and not with_advanced:
+                continue
+            if setting.default is None:
+                draw_in_node(layout, getattr(self, name), setting.label)
+            elif setting.names:
+                self._draw_name(layout.row(align=True), name, setting.names)
+            elif with_advanced or not isinstance(setting.default, str):
+                layout.prop(self, name)
+            else:
+                layout.prop(self, name, text="", placeholder=setting.label)
+
+    def _draw_name(self, row: UILayout, name: str, kind: str) -> None:
+        row.prop(self, name, text="", placeholder=kind.title(), translate=False)
+        named = self.named(kind)
+        if named not in self.tree.declarations(kind) and (not named or fault_of(self)):
+            row.context_pointer_set("node", self)
+            row.operator("flowgraph.declare", text="", icon="ADD").kind = kind
+
+
+class GroupNode(GroupData):
+    """A tree that is used as one node"""
+
+    bl_idname, bl_label, bl_icon = GROUP_NODE, "Group", GROUP_STYLE.icon
+    bl_width_default = GROUP_STYLE.width
+
+    @classmethod
+    def poll(cls, node_tree: NodeTree | None) -> bool:
+        return node_tree is not None and node_tree.bl_idname == TREE_TYPE
+
+    def poll_instance(self, node_tree: NodeTree | None) -> bool:
+        """Blender asks this before it pastes a group or chooses one, and so refuses recursion."""
+        group = self.node_tree
+        return self.poll(node_tree) and not (group and group.contains_tree(node_tree))
+
+    def init(self, context: Context | None) -> None:
+        _tint(self, GROUP_STYLE)
+
+    def draw_label(self) -> str:
+        return _header(self, self.node_tree.name if self.node_tree else "Group")
+
+    def draw_buttons(self, context: Context, layout: UILayout) -> None:
+        layout.template_ID(self, "node_tree")
+        _draw_remarks(self, context, layout)
+
+
+def _node_class(definition: NodeDefinition) -> type:
+    style = CATEGORY_STYLES[definition.category]
+    settings = definition.settings.items()
+    members = {
+        "__annotations__": {property_name(key): setting_property(key, s) for key, s in settings},
+        "bl_idname": node_idname(definition.id),
+        "bl_label": definition.title,
+        "bl_description": definition.description.removesuffix("."),
+        "bl_icon": style.icon,
+        "bl_width_default": style.width,
+        "definition": definition,
+    }
+    return type(node_idname(definition.id), (DefinedNode,), members)
+
+
+def _catch_up(classes: dict[str, type], wanted: Mapping[str, NodeDefinition]) -> None:
+    for kind in classes.keys() - wanted.keys():
+        bpy.utils.unregister_class(classes.pop(kind))
+    for kind, definition in wanted.items():
+        if kind not in classes:
+            classes[kind] = _node_class(definition)
+            bpy.utils.register_class(classes[kind])
+    note_undo()
+
+
+def register(undo: ExitStack) -> None:
+    """Have a class for each definition, also as other add-ons' operations come and go."""
+    classes: dict[str, type] = {}
+
+    def observer() -> None:
+        _catch_up(classes, definitions())
+
+    undo.callback(_catch_up, classes, {})
+    custom_operations.observers.append(observer)
+    undo.callback(custom_operations.observers.remove, observer)
+    observer()

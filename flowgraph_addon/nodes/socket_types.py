@@ -1,0 +1,82 @@
+"""How each type of socket is named and coloured, and which field holds its constant."""
+
+from typing import NamedTuple
+
+from ...core.authoring.model import (
+    ACTION,
+    ANGLE,
+    CAMERA,
+    COLOUR,
+    FLOW,
+    LIGHT,
+    MATERIAL,
+    OBJECT,
+    ROTATION,
+)
+from ...core.values import (
+    BOOL,
+    FLOAT,
+    FLOAT2,
+    FLOAT2X2,
+    FLOAT3,
+    FLOAT3X3,
+    FLOAT4,
+    FLOAT4X4,
+    INT,
+    REF,
+    STRING,
+)
+
+
+class SocketStyle(NamedTuple):
+    label: str
+    colour: tuple[float, float, float]
+    """That of Blender's own socket for the type, if it has one."""
+    field: str
+    """The property of `ValueFields` that is drawn for a constant."""
+
+
+OTHER = "other"
+"""Stands for every type that has no style of its own."""
+_GREY, _MATRIX = (0.63, 0.63, 0.63), (0.72, 0.2, 0.52)
+STYLES = {
+    FLOW: SocketStyle("Flow", (1.0, 1.0, 1.0), ""),
+    FLOAT: SocketStyle("Float", _GREY, "number"),
+    ANGLE: SocketStyle("Angle", _GREY, "angle"),
+    INT: SocketStyle("Integer", (0.35, 0.55, 0.36), "integer"),
+    BOOL: SocketStyle("Boolean", (0.8, 0.65, 0.84), "boolean"),
+    FLOAT3: SocketStyle("Vector", (0.39, 0.39, 0.78), "vector"),
+    ROTATION: SocketStyle("Rotation", (0.65, 0.39, 0.78), "rotation"),
+    COLOUR: SocketStyle("Colour", (0.78, 0.78, 0.16), "colour"),
+    OBJECT: SocketStyle("Object", (0.93, 0.62, 0.36), "object"),
+    MATERIAL: SocketStyle("Material", (0.92, 0.46, 0.51), "material"),
+    ACTION: SocketStyle("Action", (0.2, 0.66, 0.62), "action"),
+    LIGHT: SocketStyle("Light", (0.96, 0.88, 0.55), "light"),
+    CAMERA: SocketStyle("Camera", (0.55, 0.78, 0.55), "camera"),
+    STRING: SocketStyle("String", (0.44, 0.7, 1.0), "string"),
+    FLOAT2: SocketStyle("Vector 2D", (0.39, 0.55, 0.78), "vector2"),
+    FLOAT4: SocketStyle("Vector 4D", (0.5, 0.36, 0.72), "vector4"),
+    FLOAT2X2: SocketStyle("Matrix 2x2", _MATRIX, "text"),
+    FLOAT3X3: SocketStyle("Matrix 3x3", _MATRIX, "text"),
+    FLOAT4X4: SocketStyle("Matrix 4x4", _MATRIX, "text"),
+    REF: SocketStyle("Reference", (0.8, 0.5, 0.3), "string"),
+    OTHER: SocketStyle("Other", (0.4, 0.4, 0.4), "string"),
+}
+TARGET_TYPES = (OBJECT, MATERIAL, ACTION, LIGHT, CAMERA)
+_CARRIED_AS = {ANGLE: FLOAT, ROTATION: FLOAT4, COLOUR: FLOAT4, **dict.fromkeys(TARGET_TYPES, REF)}
+
+
+def style_of(type_: str) -> SocketStyle:
+    return STYLES.get(type_) or STYLES[OTHER]
+
+
+def socket_idname(type_: str) -> str:
+    """Return the `bl_idname` of the socket class for a type."""
+    return f"FlowgraphSocket_{type_ if type_ in STYLES else OTHER}"
+
+
+def fits(given: str, wanted: str) -> bool:
+    """Whether a link may lead from a socket of one type to a socket of another."""
+    if given in TARGET_TYPES and wanted in TARGET_TYPES:
+        return given == wanted
+    return _CARRIED_AS.get(given, given) == _CARRIED_AS.get(wanted, wanted)

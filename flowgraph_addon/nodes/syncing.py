@@ -1,0 +1,117 @@
+"""Keeps a tree's sockets in step with its links, its interface and its declarations."""
+
+from bpy.types import Node
+
+from . import behaviours
+from .edits import paused
+from .links import GROUP_INPUT_NODE, GROUP_OUTPUT_NODE, REROUTE
+from .node_data import GroupData, OperationNode
+from .socket_types import STYLES, socket_idname
+from .sockets import BehaviourSocket, interface_sockets, own_sockets
+from .tree_data import (
+    EVENT,
+    FORMAT_VERSION,
+    VARIABLE,
+    TreeData,
+    all_trees,
+    declared_around,
+)
+from .type_following import follow_links
+
+
+def after_change(tree: TreeData) -> None:
+    """Bring a tree up to date after a node, a link or its interface has changed."""
+    if not tree.is_changeable:
+        return
+    with paused():
+        if tree.format_version != FORMAT_VERSION:
+            tree.format_version = FORMAT_VERSION
+        follow_interface(tree)
+        for node in tree.nodes:
+            if isinstance(node, GroupData):
+                node.refresh()
+        follow_links(tree)
+        _colour_reroutes(tree)
+
+
+def follow_interface(tree: TreeData) -> None:
+    """Give Group Input, Group Output and all that use a tree the sockets of its interface."""
+    items = [*interface_sockets(tree, "INPUT"), *interface_sockets(tree, "OUTPUT")]
+    for item in items:
+        # It was made by a link from a socket that has changed its type.
+        if (type_ := item.stored_type) in STYLES:
+            item.stored_type, item.socket_type = "", socket_idname(type_)
+    types = {item.identifier: item.value_type for item in items}
+    for node in tree.nodes:
+        if node.bl_idname in (GROUP_INPUT_NODE, GROUP_OUTPUT_NODE):
+            for socket in own_sockets(node.inputs) + own_sockets(node.outputs):
+                socket.set_type(types.get(socket.identifier, socket.value_type))
+    summary = repr([(item.identifier, item.name, item.value_type) for item in items])
+    if summary == (tree.known_interface or "[]"):
+        return
+    tree.known_interface = summary
+    for parent in all_trees():
+        if parent != tree and parent.is_changeable and parent.contains_tree(tree):
+            for node in parent.nodes:
+                if isinstance(node, GroupData) and node.node_tree == tree:
+                    node.refresh()
+    behaviours.follow_interfaces(tree)
+
+
+def _colour_reroutes(tree: TreeData) -> None:
+    sources = {link.to_node.name: link for link in tree.links if link.to_node.bl_idname == REROUTE}
+    for name, link in sources.items():
+        passed = {name}
+        while link.from_node.name in sources.keys() - passed:
+            passed.add(link.from_node.name)
+            link = sources[link.from_node.name]
+        if isinstance(source := link.from_socket, BehaviourSocket):
+            reroute = tree.nodes[name]
+            for socket in own_sockets(reroute.inputs) + own_sockets(reroute.outputs):
+                socket.set_type(source.value_type)
+
+
+def follow_declarations(tree: TreeData) -> None:
+    """Have the nodes of a tree and of its groups follow its variables and events."""
+    with paused():
+        trees = [each for each in tree.with_groups() if each.is_changeable]
+        for kind in (VARIABLE, EVENT):
+            _follow_renaming(tree, trees, kind)
+        for each in trees:
+            refresh_nodes(each)
+
+
+def refresh_nodes(tree: TreeData) -> None:
+    """Give each node of a tree the sockets that it should have."""
+    variables, events = declared_around(tree, VARIABLE), declared_around(tree, EVENT)
+    for node in tree.nodes:
+        if isinstance(node, OperationNode):
+            node.follow(variables, events)
+        elif isinstance(node, GroupData):
+            node.refresh()
+
+
+def _follow_renaming(tree: TreeData, within: list[TreeData], kind: str) -> None:
+    items = tree.declarations(kind)
+    for item in items:
+        old = item.known_as
+        if item.name == old:
+            continue
+        item.name = unique_name(item.name, {each.name for each in items if each != item})
+        item.known_as = item.name
+        for each in within if old else ():
+            if each == tree or old not in each.declarations(kind):
+                for node in each.nodes:
+                    _rename(node, kind, old, item.name)
+
+
+def _rename(node: Node, kind: str, old: str, new: str) -> None:
+    if isinstance(node, OperationNode) and node.named(kind) == old:
+        node.write_settings({node.naming_setting(kind): new})
+
+
+def unique_name(name: str, taken: set[str]) -> str:
+    """Return a name that is not taken, numbered as Blender does it."""
+    name = name or "Unnamed"
+    numbered = (f"{name}.{number:03}" for number in range(1, len(taken) + 1))
+    return next(each for each in (name, *numbered) if each not in taken)

@@ -1,0 +1,178 @@
+"""What a behaviour tree stores besides its nodes: its format, variables and events."""
+
+from collections.abc import Iterator
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    IntProperty,
+    StringProperty,
+)
+from bpy.types import Context, NodeTree, PropertyGroup
+
+from ...core.authoring.model import (
+    FLOW,
+    EventDeclaration,
+    Scope,
+    Socket,
+    VariableDeclaration,
+)
+from ...core.values import STRING
+from .edits import is_paused, note_edit, on_edit
+from .fields import ValueFields
+from .socket_types import OTHER, STYLES
+
+TREE_TYPE, GROUP_NODE = "FlowgraphBehaviourTree", "FlowgraphGroupNode"
+FORMAT_VERSION = 1
+VARIABLE, EVENT = "variable", "event"
+"""What a setting may name."""
+TYPES = [each for each in STYLES if each not in (FLOW, STRING, OTHER)]
+"""Those that a variable or an event's value can be given."""
+SCOPES = [
+    (Scope.USE.value, "Each Use", "Each object that has this behaviour keeps its own value"),
+    (Scope.SCENE.value, "Scene", "All behaviours that declare this name so share one value"),
+]
+
+
+def _redeclared(item: PropertyGroup, _context: Context) -> None:
+    tree = item.id_data
+    note_edit(tree)
+    if isinstance(tree, TreeData) and not is_paused():
+        tree.follow_declarations()
+
+
+def _get_type(item: "TypedName") -> int:
+    return TYPES.index(item.value_type) if item.value_type in TYPES else -1
+
+
+def _set_type(item: "TypedName", position: int) -> None:
+    item.stored_type = TYPES[position]
+
+
+class TypedName(ValueFields):
+    name: StringProperty(name="Name", description="What nodes call it", update=_redeclared)
+    type: EnumProperty(
+        name="Type",
+        description="The kind of value that it holds",
+        items=[(each, STYLES[each].label, f"A value of the type {each}") for each in TYPES],
+        get=_get_type,
+        set=_set_type,
+        update=_redeclared,
+        options=set(),
+    )
+
+
+class TreeVariable(TypedName, PropertyGroup):
+    """A variable of a tree. Its constant is the initial value."""
+
+    known_as: StringProperty(options={"HIDDEN"})
+    """The name that nodes have for it, until they have followed a change."""
+    scope: EnumProperty(
+        name="Scope", description="Who shares it", items=SCOPES, update=on_edit, options=set()
+    )
+
+    def as_plain(self) -> VariableDeclaration:
+        return VariableDeclaration(self.name, self.value_type, self.value, Scope(self.scope))
+
+
+class TreeEventValue(TypedName, PropertyGroup):
+    """A value that an event carries. Its constant is the default."""
+
+    def as_plain(self) -> Socket:
+        return Socket(self.name, self.name, self.value_type, self.value)
+
+
+class TreeEvent(PropertyGroup):
+    """A custom event of a tree."""
+
+    name: StringProperty(name="Name", description="What nodes call it", update=_redeclared)
+    known_as: StringProperty(options={"HIDDEN"})
+    is_external: BoolProperty(
+        name="External",
+        description="Let the page or program that shows the file send and receive it by its name",
+        default=True,
+        update=on_edit,
+        options=set(),
+    )
+    carried: CollectionProperty(type=TreeEventValue)
+
+    def as_plain(self) -> EventDeclaration:
+        values = tuple(each.as_plain() for each in self.carried)
+        return EventDeclaration(self.name, values, self.is_external)
+
+
+class TreeData(NodeTree):
+    """The base of the tree type, for the modules that the tree type itself needs."""
+
+    format_version: IntProperty(options={"HIDDEN"})
+    """0 until the tree is first changed."""
+    extras: StringProperty(options={"HIDDEN"})
+    known_interface: StringProperty(options={"HIDDEN"})
+    """The interface as the tree's users last followed it."""
+    variables: CollectionProperty(type=TreeVariable)
+    events: CollectionProperty(type=TreeEvent)
+    active_variable: IntProperty(name="Variable", description="The variable that is shown below")
+    active_event: IntProperty(name="Event", description="The event that is shown below")
+
+    @property
+    def is_newer(self) -> bool:
+        """Whether a later release saved it. Such a tree is neither read nor changed."""
+        return bool(self.format_version > FORMAT_VERSION)
+
+    @property
+    def is_changeable(self) -> bool:
+        return self.is_editable and not self.is_newer
+
+    def follow_declarations(self) -> None:
+        """Bring nodes up to date with the variables and events."""
+        raise NotImplementedError
+
+    def declarations(self, kind: str) -> "bpy.types.bpy_prop_collection[TreeVariable | TreeEvent]":
+        """Return its variables for VARIABLE, or its events for EVENT."""
+        return self.variables if kind == VARIABLE else self.events
+
+    def groups(self) -> Iterator["TreeData"]:
+        """Yield the tree of each of its group nodes."""
+        for node in self.nodes:
+            if isinstance(node, bpy.types.NodeCustomGroup) and isinstance(node.node_tree, TreeData):
+                yield node.node_tree
+
+    def with_groups(self) -> list["TreeData"]:
+        """Return it and every group in it, at any depth, once each."""
+        found = [self]
+        for tree in found:
+            found.extend(each for each in dict.fromkeys(tree.groups()) if each not in found)
+        return found
+
+    def with_parents(self) -> Iterator["TreeData"]:
+        """Yield it and then the trees that have it as a group at any depth, the nearest first."""
+        found = [self]
+        for tree in found:
+            yield tree
+            others = [each for each in all_trees() if each not in found]
+            found.extend(e for e in others if e.contains_tree(tree) and tree in e.groups())
+
+
+def all_trees() -> list[TreeData]:
+    return [each for each in bpy.data.node_groups if isinstance(each, TreeData)]
+
+
+def new_tree(name: str) -> TreeData:
+    """Return an empty behaviour tree."""
+    tree = bpy.data.node_groups.new(name, TREE_TYPE)
+    assert isinstance(tree, TreeData)
+    tree.format_version = FORMAT_VERSION
+    return tree
+
+
+def declared_around(tree: TreeData, kind: str) -> dict[str, TreeVariable | TreeEvent]:
+    """Return the variables or the events that a tree's nodes can name. The nearest one wins."""
+    found: dict[str, TreeVariable | TreeEvent] = {}
+    for each in tree.with_parents():
+        found = {item.name: item for item in each.declarations(kind)} | found
+    return found
+
+
+CLASSES = (TreeVariable, TreeEventValue, TreeEvent)
