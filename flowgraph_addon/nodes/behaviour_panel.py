@@ -3,7 +3,7 @@
 import bpy
 from bpy.types import Context, Object, OperatorProperties, UILayout
 
-from .behaviours import Behaviour, Holder, active_behaviour, behaviours_of
+from .behaviours import Behaviour, Holder, active_behaviour, behaviours_of, can_edit
 from .field_drawing import draw_in_panel
 from .tree_data import TreeData
 
@@ -12,7 +12,7 @@ def draw_behaviours(layout: UILayout, context: Context, holder: Holder) -> None:
     """Draw the behaviours of an object or a scene, with the button that adds one."""
     column = layout.column()
     column.use_property_split = False
-    column.enabled = holder.is_editable
+    column.enabled = can_edit(holder)
     column.context_pointer_set("flowgraph_holder", holder)
     column.menu("FLOWGRAPH_MT_add_behaviour", text="Add Behaviour", icon="ADD")
     active = active_behaviour(holder)

@@ -63,7 +63,6 @@ class Behaviour(PropertyGroup):
         override=OVERRIDABLE,
     )
     inputs: CollectionProperty(type=BehaviourInput, override=EXTENSIBLE)
-    is_local: BoolProperty(options={"HIDDEN"}, override=OVERRIDABLE)
 
     def sockets(self) -> list[InterfaceSocket]:
         """Return the inputs of its tree that take a value."""
@@ -106,6 +105,12 @@ def behaviours_of(holder: Holder) -> "bpy.types.bpy_prop_collection_idprop[Behav
     return holder.flowgraph_behaviours  # type: ignore[union-attr, no-any-return]
 
 
+def can_edit(holder: Holder) -> bool:
+    """Whether changes to a list are kept. Those to a linked object or a system override are not."""
+    override = holder.override_library
+    return holder.is_editable and not (override and override.is_system_override)
+
+
 def active_behaviour(holder: Holder) -> Behaviour | None:
     """Return the behaviour that the editor shows for an object or a scene."""
     found = behaviours_of(holder)
@@ -123,7 +128,7 @@ def set_active(holder: Holder, position: int) -> None:
 def add_behaviour(holder: Holder, tree: NodeTree | None) -> Behaviour:
     """Add a behaviour at the end of a list, and make it the active one."""
     made: Behaviour = behaviours_of(holder).add()
-    made.name, made.is_local = _new_key(), holder.override_library is not None
+    made.name = _new_key()
     made.tree = tree
     set_active(holder, len(behaviours_of(holder)) - 1)
     return made

@@ -2,6 +2,7 @@
 
 from bpy.types import UILayout
 
+from ...core.authoring.conversions import type_label
 from ...core.authoring.model import OBJECT
 from ...core.diagnostics import printable
 from ...core.values import REF
@@ -22,6 +23,14 @@ def field_of(fields: ValueFields) -> str:
     return fields.target_kind or style_of(fields.value_type).field
 
 
+def row_count(fields: ValueFields) -> int:
+    """Return how many rows a constant takes in a node."""
+    field = field_of(fields)
+    if field in COMPONENTS:
+        return 1 + len(getattr(fields, field))
+    return 2 if field == OBJECT and getattr(fields.block, "type", "") == "ARMATURE" else 1
+
+
 def lost_target(fields: ValueFields) -> str:
     """Return the name of the chosen data-block if it has been deleted, or an empty string."""
     if not fields.target_kind:
@@ -40,7 +49,7 @@ def draw_in_node(layout: UILayout, fields: ValueFields, label: str) -> None:
         column = layout.column(align=True)
         column.label(text=label, translate=False)
         column.prop(fields, field, text="")
-    elif fields.target_kind and label == style_of(fields.value_type).label:
+    elif fields.target_kind and label == type_label(fields.value_type):
         _draw_bare(layout, fields)
     else:
         split = layout.split(factor=0.36)

@@ -87,23 +87,30 @@ class DefinedNode(OperationNode):
     def draw_settings(self, layout: UILayout, with_advanced: bool) -> None:
         for key, setting in self.definition.settings.items():
             name = property_name(key)
-            is_derived = key == self.definition.type_setting and self.naming_setting(VARIABLE)
-            if (setting.is_advanced or is_derived) and not with_advanced:
+            if setting.is_advanced and not with_advanced:
                 continue
             if setting.default is None:
                 draw_in_node(layout, getattr(self, name), setting.label)
             elif setting.names:
                 self._draw_name(layout.row(align=True), name, setting.names)
+            elif key == self.definition.type_setting and self._is_declared(VARIABLE):
+                row = layout.row()
+                row.enabled = False
+                row.prop(self, name, text=setting.label if with_advanced else "")
             elif with_advanced or not isinstance(setting.default, str):
                 layout.prop(self, name)
             else:
                 layout.prop(self, name, text="", placeholder=setting.label)
 
+    def _is_declared(self, kind: str) -> bool:
+        name = self.named(kind)
+        is_own = name in self.tree.declarations(kind)
+        return bool(name) and (is_own or name in declared_around(self.tree, kind))
+
     def _draw_name(self, row: UILayout, name: str, kind: str) -> None:
         row.prop(self, name, text="", placeholder=kind.title(), translate=False)
-        named = self.named(kind)
-        if named not in self.tree.declarations(kind) and (not named or fault_of(self)):
-            row.context_pointer_set("node", self)
+        if not self._is_declared(kind):
+            row.context_pointer_set("flowgraph_node", self)
             row.operator("flowgraph.declare", text="", icon="ADD").kind = kind
 
 

@@ -22,7 +22,7 @@ from ...core.authoring.definition import NodeDefinition, NodeSetting, NodeShape,
 from ...core.authoring.model import EventDeclaration, SettingValue, Target
 from ...core.values import REF
 from . import precision
-from .edits import is_paused, note_edit
+from .edits import is_paused, note_edit, paused
 from .fields import ValueFields
 from .sockets import interface_sockets, match_sockets
 from .tree_data import EVENT, VARIABLE, TreeData, TreeEvent, TreeVariable, declared_around
@@ -104,6 +104,10 @@ class OperationNode(Node):
         key = self.naming_setting(kind)
         return getattr(self, property_name(key)) if key else ""
 
+    def shown_settings(self) -> list[str]:
+        """Return the keys of the settings that are on the node, and not only in the sidebar."""
+        return [key for key, each in self.definition.settings.items() if not each.is_advanced]
+
     def sockets_for(self, settings: Settings, event: EventDeclaration | None) -> NodeSockets:
         return self.definition.sockets(NodeShape(settings, event))
 
@@ -117,9 +121,10 @@ class OperationNode(Node):
         """Take the type of its variable, and the sockets for its settings."""
         variable, event = variables.get(self.named(VARIABLE)), events.get(self.named(EVENT))
         key = self.definition.type_setting
-        if isinstance(variable, TreeVariable) and key:
-            if self.read_settings()[key] != variable.value_type:
-                self.write_settings({key: variable.value_type})
+        type_ = variable.value_type if isinstance(variable, TreeVariable) else ""
+        if key and type_ and self.read_settings()[key] != type_:
+            with paused():
+                self.write_settings({key: type_})
         if isinstance(event, TreeEvent):
             self.match(event.as_plain())
         elif not (self.named(EVENT) and (self.inputs or self.outputs)):

@@ -1,4 +1,4 @@
-"""How each type of socket is named and coloured, and which field holds its constant."""
+"""How each type of socket is coloured, and which field holds its constant."""
 
 from typing import NamedTuple
 
@@ -29,7 +29,6 @@ from ...core.values import (
 
 
 class SocketStyle(NamedTuple):
-    label: str
     colour: tuple[float, float, float]
     """That of Blender's own socket for the type, if it has one."""
     field: str
@@ -40,27 +39,27 @@ OTHER = "other"
 """Stands for every type that has no style of its own."""
 _GREY, _MATRIX = (0.63, 0.63, 0.63), (0.72, 0.2, 0.52)
 STYLES = {
-    FLOW: SocketStyle("Flow", (1.0, 1.0, 1.0), ""),
-    FLOAT: SocketStyle("Float", _GREY, "number"),
-    ANGLE: SocketStyle("Angle", _GREY, "angle"),
-    INT: SocketStyle("Integer", (0.35, 0.55, 0.36), "integer"),
-    BOOL: SocketStyle("Boolean", (0.8, 0.65, 0.84), "boolean"),
-    FLOAT3: SocketStyle("Vector", (0.39, 0.39, 0.78), "vector"),
-    ROTATION: SocketStyle("Rotation", (0.65, 0.39, 0.78), "rotation"),
-    COLOUR: SocketStyle("Colour", (0.78, 0.78, 0.16), "colour"),
-    OBJECT: SocketStyle("Object", (0.93, 0.62, 0.36), "object"),
-    MATERIAL: SocketStyle("Material", (0.92, 0.46, 0.51), "material"),
-    ACTION: SocketStyle("Action", (0.2, 0.66, 0.62), "action"),
-    LIGHT: SocketStyle("Light", (0.96, 0.88, 0.55), "light"),
-    CAMERA: SocketStyle("Camera", (0.55, 0.78, 0.55), "camera"),
-    STRING: SocketStyle("String", (0.44, 0.7, 1.0), "string"),
-    FLOAT2: SocketStyle("Vector 2D", (0.39, 0.55, 0.78), "vector2"),
-    FLOAT4: SocketStyle("Vector 4D", (0.5, 0.36, 0.72), "vector4"),
-    FLOAT2X2: SocketStyle("Matrix 2x2", _MATRIX, "text"),
-    FLOAT3X3: SocketStyle("Matrix 3x3", _MATRIX, "text"),
-    FLOAT4X4: SocketStyle("Matrix 4x4", _MATRIX, "text"),
-    REF: SocketStyle("Reference", (0.8, 0.5, 0.3), "string"),
-    OTHER: SocketStyle("Other", (0.4, 0.4, 0.4), "string"),
+    FLOW: SocketStyle((1.0, 1.0, 1.0), ""),
+    FLOAT: SocketStyle(_GREY, "number"),
+    ANGLE: SocketStyle(_GREY, "angle"),
+    INT: SocketStyle((0.35, 0.55, 0.36), "integer"),
+    BOOL: SocketStyle((0.8, 0.65, 0.84), "boolean"),
+    FLOAT3: SocketStyle((0.39, 0.39, 0.78), "vector"),
+    ROTATION: SocketStyle((0.65, 0.39, 0.78), "rotation"),
+    COLOUR: SocketStyle((0.78, 0.78, 0.16), "colour"),
+    OBJECT: SocketStyle((0.93, 0.62, 0.36), "object"),
+    MATERIAL: SocketStyle((0.92, 0.46, 0.51), "material"),
+    ACTION: SocketStyle((0.2, 0.66, 0.62), "action"),
+    LIGHT: SocketStyle((0.96, 0.88, 0.55), "light"),
+    CAMERA: SocketStyle((0.55, 0.78, 0.55), "camera"),
+    STRING: SocketStyle((0.44, 0.7, 1.0), "string"),
+    FLOAT2: SocketStyle((0.39, 0.55, 0.78), "vector2"),
+    FLOAT4: SocketStyle((0.5, 0.36, 0.72), "vector4"),
+    FLOAT2X2: SocketStyle(_MATRIX, "text"),
+    FLOAT3X3: SocketStyle(_MATRIX, "text"),
+    FLOAT4X4: SocketStyle(_MATRIX, "text"),
+    REF: SocketStyle((0.8, 0.5, 0.3), "string"),
+    OTHER: SocketStyle((0.4, 0.4, 0.4), "string"),
 }
 TARGET_TYPES = (OBJECT, MATERIAL, ACTION, LIGHT, CAMERA)
 _CARRIED_AS = {ANGLE: FLOAT, ROTATION: FLOAT4, COLOUR: FLOAT4, **dict.fromkeys(TARGET_TYPES, REF)}

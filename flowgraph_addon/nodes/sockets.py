@@ -7,6 +7,7 @@ import bpy
 from bpy.props import StringProperty
 from bpy.types import Context, Node, NodeInputs, NodeOutputs, NodeSocket, NodeTree, UILayout
 
+from ...core.authoring.conversions import type_label
 from ...core.authoring.model import FLOW, Socket
 from ...core.diagnostics import printable
 from . import overlay
@@ -137,7 +138,7 @@ def match_sockets(side: NodeInputs | NodeOutputs, wanted: Sequence[Socket]) -> N
 
 
 def _classes(type_: str) -> tuple[type, type]:
-    name, members = socket_idname(type_), {"own_type": type_, "bl_label": STYLES[type_].label}
+    name, members = socket_idname(type_), {"own_type": type_, "bl_label": type_label(type_)}
     interface = name.replace("Socket", "InterfaceSocket")
     return (
         type(name, (BehaviourSocket,), {**members, "bl_idname": name}),

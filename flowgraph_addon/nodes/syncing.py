@@ -75,10 +75,18 @@ def follow_declarations(tree: TreeData) -> None:
     """Have the nodes of a tree and of its groups follow its variables and events."""
     with paused():
         trees = [each for each in tree.with_groups() if each.is_changeable]
-        for kind in (VARIABLE, EVENT):
-            _follow_renaming(tree, trees, kind)
-        for each in trees:
+        others = [each for each in all_trees() if each.is_changeable and each not in trees]
+        listeners = [each for each in others if tree.events and _names_an_event(each)]
+        _follow_renaming(tree, trees, VARIABLE)
+        _follow_renaming(tree, trees + listeners, EVENT)
+        for each in trees + listeners:
             refresh_nodes(each)
+
+
+def _names_an_event(tree: TreeData) -> bool:
+    """Whether a tree's nodes name an event that it does not declare itself."""
+    names = (node.named(EVENT) for node in tree.nodes if isinstance(node, OperationNode))
+    return any(name and name not in tree.events for name in names)
 
 
 def refresh_nodes(tree: TreeData) -> None:

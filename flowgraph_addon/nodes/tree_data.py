@@ -12,6 +12,7 @@ from bpy.props import (
 )
 from bpy.types import Context, NodeTree, PropertyGroup
 
+from ...core.authoring.conversions import type_label
 from ...core.authoring.model import (
     FLOW,
     EventDeclaration,
@@ -56,7 +57,7 @@ class TypedName(ValueFields):
     type: EnumProperty(
         name="Type",
         description="The kind of value that it holds",
-        items=[(each, STYLES[each].label, f"A value of the type {each}") for each in TYPES],
+        items=[(each, type_label(each), f"A value of the type {each}") for each in TYPES],
         get=_get_type,
         set=_set_type,
         update=_redeclared,
@@ -170,7 +171,8 @@ def new_tree(name: str) -> TreeData:
 def declared_around(tree: TreeData, kind: str) -> dict[str, TreeVariable | TreeEvent]:
     """Return the variables or the events that a tree's nodes can name. The nearest one wins."""
     found: dict[str, TreeVariable | TreeEvent] = {}
-    for each in tree.with_parents():
+    # An event is one for the whole scene, whichever tree declares it.
+    for each in (*tree.with_parents(), *(all_trees() if kind == EVENT else ())):
         found = {item.name: item for item in each.declarations(kind)} | found
     return found
 

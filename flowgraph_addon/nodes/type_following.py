@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from bpy.types import Node
 
+from ...core.authoring.conversions import can_convert
 from ...core.authoring.model import Socket
 from .links import Connection, connections
 from .node_data import OperationNode
@@ -34,7 +35,11 @@ def _retype_one(links: Sequence[Connection], settled: set[str]) -> OperationNode
         for node in (link.to_node, link.from_node):
             if not (isinstance(node, OperationNode) and _is_flexible(node, settled)):
                 continue
-            if node.typed_with != node.link_summary() and _retype(node, links, settled):
+            # A type that was chosen by hand gives way only to a later link that it cannot take.
+            types = link.from_socket.value_type, link.to_socket.value_type
+            if node.typed_with and (can_convert(*types) or node.typed_with == node.link_summary()):
+                continue
+            if _retype(node, links, settled):
                 return node
     return None
 

@@ -13,6 +13,7 @@ from ...core.authoring.model import (
     Socket,
     Tree,
     TreeNode,
+    VariableDeclaration,
 )
 from .. import file_state
 from .edits import note_edit, paused
@@ -22,8 +23,6 @@ from .reading import ORIGIN
 from .sockets import BehaviourSocket, add_interface_socket, own_sockets
 from .syncing import follow_interface
 from .tree_data import EVENT, FORMAT_VERSION, GROUP_NODE, TreeData, new_tree
-
-__all__ = ["make_tree", "new_tree", "write_tree"]
 
 IDNAMES = {GROUP: GROUP_NODE, GROUP_INPUT: GROUP_INPUT_NODE, GROUP_OUTPUT: GROUP_OUTPUT_NODE}
 _Sockets = dict[str, BehaviourSocket]
@@ -77,14 +76,26 @@ def _declare(plain: Tree, into: TreeData) -> None:
         for socket in sockets:
             add_interface_socket(into, in_out, socket)
     into.variables.clear()
+    into.events.clear()
     for variable in plain.variables:
-        item = into.variables.add()
+        declare_variable(into, variable)
+    for event in plain.events:
+        declare_event(into, event)
+
+
+def declare_variable(tree: TreeData, variable: VariableDeclaration) -> None:
+    """Add a variable to a tree. Its nodes follow at `follow_declarations`."""
+    with paused():
+        item = tree.variables.add()
         item.name = item.known_as = variable.name
         item.stored_type, item.scope = variable.type, variable.scope.value
         item.value = variable.initial
-    into.events.clear()
-    for event in plain.events:
-        item = into.events.add()
+
+
+def declare_event(tree: TreeData, event: EventDeclaration) -> None:
+    """Add an event to a tree. Its nodes follow at `follow_declarations`."""
+    with paused():
+        item = tree.events.add()
         item.name = item.known_as = event.name
         item.is_external = event.is_external
         for socket in event.values:

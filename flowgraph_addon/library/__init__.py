@@ -1,0 +1,1 @@
+"""The operators, menus and panels with which behaviours are built."""

@@ -1,0 +1,252 @@
+"""Adding a node: from the Add menu, or by dropping a link on empty space."""
+
+import json
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import bpy
+from bpy.props import BoolProperty, StringProperty
+from bpy.types import Context, Event, Node, OperatorProperties, UILayout
+
+from ...core.authoring.library import definitions
+from ...core.authoring.model import FLOW, GROUP_INPUT, GROUP_OUTPUT, Socket
+from .. import file_state
+from ..nodes.edits import paused
+from ..nodes.links import FRAME, REROUTE
+from ..nodes.node_data import GroupData, OperationNode, node_idname
+from ..nodes.reading import location_of
+from ..nodes.sockets import BehaviourSocket, add_interface_socket, own_sockets
+from ..nodes.tree_data import TreeData, all_trees
+from ..nodes.writing import IDNAMES
+from . import placing
+from .catalogue import MenuEntry, fitting_sockets
+from .tree_operator import Status, TreeOperator, edited_tree, editor_of, refuse, select_only
+
+LEVEL_WITHIN = 80
+"""A flow that is dropped this near to level is made level."""
+REACH = 30
+"""How near to a socket a drag has to begin."""
+
+
+class DroppedLink(NamedTuple):
+    """A link that was dragged from a socket and let go of over empty space."""
+
+    node: str
+    key: str
+    is_output: bool
+    place: tuple[float, float]
+
+    def socket(self, tree: TreeData) -> BehaviourSocket | None:
+        node = tree.nodes.get(self.node)
+        sockets = own_sockets(node.outputs if self.is_output else node.inputs) if node else []
+        return next((each for each in sockets if each.key == self.key), None)
+
+
+@dataclass
+class LinkDragState:
+    dropped: DroppedLink | None = None
+
+
+state = file_state.part(LinkDragState)
+
+
+def offer(layout: UILayout, entry: MenuEntry, text: str, weight: float = 0) -> OperatorProperties:
+    """Draw the menu item that adds a node."""
+    item = layout.operator(AddNode.bl_idname, text=text, translate=False, search_weight=weight)
+    item.kind, item.settings = entry.definition.id, json.dumps(entry.settings)
+    return item
+
+
+def _place_in_tree(context: Context, x: float, y: float) -> tuple[float, float]:
+    region, scale = context.region, context.preferences.system.ui_scale
+    assert region is not None
+    across, up = region.view2d.region_to_view(x - region.x, y - region.y)
+    return across / scale, up / scale
+
+
+def recursion_refusal(group: TreeData, into: TreeData) -> str:
+    """Return why a tree cannot be a group in another, or an empty string."""
+    if group == into:
+        return f"{group.name} cannot be a group inside itself"
+    if group.contains_tree(into):
+        return f"{group.name} cannot be a group inside {into.name}, because it contains {into.name}"
+    return ""
+
+
+class AddNode(TreeOperator):
+    """Add a node"""
+
+    bl_idname, bl_label = "flowgraph.add_node", "Add Node"
+    bl_options = {"UNDO", "INTERNAL"}  # noqa: RUF012
+
+    kind: StringProperty(options={"SKIP_SAVE"})
+    settings: StringProperty(default="{}", options={"SKIP_SAVE"})
+    group: StringProperty(options={"SKIP_SAVE"})
+    """The session_uid of the tree, for a group node."""
+    completes_link: BoolProperty(options={"SKIP_SAVE"})
+    socket: StringProperty(options={"SKIP_SAVE"})
+    """The key of the socket to which the dropped link leads."""
+
+    @classmethod
+    def description(cls, context: Context, properties: OperatorProperties) -> str:
+        found = definitions().get(properties.kind)
+        return found.description.removesuffix(".") if found else "Add a node"
+
+    def invoke(self, context: Context, event: Event) -> Status:
+        if context.region and context.region.type == "WINDOW":
+            editor_of(context).cursor_location_from_region(
+                event.mouse_region_x, event.mouse_region_y
+            )
+        status = self.execute(context)
+        if "FINISHED" in status and not self.completes_link:
+            bpy.ops.node.translate_attach_remove_on_cancel("INVOKE_DEFAULT")
+        return status
+
+    def execute(self, context: Context) -> Status:
+        tree = edited_tree(context)
+        group = next((each for each in all_trees() if str(each.session_uid) == self.group), None)
+        if not (self.kind in IDNAMES or self.kind in definitions()):
+            return refuse(self, f"There is no node {self.kind}")
+        if group and (why := recursion_refusal(group, tree)):
+            return refuse(self, why)
+        node = self._make(tree, group)
+        node.location = editor_of(context).cursor_location
+        select_only(tree, [node])
+        if self.completes_link and state.dropped:
+            _complete(tree, state.dropped, node, self.socket)
+        return {"FINISHED"}
+
+    def _make(self, tree: TreeData, group: TreeData | None) -> Node:
+        outputs = (each for each in tree.nodes if each.bl_idname == IDNAMES[GROUP_OUTPUT])
+        if self.kind == GROUP_OUTPUT and self.completes_link and (node := next(outputs, None)):
+            return node
+        with paused():
+            node = tree.nodes.new(IDNAMES.get(self.kind) or node_idname(self.kind))
+            if isinstance(node, GroupData):
+                node.node_tree = group
+            elif isinstance(node, OperationNode):
+                node.write_settings(json.loads(self.settings))
+            if isinstance(node, GroupData | OperationNode):
+                node.refresh()
+        tree.update()
+        return node
+
+
+def _complete(tree: TreeData, dropped: DroppedLink, node: Node, key: str) -> None:
+    if (dragged := dropped.socket(tree)) is None:
+        return
+    if node.bl_idname in (IDNAMES[GROUP_INPUT], IDNAMES[GROUP_OUTPUT]):
+        plain = Socket("", dragged.name, dragged.value_type, dragged.value)
+        key = add_interface_socket(
+            tree, "OUTPUT" if dropped.is_output else "INPUT", plain
+        ).identifier
+    side = own_sockets(node.inputs if dropped.is_output else node.outputs)
+    if (other := next((each for each in side if each.key == key), None)) is None:
+        return
+    tree.links.new(*((dragged, other) if dropped.is_output else (other, dragged)))
+    (x, y), level = dropped.place, placing.place_of(dragged)[1]
+    is_level = dragged.value_type == FLOW and abs(y - level) < LEVEL_WITHIN
+    placing.move_socket_to(other, (x, level if is_level else y))
+
+
+class FittingNodesMenu(bpy.types.Menu):
+    """The nodes to which the link that was dropped can lead"""
+
+    bl_idname, bl_label = "FLOWGRAPH_MT_fitting_nodes", "Link To"
+
+    def draw(self, context: Context) -> None:
+        layout, dropped, tree = self.layout, state.dropped, edited_tree(context)
+        dragged = dropped.socket(tree) if dropped else None
+        if layout is None or dragged is None:
+            return
+        layout.operator_context = "INVOKE_REGION_WIN"
+        seen = set()
+        for entry, socket, is_exact in fitting_sockets(dragged.value_type, dragged.is_output):
+            is_first, is_standard = entry.label not in seen, entry.definition.is_standard
+            seen.add(entry.label)
+            label = f"{entry.label} ▸ {socket.label}"
+            if is_first and socket.type == FLOW and socket.label in ("In", "Out"):
+                label = entry.label
+            if is_standard:
+                label = f"Standard ▸ {label}"
+            elif is_first:
+                label += entry.keywords.removeprefix(entry.label)
+            item = offer(layout, entry, label, 2 * is_exact + is_first - 4 * is_standard)
+            item.completes_link, item.socket = True, socket.key
+        kind = GROUP_OUTPUT if dragged.is_output else GROUP_INPUT
+        text = "Group Output" if dragged.is_output else "Group Input"
+        weight = -1 if dragged.is_output else 4
+        item = layout.operator(AddNode.bl_idname, text=text, search_weight=weight)
+        item.kind, item.completes_link = kind, True
+
+
+def _socket_at(tree: TreeData, x: float, y: float, scale: float) -> BehaviourSocket | None:
+    def distance(socket: BehaviourSocket) -> float:
+        across, up = placing.place_of(socket)
+        node = socket.node
+        if node and not (socket.is_output or node.hide):
+            # A fault or a debugger's button pushes the inputs down.
+            up -= node.dimensions.y / scale - placing.height_of(node)
+        return abs(across - x) + abs(up - y)
+
+    near = (n for n in tree.nodes if -REACH < x - location_of(n)[0] < n.width + REACH)
+    sockets = (s for n in near if n.bl_idname != REROUTE for s in (*n.outputs, *n.inputs))
+    shown = [each for each in sockets if isinstance(each, BehaviourSocket) and not each.hide]
+    nearest = min(shown, key=distance, default=None)
+    return nearest if nearest and distance(nearest) < 2 * REACH else None
+
+
+def _is_empty_space(tree: TreeData, x: float, y: float, scale: float) -> bool:
+    for node in tree.nodes:
+        (left, top), (width, height) = location_of(node), (node.dimensions / scale)[:]
+        if node.bl_idname != FRAME and left <= x <= left + width and top - height <= y <= top:
+            return False
+    return True
+
+
+class DragLink(TreeOperator):
+    """Drag a link from a socket. Let go over empty space to choose a node for it"""
+
+    bl_idname, bl_label = "flowgraph.drag_link", "Drag Link"
+    bl_options = {"INTERNAL"}  # noqa: RUF012
+
+    _ends: set[tuple[int, int]]
+    _timer: bpy.types.Timer | None
+
+    def invoke(self, context: Context, event: Event) -> Status:
+        place = _place_in_tree(context, event.mouse_prev_press_x, event.mouse_prev_press_y)
+        socket = _socket_at(edited_tree(context), *place, context.preferences.system.ui_scale)
+        if socket is None or (socket.is_linked and not socket.is_output):
+            return {"PASS_THROUGH"}
+        self._ends, self._timer = _link_ends(edited_tree(context)), None
+        # Blender does the dragging. It searches afterwards only in its own kinds of tree.
+        if "RUNNING_MODAL" not in bpy.ops.node.link("INVOKE_DEFAULT"):
+            return {"PASS_THROUGH"}
+        assert socket.node is not None
+        state.dropped = DroppedLink(socket.node.name, socket.key, socket.is_output, place)
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Context, event: Event) -> Status:
+        if self._timer is None:
+            if event.type in ("ESC", "RIGHTMOUSE"):
+                return {"CANCELLED", "PASS_THROUGH"}
+            if event.type == "LEFTMOUSE" and event.value == "RELEASE" and state.dropped:
+                place = _place_in_tree(context, event.mouse_x, event.mouse_y)
+                state.dropped = state.dropped._replace(place=place)
+                # Blender takes this event first. The timer brings one after it.
+                self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
+            return {"PASS_THROUGH"}
+        context.window_manager.event_timer_remove(self._timer)
+        tree, scale = edited_tree(context), context.preferences.system.ui_scale
+        is_unused = _link_ends(tree) == self._ends
+        if state.dropped and is_unused and _is_empty_space(tree, *state.dropped.place, scale):
+            bpy.ops.wm.search_single_menu("INVOKE_DEFAULT", menu_idname=FittingNodesMenu.bl_idname)
+        return {"FINISHED", "PASS_THROUGH"}
+
+
+def _link_ends(tree: TreeData) -> set[tuple[int, int]]:
+    return {(each.from_socket.as_pointer(), each.to_socket.as_pointer()) for each in tree.links}
+
+
+CLASSES = (AddNode, FittingNodesMenu, DragLink)

@@ -1,0 +1,98 @@
+"""The menus of the Behaviours list, and its entries in Blender's own menus and headers."""
+
+from bpy.types import Context, Header, Menu, SpaceNodeEditor
+
+from ...core.authoring.model import FLOW
+from ...core.diagnostics import printable
+from ..nodes.behaviours import behaviours_of, holders
+from ..nodes.sockets import interface_sockets
+from ..nodes.tree_data import TREE_TYPE, TreeData, all_trees
+from .behaviour_list import CopyBehaviour, MoveBehaviour, NewBehaviour, UseAsset, UseTree
+from .ready_made import KINDS, AddBehaviour
+
+
+def _stands_alone(tree: TreeData) -> bool:
+    """Whether a tree makes sense as a behaviour. One with outputs or an input flow is a group."""
+    has_flow = any(each.value_type == FLOW for each in interface_sockets(tree, "INPUT"))
+    return not (has_flow or interface_sockets(tree, "OUTPUT") or tree.name.startswith("."))
+
+
+class AddBehaviourMenu(Menu):
+    """Add a new, a ready-made or an existing behaviour"""
+
+    bl_idname, bl_label = "FLOWGRAPH_MT_add_behaviour", "Add Behaviour"
+    bl_options = {"SEARCH_ON_KEY_PRESS"}  # noqa: RUF012
+
+    def draw(self, context: Context) -> None:
+        layout, active = self.layout, context.view_layer.objects.active
+        assert layout is not None
+        layout.operator(NewBehaviour.bl_idname, text="New", icon="ADD")
+        if getattr(context, "flowgraph_holder", active) == active:
+            layout.separator()
+            for kind, label, _ in KINDS:
+                layout.operator(AddBehaviour.bl_idname, text=label).kind = kind
+        layout.separator()
+        for tree in filter(_stands_alone, all_trees()):
+            icon = "ASSET_MANAGER" if tree.asset_data else "NODETREE"
+            text = printable(tree.name)
+            item = layout.operator(UseTree.bl_idname, text=text, icon=icon, translate=False)
+            item.tree = tree.name_full
+
+
+class BehaviourMenu(Menu):
+    """More to do with this behaviour"""
+
+    bl_idname, bl_label = "FLOWGRAPH_MT_behaviour", "Behaviour"
+
+    def draw(self, context: Context) -> None:
+        layout, behaviour = self.layout, getattr(context, "flowgraph_behaviour", None)
+        if layout is None or behaviour is None:
+            return
+        position = list(behaviours_of(behaviour.id_data)).index(behaviour)
+        item = layout.operator(CopyBehaviour.bl_idname, text="Copy to Selected", icon="DUPLICATE")
+        item.position = position
+        layout.separator()
+        for direction in ("UP", "DOWN"):
+            text, icon = f"Move {direction.title()}", f"TRIA_{direction}"
+            item = layout.operator(MoveBehaviour.bl_idname, text=text, icon=icon)
+            item.position, item.direction = position, direction
+
+
+def draw_object_menu(menu: Menu, _context: Context) -> None:
+    assert menu.layout is not None
+    menu.layout.separator()
+    menu.layout.menu(AddBehaviourMenu.bl_idname, icon="NODETREE")
+
+
+def draw_link_menu(menu: Menu, _context: Context) -> None:
+    assert menu.layout is not None
+    menu.layout.operator(CopyBehaviour.bl_idname)
+
+
+def draw_asset_menu(menu: Menu, context: Context) -> None:
+    asset = getattr(context, "asset", None)
+    if menu.layout and asset and asset.id_type == "NODETREE":
+        menu.layout.operator(UseAsset.bl_idname, icon="NODETREE")
+        menu.layout.separator()
+
+
+def draw_editor_header(header: Header, context: Context) -> None:
+    """Offer to put the shown tree on the active object, while nothing has it as a behaviour."""
+    space, active = context.space_data, context.view_layer.objects.active
+    if not (isinstance(space, SpaceNodeEditor) and space.tree_type == TREE_TYPE):
+        return
+    tree = space.node_tree
+    if (
+        header.layout
+        and active
+        and isinstance(tree, TreeData)
+        and tree.users <= 1
+        and not tree.extras
+    ):
+        if not any(each.tree == tree for holder in holders() for each in behaviours_of(holder)):
+            text = printable(f"Add to {active.name}")
+            item = header.layout.operator(UseTree.bl_idname, text=text, icon="ADD", translate=False)
+            item.tree = tree.name_full
+
+
+CLASSES = (AddBehaviourMenu, BehaviourMenu)

@@ -1,0 +1,230 @@
+"""Moves nodes into a new group, and a group's nodes out into the tree around it."""
+
+import math
+from collections.abc import Sequence
+
+from bpy.types import Node, NodeSocket
+
+from ...core.authoring.model import FLOW, Scope, Socket
+from ...core.values import WIDTHS, Value
+from ..nodes.edits import paused
+from ..nodes.fields import NUMBERS, ValueFields
+from ..nodes.links import FRAME, GROUP_INPUT_NODE, GROUP_OUTPUT_NODE, REROUTE
+from ..nodes.node_data import GroupData, OperationNode
+from ..nodes.reading import ORIGIN, location_of
+from ..nodes.sockets import BehaviourSocket, add_interface_socket, match_sockets, own_sockets
+from ..nodes.syncing import unique_name
+from ..nodes.tree_data import GROUP_NODE, VARIABLE, TreeData, declared_around, new_tree
+from ..nodes.writing import declare_event, declare_variable
+from .placing import GAP
+
+ENDS = (GROUP_INPUT_NODE, GROUP_OUTPUT_NODE)
+LOOKS = ("label", "width", "height", "hide", "mute", "use_custom_color", "color", "show_options")
+FRAME_LOOKS = ("label_size", "shrink", "text")
+_Copies = dict[Node, Node]
+
+
+def _middle(nodes: Sequence[Node]) -> tuple[float, float]:
+    places = [location_of(each) for each in nodes if each.bl_idname != FRAME] or [(0, 0)]
+    xs, ys = zip(*places, strict=True)
+    return (min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2
+
+
+def _copy_nodes(nodes: Sequence[Node], into: TreeData, dx: float, dy: float) -> _Copies:
+    copies = {node: _copy_node(node, into) for node in nodes}
+    for node, copy in copies.items():
+        copy.parent = copies.get(node.parent) if node.parent else None
+    for node, copy in copies.items():
+        x, y = location_of(node)
+        copy.location = node.location if copy.parent else (x + dx, y + dy)
+    return copies
+
+
+def _copy_node(node: Node, into: TreeData) -> Node:
+    copy = into.nodes.new(node.bl_idname)
+    copy.name = node.name
+    for name in (*LOOKS, *(FRAME_LOOKS if node.bl_idname == FRAME else ())):
+        setattr(copy, name, getattr(node, name))
+    if ORIGIN in node:
+        copy[ORIGIN] = node[ORIGIN]
+    if isinstance(node, OperationNode) and isinstance(copy, OperationNode):
+        copy.write_settings(node.read_settings())
+    elif isinstance(node, GroupData) and isinstance(copy, GroupData):
+        copy.node_tree = node.node_tree
+    if node.bl_idname != REROUTE:
+        for old, new in ((node.inputs, copy.inputs), (node.outputs, copy.outputs)):
+            match_sockets(new, [_as_plain(each) for each in own_sockets(old)])
+            for socket, twin in zip(old, new, strict=True):
+                twin.hide = socket.hide
+    return copy
+
+
+def _as_plain(socket: BehaviourSocket) -> Socket:
+    return Socket(socket.key, socket.name, socket.value_type, socket.value)
+
+
+def _twin(socket: NodeSocket, copies: _Copies) -> NodeSocket:
+    node = socket.node
+    assert node is not None
+    if socket.is_output:
+        return copies[node].outputs[list(node.outputs).index(socket)]
+    return copies[node].inputs[list(node.inputs).index(socket)]
+
+
+def _link(tree: TreeData, start: NodeSocket, end: NodeSocket, is_muted: bool = False) -> None:
+    if not any(each.from_socket == start and each.to_socket == end for each in tree.links):
+        tree.links.new(start, end, verify_limits=False).is_muted = is_muted
+
+
+def _by_key(sockets: Sequence[BehaviourSocket], key: str) -> BehaviourSocket:
+    return next(each for each in sockets if each.key == key)
+
+
+def make_group(tree: TreeData, nodes: Sequence[Node]) -> GroupData:
+    """Put some nodes into a new tree, and return the group node that takes their place."""
+    group, (x, y) = new_tree("Group"), _middle(nodes)
+    with paused():
+        copies = _copy_nodes(nodes, group, -x, -y)
+        start, end = (group.nodes.new(each) for each in ENDS)
+        start.location.x = min(location_of(e)[0] for e in copies.values()) - start.width - 2 * GAP
+        end.location.x = max(location_of(e)[0] + e.width for e in copies.values()) + 2 * GAP
+        arriving, leaving = _link_inside(tree, group, copies, start, end)
+        node = tree.nodes.new(GROUP_NODE)
+        assert isinstance(node, GroupData)
+        node.node_tree, node.location = group, (x, y)
+        node.refresh()
+        for source, key, is_muted in arriving:
+            _link(tree, source, _by_key(own_sockets(node.inputs), key), is_muted)
+        for target, key, is_muted in leaving:
+            _link(tree, _by_key(own_sockets(node.outputs), key), target, is_muted)
+        for each in nodes:
+            tree.nodes.remove(each)
+    group.update()
+    tree.update()
+    return node
+
+
+_Crossing = list[tuple[NodeSocket, str, bool]]
+"""For each link that crosses a group's edge: its outer end, the interface's key, and its muting."""
+
+
+def _link_inside(
+    tree: TreeData, group: TreeData, copies: _Copies, start: Node, end: Node
+) -> tuple[_Crossing, _Crossing]:
+    arriving: _Crossing = []
+    leaving: _Crossing = []
+    keys: dict[tuple[NodeSocket, bool], str] = {}
+    links = [(e.from_socket, e.to_socket, e.is_muted) for e in tree.links]
+    for source, target, is_muted in sorted(links, key=lambda e: not _is_flow(e[0])):
+        is_from, is_to = source.node in copies, target.node in copies
+        inner = source if is_from else target
+        if is_from and is_to:
+            _link(group, _twin(source, copies), _twin(target, copies), is_muted)
+        elif (is_from or is_to) and isinstance(inner, BehaviourSocket):
+            # Values from one source share an input, and so do flows to one target.
+            shares = inner if is_from or _is_flow(inner) else source
+            if is_muted and is_to:
+                shares = inner
+            if (shares, is_from) not in keys:
+                plain = _as_plain(inner)
+                if isinstance(shares, BehaviourSocket) and shares.value_type != plain.type:
+                    plain = plain._replace(type=shares.value_type, default=None)
+                made = add_interface_socket(group, "OUTPUT" if is_from else "INPUT", plain)
+                keys[shares, is_from] = made.identifier
+            key = keys[shares, is_from]
+            if is_from:
+                _link(group, _twin(source, copies), _by_key(own_sockets(end.inputs), key))
+                leaving.append((target, key, is_muted))
+            else:
+                _link(group, _by_key(own_sockets(start.outputs), key), _twin(target, copies))
+                arriving.append((source, key, is_muted))
+    return arriving, leaving
+
+
+def _is_flow(socket: NodeSocket) -> bool:
+    return isinstance(socket, BehaviourSocket) and socket.value_type == FLOW
+
+
+def ungroup(tree: TreeData, node: GroupData) -> list[Node]:
+    """Replace a group node with copies of its tree's nodes, and return those."""
+    group = node.node_tree
+    assert isinstance(group, TreeData)
+    inner = [each for each in group.nodes if each.bl_idname not in ENDS]
+    (x, y), (left, top) = _middle(inner), location_of(node)
+    with paused():
+        copies = _copy_nodes(inner, tree, left - x, top - y)
+        _adopt_declarations(tree, group, list(copies.values()))
+        _link_outside(tree, node, group, copies)
+        tree.nodes.remove(node)
+    tree.update()
+    return list(copies.values())
+
+
+def _link_outside(tree: TreeData, node: GroupData, group: TreeData, copies: _Copies) -> None:
+    outer = [(each.from_socket, each.to_socket, each.is_muted) for each in tree.links]
+
+    def targets_of(socket: NodeSocket) -> list[tuple[NodeSocket, bool]]:
+        if socket.node in copies:
+            return [(_twin(socket, copies), False)]
+        own = next((e for e in own_sockets(node.outputs) if e.key == socket.identifier), None)
+        return [(end, is_muted) for start, end, is_muted in outer if start == own]
+
+    for end in (e for e in group.nodes if getattr(e, "is_active_output", False)):
+        for socket in (each for each in own_sockets(end.inputs) if not each.is_linked):
+            for target, is_muted in targets_of(socket):
+                if not is_muted:
+                    _give_constant(tree, socket, target)
+    for link in group.links:
+        own = None
+        if link.from_node in copies:
+            sources = [(_twin(link.from_socket, copies), False)]
+        else:
+            own = _by_key(own_sockets(node.inputs), link.from_socket.identifier)
+            sources = [(start, is_muted) for start, end, is_muted in outer if end == own]
+        for target, is_cut in targets_of(link.to_socket):
+            if own and not (is_cut or link.is_muted) and all(muted for _, muted in sources):
+                _give_constant(tree, own, target)
+            for source, is_muted in sources:
+                _link(tree, source, target, is_muted or is_cut or link.is_muted)
+
+
+def _give_constant(tree: TreeData, source: ValueFields, target: NodeSocket) -> None:
+    """Give an input the constant that used to reach it through a group's edge."""
+    pending = [target]
+    for socket in pending:
+        if socket.node and socket.node.bl_idname == REROUTE:
+            onward = (each for each in tree.links if each.from_node == socket.node)
+            pending.extend(each.to_socket for each in onward if each.to_socket not in pending)
+        elif isinstance(socket, BehaviourSocket):
+            socket.value = _converted(source, socket.value_type)
+
+
+def _converted(source: ValueFields, type_: str) -> Value:
+    value = source.value
+    if source.value_type == type_ or not isinstance(value, bool | int | float | tuple):
+        return value
+    if source.target_kind:
+        return value
+    parts = value if isinstance(value, tuple) else (value,) * 3
+    width = WIDTHS[NUMBERS[type_]] if type_ in NUMBERS else 1
+    if width > 1:
+        return (*parts, 1.0)[:width] if width <= len(parts) + 1 else None
+    mean = sum(parts[:3]) / len(parts[:3])
+    return {"bool": mean > 0, "int": int(mean) if math.isfinite(mean) else 0}.get(type_, mean)
+
+
+def _adopt_declarations(tree: TreeData, group: TreeData, nodes: list[Node]) -> None:
+    for event in group.events:
+        if event.name not in tree.events:
+            declare_event(tree, event.as_plain())
+    for variable in (each.as_plain() for each in group.variables):
+        if variable.scope == Scope.SCENE and variable.name in tree.variables:
+            continue
+        others = (e for e in tree.nodes if isinstance(e, OperationNode) and e not in nodes)
+        named = {each.named(VARIABLE) for each in others}
+        taken = named | declared_around(tree, VARIABLE).keys()
+        name = unique_name(variable.name, taken) if variable.scope == Scope.USE else variable.name
+        declare_variable(tree, variable._replace(name=name))
+        for each in nodes:
+            if isinstance(each, OperationNode) and each.named(VARIABLE) == variable.name:
+                each.write_settings({each.naming_setting(VARIABLE): name})
