@@ -5,6 +5,7 @@ from bpy.types import Context, Header, Menu, SpaceNodeEditor
 from ...core.authoring.model import FLOW
 from ...core.diagnostics import printable
 from ..nodes.behaviours import behaviours_of, holders
+from ..nodes.reading import ORIGIN
 from ..nodes.sockets import interface_sockets
 from ..nodes.tree_data import TREE_TYPE, TreeData, all_trees
 from .behaviour_list import CopyBehaviour, MoveBehaviour, NewBehaviour, UseAsset, UseTree
@@ -82,17 +83,16 @@ def draw_editor_header(header: Header, context: Context) -> None:
     if not (isinstance(space, SpaceNodeEditor) and space.tree_type == TREE_TYPE):
         return
     tree = space.node_tree
-    if (
-        header.layout
-        and active
-        and isinstance(tree, TreeData)
-        and tree.users <= 1
-        and not tree.extras
-    ):
-        if not any(each.tree == tree for holder in holders() for each in behaviours_of(holder)):
-            text = printable(f"Add to {active.name}")
-            item = header.layout.operator(UseTree.bl_idname, text=text, icon="ADD", translate=False)
-            item.tree = tree.name_full
+    if header.layout and active and isinstance(tree, TreeData) and _is_unused(tree):
+        text = printable(f"Add to {active.name}")
+        item = header.layout.operator(UseTree.bl_idname, text=text, icon="ADD", translate=False)
+        item.tree = tree.name_full
+
+
+def _is_unused(tree: TreeData) -> bool:
+    if tree.users > 1 + tree.use_fake_user or any(ORIGIN in each for each in tree.nodes):
+        return False
+    return not any(each.tree == tree for holder in holders() for each in behaviours_of(holder))
 
 
 CLASSES = (AddBehaviourMenu, BehaviourMenu)

@@ -17,7 +17,7 @@ from .edits import is_paused, note_undo
 from .faults import fault_of
 from .field_drawing import draw_in_node
 from .node_data import GroupData, OperationNode, node_idname, property_name, setting_property
-from .tree_data import GROUP_NODE, TREE_TYPE, VARIABLE
+from .tree_data import GROUP_NODE, TREE_TYPE, VARIABLE, declared_around
 
 
 class CategoryStyle(NamedTuple):
