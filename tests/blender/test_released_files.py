@@ -6,7 +6,6 @@ from pathlib import Path
 import bpy
 import flowgraph_core as fg
 import pytest
-from support.graphs import tick
 from support.inside import follow, step, stored
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
@@ -38,6 +37,11 @@ def exported(folder, **options):
     return player
 
 
+def tick(player, frames):
+    player.replay(player.frame + frames)
+    return player
+
+
 def read(player, name, path):
     return player.get(f"/nodes/{player.inputs.node_index(name)}/{path}")
 
@@ -45,7 +49,8 @@ def read(player, name, path):
 def assert_the_puzzle_is_solved_by_clicks(objects, folder):
     for tile in SOLUTION:
         assert not objects["Star"].visible_get()
-        aim(bpy.ops.flowgraph.click, *objects[tile].location[:2], steps=2)
+        x, y, _ = objects[tile].location
+        aim(bpy.ops.flowgraph.click, x + 0.2, y + 0.35, steps=2)
     assert objects["Star"].visible_get()
     player = exported(folder)
     for tile in SOLUTION:

@@ -86,6 +86,17 @@ def test_babylon_misses_an_armature_that_has_several_root_bones(tmp_path):
     assert counts_in_babylon(roots, tmp_path, BODY) == [[1] * 12, [1] * 6 + [0] * 3 + [1] * 3]
 
 
+def test_babylon_misses_a_skinned_mesh_for_its_child_and_a_parent_that_the_joints_lack(tmp_path):
+    b = rigged(parent=None)
+    hat = b.add("nodes", {"mesh": quad(b)})
+    holder = b.add("nodes", {"children": [BODY]})
+    b.root["nodes"][BODY]["children"] = [hat]
+    root = fitted(counting(b, [holder, BODY]))
+    assert counts(root, hat) == counts(root, BODY) == [1] * 6
+    assert counts_in_babylon([root], tmp_path, hat) == [[1] * 3 + [0] * 3]
+    assert counts_in_babylon([root], tmp_path, BODY) == [[0] * 3 + [1] * 3]
+
+
 @pytest.mark.parametrize("mesh", [BODY, COAT])
 def test_the_same_handlers_fire_in_babylon_once_the_skins_are_fitted(mesh, tmp_path):
     builders = [counting(rigged(*layout)) for layout in LAYOUTS]

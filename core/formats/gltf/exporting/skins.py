@@ -3,6 +3,9 @@
 Babylon.js moves a skinned mesh beside its skin's skeleton root, which is the joints' nearest
 common ancestor unless the skin names one. With several root bones that is the armature, so the
 mesh is no longer below it. A skeleton root that is a child of the armature puts that right.
+
+No layout helps with two cases. In Babylon.js a skinned mesh is never below an ancestor that its
+joints lack, and its children are never below it.
 """
 
 import re
