@@ -56,6 +56,8 @@ class NodeSource(NamedTuple):
     """What the node acts on, in words."""
     context: str = ""
     """The name of the node's execution context; empty where the file has only one."""
+    title: str = ""
+    """For a compiled node, the tree node that it is part of. `context` is then the behaviour."""
 
 
 class Usage(NamedTuple):
@@ -204,7 +206,9 @@ class Graph:
 
     def describe(self, node: int) -> str:
         """Return a node's number and operation, for the middle of a message."""
-        _, number, _, context = self.source_of(node)
+        _, number, _, context, title = self.source_of(node)
+        if title:
+            return f"{title} in {context}"
         return f"node {number} ({self.nodes[node].op}){f' of {context}' if context else ''}"
 
     def flow_targets(self, node: int) -> Iterator[tuple[str, Link]]:

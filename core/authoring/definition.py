@@ -1,6 +1,6 @@
 """What a kind of tree node is. The host makes its node classes, menus and search from these."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
@@ -73,3 +73,10 @@ class NodeDefinition:
     type_setting: str = ""
     """The setting, if any, whose choices give the sockets other types. When a link does not fit,
     the host takes a choice with which it does."""
+    is_hidden: bool = False
+    """Whether menus and search leave it out, since only an imported graph has a use for it."""
+
+
+def value_key(id_: str, taken: Container[str]) -> str:
+    """Return the key of a value socket: its id, unless another socket on its side has that."""
+    return f"value:{id_}" if id_ in taken else id_

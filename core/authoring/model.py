@@ -116,6 +116,10 @@ class Tree:
     extras: str = ""
     """JSON with what else an imported graph had, such as its name, to be written back."""
 
+    def variable_named(self, name: str) -> VariableDeclaration | None:
+        """Return the tree's own declaration of a variable."""
+        return next((each for each in self.variables if each.name == name), None)
+
 
 class Use(NamedTuple):
     """One entry in the behaviours of an object or a scene."""

@@ -110,6 +110,14 @@ GROUPS: dict[str, dict[str, Code]] = {
             "A self-checking asset reports a failure", "Compare its result with the specification."
         ),
     },
+    "Behaviours": {
+        "tree-fault": Code("A node cannot be compiled", "Correct the marked node in the editor."),
+        "recursive-group": Code("A node group contains itself", "Take the inner group node out."),
+        "lost-target": Code(
+            "What a node acts on is gone, so it only passes its flow on",
+            "Choose another in the node, or delete the node.",
+        ),
+    },
     "Blender": {
         "not-shown": Code(
             "Blender cannot show a property",

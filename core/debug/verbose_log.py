@@ -45,7 +45,7 @@ class VerboseLog(Observer):
     def activation(self, node: int, socket: str, step: Step, targets: Sequence[Operand]) -> Step:
         graph, state, pointers = self.machine.graph, self.machine.state, self.machine.scene.pointers
         own = graph.nodes[node]
-        _, number, _, context = graph.source_of(node)
+        _, number, _, context, _ = graph.source_of(node)
         upstream = cache(lambda: sorted(graph.with_inputs([node]) - {node}))
 
         def outputs(index: int) -> dict[str, Value]:

@@ -19,7 +19,7 @@ class LinkTables:
         self.machine = machine
         self.outputs: dict[tuple[int, str], Operand] = {}
         """The operand of each output, by node and socket."""
-        self.first_output: dict[int, int] = {}
+        self.first_output = machine.first_output
         """By flow node: the slot of its first output value."""
         self.shared: dict[Hashable, Value] = {}
         """Whatever operations keep for all the nodes of the graph."""

@@ -67,6 +67,10 @@ class Machine:
         """The last frame whose remaining work was dropped, with play going on; and the node."""
         self.step_nodes: dict[Step, int] = {}
         """The node that each step belongs to."""
+        self.first_output: dict[int, int] = {}
+        """By flow node: the slot of its first output value."""
+        self.private_slots: dict[int, list[int]] = {}
+        """By node: the slots of the state that no other node reads."""
         self.loops: set[Step] = set()
         """The steps by which loops activate themselves."""
         self.event, self.propagation = 0, PROPAGATING
@@ -79,6 +83,11 @@ class Machine:
         widest = max((len(node.inputs) + len(node.flows) for node in graph.nodes), default=0)
         self.declare_cost(len(graph.nodes) + len(scene.nodes) + widest)
         self.reset_budget()
+
+    def slots_of(self, node: int) -> list[int]:
+        """Return the slots in which a flow node keeps its outputs and its own state."""
+        first, count = self.first_output[node], len(self.graph.nodes[node].sockets.outputs)
+        return [*range(first, first + count), *self.private_slots.get(node, ())]
 
     def declare_cost(self, items: int) -> None:
         """Declare, while linking, that one activation may go through so many items."""

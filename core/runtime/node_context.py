@@ -121,6 +121,7 @@ class NodeContext:
 
     def private_slot(self, initial: Value) -> int:
         """Add a slot for state that no other node reads, and return its index."""
+        self.machine.private_slots.setdefault(self.index, []).append(len(self.slots))
         self.slots.append(initial)
         return len(self.slots) - 1
 

@@ -77,7 +77,7 @@ class FileTrace(Observer):
 
     def activation(self, node: int, socket: str, step: Step, targets: Sequence[Operand]) -> Step:
         write, state, graph = self._write, self.machine.state, self.machine.graph
-        _, number, _, context = graph.source_of(node)
+        _, number, _, context, _ = graph.source_of(node)
         known = {"node": number, "op": graph.nodes[node].op, "socket": socket}
         rest = json.dumps(known | ({"context": context} if context else {}))[1:]
 

@@ -27,8 +27,13 @@ class Names:
         self._counts = cache(lambda collection: Counter(scene.names[collection]))
 
     def label(self, index: int) -> str:
-        """Return a node's index in the file and its operation's title. `+` marks an added node."""
+        """Return a node's index in the file and its operation's title. `+` marks an added node.
+
+        A compiled node has the words for its tree node instead.
+        """
         node = self._graph.nodes[index]
+        if node.source and node.source.title:
+            return self._graph.describe(index)
         return f"{self.number(index)}{'' if node.origin == index else '+'} · {title_of(node.op)}"
 
     def number(self, index: int) -> int:
@@ -43,6 +48,8 @@ class Names:
     def mention(self, index: int, read: Reader | None = None) -> str:
         """Return a node's name for the middle of a sentence."""
         node, subject = self._graph.nodes[index], self.subject(index, read)
+        if node.source and node.source.title:
+            return self._graph.describe(index) + (f" ({subject})" if subject else "")
         about = f"{title_of(node.op)}{f': {subject}' if subject else ''}"
         context = f" of {node.source.context}" if node.source and node.source.context else ""
         return f"node {self.number(index)} ({about}){context}"
@@ -51,7 +58,7 @@ class Names:
         """Return what a node acts on, in words."""
         node = self._graph.nodes[index]
         config = node.config
-        if node.source:
+        if node.source and not node.source.title:
             return node.source.subject
         if not node.supported:
             return "unsupported"
@@ -67,7 +74,7 @@ class Names:
     def pointer_of(self, index: int, read: Reader | None = None) -> str | None:
         """Return the pointer that a node names. Without `read`, a computed index is `*`."""
         node = self._graph.nodes[index]
-        if node.source:
+        if node.source and not node.source.title:
             return next(iter(node.usage.names), None)
         if "nodeIndex" in node.config:
             return f"{NODES}/{node.config['nodeIndex']}"

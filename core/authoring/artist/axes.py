@@ -1,0 +1,86 @@
+"""Converts transforms between Blender's axes and those of a glTF node. See `NodeAxes`."""
+
+from math import sqrt
+
+from ...maths.quaternion import conjugate, multiply, rotate
+from ...values import Vector
+from ..emitter import Emitter
+from ..expansion import Expansion
+from ..scene_index import NO_TURN, NodeAxes
+from ..terms import AXES, ORIGIN, Term, literal
+
+SWAP = (sqrt(0.5), 0.0, 0.0, sqrt(0.5))
+"""The turn from glTF's axes to Blender's."""
+PLAIN = NodeAxes()
+
+
+def axes_of(x: Expansion, node: Term) -> NodeAxes:
+    """Return a node's axes. One that is chosen during play counts as a plain object."""
+    index = (node.constant or "").removeprefix("/nodes/")
+    return x.scene.axes(int(index)) if index.isdecimal() else PLAIN
+
+
+def outer(axes: NodeAxes) -> Vector:
+    """Return the turn from the axes of a node's parent in glTF to those in Blender."""
+    return multiply(axes.after, SWAP)
+
+
+def inner(axes: NodeAxes) -> Vector:
+    """Return the turn from an object's own axes in Blender to those in glTF."""
+    return multiply(conjugate(SWAP), axes.before)
+
+
+def blender_vector(emit: Emitter, vector: Term, axes: NodeAxes = PLAIN) -> Term:
+    """Return a glTF translation as a location."""
+    found = emit.math("rotate3D", vector, outer(axes))
+    if axes.unit != 1:
+        found = emit.math("mul", found, (axes.unit,) * 3)
+    return found if axes.origin == ORIGIN else emit.math("sub", found, axes.origin)
+
+
+def gltf_offset(emit: Emitter, offset: Term, axes: NodeAxes) -> Term:
+    """Return a difference of locations as one of glTF translations."""
+    if axes.unit != 1:
+        offset = emit.math("div", offset, (axes.unit,) * 3)
+    if offset.constant:  # Swapping the components leaves no rounding error in the file.
+        x, y, z = rotate(offset.constant, conjugate(axes.after))
+        return literal((x, z, 0.0 - y))
+    return emit.math("rotate3D", offset, conjugate(outer(axes)))
+
+
+def gltf_translation(emit: Emitter, location: Term, axes: NodeAxes) -> Term:
+    """Return a location as a glTF translation."""
+    moved = location if axes.origin == ORIGIN else emit.math("add", location, axes.origin)
+    return gltf_offset(emit, moved, axes)
+
+
+def between(emit: Emitter, left: Vector, rotation: Term, right: Vector) -> Term:
+    """Return the product of a rotation and a constant one on either side."""
+    if left != NO_TURN:
+        rotation = emit.math("quatMul", left, rotation)
+    return rotation if right == NO_TURN else emit.math("quatMul", rotation, right)
+
+
+def blender_rotation(emit: Emitter, rotation: Term, axes: NodeAxes) -> Term:
+    return between(emit, outer(axes), rotation, inner(axes))
+
+
+def gltf_rotation(emit: Emitter, rotation: Term, axes: NodeAxes) -> Term:
+    return between(emit, conjugate(outer(axes)), rotation, conjugate(inner(axes)))
+
+
+def scale_order(axes: NodeAxes) -> list[int]:
+    """Return the glTF axis that lies along each of an object's axes in Blender."""
+    lengths = [[*map(abs, rotate(axis, inner(axes)))] for axis in AXES]
+    order = [each.index(max(each)) for each in lengths]
+    return order if len(set(order)) == 3 else [0, 2, 1]
+
+
+def blender_scale(emit: Emitter, scale: Term, axes: NodeAxes) -> Term:
+    parts = emit.results("extract3", scale)
+    return emit.math("combine3", *(parts[axis] for axis in scale_order(axes)))
+
+
+def gltf_scale(emit: Emitter, scale: Term, axes: NodeAxes) -> Term:
+    parts, order = emit.results("extract3", scale), scale_order(axes)
+    return emit.math("combine3", *(parts[order.index(axis)] for axis in range(3)))

@@ -1,0 +1,258 @@
+"""Nodes that read and change where an object is, in Blender's axes."""
+
+from math import pi
+
+from ...maths.quaternion import conjugate, multiply, rotate
+from ...values import BOOL, FLOAT3, FLOAT4, FLOAT4X4
+from ..conversions import rotation_from
+from ..definition import Category, NodeSetting, NodeShape
+from ..expansion import Expansion
+from ..model import ANGLE, OBJECT, ROTATION, Socket
+from ..scene_index import NO_TURN, NodeAxes
+from ..terms import AXES, ONES, Term
+from . import axes as convert
+from .axes import axes_of, between, inner, outer
+from .defining import (
+    DONE,
+    EASING,
+    FADE,
+    IN,
+    OUT,
+    SELF,
+    artist_node,
+    change,
+    choice,
+    duration,
+    socket,
+    timing,
+)
+from .events import tick_seconds
+
+SCENE = Category.SCENE
+TRANSLATION, TURN, SIZE = "nodes/translation", "nodes/rotation", "nodes/scale"
+LOCATION, ANGLES = socket("location", FLOAT3), socket("rotation", ROTATION)
+SCALE = socket("scale", FLOAT3, ONES)
+OWN_AXES, PARENT_AXES = "The object's own axes", "The parent's axes, or the world's without one"
+
+
+@artist_node("self", "Self", SCENE, (), [SELF], synonyms="this, owner, me, self object")
+def own_object(x: Expansion) -> None:
+    """The object that has this behaviour."""
+    x.outputs["object"] = x.own_object()
+
+
+@artist_node("object", "Object", SCENE, [SELF], [SELF], synonyms="target, pick, reference")
+def chosen_object(x: Expansion) -> None:
+    """An object, for several nodes to share."""
+    x.outputs["object"] = x.raw_input("object")
+
+
+@artist_node(
+    "getTransform",
+    "Get Transform",
+    SCENE,
+    [SELF],
+    [LOCATION, ANGLES, SCALE],
+    {"space": choice("Space", "What it is measured from", LOCAL="The parent", WORLD="The world")},
+    "object info, position, location, rotation, scale, where",
+)
+def get_transform(x: Expansion) -> None:
+    """The location, rotation and scale that an object has now."""
+    node = x.object()
+    axes = axes_of(x, node)
+    if x.settings["space"] == "WORLD":
+        axes = NodeAxes(before=axes.before, unit=axes.unit)
+        place, turn, size = x.results("matDecompose", x.read(node, "nodes/globalMatrix", FLOAT4X4))
+    else:
+        place, turn = x.read(node, TRANSLATION, FLOAT3), x.read(node, TURN, FLOAT4)
+        size = x.read(node, SIZE, FLOAT3)
+    x.outputs["location"] = convert.blender_vector(x, place, axes)
+    x.outputs["rotation"] = convert.blender_rotation(x, turn, axes)
+    x.outputs["scale"] = convert.blender_scale(x, size, axes)
+
+
+@artist_node(
+    "setLocation",
+    "Set Location",
+    SCENE,
+    [IN, SELF, LOCATION],
+    [OUT],
+    synonyms="position, translation, place, teleport",
+)
+def set_location(x: Expansion) -> None:
+    """Puts an object at a location at once."""
+    node = x.object()
+    value = convert.gltf_translation(x, x.input("location"), axes_of(x, node))
+    x.chain([x.pointer("set", node, TRANSLATION, FLOAT3, value=value)], "out")
+
+
+@artist_node(
+    "setRotation",
+    "Set Rotation",
+    SCENE,
+    [IN, SELF, ANGLES, duration()],
+    [OUT, DONE],
+    FADE,
+    "orientation, angle, turn to, rotate to",
+)
+def set_rotation(x: Expansion) -> None:
+    """Gives an object a rotation, at once or by the shortest way over a time."""
+    node = x.object()
+    change(x, [(node, TURN, convert.gltf_rotation(x, x.input("rotation"), axes_of(x, node)))])
+
+
+@artist_node(
+    "setScale",
+    "Set Scale",
+    SCENE,
+    [IN, SELF, SCALE, duration()],
+    [OUT, DONE],
+    FADE,
+    "size, grow, shrink, resize",
+)
+def set_scale(x: Expansion) -> None:
+    """Gives an object a scale, at once or over a time."""
+    node = x.object()
+    change(x, [(node, SIZE, convert.gltf_scale(x, x.input("scale"), axes_of(x, node)))])
+
+
+def _move_inputs(shape: NodeShape) -> list[Socket]:
+    goal = socket("target", OBJECT) if shape.settings["to"] == "OBJECT" else LOCATION
+    return [IN, SELF, goal, duration(1.0)]
+
+
+@artist_node(
+    "moveTo",
+    "Move To",
+    SCENE,
+    _move_inputs,
+    [OUT, DONE],
+    {
+        "to": choice(
+            "To",
+            "Where the object goes",
+            LOCATION="A location, measured from the parent",
+            OBJECT="The pose that another object has in the world",
+        ),
+        "easing": EASING,
+        "rotation": NodeSetting("Match Rotation", "Turn as the target is", True, is_advanced=True),
+        "scale": NodeSetting("Match Scale", "Take the target's scale", False, is_advanced=True),
+    },
+    "location, position, tween, slide, go to, animate, interpolate, pose",
+)
+def move_to(x: Expansion) -> None:
+    """Moves an object to a location, or to another object, over a time."""
+    node = x.object()
+    axes = axes_of(x, node)
+    if x.settings["to"] == "LOCATION":
+        change(x, [(node, TRANSLATION, convert.gltf_translation(x, x.input("location"), axes))])
+        return
+    target = x.object("target")
+    target_axes = axes_of(x, target)
+    world, goal = (x.read(each, "nodes/globalMatrix", FLOAT4X4) for each in (node, target))
+    to_parent = x.math("matMul", x.read(node, "nodes/matrix", FLOAT4X4), x.math("inverse", world))
+    place, turn, size = x.results("matDecompose", x.math("matMul", to_parent, goal))
+    if axes.before != target_axes.before:
+        turn = between(x, NO_TURN, turn, multiply(inner(target_axes), conjugate(inner(axes))))
+        size = convert.gltf_scale(x, convert.blender_scale(x, size, target_axes), axes)
+    writes = [(node, TRANSLATION, place)]
+    if x.settings["rotation"]:
+        writes.append((node, TURN, turn))
+    if x.settings["scale"]:
+        writes.append((node, SIZE, size))
+    change(x, writes)
+
+
+@artist_node(
+    "moveBy",
+    "Move By",
+    SCENE,
+    [IN, SELF, socket("offset", FLOAT3), duration()],
+    [OUT, DONE],
+    {"space": choice("Axes", "What it moves along", PARENT=PARENT_AXES, LOCAL=OWN_AXES), **FADE},
+    "translate, location, nudge, offset, step, push",
+)
+def move_by(x: Expansion) -> None:
+    """Moves an object from where it is, at once or over a time."""
+    node = x.object()
+    axes = axes_of(x, node)
+    if x.settings["space"] == "LOCAL":
+        own = convert.gltf_offset(
+            x, x.input("offset"), NodeAxes(conjugate(axes.before), unit=axes.unit)
+        )
+        offset = x.math("rotate3D", own, x.read(node, TURN, FLOAT4))
+    else:
+        offset = convert.gltf_offset(x, x.input("offset"), axes)
+    change(x, [(node, TRANSLATION, x.math("add", x.read(node, TRANSLATION, FLOAT3), offset))])
+
+
+TURN_SPACE = choice("Axes", "What it turns about", LOCAL=OWN_AXES, PARENT=PARENT_AXES)
+
+
+@artist_node(
+    "rotate",
+    "Rotate",
+    SCENE,
+    [IN, SELF, ANGLES, duration()],
+    [OUT, DONE],
+    {"space": TURN_SPACE, **FADE},
+    "turn, rotation, angle, swing, open, rotate by",
+)
+def rotate_by(x: Expansion) -> None:
+    """Turns an object by some angles from where it is, at once or over a time."""
+    node = x.object()
+    axes, now = axes_of(x, node), x.read(node, TURN, FLOAT4)
+    eased = timing(x)
+    angles = x.input_as("rotation", FLOAT3) if eased else None
+    if angles is None or (angles.constant and sum(map(abs, angles.constant)) < 0.999 * pi):
+        change(x, [(node, TURN, _turned(x, now, x.input("rotation"), axes))])
+        return
+    # Interpolating a rotation takes the shortest way, which for a whole turn is none at all.
+    start, whole = x.state("start", NO_TURN), x.state("angles", (0.0, 0.0, 0.0))
+    part, is_turning = x.state("part", (0.0, 0.0, 0.0)), x.state("turning", False)
+    begin = x.assign_all({start: now, whole: angles, part: (0.0, 0.0, 0.0), is_turning: True})
+    config = {"variable": part, "useSlerp": False}
+    ease = x.add("variable/interpolate", config, value=x.get(whole), **eased)
+    x.chain([begin, ease], "out")
+    value = _turned(x, x.get(start), rotation_from(x, x.get(part)), axes)
+    write = x.pointer("set", node, TURN, FLOAT4, value=value)
+    x.leave(x.add("event/onTick"), "out", gate := x.add("flow/branch", condition=x.get(is_turning)))
+    x.leave(gate, "true", write)
+    x.leave(ease, "done", x.assign(is_turning, False), write, "done")
+
+
+def _turned(x: Expansion, rotation: Term, turn: Term, axes: NodeAxes) -> Term:
+    """Return a glTF rotation after a turn that is given in Blender's axes."""
+    if x.settings["space"] == "LOCAL":
+        return x.math("quatMul", rotation, between(x, inner(axes), turn, conjugate(inner(axes))))
+    return x.math("quatMul", between(x, conjugate(outer(axes)), turn, outer(axes)), rotation)
+
+
+@artist_node(
+    "spin",
+    "Spin",
+    SCENE,
+    [SELF, socket("speed", ANGLE, pi / 4), socket("running", BOOL, True)],
+    (),
+    {
+        "axis": choice("Axis", "The axis to turn about", X="", Y="", Z="")._replace(default="Z"),
+        "space": TURN_SPACE._replace(is_advanced=True),
+    },
+    "turntable, rotate, revolve, turn, fan, wheel",
+)
+def spin(x: Expansion) -> None:
+    """Keeps an object turning, by an angle each second. It needs no event."""
+    node, tick = x.object(), x.add("event/onTick")
+    axes, is_local = axes_of(x, node), x.settings["space"] == "LOCAL"
+    axis = AXES["XYZ".index(x.settings["axis"])]
+    axis = rotate(axis, inner(axes) if is_local else conjugate(outer(axes)))
+    angle = x.math("mul", x.input("speed"), tick_seconds(x, tick, "timeSinceLastTick"))
+    turn = x.math("quatFromAxisAngle", tuple(round(each, 15) + 0.0 for each in axis), angle)
+    now, running = x.read(node, TURN, FLOAT4), x.input("running")
+    value = x.math("quatMul", *((now, turn) if is_local else (turn, now)))
+    write = x.pointer("set", node, TURN, FLOAT4, value=value)
+    if running.constant:
+        x.leave(tick, "out", write)
+    else:
+        x.leave(tick, "out", gate := x.add("flow/branch", condition=running))
+        x.leave(gate, "true", write)

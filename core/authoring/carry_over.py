@@ -1,0 +1,116 @@
+"""Keeps the progress of a game when its behaviours are compiled again during play."""
+
+from collections.abc import Mapping
+from math import inf
+
+from ..graph import Graph
+from ..runtime.base_player import BasePlayer
+from ..runtime.player import Player
+from ..runtime.state import State
+from ..values import Value
+from .compiled import Compiled
+
+
+def carry_over(
+    old: BasePlayer, old_compiled: Compiled, new: Player, new_compiled: Compiled
+) -> None:
+    """Give a player that has not started the state of another, which is between two turns.
+
+    A value that play has not changed takes its new initial value. Work that was begun by a node
+    that is gone is dropped. On Start does not run again.
+    """
+    before, state, keys = old.state, new.state, new_compiled.node_keys
+    nodes = {index: keys[key] for key, index in old_compiled.node_keys.items() if key in keys}
+    slots = _scene_slots(old, new) | _variable_slots(old, old_compiled, new, new_compiled)
+    for source, (target, initial) in slots.items():
+        if not _is_same(before.slots[source], initial):
+            state.slots[target] = before.slots[source]
+    for index, pointer in new_compiled.tables.authored().items():
+        if found := new.scene.stored.get(pointer):
+            state.slots[new.machine.first_variable + index] = new.scene.initial[found.slot]
+    for source, target in nodes.items():
+        if _has_same_state(old.graph, source, new.graph, target):
+            pairs = zip(old.machine.slots_of(source), new.machine.slots_of(target), strict=True)
+            for was, now in pairs:
+                state.slots[now] = before.slots[was]
+    for name in ("seed", "frame", "step", "time", "delta", "anchor", "serial", "effects"):
+        setattr(state, name, getattr(before, name))
+    new.outbox.delivered = state.effects
+    state.hovers.update(before.hovers)
+    state.keys.update(before.keys)
+    for name, table in before.tables.items():
+        state.table(name).update(table)
+    _carry_work(before, new, nodes, {source: target for source, (target, _) in slots.items()})
+    _carry_queue(before, old_compiled, state, new_compiled, nodes)
+    state.invalidate_cache()
+
+
+def _is_same(a: Value, b: Value) -> bool:
+    return a is b or repr(a) == repr(b)
+
+
+def _scene_slots(old: BasePlayer, new: Player) -> dict[int, tuple[int, Value]]:
+    """Return, by old slot, the new slot of each property and its old initial value."""
+    stored, initial = new.scene.stored, old.scene.initial
+    return {
+        was.slot: (now.slot, initial[was.slot])
+        for pointer, was in old.scene.stored.items()
+        if (now := stored.get(pointer)) and now.type == was.type
+    }
+
+
+def _variable_slots(
+    old: BasePlayer, old_compiled: Compiled, new: Player, new_compiled: Compiled
+) -> dict[int, tuple[int, Value]]:
+    """Return, by old slot, the new slot of each variable and its old initial value."""
+    found = {}
+    for key, was in old_compiled.tables.variables.items():
+        now, (_, type_, initial) = new_compiled.tables.variables.get(key), old.graph.variables[was]
+        if now is not None and new.graph.variables[now].type == type_:
+            found[old.machine.first_variable + was] = new.machine.first_variable + now, initial
+    return found
+
+
+def _has_same_state(old: Graph, source: int, new: Graph, target: int) -> bool:
+    """Whether two nodes of one operation keep state of the same shape."""
+    was, now = old.nodes[source].sockets, new.nodes[target].sockets
+    return was[1:] == now[1:] and [*was.outputs] == [*now.outputs]
+
+
+def _carry_work(
+    before: State, new: Player, nodes: Mapping[int, int], slots: Mapping[int, int]
+) -> None:
+    """Carry the delays, interpolations and animations over."""
+    state, animations = new.state, new.scene.animations
+    state.next_due = inf
+    for reference, delay in before.delays.items():
+        if delay.node in nodes:
+            state.add_delay(reference, delay._replace(node=nodes[delay.node]))
+    for slot, running in before.interpolations.items():
+        if slot in slots and running.node in nodes:
+            moved = running._replace(slot=slots[slot], node=nodes[running.node])
+            state.interpolations[moved.slot] = moved
+    for reference, playback in before.playbacks.items():
+        if reference not in animations:
+            continue
+        state.slots[animations[reference].status] = playback.node in nodes
+        if playback.node in nodes:
+            stopper = None if playback.stop_node is None else nodes.get(playback.stop_node)
+            stop = playback.end if stopper is None else playback.stop
+            node = nodes[playback.node]
+            state.playbacks[reference] = playback._replace(node=node, stop=stop, stop_node=stopper)
+
+
+def _carry_queue(
+    before: State, old: Compiled, state: State, new: Compiled, nodes: Mapping[int, int]
+) -> None:
+    """Carry the events over that are on their way. A value that is new has its initial one."""
+    keys = [*old.tables.events]
+    for event, sender, values in before.queue:
+        now = new.tables.events.get(keys[event])
+        if now is None or sender not in nodes:
+            continue
+        declared = old.graph.events[event].values.values()
+        sent = {each[:2]: value for each, value in zip(declared, values, strict=True)}
+        wanted = new.graph.events[now].values.values()
+        state.queue.append((now, nodes[sender], tuple(sent.get(v[:2], v.initial) for v in wanted)))

@@ -1,0 +1,151 @@
+"""The result of compiling: a graph, and the map between it and the trees that it came from."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..diagnostics import Diagnostic
+from ..formats.gltf.document import Json
+from ..graph import Constant, Graph, Link
+from ..scene.model import SceneModel
+from ..values import Value
+from .fragment import origin_constant
+from .inlining import InlinedTree
+from .model import FLOW, NodePath, Target, Use
+from .placing import PlacedUse
+from .serialising import graph_json
+from .setting_text import read_object
+from .tables import GraphTables
+from .terms import Term, TreeError
+
+
+@dataclass(eq=False)
+class Compiled:
+    """A runnable graph with its source map. A look-up of what does not exist finds nothing."""
+
+    uses: Sequence[Use]
+    tables: GraphTables
+    placed: Mapping[int, PlacedUse]
+    """By position among the uses. One that could not be inlined is missing."""
+    diagnostics: list[Diagnostic]
+    """An error stops Play and export. A lost target is a warning."""
+    faults: Mapping[NodePath, str]
+    """What is wrong with each node, for errors and warnings alike."""
+
+    @property
+    def graph(self) -> Graph:
+        return self.tables.graph
+
+    @property
+    def paths(self) -> Sequence[NodePath]:
+        """By graph node, the tree node that it is part of. The few that serve all have use -1."""
+        return self.tables.paths
+
+    @property
+    def errors(self) -> list[Diagnostic]:
+        return [each for each in self.diagnostics if each.severity == "error"]
+
+    def nodes_of(self, path: NodePath) -> Sequence[int]:
+        """Return the graph nodes of a tree node, of all that is in a group, or of a whole use."""
+        return self._nodes_by_path.get(path, ())
+
+    def path_at(self, location: str) -> NodePath | None:
+        """Return the tree node that the location of a diagnostic names."""
+        match location.split("/"):
+            case ["", "behaviours", use, *names] if use.isdecimal():
+                unescaped = (each.replace("~1", "/").replace("~0", "~") for each in names)
+                return NodePath(int(use), tuple(unescaped))
+        return None
+
+    def entries(self, path: NodePath, key: str) -> list[Link]:
+        """Return the graph's input flows that an input flow runs. A group's may run several."""
+        inlined = self._inlined(path, key, is_output=False, is_flow=True)
+        try:
+            places = inlined.targets(path.names, key, is_output=False) if inlined else []
+        except TreeError:
+            return []
+        found = (self.placed[path.use].fragment.entries.get(each) for each in places)
+        return [self._moved(path, link) for link in found if link]
+
+    def exits(self, path: NodePath, key: str) -> list[Link]:
+        """Return the graph nodes and their output flows by which a node's output flow runs."""
+        placed = self.placed.get(path.use)
+        links = placed.fragment.exits.get((path.names, key), []) if placed else []
+        return [self._moved(path, link) for link in links]
+
+    def value(self, path: NodePath, key: str, is_output: bool) -> Term | None:
+        """Return the constant or the graph's output that a value socket has, before conversions.
+
+        There is none for a computed value that nothing reads.
+        """
+        inlined = self._inlined(path, key, is_output, is_flow=False)
+        if inlined is None:
+            return None
+        placed = self.placed[path.use]
+        try:
+            origin = inlined.origin(path.names, key, is_output)
+            if origin.node is None:
+                return origin_constant(origin, placed.use)
+        except TreeError:
+            return None
+        term = placed.fragment.outputs.get((origin.node, origin.socket.key))
+        if term is None or isinstance(term.source, Link):
+            return term and Term(term.type, self._moved(path, Link(*term.source)))
+        return Term(term.type, Constant(_own_constant(placed, term.constant)))
+
+    def to_json(self, scene: SceneModel) -> Json:
+        """Return the graph as the specification has it. Raises FlowgraphError."""
+        extras = next((use.tree.extras for use in self.uses if use.tree.extras), "")
+        return graph_json(self.tables, scene, read_object(extras), self._standard_settings)
+
+    @cached_property
+    def node_keys(self) -> dict[Hashable, int]:
+        """The graph's nodes, by keys that stay the same from one compile to the next."""
+        found: dict[Hashable, int] = {}
+        counts: dict[Hashable, int] = {}
+        for index, (path, node) in enumerate(zip(self.paths, self.graph.nodes, strict=True)):
+            if node.has_flows and path.use in self.placed:
+                key = (self.placed[path.use].identity, path.names, node.op)
+                counts[key] = counts.get(key, 0) + 1
+                found[key, counts[key]] = index
+        return found
+
+    @cached_property
+    def _nodes_by_path(self) -> dict[NodePath, list[int]]:
+        found: dict[NodePath, list[int]] = {}
+        for index, (use, names) in enumerate(self.paths):
+            for depth in range(len(names) + 1):
+                found.setdefault(NodePath(use, names[:depth]), []).append(index)
+        return found
+
+    def _inlined(
+        self, path: NodePath, key: str, is_output: bool, is_flow: bool
+    ) -> InlinedTree | None:
+        """Return a use's inlined tree, if it has a socket."""
+        placed = self.placed.get(path.use)
+        tree = placed.fragment.inlined.trees.get(path.names[:-1]) if placed else None
+        if not (placed and tree and path.names):
+            return None
+        socket = (tree.outputs if is_output else tree.inputs).get((path.names[-1], key))
+        return placed.fragment.inlined if socket and (socket.type == FLOW) == is_flow else None
+
+    def _moved(self, path: NodePath, link: Link) -> Link:
+        return Link(link.node + self.placed[path.use].offset, link.socket)
+
+    def _standard_settings(self, index: int) -> Mapping[str, Value]:
+        use, names = self.paths[index]
+        if use not in self.placed:
+            return {}
+        resolved, node = self.placed[use].fragment.inlined.nodes[names], self.graph.nodes[index]
+        is_main = resolved.node.kind == node.op or not node.supported
+        return resolved.shape.settings if is_main else {}
+
+
+def _own_constant(placed: PlacedUse, value: Value) -> Value:
+    """Return a use's own target or pointer for one of the use that its nodes were copied from."""
+    first = placed.fragment.context.use
+    if not isinstance(value, Target):
+        return placed.pointer(value)
+    if value is first.owner:
+        return placed.use.owner
+    return next((placed.use.inputs[k] for k, v in first.inputs.items() if v is value), value)

@@ -1,0 +1,185 @@
+"""Compiles the behaviours of a scene into one graph of standard operations."""
+
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from .. import gc_pause, limits
+from ..diagnostics import Diagnostic, Severity, child
+from ..formats.gltf.read_only_properties import ROOT
+from ..formats.gltf.reader import SCHEDULE, TRAITS
+from ..graph import Graph
+from .artist.events import EVENT
+from .compiled import Compiled
+from .expansion import title_of_node
+from .finishing import add_start, finish
+from .fragment import Fragment, FragmentBuilder
+from .inlining import InlinedTree, Names
+from .library import kind_of
+from .model import OBJECT, Instance, NodePath, Target, Tree, Use
+from .nesting import NestingError, TreeSizes
+from .placing import NodeCopier, PlacedUse, RecordingIndex, ask_again, likeness, with_own_targets
+from .resolving import ResolvedTree, merged_events
+from .scene_index import NodeAxes, SceneIndex
+from .tables import GraphTables
+from .use_context import UseContext, possessive
+
+__all__ = ["Compiled", "check_tree", "compile_behaviours"]
+TOO_LARGE = f"The behaviours have more than {limits.GRAPH_NODES:,} nodes in all."
+
+
+@gc_pause.paused()
+def compile_behaviours(uses: Sequence[Use], scene: SceneIndex) -> Compiled:
+    """Return the graph that runs some behaviours. Their faults are in its diagnostics."""
+    return _Compilation(uses, scene).run()
+
+
+def check_tree(tree: Tree) -> Mapping[str, str]:
+    """Return the faults that need no scene, by node name. A group node has its first one."""
+    found: dict[str, str] = {}
+    compiled = compile_behaviours([Use(tree, Target(OBJECT, 0, "Self"))], _AnyScene())
+    for (_, names), text in sorted(compiled.faults.items(), key=lambda each: len(each[0].names)):
+        if names:
+            found.setdefault(names[0], f"{names[-1]}, inside: {text}" if names[1:] else text)
+    return found
+
+
+class _Template(NamedTuple):
+    """A compiled use, for like ones to copy."""
+
+    fragment: Fragment
+    copier: NodeCopier
+    scene: RecordingIndex
+
+
+class _Compilation:
+    """One run of the compiler."""
+
+    def __init__(self, uses: Sequence[Use], scene: SceneIndex) -> None:
+        self._uses, self._scene = uses, scene
+        self._tables = tables = GraphTables(Graph(TRAITS, SCHEDULE, f"{ROOT}/graphs/0"))
+        self._diagnostics: list[Diagnostic] = []
+        self._faults: dict[NodePath, str] = {}
+        self._templates: dict[Hashable, _Template] = {}
+        resolve = cache(lambda tree: ResolvedTree(tree, tables.declared_events))
+        self._inlined = cache(lambda tree: InlinedTree(tree, resolve))
+
+    def run(self) -> Compiled:
+        tables, placed, seen = self._tables, dict[int, PlacedUse](), Counter[Hashable]()
+        positions, trees = self._measure()
+        self._survey(trees)
+        kinds = filter(None, map(kind_of, {node.kind for tree in trees for node in tree.nodes}))
+        has_start = bool(positions) and any(kind.reads_authored for kind in kinds)
+        if has_start:
+            add_start(tables)
+        for position in positions:
+            use = self._uses[position]
+            owner = use.owner and (use.owner.id, use.owner.bone)
+            key = (use.instance, owner, use.key, use.tree.id)
+            seen[key] += 1
+            placed[position] = self._place(position, (key, seen[key]))
+            if len(tables.graph.nodes) > limits.GRAPH_NODES:
+                self._report("size-limit", "error", position, (), TOO_LARGE)
+                break
+        finish(tables, has_start)
+        return Compiled(self._uses, tables, placed, self._diagnostics, self._faults)
+
+    def _measure(self) -> tuple[list[int], list[Tree]]:
+        """Return the positions of the uses that can be inlined, and the trees that they need."""
+        sizes, positions, total = TreeSizes(), [], 0
+        for position, use in enumerate(self._uses):
+            try:
+                total += sizes.measure(use.tree)
+            except NestingError as why:
+                self._report(why.code, "error", position, why.names, why.message)
+                continue
+            if total > limits.GRAPH_NODES:
+                self._report("size-limit", "error", position, (), TOO_LARGE)
+                return [], []
+            positions.append(position)
+        roots = [self._uses[position].tree for position in positions]
+        return positions, [*dict.fromkeys([*roots, *sizes.sizes])]
+
+    def _survey(self, trees: Sequence[Tree]) -> None:
+        """Find out about the events, since a receiver depends on how others send to it."""
+        tables = self._tables
+        tables.declared_events = merged_events(trees)
+        for tree in trees:
+            linked = {link.to_node for link in tree.links if link.to_socket == "object"}
+            for node in tree.nodes:
+                if node.kind == "artist/sendEvent" and node.settings.get("to") == "OBJECT":
+                    name = str(node.settings.get("event", EVENT.default))
+                    tables.directed.add(name)
+                    if node.name in linked:
+                        tables.directed_by_link.add(name)
+
+    def _place(self, position: int, identity: Hashable) -> PlacedUse:
+        use, tables = self._uses[position], self._tables
+        key, renamed = likeness(use), None
+        if template := self._templates.get(key):
+            first = template.fragment.context.use
+            renamed = ask_again(template.scene.questions, first, use, self._scene)
+        if template is None or renamed is None:
+            scene = RecordingIndex(self._scene)
+            context = UseContext(tables, scene, with_own_targets(use), identity)
+            fragment = FragmentBuilder(context, self._inlined(use.tree)).build()
+            template = _Template(fragment, NodeCopier(fragment), scene)
+            if not (scene.has_failed or context.has_raw_pointers):
+                self._templates[key] = template
+        for names, text in template.fragment.errors.items():
+            self._report("tree-fault", "error", position, names, text)
+        for names, text in template.fragment.lost.items():
+            self._report("lost-target", "warning", position, names, text)
+        placed = PlacedUse(template.fragment, use, identity, len(tables.graph.nodes), renamed or {})
+        template.copier.place(placed, position, tables)
+        return placed
+
+    def _report(
+        self, code: str, severity: Severity, position: int, names: Names, text: str
+    ) -> None:
+        use = self._uses[position]
+        self._faults[NodePath(position, names)] = text
+        message = f"{_mention(use, names)}: {text}"
+        location = child("/behaviours", position, *names)
+        self._diagnostics.append(Diagnostic(code, severity, message, location))
+
+
+def _mention(use: Use, names: Names) -> str:
+    """Return a tree node in words, such as `Move To in Door's Open`."""
+    tree, title = use.tree, ""
+    for depth, name in enumerate(names, 1):
+        node = next(each for each in tree.nodes if each.name == name)
+        if depth < len(names) and node.group:
+            tree = node.group
+        else:
+            title = f"{title_of_node(node, kind_of(node.kind))} in "
+    return f"{title}{possessive(use)}{tree.name}"
+
+
+class _AnyScene:
+    """A scene that has whatever is asked for."""
+
+    def node(self, target: Target, within: Instance) -> int:
+        return 0
+
+    def axes(self, node: int) -> NodeAxes:
+        return NodeAxes()
+
+    def member(self, target: Target, within: Instance) -> str:
+        return "/materials/0"
+
+    def own_materials(self, target: Target, within: Instance) -> list[int]:
+        return [0]
+
+    def material_variant(self, target: Target, material: Target | None, within: Instance) -> int:
+        return 0
+
+    def light(self, target: Target, within: Instance) -> tuple[int, float]:
+        return 0, 1.0
+
+    def shape_key(self, target: Target, name: str, within: Instance) -> str:
+        return "/nodes/0/weights/0"
+
+    def animation(self, action: Target | None, target: Target | None, within: Instance) -> int:
+        return 0

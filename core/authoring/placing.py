@@ -1,0 +1,282 @@
+"""Adds a fragment to the graph: for the use that it was compiled for, or for a like one.
+
+Uses of one tree mostly differ only in their targets. So the questions that the first asked of the
+scene are asked again for the next, and if the answers differ only in indices, its nodes are copied.
+"""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..diagnostics import child
+from ..formats.gltf.references import LIGHTS, OWNER
+from ..graph import NO_USAGE, Constant, Link, Node, NodeSource, Sockets, Usage
+from ..ops import REGISTRY
+from ..pointer_template import PointerTemplate
+from ..values import REF, Value
+from .expansion import ResolvedNode, title_of_node
+from .fragment import Fragment
+from .model import Instance, NodePath, Target, Use
+from .scene_index import NodeAxes, SceneIndex, TargetError
+from .tables import GraphTables, MemberKey, VariantSwitch
+from .use_context import possessive, qualified
+
+
+class Question(NamedTuple):
+    """A call of a `SceneIndex` method, without its `within`, and what the call returned."""
+
+    method: str
+    arguments: tuple[Value, ...]
+    answer: Value
+
+
+class RecordingIndex:
+    """A `SceneIndex` that passes each question on, and keeps it."""
+
+    def __init__(self, scene: SceneIndex) -> None:
+        self._scene = scene
+        self.questions: dict[Hashable, Question] = {}
+        self.has_failed = False
+
+    def _ask(self, method: str, within: Instance, *arguments: Value) -> Value:
+        key = (method, *map(id, arguments))
+        if key not in self.questions:
+            try:
+                answer = getattr(self._scene, method)(*arguments, within)
+            except TargetError:
+                self.has_failed = True
+                raise
+            self.questions[key] = Question(method, arguments, answer)
+        return self.questions[key].answer
+
+    def node(self, target: Target, within: Instance) -> int:
+        return int(self._ask("node", within, target))
+
+    def axes(self, node: int) -> NodeAxes:
+        answer = self._scene.axes(node)
+        self.questions["axes", node] = Question("axes", (node,), answer)
+        return answer
+
+    def member(self, target: Target, within: Instance) -> str:
+        return str(self._ask("member", within, target))
+
+    def own_materials(self, target: Target, within: Instance) -> list[int]:
+        return list(self._ask("own_materials", within, target))
+
+    def material_variant(self, target: Target, material: Target | None, within: Instance) -> int:
+        return int(self._ask("material_variant", within, target, material))
+
+    def light(self, target: Target, within: Instance) -> tuple[int, float]:
+        index, intensity = self._ask("light", within, target)
+        return index, intensity
+
+    def shape_key(self, target: Target, name: str, within: Instance) -> str:
+        return str(self._ask("shape_key", within, target, name))
+
+    def animation(self, action: Target | None, target: Target | None, within: Instance) -> int:
+        return int(self._ask("animation", within, action, target))
+
+
+def _pointers(method: str, answer: Value) -> tuple[list[str], Value]:
+    """Return the members of the scene that an answer names, and whatever else it says."""
+    if method in ("node", "material_variant"):
+        return [f"/nodes/{answer}"], None
+    if method == "own_materials":
+        return [f"/materials/{each}" for each in answer], len(answer)
+    if method == "light":
+        return [f"{LIGHTS}/{answer[0]}"], answer[1]
+    if method == "animation":
+        return [f"/animations/{answer}"], None
+    match = OWNER.match(answer)
+    return ([match[0]], (match[1], answer[match.end() :])) if match else ([], answer)
+
+
+def likeness(use: Use) -> Hashable:
+    """Return what two uses need to have in common for one's nodes to be copied for the other."""
+    inputs = {k: v.kind if isinstance(v, Target) else v for k, v in use.inputs.items()}
+    return use.tree, use.owner is None, repr(inputs)
+
+
+def with_own_targets(use: Use) -> Use:
+    """Return a use with copies of its targets, which `is` tells from equal ones in its tree."""
+    inputs = {k: Target(*v) if isinstance(v, Target) else v for k, v in use.inputs.items()}
+    return use._replace(owner=use.owner and Target(*use.owner), inputs=inputs)
+
+
+def ask_again(
+    questions: Mapping[Hashable, Question], first: Use, use: Use, scene: SceneIndex
+) -> dict[str, str] | None:
+    """Return the pointers that replace the first use's, or None if more than those differs."""
+    own = {id(v): use.inputs[k] for k, v in first.inputs.items() if isinstance(v, Target)}
+    if first.owner:
+        own[id(first.owner)] = use.owner
+    renamed: dict[str, str] = {}
+    for method, arguments, answer in questions.values():
+        try:
+            if method == "axes":
+                node = renamed[f"/nodes/{arguments[0]}"]
+                if scene.axes(int(node.rpartition("/")[2])) != answer:
+                    return None
+                continue
+            new = getattr(scene, method)(*(own.get(id(a), a) for a in arguments), use.instance)
+        except TargetError:
+            return None
+        (before, rest), (after, new_rest) = _pointers(method, answer), _pointers(method, new)
+        if rest != new_rest:
+            return None
+        if any(renamed.setdefault(a, b) != b for a, b in zip(before, after, strict=True)):
+            return None
+    return renamed
+
+
+@dataclass(slots=True)
+class PlacedUse:
+    """A use whose nodes are in the graph, from `offset` on."""
+
+    fragment: Fragment
+    use: Use
+    identity: Hashable
+    offset: int
+    renamed: Mapping[str, str]
+
+    def pointer(self, text: Value) -> Value:
+        """Return what a pointer of the fragment is for this use. Other values stay as they are."""
+        match = OWNER.match(text) if self.renamed and type(text) is str else None
+        return self.renamed.get(match[0], match[0]) + text[match.end() :] if match else text
+
+    def key(self, key: MemberKey) -> MemberKey:
+        use = None if key.use is None else self.identity
+        return MemberKey(key.name, use, key.within, key.pointer and self.pointer(key.pointer))
+
+
+class NodeCopier:
+    """Copies one fragment's nodes. What all its copies share is worked out once."""
+
+    def __init__(self, fragment: Fragment) -> None:
+        self._fragment, inlined = fragment, fragment.inlined
+        self._places = {
+            path: (
+                child("", *path),
+                inlined.groups[path[:-1]].tree.name,
+                _title(inlined.nodes[path]),
+            )
+            for path in dict.fromkeys(fragment.owners)
+        }
+        self._rows = [
+            (node, path, _links(node.inputs), _links(node.flows), _is_bound(node))
+            for node, path in zip(fragment.context.nodes, fragment.owners, strict=True)
+        ]
+
+    def place(self, placed: PlacedUse, position: int, tables: GraphTables) -> None:
+        """Add the nodes, variables and events of the use at a position among the uses."""
+        graph, offset, new = tables.graph, placed.offset, tuple.__new__
+        variables, events = self._members(placed, tables)
+        whose = possessive(placed.use)
+        places = {
+            path: (f"/behaviours/{position}{at}", whose + tree, title, NodePath(position, path))
+            for path, (at, tree, title) in self._places.items()
+        }
+        nodes, paths = graph.nodes, tables.paths
+        # This loop runs for every node of every use, so it avoids the named tuples' constructors.
+        for index, (old, path, reads, flows, is_bound) in enumerate(self._rows, offset):
+            inputs = old.inputs
+            if reads:
+                inputs = {**inputs}
+                for name, source, socket in reads:
+                    inputs[name] = new(Link, (source + offset, socket))
+            targets = {}
+            for name, target, socket in flows:
+                targets[name] = new(Link, (target + offset, socket))
+            location, context, title, node_path = places[path]
+            origin = new(NodeSource, (location, index, "", context, title))
+            node = Node(
+                old.op,
+                old.sockets,
+                old.config,
+                inputs,
+                targets,
+                index,
+                old.supported,
+                (),
+                origin,
+                old.usage,
+            )
+            if is_bound:
+                _rebind(node, placed, variables, events)
+            nodes.append(node)
+            paths.append(node_path)
+        graph.order += [index + offset for index in self._fragment.order]
+        tables.switches += [
+            VariantSwitch(node + offset, placed.pointer(authored), placed.pointer(shown))
+            for node, authored, shown in self._fragment.context.switches
+        ]
+
+    def _members(
+        self, placed: PlacedUse, tables: GraphTables
+    ) -> tuple[dict[int, int], dict[int, int]]:
+        """Return the variables and the events that a use has in place of the fragment's."""
+        context, graph, variables = self._fragment.context, tables.graph, {}
+        prefix = qualified(context.use, "") or ""
+        for index, key in context.variables.items():
+            variable = graph.variables[index]
+            if key.use is not None:
+                name = qualified(placed.use, (variable.name or "").removeprefix(prefix))
+                variable = variable._replace(name=name, initial=placed.pointer(variable.initial))
+            variables[index] = tables.variable(placed.key(key), variable)
+        events = {
+            index: tables.event(placed.key(key), graph.events[index])
+            for index, key in context.events.items()
+        }
+        return variables, events
+
+
+def _title(resolved: ResolvedNode) -> str:
+    return title_of_node(resolved.node, resolved.kind)
+
+
+def _links(sources: Mapping[str, Constant | Link]) -> list[tuple[str, int, str]]:
+    return [(name, *each) for name, each in sources.items() if isinstance(each, Link)]
+
+
+def _is_bound(node: Node) -> bool:
+    """Whether a node may name a variable, an event or a member of the scene."""
+    return node.usage is not NO_USAGE or REF in node.sockets.inputs.values()
+
+
+def _rebind(
+    node: Node, placed: PlacedUse, variables: Mapping[int, int], events: Mapping[int, int]
+) -> None:
+    """Let a copied node name its own use's variables, events and members of the scene."""
+    config = node.config
+    if REF in node.sockets.inputs.values():
+        node.inputs = {
+            name: Constant(placed.pointer(each.value)) if isinstance(each, Constant) else each
+            for name, each in node.inputs.items()
+        }
+    if "pointer" in config:
+        old = config["pointer"]
+        text = placed.pointer(old.text)
+        if text == old.text:
+            return
+        # Only the member's index differs, and no parameter comes before it.
+        pairs = zip(old.segments, old.text.split("/")[1:], text.split("/")[1:], strict=True)
+        segments = tuple([kept if was == now else now for kept, was, now in pairs])
+        node.config = {**config, "pointer": PointerTemplate(text, segments, old.parameters)}
+        if not old.parameters:
+            named, (reads, writes) = (text,), node.usage[:2]
+            node.usage = Usage(reads and named, writes and named, named, property=text)
+            return
+    elif "variable" in config:
+        node.config = {**config, "variable": variables[config["variable"]]}
+    elif "variables" in config:
+        node.config = {"variables": tuple([variables[each] for each in config["variables"]])}
+        ids, (types, *rest) = [*map(str, node.config["variables"])], node.sockets
+        node.inputs = dict(zip(ids, node.inputs.values(), strict=True))
+        node.sockets = Sockets(dict(zip(ids, types.values(), strict=True)), *rest)
+    elif "event" in config:
+        node.config = {"event": events[config["event"]]}
+    elif "nodeIndex" in config:
+        pointer = placed.pointer(f"/nodes/{config['nodeIndex']}")
+        node.config = {"nodeIndex": int(pointer.rpartition("/")[2])}
+    if node.supported:
+        node.usage = REGISTRY[node.op].usage_of(node)

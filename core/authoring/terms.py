@@ -1,0 +1,63 @@
+"""Values at compile time, and how the types of tree sockets map to those of a graph."""
+
+from typing import NamedTuple
+
+from ..graph import Constant, Link
+from ..maths import quaternion
+from ..values import BOOL, FLOAT, FLOAT4, INT, NULL, REF, WIDTHS, Value, Vector
+from .model import ACTION, ANGLE, CAMERA, COLOUR, LIGHT, MATERIAL, OBJECT, ROTATION
+
+TARGET_TYPES = (OBJECT, MATERIAL, ACTION, LIGHT, CAMERA)
+GRAPH_TYPES = {ANGLE: FLOAT, ROTATION: FLOAT4, COLOUR: FLOAT4, **dict.fromkeys(TARGET_TYPES, REF)}
+AXES = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
+ORIGIN, ONES = (0.0, 0.0, 0.0), (1.0, 1.0, 1.0)
+ZEROS: dict[str, Value] = {
+    **{type_: (0.0,) * width for type_, width in WIDTHS.items()},
+    **dict.fromkeys(TARGET_TYPES),
+    FLOAT: 0.0,
+    ANGLE: 0.0,
+    INT: 0,
+    BOOL: False,
+    ROTATION: ORIGIN,
+    COLOUR: (0.0, 0.0, 0.0, 1.0),
+}
+
+
+class TreeError(Exception):
+    """A node cannot be compiled. The argument is a sentence that says why."""
+
+
+class Term(NamedTuple):
+    """A typed value: a constant, or the output of a graph node."""
+
+    type: str
+    source: Constant | Link
+
+    @property
+    def constant(self) -> Value:
+        """The value if it is known at compile time, and otherwise None."""
+        return self.source.value if isinstance(self.source, Constant) else None
+
+
+def graph_type(type_: str) -> str:
+    """Return the type that a socket's values have in a graph."""
+    return GRAPH_TYPES.get(type_, type_)
+
+
+def zero(type_: str) -> Value:
+    """Return the constant of a socket that has been given none."""
+    return ZEROS.get(type_, NULL)
+
+
+def literal(value: Value) -> Term:
+    """Return a constant whose type follows from its Python class. A term is returned as it is."""
+    if isinstance(value, Term):
+        return value
+    if isinstance(value, tuple):
+        return Term(f"float{len(value)}", Constant(value))
+    return Term({bool: BOOL, int: INT, float: FLOAT, str: REF}[type(value)], Constant(value))
+
+
+def from_euler(angles: Vector) -> Vector:
+    """Return the quaternion of Blender's XYZ Euler angles, which turn about X first."""
+    return quaternion.from_turns(AXES[::-1], angles[::-1])
