@@ -14,6 +14,8 @@ from . import checking, file_state, formats, host
 from .bindings import authored_values
 from .exporting.exporter import ExportHooks as glTF2ExportUserExtension
 from .importing.importer import ImportHooks as glTF2ImportUserExtension
+from .library import registration as library
+from .nodes import behaviours, tree_type
 from .playback import asset_settings, current_session, debugging, handlers, viewport
 from .playback.handlers import after_export as glTF2_post_export_callback
 from .playback.handlers import before_export as glTF2_pre_export_callback
@@ -32,6 +34,8 @@ __all__ = [
 API_NAME = "flowgraph_core"
 CLASSES = (
     *stored.CLASSES,
+    *tree_type.CLASSES,
+    *library.CLASSES,
     asset_settings.AssetSettings,
     *authored_values.CLASSES,
     *settings.CLASSES,
@@ -58,6 +62,7 @@ def _properties() -> list[tuple[Any, str, Any]]:
         (bpy.types.Scene, "flowgraph", pointer(type=settings.SceneSettings)),
         (bpy.types.WindowManager, "flowgraph", pointer(type=debugging.DebugSettings)),
         *authored_values.properties(),
+        *behaviours.properties(),
         *node_flags.properties(),
         *flags.properties(),
         *formats.properties(),
@@ -76,6 +81,8 @@ def register() -> None:
     for owner, name, definition in _properties():
         setattr(owner, name, definition)
         _undo.callback(delattr, owner, name)
+    tree_type.register(_undo)
+    library.register(_undo)
     handlers.register(_undo)
     # The bpy module has no command line, and that of 4.2 crashes on exit if it has a command.
     if not host.is_module():

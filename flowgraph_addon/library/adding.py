@@ -19,7 +19,7 @@ from ..nodes.sockets import BehaviourSocket, add_interface_socket, own_sockets
 from ..nodes.tree_data import TreeData, all_trees
 from ..nodes.writing import IDNAMES
 from . import placing
-from .catalogue import MenuEntry, fitting_sockets
+from .catalogue import FittingSocket, MenuEntry, fitting_sockets
 from .tree_operator import Status, TreeOperator, edited_tree, editor_of, refuse, select_only
 
 LEVEL_WITHIN = 80
@@ -149,6 +149,20 @@ def _complete(tree: TreeData, dropped: DroppedLink, node: Node, key: str) -> Non
     placing.move_socket_to(other, (x, level if is_level else y))
 
 
+def _offer_fitting(layout: UILayout, fitting: FittingSocket, is_first: bool) -> None:
+    entry, socket, is_exact = fitting
+    is_obvious = is_first and socket.type == FLOW
+    label = entry.label if is_obvious else f"{entry.label} → {socket.label}"
+    weights = {label: 2 * is_exact + is_first}
+    if entry.definition.is_standard:
+        weights = {f"Standard ▸ {label}": is_first - 3}
+    elif is_first and entry.synonyms:
+        weights[f"{label}  ({entry.synonyms})"] = -1
+    for text, weight in weights.items():
+        item = offer(layout, entry, text, weight)
+        item.completes_link, item.socket = True, socket.key
+
+
 class FittingNodesMenu(bpy.types.Menu):
     """The nodes to which the link that was dropped can lead"""
 
@@ -161,18 +175,9 @@ class FittingNodesMenu(bpy.types.Menu):
             return
         layout.operator_context = "INVOKE_REGION_WIN"
         seen = set()
-        for entry, socket, is_exact in fitting_sockets(dragged.value_type, dragged.is_output):
-            is_first, is_standard = entry.label not in seen, entry.definition.is_standard
-            seen.add(entry.label)
-            label = f"{entry.label} ▸ {socket.label}"
-            if is_first and socket.type == FLOW and socket.label in ("In", "Out"):
-                label = entry.label
-            if is_standard:
-                label = f"Standard ▸ {label}"
-            elif is_first:
-                label += entry.keywords.removeprefix(entry.label)
-            item = offer(layout, entry, label, 2 * is_exact + is_first - 4 * is_standard)
-            item.completes_link, item.socket = True, socket.key
+        for fitting in fitting_sockets(dragged.value_type, dragged.is_output):
+            _offer_fitting(layout, fitting, is_first=fitting.entry.definition.id not in seen)
+            seen.add(fitting.entry.definition.id)
         kind = GROUP_OUTPUT if dragged.is_output else GROUP_INPUT
         text = "Group Output" if dragged.is_output else "Group Input"
         weight = -1 if dragged.is_output else 4

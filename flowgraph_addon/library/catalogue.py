@@ -19,13 +19,12 @@ class MenuEntry(NamedTuple):
     settings: Mapping[str, SettingValue] = {}
 
     @property
-    def keywords(self) -> str:
-        """Its label, followed by the synonyms that are not found otherwise."""
+    def synonyms(self) -> str:
+        """The other words for it, without those that a search finds anyway."""
         if OPERATION in self.settings:
-            return self.label
+            return ""
         known = " ".join([self.label, *(e.label for e in operations_of(self.definition))]).lower()
-        words = [each for each in self.definition.synonyms if each.lower() not in known]
-        return f"{self.label}  ({', '.join(words)})" if words else self.label
+        return ", ".join(each for each in self.definition.synonyms if each.lower() not in known)
 
 
 class FittingSocket(NamedTuple):

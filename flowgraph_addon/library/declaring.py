@@ -122,7 +122,14 @@ class DeclarationList(bpy.types.UIList):
     bl_idname = "FLOWGRAPH_UL_declarations"
 
     def draw_item(  # type: ignore[override]
-        self, context: Context, layout: UILayout, _tree: TreeData, item: PropertyGroup, *_: object
+        self,
+        context: Context,
+        layout: UILayout,
+        _tree: TreeData,
+        item: PropertyGroup,
+        _icon: int,
+        _active_data: TreeData,
+        _active_property: str,
     ) -> None:
         row = layout.row(align=True)
         if isinstance(item, TreeVariable):

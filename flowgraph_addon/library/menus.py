@@ -22,7 +22,8 @@ def _is_search(context: Context) -> bool:
 
 def _draw_for_search(layout: UILayout, definition: NodeDefinition) -> None:
     entry = MenuEntry(definition, definition.title)
-    offer(layout, entry, entry.keywords)
+    # Blender greys out what comes before the arrow, and ranks a match there below one after it.
+    offer(layout, entry, f"{entry.synonyms} ▸ {entry.label}" if entry.synonyms else entry.label)
     for each in operations_of(definition):
         offer(layout, each, each.label, -1)
 
@@ -92,8 +93,8 @@ class KeywordMenu(AddMenu):
     def draw_items(self, layout: UILayout, context: Context) -> None:
         for each in sorted(offered(), key=lambda each: each.title):
             entry = MenuEntry(each, each.title)
-            if not each.is_standard and entry.keywords != entry.label:
-                offer(layout, entry, entry.keywords, -1)
+            if not each.is_standard and entry.synonyms:
+                offer(layout, entry, f"{entry.label}  ({entry.synonyms})", -1)
             for operation in operations_of(each):
                 offer(layout, operation, operation.label, -1)
 

@@ -7,12 +7,12 @@ from bpy.types import Node
 from ...core.authoring.model import FLOW
 from ..nodes.field_drawing import row_count
 from ..nodes.links import connections
-from ..nodes.node_data import GroupData, OperationNode
+from ..nodes.node_data import OperationNode
 from ..nodes.reading import location_of
-from ..nodes.sockets import BehaviourSocket, own_sockets
+from ..nodes.sockets import BehaviourSocket, HasOptions, own_sockets
 from ..nodes.tree_data import TreeData
 
-FIRST_SOCKET, SOCKET_STEP, ROW, SETTING_STEP, SETTING_MARGIN = 35, 22, 20, 25, 0
+FIRST_SOCKET, SOCKET_STEP, ROW, BUTTON_STEP, BUTTON_MARGIN = 35, 22, 20, 25, 7
 GAP = 50
 """Between a node and the next."""
 
@@ -27,9 +27,14 @@ def _height(socket: BehaviourSocket) -> int:
 
 
 def _settings_height(node: Node) -> int:
-    count = len(node.shown_settings()) if isinstance(node, OperationNode) else 0
-    count += isinstance(node, GroupData)
-    return SETTING_MARGIN + SETTING_STEP * count
+    if not isinstance(node, HasOptions) or not node.show_options:
+        return 0
+    count = len(node.shown_settings()) if isinstance(node, OperationNode) else 1
+    return count * (SOCKET_STEP if node.options_socket() else BUTTON_STEP)
+
+
+def _margin(node: Node) -> int:
+    return BUTTON_MARGIN if isinstance(node, HasOptions) and node.show_options else 0
 
 
 def depth_of(socket: BehaviourSocket) -> float:
@@ -38,15 +43,20 @@ def depth_of(socket: BehaviourSocket) -> float:
     assert node is not None
     if node.hide:
         return ROW / 2
-    above = own_sockets(node.outputs) + ([] if socket.is_output else own_sockets(node.inputs))
-    depth = FIRST_SOCKET + sum(map(_height, filter(_is_shown, above[: above.index(socket)])))
-    return depth if socket.is_output else depth + _settings_height(node)
+    order = own_sockets(node.outputs) + own_sockets(node.inputs)
+    above = order[: order.index(socket)]
+    depth = FIRST_SOCKET + sum(map(_height, filter(_is_shown, above)))
+    if socket.is_output:
+        return depth
+    drawer = node.options_socket() if isinstance(node, HasOptions) else None
+    is_below_settings = drawer is None or drawer in above
+    return depth + _margin(node) + (_settings_height(node) if is_below_settings else 0)
 
 
 def height_of(node: Node) -> float:
     """Return the height that a node has when it shows no fault."""
     shown = filter(_is_shown, own_sockets(node.outputs) + own_sockets(node.inputs))
-    return FIRST_SOCKET + sum(map(_height, shown)) + _settings_height(node)
+    return FIRST_SOCKET + sum(map(_height, shown)) + _margin(node) + _settings_height(node)
 
 
 def place_of(socket: BehaviourSocket) -> tuple[float, float]:

@@ -3,6 +3,7 @@
 import bpy
 from bpy.types import Context, Object, OperatorProperties, UILayout
 
+from ...core.diagnostics import printable
 from .behaviours import Behaviour, Holder, active_behaviour, behaviours_of, can_edit
 from .field_drawing import draw_in_panel
 from .tree_data import TreeData
@@ -36,10 +37,8 @@ def _draw_header(layout: UILayout, behaviour: Behaviour, position: int, is_activ
     arrow = "DOWNARROW_HLT" if behaviour.show_expanded else "RIGHTARROW"
     row.prop(behaviour, "show_expanded", text="", icon=arrow, emboss=False)
     _button(row, "edit_behaviour", position, "NODETREE", depress=is_active)
-    if behaviour.tree:
-        row.prop(behaviour.tree, "name", text="")
-    else:
-        row.label(text="No tree")
+    row.separator()
+    row.label(text=printable(behaviour.tree.name) if behaviour.tree else "Empty", translate=False)
     eye = "HIDE_ON" if behaviour.mute else "HIDE_OFF"
     row.prop(behaviour, "mute", text="", icon=eye, invert_checkbox=True)
     row.context_pointer_set("flowgraph_behaviour", behaviour)

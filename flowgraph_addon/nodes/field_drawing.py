@@ -28,7 +28,8 @@ def row_count(fields: ValueFields) -> int:
     field = field_of(fields)
     if field in COMPONENTS:
         return 1 + len(getattr(fields, field))
-    return 2 if field == OBJECT and getattr(fields.block, "type", "") == "ARMATURE" else 1
+    has_bone = field == OBJECT and getattr(fields.block, "type", "") == "ARMATURE"
+    return 1 + has_bone + (fields.value_type == REF)
 
 
 def lost_target(fields: ValueFields) -> str:
@@ -50,11 +51,15 @@ def draw_in_node(layout: UILayout, fields: ValueFields, label: str) -> None:
         column.label(text=label, translate=False)
         column.prop(fields, field, text="")
     elif fields.target_kind and label == type_label(fields.value_type):
-        _draw_bare(layout, fields)
+        draw_bare(layout, fields)
+    elif fields.value_type == REF:
+        column = layout.column(align=True)
+        column.label(text=label, translate=False)
+        draw_bare(column, fields)
     else:
         split = layout.split(factor=0.36)
         split.label(text=label, translate=False)
-        _draw_bare(split, fields)
+        draw_bare(split, fields)
 
 
 def draw_in_panel(layout: UILayout, fields: ValueFields, label: str) -> None:
@@ -64,10 +69,11 @@ def draw_in_panel(layout: UILayout, fields: ValueFields, label: str) -> None:
     left = split.row()
     left.alignment = "RIGHT"
     left.label(text=printable(label), translate=False)
-    _draw_bare(split, fields)
+    draw_bare(split, fields)
 
 
-def _draw_bare(layout: UILayout, fields: ValueFields) -> None:
+def draw_bare(layout: UILayout, fields: ValueFields, hint: str = "") -> None:
+    """Draw a constant without a label. `hint` shows in a picker while it is empty."""
     column, field = layout.column(align=True), field_of(fields)
     if not (fields.target_kind or fields.value_type == REF):
         column.prop(fields, field, text="")
@@ -77,7 +83,7 @@ def _draw_bare(layout: UILayout, fields: ValueFields) -> None:
         row.prop(fields, "ref_kind", text="", icon_only=True)
     lost = lost_target(fields)
     row.alert = bool(lost)
-    empty = "Self" if fields.value_type == OBJECT else ""
+    empty = "Self" if fields.value_type == OBJECT else hint
     row.prop(fields, field, text="", placeholder=printable(lost) or empty, translate=False)
     block = fields.block
     if lost and block is None:

@@ -51,7 +51,7 @@ def _picked(fields: "ValueFields", _context: Context) -> None:
     fields.picked_name = block.name if block else ""
     if fields.bone and getattr(block, "type", "") != "ARMATURE" and not is_paused():
         fields.bone = ""
-    fields.on_pick()
+    note_edit(fields.id_data)
 
 
 def _get_text(fields: "ValueFields") -> str:
@@ -176,10 +176,6 @@ class ValueFields:
             field = style_of(type_).field
             is_text = field == "string" and not isinstance(value, str)
             setattr(self, field, to_text(value) if is_text else value)
-        note_edit(self.id_data)
-
-    def on_pick(self) -> None:
-        """Called when another data-block has been chosen."""
         note_edit(self.id_data)
 
     def _read_numbers(self, type_: str) -> Value:

@@ -15,7 +15,7 @@ from ...core.diagnostics import printable
 from . import overlay
 from .edits import is_paused, note_undo
 from .faults import fault_of
-from .field_drawing import draw_in_node
+from .field_drawing import draw_bare
 from .node_data import GroupData, OperationNode, node_idname, property_name, setting_property
 from .tree_data import GROUP_NODE, TREE_TYPE, VARIABLE, declared_around
 
@@ -50,7 +50,9 @@ def _header(node: Node, title: str) -> str:
     return printable(f"{title} {suffix}" if suffix else title)
 
 
-def _draw_remarks(node: Node, context: Context, layout: UILayout) -> None:
+def _draw_buttons(node: OperationNode | GroupData, context: Context, layout: UILayout) -> None:
+    if node.options_socket() is None:
+        node.draw_options(layout)
     shown = overlay.state.current
     if fault := fault_of(node) or shown.fault(context, node):
         column = layout.box().column(align=True)
@@ -78,8 +80,10 @@ class DefinedNode(OperationNode):
         return _header(self, self.definition.title)
 
     def draw_buttons(self, context: Context, layout: UILayout) -> None:
+        _draw_buttons(self, context, layout)
+
+    def draw_options(self, layout: UILayout) -> None:
         self.draw_settings(layout, with_advanced=False)
-        _draw_remarks(self, context, layout)
 
     def draw_buttons_ext(self, context: Context, layout: UILayout) -> None:
         self.draw_settings(layout, with_advanced=True)
@@ -90,7 +94,7 @@ class DefinedNode(OperationNode):
             if setting.is_advanced and not with_advanced:
                 continue
             if setting.default is None:
-                draw_in_node(layout, getattr(self, name), setting.label)
+                draw_bare(layout, getattr(self, name), setting.label)
             elif setting.names:
                 self._draw_name(layout.row(align=True), name, setting.names)
             elif key == self.definition.type_setting and self._is_declared(VARIABLE):
@@ -136,8 +140,10 @@ class GroupNode(GroupData):
         return _header(self, self.node_tree.name if self.node_tree else "Group")
 
     def draw_buttons(self, context: Context, layout: UILayout) -> None:
+        _draw_buttons(self, context, layout)
+
+    def draw_options(self, layout: UILayout) -> None:
         layout.template_ID(self, "node_tree")
-        _draw_remarks(self, context, layout)
 
 
 def _node_class(definition: NodeDefinition) -> type:

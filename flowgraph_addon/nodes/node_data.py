@@ -20,11 +20,12 @@ from bpy.types import Context, Node, PropertyGroup
 
 from ...core.authoring.definition import NodeDefinition, NodeSetting, NodeShape, NodeSockets
 from ...core.authoring.model import EventDeclaration, SettingValue, Target
+from ...core.authoring.terms import graph_type
 from ...core.values import REF
 from . import precision
 from .edits import is_paused, note_edit, paused
 from .fields import ValueFields
-from .sockets import interface_sockets, match_sockets
+from .sockets import HasOptions, interface_sockets, match_sockets
 from .tree_data import EVENT, VARIABLE, TreeData, TreeEvent, TreeVariable, declared_around
 
 Settings = Mapping[str, SettingValue | Target | None]
@@ -51,13 +52,8 @@ class TargetSetting(ValueFields, PropertyGroup):
 
     own_type = REF
 
-    def on_pick(self) -> None:
-        note_edit(self.id_data)
-        if not is_paused():
-            self.id_data.follow_declarations()
 
-
-class OperationNode(Node):
+class OperationNode(HasOptions, Node):
     """The base of each class that is made from a `NodeDefinition`."""
 
     definition: ClassVar[NodeDefinition]
@@ -120,11 +116,13 @@ class OperationNode(Node):
     def follow(self, variables: Declared, events: Declared) -> None:
         """Take the type of its variable, and the sockets for its settings."""
         variable, event = variables.get(self.named(VARIABLE)), events.get(self.named(EVENT))
-        key = self.definition.type_setting
-        type_ = variable.value_type if isinstance(variable, TreeVariable) else ""
-        if key and type_ and self.read_settings()[key] != type_:
-            with paused():
-                self.write_settings({key: type_})
+        if isinstance(variable, TreeVariable) and (key := self.definition.type_setting):
+            choices = {each.key for each in self.definition.settings[key].choices}
+            types = (variable.value_type, graph_type(variable.value_type))
+            type_ = next((each for each in types if each in choices), None)
+            if type_ and self.read_settings()[key] != type_:
+                with paused():
+                    self.write_settings({key: type_})
         if isinstance(event, TreeEvent):
             self.match(event.as_plain())
         elif not (self.named(EVENT) and (self.inputs or self.outputs)):
@@ -148,7 +146,7 @@ class OperationNode(Node):
         return str(zlib.crc32("".join(sorted(ends)).encode()))
 
 
-class GroupData(bpy.types.NodeCustomGroup):
+class GroupData(HasOptions, bpy.types.NodeCustomGroup):
     """The base of the group node."""
 
     def refresh(self) -> None:

@@ -19,6 +19,25 @@ UNLIMITED = 4095
 """Blender's `link_limit` for any number of links."""
 
 
+class HasOptions:
+    """A mix-in for a node that draws its settings below its input flows.
+
+    Blender puts a node's buttons between its outputs and its inputs, which would pull the flow that
+    arrives far below the flow that leaves.
+    """
+
+    inputs: NodeInputs
+    show_options: bool
+
+    def options_socket(self) -> "BehaviourSocket | None":
+        """Return the input that draws the settings, or None if the node has to."""
+        flows = (each for each in reversed(own_sockets(self.inputs)) if each.value_type == FLOW)
+        return next((each for each in flows if not each.hide and self.show_options), None)
+
+    def draw_options(self, layout: UILayout) -> None:
+        raise NotImplementedError
+
+
 class BehaviourSocket(ValueFields, NodeSocket):
     stored_key: StringProperty(options={"HIDDEN"})
 
@@ -54,7 +73,16 @@ class BehaviourSocket(ValueFields, NodeSocket):
         if shown.is_dimmed(context, node):
             layout.active = False
         if self.value_type == FLOW:
-            layout.label(text=label, translate=False)
+            column = layout.column()
+            row = column.row()
+            row.alignment = "RIGHT" if self.is_output else "LEFT"
+            row.label(text=label, translate=False)
+            if (
+                not self.is_output
+                and isinstance(node, HasOptions)
+                and node.options_socket() == self
+            ):
+                node.draw_options(column)
         elif self.is_output or self.is_linked or self.hide_value:
             live = shown.socket_value(context, node, self)
             layout.label(text=f"{label}: {printable(live)}" if live else label, translate=False)

@@ -1,7 +1,11 @@
 """Keeps a tree's sockets in step with its links, its interface and its declarations."""
 
+from contextlib import suppress
+
 from bpy.types import Node
 
+from ...core.authoring.setting_text import read_pairs, write_pairs
+from ...core.authoring.terms import TreeError
 from . import behaviours
 from .edits import paused
 from .links import GROUP_INPUT_NODE, GROUP_OUTPUT_NODE, REROUTE
@@ -17,6 +21,9 @@ from .tree_data import (
     declared_around,
 )
 from .type_following import follow_links
+
+MORE = "more"
+"""The setting in which a standard Set Variable lists further variables."""
 
 
 def after_change(tree: TreeData) -> None:
@@ -116,6 +123,12 @@ def _follow_renaming(tree: TreeData, within: list[TreeData], kind: str) -> None:
 def _rename(node: Node, kind: str, old: str, new: str) -> None:
     if isinstance(node, OperationNode) and node.named(kind) == old:
         node.write_settings({node.naming_setting(kind): new})
+    if isinstance(node, OperationNode) and kind == VARIABLE and MORE in node.definition.settings:
+        with suppress(TreeError):  # The node shows that its text is unfit.
+            types = read_pairs(str(node.read_settings()[MORE]))
+            if old in types:
+                renamed = {new if name == old else name: each for name, each in types.items()}
+                node.write_settings({MORE: write_pairs(renamed)})
 
 
 def unique_name(name: str, taken: set[str]) -> str:
