@@ -1,7 +1,7 @@
 """The kinds of breakpoint, and how a run is watched for them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -20,6 +20,8 @@ class AtNode(NamedTuple):
     condition: str = ""
     hits: int = 1
     """The node's first activation at which to stop, counted from 1."""
+    names: Mapping[str, Callable[[], Value]] = {}
+    """Further names that the condition can use, such as the sockets of a tree node."""
 
 
 class OnChange(NamedTuple):
@@ -128,7 +130,7 @@ class BreakpointChecker:
         player, nodes = self._player, self._player.graph.nodes
         if not 0 <= point.node < len(nodes):
             raise NotFoundError(f"there is no node {point.node}; the graph has {len(nodes)}")
-        holds = link_condition(player, point.node, point.condition.strip() or "True")
+        holds = link_condition(player, point.node, point.condition.strip() or "True", point.names)
 
         def test(node: int) -> Reason | None:
             if player.hits[node] < point.hits or not holds():

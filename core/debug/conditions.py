@@ -2,7 +2,7 @@
 
 import ast
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from math import inf
 from typing import Any
@@ -25,12 +25,17 @@ CONSTANTS = {"true": True, "false": False, "null": "", "Infinity": inf}
 FUNCTIONS: dict[str, Callable[[Any], Any]] = {"isNaN": has_nan, "abs": abs}
 
 
-def link_condition(player: Inspector, node: int, text: str) -> Getter:
-    """Return a function that tests a condition at a node. Raises ValueError with the reason."""
+def link_condition(
+    player: Inspector, node: int, text: str, names: Mapping[str, Getter] = {}
+) -> Getter:
+    """Return a function that tests a condition at a node. Raises ValueError with the reason.
+
+    `names` are looked up before the node's sockets and the graph's variables.
+    """
     if len(text) > LONGEST:
         raise ValueError(f"a condition has at most {LONGEST} characters")
     try:
-        return _Condition(player, node).link(ast.parse(text.strip(), mode="eval").body)
+        return _Condition(player, node, names).link(ast.parse(text.strip(), mode="eval").body)
     except (SyntaxError, UnicodeError):
         raise ValueError(f"{quote(text)} is no condition. Write one like: value > 3") from None
     except (MemoryError, RecursionError):  # The first is how Python's parser says so.
@@ -50,8 +55,8 @@ def _none_on_type_error(get: Getter) -> object:
 class _Condition:
     """Links the syntax tree of a condition, with names looked up at one node."""
 
-    def __init__(self, player: Inspector, node: int) -> None:
-        self._player, self._node = player, node
+    def __init__(self, player: Inspector, node: int, names: Mapping[str, Getter]) -> None:
+        self._player, self._node, self._names = player, node, names
 
     def link(self, tree: ast.expr) -> Getter:
         """Return a function that computes an expression. Static types are checked by one try."""
@@ -106,6 +111,8 @@ class _Condition:
 
     def _named(self, name: str) -> Getter:
         player, sockets = self._player, self._player.graph.nodes[self._node].sockets
+        if name in self._names:
+            return self._names[name]
         if name in sockets.inputs:
             return partial(player.input, self._node, name)
         if name in sockets.outputs:

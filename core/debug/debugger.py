@@ -7,7 +7,7 @@ checkpoint and replays to a counted activation, so pausing cannot change what ha
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from functools import partial
 from math import inf
 from time import perf_counter
@@ -66,6 +66,9 @@ class Debugger(Inspector):
         self.machine.cpu_seconds *= SLOWDOWN
         self.pause: Pause | None = None
         self.profile: Profile | None = None
+        self.step_targets: Container[int] = range(len(self.graph.nodes))
+        """The nodes that stepping stops at, and that a call stack lists. Of the several that a
+        compiler makes of one tree node, only those at which a flow enters it should be here."""
         self._is_profiling = False
         self._waiting: deque[Callable[[], None]] = deque()
         self._hit_handler: Callable[[Moment, Reason | None], None] = self._halt
@@ -316,7 +319,7 @@ class Debugger(Inspector):
             raise HaltError(moment, reason)
 
     def _halt_at_node(self, entry: StackEntry) -> None:
-        if not entry.is_hidden:
+        if not entry.is_hidden and entry.node in self.step_targets:
             self._halt(Moment(self._replayer.turn, entry.step), None)
 
     def _stop_at(self, moment: Moment, reason: Reason | None) -> None:
@@ -327,7 +330,7 @@ class Debugger(Inspector):
             self.pause = Pause(text, None, (), culprit, Moment(self.progress))
             return
         cause, nodes = self.recorder.cause, self.graph.nodes
-        stack = [node for node in entry.path() if nodes[node].origin == node]
+        stack = [i for i in entry.path() if nodes[i].origin == i and i in self.step_targets]
         if not nodes[cause].is_handler and stack[-1:] != [cause]:
             stack.append(cause)
         text, culprit = reason or Reason(sentence(f"{self.mention(entry.node)} is about to run"))
@@ -344,7 +347,7 @@ class Debugger(Inspector):
                 found.append((moment, why))
 
         def on_node(each: StackEntry) -> None:
-            if to_any_node:
+            if to_any_node and each.node in self.step_targets:
                 note(Moment(self._replayer.turn, each.step))
 
         self._hit_handler, replayer = note, self._replayer
