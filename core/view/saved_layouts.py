@@ -5,7 +5,8 @@ from functools import cached_property
 from ..graph import Graph, SavedLayout
 from .names import Names
 from .outline import Outline, Page
-from .page_layout import GAP, WIDTH, PageLayout, forwards, unplaced_layout
+from .page_layout import PageLayout, drawable_wires, unplaced_layout
+from .placement import GAP, WIDTH
 
 SAVED_PAGE_NODES = 160
 FIRST = -3
@@ -51,7 +52,7 @@ class SavedLayoutOutline(Outline):
 def _as_placed(graph: Graph, names: Names, saved: SavedLayout, nodes: list[int]) -> PageLayout:
     """Lay nodes out at their saved positions. A box that would overlap another moves down."""
     running = sorted(nodes, key=lambda each: saved.places[each])
-    layout = unplaced_layout(graph, names, nodes, forwards(graph, running)[0])
+    layout = unplaced_layout(graph, names, nodes, drawable_wires(graph, running))
     boxes = list(layout.boxes.values())
     for place, box in enumerate(boxes):
         box.x, box.y = saved.places[box.node]

@@ -264,7 +264,7 @@ def test_pages_keep_the_editors_places_and_draw_a_fan_out_as_links(tmp_path):
         asset = fg.load(tmp_path / "g.json")
         graph = asset.graph()
         outline = (SavedLayoutOutline if graph.saved_layouts else Outline)(
-            graph, asset.scene, Names(graph, asset.scene)
+            graph, Names(graph, asset.scene)
         )
         (handler,) = outline.handlers
         cards, wires, boxes = outline.lay_out(Page(handler))

@@ -8,7 +8,7 @@ import pytest
 from flowgraph_core import Builder
 from flowgraph_core.runtime.operation import title_of
 from flowgraph_core.values import DEFAULTS, from_text, to_text
-from flowgraph_core.view import page_layout
+from flowgraph_core.view import page_layout, placement, search
 from flowgraph_core.view.names import Names
 from flowgraph_core.view.outline import LOOSE, PAGE_NODES, Outline, Page
 from hypothesis import given, settings
@@ -20,7 +20,7 @@ from support.random_graphs import random_asset
 
 def view_of(asset):
     names = Names(asset.graph(), asset.scene)
-    return names, Outline(asset.graph(), asset.scene, names)
+    return names, Outline(asset.graph(), names)
 
 
 def layouts_of(asset):
@@ -36,9 +36,7 @@ def check_sheets(asset):
         assert len(boxes) <= PAGE_NODES
         for a, b in combinations(boxes.values(), 2):
             assert (
-                abs(a.x - b.x) >= page_layout.WIDTH
-                or a.y + a.height <= b.y
-                or b.y + b.height <= a.y
+                abs(a.x - b.x) >= placement.WIDTH or a.y + a.height <= b.y or b.y + b.height <= a.y
             )
         assert all(boxes[wire.source.node].x < boxes[wire.target.node].x for wire in wires)
     return layouts
@@ -51,9 +49,9 @@ def crossings(boxes, wires):
         a, b = boxes[wire.source.node], boxes[wire.target.node]
         out = [port.name for port in a.outputs].index(wire.source.socket)
         into = [port.name for port in b.inputs].index(wire.target.socket) - len(b.inputs)
-        return (a.x + page_layout.WIDTH, a.y + page_layout.HEADER + page_layout.ROW * out), (
+        return (a.x + placement.WIDTH, a.y + placement.HEADER + placement.ROW * out), (
             b.x,
-            b.y + b.height + page_layout.ROW * into,
+            b.y + b.height + placement.ROW * into,
         )
 
     def side(p, q, r):
@@ -108,7 +106,7 @@ def test_a_chain_is_a_straight_line():
     b = Builder()
     on_start(b, *(b.log("{x}", x=b.math("sin", b.math("random"))) for _ in range(5)))
     ((boxes, wires, _),) = layouts_of(load(b))
-    flows = [box for box in boxes.values() if any(p.type == page_layout.FLOW for p in box.outputs)]
+    flows = [box for box in boxes.values() if any(p.type == placement.FLOW for p in box.outputs)]
     assert all(a.y == b.y and a.x < b.x for a, b in pairwise(flows)) and not crossings(boxes, wires)
 
 
@@ -136,9 +134,20 @@ def test_names_search_and_the_nodes_that_touch_an_object():
         == "Red · baseColorFactor"
     )
     assert outline.title(outline.handlers[0]).endswith("On Select: Twin [2]")
-    assert outline.search("door ROT") == [turn.index] == outline.search(str(turn.index))[:1]
-    assert outline.touching({"/nodes/0"}, read) == [turn.index, animate.index, any_.index]
-    assert outline.targets(animate.index, read) == ["/nodes/0"]
+    graph, scene = asset.graph(), asset.scene
+    lines = [search.searched_line(graph, names, index) for index in range(len(graph.nodes))]
+    assert search.matching("door ROT", lines) == [turn.index]
+    assert search.matching(str(turn.index), lines)[0] == turn.index
+    touching = search.touching(graph, scene, {"/nodes/0"}, read)
+    assert touching == [turn.index, animate.index, any_.index]
+    assert search.acted_on(scene, names.pointer_of(animate.index, read)) == ["/nodes/0"]
+
+
+def test_a_search_finds_whole_numbers_only():
+    lines = ["Wait 2.5", "Wait 25", "Wait 2", "Add 0.25 -2.5", "Add 12.5"]
+    assert search.matching("2.5", lines) == [0, 3]
+    assert search.matching("25", lines) == [1]
+    assert search.matching("wait 2", lines) == [2]
 
 
 def test_titles():
