@@ -1,6 +1,7 @@
 """Edited graphs in the .blend. Their nodes are kept in chunks, so that an edit writes only one."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from secrets import token_hex
 from typing import Any
@@ -8,10 +9,12 @@ from typing import Any
 import bpy
 from bpy.props import CollectionProperty, IntProperty, StringProperty
 
+from ...core.authoring.from_graph import GraphSource, Places, read_draft
 from ...core.formats.gltf.document import EXTENSION
 from ...core.formats.gltf.editing.draft import Draft
 from ...core.formats.gltf.editing.files import draft_of, view_of
 from ...core.formats.gltf.read_only_properties import ROOT
+from ...core.scene.model import SceneModel
 from .. import file_state
 from .sources import load_source, parse_source, repaired
 
@@ -26,6 +29,21 @@ class StoredDraft(bpy.types.PropertyGroup):
     graph: IntProperty(description="Which of the source's graphs it stands in for")
     header: StringProperty(description="The graph's JSON, without its nodes")
     chunks: CollectionProperty(type=Text)
+
+    def read(self, scene: SceneModel) -> GraphSource:
+        nodes = [node for chunk in self.chunks for node in json.loads(chunk.json)]
+        return read_draft(json.loads(self.header), nodes, scene)
+
+
+def arranged_pages(records: Iterable[Text], graph: int) -> list[Places]:
+    """Return the places of a graph's nodes on each page that the user has arranged."""
+    own = (each for each in records if each.name.split()[0] == str(graph))
+    return [
+        {str(node): (x, y) for node, (x, y) in zip(part["nodes"], part["places"], strict=True)}
+        for record in own
+        for part in json.loads(record.json)
+        if "places" in part
+    ]
 
 
 @dataclass

@@ -1,0 +1,152 @@
+"""Says whether an imported graph has been edited, and gives the tree that then takes its place.
+
+The editor shows a graph as real trees, and notes a digest of each as it wrote it. While all still
+match, they are mere views, and the graph's JSON plays. A large graph's groups stay empty until
+they are needed; here their nodes come from the conversion instead.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from hashlib import sha256
+from typing import NamedTuple
+
+from ...core.authoring.model import Target, Tree
+from ...core.debug.source_map import walk
+from ...core.values import Value
+from .. import file_state
+from ..nodes.reading import read_tree
+from ..storage.stored import EditedGraph, StoredAsset
+from .converted_graphs import converted_tree, draft_of, imported_targets
+
+
+class ShownTree(NamedTuple):
+    """The trees that the editor has written for a graph, as they are now."""
+
+    read: Tree
+    whole: Tree
+    """The same, with the nodes of the groups that are still empty."""
+    is_edited: bool
+
+
+@dataclass
+class ShownTrees:
+    by_tree: dict[int, ShownTree] = field(default_factory=dict)
+    """By the outermost tree's session_uid."""
+    digests: dict[int, tuple[Tree, str]] = field(default_factory=dict)
+    """By session_uid, each tree as it was last read, with its digest."""
+
+
+_known = file_state.part(ShownTrees)
+
+
+def edited_tree(stored: StoredAsset, graph: int) -> Tree | None:
+    """Return the tree that plays in place of a graph's JSON, or None if that is not edited."""
+    record, has_draft = record_of(stored, graph), draft_of(stored, graph) is not None
+    if record is None:
+        return converted_tree(stored, graph) if has_draft else None
+    shown = shown_tree(stored, record)
+    return shown.whole if shown.is_edited or has_draft else None
+
+
+def record_of(stored: StoredAsset, graph: int) -> EditedGraph | None:
+    """Return what points to a graph's trees, unless there are none."""
+    return next((each for each in stored.trees if each.graph == graph and each.tree), None)
+
+
+def shown_tree(stored: StoredAsset, record: EditedGraph) -> ShownTree:
+    """Return a graph's trees as plain data, which is the same object until they change."""
+    read = read_tree(record.tree)
+    if not record.views:
+        return ShownTree(read, read, True)
+    known = _known.by_tree.get(read.id)
+    if known is None or known.read is not read:
+        pointers = pointers_by_target(stored)
+        written = {each.tree.session_uid: each.digest for each in record.views if each.tree}
+        is_edited = any(digest_of(t, pointers) != written.get(t.id) for t in _trees_in(read))
+        whole = _completed(read, unwritten_groups(stored, record))
+        known = _known.by_tree[read.id] = ShownTree(read, whole, is_edited)
+    return known
+
+
+def forget_shown(record: EditedGraph) -> None:
+    """Call after a change to a record's views."""
+    _known.by_tree.pop(record.tree.session_uid, None)
+
+
+def unwritten_groups(stored: StoredAsset, record: EditedGraph) -> dict[int, Tree]:
+    """Return what each group that is still empty is to hold, by its session_uid.
+
+    Their nodes follow any variable or event that has been renamed since.
+    """
+    empty = [each for each in record.views if each.tree and not each.is_filled]
+    if not empty:
+        return {}
+    top, names = converted_tree(stored, record.graph), dict[tuple[str, Value], str]()
+    for key, old, new in (
+        ("variable", top.variables, record.tree.variables),
+        ("event", top.events, record.tree.events),
+    ):
+        pairs = zip(old, new, strict=True) if len(old) == len(new) else ()
+        names |= {(key, a.name): b.name for a, b in pairs if a.name != b.name}
+    groups = {each.id: each for each in _trees_in(top)}
+    return {each.tree.session_uid: _renamed(groups[each.part], names) for each in empty}
+
+
+def pointers_by_target(stored: StoredAsset) -> dict[tuple[int, str], str]:
+    """Return the pointer of each imported target, by its id and bone."""
+    return {(each.id, each.bone): pointer for pointer, each in imported_targets(stored).items()}
+
+
+def digest_of(tree: Tree, pointers: Mapping[tuple[int, str], str]) -> str:
+    """Return a digest of what a tree does. Places, labels and the file's session have no part."""
+
+    def lasting(value: Value) -> Value:
+        return pointers.get((value.id, value.bone), "?") if isinstance(value, Target) else value
+
+    known = _known.digests.get(tree.id)
+    if known is None or known[0] is not tree:
+        nodes = [
+            (node.name, node.kind, node.is_muted, node.group is None)
+            + tuple((k, lasting(v)) for k, v in (*node.settings.items(), *node.inputs.items()))
+            for node in tree.nodes
+        ]
+        variables = [each._replace(initial=lasting(each.initial)) for each in tree.variables]
+        parts = sorted(map(repr, nodes)), sorted(tree.links), variables, tree.events, tree.extras
+        text = repr((parts, tree.inputs, tree.outputs))
+        known = _known.digests[tree.id] = tree, sha256(text.encode()).hexdigest()
+    return known[1]
+
+
+def _trees_in(tree: Tree) -> list[Tree]:
+    return [tree, *(node.group for _, node in walk(tree) if node.group)]
+
+
+def _renamed(tree: Tree, names: Mapping[tuple[str, Value], str]) -> Tree:
+    if not names:
+        return tree
+    nodes = [
+        replace(node, settings={k: names.get((k, v), v) for k, v in node.settings.items()})
+        for node in tree.nodes
+    ]
+    return replace(tree, nodes=nodes)
+
+
+def _completed(tree: Tree, unwritten: Mapping[int, Tree]) -> Tree:
+    """Return a tree whose empty groups have their nodes, linked to the keys that Blender chose."""
+    if plain := unwritten.get(tree.id):
+        inputs, outputs = (
+            {a.key: b.key for a, b in zip(old, new, strict=False)}
+            for old, new in ((plain.inputs, tree.inputs), (plain.outputs, tree.outputs))
+        )
+        links = [
+            link._replace(
+                from_socket=inputs.get(link.from_socket, link.from_socket),
+                to_socket=outputs.get(link.to_socket, link.to_socket),
+            )
+            for link in plain.links
+        ]
+        return replace(tree, nodes=plain.nodes, links=links)
+    if not (unwritten and any(node.group for node in tree.nodes)):
+        return tree
+    nodes = [replace(n, group=_completed(n.group, unwritten)) if n.group else n for n in tree.nodes]
+    return replace(tree, nodes=nodes)
