@@ -16,7 +16,7 @@ from ..nodes.links import FRAME, REROUTE
 from ..nodes.node_data import GroupData, OperationNode, node_idname
 from ..nodes.reading import location_of
 from ..nodes.sockets import BehaviourSocket, add_interface_socket, own_sockets
-from ..nodes.tree_data import TreeData, all_trees
+from ..nodes.tree_data import TreeData, all_trees, recursion_refusal
 from ..nodes.writing import IDNAMES
 from . import placing
 from .catalogue import FittingSocket, MenuEntry, fitting_sockets
@@ -62,15 +62,6 @@ def _place_in_tree(context: Context, x: float, y: float) -> tuple[float, float]:
     assert region is not None
     across, up = region.view2d.region_to_view(x - region.x, y - region.y)
     return across / scale, up / scale
-
-
-def recursion_refusal(group: TreeData, into: TreeData) -> str:
-    """Return why a tree cannot be a group in another, or an empty string."""
-    if group == into:
-        return f"{group.name} cannot be a group inside itself"
-    if group.contains_tree(into):
-        return f"{group.name} cannot be a group inside {into.name}, because it contains {into.name}"
-    return ""
 
 
 class AddNode(TreeOperator):

@@ -1,5 +1,7 @@
 """The operators and menus of the Behaviours list."""
 
+from pathlib import Path
+
 import bpy
 from bpy.props import EnumProperty, IntProperty, StringProperty
 from bpy.types import Context, NodeTree, Object, Operator
@@ -119,23 +121,35 @@ class UseAsset(Operator):
         return bool(asset and asset.id_type == "NODETREE" and _selected(context))
 
     def execute(self, context: Context) -> Status:
-        asset = context.asset
+        asset, objects = context.asset, _selected(context)
         assert asset is not None
-        tree = asset.local_id or _append_tree(asset.full_library_path, asset.name)
+        tree = asset.local_id or append_tree(asset.full_library_path, asset.name)
         if not isinstance(tree, TreeData):
             return refuse(self, f"{asset.name} is no behaviour tree")
-        for each in _selected(context):
+        for each in objects:
             behaviours.add_behaviour(each, tree)
         show_tree(context, tree)
         return {"FINISHED"}
 
 
-def _append_tree(path: str, name: str) -> NodeTree | None:
+def append_tree(path: str, name: str) -> NodeTree | None:
     """Append a tree from a library, or return the copy that was appended before."""
-    with bpy.data.libraries.load(path, reuse_local_id=True, clear_asset_data=True) as (_, wanted):
-        wanted.node_groups = [name]
-    tree: NodeTree | None = wanted.node_groups[0]
-    return tree
+    bpy.ops.wm.append(
+        directory=f"{path}/NodeTree/",
+        filename=name,
+        autoselect=False,
+        do_reuse_local_id=True,
+        clear_asset_data=True,
+    )
+    for tree in bpy.data.node_groups:
+        source = tree.library_weak_reference
+        if source and source.id_name == f"NT{name}" and _same_file(source.filepath, path):
+            return tree
+    return None
+
+
+def _same_file(first: str, second: str) -> bool:
+    return Path(bpy.path.abspath(first)).resolve() == Path(bpy.path.abspath(second)).resolve()
 
 
 class EditBehaviour(EntryOperator):

@@ -9,7 +9,15 @@ from ...core.authoring.model import FLOW, Scope, Socket
 from ...core.values import WIDTHS, Value
 from ..nodes.edits import paused
 from ..nodes.fields import NUMBERS, ValueFields
-from ..nodes.links import FRAME, GROUP_INPUT_NODE, GROUP_OUTPUT_NODE, REROUTE
+from ..nodes.links import (
+    FRAME,
+    GROUP_INPUT_NODE,
+    GROUP_OUTPUT_NODE,
+    REROUTE,
+    LinkEnds,
+    links_of,
+    reroute_sources,
+)
 from ..nodes.node_data import GroupData, OperationNode
 from ..nodes.reading import ORIGIN, location_of
 from ..nodes.sockets import BehaviourSocket, add_interface_socket, match_sockets, own_sockets
@@ -114,35 +122,48 @@ def _link_inside(
     arriving: _Crossing = []
     leaving: _Crossing = []
     keys: dict[tuple[NodeSocket, bool], str] = {}
-    links = [(e.from_socket, e.to_socket, e.is_muted) for e in tree.links]
-    for source, target, is_muted in sorted(links, key=lambda e: not _is_flow(e[0])):
-        is_from, is_to = source.node in copies, target.node in copies
-        inner = source if is_from else target
+    for link, origin in _in_socket_order(tree):
+        _, source, _, target, is_muted = link
+        is_from, is_to = link.from_node in copies, link.to_node in copies
         if is_from and is_to:
             _link(group, _twin(source, copies), _twin(target, copies), is_muted)
-        elif (is_from or is_to) and isinstance(inner, BehaviourSocket):
-            # Values from one source share an input, and so do flows to one target.
-            shares = inner if is_from or _is_flow(inner) else source
-            if is_muted and is_to:
-                shares = inner
-            if (shares, is_from) not in keys:
-                plain = _as_plain(inner)
-                if isinstance(shares, BehaviourSocket) and shares.value_type != plain.type:
-                    plain = plain._replace(type=shares.value_type, default=None)
-                made = add_interface_socket(group, "OUTPUT" if is_from else "INPUT", plain)
-                keys[shares, is_from] = made.identifier
-            key = keys[shares, is_from]
-            if is_from:
-                _link(group, _twin(source, copies), _by_key(own_sockets(end.inputs), key))
-                leaving.append((target, key, is_muted))
-            else:
-                _link(group, _by_key(own_sockets(start.outputs), key), _twin(target, copies))
-                arriving.append((source, key, is_muted))
+        if is_from == is_to or origin is None:
+            continue
+        # Values from one source share an input, and so do flows to one target.
+        shared = target if is_to and (is_muted or origin.value_type == FLOW) else source
+        if (shared, is_from) not in keys:
+            plain = _interface_socket(origin, source if is_from else target, is_muted)
+            made = add_interface_socket(group, "OUTPUT" if is_from else "INPUT", plain)
+            keys[shared, is_from] = made.identifier
+        key = keys[shared, is_from]
+        if is_from:
+            _link(group, _twin(source, copies), _by_key(own_sockets(end.inputs), key))
+            leaving.append((target, key, is_muted))
+        else:
+            # Behind a reroute, inputs have constants of their own that the group's must not hide.
+            is_cut = is_muted and link.to_node.bl_idname == REROUTE
+            _link(group, _by_key(own_sockets(start.outputs), key), _twin(target, copies), is_cut)
+            arriving.append((source, key, is_muted))
     return arriving, leaving
 
 
-def _is_flow(socket: NodeSocket) -> bool:
-    return isinstance(socket, BehaviourSocket) and socket.value_type == FLOW
+def _in_socket_order(tree: TreeData) -> list[tuple[LinkEnds, BehaviourSocket | None]]:
+    """Return each link with the output that gives it its type: flows first, then from the top."""
+    origins = reroute_sources(tree)
+    found = [(link, origins.get(link.from_node.name, link.from_socket)) for link in links_of(tree)]
+    typed = [(link, each if isinstance(each, BehaviourSocket) else None) for link, each in found]
+    return sorted(
+        typed, key=lambda e: (not e[1] or e[1].value_type != FLOW, -e[0].to_node.location.y)
+    )
+
+
+def _interface_socket(origin: BehaviourSocket, inner: NodeSocket, is_muted: bool) -> Socket:
+    """Return the input or output of a group for a link that ends or starts at an inner socket."""
+    if not isinstance(inner, BehaviourSocket) or (inner.node and inner.node.bl_idname == REROUTE):
+        return Socket("", origin.name, origin.value_type)
+    if inner.value_type == origin.value_type or (is_muted and not inner.is_output):
+        return _as_plain(inner)
+    return Socket("", inner.name, origin.value_type)
 
 
 def ungroup(tree: TreeData, node: GroupData) -> list[Node]:
@@ -161,7 +182,7 @@ def ungroup(tree: TreeData, node: GroupData) -> list[Node]:
 
 
 def _link_outside(tree: TreeData, node: GroupData, group: TreeData, copies: _Copies) -> None:
-    outer = [(each.from_socket, each.to_socket, each.is_muted) for each in tree.links]
+    outer = [(each.from_socket, each.to_socket, each.is_muted) for each in links_of(tree)]
 
     def targets_of(socket: NodeSocket) -> list[tuple[NodeSocket, bool]]:
         if socket.node in copies:
@@ -174,7 +195,7 @@ def _link_outside(tree: TreeData, node: GroupData, group: TreeData, copies: _Cop
             for target, is_muted in targets_of(socket):
                 if not is_muted:
                     _give_constant(tree, socket, target)
-    for link in group.links:
+    for link in links_of(group):
         own = None
         if link.from_node in copies:
             sources = [(_twin(link.from_socket, copies), False)]
@@ -193,7 +214,7 @@ def _give_constant(tree: TreeData, source: ValueFields, target: NodeSocket) -> N
     pending = [target]
     for socket in pending:
         if socket.node and socket.node.bl_idname == REROUTE:
-            onward = (each for each in tree.links if each.from_node == socket.node)
+            onward = (e for e in links_of(tree) if e.from_node == socket.node and not e.is_muted)
             pending.extend(each.to_socket for each in onward if each.to_socket not in pending)
         elif isinstance(socket, BehaviourSocket):
             socket.value = _converted(source, socket.value_type)

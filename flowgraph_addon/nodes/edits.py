@@ -27,6 +27,8 @@ class EditLog:
     pauses: int = 0
     readings: dict[int, TreeReading] = field(default_factory=dict)
     """By the tree's session_uid."""
+    groups: dict[int, frozenset[int]] = field(default_factory=dict)
+    """By a tree's session_uid, those of the groups that it uses."""
 
 
 state = file_state.part(EditLog)
@@ -37,12 +39,14 @@ def note_edit(block: bpy.types.ID | None) -> None:
     state.count += 1
     if block is not None:
         state.readings.pop(block.session_uid, None)
+        state.groups.pop(block.session_uid, None)
 
 
 def note_undo() -> None:
     """Record that anything may have changed."""
     state.count += 1
     state.readings.clear()
+    state.groups.clear()
 
 
 def on_edit(owner: bpy.types.bpy_struct, _context: bpy.types.Context) -> None:

@@ -9,10 +9,10 @@ from ...core.authoring.compiler import check_tree
 from .. import file_state
 from .field_drawing import lost_target
 from .fields import ValueFields
-from .node_data import OperationNode, property_name
+from .node_data import GroupData, OperationNode, property_name
 from .reading import edit_count, read_tree
 from .sockets import own_sockets
-from .tree_data import EVENT, VARIABLE, TreeData, declared_around
+from .tree_data import EVENT, VARIABLE, TreeData, declared_around, recursion_refusal
 
 
 @dataclass
@@ -47,6 +47,11 @@ def fault_of(node: Node) -> str:
         return ""
     if tree.is_newer:
         return "A newer Flowgraph saved this tree"
+    if isinstance(node, GroupData):
+        # Remapping a tree's users can make a circle that no callback hears of.
+        group = node.node_tree
+        if why := recursion_refusal(group, tree) if isinstance(group, TreeData) else node.refusal:
+            return why
     fields: list[ValueFields] = [each for each in own_sockets(node.inputs) if not each.is_linked]
     if isinstance(node, OperationNode):
         settings = node.definition.settings.items()

@@ -17,7 +17,7 @@ from .edits import is_paused, note_undo
 from .faults import fault_of
 from .field_drawing import draw_bare
 from .node_data import GroupData, OperationNode, node_idname, property_name, setting_property
-from .tree_data import GROUP_NODE, TREE_TYPE, VARIABLE, declared_around
+from .tree_data import GROUP_NODE, TREE_TYPE, VARIABLE, TreeData, declared_around
 
 
 class CategoryStyle(NamedTuple):
@@ -129,9 +129,11 @@ class GroupNode(GroupData):
         return node_tree is not None and node_tree.bl_idname == TREE_TYPE
 
     def poll_instance(self, node_tree: NodeTree | None) -> bool:
-        """Blender asks this before it pastes a group or chooses one, and so refuses recursion."""
+        """Blender asks this before it pastes the node, and so refuses recursion."""
         group = self.node_tree
-        return self.poll(node_tree) and not (group and group.contains_tree(node_tree))
+        return self.poll(node_tree) and not (
+            isinstance(group, TreeData) and node_tree in group.with_groups()
+        )
 
     def init(self, context: Context | None) -> None:
         _tint(self, GROUP_STYLE)

@@ -26,7 +26,15 @@ from . import precision
 from .edits import is_paused, note_edit, paused
 from .fields import ValueFields
 from .sockets import HasOptions, interface_sockets, match_sockets
-from .tree_data import EVENT, VARIABLE, TreeData, TreeEvent, TreeVariable, declared_around
+from .tree_data import (
+    EVENT,
+    VARIABLE,
+    TreeData,
+    TreeEvent,
+    TreeVariable,
+    declared_around,
+    recursion_refusal,
+)
 
 Settings = Mapping[str, SettingValue | Target | None]
 Declared = Mapping[str, TreeVariable | TreeEvent]
@@ -146,8 +154,34 @@ class OperationNode(HasOptions, Node):
         return str(zlib.crc32("".join(sorted(ends)).encode()))
 
 
-class GroupData(HasOptions, bpy.types.NodeCustomGroup):
-    """The base of the group node."""
+def _group_chosen(node: "GroupData", _context: Context) -> None:
+    tree, group = node.id_data, node.node_tree
+    assert isinstance(tree, TreeData)
+    note_edit(tree)
+    why = recursion_refusal(group, tree) if isinstance(group, TreeData) else ""
+    if why:
+        node.node_tree = None
+    node.refusal = why
+    if not is_paused():
+        node.refresh()
+
+
+class GroupData(HasOptions, Node):
+    """The base of the group node.
+
+    It is no `NodeCustomGroup`, which does not call back when its tree is chosen, and in Blender
+    5.2 takes no tree that has a reroute.
+    """
+
+    node_tree: PointerProperty(
+        type=bpy.types.NodeTree,
+        name="Group",
+        description="The tree that this node stands for",
+        poll=lambda _, tree: isinstance(tree, TreeData),
+        update=_group_chosen,
+    )
+    refusal: StringProperty(options={"HIDDEN"})
+    """Why the tree that was last chosen has not been taken."""
 
     def refresh(self) -> None:
         """Take the sockets of its tree's interface. Without a tree it keeps those that it has."""

@@ -2,16 +2,15 @@
 
 from contextlib import suppress
 
-from bpy.types import Node
+from bpy.types import Node, NodeGroupOutput
 
 from ...core.authoring.setting_text import read_pairs, write_pairs
 from ...core.authoring.terms import TreeError
 from . import behaviours
 from .edits import paused
-from .links import GROUP_INPUT_NODE, GROUP_OUTPUT_NODE, REROUTE
+from .links import GROUP_INPUT_NODE, GROUP_OUTPUT_NODE
 from .node_data import GroupData, OperationNode
-from .socket_types import STYLES, socket_idname
-from .sockets import BehaviourSocket, interface_sockets, own_sockets
+from .sockets import interface_sockets, own_sockets
 from .tree_data import (
     EVENT,
     FORMAT_VERSION,
@@ -38,44 +37,29 @@ def after_change(tree: TreeData) -> None:
             if isinstance(node, GroupData):
                 node.refresh()
         follow_links(tree)
-        _colour_reroutes(tree)
 
 
 def follow_interface(tree: TreeData) -> None:
     """Give Group Input, Group Output and all that use a tree the sockets of its interface."""
     items = [*interface_sockets(tree, "INPUT"), *interface_sockets(tree, "OUTPUT")]
-    for item in items:
-        # It was made by a link from a socket that has changed its type.
-        if (type_ := item.stored_type) in STYLES:
-            item.stored_type, item.socket_type = "", socket_idname(type_)
     types = {item.identifier: item.value_type for item in items}
     for node in tree.nodes:
         if node.bl_idname in (GROUP_INPUT_NODE, GROUP_OUTPUT_NODE):
             for socket in own_sockets(node.inputs) + own_sockets(node.outputs):
                 socket.set_type(types.get(socket.identifier, socket.value_type))
+    outputs = [node for node in tree.nodes if isinstance(node, NodeGroupOutput)]
+    if outputs and not any(each.is_active_output for each in outputs):
+        outputs[0].is_active_output = True
     summary = repr([(item.identifier, item.name, item.value_type) for item in items])
     if summary == (tree.known_interface or "[]"):
         return
     tree.known_interface = summary
     for parent in all_trees():
-        if parent != tree and parent.is_changeable and parent.contains_tree(tree):
+        if tree.session_uid in parent.group_ids() and parent.is_changeable:
             for node in parent.nodes:
                 if isinstance(node, GroupData) and node.node_tree == tree:
                     node.refresh()
     behaviours.follow_interfaces(tree)
-
-
-def _colour_reroutes(tree: TreeData) -> None:
-    sources = {link.to_node.name: link for link in tree.links if link.to_node.bl_idname == REROUTE}
-    for name, link in sources.items():
-        passed = {name}
-        while link.from_node.name in sources.keys() - passed:
-            passed.add(link.from_node.name)
-            link = sources[link.from_node.name]
-        if isinstance(source := link.from_socket, BehaviourSocket):
-            reroute = tree.nodes[name]
-            for socket in own_sockets(reroute.inputs) + own_sockets(reroute.outputs):
-                socket.set_type(source.value_type)
 
 
 def follow_declarations(tree: TreeData) -> None:

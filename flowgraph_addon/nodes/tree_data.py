@@ -1,7 +1,5 @@
 """What a behaviour tree stores besides its nodes: its format, variables and events."""
 
-from collections.abc import Iterator
-
 import bpy
 from bpy.props import (
     BoolProperty,
@@ -21,7 +19,7 @@ from ...core.authoring.model import (
     VariableDeclaration,
 )
 from ...core.values import STRING
-from .edits import is_paused, note_edit, on_edit
+from .edits import is_paused, note_edit, on_edit, state
 from .fields import ValueFields
 from .socket_types import OTHER, STYLES
 
@@ -134,26 +132,29 @@ class TreeData(NodeTree):
         """Return its variables for VARIABLE, or its events for EVENT."""
         return self.variables if kind == VARIABLE else self.events
 
-    def groups(self) -> Iterator["TreeData"]:
-        """Yield the tree of each of its group nodes."""
-        for node in self.nodes:
-            if isinstance(node, bpy.types.NodeCustomGroup) and isinstance(node.node_tree, TreeData):
-                yield node.node_tree
+    def group_ids(self) -> frozenset[int]:
+        """Return the session_uid of the tree of each of its group nodes."""
+        if self.session_uid not in state.groups:
+            nodes = (each for each in self.nodes if each.bl_idname == GROUP_NODE)
+            found = frozenset(each.node_tree.session_uid for each in nodes if each.node_tree)
+            state.groups[self.session_uid] = found
+        return state.groups[self.session_uid]
 
     def with_groups(self) -> list["TreeData"]:
-        """Return it and every group in it, at any depth, once each."""
-        found = [self]
+        """Return it and every group in it, at any depth."""
+        found, rest = [self], {each.session_uid: each for each in all_trees() if each != self}
         for tree in found:
-            found.extend(each for each in dict.fromkeys(tree.groups()) if each not in found)
+            found.extend(rest.pop(uid) for uid in sorted(tree.group_ids()) if uid in rest)
         return found
 
-    def with_parents(self) -> Iterator["TreeData"]:
-        """Yield it and then the trees that have it as a group at any depth, the nearest first."""
-        found = [self]
+    def with_parents(self) -> list["TreeData"]:
+        """Return it and then the trees that have it as a group at any depth, the nearest first."""
+        found, rest = [self], {each: each.group_ids() for each in all_trees() if each != self}
         for tree in found:
-            yield tree
-            others = [each for each in all_trees() if each not in found]
-            found.extend(e for e in others if e.contains_tree(tree) and tree in e.groups())
+            for parent in [each for each, ids in rest.items() if tree.session_uid in ids]:
+                found.append(parent)
+                del rest[parent]
+        return found
 
 
 def all_trees() -> list[TreeData]:
@@ -166,6 +167,15 @@ def new_tree(name: str) -> TreeData:
     assert isinstance(tree, TreeData)
     tree.format_version = FORMAT_VERSION
     return tree
+
+
+def recursion_refusal(group: TreeData, into: TreeData) -> str:
+    """Return why a tree cannot be a group in another, or an empty string."""
+    if group == into:
+        return f"{group.name} cannot be a group inside itself"
+    if into in group.with_groups():
+        return f"{group.name} cannot be a group inside {into.name}, because it contains {into.name}"
+    return ""
 
 
 def declared_around(tree: TreeData, kind: str) -> dict[str, TreeVariable | TreeEvent]:

@@ -6,7 +6,17 @@ import bpy
 from bpy.app.handlers import persistent
 from bpy.types import ID, Context, NodeTree
 
-from . import behaviours, edits, following, node_classes, sockets, syncing, tree_data
+from ..host import stop_timer
+from . import (
+    behaviours,
+    edits,
+    following,
+    node_classes,
+    socket_classes,
+    sockets,
+    syncing,
+    tree_data,
+)
 from .node_data import TargetSetting
 from .socket_types import STYLES, socket_idname
 from .tree_data import TREE_TYPE, TreeData, all_trees
@@ -31,6 +41,7 @@ class BehaviourTree(TreeData):
         if not edits.is_paused():
             syncing.after_change(self)
         edits.note_edit(self)
+        socket_classes.correct_soon(self)
 
     def follow_declarations(self) -> None:
         syncing.follow_declarations(self)
@@ -39,6 +50,8 @@ class BehaviourTree(TreeData):
 @persistent
 def _after_undo(*_: object) -> None:
     edits.note_undo()
+    for tree in all_trees():
+        socket_classes.correct_soon(tree)
 
 
 @persistent
@@ -49,7 +62,7 @@ def _after_load(*_: object) -> None:
             if tree.is_changeable:
                 syncing.refresh_nodes(tree)
         behaviours.follow_interfaces()
-    edits.note_undo()
+    _after_undo()
 
 
 HANDLERS = {"undo_post": _after_undo, "redo_post": _after_undo, "load_post": _after_load}
@@ -66,6 +79,7 @@ CLASSES = (
 def register(undo: ExitStack) -> None:
     """Register what `CLASSES` does not cover. It goes before Play's handlers, which read trees."""
     node_classes.register(undo)
+    undo.callback(stop_timer, socket_classes.on_timer)
     for name, handler in HANDLERS.items():
         getattr(bpy.app.handlers, name).append(handler)
         undo.callback(getattr(bpy.app.handlers, name).remove, handler)

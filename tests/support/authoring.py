@@ -1,8 +1,11 @@
 """Builds scenes and behaviour trees inside Blender."""
 
+from contextlib import contextmanager
+from importlib import import_module
+
 import bpy
 import flowgraph_core as fg
-from support.inside import module
+from support.inside import EXTENSION, module
 
 behaviours, node_data, reading, tree_data = (
     module(f"nodes.{name}") for name in ("behaviours", "node_data", "reading", "tree_data")
@@ -35,6 +38,54 @@ def socket(side, name):
 def link(source, output, target, input_):
     start, end = socket(source.outputs, output), socket(target.inputs, input_)
     return source.id_data.links.new(start, end)
+
+
+def plain(tree):
+    return reading.read_tree(tree)
+
+
+def faults(tree):
+    """What the nodes of a tree show in red, by node name."""
+    shown = {node.name: module("nodes.faults").fault_of(node) for node in tree.nodes}
+    return {name: fault for name, fault in shown.items() if fault}
+
+
+def logged(holder, steps=2):
+    """What the behaviours of an object or a scene log, if they need no object."""
+    compiler = import_module(f"{EXTENSION}.core.authoring.compiler")
+    compiled = compiler.compile_behaviours(reading.uses_of(holder), None)
+    assert not compiled.errors, compiled.errors
+    builder = fg.Builder()
+    builder.node("event/onStart")
+    asset = builder.asset()
+    asset.graphs[0] = compiled.graph
+    player = fg.Player(asset)
+    player.start()
+    for _ in range(steps):
+        player.tick()
+    return [str(each) for each in player.outbox.drain() if isinstance(each, fg.LogLine)]
+
+
+@contextmanager
+def editing(tree):
+    """Show a tree in a node editor, and make that the context."""
+    window = bpy.context.window_manager.windows[0]
+    area = window.screen.areas[0]
+    with bpy.context.temp_override(window=window, area=area):
+        area.type = "NODE_EDITOR"
+        space = area.spaces.active
+        space.tree_type, space.node_tree = tree_data.TREE_TYPE, tree
+        with bpy.context.temp_override(region=area.regions[-1]):
+            yield space
+
+
+def select(tree, *nodes):
+    module("library.tree_operator").select_only(tree, nodes)
+
+
+def reopen(path):
+    bpy.ops.wm.save_as_mainfile(filepath=str(path))
+    bpy.ops.wm.open_mainfile(filepath=str(path))
 
 
 def cube(name, parent=None, **properties):
