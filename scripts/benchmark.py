@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import blenders
-from benchmarks import formats, ticks, waits
+from benchmarks import behaviours, formats, ticks, waits
 
 
 def in_blender(folder: Path) -> Iterator[list[str]]:
@@ -31,6 +31,7 @@ TABLES = {
     "formats": formats.table,
     "watching": waits.watching,
     "loading": waits.loading,
+    "behaviours": behaviours.compiling,
     "commands": waits.commands,
     "hour": waits.an_hour,
     "blender": in_blender,

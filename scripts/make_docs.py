@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 
 import blenders
+from flowgraph_core.authoring.definition import Category, NodeDefinition, NodeShape
+from flowgraph_core.authoring.library import definitions
+from flowgraph_core.authoring.model import FLOW
 from flowgraph_core.check.codes import GROUPS
 from flowgraph_core.formats.babylon.blocks import BLOCKS
 from flowgraph_core.formats.babylon.properties import PROPERTIES
@@ -28,6 +31,29 @@ OWNERS = {
     "/materials": "Material",
     "/animations": "Animation group",
 }
+NODES_INTRODUCTION = """\
+These nodes use Blender's axes, and an empty Object socket means Self. Flows are in bold, and the
+sockets are those of the default settings. **Out** runs at once, and **Done** when the node has
+finished. The [glTF operations](operations.md) are nodes too, with glTF's axes."""
+NODES_RULES = """\
+## Rules
+
+- **Several links from one flow** run from the top of the editor down.
+- **Several nodes for one event** run in the order of the Behaviours list, and in one tree by name.
+- **A muted node** passes its flow on. So does one whose target is gone, with a warning.
+- **A loop** needs a Wait, or another Done that comes later. Each round takes one frame more.
+- **A variable** belongs to the nearest tree around the node that declares it. If none does, it
+  starts at zero, and each use of the behaviour has its own.
+- **An event's name** means the same event in the whole scene.
+- **A link** converts between numbers, Booleans, vectors, colours and rotations.
+- **An object that changes during play**, such as Clicked, can be moved, shown and sent events. It
+  has the axes of a plain object, even if it is a bone, camera or light. Other nodes need an object
+  that is chosen beforehand.
+- **An edit during Play** keeps variables, timers and motion. On Start does not run again.
+- **A behaviour** has at most 100,000 nodes with its groups, which nest at most 64 deep.
+
+In Babylon.js, one node eases one object at a time, which matters only if its object changes during
+play. It also delivers one event at most 30 times in a frame."""
 
 
 def codes_page() -> str:
@@ -67,12 +93,40 @@ def operations_page() -> str:
     return "\n".join([*lines, ""])
 
 
+def nodes_page() -> str:
+    lines = ["# Behaviour nodes", "", GENERATED, "", NODES_INTRODUCTION]
+    artists = [each for each in definitions().values() if not each.is_standard]
+    for category in Category:
+        lines += ["", f"## {category}", "", "| Node | Does | Inputs | Outputs | Settings |"]
+        lines += ["|---|---|---|---|---|"]
+        lines += [_node_row(each) for each in artists if each.category == category]
+    return "\n".join([*lines, "", NODES_RULES, ""])
+
+
+def _node_row(node: NodeDefinition) -> str:
+    defaults = NodeShape({key: each.default for key, each in node.settings.items()})
+    sides = [
+        ", ".join(f"**{each.label}**" if each.type == FLOW else each.label for each in side)
+        for side in node.sockets(defaults)
+    ]
+    settings = ". ".join(
+        f"{each.label}: {', '.join(choice.label for choice in each.choices)}".removesuffix(": ")
+        for each in node.settings.values()
+    )
+    return f"| {' | '.join([node.title, node.description, *sides, settings])} |"
+
+
 def _sockets(signals: Sequence[str], values: list[str]) -> str:
     shown = values if len(values) < 9 else [values[0], "…", values[-1]]
     return ", ".join([*(f"**{name}**" for name in signals), *shown])
 
 
-PAGES = {"codes.md": codes_page, "babylon-blocks.md": blocks_page, "operations.md": operations_page}
+PAGES = {
+    "codes.md": codes_page,
+    "babylon-blocks.md": blocks_page,
+    "operations.md": operations_page,
+    "nodes.md": nodes_page,
+}
 
 if __name__ == "__main__":
     for page, make in PAGES.items():

@@ -7,6 +7,7 @@ from ..graph import Graph
 from ..runtime.base_player import BasePlayer
 from ..runtime.player import Player
 from ..runtime.state import State
+from ..scene.model import VISIBLE
 from ..values import Value
 from .compiled import Compiled
 
@@ -42,6 +43,7 @@ def carry_over(
         state.table(name).update(table)
     _carry_work(before, new, nodes, {source: target for source, (target, _) in slots.items()})
     _carry_queue(before, old_compiled, state, new_compiled, nodes)
+    _hide_dropped_variants(old_compiled, new, new_compiled)
     state.invalidate_cache()
 
 
@@ -114,3 +116,13 @@ def _carry_queue(
         sent = {each[:2]: value for each, value in zip(declared, values, strict=True)}
         wanted = new.graph.events[now].values.values()
         state.queue.append((now, nodes[sender], tuple(sent.get(v[:2], v.initial) for v in wanted)))
+
+
+def _hide_dropped_variants(old: Compiled, new: Player, new_compiled: Compiled) -> None:
+    """Give an object its own material back if it shows one that no node could hide any more."""
+    kept, flags = {each.shown for each in new_compiled.tables.switches}, new.scene.flags[VISIBLE]
+    for _, *pointers in old.tables.switches:
+        authored, shown = (flags.get(int(each.rpartition("/")[2])) for each in pointers)
+        if pointers[1] not in kept and authored and shown and new.state.slots[shown]:
+            new.state.slots[shown] = False
+            new.state.slots[authored] = True

@@ -9,6 +9,7 @@ from ..formats.gltf.document import Json
 from ..graph import Constant, Graph, Link
 from ..scene.model import SceneModel
 from ..values import Value
+from .folding import value_of
 from .fragment import origin_constant
 from .inlining import InlinedTree
 from .model import FLOW, NodePath, Target, Use
@@ -91,7 +92,9 @@ class Compiled:
         term = placed.fragment.outputs.get((origin.node, origin.socket.key))
         if term is None or isinstance(term.source, Link):
             return term and Term(term.type, self._moved(path, Link(*term.source)))
-        return Term(term.type, Constant(_own_constant(placed, term.constant)))
+        return Term(
+            term.type, Constant(_own_constant(placed, value_of(term.source, placed.values)))
+        )
 
     def to_json(self, scene: SceneModel) -> Json:
         """Return the graph as the specification has it. Raises FlowgraphError."""
@@ -148,4 +151,4 @@ def _own_constant(placed: PlacedUse, value: Value) -> Value:
         return placed.pointer(value)
     if value is first.owner:
         return placed.use.owner
-    return next((placed.use.inputs[k] for k, v in first.inputs.items() if v is value), value)
+    return next((placed.use.inputs.get(k, v) for k, v in first.inputs.items() if v is value), value)

@@ -10,6 +10,7 @@ from ..diagnostics import Diagnostic, Severity, child
 from ..formats.gltf.read_only_properties import ROOT
 from ..formats.gltf.reader import SCHEDULE, TRAITS
 from ..graph import Graph
+from ..values import Value
 from .artist.events import EVENT
 from .compiled import Compiled
 from .expansion import title_of_node
@@ -23,9 +24,12 @@ from .placing import NodeCopier, PlacedUse, RecordingIndex, ask_again, likeness,
 from .resolving import ResolvedTree, merged_events
 from .scene_index import NodeAxes, SceneIndex
 from .tables import GraphTables
+from .terms import TreeError
 from .use_context import UseContext, possessive
 
 __all__ = ["Compiled", "check_tree", "compile_behaviours"]
+MOST_TEMPLATES = 8
+"""How many compiled forms of one tree are kept for further uses to copy."""
 TOO_LARGE = f"The behaviours have more than {limits.GRAPH_NODES:,} nodes in all."
 
 
@@ -52,6 +56,16 @@ class _Template(NamedTuple):
     copier: NodeCopier
     scene: RecordingIndex
 
+    def differences(self, use: Use, scene: SceneIndex) -> tuple[dict[str, str], list[Value]] | None:
+        """Return the pointers and constants that a copy has for a use, or None if none would do."""
+        context = self.fragment.context
+        try:
+            values = context.derivation.repeat(use.inputs)
+        except TreeError:
+            return None
+        renamed = ask_again(self.scene.questions, context.use, use, scene) if values else None
+        return (renamed, values) if values and renamed is not None else None
+
 
 class _Compilation:
     """One run of the compiler."""
@@ -61,7 +75,7 @@ class _Compilation:
         self._tables = tables = GraphTables(Graph(TRAITS, SCHEDULE, f"{ROOT}/graphs/0"))
         self._diagnostics: list[Diagnostic] = []
         self._faults: dict[NodePath, str] = {}
-        self._templates: dict[Hashable, _Template] = {}
+        self._templates: dict[Hashable, list[_Template]] = {}
         resolve = cache(lambda tree: ResolvedTree(tree, tables.declared_events))
         self._inlined = cache(lambda tree: InlinedTree(tree, resolve))
 
@@ -116,22 +130,22 @@ class _Compilation:
 
     def _place(self, position: int, identity: Hashable) -> PlacedUse:
         use, tables = self._uses[position], self._tables
-        key, renamed = likeness(use), None
-        if template := self._templates.get(key):
-            first = template.fragment.context.use
-            renamed = ask_again(template.scene.questions, first, use, self._scene)
-        if template is None or renamed is None:
-            scene = RecordingIndex(self._scene)
+        templates, offset = self._templates.setdefault(likeness(use), []), len(tables.graph.nodes)
+        for template in templates:
+            if differences := template.differences(use, self._scene):
+                break
+        else:
+            scene, differences = RecordingIndex(self._scene), ({}, [])
             context = UseContext(tables, scene, with_own_targets(use), identity)
             fragment = FragmentBuilder(context, self._inlined(use.tree)).build()
             template = _Template(fragment, NodeCopier(fragment), scene)
-            if not (scene.has_failed or context.has_raw_pointers):
-                self._templates[key] = template
+            if context.is_copyable and not scene.has_failed:
+                templates[:] = [template, *templates[: MOST_TEMPLATES - 1]]
         for names, text in template.fragment.errors.items():
             self._report("tree-fault", "error", position, names, text)
         for names, text in template.fragment.lost.items():
             self._report("lost-target", "warning", position, names, text)
-        placed = PlacedUse(template.fragment, use, identity, len(tables.graph.nodes), renamed or {})
+        placed = PlacedUse(template.fragment, use, identity, offset, *differences)
         template.copier.place(placed, position, tables)
         return placed
 

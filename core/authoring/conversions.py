@@ -44,8 +44,8 @@ def converted(emit: Emitter, term: Term, wanted: str) -> Term:
 
 def quaternion_of(term: Term) -> Term:
     """Return a rotation as a float4. A constant may hold Euler angles."""
-    angles = term.constant
-    return literal(from_euler(angles)) if angles and len(angles) == 3 else Term(FLOAT4, term.source)
+    known = term.folded(FLOAT4, lambda given: from_euler(given) if len(given) == 3 else given)
+    return known or Term(FLOAT4, term.source)
 
 
 def _convert(emit: Emitter, term: Term, wanted: str) -> Term:
@@ -53,7 +53,7 @@ def _convert(emit: Emitter, term: Term, wanted: str) -> Term:
     if given == ROTATION:
         if wanted == FLOAT4:
             return quaternion_of(term)
-        is_euler = len(term.constant or ()) == 3
+        is_euler = term.is_always(lambda given: len(given) == 3)
         angles = Term(FLOAT3, term.source) if is_euler else _euler_of(emit, plain)
         return converted(emit, angles, wanted)
     if plain.type == graph_type(wanted):
@@ -90,8 +90,8 @@ def _from_vector(emit: Emitter, vector: Term, is_colour: bool, wanted: str) -> T
 
 def rotation_from(emit: Emitter, angles: Term) -> Term:
     """Return the quaternion of a vector of XYZ Euler angles."""
-    if angles.constant:
-        return literal(from_euler(angles.constant))
+    if known := angles.folded(FLOAT4, from_euler):
+        return known
     x, y, z = emit.results("extract3", angles)
     return emit.result(emit.add("math/quatFromAngles", {"order": "zyx"}, x=x, y=y, z=z))
 

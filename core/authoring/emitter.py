@@ -1,14 +1,16 @@
 """Adds standard operations to a list of graph nodes."""
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
+from operator import itemgetter
 
 from ..graph import Constant, Graph, Link, Node, Sockets
 from ..ops import REGISTRY
 from ..pointer_template import parse_template
-from ..runtime.operands import call, constant
+from ..runtime.operands import Function, StreamFunction, call, constant
 from ..runtime.operation import SocketContext
 from ..values import Value
+from .folding import fold
 from .terms import Term, literal
 
 Config = Mapping[str, Value]
@@ -50,13 +52,13 @@ class Emitter:
         op, terms = REGISTRY[name if "/" in name else f"math/{name}"], [*map(literal, operands)]
         types = tuple(term.type for term in terms)
         sockets = _overload(op.name, types)
-        known = [constant(each.value) for _, each in terms if isinstance(each, Constant)]
+        known = [each for _, each in terms if isinstance(each, Constant)]
         if len(known) < len(terms):
             node = self.add(op.name, **dict(zip(sockets.inputs, terms, strict=True)))
             return [Term(type_, Link(node, key)) for key, type_ in sockets.outputs.items()]
-        value = call(op.functions[types], known).get()
-        values = value if len(sockets.outputs) > 1 else [value]
-        return list(map(Term, sockets.outputs.values(), map(Constant, values)))
+        whole, count = fold(partial(_compute, op.functions[types]), *known), len(sockets.outputs)
+        parts = [fold(itemgetter(i), whole) for i in range(count)] if count > 1 else [whole]
+        return list(map(Term, sockets.outputs.values(), parts))
 
     def select(self, condition: Term, yes: Value, no: Value) -> Term:
         """Return one of two values."""
@@ -116,6 +118,10 @@ class Emitter:
 def flow_names(count: int) -> tuple[str, ...]:
     """Return names for output flows that sort, as text, in their own order."""
     return tuple(str(place).zfill(len(str(count - 1))) for place in range(count))
+
+
+def _compute(function: Function | StreamFunction, *values: Value) -> Value:
+    return call(function, [*map(constant, values)]).get()
 
 
 @lru_cache(maxsize=1024)

@@ -4,17 +4,18 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from ..graph import Constant, Event, Link, Node, Variable
-from ..values import Value
+from ..values import REF, Value
 from .conversions import converted
 from .cycles import CycleBreaker, node_order
 from .emitter import Emitter
 from .expansion import Expansion, declare_event
+from .folding import fold
 from .inlining import INSTANT_LOOP, VALUE_LOOP, InlinedTree, Names, ValueOrigin, passed_flows
 from .model import FLOW, OBJECT, Use
 from .resolving import constant_of
 from .scene_index import TargetError
 from .tables import MemberKey
-from .terms import Term, TreeError, zero
+from .terms import Term, TreeError, graph_type, zero
 from .use_context import UseContext
 
 Place = tuple[Names, str]
@@ -147,7 +148,7 @@ class FragmentBuilder:
         if key not in known:
             origin = self._origins[path, key]
             if origin.node is None:
-                first = origin_constant(origin, self._context.use)
+                first = self._constant(origin)
             elif (place := (origin.node, origin.socket.key)) in self._made.outputs:
                 first = self._made.outputs[place]
             else:
@@ -158,6 +159,16 @@ class FragmentBuilder:
                 if type_ != terms[-1].type:
                     terms.append(converted(self._emit, terms[-1], type_))
         return known[key]
+
+    def _constant(self, origin: ValueOrigin) -> Term:
+        context, socket = self._context, origin.socket
+        if origin.constants is not None or graph_type(socket.type) == REF:
+            return origin_constant(origin, context.use)
+        try:
+            return Term(socket.type, fold(partial(constant_of, socket), context.derivation.inputs))
+        except TreeError:
+            context.is_copyable = False
+            raise
 
     def _fill_awaited(self) -> None:
         """Replace each link to a node that was yet to be expanded. Such a link counts from -1."""

@@ -78,7 +78,7 @@ class InlinedTree:
 
     def targets(self, names: Names, key: str, is_output: bool = True) -> list[tuple[Names, str]]:
         """Return the input flows of graph-making nodes that a flow runs. Raises TreeError."""
-        found, pending = [], [(names, key, is_output)]
+        found, pending = list[tuple[Names, str]](), [(names, key, is_output)]
         for _ in range(MOST_NODES):
             if not pending:
                 return found

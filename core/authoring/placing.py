@@ -4,7 +4,7 @@ Uses of one tree mostly differ only in their targets. So the questions that the 
 scene are asked again for the next, and if the answers differ only in indices, its nodes are copied.
 """
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,10 +15,12 @@ from ..ops import REGISTRY
 from ..pointer_template import PointerTemplate
 from ..values import REF, Value
 from .expansion import ResolvedNode, title_of_node
+from .folding import DerivedConstant, value_of
 from .fragment import Fragment
 from .model import Instance, NodePath, Target, Use
 from .scene_index import NodeAxes, SceneIndex, TargetError
 from .tables import GraphTables, MemberKey, VariantSwitch
+from .terms import graph_type
 from .use_context import possessive, qualified
 
 
@@ -93,13 +95,14 @@ def _pointers(method: str, answer: Value) -> tuple[list[str], Value]:
 
 def likeness(use: Use) -> Hashable:
     """Return what two uses need to have in common for one's nodes to be copied for the other."""
-    inputs = {k: v.kind if isinstance(v, Target) else v for k, v in use.inputs.items()}
-    return use.tree, use.owner is None, repr(inputs)
+    given = (use.inputs.get(s.key, s.default) for s in use.tree.inputs if graph_type(s.type) == REF)
+    return use.tree, use.owner is None, *(v.kind if isinstance(v, Target) else v for v in given)
 
 
 def with_own_targets(use: Use) -> Use:
     """Return a use with copies of its targets, which `is` tells from equal ones in its tree."""
-    inputs = {k: Target(*v) if isinstance(v, Target) else v for k, v in use.inputs.items()}
+    given = {each.key: each.default for each in use.tree.inputs} | dict(use.inputs)
+    inputs = {k: Target(*v) if isinstance(v, Target) else v for k, v in given.items()}
     return use._replace(owner=use.owner and Target(*use.owner), inputs=inputs)
 
 
@@ -107,7 +110,8 @@ def ask_again(
     questions: Mapping[Hashable, Question], first: Use, use: Use, scene: SceneIndex
 ) -> dict[str, str] | None:
     """Return the pointers that replace the first use's, or None if more than those differs."""
-    own = {id(v): use.inputs[k] for k, v in first.inputs.items() if isinstance(v, Target)}
+    given = with_own_targets(use).inputs
+    own = {id(v): given.get(k) for k, v in first.inputs.items() if isinstance(v, Target)}
     if first.owner:
         own[id(first.owner)] = use.owner
     renamed: dict[str, str] = {}
@@ -138,6 +142,8 @@ class PlacedUse:
     identity: Hashable
     offset: int
     renamed: Mapping[str, str]
+    values: Sequence[Value]
+    """What follows from its inputs, by the steps of the fragment's `Derivation`."""
 
     def pointer(self, text: Value) -> Value:
         """Return what a pointer of the fragment is for this use. Other values stay as they are."""
@@ -163,7 +169,7 @@ class NodeCopier:
             for path in dict.fromkeys(fragment.owners)
         }
         self._rows = [
-            (node, path, _links(node.inputs), _links(node.flows), _is_bound(node))
+            (node, path, _links(node.inputs), _links(node.flows), _derived(node), _is_bound(node))
             for node, path in zip(fragment.context.nodes, fragment.owners, strict=True)
         ]
 
@@ -178,12 +184,14 @@ class NodeCopier:
         }
         nodes, paths = graph.nodes, tables.paths
         # This loop runs for every node of every use, so it avoids the named tuples' constructors.
-        for index, (old, path, reads, flows, is_bound) in enumerate(self._rows, offset):
+        for index, (old, path, reads, flows, derived, is_bound) in enumerate(self._rows, offset):
             inputs = old.inputs
-            if reads:
+            if reads or derived:
                 inputs = {**inputs}
                 for name, source, socket in reads:
                     inputs[name] = new(Link, (source + offset, socket))
+                for name, constant in derived:
+                    inputs[name] = Constant(value_of(constant, placed.values))
             targets = {}
             for name, target, socket in flows:
                 targets[name] = new(Link, (target + offset, socket))
@@ -238,6 +246,10 @@ def _links(sources: Mapping[str, Constant | Link]) -> list[tuple[str, int, str]]
     return [(name, *each) for name, each in sources.items() if isinstance(each, Link)]
 
 
+def _derived(node: Node) -> list[tuple[str, Constant]]:
+    return [(name, each) for name, each in node.inputs.items() if isinstance(each, DerivedConstant)]
+
+
 def _is_bound(node: Node) -> bool:
     """Whether a node may name a variable, an event or a member of the scene."""
     return node.usage is not NO_USAGE or REF in node.sockets.inputs.values()
@@ -270,9 +282,9 @@ def _rebind(
         node.config = {**config, "variable": variables[config["variable"]]}
     elif "variables" in config:
         node.config = {"variables": tuple([variables[each] for each in config["variables"]])}
-        ids, (types, *rest) = [*map(str, node.config["variables"])], node.sockets
+        ids, (types, outputs, entries, exits) = [*map(str, node.config["variables"])], node.sockets
         node.inputs = dict(zip(ids, node.inputs.values(), strict=True))
-        node.sockets = Sockets(dict(zip(ids, types.values(), strict=True)), *rest)
+        node.sockets = Sockets(dict(zip(ids, types.values(), strict=True)), outputs, entries, exits)
     elif "event" in config:
         node.config = {"event": events[config["event"]]}
     elif "nodeIndex" in config:

@@ -151,14 +151,14 @@ def _own_target(x: Expansion) -> Target:
 def _pointer_owner(x: Expansion) -> str:
     text = x.settings["pointer"]
     if text.startswith("/") or not (text or x.settings["target"]):
-        x.context.has_raw_pointers = True
+        x.context.is_copyable = False
         return ""
     return x.context.reference(_own_target(x))
 
 
 def _node_index(x: Expansion) -> int:
     if x.settings["target"] is None and x.settings["nodeIndex"] != -1:
-        x.context.has_raw_pointers = True
+        x.context.is_copyable = False
         return int(x.settings["nodeIndex"])
     return x.scene.node(_own_target(x), x.within)
 

@@ -1,10 +1,12 @@
 """Values at compile time, and how the types of tree sockets map to those of a graph."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from ..graph import Constant, Link
 from ..maths import quaternion
 from ..values import BOOL, FLOAT, FLOAT4, INT, NULL, REF, WIDTHS, Value, Vector
+from .folding import fold, inspect
 from .model import ACTION, ANGLE, CAMERA, COLOUR, LIGHT, MATERIAL, OBJECT, ROTATION
 
 TARGET_TYPES = (OBJECT, MATERIAL, ACTION, LIGHT, CAMERA)
@@ -36,7 +38,17 @@ class Term(NamedTuple):
     @property
     def constant(self) -> Value:
         """The value if it is known at compile time, and otherwise None."""
-        return self.source.value if isinstance(self.source, Constant) else None
+        return inspect(self.source) if isinstance(self.source, Constant) else None
+
+    def folded(self, type_: str, function: Callable[[Value], Value]) -> "Term | None":
+        """Return a function of a constant, or None if the term is not one."""
+        source = self.source
+        return Term(type_, fold(function, source)) if isinstance(source, Constant) else None
+
+    def is_always(self, test: Callable[[Value], bool]) -> bool:
+        """Whether the term is a constant that passes a test. Prefer this to `constant`."""
+        found = self.folded(BOOL, test)
+        return bool(found and found.constant)
 
 
 def graph_type(type_: str) -> str:

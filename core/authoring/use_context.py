@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from ..graph import Constant, Event, Node, Variable
 from ..values import NULL, REF, Value
 from .conversions import quaternion_of
+from .folding import Derivation
 from .model import OBJECT, ROTATION, Scope, Target, Use, VariableDeclaration
 from .scene_index import SceneIndex, TargetError
 from .tables import GraphTables, MemberKey, VariantSwitch
@@ -29,8 +30,11 @@ class UseContext:
     events: dict[int, MemberKey] = field(default_factory=dict)
     switches: list[VariantSwitch] = field(default_factory=list)
     undeclared: dict[str, VariableDeclaration] = field(default_factory=dict)
-    has_raw_pointers: bool = False
-    """Whether a node names something by its index, rather than by a target."""
+    is_copyable: bool = True
+    """Whether like uses can have copies of the nodes. Not if one names something by its index."""
+
+    def __post_init__(self) -> None:
+        self.derivation = Derivation(self.use.inputs)
 
     def variable(self, key: MemberKey, variable: Variable) -> int:
         """Return the index of a variable, which is added if it is new."""
@@ -73,7 +77,7 @@ class UseContext:
     def reference(self, given: Target | str | None) -> str:
         """Return the pointer of a target. Raises TargetError."""
         if not isinstance(given, Target):
-            self.has_raw_pointers |= bool(given)
+            self.is_copyable &= not given
             return given or NULL
         if given.kind == OBJECT:
             return f"/nodes/{self.scene.node(given, self.use.instance)}"

@@ -101,7 +101,7 @@ class ClickExplainer:
             if not 0 <= target < len(scene.nodes):
                 found.append(Remark(sentence(f"{mention} can never fire"), handler, True))
             elif (other := first.setdefault(target, handler)) != handler:
-                text = f"{mention} listens to the same object as node {other}"
+                text = f"{mention} listens to the same object as {self._names.brief(other)}"
                 found.append(Remark(sentence(text), handler))
         return found[:3]
 
@@ -181,7 +181,7 @@ class _ClickTrial:
                 f"{mention} ran, but leads nowhere" if is_idle else f"{mention} ran", index, is_idle
             )
         for text, origin in sources:
-            self._add_remark(f"node {index} was given NaN. {text[:-1]}", origin, True)
+            self._add_remark(f"{copy.names.brief(index)} was given NaN. {text[:-1]}", origin, True)
         for target, entry in node.flows.values() if following is None else ():
             if entry not in copy.graph.nodes[target].sockets.flow_inputs:
                 self._add_remark(
@@ -194,7 +194,7 @@ class _ClickTrial:
         for slot, old in before:
             new = self._copy.state.slots[slot]
             self.has_effect |= not is_same(old, new)
-            text = f"node {index} set {names.slot(slot)} to {names.value(new)}"
+            text = f"{names.brief(index)} set {names.slot(slot)} to {names.value(new)}"
             self._add_remark(text + UNCHANGED if is_same(old, new) else text, index, has_nan(new))
 
     def _note_send(self, index: int, mention: str) -> None:
@@ -217,7 +217,9 @@ class _ClickTrial:
             )
         elif given:
             onward = self._copy.machine.step_nodes[following]
-            self._add_remark(f"{mention} went on to node {onward}{reason}", index)
+            self._add_remark(
+                f"{mention} went on to {self._copy.names.brief(onward)}{reason}", index
+            )
 
     def _add_remark(self, text: str, node: int, is_fault: bool = False) -> None:
         if len(self._remarks) < MOST_REMARKS:

@@ -54,6 +54,11 @@ class Names:
         context = f" of {node.source.context}" if node.source and node.source.context else ""
         return f"node {self.number(index)} ({about}){context}"
 
+    def brief(self, index: int) -> str:
+        """Return a node's shortest name for the middle of a sentence."""
+        source = self._graph.nodes[index].source
+        return self._graph.describe(index) if source and source.title else f"node {index}"
+
     def subject(self, index: int, read: Reader | None = None) -> str:
         """Return what a node acts on, in words."""
         node = self._graph.nodes[index]

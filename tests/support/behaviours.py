@@ -100,11 +100,16 @@ class SmallScene:
     def asset(self, compiled):
         return fg.Asset(self.builder.asset().scene, [compiled.graph], 0, [], [TRAITS])
 
-    def exported(self, compiled):
-        """Return the asset that a strict reader makes of the compiled graph's JSON."""
+    def file(self, compiled):
         root, graph = self.builder.json(), compiled.to_json(self.builder.asset().scene)
         root.setdefault("extensions", {})["KHR_interactivity"] = {"graphs": [graph]}
-        asset = read(parse_document(json.dumps(root, allow_nan=False).encode()), strict=True)
+        root["extensionsUsed"].append("KHR_interactivity")
+        return root
+
+    def exported(self, compiled):
+        """Return the asset that a strict reader makes of the compiled graph's JSON."""
+        text = json.dumps(self.file(compiled), allow_nan=False)
+        asset = read(parse_document(text.encode()), strict=True)
         assert not asset.diagnostics
         return asset
 

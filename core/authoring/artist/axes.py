@@ -7,7 +7,7 @@ from ...values import Vector
 from ..emitter import Emitter
 from ..expansion import Expansion
 from ..scene_index import NO_TURN, NodeAxes
-from ..terms import AXES, ORIGIN, Term, literal
+from ..terms import AXES, ORIGIN, Term
 
 SWAP = (sqrt(0.5), 0.0, 0.0, sqrt(0.5))
 """The turn from glTF's axes to Blender's."""
@@ -42,10 +42,14 @@ def gltf_offset(emit: Emitter, offset: Term, axes: NodeAxes) -> Term:
     """Return a difference of locations as one of glTF translations."""
     if axes.unit != 1:
         offset = emit.math("div", offset, (axes.unit,) * 3)
-    if offset.constant:  # Swapping the components leaves no rounding error in the file.
-        x, y, z = rotate(offset.constant, conjugate(axes.after))
-        return literal((x, z, 0.0 - y))
-    return emit.math("rotate3D", offset, conjugate(outer(axes)))
+
+    def swapped(known: Vector) -> Vector:  # Unlike a turn, this leaves no rounding error.
+        x, y, z = rotate(known, conjugate(axes.after))
+        return x, z, 0.0 - y
+
+    return offset.folded(offset.type, swapped) or emit.math(
+        "rotate3D", offset, conjugate(outer(axes))
+    )
 
 
 def gltf_translation(emit: Emitter, location: Term, axes: NodeAxes) -> Term:

@@ -98,7 +98,11 @@ def timing(x: Expansion) -> dict[str, Value]:
     """Return the inputs of an interpolation, or none if the node's duration is a constant 0."""
     seconds = x.math("max", x.input("duration"), 0.0)
     p1, p2 = CURVES[x.settings["easing"]]
-    return {} if seconds.constant == 0 else {"duration": seconds, "p1": p1, "p2": p2}
+    return (
+        {}
+        if seconds.is_always(lambda known: known == 0)
+        else {"duration": seconds, "p1": p1, "p2": p2}
+    )
 
 
 def change(x: Expansion, writes: Sequence[tuple[Term, str, Term]]) -> None:

@@ -204,7 +204,7 @@ def rotate_by(x: Expansion) -> None:
     axes, now = axes_of(x, node), x.read(node, TURN, FLOAT4)
     eased = timing(x)
     angles = x.input_as("rotation", FLOAT3) if eased else None
-    if angles is None or (angles.constant and sum(map(abs, angles.constant)) < 0.999 * pi):
+    if angles is None or angles.is_always(lambda known: sum(map(abs, known)) < 0.999 * pi):
         change(x, [(node, TURN, _turned(x, now, x.input("rotation"), axes))])
         return
     # Interpolating a rotation takes the shortest way, which for a whole turn is none at all.
@@ -244,8 +244,8 @@ def spin(x: Expansion) -> None:
     """Keeps an object turning, by an angle each second. It needs no event."""
     node, tick = x.object(), x.add("event/onTick")
     axes, is_local = axes_of(x, node), x.settings["space"] == "LOCAL"
-    axis = AXES["XYZ".index(x.settings["axis"])]
-    axis = rotate(axis, inner(axes) if is_local else conjugate(outer(axes)))
+    chosen = AXES["XYZ".index(x.settings["axis"])]
+    axis = rotate(chosen, inner(axes) if is_local else conjugate(outer(axes)))
     angle = x.math("mul", x.input("speed"), tick_seconds(x, tick, "timeSinceLastTick"))
     turn = x.math("quatFromAxisAngle", tuple(round(each, 15) + 0.0 for each in axis), angle)
     now, running = x.read(node, TURN, FLOAT4), x.input("running")
