@@ -1,6 +1,7 @@
 """Adding a node: from the Add menu, or by dropping a link on empty space."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -144,11 +145,12 @@ def _offer_fitting(layout: UILayout, fitting: FittingSocket, is_first: bool) -> 
     entry, socket, is_exact = fitting
     is_obvious = is_first and socket.type == FLOW
     label = entry.label if is_obvious else f"{entry.label} → {socket.label}"
-    weights = {label: 2 * is_exact + is_first}
+    # Before anything is typed, Blender lists the entries by their text.
+    weights = {f"{entry.definition.category.value} ▸ {label}": 2 * is_exact + is_first}
     if entry.definition.is_standard:
         weights = {f"Standard ▸ {label}": is_first - 3}
-    elif is_first and entry.synonyms:
-        weights[f"{label}  ({entry.synonyms})"] = -1
+    elif is_first:
+        weights |= {f"Words ▸ {line} ▸ {label}": -1 for line in entry.synonyms}
     for text, weight in weights.items():
         item = offer(layout, entry, text, weight)
         item.completes_link, item.socket = True, socket.key
@@ -157,7 +159,7 @@ def _offer_fitting(layout: UILayout, fitting: FittingSocket, is_first: bool) -> 
 class FittingNodesMenu(bpy.types.Menu):
     """The nodes to which the link that was dropped can lead"""
 
-    bl_idname, bl_label = "FLOWGRAPH_MT_fitting_nodes", "Link To"
+    bl_idname, bl_label = "FLOWGRAPH_MT_fitting_nodes", "Link"
 
     def draw(self, context: Context) -> None:
         layout, dropped, tree = self.layout, state.dropped, edited_tree(context)
@@ -186,10 +188,16 @@ def _socket_at(tree: TreeData, x: float, y: float, scale: float) -> BehaviourSoc
         return abs(across - x) + abs(up - y)
 
     near = (n for n in tree.nodes if -REACH < x - location_of(n)[0] < n.width + REACH)
-    sockets = (s for n in near if n.bl_idname != REROUTE for s in (*n.outputs, *n.inputs))
-    shown = [each for each in sockets if isinstance(each, BehaviourSocket) and not each.hide]
-    nearest = min(shown, key=distance, default=None)
+    nearest = min((each for node in near for each in _distinct(node)), key=distance, default=None)
     return nearest if nearest and distance(nearest) < 2 * REACH else None
+
+
+def _distinct(node: Node) -> Iterator[BehaviourSocket]:
+    """Yield the sockets that can be told apart by their places. On a collapsed node few can."""
+    for side in (node.outputs,) if node.bl_idname == REROUTE else (node.outputs, node.inputs):
+        shown = [each for each in own_sockets(side) if not each.hide]
+        if len(shown) == 1 or not node.hide:
+            yield from shown
 
 
 def _is_empty_space(tree: TreeData, x: float, y: float, scale: float) -> bool:

@@ -78,11 +78,14 @@ def draw_asset_menu(menu: Menu, context: Context) -> None:
 
 
 def draw_editor_header(header: Header, context: Context) -> None:
-    """Offer to put the shown tree on the active object, while nothing has it as a behaviour."""
+    """Show the way into a group, and offer to put a tree that nothing uses on the active object."""
     space, active = context.space_data, context.view_layer.objects.active
     if not (isinstance(space, SpaceNodeEditor) and space.tree_type == TREE_TYPE):
         return
     tree = space.node_tree
+    if header.layout and len(space.path) > 1:
+        names = " ▸ ".join(each.node_tree.name for each in space.path if each.node_tree)
+        header.layout.label(text=printable(names), icon="NODETREE", translate=False)
     if header.layout and active and isinstance(tree, TreeData) and _is_unused(tree):
         text = printable(f"Add to {active.name}")
         item = header.layout.operator(UseTree.bl_idname, text=text, icon="ADD", translate=False)

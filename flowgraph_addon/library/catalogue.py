@@ -1,5 +1,6 @@
 """What menus and searches offer: each kind of node, and each operation of a maths node."""
 
+import textwrap
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -9,6 +10,8 @@ from ...core.authoring.library import definitions
 from ...core.authoring.model import SettingValue, Socket
 from ..nodes.socket_types import fits
 
+SYNONYM_WIDTH = 64
+"""How many characters fit beside a title in a search."""
 OPERATION = "operation"
 """The setting whose choices are offered one by one."""
 
@@ -19,12 +22,13 @@ class MenuEntry(NamedTuple):
     settings: Mapping[str, SettingValue] = {}
 
     @property
-    def synonyms(self) -> str:
-        """The other words for it, without those that a search finds anyway."""
+    def synonyms(self) -> list[str]:
+        """Lines of other words for it, without those that a search finds anyway."""
         if OPERATION in self.settings:
-            return ""
+            return []
         known = " ".join([self.label, *(e.label for e in operations_of(self.definition))]).lower()
-        return ", ".join(each for each in self.definition.synonyms if each.lower() not in known)
+        words = ", ".join(each for each in self.definition.synonyms if each.lower() not in known)
+        return [line.rstrip(",") for line in textwrap.wrap(words, SYNONYM_WIDTH)]
 
 
 class FittingSocket(NamedTuple):

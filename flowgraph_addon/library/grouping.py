@@ -15,6 +15,7 @@ from ..nodes.links import (
     GROUP_OUTPUT_NODE,
     REROUTE,
     LinkEnds,
+    connections,
     links_of,
     reroute_sources,
 )
@@ -24,7 +25,7 @@ from ..nodes.sockets import BehaviourSocket, add_interface_socket, match_sockets
 from ..nodes.syncing import unique_name
 from ..nodes.tree_data import GROUP_NODE, VARIABLE, TreeData, declared_around, new_tree
 from ..nodes.writing import declare_event, declare_variable
-from .placing import GAP
+from .placing import GAP, move_socket_to, place_of
 
 ENDS = (GROUP_INPUT_NODE, GROUP_OUTPUT_NODE)
 LOOKS = ("label", "width", "height", "hide", "mute", "use_custom_color", "color", "show_options")
@@ -97,6 +98,7 @@ def make_group(tree: TreeData, nodes: Sequence[Node]) -> GroupData:
         start.location.x = min(location_of(e)[0] for e in copies.values()) - start.width - 2 * GAP
         end.location.x = max(location_of(e)[0] + e.width for e in copies.values()) + 2 * GAP
         arriving, leaving = _link_inside(tree, group, copies, start, end)
+        _level(group, start, end)
         node = tree.nodes.new(GROUP_NODE)
         assert isinstance(node, GroupData)
         node.node_tree, node.location = group, (x, y)
@@ -110,6 +112,16 @@ def make_group(tree: TreeData, nodes: Sequence[Node]) -> GroupData:
     group.update()
     tree.update()
     return node
+
+
+def _level(group: TreeData, start: Node, end: Node) -> None:
+    """Move Group Input and Group Output so that the first link of each is level."""
+    links = list(connections(group))
+    for own, other in (
+        *[(e.from_socket, e.to_socket) for e in links if e.from_node == start][:1],
+        *[(e.to_socket, e.from_socket) for e in links if e.to_node == end][:1],
+    ):
+        move_socket_to(own, (place_of(own)[0], place_of(other)[1]))
 
 
 _Crossing = list[tuple[NodeSocket, str, bool]]

@@ -1,5 +1,6 @@
 """The Add menu of the behaviour editor, which is also its search."""
 
+import bpy
 from bpy.types import Context, Menu, UILayout
 
 from ...core.authoring.definition import Category, NodeDefinition
@@ -23,7 +24,8 @@ def _is_search(context: Context) -> bool:
 def _draw_for_search(layout: UILayout, definition: NodeDefinition) -> None:
     entry = MenuEntry(definition, definition.title)
     # Blender greys out what comes before the arrow, and ranks a match there below one after it.
-    offer(layout, entry, f"{entry.synonyms} ▸ {entry.label}" if entry.synonyms else entry.label)
+    for text in [f"{line} ▸ {entry.label}" for line in entry.synonyms] or [entry.label]:
+        offer(layout, entry, text)
     for each in operations_of(definition):
         offer(layout, each, each.label, -1)
 
@@ -71,7 +73,7 @@ class StandardCategoryMenu(AddMenu):
     def draw_items(self, layout: UILayout, context: Context) -> None:
         own = [each for each in offered() if each.category == self.category and each.is_standard]
         for each in sorted(own, key=lambda each: each.title):
-            text = f"{each.title}  ({each.id})" if _is_search(context) else each.title
+            text = f"{each.id} ▸ {each.title}" if _is_search(context) else each.title
             offer(layout, MenuEntry(each, each.title), text, STANDARD_WEIGHT)
 
 
@@ -93,8 +95,8 @@ class KeywordMenu(AddMenu):
     def draw_items(self, layout: UILayout, context: Context) -> None:
         for each in sorted(offered(), key=lambda each: each.title):
             entry = MenuEntry(each, each.title)
-            if not each.is_standard and entry.synonyms:
-                offer(layout, entry, f"{entry.label}  ({entry.synonyms})", -1)
+            for line in () if each.is_standard else entry.synonyms:
+                offer(layout, entry, f"{entry.label}  ({line})", -1)
             for operation in operations_of(each):
                 offer(layout, operation, operation.label, -1)
 
@@ -149,7 +151,7 @@ def draw_add_menu(menu: Menu, context: Context) -> None:
     layout.separator()
     layout.menu(StandardMenu.bl_idname, icon="BLANK1")
     # An older Blender does not tell a menu that it is being searched, and finds only what shows.
-    if not hasattr(context, "is_menu_search"):
+    if bpy.app.version < (5, 0) and not _is_search(context):
         layout.menu(KeywordMenu.bl_idname, icon="BLANK1")
 
 

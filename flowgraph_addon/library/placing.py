@@ -6,7 +6,7 @@ from bpy.types import Node
 
 from ...core.authoring.model import FLOW
 from ..nodes.field_drawing import row_count
-from ..nodes.links import connections
+from ..nodes.links import REROUTE, connections
 from ..nodes.node_data import OperationNode
 from ..nodes.reading import location_of
 from ..nodes.sockets import BehaviourSocket, HasOptions, own_sockets
@@ -63,6 +63,8 @@ def place_of(socket: BehaviourSocket) -> tuple[float, float]:
     """Return where a socket is in its tree."""
     assert socket.node is not None
     x, y = location_of(socket.node)
+    if socket.node.bl_idname == REROUTE:
+        return x, y
     return x + (socket.node.width if socket.is_output else 0), y - depth_of(socket)
 
 

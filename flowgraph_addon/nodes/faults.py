@@ -58,4 +58,8 @@ def fault_of(node: Node) -> str:
         fields += [getattr(node, property_name(key)) for key, s in settings if s.default is None]
     if lost := next(filter(None, map(lost_target, fields)), ""):
         return f"{lost} has been deleted. Choose another"
+    for each in fields:
+        bones = getattr(getattr(each.block, "data", None), "bones", None)
+        if each.block and bones is not None and each.bone and each.bone not in bones:
+            return f"{each.block.name} has no bone {each.bone}. Choose another"
     return faults_in(tree).get(node.name, "")

@@ -1,56 +1,132 @@
-"""The tutorial and the node editor's own gestures, with real window events."""
+"""Building behaviours as a new user would, with real window events."""
 
 import babylon
 import flowgraph_core as fg
 import pytest
-from support.window import DESK, EDITOR, TREE
+from support.window import Window
 
 GLOW, TURNED = (1, 0.6, 0.1), (0, 0.70711, 0, 0.70711)
+AREA = "next(a for a in bpy.context.window.screen.areas if a.type == 'NODE_EDITOR')"
+SPACE = f"{AREA}.spaces.active"
+TREE = f"{SPACE}.edit_tree"
+PLAYER = "bpy.context.scene.flowgraph.player"
 
 
-def default_scene(window):
+class User:
+    """Counts each key, click, drag and typed word as one action."""
+
+    def __init__(self, window):
+        self.window, self.actions = window, 0
+
+    def press(self, *keys):
+        for key in keys:
+            self.actions += 1
+            self.window.xdotool("key", key)
+
+    def choose(self, text):
+        """Type into a search, and take the first entry that is found."""
+        self.actions += 1
+        self.window.xdotool("type", text.lower())
+        self.window.xdotool("sleep", 0.3)
+        self.press("Return")
+
+    def run(self, text):
+        self.press("F3")
+        self.choose(text)
+
+    def click(self, target):
+        self.actions += 1
+        self.window.click(target)
+
+    def drag(self, start, end):
+        self.actions += 1
+        self.window.point(start)
+        self.window.xdotool("mousedown", 1)
+        self.window.point((start[0] + 12, start[1]))
+        self.window.point(end)
+        self.window.xdotool("mouseup", 1, "sleep", 0.3)
+
+    def add(self, text, place):
+        self.window.point(place)
+        self.press("shift+a")
+        self.choose(text)
+        self.click(place)
+
+    def at(self, x, y):
+        """The pixel of a place in the tree."""
+        return self.window(f"""
+            region = {AREA}.regions[-1]
+            x, y = region.view2d.view_to_region({x}, {y}, clip=False)
+            region.x + x, region.y + y
+        """)
+
+    def socket(self, node, side, position):
+        socket = f"{TREE}.nodes[{node!r}].{side}[{position}]"
+        return self.at(*self.window(f"addon('library.placing').place_of({socket})"))
+
+    def links(self):
+        return sorted(self.window(f"[[e.from_node.name, e.to_node.name] for e in {TREE}.links]"))
+
+
+@pytest.fixture(scope="module")
+def shared_window(blender, tmp_path_factory):
+    window = Window(blender, tmp_path_factory.mktemp("window"), size=(1440, 900))
+    yield window
+    window.close()
+
+
+@pytest.fixture
+def user(window):
     window("bpy.ops.wm.read_homefile(use_factory_startup=True)")
     window("setattr(bpy.context.scene.eevee, 'taa_samples', 1)")
-
-
-def from_menu(window, shortcut, text):
-    """Open a menu with a search, and take the first entry that is found."""
-    window.xdotool("key", shortcut)
-    window.xdotool("type", text)
-    window.xdotool("sleep", 0.3, "key", "Return")
-
-
-def test_the_tutorial(window, tmp_path, screenshots):
-    default_scene(window)
     window.point((150, 250))
-    for key in ("s", "y", "period", "1", "Return", "i"):
-        window.xdotool("key", key)
+    return User(window)
+
+
+@pytest.fixture
+def builder(user, window):
+    """A user whose window is one large editor, with an empty behaviour of the cube."""
+    window("""
+        tree = addon('nodes.tree_data').new_tree('Behaviour')
+        addon('nodes.behaviours').add_behaviour(bpy.context.object, tree)
+        area = bpy.context.area
+        area.ui_type = 'FlowgraphBehaviourTree'
+        area.spaces.active.show_region_ui = False
+        None
+    """)
+    window.wait_for(f"bool({TREE})")
+    window("bpy.ops.ed.undo_push() and None")
+    return user
+
+
+def test_the_tutorial(user, window, tmp_path, screenshots):
+    user.press("s", "y", "period", "1", "Return", "i")
     window("bpy.context.scene.frame_set(24)")
-    for key in ("r", "z", "9", "0", "Return", "i"):
-        window.xdotool("key", key)
-    from_menu(window, "F3", "Back and Forth")
-    window.wait_for(f"bool({DESK}) and len({TREE}.nodes)", 8)
+    user.press("r", "z", "9", "0", "Return", "i")
+    user.run("Back and Forth")
     window("bpy.ops.mesh.primitive_uv_sphere_add(location=(0, -3, 1))")
+    user.run("Hover, Light Up")
+    window("bpy.ops.flowgraph.edit_behaviour()")
+    window.wait_for(f"{TREE} and {TREE}.name", "Hover Glow")
     window("frame([bpy.data.objects[name] for name in ('Cube', 'Sphere')], 'RIGHT')")
     for way in ("ORBITUP", "ORBITLEFT"):
         window(f"bpy.ops.view3d.view_orbit(angle=0.5, type={way!r})")
     window("bpy.ops.view3d.zoom(delta=-1)")
-    window.point((150, 150))
-    from_menu(window, "F3", "Hover, Light Up")
-    window.wait_for(f"len({TREE}.nodes)", 12)
     window("bpy.ops.flowgraph.play()")
     assert window("bpy.data.objects['Cube'].rotation_euler.z") == 0
     window.click("Cube")
     window.wait_for("round(bpy.data.objects['Cube'].rotation_euler.z, 3)", 1.571)
     window.point("Sphere")
-    window.wait_for("stored().player.get('/materials/0/emissiveFactor')", list(GLOW))
+    window.wait_for(f"{PLAYER}.get('/materials/0/emissiveFactor')", list(GLOW))
     window.steady_screenshot(screenshots / "Tutorial.png")
     path = tmp_path / "door.glb"
     window(f"bpy.ops.export_scene.gltf(filepath={str(path)!r})")
 
-    player = fg.Player(fg.load(path, strict=True))
+    asset = fg.load(path, strict=True)
+    player, root = fg.Player(asset), fg.formats.gltf.open_document(path).json
     door, lamp = map(player.inputs.node_index, ("Cube", "Sphere"))
-    keys = [f"/nodes/{door}/rotation", "/materials/0/emissiveFactor"]
+    material = root["meshes"][root["nodes"][lamp]["mesh"]]["primitives"][0]["material"]
+    keys = [f"/nodes/{door}/rotation", f"/materials/{material}/emissiveFactor"]
     inputs = [(5, "select", door), (5, "hover", lamp), (80, "hover", -1), (80, "select", door)]
     frames = (4, 35, 79, 110, 160)
     (theirs,) = babylon.play([path], 160, inputs=inputs, probes=dict.fromkeys(frames, keys))
@@ -68,53 +144,104 @@ def test_the_tutorial(window, tmp_path, screenshots):
     assert babylon.validator_errors([path]) == [[]]
 
 
-def test_adding_linking_duplicating_deleting_and_undoing(window):
-    def at(x, y):
-        left, bottom = window(f"{EDITOR}.x, {EDITOR}.y")
-        return left + x, bottom + y
+def test_hover_on_eight_parts_takes_under_ten_actions(user, window):
+    window("""
+        cube = bpy.data.objects['Cube']
+        for name in ('Light', 'Camera'): bpy.data.objects.remove(bpy.data.objects[name])
+        parts = [cube, *(cube.copy() for _ in range(7))]
+        for part in parts[1:]: bpy.context.collection.objects.link(part)
+        for n, part in enumerate(parts): part.location = (n % 4 * 3, n // 4 * 3, 0)
+        frame(parts, 'TOP')
+    """)
+    user.press("a")
+    user.run("Hover, Change Colour")
+    user.run("Copy Behaviour to Selected")
+    assert user.actions < 10
+    assert window("[len(part.flowgraph_behaviours) for part in parts]") == [1] * 8
+    assert window("len(bpy.data.node_groups)") == 1
+    window("bpy.ops.flowgraph.play()")
+    tinted = (
+        "[n for n, p in enumerate(parts) if abs(p.active_material.diffuse_color[2] - 0.1) < 0.01]"
+    )
+    for number in (5, 2):
+        window.point(f"Cube.00{number}")
+        window.wait_for(tinted, [number])
 
-    def graph():
-        window.xdotool("sleep", 0.3)
-        return window(f"[[node.op, *node.input_nodes] for node in {DESK}.graph.nodes if node.op]")
 
-    def socket(node, side):
-        """Of the node's first output or, from the bottom, its last input."""
-        return window(f"""
-            node, region = {TREE}.nodes['{node}'], {EDITOR}.regions[-1]
-            (x, y), (width, height) = node.location, node.dimensions
-            place = (x + node.width, y - 35) if {side == "output"} else (x, y - height + 15)
-            x, y = region.view2d.view_to_region(*place, clip=False)
-            region.x + x, region.y + y
-        """)
+def test_a_turntable_takes_under_twenty_actions(user, window):
+    user.run("New Behaviour")
+    window.wait_for("any(a.type == 'NODE_EDITOR' for a in bpy.context.screen.areas)")
+    window.wait_for(f"bool({TREE})")
+    user.add("turntable", user.at(0, 0))
+    assert user.actions < 20 and window(f"{TREE}.nodes.keys()") == ["Spin"]
+    window("bpy.ops.flowgraph.play()")
+    window.wait_for("bpy.data.objects['Cube'].rotation_euler.z > 0.2")
 
-    default_scene(window)
-    window("bpy.ops.flowgraph.new_graph()")
-    window.wait_for(f"bool({DESK}) and bool({TREE})")
-    window.wait_for(f"{DESK}.is_framed")
-    window("bpy.ops.ed.undo_push()")
-    window(f"setattr({EDITOR}.spaces.active, 'show_region_ui', False)")
-    for name, place in (("Math Tau", (40, 500)), ("Math Cos", (350, 450))):
-        window.point(at(*place))
-        from_menu(window, "shift+a", name)
-        window.click(at(*place))
-    unlinked = graph()
-    assert unlinked == [["math/Tau"], ["math/cos"]]
-    window.point(socket(0, "output"))
-    window.xdotool("mousedown", 1)
-    window.point(socket(1, "input"))
-    window.xdotool("mouseup", 1)
-    linked = graph()
-    assert linked == [["math/Tau"], ["math/cos", 0]]
-    window.point(at(300, 300))
-    for key in ("a", "shift+d"):
-        window.xdotool("key", key)
-    window.click(at(300, 100))
-    doubled = graph()
-    assert doubled == [*linked, ["math/Tau"], ["math/cos", 2]]
-    window.xdotool("key", "x")
-    assert graph() == linked
-    for expected in (doubled, linked, linked, unlinked):
-        window.xdotool("key", "ctrl+z")
-        assert graph() == expected and window(f"len({TREE}.nodes)") == len(expected)
-    window.xdotool("key", "ctrl+shift+z")
-    assert graph() == linked and window(f"len({TREE}.links)") == 1
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [("click", "On Click"), ("material", "Switch Material"), ("location", "Set Location")],
+)
+def test_the_search_knows_the_artists_words(builder, window, text, found):
+    builder.add(text, builder.at(0, 0))
+    assert window(f"{TREE}.nodes.keys()") == [found]
+
+
+def test_linking_searching_grouping_and_undoing(builder, window, screenshots):
+    user = builder
+    user.add("Every Frame", user.at(-450, 100))
+    user.drag(user.socket("Every Frame", "outputs", 0), user.at(-50, 90))
+    window.screenshot(screenshots / "Dropped link.png")
+    user.choose("Rotate")
+    first = [["Every Frame", "Rotate"]]
+    assert user.links() == first
+    assert user.socket("Every Frame", "outputs", 0)[1] == user.socket("Rotate", "inputs", 0)[1]
+    user.drag(user.socket("Rotate", "inputs", 2), user.at(-110, -100))
+    user.choose("Combine XYZ")
+    user.drag(user.socket("Every Frame", "outputs", 1), user.socket("Combine XYZ", "inputs", 2))
+    whole = [["Combine XYZ", "Rotate"], ["Every Frame", "Combine XYZ"], *first]
+    assert user.links() == whole and user.actions < 20
+    window.screenshot(screenshots / "Turntable.png")
+
+    window(f"[setattr(n, 'select', n.name != 'Every Frame') for n in {TREE}.nodes]")
+    window.point(user.at(300, -250))
+    user.press("ctrl+g")
+    assert window(f"len({SPACE}.path)") == 2
+    window.screenshot(screenshots / "Group.png")
+    user.press("Tab")
+    assert user.links() == [["Every Frame", "Group"]] * 2
+    user.press("ctrl+alt+g")
+    assert user.links() == whole
+    user.press("ctrl+z")
+    assert user.links() == [["Every Frame", "Group"]] * 2
+    user.press("ctrl+shift+z")
+    assert user.links() == whole
+
+
+def test_a_link_to_group_input_makes_a_field_and_reroutes_take_their_colour(builder, window):
+    user = builder
+    user.add("Set Colour", user.at(100, 100))
+    user.drag(user.socket("Set Colour", "inputs", 2), user.at(-200, 0))
+    user.choose("Group Input")
+    user.drag(user.socket("Set Colour", "inputs", 3), user.at(-200, -22))
+    fields = "[e.value_type for e in bpy.data.objects['Cube'].flowgraph_behaviours[0].inputs]"
+    assert window(fields) == ["colour", "float"]
+    window(f"""
+        tree = {TREE}
+        reroute = tree.nodes.new('NodeReroute')
+        tree.links.new(tree.nodes['Group Input'].outputs[0], reroute.inputs[0]) and None
+    """)
+    window.wait_for("reroute.outputs[0].bl_idname", "FlowgraphSocket_colour")
+
+
+def test_the_editor_follows_the_active_object_unless_it_is_pinned(builder, window):
+    def activate(name):
+        window(f"setattr(bpy.context.view_layer.objects, 'active', bpy.data.objects[{name!r}])")
+        window.settle()
+        return window(f"{TREE}.name")
+
+    assert activate("Light") == "Behaviour"
+    window("bpy.ops.flowgraph.add_behaviour(kind='SPIN') and None")
+    assert [activate(name) for name in ("Light", "Cube", "Light")] == ["Spin", "Behaviour", "Spin"]
+    window(f"setattr({SPACE}, 'pin', True)")
+    assert activate("Cube") == "Spin"
