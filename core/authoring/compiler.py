@@ -18,11 +18,11 @@ from .finishing import add_start, finish
 from .fragment import Fragment, FragmentBuilder
 from .inlining import InlinedTree, Names
 from .library import kind_of
-from .model import OBJECT, Instance, NodePath, Target, Tree, Use
+from .model import OBJECT, NodePath, Target, Tree, Use
 from .nesting import NestingError, TreeSizes
 from .placing import NodeCopier, PlacedUse, RecordingIndex, ask_again, likeness, with_own_targets
 from .resolving import ResolvedTree, merged_events
-from .scene_index import NodeAxes, SceneIndex
+from .scene_index import AnyScene, SceneIndex
 from .tables import GraphTables
 from .terms import TreeError
 from .use_context import UseContext, possessive
@@ -42,7 +42,7 @@ def compile_behaviours(uses: Sequence[Use], scene: SceneIndex) -> Compiled:
 def check_tree(tree: Tree) -> Mapping[str, str]:
     """Return the faults that need no scene, by node name. A group node has its first one."""
     found: dict[str, str] = {}
-    compiled = compile_behaviours([Use(tree, Target(OBJECT, 0, "Self"))], _AnyScene())
+    compiled = compile_behaviours([Use(tree, Target(OBJECT, 0, "Self"))], AnyScene())
     for (_, names), text in sorted(compiled.faults.items(), key=lambda each: len(each[0].names)):
         if names:
             found.setdefault(names[0], f"{names[-1]}, inside: {text}" if names[1:] else text)
@@ -169,31 +169,3 @@ def _mention(use: Use, names: Names) -> str:
         else:
             title = f"{title_of_node(node, kind_of(node.kind))} in "
     return f"{title}{possessive(use)}{tree.name}"
-
-
-class _AnyScene:
-    """A scene that has whatever is asked for."""
-
-    def node(self, target: Target, within: Instance) -> int:
-        return 0
-
-    def axes(self, node: int) -> NodeAxes:
-        return NodeAxes()
-
-    def member(self, target: Target, within: Instance) -> str:
-        return "/materials/0"
-
-    def own_materials(self, target: Target, within: Instance) -> list[int]:
-        return [0]
-
-    def material_variant(self, target: Target, material: Target | None, within: Instance) -> int:
-        return 0
-
-    def light(self, target: Target, within: Instance) -> tuple[int, float]:
-        return 0, 1.0
-
-    def shape_key(self, target: Target, name: str, within: Instance) -> str:
-        return "/nodes/0/weights/0"
-
-    def animation(self, action: Target | None, target: Target | None, within: Instance) -> int:
-        return 0

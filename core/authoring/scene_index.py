@@ -63,3 +63,31 @@ class SceneIndex(Protocol):
 
         Without an Action it is the object's own. Without an object, it moves all that has it.
         """
+
+
+class AnyScene:
+    """A scene that has whatever is asked for. An object's node and material have its id."""
+
+    def node(self, target: Target, within: Instance) -> int:
+        return target.id
+
+    def axes(self, node: int) -> NodeAxes:
+        return NodeAxes()
+
+    def member(self, target: Target, within: Instance) -> str:
+        return "/materials/0"
+
+    def own_materials(self, target: Target, within: Instance) -> list[int]:
+        return [target.id]
+
+    def material_variant(self, target: Target, material: Target | None, within: Instance) -> int:
+        return 0
+
+    def light(self, target: Target, within: Instance) -> tuple[int, float]:
+        return 0, 1.0
+
+    def shape_key(self, target: Target, name: str, within: Instance) -> str:
+        return "/nodes/0/weights/0"
+
+    def animation(self, action: Target | None, target: Target | None, within: Instance) -> int:
+        return 0

@@ -9,7 +9,6 @@ from flowgraph_core.authoring.compiler import check_tree, compile_behaviours
 from flowgraph_core.authoring.model import (
     GROUP_INPUT,
     OBJECT,
-    Instance,
     Socket,
     Target,
     Tree,
@@ -17,7 +16,7 @@ from flowgraph_core.authoring.model import (
     TreeNode,
     Use,
 )
-from flowgraph_core.authoring.scene_index import NodeAxes, SceneIndex
+from flowgraph_core.authoring.scene_index import AnyScene
 from flowgraph_core.formats.gltf.properties import FLAGS
 from flowgraph_core.formats.gltf.reader import TRAITS
 from flowgraph_core.scene.model import SceneModel
@@ -44,19 +43,6 @@ LINKS = """
 """
 
 
-class _Row(SceneIndex):
-    """A scene in which each object has the node and the material with its id."""
-
-    def node(self, target: Target, within: Instance) -> int:
-        return target.id
-
-    def axes(self, node: int) -> NodeAxes:
-        return NodeAxes()
-
-    def own_materials(self, target: Target, within: Instance) -> list[int]:
-        return [target.id]
-
-
 def door() -> Tree:
     """Return a behaviour of 30 nodes."""
     nodes = [TreeNode(name, f"artist/{kind}") for name, kind in map(str.split, NODES.split(","))]
@@ -66,13 +52,13 @@ def door() -> Tree:
 
 
 def _start(uses: Sequence[Use], scene: SceneModel) -> None:
-    graph = compile_behaviours(uses, _Row()).graph
+    graph = compile_behaviours(uses, AnyScene()).graph
     fg.Player(fg.Asset(scene, [graph], 0, [], [TRAITS])).start()
 
 
 def compiling(_folder: Path) -> Iterator[list[str]]:
     yield ["A behaviour of 30 nodes", "Graph nodes", "Compile, ms", "Compile and start, ms"]
-    materials = [{"pbrMetallicRoughness": {}}] * OBJECTS
+    materials: list[object] = [{"pbrMetallicRoughness": {}}] * OBJECTS
     built = fg.Builder(nodes=[{}] * OBJECTS, materials=materials, extensionsUsed=[*FLAGS.values()])
     scene, tree = built.asset().scene, door()
     alike = [Use(tree, Target(OBJECT, index, f"Door {index}")) for index in range(OBJECTS)]
@@ -83,6 +69,6 @@ def compiling(_folder: Path) -> Iterator[list[str]]:
         (f"On {OBJECTS:,} objects", alike),
         ("The same, each with its own input value", varied),
     ):
-        count = len(compile_behaviours(uses, _Row()).graph.nodes)
-        works = partial(compile_behaviours, uses, _Row()), partial(_start, uses, scene)
+        count = len(compile_behaviours(uses, AnyScene()).graph.nodes)
+        works = partial(compile_behaviours, uses, AnyScene()), partial(_start, uses, scene)
         yield [title, f"{count:,}", *(f"{1000 * seconds(work, 3):,.1f}" for work in works)]

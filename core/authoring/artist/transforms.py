@@ -210,7 +210,9 @@ def rotate_by(x: Expansion) -> None:
     # Interpolating a rotation takes the shortest way, which for a whole turn is none at all.
     start, whole = x.state("start", NO_TURN), x.state("angles", (0.0, 0.0, 0.0))
     part, is_turning = x.state("part", (0.0, 0.0, 0.0)), x.state("turning", False)
-    begin = x.assign_all({start: now, whole: angles, part: (0.0, 0.0, 0.0), is_turning: True})
+    # In Babylon.js, a variable that is set straight from a pointer goes on following the property.
+    copy = x.math("quatMul", now, NO_TURN)
+    begin = x.assign_all({start: copy, whole: angles, part: (0.0, 0.0, 0.0), is_turning: True})
     config = {"variable": part, "useSlerp": False}
     ease = x.add("variable/interpolate", config, value=x.get(whole), **eased)
     x.chain([begin, ease], "out")

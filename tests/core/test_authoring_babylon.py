@@ -1,0 +1,144 @@
+"""Babylon.js plays what the artist's nodes compile to, and ends where Flowgraph does."""
+
+import json
+import shutil
+
+import babylon
+import flowgraph_core as fg
+import pytest
+from flowgraph_core.authoring.model import EventDeclaration, Socket
+from flowgraph_core.authoring.terms import from_euler
+from support.behaviours import SmallScene, TreeWriter
+from support.scenes import quad
+
+pytestmark = pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
+FRAMES = 60
+
+
+def moves(t, click, goal):
+    last = t.add("moveTo", {"to": "OBJECT"}, after=click, target=goal, duration=0.2)
+    last = t.add("moveBy", {"space": "LOCAL"}, after=[last, "done"], offset=(1, 2, 3), duration=0.1)
+    last = t.add("rotate", after=[last, "done"], rotation=(0.1, 0.2, 0.3))
+    t.add("setScale", after=last, scale=(1, 2, 3), duration=0.1)
+
+
+def long_turn(t, click, goal):
+    t.add("rotate", after=click, rotation=(0.5, 0, 4), duration=0.3)
+
+
+def copies(t, click, goal):
+    got = t.add("getTransform", {"space": "WORLD"}, object=goal)
+    last = t.add("setLocation", after=click, object=[click, "object"], location=[got, "location"])
+    last = t.add("setRotation", after=last, rotation=[got, "rotation"])
+    t.add("setScale", after=last, scale=[got, "rotation"])
+
+
+def loop(t, click, goal):
+    count = t.add("counter", after=click, goal=3)
+    wait = t.add("wait", after=t.add("moveBy", after=count, offset=(1, 0, 0)), duration=0.1)
+    more = t.add("compare", {"operation": "LESS_THAN"}, a=[count, "count"], b=3)
+    t.link(t.add("branch", after=[wait, "done"], condition=[more, "value"]), "true", count, "in")
+
+
+def events(t, click, goal):
+    t.fields["events"] = [EventDeclaration("Event", [Socket("to", "To", "float3")])]
+    t.add("sendEvent", {"to": "OBJECT"}, after=click, object=[click, "object"], to=(1, 2, 3))
+    received = t.add("onEvent")
+    t.add("moveBy", after=[t.add("cycle", after=received), "0"], offset=[received, "to"])
+
+
+def action(t, click, goal):
+    play = t.add("playAction", after=click, speed=4)
+    back = t.add("playAction", {"direction": "BACKWARDS"}, after=[play, "done"], speed=4)
+    t.add("setScale", after=[back, "done"], scale=(2, 2, 2))
+
+
+def colours(t, click, goal):
+    last = t.add("setColour", {"property": "EMISSION"}, after=click, duration=0.1)
+    last = t.add("setColour", after=[last, "done"])
+    t.add("resetColour", after=last, duration=0.1)
+
+
+def instant_colours(t, click, goal):
+    for kind, seconds in (
+        ("setColour", 0),
+        ("resetColour", 0),
+        ("setColour", 0),
+        ("resetColour", 0.1),
+    ):
+        for colour in ("EMISSION", "BASE_COLOUR"):
+            click = t.add(kind, {"property": colour}, after=click, duration=seconds)
+
+
+def there_and_back(t, click, goal):
+    kept = {"variable": "Home", "type": "float3"}
+    last = t.add("setVariable", kept, after=click, value=[t.add("getTransform"), "location"])
+    last = t.add("setLocation", after=last, location=(1, 2, 3))
+    t.add("moveTo", after=last, location=[t.add("getVariable", kept), "value"], duration=0.1)
+
+
+def endless(t, click, goal):
+    t.add("playAction", {"loop": True}, after=click, speed=3)
+    last = t.add("stopAction", after=[t.add("wait", after=click, duration=0.5), "done"])
+    moved = t.add("separateXYZ", vector=[t.add("getTransform"), "location"])
+    is_midway = t.add("compare", {"operation": "EQUAL"}, a=[moved, "x"], b=0.5, c=0.2)
+    t.add("setLocation", after=last, location=[is_midway, "value"])
+
+
+def spin(t, click, goal):
+    t.add("spin", speed=0.01)
+
+
+CASES = [
+    moves,
+    long_turn,
+    copies,
+    loop,
+    events,
+    action,
+    colours,
+    instant_colours,
+    there_and_back,
+    endless,
+    spin,
+]
+PROBES = [
+    f"/nodes/{node}/{path}" for node in (2, 3) for path in ("translation", "rotation", "scale")
+]
+COLOURS = ["/materials/1/emissiveFactor", "/materials/1/pbrMetallicRoughness/baseColorFactor"]
+
+
+def written(case, path):
+    """Write a file in which two objects have a behaviour, and return its player."""
+    scene, t = SmallScene(), TreeWriter()
+    goal = scene.object("Goal", translation=[1, 2, 3], rotation=[*from_euler((1, 0.5, 0.2))])
+    parent = scene.object("Parent", translation=[0, 5, 0], rotation=[*from_euler((0, 1, 0))])
+    owners = [scene.object(name, parent) for name in "AB"]
+    for each in owners:
+        scene.action(each)
+        scene.root["nodes"][each.id]["mesh"] = quad(scene.builder)
+        (scene.root["meshes"][-1]["primitives"][0]["material"],) = scene.own_materials(each, ())
+    case(t, t.add("onClick"), goal)
+    use = t.use()
+    path.write_text(json.dumps(scene.file(scene.compile(*(use._replace(owner=o) for o in owners)))))
+    return fg.Player(fg.load(path))
+
+
+def test_babylon_agrees(tmp_path):
+    paths = [tmp_path / f"{case.__name__}.gltf" for case in CASES]
+    players, probes = [*map(written, CASES, paths)], [*PROBES, *COLOURS]
+    clicks = [(1, "select", 2), (1, "select", 3)]
+    results = babylon.play(paths, FRAMES, inputs=clicks, probes={FRAMES: probes})
+    differences = []
+    for path, player, result in zip(paths, players, results, strict=True):
+        assert "error" not in result, path.stem
+        player.select(2)
+        player.select(3)
+        for _ in range(FRAMES):
+            player.tick()
+        for pointer, theirs in zip(probes, result["values"][str(FRAMES)], strict=True):
+            ours = player.get(pointer)
+            forms = [ours, [-x for x in ours]] if pointer.endswith("rotation") else [ours]
+            if not any(theirs == pytest.approx(each, abs=1e-3) for each in forms):
+                differences.append((path.stem, pointer, ours, theirs))
+    assert differences == []
