@@ -1,17 +1,21 @@
 """Keeps the progress of a game when its behaviours are compiled again during play."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Hashable, Mapping
+from functools import cache
 from math import inf
 
-from ..graph import Graph
+from .. import gc_pause
 from ..runtime.base_player import BasePlayer
 from ..runtime.player import Player
 from ..runtime.state import State
 from ..scene.model import VISIBLE
 from ..values import Value
 from .compiled import Compiled
+from .fragment import Fragment
 
 
+@gc_pause.paused()
 def carry_over(
     old: BasePlayer, old_compiled: Compiled, new: Player, new_compiled: Compiled
 ) -> None:
@@ -20,20 +24,19 @@ def carry_over(
     A value that play has not changed takes its new initial value. Work that was begun by a node
     that is gone is dropped. On Start does not run again.
     """
-    before, state, keys = old.state, new.state, new_compiled.node_keys
-    nodes = {index: keys[key] for key, index in old_compiled.node_keys.items() if key in keys}
+    before, state = old.state, new.state
+    nodes, stateful = _same_nodes(old_compiled, new_compiled)
     slots = _scene_slots(old, new) | _variable_slots(old, old_compiled, new, new_compiled)
     for source, (target, initial) in slots.items():
-        if not _is_same(before.slots[source], initial):
+        if before.slots[source] is not initial and before.slots[source] != initial:
             state.slots[target] = before.slots[source]
     for index, pointer in new_compiled.tables.authored().items():
         if found := new.scene.stored.get(pointer):
             state.slots[new.machine.first_variable + index] = new.scene.initial[found.slot]
-    for source, target in nodes.items():
-        if _has_same_state(old.graph, source, new.graph, target):
-            pairs = zip(old.machine.slots_of(source), new.machine.slots_of(target), strict=True)
-            for was, now in pairs:
-                state.slots[now] = before.slots[was]
+    for node in stateful:
+        pairs = zip(old.machine.slots_of(node), new.machine.slots_of(nodes[node]), strict=True)
+        for was, now in pairs:
+            state.slots[now] = before.slots[was]
     for name in ("seed", "frame", "step", "time", "delta", "anchor", "serial", "effects"):
         setattr(state, name, getattr(before, name))
     new.outbox.delivered = state.effects
@@ -45,10 +48,6 @@ def carry_over(
     _carry_queue(before, old_compiled, state, new_compiled, nodes)
     _hide_dropped_variants(old_compiled, new, new_compiled)
     state.invalidate_cache()
-
-
-def _is_same(a: Value, b: Value) -> bool:
-    return a is b or repr(a) == repr(b)
 
 
 def _scene_slots(old: BasePlayer, new: Player) -> dict[int, tuple[int, Value]]:
@@ -73,10 +72,38 @@ def _variable_slots(
     return found
 
 
-def _has_same_state(old: Graph, source: int, new: Graph, target: int) -> bool:
-    """Whether two nodes of one operation keep state of the same shape."""
-    was, now = old.nodes[source].sockets, new.nodes[target].sockets
-    return was[1:] == now[1:] and [*was.outputs] == [*now.outputs]
+def _same_nodes(old: Compiled, new: Compiled) -> tuple[dict[int, int], list[int]]:
+    """Return the new index of each flow node that is still there, and those whose state fits."""
+    places = {each.identity: each for each in new.placed.values()}
+    pairs = cache(_same_fragment_nodes)
+    nodes, stateful = {}, []
+    for was in old.placed.values():
+        if now := places.get(was.identity):
+            for source, target, has_state in pairs(was.fragment, now.fragment):
+                nodes[was.offset + source] = now.offset + target
+                if has_state:
+                    stateful.append(was.offset + source)
+    return nodes, stateful
+
+
+def _same_fragment_nodes(old: Fragment, new: Fragment) -> list[tuple[int, int, bool]]:
+    """Pair flow nodes by tree node and operation, and tell whether their state has one shape."""
+    found, targets = [], _keyed(new)
+    for key, source in _keyed(old).items():
+        if key in targets:
+            was, now = old.context.nodes[source].sockets, new.context.nodes[targets[key]].sockets
+            is_alike = was[1:] == now[1:] and [*was.outputs] == [*now.outputs]
+            found.append((source, targets[key], is_alike))
+    return found
+
+
+def _keyed(fragment: Fragment) -> dict[Hashable, int]:
+    found, counts = dict[Hashable, int](), Counter[Hashable]()
+    for index, (path, node) in enumerate(zip(fragment.owners, fragment.context.nodes, strict=True)):
+        if node.has_flows:
+            counts[path, node.op] += 1
+            found[path, node.op, counts[path, node.op]] = index
+    return found
 
 
 def _carry_work(

@@ -1,9 +1,10 @@
 """The result of compiling: a graph, and the map between it and the trees that it came from."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from .. import gc_pause
 from ..diagnostics import Diagnostic
 from ..formats.gltf.document import Json
 from ..graph import Constant, Graph, Link
@@ -96,22 +97,11 @@ class Compiled:
             term.type, Constant(_own_constant(placed, value_of(term.source, placed.values)))
         )
 
+    @gc_pause.paused()
     def to_json(self, scene: SceneModel) -> Json:
         """Return the graph as the specification has it. Raises FlowgraphError."""
         extras = next((use.tree.extras for use in self.uses if use.tree.extras), "")
         return graph_json(self.tables, scene, read_object(extras), self._standard_settings)
-
-    @cached_property
-    def node_keys(self) -> dict[Hashable, int]:
-        """The graph's nodes, by keys that stay the same from one compile to the next."""
-        found: dict[Hashable, int] = {}
-        counts: dict[Hashable, int] = {}
-        for index, (path, node) in enumerate(zip(self.paths, self.graph.nodes, strict=True)):
-            if node.has_flows and path.use in self.placed:
-                key = (self.placed[path.use].identity, path.names, node.op)
-                counts[key] = counts.get(key, 0) + 1
-                found[key, counts[key]] = index
-        return found
 
     @cached_property
     def _nodes_by_path(self) -> dict[NodePath, list[int]]:

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
 from .. import gc_pause, limits
-from ..diagnostics import Diagnostic, Severity, child
+from ..diagnostics import Diagnostic, child
 from ..formats.gltf.read_only_properties import ROOT
 from ..formats.gltf.reader import SCHEDULE, TRAITS
 from ..graph import Graph
@@ -94,7 +95,7 @@ class _Compilation:
             seen[key] += 1
             placed[position] = self._place(position, (key, seen[key]))
             if len(tables.graph.nodes) > limits.GRAPH_NODES:
-                self._report("size-limit", "error", position, (), TOO_LARGE)
+                self._report(position, (), Diagnostic("size-limit", "error", TOO_LARGE))
                 break
         finish(tables, has_start)
         return Compiled(self._uses, tables, placed, self._diagnostics, self._faults)
@@ -106,10 +107,10 @@ class _Compilation:
             try:
                 total += sizes.measure(use.tree)
             except NestingError as why:
-                self._report(why.code, "error", position, why.names, why.message)
+                self._report(position, why.names, why.diagnostic)
                 continue
             if total > limits.GRAPH_NODES:
-                self._report("size-limit", "error", position, (), TOO_LARGE)
+                self._report(position, (), Diagnostic("size-limit", "error", TOO_LARGE))
                 return [], []
             positions.append(position)
         roots = [self._uses[position].tree for position in positions]
@@ -139,24 +140,22 @@ class _Compilation:
             context = UseContext(tables, scene, with_own_targets(use), identity)
             fragment = FragmentBuilder(context, self._inlined(use.tree)).build()
             template = _Template(fragment, NodeCopier(fragment), scene)
-            if context.is_copyable and not scene.has_failed:
+            if context.is_copyable:
                 templates[:] = [template, *templates[: MOST_TEMPLATES - 1]]
         for names, text in template.fragment.errors.items():
-            self._report("tree-fault", "error", position, names, text)
+            self._report(position, names, Diagnostic("tree-fault", "error", text))
         for names, text in template.fragment.lost.items():
-            self._report("lost-target", "warning", position, names, text)
+            self._report(position, names, Diagnostic("lost-target", "warning", text))
         placed = PlacedUse(template.fragment, use, identity, offset, *differences)
         template.copier.place(placed, position, tables)
         return placed
 
-    def _report(
-        self, code: str, severity: Severity, position: int, names: Names, text: str
-    ) -> None:
-        use = self._uses[position]
-        self._faults[NodePath(position, names)] = text
-        message = f"{_mention(use, names)}: {text}"
+    def _report(self, position: int, names: Names, found: Diagnostic) -> None:
+        """Record a fault, and give its diagnostic the words for the node and its location."""
+        self._faults[NodePath(position, names)] = found.message
+        message = f"{_mention(self._uses[position], names)}: {found.message}"
         location = child("/behaviours", position, *names)
-        self._diagnostics.append(Diagnostic(code, severity, message, location))
+        self._diagnostics.append(replace(found, message=message, location=location))
 
 
 def _mention(use: Use, names: Names) -> str:

@@ -17,11 +17,25 @@ Edges = list[list[int]]
 
 def node_order(nodes: Sequence[Node]) -> list[int]:
     """Return the nodes in an order that a file may have. Any in or after a cycle are missing."""
+    return _sorted(_successors(nodes))
+
+
+def _among_cycles(nodes: Sequence[Node]) -> list[int]:
+    """Return the nodes that both follow a cycle and lead to one."""
+    forwards = _successors(nodes)
+    backwards: Edges = [[] for _ in nodes]
+    for index, targets in enumerate(forwards):
+        for target in targets:
+            backwards[target].append(index)
+    return sorted(set(range(len(nodes))).difference(_sorted(forwards), _sorted(backwards)))
+
+
+def _successors(nodes: Sequence[Node]) -> Edges:
     edges: Edges = [[link.node for link in node.flows.values()] for node in nodes]
     for index, node in enumerate(nodes):
         for source in node.input_nodes:
             edges[source].append(index)
-    return _sorted(edges)
+    return edges
 
 
 def _sorted(edges: Edges) -> list[int]:
@@ -65,10 +79,8 @@ class CycleBreaker:
         """The nodes at which a flow came back within one frame. That flow is cut."""
 
     def run(self) -> None:
-        nodes, count = self._nodes, len(self._nodes)
-        ordered = set(node_order(nodes))
+        nodes, suspects = self._nodes, _among_cycles(self._nodes)
         edges: Edges = [[] for _ in nodes]
-        suspects = [index for index in range(count) if index not in ordered]
         flows = [(i, name, link) for i in suspects for name, link in nodes[i].flows.items()]
         looped, copied = [], list[tuple[int, str, Link]]()
         for index, name, link in sorted(flows, key=lambda each: each[1] == LATER):

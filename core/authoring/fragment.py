@@ -22,7 +22,7 @@ Place = tuple[Names, str]
 """A node's path and a socket's key."""
 
 
-@dataclass
+@dataclass(eq=False)
 class Fragment:
     """The graph nodes of one use, and what each socket of its trees has become."""
 

@@ -1,6 +1,6 @@
 """Measures how large a tree is once its groups are inlined, and refuses recursion."""
 
-from ..diagnostics import quote
+from ..diagnostics import Diagnostic, quote
 from .model import Tree
 
 DEEPEST = 64
@@ -11,8 +11,8 @@ MOST_NODES = 100_000
 class NestingError(Exception):
     """A behaviour cannot be inlined. `names` lead to the group node that is at fault."""
 
-    def __init__(self, code: str, message: str, names: tuple[str, ...]) -> None:
-        self.code, self.message, self.names = code, message, names
+    def __init__(self, diagnostic: Diagnostic, names: tuple[str, ...]) -> None:
+        self.diagnostic, self.names = diagnostic, names
 
 
 class TreeSizes:
@@ -29,9 +29,12 @@ class TreeSizes:
         """Return the count of a tree's nodes and its groups'. Raises NestingError."""
         if any(each is tree or (each.id, each.name) == (tree.id, tree.name) for each in around):
             message = f"The group {quote(tree.name)} contains itself, so it would never end."
-            raise NestingError("recursive-group", message, names)
+            raise NestingError(Diagnostic("recursive-group", "error", message), names)
         if len(around) + self._depths.get(tree, 0) > DEEPEST:
-            raise NestingError("size-limit", f"Groups are nested more than {DEEPEST} deep.", names)
+            raise NestingError(
+                Diagnostic("size-limit", "error", f"Groups are nested more than {DEEPEST} deep."),
+                names,
+            )
         if tree not in self.sizes:
             size, depth = len(tree.nodes), 0
             for node in tree.nodes:
@@ -41,6 +44,6 @@ class TreeSizes:
                     depth = max(depth, self._depths[node.group] + 1)
                 if size > MOST_NODES:
                     message = f"With its groups, {quote(tree.name)} has over {MOST_NODES:,} nodes."
-                    raise NestingError("size-limit", message, path)
+                    raise NestingError(Diagnostic("size-limit", "error", message), path)
             self.sizes[tree], self._depths[tree] = size, depth
         return self.sizes[tree]

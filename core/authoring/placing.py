@@ -25,7 +25,7 @@ from .use_context import possessive, qualified
 
 
 class Question(NamedTuple):
-    """A call of a `SceneIndex` method, without its `within`, and what the call returned."""
+    """A call of a `SceneIndex` method, without its `within`, and what it returned or raised."""
 
     method: str
     arguments: tuple[Value, ...]
@@ -38,15 +38,14 @@ class RecordingIndex:
     def __init__(self, scene: SceneIndex) -> None:
         self._scene = scene
         self.questions: dict[Hashable, Question] = {}
-        self.has_failed = False
 
     def _ask(self, method: str, within: Instance, *arguments: Value) -> Value:
         key = (method, *map(id, arguments))
         if key not in self.questions:
             try:
                 answer = getattr(self._scene, method)(*arguments, within)
-            except TargetError:
-                self.has_failed = True
+            except TargetError as why:
+                self.questions[key, str(why)] = Question(method, arguments, why)
                 raise
             self.questions[key] = Question(method, arguments, answer)
         return self.questions[key].answer
@@ -123,7 +122,11 @@ def ask_again(
                     return None
                 continue
             new = getattr(scene, method)(*(own.get(id(a), a) for a in arguments), use.instance)
-        except TargetError:
+        except TargetError as why:
+            if isinstance(answer, TargetError) and answer.args == why.args:
+                continue
+            return None
+        if isinstance(answer, TargetError):
             return None
         (before, rest), (after, new_rest) = _pointers(method, answer), _pointers(method, new)
         if rest != new_rest:

@@ -1,6 +1,7 @@
 """Works out the settings and sockets of a tree's nodes, and indexes its links."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
 
 from ..diagnostics import quote
 from ..values import DEFAULTS, FLOAT3, FLOAT4, REF, Value, convert
@@ -86,8 +87,16 @@ def _resolve(tree: Tree, node: TreeNode, events: Mapping[str, EventDeclaration])
         return ResolvedNode(node, None, NO_SHAPE, NO_SOCKETS, "" if node.is_muted else fault)
     settings, fault = _settings(kind.definition, node)
     shape = NodeShape(settings, events.get(settings.get("event", "")))
-    sockets = kind.definition.sockets(shape)
+    describe = kind.definition.sockets
+    sockets = describe(shape) if shape.event else _sockets(describe, *settings.items())
     return ResolvedNode(node, kind, shape, sockets, "" if node.is_muted else fault)
+
+
+@lru_cache(maxsize=4096)
+def _sockets(
+    describe: Callable[[NodeShape], NodeSockets], *settings: tuple[str, Value]
+) -> NodeSockets:
+    return describe(NodeShape(dict(settings)))
 
 
 def _settings(definition: NodeDefinition, node: TreeNode) -> tuple[dict[str, Value], str]:

@@ -202,6 +202,19 @@ def test_a_lost_target_is_a_warning_and_its_flow_goes_on(scene):
     assert logged(scene.play(use, exported=True)) == ["on"]
 
 
+def test_only_the_uses_that_lack_a_target_are_warned(scene):
+    t = TreeWriter()
+    t.add("showOrHide", after=t.add("onStart"))
+    gone, tree = Target(OBJECT, 99, "Gone"), t.tree()
+    owners = [gone, scene.object("A"), gone, gone._replace(name="Other"), scene.object("B")]
+    faults = scene.compile(*(Use(tree, each) for each in owners)).faults
+    assert {use: text.split('"')[1] for (use, _), text in faults.items()} == {
+        0: "Gone",
+        2: "Gone",
+        3: "Other",
+    }
+
+
 def test_recursion_is_refused(scene):
     tree = TreeWriter("Loop").tree()
     tree.nodes = [TreeNode("Again", GROUP, group=tree)]
