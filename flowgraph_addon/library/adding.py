@@ -13,15 +13,16 @@ from ...core.authoring.library import definitions
 from ...core.authoring.model import FLOW, GROUP_INPUT, GROUP_OUTPUT, Socket
 from .. import file_state
 from ..nodes.edits import paused
-from ..nodes.links import FRAME, REROUTE
+from ..nodes.links import FRAME, REROUTE, links_of
 from ..nodes.node_data import GroupData, OperationNode, node_idname
 from ..nodes.reading import location_of
 from ..nodes.sockets import BehaviourSocket, add_interface_socket, own_sockets
 from ..nodes.tree_data import TreeData, all_trees, recursion_refusal
+from ..nodes.typed_api import Status, button, floats, given
 from ..nodes.writing import IDNAMES
 from . import placing
 from .catalogue import FittingSocket, MenuEntry, fitting_sockets
-from .tree_operator import Status, TreeOperator, edited_tree, editor_of, refuse, select_only
+from .tree_operator import TreeOperator, edited_tree, editor_of, refuse, select_only
 
 LEVEL_WITHIN = 80
 """A flow that is dropped this near to level is made level."""
@@ -38,8 +39,9 @@ class DroppedLink(NamedTuple):
     place: tuple[float, float]
 
     def socket(self, tree: TreeData) -> BehaviourSocket | None:
-        node = tree.nodes.get(self.node)
-        sockets = own_sockets(node.outputs if self.is_output else node.inputs) if node else []
+        if (node := tree.nodes.get(self.node)) is None:
+            return None
+        sockets = own_sockets(node.outputs if self.is_output else node.inputs)
         return next((each for each in sockets if each.key == self.key), None)
 
 
@@ -51,18 +53,27 @@ class LinkDragState:
 state = file_state.part(LinkDragState)
 
 
-def offer(layout: UILayout, entry: MenuEntry, text: str, weight: float = 0) -> OperatorProperties:
-    """Draw the menu item that adds a node."""
-    item = layout.operator(AddNode.bl_idname, text=text, translate=False, search_weight=weight)
-    item.kind, item.settings = entry.definition.id, json.dumps(entry.settings)
-    return item
+def offer(
+    layout: UILayout, entry: MenuEntry, text: str, weight: float = 0, socket: str | None = None
+) -> None:
+    """Draw the menu item that adds a node, and links the dropped link to `socket` if given."""
+    button(
+        layout,
+        AddNode.bl_idname,
+        text,
+        weight=weight,
+        kind=entry.definition.id,
+        settings=json.dumps(entry.settings),
+        completes_link=socket is not None,
+        socket=socket or "",
+    )
 
 
 def _place_in_tree(context: Context, x: float, y: float) -> tuple[float, float]:
-    region, scale = context.region, context.preferences.system.ui_scale
+    region, scale = context.region, given(context.preferences).system.ui_scale
     assert region is not None
-    across, up = region.view2d.region_to_view(x - region.x, y - region.y)
-    return across / scale, up / scale
+    place = floats(region.view2d.region_to_view(x - region.x, y - region.y))
+    return place[0] / scale, place[1] / scale
 
 
 class AddNode(TreeOperator):
@@ -152,8 +163,7 @@ def _offer_fitting(layout: UILayout, fitting: FittingSocket, is_first: bool) -> 
     elif is_first:
         weights |= {f"Words ▸ {line} ▸ {label}": -1 for line in entry.synonyms}
     for text, weight in weights.items():
-        item = offer(layout, entry, text, weight)
-        item.completes_link, item.socket = True, socket.key
+        offer(layout, entry, text, weight, socket.key)
 
 
 class FittingNodesMenu(bpy.types.Menu):
@@ -161,8 +171,8 @@ class FittingNodesMenu(bpy.types.Menu):
 
     bl_idname, bl_label = "FLOWGRAPH_MT_fitting_nodes", "Link"
 
-    def draw(self, context: Context) -> None:
-        layout, dropped, tree = self.layout, state.dropped, edited_tree(context)
+    def draw(self, context: Context | None) -> None:
+        layout, dropped, tree = self.layout, state.dropped, edited_tree(given(context))
         dragged = dropped.socket(tree) if dropped else None
         if layout is None or dragged is None:
             return
@@ -174,8 +184,7 @@ class FittingNodesMenu(bpy.types.Menu):
         kind = GROUP_OUTPUT if dragged.is_output else GROUP_INPUT
         text = "Group Output" if dragged.is_output else "Group Input"
         weight = -1 if dragged.is_output else 4
-        item = layout.operator(AddNode.bl_idname, text=text, search_weight=weight)
-        item.kind, item.completes_link = kind, True
+        button(layout, AddNode.bl_idname, text=text, weight=weight, kind=kind, completes_link=True)
 
 
 def _socket_at(tree: TreeData, x: float, y: float, scale: float) -> BehaviourSocket | None:
@@ -219,7 +228,9 @@ class DragLink(TreeOperator):
 
     def invoke(self, context: Context, event: Event) -> Status:
         place = _place_in_tree(context, event.mouse_prev_press_x, event.mouse_prev_press_y)
-        socket = _socket_at(edited_tree(context), *place, context.preferences.system.ui_scale)
+        socket = _socket_at(
+            edited_tree(context), *place, given(context.preferences).system.ui_scale
+        )
         if socket is None or (socket.is_linked and not socket.is_output):
             return {"PASS_THROUGH"}
         self._ends, self._timer = _link_ends(edited_tree(context)), None
@@ -228,7 +239,7 @@ class DragLink(TreeOperator):
             return {"PASS_THROUGH"}
         assert socket.node is not None
         state.dropped = DroppedLink(socket.node.name, socket.key, socket.is_output, place)
-        context.window_manager.modal_handler_add(self)
+        given(context.window_manager).modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Context, event: Event) -> Status:
@@ -239,10 +250,12 @@ class DragLink(TreeOperator):
                 place = _place_in_tree(context, event.mouse_x, event.mouse_y)
                 state.dropped = state.dropped._replace(place=place)
                 # Blender takes this event first. The timer brings one after it.
-                self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
+                self._timer = given(context.window_manager).event_timer_add(
+                    0.01, window=context.window
+                )
             return {"PASS_THROUGH"}
-        context.window_manager.event_timer_remove(self._timer)
-        tree, scale = edited_tree(context), context.preferences.system.ui_scale
+        given(context.window_manager).event_timer_remove(self._timer)
+        tree, scale = edited_tree(context), given(context.preferences).system.ui_scale
         is_unused = _link_ends(tree) == self._ends
         if state.dropped and is_unused and _is_empty_space(tree, *state.dropped.place, scale):
             bpy.ops.wm.search_single_menu("INVOKE_DEFAULT", menu_idname=FittingNodesMenu.bl_idname)
@@ -250,7 +263,7 @@ class DragLink(TreeOperator):
 
 
 def _link_ends(tree: TreeData) -> set[tuple[int, int]]:
-    return {(each.from_socket.as_pointer(), each.to_socket.as_pointer()) for each in tree.links}
+    return {(each.from_socket.as_pointer(), each.to_socket.as_pointer()) for each in links_of(tree)}
 
 
 CLASSES = (AddNode, FittingNodesMenu, DragLink)

@@ -12,23 +12,23 @@ from ..nodes.behaviours import Behaviour, Holder, behaviours_of
 from ..nodes.edits import note_edit
 from ..nodes.following import show_tree
 from ..nodes.tree_data import TreeData, all_trees, new_tree
-from .tree_operator import Status, refuse
+from ..nodes.typed_api import Status, active_object, given, selected_objects
+from .tree_operator import refuse
 
 
 def _holder(context: Context) -> Holder | None:
     """Return the object or scene whose list has the button, or else the active object."""
-    return getattr(context, "flowgraph_holder", None) or context.view_layer.objects.active
+    return getattr(context, "flowgraph_holder", None) or active_object(context)
 
 
 def _selected(context: Context) -> list[Object]:
-    objects = context.view_layer.objects
-    found = dict.fromkeys([*objects.selected, *filter(None, [objects.active])])
+    found = dict.fromkeys([*selected_objects(context), *filter(None, [active_object(context)])])
     return [each for each in found if behaviours.can_edit(each)]
 
 
 def _open_editor(context: Context, tree: NodeTree | None) -> None:
     if context.window and not bpy.app.background:
-        bpy.ops.flowgraph.open_editor()
+        bpy.ops.flowgraph.open_editor()  # type: ignore[attr-defined]
     show_tree(context, tree)
 
 
@@ -71,10 +71,12 @@ class NewGraph(Operator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return behaviours.can_edit(context.scene)
+        return behaviours.can_edit(given(context.scene))
 
     def execute(self, context: Context) -> Status:
-        _open_editor(context, behaviours.add_behaviour(context.scene, new_tree("Behaviour")).tree)
+        _open_editor(
+            context, behaviours.add_behaviour(given(context.scene), new_tree("Behaviour")).tree
+        )
         return {"FINISHED"}
 
 
@@ -165,10 +167,8 @@ class EditBehaviour(EntryOperator):
 
 
 def _from_library(holder: Holder, behaviour: Behaviour) -> bool:
-    override = holder.override_library
-    return bool(
-        override and override.reference and behaviour.name in behaviours_of(override.reference)
-    )
+    original = holder.override_library.reference if holder.override_library else None
+    return isinstance(original, Holder) and behaviour.name in behaviours_of(original)
 
 
 class RemoveBehaviour(EntryOperator):

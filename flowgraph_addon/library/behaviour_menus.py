@@ -8,6 +8,7 @@ from ..nodes.behaviours import behaviours_of, holders
 from ..nodes.reading import ORIGIN
 from ..nodes.sockets import interface_sockets
 from ..nodes.tree_data import TREE_TYPE, TreeData, all_trees
+from ..nodes.typed_api import Icon, active_object, button, given
 from .behaviour_list import CopyBehaviour, MoveBehaviour, NewBehaviour, UseAsset, UseTree
 from .ready_made import KINDS, AddBehaviour
 
@@ -24,20 +25,18 @@ class AddBehaviourMenu(Menu):
     bl_idname, bl_label = "FLOWGRAPH_MT_add_behaviour", "Add Behaviour"
     bl_options = {"SEARCH_ON_KEY_PRESS"}  # noqa: RUF012
 
-    def draw(self, context: Context) -> None:
-        layout, active = self.layout, context.view_layer.objects.active
-        assert layout is not None
+    def draw(self, context: Context | None) -> None:
+        layout, active = given(self.layout), active_object(given(context))
         layout.operator(NewBehaviour.bl_idname, text="New", icon="ADD")
         if getattr(context, "flowgraph_holder", active) == active:
             layout.separator()
             for kind, label, _ in KINDS:
-                layout.operator(AddBehaviour.bl_idname, text=label).kind = kind
+                button(layout, AddBehaviour.bl_idname, text=label, kind=kind)
         layout.separator()
         for tree in filter(_stands_alone, all_trees()):
-            icon = "ASSET_MANAGER" if tree.asset_data else "NODETREE"
+            icon: Icon = "ASSET_MANAGER" if tree.asset_data else "NODETREE"
             text = printable(tree.name)
-            item = layout.operator(UseTree.bl_idname, text=text, icon=icon, translate=False)
-            item.tree = tree.name_full
+            button(layout, UseTree.bl_idname, text=text, icon=icon, tree=tree.name_full)
 
 
 class BehaviourMenu(Menu):
@@ -45,18 +44,30 @@ class BehaviourMenu(Menu):
 
     bl_idname, bl_label = "FLOWGRAPH_MT_behaviour", "Behaviour"
 
-    def draw(self, context: Context) -> None:
+    def draw(self, context: Context | None) -> None:
         layout, behaviour = self.layout, getattr(context, "flowgraph_behaviour", None)
         if layout is None or behaviour is None:
             return
         position = list(behaviours_of(behaviour.id_data)).index(behaviour)
-        item = layout.operator(CopyBehaviour.bl_idname, text="Copy to Selected", icon="DUPLICATE")
-        item.position = position
+        button(
+            layout,
+            CopyBehaviour.bl_idname,
+            text="Copy to Selected",
+            icon="DUPLICATE",
+            position=position,
+        )
         layout.separator()
-        for direction in ("UP", "DOWN"):
-            text, icon = f"Move {direction.title()}", f"TRIA_{direction}"
-            item = layout.operator(MoveBehaviour.bl_idname, text=text, icon=icon)
-            item.position, item.direction = position, direction
+        arrows: dict[str, Icon] = {"UP": "TRIA_UP", "DOWN": "TRIA_DOWN"}
+        for direction, icon in arrows.items():
+            text = f"Move {direction.title()}"
+            button(
+                layout,
+                MoveBehaviour.bl_idname,
+                text=text,
+                icon=icon,
+                position=position,
+                direction=direction,
+            )
 
 
 def draw_object_menu(menu: Menu, _context: Context) -> None:
@@ -79,7 +90,7 @@ def draw_asset_menu(menu: Menu, context: Context) -> None:
 
 def draw_editor_header(header: Header, context: Context) -> None:
     """Show the way into a group, and offer to put a tree that nothing uses on the active object."""
-    space, active = context.space_data, context.view_layer.objects.active
+    space, active = context.space_data, active_object(context)
     if not (isinstance(space, SpaceNodeEditor) and space.tree_type == TREE_TYPE):
         return
     tree = space.node_tree
@@ -88,12 +99,13 @@ def draw_editor_header(header: Header, context: Context) -> None:
         header.layout.label(text=printable(names), icon="NODETREE", translate=False)
     if header.layout and active and isinstance(tree, TreeData) and _is_unused(tree):
         text = printable(f"Add to {active.name}")
-        item = header.layout.operator(UseTree.bl_idname, text=text, icon="ADD", translate=False)
-        item.tree = tree.name_full
+        button(header.layout, UseTree.bl_idname, text=text, icon="ADD", tree=tree.name_full)
 
 
 def _is_unused(tree: TreeData) -> bool:
-    if tree.users > 1 + tree.use_fake_user or any(ORIGIN in each for each in tree.nodes):
+    if tree.users > 1 + tree.use_fake_user or any(
+        each.get(ORIGIN) is not None for each in tree.nodes
+    ):
         return False
     return not any(each.tree == tree for holder in holders() for each in behaviours_of(holder))
 

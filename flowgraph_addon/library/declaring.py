@@ -13,10 +13,11 @@ from ..nodes.node_data import OperationNode
 from ..nodes.socket_types import style_of
 from ..nodes.sockets import own_sockets
 from ..nodes.syncing import unique_name
-from ..nodes.tree_data import EVENT, VARIABLE, TreeData, TreeVariable, declared_around
+from ..nodes.tree_data import EVENT, VARIABLE, TreeData, TreeEvent, TreeVariable, declared_around
+from ..nodes.typed_api import Status, button
 from ..nodes.writing import declare_event, declare_variable
 from ..ui.widgets import paragraph
-from .tree_operator import Status, TreeOperator, edited_tree, shown_tree
+from .tree_operator import TreeOperator, edited_tree, shown_tree
 
 KINDS = [(VARIABLE, "Variable", "A value that is kept"), (EVENT, "Event", "A message")]
 
@@ -24,6 +25,10 @@ KINDS = [(VARIABLE, "Variable", "A value that is kept"), (EVENT, "Event", "A mes
 def _active(tree: TreeData, kind: str) -> PropertyGroup | None:
     position, items = getattr(tree, f"active_{kind}"), tree.declarations(kind)
     return items[position] if 0 <= position < len(items) else None
+
+
+def _active_event(tree: TreeData) -> TreeEvent | None:
+    return found if isinstance(found := _active(tree, EVENT), TreeEvent) else None
 
 
 def _changed(tree: TreeData) -> Status:
@@ -95,7 +100,7 @@ class AddEventValue(TreeOperator):
 
     def execute(self, context: Context) -> Status:
         tree = edited_tree(context)
-        if (event := _active(tree, EVENT)) is None:
+        if (event := _active_event(tree)) is None:
             return {"CANCELLED"}
         name = unique_name("Value", set(event.carried.keys()))
         event.carried.add().name = name
@@ -112,7 +117,7 @@ class RemoveEventValue(TreeOperator):
 
     def execute(self, context: Context) -> Status:
         tree = edited_tree(context)
-        if (event := _active(tree, EVENT)) is None:
+        if (event := _active_event(tree)) is None:
             return {"CANCELLED"}
         event.carried.remove(self.position)
         return _changed(tree)
@@ -158,8 +163,8 @@ def _draw_list(layout: UILayout, tree: TreeData, kind: str) -> PropertyGroup | N
         DeclarationList.bl_idname, kind, tree, f"{kind}s", tree, f"active_{kind}", rows=2
     )
     buttons = row.column(align=True)
-    buttons.operator(Declare.bl_idname, text="", icon="ADD").kind = kind
-    buttons.operator(Undeclare.bl_idname, text="", icon="REMOVE").kind = kind
+    button(buttons, Declare.bl_idname, text="", icon="ADD", kind=kind)
+    button(buttons, Undeclare.bl_idname, text="", icon="REMOVE", kind=kind)
     return _active(tree, kind)
 
 
@@ -193,7 +198,7 @@ class EventsPanel(AuthoringPanel):
 
     def draw(self, context: Context) -> None:
         layout = self.body(context)
-        if (event := _draw_list(layout, edited_tree(context), EVENT)) is None:
+        if not isinstance(event := _draw_list(layout, edited_tree(context), EVENT), TreeEvent):
             return
         layout.prop(event, "is_external")
         for position, carried in enumerate(event.carried):
@@ -201,7 +206,7 @@ class EventsPanel(AuthoringPanel):
             row = box.row(align=True)
             row.prop(carried, "name", text="")
             row.prop(carried, "type", text="")
-            row.operator(RemoveEventValue.bl_idname, text="", icon="X").position = position
+            button(row, RemoveEventValue.bl_idname, text="", icon="X", position=position)
             draw_in_panel(box, carried, "Default")
         layout.operator(AddEventValue.bl_idname, icon="ADD")
 

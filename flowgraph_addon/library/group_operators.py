@@ -5,9 +5,9 @@ from bpy.types import Context, Menu
 
 from ..nodes.node_data import GroupData
 from ..nodes.tree_data import TreeData
+from ..nodes.typed_api import Status
 from . import grouping, placing
 from .tree_operator import (
-    Status,
     TreeOperator,
     edited_tree,
     editor_of,

@@ -24,6 +24,7 @@ from ..nodes.reading import ORIGIN, location_of
 from ..nodes.sockets import BehaviourSocket, add_interface_socket, match_sockets, own_sockets
 from ..nodes.syncing import unique_name
 from ..nodes.tree_data import GROUP_NODE, VARIABLE, TreeData, declared_around, new_tree
+from ..nodes.typed_api import given
 from ..nodes.writing import declare_event, declare_variable
 from .placing import GAP, move_socket_to, place_of
 
@@ -54,7 +55,7 @@ def _copy_node(node: Node, into: TreeData) -> Node:
     copy.name = node.name
     for name in (*LOOKS, *(FRAME_LOOKS if node.bl_idname == FRAME else ())):
         setattr(copy, name, getattr(node, name))
-    if ORIGIN in node:
+    if node.get(ORIGIN) is not None:
         copy[ORIGIN] = node[ORIGIN]
     if isinstance(node, OperationNode) and isinstance(copy, OperationNode):
         copy.write_settings(node.read_settings())
@@ -82,7 +83,7 @@ def _twin(socket: NodeSocket, copies: _Copies) -> NodeSocket:
 
 def _link(tree: TreeData, start: NodeSocket, end: NodeSocket, is_muted: bool = False) -> None:
     if not any(each.from_socket == start and each.to_socket == end for each in tree.links):
-        tree.links.new(start, end, verify_limits=False).is_muted = is_muted
+        given(tree.links.new(start, end, verify_limits=False)).is_muted = is_muted
 
 
 def _by_key(sockets: Sequence[BehaviourSocket], key: str) -> BehaviourSocket:

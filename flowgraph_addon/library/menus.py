@@ -9,6 +9,7 @@ from ...core.diagnostics import printable
 from ..nodes.links import FRAME, REROUTE
 from ..nodes.node_classes import CATEGORY_STYLES
 from ..nodes.tree_data import VARIABLE, all_trees, declared_around
+from ..nodes.typed_api import button
 from .adding import AddNode, offer
 from .catalogue import MenuEntry, offered, operations_of
 from .tree_operator import edited_tree, shown_tree
@@ -33,10 +34,10 @@ def _draw_for_search(layout: UILayout, definition: NodeDefinition) -> None:
 class AddMenu(Menu):
     """The base of the submenus of Add."""
 
-    def draw(self, context: Context) -> None:
+    def draw(self, context: Context | None) -> None:
         assert self.layout is not None
         self.layout.operator_context = "INVOKE_REGION_WIN"
-        if shown_tree(context):
+        if context and shown_tree(context):
             self.draw_items(self.layout, context)
 
     def draw_items(self, layout: UILayout, context: Context) -> None:
@@ -107,15 +108,18 @@ class GroupMenu(AddMenu):
     bl_idname, bl_label = "FLOWGRAPH_MT_add_group", "Group"
 
     def draw_items(self, layout: UILayout, context: Context) -> None:
-        layout.operator(AddNode.bl_idname, text="Group Input").kind = GROUP_INPUT
-        layout.operator(AddNode.bl_idname, text="Group Output").kind = GROUP_OUTPUT
+        button(layout, AddNode.bl_idname, text="Group Input", kind=GROUP_INPUT)
+        button(layout, AddNode.bl_idname, text="Group Output", kind=GROUP_OUTPUT)
         layout.separator()
         for tree in all_trees():
             if tree != shown_tree(context) and not tree.name.startswith("."):
-                item = layout.operator(
-                    AddNode.bl_idname, text=printable(tree.name), translate=False
+                button(
+                    layout,
+                    AddNode.bl_idname,
+                    text=printable(tree.name),
+                    kind=GROUP,
+                    group=str(tree.session_uid),
                 )
-                item.kind, item.group = GROUP, str(tree.session_uid)
 
 
 class LayoutMenu(AddMenu):
@@ -125,8 +129,7 @@ class LayoutMenu(AddMenu):
 
     def draw_items(self, layout: UILayout, context: Context) -> None:
         for idname, text in ((FRAME, "Frame"), (REROUTE, "Reroute")):
-            item = layout.operator("node.add_node", text=text)
-            item.type, item.use_transform = idname, True
+            button(layout, "node.add_node", text=text, type=idname, use_transform=True)
 
 
 def _menu_name(kind: str, category: Category) -> str:
@@ -151,7 +154,7 @@ def draw_add_menu(menu: Menu, context: Context) -> None:
     layout.separator()
     layout.menu(StandardMenu.bl_idname, icon="BLANK1")
     # An older Blender does not tell a menu that it is being searched, and finds only what shows.
-    if bpy.app.version < (5, 0) and not _is_search(context):
+    if bpy.app.version < (4, 5):
         layout.menu(KeywordMenu.bl_idname, icon="BLANK1")
 
 

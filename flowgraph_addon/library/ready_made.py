@@ -11,9 +11,10 @@ from bpy.types import ID, Action, Context, Object
 from ..nodes import precision
 from ..nodes.behaviours import add_behaviour, can_edit
 from ..nodes.following import show_tree
+from ..nodes.typed_api import Status, active_object, given, selected_objects
 from . import starters
 from .starters import TreeBuilder
-from .tree_operator import Status, refuse
+from .tree_operator import refuse
 
 KINDS = [
     ("PLAY", "On Click, Play Action", "Play the object's Action from its start"),
@@ -51,6 +52,8 @@ TREE_NAMES = {
     "GLOW": "Hover Glow",
     "SPIN": "Spin",
 }
+GREY = (0.1, 0.1, 0.1, 1.0)
+"""The colour of a new material. A glow would hardly show on Blender's usual white."""
 SURFACES = ("MESH", "CURVE", "FONT", "SURFACE", "META")
 
 
@@ -114,13 +117,12 @@ def _tint(active: Object, others: list[Object], colour: tuple[float, ...], is_gl
 
 
 def _grey_material(name: str) -> bpy.types.Material:
-    """A glow would hardly show on Blender's usual white."""
     material = bpy.data.materials.new(name)
     if material.node_tree is None:  # Before Blender 5.
         material.use_nodes = True
-    material.diffuse_color = grey = (0.1, 0.1, 0.1, 1.0)
-    shader = next(each for each in material.node_tree.nodes if each.type == "BSDF_PRINCIPLED")
-    shader.inputs["Base Color"].default_value = grey
+    material.diffuse_color = GREY  # type: ignore[assignment]
+    shader = next(e for e in given(material.node_tree).nodes if e.type == "BSDF_PRINCIPLED")
+    shader.inputs["Base Color"].default_value = GREY  # type: ignore[union-attr]
     return material
 
 
@@ -181,12 +183,12 @@ class AddBehaviour(bpy.types.Operator):
     @classmethod
     def poll(cls, context: Context) -> bool:
         cls.poll_message_set("Select an object first")
-        return context.view_layer.objects.active is not None
+        return active_object(context) is not None
 
     def execute(self, context: Context) -> Status:
-        active = context.view_layer.objects.active
+        active = active_object(context)
         assert active is not None
-        others = [each for each in context.view_layer.objects.selected if each != active]
+        others = [each for each in selected_objects(context) if each != active]
         colour = (*map(precision.as_typed, self.colour), 1.0)
         try:
             recipe = _recipe(self.kind, active, others, colour)

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 import bpy
 
 from ..nodes import behaviour_panel
+from ..nodes.typed_api import given
 from . import adding, behaviour_list, behaviour_menus, declaring, group_operators, menus
 from .ready_made import AddBehaviour
 
@@ -33,12 +34,12 @@ def register(undo: ExitStack) -> None:
     for name, draw in MENU_ENTRIES.items():
         getattr(bpy.types, name).append(draw)
         undo.callback(getattr(bpy.types, name).remove, draw)
-    if (keys := bpy.context.window_manager.keyconfigs.addon) is None:
+    if (keys := given(bpy.context.window_manager).keyconfigs.addon) is None:
         return
     # Each operator's poll fails in Blender's own kinds of tree, which keep their own keys.
     items = keys.keymaps.new("Node Editor", space_type="NODE_EDITOR").keymap_items
     leave = items.new("flowgraph.group_edit", "TAB", "PRESS", ctrl=True)
-    leave.properties.exit = True
+    given(leave.properties).exit = True
     for item in (
         leave,
         items.new("flowgraph.group_edit", "TAB", "PRESS"),

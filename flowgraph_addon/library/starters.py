@@ -45,10 +45,10 @@ class TreeBuilder:
         assert isinstance(node, OperationNode)
         node.write_settings(settings)
         for socket in own_sockets(node.inputs):
-            if isinstance(given := inputs.get(socket.key), BehaviourSocket):
-                self.tree.links.new(given, socket)
-            else:
-                socket.value = socket.value if given is None else given
+            if isinstance(value := inputs.get(socket.key), BehaviourSocket):
+                self.tree.links.new(value, socket)
+            elif value is not None:
+                socket.value = value
         return node
 
     def row(self, start: Node, flow: str, nodes: Sequence[Node]) -> None:
@@ -110,7 +110,7 @@ def toggle(build: TreeBuilder, count: int) -> None:
 def tint(build: TreeBuilder, colour: Vector, count: int, is_glow: bool, lights: int) -> None:
     """`count` is that of the targets. With none, the object itself changes."""
     shade = build.input("Colour", COLOUR, colour)
-    targets = build.inputs("Target", OBJECT, count) or [None]
+    targets: list[BehaviourSocket | None] = [*build.inputs("Target", OBJECT, count)] or [None]
     lamps = build.inputs("Light", OBJECT, lights)
     settings: dict[str, SettingValue] = {"property": "EMISSION" if is_glow else "BASE_COLOUR"}
 

@@ -1,18 +1,13 @@
 """The base of the operators that change the tree that a node editor shows."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 import bpy
 from bpy.types import Context, Node, SpaceNodeEditor
 
 from ...core.diagnostics import printable
 from ..nodes.tree_data import TreeData
-
-if TYPE_CHECKING:
-    from bpy.stub_internal.rna_enums import OperatorReturnItems
-
-Status = set["OperatorReturnItems"]
+from ..nodes.typed_api import Status
 
 
 def shown_tree(context: Context) -> TreeData | None:

@@ -1,12 +1,13 @@
 """Draws the Behaviours list, as Blender draws modifiers."""
 
 import bpy
-from bpy.types import Context, Object, OperatorProperties, UILayout
+from bpy.types import Context, Object, UILayout
 
 from ...core.diagnostics import printable
 from .behaviours import Behaviour, Holder, active_behaviour, behaviours_of, can_edit
 from .field_drawing import draw_in_panel
 from .tree_data import TreeData
+from .typed_api import Icon, button
 
 
 def draw_behaviours(layout: UILayout, context: Context, holder: Holder) -> None:
@@ -21,32 +22,24 @@ def draw_behaviours(layout: UILayout, context: Context, holder: Holder) -> None:
         box = column.column(align=True)
         _draw_header(box.box(), behaviour, position, behaviour == active)
         if behaviour.show_expanded:
-            _draw_body(box.box(), behaviour, position)
-
-
-def _button(
-    row: UILayout, name: str, position: int, icon: str, **looks: bool
-) -> OperatorProperties:
-    button = row.operator(f"flowgraph.{name}", text="", icon=icon, **looks)
-    button.position = position
-    return button
+            _draw_body(box.box(), behaviour)
 
 
 def _draw_header(layout: UILayout, behaviour: Behaviour, position: int, is_active: bool) -> None:
     row = layout.row(align=True)
-    arrow = "DOWNARROW_HLT" if behaviour.show_expanded else "RIGHTARROW"
+    arrow: Icon = "DOWNARROW_HLT" if behaviour.show_expanded else "RIGHTARROW"
     row.prop(behaviour, "show_expanded", text="", icon=arrow, emboss=False)
-    _button(row, "edit_behaviour", position, "NODETREE", depress=is_active)
+    button(row, "flowgraph.edit_behaviour", "", "NODETREE", depress=is_active, position=position)
     row.separator()
     row.label(text=printable(behaviour.tree.name) if behaviour.tree else "Empty", translate=False)
-    eye = "HIDE_ON" if behaviour.mute else "HIDE_OFF"
+    eye: Icon = "HIDE_ON" if behaviour.mute else "HIDE_OFF"
     row.prop(behaviour, "mute", text="", icon=eye, invert_checkbox=True)
     row.context_pointer_set("flowgraph_behaviour", behaviour)
     row.menu("FLOWGRAPH_MT_behaviour", text="", icon="DOWNARROW_HLT")
-    _button(row, "remove_behaviour", position, "X", emboss=False)
+    button(row, "flowgraph.remove_behaviour", "", "X", emboss=False, position=position)
 
 
-def _draw_body(layout: UILayout, behaviour: Behaviour, position: int) -> None:
+def _draw_body(layout: UILayout, behaviour: Behaviour) -> None:
     layout.active = not behaviour.mute
     layout.template_ID(behaviour, "tree")
     tree = behaviour.tree

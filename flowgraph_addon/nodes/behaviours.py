@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Iterator
-from itertools import chain
+from typing import Literal
 
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty
@@ -14,11 +14,15 @@ from .edits import note_edit, on_edit
 from .fields import ValueFields
 from .sockets import InterfaceSocket, interface_sockets
 from .tree_data import TreeData
+from .typed_api import given
 
 Holder = Object | Scene
 """What can have behaviours."""
-OVERRIDABLE = {"LIBRARY_OVERRIDABLE"}
-EXTENSIBLE = {"LIBRARY_OVERRIDABLE", "USE_INSERTION"}
+OVERRIDABLE: set[Literal["LIBRARY_OVERRIDABLE"]] = {"LIBRARY_OVERRIDABLE"}
+EXTENSIBLE: set[Literal["LIBRARY_OVERRIDABLE", "NO_PROPERTY_NAME", "USE_INSERTION"]] = {
+    "LIBRARY_OVERRIDABLE",
+    "USE_INSERTION",
+}
 
 
 class BehaviourInput(ValueFields, PropertyGroup):
@@ -83,7 +87,7 @@ class Behaviour(PropertyGroup):
         sockets = {each.identifier: each for each in self.sockets()}
         if self.tree is None or getattr(self.tree, "is_newer", True) or self.tree.is_missing:
             return
-        if not self.id_data.override_library:
+        if not given(self.id_data).override_library:
             for position in reversed(range(len(self.inputs))):
                 if self.inputs[position].name not in sockets:
                     self.inputs.remove(position)
@@ -149,7 +153,8 @@ def copy_behaviour(source: Behaviour, holder: Holder) -> Behaviour:
 
 def holders() -> Iterator[Holder]:
     """Yield every object and scene of the file that has a behaviour."""
-    return (each for each in chain(bpy.data.objects, bpy.data.scenes) if behaviours_of(each))
+    every: list[Holder] = [*bpy.data.objects, *bpy.data.scenes]
+    return (each for each in every if behaviours_of(each))
 
 
 def follow_interfaces(tree: NodeTree | None = None) -> None:

@@ -49,7 +49,7 @@ def note_undo() -> None:
     state.groups.clear()
 
 
-def on_edit(owner: bpy.types.bpy_struct, _context: bpy.types.Context) -> None:
+def on_edit(owner: bpy.types.PropertyGroup, _context: bpy.types.Context) -> None:
     """The update callback of a property that a compile depends on."""
     note_edit(owner.id_data)
 

@@ -7,6 +7,7 @@ from bpy.types import ID, Context, NodeTree, SpaceNodeEditor
 from .. import file_state
 from .behaviours import Holder, active_behaviour
 from .tree_data import TREE_TYPE
+from .typed_api import active_object, given
 
 
 @dataclass
@@ -24,7 +25,7 @@ def _active_tree(holder: Holder | None) -> NodeTree | None:
 
 
 def _summary(context: Context) -> tuple[int, int] | None:
-    active = context.view_layer.objects.active
+    active = active_object(context)
     tree = _active_tree(active)
     return (active.session_uid, tree.session_uid) if active and tree else None
 
@@ -35,7 +36,7 @@ def tree_for(context: Context) -> tuple[NodeTree | None, ID | None, ID | None]:
     It turns to the active behaviour when that changes, and otherwise keeps what it has. So a tree
     can be chosen in the header, and stays while its targets are selected.
     """
-    space, active = context.space_data, context.view_layer.objects.active
+    space, active = context.space_data, active_object(context)
     if not isinstance(space, SpaceNodeEditor):
         return _active_tree(active), None, None
     shown = space.node_tree if space.node_tree and space.node_tree.bl_idname == TREE_TYPE else None
@@ -49,7 +50,7 @@ def tree_for(context: Context) -> tuple[NodeTree | None, ID | None, ID | None]:
 
 def show_tree(context: Context, tree: NodeTree | None) -> None:
     """Turn each behaviour editor that is not pinned to a tree."""
-    for window in context.window_manager.windows:
+    for window in given(context.window_manager).windows:
         for area in window.screen.areas:
             space = area.spaces.active
             if isinstance(space, SpaceNodeEditor) and space.tree_type == TREE_TYPE:

@@ -18,10 +18,11 @@ from .faults import fault_of
 from .field_drawing import draw_bare
 from .node_data import GroupData, OperationNode, node_idname, property_name, setting_property
 from .tree_data import GROUP_NODE, TREE_TYPE, VARIABLE, TreeData, declared_around
+from .typed_api import Icon, button, floats, given
 
 
 class CategoryStyle(NamedTuple):
-    icon: str
+    icon: Icon
     hue: tuple[float, float, float]
     width: int
 
@@ -39,10 +40,10 @@ TINT = 0.24
 
 
 def _tint(node: Node, style: CategoryStyle) -> None:
-    themes = bpy.context.preferences.themes
-    backdrop = themes[0].node_editor.node_backdrop[:3] if themes else (0.19, 0.19, 0.19)
+    themes = given(bpy.context.preferences).themes
+    backdrop = floats(themes[0].node_editor.node_backdrop) if themes else (0.19, 0.19, 0.19)
     node.use_custom_color = True
-    node.color = [b + (h - b) * TINT for b, h in zip(backdrop, style.hue, strict=True)]
+    node.color = [backdrop[at] + (hue - backdrop[at]) * TINT for at, hue in enumerate(style.hue)]
 
 
 def _header(node: Node, title: str) -> str:
@@ -115,7 +116,7 @@ class DefinedNode(OperationNode):
         row.prop(self, name, text="", placeholder=kind.title(), translate=False)
         if not self._is_declared(kind):
             row.context_pointer_set("flowgraph_node", self)
-            row.operator("flowgraph.declare", text="", icon="ADD").kind = kind
+            button(row, "flowgraph.declare", text="", icon="ADD", kind=kind)
 
 
 class GroupNode(GroupData):

@@ -3,8 +3,7 @@
 import json
 import re
 import zlib
-from collections.abc import Mapping
-from functools import partial
+from collections.abc import Callable, Mapping
 from typing import ClassVar
 
 import bpy
@@ -25,6 +24,7 @@ from ...core.values import REF
 from . import precision
 from .edits import is_paused, note_edit, paused
 from .fields import ValueFields
+from .links import links_of
 from .sockets import HasOptions, interface_sockets, match_sockets
 from .tree_data import (
     EVENT,
@@ -37,6 +37,12 @@ from .tree_data import (
 )
 
 Settings = Mapping[str, SettingValue | Target | None]
+FIELD_KINDS: dict[type, Callable[..., object]] = {
+    bool: BoolProperty,
+    int: IntProperty,
+    float: FloatProperty,
+    str: StringProperty,
+}
 Declared = Mapping[str, TreeVariable | TreeEvent]
 
 
@@ -148,7 +154,7 @@ class OperationNode(HasOptions, Node):
     def link_summary(self) -> str:
         ends = (
             f"{link.from_node.name}>{link.to_node.name}>{link.to_socket.identifier}"
-            for link in self.tree.links
+            for link in links_of(self.tree)
             if self in (link.from_node, link.to_node)
         )
         return str(zlib.crc32("".join(sorted(ends)).encode()))
@@ -212,34 +218,29 @@ def _setting_edited(key: str, node: OperationNode) -> None:
         node.refresh()
 
 
-def _declared_names(kind: str, node: OperationNode, _context: Context, _text: str) -> list[str]:
-    return list(declared_around(node.tree, kind))
-
-
 def setting_property(key: str, setting: NodeSetting) -> object:
     """Return the Blender property for one setting of a definition."""
     name, description, default = setting.label, setting.description, setting.default
     if default is None:
         return PointerProperty(type=TargetSetting, name=name, description=description)
-    make: partial[object]
+    make = FIELD_KINDS[type(default)]
+    details: dict[str, object] = {}
     if setting.choices:
         # Files store the number, so it comes from the key and not from the position.
-        items = [
+        details["items"] = [
             (item_name(c.key), c.label, c.description, zlib.crc32(c.key.encode()) & 0x7FFFFF)
             for c in setting.choices
         ]
-        make, default = partial(EnumProperty, items=items), item_name(str(default))
+        make, default = EnumProperty, item_name(str(default))
     elif setting.names:
-        make = partial(
-            StringProperty, search=lambda n, c, t: _declared_names(setting.names, n, c, t)
-        )
-    else:
-        kinds = {bool: BoolProperty, int: IntProperty, float: FloatProperty, str: StringProperty}
-        make = partial(kinds[type(default)])
+        details["search"] = lambda node, _context, _text: [
+            *declared_around(node.tree, setting.names)
+        ]
     return make(
         name=name,
         description=description,
         default=default,
         options=set(),
         update=lambda node, _context: _setting_edited(key, node),
+        **details,
     )

@@ -5,6 +5,7 @@ dragged. So it is done a moment after an edit, and nothing that is compiled depe
 """
 
 from dataclasses import dataclass, field
+from typing import cast
 
 import bpy
 
@@ -14,6 +15,7 @@ from .links import REROUTE, reroute_sources
 from .socket_types import STYLES, socket_idname
 from .sockets import interface_sockets, own_sockets
 from .tree_data import TreeData, all_trees
+from .typed_api import given
 
 RETRY = 0.2
 
@@ -33,7 +35,7 @@ def correct_soon(tree: TreeData) -> None:
 
 
 def on_timer() -> float | None:
-    windows = bpy.context.window_manager.windows
+    windows = given(bpy.context.window_manager).windows
     if any(each.bl_idname == "NODE_OT_link" for w in windows for each in w.modal_operators):
         return RETRY
     for tree in all_trees():
@@ -48,12 +50,12 @@ def _correct(tree: TreeData) -> None:
         # It was made by a link from a socket that has changed its type.
         if (type_ := item.stored_type) in STYLES:
             item.stored_type = ""
-            item.socket_type = socket_idname(type_)
+            item.socket_type = socket_idname(type_)  # type: ignore[assignment]
     if not any(each.bl_idname == REROUTE for each in tree.nodes):
         return
     for name, type_ in [(name, each.value_type) for name, each in reroute_sources(tree).items()]:
         reroute, idname = tree.nodes[name], socket_idname(type_)
         if getattr(reroute, "socket_idname", idname) != idname:  # Blender 4.2 lacks it.
-            reroute.socket_idname = idname
+            cast(bpy.types.NodeReroute, reroute).socket_idname = idname
         for socket in own_sockets(reroute.inputs) + own_sockets(reroute.outputs):
             socket.set_type(type_)

@@ -1,7 +1,7 @@
 """A socket class and an interface socket class for each type, and keeping a node's sockets."""
 
 from collections.abc import Sequence
-from typing import cast
+from typing import Literal, cast
 
 import bpy
 from bpy.props import StringProperty
@@ -10,6 +10,7 @@ from bpy.types import Context, Node, NodeInputs, NodeOutputs, NodeSocket, NodeTr
 from ...core.authoring.conversions import type_label
 from ...core.authoring.model import FLOW, Socket
 from ...core.diagnostics import printable
+from ...core.values import Vector
 from . import overlay
 from .field_drawing import draw_in_node, draw_in_panel
 from .fields import ValueFields
@@ -54,7 +55,7 @@ class BehaviourSocket(ValueFields, NodeSocket):
         """Give it a type, with the shape and the number of links that go with that."""
         if type_ != self.value_type:
             self.stored_type = type_
-        shape = "DIAMOND" if type_ == FLOW else "CIRCLE"
+        shape: Literal["DIAMOND", "CIRCLE"] = "DIAMOND" if type_ == FLOW else "CIRCLE"
         if self.display_shape != shape:
             self.display_shape = shape
         limit = UNLIMITED if type_ == FLOW or self.is_output else 1
@@ -62,10 +63,10 @@ class BehaviourSocket(ValueFields, NodeSocket):
             self.link_limit = limit
 
     @classmethod
-    def draw_color_simple(cls) -> tuple[float, float, float, float]:
+    def draw_color_simple(cls) -> Vector:  # type: ignore[override]
         return (*style_of(cls.own_type).colour, 1.0)
 
-    def draw_color(self, context: Context, node: Node) -> tuple[float, float, float, float]:
+    def draw_color(self, context: Context, node: Node) -> Vector:  # type: ignore[override]
         return (*style_of(self.value_type).colour, 1.0)
 
     def draw(self, context: Context, layout: UILayout, node: Node, text: str) -> None:
@@ -126,7 +127,7 @@ def add_interface_socket(tree: NodeTree, in_out: str, plain: Socket) -> Interfac
     """Give a tree an input or an output. Blender chooses its key."""
     assert tree.interface is not None
     idname = socket_idname(plain.type)
-    made = tree.interface.new_socket(plain.label, in_out=in_out, socket_type=idname)
+    made = tree.interface.new_socket(plain.label, in_out=in_out, socket_type=idname)  # type: ignore[arg-type]
     item = cast(InterfaceSocket, made)
     if plain.type not in STYLES:
         item.stored_type = plain.type

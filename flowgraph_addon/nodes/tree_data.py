@@ -1,5 +1,7 @@
 """What a behaviour tree stores besides its nodes: its format, variables and events."""
 
+from typing import TypeAlias
+
 import bpy
 from bpy.props import (
     BoolProperty,
@@ -102,6 +104,9 @@ class TreeEvent(PropertyGroup):
         return EventDeclaration(self.name, values, self.is_external)
 
 
+Declarations: TypeAlias = "bpy.types.bpy_prop_collection_idprop[TreeVariable | TreeEvent]"
+
+
 class TreeData(NodeTree):
     """The base of the tree type, for the modules that the tree type itself needs."""
 
@@ -128,15 +133,16 @@ class TreeData(NodeTree):
         """Bring nodes up to date with the variables and events."""
         raise NotImplementedError
 
-    def declarations(self, kind: str) -> "bpy.types.bpy_prop_collection[TreeVariable | TreeEvent]":
+    def declarations(self, kind: str) -> Declarations:
         """Return its variables for VARIABLE, or its events for EVENT."""
-        return self.variables if kind == VARIABLE else self.events
+        found: Declarations = self.variables if kind == VARIABLE else self.events
+        return found
 
     def group_ids(self) -> frozenset[int]:
         """Return the session_uid of the tree of each of its group nodes."""
         if self.session_uid not in state.groups:
-            nodes = (each for each in self.nodes if each.bl_idname == GROUP_NODE)
-            found = frozenset(each.node_tree.session_uid for each in nodes if each.node_tree)
+            trees = (getattr(each, "node_tree", None) for each in self.nodes)
+            found = frozenset(each.session_uid for each in trees if each)
             state.groups[self.session_uid] = found
         return state.groups[self.session_uid]
 
@@ -163,7 +169,7 @@ def all_trees() -> list[TreeData]:
 
 def new_tree(name: str) -> TreeData:
     """Return an empty behaviour tree."""
-    tree = bpy.data.node_groups.new(name, TREE_TYPE)
+    tree = bpy.data.node_groups.new(name, TREE_TYPE)  # type: ignore[arg-type]
     assert isinstance(tree, TreeData)
     tree.format_version = FORMAT_VERSION
     return tree

@@ -47,14 +47,12 @@ class BehaviourTree(TreeData):
         syncing.follow_declarations(self)
 
 
-@persistent
 def _after_undo(*_: object) -> None:
     edits.note_undo()
     for tree in all_trees():
         socket_classes.correct_soon(tree)
 
 
-@persistent
 def _after_load(*_: object) -> None:
     """Follow what has changed since the file was saved: linked trees, and the add-on itself."""
     with edits.paused():
@@ -81,5 +79,5 @@ def register(undo: ExitStack) -> None:
     node_classes.register(undo)
     undo.callback(stop_timer, socket_classes.on_timer)
     for name, handler in HANDLERS.items():
-        getattr(bpy.app.handlers, name).append(handler)
+        getattr(bpy.app.handlers, name).append(persistent(handler))
         undo.callback(getattr(bpy.app.handlers, name).remove, handler)

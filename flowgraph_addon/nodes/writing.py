@@ -112,9 +112,9 @@ def _write_nodes(plain: Tree, into: TreeData, group_tree: Callable[[Tree], NodeT
     made = [(each, _add_node(each, into, groups, events)) for each in plain.nodes]
     follow_interface(into)
     for each, node in made:
-        taken, given = _interface_of(each, plain)
+        taken, offered = _interface_of(each, plain)
         inputs[each.name] = _by_key(own_sockets(node.inputs), taken)
-        outputs[each.name] = _by_key(own_sockets(node.outputs), given)
+        outputs[each.name] = _by_key(own_sockets(node.outputs), offered)
         for key, value in each.inputs.items():
             if key in inputs[each.name]:
                 inputs[each.name][key].value = value

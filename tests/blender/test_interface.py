@@ -13,7 +13,9 @@ addon = import_module(f"{EXTENSION}.flowgraph_addon")
 
 
 def classes(*kinds):
-    found = [each for each in addon.CLASSES if issubclass(each, kinds)]
+    nodes = module("nodes.node_classes").DefinedNode.__subclasses__()
+    every = (*addon.CLASSES, *(each for each in nodes if each.is_registered))
+    found = [each for each in every if issubclass(each, kinds)]
     assert found
     return found
 
@@ -50,21 +52,15 @@ def test_every_property_that_is_shown_has_a_tooltip():
     assert {
         "Object.flowgraph_type",
         "PlayOperator.record",
-        "FlowgraphSocket_int.whole",
+        "FlowgraphSocket_int.integer",
     } <= shown.keys()
     assert [name for name, each in shown.items() if not each.description] == []
 
 
 def test_every_choice_has_a_tooltip():
-    ops.new_graph()
     enums = {name: each for name, each in shown_properties().items() if each.type == "ENUM"}
     items = [(n, i.name, i.description) for n, each in enums.items() for i in each.enum_items]
-    computed = {
-        "AddNode.operation": module("editor.authoring")._operations,
-        "ChooseAsset.asset": module("editor.navigation").ChooseAsset._items,
-    }
-    assert {name for name, each in enums.items() if not each.enum_items} == computed.keys()
-    items += [(n, *item[1:3]) for n, each in computed.items() for item in each(None, bpy.context)]
+    assert [name for name, each in enums.items() if not each.enum_items] == []
     assert [item for item in items if not item[2]] == []
 
 
