@@ -122,7 +122,7 @@ def _grey_material(name: str) -> bpy.types.Material:
         material.use_nodes = True
     material.diffuse_color = GREY  # type: ignore[assignment]
     shader = next(e for e in given(material.node_tree).nodes if e.type == "BSDF_PRINCIPLED")
-    shader.inputs["Base Color"].default_value = GREY  # type: ignore[union-attr]
+    shader.inputs["Base Color"].default_value = GREY  # type: ignore[attr-defined]
     return material
 
 

@@ -17,7 +17,7 @@ from bpy.props import (
 )
 from bpy.types import Context, Node, PropertyGroup
 
-from ...core.authoring.definition import NodeDefinition, NodeSetting, NodeShape, NodeSockets
+from ...core.authoring.definition import Choice, NodeDefinition, NodeSetting, NodeShape, NodeSockets
 from ...core.authoring.model import EventDeclaration, SettingValue, Target
 from ...core.authoring.terms import graph_type
 from ...core.values import REF
@@ -218,6 +218,13 @@ def _setting_edited(key: str, node: OperationNode) -> None:
         node.refresh()
 
 
+def _enum_item(setting: NodeSetting, choice: Choice) -> tuple[str, str, str, int]:
+    # Files store the number, so it comes from the key and not from the position.
+    number = zlib.crc32(choice.key.encode()) & 0x7FFFFF
+    description = choice.description or f"{setting.label}: {choice.label}"
+    return item_name(choice.key), choice.label, description, number
+
+
 def setting_property(key: str, setting: NodeSetting) -> object:
     """Return the Blender property for one setting of a definition."""
     name, description, default = setting.label, setting.description, setting.default
@@ -226,11 +233,7 @@ def setting_property(key: str, setting: NodeSetting) -> object:
     make = FIELD_KINDS[type(default)]
     details: dict[str, object] = {}
     if setting.choices:
-        # Files store the number, so it comes from the key and not from the position.
-        details["items"] = [
-            (item_name(c.key), c.label, c.description, zlib.crc32(c.key.encode()) & 0x7FFFFF)
-            for c in setting.choices
-        ]
+        details["items"] = [_enum_item(setting, each) for each in setting.choices]
         make, default = EnumProperty, item_name(str(default))
     elif setting.names:
         details["search"] = lambda node, _context, _text: [
