@@ -8,12 +8,11 @@ from ...core.authoring.conversions import can_convert
 from ...core.authoring.definition import NodeDefinition, NodeShape
 from ...core.authoring.library import definitions
 from ...core.authoring.model import SettingValue, Socket
+from ..nodes.node_data import OPERATION
 from ..nodes.socket_types import fits
 
 SYNONYM_WIDTH = 64
 """How many characters fit beside a title in a search."""
-OPERATION = "operation"
-"""The setting whose choices are offered one by one."""
 
 
 class MenuEntry(NamedTuple):

@@ -196,10 +196,10 @@ class AddBehaviour(bpy.types.Operator):
             return refuse(self, str(why))
         builder = TreeBuilder(TREE_NAMES[self.kind])
         recipe.build(builder)
-        builder.arrange()
+        builder.finish()
         behaviour = add_behaviour(active, builder.tree)
         for label, blocks in recipe.blocks.items():
             for number, block in enumerate(blocks):
-                behaviour.field(f"{label} {number + 1}" if number else label).value = block
+                behaviour.field(starters.numbered(label, number)).value = block
         show_tree(context, builder.tree)
         return {"FINISHED"}

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from bpy.types import Node
 
@@ -17,9 +18,18 @@ from ...core.authoring.model import (
 from ...core.values import FLOAT, Value, Vector
 from ..nodes.links import GROUP_INPUT_NODE
 from ..nodes.node_data import OperationNode, node_idname
-from ..nodes.sockets import BehaviourSocket, add_interface_socket, own_sockets
+from ..nodes.sockets import BehaviourSocket, add_interface_socket, interface_sockets, own_sockets
 from ..nodes.tree_data import new_tree
+from ..nodes.typed_api import given
 from . import placing
+
+INPUT_WIDTH = 100
+
+
+class TreeInput(NamedTuple):
+    """An input of the tree that is being built."""
+
+    position: int
 
 
 class TreeBuilder:
@@ -27,26 +37,24 @@ class TreeBuilder:
 
     def __init__(self, name: str) -> None:
         self.tree = new_tree(name)
-        self._inputs = self.tree.nodes.new(GROUP_INPUT_NODE)
         self._rows: list[list[BehaviourSocket]] = []
+        self._fed: dict[Node, list[tuple[TreeInput, BehaviourSocket]]] = {}
 
-    def input(self, label: str, type_: str, default: Value = None) -> BehaviourSocket:
-        """Give the tree an input, and return the socket that has its value."""
+    def input(self, label: str, type_: str, default: Value = None) -> TreeInput:
         add_interface_socket(self.tree, "INPUT", Socket("", label, type_, default))
-        return own_sockets(self._inputs.outputs)[-1]
+        return TreeInput(len(interface_sockets(self.tree, "INPUT")) - 1)
 
-    def inputs(self, label: str, type_: str, count: int) -> list[BehaviourSocket]:
-        """Give the tree some inputs, numbered from the second on."""
-        return [self.input(f"{label} {n + 1}" if n else label, type_) for n in range(count)]
+    def inputs(self, label: str, type_: str, count: int) -> list[TreeInput]:
+        return [self.input(numbered(label, position), type_) for position in range(count)]
 
     def add(self, name: str, settings: dict[str, SettingValue], **inputs: Value) -> OperationNode:
-        """Add a node. Each input is a constant, or a socket to link from."""
+        """Add a node. Each input is a constant, or an input of the tree."""
         node = self.tree.nodes.new(node_idname(f"artist/{name}"))
         assert isinstance(node, OperationNode)
         node.write_settings(settings)
         for socket in own_sockets(node.inputs):
-            if isinstance(value := inputs.get(socket.key), BehaviourSocket):
-                self.tree.links.new(value, socket)
+            if isinstance(value := inputs.get(socket.key), TreeInput):
+                self._fed.setdefault(node, []).append((value, socket))
             elif value is not None:
                 socket.value = value
         return node
@@ -60,29 +68,56 @@ class TreeBuilder:
             self._rows[-1].append(own_sockets(node.inputs)[0])
             output = own_sockets(node.outputs)[0]
 
-    def arrange(self) -> None:
-        """Place the nodes: each row below the last, and the inputs at the left."""
-        placed: list[Node] = []
-        for output, *inputs in self._rows:
-            bottom = min((e.location.y - placing.height_of(e) for e in placed), default=None)
-            assert output.node is not None
-            if output.node not in placed:
-                output.node.location.y = 0 if bottom is None else bottom - 2 * placing.GAP
-                placed.append(output.node)
-            is_branch = output != output.node.outputs[0]
-            for socket in inputs:
-                x, y = placing.place_of(output)
-                placing.move_socket_to(socket, (x + placing.GAP, y))
-                assert socket.node is not None
-                if is_branch and bottom is not None:
-                    socket.node.location.y = bottom - placing.GAP / 2 - 40 * (len(inputs) - 1)
-                placed.append(socket.node)
-                output, is_branch = own_sockets(socket.node.outputs)[0], False
-        first = placed[0] if placed else None
-        self._inputs.location = (0, -placing.height_of(first) - 25) if first else (-200, 0)
-        for node in self.tree.nodes:
+    def finish(self) -> None:
+        """Place the nodes, and link the tree's inputs."""
+        self._place_rows()
+        # Each node has a Group Input of its own, so that no link passes behind another node.
+        for pairs in self._fed.values():
+            source = self.tree.nodes.new(GROUP_INPUT_NODE)
+            outputs = own_sockets(source.outputs)
+            for (position,), socket in pairs:
+                self.tree.links.new(outputs[position], socket)
+            for output in source.outputs:
+                output.hide = not output.is_linked
+            source.width, ((position,), socket) = INPUT_WIDTH, pairs[0]
+            x, y = placing.place_of(socket)
+            placing.move_socket_to(outputs[position], (x - placing.GAP / 2, y - placing.ROW / 2))
+        self._centre()
+
+    def _centre(self) -> None:
+        """Put the nodes around the origin, where an editor first looks, and select none."""
+        nodes = list(self.tree.nodes)
+        xs = [e.location.x + across for e in nodes for across in (0, e.width)]
+        ys = [e.location.y - down for e in nodes for down in (0, placing.height_of(e))]
+        for node in nodes:
+            node.location.x -= (min(xs) + max(xs)) // 2
+            node.location.y -= (min(ys) + max(ys)) // 2
             node.select = False
         self.tree.nodes.active = None
+
+    def _place_rows(self) -> None:
+        placed: list[Node] = []
+        for output, *inputs in self._rows:
+            start, nodes = given(output.node), [given(each.node) for each in inputs]
+            is_continued = start in placed and output == start.outputs[0]
+            for socket, node in zip(inputs, nodes, strict=True):
+                x, y = placing.place_of(output)
+                gap = placing.GAP + (INPUT_WIDTH + placing.GAP / 2 if node in self._fed else 0)
+                placing.move_socket_to(socket, (x + gap, y))
+                output = own_sockets(node.outputs)[0]
+            if start not in placed:
+                nodes.append(start)
+            if placed and not is_continued:
+                bottom = min(each.location.y - placing.height_of(each) for each in placed)
+                drop = max(each.location.y for each in nodes) - bottom + placing.GAP / 2
+                for node in nodes:
+                    node.location.y -= drop
+            placed += nodes
+
+
+def numbered(label: str, position: int) -> str:
+    """Return the label of one of several inputs, which are numbered from the second on."""
+    return f"{label} {position + 1}" if position else label
 
 
 def play(build: TreeBuilder, count: int, is_swing: bool) -> None:
@@ -110,7 +145,7 @@ def toggle(build: TreeBuilder, count: int) -> None:
 def tint(build: TreeBuilder, colour: Vector, count: int, is_glow: bool, lights: int) -> None:
     """`count` is that of the targets. With none, the object itself changes."""
     shade = build.input("Colour", COLOUR, colour)
-    targets: list[BehaviourSocket | None] = [*build.inputs("Target", OBJECT, count)] or [None]
+    targets: list[TreeInput | None] = [*build.inputs("Target", OBJECT, count)] or [None]
     lamps = build.inputs("Light", OBJECT, lights)
     settings: dict[str, SettingValue] = {"property": "EMISSION" if is_glow else "BASE_COLOUR"}
 

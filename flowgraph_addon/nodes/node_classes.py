@@ -16,7 +16,14 @@ from . import overlay
 from .edits import is_paused, note_undo
 from .faults import fault_of
 from .field_drawing import draw_bare
-from .node_data import GroupData, OperationNode, node_idname, property_name, setting_property
+from .node_data import (
+    OPERATION,
+    GroupData,
+    OperationNode,
+    node_idname,
+    property_name,
+    setting_property,
+)
 from .tree_data import GROUP_NODE, TREE_TYPE, VARIABLE, TreeData, declared_around
 from .typed_api import Icon, button, floats, given
 
@@ -78,6 +85,11 @@ class DefinedNode(OperationNode):
             self.refresh()
 
     def draw_label(self) -> str:
+        # As on Blender's own Math node, the operation takes the place of the title.
+        if setting := self.definition.settings.get(OPERATION):
+            chosen = getattr(self, property_name(OPERATION))
+            labels = (each.label for each in setting.choices if each.key == chosen)
+            return _header(self, next(labels, self.definition.title))
         return _header(self, self.definition.title)
 
     def draw_buttons(self, context: Context, layout: UILayout) -> None:

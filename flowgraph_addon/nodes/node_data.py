@@ -36,6 +36,8 @@ from .tree_data import (
     recursion_refusal,
 )
 
+OPERATION = "operation"
+"""The setting whose choice names a node, and is offered on its own in searches."""
 Settings = Mapping[str, SettingValue | Target | None]
 FIELD_KINDS: dict[type, Callable[..., object]] = {
     bool: BoolProperty,

@@ -1,9 +1,10 @@
 """The Behaviours list, and how it follows an object through copies and libraries."""
 
+import addon_utils
 import bpy
 import pytest
 from support.authoring import activate, behaviour, behaviours, cube, ops, reading, reopen
-from support.inside import module, reset
+from support.inside import EXTENSION, module, reset
 
 
 def switch():
@@ -49,6 +50,19 @@ def test_adding_muting_moving_and_removing_count_as_edits():
         edit()
         assert names(door) == expected and reading.edit_count() > count
     assert reading.uses_of(door)[0].owner == reading.target_of(door)
+
+
+def test_behaviours_outlast_the_add_on_being_switched_off(tmp_path):
+    switch()
+    before = repr(reading.uses_of(bpy.data.objects["Button"])[0].tree.links)
+    addon_utils.disable(EXTENSION)
+    try:
+        reopen(tmp_path / "a.blend")
+        reopen(tmp_path / "b.blend")
+    finally:
+        addon_utils.enable(EXTENSION)
+    button = bpy.data.objects["Button"]
+    assert targets(button) == [["Lamp"]] and repr(reading.uses_of(button)[0].tree.links) == before
 
 
 def test_a_new_graph_belongs_to_the_scene():

@@ -137,6 +137,18 @@ def test_recursion_is_refused_in_words(tree):
         assert "Behaviour cannot be a group inside Group" in faults(space.edit_tree)[inner.name]
 
 
+def test_a_group_cannot_be_pasted_into_itself(tree):
+    add(tree, "artist/wait")
+    with editing(tree) as space:
+        ops.group_make()
+        ops.group_edit(exit=True)
+        bpy.ops.node.clipboard_copy()
+        ops.group_edit()
+        with pytest.raises(RuntimeError, match="Cannot add node Group"):
+            bpy.ops.node.clipboard_paste()
+        assert not space.edit_tree.group_ids()
+
+
 def test_tab_goes_in_and_out_of_nested_groups(tree):
     add(tree, "artist/wait")
     with editing(tree) as space:
