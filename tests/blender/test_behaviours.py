@@ -135,17 +135,18 @@ def test_a_linked_object_has_its_behaviour_and_refuses_another(library):
 
 
 def test_a_library_override_keeps_what_is_added_and_changed(library, tmp_path):
+    def override(name):
+        overrides = (each for each in bpy.data.objects if each.override_library)
+        return next(each for each in overrides if each.override_library.reference.name == name)
+
     def button():
-        return bpy.data.objects["Button", None]
+        return override("Button")
 
     with bpy.data.libraries.load(str(library), link=True) as (_, wanted):
         wanted.collections = ["Kit"]
     scene, layer = bpy.context.scene, bpy.context.view_layer
     wanted.collections[0].override_hierarchy_create(scene, layer, do_fully_editable=True)
-    assert (
-        reading.uses_of(button())[0].inputs["Socket_0"].id
-        == bpy.data.objects["Lamp", None].session_uid
-    )
+    assert reading.uses_of(button())[0].inputs["Socket_0"].id == override("Lamp").session_uid
     activate(cube("Mine"))
     ops.add_behaviour(kind="SPIN")
     activate(button(), bpy.data.objects["Mine"])
