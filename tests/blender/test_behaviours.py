@@ -52,6 +52,7 @@ def test_adding_muting_moving_and_removing_count_as_edits():
     assert reading.uses_of(door)[0].owner == reading.target_of(door)
 
 
+@pytest.mark.skipif(bpy.app.version < (4, 3), reason="Blender drops the links of Group Input")
 def test_behaviours_outlast_the_add_on_being_switched_off(tmp_path):
     switch()
     before = repr(reading.uses_of(bpy.data.objects["Button"])[0].tree.links)
@@ -145,6 +146,7 @@ def test_a_library_override_keeps_what_is_added_and_changed(library, tmp_path):
     with bpy.data.libraries.load(str(library), link=True) as (_, wanted):
         wanted.collections = ["Kit"]
     scene, layer = bpy.context.scene, bpy.context.view_layer
+    scene.collection.children.link(wanted.collections[0])
     wanted.collections[0].override_hierarchy_create(scene, layer, do_fully_editable=True)
     assert reading.uses_of(button())[0].inputs["Socket_0"].id == override("Lamp").session_uid
     activate(cube("Mine"))
