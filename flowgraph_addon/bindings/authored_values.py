@@ -5,24 +5,34 @@ that it finds changed, so each record sits on the very data-block whose value it
 """
 
 import json
+from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, PointerProperty, StringProperty
+from bpy.types import ID, Scene
 
-from .fields import GONE, Field, NamedItem, OutlinerEye
+from ..scene_map.blocks import TEMPORARY
+from .fields import GONE, Field, FieldValue, NamedItem, OutlinerEye
 
-FORMAT = 1
-SPAWNED = "flowgraph_spawned"
-"""Marks an object that play has made."""
+FORMAT = 2
 HOLDERS = {
     "objects": "Object",
     "materials": "Material",
     "lights": "Light",
     "cameras": "Camera",
     "shape_keys": "Key",
+    "armatures": "Armature",
+    "meshes": "Mesh",
+    "curves": "Curve",
 }
+"""By their collection in `bpy.data`, the types of data-block that play may change."""
+BLOCK_FIELDS = ("material", "action", "data")
+"""The attributes whose value is a data-block, or None."""
+
+Override = tuple[Field | OutlinerEye, FieldValue]
 
 
 class AuthoredEye(bpy.types.PropertyGroup):
@@ -34,61 +44,135 @@ class AuthoredEye(bpy.types.PropertyGroup):
     selected: BoolProperty()
 
 
-def properties() -> list[tuple[Any, str, Any]]:
+class AuthoredBlock(bpy.types.PropertyGroup):
+    """The data-block that a field held. Pointing to it keeps it in the file."""
+
+    block: PointerProperty(type=ID)
+
+
+def properties() -> list[tuple[type, str, object]]:
     hidden: Any = {"HIDDEN"}
-    return [
-        (bpy.types.Scene, "flowgraph_authored", CollectionProperty(type=AuthoredEye)),
-        *(
-            (getattr(bpy.types, name), "flowgraph_authored", StringProperty(options=hidden))
-            for name in HOLDERS.values()
-        ),
+    found: list[tuple[type, str, object]] = [
+        (Scene, "flowgraph_authored", CollectionProperty(type=AuthoredEye))
     ]
+    for holder in (getattr(bpy.types, name) for name in HOLDERS.values()):
+        found.append((holder, "flowgraph_authored", StringProperty(options=hidden)))
+        blocks = CollectionProperty(type=AuthoredBlock, options=hidden)
+        found.append((holder, "flowgraph_authored_blocks", blocks))
+    return found
 
 
-def remember(field: Field | OutlinerEye) -> None:
-    if isinstance(field, OutlinerEye):
-        record = field.scene.flowgraph_authored.add()
-        record.name = str(field.block.session_uid)
-        record.object, record.view_layer, record.hidden = field.block, field.view_layer, field.get()
-        record.selected = field.block.select_get(view_layer=field.layer())
-    else:
-        _store(field.block, {json.dumps(field[1:]): field.get()} | _records(field.block))
+def remember(fields: Iterable[Field | OutlinerEye]) -> None:
+    """Record what some fields hold, unless an earlier value of theirs is on record."""
+    by_block: dict[Any, list[Field]] = defaultdict(list)
+    for field in fields:
+        if isinstance(field, OutlinerEye):
+            _remember_eye(field)
+        else:
+            by_block[field.block].append(field)
+    for block, own in by_block.items():
+        with suppress(ReferenceError):
+            _remember(block, own)
 
 
-def restore(field: Field | OutlinerEye) -> None:
-    if isinstance(field, OutlinerEye):
-        records = field.scene.flowgraph_authored
-        if (position := records.find(str(field.block.session_uid))) >= 0:
-            _restore_eye(field.scene, records[position])
-            records.remove(position)
-        return
-    records = _records(field.block)
-    if (value := records.pop(json.dumps(field[1:]), None)) is not None:
+def override(overrides: Iterable[Override]) -> None:
+    """Give some fields other values, until `restore_all`."""
+    overrides = list(overrides)
+    remember(field for field, _ in overrides)
+    for field, value in overrides:
         field.set(value)
-        _store(field.block, records)
+
+
+def restore(fields: Iterable[Field | OutlinerEye]) -> None:
+    """Put back the recorded values of some fields."""
+    by_block: dict[Any, list[str]] = defaultdict(list)
+    for field in fields:
+        if isinstance(field, OutlinerEye):
+            _restore_eye(field)
+        else:
+            by_block[field.block].append(json.dumps(field[1:]))
+    for block, keys in by_block.items():
+        with suppress(*GONE):
+            _restore(block, keys)
 
 
 def restore_all() -> None:
     """Undo whatever any play has done to the open file."""
-    if copies := [each for each in bpy.data.objects if each.get(SPAWNED)]:
-        bpy.data.batch_remove(copies)
+    temporary = []
     for block in (block for name in HOLDERS for block in getattr(bpy.data, name)):
-        if not block.flowgraph_authored:
-            continue
-        for key, value in _records(block).items():
-            attribute, member, path = json.loads(key)
-            with suppress(*GONE):
-                Field(block, attribute, member and NamedItem(*member), path).set(value)
-        _store(block, {})
-    scene: Any
+        if block.get(TEMPORARY):
+            temporary.append(block)
+        elif block.flowgraph_authored:
+            _restore(block, list(_records(block)))
     for scene in bpy.data.scenes:
-        if scene.flowgraph_authored:
-            for record in scene.flowgraph_authored:
-                _restore_eye(scene, record)
-            scene.flowgraph_authored.clear()
+        if records := _eyes(scene):
+            for record in records:
+                _open_eye(scene, record)
+            records.clear()
+    temporary += [each for each in (*bpy.data.node_groups, *bpy.data.scenes) if each.get(TEMPORARY)]
+    if temporary:
+        bpy.data.batch_remove(temporary)
 
 
-def _restore_eye(scene: Any, record: Any) -> None:
+def _remember(block: ID, fields: list[Field]) -> None:
+    records = _records(block)
+    for field in fields:
+        if (key := json.dumps(field[1:])) not in records:
+            with suppress(*GONE):
+                records[key] = _recorded(field, key)
+    _store(block, records)
+
+
+def _recorded(field: Field, key: str) -> FieldValue:
+    """Return a field's value as JSON. A data-block goes into a pointer beside that."""
+    if field.attribute not in BLOCK_FIELDS:
+        return field.get()
+    record = field.block.flowgraph_authored_blocks.add()
+    record.name, record.block = key, field.get()
+    slot = getattr(field.owner(), "action_slot", None)
+    return slot and slot.identifier
+
+
+def _restore(block: Any, keys: list[str]) -> None:
+    records, pointers = _records(block), block.flowgraph_authored_blocks
+    # A slot has to be linked to the object still when its material is put back.
+    for key in sorted(filter(records.__contains__, keys), key=lambda each: '["link"' in each):
+        (attribute, member, path), value = json.loads(key), records.pop(key)
+        field = Field(block, attribute, member and NamedItem(*member), path)
+        with suppress(*GONE):
+            if attribute in BLOCK_FIELDS:
+                field.set(pointers[key].block)
+                pointers.remove(pointers.find(key))
+                if value:
+                    field.owner().action_slot = field.get().slots[value]
+            else:
+                field.set(value)
+    _store(block, records)
+
+
+def _eyes(scene: Any) -> Any:
+    return scene.flowgraph_authored
+
+
+def _remember_eye(eye: OutlinerEye) -> None:
+    with suppress(*GONE):
+        name, is_selected = str(eye.block.session_uid), eye.block.select_get(view_layer=eye.layer())
+        if name not in _eyes(eye.scene):
+            record = _eyes(eye.scene).add()
+            record.name, record.object, record.view_layer = name, eye.block, eye.view_layer
+            record.hidden, record.selected = eye.get(), is_selected
+
+
+def _restore_eye(eye: OutlinerEye) -> None:
+    with suppress(*GONE):
+        records = _eyes(eye.scene)
+        if (position := records.find(str(eye.block.session_uid))) >= 0:
+            _open_eye(eye.scene, records[position])
+            records.remove(position)
+
+
+def _open_eye(scene: Scene, record: AuthoredEye) -> None:
+    """Put an eye, and the selection that closing it took, back as a record has them."""
     with suppress(*GONE):
         eye = OutlinerEye(record.object, scene, record.view_layer)
         eye.set(record.hidden)
@@ -96,15 +180,16 @@ def _restore_eye(scene: Any, record: Any) -> None:
             record.object.select_set(True, view_layer=eye.layer())
 
 
-def _records(block: Any) -> dict[str, Any]:
+def _records(block: Any) -> dict[str, FieldValue]:
     return dict(json.loads(block.flowgraph_authored)["values"]) if block.flowgraph_authored else {}
 
 
-def _store(block: Any, records: dict[str, Any]) -> None:
+def _store(block: Any, records: dict[str, FieldValue]) -> None:
     if records:
         block.flowgraph_authored = json.dumps({"format": FORMAT, "values": records})
     else:
         block.property_unset("flowgraph_authored")
+        block.property_unset("flowgraph_authored_blocks")
 
 
-CLASSES = (AuthoredEye,)
+CLASSES = (AuthoredEye, AuthoredBlock)

@@ -11,6 +11,10 @@ from mathutils import Matrix
 
 from ...core.scene.model import SceneModel
 from ...core.values import Value
+from ...core.formats.gltf.references import MATERIALS
+from ..scene_map.blocks import Blocks
+from ..scene_map.coordinates import Y_UP_TO_Z_UP
+from ..scene_map.model import Place, SceneMap
 from .fields import Field, OutlinerEye
 
 Encode = Callable[..., Sequence[Any]]
@@ -20,7 +24,6 @@ Decode = Callable[..., Sequence[Value]]
 
 OBJECT_VECTORS = ("location", "rotation_quaternion", "scale")
 """What graphs move in bulk."""
-Y_UP_TO_Z_UP = Matrix(((1, 0, 0, 0), (0, 0, -1, 0), (0, 1, 0, 0), (0, 0, 0, 1)))
 
 
 @dataclass(slots=True, eq=False)
@@ -59,71 +62,60 @@ class BindingRule(NamedTuple):
     pointers: tuple[str, ...]
     shown_as: str
     build: Callable[..., list[Binding] | None]
-    """Takes a Site and the indices. None means that the Blender data cannot show the pointer."""
+    """Takes a BindingContext and the indices. None means that the Blender data cannot show the pointer."""
 
 
 class BindingContext:
-    """One asset in one Blender scene."""
+    """One program's scene map, with the Blender data that it names."""
 
-    def __init__(self, stored: Any, model: SceneModel, scene: Any) -> None:
-        self.model, self.scene, self.layout = model, scene, stored.read_layout()
-        self.collection = stored.id_data
-        self._blocks = [each.id for each in stored.blocks]
+    def __init__(
+        self, scene_map: SceneMap, model: SceneModel, scene: bpy.types.Scene, blocks: Blocks
+    ) -> None:
+        self.map, self.model, self.scene, self.blocks = scene_map, model, scene, blocks
+        self.copies: dict[tuple[str, int], list[Any]] = {}
+        """By collection and index, the temporary copies that show a material, light or camera."""
         layer = bpy.context.view_layer
         self.view_layer: str = (
             layer if layer and layer.id_data == scene else scene.view_layers[0]
         ).name
 
-    def block(self, index: int | None) -> Any:
-        """A data-block of the layout, or None if it has been deleted."""
-        block = None if index is None else self._blocks[index]
-        try:
-            return block if block and block.name else None
-        except ReferenceError:
-            return None
-
     @property
-    def block_count(self) -> int:
-        return len(self._blocks)
+    def root(self) -> bpy.types.Object | None:
+        """The empty that stands for an imported asset's global space."""
+        found: bpy.types.Object | None = self.blocks.get(self.map.root, self.map.instance)
+        return found
 
-    def blocks(self, indices: Sequence[int]) -> list[Any]:
-        return list(filter(None, map(self.block, indices)))
+    def carrier(self, index: int) -> bpy.types.Object | None:
+        """Return the object that has a node's transform, or its bone."""
+        node = self.map.nodes[index]
+        found: bpy.types.Object | None = self.blocks.get(node.carrier, node.instance)
+        return found
+
+    def parts(self, index: int) -> list[bpy.types.Object]:
+        """Return the objects that show a node."""
+        node = self.map.nodes[index]
+        return self.blocks.all(node.parts, node.instance)
+
+    def members(self, collection: str, index: int) -> list[Any]:
+        """Return the data-blocks that show a material, light or camera."""
+        copies = self.copies.get((collection, index))
+        return copies or self.blocks.all(self.map.members[collection][index].blocks)
 
     def materials(self, index: int) -> list[tuple[bpy.types.Material, str | None]]:
         """Return each Blender material that shows a glTF material, with its alpha mode."""
-        entry = self.layout["materials"][index]
-        return [(each, entry["alpha"]) for each in self.blocks(entry["blocks"])]
+        alpha_mode = self.map.members[MATERIALS][index].alpha_mode
+        return [(each, alpha_mode) for each in self.members(MATERIALS, index)]
 
-    def node_of(self, block: Any) -> int | None:
-        """The node that an object stands for."""
-        return self.nodes.get(block.session_uid)
+    def node_of(self, each: bpy.types.Object) -> int | None:
+        """Return the node that an object stands for, if it does."""
+        uid = each.session_uid
+        return self.map.places.get(self.blocks.places.get(uid) or Place((), uid))
 
-    @cached_property
-    def nodes(self) -> dict[int, int]:
-        """By the id of an object."""
-        found = {}
-        for index, node in enumerate(self.layout["nodes"]):
-            own = [] if "bone" in node else [node.get("object")]
-            found.update({each.session_uid: index for each in self.blocks(node["parts"] + own)})
-        return found
-
-    @cached_property
-    def meshes(self) -> dict[int, tuple[int, Any]]:
-        """By their ids: the node and the object of each mesh in the default scene."""
-        return {
-            each.session_uid: (index, each)
-            for index, node in enumerate(self.layout["nodes"])
-            if index in self.model.shown
-            for each in self.blocks(node["parts"])
-            if each.type == "MESH"
-        }
-
-    def space(self, root_matrix: Any = None) -> Any:
-        """The matrix from the asset's global glTF space to Blender's world."""
-        root = self.block(self.layout["root"])
+    def space(self, root_matrix: Matrix | None = None) -> Matrix:
+        """Return the matrix from the program's global glTF space to Blender's world."""
         if root_matrix is None:
-            root_matrix = root.matrix_world if root else Matrix()
-        return root_matrix @ Matrix.Scale(self.layout["unit"], 4) @ Y_UP_TO_Z_UP
+            root_matrix = self.root.matrix_world if self.root else Matrix()
+        return root_matrix @ Matrix.Scale(self.map.unit, 4) @ Y_UP_TO_Z_UP
 
     def bind(
         self,

@@ -4,10 +4,12 @@ import hashlib
 from array import array
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
-from bpy.types import Object
+import numpy as np
+from bpy.types import ID, Action, FCurve, Object
 
+from ..scene_map.dependencies import animation_data_of
 from .binding import Binding
 from .fields import GONE, Field, OutlinerEye
 
@@ -29,31 +31,63 @@ def action_curves(user: Any) -> Any:
     return bag.fcurves if bag else None
 
 
-def user_of(block: Any, actions: Collection[Any]) -> Any:
-    """The animation data or NLA strip by which a data-block has one of some actions, or None."""
-    for holder in (getattr(block, "node_tree", None), block):
-        if data := getattr(holder, "animation_data", None):
-            strips = (strip for track in data.nla_tracks for strip in track.strips)
-            if user := next((each for each in (data, *strips) if each.action in actions), None):
-                return user
+class Assignment(NamedTuple):
+    """An Action, with the slot by which it animates one data-block. Before 4.4 there is none."""
+
+    action: Action
+    action_slot: Any = None
+
+
+def assignment_of(block: ID, actions: Collection[Action]) -> Assignment | None:
+    """Return how a data-block has one of some Actions, assigned or in an NLA strip, or None."""
+    for user in action_users(block):
+        if user.action in actions:
+            return Assignment(user.action, getattr(user, "action_slot", None))
     return None
 
 
-def digest(action: Any) -> str:
-    """Changes whenever an action's curves do."""
+def action_users(block: ID) -> Iterator[Any]:
+    """Yield a data-block's animation data and NLA strips, where they have an Action."""
+    for _, data in animation_data_of(block):
+        strips = (strip for track in data.nla_tracks for strip in track.strips)
+        yield from (each for each in (data, *strips) if each.action)
+
+
+def all_curves(action: Any) -> list[FCurve]:
+    """Return an Action's F-curves, in all its slots."""
     layers = getattr(action, "layers", None)
     bags = [bag for strip in layers[0].strips for bag in strip.channelbags] if layers else [action]
+    return [curve for bag in bags for curve in getattr(bag, "fcurves", ())]
+
+
+def digest(action: Action) -> str:
+    """Return a short text that changes whenever an Action's curves do. Imports store it."""
     summed = hashlib.blake2b(digest_size=12)
-    for curve in (curve for bag in bags for curve in getattr(bag, "fcurves", ())):
+    for curve in all_curves(action):
         looks = (curve.data_path, curve.array_index, curve.mute, curve.extrapolation)
         summed.update(repr((looks, len(curve.modifiers))).encode())
         for numbers in _keys(curve):
             summed.update(numbers)
+        for modifier in curve.modifiers:
+            summed.update(repr(settings_of(modifier)).encode())
     return summed.hexdigest()
 
 
+def settings_of(struct: Any) -> list[object]:
+    """Return the values of all that can be set on a constraint, a modifier or the like."""
+    found: list[object] = []
+    for each in struct.bl_rna.properties:
+        if each.type == "COLLECTION":
+            found += map(settings_of, getattr(struct, each.identifier))
+        elif not each.is_readonly:
+            value = getattr(struct, each.identifier)
+            is_array = getattr(each, "is_array", False)
+            found.append(np.ravel(value).tolist() if is_array else getattr(value, "name", value))
+    return found
+
+
 def curves_of(field: Field | OutlinerEye, user: Any = None) -> list[Any]:
-    """In the action of some animation data or strip: by default the one that is assigned."""
+    """Return a field's F-curves in an assignment, or by default in the assigned Action."""
     if isinstance(field, OutlinerEye):
         return []
     owner = field.owner()

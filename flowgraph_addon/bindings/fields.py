@@ -6,33 +6,21 @@ socket, bone or shape key can crash it, so these are looked up for every access.
 
 from typing import Any, NamedTuple
 
-GONE = (ReferenceError, LookupError, ValueError, AttributeError, RuntimeError)
-"""What Blender raises when the user has removed something that a field leads through."""
+from bpy.types import ID, Object, Scene, ViewLayer
+from mathutils import Matrix
+
+from ..scene_map.named_items import GONE, NamedItem
+
+__all__ = ["GONE", "SCALARS", "Field", "FieldValue", "NamedItem", "OutlinerEye"]
+
 SCALARS = (float, bool, int)
-
-
-class NamedItem(NamedTuple):
-    """A bone, shape key or shader node, found by name or, after a rename, by position."""
-
-    collection: str
-    name: str
-    position: int
-    siblings: int
-
-    @classmethod
-    def of(cls, block: Any, collection: str, name: str) -> "NamedItem":
-        items = block.path_resolve(collection)
-        return cls(collection, name, items.find(name), len(items))
-
-    def find(self, block: Any) -> Any:
-        items = block.path_resolve(self.collection)
-        found = items.get(self.name)
-        if found is None and len(items) != self.siblings:
-            raise KeyError(self.name)
-        return items[self.position] if found is None else found
+FieldValue = Any
+"""A number, a text, a tuple of numbers, the rows of a matrix, a data-block or None."""
 
 
 class Field(NamedTuple):
+    """One property of a data-block, or of something inside it."""
+
     block: Any
     attribute: str
     member: NamedItem | None = None
@@ -43,27 +31,30 @@ class Field(NamedTuple):
         found = self.member.find(self.block) if self.member else self.block
         return found.path_resolve(self.path) if self.path else found
 
-    def get(self) -> Any:
+    def get(self) -> FieldValue:
         value = getattr(self.owner(), self.attribute)
-        return value if type(value) in SCALARS else value[:]
+        if type(value) in SCALARS or value is None or isinstance(value, str | ID):
+            return value
+        return tuple(row[:] for row in value) if isinstance(value, Matrix) else value[:]
 
-    def set(self, value: Any) -> None:
-        setattr(self.owner(), self.attribute, value)
+    def set(self, value: FieldValue) -> None:
+        is_matrix = self.attribute.startswith("matrix_")
+        setattr(self.owner(), self.attribute, Matrix(value) if is_matrix else value)
 
 
 class OutlinerEye(NamedTuple):
     """The outliner's eye. Unlike `hide_viewport` it is cheap, and leaves the object pickable."""
 
-    block: Any
-    scene: Any
+    block: Object
+    scene: Scene
     view_layer: str
 
-    def layer(self) -> Any:
+    def layer(self) -> ViewLayer:
         return self.scene.view_layers.get(self.view_layer) or self.scene.view_layers[0]
 
-    def get(self) -> Any:
-        return self.block.hide_get(view_layer=self.layer())
+    def get(self) -> bool:
+        return bool(self.block.hide_get(view_layer=self.layer()))
 
-    def set(self, value: Any) -> None:
+    def set(self, value: bool) -> None:
         if value != self.get() and self.block.name in self.layer().objects:
             self.block.hide_set(value, view_layer=self.layer())

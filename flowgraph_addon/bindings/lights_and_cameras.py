@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from math import atan, pi
-from typing import Any
 
-from ...core.formats.gltf.properties import LIGHTS_PATH
+from bpy.types import Camera, Light
+
+from ...core.formats.gltf.references import CAMERAS, LIGHTS
 from ...core.maths.ieee import divide, tan
 from .binding import Binding, BindingContext, BindingRule
 from .fields import Field
@@ -12,39 +13,43 @@ from .fields import Field
 LUMENS_PER_WATT = 683
 FARTHEST = 1e12
 Build = Callable[..., Binding]
-"""Takes a Site, the data-block and the row's pointers."""
+"""Takes a BindingContext, the data-block and the row's pointers."""
 
 
-def _row(kind: str, base: str, paths: tuple[str, ...], shown_as: str, build: Build) -> BindingRule:
-    pointers = tuple(f"{base}/{{}}/{path}" for path in paths)
+def _row(collection: str, paths: tuple[str, ...], shown_as: str, build: Build) -> BindingRule:
+    pointers = tuple(f"{collection}/{{}}/{path}" for path in paths)
 
     def each(bound: BindingContext, index: int) -> list[Binding]:
-        blocks = bound.blocks(bound.layout[kind].get(str(index), ()))
+        blocks = bound.members(collection, index)
         return [build(bound, block, *(p.format(index) for p in pointers)) for block in blocks]
 
     return BindingRule(pointers, shown_as, each)
 
 
 def _light(paths: tuple[str, ...], shown_as: str, build: Build) -> BindingRule:
-    return _row("lights", f"/{LIGHTS_PATH}", paths, shown_as, build)
+    return _row(LIGHTS, paths, shown_as, build)
 
 
 def _camera(paths: tuple[str, ...], shown_as: str, build: Build) -> BindingRule:
-    return _row("cameras", "/cameras", paths, shown_as, build)
+    return _row(CAMERAS, paths, shown_as, build)
 
 
-def _colour(bound: BindingContext, light: Any, pointer: str) -> Binding:
+def _colour(bound: BindingContext, light: Light, pointer: str) -> Binding:
     return bound.bind([pointer], [Field(light, "color")], lambda c: [c], lambda held, _: [held])
 
 
-def _intensity(bound: BindingContext, light: Any, pointer: str) -> Binding:
-    mode = bound.layout["lighting"]
+def power_per_intensity(light: Light, mode: str) -> float:
+    """Return a light's Power or Strength for a glTF intensity of 1, in a Lighting Mode."""
     spread = 1.0 if light.type == "SUN" or mode == "RAW" else 4 * pi
-    factor = spread / (LUMENS_PER_WATT if mode == "SPEC" else 1)
+    return spread / (LUMENS_PER_WATT if mode == "SPEC" else 1)
+
+
+def _intensity(bound: BindingContext, light: Light, pointer: str) -> Binding:
+    factor = power_per_intensity(light, bound.map.lighting)
     return bound.scaled(pointer, Field(light, "energy"), factor)
 
 
-def _cone(bound: BindingContext, light: Any, *pointers: str) -> Binding:
+def _cone(bound: BindingContext, light: Light, *pointers: str) -> Binding:
     return bound.bind(
         pointers,
         [Field(light, "spot_size"), Field(light, "spot_blend")],
@@ -53,7 +58,7 @@ def _cone(bound: BindingContext, light: Any, *pointers: str) -> Binding:
     )
 
 
-def _field_of_view(bound: BindingContext, camera: Any, pointer: str) -> Binding:
+def _field_of_view(bound: BindingContext, camera: Camera, pointer: str) -> Binding:
     half = camera.sensor_height / 2
     return bound.bind(
         [pointer],
@@ -63,7 +68,7 @@ def _field_of_view(bound: BindingContext, camera: Any, pointer: str) -> Binding:
     )
 
 
-def _extent(bound: BindingContext, camera: Any, *pointers: str) -> Binding:
+def _extent(bound: BindingContext, camera: Camera, *pointers: str) -> Binding:
     return bound.bind(
         pointers,
         [Field(camera, "ortho_scale")],
@@ -72,11 +77,11 @@ def _extent(bound: BindingContext, camera: Any, *pointers: str) -> Binding:
     )
 
 
-def _near(bound: BindingContext, camera: Any, pointer: str) -> Binding:
+def _near(bound: BindingContext, camera: Camera, pointer: str) -> Binding:
     return bound.scaled(pointer, Field(camera, "clip_start"))
 
 
-def _far(bound: BindingContext, camera: Any, pointer: str) -> Binding:
+def _far(bound: BindingContext, camera: Camera, pointer: str) -> Binding:
     fields = [Field(camera, "clip_end")]
     return bound.bind([pointer], fields, lambda far: [min(far, FARTHEST)], lambda held, _: [held])
 

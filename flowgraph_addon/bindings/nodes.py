@@ -2,37 +2,47 @@
 
 from typing import Any
 
-from mathutils import Euler, Quaternion, Vector
+from bpy.types import Object
+from mathutils import Quaternion, Vector
 
 from ...core.formats.gltf.properties import FLAGS
+from ...core.formats.gltf.references import MATERIALS
 from ...core.scene.model import HOVERABLE, SELECTABLE, VISIBLE
 from ...core.values import Value
+from ..scene_map.coordinates import as_quaternion, rotation_attribute
+from ..scene_map.model import IDENTITY, MappedNode, Role
 from .binding import Binding, BindingContext, BindingRule
-from .fields import Field, NamedItem, OutlinerEye
-
-IDENTITY = (1.0, 0.0, 0.0, 0.0)
+from .fields import Field, FieldValue, OutlinerEye
 
 
-class _Placement:
-    """The importer turns cameras, lights and bones, and measures a bone from its rest pose."""
+class Placement:
+    """How a node's transform becomes an object's or bone's.
 
-    def __init__(self, bound: BindingContext, index: int) -> None:
-        node = bound.layout["nodes"][index]
-        self.object = bound.block(node.get("object"))
-        self.bone = NamedItem(*node["bone"]) if "bone" in node else None
-        head, rest = node.get("rest", ((0.0, node.get("offset", 0.0), 0.0), IDENTITY))
+    Cameras, lights and bones are turned against their nodes, and a bone is measured from its rest
+    pose.
+    """
+
+    def __init__(self, node: MappedNode) -> None:
+        head, rest = node.rest or ((0.0, node.offset, 0.0), IDENTITY)
         unrest = Quaternion(rest).conjugated()
-        self.after = unrest @ Quaternion(node.get("after", IDENTITY))
-        self.before = Quaternion(node.get("before", IDENTITY))
+        self.after, self.before = unrest @ Quaternion(node.after), Quaternion(node.before)
         self.origin = unrest @ Vector(head)
         self.is_plain = self.after[:] == self.before[:] == IDENTITY and not self.origin.length
+
+
+class _Carrier(Placement):
+    """A placement, with the object or bone that it is for."""
+
+    def __init__(self, bound: BindingContext, index: int) -> None:
+        super().__init__(bound.map.nodes[index])
+        self.object, self.bone = bound.carrier(index), bound.map.nodes[index].bone
 
     def field(self, attribute: str) -> Field:
         return Field(self.object, attribute, self.bone)
 
 
 def _translation(bound: BindingContext, index: int) -> list[Binding]:
-    place, unit = _Placement(bound, index), bound.layout["unit"]
+    place, unit = _Carrier(bound, index), bound.map.unit
 
     def plain(t: Value) -> list[Any]:
         x, y, z = t
@@ -54,7 +64,7 @@ def _translation(bound: BindingContext, index: int) -> list[Binding]:
 
 
 def _rotation(bound: BindingContext, index: int) -> list[Binding]:
-    place = _Placement(bound, index)
+    place = _Carrier(bound, index)
     if not place.object:
         return []
     mode = place.field("rotation_mode").owner().rotation_mode
@@ -78,20 +88,8 @@ def _rotation(bound: BindingContext, index: int) -> list[Binding]:
     return [bound.bind([f"/nodes/{index}/rotation"], fields, encode, decode)]
 
 
-def rotation_attribute(mode: str) -> str:
-    return f"rotation_{mode.lower() if mode in ('QUATERNION', 'AXIS_ANGLE') else 'euler'}"
-
-
-def as_quaternion(mode: Any, held: Any) -> Any:
-    if mode == "AXIS_ANGLE":
-        return Quaternion(held[1:], held[0])
-    return (
-        Quaternion(held).normalized() if mode == "QUATERNION" else Euler(held, mode).to_quaternion()
-    )
-
-
 def _scale(bound: BindingContext, index: int) -> list[Binding]:
-    place = _Placement(bound, index)
+    place = _Carrier(bound, index)
     turn = place.before.to_matrix()
     # For each Blender axis, the glTF axis that the importer's turn lays along it.
     axes = [(0, 2, 1)[max(range(3), key=lambda a: abs(turn[a][b]))] for b in range(3)]
@@ -107,39 +105,60 @@ def _scale(bound: BindingContext, index: int) -> list[Binding]:
 
 
 def _weight(bound: BindingContext, index: int, target: int) -> list[Binding] | None:
-    node = bound.layout["nodes"][index]
-    if "targets" not in node or not node["targets"][target]:
+    node = bound.map.nodes[index]
+    if target >= len(node.morphs) or not node.morphs[target]:
         return None
-    member = NamedItem(*node["targets"][target])
+    member = node.morphs[target]
     return [
         bound.bind(
             [f"/nodes/{index}/weights/{target}"],
             # A value is clamped to its slider's range, so that is widened first.
             [Field(keys, name, member) for name in ("slider_min", "slider_max", "value")],
             lambda weight: [-10.0 if weight < 0 else 0.0, 10.0 if weight > 1 else 1.0, weight],
-            lambda _low, _high, held, _: [held],
+            lambda low, high, held, _: [min(max(held, low), high)],
         )
-        for keys in bound.blocks(node["morphs"])
+        for keys in bound.blocks.all(node.shape_keys, node.instance)
     ]
 
 
 def _visibility(bound: BindingContext, index: int) -> list[Binding]:
     """Blender's hiding is not inherited, so each object below is bound to every flag above it."""
+    if bound.map.nodes[index].role is Role.VARIANT:
+        return _variants(bound, index)
     flags, bindings = bound.model.flags[VISIBLE], []
     is_inherited = bound.model.are_flags_inherited
     for node in bound.model.subtree(index) if is_inherited else [index]:
         owners = bound.model.ancestry(node) if is_inherited else [node]
         slots = [flags[above] for above in owners if above in flags]
-        for each in bound.blocks(bound.layout["nodes"][node]["parts"]):
-            if each.type != "CAMERA":
-                fields = (
-                    Field(each, "hide_render"),
-                    OutlinerEye(each, bound.scene, bound.view_layer),
-                )
-                bindings.append(
-                    Binding(slots, fields, _hidden, _visible if node in flags else None)
-                )
+        is_told = node in flags and bound.map.nodes[node].follows_hide_render
+        for each in (each for each in bound.parts(node) if each.type != "CAMERA"):
+            fields = Field(each, "hide_render"), OutlinerEye(each, bound.scene, bound.view_layer)
+            bindings.append(Binding(slots, fields, _hidden, _visible if is_told else None))
     return bindings
+
+
+def _variants(bound: BindingContext, index: int) -> list[Binding]:
+    """Bind an object's material slots to the visibility of the nodes that show it in each look."""
+    parent, nodes = bound.model.nodes[index].parent, bound.map.nodes
+    assert parent is not None
+    variants = [each for each in bound.model.children[parent] if nodes[each].role is Role.VARIANT]
+    looks = [
+        None if (material := nodes[each].material) is None else bound.members(MATERIALS, material)
+        for each in variants
+    ]
+
+    def slot_binding(each: Object, position: int) -> Binding:
+        path, authored = f"material_slots[{position}]", each.material_slots[position].material
+
+        def encode(*visible: bool) -> list[FieldValue]:
+            shown = (look[0] for look, is_on in zip(looks, visible, strict=True) if look and is_on)
+            return ["OBJECT", next(shown, authored)]
+
+        fields = Field(each, "link", path=path), Field(each, "material", path=path)
+        return Binding([bound.model.flags[VISIBLE][n] for n in variants], fields, encode, None)
+
+    objects = bound.parts(parent)
+    return [slot_binding(each, i) for each in objects for i in range(len(each.material_slots))]
 
 
 def _hidden(*flags: bool) -> list[bool]:

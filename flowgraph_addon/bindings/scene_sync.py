@@ -1,6 +1,6 @@
 """Keeps an asset's Blender data and its object model in step."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import compress, count, filterfalse
 from math import hypot, isclose
@@ -12,7 +12,7 @@ from ...core.scene.model import VISIBLE
 from ...core.values import Value
 from . import authored_values, table
 from .binding import Binding, BindingContext
-from .fields import GONE, SCALARS, Field, OutlinerEye
+from .fields import GONE, SCALARS, Field, FieldValue, OutlinerEye
 
 SlotChange = tuple[int, Value]
 LARGEST = 3.4e38
@@ -20,13 +20,18 @@ LARGEST = 3.4e38
 
 
 class SceneSync:
+    """Writes the slots that have changed to their fields, and reads the user's edits back."""
+
     def __init__(self, bound: BindingContext, baseline: Sequence[Value] | None = None) -> None:
         self.bound = bound
         self.baseline = list(bound.model.initial if baseline is None else baseline)
         """The authored scene, as values of the object model."""
         self.displaced: dict[Binding, None] = {}
         """The bindings whose fields hold something other than what was authored."""
+        self.pinned: set[Binding] = set()
+        """The bindings whose authored fields do not show the baseline, and so stay displaced."""
         self.left_alone: set[Binding] = set()
+        """The bindings that Blender's own animation writes."""
         self.diagnostics: dict[tuple[str, str], Diagnostic] = {}
         self.pointers = bound.model.pointers
         self._shown = list(self.baseline)
@@ -73,12 +78,24 @@ class SceneSync:
             if not any(binding in self.displaced for binding in self._bound(slot) or ()):
                 self.baseline[slot] = value
 
-    def close_eyes(self) -> None:
-        """An append keeps `hide_render` but not the eye, so hide again what starts hidden."""
+    def pin(self, values: Mapping[int, Value]) -> None:
+        """Make some slots' values the baseline, and show them, whatever their fields hold."""
+        for slot, value in values.items():
+            self.baseline[slot] = self._shown[slot] = value
+        self._pin(self.bindings(values))
+
+    def hide_invisible(self) -> None:
+        """Hide all that starts invisible. An append, for one, does not keep the outliner's eye."""
+        showing = []
         for binding in self.bindings(self._hidden()):
             with suppress(*GONE):
-                if binding.read() == [True, False]:
-                    self._displace(binding, [True, True])
+                if isinstance(binding.fields[-1], OutlinerEye) and not all(binding.read()):
+                    showing.append(binding)
+        self._pin(showing)
+
+    def _pin(self, bindings: list[Binding]) -> None:
+        self.pinned.update(bindings)
+        self._write(bindings)
 
     def show(self, values: Sequence[Value], again: Iterable[Binding] = ()) -> bool:
         """Write what has changed, and say whether anything had."""
@@ -94,38 +111,49 @@ class SceneSync:
                 self.report("not-shown", self.pointers[slot], message)
             for binding in bindings or ():
                 stale[binding] = None
-        for binding in filterfalse(self.left_alone.__contains__, stale):
-            try:
-                self._write(binding)
-            except GONE:
-                continue
+        self._write(filterfalse(self.left_alone.__contains__, stale))
         return bool(stale)
 
-    def _write(self, binding: Binding) -> None:
-        shown = binding.own(self._shown)
-        if shown != binding.own(self.baseline):
-            values = binding.encode(*shown)
-            for value in values:
-                if not (hypot(*value) if type(value) is tuple else abs(value)) < LARGEST:
-                    break
-            else:
-                self._displace(binding, values)
-                return
-            message = "This became NaN or infinite. Its authored value is shown instead."
-            self.report("not-finite", self.pointers[binding.slots[0]], message)
-        if binding in self.displaced:
-            del self.displaced[binding]
-            for field in binding.fields:
-                authored_values.restore(field)
-            binding.held = binding.read()
+    def _write(self, bindings: Iterable[Binding]) -> None:
+        """Write the shown values to some bindings' fields, or put the authored ones back."""
+        displaced, writes = self.displaced, []
+        fresh, returning = list[Binding](), list[Binding]()
+        for binding in bindings:
+            if (values := self._encode(binding)) is not None:
+                writes.append((binding, values))
+                if binding not in displaced:
+                    fresh.append(binding)
+            elif binding in displaced and binding not in self.pinned:
+                returning.append(binding)
+        if fresh:
+            displaced.update(dict.fromkeys(fresh))
+            authored_values.remember(field for each in fresh for field in each.fields)
+        if returning:
+            authored_values.restore(field for each in returning for field in each.fields)
+        for binding in returning:
+            del displaced[binding]
+            with suppress(*GONE):
+                binding.held = binding.read()
+        for binding, values in writes:
+            try:
+                binding.write(values)
+                binding.held = binding.read()
+            except GONE:
+                continue
 
-    def _displace(self, binding: Binding, values: Sequence[Any]) -> None:
-        if binding not in self.displaced:
-            for field in binding.fields:
-                authored_values.remember(field)
-            self.displaced[binding] = None
-        binding.write(values)
-        binding.held = binding.read()
+    def _encode(self, binding: Binding) -> Sequence[FieldValue] | None:
+        """Return what a binding's fields are to hold, or None for their authored values."""
+        shown = binding.own(self._shown)
+        if shown == binding.own(self.baseline) and binding not in self.pinned:
+            return None
+        values = binding.encode(*shown)
+        for value in values:
+            size = hypot(*value) if type(value) is tuple else value if type(value) is float else 0
+            if not -LARGEST < size < LARGEST:
+                message = "This became NaN or infinite. Its authored value is shown instead."
+                self.report("not-finite", self.pointers[binding.slots[0]], message)
+                return None
+        return values
 
     def _hidden(self) -> Iterator[int]:
         return (
@@ -141,7 +169,7 @@ class SceneSync:
                     if self.bound.model.stored[pointer].mutable
                     else []
                 )
-            self._by_slot[slot] = built and [self._by_fields.setdefault(b.fields, b) for b in built]
+            self._by_slot[slot] = built and [self._by_fields.setdefault((b.fields, *b.slots), b) for b in built]
         return self._by_slot[slot]
 
     def report(self, code: str, pointer: str, message: str) -> None:

@@ -1,180 +1,158 @@
-"""How the frames of Blender's objects and bones relate to those of an asset's nodes."""
+"""How the transforms of Blender's objects and bones relate to those of glTF nodes."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from math import pi
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from mathutils import Matrix, Quaternion
+from bpy.types import Object, PoseBone
+from mathutils import Euler, Matrix, Quaternion
 
-from ...core.formats.gltf.document import Json
-from ..bindings.binding import Y_UP_TO_Z_UP, BindingContext
-from ..bindings.fields import GONE, NamedItem
-from ..bindings.nodes import IDENTITY, as_quaternion, rotation_attribute
+from ...core.values import Vector
+from .model import IDENTITY, MappedNode
 
-QUARTER = Quaternion((1, 0, 0), pi / 2)
+Y_UP_TO_Z_UP = Matrix(((1, 0, 0, 0), (0, 0, -1, 0), (0, 1, 0, 0), (0, 0, 0, 1))).freeze()
+Z_UP_TO_Y_UP = Y_UP_TO_Z_UP.transposed().freeze()
+QUARTER: Vector = Quaternion((1, 0, 0), pi / 2)[:]
 """Cameras, lights and bones are turned by this much against their nodes."""
+SAME = Matrix().freeze()
 TOLERANCE = 1e-4
-Numbers = list[float]
-"""A translation, rotation and scale in a row."""
 
 
-def correction(block: Any, bone: str) -> Json:
-    return {"before": QUARTER[:]} if bone or block.type in ("CAMERA", "LIGHT") else {}
+class Transform(NamedTuple):
+    """A glTF node's local transform."""
+
+    translation: Vector
+    rotation: Vector
+    scale: Vector
 
 
-def bone_name(armature: Any, entry: Json) -> str:
-    """Empty if it has been deleted."""
-    try:
-        return str(NamedItem(*entry["bone"]).find(armature).name)
-    except GONE:
-        return ""
+def rotation_attribute(mode: str) -> str:
+    """Return the property that holds the rotation in a rotation mode."""
+    return f"rotation_{mode.lower() if mode in ('QUATERNION', 'AXIS_ANGLE') else 'euler'}"
 
 
-def above(block: Any) -> Iterator[Any]:
-    while block := block.parent:
-        yield block
+def as_quaternion(mode: Any, held: Sequence[float]) -> Quaternion:
+    """Return what a rotation mode's property holds as a unit quaternion."""
+    if mode == "AXIS_ANGLE":
+        return Quaternion(held[1:], held[0])
+    if mode == "QUATERNION":
+        return Quaternion(held).normalized()
+    return Euler(held, mode).to_quaternion()
 
 
-def parent_of(block: Any, bone: str) -> tuple[Any, str]:
-    if bone:
-        parent = block.data.bones[bone].parent
-        return block, parent.name if parent else ""
-    is_on_bone = block.parent and block.parent_type == "BONE" and block.parent.type == "ARMATURE"
-    return (
-        block.parent,
-        block.parent_bone if is_on_bone and block.parent_bone in block.parent.data.bones else "",
-    )
+def rotation_of(holder: Object | PoseBone) -> Quaternion:
+    mode = holder.rotation_mode
+    return as_quaternion(mode, getattr(holder, rotation_attribute(mode))[:])
 
 
-def rest(armature: Any, name: str, entry: Json, upper: Json) -> Json:
-    """What has to change in a bone's entry of the layout, given that of its parent."""
-    bone = armature.data.bones[name]
-    local = (
-        bone.parent.matrix_local.inverted() @ bone.matrix_local
-        if bone.parent
-        else bone.matrix_local
-    )
-    after = _turn(upper, "before").inverted()
-    if "rest" in entry and _is_near(local, _rest(entry)) and _is_near(after, _turn(entry, "after")):
-        return {}
-    return {
-        "rest": (local.translation[:], local.to_quaternion()[:]),
-        "after": after.to_quaternion()[:],
-    }
+def basis_of(holder: Object | PoseBone) -> Matrix:
+    """Return the matrix of a location, rotation and scale, without deltas."""
+    return Matrix.LocRotScale(holder.location, rotation_of(holder), holder.scale)
 
 
-def transform(block: Any, bone: str, entry: Json, unit: float) -> Json:
-    """The node's, from the object or bone as it is now."""
-    basis = _basis(block.pose.bones[bone] if bone else block)
-    local = _turn(entry, "after").inverted() @ (_rest(entry) @ basis if bone else basis)
-    return as_json(_numbers(local @ _turn(entry, "before").inverted(), unit))
+def ancestors(each: Object) -> Iterator[Object]:
+    """Yield an object's parent, that one's parent, and so on."""
+    while each.parent:
+        each = each.parent
+        yield each
 
 
-def spacers(
-    block: Any,
-    entry: Json,
-    upper: Json,
-    carrier: Any,
-    bound: BindingContext,
-    update: Callable[[], bool],
-) -> list[Numbers]:
-    """The transforms between an object's node and that of its parent, whose entry is `upper`.
+def parent_bone(each: Object) -> str:
+    """Return the name of the bone that an object is parented to, or an empty text."""
+    pose = each.parent.pose if each.parent and each.parent_type == "BONE" else None
+    return each.parent_bone if pose and each.parent_bone in pose.bones else ""
 
-    They hold the parent inverse and the like, so that the node's own values are the object's.
-    Where those are near the ones in the entry, the entry's are returned. `update` brings world
-    matrices up to date, and says whether it could.
-    """
-    known: list[Numbers] = entry.get("between", [])
-    unit, root = bound.layout["unit"], bound.block(bound.layout["root"])
-    parent, bone = parent_of(block, "")
-    is_direct = (not upper or parent == carrier) if parent else root is None
-    if _is_plain(block) and is_direct:
-        between = block.matrix_parent_inverse if parent else _SAME
-        if bone:
-            between = Matrix.Translation((0, parent.data.bones[bone].length, 0)) @ between
-    elif not update():
-        return known
-    elif _is_plain(block) and parent is None:
-        between = root.matrix_world.inverted_safe()
-    else:
-        frame = (carrier or root).matrix_world if carrier or root else Matrix()
-        frame = frame @ parent.pose.bones[bone].matrix if bone else frame
-        between = frame.inverted_safe() @ block.matrix_world @ _basis(block).inverted_safe()
-    if "before" in upper or "after" in entry or "offset" in entry:
-        back = Matrix.Translation((0, -entry.get("offset", 0.0), 0))
-        between = _turn(upper, "before") @ between @ back @ _turn(entry, "after")
-    if between == _SAME and "between" not in entry:
+
+def parent_frame(each: Object) -> Matrix:
+    """Return the world matrix of an object's parent, or of its parent bone's head."""
+    if each.parent is None:
+        return SAME
+    bone, pose = parent_bone(each), each.parent.pose
+    return each.parent.matrix_world @ (pose.bones[bone].matrix if pose and bone else SAME)
+
+
+def rest_of(bone: PoseBone) -> Matrix:
+    """Return a bone's rest pose, relative to its parent's."""
+    own = bone.bone.matrix_local
+    return bone.parent.bone.matrix_local.inverted() @ own if bone.parent else own.copy()
+
+
+def follow_rest_pose(node: MappedNode, bone: PoseBone, parent: MappedNode) -> bool:
+    """Give a bone's node the rest pose that the bone has now. Returns whether that was another."""
+    local, after = rest_of(bone), _turn(parent.before).inverted()
+    if node.rest and is_near(local, _rest(node)) and is_near(after, _turn(node.after)):
+        return False
+    node.rest = local.translation[:], local.to_quaternion()[:]
+    node.after = after.to_quaternion()[:]
+    return True
+
+
+def authored_transform(holder: Object | PoseBone, node: MappedNode, unit: float) -> Transform:
+    """Return a node's transform, from the location, rotation and scale that Blender holds."""
+    if node.rest or node.offset or not node.after == node.before == IDENTITY:
+        return transform_from(basis_of(holder), node, unit)
+    (x, y, z), (w, i, j, k) = holder.location[:], rotation_of(holder)[:]
+    size = holder.scale[:]
+    translation = (x / unit, z / unit, 0.0 - y / unit)
+    return Transform(translation, (i, k, 0.0 - j, w), (size[0], size[2], size[1]))
+
+
+def transform_from(basis: Matrix, node: MappedNode, unit: float) -> Transform:
+    """Return a node's transform, given the matrix of its object's or bone's own transform."""
+    start = _rest(node) if node.rest else Matrix.Translation((0, node.offset, 0))
+    local = _turn(node.after).inverted() @ start @ basis @ _turn(node.before).inverted()
+    return as_transform(local, unit)
+
+
+def between(offset: Matrix, node: MappedNode, parent: MappedNode) -> Matrix:
+    """Return what has to lie between two nodes, given what lies between their objects."""
+    if not node.offset and parent.before == node.after == IDENTITY:
+        return offset
+    back = Matrix.Translation((0, -node.offset, 0))
+    return _turn(parent.before) @ offset @ back @ _turn(node.after)
+
+
+def as_transforms(matrix: Matrix, unit: float) -> list[Transform]:
+    """Return no, one or two transforms in a row that make up a matrix. One alone cannot shear."""
+    if matrix == SAME or is_near(matrix, SAME):
         return []
-    found = [_numbers(each, unit) for each in _factors(between)]
-    is_known = len(found) == len(known) and np.allclose(found, known, atol=TOLERANCE / 10)
-    return known if is_known else found
-
-
-def as_json(numbers: Sequence[float]) -> Json:
-    numbers = numbers or [0, 0, 0, 0, 0, 0, 1, 1, 1, 1]
-    return {"translation": [*numbers[:3]], "rotation": [*numbers[3:7]], "scale": [*numbers[7:]]}
-
-
-def exported_frame(block: Any, entry: Json, unit: float) -> Json:
-    """Where the stock exporter's node for an object or bone lies, relative to the asset's."""
-    is_turned = "bone" in entry or block.type in ("CAMERA", "LIGHT")
-    turn = _turn(entry, "before") @ (
-        QUARTER.inverted().to_matrix().to_4x4() if is_turned else _SAME
-    )
-    frame = turn @ Matrix.Scale(1 / unit, 4)
-    return {} if _is_near(frame, _SAME) else as_json(_numbers(frame, 1.0))
-
-
-_SAME = Matrix()
-
-
-def _is_plain(block: Any) -> bool:
-    deltas = (
-        block.delta_location,
-        block.delta_rotation_euler,
-        block.delta_scale,
-        block.delta_rotation_quaternion,
-    )
-    is_still = [each[:] for each in deltas] == [(0, 0, 0), (0, 0, 0), (1, 1, 1), IDENTITY]
-    return (
-        is_still and not block.constraints and block.parent_type in ("OBJECT", "BONE", "ARMATURE")
-    )
-
-
-def _basis(holder: Any) -> Any:
-    turn = as_quaternion(
-        holder.rotation_mode, getattr(holder, rotation_attribute(holder.rotation_mode))[:]
-    )
-    return Matrix.LocRotScale(holder.location, turn, holder.scale)
-
-
-def _turn(entry: Json, key: str) -> Any:
-    return Quaternion(entry.get(key, IDENTITY)).to_matrix().to_4x4()
-
-
-def _rest(entry: Json) -> Any:
-    head, turn = entry["rest"]
-    return Matrix.LocRotScale(head, Quaternion(turn), None)
-
-
-def _is_near(a: Any, b: Any) -> bool:
-    return bool(np.allclose(a, b, atol=TOLERANCE))
-
-
-def _factors(matrix: Any) -> list[Any]:
-    """A node cannot shear, but two in a row can."""
-    if _is_near(matrix, _SAME):
-        return []
-    if _is_near(Matrix.LocRotScale(*matrix.decompose()), matrix):
-        return [matrix]
+    if is_near(Matrix.LocRotScale(*matrix.decompose()), matrix):
+        return [as_transform(matrix, unit)]
     left, sizes, right = np.linalg.svd(np.array(matrix.to_3x3()))
     first = Matrix((left * sizes).tolist()).to_4x4()
     first.translation = matrix.translation
-    return [first, Matrix(right.tolist()).to_4x4()]
+    return [as_transform(first, unit), as_transform(Matrix(right.tolist()).to_4x4(), unit)]
 
 
-def _numbers(matrix: Any, unit: float) -> Numbers:
-    (x, y, z), turn, scale = (Y_UP_TO_Z_UP.inverted() @ matrix @ Y_UP_TO_Z_UP).decompose()
-    turn.normalize()
-    return [x / unit, y / unit, z / unit, *turn[1:], turn[0], *scale]
+def as_transform(matrix: Matrix, unit: float) -> Transform:
+    """Return a matrix in Blender's axes as a transform in glTF's."""
+    move, turn, scale = (Z_UP_TO_Y_UP @ matrix @ Y_UP_TO_Z_UP).decompose()
+    w, x, y, z = turn.normalized()[:]
+    return Transform(tuple(each / unit for each in move[:]), (x, y, z, w), scale[:])
+
+
+def exported_frame(each: Object, node: MappedNode, unit: float) -> Transform | None:
+    """Return where the stock exporter's node for an object or bone lies, relative to ours."""
+    is_turned = node.bone or each.type in ("CAMERA", "LIGHT")
+    if node.before == (QUARTER if is_turned else IDENTITY) and unit == 1 and not each.is_instancer:
+        return None
+    frame = _turn(node.before) @ (_turn(QUARTER).inverted() if is_turned else SAME)
+    frame = frame @ Matrix.Scale(1 / unit, 4)
+    if each.instance_type == "COLLECTION" and each.instance_collection:
+        frame = frame @ Matrix.Translation(-each.instance_collection.instance_offset)
+    return None if is_near(frame, SAME) else as_transform(frame, 1.0)
+
+
+def is_near(a: Matrix, b: Matrix) -> bool:
+    rows = zip(a[:], b[:], strict=True)
+    return all((first - second).length < TOLERANCE for first, second in rows)
+
+
+def _turn(quaternion: Vector) -> Matrix:
+    return Quaternion(quaternion).to_matrix().to_4x4()
+
+
+def _rest(node: MappedNode) -> Matrix:
+    assert node.rest
+    return Matrix.LocRotScale(node.rest[0], Quaternion(node.rest[1]), None)

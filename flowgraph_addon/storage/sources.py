@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from ...core import Asset
 from ...core.formats import gltf, read
-from ...core.formats.gltf.document import Json
+from ...core.formats.gltf.document import Json, objects
 from .. import file_state
 
 
@@ -23,9 +23,31 @@ def load_source(source: str) -> Asset:
 
 
 def parse_source(source: str) -> Json:
-    return gltf.parse_document(source.encode()).json
+    """Return a stored source as JSON, which the caller may change."""
+    return _parse(source).json
 
 
 def repaired(source: str) -> tuple[Json, Asset]:
-    document = gltf.parse_document(source.encode())
+    """Return a stored source's JSON as reading has repaired it, and the asset that was read."""
+    document = _parse(source)
     return document.json, read(document)
+
+
+def _parse(source: str) -> gltf.Document:
+    document = gltf.parse_document(source.encode())
+    _break_parent_loops(document.json)
+    return document
+
+
+def _break_parent_loops(root: Json) -> None:
+    """Release 1.0 could store a loop of parents. The scene map takes them from Blender anyway."""
+    nodes = objects(root, "nodes")
+    lists = (each.get("children") for each in nodes)
+    parents = {c: i for i, each in enumerate(lists) if isinstance(each, list) for c in each}
+    walks: dict[int, int] = {}
+    for start in list(parents):
+        node = start
+        while node in parents and node not in walks:
+            walks[node], node = start, parents[node]
+        if node in parents and walks[node] == start:
+            nodes[parents.pop(node)]["children"].remove(node)

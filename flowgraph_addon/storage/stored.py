@@ -1,82 +1,61 @@
-"""An asset as the .blend keeps it: on its collection, so that it follows an append."""
+"""An imported asset as the .blend keeps it: on its collection, so that it follows an append.
+
+It holds only what Blender cannot. Neither Play nor an export writes to it.
+"""
 
 import json
-from dataclasses import replace
+from secrets import token_hex
 from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty, StringProperty
+from bpy.types import Collection, Scene
 
-from ...core import Asset, FlowgraphError
+from ...core import Asset
 from ...core.diagnostics import error
-from ...core.formats.gltf.references import CAMERAS, LIGHTS, MATERIALS
 from ...core.graph import FormatTraits
 from ...core.scene.model import ANIMATIONS, NODES
 from . import drafts
-from .drafts import FORMAT, StoredDraft, Text
+from .drafts import StoredDraft, Text
 from .sources import load_source
+from .takes import TakeHolder
+
+FORMAT = 4
 
 
 class DataBlock(bpy.types.PropertyGroup):
     id: PointerProperty(type=bpy.types.ID)
 
 
-class Take(bpy.types.PropertyGroup):
-    scenario: StringProperty()
+class EditedGraph(bpy.types.PropertyGroup):
+    """The node tree that has taken the place of one of the file's graphs."""
+
+    graph: IntProperty()
+    tree: PointerProperty(type=bpy.types.NodeTree)
 
 
-def _take_changed(stored: "StoredAsset", context: bpy.types.Context) -> None:
-    stored.on_take_changed(context)
-
-
-class StoredAsset(bpy.types.PropertyGroup):
+class StoredAsset(TakeHolder):
     format: IntProperty(description="The version of the stored data; 0 where there is no asset")
     source: StringProperty(description="The glTF, without geometry and images")
-    layout: StringProperty(description="Where each glTF index went in Blender")
+    layout: StringProperty(description="Which data-block each glTF index meant")
     blocks: CollectionProperty(type=DataBlock)
-    drafts: CollectionProperty(type=StoredDraft)
-    pages: CollectionProperty(type=Text, description="Where the editor shows nodes")
-    revision: StringProperty(description="Changes with the source, the layout and the drafts")
+    trees: CollectionProperty(type=EditedGraph)
+    drafts: CollectionProperty(type=StoredDraft, description="Graphs as release 1.0 edited them")
+    pages: CollectionProperty(type=Text, description="Where release 1.0 showed their nodes")
+    revision: StringProperty(description="Changes with the source and the layout")
     enabled: BoolProperty(name="Plays", description="Run this asset's graph", default=True)
     graph: IntProperty(name="Graph", description="Which of the file's graphs plays", min=0)
-    takes: CollectionProperty(type=Take)
-    take: IntProperty(name="Take", description="The take for the timeline", update=_take_changed)
-    use_take: BoolProperty(
-        name="Use Take",
-        description="Replay the chosen take on the timeline; otherwise the graph gets no input",
-        default=True,
-        update=_take_changed,
-    )
-
-    def on_take_changed(self, context: bpy.types.Context) -> None:
-        """The user has chosen another take, or none. `AssetSettings` then shows it."""
-
-    def load(self) -> Asset:
-        """With its graphs as edited."""
-        asset = self.load_source()
-        graphs = list(asset.graphs)
-        for record in self.drafts:
-            draft = drafts.open_draft(self, record.graph)
-            graphs[record.graph] = None if draft.diagnostics else draft.playable()
-        return replace(asset, graphs=graphs, diagnostics=self.diagnostics())
 
     def load_source(self) -> Asset:
+        """Return the asset as it was imported. Raises FlowgraphError."""
         if self.format > FORMAT:
             message = "A newer Flowgraph saved this asset. Update the extension to play it."
             raise error("stored-format", message)
         return load_source(self.source)
 
-    def diagnostics(self) -> list[Any]:
-        try:
-            found = self.load_source().diagnostics
-        except FlowgraphError as fault:
-            return fault.diagnostics
-        edited = (drafts.open_draft(self, record.graph) for record in self.drafts)
-        return [*found, *(each for draft in edited for each in draft.diagnostics)]
-
     @property
     def formats(self) -> list[FormatTraits]:
-        """By graph. Empty if a newer Flowgraph saved the asset."""
+        """The format of each graph. Empty if a newer Flowgraph saved the asset."""
         return self.load_source().formats if self.format <= FORMAT else []
 
     @property
@@ -85,51 +64,48 @@ class StoredAsset(bpy.types.PropertyGroup):
         return all(each.is_editable for each in self.formats)
 
     def graph_count(self) -> int:
-        return len(self.load_source().graphs) if self.format <= FORMAT else 0
+        return len(self.formats)
 
-    def chosen_take(self) -> Any:
-        return self.takes[self.take] if 0 <= self.take < len(self.takes) else None
-
-    def scenario(self) -> str:
-        """What the timeline replays; empty for nothing."""
-        take = self.chosen_take()
-        return str(take.scenario) if take and self.use_take else ""
-
-    def read_layout(self) -> Any:
-        return json.loads(self.layout)
+    def revise(self) -> None:
+        """Call after any change to what the asset stores."""
+        self.revision, self.format = token_hex(8), FORMAT
 
 
-def assets_in(scene: Any) -> list[Any]:
-    """The collections of a scene that hold an asset."""
+def stored_in(collection: Any) -> StoredAsset | None:
+    """Return the asset that a collection holds, if it does."""
     # Merely reading the property would add it to the user's other collections.
-    marked = (c for c in scene.collection.children_recursive if c.is_property_set("flowgraph"))
-    found = (each for each in marked if each.flowgraph.format)
-    return list(dict.fromkeys(found))
+    is_asset = collection.is_property_set("flowgraph") and collection.flowgraph.format
+    return collection.flowgraph if is_asset else None
 
 
-def add_asset(scene: Any, name: str, source: str, **more: Any) -> Any:
+def assets_in(scene: Scene) -> list[Any]:
+    """Return the collections of a scene that hold an asset, without those inside instances."""
+    assert scene.collection
+    return list(filter(stored_in, dict.fromkeys(scene.collection.children_recursive)))
+
+
+def add_asset(scene: Scene, name: str, source: str, **settings: object) -> StoredAsset:
+    """Give a scene an asset whose indices are bound to nothing yet."""
     asset = load_source(source)
     names = asset.scene.names
-    layout: dict[str, Any] = {
+    layout = {
         "root": None,
         "unit": 1.0,
         "lighting": "SPEC",
         "nodes": [{"parts": []} for _ in names[NODES]],
-        "materials": [{"blocks": [], "alpha": None} for _ in names[MATERIALS]],
-        "cameras": {index: [] for index in range(len(names[CAMERAS]))},
-        "lights": {index: [] for index in range(len(names[LIGHTS]))},
+        "materials": [{"blocks": [], "alpha": None} for _ in names["/materials"]],
+        "cameras": {},
+        "lights": {},
         "animations": [[] for _ in names[ANIMATIONS]],
     }
     collection: Any = bpy.data.collections.new(name)
+    assert scene.collection
     scene.collection.children.link(collection)
-    stored = collection.flowgraph
-    stored.source, stored.layout, stored.graph = (
-        source,
-        json.dumps(layout | more),
-        asset.default_graph,
-    )
-    drafts.revise(stored)
-    return collection
+    stored: StoredAsset = collection.flowgraph
+    stored.source, stored.layout = source, json.dumps(layout | settings)
+    stored.graph = asset.default_graph
+    stored.revise()
+    return stored
 
 
-CLASSES = (*drafts.CLASSES, DataBlock, Take)
+CLASSES = (*drafts.CLASSES, DataBlock, EditedGraph)

@@ -1,0 +1,61 @@
+"""Copies a set of data-blocks so that the copies depend on each other, and not on the originals."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from bpy.types import ID, Key, Object
+
+from .blocks import TEMPORARY
+from .dependencies import constraints_of, driver_targets, drivers_of, target_fields
+
+
+def temporary_copy(block: ID) -> Any:
+    """Return a copy that is removed when Play, or the work at hand, ends."""
+    copy = block.copy()
+    copy.use_fake_user = False
+    copy[TEMPORARY] = True
+    for name in ("flowgraph_authored", "flowgraph_authored_blocks", "flowgraph_behaviours"):
+        if name in copy.bl_rna.properties:
+            copy.property_unset(name)
+    return copy
+
+
+def copy_together(blocks: Iterable[ID], more: Mapping[ID, ID] = {}) -> dict[ID, Any]:
+    """Return a temporary copy of each data-block. `more` has replacements for yet others."""
+    copies: dict[ID, Any] = {}
+    for block in blocks:
+        owner = block.user if isinstance(block, Key) else block
+        if owner not in copies:
+            copies[owner] = temporary_copy(owner)
+        if keys := getattr(owner, "shape_keys", None):
+            copies[keys] = copies[owner].shape_keys
+    replacements = {**more, **copies}
+    for copy in copies.values():
+        for _, curve in drivers_of(copy):
+            for target in driver_targets(curve):
+                _replace(target, "id", replacements)
+        if isinstance(copy, Object):
+            _relink(copy, replacements)
+    return copies
+
+
+def _relink(copy: Object, replacements: Mapping[ID, ID]) -> None:
+    if copy.parent in replacements:
+        # Setting a parent resets these.
+        kept = copy.parent_type, copy.parent_bone, copy.matrix_parent_inverse.copy()
+        _replace(copy, "parent", replacements)
+        copy.parent_type, copy.parent_bone, copy.matrix_parent_inverse = kept
+    _replace(copy, "data", replacements)
+    for constraint in constraints_of(copy):
+        for holder, name in list(target_fields(constraint)):
+            _replace(holder, name, replacements)
+    for modifier in copy.modifiers:
+        for each in modifier.bl_rna.properties:
+            if each.type == "POINTER" and not each.is_readonly:
+                _replace(modifier, each.identifier, replacements)
+
+
+def _replace(owner: object, name: str, replacements: Mapping[ID, ID]) -> None:
+    old = getattr(owner, name)
+    if isinstance(old, ID) and old in replacements:
+        setattr(owner, name, replacements[old])

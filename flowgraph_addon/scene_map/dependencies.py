@@ -1,0 +1,164 @@
+"""What follows what in a scene, through parents, constraints and drivers."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Any
+
+from bpy.types import ID, Constraint, FCurve, Object, PoseBone
+
+from .model import IDENTITY
+
+NO_DELTAS = {
+    "delta_rotation_euler": (0.0, 0.0, 0.0),
+    "delta_rotation_quaternion": IDENTITY,
+    "delta_scale": (1.0, 1.0, 1.0),
+}
+INHERITS_ALL = {"use_inherit_rotation": True, "inherit_scale": "FULL", "use_local_location": True}
+"""The settings with which a bone follows its parent as a glTF node does."""
+
+
+class Dependencies:
+    """The dependencies among some objects and their data."""
+
+    def __init__(self, objects: Iterable[Object]) -> None:
+        self.objects = list(objects)
+
+    @cached_property
+    def children(self) -> dict[Object | None, list[Object]]:
+        found = defaultdict(list)
+        for each in self.objects:
+            found[each.parent].append(each)
+        return found
+
+    @cached_property
+    def users(self) -> dict[ID, list[Object]]:
+        """The objects that have each material, light, camera, mesh or set of shape keys."""
+        found = defaultdict(list)
+        for each in self.objects:
+            for block in data_of(each):
+                found[block].append(each)
+        return found
+
+    def reach(self, blocks: Iterable[ID]) -> dict[ID, None]:
+        """Return some data-blocks, and all that a change to them may change."""
+        found = dict.fromkeys(blocks)
+        pending = list(found)
+        for block in pending:
+            children = self.children.get(block, ()) if isinstance(block, Object) else ()
+            new = [each for each in (*children, *self._followers.get(block, ())) if each not in found]
+            found.update(dict.fromkeys(new))
+            pending += new
+        return found
+
+    def has_surface(self, each: Object) -> bool:
+        """Whether an object, or one below it, is something that can be seen."""
+        pending = [each]
+        for below in pending:
+            if below.type not in ("EMPTY", "CAMERA", "LIGHT") or below.is_instancer:
+                return True
+            pending += self.children.get(below, ())
+        return False
+
+    @cached_property
+    def _followers(self) -> dict[ID, list[ID]]:
+        found = defaultdict(list)
+        for block in (*self.objects, *self.users):
+            for source in sources_of(block):
+                found[source].append(block)
+        return found
+
+
+def data_of(each: Object) -> list[ID]:
+    """Return an object's data, shape keys and materials."""
+    data = each.data
+    if data is None:
+        return []
+    found = [data, getattr(data, "shape_keys", None), *(s.material for s in each.material_slots)]
+    return list(dict.fromkeys(filter(None, found)))
+
+
+def sources_of(block: ID) -> set[ID]:
+    """Return what a data-block's constraints and drivers read."""
+    found = {source for _, curve in drivers_of(block) for source in driver_sources(curve)}
+    if isinstance(block, Object):
+        for constraint in constraints_of(block):
+            found.update(getattr(holder, name) for holder, name in target_fields(constraint))
+        if block.parent and block.parent.type == "CURVE" and block.parent.data:
+            found.add(block.parent.data)  # Its Evaluation Time moves the object along the path.
+    return found
+
+
+def needed_by(blocks: Iterable[ID]) -> list[ID]:
+    """Return some data-blocks, and all that Blender needs in order to evaluate them."""
+    found = dict.fromkeys(blocks)
+    pending = list(found)
+    for block in pending:
+        parent = block.parent if isinstance(block, Object) else None
+        sources = sorted(sources_of(block), key=lambda each: each.session_uid)
+        new = [each for each in dict.fromkeys([parent, *sources]) if each and each not in found]
+        new = [each for each in new if each.id_type != "SCENE"]
+        found.update(dict.fromkeys(new))
+        pending += new
+    return pending
+
+
+def constraints_of(each: Object) -> list[Constraint]:
+    """Return the enabled constraints of an object and its bones."""
+    holders: list[Object | PoseBone] = [each, *(each.pose.bones if each.pose else ())]
+    return [c for holder in holders for c in holder.constraints if c.enabled]
+
+
+def target_fields(constraint: Constraint) -> Iterator[tuple[Any, str]]:
+    """Yield the owner and name of each property by which a constraint names an object."""
+    for holder in (constraint, *getattr(constraint, "targets", ())):
+        for name in ("target", "pole_target", "space_object"):
+            if getattr(holder, name, None):
+                yield holder, name
+
+
+def animation_data_of(block: ID) -> Iterator[tuple[str, Any]]:
+    """Yield the animation data of a data-block and of its node tree, each with its path."""
+    if data := getattr(block, "animation_data", None):
+        yield "animation_data", data
+    if (tree := getattr(block, "node_tree", None)) and tree.animation_data:
+        yield "node_tree.animation_data", tree.animation_data
+
+
+def drivers_of(block: ID) -> Iterator[tuple[str, FCurve]]:
+    """Yield each driver of a data-block that is not muted, with its path."""
+    for path, data in animation_data_of(block):
+        for position, curve in enumerate(data.drivers):
+            if not curve.mute:
+                yield f"{path}.drivers[{position}]", curve
+
+
+def driver_targets(curve: FCurve) -> list[Any]:
+    variables = curve.driver.variables if curve.driver else ()
+    return [target for each in variables for target in each.targets if target.id]
+
+
+def driver_sources(curve: FCurve) -> set[ID]:
+    """Return the data-blocks that a driver reads."""
+    found = {target.id for target in driver_targets(curve)}
+    for target in driver_targets(curve):
+        if "shape_keys" in target.data_path:
+            found.add(getattr(getattr(target.id, "data", target.id), "shape_keys", target.id))
+    return found | {curve.id_data} if curve.driver and curve.driver.use_self else found
+
+
+def is_object_plain(each: Object) -> bool:
+    """Whether an object's own location, rotation and scale alone place it under its parent."""
+    if each.constraints and any(constraint.enabled for constraint in each.constraints):
+        return False
+    has_deltas = any(getattr(each, name)[:] != none for name, none in NO_DELTAS.items())
+    return not has_deltas and each.parent_type in ("OBJECT", "BONE", "ARMATURE", "LATTICE")
+
+
+def is_rig_plain(armature: Object) -> bool:
+    """Whether each bone's own location, rotation and scale alone place it under its parent."""
+    return not any(
+        any(constraint.enabled for constraint in each.constraints)
+        or any(getattr(each.bone, name) != usual for name, usual in INHERITS_ALL.items())
+        for each in (armature.pose.bones if armature.pose else ())
+    )

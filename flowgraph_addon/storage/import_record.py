@@ -1,0 +1,108 @@
+"""Which data-block each index of an imported file meant. docs/architecture.md has the format."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from bpy.types import ID
+
+from ...core.formats.gltf.document import Json
+from ...core.formats.gltf.references import CAMERAS, LIGHTS, MATERIALS
+from ...core.scene.model import ANIMATIONS, NODES
+from ..scene_map.model import IDENTITY, MappedAnimation, MappedMember, MappedNode, Role, SceneMap
+from ..scene_map.named_items import NamedItem
+from .stored import StoredAsset
+
+KEYS = {LIGHTS: "lights", CAMERAS: "cameras"}
+
+
+def read_record(stored: StoredAsset) -> SceneMap:
+    """Return the scene map as it was at the import. A data-block that is gone has the id 0."""
+    layout = json.loads(stored.layout)
+    uids = [each.id.session_uid if each.id else 0 for each in stored.blocks]
+    names = stored.load_source().scene.names
+
+    def blocks(positions: Sequence[int]) -> list[int]:
+        return [uids[each] for each in positions]
+
+    record = SceneMap(
+        root=0 if layout["root"] is None else uids[layout["root"]],
+        unit=layout["unit"],
+        lighting=layout["lighting"],
+        fps=layout.get("fps", 0.0),
+        is_attached=layout.get("attached", False),
+        imported_digests=frozenset(layout.get("imported", ())),
+        nodes=[_node(each, uids) for each in layout["nodes"]],
+    )
+    for spacer in (index for each in layout["nodes"] for index in each.get("spacers", ())):
+        record.nodes[spacer].role = Role.OFFSET
+    materials = layout["materials"]
+    record.members[MATERIALS] = [MappedMember(blocks(m["blocks"]), m["alpha"]) for m in materials]
+    for collection, key in KEYS.items():
+        found = (layout[key].get(str(index), ()) for index in range(len(names[collection])))
+        record.members[collection] = [MappedMember(blocks(each)) for each in found]
+    users = layout.get("users", {})
+    record.animations = [
+        MappedAnimation(blocks(actions), blocks(users.get(str(index), ())), str(index) not in users)
+        for index, actions in enumerate(layout["animations"])
+    ]
+    return record
+
+
+def bind(stored: StoredAsset, choices: Sequence[tuple[str, ID | None, str]]) -> None:
+    """Store which data-block, and which bone of it, each of some pointers is to stand for."""
+    layout = json.loads(stored.layout)
+    positions = {each.id: position for position, each in enumerate(stored.blocks)}
+    for pointer, block, bone in choices:
+        if block and block not in positions:
+            positions[block] = len(stored.blocks)
+            stored.blocks.add().id = block
+        collection, _, key = pointer.rpartition("/")
+        blocks = [positions[block]] if block else []
+        if collection == NODES:
+            _bind_node(layout, int(key), blocks, block and bone and _bone(block, bone))
+        elif collection == MATERIALS:
+            layout["materials"][int(key)] = {"blocks": blocks, "alpha": None}
+        elif collection == ANIMATIONS:
+            layout["animations"][int(key)] = blocks
+            layout.setdefault("users", {})[key] = []
+        else:
+            layout[KEYS[collection]][key] = blocks
+    stored.layout = json.dumps(layout)
+    stored.revise()
+
+
+def _bone(armature: ID, name: str) -> list[object]:
+    return list(NamedItem.of(armature, "pose.bones", name))
+
+
+def _bind_node(layout: Json, index: int, blocks: list[int], bone: Any) -> None:
+    """Make an object or bone a node's, and no other node's."""
+    nodes, old = layout["nodes"], layout["nodes"][index].get("object")
+    entry: Json = {"parts": [], "own": True}
+    if blocks:
+        entry |= {"object": blocks[0], **({"bone": bone} if bone else {"parts": blocks})}
+        for other, each in enumerate(nodes):
+            if each.get("object") == blocks[0] and each.get("bone") == entry.get("bone"):
+                nodes[other] = {"parts": [], "own": True}
+        for users in layout.get("users", {}).values():
+            users[:] = [blocks[0] if each == old else each for each in users]
+    nodes[index] = entry
+
+
+def _node(entry: Json, uids: list[int]) -> MappedNode:
+    is_imported = not entry.get("own") and bool(entry["parts"] or "object" in entry)
+    rest = entry.get("rest")
+    return MappedNode(
+        Role.IMPORTED if is_imported else Role.OWN,
+        parts=[uids[each] for each in entry["parts"]],
+        carrier=uids[entry["object"]] if "object" in entry else 0,
+        bone=NamedItem(*entry["bone"]) if "bone" in entry else None,
+        after=tuple(entry.get("after", IDENTITY)),
+        before=tuple(entry.get("before", IDENTITY)),
+        rest=rest and (tuple(rest[0]), tuple(rest[1])),
+        offset=entry.get("offset", 0.0),
+        shape_keys=[uids[each] for each in entry.get("morphs", ())],
+        morphs=[each and NamedItem(*each) for each in entry.get("targets", ())],
+        follows_hide_render=is_imported,
+    )
