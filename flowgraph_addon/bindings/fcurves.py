@@ -53,6 +53,16 @@ def action_users(block: ID) -> Iterator[Any]:
         yield from (each for each in (data, *strips) if each.action)
 
 
+def is_playing(block: ID, action: Action) -> bool:
+    """Whether an Action moves a data-block as the timeline runs."""
+    for _, data in animation_data_of(block):
+        tracks = (each for each in data.nla_tracks if data.use_nla and not each.mute)
+        strips = (each for track in tracks for each in track.strips if not each.mute)
+        if any(each.action == action for each in (data, *strips)):
+            return True
+    return False
+
+
 def all_curves(action: Any) -> list[FCurve]:
     """Return an Action's F-curves, in all its slots."""
     layers = getattr(action, "layers", None)

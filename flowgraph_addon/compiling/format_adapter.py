@@ -72,8 +72,8 @@ class FormatAdapter:
         """Adjust a document that is about to be attached, and return settings for its layout."""
         return {}
 
-    def describe_scene(self, mapper: SceneMapper, asset: Asset, scene: bpy.types.Scene) -> None:
-        """Add to an asset what else its graphs have to know about the scene."""
+    def describe_scene(self, mapper: SceneMapper) -> None:
+        """Add to a program's document what else its graphs have to know about the scene."""
 
     def prepare_play(self, bound: BindingContext) -> None:
         """A graph is about to be linked."""
@@ -95,14 +95,3 @@ def adapters_of(formats: Iterable[FormatTraits]) -> Iterator[FormatAdapter]:
     return map(FormatAdapter.of, dict.fromkeys(formats))
 
 
-def catch_up(stored: Any, scene: bpy.types.Scene, may_update: bool = True) -> None:
-    """Make an asset match its scene, before Play or an export. Raises FlowgraphError."""
-    refresh(SceneMapper(stored, scene, may_update), stored.load_source(), scene)
-
-
-def refresh(mapper: SceneMapper, asset: Asset, scene: bpy.types.Scene) -> None:
-    """Follow the scene with a mapper, let each format add to that, and store the result."""
-    mapper.refresh()
-    for adapter in adapters_of(asset.formats):
-        adapter.describe_scene(mapper, asset, scene)
-    mapper.save()

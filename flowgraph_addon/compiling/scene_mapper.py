@@ -1,335 +1,308 @@
-"""Gives Blender's data indices in an asset, and keeps the asset's hierarchy that of the scene."""
+"""Gives all that a graph names a glTF index, and describes it in the program's document."""
 
-import json
 from collections import defaultdict
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import zip_longest
 from typing import Any
 
-from ...core.formats.gltf.document import Json
-from ...core.formats.gltf.exporting.ordering import array_at
-from ...core.formats.gltf.properties import FLAGS, TRS, UNSAMPLED
-from ...core.formats.gltf.references import CAMERAS, LIGHTS, MATERIALS, OWNER
-from ...core.maths.matrix import decompose
-from ...core.scene.model import ANIMATIONS, NODES
-from ...core.values import as_int
-from ..bindings.binding import BindingContext
-from ..bindings.fields import NamedItem
-from ..scene_map import coordinates
-from ..storage import drafts, node_flags
-from ..storage.sources import parse_source
-from ..storage.stored import assets_in
-from . import animated, stand_ins
+from bpy.types import ID, Action, Key, Light, Material, Object
 
-KINDS = {"MATERIAL": MATERIALS, "LIGHT": LIGHTS, "CAMERA": CAMERAS, "ACTION": ANIMATIONS}
-"""By the type of a data-block that is not an object."""
+from ...core.authoring.model import ACTION, OBJECT, Instance, Target
+from ...core.authoring.scene_index import NodeAxes, TargetError
+from ...core.formats.gltf.properties import UNSAMPLED
+from ...core.formats.gltf.references import CAMERAS, LIGHTS, MATERIALS
+from ...core.scene.model import ANIMATIONS, NODES, VISIBLE
+from ..bindings import fcurves
+from ..bindings.fcurves import Assignment
+from ..bindings.lights_and_cameras import power_per_intensity
+from ..bindings.nodes import Placement
+from ..scene_map.dependencies import data_of
+from ..scene_map.model import MappedAnimation, MappedMember, MappedNode, Place, Role, SceneMap
+from . import stand_ins
+from .node_mapper import NodeMapper
+from .scene_document import SceneDocument
+from .scopes import Scopes
+
+COLLECTIONS = {"MATERIAL": MATERIALS, "LIGHT": LIGHTS, "CAMERA": CAMERAS}
+"""By the type of a data-block."""
+
+
+@dataclass
+class Clip:
+    """What one animation plays."""
+
+    instance: Instance
+    users: dict[ID, Assignment]
+    followers: list[ID] = field(default_factory=list)
+    """What else it moves or changes, in ways that only Blender can work out."""
 
 
 class SceneMapper:
-    """Changes take effect with `save`. Methods raise ValueError for what glTF cannot hold."""
+    """The compiler's `SceneIndex` for a Blender scene. It must not be kept across an undo."""
 
-    def __init__(self, stored: Any, scene: Any, may_update: bool = True) -> None:
-        """A frame handler may not update the scene, and so goes by the constraints as last seen."""
-        self._stored, self._scene = stored, scene
-        self._may_update, self._is_updated = may_update, False
-        self._asset = stored.load_source()
-        self._model = self._asset.scene
-        self._context = bound = BindingContext(stored, self._model, scene)
-        self.layout, self._is_changed = bound.layout, False
-        self._blocks = [each.id for each in stored.blocks]
-        self._places = {block: place for place, block in enumerate(self._blocks)}
-        self._parents = [node.parent for node in self._model.nodes]
-        self._nodes: dict[tuple[Any, str], int] = {}
-        self._top = {bound.block(self.layout["root"])} - {None}
-        for index, node in enumerate(self.layout["nodes"]):
-            own = self._block(node.get("object"))
-            self._nodes.update({(self._block(part), ""): index for part in node["parts"]})
-            if own and "bone" in node:
-                self._nodes[own, coordinates.bone_name(own, node)] = index
-                self._top.add(own)
-        self._top = {each for each in self._top if (each, "") not in self._nodes}
+    def __init__(
+        self, scene_map: SceneMap, document: SceneDocument, scopes: Scopes, is_exported: bool
+    ) -> None:
+        self.map, self.document, self.scopes = scene_map, document, scopes
+        self.is_exported, self._blocks = is_exported, scopes.blocks
+        self.nodes = NodeMapper(scene_map, document, scopes, is_exported)
+        self.clips: dict[int, Clip] = {}
+        self._shared: dict[ID, str] = {}
+        self._imported_members = {key: len(each) for key, each in scene_map.members.items()}
+        for collection, members in scene_map.members.items():
+            for index, member in enumerate(members):
+                self._map_recorded_member(collection, index, member)
+        for index, animation in enumerate(scene_map.animations):
+            self._map_recorded_animation(index, animation)
+        for (collection, _), index in document.added.items():
+            self._reserve(collection, index)
 
-    def save(self) -> None:
-        if self._is_changed:
-            if "root" in vars(self):
-                self._stored.source = json.dumps(self.root, separators=(",", ":"))
-            self._stored.layout, self._is_changed = json.dumps(self.layout), False
-            drafts.revise(self._stored)
+    def node(self, target: Target, within: Instance) -> int:
+        return self.nodes.node(self._place(target, within))
 
-    def pointer_for(self, block: Any, bone: str = "") -> str:
-        """That of an object, bone, material, light, camera or action. It joins if it has none."""
-        if block.id_type == "OBJECT":
-            node = self._node(block, bone)
-            self._adopt_children()
-            return f"{NODES}/{node}"
-        collection = KINDS[block.id_type]
-        place, members = self._places.get(block), self._members(collection)
-        index = next((i for i, blocks in members.items() if place in blocks), None)
-        if index is None:
-            item = stand_ins.of(block)
-            index = len(items := array_at(self._change(), collection))
-            items.append(item)
-            self.bind(f"{collection}/{index}", block)
-        return f"{collection}/{index}"
+    def axes(self, node: int) -> NodeAxes:
+        place = Placement(self.map.nodes[node])
+        after, before = ((*each[1:], each[0]) for each in (place.after[:], place.before[:]))
+        return NodeAxes(after, before, place.origin[:], self.map.unit)
 
-    def bind(self, pointer: str, block: Any, bone: str = "") -> None:
-        """Make a data-block, or nothing, stand for a node, a material or the like."""
-        match = OWNER.match(pointer)
-        assert match
-        collection, index, layout = match[1], int(match[2]), self.layout
-        self._is_changed = True
-        blocks = [self._place(block)] if block and collection != NODES else []
-        if collection == NODES:
-            self._bind_node(index, block, bone)
-        elif collection == MATERIALS:
-            alpha = stand_ins.alpha_mode(block, not self._stored.is_editable) if block else None
-            layout["materials"][index : index + 1] = [{"blocks": blocks, "alpha": alpha}]
-        elif collection == ANIMATIONS:
-            layout["animations"][index : index + 1] = [blocks]
-            if block:
-                array_at(self._change(), ANIMATIONS)[index] = {"name": block.name, UNSAMPLED: True}
-                self._note_users(index, block)
-        else:
-            layout["lights" if collection == LIGHTS else "cameras"][str(index)] = blocks
+    def member(self, target: Target, within: Instance) -> str:
+        if target.kind == OBJECT:
+            return f"{NODES}/{self.node(target, within)}"
+        if target.kind == ACTION:
+            return f"{ANIMATIONS}/{self.animation(target, None, within)}"
+        return self.pointer_for(self._block(target))
 
-    def provide(self, pointer: str) -> None:
-        """Make a property exist that a node or material can have."""
-        match = OWNER.match(pointer)
-        if match is None or self._model.find(pointer):
-            return
-        owner, path = array_at(self._change(), match[1])[int(match[2])], pointer[match.end() :]
-        *within, key = path.split("/")[1:]
-        if key in FLAGS:
-            self.root["extensionsUsed"] = [
-                *dict.fromkeys([*self.root.get("extensionsUsed", ()), FLAGS[key]])
-            ]
-        elif key in TRS and not within and "matrix" in owner:
-            owner.update(zip(TRS, map(list, decompose(owner.pop("matrix"))), strict=True))
-        else:
-            for name in within:
-                owner = owner.setdefault(name, {})
+    def own_materials(self, target: Target, within: Instance) -> list[int]:
+        surfaces = self._surfaces(self._place(target, within)._replace(bone=""))
+        found = [
+            self._private(place, material)
+            for place in surfaces
+            for material in data_of(self._blocks.get(place.object))
+            if isinstance(material, Material)
+        ]
+        if not found:
+            raise TargetError(f"{target.name} has no material.")
+        return found
 
-    def set_flag(self, node: int, flag: str, is_on: bool) -> None:
-        self.provide(f"{NODES}/{node}/extensions/{FLAGS[flag]}/{flag}")
-        extensions = self._change()["nodes"][node].setdefault("extensions", {})
-        extensions[FLAGS[flag]] = {flag: is_on}
+    def material_variant(self, target: Target, material: Target | None, within: Instance) -> int:
+        place = self._place(target, within)._replace(bone="")
+        if not self._blocks.get(place.object).material_slots:
+            raise TargetError(f"{target.name} has no material to switch from.")
+        parent = self.nodes.node(place)
+        index = None if material is None else _index(self.pointer_for(self._block(material)))
+        for look in dict.fromkeys((None, index)):
+            node = MappedNode(Role.VARIANT, place.instance, material=look)
+            variant = self.nodes.add((place, Role.VARIANT, look), node)
+            name = material.name if material and look is not None else "Authored"
+            self.document.item(NODES, variant)["name"] = f"{target.name} {name}"
+            self.document.set_parent(variant, parent)
+            self.document.set_flag(variant, VISIBLE, look is None)
+        return variant
 
-    def refresh(self) -> None:
-        """Follow what the user has parented, rigged and assigned since."""
-        present = set(self._scene.objects)
-        for index, node in enumerate(list(self.layout["nodes"])):
-            own = self._block(node.get("object"))
-            if own in present and (index in self._model.shown or node.get("own")):
-                bone = coordinates.bone_name(own, node) if "bone" in node else ""
-                if bone or "bone" not in node:
-                    self._hang(index, own, bone)
-        for index, blocks in enumerate(self.layout["animations"]):
-            if str(index) in self.layout.get("users", ()):
-                for action in filter(None, map(self._block, blocks)):
-                    self._note_users(index, action)
-        self._adopt_children()
+    def light(self, target: Target, within: Instance) -> tuple[int, float]:
+        place = self._place(target, within) if target.kind == OBJECT else None
+        light = self._blocks.get(place.object).data if place else self._block(target)
+        if not isinstance(light, Light):
+            raise TargetError(f"{target.name} is not a light.")
+        index = self._private(place, light) if place else _index(self.pointer_for(light))
+        return index, 1 / power_per_intensity(light, self.map.lighting)
 
-    def join(self, objects: list[Any]) -> dict[Any, int]:
-        """The node of each."""
-        return {each: self._node(each, "") for each in objects if each not in self._top}
+    def shape_key(self, target: Target, name: str, within: Instance) -> str:
+        node = self.node(target, within)
+        names = [each and each.name for each in self.map.nodes[node].morphs]
+        if name not in names:
+            raise TargetError(f"{target.name} has no shape key {name}, or it is muted.")
+        return f"{NODES}/{node}/weights/{names.index(name)}"
 
-    def join_own(self, objects: list[Any]) -> dict[Any, int]:
-        """The same, for those that belong to no other asset."""
-        foreign = self._foreign_blocks()
-        return self.join(
-            [each for each in objects if each not in foreign or (each, "") in self._nodes]
-        )
+    def animation(self, action: Target | None, target: Target | None, within: Instance) -> int:
+        place = target and self._place(target, within)
+        own = [each := self._blocks.get(place.object), *data_of(each)] if place else []
+        found = (user.action for block in own for user in fcurves.action_users(block))
+        played = self._block(action) if action else next(found, None)
+        if played is None:
+            raise TargetError(f"{target.name if target else 'The scene'} has no Action.")
+        for index, recorded in enumerate(self.map.animations):
+            if played.session_uid in recorded.actions and index < len(self._recorded_animations):
+                return index
+        instance, users = self._users(played, own, place.instance if place else within)
+        identity = played.session_uid, instance, *(each.session_uid for each in users)
+        index = self.document.add(ANIMATIONS, identity)
+        if index not in self.clips:
+            self._reserve(ANIMATIONS, index)
+            self.map.animations[index] = MappedAnimation([played.session_uid])
+            self._add_clip(index, played.name, Clip(instance, users))
+        return index
 
-    def own_objects(self) -> list[tuple[int, Any]]:
-        """By node, the objects that were not imported with the asset."""
-        own = (
-            (i, n) for i, n in enumerate(self.layout["nodes"]) if n.get("own") and "bone" not in n
-        )
-        return [(i, block) for i, node in own if (block := self._block(node["object"]))]
+    def pointer_for(self, block: ID) -> str:
+        """Return the pointer of a material, a light or a camera, for all that share it."""
+        if block not in self._shared:
+            collection = COLLECTIONS[block.id_type]
+            self._shared[block] = f"{collection}/{self._add_member(block, block.session_uid)}"
+        return self._shared[block]
 
-    def describe(self, item: Json, **parts: Any) -> None:
-        """Change a part of `root`."""
-        self._is_changed |= any(item.get(key) != part for key, part in parts.items())
-        item.update(parts)
+    def include(self, block: ID, instance: Instance) -> None:
+        """Give an object with its bones, or a material or the like, an index."""
+        if isinstance(block, Object):
+            place = Place(instance, block.session_uid)
+            if (instance, block.session_uid) != (self.map.instance, self.map.root):
+                self.document.split_matrix(self.nodes.node(place))
+            self.nodes.add_bones(place)
+        elif isinstance(block, Key):
+            for each in self.scopes[instance].users.get(block, ()):
+                self.nodes.node(Place(instance, each.session_uid))
+        elif block.id_type in COLLECTIONS and getattr(block, "type", "") != "AREA":
+            self.pointer_for(block)
+
+    def describe_materials(self, pointers: Iterable[str]) -> None:
+        """Describe the materials that were made in Blender, with all that some pointers name."""
+        paths = defaultdict(set)
+        for pointer in pointers:
+            if pointer.startswith(f"{MATERIALS}/") and pointer.count("/") > 2:
+                paths[pointer.split("/")[2]].add(pointer.split("/", 3)[3])
+        for index, member in enumerate(self.map.members[MATERIALS]):
+            if index >= self._imported_members[MATERIALS] and member.blocks:
+                named = paths[str(index)] | paths["*"]
+                item = stand_ins.material_json(self._blocks.get(member.blocks[0]), named)
+                self.document.item(MATERIALS, index).update(item)
 
     @cached_property
-    def root(self) -> Json:
-        return parse_source(self._stored.source)
+    def _recorded_blocks(self) -> set[int]:
+        nodes = self.map.nodes[: self.nodes.imported_count]
+        members = (each for collection in self.map.members.values() for each in collection)
+        found = {uid for each in nodes for uid in (each.carrier, *each.parts, *each.shape_keys)}
+        return found | {uid for each in members for uid in each.blocks}
 
-    def _update_worlds(self) -> bool:
-        if self._may_update and not self._is_updated:
-            self._scene.view_layers[self._context.view_layer].update()
-            self._is_updated = True
-        return self._may_update
+    @property
+    def _recorded_animations(self) -> list[str | None]:
+        return self.document.imported.scene.names[ANIMATIONS]
 
-    def _change(self) -> Json:
-        self._is_changed = True
-        return self.root
+    def _block(self, target: Target) -> Any:
+        if (block := self._blocks.get(target.id)) is None:
+            raise TargetError(f"{target.name} has been deleted.")
+        return block
 
-    def _block(self, place: int | None) -> Any:
-        return None if place is None else self._blocks[place]
+    def _place(self, target: Target, within: Instance) -> Place:
+        each, within = self._block(target), within or self.map.instance
+        if not isinstance(each, Object):
+            raise TargetError(f"{target.name} is not an object.")
+        if (instance := self.scopes.nearest(each, within)) is None:
+            why = "is not in this scene" if each.users_collection else "has been deleted"
+            raise TargetError(f"{target.name} {why}.")
+        if target.bone and not (each.pose and target.bone in each.pose.bones):
+            raise TargetError(f"{target.name} has no bone {target.bone}.")
+        return Place(instance, target.id, target.bone)
 
-    def _place(self, block: Any) -> int:
-        if block not in self._places:
-            self._places[block] = len(self._blocks)
-            self._blocks.append(block)
-            self._stored.blocks.add().id = block
-        return self._places[block]
+    def _surfaces(self, place: Place) -> list[Place]:
+        """Return an object if it can have materials, and otherwise the nearest such below it."""
+        found, pending = [], [place]
+        for each in pending:
+            if hasattr(self._blocks.get(each.object).data, "materials"):
+                found.append(each)
+            else:
+                pending += self.nodes.children(each)
+        return found
 
-    def _members(self, collection: str) -> dict[int, list[int]]:
-        if collection == MATERIALS:
-            return {index: each["blocks"] for index, each in enumerate(self.layout["materials"])}
+    def _private(self, place: Place, block: ID) -> int:
+        """Return the index of an object's material or light, which no other object shares."""
+        data = self._blocks.get(place.object).data
+        users = self.scopes[place.instance].users
+        is_elsewhere = any(block in self.scopes[each].users for each in self.scopes.instances)
+        if not (place.instance or is_elsewhere or len(users[block]) > 1 or len(users[data]) > 1):
+            self.nodes.node(place)
+            return _index(self.pointer_for(block))
+        return self._add_member(block, (place, block.session_uid), self.nodes.node(place))
+
+    def _add_member(self, block: ID, identity: Hashable, *users: int) -> int:
+        collection = COLLECTIONS[block.id_type]
+        if isinstance(block, Light) and block.type == "AREA":
+            raise TargetError(f"{block.name} is an area light, which glTF does not have.")
+        index = self.document.add(collection, identity)
+        self._reserve(collection, index)
+        if not self.map.members[collection][index].blocks:
+            member = MappedMember([block.session_uid], users=[*users])
+            self.map.members[collection][index] = member
+            if isinstance(block, Material):
+                member.alpha_mode = stand_ins.alpha_mode(block, not self.is_exported)
+            else:
+                self.document.item(collection, index).update(stand_ins.of(block))
+        return index
+
+    def _reserve(self, collection: str, index: int) -> None:
+        """Make the map as long as the document."""
         if collection == ANIMATIONS:
-            return dict(enumerate(self.layout["animations"]))
-        members = self.layout["lights" if collection == LIGHTS else "cameras"]
-        return {int(index): blocks for index, blocks in members.items()}
+            for blank in range(len(self.map.animations), index + 1):
+                self.map.animations.append(MappedAnimation())
+                self.document.item(ANIMATIONS, blank)[UNSAMPLED] = True
+        elif (members := self.map.members.get(collection)) is not None:
+            members += [MappedMember() for _ in range(len(members), index + 1)]
 
-    def _node(self, block: Any, bone: str) -> int:
-        if (block, bone) not in self._nodes:
-            if not bone and any(
-                block == each or block in coordinates.above(each) for each in self._top
-            ):
-                raise ValueError(f"{block.name} stands for the asset's whole space")
-            self._bind_node(self._add_node(), block, bone)
-        return self._nodes[block, bone]
+    def _map_recorded_member(self, collection: str, index: int, member: MappedMember) -> None:
+        for block in self._blocks.all(member.blocks):
+            self._shared.setdefault(block, f"{collection}/{index}")
+            if isinstance(block, Material) and not self.map.wrappers:
+                member.alpha_mode = stand_ins.alpha_mode(block, not self.is_exported)
+            if self.map.instance:  # Each instance changes its own.
+                users = self.scopes[self.map.instance].users.get(block, ())
+                places = (Place(self.map.instance, each.session_uid) for each in users)
+                member.users += [self.map.places[p] for p in places if p in self.map.places]
 
-    def _add_node(self) -> int:
-        nodes = array_at(self._change(), NODES)
-        nodes.append({})
-        self.layout["nodes"].append({"parts": []})
-        self._parents.append(None)
-        self._set_parent(len(nodes) - 1, None)
-        return len(nodes) - 1
+    def _map_recorded_animation(self, index: int, animation: MappedAnimation) -> None:
+        actions, scope = self._blocks.all(animation.actions), self.scopes[self.map.instance]
+        holders = [block for action in actions for block in scope.animated.get(action, ())]
+        users = {each: found for each in holders if (found := fcurves.assignment_of(each, actions))}
+        if animation.actions and not actions:
+            self.document.item(ANIMATIONS, index).clear()
+            self.document.item(ANIMATIONS, index)[UNSAMPLED] = True
+        elif actions and animation.is_imported:
+            own = {b: found for b, found in users.items() if b.session_uid in self._recorded_blocks}
+            self.clips[index] = Clip(self.map.instance, own)
+        elif actions:
+            former = self._blocks.all(animation.users)
+            users = users or {each: _assignment(actions[0], each) for each in former}
+            users = {b: a for b, a in users.items() if b in scope.present or b in scope.users}
+            self._add_clip(index, actions[0].name, Clip(self.map.instance, users))
 
-    def _bind_node(self, index: int, block: Any, bone: str) -> None:
-        if block and self._nodes.get((block, bone), index) != index:
-            self.layout["nodes"][self._nodes[block, bone]] = {"parts": []}
-        old = self.layout["nodes"][index]
-        if "object" in old or old["parts"]:
-            self._nodes = {key: each for key, each in self._nodes.items() if each != index}
-        for users in self.layout.get("users", {}).values() if block else ():
-            users[:] = [self._place(block) if each == old.get("object") else each for each in users]
-        entry: Json = {"parts": []}
-        self.layout["nodes"][index] = entry
-        if block is None:
-            return
-        self._nodes[block, bone] = index
-        entry |= {"object": self._place(block), "own": True, **coordinates.correction(block, bone)}
-        entry |= (
-            {"bone": NamedItem.of(block, "pose.bones", bone)}
-            if bone
-            else {"parts": [entry["object"]]}
-        )
-        node = self._change()["nodes"][index]
-        node.pop("matrix", None)
-        if self._stored.is_editable or "name" not in node:  # Other graphs find it by its name.
-            node["name"] = bone or block.name
-        self._hang(index, block, bone)
-        node |= coordinates.transform(block, bone, entry, self.layout["unit"])
-        self._copy_flags(index, block.pose.bones[bone] if bone else block)
+    def _add_clip(self, index: int, name: str, clip: Clip) -> None:
+        self.clips[index] = clip
+        item = self.document.item(ANIMATIONS, index)
+        item.clear()
+        item.update({"name": name, UNSAMPLED: True})
+        for block in clip.users:
+            self.include(block, clip.instance)
 
-    def _copy_flags(self, index: int, owner: node_flags.Owner) -> None:
-        """Give a node the flags that its object or bone has from a file without a graph."""
-        flags = node_flags.read(owner)
-        for flag, name in FLAGS.items():
-            is_on = node_flags.own_value(owner, flag)
-            has_own = name in self.root["nodes"][index].get("extensions", ())
-            if (flag in flags.values or not is_on) and not has_own:
-                self.set_flag(index, flag, is_on)
-                required = self.root.get("extensionsRequired", [])
-                if flag in flags.required and name not in required:
-                    self.root["extensionsRequired"] = [*required, name]
+    def _users(
+        self, action: Action, own: list[ID], within: Instance
+    ) -> tuple[Instance, dict[ID, Assignment]]:
+        """Return what an Action is to move, given the object and data that it is played on.
 
-    def _hang(self, index: int, block: Any, bone: str) -> None:
-        """Put a node under its parent, with nodes for what lies between the two in Blender."""
-        entries = self.layout["nodes"]
-        entry, (above, above_bone) = entries[index], coordinates.parent_of(block, bone)
-        is_top = above is None or (above in self._top and not above_bone)
-        parent = None if is_top else self._node(above, above_bone)
-        upper = {} if parent is None else entries[parent]
-        if bone:
-            self._update(entry, coordinates.rest(block, bone, entry, upper))
-        elif entry.get("own") and block.type == "MESH":
-            self._describe_mesh(index, block)
-        spacers = self._space_out(entry, upper, block, bone)
-        for upper_node, lower in zip([parent, *spacers], [*spacers, index], strict=True):
-            if self._parents[lower] != upper_node:
-                self._set_parent(lower, upper_node)
+        If those have it, then of its other users only those count that have another slot: the
+        rest are duplicates, with behaviours of their own.
+        """
+        within = within or self.map.instance
+        for instance in (within[:length] for length in range(len(within), -1, -1)):
+            holders = self.scopes[instance].animated.get(action, [])
+            mine = {each: found for each in own if (found := fcurves.assignment_of(each, [action]))}
+            if mine and len(getattr(action, "slots", ())) < 2:
+                return instance, mine
+            every = {each: fcurves.assignment_of(each, [action]) for each in holders}
+            others = {b: a for b, a in every.items() if a and a not in mine.values()}
+            if mine or others:
+                return instance, mine | others
+        if not own:
+            raise TargetError(f"No object has the Action {action.name}. Choose one to play it on.")
+        slots = getattr(action, "slots", None)
+        wanted = slots[0].target_id_type if slots else getattr(action, "id_root", "OBJECT")
+        holder = next((each for each in own if each.id_type == wanted), own[0])
+        return within, {holder: _assignment(action, holder)}
 
-    def _space_out(self, entry: Json, upper: Json, block: Any, bone: str) -> list[int]:
-        """The nodes between a node and its parent. Those that are no longer needed stay, idle."""
-        spacers: list[int] = entry.get("spacers", [])
-        carrier, wanted = self._block(upper.get("object")), []
-        if not bone:
-            wanted = coordinates.spacers(
-                block, entry, upper, carrier, self._context, self._update_worlds
-            )
-        if wanted != entry.get("between", []):
-            spacers = spacers + [self._add_node() for _ in wanted[len(spacers) :]]
-            for spacer, numbers in zip_longest(spacers, wanted, fillvalue=()):
-                node = self._change()["nodes"][spacer]
-                node |= {"name": f"{block.name} Offset", **coordinates.as_json(numbers)}
-            self._update(entry, {"spacers": spacers, "between": wanted})
-        return spacers
 
-    def _describe_mesh(self, index: int, block: Any) -> None:
-        entry, keys = self.layout["nodes"][index], block.data.shape_keys
-        names = keys.key_blocks.keys()[1:] if keys else []
-        targets = [list(NamedItem.of(keys, "key_blocks", name)) for name in names]
-        if targets != entry.get("targets"):
-            entry |= {"targets": targets, "morphs": [self._place(keys)] if keys else []}
-            meshes = array_at(self._change(), "/meshes")
-            place = entry.setdefault("mesh", len(meshes))
-            meshes[place : place + 1] = [{"primitives": [{"targets": [{} for _ in names]}]}]
-            self.root["nodes"][index]["mesh"] = place
-            self.root["nodes"][index].pop("weights", None)
+def _assignment(action: Action, block: ID) -> Assignment:
+    """Return how an Action would animate a data-block that does not have it."""
+    slots = list(getattr(action, "slots", ()))
+    named = (each for each in slots if each.name_display == block.name)
+    return Assignment(action, next(named, None) or next(iter(slots), None))
 
-    def _update(self, entry: Json, parts: Json) -> None:
-        self._is_changed |= bool(parts)
-        entry.update(parts)
 
-    def _set_parent(self, index: int, parent: int | None) -> None:
-        root, old = self._change(), self._parents[index]
-        scenes, default = root.get("scenes") or [{}], as_int(root.get("scene", 0)) or 0
-        for each, is_new in ((old, False), (parent, True)):
-            owner, key = (
-                (scenes[default], "nodes") if each is None else (root["nodes"][each], "children")
-            )
-            others = [other for other in owner.get(key, ()) if other != index]
-            owner[key] = [*others, index] if is_new else others
-        self._parents[index] = parent
-
-    def _adopt_children(self) -> None:
-        """A click on a child reaches its parent, and hiding a parent hides its children."""
-        children, foreign = defaultdict(list), self._foreign_blocks()
-        for each in self._scene.objects:
-            if (each, "") not in self._nodes and each not in foreign and each not in self._top:
-                children[each.parent].append(each)
-        pending = [each for each in children if (each, "") in self._nodes]
-        for parent in pending:
-            for child in children.pop(parent, ()):
-                self._node(child, "")
-                pending.append(child)
-
-    def _foreign_blocks(self) -> set[Any]:
-        others = (each.flowgraph for each in assets_in(self._scene) if each != self._stored.id_data)
-        return {block.id for each in others for block in each.blocks}
-
-    def _note_users(self, index: int, action: Any) -> None:
-        """An action goes on moving what it was last seen on, after another has taken its place."""
-        users = animated.users_of(action, self._scene)
-        for each in users:
-            self._join(each, action)
-        known = self.layout.setdefault("users", {}).setdefault(str(index), [])
-        if users and (places := list(map(self._place, users))) != known:
-            self._update(self.layout["users"], {str(index): places})
-
-    def _join(self, user: Any, action: Any) -> None:
-        if user.id_type == "KEY":
-            for each in (each for each in self._scene.objects if each.data == user.user):
-                self._node(each, "")
-        elif user.id_type != "OBJECT":
-            self.pointer_for(user)
-        elif user not in self._top:
-            for bone in ("", *animated.keyed_bones(action, user)):
-                self._node(user, bone)
+def _index(pointer: str) -> int:
+    return int(pointer.rpartition("/")[2])

@@ -8,7 +8,7 @@ import bpy
 from ...core.formats.gltf.properties import FLAGS
 from ..storage import node_flags
 from ..storage.node_flags import Owner, StoredFlags
-from .stock import remove_extra, stock_module
+from .stock import Settings, StockNode, StockScene, stock_module
 
 
 class _Noted(NamedTuple):
@@ -24,31 +24,30 @@ class FlagExport:
     """The flags of one export. It does nothing where no object or bone has any."""
 
     def __init__(self) -> None:
-        self._noted: dict[Any, _Noted] = {}
+        self._noted: dict[StockNode, _Noted] = {}
         self._is_needed = any(
             node_flags.has_flags(owner)
             for each in bpy.data.objects
             for owner in (each, *(each.pose.bones if each.pose else ()))
         )
 
-    def note(self, node: Any, owner: Owner) -> None:
+    def note(self, node: StockNode, owner: Owner) -> None:
         """Remember the flags of the object or bone that the exporter has made a node of."""
         if not self._is_needed:
             return
-        remove_extra(node, node_flags.PROPERTY)
         off = {flag for flag in FLAGS if not node_flags.allows(owner, flag)}
         above = map(node_flags.read, node_flags.ancestry(owner))
         required = {flag for each in above for flag in each.required}
         self._noted[node] = _Noted(node_flags.read(owner), off, required)
 
-    def write(self, scenes: Iterable[Any], skipped: Collection[Any], settings: Any) -> None:
-        """Give the scenes' nodes their extensions, except the `skipped` nodes.
+    def write(self, scenes: Iterable[StockScene], settings: Settings) -> None:
+        """Give the scenes' nodes their extensions.
 
         A node whose parent is left out of the file takes over the flags that it inherited.
         """
         pending = [(node, set[str]()) for scene in scenes for node in scene.nodes if self._noted]
         for node, inherited in pending:
-            values = {} if node in skipped else self._values(node, inherited)
+            values = self._values(node, inherited)
             for flag, is_on in values.items():
                 extension = stock_module("com.gltf2_io_extensions").Extension(
                     FLAGS[flag], {flag: is_on}, flag in self._noted[node].required
@@ -59,7 +58,7 @@ class FlagExport:
             off = self._noted[node].off if node in self._noted else set()
             pending += [(child, inherited | off) for child in node.children or ()]
 
-    def _values(self, node: Any, inherited: set[str]) -> dict[str, bool]:
+    def _values(self, node: StockNode, inherited: set[str]) -> dict[str, bool]:
         """The flags to write on a node, given those that the nodes above it turn off."""
         if node not in self._noted:
             return {}

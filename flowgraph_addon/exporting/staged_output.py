@@ -5,17 +5,18 @@ import shutil
 import tempfile
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import bpy
 
-FOLDER, TEXTURES = "gltf_filedirectory", "gltf_texturedirectory"
+from .stock import Settings
+
+FOLDER, TEXTURES, FILE = "gltf_filedirectory", "gltf_texturedirectory", "gltf_filepath"
 
 
 class StagedOutput:
-    """From now on, the exporter writes into Blender's temporary folder."""
+    """From now on, the exporter and other add-ons write into Blender's temporary folder."""
 
-    def __init__(self, settings: Any) -> None:
+    def __init__(self, settings: Settings) -> None:
         # Blender 5.2 has fixed each image's relative path by now, so the way to them stays.
         way = Path()
         with suppress(ValueError):  # There is none to another drive.
@@ -26,14 +27,13 @@ class StagedOutput:
         diverted = {
             FOLDER: f"{self._folder}/",
             TEXTURES: os.path.normpath(self._folder / way),
-            "gltf_filepath": str(self._folder / "refused"),
-            "gltf_use_gltfpack": False,
+            FILE: str(self._folder / Path(settings[FILE]).name),
         }
         self._settings, self._own = settings, {key: settings[key] for key in diverted}
         settings.update(diverted)
 
-    def end(self) -> None:
-        """Put the buffer and the textures where they belong. The rest is written there too."""
+    def accept(self) -> None:
+        """Put all that has been written where it belongs. The rest is written there too."""
         Path(self._own[FOLDER]).mkdir(parents=True, exist_ok=True)
         for held in filter(Path.is_file, self._root.rglob("*")):
             place = Path(self._own[FOLDER], os.path.relpath(held, self._folder))
@@ -41,3 +41,8 @@ class StagedOutput:
             shutil.copyfile(held, place)
         shutil.rmtree(self._root)
         self._settings.update(self._own)
+
+    def discard(self) -> None:
+        """Delete all that has been written. The file itself, which is still to come, goes nowhere."""
+        shutil.rmtree(self._root, ignore_errors=True)
+        self._settings.update(self._own | {FILE: os.devnull, "gltf_format": "GLTF_EMBEDDED"})

@@ -106,6 +106,8 @@ class SceneMap:
     instance: Instance = ()
     root: int = 0
     """The empty that stands for an imported asset's global space."""
+    wrappers: list[int] = field(default_factory=list)
+    """The objects that the import put above the file's nodes, innermost first."""
     unit: float = 1.0
     """Blender units in a metre."""
     lighting: str = "SPEC"

@@ -1,1 +1,1 @@
-"""Joins an asset to the file that another program has exported of its scene."""
+"""Joins graphs to the file that another program has exported of their scene."""

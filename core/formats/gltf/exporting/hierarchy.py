@@ -1,86 +1,231 @@
-"""Gives an exported file the asset's nodes: their indices, parents and names."""
+"""Finds or makes, for each of a graph's nodes, the file's node that a pointer can stand for.
+
+The exporter's nodes stay as they are, except where the graph needs its own parent and transform.
+There, if one of the file's other animations moves the node too, the graph gets a new node above it,
+and that animation goes on working.
+"""
 
 import re
-from collections.abc import Collection, Sequence
-from math import isclose
-from typing import NamedTuple
 
-from ....scene.model import SceneModel
-from ....values import as_int
-from ..document import Json, dig
-from ..properties import TRS
-from .ordering import channel_targets, reorder
+import numpy as np
+
+from ....diagnostics import FlowgraphError, error
+from ....scene.model import NODES
+from ....values import Vector
+from ..document import Json
+from .file_nodes import FileNodes, as_matrix, as_transform
+from .matches import MISSING, GraphScene
 
 CONTENT = ("mesh", "skin", "weights", "camera")
 NUMBERED = re.compile(r"\.\d{3}\Z")
 
 
-class Counterpart(NamedTuple):
-    """What one of the asset's nodes has become in the exported file."""
+class NodeFitter:
+    """Fits the nodes of several graphs to one file."""
 
-    carrier: int | None = None
-    """The node that has its transform."""
-    parts: Sequence[int] = ()
-    """The nodes that the host had to move its content to."""
-    frame: Json = {}  # noqa: RUF012
-    """The carrier's transform relative to the asset's node."""
-    is_deleted: bool = False
+    def __init__(self, file: FileNodes, home: int, origin: Vector | None) -> None:
+        """`home` is the graphs' scene, and `origin` the point that the exporter made its centre."""
+        self.file, self.top, self.origin = file, -1 - home, origin
+        self.claimed: set[int] = set()
+        """The file's nodes whose transform has a meaning for a graph."""
+        self.merged: dict[int, int | None] = {}
+        """The nodes to be removed, each with the one that has taken over its content, if any."""
+
+    def fit(self, scene: GraphScene) -> int | None:
+        """Fill in a scene's node indices. Return the parent of its top nodes, if it has a root."""
+        fitter = _SceneFitter(self, scene)
+        fitter.run()
+        return fitter.space
+
+    def dissolve_wrappers(self, scenes: list[GraphScene]) -> dict[int, int]:
+        """Drop the roots that imports added and nothing needs. Return each one's parent."""
+        needed = self.claimed | self.file.animated
+        for scene in scenes:
+            indices = enumerate(scene.indices[NODES])
+            needed.update(index for own, index in indices if scene.names(NODES, own))
+        dissolved = {}
+        for node in (each for scene in scenes for each in scene.wrappers):
+            is_bare = self.file.nodes[node].keys().isdisjoint(("extensions", "mesh", "extras"))
+            is_placed = node in self.file.parents
+            if is_bare and is_placed and node not in needed and self.file.is_identity(node):
+                dissolved[node], self.merged[node] = self.file.parents[node], None
+                self.file.dissolve(node)
+        return dissolved
 
 
-def arrange_nodes(
-    root: Json,
-    source: Json,
-    scene: SceneModel,
-    counterparts: Sequence[Counterpart],
-    wrappers: Sequence[int],
-    home: int,
-    unit: float,
-) -> None:
-    """`wrappers` are exported nodes above all of the asset's, innermost first. `home` is the
-    exported scene, whose unit is that many metres. Transforms are left to the caller.
-    """
-    nodes, places, twins = root.setdefault("nodes", []), list[int | Json](), dict[int, int | None]()
-    _detach(root, {each.carrier for each in counterparts})
-    for own, (carrier, parts, frame, _) in zip(source.get("nodes", ()), counterparts, strict=True):
-        if carrier is None or frame:
-            places.append({})
-            continue
-        places.append(carrier)
-        for part in parts:
-            if "mesh" in own and _gives_way(nodes[part], nodes[carrier]):
-                nodes[carrier] |= {
-                    key: nodes[part].pop(key) for key in CONTENT if key in nodes[part]
-                }
-                twins |= {} if nodes[part].get("children") else {part: carrier}
-    _detach(root, twins)
-    pinned = {each.get("node") for each in channel_targets(root)}
-    pinned |= {skin.get("skeleton") for skin in root.get("skins", ())}
-    plain = [index for index in wrappers if _is_identity(nodes[index]) and index not in pinned]
-    for wrapper in plain:
-        _dissolve(root, wrapper)
-    moved = reorder(root, "/nodes", places, twins | dict.fromkeys(plain))
-    for index, (own, counterpart) in enumerate(
-        zip(source.get("nodes", ()), counterparts, strict=True)
-    ):
-        node = named = nodes[index]
-        if counterpart.carrier is not None and counterpart.frame:
-            named = nodes[moved[counterpart.carrier]]
-            for key in TRS:
-                named.pop(key, None)
-            named.update(counterpart.frame)
-            node["children"] = [moved[counterpart.carrier]]
-        keep_identity(node, own, named.get("name"))
-        node["children"] = [*map(int, own.get("children", ())), *node.get("children", ())]
-    above = next((nodes[moved[each]] for each in wrappers if each not in plain), None)
-    _fill_scenes(root, source, _roots(source, scene, counterparts), above, home, unit)
-    for node in nodes:
-        if not node.get("children", True):
-            del node["children"]
+class _SceneFitter:
+    def __init__(self, shared: NodeFitter, scene: GraphScene) -> None:
+        self._shared, self._file, self._scene = shared, shared.file, scene
+        self._model, self._matches = scene.asset.scene, scene.nodes
+        self._indices = scene.indices[NODES] = [MISSING] * len(scene.nodes)
+        self._anchors: dict[int, int] = {}
+        """By node: the file's node that is in its frame, and that its children can hang from."""
+        self.space: int | None = None
+        if scene.wrappers or any(each.is_imported for each in scene.nodes):
+            self.space = next(iter(scene.wrappers), shared.top)
+            if scene.unit != 1:
+                self.space = self._file.add(self.space, "Metres")
+                self._file.nodes[self.space]["scale"] = [scene.unit] * 3
+
+    def run(self) -> None:
+        model, scene = self._model, self._scene
+        tops = [index for index, each in enumerate(model.nodes) if each.parent is None]
+        below_named: set[int] = set()
+        for index in model.subtree(*tops):
+            match, parent = self._matches[index], model.nodes[index].parent
+            if parent is not None and (parent in below_named or scene.names(NODES, parent)):
+                below_named.add(index)
+            if match.node is None:
+                if index < scene.imported.get(NODES, 0) or scene.names(NODES, index):
+                    self._anchor(index, None)
+            elif match.is_fixed or (index in below_named and self._is_displaced(index)):
+                self._place(index, self._exported(match.node))
+            else:
+                self._indices[index] = self._exported(match.node)
+                scene.contents[index] = [self._indices[index]]
+        self._restore_order()
+
+    def _exported(self, node: int) -> int:
+        merged = self._shared.merged.get(node)
+        return node if merged is None else merged
+
+    def _real_parent(self, index: int) -> int | None:
+        """Return a node's nearest ancestor that is an object or a bone."""
+        above = self._model.ancestry(self._model.nodes[index].parent)
+        return next((each for each in above if not self._matches[each].is_offset), None)
+
+    def _is_displaced(self, index: int) -> bool:
+        """Whether the exporter has put a node somewhere else than below its parent."""
+        parent, own = self._real_parent(index), self._matches[index].node
+        if parent is None or own is None:
+            return False
+        above = self._matches[parent].node
+        return above is None or self._exported(above) not in self._file.ancestry(own)
+
+    def _parent_in_file(self, index: int, exported: int | None) -> int | None:
+        """Return what a node has to hang from. `exported` is the file's node that this is for."""
+        parent = self._model.nodes[index].parent
+        if parent is not None and not self._matches[parent].is_outside:
+            return self._anchor(parent, exported)
+        if parent is None and index not in self._model.shown:
+            return None
+        if parent is None and self.space is not None:
+            return self.space
+        present = self._shared.top if exported is None else self._file.parents.get(exported)
+        if present is not None and present < 0 and (origin := self._shared.origin):
+            return self._file.add(present, "Centre", ([-x for x in origin], (0, 0, 0, 1), (1, 1, 1)))
+        return present
+
+    def _anchor(self, index: int, exported: int | None) -> int:
+        """Return the file's node that is in a node's frame, adding it if there is none."""
+        if index not in self._anchors:
+            match, name = self._matches[index], self._model.nodes[index].name
+            if match.node is None:
+                parent = self._parent_in_file(index, exported if match.is_offset else None)
+                self._anchors[index] = self._indices[index] = self._file.add(parent, name)
+                self._write_transform(index)
+            else:
+                frame = np.linalg.inv(as_matrix(match.frame)) if match.frame else np.eye(4)
+                own = self._exported(match.node)
+                self._anchors[index] = self._file.add_matrix(own, f"{name} Offset", frame)
+        return self._anchors[index]
+
+    def _place(self, index: int, exported: int) -> None:
+        """Give the graph's node the parent and the transform that it has in its own scene."""
+        file, match, claimed = self._file, self._matches[index], self._shared.claimed
+        self._scene.contents[index] = [exported]
+        present, parent = file.parents.get(exported), self._parent_in_file(index, exported)
+        is_taken = exported in file.animated or exported in claimed
+        if not match.frame and (not is_taken or self._is_same_frame(parent, present)):
+            self._indices[index] = self._anchors[index] = exported
+            if exported not in claimed:
+                file.move(exported, parent)
+                self._write_transform(index)
+            self._take_content(index, exported)
+        else:
+            name = self._model.nodes[index].name
+            own = self._indices[index] = file.add(parent, name if match.is_imported else f"{name} Pivot")
+            self._write_transform(index)
+            if is_taken:
+                self._wrap(index, exported)
+            else:
+                self._anchors[index] = own
+                file.move(exported, own)
+                file.set_transform(exported, match.frame or as_transform(np.eye(4)))
+        claimed.update((exported, self._indices[index]))
+        if match.is_imported:
+            own_json, name = self._scene.source["nodes"][index], file.nodes[exported].get("name")
+            keep_identity(file.nodes[self._indices[index]], own_json, name)
+
+    def _is_same_frame(self, first: int | None, second: int | None) -> bool:
+        """Whether only nodes that change nothing lie between two of the file's."""
+        apart = set(self._file.ancestry(first)).symmetric_difference(self._file.ancestry(second))
+        moved = self._file.animated | self._shared.claimed
+        return all(each not in moved and self._file.is_identity(each) for each in apart)
+
+    def _wrap(self, index: int, exported: int) -> None:
+        """Put the exporter's node below the graph's, such that its own transform means the same."""
+        file, frame = self._file, self._matches[index].frame
+        new, old = ([*file.ancestry(n)] for n in (self._indices[index], file.parents.get(exported)))
+        common = set(new).intersection(old)
+        new, old = ([each for each in path if each not in common] for path in (new, old))
+        if not file.animated.isdisjoint([*new, *old]):
+            raise self._conflict(index, "an export option has taken it from its animated parent")
+        try:
+            back = np.linalg.inv(file.product(new)) @ file.product(old)
+            rest = np.linalg.inv(back) @ (as_matrix(frame) if frame else np.eye(4))
+        except np.linalg.LinAlgError:
+            raise self._conflict(index, "it starts with a scale of zero") from None
+        name = f"{self._model.nodes[index].name} Offset"
+        file.move(exported, file.add_matrix(self._indices[index], name, back))
+        if exported not in self._shared.claimed:
+            file.set_transform(exported, as_transform(rest))
+
+    def _conflict(self, index: int, cause: str) -> FlowgraphError:
+        name = self._scene.node_name(index)
+        advice = "Turn off Flatten Object Hierarchy and Flatten Bone Hierarchy, or that animation."
+        why = f"The graph and another animation both move {name}, and {cause}."
+        return error("not-exported", f"{why} {advice}" if "option" in cause else why)
+
+    def _write_transform(self, index: int) -> None:
+        node, values = self._model.nodes[index], self._scene.values
+        target = self._indices[index]
+        if node.basis:
+            self._file.set_transform(target, as_transform(np.eye(4)))
+            self._file.nodes[target]["matrix"] = list(self._model.matrices.local(index, values))
+        elif self._matches[index].is_imported or "skin" not in self._file.nodes[target]:
+            self._file.set_transform(target, values[node.translation : node.translation + 3])
+        if self._matches[index].node is None and index < self._scene.imported.get(NODES, 0):
+            keep_identity(self._file.nodes[target], self._scene.source["nodes"][index], None)
+
+    def _take_content(self, index: int, carrier: int) -> None:
+        """Give an imported node back the mesh that the importer had to move to another."""
+        nodes = self._file.nodes
+        for part in self._matches[index].parts:
+            is_free = "mesh" in nodes[part] and "mesh" not in nodes[carrier]
+            if is_free and ("skin" in nodes[part] or self._file.is_identity(part)):
+                nodes[carrier] |= {key: nodes[part].pop(key) for key in CONTENT if key in nodes[part]}
+                if not self._file.children(part):
+                    self._file.move(part, None)
+                    self._shared.merged[part] = carrier
+            else:
+                self._scene.contents[index].append(part)
+
+    def _restore_order(self) -> None:
+        """Put the children of imported nodes in the order that the file had."""
+        source, indices = self._scene.source, self._indices
+        for index in range(self._scene.imported.get(NODES, 0)):
+            children = source["nodes"][index].get("children", ())
+            self._file.put_first(indices[index], [indices[int(each)] for each in children])
+        if self.space is not None and source.get("scenes"):
+            listed = source["scenes"][int(source.get("scene", 0))].get("nodes", ())
+            self._file.put_first(self.space, [indices[int(each)] for each in listed])
 
 
 def keep_identity(item: Json, own: Json, name: str | None) -> None:
-    """The asset's extras and, unless the user has given another, its name. A host numbers names
-    to keep them apart, and cuts long ones.
+    """Give an exported item its imported extras and, unless the user has given another, its name.
+
+    A host numbers names to keep them apart, and cuts long ones.
     """
     old = own.get("name")
     is_same = isinstance(old, str) and old[:59] == NUMBERED.sub("", name or "")[:59]
@@ -89,71 +234,3 @@ def keep_identity(item: Json, own: Json, name: str | None) -> None:
     if "extras" in own:
         both = isinstance(own["extras"], dict) and isinstance(item.get("extras"), dict)
         item["extras"] = own["extras"] | item["extras"] if both else own["extras"]
-
-
-def _gives_way(part: Json, carrier: Json) -> bool:
-    is_free = "mesh" in part and "mesh" not in carrier
-    return is_free and ("skin" in part or _is_identity(part))
-
-
-def _is_identity(node: Json) -> bool:
-    return all(
-        isclose(a, b, abs_tol=1e-6)
-        for key, (_, default) in TRS.items()
-        for a, b in zip(node.get(key) or default, default, strict=True)
-    )
-
-
-def _holders(root: Json) -> list[tuple[Json, str]]:
-    holders = [(node, "children") for node in root["nodes"] if "children" in node]
-    return holders + [(scene, "nodes") for scene in root.get("scenes", ()) if "nodes" in scene]
-
-
-def _detach(root: Json, nodes: Collection[int | None]) -> None:
-    for owner, key in _holders(root):
-        owner[key] = [index for index in owner[key] if index not in nodes]
-
-
-def _dissolve(root: Json, node: int) -> None:
-    """Its children take its place."""
-    children = root["nodes"][node].pop("children", [])
-    for owner, key in _holders(root):
-        owner[key] = [
-            each for index in owner[key] for each in (children if index == node else [index])
-        ]
-
-
-def _roots(source: Json, scene: SceneModel, counterparts: Sequence[Counterpart]) -> list[int]:
-    """In the file's order, and without those of which nothing is left."""
-    listed = dig(
-        dict(enumerate(source.get("scenes", ()))).get(as_int(source.get("scene", 0)) or 0), "nodes"
-    )
-    roots = dict.fromkeys([*map(int, listed or ()), *sorted(scene.shown)])
-    return [
-        index
-        for index in roots
-        if index in scene.shown and scene.nodes[index].parent is None
-        if not all(counterparts[each].is_deleted for each in scene.subtree(index))
-    ]
-
-
-def _fill_scenes(
-    root: Json, source: Json, roots: list[int], above: Json | None, home: int, unit: float
-) -> None:
-    nodes, scenes = root["nodes"], root["scenes"]
-    if unit != 1 and roots:
-        nodes.append({"name": "Metres", "scale": [unit] * 3, "children": roots})
-        roots = [len(nodes) - 1]
-    owner, key = (scenes[home], "nodes") if above is None else (above, "children")
-    owner[key] = [*roots, *owner.get(key, ())]
-    own, default = source.get("scenes", ()), as_int(source.get("scene", 0)) or 0
-    if default < len(own):
-        keep_identity(
-            scenes[home], own[default], own[default].get("name") or scenes[home].get("name")
-        )
-    first = [scenes[home] if index == default else each for index, each in enumerate(own)]
-    root["scenes"] = [*first, *(each for each in scenes if not any(each is x for x in first))]
-    root["scene"] = next(i for i, each in enumerate(root["scenes"]) if each is scenes[home])
-    for each in root["scenes"]:
-        if not each.get("nodes", True):
-            del each["nodes"]

@@ -1,235 +1,211 @@
-"""Gives an exported file the asset's materials, lights, cameras, values, animations and graphs."""
+"""The join: adds graphs, and all that they need, to the JSON of an exported file."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
 from copy import deepcopy
-from math import isfinite
-from typing import Any
+from typing import Any, NamedTuple
 
-from ....asset import Asset
-from ....diagnostics import error, quote
-from ....scene.model import SceneModel
-from ....scene_usage import changed_slots, read_slots
-from ....values import Value
-from ..document import EXTENSION, Json
-from ..object_model import texture_infos
-from ..properties import FLAGS, TRS, UNSAMPLED
-from ..read_only_properties import value_at
+from ....diagnostics import FlowgraphError, error, quote
+from ....scene.model import ANIMATIONS, NODES
+from ....values import Vector, as_int
+from ..document import EXTENSION, Document, Json, dig
+from ..properties import FLAGS, UNSAMPLED
+from ..read_only_properties import ROOT, value_at
+from ..reader import read
 from ..references import CAMERAS, LIGHTS, MATERIALS, references
 from ..subjects import unlisted_extensions
-from .hierarchy import keep_identity
-from .ordering import array_at, reorder
+from .animations import add_animations
+from .file_nodes import FileNodes
+from .graph_fitting import GraphFit, fit_graph
+from .graph_merging import merge_graphs
+from .hierarchy import NodeFitter, keep_identity
+from .initial_values import write_values
+from .kept_extensions import keep_extensions
+from .matches import MISSING, GraphScene
+from .members import MemberFitter
+from .morphs import arrange_morphs
+from .ordering import ForeignLink, reorder
+from .skins import fit_skins
 
-STRENGTH = "KHR_materials_emissive_strength"
+BY_USERS = {"/meshes": "mesh", "/skins": "skin"}
+"""The collections whose items are known by the nodes that have them."""
 
 
-def used_slots(asset: Asset) -> set[int]:
-    graphs = [graph for graph in asset.graphs if graph]
-    return {s for g in graphs for find in (read_slots, changed_slots) for s in find(g, asset.scene)}
+class ExportedFile(NamedTuple):
+    """What the exporter has made."""
+
+    root: Json
+    home: int
+    """The index of the scene that the graphs are in."""
+    origin: Vector | None = None
+    """The point that the exporter has moved to the origin, if any."""
+    foreign: Sequence[ForeignLink] = ()
 
 
-def arrange_members(
-    root: Json,
-    source: Json,
-    asset: Asset,
-    used: set[int],
-    exported: Mapping[str, Sequence[Sequence[int]]],
-) -> None:
-    """`exported` has, by collection and by the asset's index, the items that each has become.
-    The nodes are in order already.
+def join(file: ExportedFile, scenes: list[GraphScene]) -> list[str]:
+    """Change a file's JSON to play some graphs side by side, and return warnings.
+
+    Raises FlowgraphError if the file cannot do what they do.
     """
-    pointers = asset.scene.pointers
-    paths = [pointers[slot] for slot in used]
-    named = {(r.collection, r.member) for graph in asset.graphs if graph for r in references(graph)}
+    root, nodes = file.root, FileNodes(file.root)
+    fitter, members = NodeFitter(nodes, file.home, file.origin), MemberFitter(root, nodes)
+    spaces = [fitter.fit(each) for each in scenes]
+    for scene in scenes:
+        arrange_morphs(root, scene)
+        members.fit(scene)
+    for scene in scenes:
+        members.add_variants(scene)
+    dissolved = fitter.dissolve_wrappers(scenes)
+    spaces = [_moved_space(each, dissolved, fitter) for each in spaces]
+    nodes.write()
+    moved = _renumber(file, scenes, NODES, fitter.merged)
+    for scene in scenes:
+        scene.contents = {i: [moved[n] for n in own] for i, own in scene.contents.items()}
     for collection in (MATERIALS, CAMERAS, LIGHTS):
-        places, twins, taken = list[int | Json](), dict[int, int](), set[int]()
-        own = value_at(source, collection) or []
-        prefix = f"{collection}/"
-        in_use = {p.removeprefix(prefix).partition("/")[0] for p in paths if p.startswith(prefix)}
-        is_used = [str(index) in in_use for index in range(len(own))]
-        if not (
-            any(is_used)
-            or any(kind == collection for kind, _ in named)
-            or value_at(root, collection)
-        ):
-            continue
-        for index, item in enumerate(own):
-            copies = [each for each in exported[collection][index] if each not in taken]
-            taken.update(copies)
-            places.append(copies[0] if copies else _untextured(item))
-            twins |= dict.fromkeys(copies[1:], *copies[:1]) if is_used[index] and copies else {}
-        reorder(root, collection, places, twins)
-        for item, mine in zip(array_at(root, collection), own, strict=False):
-            keep_identity(item, mine, item.get("name"))
-    for collection, key in (("/meshes", "mesh"), ("/skins", "skin")):
-        _arrange_by_users(root, source, collection, key, any(k == collection for k, _ in named))
-    if any(kind == "/skins" for kind, _ in named):
-        _restore_skins(root, source)
+        _renumber(file, scenes, collection, members.twins[collection])
+    _match_by_users(file, scenes)
+    imported: set[int] = set()
+    for scene in scenes:
+        write_values(root, scene, imported)
+        imported.update(scene.indices[NODES][: scene.imported.get(NODES, 0)])
+    add_animations(root, scenes)
+    _restore_scenes(root, scenes[0], file.home)
+    warnings = _add_graphs(root, scenes, [None if each is None else moved[each] for each in spaces])
+    fit_skins(root)
+    _list_extensions(root, scenes)
+    _check(root, scenes)
+    return warnings
 
 
-def write_values(
-    root: Json,
-    source: Json,
-    scene: SceneModel,
-    used: set[int],
-    values: Sequence[Value],
-    known: Collection[int],
-) -> None:
-    """The nodes' transforms and flags, and all that the graphs use. Of a slot that is not `known`
-    to match the host's scene, the exporter's value stands, if it gave one.
-    """
-    for index, (node, own) in enumerate(zip(root["nodes"], scene.nodes, strict=False)):
-        for key in TRS:
-            node.pop(key, None)
-        if own.basis:
-            node["matrix"] = list(scene.matrices.local(index, values))
-        for slot, (key, (_, default)) in enumerate(
-            () if own.basis else TRS.items(), own.translation
-        ):
-            if values[slot] != default:
-                node[key] = list(values[slot])
-    hidden = {slot for flag in scene.flags.values() for slot in flag.values() if not values[slot]}
-    for slot in sorted(used | hidden):
-        pointer = scene.pointers[slot]
-        is_transform = pointer.startswith("/nodes/") and pointer.split("/", 3)[3] in TRS
-        if scene.stored[pointer].mutable and not is_transform:
-            _put(root, source, scene, pointer, values, slot in known)
+def _moved_space(space: int | None, dissolved: dict[int, int], fitter: NodeFitter) -> int | None:
+    """Return the node that stands for an asset's global space, unless that is the file's."""
+    while space in dissolved:
+        space = dissolved[space]
+    above, file = list(fitter.file.ancestry(space)), fitter.file
+    is_still = all(file.is_identity(each) and each not in fitter.claimed for each in above)
+    return None if is_still else space
 
 
-def add_animations(root: Json, source: Json, free: int | None) -> None:
-    """Put the asset's animations before the exported ones. If the asset has a buffer, `free` is
-    the index of an unused accessor whose buffer view holds it.
-    """
-    others = root.get("animations", [])
-    own, moved = deepcopy(source.get("animations", [])), dict[int, int]()
-    if free is not None:
-        accessors = root["accessors"]
-        view = accessors[free]["bufferView"]
-        for index, accessor in enumerate(source["accessors"]):
-            if "bufferView" in accessor:
-                start = source["bufferViews"][accessor["bufferView"]]["byteOffset"]
-                moved[index] = len(accessors) if moved else free
-                item = accessor | {"bufferView": view, "byteOffset": start}
-                accessors[moved[index] : moved[index] + 1] = [item]
-    while own and UNSAMPLED in own[-1]:
-        own.pop()
-    for sampler in (each for animation in own for each in animation.get("samplers", ())):
-        sampler["input"], sampler["output"] = moved[sampler["input"]], moved[sampler["output"]]
-    # An Action that is no longer there keeps its place with a copy of another animation.
-    root["animations"] = [
-        each if UNSAMPLED not in each else own[-1] | {"name": "Unused"} for each in own
-    ] + others
+def _renumber(
+    file: ExportedFile, scenes: list[GraphScene], collection: str, twins: dict[int, int | None]
+) -> dict[int, int]:
+    """Give each imported asset a block of indices in its own order; the first its very indices."""
+    own = (s.indices[collection][: s.imported.get(collection, 0)] for s in scenes)
+    kept = (twins.get(each, each) for indices in own for each in indices if each != MISSING)
+    places = [each for each in dict.fromkeys(kept) if each is not None]
+    if not (places or twins):
+        return {index: index for index in range(len(value_at(file.root, collection) or ()))}
+    moved = reorder(file.root, collection, places, twins, file.foreign)
+    for scene in scenes:
+        scene.indices[collection] = [moved.get(each, MISSING) for each in scene.indices[collection]]
+    return moved
 
 
-def add_graphs(root: Json, source: Json, asset: Asset, graphs: list[Json]) -> None:
-    """Also tidies the file, and lists its extensions."""
-    extension = {**source["extensions"][EXTENSION], "graphs": graphs, "graph": asset.default_graph}
-    root.setdefault("extensions", {})[EXTENSION] = extension
+def _match_by_users(file: ExportedFile, scenes: list[GraphScene]) -> None:
+    """Find and renumber the meshes and skins. They have no stand-ins, so some may be missing."""
+    root = file.root
+    for collection, key in BY_USERS.items():
+        for scene in scenes:
+            indices = [MISSING] * len(value_at(scene.source, collection) or ())
+            for index, own in reversed(list(enumerate(scene.source.get("nodes", ())))):
+                found = [root["nodes"][each].get(key) for each in scene.contents.get(index, ())]
+                if key in own and (found := [each for each in found if each is not None]):
+                    indices[int(own[key])] = found[0]
+            scene.indices[collection] = indices
+        _renumber(file, scenes, collection, {})
+    for scene in (each for each in scenes if any(kind == "/skins" for kind, _ in each.named)):
+        _restore_skins(root, scene)
+
+
+def _restore_skins(root: Json, scene: GraphScene) -> None:
+    nodes = scene.indices[NODES]
+    for index, own in enumerate(scene.source.get("skins", ())):
+        skin = value_at(root, scene.in_file(f"/skins/{index}") or "/none")
+        if skin is None or skin["joints"] != [nodes[int(each)] for each in own.get("joints", ())]:
+            why = f"The graph reads skins, and skin {index} would not keep its joints."
+            raise error("not-exported", why, f"/skins/{index}")
+        skin.update({"name": own["name"]} if "name" in own else {})
+        skin.update({"skeleton": nodes[int(own["skeleton"])]} if "skeleton" in own else {})
+
+
+def _restore_scenes(root: Json, scene: GraphScene, home: int) -> None:
+    """Give the file the other scenes, the names and the extras of the first imported asset."""
+    source, scenes, active = scene.source, root["scenes"], root["scenes"][root.get("scene", 0)]
+    own, default = source.get("scenes", ()), as_int(source.get("scene", 0)) or 0
+    if not (any(each.is_imported for each in scene.nodes) and default < len(own)):
+        return
+    keep_identity(scenes[home], own[default], own[default].get("name") or scenes[home].get("name"))
+    first = [scenes[home] if index == default else dict(each) for index, each in enumerate(own)]
+    for each in (each for each in first if each is not scenes[home] and "nodes" in each):
+        each["nodes"] = [scene.indices[NODES][int(index)] for index in each["nodes"]]
+    root["scenes"] = [*first, *(each for index, each in enumerate(scenes) if index != home)]
+    root["scene"] = next(index for index, each in enumerate(root["scenes"]) if each is active)
+
+
+def _add_graphs(root: Json, scenes: list[GraphScene], spaces: list[int | None]) -> list[str]:
+    warnings, fitted, is_alone = [], [], len(scenes) == 1
+    for scene, space in zip(scenes, spaces, strict=True):
+        graphs = deepcopy(scene.graphs if is_alone else [scene.graphs[scene.asset.default_graph]])
+        nodes, materials = scene.indices[NODES], scene.indices[MATERIALS]
+        if lost := keep_extensions(root, scene.source, graphs, nodes, materials, scene.views.__getitem__):
+            warnings.append(f"Blender does not keep {', '.join(lost)}, which {scene.name} had.")
+        counts = {c: len(each) for c, each in scene.indices.items()}
+        lengths = {c: n for c, n in counts.items() if n != len(value_at(root, c) or ())}
+        fit = GraphFit(scene.indices, lengths, is_alone, space, scene.intensity_factors)
+        fitted += [fit_graph(each, fit) for each in graphs]
+    source = scenes[0].source
+    extension = dig(source, f"extensions/{EXTENSION}") or {}
+    graphs = fitted if is_alone else [merge_graphs(fitted)]
+    default = scenes[0].asset.default_graph if is_alone else 0
+    root.setdefault("extensions", {})[EXTENSION] = extension | {"graphs": graphs, "graph": default}
     if "extras" in source:
         keep_identity(root, {"extras": source["extras"]}, None)
-    if "copyright" in source["asset"]:
-        root["asset"].setdefault("copyright", source["asset"]["copyright"])
+    if notices := [each.source["asset"]["copyright"] for each in scenes if "copyright" in each.source["asset"]]:
+        root["asset"].setdefault("copyright", "; ".join(dict.fromkeys(map(str, notices))))
+    return warnings
+
+
+def _list_extensions(root: Json, scenes: list[GraphScene]) -> None:
+    """Drop what is empty, and list the extensions that the file has."""
     for key in [key for key, part in root.items() if part == []]:
         del root[key]
     if not value_at(root, LIGHTS):
         root["extensions"].pop("KHR_lights_punctual", None)
     present = _extensions_in(root) | set(unlisted_extensions({**root, "extensionsUsed": []}))
-    # Quantization has no object of its own, and a flag is there for every node once it is listed.
-    present |= {"KHR_mesh_quantization", *FLAGS.values()} & set(root.get("extensionsUsed", ()))
-    present |= {name for name in FLAGS.values() if name in (source.get("extensionsUsed") or ())}
+    # Some extensions have no object of their own, and a listed flag is there for every node.
+    present |= set(root.get("extensionsUsed", ())) - {"KHR_lights_punctual", "KHR_animation_pointer"}
+    required = set(root.pop("extensionsRequired", ()))
+    for source in (each.source for each in scenes):
+        present |= set(FLAGS.values()).intersection(source.get("extensionsUsed") or ())
+        required |= {EXTENSION, *FLAGS.values()}.intersection(source.get("extensionsRequired") or ())
     root["extensionsUsed"] = sorted(present)
-    ours = {EXTENSION, *FLAGS.values()} & set(source.get("extensionsRequired") or ())
-    if required := sorted(present & {*root.pop("extensionsRequired", ()), *ours}):
-        root["extensionsRequired"] = required
+    if required := present & required:
+        root["extensionsRequired"] = sorted(required)
 
 
 def _extensions_in(value: Any) -> set[str]:
-    if isinstance(value, list):
-        return {name for item in value if isinstance(item, dict) for name in _extensions_in(item)}
-    if not isinstance(value, dict):
-        return set()
-    found = set(value["extensions"]) if isinstance(value.get("extensions"), dict) else set()
-    return found.union(*(_extensions_in(part) for key, part in value.items() if key != "extras"))
+    found: set[str] = set()
+    pending = [{key: part for key, part in value.items() if key != "extensions"}]
+    pending += [{"extensions": value["extensions"] | {EXTENSION: {}}}]
+    for each in pending:
+        if isinstance(each.get("extensions"), dict):
+            found.update(each["extensions"])
+        for part in (part for key, part in each.items() if key != "extras"):
+            pending += [x for x in (part if isinstance(part, list) else [part]) if type(x) is dict]
+    return found
 
 
-def _untextured(item: Json) -> Json:
-    """A stand-in for what the host has not exported. Its textures are gone."""
-    item = deepcopy(item)
-    for pointer, _ in list(texture_infos(item, "")):
-        within, _, key = pointer.rpartition("/")
-        del value_at(item, within)[key]
-    return item
-
-
-def _arrange_by_users(root: Json, source: Json, collection: str, key: str, is_named: bool) -> None:
-    """Meshes and skins have no stand-ins, so they keep their indices only while all are there."""
-    pairs = zip(source.get("nodes", ()), root["nodes"], strict=False)
-    found = {
-        own[key]: node[key] for own, node in reversed(list(pairs)) if key in own and key in node
-    }
-    places = [
-        found[index] for index in range(len(value_at(source, collection) or ())) if index in found
-    ]
-    if len(set(places)) == len(value_at(source, collection) or ()):
-        reorder(root, collection, places)
-    elif is_named:
-        why = f"The graph reads {collection}, and the export does not have all that the asset had."
-        raise error("not-exported", why, collection)
-
-
-def _restore_skins(root: Json, source: Json) -> None:
-    for index, (skin, own) in enumerate(zip(root["skins"], source.get("skins", ()), strict=False)):
-        if skin["joints"] != own.get("joints"):
-            why = f"The graph reads skins, and skin {index} would not keep its joints."
-            raise error("not-exported", why, f"/skins/{index}")
-        skin.update({key: own[key] for key in ("skeleton", "name") if key in own})
-
-
-def _put(
-    root: Json,
-    source: Json,
-    scene: SceneModel,
-    pointer: str,
-    values: Sequence[Value],
-    is_known: bool,
-) -> None:
-    *within, key = pointer.split("/")[1:]
-    value, owner = values[scene.stored[pointer].slot], root
-    if within[-1] == "weights":
-        node = root["nodes"][int(within[1])]
-        targets = value_at(root, f"/meshes/{node.get('mesh')}/primitives/0/targets") or ()
-        slots = [scene.stored.get(f"/nodes/{within[1]}/weights/{i}") for i in range(len(targets))]
-        if int(key) < len(targets):
-            node["weights"] = [values[each.slot] if each else 0.0 for each in slots]
-        return
-    for name in within:
-        if isinstance(owner, list):
-            owner = owner[int(name)]
-        elif name not in owner and (
-            name.endswith("Texture") or name in ("spot", "perspective", "orthographic")
-        ):
-            return  # The check of the finished file names the node that needs it, if one does.
-        else:
-            owner = owner.setdefault(name, {})
-    parts = value if isinstance(value, tuple) else (value,)
-    if (is_known or key not in owner) and all(map(isfinite, parts)):
-        owner[key] = list(value) if isinstance(value, tuple) else value
-    if key == "emissiveFactor" and is_known:
-        strength = scene.stored.get(f"/{'/'.join(within)}/extensions/{STRENGTH}/emissiveStrength")
-        extensions = owner.setdefault("extensions", {})
-        extensions[STRENGTH] = {"emissiveStrength": values[strength.slot]} if strength else None
-        owner["extensions"] = {name: each for name, each in extensions.items() if each is not None}
-        if not owner["extensions"]:
-            del owner["extensions"]
-
-
-def check_pointers(asset: Asset, exported: SceneModel) -> None:
-    """Raises FlowgraphError if a property that a node names has not come through."""
-    for graph in filter(None, asset.graphs):
-        for node, collection, _, pointer in references(graph):
-            if (
-                collection != "/animations"
-                and asset.scene.find(pointer)
-                and not exported.find(pointer)
-            ):
-                why = f"The export lacks {quote(pointer)}, which {graph.describe(node)} uses."
-                raise error("not-exported", why, graph.locate(node))
+def _check(root: Json, scenes: list[GraphScene]) -> None:
+    """Raise FlowgraphError if the file's graph is invalid, or lacks a property that it names."""
+    unsampled = [{UNSAMPLED: True} for _ in root.get("animations", ())]
+    written = read(Document({**root, "animations": unsampled}), strict=True)
+    if faults := [each for each in written.errors if each.location.startswith(ROOT)]:
+        raise FlowgraphError(*faults)
+    for scene in scenes:
+        for graph in scene.read_graphs:
+            for node, collection, index, pointer in references(graph):
+                is_gone = collection == NODES and index not in scene.contents
+                if collection == ANIMATIONS or is_gone or not scene.asset.scene.find(pointer):
+                    continue
+                if not written.scene.find(scene.in_file(pointer) or ""):
+                    why = f"The export lacks {quote(pointer)}, which {graph.describe(node)} uses."
+                    raise error("not-exported", why, graph.locate(node))

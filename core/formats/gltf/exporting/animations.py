@@ -1,0 +1,72 @@
+"""Adds the animations that graphs play to an exported file."""
+
+from collections.abc import Iterator
+from copy import deepcopy
+
+from ....scene.model import ANIMATIONS, NODES
+from ..document import Json, dig
+from ..properties import UNSAMPLED
+from ..read_only_properties import value_at
+from .matches import MISSING, GraphScene
+from .ordering import POINTER
+
+
+def add_animations(root: Json, scenes: list[GraphScene]) -> None:
+    """Put imported animations before the exporter's, so that they keep their indices."""
+    exported = root.pop("animations", [])
+    imported = [each for each in scenes if each.imported.get(ANIMATIONS)]
+    animations = root["animations"] = []
+    for scene in imported:
+        _add(root, scene)
+    animations += exported
+    for scene in (each for each in scenes if not each.imported.get(ANIMATIONS)):
+        _add(root, scene)
+
+
+def _add(root: Json, scene: GraphScene) -> None:
+    accessors: dict[int, int] = {}
+    own = [_fitted(root, scene, each, accessors) for each in scene.source.get("animations", ())]
+    indices = scene.indices[ANIMATIONS] = []
+    for index, animation in enumerate(own):
+        indices.append(len(root["animations"]) if animation else MISSING)
+        # An animation that is gone keeps its place with a copy of a later one.
+        later = (each | {"name": "Unused"} for each in own[index:] if each)
+        if item := animation or (index < scene.imported.get(ANIMATIONS, 0) and next(later, None)):
+            root["animations"].append(item)
+
+
+def _fitted(root: Json, scene: GraphScene, own: Json, accessors: dict[int, int]) -> Json | None:
+    """Return an animation with the file's indices, or None if nothing of it is left."""
+    if UNSAMPLED in own or scene.samples is None:
+        return None
+    given = own.get("channels", ())
+    channels = [c | {"target": each} for c in given for each in _targets(root, scene, c["target"])]
+    used = sorted({int(each["sampler"]) for each in channels})
+    kept, ranks = [dict(own["samplers"][each]) for each in used], {x: i for i, x in enumerate(used)}
+    for channel in channels:
+        channel["sampler"] = ranks[int(channel["sampler"])]
+    for sampler, key in ((each, key) for each in kept for key in ("input", "output")):
+        if (index := int(sampler[key])) not in accessors:
+            accessor = scene.source["accessors"][index]
+            if "bufferView" not in accessor:
+                return None
+            start = scene.source["bufferViews"][accessor["bufferView"]]["byteOffset"]
+            accessors[index] = len(root.setdefault("accessors", []))
+            root["accessors"].append(accessor | {"bufferView": scene.samples, "byteOffset": start})
+        sampler[key] = accessors[index]
+    return own | {"channels": channels, "samplers": kept} if channels else None
+
+
+def _targets(root: Json, scene: GraphScene, target: Json) -> Iterator[Json]:
+    """Yield what a channel's target has become in the file, if anything."""
+    if (pointer := dig(target, f"{POINTER}/pointer")) is not None:
+        if placed := scene.in_file(str(pointer)):
+            target = deepcopy(target)
+            dig(target, POINTER)["pointer"] = placed
+            yield target
+    elif target.get("path") == "weights":
+        for node in scene.contents.get(int(target["node"]), ()):
+            if value_at(root, f"/meshes/{root['nodes'][node].get('mesh')}/primitives/0/targets"):
+                yield target | {"node": node}
+    elif "node" in target and (node := scene.indices[NODES][int(target["node"])]) != MISSING:
+        yield target | {"node": node}

@@ -1,0 +1,115 @@
+"""What a host says about one graph's scene, and about the file that it has exported of it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from ....asset import Asset
+from ....graph import Graph
+from ....scene.model import NODES
+from ....scene_usage import changed_slots, read_slots
+from ....values import Value, Vector
+from ..document import Json
+from ..references import OWNER, references
+
+MISSING = -1
+"""The index of something that the file lacks."""
+
+
+class NodeMatch(NamedTuple):
+    """What one of the graph's nodes has become in the exported file."""
+
+    node: int | None = None
+    """The file's node that has its transform."""
+    parts: Sequence[int] = ()
+    """The file's nodes that the host had to move its content to."""
+    frame: tuple[Vector, Vector, Vector] | None = None
+    """The translation, rotation and scale of `node`, relative to the graph's node."""
+    is_fixed: bool = False
+    """Whether it must have the graph's own parent and transform, and not just the same pose."""
+    is_imported: bool = False
+    is_offset: bool = False
+    """Whether it only holds a transform between two other nodes."""
+    is_outside: bool = False
+    """Whether it only leads out of the asset's space. The file has no need of it."""
+    morphs: Sequence[str | None] = ()
+    """The name of each morph target; None for one that is gone."""
+    is_variant: bool = False
+    """Whether it is to show its parent's mesh, with `material` or else as it is."""
+    material: int | None = None
+
+
+class MemberMatch(NamedTuple):
+    """What one of the graph's materials, lights or cameras has become in the exported file."""
+
+    items: Sequence[int] = ()
+    users: Sequence[int] = ()
+    """If it is to be a copy that other nodes do not share: the graph's nodes that have it."""
+
+
+@dataclass
+class GraphScene:
+    """The graphs of one asset, their scene, and where that lies in the exported file."""
+
+    name: str
+    source: Json
+    """The glTF that `asset.scene` was read from, with its animations."""
+    asset: Asset
+    graphs: list[Json]
+    """Valid by the specification."""
+    values: list[Value]
+    """By slot, the initial values."""
+    known: set[int] = field(default_factory=set)
+    """The slots whose values are those of the host's scene. For others the exporter's stand."""
+    imported: Mapping[str, int] = field(default_factory=dict)
+    """By collection, how many items came with a file, and are to keep their order."""
+    nodes: Sequence[NodeMatch] = ()
+    members: Mapping[str, Sequence[MemberMatch]] = field(default_factory=dict)
+    wrappers: Sequence[int] = ()
+    """The file's nodes that the import put above the asset's, innermost first."""
+    unit: float = 1.0
+    intensity_factors: Mapping[int, float] = field(default_factory=dict)
+    """By light: the file's intensity for 1 of the graph's."""
+    samples: int | None = None
+    """The file's buffer view that holds the part of the source's buffer that accessors use."""
+    views: Mapping[int, int] = field(default_factory=dict)
+    """The file's buffer view for each of the source's others."""
+
+    indices: dict[str, list[int]] = field(default_factory=dict)
+    """Filled in by the join: by collection, the file's index for each of the graph's."""
+    contents: dict[int, list[int]] = field(default_factory=dict)
+    """Filled in by the join: by node, the file's nodes that have its mesh, light or camera."""
+
+    @property
+    def read_graphs(self) -> list[Graph]:
+        return [graph for graph in self.asset.graphs if graph]
+
+    @cached_property
+    def used(self) -> set[int]:
+        """The slots that the graphs may read or change."""
+        finders, scene = (read_slots, changed_slots), self.asset.scene
+        return {s for graph in self.read_graphs for find in finders for s in find(graph, scene)}
+
+    @cached_property
+    def named(self) -> set[tuple[str, int | None]]:
+        """The collection and index of all that the graphs name or use. None is any index."""
+        found = {(r.collection, r.member) for graph in self.read_graphs for r in references(graph)}
+        matches = (OWNER.match(self.asset.scene.pointers[slot]) for slot in self.used)
+        return found | {(each[1], int(each[2])) for each in matches if each}
+
+    def names(self, collection: str, index: int) -> bool:
+        """Whether the graphs may name an item."""
+        return (collection, index) in self.named or (collection, None) in self.named
+
+    def in_file(self, pointer: str) -> str | None:
+        """Return a pointer with the file's index, or None if the file lacks its item."""
+        match = OWNER.match(pointer)
+        if match is None or match[1] not in self.indices or not match[2].isdecimal():
+            return pointer
+        indices, own = self.indices[match[1]], int(match[2])
+        index = indices[own] if own < len(indices) else MISSING
+        return None if index == MISSING else f"{match[1]}/{index}{pointer[match.end() :]}"
+
+    def node_name(self, index: int) -> str:
+        return self.asset.scene.names[NODES][index] or f"Node {index}"

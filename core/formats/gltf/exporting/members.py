@@ -1,0 +1,131 @@
+"""Finds or makes the file's materials, lights and cameras for those of a graph's scene."""
+
+from collections import Counter
+from copy import deepcopy
+
+from ....scene.model import NODES
+from ..document import Json, dig
+from ..object_model import texture_infos
+from ..read_only_properties import value_at
+from ..references import CAMERAS, LIGHTS, MATERIALS
+from .file_nodes import FileNodes
+from .hierarchy import keep_identity
+from .matches import MISSING, GraphScene, MemberMatch
+from .ordering import array_at, channel_targets
+
+LIGHT = "KHR_lights_punctual"
+MESH_KEYS = ("mesh", "skin", "weights")
+
+
+class MemberFitter:
+    """Fits the materials, lights and cameras of several graphs to one file."""
+
+    def __init__(self, root: Json, file: FileNodes) -> None:
+        self._root, self._file = root, file
+        self.twins: dict[str, dict[int, int | None]] = {MATERIALS: {}, CAMERAS: {}, LIGHTS: {}}
+        """By collection: the exporter's further copies of an item, which give way to the first."""
+        self._mesh_users = Counter(each["mesh"] for each in file.nodes if "mesh" in each)
+
+    def fit(self, scene: GraphScene) -> None:
+        """Fill in a scene's indices."""
+        for collection, matches in scene.members.items():
+            own = value_at(scene.source, collection) or []
+            is_wanted = value_at(self._root, collection) or any(c == collection for c, _ in scene.named)
+            scene.indices[collection] = [
+                self._item(scene, collection, index, own[index], match) if is_wanted else MISSING
+                for index, match in enumerate(matches)
+            ]
+
+    def add_variants(self, scene: GraphScene) -> None:
+        """Move each mesh that has several looks to the nodes that show them, one for each."""
+        variants: dict[int | None, list[int]] = {}
+        for index in (i for i, each in enumerate(scene.nodes) if each.is_variant):
+            variants.setdefault(scene.asset.scene.nodes[index].parent, []).append(index)
+        nodes = self._file.nodes
+        for parent, looks in variants.items():
+            holders = [] if parent is None else scene.contents.get(parent, [])
+            if parent is None or (holder := next((i for i in holders if "mesh" in nodes[i]), None)) is None:
+                continue
+            content = {key: nodes[holder].pop(key) for key in MESH_KEYS if key in nodes[holder]}
+            shown = [i for i in looks if scene.indices[NODES][i] != MISSING] or looks[:1]
+            for index in shown:
+                if (node := scene.indices[NODES][index]) == MISSING:
+                    node = scene.indices[NODES][index] = self._file.add(holder, scene.node_name(index))
+                self._file.move(node, holder)
+                nodes[node] |= deepcopy(content)
+                self._mesh_users[content["mesh"]] += 1
+                if (material := scene.nodes[index].material) is not None:
+                    for primitive in self._own_mesh(node)["primitives"]:
+                        primitive["material"] = scene.indices[MATERIALS][material]
+            scene.contents[parent] = [scene.indices[NODES][each] for each in shown]
+            self._move_weight_channels(holder, scene.contents[parent])
+
+    def _item(
+        self, scene: GraphScene, collection: str, index: int, own: Json, match: MemberMatch
+    ) -> int:
+        is_imported, is_named = index < scene.imported.get(collection, 0), scene.names(collection, index)
+        is_named |= collection == MATERIALS and any(each.material == index for each in scene.nodes)
+        if not (match.items or is_imported or is_named):
+            return MISSING
+        items, twins = array_at(self._root, collection), self.twins[collection]
+        if match.items and not (match.users and (is_named or is_imported)):
+            first = twins.get(match.items[0]) or match.items[0]
+            twins |= {each: first for each in match.items if each != first and is_named}
+        else:
+            first = len(items)
+            items.append(deepcopy(items[match.items[0]]) if match.items else _untextured(own))
+            for node in (each for user in match.users for each in scene.contents.get(user, ())):
+                self._give(node, collection, match, first)
+        if is_imported:
+            keep_identity(items[first], own, items[first].get("name"))
+        if is_named and collection == MATERIALS:
+            _restore_pruned(items[first], own)
+        return first
+
+    def _give(self, node: int, collection: str, match: MemberMatch, copy: int) -> None:
+        """Let a node have a copy of an item instead."""
+        item = self._file.nodes[node]
+        if collection == CAMERAS and item.get("camera") in match.items:
+            item["camera"] = copy
+        elif collection == LIGHTS and dig(item, f"extensions/{LIGHT}/light") in match.items:
+            item["extensions"][LIGHT]["light"] = copy
+        elif collection == MATERIALS and "mesh" in item:
+            for primitive in self._own_mesh(node)["primitives"]:
+                if primitive.get("material") in match.items:
+                    primitive["material"] = copy
+
+    def _own_mesh(self, node: int) -> Json:
+        """Return a node's mesh, after giving it a copy if it shares one. The geometry is shared."""
+        item, meshes = self._file.nodes[node], self._root["meshes"]
+        if self._mesh_users[item["mesh"]] > 1:
+            self._mesh_users[item["mesh"]] -= 1
+            meshes.append(deepcopy(meshes[item["mesh"]]))
+            item["mesh"] = len(meshes) - 1
+            self._mesh_users[item["mesh"]] = 1
+        mesh: Json = meshes[item["mesh"]]
+        return mesh
+
+    def _move_weight_channels(self, holder: int, nodes: list[int]) -> None:
+        target = {"node": holder, "path": "weights"}
+        for animation in self._root["animations"] if target in channel_targets(self._root) else ():
+            channels = animation["channels"]
+            for channel in [each for each in channels if each["target"] == target]:
+                channels.remove(channel)
+                channels += [channel | {"target": target | {"node": each}} for each in nodes]
+
+
+def _untextured(item: Json) -> Json:
+    """Return a stand-in for what the host has not exported. Its textures are gone."""
+    item = deepcopy(item)
+    for pointer, _ in list(texture_infos(item, "")):
+        within, _, key = pointer.rpartition("/")
+        del value_at(item, within)[key]
+    return item
+
+
+def _restore_pruned(material: Json, own: Json) -> None:
+    """The exporter drops volume, IOR and the like while a factor is 0, which a graph may raise."""
+    for name, extension in (_untextured(own).get("extensions") or {}).items():
+        is_look = name in ("KHR_materials_unlit", "KHR_materials_pbrSpecularGlossiness")
+        if name.startswith("KHR_materials_") and not is_look and "emissive" not in name:
+            material.setdefault("extensions", {}).setdefault(name, extension)

@@ -1,0 +1,125 @@
+"""Replaces channels of a document's animations."""
+
+import base64
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...scene.animation import Channel
+from ...scene.model import SceneModel
+from ...values import Value
+from .animations import slots_of
+from .document import Json
+from .properties import UNSAMPLED
+
+PLAIN = re.compile(r"/nodes/(\d+)/(translation|rotation|scale|weights)(/\d+)?")
+
+
+class Keyframes(NamedTuple):
+    """The keys of one property."""
+
+    times: Sequence[float]
+    values: Sequence[Value]
+    interpolation: str
+
+    @classmethod
+    def of(cls, times: Any, channel: Channel) -> "Keyframes":
+        """Return a channel's keys. A cubic spline loses its tangents."""
+        if channel.interpolation == "CUBICSPLINE":
+            return cls(times.tolist(), channel.keys()[1::3], "LINEAR")
+        return cls(times.tolist(), channel.keys(), channel.interpolation)
+
+    def without_stillness(self) -> "Keyframes":
+        """Return only the first and the last key, if the value never changes."""
+        rows = np.array(self.values, float)
+        if len(rows) < 3 or not np.allclose(rows, rows[0], rtol=0, atol=2e-6):
+            return self
+        return self._replace(times=[self.times[0], self.times[-1]], values=[self.values[0]] * 2)
+
+
+def rekey(
+    root: Json, scene: SceneModel, changes: Mapping[int, Mapping[str, Keyframes | None]]
+) -> None:
+    """Give animations new keys, by pointer. None drops a channel.
+
+    A morph weight that has no keys, on a node where another has, keeps its initial value.
+    """
+    inputs: dict[tuple[float, ...], int] = {}
+    for index, changed in changes.items():
+        animation, slots = root["animations"][index], {scene.stored[p].slot for p in changed}
+        old = animation.get("samplers", ())
+        kept = [c for c in animation.get("channels", ()) if slots.isdisjoint(slots_of(scene, c))]
+        pairs = [(channel, old[int(channel["sampler"])]) for channel in kept]
+        for target, keys in _by_target(scene, changed):
+            if (times := tuple(keys.times)) not in inputs:
+                inputs[times] = _accessor(root, times, has_bounds=True)
+            sampler = {"input": inputs[times], "interpolation": keys.interpolation}
+            pairs.append(({"target": target}, sampler | {"output": _accessor(root, keys.values)}))
+        if pairs:
+            animation.pop(UNSAMPLED, None)
+            animation["channels"] = [each | {"sampler": i} for i, (each, _) in enumerate(pairs)]
+            animation["samplers"] = [sampler for _, sampler in pairs]
+        elif changed:
+            root["animations"][index] = {"name": animation.get("name", ""), UNSAMPLED: True}
+
+
+def _by_target(
+    scene: SceneModel, changed: Mapping[str, Keyframes | None]
+) -> list[tuple[Json, Keyframes]]:
+    found, weights = [], defaultdict[int, dict[int, Keyframes]](dict)
+    for pointer, keys in changed.items():
+        match, stored = PLAIN.fullmatch(pointer), scene.stored[pointer]
+        if keys and match and match[3]:
+            weights[int(match[1])][stored.slot] = keys
+        elif keys and match:
+            values = _one_way(keys.values) if stored.is_rotation else keys.values
+            found.append(({"node": int(match[1]), "path": match[2]}, keys._replace(values=values)))
+        elif keys:
+            extensions = {"KHR_animation_pointer": {"pointer": pointer}}
+            found.append(({"path": "pointer", "extensions": extensions}, keys))
+    for node, moved in weights.items():
+        target = {"node": node, "path": "weights"}
+        found.append((target, _all_weights(scene, slots_of(scene, {"target": target}), moved)))
+    return found
+
+
+def _all_weights(scene: SceneModel, slots: list[int], moved: Mapping[int, Keyframes]) -> Keyframes:
+    """Return the keys of the one channel that holds all of a node's weights."""
+    times = sorted({float(np.float32(time)) for keys in moved.values() for time in keys.times})
+    columns = []
+    for slot in slots:
+        own, values, mode = moved.get(slot) or Keyframes([0.0], [scene.initial[slot]], "STEP")
+        held = (np.searchsorted(np.float32(own), times, "right") - 1).clip(0)
+        columns.append(np.take(values, held) if mode == "STEP" else np.interp(times, own, values))
+    is_step = all(keys.interpolation == "STEP" for keys in moved.values())
+    return Keyframes(times, np.transpose(columns).ravel().tolist(), "STEP" if is_step else "LINEAR")
+
+
+def _one_way(rotations: Sequence[Value]) -> Any:
+    """Return quaternions of length 1, each on the side of the one before."""
+    rows = np.array(rotations)
+    signs = np.where((rows[1:] * rows[:-1]).sum(axis=1) < 0, -1.0, 1.0).cumprod()
+    return rows * np.r_[1.0, signs][:, None] / np.linalg.norm(rows, axis=1, keepdims=True)
+
+
+def _accessor(root: Json, values: Sequence[Value], has_bounds: bool = False) -> int:
+    rows = np.array(values).reshape(len(values), -1)
+    is_bool = rows.dtype == bool
+    rows = rows.astype("<u1" if is_bool else "<f4")
+    data = rows.tobytes()
+    uri = f"data:application/octet-stream;base64,{base64.b64encode(data).decode()}"
+    accessor: Json = {"componentType": 5121 if is_bool else 5126, "count": len(rows)}
+    accessor["type"] = "SCALAR" if rows.shape[1] == 1 else f"VEC{rows.shape[1]}"
+    if has_bounds:
+        accessor |= {"min": rows.min(axis=0).tolist(), "max": rows.max(axis=0).tolist()}
+    view = {"buffer": _append(root, "buffers", {"uri": uri, "byteLength": len(data)})}
+    accessor["bufferView"] = _append(root, "bufferViews", view | {"byteLength": len(data)})
+    return _append(root, "accessors", accessor)
+
+
+def _append(root: Json, key: str, item: Json) -> int:
+    root.setdefault(key, []).append(item)
+    return len(root[key]) - 1

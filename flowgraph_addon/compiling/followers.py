@@ -1,0 +1,118 @@
+"""Finds what follows the things that a graph changes, through constraints and drivers.
+
+A file has neither. So an Action is sampled with all that follows it, and while a graph plays, those
+constraints and drivers are off.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from bpy.types import ID, Object
+
+from ...core.authoring.model import Instance
+from ...core.formats.gltf.references import OWNER
+from ...core.scene.model import NODES
+from ...core.scene_usage import ANY
+from ..bindings import fcurves
+from ..scene_map import dependencies
+from ..scene_map.model import Place
+from .node_mapper import is_offset_fixed
+from .scene_mapper import Clip, SceneMapper
+
+
+@dataclass
+class Followers:
+    """What has to be sampled and held still in one program."""
+
+    frozen: dict[int, None] = field(default_factory=dict)
+    """The nodes whose pose is Blender's evaluated one, and not just their own transform."""
+    drivers: dict[tuple[Instance, int, str], None] = field(default_factory=dict)
+    """The drivers to mute: where their data-block is, its id, and their path."""
+    unfollowed: dict[int, str] = field(default_factory=dict)
+    """By object: the name of something that it follows in Blender, but cannot in a file."""
+
+
+def find_followers(mapper: SceneMapper, written: Iterable[str]) -> Followers:
+    """Map all that follows a program's Actions, or the properties that its nodes write."""
+    found, evaluated = Followers(), set[Place]()
+    for clip in mapper.clips.values():
+        clip.followers = _follow(mapper, clip.instance, clip.users, found)
+        clip.followers += _with_keyed_deltas(clip)
+        objects = (each for each in clip.followers if isinstance(each, Object))
+        evaluated.update(Place(clip.instance, each.session_uid) for each in objects)
+    for instance, blocks in _written_blocks(mapper, written).items():
+        reach = mapper.scopes[instance].reach(blocks)
+        for each in _follow(mapper, instance, blocks, found):
+            sources = dependencies.sources_of(each).intersection(reach) - {each}
+            if sources and isinstance(each, Object):
+                found.unfollowed[each.session_uid] = min(source.name for source in sources)
+    rigs: dict[int, bool] = {}
+    for index, node in enumerate(mapper.map.nodes):
+        if each := mapper.scopes.blocks.get(node.carrier):
+            if node.bone and node.carrier not in rigs:
+                rigs[node.carrier] = dependencies.is_rig_plain(each)
+            is_plain = rigs[node.carrier] if node.bone else dependencies.is_object_plain(each)
+            if not is_plain or (evaluated and Place(node.instance, node.carrier) in evaluated):
+                found.frozen[index] = None
+                mapper.document.split_matrix(index)
+    return found
+
+
+def _follow(
+    mapper: SceneMapper, instance: Instance, blocks: Iterable[ID], found: Followers
+) -> list[ID]:
+    """Map and return what, among some data-blocks and all that they change, is not plain.
+
+    A camera or light that the graph does not name is left to follow: it is not in the file.
+    """
+    scope, followers = mapper.scopes[instance], []
+    reach = scope.reach(blocks)
+    for block in reach:
+        drivers = [
+            path
+            for path, curve in dependencies.drivers_of(block)
+            if not dependencies.driver_sources(curve).isdisjoint(reach)
+        ]
+        if isinstance(block, Object):
+            is_plain = dependencies.is_object_plain(block) and dependencies.is_rig_plain(block)
+            if is_plain and is_offset_fixed(block) and not drivers:
+                continue
+            is_mapped = Place(instance, block.session_uid) in mapper.map.places
+            if not (is_mapped or scope.has_surface(block)):
+                continue
+        elif not drivers:
+            continue
+        mapper.include(block, instance)
+        followers.append(block)
+        found.drivers.update({(instance, block.session_uid, path): None for path in drivers})
+    return followers
+
+
+def _with_keyed_deltas(clip: Clip) -> list[ID]:
+    return [
+        block
+        for block, assignment in clip.users.items()
+        if block not in clip.followers
+        if any(c.data_path.startswith("delta_") for c in fcurves.action_curves(assignment) or ())
+    ]
+
+
+def _written_blocks(mapper: SceneMapper, written: Iterable[str]) -> dict[Instance, dict[ID, None]]:
+    """Return the data-blocks that hold some pointers' properties, by the instance they are in."""
+    found: dict[Instance, dict[ID, None]] = {}
+    scene_map = mapper.map
+    for pointer in written:
+        match = OWNER.match(pointer)
+        if match is None or "/extensions/KHR_node_" in pointer:
+            continue
+        items = scene_map.nodes if match[1] == NODES else scene_map.members.get(match[1], [])
+        chosen = range(len(items)) if match[2] == ANY else [int(match[2])]
+        for index in (each for each in chosen if each < len(items)):
+            if match[1] == NODES:
+                node = scene_map.nodes[index]
+                instance = node.instance
+                uids = node.shape_keys if "/weights" in pointer else [node.carrier]
+            else:
+                instance, uids = scene_map.instance, scene_map.members[match[1]][index].blocks
+            found.setdefault(instance, {}).update(dict.fromkeys(mapper.scopes.blocks.all(uids)))
+    return found

@@ -1,0 +1,59 @@
+"""Makes Blender's data behave as the exported file will, for as long as a program needs that."""
+
+from collections.abc import Iterator
+
+from bpy.types import Object
+from mathutils import Matrix
+
+from ..bindings.authored_values import Override
+from ..bindings.binding import BindingContext
+from ..bindings.fields import Field
+from ..scene_map import coordinates, dependencies
+from ..scene_map.blocks import Blocks
+from .program import Program
+
+
+def without_played_actions(program: Program, blocks: Blocks) -> Iterator[Override]:
+    """Keep the Actions that the graph plays from also running on the timeline."""
+    for uid, action in program.played:
+        block = blocks.get(uid)
+        for path, data in dependencies.animation_data_of(block) if block else ():
+            if data.action and data.action.session_uid == action and not data.use_tweak_mode:
+                yield Field(block, "action", path=path), None
+            for t, track in enumerate(data.nla_tracks):
+                for s, strip in enumerate(track.strips):
+                    if strip.action and strip.action.session_uid == action and not strip.mute:
+                        yield Field(block, "mute", path=f"{path}.nla_tracks[{t}].strips[{s}]"), True
+
+
+def frozen(program: Program, bound: BindingContext) -> Iterator[Override]:
+    """Turn off all that would place the frozen nodes, besides their own transforms."""
+    for instance, uid, path in program.followers.drivers:
+        if block := bound.blocks.get(uid, instance) or (not instance and bound.blocks.get(uid)):
+            yield Field(block, "mute", path=path), True
+    for index in program.followers.frozen:
+        each, bone = bound.carrier(index), bound.map.nodes[index].bone
+        if each is None:
+            continue
+        holder = bone.find(each) if bone else each
+        for position, constraint in enumerate(holder.constraints):
+            if constraint.enabled:
+                yield Field(each, "enabled", bone, f"constraints[{position}]"), False
+        if bone:
+            member = bone._replace(collection="bones")
+            for name, usual in dependencies.INHERITS_ALL.items():
+                if getattr(holder.bone, name) != usual:
+                    yield Field(each.data, name, member), usual
+        else:
+            yield from _plain_placement(each)
+
+
+def _plain_placement(each: Object) -> Iterator[Override]:
+    for name, none in dependencies.NO_DELTAS.items():
+        if getattr(each, name)[:] != none:
+            yield Field(each, name), none
+    if each.parent and each.parent_type in ("VERTEX", "VERTEX_3"):
+        local = coordinates.parent_frame(each).inverted_safe() @ each.matrix_world
+        own = Matrix.Translation(each.delta_location) @ coordinates.basis_of(each)
+        yield Field(each, "parent_type"), "OBJECT"
+        yield Field(each, "matrix_parent_inverse"), local @ own.inverted_safe()

@@ -1,0 +1,187 @@
+"""A program: one graph, the object model that it acts on, and the Blender data behind that.
+
+Play and the export both start from it. Building one changes nothing in the .blend.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+from bpy.types import Scene
+
+from ...core import Asset, Diagnostic, gc_pause
+from ...core.authoring.compiler import Compiled, compile_behaviours
+from ...core.authoring.model import Instance, Use
+from ...core.formats.gltf.document import Document
+from ...core.formats.gltf.read_only_properties import ROOT
+from ...core.formats.gltf.reader import TRAITS
+from ...core.formats.gltf.references import references
+from ...core.formats.stored_copy import without_geometry
+from ...core.graph import Graph
+from ...core.scene.model import NODES, VISIBLE, SceneModel
+from ...core.scene_usage import used
+from ...core.values import Value
+from ..bindings import fcurves
+from ..bindings.binding import BindingContext
+from ..scene_map.blocks import Blocks
+from ..scene_map.model import Place, SceneMap
+from ..storage.import_record import read_record
+from ..storage.sources import load_source
+from .edited_graphs import edited_tree
+from .followers import Followers, find_followers
+from .format_adapter import adapters_of
+from .lost_targets import lost_targets
+from .program_sources import ProgramSource, sources_in, uses_in
+from .sampling import Sampler
+from .scene_document import EMPTY, SceneDocument
+from .scene_mapper import SceneMapper
+from .scopes import Scopes
+
+__all__ = ["Program", "ProgramBuilder", "ProgramSource", "build_program", "sources_in"]
+
+
+@dataclass
+class Program:
+    """All that is needed to play or export one source. It holds no Blender data."""
+
+    uid: int
+    instance: Instance
+    name: str
+    asset: Asset
+    graph_index: int
+    scene_map: SceneMap
+    text: str
+    """The glTF that the asset's scene was read from."""
+    uses: Sequence[Use] = ()
+    """What the playing graph was compiled from, if it was."""
+    compiled_graphs: dict[int, Compiled] = field(default_factory=dict)
+    followers: Followers = field(default_factory=Followers)
+    played: list[tuple[int, int]] = field(default_factory=list)
+    """Each data-block that the graph plays an Action on, with that Action."""
+    poses: dict[str, Value] = field(default_factory=dict)
+    """The initial values that Blender's own properties do not tell, by pointer."""
+    warnings: list[Diagnostic] = field(default_factory=list)
+
+    @property
+    def compiled(self) -> Compiled | None:
+        """The playing graph's compile result; None for an imported graph that is not edited."""
+        return self.compiled_graphs.get(self.graph_index)
+
+    @property
+    def model(self) -> SceneModel:
+        return self.asset.scene_of(self.graph_index)
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        return [*self.asset.diagnostics, *self.warnings]
+
+    def bind(self, scene: Scene, blocks: Blocks | None = None) -> BindingContext:
+        """Return the scene map with the data that it names."""
+        return BindingContext(self.scene_map, self.model, scene, blocks or Blocks())
+
+
+def build_program(source: ProgramSource, scene: Scene) -> Program:
+    """Build a program from the scene as it is. Raises FlowgraphError if its source is unreadable."""
+    return ProgramBuilder(source, Scopes(scene)).build()
+
+
+class ProgramBuilder:
+    """Builds one program. It must not be kept across an undo."""
+
+    def __init__(
+        self,
+        source: ProgramSource,
+        scopes: Scopes,
+        graph: int | None = None,
+        earlier: SceneMap | None = None,
+    ) -> None:
+        """`earlier` is the map of a run that is to go on, whose indices are kept."""
+        self._source, self._stored, stored = source, source.stored, source.stored
+        self._graph_index = stored.graph if stored and graph is None else graph or 0
+        scene_map = read_record(stored) if stored else SceneMap()
+        scene_map.instance = source.instance
+        document = SceneDocument(stored.source if stored else EMPTY, earlier.added if earlier else {})
+        scene_map.added, is_exported = document.added, stored is None or stored.is_editable
+        self.mapper = SceneMapper(scene_map, document, scopes, is_exported)
+
+    @gc_pause.paused()
+    def build(self) -> Program:
+        mapper, document, source = self.mapper, self.mapper.document, self._source
+        uses = self._uses()
+        compiled = {index: compile_behaviours(each, mapper) for index, each in uses.items()}
+        graphs = dict(enumerate(document.imported.graphs))
+        graphs |= {index: each.graph for index, each in compiled.items()}
+        for adapter in adapters_of(document.imported.formats):
+            adapter.describe_scene(mapper)
+        followers = self._map_the_rest([each for each in graphs.values() if each], compiled)
+        sampler = Sampler(mapper, followers, (source.uid, source.instance))
+        text = without_geometry(Document(document.root)) if sampler.write_animations() else ""
+        text = text or document.text()
+        asset = _with_graphs(load_source(text), compiled)
+        program = Program(
+            source.uid, source.instance, source.name, asset, self._graph_index, mapper.map, text
+        )
+        program.uses, program.compiled_graphs = uses.get(self._graph_index, ()), compiled
+        program.followers, program.poses = followers, sampler.frozen_poses()
+        self._note_played(program)
+        unedited = (each for i, each in graphs.items() if each and i not in compiled)
+        program.warnings = lost_targets(mapper, unedited)
+        return program
+
+    def _uses(self) -> dict[int, list[Use]]:
+        """Return the behaviours of each graph that has to be compiled."""
+        if self._stored is None:
+            return {0: uses_in(self.mapper.scopes.scene)}
+        trees = {i: edited_tree(self._stored, i) for i in range(self._stored.graph_count())}
+        return {i: [Use(t, instance=self._source.instance)] for i, t in trees.items() if t}
+
+    def _map_the_rest(self, graphs: list[Graph], compiled: dict[int, Compiled]) -> Followers:
+        """Map what lies below the nodes that the graphs name, and what follows those."""
+        mapper, document = self.mapper, self.mapper.document
+        named = [each for graph in graphs for each in references(graph)]
+        nodes = {e.member for e in named if e.collection == NODES and e.member is not None}
+        nodes = {each for each in nodes if each < len(mapper.map.nodes)}
+        mapper.nodes.adopt(sorted({*range(mapper.nodes.imported_count), *nodes}))
+        written = [each for graph in graphs for each in used(graph, "writes")]
+        followers = find_followers(mapper, written) if mapper.is_exported else Followers()
+        own = dict.fromkeys(p for each in compiled.values() for p in used(each.graph, "names"))
+        mapper.describe_materials(own)
+        for pointer in own:
+            document.provide(pointer)
+        shown = nodes.intersection(e.member for e in named if e.pointer.endswith(f"/{VISIBLE}"))
+        mapper.nodes.follow_hide_render({*shown, *self._with_keyed_visibility()})
+        document.finish()
+        return followers
+
+    def _with_keyed_visibility(self) -> Iterable[int]:
+        places = self.mapper.map.places
+        for clip in self.mapper.clips.values():
+            for block, assignment in clip.users.items():
+                curves = fcurves.action_curves(assignment)
+                place = Place(clip.instance, block.session_uid)
+                if curves and curves.find("hide_render") and place in places:
+                    yield places[place]
+
+    def _note_played(self, program: Program) -> None:
+        """Whatever has a played Action assigned waits in the pose of that Action's first key."""
+        model = program.model
+        for index, clip in self.mapper.clips.items():
+            program.played += [(b.session_uid, a.action.session_uid) for b, a in clip.users.items()]
+            animation = model.animations.get(f"/animations/{index}")
+            if animation and any(fcurves.is_playing(b, a.action) for b, a in clip.users.items()):
+                values = dict[int, Value]()
+                animation.apply(0.0, values)  # type: ignore[arg-type]
+                program.poses |= {model.pointers[slot]: values[slot] for slot in animation.slots}
+
+
+def _with_graphs(asset: Asset, compiled: dict[int, Compiled]) -> Asset:
+    """Return an asset with compiled graphs in the place of its own, and their diagnostics."""
+    if not compiled:
+        return asset
+    graphs, replaced = asset.graphs or [None], tuple(f"{ROOT}/graphs/{i}/" for i in compiled)
+    graphs, found = [*graphs], [d for d in asset.diagnostics if not f"{d.location}/".startswith(replaced)]
+    for index, each in compiled.items():
+        has_errors = any(fault.severity == "error" for fault in each.diagnostics)
+        graphs[index] = None if has_errors else each.graph
+        found += each.diagnostics
+    formats = asset.formats or [TRAITS]
+    return replace(asset, graphs=graphs, formats=formats, diagnostics=found, has_extension=True)

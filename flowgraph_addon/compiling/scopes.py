@@ -1,0 +1,60 @@
+"""The objects of a scene, and of each collection that it instances."""
+
+from collections import defaultdict
+from functools import cached_property
+
+from bpy.types import ID, Action, Object, Scene
+
+from ...core.authoring.model import Instance
+from ..bindings import fcurves
+from ..scene_map.blocks import Blocks, instanced_collection
+from ..scene_map.dependencies import Dependencies
+
+
+class Scope(Dependencies):
+    """The objects of a scene, or of an instanced collection."""
+
+    @cached_property
+    def present(self) -> set[Object]:
+        return set(self.objects)
+
+    @cached_property
+    def animated(self) -> dict[Action, list[ID]]:
+        """The objects and their data that have each Action, assigned or in an NLA strip."""
+        found = defaultdict(list)
+        for block in (*self.objects, *self.users):
+            for action in dict.fromkeys(each.action for each in fcurves.action_users(block)):
+                found[action].append(block)
+        return found
+
+
+class Scopes:
+    """The scopes of one scene. All programs that are built together share it."""
+
+    def __init__(self, scene: Scene) -> None:
+        self.scene, self.blocks = scene, Blocks()
+        self._by_collection: dict[int, Scope] = {}
+
+    def __getitem__(self, instance: Instance) -> Scope:
+        instancer = self.blocks.get(instance[-1]) if instance else None
+        collection = instanced_collection(instancer) if instancer else self.scene.collection
+        assert collection
+        if collection.session_uid not in self._by_collection:
+            self._by_collection[collection.session_uid] = Scope(collection.all_objects)
+        return self._by_collection[collection.session_uid]
+
+    @cached_property
+    def instances(self) -> list[Instance]:
+        """One instance of each collection that is instanced, however deeply."""
+        seen, pending = set(), list[Instance]([()])
+        for instance in pending:
+            for each in self[instance].objects:
+                if (collection := instanced_collection(each)) and collection not in seen:
+                    seen.add(collection)
+                    pending.append((*instance, each.session_uid))
+        return pending[1:]
+
+    def nearest(self, each: Object, within: Instance) -> Instance | None:
+        """Return the innermost of an instance and those around it that has an object."""
+        around = (within[:length] for length in range(len(within), -1, -1))
+        return next((instance for instance in around if each in self[instance].present), None)

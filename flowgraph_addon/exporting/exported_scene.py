@@ -1,0 +1,64 @@
+"""Records which of the exporter's nodes and materials each piece of Blender's data has become."""
+
+from collections import defaultdict
+from typing import Any
+
+from bpy.types import Material, Object, PoseBone
+
+from ...core.formats.gltf.document import Json
+from ..scene_map.blocks import instanced_collection
+from ..scene_map.model import Place
+from .stock import StockItem, StockNode, StockScene, nodes_of
+
+MARK = "flowgraphMaterial"
+"""The key in a material's extras that holds its data-block's id, until the join. The exporter
+copies a material after our hook has seen it, so its identity does not serve."""
+
+
+class ExportedScene:
+    """The exporter's nodes by place, and later their indices."""
+
+    def __init__(self) -> None:
+        self._holders: dict[int, tuple[Object, str]] = {}
+        self.nodes: dict[Place, StockNode] = {}
+        self.indices: dict[Place, int] = {}
+        self.materials: dict[int, list[int]] = defaultdict(list)
+        """By data-block, the file's materials."""
+
+    def note_node(self, node: StockNode, holder: Object | PoseBone) -> None:
+        each, bone = holder.id_data, holder.name if isinstance(holder, PoseBone) else ""
+        assert isinstance(each, Object) and isinstance(each.original, Object)
+        self._holders[id(node)] = each.original, bone
+
+    @staticmethod
+    def note_material(material: StockItem, own: Material) -> None:
+        uid = (own.original or own).session_uid
+        material.extras = {**(material.extras or {}), MARK: uid}
+
+    def find_places(self, scene: StockScene) -> None:
+        """Tell from a scene's hierarchy which instance each of its nodes is in."""
+        around: dict[int, tuple[Object, ...]] = {}
+        contents: dict[Object, set[Object]] = {}
+        for node, parent in nodes_of(scene):
+            instancers = around.get(id(parent), ())
+            if holder := self._holders.get(id(node)):
+                each, bone = holder
+                while instancers and each not in contents[instancers[-1]]:
+                    instancers = instancers[:-1]
+                instance = tuple(instancer.session_uid for instancer in instancers)
+                self.nodes.setdefault(Place(instance, each.session_uid, bone), node)
+                if not bone and (collection := instanced_collection(each)):
+                    contents[each], instancers = set(collection.all_objects), (*instancers, each)
+            around[id(node)] = instancers
+
+    def find_indices(self, gltf: Any) -> None:
+        indices = {id(node): index for index, node in enumerate(gltf.nodes)}
+        found = ((place, indices.get(id(node))) for place, node in self.nodes.items())
+        self.indices = {place: index for place, index in found if index is not None}
+
+    def find_materials(self, root: Json) -> None:
+        for index, material in enumerate(root.get("materials", ())):
+            if MARK in material.get("extras", ()):
+                self.materials[material["extras"].pop(MARK)].append(index)
+                if not material["extras"]:
+                    del material["extras"]

@@ -1,0 +1,219 @@
+"""One program on its way into an exported file."""
+
+import base64
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from bpy.types import Light, Material, Object
+
+from ...core import Diagnostic, FlowgraphError
+from ...core.authoring.compiler import compile_behaviours
+from ...core.formats.gltf.document import EXTENSION, Document, Json, dig
+from ...core.formats.gltf.exporting.matches import GraphScene, MemberMatch, NodeMatch
+from ...core.formats.gltf.keyframes import Keyframes, rekey
+from ...core.formats.gltf.references import CAMERAS, LIGHTS, MATERIALS, references
+from ...core.formats.gltf.upgrade import rewrite_to_specification
+from ...core.formats.stored_copy import without_geometry
+from ...core.scene.model import NODES, VISIBLE
+from ...core.view.names import Names
+from ..bindings.lights_and_cameras import power_per_intensity
+from ..bindings.scene_sync import SceneSync
+from ..compiling.objects import object_names
+from ..compiling.program import ProgramBuilder
+from ..compiling.program_sources import ProgramSource
+from ..compiling.scopes import Scopes
+from ..scene_map import coordinates
+from ..scene_map.model import MappedNode, Place, Role
+from ..storage.sources import repaired
+from .exported_scene import ExportedScene
+
+
+class ProgramExport:
+    """All that has to be read from Blender before the exporter poses the scene, and what follows."""
+
+    def __init__(self, source: ProgramSource, scopes: Scopes, lighting: str) -> None:
+        """Raises FlowgraphError if the program cannot be exported."""
+        self._builder, self.blocks = ProgramBuilder(source, scopes), scopes.blocks
+        self.program = program = self._builder.build()
+        self._map, self._is_own = program.scene_map, source.stored is None
+        count = sum(each.is_editable for each in program.asset.formats)
+        asset = replace(program.asset, graphs=program.asset.graphs[:count])
+        asset.default_graph = program.graph_index if program.graph_index < count else 0
+        if asset.errors:
+            raise FlowgraphError(*asset.errors)
+        names = self._builder.mapper.document.imported.scene.names
+        self.scene = GraphScene(program.name, {}, asset, [], list(asset.scene.initial))
+        self.scene.imported = {collection: len(each) for collection, each in names.items()}
+        self.scene.imported = {**self.scene.imported, "/skins": len(self._skins())}
+        self.scene.unit, self.scene.intensity_factors = self._map.unit, self._factors(lighting)
+        self._read_values()
+        self._frames = [self._frame(each) for each in self._map.nodes]
+
+    def uses(self, kind: str) -> bool:
+        """Whether a graph names a `LIGHT` or a `CAMERA`, or a node that is one."""
+        collection, named = LIGHTS if kind == "LIGHT" else CAMERAS, self.scene.named
+        nodes = (i for c, i in named if c == NODES and i is not None and i < len(self._map.nodes))
+        objects = (each for i in nodes for each in self.blocks.all(self._map.nodes[i].parts))
+        return any(c == collection for c, _ in named) or any(each.type == kind for each in objects)
+
+    def invisible(self) -> set[int]:
+        """Return the objects that start invisible, and that the graph may show."""
+        model, scene = self.program.model, self.scene
+        hidden = [i for i, s in model.flags[VISIBLE].items() if s in scene.used and not scene.values[s]]
+        return {uid for i in model.subtree(*hidden) for uid in self._map.nodes[i].parts}
+
+    def variant_materials(self) -> list[Material]:
+        """Return the materials that the graph can switch objects to."""
+        indices = {each.material for each in self._map.nodes if each.material is not None}
+        members = self._map.members[MATERIALS]
+        return self.blocks.all(members[index].blocks[0] for index in sorted(indices))
+
+    def narrow(self, exported: ExportedScene, is_whole: bool) -> bool:
+        """Leave out the behaviours of what is not exported. Returns whether anything is left."""
+        if not self._is_own:
+            places = [each.place for each in self._map.nodes[: self.scene.imported[NODES]] if each.object]
+            return any(each in exported.nodes for each in places) or (is_whole and not places)
+        uses, owners = self.program.uses, {(p.instance, p.object) for p in exported.nodes}
+        kept = [u for u in uses if (u.owner and (u.instance, u.owner.id) in owners) or (not u.owner and is_whole)]
+        if len(kept) < len(uses):
+            compiled = self.program.compiled_graphs[0] = compile_behaviours(kept, self._builder.mapper)
+            self.scene = replace(self.scene, asset=replace(self.scene.asset, graphs=[compiled.graph]))
+        return bool(kept)
+
+    def left_out(self, exported: ExportedScene) -> Iterator[Diagnostic]:
+        """Yield what a graph names but the options leave out. A warning if it only may name it."""
+        nodes = [i for i, n in enumerate(self._map.nodes) if n.object and n.place not in exported.nodes]
+        missing = {i for i in nodes if i in self.program.model.shown and not self._map.nodes[i].bone}
+        own = object_names(self._map, self.blocks) if missing else {}
+        surfaces = [i for i in missing if self.blocks.get(self._map.nodes[i].object).type == "MESH"]
+        for graph in self.scene.read_graphs if missing else ():
+            names = Names(graph, self.program.model, own)
+            for node, collection, index, _ in references(graph):
+                if collection == NODES and index in missing:
+                    what = f"{names.pointer(f'{NODES}/{index}')} is left out of the export"
+                    message = f"{what}, but {names.mention(node)} uses it."
+                    yield Diagnostic("not-exported", "error", message, graph.locate(node))
+                elif collection == NODES and index is None and surfaces:
+                    what = f"{names.node(min(surfaces))} is left out of the export"
+                    message = f"{what}, and {names.mention(node)} may use it."
+                    yield Diagnostic("not-exported", "warning", message, graph.locate(node))
+
+    def buffers(self) -> dict[int | None, bytes]:
+        """Finish the source, and return its data: that of accessors under None, the rest by view."""
+        source = self.scene.source = self._source()
+        if not source.get("buffers"):
+            return {}
+        data = base64.b64decode(source["buffers"][0]["uri"].partition(",")[2])
+        spans = [(each["byteOffset"], each["byteLength"]) for each in source["bufferViews"]]
+        sampled = {each["bufferView"] for each in source.get("accessors", ()) if "bufferView" in each}
+        found: dict[int | None, bytes] = {}
+        if sampled:
+            found[None] = data[: max(sum(spans[each]) for each in sampled)]
+        others = [name for name in source.get("extensions", ()) if name != EXTENSION]
+        if len(sampled) < len(spans) and any(name in json.dumps(self.scene.graphs) for name in others):
+            found |= {i: data[at : at + size] for i, (at, size) in enumerate(spans) if i not in sampled}
+        return found
+
+    def match(self, exported: ExportedScene, root: Json, views: dict[int | None, int]) -> GraphScene:
+        """Return the program's scene, with what each part of it has become in the file."""
+        scene, indices = self.scene, exported.indices
+        scene.samples, scene.views = views.get(None), {i: v for i, v in views.items() if i is not None}
+        moved = self._with_used_transforms()
+        scene.nodes = [self._node_match(i, i in moved, indices) for i in range(len(self._map.nodes))]
+        wrappers = (Place(self._map.instance, each) for each in self._map.wrappers)
+        scene.wrappers = [indices[each] for each in wrappers if each in indices]
+        items: dict[int, dict[int, None]] = {u: dict.fromkeys(m) for u, m in exported.materials.items()}
+        for place, index in indices.items():
+            node = root["nodes"][index]
+            item = node.get("camera", dig(node, "extensions/KHR_lights_punctual/light"))
+            if item is not None and (each := self.blocks.get(place.object)) and each.data:
+                items.setdefault(each.data.session_uid, {})[item] = None
+        scene.members = {
+            collection: [
+                MemberMatch([i for uid in each.blocks for i in items.get(uid, ())], each.users)
+                for each in members
+            ]
+            for collection, members in self._map.members.items()
+        }
+        return scene
+
+    def _skins(self) -> list[Any]:
+        return [] if self._is_own else list(self._builder.mapper.document.root.get("skins", ()))
+
+    def _factors(self, lighting: str) -> dict[int, float]:
+        factors = {}
+        for index, member in enumerate(self._map.members[LIGHTS]):
+            for light in (each for each in self.blocks.all(member.blocks) if isinstance(each, Light)):
+                own = power_per_intensity(light, self._map.lighting)
+                factors[index] = own / power_per_intensity(light, lighting)
+        return {index: factor for index, factor in factors.items() if factor != 1}
+
+    def _read_values(self) -> None:
+        """Take the initial values from the scene, wherever they are not the program's already."""
+        scene, model = self.scene, self.scene.asset.scene
+        bound = self.program.bind(self._builder.mapper.scopes.scene, self.blocks)
+        sync = SceneSync(bound)
+        imported = {str(i) for i, each in enumerate(self._map.nodes) if each.role is Role.IMPORTED}
+        keys = ((slot, pointer.split("/", 3)) for slot, pointer in enumerate(sync.pointers))
+        slots = sorted({*(s for s, key in keys if key[1] == "nodes" and key[2] in imported), *scene.used})
+        for slot, value in sync.read(sync.bindings(slots), scene.values):
+            scene.values[slot] = value
+        for pointer, value in self.program.poses.items():
+            scene.values[model.stored[pointer].slot] = value
+        scene.known = {slot for slot in slots if any(b.decode for b in sync.bindings([slot]))}
+        described = range(scene.imported[MATERIALS], len(self._map.members[MATERIALS]))
+        own = tuple(f"{MATERIALS}/{index}/" for index in described)
+        scene.known |= {slot for slot in scene.used if sync.pointers[slot].startswith(own)}
+
+    def _frame(self, node: MappedNode) -> coordinates.Transform | None:
+        each: Object | None = self.blocks.get(node.carrier)
+        return each and coordinates.exported_frame(each, node, self._map.unit)
+
+    def _source(self) -> Json:
+        """Return the program's glTF in the file's units, and fill in its graphs."""
+        source, asset = repaired(self.program.text)
+        compiled, scene = self.program.compiled_graphs, self.scene
+        for index, graph in enumerate(scene.read_graphs):
+            if index in compiled:
+                scene.graphs.append(compiled[index].to_json(asset.scene))
+            else:
+                scene.graphs.append(source["extensions"][EXTENSION]["graphs"][index])
+                rewrite_to_specification(scene.graphs[-1], graph, asset.scene)
+        factors = {f"{LIGHTS}/{i}/intensity": each for i, each in scene.intensity_factors.items()}
+        changes: dict[int, dict[str, Keyframes | None]] = {}
+        for reference, animation in asset.scene.animations.items() if factors else ():
+            for times, channel in ((t, c) for t, channels in animation.tracks for c in channels):
+                if factor := factors.get(pointer := asset.scene.pointers[channel.target.slot]):
+                    keys = Keyframes(times.tolist(), (channel.values * factor).tolist(), channel.interpolation)
+                    changes.setdefault(int(reference.rpartition("/")[2]), {})[pointer] = keys
+        if not changes:
+            return source
+        rekey(source, asset.scene, changes)
+        scaled: Json = json.loads(without_geometry(Document(source)))
+        return scaled
+
+    def _with_used_transforms(self) -> set[int]:
+        """Return the nodes whose transform the graph uses, with all bones of the same armatures."""
+        nodes, used = self._map.nodes, self.scene.used
+        slots = (range(each.translation, each.translation + (1 if each.basis else 3)) for each in self.program.model.nodes)
+        moved = {index for index, own in enumerate(slots) if not used.isdisjoint(own)}
+        rigs = {(nodes[i].instance, nodes[i].carrier) for i in moved if nodes[i].bone}
+        return moved | {i for i, n in enumerate(nodes) if n.bone and (n.instance, n.carrier) in rigs}
+
+    def _node_match(self, index: int, is_moved: bool, indices: dict[Place, int]) -> NodeMatch:
+        node = self._map.nodes[index]
+        parts = (Place(node.instance, each) for each in node.parts if each != node.object or node.bone)
+        return NodeMatch(
+            indices.get(node.place),
+            [indices[each] for each in parts if each in indices],
+            self._frames[index],
+            is_fixed=is_moved or node.role is Role.IMPORTED,
+            is_imported=node.role is Role.IMPORTED,
+            is_offset=node.role in (Role.OFFSET, Role.TO_WORLD),
+            is_outside=node.role is Role.TO_WORLD,
+            morphs=[each and each.name for each in node.morphs],
+            is_variant=node.role is Role.VARIANT,
+            material=node.material,
+        )
