@@ -20,6 +20,7 @@ from .playback import asset_settings, current_session, debugging, handlers, view
 from .playback.handlers import after_export as glTF2_post_export_callback
 from .playback.handlers import before_export as glTF2_pre_export_callback
 from .storage import node_flags, stored
+from .storage import takes as stored_takes
 from .ui import attach, bake, check, flags, panels, settings, takes, transport
 
 __all__ = [
@@ -33,6 +34,7 @@ __all__ = [
 
 API_NAME = "flowgraph_core"
 CLASSES = (
+    *stored_takes.CLASSES,
     *stored.CLASSES,
     *tree_type.CLASSES,
     *library.CLASSES,

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+from bpy.types import Scene
 
 from ..core import Diagnostic, FlowgraphError
 from ..core.check import checker
@@ -13,15 +14,16 @@ from ..core.check.checker import Check, Options, is_blend
 from ..core.check.results import Result, finding, result
 from ..core.formats.gltf import parse_document
 from ..core.formats.gltf.document import EXTENSION
-from ..core.formats.gltf.editing.files import finished
 from ..core.formats.gltf.subjects import unlisted_extensions
 from .bindings import authored_values
-from .compiling import actions
+from .compiling.program import build_program
+from .compiling.program_sources import ProgramSource, sources_in
+from .compiling.scopes import Scopes
 from .playback import camera, current_session
 from .playback.clock import Clock
 from .playback.running_asset import RunningAsset
-from .storage import drafts
-from .storage.stored import assets_in
+from .playback.scene_setup import set_up
+from .playback.session import start_run
 
 operators: Any = bpy.ops
 
@@ -36,26 +38,30 @@ def check_file(path: str, options: Options) -> Result:
         return result(path, *fault.diagnostics)
 
 
-def check_asset(collection: Any, scene: Any, options: Options) -> Result:
-    """An asset in the open file. The scene is left as authored."""
-    stored = collection.flowgraph
+def check_source(source: ProgramSource, scene: Scene, options: Options) -> Result:
+    """Check an asset or the behaviours in the open file. The scene is left as authored."""
+    current_session.end()
     try:
-        stored.load_source()
-        document = parse_document(actions.animated_source(stored, scene).encode())
-        for index in (record.graph for record in stored.drafts):
-            graph = finished(drafts.open_draft(stored, index))
-            document.json["extensions"][EXTENSION]["graphs"][index] = graph
+        program = build_program(source, scene)
+        document = parse_document(program.text.encode())
+        for index, compiled in program.compiled_graphs.items():
+            if compiled.errors:
+                raise FlowgraphError(*compiled.errors)
+            extension = document.json.setdefault("extensions", {}).setdefault(EXTENSION, {})
+            graph = compiled.to_json(program.model)
+            extension.setdefault("graphs", [])[index : index + 1] = [graph]
     except FlowgraphError as fault:
-        return result(collection.name, *fault.diagnostics)
-    if stored.drafts:
-        document.json["extensionsUsed"] = [
-            *document.json.get("extensionsUsed", ()),
-            *unlisted_extensions(document.json),
-        ]
-    check = Check(collection.name, document)
+        return result(source.name, *fault.diagnostics)
+    if program.compiled_graphs:
+        listed = document.json.get("extensionsUsed", ())
+        document.json["extensionsUsed"] = [*listed, *unlisted_extensions(document.json)]
+    check = Check(source.name, document)
+    check.add(
+        each for compiled in program.compiled_graphs.values() for each in compiled.diagnostics
+    )
     if options.plays:
-        check.play(options.seed, {take.name: take.scenario for take in stored.takes})
-        _show(check, collection, scene)
+        check.play(options.seed, {take.name: take.scenario for take in source.takes(scene).takes})
+        _show(check, source, scene)
     return check.result
 
 
@@ -66,8 +72,9 @@ def _import_and_show(path: str, check: Check) -> None:
             operators.import_scene.gltf(filepath=_absolute(path))
         except RuntimeError as why:
             check.add([_failure(why)])
-        for collection in assets_in(bpy.context.scene):
-            _show(check, collection, bpy.context.scene)
+        assert bpy.context.scene
+        for source in sources_in(bpy.context.scene):
+            _show(check, source, bpy.context.scene)
 
 
 def _check_blend(path: str, options: Options) -> Result:
@@ -76,11 +83,12 @@ def _check_blend(path: str, options: Options) -> Result:
     except RuntimeError as why:
         return result(path, _failure(why))
     whole = result(path)
-    homes = {each: scene for scene in reversed(bpy.data.scenes[:]) for each in assets_in(scene)}
-    for collection, scene in homes.items():
-        part = check_asset(collection, scene, options)
+    scenes = reversed(bpy.data.scenes[:])
+    homes = {each.uid: (each, scene) for scene in scenes for each in sources_in(scene)}
+    for source, scene in homes.values():
+        part = check_source(source, scene, options)
         for found in part["diagnostics"]:
-            found["asset"] = collection.name
+            found["asset"] = source.holder.name
         whole["diagnostics"] += part["diagnostics"]
         whole["tests"] += part["tests"]
         whole["exercised"] += part["exercised"]
@@ -89,11 +97,14 @@ def _check_blend(path: str, options: Options) -> Result:
     return whole
 
 
-def _show(check: Check, collection: Any, scene: Any) -> None:
+def _show(check: Check, source: ProgramSource, scene: Scene) -> None:
+    """Add what Blender cannot show of the trial runs."""
     current_session.end()
     for scenario in check.exercises.values():
         try:
-            check.add(_unshown(RunningAsset(collection, scene, scenario), Clock.of(scene)))
+            running = start_run(source, Scopes(scene), scenario)
+            running.bind(*set_up(scene, [(running.program, running.changes)]))
+            check.add([*running.program.warnings, *_unshown(running, Clock.of(scene))])
         finally:
             authored_values.restore_all()
 

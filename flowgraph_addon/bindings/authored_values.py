@@ -128,7 +128,8 @@ def _recorded(field: Field, key: str) -> FieldValue:
     if field.attribute not in BLOCK_FIELDS:
         return field.get()
     record = field.block.flowgraph_authored_blocks.add()
-    record.name, record.block = key, field.get()
+    is_the_meshs = field.attribute == "material" and field.owner().link == "DATA"
+    record.name, record.block = key, None if is_the_meshs else field.get()
     slot = getattr(field.owner(), "action_slot", None)
     return slot and slot.identifier
 

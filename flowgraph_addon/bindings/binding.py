@@ -2,16 +2,15 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 import bpy
 from mathutils import Matrix
 
+from ...core.formats.gltf.references import MATERIALS
 from ...core.scene.model import SceneModel
 from ...core.values import Value
-from ...core.formats.gltf.references import MATERIALS
 from ..scene_map.blocks import Blocks
 from ..scene_map.coordinates import Y_UP_TO_Z_UP
 from ..scene_map.model import Place, SceneMap

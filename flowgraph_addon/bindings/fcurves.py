@@ -132,23 +132,22 @@ def is_driven(field: Field | OutlinerEye) -> bool:
     if isinstance(field, OutlinerEye) or not (animation := field.owner().id_data.animation_data):
         return False
     path = field.owner().path_from_id(field.attribute)
-    strips = (strip for track in animation.nla_tracks if not track.mute for strip in track.strips)
+    tracks = (track for track in animation.nla_tracks if not track.mute)
+    strips = (strip for track in tracks for strip in track.strips if not strip.mute)
     sources = [animation.drivers, *map(action_curves, strips)]
-    return any(curve.data_path == path for curves in sources for curve in curves or ())
+    return any(c.data_path == path and not c.mute for curves in sources for c in curves or ())
 
 
-def value_at(field: Field | OutlinerEye, frame: float | None) -> Any:
+def value_at(field: Field | OutlinerEye, frame: float) -> Any:
     return evaluate(field, curves_of(field), frame)
 
 
-def evaluate(field: Field | OutlinerEye, curves: list[Any], frame: float | None) -> Any:
-    """Without a frame, where each curve begins."""
+def evaluate(field: Field | OutlinerEye, curves: list[Any], frame: float) -> Any:
+    """Return the value that a field has at a frame, given its curves."""
     value = field.get()
     parts = list(value) if isinstance(value, tuple) else [value]
     for curve in curves:
-        parts[curve.array_index] = type(parts[0])(
-            curve.evaluate(curve.range()[0] if frame is None else frame)
-        )
+        parts[curve.array_index] = type(parts[0])(curve.evaluate(frame))
     return tuple(parts) if isinstance(value, tuple) else parts[0]
 
 

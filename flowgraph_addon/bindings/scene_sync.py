@@ -169,7 +169,9 @@ class SceneSync:
                     if self.bound.model.stored[pointer].mutable
                     else []
                 )
-            self._by_slot[slot] = built and [self._by_fields.setdefault((b.fields, *b.slots), b) for b in built]
+            self._by_slot[slot] = built and [
+                self._by_fields.setdefault((b.fields, *b.slots), b) for b in built
+            ]
         return self._by_slot[slot]
 
     def report(self, code: str, pointer: str, message: str) -> None:

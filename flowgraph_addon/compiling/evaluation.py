@@ -91,7 +91,11 @@ def fingerprint(blocks: Iterable[ID]) -> object:
             found += [path, settings_of(curve), settings_of(curve.driver), *map(_value, targets)]
         if isinstance(block, Object):
             found += [block.parent and block.parent.session_uid, block.parent_type]
-            found += [block.parent_bone, block.matrix_parent_inverse.copy(), block.matrix_basis.copy()]
+            found += [
+                block.parent_bone,
+                block.matrix_parent_inverse.copy(),
+                block.matrix_basis.copy(),
+            ]
             found += map(settings_of, block.constraints)
             for bone in block.pose.bones if block.pose else ():
                 found += [bone.parent and bone.parent.name, _custom_properties(bone)]

@@ -6,7 +6,6 @@ from typing import Any, ClassVar, Protocol
 
 import bpy
 
-from ...core import Asset
 from ...core.formats.gltf.document import Json
 from ...core.formats.interface import Format
 from ...core.graph import FormatTraits
@@ -93,5 +92,3 @@ class FormatAdapter:
 def adapters_of(formats: Iterable[FormatTraits]) -> Iterator[FormatAdapter]:
     """Yield the adapter of each format once."""
     return map(FormatAdapter.of, dict.fromkeys(formats))
-
-

@@ -49,7 +49,9 @@ def _find_bones(armature: Object | None, nodes: list[MappedNode]) -> None:
 
     def is_in_place(position: int, name: str) -> bool:
         rest = nodes[position].rest
-        return bool(rest and (rest_of(bones[name]).translation - Vector(rest[0])).length < TOLERANCE)
+        return bool(
+            rest and (rest_of(bones[name]).translation - Vector(rest[0])).length < TOLERANCE
+        )
 
     positions = {name: position for position, name in enumerate(bones)}
     names = _find_names([each.bone for each in nodes], list(bones), is_in_place)

@@ -37,12 +37,16 @@ class KeyedProperty:
 
     def __init__(self, sync: SceneSync, slot: int, users: Mapping[ID, Assignment]) -> None:
         self._sync, self._slot = sync, slot
-        self.bindings = [b for b in sync.bindings([slot]) if b.decode and b.fields[0].block in users]
+        self.bindings = [
+            b for b in sync.bindings([slot]) if b.decode and b.fields[0].block in users
+        ]
         by_field = {
             binding: [fcurves.curves_of(f, users.get(f.block)) for f in binding.fields]
             for binding in self.bindings
         }
-        self._keyed: dict[Binding, list[list[FCurve]]] = {b: c for b, c in by_field.items() if any(c)}
+        self._keyed: dict[Binding, list[list[FCurve]]] = {
+            b: c for b, c in by_field.items() if any(c)
+        }
         self.curves = [c for fields in self._keyed.values() for each in fields for c in each]
 
     @property

@@ -35,7 +35,9 @@ def lost_targets(mapper: SceneMapper, graphs: Iterable[Graph]) -> list[Diagnosti
         counts = {collection: len(names) for collection, names in imported.scene.names.items()}
         for each in named_by(graphs, mapper.map):
             collection, _, index = each.rpartition("/")
-            if int(index) < counts[collection] and not (owners[each] or each in imported.scene.animations):
+            if int(index) < counts[collection] and not (
+                owners[each] or each in imported.scene.animations
+            ):
                 messages[each] = UNBOUND
     gone = {f"{NODES}/{index}" for index in mapper.nodes.gone}
     gone |= {each for each, uids in owners.items() if uids and not blocks.all(uids)}

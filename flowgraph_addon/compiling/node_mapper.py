@@ -188,7 +188,11 @@ class NodeMapper:
                     self._document.set_flag(index, flag, is_on)
 
     def _describe_imported(self, index: int) -> None:
-        node, model, holder = self.map.nodes[index], self._document.imported.scene, self.holder(index)
+        node, model, holder = (
+            self.map.nodes[index],
+            self._document.imported.scene,
+            self.holder(index),
+        )
         meshes = [each.data for each in self._blocks.all(node.parts) if isinstance(each.data, Mesh)]
         if meshes and (node.morphs or meshes[0].shape_keys):
             self._describe_mesh(index, meshes[0])
@@ -245,7 +249,9 @@ class NodeMapper:
         else:
             root = self._blocks.get(self.map.root)
             if root and parent is None and holder.parent != root:
-                parent = self._space_out(index, None, self._world(root).inverted_safe(), Role.TO_WORLD)
+                parent = self._space_out(
+                    index, None, self._world(root).inverted_safe(), Role.TO_WORLD
+                )
             offset = self.offsets[index] = self._offset(holder)
             offset = self._to_blender_parent(holder, node, upper) @ offset
             parent = self._space_out(index, parent, coordinates.between(offset, node, upper))

@@ -84,6 +84,14 @@ def build_program(source: ProgramSource, scene: Scene) -> Program:
     return ProgramBuilder(source, Scopes(scene)).build()
 
 
+def uses_by_graph(source: ProgramSource, scene: Scene) -> dict[int, list[Use]]:
+    """Return the behaviours of each of a source's graphs that has to be compiled."""
+    if (stored := source.stored) is None:
+        return {0: uses_in(scene)}
+    trees = {index: edited_tree(stored, index) for index in range(stored.graph_count())}
+    return {index: [Use(tree, instance=source.instance)] for index, tree in trees.items() if tree}
+
+
 class ProgramBuilder:
     """Builds one program. It must not be kept across an undo."""
 
@@ -95,18 +103,21 @@ class ProgramBuilder:
         earlier: SceneMap | None = None,
     ) -> None:
         """`earlier` is the map of a run that is to go on, whose indices are kept."""
-        self._source, self._stored, stored = source, source.stored, source.stored
+        self._source, stored = source, source.stored
         self._graph_index = stored.graph if stored and graph is None else graph or 0
         scene_map = read_record(stored) if stored else SceneMap()
         scene_map.instance = source.instance
-        document = SceneDocument(stored.source if stored else EMPTY, earlier.added if earlier else {})
+        document = SceneDocument(
+            stored.source if stored else EMPTY, earlier.added if earlier else {}
+        )
         scene_map.added, is_exported = document.added, stored is None or stored.is_editable
         self.mapper = SceneMapper(scene_map, document, scopes, is_exported)
 
     @gc_pause.paused()
-    def build(self) -> Program:
+    def build(self, samples: bool = True) -> Program:
+        """Map, compile and sample. Without `samples`, the result cannot be played."""
         mapper, document, source = self.mapper, self.mapper.document, self._source
-        uses = self._uses()
+        uses = uses_by_graph(source, mapper.scopes.scene)
         compiled = {index: compile_behaviours(each, mapper) for index, each in uses.items()}
         graphs = dict(enumerate(document.imported.graphs))
         graphs |= {index: each.graph for index, each in compiled.items()}
@@ -114,25 +125,22 @@ class ProgramBuilder:
             adapter.describe_scene(mapper)
         followers = self._map_the_rest([each for each in graphs.values() if each], compiled)
         sampler = Sampler(mapper, followers, (source.uid, source.instance))
-        text = without_geometry(Document(document.root)) if sampler.write_animations() else ""
+        text = (
+            without_geometry(Document(document.root))
+            if samples and sampler.write_animations()
+            else ""
+        )
         text = text or document.text()
         asset = _with_graphs(load_source(text), compiled)
         program = Program(
             source.uid, source.instance, source.name, asset, self._graph_index, mapper.map, text
         )
         program.uses, program.compiled_graphs = uses.get(self._graph_index, ()), compiled
-        program.followers, program.poses = followers, sampler.frozen_poses()
+        program.followers, program.poses = followers, sampler.frozen_poses() if samples else {}
         self._note_played(program)
         unedited = (each for i, each in graphs.items() if each and i not in compiled)
         program.warnings = lost_targets(mapper, unedited)
         return program
-
-    def _uses(self) -> dict[int, list[Use]]:
-        """Return the behaviours of each graph that has to be compiled."""
-        if self._stored is None:
-            return {0: uses_in(self.mapper.scopes.scene)}
-        trees = {i: edited_tree(self._stored, i) for i in range(self._stored.graph_count())}
-        return {i: [Use(t, instance=self._source.instance)] for i, t in trees.items() if t}
 
     def _map_the_rest(self, graphs: list[Graph], compiled: dict[int, Compiled]) -> Followers:
         """Map what lies below the nodes that the graphs name, and what follows those."""
@@ -178,7 +186,10 @@ def _with_graphs(asset: Asset, compiled: dict[int, Compiled]) -> Asset:
     if not compiled:
         return asset
     graphs, replaced = asset.graphs or [None], tuple(f"{ROOT}/graphs/{i}/" for i in compiled)
-    graphs, found = [*graphs], [d for d in asset.diagnostics if not f"{d.location}/".startswith(replaced)]
+    graphs, found = (
+        [*graphs],
+        [d for d in asset.diagnostics if not f"{d.location}/".startswith(replaced)],
+    )
     for index, each in compiled.items():
         has_errors = any(fault.severity == "error" for fault in each.diagnostics)
         graphs[index] = None if has_errors else each.graph

@@ -1,7 +1,7 @@
 """Finds what can play in a scene: each imported asset, wherever it occurs, and the behaviours."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import bpy
@@ -89,7 +89,12 @@ _known = file_state.part(KnownSources)
 
 def listed_sources(scene: Scene) -> list[ProgramSource]:
     """Return what `sources_in` does, but search again only after `forget_sources`."""
-    state = scene.session_uid, reading.edit_count(), len(bpy.data.objects), len(bpy.data.collections)
+    state = (
+        scene.session_uid,
+        reading.edit_count(),
+        len(bpy.data.objects),
+        len(bpy.data.collections),
+    )
     if state != _known.state:
         found = sources_in(scene)
         _known.state, _known.ids = state, [(each.uid, each.instance) for each in found]

@@ -73,7 +73,11 @@ class Sampler:
                 copy.go_to(self._scene.frame_current)
                 return self._poses(copy, self._frozen)
 
-        state = self._scene.frame_current, self._describe(self._frozen), evaluation.fingerprint(needed)
+        state = (
+            self._scene.frame_current,
+            self._describe(self._frozen),
+            evaluation.fingerprint(needed),
+        )
         return self._cached(None, state, sample)
 
     @cached_property
@@ -156,7 +160,9 @@ class Sampler:
         driven = [
             each
             for each in self._sync.bindings(slots)
-            if each.decode and each.fields[0].block in others and any(map(fcurves.is_driven, each.fields))
+            if each.decode
+            and each.fields[0].block in others
+            and any(map(fcurves.is_driven, each.fields))
         ]
         curves = [c for each in clip.users.values() for c in fcurves.action_curves(each) or ()]
         frames, mode = frames_of(curves, timing)

@@ -8,13 +8,13 @@ import bpy
 from bpy.types import Material, Object, PoseBone, Scene
 
 from ...core import FlowgraphError
-from ...core.diagnostics import error, printable
+from ...core.diagnostics import printable
 from ...core.formats.gltf.document import Json
 from ...core.formats.gltf.exporting.joining import ExportedFile, join
 from ...core.formats.gltf.exporting.ordering import ForeignLink
 from ..bindings import authored_values
 from ..compiling import overrides
-from ..compiling.program_sources import ProgramSource, sources_in
+from ..compiling.program_sources import ProgramSource
 from ..compiling.scopes import Scopes
 from ..scene_map.model import Place
 from . import options, stock
@@ -59,7 +59,9 @@ class ExportHooks:
                     self._faulty.append((source, fault))
             for each in self._programs:
                 options.include_what_is_named(each, settings)
-                authored_values.override(overrides.without_played_actions(each.program, each.blocks))
+                authored_values.override(
+                    overrides.without_played_actions(each.program, each.blocks)
+                )
             if materials := [m for each in self._programs for m in each.variant_materials()]:
                 self._spare = SpareMaterials(self._scene, dict.fromkeys(materials))
 

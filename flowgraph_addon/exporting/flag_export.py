@@ -1,7 +1,7 @@
 """Writes the flags that are stored on objects and bones to the stock exporter's nodes."""
 
-from collections.abc import Collection, Iterable
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import bpy
 

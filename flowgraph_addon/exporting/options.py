@@ -29,7 +29,9 @@ def chosen_sources(settings: Settings) -> tuple[Scene, list[ProgramSource]]:
     scenes = [active, *(() if settings["gltf_active_scene"] else bpy.data.scenes)]
     found = [(each, own) for each in dict.fromkeys(scenes) if (own := sources_in(each))]
     for other, _ in found[1:]:
-        warn(settings, f"The graphs of the scene {other.name} are left out: a file plays one scene.")
+        warn(
+            settings, f"The graphs of the scene {other.name} are left out: a file plays one scene."
+        )
     scene, sources = found[0] if found else (active, [])
     return scene, [each for each in sources if _is_exportable(each, settings)]
 
@@ -98,7 +100,9 @@ def check(programs: list[ProgramExport], exported: ExportedScene, settings: Sett
         raise FlowgraphError(*errors[:MOST_SAID])
     found += [d for each in programs for d in each.program.diagnostics if d.code in LOST]
     for each in found[:MOST_SAID]:
-        warn(settings, f"{each.message} {each.location if each.code == 'not-shown' else ''}".strip())
+        warn(
+            settings, f"{each.message} {each.location if each.code == 'not-shown' else ''}".strip()
+        )
     if settings["gltf_use_gltfpack"]:
         settings["gltf_use_gltfpack"] = False
         warn(settings, "Use gltfpack was not applied, since gltfpack would remove the graph.")

@@ -61,7 +61,9 @@ class ProgramExport:
     def invisible(self) -> set[int]:
         """Return the objects that start invisible, and that the graph may show."""
         model, scene = self.program.model, self.scene
-        hidden = [i for i, s in model.flags[VISIBLE].items() if s in scene.used and not scene.values[s]]
+        hidden = [
+            i for i, s in model.flags[VISIBLE].items() if s in scene.used and not scene.values[s]
+        ]
         return {uid for i in model.subtree(*hidden) for uid in self._map.nodes[i].parts}
 
     def variant_materials(self) -> list[Material]:
@@ -73,19 +75,33 @@ class ProgramExport:
     def narrow(self, exported: ExportedScene, is_whole: bool) -> bool:
         """Leave out the behaviours of what is not exported. Returns whether anything is left."""
         if not self._is_own:
-            places = [each.place for each in self._map.nodes[: self.scene.imported[NODES]] if each.object]
+            places = [
+                each.place for each in self._map.nodes[: self.scene.imported[NODES]] if each.object
+            ]
             return any(each in exported.nodes for each in places) or (is_whole and not places)
         uses, owners = self.program.uses, {(p.instance, p.object) for p in exported.nodes}
-        kept = [u for u in uses if (u.owner and (u.instance, u.owner.id) in owners) or (not u.owner and is_whole)]
+        kept = [
+            u
+            for u in uses
+            if (u.owner and (u.instance, u.owner.id) in owners) or (not u.owner and is_whole)
+        ]
         if len(kept) < len(uses):
-            compiled = self.program.compiled_graphs[0] = compile_behaviours(kept, self._builder.mapper)
-            self.scene = replace(self.scene, asset=replace(self.scene.asset, graphs=[compiled.graph]))
+            compiled = self.program.compiled_graphs[0] = compile_behaviours(
+                kept, self._builder.mapper
+            )
+            self.scene = replace(
+                self.scene, asset=replace(self.scene.asset, graphs=[compiled.graph])
+            )
         return bool(kept)
 
     def left_out(self, exported: ExportedScene) -> Iterator[Diagnostic]:
         """Yield what a graph names but the options leave out. A warning if it only may name it."""
-        nodes = [i for i, n in enumerate(self._map.nodes) if n.object and n.place not in exported.nodes]
-        missing = {i for i in nodes if i in self.program.model.shown and not self._map.nodes[i].bone}
+        nodes = [
+            i for i, n in enumerate(self._map.nodes) if n.object and n.place not in exported.nodes
+        ]
+        missing = {
+            i for i in nodes if i in self.program.model.shown and not self._map.nodes[i].bone
+        }
         own = object_names(self._map, self.blocks) if missing else {}
         surfaces = [i for i in missing if self.blocks.get(self._map.nodes[i].object).type == "MESH"]
         for graph in self.scene.read_graphs if missing else ():
@@ -107,24 +123,39 @@ class ProgramExport:
             return {}
         data = base64.b64decode(source["buffers"][0]["uri"].partition(",")[2])
         spans = [(each["byteOffset"], each["byteLength"]) for each in source["bufferViews"]]
-        sampled = {each["bufferView"] for each in source.get("accessors", ()) if "bufferView" in each}
+        sampled = {
+            each["bufferView"] for each in source.get("accessors", ()) if "bufferView" in each
+        }
         found: dict[int | None, bytes] = {}
         if sampled:
             found[None] = data[: max(sum(spans[each]) for each in sampled)]
         others = [name for name in source.get("extensions", ()) if name != EXTENSION]
-        if len(sampled) < len(spans) and any(name in json.dumps(self.scene.graphs) for name in others):
-            found |= {i: data[at : at + size] for i, (at, size) in enumerate(spans) if i not in sampled}
+        if len(sampled) < len(spans) and any(
+            name in json.dumps(self.scene.graphs) for name in others
+        ):
+            found |= {
+                i: data[at : at + size] for i, (at, size) in enumerate(spans) if i not in sampled
+            }
         return found
 
-    def match(self, exported: ExportedScene, root: Json, views: dict[int | None, int]) -> GraphScene:
+    def match(
+        self, exported: ExportedScene, root: Json, views: dict[int | None, int]
+    ) -> GraphScene:
         """Return the program's scene, with what each part of it has become in the file."""
         scene, indices = self.scene, exported.indices
-        scene.samples, scene.views = views.get(None), {i: v for i, v in views.items() if i is not None}
+        scene.samples, scene.views = (
+            views.get(None),
+            {i: v for i, v in views.items() if i is not None},
+        )
         moved = self._with_used_transforms()
-        scene.nodes = [self._node_match(i, i in moved, indices) for i in range(len(self._map.nodes))]
+        scene.nodes = [
+            self._node_match(i, i in moved, indices) for i in range(len(self._map.nodes))
+        ]
         wrappers = (Place(self._map.instance, each) for each in self._map.wrappers)
         scene.wrappers = [indices[each] for each in wrappers if each in indices]
-        items: dict[int, dict[int, None]] = {u: dict.fromkeys(m) for u, m in exported.materials.items()}
+        items: dict[int, dict[int, None]] = {
+            u: dict.fromkeys(m) for u, m in exported.materials.items()
+        }
         for place, index in indices.items():
             node = root["nodes"][index]
             item = node.get("camera", dig(node, "extensions/KHR_lights_punctual/light"))
@@ -145,7 +176,9 @@ class ProgramExport:
     def _factors(self, lighting: str) -> dict[int, float]:
         factors = {}
         for index, member in enumerate(self._map.members[LIGHTS]):
-            for light in (each for each in self.blocks.all(member.blocks) if isinstance(each, Light)):
+            for light in (
+                each for each in self.blocks.all(member.blocks) if isinstance(each, Light)
+            ):
                 own = power_per_intensity(light, self._map.lighting)
                 factors[index] = own / power_per_intensity(light, lighting)
         return {index: factor for index, factor in factors.items() if factor != 1}
@@ -157,7 +190,9 @@ class ProgramExport:
         sync = SceneSync(bound)
         imported = {str(i) for i, each in enumerate(self._map.nodes) if each.role is Role.IMPORTED}
         keys = ((slot, pointer.split("/", 3)) for slot, pointer in enumerate(sync.pointers))
-        slots = sorted({*(s for s, key in keys if key[1] == "nodes" and key[2] in imported), *scene.used})
+        slots = sorted(
+            {*(s for s, key in keys if key[1] == "nodes" and key[2] in imported), *scene.used}
+        )
         for slot, value in sync.read(sync.bindings(slots), scene.values):
             scene.values[slot] = value
         for pointer, value in self.program.poses.items():
@@ -186,7 +221,9 @@ class ProgramExport:
         for reference, animation in asset.scene.animations.items() if factors else ():
             for times, channel in ((t, c) for t, channels in animation.tracks for c in channels):
                 if factor := factors.get(pointer := asset.scene.pointers[channel.target.slot]):
-                    keys = Keyframes(times.tolist(), (channel.values * factor).tolist(), channel.interpolation)
+                    keys = Keyframes(
+                        times.tolist(), (channel.values * factor).tolist(), channel.interpolation
+                    )
                     changes.setdefault(int(reference.rpartition("/")[2]), {})[pointer] = keys
         if not changes:
             return source
@@ -197,14 +234,21 @@ class ProgramExport:
     def _with_used_transforms(self) -> set[int]:
         """Return the nodes whose transform the graph uses, with all bones of the same armatures."""
         nodes, used = self._map.nodes, self.scene.used
-        slots = (range(each.translation, each.translation + (1 if each.basis else 3)) for each in self.program.model.nodes)
+        slots = (
+            range(each.translation, each.translation + (1 if each.basis else 3))
+            for each in self.program.model.nodes
+        )
         moved = {index for index, own in enumerate(slots) if not used.isdisjoint(own)}
         rigs = {(nodes[i].instance, nodes[i].carrier) for i in moved if nodes[i].bone}
-        return moved | {i for i, n in enumerate(nodes) if n.bone and (n.instance, n.carrier) in rigs}
+        return moved | {
+            i for i, n in enumerate(nodes) if n.bone and (n.instance, n.carrier) in rigs
+        }
 
     def _node_match(self, index: int, is_moved: bool, indices: dict[Place, int]) -> NodeMatch:
         node = self._map.nodes[index]
-        parts = (Place(node.instance, each) for each in node.parts if each != node.object or node.bone)
+        parts = (
+            Place(node.instance, each) for each in node.parts if each != node.object or node.bone
+        )
         return NodeMatch(
             indices.get(node.place),
             [indices[each] for each in parts if each in indices],

@@ -77,7 +77,9 @@ def foreign_links(items: Iterable[StockItem]) -> set[ForeignLink]:
             found.add(ForeignLink(path, collection))
         elif hasattr(value, "extension"):
             is_at_root = hasattr(value, "path")
-            pending.append(((value.name, *value.path, None) if is_at_root else path, value.extension))
+            pending.append(
+                ((value.name, *value.path, None) if is_at_root else path, value.extension)
+            )
     return found
 
 

@@ -3,9 +3,6 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import bpy
-
-from ...core import Asset
 from ...core.formats.babylon.format import BabylonFormat
 from ...core.formats.babylon.identity import EXTENSION
 from ...core.formats.gltf.document import Json, dig
@@ -14,7 +11,7 @@ from ...core.scene_usage import ANY, used
 from ..compiling.format_adapter import FormatAdapter
 from ..compiling.scene_mapper import SceneMapper
 from ..playback.sounds import decode
-from .scene_metadata import describe_own_objects
+from .scene_metadata import describe_own_objects, join_meshes
 
 
 class BabylonAdapter(FormatAdapter):
@@ -32,9 +29,10 @@ class BabylonAdapter(FormatAdapter):
         embedded[COORDINATES] = MIRRORED
         return {"lighting": "COMPAT"}  # Without a glTF scene, an intensity has no unit.
 
-    def describe_scene(self, mapper: SceneMapper, asset: Asset, scene: bpy.types.Scene) -> None:
-        if any(f"{NODES}/{ANY}" in used(graph, "clicks") for graph in filter(None, asset.graphs)):
-            mapper.join_own([each for each in scene.objects if each.type == "MESH"])
+    def describe_scene(self, mapper: SceneMapper) -> None:
+        graphs = filter(None, mapper.document.imported.graphs)
+        if any(f"{NODES}/{ANY}" in used(graph, "clicks") for graph in graphs):
+            join_meshes(mapper)
         describe_own_objects(mapper)
 
     def sounds(self, root: Json) -> Mapping[str, Any]:

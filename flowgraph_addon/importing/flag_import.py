@@ -1,4 +1,4 @@
-"""Stores the node flags of an imported file that has no graph, and hides what is invisible."""
+"""Stores the node flags of an imported file on its objects and bones."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -12,23 +12,31 @@ from ..storage.node_flags import Owner, StoredFlags
 from .record_writer import BONE, objects_of
 
 
-def import_flags(gltf: Any, layer: bpy.types.ViewLayer) -> None:
-    """`gltf` is the stock importer's state, after it has made the objects."""
+def store_flags(gltf: Any) -> dict[int, set[str]]:
+    """Store each node's flags on its object or bone. Return, by node, those that are off for it.
+
+    `gltf` is the stock importer's state, after it has made the objects.
+    """
     values = [_values(node.extensions or {}) for node in gltf.data.nodes or ()]
-    if not any(values):
-        return
-    required = [
-        flag for flag, name in FLAGS.items() if name in (gltf.data.extensions_required or ())
-    ]
-    layer.update()  # An object has no eye to close until then.
-    flags_off = dict(_flags_off(gltf, values))
+    names = gltf.data.extensions_required or ()
+    required = [flag for flag, name in FLAGS.items() if name in names]
+    flags_off = dict(_flags_off(gltf, values)) if any(values) else {}
     for index, off in flags_off.items():
-        objects = list(objects_of(gltf, index))
-        for position, owner in enumerate([*_bones_of(gltf, index), *objects]):
+        for position, owner in enumerate([*_bones_of(gltf, index), *objects_of(gltf, index)]):
             own = values[index] if position == 0 else {}
             if own or off:
                 node_flags.write(owner, StoredFlags(own, required))
-        for each in objects if VISIBLE in off or VISIBLE in values[index] else ():
+    return flags_off
+
+
+def import_flags(gltf: Any, layer: bpy.types.ViewLayer) -> None:
+    """Store the flags of a file that has no graph, and hide what is invisible."""
+    if not (flags_off := store_flags(gltf)):
+        return
+    layer.update()  # An object has no eye to close until then.
+    for index, off in flags_off.items():
+        has_own = FLAGS[VISIBLE] in (gltf.data.nodes[index].extensions or ())
+        for each in objects_of(gltf, index) if has_own or VISIBLE in off else ():
             node_flags.show(each, VISIBLE not in off, layer)
     # The importer moves a skinned mesh to its armature, away from the flags that it inherited.
     for index, off in flags_off.items():

@@ -18,11 +18,13 @@ from ...core.scene_usage import changed_slots, read_slots
 from ..bindings.binding import BindingContext
 from ..bindings.scene_sync import SceneSync
 from ..compiling.format_adapter import FormatAdapter
-from ..storage.drafts import FORMAT
+from ..scene_map.blocks import Blocks
+from ..storage.import_record import read_record
 from ..storage.sources import load_source
+from ..storage.stored import FORMAT
 from . import materials
-from .flag_import import import_flags
-from .record_writer import OBJECT, LayoutWriter, objects_of
+from .flag_import import import_flags, store_flags
+from .record_writer import OBJECT, RecordWriter, objects_of
 
 
 class ImportHooks:
@@ -108,14 +110,15 @@ class _Import:
         shown = self._asset.scene.shown
         self._gather(collection, shown, scene)
         stored = collection.flowgraph
-        layout = LayoutWriter(gltf, stored).write(self._add_root(collection), self.materials)
+        layout = RecordWriter(gltf, stored).write(self._add_root(collection), self.materials)
         stored.source, stored.layout = self._source, json.dumps(layout)
         stored.graph, stored.format = self._asset.default_graph, FORMAT
         model = self._asset.scene
         if not all(model.initial[slot] for slot in model.flags[VISIBLE].values()):
             for layer in scene.view_layers:  # An object has no eye to close until then.
                 layer.update()
-        SceneSync(BindingContext(stored, model, scene)).settle(self._used)
+        store_flags(gltf)
+        SceneSync(BindingContext(read_record(stored), model, scene, Blocks())).settle(self._used)
         if errors := self._asset.errors:
             _warn(gltf, f"{errors[0].message} The sidebar's Flowgraph tab lists every fault.")
 

@@ -6,14 +6,14 @@ from typing import Any
 import bpy
 
 from ..bindings.fcurves import digest
-from ..bindings.fields import NamedItem
+from ..scene_map.named_items import NamedItem
 
 Json = dict[str, Any]
 OBJECT, BONE, INSTANCE = 0, 1, 3
 """The importer's kinds of virtual node."""
 
 
-class LayoutWriter:
+class RecordWriter:
     def __init__(self, gltf: Any, stored: Any) -> None:
         self._gltf, self._stored = gltf, stored
         self._blocks: dict[Any, int] = {}

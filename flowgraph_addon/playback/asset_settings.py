@@ -1,22 +1,22 @@
-"""`collection.flowgraph`: an asset's stored data, with the parts that concern playing it."""
+"""`collection.flowgraph`: an asset's stored data, with its player while it plays."""
 
-import bpy
+from bpy.types import ID
 
 from ...core.runtime.base_player import BasePlayer
 from ..storage.stored import StoredAsset
-from . import current_session, takes
+from . import current_session
+
+
+def player_of(holder: ID | None) -> BasePlayer | None:
+    """Return the player of an asset's collection, or of a scene's behaviours, while that plays."""
+    session, uid = current_session.state.session, holder and holder.session_uid
+    return (
+        next((each.player for each in session.assets if each.uid == uid), None) if session else None
+    )
 
 
 class AssetSettings(StoredAsset):
     @property
     def player(self) -> BasePlayer | None:
         """The asset's player while it plays, for scripts; otherwise None."""
-        session, uid = current_session.state.session, self.id_data and self.id_data.session_uid
-        return (
-            next((each.player for each in session.assets if each.uid == uid), None)
-            if session
-            else None
-        )
-
-    def on_take_changed(self, context: bpy.types.Context) -> None:
-        takes.show(context.scene)
+        return player_of(self.id_data)

@@ -8,7 +8,7 @@ from ..bindings import fcurves
 from ..bindings.binding import Binding
 from ..bindings.fields import GONE, Field, OutlinerEye
 from . import camera, current_session, timeline
-from .spawned_objects import Instance, plain_copy
+from .spawned_objects import SpawnedCopy, plain_copy
 
 Keys = dict[int, Any]
 """What a binding or a field holds, by frame."""
@@ -20,7 +20,7 @@ class Bake:
     def __init__(self, scene: Any, frames: range) -> None:
         self._scene, self._frames = scene, frames
         self._tracks: dict[Binding, Keys] = defaultdict(dict)
-        self._lives: dict[Instance, Keys] = defaultdict(dict)
+        self._lives: dict[SpawnedCopy, Keys] = defaultdict(dict)
 
     def record(self) -> Iterator[float]:
         """Play each frame, and yield the part that is done. Nothing is changed for good."""
@@ -52,7 +52,7 @@ class Bake:
         self._scene.frame_set(self._scene.frame_current)
         return count
 
-    def _write_life(self, instance: Instance, poses: Keys) -> int:
+    def _write_life(self, instance: SpawnedCopy, poses: Keys) -> int:
         """A spawned instance becomes an object, which is hidden before and after its time."""
         block, frames = plain_copy(instance.original, instance.collection), list(poses)
         block.rotation_mode = "QUATERNION"

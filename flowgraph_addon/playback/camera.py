@@ -60,7 +60,7 @@ def fingerprint(running: RunningAsset) -> list[Any]:
     marked = [(marker.frame, marker.camera) for marker in scene.timeline_markers if marker.camera]
     cameras = [camera for _, camera in marked] or [scene.camera]
     marks += [render.resolution_x, render.resolution_y, [frame for frame, _ in marked]]
-    for each in filter(None, [*cameras, bound.block(bound.layout["root"])]):
+    for each in filter(None, [*cameras, bound.root]):
         marks.append(object_poses.fingerprint(running, each))
         if each.type == "CAMERA" and object_poses.played_node(running, each) is None:
             marks += [each.data.type, *(object_poses.mark(Field(each.data, name)) for name in LENS)]

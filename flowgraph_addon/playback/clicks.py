@@ -1,34 +1,50 @@
-"""One click in the viewport: given to the graph at once, and explained only if someone looks."""
+"""One click: given to the graphs at once, and explained only if someone looks."""
 
 from functools import cached_property
-from typing import Any
+
+from mathutils import Vector
 
 from ...core.debug.click_explanation import Remark
+from ...core.runtime.inputs import Point
 from ...core.scene.model import SELECTABLE
 from . import picking
 from .running_asset import RunningAsset
 
 
 class Click:
-    def __init__(self, assets: list[RunningAsset], hits: list[picking.Hit], origin: Any) -> None:
-        self._hit = hit = picking.first(hits, SELECTABLE)
-        self.running = running = hit.running if hit else hits[0].running if hits else assets[0]
-        self._nodes = [each.node for each in hits if each.running is running]
-        to_asset = running.sync.bound.space().inverted_safe()
-        self._ray = ((to_asset @ hit.point)[:], (to_asset @ origin)[:]) if hit else (None, None)
-        self._state = running.player.state.copy()
-        self._explainer, self._waits = running.explainer, False
+    """A click along a ray, with the state that it found."""
+
+    def __init__(self, assets: list[RunningAsset], hits: list[picking.Hit], origin: Vector) -> None:
+        self._hit, self._origin = picking.first(hits, SELECTABLE), origin
+        nodes = self._hit.nodes if self._hit else {}
+        self._takers = [each for each, node in nodes.items() if each.player.reacts_to_select(node)]
+        behind = (running for each in hits for running in each.nodes)
+        self.running = running = next(iter([*self._takers, *nodes, *behind, *assets]))
+        """The asset for which it is explained."""
+        self._nodes = [each.nodes[running] for each in hits if running in each.nodes]
+        self._state, self._ray = running.player.state.copy(), self._in_space_of(running)
+        self._explainer, self._waits = running.explainer, bool(self._takers) and running.is_held
 
     def give(self) -> bool:
-        """Says whether the graph has a use for it."""
-        if self._hit is None or not self.running.player.reacts_to_select(self._hit.node):
-            return False
-        self._waits = self.running.is_held
-        self.running.player.select(self._hit.node, *self._ray)
-        return True
+        """Select what was hit. Says whether a graph has a use for that."""
+        for running in self._takers:
+            assert self._hit
+            running.player.select(self._hit.nodes[running], *self._in_space_of(running))
+        return bool(self._takers)
 
     @cached_property
     def remarks(self) -> list[Remark]:
         if self._waits:
             return [Remark("The click came during a pause, and is given when play goes on.")]
+        if self._hit and not self._hit.nodes:
+            what = "is in the way" if self._nodes else "was hit"
+            advice = " Untick its Selectable to click through it." if self._nodes else ""
+            return [Remark(f"{self._hit.name} {what}, and has no behaviour.{advice}")]
         return self._explainer.explain(self._state, self._nodes, *self._ray)
+
+    def _in_space_of(self, running: RunningAsset) -> tuple[Point, Point]:
+        """Return the point that was hit, and the ray's origin."""
+        if self._hit is None:
+            return None, None
+        to_asset = running.sync.bound.space().inverted_safe()
+        return (to_asset @ self._hit.point)[:], (to_asset @ self._origin)[:]

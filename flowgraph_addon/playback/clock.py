@@ -2,9 +2,10 @@
 
 import sys
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import bpy
+from bpy.types import Scene
 
 from .. import file_state
 
@@ -25,7 +26,7 @@ class Clock(NamedTuple):
     fps: float
 
     @classmethod
-    def of(cls, scene: Any) -> "Clock":
+    def of(cls, scene: Scene) -> "Clock":
         start = _starts.by_scene.get(scene.session_uid, scene.frame_start)
         return cls(start, scene.render.fps / scene.render.fps_base)
 

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import bpy
+from bpy.types import Scene
 
 from ...core import gc_pause
 from .. import file_state
 from ..bindings import authored_values
-from ..storage.stored import assets_in
-from .running_asset import RunningAsset
+from ..compiling.program import Program, build_program
+from ..compiling.program_sources import ProgramSource, sources_in
+from ..compiling.scopes import Scopes
 from .session import Session
 
 
@@ -27,10 +29,16 @@ class SessionState:
 state = file_state.part(SessionState)
 
 
-def begin(scene: Any, on_timeline: bool) -> Session:
+def begin(scene: Scene, on_timeline: bool) -> Session:
     end()
-    with gc_pause.paused():
-        state.session = state.last = Session(scene, on_timeline)
+    if not on_timeline and bpy.context.view_layer:  # A frame handler must not update the scene.
+        bpy.context.view_layer.update()
+    try:
+        with gc_pause.paused():
+            state.session = state.last = Session(scene, on_timeline)
+    except BaseException:
+        authored_values.restore_all()
+        raise
     return state.session
 
 
@@ -72,13 +80,23 @@ def restart_by_event() -> bool:
         return False
     kept.player.send(kept.adapter.restart_event)
     suspend()
-    collections = {each.session_uid: each for each in assets_in(scene)}
+    sources, scopes = {(each.uid, each.instance): each for each in sources_in(scene)}, Scopes(scene)
     for place, other in enumerate(session.assets):
-        if other is not kept and other.uid in collections:
+        if other is not kept and (source := sources.get((other.uid, other.program.instance))):
             other.sounds.fall_silent()
-            session.assets[place] = RunningAsset(collections[other.uid], scene, None)
+            session.assets[place] = session.start(source, scopes) or other
     resume()
     return True
+
+
+def program_of(source: ProgramSource, scene: Scene) -> Program:
+    """Return the program of a source: the playing one, or else a new one. Raises FlowgraphError."""
+    playing = (each.program for each in state.session.assets) if state.session else ()
+    if found := next(
+        (p for p in playing if (p.uid, p.instance) == (source.uid, source.instance)), None
+    ):
+        return found
+    return build_program(source, scene)
 
 
 def scene_of_session() -> Any:

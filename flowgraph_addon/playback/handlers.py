@@ -7,9 +7,11 @@ import bpy
 from bpy.app.handlers import persistent
 
 from .. import file_state
+from ..compiling.program_sources import forget_sources
 from ..exporting import exporter
 from ..host import start_timer, stop_timer
-from . import clock, current_session, debugging, shading, timeline, viewport
+from ..storage.takes import on_choice
+from . import clock, current_session, debugging, shading, takes, timeline, viewport
 
 
 def on_frame(scene: Any, *_: Any) -> None:
@@ -18,6 +20,8 @@ def on_frame(scene: Any, *_: Any) -> None:
 
 def on_update(_scene: Any, depsgraph: Any) -> None:
     timeline.state.action_edits += depsgraph.id_type_updated("ACTION")
+    if depsgraph.id_type_updated("COLLECTION"):
+        forget_sources()
     if viewport.state.play:
         viewport.state.play.scene_updated = True
 
@@ -44,6 +48,7 @@ def before_save(*_: Any) -> None:
 
 
 def carry_on(*_: Any) -> None:
+    forget_sources()
     current_session.resume()
     if current_session.is_playing():
         viewport.override_shading()
@@ -60,10 +65,13 @@ def before_export(settings: Any) -> None:
         scene.frame_set(scene.frame_current)
     # The exporter does not call back if it fails.
     start_timer(_catch_up)
-    exporter.begin(settings)
+    for hooks in exporter.hooks_of(settings):
+        hooks.begin(settings)
 
 
-def after_export(_settings: Any) -> None:
+def after_export(settings: Any) -> None:
+    for hooks in exporter.hooks_of(settings):
+        hooks.end(settings)
     carry_on()
 
 
@@ -92,6 +100,8 @@ def register(undo: ExitStack) -> None:
     for name, handler in HANDLERS.items():
         getattr(bpy.app.handlers, name).append(persistent(handler))
         undo.callback(getattr(bpy.app.handlers, name).remove, handler)
+    on_choice.append(takes.show)
+    undo.callback(on_choice.clear)
     # The open file may hold a played pose, and its data is out of reach while registering.
     start_timer(_catch_up)
     undo.callback(stop_timer, _catch_up)

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from math import ceil
-from typing import Any
+
+from bpy.types import Scene
 
 from ...core import FlowgraphError
 from ...core.diagnostics import printable
 from ...core.json_text import parse_json
 from ...core.scenario import read_scenario
-from ..storage.stored import assets_in
+from ..compiling.program_sources import sources_in
 from .clock import Clock
 
 MARK = "▸ "
@@ -20,7 +21,7 @@ MOST = 500
 LAST_FRAME = 1_048_574
 
 
-def update(scene: Any) -> None:
+def update(scene: Scene) -> None:
     markers, wanted = scene.timeline_markers, list(islice(_wanted(scene), MOST))
     ours = [each for each in markers if each.name.startswith(MARK) and not each.camera]
     if [(each.frame, each.name) for each in ours] != wanted:
@@ -30,12 +31,12 @@ def update(scene: Any) -> None:
             markers.new(name, frame=frame).select = False
 
 
-def _wanted(scene: Any) -> Iterator[tuple[int, str]]:
+def _wanted(scene: Scene) -> Iterator[tuple[int, str]]:
     """Each at the first frame that shows its effect."""
     clock = Clock.of(scene)
-    for collection in assets_in(scene):
+    for source in sources_in(scene):
         with suppress(FlowgraphError):  # No take is chosen, or the panel says what is wrong.
-            take = read_scenario(parse_json(collection.flowgraph.scenario()))
+            take = read_scenario(parse_json(source.takes(scene).scenario()))
             for frame, kind, entry, _ in take.inputs:
                 if kind in MARKED and entry[kind] is not None and not entry.get("fromScene"):
                     shown = min(ceil(clock.frame((frame + 1) * take.step) - 1e-4), LAST_FRAME)

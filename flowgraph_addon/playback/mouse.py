@@ -21,14 +21,14 @@ class Mouse:
         """The ray and the state that the present hover was found with."""
         self.has_hand = False
 
-    def ray(self) -> Any:
-        """None unless it is over a viewport."""
+    def ray(self) -> picking.Ray | None:
+        """Return the ray through the mouse, or None unless that is over a viewport."""
         window = views.window_at(self._window)
         view = views.view_under(window, self.at) if window and self.at else None
         if view is None or self.at is None:
             return None
         self._region = view.region.as_pointer()
-        return view.ray(self.at)
+        return picking.Ray(*view.ray(self.at))
 
     def view(self) -> views.View | None:
         """The viewport that it was in last, or else the largest."""
@@ -39,11 +39,11 @@ class Mouse:
             default=None,
         )
 
-    def cast(self, assets: list[RunningAsset], ray: Any) -> list[picking.Hit]:
+    def cast(self, assets: list[RunningAsset], ray: picking.Ray | None) -> list[picking.Hit]:
         if ray is None:
             return []
-        with bpy.context.temp_override(window=views.window_at(self._window)):
-            return picking.cast(assets, bpy.context.evaluated_depsgraph_get(), *ray)
+        with bpy.context.temp_override(window=views.window_at(self._window) or bpy.context.window):
+            return picking.cast(assets, bpy.context.evaluated_depsgraph_get(), ray)
 
     def look_again(self) -> None:
         """What lies under it may have changed."""
@@ -60,19 +60,15 @@ class Mouse:
         if ray and self.at != self._moved_to and not is_paused:
             self._moved_to = self.at
             mouse_buttons.give(assets, "move", 0, ray, hits)
+        if not (is_paused or give_hover(assets, hits)):
+            self.look_again()
         hovered, selected = picking.first(hits, HOVERABLE), picking.first(hits, SELECTABLE)
-        if hovered and not hovered.running.player.reacts_to_hover(hovered.node):
-            hovered = None
-        for running in assets:
-            node = hovered.node if hovered and hovered.running is running else None
-            present = running.player.state.hovers.get(0)
-            if node != (present.aimed if present else None) and not is_paused:
-                if running.is_held:
-                    self.look_again()
-                else:
-                    running.player.hover(node)
         self.set_hand(
-            bool(hovered or (selected and selected.running.player.reacts_to_select(selected.node)))
+            any(a.player.reacts_to_hover(n) for a, n in (hovered.nodes.items() if hovered else ()))
+            or any(
+                a.player.reacts_to_select(n)
+                for a, n in (selected.nodes.items() if selected else ())
+            )
         )
 
     def set_hand(self, has_hand: bool) -> None:
@@ -83,3 +79,17 @@ class Mouse:
                 window.cursor_modal_set("HAND_POINT" if "HAND_POINT" in cursors else "HAND")
             else:
                 window.cursor_modal_restore()
+
+
+def give_hover(assets: list[RunningAsset], hits: list[picking.Hit]) -> bool:
+    """Tell each asset what is hovered. Returns False if the debugger holds one that has to hear."""
+    hit, is_given = picking.first(hits, HOVERABLE), True
+    for running in assets:
+        node = hit.nodes.get(running) if hit else None
+        node = node if node is not None and running.player.reacts_to_hover(node) else None
+        present = running.player.state.hovers.get(0)
+        if node != (present.aimed if present else None):
+            is_given &= not running.is_held
+            if not running.is_held:
+                running.player.hover(node)
+    return is_given

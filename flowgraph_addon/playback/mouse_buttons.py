@@ -1,7 +1,6 @@
 """Gives the mouse's buttons and moves to the graphs that listen for more than clicks."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from mathutils import geometry
 
@@ -12,13 +11,17 @@ from .running_asset import RunningAsset
 
 
 def give(
-    assets: Iterable[RunningAsset], kind: str, button: int, ray: Any, hits: list[picking.Hit]
+    assets: Iterable[RunningAsset],
+    kind: str,
+    button: int,
+    ray: picking.Ray | None,
+    hits: list[picking.Hit],
 ) -> bool:
     """Says whether a graph has a use for it."""
     hit, is_used = picking.first(hits, SELECTABLE), False
     for running in assets:
         player = running.player
-        node = hit.node if hit and hit.running is running else None
+        node = hit.nodes.get(running) if hit else None
         if not player.wants(kind, node) or (kind == "move" and running.is_held):
             continue
         if button == RIGHT and not any(each.usage.right_clicks for each in player.graph.nodes):

@@ -9,7 +9,7 @@ from mathutils import Matrix, Vector
 
 from ..bindings import fcurves
 from ..bindings.fields import Field
-from ..bindings.nodes import as_quaternion, rotation_attribute
+from ..scene_map.coordinates import as_quaternion, rotation_attribute
 from .running_asset import RunningAsset
 
 
@@ -26,7 +26,7 @@ def value_at(field: Field, frame: float) -> Any:
 def space(running: RunningAsset, frame: float) -> Any:
     """The matrix from the asset's global glTF space to Blender's world."""
     bound = running.sync.bound
-    root = bound.block(bound.layout["root"])
+    root = bound.root
     return bound.space(world(running, root, frame) if root else Matrix())
 
 
@@ -131,9 +131,8 @@ def _rig_can_move(running: RunningAsset, each: Any) -> bool:
 def _can_move(running: RunningAsset, each: Any) -> bool:
     data = None if each.type in ("CAMERA", "LIGHT") else each.data
     is_animated = each.animation_data or each.rigid_body or getattr(data, "animation_data", None)
-    is_posed_by_play = each.type == "ARMATURE" and each in running.sync.bound.blocks(
-        [node.get("object") for node in running.sync.bound.layout["nodes"]]
-    )
+    nodes = running.program.scene_map.nodes
+    is_posed_by_play = each.pose and any(node.carrier == each.session_uid for node in nodes)
     return bool(is_animated or is_posed_by_play) or played_node(running, each) is not None
 
 

@@ -8,21 +8,21 @@ from typing import Any
 
 from ...core import Camera, Debugger, Input, Player, SentEvent
 from ...core.debug.click_explanation import ClickExplainer
-from ...core.json_text import parse_json
 from ...core.runtime.base_player import BasePlayer
 from ...core.runtime.frame_history import FrameHistory
 from ...core.runtime.inputs import CheckedInput
-from ...core.scenario import Scenario, read_scenario, write_scenario
+from ...core.scenario import Scenario, write_scenario
 from ...core.scene.model import HOVERABLE, SELECTABLE
 from ...core.scene_usage import changed_slots, read_slots
+from ...core.values import Value
 from ...core.view.names import Names
 from ..bindings import fcurves
 from ..bindings.binding import Binding, BindingContext
 from ..bindings.fields import GONE
 from ..bindings.scene_sync import SceneSync, SlotChange, decode
-from ..compiling import actions, missing_targets
-from ..compiling.format_adapter import FormatAdapter, catch_up
+from ..compiling.format_adapter import FormatAdapter
 from ..compiling.objects import object_names
+from ..compiling.program import Program
 from ..storage.sources import parse_source
 from .sound_player import SoundPlayer
 from .spawned_objects import SpawnedObjects
@@ -31,53 +31,36 @@ OVERRULED = "The graph changes this, but on the timeline its keyframes or driver
 
 
 class RunningAsset:
-    def __init__(self, collection: Any, scene: Any, scenario: str | None) -> None:
-        """`scenario` is None for Play. On the timeline it is the take, or empty for none.
+    """One program while it plays. It shows nothing until `bind` has given it Blender's data."""
 
-        Raises FlowgraphError if the asset or its take cannot play.
-        """
-        stored, settings = collection.flowgraph, scene.flowgraph
-        self.uid: int = collection.session_uid
-        self.name: str = collection.name
-        self._on_timeline = scenario is not None
-        take = Scenario(settings.seed, 1 / settings.rate)
-        if scenario:
-            take = read_scenario(parse_json(scenario))
-            take.inputs = [entry for entry in take.inputs if not entry.json.get("fromScene")]
-        self.last_frame = take.last_frame() or 0
-        self.step = take.step
-        catch_up(stored, scene, may_update=not self._on_timeline)
-        self.revision: str = stored.revision
-        asset = actions.playable(stored, scene)
-        graph = stored.graph if take.graph is None else take.graph
-        self.adapter = FormatAdapter.of(asset.graph(graph).format)
-        bound = BindingContext(stored, model := asset.scene_of(graph), scene)
-        self.adapter.prepare_play(bound)
-        self.spawns = SpawnedObjects(bound, self.adapter)
-        self.sounds = SoundPlayer(partial(_sounds, self.adapter, stored.source))
-        self.player: BasePlayer = Player(asset, take.seed, graph)
+    sync: SceneSync
+    spawns: SpawnedObjects
+
+    def __init__(self, program: Program, take: Scenario, on_timeline: bool) -> None:
+        """Raises FlowgraphError if the program or the take cannot play."""
+        self.program, self.uid, self.name = program, program.uid, program.name
+        self._on_timeline, self._take = on_timeline, take
+        self.last_frame, self.step = take.last_frame() or 0, take.step
+        self.adapter = FormatAdapter.of(program.asset.graph(program.graph_index).format)
+        self.sounds = SoundPlayer(partial(_sounds, self.adapter, program.text))
+        self.player: BasePlayer = Player(program.asset, take.seed, program.graph_index)
         self.history = FrameHistory(self.player)
         self._script: dict[int, list[Input]] = {}
-        journal = take.journal(self.player.inputs)
+        journal, model = take.journal(self.player.inputs), program.model
         for given in journal:
             self._script.setdefault(given.frame, []).append(given)
         self._read = read_slots(self.player.graph, model)
         self.changes = changed_slots(self.player.graph, model)
-        first = model.camera
-        self.wants_camera = not self._read.isdisjoint(range(first, first + len(Camera().slots())))
+        """The slots that the graph may change."""
+        camera = range(model.camera, model.camera + len(Camera().slots()))
+        self.wants_camera = not self._read.isdisjoint(camera)
         self.wants_camera &= all(given.kind != "camera" for given in journal)
         flags = [slot for name in (SELECTABLE, HOVERABLE) for slot in model.flags[name].values()]
         self._flags = slice(min(flags, default=0), max(flags, default=-1) + 1)
         self.camera: Camera | None = None
         self.incoming_events: list[SentEvent] = []
-        self._before_edits: dict[str, Any] = {}
+        self._before_edits: dict[str, Value] = {}
         self._epoch = -1
-        self.sync = SceneSync(bound)
-        for each in missing_targets.lacking(stored):
-            self.sync.report(each.code, each.location, each.message)
-        self._take_in(self._read_authored())
-        for slot, value in self._keyframes(self._posed, None):
-            self._supply(self.player.inputs.pointer(self.sync.pointers[slot], value))
 
     @property
     def debugger(self) -> Debugger | None:
@@ -89,7 +72,7 @@ class RunningAsset:
 
     @cached_property
     def names(self) -> Names:
-        return Names(self.player.graph, self.player.scene, object_names(self.sync.bound))
+        return Names(self.player.graph, self.player.scene, object_names(self.program.scene_map))
 
     @cached_property
     def explainer(self) -> ClickExplainer:
@@ -107,7 +90,7 @@ class RunningAsset:
         elif self.debugger and not is_on:
             self.player, self._epoch = self.debugger.hand_back(), -1
 
-    def change(self, key: int | str, value: Any) -> None:
+    def change(self, key: int | str, value: Value) -> None:
         """Set a variable, by index, or a property, by pointer, at this moment."""
         if self.debugger and self.debugger.is_held:
             self.debugger.change(key, value)
@@ -117,14 +100,28 @@ class RunningAsset:
         else:
             self.player.variables[key] = value
 
-    def rebind(self, collection: Any, scene: Any) -> bool:
-        """Find the Blender data again, now at rest. Says whether the authored scene has changed."""
-        bound, old = BindingContext(collection.flowgraph, self.player.scene, scene), self.sync
-        self.sync, self._epoch = SceneSync(bound, old.baseline), -1
-        self.sync.diagnostics, self.spawns = old.diagnostics, SpawnedObjects(bound, self.adapter)
+    def bind(self, bound: BindingContext) -> bool:
+        """Show the run in Blender's data, now at rest. Says whether that was edited meanwhile."""
+        old: SceneSync | None = getattr(self, "sync", None)
+        self.sync, self._epoch = SceneSync(bound, old.baseline if old else None), -1
+        self.adapter.prepare_play(bound)
+        self.spawns = SpawnedObjects(bound, self.adapter, self.program.uid)
+        poses = {bound.model.stored[p].slot: value for p, value in self.program.poses.items()}
+        self.sync.pin(poses)
         edits = self._read_authored()
-        self._take_in(edits)
+        self.sync.accept(edits)
+        self.sync.hide_invisible()
+        if old:
+            self.sync.diagnostics = old.diagnostics
+        slots = self.player.state.slots
+        first = [] if old else [each for each in poses.items() if slots[each[0]] != each[1]]
+        for slot, value in (*first, *edits):
+            self._supply(self.player.inputs.pointer(self.sync.pointers[slot], value))
         return bool(edits)
+
+    def successor(self, program: Program) -> "RunningAsset":
+        """Return a run of an edited program, with the same seed and step, that has not started."""
+        return RunningAsset(program, self._take, self._on_timeline)
 
     def look_for_edits(self) -> bool:
         """Tell the graph what the user has changed. Says whether there was anything."""
@@ -196,31 +193,20 @@ class RunningAsset:
         sync = self.sync
         self._watched = set(sync.bindings(self._read))
         self._used = sync.bindings(sorted(self._read | self.changes))
-        own = (
-            each for blocks in sync.bound.layout["animations"] for each in sync.bound.blocks(blocks)
-        )
-        self._actions = set() if self._on_timeline else set(own)
         self._by_object = fcurves.by_object(self._used)
         self._find_animated()
-        return sync.read([b for b in self._used if b not in self._animated], sync.baseline)
-
-    def _take_in(self, edits: list[SlotChange]) -> None:
-        self.sync.accept(edits)
-        self.sync.close_eyes()
-        for slot, value in edits:
-            self._supply(self.player.inputs.pointer(self.sync.pointers[slot], value))
+        return sync.read(
+            [b for b in self._used if b not in self._animated and b not in sync.pinned],
+            sync.baseline,
+        )
 
     def _find_animated(self) -> None:
         self._keyed: list[Binding] = []
         self._animated: set[Binding] = set()
-        self._posed: list[Binding] = []
-        """Those with one of the asset's own Actions assigned. In Play only the graph plays it."""
         for binding in fcurves.perhaps_animated(self._by_object):
             try:
                 found = [curve for field in binding.fields for curve in fcurves.curves_of(field)]
-                if found and found[0].id_data in self._actions:
-                    self._posed.append(binding)
-                elif found:
+                if found:
                     self._animated.add(binding)
                     if binding in self._watched:
                         self._keyed.append(binding)
@@ -235,8 +221,8 @@ class RunningAsset:
                 for slot in self.changes.intersection(binding.slots):
                     self.sync.report("keyframed", self.sync.pointers[slot], OVERRULED)
 
-    def _keyframes(self, bindings: list[Binding], frame: float | None) -> Iterable[SlotChange]:
-        """Without a frame, at the first key."""
+    def _keyframes(self, bindings: list[Binding], frame: float) -> Iterable[SlotChange]:
+        """Yield the slots that their F-curves give another value at a frame of the timeline."""
         slots = self.player.state.slots
         for binding in bindings:
             with suppress(*GONE):

@@ -3,18 +3,25 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 from math import floor
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from bpy.types import Scene
 
 from ...core import Call, Camera, Diagnostic, FlowgraphError, SentEvent, Sound
 from ...core.diagnostics import error
-from ...core.graph import FormatTraits
+from ...core.json_text import parse_json
 from ...core.runtime.outbox import Effect
+from ...core.scenario import Scenario, read_scenario
 from ...core.values import REF
 from ..compiling.format_adapter import adapters_of
-from ..storage.stored import assets_in
+from ..compiling.program import ProgramBuilder
+from ..compiling.program_sources import ProgramSource, sources_in
+from ..compiling.scopes import Scopes
+from ..nodes import reading
 from .clicks import Click
 from .clock import Clock
 from .running_asset import RunningAsset
+from .scene_setup import set_up
 
 LOG_LINES = 1000
 CONTESTED = "Another asset changes this too, and each overwrites what the other has done."
@@ -29,25 +36,42 @@ class Line(NamedTuple):
 
 
 class Session:
-    def __init__(self, scene: Any, on_timeline: bool) -> None:
+    """One run of a scene's programs, for Play or for the timeline."""
+
+    def __init__(self, scene: Scene, on_timeline: bool) -> None:
         self.scene_uid: int = scene.session_uid
         self.on_timeline = on_timeline
         self.assets: list[RunningAsset] = []
         self.refused: dict[int, list[Diagnostic]] = {}
+        """By the id of its collection or scene, why a program does not play."""
         self.log: deque[Line] = deque(maxlen=LOG_LINES)
         self.lines_logged = 0
         self.click: Click | None = None
         """The last, to be explained."""
-        self.fingerprint: Any = None
+        self.fingerprint: object = None
+        self.edit_count = reading.edit_count()
+        """That of the behaviours which are playing."""
         self._clock, self._displaced = Clock.of(scene), 0
-        for collection in assets_in(scene):
-            try:
-                if collection.flowgraph.enabled:
-                    self._refuse_a_second(collection.flowgraph.formats)
-                    take = collection.flowgraph.scenario() if on_timeline else None
-                    self.assets.append(RunningAsset(collection, scene, take))
-            except FlowgraphError as fault:
-                self.refused[collection.session_uid] = fault.diagnostics
+        self._revisions: dict[int, str] = {}
+        scopes = Scopes(scene)
+        for source in (each for each in sources_in(scene) if each.settings.enabled):
+            scenario = source.takes(scene).scenario() if on_timeline else ""
+            if running := self.start(source, scopes, scenario):
+                self.assets.append(running)
+        self.bind(scene)
+
+    def start(
+        self, source: ProgramSource, scopes: Scopes, scenario: str = ""
+    ) -> RunningAsset | None:
+        """Return a new run of a source, or note why there can be none."""
+        try:
+            if source.stored:
+                self._refuse_a_second(source)
+                self._revisions[source.uid] = source.stored.revision
+            return start_run(source, scopes, scenario if self.on_timeline else None)
+        except FlowgraphError as fault:
+            self.refused[source.uid] = fault.diagnostics
+            return None
 
     @property
     def step(self) -> float:
@@ -115,17 +139,26 @@ class Session:
         self._displaced = displaced
         return any(changed)
 
-    def rebind(self, scene: Any) -> bool:
-        """Find the Blender data again. Says whether the authored scene has changed."""
-        found = {collection.session_uid: collection for collection in assets_in(scene)}
-        count = len(self.assets)
-        self.assets = [
-            running
-            for running in self.assets
-            if running.uid in found and found[running.uid].flowgraph.revision == running.revision
-        ]
-        changed = [running.rebind(found[running.uid], scene) for running in self.assets]
-        return any(changed) or len(self.assets) < count
+    def bind(self, scene: Scene) -> bool:
+        """Find Blender's data, which is as authored. Says whether it has been edited meanwhile."""
+        bounds = set_up(scene, [(each.program, each.changes) for each in self.assets])
+        return any([each.bind(bound) for each, bound in zip(self.assets, bounds, strict=True)])  # noqa: C419
+
+    def rebind(self, scene: Scene) -> bool:
+        """Bind again after an undo or a save, without the assets that are gone or changed."""
+        sources, count = (
+            {(each.uid, each.instance): each for each in sources_in(scene)},
+            len(self.assets),
+        )
+
+        def is_there(running: RunningAsset) -> bool:
+            source = sources.get((running.uid, running.program.instance))
+            return bool(source) and (
+                not source.stored or source.stored.revision == self._revisions[source.uid]
+            )
+
+        self.assets = list(filter(is_there, self.assets))
+        return self.bind(scene) or len(self.assets) < count
 
     def diagnostics(self, uid: int) -> Iterator[Diagnostic]:
         """What playing has found in one asset."""
@@ -134,12 +167,14 @@ class Session:
             if running.uid == uid:
                 yield from filter(None, [running.player.stopped])
                 yield from running.player.unhandled
+                yield from running.program.warnings
                 yield from running.sync.diagnostics.values()
 
-    def _refuse_a_second(self, formats: list[FormatTraits]) -> None:
-        """Raise FlowgraphError if one of some formats is playing, and can play only once."""
-        for adapter in adapters_of(formats):
-            if adapter.second_asset_refusal and any(a.adapter is adapter for a in self.assets):
+    def _refuse_a_second(self, source: ProgramSource) -> None:
+        """Raise FlowgraphError if an asset's format can play only once, and is playing."""
+        others = [each for each in self.assets if each.uid != source.uid]
+        for adapter in adapters_of(source.settings.formats):
+            if adapter.second_asset_refusal and any(each.adapter is adapter for each in others):
                 raise error("several-assets", adapter.second_asset_refusal)
 
     def _report_contests(self) -> None:
@@ -153,6 +188,20 @@ class Session:
     def _play(self, running: RunningAsset, camera: CameraSource) -> None:
         frame = self._clock.frame(running.player.state.frame * running.step)
         running.advance(frame, camera(running, frame) if running.wants_camera else None)
+
+
+def start_run(source: ProgramSource, scopes: Scopes, scenario: str | None) -> RunningAsset:
+    """Build a source's program, and link it. Raises FlowgraphError.
+
+    `scenario` is None for Play. On the timeline it is the take, or empty for none.
+    """
+    settings = ProgramSource(scopes.scene).settings
+    take = Scenario(settings.seed, 1 / settings.rate)
+    if scenario:
+        take = read_scenario(parse_json(scenario))
+        take.inputs = [entry for entry in take.inputs if not entry.json.get("fromScene")]
+    program = ProgramBuilder(source, scopes, take.graph).build()
+    return RunningAsset(program, take, on_timeline=scenario is not None)
 
 
 def _carry_out(effect: Sound | Call, running: RunningAsset) -> None:

@@ -29,7 +29,8 @@ def override(window: Any, assets: list[RunningAsset]) -> None:
     changed = [running.sync.pointers[slot] for running in assets for slot in running.changes]
     if lighting := any(map(_changes_lighting, assets)):
         wanted["shading", "use_scene_lights"] = True
-    if lighting or any(pointer.startswith("/materials/") for pointer in changed):
+    has_variants = any(n.material is not None for a in assets for n in a.program.scene_map.nodes)
+    if lighting or has_variants or any(pointer.startswith("/materials/") for pointer in changed):
         wanted["shading", "type"] = "MATERIAL"
     for space in (view.area.spaces.active for view in views(window)):
         own = _own.by_viewport.setdefault(space.as_pointer(), {})
@@ -53,11 +54,8 @@ def restore() -> None:
 def _changes_lighting(running: RunningAsset) -> bool:
     bound, pointers = running.sync.bound, [running.sync.pointers[slot] for slot in running.changes]
     moved = {int(pointer.split("/")[2]) for pointer in pointers if pointer.startswith("/nodes/")}
-    lamps = (
-        index
-        for index, node in enumerate(bound.layout["nodes"])
-        if any(each.type == "LIGHT" for each in bound.blocks(node["parts"]))
-    )
+    nodes = range(len(bound.map.nodes)) if moved else ()
+    lamps = (index for index in nodes if any(each.type == "LIGHT" for each in bound.parts(index)))
     return any("/KHR_lights_punctual/" in pointer for pointer in pointers) or any(
         not moved.isdisjoint(bound.model.ancestry(lamp)) for lamp in lamps
     )

@@ -7,20 +7,22 @@ import bpy
 from mathutils import Matrix, Quaternion
 
 from ...core.runtime.state import State
-from ..bindings.authored_values import SPAWNED
 from ..bindings.binding import BindingContext
 from ..bindings.fields import GONE
 from ..compiling.format_adapter import FormatAdapter
+from ..scene_map.blocks import TEMPORARY
 
 
-class Instance(NamedTuple):
+class SpawnedCopy(NamedTuple):
     id: int
     original: Any
     collection: Any
 
 
 class SpawnedObjects:
-    def __init__(self, bound: BindingContext, adapter: FormatAdapter) -> None:
+    def __init__(self, bound: BindingContext, adapter: FormatAdapter, holder: int) -> None:
+        """`holder` is the id of the collection that the objects go into."""
+        self._collection = bound.blocks.get(holder)
         self._context, self._adapter = bound, adapter
         self._shown: dict[int, tuple[Any, Any]] = {}
         """By instance: what is shown of it, and its object, if it could have one."""
@@ -49,30 +51,31 @@ class SpawnedObjects:
                 block.color[3] = each.alpha
         return bool(stale or changed)
 
-    def shown(self) -> Iterator[tuple[Instance, Any]]:
+    def shown(self) -> Iterator[tuple[SpawnedCopy, Any]]:
         """Each instance that has an object, with that object."""
         for each, block in self._shown.values():
             if _exists(block):
                 yield (
-                    Instance(each.id, self._original(each.template), self._context.collection),
+                    SpawnedCopy(each.id, self._original(each.template), self._collection),
                     block,
                 )
 
     def _original(self, template: int) -> Any:
-        return self._context.block(self._context.layout["nodes"][template].get("object"))
+        return self._context.carrier(template)
 
     def _copy(self, template: int) -> Any:
         if (original := self._original(template)) is None:
             return None
-        block = plain_copy(original, self._context.collection)
-        block[SPAWNED] = block.hide_select = True
+        block = plain_copy(original, self._collection)
+        block[TEMPORARY] = block.hide_select = True
         return block
 
 
 def plain_copy(original: Any, collection: Any) -> Any:
     """It looks like the original, but nothing moves it."""
     block = original.copy()
-    block.property_unset("flowgraph_authored")
+    for name in ("flowgraph_authored", "flowgraph_authored_blocks", "flowgraph_behaviours"):
+        block.property_unset(name)
     for adapter in FormatAdapter.every():
         adapter.clear_copy(block)
     block.parent = None

@@ -1,10 +1,14 @@
 """Drives a scene's assets from its current frame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
+import bpy
+
 from .. import file_state
-from ..storage.stored import assets_in
+from ..bindings.fcurves import digest
+from ..compiling.program_sources import listed_sources
+from ..nodes import reading
 from . import camera, current_session, markers
 from .clock import Clock
 from .session import Session
@@ -16,6 +20,8 @@ class TimelineState:
 
     action_edits: int = 0
     """Counts the updates in which an Action has changed."""
+    digested: object = None
+    digests: list[str] = field(default_factory=list)
 
 
 state = file_state.part(TimelineState)
@@ -44,20 +50,34 @@ def session_for(scene: Any) -> Session:
         if not any(edited) and session.fingerprint == _fingerprint(scene, session):
             return session
     markers.update(scene)
+    state.digested = None
     session = current_session.begin(scene, on_timeline=True)
     session.fingerprint = _fingerprint(scene, session)
     return session
 
 
-def _fingerprint(scene: Any, session: Session) -> list[Any]:
-    settings = scene.flowgraph
-    assets = [each.flowgraph for each in assets_in(scene)]
+def _fingerprint(scene: Any, session: Session) -> list[object]:
+    """Return what changes when a new session would start from something else."""
+    settings, sources = scene.flowgraph, listed_sources(scene)
+    spawned = sum(len(list(running.spawns.shown())) for running in session.assets)
     return [
-        (settings.seed, settings.rate, Clock.of(scene)),
-        [(each.id_data.session_uid, each.enabled, each.graph, each.scenario()) for each in assets],
-        [each.revision for each in assets],
-        state.action_edits
-        * any(running.sync.bound.layout["animations"] for running in session.assets),
+        (settings.seed, settings.rate, Clock.of(scene), reading.edit_count()),
+        len(scene.objects) - spawned,
+        [(s.uid, s.instance, s.settings.enabled, s.takes(scene).scenario()) for s in sources],
+        [(each.stored.graph, each.stored.revision) for each in sources if each.stored],
+        _action_digests(session),
         [running.fingerprint() for running in session.assets],
         [camera.fingerprint(running) for running in session.assets if running.wants_camera],
     ]
+
+
+def _action_digests(session: Session) -> list[str]:
+    """Return a digest of each played Action, made again only after an Action has been updated."""
+    if state.digested != (id(session), state.action_edits):
+        played = {action for each in session.assets for _, action in each.program.played}
+        actions = (each for each in bpy.data.actions if each.session_uid in played)
+        state.digested, state.digests = (
+            (id(session), state.action_edits),
+            list(map(digest, actions)),
+        )
+    return state.digests

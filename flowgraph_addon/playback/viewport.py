@@ -8,6 +8,7 @@ from typing import Any
 import bpy
 
 from ...core import Camera, Debugger
+from ...core.runtime.inputs import LEFT
 from .. import file_state
 from ..host import stop_timer
 from . import (
@@ -15,14 +16,16 @@ from . import (
     clicks,
     current_session,
     debugging,
+    live_edits,
     mouse_buttons,
+    picking,
     shading,
     takes,
     timeline,
     views,
 )
 from .keyboard import Keyboard
-from .mouse import Mouse
+from .mouse import Mouse, give_hover
 from .running_asset import RunningAsset
 from .session import Session
 
@@ -119,6 +122,7 @@ def restart_by_event() -> bool:
 
 def step() -> None:
     if state.play and not current_session.state.is_suspended:
+        _follow_edits(state.play)
         for running in state.play.session.assets:
             running.look_for_edits()
         state.play.session.advance(_active_camera)
@@ -158,21 +162,47 @@ def click(mouse: tuple[int, int], button: int = 0) -> bool:
     ray = state.play.mouse.ray()
     if ray is None:
         return False
-    hits = state.play.mouse.cast(assets, ray)
-    made = None if button else clicks.Click(assets, hits, ray[0])
+    return _press(state.play, ray, button)
+
+
+def click_along(ray: picking.Ray) -> None:
+    """Click what a ray meets, as the left mouse button would."""
+    if state.play and not current_session.state.is_suspended:
+        _press(state.play, ray, LEFT)
+        _release(state.play, ray, LEFT)
+
+
+def hover_along(ray: picking.Ray) -> None:
+    """Hover what a ray meets, until the mouse or another ray points elsewhere."""
+    if state.play and not current_session.state.is_suspended:
+        assets = state.play.session.assets
+        hits = state.play.mouse.cast(assets, ray)
+        mouse_buttons.give(assets, "move", LEFT, ray, hits)
+        give_hover(assets, hits)
+        refresh()
+
+
+def _press(play: ViewportPlay, ray: picking.Ray, button: int) -> bool:
+    assets = play.session.assets
+    hits = play.mouse.cast(assets, ray)
+    made = clicks.Click(assets, hits, ray.origin) if button == LEFT and assets else None
     is_used = mouse_buttons.give(assets, "press", button, ray, hits)
     if made:
-        state.play.session.click = made
+        play.session.click = made
         is_used |= made.give()
     refresh()
     return is_used
 
 
+def _release(play: ViewportPlay, ray: picking.Ray | None, button: int) -> None:
+    assets = play.session.assets
+    mouse_buttons.give(assets, "release", button, ray, play.mouse.cast(assets, ray))
+    refresh()
+
+
 def release(button: int) -> None:
     if state.play and not current_session.state.is_suspended:
-        assets, ray = state.play.session.assets, state.play.mouse.ray()
-        mouse_buttons.give(assets, "release", button, ray, state.play.mouse.cast(assets, ray))
-        refresh()
+        _release(state.play, state.play.mouse.ray(), button)
 
 
 def key(event: Any) -> bool:
@@ -232,6 +262,7 @@ def _remove_wake_timer(play: ViewportPlay) -> None:
 
 def _run(play: ViewportPlay) -> None:
     session, now, interval = play.session, perf_counter(), _interval(play.session)
+    _follow_edits(play)
     if play.scene_updated:
         play.scene_updated = False
         play.mouse.look_again()
@@ -245,6 +276,13 @@ def _run(play: ViewportPlay) -> None:
         if perf_counter() > now + BUSY:
             play.clock = max(play.clock, now)
     _present(play)
+
+
+def _follow_edits(play: ViewportPlay) -> None:
+    if live_edits.follow_edits(play.session, current_session.scene_of_session()):
+        debugging.sync()
+        override_shading()
+        play.mouse.look_again()
 
 
 def _present(play: ViewportPlay) -> None:

@@ -18,7 +18,9 @@ class Blocks:
     """The open file's data-blocks by `session_uid`. It must not be kept across an undo."""
 
     def __init__(self) -> None:
-        self._by_uid = {each.session_uid: each for kind in KINDS for each in getattr(bpy.data, kind)}
+        self._by_uid = {
+            each.session_uid: each for kind in KINDS for each in getattr(bpy.data, kind)
+        }
         self._copies: dict[tuple[Instance, int], ID] | None = None
         self.places: dict[int, Place] = {}
         """By the id of an object that stands in for one inside an instance: where that is."""

@@ -46,7 +46,9 @@ class Dependencies:
         pending = list(found)
         for block in pending:
             children = self.children.get(block, ()) if isinstance(block, Object) else ()
-            new = [each for each in (*children, *self._followers.get(block, ())) if each not in found]
+            new = [
+                each for each in (*children, *self._followers.get(block, ())) if each not in found
+            ]
             found.update(dict.fromkeys(new))
             pending += new
         return found

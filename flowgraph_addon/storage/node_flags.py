@@ -1,7 +1,7 @@
-"""Keeps the visible, selectable and hoverable flags of a file that has no graph.
+"""The visible, selectable and hoverable flags of objects and bones.
 
-Such a file makes no asset. Each flag is stored on its own object or pose bone, and so follows
-renaming, duplicating, appending and deleting. docs/architecture.md describes the format.
+Each flag is stored on its own object or pose bone, and so follows renaming, duplicating, appending
+and deleting. docs/architecture.md describes the format.
 """
 
 import json

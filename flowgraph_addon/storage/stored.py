@@ -9,7 +9,7 @@ from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty, StringProperty
-from bpy.types import Collection, Scene
+from bpy.types import Scene
 
 from ...core import Asset
 from ...core.diagnostics import error

@@ -11,15 +11,14 @@ from ...core import FlowgraphError
 from ...core.diagnostics import printable
 from ...core.formats import formats_in, open_asset
 from ...core.scene.model import ANIMATIONS, NODES
-from ..compiling import missing_targets
-from ..compiling.format_adapter import adapters_of, refresh
-from ..compiling.objects import Blocks
-from ..compiling.scene_mapper import SceneMapper
+from ..compiling.format_adapter import adapters_of
+from ..compiling.lost_targets import named_by
+from ..compiling.objects import PointerTargets
 from ..importing import attaching
 from ..playback import viewport
-from ..storage.stored import assets_in
-from .settings import chosen_asset
-from .transport import AssetOperator
+from ..storage.import_record import bind, read_record
+from ..storage.stored import StoredAsset, assets_in
+from .settings import chosen_source
 
 
 class AttachGraph(bpy.types.Operator, ImportHelper):  # type: ignore[misc]
@@ -39,15 +38,15 @@ class AttachGraph(bpy.types.Operator, ImportHelper):  # type: ignore[misc]
             for adapter in adapters_of(each.traits for each in formats_in(document.json)):
                 if result := adapter.attach_itself(self, context, path):
                     return result
-            collection = attaching.attach(context.scene, path.stem, document)
+            stored = attaching.attach(context.scene, path.stem, document)
         except FlowgraphError as fault:
             self.report({"ERROR"}, f"Nothing was attached. {fault.diagnostics[0].plain_text()}")
             return {"CANCELLED"}
-        if errors := collection.flowgraph.load_source().errors:
+        if errors := stored.load_source().errors:
             self.report({"WARNING"}, f"The attached graph has a fault. {errors[0].plain_text()}")
         elif self.options.is_invoke:
             operators: Any = bpy.ops
-            operators.flowgraph.edit_bindings("INVOKE_DEFAULT", asset=collection.session_uid)
+            operators.flowgraph.edit_bindings("INVOKE_DEFAULT", asset=stored.id_data.session_uid)
         return {"FINISHED"}
 
 
@@ -65,7 +64,7 @@ class BindingList(bpy.types.UIList):
     ) -> None:
         kind, row = item.pointer.rpartition("/")[0], layout.split(factor=0.4)
         is_missing = not item.block and kind != ANIMATIONS
-        note = " (keeps its own keys)" * (not item.block and kind == ANIMATIONS)
+        note = " (keeps its own keys)" if not item.block and kind == ANIMATIONS else ""
         row.label(text=item.name + note, icon="ERROR" if is_missing else "BLANK1", translate=False)
         row = row.row(align=True)
         row.prop_search(
@@ -79,7 +78,7 @@ class BindingList(bpy.types.UIList):
             row.prop_search(item, "bone", found.data, "bones", text="")
 
 
-class EditBindings(AssetOperator):
+class EditBindings(bpy.types.Operator):
     """Choose which objects, materials, lights, cameras and Actions the graph acts on"""
 
     bl_idname, bl_label = "flowgraph.edit_bindings", "Bindings"
@@ -89,15 +88,20 @@ class EditBindings(AssetOperator):
     rows: CollectionProperty(type=BindingRow, options={"SKIP_SAVE"})
     row: IntProperty(name="Name", description="What the graph calls it")
 
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        cls.poll_message_set("The scene has no imported or attached graph")
+        return bool(assets_in(context.scene))
+
     def invoke(self, context: Any, _event: Any) -> Any:
         stored = self._stored(context)
         try:
-            owners = missing_targets.named_by_graphs(stored)
+            asset, record = stored.load_source(), read_record(stored)
         except FlowgraphError as fault:
             self.report({"ERROR"}, printable(fault.diagnostics[0].message))
             return {"CANCELLED"}
-        blocks, names = Blocks(stored, context.scene), stored.load_source().scene.names
-        for pointer in owners:
+        blocks, names = PointerTargets(record), asset.scene.names
+        for pointer in named_by(filter(None, asset.graphs), record):
             kind, _, index = pointer.rpartition("/")
             row, (block, bone) = self.rows.add(), blocks.at(pointer)
             is_there = block and (kind != NODES or block.name in context.scene.objects)
@@ -121,7 +125,7 @@ class EditBindings(AssetOperator):
         if viewport.state.play:
             viewport.stop()
         stored = self._stored(context)
-        mapper, blocks = SceneMapper(stored, context.scene), Blocks(stored, context.scene)
+        blocks, choices = PointerTargets(read_record(stored)), []
         for row in self.rows:
             kind = row.pointer.rpartition("/")[0]
             block = getattr(bpy.data, attaching.DATA[kind]).get(row.block)
@@ -131,15 +135,17 @@ class EditBindings(AssetOperator):
                 else ""
             )
             if (block, bone) != blocks.at(row.pointer):
-                mapper.bind(row.pointer, block, bone)
-        refresh(mapper, stored.load_source(), context.scene)
+                choices.append((row.pointer, block, bone))
+        bind(stored, choices)
         return {"FINISHED"}
 
-    def _stored(self, context: Any) -> Any:
+    def _stored(self, context: Any) -> StoredAsset:
+        assets, chosen = assets_in(context.scene), chosen_source(context)
         named = (
-            each.flowgraph for each in assets_in(context.scene) if each.session_uid == self.asset
+            each for each in assets if each.session_uid == (self.asset or (chosen and chosen.uid))
         )
-        return next(named, None) or chosen_asset(context)
+        stored: StoredAsset = next(named, assets[0]).flowgraph
+        return stored
 
 
 CLASSES = (AttachGraph, BindingRow, BindingList, EditBindings)

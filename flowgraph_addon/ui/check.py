@@ -11,13 +11,14 @@ from bpy.props import IntProperty
 from ...core.check.checker import Options
 from ...core.check.reports.summaries import figures, sentence
 from ...core.check.results import Finding, Result
+from ...core.diagnostics import plural
 from .. import checking, file_state
 from ..compiling.objects import objects_for
-from ..playback import takes, timeline, viewport
+from ..compiling.program_sources import sources_in
+from ..playback import current_session, takes, timeline, viewport
 from ..playback.clock import Clock
-from ..storage.stored import assets_in
 from .panels import AssetPanel
-from .settings import chosen_asset
+from .settings import chosen_source
 from .transport import AssetOperator
 from .widgets import ICONS, paragraph, select
 
@@ -36,8 +37,8 @@ _results = file_state.part(CheckResults)
 
 
 def _chosen_result(context: Any) -> Result | None:
-    stored = chosen_asset(context)
-    return _results.by_asset.get(stored.id_data.session_uid) if stored else None
+    source = chosen_source(context)
+    return _results.by_asset.get(source.uid) if source else None
 
 
 class CheckOperator(AssetOperator):
@@ -50,13 +51,13 @@ class CheckOperator(AssetOperator):
             viewport.stop()
         _results.by_asset.clear()
         options = Options(context.scene.flowgraph.seed)
-        for collection in assets_in(context.scene):
-            result = checking.check_asset(collection, context.scene, options)
+        for source in {each.uid: each for each in sources_in(context.scene)}.values():
+            result = checking.check_source(source, context.scene, options)
             result["diagnostics"].sort(key=lambda each: each["code"].startswith("repair-"))
-            _results.by_asset[collection.session_uid] = result
+            _results.by_asset[source.uid] = result
         timeline.follow(context.scene)
         count = sum(len(each["diagnostics"]) for each in _results.by_asset.values())
-        self.report({"INFO"}, f"{count} finding{'s' * (count != 1)}")
+        self.report({"INFO"}, plural(count, "finding"))
         return {"FINISHED"}
 
 
@@ -83,7 +84,10 @@ class SelectFinding(FindingOperator):
 
     def execute(self, context: Any) -> Any:
         pointers = [each["pointer"] for each in self.finding(context)["objects"]]
-        return select(self, context, objects_for(pointers, chosen_asset(context), context.scene))
+        source, scene = chosen_source(context), context.scene
+        assert source
+        scene_map = current_session.program_of(source, scene).scene_map
+        return select(self, context, objects_for(pointers, scene_map, scene))
 
 
 class ReplayFinding(FindingOperator):
@@ -93,8 +97,9 @@ class ReplayFinding(FindingOperator):
 
     def execute(self, context: Any) -> Any:
         found, scene = self.finding(context), context.scene
-        scenario = found["scenario"]
-        takes.load(chosen_asset(context), scene, found["code"], json.dumps(scenario).encode())
+        scenario, source = found["scenario"], chosen_source(context)
+        assert source
+        takes.load(source, scene, found["code"], json.dumps(scenario).encode())
         scene.flowgraph.follow_timeline = True
         scene.frame_set(ceil(Clock.of(scene).frame(scenario.get("seconds", 0))))
         return {"FINISHED"}

@@ -4,14 +4,17 @@ import re
 from typing import Any
 
 import bpy
+from bpy.types import Scene, UILayout
 
 from ...core import Diagnostic
-from ..compiling import missing_targets
+from ..compiling.overview import Overview, overview_of
+from ..compiling.program import Program
+from ..compiling.program_sources import ProgramSource, listed_sources
+from ..nodes.behaviour_panel import draw_behaviours
 from ..playback import current_session, viewport
-from ..storage.stored import assets_in
 from . import bake
 from .flags import ABOUT
-from .settings import chosen_asset
+from .settings import chosen_source
 from .widgets import ICONS, last_click, log, paragraph, remark
 
 DIAGNOSTICS = 20
@@ -19,38 +22,42 @@ AT_NODE = re.compile(r"graphs/(\d+)/nodes/(\d+)")
 AT_MEMBER = re.compile(r"(/\w+)/(\d+)")
 
 
-def diagnostics_of(collection: Any) -> list[Diagnostic]:
-    played = (
-        current_session.state.last.diagnostics(collection.session_uid)
-        if current_session.state.last
-        else ()
-    )
-    own = collection.flowgraph.diagnostics()
-    is_faulty = any(each.severity == "error" for each in own)
-    lacking = () if is_faulty else missing_targets.lacking(collection.flowgraph)
-    found = dict.fromkeys([*played, *own, *lacking])
+def diagnostics_of(source: ProgramSource, scene: Scene) -> list[Diagnostic]:
+    """Return what is wrong with a program, and what its last run has found, errors first."""
+    last = current_session.state.last
+    played = last.diagnostics(source.uid) if last else ()
+    found = dict.fromkeys([*played, *_overview(source, scene).diagnostics])
     return sorted(found, key=lambda each: each.severity != "error")
 
 
-def _name(stored: Any, collection: str, index: int) -> str:
-    """What the file calls a node, a material or the like, if anything."""
-    names = stored.load_source().scene.names.get(collection, ())
-    return str(names[index] or "") if index < len(names) else ""
-
-
-def _whereabouts(stored: Any, location: str) -> tuple[int | None, str]:
-    """The node of the open graph that a location lies in, and what to say of the place."""
-    place = location.removeprefix("/extensions/KHR_interactivity/")
-    if at := AT_NODE.match(place):
-        return int(at[2]) if int(at[1]) == stored.graph else None, place
-    if (at := AT_MEMBER.fullmatch(location)) and (name := _name(stored, at[1], int(at[2]))):
-        return None, f"Concerns: {name}."
-    graphs = stored.load_source().graphs[stored.graph :] if not stored.is_editable else []
-    nodes = enumerate(graphs[0].nodes if graphs and graphs[0] else ())
-    node = next(
-        (i for i, n in nodes if n.source and f"{location}/".startswith(f"{n.source.location}/")),
-        None,
+def _overview(source: ProgramSource, scene: Scene) -> Overview:
+    """While a program plays, the scene is not as authored, so that program has to tell."""
+    session = current_session.state.session
+    for program in (each.program for each in session.assets) if session else ():
+        if (program.uid, program.instance) == (source.uid, source.instance):
+            return Overview(program.diagnostics, program.followers.unfollowed, program)
+    return (
+        Overview([], {})
+        if session and source.uid in session.refused
+        else overview_of(source, scene)
     )
+
+
+def _whereabouts(program: Program | None, location: str) -> tuple[int | None, str]:
+    """Return the node of the playing graph that a location lies in, and what to say of the place."""
+    place = location.removeprefix("/extensions/KHR_interactivity/")
+    if program is None:
+        return None, place
+    if program.compiled and (path := program.compiled.path_at(location)):
+        return next(iter(program.compiled.nodes_of(path)), None), ""
+    if at := AT_NODE.match(place):
+        return int(at[2]) if int(at[1]) == program.graph_index else None, place
+    if at := AT_MEMBER.fullmatch(location):
+        name = dict(enumerate(program.model.names.get(at[1], ()))).get(int(at[2]))
+        return None, f"Concerns: {name}." if name else place
+    graph = dict(enumerate(program.asset.graphs)).get(program.graph_index)
+    sources = ((i, each.source) for i, each in enumerate(graph.nodes if graph else ()))
+    node = next((i for i, s in sources if s and f"{location}/".startswith(f"{s.location}/")), None)
     # No file of the user's has the extensions that hold what Flowgraph itself has put together.
     is_ours = location.startswith("/extensions/FLOWGRAPH_")
     return node, "" if node is not None or is_ours else place
@@ -64,14 +71,14 @@ class SidebarPanel(bpy.types.Panel):
 class AssetPanel(SidebarPanel):
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return bool(assets_in(context.scene))
+        return bool(listed_sources(context.scene))
 
 
 class PlayPanel(SidebarPanel):
     bl_idname, bl_label = "FLOWGRAPH_PT_play", "Play"
 
     def draw(self, context: Any) -> None:
-        layout, assets, play = self.layout, assets_in(context.scene), viewport.state.play
+        layout, assets, play = self.layout, listed_sources(context.scene), viewport.state.play
         if not assets:
             paragraph(layout, context, "This scene has no behaviour graph.")
             column = layout.column(align=True)
@@ -97,16 +104,17 @@ class PlayPanel(SidebarPanel):
             paragraph(layout, context, f"{'Recording' if play.records else 'Playing'}. Esc stops.")
         column = layout.column()
         column.enabled = play is None
-        for collection in assets:
-            self._draw_asset(column, collection)
+        for source in {each.uid: each for each in assets}.values():
+            self._draw_source(column, source, context.scene)
 
     @staticmethod
-    def _draw_asset(layout: Any, collection: Any) -> None:
-        stored, row = collection.flowgraph, layout.row()
-        row.prop(stored, "enabled", text=collection.name, translate=False)
-        if any(each.severity == "error" for each in diagnostics_of(collection)):
-            row.label(icon=ICONS["error"])
-        if stored.graph_count() > 1 or stored.graph:
+    def _draw_source(layout: UILayout, source: ProgramSource, scene: Scene) -> None:
+        stored, row = source.stored, layout.row()
+        name = source.holder.name if stored else "Behaviours"
+        row.prop(source.settings, "enabled", text=name, translate=False)
+        if any(each.severity == "error" for each in diagnostics_of(source, scene)):
+            row.label(icon="CANCEL")
+        if stored and (stored.graph_count() > 1 or stored.graph):
             layout.prop(stored, "graph")
 
 
@@ -114,10 +122,12 @@ class TimelinePanel(AssetPanel):
     bl_idname, bl_label = "FLOWGRAPH_PT_timeline", "Timeline"
 
     def draw(self, context: Any) -> None:
-        layout, settings, stored = self.layout, context.scene.flowgraph, chosen_asset(context)
+        layout, settings, source = self.layout, context.scene.flowgraph, chosen_source(context)
+        assert source
+        stored = source.takes(context.scene)
         layout.prop(settings, "follow_timeline")
-        if len(assets_in(context.scene)) > 1:
-            paragraph(layout, context, f"Takes of {stored.id_data.name}, by the active object")
+        if len(listed_sources(context.scene)) > 1:
+            paragraph(layout, context, f"Takes of {source.name}, by the active object")
         if stored.takes:
             layout.template_list(
                 "UI_UL_list", "flowgraph_takes", stored, "takes", stored, "take", rows=2
@@ -165,7 +175,11 @@ def draw_object(layout: Any, context: Any) -> None:
         paragraph(layout, context, "Select an object to give it a behaviour.")
         return
     layout.label(text=active.name, icon="OBJECT_DATA", translate=False)
-    layout.operator_menu_enum("flowgraph.add_behaviour", "kind", icon="ADD")
+    draw_behaviours(layout, context, active)
+    for source in listed_sources(context.scene):
+        if name := _overview(source, context.scene).unfollowed.get(active.session_uid):
+            why = "A file has no constraints or drivers, so it follows only an Action. Parent it."
+            paragraph(layout, context, f"In Play it does not follow {name}. {why}", "INFO")
     row = layout.row(align=True)
     for flag in ABOUT:
         row.prop(active, f"flowgraph_{flag}", toggle=True)
@@ -182,27 +196,28 @@ class DiagnosticsPanel(AssetPanel):
     bl_idname, bl_label = "FLOWGRAPH_PT_diagnostics", "Diagnostics"
 
     def draw(self, context: Any) -> None:
-        layout, assets = self.layout, assets_in(context.scene)
-        for collection in assets:
-            if len(assets) > 1:
-                layout.label(text=collection.name, icon="OUTLINER_COLLECTION", translate=False)
-            found = diagnostics_of(collection)
+        layout, scene = self.layout, context.scene
+        sources = {each.uid: each for each in listed_sources(scene)}.values()
+        for source in sources:
+            if len(sources) > 1:
+                layout.label(text=source.name, icon="OUTLINER_COLLECTION", translate=False)
+            found = diagnostics_of(source, scene)
             repairs = [each for each in found if each.code.startswith("repair-")]
             faults = [each for each in found if not each.code.startswith("repair-")]
             if not faults:
                 paragraph(layout, context, "The graph can play.", "CHECKMARK")
-            self._list(layout, context, collection, faults)
+            self._list(layout, context, source, faults)
             if repairs:
-                header, body = layout.panel(f"repairs{collection.session_uid}", default_closed=True)
+                header, body = layout.panel(f"repairs{source.uid}", default_closed=True)
                 header.label(text=f"Repaired for Play ({len(repairs)})")
                 if body:
-                    self._list(body, context, collection, repairs)
+                    self._list(body, context, source, repairs)
 
     @staticmethod
-    def _list(layout: Any, context: Any, collection: Any, found: list[Diagnostic]) -> None:
+    def _list(layout: Any, context: Any, source: ProgramSource, found: list[Diagnostic]) -> None:
         for each in found[:DIAGNOSTICS]:
-            node, place = _whereabouts(collection.flowgraph, each.location)
-            text, uid = f"{each.message} {place}", collection.session_uid
+            node, place = _whereabouts(_overview(source, context.scene).program, each.location)
+            text, uid = f"{each.message} {place}", source.uid
             remark(layout, context, text, uid, node, ICONS[each.severity])
         if len(found) > DIAGNOSTICS:
             paragraph(layout, context, f"And {len(found) - DIAGNOSTICS} more.")

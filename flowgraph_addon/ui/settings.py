@@ -3,10 +3,13 @@
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, IntProperty
+from bpy.props import BoolProperty, CollectionProperty, IntProperty
 
+from ...core.runtime.base_player import BasePlayer
+from ..compiling.program_sources import ProgramSource, listed_sources
 from ..playback import current_session, timeline, viewport
-from ..storage.stored import assets_in
+from ..playback.asset_settings import player_of
+from ..storage.takes import InstanceTakes, TakeHolder
 
 
 def _refresh(settings: Any, _context: Any) -> None:
@@ -27,7 +30,11 @@ def _toggle_following(settings: Any, context: Any) -> None:
     _refresh(settings, context)
 
 
-class SceneSettings(bpy.types.PropertyGroup):
+class SceneSettings(TakeHolder):
+    """`scene.flowgraph`. Its takes are those of the behaviours of the scene and its objects."""
+
+    enabled: BoolProperty(name="Plays", description="Run the scene's own behaviours", default=True)
+    instance_takes: CollectionProperty(type=InstanceTakes)
     follow_timeline: BoolProperty(
         name="Follow Timeline",
         description="Run the graphs with the current frame, to scrub and render them. "
@@ -53,15 +60,27 @@ class SceneSettings(bpy.types.PropertyGroup):
     )
     locked_interface: BoolProperty(description="Whether following turned Lock Interface on")
 
+    @property
+    def player(self) -> BasePlayer | None:
+        """The player of the scene's own behaviours while they play; otherwise None."""
+        return player_of(self.id_data)
 
-def chosen_asset(context: Any) -> Any:
-    """The stored asset that the panels show: that of the active object, or else the first."""
-    assets, active = assets_in(context.scene), context.view_layer.objects.active
-    holding = (each for each in assets if active and each.all_objects.get(active.name) == active)
-    using = (c for c in assets if any(b.id == active for b in c.flowgraph.blocks))
-    found = next(holding, None) or next(using if active and assets[1:] else iter(()), None)
-    found = found or next(iter(assets), None)
-    return found.flowgraph if found else None
+
+def chosen_source(context: bpy.types.Context) -> ProgramSource | None:
+    """Return the source that the panels show: that of the active object, or else the first."""
+    sources = listed_sources(context.scene) if context.scene else []
+    active: Any = context.view_layer.objects.active if context.view_layer else None
+
+    def has_active(source: ProgramSource) -> bool:
+        if source.stored is None:
+            return bool(active.flowgraph_behaviours)
+        if source.instancers:
+            return bool(source.instancers[0] == active)
+        return any(each.id == active for each in source.stored.blocks)
+
+    own_first = sorted(sources, key=lambda each: each.stored is not None)
+    found = filter(has_active, own_first if active and sources[1:] else ())
+    return next(found, None) or next(iter(sources), None)
 
 
 CLASSES = (SceneSettings,)

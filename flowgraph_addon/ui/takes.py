@@ -9,17 +9,24 @@ from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ...core import FlowgraphError
 from ...core.json_text import read_json
+from ..compiling.program_sources import ProgramSource
 from ..playback import takes
-from .settings import chosen_asset
+from .settings import chosen_source
 from .transport import AssetOperator
+
+
+def _source(context: bpy.types.Context) -> ProgramSource:
+    source = chosen_source(context)
+    assert source
+    return source
 
 
 class TakeOperator(bpy.types.Operator):
     @classmethod
     def poll(cls, context: Any) -> bool:
         cls.poll_message_set("Record or load a take first")
-        stored = chosen_asset(context)
-        return bool(stored and stored.chosen_take())
+        source = chosen_source(context)
+        return bool(source and source.takes(context.scene).chosen_take())
 
 
 class LoadTake(AssetOperator, ImportHelper):  # type: ignore[misc]
@@ -33,7 +40,7 @@ class LoadTake(AssetOperator, ImportHelper):  # type: ignore[misc]
     def execute(self, context: Any) -> Any:
         path = Path(bpy.path.abspath(self.properties.filepath))
         try:
-            takes.load(chosen_asset(context), context.scene, path.stem, read_json(path))
+            takes.load(_source(context), context.scene, path.stem, read_json(path))
         except FlowgraphError as fault:
             self.report({"ERROR"}, f"No take was loaded. {fault.diagnostics[0].plain_text()}")
             return {"CANCELLED"}
@@ -49,7 +56,7 @@ class SaveTake(TakeOperator, ExportHelper):  # type: ignore[misc]
     filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
 
     def execute(self, context: Any) -> Any:
-        scenario = chosen_asset(context).chosen_take().scenario
+        scenario = _source(context).takes(context.scene).chosen_take().scenario
         try:
             Path(bpy.path.abspath(self.properties.filepath)).write_bytes(scenario.encode())
         except OSError as why:
@@ -65,7 +72,7 @@ class RemoveTake(TakeOperator):
     bl_options = {"UNDO"}  # noqa: RUF012
 
     def execute(self, context: Any) -> Any:
-        stored = chosen_asset(context)
+        stored = _source(context).takes(context.scene)
         stored.takes.remove(stored.take)
         stored.take = max(stored.take - 1, 0)
         return {"FINISHED"}

@@ -3,13 +3,15 @@
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty
+from bpy.props import BoolProperty, FloatVectorProperty
+from mathutils import Vector
 
 from ...core.diagnostics import printable
 from ...core.runtime.inputs import LEFT, RIGHT
+from ..compiling.program_sources import listed_sources
 from ..playback import viewport, views
 from ..playback.keyboard import CODES
-from ..storage.stored import assets_in
+from ..playback.picking import Ray
 
 BUTTONS = {"LEFTMOUSE": LEFT, "RIGHTMOUSE": RIGHT}
 
@@ -18,7 +20,7 @@ class AssetOperator(bpy.types.Operator):
     @classmethod
     def poll(cls, context: Any) -> bool:
         cls.poll_message_set("The scene has no behaviour graph")
-        return bool(assets_in(context.scene))
+        return bool(listed_sources(context.scene))
 
 
 class PlayingOperator(bpy.types.Operator):
@@ -114,6 +116,43 @@ def _stop() -> None:
         bpy.ops.ed.undo_push(message="Record Take")
 
 
+class RayOperator(PlayingOperator):
+    bl_options = {"INTERNAL"}  # noqa: RUF012
+    origin: FloatVectorProperty(name="Origin", description="Where the ray starts, in the world")
+    direction: FloatVectorProperty(
+        name="Direction", description="Where the ray points", default=(0, 0, -1)
+    )
+
+    def follow(self, ray: Ray) -> None:
+        raise NotImplementedError
+
+    def execute(self, _context: Any) -> Any:
+        direction = Vector(self.direction)
+        if not direction.length:
+            self.report({"ERROR"}, "The direction has no length")
+            return {"CANCELLED"}
+        self.follow(Ray(Vector(self.origin), direction.normalized()))
+        return {"FINISHED"}
+
+
+class ClickOperator(RayOperator):
+    """Click whatever a ray meets first, as the mouse would"""
+
+    bl_idname, bl_label = "flowgraph.click", "Click"
+
+    def follow(self, ray: Ray) -> None:
+        viewport.click_along(ray)
+
+
+class HoverOperator(RayOperator):
+    """Hover whatever a ray meets first, as the mouse would"""
+
+    bl_idname, bl_label = "flowgraph.hover", "Hover"
+
+    def follow(self, ray: Ray) -> None:
+        viewport.hover_along(ray)
+
+
 class InteractOperator(PlayingOperator):
     """Pass the mouse and the keys to the playing graphs"""
 
@@ -165,5 +204,7 @@ CLASSES = (
     StepOperator,
     RestartOperator,
     StopOperator,
+    ClickOperator,
+    HoverOperator,
     InteractOperator,
 )

@@ -7,7 +7,6 @@ from typing import Any
 
 import bpy
 
-from ....core import Asset
 from ....core.formats.flowlab.format import FlowlabFormat
 from ....core.formats.flowlab.identity import EXTENSION as FLOWLAB
 from ....core.formats.flowlab.identity import RESTART
@@ -17,7 +16,7 @@ from ....core.runtime.state import State
 from ...bindings.binding import BindingContext
 from ...compiling.format_adapter import FormatAdapter, SpawnedPose
 from ...compiling.scene_mapper import SceneMapper
-from ..scene_metadata import describe_own_objects
+from ..scene_metadata import describe_own_objects, join_meshes, join_objects
 from .panel import paste
 from .shapes import Shapes
 
@@ -39,12 +38,10 @@ class FlowlabAdapter(FormatAdapter):
         result: set[str] = paste(operator, context, read_json(path))
         return result
 
-    def describe_scene(self, mapper: SceneMapper, asset: Asset, scene: bpy.types.Scene) -> None:
-        objects: list[Any] = list(scene.objects)
-        meshes = mapper.join_own([each for each in objects if each.type == "MESH"])
-        _place_types(
-            mapper, meshes | mapper.join([each for each in objects if each.flowgraph_type])
-        )
+    def describe_scene(self, mapper: SceneMapper) -> None:
+        objects: list[Any] = list(mapper.scopes.scene.objects)
+        typed = (each for each in objects if each.flowgraph_type)
+        _place_types(mapper, join_meshes(mapper) | join_objects(mapper, typed))
         describe_own_objects(mapper)
 
     def prepare_play(self, bound: BindingContext) -> None:
@@ -63,14 +60,14 @@ def _place_types(mapper: SceneMapper, nodes: dict[Any, int]) -> None:
     """An object names its type itself, so that a duplicate has it too. Other meshes are plain."""
     from ....core.formats.flowlab.level import new_type
 
-    level = mapper.root["extensions"][FLOWLAB]
+    level = mapper.document.changed()["extensions"][FLOWLAB]
     own = {each["name"]: {**each, "nodes": []} for each in level["types"] if each["payload"]}
     plain: dict[str, Json] = {}
     for block, index in sorted(nodes.items(), key=lambda each: each[1]):
         name = COPY.sub("", block.name)
-        name += " (plain)" * (name in own)
+        name = f"{name} (plain)" if name in own else name
         if block.flowgraph_type in own:
             own[block.flowgraph_type]["nodes"].append(index)
         elif block.type == "MESH":
             plain.setdefault(name, new_type(name, None, []))["nodes"].append(index)
-    mapper.describe(level, types=[*own.values(), *plain.values()])
+    level["types"] = [*own.values(), *plain.values()]

@@ -12,8 +12,6 @@ from ....core.formats.flowlab.identity import EXTENSION as FLOWLAB
 from ....core.formats.flowlab.identity import TRAITS
 from ....core.formats.gltf.document import Json
 from ... import file_state
-from ...compiling.format_adapter import catch_up
-from ...storage import drafts
 from ...storage.sources import load_source, parse_source
 from ...storage.stored import add_asset, assets_in
 
@@ -63,7 +61,6 @@ def paste(scene: Any, objects: list[Any], text: str | bytes) -> str:
         next(each for each in types if each["name"] == name)["payload"] = payload
     for each in objects:
         each.flowgraph_type = name
-    catch_up(level_in(scene), scene)
     return str(name)
 
 
@@ -75,7 +72,6 @@ def change(scene: Any, name: str, **settings: Any) -> None:
             parent = settings["parent"]
             settings["parent"] = names.index(parent) if parent in names else None
         types[names.index(name)] |= settings
-    catch_up(level_in(scene), scene)
 
 
 def remove(scene: Any, name: str) -> None:
@@ -88,7 +84,6 @@ def remove(scene: Any, name: str) -> None:
             )
     for each in (each for each in scene.objects if each.flowgraph_type == name):
         each.flowgraph_type = ""
-    catch_up(level_in(scene), scene)
 
 
 @contextmanager
@@ -108,6 +103,6 @@ def _changing(scene: Any) -> Iterator[list[Json]]:
     source = json.dumps(root, separators=(",", ":"))
     if faults := load_source(source).errors:
         raise FlowgraphError(*faults)
-    stored = stored or add_asset(scene, "Flowlab Level", source).flowgraph
+    stored = stored or add_asset(scene, "Flowlab Level", source)
     stored.source = source
-    drafts.revise(stored)
+    stored.revise()

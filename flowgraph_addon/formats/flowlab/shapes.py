@@ -20,7 +20,9 @@ class Shapes:
         depsgraph = bound.scene.view_layers[bound.view_layer].depsgraph
         self._points = {
             node: _points((each.evaluated_get(depsgraph) if depsgraph else each).data)
-            for node, each in bound.meshes.values()
+            for node in bound.model.shown
+            for each in bound.parts(node)
+            if each.type == "MESH"
         }
         self._hull = lru_cache(maxsize=1024)(self._find_hull)
 

@@ -26,7 +26,10 @@ class FileNodes:
         self.nodes: list[Json] = root.setdefault("nodes", [])
         self._children: dict[int, dict[int, None]] = {
             **{i: dict.fromkeys(each.get("children", ())) for i, each in enumerate(self.nodes)},
-            **{-1 - k: dict.fromkeys(each.get("nodes", ())) for k, each in enumerate(root["scenes"])},
+            **{
+                -1 - k: dict.fromkeys(each.get("nodes", ()))
+                for k, each in enumerate(root["scenes"])
+            },
         }
         self.parents = {child: parent for parent, own in self._children.items() for child in own}
         self.animated = set(_moved_by_animations(root))
@@ -71,7 +74,9 @@ class FileNodes:
     def dissolve(self, node: int) -> None:
         """Give a node's place to its children."""
         parent, children = self.parents[node], self.children(node)
-        order = [c for each in self.children(parent) for c in (children if each == node else [each])]
+        order = [
+            c for each in self.children(parent) for c in (children if each == node else [each])
+        ]
         for each in children:
             self.move(each, parent)
         self.move(node, None)
@@ -132,7 +137,9 @@ def as_transform(matrix: Matrix) -> Transform:
 
 def _moved_by_animations(root: Json) -> Iterator[int]:
     for target in channel_targets(root):
-        pointer = dig(target, f"{POINTER}/pointer") or f"/nodes/{target.get('node')}/{target['path']}"
+        pointer = (
+            dig(target, f"{POINTER}/pointer") or f"/nodes/{target.get('node')}/{target['path']}"
+        )
         match = OWNER.match(pointer)
         if match and match[1] == "/nodes" and pointer[match.end() + 1 :] in TRS:
             yield int(match[2])

@@ -113,7 +113,9 @@ class _SceneFitter:
             return self.space
         present = self._shared.top if exported is None else self._file.parents.get(exported)
         if present is not None and present < 0 and (origin := self._shared.origin):
-            return self._file.add(present, "Centre", ([-x for x in origin], (0, 0, 0, 1), (1, 1, 1)))
+            return self._file.add(
+                present, "Centre", ([-x for x in origin], (0, 0, 0, 1), (1, 1, 1))
+            )
         return present
 
     def _anchor(self, index: int, exported: int | None) -> int:
@@ -144,7 +146,9 @@ class _SceneFitter:
             self._take_content(index, exported)
         else:
             name = self._model.nodes[index].name
-            own = self._indices[index] = file.add(parent, name if match.is_imported else f"{name} Pivot")
+            own = self._indices[index] = file.add(
+                parent, name if match.is_imported else f"{name} Pivot"
+            )
             self._write_transform(index)
             if is_taken:
                 self._wrap(index, exported)
@@ -204,7 +208,9 @@ class _SceneFitter:
         for part in self._matches[index].parts:
             is_free = "mesh" in nodes[part] and "mesh" not in nodes[carrier]
             if is_free and ("skin" in nodes[part] or self._file.is_identity(part)):
-                nodes[carrier] |= {key: nodes[part].pop(key) for key in CONTENT if key in nodes[part]}
+                nodes[carrier] |= {
+                    key: nodes[part].pop(key) for key in CONTENT if key in nodes[part]
+                }
                 if not self._file.children(part):
                     self._file.move(part, None)
                     self._shared.merged[part] = carrier

@@ -146,7 +146,9 @@ def _add_graphs(root: Json, scenes: list[GraphScene], spaces: list[int | None]) 
     for scene, space in zip(scenes, spaces, strict=True):
         graphs = deepcopy(scene.graphs if is_alone else [scene.graphs[scene.asset.default_graph]])
         nodes, materials = scene.indices[NODES], scene.indices[MATERIALS]
-        if lost := keep_extensions(root, scene.source, graphs, nodes, materials, scene.views.__getitem__):
+        if lost := keep_extensions(
+            root, scene.source, graphs, nodes, materials, scene.views.__getitem__
+        ):
             warnings.append(f"Blender does not keep {', '.join(lost)}, which {scene.name} had.")
         counts = {c: len(each) for c, each in scene.indices.items()}
         lengths = {c: n for c, n in counts.items() if n != len(value_at(root, c) or ())}
@@ -159,7 +161,9 @@ def _add_graphs(root: Json, scenes: list[GraphScene], spaces: list[int | None]) 
     root.setdefault("extensions", {})[EXTENSION] = extension | {"graphs": graphs, "graph": default}
     if "extras" in source:
         keep_identity(root, {"extras": source["extras"]}, None)
-    if notices := [each.source["asset"]["copyright"] for each in scenes if "copyright" in each.source["asset"]]:
+    if notices := [
+        each.source["asset"]["copyright"] for each in scenes if "copyright" in each.source["asset"]
+    ]:
         root["asset"].setdefault("copyright", "; ".join(dict.fromkeys(map(str, notices))))
     return warnings
 
@@ -172,11 +176,16 @@ def _list_extensions(root: Json, scenes: list[GraphScene]) -> None:
         root["extensions"].pop("KHR_lights_punctual", None)
     present = _extensions_in(root) | set(unlisted_extensions({**root, "extensionsUsed": []}))
     # Some extensions have no object of their own, and a listed flag is there for every node.
-    present |= set(root.get("extensionsUsed", ())) - {"KHR_lights_punctual", "KHR_animation_pointer"}
+    present |= set(root.get("extensionsUsed", ())) - {
+        "KHR_lights_punctual",
+        "KHR_animation_pointer",
+    }
     required = set(root.pop("extensionsRequired", ()))
     for source in (each.source for each in scenes):
         present |= set(FLAGS.values()).intersection(source.get("extensionsUsed") or ())
-        required |= {EXTENSION, *FLAGS.values()}.intersection(source.get("extensionsRequired") or ())
+        required |= {EXTENSION, *FLAGS.values()}.intersection(
+            source.get("extensionsRequired") or ()
+        )
     root["extensionsUsed"] = sorted(present)
     if required := present & required:
         root["extensionsRequired"] = sorted(required)

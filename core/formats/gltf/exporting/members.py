@@ -30,7 +30,9 @@ class MemberFitter:
         """Fill in a scene's indices."""
         for collection, matches in scene.members.items():
             own = value_at(scene.source, collection) or []
-            is_wanted = value_at(self._root, collection) or any(c == collection for c, _ in scene.named)
+            is_wanted = value_at(self._root, collection) or any(
+                c == collection for c, _ in scene.named
+            )
             scene.indices[collection] = [
                 self._item(scene, collection, index, own[index], match) if is_wanted else MISSING
                 for index, match in enumerate(matches)
@@ -44,13 +46,18 @@ class MemberFitter:
         nodes = self._file.nodes
         for parent, looks in variants.items():
             holders = [] if parent is None else scene.contents.get(parent, [])
-            if parent is None or (holder := next((i for i in holders if "mesh" in nodes[i]), None)) is None:
+            if (
+                parent is None
+                or (holder := next((i for i in holders if "mesh" in nodes[i]), None)) is None
+            ):
                 continue
             content = {key: nodes[holder].pop(key) for key in MESH_KEYS if key in nodes[holder]}
             shown = [i for i in looks if scene.indices[NODES][i] != MISSING] or looks[:1]
             for index in shown:
                 if (node := scene.indices[NODES][index]) == MISSING:
-                    node = scene.indices[NODES][index] = self._file.add(holder, scene.node_name(index))
+                    node = scene.indices[NODES][index] = self._file.add(
+                        holder, scene.node_name(index)
+                    )
                 self._file.move(node, holder)
                 nodes[node] |= deepcopy(content)
                 self._mesh_users[content["mesh"]] += 1
@@ -63,7 +70,10 @@ class MemberFitter:
     def _item(
         self, scene: GraphScene, collection: str, index: int, own: Json, match: MemberMatch
     ) -> int:
-        is_imported, is_named = index < scene.imported.get(collection, 0), scene.names(collection, index)
+        is_imported, is_named = (
+            index < scene.imported.get(collection, 0),
+            scene.names(collection, index),
+        )
         is_named |= collection == MATERIALS and any(each.material == index for each in scene.nodes)
         if not (match.items or is_imported or is_named):
             return MISSING

@@ -43,7 +43,9 @@ def reorder(
     moved = {old: new for new, old in enumerate(order)}
     moved |= {twin: moved[kept] for twin, kept in twins.items() if kept is not None}
     paths = {each.path for each in foreign if each.collection == collection}
-    users = {(id(owner), key): owner for owner, key in (*_users(root, collection), *_at(root, paths))}
+    users = {
+        (id(owner), key): owner for owner, key in (*_users(root, collection), *_at(root, paths))
+    }
     for (_, key), owner in users.items():
         if isinstance(owner.get(key), list):
             owner[key] = [moved[index] for index in owner[key]]
@@ -72,7 +74,9 @@ def _at(root: Json, paths: set[tuple[str | None, ...]]) -> Iterator[tuple[Json, 
         found: list[Any] = [each["extensions"] for each in owners if "extensions" in each]
         for key in keys:
             lists = (each for each in found if isinstance(each, list))
-            found = [dig(each, key) for each in found] if key else [x for each in lists for x in each]
+            found = (
+                [dig(each, key) for each in found] if key else [x for each in lists for x in each]
+            )
         yield from ((each, str(last)) for each in found if isinstance(each, dict))
 
 

@@ -1,0 +1,55 @@
+"""What the panels say about a program while nothing plays: its faults, and what cannot follow."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import bpy
+from bpy.types import Scene
+
+from ...core import Diagnostic, FlowgraphError
+from ...core.authoring.model import Instance
+from .. import file_state
+from ..nodes import reading
+from .program import Program, ProgramBuilder
+from .program_sources import ProgramSource
+from .scopes import Scopes
+
+
+class Overview(NamedTuple):
+    """What mapping and compiling a source has found."""
+
+    diagnostics: list[Diagnostic]
+    unfollowed: dict[int, str]
+    """By object: the name of something that it follows in Blender, but cannot in a file."""
+    program: Program | None = None
+    """Without its Actions, which are not sampled for this."""
+
+
+@dataclass
+class Overviews:
+    """The overview of each source, with the state of the file that it is of."""
+
+    by_source: dict[tuple[int, Instance], tuple[object, Overview]] = field(default_factory=dict)
+
+
+_known = file_state.part(Overviews)
+
+
+def overview_of(source: ProgramSource, scene: Scene) -> Overview:
+    """Return a source's overview. It changes no data, so a panel may ask while it draws."""
+    stored, key = source.stored, (source.uid, source.instance)
+    counts = len(scene.objects), len(bpy.data.materials), len(bpy.data.actions)
+    state = reading.edit_count(), counts, stored and (stored.revision, stored.graph)
+    if key not in _known.by_source or _known.by_source[key][0] != state:
+        try:
+            program = ProgramBuilder(source, Scopes(scene)).build(samples=False)
+            found = Overview(program.diagnostics, program.followers.unfollowed, program)
+        except FlowgraphError as fault:
+            found = Overview(fault.diagnostics, {})
+        _known.by_source[key] = state, found
+    return _known.by_source[key][1]
+
+
+def forget_overviews() -> None:
+    """Call when what the scene's objects depend on may have changed."""
+    file_state.discard(Overviews)

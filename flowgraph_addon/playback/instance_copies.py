@@ -1,0 +1,51 @@
+"""Shows a collection instance as objects of its own, so that it can have its own state in Play."""
+
+from collections.abc import Iterator
+
+from bpy.types import ID, Collection, Object, Scene
+from mathutils import Matrix
+
+from ...core.authoring.model import Instance
+from ..bindings import authored_values
+from ..bindings.fields import Field
+from ..scene_map.blocks import instanced_collection
+from ..scene_map.coordinates import parent_frame
+from ..scene_map.copying import copy_together
+
+
+def realise(instancer: Object, scene: Scene) -> dict[tuple[Instance, int], ID]:
+    """Put temporary copies in the place of an instance. Return them by instance and original."""
+    found: dict[tuple[Instance, int], ID] = {}
+    pending: list[tuple[Instance, Object, Collection]] = []
+    if collection := instanced_collection(instancer):
+        pending.append(((instancer.session_uid,), instancer, collection))
+        authored_values.override([(Field(instancer, "instance_type"), "NONE")])
+    assert scene.collection
+    for instance, holder, collection in pending:
+        objects = list(collection.all_objects)
+        keys = [getattr(each.data, "shape_keys", None) for each in objects]
+        copies = copy_together([*objects, *filter(None, keys)])
+        found |= {(instance, each.session_uid): copy for each, copy in copies.items()}
+        rendered, shown = (set(_enabled(collection, n)) for n in ("hide_render", "hide_viewport"))
+        for each in objects:
+            copy = copies[each]
+            if each.parent not in copies:
+                own = parent_frame(each) @ each.matrix_parent_inverse if each.parent else Matrix()
+                copy.parent, copy.parent_type = holder, "OBJECT"
+                copy.matrix_parent_inverse = Matrix.Translation(-collection.instance_offset) @ own
+            copy.hide_select = True
+            copy.hide_render |= each not in rendered or instancer.hide_render
+            copy.hide_viewport |= each not in shown or instancer.hide_viewport
+            scene.collection.objects.link(copy)
+            if (inner := instanced_collection(each)) and each.session_uid not in instance:
+                copy.instance_type = "NONE"
+                pending.append(((*instance, each.session_uid), copy, inner))
+    return found
+
+
+def _enabled(collection: Collection, setting: str) -> Iterator[Object]:
+    """Yield the objects of a collection, but for those in inner ones that a setting disables."""
+    yield from collection.objects
+    for child in collection.children:
+        if not getattr(child, setting):
+            yield from _enabled(child, setting)

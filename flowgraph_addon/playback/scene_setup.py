@@ -1,0 +1,114 @@
+"""Prepares a scene to show some programs as their file would. Stop takes all of it back."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+
+import bpy
+from bpy.types import ID, Material, Object, Scene
+
+from ...core.formats.gltf.references import MATERIALS, OWNER
+from ...core.scene.model import NODES
+from ..bindings import authored_values, material_copies
+from ..bindings.authored_values import Override
+from ..bindings.binding import BindingContext
+from ..bindings.fields import Field
+from ..compiling import overrides
+from ..compiling.program import Program
+from ..scene_map.blocks import TEMPORARY, Blocks
+from ..scene_map.copying import temporary_copy
+from ..scene_map.dependencies import data_of
+from .instance_copies import realise
+
+
+def set_up(scene: Scene, programs: list[tuple[Program, Iterable[int]]]) -> list[BindingContext]:
+    """Return a binding context for each program, given the slots that it may change."""
+    blocks, copies = Blocks(), {}
+    changed = [_by_owner(program, slots) for program, slots in programs]
+    for program, _ in programs:
+        authored_values.override(overrides.without_played_actions(program, blocks))
+    instancers = {
+        uid for (p, _), own in zip(programs, changed, strict=True) for uid in _instancers(p, own)
+    }
+    for instancer in blocks.all(sorted(instancers)):
+        copies |= realise(instancer, scene)
+    blocks.use_copies(copies)
+    contexts = [program.bind(scene, blocks) for program, _ in programs]
+    shared: dict[ID, list[tuple[BindingContext, int]]] = defaultdict(list)
+    for (program, _), bound, own in zip(programs, contexts, changed, strict=True):
+        authored_values.override(overrides.frozen(program, bound))
+        for (collection, index), paths in own.items():
+            if collection in bound.map.members and bound.map.members[collection][index].users:
+                _copy_for_users(bound, collection, index, paths)
+            elif collection == MATERIALS:
+                for material in bound.members(MATERIALS, index):
+                    shared[material].append((bound, index))
+    paths_of = dict(zip(map(id, contexts), changed, strict=True))
+    for material, users in shared.items():
+        paths = {p for bound, index in users for p in paths_of[id(bound)][MATERIALS, index]}
+        _copy_if_needed(material, users, paths)
+    return contexts
+
+
+Paths = Mapping[tuple[str, int], list[str]]
+"""By collection and index, the properties that a program may change."""
+
+
+def _by_owner(program: Program, slots: Iterable[int]) -> Paths:
+    found = defaultdict(list)
+    for pointer in (program.model.pointers[slot] for slot in slots):
+        if match := OWNER.match(pointer):
+            found[match[1], int(match[2])].append(pointer[match.end() + 1 :])
+    return found
+
+
+def _instancers(program: Program, changed: Paths) -> Iterator[int]:
+    """Yield the outermost instancer of each instance in which a program may change something."""
+    scene_map = program.scene_map
+    yield from scene_map.instance[:1]
+    nodes = [index for collection, index in changed if collection == NODES]
+    members = (scene_map.members[c][i] for c, i in changed if c in scene_map.members)
+    for index in (*nodes, *(user for each in members for user in each.users)):
+        yield from scene_map.nodes[index].instance[:1]
+
+
+def _copy_for_users(bound: BindingContext, collection: str, index: int, paths: list[str]) -> None:
+    """Give the objects that are to have a material, light or camera to themselves a copy."""
+    member = bound.map.members[collection][index]
+    objects = [each for user in member.users for each in bound.parts(user)]
+    made = [_copy(each, paths, member.alpha_mode) for each in bound.members(collection, index)]
+    for original, copy in zip(bound.members(collection, index), made, strict=True):
+        authored_values.override(o for each in objects for o in _replacing(each, original, copy))
+    bound.copies[collection, index] = made
+
+
+def _copy_if_needed(material: ID, users: list[tuple[BindingContext, int]], paths: set[str]) -> None:
+    """Show a copy of a material everywhere, if it lacks a socket for something that changes."""
+    first, index = users[0]
+    mode = first.map.members[MATERIALS][index].alpha_mode
+    if isinstance(material, Material) and material_copies.needs_copy(
+        material, paths, mode or "OPAQUE"
+    ):
+        copy = _copy(material, paths, mode)
+        objects = (each for each in bpy.data.objects if material in data_of(each))
+        authored_values.override(o for each in objects for o in _replacing(each, material, copy))
+        for bound, index in users:
+            own = bound.members(MATERIALS, index)
+            bound.copies[MATERIALS, index] = [copy if each == material else each for each in own]
+
+
+def _copy(block: ID, paths: Iterable[str], alpha_mode: str | None) -> ID:
+    copy: ID = temporary_copy(block)
+    if isinstance(copy, Material):
+        for each in material_copies.prepare_copy(copy, set(paths), alpha_mode or "OPAQUE"):
+            each[TEMPORARY] = True
+    return copy
+
+
+def _replacing(each: Object, original: ID, copy: ID) -> Iterator[Override]:
+    """Yield what gives one object a copy in place of a material, light or camera."""
+    if each.data == original:
+        yield Field(each, "data"), copy
+    for position, slot in enumerate(each.material_slots):
+        if slot.material == original:
+            yield Field(each, "link", path=f"material_slots[{position}]"), "OBJECT"
+            yield Field(each, "material", path=f"material_slots[{position}]"), copy
