@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -96,6 +96,18 @@ class SourceMap(ABC):
     def step_targets(self) -> frozenset[int]:
         """The graph nodes at which a flow enters a shown node, or begins."""
 
+    def events_of(self, use: UseId) -> Sequence[int]:
+        """Return the graph's events that a user could send to a use."""
+        return range(len(self.graph.events))
+
+    def summed(self, amounts: Mapping[int, float]) -> dict[int, float]:
+        """Return a total for each shown node, under the first of its graph nodes."""
+        firsts, totals = dict[NodeAddress | None, int](), dict[int, float]()
+        for node, amount in amounts.items():
+            first = firsts.setdefault(self.address_of(node), node)
+            totals[first] = totals.get(first, 0) + amount
+        return totals
+
     def entries_at(self, address: NodeAddress) -> list[int]:
         """Return the graph nodes that run first when a shown node does."""
         return [index for index in self.nodes_at(address) if index in self.step_targets]
@@ -112,9 +124,9 @@ class SourceMap(ABC):
 class IndexMap(SourceMap):
     """For a graph that was not compiled. Each shown node is named by its index."""
 
-    def __init__(self, graph: Graph, tree: Tree | None = None) -> None:
+    def __init__(self, graph: Graph, tree: Tree | None = None, use: UseId | None = None) -> None:
         """`tree` is the graph's conversion, if that is what is shown."""
-        self.graph = graph
+        self.graph, self._use = graph, use or UseId()
         self._names: dict[int, tuple[str, ...]] = {}
         self._within: dict[tuple[str, ...], list[int]] = {}
         for names, node in walk(tree) if tree else ():
@@ -126,7 +138,7 @@ class IndexMap(SourceMap):
     def address_of(self, node: int) -> NodeAddress | None:
         read = self.graph.nodes[node]
         node = read.origin if read.is_fan_out else node
-        return NodeAddress(UseId(), self._names.get(node, (str(node),)))
+        return NodeAddress(self._use, self._names.get(node, (str(node),)))
 
     def nodes_at(self, address: NodeAddress) -> Sequence[int]:
         name = address.names[-1]
@@ -135,7 +147,7 @@ class IndexMap(SourceMap):
         return self._within.get(address.names, ())
 
     def addresses_in(self, tree: int, name: str) -> list[NodeAddress]:
-        return [NodeAddress(UseId(), (name,))]
+        return [NodeAddress(self._use, (name,))]
 
     def getter(self, run: Inspector, at: NodeAddress, key: str, is_output: bool) -> Getter | None:
         if not (at.names[-1].isdecimal() and (found := self.nodes_at(at))):
@@ -173,10 +185,11 @@ class CompiledMap(SourceMap):
         self._positions = {id_: position for position, id_ in enumerate(self._ids)}
 
     def address_of(self, node: int) -> NodeAddress | None:
-        return self.address_for(self._compiled.paths[node])
+        return self._address(self._compiled.paths[node])
 
-    def address_for(self, path: NodePath) -> NodeAddress | None:
-        return NodeAddress(self._ids[path.use], path.names) if path.use >= 0 else None
+    def address_at(self, location: str) -> NodeAddress | None:
+        """Return the node that the location of a diagnostic names."""
+        return self._address(self._compiled.path_at(location))
 
     def fault_at(self, address: NodeAddress) -> str:
         """Return what the compiler has found wrong with a node."""
@@ -219,6 +232,11 @@ class CompiledMap(SourceMap):
         own = self._variables.get(placed.identity, {}) if placed else {}
         return self._variables.get(None, {}) | own
 
+    def events_of(self, use: UseId) -> Sequence[int]:
+        """Return the declared events, without their twins for one object or for a loop."""
+        events = self._compiled.tables.events.items()
+        return [index for key, index in events if key.use is None and not key.pointer]
+
     def entries_at(self, address: NodeAddress) -> list[int]:
         entries, paths = super().entries_at(address), self._compiled.paths
         inner = [index for index in entries if paths[index].names != address.names]
@@ -243,6 +261,10 @@ class CompiledMap(SourceMap):
             if not key.pointer:
                 found.setdefault(key.use, {})[".".join((*key.within, key.name))] = index
         return found
+
+    def _address(self, path: NodePath | None) -> NodeAddress | None:
+        is_known = path is not None and 0 <= path.use < len(self._ids)
+        return NodeAddress(self._ids[path.use], path.names) if path and is_known else None
 
     def _path(self, address: NodeAddress) -> NodePath:
         return NodePath(self._positions.get(address.use, len(self._ids)), address.names)

@@ -60,9 +60,9 @@ def shown_tree(stored: StoredAsset, record: EditedGraph) -> ShownTree:
         return ShownTree(read, read, True)
     known = _known.by_tree.get(read.id)
     if known is None or known.read is not read:
-        pointers = pointers_by_target(stored)
+        names = lasting_names(stored, record)
         written = {each.tree.session_uid: each.digest for each in record.views if each.tree}
-        is_edited = any(digest_of(t, pointers) != written.get(t.id) for t in _trees_in(read))
+        is_edited = any(digest_of(t, names) != written.get(t.id) for t in _trees_in(read))
         whole = _completed(read, unwritten_groups(stored, record))
         known = _known.by_tree[read.id] = ShownTree(read, whole, is_edited)
     return known
@@ -92,22 +92,25 @@ def unwritten_groups(stored: StoredAsset, record: EditedGraph) -> dict[int, Tree
     return {each.tree.session_uid: _renamed(groups[each.part], names) for each in empty}
 
 
-def pointers_by_target(stored: StoredAsset) -> dict[tuple[int, str], str]:
-    """Return the pointer of each imported target, by its id and bone."""
-    return {(each.id, each.bone): pointer for pointer, each in imported_targets(stored).items()}
+def lasting_names(stored: StoredAsset, record: EditedGraph) -> dict[tuple[int, str], str]:
+    """Return a name that outlasts the session for each target and group, by its id and bone."""
+    names = {(each.id, each.bone): pointer for pointer, each in imported_targets(stored).items()}
+    return names | {(e.tree.session_uid, ""): str(e.part) for e in record.views if e.tree}
 
 
-def digest_of(tree: Tree, pointers: Mapping[tuple[int, str], str]) -> str:
-    """Return a digest of what a tree does. Places, labels and the file's session have no part."""
+def digest_of(tree: Tree, names: Mapping[tuple[int, str], str]) -> str:
+    """Return a digest of what a tree does, without places or labels. See `lasting_names`."""
 
     def lasting(value: Value) -> Value:
-        return pointers.get((value.id, value.bone), "?") if isinstance(value, Target) else value
+        return names.get((value.id, value.bone), "?") if isinstance(value, Target) else value
 
     known = _known.digests.get(tree.id)
     if known is None or known[0] is not tree:
         nodes = [
-            (node.name, node.kind, node.is_muted, node.group is None)
-            + tuple((k, lasting(v)) for k, v in (*node.settings.items(), *node.inputs.items()))
+            (
+                (node.name, node.kind, node.is_muted, node.group and names.get((node.group.id, ""))),
+                [(k, lasting(v)) for k, v in (*node.settings.items(), *node.inputs.items())],
+            )
             for node in tree.nodes
         ]
         variables = [each._replace(initial=lasting(each.initial)) for each in tree.variables]

@@ -71,6 +71,20 @@ def write_tree(plain: Tree, into: NodeTree, group_tree: Callable[[Tree], NodeTre
         note_edit(into)
 
 
+def fill_group(plain: Tree, into: TreeData, around: Tree) -> None:
+    """Add the nodes of a group that was written without any. It must have no groups of its own.
+
+    `around` declares the events that they name.
+    """
+    _writing.stack += [around, plain]
+    try:
+        with paused():
+            _write_nodes(plain, into, make_tree)
+    finally:
+        del _writing.stack[-2:]
+        note_edit(into)
+
+
 def _declare(plain: Tree, into: TreeData) -> None:
     for in_out, sockets in (("OUTPUT", plain.outputs), ("INPUT", plain.inputs)):
         for socket in sockets:

@@ -1,123 +1,101 @@
-"""`window_manager.flowgraph`: the breakpoints, and when Play runs under the debugger."""
+"""`window_manager.flowgraph`: when Play runs under the debugger, and where that stops."""
 
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
 
 import bpy
-from bpy.props import (
-    BoolProperty,
-    CollectionProperty,
-    FloatProperty,
-    IntProperty,
-    StringProperty,
-)
+from bpy.props import BoolProperty, FloatProperty, IntProperty
+from bpy.types import Context, Scene
 
 from ...core import AtNode, Debugger, OnChange, OnErr, OnNaN
 from ...core.debug.breakpoints import Breakpoint
 from ...core.debug.conditions import link_condition
-from ...core.graph import Graph
-from ...core.scene.model import SceneModel
-from . import current_session, views
+from ...core.debug.source_map import CompiledMap, IndexMap, SourceMap
+from .. import file_state
+from ..compiling.program import Program
+from . import current_session, saved_breakpoints, views
+from .saved_breakpoints import SavedBreakpoint, breakpoints_in
 
 
-def settings() -> Any:
-    manager: Any = bpy.context.window_manager
-    return manager.flowgraph
+@dataclass
+class DebuggedPrograms:
+    """What the debugger knows of the programs that play, by their uid and instance."""
+
+    sources: dict[object, tuple[Program, SourceMap]] = field(default_factory=dict)
+    faults: dict[int, str] = field(default_factory=dict)
+    """By a breakpoint's position, why its condition cannot be tested."""
 
 
-def sync(_changed: Any = None, _context: Any = None) -> None:
+state = file_state.part(DebuggedPrograms)
+
+
+def settings() -> "DebugSettings":
+    return bpy.context.window_manager.flowgraph  # type: ignore[union-attr, no-any-return]
+
+
+def sync() -> None:
     """Attach the debugger while an editor is open, and give it the breakpoints."""
-    chosen = settings()
-    is_wanted = chosen.attach or views.has_editor()
-    for running in (
-        current_session.state.session.assets
-        if current_session.state.session and current_session.is_playing()
-        else ()
-    ):
+    chosen, session = settings(), current_session.state.session
+    scene, is_wanted = current_session.scene_of_session(), chosen.attach or views.has_editor()
+    state.faults = {}
+    for running in session.assets if session and scene and current_session.is_playing() else ():
         running.set_debugging(is_wanted)
         if debugger := running.debugger:
-            debugger.break_on(*_breakpoints(running.uid, debugger))
+            debugger.step_targets = source_map_of(running.program).step_targets
+            debugger.break_on(*_breakpoints(scene, running.program, debugger))
             debugger.set_profiling(chosen.profile)
 
 
-def stops_in(uid: int, graph: int) -> list[Any]:
-    return [each for each in settings().stops if (each.asset, each.graph) == (uid, graph)]
+def source_map_of(program: Program) -> SourceMap:
+    """Return a program's source map. Raises FlowgraphError if it has no graph."""
+    key = program.uid, program.instance
+    known = state.sources.get(key)
+    if known is None or known[0] is not program:
+        compiled = program.compiled
+        made = CompiledMap(compiled) if compiled else IndexMap(program.asset.graph(program.graph_index))
+        known = state.sources[key] = program, made
+    return known[1]
 
 
-def toggle(uid: int, graph: int, **where: Any) -> None:
-    """Remove the breakpoint that has these properties, or else add it."""
-    stops, wanted = settings().stops, {"asset": uid, "graph": graph, **where}
-    for place, stop in enumerate(stops):
-        if all(getattr(stop, name) == value for name, value in wanted.items()):
-            stops.remove(place)
-            break
-    else:
-        stop = stops.add()
-        for name, value in wanted.items():
-            setattr(stop, name, value)
-    sync()
-
-
-def forget() -> None:
-    """Breakpoints name an asset by an id that lasts only while its file is open."""
-    settings().stops.clear()
-
-
-def fault_of(stop: Any, debugger: Debugger) -> str | None:
-    """Why a breakpoint's condition cannot be tested."""
-    try:
-        link_condition(debugger, stop.node, stop.condition.strip() or "True")
-    except ValueError as why:
-        return str(why)
-    return None
-
-
-def fits(stop: Any, graph: Graph, scene: SceneModel) -> bool:
-    """An edit or an undo may have taken away what a breakpoint is at."""
-    if stop.node >= 0:
-        return stop.node < len(graph.nodes) and bool(graph.nodes[stop.node].op)
-    return bool(
-        stop.pointer in scene.stored if stop.pointer else stop.variable < len(graph.variables)
-    )
-
-
-def _breakpoints(uid: int, debugger: Debugger) -> list[Breakpoint]:
-    chosen = settings()
+def _breakpoints(scene: Scene, program: Program, debugger: Debugger) -> list[Breakpoint]:
+    chosen, sources = settings(), source_map_of(program)
     found: list[Breakpoint] = [OnErr()] if chosen.on_err else []
     found += [OnNaN()] if chosen.on_nan else []
-    for stop in stops_in(uid, debugger.graph_index):
-        if not (stop.enabled and fits(stop, debugger.graph, debugger.scene)):
-            continue
-        if stop.node < 0:
-            found.append(OnChange(stop.pointer or stop.variable))
-        else:
-            # With a faulty condition it always stops, which is sooner noticed than never.
-            condition = "" if fault_of(stop, debugger) else stop.condition
-            found.append(AtNode(stop.node, condition, stop.hits))
+    for position, saved in breakpoints_in(scene, program.uid, program.graph_index):
+        if saved.enabled and saved.node:
+            own = sources if saved.tree else IndexMap(debugger.graph)
+            found += _at_nodes(position, saved, own, debugger)
+        elif saved.enabled:
+            found += map(OnChange, saved.watched(program, sources))
     return found
 
 
-class BreakpointSettings(bpy.types.PropertyGroup):
-    """A breakpoint at a node or, where `node` is negative, on a pointer or a variable."""
+def _at_nodes(
+    position: int, saved: SavedBreakpoint, sources: SourceMap, debugger: Debugger
+) -> Iterator[AtNode]:
+    for address in saved.addresses(sources):
+        condition, names = saved.condition.strip(), {}
+        if condition:
+            variables = sources.variables_of(address.use).items()
+            # A group's own variable is known by its last name, as its nodes know it.
+            names = {
+                name.rpartition(".")[2]: partial(debugger.variables.__getitem__, index)
+                for name, index in variables
+                if isinstance(sources, CompiledMap)
+            }
+            names |= sources.socket_names(debugger, address)
+        for node in sources.stops_at(address):
+            try:
+                link_condition(debugger, node, condition or "True", names)
+            except ValueError as why:
+                # It always stops then, which is sooner noticed than never.
+                state.faults[position], condition = str(why), ""
+            yield AtNode(node, condition, saved.hits, names)
 
-    asset: IntProperty()
-    graph: IntProperty()
-    node: IntProperty(default=-1)
-    variable: IntProperty(default=-1)
-    pointer: StringProperty()
-    enabled: BoolProperty(name="Enabled", description="Stop here", default=True, update=sync)
-    condition: StringProperty(
-        name="If",
-        description="Stop only while this holds, as in: value.x > 2 and not locked. "
-        "A name is a socket of the node or a variable",
-        update=sync,
-    )
-    hits: IntProperty(
-        name="From Hit",
-        description="Let the node's earlier activations by",
-        default=1,
-        min=1,
-        update=sync,
-    )
+
+def _changed(_settings: "DebugSettings", _context: Context) -> None:
+    sync()
 
 
 class DebugSettings(bpy.types.PropertyGroup):
@@ -129,16 +107,15 @@ class DebugSettings(bpy.types.PropertyGroup):
         max=4,
         precision=1,
     )
-    attach: BoolProperty(description="Debug Play even while no editor is open", update=sync)
-    stops: CollectionProperty(type=BreakpointSettings)
+    attach: BoolProperty(description="Debug Play even while no editor is open", update=_changed)
     on_err: BoolProperty(
-        name="On err", description="Stop before a node whose err flow is about to fire", update=sync
+        name="On err", description="Stop before a node whose err flow is about to fire", update=_changed
     )
     on_nan: BoolProperty(
-        name="On NaN", description="Stop before NaN is used, and show its origin", update=sync
+        name="On NaN", description="Stop before NaN is used, and show its origin", update=_changed
     )
     profile: BoolProperty(
-        name="Measure", description="Time each handler and node from now on", update=sync
+        name="Measure", description="Time each handler and node from now on", update=_changed
     )
     severity: IntProperty(
         name="Severity", description="Hide log lines of a lower severity, unless this is 0"
@@ -146,5 +123,15 @@ class DebugSettings(bpy.types.PropertyGroup):
     all_remarks: BoolProperty(name="Show All", description="List all that the click did")
     show_events: BoolProperty(name="Events", description="List the events sent too", default=True)
 
+    def sync(self) -> None:
+        """Bring Play up to date after a change to a breakpoint."""
+        sync()
 
-CLASSES = (BreakpointSettings, DebugSettings)
+
+CLASSES = (*saved_breakpoints.CLASSES, DebugSettings)
+
+
+def properties() -> list[tuple[type, str, object]]:
+    """Return the properties to put on Blender's own types."""
+    pointer = bpy.props.PointerProperty
+    return [(Scene, "flowgraph_breakpoints", pointer(type=saved_breakpoints.SavedBreakpoints))]

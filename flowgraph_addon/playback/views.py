@@ -6,7 +6,10 @@ from typing import Any, NamedTuple
 import bpy
 from bpy_extras import view3d_utils
 
-TREE_TYPE = "FlowgraphTree"
+from ..nodes.tree_data import TREE_TYPE
+
+VIEWER_TYPE = "FlowgraphViewerTree"
+"""The type of the tree that shows a graph which cannot be edited here."""
 
 
 class View(NamedTuple):
@@ -50,7 +53,7 @@ def view_under(window: Any, mouse: tuple[int, int]) -> View | None:
 
 
 def editors() -> list[tuple[Any, Any]]:
-    """The window and area of each Flow Graph editor."""
+    """The window and area of each Flowgraph editor."""
     areas = ((window, area) for window in _windows() for area in window.screen.areas)
     return [(window, area) for window, area in areas if is_editor(area.spaces.active)]
 
@@ -66,7 +69,7 @@ def has_editor() -> bool:
 
 
 def is_editor(space: Any) -> bool:
-    return getattr(space, "tree_type", None) == TREE_TYPE
+    return getattr(space, "tree_type", None) in (TREE_TYPE, VIEWER_TYPE)
 
 
 def redraw(sidebar_only: bool) -> None:

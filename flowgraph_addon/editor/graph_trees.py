@@ -1,0 +1,88 @@
+"""Writes the trees that show an imported graph. See compiling/edited_graphs.py for their reading."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from bpy.types import NodeTree
+
+from ...core.authoring.model import Tree
+from ...core.debug.source_map import walk
+from ..compiling import edited_graphs
+from ..compiling.converted_graphs import converted_tree
+from ..nodes import edits, syncing
+from ..nodes.reading import read_tree
+from ..nodes.tree_data import new_tree
+from ..nodes.writing import fill_group, write_tree
+from ..storage.stored import EditedGraph, StoredAsset
+
+WRITTEN_AT_ONCE = 250
+"""In a graph with more nodes, a group stays empty until it is needed."""
+
+
+def ensure_trees(stored: StoredAsset, graph: int) -> EditedGraph:
+    """Return the record of a graph's trees, which are written if need be. Raises FlowgraphError."""
+    if record := edited_graphs.record_of(stored, graph):
+        return record
+    top = converted_tree(stored, graph)
+    is_lazy = sum(1 for _ in walk(top)) > WRITTEN_AT_ONCE
+    record = next((each for each in stored.trees if each.graph == graph), None) or stored.trees.add()
+    record.graph = graph
+    record.views.clear()
+
+    def write(plain: Tree) -> NodeTree:
+        made, view = new_tree(plain.name), record.views.add()
+        is_filled = not is_lazy or plain is top or any(node.group for node in plain.nodes)
+        view.tree, view.part, view.is_filled = made, plain.id, is_filled
+        write_tree(plain if is_filled else replace(plain, nodes=(), links=()), made, write)
+        return made
+
+    with _not_an_edit():
+        record.tree = write(top)
+    _note_digests(stored, record, {each.tree.session_uid for each in record.views})
+    stored.note_format()
+    return record
+
+
+def fill(stored: StoredAsset, record: EditedGraph, wanted: Collection[int] | None = None) -> None:
+    """Give some empty groups their nodes, by session_uid, or else all."""
+    empty = [each for each in record.views if each.tree and not each.is_filled]
+    empty = [each for each in empty if wanted is None or each.tree.session_uid in wanted]
+    if not empty:
+        return
+    unwritten, top = edited_graphs.unwritten_groups(stored, record), read_tree(record.tree)
+    was_edited = edited_graphs.shown_tree(stored, record).is_edited
+    with _not_an_edit():
+        for view in empty:
+            fill_group(unwritten[view.tree.session_uid], view.tree, top)
+            view.is_filled = True
+            if was_edited:  # A variable or an event may have another type by now.
+                with edits.paused():
+                    syncing.refresh_nodes(view.tree)
+    if not was_edited:
+        _note_digests(stored, record, {each.tree.session_uid for each in empty})
+
+
+def settle(stored: StoredAsset, record: EditedGraph) -> None:
+    """Once a graph's trees differ from what was written, complete them, and keep them for good."""
+    if record.views and edited_graphs.shown_tree(stored, record).is_edited:
+        fill(stored, record)
+        record.views.clear()
+
+
+def _note_digests(stored: StoredAsset, record: EditedGraph, uids: Collection[int]) -> None:
+    names = edited_graphs.lasting_names(stored, record)
+    for view in record.views:
+        if view.tree and view.tree.session_uid in uids:
+            view.digest = edited_graphs.digest_of(read_tree(view.tree), names)
+    edited_graphs.forget_shown(record)
+
+
+@contextmanager
+def _not_an_edit() -> Iterator[None]:
+    """Writing a view changes nothing that plays, so it must not make Play compile again."""
+    count = edits.state.count
+    try:
+        yield
+    finally:
+        edits.state.count = count

@@ -1,0 +1,94 @@
+"""Draws the marks of a run over the nodes. That leaves the tree, and its own colours, alone."""
+
+import math
+from contextlib import ExitStack
+
+import blf
+import bpy
+from bpy.types import SpaceNodeEditor
+
+from . import marks
+from .marks import Mark, Status
+from .node_bounds import bounds_of, ui_scale
+
+Colour = tuple[float, float, float, float]
+Point = tuple[float, float]
+OUTLINES = {
+    Status.LIT: (0.25, 0.9, 0.4),
+    Status.IN_STACK: (0.7, 0.58, 0.3),
+    Status.CULPRIT: (1.0, 0.2, 0.15),
+    Status.PAUSED: (1.0, 0.65, 0.05),
+}
+SHADE: Colour = (0.1, 0.1, 0.1, 0.45)
+BREAKPOINT: Colour = (0.95, 0.15, 0.12, 1.0)
+TINT, BORDER, CORNER, DOT, TEXT = 0.13, 3, 5, 7, 12
+"""The opacity of a marked node's tint, and sizes in the units of node locations."""
+
+
+def register(undo: ExitStack) -> None:
+    handle = SpaceNodeEditor.draw_handler_add(draw, (), "WINDOW", "POST_PIXEL")
+    undo.callback(SpaceNodeEditor.draw_handler_remove, handle, "WINDOW")
+
+
+def draw() -> None:
+    space, region = bpy.context.space_data, bpy.context.region
+    tree = space.edit_tree if isinstance(space, SpaceNodeEditor) else None
+    if not (tree and region and marks.state.by_name and tree.session_uid == marks.state.tree):
+        return
+    unit, view = ui_scale(), region.view2d
+    left, bottom = view.region_to_view(0, 0)
+    zoom = region.width / (view.region_to_view(region.width, 0)[0] - left)
+    for node in tree.nodes:
+        if mark := marks.state.by_name.get(node.name):
+            box, scale = bounds_of(node), unit * zoom
+            x, y = (box.left * unit - left) * zoom, (box.bottom * unit - bottom) * zoom
+            far = x + box.width * scale, y + box.height * scale
+            if far[0] > 0 and far[1] > 0 and x < region.width and y < region.height:
+                _draw_mark(mark, (x, y), far, scale)
+
+
+def _draw_mark(mark: Mark, near: Point, far: Point, scale: float) -> None:
+    inner = _rounded(near, far, CORNER * scale, 0)
+    if mark.status == Status.NEVER_RUN:
+        _fill(_solid(inner), SHADE)
+    elif colour := OUTLINES.get(mark.status):
+        outer = _rounded(near, far, CORNER * scale, max(BORDER * scale, 2))
+        strip = [point for pair in zip(inner, outer, strict=True) for point in pair]
+        _fill(_solid(inner), (*colour, TINT * mark.strength))
+        _fill([*strip, *strip[:2]], (*colour, mark.strength))
+    if mark.has_breakpoint:
+        corner = near[0], far[1]
+        _fill(_solid(_rounded(corner, corner, 0, max(DOT * scale, 4))), BREAKPOINT)
+    if mark.hits is not None and scale > 0.4:
+        text = f"\N{MULTIPLICATION SIGN}{mark.hits:,}"
+        blf.size(0, TEXT * scale)
+        blf.color(0, 0.9, 0.9, 0.9, 1 if mark.hits else 0.45)
+        blf.position(0, far[0] - blf.dimensions(0, text)[0], far[1] + 6 * scale, 0)
+        blf.draw(0, text)
+
+
+def _rounded(near: Point, far: Point, radius: float, margin: float) -> list[Point]:
+    """Return the outline of a rectangle with round corners, grown by a margin."""
+    left, bottom, right, top = near[0] + radius, near[1] + radius, far[0] - radius, far[1] - radius
+    return [
+        (x + (radius + margin) * math.cos(angle), y + (radius + margin) * math.sin(angle))
+        for quarter, (x, y) in enumerate([(right, top), (left, top), (left, bottom), (right, bottom)])
+        for angle in ((quarter + step / 4) * math.pi / 2 for step in range(5))
+    ]
+
+
+def _solid(outline: list[Point]) -> list[Point]:
+    """Return the triangle strip that fills a convex outline."""
+    pairs = zip(outline[: len(outline) // 2], reversed(outline), strict=False)
+    return [point for pair in pairs for point in pair]
+
+
+def _fill(strip: list[Point], colour: Colour) -> None:
+    import gpu  # The bpy module may lack it, and never draws.
+    from gpu_extras.batch import batch_for_shader
+
+    shader = gpu.shader.from_builtin("UNIFORM_COLOR")
+    shader.uniform_float("color", colour)
+    gpu.state.blend_set("ALPHA")
+    batch_for_shader(shader, "TRI_STRIP", {"pos": strip}).draw(shader)
+    gpu.state.blend_set("NONE")

@@ -1,0 +1,63 @@
+"""Adds what the debugger knows to the nodes as they are drawn."""
+
+from bpy.types import Context, Node, NodeSocket, UILayout
+
+from ...core.debug.source_map import CompiledMap, NodeAddress
+from ...core.diagnostics import printable
+from ...core.values import Value
+from ..nodes.overlay import NodeOverlay
+from ..nodes.reading import ORIGIN
+from . import marks
+from .editor_state import EditorState, opened
+from .marks import Status
+
+
+class DebugOverlay(NodeOverlay):
+    """Shows an imported node's index and subject, live values, and faults that need the scene."""
+
+    def suffix(self, context: Context, node: Node) -> str:
+        return f"· {node[ORIGIN]}" if ORIGIN in node else ""
+
+    def fault(self, context: Context, node: Node) -> str:
+        shown, address = opened.current, address_of(node)
+        model = shown.model if shown and address else None
+        is_compiled = model is not None and isinstance(model.sources, CompiledMap)
+        return model.sources.fault_at(address) if is_compiled else ""  # type: ignore[union-attr]
+
+    def draw_buttons(self, context: Context, layout: UILayout, node: Node) -> None:
+        """Put a whole pointer into words. One that starts at a target is legible as it is."""
+        shown, address = opened.current, address_of(node)
+        if shown and address and getattr(node, "setting_pointer", "").startswith("/"):
+            model = shown.model
+            for index in model.sources.nodes_at(address)[:1] if model else ():
+                subject = model.names.subject(index, shown.read) if model else ""
+                layout.label(text=printable(subject), translate=False)
+
+    def socket_value(self, context: Context, node: Node, socket: NodeSocket) -> str:
+        shown = opened.current
+        value = live_value(shown, node, socket) if shown else None
+        model = shown.model if shown and value is not None else None
+        return model.names.value(value) if model else ""
+
+    def is_dimmed(self, context: Context, node: Node) -> bool:
+        mark = marks.state.by_name.get(node.name)
+        return bool(mark and mark.status == Status.NEVER_RUN and address_of(node))
+
+
+def address_of(node: Node) -> NodeAddress | None:
+    """Return the address of a node of the tree that is being debugged, or None for another."""
+    shown = opened.current
+    is_shown = node.id_data is not None and node.id_data.session_uid == marks.state.tree
+    return shown.address(node.name) if shown and is_shown else None
+
+
+def live_value(shown: EditorState, node: Node, socket: NodeSocket) -> Value:
+    """Return the value at a socket during Play, or None. A handler has none until it has run."""
+    live, address, key = shown.live, address_of(node), getattr(socket, "key", None)
+    if live is None or address is None or key is None or (model := shown.model) is None:
+        return None
+    own = model.sources.nodes_at(address)
+    if any(live.graph.nodes[i].is_handler for i in own) and not any(live.hits[i] for i in own):
+        return None
+    get = model.sources.getter(live, address, key, socket.is_output)
+    return get() if get else None

@@ -1,0 +1,138 @@
+"""Opens a program in the editor's state, and keeps that in step with what the file has."""
+
+import bpy
+from bpy.types import Collection, NodeTree, Object, Scene
+
+from ...core import FlowgraphError
+from ...core.authoring.model import Instance
+from ...core.debug.source_map import UseId, places_of
+from ...core.view.names import Names
+from ..compiling import edited_graphs
+from ..nodes.behaviours import active_behaviour
+from ..nodes.reading import read_tree, uses_of
+from ..nodes.tree_data import all_trees
+from ..storage.stored import StoredAsset, stored_in
+from . import graph_trees
+from .editor_state import EditorState, opened
+from .viewer_pages import ViewerPages
+
+
+def open_program(scene: Scene, uid: int, instance: Instance | None = None) -> EditorState | None:
+    """Open an asset's graph, or the scene's behaviours. If that fails, `opened.refusal` says why."""
+    own = (each for each in bpy.data.collections if each.session_uid == uid and stored_in(each))
+    holder: Collection | Scene = next(own, scene)
+    fresh, shown = EditorState(holder, instance or ()), opened.current
+    is_same = shown and (shown.uid, shown.graph_index) == (fresh.uid, fresh.graph_index)
+    if shown is None or not is_same or instance not in (None, shown.instance):
+        shown = fresh
+    try:
+        catch_up(shown, scene)
+    except FlowgraphError as fault:
+        opened.refusal = f"The graph cannot be shown. {fault.diagnostics[0].message}"
+        opened.current = None if opened.current is shown else opened.current
+        return None
+    opened.current, opened.refusal = shown, ""
+    return shown
+
+
+def open_behaviour(scene: Scene, holder: Object | Scene | None) -> EditorState:
+    """Open the active behaviour of an object or a scene, or else the first that there is."""
+    shown = open_program(scene, scene.session_uid)
+    assert shown, "behaviours are never refused"
+    holders = (each for each in (holder, scene, *scene.objects) if each)
+    for each in holders:
+        behaviour = active_behaviour(each)
+        if behaviour and behaviour.tree:
+            shown.groups, shown.is_framed = (), False
+            shown.look_at(behaviour.tree)
+            choose_use(shown, scene, each)
+            break
+    return shown
+
+
+def open_trees(scene: Scene, trees: list[NodeTree], active: Object | None) -> None:
+    """Open what an editor has been turned to: a tree, and the groups that were entered from it."""
+    owners = (
+        collection
+        for collection in bpy.data.collections
+        if trees and (stored := stored_in(collection))
+        if (record := edited_graphs.record_of(stored, stored.graph)) and record.tree == trees[0]
+    )
+    shown = open_program(scene, next(owners, scene).session_uid)
+    if shown is None:
+        return
+    before = shown.tree.id if shown.tree else 0
+    shown.groups = tuple(_group_node(*pair) for pair in zip(trees, trees[1:], strict=False))
+    shown.look_at(trees[0] if trees else None)
+    shown.focus = None
+    if shown.tree and shown.tree.id != before:
+        choose_use(shown, scene, active)
+
+
+def choose_use(shown: EditorState, scene: Scene, preferred: Object | Scene | None) -> None:
+    """Debug an object's use of the shown tree. If it has none, any other will do."""
+    if shown.tree is None or shown.is_asset:
+        return
+    own = [use for use in (uses_of(preferred) if preferred else ()) if use.tree.id == shown.tree.id]
+    behaviour = active_behaviour(preferred) if preferred else None
+    own.sort(key=lambda use: behaviour is None or use.key != behaviour.name)
+    found = own or [use for use in shown.uses(scene) if use.tree.id == shown.tree.id]
+    ids = [UseId.of(use) for use in found]
+    if own or shown.use not in ids:
+        shown.use = ids[0] if ids else UseId()
+
+
+def catch_up(shown: EditorState, scene: Scene) -> None:
+    """Follow an edit or an undo, and write the trees that are needed. Raises FlowgraphError."""
+    stored = shown.stored
+    if stored is None:
+        shown.look_at(tree_with(shown.tree.id) if shown.tree else None)
+    elif _is_only_viewed(stored, shown.graph_index):
+        _view(shown, scene, stored)
+    else:
+        record = graph_trees.ensure_trees(stored, shown.graph_index)
+        if stored.id_data.is_editable:
+            graph_trees.settle(stored, record)
+        shown.viewer = None
+        shown.look_at(record.tree)
+        fill_needed(shown)
+
+
+def fill_needed(shown: EditorState) -> None:
+    """Fill the shown group, and those that are selected, and so may be ungrouped or copied."""
+    stored, group = shown.stored, shown.group
+    record = edited_graphs.record_of(stored, shown.graph_index) if stored else None
+    if stored and record and record.views and group and (tree := tree_with(group.id)):
+        inner = (getattr(node, "node_tree", None) for node in tree.nodes if node.select)
+        graph_trees.fill(stored, record, {group.id, *(each.session_uid for each in inner if each)})
+        shown.look_at(record.tree)
+
+
+def tree_with(uid: int) -> NodeTree | None:
+    """Return the behaviour tree with a session_uid, unless it is gone."""
+    return next((each for each in all_trees() if each.session_uid == uid), None)
+
+
+def _is_only_viewed(stored: StoredAsset, graph: int) -> bool:
+    """Whether a graph is of another format, or is linked without trees that are complete."""
+    formats = stored.load_source().formats
+    if graph >= len(formats) or not formats[graph].is_editable:
+        return True
+    record = edited_graphs.record_of(stored, graph)
+    is_complete = record is not None and all(each.is_filled for each in record.views)
+    return not (stored.id_data.is_editable or is_complete)
+
+
+def _view(shown: EditorState, scene: Scene, stored: StoredAsset) -> None:
+    shown.tree, shown.groups = None, ()
+    model = shown.build_model(scene)
+    graph = model.graph if model else stored.load_source().graph(shown.graph_index)
+    if shown.viewer is None or shown.viewer.graph is not graph:
+        names = model.names if model else Names(graph, stored.load_source().scene)
+        shown.viewer = ViewerPages(graph, names, shown.viewer.page if shown.viewer else None)
+
+
+def _group_node(parent: NodeTree, group: NodeTree) -> str:
+    """Return the node by which a group was entered. Blender does not tell, but leaves it active."""
+    nodes = (parent.nodes.active, *parent.nodes)
+    return next((each.name for each in nodes if getattr(each, "node_tree", None) == group), "")

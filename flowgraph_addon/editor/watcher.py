@@ -1,0 +1,206 @@
+"""While an editor is open, keeps it in step with the file and the run. Otherwise it sleeps."""
+
+from dataclasses import dataclass, field
+
+import bpy
+from bpy.types import Area, Context, Header, Scene, Window
+
+from .. import file_state
+from ..compiling.edited_graphs import edited_tree
+from ..host import start_timer, stop_timer
+from ..nodes import overlay
+from ..playback import current_session, debugging, views
+from ..storage.stored import assets_in, stored_in
+from . import areas, graph_trees, lists, marks, opening, viewer, zooming
+from .editor_state import EditorState, opened
+from .node_overlay import DebugOverlay
+
+INTERVAL = 0.1
+"""The seconds between looks."""
+
+
+@dataclass
+class WatcherState:
+    """What the editor showed when it was last brought up to date."""
+
+    wants_tab: bool = False
+    """Whether a new editor has yet to show its Flowgraph tab, which exists once it is drawn."""
+    area: int = 0
+    """The address of the editor that is debugged in, which is the one last turned by the user."""
+    paths: dict[int, list[int]] = field(default_factory=dict)
+    """By an editor's address, the session_uids of the trees that it was last seen to show."""
+    seen: dict[str, object] = field(default_factory=dict)
+
+
+state = file_state.part(WatcherState)
+
+
+def notice_editor(_header: Header, context: Context) -> None:
+    """Drawn with the node editor's header, which is how Blender tells that one has opened."""
+    if views.is_editor(context.space_data):
+        wake()
+
+
+def wake() -> None:
+    if not bpy.app.timers.is_registered(_on_timer):
+        state.seen.pop("awake", None)
+        start_timer(_on_timer)
+
+
+def stop() -> None:
+    stop_timer(_on_timer)
+
+
+def after_undo(*_: object) -> None:
+    """An undo may have changed the viewer's tree, and the breakpoints."""
+    viewer.state.is_changed = True
+    state.seen.pop("awake", None)
+
+
+def before_save(*_: object) -> None:
+    """Complete the trees of a graph that a script has edited, since another file may link them."""
+    for stored in filter(None, map(stored_in, bpy.data.collections)):
+        for record in stored.trees if stored.id_data.is_editable else ():
+            if record.tree:
+                graph_trees.settle(stored, record)
+
+
+def main_editor() -> tuple[Window, Area] | None:
+    """Return the editor that is debugged in."""
+    editors = views.editors()
+    editors.sort(key=lambda each: (areas.space_of(each[1]).pin, each[1].as_pointer() != state.area))
+    return editors[0] if editors else None
+
+
+def update(context: Context) -> None:
+    """Follow the user and the run, and then have the editor show the result."""
+    scene = context.scene
+    assert scene
+    if _is_news("awake", True):
+        debugging.sync()
+    _follow_editors(context, scene)
+    _follow_pause(scene)
+    present(context)
+
+
+def present(context: Context) -> None:
+    """Have the editor show its state."""
+    scene, editor, shown = context.scene, main_editor(), opened.current
+    assert scene
+    if not isinstance(overlay.state.current, DebugOverlay):
+        overlay.state.current = DebugOverlay()
+    if shown and shown.is_asset and shown.stored is None:
+        shown = opened.current = None
+    if shown:
+        shown = opening.open_program(scene, shown.uid)
+    is_changed = bool(shown and shown.viewer and viewer.write_page(shown))
+    trees = areas.trees_for(shown) if shown else []
+    if shown:
+        stored = shown.stored
+        if shown.wants_model or (stored and not edited_tree(stored, shown.graph_index)):
+            shown.build_model(scene)
+        is_changed |= lists.fill(shown)
+        if editor:
+            areas.turn(editor[1], shown)
+            state.paths[editor[1].as_pointer()] = _uids_in(editor[1])
+        if trees:
+            _bring_focus(shown, trees[-1], editor)
+    if editor and state.wants_tab:
+        state.wants_tab = not areas.show_tab(editor[1])
+    is_changed |= marks.update(shown, scene, trees[-1].session_uid if trees else 0)
+    live = shown.live if shown else None
+    # The panels count delays down, though nothing else changes.
+    run = live and (live, live.pause, live.state.epoch, bool(live.state.delays) and live.frame)
+    if _is_news("run", (run, shown, shown and shown.model, opened.refusal)) or is_changed:
+        for _, area in views.editors():
+            area.tag_redraw()
+
+
+def _on_timer() -> float | None:
+    if not views.has_editor():
+        debugging.sync()
+        return None
+    is_busy = current_session.state.is_suspended or bpy.app.is_job_running("RENDER")
+    if not (is_busy or _is_dragging()):
+        update(bpy.context)
+    return INTERVAL
+
+
+def _is_dragging() -> bool:
+    """Whether an operator is running that holds on to nodes and sockets."""
+    running = (each for window, _ in views.editors() for each in window.modal_operators)
+    # Disabling an add-on leaves its modal handlers without an operator.
+    alive = filter(bpy.types.bpy_struct.as_pointer, filter(None, running))
+    return any(each.bl_idname.startswith(("NODE_OT", "TRANSFORM_OT")) for each in alive)
+
+
+def _is_news(what: str, value: object) -> bool:
+    old, state.seen[what] = state.seen.get(what, ...), value
+    return bool(old != value)
+
+
+def _uids_in(area: Area) -> list[int]:
+    return [each.session_uid for each in areas.trees_in(area)]
+
+
+def _follow_editors(context: Context, scene: Scene) -> None:
+    """Open what the user has turned an editor to, and debug the use of the active object."""
+    active = context.view_layer.objects.active if context.view_layer else None
+    shown = opened.current
+    if shown and not shown.is_asset and shown.uid != scene.session_uid:
+        shown = opened.current = None
+    # An undo takes away the trees that were written after its step. They are written again.
+    is_lost = shown and shown.is_asset and shown.tree and not opening.tree_with(shown.tree.id)
+    for _, area in views.editors():
+        before, trees = state.paths.get(area.as_pointer()), areas.trees_in(area)
+        now = state.paths[area.as_pointer()] = _uids_in(area)
+        is_viewer = areas.space_of(area).tree_type == views.VIEWER_TYPE
+        if opened.current is None and (is_viewer or not trees):
+            _open_first_asset(scene, is_viewer)
+        elif (opened.current is None or now != before) and not (is_lost or is_viewer):
+            state.area = area.as_pointer()
+            opening.open_trees(scene, trees, active)
+    if _is_news("active", active and active.session_uid) and opened.current:
+        opening.choose_use(opened.current, scene, active)
+
+
+def _open_first_asset(scene: Scene, is_viewer: bool) -> None:
+    """Give an editor that shows nothing an imported graph. One that is refused is tried once."""
+    assets = sorted(assets_in(scene), key=lambda each: each.flowgraph.is_editable == is_viewer)
+    if not assets:
+        opening.open_behaviour(scene, None)
+    elif _is_news("tried", (assets[0].session_uid, stored_in(assets[0]).revision)):
+        opening.open_program(scene, assets[0].session_uid)
+
+
+def _follow_pause(scene: Scene) -> None:
+    """Go to where the debugger has just stopped."""
+    session = current_session.state.session
+    paused = session.paused if session else None
+    pause = paused.debugger.pause if paused and paused.debugger else None
+    if not (_is_news("pause", (id(session), pause)) and paused and pause):
+        return
+    shown = opening.open_program(scene, paused.program.uid, paused.program.instance)
+    node = pause.culprit if pause.node is None else pause.node
+    if shown and node is not None and (address := shown.address_for(node, scene)):
+        nodes = paused.player.graph.nodes
+        shown.show(address, scene, *(each for each in pause.stack[-1:] if nodes[each].is_handler))
+
+
+def _bring_focus(
+    shown: EditorState, tree: bpy.types.NodeTree, editor: tuple[Window, Area] | None
+) -> None:
+    """Select the node in focus, and zoom to it once the editor has drawn it and is at rest."""
+    sizes = [(each.x, each.width, each.height) for each in editor[1].regions] if editor else []
+    is_settling = _is_news("view", (sizes, tree.session_uid, len(tree.nodes)))
+    node = tree.nodes.get(shown.focus or "")
+    if shown.focus is None and shown.is_framed:
+        return
+    if node and not (node.select and tree.nodes.active == node):
+        for each in tree.nodes:
+            each.select = each == node
+        tree.nodes.active = node
+    if editor is None or (
+        not is_settling and zooming.bring_into_view(*editor, tree, node, shown.is_framed)
+    ):
+        shown.focus, shown.is_framed = None, True
