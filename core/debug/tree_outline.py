@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from math import degrees
 
-from ..authoring.definition import Category, NodeShape
+from ..authoring.definition import Category, NodeShape, NodeSockets
 from ..authoring.library import kind_of
 from ..authoring.model import (
     ANGLE,
@@ -45,7 +45,7 @@ def searched_lines(
     """Yield each node with its names, and with its words, settings and unlinked constants."""
     linked = {(link.to_node, link.to_socket) for link in tree.links}
     for node in tree.nodes:
-        types = _input_types(node)
+        types = {each.key: each.type for each in _sockets(node).inputs}
         constants = (
             text_of(value, types.get(key, ""))
             for key, value in node.inputs.items()
@@ -81,15 +81,16 @@ def _described(node: TreeNode, subject: Subject) -> str:
 
 
 def _is_handler(node: TreeNode) -> bool:
+    """Whether a node runs by itself. One without any output, such as Spin, does too."""
     kind = kind_of(node.kind)
-    if kind is None or kind.definition.category != Category.EVENT:
+    if kind is None or kind.definition.category not in (Category.EVENT, Category.SCENE):
         return False
-    return FLOW not in _input_types(node).values()
+    has_in, has_out = (any(each.type == FLOW for each in side) for side in _sockets(node))
+    return not has_in and (has_out or not _sockets(node).outputs)
 
 
-def _input_types(node: TreeNode) -> dict[str, str]:
+def _sockets(node: TreeNode) -> NodeSockets:
     if (kind := kind_of(node.kind)) is None:
-        return {each.key: each.type for each in (node.group.inputs if node.group else ())}
+        return NodeSockets(node.group.inputs if node.group else (), ())
     defaults = {key: each.default for key, each in kind.definition.settings.items()}
-    sockets = kind.definition.sockets(NodeShape({**defaults, **node.settings}))
-    return {each.key: each.type for each in sockets.inputs}
+    return kind.definition.sockets(NodeShape({**defaults, **node.settings}))

@@ -108,7 +108,12 @@ def digest_of(tree: Tree, names: Mapping[tuple[int, str], str]) -> str:
     if known is None or known[0] is not tree:
         nodes = [
             (
-                (node.name, node.kind, node.is_muted, node.group and names.get((node.group.id, ""))),
+                (
+                    node.name,
+                    node.kind,
+                    node.is_muted,
+                    node.group and names.get((node.group.id, "")),
+                ),
                 [(k, lasting(v)) for k, v in (*node.settings.items(), *node.inputs.items())],
             )
             for node in tree.nodes

@@ -42,7 +42,14 @@ class EventList(bpy.types.UIList):
     bl_idname = "FLOWGRAPH_UL_events"
 
     def draw_item(  # type: ignore[override]
-        self, _c: Context, layout: UILayout, _d: object, item: EventRow, _i: int, _a: object, _p: str
+        self,
+        _c: Context,
+        layout: UILayout,
+        _d: object,
+        item: EventRow,
+        _i: int,
+        _a: object,
+        _p: str,
     ) -> None:
         layout.label(text=item.name, translate=False)
 
@@ -50,7 +57,9 @@ class EventList(bpy.types.UIList):
 class SendEventPanel(ModelPanel):
     bl_idname, bl_label, bl_order = "FLOWGRAPH_PT_editor_event", "Send Event", 18
 
-    def fill_from(self, layout: UILayout, context: Context, shown: EditorState, model: DebugModel) -> None:
+    def fill_from(
+        self, layout: UILayout, context: Context, shown: EditorState, model: DebugModel
+    ) -> None:
         rows = lists()
         if chosen_event() is None:
             paragraph(layout, context, "There are no custom events.")

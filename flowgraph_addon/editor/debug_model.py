@@ -31,7 +31,9 @@ class DebugModel:
 
     def pointers_of(self, address: NodeAddress, read: Reader | None) -> list[str]:
         """Return the pointers that a shown node names, those of its flows first."""
-        own = sorted(self.sources.nodes_at(address), key=lambda i: not self.graph.nodes[i].has_flows)
+        own = sorted(
+            self.sources.nodes_at(address), key=lambda i: not self.graph.nodes[i].has_flows
+        )
         return [*dict.fromkeys(filter(None, (self.names.pointer_of(i, read) for i in own)))]
 
     def pointers_for(self, chosen: Object) -> list[str]:

@@ -10,7 +10,15 @@ from bpy.types import Collection, NodeTree, Scene
 
 from ...core import Debugger, FlowgraphError
 from ...core.authoring.model import Instance, Tree, TreeNode, Use
-from ...core.debug.source_map import IndexMap, NodeAddress, SourceMap, UseId, group_at, places_of, walk
+from ...core.debug.source_map import (
+    IndexMap,
+    NodeAddress,
+    SourceMap,
+    UseId,
+    group_at,
+    places_of,
+    walk,
+)
 from ...core.debug.tree_outline import caption_of
 from ...core.view.names import Reader
 from ...core.view.outline import Page
@@ -130,7 +138,11 @@ class EditorState:
         is_stale = playing and not (self.running or self.viewer)
         model = self._model_of(playing.program) if playing and is_stale else self.build_model(scene)
         if model is None:  # A faulty graph's diagnostics have the file's indices.
-            own = (names for names, each in walk(self.tree) if each.origin == node) if self.tree else ()
+            own = (
+                (names for names, each in walk(self.tree) if each.origin == node)
+                if self.tree
+                else ()
+            )
             return next((NodeAddress(self.use, names) for names in own), None)
         return model.sources.address_of(node) if node < len(model.graph.nodes) else None
 
@@ -141,7 +153,9 @@ class EditorState:
     def subject(self, node: TreeNode) -> str:
         """Return what an unedited imported node acts on, in words."""
         model = self.model if self.is_asset else None
-        is_known = model and not model.program.compiled and 0 <= node.origin < len(model.graph.nodes)
+        is_known = (
+            model and not model.program.compiled and 0 <= node.origin < len(model.graph.nodes)
+        )
         return model.names.subject(node.origin, self.read) if model and is_known else ""
 
     def tree_of(self, use: UseId, scene: Scene) -> Tree | None:
@@ -149,8 +163,10 @@ class EditorState:
         others = () if use == self.use else self.uses(scene)
         return next((each.tree for each in others if UseId.of(each) == use), self.tree)
 
-    def find(self, tree: NodeTree | None, name: str, owner: int, scene: Scene) -> NodeAddress | None:
-        """Return a place where a tree's node is used: by an owner if given, or else the shown use."""
+    def find(
+        self, tree: NodeTree | None, name: str, owner: int, scene: Scene
+    ) -> NodeAddress | None:
+        """Return a place where a tree's node is used: by an owner, or else by the shown use."""
         if tree is None:
             return self.address_for(int(name), scene)
         roots = [(self.use, self.tree), *((UseId.of(e), e.tree) for e in self.uses(scene))]
@@ -171,7 +187,9 @@ class EditorState:
         if self.viewer or address is None:
             return model.names.caption(index, self.read)
         tree = compiled.uses[compiled.paths[index].use].tree if compiled else self.tree
-        text = self._caption_of(group_at(tree, address.names[:-1]) if tree else None, address.names[-1])
+        text = self._caption_of(
+            group_at(tree, address.names[:-1]) if tree else None, address.names[-1]
+        )
         return text if address.use == self.use else f"{use_name(address.use)}: {text}"
 
     def caption_in(self, tree: NodeTree | None, name: str) -> str:

@@ -1,4 +1,4 @@
-"""Writes the trees that show an imported graph. See compiling/edited_graphs.py for their reading."""
+"""Writes the trees that show an imported graph. compiling/edited_graphs.py reads them."""
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -26,7 +26,9 @@ def ensure_trees(stored: StoredAsset, graph: int) -> EditedGraph:
         return record
     top = converted_tree(stored, graph)
     is_lazy = sum(1 for _ in walk(top)) > WRITTEN_AT_ONCE
-    record = next((each for each in stored.trees if each.graph == graph), None) or stored.trees.add()
+    record = (
+        next((each for each in stored.trees if each.graph == graph), None) or stored.trees.add()
+    )
     record.graph = graph
     record.views.clear()
 

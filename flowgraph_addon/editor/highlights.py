@@ -72,7 +72,9 @@ def _rounded(near: Point, far: Point, radius: float, margin: float) -> list[Poin
     left, bottom, right, top = near[0] + radius, near[1] + radius, far[0] - radius, far[1] - radius
     return [
         (x + (radius + margin) * math.cos(angle), y + (radius + margin) * math.sin(angle))
-        for quarter, (x, y) in enumerate([(right, top), (left, top), (left, bottom), (right, bottom)])
+        for quarter, (x, y) in enumerate(
+            [(right, top), (left, top), (left, bottom), (right, bottom)]
+        )
         for angle in ((quarter + step / 4) * math.pi / 2 for step in range(5))
     ]
 

@@ -63,7 +63,9 @@ def open_for_active(context: Context, only_behaviours: bool = False) -> EditorSt
     if only_behaviours or not assets or (active and active_behaviour(active)):
         return opening.open_behaviour(scene, active)
     holding = (each for each in assets if active and each.all_objects.get(active.name) == active)
-    using = (each for each in assets if active and any(b.id == active for b in each.flowgraph.blocks))
+    using = (
+        each for each in assets if active and any(b.id == active for b in each.flowgraph.blocks)
+    )
     return opening.open_program(scene, (next(holding, None) or next(using, assets[0])).session_uid)
 
 
@@ -108,7 +110,9 @@ class ShowNode(Operator):
     bl_idname, bl_label = "flowgraph.show_node", "Show Node"
     bl_options = {"INTERNAL"}  # noqa: RUF012
 
-    asset: IntProperty(description="The program's uid; by default the open one", options={"SKIP_SAVE"})
+    asset: IntProperty(
+        description="The program's uid; by default the open one", options={"SKIP_SAVE"}
+    )
     node: IntProperty(description="An index in the program's graph", min=0)
     location: StringProperty(
         description="Instead of an index, the location of a behaviour's diagnostic",

@@ -1,15 +1,17 @@
 """Opens a program in the editor's state, and keeps that in step with what the file has."""
 
+from itertools import pairwise
+
 import bpy
 from bpy.types import Collection, NodeTree, Object, Scene
 
 from ...core import FlowgraphError
 from ...core.authoring.model import Instance
-from ...core.debug.source_map import UseId, places_of
+from ...core.debug.source_map import UseId
 from ...core.view.names import Names
 from ..compiling import edited_graphs
 from ..nodes.behaviours import active_behaviour
-from ..nodes.reading import read_tree, uses_of
+from ..nodes.reading import uses_of
 from ..nodes.tree_data import all_trees
 from ..storage.stored import StoredAsset, stored_in
 from . import graph_trees
@@ -18,7 +20,7 @@ from .viewer_pages import ViewerPages
 
 
 def open_program(scene: Scene, uid: int, instance: Instance | None = None) -> EditorState | None:
-    """Open an asset's graph, or the scene's behaviours. If that fails, `opened.refusal` says why."""
+    """Open an asset's graph, or the scene's behaviours. On failure, `opened.refusal` says why."""
     own = (each for each in bpy.data.collections if each.session_uid == uid and stored_in(each))
     holder: Collection | Scene = next(own, scene)
     fresh, shown = EditorState(holder, instance or ()), opened.current
@@ -62,7 +64,7 @@ def open_trees(scene: Scene, trees: list[NodeTree], active: Object | None) -> No
     if shown is None:
         return
     before = shown.tree.id if shown.tree else 0
-    shown.groups = tuple(_group_node(*pair) for pair in zip(trees, trees[1:], strict=False))
+    shown.groups = tuple(_group_node(*pair) for pair in pairwise(trees))
     shown.look_at(trees[0] if trees else None)
     shown.focus = None
     if shown.tree and shown.tree.id != before:

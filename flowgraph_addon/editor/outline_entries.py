@@ -56,7 +56,9 @@ def found(shown: EditorState, scene: Scene, text: str) -> list[OutlineEntry]:
     ]
     return [
         OutlineEntry(caption_of(node, shown.subject) + where, address, node.origin)
-        for address, node, _, where in (nodes[i] for i in search.matching(text, [e[2] for e in nodes]))
+        for address, node, _, where in (
+            nodes[i] for i in search.matching(text, [e[2] for e in nodes])
+        )
     ]
 
 

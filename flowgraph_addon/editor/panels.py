@@ -99,7 +99,9 @@ def _draw_status(layout: UILayout, context: Context, shown: EditorState) -> None
         paragraph(layout, context, f"Counted from frame {live.first_frame} on.")
 
 
-def _draw_pause(box: UILayout, context: Context, shown: EditorState, pause: Pause, frame: int) -> None:
+def _draw_pause(
+    box: UILayout, context: Context, shown: EditorState, pause: Pause, frame: int
+) -> None:
     remark(box, context, pause.reason, shown.uid, pause.culprit)
     if pause.node is None:
         paragraph(box, context, f"Before frame {frame}.")
@@ -140,7 +142,9 @@ class BreakpointsPanel(EditorPanel):
             row, text = column.row(align=True), printable(_words_for(saved, shown))
             row.prop(saved, "enabled", text="")
             if saved.node:
-                row.operator("flowgraph.show_breakpoint", text=text, translate=False).position = position
+                row.operator(
+                    "flowgraph.show_breakpoint", text=text, translate=False
+                ).position = position
             else:
                 row.label(text=f"{text} changes", translate=False)
             row.operator("flowgraph.remove_breakpoint", text="", icon="X").position = position
@@ -171,7 +175,14 @@ class OutlineList(bpy.types.UIList):
     bl_idname = "FLOWGRAPH_UL_outline"
 
     def draw_item(  # type: ignore[override]
-        self, _c: Context, layout: UILayout, _d: object, item: OutlineRow, _i: int, _a: object, _p: str
+        self,
+        _c: Context,
+        layout: UILayout,
+        _d: object,
+        item: OutlineRow,
+        _i: int,
+        _a: object,
+        _p: str,
     ) -> None:
         shown, entries, row = opened.current, lists.state.entries, layout.row()
         address = entries[item.place].address if item.place < len(entries) else None

@@ -3,10 +3,10 @@
 import bpy
 from bpy.types import Context, Menu, Node, UILayout
 
+from ...core.diagnostics import printable
 from ...core.runtime.operation import operation_of
 from ...core.values import BOOL, to_text
 from ...core.view.placement import FLOW
-from ...core.diagnostics import printable
 from ..compiling.program import sources_in
 from ..playback import views
 from ..ui.widgets import dot, paragraph, remark
@@ -35,7 +35,9 @@ class ModelPanel(EditorPanel):
             shown.wants_model = True
             paragraph(layout, context, "This needs a graph that can play.")
 
-    def fill_from(self, layout: UILayout, context: Context, shown: EditorState, model: DebugModel) -> None:
+    def fill_from(
+        self, layout: UILayout, context: Context, shown: EditorState, model: DebugModel
+    ) -> None:
         raise NotImplementedError
 
 
@@ -57,7 +59,9 @@ def _who_wrote(layout: UILayout, context: Context, shown: EditorState, key: int 
 class NodeValuesPanel(ModelPanel):
     bl_idname, bl_label, bl_order = "FLOWGRAPH_PT_editor_node", "Node Values", 14
 
-    def fill_from(self, layout: UILayout, context: Context, shown: EditorState, model: DebugModel) -> None:
+    def fill_from(
+        self, layout: UILayout, context: Context, shown: EditorState, model: DebugModel
+    ) -> None:
         if (node := areas.active_node(shown)) is None:
             paragraph(layout, context, "Select a node to see its exact values during Play.")
             return
@@ -77,7 +81,9 @@ class NodeValuesPanel(ModelPanel):
                     paragraph(layout, context, f"{socket.name} = {text}")
         usages = (model.graph.nodes[index].usage for index in own)
         keys: list[int | str] = [each for usage in usages for each in (*usage.gets, *usage.sets)]
-        keys += [each for each in model.pointers_of(address, shown.read) if each in model.scene.stored]
+        keys += [
+            each for each in model.pointers_of(address, shown.read) if each in model.scene.stored
+        ]
         for key in keys[:1] if own else ():
             _who_wrote(layout, context, shown, key)
 
@@ -109,7 +115,14 @@ class ValueList(bpy.types.UIList):
     bl_idname = "FLOWGRAPH_UL_values"
 
     def draw_item(  # type: ignore[override]
-        self, context: Context, layout: UILayout, _d: object, item: ValueRow, _i: int, _a: object, _p: str
+        self,
+        context: Context,
+        layout: UILayout,
+        _d: object,
+        item: ValueRow,
+        _i: int,
+        _a: object,
+        _p: str,
     ) -> None:
         shown = opened.current
         if shown is None or (model := shown.model) is None:
@@ -124,7 +137,9 @@ class ValueList(bpy.types.UIList):
         field.prop(item, "flag" if item.type_in(model) == BOOL else "text", text="")
 
 
-def _draw_values(layout: UILayout, context: Context, shown: EditorState, name: str, active: str) -> None:
+def _draw_values(
+    layout: UILayout, context: Context, shown: EditorState, name: str, active: str
+) -> None:
     rows, model = lists(), shown.model
     items, place = getattr(rows, name), getattr(rows, active)
     layout.template_list(ValueList.bl_idname, name, rows, name, rows, active, rows=3)
@@ -139,7 +154,9 @@ def _draw_values(layout: UILayout, context: Context, shown: EditorState, name: s
 class VariableValuesPanel(ModelPanel):
     bl_idname, bl_label, bl_order = "FLOWGRAPH_PT_editor_variables", "Variable Values", 15
 
-    def fill_from(self, layout: UILayout, context: Context, shown: EditorState, model: DebugModel) -> None:
+    def fill_from(
+        self, layout: UILayout, context: Context, shown: EditorState, model: DebugModel
+    ) -> None:
         if lists().variables:
             _draw_values(layout, context, shown, "variables", "variable")
         else:
@@ -149,7 +166,9 @@ class VariableValuesPanel(ModelPanel):
 class WatchPanel(ModelPanel):
     bl_idname, bl_label, bl_order = "FLOWGRAPH_PT_editor_watch", "Watched Properties", 16
 
-    def fill_from(self, layout: UILayout, context: Context, shown: EditorState, model: DebugModel) -> None:
+    def fill_from(
+        self, layout: UILayout, context: Context, shown: EditorState, model: DebugModel
+    ) -> None:
         row = layout.row(align=True)
         row.operator("flowgraph.find_object", text="Active Object", icon="OBJECT_DATA")
         row.operator("flowgraph.watch", text="", icon="ADD")

@@ -1,15 +1,15 @@
-"""The tree that shows one page of a graph that is edited elsewhere. Nothing is read back from it."""
+"""The tree that shows one page of a graph that is edited elsewhere. It is never read back."""
 
 from dataclasses import dataclass
 
 import bpy
-from bpy.props import BoolProperty, IntProperty, StringProperty
+from bpy.props import IntProperty, StringProperty
 from bpy.types import Context, Node, NodeSocket, NodeTree, UILayout
 
 from ...core.diagnostics import printable
 from ...core.graph import Constant
 from ...core.view.page_layout import PageLayout
-from ...core.view.placement import FLOW, WIDTH, BoxSocket, NodeBox
+from ...core.view.placement import FLOW, WIDTH, NodeBox
 from .. import file_state
 from ..nodes import overlay
 from ..nodes.socket_types import style_of
@@ -152,7 +152,9 @@ def write_page(shown: EditorState) -> bool:
 
 def _differs(tree: NodeTree, layout: PageLayout) -> bool:
     nodes = [each.name for each in tree.nodes if isinstance(each, ViewerNode) and not each.mute]
-    ends = ((e.from_node, e.from_socket, e.to_node, e.to_socket) for e in tree.links if not e.is_muted)
+    ends = (
+        (e.from_node, e.from_socket, e.to_node, e.to_socket) for e in tree.links if not e.is_muted
+    )
     drawn = [tuple(getattr(each, "key", each.name) for each in link) for link in ends]
     wanted = [(str(a.node), a.socket, str(b.node), b.socket) for a, b, _ in layout.wires]
     return sorted(nodes) != sorted(map(str, layout.boxes)) or set(drawn) != set(wanted)

@@ -26,5 +26,5 @@ class ViewerPages:
         self.layout = self.outline.lay_out(self.page)
 
     def page_of(self, node: int, *handlers: int) -> Page:
-        """Return a node's page: under one of some handlers if it can be, or else the present one."""
+        """Return a node's page: under one of some handlers or the present one, if it can be."""
         return self.outline.page_of(node, *handlers, self.page.handler)

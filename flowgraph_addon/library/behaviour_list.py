@@ -28,7 +28,7 @@ def _selected(context: Context) -> list[Object]:
 
 def _open_editor(context: Context, tree: NodeTree | None) -> None:
     if context.window and not bpy.app.background:
-        bpy.ops.flowgraph.open_editor()  # type: ignore[attr-defined]
+        bpy.ops.flowgraph.open_editor(behaviours=True)  # type: ignore[attr-defined]
     show_tree(context, tree)
 
 

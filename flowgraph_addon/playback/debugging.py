@@ -53,7 +53,11 @@ def source_map_of(program: Program) -> SourceMap:
     known = state.sources.get(key)
     if known is None or known[0] is not program:
         compiled = program.compiled
-        made = CompiledMap(compiled) if compiled else IndexMap(program.asset.graph(program.graph_index))
+        made = (
+            CompiledMap(compiled)
+            if compiled
+            else IndexMap(program.asset.graph(program.graph_index))
+        )
         known = state.sources[key] = program, made
     return known[1]
 
@@ -109,7 +113,9 @@ class DebugSettings(bpy.types.PropertyGroup):
     )
     attach: BoolProperty(description="Debug Play even while no editor is open", update=_changed)
     on_err: BoolProperty(
-        name="On err", description="Stop before a node whose err flow is about to fire", update=_changed
+        name="On err",
+        description="Stop before a node whose err flow is about to fire",
+        update=_changed,
     )
     on_nan: BoolProperty(
         name="On NaN", description="Stop before NaN is used, and show its origin", update=_changed

@@ -1,7 +1,6 @@
 """`scene.flowgraph_breakpoints`: the breakpoints as a .blend keeps them, by what the user sees."""
 
-from collections.abc import Callable, Iterator
-from typing import ClassVar
+from collections.abc import Iterator
 
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty, StringProperty
@@ -67,9 +66,13 @@ class SavedBreakpoint(bpy.types.PropertyGroup):
     def watched(self, program: Program, sources: SourceMap) -> list[int | str]:
         """Return the variable's index, or the property's pointers, as far as a program has them."""
         if self.variable:
-            index = sources.variables_of(self.use_id._replace(instance=program.instance)).get(self.variable)
+            index = sources.variables_of(self.use_id._replace(instance=program.instance)).get(
+                self.variable
+            )
             return [] if index is None else [index]
-        address = PropertyAddress(self.pointer, self.block.session_uid if self.block else 0, self.bone)
+        address = PropertyAddress(
+            self.pointer, self.block.session_uid if self.block else 0, self.bone
+        )
         stored = program.model.stored
         return [each for each in address.pointers_in(program.scene_map) if each in stored]
 

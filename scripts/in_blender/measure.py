@@ -72,35 +72,26 @@ def on_the_timeline() -> dict[str, float]:
 
 
 def in_the_editor() -> dict[str, float]:
-    def show(node: int | None) -> None:
-        if node is None:
-            operators.flowgraph.open_editor()
-        else:
-            addon("editor.editor_state").opened.current.show(node)
-        addon("editor.watcher").update(context)
+    figures = {"Editor opens": milliseconds(operators.flowgraph.open_editor)}
+    shown = addon("editor.editor_state").opened.current
+    nodes = random.Random(0).choices(range(len(shown.build_model(context.scene).graph.nodes)), k=20)
 
-    figures = {"Editor opens": milliseconds(lambda: show(None))}
-    count = len(addon("editor.editor_state").opened.current.graph.nodes)
-    nodes = random.Random(0).choices(range(count), k=20)
-    return figures | {
-        "Slowest view": max(milliseconds(lambda: show(nodes.pop())) for _ in range(20))
-    }
+    def show() -> None:
+        operators.flowgraph.show_node(node=nodes.pop())
+
+    return figures | {"Slowest view": max(milliseconds(show) for _ in range(20))}
 
 
 def editing() -> dict[str, float]:
-    trees, watcher = addon("editor.trees"), addon("editor.watcher")
+    """The first edit completes the graph's trees."""
+    shown = addon("editor.editor_state").opened.current
 
-    def add_and_link() -> None:
-        for operation in ("math/Pi", "math/cos"):
-            operators.flowgraph.add_node(operation=operation)
-        tree = trees.the_tree()
-        tree.links.new(tree.nodes[-2].outputs[0], tree.nodes[-1].inputs[0])
-        watcher.update(context)
+    def add_node() -> None:
+        tree = addon("editor.areas").trees_for(shown)[-1]
+        tree.nodes.new(addon("nodes.node_data").node_idname("artist/value"))
+        addon("editor.watcher").update(context)
 
-    return {
-        "First three edits": milliseconds(add_and_link),
-        "Edit": milliseconds(add_and_link, 5) / 3,
-    }
+    return {"First edit": milliseconds(add_node), "Edit": milliseconds(add_node, 5)}
 
 
 def exporting(folder: str) -> dict[str, float]:

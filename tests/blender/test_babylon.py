@@ -10,7 +10,8 @@ import flowgraph_core as fg
 import pytest
 from mathutils import Vector
 from support import inside
-from support.authoring import activate, add, cube, desk, link, look, ops, trees
+from support.authoring import activate, add, behaviour, cube, editing, link, ops
+from support.debugging import look, shown
 from support.corpus import CORPUS, needs_corpus
 from support.editor_graphs import Graph, mesh, rich, save, walker
 from support.inside import module, step
@@ -219,22 +220,22 @@ def test_the_importer_carries_an_embedded_graph_and_the_exporter_goes_on_without
 
 
 @needs_corpus
-def test_the_editor_shows_the_saved_places_and_takes_edits_back():
+def test_the_viewer_shows_the_saved_places_and_takes_edits_back():
     ops.attach_graph(filepath=str(CASES / "signal_fan_out.json"))
     ops.open_editor()
-    nodes, tree = look(), trees.the_tree()
-    (board,), links = desk.opened.current.graph.saved_layouts, len(tree.links)
-    assert {i: node.location.x for i, node in nodes.items()} == {
-        i: x for i, (x, _) in board.places.items()
+    tree, viewer = look(), shown().viewer
+    (saved,), links, count = viewer.graph.saved_layouts, len(tree.links), len(tree.nodes)
+    assert {node.index: node.location.x for node in tree.nodes} == {
+        i: x for i, (x, _) in saved.places.items()
     }
-    assert (
-        links == len(desk.opened.current.sheet.wires)
-        and max(len(s.links) for n in nodes.values() for s in n.outputs) > 1
-    )
-    tree.nodes.remove(nodes[1])
+    assert links == len(viewer.layout.wires)
+    assert max(len(s.links) for n in tree.nodes for s in n.outputs) > 1
+    tree.nodes["0"].location.x = -900
+    tree.nodes.remove(tree.nodes["1"])
     tree.links.remove(tree.links[0])
-    assert (len(look()), len(tree.links)) == (len(nodes), links)
-    assert not ops.add_node.poll() and not ops.add_variable.poll()
+    assert (len(look().nodes), len(tree.links), tree.nodes["0"].location.x) == (count, links, -900)
+    with editing(tree):
+        assert not ops.add_node.poll() and not ops.declare.poll()
 
 
 def test_another_add_ons_operation_comes_to_the_editor_and_goes():
@@ -247,20 +248,16 @@ def test_another_add_ons_operation_comes_to_the_editor_and_goes():
 
     register()
     try:
-        ops.new_graph()
-        ops.open_editor()
-        start, ring = add("event/onStart"), add("acme/ring")
-        ring.inputs["times"].whole = 3
-        link(look()[start.index], "out", look()[ring.index], "in")
+        tree = behaviour(bpy.context.scene)
+        start, ring = add(tree, "artist/onStart"), add(tree, "acme/ring", {"times": 3})
+        link(start, "out", ring, "in")
         step()
         ops.stop()
-        assert calls == [3] and look()[1].bl_label == "Acme Ring"
+        assert calls == [3] and ring.bl_label == "Acme Ring"
         fg.unregister_operations("acme")
-        assert look()[1].bl_label == "Other"
-        step()
-        ops.stop()
+        assert tree.nodes[1].bl_idname == "NodeUndefined"
         register()
         step()
-        assert calls == [3, 3] and look()[1].bl_label == "Acme Ring"
+        assert calls == [3, 3] and tree.nodes[1].bl_label == "Acme Ring"
     finally:
         fg.unregister_operations("acme")

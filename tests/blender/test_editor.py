@@ -1,20 +1,18 @@
-"""The Flow Graph editor's tree, lists and operators, without a window."""
+"""Debugging an imported graph in the editor, without a window."""
 
 import bpy
 import pytest
-from support.authoring import desk, look, ops, trees, watcher
-from support.corpus import MODELS, needs_corpus
-from support.inside import bring_in, module, step
-from support.scenes import named, write
-
-lists = module("editor.lists")
+from support import debugging
+from support.authoring import ops, socket
+from support.debugging import breakpoints, listed, lists, look, marks, socket_text
+from support.inside import bring_in, step, stored
+from support.scenes import named
 
 
 @pytest.fixture(autouse=True)
 def settings():
     yield
-    for name in ("attach", "on_nan", "on_err", "profile"):
-        bpy.context.window_manager.flowgraph.property_unset(name)
+    debugging.reset_settings()
 
 
 class Lift:
@@ -24,7 +22,7 @@ class Lift:
         b = named("Car", "Roof")
         n, event = b.variable("n", 0.0), b.event("reset", to=0.0)
         height = b.math("combine3", 0.0, b.get(n), 0.0)
-        self.count = b.set(n, b.math("add", b.get(n), 1.0))
+        self.count = b.set(n, b.math("add", b.get(n), 1.25))
         self.car, self.roof = (
             b.pointer("set", f"/nodes/{i}/translation", "float3", value=height) for i in (0, 1)
         )
@@ -32,33 +30,15 @@ class Lift:
         self.receive = b.node("event/receive", {"event": event})
         self.receive.to(b.set(n, self.receive["to"]))
         self.stored = bring_in(b)
-        bpy.context.window_manager.flowgraph.attach = True
-        look()
+        debugging.attach()
 
 
 def heights():
-    return [bpy.data.objects[name].location.z for name in ("Car", "Roof")]
+    return [bpy.data.objects[name].location.z / 1.25 for name in ("Car", "Roof")]
 
 
-def test_import_builds_no_tree():
-    b = named("Car")
-    b.node("event/onStart").to(write(b, "/nodes/0/scale", (2.0, 2.0, 2.0)))
-    bring_in(b)
-    assert not bpy.data.node_groups
-
-
-def test_the_tree_shows_one_handler_with_names_and_typed_sockets():
-    g = Lift()
-    nodes = look()
-    assert g.tick.index in nodes and g.receive.index not in nodes
-    car = nodes[g.car.index]
-    assert car.bl_idname == "FlowgraphNode_pointer_set"
-    assert car.draw_label() == f"{g.car.index} · Set Pointer"
-    assert desk.opened.current.names.subject(car.index) == "Car · translation"
-    assert [(s.bl_idname, s.display_shape, s.is_linked) for s in car.inputs] == [
-        ("FlowgraphSocket_flow", "DIAMOND", True),
-        ("FlowgraphSocket_float3", "CIRCLE", True),
-    ]
+def mark(node):
+    return marks()[str(node.index)]
 
 
 def test_a_pause_shows_the_scene_in_the_midst_of_the_flow_and_steps_both_ways():
@@ -67,7 +47,8 @@ def test_a_pause_shows_the_scene_in_the_midst_of_the_flow_and_steps_both_ways():
     ops.toggle_breakpoint(node=g.roof.index)
     step()
     assert heights() == [4, 3]
-    assert look()[g.roof.index].color[:] == pytest.approx(watcher.PAUSED)
+    assert (mark(g.roof).status.name, mark(g.tick).status.name) == ("PAUSED", "IN_STACK")
+    assert mark(g.roof).has_breakpoint and look().nodes.active.name == str(g.roof.index)
     ops.step_back()
     assert (g.stored.player.pause.node, heights()) == (g.car.index, [3, 3])
     ops.run_back()
@@ -78,10 +59,22 @@ def test_a_pause_shows_the_scene_in_the_midst_of_the_flow_and_steps_both_ways():
     assert heights() == [0, 0]
 
 
+def test_sockets_show_live_values():
+    g = Lift()
+    car, count = (look().nodes[str(each.index)] for each in (g.car, g.count))
+    assert socket_text(car, socket(car.inputs, "value")) == ""
+    step(2)
+    assert socket_text(car, socket(car.inputs, "value")) == "(0, 2.5, 0)"
+    assert socket_text(count, socket(count.inputs, "value")) == "3.75"
+
+
 def test_a_condition_that_cannot_be_read_always_stops():
     g = Lift()
     ops.toggle_breakpoint(node=g.car.index)
-    bpy.context.window_manager.flowgraph.stops[0].condition = "n >"
+    breakpoints()[0].condition = "n > 3"
+    step(2)
+    assert not g.stored.player.pause
+    breakpoints()[0].condition = "n <"
     step()
     assert g.stored.player.pause.node == g.car.index
 
@@ -89,17 +82,20 @@ def test_a_condition_that_cannot_be_read_always_stops():
 def test_variables_are_edited_and_events_sent_from_the_lists():
     g = Lift()
     step(2)
-    rows = lists.lists()
-    assert (rows.variables[0].name, rows.variables[0].text) == ("n", "2")
+    rows = lists()
+    assert (rows.variables[0].name, rows.variables[0].text) == ("n", "2.5")
     rows.variables[0].text = "many"
-    assert "n was not changed" in rows.fault and g.stored.player.variables["n"] == 2
-    rows.variables[0].text = "10"
+    assert "n was not changed" in rows.fault and g.stored.player.variables["n"] == 2.5
+    rows.variables[0].text = "12.5"
     step()
     assert heights() == [11, 11] and not rows.fault
-    rows.arguments[0].text = "-5"
+    rows.arguments[0].text = "-6.25"
     ops.send_event()
     step()
     assert heights() == [-4, -4]
+    ops.toggle_break_on_change(variable="n")
+    step()
+    assert g.stored.player.pause.node == g.count.index
 
 
 def test_from_an_object_to_its_nodes_and_back():
@@ -107,22 +103,34 @@ def test_from_an_object_to_its_nodes_and_back():
     step()
     bpy.context.view_layer.objects.active = bpy.data.objects["Roof"]
     ops.find_object()
-    rows = lists.lists()
-    assert [each.node for each in rows.entries] == [g.roof.index]
+    rows = lists()
+    assert listed() == [f"{g.roof.index} · Set Pointer: Roof · translation"]
     assert [each.name for each in rows.watches] == ["Roof · translation"]
     assert g.stored.player.last_write(rows.watches[0].pointer).node == g.roof.index
-    ops.select_objects(node=g.car.index)
+    ops.show_node(node=g.car.index)
+    ops.select_objects()
     assert [each.name for each in bpy.context.selected_objects] == ["Car"]
 
 
-def test_nodes_that_never_ran_are_dimmed_and_the_search_finds_them():
+def test_nodes_that_never_ran_are_dimmed_and_the_others_counted():
     g = Lift()
-    step(2)
-    assert look()[g.tick.index].draw_label().endswith("\N{MULTIPLICATION SIGN}2")
-    rows = lists.lists()
-    rows.search = "receive"
-    rows.entry = 0
-    assert look()[g.receive.index].color[:] == pytest.approx(watcher.DIM)
+    step()
+    look()
+    step()
+    assert (mark(g.tick).hits, mark(g.tick).status.name) == (2, "LIT")
+    assert (mark(g.receive).hits, mark(g.receive).status.name) == (0, "NEVER_RUN")
+
+
+def test_the_outline_uses_labels_and_the_search_finds_constants():
+    g = Lift()
+    look().nodes[str(g.receive.index)].label = "Back to the ground"
+    assert sorted(listed()) == sorted(
+        [f"{g.tick.index} · On Tick", f"{g.receive.index} · Back to the ground"]
+    )
+    lists().search = "1.25"
+    assert [each.partition(" · ")[2] for each in listed()] == ["Add"]
+    lists().entry = 0
+    assert look().nodes.active.bl_label == "Add"
 
 
 def test_detaching_during_a_pause_finishes_the_flow():
@@ -134,7 +142,7 @@ def test_detaching_during_a_pause_finishes_the_flow():
     assert type(g.stored.player).__name__ == "Player" and heights() == [2, 2]
 
 
-def test_saving_during_a_pause_saves_the_scene_at_rest(tmp_path):
+def test_saving_during_a_pause_saves_the_scene_at_rest_and_the_breakpoint(tmp_path):
     g = Lift()
     ops.toggle_breakpoint(node=g.roof.index)
     step()
@@ -142,19 +150,26 @@ def test_saving_during_a_pause_saves_the_scene_at_rest(tmp_path):
     assert heights() == [1, 0] and g.stored.player.pause
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "paused.blend"))
     assert heights() == [0, 0]
-    assert look()[g.car.index].is_current and len(bpy.data.node_groups) == 1
+    debugging.attach()
+    step()
+    assert stored().player.pause.node == g.roof.index and len(bpy.data.node_groups) == 1
 
 
-@needs_corpus
-@pytest.mark.parametrize("name", ["Calculator", "Events", "Ghost", "Sundial", "TrafficLight"])
-def test_every_link_of_every_page_is_in_the_tree(name):
-    bring_in(MODELS / f"{name}.glb")
-    look()
-    shown, seen = desk.opened.current, set()
-    for node in range(len(shown.graph.nodes)):
-        if node not in seen:
-            shown.show(node)
-            seen |= set(look())
-            links = trees.the_tree().links
-            assert node in seen and len(links) == len(shown.sheet.wires)
-            assert all(each.is_valid for each in links)
+def test_a_breakpoint_outlasts_the_first_edit():
+    g = Lift()
+    ops.toggle_breakpoint(node=g.roof.index)
+    add = next(each for each in look().nodes if each.bl_label == "Add")
+    socket(add.inputs, "b").value = 2.5
+    step()
+    assert heights() == [2, 0] and mark(g.roof).status.name == "PAUSED"
+
+
+def test_breakpoints_of_a_newer_format_are_left_alone():
+    g = Lift()
+    ops.toggle_breakpoint(node=g.roof.index)
+    bpy.context.scene.flowgraph_breakpoints.format = 99
+    step()
+    assert not g.stored.player.pause
+    with pytest.raises(RuntimeError, match="newer Flowgraph"):
+        ops.toggle_breakpoint(node=g.car.index)
+    assert len(breakpoints()) == 1

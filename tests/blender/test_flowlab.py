@@ -6,7 +6,8 @@ import math
 import bpy
 import pytest
 from support import inside
-from support.authoring import activate, cube, desk, look, ops, trees
+from support.authoring import activate, cube, ops
+from support.debugging import look, shown
 from support.corpus import CORPUS, needs_corpus
 from support.inside import module, step
 
@@ -269,11 +270,12 @@ def test_a_real_payload_is_kept_whole_plays_and_shows_every_page(path):
     ops.open_editor()
     step(3)
     look()
-    shown, seen = desk.opened.current, set()
-    for handler in shown.outline.handlers:
-        shown.turn_to(shown.page._replace(handler=handler))
-        seen |= set(look())
-        assert len(trees.the_tree().links) == len(shown.sheet.wires)
-        frames = [each.label for each in trees.the_tree().nodes if each.type == "FRAME"]
-        assert frames == [each.label for each in shown.sheet.labelled_boxes]
-    assert seen == {i for i, node in enumerate(shown.graph.nodes) if node.origin == i}
+    viewer, seen = shown().viewer, set()
+    for handler in viewer.outline.handlers:
+        shown().turn_to(viewer.page._replace(handler=handler))
+        tree = look()
+        seen |= {each.index for each in tree.nodes if each.type != "FRAME"}
+        assert len(tree.links) == len(viewer.layout.wires)
+        frames = [each.label for each in tree.nodes if each.type == "FRAME"]
+        assert frames == [each.label for each in viewer.layout.labelled_boxes]
+    assert seen == {i for i, node in enumerate(viewer.graph.nodes) if node.origin == i}

@@ -74,7 +74,7 @@ def editing(tree):
     with bpy.context.temp_override(window=window, area=area):
         area.type = "NODE_EDITOR"
         space = area.spaces.active
-        space.tree_type, space.node_tree = tree_data.TREE_TYPE, tree
+        space.tree_type, space.node_tree = tree.bl_idname, tree
         with bpy.context.temp_override(region=area.regions[-1]):
             yield space
 

@@ -1,6 +1,6 @@
 """Runs inside Blender: imports each file, adds an object, and exports it to a folder.
 
-A second export follows a visit to every page of the node editor.
+A second export follows an edit that changes nothing, and is compiled from the node trees.
 """
 
 import sys
@@ -10,9 +10,9 @@ from pathlib import Path
 import bpy
 
 folder, *paths = map(Path, sys.argv[sys.argv.index("--") + 1 :])
-desk, trees, watcher = (
+editor_state, watcher = (
     import_module(f"bl_ext.user_default.flowgraph.flowgraph_addon.editor.{name}")
-    for name in ("editor_state", "trees", "watcher")
+    for name in ("editor_state", "watcher")
 )
 for path in paths:
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
@@ -21,12 +21,9 @@ for path in paths:
     bpy.context.object.name = "A first in any order"
     bpy.ops.export_scene.gltf(filepath=str(folder / path.name))
     bpy.ops.flowgraph.open_editor()
-    seen = set()
-    for node in range(len(desk.opened.current.graph.nodes)):
-        if node not in seen:
-            desk.opened.current.show(node)
-            watcher.update(bpy.context)
-            seen |= {each.index for each in trees.the_tree().nodes}
-            trees.the_tree().nodes[0].location.y += 10
-            watcher.update(bpy.context)
+    stored = editor_state.opened.current.stored
+    (record,) = stored.trees
+    record.tree.nodes.new("Flowgraph_artist__value")
+    watcher.update(bpy.context)
+    assert not record.views, "the trees have taken the place of the graph"
     bpy.ops.export_scene.gltf(filepath=str(folder / "edited" / path.name))

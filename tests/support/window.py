@@ -11,9 +11,10 @@ from PIL import Image
 
 WIDTH, HEIGHT = 1280, 800
 PATIENCE = 120
-DESK = "addon('editor.editor_state').opened.current"
+MARKS = "addon('editor.marks').state.by_name"
+SHOWN = "addon('editor.editor_state').opened.current"
 EDITOR = "addon('playback.views').editors()[0][1]"
-TREE = f"{EDITOR}.spaces.active.node_tree"
+TREE = f"{EDITOR}.spaces.active.edit_tree"
 
 
 class Window:

@@ -5,7 +5,7 @@ import json
 import pytest
 from support.corpus import CORPUS, needs_corpus
 from support.editor_graphs import mesh, save, walker
-from support.window import DESK, EDITOR, TREE
+from support.window import EDITOR, MARKS, SHOWN
 
 CUBE = "bpy.data.objects['Cube']"
 
@@ -30,7 +30,7 @@ def test_a_keyboard_driven_babylon_graph_moves_an_object(window, tmp_path, scree
         )
     window(f"bpy.ops.flowgraph.attach_graph(filepath={str(save(tmp_path / 'g.json', g))!r})")
     window("bpy.ops.flowgraph.open_editor()")
-    window.wait_for(f"bool({DESK}) and {DESK}.focus is None")
+    window.wait_for(f"bool({SHOWN}) and {SHOWN}.focus is None")
     play(window)
     window.click("Cube")
     window.wait_for(
@@ -60,12 +60,12 @@ def test_flowlabs_jump_is_pasted_stopped_at_a_breakpoint_and_copied_back(window,
     payload["data"]["behavior"]["nodes"][0]["unheardOf"] = {"kept": [1, "é"]}
     window(f"setattr(bpy.context.window_manager, 'clipboard', {json.dumps(payload)!r})")
     window("bpy.ops.flowgraph.paste_flowlab()\nbpy.ops.flowgraph.open_editor()")
-    window.wait_for(f"bool({DESK}) and {DESK}.focus is None")
+    window.wait_for(f"bool({SHOWN}) and {SHOWN}.focus is None")
     window("bpy.ops.flowgraph.toggle_breakpoint(node=2)")
     play(window)
     window.xdotool("key", "space")
     window.wait_for("stored().player.pause and list(stored().player.pause.stack)", [2, 1, 0])
-    window.wait_for(f"{TREE}.nodes['2'].use_custom_color and {DESK}.focus is None")
+    window.wait_for(f"{MARKS}['2'].status.name == 'PAUSED' and {SHOWN}.focus is None")
     assert window(f"stored().player.output(2, 'value'), {CUBE}.location.z") == [10, 0]
     window.screenshot(screenshots / "flowlab.png")
     window("bpy.ops.flowgraph.play()")

@@ -1,0 +1,173 @@
+"""Debugging behaviour trees: inside groups, for one object's use, and without writing to them."""
+
+import bpy
+import pytest
+from support import debugging
+from support.authoring import (
+    activate,
+    add,
+    behaviour,
+    behaviours,
+    cube,
+    editing,
+    link,
+    ops,
+    reading,
+    reopen,
+    select,
+    socket,
+)
+from support.debugging import break_at, breakpoints, listed, lists, look, marks, shown, socket_text
+from support.inside import module, step
+
+
+@pytest.fixture(autouse=True)
+def settings():
+    yield
+    debugging.reset_settings()
+
+
+class Counters:
+    """On a click, Left or Right adds 1 to its own `n`, rises to that in a group, and logs."""
+
+    def __init__(self):
+        self.left, self.right = cube("Left", location=(-3, 0, 0)), cube("Right", location=(3, 0, 0))
+        self.tree = tree = behaviour(self.left, "Count")
+        self.click, self.log = add(tree, "artist/onClick"), add(tree, "artist/log")
+        self.set, get = (add(tree, f"artist/{v}Variable", variable="n") for v in ("set", "get"))
+        self.sum = add(tree, "artist/math", {"b": 1.0})
+        rise = add(tree, "artist/moveBy", {"offset": (0, 0, 0.75), "duration": 0.0})
+        rise.name = "Rise"
+        for source, target in ((self.click, self.set), (self.set, rise), (rise, self.log)):
+            link(source, "out", target, "in")
+        link(get, "value", self.sum, "a")
+        link(self.sum, "value", self.set, "value")
+        select(tree, rise)
+        with editing(tree):
+            ops.group_make()
+        bpy.context.window_manager.windows[0].screen.areas[0].type = "CONSOLE"
+        self.group = next(each for each in tree.nodes if hasattr(each, "node_tree"))
+        self.rise = self.group.node_tree.nodes["Rise"]
+        behaviours.add_behaviour(self.right, tree)
+        activate(self.left)
+        debugging.attach()
+
+
+def click(name):
+    x = bpy.data.objects[name].location.x
+    ops.click(origin=(x, 0, 20), direction=(0, 0, -1))
+
+
+def player():
+    return bpy.context.scene.flowgraph.player
+
+
+def paused_at():
+    """The owner of the use that the editor has gone to, and the node that it marks as paused."""
+    (name,) = (name for name, mark in marks().items() if mark.status.name == "PAUSED")
+    return module("editor.debug_model").use_name(shown().use), *shown().groups, name
+
+
+def test_stepping_goes_by_tree_node_into_a_group_and_back_and_writes_nothing():
+    c = Counters()
+    break_at(c.set)
+    step()
+    before, count = reading.read_tree(c.tree), reading.edit_count()
+    click("Right")
+    visited = [paused_at()]
+    for _ in range(2):
+        ops.step_into()
+        visited.append(paused_at())
+    assert visited == [("Right", c.set.name), ("Right", c.group.name, "Rise"), ("Right", c.log.name)]
+    stack = [shown().caption(each) for each in player().pause.stack]
+    assert stack == ["Log: Hello", "Move By", "Set Variable: n", "On Click"]
+    assert marks()[c.group.name].status.name == "IN_STACK"
+    ops.step_back()
+    assert paused_at() == visited[1] and look() == c.group.node_tree
+    assert reading.edit_count() == count and reading.read_tree(c.tree) is before
+
+
+def test_counts_values_and_variables_are_those_of_the_chosen_use():
+    c = Counters()
+    step()
+    for name in ("Left", "Right", "Right"):
+        click(name)
+    for each, hits in ((c.left, 1), (c.right, 2)):
+        activate(each)
+        assert marks()[c.set.name].hits == hits
+        assert socket_text(c.sum, socket(c.sum.outputs, "value")) == str(hits + 1)
+        assert [(row.name, row.text) for row in lists().variables] == [("n", str(hits))]
+    ops.choose_use(use="0")
+    assert marks()[c.set.name].hits == 1
+
+
+def test_a_breakpoint_for_one_object_with_a_condition_on_its_own_names():
+    c = Counters()
+    break_at(c.set)
+    breakpoints()[0].owner, breakpoints()[0].condition = c.right, "n >= 1 and value == 2"
+    step()
+    for name in ("Left", "Left", "Right"):
+        click(name)
+        assert not player().pause
+    click("Right")
+    assert paused_at() == ("Right", c.set.name)
+
+
+@pytest.mark.parametrize("which", ["group", "sum"])
+def test_a_breakpoint_on_a_group_or_a_value_stops_before_the_node_that_it_leads_to(which):
+    c = Counters()
+    break_at(getattr(c, which))
+    step()
+    click("Left")
+    assert paused_at()[-1] == ("Rise" if which == "group" else c.set.name)
+
+
+def test_breakpoints_are_saved_and_follow_an_edit_during_play(tmp_path):
+    c = Counters()
+    break_at(c.log)
+    name = c.log.name
+    reopen(tmp_path / "saved.blend")
+    debugging.attach()
+    step()
+    tree = bpy.data.node_groups["Count"]
+    link(add(tree, "artist/onStart"), "out", add(tree, "artist/wait"), "in")
+    step()
+    click("Left")
+    assert paused_at() == ("Left", name)
+
+
+def test_a_variable_and_a_property_stop_on_a_change_in_their_own_use_only():
+    c = Counters()
+    ops.toggle_break_on_change(variable="n")
+    activate(c.right)
+    ops.find_object()
+    (row,) = lists().watches
+    assert row.name == "Right · translation" and "Move By" in " ".join(listed())
+    ops.toggle_break_on_change(pointer=row.pointer)
+    behaviours.add_behaviour(cube("A first", location=(0, 9, 0)), c.tree)
+    step()
+    click("Right")
+    assert paused_at() == ("Right", c.group.name, "Rise")
+    ops.play()
+    click("Left")
+    assert paused_at() == ("Left", c.set.name)
+    assert [each.name for each in lists().watches] == ["Right · translation"]
+
+
+def test_the_outline_lists_handlers_by_label_and_a_search_goes_into_groups():
+    c = Counters()
+    c.click.label = "Pressed"
+    add(c.tree, "artist/spin")
+    assert sorted(listed()) == ["Pressed", "Spin"]
+    lists().search = "0.75"
+    assert listed() == ["Move By"]
+    lists().entry = 0
+    assert look().nodes.active == c.rise
+
+
+def test_a_diagnostic_leads_to_its_node():
+    c = Counters()
+    c.set.write_settings({"variable": ""})
+    model = shown().build_model(bpy.context.scene)
+    ops.show_node(location=model.program.diagnostics[0].location)
+    assert look().nodes.active == c.set

@@ -1,0 +1,205 @@
+"""An imported graph stays JSON until it is edited, and then becomes trees."""
+
+import json
+from pathlib import Path
+
+import bpy
+import flowgraph_core as fg
+import pytest
+from support.authoring import add, export, faults, ops, reopen, socket
+from support.corpus import KHRONOS_TESTS, MODELS, needs_corpus
+from support.debugging import look, shown
+from support.graphs import graph_of, logged, tick
+from support.inside import bring_in, module, step, stored
+from support.scenes import named, write
+
+FIXTURES = Path(__file__).parent.parent / "fixtures"
+
+
+def edited():
+    return module("compiling.edited_graphs").edited_tree(stored(), stored().graph)
+
+
+def filled():
+    return [each for each in bpy.data.node_groups if each.nodes]
+
+
+def chain(length=150):
+    """A start that adds 1 to `n` many times, sends that, and scales Car. The event is logged."""
+    b = named("Car")
+    n, event = b.variable("n", 0.0), b.event("total", sum=0.0)
+    steps = [b.set(n, b.math("add", b.get(n), 1.0)) for _ in range(length)]
+    send = b.node("event/send", {"event": event}, sum=b.get(n))
+    b.node("event/onStart").to(*steps, send, write(b, "/nodes/0/scale", (2.0, 2.0, 2.0)))
+    receive = b.node("event/receive", {"event": event})
+    receive.to(b.log("{x}", x=receive["sum"]))
+    return b
+
+
+def log():
+    step(3)
+    lines = module("playback.current_session").state.last.log
+    ops.stop()
+    return [each.effect.text for each in lines if isinstance(each.effect, fg.LogLine)]
+
+
+def first_sum():
+    node = next(each for each in shown().model.graph.nodes if each.op == "math/add")
+    ops.show_node(node=node.origin)
+    return socket(look().nodes.active.inputs, "b")
+
+
+def test_import_builds_no_tree():
+    bring_in(chain(1))
+    assert not bpy.data.node_groups and edited() is None
+
+
+def test_looking_and_arranging_change_neither_play_nor_the_export(tmp_path):
+    bring_in(chain())
+    bpy.ops.export_scene.gltf(filepath=str(tmp_path / "a.glb"))
+    ops.open_editor()
+    assert len(filled()) < len(bpy.data.node_groups)
+    node = first_sum().node
+    node.location.x, node.label = -500, "Mine"
+    node.parent = look().nodes.new("NodeFrame")
+    name, tree = node.name, look().name
+    reopen(tmp_path / "looked.blend")
+    bpy.data.objects["Car"].name = "Van"
+    ops.open_editor()
+    assert edited() is None and bpy.data.node_groups[tree].nodes[name].parent and log() == ["150"]
+    bpy.data.objects["Van"].name = "Car"
+    bpy.ops.export_scene.gltf(filepath=str(tmp_path / "b.glb"))
+    assert (tmp_path / "a.glb").read_bytes() == (tmp_path / "b.glb").read_bytes()
+
+
+def test_the_first_edit_plays_at_once_and_then_completes_the_trees(tmp_path):
+    bring_in(chain())
+    ops.open_editor()
+    first_sum().value = 11.0
+    assert log() == ["160"] and len(filled()) < len(bpy.data.node_groups)
+    look()
+    assert len(filled()) == len(bpy.data.node_groups) and not stored().trees[0].views
+    assert not any(map(faults, bpy.data.node_groups))
+    reopen(tmp_path / "edited.blend")
+    assert log() == ["160"] and logged(tick(export(tmp_path))) == ["160"]
+
+
+def test_undo_of_the_first_edit_gives_the_json_back():
+    bring_in(chain())
+    ops.open_editor()
+    field = first_sum()
+    bpy.ops.ed.undo_push()
+    field.value = 11.0
+    bpy.ops.ed.undo_push()
+    look()
+    bpy.ops.ed.undo()
+    look()
+    assert edited() is None and log() == ["150"]
+    bpy.ops.ed.redo()
+    assert log() == ["160"]
+
+
+def test_renaming_as_the_first_edit_reaches_the_groups_that_were_empty():
+    bring_in(chain())
+    ops.open_editor()
+    top = stored().trees[0].tree
+    top.variables[0].name, top.events[0].name = "count", "sum"
+    top.variables[0].value = 5.0
+    assert log() == ["155"]
+    look()
+    assert log() == ["155"]
+
+
+def test_a_selected_group_is_filled_so_that_it_can_be_ungrouped():
+    bring_in(chain())
+    ops.open_editor()
+    group = look().nodes[2]
+    assert not group.node_tree.nodes
+    group.select = True
+    look()
+    assert len(group.node_tree.nodes) > 20 and edited() is None
+
+
+def test_a_faulty_graph_opens_and_can_be_mended():
+    b = named("Car")
+    matrix = b.math("combine2x2", 1.0, 0.0, 0.0, 1.0)
+    branch = b.node("flow/branch", condition=matrix)
+    b.node("event/onStart").to(branch.to(false=b.log("mended")))
+    bring_in(b)
+    ops.open_editor()
+    assert [*faults(look())] == [str(branch.index)]
+    look().links.remove(socket(look().nodes[str(branch.index)].inputs, "condition").links[0])
+    assert log() == ["mended"]
+
+
+def test_a_graph_that_is_too_damaged_is_refused_in_words(tmp_path):
+    b = chain(1)
+    root = b.json()
+    graph_of(root)["nodes"][0]["declaration"] = 99
+    (tmp_path / "bad.gltf").write_text(json.dumps(root))
+    bring_in(tmp_path / "bad.gltf")
+    with pytest.raises(RuntimeError, match="The graph cannot be shown"):
+        ops.open_editor()
+
+
+def test_a_linked_graph_is_viewed_or_shows_its_edited_trees(tmp_path):
+    name = bring_in(chain()).id_data.name
+    ops.open_editor()
+    field = first_sum()
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "150.blend"), copy=True)
+    field.value = 11.0
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "160.blend"), copy=True)
+    for total in ("150", "160"):
+        bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+        with bpy.data.libraries.load(str(tmp_path / f"{total}.blend"), link=True) as (_, wanted):
+            wanted.collections = [name]
+        bpy.context.scene.collection.children.link(wanted.collections[0])
+        ops.open_editor()
+        assert bool(shown().viewer) == (total == "150") and look().nodes and log() == [total]
+
+
+@pytest.mark.parametrize("name", ["format_2_edited", "release_1_edited"])
+def test_a_graph_that_release_1_edited_opens_whole_with_its_places(name):
+    bpy.ops.wm.open_mainfile(filepath=str(FIXTURES / f"{name}.blend"), load_ui=False)
+    assert edited() is not None and not stored().trees
+    ops.open_editor()
+    trees = stored().trees[0].tree.with_groups()
+    nodes = {each.name: each for tree in trees for each in tree.nodes if "origin" in each}
+    assert nodes.keys() == {str(index) for index in range(134)}
+    places = [nodes[each].location[:] for each in ("132", "133", "3")]
+    assert places == [(-800, 600), (-400, 640), (-800, 200)]
+    assert not any(map(faults, trees))
+    step()
+    stored().player.select("Board")
+    step()
+    assert bpy.data.objects["Board"].location.z == pytest.approx(-1)
+
+
+def run(frames):
+    """Play with a click on each node, and return the count of activations and every value."""
+    step()
+    player = stored().player
+    for node in range(min(len(player.scene.names["/nodes"]), 70)):
+        player.select(node, (0, 0, 0), (0, 0, 5))
+    step(frames)
+    scene = dict(zip(player.scene.pointers, player.state.slots, strict=False))
+    found = player.state.step, repr(tuple(player.variables)), scene
+    ops.stop()
+    return found
+
+
+@needs_corpus
+@pytest.mark.parametrize(
+    "path", [*sorted(MODELS.glob("*.glb")), *KHRONOS_TESTS[::12]], ids=lambda path: path.stem
+)
+def test_a_model_plays_the_same_from_its_trees(path):
+    bring_in(path)
+    steps, variables, scene = run(10)
+    ops.open_editor()
+    assert edited() is None
+    add(look(), "artist/value")
+    look()
+    assert edited() is not None and not any(map(faults, bpy.data.node_groups))
+    after = run(10)
+    assert after[:2] == (steps, variables)
+    assert repr(scene) == repr({pointer: after[2][pointer] for pointer in scene})
