@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from itertools import chain
 
 import bpy
-from bpy.types import ID, Object, Scene
+from bpy.types import ID
 
 from ...core.debug.source_map import NodeAddress, SourceMap, UseId
 from ...core.graph import Graph
-from ...core.scene.model import NODES, SceneModel
+from ...core.scene.model import SceneModel
 from ...core.view.names import Names, Reader
 from ..compiling.program import Program
 
@@ -36,28 +36,6 @@ class DebugModel:
         )
         return [*dict.fromkeys(filter(None, (self.names.pointer_of(i, read) for i in own)))]
 
-    def pointers_for(self, chosen: Object) -> list[str]:
-        """Return the nodes, materials, cameras and lights that an object is or uses."""
-        own, owners = _parts(chosen), self.program.scene_map.blocks_by_owner()
-        return [pointer for pointer, blocks in owners.items() if not own.isdisjoint(blocks)]
-
-    def objects_for(self, pointers: list[str], scene: Scene) -> list[Object]:
-        """Return the objects that are, or that use, some nodes, materials, cameras or lights."""
-        owners = self.program.scene_map.blocks_by_owner()
-        wanted = {uid for pointer in pointers for uid in owners.get(pointer, ())}
-        return [each for each in scene.objects if wanted & _parts(each)]
-
-
-def names_for(program: Program, graph: Graph) -> Names:
-    """Return words for a graph, in which objects are called what the outliner calls them."""
-    names = {each.session_uid: each.name for each in bpy.data.objects}
-    own = {
-        f"{NODES}/{index}": names[node.object]
-        for index, node in enumerate(program.scene_map.nodes)
-        if node.object in names and not node.bone
-    }
-    return Names(graph, program.model, own)
-
 
 def block_with(uid: int) -> ID | None:
     """Return the object, material, light, camera or Action with a session_uid."""
@@ -70,8 +48,3 @@ def use_name(use: UseId) -> str:
     """Return what a use's owner is called, after the objects that instance it."""
     blocks = filter(None, map(block_with, (*use.instance, use.owner)))
     return " / ".join(each.name for each in blocks) or "the scene"
-
-
-def _parts(chosen: Object) -> set[int]:
-    blocks = (chosen, chosen.data, *(slot.material for slot in chosen.material_slots))
-    return {each.session_uid for each in blocks if each}

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from secrets import token_hex
 
 import bpy
-from bpy.types import Collection, NodeTree, Scene
+from bpy.types import NodeTree, Scene
 
 from ...core import Debugger, FlowgraphError
-from ...core.authoring.model import Instance, Tree, TreeNode, Use
+from ...core.authoring.model import Tree, TreeNode, Use
 from ...core.debug.source_map import (
     IndexMap,
     NodeAddress,
@@ -20,30 +20,30 @@ from ...core.debug.source_map import (
     walk,
 )
 from ...core.debug.tree_outline import caption_of
-from ...core.view.names import Reader
+from ...core.view.names import Names, Reader
 from ...core.view.outline import Page
 from .. import file_state
 from ..compiling import edited_graphs
+from ..compiling.objects import object_names
 from ..compiling.program import Program, build_program, sources_in
-from ..compiling.program_sources import uses_in
+from ..compiling.program_sources import ProgramSource, uses_in
 from ..nodes.reading import edit_count, read_tree
 from ..playback import current_session, debugging, viewport
 from ..playback.running_asset import RunningAsset
 from ..storage.stored import StoredAsset, stored_in
-from .debug_model import DebugModel, names_for, use_name
+from .debug_model import DebugModel, use_name
 from .viewer_pages import ViewerPages
 
 
 class EditorState:
     """One program, and the place in it that is shown: a use, a tree, and the groups entered."""
 
-    def __init__(self, holder: Collection | Scene, instance: Instance = ()) -> None:
-        self.uid, self.instance = holder.session_uid, instance
-        stored = stored_in(holder) if isinstance(holder, Collection) else None
+    def __init__(self, source: ProgramSource) -> None:
+        self.uid, self.instance, stored = source.uid, source.instance, source.stored
         self.is_asset, self.graph_index = stored is not None, int(stored.graph if stored else 0)
         self.identity = token_hex(8)
         """Marks the Blender data that was made for it, unlike any that a file brings."""
-        self.use, self.groups = UseId(instance=instance), tuple[str, ...]()
+        self.use, self.groups = UseId(instance=self.instance), tuple[str, ...]()
         self.tree: Tree | None = None
         """The outermost tree, as it was at the last look; None in the viewer."""
         self.viewer: ViewerPages | None = None
@@ -116,7 +116,11 @@ class EditorState:
         """Return the model, and compile for it if need be. There is none without a sound graph."""
         self.wants_model = False
         if self.running is None and self._modelled != self._version():
-            own = (each for each in sources_in(scene) if each.uid == self.uid)
+            own = (
+                each
+                for each in sources_in(scene)
+                if (each.uid, each.instance) == (self.uid, self.instance)
+            )
             source, self._model, self._modelled = next(own, None), None, self._version()
             try:
                 self._model = self._model_of(build_program(source, scene)) if source else None
@@ -244,7 +248,9 @@ class EditorState:
         sources: SourceMap = debugging.source_map_of(program)
         if self.is_asset and (self.tree is None or not program.compiled):
             sources = IndexMap(sources.graph, self.tree, UseId(instance=program.instance))
-        return DebugModel(program, sources, names_for(program, sources.graph))
+        return DebugModel(
+            program, sources, Names(sources.graph, program.model, object_names(program.scene_map))
+        )
 
 
 @dataclass

@@ -14,7 +14,7 @@ from ..nodes import edits, syncing
 from ..nodes.reading import read_tree
 from ..nodes.tree_data import new_tree
 from ..nodes.writing import fill_group, write_tree
-from ..storage.stored import EditedGraph, StoredAsset
+from ..storage.stored import FORMAT, EditedGraph, StoredAsset
 
 WRITTEN_AT_ONCE = 250
 """In a graph with more nodes, a group stays empty until it is needed."""
@@ -42,7 +42,7 @@ def ensure_trees(stored: StoredAsset, graph: int) -> EditedGraph:
     with _not_an_edit():
         record.tree = write(top)
     _note_digests(stored, record, {each.tree.session_uid for each in record.views})
-    stored.note_format()
+    stored.format = FORMAT
     return record
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
-from bpy.types import Context, Event, Operator, OperatorProperties, Scene
+from bpy.types import Collection, Context, Event, Operator, OperatorProperties, Scene
 
 from ...core.debug.source_map import CompiledMap, UseId
 from ...core.diagnostics import printable
@@ -13,10 +13,11 @@ from ...core.scene_usage import changed_slots
 from ...core.view import search
 from ...core.view.names import owner_of
 from .. import file_state
+from ..compiling.objects import objects_for, pointers_for
+from ..compiling.program_sources import listed_sources
 from ..library.tree_operator import Status, refuse
 from ..nodes.behaviours import active_behaviour
 from ..playback import debugging, views
-from ..storage.stored import assets_in
 from ..ui.widgets import select
 from . import areas, lists, opening, outline_entries, watcher
 from .debug_model import use_name
@@ -59,7 +60,7 @@ def reveal(operator: Operator, context: Context, shown: EditorState | None) -> S
 def open_for_active(context: Context, only_behaviours: bool = False) -> EditorState | None:
     """Open the active object's behaviour, or else its asset, or else whatever the scene has."""
     scene, active = scene_of(context), context.view_layer.objects.active
-    assets = assets_in(scene)
+    assets = [each.holder for each in listed_sources(scene) if isinstance(each.holder, Collection)]
     if only_behaviours or not assets or (active and active_behaviour(active)):
         return opening.open_behaviour(scene, active)
     holding = (each for each in assets if active and each.all_objects.get(active.name) == active)
@@ -92,16 +93,21 @@ class ChooseAsset(Operator):
     bl_options = {"INTERNAL"}  # noqa: RUF012
 
     def _items(self, context: Context) -> Items:
-        own = [(str(c.session_uid), c.name, "Show its graph") for c in assets_in(scene_of(context))]
-        _menus.programs = [("0", "Behaviours", "Show those of the scene and its objects"), *own]
+        sources = enumerate(listed_sources(scene_of(context)))
+        own = [(str(i), each.name, "Show its graph") for i, each in sources if each.stored]
+        _menus.programs = [
+            ("BEHAVIOURS", "Behaviours", "Show those of the scene and its objects"),
+            *own,
+        ]
         return _menus.programs
 
     asset: EnumProperty(name="Graph", description="Whose nodes to show", items=_items)
 
     def execute(self, context: Context) -> Status:
-        if uid := int(self.asset):
-            return reveal(self, context, opening.open_program(scene_of(context), uid))
-        return reveal(self, context, open_for_active(context, only_behaviours=True))
+        if self.asset == "BEHAVIOURS":
+            return reveal(self, context, open_for_active(context, only_behaviours=True))
+        source = listed_sources(scene := scene_of(context))[int(self.asset)]
+        return reveal(self, context, opening.open_program(scene, source.uid, source.instance))
 
 
 class ShowNode(Operator):
@@ -161,12 +167,16 @@ class FindObject(Operator):
             opened.current.forget_model()
         shown = open_for_active(context)
         model = shown.build_model(scene) if shown else None
-        if shown and shown.is_asset and not (model and model.pointers_for(active)):
+        if (
+            shown
+            and shown.is_asset
+            and not (model and pointers_for(active, model.program.scene_map))
+        ):
             shown = opening.open_behaviour(scene, active)
             model = shown.build_model(scene)
         if shown is None or model is None:
             return refuse(self, opened.refusal or "The scene has no graph that can play")
-        own = model.pointers_for(active)
+        own = pointers_for(active, model.program.scene_map)
         # Its ancestors move it, hide it and hear its clicks.
         nodes = (int(each.rpartition("/")[2]) for each in own if each.startswith(f"{NODES}/"))
         above = {f"{NODES}/{up}" for node in nodes for up in model.scene.ancestry(node)}
@@ -237,7 +247,9 @@ class SelectObjects(EditorOperator):
             return {"CANCELLED"}
         pointers = model.pointers_of(shown.address(node.name), shown.read)
         owners = [owner for each in pointers for owner in search.acted_on(model.scene, each)]
-        return select(self, context, model.objects_for(owners, scene_of(context)))
+        return select(
+            self, context, objects_for(owners, model.program.scene_map, scene_of(context))
+        )
 
 
 class TurnPage(EditorOperator):

@@ -3,13 +3,14 @@
 from itertools import pairwise
 
 import bpy
-from bpy.types import Collection, NodeTree, Object, Scene
+from bpy.types import NodeTree, Object, Scene
 
 from ...core import FlowgraphError
 from ...core.authoring.model import Instance
 from ...core.debug.source_map import UseId
 from ...core.view.names import Names
 from ..compiling import edited_graphs
+from ..compiling.program_sources import ProgramSource, listed_sources
 from ..nodes.behaviours import active_behaviour
 from ..nodes.reading import uses_of
 from ..nodes.tree_data import all_trees
@@ -21,12 +22,13 @@ from .viewer_pages import ViewerPages
 
 def open_program(scene: Scene, uid: int, instance: Instance | None = None) -> EditorState | None:
     """Open an asset's graph, or the scene's behaviours. On failure, `opened.refusal` says why."""
-    own = (each for each in bpy.data.collections if each.session_uid == uid and stored_in(each))
-    holder: Collection | Scene = next(own, scene)
-    fresh, shown = EditorState(holder, instance or ()), opened.current
-    is_same = shown and (shown.uid, shown.graph_index) == (fresh.uid, fresh.graph_index)
-    if shown is None or not is_same or instance not in (None, shown.instance):
-        shown = fresh
+    sources = [e for e in listed_sources(scene) if e.uid == uid and instance in (None, e.instance)]
+    shown = opened.current
+    sources.sort(key=lambda each: shown is None or each.instance != shown.instance)
+    source = sources[0] if sources else ProgramSource(scene)
+    wanted = source.uid, source.instance, source.stored.graph if source.stored else 0
+    if shown is None or (shown.uid, shown.instance, shown.graph_index) != wanted:
+        shown = EditorState(source)
     try:
         catch_up(shown, scene)
     except FlowgraphError as fault:

@@ -5,9 +5,9 @@ from bpy.types import Context, UILayout
 
 from ...core.debug.debugger import Pause
 from ...core.diagnostics import printable
+from ..compiling.program_sources import listed_sources
 from ..playback import current_session, debugging, viewport, views
 from ..playback.saved_breakpoints import SavedBreakpoint, breakpoints_in
-from ..storage.stored import assets_in
 from ..ui.widgets import last_click, link, paragraph, remark
 from . import lists, marks
 from .debug_model import DebugModel, use_name
@@ -47,7 +47,7 @@ class RunPanel(EditorPanel):
     def draw(self, context: Context) -> None:
         layout, shown, play = self.layout, opened.current, viewport.state.play
         assert layout
-        if assets_in(scene_of(context)):
+        if any(each.stored for each in listed_sources(scene_of(context))):
             stored = shown.stored if shown else None
             name = stored.id_data.name if stored else "Behaviours"
             layout.operator_menu_enum("flowgraph.choose_asset", "asset", text=name, translate=False)

@@ -7,7 +7,7 @@ from ...core.diagnostics import printable
 from ...core.runtime.operation import operation_of
 from ...core.values import BOOL, to_text
 from ...core.view.placement import FLOW
-from ..compiling.program import sources_in
+from ..compiling.program_sources import listed_sources
 from ..playback import views
 from ..ui.widgets import dot, paragraph, remark
 from . import areas, marks
@@ -106,7 +106,7 @@ def node_menu(menu: Menu, context: Context) -> None:
 
 
 def object_menu(menu: Menu, context: Context) -> None:
-    if menu.layout and context.view_layer.objects.active and sources_in(scene_of(context)):
+    if menu.layout and context.view_layer.objects.active and listed_sources(scene_of(context)):
         menu.layout.operator("flowgraph.find_object", icon="NODETREE")
         menu.layout.separator()
 

@@ -7,10 +7,11 @@ from bpy.types import Area, Context, Header, Scene, Window
 
 from .. import file_state
 from ..compiling.edited_graphs import edited_tree
+from ..compiling.program_sources import listed_sources
 from ..host import start_timer, stop_timer
 from ..nodes import overlay
 from ..playback import current_session, debugging, views
-from ..storage.stored import assets_in, stored_in
+from ..storage.stored import stored_in
 from . import areas, graph_trees, lists, marks, opening, viewer, zooming
 from .editor_state import EditorState, opened
 from .node_overlay import DebugOverlay
@@ -166,11 +167,12 @@ def _follow_editors(context: Context, scene: Scene) -> None:
 
 def _open_first_asset(scene: Scene, is_viewer: bool) -> None:
     """Give an editor that shows nothing an imported graph. One that is refused is tried once."""
-    assets = sorted(assets_in(scene), key=lambda each: each.flowgraph.is_editable == is_viewer)
+    assets = [stored for each in listed_sources(scene) if (stored := each.stored)]
+    assets.sort(key=lambda each: each.is_editable == is_viewer)
     if not assets:
         opening.open_behaviour(scene, None)
-    elif _is_news("tried", (assets[0].session_uid, stored_in(assets[0]).revision)):
-        opening.open_program(scene, assets[0].session_uid)
+    elif _is_news("tried", (assets[0].id_data.session_uid, assets[0].revision)):
+        opening.open_program(scene, assets[0].id_data.session_uid)
 
 
 def _follow_pause(scene: Scene) -> None:

@@ -11,8 +11,8 @@ import pytest
 from mathutils import Vector
 from support import inside
 from support.authoring import activate, add, behaviour, cube, editing, link, ops
-from support.debugging import look, shown
 from support.corpus import CORPUS, needs_corpus
+from support.debugging import look, shown
 from support.editor_graphs import Graph, mesh, rich, save, walker
 from support.inside import module, step
 

@@ -78,7 +78,11 @@ def test_stepping_goes_by_tree_node_into_a_group_and_back_and_writes_nothing():
     for _ in range(2):
         ops.step_into()
         visited.append(paused_at())
-    assert visited == [("Right", c.set.name), ("Right", c.group.name, "Rise"), ("Right", c.log.name)]
+    assert visited == [
+        ("Right", c.set.name),
+        ("Right", c.group.name, "Rise"),
+        ("Right", c.log.name),
+    ]
     stack = [shown().caption(each) for each in player().pause.stack]
     assert stack == ["Log: Hello", "Move By", "Set Variable: n", "On Click"]
     assert marks()[c.group.name].status.name == "IN_STACK"

@@ -7,8 +7,8 @@ import bpy
 import pytest
 from support import inside
 from support.authoring import activate, cube, ops
-from support.debugging import look, shown
 from support.corpus import CORPUS, needs_corpus
+from support.debugging import look, shown
 from support.inside import module, step
 
 PORTS = {"Always": (0, 1), "Once": (0, 1), "Value": (3, 1), "Global": (3, 1), "Position": (4, 2)}
