@@ -12,6 +12,7 @@ from .. import core
 from ..core import cli
 from . import checking, file_state, formats, host
 from .bindings import authored_values
+from .editor import registration as editor
 from .exporting.exporter import ExportHooks as glTF2ExportUserExtension
 from .importing.importer import ImportHooks as glTF2ImportUserExtension
 from .library import registration as library
@@ -49,6 +50,7 @@ CLASSES = (
     *panels.CLASSES,
     *formats.CLASSES,
     *check.CLASSES,
+    *editor.CLASSES,
 )
 _api = ModuleType(API_NAME, core.__doc__)
 """Lets scripts in Blender import the public names just as they do outside it."""
@@ -68,6 +70,8 @@ def _properties() -> list[tuple[Any, str, Any]]:
         *node_flags.properties(),
         *flags.properties(),
         *formats.properties(),
+        *debugging.properties(),
+        *editor.properties(),
     ]
 
 
@@ -86,6 +90,7 @@ def register() -> None:
     tree_type.register(_undo)
     library.register(_undo)
     handlers.register(_undo)
+    editor.register(_undo)
     # The bpy module has no command line, and that of 4.2 crashes on exit if it has a command.
     if not host.is_module():
         command = bpy.utils.register_cli_command("flowgraph", _command)

@@ -11,7 +11,7 @@ from ..compiling.program_sources import forget_sources
 from ..exporting import exporter
 from ..host import start_timer, stop_timer
 from ..storage.takes import on_choice
-from . import clock, current_session, debugging, shading, takes, timeline, viewport
+from . import clock, current_session, shading, takes, timeline, viewport
 
 
 def on_frame(scene: Any, *_: Any) -> None:
@@ -29,7 +29,6 @@ def on_update(_scene: Any, depsgraph: Any) -> None:
 def before_load(*_: Any) -> None:
     viewport.detach()
     current_session.end()
-    debugging.forget()
 
 
 def after_load(*_: Any) -> None:

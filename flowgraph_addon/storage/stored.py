@@ -27,11 +27,21 @@ class DataBlock(bpy.types.PropertyGroup):
     id: PointerProperty(type=bpy.types.ID)
 
 
+class WrittenTree(bpy.types.PropertyGroup):
+    """A tree or a group as the editor wrote it, to show a graph."""
+
+    tree: PointerProperty(type=bpy.types.NodeTree)
+    part: IntProperty(description="Its id among the trees that the graph is converted to")
+    is_filled: BoolProperty(description="Whether it has been given its nodes")
+    digest: StringProperty(description="Of what it did when it was written")
+
+
 class EditedGraph(bpy.types.PropertyGroup):
-    """The node tree that has taken the place of one of the file's graphs."""
+    """The node tree that shows one of the file's graphs and, once edited, takes its place."""
 
     graph: IntProperty()
     tree: PointerProperty(type=bpy.types.NodeTree)
+    views: CollectionProperty(type=WrittenTree, description="Empty after the first edit")
 
 
 class StoredAsset(TakeHolder):
@@ -108,4 +118,4 @@ def add_asset(scene: Scene, name: str, source: str, **settings: object) -> Store
     return stored
 
 
-CLASSES = (*drafts.CLASSES, DataBlock, EditedGraph)
+CLASSES = (*drafts.CLASSES, DataBlock, WrittenTree, EditedGraph)
