@@ -9,7 +9,6 @@ import pytest
 from support.authoring import add, export, faults, ops, reopen, socket
 from support.corpus import KHRONOS_TESTS, MODELS, needs_corpus
 from support.debugging import look, shown
-from support.graphs import graph_of, logged, tick
 from support.inside import bring_in, module, step, stored
 from support.scenes import named, write
 
@@ -81,7 +80,7 @@ def test_the_first_edit_plays_at_once_and_then_completes_the_trees(tmp_path):
     assert len(filled()) == len(bpy.data.node_groups) and not stored().trees[0].views
     assert not any(map(faults, bpy.data.node_groups))
     reopen(tmp_path / "edited.blend")
-    assert log() == ["160"] and logged(tick(export(tmp_path))) == ["160"]
+    assert log() == ["160"] and export(tmp_path).variables["n"] == 160
 
 
 def test_undo_of_the_first_edit_gives_the_json_back():
@@ -135,7 +134,7 @@ def test_a_faulty_graph_opens_and_can_be_mended():
 def test_a_graph_that_is_too_damaged_is_refused_in_words(tmp_path):
     b = chain(1)
     root = b.json()
-    graph_of(root)["nodes"][0]["declaration"] = 99
+    root["extensions"]["KHR_interactivity"]["graphs"][0]["nodes"][0]["declaration"] = 99
     (tmp_path / "bad.gltf").write_text(json.dumps(root))
     bring_in(tmp_path / "bad.gltf")
     with pytest.raises(RuntimeError, match="The graph cannot be shown"):
