@@ -13,6 +13,7 @@ from ..nodes.edits import note_edit
 from ..nodes.following import show_tree
 from ..nodes.tree_data import TreeData, all_trees, new_tree
 from ..nodes.typed_api import Status, active_object, given, selected_objects
+from .surfaces import prepare_for
 from .tree_operator import refuse
 
 
@@ -106,6 +107,7 @@ class UseTree(ListOperator):
         tree = next((each for each in all_trees() if each.name_full == self.tree), None)
         if holder is None or tree is None:
             return refuse(self, f"There is no behaviour tree {self.tree}")
+        prepare_for(holder, tree)
         show_tree(context, behaviours.add_behaviour(holder, tree).tree)
         return {"FINISHED"}
 
@@ -130,6 +132,7 @@ class UseAsset(Operator):
             return refuse(self, f"{asset.name} is no behaviour tree")
         for each in objects:
             behaviours.add_behaviour(each, tree)
+            prepare_for(each, tree)
         show_tree(context, tree)
         return {"FINISHED"}
 
@@ -218,7 +221,7 @@ class CopyBehaviour(EntryOperator):
         if not others:
             return refuse(self, "Select the objects to copy it to as well")
         for each in others:
-            behaviours.copy_behaviour(behaviours_of(holder)[position], each)
+            prepare_for(each, behaviours.copy_behaviour(behaviours_of(holder)[position], each).tree)
         self.report({"INFO"}, f"Copied to {plural(len(others), 'object')}")
         return {"FINISHED"}
 

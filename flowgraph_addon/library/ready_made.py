@@ -1,6 +1,6 @@
 """Add Behaviour, which gives the active object a ready-made tree and fills in its targets."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -11,9 +11,10 @@ from bpy.types import ID, Action, Context, Object
 from ..nodes import precision
 from ..nodes.behaviours import add_behaviour, can_edit
 from ..nodes.following import show_tree
-from ..nodes.typed_api import Status, active_object, given, selected_objects
+from ..nodes.typed_api import Status, active_object, selected_objects
 from . import starters
 from .starters import TreeBuilder
+from .surfaces import SURFACES, provide_materials, surfaces_of
 from .tree_operator import refuse
 
 KINDS = [
@@ -52,9 +53,6 @@ TREE_NAMES = {
     "GLOW": "Hover Glow",
     "SPIN": "Spin",
 }
-GREY = (0.1, 0.1, 0.1, 1.0)
-"""The colour of a new material. A glow would hardly show on Blender's usual white."""
-SURFACES = ("MESH", "CURVE", "FONT", "SURFACE", "META")
 
 
 class UnfitSelectionError(Exception):
@@ -65,16 +63,6 @@ class Recipe(NamedTuple):
     build: Callable[[TreeBuilder], None]
     blocks: dict[str, Sequence[ID | None]]
     """By label, the values of the inputs that are numbered after it."""
-
-
-def _surfaces(top: Object) -> Iterator[Object]:
-    """Yield the objects that give an object its look: itself, its children, what they instance."""
-    found = [top, *top.children_recursive]
-    for each in found:
-        if each.type in SURFACES:
-            yield each
-        if each.instance_type == "COLLECTION" and each.instance_collection:
-            found.extend(e for e in each.instance_collection.all_objects if e not in found)
 
 
 def _action_of(owner: Object) -> Action | None:
@@ -91,43 +79,22 @@ def _play(active: Object, others: list[Object], is_swing: bool) -> Recipe:
     animated = next(filter(None, ([e for e in each if _action_of(e)] for each in choices)), None)
     if animated is None:
         raise UnfitSelectionError(f"{active.name} has no Action. Give it keyframes first")
-    # An empty Action is the target's own, which stays right on a copy of the behaviour.
-    actions = [
-        None if each.animation_data and each.animation_data.action else _action_of(each)
-        for each in animated
-    ]
     targets = [None if each == active else each for each in animated]
     build = partial(starters.play, count=len(animated), is_swing=is_swing)
-    return Recipe(build, {"Target": targets, "Action": actions})
+    # The Action stays empty, which is the target's own, and so is right on a copy too.
+    return Recipe(build, {"Target": targets})
 
 
 def _tint(active: Object, others: list[Object], colour: tuple[float, ...], is_glow: bool) -> Recipe:
-    below = [active] if active.type in SURFACES else [active, *active.children_recursive]
-    painted = [e for e in below if e.type in SURFACES or e.instance_type == "COLLECTION"]
-    for each in [active] if active.type in SURFACES else _surfaces(active):
-        if each.active_material is None and each.data and each.data.is_editable:
-            each.active_material = _grey_material(each.name)
+    provide_materials(active)
     near = dict.fromkeys((*others, *active.children_recursive)) if is_glow else ()
     lights = [each for each in near if each.type == "LIGHT"]
-    targets = [] if painted == [active] else [None if e == active else e for e in painted]
-    build = partial(
-        starters.tint, colour=colour, count=len(targets), is_glow=is_glow, lights=len(lights)
-    )
-    return Recipe(build, {"Target": targets, "Light": lights})
-
-
-def _grey_material(name: str) -> bpy.types.Material:
-    material = bpy.data.materials.new(name)
-    if material.node_tree is None:  # Before Blender 5.
-        material.use_nodes = True
-    material.diffuse_color = GREY  # type: ignore[assignment]
-    shader = next(e for e in given(material.node_tree).nodes if e.type == "BSDF_PRINCIPLED")
-    shader.inputs["Base Color"].default_value = GREY  # type: ignore[attr-defined]
-    return material
+    build = partial(starters.tint, colour=colour, is_glow=is_glow, lights=len(lights))
+    return Recipe(build, {"Light": lights})
 
 
 def _switch_material(active: Object, others: list[Object]) -> Recipe:
-    material = next(filter(None, (each.active_material for each in _surfaces(active))), None)
+    material = next(filter(None, (each.active_material for each in surfaces_of(active))), None)
     if material is None:
         raise UnfitSelectionError(f"{active.name} has no material to give")
     below = (
@@ -138,6 +105,8 @@ def _switch_material(active: Object, others: list[Object]) -> Recipe:
         raise UnfitSelectionError(
             f"Select the objects that get {material.name}, and {active.name} last"
         )
+    for each in targets:
+        provide_materials(each)
     build = partial(starters.switch_material, count=len(targets))
     return Recipe(build, {"Target": targets, "Material": [material]})
 
@@ -149,7 +118,7 @@ def _recipe(kind: str, active: Object, others: list[Object], colour: tuple[float
         )
     if kind == "SPIN":
         return Recipe(starters.spin, {})
-    if next(_surfaces(active), None) is None:
+    if next(surfaces_of(active), None) is None:
         raise UnfitSelectionError(f"{active.name} has no surface to click or hover")
     if kind in ("PLAY", "SWING"):
         return _play(active, others, kind == "SWING")

@@ -142,10 +142,8 @@ def toggle(build: TreeBuilder, count: int) -> None:
     build.row(click, "out", [build.add("showOrHide", {}, object=each) for each in targets])
 
 
-def tint(build: TreeBuilder, colour: Vector, count: int, is_glow: bool, lights: int) -> None:
-    """`count` is that of the targets. With none, the object itself changes."""
+def tint(build: TreeBuilder, colour: Vector, is_glow: bool, lights: int) -> None:
     shade = build.input("Colour", COLOUR, colour)
-    targets: list[TreeInput | None] = [*build.inputs("Target", OBJECT, count)] or [None]
     lamps = build.inputs("Light", OBJECT, lights)
     settings: dict[str, SettingValue] = {"property": "EMISSION" if is_glow else "BASE_COLOUR"}
 
@@ -153,10 +151,8 @@ def tint(build: TreeBuilder, colour: Vector, count: int, is_glow: bool, lights: 
         return [build.add("setLight", {"mode": "FACTOR"}, object=e, factor=factor) for e in lamps]
 
     hover = build.add("onHover", {})
-    on = [build.add("setColour", settings, object=each, colour=shade) for each in targets]
-    build.row(hover, "enter", on + dimmers(1.0))
-    off = [build.add("resetColour", settings, object=each) for each in targets]
-    build.row(hover, "leave", off + dimmers(0.0))
+    build.row(hover, "enter", [build.add("setColour", settings, colour=shade), *dimmers(1.0)])
+    build.row(hover, "leave", [build.add("resetColour", settings), *dimmers(0.0)])
     if lamps:
         build.row(build.add("onStart", {}), "out", dimmers(0.0))
 

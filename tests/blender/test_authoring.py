@@ -79,7 +79,8 @@ def test_every_kind_can_be_added_to_whatever_has_a_surface_below_it(shape):
         assert tree.is_editable and faults(tree) == {}
     assert bpy.data.objects["Thing" if shape == "text" else "Part"].active_material
     step()
-    assert bpy.context.scene.flowgraph.player
+    log = module("playback.current_session").state.last
+    assert log.diagnostics(bpy.context.scene.session_uid) == []
 
 
 @pytest.mark.parametrize(
@@ -140,6 +141,15 @@ def test_a_hover_tints_and_leaving_takes_it_back(start, kind):
     assert colours(player, *path) == before
 
 
+def test_copies_of_a_hover_tint_only_the_part_that_is_hovered(start):
+    behave("COLOUR", *(cube(f"Part {number}") for number in range(8)), colour=(0, 0, 1))
+    ops.copy_behaviour()
+    player = start()
+    for number in range(8):
+        player.hover(f"Part {number}")
+        assert colours(player).count((0, 0, 1)) == 1
+
+
 def test_a_glow_switches_a_selected_light():
     bpy.ops.object.light_add()
     light = bpy.context.object
@@ -198,6 +208,7 @@ def test_a_tree_from_nothing_works_in_blenders_axes(start):
 def test_flags_on_objects(tmp_path):
     parent = cube("Parent")
     child = cube("Child", parent)
+    behave("SPIN", cube("Fan"))
     parent.flowgraph_visible = child.flowgraph_selectable = False
     assert (child.hide_render, child.flowgraph_visible, parent.flowgraph_hoverable) == (
         True,
@@ -229,7 +240,8 @@ def test_attaching_binds_by_name_and_the_table_corrects_it(tmp_path, is_bare):
     ops.attach_graph(filepath=str(tmp_path / "a.json"))
 
     def shown():
-        return [each.location for each in module("ui.panels").diagnostics_of(stored().id_data)]
+        found = module("ui.panels").diagnostics_of(stored().id_data, bpy.context.scene)
+        return [each.location for each in found]
 
     assert shown().count("/nodes/1") == 1
     step()
