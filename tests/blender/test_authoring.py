@@ -80,7 +80,7 @@ def test_every_kind_can_be_added_to_whatever_has_a_surface_below_it(shape):
     assert bpy.data.objects["Thing" if shape == "text" else "Part"].active_material
     step()
     log = module("playback.current_session").state.last
-    assert log.diagnostics(bpy.context.scene.session_uid) == []
+    assert [*log.diagnostics(bpy.context.scene.session_uid)] == []
 
 
 @pytest.mark.parametrize(
@@ -240,7 +240,8 @@ def test_attaching_binds_by_name_and_the_table_corrects_it(tmp_path, is_bare):
     ops.attach_graph(filepath=str(tmp_path / "a.json"))
 
     def shown():
-        found = module("ui.panels").diagnostics_of(stored().id_data, bpy.context.scene)
+        source = module("compiling.program").ProgramSource(stored().id_data)
+        found = module("ui.panels").diagnostics_of(source, bpy.context.scene)
         return [each.location for each in found]
 
     assert shown().count("/nodes/1") == 1

@@ -68,8 +68,10 @@ def test_diagnostics_name_what_is_not_bound():
     panels = module("ui.panels")
     ops.attach_graph(filepath=str(PROJECT / "examples" / "walker.babylon.json"))
     inside.step()
-    (found,) = panels.diagnostics_of(inside.stored().id_data)
-    assert panels._whereabouts(inside.stored(), found.location) == (None, "Concerns: Cube.")
+    source = module("compiling.program").ProgramSource(inside.stored().id_data)
+    (found,) = panels.diagnostics_of(source, bpy.context.scene)
+    program = module("compiling.program").build_program(source, bpy.context.scene)
+    assert panels._whereabouts(program, found.location) == (None, "Concerns: Cube.")
 
 
 @pytest.mark.parametrize("rate", [60, 30])
