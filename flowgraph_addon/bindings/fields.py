@@ -35,7 +35,7 @@ class Field(NamedTuple):
         value = getattr(self.owner(), self.attribute)
         if type(value) in SCALARS or value is None or isinstance(value, str | ID):
             return value
-        return tuple(row[:] for row in value) if isinstance(value, Matrix) else value[:]
+        return tuple(row[:] for row in value[:]) if isinstance(value, Matrix) else value[:]
 
     def set(self, value: FieldValue) -> None:
         is_matrix = self.attribute.startswith("matrix_")

@@ -52,7 +52,7 @@ def _translation(bound: BindingContext, index: int) -> list[Binding]:
         return [(place.after @ Vector(plain(t)[0]) - place.origin)[:]]
 
     def decode(location: Any, _: Value) -> list[Value]:
-        x, y, z = place.after.conjugated() @ (Vector(location) + place.origin) / unit
+        x, y, z = (place.after.conjugated() @ (Vector(location) + place.origin) / unit)[:]
         return [(x, z, -y)]
 
     fields, encode = [place.field("location")], plain if place.is_plain else turned
@@ -81,7 +81,7 @@ def _rotation(bound: BindingContext, index: int) -> list[Binding]:
     def decode(held: Any, _: Value) -> list[Value]:
         w, x, y, z = (
             place.after.conjugated() @ as_quaternion(mode, held) @ place.before.conjugated()
-        )
+        )[:]
         return [(x, z, -y, w)]
 
     fields = [place.field(rotation_attribute(mode))]

@@ -43,10 +43,11 @@ class SceneCopy:
 
     def basis(self, original: Object, node: MappedNode, offset: Matrix | None) -> Matrix:
         """Return the own transform with which an unconstrained object or bone has its pose."""
-        each = self.evaluated(original)
+        each: Object = self.evaluated(original)
         if node.bone is None:
             frame = coordinates.parent_frame(each) @ (offset or coordinates.SAME)
             return frame.inverted_safe() @ each.matrix_world
+        assert each.pose
         bone = each.pose.bones[node.bone.name]
         if (rest := self._rests.get((original, bone.name))) is None:
             rest = self._rests[original, bone.name] = coordinates.rest_of(bone)
@@ -101,7 +102,7 @@ def fingerprint(blocks: Iterable[ID]) -> object:
                 found += [bone.parent and bone.parent.name, _custom_properties(bone)]
                 found += [bone.bone.matrix_local.copy(), bone.bone.length, bone.matrix_basis.copy()]
                 found += [getattr(bone.bone, name) for name in dependencies.INHERITS_ALL]
-                found += [*map(settings_of, bone.constraints), *map(_ik_limits, [bone])]
+                found += [*map(settings_of, bone.constraints), _ik_limits(bone)]
     return found
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from bpy.types import Mesh, Object, PoseBone
 from mathutils import Matrix
 
+from ...core.formats.gltf.document import Json
 from ...core.formats.gltf.properties import FLAGS
 from ...core.maths.matrix import compose
 from ...core.scene.model import NODES, VISIBLE
@@ -217,7 +218,7 @@ class NodeMapper:
         self.grown.add(index)
         item = self._document.item(NODES, index)
         item["mesh"] = self._document.add("/meshes", index)
-        targets = {"targets": [{} for _ in node.morphs]} if node.morphs else {}
+        targets: Json = {"targets": [{} for _ in node.morphs]} if node.morphs else {}
         self._document.item("/meshes", item["mesh"])["primitives"] = [targets]
         item.pop("weights", None)
         if keys and node.morphs:
@@ -269,7 +270,7 @@ class NodeMapper:
         if each.parent and each.parent.pose and (bone := coordinates.parent_bone(each)):
             offset = Matrix.Translation((0, each.parent.pose.bones[bone].bone.length, 0)) @ offset
         is_shifted = each.delta_location.length
-        return offset @ Matrix.Translation(each.delta_location) if is_shifted else offset
+        return offset @ Matrix.Translation(each.delta_location[:]) if is_shifted else offset
 
     def _to_blender_parent(self, each: Object, node: MappedNode, upper: MappedNode) -> Matrix:
         """Return the way from the parent node's object to the object's parent, if those differ."""
@@ -280,13 +281,13 @@ class NodeMapper:
             return carrier.matrix_world.inverted_safe() @ each.parent.matrix_world
         if not node.instance:
             return coordinates.parent_frame(each)
-        shift = self._blocks.get(node.instance[-1]).instance_collection.instance_offset
-        return Matrix.Translation(-shift) @ coordinates.parent_frame(each)
+        collection = self._blocks.get(node.instance[-1]).instance_collection
+        return coordinates.instance_shift(collection) @ coordinates.parent_frame(each)
 
     def _world(self, root: Object) -> Matrix:
         world = root.matrix_world
         for each in reversed(self._blocks.all(self.map.instance)):
-            shift = Matrix.Translation(-each.instance_collection.instance_offset)
+            shift = coordinates.instance_shift(each.instance_collection)
             world = each.matrix_world @ shift @ world
         return world
 

@@ -1,6 +1,7 @@
 """Makes Blender's data behave as the exported file will, for as long as a program needs that."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from bpy.types import Object
 from mathutils import Matrix
@@ -29,13 +30,13 @@ def without_played_actions(program: Program, blocks: Blocks) -> Iterator[Overrid
 def frozen(program: Program, bound: BindingContext) -> Iterator[Override]:
     """Turn off all that would place the frozen nodes, besides their own transforms."""
     for instance, uid, path in program.followers.drivers:
-        if block := bound.blocks.get(uid, instance) or (not instance and bound.blocks.get(uid)):
+        if block := bound.blocks.get(uid, instance):
             yield Field(block, "mute", path=path), True
     for index in program.followers.frozen:
         each, bone = bound.carrier(index), bound.map.nodes[index].bone
         if each is None:
             continue
-        holder = bone.find(each) if bone else each
+        holder: Any = bone.find(each) if bone else each
         for position, constraint in enumerate(holder.constraints):
             if constraint.enabled:
                 yield Field(each, "enabled", bone, f"constraints[{position}]"), False
@@ -54,6 +55,6 @@ def _plain_placement(each: Object) -> Iterator[Override]:
             yield Field(each, name), none
     if each.parent and each.parent_type in ("VERTEX", "VERTEX_3"):
         local = coordinates.parent_frame(each).inverted_safe() @ each.matrix_world
-        own = Matrix.Translation(each.delta_location) @ coordinates.basis_of(each)
+        own = Matrix.Translation(each.delta_location[:]) @ coordinates.basis_of(each)
         yield Field(each, "parent_type"), "OBJECT"
         yield Field(each, "matrix_parent_inverse"), local @ own.inverted_safe()

@@ -10,6 +10,7 @@ from bpy.types import Collection, Object, Scene
 from ...core.authoring.model import Instance, Use
 from .. import file_state
 from ..nodes import reading
+from ..nodes.behaviours import behaviours_of, holders
 from ..scene_map.blocks import TEMPORARY, instanced_collection
 from ..storage.stored import StoredAsset, stored_in
 from ..storage.takes import TakeHolder
@@ -55,13 +56,12 @@ class ProgramSource(NamedTuple):
             return settings
         outermost, *nested = self.instancers or (None,)
         name = "/".join(each.name for each in nested if each)
-        for each in scene.flowgraph.instance_takes:
-            if (each.asset, each.instancer, each.name) == (self.holder, outermost, name):
-                settings = each
-                return settings
-        if may_add and self.stored:
-            settings = added = scene.flowgraph.instance_takes.add()
-            added.asset, added.instancer, added.name = self.holder, outermost, name
+        kept = scene.flowgraph.instance_takes
+        key = self.holder, outermost, name
+        settings = next((e for e in kept if (e.asset, e.instancer, e.name) == key), settings)
+        if may_add and self.stored and settings == self.settings:
+            settings = added = kept.add()
+            added.asset, added.instancer, added.name = key
         return settings
 
 
@@ -99,11 +99,11 @@ def listed_sources(scene: Scene) -> list[ProgramSource]:
         found = sources_in(scene)
         _known.state, _known.ids = state, [(each.uid, each.instance) for each in found]
         return found
-    holders: dict[int, Any] = {each.session_uid: each for each in (scene, *bpy.data.collections)}
+    by_uid: dict[int, Any] = {each.session_uid: each for each in (scene, *bpy.data.collections)}
     if any(instance for _, instance in _known.ids):
-        holders |= {each.session_uid: each for each in bpy.data.objects}
-    known = (each for each in _known.ids if holders.keys() >= {each[0], *each[1]})
-    return [ProgramSource(holders[uid], tuple(holders[i] for i in path)) for uid, path in known]
+        by_uid |= {each.session_uid: each for each in bpy.data.objects}
+    known = (each for each in _known.ids if by_uid.keys() >= {each[0], *each[1]})
+    return [ProgramSource(by_uid[uid], tuple(by_uid[i] for i in path)) for uid, path in known]
 
 
 def forget_sources() -> None:
@@ -119,6 +119,11 @@ def uses_in(scene: Scene) -> list[Use]:
         own = (use for each in filter(_has_behaviours, objects) for use in reading.uses_of(each))
         uses += [use._replace(instance=instance) for use in own]
     return uses
+
+
+def may_hold_deleted_objects() -> bool:
+    """Whether the file has an asset or a behaviour, whose pointers keep deleted objects alive."""
+    return any(map(stored_in, bpy.data.collections)) or any(map(behaviours_of, holders()))
 
 
 def _has_behaviours(each: Any) -> bool:

@@ -15,6 +15,7 @@ from ...core.formats.gltf.keyframes import Keyframes, rekey
 from ...core.formats.gltf.object_model import build_scene
 from ...core.formats.gltf.properties import TRS
 from ...core.formats.gltf.read_only_properties import DocumentStructure
+from ...core.scene.animation import Channel
 from ...core.scene.model import ANIMATIONS, NODES
 from ...core.values import Value
 from ...core.view.names import owner_of
@@ -88,7 +89,7 @@ class Sampler:
     @cached_property
     def _owners(self) -> dict[tuple[object, int], list[str]]:
         """The pointers of the nodes and members whose properties each data-block holds."""
-        found = defaultdict(list)
+        found: dict[tuple[object, int], list[str]] = defaultdict(list)
         for index, node in enumerate(self._map.nodes):
             for uid in {node.carrier, *node.parts, *node.shape_keys}:
                 found[node.instance, uid].append(f"{NODES}/{index}")
@@ -187,7 +188,7 @@ class Sampler:
         return found
 
     def _driven_values(self, copy: SceneCopy, bindings: list[Binding]) -> dict[str, Value]:
-        found = {}
+        found: dict[str, Value] = {}
         for binding in bindings:
             assert binding.decode
             fields = (each for each in binding.fields if isinstance(each, Field))
@@ -196,7 +197,7 @@ class Sampler:
             found.update(zip(binding.own(self._sync.pointers), values, strict=True))
         return found
 
-    def _original(self, index: int) -> dict[str, Any]:
+    def _original(self, index: int) -> dict[str, tuple[Any, Channel]]:
         """Return the times and the channel of each property that an imported animation has."""
         is_imported = self._map.animations[index].is_imported
         animation = self._imported.animations.get(f"{ANIMATIONS}/{index}") if is_imported else None

@@ -14,7 +14,7 @@ from ...core.formats.gltf.exporting.joining import ExportedFile, join
 from ...core.formats.gltf.exporting.ordering import ForeignLink
 from ..bindings import authored_values
 from ..compiling import overrides
-from ..compiling.program_sources import ProgramSource
+from ..compiling.program_sources import ProgramSource, may_hold_deleted_objects
 from ..compiling.scopes import Scopes
 from ..scene_map.model import Place
 from . import options, stock
@@ -68,8 +68,11 @@ class ExportHooks:
     def gather_tree_filter_tag_hook(self, tree: Any, settings: Settings) -> None:
         if self._programs and bpy.context.scene == self._scene:
             options.keep_invisible(tree, self._programs, settings)
-            for each in tree.nodes.values() if self._spare else ():
+        if self._spare and bpy.context.scene == self._scene:
+            for each in tree.nodes.values():
                 each.keep_tag = each.keep_tag or each.blender_object == self._spare.object
+        if may_hold_deleted_objects():
+            options.drop_deleted(tree)
 
     def gather_material_hook(self, material: StockItem, own: Material, _settings: Settings) -> None:
         stock.remove_our_extras(material)
@@ -150,7 +153,9 @@ class ExportHooks:
             self._staged.discard()
 
     def _note(self, node: StockNode, holder: Object | PoseBone) -> None:
-        self._flags.note(node, holder.original if isinstance(holder, Object) else holder)
+        self._flags.note(
+            node, (holder.original or holder) if isinstance(holder, Object) else holder
+        )
         if self._programs or self._faulty:
             self._exported.note_node(node, holder)
 

@@ -88,6 +88,16 @@ def keep_invisible(tree: Any, programs: list[ProgramExport], settings: Settings)
             each.keep_tag = tags[key]
 
 
+def drop_deleted(tree: Any) -> None:
+    """Leave out deleted objects. The exporter would find one that is kept alive by its parent."""
+    holders = (*bpy.data.collections, *(each.collection for each in bpy.data.scenes))
+    linked = {each for holder in holders if holder for each in holder.objects}
+    for node in tree.nodes.values():
+        each = node.blender_object
+        if isinstance(each, Object) and each.parent and each.original not in linked:
+            node.keep_tag = False
+
+
 def check(programs: list[ProgramExport], exported: ExportedScene, settings: Settings) -> None:
     """Warn of what the file will lack. Raises FlowgraphError where it would be wrong."""
     if not settings["gltf_yup"]:

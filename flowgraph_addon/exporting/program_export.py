@@ -204,7 +204,7 @@ class ProgramExport:
 
     def _frame(self, node: MappedNode) -> coordinates.Transform | None:
         each: Object | None = self.blocks.get(node.carrier)
-        return each and coordinates.exported_frame(each, node, self._map.unit)
+        return coordinates.exported_frame(each, node, self._map.unit) if each else None
 
     def _source(self) -> Json:
         """Return the program's glTF in the file's units, and fill in its graphs."""

@@ -9,7 +9,7 @@ from ...core.authoring.model import Instance
 from ..bindings import authored_values
 from ..bindings.fields import Field
 from ..scene_map.blocks import instanced_collection
-from ..scene_map.coordinates import parent_frame
+from ..scene_map.coordinates import instance_shift, parent_frame
 from ..scene_map.copying import copy_together
 
 
@@ -32,7 +32,7 @@ def realise(instancer: Object, scene: Scene) -> dict[tuple[Instance, int], ID]:
             if each.parent not in copies:
                 own = parent_frame(each) @ each.matrix_parent_inverse if each.parent else Matrix()
                 copy.parent, copy.parent_type = holder, "OBJECT"
-                copy.matrix_parent_inverse = Matrix.Translation(-collection.instance_offset) @ own
+                copy.matrix_parent_inverse = instance_shift(collection) @ own
             copy.hide_select = True
             copy.hide_render |= each not in rendered or instancer.hide_render
             copy.hide_viewport |= each not in shown or instancer.hide_viewport

@@ -31,6 +31,6 @@ def give(
         if running.adapter.plays_in_a_plane and ray:
             ends = to_asset @ ray[0], to_asset @ (ray[0] + ray[1])
             point = geometry.intersect_line_plane(*ends, (0, 0, 0), (0, 0, 1)) or point
-        player.give(player.inputs.mouse(kind, node, point and point[:], 0, button))
+        player.give(player.inputs.mouse(kind, node, point[:] if point else None, 0, button))
         is_used = True
     return is_used

@@ -9,6 +9,7 @@ import numpy as np
 from bpy.types import Depsgraph, Object
 from mathutils import Matrix, Vector
 
+from ...core.authoring.model import Instance
 from ..scene_map import coordinates
 from ..scene_map.blocks import Blocks, instanced_collection
 from ..scene_map.model import Place
@@ -55,7 +56,13 @@ def cast(assets: list[RunningAsset], depsgraph: Depsgraph, ray: Ray) -> list[Hit
     for place, point in sorted(met, key=lambda each: (each[1] - ray.origin).length):
         nearest.setdefault(_authored(place, blocks), point)
     hits = (_hit(assets, blocks, place, point) for place, point in nearest.items())
-    return [each for each in hits if each]
+
+    def order(hit: Hit) -> tuple[float, bool]:
+        """Of two surfaces that lie in each other, one that reacts to a click comes first."""
+        reacts = any(each.player.reacts_to_select(node) for each, node in hit.nodes.items())
+        return round((hit.point - ray.origin).length, 4), not reacts
+
+    return sorted(filter(None, hits), key=order)
 
 
 def first(hits: Iterable[Hit], flag: str) -> Hit | None:
@@ -100,7 +107,7 @@ def _ancestry(place: Place, blocks: Blocks) -> Iterator[Place]:
 def _meet_objects(depsgraph: Depsgraph, ray: Ray) -> Iterator[tuple[Place, Vector]]:
     """Meet the scene's objects, and those in instances. Hidden ones count too."""
     assert depsgraph.scene and depsgraph.scene.collection
-    pending = [((), depsgraph.scene.collection, ray, Matrix())]
+    pending = [(Instance(), depsgraph.scene.collection, ray, Matrix())]
     for instance, collection, local, to_world in pending:
         for each in _near(collection.all_objects, local):
             posed = each.evaluated_get(depsgraph)
@@ -109,7 +116,7 @@ def _meet_objects(depsgraph: Depsgraph, ray: Ray) -> Iterator[tuple[Place, Vecto
             if point := _meet(posed, posed.matrix_world, local):
                 yield Place(instance, each.session_uid), to_world @ point
             if (inner := instanced_collection(each)) and each.session_uid not in instance:
-                placed = posed.matrix_world @ Matrix.Translation(-inner.instance_offset)
+                placed = posed.matrix_world @ coordinates.instance_shift(inner)
                 inside = _into(placed.inverted_safe(), local)
                 pending.append(((*instance, each.session_uid), inner, inside, to_world @ placed))
 
@@ -120,9 +127,10 @@ def _meet_generated_instances(depsgraph: Depsgraph, ray: Ray) -> Iterator[tuple[
         return
     for each in depsgraph.object_instances:
         parent = each.parent if each.is_instance else None
-        if parent and each.object and not instanced_collection(parent):
-            if point := _meet(each.object, each.matrix_world, ray):
-                yield Place((), (parent.original or parent).session_uid), point
+        if not (parent and each.object) or instanced_collection(parent):
+            continue
+        if point := _meet(each.object, each.matrix_world, ray):
+            yield Place((), (parent.original or parent).session_uid), point
 
 
 def _into(matrix: Matrix, ray: Ray) -> Ray:

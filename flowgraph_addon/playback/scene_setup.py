@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 import bpy
 from bpy.types import ID, Material, Object, Scene
 
+from ...core.authoring.model import Instance
 from ...core.formats.gltf.references import MATERIALS, OWNER
 from ...core.scene.model import NODES
 from ..bindings import authored_values, material_copies
@@ -22,7 +23,7 @@ from .instance_copies import realise
 
 def set_up(scene: Scene, programs: list[tuple[Program, Iterable[int]]]) -> list[BindingContext]:
     """Return a binding context for each program, given the slots that it may change."""
-    blocks, copies = Blocks(), {}
+    blocks, copies = Blocks(), dict[tuple[Instance, int], ID]()
     changed = [_by_owner(program, slots) for program, slots in programs]
     for program, _ in programs:
         authored_values.override(overrides.without_played_actions(program, blocks))
@@ -44,8 +45,8 @@ def set_up(scene: Scene, programs: list[tuple[Program, Iterable[int]]]) -> list[
                     shared[material].append((bound, index))
     paths_of = dict(zip(map(id, contexts), changed, strict=True))
     for material, users in shared.items():
-        paths = {p for bound, index in users for p in paths_of[id(bound)][MATERIALS, index]}
-        _copy_if_needed(material, users, paths)
+        every = {p for bound, index in users for p in paths_of[id(bound)][MATERIALS, index]}
+        _copy_if_needed(material, users, every)
     return contexts
 
 

@@ -5,7 +5,7 @@ from math import pi
 from typing import Any, NamedTuple
 
 import numpy as np
-from bpy.types import Object, PoseBone
+from bpy.types import Collection, Object, PoseBone
 from mathutils import Euler, Matrix, Quaternion
 
 from ...core.values import Vector
@@ -48,7 +48,12 @@ def rotation_of(holder: Object | PoseBone) -> Quaternion:
 
 def basis_of(holder: Object | PoseBone) -> Matrix:
     """Return the matrix of a location, rotation and scale, without deltas."""
-    return Matrix.LocRotScale(holder.location, rotation_of(holder), holder.scale)
+    return Matrix.LocRotScale(holder.location[:], rotation_of(holder), holder.scale[:])
+
+
+def instance_shift(collection: Collection) -> Matrix:
+    """Return what lies between an object and the contents of the collection that it instances."""
+    return Matrix.Translation((-collection.instance_offset)[:])
 
 
 def ancestors(each: Object) -> Iterator[Object]:
@@ -117,7 +122,8 @@ def as_transforms(matrix: Matrix, unit: float) -> list[Transform]:
     """Return no, one or two transforms in a row that make up a matrix. One alone cannot shear."""
     if matrix == SAME or is_near(matrix, SAME):
         return []
-    if is_near(Matrix.LocRotScale(*matrix.decompose()), matrix):
+    move, turn, scale = matrix.decompose()
+    if is_near(Matrix.LocRotScale(move[:], turn, scale[:]), matrix):
         return [as_transform(matrix, unit)]
     left, sizes, right = np.linalg.svd(np.array(matrix.to_3x3()))
     first = Matrix((left * sizes).tolist()).to_4x4()
@@ -140,7 +146,7 @@ def exported_frame(each: Object, node: MappedNode, unit: float) -> Transform | N
     frame = _turn(node.before) @ (_turn(QUARTER).inverted() if is_turned else SAME)
     frame = frame @ Matrix.Scale(1 / unit, 4)
     if each.instance_type == "COLLECTION" and each.instance_collection:
-        frame = frame @ Matrix.Translation(-each.instance_collection.instance_offset)
+        frame = frame @ instance_shift(each.instance_collection)
     return None if is_near(frame, SAME) else as_transform(frame, 1.0)
 
 

@@ -11,7 +11,7 @@ from .dependencies import constraints_of, driver_targets, drivers_of, target_fie
 
 def temporary_copy(block: ID) -> Any:
     """Return a copy that is removed when Play, or the work at hand, ends."""
-    copy = block.copy()
+    copy: Any = block.copy()
     copy.use_fake_user = False
     copy[TEMPORARY] = True
     for name in ("flowgraph_authored", "flowgraph_authored_blocks", "flowgraph_behaviours"):

@@ -146,7 +146,9 @@ def driver_sources(curve: FCurve) -> set[ID]:
     for target in driver_targets(curve):
         if "shape_keys" in target.data_path:
             found.add(getattr(getattr(target.id, "data", target.id), "shape_keys", target.id))
-    return found | {curve.id_data} if curve.driver and curve.driver.use_self else found
+    if curve.driver and curve.driver.use_self and curve.id_data:
+        found.add(curve.id_data)
+    return found
 
 
 def is_object_plain(each: Object) -> bool:

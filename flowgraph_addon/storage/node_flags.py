@@ -93,6 +93,7 @@ def show(block: bpy.types.Object, is_shown: bool, layer: bpy.types.ViewLayer) ->
         flags.follows_hide_render = True
         write(block, flags)
         block.hide_render = not is_shown
+        assert isinstance(layer.id_data, bpy.types.Scene)
         OutlinerEye(block, layer.id_data, layer.name).set(not is_shown)
 
 

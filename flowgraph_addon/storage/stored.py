@@ -64,6 +64,12 @@ class StoredAsset(TakeHolder):
         return load_source(self.source)
 
     @property
+    def uid(self) -> int:
+        """The `session_uid` of its collection."""
+        assert self.id_data
+        return self.id_data.session_uid
+
+    @property
     def formats(self) -> list[FormatTraits]:
         """The format of each graph. Empty if a newer Flowgraph saved the asset."""
         return self.load_source().formats if self.format <= FORMAT else []
@@ -98,7 +104,7 @@ def add_asset(scene: Scene, name: str, source: str, **settings: object) -> Store
     """Give a scene an asset whose indices are bound to nothing yet."""
     asset = load_source(source)
     names = asset.scene.names
-    layout = {
+    layout: dict[str, object] = {
         "root": None,
         "unit": 1.0,
         "lighting": "SPEC",

@@ -46,7 +46,7 @@ class AttachGraph(bpy.types.Operator, ImportHelper):  # type: ignore[misc]
             self.report({"WARNING"}, f"The attached graph has a fault. {errors[0].plain_text()}")
         elif self.options.is_invoke:
             operators: Any = bpy.ops
-            operators.flowgraph.edit_bindings("INVOKE_DEFAULT", asset=stored.id_data.session_uid)
+            operators.flowgraph.edit_bindings("INVOKE_DEFAULT", asset=stored.uid)
         return {"FINISHED"}
 
 
@@ -108,7 +108,11 @@ class EditBindings(bpy.types.Operator):
             row.name = printable(
                 names[kind][int(index)] or f"{kind.rpartition('/')[2][:-1]} {index}"
             )
-            row.pointer, row.block, row.bone = pointer, block.name if is_there else "", bone
+            row.pointer, row.block, row.bone = (
+                pointer,
+                block.name if block and is_there else "",
+                bone,
+            )
         return context.window_manager.invoke_props_dialog(self, width=520)
 
     def draw(self, _context: Any) -> None:

@@ -92,7 +92,7 @@ def _all_weights(scene: SceneModel, slots: list[int], moved: Mapping[int, Keyfra
     columns = []
     for slot in slots:
         own, values, mode = moved.get(slot) or Keyframes([0.0], [scene.initial[slot]], "STEP")
-        held = (np.searchsorted(np.float32(own), times, "right") - 1).clip(0)
+        held = (np.searchsorted(np.array(own, np.float32), times, "right") - 1).clip(0)
         columns.append(np.take(values, held) if mode == "STEP" else np.interp(times, own, values))
     is_step = all(keys.interpolation == "STEP" for keys in moved.values())
     return Keyframes(times, np.transpose(columns).ravel().tolist(), "STEP" if is_step else "LINEAR")

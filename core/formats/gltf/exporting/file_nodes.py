@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from math import isclose
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +14,7 @@ from ..properties import TRS
 from ..references import OWNER
 from .ordering import POINTER, channel_targets
 
-Matrix = NDArray[np.float64]
+Matrix = NDArray[np.floating[Any]]
 Transform = Sequence[Sequence[float]]
 """A translation, a rotation and a scale."""
 
