@@ -10,13 +10,13 @@ import bpy
 
 from .. import core
 from ..core import cli
-from . import checking, file_state, formats, host
+from . import checking, file_state, formats, host, unloading
 from .bindings import authored_values
 from .editor import registration as editor
 from .exporting.exporter import ExportHooks as glTF2ExportUserExtension
 from .importing.importer import ImportHooks as glTF2ImportUserExtension
 from .library import registration as library
-from .nodes import behaviours, tree_type
+from .nodes import behaviours, edits, tree_type
 from .playback import asset_settings, current_session, debugging, handlers, viewport
 from .playback.handlers import after_export as glTF2_post_export_callback
 from .playback.handlers import before_export as glTF2_pre_export_callback
@@ -103,5 +103,7 @@ def register() -> None:
 def unregister() -> None:
     viewport.detach()
     current_session.end()
-    _undo.close()
+    unloading.drop_evaluated_trees()
+    with edits.paused():
+        _undo.close()
     file_state.replace()

@@ -24,3 +24,9 @@ def stop_timer(function: Callable[[], float | None]) -> None:
     """Have Blender not call a function, if it was going to."""
     if bpy.app.timers.is_registered(function):
         bpy.app.timers.unregister(function)
+
+
+def modal_idnames(window: bpy.types.Window) -> list[str]:
+    """Return the modal operators that run in a window."""
+    # Disabling an add-on leaves its modal handlers without an operator.
+    return [each.bl_idname for each in window.modal_operators if each and each.as_pointer()]

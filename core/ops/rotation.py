@@ -1,6 +1,5 @@
 """Rotations and quaternions."""
 
-from functools import partial
 from itertools import permutations
 from math import atan2, hypot, nan
 from typing import Any
@@ -83,7 +82,6 @@ def _order(items: list[Any], scope: SettingContext) -> str:
     "math/quatFromAngles",
     Sockets(dict.fromkeys(AXES, FLOAT), {"value": FLOAT4}),
     settings={"order": Setting(_order, "yxz")},
-    takes_quaternions=True,
 )
 def from_angles(n: NodeContext) -> Operand:
     """A rotation from three angles, each about an axis that the earlier ones have turned."""
@@ -93,8 +91,6 @@ def from_angles(n: NodeContext) -> Operand:
         [n.operand(name) for name in n.config["order"]],
     )
 
-
-quaternion_function = partial(function, takes_quaternions=True)
 
 function(
     "math/rotate2D",
@@ -113,43 +109,43 @@ function(
     "Swings the vector a towards b as c goes from 0 to 1.",
     *(Overload([t, t, FLOAT], t, _slerp) for t in (FLOAT2, FLOAT3)),
 )
-quaternion_function(
+function(
     "math/quatConjugate", "The opposite rotation.", Overload([FLOAT4], FLOAT4, quaternion.conjugate)
 )
-quaternion_function(
+function(
     "math/quatMul",
     "The rotation b, then a.",
     Overload([FLOAT4, FLOAT4], FLOAT4, quaternion.multiply),
 )
-quaternion_function(
+function(
     "math/quatAngleBetween",
     "The angle between two rotations.",
     Overload([FLOAT4, FLOAT4], FLOAT, _angle_between),
 )
-quaternion_function(
+function(
     "math/quatFromAxisAngle",
     "The rotation by an angle about an axis.",
     Overload([FLOAT3, FLOAT], FLOAT4, from_axis_angle),
     inputs=("axis", "angle"),
 )
-quaternion_function(
+function(
     "math/quatToAxisAngle",
     "The axis and angle of a rotation.",
     Overload([FLOAT4], [FLOAT3, FLOAT], _to_axis_angle),
     outputs=("axis", "angle"),
 )
-quaternion_function(
+function(
     "math/quatFromDirections",
     "The shortest rotation from direction a to direction b.",
     Overload([FLOAT3, FLOAT3], FLOAT4, _from_directions),
 )
-quaternion_function(
+function(
     "math/quatFromUpForward",
     "The rotation that points +Z forward, with +Y as near up as it can be.",
     Overload([FLOAT3, FLOAT3], FLOAT4, _from_up_forward),
     inputs=("up", "forward"),
 )
-quaternion_function(
+function(
     "math/quatSlerp",
     "Turns from rotation a to b as c goes from 0 to 1.",
     Overload([FLOAT4, FLOAT4, FLOAT], FLOAT4, quaternion.slerp),

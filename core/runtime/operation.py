@@ -86,8 +86,6 @@ class Operation:
     """The name in the editor, where the words of `name` do not serve."""
     hides_nan: bool = False
     """Whether the operation turns NaN into false or 0, so that `OnNaN` has to stop before it."""
-    takes_quaternions: bool = False
-    """Whether the operation's float4 sockets are rotations."""
     has_open_flows: bool = False
     """Whether a node has as many output flows as are linked."""
     has_effect: bool = True

@@ -13,6 +13,8 @@ from .editor_state import EditorState
 from .opening import tree_with
 
 VIEWPORT_SHARE = 0.36
+AUTHORING_TAB, DEBUG_TAB = "Flowgraph", "Debug"
+"""The sidebar's tabs. In one, a pause's call stack would lie below the edge of the screen."""
 
 
 def split_for_editor(context: Context) -> None:
@@ -39,11 +41,11 @@ def split_for_editor(context: Context) -> None:
     space.tree_type, space.show_region_ui, space.show_region_toolbar = TREE_TYPE, True, False
 
 
-def show_tab(area: Area) -> bool:
-    """Choose the sidebar's Flowgraph tab. Returns False until that has first been drawn."""
+def show_tab(area: Area, tab: str) -> bool:
+    """Choose a tab of the sidebar. Returns False until that has first been drawn."""
     sidebar = next(region for region in area.regions if region.type == "UI")
     with suppress(AttributeError, TypeError):
-        sidebar.active_panel_category = "Flowgraph"
+        sidebar.active_panel_category = tab
         sidebar.tag_redraw()
         return True
     return False

@@ -44,13 +44,17 @@ def scene_of(context: Context) -> Scene:
     return context.scene
 
 
-def reveal(operator: Operator, context: Context, shown: EditorState | None) -> Status:
+def reveal(
+    operator: Operator, context: Context, shown: EditorState | None, tab: str = ""
+) -> Status:
     """Show an opened program beside the viewport, or say why it could not be opened."""
     if shown is None:
         return refuse(operator, opened.refusal)
     if not views.editors() and not bpy.app.background:
         areas.split_for_editor(context)
-        watcher.state.wants_tab, shown.is_framed = True, False
+        shown.is_framed = False
+        tab = tab or (areas.DEBUG_TAB if shown.is_asset or shown.focus else areas.AUTHORING_TAB)
+    watcher.state.wanted_tab = areas.DEBUG_TAB if shown.viewer else tab
     debugging.sync()
     watcher.present(context)
     watcher.wake()
@@ -188,7 +192,7 @@ class FindObject(Operator):
         changing = (model.scene.pointers[slot] for slot in slots)
         lists.watch(model, [each for each in changing if owner_of(each) in own][:MOST_WATCHED])
         lists.lists().entry = 0
-        return reveal(self, context, shown)
+        return reveal(self, context, shown, areas.DEBUG_TAB)
 
 
 class EditorOperator(Operator):

@@ -6,10 +6,12 @@ from bpy.types import Context, UILayout
 from ...core.debug.debugger import Pause
 from ...core.diagnostics import printable
 from ..compiling.program_sources import listed_sources
+from ..nodes.tree_data import TREE_TYPE
 from ..playback import current_session, debugging, viewport, views
 from ..playback.saved_breakpoints import SavedBreakpoint, breakpoints_in
 from ..ui.widgets import last_click, link, paragraph, remark
 from . import lists, marks
+from .areas import AUTHORING_TAB, DEBUG_TAB
 from .debug_model import DebugModel, use_name
 from .editor_state import EditorState, opened
 from .navigation import scene_of
@@ -21,7 +23,7 @@ STACK_ROWS = 8
 class EditorPanel(bpy.types.Panel):
     """The base of the debugging panels, which come after those for authoring."""
 
-    bl_space_type, bl_region_type, bl_category = "NODE_EDITOR", "UI", "Flowgraph"
+    bl_space_type, bl_region_type, bl_category = "NODE_EDITOR", "UI", DEBUG_TAB
 
     @classmethod
     def poll(cls, context: Context) -> bool:
@@ -37,6 +39,40 @@ class EditorPanel(bpy.types.Panel):
         raise NotImplementedError
 
 
+class PlayPanel(bpy.types.Panel):
+    """What an author needs of the Run panel, below the panels for authoring."""
+
+    bl_idname, bl_label, bl_order = "FLOWGRAPH_PT_editor_play", "Play", 10
+    bl_space_type, bl_region_type, bl_category = "NODE_EDITOR", "UI", AUTHORING_TAB
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return getattr(context.space_data, "tree_type", "") == TREE_TYPE
+
+    def draw(self, context: Context) -> None:
+        assert self.layout
+        _draw_chooser(self.layout, context)
+        _draw_play(self.layout.row(align=True))
+
+
+def _draw_chooser(layout: UILayout, context: Context) -> None:
+    if any(each.stored for each in listed_sources(scene_of(context))):
+        stored = opened.current.stored if opened.current else None
+        name = stored.id_data.name if stored else "Behaviours"
+        layout.operator_menu_enum("flowgraph.choose_asset", "asset", text=name, translate=False)
+    if opened.refusal:
+        paragraph(layout, context, opened.refusal, "ERROR")
+
+
+def _draw_play(row: UILayout) -> None:
+    row.scale_y, play = 1.3, viewport.state.play
+    if play and not play.is_paused:
+        row.operator("flowgraph.pause", icon="PAUSE")
+    else:
+        row.operator("flowgraph.play", text="Continue" if play else "Play", icon="PLAY")
+    row.operator("flowgraph.stop", icon="SNAP_FACE")
+
+
 class RunPanel(EditorPanel):
     bl_idname, bl_label, bl_order = "FLOWGRAPH_PT_editor_run", "Run", 10
 
@@ -45,27 +81,16 @@ class RunPanel(EditorPanel):
         return views.is_editor(context.space_data)
 
     def draw(self, context: Context) -> None:
-        layout, shown, play = self.layout, opened.current, viewport.state.play
+        layout, shown = self.layout, opened.current
         assert layout
-        if any(each.stored for each in listed_sources(scene_of(context))):
-            stored = shown.stored if shown else None
-            name = stored.id_data.name if stored else "Behaviours"
-            layout.operator_menu_enum("flowgraph.choose_asset", "asset", text=name, translate=False)
-        if opened.refusal:
-            paragraph(layout, context, opened.refusal, "ERROR")
+        _draw_chooser(layout, context)
         if shown is None:
             return
         if shown.use.key:
             text = printable(f"For {use_name(shown.use)}")
             layout.operator("flowgraph.choose_use", text=text, icon="OBJECT_DATA", translate=False)
         column = layout.column(align=True)
-        row = column.row(align=True)
-        row.scale_y = 1.3
-        if play and not play.is_paused:
-            row.operator("flowgraph.pause", icon="PAUSE")
-        else:
-            row.operator("flowgraph.play", text="Continue" if play else "Play", icon="PLAY")
-        row.operator("flowgraph.stop", icon="SNAP_FACE")
+        _draw_play(column.row(align=True))
         row = column.row(align=True)
         row.operator("flowgraph.step_into", text="Into", icon="TRIA_DOWN_BAR")
         row.operator("flowgraph.step_over", text="Over", icon="LOOP_FORWARDS")
@@ -216,4 +241,4 @@ class OutlinePanel(EditorPanel):
             row.label(text=f"  Part {shown.viewer.page.part + 1} of {count}")
 
 
-CLASSES = (RunPanel, ClickPanel, BreakpointsPanel, OutlineList, OutlinePanel)
+CLASSES = (PlayPanel, RunPanel, ClickPanel, BreakpointsPanel, OutlineList, OutlinePanel)

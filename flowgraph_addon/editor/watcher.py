@@ -8,7 +8,7 @@ from bpy.types import Area, Context, Header, Scene, Window
 from .. import file_state
 from ..compiling.edited_graphs import edited_tree
 from ..compiling.program_sources import listed_sources
-from ..host import start_timer, stop_timer
+from ..host import modal_idnames, start_timer, stop_timer
 from ..nodes import overlay
 from ..playback import current_session, debugging, views
 from ..storage.stored import stored_in
@@ -24,8 +24,8 @@ INTERVAL = 0.1
 class WatcherState:
     """What the editor showed when it was last brought up to date."""
 
-    wants_tab: bool = False
-    """Whether a new editor has yet to show its Flowgraph tab, which exists once it is drawn."""
+    wanted_tab: str = ""
+    """The sidebar's tab that the editor has yet to show. A tab exists once it has been drawn."""
     area: int = 0
     """The address of the editor that is debugged in, which is the one last turned by the user."""
     paths: dict[int, list[int]] = field(default_factory=dict)
@@ -106,8 +106,8 @@ def present(context: Context) -> None:
             state.paths[editor[1].as_pointer()] = _uids_in(editor[1])
         if trees:
             _bring_focus(shown, trees[-1], editor)
-    if editor and state.wants_tab:
-        state.wants_tab = not areas.show_tab(editor[1])
+    if editor and state.wanted_tab and areas.show_tab(editor[1], state.wanted_tab):
+        state.wanted_tab = ""
     is_changed |= marks.update(shown, scene, trees[-1].session_uid if trees else 0)
     live = shown.live if shown else None
     # The panels count delays down, though nothing else changes.
@@ -129,10 +129,8 @@ def _on_timer() -> float | None:
 
 def _is_dragging() -> bool:
     """Whether an operator is running that holds on to nodes and sockets."""
-    running = (each for window, _ in views.editors() for each in window.modal_operators)
-    # Disabling an add-on leaves its modal handlers without an operator.
-    alive = filter(bpy.types.bpy_struct.as_pointer, filter(None, running))
-    return any(each.bl_idname.startswith(("NODE_OT", "TRANSFORM_OT")) for each in alive)
+    running = (each for window, _ in views.editors() for each in modal_idnames(window))
+    return any(each.startswith(("NODE_OT", "TRANSFORM_OT")) for each in running)
 
 
 def _is_news(what: str, value: object) -> bool:
@@ -183,6 +181,7 @@ def _follow_pause(scene: Scene) -> None:
     if not (_is_news("pause", (id(session), pause)) and paused and pause):
         return
     shown = opening.open_program(scene, paused.program.uid, paused.program.instance)
+    state.wanted_tab = areas.DEBUG_TAB
     node = pause.culprit if pause.node is None else pause.node
     if shown and node is not None and (address := shown.address_for(node, scene)):
         nodes = paused.player.graph.nodes

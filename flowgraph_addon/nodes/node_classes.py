@@ -1,7 +1,6 @@
 """A node class for each definition, the group node, and how both are drawn."""
 
 import textwrap
-from collections.abc import Mapping
 from contextlib import ExitStack
 from typing import NamedTuple
 
@@ -161,7 +160,7 @@ class GroupNode(GroupData):
         layout.template_ID(self, "node_tree")
 
 
-def _node_class(definition: NodeDefinition) -> type:
+def _node_class(definition: NodeDefinition) -> type[DefinedNode]:
     style = CATEGORY_STYLES[definition.category]
     settings = definition.settings.items()
     members = {
@@ -176,24 +175,29 @@ def _node_class(definition: NodeDefinition) -> type:
     return type(node_idname(definition.id), (DefinedNode,), members)
 
 
-def _catch_up(classes: dict[str, type], wanted: Mapping[str, NodeDefinition]) -> None:
-    for kind in classes.keys() - wanted.keys():
-        bpy.utils.unregister_class(classes.pop(kind))
-    for kind, definition in wanted.items():
+def _catch_up(classes: dict[str, type[DefinedNode]]) -> None:
+    """The class of an operation that has gone stays, since Blender 4.3 may crash without it."""
+    for kind, definition in definitions().items():
         if kind not in classes:
             classes[kind] = _node_class(definition)
             bpy.utils.register_class(classes[kind])
+        classes[kind].definition = definition
     note_undo()
+
+
+def _unregister(classes: dict[str, type[DefinedNode]]) -> None:
+    for each in classes.values():
+        bpy.utils.unregister_class(each)
 
 
 def register(undo: ExitStack) -> None:
     """Have a class for each definition, also as other add-ons' operations come and go."""
-    classes: dict[str, type] = {}
+    classes: dict[str, type[DefinedNode]] = {}
 
     def observer() -> None:
-        _catch_up(classes, definitions())
+        _catch_up(classes)
 
-    undo.callback(_catch_up, classes, {})
+    undo.callback(_unregister, classes)
     custom_operations.observers.append(observer)
     undo.callback(custom_operations.observers.remove, observer)
     observer()

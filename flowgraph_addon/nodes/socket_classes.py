@@ -10,7 +10,7 @@ from typing import cast
 import bpy
 
 from .. import file_state
-from ..host import start_timer
+from ..host import modal_idnames, start_timer
 from .links import REROUTE, reroute_sources
 from .socket_types import STYLES, socket_idname
 from .sockets import interface_sockets, own_sockets
@@ -36,7 +36,7 @@ def correct_soon(tree: TreeData) -> None:
 
 def on_timer() -> float | None:
     windows = given(bpy.context.window_manager).windows
-    if any(each.bl_idname == "NODE_OT_link" for w in windows for each in w.modal_operators):
+    if any(each == "NODE_OT_link" for window in windows for each in modal_idnames(window)):
         return RETRY
     for tree in all_trees():
         if tree.session_uid in _edited.uids and tree.is_changeable:

@@ -40,8 +40,8 @@ class BehaviourTree(TreeData):
     def update(self) -> None:
         if not edits.is_paused():
             syncing.after_change(self)
+            socket_classes.correct_soon(self)
         edits.note_edit(self)
-        socket_classes.correct_soon(self)
 
     def follow_declarations(self) -> None:
         syncing.follow_declarations(self)

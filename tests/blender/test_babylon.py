@@ -10,7 +10,7 @@ import flowgraph_core as fg
 import pytest
 from mathutils import Vector
 from support import inside
-from support.authoring import activate, add, behaviour, cube, editing, link, ops
+from support.authoring import activate, add, behaviour, cube, editing, faults, link, ops
 from support.corpus import CORPUS, needs_corpus
 from support.debugging import look, shown
 from support.editor_graphs import Graph, mesh, rich, save, walker
@@ -255,7 +255,7 @@ def test_another_add_ons_operation_comes_to_the_editor_and_goes():
         ops.stop()
         assert calls == [3] and ring.bl_label == "Acme Ring"
         fg.unregister_operations("acme")
-        assert tree.nodes[1].bl_idname == "NodeUndefined"
+        assert "may need another add-on" in faults(tree)[ring.name]
         register()
         step()
         assert calls == [3, 3] and tree.nodes[1].bl_label == "Acme Ring"

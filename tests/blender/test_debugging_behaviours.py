@@ -175,3 +175,18 @@ def test_a_diagnostic_leads_to_its_node():
     model = shown().build_model(bpy.context.scene)
     ops.show_node(location=model.program.diagnostics[0].location)
     assert look().nodes.active == c.set
+
+
+@pytest.mark.skipif(bpy.app.version >= (4, 4), reason="Blender itself puts off freeing node types")
+def test_no_evaluated_copy_of_a_tree_is_left_to_outlive_its_node_types():
+    c = Counters()
+    break_at(c.set)
+
+    def copies():
+        return [e for e in bpy.context.view_layer.depsgraph.ids if e.name == "Count"]
+
+    bpy.context.view_layer.update()
+    assert copies()
+    module("unloading").drop_evaluated_trees()
+    assert not copies()
+    assert c.left.flowgraph_behaviours[0].tree == breakpoints()[0].tree == c.tree

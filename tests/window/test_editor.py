@@ -113,23 +113,23 @@ def test_drawn_nodes_do_not_overlap_and_the_editor_survives_undo_and_disabling(w
     window.wait_for(f"bool({TREE}) and {TREE} == stored().trees[0].tree")
 
 
-def test_a_behaviour_stops_for_the_clicked_object_and_every_panel_draws(window, screenshots):
+def test_a_behaviour_stops_for_the_hovered_object_and_every_panel_draws(window, screenshots):
     window("bpy.ops.wm.read_homefile(use_factory_startup=True)")
     window("""
         bpy.ops.view3d.view_axis(type='FRONT')
-        bpy.ops.flowgraph.add_behaviour(kind='SWITCH_MATERIAL')
+        bpy.ops.flowgraph.add_behaviour(kind='COLOUR')
         bpy.ops.object.duplicate()
         bpy.context.object.location.z = 2.5
         bpy.ops.flowgraph.open_editor()
     """)
     window.wait_for(f"{SHOWN}.is_framed")
-    window(f"setattr({TREE}.nodes, 'active', {TREE}.nodes['Switch Material'])")
+    window(f"setattr({TREE}.nodes, 'active', {TREE}.nodes['Set Colour'])")
     press(window, "F9")
     window("bpy.ops.flowgraph.play()")
     window.wait_for("addon('playback.viewport').state.play.wake_timer is None")
-    window.click("Cube")
+    window.point("Cube")
     window.wait_for(f"{SHOWN}.use.owner == bpy.data.objects['Cube'].session_uid")
-    window.wait_for(f"{MARKS}['Switch Material'].status.name", "PAUSED")
+    window.wait_for(f"{MARKS}['Set Colour'].status.name", "PAUSED")
     window.screenshot(screenshots / "Behaviour paused.png")
     window("""
         panels = [c for c in addon('editor.registration').CLASSES if issubclass(c, bpy.types.Panel)]

@@ -39,10 +39,10 @@ def tree_from_graph(
     }
     nodes, links = dict[str, WiredNode](), list[TreeLink]()
     for index, each in made.items():
-        node, subject = graph.nodes[index], names.subject(index)
+        node = graph.nodes[index]
         plain = TreeNode(str(index), each.kind, each.settings, each.inputs, origin=index)
-        caption = title_of(node.op) + (f": {subject}" if subject else "")
-        nodes[plain.name] = _wired(plain, caption, events, _is_pure_leaf(node))
+        wired = _wired(plain, title_of(node.op), events, _is_pure_leaf(node))
+        nodes[plain.name] = wired._replace(subject=names.subject(index))
     for index, each in made.items():
         links += _links(index, graph.nodes[index], made)
         for key, target in each.references.items():
@@ -63,7 +63,7 @@ def tree_from_graph(
 
 
 def _wired(
-    node: TreeNode, caption: str, events: Mapping[str, EventDeclaration], can_be_copied: bool
+    node: TreeNode, title: str, events: Mapping[str, EventDeclaration], can_be_copied: bool
 ) -> WiredNode:
     kind = kind_of(node.kind)
     assert kind, "each registered operation has a kind, and the others have UNKNOWN"
@@ -71,7 +71,9 @@ def _wired(
     settings = {key: node.settings.get(key, each.default) for key, each in own.items()}
     sockets = kind.definition.sockets(NodeShape(settings, events.get(str(settings.get("event")))))
     rows = sum(not each.is_advanced for each in own.values())
-    return WiredNode(node, sockets, caption, rows, can_be_copied)
+    # A whole pointer is also shown in words.
+    rows += str(settings.get("pointer")).startswith("/")
+    return WiredNode(node, sockets, title, rows=rows, can_be_copied=can_be_copied)
 
 
 def _reference(target: Target, pointer: str) -> WiredNode:

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
 from ..definition import NodeSockets
-from ..model import GROUP, GROUP_INPUT, GROUP_OUTPUT, Socket, Tree, TreeLink, TreeNode
+from ..model import FLOW, GROUP, GROUP_INPUT, GROUP_OUTPUT, Socket, Tree, TreeLink, TreeNode
 from .layout import Places, placed_nodes
 from .wiring import WiredNode, Wiring
 
@@ -19,10 +19,14 @@ UNSPLIT = 90
 """The most nodes that stay in one tree."""
 USUAL, LARGEST = 55, 160
 """The number of nodes that a group should have, and the most that it can."""
+SIZE_TOLERANCE = 400
+"""The square of the difference from the usual size that counts as much as cutting one link."""
+CUT_COST = 3
+"""Cutting through a handler at all counts as much as so many further links."""
 PAGE_COST = 1000
 """Cutting through nodes that the user has arranged counts as much as cutting so many links."""
 INPUT, OUTPUT = "Group Input", "Group Output"
-LABEL_LENGTH = 56
+LABEL_LENGTH = 52
 """Blender keeps 63 bytes of a name."""
 
 
@@ -87,27 +91,35 @@ class Splitter:
             outer[TreeLink(giver.name, key, target.name, key)] = None
         made, handler = {}, "Nodes"
         for group in groups:
-            handlers = [each.caption for each in group.nodes.values() if each.is_handler]
+            handlers = [each for each in group.nodes.values() if each.is_handler]
             made[group.name] = self._group_node(group, self._label(group, handlers, handler))
-            handler = handlers[-1] if handlers else handler
+            handler = handlers[-1].title if handlers else handler
         return Wiring(made, list(outer))
 
-    def _label(self, group: "_Group", handlers: list[str], earlier: str) -> str:
-        """Name a group after its handlers, or else after what it does under an earlier handler."""
+    def _label(self, group: "_Group", handlers: list[WiredNode], earlier: str) -> str:
+        """Name a group after a handler, its own or an earlier one, and what it mostly acts on."""
         members = list(group.nodes.values())
+        owners = Counter(e.subject.partition(" · ")[0] for e in members if " · " in e.subject)
+        written = [each.subject for each in members if each.has_flows and each.subject]
+        subject = next((owner for owner, _ in owners.most_common(1)), written[0] if written else "")
         if members[0].node.group:
             label = f"{_short(members[0].caption, 36)} and {len(members) - 1} more"
-        elif handlers:
-            more = f" and {len(handlers) - 1} more" if handlers[1:] else ""
-            label = _short(handlers[0], LABEL_LENGTH - len(more)) + more
+        elif telling := [each.caption for each in handlers if each.subject]:
+            more = f" and {len(telling) - 1} more" if telling[1:] else ""
+            label = _short(telling[0], LABEL_LENGTH - len(more)) + more
         else:
-            actions = [each.caption for each in members if each.has_flows]
-            label = _short(actions[0] if actions else f"Values for {earlier}")
+            titles = ", ".join(dict.fromkeys(each.title for each in handlers))
+            label = _short(
+                (titles or f"{earlier}, continued") + (f": {subject}" if subject else "")
+            )
         self._labels[label] += 1
         return label if self._labels[label] == 1 else f"{label} ({self._labels[label]})"
 
     def _group_node(self, group: "_Group", label: str) -> WiredNode:
-        inputs, outputs = list(group.inputs.values()), list(group.outputs.values())
+        inputs, outputs = (
+            sorted(side.values(), key=lambda each: each.type != FLOW)
+            for side in (group.inputs, group.outputs)
+        )
         nodes = dict(group.nodes)
         if inputs:
             entry = WiredNode(TreeNode(INPUT, GROUP_INPUT), NodeSockets((), inputs), INPUT)
@@ -150,11 +162,11 @@ def _cheapest_cuts(costs: list[int], sizes: list[int]) -> list[int]:
     for end in range(1, len(costs)):
         best, start = (float("inf"), 0), end - 1
         while start >= 0 and (start == end - 1 or sizes[end] - sizes[start] <= LARGEST):
-            total = totals[start] + (sizes[end] - sizes[start] - USUAL) ** 2 / 100
+            total = totals[start] + (sizes[end] - sizes[start] - USUAL) ** 2 / SIZE_TOLERANCE
             if total < best[0]:
                 best = total, start
             start -= 1
-        totals.append(best[0] + costs[end])
+        totals.append(best[0] + costs[end] + CUT_COST * bool(costs[end]))
         previous.append(best[1])
     cuts = [len(costs) - 1]
     while cuts[-1]:

@@ -15,12 +15,17 @@ class WiredNode(NamedTuple):
 
     node: TreeNode
     sockets: NodeSockets
-    caption: str
-    """What it is and what it acts on, in words."""
+    title: str
+    subject: str = ""
+    """What it acts on, in words."""
     rows: int = 0
     """How many fields it shows besides its sockets."""
     can_be_copied: bool = False
     """Whether each group that reads it may have a copy of its own."""
+
+    @property
+    def caption(self) -> str:
+        return f"{self.title}: {self.subject}" if self.subject else self.title
 
     @property
     def has_flows(self) -> bool:
