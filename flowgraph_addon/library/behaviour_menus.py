@@ -23,7 +23,6 @@ class AddBehaviourMenu(Menu):
     """Add a new, a ready-made or an existing behaviour"""
 
     bl_idname, bl_label = "FLOWGRAPH_MT_add_behaviour", "Add Behaviour"
-    bl_options = {"SEARCH_ON_KEY_PRESS"}  # noqa: RUF012
 
     def draw(self, context: Context | None) -> None:
         layout, active = given(self.layout), active_object(given(context))
@@ -84,8 +83,8 @@ def draw_link_menu(menu: Menu, _context: Context) -> None:
 def draw_asset_menu(menu: Menu, context: Context) -> None:
     asset = getattr(context, "asset", None)
     if menu.layout and asset and asset.id_type == "NODETREE":
-        menu.layout.operator(UseAsset.bl_idname, icon="NODETREE")
         menu.layout.separator()
+        menu.layout.operator(UseAsset.bl_idname, icon="NODETREE")
 
 
 def draw_editor_header(header: Header, context: Context) -> None:

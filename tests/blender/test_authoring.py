@@ -196,6 +196,21 @@ def test_each_use_of_a_spin_has_its_own_speed(start):
     assert turns == pytest.approx([math.pi / 8, math.pi / 4], abs=0.02)
 
 
+def test_edits_during_play_take_effect_and_stay():
+    made = behave("SPIN", fan := cube("Fan"))
+    step(30)
+    turned = fan.rotation_euler.z
+    made.field("Speed").angle = 0
+    step(5)
+    assert fan.rotation_euler.z == pytest.approx(turned) and turned > 0.3
+    move = add(made.tree, "artist/setLocation", {"location": (0.0, 0.0, 2.0)})
+    link(add(made.tree, "artist/everyFrame"), 0, move, 0)
+    step(2)
+    assert fan.location.z == 2
+    ops.stop()
+    assert (fan.location.z, made.field("Speed").value, move.inputs[0].is_linked) == (0, 0, True)
+
+
 def test_a_tree_from_nothing_works_in_blenders_axes(start):
     tree = behaviour(cube("Box"))
     move = add(tree, "artist/setLocation", {"location": (1.0, 2.0, 3.0)})

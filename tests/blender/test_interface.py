@@ -60,7 +60,13 @@ def test_every_property_that_is_shown_has_a_tooltip():
 def test_every_choice_has_a_tooltip():
     enums = {name: each for name, each in shown_properties().items() if each.type == "ENUM"}
     items = [(n, i.name, i.description) for n, each in enums.items() for i in each.enum_items]
-    assert [name for name, each in enums.items() if not each.enum_items] == []
+    navigation = module("editor.navigation")
+    computed = {
+        "ChooseAsset.asset": navigation.ChooseAsset._items,
+        "ChooseUse.use": navigation.ChooseUse._items,
+    }
+    assert {name for name, each in enums.items() if not each.enum_items} == computed.keys()
+    items += [(n, *item[1:3]) for n, each in computed.items() for item in each(None, bpy.context)]
     assert [item for item in items if not item[2]] == []
 
 

@@ -112,6 +112,8 @@ def test_the_tutorial(user, window, tmp_path, screenshots):
     for way in ("ORBITUP", "ORBITLEFT"):
         window(f"bpy.ops.view3d.view_orbit(angle=0.5, type={way!r})")
     window("bpy.ops.view3d.zoom(delta=-1)")
+    window.point((1330, 270))
+    window.xdotool("click", "--repeat", 8, 5)
     window("bpy.ops.flowgraph.play()")
     assert window("bpy.data.objects['Cube'].rotation_euler.z") == 0
     window.click("Cube")
