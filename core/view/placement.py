@@ -6,6 +6,7 @@ has several readers or several ways in.
 """
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -102,8 +103,13 @@ def parents_of(boxes: dict[int, NodeBox], wires: list[Wire]) -> dict[int, int]:
     return parents
 
 
-def place(boxes: dict[int, NodeBox], wires: list[Wire]) -> None:
-    """Set the position of each box. Each flow node comes before the values that it reads."""
+def place(
+    boxes: dict[int, NodeBox], wires: list[Wire], rise: Callable[[Wire], float] = lambda _: 0
+) -> None:
+    """Set the position of each box. Each flow node comes before the values that it reads.
+
+    `rise` says how much higher than its source a flow's target has to be, for the link to be level.
+    """
     wires, order = forwards(list(boxes), wires)
     sources, readers, parents = defaultdict(list), defaultdict(list), parents_of(boxes, wires)
     for (source, _), (target, _), _ in wires:
@@ -120,15 +126,15 @@ def place(boxes: dict[int, NodeBox], wires: list[Wire]) -> None:
         if readers[node] and not boxes[node].has_flows:
             column[node] = min(column[reader] for reader in readers[node]) - 1
     floor = [0.0] * (1 + max(column.values(), default=0))
-    continued: set[int] = set()
+    rises, headroom = _rises(boxes, wires, parents, rise)
     for node, box in boxes.items():
         here, parent = column[node], parents.get(node)
         if parent is None:
-            lane, top = range(here, here + 1), max(floor)
+            lane, top = range(here, here + 1), max(floor) + headroom[node]
         elif boxes[node].has_flows:
             lane = range(column[parent] + 1, here + 1)
-            top = max(floor[lane.start :] if parent in continued else [boxes[parent].y])
-            continued.add(parent)
+            below = max(floor[lane.start :]) + headroom[node]
+            top = boxes[parent].y - rises[node] if node in rises else below
         else:
             lane, top = range(here, column[parent]), boxes[parent].y
         box.x, box.y = here * COLUMN, max(top, *(floor[each] for each in lane))
@@ -139,3 +145,22 @@ def place(boxes: dict[int, NodeBox], wires: list[Wire]) -> None:
         )
         for each in lane:
             floor[each] = box.y + (box.height + GAP if each == here else depth)
+
+
+def _rises(
+    boxes: dict[int, NodeBox],
+    wires: list[Wire],
+    parents: dict[int, int],
+    rise: Callable[[Wire], float],
+) -> tuple[dict[int, float], dict[int, float]]:
+    """Return the rise of each node that continues its parent's row, and the room above each node
+    that the rest of its row needs.
+    """
+    first: dict[int, int] = {}
+    for node in (each for each in boxes if each in parents and boxes[each].has_flows):
+        first.setdefault(parents[node], node)
+    own = (w for w in reversed(wires) if w.is_flow and first.get(w.source.node) == w.target.node)
+    rises, headroom = {wire.target.node: rise(wire) for wire in own}, dict.fromkeys(boxes, 0.0)
+    for node in (each for each in reversed(boxes) if each in rises):
+        headroom[parents[node]] = max(headroom[node] + rises[node], 0)
+    return rises, headroom

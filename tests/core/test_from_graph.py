@@ -11,6 +11,7 @@ import pytest
 from flowgraph_core import Builder
 from flowgraph_core.authoring.compiler import check_tree, compile_behaviours
 from flowgraph_core.authoring.from_graph import (
+    layout,
     read_draft,
     read_imported,
     splitting,
@@ -170,12 +171,13 @@ def test_flocking_has_groups_of_a_usual_size_with_words_for_labels_whatever_is_t
     assert len(randoms) == len(set(randoms)) == 150
 
 
-def test_a_chain_of_flows_is_a_straight_line():
+def test_a_chain_of_flows_has_level_links():
     b = Builder()
     on_start(b, *(b.log("{x}", x=b.math("sin", b.math("random"))) for _ in range(5)))
     _, tree = converted(document_of(b.json()))
     flows = sorted(node.position for node in tree.nodes if not node.kind.startswith("math/"))
-    assert len(flows) == 6 and all(a[0] < b[0] and a[1] == b[1] for a, b in pairwise(flows))
+    steps = {(b[0] > a[0], b[1] - a[1]) for a, b in pairwise(flows)}
+    assert len(flows) == 6 and steps == {(True, layout.SOCKET_STEP + layout.INPUT_GAP)}
 
 
 def test_a_mendable_graph_keeps_its_links_and_shows_its_fault():

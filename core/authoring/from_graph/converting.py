@@ -71,9 +71,8 @@ def _wired(
     settings = {key: node.settings.get(key, each.default) for key, each in own.items()}
     sockets = kind.definition.sockets(NodeShape(settings, events.get(str(settings.get("event")))))
     rows = sum(not each.is_advanced for each in own.values())
-    # A whole pointer is also shown in words.
-    rows += str(settings.get("pointer")).startswith("/")
-    return WiredNode(node, sockets, title, rows=rows, can_be_copied=can_be_copied)
+    notes = int(str(settings.get("pointer")).startswith("/"))  # A whole pointer, in words.
+    return WiredNode(node, sockets, title, "", rows, notes, can_be_copied)
 
 
 def _reference(target: Target, pointer: str) -> WiredNode:

@@ -12,6 +12,8 @@ from .wiring import WiredNode, Wiring
 Places = Mapping[str, tuple[float, float]]
 """Where the user has put some nodes, by name, with y downwards."""
 PAGE_GAP = 120
+SOCKET_STEP, INPUT_GAP = 22, 7
+"""How far apart Blender draws sockets, and the further room between outputs and inputs."""
 
 
 def placed_nodes(wiring: Wiring, pages: Sequence[Places]) -> list[TreeNode]:
@@ -37,7 +39,8 @@ def placed_nodes(wiring: Wiring, pages: Sequence[Places]) -> list[TreeNode]:
         for link in wiring.links
         if link.from_node in left and link.to_node in left
     ]
-    place({box.node: box for box in left.values()}, wires)
+    nodes = [wiring.nodes[name] for name in order]
+    place({box.node: box for box in left.values()}, wires, lambda wire: _rise(nodes, wire))
     for box in left.values():
         box.y += floor or 0
     for box in exits:
@@ -48,9 +51,17 @@ def placed_nodes(wiring: Wiring, pages: Sequence[Places]) -> list[TreeNode]:
     ]
 
 
+def _rise(nodes: Sequence[WiredNode], wire: Wire) -> float:
+    """Return how much further below its node's top a flow's input is drawn than its output."""
+    source, target = nodes[wire.source.node], nodes[wire.target.node]
+    output = [each.key for each in source.sockets.outputs].index(wire.source.socket)
+    input_ = [each.key for each in target.sockets.inputs].index(wire.target.socket)
+    return SOCKET_STEP * (len(target.sockets.outputs) + input_ - output + target.notes) + INPUT_GAP
+
+
 def _box(index: int, wired: WiredNode, fed: set[tuple[str, str]]) -> NodeBox:
     """Return a node's box. An input that is not linked has a row for each of its numbers."""
     inputs, outputs = ([BoxSocket(each.key, each.type) for each in side] for side in wired.sockets)
     widths = (WIDTHS.get(s.type, 1) for s in inputs if (wired.node.name, s.name) not in fed)
     fields = sum(min(width, 4) for width in widths if width > 1)
-    return NodeBox(index, inputs, outputs, wired.rows + fields * ROW / SUBJECT)
+    return NodeBox(index, inputs, outputs, wired.rows + wired.notes + fields * ROW / SUBJECT)

@@ -52,7 +52,7 @@ class Splitter:
         others = {name: each for name, each in wiring.nodes.items() if name not in copied}
         order = Wiring(others, [e for e in wiring.links if e.from_node in others]).sources_first()
         rank = {name: place for place, name in enumerate(order)}
-        sizes, ends = [1] * len(order), defaultdict(list)
+        sizes, ends = [1] * len(order), defaultdict[tuple[str, str], list[int]](list)
         for source, socket, target, _ in wiring.links:
             if source in copied:
                 sizes[rank[target]] += _counts(wiring.nodes[source])

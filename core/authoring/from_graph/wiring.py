@@ -20,6 +20,8 @@ class WiredNode(NamedTuple):
     """What it acts on, in words."""
     rows: int = 0
     """How many fields it shows besides its sockets."""
+    notes: int = 0
+    """How many lines of text it shows above its inputs."""
     can_be_copied: bool = False
     """Whether each group that reads it may have a copy of its own."""
 
