@@ -5,11 +5,12 @@ read it again when they free those copies. Later versions put off freeing the ty
 """
 
 import bpy
-from bpy.types import PropertyGroup
 
 from .nodes import behaviours, edits
-from .playback.saved_breakpoints import saved_in
-from .storage.stored import stored_in
+from .playback.saved_breakpoints import SavedBreakpoint, saved_in
+from .storage.stored import EditedGraph, WrittenTree, stored_in
+
+TreeUser = behaviours.Behaviour | EditedGraph | WrittenTree | SavedBreakpoint
 
 
 def drop_evaluated_trees() -> None:
@@ -28,9 +29,11 @@ def drop_evaluated_trees() -> None:
             user.tree = tree
 
 
-def _tree_users() -> list[PropertyGroup]:
+def _tree_users() -> list[TreeUser]:
     """Return all that has a `tree` which a dependency graph follows."""
-    found = [each for holder in behaviours.holders() for each in behaviours.behaviours_of(holder)]
+    found: list[TreeUser] = [
+        each for holder in behaviours.holders() for each in behaviours.behaviours_of(holder)
+    ]
     for stored in filter(None, map(stored_in, bpy.data.collections)):
         found += [each for record in stored.trees for each in (record, *record.views)]
     for scene in bpy.data.scenes:

@@ -42,7 +42,7 @@ def draft_of(stored: StoredAsset, graph: int) -> StoredDraft | None:
 
 def converted_tree(stored: StoredAsset, graph: int) -> Tree:
     """Return a glTF graph, or its draft, as a tree. Raises FlowgraphError if it is too damaged."""
-    key, targets = (stored.id_data.session_uid, graph), imported_targets(stored)
+    key, targets = (stored.collection.session_uid, graph), imported_targets(stored)
     known = _made.by_graph.get(key)
     if known is None or (known.revision, known.targets) != (stored.revision, targets):
         scene, draft = stored.load_source().scene, draft_of(stored, graph)
@@ -50,7 +50,7 @@ def converted_tree(stored: StoredAsset, graph: int) -> Tree:
         own = {pointer: each.bone or each.name for pointer, each in targets.items()}
         tree = tree_from_graph(
             source,
-            stored.id_data.name,
+            stored.collection.name,
             Names(source.graph, scene, own),
             targets.get,
             arranged_pages(stored.pages, graph),

@@ -83,11 +83,11 @@ def unwritten_groups(stored: StoredAsset, record: EditedGraph) -> dict[int, Tree
         return {}
     top, names = converted_tree(stored, record.graph), dict[tuple[str, Value], str]()
     for key, old, new in (
-        ("variable", top.variables, record.tree.variables),
-        ("event", top.events, record.tree.events),
+        ("variable", [each.name for each in top.variables], record.tree.variables.keys()),
+        ("event", [each.name for each in top.events], record.tree.events.keys()),
     ):
         pairs = zip(old, new, strict=True) if len(old) == len(new) else ()
-        names |= {(key, a.name): b.name for a, b in pairs if a.name != b.name}
+        names |= {(key, before): now for before, now in pairs if before != now}
     groups = {each.id: each for each in _trees_in(top)}
     return {each.tree.session_uid: _renamed(groups[each.part], names) for each in empty}
 

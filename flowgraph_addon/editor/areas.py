@@ -25,7 +25,7 @@ def split_for_editor(context: Context) -> None:
     area = max(before, key=lambda each: (each.type == "VIEW_3D", each.width * each.height))
     shading.restore()
     with context.temp_override(window=window, area=area):
-        if bpy.ops.screen.area_split.poll():  # type: ignore[attr-defined]
+        if bpy.ops.screen.area_split.poll():  # type: ignore[call-arg]
             bpy.ops.screen.area_split(direction="VERTICAL", factor=VIEWPORT_SHARE)
     # The smaller part is a copy, which carries on as the viewport.
     if copy := next((each for each in window.screen.areas if each not in before), None):
@@ -38,14 +38,15 @@ def split_for_editor(context: Context) -> None:
     area.type = "NODE_EDITOR"
     viewport.override_shading()
     space = space_of(area)
-    space.tree_type, space.show_region_ui, space.show_region_toolbar = TREE_TYPE, True, False
+    space.tree_type = TREE_TYPE  # type: ignore[assignment]
+    space.show_region_ui, space.show_region_toolbar = True, False
 
 
 def show_tab(area: Area, tab: str) -> bool:
     """Choose a tab of the sidebar. Returns False until that has first been drawn."""
     sidebar = next(region for region in area.regions if region.type == "UI")
     with suppress(AttributeError, TypeError):
-        sidebar.active_panel_category = tab
+        sidebar.active_panel_category = tab  # type: ignore[assignment]
         sidebar.tag_redraw()
         return True
     return False
@@ -87,7 +88,7 @@ def turn(area: Area, shown: EditorState) -> None:
     if trees == trees_in(area) or not trees:
         return
     if space.tree_type != trees[0].bl_idname:
-        space.tree_type = trees[0].bl_idname
+        space.tree_type = trees[0].bl_idname  # type: ignore[assignment]
     space.node_tree = trees[0]
     for name, parent, group in zip(shown.groups, trees, trees[1:], strict=False):
         space.path.append(group, node=parent.nodes[name])

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import cast
 
 from bpy.types import NodeTree
 
@@ -26,9 +27,8 @@ def ensure_trees(stored: StoredAsset, graph: int) -> EditedGraph:
         return record
     top = converted_tree(stored, graph)
     is_lazy = sum(1 for _ in walk(top)) > WRITTEN_AT_ONCE
-    record = (
-        next((each for each in stored.trees if each.graph == graph), None) or stored.trees.add()
-    )
+    own = (each for each in stored.trees if each.graph == graph)
+    record = cast(EditedGraph, next(own, None) or stored.trees.add())
     record.graph = graph
     record.views.clear()
 

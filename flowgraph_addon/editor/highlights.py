@@ -7,17 +7,18 @@ import blf
 import bpy
 from bpy.types import SpaceNodeEditor
 
+from ..nodes.typed_api import floats
 from . import marks
-from .marks import Mark, Status
+from .marks import Mark, RunStatus
 from .node_bounds import bounds_of, ui_scale
 
 Colour = tuple[float, float, float, float]
 Point = tuple[float, float]
 OUTLINES = {
-    Status.LIT: (0.25, 0.9, 0.4),
-    Status.IN_STACK: (0.7, 0.58, 0.3),
-    Status.CULPRIT: (1.0, 0.2, 0.15),
-    Status.PAUSED: (1.0, 0.65, 0.05),
+    RunStatus.LIT: (0.25, 0.9, 0.4),
+    RunStatus.IN_STACK: (0.7, 0.58, 0.3),
+    RunStatus.CULPRIT: (1.0, 0.2, 0.15),
+    RunStatus.PAUSED: (1.0, 0.65, 0.05),
 }
 SHADE: Colour = (0.1, 0.1, 0.1, 0.45)
 BREAKPOINT: Colour = (0.95, 0.15, 0.12, 1.0)
@@ -36,8 +37,8 @@ def draw() -> None:
     if not (tree and region and marks.state.by_name and tree.session_uid == marks.state.tree):
         return
     unit, view = ui_scale(), region.view2d
-    left, bottom = view.region_to_view(0, 0)
-    zoom = region.width / (view.region_to_view(region.width, 0)[0] - left)
+    left, bottom = floats(view.region_to_view(0, 0))
+    zoom = region.width / (floats(view.region_to_view(region.width, 0))[0] - left)
     for node in tree.nodes:
         if mark := marks.state.by_name.get(node.name):
             box, scale = bounds_of(node), unit * zoom
@@ -49,7 +50,7 @@ def draw() -> None:
 
 def _draw_mark(mark: Mark, near: Point, far: Point, scale: float) -> None:
     inner = _rounded(near, far, CORNER * scale, 0)
-    if mark.status == Status.NEVER_RUN:
+    if mark.status == RunStatus.NEVER_RUN:
         _fill(_solid(inner), SHADE)
     elif colour := OUTLINES.get(mark.status):
         outer = _rounded(near, far, CORNER * scale, max(BORDER * scale, 2))

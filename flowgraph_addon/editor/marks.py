@@ -18,7 +18,7 @@ GLOW = 0.8
 """The seconds for which a node stays lit after it has run."""
 
 
-class Status(Enum):
+class RunStatus(Enum):
     """What a node has to do with the run. A later one takes the place of an earlier one."""
 
     PLAIN = auto()
@@ -30,7 +30,7 @@ class Status(Enum):
 
 
 class Mark(NamedTuple):
-    status: Status = Status.PLAIN
+    status: RunStatus = RunStatus.PLAIN
     hits: int | None = None
     """None for a value node, and without a run."""
     has_breakpoint: bool = False
@@ -85,20 +85,22 @@ def _of_run(shown: EditorState, last: Debugger, sources: SourceMap) -> dict[str,
         state.reached, state.reached_at = last.reached(), progress
     _light(shown, last, {i: last.hits[i] for own in members.values() for i in own}, now)
     pause, reached = live.pause if live else None, state.reached or set()
-    stops: dict[int | None, Status] = {}
+    stops: dict[int | None, RunStatus] = {}
     if pause:
-        stops = dict.fromkeys(pause.stack, Status.IN_STACK)
-        stops |= {pause.culprit: Status.CULPRIT, pause.node: Status.PAUSED}
+        stops = dict.fromkeys(pause.stack, RunStatus.IN_STACK)
+        stops |= {pause.culprit: RunStatus.CULPRIT, pause.node: RunStatus.PAUSED}
     groups = {each.name for each in shown.group.nodes if each.group} if shown.group else ()
     for name, own in members.items():
         if not own:
             continue
         since = max((state.lit[i] for i in own if i in state.lit), default=None)
         found = [stops[index] for index in own if index in stops]
-        found.append(Status.NEVER_RUN if reached.isdisjoint(own) else Status.PLAIN)
-        status = max(found if since is None else [*found, Status.LIT], key=lambda each: each.value)
+        found.append(RunStatus.NEVER_RUN if reached.isdisjoint(own) else RunStatus.PLAIN)
+        status = max(
+            found if since is None else [*found, RunStatus.LIT], key=lambda each: each.value
+        )
         entries = [] if name in groups else sources.entries_at(shown.address(name))
-        strength = 1 - (now - since) / GLOW if since and status == Status.LIT else 1
+        strength = 1 - (now - since) / GLOW if since and status == RunStatus.LIT else 1
         hits = sum(last.hits[index] for index in entries) if entries else None
         marks[name] = Mark(status, hits, strength=strength)
     return marks

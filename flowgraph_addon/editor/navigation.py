@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
-from bpy.types import Collection, Context, Event, Operator, OperatorProperties, Scene
+from bpy.types import Context, Event, Operator, OperatorProperties, Scene
 
 from ...core.debug.source_map import CompiledMap, UseId
 from ...core.diagnostics import printable
@@ -15,8 +15,9 @@ from ...core.view.names import owner_of
 from .. import file_state
 from ..compiling.objects import objects_for, pointers_for
 from ..compiling.program_sources import listed_sources
-from ..library.tree_operator import Status, refuse
+from ..library.tree_operator import refuse
 from ..nodes.behaviours import active_behaviour
+from ..nodes.typed_api import Status, active_object, given
 from ..playback import debugging, views
 from ..ui.widgets import select
 from . import areas, lists, opening, outline_entries, watcher
@@ -63,15 +64,14 @@ def reveal(
 
 def open_for_active(context: Context, only_behaviours: bool = False) -> EditorState | None:
     """Open the active object's behaviour, or else its asset, or else whatever the scene has."""
-    scene, active = scene_of(context), context.view_layer.objects.active
-    assets = [each.holder for each in listed_sources(scene) if isinstance(each.holder, Collection)]
+    scene, active = scene_of(context), active_object(context)
+    assets = [stored for each in listed_sources(scene) if (stored := each.stored)]
     if only_behaviours or not assets or (active and active_behaviour(active)):
         return opening.open_behaviour(scene, active)
-    holding = (each for each in assets if active and each.all_objects.get(active.name) == active)
-    using = (
-        each for each in assets if active and any(b.id == active for b in each.flowgraph.blocks)
-    )
-    return opening.open_program(scene, (next(holding, None) or next(using, assets[0])).session_uid)
+    holding = (e for e in assets if active and e.collection.all_objects.get(active.name) == active)
+    using = (each for each in assets if active and any(b.id == active for b in each.blocks))
+    chosen = next(holding, None) or next(using, assets[0])
+    return opening.open_program(scene, chosen.collection.session_uid)
 
 
 class OpenEditor(Operator):
@@ -162,10 +162,10 @@ class FindObject(Operator):
     @classmethod
     def poll(cls, context: Context) -> bool:
         cls.poll_message_set("Select an object. During Play, Shift-click it")
-        return context.view_layer.objects.active is not None
+        return active_object(context) is not None
 
     def execute(self, context: Context) -> Status:
-        scene, active = scene_of(context), context.view_layer.objects.active
+        scene, active = scene_of(context), active_object(context)
         assert active
         if opened.current:
             opened.current.forget_model()
@@ -227,7 +227,7 @@ class ChooseUse(EditorOperator):
     use: EnumProperty(name="Object", description="Whose use to watch", items=_items)
 
     def invoke(self, context: Context, _event: Event) -> Status:
-        context.window_manager.invoke_search_popup(self)
+        given(context.window_manager).invoke_search_popup(self)
         return {"RUNNING_MODAL"}
 
     def execute(self, context: Context) -> Status:
@@ -251,9 +251,10 @@ class SelectObjects(EditorOperator):
             return {"CANCELLED"}
         pointers = model.pointers_of(shown.address(node.name), shown.read)
         owners = [owner for each in pointers for owner in search.acted_on(model.scene, each)]
-        return select(
+        status: Status = select(
             self, context, objects_for(owners, model.program.scene_map, scene_of(context))
         )
+        return status
 
 
 class TurnPage(EditorOperator):

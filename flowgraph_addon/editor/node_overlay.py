@@ -9,20 +9,21 @@ from ..nodes.overlay import NodeOverlay
 from ..nodes.reading import ORIGIN
 from . import marks
 from .editor_state import EditorState, opened
-from .marks import Status
+from .marks import RunStatus
 
 
 class DebugOverlay(NodeOverlay):
     """Shows an imported node's index and subject, live values, and faults that need the scene."""
 
     def suffix(self, context: Context, node: Node) -> str:
-        return f"· {node[ORIGIN]}" if ORIGIN in node else ""
+        index = node.get(ORIGIN)
+        return "" if index is None else f"· {index}"
 
     def fault(self, context: Context, node: Node) -> str:
         shown, address = opened.current, address_of(node)
         model = shown.model if shown and address else None
-        is_compiled = model is not None and isinstance(model.sources, CompiledMap)
-        return model.sources.fault_at(address) if is_compiled else ""  # type: ignore[union-attr]
+        sources = model.sources if model else None
+        return sources.fault_at(address) if address and isinstance(sources, CompiledMap) else ""
 
     def draw_buttons(self, context: Context, layout: UILayout, node: Node) -> None:
         """Put a whole pointer into words. One that starts at a target is legible as it is."""
@@ -41,7 +42,7 @@ class DebugOverlay(NodeOverlay):
 
     def is_dimmed(self, context: Context, node: Node) -> bool:
         mark = marks.state.by_name.get(node.name)
-        return bool(mark and mark.status == Status.NEVER_RUN and address_of(node))
+        return bool(mark and mark.status == RunStatus.NEVER_RUN and address_of(node))
 
 
 def address_of(node: Node) -> NodeAddress | None:

@@ -95,7 +95,7 @@ def catch_up(shown: EditorState, scene: Scene) -> None:
         _view(shown, scene, stored)
     else:
         record = graph_trees.ensure_trees(stored, shown.graph_index)
-        if stored.id_data.is_editable:
+        if stored.collection.is_editable:
             graph_trees.settle(stored, record)
         shown.viewer = None
         shown.look_at(record.tree)
@@ -124,7 +124,7 @@ def _is_only_viewed(stored: StoredAsset, graph: int) -> bool:
         return True
     record = edited_graphs.record_of(stored, graph)
     is_complete = record is not None and all(each.is_filled for each in record.views)
-    return not (stored.id_data.is_editable or is_complete)
+    return not (stored.collection.is_editable or is_complete)
 
 
 def _view(shown: EditorState, scene: Scene, stored: StoredAsset) -> None:
@@ -138,5 +138,5 @@ def _view(shown: EditorState, scene: Scene, stored: StoredAsset) -> None:
 
 def _group_node(parent: NodeTree, group: NodeTree) -> str:
     """Return the node by which a group was entered. Blender does not tell, but leaves it active."""
-    nodes = (parent.nodes.active, *parent.nodes)
+    nodes = filter(None, (parent.nodes.active, *parent.nodes))
     return next((each.name for each in nodes if getattr(each, "node_tree", None) == group), "")

@@ -7,6 +7,7 @@ from ...core.debug.debugger import Pause
 from ...core.diagnostics import printable
 from ..compiling.program_sources import listed_sources
 from ..nodes.tree_data import TREE_TYPE
+from ..nodes.typed_api import button
 from ..playback import current_session, debugging, viewport, views
 from ..playback.saved_breakpoints import SavedBreakpoint, breakpoints_in
 from ..ui.widgets import last_click, link, paragraph, remark
@@ -58,7 +59,7 @@ class PlayPanel(bpy.types.Panel):
 def _draw_chooser(layout: UILayout, context: Context) -> None:
     if any(each.stored for each in listed_sources(scene_of(context))):
         stored = opened.current.stored if opened.current else None
-        name = stored.id_data.name if stored else "Behaviours"
+        name = stored.collection.name if stored else "Behaviours"
         layout.operator_menu_enum("flowgraph.choose_asset", "asset", text=name, translate=False)
     if opened.refusal:
         paragraph(layout, context, opened.refusal, "ERROR")
@@ -167,12 +168,10 @@ class BreakpointsPanel(EditorPanel):
             row, text = column.row(align=True), printable(_words_for(saved, shown))
             row.prop(saved, "enabled", text="")
             if saved.node:
-                row.operator(
-                    "flowgraph.show_breakpoint", text=text, translate=False
-                ).position = position
+                button(row, "flowgraph.show_breakpoint", text, position=position)
             else:
                 row.label(text=f"{text} changes", translate=False)
-            row.operator("flowgraph.remove_breakpoint", text="", icon="X").position = position
+            button(row, "flowgraph.remove_breakpoint", "", "X", position=position)
             if saved.node:
                 fault = debugging.state.faults.get(position)
                 row = column.row(align=True)
@@ -236,8 +235,8 @@ class OutlinePanel(EditorPanel):
         layout.template_list(OutlineList.bl_idname, "", rows, "entries", rows, "entry", rows=5)
         if shown.viewer and (count := shown.viewer.part_count) > 1:
             row = layout.row(align=True)
-            row.operator("flowgraph.turn_page", text="", icon="TRIA_LEFT").by = -1
-            row.operator("flowgraph.turn_page", text="", icon="TRIA_RIGHT").by = 1
+            button(row, "flowgraph.turn_page", "", "TRIA_LEFT", by=-1)
+            button(row, "flowgraph.turn_page", "", "TRIA_RIGHT", by=1)
             row.label(text=f"  Part {shown.viewer.page.part + 1} of {count}")
 
 

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 import bpy
 from bpy.app.handlers import persistent
 
+from ..nodes.typed_api import given
 from . import (
     activity_panels,
     highlights,
@@ -57,7 +58,7 @@ def register(undo: ExitStack) -> None:
         undo.callback(getattr(bpy.app.handlers, name).remove, handler)
     highlights.register(undo)
     undo.callback(watcher.stop)
-    if keys := bpy.context.window_manager.keyconfigs.addon:
+    if keys := given(bpy.context.window_manager).keyconfigs.addon:
         items = keys.keymaps.new("Node Editor", space_type="NODE_EDITOR").keymap_items
         for key, operator in stepping.KEYS.items():
-            undo.callback(items.remove, items.new(operator, key, "PRESS"))
+            undo.callback(items.remove, items.new(operator, key, "PRESS"))  # type: ignore[arg-type]

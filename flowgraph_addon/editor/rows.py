@@ -5,6 +5,7 @@ from bpy.props import BoolProperty, IntProperty, StringProperty
 
 from ...core.diagnostics import printable
 from ...core.values import Value, from_text, to_text
+from ..nodes.typed_api import given
 from ..playback import viewport
 from .debug_model import DebugModel
 from .editor_state import EditorState, opened
@@ -21,7 +22,7 @@ def _set_text(row: "ValueRow", text: str) -> None:
     shown = opened.current
     if not (shown and shown.live and shown.running and shown.model) or text == _get_text(row):
         return
-    rows = row.id_data.flowgraph_lists
+    rows = given(row.id_data).flowgraph_lists  # type: ignore[attr-defined]
     try:
         shown.running.change(row.key, from_text(row.type_in(shown.model), text))
     except (LookupError, ValueError) as why:

@@ -6,7 +6,8 @@ from bpy.types import Context, Scene
 
 from ...core import Debugger
 from ...core.debug.source_map import group_at
-from ..library.tree_operator import Status, refuse
+from ..library.tree_operator import refuse
+from ..nodes.typed_api import Status
 from ..playback import debugging, viewport
 from ..playback.property_addresses import PropertyAddress
 from ..playback.saved_breakpoints import add_breakpoint, breakpoints_in, saved_in
@@ -56,7 +57,7 @@ class BreakpointOperator(EditorOperator):
         if (position := position_of(shown, scene, where)) is not None:
             saved_in(scene).entries.remove(position)
         else:
-            collection = shown.stored.id_data if shown.stored else None
+            collection = shown.stored.collection if shown.stored else None
             try:
                 add_breakpoint(scene, collection=collection, graph=shown.graph_index, **where)
             except ValueError as why:
@@ -149,7 +150,8 @@ class StepForward(EditorOperator):
     def execute(self, context: Context) -> Status:
         debugging.sync()
         if viewport.state.play is None:
-            return begin(self, context, records=False, paused=False, stepping=self.shown.uid)
+            status: Status = begin(self, context, False, paused=False, stepping=self.shown.uid)
+            return status
         if debugger := self.shown.live:
             viewport.move(debugger, self.move)
             watcher.update(context)

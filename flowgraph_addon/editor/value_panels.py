@@ -8,6 +8,7 @@ from ...core.runtime.operation import operation_of
 from ...core.values import BOOL, to_text
 from ...core.view.placement import FLOW
 from ..compiling.program_sources import listed_sources
+from ..nodes.typed_api import active_object, button
 from ..playback import views
 from ..ui.widgets import dot, paragraph, remark
 from . import areas, marks
@@ -95,7 +96,7 @@ def _draw_actions(layout: UILayout, shown: EditorState, node: Node) -> None:
     model = shown.model
     pointers = model.pointers_of(shown.address(node.name), shown.read) if model else []
     for pointer in [each for each in pointers if model and each in model.scene.stored][:1]:
-        layout.operator("flowgraph.watch", text="Watch Property", icon="HIDE_OFF").pointer = pointer
+        button(layout, "flowgraph.watch", "Watch Property", "HIDE_OFF", pointer=pointer)
 
 
 def node_menu(menu: Menu, context: Context) -> None:
@@ -106,7 +107,7 @@ def node_menu(menu: Menu, context: Context) -> None:
 
 
 def object_menu(menu: Menu, context: Context) -> None:
-    if menu.layout and context.view_layer.objects.active and listed_sources(scene_of(context)):
+    if menu.layout and active_object(context) and listed_sources(scene_of(context)):
         menu.layout.operator("flowgraph.find_object", icon="NODETREE")
         menu.layout.separator()
 

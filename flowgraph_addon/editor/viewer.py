@@ -1,6 +1,7 @@
 """The tree that shows one page of a graph that is edited elsewhere. It is never read back."""
 
 from dataclasses import dataclass
+from typing import cast
 
 import bpy
 from bpy.props import IntProperty, StringProperty
@@ -14,6 +15,7 @@ from .. import file_state
 from ..nodes import overlay
 from ..nodes.socket_types import style_of
 from ..nodes.sockets import UNLIMITED
+from ..nodes.typed_api import floats, given
 from ..playback.views import VIEWER_TYPE
 from ..ui.widgets import link
 from .editor_state import EditorState, opened
@@ -89,7 +91,7 @@ class ViewerSocket(NodeSocket):
     key: StringProperty(description="Its name in the graph")
     value_type: StringProperty(description="Its type in the graph")
 
-    def draw_color(self, context: Context, node: Node) -> tuple[float, float, float, float]:
+    def draw_color(self, context: Context, node: Node) -> tuple[float, ...]:  # type: ignore[override]
         return (*style_of(self.value_type).colour, 1.0)
 
     def draw(self, context: Context, layout: UILayout, node: Node, text: str) -> None:
@@ -105,9 +107,9 @@ class ViewerSocket(NodeSocket):
             row.alignment = "RIGHT"
         name = names.socket(box.node, own.name)
         value = "" if own.type == FLOW else overlay.state.current.socket_value(context, node, self)
-        given = shown.viewer.graph.nodes[box.node].inputs.get(own.name)
-        if isinstance(given, Constant) and not self.is_output and own.type != FLOW:
-            value = "" if given.value in (None, "") else names.value(given.value)
+        source = shown.viewer.graph.nodes[box.node].inputs.get(own.name)
+        if isinstance(source, Constant) and not self.is_output and own.type != FLOW:
+            value = "" if source.value in (None, "") else names.value(source.value)
         row.label(text=printable(f"{name}: {value}" if value else name), translate=False)
         if own.elsewhere is not None:
             jump, number = row.row(align=True), names.number(own.elsewhere)
@@ -115,10 +117,10 @@ class ViewerSocket(NodeSocket):
             link(jump, shown.uid, own.elsewhere, f"→ {number}" if self.is_output else f"← {number}")
 
 
-def the_tree() -> NodeTree:
-    own = (each for each in bpy.data.node_groups if each.bl_idname == VIEWER_TYPE)
+def the_tree() -> ViewerTree:
+    own = (each for each in bpy.data.node_groups if isinstance(each, ViewerTree))
     found = next((each for each in own if not each.library), None)
-    return found or bpy.data.node_groups.new("Viewed Graph", VIEWER_TYPE)
+    return found or cast(ViewerTree, bpy.data.node_groups.new("Viewed Graph", VIEWER_TYPE))  # type: ignore[arg-type]
 
 
 def write_page(shown: EditorState) -> bool:
@@ -143,7 +145,9 @@ def write_page(shown: EditorState) -> bool:
     for label, colour, members in layout.labelled_boxes:
         frame = tree.nodes.new("NodeFrame")
         frame.label, frame.select, frame.use_custom_color = printable(label), False, bool(colour)
-        frame.color = [part * 0.45 for part in colour or frame.color]  # Links have to show on it.
+        frame.color = [
+            part * 0.45 for part in colour or floats(frame.color)
+        ]  # Links have to show on it.
         for index in members:
             nodes[index].parent = frame
     tree.page, state.layout, state.is_changed = page, layout, False
@@ -155,18 +159,19 @@ def _differs(tree: NodeTree, layout: PageLayout) -> bool:
     ends = (
         (e.from_node, e.from_socket, e.to_node, e.to_socket) for e in tree.links if not e.is_muted
     )
-    drawn = [tuple(getattr(each, "key", each.name) for each in link) for link in ends]
+    drawn = [tuple(getattr(each, "key", given(each).name) for each in link) for link in ends]
     wanted = [(str(a.node), a.socket, str(b.node), b.socket) for a, b, _ in layout.wires]
     return sorted(nodes) != sorted(map(str, layout.boxes)) or set(drawn) != set(wanted)
 
 
 def _add_node(tree: NodeTree, box: NodeBox, places: dict[str, tuple[float, float]]) -> Node:
-    node = tree.nodes.new(ViewerNode.bl_idname)
+    node = cast(ViewerNode, tree.nodes.new(ViewerNode.bl_idname))
     node.name, node.index, node.select, node.width = str(box.node), box.node, False, WIDTH
     node.location = places.get(node.name, (box.x, -box.y))
     for side, sockets in ((node.inputs, box.inputs), (node.outputs, box.outputs)):
         for place, (name, type_, _) in enumerate(sockets):
-            made = side.new(ViewerSocket.bl_idname, printable(name), identifier=str(place))
+            added = side.new(ViewerSocket.bl_idname, printable(name), identifier=str(place))
+            made = cast(ViewerSocket, added)
             made.key, made.value_type = name, type_
             if type_ == FLOW:
                 made.display_shape, made.link_limit = "DIAMOND", UNLIMITED

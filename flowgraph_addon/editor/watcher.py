@@ -61,7 +61,7 @@ def after_undo(*_: object) -> None:
 def before_save(*_: object) -> None:
     """Complete the trees of a graph that a script has edited, since another file may link them."""
     for stored in filter(None, map(stored_in, bpy.data.collections)):
-        for record in stored.trees if stored.id_data.is_editable else ():
+        for record in stored.trees if stored.collection.is_editable else ():
             if record.tree:
                 graph_trees.settle(stored, record)
 
@@ -169,8 +169,8 @@ def _open_first_asset(scene: Scene, is_viewer: bool) -> None:
     assets.sort(key=lambda each: each.is_editable == is_viewer)
     if not assets:
         opening.open_behaviour(scene, None)
-    elif _is_news("tried", (assets[0].id_data.session_uid, assets[0].revision)):
-        opening.open_program(scene, assets[0].id_data.session_uid)
+    elif _is_news("tried", (assets[0].collection.session_uid, assets[0].revision)):
+        opening.open_program(scene, assets[0].collection.session_uid)
 
 
 def _follow_pause(scene: Scene) -> None:

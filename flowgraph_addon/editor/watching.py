@@ -5,7 +5,8 @@ from bpy.types import Context, Event, OperatorProperties
 
 from ...core.diagnostics import printable
 from ...core.values import from_text
-from ..library.tree_operator import Status, refuse
+from ..library.tree_operator import refuse
+from ..nodes.typed_api import Status, given
 from ..playback import viewport
 from . import lists
 from .editor_state import opened
@@ -39,7 +40,7 @@ class WatchProperty(EditorOperator):
         if self.pointer:
             return self.execute(context)
         self.shown.build_model(scene_of(context))
-        return context.window_manager.invoke_props_dialog(self, width=500)
+        return given(context.window_manager).invoke_props_dialog(self, width=500)
 
     def execute(self, context: Context) -> Status:
         model = self.shown.build_model(scene_of(context))

@@ -3,6 +3,7 @@
 import bpy
 from bpy.types import Area, Node, NodeTree, Window
 
+from ..nodes.typed_api import floats
 from .node_bounds import bounds_of, ui_scale
 
 LEGIBLE, MARGIN = 0.65, 30
@@ -18,8 +19,8 @@ def bring_into_view(
     unit, view = ui_scale(), region.view2d
     covered = max(region.x + region.width - sidebar.x, 0) if sidebar.width > 1 else 0
     room = (region.width - covered, region.height)
-    left, bottom = view.region_to_view(0, 0)
-    right, top = view.region_to_view(*room)
+    left, bottom = floats(view.region_to_view(0, 0))
+    right, top = floats(view.region_to_view(*room))
     if min(room) < 2 * MARGIN or right <= left:
         return False
     boxes = [bounds_of(each) for each in tree.nodes]
@@ -38,9 +39,9 @@ def bring_into_view(
     width, height = (each / unit / zoom for each in room)
     x = corner[0] + _start(box.left - corner[0] + (box.width - width) / 2, width, size[0])
     y = corner[1] - _start(corner[1] - box.top - max(height - box.height, 0) / 3, height, size[1])
-    xmin, ymax = view.view_to_region(x * unit, y * unit, clip=False)
+    xmin, ymax = map(int, floats(view.view_to_region(x * unit, y * unit, clip=False)))
     far = (x * unit + region.width / zoom, y * unit - region.height / zoom)
-    xmax, ymin = view.view_to_region(*far, clip=False)
+    xmax, ymin = map(int, floats(view.view_to_region(*far, clip=False)))
     with bpy.context.temp_override(window=window, area=area, region=region):
         bpy.ops.view2d.zoom_border(xmin=xmin, xmax=xmax, ymin=ymin, ymax=ymax, wait_for_input=False)
     return True

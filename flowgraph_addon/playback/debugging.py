@@ -12,6 +12,7 @@ from ...core import AtNode, Debugger, OnChange, OnErr, OnNaN
 from ...core.debug.breakpoints import Breakpoint
 from ...core.debug.conditions import link_condition
 from ...core.debug.source_map import CompiledMap, IndexMap, SourceMap
+from ...core.runtime.operands import Getter
 from .. import file_state
 from ..compiling.program import Program
 from . import current_session, saved_breakpoints, views
@@ -79,7 +80,7 @@ def _at_nodes(
     position: int, saved: SavedBreakpoint, sources: SourceMap, debugger: Debugger
 ) -> Iterator[AtNode]:
     for address in saved.addresses(sources):
-        condition, names = saved.condition.strip(), {}
+        condition, names = saved.condition.strip(), dict[str, Getter]()
         if condition:
             variables = sources.variables_of(address.use).items()
             # A group's own variable is known by its last name, as its nodes know it.

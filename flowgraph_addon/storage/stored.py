@@ -9,7 +9,7 @@ from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty, StringProperty
-from bpy.types import Scene
+from bpy.types import Collection, Scene
 
 from ...core import Asset
 from ...core.diagnostics import error
@@ -55,6 +55,11 @@ class StoredAsset(TakeHolder):
     revision: StringProperty(description="Changes with the source and the layout")
     enabled: BoolProperty(name="Plays", description="Run this asset's graph", default=True)
     graph: IntProperty(name="Graph", description="Which of the file's graphs plays", min=0)
+
+    @property
+    def collection(self) -> Collection:
+        assert isinstance(self.id_data, Collection)
+        return self.id_data
 
     def load_source(self) -> Asset:
         """Return the asset as it was imported. Raises FlowgraphError."""
