@@ -61,7 +61,7 @@ class BindingRule(NamedTuple):
     pointers: tuple[str, ...]
     shown_as: str
     build: Callable[..., list[Binding] | None]
-    """Takes a BindingContext and the indices. None means that the Blender data cannot show the pointer."""
+    """Takes a BindingContext and the indices. None means that Blender cannot show the pointer."""
 
 
 class BindingContext:

@@ -80,7 +80,7 @@ class Program:
 
 
 def build_program(source: ProgramSource, scene: Scene) -> Program:
-    """Build a program from the scene as it is. Raises FlowgraphError if its source is unreadable."""
+    """Build a program from the scene as it is. Raises FlowgraphError for an unreadable source."""
     return ProgramBuilder(source, Scopes(scene)).build()
 
 

@@ -31,7 +31,7 @@ from .exported_scene import ExportedScene
 
 
 class ProgramExport:
-    """All that has to be read from Blender before the exporter poses the scene, and what follows."""
+    """Reads a program from Blender before the exporter poses the scene, and matches it later."""
 
     def __init__(self, source: ProgramSource, scopes: Scopes, lighting: str) -> None:
         """Raises FlowgraphError if the program cannot be exported."""
@@ -117,7 +117,7 @@ class ProgramExport:
                     yield Diagnostic("not-exported", "warning", message, graph.locate(node))
 
     def buffers(self) -> dict[int | None, bytes]:
-        """Finish the source, and return its data: that of accessors under None, the rest by view."""
+        """Finish the source, and return its data by view. That of accessors is under None."""
         source = self.scene.source = self._source()
         if not source.get("buffers"):
             return {}

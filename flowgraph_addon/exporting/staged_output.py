@@ -43,6 +43,6 @@ class StagedOutput:
         self._settings.update(self._own)
 
     def discard(self) -> None:
-        """Delete all that has been written. The file itself, which is still to come, goes nowhere."""
+        """Delete all that has been written. The file, which is still to come, goes nowhere."""
         shutil.rmtree(self._root, ignore_errors=True)
         self._settings.update(self._own | {FILE: os.devnull, "gltf_format": "GLTF_EMBEDDED"})

@@ -44,7 +44,7 @@ def _overview(source: ProgramSource, scene: Scene) -> Overview:
 
 
 def _whereabouts(program: Program | None, location: str) -> tuple[int | None, str]:
-    """Return the node of the playing graph that a location lies in, and what to say of the place."""
+    """Return the playing graph's node that a location lies in, and what to say of the place."""
     place = location.removeprefix("/extensions/KHR_interactivity/")
     if program is None:
         return None, place

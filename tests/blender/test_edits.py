@@ -255,11 +255,9 @@ def pick(x=0.0, flag="selectable"):
         inside.module("playback.picking"),
         inside.module("playback.current_session").state.session.assets,
     )
-    hits = picking.cast(
-        actors, bpy.context.evaluated_depsgraph_get(), Vector((x, -50, 0.1)), Vector((0, 1, 0))
-    )
-    hit = picking.first(hits, flag)
-    return hit and (hit.running.name, hit.node)
+    ray = picking.Ray(Vector((x, -50, 0.1)), Vector((0, 1, 0)))
+    hit = picking.first(picking.cast(actors, bpy.context.evaluated_depsgraph_get(), ray), flag)
+    return hit and next((running.name, node) for running, node in hit.nodes.items())
 
 
 def test_picking_passes_unselectable_nodes_and_hits_invisible_ones():

@@ -1,6 +1,7 @@
 """What the stock exporter writes for a scene with a graph."""
 
 import json
+from pathlib import Path
 from random import Random
 from urllib.parse import unquote
 
@@ -9,13 +10,13 @@ import flowgraph_core as fg
 import pytest
 from mathutils import Matrix, Vector
 from mathutils.kdtree import KDTree
-from support.authoring import activate, add, cube, export, key, link, ops, pointer
+from support.authoring import activate, add, behaviour, cube, export, key, link, ops, pointer
 from support.corpus import MODELS, needs_corpus
 from support.inside import bring_in, module, reset, step, stored
 from support.scenes import TEXTURE, named, quad, write
 
 open_document = module("storage.sources").gltf.open_document
-TO_BLENDER = module("bindings.binding").Y_UP_TO_Z_UP
+TO_BLENDER = module("scene_map.coordinates").Y_UP_TO_Z_UP
 
 
 def mover():
@@ -61,8 +62,7 @@ def test_a_scene_without_a_graph_exports_as_it_does_without_the_extension(tmp_pa
 
 
 @pytest.mark.parametrize("suffix", ["glb", "gltf"])
-@pytest.mark.parametrize("loss", ["has been deleted", "is left out of the export"])
-def test_a_lost_object_is_an_error_that_names_the_node_and_no_file_changes(tmp_path, loss, suffix):
+def test_an_object_that_is_left_out_is_an_error_and_no_file_changes(tmp_path, suffix):
     bring_in(mover())
     options = {
         "filepath": str(tmp_path / f"a.{suffix}"),
@@ -71,13 +71,21 @@ def test_a_lost_object_is_an_error_that_names_the_node_and_no_file_changes(tmp_p
     bpy.ops.export_scene.gltf(**options)
     files = files_in(tmp_path)
     bpy.context.scene.frame_current = 7
-    activate(bpy.data.objects["Second" if "deleted" in loss else "First"])
-    if "deleted" in loss:
-        bpy.ops.object.delete()
-    with pytest.raises(RuntimeError, match=rf"Second {loss}, but node 1 \(Set Pointer"):
-        bpy.ops.export_scene.gltf(use_selection="left" in loss, **options)
+    activate(bpy.data.objects["First"])
+    with pytest.raises(RuntimeError, match=r"Second is left out of the export, but node 1 \(Set"):
+        bpy.ops.export_scene.gltf(use_selection=True, **options)
+    assert not list(Path(bpy.app.tempdir).glob("flowgraph*"))
     assert files_in(tmp_path) == files
     assert bpy.context.scene.frame_current == 7
+
+
+def test_a_deleted_target_is_a_warning_and_stays_deleted(tmp_path, capfd):
+    bring_in(mover())
+    activate(bpy.data.objects["Second"])
+    bpy.ops.object.delete()
+    assert export(tmp_path).asset.scene.shown == {0, 2}
+    assert "The graph names this, but it has been deleted" in "".join(capfd.readouterr())
+    assert len(open_document(tmp_path / "out.glb").json["nodes"]) == 3
 
 
 def textured():
@@ -119,9 +127,9 @@ def test_separate_files_are_written_all_or_none(tmp_path, monkeypatch, name, tex
     files = files_in(tmp_path)
     cube("More")
     if when == "early":
-        bpy.data.objects.remove(bpy.data.objects["Second"])
+        options["export_yup"] = False
     else:
-        monkeypatch.setattr(module("exporting.asset_export").AssetExport, "join", refuse)
+        monkeypatch.setattr(module("exporting.exporter"), "join", refuse)
     with pytest.raises(RuntimeError, match="nothing was exported"):
         bpy.ops.export_scene.gltf(filepath=str(path), **options)
     assert files_in(tmp_path) == files
@@ -157,10 +165,10 @@ def test_deleting_what_the_graph_does_not_name_keeps_the_indices(tmp_path):
     assert player.asset.scene.shown == {1, 2}
 
 
-def test_two_assets_are_refused_unless_one_is_chosen(tmp_path):
+def test_two_assets_export_as_one_file_unless_one_is_chosen(tmp_path):
     first, _ = bring_in(mover()), bring_in(mover())
-    with pytest.raises(RuntimeError, match="A file plays one asset"):
-        export(tmp_path)
+    player = export(tmp_path)
+    assert [player.get(f"/nodes/{index}/translation")[0] for index in range(6)] == [0, 1, 0] * 2
     activate(*first.id_data.objects)
     assert len(export(tmp_path, use_selection=True).asset.scene.nodes) == 3
 
@@ -216,6 +224,9 @@ def test_random_hierarchies_are_where_blender_has_them(seed, tmp_path):
             made.matrix_parent_inverse = made.parent.matrix_world.inverted()
         made.delta_location = vector(-1, 1) if random.random() < 0.2 else (0, 0, 0)
         objects.append(made)
+    for each in objects[2:]:
+        activate(each)
+        ops.add_behaviour(kind="SPIN")
     bpy.context.view_layer.update()
     player = export(tmp_path)
     for each in objects[2:]:
@@ -303,7 +314,7 @@ def test_an_edit_to_an_imported_action_plays_and_the_other_channels_stay_exact(
 ):
     asset = bring_in(lift())
     if is_format_1:
-        layout = {k: v for k, v in asset.read_layout().items() if k not in ("imported", "fps")}
+        layout = {k: v for k, v in json.loads(asset.layout).items() if k not in ("imported", "fps")}
         asset.format, asset.layout = 1, json.dumps(layout)
     strip = bpy.data.objects["Car"].animation_data.nla_tracks[0].strips[0]
     module("bindings.fcurves").action_curves(strip).find("location", index=2).keyframe_points[
@@ -335,12 +346,11 @@ def test_own_actions_on_a_bone_shape_keys_and_a_material(tmp_path):
             {1: 0.5, 13: 0.25},
         ),
     ]
-    ops.new_graph()
-    last = add("event/onStart")
+    tree = behaviour(bpy.context.scene)
+    last = add(tree, "artist/onStart")
     for action in actions:
-        start = add("animation/start")
-        start.inputs["animation"].action = action
-        link(last, "out", start, "in")
+        start = add(tree, "artist/playAction", {"action": action})
+        link(last, 0, start, 0)
         last = start
     player = export(tmp_path)
     for _ in range(31):
@@ -355,7 +365,7 @@ def test_a_file_of_format_1_opens_plays_and_exports(tmp_path):
     asset = bring_in(mover())
     asset.format = 1
     asset.layout = json.dumps(
-        {k: v for k, v in asset.read_layout().items() if k not in ("imported", "fps")}
+        {k: v for k, v in json.loads(asset.layout).items() if k not in ("imported", "fps")}
     )
     step()
     assert (bpy.data.objects["Second"].location.x, stored().format) == (1, 1)

@@ -91,7 +91,7 @@ def test_the_importer_refuses_an_unreadable_file(path):
 def test_a_broken_graph_leaves_the_model_and_says_why_it_does_not_play(path):
     assert bpy.ops.import_scene.gltf(filepath=path) == {"FINISHED"}
     assert "Board" in bpy.context.scene.objects
-    fault = inside.stored().diagnostics()[0].message
+    fault = inside.stored().load_source().diagnostics[0].message
     assert refusal(ops.play) == f"Nothing can play. {fault}"
 
 
@@ -104,7 +104,7 @@ def test_nothing_is_attached(path):
 @pytest.mark.parametrize("name", BROKEN_GRAPHS)
 def test_a_broken_graph_is_attached_with_a_warning(path, capfd):
     assert ops.attach_graph(filepath=path) == {"FINISHED"}
-    fault = inside.stored().diagnostics()[0].message
+    fault = inside.stored().load_source().diagnostics[0].message
     assert refusal(ops.play) == f"Nothing can play. {fault}"
     printed = "".join(capfd.readouterr())
     assert f"The attached graph has a fault. {fault}" in printed and "Traceback" not in printed
@@ -114,7 +114,7 @@ def test_a_broken_graph_is_attached_with_a_warning(path, capfd):
 def test_no_take_is_loaded(path):
     ops.new_graph()
     assert refusal(ops.load_take, filepath=path).startswith("No take was loaded. ")
-    assert not inside.stored().takes
+    assert not bpy.context.scene.flowgraph.takes
 
 
 def test_a_clipboard_without_json_is_told_from_a_file():

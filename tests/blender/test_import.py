@@ -64,7 +64,7 @@ def test_no_animation_plays_by_itself_and_its_actions_are_mapped():
     bpy.context.scene.frame_set(13)
     follow(13)
     assert bpy.data.objects["A"].location.x == 0
-    (action,) = asset.read_layout()["animations"][0]
+    (action,) = json.loads(asset.layout)["animations"][0]
     assert asset.blocks[action].id == bpy.data.actions[0]
 
 
@@ -127,7 +127,7 @@ def test_an_invalid_graph_is_imported_with_its_diagnostics():
     b = scenes.named("A")
     b.math("add", 1, 1.0)
     asset = bring_in(b)
-    assert [each.code for each in asset.diagnostics()] == ["input-type"]
+    assert [each.code for each in asset.load_source().diagnostics] == ["input-type"]
     with pytest.raises(RuntimeError, match=r"Nothing can play\. Node 0"):
         bpy.ops.flowgraph.play()
     follow(3)
@@ -182,7 +182,7 @@ def test_all_523_sound_khronos_sub_tests_pass_after_import():
 @pytest.mark.parametrize(("trace", "model"), TRACES, ids=[model for _, model in TRACES])
 def test_traces_match_on_the_timeline_and_stopping_restores_the_scene(trace, model):
     asset = bring_in(corpus.CORPUS / model)
-    before, layout = inside.authored_values(), asset.read_layout()
+    before, layout = inside.authored_values(), json.loads(asset.layout)
     inside.load_take(corpus.scenario_of(trace))
     scene = follow()
     for checkpoint in trace["checkpoints"]:

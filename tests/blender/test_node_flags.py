@@ -180,7 +180,7 @@ def test_objects_take_their_flags_into_a_graph(load, exported, tmp_path):
     assert root["extensionsRequired"] == sorted(NAMES.values())
     step()
     assert hidden() == {"Parent", "Child", "Grandchild"}
-    module("storage.stored").assets_in(bpy.context.scene)[0].flowgraph.player.select("Parent")
+    bpy.context.scene.flowgraph.player.select("Parent")
     step()
     assert hidden() == {"Other"}
 

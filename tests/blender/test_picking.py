@@ -40,7 +40,9 @@ def test_rays_meet_the_same_nodes_as_when_every_mesh_is_tried(seed, monkeypatch)
     rays = [(Vector(numbers(3, 3)) - 5 * each, each.normalized()) for each in headings]
 
     def met():
-        return [[hit.node for hit in picking.cast(actors, depsgraph, *ray)] for ray in rays]
+        return [
+            [hit.name for hit in picking.cast(actors, depsgraph, picking.Ray(*r))] for r in rays
+        ]
 
     found = met()
     monkeypatch.setattr(picking, "MANY", 1000)

@@ -61,7 +61,7 @@ class User:
         if self.on_timeline:
             scene.flowgraph.follow_timeline = True
             scene.frame_set(scene.frame_current + 3)
-        elif inside.module("storage.stored").assets_in(scene):
+        elif inside.module("compiling.program_sources").sources_in(scene):
             inside.step(7)
 
     def stop(self):
