@@ -31,6 +31,8 @@ HOLDERS = {
 """By their collection in `bpy.data`, the types of data-block that play may change."""
 BLOCK_FIELDS = ("material", "action", "data")
 """The attributes whose value is a data-block, or None."""
+POINTERS = "flowgraph_authored_blocks"
+"""The custom property that points to the data-blocks which fields held, and so keeps them."""
 
 Override = tuple[Field | OutlinerEye, FieldValue]
 
@@ -44,22 +46,12 @@ class AuthoredEye(bpy.types.PropertyGroup):
     selected: BoolProperty()
 
 
-class AuthoredBlock(bpy.types.PropertyGroup):
-    """The data-block that a field held. Pointing to it keeps it in the file."""
-
-    block: PointerProperty(type=ID)
-
-
 def properties() -> list[tuple[type, str, object]]:
-    hidden: Any = {"HIDDEN"}
-    found: list[tuple[type, str, object]] = [
-        (Scene, "flowgraph_authored", CollectionProperty(type=AuthoredEye))
+    record = StringProperty(options={"HIDDEN"}, override={"LIBRARY_OVERRIDABLE"})
+    return [
+        (Scene, "flowgraph_authored", CollectionProperty(type=AuthoredEye)),
+        *((getattr(bpy.types, name), "flowgraph_authored", record) for name in HOLDERS.values()),
     ]
-    for holder in (getattr(bpy.types, name) for name in HOLDERS.values()):
-        found.append((holder, "flowgraph_authored", StringProperty(options=hidden)))
-        blocks = CollectionProperty(type=AuthoredBlock, options=hidden)
-        found.append((holder, "flowgraph_authored_blocks", blocks))
-    return found
 
 
 def remember(fields: Iterable[Field | OutlinerEye]) -> None:
@@ -119,35 +111,34 @@ def _remember(block: ID, fields: list[Field]) -> None:
     for field in fields:
         if (key := json.dumps(field[1:])) not in records:
             with suppress(*GONE):
-                records[key] = _recorded(field, key)
+                records[key] = _recorded(field)
     _store(block, records)
 
 
-def _recorded(field: Field, key: str) -> FieldValue:
-    """Return a field's value as JSON. A data-block goes into a pointer beside that."""
+def _recorded(field: Field) -> FieldValue:
+    """Return a field's value as JSON. For a data-block, that is the key of a pointer to it."""
     if field.attribute not in BLOCK_FIELDS:
         return field.get()
-    record = field.block.flowgraph_authored_blocks.add()
-    is_the_meshs = field.attribute == "material" and field.owner().link == "DATA"
-    record.name, record.block = key, None if is_the_meshs else field.get()
-    slot = getattr(field.owner(), "action_slot", None)
-    return slot and slot.identifier
+    if field.get() is None or (field.attribute == "material" and field.owner().link == "DATA"):
+        return None
+    if POINTERS not in field.block:
+        field.block[POINTERS] = {}
+    key, slot = str(len(field.block[POINTERS])), getattr(field.owner(), "action_slot", None)
+    field.block[POINTERS][key] = field.get()
+    return key, slot and slot.identifier
 
 
 def _restore(block: Any, keys: list[str]) -> None:
-    records, pointers = _records(block), block.flowgraph_authored_blocks
+    records = _records(block)
     # A slot has to be linked to the object still when its material is put back.
     for key in sorted(filter(records.__contains__, keys), key=lambda each: '["link"' in each):
         (attribute, member, path), value = json.loads(key), records.pop(key)
         field = Field(block, attribute, member and NamedItem(*member), path)
         with suppress(*GONE):
-            if attribute in BLOCK_FIELDS:
-                field.set(pointers[key].block)
-                pointers.remove(pointers.find(key))
-                if value:
-                    field.owner().action_slot = field.get().slots[value]
-            else:
-                field.set(value)
+            pointer, slot = value if value and attribute in BLOCK_FIELDS else (None, None)
+            field.set(block[POINTERS][pointer] if pointer else value)
+            if slot:
+                field.owner().action_slot = field.get().slots[slot]
     _store(block, records)
 
 
@@ -190,7 +181,7 @@ def _store(block: Any, records: dict[str, FieldValue]) -> None:
         block.flowgraph_authored = json.dumps({"format": FORMAT, "values": records})
     else:
         block.property_unset("flowgraph_authored")
-        block.property_unset("flowgraph_authored_blocks")
+        block.pop(POINTERS, None)
 
 
-CLASSES = (AuthoredEye, AuthoredBlock)
+CLASSES = (AuthoredEye,)

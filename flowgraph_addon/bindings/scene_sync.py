@@ -29,7 +29,7 @@ class SceneSync:
         self.displaced: dict[Binding, None] = {}
         """The bindings whose fields hold something other than what was authored."""
         self.pinned: set[Binding] = set()
-        """The bindings whose authored fields do not show the baseline, and so stay displaced."""
+        """The bindings whose authored fields do not tell the baseline. They are not put back."""
         self.left_alone: set[Binding] = set()
         """The bindings that Blender's own animation writes."""
         self.diagnostics: dict[tuple[str, str], Diagnostic] = {}
@@ -78,11 +78,16 @@ class SceneSync:
             if not any(binding in self.displaced for binding in self._bound(slot) or ()):
                 self.baseline[slot] = value
 
-    def pin(self, values: Mapping[int, Value]) -> None:
-        """Make some slots' values the baseline, and show them, whatever their fields hold."""
+    def assume(self, values: Mapping[int, Value]) -> list[Binding]:
+        """Make some slots' values the baseline, whatever their fields hold. Return the bindings."""
         for slot, value in values.items():
             self.baseline[slot] = self._shown[slot] = value
-        self._pin(self.bindings(values))
+        self.pinned.update(bindings := self.bindings(values))
+        return bindings
+
+    def pin(self, values: Mapping[int, Value]) -> None:
+        """Make some slots' values the baseline, and write them to their fields."""
+        self._write(self.assume(values))
 
     def hide_invisible(self) -> None:
         """Hide all that starts invisible. An append, for one, does not keep the outliner's eye."""
@@ -91,11 +96,8 @@ class SceneSync:
             with suppress(*GONE):
                 if isinstance(binding.fields[-1], OutlinerEye) and not all(binding.read()):
                     showing.append(binding)
-        self._pin(showing)
-
-    def _pin(self, bindings: list[Binding]) -> None:
-        self.pinned.update(bindings)
-        self._write(bindings)
+        self.pinned.update(showing)
+        self._write(showing)
 
     def show(self, values: Sequence[Value], again: Iterable[Binding] = ()) -> bool:
         """Write what has changed, and say whether anything had."""

@@ -24,8 +24,10 @@ from .scene_mapper import Clip, SceneMapper
 class Followers:
     """What has to be sampled and held still in one program."""
 
-    frozen: dict[int, None] = field(default_factory=dict)
+    constrained: dict[int, None] = field(default_factory=dict)
     """The nodes whose pose is Blender's evaluated one, and not just their own transform."""
+    frozen: dict[int, None] = field(default_factory=dict)
+    """Those of them that the graph may move, directly or not."""
     drivers: dict[tuple[Instance, int, str], None] = field(default_factory=dict)
     """The drivers to mute: where their data-block is, its id, and their path."""
     unfollowed: dict[int, str] = field(default_factory=dict)
@@ -44,6 +46,7 @@ def find_followers(mapper: SceneMapper, written: Iterable[str]) -> Followers:
         reach = mapper.scopes[instance].reach(blocks)
         for each in _follow(mapper, instance, blocks, found):
             sources = dependencies.sources_of(each).intersection(reach) - {each}
+            evaluated.add(Place(instance, each.session_uid))
             if sources and isinstance(each, Object):
                 found.unfollowed[each.session_uid] = min(source.name for source in sources)
     rigs: dict[int, bool] = {}
@@ -52,9 +55,12 @@ def find_followers(mapper: SceneMapper, written: Iterable[str]) -> Followers:
             if node.bone and node.carrier not in rigs:
                 rigs[node.carrier] = dependencies.is_rig_plain(each)
             is_plain = rigs[node.carrier] if node.bone else dependencies.is_object_plain(each)
-            if not is_plain or (evaluated and Place(node.instance, node.carrier) in evaluated):
-                found.frozen[index] = None
+            is_moved = bool(evaluated) and Place(node.instance, node.carrier) in evaluated
+            if is_moved or not is_plain:
+                found.constrained[index] = None
                 mapper.document.split_matrix(index)
+            if is_moved:
+                found.frozen[index] = None
     return found
 
 

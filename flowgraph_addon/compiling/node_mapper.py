@@ -84,6 +84,8 @@ class NodeMapper:
         for place in pending:
             if place not in self._adopted:
                 self._adopted.add(place)
+                for rig in self._rigs_of(place):
+                    self.add_bones(rig)
                 below = [each for each in self.children(place) if each.object != self.map.root]
                 for each in below:
                     self.node(each)
@@ -123,6 +125,17 @@ class NodeMapper:
                 above = self._document.parents[above]
             if index in hidden and above is None:
                 self._document.set_flag(index, VISIBLE, False)
+
+    def _rigs_of(self, place: Place) -> list[Place]:
+        """Return an object if it is an armature, and the armatures that deform it."""
+        each, present = self._blocks.get(place.object), self._scopes[place.instance].present
+        rigs = [
+            each,
+            *(modifier.object for modifier in each.modifiers if modifier.type == "ARMATURE"),
+        ]
+        return [
+            Place(place.instance, rig.session_uid) for rig in rigs if rig in present and rig.pose
+        ]
 
     def _map_record(self) -> None:
         """Map the nodes that came with a file."""

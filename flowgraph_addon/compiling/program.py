@@ -58,7 +58,9 @@ class Program:
     played: list[tuple[int, int]] = field(default_factory=list)
     """Each data-block that the graph plays an Action on, with that Action."""
     poses: dict[str, Value] = field(default_factory=dict)
-    """The initial values that Blender's own properties do not tell, by pointer."""
+    """By pointer, the initial values that Play has to write: first keys, and frozen poses."""
+    constrained: dict[str, Value] = field(default_factory=dict)
+    """By pointer, the transforms that constraints give to what the graph never moves."""
     warnings: list[Diagnostic] = field(default_factory=list)
 
     @property
@@ -136,7 +138,10 @@ class ProgramBuilder:
             source.uid, source.instance, source.name, asset, self._graph_index, mapper.map, text
         )
         program.uses, program.compiled_graphs = uses.get(self._graph_index, ()), compiled
-        program.followers, program.poses = followers, sampler.frozen_poses() if samples else {}
+        program.followers, frozen = followers, {f"{NODES}/{each}" for each in followers.frozen}
+        for pointer, value in (sampler.constrained_poses() if samples else {}).items():
+            is_frozen = pointer.rpartition("/")[0] in frozen
+            (program.poses if is_frozen else program.constrained)[pointer] = value
         self._note_played(program)
         unedited = (each for i, each in graphs.items() if each and i not in compiled)
         program.warnings = lost_targets(mapper, unedited)

@@ -1,5 +1,6 @@
 """Finds what can play in a scene: each imported asset, wherever it occurs, and the behaviours."""
 
+import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -12,7 +13,7 @@ from .. import file_state
 from ..nodes import reading
 from ..nodes.behaviours import behaviours_of, holders
 from ..scene_map.blocks import TEMPORARY, instanced_collection
-from ..storage.stored import StoredAsset, stored_in
+from ..storage.stored import FORMAT, StoredAsset, stored_in
 from ..storage.takes import TakeHolder
 
 Instancers = tuple[Object, ...]
@@ -131,10 +132,11 @@ def _has_behaviours(each: Any) -> bool:
 
 
 def _is_deleted(collection: Any, present: Iterable[Object]) -> bool:
-    """Whether an asset had objects, and the user has deleted them all."""
-    blocks = [each.id for each in collection.flowgraph.blocks]
-    objects = {each for each in blocks if isinstance(each, Object)}
-    return bool(objects or None in blocks) and objects.isdisjoint(present)
+    """Whether the user has deleted all the objects that came with an imported asset."""
+    stored = collection.flowgraph
+    objects = {each.id for each in stored.blocks if isinstance(each.id, Object)}
+    has_none = stored.format <= FORMAT and objects.isdisjoint(present)
+    return has_none and json.loads(stored.layout)["root"] is not None
 
 
 def _scopes(scene: Scene) -> Iterator[tuple[Instancers, Collection, list[Object]]]:

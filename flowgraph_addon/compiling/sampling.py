@@ -48,11 +48,11 @@ _samples = file_state.part(Samples)
 
 
 class Sampler:
-    """Samples the Actions and the frozen poses of one program, once it is wholly mapped."""
+    """Samples the Actions and the constrained poses of one program, once it is wholly mapped."""
 
     def __init__(self, mapper: SceneMapper, followers: Followers, key: Hashable) -> None:
         """`key` tells the program from all others in the file."""
-        self._mapper, self._frozen, self._key = mapper, followers.frozen, key
+        self._mapper, self._constrained, self._key = mapper, followers.constrained, key
         self._map, self._scene = mapper.map, mapper.scopes.scene
         self._blocks, self._imported = mapper.scopes.blocks, mapper.document.imported.scene
 
@@ -63,20 +63,20 @@ class Sampler:
             rekey(self._mapper.document.changed(), self._sync.bound.model, changes)
         return any(changes.values())
 
-    def frozen_poses(self) -> dict[str, Value]:
-        """Return the transforms of the frozen nodes, by pointer, as Blender now evaluates them."""
-        if not self._frozen:
+    def constrained_poses(self) -> dict[str, Value]:
+        """Return the transforms of the constrained nodes, by pointer, as Blender evaluates them."""
+        if not self._constrained:
             return {}
-        needed = needed_by(self._blocks.get(self._map.nodes[i].carrier) for i in self._frozen)
+        needed = needed_by(self._blocks.get(self._map.nodes[i].carrier) for i in self._constrained)
 
         def sample() -> dict[str, Value]:
             with evaluation.scene_copy(self._scene, needed, {}) as copy:
                 copy.go_to(self._scene.frame_current)
-                return self._poses(copy, self._frozen)
+                return self._poses(copy, self._constrained)
 
         state = (
             self._scene.frame_current,
-            self._describe(self._frozen),
+            self._describe(self._constrained),
             evaluation.fingerprint(needed),
         )
         return self._cached(None, state, sample)
@@ -155,7 +155,7 @@ class Sampler:
         """Return the channels of all that follows the Action, or is constrained."""
         objects = [each for each in clip.followers if isinstance(each, Object)]
         posed = (int(each.rpartition("/")[2]) for each in self._owned_by(objects, clip))
-        nodes = [each for each in posed if each in self._frozen]
+        nodes = [each for each in posed if each in self._constrained]
         others = {each for each in clip.followers if not isinstance(each, Object)}
         slots = [slot for owner in self._owned_by(others, clip) for slot in self._slots[owner]]
         driven = [
@@ -219,7 +219,7 @@ class Sampler:
     def _describe(self, nodes: Iterable[int]) -> list[object]:
         """Return all of the map that the sampled values of some nodes depend on."""
         offsets, every = self._mapper.nodes.offsets, self._map.nodes
-        return [(i, repr(every[i]), i in self._frozen, offsets.get(i)) for i in nodes]
+        return [(i, repr(every[i]), i in self._constrained, offsets.get(i)) for i in nodes]
 
     def _cached(self, index: int | None, state: object, sample: Callable[[], _Result]) -> _Result:
         known = _samples.by_key.get((self._key, index))

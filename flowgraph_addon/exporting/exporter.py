@@ -47,6 +47,8 @@ class ExportHooks:
 
     def begin(self, settings: Settings) -> None:
         """Build the programs. The scene is as authored, and the exporter has not yet posed it."""
+        hooks = settings["gltf_user_extensions"]
+        hooks.append(hooks.pop(hooks.index(self)))  # So we see what other add-ons have added.
         with self._refusing(settings):
             self._scene, sources = options.chosen_sources(settings)
             scopes = Scopes(self._scene) if sources else None
@@ -115,7 +117,9 @@ class ExportHooks:
             self._carrier = stock.carrier({"buffers": buffers, "materials": materials})
             animations.append(self._carrier)
             nodes = [node for scene in scenes for node, _ in stock.nodes_of(scene)]
-            self._foreign = stock.foreign_links([*scenes, *nodes])
+            meshes = list({id(each.mesh): each.mesh for each in nodes if each.mesh}.values())
+            primitives = [each for mesh in meshes for each in mesh.primitives]
+            self._foreign = stock.foreign_links([*scenes, *nodes, *meshes, *primitives])
 
     def gather_gltf_extensions_hook(self, gltf: Any, _settings: Settings) -> None:
         if self._carrier:

@@ -10,6 +10,8 @@ from ...core import FlowgraphError
 from ...core.authoring.model import Instance
 from ...core.diagnostics import error
 from ...core.values import Vector
+from ...core.view.names import Names
+from ..compiling.lost_targets import UNBOUND
 from ..compiling.program_sources import ProgramSource, sources_in, uses_in
 from .exported_scene import ExportedScene
 from .program_export import ProgramExport
@@ -106,6 +108,10 @@ def check(programs: list[ProgramExport], exported: ExportedScene, settings: Sett
         why = "Behaviours inside a collection instance need Flatten Object Hierarchy off."
         raise error("not-exported", why)
     found = list({d.message: d for each in programs for d in each.left_out(exported)}.values())
+    for program in (each.program for each in programs):
+        for pointer in (each.location for each in program.warnings if each.message == UNBOUND):
+            name = Names(program.asset.graph(program.graph_index), program.model).pointer(pointer)
+            raise error("not-exported", f"{name} is bound to nothing. Choose one under Bindings.")
     if errors := [each for each in found if each.severity == "error"]:
         raise FlowgraphError(*errors[:MOST_SAID])
     found += [d for each in programs for d in each.program.diagnostics if d.code in LOST]

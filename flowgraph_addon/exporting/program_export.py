@@ -195,7 +195,7 @@ class ProgramExport:
         )
         for slot, value in sync.read(sync.bindings(slots), scene.values):
             scene.values[slot] = value
-        for pointer, value in self.program.poses.items():
+        for pointer, value in (self.program.constrained | self.program.poses).items():
             scene.values[model.stored[pointer].slot] = value
         scene.known = {slot for slot in slots if any(b.decode for b in sync.bindings([slot]))}
         described = range(scene.imported[MATERIALS], len(self._map.members[MATERIALS]))
@@ -232,17 +232,10 @@ class ProgramExport:
         return scaled
 
     def _with_used_transforms(self) -> set[int]:
-        """Return the nodes whose transform the graph uses, with all bones of the same armatures."""
-        nodes, used = self._map.nodes, self.scene.used
-        slots = (
-            range(each.translation, each.translation + (1 if each.basis else 3))
-            for each in self.program.model.nodes
-        )
-        moved = {index for index, own in enumerate(slots) if not used.isdisjoint(own)}
-        rigs = {(nodes[i].instance, nodes[i].carrier) for i in moved if nodes[i].bone}
-        return moved | {
-            i for i, n in enumerate(nodes) if n.bone and (n.instance, n.carrier) in rigs
-        }
+        """Return the nodes whose transform the graph uses."""
+        nodes = enumerate(self.program.model.nodes)
+        slots = ((i, range(n.translation, n.translation + (1 if n.basis else 3))) for i, n in nodes)
+        return {index for index, own in slots if not self.scene.used.isdisjoint(own)}
 
     def _node_match(self, index: int, is_moved: bool, indices: dict[Place, int]) -> NodeMatch:
         node = self._map.nodes[index]
@@ -253,7 +246,8 @@ class ProgramExport:
             indices.get(node.place),
             [indices[each] for each in parts if each in indices],
             self._frames[index],
-            is_fixed=is_moved or node.role is Role.IMPORTED,
+            # The exporter gives a bone its rest pose, where Play shows it as it is posed.
+            is_fixed=is_moved or bool(node.bone) or node.role is Role.IMPORTED,
             is_imported=node.role is Role.IMPORTED,
             is_offset=node.role in (Role.OFFSET, Role.TO_WORLD),
             is_outside=node.role is Role.TO_WORLD,

@@ -21,6 +21,8 @@ MANY = 50
 """With more objects, it pays to rule most of them out at once."""
 MARGIN = 1e-4
 SURFACES = ("MESH", "CURVE", "FONT", "SURFACE", "META")
+NOT_EXPORTED = "glTF_not_exported"
+"""The collection in which the glTF importer puts the shapes of bones."""
 
 
 class Ray(NamedTuple):
@@ -79,7 +81,7 @@ def _authored(place: Place, blocks: Blocks) -> Place:
 
 
 def _hit(assets: list[RunningAsset], blocks: Blocks, place: Place, point: Vector) -> Hit | None:
-    """None for an object that play has spawned, or that lies outside its file's scene."""
+    """Return a hit, or None for an object that play has spawned, or that a file would lack."""
     each, above = blocks.get(place.object), list(_ancestry(place, blocks))
     nodes = {}
     for running in assets:
@@ -89,6 +91,8 @@ def _hit(assets: list[RunningAsset], blocks: Blocks, place: Place, point: Vector
     if each is None or any(
         node not in running.player.scene.shown for running, node in nodes.items()
     ):
+        return None
+    if (unexported := bpy.data.collections.get(NOT_EXPORTED)) and each.name in unexported.objects:
         return None
     flags = () if nodes else ("selectable", "hoverable")
     return Hit(

@@ -106,15 +106,22 @@ class RunningAsset:
         self.sync, self._epoch = SceneSync(bound, old.baseline if old else None), -1
         self.adapter.prepare_play(bound)
         self.spawns = SpawnedObjects(bound, self.adapter, self.program.uid)
-        poses = {bound.model.stored[p].slot: value for p, value in self.program.poses.items()}
+        stored = bound.model.stored
+        poses = {stored[pointer].slot: each for pointer, each in self.program.poses.items()}
+        constrained = {stored[p].slot: each for p, each in self.program.constrained.items()}
         self.sync.pin(poses)
+        self.sync.assume(constrained)
         edits = self._read_authored()
         self.sync.accept(edits)
         self.sync.hide_invisible()
         if old:
             self.sync.diagnostics = old.diagnostics
         slots = self.player.state.slots
-        first = [] if old else [each for each in poses.items() if slots[each[0]] != each[1]]
+        first = (
+            []
+            if old
+            else [each for each in (constrained | poses).items() if slots[each[0]] != each[1]]
+        )
         for slot, value in (*first, *edits):
             self._supply(self.player.inputs.pointer(self.sync.pointers[slot], value))
         return bool(edits)
@@ -128,6 +135,7 @@ class RunningAsset:
         self._find_animated()
         sync, slots = self.sync, self.player.state.slots
         skipped = (sync.displaced.keys() - self._watched) | self._animated
+        skipped |= sync.pinned.difference(sync.displaced)
         touched = sync.touched(filterfalse(skipped.__contains__, self._used))
         if self._on_timeline:
             # What play has displaced is play's; only the rest is the user's to edit.

@@ -11,6 +11,7 @@ from ..bindings.binding import BindingContext
 from ..bindings.fields import GONE
 from ..compiling.format_adapter import FormatAdapter
 from ..scene_map.blocks import TEMPORARY
+from ..scene_map.copying import clear_own_data
 
 
 class SpawnedCopy(NamedTuple):
@@ -74,8 +75,7 @@ class SpawnedObjects:
 def plain_copy(original: Any, collection: Any) -> Any:
     """It looks like the original, but nothing moves it."""
     block = original.copy()
-    for name in ("flowgraph_authored", "flowgraph_authored_blocks", "flowgraph_behaviours"):
-        block.property_unset(name)
+    clear_own_data(block)
     for adapter in FormatAdapter.every():
         adapter.clear_copy(block)
     block.parent = None

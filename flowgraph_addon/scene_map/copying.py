@@ -14,10 +14,15 @@ def temporary_copy(block: ID) -> Any:
     copy: Any = block.copy()
     copy.use_fake_user = False
     copy[TEMPORARY] = True
-    for name in ("flowgraph_authored", "flowgraph_authored_blocks", "flowgraph_behaviours"):
-        if name in copy.bl_rna.properties:
-            copy.property_unset(name)
+    clear_own_data(copy)
     return copy
+
+
+def clear_own_data(copy: Any) -> None:
+    """Take the behaviours, and the record of authored values, off a copy that only shows."""
+    for name in {"flowgraph_authored", "flowgraph_behaviours"} & set(copy.bl_rna.properties.keys()):
+        copy.property_unset(name)
+    copy.pop("flowgraph_authored_blocks", None)
 
 
 def copy_together(blocks: Iterable[ID], more: Mapping[ID, ID] = {}) -> dict[ID, Any]:

@@ -18,7 +18,7 @@ parser.add_argument("--python-exit-code", choices=["1"], help="an exception alwa
 parser.add_argument("--python", required=True, help="the script; its arguments follow --")
 end = sys.argv.index("--") if "--" in sys.argv else None
 options = parser.parse_args(sys.argv[1:end])
-sys.path.insert(0, options.bound)
+sys.path.insert(0, options.site)
 
 import bpy  # noqa: E402
 

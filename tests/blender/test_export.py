@@ -107,7 +107,7 @@ def files_in(folder):
 )
 def test_separate_files_are_written_all_or_none(tmp_path, monkeypatch, name, textures, when):
     def refuse(*_):
-        raise module("exporting.exporter").error("not-exported", "It did not survive.")
+        raise module("exporting.options").error("not-exported", "It did not survive.")
 
     bring_in(textured())
     (folder := tmp_path / "site" / "models").mkdir(parents=True)

@@ -106,7 +106,7 @@ def test_apply_modifiers_is_named_where_it_loses_played_shape_keys(tmp_path):
     key(box.shape_key_add(name="Smile"), "value", {25: 1, 1: 0})
     box.modifiers.new("Smooth", "SUBSURF")
     behave("PLAY", box)
-    with pytest.raises(RuntimeError, match="shape keys of Box.*Apply Modifiers"):
+    with pytest.raises(RuntimeError, match=r"shape keys of Box.*Apply Modifiers"):
         export(tmp_path, export_apply=True)
 
 
@@ -294,9 +294,7 @@ def test_a_material_that_no_object_has_can_be_switched_to(tmp_path):
     other = painted(cube("Gone"), "Velvet").active_material
     bpy.data.objects.remove(bpy.data.objects["Gone"])
     (use,) = sample.flowgraph_behaviours
-    for field in (*use.inputs, *(s for node in use.tree.nodes for s in node.inputs)):
-        if getattr(field, "value", None) == sample.active_material:
-            field.value = other
+    use.field("Material").value = other
     player = clicked(export(tmp_path), "Swatch")
     root, visible = written(tmp_path), "extensions/KHR_node_visibility/visible"
     shown = [
