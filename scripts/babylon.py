@@ -31,6 +31,11 @@ def play(
     primitive of node N is drawn, and `vertices:N` gives the first one's positions in the world.
     """
     jobs = [{"path": str(path), "frames": frames, "strict": strict, **script} for path in paths]
+    return play_each(jobs)
+
+
+def play_each(jobs: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Play files with scripts of their own. A job has a `path`, and the arguments of `play`."""
     return _run("babylon.mjs", jobs)
 
 

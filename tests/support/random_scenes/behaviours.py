@@ -1,0 +1,72 @@
+"""Gives objects ready-made behaviours, and random trees with groups."""
+
+from dataclasses import replace
+
+from flowgraph_core.authoring.compiler import check_tree
+from support.fidelity.building import behave
+from support.inside import module
+from support.random_trees import grouped, random_tree
+
+SURFACES = ("MESH", "CURVE", "FONT")
+KINDS = [kind for kind, _, _ in module("library.ready_made").KINDS]
+
+
+def has_action(each):
+    holders = (each, getattr(each.data, "shape_keys", None))
+    return any(one and one.animation_data and one.animation_data.action for one in holders)
+
+
+def _has_surface(each):
+    return any(one.type in SURFACES for one in (each, *each.children_recursive))
+
+
+def add_behaviour(random, objects, materials, notes):
+    """Give one of some objects a behaviour, if they are fit for the kind that is drawn."""
+    kind = random.choice([*KINDS, "PLAY", "tree", "tree", "tree"])
+    owners = [each for each in objects if _has_surface(each) or each.instance_collection]
+    if not owners:
+        return
+    owner = random.choice(owners)
+    others = [each for each in objects if each != owner]
+    if kind == "tree":
+        tree = module("nodes.writing").make_tree(_tree(random, others, materials))
+        for each in [owner, *random.sample(others, min(len(others), random.randint(0, 1)))]:
+            module("library.surfaces").prepare_for(each, tree)
+            module("nodes.behaviours").add_behaviour(each, tree)
+            notes.append(f"{each.name} has the tree {tree.name}")
+        return
+    fitting = {
+        "PLAY": [each for each in objects if has_action(each)],
+        "SWING": [each for each in objects if has_action(each)],
+        "TOGGLE": objects,
+        "MOVE_TO": others,
+        "SWITCH_MATERIAL": [e for e in others if e.type in SURFACES and owner.active_material],
+    }.get(kind, [owner])
+    if fitting:
+        target = random.choice(fitting)
+        behave(kind, owner, target)
+        notes.append(f"{owner.name} has {kind} for {target.name}")
+
+
+def _tree(random, others, materials):
+    """Return a tree without faults, in which nothing depends on chance or on the viewer."""
+    while True:
+        tree = random_tree(random, random.randint(5, 12), others, materials)
+        if any(map(_is_unrepeatable, tree.nodes)) or check_tree(_without_targets(tree)):
+            continue
+        for number in range(random.randint(0, 2)):
+            names = [each.name for each in tree.nodes if each.kind != "groupInput"]
+            tree = grouped(tree, set(random.sample(names, min(3, len(names)))), -1 - number)
+        return tree
+
+
+def _is_unrepeatable(node):
+    words = [node.kind, *(key for key, value in node.settings.items() if value is True)]
+    return any(part in word.lower() for word in words for part in ("random", "camera"))
+
+
+def _without_targets(tree):
+    def constants(node):
+        return {key: each for key, each in node.inputs.items() if not hasattr(each, "id_data")}
+
+    return replace(tree, nodes=[replace(each, inputs=constants(each)) for each in tree.nodes])
