@@ -33,6 +33,8 @@ def judge_in_blender(blender: blenders.Blender, seeds: Sequence[int], folder: Pa
     trials: list[Trial] = []
     for place, seed in enumerate(seeds):
         if not (path := folder / str(seed) / "trial.json").exists():
+            if not path.parent.exists():
+                raise blenders.FailedError(f"Blender failed:\n{done.stderr}")
             trials.append({"seed": seed, "fault": f"Blender stopped: {done.stderr[-700:]}"})
             rest = seeds[place + 1 :]
             return trials + (judge_in_blender(blender, rest, folder) if rest else [])

@@ -10,9 +10,10 @@ from pathlib import Path
 site, results, *seeds = sys.argv[sys.argv.index("--") + 1 :]
 sys.path[:0] = [site, str(Path(__file__).parents[2] / "tests")]
 logging.disable(logging.INFO)
+run_trial = import_module("support.random_scenes.trial").run_trial
 
 for seed in seeds:
     folder = Path(results, seed)
     folder.mkdir(parents=True, exist_ok=True)
-    trial = import_module("support.random_scenes.trial").run_trial(int(seed), folder)
+    trial = run_trial(int(seed), folder)
     (folder / "trial.json").write_text(json.dumps(asdict(trial)), "utf-8")

@@ -18,7 +18,7 @@ def select(active, *others):
     return active
 
 
-def assign(target, **properties):
+def assign(target, /, **properties):
     for name, value in properties.items():
         setattr(target, name, value)
     return target

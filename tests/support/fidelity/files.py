@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import flowgraph_core as fg
 import numpy as np
-from support.fidelity.pictures import Patch
+from support.fidelity.pictures import PLAIN, Patch
 
 COMPONENTS = {5120: "i1", 5121: "u1", 5122: "i2", 5123: "u2", 5125: "u4", 5126: "f4"}
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
@@ -29,7 +29,7 @@ class Gesture(NamedTuple):
 
 
 class PlayedFile:
-    def __init__(self, path):
+    def __init__(self, path, plays=True):
         data = path.read_bytes()
         end = 20 + int.from_bytes(data[12:16], "little")
         self.path, self.root, self._binary = path, json.loads(data[20:end]), data[end + 8 :]
@@ -40,7 +40,7 @@ class PlayedFile:
             self.shown += self.nodes[index].get("children", ())
         self.selections = []
         """The kind and node of each gesture so far."""
-        if "KHR_interactivity" in self.root.get("extensions", {}):
+        if plays and "KHR_interactivity" in self.root.get("extensions", {}):
             self.asset = fg.load(path, strict=True)
             faults = [each.message for each in self.asset.diagnostics if each.severity != "info"]
             assert not faults, f"the file is not valid: {faults}"
@@ -143,7 +143,9 @@ class PlayedFile:
         return (matrices[..., :3, :3] @ points[..., None])[..., 0] + matrices[..., :3, 3]
 
     def _look(self, primitive):
-        at = f"/materials/{primitive.get('material')}/"
+        if "material" not in primitive:
+            return PLAIN
+        at = f"/materials/{primitive['material']}/"
         base = self.value(at + "pbrMetallicRoughness/baseColorFactor", (1, 1, 1))[:3]
         strength = self.value(at + "extensions/KHR_materials_emissive_strength/emissiveStrength", 1)
         glow = np.multiply(self.value(at + "emissiveFactor", (0, 0, 0)), strength)

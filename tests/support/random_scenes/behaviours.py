@@ -1,11 +1,19 @@
 """Gives objects ready-made behaviours, and random trees with groups."""
 
+import sys
 from dataclasses import replace
+from importlib import import_module
+from unittest.mock import patch
 
-from flowgraph_core.authoring.compiler import check_tree
 from support.fidelity.building import behave
-from support.inside import module
-from support.random_trees import grouped, random_tree
+from support.inside import EXTENSION, module
+
+CORE = f"{EXTENSION}.core"
+check_tree = import_module(f"{CORE}.authoring.compiler").check_tree
+# The core's random trees import from the package flowgraph_core. In Blender that has only the API.
+_core = {name: each for name, each in sys.modules.items() if name.startswith(CORE)}
+with patch.dict(sys.modules, {n.replace(CORE, "flowgraph_core"): m for n, m in _core.items()}):
+    from support.random_trees import grouped, random_tree
 
 SURFACES = ("MESH", "CURVE", "FONT")
 KINDS = [kind for kind, _, _ in module("library.ready_made").KINDS]
