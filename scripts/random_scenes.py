@@ -43,7 +43,7 @@ def judge_in_blender(blender: blenders.Blender, seeds: Sequence[int], folder: Pa
 
 
 def judge_outside(trials: list[Trial], folder: Path, counts: Counter[str]) -> None:
-    """Give a fault to each trial whose file the validator refuses, or Babylon.js plays otherwise."""
+    """Give a fault to each trial whose file is not valid, or plays otherwise in Babylon.js."""
     paths = {each["seed"]: folder / str(each["seed"]) / "scene.glb" for each in trials}
     for trial, errors in zip(trials, babylon.validator_errors(paths.values()), strict=True):
         counts["read by the validator"] += 1

@@ -3,6 +3,7 @@
 from contextlib import contextmanager
 
 import bpy
+import numpy as np
 from support import inside
 
 CORNERS = [(-1, -0.6, -0.5), (1, -0.7, -0.5), (0.9, 0.6, -0.6), (-0.8, 0.7, -0.4), (0.3, 0.2, 0.9)]
@@ -170,11 +171,20 @@ def import_file(path):
     """Return the imported objects that have no parent."""
     known = set(bpy.data.objects)
     assert bpy.ops.import_scene.gltf(filepath=str(path)) == {"FINISHED"}
-    return [each for each in bpy.context.scene.objects if not (each in known or each.parent)]
+    new = (each for each in bpy.context.scene.objects if each not in known)
+    return [each for each in new if each.visible_get() and not each.parent]
+
+
+def pose_options():
+    """Return the export option that keeps poses, if a rig is posed. By default it is at rest."""
+    bpy.context.view_layer.update()
+    bones = (bone for each in bpy.data.objects if each.pose for bone in each.pose.bones)
+    at_rest = all(np.allclose(each.matrix, each.bone.matrix_local, 0, 1e-4) for each in bones)
+    return {"export_rest_position_armature": at_rest}
 
 
 def export_and_clear(path):
-    bpy.ops.export_scene.gltf(filepath=str(path))
+    bpy.ops.export_scene.gltf(filepath=str(path), **pose_options())
     inside.reset()
     return path
 

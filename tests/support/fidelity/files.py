@@ -1,4 +1,4 @@
-"""An exported .glb that plays. The runtime gives its properties; all geometry is worked out here."""
+"""An exported .glb that plays. The runtime gives its properties; geometry is worked out here."""
 
 import base64
 import json

@@ -1,4 +1,4 @@
-"""What a scene shows, as coloured triangles in Blender's world, and how two such pictures differ."""
+"""What a scene shows, as coloured triangles in Blender's world, and how two pictures differ."""
 
 from typing import NamedTuple
 

@@ -7,6 +7,7 @@ from random import Random
 
 import numpy as np
 from support.fidelity import judge
+from support.fidelity.building import pose_options
 from support.fidelity.files import TO_BLENDER, VISIBLE, Gesture
 from support.fidelity.pictures import assert_same, difference, timeline_picture
 from support.random_scenes.ingredients import EARLY
@@ -47,12 +48,14 @@ def _judge(trial, random, folder):
     trial.follows_timeline = drawn.follows_timeline
     end = timeline_picture(EARLY[1]) if drawn.follows_timeline else None
     gestures = [judge.click(*BUTTON[:2])] if end else partial(_gestures, random, trial.notes)
-    file, pictures = judge.compare(folder / "scene.glb", gestures)
+    options = pose_options()
+    file, pictures = judge.compare(folder / "scene.glb", gestures, **options)
     if end:
         assert_same(end, pictures[-1], "the timeline and Play")
     trial.reacts = any(difference(pictures[0], each) for each in pictures[1:])
     trial.replay = _replay(file) if file.player else None
-    judge.assert_as_stock(file, judge.stock_export(folder / "stock.glb"), drawn.bystanders)
+    stock = judge.stock_export(folder / "stock.glb", **options)
+    judge.assert_as_stock(file, stock, drawn.bystanders)
 
 
 def _gestures(random, notes, file):
