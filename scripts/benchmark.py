@@ -15,10 +15,15 @@ from benchmarks import behaviours, formats, ticks, waits
 
 
 def in_blender(folder: Path) -> Iterator[list[str]]:
+    return _measured_by("measure.py", *formats.save_both(folder))
+
+
+def _measured_by(name: str, *arguments: str | Path) -> Iterator[list[str]]:
+    """Yield the rows that a script measures inside Blender."""
     with blenders.with_extension(blenders.find()) as blender:
-        script = blenders.PROJECT / "scripts" / "in_blender" / "measure.py"
+        script = blenders.PROJECT / "scripts" / "in_blender" / name
         options = ("--background", "--python-exit-code", "1", "--python", script)
-        printed = blender.run(*options, "--", *formats.save_both(folder)).stdout
+        printed = blender.run(*options, "--", *arguments).stdout
     assets = [json.loads(line[3:]) for line in printed.splitlines() if line.startswith("ROW")]
     yield ["In Blender, ms", *(each.pop("Asset") for each in assets)]
     for title in assets[0]:
@@ -35,6 +40,7 @@ TABLES = {
     "commands": waits.commands,
     "hour": waits.an_hour,
     "blender": in_blender,
+    "scenes": lambda _folder: _measured_by("measure_scenes.py"),
 }
 
 

@@ -88,14 +88,14 @@ def test_flattening_leaves_the_motion_as_it_is(option, tmp_path):
     tip.head, tip.tail, tip.parent = (0, 0, 1), (0, 0, 2), rig.data.edit_bones["Bone"]
     bpy.ops.object.mode_set(mode="OBJECT")
     key(rig.pose.bones["Bone"], "rotation_quaternion", {25: (0.8, 0.6, 0, 0), 1: (1, 0, 0, 0)})
-    cube("Hat", rig, parent_type="BONE", parent_bone="Tip")
+    cube("Body", rig)
     behave("PLAY", rig)
     ends = []
     for options in ({}, {option: True}):
-        player = clicked(export(tmp_path, **options), "Hat")
-        ends.append(player.get(pointer(player, "Hat", "globalMatrix")))
+        player = clicked(export(tmp_path, **options), "Armature")
+        ends.append(player.get(pointer(player, "Tip", "globalMatrix")))
     bpy.context.scene.frame_set(25)
-    x, y, z = bpy.data.objects["Hat"].matrix_world.translation
+    x, y, z = rig.matrix_world @ rig.pose.bones["Tip"].head
     assert ends[1] == pytest.approx(ends[0], abs=1e-5)
     assert ends[1][12:15] == pytest.approx((x, z, -y), abs=1e-4)
 
