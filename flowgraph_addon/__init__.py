@@ -17,7 +17,7 @@ from .exporting.exporter import ExportHooks as glTF2ExportUserExtension
 from .importing.importer import ImportHooks as glTF2ImportUserExtension
 from .library import registration as library
 from .nodes import behaviours, edits, tree_type
-from .playback import asset_settings, current_session, debugging, handlers, viewport
+from .playback import asset_settings, bake_records, current_session, debugging, handlers, viewport
 from .playback.handlers import after_export as glTF2_post_export_callback
 from .playback.handlers import before_export as glTF2_pre_export_callback
 from .storage import node_flags, stored
@@ -41,6 +41,7 @@ CLASSES = (
     *library.CLASSES,
     asset_settings.AssetSettings,
     *authored_values.CLASSES,
+    *bake_records.CLASSES,
     *settings.CLASSES,
     *debugging.CLASSES,
     *transport.CLASSES,
@@ -66,6 +67,7 @@ def _properties() -> list[tuple[Any, str, Any]]:
         (bpy.types.Scene, "flowgraph", pointer(type=settings.SceneSettings)),
         (bpy.types.WindowManager, "flowgraph", pointer(type=debugging.DebugSettings)),
         *authored_values.properties(),
+        *bake_records.properties(),
         *behaviours.properties(),
         *node_flags.properties(),
         *flags.properties(),

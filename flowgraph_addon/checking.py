@@ -16,7 +16,6 @@ from ..core.formats.gltf import parse_document
 from ..core.formats.gltf.document import EXTENSION
 from ..core.formats.gltf.subjects import unlisted_extensions
 from .bindings import authored_values
-from .compiling.program import build_program
 from .compiling.program_sources import ProgramSource, sources_in
 from .compiling.scopes import Scopes
 from .playback import camera, current_session
@@ -42,7 +41,7 @@ def check_source(source: ProgramSource, scene: Scene, options: Options) -> Resul
     """Check an asset or the behaviours in the open file. The scene is left as authored."""
     current_session.end()
     try:
-        program = build_program(source, scene)
+        program = current_session.program_of(source, scene)
         document = parse_document(program.text.encode())
         for index, compiled in program.compiled_graphs.items():
             if compiled.errors:

@@ -1,42 +1,45 @@
 """Keeps the progress of a game when its behaviours are compiled again during play."""
 
-from collections import Counter
-from collections.abc import Hashable, Mapping
-from functools import cache
+from collections.abc import Iterator, Mapping, Sequence
 from math import inf
 
 from .. import gc_pause
+from ..graph import Event
 from ..runtime.base_player import BasePlayer
+from ..runtime.journal import Input
+from ..runtime.machine import BudgetError
+from ..runtime.phases import START
 from ..runtime.player import Player
+from ..runtime.snapshots import Snapshot
 from ..runtime.state import State
 from ..scene.model import VISIBLE
 from ..values import Value
 from .compiled import Compiled
-from .fragment import Fragment
+from .matching import GraphMatch, has_same_state, match_graphs
 
 
 @gc_pause.paused()
 def carry_over(
-    old: BasePlayer, old_compiled: Compiled, new: Player, new_compiled: Compiled
+    old: BasePlayer, old_compiled: Compiled | None, new: Player, new_compiled: Compiled | None
 ) -> None:
     """Give a player that has not started the state of another, which is between two turns.
 
-    A value that play has not changed takes its new initial value. Work that was begun by a node
-    that is gone is dropped. On Start does not run again.
+    None stands for an imported graph that is not edited. A value that play has not changed takes
+    its new initial value. Work that was begun by a node that is gone is dropped. On Start runs only
+    for a behaviour that is new. The journal keeps the inputs so far, but does not replay to this
+    state.
     """
     before, state = old.state, new.state
-    nodes, stateful = _same_nodes(old_compiled, new_compiled)
-    slots = _scene_slots(old, new) | _variable_slots(old, old_compiled, new, new_compiled)
+    match = match_graphs(old_compiled or old.graph, new_compiled or new.graph)
+    slots = _scene_slots(old, new) | _variable_slots(old, new, match)
     for source, (target, initial) in slots.items():
         if before.slots[source] is not initial and before.slots[source] != initial:
             state.slots[target] = before.slots[source]
-    for index, pointer in new_compiled.tables.authored().items():
-        if found := new.scene.stored.get(pointer):
-            state.slots[new.machine.first_variable + index] = new.scene.initial[found.slot]
-    for node in stateful:
-        pairs = zip(old.machine.slots_of(node), new.machine.slots_of(nodes[node]), strict=True)
-        for was, now in pairs:
-            state.slots[now] = before.slots[was]
+    for was, now in match.nodes.items():
+        if has_same_state(old.graph.nodes[was], new.graph.nodes[now]):
+            own = zip(old.machine.slots_of(was), new.machine.slots_of(now), strict=True)
+            for source, target in own:
+                state.slots[target] = before.slots[source]
     for name in ("seed", "frame", "step", "time", "delta", "anchor", "serial", "effects"):
         setattr(state, name, getattr(before, name))
     new.outbox.delivered = state.effects
@@ -44,10 +47,23 @@ def carry_over(
     state.keys.update(before.keys)
     for name, table in before.tables.items():
         state.table(name).update(table)
-    _carry_work(before, new, nodes, {source: target for source, (target, _) in slots.items()})
-    _carry_queue(before, old_compiled, state, new_compiled, nodes)
-    _hide_dropped_variants(old_compiled, new, new_compiled)
+    targets = {source: target for source, (target, _) in slots.items()}
+    _carry_work(before, new, match.nodes, targets)
+    state.edits += [e._replace(slot=targets[e.slot]) for e in before.edits if e.slot in targets]
+    for event, sender, values in before.queue:
+        if event in match.events and sender in match.nodes:
+            now = match.events[event]
+            fitted = _fitted(values, old.graph.events[event], new.graph.events[now])
+            state.queue.append((now, match.nodes[sender], fitted))
+    journal = list(_inputs_so_far(old, new, match, targets))
+    new.restore(Snapshot(state.copy(), journal, len(journal)))
+    if new_compiled:
+        _keep_authored_values(new, new_compiled)
+    if old_compiled and new_compiled:
+        _hide_dropped_variants(old_compiled, new, new_compiled)
     state.invalidate_cache()
+    if old_compiled and new_compiled and state.frame:
+        _start_new_behaviours(old_compiled, new, new_compiled)
 
 
 def _scene_slots(old: BasePlayer, new: Player) -> dict[int, tuple[int, Value]]:
@@ -61,48 +77,14 @@ def _scene_slots(old: BasePlayer, new: Player) -> dict[int, tuple[int, Value]]:
 
 
 def _variable_slots(
-    old: BasePlayer, old_compiled: Compiled, new: Player, new_compiled: Compiled
+    old: BasePlayer, new: Player, match: GraphMatch
 ) -> dict[int, tuple[int, Value]]:
     """Return, by old slot, the new slot of each variable and its old initial value."""
     found = {}
-    for key, was in old_compiled.tables.variables.items():
-        now, (_, type_, initial) = new_compiled.tables.variables.get(key), old.graph.variables[was]
-        if now is not None and new.graph.variables[now].type == type_:
+    for was, now in match.variables.items():
+        _, type_, initial = old.graph.variables[was]
+        if new.graph.variables[now].type == type_:
             found[old.machine.first_variable + was] = new.machine.first_variable + now, initial
-    return found
-
-
-def _same_nodes(old: Compiled, new: Compiled) -> tuple[dict[int, int], list[int]]:
-    """Return the new index of each flow node that is still there, and those whose state fits."""
-    places = {each.identity: each for each in new.placed.values()}
-    pairs = cache(_same_fragment_nodes)
-    nodes, stateful = {}, []
-    for was in old.placed.values():
-        if now := places.get(was.identity):
-            for source, target, has_state in pairs(was.fragment, now.fragment):
-                nodes[was.offset + source] = now.offset + target
-                if has_state:
-                    stateful.append(was.offset + source)
-    return nodes, stateful
-
-
-def _same_fragment_nodes(old: Fragment, new: Fragment) -> list[tuple[int, int, bool]]:
-    """Pair flow nodes by tree node and operation, and tell whether their state has one shape."""
-    found, targets = [], _keyed(new)
-    for key, source in _keyed(old).items():
-        if key in targets:
-            was, now = old.context.nodes[source].sockets, new.context.nodes[targets[key]].sockets
-            is_alike = was[1:] == now[1:] and [*was.outputs] == [*now.outputs]
-            found.append((source, targets[key], is_alike))
-    return found
-
-
-def _keyed(fragment: Fragment) -> dict[Hashable, int]:
-    found, counts = dict[Hashable, int](), Counter[Hashable]()
-    for index, (path, node) in enumerate(zip(fragment.owners, fragment.context.nodes, strict=True)):
-        if node.has_flows:
-            counts[path, node.op] += 1
-            found[path, node.op, counts[path, node.op]] = index
     return found
 
 
@@ -130,19 +112,58 @@ def _carry_work(
             state.playbacks[reference] = playback._replace(node=node, stop=stop, stop_node=stopper)
 
 
-def _carry_queue(
-    before: State, old: Compiled, state: State, new: Compiled, nodes: Mapping[int, int]
-) -> None:
-    """Carry the events over that are on their way. A value that is new has its initial one."""
-    keys = [*old.tables.events]
-    for event, sender, values in before.queue:
-        now = new.tables.events.get(keys[event])
-        if now is None or sender not in nodes:
-            continue
-        declared = old.graph.events[event].values.values()
-        sent = {each[:2]: value for each, value in zip(declared, values, strict=True)}
-        wanted = new.graph.events[now].values.values()
-        state.queue.append((now, nodes[sender], tuple(sent.get(v[:2], v.initial) for v in wanted)))
+def _fitted(values: Sequence[Value], old: Event, new: Event) -> tuple[Value, ...]:
+    """Return an event's values for its new declaration. One that is new has its initial value."""
+    sent = {each[:2]: value for each, value in zip(old.values.values(), values, strict=True)}
+    return tuple(sent.get(each[:2], each.initial) for each in new.values.values())
+
+
+def _inputs_so_far(
+    old: BasePlayer, new: Player, match: GraphMatch, slots: Mapping[int, int]
+) -> Iterator[Input]:
+    """Yield the inputs that either player has had, but for those whose target is gone."""
+    snapshot, own = old.snapshot(), {each.target for each in new.journal}
+    yield from new.journal
+    for given in snapshot.journal[: snapshot.cursor]:
+        if given.kind == "variable":
+            if old.machine.first_variable + given.target in slots:
+                yield given._replace(target=match.variables[given.target])
+        elif given.kind == "send":
+            if (now := match.events.get(given.target)) is not None:
+                values = _fitted(given.value, old.graph.events[given.target], new.graph.events[now])
+                yield given._replace(target=now, value=values)
+        elif given.kind == "pointer":
+            is_given_anew = given.from_scene and not given.frame and given.target in own
+            if given.target in new.scene.stored and not is_given_anew:
+                yield given
+        else:
+            yield given
+
+
+def _keep_authored_values(new: Player, compiled: Compiled) -> None:
+    """Fill the variables from which nodes set a property back, as the start of play does."""
+    given = {each.target: each.value for each in new.journal if each.from_scene and not each.frame}
+    for index, pointer in compiled.tables.authored().items():
+        if found := new.scene.stored.get(pointer):
+            value = given.get(pointer, new.scene.initial[found.slot])
+            new.state.slots[new.machine.first_variable + index] = value
+
+
+def _start_new_behaviours(old: Compiled, new: Player, compiled: Compiled) -> None:
+    """Run On Start in each use of a behaviour that the old graph did not have."""
+    known, machine = {each.identity for each in old.placed.values()}, new.machine
+    added = {use for use, each in compiled.placed.items() if each.identity not in known}
+    every = machine.handlers.get(START, [])
+    if not (handlers := [each for each in every if compiled.paths[each.node].use in added]):
+        return
+    machine.handlers[START] = handlers
+    machine.reset_budget()
+    try:
+        machine.dispatch([START], ())
+    except BudgetError as overrun:
+        new.state.stopped = overrun.diagnostic
+    finally:
+        machine.handlers[START] = every
 
 
 def _hide_dropped_variants(old: Compiled, new: Player, new_compiled: Compiled) -> None:

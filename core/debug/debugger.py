@@ -100,6 +100,13 @@ class Debugger(Inspector):
         player.machine.warnings.update(self.machine.warnings)
         return player
 
+    def take_turn_back(self) -> bool:
+        """Go to the start of the turn that a pause has interrupted. Says whether there was one."""
+        turn, step = self._moment
+        if step:
+            self._stop_at(Moment(turn), None)
+        return bool(step)
+
     @property
     def is_held(self) -> bool:
         """Whether the debugger is paused, or has gone back and not yet caught up."""

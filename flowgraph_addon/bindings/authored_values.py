@@ -6,7 +6,7 @@ that it finds changed, so each record sits on the very data-block whose value it
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -86,6 +86,13 @@ def restore(fields: Iterable[Field | OutlinerEye]) -> None:
     for block, keys in by_block.items():
         with suppress(*GONE):
             _restore(block, keys)
+
+
+def recorded() -> Iterator[Field]:
+    """Yield each field whose authored value is on record, in the order of each block's changes."""
+    for block in (block for name in HOLDERS for block in getattr(bpy.data, name)):
+        for attribute, member, path in map(json.loads, _records(block)):
+            yield Field(block, attribute, member and NamedItem(*member), path)
 
 
 def restore_all() -> None:

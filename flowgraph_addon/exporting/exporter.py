@@ -16,6 +16,7 @@ from ..bindings import authored_values
 from ..compiling import overrides
 from ..compiling.program_sources import ProgramSource, may_hold_deleted_objects
 from ..compiling.scopes import Scopes
+from ..scene_map.blocks import BAKED
 from ..scene_map.model import Place
 from . import options, stock
 from .exported_scene import ExportedScene
@@ -112,6 +113,9 @@ class ExportHooks:
                 return
             options.check(self._programs, self._exported, settings)
             self._staged = StagedOutput(settings)
+            # The exporter gives a lone armature every Action that fits it, assigned or not.
+            baked = {each.name for each in bpy.data.actions if BAKED in each}
+            animations[:] = [each for each in animations if each.name not in baked]
             animations[:] = options.without_played(animations, self._programs, self._exported)
             buffers = [{k: stock.binary(v) for k, v in p.buffers().items()} for p in self._programs]
             self._carrier = stock.carrier({"buffers": buffers, "materials": materials})

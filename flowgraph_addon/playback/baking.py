@@ -1,112 +1,199 @@
-"""Turns a run into ordinary keyframes."""
+"""Turns a run into ordinary keyframes, which play without the extension."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any
 
-from ..bindings import fcurves
-from ..bindings.binding import Binding
-from ..bindings.fields import GONE, Field, OutlinerEye
-from . import camera, current_session, timeline
+import bpy
+from bpy.types import ID, Action, Object, Scene
+from mathutils import Matrix
+
+from ..bindings import authored_values
+from ..bindings.fields import Field, FieldValue, OutlinerEye
+from ..compiling.program_sources import ProgramSource
+from ..scene_map.blocks import TEMPORARY
+from . import bake_records, camera, current_session, timeline
+from .bake_actions import ActionWriter
+from .bake_records import BakeWriter
 from .spawned_objects import SpawnedCopy, plain_copy
 
-Keys = dict[int, Any]
-"""What a binding or a field holds, by frame."""
+ByFrame = dict[int, FieldValue]
+Tracks = dict[Field, list[FieldValue]]
+"""What some fields hold at each frame of the bake."""
 UNKEYED = ("slider_min", "slider_max")
 POSE = ("location", "rotation_quaternion", "scale", "color")
+HIDING = ("hide_viewport", "hide_render")
 
 
 class Bake:
-    def __init__(self, scene: Any, frames: range) -> None:
+    """One run over a range of frames. Only `write` changes the file."""
+
+    def __init__(self, scene: Scene, frames: range) -> None:
         self._scene, self._frames = scene, frames
-        self._tracks: dict[Binding, Keys] = defaultdict(dict)
-        self._lives: dict[SpawnedCopy, Keys] = defaultdict(dict)
+        self._set_up: dict[Field, FieldValue] = {}
+        """What playing holds throughout: constraints that are off, copies in slots, and so on."""
+        self._shown: dict[Field | OutlinerEye, ByFrame] = defaultdict(dict)
+        self._spawned: dict[SpawnedCopy, ByFrame] = defaultdict(dict)
 
     def record(self) -> Iterator[float]:
-        """Play each frame, and yield the part that is done. Nothing is changed for good."""
-        session = timeline.session_for(self._scene)
+        """Play each frame, and yield the part that is done."""
+        session = timeline.restart(self._scene)
+        fields = (each for each in authored_values.recorded() if not each.block.library)
+        self._set_up = {each: each.get() for each in fields}
         for done, frame in enumerate(self._frames, 1):
             session.seek(frame, camera.from_scene)
             session.show()
             for running in session.assets:
                 for binding in running.sync.displaced:
-                    self._tracks[binding][frame] = binding.held
-                for instance, block in running.spawns.shown():
+                    for field, value in zip(binding.fields, binding.held or (), strict=False):
+                        self._shown[field][frame] = value
+                for spawned, block in running.spawns.shown():
                     parts = (*block.matrix_basis.decompose(), block.color)
-                    self._lives[instance][frame] = [each[:] for each in parts]
+                    self._spawned[spawned][frame] = [each[:] for each in parts]
             yield done / len(self._frames)
 
-    def write(self) -> int:
-        """Key what the run changed, and return the number of properties."""
-        current_session.end()
-        self._scene.flowgraph.follow_timeline = False
-        count = sum(self._write_life(*each) for each in self._lives.items())
-        for field, keys in self._by_field().items():
-            try:
-                rest = field.get()
-                values = [keys.get(frame, rest) for frame in self._frames]
-                if values.count(rest) < len(values):
-                    count += self._write(field, values)
-            except GONE:
-                continue
-        self._scene.frame_set(self._scene.frame_current)
-        return count
+    def refusal(self) -> str | None:
+        """Return why the recorded run cannot be baked, if it cannot."""
+        session = current_session.state.session
+        if session is None:
+            return "The run was interrupted."
+        for uid in [*session.refused, *(running.uid for running in session.assets)]:
+            for each in session.diagnostics(uid):
+                if each.severity == "error":
+                    return each.plain_text()
+        if linked := next((each.block for each in self._shown if each.block.library), None):
+            return f"{linked.name} is linked, and cannot take keyframes. Make it local first."
+        return None
 
-    def _write_life(self, instance: SpawnedCopy, poses: Keys) -> int:
-        """A spawned instance becomes an object, which is hidden before and after its time."""
-        block, frames = plain_copy(instance.original, instance.collection), list(poses)
+    def write(self) -> int:
+        """Replace the scene's bake by the recorded run. Return the number of keyed properties."""
+        copies = self._keep_copies()
+        bake_records.remove(self._scene)
+        current_session.end()
+        ProgramSource(self._scene).settings.follow_timeline = False
+        with bake_records.aside():
+            self._writer = BakeWriter(self._scene)
+            self._actions: dict[tuple[ID, str], ActionWriter] = {}
+            for each in copies:
+                self._adopt(each)
+            played = self._hold_set_up()
+            tracks = self._tracks()
+            count = sum(self._key_spawned(*each) for each in self._spawned.items())
+            for field, values in tracks.items():
+                self._key(field, self._frames, values)
+            for owner in dict.fromkeys([*played, *self._actions]):
+                baked = self._actions[owner].action if owner in self._actions else None
+                self._writer.animate(*owner, baked, played.get(owner))
+        self._scene.frame_set(self._scene.frame_current)
+        return count + len(tracks)
+
+    def _keep_copies(self) -> list[ID]:
+        """Let the session's copies of materials, lights and instances outlast it."""
+        session = current_session.state.session
+        assert session
+        spawned = {block for running in session.assets for _, block in running.spawns.shown()}
+        blocks = (each for kind in bake_records.KINDS for each in getattr(bpy.data, kind))
+        copies = [each for each in blocks if each.get(TEMPORARY) and each not in spawned]
+        for each in copies:
+            del each[TEMPORARY]
+        # The session also gives copies to the objects of the bake that is about to be removed.
+        self._set_up = {f: v for f, v in self._set_up.items() if not bake_records.owns(f.block)}
+        return copies
+
+    def _adopt(self, block: ID) -> None:
+        self._writer.own(block)
+        if isinstance(block, Object):
+            for collection in block.users_collection:
+                collection.objects.unlink(block)
+            self._writer.collection().objects.link(block)
+            block.hide_select = False
+
+    def _hold_set_up(self) -> dict[tuple[ID, str], Action]:
+        """Keep what playing held throughout. Return the played Actions that are assigned."""
+        played = {}
+        for field, value in self._set_up.items():
+            if field.attribute == "action":
+                played[field.block, field.path.rpartition(".")[0]] = field.get()
+            elif field.attribute == "instance_type":
+                # Hidden, it is still an instance, and its behaviours are still found.
+                self._shown.pop(Field(field.block, "hide_render"), None)
+                for name in HIDING:
+                    self._writer.set(Field(field.block, name), True)
+            else:
+                self._writer.set(field, value)
+        return played
+
+    def _tracks(self) -> Tracks:
+        """Return what has to be keyed. What cannot be is replaced by something that can."""
+        tracks, slots = Tracks(), defaultdict[Object, Tracks](dict)
+        for field, shown in self._shown.items():
+            rest = field.get()
+            values = [shown.get(frame, rest) for frame in self._frames]
+            if values.count(rest) == len(values):
+                continue
+            if isinstance(field, OutlinerEye):
+                self._writer.set(field, False)
+                if not field.block.hide_viewport:
+                    tracks[Field(field.block, "hide_viewport")] = values
+            elif field.attribute in UNKEYED:
+                self._writer.set(field, max(values, key=abs))
+            elif field.attribute == "material":
+                slots[field.block][field] = values
+            elif field.attribute != "link":
+                tracks[field] = values
+        for each, materials in slots.items():
+            self._add_looks(each, materials, tracks)
+        return tracks
+
+    def _add_looks(self, original: Object, materials: Tracks, tracks: Tracks) -> None:
+        """Show a copy in an object's place, at the frames at which it has other materials."""
+        looks = list(zip(*materials.values(), strict=True))
+        shown = {tuple(each.get() for each in materials): original}
+        hidden = {
+            name: tracks.get(Field(original, name)) or [getattr(original, name)] * len(looks)
+            for name in HIDING
+        }
+        for look in (each for each in looks if each not in shown):
+            copy = shown[look] = self._plain_copy(original)
+            copy.parent, copy.parent_type = original, "OBJECT"
+            copy.delta_location = copy.delta_rotation_euler = (0, 0, 0)
+            copy.delta_rotation_quaternion, copy.delta_scale = (1, 0, 0, 0), (1, 1, 1)
+            copy.matrix_parent_inverse = copy.matrix_basis = Matrix()
+            for field, material in zip(materials, look, strict=True):
+                slot = field._replace(block=copy).owner()
+                slot.link, slot.material = "OBJECT", material
+        for own, each in shown.items():
+            for name, values in hidden.items():
+                pairs = zip(values, looks, strict=True)
+                tracks[Field(each, name)] = [is_hidden or look != own for is_hidden, look in pairs]
+
+    def _key_spawned(self, spawned: SpawnedCopy, poses: ByFrame) -> int:
+        """Make a spawned instance an object, which is hidden before and after its time."""
+        block = self._plain_copy(spawned.original)
         block.rotation_mode = "QUATERNION"
         for attribute, values in zip(POSE, zip(*poses.values(), strict=True), strict=True):
-            _key(Field(block, attribute), frames, values)
-        hidden = [frame not in poses for frame in self._frames]
-        for attribute in ("hide_viewport", "hide_render"):
-            _key(Field(block, attribute), self._frames, hidden)
-        return len(POSE) + 2
+            self._key(Field(block, attribute), list(poses), values)
+        for attribute in HIDING:
+            self._key(Field(block, attribute), self._frames, [f not in poses for f in self._frames])
+        return len(POSE) + len(HIDING)
 
-    def _by_field(self) -> dict[Field | OutlinerEye, Keys]:
-        fields: dict[Field | OutlinerEye, Keys] = defaultdict(dict)
-        for binding, keys in self._tracks.items():
-            for place, field in enumerate(binding.fields):
-                fields[field].update({frame: held[place] for frame, held in keys.items()})
-        return fields
+    def _plain_copy(self, original: Object) -> Object:
+        copy: Object = plain_copy(original, self._writer.collection())
+        self._writer.own(copy)
+        return copy
 
-    def _write(self, field: Field | OutlinerEye, values: list[Any]) -> bool:
-        if isinstance(field, OutlinerEye):  # The eye cannot be keyed.
-            field.set(False)
-            field = Field(field.block, "hide_viewport")
-        if field.attribute in UNKEYED:
-            field.set(max(values, key=abs))
-            return False
-        _key(field, self._frames, values)
-        return True
+    def _key(self, field: Field, frames: Sequence[int], values: Sequence[FieldValue]) -> None:
+        animated = field.owner().id_data
+        owner = (field.block, "node_tree") if animated.is_embedded_data else (animated, "")
+        if owner not in self._actions:
+            self._actions[owner] = ActionWriter(animated, f"{owner[0].name} Bake")
+            self._writer.own(self._actions[owner].action)
+        self._writer.set(field, values[0])
+        self._actions[owner].key(field, frames, values)
 
 
-def _key(field: Field, frames: Sequence[int], values: Sequence[Any]) -> None:
-    owner = field.owner()
-    animation = owner.id_data.animation_data
-    if (
-        animation
-        and animation.action
-        and animation.action.users > 1
-        and not hasattr(animation, "action_slot")
-    ):
-        animation.action = animation.action.copy()
-    owner.keyframe_insert(field.attribute, frame=frames[0])
-    for curve in fcurves.curves_of(field):
-        _fill(curve, frames, [v[curve.array_index] if isinstance(v, tuple) else v for v in values])
-
-
-def _fill(curve: Any, frames: Sequence[int], values: list[Any]) -> None:
-    """Key every frame but those in the middle of a hold."""
-    last = len(values) - 1
-    kept = [
-        i for i, v in enumerate(values) if i in (0, last) or not values[i - 1] == v == values[i + 1]
-    ]
-    points = curve.keyframe_points
-    points.clear()
-    points.add(len(kept))
-    points.foreach_set("co", [float(part) for i in kept for part in (frames[i], values[i])])
-    modes = points[0].bl_rna.properties["interpolation"].enum_items
-    mode = modes["CONSTANT" if isinstance(values[0], bool) else "LINEAR"].value
-    points.foreach_set("interpolation", [mode] * len(kept))
-    curve.update()
+def remove_bake(scene: Scene) -> None:
+    """Put a scene back as it was before its bake."""
+    current_session.end()
+    bake_records.remove(scene)
+    bake_records.put_back()
+    scene.frame_set(scene.frame_current)

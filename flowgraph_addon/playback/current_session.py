@@ -1,7 +1,6 @@
 """The one session that may be running, and how it gives way to saving, undo and export."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import bpy
 from bpy.types import Scene
@@ -12,6 +11,7 @@ from ..bindings import authored_values
 from ..compiling.program import Program, build_program
 from ..compiling.program_sources import ProgramSource, sources_in
 from ..compiling.scopes import Scopes
+from . import bake_records
 from .session import Session
 
 
@@ -30,19 +30,27 @@ state = file_state.part(SessionState)
 
 
 def begin(scene: Scene, on_timeline: bool) -> Session:
-    end()
+    """End any session, and start one. Bakes are set aside for as long as it runs."""
+    _drop_session()
+    bake_records.set_aside()
     if not on_timeline and bpy.context.view_layer:  # A frame handler must not update the scene.
         bpy.context.view_layer.update()
     try:
         with gc_pause.paused():
             state.session = state.last = Session(scene, on_timeline)
     except BaseException:
-        authored_values.restore_all()
+        end()
         raise
     return state.session
 
 
 def end() -> None:
+    """End any session, and give the scene back as it was authored or baked."""
+    _drop_session()
+    bake_records.put_back()
+
+
+def _drop_session() -> None:
     for running in state.session.assets if state.session else ():
         running.sounds.fall_silent()
     state.session, state.is_suspended = None, False
@@ -50,14 +58,19 @@ def end() -> None:
 
 
 def suspend() -> None:
+    """Give the scene back until `resume`, for a save, an undo or an export."""
     state.is_suspended = True
     authored_values.restore_all()
+    bake_records.put_back()
 
 
 def resume() -> None:
+    """Show the session again after `suspend`, or end it if the scene no longer fits it."""
     state.is_suspended = False
     authored_values.restore_all()
     scene = scene_of_session()
+    if scene:
+        bake_records.set_aside()
     if (
         state.session is None
         or scene is None
@@ -76,10 +89,10 @@ def restart_by_event() -> bool:
     scene, session = scene_of_session(), state.session
     running = (each for each in session.assets if not each.player.stopped) if session else ()
     kept = next((each for each in running if each.adapter.restart_event), None)
-    if not (session and kept and kept.adapter.restart_event):
+    if not (scene and session and kept and kept.adapter.restart_event):
         return False
     kept.player.send(kept.adapter.restart_event)
-    suspend()
+    authored_values.restore_all()
     sources, scopes = {(each.uid, each.instance): each for each in sources_in(scene)}, Scopes(scene)
     for place, other in enumerate(session.assets):
         if other is not kept and (source := sources.get((other.uid, other.program.instance))):
@@ -96,10 +109,12 @@ def program_of(source: ProgramSource, scene: Scene) -> Program:
         (p for p in playing if (p.uid, p.instance) == (source.uid, source.instance)), None
     ):
         return found
-    return build_program(source, scene)
+    with bake_records.aside():
+        return build_program(source, scene)
 
 
-def scene_of_session() -> Any:
+def scene_of_session() -> Scene | None:
+    """Return the scene that is playing, or following the timeline."""
     uid = state.session.scene_uid if state.session else None
     return next((scene for scene in bpy.data.scenes if scene.session_uid == uid), None)
 

@@ -11,7 +11,7 @@ from ..compiling.program_sources import forget_sources
 from ..exporting import exporter
 from ..host import start_timer, stop_timer
 from ..storage.takes import on_choice
-from . import clock, current_session, shading, takes, timeline, viewport
+from . import bake_records, clock, current_session, shading, takes, timeline, viewport
 
 
 def on_frame(scene: Any, *_: Any) -> None:
@@ -19,7 +19,7 @@ def on_frame(scene: Any, *_: Any) -> None:
 
 
 def on_update(_scene: Any, depsgraph: Any) -> None:
-    timeline.state.action_edits += depsgraph.id_type_updated("ACTION")
+    timeline.state.is_updated = True
     if depsgraph.id_type_updated("COLLECTION"):
         forget_sources()
     if viewport.state.play:
@@ -59,7 +59,8 @@ def carry_on(*_: Any) -> None:
 
 def before_export(settings: Any) -> None:
     current_session.suspend()
-    if current_session.state.session and (scene := current_session.scene_of_session()):
+    scene = current_session.scene_of_session()
+    if scene := bpy.context.scene if bake_records.set_aside() else scene:
         # The exporter has chosen its frame, and what was given back may be that of another.
         scene.frame_set(scene.frame_current)
     # The exporter does not call back if it fails.
@@ -82,6 +83,9 @@ def _catch_up() -> None:
 HANDLERS = {
     "frame_change_pre": on_frame,
     "depsgraph_update_post": on_update,
+    "render_init": timeline.before_render,
+    "render_complete": timeline.after_render,
+    "render_cancel": timeline.after_render,
     "load_pre": before_load,
     "load_post": after_load,
     "load_post_fail": carry_on,

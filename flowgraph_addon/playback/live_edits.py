@@ -1,14 +1,18 @@
 """Lets an edit of a behaviour take effect during Play, and the game go on from where it is."""
 
+from contextlib import suppress
+
 from bpy.types import Scene
 
 from ...core import FlowgraphError, Player
 from ...core.authoring.carry_over import carry_over
+from ...core.runtime.inputs import CheckedInput
 from ..bindings import authored_values
 from ..compiling.program import ProgramBuilder, uses_by_graph
 from ..compiling.program_sources import ProgramSource, sources_in
 from ..compiling.scopes import Scopes
 from ..nodes import reading
+from . import debugging
 from .running_asset import RunningAsset
 from .session import Session
 
@@ -21,15 +25,37 @@ def follow_edits(session: Session, scene: Scene) -> bool:
     if session.edit_count == reading.edit_count():
         return False
     session.edit_count = reading.edit_count()
-    playing = {(each.uid, each.program.instance): each for each in session.assets}
-    sources = [each for each in sources_in(scene) if each.settings.enabled]
-    edited = [(s, playing.pop((s.uid, s.instance), None)) for s in sources]
-    edited = [(source, old) for source, old in edited if _is_edited(source, old, scene)]
-    if not (edited or playing):
+    session.refused.pop(scene.session_uid, None)
+    removed = {(each.uid, each.program.instance): each for each in session.assets}
+    edited = []
+    for source in (each for each in sources_in(scene) if each.settings.enabled):
+        old = removed.pop((source.uid, source.instance), None)
+        if old:
+            session.refused.pop(source.uid, None)
+        if _is_edited(source, old, scene):
+            edited.append((source, old))
+    if not (edited or removed):
         return False
+    session.collect()
+    for running in removed.values():
+        running.sounds.fall_silent()
+        session.assets.remove(running)
     authored_values.restore_all()
-    scopes, replaced = Scopes(scene), list[tuple[RunningAsset, RunningAsset]]()
-    session.assets = [each for each in session.assets if each not in playing.values()]
+    replaced = _rebuild(session, Scopes(scene), edited)
+    session.bind(scene)
+    interrupted = [(old, new) for old, new in replaced if _hand_over(old, new)]
+    debugging.sync()
+    for old, new in interrupted:
+        _repeat_turn(old, new)
+    session.collect()
+    return True
+
+
+def _rebuild(
+    session: Session, scopes: Scopes, edited: list[tuple[ProgramSource, RunningAsset | None]]
+) -> list[tuple[RunningAsset, RunningAsset]]:
+    """Give a session new runs of some sources. Return each run that is replaced, with the new."""
+    replaced = []
     for source, old in edited:
         session.refused.pop(source.uid, None)
         if old is None:
@@ -41,12 +67,31 @@ def follow_edits(session: Session, scene: Scene) -> bool:
             replaced.append((old, new))
         except FlowgraphError as fault:
             session.refused[source.uid] = fault.diagnostics
-    session.bind(scene)
-    for old, new in replaced:
-        old.set_debugging(False)
-        if new.program.compiled and isinstance(new.player, Player):
-            carry_over(old.player, old.program.compiled, new.player, new.program.compiled)
-    return True
+    return replaced
+
+
+def _hand_over(old: RunningAsset, new: RunningAsset) -> bool:
+    """Give a new run the state of the old. Says whether a paused turn had to be taken back."""
+    is_interrupted = bool(old.debugger and old.debugger.take_turn_back())
+    assert isinstance(new.player, Player)
+    carry_over(old.player, old.program.compiled, new.player, new.program.compiled)
+    return is_interrupted
+
+
+def _repeat_turn(old: RunningAsset, new: RunningAsset) -> None:
+    """Play the turn that was taken back with the edited graph, up to its first breakpoint."""
+    assert old.debugger
+    player, given = new.player, old.debugger.player.next_input()
+    if player.frame < 0:
+        player.start()
+    elif given is None:
+        player.tick(new.step)
+    elif given.kind == "send":
+        event = old.player.graph.events[given.target]
+        with suppress(LookupError, ValueError):  # The edit was one of that event.
+            player.send(event.id or given.target, dict(zip(event.values, given.value, strict=True)))
+    else:
+        player.give(CheckedInput(*given[1:]))
 
 
 def _is_edited(source: ProgramSource, running: RunningAsset | None, scene: Scene) -> bool:

@@ -11,7 +11,7 @@ from ...core.debug.click_explanation import ClickExplainer
 from ...core.runtime.base_player import BasePlayer
 from ...core.runtime.frame_history import FrameHistory
 from ...core.runtime.inputs import CheckedInput
-from ...core.scenario import Scenario, write_scenario
+from ...core.scenario import Scenario
 from ...core.scene.model import HOVERABLE, SELECTABLE
 from ...core.scene_usage import changed_slots, read_slots
 from ...core.values import Value
@@ -61,6 +61,8 @@ class RunningAsset:
         self.incoming_events: list[SentEvent] = []
         self._before_edits: dict[str, Value] = {}
         self._epoch = -1
+        self.is_successor = False
+        """Whether it goes on from a run of behaviours that have been edited since."""
 
     @property
     def debugger(self) -> Debugger | None:
@@ -84,7 +86,11 @@ class RunningAsset:
 
     def set_debugging(self, is_on: bool) -> None:
         if is_on and not self.debugger:
-            debugger = Debugger.take_over(self.player)
+            debugger = (
+                Debugger.take_over(self.player, seconds=0)  # Its past was another graph's.
+                if self.is_successor
+                else Debugger.take_over(self.player)
+            )
             debugger.names = self.names
             self.player, self._epoch = debugger, -1
         elif self.debugger and not is_on:
@@ -128,7 +134,10 @@ class RunningAsset:
 
     def successor(self, program: Program) -> "RunningAsset":
         """Return a run of an edited program, with the same seed and step, that has not started."""
-        return RunningAsset(program, self._take, self._on_timeline)
+        new = RunningAsset(program, self._take, self._on_timeline)
+        new.sounds, new.incoming_events = self.sounds, self.incoming_events
+        new.is_successor, new._before_edits = True, self._before_edits
+        return new
 
     def look_for_edits(self) -> bool:
         """Tell the graph what the user has changed. Says whether there was anything."""
@@ -136,7 +145,7 @@ class RunningAsset:
         sync, slots = self.sync, self.player.state.slots
         skipped = (sync.displaced.keys() - self._watched) | self._animated
         skipped |= sync.pinned.difference(sync.displaced)
-        touched = sync.touched(filterfalse(skipped.__contains__, self._used))
+        touched = sync.touched(filterfalse(skipped.__contains__, self.used))
         if self._on_timeline:
             # What play has displaced is play's; only the rest is the user's to edit.
             return bool(sync.read([b for b in touched if b not in sync.displaced], sync.baseline))
@@ -190,21 +199,21 @@ class RunningAsset:
         self._epoch = state.epoch
         return sync.show(state.slots, again) | self.spawns.show(state)
 
-    def as_take(self) -> str:
-        """The run so far. What the user edited during it starts from where it was before."""
+    def take_inputs(self) -> list[Input]:
+        """Return the inputs so far. What the user edited starts from where it was before."""
         if self.is_held:
             self.set_debugging(False)
         rewound = [Input(0, "pointer", *each) for each in self._before_edits.items()]
-        return write_scenario(self.player, self.player.journal + rewound)
+        return self.player.journal + rewound
 
     def _read_authored(self) -> list[SlotChange]:
         sync = self.sync
         self._watched = set(sync.bindings(self._read))
-        self._used = sync.bindings(sorted(self._read | self.changes))
-        self._by_object = fcurves.by_object(self._used)
+        self.used = sync.bindings(sorted(self._read | self.changes))
+        self._by_object = fcurves.by_object(self.used)
         self._find_animated()
         return sync.read(
-            [b for b in self._used if b not in self._animated and b not in sync.pinned],
+            [b for b in self.used if b not in self._animated and b not in sync.pinned],
             sync.baseline,
         )
 

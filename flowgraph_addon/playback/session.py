@@ -10,6 +10,7 @@ from bpy.types import Scene
 from ...core import Call, Camera, Diagnostic, FlowgraphError, SentEvent, Sound
 from ...core.diagnostics import error
 from ...core.json_text import parse_json
+from ...core.runtime.base_player import DEFAULT_STEP
 from ...core.runtime.outbox import Effect
 from ...core.scenario import Scenario, read_scenario
 from ...core.values import REF
@@ -30,6 +31,8 @@ CameraSource = Callable[[RunningAsset, float], Camera | None]
 
 
 class Line(NamedTuple):
+    """One entry of the log."""
+
     time: float
     running: RunningAsset
     effect: Effect
@@ -47,8 +50,9 @@ class Session:
         self.log: deque[Line] = deque(maxlen=LOG_LINES)
         self.lines_logged = 0
         self.click: Click | None = None
-        """The last, to be explained."""
-        self.fingerprint: object = None
+        """The last click, for the panel to explain."""
+        self.fingerprint: tuple[object, object] = None, None
+        """On the timeline, the settings and the contents of the scene that it started from."""
         self.edit_count = reading.edit_count()
         """That of the behaviours which are playing."""
         self._clock, self._displaced = Clock.of(scene), 0
@@ -75,7 +79,7 @@ class Session:
 
     @property
     def step(self) -> float:
-        return min((running.step for running in self.assets), default=1.0)
+        return min((running.step for running in self.assets), default=DEFAULT_STEP)
 
     @property
     def time(self) -> float:
@@ -132,6 +136,7 @@ class Session:
                 self.lines_logged += 1
 
     def show(self) -> bool:
+        """Bring Blender's data up to date. Says whether any changed."""
         changed = [running.show() for running in self.assets]
         displaced = sum(len(running.sync.displaced) for running in self.assets)
         if len(self.assets) > 1 and displaced != self._displaced:
@@ -153,10 +158,12 @@ class Session:
 
         def is_there(running: RunningAsset) -> bool:
             source = sources.get((running.uid, running.program.instance))
-            return bool(source) and (
-                not source.stored or source.stored.revision == self._revisions[source.uid]
-            )
+            stored = source.stored if source else None
+            return stored.revision == self._revisions[running.uid] if stored else bool(source)
 
+        for running in self.assets:
+            if not is_there(running):
+                running.sounds.fall_silent()
         self.assets = list(filter(is_there, self.assets))
         return self.bind(scene) or len(self.assets) < count
 

@@ -1,83 +1,95 @@
-"""Drives a scene's assets from its current frame."""
+"""Drives a scene's programs from its current frame."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
 
 import bpy
+from bpy.types import Scene
 
 from .. import file_state
-from ..bindings.fcurves import digest
-from ..compiling.program_sources import listed_sources
+from ..compiling.program_sources import ProgramSource, listed_sources
 from ..nodes import reading
-from . import camera, current_session, markers
+from . import camera, current_session, markers, scene_fingerprint
 from .clock import Clock
 from .session import Session
 
 
 @dataclass
 class TimelineState:
-    """What tells the timeline that its session is out of date."""
+    """What tells the timeline whether to look for edits."""
 
-    action_edits: int = 0
-    """Counts the updates in which an Action has changed."""
-    digested: object = None
-    digests: list[str] = field(default_factory=list)
+    is_updated: bool = False
+    """Whether Blender has reported an edit since the timeline last looked."""
+    is_rendering: bool = False
 
 
 state = file_state.part(TimelineState)
 
 
-def follow(scene: Any) -> None:
+def follow(scene: Scene) -> None:
     """Show the current frame, if the scene follows the timeline."""
     if current_session.is_playing() or current_session.state.is_suspended:
         return
-    if scene.flowgraph.follow_timeline:
-        session = session_for(scene)
+    session = current_session.state.session
+    session = session if session and session.scene_uid == scene.session_uid else None
+    if ProgramSource(scene).settings.follow_timeline:
+        if session is None or _is_outdated(session, scene):
+            session = restart(scene)
         session.seek(scene.frame_current + scene.frame_subframe, camera.from_scene)
         session.show()
-    elif (
-        current_session.state.session
-        and current_session.state.session.scene_uid == scene.session_uid
-    ):
+    elif session:
         current_session.end()
 
 
-def session_for(scene: Any) -> Session:
-    """The running session while all that it started from is the same; otherwise a new one."""
-    session = current_session.state.session
-    if session and session.scene_uid == scene.session_uid:
-        edited = [running.look_for_edits() for running in session.assets]
-        if not any(edited) and session.fingerprint == _fingerprint(scene, session):
-            return session
+def restart(scene: Scene) -> Session:
+    """Begin a session for the timeline, from the scene as it is now."""
     markers.update(scene)
-    state.digested = None
     session = current_session.begin(scene, on_timeline=True)
-    session.fingerprint = _fingerprint(scene, session)
+    session.fingerprint = _settings(scene), _contents(scene, session)
     return session
 
 
-def _fingerprint(scene: Any, session: Session) -> list[object]:
-    """Return what changes when a new session would start from something else."""
-    settings, sources = scene.flowgraph, listed_sources(scene)
-    spawned = sum(len(list(running.spawns.shown())) for running in session.assets)
+def before_render(scene: Scene, *_: object) -> None:
+    """Bring the session up to date, so that the render's frames need not make another."""
+    state.is_rendering, state.is_updated = False, True
+    follow(scene)
+    state.is_rendering = True
+
+
+def after_render(*_: object) -> None:
+    """Look for edits again, once a render has ended or was cancelled."""
+    state.is_rendering = False
+
+
+def _is_outdated(session: Session, scene: Scene) -> bool:
+    """Whether a new session would start from something else."""
+    if state.is_rendering:
+        return False
+    settings, contents = session.fingerprint
+    if settings != _settings(scene):
+        return True
+    # A script may edit and then change the frame, with no update between the two.
+    screen = bpy.context.screen
+    if screen and screen.is_animation_playing and not state.is_updated:
+        return False
+    state.is_updated = False
+    edited = [running.look_for_edits() for running in session.assets]
+    return any(edited) or contents != _contents(scene, session)
+
+
+def _settings(scene: Scene) -> list[object]:
+    """Return what changes with the behaviours, the takes and the clock."""
+    settings, sources = ProgramSource(scene).settings, listed_sources(scene)
     return [
         (settings.seed, settings.rate, Clock.of(scene), reading.edit_count()),
-        len(scene.objects) - spawned,
         [(s.uid, s.instance, s.settings.enabled, s.takes(scene).scenario()) for s in sources],
         [(each.stored.graph, each.stored.revision) for each in sources if each.stored],
-        _action_digests(session),
-        [running.fingerprint() for running in session.assets],
-        [camera.fingerprint(running) for running in session.assets if running.wants_camera],
     ]
 
 
-def _action_digests(session: Session) -> list[str]:
-    """Return a digest of each played Action, made again only after an Action has been updated."""
-    if state.digested != (id(session), state.action_edits):
-        played = {action for each in session.assets for _, action in each.program.played}
-        actions = (each for each in bpy.data.actions if each.session_uid in played)
-        state.digested, state.digests = (
-            (id(session), state.action_edits),
-            list(map(digest, actions)),
-        )
-    return state.digests
+def _contents(scene: Scene, session: Session) -> list[object]:
+    """Return what changes with the objects, keyframes and cameras that the programs depend on."""
+    return [
+        scene_fingerprint.of_scene(scene, session.assets),
+        [running.fingerprint() for running in session.assets],
+        [camera.fingerprint(running) for running in session.assets if running.wants_camera],
+    ]

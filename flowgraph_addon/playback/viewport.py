@@ -279,8 +279,8 @@ def _run(play: ViewportPlay) -> None:
 
 
 def _follow_edits(play: ViewportPlay) -> None:
-    if live_edits.follow_edits(play.session, current_session.scene_of_session()):
-        debugging.sync()
+    scene = current_session.scene_of_session()
+    if scene and live_edits.follow_edits(play.session, scene):
         override_shading()
         play.mouse.look_again()
 

@@ -1,4 +1,4 @@
-"""The Bake operator, and its progress."""
+"""The operators that make and remove a bake."""
 
 from dataclasses import dataclass, field
 from time import perf_counter
@@ -6,9 +6,10 @@ from typing import Any
 
 import bpy
 
+from ...core.diagnostics import printable
 from .. import file_state
-from ..playback import current_session, timeline, viewport, views
-from ..playback.baking import Bake
+from ..playback import bake_records, current_session, timeline, viewport, views
+from ..playback.baking import Bake, remove_bake
 from .transport import AssetOperator
 
 
@@ -26,7 +27,7 @@ state = file_state.part(BakeState)
 
 
 class BakeOperator(AssetOperator):
-    """Turn what the timeline shows over the scene's frame range into ordinary keyframes"""
+    """Turn what the timeline shows over the frame range into keyframes, replacing the last bake"""
 
     bl_idname, bl_label = "flowgraph.bake", "Bake to Keyframes"
     # With priority, Blender 4.3 does not trip over the dead handler of a disabled add-on.
@@ -72,22 +73,37 @@ class BakeOperator(AssetOperator):
         _release(context)
         current_session.end()
 
-    def _prepare(self, scene: Any) -> None:
+    def _prepare(self, scene: bpy.types.Scene) -> None:
         if viewport.state.play:
             viewport.stop()
         self._bake = Bake(scene, range(scene.frame_start, scene.frame_end + 1))
         self._recording = self._bake.record()
 
     def _finish(self, context: Any) -> Any:
-        session = current_session.state.session
-        uids = [*session.refused, *(running.uid for running in session.assets)] if session else []
-        found = [each for uid in uids if session for each in session.diagnostics(uid)]
-        if errors := [each for each in found if each.severity == "error"]:
+        if refusal := self._bake.refusal():
             current_session.end()
             timeline.follow(context.scene)
-            self.report({"ERROR"}, f"Nothing was baked. {errors[0].plain_text()}")
+            self.report({"ERROR"}, printable(f"Nothing was baked. {refusal}"))
             return {"CANCELLED"}
         self.report({"INFO"}, f"Baked {self._bake.write()} properties")
+        return {"FINISHED"}
+
+
+class RemoveBakeOperator(bpy.types.Operator):
+    """Remove the baked keyframes, and put the scene back as it was before"""
+
+    bl_idname, bl_label = "flowgraph.remove_bake", "Remove Bake"
+    bl_options = {"UNDO"}  # noqa: RUF012
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context | None) -> bool:
+        cls.poll_message_set("The scene has no bake")
+        return bool(context and context.scene and bake_records.is_baked(context.scene))
+
+    def execute(self, context: Any) -> Any:
+        if viewport.state.play:
+            viewport.stop()
+        remove_bake(context.scene)
         return {"FINISHED"}
 
 
@@ -102,4 +118,4 @@ def _release(context: Any) -> None:
             views.redraw(sidebar_only=True)
 
 
-CLASSES = (BakeOperator,)
+CLASSES = (BakeOperator, RemoveBakeOperator)

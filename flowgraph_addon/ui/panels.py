@@ -140,7 +140,9 @@ class TimelinePanel(AssetPanel):
         row.operator("flowgraph.save_take", text="", icon="FILE_TICK")
         row.operator("flowgraph.remove_take", text="", icon="TRASH")
         if bake.state.progress is None:
-            layout.operator("flowgraph.bake", icon="KEYINGSET")
+            row = layout.row(align=True)
+            row.operator("flowgraph.bake", icon="KEYINGSET")
+            row.operator("flowgraph.remove_bake", text="", icon="TRASH")
         else:
             layout.progress(factor=bake.state.progress, text=f"Baking: {bake.state.progress:.0%}")
         column = layout.column(align=True)

@@ -1,0 +1,89 @@
+"""Finds the nodes, variables and events that are the same in two builds of one program."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator, Mapping
+from functools import cache
+from typing import NamedTuple, TypeVar
+
+from ..graph import Graph, Node
+from .compiled import Compiled
+from .fragment import Fragment
+from .standard import header_from_json
+from .tables import MemberKey
+
+_Key = TypeVar("_Key")
+
+
+class GraphMatch(NamedTuple):
+    """By its index in one graph, the index that each thing has in another."""
+
+    nodes: dict[int, int]
+    """Only those with flows."""
+    variables: dict[int, int]
+    events: dict[int, int]
+
+
+def match_graphs(old: Compiled | Graph, new: Compiled | Graph) -> GraphMatch:
+    """Match two builds. A plain graph is the imported one that the other's trees came from."""
+    if isinstance(old, Compiled) and isinstance(new, Compiled):
+        return GraphMatch(
+            _same_nodes(old, new),
+            _paired(old.tables.variables, new.tables.variables),
+            _paired(old.tables.events, new.tables.events),
+        )
+    return GraphMatch(*map(_paired, _imported_keys(old), _imported_keys(new)))
+
+
+def has_same_state(old: Node, new: Node) -> bool:
+    """Whether two nodes of one operation keep their state and outputs in the same shape."""
+    was, now = old.sockets, new.sockets
+    return was[1:] == now[1:] and [*was.outputs] == [*now.outputs]
+
+
+def _paired(old: Mapping[_Key, int], new: Mapping[_Key, int]) -> dict[int, int]:
+    return {index: new[key] for key, index in old.items() if key in new}
+
+
+def _same_nodes(old: Compiled, new: Compiled) -> dict[int, int]:
+    """Pair flow nodes by use, tree node and operation."""
+    places = {each.identity: each for each in new.placed.values()}
+    pairs = cache(lambda was, now: _paired(_keyed(was), _keyed(now)))
+    return {
+        was.offset + source: now.offset + target
+        for was in old.placed.values()
+        if (now := places.get(was.identity))
+        for source, target in pairs(was.fragment, now.fragment).items()
+    }
+
+
+def _keyed(fragment: Fragment) -> dict[Hashable, int]:
+    found, counts = dict[Hashable, int](), Counter[Hashable]()
+    for index, (path, node) in enumerate(zip(fragment.owners, fragment.context.nodes, strict=True)):
+        if node.has_flows:
+            counts[path, node.op] += 1
+            found[path, node.op, counts[path, node.op]] = index
+    return found
+
+
+def _imported_keys(build: Compiled | Graph) -> list[Mapping[Hashable, int]]:
+    """Return a build's nodes by their imported index, and its variables and events by name."""
+    if isinstance(build, Compiled):
+        nodes = dict(reversed(list(_origins(build))))
+        return [nodes, _by_name(build.tables.variables), _by_name(build.tables.events)]
+    header = header_from_json({}, build)
+    return [
+        {(index, node.op): index for index, node in enumerate(build.nodes) if node.has_flows},
+        {each.name: index for index, each in enumerate(header.variables)},
+        {each.name: index for index, each in enumerate(header.events)},
+    ]
+
+
+def _origins(compiled: Compiled) -> Iterator[tuple[Hashable, int]]:
+    for index, (use, names) in enumerate(compiled.paths):
+        node = compiled.graph.nodes[index]
+        if names and node.has_flows:
+            yield (compiled.placed[use].fragment.inlined.nodes[names].node.origin, node.op), index
+
+
+def _by_name(members: Mapping[MemberKey, int]) -> dict[Hashable, int]:
+    return {key.name: index for key, index in members.items() if not (key.within or key.pointer)}

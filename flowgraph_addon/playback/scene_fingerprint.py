@@ -1,0 +1,99 @@
+"""Tells whether a scene has been edited in a way that would give its programs another shape.
+
+Nothing here depends on the frame, or on what playing shows.
+"""
+
+from collections.abc import Iterator
+
+import bpy
+from bpy.types import ID, Material, Object, PoseBone, Scene
+
+from ..bindings import fcurves
+from ..scene_map import dependencies
+from ..scene_map.blocks import TEMPORARY
+from . import object_poses
+from .running_asset import RunningAsset
+
+
+def of_scene(scene: Scene, assets: list[RunningAsset]) -> list[object]:
+    """Return what changes with parents, constraints, drivers, materials and played Actions."""
+    instanced = {each for running in assets for each in _instanced(running)}
+    objects = [each for each in (*scene.objects, *instanced) if not each.get(TEMPORARY)]
+    played = {action for running in assets for _, action in running.program.played}
+    followed = instanced.union(each for running in assets for each in _followed(running))
+    still = (each for each in followed if not _can_move(each, assets))
+    return [
+        {each.session_uid: _structure(each) for each in objects},
+        [fcurves.digest(each) for each in bpy.data.actions if each.session_uid in played],
+        {each.session_uid: each.matrix_basis.copy() for each in still},
+        {each.session_uid: _inputs(each) for each in _copied_materials(assets)},
+    ]
+
+
+def _structure(each: Object) -> list[object]:
+    found: list[object] = [each.parent, each.rotation_mode, each.instance_collection]
+    found += getattr(each.data, "materials", ())
+    if each.parent:
+        found += [each.parent_type, each.parent_bone, each.matrix_parent_inverse.copy()]
+    if each.animation_data:
+        found += [user.action for user in fcurves.action_users(each)]
+        for _, curve in dependencies.drivers_of(each):
+            found += [curve.data_path, *(t.id for t in dependencies.driver_targets(curve))]
+    holders = _constraint_holders(each)
+    found.append(len(holders))
+    if constraints := [constraint for holder in holders for constraint in holder.constraints]:
+        animated = _animated_paths(each)
+        for constraint in constraints:
+            path = constraint.path_from_id()
+            is_animated = any(other.startswith(path) for other in animated)
+            found.append(path if is_animated else fcurves.settings_of(constraint))
+    return [item.session_uid if isinstance(item, ID) else item for item in found]
+
+
+def _constraint_holders(each: Object) -> list[Object | PoseBone]:
+    return [each, *(each.pose.bones if each.pose else ())]
+
+
+def _animated_paths(each: Object) -> set[str]:
+    curves = [c for user in fcurves.action_users(each) for c in fcurves.action_curves(user) or ()]
+    return {c.data_path for c in (*curves, *(c for _, c in dependencies.drivers_of(each)))}
+
+
+def _instanced(running: RunningAsset) -> list[Object]:
+    """Return the originals of the objects that are shown in place of an instance."""
+    blocks = running.sync.bound.blocks
+    found = blocks.all({each.object for each in blocks.places.values()})
+    return [each for each in found if isinstance(each, Object)]
+
+
+def _followed(running: RunningAsset) -> Iterator[Object]:
+    """Yield the targets of the constraints whose effect has been sampled."""
+    nodes = running.program.scene_map.nodes
+    carriers = {nodes[index].carrier for index in running.program.followers.frozen}
+    for each in running.sync.bound.blocks.all(carriers):
+        for constraint in (c for holder in _constraint_holders(each) for c in holder.constraints):
+            yield from (getattr(*field) for field in dependencies.target_fields(constraint))
+
+
+def _can_move(each: Object, assets: list[RunningAsset]) -> bool:
+    is_played = any(object_poses.played_node(running, each) is not None for running in assets)
+    return is_played or bool(_animated_paths(each))
+
+
+def _copied_materials(assets: list[RunningAsset]) -> set[Material]:
+    """Return the materials of which copies are shown, unless they change by themselves."""
+    copied, others = set[ID](), set[ID]()
+    for bound in (running.sync.bound for running in assets if running.sync.bound.copies):
+        for collection, index in bound.copies:
+            copied.update(bound.blocks.all(bound.map.members[collection][index].blocks))
+    for running in assets if copied else ():
+        others.update(field.block for binding in running.used for field in binding.fields)
+    materials = (each for each in copied - others if isinstance(each, Material))
+    return {each for each in materials if not any(dependencies.animation_data_of(each))}
+
+
+def _inputs(material: Material) -> list[object]:
+    nodes = material.node_tree.nodes if material.node_tree else ()
+    sockets = (each for node in nodes for each in (*node.inputs, *node.outputs))
+    values = ((each.is_linked, getattr(each, "default_value", None)) for each in sockets)
+    return [(is_linked, v[:] if hasattr(v, "__len__") else v) for is_linked, v in values]

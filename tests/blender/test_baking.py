@@ -1,0 +1,200 @@
+"""A take shows on the timeline, in a render and in a bake what it showed in Play."""
+
+import subprocess
+from random import Random
+
+import addon_utils
+import bpy
+import pytest
+from support import inside, takes
+from support.authoring import cube, key, ops, reopen
+from support.inside import assert_alike, module
+from support.takes import LAST_FRAME, record, seen, session
+
+every_scene = pytest.mark.parametrize("build", takes.SCENES)
+KINDS = ("objects", "materials", "actions", "collections", "meshes", "node_groups", "scenes")
+
+
+def on_timeline():
+    shown = {}
+    for frame in Random(1).sample(range(LAST_FRAME + 1), LAST_FRAME + 1):
+        bpy.context.scene.frame_set(frame)
+        shown[frame] = seen()
+    return [shown[frame] for frame in sorted(shown)]
+
+
+def assert_same(actual, expected):
+    for one, other in zip(actual, expected, strict=True):
+        assert_alike(one, other)
+
+
+def follow():
+    bpy.context.scene.flowgraph.follow_timeline = True
+
+
+def contents():
+    """The data-blocks of the file, with the curves of each Action and what has it."""
+    fcurves = module("bindings.fcurves")
+    return (
+        {kind: sorted(getattr(bpy.data, kind).keys()) for kind in KINDS},
+        {each.name: fcurves.digest(each) for each in bpy.data.actions},
+        {o.name: [u.action.name for u in fcurves.action_users(o)] for o in bpy.data.objects},
+    )
+
+
+@every_scene
+def test_the_timeline_shows_what_play_did_from_one_session(build, tmp_path):
+    build()
+    played = record()
+    follow()
+    first = session()
+    shown = on_timeline()
+    assert session() is first and shown[0] != shown[-1]
+    if build is not takes.partly_keyed:  # The user's keyframes stand still in Play.
+        assert_same(shown, played)
+    reopen(tmp_path / "a.blend")
+    assert_same(on_timeline(), shown)
+
+
+@every_scene
+def test_a_bake_plays_without_the_extension_and_can_be_removed(build, tmp_path):
+    build()
+    record()
+    before, authored = contents(), on_timeline()
+    follow()
+    shown = on_timeline()
+    ops.bake()
+    assert before[1].items() <= contents()[1].items()
+    addon_utils.disable(inside.EXTENSION, default_set=True)
+    try:
+        reopen(tmp_path / "a.blend")
+        assert_same(on_timeline(), shown)
+    finally:
+        addon_utils.enable(inside.EXTENSION, default_set=True)
+    ops.remove_bake()
+    assert contents() == before and not ops.remove_bake.poll()
+    assert_same(on_timeline(), authored)
+
+
+@every_scene
+def test_play_and_export_ignore_a_bake_and_the_next_replaces_it(build, tmp_path):
+    def exported():
+        bpy.context.scene.frame_set(0)
+        bpy.ops.export_scene.gltf(filepath=str(tmp_path / "a.gltf"), export_format="GLTF_SEPARATE")
+        return (tmp_path / "a.gltf").read_text()
+
+    build()
+    file, late = exported(), record(click_at=9)
+    follow()
+    expected = on_timeline()
+    record(click_at=2)
+    ops.bake()
+    baked, counts = on_timeline(), [len(getattr(bpy.data, kind)) for kind in KINDS]
+    assert baked != expected and exported() == file
+    assert_same(record(click_at=9), late)
+    assert_same(on_timeline(), baked)
+    follow()
+    assert_same(on_timeline(), expected)
+    ops.bake()
+    assert_same(on_timeline(), expected)
+    assert [len(getattr(bpy.data, kind)) for kind in KINDS] == counts
+
+
+def test_a_file_that_is_saved_during_play_has_its_bake(tmp_path):
+    takes.instances()
+    played = record()
+    ops.bake()
+    ops.play()
+    reopen(tmp_path / "a.blend")
+    assert_same(on_timeline(), played)
+
+
+def test_keyframes_that_are_edited_after_a_bake_stay_the_users():
+    takes.partly_keyed()
+    record()
+    ops.bake()
+    key(box := bpy.data.objects["Box"], "scale", {20: (3, 3, 3)})
+    ops.remove_bake()
+    bpy.context.scene.frame_set(20)
+    assert (box.scale[:], box.location[:]) == ((3, 3, 3), (0, 0, 0))
+
+
+def test_a_linked_object_is_refused_by_name(tmp_path):
+    takes.door()
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    inside.reset()
+    with bpy.data.libraries.load(str(tmp_path / "a.blend"), link=True) as (_, wanted):
+        wanted.objects = ["Door"]
+    bpy.context.scene.collection.objects.link(wanted.objects[0])
+    record()
+    with pytest.raises(RuntimeError, match="Door is linked"):
+        ops.bake()
+
+
+def move_a_key():
+    curves = module("bindings.fcurves").all_curves(bpy.data.actions[0])
+    curves[1].keyframe_points[1].co.y = 5
+
+
+EDITS = {
+    "a played Action": move_a_key,
+    "a parent": lambda: setattr(bpy.data.objects["Gauge"], "parent", bpy.data.objects["Knob"]),
+    "a constraint": lambda: setattr(bpy.data.objects["Knob"].constraints[0], "influence", 0.5),
+    "a behaviour": lambda: takes.on_click(
+        bpy.data.objects["Door"], "setScale", {"scale": (2,) * 3}
+    ),
+}
+
+
+@pytest.mark.parametrize("edit", EDITS)
+def test_the_timeline_starts_again_after_an_edit(edit):
+    takes.follower()
+    record()
+    follow()
+    before = on_timeline()
+    EDITS[edit]()
+    after = on_timeline()
+    bpy.context.scene.flowgraph.follow_timeline = False
+    follow()
+    assert after != before
+    assert_same(after, on_timeline())
+
+
+def test_an_edit_of_a_copied_material_shows_and_other_animation_restarts_nothing():
+    material = takes.shared_tint()
+    limit = cube("Limited", location=(8, 0, 0)).constraints.new("LIMIT_SCALE")
+    key(limit, "influence", {0: 0, 20: 1})
+    record()
+    follow()
+    first = session()
+    on_timeline()
+    assert session() is first
+    material.node_tree.nodes["Principled BSDF"].inputs["Roughness"].default_value = 0.125
+    assert 0.125 in on_timeline()[-1][0]
+
+
+@inside.needs_program
+def test_a_background_render_shows_the_take_as_its_bake_does(tmp_path):
+    def rendered(name):
+        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / f"{name}.blend"))
+        command = [bpy.app.binary_path, "-b", tmp_path / f"{name}.blend", "-o", f"//{name}_#", "-a"]
+        subprocess.run(command, check=True)
+        images = (bpy.data.images.load(str(tmp_path / f"{name}_{f}.png")) for f in (0, 12, 24))
+        return [each.pixels[:] for each in images]
+
+    takes.instances()
+    takes.rig()
+    bpy.data.objects["Armature"].location.z = -6
+    takes.on_click(bpy.data.objects["Door"], "playAction", {"object": bpy.data.objects["Armature"]})
+    bpy.ops.object.light_add(type="SUN")
+    bpy.ops.object.camera_add(location=(2, 0, 16))
+    scene = bpy.context.scene
+    scene.camera, scene.frame_step, scene.render.engine = bpy.context.object, 12, "CYCLES"
+    scene.cycles.samples, scene.cycles.use_denoising = 1, False
+    scene.render.resolution_x = scene.render.resolution_y = 24
+    record()
+    follow()
+    live = rendered("live")
+    ops.bake()
+    assert live[0] != live[1] != live[2]
+    assert rendered("baked") == [pytest.approx(each, abs=0.02) for each in live]

@@ -1,0 +1,160 @@
+"""An edit of a behaviour takes effect during Play, and the game goes on."""
+
+import bpy
+import flowgraph_core as fg
+import pytest
+from support.authoring import add, behaviour, cube, link, ops, socket
+from support.debugging import break_at, look, shown
+from support.inside import bring_in, follow, module, step
+from support.scenes import named
+from support.takes import click, door, on_click, session
+
+with_and_without_debugger = pytest.mark.parametrize("attach", [False, True])
+
+
+def play(attach=False, **options):
+    bpy.context.window_manager.flowgraph.attach = attach
+    ops.play(**options)
+
+
+def place(name="Box"):
+    return pytest.approx(bpy.data.objects[name].location[:], abs=1e-4)
+
+
+def stepper(holder):
+    """Each click moves the holder along Y at once. Return the socket that says how far."""
+    node = on_click(holder, "moveBy", {"offset": (0, 0.25, 0), "duration": 0})
+    return socket(node.inputs, "offset")
+
+
+def starter(holder):
+    """The start of play lifts the holder by one."""
+    tree = behaviour(holder)
+    lift = add(tree, "artist/moveBy", {"offset": (0, 0, 1), "duration": 0})
+    link(add(tree, "artist/onStart"), 0, lift, 0)
+
+
+def click_and_step():
+    click()
+    step(2)
+
+
+@with_and_without_debugger
+def test_a_value_counts_at_once_keeps_the_progress_and_outlasts_stop(attach):
+    offset = stepper(cube("Box"))
+    play(attach)
+    click_and_step()
+    offset.value = (0, 0, 2)
+    step()
+    assert place() == (0, 0.25, 0)
+    click_and_step()
+    assert place() == (0, 0.25, 2) and session().assets[0].player.frame == 5
+    ops.stop()
+    assert place() == (0, 0, 0) and offset.value[:] == (0, 0, 2)
+
+
+@with_and_without_debugger
+def test_an_action_and_a_delay_go_on_through_a_new_link(attach):
+    wait = on_click(made := door(), "wait", {"duration": 0.4})
+    grow = add(wait.id_data, "artist/setScale", {"scale": (2, 2, 2)})
+    play(attach)
+    click()
+    step(14)
+    link(wait, "done", grow, 0)
+    step()
+    assert made.location.y == pytest.approx(1.5, abs=0.01) and made.scale.x == 1
+    step(20)
+    assert (made.location.y, made.scale.x) == (3, 2)
+
+
+def test_a_behaviour_that_is_added_or_unmuted_starts_and_the_others_do_not():
+    starter(box := cube("Box"))
+    play()
+    starter(other := cube("Other", location=(4, 0, 0)))
+    step(3)
+    assert (box.location.z, other.location.z) == (1, 1)
+    for is_muted, height in ((True, 1), (False, 2)):
+        other.flowgraph_behaviours[0].mute = is_muted
+        step(3)
+        assert (box.location.z, other.location.z) == (1, height)
+
+
+def test_play_outlasts_the_removal_of_its_only_behaviour():
+    stepper(box := cube("Box"))
+    play()
+    ops.remove_behaviour(position=0)
+    click_and_step()
+    assert place() == (0, 0, 0) and session().step == 1 / 60
+    starter(box)
+    step(3)
+    assert place() == (0, 0, 1)
+
+
+def test_an_undo_takes_the_edit_back_and_not_the_progress():
+    offset = stepper(cube("Box"))
+    bpy.ops.ed.undo_push()
+    play()
+    click_and_step()
+    offset.value = (0, 0, 2)
+    bpy.ops.ed.undo_push()
+    step()
+    click_and_step()
+    bpy.ops.ed.undo()
+    step()
+    assert place() == (0, 0.25, 2)
+    click_and_step()
+    assert place() == (0, 0.5, 2)
+    ops.stop()
+    assert place() == (0, 0, 0)
+
+
+def test_the_node_at_a_breakpoint_runs_with_the_edit():
+    offset = stepper(cube("Box"))
+    play(attach=True)
+    click_and_step()
+    ops.open_editor()
+    break_at(offset.node)
+    click()
+    assert session().paused
+    offset.value = (0, 0, 2)
+    module("playback.live_edits").follow_edits(session(), bpy.context.scene)
+    assert session().paused and place() == (0, 0.25, 0)
+    ops.play()
+    step(2)
+    assert place() == (0, 0.25, 2)
+
+
+def test_a_take_keeps_the_clicks_from_before_an_edit_that_shifts_every_index():
+    kit, first = bpy.data.collections.new("Kit"), cube("First", location=(-4, 0, 0))
+    stepper(box := cube("Box"))
+    box.users_collection[0].objects.unlink(box)
+    kit.objects.link(box)
+    for x in (0, 4):
+        bpy.ops.object.collection_instance_add(collection="Kit", location=(x, 0, 0))
+    play(record=True)
+    click_and_step()
+    starter(first)
+    step()
+    click_and_step()
+    ops.stop()
+    follow(20)
+    copies = (each for each in bpy.context.scene.objects if each.parent)
+    assert {each.parent.location.x: each.location.y for each in copies} == {0: 0.5, 4: 0}
+
+
+def test_the_first_edit_of_an_imported_graph_and_its_reversal_keep_the_progress():
+    b = named("Car")
+    total = b.variable("total", 0.0)
+    b.node("event/onTick").to(b.set(total, b.math("add", b.get(total), 1.0)))
+    b.node("event/onStart").to(b.node("flow/setDelay", duration=0.2).to(done=b.log("late")))
+    asset = bring_in(b)
+    ops.open_editor()
+    adding = next(each for each in shown().model.graph.nodes if each.op == "math/add")
+    ops.show_node(node=adding.origin)
+    play()
+    for amount, expected in ((1, 6), (10, 56), (1, 61)):
+        socket(look().nodes.active.inputs, "b").value = amount
+        step(5)
+        assert asset.player.variables["total"] == expected
+        assert bool(session().assets[0].program.compiled) == (amount == 10)
+    assert [e.effect.text for e in session().log if isinstance(e.effect, fg.LogLine)] == ["late"]

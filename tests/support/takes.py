@@ -1,0 +1,142 @@
+"""Scenes of each kind that a take has to show, and what a render would see of them."""
+
+import bpy
+from mathutils import Vector
+from support.authoring import add, behaviour, cube, key, link, ops
+from support.inside import look, module, step
+
+LAST_FRAME = 24
+
+
+def session():
+    return module("playback.current_session").state.session
+
+
+def on_click(holder, kind, inputs=None, **settings):
+    """Give an object a behaviour that runs one node when it is clicked. Return that node."""
+    tree = behaviour(holder)
+    node = add(tree, f"artist/{kind}", inputs, **settings)
+    link(add(tree, "artist/onClick"), 0, node, 0)
+    return node
+
+
+def click(x=0):
+    ops.click(origin=(x, 0, 50))
+
+
+def paint(name, colour, *objects):
+    material = bpy.data.materials.new(name)
+    material.use_nodes = True
+    material.node_tree.nodes["Principled BSDF"].inputs["Base Color"].default_value = colour
+    for each in objects:
+        each.data.materials.append(material)
+    return material
+
+
+def door():
+    made = cube("Door")
+    key(made, "location", {13: (0, 3, 0), 1: (0, 0, 0)})
+    on_click(made, "playAction")
+    return made
+
+
+def follower():
+    cube("Knob", location=(4, 0, 0)).constraints.new("CHILD_OF").target = door()
+    driver = cube("Gauge", location=(-4, 0, 0)).driver_add("location", 2).driver
+    driver.type, target = "AVERAGE", driver.variables.new().targets[0]
+    target.id, target.data_path = bpy.data.objects["Door"], "location[1]"
+
+
+def rig():
+    bpy.ops.object.armature_add()
+    armature = bpy.context.object
+    bpy.ops.object.mode_set(mode="EDIT")
+    bones = armature.data.edit_bones
+    for name, head, parent in (("Arm", 1, "Bone"), ("Hand", 2, "Arm"), ("Control", 2, "")):
+        bone = bones.new(name)
+        bone.head, bone.tail, bone.parent = (0, 0, head), (0, 0.1, head + 1), bones.get(parent)
+    bones["Hand"].use_inherit_rotation = False
+    bpy.ops.object.mode_set(mode="OBJECT")
+    skin = cube("Skin", armature)
+    skin.modifiers.new("Armature", "ARMATURE").object = armature
+    for name, vertices in (("Arm", range(4)), ("Hand", range(4, 8))):
+        skin.vertex_groups.new(name=name).add(list(vertices), 1, "REPLACE")
+    reach = armature.pose.bones["Arm"].constraints.new("IK")
+    reach.target, reach.subtarget = armature, "Control"
+    key(armature.pose.bones["Control"], "location", {13: (1, -1, 1), 1: (0, 0, 0)})
+    on_click(armature, "playAction")
+
+
+def shared_tint():
+    made = cube("Tile")
+    material = paint("Paint", (1, 0, 0, 1), made, cube("Other", location=(4, 0, 0)))
+    on_click(made, "setColour", {"colour": (0, 1, 0, 1)})
+    return material
+
+
+def textured_tint():
+    tree = paint("Wood", (1, 1, 1, 1), made := cube("Tile")).node_tree
+    image = tree.nodes.new("ShaderNodeTexImage")
+    image.image = bpy.data.images.new("Grain", 2, 2)
+    image.image.generated_color = (1, 1, 1, 1)
+    tree.links.new(image.outputs[0], tree.nodes["Principled BSDF"].inputs["Base Color"])
+    on_click(made, "setColour", {"colour": (0, 1, 0, 1)})
+
+
+def switched():
+    paint("Red", (1, 0, 0, 1), made := door())
+    on_click(made, "switchMaterial", {"material": paint("Blue", (0, 0, 1, 1))})
+
+
+def instances():
+    kit, made = bpy.data.collections.new("Kit"), door()
+    paint("Paint", (1, 0, 0, 1), made)
+    on_click(made, "setColour", {"colour": (0, 1, 0, 1)})
+    made.users_collection[0].objects.unlink(made)
+    kit.objects.link(made)
+    for x in (0, 4):
+        bpy.ops.object.collection_instance_add(collection="Kit", location=(x, 0, 0))
+
+
+def partly_keyed():
+    key(made := cube("Box"), "scale", {20: (1, 1, 2), 0: (1, 1, 1)})
+    on_click(made, "moveBy", {"offset": (0, 2, 0)})
+
+
+def hidden():
+    on_click(cube("Box"), "showOrHide")
+
+
+SCENES = [
+    *(door, follower, rig, shared_tint, textured_tint),
+    *(switched, instances, partly_keyed, hidden),
+]
+
+
+def seen():
+    """The corners and the materials of each visible mesh, whichever object shows it."""
+    found = []
+    for each in bpy.context.evaluated_depsgraph_get().object_instances:
+        shown = each.object
+        if shown.type == "MESH" and (each.is_instance or shown.original.visible_get()):
+            corners = [each.matrix_world @ vertex.co for vertex in shown.data.vertices]
+            looks = [part for slot in shown.material_slots for part in look(slot.material)]
+            place = round(sum(corners, Vector()).x / 16)
+            found.append((place, [*(c for corner in corners for c in corner), *looks]))
+    return dict(enumerate(parts for _, parts in sorted(found, key=lambda each: each[0])))
+
+
+def record(click_at=4):
+    """Record a take with one click, at one step a frame. Return what Play showed at each frame."""
+    scene = bpy.context.scene
+    scene.frame_start, scene.frame_end, scene.flowgraph.rate = 0, LAST_FRAME, scene.render.fps
+    scene.frame_set(0)
+    ops.play(record=True)
+    shown = []
+    for frame in range(LAST_FRAME + 1):
+        shown.append(seen())
+        if frame == click_at:
+            click()
+        step()
+    ops.stop()
+    return shown
