@@ -106,6 +106,7 @@ class ProgramBuilder:
     ) -> None:
         """`earlier` is the map of a run that is to go on, whose indices are kept."""
         self._source, stored = source, source.stored
+        self._earlier_places = [*earlier.places] if earlier and not stored else []
         self._graph_index = stored.graph if stored and graph is None else graph or 0
         scene_map = read_record(stored) if stored else SceneMap()
         scene_map.instance = source.instance
@@ -150,6 +151,9 @@ class ProgramBuilder:
     def _map_the_rest(self, graphs: list[Graph], compiled: dict[int, Compiled]) -> Followers:
         """Map what lies below the nodes that the graphs name, and what follows those."""
         mapper, document = self.mapper, self.mapper.document
+        for instance, uid, _ in self._earlier_places:  # Each keeps the pose that it has.
+            if block := mapper.scopes.find(uid, instance):
+                mapper.include(block, instance)
         named = [each for graph in graphs for each in references(graph)]
         nodes = {e.member for e in named if e.collection == NODES and e.member is not None}
         nodes = {each for each in nodes if each < len(mapper.map.nodes)}

@@ -54,6 +54,17 @@ class Scopes:
                     pending.append((*instance, each.session_uid))
         return pending[1:]
 
+    def find(self, uid: int, instance: Instance) -> Object | None:
+        """Return an object, if it and the instances around it are still there."""
+        for depth, each in enumerate(map(self.blocks.get, (*instance, uid))):
+            is_instancer = depth < len(instance)
+            if each not in self[instance[:depth]].present or (
+                is_instancer and not instanced_collection(each)
+            ):
+                return None
+        found: Object = self.blocks.get(uid)
+        return found
+
     def nearest(self, each: Object, within: Instance) -> Instance | None:
         """Return the innermost of an instance and those around it that has an object."""
         around = (within[:length] for length in range(len(within), -1, -1))

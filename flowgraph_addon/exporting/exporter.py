@@ -114,7 +114,7 @@ class ExportHooks:
             options.check(self._programs, self._exported, settings)
             self._staged = StagedOutput(settings)
             # The exporter gives a lone armature every Action that fits it, assigned or not.
-            baked = {each.name for each in bpy.data.actions if BAKED in each}
+            baked = {each.name for each in bpy.data.actions if each.get(BAKED)}
             animations[:] = [each for each in animations if each.name not in baked]
             animations[:] = options.without_played(animations, self._programs, self._exported)
             buffers = [{k: stock.binary(v) for k, v in p.buffers().items()} for p in self._programs]

@@ -13,6 +13,7 @@ from ...core.values import Vector
 from ...core.view.names import Names
 from ..compiling.lost_targets import UNBOUND
 from ..compiling.program_sources import ProgramSource, sources_in, uses_in
+from ..scene_map.blocks import BAKED
 from .exported_scene import ExportedScene
 from .program_export import ProgramExport
 from .stock import Settings, warn
@@ -91,9 +92,11 @@ def keep_invisible(tree: Any, programs: list[ProgramExport], settings: Settings)
 
 
 def drop_deleted(tree: Any) -> None:
-    """Leave out deleted objects. The exporter would find one that is kept alive by its parent."""
+    """Leave out deleted and baked objects. The exporter would find them by their parents."""
     holders = (*bpy.data.collections, *(each.collection for each in bpy.data.scenes))
-    linked = {each for holder in holders if holder for each in holder.objects}
+    linked = {
+        each for holder in holders if holder and not holder.get(BAKED) for each in holder.objects
+    }
     for node in tree.nodes.values():
         each = node.blender_object
         if isinstance(each, Object) and each.parent and each.original not in linked:

@@ -1,6 +1,7 @@
 """Writes values by frame into new Actions."""
 
 from collections.abc import Sequence
+from math import copysign
 from typing import Any
 
 import bpy
@@ -43,8 +44,8 @@ def _without_jumps(field: Field, values: Sequence[FieldValue]) -> Sequence[Field
             mode = field.owner().rotation_mode
             found[i] = Euler(found[i], mode).to_matrix().to_euler(mode, Euler(found[i - 1]))[:]
         elif field.attribute == "rotation_quaternion":
-            turn = Quaternion(found[i])
-            found[i] = (-turn if turn.dot(Quaternion(found[i - 1])) < 0 else turn)[:]
+            sign = copysign(1, Quaternion(found[i]).dot(Quaternion(found[i - 1])))
+            found[i] = tuple(sign * part for part in found[i])
     return found
 
 

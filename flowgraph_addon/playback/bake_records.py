@@ -117,7 +117,7 @@ def is_baked(scene: Scene) -> bool:
 
 def owns(block: ID) -> bool:
     """Whether a bake has made a data-block."""
-    return BAKED in block
+    return bool(block.get(BAKED))
 
 
 def set_aside() -> bool:

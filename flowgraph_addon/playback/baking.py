@@ -127,7 +127,7 @@ class Bake:
         tracks, slots = Tracks(), defaultdict[Object, Tracks](dict)
         for field, shown in self._shown.items():
             rest = field.get()
-            values = [shown.get(frame, rest) for frame in self._frames]
+            values: list[FieldValue] = [shown.get(frame, rest) for frame in self._frames]
             if values.count(rest) == len(values):
                 continue
             if isinstance(field, OutlinerEye):

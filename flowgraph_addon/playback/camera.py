@@ -1,8 +1,9 @@
 """The active camera that a graph sees: a viewport's view, or the scene camera."""
 
 from math import atan
-from typing import Any
 
+import bpy
+from bpy.types import Object, RegionView3D, Scene, SpaceView3D
 from mathutils import Matrix
 
 from ...core import Camera
@@ -14,7 +15,8 @@ POINTER = "/extensions/KHR_interactivity/activeCamera"
 LENS = ("lens", "ortho_scale", "clip_start", "clip_end")
 
 
-def from_view(running: RunningAsset, space: Any, view: Any) -> Camera:
+def from_view(running: RunningAsset, space: SpaceView3D, view: RegionView3D) -> Camera:
+    """Return a viewport's view as a camera in a program's space."""
     to_asset, projection = running.sync.bound.space().inverted_safe(), view.window_matrix
     width, height = 1 / projection[0][0], 1 / projection[1][1]
     world, clip = view.view_matrix.inverted_safe(), (space.clip_start, space.clip_end)
@@ -24,6 +26,7 @@ def from_view(running: RunningAsset, space: Any, view: Any) -> Camera:
 
 
 def from_scene(running: RunningAsset, frame: float) -> Camera | None:
+    """Return the scene camera at a frame, in a program's space, if that can be known."""
     try:
         return _from_scene(running, frame)
     except object_poses.UnknowableError as cause:
@@ -35,9 +38,8 @@ def from_scene(running: RunningAsset, frame: float) -> Camera | None:
 def _from_scene(running: RunningAsset, frame: float) -> Camera | None:
     bound = running.sync.bound
     camera, render = _scene_camera(bound.scene, frame), bound.scene.render
-    if camera is None:
+    if camera is None or not isinstance(data := camera.data, bpy.types.Camera):
         return None
-    data = camera.data
     lens, scale, near, far = (object_poses.value_at(Field(data, name), frame) for name in LENS)
     aspect = (
         render.resolution_x * render.pixel_aspect_x / (render.resolution_y * render.pixel_aspect_y)
@@ -53,31 +55,35 @@ def _from_scene(running: RunningAsset, frame: float) -> Camera | None:
     return _camera(placed, data.type != "ORTHO", height * aspect, height, (near, far))
 
 
-def fingerprint(running: RunningAsset) -> list[Any]:
-    """Changes when `from_scene` would, at any frame."""
-    bound, marks = running.sync.bound, []
+def fingerprint(running: RunningAsset) -> list[object]:
+    """Return what changes whenever the scene camera does, at any frame."""
+    bound, marks = running.sync.bound, list[object]()
     scene, render = bound.scene, bound.scene.render
     marked = [(marker.frame, marker.camera) for marker in scene.timeline_markers if marker.camera]
-    cameras = [camera for _, camera in marked] or [scene.camera]
+    cameras: list[Object | None] = [camera for _, camera in marked] or [scene.camera]
     marks += [render.resolution_x, render.resolution_y, [frame for frame, _ in marked]]
     for each in filter(None, [*cameras, bound.root]):
         marks.append(object_poses.fingerprint(running, each))
-        if each.type == "CAMERA" and object_poses.played_node(running, each) is None:
+        if (
+            isinstance(each.data, bpy.types.Camera)
+            and object_poses.played_node(running, each) is None
+        ):
             marks += [each.data.type, *(object_poses.mark(Field(each.data, name)) for name in LENS)]
     return marks
 
 
-def _camera(placed: Any, is_perspective: bool, width: float, height: float, clip: Any) -> Camera:
+def _camera(
+    placed: Matrix, is_perspective: bool, width: float, height: float, clip: tuple[float, float]
+) -> Camera:
     """`width` and `height` are half the view's, at a distance of one if it has perspective."""
     position, turn, _ = placed.decompose()
-    pose = (position[:], (turn.x, turn.y, turn.z, turn.w))
+    pose = ((position.x, position.y, position.z), (turn.x, turn.y, turn.z, turn.w))
     if is_perspective:
         return Camera(*pose, (width / height, 2 * atan(height), *clip))
     return Camera(*pose, None, (width, height, *clip))
 
 
-def _scene_camera(scene: Any, frame: float) -> Any:
+def _scene_camera(scene: Scene, frame: float) -> Object | None:
     bound = sorted((m for m in scene.timeline_markers if m.camera), key=lambda marker: marker.frame)
     passed = [marker for marker in bound if marker.frame <= frame] or bound[:1]
-    camera = passed[-1].camera if passed else scene.camera
-    return camera if camera and camera.type == "CAMERA" else None
+    return passed[-1].camera if passed else scene.camera

@@ -42,7 +42,7 @@ def sync() -> None:
     state.faults = {}
     for running in session.assets if session and scene and current_session.is_playing() else ():
         running.set_debugging(is_wanted)
-        if debugger := running.debugger:
+        if scene and (debugger := running.debugger):
             debugger.step_targets = source_map_of(running.program).step_targets
             debugger.break_on(*_breakpoints(scene, running.program, debugger))
             debugger.set_profiling(chosen.profile)

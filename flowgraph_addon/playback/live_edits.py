@@ -48,6 +48,7 @@ def follow_edits(session: Session, scene: Scene) -> bool:
     for old, new in interrupted:
         _repeat_turn(old, new)
     session.collect()
+    session.show()
     return True
 
 

@@ -5,10 +5,11 @@
 
 from typing import Any
 
+from bpy.types import Constraint, Object, PoseBone
 from mathutils import Matrix, Vector
 
 from ..bindings import fcurves
-from ..bindings.fields import Field
+from ..bindings.fields import Field, FieldValue
 from ..scene_map.coordinates import as_quaternion, rotation_attribute
 from .running_asset import RunningAsset
 
@@ -17,21 +18,24 @@ class UnknowableError(Exception):
     """Only a scene update can tell a value. The argument names the cause."""
 
 
-def value_at(field: Field, frame: float) -> Any:
+def value_at(field: Field, frame: float) -> FieldValue:
+    """Return a field's value at a frame, by its keyframes. Raises UnknowableError."""
     if fcurves.is_driven(field):
         raise UnknowableError(f"a driver or NLA strip on {field.block.name}")
     return fcurves.value_at(field, frame)
 
 
-def space(running: RunningAsset, frame: float) -> Any:
-    """The matrix from the asset's global glTF space to Blender's world."""
+def space(running: RunningAsset, frame: float) -> Matrix:
+    """Return the matrix from the asset's global glTF space to Blender's world."""
     bound = running.sync.bound
     root = bound.root
     return bound.space(world(running, root, frame) if root else Matrix())
 
 
-def world(running: RunningAsset, each: Any, frame: float, within: tuple[Any, ...] = ()) -> Any:
-    """Raises UnknowableError."""
+def world(
+    running: RunningAsset, each: Object, frame: float, within: tuple[Object, ...] = ()
+) -> Matrix:
+    """Return an object's world matrix at a frame. Raises UnknowableError."""
     if each in within:
         raise UnknowableError(f"a cycle of constraints through {each.name}")
     if (placed := played(running, each)) is not None:
@@ -57,8 +61,8 @@ def world(running: RunningAsset, each: Any, frame: float, within: tuple[Any, ...
     return found
 
 
-def played(running: RunningAsset, each: Any) -> Any:
-    """The object model's global matrix, if play can move the object."""
+def played(running: RunningAsset, each: Object) -> Matrix | None:
+    """Return an object's global matrix in the object model, if play can move it."""
     index = played_node(running, each)
     if index is None:
         return None
@@ -66,16 +70,16 @@ def played(running: RunningAsset, each: Any) -> Any:
     return Matrix([flat[row::4] for row in range(4)])
 
 
-def played_node(running: RunningAsset, each: Any) -> int | None:
-    """The node of one of the asset's objects, if play can move it."""
+def played_node(running: RunningAsset, each: Object) -> int | None:
+    """Return the node of one of the asset's objects, if play can move it."""
     model, index = running.player.scene, running.sync.bound.node_of(each)
     slots = (model.nodes[n].translation + i for n in model.ancestry(index) for i in range(3))
     return None if running.changes.isdisjoint(slots) else index
 
 
-def fingerprint(running: RunningAsset, each: Any) -> list[Any]:
-    """Changes when `world` would, at any frame."""
-    marks: list[Any] = []
+def fingerprint(running: RunningAsset, each: Object) -> list[object]:
+    """Return what changes whenever an object's world matrix does, at any frame."""
+    marks: list[object] = []
     for link in _rig(each):
         marks.append(link.session_uid)
         if played_node(running, link) is not None:
@@ -89,12 +93,12 @@ def fingerprint(running: RunningAsset, each: Any) -> list[Any]:
     return marks
 
 
-def mark(field: Field) -> Any:
-    """Changes when `value_at` would, at any frame."""
+def mark(field: Field) -> object:
+    """Return what changes whenever a field's value does, at any frame."""
     return fcurves.is_driven(field) or fcurves.fingerprint(field)
 
 
-def _aim(placed: Any, constraint: Any, target: Any) -> Any:
+def _aim(placed: Matrix, constraint: Any, target: Vector) -> Matrix:
     position, turn, scale = placed.decompose()
     axis = constraint.track_axis.removeprefix("TRACK_").replace("NEGATIVE_", "-")
     if constraint.type == "TRACK_TO":
@@ -102,13 +106,13 @@ def _aim(placed: Any, constraint: Any, target: Any) -> Any:
     else:
         front = Vector([float(name in axis) for name in "XYZ"]) * (-1 if "-" in axis else 1)
         turn = (turn @ front).rotation_difference(target - position) @ turn
-    return Matrix.LocRotScale(position, turn, scale)
+    return Matrix.LocRotScale(position[:], turn, scale[:])
 
 
-def _beyond_reach(each: Any) -> str | None:
+def _beyond_reach(each: Object) -> str | None:
     if each.parent and each.parent_type != "OBJECT":
         return f"the bone or vertex parent of {each.name}"
-    if each.parent and each.parent.type == "CURVE" and each.parent.data.use_path:
+    if each.parent and getattr(each.parent.data, "use_path", False):
         return f"the path that {each.name} follows"
     for constraint in _constraints(each):
         is_upright = constraint.type == "TRACK_TO" and (
@@ -124,11 +128,11 @@ def _beyond_reach(each: Any) -> str | None:
     return None
 
 
-def _rig_can_move(running: RunningAsset, each: Any) -> bool:
+def _rig_can_move(running: RunningAsset, each: Object) -> bool:
     return any(_can_move(running, link) for link in _rig(each))
 
 
-def _can_move(running: RunningAsset, each: Any) -> bool:
+def _can_move(running: RunningAsset, each: Object) -> bool:
     data = None if each.type in ("CAMERA", "LIGHT") else each.data
     is_animated = each.animation_data or each.rigid_body or getattr(data, "animation_data", None)
     nodes = running.program.scene_map.nodes
@@ -136,25 +140,25 @@ def _can_move(running: RunningAsset, each: Any) -> bool:
     return bool(is_animated or is_posed_by_play) or played_node(running, each) is not None
 
 
-def _rig(each: Any) -> list[Any]:
+def _rig(each: Object) -> list[Object]:
     """An object, and those that place it."""
     found = [each]
     for link in found:
-        holders = [link, *(link.pose.bones if link.pose else ())]
+        holders: list[Object | PoseBone] = [link, *(link.pose.bones if link.pose else ())]
         targets = [getattr(c, "target", None) for holder in holders for c in _constraints(holder)]
         found += [o for o in dict.fromkeys([link.parent, *targets]) if o and o not in found]
     return found
 
 
-def _constraints(each: Any) -> list[Any]:
+def _constraints(each: Object | PoseBone) -> list[Any]:
     return [c for c in each.constraints if c.enabled and getattr(c, "target", True)]
 
 
-def _influence(constraint: Any) -> Field:
+def _influence(constraint: Constraint) -> Field:
     return Field(constraint.id_data, "influence", path=constraint.path_from_id())
 
 
-def _transform(each: Any) -> list[Field]:
+def _transform(each: Object) -> list[Field]:
     return [
         Field(each, name) for name in ("location", rotation_attribute(each.rotation_mode), "scale")
     ]

@@ -12,7 +12,7 @@ from ...core.runtime.base_player import BasePlayer
 from ...core.runtime.frame_history import FrameHistory
 from ...core.runtime.inputs import CheckedInput
 from ...core.scenario import Scenario
-from ...core.scene.model import HOVERABLE, SELECTABLE
+from ...core.scene.model import HOVERABLE, NODES, SELECTABLE
 from ...core.scene_usage import changed_slots, read_slots
 from ...core.values import Value
 from ...core.view.names import Names
@@ -136,6 +136,9 @@ class RunningAsset:
         """Return a run of an edited program, with the same seed and step, that has not started."""
         new = RunningAsset(program, self._take, self._on_timeline)
         new.sounds, new.incoming_events = self.sounds, self.incoming_events
+        moved = (self.program.model.pointers[slot] for slot in self.changes)
+        kept = (program.model.stored.get(each) for each in moved if each.startswith(NODES))
+        new.changes = new.changes.union(each.slot for each in kept if each)
         new.is_successor, new._before_edits = True, self._before_edits
         return new
 

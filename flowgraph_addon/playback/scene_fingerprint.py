@@ -95,5 +95,5 @@ def _copied_materials(assets: list[RunningAsset]) -> set[Material]:
 def _inputs(material: Material) -> list[object]:
     nodes = material.node_tree.nodes if material.node_tree else ()
     sockets = (each for node in nodes for each in (*node.inputs, *node.outputs))
-    values = ((each.is_linked, getattr(each, "default_value", None)) for each in sockets)
+    values = ((each.is_linked, getattr(each, "default_value", ())) for each in sockets)
     return [(is_linked, v[:] if hasattr(v, "__len__") else v) for is_linked, v in values]

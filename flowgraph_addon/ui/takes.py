@@ -22,6 +22,8 @@ def _source(context: bpy.types.Context) -> ProgramSource:
 
 
 class TakeOperator(bpy.types.Operator):
+    """An operator on the chosen take."""
+
     @classmethod
     def poll(cls, context: Any) -> bool:
         cls.poll_message_set("Record or load a take first")
@@ -56,9 +58,10 @@ class SaveTake(TakeOperator, ExportHelper):  # type: ignore[misc]
     filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
 
     def execute(self, context: Any) -> Any:
-        scenario = _source(context).takes(context.scene).chosen_take().scenario
+        take = _source(context).takes(context.scene).chosen_take()
+        assert take
         try:
-            Path(bpy.path.abspath(self.properties.filepath)).write_bytes(scenario.encode())
+            Path(bpy.path.abspath(self.properties.filepath)).write_bytes(take.scenario.encode())
         except OSError as why:
             self.report({"ERROR"}, f"The take was not saved: {why.strerror}")
             return {"CANCELLED"}

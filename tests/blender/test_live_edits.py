@@ -5,9 +5,9 @@ import flowgraph_core as fg
 import pytest
 from support.authoring import add, behaviour, cube, link, ops, socket
 from support.debugging import break_at, look, shown
-from support.inside import bring_in, follow, module, step
+from support.inside import assert_alike, bring_in, follow, module, step, stored
 from support.scenes import named
-from support.takes import click, door, on_click, session
+from support.takes import SCENES, click, door, on_click, seen, session
 
 with_and_without_debugger = pytest.mark.parametrize("attach", [False, True])
 
@@ -79,11 +79,43 @@ def test_a_behaviour_that_is_added_or_unmuted_starts_and_the_others_do_not():
         assert (box.location.z, other.location.z) == (1, height)
 
 
+@pytest.mark.parametrize("build", SCENES)
+def test_an_edit_that_changes_nothing_shows_nothing(build):
+    def run(edits):
+        play(attach=True)
+        click()
+        shown = []
+        for frame in range(12):
+            if edits:
+                bpy.data.node_groups[0].nodes.new("NodeFrame")
+                add(bpy.data.node_groups[0], "artist/wait", {"duration": frame})
+            step(3)
+            shown.append(seen())
+        ops.stop()
+        return shown
+
+    build()
+    for plain, edited in zip(run(edits=False), run(edits=True), strict=True):
+        assert_alike(edited, plain)
+
+
+def test_an_object_stays_where_it_is_when_its_nodes_are_deleted():
+    made = door()
+    tree = stepper(cube("Box", location=(4, 0, 0))).id_data
+    play()
+    click(4)
+    step(2)
+    tree.nodes.clear()
+    step(2)
+    assert place() == (4, 0.25, 0) and made.location.y == 0
+
+
 def test_play_outlasts_the_removal_of_its_only_behaviour():
     stepper(box := cube("Box"))
     play()
     ops.remove_behaviour(position=0)
-    click_and_step()
+    click()
+    module("playback.viewport").step()
     assert place() == (0, 0, 0) and session().step == 1 / 60
     starter(box)
     step(3)
@@ -142,19 +174,23 @@ def test_a_take_keeps_the_clicks_from_before_an_edit_that_shifts_every_index():
     assert {each.parent.location.x: each.location.y for each in copies} == {0: 0.5, 4: 0}
 
 
-def test_the_first_edit_of_an_imported_graph_and_its_reversal_keep_the_progress():
+def test_the_first_edit_of_an_imported_graph_and_its_undo_keep_the_progress():
     b = named("Car")
     total = b.variable("total", 0.0)
     b.node("event/onTick").to(b.set(total, b.math("add", b.get(total), 1.0)))
     b.node("event/onStart").to(b.node("flow/setDelay", duration=0.2).to(done=b.log("late")))
-    asset = bring_in(b)
+    bring_in(b)
     ops.open_editor()
     adding = next(each for each in shown().model.graph.nodes if each.op == "math/add")
     ops.show_node(node=adding.origin)
+    bpy.ops.ed.undo_push()
     play()
-    for amount, expected in ((1, 6), (10, 56), (1, 61)):
-        socket(look().nodes.active.inputs, "b").value = amount
-        step(5)
-        assert asset.player.variables["total"] == expected
-        assert bool(session().assets[0].program.compiled) == (amount == 10)
+    step(5)
+    socket(look().nodes.active.inputs, "b").value = 10
+    bpy.ops.ed.undo_push()
+    step(5)
+    assert stored().player.variables["total"] == 56 and session().assets[0].program.compiled
+    bpy.ops.ed.undo()
+    step(5)
+    assert stored().player.variables["total"] == 61 and not session().assets[0].program.compiled
     assert [e.effect.text for e in session().log if isinstance(e.effect, fg.LogLine)] == ["late"]
