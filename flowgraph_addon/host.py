@@ -29,4 +29,5 @@ def stop_timer(function: Callable[[], float | None]) -> None:
 def modal_idnames(window: bpy.types.Window) -> list[str]:
     """Return the modal operators that run in a window."""
     # Disabling an add-on leaves its modal handlers without an operator.
-    return [each.bl_idname for each in window.modal_operators if each and each.as_pointer()]
+    alive = filter(bpy.types.bpy_struct.as_pointer, filter(None, window.modal_operators))
+    return [each.bl_idname for each in alive]

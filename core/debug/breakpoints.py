@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from ..runtime.inputs import NotFoundError
@@ -147,17 +147,23 @@ class BreakpointChecker:
 
     def _activating(self, node: int) -> list[int]:
         """Return a flow node itself, or the flow nodes that read a value node."""
-        graph = self._player.graph
-        if graph.nodes[node].has_flows:
-            return [node]
-        values = {node}
-        for index in graph.order:
-            if not (
-                graph.nodes[index].has_flows or values.isdisjoint(graph.nodes[index].input_nodes)
-            ):
-                values.add(index)
-        flows = ((i, each) for i, each in enumerate(graph.nodes) if each.has_flows)
-        return [index for index, each in flows if not values.isdisjoint(each.input_nodes)]
+        nodes, found = self._player.graph.nodes, [node]
+        seen = {node}
+        for index in found:
+            if not nodes[index].has_flows:
+                fresh = self._readers[index] - seen
+                seen |= fresh
+                found += fresh
+        return sorted(index for index in found if nodes[index].has_flows)
+
+    @cached_property
+    def _readers(self) -> dict[int, set[int]]:
+        """By node, the nodes that read one of its outputs."""
+        readers = defaultdict(set)
+        for index, node in enumerate(self._player.graph.nodes):
+            for source in node.input_nodes:
+                readers[source].add(index)
+        return readers
 
     def _add_nan_tests(self) -> None:
         for index, node in enumerate(self._player.graph.nodes):

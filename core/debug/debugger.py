@@ -144,9 +144,12 @@ class Debugger(Inspector):
         """
         self._go(INTO)
 
-    def step_over(self) -> None:
-        """Go on to the next activation that is not inside the current sequence or loop."""
-        self._go(OVER)
+    def step_over(self, skipped: Container[int] = (), *, holds_nodes: bool = True) -> None:
+        """Go on to the next activation that is not inside the current sequence or loop.
+
+        Nor does it stop at the nodes in `skipped`. Without `holds_nodes`, those are all it passes.
+        """
+        self._go(OVER if holds_nodes else INTO, skipped=skipped)
 
     def next_frame(self) -> None:
         """Go on to the end of the frame, unless a breakpoint comes first."""
@@ -246,6 +249,7 @@ class Debugger(Inspector):
         self.first_frame = self.state.frame
         """The frame from which activations are counted."""
         self._goal: str | None = None
+        self._skipped: Container[int] = ()
         self._resumed = Moment(-1)
         self._furthest = self.progress
         """The most progress that has been made. Up to there, playing is replaying."""
@@ -271,12 +275,13 @@ class Debugger(Inspector):
                 both if armed else profile.run_activation for armed in self._replay_wrappers
             ]
 
-    def _go(self, goal: str | None, frames: float = inf) -> None:
+    def _go(self, goal: str | None, frames: float = inf, skipped: Container[int] = ()) -> None:
         """Leave the pause, and play on to a goal, a breakpoint or the end of what is queued."""
         self._resumed = self._moment
         if self._resumed.step:
             self._replayer.seek(Moment(self._resumed.turn))
         self.pause, self._goal = None, goal
+        self._skipped = skipped
         last = self.state.frame + frames
         while not self.pause and self._is_behind and self.state.frame < last:
             self._play_turn()
@@ -326,7 +331,8 @@ class Debugger(Inspector):
             raise HaltError(moment, reason)
 
     def _halt_at_node(self, entry: StackEntry) -> None:
-        if not entry.is_hidden and entry.node in self.step_targets:
+        is_passed = entry.is_hidden or entry.node in self._skipped
+        if entry.node in self.step_targets and not is_passed:
             self._halt(Moment(self._replayer.turn, entry.step), None)
 
     def _stop_at(self, moment: Moment, reason: Reason | None) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from ..authoring.model import Instance, NodePath, Tree, TreeNode, Use
 from ..authoring.standard_kinds import variable_keys
 from ..graph import Constant, Graph, Link
 from ..runtime.operands import Getter
+from ..runtime.operation import operation_of
 from .inspector import Inspector
 
 
@@ -95,6 +96,14 @@ class SourceMap(ABC):
     @abstractmethod
     def step_targets(self) -> frozenset[int]:
         """The graph nodes at which a flow enters a shown node, or begins."""
+
+    def deeper_than(self, node: int) -> Container[int]:
+        """Return the graph nodes that Step Over passes, as they are in a group beside a node."""
+        return ()
+
+    def holds_nodes(self, node: int) -> bool:
+        """Whether a graph node is part of a shown node that runs several flows, or one again."""
+        return True
 
     def events_of(self, use: UseId) -> Sequence[int]:
         """Return the graph's events that a user could send to a use."""
@@ -236,6 +245,18 @@ class CompiledMap(SourceMap):
         """Return the declared events, without their twins for one object or for a loop."""
         events = self._compiled.tables.events.items()
         return [index for key, index in events if key.use is None and not key.pointer]
+
+    def deeper_than(self, node: int) -> Container[int]:
+        use, names = self._compiled.paths[node]
+        beside, paths = self._compiled.nodes_of(NodePath(use, names[:-1])), self._compiled.paths
+        return {index for index in beside if len(paths[index].names) > len(names)}
+
+    def holds_nodes(self, node: int) -> bool:
+        """A node with one way on may be compiled to a sequence too, which ends in that way."""
+        paths, nodes = self._compiled.paths, self.graph.nodes
+        flows = (nodes[index].flows.values() for index in self._compiled.nodes_of(paths[node]))
+        ways = {link for links in flows for link in links if paths[link.node] != paths[node]}
+        return len(ways) > 1 or not operation_of(nodes[node]).has_open_flows
 
     def entries_at(self, address: NodeAddress) -> list[int]:
         entries, paths = super().entries_at(address), self._compiled.paths

@@ -35,7 +35,7 @@ def object_names(scene_map: SceneMap, blocks: Blocks | None = None) -> dict[str,
 
 def objects_for(pointers: Iterable[str], scene_map: SceneMap, scene: Scene) -> list[Object]:
     """Return the objects that are, use or instance some nodes, materials, cameras or lights."""
-    owners, wanted = scene_map.blocks_by_owner(), set[int]()
+    owners, wanted = _users_by_owner(scene_map), set[int]()
     for pointer in filter(owners.__contains__, pointers):
         is_node = pointer.startswith(f"{NODES}/")
         instance = scene_map.nodes[int(pointer.rpartition("/")[2])].instance if is_node else ()
@@ -46,7 +46,15 @@ def objects_for(pointers: Iterable[str], scene_map: SceneMap, scene: Scene) -> l
 def pointers_for(each: Object, scene_map: SceneMap) -> list[str]:
     """Return the nodes, materials, cameras and lights that an object is or uses."""
     own = _with_data(each)
-    return [key for key, uids in scene_map.blocks_by_owner().items() if not own.isdisjoint(uids)]
+    return [key for key, uids in _users_by_owner(scene_map).items() if not own.isdisjoint(uids)]
+
+
+def _users_by_owner(scene_map: SceneMap) -> dict[str, list[int]]:
+    """Return `blocks_by_owner`, but for a private copy of a material the objects that have it."""
+    return scene_map.blocks_by_owner() | {
+        pointer: [part for node in nodes for part in scene_map.nodes[node].parts]
+        for pointer, nodes in scene_map.private_materials().items()
+    }
 
 
 def _with_data(each: Object) -> set[int]:

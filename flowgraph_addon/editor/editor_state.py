@@ -51,6 +51,8 @@ class EditorState:
         """The node that the editor has yet to select and bring into view."""
         self.is_framed = False
         """Whether the editor has been zoomed to suit the tree or the page."""
+        self.visited: set[int] = set()
+        """The ids of the trees that have been shown. Blender remembers its view of those."""
         self.wants_model = False
         """Whether a panel is waiting for `build_model`."""
         self._model: DebugModel | None = None

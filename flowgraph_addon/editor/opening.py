@@ -69,6 +69,8 @@ def open_trees(scene: Scene, trees: list[NodeTree], active: Object | None) -> No
     shown.groups = tuple(_group_node(*pair) for pair in pairwise(trees))
     shown.look_at(trees[0] if trees else None)
     shown.focus = None
+    if shown.is_asset and trees and trees[-1].session_uid not in shown.visited:
+        shown.is_framed = False
     if shown.tree and shown.tree.id != before:
         choose_use(shown, scene, active)
 

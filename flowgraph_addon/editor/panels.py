@@ -5,6 +5,7 @@ from bpy.types import Context, UILayout
 
 from ...core.debug.debugger import Pause
 from ...core.diagnostics import printable
+from ...core.scene.model import NODES
 from ..compiling.program_sources import listed_sources
 from ..nodes.tree_data import TREE_TYPE
 from ..nodes.typed_api import button
@@ -189,7 +190,8 @@ def _words_for(saved: SavedBreakpoint, shown: EditorState) -> str:
     if saved.variable:
         return f"{saved.owner.name} · {saved.variable}" if saved.owner else str(saved.variable)
     if saved.block:
-        return f"{saved.bone or saved.block.name} · {saved.pointer.rpartition('/')[2]}"
+        bone = saved.part if saved.pointer.startswith(NODES) else ""
+        return f"{bone or saved.block.name} · {saved.pointer.rpartition('/')[2]}"
     if saved.pointer:
         return model.names.pointer(saved.pointer) if model else str(saved.pointer)
     return shown.caption_in(saved.tree, saved.node)

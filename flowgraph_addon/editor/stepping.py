@@ -36,8 +36,8 @@ def at_value(shown: EditorState, variable: str, pointer: str) -> Where:
         return {"variable": variable, "use": shown.use.key, "owner": block_with(shown.use.owner)}
     if shown.is_asset or shown.model is None:
         return {"pointer": pointer}
-    pointer, block, bone = PropertyAddress.of(pointer, shown.model.program.scene_map)
-    return {"pointer": pointer, "block": block_with(block), "bone": bone}
+    pointer, block, part = PropertyAddress.of(pointer, shown.model.program.scene_map)
+    return {"pointer": pointer, "block": block_with(block), "part": part}
 
 
 def position_of(shown: EditorState, scene: Scene, where: Where) -> int | None:
@@ -175,12 +175,17 @@ class StepInto(StepForward):
 
 
 class StepOver(StepForward):
-    """Go to the next node that runs, past all that this sequence or loop holds"""
+    """Go to the next node that runs, past any group, and all that this sequence or loop holds"""
 
     bl_idname, bl_label = "flowgraph.step_over", "Step Over"
 
     def move(self, debugger: Debugger) -> None:
-        debugger.step_over()
+        model, node = self.shown.model, debugger.pause.node if debugger.pause else None
+        if model is None or node is None:
+            debugger.step_over()
+        else:
+            sources = model.sources
+            debugger.step_over(sources.deeper_than(node), holds_nodes=sources.holds_nodes(node))
 
 
 class StepBack(StepBackward):

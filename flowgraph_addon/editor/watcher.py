@@ -205,3 +205,4 @@ def _bring_focus(
         not is_settling and zooming.bring_into_view(*editor, tree, node, shown.is_framed)
     ):
         shown.focus, shown.is_framed = None, True
+        shown.visited.add(tree.session_uid)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from typing import NamedTuple
 
+from ...core.formats.gltf.references import MATERIALS
 from ...core.scene.model import NODES
 from ...core.scene_usage import ANY
 from ...core.view.names import owner_of
@@ -15,7 +17,8 @@ class PropertyAddress(NamedTuple):
 
     pointer: str
     block: int = 0
-    bone: str = ""
+    part: str = ""
+    """An object's bone, or which of its private copies of materials."""
 
     @classmethod
     def of(cls, pointer: str, scene_map: SceneMap) -> PropertyAddress:
@@ -33,10 +36,14 @@ class PropertyAddress(NamedTuple):
 
 
 def _owners(scene_map: SceneMap) -> dict[str, tuple[int, str]]:
-    """Return the data-block and the bone that each node, material and so on stands for."""
+    """Return the data-block and its part that each node, material and so on stands for."""
     found = {owner: (own[0], "") for owner, own in scene_map.blocks_by_owner().items() if own}
     for index, node in enumerate(scene_map.nodes):
         found.pop(f"{NODES}/{index}", None)
         if node.object and node.role in (Role.OWN, Role.IMPORTED):
             found[f"{NODES}/{index}"] = node.place[1:]
+    counts = Counter[int]()
+    for pointer, (node, *_) in scene_map.private_materials().items():
+        counts[node] += 1
+        found[pointer] = scene_map.nodes[node].object, f"{MATERIALS}/{counts[node]}"
     return found

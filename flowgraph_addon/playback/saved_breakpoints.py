@@ -31,7 +31,7 @@ class SavedBreakpoint(bpy.types.PropertyGroup):
     """With `owner`, the use of a behaviour whose variable it is."""
     pointer: StringProperty()
     block: PointerProperty(type=ID)
-    bone: StringProperty()
+    part: StringProperty()
     """With `block`, what the pointer's index stands for, where the next Play may give another."""
     owner: PointerProperty(
         type=bpy.types.Object,
@@ -71,7 +71,7 @@ class SavedBreakpoint(bpy.types.PropertyGroup):
             )
             return [] if index is None else [index]
         address = PropertyAddress(
-            self.pointer, self.block.session_uid if self.block else 0, self.bone
+            self.pointer, self.block.session_uid if self.block else 0, self.part
         )
         stored = program.model.stored
         return [each for each in address.pointers_in(program.scene_map) if each in stored]

@@ -127,6 +127,11 @@ class SceneMap:
     """By collection and identity, the index of all that is not from a file. A later map of the
     same run gives the same indices."""
 
+    def private_materials(self) -> dict[str, list[int]]:
+        """Return the nodes that have each private copy of a material, by its pointer."""
+        members = enumerate(self.members[MATERIALS])
+        return {f"{MATERIALS}/{index}": each.users for index, each in members if each.users}
+
     def blocks_by_owner(self) -> dict[str, list[int]]:
         """Return the data-blocks that show each node, material and so on, by its pointer."""
         nodes = (each.parts or [each.carrier] if each.object else [] for each in self.nodes)

@@ -91,6 +91,40 @@ def test_stepping_goes_by_tree_node_into_a_group_and_back_and_writes_nothing():
     assert reading.edit_count() == count and reading.read_tree(c.tree) is before
 
 
+def test_step_over_passes_a_group_and_a_loops_body():
+    c = Counters()
+    repeat, body, after = (add(c.tree, f"artist/{each}") for each in ("repeat", "log", "log"))
+    link(c.log, "out", repeat, "in")
+    link(repeat, "each", body, "in")
+    link(repeat, "done", after, "in")
+    break_at(c.set)
+    step()
+    click("Left")
+    for node in (c.log, repeat, after):
+        ops.step_over()
+        assert paused_at() == ("Left", node.name)
+
+
+@pytest.mark.parametrize(
+    "kind", ["setLocation", "moveTo", "rotate", "showOrHide", "setColour", "counter", "toggle"]
+)
+def test_a_node_that_compiles_to_several_is_one_step(kind):
+    cube("Box").data.materials.append(bpy.data.materials.new("Paint"))
+    tree = behaviour(bpy.context.object)
+    start, node, log = (add(tree, f"artist/{each}") for each in ("onClick", kind, "log"))
+    link(start, 0, node, 0)
+    link(node, 0, log, 0)
+    debugging.attach()
+    break_at(node)
+    for move in (ops.step_into, ops.step_over):
+        step()
+        click("Box")
+        assert paused_at() == ("Box", node.name) and marks()[node.name].hits == 1
+        move()
+        assert paused_at() == ("Box", log.name)
+        ops.stop()
+
+
 def test_counts_values_and_variables_are_those_of_the_chosen_use():
     c = Counters()
     step()
@@ -156,6 +190,28 @@ def test_a_variable_and_a_property_stop_on_a_change_in_their_own_use_only():
     click("Left")
     assert paused_at() == ("Left", c.set.name)
     assert [each.name for each in lists().watches] == ["Right · translation"]
+
+
+def test_an_objects_own_copy_of_a_shared_material_is_found_and_watched():
+    left = cube("Left", location=(-3, 0, 0))
+    left.data.materials.append(bpy.data.materials.new("Shared"))
+    ops.add_behaviour(kind="COLOUR")
+    bpy.ops.object.duplicate(linked=True)
+    right = bpy.context.object
+    right.name, right.location.x = "Right", 3
+    debugging.attach()
+    step()
+    ops.find_object()
+    assert sorted(listed()) == ["On Hover", "Reset Colour", "Set Colour"]
+    (row,) = lists().watches
+    ops.toggle_break_on_change(pointer=row.pointer)
+    ops.select_objects()
+    assert bpy.context.selected_objects == [right]
+    for x, is_stopped in ((-3, False), (3, True)):
+        ops.hover(origin=(x, 0, 20), direction=(0, 0, -1))
+        if not player().pause:
+            step()
+        assert bool(player().pause) == is_stopped
 
 
 def test_the_outline_lists_handlers_by_label_and_a_search_goes_into_groups():

@@ -157,6 +157,33 @@ def test_a_linked_graph_is_viewed_or_shows_its_edited_trees(tmp_path):
         assert bool(shown().viewer) == (total == "150") and look().nodes and log() == [total]
 
 
+def test_an_appended_asset_brings_its_views_which_stay_unedited(tmp_path):
+    name = bring_in(chain()).id_data.name
+    ops.open_editor()
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "looked.blend"), copy=True)
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    with bpy.data.libraries.load(str(tmp_path / "looked.blend")) as (_, wanted):
+        wanted.collections = [name]
+    instancer = bpy.data.objects.new("Instance", None)
+    instancer.instance_type, instancer.instance_collection = "COLLECTION", wanted.collections[0]
+    bpy.context.scene.collection.objects.link(instancer)
+    ops.open_editor()
+    assert shown().instance == (instancer.session_uid,) and edited() is None
+    first_sum().value = 11.0
+    look()
+    assert log() == ["160"]
+
+
+def test_the_editor_outlives_its_asset_and_a_deleted_tree_is_written_again():
+    asset = bring_in(chain(3))
+    ops.open_editor()
+    bpy.data.node_groups.remove(look())
+    assert len(look().nodes) > 10 and edited() is None
+    bpy.data.collections.remove(asset.id_data)
+    module("editor.watcher").update(bpy.context)
+    assert shown() is None
+
+
 @pytest.mark.parametrize("name", ["format_2_edited", "release_1_edited"])
 def test_a_graph_that_release_1_edited_opens_whole_with_its_places(name):
     bpy.ops.wm.open_mainfile(filepath=str(FIXTURES / f"{name}.blend"), load_ui=False)

@@ -131,6 +131,13 @@ def test_a_behaviour_stops_for_the_hovered_object_and_every_panel_draws(window, 
     window.wait_for(f"{SHOWN}.use.owner == bpy.data.objects['Cube'].session_uid")
     window.wait_for(f"{MARKS}['Set Colour'].status.name", "PAUSED")
     window.screenshot(screenshots / "Behaviour paused.png")
+    before = window(f"{TREE}.nodes['Set Colour'].location.x")
+    window.point(window(f"{EDITOR}.x + 100, {EDITOR}.y + 30"))
+    for key in ("g", "x", "4", "0", "Return"):
+        window.xdotool("key", key)
+    window.wait_for(f"{TREE}.nodes['Set Colour'].location.x > {before}")
+    window.xdotool("sleep", 0.5)
+    assert window("bool(bpy.context.scene.flowgraph.player.pause)"), "a move is no edit"
     window("""
         panels = [c for c in addon('editor.registration').CLASSES if issubclass(c, bpy.types.Panel)]
         for each in panels:

@@ -113,7 +113,7 @@ class Splitter:
                 (titles or f"{earlier}, continued") + (f": {subject}" if subject else "")
             )
         self._labels[label] += 1
-        return label if self._labels[label] == 1 else f"{label} ({self._labels[label]})"
+        return label if self._labels[label] == 1 else f"{label}, part {self._labels[label]}"
 
     def _group_node(self, group: "_Group", label: str) -> WiredNode:
         inputs, outputs = (
