@@ -36,10 +36,12 @@ class Bake:
 
     def record(self) -> Iterator[float]:
         """Play each frame, and yield the part that is done."""
-        session = timeline.restart(self._scene)
+        session = self._session = timeline.restart(self._scene)
         fields = (each for each in authored_values.recorded() if not each.block.library)
         self._set_up = {each: each.get() for each in fields}
         for done, frame in enumerate(self._frames, 1):
+            if current_session.state.session is not session:
+                return
             session.seek(frame, camera.from_scene)
             session.show()
             for running in session.assets:
@@ -53,8 +55,8 @@ class Bake:
 
     def refusal(self) -> str | None:
         """Return why the recorded run cannot be baked, if it cannot."""
-        session = current_session.state.session
-        if session is None:
+        session = self._session
+        if current_session.state.session is not session:
             return "The run was interrupted."
         for uid in [*session.refused, *(running.uid for running in session.assets)]:
             for each in session.diagnostics(uid):
@@ -88,9 +90,7 @@ class Bake:
 
     def _keep_copies(self) -> list[ID]:
         """Let the session's copies of materials, lights and instances outlast it."""
-        session = current_session.state.session
-        assert session
-        spawned = {block for running in session.assets for _, block in running.spawns.shown()}
+        spawned = {block for each in self._session.assets for _, block in each.spawns.shown()}
         blocks = (each for kind in bake_records.KINDS for each in getattr(bpy.data, kind))
         copies = [each for each in blocks if each.get(TEMPORARY) and each not in spawned]
         for each in copies:

@@ -19,7 +19,7 @@ def on_frame(scene: Any, *_: Any) -> None:
 
 
 def on_update(_scene: Any, depsgraph: Any) -> None:
-    timeline.state.is_updated = True
+    timeline.note_update()
     if depsgraph.id_type_updated("COLLECTION"):
         forget_sources()
     if viewport.state.play:

@@ -60,13 +60,19 @@ def after_render(*_: object) -> None:
     state.is_rendering = False
 
 
+def note_update() -> None:
+    """Call when Blender reports an edit. A render that fails to start does not report its end."""
+    state.is_updated = True
+    state.is_rendering = state.is_rendering and bpy.app.is_job_running("RENDER")
+
+
 def _is_outdated(session: Session, scene: Scene) -> bool:
     """Whether a new session would start from something else."""
-    if state.is_rendering:
-        return False
     settings, contents = session.fingerprint
     if settings != _settings(scene):
         return True
+    if state.is_rendering:
+        return False
     # A script may edit and then change the frame, with no update between the two.
     screen = bpy.context.screen
     if screen and screen.is_animation_playing and not state.is_updated:

@@ -119,16 +119,55 @@ def test_keyframes_that_are_edited_after_a_bake_stay_the_users():
     assert (box.scale[:], box.location[:]) == ((3, 3, 3), (0, 0, 0))
 
 
-def test_a_linked_object_is_refused_by_name(tmp_path):
-    takes.door()
-    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+@pytest.fixture
+def linked_kit(tmp_path):
+    takes.instance_twice(takes.door())
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "kit.blend"))
     inside.reset()
-    with bpy.data.libraries.load(str(tmp_path / "a.blend"), link=True) as (_, wanted):
-        wanted.objects = ["Door"]
-    bpy.context.scene.collection.objects.link(wanted.objects[0])
+    with bpy.data.libraries.load(str(tmp_path / "kit.blend"), link=True) as (_, wanted):
+        wanted.collections = ["Kit"]
+    return wanted.collections[0]
+
+
+def test_a_linked_object_is_refused_by_name(linked_kit):
+    bpy.context.scene.collection.children.link(linked_kit)
     record()
     with pytest.raises(RuntimeError, match="Door is linked"):
         ops.bake()
+
+
+@pytest.mark.parametrize("is_override", [False, True])
+def test_a_linked_instance_or_an_override_is_baked(linked_kit, is_override, tmp_path):
+    if is_override:
+        context = bpy.context
+        linked_kit.override_hierarchy_create(
+            context.scene, context.view_layer, do_fully_editable=True
+        )
+    else:
+        bpy.ops.object.collection_instance_add(collection="Kit")
+    played, authored = record(), on_timeline()
+    ops.bake()
+    reopen(tmp_path / "a.blend")
+    assert played[0] != played[-1]
+    assert_same(on_timeline(), played)
+    assert_same(record(), played)
+    ops.remove_bake()
+    reopen(tmp_path / "a.blend")
+    assert_same(on_timeline(), authored)
+
+
+def test_undo_takes_back_a_bake_and_its_removal():
+    takes.instances()
+    played, authored = record(), on_timeline()
+    bpy.ops.ed.undo_push()
+    ops.bake("EXEC_DEFAULT", True)
+    ops.remove_bake("EXEC_DEFAULT", True)
+    ops.play()
+    bpy.ops.ed.undo()
+    ops.stop()
+    assert_same(on_timeline(), played)
+    bpy.ops.ed.undo()
+    assert_same(on_timeline(), authored)
 
 
 def move_a_key():

@@ -7,7 +7,7 @@ from support.authoring import add, behaviour, cube, link, ops, socket
 from support.debugging import break_at, look, shown
 from support.inside import assert_alike, bring_in, follow, module, step, stored
 from support.scenes import named
-from support.takes import SCENES, click, door, on_click, seen, session
+from support.takes import SCENES, click, door, instance_twice, on_click, seen, session
 
 with_and_without_debugger = pytest.mark.parametrize("attach", [False, True])
 
@@ -157,12 +157,9 @@ def test_the_node_at_a_breakpoint_runs_with_the_edit():
 
 
 def test_a_take_keeps_the_clicks_from_before_an_edit_that_shifts_every_index():
-    kit, first = bpy.data.collections.new("Kit"), cube("First", location=(-4, 0, 0))
+    first = cube("First", location=(-4, 0, 0))
     stepper(box := cube("Box"))
-    box.users_collection[0].objects.unlink(box)
-    kit.objects.link(box)
-    for x in (0, 4):
-        bpy.ops.object.collection_instance_add(collection="Kit", location=(x, 0, 0))
+    instance_twice(box)
     play(record=True)
     click_and_step()
     starter(first)

@@ -89,9 +89,13 @@ def switched():
 
 
 def instances():
-    kit, made = bpy.data.collections.new("Kit"), door()
-    paint("Paint", (1, 0, 0, 1), made)
+    paint("Paint", (1, 0, 0, 1), made := door())
     on_click(made, "setColour", {"colour": (0, 1, 0, 1)})
+    instance_twice(made)
+
+
+def instance_twice(made):
+    kit = bpy.data.collections.new("Kit")
     made.users_collection[0].objects.unlink(made)
     kit.objects.link(made)
     for x in (0, 4):
@@ -107,9 +111,38 @@ def hidden():
     on_click(cube("Box"), "showOrHide")
 
 
+def tinted_and_switched():
+    shared_tint()
+    made, tree = bpy.data.objects["Tile"], behaviour(bpy.data.objects["Tile"])
+    last = add(tree, "artist/onClick"), 0
+    for material in (paint("Blue", (0, 0, 1, 1)), None):
+        wait = add(tree, "artist/wait", {"duration": 0.2})
+        switch = add(tree, "artist/switchMaterial", {"material": material})
+        link(*last, wait, 0)
+        link(wait, "done", switch, 0)
+        last = switch, 0
+    made.rotation_euler.z = 0.3
+
+
+def morphing_instances():
+    made = cube("Face")
+    made.shape_key_add()
+    smile = made.shape_key_add(name="Smile")
+    smile.data[0].co.y = -3
+    key(smile, "value", {13: 1, 1: 0})
+    on_click(made, "playAction")
+    instance_twice(made)
+
+
+def spinning():
+    tree = behaviour(cube("Wheel"))
+    link(add(tree, "artist/onStart"), 0, add(tree, "artist/rotateBy", {"angle": 9}), 0)
+
+
 SCENES = [
     *(door, follower, rig, shared_tint, textured_tint),
     *(switched, instances, partly_keyed, hidden),
+    *(tinted_and_switched, morphing_instances, spinning),
 ]
 
 
