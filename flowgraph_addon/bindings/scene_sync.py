@@ -129,6 +129,10 @@ class SceneSync:
                 returning.append(binding)
         if fresh:
             displaced.update(dict.fromkeys(fresh))
+            # A slot goes back to the copy that Play gave it, and not to its authored material.
+            self.pinned.update(
+                each for each in fresh if getattr(each.fields[-1], "attribute", "") == "material"
+            )
             authored_values.remember(field for each in fresh for field in each.fields)
         if returning:
             authored_values.restore(field for each in returning for field in each.fields)

@@ -24,6 +24,8 @@ STASH = "Flowgraph Stash"
 """The muted NLA track that keeps an Action which the graph plays."""
 EYE = "eye"
 KINDS = {**HOLDERS, "node_groups": "NodeTree"}
+OVERRIDABLE: Any = {"LIBRARY_OVERRIDABLE"}
+INSERTABLE: Any = {*OVERRIDABLE, "USE_INSERTION"}
 
 
 class BakedValue(PropertyGroup):
@@ -32,26 +34,29 @@ class BakedValue(PropertyGroup):
     Its name is the field's address, as JSON.
     """
 
-    value: StringProperty()
-    block: PointerProperty(type=ID)
+    name: StringProperty(override=OVERRIDABLE)
+    value: StringProperty(override=OVERRIDABLE)
+    block: PointerProperty(type=ID, override=OVERRIDABLE)
 
 
 class BakedAnimation(PropertyGroup):
     """A bake's change to animation data. Its name is the path to the owner of that data."""
 
-    baked: PointerProperty(type=Action)
-    played: PointerProperty(type=Action)
-    played_slot: StringProperty()
+    name: StringProperty(override=OVERRIDABLE)
+    baked: PointerProperty(type=Action, override=OVERRIDABLE)
+    played: PointerProperty(type=Action, override=OVERRIDABLE)
+    played_slot: StringProperty(override=OVERRIDABLE)
 
 
 class BakeRecord(PropertyGroup):
     """What one bake has done to a data-block or a scene. Its name identifies the bake."""
 
-    format: IntProperty()
-    is_aside: BoolProperty()
-    fields: CollectionProperty(type=BakedValue)
-    animations: CollectionProperty(type=BakedAnimation)
-    collection: PointerProperty(type=Collection)
+    name: StringProperty(override=OVERRIDABLE)
+    format: IntProperty(override=OVERRIDABLE)
+    is_aside: BoolProperty(override=OVERRIDABLE)
+    fields: CollectionProperty(type=BakedValue, override=INSERTABLE)
+    animations: CollectionProperty(type=BakedAnimation, override=INSERTABLE)
+    collection: PointerProperty(type=Collection, override=OVERRIDABLE)
 
 
 CLASSES = (BakedValue, BakedAnimation, BakeRecord)
@@ -60,7 +65,10 @@ CLASSES = (BakedValue, BakedAnimation, BakeRecord)
 def properties() -> list[tuple[type, str, object]]:
     """Return the properties to put on Blender's own types."""
     owners = (getattr(bpy.types, name) for name in (*KINDS.values(), "Scene"))
-    return [(each, "flowgraph_bakes", CollectionProperty(type=BakeRecord)) for each in owners]
+    return [
+        (each, "flowgraph_bakes", CollectionProperty(type=BakeRecord, override=INSERTABLE))
+        for each in owners
+    ]
 
 
 class BakeWriter:

@@ -135,8 +135,7 @@ def morphing_instances():
 
 
 def spinning():
-    tree = behaviour(cube("Wheel"))
-    link(add(tree, "artist/onStart"), 0, add(tree, "artist/rotateBy", {"angle": 9}), 0)
+    add(behaviour(cube("Wheel")), "artist/spin", {"speed": 9})
 
 
 SCENES = [
