@@ -16,6 +16,7 @@ from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parent.parent
 CORPUS = Path(os.environ.get("FLOWGRAPH_CORPUS", PROJECT.parent / "shared" / "corpus")).resolve()
+FIDELITY = CORPUS.parent / "fidelity"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "flowgraph"
 OLDEST = (4, 2)
 PACKAGES = "blender,python3-numpy,python3-requests,libegl1,libgl1,libgl1-mesa-dri"
@@ -185,7 +186,7 @@ def _from_debian(version: str) -> Blender:
                 _mmdebstrap("--variant=apt", *DEBIAN[version], partial)
     except subprocess.CalledProcessError as failure:
         raise UnavailableError(f"Blender {version} could not be installed: {failure}") from None
-    shared = {Path("/tmp"), Path(tempfile.gettempdir()), Path.home(), PROJECT, CORPUS}
+    shared = {Path("/tmp"), Path(tempfile.gettempdir()), Path.home(), PROJECT, CORPUS, FIDELITY}
     binds = [part for path in sorted(shared) for part in ("--bind-try", str(path), str(path))]
     system = ["--dev", "/dev", "--proc", "/proc", "--setenv", "PATH", "/usr/bin:/bin"]
     return Blender(
