@@ -4,7 +4,6 @@ import sys
 from contextlib import ExitStack
 from importlib.util import find_spec
 from types import ModuleType
-from typing import Any
 
 import bpy
 
@@ -22,7 +21,7 @@ from .playback.handlers import after_export as glTF2_post_export_callback
 from .playback.handlers import before_export as glTF2_pre_export_callback
 from .storage import node_flags, stored
 from .storage import takes as stored_takes
-from .ui import attach, bake, check, flags, panels, settings, takes, transport
+from .ui import attach, bake, check, flags, interaction, panels, settings, takes, transport
 
 __all__ = [
     "glTF2ExportUserExtension",
@@ -45,6 +44,7 @@ CLASSES = (
     *settings.CLASSES,
     *debugging.CLASSES,
     *transport.CLASSES,
+    *interaction.CLASSES,
     *takes.CLASSES,
     *bake.CLASSES,
     *attach.CLASSES,
@@ -60,7 +60,8 @@ _undo = ExitStack()
 """Takes back all that `register` has done, in reverse order."""
 
 
-def _properties() -> list[tuple[Any, str, Any]]:
+def _properties() -> list[tuple[type, str, object]]:
+    """Return the owner, name and definition of each property that is added to Blender's types."""
     pointer = bpy.props.PointerProperty
     return [
         (bpy.types.Collection, "flowgraph", pointer(type=asset_settings.AssetSettings)),
@@ -78,11 +79,13 @@ def _properties() -> list[tuple[Any, str, Any]]:
 
 
 def _command(arguments: list[str]) -> int:
+    """Run `blender --command flowgraph`, and return its exit status."""
     command = (bpy.app.binary_path, "--background", "--disable-autoexec", "--command", "flowgraph")
     return cli.main(arguments, cli.check.Host(command, checking.check_file))
 
 
 def register() -> None:
+    """Add the add-on's classes, properties, handlers and command to Blender."""
     for cls in CLASSES:
         bpy.utils.register_class(cls)
         _undo.callback(bpy.utils.unregister_class, cls)
@@ -103,6 +106,7 @@ def register() -> None:
 
 
 def unregister() -> None:
+    """Stop playing, restore the scene, and remove all that `register` has added."""
     viewport.detach()
     current_session.end()
     unloading.drop_evaluated_trees()

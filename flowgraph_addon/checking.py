@@ -28,9 +28,9 @@ operators: Any = bpy.ops
 
 
 def check_file(path: str, options: Options) -> Result:
-    """For a worker process: this replaces the open file."""
+    """Check a .blend or an asset file. This replaces the open file, so it is for a worker."""
     if not is_blend(path):
-        return checker.check_file(path, options, then=partial(_import_and_show, path))
+        return checker.check_file(path, options, then=partial(_import_and_replay, path))
     try:
         return _check_blend(path, options)
     except FlowgraphError as fault:
@@ -60,11 +60,12 @@ def check_source(source: ProgramSource, scene: Scene, options: Options) -> Resul
     )
     if options.plays:
         check.play(options.seed, {take.name: take.scenario for take in source.takes(scene).takes})
-        _show(check, source, scene)
+        _replay_in_scene(check, source, scene)
     return check.result
 
 
-def _import_and_show(path: str, check: Check) -> None:
+def _import_and_replay(path: str, check: Check) -> None:
+    """Import a file into an empty scene, and add what Blender cannot show of its trial runs."""
     if check.exercises and not path.lower().endswith(".json"):
         operators.wm.read_homefile(use_empty=True, use_factory_startup=True)
         try:
@@ -73,10 +74,11 @@ def _import_and_show(path: str, check: Check) -> None:
             check.add([_failure(why)])
         assert bpy.context.scene
         for source in sources_in(bpy.context.scene):
-            _show(check, source, bpy.context.scene)
+            _replay_in_scene(check, source, bpy.context.scene)
 
 
 def _check_blend(path: str, options: Options) -> Result:
+    """Open a .blend, and check each program of its scenes."""
     try:
         operators.wm.open_mainfile(filepath=_absolute(path), load_ui=False, use_scripts=False)
     except RuntimeError as why:
@@ -96,20 +98,20 @@ def _check_blend(path: str, options: Options) -> Result:
     return whole
 
 
-def _show(check: Check, source: ProgramSource, scene: Scene) -> None:
+def _replay_in_scene(check: Check, source: ProgramSource, scene: Scene) -> None:
     """Add what Blender cannot show of the trial runs."""
     current_session.end()
     for scenario in check.exercises.values():
         try:
             running = start_run(source, Scopes(scene), scenario)
             running.bind(*set_up(scene, [(running.program, running.changes)]))
-            check.add([*running.program.warnings, *_unshown(running, Clock.of(scene))])
+            check.add([*running.program.warnings, *_binding_diagnostics(running, Clock.of(scene))])
         finally:
             authored_values.restore_all()
 
 
-def _unshown(running: RunningAsset, clock: Clock) -> Iterator[Diagnostic]:
-    """Play the exercise again, this time into Blender's data."""
+def _binding_diagnostics(running: RunningAsset, clock: Clock) -> Iterator[Diagnostic]:
+    """Play a trial run into Blender's data, and yield what could not be shown."""
     player = running.player
     while player.frame < running.last_frame and not player.stopped:
         frame = clock.frame(player.state.frame * running.step)
@@ -119,11 +121,11 @@ def _unshown(running: RunningAsset, clock: Clock) -> Iterator[Diagnostic]:
 
 
 def _absolute(path: str) -> str:
-    """Blender would go by $PWD, which a calling program need not have kept up to date."""
+    """Return an absolute path. Blender would go by $PWD, which may be out of date."""
     return str(Path(path).absolute())
 
 
 def _failure(why: RuntimeError) -> Diagnostic:
-    """Blender's message may be a whole traceback, of which the cause comes last."""
+    """Return the diagnostic for an error of Blender's, from the last line of its traceback."""
     lines = [line for line in str(why).splitlines() if line and not line.startswith("Location:")]
     return Diagnostic("import-failed", "error", f"Blender said: {lines[-1] if lines else why}")

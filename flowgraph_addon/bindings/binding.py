@@ -1,4 +1,4 @@
-"""What a binding is, and what the rows of the table build them from."""
+"""What a binding is, and the rules and context that bindings are built from."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,9 +14,9 @@ from ...core.values import Value
 from ..scene_map.blocks import Blocks
 from ..scene_map.coordinates import Y_UP_TO_Z_UP
 from ..scene_map.model import Place, SceneMap
-from .fields import Field, OutlinerEye
+from .fields import Field, FieldValue, OutlinerEye
 
-Encode = Callable[..., Sequence[Any]]
+Encode = Callable[..., Sequence[FieldValue]]
 """From the values of the pointers to those of the fields."""
 Decode = Callable[..., Sequence[Value]]
 """From the values of the fields, followed by the pointers' present values, to their new ones."""
@@ -34,12 +34,12 @@ class Binding:
     encode: Encode
     decode: Decode | None
     """None where the fields do not tell the value."""
-    held: list[Any] | None = None
+    held: list[FieldValue] | None = None
     """What the fields held when last written or read."""
-    read: Callable[[], list[Any]] = field(init=False)
-    write: Callable[[Sequence[Any]], object] = field(init=False)
+    read: Callable[[], list[FieldValue]] = field(init=False)
+    write: Callable[[Sequence[FieldValue]], object] = field(init=False)
     own: Callable[[Sequence[Value]], Sequence[Value]] = field(init=False)
-    """Its part of all the slots."""
+    """Picks the values of its own slots from those of all the slots."""
 
     def __post_init__(self) -> None:
         slots, fields = self.slots, self.fields
@@ -123,7 +123,10 @@ class BindingContext:
         encode: Encode,
         decode: Decode | None = None,
     ) -> Binding:
-        """Given as a mapping, a pointer that the asset lacks is taken to have that value."""
+        """Return a binding of some pointers to some fields.
+
+        If the pointers are a mapping, one that the asset lacks is taken to have the mapped value.
+        """
         stored = self.model.stored
         slots = [stored[pointer].slot for pointer in pointers if pointer in stored]
         if len(slots) == len(pointers) or not isinstance(pointers, Mapping):
@@ -146,7 +149,7 @@ class BindingContext:
         )
 
     def scaled(self, pointer: str, holder: Field, factor: float = 1.0) -> Binding:
-        """A number that Blender holds as a multiple of glTF's."""
+        """Return the binding of a number that Blender holds as a multiple of glTF's."""
         return self.bind(
             [pointer], [holder], lambda x: [x * factor], lambda held, _: [held / factor]
         )

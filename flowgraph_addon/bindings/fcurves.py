@@ -6,12 +6,13 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
+import bpy
 import numpy as np
-from bpy.types import ID, Action, FCurve, Object
+from bpy.types import ID, Action, AnimData, FCurve, NlaStrip, Object
 
 from ..scene_map.dependencies import animation_data_of
 from .binding import Binding
-from .fields import GONE, Field, OutlinerEye
+from .fields import GONE, Field, FieldValue, OutlinerEye
 
 KEY_PARTS = (
     *((name, "f", 2) for name in ("co", "handle_left", "handle_right")),
@@ -19,15 +20,14 @@ KEY_PARTS = (
 )
 
 
-def action_curves(user: Any) -> Any:
-    """The F-curves that animation data or an NLA strip plays, or None."""
-    action = user and user.action
-    if action is None:
+def action_curves(user: "ActionUser | None") -> Any:
+    """Return the F-curves that animation data or an NLA strip plays, or None."""
+    if user is None or (action := user.action) is None:
         return None
     if not getattr(action, "layers", None):  # Before Blender 4.4 an action had no slots.
         return getattr(action, "fcurves", None)
     strips = action.layers[0].strips
-    bag = user.action_slot and strips and strips[0].channelbag(user.action_slot)
+    bag = user.action_slot and strips and strips[0].channelbag(user.action_slot)  # type: ignore[attr-defined]
     return bag.fcurves if bag else None
 
 
@@ -35,7 +35,11 @@ class Assignment(NamedTuple):
     """An Action, with the slot by which it animates one data-block. Before 4.4 there is none."""
 
     action: Action
-    action_slot: Any = None
+    action_slot: "bpy.types.ActionSlot | None" = None
+
+
+ActionUser = AnimData | NlaStrip | Assignment
+"""What plays an Action."""
 
 
 def assignment_of(block: ID, actions: Collection[Action]) -> Assignment | None:
@@ -63,7 +67,7 @@ def is_playing(block: ID, action: Action) -> bool:
     return False
 
 
-def all_curves(action: Any) -> list[FCurve]:
+def all_curves(action: Action) -> list[FCurve]:
     """Return an Action's F-curves, in all its slots."""
     layers = getattr(action, "layers", None)
     bags = [bag for strip in layers[0].strips for bag in strip.channelbags] if layers else [action]
@@ -96,7 +100,7 @@ def settings_of(struct: Any) -> list[object]:
     return found
 
 
-def curves_of(field: Field | OutlinerEye, user: Any = None) -> list[Any]:
+def curves_of(field: Field | OutlinerEye, user: ActionUser | None = None) -> list[FCurve]:
     """Return a field's F-curves in an assignment, or by default in the assigned Action."""
     if isinstance(field, OutlinerEye):
         return []
@@ -108,8 +112,8 @@ def curves_of(field: Field | OutlinerEye, user: Any = None) -> list[Any]:
     return [curve for curve in found if curve and not curve.mute and not curve.is_empty]
 
 
-def by_object(bindings: Iterable[Binding]) -> list[tuple[Any, list[Binding]]]:
-    """Grouped by the one object that holds their fields, or else under None."""
+def by_object(bindings: Iterable[Binding]) -> list[tuple[Object | None, list[Binding]]]:
+    """Group bindings by the one object that holds their fields, or else under None."""
     groups = defaultdict(list)
     for binding in bindings:
         block = binding.fields[0].block
@@ -118,7 +122,8 @@ def by_object(bindings: Iterable[Binding]) -> list[tuple[Any, list[Binding]]]:
     return list(groups.items())
 
 
-def perhaps_animated(groups: Iterable[tuple[Any, list[Binding]]]) -> Iterator[Binding]:
+def perhaps_animated(groups: Iterable[tuple[Object | None, list[Binding]]]) -> Iterator[Binding]:
+    """Yield the bindings of the groups from `by_object`, but for objects without animation data."""
     for block, bindings in groups:
         try:
             if block is None or block.animation_data:
@@ -138,11 +143,12 @@ def is_driven(field: Field | OutlinerEye) -> bool:
     return any(c.data_path == path and not c.mute for curves in sources for c in curves or ())
 
 
-def value_at(field: Field | OutlinerEye, frame: float) -> Any:
+def value_at(field: Field | OutlinerEye, frame: float) -> FieldValue:
+    """Return the value that the assigned Action gives a field at a frame."""
     return evaluate(field, curves_of(field), frame)
 
 
-def evaluate(field: Field | OutlinerEye, curves: list[Any], frame: float) -> Any:
+def evaluate(field: Field | OutlinerEye, curves: list[FCurve], frame: float) -> FieldValue:
     """Return the value that a field has at a frame, given its curves."""
     value = field.get()
     parts = list(value) if isinstance(value, tuple) else [value]
@@ -151,13 +157,14 @@ def evaluate(field: Field | OutlinerEye, curves: list[Any], frame: float) -> Any
     return tuple(parts) if isinstance(value, tuple) else parts[0]
 
 
-def fingerprint(field: Field | OutlinerEye) -> list[Any]:
-    """Changes whenever the field's value at some frame does."""
+def fingerprint(field: Field | OutlinerEye) -> list[object]:
+    """Return a list that changes whenever a field's value at some frame does."""
     marks = [value_at(field, frame) for frame in (-1e4, 1e4)]
     return marks + [numbers for curve in curves_of(field) for numbers in _keys(curve)]
 
 
-def _keys(curve: Any) -> Iterator[Any]:
+def _keys(curve: FCurve) -> Iterator["array[int]"]:
+    """Yield the positions, handles, interpolations and easings of a curve's keyframes."""
     points = curve.keyframe_points
     for name, code, width in KEY_PARTS:
         numbers = array(code, bytes(4 * width * len(points)))

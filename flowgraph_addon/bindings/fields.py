@@ -28,10 +28,12 @@ class Field(NamedTuple):
     """From the member to the owner of the attribute."""
 
     def owner(self) -> Any:
+        """Return the struct that has the attribute. It must not be kept."""
         found = self.member.find(self.block) if self.member else self.block
         return found.path_resolve(self.path) if self.path else found
 
     def get(self) -> FieldValue:
+        """Return a copy of the property's value, with arrays as tuples."""
         value = getattr(self.owner(), self.attribute)
         if type(value) in SCALARS or value is None or isinstance(value, str | ID):
             return value
@@ -50,11 +52,14 @@ class OutlinerEye(NamedTuple):
     view_layer: str
 
     def layer(self) -> ViewLayer:
+        """Return the named view layer, or the scene's first if that is gone."""
         return self.scene.view_layers.get(self.view_layer) or self.scene.view_layers[0]
 
     def get(self) -> bool:
+        """Whether the object is hidden."""
         return bool(self.block.hide_get(view_layer=self.layer()))
 
     def set(self, value: bool) -> None:
+        """Hide or reveal the object, if it is in the view layer."""
         if value != self.get() and self.block.name in self.layer().objects:
             self.block.hide_set(value, view_layer=self.layer())

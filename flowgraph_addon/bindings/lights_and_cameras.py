@@ -13,10 +13,11 @@ from .fields import Field
 LUMENS_PER_WATT = 683
 FARTHEST = 1e12
 Build = Callable[..., Binding]
-"""Takes a BindingContext, the data-block and the row's pointers."""
+"""Takes a BindingContext, the data-block and the rule's pointers."""
 
 
-def _row(collection: str, paths: tuple[str, ...], shown_as: str, build: Build) -> BindingRule:
+def _rule(collection: str, paths: tuple[str, ...], shown_as: str, build: Build) -> BindingRule:
+    """Return a rule that binds some pointers of a light or camera to each of its data-blocks."""
     pointers = tuple(f"{collection}/{{}}/{path}" for path in paths)
 
     def each(bound: BindingContext, index: int) -> list[Binding]:
@@ -27,11 +28,11 @@ def _row(collection: str, paths: tuple[str, ...], shown_as: str, build: Build) -
 
 
 def _light(paths: tuple[str, ...], shown_as: str, build: Build) -> BindingRule:
-    return _row(LIGHTS, paths, shown_as, build)
+    return _rule(LIGHTS, paths, shown_as, build)
 
 
 def _camera(paths: tuple[str, ...], shown_as: str, build: Build) -> BindingRule:
-    return _row(CAMERAS, paths, shown_as, build)
+    return _rule(CAMERAS, paths, shown_as, build)
 
 
 def _colour(bound: BindingContext, light: Light, pointer: str) -> Binding:
@@ -50,6 +51,7 @@ def _intensity(bound: BindingContext, light: Light, pointer: str) -> Binding:
 
 
 def _cone(bound: BindingContext, light: Light, *pointers: str) -> Binding:
+    """Bind a spot light's inner and outer cone angles to Spot Size and Blend."""
     return bound.bind(
         pointers,
         [Field(light, "spot_size"), Field(light, "spot_blend")],
@@ -59,6 +61,7 @@ def _cone(bound: BindingContext, light: Light, *pointers: str) -> Binding:
 
 
 def _field_of_view(bound: BindingContext, camera: Camera, pointer: str) -> Binding:
+    """Bind a camera's vertical field of view to its Focal Length."""
     half = camera.sensor_height / 2
     return bound.bind(
         [pointer],
@@ -69,6 +72,7 @@ def _field_of_view(bound: BindingContext, camera: Camera, pointer: str) -> Bindi
 
 
 def _extent(bound: BindingContext, camera: Camera, *pointers: str) -> Binding:
+    """Bind the larger of an orthographic camera's magnifications to its Orthographic Scale."""
     return bound.bind(
         pointers,
         [Field(camera, "ortho_scale")],

@@ -1,7 +1,5 @@
 """Bindings for nodes: transforms of objects and bones, morph weights and visibility."""
 
-from typing import Any
-
 from bpy.types import Object
 from mathutils import Quaternion, Vector
 
@@ -13,6 +11,8 @@ from ..scene_map.coordinates import as_quaternion, rotation_attribute
 from ..scene_map.model import IDENTITY, MappedNode, Role
 from .binding import Binding, BindingContext, BindingRule
 from .fields import Field, FieldValue, OutlinerEye
+
+Floats = tuple[float, ...]
 
 
 class Placement:
@@ -44,14 +44,14 @@ class _Carrier(Placement):
 def _translation(bound: BindingContext, index: int) -> list[Binding]:
     place, unit = _Carrier(bound, index), bound.map.unit
 
-    def plain(t: Value) -> list[Any]:
+    def plain(t: Value) -> list[Floats]:
         x, y, z = t
         return [(x * unit, -z * unit, y * unit)]
 
-    def turned(t: Value) -> list[Any]:
+    def turned(t: Value) -> list[Floats]:
         return [(place.after @ Vector(plain(t)[0]) - place.origin)[:]]
 
-    def decode(location: Any, _: Value) -> list[Value]:
+    def decode(location: Floats, _: Value) -> list[Value]:
         x, y, z = (place.after.conjugated() @ (Vector(location) + place.origin) / unit)[:]
         return [(x, z, -y)]
 
@@ -69,7 +69,7 @@ def _rotation(bound: BindingContext, index: int) -> list[Binding]:
         return []
     mode = place.field("rotation_mode").owner().rotation_mode
 
-    def encode(r: Value) -> list[Any]:
+    def encode(r: Value) -> list[Floats]:
         turned = (r[3], r[0], -r[2], r[1])
         if place.is_plain and mode == "QUATERNION":
             return [turned]
@@ -78,7 +78,7 @@ def _rotation(bound: BindingContext, index: int) -> list[Binding]:
             return [(turn.angle, *turn.axis[:])]
         return [(turn if mode == "QUATERNION" else turn.to_euler(mode))[:]]
 
-    def decode(held: Any, _: Value) -> list[Value]:
+    def decode(held: Floats, _: Value) -> list[Value]:
         w, x, y, z = (
             place.after.conjugated() @ as_quaternion(mode, held) @ place.before.conjugated()
         )[:]
@@ -105,6 +105,7 @@ def _scale(bound: BindingContext, index: int) -> list[Binding]:
 
 
 def _weight(bound: BindingContext, index: int, target: int) -> list[Binding] | None:
+    """Bind a morph weight to its shape key, or return None if there is no such key."""
     node = bound.map.nodes[index]
     if target >= len(node.morphs) or not node.morphs[target]:
         return None
@@ -122,7 +123,7 @@ def _weight(bound: BindingContext, index: int, target: int) -> list[Binding] | N
 
 
 def _visibility(bound: BindingContext, index: int) -> list[Binding]:
-    """Blender's hiding is not inherited, so each object below is bound to every flag above it."""
+    """Bind each object below a node to every flag above it. Blender's hiding is not inherited."""
     if bound.map.nodes[index].role is Role.VARIANT:
         return _variants(bound, index)
     flags, bindings = bound.model.flags[VISIBLE], []
@@ -130,10 +131,12 @@ def _visibility(bound: BindingContext, index: int) -> list[Binding]:
     for node in bound.model.subtree(index) if is_inherited else [index]:
         owners = bound.model.ancestry(node) if is_inherited else [node]
         slots = [flags[above] for above in owners if above in flags]
-        is_told = node in flags and bound.map.nodes[node].follows_hide_render
+        follows_hide_render = node in flags and bound.map.nodes[node].follows_hide_render
         for each in (each for each in bound.parts(node) if each.type != "CAMERA"):
             fields = Field(each, "hide_render"), OutlinerEye(each, bound.scene, bound.view_layer)
-            bindings.append(Binding(slots, fields, _hidden, _visible if is_told else None))
+            bindings.append(
+                Binding(slots, fields, _hidden, _visible if follows_hide_render else None)
+            )
     return bindings
 
 
@@ -162,15 +165,17 @@ def _variants(bound: BindingContext, index: int) -> list[Binding]:
 
 
 def _hidden(*flags: bool) -> list[bool]:
+    """Return the values of Disable in Renders and of the outliner's eye for some visible flags."""
     return [not all(flags)] * 2
 
 
 def _visible(hide_render: bool, _eye: bool, own: bool, *above: bool) -> list[bool]:
-    """The eye is a convenience while working, so only hiding in renders counts as an edit."""
+    """Return the flags for an object's hiding. Only Disable in Renders counts, and not the eye."""
     return [not hide_render if all(above) else own, *above]
 
 
 def _flag(name: str) -> tuple[str]:
+    """Return the pointer template of a node flag."""
     return (f"/nodes/{{}}/extensions/{FLAGS[name]}/{name}",)
 
 

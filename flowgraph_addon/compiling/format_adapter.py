@@ -12,6 +12,7 @@ from ...core.graph import FormatTraits
 from ...core.runtime.state import State
 from ...core.values import Vector
 from ..bindings.binding import BindingContext
+from ..nodes.typed_api import Status
 from .scene_mapper import SceneMapper
 
 
@@ -63,7 +64,7 @@ class FormatAdapter:
 
     def attach_itself(
         self, operator: bpy.types.Operator, context: bpy.types.Context, path: Path
-    ) -> set[str] | None:
+    ) -> "Status | None":
         """Do Attach Graph's work and return its result, or None to have the graph bound by name."""
         return None
 

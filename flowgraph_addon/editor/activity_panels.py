@@ -5,6 +5,7 @@ from heapq import nlargest
 import bpy
 from bpy.types import Context, UILayout
 
+from ..nodes.typed_api import Icon
 from ..playback import debugging
 from ..ui.widgets import link, log, paragraph, remark
 from .debug_model import DebugModel
@@ -15,7 +16,11 @@ from .rows import EventRow
 from .value_panels import ModelPanel
 
 ROWS = 8
-PENDING_ICONS = {"delay": "TIME", "interpolation": "IPO_EASE_IN_OUT", "animation": "ACTION"}
+PENDING_ICONS: dict[str, Icon] = {
+    "delay": "TIME",
+    "interpolation": "IPO_EASE_IN_OUT",
+    "animation": "ACTION",
+}
 
 
 class ClosedPanel(EditorPanel):

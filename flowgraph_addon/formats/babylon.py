@@ -1,7 +1,7 @@
 """Babylon.js graphs in Blender: their coordinates, what they can click, and their sounds."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import TYPE_CHECKING
 
 from ...core.formats.babylon.format import BabylonFormat
 from ...core.formats.babylon.identity import EXTENSION
@@ -13,8 +13,13 @@ from ..compiling.scene_mapper import SceneMapper
 from ..playback.sounds import decode
 from .scene_metadata import describe_own_objects, join_meshes
 
+if TYPE_CHECKING:
+    from aud import Sound
+
 
 class BabylonAdapter(FormatAdapter):
+    """What Blender does differently for a Babylon.js flow graph."""
+
     format = BabylonFormat()
 
     def prepare_attached(self, root: Json) -> Json:
@@ -35,11 +40,11 @@ class BabylonAdapter(FormatAdapter):
             join_meshes(mapper)
         describe_own_objects(mapper)
 
-    def sounds(self, root: Json) -> Mapping[str, Any]:
+    def sounds(self, root: Json) -> Mapping[str, "Sound"]:
         return {entry["name"]: sound for entry, sound in _decoded_sounds(root)}
 
 
-def _decoded_sounds(root: Json) -> Iterator[tuple[Json, Any]]:
+def _decoded_sounds(root: Json) -> Iterator[tuple[Json, "Sound"]]:
     """Yield each entry of a document's sounds that Blender can read, with its samples."""
     from ...core.formats.babylon.sounds import clip_of, entries
 

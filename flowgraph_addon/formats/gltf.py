@@ -5,4 +5,6 @@ from ..compiling.format_adapter import FormatAdapter
 
 
 class GltfAdapter(FormatAdapter):
+    """The adapter for KHR_interactivity, which keeps every default."""
+
     format = GltfFormat()

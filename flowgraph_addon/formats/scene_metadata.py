@@ -14,7 +14,7 @@ from ..storage.stored import assets_in
 
 
 def join_objects(mapper: SceneMapper, objects: Iterable[Object]) -> dict[Object, int]:
-    """Give some of the scene's objects a node, and return those."""
+    """Give some of the scene's objects a node, and return each one's node index."""
     own = (each for each in objects if each.session_uid not in mapper.map.wrappers)
     return {each: mapper.nodes.node(Place((), each.session_uid)) for each in own}
 
@@ -38,6 +38,8 @@ def describe_own_objects(mapper: SceneMapper) -> None:
 
 
 def _describe(mapper: SceneMapper, index: int, each: Object) -> None:
+    """Add an object's light, camera, or bounds and materials to its node."""
+
     def index_of(data: ID) -> int:
         return int(mapper.pointer_for(data).rpartition("/")[2])
 

@@ -20,11 +20,14 @@ DATA = {
     CAMERAS: "cameras",
     ANIMATIONS: "actions",
 }
-"""For each of an asset's collections, Blender's."""
+"""For each of glTF's collections, the name of the matching one in `bpy.data`."""
 
 
 def attach(scene: Scene, name: str, document: Document) -> StoredAsset:
-    """Bind what a file has to what has its name. Raises FlowgraphError."""
+    """Add a file's graph to a scene, bound to the data-blocks and bones of the same names.
+
+    Raises FlowgraphError.
+    """
     settings: Json = {}
     for adapter in adapters_of(each.traits for each in formats_in(document.json)):
         settings |= adapter.prepare_attached(document.json)

@@ -1,18 +1,19 @@
 """Stores the node flags of an imported file on its objects and bones."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import bpy
 
 from ...core.formats.gltf.properties import FLAGS
 from ...core.scene.model import VISIBLE
+from ..nodes.typed_api import given
 from ..storage import node_flags
 from ..storage.node_flags import Owner, StoredFlags
-from .record_writer import BONE, objects_of
+from .record_writer import objects_of
+from .stock import BONE, StockImporter
 
 
-def store_flags(gltf: Any) -> dict[int, set[str]]:
+def store_flags(gltf: StockImporter) -> dict[int, set[str]]:
     """Store each node's flags on its object or bone. Return, by node, those that are off for it.
 
     `gltf` is the stock importer's state, after it has made the objects.
@@ -29,7 +30,7 @@ def store_flags(gltf: Any) -> dict[int, set[str]]:
     return flags_off
 
 
-def import_flags(gltf: Any, layer: bpy.types.ViewLayer) -> None:
+def import_flags(gltf: StockImporter, layer: bpy.types.ViewLayer) -> None:
     """Store the flags of a file that has no graph, and hide what is invisible."""
     if not (flags_off := store_flags(gltf)):
         return
@@ -47,7 +48,7 @@ def import_flags(gltf: Any, layer: bpy.types.ViewLayer) -> None:
 
 
 def _values(extensions: dict[str, object]) -> dict[str, bool]:
-    """By flag, a node's value for each of the extensions that it has."""
+    """Return a node's value for each flag whose extension it has."""
     return {
         flag: extension.get(flag) is not False
         for flag, name in FLAGS.items()
@@ -55,8 +56,10 @@ def _values(extensions: dict[str, object]) -> dict[str, bool]:
     }
 
 
-def _flags_off(gltf: Any, values: list[dict[str, bool]]) -> Iterator[tuple[int, set[str]]]:
-    """Each node, with the flags that it or one of its ancestors turns off."""
+def _flags_off(
+    gltf: StockImporter, values: list[dict[str, bool]]
+) -> Iterator[tuple[int, set[str]]]:
+    """Yield each node, with the flags that it or one of its ancestors turns off."""
     children = [node.children or () for node in gltf.data.nodes]
     roots = set(range(len(children))).difference(*children)
     pending = [(index, set[str]()) for index in sorted(roots)]
@@ -66,9 +69,9 @@ def _flags_off(gltf: Any, values: list[dict[str, bool]]) -> Iterator[tuple[int, 
         pending += [(child, off) for child in children[index]]
 
 
-def _bones_of(gltf: Any, index: int) -> list[Owner]:
-    """The pose bone that a node has become, if it is a joint."""
+def _bones_of(gltf: StockImporter, index: int) -> list[Owner]:
+    """Return the pose bone that a node has become, if it is a joint."""
     vnode = gltf.vnodes[index]
     if vnode.type != BONE:
         return []
-    return [gltf.vnodes[vnode.bone_arma].blender_object.pose.bones[vnode.blender_bone_name]]
+    return [given(gltf.vnodes[vnode.bone_arma].blender_object.pose).bones[vnode.blender_bone_name]]

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 from typing import Any
 
 import bpy
+from bpy.types import Collection, Material, Object, Scene
 
 from ...core import FlowgraphError, gc_pause
 from ...core.diagnostics import printable
@@ -18,71 +19,95 @@ from ...core.scene_usage import changed_slots, read_slots
 from ..bindings.binding import BindingContext
 from ..bindings.scene_sync import SceneSync
 from ..compiling.format_adapter import FormatAdapter
+from ..nodes.typed_api import given
 from ..scene_map.blocks import Blocks
 from ..storage.import_record import read_record
 from ..storage.sources import load_source
-from ..storage.stored import FORMAT
+from ..storage.stored import FORMAT, StoredAsset
 from . import materials
 from .flag_import import import_flags, store_flags
-from .record_writer import OBJECT, RecordWriter, objects_of
+from .record_writer import RecordWriter, objects_of
+from .stock import (
+    OBJECT,
+    AnimationOptions,
+    ParsedMaterial,
+    StockImporter,
+    VirtualNode,
+    scene_collections,
+)
 
 
 class ImportHooks:
+    """What Blender's glTF importer calls as it works. It dictates the methods' names."""
+
     @property
     def extensions(self) -> list[SimpleNamespace]:
-        """The importer refuses a file that requires an extension which no add-on names here."""
+        """The extensions that Flowgraph handles. The importer refuses unknown required ones."""
         return [
-            SimpleNamespace(name=name, required=True) for name in (*_imported(), *FLAGS.values())
+            SimpleNamespace(name=name, required=True)
+            for name in (*_graph_extensions(), *FLAGS.values())
         ]
 
     def __init__(self) -> None:
-        self._file: _Import | None = None
+        self._file: _FileImport | None = None
 
-    def gather_import_gltf_before_hook(self, gltf: Any) -> None:
+    def gather_import_gltf_before_hook(self, gltf: StockImporter) -> None:
+        """Read the file's graph, if it has one, before any data-block is made."""
         self._file = None
-        if not _imported().isdisjoint(gltf.data.extensions or ()):
+        if not _graph_extensions().isdisjoint(gltf.data.extensions or ()):
             try:
-                self._file = _Import(gltf)
+                self._file = _FileImport(gltf)
             except FlowgraphError as fault:
                 _warn(gltf, f"The graph was not imported. {fault.diagnostics[0].plain_text()}")
 
     def gather_import_material_after_hook(
-        self, source: Any, _vertex_colour: Any, material: Any, _gltf: Any
+        self, source: ParsedMaterial, _vertex_colour: object, material: Material, _gltf: Any
     ) -> None:
-        if self._file:
-            self._file.materials.setdefault(self._file.material_index[id(source)], []).append(
-                material
-            )
+        """Note which Blender material was made for a glTF material."""
+        if file := self._file:
+            file.materials.setdefault(file.material_index[id(source)], []).append(material)
 
-    def gather_import_node_before_hook(self, vnode: Any, _node: Any, gltf: Any) -> None:
+    def gather_import_node_before_hook(
+        self, vnode: VirtualNode, _node: object, gltf: StockImporter
+    ) -> None:
+        """Have a node whose morph weights a graph changes get its own mesh."""
         # Shape keys belong to the mesh, and this makes the importer give the node one of its own.
         if self._file and vnode.mesh_node_idx in self._file.morphing:
             gltf.data.nodes[vnode.mesh_node_idx].weight_animation = True
 
-    def gather_import_animations(self, _animations: Any, options: Any, _gltf: Any) -> None:
+    def gather_import_animations(
+        self, _animations: object, options: AnimationOptions, _gltf: StockImporter
+    ) -> None:
+        """Keep the first animation from playing by itself, as the graph starts animations."""
         if self._file:
             options.restore_first_anim = False
 
-    def gather_import_scene_after_animation_hook(self, _source: Any, scene: Any, gltf: Any) -> None:
+    def gather_import_scene_after_animation_hook(
+        self, _source: object, scene: Scene, gltf: StockImporter
+    ) -> None:
+        """Store the asset, or only the node flags of a file without a graph."""
         if self._file:
             self._file.finish(scene)
         elif layer := bpy.context.view_layer:
             import_flags(gltf, layer)
 
 
-def _imported() -> set[str]:
+def _graph_extensions() -> set[str]:
     """Return the extensions that hold a graph which an import takes."""
     return {each.format.extension for each in FormatAdapter.every() if each.is_imported}
 
 
-def _warn(gltf: Any, message: str) -> None:
+def _warn(gltf: StockImporter, message: str) -> None:
     gltf.log.warning(printable(f"Flowgraph: {message}"), popup=True)
 
 
-class _Import:
-    def __init__(self, gltf: Any) -> None:
+class _FileImport:
+    """The import of one file that has a graph."""
+
+    def __init__(self, gltf: StockImporter) -> None:
+        """Read the file, and give the importer stand-ins for the materials that graphs change."""
         self._gltf = gltf
-        self._within: Any = bpy.context.collection
+        self._parent = given(bpy.context.collection)
         document = open_document(gltf.filename)
         self._source = without_geometry(document)
         self._asset = asset = load_source(self._source)
@@ -100,16 +125,17 @@ class _Import:
             if (prepared := materials.prepared(source, stand_ins)) != source:
                 gltf.data.materials[index] = gltf.data.materials[index].from_dict(prepared)
         self.material_index = {id(each): i for i, each in enumerate(gltf.data.materials or ())}
-        self.materials: dict[int, list[Any]] = {}
+        self.materials: dict[int, list[Material]] = {}
 
     @gc_pause.paused()
-    def finish(self, scene: Any) -> None:
+    def finish(self, scene: Scene) -> None:
+        """Put the imported objects in a collection that stores the asset, in its initial state."""
         gltf, name = self._gltf, Path(self._gltf.filename).stem
-        collection: Any = bpy.data.collections.new(name)
-        self._within.children.link(collection)
+        collection = bpy.data.collections.new(name)
+        self._parent.children.link(collection)
         shown = self._asset.scene.shown
-        self._gather(collection, shown, scene)
-        stored = collection.flowgraph
+        self._move_objects(collection, shown, scene)
+        stored: StoredAsset = collection.flowgraph  # type: ignore[attr-defined]
         layout = RecordWriter(gltf, stored).write(self._add_root(collection), self.materials)
         stored.source, stored.layout = self._source, json.dumps(layout)
         stored.graph, stored.format = self._asset.default_graph, FORMAT
@@ -122,15 +148,19 @@ class _Import:
         if errors := self._asset.errors:
             _warn(gltf, f"{errors[0].message} The sidebar's Flowgraph tab lists every fault.")
 
-    def _gather(self, collection: Any, shown: set[int], scene: Any) -> None:
+    def _move_objects(self, collection: Collection, shown: set[int], scene: Scene) -> None:
         """Move the default scene's objects into the collection, and hide the file's others."""
         gltf = self._gltf
-        others: Any = None
-        filed = getattr(gltf, "blender_collections", {})
-        homes = {scene.collection, self._within, filed.get(gltf.data.scene or 0, self._within)}
-        if not gltf.data.scenes and None in filed:
-            homes.add(filed[None])
-        contents = {home: set(home.objects) for home in homes}
+        others: Collection | None = None
+        by_scene = scene_collections(gltf)
+        parents = {
+            given(scene.collection),
+            self._parent,
+            by_scene.get(gltf.data.scene or 0, self._parent),
+        }
+        if not gltf.data.scenes and None in by_scene:
+            parents.add(by_scene[None])
+        contents = {parent: set(parent.objects) for parent in parents}
         placed = {
             each: i in shown
             for i in range(len(gltf.data.nodes or ()))
@@ -139,18 +169,18 @@ class _Import:
         if root := getattr(gltf.vnodes["root"], "blender_object", None):
             placed[root] = True
         for each, is_shown in placed.items():
-            found = [home for home in homes if each in contents[home]]
+            found = [parent for parent in parents if each in contents[parent]]
             if found and not is_shown and others is None:
                 others = bpy.data.collections.new("Outside the Scene")
                 others.hide_viewport = others.hide_render = True
                 collection.children.link(others)
             if found:
-                (collection if is_shown else others).objects.link(each)
-            for home in found:
-                home.objects.unlink(each)
+                (collection if is_shown else given(others)).objects.link(each)
+            for parent in found:
+                parent.objects.unlink(each)
 
-    def _add_root(self, collection: Any) -> Any:
-        """An empty that stands for glTF's global space. Moving it moves the whole asset."""
+    def _add_root(self, collection: Collection) -> Object:
+        """Add the empty that stands for glTF's global space, as the parent of the whole asset."""
         vnodes = self._gltf.vnodes
         root = bpy.data.objects.new(f"{collection.name} Root", None)
         root.empty_display_size = 0.1

@@ -1,24 +1,27 @@
 """Records where the importer put each glTF index. docs/architecture.md describes the format."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import bpy
+from bpy.types import ID, Action, Armature, Material, Object
 
+from ...core.formats.gltf.document import Json
 from ..bindings.fcurves import digest
+from ..nodes.typed_api import given
 from ..scene_map.named_items import NamedItem
-
-Json = dict[str, Any]
-OBJECT, BONE, INSTANCE = 0, 1, 3
-"""The importer's kinds of virtual node."""
+from ..storage.stored import StoredAsset
+from .stock import BONE, INSTANCE, OBJECT, StockImporter
 
 
 class RecordWriter:
-    def __init__(self, gltf: Any, stored: Any) -> None:
-        self._gltf, self._stored = gltf, stored
-        self._blocks: dict[Any, int] = {}
+    """Writes the import record of one file, once the importer has made its data-blocks."""
 
-    def write(self, root: Any, materials: dict[int, list[Any]]) -> Json:
+    def __init__(self, gltf: StockImporter, stored: StoredAsset) -> None:
+        self._gltf, self._stored = gltf, stored
+        self._blocks: dict[ID, int] = {}
+
+    def write(self, root: Object, materials: dict[int, list[Material]]) -> Json:
+        """Add the file's data-blocks to the stored asset, and return the layout that lists them."""
         gltf, data = self._gltf, self._gltf.data
         layout: Json = {
             "root": self._block(root),
@@ -39,25 +42,29 @@ class RecordWriter:
             if vnode.camera_node_idx is not None:
                 users = layout["cameras"].setdefault(data.nodes[vnode.camera_node_idx].camera, [])
             elif vnode.light_node_idx is not None:
-                light = data.nodes[vnode.light_node_idx].extensions["KHR_lights_punctual"]["light"]
+                extensions = given(data.nodes[vnode.light_node_idx].extensions)
+                light = extensions["KHR_lights_punctual"]["light"]
                 users = layout["lights"].setdefault(light, [])
             else:
                 continue
-            users.append(self._block(vnode.blender_object.data))
+            users.append(self._block(given(vnode.blender_object.data)))
         actions = self._actions_by_track()
         layout["animations"] = [actions.get(each.track_name, []) for each in data.animations or ()]
-        blocks, render = list(self._blocks), bpy.context.scene.render  # type: ignore[union-attr]
-        layout["imported"] = [digest(blocks[each]) for track in actions.values() for each in track]
+        blocks, render = list(self._blocks), given(bpy.context.scene).render
+        imported = (blocks[each] for track in actions.values() for each in track)
+        layout["imported"] = [digest(each) for each in imported if isinstance(each, Action)]
         layout["fps"] = render.fps * render.fps_base
         return layout
 
-    def _block(self, block: Any) -> int:
+    def _block(self, block: ID) -> int:
+        """Return a data-block's position in the stored asset, adding it if it is new."""
         if block not in self._blocks:
             self._blocks[block] = len(self._stored.blocks)
             self._stored.blocks.add().id = block
         return self._blocks[block]
 
     def _node(self, index: int) -> Json:
+        """Return the record of a node: its objects or bone, its turns and its shape keys."""
         vnodes, source = self._gltf.vnodes, self._gltf.data.nodes[index]
         vnode, objects = vnodes[index], list(objects_of(self._gltf, index))
         node: Json = {"parts": list(map(self._block, objects))}
@@ -73,10 +80,12 @@ class RecordWriter:
             # Otherwise it is a skinned mesh, which its joints place, and its own node does not.
             node["object"] = self._block(vnode.blender_object)
             if bone := vnode.blender_object.parent_bone:
-                node["offset"] = vnode.blender_object.parent.data.bones[bone].length
-        keyed = [each.data.shape_keys for each in objects if getattr(each.data, "shape_keys", None)]
+                skeleton = given(vnode.blender_object.parent).data
+                assert isinstance(skeleton, Armature)
+                node["offset"] = skeleton.bones[bone].length
+        keyed = [keys for each in objects if (keys := getattr(each.data, "shape_keys", None))]
         if keyed:
-            names = self._gltf.data.meshes[source.mesh].shapekey_names
+            names = self._gltf.data.meshes[given(source.mesh)].shapekey_names
             node["morphs"] = list(dict.fromkeys(map(self._block, keyed)))
             node["targets"] = [
                 name and NamedItem.of(keyed[0], "key_blocks", name) for name in names
@@ -84,6 +93,7 @@ class RecordWriter:
         return node
 
     def _actions_by_track(self) -> dict[str, list[int]]:
+        """Return the positions of the imported Actions, by the name of their NLA track."""
         actions: dict[str, dict[int, None]] = {}
         for block in list(self._blocks):
             for owner in (block, getattr(block, "node_tree", None)):
@@ -94,8 +104,8 @@ class RecordWriter:
         return {name: list(blocks) for name, blocks in actions.items()}
 
 
-def objects_of(gltf: Any, index: int) -> Iterator[Any]:
-    """A node's own object, and those that the importer moved its content to."""
+def objects_of(gltf: StockImporter, index: int) -> Iterator[Object]:
+    """Yield a node's own object, and those that the importer moved its content to."""
     moved = (f"{index}.{part}" for part in ("mesh", "skinned", "camera", "light"))
     instances = (id_ for id_ in gltf.vnodes[index].children if gltf.vnodes[id_].type == INSTANCE)
     for id_ in (index, *moved, *instances):

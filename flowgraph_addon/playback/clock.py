@@ -21,25 +21,32 @@ _starts = file_state.part(SavedStarts)
 
 
 class Clock(NamedTuple):
+    """Converts between a scene's frames and the seconds of a run."""
+
     start: int
     """The frame at time zero."""
     fps: float
 
     @classmethod
     def of(cls, scene: Scene) -> "Clock":
+        """Return the clock of a scene's start frame and frame rate."""
         start = _starts.by_scene.get(scene.session_uid, scene.frame_start)
         return cls(start, scene.render.fps / scene.render.fps_base)
 
     def seconds(self, frame: float) -> float:
+        """Return the time of a run at a frame. It is zero before the start frame."""
         return max(frame - self.start, 0) / self.fps
 
     def frame(self, seconds: float) -> float:
+        """Return the frame, with its fraction, at a time of a run."""
         return self.start + seconds * self.fps
 
 
 def note_saved_starts() -> None:
-    """`blender -b file -s 100 -a` renders a later part by changing the start frame once the file
-    is open. That must not move time zero.
+    """Remember each scene's start frame, if the command line is about to change it.
+
+    `blender -b file -s 100 -a` renders a later part by changing the start frame once the file is
+    open. That must not move time zero.
     """
     own = sys.argv[: sys.argv.index("--")] if "--" in sys.argv else sys.argv
     if bpy.app.background and ("-s" in own or "--frame-start" in own):

@@ -1,52 +1,60 @@
 """What Flowgraph does when Blender changes frame, saves, loads, undoes or exports."""
 
 from contextlib import ExitStack
-from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
+from bpy.types import Depsgraph, Scene
 
 from .. import file_state
 from ..compiling.program_sources import forget_sources
 from ..exporting import exporter
+from ..exporting.stock import Settings
 from ..host import start_timer, stop_timer
 from ..storage.takes import on_choice
 from . import bake_records, clock, current_session, shading, takes, timeline, viewport
 
 
-def on_frame(scene: Any, *_: Any) -> None:
+def on_frame(scene: Scene, *_: object) -> None:
+    """Bring the graphs to the new frame, if the scene follows the timeline."""
     timeline.follow(scene)
 
 
-def on_update(_scene: Any, depsgraph: Any) -> None:
+def on_update(_scene: Scene, depsgraph: Depsgraph) -> None:
+    """Note which kinds of data an update of the scene has changed."""
     timeline.note_update()
     if depsgraph.id_type_updated("COLLECTION"):
         forget_sources()
-    if viewport.state.play:
-        viewport.state.play.scene_updated = True
+    if play := viewport.state.play:
+        play.scene_updated = True
 
 
-def before_load(*_: Any) -> None:
+def before_load(*_: object) -> None:
+    """End playback before the open file is replaced."""
     viewport.detach()
     current_session.end()
 
 
-def after_load(*_: Any) -> None:
+def after_load(*_: object) -> None:
+    """Start with an empty state, and follow the timeline if the opened scene does."""
     file_state.replace()
     clock.note_saved_starts()
-    carry_on()
+    resume_playback()
 
 
-def step_aside(*_: Any) -> None:
+def before_undo(*_: object) -> None:
+    """Restore the authored values before an undo or a redo."""
     current_session.suspend()
 
 
-def before_save(*_: Any) -> None:
+def before_save(*_: object) -> None:
+    """Restore the authored values and shading, so that the file keeps nothing of playback."""
     current_session.suspend()
     shading.restore()
 
 
-def carry_on(*_: Any) -> None:
+def resume_playback(*_: object) -> None:
+    """Show the played state again after a save, a load, an undo or an export."""
     forget_sources()
     current_session.resume()
     if current_session.is_playing():
@@ -57,27 +65,30 @@ def carry_on(*_: Any) -> None:
             timeline.follow(bpy.context.scene)
 
 
-def before_export(settings: Any) -> None:
+def before_export(settings: Settings) -> None:
+    """Restore the authored values, and prepare the scene for Blender's glTF exporter."""
     current_session.suspend()
     scene = current_session.scene_of_session()
     if scene := bpy.context.scene if bake_records.set_aside() else scene:
-        # The exporter has chosen its frame, and what was given back may be that of another.
+        # The exporter has chosen its frame, and what was restored may be that of another.
         scene.frame_set(scene.frame_current)
     # The exporter does not call back if it fails.
-    start_timer(_catch_up)
+    start_timer(_resume_if_needed)
     for hooks in exporter.hooks_of(settings):
         hooks.begin(settings)
 
 
-def after_export(settings: Any) -> None:
+def after_export(settings: Settings) -> None:
+    """Finish a glTF export, and resume playback."""
     for hooks in exporter.hooks_of(settings):
         hooks.end(settings)
-    carry_on()
+    resume_playback()
 
 
-def _catch_up() -> None:
+def _resume_if_needed() -> None:
+    """Resume playback if it is still suspended, or has not been started."""
     if current_session.state.is_suspended or current_session.state.session is None:
-        carry_on()
+        resume_playback()
 
 
 HANDLERS = {
@@ -88,23 +99,24 @@ HANDLERS = {
     "render_cancel": timeline.after_render,
     "load_pre": before_load,
     "load_post": after_load,
-    "load_post_fail": carry_on,
+    "load_post_fail": resume_playback,
     "save_pre": before_save,
-    "save_post": carry_on,
-    "save_post_fail": carry_on,
-    "undo_pre": step_aside,
-    "undo_post": carry_on,
-    "redo_pre": step_aside,
-    "redo_post": carry_on,
+    "save_post": resume_playback,
+    "save_post_fail": resume_playback,
+    "undo_pre": before_undo,
+    "undo_post": resume_playback,
+    "redo_pre": before_undo,
+    "redo_post": resume_playback,
 }
 
 
 def register(undo: ExitStack) -> None:
+    """Add the handlers to Blender, and their removal to `undo`."""
     for name, handler in HANDLERS.items():
         getattr(bpy.app.handlers, name).append(persistent(handler))
         undo.callback(getattr(bpy.app.handlers, name).remove, handler)
     on_choice.append(takes.show)
     undo.callback(on_choice.clear)
     # The open file may hold a played pose, and its data is out of reach while registering.
-    start_timer(_catch_up)
-    undo.callback(stop_timer, _catch_up)
+    start_timer(_resume_if_needed)
+    undo.callback(stop_timer, _resume_if_needed)

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 from itertools import compress
-from typing import Any
+
+from bpy.types import Event
 
 from ...core.runtime.inputs import MODIFIERS
 from .running_asset import RunningAsset
@@ -46,30 +47,37 @@ CODES = {
 
 
 class Keyboard:
+    """Passes keys to the graphs that listen for them, and remembers which are down."""
+
     def __init__(self) -> None:
         self._held: dict[str, list[RunningAsset]] = {}
         """By code, the assets that were told that it is down."""
 
-    def take(self, event: Any, assets: Iterable[RunningAsset]) -> bool:
-        """Says whether a graph has a use for it. A key comes up for whoever saw it go down."""
+    def take(self, event: Event, assets: Iterable[RunningAsset]) -> bool:
+        """Pass a press or release on, and return whether a graph uses it.
+
+        A release goes to the assets that were given the press.
+        """
         code, flags = CODES[event.type], (event.shift, event.ctrl, event.alt, event.oskey)
         held = list(compress(MODIFIERS, flags))
         if event.value == "RELEASE":
-            takers = self._held.pop(code, [])
-            for running in takers:
+            listeners = self._held.pop(code, [])
+            for running in listeners:
                 running.player.key_up(code, modifiers=held)
-            return bool(takers)
+            return bool(listeners)
         is_repeat = code in self._held
-        takers = self._held.get(code) or [each for each in assets if each.player.wants("key", code)]
-        for running in takers:
-            self._held[code] = takers
+        listeners = self._held.get(code) or [
+            each for each in assets if each.player.wants("key", code)
+        ]
+        for running in listeners:
+            self._held[code] = listeners
             if not (is_repeat and running.is_held):  # Repeats would pile up behind a breakpoint.
                 running.player.key_down(code, event.unicode or None, is_repeat, held)
-        return bool(takers)
+        return bool(listeners)
 
-    def let_go(self) -> None:
-        """A window that loses the focus never hears of its keys again."""
-        for code, takers in self._held.items():
-            for running in takers:
+    def release_all(self) -> None:
+        """Release every key that is down, for a window that loses the focus."""
+        for code, listeners in self._held.items():
+            for running in listeners:
                 running.player.key_up(code)
         self._held.clear()

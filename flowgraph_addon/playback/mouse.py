@@ -1,23 +1,24 @@
 """The mouse during Play: what it points at, what it hovers over, and its cursor."""
 
-from typing import Any
-
 import bpy
 
+from ...core.runtime.inputs import LEFT
 from ...core.scene.model import HOVERABLE, SELECTABLE
 from . import mouse_buttons, picking, views
 from .running_asset import RunningAsset
 
 
 class Mouse:
+    """The mouse in Play's window, which is known by its address."""
+
     def __init__(self, window: int) -> None:
         self._window = window
         self.at: tuple[int, int] | None = None
         self._moved_to: tuple[int, int] | None = None
-        """Where the graphs last heard that it is."""
+        """The position that the graphs were given last."""
         self._region = 0
-        """The address of the viewport that it was in last."""
-        self._aim: Any = None
+        """The address of the viewport that the mouse was in last."""
+        self._aim: object = None
         """The ray and the state that the present hover was found with."""
         self.has_hand = False
 
@@ -31,7 +32,7 @@ class Mouse:
         return picking.Ray(*view.ray(self.at))
 
     def view(self) -> views.View | None:
-        """The viewport that it was in last, or else the largest."""
+        """Return the viewport that the mouse was in last, or else the largest."""
         window = views.window_at(self._window)
         return max(
             views.views(window) if window else (),
@@ -40,17 +41,18 @@ class Mouse:
         )
 
     def cast(self, assets: list[RunningAsset], ray: picking.Ray | None) -> list[picking.Hit]:
+        """Return what a ray hits in the scene of the mouse's window."""
         if ray is None:
             return []
         with bpy.context.temp_override(window=views.window_at(self._window) or bpy.context.window):
             return picking.cast(assets, bpy.context.evaluated_depsgraph_get(), ray)
 
     def look_again(self) -> None:
-        """What lies under it may have changed."""
+        """Have the next `hover` cast its ray anew, as what is under the mouse may have changed."""
         self._aim = None
 
     def hover(self, assets: list[RunningAsset], is_paused: bool) -> None:
-        """Hover follows the mouse, the view, and whatever moves or changes under them."""
+        """Tell the graphs what is under the mouse, if it, the view or the scene has changed."""
         ray = self.ray()
         flags = [running.pickability() for running in assets] if ray else []
         if (ray, flags) == self._aim:
@@ -59,30 +61,34 @@ class Mouse:
         hits = self.cast(assets, ray)
         if ray and self.at != self._moved_to and not is_paused:
             self._moved_to = self.at
-            mouse_buttons.give(assets, "move", 0, ray, hits)
+            mouse_buttons.give(assets, "move", LEFT, ray, hits)
         if not (is_paused or give_hover(assets, hits)):
             self.look_again()
-        hovered, selected = picking.first(hits, HOVERABLE), picking.first(hits, SELECTABLE)
-        self.set_hand(
-            any(a.player.reacts_to_hover(n) for a, n in (hovered.nodes.items() if hovered else ()))
-            or any(
-                a.player.reacts_to_select(n)
-                for a, n in (selected.nodes.items() if selected else ())
-            )
-        )
+        self.set_hand(_is_interactive(hits))
 
     def set_hand(self, has_hand: bool) -> None:
+        """Show the pointing hand as the cursor, or restore the usual cursor."""
         if has_hand != self.has_hand and (window := views.window_at(self._window)):
             self.has_hand = has_hand
             if has_hand:
-                cursors = window.bl_rna.functions["cursor_set"].parameters["cursor"].enum_items
+                function = window.bl_rna.functions["cursor_set"]  # type: ignore[attr-defined]
+                cursors = function.parameters["cursor"].enum_items
                 window.cursor_modal_set("HAND_POINT" if "HAND_POINT" in cursors else "HAND")
             else:
                 window.cursor_modal_restore()
 
 
+def _is_interactive(hits: list[picking.Hit]) -> bool:
+    """Whether a graph reacts to hovering over, or to clicking, what a ray has hit."""
+    hovered, selected = picking.first(hits, HOVERABLE), picking.first(hits, SELECTABLE)
+    if hovered and any(each.player.reacts_to_hover(n) for each, n in hovered.nodes.items()):
+        return True
+    nodes = selected.nodes.items() if selected else ()
+    return any(each.player.reacts_to_select(n) for each, n in nodes)
+
+
 def give_hover(assets: list[RunningAsset], hits: list[picking.Hit]) -> bool:
-    """Tell each asset what is hovered. Returns False if the debugger holds one that has to hear."""
+    """Tell each asset what is hovered. Return False if the debugger has paused one to be told."""
     hit, is_given = picking.first(hits, HOVERABLE), True
     for running in assets:
         node = hit.nodes.get(running) if hit else None

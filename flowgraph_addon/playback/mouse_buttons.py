@@ -17,7 +17,7 @@ def give(
     ray: picking.Ray | None,
     hits: list[picking.Hit],
 ) -> bool:
-    """Says whether a graph has a use for it."""
+    """Pass a "press", "release" or "move" of the mouse on. Return whether a graph uses it."""
     hit, is_used = picking.first(hits, SELECTABLE), False
     for running in assets:
         player = running.player
@@ -29,7 +29,7 @@ def give(
         to_asset = running.sync.bound.space().inverted_safe()
         point = to_asset @ hit.point if hit and node is not None else None
         if running.adapter.plays_in_a_plane and ray:
-            ends = to_asset @ ray[0], to_asset @ (ray[0] + ray[1])
+            ends = to_asset @ ray.origin, to_asset @ (ray.origin + ray.direction)
             point = geometry.intersect_line_plane(*ends, (0, 0, 0), (0, 0, 1)) or point
         player.give(player.inputs.mouse(kind, node, point[:] if point else None, 0, button))
         is_used = True

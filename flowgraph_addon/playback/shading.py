@@ -1,9 +1,9 @@
-"""Lends viewports the shading that shows what a graph does, and puts theirs back."""
+"""Switches viewports to the shading that shows what a graph does, and restores their own."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import bpy
+from bpy.types import Window
 
 from .. import file_state
 from .running_asset import RunningAsset
@@ -18,21 +18,22 @@ CLUTTER = ("show_relationship_lines", "show_extras", "show_bones", "show_cursor"
 class OwnShading:
     """By the address of a viewport: the settings that Play has overridden."""
 
-    by_viewport: dict[int, dict[Setting, Any]] = field(default_factory=dict)
+    by_viewport: dict[int, dict[Setting, object]] = field(default_factory=dict)
 
 
 _own = file_state.part(OwnShading)
 
 
-def override(window: Any, assets: list[RunningAsset]) -> None:
-    wanted: dict[Setting, Any] = {("overlay", name): False for name in CLUTTER}
+def override(window: Window, assets: list[RunningAsset]) -> None:
+    """Hide clutter in a window's viewports, and show materials and lights if graphs change them."""
+    wanted: dict[Setting, object] = {("overlay", name): False for name in CLUTTER}
     changed = [running.sync.pointers[slot] for running in assets for slot in running.changes]
     if lighting := any(map(_changes_lighting, assets)):
         wanted["shading", "use_scene_lights"] = True
     has_variants = any(n.material is not None for a in assets for n in a.program.scene_map.nodes)
     if lighting or has_variants or any(pointer.startswith("/materials/") for pointer in changed):
         wanted["shading", "type"] = "MATERIAL"
-    for space in (view.area.spaces.active for view in views(window)):
+    for space in (view.space for view in views(window)):
         own = _own.by_viewport.setdefault(space.as_pointer(), {})
         for (part, name), value in wanted.items():
             present = getattr(getattr(space, part), name)
@@ -42,6 +43,7 @@ def override(window: Any, assets: list[RunningAsset]) -> None:
 
 
 def restore() -> None:
+    """Give every viewport back the settings that Play has overridden."""
     areas = (
         (area for screen in bpy.data.screens for area in screen.areas) if _own.by_viewport else ()
     )
@@ -52,6 +54,7 @@ def restore() -> None:
 
 
 def _changes_lighting(running: RunningAsset) -> bool:
+    """Whether a graph can change a light's settings, or move or hide a light."""
     bound, pointers = running.sync.bound, [running.sync.pointers[slot] for slot in running.changes]
     moved = {int(pointer.split("/")[2]) for pointer in pointers if pointer.startswith("/nodes/")}
     nodes = range(len(bound.map.nodes)) if moved else ()

@@ -4,7 +4,10 @@ import tempfile
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from aud import Sound as Samples
 
 try:
     aud: Any = import_module("aud")
@@ -12,7 +15,7 @@ except ImportError:  # Some builds of Blender lack it.
     aud = None
 
 
-def decode(data: bytes) -> Any:
+def decode(data: bytes) -> "Samples | None":
     """Return the samples of a sound file as an `aud.Sound`, or None if Blender cannot read it."""
     if aud is None:
         return None
@@ -20,5 +23,6 @@ def decode(data: bytes) -> Any:
     with tempfile.TemporaryDirectory(prefix="flowgraph-", ignore_cleanup_errors=True) as folder:
         (path := Path(folder, "sound")).write_bytes(data)
         with suppress(aud.error):
-            return aud.Sound(str(path)).cache()
+            samples: Samples = aud.Sound(str(path)).cache()
+            return samples
     return None

@@ -1,35 +1,41 @@
 """Shows what a graph spawns as objects, which last only as long as the played pose."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeGuard
 
 import bpy
+from bpy.types import Collection, Object
 from mathutils import Matrix, Quaternion
 
 from ...core.runtime.state import State
 from ..bindings.binding import BindingContext
 from ..bindings.fields import GONE
-from ..compiling.format_adapter import FormatAdapter
+from ..compiling.format_adapter import FormatAdapter, SpawnedPose
+from ..nodes.typed_api import given
 from ..scene_map.blocks import TEMPORARY
 from ..scene_map.copying import clear_own_data
 
 
 class SpawnedCopy(NamedTuple):
+    """A spawned instance, with the object that it copies and the collection that it is in."""
+
     id: int
-    original: Any
-    collection: Any
+    original: Object
+    collection: Collection
 
 
 class SpawnedObjects:
+    """Keeps one temporary object for each instance that a graph has spawned."""
+
     def __init__(self, bound: BindingContext, adapter: FormatAdapter, holder: int) -> None:
         """`holder` is the id of the collection that the objects go into."""
         self._collection = bound.blocks.get(holder)
         self._context, self._adapter = bound, adapter
-        self._shown: dict[int, tuple[Any, Any]] = {}
+        self._shown: dict[int, tuple[SpawnedPose, Object | None]] = {}
         """By instance: what is shown of it, and its object, if it could have one."""
 
     def show(self, state: State) -> bool:
-        """Says whether anything changed."""
+        """Add, move and remove objects to match a state. Return whether anything changed."""
         wanted, shown = {each.id: each for each in self._adapter.spawned(state)}, self._shown
         if not (wanted or shown):
             return False
@@ -49,22 +55,20 @@ class SpawnedObjects:
                 x, y, z, w = each.rotation
                 pose = Matrix.LocRotScale(each.translation, Quaternion((w, x, y, z)), each.scale)
                 block.matrix_basis = space @ pose @ space.inverted()
-                block.color[3] = each.alpha
+                block.color[3] = each.alpha  # type: ignore[index]
         return bool(stale or changed)
 
-    def shown(self) -> Iterator[tuple[SpawnedCopy, Any]]:
-        """Each instance that has an object, with that object."""
+    def shown(self) -> Iterator[tuple[SpawnedCopy, Object]]:
+        """Yield each instance that has an object, with that object."""
         for each, block in self._shown.values():
-            if _exists(block):
-                yield (
-                    SpawnedCopy(each.id, self._original(each.template), self._collection),
-                    block,
-                )
+            if _exists(block) and (original := self._original(each.template)):
+                yield SpawnedCopy(each.id, original, self._collection), block
 
-    def _original(self, template: int) -> Any:
+    def _original(self, template: int) -> Object | None:
         return self._context.carrier(template)
 
-    def _copy(self, template: int) -> Any:
+    def _copy(self, template: int) -> Object | None:
+        """Return a temporary copy of a node's object, or None if the node has none."""
         if (original := self._original(template)) is None:
             return None
         block = plain_copy(original, self._collection)
@@ -72,9 +76,9 @@ class SpawnedObjects:
         return block
 
 
-def plain_copy(original: Any, collection: Any) -> Any:
-    """It looks like the original, but nothing moves it."""
-    block = original.copy()
+def plain_copy(original: Object, collection: Collection) -> Object:
+    """Add a copy of an object to a collection, without parent, animation or constraints."""
+    block = given(original.copy())
     clear_own_data(block)
     for adapter in FormatAdapter.every():
         adapter.clear_copy(block)
@@ -86,7 +90,8 @@ def plain_copy(original: Any, collection: Any) -> Any:
     return block
 
 
-def _exists(block: Any) -> bool:
+def _exists(block: Object | None) -> TypeGuard[Object]:
+    """Whether there is an object, and the user has not deleted it."""
     try:
         return bool(block and block.name)
     except GONE:

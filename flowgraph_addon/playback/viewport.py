@@ -1,4 +1,4 @@
-"""Play: the session in real time, with the mouse as its controller."""
+"""Play: starts, steps and stops the session, and runs it in real time on a timer."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -6,26 +6,24 @@ from time import perf_counter
 from typing import Any
 
 import bpy
+from bpy.types import Context, Timer, Window
 
 from ...core import Camera, Debugger
-from ...core.runtime.inputs import LEFT
 from .. import file_state
 from ..host import stop_timer
+from ..nodes.typed_api import given
 from . import (
     camera,
-    clicks,
     current_session,
     debugging,
     live_edits,
-    mouse_buttons,
-    picking,
     shading,
     takes,
     timeline,
     views,
 )
 from .keyboard import Keyboard
-from .mouse import Mouse, give_hover
+from .mouse import Mouse
 from .running_asset import RunningAsset
 from .session import Session
 
@@ -37,6 +35,8 @@ BUSY = 0.03
 
 @dataclass
 class ViewportPlay:
+    """One run of Play: its session, its window and the state of its input devices."""
+
     session: Session
     window: int
     """The window's address, or 0 where there is none."""
@@ -44,15 +44,20 @@ class ViewportPlay:
     is_paused: bool
     mouse: Mouse
     clock: float = field(default_factory=perf_counter)
-    wake_timer: Any = None
-    """The timer that sends the window an event, until the mouse is taken."""
+    """The real time up to which the graphs have been stepped."""
+    wake_timer: Timer | None = None
+    """The timer that sends the window an event, until the modal operator has started."""
     keyboard: Keyboard = field(default_factory=Keyboard)
     scene_updated: bool = False
-    shown: Any = None
+    """Whether Blender has updated the scene since the last step."""
+    shown: object = None
+    """A summary of what the sidebar showed last. The sidebar is redrawn when that changes."""
 
 
 @dataclass
 class ViewportState:
+    """The Play of the open file."""
+
     play: ViewportPlay | None = None
     """None unless Play is running or paused."""
 
@@ -60,22 +65,28 @@ class ViewportState:
 state = file_state.part(ViewportState)
 
 
-def start(context: Any, records: bool, paused: bool, stepping: int = 0) -> Session:
-    """Begin at frame 0, or at the first node of the asset whose id `stepping` is.
+def active_play() -> ViewportPlay | None:
+    """Return the running Play, or None while it is stopped or suspended for a save or an undo."""
+    return None if current_session.state.is_suspended else state.play
+
+
+def start(context: Context, records: bool, paused: bool, stepping: int = 0) -> Session:
+    """Start Play at frame 0, or at the first node of the asset whose id is `stepping`.
 
     Without a window nothing moves but by `step`.
     """
     detach()
-    session = current_session.begin(context.scene, on_timeline=False)
+    session = current_session.begin(given(context.scene), on_timeline=False)
     if not session.assets:
         stop()
         return session
-    window = None if bpy.app.background else context.window or context.window_manager.windows[0]
+    manager = given(context.window_manager)
+    window = None if bpy.app.background else context.window or manager.windows[0]
     address = window.as_pointer() if window else 0
-    state.play = ViewportPlay(session, address, records, paused, Mouse(address))
+    state.play = play = ViewportPlay(session, address, records, paused, Mouse(address))
     if window:
         shading.override(window, session.assets)
-        state.play.wake_timer = context.window_manager.event_timer_add(0.001, window=window)
+        play.wake_timer = manager.event_timer_add(0.001, window=window)
         bpy.app.timers.register(_on_timer)
     debugging.sync()
     for running in session.assets:
@@ -86,7 +97,7 @@ def start(context: Any, records: bool, paused: bool, stepping: int = 0) -> Sessi
 
 
 def stop() -> None:
-    """End Play, keep the take if it was recording, and give the scene back."""
+    """End Play, keep the take if it was recording, and restore the scene."""
     scene, ended = current_session.scene_of_session(), state.play
     detach()
     current_session.end()
@@ -97,22 +108,31 @@ def stop() -> None:
     views.redraw(sidebar_only=False)
 
 
-def detach() -> None:
-    """Let go of the window."""
+def stop_if_playing() -> None:
+    """Stop Play before an edit that needs the scene as authored. The timeline is left alone."""
     if state.play:
-        state.play.mouse.set_hand(False)
-        _remove_wake_timer(state.play)
+        stop()
+
+
+def detach() -> None:
+    """Remove Play's timers, cursor and shading from the window, without ending the session."""
+    if play := state.play:
+        play.mouse.set_hand(False)
+        _remove_wake_timer(play)
     state.play = None
     shading.restore()
     stop_timer(_on_timer)
 
 
 def override_shading() -> None:
-    if state.play and (window := views.window_at(state.play.window)):
-        shading.override(window, state.play.session.assets)
+    """Give the viewports of Play's window the shading that shows what the graphs change."""
+    play = state.play
+    if play and (window := views.window_at(play.window)):
+        shading.override(window, play.session.assets)
 
 
 def restart_by_event() -> bool:
+    """Restart a graph that has an event for that, and return whether there is one."""
     if not (state.play and current_session.restart_by_event()):
         return False
     debugging.sync()
@@ -121,128 +141,67 @@ def restart_by_event() -> bool:
 
 
 def step() -> None:
-    if state.play and not current_session.state.is_suspended:
-        _follow_edits(state.play)
-        for running in state.play.session.assets:
+    """Advance every graph by one step, and show the result."""
+    if play := active_play():
+        _follow_edits(play)
+        for running in play.session.assets:
             running.look_for_edits()
-        state.play.session.advance(_active_camera)
-        _present(state.play)
+        play.session.advance(_active_camera)
+        _present(play)
 
 
 def resume() -> None:
-    if state.play:
-        state.play.is_paused = False
-        state.play.mouse.look_again()
-        if state.play.session.paused:
+    """Continue after a pause or a breakpoint."""
+    if play := state.play:
+        play.is_paused = False
+        play.mouse.look_again()
+        if play.session.paused:
             step()
 
 
 def move(debugger: Debugger, how: Callable[[Debugger], None]) -> None:
-    """Step. Where that leads nowhere yet, play goes on until it does."""
-    if state.play and not current_session.state.is_suspended:
+    """Make a debugger step. If the step reaches no node yet, Play goes on until it does."""
+    if play := active_play():
         how(debugger)
-        state.play.is_paused = False
-        state.play.mouse.look_again()
+        play.is_paused = False
+        play.mouse.look_again()
         refresh()
 
 
 def refresh() -> None:
-    """After an input from elsewhere."""
-    if state.play and not current_session.state.is_suspended:
-        state.play.session.collect()
-        _present(state.play)
-
-
-def click(mouse: tuple[int, int], button: int = 0) -> bool:
-    """Press on, and select, what is under the mouse. Says whether a graph has a use for that."""
-    if state.play is None or current_session.state.is_suspended:
-        return False
-    state.play.mouse.at, assets = mouse, state.play.session.assets
-    state.play.mouse.hover(assets, state.play.is_paused)
-    ray = state.play.mouse.ray()
-    if ray is None:
-        return False
-    return _press(state.play, ray, button)
-
-
-def click_along(ray: picking.Ray) -> None:
-    """Click what a ray meets, as the left mouse button would."""
-    if state.play and not current_session.state.is_suspended:
-        _press(state.play, ray, LEFT)
-        _release(state.play, ray, LEFT)
-
-
-def hover_along(ray: picking.Ray) -> None:
-    """Hover what a ray meets, until the mouse or another ray points elsewhere."""
-    if state.play and not current_session.state.is_suspended:
-        assets = state.play.session.assets
-        hits = state.play.mouse.cast(assets, ray)
-        mouse_buttons.give(assets, "move", LEFT, ray, hits)
-        give_hover(assets, hits)
-        refresh()
-
-
-def _press(play: ViewportPlay, ray: picking.Ray, button: int) -> bool:
-    assets = play.session.assets
-    hits = play.mouse.cast(assets, ray)
-    made = clicks.Click(assets, hits, ray.origin) if button == LEFT and assets else None
-    is_used = mouse_buttons.give(assets, "press", button, ray, hits)
-    if made:
-        play.session.click = made
-        is_used |= made.give()
-    refresh()
-    return is_used
-
-
-def _release(play: ViewportPlay, ray: picking.Ray | None, button: int) -> None:
-    assets = play.session.assets
-    mouse_buttons.give(assets, "release", button, ray, play.mouse.cast(assets, ray))
-    refresh()
-
-
-def release(button: int) -> None:
-    if state.play and not current_session.state.is_suspended:
-        _release(state.play, state.play.mouse.ray(), button)
-
-
-def key(event: Any) -> bool:
-    """A key goes down for the graphs only while the mouse is over a viewport."""
-    if state.play is None or current_session.state.is_suspended:
-        return False
-    state.play.mouse.at = (event.mouse_x, event.mouse_y)
-    is_used = state.play.keyboard.take(
-        event, state.play.session.assets if state.play.mouse.ray() else ()
-    )
-    refresh()
-    return is_used
+    """Show what the graphs have done in answer to an input between two steps."""
+    if play := active_play():
+        play.session.collect()
+        _present(play)
 
 
 def _on_timer() -> float | None:
-    if state.play is None:
+    """Run the steps that are due. Return the seconds until the next, or None once Play is over."""
+    if (play := state.play) is None:
         return None
     if current_session.state.is_suspended:
-        return state.play.session.step
-    window, session = views.window_at(state.play.window), state.play.session
+        return play.session.step
+    window, session = views.window_at(play.window), play.session
     has_view = window and any(space and space.type == "VIEW_3D" for space in views.spaces(window))
-    if not (has_view and window.scene.session_uid == session.scene_uid):
+    if not (window and has_view and given(window.scene).session_uid == session.scene_uid):
         stop()
         return None
     try:
-        _take_mouse(state.play, window)
-        _run(state.play)
+        _start_modal_operator(play, window)
+        _run(play)
     except BaseException:
         stop()
         raise
-    return max(state.play.clock + _interval(session) - perf_counter(), 0.001)
+    return max(play.clock + _interval(session) - perf_counter(), 0.001)
 
 
 def _interval(session: Session) -> float:
-    """The real seconds from one step to the next."""
+    """Return the real seconds from one step to the next."""
     return float(session.step / debugging.settings().speed)
 
 
-def _take_mouse(play: ViewportPlay, window: Any) -> None:
-    """Waits until the window has handled an event.
+def _start_modal_operator(play: ViewportPlay, window: Window) -> None:
+    """Start the operator that takes the input, once the window has handled an event.
 
     Disabling an add-on leaves its modal handlers dead in the window until then, and Blender 4.3
     crashes when a handler is added beside a dead one.
@@ -261,6 +220,7 @@ def _remove_wake_timer(play: ViewportPlay) -> None:
 
 
 def _run(play: ViewportPlay) -> None:
+    """Take in the user's edits and the hover, and step the graphs up to the present time."""
     session, now, interval = play.session, perf_counter(), _interval(play.session)
     _follow_edits(play)
     if play.scene_updated:
@@ -279,6 +239,7 @@ def _run(play: ViewportPlay) -> None:
 
 
 def _follow_edits(play: ViewportPlay) -> None:
+    """Recompile the programs whose trees have been edited during Play."""
     scene = current_session.scene_of_session()
     if scene and live_edits.follow_edits(play.session, scene):
         override_shading()
@@ -286,20 +247,22 @@ def _follow_edits(play: ViewportPlay) -> None:
 
 
 def _present(play: ViewportPlay) -> None:
+    """Write the graphs' state to the scene, and redraw the sidebar if it has something new."""
     session = play.session
     session.show()
     play.is_paused |= bool(session.paused)
     for running in session.assets:
         running.sounds.hold(play.is_paused)
     found = [len(list(session.diagnostics(running.uid))) for running in session.assets]
-    news = (session.lines_logged, found, session.click, play.is_paused and session.time)
-    if news != play.shown:
-        play.shown = news
+    summary = (session.lines_logged, found, session.click, play.is_paused and session.time)
+    if summary != play.shown:
+        play.shown = summary
         views.redraw(sidebar_only=True)
 
 
 def _active_camera(running: RunningAsset, frame: float) -> Camera | None:
+    """Return the view that the mouse was in last as a camera, or else the scene's camera."""
     view = state.play.mouse.view() if state.play else None
     if view is None:
         return camera.from_scene(running, frame)
-    return camera.from_view(running, view.area.spaces.active, view.region.data)
+    return camera.from_view(running, view.space, view.region_view)

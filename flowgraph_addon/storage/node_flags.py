@@ -32,6 +32,7 @@ class StoredFlags:
 
 
 def properties() -> list[tuple[type[Owner], str, object]]:
+    """Return the owner, name and definition of the properties that hold the flags."""
     about = "The glTF node flags that it was imported with"
     return [
         (owner, PROPERTY, bpy.props.StringProperty(description=about, options={"HIDDEN"}))
@@ -44,7 +45,7 @@ def has_flags(owner: Owner) -> bool:
 
 
 def read(owner: Owner) -> StoredFlags:
-    """The flags stored on an object or bone. Damaged ones, or a newer format, count as none."""
+    """Return the flags of an object or bone. Damaged ones, or a newer format, count as none."""
     with suppress(ValueError, TypeError):
         stored = {**json.loads(getattr(owner, PROPERTY) or "{}")}
         if stored.pop("format", None) == FORMAT:
@@ -53,6 +54,7 @@ def read(owner: Owner) -> StoredFlags:
 
 
 def write(owner: Owner, flags: StoredFlags) -> None:
+    """Replace the flags stored on an object or bone."""
     setattr(owner, PROPERTY, json.dumps({"format": FORMAT, **asdict(flags)}))
 
 
@@ -62,7 +64,7 @@ def allows(owner: Owner | None, flag: str) -> bool:
 
 
 def own_value(owner: Owner, flag: str) -> bool:
-    """A node's own flag. Below an invisible node all is hidden, so the stored value counts."""
+    """Return a node's own flag. Below an invisible node all is hidden, so the stored one counts."""
     if allows(parent_of(owner), flag):
         return _current_value(owner, flag)
     return read(owner).values.get(flag, True)
@@ -81,6 +83,7 @@ def change(block: bpy.types.Object, flag: str, is_on: bool, layer: bpy.types.Vie
 
 
 def store_value(owner: Owner, flag: str, is_on: bool) -> None:
+    """Store one flag, without showing or hiding anything."""
     flags = read(owner)
     flags.values[flag] = is_on
     write(owner, flags)
@@ -98,6 +101,7 @@ def show(block: bpy.types.Object, is_shown: bool, layer: bpy.types.ViewLayer) ->
 
 
 def parent_of(owner: Owner) -> Owner | None:
+    """Return the object or bone that stands for a node's parent, or None."""
     if isinstance(owner, bpy.types.PoseBone):
         armature = owner.id_data
         assert isinstance(armature, bpy.types.Object)
@@ -108,13 +112,14 @@ def parent_of(owner: Owner) -> Owner | None:
 
 
 def ancestry(owner: Owner | None) -> Iterator[Owner]:
-    """An object or bone, followed by its parents."""
+    """Yield an object or bone, and then its parents."""
     while owner is not None:
         yield owner
         owner = parent_of(owner)
 
 
 def _current_value(owner: Owner, flag: str) -> bool:
+    """Return a flag's stored value, or for visibility what Disable in Renders says of it."""
     flags = read(owner)
     if flag == VISIBLE and flags.follows_hide_render and isinstance(owner, bpy.types.Object):
         return not owner.hide_render

@@ -1,4 +1,4 @@
-"""An asset's stored glTF, read."""
+"""Reads the glTF text that an asset stores, and caches the result."""
 
 from functools import lru_cache
 
@@ -19,6 +19,7 @@ _read = file_state.part(ReadSources)
 
 
 def load_source(source: str) -> Asset:
+    """Return the asset that a stored source describes. It is shared, so must not be changed."""
     return _read.load(source)
 
 
@@ -40,7 +41,7 @@ def _parse(source: str) -> gltf.Document:
 
 
 def _break_parent_loops(root: Json) -> None:
-    """Release 1.0 could store a loop of parents. The scene map takes them from Blender anyway."""
+    """Cut each loop of parents, which release 1.0 could store. Blender has the true parents."""
     nodes = objects(root, "nodes")
     lists = (each.get("children") for each in nodes)
     parents = {c: i for i, each in enumerate(lists) if isinstance(each, list) for c in each}

@@ -5,6 +5,7 @@ from typing import Any
 
 import bpy
 from bpy.props import CollectionProperty, IntProperty, StringProperty
+from bpy.types import Context, Event, UILayout
 from bpy_extras.io_utils import ImportHelper
 
 from ...core import FlowgraphError
@@ -15,6 +16,7 @@ from ..compiling.format_adapter import adapters_of
 from ..compiling.lost_targets import named_by
 from ..compiling.objects import PointerTargets
 from ..importing import attaching
+from ..nodes.typed_api import Status, given
 from ..playback import viewport
 from ..storage.import_record import bind, read_record
 from ..storage.stored import StoredAsset, assets_in
@@ -32,13 +34,13 @@ class AttachGraph(bpy.types.Operator, ImportHelper):  # type: ignore[misc]
         name="File Path", description="The file that has the graph", subtype="FILE_PATH"
     )
 
-    def execute(self, context: Any) -> Any:
+    def execute(self, context: Context) -> Status:
         try:
             document, path = open_asset(self.filepath), Path(self.filepath)
             for adapter in adapters_of(each.traits for each in formats_in(document.json)):
                 if result := adapter.attach_itself(self, context, path):
                     return result
-            stored = attaching.attach(context.scene, path.stem, document)
+            stored = attaching.attach(given(context.scene), path.stem, document)
         except FlowgraphError as fault:
             self.report({"ERROR"}, f"Nothing was attached. {fault.diagnostics[0].plain_text()}")
             return {"CANCELLED"}
@@ -51,16 +53,27 @@ class AttachGraph(bpy.types.Operator, ImportHelper):  # type: ignore[misc]
 
 
 class BindingRow(bpy.types.PropertyGroup):
+    """One name that a graph uses, with the data-block or bone chosen for it."""
+
     pointer: StringProperty()
     block: StringProperty(name="Bound To", description="What the graph acts on under this name")
     bone: StringProperty(name="Bone", description="A bone to use instead of the whole armature")
 
 
 class BindingList(bpy.types.UIList):
+    """The list in the Bindings dialog, with a search field for each name."""
+
     bl_idname = "FLOWGRAPH_UL_bindings"
 
     def draw_item(  # type: ignore[override]
-        self, context: Any, layout: Any, _d: Any, item: Any, _i: Any, _a: Any, _p: Any
+        self,
+        context: Context,
+        layout: UILayout,
+        _data: object,
+        item: BindingRow,
+        _icon: int,
+        _active_data: object,
+        _active_property: str,
     ) -> None:
         kind, row = item.pointer.rpartition("/")[0], layout.split(factor=0.4)
         is_missing = not item.block and kind != ANIMATIONS
@@ -74,7 +87,7 @@ class BindingList(bpy.types.UIList):
             attaching.DATA[kind],
             text="",
         )
-        if kind == NODES and (found := context.scene.objects.get(item.block)) and found.pose:
+        if kind == NODES and (found := given(context.scene).objects.get(item.block)) and found.pose:
             row.prop_search(item, "bone", found.data, "bones", text="")
 
 
@@ -89,11 +102,11 @@ class EditBindings(bpy.types.Operator):
     row: IntProperty(name="Name", description="What the graph calls it")
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         cls.poll_message_set("The scene has no imported or attached graph")
-        return bool(assets_in(context.scene))
+        return bool(assets_in(given(context.scene)))
 
-    def invoke(self, context: Any, _event: Any) -> Any:
+    def invoke(self, context: Context, event: Event) -> Status:
         stored = self._stored(context)
         try:
             asset, record = stored.load_source(), read_record(stored)
@@ -104,7 +117,7 @@ class EditBindings(bpy.types.Operator):
         for pointer in named_by(filter(None, asset.graphs), record):
             kind, _, index = pointer.rpartition("/")
             row, (block, bone) = self.rows.add(), blocks.at(pointer)
-            is_there = block and (kind != NODES or block.name in context.scene.objects)
+            is_there = block and (kind != NODES or block.name in given(context.scene).objects)
             row.name = printable(
                 names[kind][int(index)] or f"{kind.rpartition('/')[2][:-1]} {index}"
             )
@@ -113,10 +126,10 @@ class EditBindings(bpy.types.Operator):
                 block.name if block and is_there else "",
                 bone,
             )
-        return context.window_manager.invoke_props_dialog(self, width=520)
+        return given(context.window_manager).invoke_props_dialog(self, width=520)
 
-    def draw(self, _context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = given(self.layout)
         if not self.rows:
             layout.label(
                 text="The graph names no object, material or Action. Nothing needs binding."
@@ -125,9 +138,8 @@ class EditBindings(bpy.types.Operator):
         layout.label(text="Bind each name in the graph to something in this scene.")
         layout.template_list("FLOWGRAPH_UL_bindings", "", self, "rows", self, "row", rows=10)
 
-    def execute(self, context: Any) -> Any:
-        if viewport.state.play:
-            viewport.stop()
+    def execute(self, context: Context) -> Status:
+        viewport.stop_if_playing()
         stored = self._stored(context)
         blocks, choices = PointerTargets(read_record(stored)), []
         for row in self.rows:
@@ -143,8 +155,9 @@ class EditBindings(bpy.types.Operator):
         bind(stored, choices)
         return {"FINISHED"}
 
-    def _stored(self, context: Any) -> StoredAsset:
-        assets, chosen = assets_in(context.scene), chosen_source(context)
+    def _stored(self, context: Context) -> StoredAsset:
+        """Return the asset that `asset` names, or the one that the panels show, or the first."""
+        assets, chosen = assets_in(given(context.scene)), chosen_source(context)
         named = (
             each for each in assets if each.session_uid == (self.asset or (chosen and chosen.uid))
         )

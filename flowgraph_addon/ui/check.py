@@ -3,10 +3,10 @@
 import json
 from dataclasses import dataclass, field
 from math import ceil
-from typing import Any
 
 import bpy
 from bpy.props import IntProperty
+from bpy.types import Context
 
 from ...core.check.checker import Options
 from ...core.check.reports.summaries import figures, sentence
@@ -15,10 +15,11 @@ from ...core.diagnostics import plural
 from .. import checking, file_state
 from ..compiling.objects import objects_for
 from ..compiling.program_sources import sources_in
+from ..nodes.typed_api import Status, button, given
 from ..playback import current_session, takes, timeline, viewport
 from ..playback.clock import Clock
 from .panels import AssetPanel
-from .settings import chosen_source
+from .settings import chosen_source, settings_in
 from .transport import AssetOperator
 from .widgets import ICONS, paragraph, select
 
@@ -36,7 +37,8 @@ class CheckResults:
 _results = file_state.part(CheckResults)
 
 
-def _chosen_result(context: Any) -> Result | None:
+def _chosen_result(context: Context) -> Result | None:
+    """Return what Check found in the program that the panels show, if it has run."""
     source = chosen_source(context)
     return _results.by_asset.get(source.uid) if source else None
 
@@ -46,31 +48,33 @@ class CheckOperator(AssetOperator):
 
     bl_idname, bl_label = "flowgraph.check", "Check"
 
-    def execute(self, context: Any) -> Any:
-        if viewport.state.play:
-            viewport.stop()
+    def execute(self, context: Context) -> Status:
+        viewport.stop_if_playing()
         _results.by_asset.clear()
-        options = Options(context.scene.flowgraph.seed)
-        for source in {each.uid: each for each in sources_in(context.scene)}.values():
-            result = checking.check_source(source, context.scene, options)
+        scene = given(context.scene)
+        options = Options(settings_in(scene).seed)
+        for source in {each.uid: each for each in sources_in(scene)}.values():
+            result = checking.check_source(source, scene, options)
             result["diagnostics"].sort(key=lambda each: each["code"].startswith("repair-"))
             _results.by_asset[source.uid] = result
-        timeline.follow(context.scene)
+        timeline.follow(scene)
         count = sum(len(each["diagnostics"]) for each in _results.by_asset.values())
         self.report({"INFO"}, plural(count, "finding"))
         return {"FINISHED"}
 
 
 class FindingOperator(bpy.types.Operator):
+    """The base of the operators that act on one finding, given by its index."""
+
     bl_options = {"UNDO", "INTERNAL"}  # noqa: RUF012
 
     index: IntProperty(min=0)
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return _chosen_result(context) is not None
 
-    def finding(self, context: Any) -> Finding:
+    def finding(self, context: Context) -> Finding:
         result = _chosen_result(context)
         assert result
         found: Finding = result["diagnostics"][self.index]
@@ -82,9 +86,9 @@ class SelectFinding(FindingOperator):
 
     bl_idname, bl_label = "flowgraph.select_finding", "Select"
 
-    def execute(self, context: Any) -> Any:
+    def execute(self, context: Context) -> Status:
         pointers = [each["pointer"] for each in self.finding(context)["objects"]]
-        source, scene = chosen_source(context), context.scene
+        source, scene = chosen_source(context), given(context.scene)
         assert source
         scene_map = current_session.program_of(source, scene).scene_map
         return select(self, context, objects_for(pointers, scene_map, scene))
@@ -95,20 +99,22 @@ class ReplayFinding(FindingOperator):
 
     bl_idname, bl_label = "flowgraph.replay_finding", "Replay"
 
-    def execute(self, context: Any) -> Any:
-        found, scene = self.finding(context), context.scene
+    def execute(self, context: Context) -> Status:
+        found, scene = self.finding(context), given(context.scene)
         scenario, source = found["scenario"], chosen_source(context)
         assert source
         takes.load(source, scene, found["code"], json.dumps(scenario).encode())
-        scene.flowgraph.follow_timeline = True
+        settings_in(scene).follow_timeline = True
         scene.frame_set(ceil(Clock.of(scene).frame(scenario.get("seconds", 0))))
         return {"FINISHED"}
 
 
 class CheckPanel(AssetPanel):
+    """The Check button, and a box for each finding."""
+
     bl_idname, bl_label = "FLOWGRAPH_PT_check", "Check"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout, result = self.layout, _chosen_result(context)
         layout.operator("flowgraph.check", icon="VIEWZOOM")
         if result is None:
@@ -125,9 +131,9 @@ class CheckPanel(AssetPanel):
             )
             row = box.row(align=True)
             if any("/graphs/" not in each["pointer"] for each in found["objects"]):
-                row.operator("flowgraph.select_finding", icon="RESTRICT_SELECT_OFF").index = index
+                button(row, "flowgraph.select_finding", icon="RESTRICT_SELECT_OFF", index=index)
             if "scenario" in found:
-                row.operator("flowgraph.replay_finding", icon="TIME").index = index
+                button(row, "flowgraph.replay_finding", icon="TIME", index=index)
         if len(result["diagnostics"]) > SHOWN:
             paragraph(layout, context, f"And {len(result['diagnostics']) - SHOWN} more.")
         for line in figures(result):

@@ -1,7 +1,5 @@
 """Visible, Selectable and Hoverable on objects."""
 
-from typing import Any
-
 import bpy
 from bpy.props import BoolProperty
 from bpy.types import Object
@@ -22,6 +20,7 @@ FLAGS_ON_OBJECTS = 4
 
 
 def properties() -> list[tuple[type, str, object]]:
+    """Return the owner, name and definition of each flag's property."""
     return [(Object, f"flowgraph_{flag}", _property(flag)) for flag in ABOUT]
 
 
@@ -40,18 +39,19 @@ def _imported_value(each: Object, flag: str) -> bool | None:
     return None
 
 
-def _property(flag: str) -> Any:
+def _property(flag: str) -> object:
+    """Define the property that shows and changes one flag of an object."""
+
     def get(each: Object) -> bool:
         parent = node_flags.parent_of(each)
-        is_told = flag == VISIBLE and each.type != "CAMERA" and not viewport.state.play
-        if is_told and not (isinstance(parent, Object) and parent.hide_render):
+        follows_hide_render = flag == VISIBLE and each.type != "CAMERA" and not viewport.state.play
+        if follows_hide_render and not (isinstance(parent, Object) and parent.hide_render):
             return not each.hide_render
         imported = None if flag in node_flags.read(each).values else _imported_value(each, flag)
         return node_flags.own_value(each, flag) if imported is None else imported
 
     def put(each: Object, is_on: bool) -> None:
-        if viewport.state.play:
-            viewport.stop()
+        viewport.stop_if_playing()
         if layer := bpy.context.view_layer:
             node_flags.change(each, flag, is_on, layer)
 

@@ -1,20 +1,21 @@
 """The Flowgraph tab of the 3D viewport's sidebar."""
 
 import re
-from typing import Any
 
 import bpy
-from bpy.types import Scene, UILayout
+from bpy.types import Context, Scene, UILayout
 
 from ...core import Diagnostic
 from ..compiling.overview import Overview, overview_of
 from ..compiling.program import Program
 from ..compiling.program_sources import ProgramSource, listed_sources
 from ..nodes.behaviour_panel import draw_behaviours
-from ..playback import current_session, viewport
+from ..nodes.typed_api import active_object, given
+from ..playback import current_session, debugging, viewport
 from . import bake
 from .flags import ABOUT
-from .settings import chosen_source
+from .settings import chosen_source, settings_in
+from .transport import is_recording
 from .widgets import ICONS, last_click, log, paragraph, remark
 
 DIAGNOSTICS = 20
@@ -31,7 +32,7 @@ def diagnostics_of(source: ProgramSource, scene: Scene) -> list[Diagnostic]:
 
 
 def _overview(source: ProgramSource, scene: Scene) -> Overview:
-    """While a program plays, the scene is not as authored, so that program has to tell."""
+    """Return a program's overview. A playing one gives its own, as the scene is not as authored."""
     session = current_session.state.session
     for program in (each.program for each in session.assets) if session else ():
         if (program.uid, program.instance) == (source.uid, source.instance):
@@ -43,7 +44,7 @@ def _overview(source: ProgramSource, scene: Scene) -> Overview:
     )
 
 
-def _whereabouts(program: Program | None, location: str) -> tuple[int | None, str]:
+def _locate(program: Program | None, location: str) -> tuple[int | None, str]:
     """Return the playing graph's node that a location lies in, and what to say of the place."""
     place = location.removeprefix("/extensions/KHR_interactivity/")
     if program is None:
@@ -64,21 +65,28 @@ def _whereabouts(program: Program | None, location: str) -> tuple[int | None, st
 
 
 class SidebarPanel(bpy.types.Panel):
+    """The base of the panels in the 3D viewport's Flowgraph tab."""
+
     bl_space_type, bl_region_type, bl_category = "VIEW_3D", "UI", "Flowgraph"
-    layout: Any
+    layout: UILayout
 
 
 class AssetPanel(SidebarPanel):
+    """The base of the panels that appear only in a scene with a graph."""
+
     @classmethod
-    def poll(cls, context: Any) -> bool:
-        return bool(listed_sources(context.scene))
+    def poll(cls, context: Context) -> bool:
+        return bool(listed_sources(given(context.scene)))
 
 
-class PlayPanel(SidebarPanel):
+class TransportPanel(SidebarPanel):
+    """The Play, Pause, Step, Restart and Stop buttons, and a switch for each program."""
+
     bl_idname, bl_label = "FLOWGRAPH_PT_play", "Play"
 
-    def draw(self, context: Any) -> None:
-        layout, assets, play = self.layout, listed_sources(context.scene), viewport.state.play
+    def draw(self, context: Context) -> None:
+        scene = given(context.scene)
+        layout, assets, play = self.layout, listed_sources(scene), viewport.state.play
         if not assets:
             paragraph(layout, context, "This scene has no behaviour graph.")
             column = layout.column(align=True)
@@ -105,7 +113,7 @@ class PlayPanel(SidebarPanel):
         column = layout.column()
         column.enabled = play is None
         for source in {each.uid: each for each in assets}.values():
-            self._draw_source(column, source, context.scene)
+            self._draw_source(column, source, scene)
 
     @staticmethod
     def _draw_source(layout: UILayout, source: ProgramSource, scene: Scene) -> None:
@@ -119,14 +127,17 @@ class PlayPanel(SidebarPanel):
 
 
 class TimelinePanel(AssetPanel):
+    """Following the timeline, takes and baking."""
+
     bl_idname, bl_label = "FLOWGRAPH_PT_timeline", "Timeline"
 
-    def draw(self, context: Any) -> None:
-        layout, settings, source = self.layout, context.scene.flowgraph, chosen_source(context)
+    def draw(self, context: Context) -> None:
+        scene = given(context.scene)
+        layout, settings, source = self.layout, settings_in(scene), chosen_source(context)
         assert source
-        stored = source.takes(context.scene)
+        stored = source.takes(scene)
         layout.prop(settings, "follow_timeline")
-        if len(listed_sources(context.scene)) > 1:
+        if len(listed_sources(scene)) > 1:
             paragraph(layout, context, f"Takes of {source.name}, by the active object")
         if stored.takes:
             layout.template_list(
@@ -134,8 +145,8 @@ class TimelinePanel(AssetPanel):
             )
             layout.prop(stored, "use_take")
         row = layout.row(align=True)
-        recording = bool(viewport.state.play and viewport.state.play.records)
-        row.operator("flowgraph.play", text="Record", icon="REC", depress=recording).record = True
+        record = row.operator("flowgraph.play", text="Record", icon="REC", depress=is_recording())
+        given(record).record = True
         row.operator("flowgraph.load_take", text="", icon="FILEBROWSER")
         row.operator("flowgraph.save_take", text="", icon="FILE_TICK")
         row.operator("flowgraph.remove_take", text="", icon="TRASH")
@@ -152,34 +163,39 @@ class TimelinePanel(AssetPanel):
 
 
 class DebugPanel(AssetPanel):
+    """The ways into the editor, the speed of Play, and what the last click did."""
+
     bl_idname, bl_label = "FLOWGRAPH_PT_debug", "Graph"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         column = self.layout.column(align=True)
         column.operator("flowgraph.open_editor", icon="NODETREE")
         column.operator("flowgraph.find_object", icon="OBJECT_DATA")
         column.operator("flowgraph.edit_bindings", icon="LINKED")
         column.operator("flowgraph.attach_graph", icon="APPEND_BLEND")
-        self.layout.prop(context.window_manager.flowgraph, "speed", slider=True)
+        self.layout.prop(debugging.settings(), "speed", slider=True)
         last_click(self.layout, context)
 
 
 class ObjectPanel(SidebarPanel):
+    """The active object's behaviours and flags."""
+
     bl_idname, bl_label = "FLOWGRAPH_PT_object", "Object"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         draw_object(self.layout, context)
 
 
-def draw_object(layout: Any, context: Any) -> None:
-    active = context.view_layer.objects.active
+def draw_object(layout: UILayout, context: Context) -> None:
+    """Draw the active object's behaviours and flags."""
+    active, scene = active_object(context), given(context.scene)
     if active is None:
         paragraph(layout, context, "Select an object to give it a behaviour.")
         return
     layout.label(text=active.name, icon="OBJECT_DATA", translate=False)
     draw_behaviours(layout, context, active)
-    for source in listed_sources(context.scene):
-        if name := _overview(source, context.scene).unfollowed.get(active.session_uid):
+    for source in listed_sources(scene):
+        if name := _overview(source, scene).unfollowed.get(active.session_uid):
             why = "A file has no constraints or drivers, so it follows only an Action. Parent it."
             paragraph(layout, context, f"In Play it does not follow {name}. {why}", "INFO")
     row = layout.row(align=True)
@@ -188,17 +204,21 @@ def draw_object(layout: Any, context: Any) -> None:
 
 
 class LogPanel(AssetPanel):
+    """What the graphs have logged or sent."""
+
     bl_idname, bl_label = "FLOWGRAPH_PT_log", "Log"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         log(self.layout, context)
 
 
 class DiagnosticsPanel(AssetPanel):
+    """The faults of each program, and the repairs that let it play."""
+
     bl_idname, bl_label = "FLOWGRAPH_PT_diagnostics", "Diagnostics"
 
-    def draw(self, context: Any) -> None:
-        layout, scene = self.layout, context.scene
+    def draw(self, context: Context) -> None:
+        layout, scene = self.layout, given(context.scene)
         sources = {each.uid: each for each in listed_sources(scene)}.values()
         for source in sources:
             if len(sources) > 1:
@@ -216,13 +236,15 @@ class DiagnosticsPanel(AssetPanel):
                     self._list(body, context, source, repairs)
 
     @staticmethod
-    def _list(layout: Any, context: Any, source: ProgramSource, found: list[Diagnostic]) -> None:
+    def _list(
+        layout: UILayout, context: Context, source: ProgramSource, found: list[Diagnostic]
+    ) -> None:
         for each in found[:DIAGNOSTICS]:
-            node, place = _whereabouts(_overview(source, context.scene).program, each.location)
+            node, place = _locate(_overview(source, given(context.scene)).program, each.location)
             text, uid = f"{each.message} {place}", source.uid
             remark(layout, context, text, uid, node, ICONS[each.severity])
         if len(found) > DIAGNOSTICS:
             paragraph(layout, context, f"And {len(found) - DIAGNOSTICS} more.")
 
 
-CLASSES = (PlayPanel, DebugPanel, ObjectPanel, TimelinePanel, LogPanel, DiagnosticsPanel)
+CLASSES = (TransportPanel, DebugPanel, ObjectPanel, TimelinePanel, LogPanel, DiagnosticsPanel)

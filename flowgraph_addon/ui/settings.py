@@ -1,24 +1,26 @@
-"""`scene.flowgraph`."""
+"""`scene.flowgraph`: how a scene plays, and which of its programs the panels show."""
 
-from typing import Any
-
-import bpy
 from bpy.props import BoolProperty, CollectionProperty, IntProperty
+from bpy.types import Context, Scene
 
 from ...core.runtime.base_player import BasePlayer
 from ..compiling.program_sources import ProgramSource, listed_sources
+from ..nodes.behaviours import behaviours_of
+from ..nodes.typed_api import active_object, given
 from ..playback import current_session, timeline, viewport
 from ..playback.asset_settings import player_of
 from ..storage.takes import InstanceTakes, TakeHolder
 
 
-def _refresh(settings: Any, _context: Any) -> None:
-    timeline.follow(settings.id_data)
+def _refresh(settings: "SceneSettings", context: Context) -> None:
+    """Show the current frame again, with changed settings."""
+    timeline.follow(settings.scene)
 
 
-def _toggle_following(settings: Any, context: Any) -> None:
+def _toggle_following(settings: "SceneSettings", context: Context) -> None:
+    """Start or stop following the timeline, and lock the interface during renders to match."""
     # A render changes frames from its own thread, which is safe only with the interface locked.
-    render = settings.id_data.render
+    render = settings.scene.render
     if settings.follow_timeline and not render.use_lock_interface:
         render.use_lock_interface = settings.locked_interface = True
     elif settings.locked_interface and not settings.follow_timeline:
@@ -61,19 +63,30 @@ class SceneSettings(TakeHolder):
     locked_interface: BoolProperty(description="Whether following turned Lock Interface on")
 
     @property
+    def scene(self) -> Scene:
+        """The scene that has these settings."""
+        assert isinstance(self.id_data, Scene)
+        return self.id_data
+
+    @property
     def player(self) -> BasePlayer | None:
         """The player of the scene's own behaviours while they play; otherwise None."""
         return player_of(self.id_data)
 
 
-def chosen_source(context: bpy.types.Context) -> ProgramSource | None:
+def settings_in(scene: Scene) -> SceneSettings:
+    """Return `scene.flowgraph`, which Blender's stubs do not know."""
+    return scene.flowgraph  # type: ignore[attr-defined, no-any-return]
+
+
+def chosen_source(context: Context) -> ProgramSource | None:
     """Return the source that the panels show: that of the active object, or else the first."""
     sources = listed_sources(context.scene) if context.scene else []
-    active: Any = context.view_layer.objects.active if context.view_layer else None
+    active = active_object(context) if context.view_layer else None
 
     def has_active(source: ProgramSource) -> bool:
         if source.stored is None:
-            return bool(active.flowgraph_behaviours)
+            return bool(behaviours_of(given(active)))
         if source.instancers:
             return bool(source.instancers[0] == active)
         return any(each.id == active for each in source.stored.blocks)

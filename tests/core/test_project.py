@@ -47,6 +47,12 @@ def test_a_class_name_stands_for_one_thing():
     assert [name for name, count in names.items() if count > 1] == []
 
 
+def test_under_a_tenth_of_the_addons_parameters_are_any():
+    parameters = (each for each in nodes_in("flowgraph_addon") if isinstance(each, ast.arg))
+    types = [ast.unparse(each.annotation) for each in parameters if each.annotation]
+    assert sum(bool(re.search(r"\bAny\b", each)) for each in types) < len(types) / 10
+
+
 def test_the_product_runs_no_generated_code_and_starts_no_threads():
     for folder in ("core", "flowgraph_addon"):
         assert not {n.id for n in nodes_in(folder) if isinstance(n, ast.Name)} & {

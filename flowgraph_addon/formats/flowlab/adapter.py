@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
-import bpy
+from bpy.types import Context, Object, Operator
 
 from ....core.formats.flowlab.format import FlowlabFormat
 from ....core.formats.flowlab.identity import EXTENSION as FLOWLAB
@@ -16,7 +15,9 @@ from ....core.runtime.state import State
 from ...bindings.binding import BindingContext
 from ...compiling.format_adapter import FormatAdapter, SpawnedPose
 from ...compiling.scene_mapper import SceneMapper
+from ...nodes.typed_api import Status
 from ..scene_metadata import describe_own_objects, join_meshes, join_objects
+from .levels import TYPE_PROPERTY, type_name
 from .panel import paste
 from .shapes import Shapes
 
@@ -24,6 +25,8 @@ COPY = re.compile(r"\.\d{3,}\Z")
 
 
 class FlowlabAdapter(FormatAdapter):
+    """What Blender does differently for a Flowlab level."""
+
     format = FlowlabFormat()
     is_imported = reports_missing_objects = False
     restart_event, plays_in_a_plane = RESTART, True
@@ -32,15 +35,11 @@ class FlowlabAdapter(FormatAdapter):
         "types. Copy its behaviours where they came from, paste them here, and delete it."
     )
 
-    def attach_itself(
-        self, operator: bpy.types.Operator, context: bpy.types.Context, path: Path
-    ) -> set[str] | None:
-        result: set[str] = paste(operator, context, read_json(path))
-        return result
+    def attach_itself(self, operator: Operator, context: Context, path: Path) -> "Status | None":
+        return paste(operator, context, read_json(path))
 
     def describe_scene(self, mapper: SceneMapper) -> None:
-        objects: list[Any] = list(mapper.scopes.scene.objects)
-        typed = (each for each in objects if each.flowgraph_type)
+        typed = filter(type_name, list(mapper.scopes.scene.objects))
         _place_types(mapper, join_meshes(mapper) | join_objects(mapper, typed))
         describe_own_objects(mapper)
 
@@ -52,12 +51,15 @@ class FlowlabAdapter(FormatAdapter):
 
         return spawned(state)
 
-    def clear_copy(self, copy: bpy.types.Object) -> None:
-        copy.property_unset("flowgraph_type")
+    def clear_copy(self, copy: Object) -> None:
+        copy.property_unset(TYPE_PROPERTY)
 
 
-def _place_types(mapper: SceneMapper, nodes: dict[Any, int]) -> None:
-    """An object names its type itself, so that a duplicate has it too. Other meshes are plain."""
+def _place_types(mapper: SceneMapper, nodes: dict[Object, int]) -> None:
+    """List each object's node under its type, or under a plain type for a mesh that has none.
+
+    An object names its type itself, so that a duplicate has it too.
+    """
     from ....core.formats.flowlab.level import new_type
 
     level = mapper.document.changed()["extensions"][FLOWLAB]
@@ -66,8 +68,8 @@ def _place_types(mapper: SceneMapper, nodes: dict[Any, int]) -> None:
     for block, index in sorted(nodes.items(), key=lambda each: each[1]):
         name = COPY.sub("", block.name)
         name = f"{name} (plain)" if name in own else name
-        if block.flowgraph_type in own:
-            own[block.flowgraph_type]["nodes"].append(index)
+        if type_name(block) in own:
+            own[type_name(block)]["nodes"].append(index)
         elif block.type == "MESH":
             plain.setdefault(name, new_type(name, None, []))["nodes"].append(index)
     level["types"] = [*own.values(), *plain.values()]

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import count
-from typing import Any
+
+from bpy.types import Object, Scene
 
 from ....core import FlowgraphError
 from ....core.formats.flowlab.identity import EXTENSION as FLOWLAB
@@ -13,7 +14,9 @@ from ....core.formats.flowlab.identity import TRAITS
 from ....core.formats.gltf.document import Json
 from ... import file_state
 from ...storage.sources import load_source, parse_source
-from ...storage.stored import add_asset, assets_in
+from ...storage.stored import StoredAsset, add_asset, assets_in
+
+TYPE_PROPERTY = "flowgraph_type"
 
 
 @dataclass
@@ -27,14 +30,20 @@ class ParsedTypes:
 _types = file_state.part(ParsedTypes)
 
 
-def level_in(scene: Any) -> Any:
-    """The stored asset, or None."""
+def type_name(block: Object) -> str:
+    """Return the name of the Flowlab type that an object has, or an empty text."""
+    name: str = getattr(block, TYPE_PROPERTY)
+    return name
+
+
+def level_in(scene: Scene) -> StoredAsset | None:
+    """Return the asset that holds a scene's Flowlab level, or None."""
     stored = (each.flowgraph for each in assets_in(scene))
     return next((each for each in stored if TRAITS in each.formats), None)
 
 
-def types_in(scene: Any) -> dict[str, Json]:
-    """By name, those that have behaviours. They are not to be changed."""
+def types_in(scene: Scene) -> dict[str, Json]:
+    """Return the level's types that have behaviours, by name. They must not be changed."""
     stored = level_in(scene)
     if stored is None:
         return {}
@@ -45,12 +54,15 @@ def types_in(scene: Any) -> dict[str, Json]:
     return _types.by_name
 
 
-def paste(scene: Any, objects: list[Any], text: str | bytes) -> str:
-    """Give objects the first one's type, with these behaviours. Raises FlowgraphError."""
+def paste(scene: Scene, objects: list[Object], text: str | bytes) -> str:
+    """Give objects the first one's type, with these behaviours, and return the type's name.
+
+    Raises FlowgraphError.
+    """
     from ....core.formats.flowlab.level import new_type
     from ....core.formats.flowlab.payload import parse_payload
 
-    payload, name = parse_payload(text), objects[0].flowgraph_type
+    payload, name = parse_payload(text), type_name(objects[0])
     with _changing(scene) as types:
         names = [each["name"] for each in types]
         if name not in names:
@@ -60,12 +72,12 @@ def paste(scene: Any, objects: list[Any], text: str | bytes) -> str:
             types.append(new_type(name, payload, []))
         next(each for each in types if each["name"] == name)["payload"] = payload
     for each in objects:
-        each.flowgraph_type = name
-    return str(name)
+        setattr(each, TYPE_PROPERTY, name)
+    return name
 
 
-def change(scene: Any, name: str, **settings: Any) -> None:
-    """A `parent` is a type's name, or empty. Raises FlowgraphError."""
+def change(scene: Scene, name: str, **settings: object) -> None:
+    """Change a type's settings. A `parent` is a type's name, or empty. Raises FlowgraphError."""
     with _changing(scene) as types:
         names = [each["name"] for each in types]
         if "parent" in settings:
@@ -74,21 +86,23 @@ def change(scene: Any, name: str, **settings: Any) -> None:
         types[names.index(name)] |= settings
 
 
-def remove(scene: Any, name: str) -> None:
+def remove(scene: Scene, name: str) -> None:
+    """Delete a type from the level, and take it from its objects and its child types."""
     with _changing(scene) as types:
         gone = [each["name"] for each in types].index(name)
         del types[gone]
         for each in (each for each in types if each["parent"] is not None):
-            each["parent"] = (
-                None if each["parent"] == gone else each["parent"] - (each["parent"] > gone)
-            )
-    for each in (each for each in scene.objects if each.flowgraph_type == name):
-        each.flowgraph_type = ""
+            if each["parent"] == gone:
+                each["parent"] = None
+            elif each["parent"] > gone:
+                each["parent"] -= 1
+    for block in (block for block in scene.objects if type_name(block) == name):
+        setattr(block, TYPE_PROPERTY, "")
 
 
 @contextmanager
-def _changing(scene: Any) -> Iterator[list[Json]]:
-    """Nothing is stored of a change that leaves a level which cannot play."""
+def _changing(scene: Scene) -> Iterator[list[Json]]:
+    """Yield the level's types for changing, and store them unless the level then cannot play."""
     from ....core.formats.flowlab.level import FORMAT
 
     stored, empty = level_in(scene), {FLOWLAB: {"format": FORMAT, "types": []}}

@@ -1,0 +1,73 @@
+"""Passes clicks, hovers and keys to the graphs during Play."""
+
+from bpy.types import Event
+
+from ...core.runtime.inputs import LEFT
+from . import clicks, mouse_buttons, viewport
+from .mouse import give_hover
+from .picking import Ray
+from .viewport import ViewportPlay, active_play
+
+
+def click(mouse: tuple[int, int], button: int = LEFT) -> bool:
+    """Press on, and select, what is under the mouse. Return whether a graph uses the press."""
+    if (play := active_play()) is None:
+        return False
+    play.mouse.at = mouse
+    play.mouse.hover(play.session.assets, play.is_paused)
+    ray = play.mouse.ray()
+    return ray is not None and _press(play, ray, button)
+
+
+def release(button: int) -> None:
+    """Tell the graphs that a mouse button has come up."""
+    if play := active_play():
+        _release(play, play.mouse.ray(), button)
+
+
+def click_along(ray: Ray) -> None:
+    """Click what a ray meets, as the left mouse button would."""
+    if play := active_play():
+        _press(play, ray, LEFT)
+        _release(play, ray, LEFT)
+
+
+def hover_along(ray: Ray) -> None:
+    """Hover what a ray meets, until the mouse or another ray points elsewhere."""
+    if play := active_play():
+        assets = play.session.assets
+        hits = play.mouse.cast(assets, ray)
+        mouse_buttons.give(assets, "move", LEFT, ray, hits)
+        give_hover(assets, hits)
+        viewport.refresh()
+
+
+def key(event: Event) -> bool:
+    """Pass a key's press or release on. Return whether a graph uses it.
+
+    A key goes down for the graphs only while the mouse is over a viewport.
+    """
+    if (play := active_play()) is None:
+        return False
+    play.mouse.at = (event.mouse_x, event.mouse_y)
+    is_used = play.keyboard.take(event, play.session.assets if play.mouse.ray() else ())
+    viewport.refresh()
+    return is_used
+
+
+def _press(play: ViewportPlay, ray: Ray, button: int) -> bool:
+    assets = play.session.assets
+    hits = play.mouse.cast(assets, ray)
+    made = clicks.Click(assets, hits, ray.origin) if button == LEFT and assets else None
+    is_used = mouse_buttons.give(assets, "press", button, ray, hits)
+    if made:
+        play.session.click = made
+        is_used |= made.give()
+    viewport.refresh()
+    return is_used
+
+
+def _release(play: ViewportPlay, ray: Ray | None, button: int) -> None:
+    assets = play.session.assets
+    mouse_buttons.give(assets, "release", button, ray, play.mouse.cast(assets, ray))
+    viewport.refresh()
