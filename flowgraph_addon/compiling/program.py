@@ -31,7 +31,7 @@ from .followers import Followers, find_followers
 from .format_adapter import adapters_of
 from .lost_targets import lost_targets
 from .program_sources import ProgramSource, sources_in, uses_in
-from .sampling import Sampler
+from .sampling import ActionSampler
 from .scene_document import EMPTY, SceneDocument
 from .scene_mapper import SceneMapper
 from .scopes import Scopes
@@ -127,7 +127,7 @@ class ProgramBuilder:
         for adapter in adapters_of(document.imported.formats):
             adapter.describe_scene(mapper)
         followers = self._map_the_rest([each for each in graphs.values() if each], compiled)
-        sampler = Sampler(mapper, followers, (source.uid, source.instance))
+        sampler = ActionSampler(mapper, followers, (source.uid, source.instance))
         text = (
             without_geometry(Document(document.root))
             if samples and sampler.write_animations()

@@ -47,7 +47,7 @@ class Samples:
 _samples = file_state.part(Samples)
 
 
-class Sampler:
+class ActionSampler:
     """Samples the Actions and the constrained poses of one program, once it is wholly mapped."""
 
     def __init__(self, mapper: SceneMapper, followers: Followers, key: Hashable) -> None:

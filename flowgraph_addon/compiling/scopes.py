@@ -11,7 +11,7 @@ from ..scene_map.blocks import Blocks, instanced_collection
 from ..scene_map.dependencies import Dependencies
 
 
-class Scope(Dependencies):
+class ObjectScope(Dependencies):
     """The objects of a scene, or of an instanced collection."""
 
     @cached_property
@@ -33,14 +33,14 @@ class Scopes:
 
     def __init__(self, scene: Scene) -> None:
         self.scene, self.blocks = scene, Blocks()
-        self._by_collection: dict[int, Scope] = {}
+        self._by_collection: dict[int, ObjectScope] = {}
 
-    def __getitem__(self, instance: Instance) -> Scope:
+    def __getitem__(self, instance: Instance) -> ObjectScope:
         instancer = self.blocks.get(instance[-1]) if instance else None
         collection = instanced_collection(instancer) if instancer else self.scene.collection
         assert collection
         if collection.session_uid not in self._by_collection:
-            self._by_collection[collection.session_uid] = Scope(collection.all_objects)
+            self._by_collection[collection.session_uid] = ObjectScope(collection.all_objects)
         return self._by_collection[collection.session_uid]
 
     @cached_property

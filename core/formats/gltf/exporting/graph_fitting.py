@@ -14,7 +14,7 @@ from ..read_only_properties import LINKS, UNLIMITED
 from ..references import LIGHTS
 from .graph_space import GraphSpace
 from .graph_writer import GraphWriter, output, setting
-from .index_map import MISSING, IndexMap
+from .index_map import MISSING, Renumbering
 
 NODES = "/nodes"
 POINTER_OPS = ("pointer/get", "pointer/set", "pointer/interpolate")
@@ -75,7 +75,7 @@ class _GraphFitter:
     def __init__(self, graph: Json, fit: GraphFit) -> None:
         self._fit, self._writer = fit, GraphWriter(graph)
         self._maps = {
-            collection: IndexMap(dict(enumerate(indices)))
+            collection: Renumbering(dict(enumerate(indices)))
             for collection, indices in fit.indices.items()
             if not (fit.is_alone and list(indices) == list(range(len(indices))))
         }

@@ -9,7 +9,7 @@ from .graph_writer import GraphWriter
 MISSING = -1
 
 
-class IndexMap:
+class Renumbering:
     """The new index for each old one. Any other index becomes MISSING."""
 
     def __init__(self, pairs: Mapping[int, int]) -> None:
@@ -19,9 +19,9 @@ class IndexMap:
         return self._pairs.get(index, MISSING)
 
     @cached_property
-    def inverse(self) -> "IndexMap":
+    def inverse(self) -> "Renumbering":
         """The map back. Of several old indices with one new index, it gives the lowest."""
-        return IndexMap({new: old for old, new in reversed(self._pairs.items())})
+        return Renumbering({new: old for old, new in reversed(self._pairs.items())})
 
     def write(self, writer: GraphWriter, index: Json) -> Json:
         """Add the nodes that map a computed index, and return their result."""
