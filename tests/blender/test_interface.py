@@ -77,7 +77,7 @@ def test_diagnostics_name_what_is_not_bound():
     source = module("compiling.program").ProgramSource(inside.stored().id_data)
     (found,) = panels.diagnostics_of(source, bpy.context.scene)
     program = module("compiling.program").build_program(source, bpy.context.scene)
-    assert panels._whereabouts(program, found.location) == (None, "Concerns: Cube.")
+    assert panels._locate(program, found.location) == (None, "Concerns: Cube.")
 
 
 @pytest.mark.parametrize("rate", [60, 30])

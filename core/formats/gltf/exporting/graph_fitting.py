@@ -14,7 +14,7 @@ from ..read_only_properties import LINKS, UNLIMITED
 from ..references import LIGHTS
 from .graph_space import GraphSpace
 from .graph_writer import GraphWriter, output, setting
-from .index_map import MISSING, Renumbering
+from .renumbering import MISSING, Renumbering
 
 NODES = "/nodes"
 POINTER_OPS = ("pointer/get", "pointer/set", "pointer/interpolate")
