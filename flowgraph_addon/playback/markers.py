@@ -12,6 +12,7 @@ from ...core.diagnostics import printable
 from ...core.json_text import parse_json
 from ...core.scenario import read_scenario
 from ..compiling.program_sources import sources_in
+from . import take_targets
 from .clock import Clock
 
 MARK = "▸ "
@@ -22,6 +23,7 @@ LAST_FRAME = 1_048_574
 
 
 def update(scene: Scene) -> None:
+    """Replace our markers by those of the chosen takes."""
     markers, wanted = scene.timeline_markers, list(islice(_wanted(scene), MOST))
     ours = [each for each in markers if each.name.startswith(MARK) and not each.camera]
     if [(each.frame, each.name) for each in ours] != wanted:
@@ -32,12 +34,15 @@ def update(scene: Scene) -> None:
 
 
 def _wanted(scene: Scene) -> Iterator[tuple[int, str]]:
-    """Each at the first frame that shows its effect."""
+    """Yield the frame and name of each marker, at the first frame that shows its effect."""
     clock = Clock.of(scene)
     for source in sources_in(scene):
         with suppress(FlowgraphError):  # No take is chosen, or the panel says what is wrong.
-            take = read_scenario(parse_json(source.takes(scene).scenario()))
+            holder = source.takes(scene)
+            take = read_scenario(parse_json(holder.scenario()))
+            objects = take_targets.objects_by_index(holder.targets())
             for frame, kind, entry, _ in take.inputs:
                 if kind in MARKED and entry[kind] is not None and not entry.get("fromScene"):
                     shown = min(ceil(clock.frame((frame + 1) * take.step) - 1e-4), LAST_FRAME)
-                    yield shown, printable(f"{MARK}{MARKED[kind]}{entry[kind]}")
+                    name = entry[kind] if kind == "send" else objects.get(entry[kind], entry[kind])
+                    yield shown, printable(f"{MARK}{MARKED[kind]}{name}")

@@ -11,7 +11,7 @@ from ...core.debug.click_explanation import ClickExplainer
 from ...core.runtime.base_player import BasePlayer
 from ...core.runtime.frame_history import FrameHistory
 from ...core.runtime.inputs import CheckedInput
-from ...core.scenario import Scenario
+from ...core.scenario import Scenario, write_scenario
 from ...core.scene.model import HOVERABLE, NODES, SELECTABLE
 from ...core.scene_usage import changed_slots, read_slots
 from ...core.values import Value
@@ -202,12 +202,12 @@ class RunningAsset:
         self._epoch = state.epoch
         return sync.show(state.slots, again) | self.spawns.show(state)
 
-    def take_inputs(self) -> list[Input]:
-        """Return the inputs so far. What the user edited starts from where it was before."""
+    def as_take(self) -> str:
+        """Return the run as a scenario. What the user edited starts from where it was before."""
         if self.is_held:
             self.set_debugging(False)
         rewound = [Input(0, "pointer", *each) for each in self._before_edits.items()]
-        return self.player.journal + rewound
+        return write_scenario(self.player, self.player.journal + rewound)
 
     def _read_authored(self) -> list[SlotChange]:
         sync = self.sync

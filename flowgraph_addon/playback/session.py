@@ -19,6 +19,7 @@ from ..compiling.program import ProgramBuilder
 from ..compiling.program_sources import ProgramSource, sources_in
 from ..compiling.scopes import Scopes
 from ..nodes import reading
+from . import take_targets
 from .clicks import Click
 from .clock import Clock
 from .running_asset import RunningAsset
@@ -59,20 +60,20 @@ class Session:
         self._revisions: dict[int, str] = {}
         scopes = Scopes(scene)
         for source in (each for each in sources_in(scene) if each.settings.enabled):
-            scenario = source.takes(scene).scenario() if on_timeline else ""
-            if running := self.start(source, scopes, scenario):
+            if running := self.start(source, scopes):
                 self.assets.append(running)
         self.bind(scene)
 
-    def start(
-        self, source: ProgramSource, scopes: Scopes, scenario: str = ""
-    ) -> RunningAsset | None:
+    def start(self, source: ProgramSource, scopes: Scopes) -> RunningAsset | None:
         """Return a new run of a source, or note why there can be none."""
         try:
             if source.stored:
                 self._refuse_a_second(source)
                 self._revisions[source.uid] = source.stored.revision
-            return start_run(source, scopes, scenario if self.on_timeline else None)
+            if not self.on_timeline:
+                return start_run(source, scopes, None)
+            takes = source.takes(scopes.scene)
+            return start_run(source, scopes, takes.scenario(), takes.targets())
         except FlowgraphError as fault:
             self.refused[source.uid] = fault.diagnostics
             return None
@@ -197,10 +198,13 @@ class Session:
         running.advance(frame, camera(running, frame) if running.wants_camera else None)
 
 
-def start_run(source: ProgramSource, scopes: Scopes, scenario: str | None) -> RunningAsset:
+def start_run(
+    source: ProgramSource, scopes: Scopes, scenario: str | None, targets: str = ""
+) -> RunningAsset:
     """Build a source's program, and link it. Raises FlowgraphError.
 
-    `scenario` is None for Play. On the timeline it is the take, or empty for none.
+    `scenario` is None for Play. On the timeline it is the take, or empty for none, and `targets`
+    says what its indices stood for.
     """
     settings = ProgramSource(scopes.scene).settings
     take = Scenario(settings.seed, 1 / settings.rate)
@@ -208,6 +212,8 @@ def start_run(source: ProgramSource, scopes: Scopes, scenario: str | None) -> Ru
         take = read_scenario(parse_json(scenario))
         take.inputs = [entry for entry in take.inputs if not entry.json.get("fromScene")]
     program = ProgramBuilder(source, scopes, take.graph).build()
+    if targets:
+        take_targets.renumber(take, targets, program, scopes.blocks)
     return RunningAsset(program, take, on_timeline=scenario is not None)
 
 

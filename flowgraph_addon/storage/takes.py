@@ -11,6 +11,7 @@ on_choice: list[Callable[[bpy.types.Scene], None]] = []
 
 class Take(bpy.types.PropertyGroup):
     scenario: StringProperty()
+    targets: StringProperty(description="The data-blocks that the scenario's indices stand for")
 
 
 def _chosen(_holder: object, context: bpy.types.Context) -> None:
@@ -39,9 +40,14 @@ class TakeHolder(bpy.types.PropertyGroup):
         take = self.chosen_take()
         return str(take.scenario) if take and self.use_take else ""
 
-    def add_take(self, name: str, scenario: str) -> None:
+    def targets(self) -> str:
+        """Return what the indices in the chosen take stand for, if that is known."""
+        take = self.chosen_take()
+        return str(take.targets) if take else ""
+
+    def add_take(self, name: str, scenario: str, targets: str) -> None:
         take = self.takes.add()
-        take.name, take.scenario = name, scenario
+        take.name, take.scenario, take.targets = name, scenario, targets
         self.take, self.use_take = len(self.takes) - 1, True
 
 

@@ -7,7 +7,7 @@ import addon_utils
 import bpy
 import pytest
 from support import inside, takes
-from support.authoring import cube, key, ops, reopen
+from support.authoring import add, behaviour, cube, key, ops, reopen
 from support.inside import assert_alike, module
 from support.takes import LAST_FRAME, record, seen, session
 
@@ -168,6 +168,31 @@ def test_undo_takes_back_a_bake_and_its_removal():
     assert_same(on_timeline(), played)
     bpy.ops.ed.undo()
     assert_same(on_timeline(), authored)
+
+
+def test_a_take_finds_its_objects_after_other_behaviours_come_and_go():
+    takes.instances()
+    takes.on_click(lid := cube("Lid", location=(8, 0, 0)), "moveBy", {"offset": (0, 1, 0)})
+    ops.play(record=True)
+    lid.location.z = 2
+    for x in (4, 8):
+        takes.click(x)
+        inside.step()
+    ops.stop()
+    scene = inside.follow(LAST_FRAME)
+    assert [each.name[2:] for each in scene.timeline_markers] == ["Kit.001 / Door", "Lid"]
+    before = seen()
+    far = cube("Far", location=(12, 0, 0))
+    add(behaviour(scene), "artist/spin", {"object": far})
+    scene.frame_set(LAST_FRAME)
+    assert_alike({place: seen()[place] for place in before}, before)
+    lid.flowgraph_behaviours[0].mute = True
+    scene.frame_set(LAST_FRAME)
+    assert seen()[1] == before[1] != before[0] and lid.location.y == 0
+    lid.name, lid.flowgraph_behaviours[0].mute = "Top", False
+    scene.frame_set(0)
+    (fault,) = session().diagnostics(scene.session_uid)
+    assert 'needs the object "Lid"' in fault.message
 
 
 def move_a_key():
