@@ -5,6 +5,7 @@ from dataclasses import replace
 from importlib import import_module
 from unittest.mock import patch
 
+import bpy
 from support.fidelity.building import behave
 from support.inside import EXTENSION, module
 
@@ -38,7 +39,8 @@ def add_behaviour(random, objects, materials, notes):
     others = [each for each in objects if each != owner]
     if kind == "tree":
         tree = module("nodes.writing").make_tree(_tree(random, others, materials))
-        for each in [owner, *random.sample(others, min(len(others), random.randint(0, 1)))]:
+        sharer = random.choice([None, None, bpy.context.scene, *others[:2]])
+        for each in filter(None, [owner, sharer]):
             module("library.surfaces").prepare_for(each, tree)
             module("nodes.behaviours").add_behaviour(each, tree)
             notes.append(f"{each.name} has the tree {tree.name}")
@@ -54,6 +56,9 @@ def add_behaviour(random, objects, materials, notes):
         target = random.choice(fitting)
         behave(kind, owner, target)
         notes.append(f"{owner.name} has {kind} for {target.name}")
+        if kind == "TOGGLE" and target == owner and not owner.children:
+            owner.hide_render = True
+            notes.append(f"{owner.name} starts hidden")
 
 
 def _tree(random, others, materials):

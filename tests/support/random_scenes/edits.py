@@ -28,6 +28,7 @@ def rename(draw, target, others):
 
 def reparent(draw, target, others):
     parents = [e for e in others if is_uniform(e.matrix_world) and not _follows(e, target)]
+    parents = [each for each in parents if not each.hide_render]
     if target.find_armature():
         return False
     if parents and draw.chance(0.75):
