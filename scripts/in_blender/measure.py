@@ -83,7 +83,7 @@ def in_the_editor() -> dict[str, float]:
 
 
 def editing() -> dict[str, float]:
-    """The first edit completes the graph's trees."""
+    """The first edit fills the groups that the views before it have left empty."""
     shown = addon("editor.editor_state").opened.current
 
     def add_node() -> None:
