@@ -138,7 +138,6 @@ GROUPS: dict[str, dict[str, Code]] = {
         "import-failed": Code(
             "Blender cannot open or import the file", "Check it with the glTF validator."
         ),
-        "unfinished": Code("An edited graph has a fault", "Correct the marked node in the editor."),
         "not-exported": Code(
             "An export would lack something that the graph uses",
             "Include it in the export, or choose another in the node.",

@@ -43,7 +43,7 @@ def _owners(scene_map: SceneMap) -> dict[str, tuple[int, str]]:
         if node.object and node.role in (Role.OWN, Role.IMPORTED):
             found[f"{NODES}/{index}"] = node.place[1:]
     counts = Counter[int]()
-    for pointer, (node, *_) in scene_map.private_materials().items():
-        counts[node] += 1
-        found[pointer] = scene_map.nodes[node].object, f"{MATERIALS}/{counts[node]}"
+    for pointer, (user, *_) in scene_map.private_materials().items():
+        counts[user] += 1
+        found[pointer] = scene_map.nodes[user].object, f"{MATERIALS}/{counts[user]}"
     return found
