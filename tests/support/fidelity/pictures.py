@@ -121,8 +121,8 @@ def _unmatched(picture, other, allowed):
             continue
         if not (gap := _gap(own[:, :3], others[:, :3])) < allowed:
             return f"{patch.name} is {gap:.3g} m off"
-        look = others[((others[:, :3] - own[0, :3]) ** 2).sum(1).argmin(), 3:]
-        return f"{patch.name} looks {np.round(patch.look, 3)} against {look.round(3)}"
+        near = {each.look for each in other if _gap(own[:, :3], each.points) < allowed}
+        return f"{patch.name} looks {np.round(patch.look, 3)} against {np.round([*near], 3)}"
     return ""
 
 
