@@ -49,7 +49,8 @@ NODES_RULES = """\
 - **An object that changes during play**, such as Clicked, can be moved, shown and sent events. It
   has the axes of a plain object, even if it is a bone, camera or light. Other nodes need an object
   that is chosen beforehand.
-- **An edit during Play** keeps variables, timers and motion. On Start does not run again.
+- **An edit during Play** keeps variables, timers and motion. On Start runs only for a behaviour
+  that is added or unmuted. At a breakpoint, the paused event or frame runs again with the edit.
 - **A behaviour** has at most 100,000 nodes with its groups, which nest at most 64 deep.
 
 In Babylon.js, one node eases one object at a time, which matters only if its object changes during

@@ -33,7 +33,7 @@ def graph_json(
     `extras` is what `Tree.extras` holds. `settings_of` gives the settings of the standard node
     that a graph node stands for, or none.
     """
-    graph, writer = tables.graph, _GraphWriter(extras.get("types", {}))
+    graph, writer = tables.graph, _GraphSerialiser(extras.get("types", {}))
     variables, events = extras.get("variables", {}), extras.get("events", {})
     found: Json = {
         "variables": [
@@ -53,7 +53,7 @@ def graph_json(
     return {**extras.get("graph", {}), **_filled(**found)}
 
 
-class _GraphWriter:
+class _GraphSerialiser:
     """Writes nodes and values, and collects the types and declarations that they need."""
 
     def __init__(self, custom_types: Mapping[str, Json]) -> None:
@@ -119,7 +119,7 @@ class _GraphWriter:
         return self._declared[key]
 
 
-def _with_types(graph: Graph, writer: _GraphWriter) -> Graph:
+def _with_types(graph: Graph, writer: _GraphSerialiser) -> Graph:
     """Return a graph whose unsupported nodes number their custom types as the JSON does."""
 
     def renumbered(node: Node) -> Node:

@@ -4,7 +4,6 @@ import json
 from copy import copy
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
 
 import bpy
 from bpy.types import Collection, Material, Object, Scene
@@ -61,7 +60,7 @@ class ImportHooks:
                 _warn(gltf, f"The graph was not imported. {fault.diagnostics[0].plain_text()}")
 
     def gather_import_material_after_hook(
-        self, source: ParsedMaterial, _vertex_colour: object, material: Material, _gltf: Any
+        self, source: ParsedMaterial, _vertex_colour: object, material: Material, _gltf: object
     ) -> None:
         """Note which Blender material was made for a glTF material."""
         if file := self._file:

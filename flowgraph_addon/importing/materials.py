@@ -6,9 +6,8 @@ and the real ones are written afterwards.
 
 from collections.abc import Iterable
 from copy import deepcopy
-from typing import Any
 
-from ...core.formats.gltf.document import dig
+from ...core.formats.gltf.document import Json, dig
 from ...core.formats.gltf.properties import COLLECTIONS
 from ...core.values import FLOAT, FLOAT3, FLOAT4
 
@@ -22,7 +21,7 @@ DISPERSION = "KHR_materials_dispersion"
 
 
 def stand_in_paths(paths: Iterable[str]) -> set[str]:
-    """The factors to replace, for a material of which these properties change."""
+    """Return the factors to replace, for a material of which these properties change."""
     chosen = set(paths)
     for extension, factor in SWITCHES.items():
         if any(path.startswith(extension) for path in chosen):
@@ -30,7 +29,8 @@ def stand_in_paths(paths: Iterable[str]) -> set[str]:
     return chosen & COLLECTIONS["materials"].keys()
 
 
-def prepared(material: dict[str, Any], paths: Iterable[str]) -> dict[str, Any]:
+def prepared(material: Json, paths: Iterable[str]) -> Json:
+    """Return a copy of a glTF material with stand-in values at some paths."""
     material = deepcopy(material)
     for path in paths:
         within, _, key = path.rpartition("/")

@@ -50,7 +50,7 @@ class Bake:
                         self._shown[field][frame] = value
                 for spawned, block in running.spawns.shown():
                     parts = (*block.matrix_basis.decompose(), block.color)
-                    self._spawned[spawned][frame] = [each[:] for each in parts]
+                    self._spawned[spawned][frame] = [each[:] for each in parts]  # type: ignore[index]
             yield done / len(self._frames)
 
     def refusal(self) -> str | None:

@@ -49,11 +49,12 @@ def importing(path: Path) -> float:
 def playing() -> dict[str, float]:
     viewport, picking = addon("playback.viewport"), addon("playback.picking")
     figures = {"Play starts": milliseconds(lambda: viewport.start(context, False, False))}
-    (actor,) = viewport.play.session.assets
-    figures["Tick and writes"] = milliseconds(lambda: (actor.player.tick(), actor.show()), 60)
+    (running,) = assets = viewport.state.play.session.assets
+    figures["Tick and writes"] = milliseconds(lambda: (running.player.tick(), running.show()), 60)
     figures["Step"] = milliseconds(viewport.step, 60)
-    ray = (context.evaluated_depsgraph_get(), Vector((0.2, -9, 0.2)), Vector((0, 1, 0)))
-    figures["Pick"] = milliseconds(lambda: picking.cast(viewport.play.session.assets, *ray), 9)
+    depsgraph = context.evaluated_depsgraph_get()
+    ray = picking.Ray(Vector((0.2, -9, 0.2)), Vector((0, 1, 0)))
+    figures["Pick"] = milliseconds(lambda: picking.cast(assets, depsgraph, ray), 9)
     viewport.stop()
     return figures
 

@@ -43,7 +43,7 @@ CORE_INDEX = re.compile(
 NAMED = re.compile(r"/extensions/([^/]+)")
 
 
-class _Place(NamedTuple):
+class _ExtensionOwner(NamedTuple):
     """One object of an extension in the source, and the file's object that it belongs on."""
 
     content: object
@@ -139,11 +139,11 @@ class _ExtensionKeeper:
         for key, indices in (("nodes", nodes), ("materials", materials)):
             own = zip(source.get(key, ()), indices, strict=False)
             pairs += [(each, root[key][index]) for each, index in own if index >= 0]
-        self.places: dict[str, list[_Place]] = defaultdict(list)
+        self.places: dict[str, list[_ExtensionOwner]] = defaultdict(list)
         for each, holder in pairs:
             for name, content in extensions_of(each).items():
                 if name not in HELD and holder is not None:
-                    self.places[name].append(_Place(content, holder))
+                    self.places[name].append(_ExtensionOwner(content, holder))
 
     def is_exported(self, name: str) -> bool:
         """Whether the file has an extension on each of the source's nodes and materials that do."""
@@ -153,7 +153,7 @@ class _ExtensionKeeper:
     def keep(self, name: str) -> bool:
         """Copy an extension if that can be done right. Says whether all of it is in the file."""
         places = [
-            _Place(deepcopy(content), holder)
+            _ExtensionOwner(deepcopy(content), holder)
             for content, holder in self.places[name]
             if self._is_shared(holder) or name not in extensions_of(holder)
         ]
@@ -177,7 +177,7 @@ class _ExtensionKeeper:
         """Whether other assets put their extensions on an object too."""
         return holder is self._root or holder is self._scene
 
-    def _can_keep(self, name: str, place: _Place) -> bool:
+    def _can_keep(self, name: str, place: _ExtensionOwner) -> bool:
         is_known, present = name in INDEX_KEYS, extensions_of(place.holder).get(name)
         # Two assets cannot share an unknown extension's objects, since a graph may write to them.
         if present is not None and not (is_known or present == place.content == {}):
