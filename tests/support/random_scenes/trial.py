@@ -101,7 +101,7 @@ def _replay(file):
         "expected": {
             key: np.ravel(value).tolist()
             for key, value in runs[0].items()
-            if np.allclose(value, runs[1][key], 0, 1e-5)
+            if key in runs[1] and np.allclose(value, runs[1][key], 0, 1e-5)
         },
     }
 
@@ -123,4 +123,8 @@ def _play_slowly(file, rate, seconds):
     for index, patch in file.patches():
         values.setdefault(f"vertices:{index}", patch.points @ TO_BLENDER)
         values.setdefault(f"shown:{index}", []).append(bool(file.flag(index, VISIBLE)))
+    # In Babylon.js, an interpolation that starts anew in every frame never moves anything.
+    running = (file.player.scene.pointers[slot] for slot in file.player.state.interpolations)
+    if any(pointer.startswith("/nodes/") for pointer in running):
+        return {key: value for key, value in values.items() if key.startswith("shown:")}
     return values
