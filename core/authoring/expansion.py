@@ -126,6 +126,15 @@ class Expansion(Emitter):
             raise TargetError(NO_SELF)
         return term
 
+    def placed_object(self, key: str = "object") -> Term:
+        """Return a reference to the node that has the transform of the object at an input."""
+        given = self.raw_input(key).source
+        if isinstance(given, Constant) and isinstance(given.value, Target):
+            return Term(
+                REF, Constant(f"/nodes/{self.scene.placing_node(given.value, self.within)}")
+            )
+        return self.object(key)
+
     def own_object(self) -> Term:
         """Return Self, as a term of the socket type."""
         return Term(OBJECT, Constant(self.context.use.owner))

@@ -53,6 +53,9 @@ class RecordingIndex:
     def node(self, target: Target, within: Instance) -> int:
         return int(self._ask("node", within, target))
 
+    def placing_node(self, target: Target, within: Instance) -> int:
+        return int(self._ask("placing_node", within, target))
+
     def axes(self, node: int) -> NodeAxes:
         answer = self._scene.axes(node)
         self.questions["axes", node] = Question("axes", (node,), answer)
@@ -80,7 +83,7 @@ class RecordingIndex:
 
 def _pointers(method: str, answer: Value) -> tuple[list[str], Value]:
     """Return the members of the scene that an answer names, and whatever else it says."""
-    if method in ("node", "material_variant"):
+    if method in ("node", "placing_node", "material_variant"):
         return [f"/nodes/{answer}"], None
     if method == "own_materials":
         return [f"/materials/{each}" for each in answer], len(answer)

@@ -37,6 +37,9 @@ class SceneIndex(Protocol):
     def node(self, target: Target, within: Instance) -> int:
         """Return the node of an object or a bone."""
 
+    def placing_node(self, target: Target, within: Instance) -> int:
+        """Return the node whose transform places an object. A skinned mesh's is its armature."""
+
     def axes(self, node: int) -> NodeAxes: ...
 
     def member(self, target: Target, within: Instance) -> str:
@@ -70,6 +73,8 @@ class AnyScene:
 
     def node(self, target: Target, within: Instance) -> int:
         return target.id
+
+    placing_node = node
 
     def axes(self, node: int) -> NodeAxes:
         return NodeAxes()

@@ -108,7 +108,8 @@ def restore_all() -> None:
             for record in records:
                 _open_eye(scene, record)
             records.clear()
-    temporary += [each for each in (*bpy.data.node_groups, *bpy.data.scenes) if each.get(TEMPORARY)]
+    others = (*bpy.data.node_groups, *bpy.data.collections, *bpy.data.scenes)
+    temporary += [each for each in others if each.get(TEMPORARY)]
     if temporary:
         bpy.data.batch_remove(temporary)
 

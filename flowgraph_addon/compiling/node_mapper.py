@@ -11,7 +11,7 @@ from ...core.maths.matrix import compose
 from ...core.scene.model import NODES, VISIBLE
 from ..scene_map import coordinates
 from ..scene_map.blocks import instanced_collection
-from ..scene_map.dependencies import is_object_plain
+from ..scene_map.dependencies import is_object_plain, rigs_of
 from ..scene_map.model import IDENTITY, MappedNode, Place, Role, SceneMap
 from ..scene_map.named_items import NamedItem
 from ..storage import node_flags
@@ -129,10 +129,7 @@ class NodeMapper:
     def _rigs_of(self, place: Place) -> list[Place]:
         """Return an object if it is an armature, and the armatures that deform it."""
         each, present = self._blocks.get(place.object), self._scopes[place.instance].present
-        rigs = [
-            each,
-            *(modifier.object for modifier in each.modifiers if modifier.type == "ARMATURE"),
-        ]
+        rigs = [each, *rigs_of(each)]
         return [
             Place(place.instance, rig.session_uid) for rig in rigs if rig in present and rig.pose
         ]

@@ -1,17 +1,22 @@
 """Makes Blender's data behave as the exported file will, for as long as a program needs that."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from bpy.types import Object
+from bpy.utils import escape_identifier
 from mathutils import Matrix
 
+from ..bindings import fcurves
 from ..bindings.authored_values import Override
 from ..bindings.binding import BindingContext
 from ..bindings.fields import Field
 from ..scene_map import coordinates, dependencies
 from ..scene_map.blocks import Blocks
 from .program import Program
+
+KEYED_AS = {"translation": "location", "rotation": "rotation_", "scale": "scale"}
+"""By a node's property, how the path of a curve that keys it begins."""
 
 
 def without_played_actions(program: Program, blocks: Blocks) -> Iterator[Override]:
@@ -25,6 +30,22 @@ def without_played_actions(program: Program, blocks: Blocks) -> Iterator[Overrid
                 for s, strip in enumerate(track.strips):
                     if strip.action and strip.action.session_uid == action and not strip.mute:
                         yield Field(block, "mute", path=f"{path}.nla_tracks[{t}].strips[{s}]"), True
+
+
+def without_rival_actions(each: Object, bone: str, properties: Iterable[str]) -> Iterator[Override]:
+    """Unassign an Action that keys a part of a transform which the graph writes.
+
+    Blender would put its keys back on evaluating the object. In a file, nothing plays it.
+    """
+    data = each.animation_data
+    if not (data and data.action) or data.use_tweak_mode:
+        return
+    prefix = f'pose.bones["{escape_identifier(bone)}"].' if bone else ""
+    own = [KEYED_AS[name] for name in properties if name in KEYED_AS]
+    written = tuple(f"{prefix}{delta}{name}" for name in own for delta in ("", "delta_"))
+    curves = fcurves.action_curves(data)
+    if any(curve.data_path.startswith(written) for curve in curves or ()):
+        yield Field(each, "action", path="animation_data"), None
 
 
 def frozen(program: Program, bound: BindingContext) -> Iterator[Override]:

@@ -17,7 +17,7 @@ from ..bindings import fcurves
 from ..bindings.fcurves import Assignment
 from ..bindings.lights_and_cameras import power_per_intensity
 from ..bindings.nodes import Placement
-from ..scene_map.dependencies import data_of
+from ..scene_map.dependencies import data_of, rigs_of
 from ..scene_map.model import MappedAnimation, MappedMember, MappedNode, Place, Role, SceneMap
 from . import stand_ins
 from .node_mapper import NodeMapper
@@ -60,6 +60,17 @@ class SceneMapper:
 
     def node(self, target: Target, within: Instance) -> int:
         return self.nodes.node(self._place(target, within))
+
+    def placing_node(self, target: Target, within: Instance) -> int:
+        place = self._place(target, within)
+        each = self._blocks.get(place.object)
+        rigs = [rig for rig in rigs_of(each) if rig in self.scopes[place.instance].present]
+        if not rigs or place.bone:
+            return self.nodes.node(place)
+        if each.parent != rigs[0]:
+            why = f"a file moves it only with {rigs[0].name}. Parent it to that armature."
+            raise TargetError(f"{target.name} is skinned, so {why}")
+        return self.nodes.node(place._replace(object=rigs[0].session_uid))
 
     def axes(self, node: int) -> NodeAxes:
         place = Placement(self.map.nodes[node])

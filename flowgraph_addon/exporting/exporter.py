@@ -19,8 +19,10 @@ from ..compiling.scopes import Scopes
 from ..scene_map.blocks import BAKED
 from ..scene_map.model import Place
 from . import options, stock
+from .deleted_objects import DeletedObjects
 from .exported_scene import ExportedScene
 from .flag_export import FlagExport
+from .kept_poses import KeptPoses
 from .program_export import ProgramExport
 from .spare_materials import SpareMaterials
 from .staged_output import StagedOutput
@@ -40,6 +42,8 @@ class ExportHooks:
         self._faulty: list[tuple[ProgramSource, FlowgraphError]] = []
         self._flags, self._exported = FlagExport(), ExportedScene()
         self._spare: SpareMaterials | None = None
+        self._poses = KeptPoses(())
+        self._deleted: DeletedObjects | None = None
         self._staged: StagedOutput | None = None
         self._home: Any = None
         self._carrier: StockItem | None = None
@@ -53,6 +57,7 @@ class ExportHooks:
         with self._refusing(settings):
             self._scene, sources = options.chosen_sources(settings)
             scopes = Scopes(self._scene) if sources else None
+            self._poses = KeptPoses(bpy.data.objects if sources else ())
             for source in sources:
                 assert scopes
                 try:
@@ -67,6 +72,8 @@ class ExportHooks:
                 )
             if materials := [m for each in self._programs for m in each.variant_materials()]:
                 self._spare = SpareMaterials(self._scene, dict.fromkeys(materials))
+            if may_hold_deleted_objects():
+                self._deleted = DeletedObjects()
 
     def gather_tree_filter_tag_hook(self, tree: Any, settings: Settings) -> None:
         if self._programs and bpy.context.scene == self._scene:
@@ -74,8 +81,8 @@ class ExportHooks:
         if self._spare and bpy.context.scene == self._scene:
             for each in tree.nodes.values():
                 each.keep_tag = each.keep_tag or each.blender_object == self._spare.object
-        if may_hold_deleted_objects():
-            options.drop_deleted(tree)
+        if self._deleted:
+            self._deleted.drop_from(tree)
 
     def gather_material_hook(self, material: StockItem, own: Material, _settings: Settings) -> None:
         stock.remove_our_extras(material)
@@ -154,6 +161,7 @@ class ExportHooks:
 
     def end(self, settings: Settings) -> None:
         """Make sure that nothing is written, unless the graphs have been joined to it."""
+        self._poses.restore()
         if self._staged and not self._is_refused:
             why = "This version of the glTF exporter did not let Flowgraph add the graph."
             self._refuse(settings, [why])

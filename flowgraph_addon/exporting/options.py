@@ -13,7 +13,6 @@ from ...core.values import Vector
 from ...core.view.names import Names
 from ..compiling.lost_targets import UNBOUND
 from ..compiling.program_sources import ProgramSource, sources_in, uses_in
-from ..scene_map.blocks import BAKED
 from .exported_scene import ExportedScene
 from .program_export import ProgramExport
 from .stock import Settings, warn
@@ -89,18 +88,6 @@ def keep_invisible(tree: Any, programs: list[ProgramExport], settings: Settings)
     for key, each in tree.nodes.items():
         if getattr(each.blender_object, "session_uid", 0) not in invisible:
             each.keep_tag = tags[key]
-
-
-def drop_deleted(tree: Any) -> None:
-    """Leave out deleted and baked objects. The exporter would find them by their parents."""
-    holders = (*bpy.data.collections, *(each.collection for each in bpy.data.scenes))
-    linked = {
-        each for holder in holders if holder and not holder.get(BAKED) for each in holder.objects
-    }
-    for node in tree.nodes.values():
-        each = node.blender_object
-        if isinstance(each, Object) and each.parent and each.original not in linked:
-            node.keep_tag = False
 
 
 def check(programs: list[ProgramExport], exported: ExportedScene, settings: Settings) -> None:

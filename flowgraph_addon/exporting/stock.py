@@ -37,6 +37,17 @@ class StockScene(StockItem, Protocol):
     nodes: list[StockNode]
 
 
+class StockTreeNode(Protocol):
+    """An object, a bone or a collection, before the exporter has chosen what to export."""
+
+    blender_object: object
+    keep_tag: bool
+
+
+class StockTree(Protocol):
+    nodes: dict[str, StockTreeNode]
+
+
 def stock_module(*names: str) -> ModuleType:
     """Return the first of some modules under `io_scene_gltf2.io` that this Blender has."""
     return import_module(next(filter(find_spec, (f"io_scene_gltf2.io.{each}" for each in names))))

@@ -221,16 +221,17 @@ class RunningAsset:
         )
 
     def _find_animated(self) -> None:
+        """Find what the timeline moves. In Play, as in a file, only the graph runs an Action."""
         self._keyed: list[Binding] = []
         self._animated: set[Binding] = set()
-        for binding in fcurves.perhaps_animated(self._by_object):
+        for binding in fcurves.perhaps_animated(self._by_object if self._on_timeline else ()):
             try:
                 found = [curve for field in binding.fields for curve in fcurves.curves_of(field)]
                 if found:
                     self._animated.add(binding)
                     if binding in self._watched:
                         self._keyed.append(binding)
-                elif self._on_timeline and any(map(fcurves.is_driven, binding.fields)):
+                elif any(map(fcurves.is_driven, binding.fields)):
                     self._animated.add(binding)
             except GONE:
                 continue

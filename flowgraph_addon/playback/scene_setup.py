@@ -37,6 +37,7 @@ def set_up(scene: Scene, programs: list[tuple[Program, Iterable[int]]]) -> list[
     shared: dict[ID, list[tuple[BindingContext, int]]] = defaultdict(list)
     for (program, _), bound, own in zip(programs, contexts, changed, strict=True):
         authored_values.override(overrides.frozen(program, bound))
+        authored_values.override(_without_rival_actions(program, bound, own))
         for (collection, index), paths in own.items():
             if collection in bound.map.members and bound.map.members[collection][index].users:
                 _copy_for_users(bound, collection, index, paths)
@@ -70,6 +71,20 @@ def _instancers(program: Program, changed: Paths) -> Iterator[int]:
     members = (scene_map.members[c][i] for c, i in changed if c in scene_map.members)
     for index in (*nodes, *(user for each in members for user in each.users)):
         yield from scene_map.nodes[index].instance[:1]
+
+
+def _without_rival_actions(
+    program: Program, bound: BindingContext, changed: Paths
+) -> Iterator[Override]:
+    written = {
+        index: paths for (collection, index), paths in changed.items() if collection == NODES
+    }
+    written |= dict.fromkeys(program.followers.frozen, list(overrides.KEYED_AS))
+    for index, properties in written.items():
+        if each := bound.carrier(index):
+            yield from overrides.without_rival_actions(
+                each, bound.map.nodes[index].place.bone, properties
+            )
 
 
 def _copy_for_users(bound: BindingContext, collection: str, index: int, paths: list[str]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
-from bpy.types import ID, Constraint, FCurve, Object, PoseBone
+from bpy.types import ID, ArmatureModifier, Constraint, FCurve, Object, PoseBone
 
 from .model import IDENTITY
 
@@ -78,6 +78,26 @@ def data_of(each: Object) -> list[ID]:
         return []
     found = [data, getattr(data, "shape_keys", None), *(s.material for s in each.material_slots)]
     return list(dict.fromkeys(filter(None, found)))
+
+
+def rigs_of(each: Object) -> list[Object]:
+    """Return the armatures that deform an object."""
+    return [m.object for m in each.modifiers if isinstance(m, ArmatureModifier) and m.object]
+
+
+def deleted_supports(objects: Iterable[Object], linked: set[Object]) -> dict[Object, Object]:
+    """Return the deleted parents and armatures of some objects, each with one that needs it.
+
+    Blender keeps a deleted object while anything points to it, and what hung on it stays there.
+    """
+    found: dict[Object, Object] = {}
+    pending = [(each, each) for each in objects]
+    for each, user in pending:
+        for support in (each.parent, *(rigs_of(each) if each.modifiers else ())):
+            if support and support not in linked and support not in found:
+                found[support] = user
+                pending.append((support, user))
+    return found
 
 
 def sources_of(block: ID) -> set[ID]:

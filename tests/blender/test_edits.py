@@ -98,13 +98,13 @@ def slide(each, path="location", index=0, to=6.0):
             point.interpolation = "LINEAR"
 
 
-def test_keyframes_made_during_play_are_read_at_the_steps_time():
+def test_keyframes_that_the_graph_does_not_play_stand_still_in_play():
     asset, scene = bring_in(watcher()), bpy.context.scene
     scene.frame_start, scene.render.fps = 0, 60
-    step(10)
     slide(bpy.data.objects["A"])
+    scene.frame_set(10)
     step(21)
-    assert asset.player.variables["seen"][0] == bpy.data.objects["A"].location.x == pytest.approx(3)
+    assert asset.player.variables["seen"][0] == bpy.data.objects["A"].location.x == pytest.approx(1)
 
 
 def test_keyframes_are_read_on_every_step_of_a_jump_and_again_when_they_change():

@@ -59,6 +59,8 @@ class SmallScene:
             raise TargetError(f'The object "{target.name}" is gone.')
         return target.id
 
+    placing_node = node
+
     def axes(self, node):
         return self.node_axes[node]
 

@@ -58,7 +58,7 @@ def chosen_object(x: Expansion) -> None:
 )
 def get_transform(x: Expansion) -> None:
     """The location, rotation and scale that an object has now."""
-    node = x.object()
+    node = x.placed_object()
     axes = axes_of(x, node)
     if x.settings["space"] == "WORLD":
         axes = NodeAxes(before=axes.before, unit=axes.unit)
@@ -81,7 +81,7 @@ def get_transform(x: Expansion) -> None:
 )
 def set_location(x: Expansion) -> None:
     """Puts an object at a location at once."""
-    node = x.object()
+    node = x.placed_object()
     value = convert.gltf_translation(x, x.input("location"), axes_of(x, node))
     x.chain([x.pointer("set", node, TRANSLATION, FLOAT3, value=value)], "out")
 
@@ -97,7 +97,7 @@ def set_location(x: Expansion) -> None:
 )
 def set_rotation(x: Expansion) -> None:
     """Gives an object a rotation, at once or by the shortest way over a time."""
-    node = x.object()
+    node = x.placed_object()
     change(x, [(node, TURN, convert.gltf_rotation(x, x.input("rotation"), axes_of(x, node)))])
 
 
@@ -112,7 +112,7 @@ def set_rotation(x: Expansion) -> None:
 )
 def set_scale(x: Expansion) -> None:
     """Gives an object a scale, at once or over a time."""
-    node = x.object()
+    node = x.placed_object()
     change(x, [(node, SIZE, convert.gltf_scale(x, x.input("scale"), axes_of(x, node)))])
 
 
@@ -142,12 +142,12 @@ def _move_inputs(shape: NodeShape) -> list[Socket]:
 )
 def move_to(x: Expansion) -> None:
     """Moves an object to a location, or to another object, over a time."""
-    node = x.object()
+    node = x.placed_object()
     axes = axes_of(x, node)
     if x.settings["to"] == "LOCATION":
         change(x, [(node, TRANSLATION, convert.gltf_translation(x, x.input("location"), axes))])
         return
-    target = x.object("target")
+    target = x.placed_object("target")
     target_axes = axes_of(x, target)
     world, goal = (x.read(each, "nodes/globalMatrix", FLOAT4X4) for each in (node, target))
     to_parent = x.math("matMul", x.read(node, "nodes/matrix", FLOAT4X4), x.math("inverse", world))
@@ -174,7 +174,7 @@ def move_to(x: Expansion) -> None:
 )
 def move_by(x: Expansion) -> None:
     """Moves an object from where it is, at once or over a time."""
-    node = x.object()
+    node = x.placed_object()
     axes = axes_of(x, node)
     if x.settings["space"] == "LOCAL":
         own = convert.gltf_offset(
@@ -200,7 +200,7 @@ TURN_SPACE = choice("Axes", "What it turns about", LOCAL=OWN_AXES, PARENT=PARENT
 )
 def rotate_by(x: Expansion) -> None:
     """Turns an object by some angles from where it is, at once or over a time."""
-    node = x.object()
+    node = x.placed_object()
     axes, now = axes_of(x, node), x.read(node, TURN, FLOAT4)
     eased = timing(x)
     angles = x.input_as("rotation", FLOAT3) if eased else None
@@ -244,7 +244,7 @@ def _turned(x: Expansion, rotation: Term, turn: Term, axes: NodeAxes) -> Term:
 )
 def spin(x: Expansion) -> None:
     """Keeps an object turning, by an angle each second. It needs no event."""
-    node, tick = x.object(), x.add("event/onTick")
+    node, tick = x.placed_object(), x.add("event/onTick")
     axes, is_local = axes_of(x, node), x.settings["space"] == "LOCAL"
     chosen = AXES["XYZ".index(x.settings["axis"])]
     axis = rotate(chosen, inner(axes) if is_local else conjugate(outer(axes)))
