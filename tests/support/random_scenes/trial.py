@@ -124,7 +124,7 @@ def _play_slowly(file, rate, seconds):
         values.setdefault(f"vertices:{index}", patch.points @ TO_BLENDER)
         values.setdefault(f"shown:{index}", []).append(bool(file.flag(index, VISIBLE)))
     # In Babylon.js, an interpolation that starts anew in every frame never moves anything.
-    running = (file.player.scene.pointers[slot] for slot in file.player.state.interpolations)
-    if any(pointer.startswith("/nodes/") for pointer in running):
+    pointers, running = enumerate(file.player.scene.pointers), file.player.state.interpolations
+    if any(slot in running and pointer.startswith("/nodes/") for slot, pointer in pointers):
         return {key: value for key, value in values.items() if key.startswith("shown:")}
     return values
