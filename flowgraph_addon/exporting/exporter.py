@@ -18,7 +18,7 @@ from ..compiling.program_sources import ProgramSource, may_hold_deleted_objects
 from ..compiling.scopes import Scopes
 from ..scene_map.blocks import BAKED
 from ..scene_map.model import Place
-from . import options, stock
+from . import instances, options, stock
 from .deleted_objects import DeletedObjects
 from .exported_scene import ExportedScene
 from .flag_export import FlagExport
@@ -43,6 +43,7 @@ class ExportHooks:
         self._flags, self._exported = FlagExport(), ExportedScene()
         self._spare: SpareMaterials | None = None
         self._poses = KeptPoses(())
+        self._posed: dict[int, str] = {}
         self._deleted: DeletedObjects | None = None
         self._staged: StagedOutput | None = None
         self._home: Any = None
@@ -65,6 +66,7 @@ class ExportHooks:
                     self._programs.append(ProgramExport(source, scopes, lighting))
                 except FlowgraphError as fault:
                     self._faulty.append((source, fault))
+            self._posed = options.posed_armatures() if self._programs else {}
             for each in self._programs:
                 options.include_what_is_named(each, settings)
                 authored_values.override(
@@ -78,6 +80,7 @@ class ExportHooks:
     def gather_tree_filter_tag_hook(self, tree: Any, settings: Settings) -> None:
         if self._programs and bpy.context.scene == self._scene:
             options.keep_invisible(tree, self._programs, settings)
+            instances.drop_repeated_collections(tree, settings)
         if self._spare and bpy.context.scene == self._scene:
             for each in tree.nodes.values():
                 each.keep_tag = each.keep_tag or each.blender_object == self._spare.object
@@ -119,6 +122,8 @@ class ExportHooks:
             if not self._programs:
                 return
             options.check(self._programs, self._exported, settings)
+            options.check_poses(self._posed, self._programs, self._exported, settings)
+            instances.unshift_children(self._exported)
             self._staged = StagedOutput(settings)
             # The exporter gives a lone armature every Action that fits it, assigned or not.
             baked = {each.name for each in bpy.data.actions if each.get(BAKED)}

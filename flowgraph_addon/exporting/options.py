@@ -13,6 +13,7 @@ from ...core.values import Vector
 from ...core.view.names import Names
 from ..compiling.lost_targets import UNBOUND
 from ..compiling.program_sources import ProgramSource, sources_in, uses_in
+from ..scene_map.coordinates import is_near
 from .exported_scene import ExportedScene
 from .program_export import ProgramExport
 from .stock import Settings, warn
@@ -113,9 +114,33 @@ def check(programs: list[ProgramExport], exported: ExportedScene, settings: Sett
         settings["gltf_use_gltfpack"] = False
         warn(settings, "Use gltfpack was not applied, since gltfpack would remove the graph.")
     if names := list(_with_modifiers(programs[0], exported, settings)):
-        more = f" and {len(names) - 1} more" if names[1:] else ""
         advice = "Turn on Apply Modifiers, under Data > Mesh."
-        warn(settings, f"The file lacks what modifiers show in Play, on {names[0]}{more}. {advice}")
+        warn(settings, f"The file lacks what modifiers show in Play, on {_listed(names)}. {advice}")
+
+
+def posed_armatures() -> dict[int, str]:
+    """Return the names of the armatures that Blender shows out of their rest pose, by id."""
+    return {
+        each.session_uid: each.name
+        for each in bpy.data.objects
+        if each.pose and not all(is_near(b.matrix, b.bone.matrix_local) for b in each.pose.bones)
+    }
+
+
+def check_poses(
+    posed: dict[int, str],
+    programs: list[ProgramExport],
+    exported: ExportedScene,
+    settings: Settings,
+) -> None:
+    """Warn of the posed armatures that will be at rest. One that a graph maps keeps its pose."""
+    if not (posed and settings["gltf_rest_position_armature"]):
+        return
+    mapped = {place for each in programs for place in each.program.scene_map.places}
+    resting = (each.object for each in exported.nodes if each.bone and each not in mapped)
+    if names := [posed[each] for each in dict.fromkeys(resting) if each in posed]:
+        advice = "Turn off Use Rest Position Armature, under Data > Armature."
+        warn(settings, f"The file lacks the pose that Play shows, on {_listed(names)}. {advice}")
 
 
 def without_played(
@@ -136,6 +161,10 @@ def without_played(
         return animation.name in played and moved <= played[animation.name]
 
     return [each for each in animations if not is_played(each)]
+
+
+def _listed(names: list[str]) -> str:
+    return f"{names[0]} and {len(names) - 1} more" if names[1:] else names[0]
 
 
 def _is_instanced(program: ProgramExport) -> bool:

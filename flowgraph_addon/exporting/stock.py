@@ -41,6 +41,7 @@ class StockTreeNode(Protocol):
     """An object, a bone or a collection, before the exporter has chosen what to export."""
 
     blender_object: object
+    children: list[str]
     keep_tag: bool
 
 
@@ -98,6 +99,15 @@ def carrier(extras: dict[str, object]) -> StockItem:
     """Return an empty animation. The exporter puts what it holds into the file, leaving indices."""
     animation: StockItem = stock_module("com.gltf2_io").Animation([], None, extras, None, [])
     return animation
+
+
+def empty(name: str, translation: list[float], children: list[StockNode]) -> StockNode:
+    """Return a node that only moves its children."""
+    unset = "camera extensions extras matrix mesh rotation scale skin weights"
+    node: StockNode = stock_module("com.gltf2_io").Node(
+        name=name, translation=translation, children=children, **dict.fromkeys(unset.split())
+    )
+    return node
 
 
 def binary(data: bytes) -> object:

@@ -59,7 +59,9 @@ def join(file: ExportedFile, scenes: list[GraphScene]) -> list[str]:
     nodes.write()
     moved = _renumber(file, scenes, NODES, fitter.merged)
     for scene in scenes:
-        scene.contents = {i: [moved[n] for n in own] for i, own in scene.contents.items()}
+        # One asset's wrapper may be a node of another graph, which does not name it.
+        kept = ((i, own) for i, own in scene.contents.items() if own[0] not in dissolved)
+        scene.contents = {i: [moved[n] for n in own] for i, own in kept}
     for collection in (MATERIALS, CAMERAS, LIGHTS):
         _renumber(file, scenes, collection, members.twins[collection])
     _match_by_users(file, scenes)
