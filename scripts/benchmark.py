@@ -31,6 +31,10 @@ def _measured_by(name: str, *arguments: str | Path) -> Iterator[list[str]]:
         yield [title, *("" if x is None else f"{x:,.{2 if x < 10 else 0}f}" for x in figures)]
 
 
+def scenes(_folder: Path) -> Iterator[list[str]]:
+    return _measured_by("measure_scenes.py")
+
+
 TABLES = {
     "ticks": ticks.table,
     "formats": formats.table,
@@ -40,7 +44,7 @@ TABLES = {
     "commands": waits.commands,
     "hour": waits.an_hour,
     "blender": in_blender,
-    "scenes": lambda _folder: _measured_by("measure_scenes.py"),
+    "scenes": scenes,
 }
 
 

@@ -63,3 +63,8 @@ class OutlinerEye(NamedTuple):
         """Hide or reveal the object, if it is in the view layer."""
         if value != self.get() and self.block.name in self.layer().objects:
             self.block.hide_set(value, view_layer=self.layer())
+
+
+def slot_link(each: Object) -> str:
+    """Return where an object takes a material for itself alone. A linked one has copied data."""
+    return "DATA" if each.library else "OBJECT"

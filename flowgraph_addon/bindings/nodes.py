@@ -10,7 +10,7 @@ from ...core.values import Value
 from ..scene_map.coordinates import as_quaternion, rotation_attribute
 from ..scene_map.model import IDENTITY, MappedNode, Role
 from .binding import Binding, BindingContext, BindingRule
-from .fields import Field, FieldValue, OutlinerEye
+from .fields import Field, FieldValue, OutlinerEye, slot_link
 
 Floats = tuple[float, ...]
 
@@ -155,7 +155,7 @@ def _variants(bound: BindingContext, index: int) -> list[Binding]:
 
         def encode(*visible: bool) -> list[FieldValue]:
             shown = (look[0] for look, is_on in zip(looks, visible, strict=True) if look and is_on)
-            return ["OBJECT", next(shown, authored)]
+            return [slot_link(each), next(shown, authored)]
 
         fields = Field(each, "link", path=path), Field(each, "material", path=path)
         return Binding([bound.model.flags[VISIBLE][n] for n in variants], fields, encode, None)

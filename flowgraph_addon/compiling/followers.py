@@ -86,6 +86,8 @@ def _follow(
             is_mapped = Place(instance, block.session_uid) in mapper.map.places
             if not (is_mapped or scope.has_surface(block)):
                 continue
+            drivers += dependencies.transform_drivers(block)
+            drivers += dependencies.transform_drivers(block, of_bones=True)
         elif not drivers:
             continue
         mapper.include(block, instance)

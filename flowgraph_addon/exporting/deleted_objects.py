@@ -12,7 +12,7 @@ from .stock import StockTree
 
 
 class DeletedObjects:
-    """Links the deleted objects that others hang on, in collections that the export's end removes."""
+    """Links the deleted objects that others hang on, in temporary collections."""
 
     def __init__(self) -> None:
         holders = (*bpy.data.collections, *(each.collection for each in bpy.data.scenes))

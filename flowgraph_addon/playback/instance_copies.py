@@ -1,6 +1,6 @@
 """Shows a collection instance as objects of its own, so that it can have its own state in Play."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from bpy.types import ID, Collection, Object, Scene
 from mathutils import Matrix
@@ -11,10 +11,16 @@ from ..bindings.fields import Field
 from ..scene_map.blocks import instanced_collection
 from ..scene_map.coordinates import instance_shift, parent_frame
 from ..scene_map.copying import copy_together
+from ..scene_map.dependencies import transform_drivers
 
 
-def realise(instancer: Object, scene: Scene) -> dict[tuple[Instance, int], ID]:
-    """Put temporary copies in the place of an instance. Return them by instance and original."""
+def realise(
+    instancer: Object, scene: Scene, posed: Container[tuple[Instance, int]]
+) -> dict[tuple[Instance, int], ID]:
+    """Put temporary copies in the place of an instance. Return them by instance and original.
+
+    `posed` has the constrained objects that Play poses. The others keep the pose that they have.
+    """
     found: dict[tuple[Instance, int], ID] = {}
     pending: list[tuple[Instance, Object, Collection]] = []
     if collection := instanced_collection(instancer):
@@ -29,7 +35,10 @@ def realise(instancer: Object, scene: Scene) -> dict[tuple[Instance, int], ID]:
         rendered, shown = (set(_enabled(collection, n)) for n in ("hide_render", "hide_viewport"))
         for each in objects:
             copy = copies[each]
-            if each.parent not in copies:
+            is_following = any(c.enabled for c in each.constraints) or transform_drivers(each)
+            if is_following and (instance, each.session_uid) not in posed:
+                _hold(copy, holder, instance_shift(collection) @ each.matrix_world)
+            elif each.parent not in copies:
                 own = parent_frame(each) @ each.matrix_parent_inverse if each.parent else Matrix()
                 copy.parent, copy.parent_type = holder, "OBJECT"
                 copy.matrix_parent_inverse = instance_shift(collection) @ own
@@ -41,6 +50,15 @@ def realise(instancer: Object, scene: Scene) -> dict[tuple[Instance, int], ID]:
                 copy.instance_type = "NONE"
                 pending.append(((*instance, each.session_uid), copy, inner))
     return found
+
+
+def _hold(copy: Object, holder: Object, matrix: Matrix) -> None:
+    """Fix a copy under its instancer. Its constraints and drivers meant the collection's space."""
+    copy.constraints.clear()
+    for path in transform_drivers(copy):
+        Field(copy, "mute", path=path).set(True)
+    copy.parent, copy.parent_type = holder, "OBJECT"
+    copy.matrix_parent_inverse = matrix @ copy.matrix_basis.inverted_safe()
 
 
 def _enabled(collection: Collection, setting: str) -> Iterator[Object]:

@@ -12,16 +12,19 @@ from ...core.scene.model import NODES
 from ..bindings import authored_values, material_copies
 from ..bindings.authored_values import Override
 from ..bindings.binding import BindingContext
-from ..bindings.fields import Field
+from ..bindings.fields import Field, slot_link
 from ..compiling import overrides
 from ..compiling.program import Program
 from ..scene_map.blocks import TEMPORARY, Blocks
 from ..scene_map.copying import temporary_copy
 from ..scene_map.dependencies import data_of
+from ..scene_map.model import Role
 from .instance_copies import realise
 
 
-def set_up(scene: Scene, programs: list[tuple[Program, Iterable[int]]]) -> list[BindingContext]:
+def set_up(
+    scene: Scene, programs: list[tuple[Program, Iterable[int]]], on_timeline: bool
+) -> list[BindingContext]:
     """Return a binding context for each program, given the slots that it may change."""
     blocks, copies = Blocks(), dict[tuple[Instance, int], ID]()
     changed = [_by_owner(program, slots) for program, slots in programs]
@@ -30,14 +33,26 @@ def set_up(scene: Scene, programs: list[tuple[Program, Iterable[int]]]) -> list[
     instancers = {
         uid for (p, _), own in zip(programs, changed, strict=True) for uid in _instancers(p, own)
     }
+    frozen = (p.scene_map.nodes[index] for p, _ in programs for index in p.followers.frozen)
+    posed = {(each.instance, each.carrier) for each in frozen}
     for instancer in blocks.all(sorted(instancers)):
-        copies |= realise(instancer, scene)
+        copies |= realise(instancer, scene, posed)
     blocks.use_copies(copies)
     contexts = [program.bind(scene, blocks) for program, _ in programs]
     shared: dict[ID, list[tuple[BindingContext, int]]] = defaultdict(list)
     for (program, _), bound, own in zip(programs, contexts, changed, strict=True):
+        members = (each for kind in bound.map.members.values() for each in kind)
+        switched = (
+            program.model.nodes[i].parent
+            for i, n in enumerate(bound.map.nodes)
+            if n.role is Role.VARIANT
+        )
+        for index in {*(user for each in members for user in each.users), *switched} - {None}:
+            for each in bound.parts(index):
+                _make_slots_editable(each, blocks)
         authored_values.override(overrides.frozen(program, bound))
-        authored_values.override(_without_rival_actions(program, bound, own))
+        if not on_timeline:  # There the artist's keyframes win, and that is reported.
+            authored_values.override(_without_rival_actions(program, bound, own))
         for (collection, index), paths in own.items():
             if collection in bound.map.members and bound.map.members[collection][index].users:
                 _copy_for_users(bound, collection, index, paths)
@@ -79,7 +94,7 @@ def _without_rival_actions(
     written = {
         index: paths for (collection, index), paths in changed.items() if collection == NODES
     }
-    written |= dict.fromkeys(program.followers.frozen, list(overrides.KEYED_AS))
+    written |= {index: list(overrides.KEYED_AS) for index in program.followers.frozen}
     for index, properties in written.items():
         if each := bound.carrier(index):
             yield from overrides.without_rival_actions(
@@ -105,11 +120,22 @@ def _copy_if_needed(material: ID, users: list[tuple[BindingContext, int]], paths
         material, paths, mode or "OPAQUE"
     ):
         copy = _copy(material, paths, mode)
-        objects = (each for each in bpy.data.objects if material in data_of(each))
+        objects = [each for each in bpy.data.objects if material in data_of(each)]
+        for each in objects:
+            _make_slots_editable(each, first.blocks)
         authored_values.override(o for each in objects for o in _replacing(each, material, copy))
         for bound, index in users:
             own = bound.members(MATERIALS, index)
             bound.copies[MATERIALS, index] = [copy if each == material else each for each in own]
+
+
+def _make_slots_editable(each: Object, blocks: Blocks) -> None:
+    """Give a linked object a local copy of its data, since its own material slots are read-only."""
+    if each.library and each.material_slots and each.data and each.data.library:
+        copy = temporary_copy(each.data)
+        if keys := getattr(each.data, "shape_keys", None):
+            blocks.substitute(keys, copy.shape_keys)
+        authored_values.override([(Field(each, "data"), copy)])
 
 
 def _copy(block: ID, paths: Iterable[str], alpha_mode: str | None) -> ID:
@@ -126,5 +152,5 @@ def _replacing(each: Object, original: ID, copy: ID) -> Iterator[Override]:
         yield Field(each, "data"), copy
     for position, slot in enumerate(each.material_slots):
         if slot.material == original:
-            yield Field(each, "link", path=f"material_slots[{position}]"), "OBJECT"
+            yield Field(each, "link", path=f"material_slots[{position}]"), slot_link(each)
             yield Field(each, "material", path=f"material_slots[{position}]"), copy

@@ -147,7 +147,9 @@ class Session:
 
     def bind(self, scene: Scene) -> bool:
         """Find Blender's data, which is as authored. Says whether it has been edited meanwhile."""
-        bounds = set_up(scene, [(each.program, each.changes) for each in self.assets])
+        bounds = set_up(
+            scene, [(each.program, each.changes) for each in self.assets], self.on_timeline
+        )
         return any([each.bind(bound) for each, bound in zip(self.assets, bounds, strict=True)])  # noqa: C419
 
     def rebind(self, scene: Scene) -> bool:

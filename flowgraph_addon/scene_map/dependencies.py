@@ -155,6 +155,21 @@ def drivers_of(block: ID) -> Iterator[tuple[str, FCurve]]:
                 yield f"{path}.drivers[{position}]", curve
 
 
+def transform_drivers(each: Object, of_bones: bool = False) -> list[str]:
+    """Return the paths of the drivers that set an object's transform, or else its bones'."""
+    found = []
+    for path, curve in drivers_of(each):
+        owner, _, name = curve.data_path.rpartition(".")
+        is_own = (
+            owner.startswith("pose.bones") and "constraints[" not in owner
+            if of_bones
+            else not owner
+        )
+        if is_own and name.removeprefix("delta_").startswith(("location", "rotation_", "scale")):
+            found.append(path)
+    return found
+
+
 def driver_targets(curve: FCurve) -> list[Any]:
     variables = curve.driver.variables if curve.driver else ()
     return [target for each in variables for target in each.targets if target.id]
@@ -175,12 +190,16 @@ def is_object_plain(each: Object) -> bool:
     """Whether an object's own location, rotation and scale alone place it under its parent."""
     if each.constraints and any(constraint.enabled for constraint in each.constraints):
         return False
+    if each.animation_data and transform_drivers(each):
+        return False
     has_deltas = any(getattr(each, name)[:] != none for name, none in NO_DELTAS.items())
     return not has_deltas and each.parent_type in ("OBJECT", "BONE", "ARMATURE", "LATTICE")
 
 
 def is_rig_plain(armature: Object) -> bool:
     """Whether each bone's own location, rotation and scale alone place it under its parent."""
+    if armature.pose and transform_drivers(armature, of_bones=True):
+        return False
     return not any(
         any(constraint.enabled for constraint in each.constraints)
         or any(getattr(each.bone, name) != usual for name, usual in INHERITS_ALL.items())

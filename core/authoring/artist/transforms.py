@@ -62,13 +62,25 @@ def get_transform(x: Expansion) -> None:
     axes = axes_of(x, node)
     if x.settings["space"] == "WORLD":
         axes = NodeAxes(before=axes.before, unit=axes.unit)
-        place, turn, size = x.results("matDecompose", x.read(node, "nodes/globalMatrix", FLOAT4X4))
+        place, turn, size = _decomposed(x, x.read(node, "nodes/globalMatrix", FLOAT4X4))
     else:
         place, turn = x.read(node, TRANSLATION, FLOAT3), x.read(node, TURN, FLOAT4)
         size = x.read(node, SIZE, FLOAT3)
     x.outputs["location"] = convert.blender_vector(x, place, axes)
     x.outputs["rotation"] = convert.blender_rotation(x, turn, axes)
     x.outputs["scale"] = convert.blender_scale(x, size, axes)
+
+
+def _decomposed(x: Expansion, matrix: Term) -> tuple[Term, Term, Term]:
+    """Return a matrix's translation, rotation and scale, with any mirror in X.
+
+    The specification lets a runtime mirror in any axis, and Babylon.js takes Y.
+    """
+    is_mirrored = x.math("lt", x.math("determinant", matrix), 0.0)
+    mirror = x.select(is_mirrored, (-1.0, 1.0, 1.0), ONES)
+    plain = x.math("matMul", matrix, x.math("matCompose", (0.0, 0.0, 0.0), NO_TURN, mirror))
+    place, turn, size = x.results("matDecompose", plain)
+    return place, turn, x.math("mul", size, mirror)
 
 
 @artist_node(
@@ -151,7 +163,7 @@ def move_to(x: Expansion) -> None:
     target_axes = axes_of(x, target)
     world, goal = (x.read(each, "nodes/globalMatrix", FLOAT4X4) for each in (node, target))
     to_parent = x.math("matMul", x.read(node, "nodes/matrix", FLOAT4X4), x.math("inverse", world))
-    place, turn, size = x.results("matDecompose", x.math("matMul", to_parent, goal))
+    place, turn, size = _decomposed(x, x.math("matMul", to_parent, goal))
     if axes.before != target_axes.before:
         turn = between(x, NO_TURN, turn, multiply(inner(target_axes), conjugate(inner(axes))))
         size = convert.gltf_scale(x, convert.blender_scale(x, size, target_axes), axes)

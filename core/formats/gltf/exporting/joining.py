@@ -148,9 +148,11 @@ def _add_graphs(root: Json, scenes: list[GraphScene], spaces: list[int | None]) 
     for scene, space in zip(scenes, spaces, strict=True):
         graphs = deepcopy(scene.graphs if is_alone else [scene.graphs[scene.asset.default_graph]])
         nodes, materials = scene.indices[NODES], scene.indices[MATERIALS]
-        if lost := keep_extensions(
+        lost = keep_extensions(
             root, scene.source, graphs, nodes, materials, scene.views.__getitem__
-        ):
+        )
+        graph_formats = {each.extension for each in scene.asset.formats}
+        if lost := [each for each in lost if each not in graph_formats]:
             warnings.append(f"Blender does not keep {', '.join(lost)}, which {scene.name} had.")
         counts = {c: len(each) for c, each in scene.indices.items()}
         lengths = {c: n for c, n in counts.items() if n != len(value_at(root, c) or ())}

@@ -8,8 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 from ....values import as_int
-from ...loading import FORMATS
-from ..document import Json
+from ..document import EXTENSION, Json
 from ..extension_data import KEPT_VIEW, extensions_of, objects_within
 from ..properties import FLAGS
 from ..read_only_properties import value_at
@@ -18,7 +17,7 @@ from .graph_fitting import GraphFit, fit_graph
 HELD_MATERIALS = "anisotropy clearcoat emissive_strength ior pbrSpecularGlossiness sheen specular"
 HELD_MATERIALS += " transmission unlit variants volume"
 HELD = {
-    *(each.extension for each in FORMATS),
+    EXTENSION,
     *FLAGS.values(),
     *(f"KHR_materials_{name}" for name in HELD_MATERIALS.split()),
     *("KHR_lights_punctual", "EXT_mesh_gpu_instancing"),
