@@ -41,15 +41,8 @@ def set_up(
     contexts = [program.bind(scene, blocks) for program, _ in programs]
     shared: dict[ID, list[tuple[BindingContext, int]]] = defaultdict(list)
     for (program, _), bound, own in zip(programs, contexts, changed, strict=True):
-        members = (each for kind in bound.map.members.values() for each in kind)
-        switched = (
-            program.model.nodes[i].parent
-            for i, n in enumerate(bound.map.nodes)
-            if n.role is Role.VARIANT
-        )
-        for index in {*(user for each in members for user in each.users), *switched} - {None}:
-            for each in bound.parts(index):
-                _make_slots_editable(each, blocks)
+        for each in _with_own_materials(bound):
+            _make_slots_editable(each, blocks)
         authored_values.override(overrides.frozen(program, bound))
         if not on_timeline:  # There the artist's keyframes win, and that is reported.
             authored_values.override(_without_rival_actions(program, bound, own))
@@ -127,6 +120,14 @@ def _copy_if_needed(material: ID, users: list[tuple[BindingContext, int]], paths
         for bound, index in users:
             own = bound.members(MATERIALS, index)
             bound.copies[MATERIALS, index] = [copy if each == material else each for each in own]
+
+
+def _with_own_materials(bound: BindingContext) -> list[Object]:
+    """Return the objects that have a material to themselves, or that switch materials."""
+    users = [user for each in bound.map.members[MATERIALS] for user in each.users]
+    nodes = zip(bound.map.nodes, bound.model.nodes, strict=False)
+    switched = (node.parent for mapped, node in nodes if mapped.role is Role.VARIANT)
+    return [each for i in {*users, *switched} if i is not None for each in bound.parts(i)]
 
 
 def _make_slots_editable(each: Object, blocks: Blocks) -> None:

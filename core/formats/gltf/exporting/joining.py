@@ -151,8 +151,7 @@ def _add_graphs(root: Json, scenes: list[GraphScene], spaces: list[int | None]) 
         lost = keep_extensions(
             root, scene.source, graphs, nodes, materials, scene.views.__getitem__
         )
-        graph_formats = {each.extension for each in scene.asset.formats}
-        if lost := [each for each in lost if each not in graph_formats]:
+        if lost:
             warnings.append(f"Blender does not keep {', '.join(lost)}, which {scene.name} had.")
         counts = {c: len(each) for c, each in scene.indices.items()}
         lengths = {c: n for c, n in counts.items() if n != len(value_at(root, c) or ())}
