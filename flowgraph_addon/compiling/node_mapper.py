@@ -99,7 +99,7 @@ class NodeMapper:
         if instanced_collection(each) and place.object not in place.instance:
             inner = (*place.instance, place.object)
             scope = self._scopes[inner]
-            tops = (child for child in scope.objects if child.parent not in scope.present)
+            tops = scope.children.get(None, ())
             found += [Place(inner, child.session_uid) for child in tops]
         return found
 
@@ -240,8 +240,8 @@ class NodeMapper:
         if place.bone:
             bone = each.pose.bones[place.bone].parent
             parent = place._replace(bone=bone.name if bone else "")
-        elif each.parent and each.parent in self._scopes[place.instance].present:
-            parent = Place(place.instance, each.parent.session_uid, coordinates.parent_bone(each))
+        elif (link := self._scopes[place.instance].attachment(each)).parent:
+            parent = Place(place.instance, link.parent.session_uid, coordinates.parent_bone(link))
         elif place.instance:
             parent = Place(place.instance[:-1], place.instance[-1])
         else:
@@ -259,7 +259,11 @@ class NodeMapper:
                 self.reposed.add(index)
         else:
             root = self._blocks.get(self.map.root)
-            if root and parent is None and holder.parent != root:
+            if (
+                root
+                and parent is None
+                and self._scopes[node.instance].attachment(holder).parent != root
+            ):
                 parent = self._space_out(
                     index, None, self._world(root).inverted_safe(), Role.TO_WORLD
                 )
@@ -284,11 +288,16 @@ class NodeMapper:
 
     def _to_blender_parent(self, each: Object, node: MappedNode, upper: MappedNode) -> Matrix:
         """Return the way from the parent node's object to the object's parent, if those differ."""
-        if each.parent and each.parent in self._scopes[node.instance].present:
-            if upper is TOP or each.parent.session_uid == upper.object:
-                return coordinates.SAME
+        if (link := self._scopes[node.instance].attachment(each)).parent:
+            absent = coordinates.SAME
+            if link != each:
+                absent = coordinates.parent_frame(link).inverted_safe() @ coordinates.parent_frame(
+                    each
+                )
+            if upper is TOP or link.parent.session_uid == upper.object:
+                return absent
             carrier: Object = self._blocks.get(upper.object)
-            return carrier.matrix_world.inverted_safe() @ each.parent.matrix_world
+            return carrier.matrix_world.inverted_safe() @ link.parent.matrix_world @ absent
         if not node.instance:
             return coordinates.parent_frame(each)
         collection = self._blocks.get(node.instance[-1]).instance_collection

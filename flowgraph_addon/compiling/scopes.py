@@ -15,10 +15,6 @@ class ObjectScope(Dependencies):
     """The objects of a scene, or of an instanced collection."""
 
     @cached_property
-    def present(self) -> set[Object]:
-        return set(self.objects)
-
-    @cached_property
     def animated(self) -> dict[Action, list[ID]]:
         """The objects and their data that have each Action, assigned or in an NLA strip."""
         found = defaultdict(list)

@@ -25,11 +25,25 @@ class Dependencies:
         self.objects = list(objects)
 
     @cached_property
+    def present(self) -> set[Object]:
+        return set(self.objects)
+
+    @cached_property
     def children(self) -> dict[Object | None, list[Object]]:
+        """By its nearest present ancestor, each object. None has the top ones."""
         found = defaultdict(list)
         for each in self.objects:
-            found[each.parent].append(each)
+            found[self.attachment(each).parent].append(each)
         return found
+
+    def attachment(self, each: Object) -> Object:
+        """Return an object, or else the last of its absent parents, such as deleted ones.
+
+        So the result's parent is present, or None.
+        """
+        while each.parent and each.parent not in self.present:
+            each = each.parent
+        return each
 
     @cached_property
     def users(self) -> dict[ID, list[Object]]:

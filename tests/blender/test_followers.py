@@ -69,3 +69,14 @@ def test_a_linked_object_takes_a_colour_of_its_own(tmp_path, shading):
     library = make.save_and_clear(tmp_path / "library.blend")
     bpy.context.scene.collection.children.link(make.load_collection(library, "Part", link=True))
     assert played(tmp_path, hover())
+
+
+def test_a_child_of_a_deleted_target_still_follows_its_grandparent(tmp_path):
+    top = make.pyramid("Top", location=(0, 0, 1))
+    middle = make.pyramid("Middle", parent=top, **AWAY)
+    make.behave("SPIN", make.pyramid("Child", parent=middle, location=(1, 2, 3)))
+    make.behave("SPIN", top)
+    make.behave("TOGGLE", top, middle)
+    make.select(middle)
+    bpy.ops.object.delete()
+    assert played(tmp_path, hover())
