@@ -81,6 +81,7 @@ class ExportHooks:
         if self._programs and bpy.context.scene == self._scene:
             options.keep_invisible(tree, self._programs, settings)
             instances.drop_repeated_collections(tree, settings)
+            instances.place_children_once(tree)
         if self._spare and bpy.context.scene == self._scene:
             for each in tree.nodes.values():
                 each.keep_tag = each.keep_tag or each.blender_object == self._spare.object

@@ -3,9 +3,10 @@
 from bpy.types import Collection, Object
 
 from ..scene_map.blocks import Blocks, instanced_collection
+from ..scene_map.coordinates import Z_UP_TO_Y_UP, is_near
 from . import stock
 from .exported_scene import ExportedScene
-from .stock import Settings, StockTree
+from .stock import Settings, StockTree, StockTreeNode
 
 
 def drop_repeated_collections(tree: StockTree, settings: Settings) -> None:
@@ -19,9 +20,23 @@ def drop_repeated_collections(tree: StockTree, settings: Settings) -> None:
             others = [child for child in inner if child.blender_object != collection]
             if len(others) < len(inner) or not settings["gltf_hierarchy_full_collections"]:
                 repeated += others
-    for node in repeated:
+    for node in _subtrees(tree, repeated):
         node.keep_tag = False
-        repeated += [tree.nodes[key] for key in node.children]
+
+
+def place_children_once(tree: StockTree) -> None:
+    """Take an instancer's transform off its own children, where Blender 4 applies it twice."""
+    doubled = []
+    for node in tree.nodes.values():
+        each = node.blender_object
+        if isinstance(each, Object) and instanced_collection(each):
+            children = (tree.nodes[key] for key in node.children)
+            doubled.append((node, each, [c for c in children if _is_doubled(c, node)]))
+    for node, each, own in doubled:
+        world = node.matrix_world
+        back = world @ each.matrix_world.inverted_safe() @ world.inverted_safe()
+        for below in _subtrees(tree, own):
+            below.matrix_world = back @ below.matrix_world
 
 
 def unshift_children(exported: ExportedScene) -> None:
@@ -38,3 +53,22 @@ def unshift_children(exported: ExportedScene) -> None:
             x, y, z = collection.instance_offset[:]
             node.children = [each for each in node.children if each not in own]
             node.children.append(stock.empty(f"{node.name} Offset", [x, z, -y], own))
+
+
+def _is_doubled(child: StockTreeNode, instancer: StockTreeNode) -> bool:
+    """Whether an instancer's own child is placed as if it were in the collection."""
+    each = child.blender_object
+    if not (isinstance(each, Object) and each.parent == instancer.blender_object):
+        return False
+    wrong = instancer.matrix_world @ each.matrix_world
+    is_turned = each.type in ("CAMERA", "LIGHT") and is_near(
+        child.matrix_world, wrong @ Z_UP_TO_Y_UP
+    )
+    return is_turned or is_near(child.matrix_world, wrong)
+
+
+def _subtrees(tree: StockTree, tops: list[StockTreeNode]) -> list[StockTreeNode]:
+    found = list(tops)
+    for node in found:
+        found += [tree.nodes[key] for key in node.children]
+    return found

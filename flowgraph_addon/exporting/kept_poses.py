@@ -1,6 +1,7 @@
 """Takes back what the stock exporter does to a scene while it samples animations.
 
 It resets pose bones, and assigns matrices, which bakes constraints in and turns mirrors about.
+It also assigns Actions, after which Blender remembers their slots.
 """
 
 from collections.abc import Iterable
@@ -8,17 +9,26 @@ from collections.abc import Iterable
 from bpy.types import Object
 
 TRANSFORM = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
+LAST_SLOT = "last_slot_identifier"
+"""Which slot an Action will get that is assigned later. Blender has it from 4.4 on."""
 
 
 class KeptPoses:
     """The transforms of the armatures, bones and animated objects among some objects."""
 
     def __init__(self, objects: Iterable[Object]) -> None:
+        objects = list(objects)
         posed = (each for each in objects if each.pose or each.animation_data)
         holders = (one for each in posed for one in (each, *(each.pose.bones if each.pose else ())))
         self._values = [(h, name, getattr(h, name)[:]) for h in holders for name in TRANSFORM]
+        keys = (getattr(each.data, "shape_keys", None) for each in objects)
+        animated = (each.animation_data for each in (*objects, *keys) if each)
+        self._slots = [(a, getattr(a, LAST_SLOT)) for a in animated if hasattr(a, LAST_SLOT)]
 
     def restore(self) -> None:
         for holder, name, value in self._values:
             if getattr(holder, name)[:] != value:
                 setattr(holder, name, value)
+        for data, slot in self._slots:
+            if not data.action and getattr(data, LAST_SLOT) != slot:
+                setattr(data, LAST_SLOT, slot)

@@ -6,6 +6,8 @@ from importlib.util import find_spec
 from types import ModuleType
 from typing import Any, Protocol, TypeAlias
 
+from mathutils import Matrix
+
 from ...core.diagnostics import printable
 from ...core.formats.gltf.exporting.ordering import ForeignLink
 
@@ -43,6 +45,7 @@ class StockTreeNode(Protocol):
     blender_object: object
     children: list[str]
     keep_tag: bool
+    matrix_world: Matrix
 
 
 class StockTree(Protocol):

@@ -87,6 +87,14 @@ def test_the_instance_offset_does_not_move_an_instancers_child(role, glb):
     assert_click_acts(glb)
 
 
+def test_all_that_hangs_below_an_instancer_stays_in_place(glb):
+    inner = hang(assign(shifted_instance(), location=(9, 2, 0)), shifted_instance())
+    camera = hang(building.new_object("Camera", bpy.data.cameras.new("Camera")), inner)
+    hang(building.rig("Leg")[0], camera).location.y = 6
+    door()
+    assert_click_acts(glb, export_cameras=True)
+
+
 def test_instances_are_left_to_the_stock_exporter_without_a_graph(glb, tmp_path):
     instance(nested_kit())
     hang(pyramid("Child"), shifted_instance())
@@ -112,6 +120,17 @@ def test_an_export_leaves_an_armature_as_it_was(edit, glb):
     armature, _ = building.rig("Leg")
     keyframes(armature.pose.bones["Knee"], "rotation_quaternion", (0.8, 0, 0.6, 0))
     edit(armature)
+    door()
+    before = user_data.record()
+    judge.export(glb)
+    user_data.assert_unchanged(before, "the export")
+
+
+def test_an_export_leaves_no_trace_of_the_actions_in_nla_tracks(glb):
+    keyframes(fan := pyramid("Fan", location=(6, 0, 0)), "rotation_euler", (0, 0, 1))
+    action = fan.animation_data.action
+    fan.animation_data_clear()
+    fan.animation_data_create().nla_tracks.new().strips.new("Turn", 1, action)
     door()
     before = user_data.record()
     judge.export(glb)

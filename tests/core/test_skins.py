@@ -7,6 +7,7 @@ from itertools import product
 import babylon
 import pytest
 from flowgraph_core import Builder
+from flowgraph_core.formats.gltf.exporting.primitive_visibility import fit_primitive_visibility
 from flowgraph_core.formats.gltf.exporting.skins import fit_skins
 from support.graphs import graph_of, load, on_start, play, tick
 from support.scenes import quad
@@ -53,6 +54,7 @@ def hiding(b, node):
 
 def fitted(b):
     fit_skins(root := b.json())
+    fit_primitive_visibility(root)
     assert load(root).diagnostics == []
     return root
 
@@ -152,3 +154,15 @@ def test_bones_keep_their_parent_where_the_graph_reads_it():
     b = counting(rigged(), [RIG])
     on_start(b, b.log("{x}", x=b.pointer("get", "/nodes/[n]/parent", "ref", n=BONE)))
     assert fitted(b) == b.json()
+
+
+def test_babylon_hides_many_unskinned_meshes_of_several_primitives_with_their_parent(tmp_path):
+    b = Builder()
+    mesh = quad(b)
+    b.root["meshes"][mesh]["primitives"] *= 2
+    b.root["nodes"] = [{"children": [*range(1, 301)]}, *({"mesh": mesh} for _ in range(300))]
+    once = fitted(hiding(b, 0))
+    found = in_babylon([b.json(), once], tmp_path, ["shown:1", "shown:300"])
+    assert [list(map(set, each)) for each in found] == [[{True}] * 2, [{False}] * 2]
+    fit_primitive_visibility(twice := deepcopy(once))
+    assert twice == once

@@ -1,11 +1,11 @@
 """Copies the nodes of a graph's JSON in order, with new nodes among them."""
 
 from collections.abc import Callable, Mapping
-from copy import deepcopy
 
 from ....values import BOOL, FLOAT, INT, REF
 from ..declarations import declaration_of
 from ..document import Json
+from .copying import copy_json
 
 Input = Json | bool | int | float | str
 """A link or an inline value as JSON, or a Python value for an inline one. A string is a ref."""
@@ -38,7 +38,7 @@ class GraphWriter:
     """
 
     def __init__(self, graph: Json) -> None:
-        self.graph = deepcopy(graph)
+        self.graph = copy_json(graph)
         self.originals: list[Json] = self.graph.get("nodes", [])
         self._flows = [flow for node in self.originals for flow in node.get("flows", {}).values()]
         self._nodes: list[Json] = []
@@ -74,7 +74,7 @@ class GraphWriter:
     def value(self, given: Input) -> Json:
         """Return an input as JSON of its own."""
         if isinstance(given, dict):
-            return deepcopy(given)
+            return copy_json(given)
         inline = {"type": self.type_index(SCALARS[type(given)])}
         return inline if given == "" else inline | {"value": [given]}
 

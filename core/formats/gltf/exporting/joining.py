@@ -1,7 +1,6 @@
 """The join: adds graphs, and all that they need, to the JSON of an exported file."""
 
 from collections.abc import Sequence
-from copy import deepcopy
 from typing import Any, NamedTuple
 
 from ....diagnostics import FlowgraphError, error, quote
@@ -24,6 +23,7 @@ from .matches import MISSING, GraphScene
 from .members import MemberFitter
 from .morphs import arrange_morphs
 from .ordering import ForeignLink, reorder
+from .primitive_visibility import fit_primitive_visibility
 from .skins import fit_skins
 
 BY_USERS = {"/meshes": "mesh", "/skins": "skin"}
@@ -73,6 +73,7 @@ def join(file: ExportedFile, scenes: list[GraphScene]) -> list[str]:
     _restore_scenes(root, scenes[0], file.home)
     warnings = _add_graphs(root, scenes, [None if each is None else moved[each] for each in spaces])
     fit_skins(root)
+    fit_primitive_visibility(root)
     _list_extensions(root, scenes)
     _check(root, scenes)
     return warnings
@@ -146,7 +147,8 @@ def _restore_scenes(root: Json, scene: GraphScene, home: int) -> None:
 def _add_graphs(root: Json, scenes: list[GraphScene], spaces: list[int | None]) -> list[str]:
     warnings, fitted, is_alone = [], [], len(scenes) == 1
     for scene, space in zip(scenes, spaces, strict=True):
-        graphs = deepcopy(scene.graphs if is_alone else [scene.graphs[scene.asset.default_graph]])
+        chosen = scene.graphs if is_alone else [scene.graphs[scene.asset.default_graph]]
+        graphs = [dict(each) for each in chosen]
         nodes, materials = scene.indices[NODES], scene.indices[MATERIALS]
         lost = keep_extensions(
             root, scene.source, graphs, nodes, materials, scene.views.__getitem__

@@ -66,6 +66,8 @@ def keep_extensions(
     Returns the names of the source's extensions that the file lacks, wholly or in part.
     """
     keeper = _ExtensionKeeper(root, source, nodes, materials, cache(add_view))
+    if not keeper.places:
+        return []
     used = {name for graph in graphs for name in _names_in(graph)}
     lost = []
     for name in sorted(keeper.places, key=lambda each: each in COMPANIONS):

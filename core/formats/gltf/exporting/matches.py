@@ -98,6 +98,11 @@ class GraphScene:
         matches = (OWNER.match(self.asset.scene.pointers[slot]) for slot in self.used)
         return found | {(each[1], int(each[2])) for each in matches if each}
 
+    @cached_property
+    def variant_materials(self) -> set[int | None]:
+        """The materials that the variants show."""
+        return {each.material for each in self.nodes}
+
     def names(self, collection: str, index: int) -> bool:
         """Whether the graphs may name an item."""
         return (collection, index) in self.named or (collection, None) in self.named

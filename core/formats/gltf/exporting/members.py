@@ -1,13 +1,13 @@
 """Finds or makes the file's materials, lights and cameras for those of a graph's scene."""
 
 from collections import Counter
-from copy import deepcopy
 
 from ....scene.model import NODES
 from ..document import Json, dig
 from ..object_model import texture_infos
 from ..read_only_properties import value_at
 from ..references import CAMERAS, LIGHTS, MATERIALS
+from .copying import copy_json
 from .file_nodes import FileNodes
 from .hierarchy import keep_identity
 from .matches import MISSING, GraphScene, MemberMatch
@@ -59,7 +59,7 @@ class MemberFitter:
                         holder, scene.node_name(index)
                     )
                 self._file.move(node, holder)
-                nodes[node] |= deepcopy(content)
+                nodes[node] |= copy_json(content)
                 self._mesh_users[content["mesh"]] += 1
                 if (material := scene.nodes[index].material) is not None:
                     for primitive in self._own_mesh(node)["primitives"]:
@@ -74,7 +74,7 @@ class MemberFitter:
             index < scene.imported.get(collection, 0),
             scene.names(collection, index),
         )
-        is_named |= collection == MATERIALS and any(each.material == index for each in scene.nodes)
+        is_named |= collection == MATERIALS and index in scene.variant_materials
         if not (match.items or is_imported or is_named):
             return MISSING
         items, twins = array_at(self._root, collection), self.twins[collection]
@@ -83,7 +83,7 @@ class MemberFitter:
             twins |= {each: first for each in match.items if each != first and is_named}
         else:
             first = len(items)
-            items.append(deepcopy(items[match.items[0]]) if match.items else _untextured(own))
+            items.append(copy_json(items[match.items[0]]) if match.items else _untextured(own))
             for node in (each for user in match.users for each in scene.contents.get(user, ())):
                 self._give(node, collection, match, first)
         if is_imported:
@@ -109,7 +109,7 @@ class MemberFitter:
         item, meshes = self._file.nodes[node], self._root["meshes"]
         if self._mesh_users[item["mesh"]] > 1:
             self._mesh_users[item["mesh"]] -= 1
-            meshes.append(deepcopy(meshes[item["mesh"]]))
+            meshes.append(copy_json(meshes[item["mesh"]]))
             item["mesh"] = len(meshes) - 1
             self._mesh_users[item["mesh"]] = 1
         mesh: Json = meshes[item["mesh"]]
@@ -126,7 +126,7 @@ class MemberFitter:
 
 def _untextured(item: Json) -> Json:
     """Return a stand-in for what the host has not exported. Its textures are gone."""
-    item = deepcopy(item)
+    item = copy_json(item)
     for pointer, _ in list(texture_infos(item, "")):
         within, _, key = pointer.rpartition("/")
         del value_at(item, within)[key]
