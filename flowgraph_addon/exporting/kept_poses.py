@@ -23,7 +23,7 @@ class KeptPoses:
         self._values = [(h, name, getattr(h, name)[:]) for h in holders for name in TRANSFORM]
         keys = (getattr(each.data, "shape_keys", None) for each in objects)
         animated = (each.animation_data for each in (*objects, *keys) if each)
-        self._slots = [(a, getattr(a, LAST_SLOT)) for a in animated if hasattr(a, LAST_SLOT)]
+        self._slots = [(a, getattr(a, LAST_SLOT)) for a in animated if a and hasattr(a, LAST_SLOT)]
 
     def restore(self) -> None:
         for holder, name, value in self._values:

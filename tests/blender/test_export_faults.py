@@ -46,6 +46,19 @@ def test_an_imported_object_may_have_a_behaviour(height, glb, tmp_path):
     assert difference(first, opened) and len(hidden) == 1
 
 
+@pytest.mark.parametrize("is_shared", [False, True])
+def test_an_instance_of_an_imported_asset_can_glow(is_shared, glb, tmp_path):
+    paint = building.paint()
+    door(material=paint)
+    pyramid("Post", paint if is_shared else building.paint(), location=(6, 0, 0))
+    building.import_file(building.export_and_clear(tmp_path / "door.glb"))
+    (asset,) = bpy.context.scene.collection.children
+    bpy.context.scene.collection.children.unlink(asset)
+    instance(asset, location=(0, 9, 0))
+    behave("GLOW", instance(asset))
+    assert_click_acts(glb, judge.hover())
+
+
 def nested_kit():
     """Return a collection with a door, and a post in a collection within it."""
     kit = building.gather("Kit", [door()])
@@ -149,6 +162,19 @@ def test_the_children_of_a_deleted_target_are_exported(glb):
     delete(target)
     found = names(assert_click_acts(glb))
     assert "Child" in found and "Target" not in found
+
+
+@pytest.mark.parametrize("is_imported", [False, True])
+def test_the_child_of_a_deleted_object_is_not_moved_twice(is_imported, glb, tmp_path):
+    top = building.new_object("Top", location=(0, 0, 2))
+    middle = pyramid("Middle", parent=top, location=(0, 0, 1))
+    door(parent=middle)
+    behave("TOGGLE", pyramid("Button", location=(6, 0, 0)), middle)
+    if is_imported:
+        (root,) = building.import_file(building.export_and_clear(tmp_path / "door.glb"))
+        root.location.z = 4
+    delete(bpy.data.objects["Middle"])
+    assert_click_acts(glb)
 
 
 def test_a_deleted_imported_armature_still_deforms_its_skin(glb, tmp_path):

@@ -30,6 +30,14 @@ class NodeFitter:
         """The file's nodes whose transform has a meaning for a graph."""
         self.merged: dict[int, int | None] = {}
         """The nodes to be removed, each with the one that has taken over its content, if any."""
+        self._centres: dict[int, int] = {}
+
+    def world(self, top: int) -> int:
+        """Return a scene, or the node in it that is at the host's origin if that has been moved."""
+        if self.origin and top not in self._centres:
+            shift = [-x for x in self.origin]
+            self._centres[top] = self.file.add(top, "Centre", (shift, (0, 0, 0, 1), (1, 1, 1)))
+        return self._centres.get(top, top)
 
     def fit(self, scene: GraphScene) -> int | None:
         """Fill in a scene's node indices. Return the parent of its top nodes, if it has a root."""
@@ -112,11 +120,9 @@ class _SceneFitter:
         if parent is None and self.space is not None:
             return self.space
         present = self._shared.top if exported is None else self._file.parents.get(exported)
-        if present is not None and present < 0 and (origin := self._shared.origin):
-            return self._file.add(
-                present, "Centre", ([-x for x in origin], (0, 0, 0, 1), (1, 1, 1))
-            )
-        return present
+        if not self._is_same_frame(present, None):  # The node's transform is in the world.
+            present = self._shared.top
+        return self._shared.world(present) if present is not None and present < 0 else present
 
     def _anchor(self, index: int, exported: int | None) -> int:
         """Return the file's node that is in a node's frame, adding it if there is none."""

@@ -1,6 +1,7 @@
 """Finds or makes the file's materials, lights and cameras for those of a graph's scene."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from ....scene.model import NODES
 from ..document import Json, dig
@@ -25,6 +26,10 @@ class MemberFitter:
         self.twins: dict[str, dict[int, int | None]] = {MATERIALS: {}, CAMERAS: {}, LIGHTS: {}}
         """By collection: the exporter's further copies of an item, which give way to the first."""
         self._mesh_users = Counter(each["mesh"] for each in file.nodes if "mesh" in each)
+        self._copies: dict[tuple[str, tuple[int, ...]], dict[frozenset[int], int]] = {}
+        """By collection and exported items: the copies so far, by the nodes that they are for."""
+        self._given: dict[tuple[str, tuple[int, ...], int], list[int]] = {}
+        """By collection, exported items and node: the copies that were made for it."""
 
     def fit(self, scene: GraphScene) -> None:
         """Fill in a scene's indices."""
@@ -81,27 +86,46 @@ class MemberFitter:
         if match.items and not (match.users and (is_named or is_imported)):
             first = twins.get(match.items[0]) or match.items[0]
             twins |= {each: first for each in match.items if each != first and is_named}
+        elif match.items:
+            users = frozenset(each for user in match.users for each in scene.contents.get(user, ()))
+            first = self._copy(collection, match.items, users, is_named)
         else:
             first = len(items)
-            items.append(copy_json(items[match.items[0]]) if match.items else _untextured(own))
-            for node in (each for user in match.users for each in scene.contents.get(user, ())):
-                self._give(node, collection, match, first)
+            items.append(_untextured(own))
         if is_imported:
             keep_identity(items[first], own, items[first].get("name"))
         if is_named and collection == MATERIALS:
             _restore_pruned(items[first], own)
         return first
 
-    def _give(self, node: int, collection: str, match: MemberMatch, copy: int) -> None:
-        """Let a node have a copy of an item instead."""
+    def _copy(
+        self, collection: str, exported: Sequence[int], users: frozenset[int], is_named: bool
+    ) -> int:
+        """Give some nodes a copy of an item. Graphs that want one for the same nodes share it.
+
+        A copy that its graph names also takes the place of those made for other graphs.
+        """
+        items = array_at(self._root, collection)
+        copies = self._copies.setdefault((collection, tuple(exported)), {})
+        if not (users and users in copies):
+            copies[users] = len(items)
+            items.append(copy_json(items[exported[0]]))
+        for node in sorted(users):
+            earlier = self._given.setdefault((collection, tuple(exported), node), [])
+            self._give(node, collection, {*exported, *(earlier if is_named else ())}, copies[users])
+            earlier.append(copies[users])
+        return copies[users]
+
+    def _give(self, node: int, collection: str, replaced: set[int], copy: int) -> None:
+        """Let a node have a copy in place of some items."""
         item = self._file.nodes[node]
-        if collection == CAMERAS and item.get("camera") in match.items:
+        if collection == CAMERAS and item.get("camera") in replaced:
             item["camera"] = copy
-        elif collection == LIGHTS and dig(item, f"extensions/{LIGHT}/light") in match.items:
+        elif collection == LIGHTS and dig(item, f"extensions/{LIGHT}/light") in replaced:
             item["extensions"][LIGHT]["light"] = copy
         elif collection == MATERIALS and "mesh" in item:
             for primitive in self._own_mesh(node)["primitives"]:
-                if primitive.get("material") in match.items:
+                if primitive.get("material") in replaced:
                     primitive["material"] = copy
 
     def _own_mesh(self, node: int) -> Json:
