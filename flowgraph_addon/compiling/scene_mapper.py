@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
+from copy import deepcopy
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from bpy.types import ID, Action, Key, Light, Material, Object
@@ -171,11 +172,12 @@ class SceneMapper:
         for pointer in pointers:
             if pointer.startswith(f"{MATERIALS}/") and pointer.count("/") > 2:
                 paths[pointer.split("/")[2]].add(pointer.split("/", 3)[3])
+        describe = cache(stand_ins.material_json)
         for index, member in enumerate(self.map.members[MATERIALS]):
             if index >= self._imported_members[MATERIALS] and member.blocks:
-                named = paths[str(index)] | paths["*"]
-                item = stand_ins.material_json(self._blocks.get(member.blocks[0]), named)
-                self.document.item(MATERIALS, index).update(item)
+                named = frozenset(paths[str(index)] | paths["*"])
+                item = describe(self._blocks.get(member.blocks[0]), named)
+                self.document.item(MATERIALS, index).update(deepcopy(item))
 
     @cached_property
     def _recorded_blocks(self) -> set[int]:
@@ -292,10 +294,10 @@ class SceneMapper:
         """
         within = within or self.map.instance
         for instance in (within[:length] for length in range(len(within), -1, -1)):
-            holders = self.scopes[instance].animated.get(action, [])
             mine = {each: found for each in own if (found := fcurves.assignment_of(each, [action]))}
             if mine and len(getattr(action, "slots", ())) < 2:
                 return instance, mine
+            holders = self.scopes[instance].animated.get(action, [])
             every = {each: fcurves.assignment_of(each, [action]) for each in holders}
             others = {b: a for b, a in every.items() if a and a not in mine.values()}
             if mine or others:

@@ -6,7 +6,7 @@ The stock exporter would write such an object if it has a parent, and otherwise 
 import bpy
 from bpy.types import Object
 
-from ..scene_map.blocks import TEMPORARY
+from ..scene_map.blocks import BAKED, TEMPORARY
 from ..scene_map.dependencies import deleted_supports
 from .stock import StockTree
 
@@ -16,7 +16,7 @@ class DeletedObjects:
 
     def __init__(self) -> None:
         holders = (*bpy.data.collections, *(each.collection for each in bpy.data.scenes))
-        self._linked = {each for holder in holders if holder for each in holder.objects}
+        self._linked = {each for h in holders if h and not h.get(BAKED) for each in h.objects}
         self._supports = deleted_supports(self._linked, self._linked)
         for support, user in self._supports.items():
             holder = bpy.data.collections.new(support.name)
@@ -27,7 +27,7 @@ class DeletedObjects:
                     home.children.link(holder)
 
     def drop_from(self, tree: StockTree) -> None:
-        """Leave them all out, but for an armature that still deforms something."""
+        """Leave out deleted and baked objects, but for an armature that still deforms something."""
         for node in tree.nodes.values():
             if (
                 isinstance(each := node.blender_object, Object)

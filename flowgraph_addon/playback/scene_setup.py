@@ -39,6 +39,7 @@ def set_up(
         copies |= realise(instancer, scene, posed)
     blocks.use_copies(copies)
     contexts = [program.bind(scene, blocks) for program, _ in programs]
+    prepared = PreparedCopies()
     shared: dict[ID, list[tuple[BindingContext, int]]] = defaultdict(list)
     for (program, _), bound, own in zip(programs, contexts, changed, strict=True):
         for each in _with_own_materials(bound):
@@ -48,7 +49,7 @@ def set_up(
             authored_values.override(_without_rival_actions(program, bound, own))
         for (collection, index), paths in own.items():
             if collection in bound.map.members and bound.map.members[collection][index].users:
-                _copy_for_users(bound, collection, index, paths)
+                _copy_for_users(bound, collection, index, paths, prepared)
             elif collection == MATERIALS:
                 for material in bound.members(MATERIALS, index):
                     shared[material].append((bound, index))
@@ -61,6 +62,8 @@ def set_up(
 
 Paths = Mapping[tuple[str, int], list[str]]
 """By collection and index, the properties that a program may change."""
+PreparedCopies = dict[tuple[ID, frozenset[str], str | None], ID]
+"""By original, changing properties and alpha mode: a copy from which to make further ones."""
 
 
 def _by_owner(program: Program, slots: Iterable[int]) -> Paths:
@@ -95,11 +98,18 @@ def _without_rival_actions(
             )
 
 
-def _copy_for_users(bound: BindingContext, collection: str, index: int, paths: list[str]) -> None:
+def _copy_for_users(
+    bound: BindingContext, collection: str, index: int, paths: list[str], prepared: PreparedCopies
+) -> None:
     """Give the objects that are to have a material, light or camera to themselves a copy."""
     member = bound.map.members[collection][index]
     objects = [each for user in member.users for each in bound.parts(user)]
-    made = [_copy(each, paths, member.alpha_mode) for each in bound.members(collection, index)]
+    made = []
+    for each in bound.members(collection, index):
+        key = each, frozenset(paths), member.alpha_mode
+        made.append(temporary_copy(prepared[key]) if key in prepared else _copy(*key))
+        if not _has_own_groups(made[-1]):
+            prepared.setdefault(key, made[-1])
     for original, copy in zip(bound.members(collection, index), made, strict=True):
         authored_values.override(o for each in objects for o in _replacing(each, original, copy))
     bound.copies[collection, index] = made
@@ -128,6 +138,12 @@ def _with_own_materials(bound: BindingContext) -> list[Object]:
     nodes = zip(bound.map.nodes, bound.model.nodes, strict=False)
     switched = (node.parent for mapped, node in nodes if mapped.role is Role.VARIANT)
     return [each for i in {*users, *switched} if i is not None for each in bound.parts(i)]
+
+
+def _has_own_groups(copy: ID) -> bool:
+    """Whether a copy has node groups that a copy of it would wrongly share."""
+    tree = copy.node_tree if isinstance(copy, Material) else None
+    return bool(tree and any(each.type == "GROUP" for each in tree.nodes))
 
 
 def _make_slots_editable(each: Object, blocks: Blocks) -> None:

@@ -1,6 +1,7 @@
 """How the transforms of Blender's objects and bones relate to those of glTF nodes."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from math import pi
 from typing import Any, NamedTuple
 
@@ -135,7 +136,7 @@ def as_transform(matrix: Matrix, unit: float) -> Transform:
     """Return a matrix in Blender's axes as a transform in glTF's."""
     move, turn, scale = (Z_UP_TO_Y_UP @ matrix @ Y_UP_TO_Z_UP).decompose()
     w, x, y, z = turn.normalized()[:]
-    return Transform(tuple(each / unit for each in move[:]), (x, y, z, w), scale[:])
+    return Transform((move.x / unit, move.y / unit, move.z / unit), (x, y, z, w), scale[:])
 
 
 def exported_frame(each: Object, node: MappedNode, unit: float) -> Transform | None:
@@ -155,8 +156,9 @@ def is_near(a: Matrix, b: Matrix) -> bool:
     return all((first - second).length < TOLERANCE for first, second in rows)
 
 
+@lru_cache(maxsize=1024)
 def _turn(quaternion: Vector) -> Matrix:
-    return Quaternion(quaternion).to_matrix().to_4x4()
+    return Quaternion(quaternion).to_matrix().to_4x4().freeze()
 
 
 def _rest(node: MappedNode) -> Matrix:
