@@ -26,7 +26,7 @@ from .kept_poses import KeptPoses
 from .program_export import ProgramExport
 from .spare_materials import SpareMaterials
 from .staged_output import StagedOutput
-from .stock import Settings, StockItem, StockNode, StockScene, warn
+from .stock import Settings, StockItem, StockNode, StockScene, StockTree, warn
 
 LISTS_TEXTURES = "gltf_unused_textures"
 """Only with this option is the last hook called, which alone sees the JSON that is written."""
@@ -87,6 +87,10 @@ class ExportHooks:
                 each.keep_tag = each.keep_tag or each.blender_object == self._spare.object
         if self._deleted:
             self._deleted.drop_from(tree)
+
+    def vtree_after_filter_hook(self, tree: StockTree, settings: Settings) -> None:
+        if self._programs:
+            options.keep_flattened_bones(tree, settings)
 
     def gather_material_hook(self, material: StockItem, own: Material, _settings: Settings) -> None:
         stock.remove_our_extras(material)

@@ -16,7 +16,7 @@ from ..compiling.program_sources import ProgramSource, sources_in, uses_in
 from ..scene_map.coordinates import is_near
 from .exported_scene import ExportedScene
 from .program_export import ProgramExport
-from .stock import Settings, warn
+from .stock import Settings, StockTree, warn
 
 PARTIAL = ("gltf_selected", "gltf_collection", "gltf_active_collection")
 MOST_SAID = 4
@@ -89,6 +89,16 @@ def keep_invisible(tree: Any, programs: list[ProgramExport], settings: Settings)
     for key, each in tree.nodes.items():
         if getattr(each.blender_object, "session_uid", 0) not in invisible:
             each.keep_tag = tags[key]
+
+
+def keep_flattened_bones(tree: StockTree, settings: Settings) -> None:
+    """Have the exporter find the root bones anew after Flatten Bone Hierarchy.
+
+    That of Blender 4.2 and 4.3 lists them beforehand, and so leaves the others out of the scene.
+    """
+    if settings["gltf_flatten_bones_hierarchy"] and not settings["gltf_armature_object_remove"]:
+        for each in tree.nodes.values():
+            vars(each).pop("root_bones_uuid", None)
 
 
 def check(programs: list[ProgramExport], exported: ExportedScene, settings: Settings) -> None:

@@ -115,6 +115,13 @@ def test_instances_are_left_to_the_stock_exporter_without_a_graph(glb, tmp_path)
     assert judge.export(glb).root == judge.stock_export(tmp_path / "stock.glb").root
 
 
+def test_flattened_bones_stay_in_the_scene(glb):
+    armature, _ = building.rig("Leg")
+    keyframes(armature.pose.bones["Knee"], "rotation_quaternion", (0.8, 0, 0.6, 0))
+    behave("PLAY", armature)
+    assert_click_acts(glb, export_hierarchy_flatten_bones=True)
+
+
 def mirror(armature):
     assign(armature, rotation_euler=(0.3, 0.2, 0.1), scale=(1, -1, 1))
 
