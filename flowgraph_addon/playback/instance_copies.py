@@ -57,6 +57,8 @@ def _hold(copy: Object, holder: Object, matrix: Matrix) -> None:
     copy.constraints.clear()
     for path in transform_drivers(copy):
         Field(copy, "mute", path=path).set(True)
+    if (data := copy.animation_data) and not data.use_tweak_mode:
+        data.action, data.use_nla = None, False
     copy.parent, copy.parent_type = holder, "OBJECT"
     copy.matrix_parent_inverse = matrix @ copy.matrix_basis.inverted_safe()
 

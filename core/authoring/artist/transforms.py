@@ -74,13 +74,14 @@ def get_transform(x: Expansion) -> None:
 def _decomposed(x: Expansion, matrix: Term) -> tuple[Term, Term, Term]:
     """Return a matrix's translation, rotation and scale, with any mirror in X.
 
-    The specification lets a runtime mirror in any axis, and Babylon.js takes Y.
+    The specification lets a runtime mirror in any axis, and Babylon.js takes Y. There, shear
+    also gives a quaternion that is not of unit length.
     """
     is_mirrored = x.math("lt", x.math("determinant", matrix), 0.0)
     mirror = x.select(is_mirrored, (-1.0, 1.0, 1.0), ONES)
     plain = x.math("matMul", matrix, x.math("matCompose", (0.0, 0.0, 0.0), NO_TURN, mirror))
     place, turn, size = x.results("matDecompose", plain)
-    return place, turn, x.math("mul", size, mirror)
+    return place, x.math("normalize", turn), x.math("mul", size, mirror)
 
 
 @artist_node(
