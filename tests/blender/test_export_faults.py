@@ -5,7 +5,7 @@ import pytest
 from support.fidelity import building, judge, user_data
 from support.fidelity.building import assign, behave, instance, keyframes, pyramid, select
 from support.fidelity.judge import click
-from support.fidelity.pictures import difference
+from support.fidelity.pictures import blender_picture, difference
 
 
 @pytest.fixture
@@ -140,21 +140,22 @@ def test_an_export_leaves_an_armature_as_it_was(edit, glb):
     armature, _ = building.rig("Leg")
     keyframes(armature.pose.bones["Knee"], "rotation_quaternion", (0.8, 0, 0.6, 0))
     edit(armature)
-    door()
+    behave("PLAY", armature)
     before = user_data.record()
     judge.export(glb)
     user_data.assert_unchanged(before, "the export")
 
 
-def test_an_export_leaves_no_trace_of_the_actions_in_nla_tracks(glb):
+@pytest.mark.skipif(bpy.app.version < (4, 4), reason="Actions have no slots yet")
+def test_an_export_of_nla_tracks_keeps_the_slot_last_used(glb):
     keyframes(fan := pyramid("Fan", location=(6, 0, 0)), "rotation_euler", (0, 0, 1))
     action = fan.animation_data.action
     fan.animation_data_clear()
     fan.animation_data_create().nla_tracks.new().strips.new("Turn", 1, action)
+    fan.animation_data.last_slot_identifier = "OBOther"
     door()
-    before = user_data.record()
     judge.export(glb)
-    user_data.assert_unchanged(before, "the export")
+    assert fan.animation_data.last_slot_identifier == "OBOther"
 
 
 def delete(each):
@@ -187,10 +188,14 @@ def test_the_child_of_a_deleted_object_is_not_moved_twice(is_imported, glb, tmp_
 def test_a_deleted_imported_armature_still_deforms_its_skin(glb, tmp_path):
     armature, _ = building.rig("Leg")
     armature.location.x = 6
-    door()
+    behave("TOGGLE", door(), armature)
     building.import_file(building.export_and_clear(tmp_path / "leg.glb"))
-    pose(bpy.data.objects["Leg"])
-    delete(bpy.data.objects["Leg"])
+    pose(armature := next(each for each in bpy.data.objects if each.pose))
+    armature.parent = None
+    armature.location.x = 6
+    posed = blender_picture()
+    delete(armature)
+    assert not difference(posed, blender_picture())
     assert_click_acts(glb, export_rest_position_armature=False)
 
 
