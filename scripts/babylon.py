@@ -34,9 +34,9 @@ def play(
     return play_each(jobs)
 
 
-def play_each(jobs: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def play_each(jobs: list[dict[str, Any]], seconds: float | None = None) -> list[dict[str, Any]]:
     """Play files with scripts of their own. A job has a `path`, and the arguments of `play`."""
-    return _run("babylon.mjs", jobs)
+    return _run("babylon.mjs", jobs, seconds)
 
 
 def play_editor_graphs(jobs: list[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -44,8 +44,11 @@ def play_editor_graphs(jobs: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return _run("babylon_editor.mjs", jobs)
 
 
-def _run(script: str, jobs: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    printed = subprocess.check_output(["node", _bundle(script)], input=json.dumps(jobs).encode())
+def _run(
+    script: str, jobs: list[dict[str, Any]], seconds: float | None = None
+) -> list[dict[str, Any]]:
+    command, given = ["node", str(_bundle(script))], json.dumps(jobs).encode()
+    printed = subprocess.check_output(command, input=given, timeout=seconds)
     results: list[dict[str, Any]] = json.loads(printed)
     return results
 

@@ -7,6 +7,7 @@ are kept under build/random-scenes.
 import argparse
 import json
 import shutil
+import subprocess
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -51,11 +52,21 @@ def judge_outside(trials: list[Trial], folder: Path, counts: Counter[str]) -> No
             trial["fault"] = "the validator: {code} at {pointer}".format_map(errors[0])
     played = [each for each in trials if each["replay"] and not each["fault"]]
     jobs = [_job(paths[each["seed"]], each["replay"]) for each in played]
-    for trial, result in zip(played, babylon.play_each(jobs), strict=True):
+    for trial, result in zip(played, _play(jobs), strict=True):
         counts["played in Babylon.js"] += 1
         counts["values compared with Babylon.js"] += len(trial["replay"]["expected"])
         if found := result.get("error") or ", ".join(_differences(trial["replay"], result)):
             trial["fault"] = f"Babylon.js: {found:.200}"
+
+
+def _play(jobs: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Play files in Babylon.js. If it does not end, find out on which of them."""
+    try:
+        return babylon.play_each(jobs, seconds=10 + len(jobs))
+    except subprocess.TimeoutExpired:
+        if len(jobs) == 1:
+            return [{"error": "it does not end"}]
+        return _play(jobs[: len(jobs) // 2]) + _play(jobs[len(jobs) // 2 :])
 
 
 def _job(path: Path, replay: dict[str, Any]) -> dict[str, Any]:
