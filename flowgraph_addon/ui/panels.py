@@ -44,13 +44,13 @@ def _overview(source: ProgramSource, scene: Scene) -> Overview:
     )
 
 
-def _locate(program: Program | None, location: str) -> tuple[int | None, str]:
-    """Return the playing graph's node that a location lies in, and what to say of the place."""
+def _locate(program: Program | None, location: str) -> tuple[int | str | None, str]:
+    """Return the node that a location lies in, as `link` takes it, and what to say of the place."""
     place = location.removeprefix("/extensions/KHR_interactivity/")
     if program is None:
         return None, place
-    if program.compiled and (path := program.compiled.path_at(location)):
-        return next(iter(program.compiled.nodes_of(path)), None), ""
+    if program.compiled and program.compiled.path_at(location):
+        return location, ""  # A faulty node of a tree has no graph node.
     if at := AT_NODE.match(place):
         return int(at[2]) if int(at[1]) == program.graph_index else None, place
     if at := AT_MEMBER.fullmatch(location):

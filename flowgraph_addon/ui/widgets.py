@@ -30,10 +30,11 @@ def paragraph(
         column.label(text=line, icon=shown, translate=False)
 
 
-def link(layout: UILayout, uid: int, node: int, text: str = "", **looks: Any) -> None:
-    """Draw a button that shows one of an asset's graph nodes in the editor."""
+def link(layout: UILayout, uid: int, node: int | str, text: str = "", **looks: Any) -> None:
+    """Draw a button that shows a node in the editor, given its index or a diagnostic's location."""
     looks = looks if text else {"icon": "FORWARD", **looks}
-    button(layout, "flowgraph.show_node", printable(text), asset=uid, node=node, **looks)
+    looks["location" if isinstance(node, str) else "node"] = node
+    button(layout, "flowgraph.show_node", printable(text), asset=uid, **looks)
 
 
 def dot(layout: UILayout, operator: str, is_set: bool, text: str = "") -> OperatorProperties:
@@ -45,7 +46,12 @@ def dot(layout: UILayout, operator: str, is_set: bool, text: str = "") -> Operat
 
 
 def remark(
-    layout: UILayout, context: Context, text: str, uid: int, node: int | None, icon: Icon = "NONE"
+    layout: UILayout,
+    context: Context,
+    text: str,
+    uid: int,
+    node: int | str | None,
+    icon: Icon = "NONE",
 ) -> None:
     """Draw a paragraph, with a link to the node that it is about."""
     row = layout.row()

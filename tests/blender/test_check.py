@@ -7,6 +7,7 @@ from math import nan
 import bpy
 from make_example import EXAMPLE
 from support import inside, scenes
+from support.fidelity import building
 from support.inside import bring_in
 
 RANGE = "/extensions/KHR_lights_punctual/lights/0/range"
@@ -81,3 +82,13 @@ def test_an_unhandled_err_flow_shows_during_play():
     asset = bring_in(scenes.set_on_start(scenes.named("A"), {"/nodes/5/scale": (1.0, 1.0, 1.0)}))
     inside.step()
     assert inside.codes(asset) == ["unhandled-err"]
+
+
+def test_the_behaviours_of_a_scene_are_checked():
+    building.keyframes(door := building.pyramid("Door"), "location", (0, 0, 2))
+    building.behave("PLAY", door)
+    checking, scene = inside.module("checking"), bpy.context.scene
+    (source,) = checking.sources_in(scene)
+    found = checking.check_source(source, scene, checking.Options())
+    assert found["diagnostics"] == [] and found["exercised"]
+    assert door.location.z == 0 and door.animation_data.action

@@ -44,7 +44,7 @@ def pyramid(name, material=None, **properties):
 def text(name, **properties):
     """Return a letter L, whose stem covers (0.1, 0.1)."""
     data = bpy.data.curves.new(name, "FONT")
-    assign(data, body="L", size=3, extrude=0.2, resolution_u=1, offset_x=-0.1, offset_y=-0.3)
+    assign(data, body="L", size=3, extrude=0.2, resolution_u=1, offset_x=-0.25, offset_y=-0.3)
     return new_object(name, data, **properties)
 
 
