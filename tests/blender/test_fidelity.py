@@ -283,7 +283,7 @@ def test_an_import_with_an_unusual_part_exports_again(add, glb):
 @pytest.mark.parametrize("build", [building.text, building.pipe])
 def test_text_and_curves_can_be_clicked(build, glb):
     behave("TOGGLE", build("Sign"))
-    assert assert_click_acts(glb, click(0.3)) == []
+    assert assert_click_acts(glb, click()) == []
 
 
 def test_a_click_on_an_instance_reaches_its_parent(glb):
