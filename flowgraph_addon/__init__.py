@@ -4,21 +4,24 @@ import sys
 from contextlib import ExitStack
 from importlib.util import find_spec
 from types import ModuleType
-from typing import Any
 
 import bpy
 
 from .. import core
 from ..core import cli
-from . import checking, editor, file_state, formats, host
+from . import checking, file_state, formats, host, unloading
 from .bindings import authored_values
-from .io import node_flags, stored
-from .io.exporter import ExportHooks as glTF2ExportUserExtension
-from .io.importer import ImportHooks as glTF2ImportUserExtension
-from .playback import asset_settings, current_session, debugging, handlers, viewport
+from .editor import registration as editor
+from .exporting.exporter import ExportHooks as glTF2ExportUserExtension
+from .importing.importer import ImportHooks as glTF2ImportUserExtension
+from .library import registration as library
+from .nodes import behaviours, edits, tree_type
+from .playback import asset_settings, bake_records, current_session, debugging, handlers, viewport
 from .playback.handlers import after_export as glTF2_post_export_callback
 from .playback.handlers import before_export as glTF2_pre_export_callback
-from .ui import attach, bake, check, flags, panels, settings, takes, transport
+from .storage import node_flags, stored
+from .storage import takes as stored_takes
+from .ui import attach, bake, check, flags, interaction, panels, settings, takes, transport
 
 __all__ = [
     "glTF2ExportUserExtension",
@@ -31,12 +34,17 @@ __all__ = [
 
 API_NAME = "flowgraph_core"
 CLASSES = (
+    *stored_takes.CLASSES,
     *stored.CLASSES,
+    *tree_type.CLASSES,
+    *library.CLASSES,
     asset_settings.AssetSettings,
     *authored_values.CLASSES,
+    *bake_records.CLASSES,
     *settings.CLASSES,
     *debugging.CLASSES,
     *transport.CLASSES,
+    *interaction.CLASSES,
     *takes.CLASSES,
     *bake.CLASSES,
     *attach.CLASSES,
@@ -52,32 +60,40 @@ _undo = ExitStack()
 """Takes back all that `register` has done, in reverse order."""
 
 
-def _properties() -> list[tuple[Any, str, Any]]:
+def _properties() -> list[tuple[type, str, object]]:
+    """Return the owner, name and definition of each property that is added to Blender's types."""
     pointer = bpy.props.PointerProperty
     return [
         (bpy.types.Collection, "flowgraph", pointer(type=asset_settings.AssetSettings)),
         (bpy.types.Scene, "flowgraph", pointer(type=settings.SceneSettings)),
         (bpy.types.WindowManager, "flowgraph", pointer(type=debugging.DebugSettings)),
-        (bpy.types.WindowManager, "flowgraph_lists", pointer(type=editor.EditorLists)),
         *authored_values.properties(),
+        *bake_records.properties(),
+        *behaviours.properties(),
         *node_flags.properties(),
         *flags.properties(),
         *formats.properties(),
+        *debugging.properties(),
+        *editor.properties(),
     ]
 
 
 def _command(arguments: list[str]) -> int:
+    """Run `blender --command flowgraph`, and return its exit status."""
     command = (bpy.app.binary_path, "--background", "--disable-autoexec", "--command", "flowgraph")
     return cli.main(arguments, cli.check.Host(command, checking.check_file))
 
 
 def register() -> None:
+    """Add the add-on's classes, properties, handlers and command to Blender."""
     for cls in CLASSES:
         bpy.utils.register_class(cls)
         _undo.callback(bpy.utils.unregister_class, cls)
     for owner, name, definition in _properties():
         setattr(owner, name, definition)
         _undo.callback(delattr, owner, name)
+    tree_type.register(_undo)
+    library.register(_undo)
     handlers.register(_undo)
     editor.register(_undo)
     # The bpy module has no command line, and that of 4.2 crashes on exit if it has a command.
@@ -90,7 +106,10 @@ def register() -> None:
 
 
 def unregister() -> None:
+    """Stop playing, restore the scene, and remove all that `register` has added."""
     viewport.detach()
     current_session.end()
-    _undo.close()
+    unloading.drop_evaluated_trees()
+    with edits.paused():
+        _undo.close()
     file_state.replace()

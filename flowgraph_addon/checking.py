@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+from bpy.types import Scene
 
 from ..core import Diagnostic, FlowgraphError
 from ..core.check import checker
@@ -13,73 +14,82 @@ from ..core.check.checker import Check, Options, is_blend
 from ..core.check.results import Result, finding, result
 from ..core.formats.gltf import parse_document
 from ..core.formats.gltf.document import EXTENSION
-from ..core.formats.gltf.editing.files import finished
 from ..core.formats.gltf.subjects import unlisted_extensions
 from .bindings import authored_values
-from .io import actions, drafts
-from .io.stored import assets_in
+from .compiling.program_sources import ProgramSource, sources_in
+from .compiling.scopes import Scopes
 from .playback import camera, current_session
 from .playback.clock import Clock
 from .playback.running_asset import RunningAsset
+from .playback.scene_setup import set_up
+from .playback.session import start_run
 
 operators: Any = bpy.ops
 
 
 def check_file(path: str, options: Options) -> Result:
-    """For a worker process: this replaces the open file."""
+    """Check a .blend or an asset file. This replaces the open file, so it is for a worker."""
     if not is_blend(path):
-        return checker.check_file(path, options, then=partial(_import_and_show, path))
+        return checker.check_file(path, options, then=partial(_import_and_replay, path))
     try:
         return _check_blend(path, options)
     except FlowgraphError as fault:
         return result(path, *fault.diagnostics)
 
 
-def check_asset(collection: Any, scene: Any, options: Options) -> Result:
-    """An asset in the open file. The scene is left as authored."""
-    stored = collection.flowgraph
+def check_source(source: ProgramSource, scene: Scene, options: Options) -> Result:
+    """Check an asset or the behaviours in the open file. The scene is left as authored."""
+    current_session.end()
     try:
-        stored.load_source()
-        document = parse_document(actions.animated_source(stored, scene).encode())
-        for index in (record.graph for record in stored.drafts):
-            graph = finished(drafts.open_draft(stored, index))
-            document.json["extensions"][EXTENSION]["graphs"][index] = graph
+        program = current_session.program_of(source, scene)
+        document = parse_document(program.text.encode())
+        for index, compiled in program.compiled_graphs.items():
+            if compiled.errors:
+                raise FlowgraphError(*compiled.errors)
+            extension = document.json.setdefault("extensions", {}).setdefault(EXTENSION, {})
+            graph = compiled.to_json(program.model)
+            extension.setdefault("graphs", [])[index : index + 1] = [graph]
     except FlowgraphError as fault:
-        return result(collection.name, *fault.diagnostics)
-    if stored.drafts:
-        document.json["extensionsUsed"] = [
-            *document.json.get("extensionsUsed", ()),
-            *unlisted_extensions(document.json),
-        ]
-    check = Check(collection.name, document)
+        return result(source.name, *fault.diagnostics)
+    if program.compiled_graphs:
+        listed = document.json.get("extensionsUsed", ())
+        document.json["extensionsUsed"] = [*listed, *unlisted_extensions(document.json)]
+    check = Check(source.name, document)
+    check.add(
+        each for compiled in program.compiled_graphs.values() for each in compiled.diagnostics
+    )
     if options.plays:
-        check.play(options.seed, {take.name: take.scenario for take in stored.takes})
-        _show(check, collection, scene)
+        check.play(options.seed, {take.name: take.scenario for take in source.takes(scene).takes})
+        _replay_in_scene(check, source, scene)
     return check.result
 
 
-def _import_and_show(path: str, check: Check) -> None:
+def _import_and_replay(path: str, check: Check) -> None:
+    """Import a file into an empty scene, and add what Blender cannot show of its trial runs."""
     if check.exercises and not path.lower().endswith(".json"):
         operators.wm.read_homefile(use_empty=True, use_factory_startup=True)
         try:
             operators.import_scene.gltf(filepath=_absolute(path))
         except RuntimeError as why:
             check.add([_failure(why)])
-        for collection in assets_in(bpy.context.scene):
-            _show(check, collection, bpy.context.scene)
+        assert bpy.context.scene
+        for source in sources_in(bpy.context.scene):
+            _replay_in_scene(check, source, bpy.context.scene)
 
 
 def _check_blend(path: str, options: Options) -> Result:
+    """Open a .blend, and check each program of its scenes."""
     try:
         operators.wm.open_mainfile(filepath=_absolute(path), load_ui=False, use_scripts=False)
     except RuntimeError as why:
         return result(path, _failure(why))
     whole = result(path)
-    homes = {each: scene for scene in reversed(bpy.data.scenes[:]) for each in assets_in(scene)}
-    for collection, scene in homes.items():
-        part = check_asset(collection, scene, options)
+    scenes = reversed(bpy.data.scenes[:])
+    homes = {each.uid: (each, scene) for scene in scenes for each in sources_in(scene)}
+    for source, scene in homes.values():
+        part = check_source(source, scene, options)
         for found in part["diagnostics"]:
-            found["asset"] = collection.name
+            found["asset"] = source.holder.name
         whole["diagnostics"] += part["diagnostics"]
         whole["tests"] += part["tests"]
         whole["exercised"] += part["exercised"]
@@ -88,17 +98,20 @@ def _check_blend(path: str, options: Options) -> Result:
     return whole
 
 
-def _show(check: Check, collection: Any, scene: Any) -> None:
+def _replay_in_scene(check: Check, source: ProgramSource, scene: Scene) -> None:
+    """Add what Blender cannot show of the trial runs."""
     current_session.end()
     for scenario in check.exercises.values():
         try:
-            check.add(_unshown(RunningAsset(collection, scene, scenario), Clock.of(scene)))
+            running = start_run(source, Scopes(scene), scenario)
+            running.bind(*set_up(scene, [(running.program, running.changes)], on_timeline=False))
+            check.add([*running.program.warnings, *_binding_diagnostics(running, Clock.of(scene))])
         finally:
             authored_values.restore_all()
 
 
-def _unshown(running: RunningAsset, clock: Clock) -> Iterator[Diagnostic]:
-    """Play the exercise again, this time into Blender's data."""
+def _binding_diagnostics(running: RunningAsset, clock: Clock) -> Iterator[Diagnostic]:
+    """Play a trial run into Blender's data, and yield what could not be shown."""
     player = running.player
     while player.frame < running.last_frame and not player.stopped:
         frame = clock.frame(player.state.frame * running.step)
@@ -108,11 +121,11 @@ def _unshown(running: RunningAsset, clock: Clock) -> Iterator[Diagnostic]:
 
 
 def _absolute(path: str) -> str:
-    """Blender would go by $PWD, which a calling program need not have kept up to date."""
+    """Return an absolute path. Blender would go by $PWD, which may be out of date."""
     return str(Path(path).absolute())
 
 
 def _failure(why: RuntimeError) -> Diagnostic:
-    """Blender's message may be a whole traceback, of which the cause comes last."""
+    """Return the diagnostic for an error of Blender's, from the last line of its traceback."""
     lines = [line for line in str(why).splitlines() if line and not line.startswith("Location:")]
     return Diagnostic("import-failed", "error", f"Blender said: {lines[-1] if lines else why}")

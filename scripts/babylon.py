@@ -27,10 +27,16 @@ def play(
     """For each file an `error`, or the milliseconds in `total` and the `times` of its frames.
 
     `inputs` lists (frame that it follows, "select" or "hover", node). `probes` has, by frame, the
-    pointers and `var:N` keys whose `values` to report.
+    pointers and `var:N` keys whose `values` to report. The key `shown:N` says whether each
+    primitive of node N is drawn, and `vertices:N` gives the first one's positions in the world.
     """
     jobs = [{"path": str(path), "frames": frames, "strict": strict, **script} for path in paths]
-    return _run("babylon.mjs", jobs)
+    return play_each(jobs)
+
+
+def play_each(jobs: list[dict[str, Any]], seconds: float | None = None) -> list[dict[str, Any]]:
+    """Play files with scripts of their own. A job has a `path`, and the arguments of `play`."""
+    return _run("babylon.mjs", jobs, seconds)
 
 
 def play_editor_graphs(jobs: list[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -38,8 +44,11 @@ def play_editor_graphs(jobs: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return _run("babylon_editor.mjs", jobs)
 
 
-def _run(script: str, jobs: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    printed = subprocess.check_output(["node", _bundle(script)], input=json.dumps(jobs).encode())
+def _run(
+    script: str, jobs: list[dict[str, Any]], seconds: float | None = None
+) -> list[dict[str, Any]]:
+    command, given = ["node", str(_bundle(script))], json.dumps(jobs).encode()
+    printed = subprocess.check_output(command, input=given, timeout=seconds)
     results: list[dict[str, Any]] = json.loads(printed)
     return results
 

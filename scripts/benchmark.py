@@ -11,14 +11,19 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import blenders
-from benchmarks import formats, ticks, waits
+from benchmarks import behaviours, formats, ticks, waits
 
 
 def in_blender(folder: Path) -> Iterator[list[str]]:
+    return _measured_by("measure.py", *formats.save_both(folder))
+
+
+def _measured_by(name: str, *arguments: str | Path) -> Iterator[list[str]]:
+    """Yield the rows that a script measures inside Blender."""
     with blenders.with_extension(blenders.find()) as blender:
-        script = blenders.PROJECT / "scripts" / "in_blender" / "measure.py"
+        script = blenders.PROJECT / "scripts" / "in_blender" / name
         options = ("--background", "--python-exit-code", "1", "--python", script)
-        printed = blender.run(*options, "--", *formats.save_both(folder)).stdout
+        printed = blender.run(*options, "--", *arguments).stdout
     assets = [json.loads(line[3:]) for line in printed.splitlines() if line.startswith("ROW")]
     yield ["In Blender, ms", *(each.pop("Asset") for each in assets)]
     for title in assets[0]:
@@ -26,14 +31,20 @@ def in_blender(folder: Path) -> Iterator[list[str]]:
         yield [title, *("" if x is None else f"{x:,.{2 if x < 10 else 0}f}" for x in figures)]
 
 
+def scenes(_folder: Path) -> Iterator[list[str]]:
+    return _measured_by("measure_scenes.py")
+
+
 TABLES = {
     "ticks": ticks.table,
     "formats": formats.table,
     "watching": waits.watching,
     "loading": waits.loading,
+    "behaviours": behaviours.compiling,
     "commands": waits.commands,
     "hour": waits.an_hour,
     "blender": in_blender,
+    "scenes": scenes,
 }
 
 

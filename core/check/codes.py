@@ -110,6 +110,14 @@ GROUPS: dict[str, dict[str, Code]] = {
             "A self-checking asset reports a failure", "Compare its result with the specification."
         ),
     },
+    "Behaviours": {
+        "tree-fault": Code("A node cannot be compiled", "Correct the marked node in the editor."),
+        "recursive-group": Code("A node group contains itself", "Take the inner group node out."),
+        "lost-target": Code(
+            "What a node acts on is gone, so it only passes its flow on",
+            "Choose another in the node, or delete the node.",
+        ),
+    },
     "Blender": {
         "not-shown": Code(
             "Blender cannot show a property",
@@ -130,7 +138,6 @@ GROUPS: dict[str, dict[str, Code]] = {
         "import-failed": Code(
             "Blender cannot open or import the file", "Check it with the glTF validator."
         ),
-        "unfinished": Code("An edited graph has a fault", "Correct the marked node in the editor."),
         "not-exported": Code(
             "An export would lack something that the graph uses",
             "Include it in the export, or choose another in the node.",

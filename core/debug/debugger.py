@@ -7,7 +7,7 @@ checkpoint and replays to a counted activation, so pausing cannot change what ha
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from functools import partial
 from math import inf
 from time import perf_counter
@@ -66,6 +66,9 @@ class Debugger(Inspector):
         self.machine.cpu_seconds *= SLOWDOWN
         self.pause: Pause | None = None
         self.profile: Profile | None = None
+        self.step_targets: Container[int] = range(len(self.graph.nodes))
+        """The nodes that stepping stops at, and that a call stack lists. Of the several that a
+        compiler makes of one tree node, only those at which a flow enters it should be here."""
         self._is_profiling = False
         self._waiting: deque[Callable[[], None]] = deque()
         self._hit_handler: Callable[[Moment, Reason | None], None] = self._halt
@@ -96,6 +99,13 @@ class Debugger(Inspector):
         player.restore(self.snapshot())
         player.machine.warnings.update(self.machine.warnings)
         return player
+
+    def take_turn_back(self) -> bool:
+        """Go to the start of the turn that a pause has interrupted. Says whether there was one."""
+        turn, step = self._moment
+        if step:
+            self._stop_at(Moment(turn), None)
+        return bool(step)
 
     @property
     def is_held(self) -> bool:
@@ -134,9 +144,12 @@ class Debugger(Inspector):
         """
         self._go(INTO)
 
-    def step_over(self) -> None:
-        """Go on to the next activation that is not inside the current sequence or loop."""
-        self._go(OVER)
+    def step_over(self, skipped: Container[int] = (), *, holds_nodes: bool = True) -> None:
+        """Go on to the next activation that is not inside the current sequence or loop.
+
+        Nor does it stop at the nodes in `skipped`. Without `holds_nodes`, those are all it passes.
+        """
+        self._go(OVER if holds_nodes else INTO, skipped=skipped)
 
     def next_frame(self) -> None:
         """Go on to the end of the frame, unless a breakpoint comes first."""
@@ -236,6 +249,7 @@ class Debugger(Inspector):
         self.first_frame = self.state.frame
         """The frame from which activations are counted."""
         self._goal: str | None = None
+        self._skipped: Container[int] = ()
         self._resumed = Moment(-1)
         self._furthest = self.progress
         """The most progress that has been made. Up to there, playing is replaying."""
@@ -261,12 +275,13 @@ class Debugger(Inspector):
                 both if armed else profile.run_activation for armed in self._replay_wrappers
             ]
 
-    def _go(self, goal: str | None, frames: float = inf) -> None:
+    def _go(self, goal: str | None, frames: float = inf, skipped: Container[int] = ()) -> None:
         """Leave the pause, and play on to a goal, a breakpoint or the end of what is queued."""
         self._resumed = self._moment
         if self._resumed.step:
             self._replayer.seek(Moment(self._resumed.turn))
         self.pause, self._goal = None, goal
+        self._skipped = skipped
         last = self.state.frame + frames
         while not self.pause and self._is_behind and self.state.frame < last:
             self._play_turn()
@@ -316,7 +331,8 @@ class Debugger(Inspector):
             raise HaltError(moment, reason)
 
     def _halt_at_node(self, entry: StackEntry) -> None:
-        if not entry.is_hidden:
+        is_passed = entry.is_hidden or entry.node in self._skipped
+        if entry.node in self.step_targets and not is_passed:
             self._halt(Moment(self._replayer.turn, entry.step), None)
 
     def _stop_at(self, moment: Moment, reason: Reason | None) -> None:
@@ -327,7 +343,7 @@ class Debugger(Inspector):
             self.pause = Pause(text, None, (), culprit, Moment(self.progress))
             return
         cause, nodes = self.recorder.cause, self.graph.nodes
-        stack = [node for node in entry.path() if nodes[node].origin == node]
+        stack = [i for i in entry.path() if nodes[i].origin == i and i in self.step_targets]
         if not nodes[cause].is_handler and stack[-1:] != [cause]:
             stack.append(cause)
         text, culprit = reason or Reason(sentence(f"{self.mention(entry.node)} is about to run"))
@@ -344,7 +360,7 @@ class Debugger(Inspector):
                 found.append((moment, why))
 
         def on_node(each: StackEntry) -> None:
-            if to_any_node:
+            if to_any_node and each.node in self.step_targets:
                 note(Moment(self._replayer.turn, each.step))
 
         self._hit_handler, replayer = note, self._replayer

@@ -4,12 +4,15 @@ import hashlib
 from array import array
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
-from bpy.types import Object
+import bpy
+import numpy as np
+from bpy.types import ID, Action, AnimData, FCurve, NlaStrip, Object
 
+from ..scene_map.dependencies import animation_data_of
 from .binding import Binding
-from .fields import GONE, Field, OutlinerEye
+from .fields import GONE, Field, FieldValue, OutlinerEye
 
 KEY_PARTS = (
     *((name, "f", 2) for name in ("co", "handle_left", "handle_right")),
@@ -17,43 +20,88 @@ KEY_PARTS = (
 )
 
 
-def action_curves(user: Any) -> Any:
-    """The F-curves that animation data or an NLA strip plays, or None."""
-    action = user and user.action
-    if action is None:
+def action_curves(user: "ActionUser | None") -> Any:
+    """Return the F-curves that animation data or an NLA strip plays, or None."""
+    if user is None or (action := user.action) is None:
         return None
     if not getattr(action, "layers", None):  # Before Blender 4.4 an action had no slots.
         return getattr(action, "fcurves", None)
     strips = action.layers[0].strips
-    bag = user.action_slot and strips and strips[0].channelbag(user.action_slot)
+    bag = user.action_slot and strips and strips[0].channelbag(user.action_slot)  # type: ignore[attr-defined]
     return bag.fcurves if bag else None
 
 
-def user_of(block: Any, actions: Collection[Any]) -> Any:
-    """The animation data or NLA strip by which a data-block has one of some actions, or None."""
-    for holder in (getattr(block, "node_tree", None), block):
-        if data := getattr(holder, "animation_data", None):
-            strips = (strip for track in data.nla_tracks for strip in track.strips)
-            if user := next((each for each in (data, *strips) if each.action in actions), None):
-                return user
+class Assignment(NamedTuple):
+    """An Action, with the slot by which it animates one data-block. Before 4.4 there is none."""
+
+    action: Action
+    action_slot: "bpy.types.ActionSlot | None" = None
+
+
+ActionUser = AnimData | NlaStrip | Assignment
+"""What plays an Action."""
+
+
+def assignment_of(block: ID, actions: Collection[Action]) -> Assignment | None:
+    """Return how a data-block has one of some Actions, assigned or in an NLA strip, or None."""
+    for user in action_users(block):
+        if user.action in actions:
+            return Assignment(user.action, getattr(user, "action_slot", None))
     return None
 
 
-def digest(action: Any) -> str:
-    """Changes whenever an action's curves do."""
+def action_users(block: ID) -> Iterator[Any]:
+    """Yield a data-block's animation data and NLA strips, where they have an Action."""
+    for _, data in animation_data_of(block):
+        strips = (strip for track in data.nla_tracks for strip in track.strips)
+        yield from (each for each in (data, *strips) if each.action)
+
+
+def is_playing(block: ID, action: Action) -> bool:
+    """Whether an Action moves a data-block as the timeline runs."""
+    for _, data in animation_data_of(block):
+        tracks = (each for each in data.nla_tracks if data.use_nla and not each.mute)
+        strips = (each for track in tracks for each in track.strips if not each.mute)
+        if any(each.action == action for each in (data, *strips)):
+            return True
+    return False
+
+
+def all_curves(action: Action) -> list[FCurve]:
+    """Return an Action's F-curves, in all its slots."""
     layers = getattr(action, "layers", None)
     bags = [bag for strip in layers[0].strips for bag in strip.channelbags] if layers else [action]
+    return [curve for bag in bags for curve in getattr(bag, "fcurves", ())]
+
+
+def digest(action: Action) -> str:
+    """Return a short text that changes whenever an Action's curves do. Imports store it."""
     summed = hashlib.blake2b(digest_size=12)
-    for curve in (curve for bag in bags for curve in getattr(bag, "fcurves", ())):
+    for curve in all_curves(action):
         looks = (curve.data_path, curve.array_index, curve.mute, curve.extrapolation)
         summed.update(repr((looks, len(curve.modifiers))).encode())
         for numbers in _keys(curve):
             summed.update(numbers)
+        for modifier in curve.modifiers:
+            summed.update(repr(settings_of(modifier)).encode())
     return summed.hexdigest()
 
 
-def curves_of(field: Field | OutlinerEye, user: Any = None) -> list[Any]:
-    """In the action of some animation data or strip: by default the one that is assigned."""
+def settings_of(struct: Any) -> list[object]:
+    """Return the values of all that can be set on a constraint, a modifier or the like."""
+    found: list[object] = []
+    for each in struct.bl_rna.properties:
+        if each.type == "COLLECTION":
+            found += map(settings_of, getattr(struct, each.identifier))
+        elif not each.is_readonly:
+            value = getattr(struct, each.identifier)
+            is_array = getattr(each, "is_array", False)
+            found.append(np.ravel(value).tolist() if is_array else getattr(value, "name", value))
+    return found
+
+
+def curves_of(field: Field | OutlinerEye, user: ActionUser | None = None) -> list[FCurve]:
+    """Return a field's F-curves in an assignment, or by default in the assigned Action."""
     if isinstance(field, OutlinerEye):
         return []
     owner = field.owner()
@@ -64,8 +112,8 @@ def curves_of(field: Field | OutlinerEye, user: Any = None) -> list[Any]:
     return [curve for curve in found if curve and not curve.mute and not curve.is_empty]
 
 
-def by_object(bindings: Iterable[Binding]) -> list[tuple[Any, list[Binding]]]:
-    """Grouped by the one object that holds their fields, or else under None."""
+def by_object(bindings: Iterable[Binding]) -> list[tuple[Object | None, list[Binding]]]:
+    """Group bindings by the one object that holds their fields, or else under None."""
     groups = defaultdict(list)
     for binding in bindings:
         block = binding.fields[0].block
@@ -74,7 +122,8 @@ def by_object(bindings: Iterable[Binding]) -> list[tuple[Any, list[Binding]]]:
     return list(groups.items())
 
 
-def perhaps_animated(groups: Iterable[tuple[Any, list[Binding]]]) -> Iterator[Binding]:
+def perhaps_animated(groups: Iterable[tuple[Object | None, list[Binding]]]) -> Iterator[Binding]:
+    """Yield the bindings of the groups from `by_object`, but for objects without animation data."""
     for block, bindings in groups:
         try:
             if block is None or block.animation_data:
@@ -88,33 +137,34 @@ def is_driven(field: Field | OutlinerEye) -> bool:
     if isinstance(field, OutlinerEye) or not (animation := field.owner().id_data.animation_data):
         return False
     path = field.owner().path_from_id(field.attribute)
-    strips = (strip for track in animation.nla_tracks if not track.mute for strip in track.strips)
+    tracks = (track for track in animation.nla_tracks if not track.mute)
+    strips = (strip for track in tracks for strip in track.strips if not strip.mute)
     sources = [animation.drivers, *map(action_curves, strips)]
-    return any(curve.data_path == path for curves in sources for curve in curves or ())
+    return any(c.data_path == path and not c.mute for curves in sources for c in curves or ())
 
 
-def value_at(field: Field | OutlinerEye, frame: float | None) -> Any:
+def value_at(field: Field | OutlinerEye, frame: float) -> FieldValue:
+    """Return the value that the assigned Action gives a field at a frame."""
     return evaluate(field, curves_of(field), frame)
 
 
-def evaluate(field: Field | OutlinerEye, curves: list[Any], frame: float | None) -> Any:
-    """Without a frame, where each curve begins."""
+def evaluate(field: Field | OutlinerEye, curves: list[FCurve], frame: float) -> FieldValue:
+    """Return the value that a field has at a frame, given its curves."""
     value = field.get()
     parts = list(value) if isinstance(value, tuple) else [value]
     for curve in curves:
-        parts[curve.array_index] = type(parts[0])(
-            curve.evaluate(curve.range()[0] if frame is None else frame)
-        )
+        parts[curve.array_index] = type(parts[0])(curve.evaluate(frame))
     return tuple(parts) if isinstance(value, tuple) else parts[0]
 
 
-def fingerprint(field: Field | OutlinerEye) -> list[Any]:
-    """Changes whenever the field's value at some frame does."""
+def fingerprint(field: Field | OutlinerEye) -> list[object]:
+    """Return a list that changes whenever a field's value at some frame does."""
     marks = [value_at(field, frame) for frame in (-1e4, 1e4)]
     return marks + [numbers for curve in curves_of(field) for numbers in _keys(curve)]
 
 
-def _keys(curve: Any) -> Iterator[Any]:
+def _keys(curve: FCurve) -> Iterator["array[int]"]:
+    """Yield the positions, handles, interpolations and easings of a curve's keyframes."""
     points = curve.keyframe_points
     for name, code, width in KEY_PARTS:
         numbers = array(code, bytes(4 * width * len(points)))

@@ -1,224 +1,267 @@
 """What the editor has open. It keeps no Blender data, which undo could take away."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from __future__ import annotations
+
 from dataclasses import dataclass
 from secrets import token_hex
-from typing import Any
 
 import bpy
+from bpy.types import NodeTree, Scene
 
 from ...core import Debugger, FlowgraphError
-from ...core.formats.gltf.editing.draft import Draft
-from ...core.graph import FAN_OUT
+from ...core.authoring.model import Tree, TreeNode, Use
+from ...core.debug.source_map import (
+    IndexMap,
+    NodeAddress,
+    SourceMap,
+    UseId,
+    group_at,
+    places_of,
+    walk,
+)
+from ...core.debug.tree_outline import caption_of
 from ...core.view.names import Names, Reader
-from ...core.view.outline import MAIN, Outline, Page
-from ...core.view.page_layout import BoxSocket, PageLayout, arrange
-from ...core.view.saved_layouts import SavedLayoutOutline
+from ...core.view.outline import Page
 from .. import file_state
-from ..bindings.binding import BindingContext
-from ..io import drafts
-from ..io.objects import object_names
-from ..io.stored import assets_in
-from ..playback import current_session, viewport
+from ..compiling import edited_graphs
+from ..compiling.objects import object_names
+from ..compiling.program import Program, build_program, sources_in
+from ..compiling.program_sources import ProgramSource, uses_in
+from ..nodes.reading import edit_count, read_tree
+from ..playback import current_session, debugging, viewport
 from ..playback.running_asset import RunningAsset
-from ..ui.settings import chosen_asset
-from . import pages
+from ..storage.stored import StoredAsset, stored_in
+from .debug_model import DebugModel, use_name
+from .viewer_pages import ViewerPages
 
 
 class EditorState:
-    def __init__(self, collection: Any, scene: Any) -> None:
-        """Raises FlowgraphError if there is no graph to show."""
-        self.uid: int = collection.session_uid
-        self.graph_index = int(collection.flowgraph.graph)
+    """One program, and the place in it that is shown: a use, a tree, and the groups entered."""
+
+    def __init__(self, source: ProgramSource) -> None:
+        self.uid, self.instance, stored = source.uid, source.instance, source.stored
+        self.is_asset, self.graph_index = stored is not None, int(stored.graph if stored else 0)
         self.identity = token_hex(8)
         """Marks the Blender data that was made for it, unlike any that a file brings."""
-        self.reached: set[int] | None = None
-        """None while there is no run to tell."""
-        self.focus: int | None = None
-        """The node that the editors have yet to select and bring into view."""
+        self.use, self.groups = UseId(instance=self.instance), tuple[str, ...]()
+        self.tree: Tree | None = None
+        """The outermost tree, as it was at the last look; None in the viewer."""
+        self.viewer: ViewerPages | None = None
+        self.focus: str | None = None
+        """The node that the editor has yet to select and bring into view."""
         self.is_framed = False
-        """Whether the editors have been zoomed to suit the page."""
-        self.version = self.listing = 0
-        """Rise when the page has changed, and when the handlers, variables or events may have."""
-        self.revision = "unread"
-        self._named: object = None
-        """The scene model that `names` is of."""
-        self._outline: Outline | None = None
-        self.page, self.part_count, self.sheet = Page(MAIN), 1, PageLayout({}, [])
-        self.catch_up(collection.flowgraph, scene)
-        self.turn_to(Page(self.outline.handlers[0]))
+        """Whether the editor has been zoomed to suit the tree or the page."""
+        self.visited: set[int] = set()
+        """The ids of the trees that have been shown. Blender remembers its view of those."""
+        self.wants_model = False
+        """Whether a panel is waiting for `build_model`."""
+        self._model: DebugModel | None = None
+        self._modelled: object = None
+        self._played: tuple[RunningAsset, object] | None = None
 
     @property
-    def stored(self) -> Any:
-        scene = bpy.context.scene
-        return next((c.flowgraph for c in assets_in(scene) if c.session_uid == self.uid), None)
+    def stored(self) -> StoredAsset | None:
+        own = (each for each in bpy.data.collections if each.session_uid == self.uid)
+        return next(map(stored_in, own), None) if self.is_asset else None
 
     @property
-    def is_editable(self) -> bool:
-        return self.graph.format.is_editable
+    def group(self) -> Tree | None:
+        """The tree whose nodes are shown."""
+        return group_at(self.tree, self.groups) if self.tree else None
 
     @property
-    def outline(self) -> Outline:
-        if self._outline is None:
-            kept = pages.members(self.stored, self.graph_index)
-            kind = SavedLayoutOutline if self.graph.saved_layouts else Outline
-            self._outline = kind(self.graph, self.draft.scene, self.names, kept)
-        return self._outline
+    def playing(self) -> RunningAsset | None:
+        """The program in the present or the last run, whatever has been edited since."""
+        session, wanted = current_session.state.last, (self.uid, self.instance, self.graph_index)
+        own = (
+            each
+            for each in (session.assets if session else ())
+            if (each.program.uid, each.program.instance, each.program.graph_index) == wanted
+        )
+        return next(own, None)
 
     @property
     def running(self) -> RunningAsset | None:
-        """The asset in the present or the last run of Play, if that was debugged."""
-        assets = current_session.state.last.assets if current_session.state.last else ()
-        wanted = (self.uid, self.revision, self.graph_index)
-        own = (a for a in assets if (a.uid, a.revision, a.player.graph_index) == wanted)
-        return next((running for running in own if running.debugger), None)
-
-    @property
-    def live(self) -> Debugger | None:
-        """The debugger, during Play."""
-        return self.last if viewport.state.play else None
+        """The program in Play or, until it is edited, in the last run. Only if that is debugged."""
+        running = self.playing
+        if running is None or running.debugger is None:
+            return None
+        if viewport.state.play or self._played is None or self._played[0] is not running:
+            self._played = running, self._version()
+        return running if viewport.state.play or self._played[1] == self._version() else None
 
     @property
     def last(self) -> Debugger | None:
-        """The same, also after Stop."""
+        """The debugger of `running`."""
         running = self.running
         return running.debugger if running else None
+
+    @property
+    def live(self) -> Debugger | None:
+        """The debugger, during Play only."""
+        return self.last if viewport.state.play else None
 
     @property
     def read(self) -> Reader | None:
         live = self.live
         return live.input if live else None
 
-    def catch_up(self, stored: Any, scene: Any, is_own_edit: bool = False) -> None:
-        """With what is stored, after an edit or an undo. Raises FlowgraphError."""
-        if stored.revision == self.revision:
-            return
-        stored.load_source()
-        self.draft = draft = drafts.open_draft(stored, self.graph_index)
-        self.revision, self._outline = stored.revision, None
-        if not is_own_edit or self._named is not draft.scene:
-            self.graph, self._named = draft.graph, draft.scene
-            self.rename(stored, scene)
-        self.lay_out(stored)
+    @property
+    def model(self) -> DebugModel | None:
+        """That of `running`, or else what `build_model` has made since the last edit."""
+        running = self.running
+        if running and (self._model is None or self._model.program is not running.program):
+            self._model, self._modelled = self._model_of(running.program), self._version()
+        return self._model if running or self._modelled == self._version() else None
 
-    def rename(self, stored: Any, scene: Any) -> None:
-        """Call things what the outliner calls them now."""
-        model = self.draft.scene
-        self.names = Names(self.graph, model, object_names(BindingContext(stored, model, scene)))
-        self._outline = None
-        self.listing += 1
+    def build_model(self, scene: Scene) -> DebugModel | None:
+        """Return the model, and compile for it if need be. There is none without a sound graph."""
+        self.wants_model = False
+        if self.running is None and self._modelled != self._version():
+            own = (
+                each
+                for each in sources_in(scene)
+                if (each.uid, each.instance) == (self.uid, self.instance)
+            )
+            source, self._model, self._modelled = next(own, None), None, self._version()
+            try:
+                self._model = self._model_of(build_program(source, scene)) if source else None
+            except FlowgraphError:
+                return None
+        return self.model
 
-    @contextmanager
-    def editing(self) -> Iterator[Draft]:
-        """Ends Play, and stores what is done to the draft. The page keeps its arrangement."""
-        if not self.is_editable:
-            raise ValueError(f"a {self.graph.format.name} graph is edited in its own editor")
-        if viewport.state.play:
-            viewport.stop()
-        stored, scene = self.stored, bpy.context.scene
-        self.catch_up(stored, scene)
-        self.keep(stored)
-        draft, header = self.draft, self.draft.header
-        handlers = {index for index in self.sheet.boxes if self.graph.nodes[index].is_handler}
-        try:
-            yield draft
-        finally:
-            changed = [i for i in draft.changed if i in handlers or self.graph.nodes[i].is_handler]
-            self.listing += bool(changed) or draft.header is not header
-            if draft.changed or draft.header is not header:
-                drafts.save(stored, self.graph_index)
-            self.catch_up(stored, scene, is_own_edit=True)
+    def forget_model(self) -> None:
+        """Call when the scene may have changed, as in the names of its objects."""
+        self._model = self._modelled = None
 
-    def keep(self, stored: Any, **changes: Any) -> None:
-        """Store the page's arrangement, with any changes that `pages.update` takes."""
-        if not pages.is_kept(stored, self.graph_index, self.page):
-            parts = self.outline.parts(self.page.handler)
-            pages.begin(stored, self.graph_index, self.page, parts, self.sheet, self.graph)
-        if changes:
-            pages.update(stored, self.graph_index, self.page, **changes)
-            self._outline = None
-            self.lay_out(stored)
+    def address(self, name: str) -> NodeAddress:
+        """Return the address of a shown node."""
+        return NodeAddress(self.use, (*self.groups, name))
 
-    def lay_out(self, stored: Any) -> None:
-        nodes = self.draft.nodes
-        if kept := pages.read(stored, self.graph_index, self.page):
-            places = {i: at for i, at in kept.places.items() if i < len(nodes) and nodes[i]}
-            self.sheet = arrange(self.graph, self.names, places, kept.folded)
+    def address_for(self, node: int, scene: Scene) -> NodeAddress | None:
+        """Return the address of a node of the graph that played last, or else would play."""
+        playing = self.playing
+        is_stale = playing and not (self.running or self.viewer)
+        model = self._model_of(playing.program) if playing and is_stale else self.build_model(scene)
+        if model is None:  # A faulty graph's diagnostics have the file's indices.
+            own = (
+                (names for names, each in walk(self.tree) if each.origin == node)
+                if self.tree
+                else ()
+            )
+            return next((NodeAddress(self.use, names) for names in own), None)
+        return model.sources.address_of(node) if node < len(model.graph.nodes) else None
+
+    def uses(self, scene: Scene) -> list[Use]:
+        """Return the uses of the scene's behaviours, or none for an imported graph."""
+        return [] if self.is_asset else uses_in(scene)
+
+    def subject(self, node: TreeNode) -> str:
+        """Return what an unedited imported node acts on, in words."""
+        model = self.model if self.is_asset else None
+        is_known = (
+            model and not model.program.compiled and 0 <= node.origin < len(model.graph.nodes)
+        )
+        return model.names.subject(node.origin, self.read) if model and is_known else ""
+
+    def tree_of(self, use: UseId, scene: Scene) -> Tree | None:
+        """Return the outermost tree of a use."""
+        others = () if use == self.use else self.uses(scene)
+        return next((each.tree for each in others if UseId.of(each) == use), self.tree)
+
+    def find(
+        self, tree: NodeTree | None, name: str, owner: int, scene: Scene
+    ) -> NodeAddress | None:
+        """Return a place where a tree's node is used: by an owner, or else by the shown use."""
+        if tree is None:
+            return self.address_for(int(name), scene)
+        roots = [(self.use, self.tree), *((UseId.of(e), e.tree) for e in self.uses(scene))]
+        places = (
+            NodeAddress(use, (*names, name))
+            for use, root in roots
+            if root and owner in (0, use.owner)
+            for names in places_of(root, tree.session_uid)
+        )
+        return next(places, None)
+
+    def caption(self, index: int) -> str:
+        """Return the words for the shown node that a node of the model's graph is part of."""
+        model = self.model
+        if model is None or index >= len(model.graph.nodes):
+            return ""
+        address, compiled = model.sources.address_of(index), model.program.compiled
+        if self.viewer or address is None:
+            return model.names.caption(index, self.read)
+        tree = compiled.uses[compiled.paths[index].use].tree if compiled else self.tree
+        text = self._caption_of(
+            group_at(tree, address.names[:-1]) if tree else None, address.names[-1]
+        )
+        return text if address.use == self.use else f"{use_name(address.use)}: {text}"
+
+    def caption_in(self, tree: NodeTree | None, name: str) -> str:
+        """Return the words for a node of any tree, or of the viewer's graph."""
+        if tree is None and self.viewer and int(name) < len(self.viewer.graph.nodes):
+            return self.viewer.names.caption(int(name))
+        if tree is None:
+            return f"Node {name}"
+        places = places_of(self.tree, tree.session_uid) if self.tree else []
+        group = group_at(self.tree, places[0]) if self.tree and places else read_tree(tree)
+        return self._caption_of(group, name)
+
+    def _caption_of(self, tree: Tree | None, name: str) -> str:
+        node = next((each for each in tree.nodes if each.name == name), None) if tree else None
+        return caption_of(node, self.subject) if node else f"{name} (gone)"
+
+    def look_at(self, root: NodeTree | None) -> None:
+        """Read the outermost tree, and leave any group that is gone."""
+        stored = self.stored
+        record = edited_graphs.record_of(stored, self.graph_index) if stored else None
+        if stored and record:
+            self.tree = edited_graphs.shown_tree(stored, record).whole
         else:
-            parts = self.outline.parts(self.page.handler)
-            self.page = self.page._replace(part=min(self.page.part, len(parts) - 1))
-            self.sheet = self.outline.lay_out(self.page)
-        self.version += 1
+            self.tree = read_tree(root) if root else None
+        while self.groups and self.group is None:
+            self.groups = self.groups[:-1]
+
+    def show(self, address: NodeAddress, scene: Scene, *handlers: int) -> None:
+        """Go to a node. In the viewer it is shown under one of some handlers if it can be."""
+        if self.viewer:
+            page = self.viewer.page_of(int(address.names[-1]), *handlers)
+            if page != self.viewer.page:
+                self.turn_to(page)
+        else:
+            before = self.tree and self.tree.id, self.groups
+            self.tree = self.tree_of(address.use, scene)
+            self.use, self.groups = address.use, address.names[:-1]
+            self.is_framed &= before == (self.tree and self.tree.id, self.groups)
+        self.focus = address.names[-1] if address.names else None
 
     def turn_to(self, page: Page) -> None:
-        if (
-            page.handler in range(len(self.graph.nodes))
-            and page.handler not in self.outline.kept
-            and self.graph.nodes[page.handler].is_handler
-            and not page.part
-        ):
-            page = self.outline.page_of(page.handler)
-        self.page, self.part_count = page, len(self.outline.parts(page.handler))
-        self.is_framed = False
-        self.lay_out(self.stored)
-        self.focus = next(iter(self.sheet.boxes), None)
+        """Go to a page of the viewer."""
+        assert self.viewer
+        self.viewer.turn_to(page)
+        self.is_framed, self.focus = False, next(map(str, self.viewer.layout.boxes), None)
 
-    def show(self, node: int, *handlers: int) -> None:
-        """Under one of some handlers if it can be, or else without leaving the page."""
-        node = self.graph.nodes[node].origin if self.graph.nodes[node].op == FAN_OUT else node
-        if self.draft.nodes[node]:
-            page = self.outline.page_of(node, *handlers, self.page.handler)
-            if page != self.page:
-                self.turn_to(page)
-            self.focus = node
+    def _version(self) -> object:
+        stored = self.stored
+        return edit_count(), stored.revision if stored else ""
 
-    def port(self, node: int, socket: Any) -> BoxSocket | None:
-        card = self.sheet.boxes.get(node)
-        ports = (card.outputs if socket.is_output else card.inputs) if card else []
-        return next((port for port in ports if port[:2] == (socket.key, socket.carries)), None)
+    def _model_of(self, program: Program) -> DebugModel:
+        sources: SourceMap = debugging.source_map_of(program)
+        if self.is_asset and (self.tree is None or not program.compiled):
+            sources = IndexMap(sources.graph, self.tree, UseId(instance=program.instance))
+        return DebugModel(
+            program, sources, Names(sources.graph, program.model, object_names(program.scene_map))
+        )
 
 
 @dataclass
 class OpenedGraph:
-    """The graph that the editor has open."""
+    """The program that the editor has open."""
 
     current: EditorState | None = None
     refusal: str = ""
-    """Why there is none."""
-    refused: tuple[int, int, str] | None = None
-    """The asset, graph and revision that the refusal is for."""
+    """Why the last one that was asked for could not be shown."""
 
 
 opened = file_state.part(OpenedGraph)
-
-
-def close() -> None:
-    opened.current = opened.refused = None
-
-
-def open_asset(context: Any, uid: int = 0) -> EditorState | None:
-    """The desk for an asset: by default the open one, or else that of the active object."""
-    assets = {each.session_uid: each for each in assets_in(context.scene)}
-    collection = assets.get(uid or (opened.current.uid if opened.current else 0))
-    if collection is None and assets:
-        collection = chosen_asset(context).id_data
-    if collection is None:
-        opened.current, opened.refusal, opened.refused = None, "This scene has no graph.", None
-        return None
-    stored = collection.flowgraph
-    wanted = (collection.session_uid, stored.graph, stored.revision)
-    try:
-        if opened.current and (opened.current.uid, opened.current.graph_index) == wanted[:2]:
-            opened.current.catch_up(stored, context.scene)
-        else:
-            opened.current = (
-                None if wanted == opened.refused else EditorState(collection, context.scene)
-            )
-    except FlowgraphError as fault:
-        opened.refused = wanted
-        opened.current, opened.refusal = (
-            None,
-            f"The graph cannot be shown. {fault.diagnostics[0].message}",
-        )
-    return opened.current

@@ -1,23 +1,25 @@
 """Babylon.js graphs in Blender: their coordinates, what they can click, and their sounds."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import TYPE_CHECKING
 
-import bpy
-
-from ...core import Asset
 from ...core.formats.babylon.format import BabylonFormat
 from ...core.formats.babylon.identity import EXTENSION
 from ...core.formats.gltf.document import Json, dig
 from ...core.scene.model import NODES
 from ...core.scene_usage import ANY, used
-from ..io.format_adapter import FormatAdapter
-from ..io.scene_mapper import SceneMapper
-from ..io.sounds import decode
-from .scene_metadata import describe_own_objects
+from ..compiling.format_adapter import FormatAdapter
+from ..compiling.scene_mapper import SceneMapper
+from ..playback.sounds import decode
+from .scene_metadata import describe_own_objects, join_meshes
+
+if TYPE_CHECKING:
+    from aud import Sound
 
 
 class BabylonAdapter(FormatAdapter):
+    """What Blender does differently for a Babylon.js flow graph."""
+
     format = BabylonFormat()
 
     def prepare_attached(self, root: Json) -> Json:
@@ -32,16 +34,17 @@ class BabylonAdapter(FormatAdapter):
         embedded[COORDINATES] = MIRRORED
         return {"lighting": "COMPAT"}  # Without a glTF scene, an intensity has no unit.
 
-    def describe_scene(self, mapper: SceneMapper, asset: Asset, scene: bpy.types.Scene) -> None:
-        if any(f"{NODES}/{ANY}" in used(graph, "clicks") for graph in filter(None, asset.graphs)):
-            mapper.join_own([each for each in scene.objects if each.type == "MESH"])
+    def describe_scene(self, mapper: SceneMapper) -> None:
+        graphs = filter(None, mapper.document.imported.graphs)
+        if any(f"{NODES}/{ANY}" in used(graph, "clicks") for graph in graphs):
+            join_meshes(mapper)
         describe_own_objects(mapper)
 
-    def sounds(self, root: Json) -> Mapping[str, Any]:
+    def sounds(self, root: Json) -> Mapping[str, "Sound"]:
         return {entry["name"]: sound for entry, sound in _decoded_sounds(root)}
 
 
-def _decoded_sounds(root: Json) -> Iterator[tuple[Json, Any]]:
+def _decoded_sounds(root: Json) -> Iterator[tuple[Json, "Sound"]]:
     """Yield each entry of a document's sounds that Blender can read, with its samples."""
     from ...core.formats.babylon.sounds import clip_of, entries
 

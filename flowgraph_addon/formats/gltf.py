@@ -1,8 +1,10 @@
 """KHR_interactivity graphs need nothing beyond what the add-on does for every format."""
 
 from ...core.formats.gltf_format import GltfFormat
-from ..io.format_adapter import FormatAdapter
+from ..compiling.format_adapter import FormatAdapter
 
 
 class GltfAdapter(FormatAdapter):
+    """The adapter for KHR_interactivity, which keeps every default."""
+
     format = GltfFormat()

@@ -1,7 +1,6 @@
 """Gives the mouse's buttons and moves to the graphs that listen for more than clicks."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from mathutils import geometry
 
@@ -12,13 +11,17 @@ from .running_asset import RunningAsset
 
 
 def give(
-    assets: Iterable[RunningAsset], kind: str, button: int, ray: Any, hits: list[picking.Hit]
+    assets: Iterable[RunningAsset],
+    kind: str,
+    button: int,
+    ray: picking.Ray | None,
+    hits: list[picking.Hit],
 ) -> bool:
-    """Says whether a graph has a use for it."""
+    """Pass a "press", "release" or "move" of the mouse on. Return whether a graph uses it."""
     hit, is_used = picking.first(hits, SELECTABLE), False
     for running in assets:
         player = running.player
-        node = hit.node if hit and hit.running is running else None
+        node = hit.nodes.get(running) if hit else None
         if not player.wants(kind, node) or (kind == "move" and running.is_held):
             continue
         if button == RIGHT and not any(each.usage.right_clicks for each in player.graph.nodes):
@@ -26,8 +29,8 @@ def give(
         to_asset = running.sync.bound.space().inverted_safe()
         point = to_asset @ hit.point if hit and node is not None else None
         if running.adapter.plays_in_a_plane and ray:
-            ends = to_asset @ ray[0], to_asset @ (ray[0] + ray[1])
+            ends = to_asset @ ray.origin, to_asset @ (ray.origin + ray.direction)
             point = geometry.intersect_line_plane(*ends, (0, 0, 0), (0, 0, 1)) or point
-        player.give(player.inputs.mouse(kind, node, point and point[:], 0, button))
+        player.give(player.inputs.mouse(kind, node, point[:] if point else None, 0, button))
         is_used = True
     return is_used

@@ -3,18 +3,27 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 from math import floor
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from bpy.types import Scene
 
 from ...core import Call, Camera, Diagnostic, FlowgraphError, SentEvent, Sound
 from ...core.diagnostics import error
-from ...core.graph import FormatTraits
+from ...core.json_text import parse_json
+from ...core.runtime.base_player import DEFAULT_STEP
 from ...core.runtime.outbox import Effect
+from ...core.scenario import Scenario, read_scenario
 from ...core.values import REF
-from ..io.format_adapter import adapters_of
-from ..io.stored import assets_in
+from ..compiling.format_adapter import adapters_of
+from ..compiling.program import ProgramBuilder
+from ..compiling.program_sources import ProgramSource, sources_in
+from ..compiling.scopes import Scopes
+from ..nodes import reading
+from . import take_targets
 from .clicks import Click
 from .clock import Clock
 from .running_asset import RunningAsset
+from .scene_setup import set_up
 
 LOG_LINES = 1000
 CONTESTED = "Another asset changes this too, and each overwrites what the other has done."
@@ -23,35 +32,55 @@ CameraSource = Callable[[RunningAsset, float], Camera | None]
 
 
 class Line(NamedTuple):
+    """One entry of the log."""
+
     time: float
     running: RunningAsset
     effect: Effect
 
 
 class Session:
-    def __init__(self, scene: Any, on_timeline: bool) -> None:
+    """One run of a scene's programs, for Play or for the timeline."""
+
+    def __init__(self, scene: Scene, on_timeline: bool) -> None:
         self.scene_uid: int = scene.session_uid
         self.on_timeline = on_timeline
         self.assets: list[RunningAsset] = []
         self.refused: dict[int, list[Diagnostic]] = {}
+        """By the id of its collection or scene, why a program does not play."""
         self.log: deque[Line] = deque(maxlen=LOG_LINES)
         self.lines_logged = 0
         self.click: Click | None = None
-        """The last, to be explained."""
-        self.fingerprint: Any = None
+        """The last click, for the panel to explain."""
+        self.fingerprint: tuple[object, object] = None, None
+        """On the timeline, the settings and the contents of the scene that it started from."""
+        self.edit_count = reading.edit_count()
+        """That of the behaviours which are playing."""
         self._clock, self._displaced = Clock.of(scene), 0
-        for collection in assets_in(scene):
-            try:
-                if collection.flowgraph.enabled:
-                    self._refuse_a_second(collection.flowgraph.formats)
-                    take = collection.flowgraph.scenario() if on_timeline else None
-                    self.assets.append(RunningAsset(collection, scene, take))
-            except FlowgraphError as fault:
-                self.refused[collection.session_uid] = fault.diagnostics
+        self._revisions: dict[int, str] = {}
+        scopes = Scopes(scene)
+        for source in (each for each in sources_in(scene) if each.settings.enabled):
+            if running := self.start(source, scopes):
+                self.assets.append(running)
+        self.bind(scene)
+
+    def start(self, source: ProgramSource, scopes: Scopes) -> RunningAsset | None:
+        """Return a new run of a source, or note why there can be none."""
+        try:
+            if source.stored:
+                self._refuse_a_second(source)
+                self._revisions[source.uid] = source.stored.revision
+            if not self.on_timeline:
+                return start_run(source, scopes, None)
+            takes = source.takes(scopes.scene)
+            return start_run(source, scopes, takes.scenario(), takes.targets())
+        except FlowgraphError as fault:
+            self.refused[source.uid] = fault.diagnostics
+            return None
 
     @property
     def step(self) -> float:
-        return min((running.step for running in self.assets), default=1.0)
+        return min((running.step for running in self.assets), default=DEFAULT_STEP)
 
     @property
     def time(self) -> float:
@@ -108,6 +137,7 @@ class Session:
                 self.lines_logged += 1
 
     def show(self) -> bool:
+        """Bring Blender's data up to date. Says whether any changed."""
         changed = [running.show() for running in self.assets]
         displaced = sum(len(running.sync.displaced) for running in self.assets)
         if len(self.assets) > 1 and displaced != self._displaced:
@@ -115,17 +145,30 @@ class Session:
         self._displaced = displaced
         return any(changed)
 
-    def rebind(self, scene: Any) -> bool:
-        """Find the Blender data again. Says whether the authored scene has changed."""
-        found = {collection.session_uid: collection for collection in assets_in(scene)}
-        count = len(self.assets)
-        self.assets = [
-            running
-            for running in self.assets
-            if running.uid in found and found[running.uid].flowgraph.revision == running.revision
-        ]
-        changed = [running.rebind(found[running.uid], scene) for running in self.assets]
-        return any(changed) or len(self.assets) < count
+    def bind(self, scene: Scene) -> bool:
+        """Find Blender's data, which is as authored. Says whether it has been edited meanwhile."""
+        bounds = set_up(
+            scene, [(each.program, each.changes) for each in self.assets], self.on_timeline
+        )
+        return any([each.bind(bound) for each, bound in zip(self.assets, bounds, strict=True)])  # noqa: C419
+
+    def rebind(self, scene: Scene) -> bool:
+        """Bind again after an undo or a save, without the assets that are gone or changed."""
+        sources, count = (
+            {(each.uid, each.instance): each for each in sources_in(scene)},
+            len(self.assets),
+        )
+
+        def is_there(running: RunningAsset) -> bool:
+            source = sources.get((running.uid, running.program.instance))
+            stored = source.stored if source else None
+            return stored.revision == self._revisions[running.uid] if stored else bool(source)
+
+        for running in self.assets:
+            if not is_there(running):
+                running.sounds.fall_silent()
+        self.assets = list(filter(is_there, self.assets))
+        return self.bind(scene) or len(self.assets) < count
 
     def diagnostics(self, uid: int) -> Iterator[Diagnostic]:
         """What playing has found in one asset."""
@@ -134,12 +177,14 @@ class Session:
             if running.uid == uid:
                 yield from filter(None, [running.player.stopped])
                 yield from running.player.unhandled
+                yield from running.program.warnings
                 yield from running.sync.diagnostics.values()
 
-    def _refuse_a_second(self, formats: list[FormatTraits]) -> None:
-        """Raise FlowgraphError if one of some formats is playing, and can play only once."""
-        for adapter in adapters_of(formats):
-            if adapter.second_asset_refusal and any(a.adapter is adapter for a in self.assets):
+    def _refuse_a_second(self, source: ProgramSource) -> None:
+        """Raise FlowgraphError if an asset's format can play only once, and is playing."""
+        others = [each for each in self.assets if each.uid != source.uid]
+        for adapter in adapters_of(source.settings.formats):
+            if adapter.second_asset_refusal and any(each.adapter is adapter for each in others):
                 raise error("several-assets", adapter.second_asset_refusal)
 
     def _report_contests(self) -> None:
@@ -153,6 +198,25 @@ class Session:
     def _play(self, running: RunningAsset, camera: CameraSource) -> None:
         frame = self._clock.frame(running.player.state.frame * running.step)
         running.advance(frame, camera(running, frame) if running.wants_camera else None)
+
+
+def start_run(
+    source: ProgramSource, scopes: Scopes, scenario: str | None, targets: str = ""
+) -> RunningAsset:
+    """Build a source's program, and link it. Raises FlowgraphError.
+
+    `scenario` is None for Play. On the timeline it is the take, or empty for none, and `targets`
+    says what its indices stood for.
+    """
+    settings = ProgramSource(scopes.scene).settings
+    take = Scenario(settings.seed, 1 / settings.rate)
+    if scenario:
+        take = read_scenario(parse_json(scenario))
+        take.inputs = [entry for entry in take.inputs if not entry.json.get("fromScene")]
+    program = ProgramBuilder(source, scopes, take.graph).build()
+    if targets:
+        take_targets.renumber(take, targets, program, scopes.blocks)
+    return RunningAsset(program, take, on_timeline=scenario is not None)
 
 
 def _carry_out(effect: Sound | Call, running: RunningAsset) -> None:

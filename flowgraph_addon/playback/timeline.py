@@ -1,63 +1,101 @@
-"""Drives a scene's assets from its current frame."""
+"""Drives a scene's programs from its current frame."""
 
 from dataclasses import dataclass
-from typing import Any
+
+import bpy
+from bpy.types import Scene
 
 from .. import file_state
-from ..io.stored import assets_in
-from . import camera, current_session, markers
+from ..compiling.program_sources import ProgramSource, listed_sources
+from ..nodes import reading
+from . import camera, current_session, markers, scene_fingerprint
 from .clock import Clock
 from .session import Session
 
 
 @dataclass
 class TimelineState:
-    """What tells the timeline that its session is out of date."""
+    """What tells the timeline whether to look for edits."""
 
-    action_edits: int = 0
-    """Counts the updates in which an Action has changed."""
+    is_updated: bool = False
+    """Whether Blender has reported an edit since the timeline last looked."""
+    is_rendering: bool = False
 
 
 state = file_state.part(TimelineState)
 
 
-def follow(scene: Any) -> None:
+def follow(scene: Scene) -> None:
     """Show the current frame, if the scene follows the timeline."""
     if current_session.is_playing() or current_session.state.is_suspended:
         return
-    if scene.flowgraph.follow_timeline:
-        session = session_for(scene)
+    session = current_session.state.session
+    session = session if session and session.scene_uid == scene.session_uid else None
+    if ProgramSource(scene).settings.follow_timeline:
+        if session is None or _is_outdated(session, scene):
+            session = restart(scene)
         session.seek(scene.frame_current + scene.frame_subframe, camera.from_scene)
         session.show()
-    elif (
-        current_session.state.session
-        and current_session.state.session.scene_uid == scene.session_uid
-    ):
+    elif session:
         current_session.end()
 
 
-def session_for(scene: Any) -> Session:
-    """The running session while all that it started from is the same; otherwise a new one."""
-    session = current_session.state.session
-    if session and session.scene_uid == scene.session_uid:
-        edited = [running.look_for_edits() for running in session.assets]
-        if not any(edited) and session.fingerprint == _fingerprint(scene, session):
-            return session
+def restart(scene: Scene) -> Session:
+    """Begin a session for the timeline, from the scene as it is now."""
     markers.update(scene)
     session = current_session.begin(scene, on_timeline=True)
-    session.fingerprint = _fingerprint(scene, session)
+    session.fingerprint = _settings(scene), _contents(scene, session)
     return session
 
 
-def _fingerprint(scene: Any, session: Session) -> list[Any]:
-    settings = scene.flowgraph
-    assets = [each.flowgraph for each in assets_in(scene)]
+def before_render(scene: Scene, *_: object) -> None:
+    """Bring the session up to date, so that the render's frames need not make another."""
+    state.is_rendering, state.is_updated = False, True
+    follow(scene)
+    state.is_rendering = True
+
+
+def after_render(*_: object) -> None:
+    """Look for edits again, once a render has ended or was cancelled."""
+    state.is_rendering = False
+
+
+def note_update() -> None:
+    """Call when Blender reports an edit. A render that fails to start does not report its end."""
+    state.is_updated = True
+    state.is_rendering = state.is_rendering and bpy.app.is_job_running("RENDER")
+
+
+def _is_outdated(session: Session, scene: Scene) -> bool:
+    """Whether a new session would start from something else."""
+    settings, contents = session.fingerprint
+    if settings != _settings(scene):
+        return True
+    if state.is_rendering:
+        return False
+    # A script may edit and then change the frame, with no update between the two.
+    screen = bpy.context.screen
+    if screen and screen.is_animation_playing and not state.is_updated:
+        return False
+    state.is_updated = False
+    edited = [running.look_for_edits() for running in session.assets]
+    return any(edited) or contents != _contents(scene, session)
+
+
+def _settings(scene: Scene) -> list[object]:
+    """Return what changes with the behaviours, the takes and the clock."""
+    settings, sources = ProgramSource(scene).settings, listed_sources(scene)
     return [
-        (settings.seed, settings.rate, Clock.of(scene)),
-        [(each.id_data.session_uid, each.enabled, each.graph, each.scenario()) for each in assets],
-        [each.revision for each in assets],
-        state.action_edits
-        * any(running.sync.bound.layout["animations"] for running in session.assets),
+        (settings.seed, settings.rate, Clock.of(scene), reading.edit_count()),
+        [(s.uid, s.instance, s.settings.enabled, s.takes(scene).scenario()) for s in sources],
+        [(each.stored.graph, each.stored.revision) for each in sources if each.stored],
+    ]
+
+
+def _contents(scene: Scene, session: Session) -> list[object]:
+    """Return what changes with the objects, keyframes and cameras that the programs depend on."""
+    return [
+        scene_fingerprint.of_scene(scene, session.assets),
         [running.fingerprint() for running in session.assets],
         [camera.fingerprint(running) for running in session.assets if running.wants_camera],
     ]

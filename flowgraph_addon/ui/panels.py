@@ -1,17 +1,21 @@
 """The Flowgraph tab of the 3D viewport's sidebar."""
 
 import re
-from typing import Any
 
 import bpy
+from bpy.types import Context, Scene, UILayout
 
 from ...core import Diagnostic
-from ..io import missing_targets
-from ..io.stored import assets_in
-from ..playback import current_session, viewport
+from ..compiling.overview import Overview, overview_of
+from ..compiling.program import Program
+from ..compiling.program_sources import ProgramSource, listed_sources
+from ..nodes.behaviour_panel import draw_behaviours
+from ..nodes.typed_api import active_object, given
+from ..playback import current_session, debugging, viewport
 from . import bake
 from .flags import ABOUT
-from .settings import chosen_asset
+from .settings import chosen_source, settings_in
+from .transport import is_recording
 from .widgets import ICONS, last_click, log, paragraph, remark
 
 DIAGNOSTICS = 20
@@ -19,59 +23,70 @@ AT_NODE = re.compile(r"graphs/(\d+)/nodes/(\d+)")
 AT_MEMBER = re.compile(r"(/\w+)/(\d+)")
 
 
-def diagnostics_of(collection: Any) -> list[Diagnostic]:
-    played = (
-        current_session.state.last.diagnostics(collection.session_uid)
-        if current_session.state.last
-        else ()
-    )
-    own = collection.flowgraph.diagnostics()
-    is_faulty = any(each.severity == "error" for each in own)
-    lacking = () if is_faulty else missing_targets.lacking(collection.flowgraph)
-    found = dict.fromkeys([*played, *own, *lacking])
+def diagnostics_of(source: ProgramSource, scene: Scene) -> list[Diagnostic]:
+    """Return what is wrong with a program, and what its last run has found, errors first."""
+    last = current_session.state.last
+    played = last.diagnostics(source.uid) if last else ()
+    found = dict.fromkeys([*played, *_overview(source, scene).diagnostics])
     return sorted(found, key=lambda each: each.severity != "error")
 
 
-def _name(stored: Any, collection: str, index: int) -> str:
-    """What the file calls a node, a material or the like, if anything."""
-    names = stored.load_source().scene.names.get(collection, ())
-    return str(names[index] or "") if index < len(names) else ""
-
-
-def _whereabouts(stored: Any, location: str) -> tuple[int | None, str]:
-    """The node of the open graph that a location lies in, and what to say of the place."""
-    place = location.removeprefix("/extensions/KHR_interactivity/")
-    if at := AT_NODE.match(place):
-        return int(at[2]) if int(at[1]) == stored.graph else None, place
-    if (at := AT_MEMBER.fullmatch(location)) and (name := _name(stored, at[1], int(at[2]))):
-        return None, f"Concerns: {name}."
-    graphs = stored.load_source().graphs[stored.graph :] if not stored.is_editable else []
-    nodes = enumerate(graphs[0].nodes if graphs and graphs[0] else ())
-    node = next(
-        (i for i, n in nodes if n.source and f"{location}/".startswith(f"{n.source.location}/")),
-        None,
+def _overview(source: ProgramSource, scene: Scene) -> Overview:
+    """Return a program's overview. A playing one gives its own, as the scene is not as authored."""
+    session = current_session.state.session
+    for program in (each.program for each in session.assets) if session else ():
+        if (program.uid, program.instance) == (source.uid, source.instance):
+            return Overview(program.diagnostics, program.followers.unfollowed, program)
+    return (
+        Overview([], {})
+        if session and source.uid in session.refused
+        else overview_of(source, scene)
     )
+
+
+def _locate(program: Program | None, location: str) -> tuple[int | str | None, str]:
+    """Return the node that a location lies in, as `link` takes it, and what to say of the place."""
+    place = location.removeprefix("/extensions/KHR_interactivity/")
+    if program is None:
+        return None, place
+    if program.compiled and program.compiled.path_at(location):
+        return location, ""  # A faulty node of a tree has no graph node.
+    if at := AT_NODE.match(place):
+        return int(at[2]) if int(at[1]) == program.graph_index else None, place
+    if at := AT_MEMBER.fullmatch(location):
+        name = dict(enumerate(program.model.names.get(at[1], ()))).get(int(at[2]))
+        return None, f"Concerns: {name}." if name else place
+    graph = dict(enumerate(program.asset.graphs)).get(program.graph_index)
+    sources = ((i, each.source) for i, each in enumerate(graph.nodes if graph else ()))
+    node = next((i for i, s in sources if s and f"{location}/".startswith(f"{s.location}/")), None)
     # No file of the user's has the extensions that hold what Flowgraph itself has put together.
     is_ours = location.startswith("/extensions/FLOWGRAPH_")
     return node, "" if node is not None or is_ours else place
 
 
 class SidebarPanel(bpy.types.Panel):
+    """The base of the panels in the 3D viewport's Flowgraph tab."""
+
     bl_space_type, bl_region_type, bl_category = "VIEW_3D", "UI", "Flowgraph"
-    layout: Any
+    layout: UILayout
 
 
 class AssetPanel(SidebarPanel):
+    """The base of the panels that appear only in a scene with a graph."""
+
     @classmethod
-    def poll(cls, context: Any) -> bool:
-        return bool(assets_in(context.scene))
+    def poll(cls, context: Context) -> bool:
+        return bool(listed_sources(given(context.scene)))
 
 
-class PlayPanel(SidebarPanel):
+class TransportPanel(SidebarPanel):
+    """The Play, Pause, Step, Restart and Stop buttons, and a switch for each program."""
+
     bl_idname, bl_label = "FLOWGRAPH_PT_play", "Play"
 
-    def draw(self, context: Any) -> None:
-        layout, assets, play = self.layout, assets_in(context.scene), viewport.state.play
+    def draw(self, context: Context) -> None:
+        scene = given(context.scene)
+        layout, assets, play = self.layout, listed_sources(scene), viewport.state.play
         if not assets:
             paragraph(layout, context, "This scene has no behaviour graph.")
             column = layout.column(align=True)
@@ -97,40 +112,48 @@ class PlayPanel(SidebarPanel):
             paragraph(layout, context, f"{'Recording' if play.records else 'Playing'}. Esc stops.")
         column = layout.column()
         column.enabled = play is None
-        for collection in assets:
-            self._draw_asset(column, collection)
+        for source in {each.uid: each for each in assets}.values():
+            self._draw_source(column, source, scene)
 
     @staticmethod
-    def _draw_asset(layout: Any, collection: Any) -> None:
-        stored, row = collection.flowgraph, layout.row()
-        row.prop(stored, "enabled", text=collection.name, translate=False)
-        if any(each.severity == "error" for each in diagnostics_of(collection)):
-            row.label(icon=ICONS["error"])
-        if stored.graph_count() > 1 or stored.graph:
+    def _draw_source(layout: UILayout, source: ProgramSource, scene: Scene) -> None:
+        stored, row = source.stored, layout.row()
+        name = source.holder.name if stored else "Behaviours"
+        row.prop(source.settings, "enabled", text=name, translate=False)
+        if any(each.severity == "error" for each in diagnostics_of(source, scene)):
+            row.label(icon="CANCEL")
+        if stored and (stored.graph_count() > 1 or stored.graph):
             layout.prop(stored, "graph")
 
 
 class TimelinePanel(AssetPanel):
+    """Following the timeline, takes and baking."""
+
     bl_idname, bl_label = "FLOWGRAPH_PT_timeline", "Timeline"
 
-    def draw(self, context: Any) -> None:
-        layout, settings, stored = self.layout, context.scene.flowgraph, chosen_asset(context)
+    def draw(self, context: Context) -> None:
+        scene = given(context.scene)
+        layout, settings, source = self.layout, settings_in(scene), chosen_source(context)
+        assert source
+        stored = source.takes(scene)
         layout.prop(settings, "follow_timeline")
-        if len(assets_in(context.scene)) > 1:
-            paragraph(layout, context, f"Takes of {stored.id_data.name}, by the active object")
+        if len(listed_sources(scene)) > 1:
+            paragraph(layout, context, f"Takes of {source.name}, by the active object")
         if stored.takes:
             layout.template_list(
                 "UI_UL_list", "flowgraph_takes", stored, "takes", stored, "take", rows=2
             )
             layout.prop(stored, "use_take")
         row = layout.row(align=True)
-        recording = bool(viewport.state.play and viewport.state.play.records)
-        row.operator("flowgraph.play", text="Record", icon="REC", depress=recording).record = True
+        record = row.operator("flowgraph.play", text="Record", icon="REC", depress=is_recording())
+        given(record).record = True
         row.operator("flowgraph.load_take", text="", icon="FILEBROWSER")
         row.operator("flowgraph.save_take", text="", icon="FILE_TICK")
         row.operator("flowgraph.remove_take", text="", icon="TRASH")
         if bake.state.progress is None:
-            layout.operator("flowgraph.bake", icon="KEYINGSET")
+            row = layout.row(align=True)
+            row.operator("flowgraph.bake", icon="KEYINGSET")
+            row.operator("flowgraph.remove_bake", text="", icon="TRASH")
         else:
             layout.progress(factor=bake.state.progress, text=f"Baking: {bake.state.progress:.0%}")
         column = layout.column(align=True)
@@ -140,72 +163,88 @@ class TimelinePanel(AssetPanel):
 
 
 class DebugPanel(AssetPanel):
+    """The ways into the editor, the speed of Play, and what the last click did."""
+
     bl_idname, bl_label = "FLOWGRAPH_PT_debug", "Graph"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         column = self.layout.column(align=True)
         column.operator("flowgraph.open_editor", icon="NODETREE")
         column.operator("flowgraph.find_object", icon="OBJECT_DATA")
         column.operator("flowgraph.edit_bindings", icon="LINKED")
         column.operator("flowgraph.attach_graph", icon="APPEND_BLEND")
-        self.layout.prop(context.window_manager.flowgraph, "speed", slider=True)
+        self.layout.prop(debugging.settings(), "speed", slider=True)
         last_click(self.layout, context)
 
 
 class ObjectPanel(SidebarPanel):
+    """The active object's behaviours and flags."""
+
     bl_idname, bl_label = "FLOWGRAPH_PT_object", "Object"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         draw_object(self.layout, context)
 
 
-def draw_object(layout: Any, context: Any) -> None:
-    active = context.view_layer.objects.active
+def draw_object(layout: UILayout, context: Context) -> None:
+    """Draw the active object's behaviours and flags."""
+    active, scene = active_object(context), given(context.scene)
     if active is None:
         paragraph(layout, context, "Select an object to give it a behaviour.")
         return
     layout.label(text=active.name, icon="OBJECT_DATA", translate=False)
-    layout.operator_menu_enum("flowgraph.add_behaviour", "kind", icon="ADD")
+    draw_behaviours(layout, context, active)
+    for source in listed_sources(scene):
+        if name := _overview(source, scene).unfollowed.get(active.session_uid):
+            why = "A file has no constraints or drivers, so it follows only an Action. Parent it."
+            paragraph(layout, context, f"In Play it does not follow {name}. {why}", "INFO")
     row = layout.row(align=True)
     for flag in ABOUT:
         row.prop(active, f"flowgraph_{flag}", toggle=True)
 
 
 class LogPanel(AssetPanel):
+    """What the graphs have logged or sent."""
+
     bl_idname, bl_label = "FLOWGRAPH_PT_log", "Log"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         log(self.layout, context)
 
 
 class DiagnosticsPanel(AssetPanel):
+    """The faults of each program, and the repairs that let it play."""
+
     bl_idname, bl_label = "FLOWGRAPH_PT_diagnostics", "Diagnostics"
 
-    def draw(self, context: Any) -> None:
-        layout, assets = self.layout, assets_in(context.scene)
-        for collection in assets:
-            if len(assets) > 1:
-                layout.label(text=collection.name, icon="OUTLINER_COLLECTION", translate=False)
-            found = diagnostics_of(collection)
+    def draw(self, context: Context) -> None:
+        layout, scene = self.layout, given(context.scene)
+        sources = {each.uid: each for each in listed_sources(scene)}.values()
+        for source in sources:
+            if len(sources) > 1:
+                layout.label(text=source.name, icon="OUTLINER_COLLECTION", translate=False)
+            found = diagnostics_of(source, scene)
             repairs = [each for each in found if each.code.startswith("repair-")]
             faults = [each for each in found if not each.code.startswith("repair-")]
             if not faults:
                 paragraph(layout, context, "The graph can play.", "CHECKMARK")
-            self._list(layout, context, collection, faults)
+            self._list(layout, context, source, faults)
             if repairs:
-                header, body = layout.panel(f"repairs{collection.session_uid}", default_closed=True)
+                header, body = layout.panel(f"repairs{source.uid}", default_closed=True)
                 header.label(text=f"Repaired for Play ({len(repairs)})")
                 if body:
-                    self._list(body, context, collection, repairs)
+                    self._list(body, context, source, repairs)
 
     @staticmethod
-    def _list(layout: Any, context: Any, collection: Any, found: list[Diagnostic]) -> None:
+    def _list(
+        layout: UILayout, context: Context, source: ProgramSource, found: list[Diagnostic]
+    ) -> None:
         for each in found[:DIAGNOSTICS]:
-            node, place = _whereabouts(collection.flowgraph, each.location)
-            text, uid = f"{each.message} {place}", collection.session_uid
+            node, place = _locate(_overview(source, given(context.scene)).program, each.location)
+            text, uid = f"{each.message} {place}", source.uid
             remark(layout, context, text, uid, node, ICONS[each.severity])
         if len(found) > DIAGNOSTICS:
             paragraph(layout, context, f"And {len(found) - DIAGNOSTICS} more.")
 
 
-CLASSES = (PlayPanel, DebugPanel, ObjectPanel, TimelinePanel, LogPanel, DiagnosticsPanel)
+CLASSES = (TransportPanel, DebugPanel, ObjectPanel, TimelinePanel, LogPanel, DiagnosticsPanel)

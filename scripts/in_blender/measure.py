@@ -49,11 +49,12 @@ def importing(path: Path) -> float:
 def playing() -> dict[str, float]:
     viewport, picking = addon("playback.viewport"), addon("playback.picking")
     figures = {"Play starts": milliseconds(lambda: viewport.start(context, False, False))}
-    (actor,) = viewport.play.session.assets
-    figures["Tick and writes"] = milliseconds(lambda: (actor.player.tick(), actor.show()), 60)
+    (running,) = assets = viewport.state.play.session.assets
+    figures["Tick and writes"] = milliseconds(lambda: (running.player.tick(), running.show()), 60)
     figures["Step"] = milliseconds(viewport.step, 60)
-    ray = (context.evaluated_depsgraph_get(), Vector((0.2, -9, 0.2)), Vector((0, 1, 0)))
-    figures["Pick"] = milliseconds(lambda: picking.cast(viewport.play.session.assets, *ray), 9)
+    depsgraph = context.evaluated_depsgraph_get()
+    ray = picking.Ray(Vector((0.2, -9, 0.2)), Vector((0, 1, 0)))
+    figures["Pick"] = milliseconds(lambda: picking.cast(assets, depsgraph, ray), 9)
     viewport.stop()
     return figures
 
@@ -72,35 +73,26 @@ def on_the_timeline() -> dict[str, float]:
 
 
 def in_the_editor() -> dict[str, float]:
-    def show(node: int | None) -> None:
-        if node is None:
-            operators.flowgraph.open_editor()
-        else:
-            addon("editor.editor_state").opened.current.show(node)
-        addon("editor.watcher").update(context)
+    figures = {"Editor opens": milliseconds(operators.flowgraph.open_editor)}
+    shown = addon("editor.editor_state").opened.current
+    nodes = random.Random(0).choices(range(len(shown.build_model(context.scene).graph.nodes)), k=20)
 
-    figures = {"Editor opens": milliseconds(lambda: show(None))}
-    count = len(addon("editor.editor_state").opened.current.graph.nodes)
-    nodes = random.Random(0).choices(range(count), k=20)
-    return figures | {
-        "Slowest view": max(milliseconds(lambda: show(nodes.pop())) for _ in range(20))
-    }
+    def show() -> None:
+        operators.flowgraph.show_node(node=nodes.pop())
+
+    return figures | {"Slowest view": max(milliseconds(show) for _ in range(20))}
 
 
 def editing() -> dict[str, float]:
-    trees, watcher = addon("editor.trees"), addon("editor.watcher")
+    """The first edit fills the groups that the views before it have left empty."""
+    shown = addon("editor.editor_state").opened.current
 
-    def add_and_link() -> None:
-        for operation in ("math/Pi", "math/cos"):
-            operators.flowgraph.add_node(operation=operation)
-        tree = trees.the_tree()
-        tree.links.new(tree.nodes[-2].outputs[0], tree.nodes[-1].inputs[0])
-        watcher.update(context)
+    def add_node() -> None:
+        tree = addon("editor.areas").trees_for(shown)[-1]
+        tree.nodes.new(addon("nodes.node_data").node_idname("artist/value"))
+        addon("editor.watcher").update(context)
 
-    return {
-        "First three edits": milliseconds(add_and_link),
-        "Edit": milliseconds(add_and_link, 5) / 3,
-    }
+    return {"First edit": milliseconds(add_node), "Edit": milliseconds(add_node, 5)}
 
 
 def exporting(folder: str) -> dict[str, float]:

@@ -13,7 +13,9 @@ addon = import_module(f"{EXTENSION}.flowgraph_addon")
 
 
 def classes(*kinds):
-    found = [each for each in addon.CLASSES if issubclass(each, kinds)]
+    nodes = module("nodes.node_classes").DefinedNode.__subclasses__()
+    every = (*addon.CLASSES, *(each for each in nodes if each.is_registered))
+    found = [each for each in every if issubclass(each, kinds)]
     assert found
     return found
 
@@ -50,18 +52,18 @@ def test_every_property_that_is_shown_has_a_tooltip():
     assert {
         "Object.flowgraph_type",
         "PlayOperator.record",
-        "FlowgraphSocket_int.whole",
+        "FlowgraphSocket_int.integer",
     } <= shown.keys()
     assert [name for name, each in shown.items() if not each.description] == []
 
 
 def test_every_choice_has_a_tooltip():
-    ops.new_graph()
     enums = {name: each for name, each in shown_properties().items() if each.type == "ENUM"}
     items = [(n, i.name, i.description) for n, each in enums.items() for i in each.enum_items]
+    navigation = module("editor.navigation")
     computed = {
-        "AddNode.operation": module("editor.authoring")._operations,
-        "ChooseAsset.asset": module("editor.navigation").ChooseAsset._items,
+        "ChooseAsset.asset": navigation.ChooseAsset._items,
+        "ChooseUse.use": navigation.ChooseUse._items,
     }
     assert {name for name, each in enums.items() if not each.enum_items} == computed.keys()
     items += [(n, *item[1:3]) for n, each in computed.items() for item in each(None, bpy.context)]
@@ -72,8 +74,10 @@ def test_diagnostics_name_what_is_not_bound():
     panels = module("ui.panels")
     ops.attach_graph(filepath=str(PROJECT / "examples" / "walker.babylon.json"))
     inside.step()
-    (found,) = panels.diagnostics_of(inside.stored().id_data)
-    assert panels._whereabouts(inside.stored(), found.location) == (None, "Concerns: Cube.")
+    source = module("compiling.program").ProgramSource(inside.stored().id_data)
+    (found,) = panels.diagnostics_of(source, bpy.context.scene)
+    program = module("compiling.program").build_program(source, bpy.context.scene)
+    assert panels._locate(program, found.location) == (None, "Concerns: Cube.")
 
 
 @pytest.mark.parametrize("rate", [60, 30])

@@ -1,27 +1,91 @@
-"""Works the editor from inside Blender, through its tree and its operators."""
+"""Builds scenes and behaviour trees inside Blender."""
+
+from contextlib import contextmanager
+from importlib import import_module
 
 import bpy
 import flowgraph_core as fg
-from support.inside import module
+from support.inside import EXTENSION, module
 
-desk, trees, watcher = (module(f"editor.{name}") for name in ("editor_state", "trees", "watcher"))
+behaviours, node_data, reading, tree_data = (
+    module(f"nodes.{name}") for name in ("behaviours", "node_data", "reading", "tree_data")
+)
 ops = bpy.ops.flowgraph
 
 
-def look():
-    """What the editor's timer does. Returns the tree's nodes, by index."""
-    watcher.update(bpy.context)
-    return {node.index: node for node in trees.own_nodes(trees.the_tree())}
+def behaviour(holder, name="Behaviour"):
+    """Give an object or a scene a behaviour with an empty tree, and return the tree."""
+    return behaviours.add_behaviour(holder, tree_data.new_tree(name)).tree
 
 
-def add(operation):
-    ops.add_node(operation=operation)
-    return look()[len(desk.opened.current.graph.nodes) - 1]
+def add(tree, kind, inputs=None, **settings):
+    """Add a node by its definition's id. `inputs` has constants by socket key."""
+    node = tree.nodes.new(node_data.node_idname(kind))
+    node.write_settings(settings)
+    for name, value in (inputs or {}).items():
+        socket(node.inputs, name).value = value
+    return node
+
+
+def socket(side, name):
+    """One of a node's inputs or outputs, by its position, its key or its label."""
+    if isinstance(name, int):
+        return side[name]
+    by_key = {getattr(each, "key", None): each for each in side}
+    return by_key.get(name) or next(each for each in side if each.name == name)
 
 
 def link(source, output, target, input_):
-    trees.the_tree().links.new(source.outputs[output], target.inputs[input_])
-    look()
+    start, end = socket(source.outputs, output), socket(target.inputs, input_)
+    return source.id_data.links.new(start, end)
+
+
+def plain(tree):
+    return reading.read_tree(tree)
+
+
+def faults(tree):
+    """What the nodes of a tree show in red, by node name."""
+    shown = {node.name: module("nodes.faults").fault_of(node) for node in tree.nodes}
+    return {name: fault for name, fault in shown.items() if fault}
+
+
+def logged(holder, steps=2):
+    """What the behaviours of an object or a scene log, if they need no object."""
+    compiler = import_module(f"{EXTENSION}.core.authoring.compiler")
+    compiled = compiler.compile_behaviours(reading.uses_of(holder), None)
+    assert not compiled.errors, compiled.errors
+    builder = fg.Builder()
+    builder.node("event/onStart")
+    asset = builder.asset()
+    asset.graphs[0] = compiled.graph
+    player = fg.Player(asset)
+    player.start()
+    for _ in range(steps):
+        player.tick()
+    return [str(each) for each in player.outbox.drain() if isinstance(each, fg.LogLine)]
+
+
+@contextmanager
+def editing(tree):
+    """Show a tree in a node editor, and make that the context."""
+    window = bpy.context.window_manager.windows[0]
+    area = window.screen.areas[0]
+    with bpy.context.temp_override(window=window, area=area):
+        area.type = "NODE_EDITOR"
+        space = area.spaces.active
+        space.tree_type, space.node_tree = tree.bl_idname, tree
+        with bpy.context.temp_override(region=area.regions[-1]):
+            yield space
+
+
+def select(tree, *nodes):
+    module("library.tree_operator").select_only(tree, nodes)
+
+
+def reopen(path):
+    bpy.ops.wm.save_as_mainfile(filepath=str(path))
+    bpy.ops.wm.open_mainfile(filepath=str(path))
 
 
 def cube(name, parent=None, **properties):

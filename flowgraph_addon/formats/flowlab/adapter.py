@@ -3,11 +3,9 @@
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
-import bpy
+from bpy.types import Context, Object, Operator
 
-from ....core import Asset
 from ....core.formats.flowlab.format import FlowlabFormat
 from ....core.formats.flowlab.identity import EXTENSION as FLOWLAB
 from ....core.formats.flowlab.identity import RESTART
@@ -15,9 +13,11 @@ from ....core.formats.gltf.document import Json
 from ....core.json_text import read_json
 from ....core.runtime.state import State
 from ...bindings.binding import BindingContext
-from ...io.format_adapter import FormatAdapter, SpawnedPose
-from ...io.scene_mapper import SceneMapper
-from ..scene_metadata import describe_own_objects
+from ...compiling.format_adapter import FormatAdapter, SpawnedPose
+from ...compiling.scene_mapper import SceneMapper
+from ...nodes.typed_api import Status
+from ..scene_metadata import describe_own_objects, join_meshes, join_objects
+from .levels import TYPE_PROPERTY, type_name
 from .panel import paste
 from .shapes import Shapes
 
@@ -25,6 +25,8 @@ COPY = re.compile(r"\.\d{3,}\Z")
 
 
 class FlowlabAdapter(FormatAdapter):
+    """What Blender does differently for a Flowlab level."""
+
     format = FlowlabFormat()
     is_imported = reports_missing_objects = False
     restart_event, plays_in_a_plane = RESTART, True
@@ -33,18 +35,12 @@ class FlowlabAdapter(FormatAdapter):
         "types. Copy its behaviours where they came from, paste them here, and delete it."
     )
 
-    def attach_itself(
-        self, operator: bpy.types.Operator, context: bpy.types.Context, path: Path
-    ) -> set[str] | None:
-        result: set[str] = paste(operator, context, read_json(path))
-        return result
+    def attach_itself(self, operator: Operator, context: Context, path: Path) -> "Status | None":
+        return paste(operator, context, read_json(path))
 
-    def describe_scene(self, mapper: SceneMapper, asset: Asset, scene: bpy.types.Scene) -> None:
-        objects: list[Any] = list(scene.objects)
-        meshes = mapper.join_own([each for each in objects if each.type == "MESH"])
-        _place_types(
-            mapper, meshes | mapper.join([each for each in objects if each.flowgraph_type])
-        )
+    def describe_scene(self, mapper: SceneMapper) -> None:
+        typed = filter(type_name, list(mapper.scopes.scene.objects))
+        _place_types(mapper, join_meshes(mapper) | join_objects(mapper, typed))
         describe_own_objects(mapper)
 
     def prepare_play(self, bound: BindingContext) -> None:
@@ -55,22 +51,25 @@ class FlowlabAdapter(FormatAdapter):
 
         return spawned(state)
 
-    def clear_copy(self, copy: bpy.types.Object) -> None:
-        copy.property_unset("flowgraph_type")
+    def clear_copy(self, copy: Object) -> None:
+        copy.property_unset(TYPE_PROPERTY)
 
 
-def _place_types(mapper: SceneMapper, nodes: dict[Any, int]) -> None:
-    """An object names its type itself, so that a duplicate has it too. Other meshes are plain."""
+def _place_types(mapper: SceneMapper, nodes: dict[Object, int]) -> None:
+    """List each object's node under its type, or under a plain type for a mesh that has none.
+
+    An object names its type itself, so that a duplicate has it too.
+    """
     from ....core.formats.flowlab.level import new_type
 
-    level = mapper.root["extensions"][FLOWLAB]
+    level = mapper.document.changed()["extensions"][FLOWLAB]
     own = {each["name"]: {**each, "nodes": []} for each in level["types"] if each["payload"]}
     plain: dict[str, Json] = {}
     for block, index in sorted(nodes.items(), key=lambda each: each[1]):
         name = COPY.sub("", block.name)
-        name += " (plain)" * (name in own)
-        if block.flowgraph_type in own:
-            own[block.flowgraph_type]["nodes"].append(index)
+        name = f"{name} (plain)" if name in own else name
+        if type_name(block) in own:
+            own[type_name(block)]["nodes"].append(index)
         elif block.type == "MESH":
             plain.setdefault(name, new_type(name, None, []))["nodes"].append(index)
-    mapper.describe(level, types=[*own.values(), *plain.values()])
+    level["types"] = [*own.values(), *plain.values()]

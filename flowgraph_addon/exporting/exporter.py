@@ -1,0 +1,222 @@
+"""Hooks for the stock glTF exporter. They leave a scene without a graph or node flags alone."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+from bpy.types import Material, Object, PoseBone, Scene
+
+from ...core import FlowgraphError
+from ...core.diagnostics import printable
+from ...core.formats.gltf.document import Json
+from ...core.formats.gltf.exporting.joining import ExportedFile, join
+from ...core.formats.gltf.exporting.ordering import ForeignLink
+from ..bindings import authored_values
+from ..compiling import overrides
+from ..compiling.program_sources import ProgramSource, may_hold_deleted_objects
+from ..compiling.scopes import Scopes
+from ..scene_map.blocks import BAKED
+from ..scene_map.model import Place
+from . import instances, options, stock
+from .deleted_objects import DeletedObjects
+from .exported_scene import ExportedScene
+from .flag_export import FlagExport
+from .kept_poses import KeptPoses
+from .program_export import ProgramExport
+from .spare_materials import SpareMaterials
+from .staged_output import StagedOutput
+from .stock import Settings, StockItem, StockNode, StockScene, StockTree, warn
+
+LISTS_TEXTURES = "gltf_unused_textures"
+"""Only with this option is the last hook called, which alone sees the JSON that is written."""
+MOST_SAID = 5
+
+
+class ExportHooks:
+    """One export. The exporter calls the `gather` methods in the order in which they stand here."""
+
+    def __init__(self) -> None:
+        self._scene: Scene | None = None
+        self._programs: list[ProgramExport] = []
+        self._faulty: list[tuple[ProgramSource, FlowgraphError]] = []
+        self._flags, self._exported = FlagExport(), ExportedScene()
+        self._spare: SpareMaterials | None = None
+        self._poses = KeptPoses(())
+        self._posed: dict[int, str] = {}
+        self._deleted: DeletedObjects | None = None
+        self._staged: StagedOutput | None = None
+        self._home: Any = None
+        self._carrier: StockItem | None = None
+        self._foreign: set[ForeignLink] = set()
+        self._lists_textures = self._is_refused = False
+
+    def begin(self, settings: Settings) -> None:
+        """Build the programs. The scene is as authored, and the exporter has not yet posed it."""
+        hooks = settings["gltf_user_extensions"]
+        hooks.append(hooks.pop(hooks.index(self)))  # So we see what other add-ons have added.
+        with self._refusing(settings):
+            self._scene, sources = options.chosen_sources(settings)
+            scopes = Scopes(self._scene) if sources else None
+            self._poses = KeptPoses(bpy.data.objects if sources else ())
+            for source in sources:
+                assert scopes
+                try:
+                    lighting = settings["gltf_lighting_mode"]
+                    self._programs.append(ProgramExport(source, scopes, lighting))
+                except FlowgraphError as fault:
+                    self._faulty.append((source, fault))
+            self._posed = options.posed_armatures() if self._programs else {}
+            for each in self._programs:
+                options.include_what_is_named(each, settings)
+                authored_values.override(
+                    overrides.without_played_actions(each.program, each.blocks)
+                )
+            if materials := [m for each in self._programs for m in each.variant_materials()]:
+                self._spare = SpareMaterials(self._scene, dict.fromkeys(materials))
+            if may_hold_deleted_objects():
+                self._deleted = DeletedObjects()
+
+    def gather_tree_filter_tag_hook(self, tree: Any, settings: Settings) -> None:
+        if self._programs and bpy.context.scene == self._scene:
+            options.keep_invisible(tree, self._programs, settings)
+            instances.drop_repeated_collections(tree, settings)
+            instances.place_children_once(tree)
+        if self._spare and bpy.context.scene == self._scene:
+            for each in tree.nodes.values():
+                each.keep_tag = each.keep_tag or each.blender_object == self._spare.object
+        if self._deleted:
+            self._deleted.drop_from(tree)
+
+    def vtree_after_filter_hook(self, tree: StockTree, settings: Settings) -> None:
+        if self._programs:
+            options.keep_flattened_bones(tree, settings)
+
+    def gather_material_hook(self, material: StockItem, own: Material, _settings: Settings) -> None:
+        stock.remove_our_extras(material)
+        if self._programs:
+            self._exported.note_material(material, own)
+
+    def gather_node_hook(self, node: StockNode, own: object, _settings: Settings) -> None:
+        stock.remove_our_extras(node)
+        if isinstance(own, Object):
+            self._note(node, own)
+
+    def gather_joint_hook(self, node: StockNode, bone: PoseBone, _settings: Settings) -> None:
+        stock.remove_our_extras(node)
+        if node.name == bone.name:  # The exporter may add a leaf at a bone's tail.
+            self._note(node, bone)
+
+    def gather_scene_hook(self, scene: StockScene, own: Scene, _settings: Settings) -> None:
+        stock.remove_our_extras(scene)
+        if own == self._scene:
+            self._home = scene
+
+    def gather_gltf_hook(
+        self, _active: int, scenes: list[StockScene], animations: list[Any], settings: Settings
+    ) -> None:
+        with self._refusing(settings):
+            self._flags.write(scenes, settings)
+            if self._is_refused or not (self._programs or self._faulty):
+                return
+            self._lists_textures, settings[LISTS_TEXTURES] = settings[LISTS_TEXTURES], True
+            if self._home:
+                self._exported.find_places(self._home)
+            materials = self._take_spare_materials()
+            self._choose(settings)
+            if not self._programs:
+                return
+            options.check(self._programs, self._exported, settings)
+            options.check_poses(self._posed, self._programs, self._exported, settings)
+            instances.unshift_children(self._exported)
+            self._staged = StagedOutput(settings)
+            # The exporter gives a lone armature every Action that fits it, assigned or not.
+            baked = {each.name for each in bpy.data.actions if each.get(BAKED)}
+            animations[:] = [each for each in animations if each.name not in baked]
+            animations[:] = options.without_played(animations, self._programs, self._exported)
+            buffers = [{k: stock.binary(v) for k, v in p.buffers().items()} for p in self._programs]
+            self._carrier = stock.carrier({"buffers": buffers, "materials": materials})
+            animations.append(self._carrier)
+            nodes = [node for scene in scenes for node, _ in stock.nodes_of(scene)]
+            meshes = list({id(each.mesh): each.mesh for each in nodes if each.mesh}.values())
+            primitives = [each for mesh in meshes for each in mesh.primitives]
+            self._foreign = stock.foreign_links([*scenes, *nodes, *meshes, *primitives])
+
+    def gather_gltf_extensions_hook(self, gltf: Any, _settings: Settings) -> None:
+        if self._carrier:
+            # What it held is in the file now. From here on, the exporter of Blender 5.2 and later
+            # fails on an animation without channels.
+            gltf.animations.remove(self._carrier)
+            self._exported.find_indices(gltf)
+            self._home = next(i for i, scene in enumerate(gltf.scenes) if scene is self._home)
+            self._foreign |= stock.foreign_links([gltf])
+
+    def gather_gltf_additional_textures_hook(
+        self, root: Json, _textures: object, settings: Settings
+    ) -> None:
+        self._exported.find_materials(root)
+        if self._is_refused or not (self._carrier and self._staged):
+            return
+        settings[LISTS_TEXTURES] = self._lists_textures
+        with self._refusing(settings):
+            pairs = zip(self._programs, self._carrier.extras["buffers"], strict=True)
+            scenes = [each.match(self._exported, root, views) for each, views in pairs]
+            file = ExportedFile(root, self._home, options.centre(settings), list(self._foreign))
+            for message in join(file, scenes):
+                warn(settings, message)
+            self._staged.accept()
+            self._staged = None
+            names = ", ".join(dict.fromkeys(each.name for each in scenes[:MOST_SAID]))
+            settings["log"].info(printable(f"Exported with the graph of {names}"), popup=True)
+
+    def end(self, settings: Settings) -> None:
+        """Make sure that nothing is written, unless the graphs have been joined to it."""
+        self._poses.restore()
+        if self._staged and not self._is_refused:
+            why = "This version of the glTF exporter did not let Flowgraph add the graph."
+            self._refuse(settings, [why])
+        if self._staged:
+            self._staged.discard()
+
+    def _note(self, node: StockNode, holder: Object | PoseBone) -> None:
+        self._flags.note(
+            node, (holder.original or holder) if isinstance(holder, Object) else holder
+        )
+        if self._programs or self._faulty:
+            self._exported.note_node(node, holder)
+
+    def _take_spare_materials(self) -> list[object]:
+        if not (self._spare and self._home):
+            return []
+        node = self._exported.nodes.pop(Place((), self._spare.object.session_uid), None)
+        return self._spare.take_from(self._home, node)
+
+    def _choose(self, settings: Settings) -> None:
+        """Keep the programs of which the export has any object. Raises FlowgraphError."""
+        is_whole = bool(self._home) and options.is_whole(settings)
+        exported = {(each.instance, each.object) for each in self._exported.nodes}
+        for source, fault in self._faulty:
+            if is_whole or not exported.isdisjoint(options.objects_of(source)):
+                raise fault
+        self._programs = [each for each in self._programs if each.narrow(self._exported, is_whole)]
+
+    @contextmanager
+    def _refusing(self, settings: Settings) -> Iterator[None]:
+        try:
+            yield
+        except FlowgraphError as fault:
+            self._refuse(settings, [each.message for each in fault.diagnostics])
+        except Exception as fault:
+            self._refuse(settings, [repr(fault)])
+            raise
+
+    def _refuse(self, settings: Settings, reasons: list[str]) -> None:
+        self._is_refused, self._staged = True, self._staged or StagedOutput(settings)
+        settings["gltf_use_gltfpack"] = False
+        lines = map(printable, ["Flowgraph: nothing was exported.", *reasons[:MOST_SAID]])
+        settings["log"].error(" \n".join(lines), popup=True)
+
+
+def hooks_of(settings: Settings) -> list[ExportHooks]:
+    """Return our hooks among those that an export has."""
+    return [each for each in settings["gltf_user_extensions"] if isinstance(each, ExportHooks)]

@@ -1,0 +1,54 @@
+"""Reads the glTF text that an asset stores, and caches the result."""
+
+from functools import lru_cache
+
+from ...core import Asset
+from ...core.formats import gltf, read
+from ...core.formats.gltf.document import Json, objects
+from .. import file_state
+
+
+class ReadSources:
+    """The assets that have been read most recently, by their text."""
+
+    def __init__(self) -> None:
+        self.load = lru_cache(maxsize=64)(lambda source: repaired(source)[1])
+
+
+_read = file_state.part(ReadSources)
+
+
+def load_source(source: str) -> Asset:
+    """Return the asset that a stored source describes. It is shared, so must not be changed."""
+    return _read.load(source)
+
+
+def parse_source(source: str) -> Json:
+    """Return a stored source as JSON, which the caller may change."""
+    return _parse(source).json
+
+
+def repaired(source: str) -> tuple[Json, Asset]:
+    """Return a stored source's JSON as reading has repaired it, and the asset that was read."""
+    document = _parse(source)
+    return document.json, read(document)
+
+
+def _parse(source: str) -> gltf.Document:
+    document = gltf.parse_document(source.encode())
+    _break_parent_loops(document.json)
+    return document
+
+
+def _break_parent_loops(root: Json) -> None:
+    """Cut each loop of parents, which release 1.0 could store. Blender has the true parents."""
+    nodes = objects(root, "nodes")
+    lists = (each.get("children") for each in nodes)
+    parents = {c: i for i, each in enumerate(lists) if isinstance(each, list) for c in each}
+    walks: dict[int, int] = {}
+    for start in list(parents):
+        node = start
+        while node in parents and node not in walks:
+            walks[node], node = start, parents[node]
+        if node in parents and walks[node] == start:
+            nodes[parents.pop(node)]["children"].remove(node)

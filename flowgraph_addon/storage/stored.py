@@ -1,0 +1,132 @@
+"""An imported asset as the .blend keeps it: on its collection, so that it follows an append.
+
+It holds only what Blender cannot. Neither Play nor an export writes to it.
+"""
+
+import json
+from secrets import token_hex
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty, StringProperty
+from bpy.types import Collection, Scene
+
+from ...core import Asset
+from ...core.diagnostics import error
+from ...core.graph import FormatTraits
+from ...core.scene.model import ANIMATIONS, NODES
+from . import drafts
+from .drafts import StoredDraft, Text
+from .sources import load_source
+from .takes import TakeHolder
+
+FORMAT = 4
+
+
+class DataBlock(bpy.types.PropertyGroup):
+    id: PointerProperty(type=bpy.types.ID)
+
+
+class WrittenTree(bpy.types.PropertyGroup):
+    """A tree or a group as the editor wrote it, to show a graph."""
+
+    tree: PointerProperty(type=bpy.types.NodeTree)
+    part: IntProperty(description="Its id among the trees that the graph is converted to")
+    is_filled: BoolProperty(description="Whether it has been given its nodes")
+    digest: StringProperty(description="Of what it did when it was written")
+
+
+class EditedGraph(bpy.types.PropertyGroup):
+    """The node tree that shows one of the file's graphs and, once edited, takes its place."""
+
+    graph: IntProperty()
+    tree: PointerProperty(type=bpy.types.NodeTree)
+    views: CollectionProperty(type=WrittenTree, description="Empty after the first edit")
+
+
+class StoredAsset(TakeHolder):
+    format: IntProperty(description="The version of the stored data; 0 where there is no asset")
+    source: StringProperty(description="The glTF, without geometry and images")
+    layout: StringProperty(description="Which data-block each glTF index meant")
+    blocks: CollectionProperty(type=DataBlock)
+    trees: CollectionProperty(type=EditedGraph)
+    drafts: CollectionProperty(type=StoredDraft, description="Graphs as release 1.0 edited them")
+    pages: CollectionProperty(type=Text, description="Where release 1.0 showed their nodes")
+    revision: StringProperty(description="Changes with the source and the layout")
+    enabled: BoolProperty(name="Plays", description="Run this asset's graph", default=True)
+    graph: IntProperty(name="Graph", description="Which of the file's graphs plays", min=0)
+
+    @property
+    def collection(self) -> Collection:
+        assert isinstance(self.id_data, Collection)
+        return self.id_data
+
+    def load_source(self) -> Asset:
+        """Return the asset as it was imported. Raises FlowgraphError."""
+        if self.format > FORMAT:
+            message = "A newer Flowgraph saved this asset. Update the extension to play it."
+            raise error("stored-format", message)
+        return load_source(self.source)
+
+    @property
+    def uid(self) -> int:
+        """The `session_uid` of its collection."""
+        assert self.id_data
+        return self.id_data.session_uid
+
+    @property
+    def formats(self) -> list[FormatTraits]:
+        """The format of each graph. Empty if a newer Flowgraph saved the asset."""
+        return self.load_source().formats if self.format <= FORMAT else []
+
+    @property
+    def is_editable(self) -> bool:
+        """Whether all its graphs are of a format that Blender edits and exports."""
+        return all(each.is_editable for each in self.formats)
+
+    def graph_count(self) -> int:
+        return len(self.formats)
+
+    def revise(self) -> None:
+        """Call after any change to what the asset stores."""
+        self.revision, self.format = token_hex(8), FORMAT
+
+
+def stored_in(collection: Any) -> StoredAsset | None:
+    """Return the asset that a collection holds, if it does."""
+    # Merely reading the property would add it to the user's other collections.
+    is_asset = collection.is_property_set("flowgraph") and collection.flowgraph.format
+    return collection.flowgraph if is_asset else None
+
+
+def assets_in(scene: Scene) -> list[Any]:
+    """Return the collections of a scene that hold an asset, without those inside instances."""
+    assert scene.collection
+    return list(filter(stored_in, dict.fromkeys(scene.collection.children_recursive)))
+
+
+def add_asset(scene: Scene, name: str, source: str, **settings: object) -> StoredAsset:
+    """Give a scene an asset whose indices are bound to nothing yet."""
+    asset = load_source(source)
+    names = asset.scene.names
+    layout: dict[str, object] = {
+        "root": None,
+        "unit": 1.0,
+        "lighting": "SPEC",
+        "nodes": [{"parts": []} for _ in names[NODES]],
+        "materials": [{"blocks": [], "alpha": None} for _ in names["/materials"]],
+        "cameras": {},
+        "lights": {},
+        "animations": [[] for _ in names[ANIMATIONS]],
+    }
+    collection: Any = bpy.data.collections.new(name)
+    assert scene.collection
+    scene.collection.children.link(collection)
+    stored: StoredAsset = collection.flowgraph
+    stored.source, stored.layout = source, json.dumps(layout | settings)
+    stored.graph = asset.default_graph
+    stored.revise()
+    return stored
+
+
+CLASSES = (*drafts.CLASSES, DataBlock, WrittenTree, EditedGraph)
