@@ -6,9 +6,11 @@ The stock exporter would write such an object if it has a parent, and otherwise 
 import bpy
 from bpy.types import Object
 
+from ..bindings import authored_values
+from ..bindings.fields import Field
 from ..scene_map.blocks import BAKED, TEMPORARY
 from ..scene_map.dependencies import deleted_supports
-from .stock import StockTree
+from .stock import StockNode, StockTree
 
 
 class DeletedObjects:
@@ -19,6 +21,7 @@ class DeletedObjects:
         self._linked = {each for h in holders if h and not h.get(BAKED) for each in h.objects}
         self._supports = deleted_supports(self._linked, self._linked)
         for support, user in self._supports.items():
+            authored_values.override([(Field(support, "instance_type"), "NONE")])
             holder = bpy.data.collections.new(support.name)
             holder[TEMPORARY] = True
             holder.objects.link(support)
@@ -27,12 +30,20 @@ class DeletedObjects:
                     home.children.link(holder)
 
     def drop_from(self, tree: StockTree) -> None:
-        """Leave out deleted and baked objects, but for an armature that still deforms something."""
+        """Leave out deleted and baked objects, but for those that the exporter cannot do without.
+
+        An armature still deforms its skins, and only a bone's own child leads to those below it.
+        """
         for node in tree.nodes.values():
-            if (
-                isinstance(each := node.blender_object, Object)
-                and each.original not in self._linked
-            ):
-                is_supporting = each.original in self._supports
-                if (each.parent or is_supporting) and not (is_supporting and each.pose):
-                    node.keep_tag = False
+            each = node.blender_object
+            if not isinstance(each, Object) or each.original in self._linked:
+                continue
+            if each.original not in self._supports:
+                node.keep_tag = node.keep_tag and not each.parent
+            elif not (each.pose or each.parent_type == "BONE"):
+                node.keep_tag = False
+
+    def empty(self, node: StockNode, own: Object) -> None:
+        """Take the mesh off the node of a deleted object that had to stay."""
+        if own.original in self._supports:
+            node.mesh = None

@@ -101,6 +101,8 @@ class ExportHooks:
         stock.remove_our_extras(node)
         if isinstance(own, Object):
             self._note(node, own)
+            if self._deleted:
+                self._deleted.empty(node, own)
 
     def gather_joint_hook(self, node: StockNode, bone: PoseBone, _settings: Settings) -> None:
         stock.remove_our_extras(node)

@@ -3,8 +3,11 @@
 import pytest
 from support.random_scenes.trial import run_trial
 
+ONCE_FAULTY = (459, 653, 810, 815)
+"""A deleted instancer, a deleted shape key, a bone's deleted child, a shape key under a pivot."""
 
-@pytest.mark.parametrize("seed", range(30))
+
+@pytest.mark.parametrize("seed", [*range(30), *ONCE_FAULTY])
 def test_the_timeline_play_and_the_file_agree_on_a_random_scene(seed, tmp_path):
     trial = run_trial(seed, tmp_path)
     assert not trial.fault, "\n".join([*trial.notes, trial.traceback])

@@ -37,6 +37,8 @@ class GraphFit:
     """The file's node that stands for the graph's global space, unless that is the file's."""
     intensity_factors: Mapping[int, float] = field(default_factory=dict)
     """By the graph's light: the file's intensity for 1 of the graph's."""
+    morph_holders: Mapping[int, int] = field(default_factory=dict)
+    """By the graph's node: the file's node with its mesh, which may hang below its own."""
 
 
 def fit_graph(graph: Json, fit: GraphFit) -> Json:
@@ -147,6 +149,8 @@ class _GraphFitter:
         indices, parameter = self._maps[member.collection], _parameter_of(member)
         if NUMBER.fullmatch(member.segment):
             index = indices[int(member.segment)]
+            if member.collection == NODES and member.rest.startswith("/weights"):
+                index = self._fit.morph_holders.get(int(member.segment), index)
             pointer = f"{member.collection}/{NO_MEMBER if index == MISSING else index}{member.rest}"
             node["configuration"]["pointer"]["value"] = [pointer]
         elif parameter and parameter.type == INT:

@@ -21,7 +21,7 @@ from .initial_values import write_values
 from .kept_extensions import keep_extensions
 from .matches import MISSING, GraphScene
 from .members import MemberFitter
-from .morphs import arrange_morphs
+from .morphs import arrange_morphs, morph_holders
 from .ordering import ForeignLink, reorder
 from .primitive_visibility import fit_primitive_visibility
 from .skins import fit_skins
@@ -157,7 +157,14 @@ def _add_graphs(root: Json, scenes: list[GraphScene], spaces: list[int | None]) 
             warnings.append(f"Blender does not keep {', '.join(lost)}, which {scene.name} had.")
         counts = {c: len(each) for c, each in scene.indices.items()}
         lengths = {c: n for c, n in counts.items() if n != len(value_at(root, c) or ())}
-        fit = GraphFit(scene.indices, lengths, is_alone, space, scene.intensity_factors)
+        fit = GraphFit(
+            scene.indices,
+            lengths,
+            is_alone,
+            space,
+            scene.intensity_factors,
+            morph_holders(root, scene),
+        )
         fitted += [fit_graph(each, fit) for each in graphs]
     source = scenes[0].source
     extension = dig(source, f"extensions/{EXTENSION}") or {}
@@ -215,11 +222,15 @@ def _check(root: Json, scenes: list[GraphScene]) -> None:
     if faults := [each for each in written.errors if each.location.startswith(ROOT)]:
         raise FlowgraphError(*faults)
     for scene in scenes:
+        holders = morph_holders(root, scene)
         for graph in scene.read_graphs:
             for node, collection, index, pointer in references(graph):
                 is_gone = collection == NODES and index not in scene.contents
                 if collection == ANIMATIONS or is_gone or not scene.asset.scene.find(pointer):
                     continue
-                if not written.scene.find(scene.in_file(pointer) or ""):
+                placed, weights = scene.in_file(pointer), pointer.partition("/weights")
+                if collection == NODES and weights[1] and index in holders:
+                    placed = f"{NODES}/{holders[index]}/weights{weights[2]}"
+                if not written.scene.find(placed or ""):
                     why = f"The export lacks {quote(pointer)}, which {graph.describe(node)} uses."
                     raise error("not-exported", why, graph.locate(node))

@@ -1,4 +1,4 @@
-"""Gives exported meshes the morph targets that a graph counts on, in its order."""
+"""Gives exported meshes the morph targets that a graph or its animations count on, in its order."""
 
 from ....diagnostics import error
 from ....scene.model import NODES
@@ -10,13 +10,26 @@ from .ordering import channel_targets
 def arrange_morphs(root: Json, scene: GraphScene) -> None:
     """Raises FlowgraphError where the export lacks targets that the graph uses."""
     stored = scene.asset.scene.stored
+    animated = {slot for each in scene.asset.scene.animations.values() for slot in each.slots}
     for index, match in enumerate(scene.nodes):
-        slots = (stored[f"{NODES}/{index}/weights/{k}"].slot for k in range(len(match.morphs)))
-        if scene.used.isdisjoint(slots):
+        slots = [stored[f"{NODES}/{index}/weights/{k}"].slot for k in range(len(match.morphs))]
+        is_used = not scene.used.isdisjoint(slots)
+        if not is_used and animated.isdisjoint(slots):
             continue
         holders = (root["nodes"][each] for each in scene.contents.get(index, ()))
         for mesh in {each["mesh"] for each in holders if "mesh" in each}:
-            _arrange(root, mesh, list(match.morphs), scene.node_name(index))
+            if is_used or dig(root["meshes"][mesh], "extras/targetNames"):
+                _arrange(root, mesh, list(match.morphs), scene.node_name(index))
+
+
+def morph_holders(root: Json, scene: GraphScene) -> dict[int, int]:
+    """Return, for each node with morph targets, the file's node with its mesh, if just one has."""
+    found = {}
+    for index in (i for i, each in enumerate(scene.nodes) if each.morphs):
+        holders = [each for each in scene.contents.get(index, ()) if "mesh" in root["nodes"][each]]
+        if len(holders) == 1:
+            found[index] = holders[0]
+    return found
 
 
 def _arrange(root: Json, index: int, wanted: list[str | None], name: str) -> None:
