@@ -1,7 +1,7 @@
 """Takes back what the stock exporter does to a scene while it samples animations.
 
-It resets pose bones, and assigns matrices, which bakes constraints in and turns mirrors about.
-It also assigns Actions, after which Blender remembers their slots.
+It resets pose bones and shape keys. It assigns matrices, which bakes constraints in and turns
+mirrors about, and Actions, after which Blender remembers their slots.
 """
 
 from collections.abc import Iterable
@@ -14,14 +14,15 @@ LAST_SLOT = "last_slot_identifier"
 
 
 class KeptPoses:
-    """The transforms of the armatures, bones and animated objects among some objects."""
+    """The shape keys of some objects, and the transforms of their bones and animated ones."""
 
     def __init__(self, objects: Iterable[Object]) -> None:
         objects = list(objects)
         posed = (each for each in objects if each.pose or each.animation_data)
         holders = (one for each in posed for one in (each, *(each.pose.bones if each.pose else ())))
         self._values = [(h, name, getattr(h, name)[:]) for h in holders for name in TRANSFORM]
-        keys = (getattr(each.data, "shape_keys", None) for each in objects)
+        keys = {getattr(each.data, "shape_keys", None) for each in objects}
+        self._weights = [(block, block.value) for each in keys if each for block in each.key_blocks]
         animated = (each.animation_data for each in (*objects, *keys) if each)
         self._slots = [(a, getattr(a, LAST_SLOT)) for a in animated if a and hasattr(a, LAST_SLOT)]
 
@@ -29,6 +30,9 @@ class KeptPoses:
         for holder, name, value in self._values:
             if getattr(holder, name)[:] != value:
                 setattr(holder, name, value)
+        for block, weight in self._weights:
+            if block.value != weight:
+                block.value = weight
         for data, slot in self._slots:
             if not data.action and getattr(data, LAST_SLOT) != slot:
                 setattr(data, LAST_SLOT, slot)

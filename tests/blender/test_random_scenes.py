@@ -3,8 +3,8 @@
 import pytest
 from support.random_scenes.trial import run_trial
 
-ONCE_FAULTY = (459, 653, 810, 815)
-"""A deleted instancer, a deleted shape key, a bone's deleted child, a shape key under a pivot."""
+ONCE_FAULTY = (459, 653, 810, 815, 1294)
+"""Deleted instancers, shape keys and children of bones; shape keys under a pivot, or sampled."""
 
 
 @pytest.mark.parametrize("seed", [*range(30), *ONCE_FAULTY])
