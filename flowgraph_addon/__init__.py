@@ -84,6 +84,7 @@ def _command(arguments: list[str]) -> int:
     return cli.main(arguments, cli.check.Host(command, checking.check_file))
 
 
+@edits.paused()  # Blender updates the file's trees while their classes are half registered.
 def register() -> None:
     """Add the add-on's classes, properties, handlers and command to Blender."""
     for cls in CLASSES:

@@ -21,6 +21,8 @@ def drop_evaluated_trees() -> None:
     with edits.paused():
         for user, _ in users:
             user.tree = None
+        # Removing a data-block makes Blender rebuild the graphs. Clearing a pointer does not.
+        bpy.data.collections.remove(bpy.data.collections.new("Flowgraph"))
         for scene in bpy.data.scenes if users else ():
             for layer in scene.view_layers:
                 if layer.depsgraph:

@@ -38,6 +38,8 @@ class BehaviourTree(TreeData):
         return following.tree_for(context)
 
     def update(self) -> None:
+        if not hasattr(self, "session_uid"):
+            return  # While this class is registered again, Blender 5.2 passes a defunct instance.
         if not edits.is_paused():
             syncing.after_change(self)
             socket_classes.correct_soon(self)
