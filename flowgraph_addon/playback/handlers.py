@@ -45,6 +45,9 @@ def after_load(*_: object) -> None:
 def before_undo(*_: object) -> None:
     """Restore the authored values before an undo or a redo."""
     current_session.suspend()
+    if current_session.state.session and bpy.context.view_layer:
+        # Undo keeps the dependency graph, which still points to the copies that were just removed.
+        bpy.context.view_layer.update()
 
 
 def before_save(*_: object) -> None:
