@@ -118,7 +118,8 @@ def _weight(bound: BindingContext, index: int, target: int) -> list[Binding] | N
             lambda weight: [-10.0 if weight < 0 else 0.0, 10.0 if weight > 1 else 1.0, weight],
             lambda low, high, held, _: [min(max(held, low), high)],
         )
-        for keys in bound.blocks.all(node.shape_keys, node.instance)
+        for keys in {getattr(each.data, "shape_keys", None): None for each in bound.parts(index)}
+        if keys
     ]
 
 

@@ -9,6 +9,7 @@ from ...core.runtime.inputs import Point
 from ...core.scene.model import SELECTABLE
 from . import picking
 from .running_asset import RunningAsset
+from .shared_properties import SharedProperties
 
 
 class Click:
@@ -25,11 +26,12 @@ class Click:
         self._state, self._ray = running.player.state.copy(), self._in_space_of(running)
         self._explainer, self._waits = running.explainer, bool(self._takers) and running.is_held
 
-    def give(self) -> bool:
+    def give(self, shared: SharedProperties) -> bool:
         """Select what was hit. Says whether a graph has a use for that."""
         for running in self._takers:
             assert self._hit
             running.player.select(self._hit.nodes[running], *self._in_space_of(running))
+            shared.pass_on(running)
         return bool(self._takers)
 
     @cached_property

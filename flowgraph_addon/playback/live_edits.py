@@ -44,6 +44,7 @@ def follow_edits(session: Session, scene: Scene) -> bool:
     replaced = _rebuild(session, Scopes(scene), edited)
     session.bind(scene)
     interrupted = [(old, new) for old, new in replaced if _hand_over(old, new)]
+    session.shared.skip_changes()
     debugging.sync()
     for old, new in interrupted:
         _repeat_turn(old, new)

@@ -6,6 +6,7 @@ from ...core.runtime.inputs import LEFT
 from ...core.scene.model import HOVERABLE, SELECTABLE
 from . import mouse_buttons, picking, views
 from .running_asset import RunningAsset
+from .session import Session
 
 
 class Mouse:
@@ -51,9 +52,9 @@ class Mouse:
         """Have the next `hover` cast its ray anew, as what is under the mouse may have changed."""
         self._aim = None
 
-    def hover(self, assets: list[RunningAsset], is_paused: bool) -> None:
+    def hover(self, session: Session, is_paused: bool) -> None:
         """Tell the graphs what is under the mouse, if it, the view or the scene has changed."""
-        ray = self.ray()
+        ray, assets = self.ray(), session.assets
         flags = [running.pickability() for running in assets] if ray else []
         if (ray, flags) == self._aim:
             return
@@ -62,7 +63,7 @@ class Mouse:
         if ray and self.at != self._moved_to and not is_paused:
             self._moved_to = self.at
             mouse_buttons.give(assets, "move", LEFT, ray, hits)
-        if not (is_paused or give_hover(assets, hits)):
+        if not (is_paused or give_hover(session, hits)):
             self.look_again()
         self.set_hand(_is_interactive(hits))
 
@@ -87,10 +88,10 @@ def _is_interactive(hits: list[picking.Hit]) -> bool:
     return any(each.player.reacts_to_select(n) for each, n in nodes)
 
 
-def give_hover(assets: list[RunningAsset], hits: list[picking.Hit]) -> bool:
+def give_hover(session: Session, hits: list[picking.Hit]) -> bool:
     """Tell each asset what is hovered. Return False if the debugger has paused one to be told."""
     hit, is_given = picking.first(hits, HOVERABLE), True
-    for running in assets:
+    for running in session.assets:
         node = hit.nodes.get(running) if hit else None
         node = node if node is not None and running.player.reacts_to_hover(node) else None
         present = running.player.state.hovers.get(0)
@@ -98,4 +99,5 @@ def give_hover(assets: list[RunningAsset], hits: list[picking.Hit]) -> bool:
             is_given &= not running.is_held
             if not running.is_held:
                 running.player.hover(node)
+                session.shared.pass_on(running)
     return is_given

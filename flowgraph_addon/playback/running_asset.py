@@ -61,6 +61,8 @@ class RunningAsset:
         self.incoming_events: list[SentEvent] = []
         self._before_edits: dict[str, Value] = {}
         self._epoch = -1
+        self._progress_after: dict[int, int] = {}
+        """By frame, the player's progress once other programs had given it what they changed."""
         self.is_successor = False
         """Whether it goes on from a run of behaviours that have been edited since."""
 
@@ -129,7 +131,7 @@ class RunningAsset:
             else [each for each in (constrained | poses).items() if slots[each[0]] != each[1]]
         )
         for slot, value in (*first, *edits):
-            self._supply(self.player.inputs.pointer(self.sync.pointers[slot], value))
+            self.supply_property(slot, value)
         return bool(edits)
 
     def successor(self, program: Program) -> "RunningAsset":
@@ -182,7 +184,7 @@ class RunningAsset:
                 self._supply(inputs.send(event.id, shared))
         self.incoming_events.clear()
         for slot, value in self._keyframes(self._keyed, blender_frame):
-            self._supply(inputs.pointer(self.sync.pointers[slot], value))
+            self.supply_property(slot, value)
         if camera and camera != self.camera:
             self.camera = camera
             player.set_camera(camera)
@@ -192,6 +194,21 @@ class RunningAsset:
             player.tick(self.step)
         if self._on_timeline:
             self.history.record()
+
+    def note_end_of_step(self) -> None:
+        """Call on the timeline when all programs have played a frame."""
+        self._progress_after[self.player.frame] = self.player.progress
+
+    def seek(self, frame: int) -> None:
+        """Go to the end of a frame, or of the last that has been played if that is nearer."""
+        self.history.seek(frame)
+        assert isinstance(self.player, Player)
+        while self.player.progress < self._progress_after.get(self.player.frame, 0):
+            self.player.play_turn()
+
+    def supply_property(self, slot: int, value: Value) -> None:
+        """Give the graph a value that the scene, or another program, has set."""
+        self._supply(self.player.inputs.pointer(self.sync.pointers[slot], value))
 
     def show(self) -> bool:
         """Bring the Blender data up to date. Says whether any changed."""

@@ -3,22 +3,20 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
-import bpy
-from bpy.types import ID, Material, Object, Scene
+from bpy.types import ID, Object, Scene
 
 from ...core.authoring.model import Instance
 from ...core.formats.gltf.references import MATERIALS, OWNER
 from ...core.scene.model import NODES
-from ..bindings import authored_values, material_copies
+from ...core.scene_usage import written_pointers
+from ..bindings import authored_values
 from ..bindings.authored_values import Override
 from ..bindings.binding import BindingContext
-from ..bindings.fields import Field, slot_link
 from ..compiling import overrides
 from ..compiling.program import Program
-from ..scene_map.blocks import TEMPORARY, Blocks
-from ..scene_map.copying import temporary_copy
-from ..scene_map.dependencies import data_of
+from ..scene_map.blocks import Blocks
 from ..scene_map.model import Role
+from .data_copies import DataCopies, make_slots_editable, separate_shape_keys
 from .instance_copies import realise
 
 
@@ -39,31 +37,24 @@ def set_up(
         copies |= realise(instancer, scene, posed)
     blocks.use_copies(copies)
     contexts = [program.bind(scene, blocks) for program, _ in programs]
-    prepared = PreparedCopies()
-    shared: dict[ID, list[tuple[BindingContext, int]]] = defaultdict(list)
-    for (program, _), bound, own in zip(programs, contexts, changed, strict=True):
-        for each in _with_own_materials(bound):
-            _make_slots_editable(each, blocks)
+    each_program = list(zip((each for each, _ in programs), contexts, changed, strict=True))
+    for program, bound, own in each_program:
         authored_values.override(overrides.frozen(program, bound))
         if not on_timeline:  # There the artist's keyframes win, and that is reported.
             authored_values.override(_without_rival_actions(program, bound, own))
+    data_copies = DataCopies()
+    for program, bound, own in each_program:
+        separate_shape_keys(_with_written_weights(program, bound, own))
+        make_slots_editable(_with_own_materials(bound))
         for (collection, index), paths in own.items():
-            if collection in bound.map.members and bound.map.members[collection][index].users:
-                _copy_for_users(bound, collection, index, paths, prepared)
-            elif collection == MATERIALS:
-                for material in bound.members(MATERIALS, index):
-                    shared[material].append((bound, index))
-    paths_of = dict(zip(map(id, contexts), changed, strict=True))
-    for material, users in shared.items():
-        every = {p for bound, index in users for p in paths_of[id(bound)][MATERIALS, index]}
-        _copy_if_needed(material, users, every)
+            if collection in bound.map.members:
+                data_copies.note(bound, collection, index, paths)
+    data_copies.make()
     return contexts
 
 
 Paths = Mapping[tuple[str, int], list[str]]
 """By collection and index, the properties that a program may change."""
-PreparedCopies = dict[tuple[ID, frozenset[str], str | None], ID]
-"""By original, changing properties and alpha mode: a copy from which to make further ones."""
 
 
 def _by_owner(program: Program, slots: Iterable[int]) -> Paths:
@@ -98,38 +89,13 @@ def _without_rival_actions(
             )
 
 
-def _copy_for_users(
-    bound: BindingContext, collection: str, index: int, paths: list[str], prepared: PreparedCopies
-) -> None:
-    """Give the objects that are to have a material, light or camera to themselves a copy."""
-    member = bound.map.members[collection][index]
-    objects = [each for user in member.users for each in bound.parts(user)]
-    made = []
-    for each in bound.members(collection, index):
-        key = each, frozenset(paths), member.alpha_mode
-        made.append(temporary_copy(prepared[key]) if key in prepared else _copy(*key))
-        if not _has_own_groups(made[-1]):
-            prepared.setdefault(key, made[-1])
-    for original, copy in zip(bound.members(collection, index), made, strict=True):
-        authored_values.override(o for each in objects for o in _replacing(each, original, copy))
-    bound.copies[collection, index] = made
-
-
-def _copy_if_needed(material: ID, users: list[tuple[BindingContext, int]], paths: set[str]) -> None:
-    """Show a copy of a material everywhere, if it lacks a socket for something that changes."""
-    first, index = users[0]
-    mode = first.map.members[MATERIALS][index].alpha_mode
-    if isinstance(material, Material) and material_copies.needs_copy(
-        material, paths, mode or "OPAQUE"
-    ):
-        copy = _copy(material, paths, mode)
-        objects = [each for each in bpy.data.objects if material in data_of(each)]
-        for each in objects:
-            _make_slots_editable(each, first.blocks)
-        authored_values.override(o for each in objects for o in _replacing(each, material, copy))
-        for bound, index in users:
-            own = bound.members(MATERIALS, index)
-            bound.copies[MATERIALS, index] = [copy if each == material else each for each in own]
+def _with_written_weights(program: Program, bound: BindingContext, changed: Paths) -> list[Object]:
+    """Return the objects of which a graph node, and not only an Action, sets a shape key."""
+    owners = ((index, paths) for (kind, index), paths in changed.items() if kind == NODES)
+    weights = [(i, path) for i, paths in owners for path in paths if path.startswith("weights/")]
+    written = written_pointers(program.asset.graph(program.graph_index)) if weights else ()
+    nodes = dict.fromkeys(i for i, path in weights if f"{NODES}/{i}/{path}" in written)
+    return [each for index in nodes for each in bound.parts(index)]
 
 
 def _with_own_materials(bound: BindingContext) -> list[Object]:
@@ -138,36 +104,3 @@ def _with_own_materials(bound: BindingContext) -> list[Object]:
     nodes = zip(bound.map.nodes, bound.model.nodes, strict=False)
     switched = (node.parent for mapped, node in nodes if mapped.role is Role.VARIANT)
     return [each for i in {*users, *switched} if i is not None for each in bound.parts(i)]
-
-
-def _has_own_groups(copy: ID) -> bool:
-    """Whether a copy has node groups that a copy of it would wrongly share."""
-    tree = copy.node_tree if isinstance(copy, Material) else None
-    return bool(tree and any(each.type == "GROUP" for each in tree.nodes))
-
-
-def _make_slots_editable(each: Object, blocks: Blocks) -> None:
-    """Give a linked object a local copy of its data, since its own material slots are read-only."""
-    if each.library and each.material_slots and each.data and each.data.library:
-        copy = temporary_copy(each.data)
-        if keys := getattr(each.data, "shape_keys", None):
-            blocks.substitute(keys, copy.shape_keys)
-        authored_values.override([(Field(each, "data"), copy)])
-
-
-def _copy(block: ID, paths: Iterable[str], alpha_mode: str | None) -> ID:
-    copy: ID = temporary_copy(block)
-    if isinstance(copy, Material):
-        for each in material_copies.prepare_copy(copy, set(paths), alpha_mode or "OPAQUE"):
-            each[TEMPORARY] = True
-    return copy
-
-
-def _replacing(each: Object, original: ID, copy: ID) -> Iterator[Override]:
-    """Yield what gives one object a copy in place of a material, light or camera."""
-    if each.data == original:
-        yield Field(each, "data"), copy
-    for position, slot in enumerate(each.material_slots):
-        if slot.material == original:
-            yield Field(each, "link", path=f"material_slots[{position}]"), slot_link(each)
-            yield Field(each, "material", path=f"material_slots[{position}]"), copy

@@ -24,9 +24,9 @@ from .clicks import Click
 from .clock import Clock
 from .running_asset import RunningAsset
 from .scene_setup import set_up
+from .shared_properties import SharedProperties
 
 LOG_LINES = 1000
-CONTESTED = "Another asset changes this too, and each overwrites what the other has done."
 CameraSource = Callable[[RunningAsset, float], Camera | None]
 """The active camera for an asset, at a frame of Blender's timeline."""
 
@@ -56,7 +56,8 @@ class Session:
         """On the timeline, the settings and the contents of the scene that it started from."""
         self.edit_count = reading.edit_count()
         """That of the behaviours which are playing."""
-        self._clock, self._displaced = Clock.of(scene), 0
+        self.shared = SharedProperties()
+        self._clock = Clock.of(scene)
         self._revisions: dict[int, str] = {}
         scopes = Scopes(scene)
         for source in (each for each in sources_in(scene) if each.settings.enabled):
@@ -103,7 +104,7 @@ class Session:
             debugger.resume(frames=1)
         # What was held may have been a click alone, and then the step is still to come.
         if not any(d.is_held or d.frame > frame for d, frame in zip(held, frames, strict=True)):
-            for running in self.assets:
+            for running in self.shared.in_order(self.assets):
                 self._play(running, camera)
         self.collect()
 
@@ -112,20 +113,24 @@ class Session:
         seconds = self._clock.seconds(blender_frame)
         targets = {running: floor(seconds / running.step + 1e-4) for running in self.assets}
         for running, target in targets.items():
-            running.history.seek(target)
+            running.seek(target)
+        self.shared.skip_changes()
         while behind := [
             a for a, t in targets.items() if a.player.frame < t and not a.player.stopped
         ]:
             # Takes may differ in their step, and events pass between assets in order of time.
             soonest = min(running.player.state.frame * running.step for running in behind)
-            for running in behind:
+            for running in self.shared.in_order(behind):
                 if running.player.state.frame * running.step <= soonest + 1e-9:
                     self._play(running, camera)
             self.collect()
+            for running in self.assets if self.shared else ():
+                running.note_end_of_step()
 
     def collect(self) -> None:
         """Empty the outboxes: into the log and, for events, into the other assets."""
         for running in self.assets:
+            self.shared.pass_on(running)
             for effect in running.player.outbox.drain():
                 if isinstance(effect, SentEvent) and not effect.id.startswith("_"):
                     for other in self.assets:
@@ -138,19 +143,16 @@ class Session:
 
     def show(self) -> bool:
         """Bring Blender's data up to date. Says whether any changed."""
-        changed = [running.show() for running in self.assets]
-        displaced = sum(len(running.sync.displaced) for running in self.assets)
-        if len(self.assets) > 1 and displaced != self._displaced:
-            self._report_contests()
-        self._displaced = displaced
-        return any(changed)
+        return any([running.show() for running in self.assets])  # noqa: C419
 
     def bind(self, scene: Scene) -> bool:
         """Find Blender's data, which is as authored. Says whether it has been edited meanwhile."""
         bounds = set_up(
             scene, [(each.program, each.changes) for each in self.assets], self.on_timeline
         )
-        return any([each.bind(bound) for each, bound in zip(self.assets, bounds, strict=True)])  # noqa: C419
+        edited = [each.bind(bound) for each, bound in zip(self.assets, bounds, strict=True)]
+        self.shared = SharedProperties(self.assets)
+        return any(edited)
 
     def rebind(self, scene: Scene) -> bool:
         """Bind again after an undo or a save, without the assets that are gone or changed."""
@@ -187,17 +189,10 @@ class Session:
             if adapter.second_asset_refusal and any(each.adapter is adapter for each in others):
                 raise error("several-assets", adapter.second_asset_refusal)
 
-    def _report_contests(self) -> None:
-        writers: dict[object, RunningAsset] = {}
-        for running in self.assets:
-            for binding in running.sync.displaced:
-                if any(writers.setdefault(each, running) is not running for each in binding.fields):
-                    pointer = running.sync.pointers[binding.slots[0]]
-                    running.sync.report("several-assets", pointer, CONTESTED)
-
     def _play(self, running: RunningAsset, camera: CameraSource) -> None:
         frame = self._clock.frame(running.player.state.frame * running.step)
         running.advance(frame, camera(running, frame) if running.wants_camera else None)
+        self.shared.pass_on(running)
 
 
 def start_run(

@@ -14,7 +14,7 @@ def click(mouse: tuple[int, int], button: int = LEFT) -> bool:
     if (play := active_play()) is None:
         return False
     play.mouse.at = mouse
-    play.mouse.hover(play.session.assets, play.is_paused)
+    play.mouse.hover(play.session, play.is_paused)
     ray = play.mouse.ray()
     return ray is not None and _press(play, ray, button)
 
@@ -38,7 +38,7 @@ def hover_along(ray: Ray) -> None:
         assets = play.session.assets
         hits = play.mouse.cast(assets, ray)
         mouse_buttons.give(assets, "move", LEFT, ray, hits)
-        give_hover(assets, hits)
+        give_hover(play.session, hits)
         viewport.refresh()
 
 
@@ -62,7 +62,7 @@ def _press(play: ViewportPlay, ray: Ray, button: int) -> bool:
     is_used = mouse_buttons.give(assets, "press", button, ray, hits)
     if made:
         play.session.click = made
-        is_used |= made.give()
+        is_used |= made.give(play.session.shared)
     viewport.refresh()
     return is_used
 

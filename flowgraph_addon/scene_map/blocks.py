@@ -46,10 +46,6 @@ class Blocks:
         """Return those of some data-blocks that exist."""
         return [block for uid in uids if (block := self.get(uid, instance))]
 
-    def substitute(self, original: ID, copy: ID) -> None:
-        """From now on, give a copy for one data-block outside instances."""
-        self._by_uid[original.session_uid] = copy
-
     def use_copies(self, copies: dict[tuple[Instance, int], ID]) -> None:
         """From now on, give these copies for the objects and their data inside instances."""
         self._copies = copies

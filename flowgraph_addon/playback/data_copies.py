@@ -1,0 +1,121 @@
+"""Gives objects temporary copies of their data, so that a change to one shows on it alone."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+import bpy
+from bpy.types import ID, Material, Object
+
+from ..bindings import authored_values, material_copies
+from ..bindings.authored_values import Override
+from ..bindings.binding import BindingContext
+from ..bindings.fields import Field, slot_link
+from ..scene_map.blocks import TEMPORARY
+from ..scene_map.copying import temporary_copy
+from ..scene_map.dependencies import data_of
+
+
+@dataclass
+class CopyRequest:
+    """The programs that want one copy of a material, light or camera, and what they change."""
+
+    alpha_mode: str | None
+    paths: set[str] = field(default_factory=set)
+    members: list[tuple[BindingContext, str, int]] = field(default_factory=list)
+    """Each program, with the collection and the index under which it knows the original."""
+
+
+class DataCopies:
+    """Collects what programs change, and then makes the copies that this takes.
+
+    As in a file, programs that want a copy for the same objects share it. Otherwise a later one's
+    takes the place of an earlier one's.
+    """
+
+    def __init__(self) -> None:
+        self._requests: dict[tuple[ID, frozenset[Object] | None], CopyRequest] = {}
+        """By original, and by the objects that are to have the copy. None is for all its users."""
+        self._prepared: dict[tuple[ID, frozenset[str], str | None], ID] = {}
+        """By original, changing properties and alpha mode: a copy to make further ones from."""
+        self._given: dict[tuple[Object, ID], ID] = {}
+        """By object and original: the copy that it has in its place."""
+
+    def note(self, bound: BindingContext, collection: str, index: int, paths: list[str]) -> None:
+        """Take note that a program may change some properties of a material, light or camera."""
+        member = bound.map.members[collection][index]
+        objects = frozenset(each for user in member.users for each in bound.parts(user))
+        for original in bound.members(collection, index):
+            key = original, objects if member.users else None
+            request = self._requests.setdefault(key, CopyRequest(member.alpha_mode))
+            request.paths.update(paths)
+            request.members.append((bound, collection, index))
+
+    def make(self) -> None:
+        """Make the copies, and give them to their objects and programs."""
+        for (original, objects), request in self._requests.items():
+            if objects is not None:
+                self._give(original, objects, request)
+        for (original, objects), request in self._requests.items():
+            if objects is None and _lacks_a_socket(original, request):
+                users = [each for each in bpy.data.objects if original in data_of(each)]
+                make_slots_editable(users)
+                self._give(original, users, request)
+
+    def _give(self, original: ID, objects: Iterable[Object], request: CopyRequest) -> None:
+        copy = self._copy(original, frozenset(request.paths), request.alpha_mode)
+        for each in objects:
+            present = self._given.get((each, original), original)
+            authored_values.override(_replacing(each, (original, present), copy))
+            self._given[each, original] = copy
+        for bound, collection, index in request.members:
+            own = bound.members(collection, index)
+            bound.copies[collection, index] = [copy if each == original else each for each in own]
+
+    def _copy(self, original: ID, paths: frozenset[str], alpha_mode: str | None) -> ID:
+        prepared = self._prepared.get((original, paths, alpha_mode))
+        copy: ID = temporary_copy(prepared or original)
+        if isinstance(copy, Material) and not prepared:
+            for each in material_copies.prepare_copy(copy, set(paths), alpha_mode or "OPAQUE"):
+                each[TEMPORARY] = True
+            # A further copy of one with node groups would wrongly share those.
+            if not (copy.node_tree and any(each.type == "GROUP" for each in copy.node_tree.nodes)):
+                self._prepared[original, paths, alpha_mode] = copy
+        return copy
+
+
+def separate_shape_keys(objects: Sequence[Object]) -> None:
+    """Give some objects a mesh of their own. In a file, each node has its own morph weights."""
+    users = Counter(each.data for each in bpy.data.objects) if objects else Counter()
+    for each in objects:
+        if users[each.data] > 1:
+            users[each.data] -= 1
+            _copy_data(each)
+
+
+def make_slots_editable(objects: Iterable[Object]) -> None:
+    """Give linked objects local copies of their data, since their material slots are read-only."""
+    for each in objects:
+        if each.library and each.material_slots and each.data and each.data.library:
+            _copy_data(each)
+
+
+def _copy_data(each: Object) -> None:
+    assert each.data
+    authored_values.override([(Field(each, "data"), temporary_copy(each.data))])
+
+
+def _lacks_a_socket(block: ID, request: CopyRequest) -> bool:
+    """Whether a material has nothing that shows one of the properties which change."""
+    mode = request.alpha_mode or "OPAQUE"
+    return isinstance(block, Material) and material_copies.needs_copy(block, request.paths, mode)
+
+
+def _replacing(each: Object, replaced: Sequence[ID], copy: ID) -> Iterator[Override]:
+    """Yield what gives one object a copy in place of a material, light or camera."""
+    if each.data in replaced:
+        yield Field(each, "data"), copy
+    for position, slot in enumerate(each.material_slots):
+        if slot.material in replaced:
+            yield Field(each, "link", path=f"material_slots[{position}]"), slot_link(each)
+            yield Field(each, "material", path=f"material_slots[{position}]"), copy
