@@ -48,7 +48,9 @@ def judge_outside(trials: list[Trial], folder: Path, counts: Counter[str]) -> No
     paths = {each["seed"]: folder / str(each["seed"]) / "scene.glb" for each in trials}
     for trial, errors in zip(trials, babylon.validator_errors(paths.values()), strict=True):
         counts["read by the validator"] += 1
-        if errors:
+        if errors and _is_stock_as_invalid(paths[trial["seed"]], errors):
+            counts["as invalid from the stock exporter"] += 1
+        elif errors:
             trial["fault"] = "the validator: {code} at {pointer}".format_map(errors[0])
     played = [each for each in trials if each["replay"] and not each["fault"]]
     jobs = [_job(paths[each["seed"]], each["replay"]) for each in played]
@@ -57,6 +59,12 @@ def judge_outside(trials: list[Trial], folder: Path, counts: Counter[str]) -> No
         counts["values compared with Babylon.js"] += len(trial["replay"]["expected"])
         if found := result.get("error") or ", ".join(_differences(trial["replay"], result)):
             trial["fault"] = f"Babylon.js: {found:.200}"
+
+
+def _is_stock_as_invalid(path: Path, errors: list[dict[str, Any]]) -> bool:
+    """Whether the validator has the same complaints of the stock exporter's file of a scene."""
+    (stock,) = babylon.validator_errors([path.with_name("stock.glb")])
+    return Counter(e["message"] for e in errors) <= Counter(e["message"] for e in stock)
 
 
 def _play(jobs: list[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -100,14 +108,18 @@ def main() -> int:
         for start in range(0, len(seeds), BATCH):
             trials = judge_in_blender(blender, seeds[start : start + BATCH], folder)
             if not options.no_node:
-                judge_outside([each for each in trials if not each["fault"]], folder, counts)
+                exported = [each for each in trials if not (each["fault"] or each["stock_fails"])]
+                judge_outside(exported, folder, counts)
             for trial in trials:
                 counts["scenes"] += 1
                 counts["failed"] += bool(trial["fault"])
+                counts["that the stock exporter fails on"] += trial.get("stock_fails", False)
                 counts["changed during Play"] += trial.get("reacts", False)
                 counts["compared with the timeline"] += trial.get("follows_timeline", False)
                 if options.seed:
                     print(*trial.get("notes", ()), trial.get("traceback", ""), sep="\n")
+                if trial.get("stock_fails"):
+                    print(f"Seed {trial['seed']} is as wrong from the stock exporter")
                 if trial["fault"]:
                     print(f"Seed {trial['seed']}: {trial['fault']}")
                 elif not options.seed:

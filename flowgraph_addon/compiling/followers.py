@@ -69,7 +69,7 @@ def _follow(
 ) -> list[ID]:
     """Map and return what, among some data-blocks and all that they change, is not plain.
 
-    A camera or light that the graph does not name is left to follow: it is not in the file.
+    A camera that the graph does not name is left to follow: a viewer has its own.
     """
     scope, followers = mapper.scopes[instance], []
     reach = scope.reach(blocks)
@@ -84,7 +84,7 @@ def _follow(
             if is_plain and is_offset_fixed(block) and not drivers:
                 continue
             is_mapped = Place(instance, block.session_uid) in mapper.map.places
-            if not (is_mapped or scope.has_surface(block)):
+            if not (is_mapped or scope.is_seen(block)):
                 continue
             drivers += dependencies.transform_drivers(block)
             drivers += dependencies.transform_drivers(block, of_bones=True)

@@ -1,4 +1,4 @@
-"""Hooks for the stock glTF exporter. They leave a scene without a graph or node flags alone."""
+"""Hooks for the stock glTF exporter. They change no file without a graph or node flags."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -58,7 +58,7 @@ class ExportHooks:
         with self._refusing(settings):
             self._scene, sources = options.chosen_sources(settings)
             scopes = Scopes(self._scene) if sources else None
-            self._poses = KeptPoses(bpy.data.objects if sources else ())
+            self._poses = KeptPoses(bpy.data.objects)
             for source in sources:
                 assert scopes
                 try:

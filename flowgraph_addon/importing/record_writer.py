@@ -86,7 +86,6 @@ class RecordWriter:
         keyed = [keys for each in objects if (keys := getattr(each.data, "shape_keys", None))]
         if keyed:
             names = self._gltf.data.meshes[given(source.mesh)].shapekey_names
-            node["morphs"] = list(dict.fromkeys(map(self._block, keyed)))
             node["targets"] = [
                 name and NamedItem.of(keyed[0], "key_blocks", name) for name in names
             ]

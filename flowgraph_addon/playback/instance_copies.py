@@ -13,13 +13,16 @@ from ..scene_map.coordinates import instance_shift, parent_frame
 from ..scene_map.copying import copy_together
 from ..scene_map.dependencies import transform_drivers
 
+ObjectsInInstances = Container[tuple[Instance, int]]
+
 
 def realise(
-    instancer: Object, scene: Scene, posed: Container[tuple[Instance, int]]
+    instancer: Object, scene: Scene, posed: ObjectsInInstances, hidable: ObjectsInInstances
 ) -> dict[tuple[Instance, int], ID]:
     """Put temporary copies in the place of an instance. Return them by instance and original.
 
     `posed` has the constrained objects that Play poses. The others keep the pose that they have.
+    `hidable` has the objects that a graph shows and hides, along with all that is below them.
     """
     found: dict[tuple[Instance, int], ID] = {}
     pending: list[tuple[Instance, Object, Collection]] = []
@@ -33,6 +36,7 @@ def realise(
         copies = copy_together([*objects, *filter(None, keys)])
         found |= {(instance, each.session_uid): copy for each, copy in copies.items()}
         rendered, shown = (set(_enabled(collection, n)) for n in ("hide_render", "hide_viewport"))
+        is_hidden = holder.hide_render and (instance[:-1], instance[-1]) not in hidable
         for each in objects:
             copy = copies[each]
             is_following = any(c.enabled for c in each.constraints) or transform_drivers(each)
@@ -43,8 +47,8 @@ def realise(
                 copy.parent, copy.parent_type = holder, "OBJECT"
                 copy.matrix_parent_inverse = instance_shift(collection) @ own
             copy.hide_select = True
-            copy.hide_render |= each not in rendered or instancer.hide_render
-            copy.hide_viewport |= each not in shown or instancer.hide_viewport
+            copy.hide_render |= each not in rendered or is_hidden
+            copy.hide_viewport |= each not in shown or holder.hide_viewport
             scene.collection.objects.link(copy)
             if (inner := instanced_collection(each)) and each.session_uid not in instance:
                 copy.instance_type = "NONE"

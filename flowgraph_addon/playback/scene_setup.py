@@ -33,8 +33,10 @@ def set_up(
     }
     frozen = (p.scene_map.nodes[index] for p, _ in programs for index in p.followers.frozen)
     posed = {(each.instance, each.carrier) for each in frozen}
+    nodes = (each for program, _ in programs for each in program.scene_map.nodes)
+    hidable = {(each.instance, each.object) for each in nodes if each.follows_hide_render}
     for instancer in blocks.all(sorted(instancers)):
-        copies |= realise(instancer, scene, posed)
+        copies |= realise(instancer, scene, posed, hidable)
     blocks.use_copies(copies)
     contexts = [program.bind(scene, blocks) for program, _ in programs]
     each_program = list(zip((each for each, _ in programs), contexts, changed, strict=True))

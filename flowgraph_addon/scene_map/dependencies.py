@@ -67,11 +67,11 @@ class Dependencies:
             pending += new
         return found
 
-    def has_surface(self, each: Object) -> bool:
-        """Whether an object, or one below it, is something that can be seen."""
+    def is_seen(self, each: Object) -> bool:
+        """Whether an object, or one below it, has a surface or gives light."""
         pending = [each]
         for below in pending:
-            if below.type not in ("EMPTY", "CAMERA", "LIGHT") or below.is_instancer:
+            if below.type not in ("EMPTY", "CAMERA") or below.is_instancer:
                 return True
             pending += self.children.get(below, ())
         return False

@@ -102,7 +102,6 @@ def _node(entry: Json, uids: list[int]) -> MappedNode:
         before=tuple(entry.get("before", IDENTITY)),
         rest=rest and (tuple(rest[0]), tuple(rest[1])),
         offset=entry.get("offset", 0.0),
-        shape_keys=[uids[each] for each in entry.get("morphs", ())],
         morphs=[each and NamedItem(*each) for each in entry.get("targets", ())],
         follows_hide_render=is_imported,
     )

@@ -14,10 +14,6 @@ from support.fidelity.judge import click, hover
 from support.fidelity.pictures import assert_same, blender_picture, difference, timeline_picture
 
 objects = bpy.ops.object
-MAY_FAIL = {
-    "asset_put_on_a_table": "The door ends up with the very surface of the table, and either may "
-    "be picked. test_an_edit_after_an_import_is_safe has the table elsewhere."
-}
 
 
 @pytest.fixture
@@ -64,9 +60,8 @@ def test_the_outside_cases_pass():
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{FIDELITY} is missing")
     command = [bpy.app.binary_path, "--background", "--python", FIDELITY / "cases.py"]
     lines = subprocess.run(command, capture_output=True, text=True).stdout.splitlines()
-    faults = dict(line[6:].split(": ", 1) for line in lines if line.startswith("FAULT "))
     assert any(line.startswith("CASES ") for line in lines)
-    assert {name: why for name, why in faults.items() if name not in MAY_FAIL} == {}
+    assert [line for line in lines if line.startswith("FAULT ")] == []
 
 
 def test_the_judge_notices_a_moved_vertex_another_colour_and_changed_data():

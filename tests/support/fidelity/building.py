@@ -58,6 +58,34 @@ def pipe(name, **properties):
     return new_object(name, data, **properties)
 
 
+def lamp(name, kind="SPOT", power=50, **properties):
+    return new_object(name, assign(bpy.data.lights.new(name, kind), energy=power), **properties)
+
+
+def scatter(owner, is_realised):
+    """Give a mesh Geometry Nodes that put a small cube on each of its vertices."""
+    tree = bpy.data.node_groups.new("Scatter", "GeometryNodeTree")
+    for side in ("INPUT", "OUTPUT"):
+        tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
+    kinds = ("MeshCube", "SetMaterial", "InstanceOnPoints", "JoinGeometry", "RealizeInstances")
+    cube, painted, instances, both, real = (tree.nodes.new(f"GeometryNode{each}") for each in kinds)
+    given, result = (tree.nodes.new(f"NodeGroup{each}") for each in ("Input", "Output"))
+    cube.inputs["Size"].default_value = (0.3, 0.4, 0.5)
+    painted.inputs["Material"].default_value = owner.active_material
+    for start, end in (
+        (given, instances.inputs["Points"]),
+        (cube, painted.inputs[0]),
+        (painted, instances.inputs["Instance"]),
+        (given, both.inputs[0]),
+        (instances, both.inputs[0]),
+        (both, real.inputs[0]),
+        (real if is_realised else both, result.inputs[0]),
+    ):
+        tree.links.new(start.outputs[0], end)
+    owner.modifiers.new("Scatter", "NODES").node_group = tree
+    return owner
+
+
 def keyframes(holder, attribute, end, frames=(1, 25)):
     """Animate a property from the value that it has."""
     start = getattr(holder, attribute)
@@ -175,16 +203,22 @@ def import_file(path):
     return [each for each in new if each.visible_get() and not each.parent]
 
 
-def pose_options():
-    """Return the export option that keeps poses, if a rig is posed. By default it is at rest."""
+def export_options():
+    """Return the options that keep all that the scene shows: poses, modifiers and lights."""
     bpy.context.view_layer.update()
     bones = (bone for each in bpy.data.objects if each.pose for bone in each.pose.bones)
     at_rest = all(np.allclose(each.matrix, each.bone.matrix_local, 0, 1e-4) for each in bones)
-    return {"export_rest_position_armature": at_rest}
+    modifiers = {each.type for one in bpy.data.objects for each in one.modifiers}
+    return {
+        "export_rest_position_armature": at_rest,
+        "export_apply": bool(modifiers - {"ARMATURE"}),
+        "export_gn_mesh": "NODES" in modifiers,
+        "export_lights": bool(bpy.data.lights),
+    }
 
 
 def export_and_clear(path):
-    bpy.ops.export_scene.gltf(filepath=str(path), **pose_options())
+    bpy.ops.export_scene.gltf(filepath=str(path), **export_options())
     inside.reset()
     return path
 

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import flowgraph_core as fg
 import numpy as np
-from support.fidelity.pictures import PLAIN, Patch
+from support.fidelity.pictures import PLAIN, Patch, light_patch
 
 COMPONENTS = {5120: "i1", 5121: "u1", 5122: "i2", 5123: "u2", 5125: "u4", 5126: "f4"}
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 TRIANGLES = 4
+WATTS_PER_CANDELA = 4 * np.pi / 683
 TO_BLENDER = np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]])
 VISIBLE = "extensions/KHR_node_visibility/visible"
 POINTER_FLAGS = {
@@ -124,7 +125,18 @@ class PlayedFile:
         return found
 
     def picture(self):
-        return [patch for index, patch in self.patches() if self.flag(index, VISIBLE)]
+        found = [*self.patches(), *self._lights()]
+        return [patch for index, patch in found if self.flag(index, VISIBLE)]
+
+    def _lights(self):
+        for index, world in self.worlds().items():
+            if own := self.nodes[index].get("extensions", {}).get("KHR_lights_punctual"):
+                at = f"/extensions/KHR_lights_punctual/lights/{own['light']}/"
+                axes = TO_BLENDER @ world[:3]
+                aim = -axes[:, 2] if self.value(at + "type", "") == "spot" else None
+                watts = self.value(at + "intensity", 1) * WATTS_PER_CANDELA
+                colour = self.value(at + "color", (1, 1, 1))
+                yield index, light_patch(f"light {index}", axes[:, 3], aim, colour, watts)
 
     def _points(self, index, primitive, worlds):
         node, attributes = self.nodes[index], primitive["attributes"]

@@ -22,13 +22,26 @@ class Patch(NamedTuple):
     """Base colour, emission, and 1 if a texture tints the base colour."""
 
 
+def light_patch(name, place, aim, colour, watts):
+    """Return a light as a triangle without area, which is a metre long if the light has an aim."""
+    tip = place if aim is None else place + aim / (np.linalg.norm(aim) or 1)
+    look = (*colour, watts / 100, 0, 0, 2)
+    return Patch(name, np.array([place, tip]), np.array([[0, 1, 1]]), look)
+
+
 def blender_picture():
     """Return the patches of all that would render."""
     patches, looks = [], {None: PLAIN}
     for each in bpy.context.evaluated_depsgraph_get().object_instances:
         shown = each.object
         owners = [shown, each.parent] if each.is_instance else [shown]
-        if shown.type != "MESH" or any(owner.original.hide_render for owner in owners):
+        if any(owner.original.hide_render for owner in owners):
+            continue
+        if shown.type == "LIGHT":
+            world, light = np.array(each.matrix_world), shown.data
+            aim = -world[:3, 2] if light.type == "SPOT" else None
+            patches.append(light_patch(shown.name, world[:3, 3], aim, light.color, light.energy))
+        if shown.type != "MESH":
             continue
         mesh, world = shown.data, np.array(each.matrix_world)
         points = _array(mesh.vertices, "co", np.float32, 3) @ world[:3, :3].T + world[:3, 3]

@@ -17,6 +17,7 @@ with patch.dict(sys.modules, {n.replace(CORE, "flowgraph_core"): m for n, m in _
     from support.random_trees import grouped, random_tree
 
 SURFACES = ("MESH", "CURVE", "FONT")
+surfaces_of = module("library.surfaces").surfaces_of
 KINDS = [kind for kind, _, _ in module("library.ready_made").KINDS]
 
 
@@ -25,14 +26,10 @@ def has_action(each):
     return any(one and one.animation_data and one.animation_data.action for one in holders)
 
 
-def _has_surface(each):
-    return any(one.type in SURFACES for one in (each, *each.children_recursive))
-
-
 def add_behaviour(random, objects, materials, notes):
     """Give one of some objects a behaviour, if they are fit for the kind that is drawn."""
     kind = random.choice([*KINDS, "PLAY", "tree", "tree", "tree"])
-    owners = [each for each in objects if _has_surface(each) or each.instance_collection]
+    owners = [each for each in objects if any(surfaces_of(each))]
     if not owners:
         return
     owner = random.choice(owners)

@@ -7,6 +7,7 @@ from support.fidelity.building import assign, keyframes
 
 MODES = ("XYZ", "XYZ", "ZXY", "YZX", "QUATERNION", "AXIS_ANGLE")
 CONSTRAINTS = ("CHILD_OF", "COPY_LOCATION", "COPY_ROTATION", "DAMPED_TRACK", "LIMIT_LOCATION")
+MODIFIERS = ("MIRROR", "ARRAY", "SOLIDIFY", "BEVEL")
 EARLY, LATE = (1, 25), (31, 49)
 """The frames of Actions. A late one holds its first pose while an early one runs."""
 
@@ -91,6 +92,7 @@ class Ingredients:
     def add(self, kind=None, is_animated=None):
         """Add an object of some kind, and perhaps make it depend on an earlier one."""
         kinds = ["mesh"] * 3 + ["morph", "rig", "twin", "text", "pipe", "empty"]
+        kinds += ["modified", "scattered", "lamp"]
         kind = kind or self.random.choice(kinds)
         is_animated = self.chance(0.45) if is_animated is None else is_animated
         earlier, name = list(self.objects), f"{kind.title()} {len(self.objects)}"
@@ -176,6 +178,21 @@ class Ingredients:
 
     def _pipe(self, name, _):
         return assign(building.pipe(name), active_material=self.material())
+
+    def _modified(self, name, _):
+        made = building.pyramid(name, self.material())
+        for kind in self.random.sample(MODIFIERS, self.random.randint(1, 2)):
+            made.modifiers.new(kind, kind)
+        return made
+
+    def _scattered(self, name, _):
+        return building.scatter(building.pyramid(name, self.material()), self.chance(0.5))
+
+    def _lamp(self, name, _):
+        lights = [each.data for each in self.objects if each.type == "LIGHT"]
+        if lights and self.chance(0.5):
+            return building.new_object(name, self.random.choice(lights))
+        return building.lamp(name, self.random.choice(["SPOT", "POINT"]))
 
     def _empty(self, name, _):
         return building.new_object(name)

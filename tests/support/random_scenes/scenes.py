@@ -122,6 +122,10 @@ def _add_part(draw, source, path):
         if draw.chance(0.5):
             draw.instances(kit)
             draw.notes.append("as instances")
+        elif kit.library and draw.chance(0.5):
+            context = bpy.context
+            kit.override_hierarchy_create(context.scene, context.view_layer, do_fully_editable=True)
+            draw.notes.append("as an override")
         else:
             bpy.context.scene.collection.children.link(kit)
 

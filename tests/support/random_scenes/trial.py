@@ -1,5 +1,6 @@
 """Judges the scene of one seed."""
 
+import re
 import traceback
 from dataclasses import dataclass, field
 from functools import partial
@@ -7,7 +8,7 @@ from random import Random
 
 import numpy as np
 from support.fidelity import judge
-from support.fidelity.building import pose_options
+from support.fidelity.building import export_options
 from support.fidelity.files import TO_BLENDER, VISIBLE, Gesture
 from support.fidelity.pictures import assert_same, difference, timeline_picture
 from support.random_scenes.ingredients import EARLY
@@ -28,6 +29,8 @@ class Trial:
     reacts: bool = False
     """Whether anything changed during Play."""
     follows_timeline: bool = False
+    stock_fails: bool = False
+    """Whether Blender cannot export the scene as it looks, even without the extension."""
     replay: dict | None = None
     """What another engine is to be given, and what it should then show."""
 
@@ -48,14 +51,30 @@ def _judge(trial, random, folder):
     trial.follows_timeline = drawn.follows_timeline
     end = timeline_picture(EARLY[1]) if drawn.follows_timeline else None
     gestures = [judge.click(*BUTTON[:2])] if end else partial(_gestures, random, trial.notes)
-    options = pose_options()
-    file, pictures = judge.compare(folder / "scene.glb", gestures, **options)
+    options = export_options()
+    try:
+        file, pictures = judge.compare(folder / "scene.glb", gestures, **options)
+    except (RuntimeError, judge.RestPoseError) as fault:
+        trial.stock_fails = _stock_fails_alike(fault, folder, options)
+        if trial.stock_fails:
+            return
+        raise
     if end:
         assert_same(end, pictures[-1], "the timeline and Play")
     trial.reacts = any(difference(pictures[0], each) for each in pictures[1:])
     trial.replay = _replay(file) if file.player else None
     stock = judge.stock_export(folder / "stock.glb", **options)
     judge.assert_as_stock(file, stock, drawn.bystanders)
+
+
+def _stock_fails_alike(fault, folder, options):
+    """Whether the exporter raises the same error, or writes the same picture, by itself."""
+    try:
+        stock = judge.stock_export(folder / "stock.glb", **options)
+    except RuntimeError as own:
+        errors = [re.findall(r"^\w+Error: .*", str(each), re.MULTILINE) for each in (fault, own)]
+        return bool(errors[0]) and errors[0] == errors[1]
+    return isinstance(fault, judge.RestPoseError) and not difference(fault.picture, stock.picture())
 
 
 def _gestures(random, notes, file):

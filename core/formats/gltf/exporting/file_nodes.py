@@ -89,6 +89,12 @@ class FileNodes:
             yield node
             node = self.parents.get(node)
 
+    def has_only_skins(self, node: int) -> bool:
+        """Whether a node is a skinned mesh, or an empty parent of nothing else."""
+        own, children = self.nodes[node], self._children[node]
+        is_fit = "skin" in own or (bool(children) and own.keys().isdisjoint(("mesh", "camera")))
+        return is_fit and all(map(self.has_only_skins, children))
+
     def transform(self, node: int) -> list[Vector]:
         own = self.nodes[node]
         if "matrix" in own:

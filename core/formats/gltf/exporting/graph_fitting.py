@@ -17,6 +17,7 @@ from .graph_writer import GraphWriter, output, setting
 from .renumbering import MISSING, Renumbering
 
 NODES = "/nodes"
+GLOBAL_MATRIX = "/nodes/~/globalMatrix"
 POINTER_OPS = ("pointer/get", "pointer/set", "pointer/interpolate")
 NUMBER = re.compile(r"0|[1-9][0-9]{0,9}")
 NO_MEMBER = UNLIMITED
@@ -37,8 +38,10 @@ class GraphFit:
     """The file's node that stands for the graph's global space, unless that is the file's."""
     intensity_factors: Mapping[int, float] = field(default_factory=dict)
     """By the graph's light: the file's intensity for 1 of the graph's."""
-    morph_holders: Mapping[int, int] = field(default_factory=dict)
-    """By the graph's node: the file's node with its mesh, which may hang below its own."""
+    morph_holders: Mapping[int, Sequence[int]] = field(default_factory=dict)
+    """By the graph's node: the file's nodes with its mesh, which may hang below its own."""
+    unshown: Sequence[int] = ()
+    """The graph's nodes that are not in its scene, and so not below `space` either."""
 
 
 def fit_graph(graph: Json, fit: GraphFit) -> Json:
@@ -133,24 +136,46 @@ class _GraphFitter:
     def _fit_pointer_node(self, node: Json) -> None:
         writer, pointer = self._writer, str(setting(node, "pointer"))
         is_read, shape = writer.op_of(node) == "pointer/get", _shape_of(pointer)
-        factor = self._intensity_factor(node, pointer) if shape == f"{LIGHTS}/~/intensity" else 1.0
+        factors = self._factors if shape == f"{LIGHTS}/~/intensity" else {}
+        factor = self._look_up(node, LIGHTS, factors, 1.0)
+        unshown = self._fit.unshown if self._space and shape == GLOBAL_MATRIX else ()
+        is_unshown = self._look_up(node, NODES, dict.fromkeys(unshown, True), False)
         if factor != 1.0 and not is_read:
             node["values"]["value"] = self._scaled(node["values"]["value"], factor)
         if member := self._mapped_member(pointer):
             self._renumber_member(node, member)
         link = writer.keep(node)
-        if is_read and factor != 1.0:
+        if not is_read:
+            self._repeat_for_looks(node, pointer)
+        elif factor != 1.0:
             self._convert(link, lambda value: writer.math("div", value, factor))
-        elif is_read:
+        elif (space := self._space) and isinstance(is_unshown, dict):
+            self._convert(link, lambda own: writer.select(is_unshown, own, space.matrix(own)))
+        elif not is_unshown:
             self._fit_result(link, shape, writer.signature(setting(node, "type")))
+
+    def _holders(self, member: _Member | None) -> Sequence[int]:
+        """Return the file's nodes that have the morph weights which a literal pointer names."""
+        if member and member.rest.startswith("/weights") and NUMBER.fullmatch(member.segment):
+            return self._fit.morph_holders.get(int(member.segment), ())
+        return ()
+
+    def _repeat_for_looks(self, node: Json, pointer: str) -> None:
+        """Write a morph weight on each further node that shows the mesh in another material."""
+        writer, member = self._writer, _member_of(pointer, NODES)
+        for holder in self._holders(member)[1:]:
+            assert member
+            settings = {"pointer": f"{NODES}/{holder}{member.rest}", "type": setting(node, "type")}
+            repeated = writer.new_node(writer.op_of(node), node["values"], **settings)
+            writer.insert_after(node, repeated, "out")
 
     def _renumber_member(self, node: Json, member: _Member) -> None:
         """Make a pointer node name the file's member, by its pointer or by its index input."""
         indices, parameter = self._maps[member.collection], _parameter_of(member)
         if NUMBER.fullmatch(member.segment):
             index = indices[int(member.segment)]
-            if member.collection == NODES and member.rest.startswith("/weights"):
-                index = self._fit.morph_holders.get(int(member.segment), index)
+            if member.collection == NODES:
+                index = next(iter(self._holders(member)), index)
             pointer = f"{member.collection}/{NO_MEMBER if index == MISSING else index}{member.rest}"
             node["configuration"]["pointer"]["value"] = [pointer]
         elif parameter and parameter.type == INT:
@@ -174,7 +199,7 @@ class _GraphFitter:
             self._restrict(link, own, lambda: writer.math("ge", own(), 0), 0)
         elif space and shape == "/nodes/~/parent":
             self._hide_space(link, type_)
-        elif space and shape == "/nodes/~/globalMatrix":
+        elif space and shape == GLOBAL_MATRIX:
             self._convert(link, space.matrix)
         elif space and shape == f"{ACTIVE_CAMERA}/position":
             self._convert(link, space.point)
@@ -206,27 +231,29 @@ class _GraphFitter:
     def _convert(self, link: Json, convert: Callable[[Json], Json]) -> None:
         self._writer.replace_output(link["socket"], lambda: convert(link))
 
-    def _intensity_factor(self, node: Json, pointer: str) -> float | Json:
-        """Return the factor of the light that a node names: a number, or a link that gives it."""
-        writer, factors, member = self._writer, self._factors, _member_of(pointer, LIGHTS)
-        if not factors or member is None:
-            return 1.0
+    def _look_up(
+        self, node: Json, collection: str, table: Mapping[int, float], default: float
+    ) -> float | Json:
+        """Return a table's entry for the member that a node names, or a link that gives it."""
+        writer, member = self._writer, _member_of(str(setting(node, "pointer")), collection)
+        if not table or member is None:
+            return default
         if (parameter := _parameter_of(member)) is None:
-            return factors.get(int(member.segment), 1.0)
-        light = node["values"][parameter.name]
+            return table.get(int(member.segment), default)
+        given = node["values"][parameter.name]
         if parameter.type == INT:
-            if "node" in light:
-                return writer.switch(light, factors, 1.0)
-            return factors.get(int(light.get("value", [0])[0]), 1.0)
-        by_reference = {self._renumbered(f"{LIGHTS}/{i}"): each for i, each in factors.items()}
-        if "node" not in light:
-            return by_reference.get(light.get("value", [""])[0], 1.0)
-        factor: float | Json = 1.0
+            if "node" in given:
+                return writer.switch(given, table, default)
+            return table.get(int(given.get("value", [0])[0]), default)
+        by_reference = {self._renumbered(f"{collection}/{i}"): each for i, each in table.items()}
+        if "node" not in given:
+            return by_reference.get(given.get("value", [""])[0], default)
+        found: float | Json = default
         for reference, each in by_reference.items():
             if reference:
-                is_it = writer.add("ref/eq", {"a": light, "b": reference})
-                factor = writer.select(is_it, each, factor)
-        return factor
+                is_it = writer.add("ref/eq", {"a": given, "b": reference})
+                found = writer.select(is_it, each, found)
+        return found
 
     def _scaled(self, value: Json, factor: float | Json) -> Json:
         if "value" in value and isinstance(factor, float):

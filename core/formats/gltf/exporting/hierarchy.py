@@ -6,6 +6,7 @@ and that animation goes on working.
 """
 
 import re
+from itertools import takewhile
 
 import numpy as np
 
@@ -28,6 +29,8 @@ class NodeFitter:
         self.file, self.top, self.origin = file, -1 - home, origin
         self.claimed: set[int] = set()
         """The file's nodes whose transform has a meaning for a graph."""
+        self.placed: dict[int, int] = {}
+        """By exported node: the file's node that the first graph to place it has for it."""
         self.merged: dict[int, int | None] = {}
         """The nodes to be removed, each with the one that has taken over its content, if any."""
         self._centres: dict[int, int] = {}
@@ -143,8 +146,13 @@ class _SceneFitter:
         file, match, claimed = self._file, self._matches[index], self._shared.claimed
         self._scene.contents[index] = [exported]
         present, parent = file.parents.get(exported), self._parent_in_file(index, exported)
-        is_taken = exported in file.animated or exported in claimed
-        if not match.frame and (not is_taken or self._is_same_frame(parent, present)):
+        is_taken, first = exported in file.animated or exported in claimed, self._shared.placed
+        if exported in claimed and "skin" in file.nodes[exported] and not match.is_imported:
+            self._indices[index] = exported
+            self._hang_skinned(exported, parent)
+        elif first.get(exported, exported) != exported and self._is_twin(index, exported, parent):
+            self._indices[index] = first[exported]
+        elif not match.frame and (not is_taken or self._is_same_frame(parent, present)):
             self._indices[index] = self._anchors[index] = exported
             if exported not in claimed:
                 file.move(exported, parent)
@@ -163,22 +171,45 @@ class _SceneFitter:
                 file.move(exported, own)
                 file.set_transform(exported, match.frame or as_transform(np.eye(4)))
         claimed.update((exported, self._indices[index]))
+        first.setdefault(exported, self._indices[index])
         if match.is_imported:
             own_json, name = self._scene.source["nodes"][index], file.nodes[exported].get("name")
             keep_identity(file.nodes[self._indices[index]], own_json, name)
 
     def _is_same_frame(self, first: int | None, second: int | None) -> bool:
-        """Whether only nodes that change nothing lie between two of the file's."""
-        apart = set(self._file.ancestry(first)).symmetric_difference(self._file.ancestry(second))
-        moved = self._file.animated | self._shared.claimed
-        return all(each not in moved and self._file.is_identity(each) for each in apart)
+        """Whether two of the file's nodes are in the same place, and nothing can part them."""
+        file, claimed = self._file, self._shared.claimed
+        own, other = self._apart(first, second)
+        is_still = not any(each in file.animated or each in claimed for each in (*own, *other))
+        return is_still and np.allclose(file.product(own), file.product(other), atol=1e-5)
+
+    def _apart(self, first: int | None, second: int | None) -> list[list[int]]:
+        """Return each of two nodes with those of its ancestors that the other lacks."""
+        paths = [[*self._file.ancestry(each)] for each in (first, second)]
+        common = set(paths[0]).intersection(paths[1])
+        return [[each for each in path if each not in common] for path in paths]
+
+    def _is_twin(self, index: int, exported: int, parent: int | None) -> bool:
+        """Whether a node is to be just where another graph has one for the same object."""
+        file, twin = self._file, self._shared.placed[exported]
+        own = np.reshape(self._model.matrices.local(index, self._scene.values), (4, 4)).T
+        is_alike = np.allclose(own, file.product([twin]), atol=1e-4)
+        return is_alike and self._is_same_frame(parent, file.parents.get(twin))
+
+    def _hang_skinned(self, mesh: int, parent: int | None) -> None:
+        """Put another graph's skinned mesh below a node, with the ancestors that hold no more.
+
+        Its joints place it, so it needs no node of its own. Those ancestors may have handlers.
+        """
+        file, (above, missing) = self._file, self._apart(mesh, parent)
+        movable = takewhile(file.has_only_skins, above)
+        if missing:
+            file.move([mesh, *movable][-1], parent)
 
     def _wrap(self, index: int, exported: int) -> None:
         """Put the exporter's node below the graph's, such that its own transform means the same."""
         file, frame = self._file, self._matches[index].frame
-        new, old = ([*file.ancestry(n)] for n in (self._indices[index], file.parents.get(exported)))
-        common = set(new).intersection(old)
-        new, old = ([each for each in path if each not in common] for path in (new, old))
+        new, old = self._apart(self._indices[index], file.parents.get(exported))
         if not file.animated.isdisjoint([*new, *old]):
             raise self._conflict(index, "an export option has taken it from its animated parent")
         try:

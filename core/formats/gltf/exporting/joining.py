@@ -13,6 +13,7 @@ from ..reader import read
 from ..references import CAMERAS, LIGHTS, MATERIALS, references
 from ..subjects import unlisted_extensions
 from .animations import add_animations
+from .coinciding_meshes import put_reacting_first
 from .file_nodes import FileNodes
 from .graph_fitting import GraphFit, fit_graph
 from .graph_merging import merge_graphs
@@ -72,6 +73,7 @@ def join(file: ExportedFile, scenes: list[GraphScene]) -> list[str]:
     add_animations(root, scenes)
     _restore_scenes(root, scenes[0], file.home)
     warnings = _add_graphs(root, scenes, [None if each is None else moved[each] for each in spaces])
+    put_reacting_first(root)
     fit_skins(root)
     fit_primitive_visibility(root)
     _list_extensions(root, scenes)
@@ -164,6 +166,7 @@ def _add_graphs(root: Json, scenes: list[GraphScene], spaces: list[int | None]) 
             space,
             scene.intensity_factors,
             morph_holders(root, scene),
+            [index for index in range(len(nodes)) if index not in scene.asset.scene.shown],
         )
         fitted += [fit_graph(each, fit) for each in graphs]
     source = scenes[0].source
@@ -230,7 +233,7 @@ def _check(root: Json, scenes: list[GraphScene]) -> None:
                     continue
                 placed, weights = scene.in_file(pointer), pointer.partition("/weights")
                 if collection == NODES and weights[1] and index in holders:
-                    placed = f"{NODES}/{holders[index]}/weights{weights[2]}"
+                    placed = f"{NODES}/{holders[index][0]}/weights{weights[2]}"
                 if not written.scene.find(placed or ""):
                     why = f"The export lacks {quote(pointer)}, which {graph.describe(node)} uses."
                     raise error("not-exported", why, graph.locate(node))

@@ -22,14 +22,12 @@ def arrange_morphs(root: Json, scene: GraphScene) -> None:
                 _arrange(root, mesh, list(match.morphs), scene.node_name(index))
 
 
-def morph_holders(root: Json, scene: GraphScene) -> dict[int, int]:
-    """Return, for each node with morph targets, the file's node with its mesh, if just one has."""
-    found = {}
-    for index in (i for i, each in enumerate(scene.nodes) if each.morphs):
-        holders = [each for each in scene.contents.get(index, ()) if "mesh" in root["nodes"][each]]
-        if len(holders) == 1:
-            found[index] = holders[0]
-    return found
+def morph_holders(root: Json, scene: GraphScene) -> dict[int, list[int]]:
+    """Return, for each node with morph targets, the file's nodes that have its mesh."""
+    morphing = (index for index, each in enumerate(scene.nodes) if each.morphs)
+    nodes = root["nodes"]
+    found = {i: [n for n in scene.contents.get(i, ()) if "mesh" in nodes[n]] for i in morphing}
+    return {index: holders for index, holders in found.items() if holders}
 
 
 def _arrange(root: Json, index: int, wanted: list[str | None], name: str) -> None:
