@@ -7,7 +7,7 @@ from ...core.formats.gltf.properties import FLAGS
 from ...core.formats.gltf.references import MATERIALS
 from ...core.scene.model import HOVERABLE, SELECTABLE, VISIBLE
 from ...core.values import Value
-from ..scene_map.coordinates import as_quaternion, rotation_attribute
+from ..scene_map.coordinates import as_quaternion, rotation_attribute, scale_axes
 from ..scene_map.model import IDENTITY, MappedNode, Role
 from .binding import Binding, BindingContext, BindingRule
 from .fields import Field, FieldValue, OutlinerEye, slot_link
@@ -90,11 +90,7 @@ def _rotation(bound: BindingContext, index: int) -> list[Binding]:
 
 def _scale(bound: BindingContext, index: int) -> list[Binding]:
     place = _Carrier(bound, index)
-    turn = place.before.to_matrix()
-    # For each Blender axis, the glTF axis that the importer's turn lays along it.
-    axes = [(0, 2, 1)[max(range(3), key=lambda a: abs(turn[a][b]))] for b in range(3)]
-    if sorted(axes) != [0, 1, 2]:
-        axes = [0, 2, 1]
+    axes = scale_axes(bound.map.nodes[index].before)
     binding = bound.bind(
         [f"/nodes/{index}/scale"],
         [place.field("scale")],

@@ -126,6 +126,9 @@ def check(programs: list[ProgramExport], exported: ExportedScene, settings: Sett
     if names := list(_with_modifiers(programs[0], exported, settings)):
         advice = "Turn on Apply Modifiers, under Data > Mesh."
         warn(settings, f"The file lacks what modifiers show in Play, on {_listed(names)}. {advice}")
+    if names := [] if settings["gltf_gn_mesh"] else _with_generated_instances(exported):
+        advice = "Realize them, or turn on Geometry Nodes Instances, under Data > Scene Graph."
+        warn(settings, f"The file lacks the instances that {_listed(names)} makes. {advice}")
 
 
 def posed_armatures() -> dict[int, str]:
@@ -179,6 +182,21 @@ def _listed(names: list[str]) -> str:
 
 def _is_instanced(program: ProgramExport) -> bool:
     return any(each.instance for each in program.program.scene_map.nodes)
+
+
+def _with_generated_instances(exported: ExportedScene) -> list[str]:
+    """Return the names of the exported objects whose Geometry Nodes make instances."""
+    if not any(each.type == "GEOMETRY" for each in bpy.data.node_groups):
+        return []
+    instances = bpy.context.evaluated_depsgraph_get().object_instances
+    makers = {each.parent.original for each in instances if each.is_instance and each.parent}
+    present = {place.object for place in exported.nodes}
+    return sorted(
+        each.name
+        for each in makers
+        if each and each.session_uid in present and each.type == "MESH"
+        if any(modifier.type == "NODES" for modifier in each.modifiers)
+    )
 
 
 def _with_modifiers(

@@ -95,7 +95,9 @@ class RecordWriter:
         """Return the positions of the imported Actions, by the name of their NLA track."""
         actions: dict[str, dict[int, None]] = {}
         for block in list(self._blocks):
-            for owner in (block, getattr(block, "node_tree", None)):
+            # Shape keys are not among the blocks: an override cannot point to linked ones.
+            keys = getattr(getattr(block, "data", None), "shape_keys", None)
+            for owner in (block, keys, getattr(block, "node_tree", None)):
                 animation = getattr(owner, "animation_data", None)
                 for track in animation.nla_tracks if animation else ():
                     for strip in track.strips:

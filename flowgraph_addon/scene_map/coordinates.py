@@ -97,11 +97,23 @@ def follow_rest_pose(node: MappedNode, bone: PoseBone, parent: MappedNode) -> bo
 def authored_transform(holder: Object | PoseBone, node: MappedNode, unit: float) -> Transform:
     """Return a node's transform, from the location, rotation and scale that Blender holds."""
     if node.rest or node.offset or not node.after == node.before == IDENTITY:
-        return transform_from(basis_of(holder), node, unit)
+        # Decomposing a matrix would spread a negative scale over all axes, and turn the rest.
+        unscaled = Matrix.LocRotScale(holder.location[:], rotation_of(holder), None)
+        axes = scale_axes(node.before)
+        scale = tuple(holder.scale[axes.index(axis)] for axis in range(3))
+        return transform_from(unscaled, node, unit)._replace(scale=scale)
     (x, y, z), (w, i, j, k) = holder.location[:], rotation_of(holder)[:]
     size = holder.scale[:]
     translation = (x / unit, z / unit, 0.0 - y / unit)
     return Transform(translation, (i, k, 0.0 - j, w), (size[0], size[2], size[1]))
+
+
+@lru_cache(maxsize=1024)
+def scale_axes(before: Vector) -> tuple[int, ...]:
+    """Return, for each axis of an object or bone, its node's axis that a turn lays along it."""
+    turn = _turn(before)
+    axes = tuple((0, 2, 1)[max(range(3), key=lambda a: abs(turn[a][b]))] for b in range(3))
+    return axes if len(set(axes)) == 3 else (0, 2, 1)
 
 
 def transform_from(basis: Matrix, node: MappedNode, unit: float) -> Transform:

@@ -62,7 +62,7 @@ def lamp(name, kind="SPOT", power=50, **properties):
     return new_object(name, assign(bpy.data.lights.new(name, kind), energy=power), **properties)
 
 
-def scatter(owner, is_realised):
+def scatter(owner, is_realised=True):
     """Give a mesh Geometry Nodes that put a small cube on each of its vertices."""
     tree = bpy.data.node_groups.new("Scatter", "GeometryNodeTree")
     for side in ("INPUT", "OUTPUT"):
@@ -212,7 +212,6 @@ def export_options():
     return {
         "export_rest_position_armature": at_rest,
         "export_apply": bool(modifiers - {"ARMATURE"}),
-        "export_gn_mesh": "NODES" in modifiers,
         "export_lights": bool(bpy.data.lights),
     }
 

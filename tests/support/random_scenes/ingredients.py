@@ -186,7 +186,7 @@ class Ingredients:
         return made
 
     def _scattered(self, name, _):
-        return building.scatter(building.pyramid(name, self.material()), self.chance(0.5))
+        return building.scatter(building.pyramid(name, self.material()))
 
     def _lamp(self, name, _):
         lights = [each.data for each in self.objects if each.type == "LIGHT"]
