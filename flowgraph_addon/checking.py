@@ -104,7 +104,7 @@ def _replay_in_scene(check: Check, source: ProgramSource, scene: Scene) -> None:
     for scenario in check.exercises.values():
         try:
             running = start_run(source, Scopes(scene), scenario)
-            running.bind(*set_up(scene, [(running.program, running.changes)], on_timeline=False))
+            running.bind(*set_up(scene, [running]))
             check.add([*running.program.warnings, *_binding_diagnostics(running, Clock.of(scene))])
         finally:
             authored_values.restore_all()

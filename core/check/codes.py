@@ -132,8 +132,8 @@ GROUPS: dict[str, dict[str, Code]] = {
             "Keyframes or a driver overrule the graph", "Remove them to see the graph's value."
         ),
         "several-assets": Code(
-            "Two assets of a scene are in each other's way",
-            "Untick one under Play, or put both behaviours in one graph.",
+            "A scene has two assets of a format that plays only one at a time",
+            "Untick one under Play.",
         ),
         "import-failed": Code(
             "Blender cannot open or import the file", "Check it with the glTF validator."

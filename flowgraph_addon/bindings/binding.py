@@ -73,6 +73,8 @@ class BindingContext:
         self.map, self.model, self.scene, self.blocks = scene_map, model, scene, blocks
         self.copies: dict[tuple[str, int], list[Any]] = {}
         """By collection and index, the temporary copies that show a material, light or camera."""
+        self.tinted_copies: dict[int, list[Any]] = {}
+        """By material: the copies that behaviours have of it, which show its changes too."""
         layer = bpy.context.view_layer
         self.view_layer: str = (
             layer if layer and layer.id_data == scene else scene.view_layers[0]
@@ -103,7 +105,8 @@ class BindingContext:
     def materials(self, index: int) -> list[tuple[bpy.types.Material, str | None]]:
         """Return each Blender material that shows a glTF material, with its alpha mode."""
         alpha_mode = self.map.members[MATERIALS][index].alpha_mode
-        return [(each, alpha_mode) for each in self.members(MATERIALS, index)]
+        shown = [*self.members(MATERIALS, index), *self.tinted_copies.get(index, ())]
+        return [(each, alpha_mode) for each in shown]
 
     def node_of(self, each: bpy.types.Object) -> int | None:
         """Return the node that an object stands for, if it does."""

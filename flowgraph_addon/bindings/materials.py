@@ -54,16 +54,22 @@ def _row(own: tuple[str, ...], shown_as: str, build: Build) -> BindingRule:
             shader, prefix = ShaderSockets(material), f"/materials/{index}/"
             context = MaterialContext(bound, shader, alpha_mode or "OPAQUE", prefix)
             try:
-                bindings.extend(build(context, *own))
+                built = build(context, *own)
+                is_own = material not in bound.tinted_copies.get(index, ())
+                bindings.extend(built if is_own else map(_without_reading, built))
             except NoSocketError:
                 is_complete = False
             for other in shader.for_other_shaders():
                 with suppress(NoSocketError):
                     built = build(context._replace(shader=other), *own)
-                    bindings.extend(Binding(b.slots, b.fields, b.encode, None) for b in built)
+                    bindings.extend(map(_without_reading, built))
         return bindings if bindings or is_complete else None
 
     return BindingRule(tuple(f"/materials/{{}}/{path}" for path in own), shown_as, each)
+
+
+def _without_reading(binding: Binding) -> Binding:
+    return Binding(binding.slots, binding.fields, binding.encode, None)
 
 
 def _factor(context: MaterialContext, path: str) -> Iterator[Binding]:

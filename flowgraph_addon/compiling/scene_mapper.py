@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable
 from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from itertools import islice
 from typing import Any
 
 from bpy.types import ID, Action, Key, Light, Material, Object
@@ -130,20 +131,21 @@ class SceneMapper:
     def animation(self, action: Target | None, target: Target | None, within: Instance) -> int:
         place = target and self._place(target, within)
         own = [each := self._blocks.get(place.object), *data_of(each)] if place else []
-        found = (user.action for block in own for user in fcurves.action_users(block))
-        played = self._block(action) if action else next(found, None)
-        if played is None:
+        played = [self._block(action)] if action else _own_actions(own)
+        if not played:
             raise TargetError(f"{target.name if target else 'The scene'} has no Action.")
+        uids = [each.session_uid for each in played]
         for index, recorded in enumerate(self.map.animations):
-            if played.session_uid in recorded.actions and index < len(self._recorded_animations):
+            if uids[0] in recorded.actions and index < len(self._recorded_animations):
                 return index
-        instance, users = self._users(played, own, place.instance if place else within)
-        identity = played.session_uid, instance, *(each.session_uid for each in users)
+        found = [self._users(each, own, place.instance if place else within) for each in played]
+        instance, users = found[0][0], {b: a for _, each in found[::-1] for b, a in each.items()}
+        identity = *uids, instance, *(each.session_uid for each in users)
         index = self.document.add(ANIMATIONS, identity)
         if index not in self.clips:
             self._reserve(ANIMATIONS, index)
-            self.map.animations[index] = MappedAnimation([played.session_uid])
-            self._add_clip(index, played.name, Clip(instance, users))
+            self.map.animations[index] = MappedAnimation(uids)
+            self._add_clip(index, played[0].name, Clip(instance, users))
         return index
 
     def pointer_for(self, block: ID) -> str:
@@ -251,6 +253,7 @@ class SceneMapper:
             members += [MappedMember() for _ in range(len(members), index + 1)]
 
     def _map_recorded_member(self, collection: str, index: int, member: MappedMember) -> None:
+        member.is_imported = True
         for block in self._blocks.all(member.blocks):
             self._shared.setdefault(block, f"{collection}/{index}")
             if isinstance(block, Material) and not self.map.wrappers:
@@ -308,6 +311,16 @@ class SceneMapper:
         wanted = slots[0].target_id_type if slots else getattr(action, "id_root", "OBJECT")
         holder = next((each for each in own if each.id_type == wanted), own[0])
         return within, {holder: _assignment(action, holder)}
+
+
+def _own_actions(own: list[ID]) -> list[Action]:
+    """Return an object's Action with those of its data and shape keys, or else a material's.
+
+    Before Blender 4.4, each of these needs an Action of its own for one motion.
+    """
+    firsts = {b: user.action for b in own for user in islice(fcurves.action_users(b), 1)}
+    found = [action for block, action in firsts.items() if not isinstance(block, Material)]
+    return list(dict.fromkeys(found)) or [*firsts.values()][:1]
 
 
 def _assignment(action: Action, block: ID) -> Assignment:

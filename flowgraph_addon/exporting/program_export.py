@@ -52,11 +52,14 @@ class ProgramExport:
         self._frames = [self._frame(each) for each in self._map.nodes]
 
     def uses(self, kind: str) -> bool:
-        """Whether a graph names a `LIGHT` or a `CAMERA`, or a node that is one."""
-        collection, named = LIGHTS if kind == "LIGHT" else CAMERAS, self.scene.named
-        nodes = (i for c, i in named if c == NODES and i is not None and i < len(self._map.nodes))
-        objects = (each for i in nodes for each in self.blocks.all(self._map.nodes[i].parts))
-        return any(c == collection for c, _ in named) or any(each.type == kind for each in objects)
+        """Whether a graph names a `LIGHT` or a `CAMERA`, or plays an Action on one."""
+        collection, every = LIGHTS if kind == "LIGHT" else CAMERAS, self._map.nodes
+        named = (each for graph in self.scene.read_graphs for each in references(graph))
+        nodes = {e.member for e in named if e.collection == NODES}.intersection(range(len(every)))
+        uids = [uid for index in nodes if index is not None for uid in every[index].parts]
+        blocks = self.blocks.all([*uids, *(uid for uid, _ in self.program.played)])
+        has_object = any(isinstance(each, Object) and each.type == kind for each in blocks)
+        return has_object or any(c == collection for c, _ in self.scene.named)
 
     def invisible(self) -> set[int]:
         """Return the objects that start invisible, and that the graph may show."""

@@ -16,7 +16,7 @@ from ..scene_map.copying import temporary_copy
 from ..scene_map.dependencies import data_of
 
 
-@dataclass
+@dataclass(eq=False)
 class CopyRequest:
     """The programs that want one copy of a material, light or camera, and what they change."""
 
@@ -24,6 +24,10 @@ class CopyRequest:
     paths: set[str] = field(default_factory=set)
     members: list[tuple[BindingContext, str, int]] = field(default_factory=list)
     """Each program, with the collection and the index under which it knows the original."""
+    is_imported: bool = False
+    """Whether an imported graph is among those."""
+    leaders: list["CopyRequest"] = field(default_factory=list)
+    """The imported graphs' requests whose material it replaces. Their changes show on it too."""
 
 
 class DataCopies:
@@ -49,10 +53,12 @@ class DataCopies:
             key = original, objects if member.users else None
             request = self._requests.setdefault(key, CopyRequest(member.alpha_mode))
             request.paths.update(paths)
+            request.is_imported |= member.is_imported
             request.members.append((bound, collection, index))
 
     def make(self) -> None:
         """Make the copies, and give them to their objects and programs."""
+        self._find_leaders()
         for (original, objects), request in self._requests.items():
             if objects is not None:
                 self._give(original, objects, request)
@@ -61,6 +67,17 @@ class DataCopies:
                 users = [each for each in bpy.data.objects if original in data_of(each)]
                 make_slots_editable(users)
                 self._give(original, users, request)
+
+    def _find_leaders(self) -> None:
+        present: dict[tuple[Object, ID], CopyRequest] = {}
+        for (original, objects), request in self._requests.items():
+            shared = self._requests.get((original, None))
+            for each in objects if objects and isinstance(original, Material) else ():
+                leader = present.get((each, original), shared)
+                present[each, original] = request
+                if leader and leader.is_imported and not request.is_imported:
+                    request.leaders.append(leader)
+                    request.paths |= leader.paths
 
     def _give(self, original: ID, objects: Iterable[Object], request: CopyRequest) -> None:
         copy = self._copy(original, frozenset(request.paths), request.alpha_mode)
@@ -71,6 +88,8 @@ class DataCopies:
         for bound, collection, index in request.members:
             own = bound.members(collection, index)
             bound.copies[collection, index] = [copy if each == original else each for each in own]
+        for bound, _, index in (each for leader in request.leaders for each in leader.members):
+            bound.tinted_copies.setdefault(index, []).append(copy)
 
     def _copy(self, original: ID, paths: frozenset[str], alpha_mode: str | None) -> ID:
         prepared = self._prepared.get((original, paths, alpha_mode))

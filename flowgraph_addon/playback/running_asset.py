@@ -49,6 +49,8 @@ class RunningAsset:
         journal, model = take.journal(self.player.inputs), program.model
         for given in journal:
             self._script.setdefault(given.frame, []).append(given)
+        self.yields_to_keyframes = on_timeline and not self.last_frame
+        """Whether keyframes win over the graph. With a take they do not, just as in Play."""
         self._read = read_slots(self.player.graph, model)
         self.changes = changed_slots(self.player.graph, model)
         """The slots that the graph may change."""

@@ -18,34 +18,33 @@ from ..scene_map.blocks import Blocks
 from ..scene_map.model import Role
 from .data_copies import DataCopies, make_slots_editable, separate_shape_keys
 from .instance_copies import realise
+from .running_asset import RunningAsset
 
 
-def set_up(
-    scene: Scene, programs: list[tuple[Program, Iterable[int]]], on_timeline: bool
-) -> list[BindingContext]:
-    """Return a binding context for each program, given the slots that it may change."""
+def set_up(scene: Scene, assets: list[RunningAsset]) -> list[BindingContext]:
+    """Return a binding context for each of some programs."""
     blocks, copies = Blocks(), dict[tuple[Instance, int], ID]()
-    changed = [_by_owner(program, slots) for program, slots in programs]
-    for program, _ in programs:
+    programs = [each.program for each in assets]
+    changed = [_by_owner(each.program, each.changes) for each in assets]
+    for program in programs:
         authored_values.override(overrides.without_played_actions(program, blocks))
     instancers = {
-        uid for (p, _), own in zip(programs, changed, strict=True) for uid in _instancers(p, own)
+        uid for p, own in zip(programs, changed, strict=True) for uid in _instancers(p, own)
     }
-    frozen = (p.scene_map.nodes[index] for p, _ in programs for index in p.followers.frozen)
+    frozen = (p.scene_map.nodes[index] for p in programs for index in p.followers.frozen)
     posed = {(each.instance, each.carrier) for each in frozen}
-    nodes = (each for program, _ in programs for each in program.scene_map.nodes)
+    nodes = (each for program in programs for each in program.scene_map.nodes)
     hidable = {(each.instance, each.object) for each in nodes if each.follows_hide_render}
     for instancer in blocks.all(sorted(instancers)):
         copies |= realise(instancer, scene, posed, hidable)
     blocks.use_copies(copies)
-    contexts = [program.bind(scene, blocks) for program, _ in programs]
-    each_program = list(zip((each for each, _ in programs), contexts, changed, strict=True))
-    for program, bound, own in each_program:
-        authored_values.override(overrides.frozen(program, bound))
-        if not on_timeline:  # There the artist's keyframes win, and that is reported.
-            authored_values.override(_without_rival_actions(program, bound, own))
+    contexts = [program.bind(scene, blocks) for program in programs]
+    for running, bound, own in zip(assets, contexts, changed, strict=True):
+        authored_values.override(overrides.frozen(running.program, bound))
+        if not running.yields_to_keyframes:
+            authored_values.override(_without_rival_actions(running.program, bound, own))
     data_copies = DataCopies()
-    for program, bound, own in each_program:
+    for program, bound, own in zip(programs, contexts, changed, strict=True):
         separate_shape_keys(_with_written_weights(program, bound, own))
         make_slots_editable(_with_own_materials(bound))
         for (collection, index), paths in own.items():

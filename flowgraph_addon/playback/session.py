@@ -143,13 +143,14 @@ class Session:
 
     def show(self) -> bool:
         """Bring Blender's data up to date. Says whether any changed."""
-        return any([running.show() for running in self.assets])  # noqa: C419
+        changed = [running.show() for running in self.assets]
+        if any(changed):
+            self.shared.note_shown()
+        return any(changed)
 
     def bind(self, scene: Scene) -> bool:
         """Find Blender's data, which is as authored. Says whether it has been edited meanwhile."""
-        bounds = set_up(
-            scene, [(each.program, each.changes) for each in self.assets], self.on_timeline
-        )
+        bounds = set_up(scene, self.assets)
         edited = [each.bind(bound) for each, bound in zip(self.assets, bounds, strict=True)]
         self.shared = SharedProperties(self.assets)
         return any(edited)

@@ -6,6 +6,7 @@ others as an input, so it is in their journals, and scrubbing and the debugger c
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from math import inf
 
@@ -27,6 +28,11 @@ class PropertyUse:
     """The uses that other programs make of the property."""
     known: list[object] = field(default_factory=list)
     """The `state` that the others have been told of."""
+
+    @property
+    def can_take(self) -> bool:
+        """Whether the property tells the slots' values. A copy of its material does not."""
+        return self.binding is None or self.binding.decode is not None
 
     def values(self) -> list[Value]:
         return [self.running.player.state.slots[slot] for slot in self.slots]
@@ -65,11 +71,16 @@ class SharedProperties:
         self._changed_by: dict[RunningAsset, list[PropertyUse]] = {}
         for uses in (each for each in by_property.values() if len(each) > 1):
             for use in (each for each in uses if not each.running.changes.isdisjoint(each.slots)):
-                use.others = [each for each in uses if each.running is not use.running]
+                use.others = [e for e in uses if e.running is not use.running and e.can_take]
                 if use.others:
                     self._changed_by.setdefault(use.running, []).append(use)
+        by_fields = defaultdict(list)
+        for binding in (b for running in assets for b in running.used) if len(assets) > 1 else ():
+            by_fields[binding.fields].append(binding)
+        self._bindings = [b for each in by_fields.values() if len(each) > 1 for b in each]
         self._were_playing: dict[RunningAsset, list[str]] = {}
         self.skip_changes()
+        self.note_shown()
 
     def __bool__(self) -> bool:
         return bool(self._changed_by)
@@ -80,6 +91,12 @@ class SharedProperties:
             self._were_playing[running] = [*running.player.state.playbacks]
             for use in uses:
                 use.known = use.state()
+
+    def note_shown(self) -> None:
+        """Call when programs have written to Blender, lest others take that for the user's edit."""
+        for binding in self._bindings:
+            with suppress(*GONE):
+                binding.held = binding.read()
 
     def pass_on(self, running: RunningAsset) -> None:
         """Give the other programs what one has changed, or has begun to interpolate."""
@@ -112,7 +129,7 @@ class SharedProperties:
 def _uses(running: RunningAsset) -> Iterator[tuple[Hashable, PropertyUse]]:
     """Yield each property that a program has, with what identifies it in any program."""
     for binding in running.used:
-        if binding.decode and not isinstance(binding.fields[-1], OutlinerEye):
+        if not isinstance(binding.fields[-1], OutlinerEye):
             yield binding.fields, PropertyUse(running, binding.slots, binding)
     nodes = running.program.scene_map.nodes
     for flag, slots in running.program.model.flags.items():

@@ -111,7 +111,7 @@ def authored_transform(holder: Object | PoseBone, node: MappedNode, unit: float)
 @lru_cache(maxsize=1024)
 def scale_axes(before: Vector) -> tuple[int, ...]:
     """Return, for each axis of an object or bone, its node's axis that a turn lays along it."""
-    turn = _turn(before)
+    turn = Quaternion(before).to_matrix()
     axes = tuple((0, 2, 1)[max(range(3), key=lambda a: abs(turn[a][b]))] for b in range(3))
     return axes if len(set(axes)) == 3 else (0, 2, 1)
 

@@ -87,6 +87,7 @@ class MappedMember:
     alpha_mode: str | None = None
     users: list[int] = field(default_factory=list)
     """If it is a private copy of what other objects share: the nodes that have it."""
+    is_imported: bool = False
 
 
 @dataclass(slots=True)

@@ -90,15 +90,14 @@ def test_a_deleted_object_and_a_missing_action_are_reported(attach):
     assert inside.codes(asset) == ["not-shown"] * 2
 
 
-@pytest.mark.parametrize(("path", "codes"), [("position.y", ["several-assets"]), ("scaling.y", [])])
-def test_two_graphs_that_change_one_property_are_reported(attach, path, codes):
-    cube("box")
-    for each in ("position.x", path):
+def test_two_graphs_can_each_set_a_part_of_one_property(attach):
+    box = cube("box")
+    for path, value in (("position.x", 2), ("position.y", 3)):
         g = Graph()
-        g.on("SceneTick", g.write(mesh("box"), each, 2))
+        g.on("SceneTick", g.write(mesh("box"), path, value))
         attach(g)
     step(3)
-    assert inside.codes(bpy.data.collections[-1].flowgraph) == codes
+    assert sorted(map(abs, box.location)) == pytest.approx([0, 2, 3])
 
 
 def test_materials_lights_visibility_and_bounds_are_the_scenes(attach):

@@ -122,6 +122,12 @@ def with_a_muted_shape_key():
     return made
 
 
+def with_keys_on_both():
+    made = face()
+    keyframes(made, "location", (1, 0, 2))
+    return made
+
+
 def with_a_linked_duplicate():
     made = face()
     building.new_object("Twin", made.data, location=(0, 5, 0))
@@ -133,7 +139,7 @@ def with_a_linked_duplicate():
     [
         *(lid, leg, face, with_inverse_kinematics, with_child_of, with_a_limit, with_a_driver),
         *(with_deltas, with_a_keyed_delta, without_inherited_rotation, with_a_muted_shape_key),
-        with_a_linked_duplicate,
+        *(with_a_linked_duplicate, with_keys_on_both),
     ],
 )
 def test_an_action_ends_as_on_the_timeline(build, glb):

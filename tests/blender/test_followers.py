@@ -3,7 +3,8 @@
 import bpy
 import pytest
 from support.fidelity import building as make
-from support.fidelity.judge import click, compare, hover
+from support.fidelity.judge import click, compare, export, hover
+from support.takes import on_click
 
 AWAY = {"location": (4, 1, 0), "rotation_euler": (0.3, 0.2, 0.9)}
 
@@ -80,3 +81,89 @@ def test_a_child_of_a_deleted_target_still_follows_its_grandparent(tmp_path):
     make.select(middle)
     bpy.ops.object.delete()
     assert played(tmp_path, hover())
+
+
+def smiling(**properties):
+    made = make.pyramid("Face", make.paint(), **properties)
+    make.add_shape_keys(made)
+    return made
+
+
+def test_a_shape_key_is_set_on_one_of_the_objects_that_share_a_mesh(tmp_path):
+    face = smiling()
+    make.new_object("Twin", face.data, location=(0, 5, 0))
+    on_click(face, "setShapeKey", name="Smile")
+    assert played(tmp_path, click())
+
+
+@pytest.mark.parametrize("duration", [0, 0.5])
+def test_a_shape_key_is_set_on_an_object_that_switches_materials(tmp_path, duration):
+    face = smiling()
+    on_click(face, "setShapeKey", {"duration": duration}, name="Smile")
+    make.behave("SWITCH_MATERIAL", make.pyramid("Swatch", make.paint("rgb"), **AWAY), face)
+    assert played(tmp_path, click(), click(4, 1))
+
+
+@pytest.mark.parametrize("axis", range(3))
+def test_a_mirrored_light_keeps_its_aim_while_its_scale_plays(tmp_path, axis):
+    lamp = make.lamp("Lamp", **AWAY)
+    lamp.scale[axis] = -1
+    make.keyframes(lamp, "scale", lamp.scale * 2)
+    make.behave("PLAY", make.pyramid("Button"), lamp)
+    compare(tmp_path / "out.glb", [click()], export_lights=True)
+
+
+@pytest.mark.parametrize("kind", ["PLAY", "MOVE_TO"])
+@pytest.mark.parametrize("is_exported", [True, False])
+def test_a_light_that_tracks_an_object_does_as_in_the_file(tmp_path, kind, is_exported):
+    mover = make.pyramid("Mover")
+    make.keyframes(mover, "location", (0, 3, 0))
+    make.lamp("Lamp", location=(3, 0, 3)).constraints.new("TRACK_TO").target = mover
+    make.behave(kind, mover, *[make.pyramid("Goal", **AWAY)] * (kind == "MOVE_TO"))
+    if is_exported:
+        compare(tmp_path / "out.glb", [click()], export_lights=True)
+    else:
+        assert "KHR_lights_punctual" not in export(tmp_path / "out.glb").root["extensionsUsed"]
+
+
+def test_instances_of_geometry_nodes_move_with_their_object(tmp_path, capfd):
+    make.behave("SPIN", make.scatter(make.pyramid("Bush", make.paint()), is_realised=False))
+    compare(tmp_path / "out.glb", [click()], export_apply=True, export_gn_mesh=True)
+    assert "lacks the instances" not in "".join(capfd.readouterr())
+    export(tmp_path / "out.glb", export_apply=True)
+    assert "lacks the instances that Bush makes" in "".join(capfd.readouterr())
+
+
+@pytest.mark.parametrize("is_parent", [True, False])
+def test_of_two_meshes_in_one_place_that_which_reacts_is_loaded_first(tmp_path, is_parent):
+    cover = make.pyramid("A Cover")
+    make.behave("TOGGLE", make.pyramid("Button", parent=cover if is_parent else None))
+    file = export(tmp_path / "out.glb")
+    pending, loaded = file.root["scenes"][0]["nodes"], []
+    while pending:
+        node, *pending = file.nodes[pending[0]], *pending[1:]
+        loaded += [node["name"]] * ("mesh" in node)
+        pending[:0] = node.get("children", [])
+    assert loaded == ["Button", "A Cover Mesh" if is_parent else "A Cover"]
+
+
+def test_an_override_of_an_asset_with_shape_keys_can_be_saved(tmp_path):
+    make.keyframes((face := smiling()).data.shape_keys.key_blocks[1], "value", 1.0)
+    make.behave("PLAY", face)
+    make.import_file(make.export_and_clear(tmp_path / "part.glb"))
+    name = bpy.data.objects["Face"].users_collection[0].name
+    kit = make.load_collection(make.save_and_clear(tmp_path / "kit.blend"), name, link=True)
+    kit.override_hierarchy_create(bpy.context.scene, bpy.context.view_layer)
+    assert bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "scene.blend")) == {"FINISHED"}
+    assert played(tmp_path, click())
+
+
+def test_an_export_keeps_shape_key_values_and_the_children_of_a_deleted_instancer(tmp_path):
+    face, kit = smiling(), make.gather("Kit", [make.pyramid("Bolt")])
+    make.keyframes(face.data.shape_keys.key_blocks[1], "value", 1.0)
+    face.parent = instancer = make.instance(kit, location=(0, 5, 0))
+    make.behave("TOGGLE", make.pyramid("Button", **AWAY), instancer)
+    make.behave("PLAY", face)
+    make.select(instancer)
+    bpy.ops.object.delete()
+    compare(tmp_path / "out.glb", [click(), click(0, 5)])

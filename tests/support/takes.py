@@ -107,6 +107,12 @@ def partly_keyed():
     on_click(made, "moveBy", {"offset": (0, 2, 0)})
 
 
+def overruled():
+    made = cube("Mover")
+    key(made, "location", {13: (0, 3, 0), 1: (0, 0, 0)})
+    on_click(made, "moveBy", {"offset": (2, 0, 0)})
+
+
 def hidden():
     on_click(cube("Box"), "showOrHide")
 
@@ -140,7 +146,7 @@ def spinning():
 
 SCENES = [
     *(door, follower, rig, shared_tint, textured_tint),
-    *(switched, instances, partly_keyed, hidden),
+    *(switched, instances, partly_keyed, overruled, hidden),
     *(tinted_and_switched, morphing_instances, spinning),
 ]
 

@@ -101,8 +101,7 @@ class Ingredients:
         if earlier and self.chance(0.6):
             self.attach(made, self.random.choice(earlier))
         is_keyed = is_animated and (kind not in ("morph", "rig") or self.chance(0.3))
-        # Before Action slots, shape keys have an Action of their own, and Play Action plays one.
-        if is_keyed and (kind != "morph" or bpy.app.version >= (4, 4)):
+        if is_keyed:
             self.animate(made)
         return made
 

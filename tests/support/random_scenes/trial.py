@@ -62,7 +62,7 @@ def _judge(trial, random, folder):
     if end:
         assert_same(end, pictures[-1], "the timeline and Play")
     trial.reacts = any(difference(pictures[0], each) for each in pictures[1:])
-    trial.replay = _replay(file) if file.player else None
+    trial.replay = _replay(file) if file.player and not file.player.stopped else None
     stock = judge.stock_export(folder / "stock.glb", **options)
     judge.assert_as_stock(file, stock, drawn.bystanders)
 

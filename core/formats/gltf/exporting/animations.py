@@ -60,7 +60,7 @@ def _fitted(root: Json, scene: GraphScene, own: Json, accessors: dict[int, int])
 def _targets(root: Json, scene: GraphScene, target: Json) -> Iterator[Json]:
     """Yield what a channel's target has become in the file, if anything."""
     if (pointer := dig(target, f"{POINTER}/pointer")) is not None:
-        if placed := scene.in_file(str(pointer)):
+        for placed in scene.everywhere_in_file(str(pointer)):
             target = deepcopy(target)
             dig(target, POINTER)["pointer"] = placed
             yield target

@@ -11,7 +11,7 @@ from ....values import INT, REF
 from ..document import Json
 from ..object_model import ACTIVE_CAMERA
 from ..read_only_properties import LINKS, UNLIMITED
-from ..references import LIGHTS
+from ..references import LIGHTS, MATERIALS
 from .graph_space import GraphSpace
 from .graph_writer import GraphWriter, output, setting
 from .renumbering import MISSING, Renumbering
@@ -19,9 +19,13 @@ from .renumbering import MISSING, Renumbering
 NODES = "/nodes"
 GLOBAL_MATRIX = "/nodes/~/globalMatrix"
 POINTER_OPS = ("pointer/get", "pointer/set", "pointer/interpolate")
+WRITTEN = ("value", "duration", "p1", "p2")
+"""The inputs of a pointer node that say what it writes."""
 NUMBER = re.compile(r"0|[1-9][0-9]{0,9}")
 NO_MEMBER = UNLIMITED
 """The index in a literal pointer to something that the file lacks."""
+_Destination = tuple[str, dict[str, Json]]
+"""A pointer template, and the links that give its indices."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,8 @@ class GraphFit:
     """By the graph's node: the file's nodes with its mesh, which may hang below its own."""
     unshown: Sequence[int] = ()
     """The graph's nodes that are not in its scene, and so not below `space` either."""
+    material_copies: Mapping[int, Sequence[int]] = field(default_factory=dict)
+    """By the graph's material: the file's copies of it, which are to change along with it."""
 
 
 def fit_graph(graph: Json, fit: GraphFit) -> Json:
@@ -142,11 +148,14 @@ class _GraphFitter:
         is_unshown = self._look_up(node, NODES, dict.fromkeys(unshown, True), False)
         if factor != 1.0 and not is_read:
             node["values"]["value"] = self._scaled(node["values"]["value"], factor)
-        if member := self._mapped_member(pointer):
+        copies = [] if is_read else self._material_copies(node, pointer)
+        if weights := self._weight_pointers(pointer):
+            node["configuration"]["pointer"]["value"] = weights[:1]
+        elif member := self._mapped_member(pointer):
             self._renumber_member(node, member)
         link = writer.keep(node)
         if not is_read:
-            self._repeat_for_looks(node, pointer)
+            self._repeat_write(node, [*((each, {}) for each in weights[1:]), *copies])
         elif factor != 1.0:
             self._convert(link, lambda value: writer.math("div", value, factor))
         elif (space := self._space) and isinstance(is_unshown, dict):
@@ -154,28 +163,44 @@ class _GraphFitter:
         elif not is_unshown:
             self._fit_result(link, shape, writer.signature(setting(node, "type")))
 
-    def _holders(self, member: _Member | None) -> Sequence[int]:
-        """Return the file's nodes that have the morph weights which a literal pointer names."""
-        if member and member.rest.startswith("/weights") and NUMBER.fullmatch(member.segment):
-            return self._fit.morph_holders.get(int(member.segment), ())
-        return ()
+    def _weight_pointers(self, pointer: str) -> list[str]:
+        """Return the file's pointers for a literal one to morph weights: one for each look."""
+        member = _member_of(pointer, NODES)
+        if not (member and member.rest.startswith("/weights") and NUMBER.fullmatch(member.segment)):
+            return []
+        holders = self._fit.morph_holders.get(int(member.segment), ())
+        return [f"{NODES}/{each}{member.rest}" for each in holders]
 
-    def _repeat_for_looks(self, node: Json, pointer: str) -> None:
-        """Write a morph weight on each further node that shows the mesh in another material."""
-        writer, member = self._writer, _member_of(pointer, NODES)
-        for holder in self._holders(member)[1:]:
+    def _material_copies(self, node: Json, pointer: str) -> list[_Destination]:
+        """Return where else a node that writes to a material has to write."""
+        copies, member = self._fit.material_copies, _member_of(pointer, MATERIALS)
+        found: list[_Destination] = []
+        for rank in range(max(map(len, copies.values()), default=0)) if member else ():
             assert member
-            settings = {"pointer": f"{NODES}/{holder}{member.rest}", "type": setting(node, "type")}
-            repeated = writer.new_node(writer.op_of(node), node["values"], **settings)
-            writer.insert_after(node, repeated, "out")
+            table = {index: each[rank] for index, each in copies.items() if rank < len(each)}
+            if isinstance(copy := self._look_up(node, MATERIALS, table, MISSING), dict):
+                found.append((f"{MATERIALS}/[copy]{member.rest}", {"copy": copy}))
+            elif copy != MISSING:
+                found.append((f"{MATERIALS}/{copy}{member.rest}", {}))
+        return found
+
+    def _repeat_write(self, node: Json, destinations: list[_Destination]) -> None:
+        """Have a node that has just been kept write its value to further properties."""
+        writer, type_ = self._writer, setting(node, "type")
+        given = {name: each for name, each in node.get("values", {}).items() if name in WRITTEN}
+        for pointer, indices in destinations:
+            again = writer.new_node(
+                writer.op_of(node), given | indices, pointer=pointer, type=type_
+            )
+            writer.insert_after(node, again, "out")
+            if indices and "flows" in again:  # A computed material may have no copy.
+                again["flows"]["err"] = again["flows"]["out"]
 
     def _renumber_member(self, node: Json, member: _Member) -> None:
         """Make a pointer node name the file's member, by its pointer or by its index input."""
         indices, parameter = self._maps[member.collection], _parameter_of(member)
         if NUMBER.fullmatch(member.segment):
             index = indices[int(member.segment)]
-            if member.collection == NODES:
-                index = next(iter(self._holders(member)), index)
             pointer = f"{member.collection}/{NO_MEMBER if index == MISSING else index}{member.rest}"
             node["configuration"]["pointer"]["value"] = [pointer]
         elif parameter and parameter.type == INT:

@@ -25,8 +25,9 @@ def write_values(root: Json, scene: GraphScene, foreign: set[int]) -> None:
             continue
         if parts[1] == "nodes" and parts[3] == "weights":
             _write_weights(root, scene, int(parts[2]))
-        elif (parts[1] != "nodes" or parts[3] not in TRS) and (placed := scene.in_file(pointer)):
-            _write(root, scene, pointer, placed)
+        elif parts[1] != "nodes" or parts[3] not in TRS:
+            for placed in scene.everywhere_in_file(pointer):
+                _write(root, scene, pointer, placed)
 
 
 def _write_flags(root: Json, scene: GraphScene, foreign: set[int]) -> None:

@@ -54,6 +54,7 @@ def join(file: ExportedFile, scenes: list[GraphScene]) -> list[str]:
         arrange_morphs(root, scene)
         members.fit(scene)
     for scene in scenes:
+        members.note_copies(scene)
         members.add_variants(scene)
     dissolved = fitter.dissolve_wrappers(scenes)
     spaces = [_moved_space(each, dissolved, fitter) for each in spaces]
@@ -102,6 +103,8 @@ def _renumber(
     moved = reorder(file.root, collection, places, twins, file.foreign)
     for scene in scenes:
         scene.indices[collection] = [moved.get(each, MISSING) for each in scene.indices[collection]]
+        for copies in scene.material_copies.values() if collection == MATERIALS else ():
+            copies[:] = map(moved.__getitem__, copies)
     return moved
 
 
@@ -167,6 +170,7 @@ def _add_graphs(root: Json, scenes: list[GraphScene], spaces: list[int | None]) 
             scene.intensity_factors,
             morph_holders(root, scene),
             [index for index in range(len(nodes)) if index not in scene.asset.scene.shown],
+            scene.material_copies,
         )
         fitted += [fit_graph(each, fit) for each in graphs]
     source = scenes[0].source

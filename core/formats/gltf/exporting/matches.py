@@ -11,7 +11,7 @@ from ....scene.model import NODES
 from ....scene_usage import changed_slots, read_slots
 from ....values import Value, Vector
 from ..document import Json
-from ..references import OWNER, references
+from ..references import MATERIALS, OWNER, references
 
 MISSING = -1
 """The index of something that the file lacks."""
@@ -80,6 +80,8 @@ class GraphScene:
     """Filled in by the join: by collection, the file's index for each of the graph's."""
     contents: dict[int, list[int]] = field(default_factory=dict)
     """Filled in by the join: by node, the file's nodes that have its mesh, light or camera."""
+    material_copies: dict[int, list[int]] = field(default_factory=dict)
+    """Filled in by the join: by material, the file's copies of it that behaviours have made."""
 
     @property
     def read_graphs(self) -> list[Graph]:
@@ -115,6 +117,14 @@ class GraphScene:
         indices, own = self.indices[match[1]], int(match[2])
         index = indices[own] if own < len(indices) else MISSING
         return None if index == MISSING else f"{match[1]}/{index}{pointer[match.end() :]}"
+
+    def everywhere_in_file(self, pointer: str) -> list[str]:
+        """Return the file's pointers that a write has to reach: also those to material copies."""
+        match, placed = OWNER.match(pointer), self.in_file(pointer)
+        if not (placed and match and match[1] == MATERIALS and match[2].isdecimal()):
+            return [placed] if placed else []
+        copies = self.material_copies.get(int(match[2]), ())
+        return [placed, *(f"{MATERIALS}/{each}{pointer[match.end() :]}" for each in copies)]
 
     def node_name(self, index: int) -> str:
         return self.asset.scene.names[NODES][index] or f"Node {index}"

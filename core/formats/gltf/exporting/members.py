@@ -30,6 +30,8 @@ class MemberFitter:
         """By collection and exported items: the copies so far, by the nodes that they are for."""
         self._given: dict[tuple[str, tuple[int, ...], int], list[int]] = {}
         """By collection, exported items and node: the copies that were made for it."""
+        self._tinted: dict[int, dict[int, None]] = {}
+        """By material: the copies that behaviours have put in its place on some objects."""
 
     def fit(self, scene: GraphScene) -> None:
         """Fill in a scene's indices."""
@@ -42,6 +44,13 @@ class MemberFitter:
                 self._item(scene, collection, index, own[index], match) if is_wanted else MISSING
                 for index, match in enumerate(matches)
             ]
+
+    def note_copies(self, scene: GraphScene) -> None:
+        """Tell an imported graph's scene where its materials have been copied. Call after `fit`."""
+        own = scene.indices[MATERIALS][: scene.imported.get(MATERIALS, 0)]
+        for material, copies in self._tinted.items():
+            if (kept := self.twins[MATERIALS].get(material, material)) in own:
+                scene.material_copies.setdefault(own.index(kept), []).extend(copies)
 
     def add_variants(self, scene: GraphScene) -> None:
         """Move each mesh that has several looks to the nodes that show them, one for each."""
@@ -88,7 +97,7 @@ class MemberFitter:
             twins |= {each: first for each in match.items if each != first and is_named}
         elif match.items:
             users = frozenset(each for user in match.users for each in scene.contents.get(user, ()))
-            first = self._copy(collection, match.items, users, is_named)
+            first = self._copy(collection, match.items, users, is_named, is_imported)
         else:
             first = len(items)
             items.append(_untextured(own))
@@ -99,7 +108,12 @@ class MemberFitter:
         return first
 
     def _copy(
-        self, collection: str, exported: Sequence[int], users: frozenset[int], is_named: bool
+        self,
+        collection: str,
+        exported: Sequence[int],
+        users: frozenset[int],
+        is_named: bool,
+        is_imported: bool,
     ) -> int:
         """Give some nodes a copy of an item. Graphs that want one for the same nodes share it.
 
@@ -112,9 +126,19 @@ class MemberFitter:
             items.append(copy_json(items[exported[0]]))
         for node in sorted(users):
             earlier = self._given.setdefault((collection, tuple(exported), node), [])
-            self._give(node, collection, {*exported, *(earlier if is_named else ())}, copies[users])
+            replaced = {*exported, *(earlier if is_named else ())} - {copies[users]}
+            if collection == MATERIALS and not is_imported:
+                for material in replaced.intersection(self._materials_of(node)):
+                    self._tinted.setdefault(material, {})[copies[users]] = None
+            self._give(node, collection, replaced, copies[users])
             earlier.append(copies[users])
         return copies[users]
+
+    def _materials_of(self, node: int) -> list[int]:
+        primitives = value_at(
+            self._root, f"/meshes/{self._file.nodes[node].get('mesh')}/primitives"
+        )
+        return [each["material"] for each in primitives or () if "material" in each]
 
     def _give(self, node: int, collection: str, replaced: set[int], copy: int) -> None:
         """Let a node have a copy in place of some items."""

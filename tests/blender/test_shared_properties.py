@@ -1,0 +1,168 @@
+"""An imported graph and a behaviour that use the same object agree, in Play and in the file."""
+
+import bpy
+import pytest
+from flowgraph_core import Builder
+from support import takes
+from support.fidelity import building, judge
+from support.fidelity.building import behave, keyframes, paint, pyramid
+from support.fidelity.files import Gesture
+from support.fidelity.judge import click, hover
+from support.fidelity.pictures import assert_same, blender_picture, difference
+from support.inside import bring_in, step
+from support.scenes import quad
+
+ASIDE = (0, 6, 0)
+
+
+@pytest.fixture
+def glb(tmp_path):
+    return tmp_path / "scene.glb"
+
+
+def named(name):
+    return bpy.context.scene.objects[name]
+
+
+def reimport(glb):
+    return building.import_file(building.export_and_clear(glb))
+
+
+def assert_agree(glb, *gestures):
+    _, pictures = judge.compare(glb, gestures, **building.export_options())
+    assert difference(pictures[0], pictures[-1])
+
+
+def moving(made):
+    behave("MOVE_TO", made, pyramid("Goal", location=(5, 1, 2), rotation_euler=(1, 0, 0.5)))
+
+
+def moving_elsewhere(made):
+    takes.on_click(made, "moveBy", {"offset": (0, -3, 1), "duration": 0.4})
+
+
+def spinning(made):
+    behave("SPIN", made)
+
+
+def playing(made):
+    keyframes(made, "location", (-3, 1, len(bpy.data.actions)))
+    behave("PLAY", made)
+
+
+WRITERS = [moving, moving_elsewhere, spinning, playing]
+
+
+@pytest.mark.parametrize("steps", [9, 75])
+@pytest.mark.parametrize("own", WRITERS)
+@pytest.mark.parametrize("imported", WRITERS)
+def test_both_move_one_object(imported, own, steps, glb):
+    imported(pyramid("Part"))
+    reimport(glb)
+    own(named("Part"))
+    assert_agree(glb, click()._replace(steps=steps))
+
+
+@pytest.mark.parametrize("setting", [{"delta_location": (0, 0, 1)}, {"parent": None}])
+def test_both_turn_an_object_that_has_an_offset(setting, glb):
+    spinning(pyramid("Part"))
+    reimport(glb)
+    spinning(building.assign(named("Part"), **setting))
+    assert_agree(glb, click())
+
+
+def test_a_behaviour_follows_what_an_imported_graph_moves(glb):
+    moving(pyramid("Part"))
+    reimport(glb)
+    behave("MOVE_TO", pyramid("Follower", location=ASIDE), named("Part"))
+    assert_agree(glb, click(), click(0, 6))
+
+
+@pytest.mark.parametrize("own", ["COLOUR", "GLOW"])
+def test_both_tint_an_instance(own, glb):
+    behave("GLOW", pyramid("Part", paint()))
+    reimport(glb)
+    kit = named("Part").users_collection[0]
+    bpy.context.scene.collection.children.unlink(kit)
+    behave(own, building.instance(kit))
+    assert_agree(glb, hover())
+
+
+@pytest.mark.parametrize("at", [click(), click(0, 6)])
+def test_a_hidden_instance_keeps_the_looks_of_its_own_graph(at, glb):
+    behave("SWITCH_MATERIAL", pyramid("Swatch", paint()), pyramid("Part", paint(), location=ASIDE))
+    reimport(glb)
+    kit = named("Swatch").users_collection[0]
+    bpy.context.scene.collection.children.unlink(kit)
+    behave("TOGGLE", shown := building.instance(kit))
+    shown.hide_render = True
+    assert_agree(glb, at)
+
+
+def test_a_behaviour_on_an_armature_leaves_the_looks_of_its_imported_skin(glb):
+    _, skin = building.rig("Rig", paint())
+    behave("SWITCH_MATERIAL", pyramid("Swatch", paint(colour=(1, 0, 0, 1)), location=ASIDE), skin)
+    reimport(glb)
+    behave("GLOW", next(each for each in bpy.context.scene.objects if each.pose))
+    assert_agree(glb, click(0, 6))
+
+
+def test_the_place_of_a_deleted_object_moves_with_its_asset(glb):
+    moving(pyramid("Part"))
+    (root,) = reimport(glb)
+    root.location.z = 3
+    building.select(named("Goal"))
+    bpy.ops.object.delete()
+    assert_agree(glb, click())
+
+
+def test_a_take_of_both_is_the_same_however_a_frame_is_reached(glb):
+    spinning(pyramid("Part"))
+    reimport(glb)
+    spinning(named("Part"))
+    scene = bpy.context.scene
+    scene.render.fps, scene.flowgraph.follow_timeline = 60, True
+    frames = range(1, 30)
+    forwards = {frame: picture_at(frame) for frame in frames}
+    for frame in (3, 27, 9, 10, 2, 29):
+        assert_same(forwards[frame], picture_at(frame), f"frame {frame}")
+    later = picture_at(45)
+    scene.flowgraph.follow_timeline = False
+    step(45)
+    assert_same(later, blender_picture(), "the timeline and Play")
+
+
+def picture_at(frame):
+    bpy.context.scene.frame_set(frame)
+    return blender_picture()
+
+
+def turning_blue(b, way):
+    """Return a node that changes the colour of material 0."""
+    path, blue = "pbrMetallicRoughness/baseColorFactor", (0.0, 0.0, 1.0, 1.0)
+    if way == "animation":
+        clip = b.animation(f"/materials/0/{path}", [0, 0.5], [(1, 0, 0, 1), blue])
+        return b.node("animation/start", animation=clip, startTime=0.0, endTime=0.5, speed=1.0)
+    if way == "computed":
+        index = b.get(b.variable("index", 0))
+        return b.pointer("set", f"/materials/[i]/{path}", "float4", i=index, value=blue)
+    return b.assign(f"/materials/0/{path}", blue)
+
+
+@pytest.mark.parametrize("is_instanced", [False, True])
+@pytest.mark.parametrize("own", ["COLOUR", "GLOW"])
+@pytest.mark.parametrize("way", ["set", "computed", "animation"])
+def test_an_imported_graph_still_changes_the_material_of_a_tinted_part(way, own, is_instanced, glb):
+    b = Builder()
+    mesh = quad(b, {"name": "Red", "pbrMetallicRoughness": {"baseColorFactor": [1, 0, 0, 1]}})
+    b.root["nodes"] = [{"name": f"Leg {x}", "mesh": mesh, "translation": [x, 0, 0]} for x in (0, 3)]
+    b.node("event/onSelect", {"nodeIndex": 1}).to(turning_blue(b, way))
+    kit = bring_in(b).id_data
+    behave(own, named("Leg 0"))
+    if is_instanced:
+        bpy.context.scene.collection.children.unlink(kit)
+        building.instance(kit)
+    at_leg = [Gesture(kind, (x, -9, 0.1), (0, 1, 0)) for kind, x in (("click", 3), ("hover", 0))]
+    _, (_, clicked, hovered) = judge.compare(glb, at_leg)
+    assert [each.look[:3] for each in clicked] == [pytest.approx((0, 0, 1))] * 2
+    assert len({each.look for each in hovered}) == 2
