@@ -35,12 +35,17 @@ def scenes(_folder: Path) -> Iterator[list[str]]:
     return _measured_by("measure_scenes.py")
 
 
+def play_edits(_folder: Path) -> Iterator[list[str]]:
+    return _measured_by("measure_play_edits.py")
+
+
 TABLES = {
     "ticks": ticks.table,
     "formats": formats.table,
     "watching": waits.watching,
     "loading": waits.loading,
     "behaviours": behaviours.compiling,
+    "play": play_edits,
     "commands": waits.commands,
     "hour": waits.an_hour,
     "blender": in_blender,

@@ -1,0 +1,83 @@
+"""Prints how long Play takes to start and to follow an edit, in processor time, as JSON."""
+
+import json
+import os
+import site
+from importlib import import_module
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import bpy
+
+site.addsitedir(str(Path(__file__).parents[1]))
+scenes = import_module("in_blender.measure_scenes")
+door = import_module("benchmarks.door").door
+EXTENSION = "bl_ext.user_default.flowgraph"
+FLOCKING = Path(os.environ["FLOWGRAPH_CORPUS"], "khronos", "models", "Flocking.glb")
+operators: Any = bpy.ops
+context: Any = bpy.context
+
+
+def addon(name: str) -> Any:
+    return import_module(f"{EXTENSION}.flowgraph_addon.{name}")
+
+
+def doors(count: int) -> Any:
+    """Give some cubes one behaviour of 30 nodes, and return its tree."""
+    tree = addon("nodes.writing").make_tree(
+        door(import_module(f"{EXTENSION}.core.authoring.model"))
+    )
+    for each in scenes.cubes(count):
+        addon("nodes.behaviours").add_behaviour(each, tree)
+    return tree
+
+
+def flocking() -> Any:
+    """Import Flocking, make trees of it by an edit, and return the outermost."""
+    operators.import_scene.gltf(filepath=str(FLOCKING))
+    operators.flowgraph.open_editor()
+    tree = addon("editor.areas").trees_for(addon("editor.editor_state").opened.current)[0]
+    tree.nodes.new(addon("nodes.node_data").node_idname("artist/value"))
+    addon("editor.watcher").update(context)
+    return tree
+
+
+def measure(tree: Any, is_debugged: bool) -> dict[str, float]:
+    """Time Play's start, and each kind of edit up to the end of the next step."""
+    sockets = (each for node in tree.nodes for each in node.inputs if not each.is_linked)
+    number = next(each for each in sockets if getattr(each, "value_type", "") == "float")
+
+    def change_value() -> None:
+        number.value += 0.125
+        operators.flowgraph.step()
+
+    def change_link() -> None:
+        ends = tree.links[0].from_socket, tree.links[0].to_socket
+        tree.links.remove(tree.links[0])
+        operators.flowgraph.step()
+        tree.links.new(*ends)
+        operators.flowgraph.step()
+
+    context.window_manager.flowgraph.attach = is_debugged
+    context.view_layer.update()
+    found = {"Play starts": scenes.milliseconds(operators.flowgraph.play)}
+    found["A value is edited"] = median(scenes.milliseconds(change_value) for _ in range(5))
+    found["A link is edited"] = median(scenes.milliseconds(change_link) for _ in range(3)) / 2
+    operators.flowgraph.stop()
+    return found
+
+
+SCENES = {
+    "One object": lambda: doors(1),
+    "100 objects": lambda: doors(100),
+    "1,000 objects": lambda: doors(1_000),
+    "Flocking as trees": flocking,
+}
+
+if __name__ == "__main__":
+    for name, build in SCENES.items():
+        operators.wm.read_homefile(use_empty=True, use_factory_startup=True)
+        tree = build()
+        debugged = {f"{title}, editor open": ms for title, ms in measure(tree, True).items()}
+        print("ROW", json.dumps({"Asset": name, **measure(tree, False), **debugged}), flush=True)
