@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from math import inf
+from typing import NamedTuple
 
 from .. import gc_pause
 from ..graph import Event
@@ -18,10 +19,17 @@ from .compiled import Compiled
 from .matching import GraphMatch, has_same_state, match_graphs
 
 
+class CarriedIndices(NamedTuple):
+    """By its index in the old run, that of each flow node and slot in the new."""
+
+    nodes: Mapping[int, int]
+    slots: Mapping[int, int]
+
+
 @gc_pause.paused()
 def carry_over(
     old: BasePlayer, old_compiled: Compiled | None, new: Player, new_compiled: Compiled | None
-) -> None:
+) -> CarriedIndices:
     """Give a player that has not started the state of another, which is between two turns.
 
     None stands for an imported graph that is not edited. A value that play has not changed takes
@@ -64,6 +72,7 @@ def carry_over(
     state.invalidate_cache()
     if old_compiled and new_compiled and state.frame:
         _start_new_behaviours(old_compiled, new, new_compiled)
+    return CarriedIndices(match.nodes, targets)
 
 
 def _scene_slots(old: BasePlayer, new: Player) -> dict[int, tuple[int, Value]]:

@@ -7,7 +7,7 @@ checkpoint and replays to a counted activation, so pausing cannot change what ha
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from functools import partial
 from math import inf
 from time import perf_counter
@@ -21,7 +21,7 @@ from ..runtime.player import Player
 from ..runtime.snapshots import Snapshot
 from ..runtime.steps import Step
 from ..values import Value
-from .breakpoints import Breakpoint, BreakpointChecker, Reason
+from .breakpoints import AtNode, Breakpoint, BreakpointChecker, Reason
 from .call_stack import StackEntry
 from .inspector import Inspector, sentence
 from .profile import Profile
@@ -100,12 +100,25 @@ class Debugger(Inspector):
         player.machine.warnings.update(self.machine.warnings)
         return player
 
-    def take_turn_back(self) -> bool:
-        """Go to the start of the turn that a pause has interrupted. Says whether there was one."""
-        turn, step = self._moment
-        if step:
-            self._stop_at(Moment(turn), None)
-        return bool(step)
+    def inherit(self, old: Debugger, nodes: Mapping[int, int], slots: Mapping[int, int]) -> None:
+        """Go on counting from another graph's run, whose state `player` has just been given.
+
+        `nodes` and `slots` have that run's indices as keys. There is no going back past here.
+        """
+        self.recorder.record.add_from(old.recorder.record, nodes, slots)
+        self._begin_record()
+        self.first_frame = old.first_frame
+
+    def take_turn_back(self) -> AtNode | None:
+        """Go to the start of the turn that a pause has interrupted, if there is one.
+
+        Returns a breakpoint at which the turn would be interrupted again.
+        """
+        if self.pause is None or self.pause.node is None:
+            return None
+        again = AtNode(self.pause.node, hits=self.hits[self.pause.node])
+        self._stop_at(Moment(self.pause.moment.turn), None)
+        return again
 
     @property
     def is_held(self) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import repeat
 from operator import attrgetter
 from sys import getsizeof
@@ -42,6 +42,23 @@ class RunRecord(NamedTuple):
         self.written.update(other.written)
         self.started.clear()
         self.started.update(other.started)
+
+    def add_from(
+        self, other: RunRecord, nodes: Mapping[int, int], slots: Mapping[int, int]
+    ) -> None:
+        """Add the record of another graph's run, given the indices that are the same in this."""
+        for was, now in nodes.items():
+            self.hits[now] += other.hits[was]
+        for slot, (node, cause, frame) in other.written.items():
+            if slot in slots and (node is None or node in nodes):
+                writer, handler = (None if i is None else nodes.get(i) for i in (node, cause))
+                self.written.setdefault(slots[slot], (writer, handler, frame))
+        for key, cause in other.started.items():
+            if (
+                cause in nodes
+                and (moved := key if isinstance(key, str) else slots.get(key)) is not None
+            ):
+                self.started.setdefault(moved, nodes[cause])
 
 
 class Recorder(Observer):

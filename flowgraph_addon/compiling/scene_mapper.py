@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from copy import deepcopy
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
 from bpy.types import ID, Action, Key, Light, Material, Object
@@ -50,6 +50,7 @@ class SceneMapper:
         self.nodes = NodeMapper(scene_map, document, scopes, is_exported)
         self.clips: dict[int, Clip] = {}
         self._shared: dict[ID, str] = {}
+        self._alpha_mode = cache(partial(stand_ins.alpha_mode, may_fade=not is_exported))
         self._imported_members = {key: len(each) for key, each in scene_map.members.items()}
         for collection, members in scene_map.members.items():
             for index, member in enumerate(members):
@@ -236,7 +237,7 @@ class SceneMapper:
             member = MappedMember([block.session_uid], users=[*users])
             self.map.members[collection][index] = member
             if isinstance(block, Material):
-                member.alpha_mode = stand_ins.alpha_mode(block, not self.is_exported)
+                member.alpha_mode = self._alpha_mode(block)
             else:
                 self.document.item(collection, index).update(stand_ins.of(block))
         return index
@@ -254,7 +255,7 @@ class SceneMapper:
         for block in self._blocks.all(member.blocks):
             self._shared.setdefault(block, f"{collection}/{index}")
             if isinstance(block, Material) and not self.map.wrappers:
-                member.alpha_mode = stand_ins.alpha_mode(block, not self.is_exported)
+                member.alpha_mode = self._alpha_mode(block)
             if self.map.instance:  # Each instance changes its own.
                 users = self.scopes[self.map.instance].users.get(block, ())
                 places = (Place(self.map.instance, each.session_uid) for each in users)

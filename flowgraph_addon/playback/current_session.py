@@ -29,7 +29,7 @@ class SessionState:
 state = file_state.part(SessionState)
 
 
-def begin(scene: Scene, on_timeline: bool) -> Session:
+def begin(scene: Scene, on_timeline: bool, is_debugged: bool = False) -> Session:
     """End any session, and start one. Bakes are set aside for as long as it runs."""
     _drop_session()
     bake_records.set_aside()
@@ -37,7 +37,7 @@ def begin(scene: Scene, on_timeline: bool) -> Session:
         bpy.context.view_layer.update()
     try:
         with gc_pause.paused():
-            state.session = state.last = Session(scene, on_timeline)
+            state.session = state.last = Session(scene, on_timeline, is_debugged)
     except BaseException:
         end()
         raise

@@ -35,14 +35,21 @@ def settings() -> "DebugSettings":
     return bpy.context.window_manager.flowgraph  # type: ignore[union-attr, no-any-return]
 
 
+def is_wanted() -> bool:
+    """Whether Play is to run under the debugger."""
+    return bool(settings().attach) or views.has_editor()
+
+
 def sync() -> None:
     """Attach the debugger while an editor is open, and give it the breakpoints."""
     chosen, session = settings(), current_session.state.session
-    scene, is_wanted = current_session.scene_of_session(), chosen.attach or views.has_editor()
-    state.faults = {}
-    for running in session.assets if session and scene and current_session.is_playing() else ():
-        running.set_debugging(is_wanted)
-        if scene and (debugger := running.debugger):
+    scene, state.faults = current_session.scene_of_session(), {}
+    if not (session and scene and current_session.is_playing()):
+        return
+    session.is_debugged = is_wanted()
+    for running in session.assets:
+        running.set_debugging(session.is_debugged)
+        if debugger := running.debugger:
             debugger.step_targets = source_map_of(running.program).step_targets
             debugger.break_on(*_breakpoints(scene, running.program, debugger))
             debugger.set_profiling(chosen.profile)

@@ -1,11 +1,13 @@
 """Lets an edit of a behaviour take effect during Play, and the game go on from where it is."""
 
+from collections import Counter
 from contextlib import suppress
 
 from bpy.types import Scene
 
-from ...core import FlowgraphError, Player
+from ...core import FlowgraphError, Player, gc_pause
 from ...core.authoring.carry_over import carry_over
+from ...core.debug.inspector import sentence
 from ...core.runtime.inputs import CheckedInput
 from ..bindings import authored_values
 from ..compiling.program import ProgramBuilder, uses_by_graph
@@ -25,6 +27,11 @@ def follow_edits(session: Session, scene: Scene) -> bool:
     if session.edit_count == reading.edit_count():
         return False
     session.edit_count = reading.edit_count()
+    return _follow(session, scene)
+
+
+@gc_pause.paused()
+def _follow(session: Session, scene: Scene) -> bool:
     session.refused.pop(scene.session_uid, None)
     removed = {(each.uid, each.program.instance): each for each in session.assets}
     edited = []
@@ -43,11 +50,10 @@ def follow_edits(session: Session, scene: Scene) -> bool:
     authored_values.restore_all()
     replaced = _rebuild(session, Scopes(scene), edited)
     session.bind(scene)
-    interrupted = [(old, new) for old, new in replaced if _hand_over(old, new)]
+    for old, new in replaced:
+        _hand_over(session, old, new)
+        session.collect()
     debugging.sync()
-    for old, new in interrupted:
-        _repeat_turn(old, new)
-    session.collect()
     session.show()
     return True
 
@@ -71,16 +77,41 @@ def _rebuild(
     return replaced
 
 
-def _hand_over(old: RunningAsset, new: RunningAsset) -> bool:
-    """Give a new run the state of the old. Says whether a paused turn had to be taken back."""
-    is_interrupted = bool(old.debugger and old.debugger.take_turn_back())
-    assert isinstance(new.player, Player)
-    carry_over(old.player, old.program.compiled, new.player, new.program.compiled)
-    return is_interrupted
+def _hand_over(session: Session, old: RunningAsset, new: RunningAsset) -> None:
+    """Give a new run the state of the old. A paused turn is played again, up to the same node."""
+    was, now = old.debugger, new.debugger
+    stop = was.take_turn_back() if was else None
+    player = now.player if now else new.player
+    assert isinstance(player, Player)
+    nodes, slots = carry_over(old.player, old.program.compiled, player, new.program.compiled)
+    if not (was and now):
+        return
+    now.inherit(was, nodes, slots)
+    if stop:
+        debugging.sync()
+        if stop.node in nodes:
+            now.break_on(stop._replace(node=nodes[stop.node]))
+        _repeat_turn(old, new)
+        if now.pause and stop.node in nodes:
+            now.pause = now.pause._replace(
+                reason=sentence(f"{now.mention(nodes[stop.node])} is about to run")
+            )
+        _deliver_news(session, new)
+
+
+def _deliver_news(session: Session, running: RunningAsset) -> None:
+    """Deliver those effects of a repeated turn that it did not have the first time."""
+    own = running.uid, running.program.instance
+    lines = (e for e in session.log if (e.running.uid, e.running.program.instance) == own)
+    delivered = Counter((each.effect.frame, str(each.effect)) for each in lines)
+    for effect in running.player.outbox.drain():
+        delivered[effect.frame, str(effect)] -= 1
+        if delivered[effect.frame, str(effect)] < 0:
+            session.deliver(effect, running)
 
 
 def _repeat_turn(old: RunningAsset, new: RunningAsset) -> None:
-    """Play the turn that was taken back with the edited graph, up to its first breakpoint."""
+    """Play the turn that was taken back with the edited graph, up to a breakpoint."""
     assert old.debugger
     player, given = new.player, old.debugger.player.next_input()
     if player.frame < 0:

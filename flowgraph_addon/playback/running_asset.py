@@ -36,14 +36,19 @@ class RunningAsset:
     sync: SceneSync
     spawns: SpawnedObjects
 
-    def __init__(self, program: Program, take: Scenario, on_timeline: bool) -> None:
+    def __init__(
+        self, program: Program, take: Scenario, on_timeline: bool, is_debugged: bool = False
+    ) -> None:
         """Raises FlowgraphError if the program or the take cannot play."""
         self.program, self.uid, self.name = program, program.uid, program.name
         self._on_timeline, self._take = on_timeline, take
         self.last_frame, self.step = take.last_frame() or 0, take.step
         self.adapter = FormatAdapter.of(program.asset.graph(program.graph_index).format)
         self.sounds = SoundPlayer(partial(_sounds, self.adapter, program.text))
-        self.player: BasePlayer = Player(program.asset, take.seed, program.graph_index)
+        kind = Debugger if is_debugged else Player
+        self.player: BasePlayer = kind(program.asset, take.seed, program.graph_index)
+        if self.debugger:
+            self.debugger.names = self.names
         self.history = FrameHistory(self.player)
         self._script: dict[int, list[Input]] = {}
         journal, model = take.journal(self.player.inputs), program.model
@@ -134,7 +139,7 @@ class RunningAsset:
 
     def successor(self, program: Program) -> "RunningAsset":
         """Return a run of an edited program, with the same seed and step, that has not started."""
-        new = RunningAsset(program, self._take, self._on_timeline)
+        new = RunningAsset(program, self._take, self._on_timeline, self.debugger is not None)
         new.sounds, new.incoming_events = self.sounds, self.incoming_events
         moved = (self.program.model.pointers[slot] for slot in self.changes)
         kept = (program.model.stored.get(each) for each in moved if each.startswith(NODES))

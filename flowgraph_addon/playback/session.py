@@ -42,9 +42,11 @@ class Line(NamedTuple):
 class Session:
     """One run of a scene's programs, for Play or for the timeline."""
 
-    def __init__(self, scene: Scene, on_timeline: bool) -> None:
+    def __init__(self, scene: Scene, on_timeline: bool, is_debugged: bool = False) -> None:
         self.scene_uid: int = scene.session_uid
         self.on_timeline = on_timeline
+        self.is_debugged = is_debugged
+        """Whether a new run begins under the debugger, which saves linking it twice."""
         self.assets: list[RunningAsset] = []
         self.refused: dict[int, list[Diagnostic]] = {}
         """By the id of its collection or scene, why a program does not play."""
@@ -71,7 +73,7 @@ class Session:
                 self._refuse_a_second(source)
                 self._revisions[source.uid] = source.stored.revision
             if not self.on_timeline:
-                return start_run(source, scopes, None)
+                return start_run(source, scopes, None, is_debugged=self.is_debugged)
             takes = source.takes(scopes.scene)
             return start_run(source, scopes, takes.scenario(), takes.targets())
         except FlowgraphError as fault:
@@ -124,17 +126,21 @@ class Session:
             self.collect()
 
     def collect(self) -> None:
-        """Empty the outboxes: into the log and, for events, into the other assets."""
+        """Empty the outboxes."""
         for running in self.assets:
             for effect in running.player.outbox.drain():
-                if isinstance(effect, SentEvent) and not effect.id.startswith("_"):
-                    for other in self.assets:
-                        if other is not running and not other.player.stopped:
-                            other.incoming_events.append(_passed_on(effect, running, other))
-                elif isinstance(effect, Sound | Call) and not self.on_timeline:
-                    _carry_out(effect, running)
-                self.log.append(Line(effect.frame * running.step, running, effect))
-                self.lines_logged += 1
+                self.deliver(effect, running)
+
+    def deliver(self, effect: Effect, running: RunningAsset) -> None:
+        """Log an asset's effect, and carry it out or, for an event, pass it to the other assets."""
+        if isinstance(effect, SentEvent) and not effect.id.startswith("_"):
+            for other in self.assets:
+                if other is not running and not other.player.stopped:
+                    other.incoming_events.append(_passed_on(effect, running, other))
+        elif isinstance(effect, Sound | Call) and not self.on_timeline:
+            _carry_out(effect, running)
+        self.log.append(Line(effect.frame * running.step, running, effect))
+        self.lines_logged += 1
 
     def show(self) -> bool:
         """Bring Blender's data up to date. Says whether any changed."""
@@ -201,7 +207,11 @@ class Session:
 
 
 def start_run(
-    source: ProgramSource, scopes: Scopes, scenario: str | None, targets: str = ""
+    source: ProgramSource,
+    scopes: Scopes,
+    scenario: str | None,
+    targets: str = "",
+    is_debugged: bool = False,
 ) -> RunningAsset:
     """Build a source's program, and link it. Raises FlowgraphError.
 
@@ -216,7 +226,7 @@ def start_run(
     program = ProgramBuilder(source, scopes, take.graph).build()
     if targets:
         take_targets.renumber(take, targets, program, scopes.blocks)
-    return RunningAsset(program, take, on_timeline=scenario is not None)
+    return RunningAsset(program, take, scenario is not None, is_debugged)
 
 
 def _carry_out(effect: Sound | Call, running: RunningAsset) -> None:

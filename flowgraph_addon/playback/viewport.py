@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 from bpy.types import Context, Timer, Window
 
-from ...core import Camera, Debugger
+from ...core import Camera, Debugger, gc_pause
 from .. import file_state
 from ..host import stop_timer
 from ..nodes.typed_api import given
@@ -70,13 +70,16 @@ def active_play() -> ViewportPlay | None:
     return None if current_session.state.is_suspended else state.play
 
 
+@gc_pause.paused()
 def start(context: Context, records: bool, paused: bool, stepping: int = 0) -> Session:
     """Start Play at frame 0, or at the first node of the asset whose id is `stepping`.
 
     Without a window nothing moves but by `step`.
     """
     detach()
-    session = current_session.begin(given(context.scene), on_timeline=False)
+    session = current_session.begin(
+        given(context.scene), on_timeline=False, is_debugged=debugging.is_wanted()
+    )
     if not session.assets:
         stop()
         return session
