@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from .values import Value
 
@@ -11,6 +11,29 @@ class Constant(NamedTuple):
     """The value of an input socket that has no link."""
 
     value: Value
+
+
+class EditableConstant(Constant):
+    """A constant that is read from a list, in which an edit may replace it while the graph runs.
+
+    As a tuple it keeps its first value, so read and compare only `value`.
+    """
+
+    values: list[Value]
+    position: int
+
+    @classmethod
+    def at(cls, values: list[Value], position: int) -> Self:
+        found = tuple.__new__(cls, (values[position],))
+        found.values, found.position = values, position
+        return found
+
+    @property
+    def value(self) -> Value:
+        return self.values[self.position]
+
+    def __repr__(self) -> str:
+        return repr(Constant(self.value))
 
 
 class Link(NamedTuple):

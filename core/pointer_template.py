@@ -30,6 +30,8 @@ class PointerTemplate(NamedTuple):
 
     def fill(self, arguments: Sequence[Value]) -> str | None:
         """Return the pointer for some arguments, or None if one cannot name anything there."""
+        if not self.parameters:
+            return "/".join(("", *self.segments))  # type: ignore[arg-type]
         pointer = ""
         remaining = iter(arguments)
         for segment in self.segments:

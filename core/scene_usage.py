@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import product, takewhile
+from itertools import chain, product, takewhile
+from operator import attrgetter
 
 from .graph import Constant, Graph, Node
 from .scene.model import ANIMATIONS, NODES, SceneModel
@@ -41,7 +42,7 @@ def written_pointers(graph: Graph) -> PointerPatterns:
 
 def used(graph: Graph, field: str) -> list[str]:
     """Return the distinct entries in one field of `Usage`, over all the nodes of a graph."""
-    return list({each: None for node in graph.nodes for each in getattr(node.usage, field)})
+    return list(dict.fromkeys(chain.from_iterable(map(attrgetter(f"usage.{field}"), graph.nodes))))
 
 
 def changed_slots(graph: Graph, scene: SceneModel) -> set[int]:
@@ -77,7 +78,10 @@ def handled_nodes(graph: Graph, scene: SceneModel, field: str) -> list[int]:
 
 
 def _slots(pointers: PointerPatterns, scene: SceneModel) -> set[int]:
-    return {found.slot for pointer, found in scene.stored.items() if pointer in pointers}
+    stored = scene.stored
+    if not any(ANY in each for each in pointers):
+        return {stored[each].slot for each in pointers if each in stored}
+    return {found.slot for pointer, found in stored.items() if pointer in pointers}
 
 
 def pattern_of(node: Node) -> str:

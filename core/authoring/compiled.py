@@ -10,7 +10,7 @@ from ..formats.gltf.document import Json
 from ..graph import Constant, Graph, Link
 from ..scene.model import SceneModel
 from ..values import Value
-from .folding import value_of
+from .folding import constant_in
 from .fragment import origin_constant
 from .inlining import InlinedTree
 from .model import FLOW, NodePath, Target, Use
@@ -86,6 +86,11 @@ class Compiled:
         placed = self.placed[path.use]
         try:
             origin = inlined.origin(path.names, key, is_output)
+            if origin.holder and origin.constants is not None:  # They may have been edited since.
+                inputs = placed.fragment.context.derivation.inputs_of(
+                    origin.holder, origin.constants
+                )
+                origin = origin._replace(constants=inputs.value)
             if origin.node is None:
                 return origin_constant(origin, placed.use)
         except TreeError:
@@ -94,7 +99,8 @@ class Compiled:
         if term is None or isinstance(term.source, Link):
             return term and Term(term.type, self._moved(path, Link(*term.source)))
         return Term(
-            term.type, Constant(_own_constant(placed, value_of(term.source, placed.values)))
+            term.type,
+            Constant(_own_constant(placed, constant_in(term.source, placed.values).value)),
         )
 
     @gc_pause.paused()

@@ -61,7 +61,7 @@ class _Template(NamedTuple):
         """Return the pointers and constants that a copy has for a use, or None if none would do."""
         context = self.fragment.context
         try:
-            values = context.derivation.repeat(use.inputs)
+            values = context.derivation.for_use(use.inputs)
         except TreeError:
             return None
         renamed = ask_again(self.scene.questions, context.use, use, scene) if values else None
@@ -136,10 +136,11 @@ class _Compilation:
             if differences := template.differences(use, self._scene):
                 break
         else:
-            scene, differences = RecordingIndex(self._scene), ({}, [])
+            scene = RecordingIndex(self._scene)
             context = UseContext(tables, scene, with_own_targets(use), identity)
             fragment = FragmentBuilder(context, self._inlined(use.tree)).build()
             template = _Template(fragment, NodeCopier(fragment), scene)
+            differences = {}, [*context.derivation.values]
             if context.is_copyable:
                 templates[:] = [template, *templates[: MOST_TEMPLATES - 1]]
         for names, text in template.fragment.errors.items():

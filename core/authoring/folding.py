@@ -1,67 +1,118 @@
-"""Constant folding that can be repeated for another use's inputs.
+"""Constant folding that can be repeated for other values.
 
-A constant that follows from a use's inputs remembers how. So uses that differ only in such values
-can share one compile, as long as the compiler would have decided alike for each.
+A constant that follows from a use's inputs, or from a node's, remembers how. So uses that differ
+only in such values share one compile, and editing one needs no new compile, as long as the compiler
+would have decided alike.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
-from ..graph import Constant
+from ..graph import Constant, EditableConstant
 from ..values import Value
 
+Inputs = Mapping[str, Value]
+"""The values of a use's or a node's inputs, by their keys."""
 
-class DerivedConstant(Constant):
-    """A constant that follows from the inputs of a use."""
+
+class DerivedConstant(EditableConstant):
+    """A constant that follows from inputs. Its index is that of a step of its derivation."""
 
     derivation: Derivation
-    step: int
+    is_per_use: bool
+    """Whether it follows from the inputs of the use, and not only from those of nodes."""
+
+
+class FoldingStep(NamedTuple):
+    result: int
+    function: Callable[..., Value]
+    arguments: Sequence[Constant]
 
 
 class Derivation:
-    """The steps by which constants follow from one use's inputs. The first gives the inputs."""
+    """The steps by which the constants of one compiled use follow from inputs."""
 
-    def __init__(self, inputs: Mapping[str, Value]) -> None:
-        self._steps: list[tuple[Callable[..., Value], Sequence[Constant]]] = []
+    def __init__(self, inputs: Inputs) -> None:
+        self.values: list[Value] = []
+        """By step. Each use has a copy, in which only its own steps count."""
         self.assumed: dict[int, Value] = {}
         """By step, the values that the compiler has looked at."""
-        self.inputs = self.add(inputs, dict, ())
+        self._shared_steps: list[FoldingStep] = []
+        self._steps_per_use: list[FoldingStep] = []
+        self._node_inputs: dict[tuple[str, ...], DerivedConstant] = {}
+        self.inputs = self._new(inputs, is_per_use=True)
+
+    def inputs_of(self, node: tuple[str, ...], initial: Inputs) -> DerivedConstant:
+        """Return the constant that holds all the inputs of the node at a path."""
+        if node not in self._node_inputs:
+            self._node_inputs[node] = self._new(initial, is_per_use=False)
+        return self._node_inputs[node]
 
     def add(
         self, value: Value, function: Callable[..., Value], arguments: Sequence[Constant]
     ) -> DerivedConstant:
         """Record that a function of some constants has given a value."""
-        found = DerivedConstant(value)
-        found.derivation, found.step = self, len(self._steps)
-        self._steps.append((function, arguments))
+        found = self._new(value, any(map(is_per_use, arguments)))
+        steps = self._steps_per_use if found.is_per_use else self._shared_steps
+        steps.append(FoldingStep(found.position, function, arguments))
         return found
 
-    def repeat(self, inputs: Mapping[str, Value]) -> list[Value] | None:
-        """Return each step's value for other inputs, or None if an assumed one would differ."""
-        values: list[Value] = [inputs]
-        for function, arguments in self._steps[1:]:
-            values.append(function(*[value_of(each, values) for each in arguments]))
-            step = len(values) - 1
+    def with_nodes(self, edited: Mapping[tuple[str, ...], Inputs]) -> list[Value] | None:
+        """Return `values` for other inputs of some nodes. None if an assumed one would differ."""
+        steps = {self.inputs_of(node, each).position: each for node, each in edited.items()}
+        values = [steps.get(step, value) for step, value in enumerate(self.values)]
+        return self._evaluate(self._shared_steps, values)
+
+    def for_use(self, inputs: Inputs, shared: Sequence[Value] = ()) -> list[Value] | None:
+        """Return a use's values, or None if an assumed one would differ.
+
+        `shared` is what `with_nodes` has returned, if that is to take the place of `values`.
+        """
+        values = [*(shared or self.values)]
+        values[self.inputs.position] = inputs
+        return self._evaluate(self._steps_per_use, values)
+
+    def _new(self, value: Value, is_per_use: bool) -> DerivedConstant:
+        self.values.append(value)
+        found = DerivedConstant.at(self.values, len(self.values) - 1)
+        found.derivation, found.is_per_use = self, is_per_use
+        return found
+
+    def _evaluate(self, steps: Iterable[FoldingStep], values: list[Value]) -> list[Value] | None:
+        for step, function, arguments in steps:
+            values[step] = function(
+                *[values[e.position] if type(e) is DerivedConstant else e.value for e in arguments]
+            )
             if step in self.assumed and repr(values[step]) != repr(self.assumed[step]):
                 return None
         return values
 
 
-def value_of(constant: Constant, values: Sequence[Value]) -> Value:
-    """Return a constant's value in a use, given the values of that use's steps."""
-    return values[constant.step] if values and type(constant) is DerivedConstant else constant.value
+def is_per_use(source: object) -> bool:
+    """Whether an input is a constant that may differ from one use of a tree to the next."""
+    return type(source) is DerivedConstant and source.is_per_use
+
+
+def constant_in(constant: Constant, values: list[Value]) -> Constant:
+    """Return the constant that takes another's place in the use that has some values."""
+    if type(constant) is DerivedConstant and constant.is_per_use:
+        return EditableConstant.at(values, constant.position)
+    return constant
 
 
 def fold(function: Callable[..., Value], *arguments: Constant) -> Constant:
     """Return the constant that a pure function gives for others."""
     value = function(*[each.value for each in arguments])
-    derived = next((each for each in arguments if isinstance(each, DerivedConstant)), None)
-    return derived.derivation.add(value, function, arguments) if derived else Constant(value)
+    for each in arguments:
+        if type(each) is DerivedConstant:
+            return each.derivation.add(value, function, arguments)
+    return Constant(value)
 
 
 def inspect(constant: Constant) -> Value:
     """Return a constant's value, for the compiler to decide by."""
     if isinstance(constant, DerivedConstant):
-        constant.derivation.assumed[constant.step] = constant.value
+        constant.derivation.assumed[constant.position] = constant.value
     return constant.value

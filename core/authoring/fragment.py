@@ -9,7 +9,7 @@ from .conversions import converted
 from .cycles import CycleBreaker, node_order
 from .emitter import Emitter
 from .expansion import Expansion, declare_event
-from .folding import fold
+from .folding import fold, inspect
 from .inlining import INSTANT_LOOP, VALUE_LOOP, InlinedTree, Names, ValueOrigin, passed_flows
 from .model import FLOW, OBJECT, Use
 from .resolving import constant_of
@@ -72,6 +72,7 @@ class FragmentBuilder:
             self._join_flows(path, x)
             self._own(path)
         self._renumber()
+        self._fix_indices()
         made.order = node_order(self._nodes)
         if len(made.order) < len(self._nodes):
             self._break_cycles()
@@ -162,10 +163,13 @@ class FragmentBuilder:
 
     def _constant(self, origin: ValueOrigin) -> Term:
         context, socket = self._context, origin.socket
-        if origin.constants is not None or graph_type(socket.type) == REF:
+        if graph_type(socket.type) == REF or not (origin.constants is None or origin.holder):
             return origin_constant(origin, context.use)
+        inputs = context.derivation.inputs
+        if origin.constants is not None:
+            inputs = context.derivation.inputs_of(origin.holder, origin.constants)
         try:
-            return Term(socket.type, fold(partial(constant_of, socket), context.derivation.inputs))
+            return Term(socket.type, fold(partial(constant_of, socket), inputs))
         except TreeError:
             context.is_copyable = False
             raise
@@ -241,6 +245,13 @@ class FragmentBuilder:
         }
         switches = self._context.switches
         switches[:] = [each._replace(node=moved[each.node]) for each in switches]
+
+    def _fix_indices(self) -> None:
+        """Let no edit or other use change a constant by which a pointer names its target."""
+        for node in self._nodes:
+            for name, _ in node.config["pointer"].parameters if "pointer" in node.config else ():
+                if isinstance(source := node.inputs[name], Constant):
+                    node.inputs = {**node.inputs, name: Constant(inspect(source))}
 
     def _break_cycles(self) -> None:
         context, owners = self._context, self._made.owners

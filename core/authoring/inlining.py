@@ -26,6 +26,8 @@ class ValueOrigin(NamedTuple):
     """Among which the constant is; None for those of the use."""
     types: list[str]
     """The types of the sockets on its way, after the first."""
+    holder: Names = ()
+    """The node whose inputs `constants` are, if they are a node's."""
 
 
 class InlinedTree:
@@ -58,7 +60,7 @@ class InlinedTree:
             socket = (tree.outputs if is_output else tree.inputs)[port]
             if not is_output:
                 if port not in tree.sources:
-                    return ValueOrigin(None, socket, node.inputs, types[::-1])
+                    return ValueOrigin(None, socket, node.inputs, types[::-1], path)
                 port = tree.sources[port]
             elif path in self.nodes:
                 return ValueOrigin(path, socket, None, types[::-1])

@@ -4,7 +4,7 @@ Uses of one tree mostly differ only in their targets. So the questions that the 
 scene are asked again for the next, and if the answers differ only in indices, its nodes are copied.
 """
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from ..ops import REGISTRY
 from ..pointer_template import PointerTemplate
 from ..values import REF, Value
 from .expansion import ResolvedNode, title_of_node
-from .folding import DerivedConstant, value_of
+from .folding import constant_in, is_per_use
 from .fragment import Fragment
 from .model import Instance, NodePath, Target, Use
 from .scene_index import NodeAxes, SceneIndex, TargetError
@@ -148,7 +148,7 @@ class PlacedUse:
     identity: Hashable
     offset: int
     renamed: Mapping[str, str]
-    values: Sequence[Value]
+    values: list[Value]
     """What follows from its inputs, by the steps of the fragment's `Derivation`."""
 
     def pointer(self, text: Value) -> Value:
@@ -197,7 +197,7 @@ class NodeCopier:
                 for name, source, socket in reads:
                     inputs[name] = new(Link, (source + offset, socket))
                 for name, constant in derived:
-                    inputs[name] = Constant(value_of(constant, placed.values))
+                    inputs[name] = constant_in(constant, placed.values)
             targets = {}
             for name, target, socket in flows:
                 targets[name] = new(Link, (target + offset, socket))
@@ -253,7 +253,10 @@ def _links(sources: Mapping[str, Constant | Link]) -> list[tuple[str, int, str]]
 
 
 def _derived(node: Node) -> list[tuple[str, Constant]]:
-    return [(name, each) for name, each in node.inputs.items() if isinstance(each, DerivedConstant)]
+    inputs = node.inputs.items()
+    return [
+        (name, each) for name, each in inputs if isinstance(each, Constant) and is_per_use(each)
+    ]
 
 
 def _is_bound(node: Node) -> bool:
@@ -268,7 +271,7 @@ def _rebind(
     config = node.config
     if REF in node.sockets.inputs.values():
         node.inputs = {
-            name: Constant(placed.pointer(each.value)) if isinstance(each, Constant) else each
+            name: Constant(placed.pointer(each.value)) if type(each) is Constant else each
             for name, each in node.inputs.items()
         }
     if "pointer" in config:

@@ -72,6 +72,8 @@ class Debugger(Inspector):
         self._is_profiling = False
         self._waiting: deque[Callable[[], None]] = deque()
         self._hit_handler: Callable[[Moment, Reason | None], None] = self._halt
+        self.first_frame = self.state.frame
+        """The frame from which activations are counted."""
         self._begin_record()
         self.break_on()
 
@@ -106,8 +108,14 @@ class Debugger(Inspector):
         `nodes` and `slots` have that run's indices as keys. There is no going back past here.
         """
         self.recorder.record.add_from(old.recorder.record, nodes, slots)
-        self._begin_record()
         self.first_frame = old.first_frame
+        self.forget_past()
+
+    def forget_past(self) -> None:
+        """Keep the counts, but go neither back from here nor on as before. Call between turns."""
+        self.pause = None
+        self._waiting.clear()
+        self._begin_record()
 
     def take_turn_back(self) -> AtNode | None:
         """Go to the start of the turn that a pause has interrupted, if there is one.
@@ -235,9 +243,8 @@ class Debugger(Inspector):
         """Go to a snapshot, and begin the counts and the record of the past anew."""
         super().restore(snapshot)
         self.recorder.record.copy_from(RunRecord([0] * len(self.hits), {}, {}))
-        self.pause = None
-        self._waiting.clear()
-        self._begin_record()
+        self.forget_past()
+        self.first_frame = self.state.frame
 
     @property
     def _is_behind(self) -> bool:
@@ -259,8 +266,6 @@ class Debugger(Inspector):
             call(*arguments)
 
     def _begin_record(self) -> None:
-        self.first_frame = self.state.frame
-        """The frame from which activations are counted."""
         self._goal: str | None = None
         self._skipped: Container[int] = ()
         self._resumed = Moment(-1)

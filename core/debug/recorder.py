@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from itertools import repeat
 from operator import attrgetter
 from sys import getsizeof
@@ -86,25 +87,17 @@ class Recorder(Observer):
         return [found.slot for target in self.targets.get(node, ()) if (found := target.get())]
 
     def activation(self, node: int, socket: str, step: Step, targets: Sequence[Operand]) -> Step:
-        hits, wrappers = self.record.hits, self._wrappers
         if targets:
-            step = self._noting_writes(node, step, targets)
+            self.targets[node] = targets
+            step = partial(Recorder._noting_writes, self, node, step, targets)
         elif node in self.machine.completions:
             step = self._noting_start(node, step)
-
-        def counted() -> Step | None:
-            hits[node] += 1
-            wrapper = wrappers[node]
-            return wrapper(node, socket, step) if wrapper else step()
-
+        # Closures would make three times as many objects, which slows the start of a large graph.
+        counted = partial(_counted, self.record.hits, self._wrappers, node, socket, step)
         return counted if socket else self.completion(node, counted)
 
     def completion(self, node: int, step: Step) -> Step:
-        def caused() -> Step | None:
-            self.cause = node
-            return step()
-
-        return caused
+        return partial(Recorder._caused, self, node, step)
 
     def allows(self, chain: Sequence[FusedActivation]) -> bool:
         return not (self._is_armed and any(self._wrappers[member.node] for member in chain))
@@ -136,18 +129,15 @@ class Recorder(Observer):
     def edited(self, slot: int) -> None:
         self.record.written[slot] = None, None, self.machine.state.frame
 
-    def _noting_writes(self, index: int, step: Step, targets: Sequence[Operand]) -> Step:
-        state, written = self.machine.state, self.record.written
-        self.targets[index] = targets
-        locators = [target.get for target in targets]
+    def _caused(self, node: int, step: Step) -> Step | None:
+        self.cause = node
+        return step()
 
-        def noted() -> Step | None:
-            for locate in locators:
-                if found := locate():
-                    written[found.slot] = index, self.cause, state.frame
-            return step()
-
-        return noted
+    def _noting_writes(self, node: int, step: Step, targets: Sequence[Operand]) -> Step | None:
+        for target in targets:
+            if found := next(target.stream):
+                self.record.written[found.slot] = node, self.cause, self.machine.state.frame
+        return step()
 
     def _noting_start(self, index: int, step: Step) -> Step:
         state, started = self.machine.state, self.record.started
@@ -163,3 +153,15 @@ class Recorder(Observer):
             return following
 
         return noted
+
+
+def _counted(
+    hits: list[int],
+    wrappers: Sequence[ActivationWrapper | None],
+    node: int,
+    socket: str,
+    step: Step,
+) -> Step | None:
+    hits[node] += 1
+    wrapper = wrappers[node]
+    return wrapper(node, socket, step) if wrapper else step()

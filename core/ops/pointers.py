@@ -49,6 +49,8 @@ def _look_up(n: NodeContext, use: Use) -> Operand:
     """Return an operand for what `use` makes of the property that the node's pointer now names."""
     template: PointerTemplate = n.config["pointer"]
     type_, machine = n.config["type"], n.machine
+    if not template.parameters:
+        return constant(use(machine, type_, machine.scene.find(template.fill(()) or "", type_)))
     arguments = [n.operand(name) for name, _ in template.parameters]
     is_single = len(arguments) == 1
 

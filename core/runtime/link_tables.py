@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Hashable
 from itertools import chain
 
-from ..graph import Constant, Link
+from ..graph import Constant, EditableConstant, Link
 from ..values import Value
 from .fusion import fuse
 from .machine import Machine
-from .operands import Operand, constant
+from .operands import Operand, constant, stored
 from .steps import FusedChain, Step
 
 
@@ -39,11 +39,27 @@ class LinkTables:
         self.reads = Counter[tuple[int, str]](chain.from_iterable(self.links))
         """By node and output socket: how many inputs read it."""
         self._fused_steps: dict[Link, Step] = {}
+        self._constants: dict[int, Operand] = {}
+        """By the constant's id, since the copies of a behaviour share theirs."""
 
     def operand(self, node: int, socket: str) -> Operand:
         """Return the operand of an input socket."""
         source = self._nodes[node].inputs[socket]
-        return constant(source.value) if isinstance(source, Constant) else self.outputs[source]
+        if not isinstance(source, Constant):
+            return self.outputs[source]
+        found = self._constants.get(id(source))
+        if found is None:
+            found = self._constants[id(source)] = (
+                stored(source.values, source.position)
+                if isinstance(source, EditableConstant)
+                else constant(source.value)
+            )
+        return found
+
+    def finish(self) -> None:
+        """Drop what only linking needs, since an observer keeps these tables for the whole run."""
+        for each in (self.links, self.reads, self.chains, self._fused_steps, self._constants):
+            each.clear()
 
     def is_entry(self, link: Link) -> bool:
         """Whether a flow leads to an input flow socket that exists."""

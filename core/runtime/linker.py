@@ -55,6 +55,7 @@ class Linker:
                     self._tables.unfused_steps[Link(index, socket)] = n.adopt(step, socket)
         for handlers in self._machine.handlers.values():
             handlers.sort()
+        self._tables.finish()
 
     def _context(self, index: int) -> NodeContext:
         return NodeContext(self._tables, self._observer, index)

@@ -12,6 +12,7 @@ from .link_tables import LinkTables
 from .machine import event_reference
 from .observers import Observer
 from .operands import Getter, Operand, Stream, call
+from .state import State
 from .steps import FusedActivation, FusedChain, Handler, Step
 
 _Singleton = TypeVar("_Singleton")
@@ -97,14 +98,15 @@ class NodeContext:
             return (lambda: defer(rest) or first) if rest else lambda: first
         effect = fusion.together(tuple(effects))
 
-        def step() -> Step | None:
+        # Most nodes have this step, and defaults take far fewer objects than a closure's cells.
+        def step(
+            effect: Stream = effect, state: State = state, first: Step | None = first
+        ) -> Step | None:
             next(effect)
             state.epoch += 1
-            if rest:
-                defer(rest)
             return first
 
-        return step
+        return (lambda: defer(rest) or step()) if rest else step
 
     def output(self, socket: str, initial: Value) -> int:
         """Set a flow node's output to its initial value, and return the output's slot.
@@ -229,7 +231,8 @@ class NodeContext:
 
         Returns None if it reads a random number, since that depends on the count of activations.
         """
-        tables, sources = self._tables, self.node.input_nodes
+        tables = self._tables
+        sources = [link.node for link in tables.links[self.index]]
         if not tables.random.isdisjoint(sources):
             return None
         reads_cached = not tables.cached_nodes.isdisjoint(sources)

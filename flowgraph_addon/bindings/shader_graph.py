@@ -4,7 +4,15 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple, cast
 
-from bpy.types import Node, NodeGroupOutput, NodeSocket, NodeTree, ShaderNodeGroup
+from bpy.types import (
+    Node,
+    NodeGroupInput,
+    NodeGroupOutput,
+    NodeReroute,
+    NodeSocket,
+    NodeTree,
+    ShaderNodeGroup,
+)
 
 
 class ShaderSocket(NamedTuple):
@@ -59,15 +67,15 @@ class ShaderGraph:
             is_shared = at.is_shared or self._uses[_value_key(output)] > 1
             reached = ShaderSocket(output, at.groups, is_shared)
             node = reached.node
-            if node.type == "REROUTE":
+            if isinstance(node, NodeReroute):  # Reading `type` is slow in Blender 4.3.
                 at = reached.input(0)
                 continue
             if node.mute:
                 passed = (x.from_socket for x in node.internal_links if x.to_socket == output)
                 socket, groups = next(passed, None), at.groups
-            elif node.type == "GROUP":
+            elif node.bl_idname == "ShaderNodeGroup":
                 socket, groups = _counterpart(_group_output(node), output), (*at.groups, node)
-            elif node.type == "GROUP_INPUT" and at.groups:
+            elif isinstance(node, NodeGroupInput) and at.groups:
                 socket, groups = _counterpart(at.groups[-1], output), at.groups[:-1]
             else:
                 return reached
@@ -110,7 +118,7 @@ def group_tree(node: Node) -> NodeTree | None:
 
 def _value_key(output: NodeSocket) -> object:
     """A group may have several Group Input nodes, whose outputs give the same values."""
-    is_group_input = output.node and output.node.type == "GROUP_INPUT"
+    is_group_input = isinstance(output.node, NodeGroupInput)
     return (output.id_data, output.identifier) if is_group_input else output
 
 

@@ -194,6 +194,8 @@ class ShaderSockets:
         return ray is not None and ray.socket.identifier == "Is Camera Ray"
 
     def _unlit_colour(self) -> ShaderSocket | None:
+        if self.principled and len(self._shaders) == 1:
+            return None
         if background := self._shader("BACKGROUND"):
             return background.input("Color")
         input_ = self.opaque_surface()

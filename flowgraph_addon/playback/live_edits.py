@@ -5,8 +5,9 @@ from contextlib import suppress
 
 from bpy.types import Scene
 
-from ...core import FlowgraphError, Player, gc_pause
+from ...core import AtNode, FlowgraphError, Player, gc_pause
 from ...core.authoring.carry_over import carry_over
+from ...core.authoring.value_edits import ValueEdit, value_edit
 from ...core.debug.inspector import sentence
 from ...core.runtime.inputs import CheckedInput
 from ..bindings import authored_values
@@ -20,31 +21,73 @@ from .session import Session
 
 
 def follow_edits(session: Session, scene: Scene) -> bool:
-    """Compile again the programs whose behaviours have been edited. Says whether there were any.
+    """Bring the programs whose behaviours have been edited up to date.
 
-    One that now has a fault plays on as it was, until that is corrected.
+    Says whether any was built again, which an edit of values alone does not need. One that now has
+    a fault plays on as it was, until that is corrected.
     """
     if session.edit_count == reading.edit_count():
         return False
     session.edit_count = reading.edit_count()
-    return _follow(session, scene)
-
-
-@gc_pause.paused()
-def _follow(session: Session, scene: Scene) -> bool:
     session.refused.pop(scene.session_uid, None)
     removed = {(each.uid, each.program.instance): each for each in session.assets}
-    edited = []
-    for source in (each for each in sources_in(scene) if each.settings.enabled):
-        old = removed.pop((source.uid, source.instance), None)
-        if old:
-            session.refused.pop(source.uid, None)
-        if _is_edited(source, old, scene):
-            edited.append((source, old))
-    if not (edited or removed):
+    edited: list[tuple[ProgramSource, RunningAsset | None]] = []
+    with gc_pause.paused():
+        for source in (each for each in sources_in(scene) if each.settings.enabled):
+            old = removed.pop((source.uid, source.instance), None)
+            if old:
+                session.refused.pop(source.uid, None)
+                if not _follow_values(session, old, source, scene):
+                    edited.append((source, old))
+            elif source.stored is None or source.stored.trees:
+                edited.append((source, None))
+        if edited or removed:
+            _replace(session, scene, edited, [*removed.values()])
+    return bool(edited or removed)
+
+
+def _follow_values(
+    session: Session, running: RunningAsset, source: ProgramSource, scene: Scene
+) -> bool:
+    """Give a run its edited values, if any. Returns False if more than values has been edited."""
+    program = running.program
+    uses = uses_by_graph(source, scene).get(program.graph_index, [])
+    if uses == list(program.uses):
+        return True
+    edit = value_edit(program.compiled, uses) if program.compiled else None
+    if edit is None:
         return False
+    if edit.changes:
+        _apply(session, running, edit)
+    else:  # The debugger can still go back past an edit that changes nothing, such as a move.
+        edit.apply()
+    program.uses = uses
+    return True
+
+
+def _apply(session: Session, running: RunningAsset, edit: ValueEdit) -> None:
     session.collect()
-    for running in removed.values():
+    debugger = running.debugger
+    stop = debugger.take_turn_back() if debugger else None
+    edit.apply()
+    running.is_successor = True
+    running.player.state.invalidate_cache()
+    if debugger:
+        debugger.forget_past()
+    if stop:
+        _repeat_turn(session, running, running, stop)
+    debugging.sync()
+
+
+def _replace(
+    session: Session,
+    scene: Scene,
+    edited: list[tuple[ProgramSource, RunningAsset | None]],
+    removed: list[RunningAsset],
+) -> None:
+    """End some runs, and build the programs of some sources again."""
+    session.collect()
+    for running in removed:
         running.sounds.fall_silent()
         session.assets.remove(running)
     authored_values.restore_all()
@@ -55,7 +98,6 @@ def _follow(session: Session, scene: Scene) -> bool:
         session.collect()
     debugging.sync()
     session.show()
-    return True
 
 
 def _rebuild(
@@ -78,25 +120,42 @@ def _rebuild(
 
 
 def _hand_over(session: Session, old: RunningAsset, new: RunningAsset) -> None:
-    """Give a new run the state of the old. A paused turn is played again, up to the same node."""
+    """Give a new run the state of the old, and the debugger's counts and pause."""
     was, now = old.debugger, new.debugger
     stop = was.take_turn_back() if was else None
     player = now.player if now else new.player
     assert isinstance(player, Player)
     nodes, slots = carry_over(old.player, old.program.compiled, player, new.program.compiled)
-    if not (was and now):
-        return
-    now.inherit(was, nodes, slots)
+    if was and now:
+        now.inherit(was, nodes, slots)
     if stop:
-        debugging.sync()
-        if stop.node in nodes:
-            now.break_on(stop._replace(node=nodes[stop.node]))
-        _repeat_turn(old, new)
-        if now.pause and stop.node in nodes:
-            now.pause = now.pause._replace(
-                reason=sentence(f"{now.mention(nodes[stop.node])} is about to run")
-            )
-        _deliver_news(session, new)
+        moved = stop._replace(node=nodes[stop.node]) if stop.node in nodes else None
+        _repeat_turn(session, old, new, moved)
+
+
+def _repeat_turn(
+    session: Session, old: RunningAsset, new: RunningAsset, stop: AtNode | None
+) -> None:
+    """Play the turn that was taken back again: up to where it was, or else to a breakpoint."""
+    assert old.debugger and new.debugger
+    player, given = new.debugger, old.debugger.player.next_input()
+    debugging.sync()
+    if stop:
+        player.break_on(stop)
+    if player.frame < 0:
+        player.start()
+    elif given is None:
+        player.tick(new.step)
+    elif given.kind == "send":
+        event = old.player.graph.events[given.target]
+        with suppress(LookupError, ValueError):  # The edit was one of that event.
+            player.send(event.id or given.target, dict(zip(event.values, given.value, strict=True)))
+    else:
+        player.give(CheckedInput(*given[1:]))
+    if stop and player.pause:
+        reason = sentence(f"{player.mention(stop.node)} is about to run")
+        player.pause = player.pause._replace(reason=reason)
+    _deliver_news(session, new)
 
 
 def _deliver_news(session: Session, running: RunningAsset) -> None:
@@ -108,26 +167,3 @@ def _deliver_news(session: Session, running: RunningAsset) -> None:
         delivered[effect.frame, str(effect)] -= 1
         if delivered[effect.frame, str(effect)] < 0:
             session.deliver(effect, running)
-
-
-def _repeat_turn(old: RunningAsset, new: RunningAsset) -> None:
-    """Play the turn that was taken back with the edited graph, up to a breakpoint."""
-    assert old.debugger
-    player, given = new.player, old.debugger.player.next_input()
-    if player.frame < 0:
-        player.start()
-    elif given is None:
-        player.tick(new.step)
-    elif given.kind == "send":
-        event = old.player.graph.events[given.target]
-        with suppress(LookupError, ValueError):  # The edit was one of that event.
-            player.send(event.id or given.target, dict(zip(event.values, given.value, strict=True)))
-    else:
-        player.give(CheckedInput(*given[1:]))
-
-
-def _is_edited(source: ProgramSource, running: RunningAsset | None, scene: Scene) -> bool:
-    if running is None:
-        return source.stored is None or bool(source.stored.trees)
-    uses = uses_by_graph(source, scene).get(running.program.graph_index, [])
-    return uses != list(running.program.uses)

@@ -143,7 +143,7 @@ def _with_own_materials(bound: BindingContext) -> list[Object]:
 def _has_own_groups(copy: ID) -> bool:
     """Whether a copy has node groups that a copy of it would wrongly share."""
     tree = copy.node_tree if isinstance(copy, Material) else None
-    return bool(tree and any(each.type == "GROUP" for each in tree.nodes))
+    return bool(tree and any(each.bl_idname == "ShaderNodeGroup" for each in tree.nodes))
 
 
 def _make_slots_editable(each: Object, blocks: Blocks) -> None:

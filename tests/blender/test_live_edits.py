@@ -4,7 +4,7 @@ import bpy
 import flowgraph_core as fg
 import pytest
 from support.authoring import add, behaviour, cube, link, ops, socket
-from support.debugging import break_at, look, shown
+from support.debugging import break_at, look, marks, shown, status
 from support.inside import assert_alike, bring_in, follow, module, step, stored
 from support.scenes import named
 from support.takes import SCENES, click, door, instance_twice, on_click, seen, session
@@ -154,6 +154,54 @@ def test_the_node_at_a_breakpoint_runs_with_the_edit():
     ops.play()
     step(2)
     assert place() == (0, 0.25, 2)
+
+
+@pytest.mark.parametrize("edit", ["value", "node"])
+def test_edits_during_a_pause_keep_its_place_the_counts_and_the_log(edit):
+    offset = stepper(cube("Box"))
+    tree, move = offset.id_data, offset.node
+    before, after = (add(tree, "artist/log", message=each) for each in ("before", "after"))
+    link(next(each for each in tree.nodes if each.name == "On Click"), 0, before, 0)
+    link(before, 0, move, 0)
+    tree.links.remove(tree.links[0])
+    link(move, 0, after, 0)
+    play(attach=True)
+    click_and_step()
+    ops.open_editor()
+    break_at(before)
+    click()
+    ops.step_into()
+    for height in (1, 2):
+        offset.value = (0, 0, height)
+        if edit == "node":
+            add(tree, "artist/wait")
+        module("playback.live_edits").follow_edits(session(), bpy.context.scene)
+        assert status(move) == "PAUSED" and place() == (0, 0.25, 0)
+        assert [marks()[each.name].hits for each in (before, move, after)] == [2, 2, 1]
+    ops.play()
+    step(2)
+    assert [str(each.effect) for each in session().log] == ["before", "after"] * 2
+    assert place() == (0, 0.25, 2)
+
+
+def test_a_value_or_a_field_needs_no_new_run_and_a_move_keeps_the_debuggers_past():
+    offset = stepper(box := cube("Box"))
+    tree = offset.id_data
+    tree.interface.new_socket("Far", socket_type=offset.bl_idname)
+    second = add(tree, "artist/moveBy", {"duration": 0})
+    link(offset.node, 0, second, 0)
+    link(tree.nodes.new("NodeGroupInput"), 0, second, "offset")
+    play(attach=True)
+    (running,) = session().assets
+    offset.value, box.flowgraph_behaviours[0].field("Far").value = (0, 0, 2), (0, 3, 0)
+    step()
+    click_and_step()
+    assert place() == (0, 3, 2) and session().assets == [running]
+    second.location.x += 100
+    tree.nodes.new("NodeFrame")
+    step()
+    running.debugger.step_back()
+    assert running.debugger.pause.node is not None
 
 
 def test_a_take_keeps_the_clicks_from_before_an_edit_that_shifts_every_index():

@@ -10,6 +10,7 @@ from flowgraph_core.authoring import compiler
 from flowgraph_core.authoring.carry_over import carry_over
 from flowgraph_core.authoring.model import GROUP_INPUT, Use
 from flowgraph_core.authoring.scene_index import NodeAxes
+from flowgraph_core.authoring.value_edits import value_edit
 from support.behaviours import SmallScene
 from support.graphs import logged
 from support.random_trees import grouped, random_tree
@@ -105,3 +106,43 @@ def test_compiling_again_in_the_midst_of_play_changes_nothing(seed):
     assert story(fg.Player(scene.asset(first)), seed, again) == story(
         fg.Player(scene.asset(first)), seed
     )
+
+
+def varied(random, value):
+    if isinstance(value, float):
+        return random.choice([0.0, value + 0.25, value * 2, value, value])
+    if isinstance(value, bool):
+        return value != (random.random() < 0.2)
+    return tuple(varied(random, each) for each in value) if type(value) is tuple else value
+
+
+def with_one_node_edited(random, tree):
+    nodes = [*tree.nodes]
+    place = random.choice([i for i, node in enumerate(nodes) if node.inputs or node.group] or [0])
+    node = nodes[place]
+    inputs = {key: varied(random, each) for key, each in node.inputs.items()}
+    group = node.group and with_one_node_edited(random, node.group)
+    nodes[place] = replace(node, inputs=inputs, group=group)
+    return replace(tree, nodes=nodes)
+
+
+@seeds
+def test_a_graph_with_edited_values_is_as_if_it_had_been_compiled(seed):
+    scene, uses = setting(seed, fans_out=False)
+    random, tree = Random(seed), uses[0].tree
+    names = {n.name for n in tree.nodes if n.kind != GROUP_INPUT and random.random() < 0.3}
+    tree = grouped(tree, names, -1)
+    uses = [use._replace(tree=tree) for use in uses]
+    compiled, applied = scene.compile(*uses), 0
+    linked_before = fg.Player(scene.asset(compiled))
+    for _ in range(12):
+        tree = with_one_node_edited(random, uses[0].tree)
+        edited = [use._replace(tree=tree) for use in uses]
+        if random.random() < 0.3:
+            edited[0] = edited[0]._replace(inputs={"amount": random.random()})
+        if edit := value_edit(compiled, edited):
+            edit.apply()
+            uses, applied = edited, applied + 1
+    fresh = scene.compile(*uses)
+    assert applied and repr(compiled.graph) == repr(fresh.graph)
+    assert story(linked_before, seed) == story(fg.Player(scene.asset(fresh)), seed)

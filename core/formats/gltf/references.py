@@ -29,12 +29,10 @@ class Reference(NamedTuple):
 def references(graph: Graph) -> Iterator[Reference]:
     """Yield each scene object that a node names, by a constant input or by its settings."""
     for place, node in enumerate(graph.nodes):
-        pointers = [
-            each.value
-            for name, each in node.inputs.items()
-            if isinstance(each, Constant) and node.sockets.inputs[name] == REF
-        ]
-        pointers += node.usage.names
+        pointers, types = node.usage.names, node.sockets.inputs
+        if REF in types.values():
+            given = (each for name, each in node.inputs.items() if types[name] == REF)
+            pointers = (*(each.value for each in given if isinstance(each, Constant)), *pointers)
         for pointer in pointers:
             if match := OWNER.match(pointer):
                 yield Reference(
