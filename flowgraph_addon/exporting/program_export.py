@@ -48,6 +48,7 @@ class ProgramExport:
         self.scene.imported = {collection: len(each) for collection, each in names.items()}
         self.scene.imported = {**self.scene.imported, "/skins": len(self._skins())}
         self.scene.unit, self.scene.intensity_factors = self._map.unit, self._factors(lighting)
+        self.scene.is_compiled = bool(program.compiled_graphs)
         self._read_values()
         self._frames = [self._frame(each) for each in self._map.nodes]
 

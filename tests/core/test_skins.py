@@ -7,6 +7,7 @@ from itertools import product
 import babylon
 import pytest
 from flowgraph_core import Builder
+from flowgraph_core.formats.gltf.exporting.babylon_faults import avoid_babylon_faults
 from flowgraph_core.formats.gltf.exporting.primitive_visibility import fit_primitive_visibility
 from flowgraph_core.formats.gltf.exporting.skins import fit_skins
 from support.graphs import graph_of, load, on_start, play, tick
@@ -53,8 +54,7 @@ def hiding(b, node):
 
 
 def fitted(b):
-    fit_skins(root := b.json())
-    fit_primitive_visibility(root)
+    avoid_babylon_faults(root := b.json())
     assert load(root).diagnostics == []
     return root
 
@@ -80,7 +80,7 @@ def counts_in_babylon(roots, folder, mesh):
 def counts(root, mesh):
     player = play(root)
     player.select(mesh), player.hover(mesh), player.hover(None)
-    return list(player.variables)
+    return list(tick(player).variables)
 
 
 def test_babylon_misses_an_armature_that_has_several_root_bones(tmp_path):
@@ -88,15 +88,73 @@ def test_babylon_misses_an_armature_that_has_several_root_bones(tmp_path):
     assert counts_in_babylon(roots, tmp_path, BODY) == [[1] * 12, [1] * 6 + [0] * 3 + [1] * 3]
 
 
-def test_babylon_misses_a_skinned_mesh_for_its_child_and_a_parent_that_the_joints_lack(tmp_path):
-    b = rigged(parent=None)
-    hat = b.add("nodes", {"mesh": quad(b)})
-    holder = b.add("nodes", {"children": [BODY]})
-    b.root["nodes"][BODY]["children"] = [hat]
-    root = fitted(counting(b, [holder, BODY]))
-    assert counts(root, hat) == counts(root, BODY) == [1] * 6
-    assert counts_in_babylon([root], tmp_path, hat) == [[1] * 3 + [0] * 3]
-    assert counts_in_babylon([root], tmp_path, BODY) == [[0] * 3 + [1] * 3]
+HAT, HOLDER, BADGE = range(8, 11)
+
+
+def held(primitives=1):
+    """HOLDER is between RIG and BODY, and also has BADGE. HAT is a child of BODY."""
+    b = rigged(parent=None, primitives=primitives)
+    nodes = b.root["nodes"]
+    nodes += [{"mesh": quad(b)}, {"children": [BODY, BADGE]}, {"mesh": quad(b)}]
+    nodes[BODY]["children"] = [HAT]
+    nodes[RIG]["children"].append(HOLDER)
+    return b
+
+
+@pytest.mark.parametrize("mesh", [BODY, HAT, BADGE])
+def test_handlers_fire_in_babylon_for_the_nodes_that_it_takes_from_below_them(mesh, tmp_path):
+    builders = [counting(held(primitives), [RIG, HOLDER, BODY]) for primitives in (1, 2)]
+    roots, expected = list(map(fitted, builders)), counts(builders[0].json(), mesh)
+    avoid_babylon_faults(twice := deepcopy(roots[0]))
+    for root in (*roots, twice):
+        assert counts(root, mesh)[:9] == expected
+    before, *after = counts_in_babylon([builders[0].json(), *roots, twice], tmp_path, mesh)
+    assert after == [expected] * 3 and (before == expected) == (mesh == BADGE)
+
+
+@pytest.mark.parametrize("owner", [HOLDER, RIG])
+def test_a_click_tells_which_skinned_mesh_was_clicked(owner, tmp_path):
+    b = held()
+    click = b.node("event/onSelect", {"nodeIndex": owner})
+    is_body = b.node("ref/eq", a=click["selectedNode"], b=f"/nodes/{BODY}")
+    click.to(b.set(b.variable("is body", False), is_body))
+    for mesh in (BODY, COAT):
+        assert counts(fitted(b), mesh)[0] == (mesh == BODY)
+        found = counts_in_babylon([b.json(), fitted(b)], tmp_path, mesh)
+        assert found == [[False], [mesh == BODY]]
+
+
+def test_hiding_reaches_the_nodes_that_babylon_takes_from_below_their_ancestors(tmp_path):
+    builders = [hiding(held(count), node) for count in (1, 2) for node in (HOLDER, BODY)]
+    for b in [hiding(held(), HOLDER), hiding(held(), BODY)]:
+        click = b.node("event/onSelect", {"nodeIndex": COAT})
+        click.to(b.sequence(*(b.assign(VISIBLE.format(each), True) for each in (BODY, HOLDER))))
+        builders.append(b)
+    keys = [f"shown:{each}" for each in (BODY, HAT, COAT)]
+    found = in_babylon(list(map(fitted, builders)), tmp_path, keys, [(1, "select", COAT)])
+    hidden, shown = [{False}, {False}, {True}], [{True}] * 3
+    assert [list(map(set, each)) for each in found] == [hidden] * 4 + [shown] * 2
+
+
+@pytest.mark.parametrize("root_bones", [1, 2])
+def test_a_rig_below_a_skinned_mesh_is_in_its_place_in_babylon(root_bones, tmp_path):
+    roots = []
+    for is_below_mesh in (False, True):
+        b = rigged(root_bones)
+        nodes, skin = b.root["nodes"], b.root["skins"][0]
+        nodes += [{}, {"mesh": 0, "skin": 1}, {"translation": [4, 5, 6], "children": [8, 9]}]
+        b.add(
+            "skins", {"joints": [8], "skeleton": 10, "inverseBindMatrices": b.accessor([IDENTITY])}
+        )
+        nodes[9]["mesh"] = quad(
+            b, JOINTS_0=b.accessor([(0,) * 4] * 4, "B"), WEIGHTS_0=b.accessor([(1.0, 0, 0, 0)] * 4)
+        )
+        nodes[9 if is_below_mesh else 10].setdefault("children", []).append(TOP)
+        skin |= {"skeleton": TOP}
+        roots.append(counting(b, [COAT]).json())
+    avoid_babylon_faults(mended := deepcopy(roots[1]))
+    right, wrong, found = in_babylon([*roots, mended], tmp_path, [f"vertices:{BODY}"])
+    assert found[0] == pytest.approx(right[0], abs=1e-4) != wrong[0]
 
 
 @pytest.mark.parametrize("mesh", [BODY, COAT])
@@ -153,7 +211,7 @@ def test_fitting_twice_adds_one_node_and_the_graph_still_counts_its_own():
 def test_bones_keep_their_parent_where_the_graph_reads_it():
     b = counting(rigged(), [RIG])
     on_start(b, b.log("{x}", x=b.pointer("get", "/nodes/[n]/parent", "ref", n=BONE)))
-    assert fitted(b) == b.json()
+    assert fitted(b)["nodes"] == b.json()["nodes"]
 
 
 def test_babylon_hides_many_unskinned_meshes_of_several_primitives_with_their_parent(tmp_path):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
+from ....ops import REGISTRY
 from ....values import BOOL, FLOAT, INT, REF
 from ..declarations import declaration_of
 from ..document import Json
@@ -49,7 +50,7 @@ class GraphWriter:
         self._declared = {
             each["op"]: index
             for index, each in enumerate(self.graph.get("declarations", ()))
-            if "extension" not in each
+            if each.get("extension") == getattr(REGISTRY.get(each["op"]), "extension", None)
         }
 
     def op_of(self, node: Json) -> str:

@@ -13,6 +13,7 @@ from ..reader import read
 from ..references import CAMERAS, LIGHTS, MATERIALS, references
 from ..subjects import unlisted_extensions
 from .animations import add_animations
+from .babylon_faults import avoid_babylon_faults
 from .file_nodes import FileNodes
 from .graph_fitting import GraphFit, fit_graph
 from .graph_merging import merge_graphs
@@ -23,8 +24,6 @@ from .matches import MISSING, GraphScene
 from .members import MemberFitter
 from .morphs import arrange_morphs, morph_holders
 from .ordering import ForeignLink, reorder
-from .primitive_visibility import fit_primitive_visibility
-from .skins import fit_skins
 
 BY_USERS = {"/meshes": "mesh", "/skins": "skin"}
 """The collections whose items are known by the nodes that have them."""
@@ -72,8 +71,7 @@ def join(file: ExportedFile, scenes: list[GraphScene]) -> list[str]:
     add_animations(root, scenes)
     _restore_scenes(root, scenes[0], file.home)
     warnings = _add_graphs(root, scenes, [None if each is None else moved[each] for each in spaces])
-    fit_skins(root)
-    fit_primitive_visibility(root)
+    avoid_babylon_faults(root, any(each.is_compiled for each in scenes))
     _list_extensions(root, scenes)
     _check(root, scenes)
     return warnings

@@ -3,15 +3,16 @@
 Babylon.js moves a skinned mesh beside its skin's skeleton root, which is the joints' nearest
 common ancestor unless the skin names one. With several root bones that is the armature, so the
 mesh is no longer below it. A skeleton root that is a child of the armature puts that right.
+A skeleton root whose parent is a skinned mesh would also lose that mesh's ancestors' transforms.
 
-No layout helps with two cases. In Babylon.js a skinned mesh is never below an ancestor that its
-joints lack, and its children are never below it.
+No layout helps with the nodes that `detached_nodes` finds.
 """
 
 from copy import deepcopy
 from itertools import takewhile
 
 from ..document import Json
+from .detached_nodes import common_ancestors, is_skinned
 from .graph_fitting import GraphFit, fit_graph
 from .watched_nodes import WatchedNodes
 
@@ -21,7 +22,7 @@ def fit_skins(root: Json) -> None:
 
     No index changes. The file may get more nodes and skins.
     """
-    meshes = [i for i, node in enumerate(root.get("nodes", ())) if {"mesh", "skin"} <= node.keys()]
+    meshes = [i for i, node in enumerate(root.get("nodes", ())) if is_skinned(node)]
     if not meshes:
         return
     counts = {f"/{key}": len(root[key]) for key in ("nodes", "skins")}
@@ -48,13 +49,16 @@ class _SkinLayout:
         """Give a mesh's skin the skeleton root that keeps the mesh below most of its ancestors."""
         skin = self._root["skins"][self._nodes[mesh]["skin"]]
         paths = [self._file.path(joint) for joint in skin["joints"]]
-        common = [level[0] for level in zip(*paths, strict=False) if len(set(level)) == 1]
+        common = common_ancestors(self._file, skin)
         if not common or mesh in common or mesh in self._skins_read:
             return
         above = self._file.path(mesh)[:-1]
         present = self._file.path(skin.get("skeleton", common[-1]))[:-1]
         best = list(takewhile(lambda each: each in above and each not in skin["joints"], common))
-        if self._file.watched.isdisjoint(set(present) ^ set(best)):
+        while best and is_skinned(self._nodes[best[-1]]):
+            best.pop()
+        is_misplaced = bool(present) and is_skinned(self._nodes[present[-1]])
+        if not is_misplaced and self._file.watched.isdisjoint(set(present) ^ set(best)):
             return
         if len(best) < len(common):
             self._set_skeleton(mesh, common[len(best)])

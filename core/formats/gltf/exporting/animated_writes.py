@@ -1,0 +1,148 @@
+"""Keeps an animation playing in Babylon.js when a node writes to one of its properties.
+
+There, `pointer/interpolate` stops every playing animation that has a channel for the property, and
+`pointer/set` also deletes it for good. So each such write is put between stopping the animation and
+starting it again where it was, which by the specification changes nothing.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ....values import BOOL, FLOAT, INT
+from ..document import Json, dig
+from ..read_only_properties import ROOT, value_at
+from .graph_editor import GraphEditor, redirect
+from .graph_writer import Input, setting
+from .ordering import POINTER
+
+PARAMETER = re.compile(r"\{[^/]+\}|\[[^/]+\]")
+TIMING = ("startTime", "endTime", "speed")
+
+
+def keep_animations_playing(root: Json, graph: Json) -> Json:
+    """Return a graph that pauses its animations around the writes to what they animate."""
+    editor, starts = GraphEditor(graph), defaultdict(list)
+    for index, node in editor.using("animation/start"):
+        starts[node["values"]["animation"].get("value", [""])[0]].append(index)
+    # What `animation/stopAt` or a computed reference has begun cannot be started again.
+    if not starts or "" in starts or any(editor.using("animation/stopAt")):
+        return graph
+    animating = defaultdict(list)
+    for reference in starts:
+        for pointer in _animated(value_at(root, reference) or {}):
+            animating[pointer].append(reference)
+    writes = [
+        (index, node, references)
+        for index, node in editor.using("pointer/set", "pointer/interpolate")
+        if (references := _animations_at(str(setting(node, "pointer")), animating))
+    ]
+    paused = dict.fromkeys(each for _, _, references in writes for each in references)
+    _mend_playheads(editor, list(paused))
+    playbacks = {each: _PausedPlayback(editor, each, starts[each]) for each in paused}
+    for index, node, references in writes:
+        editor.before(index, *(playbacks[each].pause for each in references))
+        for socket in ("out", "err"):
+            editor.after(node, socket, *(playbacks[each].resume for each in references))
+    return editor.finish() if writes else graph
+
+
+def _animated(animation: Json) -> Iterator[str]:
+    for target in (each["target"] for each in animation.get("channels", ())):
+        yield dig(target, f"{POINTER}/pointer") or f"/nodes/{target.get('node')}/{target['path']}"
+
+
+def _animations_at(pointer: str, animating: dict[str, list[str]]) -> list[str]:
+    """Return the animations of the properties that a pointer template may name."""
+    parts = PARAMETER.split(pointer)
+    if len(parts) == 1:
+        return animating.get(pointer, [])
+    pattern = re.compile(r"\d+".join(map(re.escape, parts)))
+    found = (references for each, references in animating.items() if pattern.fullmatch(each))
+    return list(dict.fromkeys(each for references in found for each in references))
+
+
+def _mend_playheads(editor: GraphEditor, references: list[str]) -> None:
+    """Compute a playhead from the virtual one where it is 0, as in Babylon.js after any start."""
+    math, readers = editor.math, editor.readers()
+    owners = {f"{each}{ROOT}/playhead": f"{each}{ROOT}" for each in references}
+    for index, node in editor.using("pointer/get"):
+        if owner := owners.get(str(setting(node, "pointer"))):
+            given = {"node": index, "socket": "value"}
+            time, length = (
+                editor.read(f"{owner}/{each}", FLOAT) for each in ("virtualPlayhead", "maxTime")
+            )
+            rounds = editor.select(
+                math("gt", time, 0.0),
+                math("ceil", math("div", math("sub", time, length), length)),
+                math("floor", math("div", time, length)),
+            )
+            wrapped = math("sub", time, math("mul", rounds, length))
+            is_lost = math("and", math("eq", given, 0.0), math("gt", length, 0.0))
+            redirect(readers.get((index, "value"), ()), editor.select(is_lost, wrapped, given))
+
+
+class _PausedPlayback:
+    """Remembers how an animation was started, and has the steps that `pause` and `resume` it."""
+
+    def __init__(self, editor: GraphEditor, reference: str, starts: list[int]) -> None:
+        self._editor, self._reference = editor, reference
+        self._playhead = editor.read(f"{reference}{ROOT}/virtualPlayhead", FLOAT)
+        self._given = [self._variable(f"given {name}", FLOAT, 0.0) for name in TIMING]
+        self._timing = [self._variable(name, FLOAT, 0.0) for name in TIMING]
+        self._seen = self._variable("last playhead", FLOAT, 0.0)
+        self._starter = self._variable("started by", INT, 0)
+        self._is_paused = self._variable("is paused", BOOL, False)
+        for number, index in enumerate(starts, 1):
+            self._remember(index, number)
+        self.pause = self._pause()
+        inputs = dict(zip(TIMING, map(editor.get, self._timing), strict=True))
+        start = editor.new_node("animation/start", {"animation": reference, **inputs})
+        self.resume = editor.branch(
+            editor.get(self._is_paused), editor.step(start, done=self._done(starts))
+        )
+
+    def _variable(self, name: str, type_: str, initial: bool | int | float) -> int:
+        return self._editor.variable(f"{self._reference} {name}", type_, initial)
+
+    def _remember(self, index: int, number: int) -> None:
+        """Keep the inputs of a start node, if it accepts them."""
+        editor, node = self._editor, self._editor.originals[index]
+        inputs = dict(zip(self._given, TIMING, strict=True))
+        editor.before(index, editor.assign({v: node["values"][n] for v, n in inputs.items()}))
+        node["values"] |= {name: editor.get(variable) for variable, name in inputs.items()}
+        kept = dict(zip(self._timing, map(editor.get, self._given), strict=True))
+        step = editor.assign({**kept, self._seen: self._playhead, self._starter: number})
+        editor.after(node, "out", step)
+
+    def _pause(self) -> Json:
+        editor, playhead = self._editor, self._playhead
+        start, end = map(editor.get, self._timing[:2])
+        # A playhead need not move before the next frame, and in Babylon.js it passes the end.
+        is_stale = editor.math("eq", playhead, editor.get(self._seen))
+        position = editor.select(is_stale, start, editor.math("clamp", playhead, start, end))
+        stop = editor.step(editor.new_node("animation/stop", {"animation": self._reference}))
+        keep: dict[int, Input] = {self._timing[0]: position, self._seen: playhead}
+        keep[self._is_paused] = True
+        is_playing = editor.read(f"{self._reference}{ROOT}/isPlaying", BOOL)
+        return editor.branch(
+            is_playing, editor.assign(keep, stop), editor.assign({self._is_paused: False})
+        )
+
+    def _done(self, starts: list[int]) -> Json | None:
+        """Return the step for the end of a resumed playback, if any start node waits for that.
+
+        The start node's `done` may lead to the write, so it runs from the same frame's tick.
+        """
+        editor = self._editor
+        flows = (editor.originals[each].get("flows", {}).get("done") for each in starts)
+        waiting = {number: flow for number, flow in enumerate(flows, 1) if flow}
+        if not waiting:
+            return None
+        ended = self._variable("ended for", INT, 0)
+        tests = [
+            editor.branch(editor.math("eq", editor.get(ended), n), editor.assign({ended: 0}, flow))
+            for n, flow in waiting.items()
+        ]
+        editor.handle("event/onTick", *tests)
+        return editor.assign({ended: editor.get(self._starter)})
