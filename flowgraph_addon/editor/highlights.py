@@ -34,13 +34,14 @@ def register(undo: ExitStack) -> None:
 def draw() -> None:
     space, region = bpy.context.space_data, bpy.context.region
     tree = space.edit_tree if isinstance(space, SpaceNodeEditor) else None
-    if not (tree and region and marks.state.by_name and tree.session_uid == marks.state.tree):
+    own = marks.marked(tree)
+    if not (tree and region and own and own.by_name):
         return
     unit, view = ui_scale(), region.view2d
     left, bottom = floats(view.region_to_view(0, 0))
     zoom = region.width / (floats(view.region_to_view(region.width, 0))[0] - left)
     for node in tree.nodes:
-        if mark := marks.state.by_name.get(node.name):
+        if mark := own.by_name.get(node.name):
             box, scale = bounds_of(node), unit * zoom
             x, y = (box.left * unit - left) * zoom, (box.bottom * unit - bottom) * zoom
             far = x + box.width * scale, y + box.height * scale

@@ -1,11 +1,12 @@
 """Works out how the run marks each shown node: lit, paused, never run, and with a breakpoint."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from time import perf_counter
 from typing import NamedTuple
 
-from bpy.types import Scene
+from bpy.types import ID, Node, Scene
 
 from ...core import Debugger
 from ...core.authoring.model import GROUP_INPUT, GROUP_OUTPUT
@@ -39,8 +40,9 @@ class Mark(NamedTuple):
 
 @dataclass
 class MarkedNodes:
-    tree: int = 0
-    """The session_uid of the tree that is marked."""
+    """The marks of one tree that an editor shows."""
+
+    shown: EditorState
     by_name: dict[str, Mark] = field(default_factory=dict)
     reached: set[int] | None = None
     """The graph nodes that have run or been read; None while there is no run."""
@@ -51,24 +53,52 @@ class MarkedNodes:
     """By graph node, when it last ran or was read."""
 
 
-state = file_state.part(MarkedNodes)
+@dataclass
+class MarkedTrees:
+    by_uid: dict[int, MarkedNodes] = field(default_factory=dict)
 
 
-def update(shown: EditorState | None, scene: Scene, tree: int) -> bool:
-    """Mark the nodes of the shown tree, whose session_uid is given. Says whether any changed."""
-    marks: dict[str, Mark] = {}
-    last, model = (shown.last, shown.model) if shown else (None, None)
-    if shown and last and model:
-        marks = _of_run(shown, last, model.sources)
+state = file_state.part(MarkedTrees)
+
+
+def marked(tree: ID | None) -> MarkedNodes | None:
+    """Return the marks of a tree, if an editor shows it."""
+    return state.by_uid.get(tree.session_uid) if tree else None
+
+
+def mark_of(node: Node) -> Mark:
+    own = marked(node.id_data)
+    return own.by_name.get(node.name, Mark()) if own else Mark()
+
+
+def reached_in(shown: EditorState) -> set[int] | None:
+    """Return the graph nodes that have run or been read, or None while there is no run."""
+    return next((each.reached for each in state.by_uid.values() if each.shown is shown), None)
+
+
+def update(places: Mapping[int, EditorState], scene: Scene) -> bool:
+    """Mark the nodes of the shown trees, by their session_uids. Says whether any changed."""
+    before, state.by_uid = state.by_uid, {}
+    is_changed = before.keys() != places.keys()
+    for tree, shown in places.items():
+        own = state.by_uid[tree] = before.get(tree) or MarkedNodes(shown)
+        own.shown, old = shown, own.by_name
+        own.by_name = _marks(own, scene, tree)
+        is_changed |= own.by_name != old
+    return is_changed
+
+
+def _marks(own: MarkedNodes, scene: Scene, tree: int) -> dict[str, Mark]:
+    shown, marks = own.shown, dict[str, Mark]()
+    if (last := shown.last) and (model := shown.model):
+        marks = _of_run(own, last, model.sources)
     else:
-        state.reached = state.reached_at = None
-    for _, saved in breakpoints_in(scene, shown.uid, shown.graph_index) if shown else ():
-        is_here = saved.tree.session_uid == tree if saved.tree else bool(shown and shown.viewer)
+        own.reached = own.reached_at = None
+    for _, saved in breakpoints_in(scene, shown.uid, shown.graph_index):
+        is_here = saved.tree.session_uid == tree if saved.tree else bool(shown.viewer)
         if saved.node and is_here:
             marks[saved.node] = marks.get(saved.node, Mark())._replace(has_breakpoint=True)
-    is_changed = (tree, marks) != (state.tree, state.by_name)
-    state.tree, state.by_name = tree, marks
-    return is_changed
+    return marks
 
 
 def _names(shown: EditorState) -> list[str]:
@@ -78,13 +108,14 @@ def _names(shown: EditorState) -> list[str]:
     return [each.name for each in nodes if each.kind not in (GROUP_INPUT, GROUP_OUTPUT)]
 
 
-def _of_run(shown: EditorState, last: Debugger, sources: SourceMap) -> dict[str, Mark]:
+def _of_run(record: MarkedNodes, last: Debugger, sources: SourceMap) -> dict[str, Mark]:
+    shown = record.shown
     live, now, marks = shown.live, perf_counter(), {}
     members = {name: sources.nodes_at(shown.address(name)) for name in _names(shown)}
-    if state.reached_at != (progress := (last, last.hits.count(0))):
-        state.reached, state.reached_at = last.reached(), progress
-    _light(shown, last, {i: last.hits[i] for own in members.values() for i in own}, now)
-    pause, reached = live.pause if live else None, state.reached or set()
+    if record.reached_at != (progress := (last, last.hits.count(0))):
+        record.reached, record.reached_at = last.reached(), progress
+    _light(record, last, {i: last.hits[i] for own in members.values() for i in own}, now)
+    pause, reached = live.pause if live else None, record.reached or set()
     stops: dict[int | None, RunStatus] = {}
     if pause:
         stops = dict.fromkeys(pause.stack, RunStatus.IN_STACK)
@@ -93,7 +124,7 @@ def _of_run(shown: EditorState, last: Debugger, sources: SourceMap) -> dict[str,
     for name, own in members.items():
         if not own:
             continue
-        since = max((state.lit[i] for i in own if i in state.lit), default=None)
+        since = max((record.lit[i] for i in own if i in record.lit), default=None)
         found = [stops[index] for index in own if index in stops]
         found.append(RunStatus.NEVER_RUN if reached.isdisjoint(own) else RunStatus.PLAIN)
         status = max(
@@ -106,10 +137,12 @@ def _of_run(shown: EditorState, last: Debugger, sources: SourceMap) -> dict[str,
     return marks
 
 
-def _light(shown: EditorState, last: Debugger, hits: dict[int, int], now: float) -> None:
+def _light(record: MarkedNodes, last: Debugger, hits: dict[int, int], now: float) -> None:
     """Light the nodes that have run since the last look, and the values that they read."""
-    if state.place != last:
-        state.place, state.hits, state.lit = last, {}, {}
-    fired = [index for index, count in hits.items() if count > state.hits.get(index, count)]
-    lit = state.lit | dict.fromkeys(last.graph.with_inputs(fired), now) if shown.live else {}
-    state.hits, state.lit = hits, {i: since for i, since in lit.items() if now - since < GLOW}
+    if record.place != last:
+        record.place, record.hits, record.lit = last, {}, {}
+    fired = [index for index, count in hits.items() if count > record.hits.get(index, count)]
+    lit = (
+        record.lit | dict.fromkeys(last.graph.with_inputs(fired), now) if record.shown.live else {}
+    )
+    record.hits, record.lit = hits, {i: since for i, since in lit.items() if now - since < GLOW}

@@ -204,6 +204,14 @@ class EditorOperator(Operator):
         is_elsewhere = space and space.type == "NODE_EDITOR" and not views.is_editor(space)
         return opened.current is not None and not is_elsewhere
 
+    def invoke(self, context: Context, event: Event) -> Status:
+        if context.region and context.region.type == "WINDOW":  # Panels are about the main editor.
+            watcher.turn_to_area(context)
+        return self.execute(context)
+
+    def execute(self, context: Context) -> Status:
+        raise NotImplementedError
+
     @property
     def shown(self) -> EditorState:
         assert opened.current

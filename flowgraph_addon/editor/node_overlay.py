@@ -2,13 +2,13 @@
 
 from bpy.types import Context, Node, NodeSocket, UILayout
 
-from ...core.debug.source_map import CompiledMap, NodeAddress
+from ...core.debug.source_map import CompiledMap
 from ...core.diagnostics import printable
 from ...core.values import Value
 from ..nodes.overlay import NodeOverlay
 from ..nodes.reading import ORIGIN
 from . import marks
-from .editor_state import EditorState, opened
+from .editor_state import EditorState
 from .marks import RunStatus
 
 
@@ -20,42 +20,41 @@ class DebugOverlay(NodeOverlay):
         return "" if index is None else f"· {index}"
 
     def fault(self, context: Context, node: Node) -> str:
-        shown, address = opened.current, address_of(node)
-        model = shown.model if shown and address else None
-        sources = model.sources if model else None
-        return sources.fault_at(address) if address and isinstance(sources, CompiledMap) else ""
+        shown = _state_for(node)
+        model = shown.model if shown else None
+        if shown and model and isinstance(model.sources, CompiledMap):
+            return model.sources.fault_at(shown.address(node.name))
+        return ""
 
     def draw_buttons(self, context: Context, layout: UILayout, node: Node) -> None:
         """Put a whole pointer into words. One that starts at a target is legible as it is."""
-        shown, address = opened.current, address_of(node)
-        if shown and address and getattr(node, "setting_pointer", "").startswith("/"):
+        shown = _state_for(node)
+        if shown and getattr(node, "setting_pointer", "").startswith("/"):
             model = shown.model
-            for index in model.sources.nodes_at(address)[:1] if model else ():
+            for index in model.sources.nodes_at(shown.address(node.name))[:1] if model else ():
                 subject = model.names.subject(index, shown.read) if model else ""
                 layout.label(text=printable(subject), translate=False)
 
     def socket_value(self, context: Context, node: Node, socket: NodeSocket) -> str:
-        shown = opened.current
+        shown = _state_for(node)
         value = live_value(shown, node, socket) if shown else None
         model = shown.model if shown and value is not None else None
         return model.names.value(value) if model else ""
 
     def is_dimmed(self, context: Context, node: Node) -> bool:
-        mark = marks.state.by_name.get(node.name)
-        return bool(mark and mark.status == RunStatus.NEVER_RUN and address_of(node))
+        return marks.mark_of(node).status == RunStatus.NEVER_RUN
 
 
-def address_of(node: Node) -> NodeAddress | None:
-    """Return the address of a node of the tree that is being debugged, or None for another."""
-    shown = opened.current
-    is_shown = node.id_data is not None and node.id_data.session_uid == marks.state.tree
-    return shown.address(node.name) if shown and is_shown else None
+def _state_for(node: Node) -> EditorState | None:
+    """Return the place in a program at which an editor shows a node's tree."""
+    own = marks.marked(node.id_data)
+    return own.shown if own else None
 
 
 def live_value(shown: EditorState, node: Node, socket: NodeSocket) -> Value:
     """Return the value at a socket during Play, or None. A handler has none until it has run."""
-    live, address, key = shown.live, address_of(node), getattr(socket, "key", None)
-    if live is None or address is None or key is None or (model := shown.model) is None:
+    live, address, key = shown.live, shown.address(node.name), getattr(socket, "key", None)
+    if live is None or key is None or (model := shown.model) is None:
         return None
     own = model.sources.nodes_at(address)
     if any(live.graph.nodes[i].is_handler for i in own) and not any(live.hits[i] for i in own):

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 import bpy
-from bpy.types import NodeTree, Object, Scene
+from bpy.types import Collection, NodeTree, Object, Scene
 
 from ...core import FlowgraphError
 from ...core.authoring.model import Instance
@@ -56,13 +56,7 @@ def open_behaviour(scene: Scene, holder: Object | Scene | None) -> EditorState:
 
 def open_trees(scene: Scene, trees: list[NodeTree], active: Object | None) -> None:
     """Open what an editor has been turned to: a tree, and the groups that were entered from it."""
-    owners = (
-        collection
-        for collection in bpy.data.collections
-        if trees and (stored := stored_in(collection))
-        if (record := edited_graphs.record_of(stored, stored.graph)) and record.tree == trees[0]
-    )
-    shown = open_program(scene, next(owners, scene).session_uid)
+    shown = open_program(scene, _holder_of(scene, trees).session_uid)
     if shown is None:
         return
     before = shown.tree.id if shown.tree else 0
@@ -73,6 +67,36 @@ def open_trees(scene: Scene, trees: list[NodeTree], active: Object | None) -> No
         shown.is_framed = False
     if shown.tree and shown.tree.id != before:
         choose_use(shown, scene, active)
+
+
+def state_beside(
+    scene: Scene, trees: list[NodeTree], active: Object | None, before: EditorState | None
+) -> EditorState:
+    """Return the state of a further editor that shows some trees, given its last one."""
+    holder, main = _holder_of(scene, trees), opened.current
+    shown = before
+    if shown is None or shown.uid != holder.session_uid:
+        own = (each for each in listed_sources(scene) if each.uid == holder.session_uid)
+        shown = EditorState(next(own, ProgramSource(scene)))
+    is_turned = shown.tree is None or shown.tree.id != trees[0].session_uid
+    shown.groups = tuple(_group_node(*pair) for pair in pairwise(trees))
+    shown.look_at(trees[0])
+    if main and main.tree and main.tree.id == trees[0].session_uid:
+        shown.use = main.use
+    elif is_turned or any(use.tree is shown.tree for use in (uses_of(active) if active else ())):
+        choose_use(shown, scene, active)
+    return shown
+
+
+def _holder_of(scene: Scene, trees: list[NodeTree]) -> Collection | Scene:
+    """Return the imported asset whose graph an editor's trees are, or else the scene."""
+    owners = (
+        collection
+        for collection in bpy.data.collections
+        if trees and (stored := stored_in(collection))
+        if (record := edited_graphs.record_of(stored, stored.graph)) and record.tree == trees[0]
+    )
+    return next(owners, scene)
 
 
 def choose_use(shown: EditorState, scene: Scene, preferred: Object | Scene | None) -> None:

@@ -90,8 +90,7 @@ class NodeValuesPanel(ModelPanel):
 
 
 def _draw_actions(layout: UILayout, shown: EditorState, node: Node) -> None:
-    mark = marks.state.by_name.get(node.name)
-    dot(layout, "flowgraph.toggle_breakpoint", bool(mark and mark.has_breakpoint), "Breakpoint")
+    dot(layout, "flowgraph.toggle_breakpoint", marks.mark_of(node).has_breakpoint, "Breakpoint")
     layout.operator("flowgraph.select_objects", icon="RESTRICT_SELECT_OFF")
     model = shown.model
     pointers = model.pointers_of(shown.address(node.name), shown.read) if model else []

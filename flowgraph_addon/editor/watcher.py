@@ -10,7 +10,8 @@ from ..compiling.edited_graphs import edited_tree
 from ..compiling.program_sources import listed_sources
 from ..host import modal_idnames, start_timer, stop_timer
 from ..nodes import overlay
-from ..playback import current_session, debugging, views
+from ..nodes.typed_api import active_object, given
+from ..playback import current_session, debugging, saved_breakpoints, views
 from ..storage.stored import stored_in
 from . import areas, graph_trees, lists, marks, opening, viewer, zooming
 from .editor_state import EditorState, opened
@@ -69,7 +70,7 @@ def before_save(*_: object) -> None:
 def main_editor() -> tuple[Window, Area] | None:
     """Return the editor that is debugged in."""
     editors = views.editors()
-    editors.sort(key=lambda each: (areas.space_of(each[1]).pin, each[1].as_pointer() != state.area))
+    editors.sort(key=lambda each: (each[1].as_pointer() != state.area, areas.space_of(each[1]).pin))
     return editors[0] if editors else None
 
 
@@ -77,7 +78,7 @@ def update(context: Context) -> None:
     """Follow the user and the run, and then have the editor show the result."""
     scene = context.scene
     assert scene
-    if _is_news("awake", True):
+    if saved_breakpoints.follow_renaming(scene) | _is_news("awake", True):
         debugging.sync()
     _follow_editors(context, scene)
     _follow_pause(scene)
@@ -96,6 +97,9 @@ def present(context: Context) -> None:
         shown = opening.open_program(scene, shown.uid)
     is_changed = bool(shown and shown.viewer and viewer.write_page(shown))
     trees = areas.trees_for(shown) if shown else []
+    if editor and areas.space_of(editor[1]).pin and areas.trees_in(editor[1])[:1] != trees[:1]:
+        state.area = 0  # A pinned editor keeps its tree, if there is another to turn.
+        editor = main_editor()
     if shown:
         stored = shown.stored
         if shown.wants_model or (stored and not edited_tree(stored, shown.graph_index)):
@@ -108,13 +112,37 @@ def present(context: Context) -> None:
             _bring_focus(shown, trees[-1], editor)
     if editor and state.wanted_tab and areas.show_tab(editor[1], state.wanted_tab):
         state.wanted_tab = ""
-    is_changed |= marks.update(shown, scene, trees[-1].session_uid if trees else 0)
-    live = shown.live if shown else None
+    places = _further_places(context, editor[1] if editor else None)
+    if shown and trees:
+        places[trees[-1].session_uid] = shown
+    is_changed |= marks.update(places, scene)
+    lives = filter(None, (each.live for each in places.values()))
     # The panels count delays down, though nothing else changes.
-    run = live and (live, live.pause, live.state.epoch, bool(live.state.delays) and live.frame)
-    if _is_news("run", (run, shown, shown and shown.model, opened.refusal)) or is_changed:
+    runs = [(e, e.pause, e.state.epoch, bool(e.state.delays) and e.frame) for e in lives]
+    if _is_news("run", (runs, shown, shown and shown.model, opened.refusal)) or is_changed:
         for _, area in views.editors():
             area.tag_redraw()
+
+
+def turn_to_area(context: Context) -> None:
+    """Debug in the editor that an operator has been called from, if that is a further one."""
+    area, editor = context.area, main_editor()
+    if area and editor and area != editor[1] and views.is_editor(area.spaces.active):
+        state.area = area.as_pointer()
+        opening.open_trees(given(context.scene), areas.trees_in(area), active_object(context))
+
+
+def _further_places(context: Context, main: Area | None) -> dict[int, EditorState]:
+    """Return the states of the other editors, by the session_uid of the tree that each shows."""
+    found, scene = {}, given(context.scene)
+    for _, area in views.editors():
+        trees = areas.trees_in(area)
+        if trees and area != main and trees[0].bl_idname != views.VIEWER_TYPE:
+            last = marks.marked(trees[-1])
+            before = last.shown if last and last.shown is not opened.current else None
+            shown = opening.state_beside(scene, trees, active_object(context), before)
+            found[trees[-1].session_uid] = shown
+    return found
 
 
 def _on_timer() -> float | None:

@@ -26,6 +26,7 @@ from ..nodes.syncing import unique_name
 from ..nodes.tree_data import GROUP_NODE, VARIABLE, TreeData, declared_around, new_tree
 from ..nodes.typed_api import given
 from ..nodes.writing import declare_event, declare_variable
+from ..playback.saved_breakpoints import follow_copies
 from .placing import GAP, move_socket_to, place_of
 
 ENDS = (GROUP_INPUT_NODE, GROUP_OUTPUT_NODE)
@@ -108,6 +109,7 @@ def make_group(tree: TreeData, nodes: Sequence[Node]) -> GroupData:
             _link(tree, source, _by_key(own_sockets(node.inputs), key), is_muted)
         for target, key, is_muted in leaving:
             _link(tree, _by_key(own_sockets(node.outputs), key), target, is_muted)
+        follow_copies(copies, keeps_originals=False)
         for each in nodes:
             tree.nodes.remove(each)
     group.update()
@@ -189,6 +191,7 @@ def ungroup(tree: TreeData, node: GroupData) -> list[Node]:
         copies = _copy_nodes(inner, tree, left - x, top - y)
         _adopt_declarations(tree, group, list(copies.values()))
         _link_outside(tree, node, group, copies)
+        follow_copies(copies, keeps_originals=group.users > 1)
         tree.nodes.remove(node)
     tree.update()
     return list(copies.values())

@@ -46,6 +46,7 @@ def sync() -> None:
     scene, state.faults = current_session.scene_of_session(), {}
     if not (session and scene and current_session.is_playing()):
         return
+    saved_breakpoints.follow_renaming(scene)
     session.is_debugged = is_wanted()
     for running in session.assets:
         running.set_debugging(session.is_debugged)

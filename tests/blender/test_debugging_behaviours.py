@@ -174,6 +174,61 @@ def test_breakpoints_are_saved_and_follow_an_edit_during_play(tmp_path):
     assert paused_at() == ("Left", name)
 
 
+def test_a_breakpoint_follows_its_node_through_renaming_grouping_and_ungrouping():
+    c = Counters()
+    break_at(c.log)
+    breakpoints()[0].condition = "n > 0"
+    look()
+    c.log.name = "Report"
+    assert marks()["Report"].has_breakpoint
+
+    def stop():
+        step()
+        click("Left")
+        found = paused_at()[1:]
+        ops.stop()
+        return found
+
+    select(c.tree, c.log)
+    with editing(c.tree):
+        ops.group_make()
+    group = c.tree.nodes.active
+    bpy.context.window_manager.windows[0].screen.areas[0].type = "CONSOLE"
+    assert stop() == (group.name, "Report")
+    c.tree.nodes.new(group.bl_idname).node_tree = inner = group.node_tree
+    select(c.tree, group)
+    with editing(c.tree):
+        ops.group_ungroup()
+    bpy.context.window_manager.windows[0].screen.areas[0].type = "CONSOLE"
+    assert stop() == ("Report",)
+    assert [(e.tree, e.condition) for e in breakpoints()] == [(inner, "n > 0"), (c.tree, "n > 0")]
+
+
+def test_every_open_editor_has_marks_and_values_and_takes_its_own_keys():
+    c = Counters()
+    other = behaviour(c.right, "Other")
+    link(add(other, "artist/onClick"), 0, log := add(other, "artist/log"), 0)
+    window = bpy.context.window_manager.windows[0]
+    first, second = window.screen.areas[:2]
+    for area, tree in ((second, other), (first, c.tree)):
+        area.type = "NODE_EDITOR"
+        space = area.spaces.active
+        space.tree_type, space.pin, space.node_tree = tree.bl_idname, True, tree
+        look()
+    step()
+    for name in ("Left", "Right", "Right"):
+        click(name)
+    mark_of = module("editor.marks").mark_of
+    assert look() == c.tree and (mark_of(c.set).hits, mark_of(log).hits) == (1, 2)
+    other.nodes.active = log
+    with bpy.context.temp_override(window=window, area=second):
+        module("editor.watcher").turn_to_area(bpy.context)
+        ops.toggle_breakpoint()
+    assert look() == other and mark_of(log).has_breakpoint
+    assert socket_text(c.sum, socket(c.sum.outputs, "value")) == "2"
+    first.type = second.type = "CONSOLE"
+
+
 def test_a_variable_and_a_property_stop_on_a_change_in_their_own_use_only():
     c = Counters()
     ops.toggle_break_on_change(variable="n")

@@ -16,8 +16,7 @@ def look():
 
 def marks():
     """How the run marks the shown nodes, by name."""
-    look()
-    return module("editor.marks").state.by_name
+    return module("editor.marks").marked(look()).by_name
 
 
 def status(node):

@@ -11,7 +11,7 @@ from PIL import Image
 
 WIDTH, HEIGHT = 1280, 800
 PATIENCE = 120
-MARKS = "addon('editor.marks').state.by_name"
+MARKS = "[*addon('editor.marks').state.by_uid.values()][-1].by_name"
 SHOWN = "addon('editor.editor_state').opened.current"
 EDITOR = "addon('playback.views').editors()[0][1]"
 TREE = f"{EDITOR}.spaces.active.edit_tree"
