@@ -1,7 +1,8 @@
 """A kind of tree node for each standard operation, one for unknown ones, and one for references."""
 
-from collections.abc import Iterable, Mapping
-from functools import partial
+from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache, partial
+from typing import TypeVar
 
 from ..graph import Constant, Node, Sockets
 from ..pointer_template import parse_template
@@ -17,6 +18,7 @@ from .standard_words import operation_title, socket_label, starting_value
 from .terms import Term, TreeError
 
 UNKNOWN, REFERENCE = "standard/unknown", "standard/reference"
+_Result = TypeVar("_Result")
 CATEGORIES = {
     "event": Category.EVENT,
     "variable": Category.VARIABLE,
@@ -34,14 +36,27 @@ def standard_kind(op: Operation) -> NodeKind:
         operation_title(op.name),
         op.description,
         category or (Category.FLOW if op.link_flows else Category.MATH),
-        partial(_sockets, op),
+        _cached(partial(_sockets, op)),
         settings,
         (op.name,),
         is_standard=True,
         type_setting="type" if "type" in settings and "pointer" not in settings else "",
         is_hidden=op.extension in (ADAPTERS, "BABYLON"),
     )
-    return NodeKind(definition, partial(_expand, op), passes_to_all=op.name == "flow/sequence")
+    expand = partial(_expand, op, _cached(partial(configured, op)))
+    return NodeKind(definition, expand, passes_to_all=op.name == "flow/sequence")
+
+
+def _cached(function: Callable[[NodeShape], _Result]) -> Callable[[NodeShape], _Result]:
+    """Wrap a function that does not look at a node's target, to call it once for like nodes."""
+    known = lru_cache(maxsize=512)(lambda items: function(NodeShape(dict(items))))
+
+    def cached(shape: NodeShape) -> _Result:
+        if shape.event:
+            return function(shape)
+        return known(tuple([each for each in shape.settings.items() if each[0] != "target"]))
+
+    return cached
 
 
 def variable_keys(names: Iterable[str]) -> list[str]:
@@ -85,13 +100,16 @@ def _sockets(op: Operation, shape: NodeShape) -> NodeSockets:
     return found._replace(inputs=[flow, *renamed])
 
 
-def _expand(op: Operation, x: Expansion) -> None:
+def _expand(
+    op: Operation, configure: Callable[[NodeShape], tuple[dict[str, Value], Sockets]], x: Expansion
+) -> None:
     try:
-        config, sockets = configured(op, x.resolved.shape)
+        config, sockets = configure(x.resolved.shape)
     except NodeError as why:
         raise TreeError(f"It {why.message}.") from None
-    read_object(x.settings["extras"])
-    inputs = _inputs(x, sockets)
+    if x.settings["extras"]:
+        read_object(x.settings["extras"])
+    config, inputs = {**config}, _inputs(x, sockets)
     if x.resolved.node.origin < 0 and (result := _for_babylon(x, op.name, inputs)):
         x.outputs["value"] = result
         return

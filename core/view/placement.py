@@ -8,6 +8,7 @@ has several readers or several ways in.
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from ..graph import Link
@@ -50,7 +51,7 @@ class NodeBox:
     y: float = 0
     """The position of the top edge, measured downwards."""
 
-    @property
+    @cached_property
     def has_flows(self) -> bool:
         return any(socket.type == FLOW for socket in (*self.inputs, *self.outputs))
 

@@ -14,7 +14,7 @@ from ...core.view.names import Names
 from .. import file_state
 from ..storage.drafts import StoredDraft, arranged_pages
 from ..storage.import_record import read_record
-from ..storage.sources import repaired
+from ..storage.sources import load_repaired
 from ..storage.stored import StoredAsset
 
 KINDS = {NODES: OBJECT, MATERIALS: MATERIAL, ANIMATIONS: ACTION, LIGHTS: LIGHT, CAMERAS: CAMERA}
@@ -46,7 +46,7 @@ def converted_tree(stored: StoredAsset, graph: int) -> Tree:
     known = _made.by_graph.get(key)
     if known is None or (known.revision, known.targets) != (stored.revision, targets):
         scene, draft = stored.load_source().scene, draft_of(stored, graph)
-        source = draft.read(scene) if draft else read_imported(*repaired(stored.source), graph)
+        source = draft.read(scene) if draft else read_imported(*load_repaired(stored.source), graph)
         own = {pointer: each.bone or each.name for pointer, each in targets.items()}
         tree = tree_from_graph(
             source,

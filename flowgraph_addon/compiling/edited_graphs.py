@@ -5,7 +5,7 @@ match, they are mere views, and the graph's JSON plays. A large graph's groups s
 they are needed; here their nodes come from the conversion instead.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from typing import NamedTuple
@@ -60,9 +60,9 @@ def shown_tree(stored: StoredAsset, record: EditedGraph) -> ShownTree:
         return ShownTree(read, read, True)
     known = _known.by_tree.get(read.id)
     if known is None or known.read is not read:
-        names = lasting_names(stored, record)
         written = {each.tree.session_uid: each.digest for each in record.views if each.tree}
-        is_edited = any(digest_of(t, names) != written.get(t.id) for t in _trees_in(read))
+        trees = _trees_in(read)
+        is_edited = digests_of(stored, record, trees) != [written.get(each.id) for each in trees]
         whole = _completed(read, unwritten_groups(stored, record))
         known = _known.by_tree[read.id] = ShownTree(read, whole, is_edited)
     return known
@@ -92,37 +92,35 @@ def unwritten_groups(stored: StoredAsset, record: EditedGraph) -> dict[int, Tree
     return {each.tree.session_uid: _renamed(groups[each.part], names) for each in empty}
 
 
-def lasting_names(stored: StoredAsset, record: EditedGraph) -> dict[tuple[int, str], str]:
+def digests_of(stored: StoredAsset, record: EditedGraph, trees: Sequence[Tree]) -> list[str]:
+    """Return a digest of what each of a graph's trees does, without places or labels."""
+    known = _known.digests
+    if new := [each for each in trees if each.id not in known or known[each.id][0] is not each]:
+        names = _lasting_names(stored, record)
+        known |= {each.id: (each, _digest(each, names)) for each in new}
+    return [known[each.id][1] for each in trees]
+
+
+def _lasting_names(stored: StoredAsset, record: EditedGraph) -> dict[tuple[int, str], str]:
     """Return a name that outlasts the session for each target and group, by its id and bone."""
     names = {(each.id, each.bone): pointer for pointer, each in imported_targets(stored).items()}
     return names | {(e.tree.session_uid, ""): str(e.part) for e in record.views if e.tree}
 
 
-def digest_of(tree: Tree, names: Mapping[tuple[int, str], str]) -> str:
-    """Return a digest of what a tree does, without places or labels. See `lasting_names`."""
-
+def _digest(tree: Tree, names: Mapping[tuple[int, str], str]) -> str:
     def lasting(value: Value) -> Value:
         return names.get((value.id, value.bone), "?") if isinstance(value, Target) else value
 
-    known = _known.digests.get(tree.id)
-    if known is None or known[0] is not tree:
-        nodes = [
-            (
-                (
-                    node.name,
-                    node.kind,
-                    node.is_muted,
-                    node.group and names.get((node.group.id, "")),
-                ),
-                [(k, lasting(v)) for k, v in (*node.settings.items(), *node.inputs.items())],
-            )
-            for node in tree.nodes
-        ]
-        variables = [each._replace(initial=lasting(each.initial)) for each in tree.variables]
-        parts = sorted(map(repr, nodes)), sorted(tree.links), variables, tree.events, tree.extras
-        text = repr((parts, tree.inputs, tree.outputs))
-        known = _known.digests[tree.id] = tree, sha256(text.encode()).hexdigest()
-    return known[1]
+    nodes = [
+        (
+            (node.name, node.kind, node.is_muted, node.group and names.get((node.group.id, ""))),
+            [(k, lasting(v)) for k, v in (*node.settings.items(), *node.inputs.items())],
+        )
+        for node in tree.nodes
+    ]
+    variables = [each._replace(initial=lasting(each.initial)) for each in tree.variables]
+    parts = sorted(map(repr, nodes)), sorted(tree.links), variables, tree.events, tree.extras
+    return sha256(repr((parts, tree.inputs, tree.outputs)).encode()).hexdigest()
 
 
 def _trees_in(tree: Tree) -> list[Tree]:

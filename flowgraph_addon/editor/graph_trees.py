@@ -7,6 +7,7 @@ from typing import cast
 
 from bpy.types import NodeTree
 
+from ...core import gc_pause
 from ...core.authoring.model import Tree
 from ...core.debug.source_map import walk
 from ..compiling import edited_graphs
@@ -21,6 +22,7 @@ WRITTEN_AT_ONCE = 250
 """In a graph with more nodes, a group stays empty until it is needed."""
 
 
+@gc_pause.paused()
 def ensure_trees(stored: StoredAsset, graph: int) -> EditedGraph:
     """Return the record of a graph's trees, which are written if need be. Raises FlowgraphError."""
     if record := edited_graphs.record_of(stored, graph):
@@ -73,10 +75,10 @@ def settle(stored: StoredAsset, record: EditedGraph) -> None:
 
 
 def _note_digests(stored: StoredAsset, record: EditedGraph, uids: Collection[int]) -> None:
-    names = edited_graphs.lasting_names(stored, record)
-    for view in record.views:
-        if view.tree and view.tree.session_uid in uids:
-            view.digest = edited_graphs.digest_of(read_tree(view.tree), names)
+    views = [each for each in record.views if each.tree and each.tree.session_uid in uids]
+    digests = edited_graphs.digests_of(stored, record, [read_tree(each.tree) for each in views])
+    for view, digest in zip(views, digests, strict=True):
+        view.digest = digest
     edited_graphs.forget_shown(record)
 
 

@@ -12,7 +12,7 @@ class ReadSources:
     """The assets that have been read most recently, by their text."""
 
     def __init__(self) -> None:
-        self.load = lru_cache(maxsize=64)(lambda source: repaired(source)[1])
+        self.load = lru_cache(maxsize=64)(repaired)
 
 
 _read = file_state.part(ReadSources)
@@ -20,6 +20,11 @@ _read = file_state.part(ReadSources)
 
 def load_source(source: str) -> Asset:
     """Return the asset that a stored source describes. It is shared, so must not be changed."""
+    return _read.load(source)[1]
+
+
+def load_repaired(source: str) -> tuple[Json, Asset]:
+    """Return what `repaired` does. Both are shared, so must not be changed."""
     return _read.load(source)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from ... import gc_pause
 from ...graph import Link, Node
 from ...runtime.operation import operation_of, title_of
 from ...view.names import Names
@@ -17,6 +18,7 @@ from .wiring import WiredNode, Wiring
 TOP_ID = -1
 
 
+@gc_pause.paused()
 def tree_from_graph(
     source: GraphSource,
     name: str,

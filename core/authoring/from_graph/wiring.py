@@ -4,10 +4,14 @@ import heapq
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple
 
 from ..definition import NodeSockets
 from ..model import FLOW, Socket, TreeLink, TreeNode
+
+_TYPE = attrgetter("type")
 
 
 class WiredNode(NamedTuple):
@@ -31,7 +35,7 @@ class WiredNode(NamedTuple):
 
     @property
     def has_flows(self) -> bool:
-        return any(each.type == FLOW for side in self.sockets for each in side)
+        return FLOW in map(_TYPE, chain(*self.sockets))
 
     @property
     def is_handler(self) -> bool:
