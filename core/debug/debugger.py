@@ -7,7 +7,7 @@ checkpoint and replays to a counted activation, so pausing cannot change what ha
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from functools import partial
 from math import inf
 from time import perf_counter
@@ -21,7 +21,7 @@ from ..runtime.player import Player
 from ..runtime.snapshots import Snapshot
 from ..runtime.steps import Step
 from ..values import Value
-from .breakpoints import Breakpoint, BreakpointChecker, Reason
+from .breakpoints import AtNode, Breakpoint, BreakpointChecker, Reason
 from .call_stack import StackEntry
 from .inspector import Inspector, sentence
 from .profile import Profile
@@ -72,6 +72,8 @@ class Debugger(Inspector):
         self._is_profiling = False
         self._waiting: deque[Callable[[], None]] = deque()
         self._hit_handler: Callable[[Moment, Reason | None], None] = self._halt
+        self.first_frame = self.state.frame
+        """The frame from which activations are counted."""
         self._begin_record()
         self.break_on()
 
@@ -100,12 +102,31 @@ class Debugger(Inspector):
         player.machine.warnings.update(self.machine.warnings)
         return player
 
-    def take_turn_back(self) -> bool:
-        """Go to the start of the turn that a pause has interrupted. Says whether there was one."""
-        turn, step = self._moment
-        if step:
-            self._stop_at(Moment(turn), None)
-        return bool(step)
+    def inherit(self, old: Debugger, nodes: Mapping[int, int], slots: Mapping[int, int]) -> None:
+        """Go on counting from another graph's run, whose state `player` has just been given.
+
+        `nodes` and `slots` have that run's indices as keys. There is no going back past here.
+        """
+        self.recorder.record.add_from(old.recorder.record, nodes, slots)
+        self.first_frame = old.first_frame
+        self.forget_past()
+
+    def forget_past(self) -> None:
+        """Keep the counts, but go neither back from here nor on as before. Call between turns."""
+        self.pause = None
+        self._waiting.clear()
+        self._begin_record()
+
+    def take_turn_back(self) -> AtNode | None:
+        """Go to the start of the turn that a pause has interrupted, if there is one.
+
+        Returns a breakpoint at which the turn would be interrupted again.
+        """
+        if self.pause is None or self.pause.node is None:
+            return None
+        again = AtNode(self.pause.node, hits=self.hits[self.pause.node])
+        self._stop_at(Moment(self.pause.moment.turn), None)
+        return again
 
     @property
     def is_held(self) -> bool:
@@ -222,9 +243,8 @@ class Debugger(Inspector):
         """Go to a snapshot, and begin the counts and the record of the past anew."""
         super().restore(snapshot)
         self.recorder.record.copy_from(RunRecord([0] * len(self.hits), {}, {}))
-        self.pause = None
-        self._waiting.clear()
-        self._begin_record()
+        self.forget_past()
+        self.first_frame = self.state.frame
 
     @property
     def _is_behind(self) -> bool:
@@ -246,8 +266,6 @@ class Debugger(Inspector):
             call(*arguments)
 
     def _begin_record(self) -> None:
-        self.first_frame = self.state.frame
-        """The frame from which activations are counted."""
         self._goal: str | None = None
         self._skipped: Container[int] = ()
         self._resumed = Moment(-1)

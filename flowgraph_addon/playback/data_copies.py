@@ -98,7 +98,10 @@ class DataCopies:
             for each in material_copies.prepare_copy(copy, set(paths), alpha_mode or "OPAQUE"):
                 each[TEMPORARY] = True
             # A further copy of one with node groups would wrongly share those.
-            if not (copy.node_tree and any(each.type == "GROUP" for each in copy.node_tree.nodes)):
+            if not (
+                copy.node_tree
+                and any(each.bl_idname == "ShaderNodeGroup" for each in copy.node_tree.nodes)
+            ):
                 self._prepared[original, paths, alpha_mode] = copy
         return copy
 
