@@ -10,7 +10,7 @@ from mathutils import Matrix
 from ..bindings import fcurves
 from ..bindings.authored_values import Override
 from ..bindings.binding import BindingContext
-from ..bindings.fields import Field
+from ..bindings.fields import Field, NamedItem
 from ..scene_map import coordinates, dependencies
 from ..scene_map.blocks import Blocks
 from .program import Program
@@ -58,9 +58,14 @@ def frozen(program: Program, bound: BindingContext) -> Iterator[Override]:
         if each is None:
             continue
         holder: Any = bone.find(each) if bone else each
-        for position, constraint in enumerate(holder.constraints):
-            if constraint.enabled:
-                yield Field(each, "enabled", bone, f"constraints[{position}]"), False
+        for name in (constraint.name for constraint in holder.constraints if constraint.enabled):
+            if bone:
+                yield (
+                    Field(each, "enabled", bone, f'constraints["{escape_identifier(name)}"]'),
+                    False,
+                )
+            else:
+                yield Field(each, "enabled", NamedItem.of(each, "constraints", name)), False
         if bone:
             member = bone._replace(collection="bones")
             for name, usual in dependencies.INHERITS_ALL.items():

@@ -262,3 +262,17 @@ def test_a_background_render_shows_the_take_as_its_bake_does(tmp_path):
     ops.bake()
     assert live[0] != live[1] != live[2]
     assert rendered("baked") == [pytest.approx(each, abs=0.02) for each in live]
+
+
+def test_removing_a_bake_turns_on_the_constraint_that_it_turned_off():
+    takes.follower()
+    record()
+    ops.bake()
+    constraints = bpy.data.objects["Knob"].constraints
+    constraints.new("LIMIT_SCALE").enabled = False
+    constraints.move(1, 0)
+    ops.remove_bake()
+    assert [(each.type, each.enabled) for each in constraints] == [
+        ("LIMIT_SCALE", False),
+        ("CHILD_OF", True),
+    ]
