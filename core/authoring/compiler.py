@@ -14,6 +14,7 @@ from ..graph import Graph
 from ..values import Value
 from .artist.events import EVENT
 from .compiled import Compiled
+from .every_frame import every_frame_nodes
 from .expansion import title_of_node
 from .finishing import add_start, finish
 from .fragment import Fragment, FragmentBuilder
@@ -84,6 +85,8 @@ class _Compilation:
         tables, placed, seen = self._tables, dict[int, PlacedUse](), Counter[Hashable]()
         positions, trees = self._measure()
         self._survey(trees)
+        roots = dict.fromkeys(self._uses[position].tree for position in positions)
+        tables.every_frame = every_frame_nodes([*map(self._inlined, roots)])
         kinds = filter(None, map(kind_of, {node.kind for tree in trees for node in tree.nodes}))
         has_start = bool(positions) and any(kind.reads_authored for kind in kinds)
         if has_start:

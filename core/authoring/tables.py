@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..graph import Event, Graph, Variable
-from .model import EventDeclaration, NodePath
+from .model import EventDeclaration, NodePath, Tree
 
 
 class MemberKey(NamedTuple):
@@ -43,6 +43,8 @@ class GraphTables:
     """The names of the events that some node sends to one object."""
     directed_by_link: set[str] = field(default_factory=set)
     """The names of those for which a link gives the object."""
+    every_frame: Mapping[Tree, set[tuple[str, ...]]] = field(default_factory=dict)
+    """By behaviour, the paths of the nodes that may run in every frame."""
 
     def authored(self) -> dict[int, str]:
         """Return the variables that keep a property's authored value, each with its pointer."""

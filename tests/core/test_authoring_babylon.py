@@ -9,6 +9,7 @@ import pytest
 from flowgraph_core.authoring.model import EventDeclaration, Socket
 from flowgraph_core.authoring.terms import from_euler
 from support.behaviours import SmallScene, TreeWriter
+from support.graphs import tick
 from support.scenes import quad
 
 pytestmark = pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
@@ -85,6 +86,33 @@ def endless(t, click, goal):
     t.add("setLocation", after=last, location=[is_midway, "value"])
 
 
+def _for_a_while(t):
+    """Return a flow that runs in every frame of the first half second."""
+    frame = t.add("everyFrame")
+    is_early = t.add("compare", {"operation": "LESS_THAN"}, a=[frame, "time"], b=0.49)
+    return [t.add("branch", after=frame, condition=[is_early, "value"]), "true"]
+
+
+def follows(t, click, goal):
+    last = t.add("moveTo", {"to": "OBJECT"}, after=t.add("everyFrame"), target=goal, duration=0.1)
+    last = t.add("setScale", after=last, scale=(2, 3, 4), duration=0.1)
+    t.add("setColour", after=last, duration=0.1)
+
+
+def follows_an_event(t, click, goal):
+    t.add("sendEvent", {"to": "OBJECT"}, after=t.add("everyFrame"))
+    t.add("moveTo", after=t.add("onEvent"), location=(1, 2, 3), duration=0.1)
+
+
+def follows_and_arrives(t, click, goal):
+    last = t.add("moveTo", after=_for_a_while(t), location=(1, 2, 3), duration=0.3)
+    t.add("moveBy", after=[last, "done"], offset=(1, 0, 0))
+
+
+def keeps_turning(t, click, goal):
+    t.add("rotate", after=_for_a_while(t), rotation=(0, 0, 4), duration=0.3)
+
+
 def spin(t, click, goal):
     t.add("spin", speed=0.01)
 
@@ -100,6 +128,10 @@ CASES = [
     instant_colours,
     there_and_back,
     endless,
+    follows,
+    follows_an_event,
+    follows_and_arrives,
+    keeps_turning,
     spin,
 ]
 PROBES = [
@@ -142,3 +174,19 @@ def test_babylon_agrees(tmp_path):
             if not any(theirs == pytest.approx(each, abs=1e-3) for each in forms):
                 differences.append((path.stem, pointer, ours, theirs))
     assert differences == []
+
+
+def test_a_node_that_runs_in_every_frame_covers_the_frames_share_of_the_way():
+    scene, t = SmallScene(), TreeWriter()
+    t.add("moveTo", after=t.add("everyFrame"), location=(1, 0, 0), duration=0.5)
+    t.add("setLocation", after=t.add("onClick"), location=(-1, 0, 0))
+    player = scene.play(t.use()._replace(owner=scene.object("A")))
+    tick(player, 5).select(0)
+    assert tick(player, 30).get("/nodes/0/translation")[0] == pytest.approx(1 - 2 * (29 / 30) ** 30)
+
+
+def test_a_node_that_has_followed_eases_the_rest_of_the_way_and_is_done_once():
+    scene, t = SmallScene(), TreeWriter()
+    follows_and_arrives(t, None, None)
+    player = tick(scene.play(t.use()._replace(owner=scene.object("A"))), 90)
+    assert player.get("/nodes/0/translation") == pytest.approx((2, 3, -2))

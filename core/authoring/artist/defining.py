@@ -8,6 +8,7 @@ from ..definition import Category, Choice, NodeDefinition, NodeSetting, NodeShap
 from ..expansion import Expansion, NodeKind
 from ..model import FLOW, OBJECT, Socket
 from ..terms import Term, zero
+from .following import Following, may_follow
 
 Expand = Callable[[Expansion], None]
 SocketList = Sequence[Socket] | Callable[[NodeShape], Sequence[Socket]]
@@ -111,6 +112,9 @@ def change(x: Expansion, writes: Sequence[tuple[Term, str, Term]]) -> None:
     Each property has a graph node of its own, since in Babylon.js one node moves one target.
     """
     eased = timing(x) if writes else {}
+    if eased and may_follow(x):
+        _follow(x, writes, eased)
+        return
     verb = "interpolate" if eased else "set"
     nodes = [
         x.pointer(verb, owner, path, value.type, value=value, **eased)
@@ -121,3 +125,24 @@ def change(x: Expansion, writes: Sequence[tuple[Term, str, Term]]) -> None:
         x.leave(nodes[-1], "done", "done")
     else:
         x.chain(nodes, "out", "done")
+
+
+def _follow(
+    x: Expansion, writes: Sequence[tuple[Term, str, Term]], eased: dict[str, Value]
+) -> None:
+    following, ease, step = Following(x, eased["duration"]), [], []
+    eased = eased | {"duration": following.duration}
+    for target, path, value in writes:
+        owner, goal, type_ = following.held(target), following.held(value), value.type
+        now = x.read(owner, path, type_)
+        if path == "nodes/rotation":
+            nearer = x.math("quatSlerp", now, goal, following.share)
+        else:
+            share = following.share
+            if type_ != FLOAT:
+                share = x.math(f"combine{type_[-1]}", *[share] * int(type_[-1]))
+            nearer = x.math("mix", now, goal, share)
+        ease.append(x.pointer("interpolate", owner, path, type_, value=goal, **eased))
+        step.append(x.pointer("set", owner, path, type_, value=nearer))
+    following.join(ease, step)
+    x.leave(ease[-1], "done", "done")

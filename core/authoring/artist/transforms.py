@@ -27,6 +27,7 @@ from .defining import (
     timing,
 )
 from .events import tick_seconds
+from .following import Following, may_follow
 
 SCENE = Category.SCENE
 TRANSLATION, TURN, SIZE = "nodes/translation", "nodes/rotation", "nodes/scale"
@@ -214,12 +215,17 @@ TURN_SPACE = choice("Axes", "What it turns about", LOCAL=OWN_AXES, PARENT=PARENT
 def rotate_by(x: Expansion) -> None:
     """Turns an object by some angles from where it is, at once or over a time."""
     node = x.placed_object()
-    axes, now = axes_of(x, node), x.read(node, TURN, FLOAT4)
-    eased = timing(x)
+    axes, eased = axes_of(x, node), timing(x)
     angles = x.input_as("rotation", FLOAT3) if eased else None
     if angles is None or angles.is_always(lambda known: sum(map(abs, known)) < 0.999 * pi):
-        change(x, [(node, TURN, _turned(x, now, x.input("rotation"), axes))])
+        turned = _turned(x, x.read(node, TURN, FLOAT4), x.input("rotation"), axes)
+        change(x, [(node, TURN, turned)])
         return
+    following = Following(x, eased["duration"]) if may_follow(x) else None
+    if following:
+        node, angles = following.held(node), following.held(angles)
+        eased["duration"] = following.duration
+    now = x.read(node, TURN, FLOAT4)
     # Interpolating a rotation takes the shortest way, which for a whole turn is none at all.
     start, whole = x.state("start", NO_TURN), x.state("angles", (0.0, 0.0, 0.0))
     part, is_turning = x.state("part", (0.0, 0.0, 0.0)), x.state("turning", False)
@@ -228,7 +234,13 @@ def rotate_by(x: Expansion) -> None:
     begin = x.assign_all({start: copy, whole: angles, part: (0.0, 0.0, 0.0), is_turning: True})
     config = {"variable": part, "useSlerp": False}
     ease = x.add("variable/interpolate", config, value=x.get(whole), **eased)
-    x.chain([begin, ease], "out")
+    if following:
+        turn = rotation_from(x, x.math("mul", angles, x.convert(following.share, FLOAT3)))
+        halt = x.assign_all({part: (0.0, 0.0, 0.0), is_turning: False})
+        step = x.pointer("set", node, TURN, FLOAT4, value=_turned(x, now, turn, axes))
+        following.join([begin, ease], [halt, step])
+    else:
+        x.chain([begin, ease], "out")
     value = _turned(x, x.get(start), rotation_from(x, x.get(part)), axes)
     write = x.pointer("set", node, TURN, FLOAT4, value=value)
     x.leave(x.add("event/onTick"), "out", gate := x.add("flow/branch", condition=x.get(is_turning)))
