@@ -62,8 +62,22 @@ function vertices(node, scene) {
   return Array.from({ length: local.length / 3 }, (_, i) => at(i).asArray()).flat();
 }
 
+function hit(place, { nodes }, scene) {
+  for (const each of scene.meshes) each.computeWorldMatrix(true), each.skeleton?.prepare(true);
+  const ray = new B.Ray(new B.Vector3(...place.split(",").map(Number), 100), new B.Vector3(0, 0, -1));
+  const { pickedMesh } = scene.pickWithRay(ray);
+  return [nodes.findIndex((node) => node._primitiveBabylonMeshes?.includes(pickedMesh))];
+}
+
+// The length of the list that `flow/setDelay` walks whenever a delay starts or ends.
+function delays(graph) {
+  return graph.getContext(0)._getGlobalContextVariable("pendingDelays", []).length;
+}
+
 function read({ graph, pathConverter, glTF }, key, scene) {
   const [kind, index] = key.split(":");
+  if (kind === "hit") return hit(index, glTF, scene);
+  if (kind === "delays") return [delays(graph)];
   if (kind === "shown") return shown(glTF.nodes[index]);
   if (kind === "vertices") return vertices(glTF.nodes[index], scene);
   const found = key.startsWith("var:") ? null : pathConverter.convert(key);
@@ -73,7 +87,7 @@ function read({ graph, pathConverter, glTF }, key, scene) {
   return Array.from(value?.asArray?.() ?? [value?.value ?? value]);
 }
 
-function play({ frames, inputs = [], probes = {} }, loaded, scene) {
+function play({ frames, inputs = [], probes = {}, most_delays = Infinity }, loaded, scene) {
   const advance = virtualClock(scene);
   const [times, values] = [[], {}];
   for (let frame = 0; frame <= frames; frame++) {
@@ -86,6 +100,7 @@ function play({ frames, inputs = [], probes = {} }, loaded, scene) {
     scene.animate();
     scene.onBeforeRenderObservable.notifyObservers(scene);
     times.push(performance.now() - began);
+    if (delays(loaded.graph) > most_delays) return { times, values, too_many_delays: true };
     if (probes[frame]) values[frame] = probes[frame].map((key) => read(loaded, key, scene));
   }
   return { times, values };

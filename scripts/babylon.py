@@ -29,6 +29,8 @@ def play(
     `inputs` lists (frame that it follows, "select" or "hover", node). `probes` has, by frame, the
     pointers and `var:N` keys whose `values` to report. The key `shown:N` says whether each
     primitive of node N is drawn, and `vertices:N` gives the first one's positions in the world.
+    `hit:X,Y` gives the node that a ray down the Z axis picks, or -1, and `delays` the length of
+    Babylon's list of delays. Once that passes `most_delays`, the result is `too_many_delays`.
     """
     jobs = [{"path": str(path), "frames": frames, "strict": strict, **script} for path in paths]
     return play_each(jobs)

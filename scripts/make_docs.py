@@ -42,6 +42,8 @@ NODES_RULES = """\
 - **Several nodes for one event** run in the order of the Behaviours list, and in one tree by name.
 - **A muted node** passes its flow on. So does one whose target is gone, with a warning.
 - **A loop** needs a Wait, or another Done that comes later. Each round takes one frame more.
+- **A node with a Duration that runs in every frame** follows its goal, and covers Time Step over
+  Duration of the way each time. When the flow stays away, it eases the rest, and Done runs.
 - **A variable** belongs to the nearest tree around the node that declares it. If none does, it
   starts at zero, and each use of the behaviour has its own.
 - **An event's name** means the same event in the whole scene.

@@ -21,6 +21,8 @@ from test import BLENDER_SITE, prepare
 
 BATCH = 25
 TOLERANCE = 0.005
+MOST_DELAYS = 4000
+"""Each delay costs Babylon.js a step for every earlier one, so a scene with more is given up."""
 Trial = dict[str, Any]
 
 
@@ -55,6 +57,9 @@ def judge_outside(trials: list[Trial], folder: Path, counts: Counter[str]) -> No
     played = [each for each in trials if each["replay"] and not each["fault"]]
     jobs = [_job(paths[each["seed"]], each["replay"]) for each in played]
     for trial, result in zip(played, _play(jobs), strict=True):
+        if result.get("too_many_delays"):
+            counts["with too many delays for Babylon.js"] += 1
+            continue
         counts["played in Babylon.js"] += 1
         counts["values compared with Babylon.js"] += len(trial["replay"]["expected"])
         if found := result.get("error") or ", ".join(_differences(trial["replay"], result)):
@@ -79,8 +84,8 @@ def _play(jobs: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 def _job(path: Path, replay: dict[str, Any]) -> dict[str, Any]:
     frames, probes = replay["frames"], {replay["frames"]: list(replay["expected"])}
-    inputs = replay["inputs"]
-    return {"path": str(path), "strict": True, "frames": frames, "inputs": inputs, "probes": probes}
+    script = {"frames": frames, "inputs": replay["inputs"], "probes": probes}
+    return {"path": str(path), "strict": True, "most_delays": MOST_DELAYS, **script}
 
 
 def _differences(replay: dict[str, Any], result: dict[str, Any]) -> Iterator[str]:

@@ -16,7 +16,7 @@ from support.scenes import quad
 
 pytestmark = pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
 TOP, BOX, BUTTON, OTHER = range(4)
-FRAMES, CLICKS = 90, {2: BOX, 14: BUTTON, 55: OTHER}
+FRAMES, CLICKS = 100, {2: BOX, 14: BUTTON, 55: OTHER}
 PLACE, SIZE, WEIGHT = (f"/nodes/{BOX}/{each}" for each in ("translation", "scale", "weights/0"))
 VISIBLE = "/nodes/{}/extensions/KHR_node_visibility/visible"
 PROBES = [PLACE, SIZE, WEIGHT, f"/nodes/{BUTTON}/translation", "var:0"]
@@ -45,8 +45,8 @@ def on_click(b, node, *chain):
     return b.node("event/onSelect", {"nodeIndex": node}).to(*chain)
 
 
-def start(b, begin=0.0, end=0.5):
-    return b.node("animation/start", animation=CLIP, startTime=begin, endTime=end, speed=1.0)
+def start(b, begin=0.0, end=0.5, speed=1.0):
+    return b.node("animation/start", animation=CLIP, startTime=begin, endTime=end, speed=speed)
 
 
 def ease(b, pointer, type_, value, duration):
@@ -76,6 +76,27 @@ def set_through_a_reference(b):
 
 def interpolation_that_starts_with_an_animation(b):
     on_click(b, BUTTON, start(b), ease(b, PLACE, "float3", (9.0, 9.0, 9.0), 0.2))
+
+
+def interpolations_that_are_on_their_way_during_an_animation(b):
+    turns = b.accessor([(0.0, 0.0, 0.0, 1.0)] * 2)
+    clip = b.root["animations"][0]
+    clip["samplers"].append(clip["samplers"][0] | {"output": turns})
+    clip["channels"].append({"sampler": 1, "target": {"node": BOX, "path": "rotation"}})
+    turn = f"/nodes/{BOX}/rotation"
+    on_click(b, BOX, start(b, speed=0.3))
+    move = ease(b, PLACE, "float3", (50.0, 0.0, 0.0), 1.0)
+    on_click(b, BUTTON, move, ease(b, turn, "float4", (1.0, 0.0, 0.0, 0.0), 1.0))
+    x, sine = (
+        b.math(f"extract{size}", b.pointer("get", pointer, f"float{size}"))["0"]
+        for pointer, size in ((PLACE, 3), (turn, 4))
+    )
+    tests = (
+        b.math("lt", b.math("abs", b.math("sub", *each)), 0.05)
+        for each in ((b.math("div", x, 50.0), 0.68), (sine, 0.87))
+    )
+    notes = [digit(b, b.node("type/boolToFloat", a=each)) for each in tests]
+    on_click(b, OTHER, *notes, start(b), b.assign(PLACE, (0.0, 0.0, 0.0)))
 
 
 def loop_that_goes_on_from_its_playhead(b):
@@ -131,6 +152,7 @@ CASES = [
     set_on_every_tick_and_when_done,
     set_through_a_reference,
     interpolation_that_starts_with_an_animation,
+    interpolations_that_are_on_their_way_during_an_animation,
     loop_that_goes_on_from_its_playhead,
     interpolated_weight,
     weight_that_is_set_on_its_way,

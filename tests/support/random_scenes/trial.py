@@ -142,8 +142,4 @@ def _play_slowly(file, rate, seconds):
     for index, patch in file.patches():
         values.setdefault(f"vertices:{index}", patch.points @ TO_BLENDER)
         values.setdefault(f"shown:{index}", []).append(bool(file.flag(index, VISIBLE)))
-    # In Babylon.js, an interpolation that starts anew in every frame never moves anything.
-    pointers, running = enumerate(file.player.scene.pointers), file.player.state.interpolations
-    if any(slot in running and pointer.startswith("/nodes/") for slot, pointer in pointers):
-        return {key: value for key, value in values.items() if key.startswith("shown:")}
     return values

@@ -7,7 +7,6 @@ starting it again where it was, which by the specification changes nothing.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 
 from ....values import BOOL, FLOAT, INT
 from ..document import Json, dig
@@ -22,21 +21,15 @@ TIMING = ("startTime", "endTime", "speed")
 
 def keep_animations_playing(root: Json, graph: Json) -> Json:
     """Return a graph that pauses its animations around the writes to what they animate."""
-    editor, starts = GraphEditor(graph), defaultdict(list)
-    for index, node in editor.using("animation/start"):
-        starts[node["values"]["animation"].get("value", [""])[0]].append(index)
-    # What `animation/stopAt` or a computed reference has begun cannot be started again.
-    if not starts or "" in starts or any(editor.using("animation/stopAt")):
-        return graph
-    animating = defaultdict(list)
-    for reference in starts:
-        for pointer in _animated(value_at(root, reference) or {}):
-            animating[pointer].append(reference)
+    editor = GraphEditor(graph)
+    starts, animating = _starts(editor), animations_by_pointer(root, editor)
     writes = [
         (index, node, references)
         for index, node in editor.using("pointer/set", "pointer/interpolate")
         if (references := _animations_at(str(setting(node, "pointer")), animating))
     ]
+    if not writes:
+        return graph
     paused = dict.fromkeys(each for _, _, references in writes for each in references)
     _mend_playheads(editor, list(paused))
     playbacks = {each: _PausedPlayback(editor, each, starts[each]) for each in paused}
@@ -44,20 +37,40 @@ def keep_animations_playing(root: Json, graph: Json) -> Json:
         editor.before(index, *(playbacks[each].pause for each in references))
         for socket in ("out", "err"):
             editor.after(node, socket, *(playbacks[each].resume for each in references))
-    return editor.finish() if writes else graph
+    return editor.finish()
 
 
-def _animated(animation: Json) -> Iterator[str]:
-    for target in (each["target"] for each in animation.get("channels", ())):
-        yield dig(target, f"{POINTER}/pointer") or f"/nodes/{target.get('node')}/{target['path']}"
+def animations_by_pointer(root: Json, editor: GraphEditor) -> dict[str, list[str]]:
+    """Return the animations that a graph starts and that can be paused, by what they animate."""
+    starts, found = _starts(editor), defaultdict(list)
+    # What `animation/stopAt` or a computed reference has begun cannot be started again.
+    if "" in starts or any(editor.using("animation/stopAt")):
+        return {}
+    for reference in starts:
+        for target in (each["target"] for each in value_at(root, f"{reference}/channels") or ()):
+            pointer = dig(target, f"{POINTER}/pointer")
+            found[pointer or f"/nodes/{target.get('node')}/{target['path']}"].append(reference)
+    return dict(found)
+
+
+def template_pattern(pointer: str) -> re.Pattern[str] | None:
+    """Return a pattern for the pointers that a template may give, or None for a literal one."""
+    parts = PARAMETER.split(pointer)
+    return re.compile(r"\d+".join(map(re.escape, parts))) if len(parts) > 1 else None
+
+
+def _starts(editor: GraphEditor) -> dict[str, list[int]]:
+    """Return the start nodes by their animation, which is "" where it is computed."""
+    found = defaultdict(list)
+    for index, node in editor.using("animation/start"):
+        found[node["values"]["animation"].get("value", [""])[0]].append(index)
+    return dict(found)
 
 
 def _animations_at(pointer: str, animating: dict[str, list[str]]) -> list[str]:
     """Return the animations of the properties that a pointer template may name."""
-    parts = PARAMETER.split(pointer)
-    if len(parts) == 1:
+    if (pattern := template_pattern(pointer)) is None:
         return animating.get(pointer, [])
-    pattern = re.compile(r"\d+".join(map(re.escape, parts)))
     found = (references for each, references in animating.items() if pattern.fullmatch(each))
     return list(dict.fromkeys(each for references in found for each in references))
 

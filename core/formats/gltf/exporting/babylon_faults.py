@@ -3,12 +3,12 @@
 from ..document import Json
 from .animated_writes import keep_animations_playing
 from .detached_nodes import detached_nodes
-from .eased_weights import ease_weights
 from .handler_order import order_handlers
 from .own_visibility import keep_own_visibility
 from .picked_skins import name_picked_skins
 from .primitive_visibility import fit_primitive_visibility
 from .relayed_events import relay_events
+from .shadowed_interpolations import shadow_interpolations
 from .skins import fit_skins
 from .unloaded_nodes import replace_unloaded_nodes
 from .watched_nodes import WatchedNodes
@@ -31,5 +31,5 @@ def avoid_babylon_faults(root: Json, has_behaviours: bool = True) -> None:
         graph = replace_unloaded_nodes(root, file, graph)
         graph = name_picked_skins(root, file, relay_events(graph, detached))
         graph = keep_own_visibility(file, graph, detached)
-        graph = keep_animations_playing(root, ease_weights(root, graph))
+        graph = keep_animations_playing(root, shadow_interpolations(root, graph))
         file.graphs[index] = order_handlers(file, graph)
