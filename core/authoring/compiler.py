@@ -20,7 +20,7 @@ from .finishing import add_start, finish
 from .fragment import Fragment, FragmentBuilder
 from .inlining import InlinedTree, Names
 from .library import kind_of
-from .model import OBJECT, NodePath, Target, Tree, Use
+from .model import OBJECT, NodePath, Target, Tree, TreeNode, Use
 from .nesting import NestingError, TreeSizes
 from .placing import NodeCopier, PlacedUse, RecordingIndex, ask_again, likeness, with_own_targets
 from .resolving import ResolvedTree, merged_events
@@ -87,8 +87,7 @@ class _Compilation:
         self._survey(trees)
         roots = dict.fromkeys(self._uses[position].tree for position in positions)
         tables.every_frame = every_frame_nodes([*map(self._inlined, roots)])
-        kinds = filter(None, map(kind_of, {node.kind for tree in trees for node in tree.nodes}))
-        has_start = bool(positions) and any(kind.reads_authored for kind in kinds)
+        has_start = bool(positions) and any(_reads_authored(n) for t in trees for n in t.nodes)
         if has_start:
             add_start(tables)
         for position in positions:
@@ -144,7 +143,7 @@ class _Compilation:
             fragment = FragmentBuilder(context, self._inlined(use.tree)).build()
             template = _Template(fragment, NodeCopier(fragment), scene)
             differences = {}, [*context.derivation.values]
-            if context.is_copyable:
+            if context.is_copyable and scene.is_complete:
                 templates[:] = [template, *templates[: MOST_TEMPLATES - 1]]
         for names, text in template.fragment.errors.items():
             self._report(position, names, Diagnostic("tree-fault", "error", text))
@@ -160,6 +159,11 @@ class _Compilation:
         message = f"{_mention(self._uses[position], names)}: {found.message}"
         location = child("/behaviours", position, *names)
         self._diagnostics.append(replace(found, message=message, location=location))
+
+
+def _reads_authored(node: TreeNode) -> bool:
+    reads = kind.reads_authored if (kind := kind_of(node.kind)) else False
+    return bool(node.settings.get(reads) if isinstance(reads, str) else reads)
 
 
 def _mention(use: Use, names: Names) -> str:

@@ -3,7 +3,7 @@
 from ..graph import Constant
 from ..values import BOOL, FLOAT, FLOAT2, FLOAT3, FLOAT4, INT, REF, WIDTHS
 from .emitter import Emitter
-from .model import ANGLE, COLOUR, ROTATION
+from .model import ANGLE, COLLECTION, COLOUR, ROTATION
 from .terms import TARGET_TYPES, Term, from_euler, graph_type, literal
 
 SCALARS = (BOOL, INT, FLOAT, ANGLE)
@@ -32,7 +32,7 @@ def can_convert(given: str, wanted: str) -> bool:
         return True
     if ROTATION in pair:
         return not pair.isdisjoint((FLOAT, ANGLE, FLOAT3, FLOAT4))
-    return REF in pair and not pair.isdisjoint(TARGET_TYPES)
+    return REF in pair and COLLECTION not in pair and not pair.isdisjoint(TARGET_TYPES)
 
 
 def converted(emit: Emitter, term: Term, wanted: str) -> Term:

@@ -29,8 +29,8 @@ class NodeKind(NamedTuple):
 
     definition: NodeDefinition
     expand: Callable[[Expansion], None]
-    reads_authored: bool = False
-    """Whether it may call `Expansion.authored`."""
+    reads_authored: bool | str = False
+    """Whether it may call `Expansion.authored`, or the name of a setting that turns that on."""
     passes_to_all: bool = False
     """Whether, when it is muted, its flow goes on through all of its outputs."""
 
@@ -157,6 +157,11 @@ class Expansion(Emitter):
             self.leave(earlier, "out", later)
         self.leave(nodes[-1], socket, *exits)
 
+    def precede(self, node: int) -> None:
+        """Run a graph node before those that the input flow has been given."""
+        self.exits[Link(node, "out")] = [self.entries["in"]]
+        self.enter("in", node)
+
     def state(self, name: str, initial: Value, type_: str = "") -> int:
         """Return a variable that belongs to this tree node alone."""
         key = MemberKey(name, self.context.identity, self.path)
@@ -165,8 +170,12 @@ class Expansion(Emitter):
 
     def authored(self, pointer: str, type_: str) -> Term:
         """Return the value that a property had when play began."""
+        return self.get(self.authored_variable(pointer, type_))
+
+    def authored_variable(self, pointer: str, type_: str) -> int:
+        """Return the variable that `authored` reads."""
         key = MemberKey("authored", pointer=pointer)
-        return self.get(self.context.variable(key, Variable(None, type_, zero(type_))))
+        return self.context.variable(key, Variable(None, type_, zero(type_)))
 
     def variable(self, name: str, type_: str) -> tuple[int, str]:
         """Return the index and socket type of the variable that a name means here."""

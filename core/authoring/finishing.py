@@ -7,7 +7,7 @@ from .artist.appearance import FLAG_PATHS
 from .emitter import Emitter
 from .model import NodePath
 from .tables import GraphTables
-from .terms import literal
+from .terms import Term, literal, zero
 
 
 def add_start(tables: GraphTables) -> None:
@@ -28,13 +28,20 @@ def _keep_authored_values(emit: Emitter, tables: GraphTables) -> None:
     """Let the first handler read each property that a node may set back."""
     graph, count = tables.graph, len(tables.graph.nodes)
     values = {
-        index: emit.result(emit.pointer_at("get", pointer, graph.variables[index].type))
+        index: _copy_of(emit, pointer, graph.variables[index].type)
         for index, pointer in tables.authored().items()
     }
     if values:
         graph.nodes[0].flows = {"out": Link(emit.assign_all(values), "in")}
     graph.nodes[0].source = NodeSource("/behaviours", 0, "", "the scene", "The start of play")
     _adopt(tables, count, 0)
+
+
+def _copy_of(emit: Emitter, pointer: str, type_: str) -> Term:
+    """In Babylon.js, a variable that is set straight from a transform goes on following that."""
+    value = emit.result(emit.pointer_at("get", pointer, type_))
+    is_transform = pointer.startswith("/nodes/") and type_ != BOOL
+    return emit.math("add", value, zero(type_)) if is_transform else value
 
 
 def _hide_variants(emit: Emitter, tables: GraphTables) -> None:

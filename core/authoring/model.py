@@ -16,6 +16,8 @@ rotation's constant is XYZ Euler angles in radians, and on a link it is a quater
 A colour is a linear RGBA float4."""
 OBJECT, MATERIAL, ACTION, LIGHT, CAMERA = "object", "material", "action", "light", "camera"
 """Socket types whose constant is a `Target` or None. An object socket with None means Self."""
+COLLECTION = "collection"
+"""The same, for what only the compiler can look into. A graph has no value for it."""
 
 GROUP, GROUP_INPUT, GROUP_OUTPUT = "group", "groupInput", "groupOutput"
 """Kinds of node that have no definition. Their sockets have the keys of a tree's interface."""
@@ -29,7 +31,7 @@ class Target(NamedTuple):
     """A data-block of the host that a node acts on."""
 
     kind: str
-    """OBJECT, MATERIAL, ACTION, LIGHT or CAMERA."""
+    """OBJECT, MATERIAL, ACTION, LIGHT, CAMERA or COLLECTION."""
     id: int
     name: str
     bone: str = ""

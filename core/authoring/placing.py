@@ -18,7 +18,7 @@ from .expansion import ResolvedNode, title_of_node
 from .folding import constant_in, is_per_use
 from .fragment import Fragment
 from .model import Instance, NodePath, Target, Use
-from .scene_index import NodeAxes, SceneIndex, TargetError
+from .scene_index import Look, NodeAxes, Part, SceneIndex, TargetError
 from .tables import GraphTables, MemberKey, VariantSwitch
 from .terms import graph_type
 from .use_context import possessive, qualified
@@ -38,6 +38,8 @@ class RecordingIndex:
     def __init__(self, scene: SceneIndex) -> None:
         self._scene = scene
         self.questions: dict[Hashable, Question] = {}
+        self.is_complete = True
+        """Whether those tell all that a use depends on. Not if it has asked for whole lists."""
 
     def _ask(self, method: str, within: Instance, *arguments: Value) -> Value:
         key = (method, *map(id, arguments))
@@ -67,8 +69,18 @@ class RecordingIndex:
     def own_materials(self, target: Target, within: Instance) -> list[int]:
         return list(self._ask("own_materials", within, target))
 
-    def material_variant(self, target: Target, material: Target | None, within: Instance) -> int:
-        return int(self._ask("material_variant", within, target, material))
+    def material_looks(
+        self, target: Target, material: Target | None, within: Instance
+    ) -> list[Look]:
+        return list(self._ask("material_looks", within, target, material))
+
+    def variant_looks(self, name: str, within: Instance) -> list[list[Look]]:
+        self.is_complete = False
+        return self._scene.variant_looks(name, within)
+
+    def parts(self, whole: Target, within: Instance) -> list[Part]:
+        self.is_complete = False
+        return self._scene.parts(whole, within)
 
     def light(self, target: Target, within: Instance) -> tuple[int, float]:
         index, intensity = self._ask("light", within, target)
@@ -83,8 +95,10 @@ class RecordingIndex:
 
 def _pointers(method: str, answer: Value) -> tuple[list[str], Value]:
     """Return the members of the scene that an answer names, and whatever else it says."""
-    if method in ("node", "placing_node", "material_variant"):
+    if method in ("node", "placing_node"):
         return [f"/nodes/{answer}"], None
+    if method == "material_looks":
+        return [f"/nodes/{node}" for look in answer for node in look], len(answer)
     if method == "own_materials":
         return [f"/materials/{each}" for each in answer], len(answer)
     if method == "light":

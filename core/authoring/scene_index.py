@@ -3,7 +3,7 @@
 from typing import NamedTuple, Protocol
 
 from ..values import Vector
-from .model import Instance, Target
+from .model import OBJECT, Instance, Target
 
 NO_TURN = (0.0, 0.0, 0.0, 1.0)
 
@@ -27,6 +27,24 @@ class NodeAxes(NamedTuple):
     unit: float = 1.0
 
 
+class Look(NamedTuple):
+    """Two nodes that show one object. Only the authored one starts visible.
+
+    To switch, make one visible, and all others with the same `authored` invisible.
+    """
+
+    authored: int
+    shown: int
+
+
+class Part(NamedTuple):
+    """One of the objects that make up a collection, or the children of an object."""
+
+    target: Target
+    offset: Vector
+    """From the middle of all parts to its own, as a change of its location in Blender."""
+
+
 class SceneIndex(Protocol):
     """Gives indices, and the same one when asked again. Each method may raise TargetError.
 
@@ -46,14 +64,18 @@ class SceneIndex(Protocol):
         """Return the pointer of anything, such as `/materials/2`. A material is the shared one."""
 
     def own_materials(self, target: Target, within: Instance) -> list[int]:
-        """Return one material for each of an object's, which no other object shares."""
+        """Return one material for each of an object's, in all its looks, which no other object shares."""
 
-    def material_variant(self, target: Target, material: Target | None, within: Instance) -> int:
-        """Return a node that shows an object with another material, or as authored for None.
+    def material_looks(
+        self, target: Target, material: Target | None, within: Instance
+    ) -> list[Look]:
+        """Return what shows an object's surfaces in another material, or as authored for None."""
 
-        Only the authored one starts visible. To switch, make one visible and the object's other
-        variants invisible.
-        """
+    def variant_looks(self, name: str, within: Instance) -> list[list[Look]]:
+        """Return what shows the material variant with a name, or each of them for an empty one."""
+
+    def parts(self, whole: Target, within: Instance) -> list[Part]:
+        """Return the parts of a collection or an object. There is at least one."""
 
     def light(self, target: Target, within: Instance) -> tuple[int, float]:
         """Return the light of a light object, and its glTF intensity for a Power of 1."""
@@ -85,8 +107,16 @@ class AnyScene:
     def own_materials(self, target: Target, within: Instance) -> list[int]:
         return [target.id]
 
-    def material_variant(self, target: Target, material: Target | None, within: Instance) -> int:
-        return 0
+    def material_looks(
+        self, target: Target, material: Target | None, within: Instance
+    ) -> list[Look]:
+        return [Look(0, 0)]
+
+    def variant_looks(self, name: str, within: Instance) -> list[list[Look]]:
+        return [[Look(0, 0)]]
+
+    def parts(self, whole: Target, within: Instance) -> list[Part]:
+        return [Part(Target(OBJECT, 0, whole.name), (0.0, 0.0, 0.0))]
 
     def light(self, target: Target, within: Instance) -> tuple[int, float]:
         return 0, 1.0

@@ -7,9 +7,9 @@ from ..graph import Constant, Link
 from ..maths import quaternion
 from ..values import BOOL, FLOAT, FLOAT4, INT, NULL, REF, WIDTHS, Value, Vector
 from .folding import fold, inspect
-from .model import ACTION, ANGLE, CAMERA, COLOUR, LIGHT, MATERIAL, OBJECT, ROTATION
+from .model import ACTION, ANGLE, CAMERA, COLLECTION, COLOUR, LIGHT, MATERIAL, OBJECT, ROTATION
 
-TARGET_TYPES = (OBJECT, MATERIAL, ACTION, LIGHT, CAMERA)
+TARGET_TYPES = (OBJECT, MATERIAL, ACTION, LIGHT, CAMERA, COLLECTION)
 GRAPH_TYPES = {ANGLE: FLOAT, ROTATION: FLOAT4, COLOUR: FLOAT4, **dict.fromkeys(TARGET_TYPES, REF)}
 AXES = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
 ORIGIN, ONES = (0.0, 0.0, 0.0), (1.0, 1.0, 1.0)

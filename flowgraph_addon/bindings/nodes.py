@@ -142,13 +142,11 @@ def _variants(bound: BindingContext, index: int) -> list[Binding]:
     parent, nodes = bound.model.nodes[index].parent, bound.map.nodes
     assert parent is not None
     variants = [each for each in bound.model.children[parent] if nodes[each].role is Role.VARIANT]
-    looks = [
-        None if (material := nodes[each].material) is None else bound.members(MATERIALS, material)
-        for each in variants
-    ]
 
     def slot_binding(each: Object, position: int) -> Binding:
         path, authored = f"material_slots[{position}]", each.material_slots[position].material
+        indices = (next(iter(nodes[look].materials[position:]), None) for look in variants)
+        looks = [[] if i is None else bound.members(MATERIALS, i) for i in indices]
 
         def encode(*visible: bool) -> list[FieldValue]:
             shown = (look[0] for look, is_on in zip(looks, visible, strict=True) if look and is_on)

@@ -12,6 +12,7 @@ from ..bindings.authored_values import Override
 from ..bindings.binding import BindingContext
 from ..bindings.fields import Field, NamedItem
 from ..scene_map import coordinates, dependencies
+from ..scene_map import material_variants as variants
 from ..scene_map.blocks import Blocks
 from .program import Program
 
@@ -30,6 +31,16 @@ def without_played_actions(program: Program, blocks: Blocks) -> Iterator[Overrid
                 for s, strip in enumerate(track.strips):
                     if strip.action and strip.action.session_uid == action and not strip.mute:
                         yield Field(block, "mute", path=f"{path}.nla_tracks[{t}].strips[{s}]"), True
+
+
+def original_materials(objects: Iterable[Object]) -> Iterator[Override]:
+    """Give up a displayed material variant. The exporter would do that for good."""
+    local = (each for each in objects if not each.library) if variants.variant_names() else ()
+    for each in local:
+        for position, material in enumerate(variants.original_materials(each)):
+            if each.material_slots[position].material != material:
+                yield Field(each, "link", path=f"material_slots[{position}]"), "OBJECT"
+                yield Field(each, "material", path=f"material_slots[{position}]"), material
 
 
 def without_rival_actions(each: Object, bone: str, properties: Iterable[str]) -> Iterator[Override]:

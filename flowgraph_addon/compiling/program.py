@@ -121,7 +121,7 @@ class ProgramBuilder:
         """Map, compile and sample. Without `samples`, the result cannot be played."""
         mapper, document, source = self.mapper, self.mapper.document, self._source
         uses = uses_by_graph(source, mapper.scopes.scene)
-        compiled = {index: compile_behaviours(each, mapper) for index, each in uses.items()}
+        compiled = {index: self.compile(each) for index, each in uses.items()}
         graphs = dict(enumerate(document.imported.graphs))
         graphs |= {index: each.graph for index, each in compiled.items()}
         for adapter in adapters_of(document.imported.formats):
@@ -148,6 +148,14 @@ class ProgramBuilder:
         program.warnings = lost_targets(mapper, unedited)
         return program
 
+    def compile(self, uses: Sequence[Use]) -> Compiled:
+        """Compile some behaviours, and again if later ones have changed what earlier ones mean."""
+        while True:
+            self.mapper.looks.is_outdated = False
+            compiled = compile_behaviours(uses, self.mapper)
+            if not self.mapper.looks.is_outdated:
+                return compiled
+
     def _map_the_rest(self, graphs: list[Graph], compiled: dict[int, Compiled]) -> Followers:
         """Map what lies below the nodes that the graphs name, and what follows those."""
         mapper, document = self.mapper, self.mapper.document
@@ -161,7 +169,7 @@ class ProgramBuilder:
         written = [each for graph in graphs for each in used(graph, "writes")]
         followers = find_followers(mapper, written) if mapper.is_exported else Followers()
         own = dict.fromkeys(p for each in compiled.values() for p in used(each.graph, "names"))
-        mapper.describe_materials(own)
+        mapper.members.describe_materials(own)
         for pointer in own:
             document.provide(pointer)
         shown = nodes.intersection(e.member for e in named if e.pointer.endswith(f"/{VISIBLE}"))

@@ -1,33 +1,30 @@
 """Gives all that a graph names a glTF index, and describes it in the program's document."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterable
-from copy import deepcopy
 from dataclasses import dataclass, field
-from functools import cache, cached_property, partial
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
 from bpy.types import ID, Action, Key, Light, Material, Object
 
-from ...core.authoring.model import ACTION, OBJECT, Instance, Target
-from ...core.authoring.scene_index import NodeAxes, TargetError
+from ...core.authoring.model import ACTION, COLLECTION, OBJECT, Instance, Target
+from ...core.authoring.scene_index import Look, NodeAxes, Part, TargetError
 from ...core.formats.gltf.properties import UNSAMPLED
-from ...core.formats.gltf.references import CAMERAS, LIGHTS, MATERIALS
-from ...core.scene.model import ANIMATIONS, NODES, VISIBLE
+from ...core.scene.model import ANIMATIONS, NODES
 from ..bindings import fcurves
 from ..bindings.fcurves import Assignment
 from ..bindings.lights_and_cameras import power_per_intensity
 from ..bindings.nodes import Placement
+from ..nodes.targets import target_of
 from ..scene_map.dependencies import data_of, rigs_of
-from ..scene_map.model import MappedAnimation, MappedMember, MappedNode, Place, Role, SceneMap
-from . import stand_ins
+from ..scene_map.material_variants import has_variants, variant_materials, variant_names
+from ..scene_map.model import MappedAnimation, Place, SceneMap
+from . import assemblies
+from .look_mapper import LookMapper
+from .member_mapper import COLLECTIONS, MemberMapper
 from .node_mapper import NodeMapper
 from .scene_document import SceneDocument
 from .scopes import Scopes
-
-COLLECTIONS = {"MATERIAL": MATERIALS, "LIGHT": LIGHTS, "CAMERA": CAMERAS}
-"""By the type of a data-block."""
 
 
 @dataclass
@@ -50,16 +47,12 @@ class SceneMapper:
         self.is_exported, self._blocks = is_exported, scopes.blocks
         self.nodes = NodeMapper(scene_map, document, scopes, is_exported)
         self.clips: dict[int, Clip] = {}
-        self._shared: dict[ID, str] = {}
-        self._alpha_mode = cache(partial(stand_ins.alpha_mode, may_fade=not is_exported))
-        self._imported_members = {key: len(each) for key, each in scene_map.members.items()}
-        for collection, members in scene_map.members.items():
-            for index, member in enumerate(members):
-                self._map_recorded_member(collection, index, member)
+        self.members = MemberMapper(self.nodes, document, scopes, is_exported)
+        self.looks = LookMapper(self.nodes, self.members, document, scopes)
         for index, animation in enumerate(scene_map.animations):
             self._map_recorded_animation(index, animation)
-        for (collection, _), index in document.added.items():
-            self._reserve(collection, index)
+        for index in (i for (kind, _), i in document.added.items() if kind == ANIMATIONS):
+            self._reserve_animation(index)
 
     def node(self, target: Target, within: Instance) -> int:
         return self.nodes.node(self._place(target, within))
@@ -85,41 +78,65 @@ class SceneMapper:
             return f"{NODES}/{self.node(target, within)}"
         if target.kind == ACTION:
             return f"{ANIMATIONS}/{self.animation(target, None, within)}"
-        return self.pointer_for(self._block(target))
+        if target.kind == COLLECTION:
+            raise TargetError(f"{target.name} is a collection, which a file does not have.")
+        block = self._block(target)
+        return f"{COLLECTIONS[block.id_type]}/{self.members.shared(block)}"
 
     def own_materials(self, target: Target, within: Instance) -> list[int]:
-        surfaces = self._surfaces(self._place(target, within)._replace(bone=""))
-        found = [
-            self._private(place, material)
-            for place in surfaces
-            for material in data_of(self._blocks.get(place.object))
-            if isinstance(material, Material)
-        ]
-        if not found:
-            raise TargetError(f"{target.name} has no material.")
-        return found
+        surfaces = self._surfaces(target, within)
+        if found := [index for each in surfaces for index in self.looks.own_materials(each)]:
+            return found
+        raise TargetError(f"{target.name} has no material.")
 
-    def material_variant(self, target: Target, material: Target | None, within: Instance) -> int:
-        place = self._place(target, within)._replace(bone="")
-        if not self._blocks.get(place.object).material_slots:
-            raise TargetError(f"{target.name} has no material to switch from.")
-        parent = self.nodes.node(place)
-        index = None if material is None else _index(self.pointer_for(self._block(material)))
-        for look in dict.fromkeys((None, index)):
-            node = MappedNode(Role.VARIANT, place.instance, material=look)
-            variant = self.nodes.add((place, Role.VARIANT, look), node)
-            name = material.name if material and look is not None else "Authored"
-            self.document.item(NODES, variant)["name"] = f"{target.name} {name}"
-            self.document.set_parent(variant, parent)
-            self.document.set_flag(variant, VISIBLE, look is None)
-        return variant
+    def material_looks(
+        self, target: Target, material: Target | None, within: Instance
+    ) -> list[Look]:
+        block, name = material and self._block(material), material.name if material else ""
+        slots = {
+            p: self._blocks.get(p.object).material_slots for p in self._surfaces(target, within)
+        }
+        if found := [self.looks.look(p, [block] * len(s), name) for p, s in slots.items() if s]:
+            return found
+        raise TargetError(f"{target.name} has no material to switch from.")
+
+    def variant_looks(self, name: str, within: Instance) -> list[list[Look]]:
+        variants, within = variant_names(), within or self.map.instance
+        objects = list(filter(has_variants, self.scopes[within].objects))
+        if not (variants and objects):
+            raise TargetError("No object has glTF material variants.")
+        if name and name not in variants:
+            raise TargetError(f"There is no variant {name}, only {', '.join(variants)}.")
+        return [
+            [
+                self.looks.look(Place(within, e.session_uid), variant_materials(e, number), own)
+                for e in objects
+            ]
+            for own, number in variants.items()
+            if name in ("", own)
+        ]
+
+    def parts(self, whole: Target, within: Instance) -> list[Part]:
+        block, within = self._block(whole), within or self.map.instance
+        if isinstance(block, Object):
+            around = [self._place(whole, within).instance]
+        else:
+            around = [within[:length] for length in range(len(within), -1, -1)]
+        for scope in map(self.scopes.__getitem__, around):
+            if parts := assemblies.parts_of(block, scope):
+                pairs = zip(parts, assemblies.offsets_of(parts, scope), strict=True)
+                return [Part(target_of(each), offset[:]) for each, offset in pairs]
+        lacking = "children" if isinstance(block, Object) else "objects"
+        raise TargetError(f"{whole.name} has no {lacking} that can be seen in this scene.")
 
     def light(self, target: Target, within: Instance) -> tuple[int, float]:
         place = self._place(target, within) if target.kind == OBJECT else None
         light = self._blocks.get(place.object).data if place else self._block(target)
         if not isinstance(light, Light):
             raise TargetError(f"{target.name} is not a light.")
-        index = self._private(place, light) if place else _index(self.pointer_for(light))
+        members = self.members
+        is_shared = bool(place and members.is_shared(place, light))
+        index = members.own(place, light, is_shared) if place else members.shared(light)
         return index, 1 / power_per_intensity(light, self.map.lighting)
 
     def shape_key(self, target: Target, name: str, within: Instance) -> str:
@@ -144,17 +161,10 @@ class SceneMapper:
         identity = *uids, instance, *(each.session_uid for each in users)
         index = self.document.add(ANIMATIONS, identity)
         if index not in self.clips:
-            self._reserve(ANIMATIONS, index)
+            self._reserve_animation(index)
             self.map.animations[index] = MappedAnimation(uids)
             self._add_clip(index, played[0].name, Clip(instance, users))
         return index
-
-    def pointer_for(self, block: ID) -> str:
-        """Return the pointer of a material, a light or a camera, for all that share it."""
-        if block not in self._shared:
-            collection = COLLECTIONS[block.id_type]
-            self._shared[block] = f"{collection}/{self._add_member(block, block.session_uid)}"
-        return self._shared[block]
 
     def include(self, block: ID, instance: Instance) -> None:
         """Give an object with its bones, or a material or the like, an index."""
@@ -167,20 +177,7 @@ class SceneMapper:
             for each in self.scopes[instance].users.get(block, ()):
                 self.nodes.node(Place(instance, each.session_uid))
         elif block.id_type in COLLECTIONS and getattr(block, "type", "") != "AREA":
-            self.pointer_for(block)
-
-    def describe_materials(self, pointers: Iterable[str]) -> None:
-        """Describe the materials that were made in Blender, with all that some pointers name."""
-        paths = defaultdict(set)
-        for pointer in pointers:
-            if pointer.startswith(f"{MATERIALS}/") and pointer.count("/") > 2:
-                paths[pointer.split("/")[2]].add(pointer.split("/", 3)[3])
-        describe = cache(stand_ins.material_json)
-        for index, member in enumerate(self.map.members[MATERIALS]):
-            if index >= self._imported_members[MATERIALS] and member.blocks:
-                named = frozenset(paths[str(index)] | paths["*"])
-                item = describe(self._blocks.get(member.blocks[0]), named)
-                self.document.item(MATERIALS, index).update(deepcopy(item))
+            self.members.shared(block)
 
     @cached_property
     def _recorded_blocks(self) -> set[int]:
@@ -209,9 +206,9 @@ class SceneMapper:
             raise TargetError(f"{target.name} has no bone {target.bone}.")
         return Place(instance, target.id, target.bone)
 
-    def _surfaces(self, place: Place) -> list[Place]:
+    def _surfaces(self, target: Target, within: Instance) -> list[Place]:
         """Return an object if it can have materials, and otherwise the nearest such below it."""
-        found, pending = [], [place]
+        found, pending = [], [self._place(target, within)._replace(bone="")]
         for each in pending:
             if hasattr(self._blocks.get(each.object).data, "materials"):
                 found.append(each)
@@ -219,50 +216,11 @@ class SceneMapper:
                 pending += self.nodes.children(each)
         return found
 
-    def _private(self, place: Place, block: ID) -> int:
-        """Return the index of an object's material or light, which no other object shares."""
-        data = self._blocks.get(place.object).data
-        users = self.scopes[place.instance].users
-        is_elsewhere = any(block in self.scopes[each].users for each in self.scopes.instances)
-        if not (place.instance or is_elsewhere or len(users[block]) > 1 or len(users[data]) > 1):
-            self.nodes.node(place)
-            return _index(self.pointer_for(block))
-        return self._add_member(block, (place, block.session_uid), self.nodes.node(place))
-
-    def _add_member(self, block: ID, identity: Hashable, *users: int) -> int:
-        collection = COLLECTIONS[block.id_type]
-        if isinstance(block, Light) and block.type == "AREA":
-            raise TargetError(f"{block.name} is an area light, which glTF does not have.")
-        index = self.document.add(collection, identity)
-        self._reserve(collection, index)
-        if not self.map.members[collection][index].blocks:
-            member = MappedMember([block.session_uid], users=[*users])
-            self.map.members[collection][index] = member
-            if isinstance(block, Material):
-                member.alpha_mode = self._alpha_mode(block)
-            else:
-                self.document.item(collection, index).update(stand_ins.of(block))
-        return index
-
-    def _reserve(self, collection: str, index: int) -> None:
+    def _reserve_animation(self, index: int) -> None:
         """Make the map as long as the document."""
-        if collection == ANIMATIONS:
-            for blank in range(len(self.map.animations), index + 1):
-                self.map.animations.append(MappedAnimation())
-                self.document.item(ANIMATIONS, blank)[UNSAMPLED] = True
-        elif (members := self.map.members.get(collection)) is not None:
-            members += [MappedMember() for _ in range(len(members), index + 1)]
-
-    def _map_recorded_member(self, collection: str, index: int, member: MappedMember) -> None:
-        member.is_imported = True
-        for block in self._blocks.all(member.blocks):
-            self._shared.setdefault(block, f"{collection}/{index}")
-            if isinstance(block, Material) and not self.map.wrappers:
-                member.alpha_mode = self._alpha_mode(block)
-            if self.map.instance:  # Each instance changes its own.
-                users = self.scopes[self.map.instance].users.get(block, ())
-                places = (Place(self.map.instance, each.session_uid) for each in users)
-                member.users += [self.map.places[p] for p in places if p in self.map.places]
+        for blank in range(len(self.map.animations), index + 1):
+            self.map.animations.append(MappedAnimation())
+            self.document.item(ANIMATIONS, blank)[UNSAMPLED] = True
 
     def _map_recorded_animation(self, index: int, animation: MappedAnimation) -> None:
         actions, scope = self._blocks.all(animation.actions), self.scopes[self.map.instance]
@@ -329,7 +287,3 @@ def _assignment(action: Action, block: ID) -> Assignment:
     slots = list(getattr(action, "slots", ()))
     named = (each for each in slots if each.name_display == block.name)
     return Assignment(action, next(named, None) or next(iter(slots), None))
-
-
-def _index(pointer: str) -> int:
-    return int(pointer.rpartition("/")[2])

@@ -67,6 +67,8 @@ class ExportHooks:
                 except FlowgraphError as fault:
                     self._faulty.append((source, fault))
             self._posed = options.posed_armatures() if self._programs else {}
+            if self._programs:
+                authored_values.override(overrides.original_materials(bpy.data.objects))
             for each in self._programs:
                 options.include_what_is_named(each, settings)
                 authored_values.override(

@@ -9,7 +9,6 @@ from typing import Any
 from bpy.types import Light, Material, Object
 
 from ...core import Diagnostic, FlowgraphError
-from ...core.authoring.compiler import compile_behaviours
 from ...core.formats.gltf.document import EXTENSION, Document, Json, dig
 from ...core.formats.gltf.exporting.matches import GraphScene, MemberMatch, NodeMatch
 from ...core.formats.gltf.keyframes import Keyframes, rekey
@@ -25,6 +24,7 @@ from ..compiling.program import ProgramBuilder
 from ..compiling.program_sources import ProgramSource
 from ..compiling.scopes import Scopes
 from ..scene_map import coordinates
+from ..scene_map.material_variants import used_slots
 from ..scene_map.model import MappedNode, Place, Role
 from ..storage.sources import repaired
 from .exported_scene import ExportedScene
@@ -72,7 +72,7 @@ class ProgramExport:
 
     def variant_materials(self) -> list[Material]:
         """Return the materials that the graph can switch objects to."""
-        indices = {each.material for each in self._map.nodes if each.material is not None}
+        indices = {i for each in self._map.nodes for i in each.materials if i is not None}
         members = self._map.members[MATERIALS]
         return self.blocks.all(members[index].blocks[0] for index in sorted(indices))
 
@@ -90,9 +90,7 @@ class ProgramExport:
             if (u.owner and (u.instance, u.owner.id) in owners) or (not u.owner and is_whole)
         ]
         if len(kept) < len(uses):
-            compiled = self.program.compiled_graphs[0] = compile_behaviours(
-                kept, self._builder.mapper
-            )
+            compiled = self.program.compiled_graphs[0] = self._builder.compile(kept)
             self.scene = replace(
                 self.scene, asset=replace(self.scene.asset, graphs=[compiled.graph])
             )
@@ -257,5 +255,13 @@ class ProgramExport:
             is_outside=node.role is Role.TO_WORLD,
             morphs=[each and each.name for each in node.morphs],
             is_variant=node.role is Role.VARIANT,
-            material=node.material,
+            materials=self._by_primitive(index),
         )
+
+    def _by_primitive(self, index: int) -> list[int | None]:
+        """Return the materials of a look: one for all primitives, or else one for each."""
+        by_slot, parent = self._map.nodes[index].materials, self.program.model.nodes[index].parent
+        if parent is None or len(set(by_slot)) < 2:
+            return by_slot[:1]
+        mesh = self.blocks.get(self._map.nodes[parent].object).data
+        return [by_slot[min(each, len(by_slot) - 1)] for each in used_slots(mesh)]

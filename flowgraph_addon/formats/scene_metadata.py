@@ -41,7 +41,7 @@ def _describe(mapper: SceneMapper, index: int, each: Object) -> None:
     """Add an object's light, camera, or bounds and materials to its node."""
 
     def index_of(data: ID) -> int:
-        return int(mapper.pointer_for(data).rpartition("/")[2])
+        return mapper.members.shared(data)
 
     node = mapper.document.item(NODES, index)
     if each.data and each.type == "LIGHT":

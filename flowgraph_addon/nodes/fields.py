@@ -17,10 +17,11 @@ from bpy.props import (
 from bpy.types import ID, Context
 
 from ...core.authoring.model import ANGLE, COLOUR, FLOW, OBJECT, ROTATION, Target
+from ...core.authoring.terms import TARGET_TYPES
 from ...core.values import FLOAT, FLOAT3, FLOAT4, MATRICES, REF, WIDTHS, Value, from_text, to_text
 from . import precision
 from .edits import is_paused, note_edit
-from .socket_types import TARGET_TYPES, style_of
+from .socket_types import style_of
 from .targets import REMOVED, block_of, target_of
 
 POINTER = "pointer"
@@ -122,6 +123,7 @@ class ValueFields:
     action: _picker(bpy.types.Action, "The Action")
     light: _picker(bpy.types.Light, "The light's data")
     camera: _picker(bpy.types.Camera, "The camera's data")
+    collection: _picker(bpy.types.Collection, "The parts. Empty means the children of Self")
     bone: _field(StringProperty, "Bone", description="A bone, in place of the whole armature")
     ref_kind: _field(
         EnumProperty, "Kind", items=REF_KINDS, update=_picked, description="What is referred to"

@@ -6,6 +6,7 @@ from ...core.authoring.model import (
     ACTION,
     ANGLE,
     CAMERA,
+    COLLECTION,
     COLOUR,
     FLOW,
     LIGHT,
@@ -13,6 +14,7 @@ from ...core.authoring.model import (
     OBJECT,
     ROTATION,
 )
+from ...core.authoring.terms import TARGET_TYPES
 from ...core.values import (
     BOOL,
     FLOAT,
@@ -52,6 +54,7 @@ STYLES = {
     ACTION: SocketStyle((0.2, 0.66, 0.62), "action"),
     LIGHT: SocketStyle((0.96, 0.88, 0.55), "light"),
     CAMERA: SocketStyle((0.55, 0.78, 0.55), "camera"),
+    COLLECTION: SocketStyle((0.96, 0.96, 0.96), "collection"),
     STRING: SocketStyle((0.44, 0.7, 1.0), "string"),
     FLOAT2: SocketStyle((0.39, 0.55, 0.78), "vector2"),
     FLOAT4: SocketStyle((0.5, 0.36, 0.72), "vector4"),
@@ -61,7 +64,6 @@ STYLES = {
     REF: SocketStyle((0.8, 0.5, 0.3), "string"),
     OTHER: SocketStyle((0.4, 0.4, 0.4), "string"),
 }
-TARGET_TYPES = (OBJECT, MATERIAL, ACTION, LIGHT, CAMERA)
 _CARRIED_AS = {ANGLE: FLOAT, ROTATION: FLOAT4, COLOUR: FLOAT4, **dict.fromkeys(TARGET_TYPES, REF)}
 
 
@@ -76,6 +78,6 @@ def socket_idname(type_: str) -> str:
 
 def fits(given: str, wanted: str) -> bool:
     """Whether a link may lead from a socket of one type to a socket of another."""
-    if given in TARGET_TYPES and wanted in TARGET_TYPES:
+    if COLLECTION in (given, wanted) or (given in TARGET_TYPES and wanted in TARGET_TYPES):
         return given == wanted
     return _CARRIED_AS.get(given, given) == _CARRIED_AS.get(wanted, wanted)

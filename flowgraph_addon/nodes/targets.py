@@ -3,17 +3,15 @@
 import bpy
 from bpy.types import ID
 
-from ...core.authoring.model import ACTION, CAMERA, LIGHT, MATERIAL, OBJECT, Target
+from ...core.authoring.model import Target
 
-KINDS = {"OBJECT": OBJECT, "MATERIAL": MATERIAL, "ACTION": ACTION, "LIGHT": LIGHT, "CAMERA": CAMERA}
-"""By Blender's `id_type`."""
 REMOVED = 0
 """The id of a target whose data-block is gone from the file. No data-block has it."""
 
 
 def target_of(block: ID, bone: str = "") -> Target:
-    """Return the target for an object, a material, an Action, a light or a camera."""
-    return Target(KINDS[block.id_type], block.session_uid, block.name, bone)
+    """Return the target for an object, material, Action, light, camera or collection."""
+    return Target(block.id_type.lower(), block.session_uid, block.name, bone)
 
 
 def block_of(target: Target) -> ID | None:

@@ -14,6 +14,7 @@ from bpy.types import Context, NodeTree, PropertyGroup
 
 from ...core.authoring.conversions import type_label
 from ...core.authoring.model import (
+    COLLECTION,
     FLOW,
     EventDeclaration,
     Scope,
@@ -29,7 +30,7 @@ TREE_TYPE, GROUP_NODE = "FlowgraphBehaviourTree", "FlowgraphGroupNode"
 FORMAT_VERSION = 1
 VARIABLE, EVENT = "variable", "event"
 """What a setting may name."""
-TYPES = [each for each in STYLES if each not in (FLOW, STRING, OTHER)]
+TYPES = [each for each in STYLES if each not in (FLOW, STRING, COLLECTION, OTHER)]
 """Those that a variable or an event's value can be given."""
 SCOPES = [
     (Scope.USE.value, "Each Use", "Each object that has this behaviour keeps its own value"),

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
+import bpy
 from bpy.types import ID, Object, Scene
 
 from ...core.authoring.model import Instance
@@ -26,6 +27,7 @@ def set_up(scene: Scene, assets: list[RunningAsset]) -> list[BindingContext]:
     blocks, copies = Blocks(), dict[tuple[Instance, int], ID]()
     programs = [each.program for each in assets]
     changed = [_by_owner(each.program, each.changes) for each in assets]
+    authored_values.override(overrides.original_materials(bpy.data.objects if assets else ()))
     for program in programs:
         authored_values.override(overrides.without_played_actions(program, blocks))
     instancers = {

@@ -65,8 +65,8 @@ class MappedNode:
     """The shape key of each morph target; None where that is deleted or muted."""
     follows_hide_render: bool = False
     """Whether disabling its object in renders makes the node invisible."""
-    material: int | None = None
-    """For a variant, the index of its material; None for the authored look."""
+    materials: list[int | None] = field(default_factory=list)
+    """For a variant, each slot's material, or None for its own. Empty for the authored look."""
 
     @property
     def object(self) -> int:

@@ -16,7 +16,7 @@ from flowgraph_core.authoring.model import (
     TreeNode,
     Use,
 )
-from flowgraph_core.authoring.scene_index import NodeAxes, TargetError
+from flowgraph_core.authoring.scene_index import Look, NodeAxes, Part, TargetError
 from flowgraph_core.formats.gltf.document import parse_document
 from flowgraph_core.formats.gltf.properties import FLAGS
 from flowgraph_core.formats.gltf.reader import TRAITS, read
@@ -79,6 +79,18 @@ class SmallScene:
         flag = {"KHR_node_visibility": {"visible": material is None}}
         key = ("variant", self.node(target, within), material)
         return self._once(key, lambda: self.object("Variant", target, extensions=flag).id)
+
+    def material_looks(self, target, material, within):
+        return [Look(*(self.material_variant(target, each, within) for each in (None, material)))]
+
+    def variant_looks(self, name, within):
+        raise TargetError("No object has glTF material variants.")
+
+    def parts(self, whole, within):
+        children = self.root["nodes"][self.node(whole, within)].get("children")
+        if not children:
+            raise TargetError(f"{whole.name} has no children.")
+        return [Part(Target(OBJECT, each, "Part"), (each, 0.0, 1.0)) for each in children]
 
     def light(self, target, within):
         def make():

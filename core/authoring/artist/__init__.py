@@ -1,6 +1,16 @@
 """The artist's nodes, by family. Importing a family adds its nodes to `ARTIST_KINDS`."""
 
-from . import actions, appearance, events, flow, maths, transforms, variables  # noqa: F401
+from . import (  # noqa: F401
+    actions,
+    appearance,
+    events,
+    flow,
+    maths,
+    parts,
+    transforms,
+    variables,
+    viewer,
+)
 from .defining import ARTIST_KINDS
 
 __all__ = ["ARTIST_KINDS"]

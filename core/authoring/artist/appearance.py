@@ -2,12 +2,13 @@
 
 from ...formats.gltf.properties import FLAGS, LIGHTS_PATH
 from ...scene.model import HOVERABLE, SELECTABLE, VISIBLE
-from ...values import BOOL, FLOAT, FLOAT3, FLOAT4
+from ...values import BOOL, FLOAT, FLOAT3, FLOAT4, STRING
 from ..definition import Category, NodeSetting
 from ..expansion import Expansion
 from ..model import COLOUR, MATERIAL
+from ..scene_index import Look
 from ..tables import VariantSwitch
-from ..terms import Term, literal
+from ..terms import Term, TreeError, literal
 from .defining import DONE, FADE, IN, OUT, SELF, artist_node, change, choice, duration, socket
 
 SCENE = Category.SCENE
@@ -40,15 +41,32 @@ COLOUR_SETTINGS = {
             TOGGLE="Show it if it is hidden, and otherwise hide it",
             SHOW="Make it visible",
             HIDE="Make it invisible",
-        )
+        ),
+        "click_through": NodeSetting(
+            "Click Through", "Let clicks and hovers through the object while it is hidden", False
+        ),
     },
     "visibility, visible, invisible, appear, disappear, reveal",
+    reads_authored="click_through",
 )
 def show_or_hide(x: Expansion) -> None:
     """Shows or hides an object and its children."""
-    node, mode, path = x.object(), x.settings["mode"], FLAG_PATHS[VISIBLE]
-    value = x.math("not", x.read(node, path, BOOL)) if mode == "TOGGLE" else mode == "SHOW"
-    x.chain([x.pointer("set", node, path, BOOL, value=value)], "out")
+    node, mode = x.object(), x.settings["mode"]
+    is_visible = x.read(node, FLAG_PATHS[VISIBLE], BOOL)
+    value = x.math("not", is_visible) if mode == "TOGGLE" else literal(mode == "SHOW")
+    x.chain(show(x, node, value, x.settings["click_through"]), "out")
+
+
+def show(x: Expansion, node: Term, is_visible: Term, is_click_through: bool) -> list[int]:
+    """Add the nodes that show or hide an object. Its visibility is set by the last of them."""
+    values = {}
+    for flag in (SELECTABLE, HOVERABLE) if is_click_through else ():
+        pointer = f"{node.constant}/{FLAG_PATHS[flag].removeprefix('nodes/')}"
+        values[flag] = x.math(
+            "and", is_visible, x.authored(pointer, BOOL) if node.constant else True
+        )
+    values[VISIBLE] = is_visible
+    return [x.pointer("set", node, FLAG_PATHS[f], BOOL, value=each) for f, each in values.items()]
 
 
 @artist_node(
@@ -77,14 +95,34 @@ def _materials(x: Expansion) -> list[Term]:
     SCENE,
     [IN, SELF, socket("colour", COLOUR, (1.0, 0.5, 0.0, 1.0)), duration()],
     [OUT, DONE],
-    COLOUR_SETTINGS,
+    COLOUR_SETTINGS
+    | {"keep": NodeSetting("Keep", "Make this the colour that Reset Colour returns to", False)},
     "color, material, tint, highlight, glow, emission, paint, fade",
+    reads_authored="keep",
 )
 def set_colour(x: Expansion) -> None:
     """Changes the colour of one object, even if others share its materials."""
     path, type_ = COLOURS[x.settings["property"]]
-    value = x.input_as("colour", type_)
-    change(x, [(material, f"materials/{path}", value) for material in _materials(x)])
+    value, materials = x.input_as("colour", type_), _materials(x)
+    change(x, [(material, f"materials/{path}", value) for material in materials])
+    if x.settings["keep"]:
+        kept = (x.authored_variable(f"{each.constant}/{path}", type_) for each in materials)
+        x.precede(x.assign_all(dict.fromkeys(kept, value)))
+
+
+@artist_node(
+    "getColour",
+    "Get Colour",
+    SCENE,
+    [SELF],
+    [socket("colour", COLOUR)],
+    synonyms="color, material, swatch, sample",
+    reads_authored=True,
+)
+def get_colour(x: Expansion) -> None:
+    """The base colour of an object's first material, as Reset Colour would make it."""
+    path, type_ = COLOURS["BASE_COLOUR"]
+    x.outputs["colour"] = x.authored(f"{_materials(x)[0].constant}/{path}", type_)
 
 
 @artist_node(
@@ -98,7 +136,7 @@ def set_colour(x: Expansion) -> None:
     reads_authored=True,
 )
 def reset_colour(x: Expansion) -> None:
-    """Gives an object back the colour that it had when play began."""
+    """Gives an object back the colour that it had when play began, or the last that was kept."""
     path, type_ = COLOURS[x.settings["property"]]
     writes = [
         (each, f"materials/{path}", x.authored(f"{each.constant}/{path}", type_))
@@ -117,16 +155,47 @@ def reset_colour(x: Expansion) -> None:
 )
 def switch_material(x: Expansion) -> None:
     """Shows an object with another material or, if none is chosen, with its own again."""
-    authored, shown = (
-        f"/nodes/{x.scene.material_variant(x.target(), material, x.within)}"
-        for material in (None, x.optional_target("material"))
-    )
-    steps = x.sequence(2)
-    show = x.pointer("set", literal(shown), FLAG_PATHS[VISIBLE], BOOL, value=True)
-    x.enter("in", steps)
-    x.leave(steps, "1", show)
-    x.leave(show, "out", "out")
-    x.context.switches.append(VariantSwitch(steps, authored, shown))
+    looks = x.scene.material_looks(x.target(), x.optional_target("material"), x.within)
+    x.enter("in", _switch_to(x, looks))
+
+
+def _switch_to(x: Expansion, looks: list[Look]) -> int:
+    """Add the nodes that show some looks and go on through Out. Return the first of them."""
+    steps = [x.sequence(2) for _ in looks]
+    following: list[int | str] = [*steps[1:], "out"]
+    for look, step, then in zip(looks, steps, following, strict=True):
+        authored, shown = (f"/nodes/{each}" for each in look)
+        write = x.pointer("set", literal(shown), FLAG_PATHS[VISIBLE], BOOL, value=True)
+        x.leave(step, "1", write)
+        x.leave(write, "out", then)
+        x.context.switches.append(VariantSwitch(step, authored, shown))
+    return steps[0]
+
+
+@artist_node(
+    "switchVariant",
+    "Switch Variant",
+    SCENE,
+    [IN, socket("name", STRING, "")],
+    [OUT],
+    synonyms="material variants, KHR_materials_variants, finish, configurator",
+)
+def switch_variant(x: Expansion) -> None:
+    """Shows the glTF material variant with a name or, without one, the next each time."""
+    name = x.raw_input("name").constant
+    if name is None:
+        raise TreeError("Name cannot change during play here. Type it, or use a group input.")
+    starts = [_switch_to(x, each) for each in x.scene.variant_looks(name, x.within)]
+    if len(starts) == 1:
+        x.enter("in", starts[0])
+        return
+    last = x.state("variant", -1)
+    advance = x.assign(last, x.math("rem", x.math("add", x.get(last), 1), len(starts)))
+    choose = x.add("flow/switch", {"cases": tuple(range(len(starts)))}, selection=x.get(last))
+    x.enter("in", advance)
+    x.leave(advance, "out", choose)
+    for place, start in enumerate(starts):
+        x.leave(choose, str(place), start)
 
 
 @artist_node(

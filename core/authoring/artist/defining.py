@@ -24,7 +24,7 @@ def artist_node(
     settings: Mapping[str, NodeSetting] = {},
     synonyms: str = "",
     type_setting: str = "",
-    reads_authored: bool = False,
+    reads_authored: bool | str = False,
     passes_to_all: bool = False,
 ) -> Callable[[Expand], Expand]:
     """Define a node. The function expands it, and the first line of its docstring describes it."""

@@ -9,7 +9,7 @@ from ..definition import Category, NodeSetting, NodeShape
 from ..expansion import Expansion
 from ..model import ANGLE, OBJECT, ROTATION, Socket
 from ..scene_index import NO_TURN, NodeAxes
-from ..terms import AXES, ONES, Term
+from ..terms import AXES, ONES, Term, literal
 from . import axes as convert
 from .axes import axes_of, between, inner, outer
 from .defining import (
@@ -63,7 +63,7 @@ def get_transform(x: Expansion) -> None:
     axes = axes_of(x, node)
     if x.settings["space"] == "WORLD":
         axes = NodeAxes(before=axes.before, unit=axes.unit)
-        place, turn, size = _decomposed(x, x.read(node, "nodes/globalMatrix", FLOAT4X4))
+        place, turn, size = decomposed(x, x.read(node, "nodes/globalMatrix", FLOAT4X4))
     else:
         place, turn = x.read(node, TRANSLATION, FLOAT3), x.read(node, TURN, FLOAT4)
         size = x.read(node, SIZE, FLOAT3)
@@ -72,7 +72,32 @@ def get_transform(x: Expansion) -> None:
     x.outputs["scale"] = convert.blender_scale(x, size, axes)
 
 
-def _decomposed(x: Expansion, matrix: Term) -> tuple[Term, Term, Term]:
+@artist_node(
+    "startTransform",
+    "Start Transform",
+    SCENE,
+    [SELF],
+    [LOCATION, ANGLES, SCALE],
+    synonyms="original, initial, home, rest, reset position",
+    reads_authored=True,
+)
+def start_transform(x: Expansion) -> None:
+    """The location, rotation and scale that an object had when play began."""
+    node = literal(f"/nodes/{x.scene.placing_node(x.target(), x.within)}")
+    axes, types = axes_of(x, node), {"translation": FLOAT3, "rotation": FLOAT4, "scale": FLOAT3}
+    place, turn, size = (x.authored(f"{node.constant}/{key}", each) for key, each in types.items())
+    x.outputs["location"] = convert.blender_vector(x, place, axes)
+    x.outputs["rotation"] = convert.blender_rotation(x, turn, axes)
+    x.outputs["scale"] = convert.blender_scale(x, size, axes)
+
+
+def to_parent_space(x: Expansion, node: Term, matrix: Term) -> Term:
+    """Return a matrix in the world as one in the space of a node's parent."""
+    own, world = (x.read(node, f"nodes/{each}", FLOAT4X4) for each in ("matrix", "globalMatrix"))
+    return x.math("matMul", x.math("matMul", own, x.math("inverse", world)), matrix)
+
+
+def decomposed(x: Expansion, matrix: Term) -> tuple[Term, Term, Term]:
     """Return a matrix's translation, rotation and scale, with any mirror in X.
 
     The specification lets a runtime mirror in any axis, and Babylon.js takes Y. There, shear
@@ -163,9 +188,8 @@ def move_to(x: Expansion) -> None:
         return
     target = x.placed_object("target")
     target_axes = axes_of(x, target)
-    world, goal = (x.read(each, "nodes/globalMatrix", FLOAT4X4) for each in (node, target))
-    to_parent = x.math("matMul", x.read(node, "nodes/matrix", FLOAT4X4), x.math("inverse", world))
-    place, turn, size = _decomposed(x, x.math("matMul", to_parent, goal))
+    goal = x.read(target, "nodes/globalMatrix", FLOAT4X4)
+    place, turn, size = decomposed(x, to_parent_space(x, node, goal))
     if axes.before != target_axes.before:
         turn = between(x, NO_TURN, turn, multiply(inner(target_axes), conjugate(inner(axes))))
         size = convert.gltf_scale(x, convert.blender_scale(x, size, target_axes), axes)
@@ -259,7 +283,12 @@ def _turned(x: Expansion, rotation: Term, turn: Term, axes: NodeAxes) -> Term:
     "spin",
     "Spin",
     SCENE,
-    [SELF, socket("speed", ANGLE, pi / 4), socket("running", BOOL, True)],
+    [
+        SELF,
+        socket("speed", ANGLE, pi / 4),
+        socket("running", BOOL, True),
+        socket("pause_on_hover", BOOL, label="Pause on Hover"),
+    ],
     (),
     {
         "axis": choice("Axis", "The axis to turn about", X="", Y="", Z="")._replace(default="Z"),
@@ -276,6 +305,9 @@ def spin(x: Expansion) -> None:
     angle = x.math("mul", x.input("speed"), tick_seconds(x, tick, "timeSinceLastTick"))
     turn = x.math("quatFromAxisAngle", tuple(round(each, 15) + 0.0 for each in axis), angle)
     now, running = x.read(node, TURN, FLOAT4), x.input("running")
+    if not x.input("pause_on_hover").is_always(lambda known: not known):
+        is_paused = x.math("and", x.input("pause_on_hover"), _is_hovered(x))
+        running = x.math("and", running, x.math("not", is_paused))
     value = x.math("quatMul", *((now, turn) if is_local else (turn, now)))
     write = x.pointer("set", node, TURN, FLOAT4, value=value)
     if running.constant:
@@ -283,3 +315,11 @@ def spin(x: Expansion) -> None:
     else:
         x.leave(tick, "out", gate := x.add("flow/branch", condition=running))
         x.leave(gate, "true", write)
+
+
+def _is_hovered(x: Expansion) -> Term:
+    """Return whether the pointer is over a node's object or one of its children."""
+    state, config = x.state("hovered", False), {"nodeIndex": x.scene.node(x.target(), x.within)}
+    for handler, is_over in (("event/onHoverIn", True), ("event/onHoverOut", False)):
+        x.leave(x.add(handler, config), "out", x.assign(state, is_over))
+    return x.get(state)

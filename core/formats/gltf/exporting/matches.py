@@ -36,8 +36,9 @@ class NodeMatch(NamedTuple):
     morphs: Sequence[str | None] = ()
     """The name of each morph target; None for one that is gone."""
     is_variant: bool = False
-    """Whether it is to show its parent's mesh, with `material` or else as it is."""
-    material: int | None = None
+    """Whether it is to show its parent's mesh, with `materials` or else as it is."""
+    materials: Sequence[int | None] = ()
+    """One for all primitives, or one for each. None leaves a primitive as it is."""
 
 
 class MemberMatch(NamedTuple):
@@ -105,7 +106,7 @@ class GraphScene:
     @cached_property
     def variant_materials(self) -> set[int | None]:
         """The materials that the variants show."""
-        return {each.material for each in self.nodes}
+        return {index for each in self.nodes for index in each.materials}
 
     def names(self, collection: str, index: int) -> bool:
         """Whether the graphs may name an item."""

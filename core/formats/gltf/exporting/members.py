@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import cycle
 
+from ....diagnostics import error
 from ....scene.model import NODES
 from ..document import Json, dig
 from ..object_model import texture_infos
@@ -75,11 +77,21 @@ class MemberFitter:
                 self._file.move(node, holder)
                 nodes[node] |= copy_json(content)
                 self._mesh_users[content["mesh"]] += 1
-                if (material := scene.nodes[index].material) is not None:
-                    for primitive in self._own_mesh(node)["primitives"]:
-                        primitive["material"] = scene.indices[MATERIALS][material]
+                if scene.nodes[index].materials:
+                    self._dress(scene, index)
             scene.contents[parent] = [scene.indices[NODES][each] for each in shown]
             self._move_weight_channels(holder, scene.contents[parent])
+
+    def _dress(self, scene: GraphScene, look: int) -> None:
+        """Give the mesh of a look its materials. Raises FlowgraphError."""
+        primitives = self._own_mesh(scene.indices[NODES][look])["primitives"]
+        materials = scene.nodes[look].materials
+        if len(materials) not in (1, len(primitives)):
+            why = f"{scene.node_name(look)} cannot be exported, as modifiers change its materials."
+            raise error("not-exported", f"{why} Apply them first.")
+        for primitive, material in zip(primitives, cycle(materials), strict=False):
+            if material is not None:
+                primitive["material"] = scene.indices[MATERIALS][material]
 
     def _item(
         self, scene: GraphScene, collection: str, index: int, own: Json, match: MemberMatch
