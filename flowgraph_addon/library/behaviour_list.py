@@ -4,7 +4,7 @@ from pathlib import Path
 
 import bpy
 from bpy.props import EnumProperty, IntProperty, StringProperty
-from bpy.types import Context, NodeTree, Object, Operator
+from bpy.types import ID, AssetRepresentation, Context, NodeTree, Object, Operator
 
 from ...core.diagnostics import plural
 from ..nodes import behaviours
@@ -31,6 +31,12 @@ def _open_editor(context: Context, tree: NodeTree | None) -> None:
     if context.window and not bpy.app.background:
         bpy.ops.flowgraph.open_editor(behaviours=True)  # type: ignore[attr-defined]
     show_tree(context, tree)
+
+
+def give_tree(context: Context, holder: Holder, tree: NodeTree) -> None:
+    """Add a behaviour that uses a tree, and turn the editors to it."""
+    prepare_for(holder, tree)
+    show_tree(context, behaviours.add_behaviour(holder, tree).tree)
 
 
 class ListOperator(Operator):
@@ -107,8 +113,7 @@ class UseTree(ListOperator):
         tree = next((each for each in all_trees() if each.name_full == self.tree), None)
         if holder is None or tree is None:
             return refuse(self, f"There is no behaviour tree {self.tree}")
-        prepare_for(holder, tree)
-        show_tree(context, behaviours.add_behaviour(holder, tree).tree)
+        give_tree(context, holder, tree)
         return {"FINISHED"}
 
 
@@ -127,14 +132,17 @@ class UseAsset(Operator):
     def execute(self, context: Context) -> Status:
         asset, objects = context.asset, _selected(context)
         assert asset is not None
-        tree = asset.local_id or append_tree(asset.full_library_path, asset.name)
+        tree = tree_of_asset(asset)
         if not isinstance(tree, TreeData):
             return refuse(self, f"{asset.name} is no behaviour tree")
         for each in objects:
-            behaviours.add_behaviour(each, tree)
-            prepare_for(each, tree)
-        show_tree(context, tree)
+            give_tree(context, each, tree)
         return {"FINISHED"}
+
+
+def tree_of_asset(asset: AssetRepresentation) -> ID | None:
+    """Return an asset's tree, which is appended if it is in another file."""
+    return asset.local_id or append_tree(asset.full_library_path, asset.name)
 
 
 def append_tree(path: str, name: str) -> NodeTree | None:

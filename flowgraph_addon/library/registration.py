@@ -6,11 +6,20 @@ import bpy
 
 from ..nodes import behaviour_panel
 from ..nodes.typed_api import given
-from . import adding, behaviour_list, behaviour_menus, declaring, group_operators, menus
+from . import (
+    adding,
+    asset_drops,
+    behaviour_list,
+    behaviour_menus,
+    declaring,
+    group_operators,
+    menus,
+)
 from .ready_made import AddBehaviour
 
 CLASSES = (
     AddBehaviour,
+    *asset_drops.CLASSES,
     *behaviour_list.CLASSES,
     *behaviour_menus.CLASSES,
     *behaviour_panel.CLASSES,
@@ -36,6 +45,8 @@ def register(undo: ExitStack) -> None:
         undo.callback(getattr(bpy.types, name).remove, draw)
     if (keys := given(bpy.context.window_manager).keyconfigs.addon) is None:
         return
+    browser = keys.keymaps.new("File Browser Main", space_type="FILE_BROWSER").keymap_items
+    undo.callback(browser.remove, browser.new("flowgraph.watch_asset_drag", "LEFTMOUSE", "PRESS"))
     # Each operator's poll fails in Blender's own kinds of tree, which keep their own keys.
     items = keys.keymaps.new("Node Editor", space_type="NODE_EDITOR").keymap_items
     leave = items.new("flowgraph.group_edit", "TAB", "PRESS", ctrl=True)

@@ -14,6 +14,12 @@ from .targets import is_deleted
 COMPONENTS = ("vector2", "vector", "vector4", "rotation")
 """The fields that take a row for each component."""
 LABELLED_INSIDE = ("boolean", "integer", "number", "angle")
+WITH_UNITS = {
+    ("number", "Duration"): "seconds",
+    ("vector", "Location"): "lengths",
+    ("vector", "Offset"): "lengths",
+}
+"""By a field and its label, the property that shows it with a unit."""
 
 
 def field_of(fields: ValueFields) -> str:
@@ -21,6 +27,12 @@ def field_of(fields: ValueFields) -> str:
     if fields.value_type in NUMBERS and not precision.is_finite(fields.exact):
         return "text"
     return fields.target_kind or style_of(fields.value_type).field
+
+
+def _with_unit(fields: ValueFields, label: str) -> str:
+    """Return what `field_of` does, or its twin with a unit, which an override cannot change."""
+    field = field_of(fields)
+    return field if fields.id_data.override_library else WITH_UNITS.get((field, label), field)
 
 
 def row_count(fields: ValueFields) -> int:
@@ -45,11 +57,11 @@ def draw_in_node(layout: UILayout, fields: ValueFields, label: str) -> None:
     """Draw a constant as Blender's own sockets do."""
     field = field_of(fields)
     if field in LABELLED_INSIDE:
-        layout.prop(fields, field, text=label, translate=False)
+        layout.prop(fields, _with_unit(fields, label), text=label, translate=False)
     elif field in COMPONENTS:
         column = layout.column(align=True)
         column.label(text=label, translate=False)
-        column.prop(fields, field, text="")
+        column.prop(fields, _with_unit(fields, label), text="")
     elif fields.target_kind and label == type_label(fields.value_type):
         draw_bare(layout, fields)
     elif fields.value_type == REF:
@@ -69,7 +81,10 @@ def draw_in_panel(layout: UILayout, fields: ValueFields, label: str) -> None:
     left = split.row()
     left.alignment = "RIGHT"
     left.label(text=printable(label), translate=False)
-    draw_bare(split, fields)
+    if fields.target_kind or fields.value_type == REF:
+        draw_bare(split, fields)
+    else:
+        split.column(align=True).prop(fields, _with_unit(fields, label), text="")
 
 
 def draw_bare(layout: UILayout, fields: ValueFields, hint: str = "") -> None:

@@ -79,6 +79,19 @@ def _numbers(size: int, subtype: str, **details: Any) -> object:
     return _field(FloatVectorProperty, size=size, subtype=subtype, update=_number_edited, **details)
 
 
+def _with_unit(kind: Callable[..., object], field: str, **details: Any) -> object:
+    """Return a property that shows another field with a unit."""
+    return kind(
+        name="Value",
+        description="The value, unless a link gives another",
+        options=set(),
+        precision=3,
+        get=lambda fields: getattr(fields, field),
+        set=lambda fields, value: setattr(fields, field, value),
+        **details,
+    )
+
+
 def _picker(kind: type[ID], description: str) -> object:
     return _field(
         PointerProperty, kind.__name__, type=kind, update=_picked, description=description
@@ -110,6 +123,8 @@ class ValueFields:
     vector4: _numbers(4, "XYZ", precision=3)
     rotation: _numbers(3, "EULER", step=100)
     colour: _numbers(4, "COLOR", soft_min=0, soft_max=1, default=(0.8, 0.8, 0.8, 1))
+    seconds: _with_unit(FloatProperty, "number", subtype="TIME_ABSOLUTE", unit="TIME_ABSOLUTE")
+    lengths: _with_unit(FloatVectorProperty, "vector", subtype="TRANSLATION", unit="LENGTH")
     string: _field(StringProperty)
     text: StringProperty(
         name="Value",

@@ -67,7 +67,7 @@ def view_under(window: Window, mouse: tuple[int, int]) -> View | None:
         panels = [
             r for r in view.area.regions if r.type != "WINDOW" and r.width > 1 and r.height > 1
         ]
-        if _contains(view.region, mouse) and not any(_contains(r, mouse) for r in panels):
+        if contains(view.region, mouse) and not any(contains(r, mouse) for r in panels):
             return None if _is_on_gizmo(view, panels, mouse) else view
     return None
 
@@ -107,7 +107,8 @@ def _windows() -> list[Window]:
     return [window for manager in bpy.data.window_managers for window in manager.windows]
 
 
-def _contains(region: Region, mouse: tuple[int, int]) -> bool:
+def contains(region: Region, mouse: tuple[int, int]) -> bool:
+    """Whether a position in the window lies in a region."""
     return bool(
         0 <= mouse[0] - region.x < region.width and 0 <= mouse[1] - region.y < region.height
     )

@@ -247,3 +247,36 @@ def test_the_editor_follows_the_active_object_unless_it_is_pinned(builder, windo
     assert [activate(name) for name in ("Light", "Cube", "Light")] == ["Spin", "Behaviour", "Spin"]
     window(f"setattr({SPACE}, 'pin', True)")
     assert activate("Cube") == "Spin"
+
+
+def test_an_asset_is_dragged_onto_an_object_and_into_a_tree(user, window):
+    window("""
+        tree = addon('nodes.tree_data').new_tree('Kept')
+        tree.asset_mark()
+        bpy.ops.screen.area_split(direction='HORIZONTAL', factor=0.4) and None
+    """)
+    window.settle()
+    window("""
+        views = (each for each in bpy.context.screen.areas if each.type == 'VIEW_3D')
+        browser = min(views, key=lambda each: each.y)
+        browser.ui_type = 'ASSETS'
+        None
+    """)
+    window.wait_for("bool(browser.spaces.active.params)")
+    window("setattr(browser.spaces.active.params, 'asset_library_reference', 'LOCAL')")
+    window.steady_screenshot()
+    asset = window("files = browser.regions[-1]\nfiles.x + 50, files.y + files.height - 50")
+    trees = "[each.tree.name for each in bpy.data.objects['Cube'].flowgraph_behaviours]"
+    user.drag(asset, (asset[0], asset[1] + 150))
+    assert window(trees) == []
+    for count in (1, 2):
+        user.drag(asset, window("pixel('Cube')"))
+        assert window(trees) == ["Kept"] * count
+    window("""
+        behaviours = addon('nodes.behaviours')
+        behaviours.add_behaviour(bpy.context.object, addon('nodes.tree_data').new_tree('Outer'))
+        setattr(bpy.context.area, 'ui_type', 'FlowgraphBehaviourTree')
+    """)
+    window.wait_for(f"{TREE} and {TREE}.name", "Outer")
+    user.drag(asset, (asset[0], asset[1] + 150))
+    assert window(f"[each.node_tree.name for each in {TREE}.nodes]") == ["Kept"]
