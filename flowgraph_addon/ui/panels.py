@@ -247,4 +247,4 @@ class DiagnosticsPanel(AssetPanel):
             paragraph(layout, context, f"And {len(found) - DIAGNOSTICS} more.")
 
 
-CLASSES = (TransportPanel, DebugPanel, ObjectPanel, TimelinePanel, LogPanel, DiagnosticsPanel)
+CLASSES = (TransportPanel, ObjectPanel, DebugPanel, TimelinePanel, LogPanel, DiagnosticsPanel)

@@ -16,9 +16,10 @@ CLIP = socket("action", ACTION)
 
 
 def _animation(x: Expansion) -> Term:
+    target = x.optional_target("object")
     if isinstance(x.raw_input("action").source, Link):
         return x.input("action")
-    action, target = x.optional_target("action"), x.optional_target("object")
+    action = x.optional_target("action")
     if not (action or target):
         raise TargetError(NO_SELF)
     return literal(f"/animations/{x.scene.animation(action, target, x.within)}")
