@@ -7,6 +7,7 @@ from bpy.types import Node, NodeSocket
 
 from ...core.authoring.model import FLOW, Scope, Socket
 from ...core.values import WIDTHS, Value
+from ..nodes.behaviours import behaviours_of, holders
 from ..nodes.edits import paused
 from ..nodes.fields import NUMBERS, ValueFields
 from ..nodes.links import (
@@ -23,7 +24,7 @@ from ..nodes.node_data import GroupData, OperationNode
 from ..nodes.reading import ORIGIN, location_of
 from ..nodes.sockets import BehaviourSocket, add_interface_socket, match_sockets, own_sockets
 from ..nodes.syncing import unique_name
-from ..nodes.tree_data import GROUP_NODE, VARIABLE, TreeData, declared_around, new_tree
+from ..nodes.tree_data import GROUP_NODE, VARIABLE, TreeData, all_trees, declared_around, new_tree
 from ..nodes.typed_api import given
 from ..nodes.writing import declare_event, declare_variable
 from ..playback.saved_breakpoints import follow_copies
@@ -191,10 +192,18 @@ def ungroup(tree: TreeData, node: GroupData) -> list[Node]:
         copies = _copy_nodes(inner, tree, left - x, top - y)
         _adopt_declarations(tree, group, list(copies.values()))
         _link_outside(tree, node, group, copies)
-        follow_copies(copies, keeps_originals=group.users > 1)
+        follow_copies(copies, keeps_originals=_is_used_elsewhere(group, node))
         tree.nodes.remove(node)
     tree.update()
     return list(copies.values())
+
+
+def _is_used_elsewhere(group: TreeData, node: GroupData) -> bool:
+    """Blender's count of users would include the breakpoints."""
+    others = (each for tree in all_trees() for each in tree.nodes if each != node)
+    return any(getattr(each, "node_tree", None) == group for each in others) or any(
+        each.tree == group for holder in holders() for each in behaviours_of(holder)
+    )
 
 
 def _link_outside(tree: TreeData, node: GroupData, group: TreeData, copies: _Copies) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from bpy.types import Node, NodeTree
 
+from ...core.authoring.from_graph.layout import GROUP_WIDTH
 from ...core.authoring.model import (
     GROUP,
     GROUP_INPUT,
@@ -15,6 +16,7 @@ from ...core.authoring.model import (
     TreeNode,
     VariableDeclaration,
 )
+from ...core.view.placement import WIDTH
 from .. import file_state
 from .edits import note_edit, paused
 from .links import GROUP_INPUT_NODE, GROUP_OUTPUT_NODE
@@ -127,6 +129,9 @@ def _write_nodes(plain: Tree, into: TreeData, group_tree: Callable[[Tree], NodeT
     follow_interface(into)
     for each, node in made:
         taken, offered = _interface_of(each, plain)
+        if each.kind in (GROUP_INPUT, GROUP_OUTPUT):
+            widths = (_width_for(socket.label) for socket in (*taken, *offered))
+            node.width = max(node.width, min(max(widths, default=0), WIDTH))
         inputs[each.name] = _by_key(own_sockets(node.inputs), taken)
         outputs[each.name] = _by_key(own_sockets(node.outputs), offered)
         for key, value in each.inputs.items():
@@ -160,7 +165,12 @@ def _add_node(
     elif isinstance(node, GroupData) and plain.group:
         node.node_tree = groups[plain.group]
         node.refresh()
+        node.width = max(node.width, min(_width_for(plain.group.name), GROUP_WIDTH))
     return node
+
+
+def _width_for(text: str) -> int:
+    return 7 * len(text) + 60
 
 
 def _interface_of(node: TreeNode, tree: Tree) -> tuple[Sequence[Socket], Sequence[Socket]]:

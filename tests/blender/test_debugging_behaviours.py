@@ -174,7 +174,8 @@ def test_breakpoints_are_saved_and_follow_an_edit_during_play(tmp_path):
     assert paused_at() == ("Left", name)
 
 
-def test_a_breakpoint_follows_its_node_through_renaming_grouping_and_ungrouping():
+@pytest.mark.parametrize("is_shared", [False, True])
+def test_a_breakpoint_follows_its_node_through_renaming_grouping_and_ungrouping(is_shared):
     c = Counters()
     break_at(c.log)
     breakpoints()[0].condition = "n > 0"
@@ -195,13 +196,16 @@ def test_a_breakpoint_follows_its_node_through_renaming_grouping_and_ungrouping(
     group = c.tree.nodes.active
     bpy.context.window_manager.windows[0].screen.areas[0].type = "CONSOLE"
     assert stop() == (group.name, "Report")
-    c.tree.nodes.new(group.bl_idname).node_tree = inner = group.node_tree
+    inner = group.node_tree
+    if is_shared:
+        c.tree.nodes.new(group.bl_idname).node_tree = inner
     select(c.tree, group)
     with editing(c.tree):
         ops.group_ungroup()
     bpy.context.window_manager.windows[0].screen.areas[0].type = "CONSOLE"
     assert stop() == ("Report",)
-    assert [(e.tree, e.condition) for e in breakpoints()] == [(inner, "n > 0"), (c.tree, "n > 0")]
+    trees = [inner, c.tree] if is_shared else [c.tree]
+    assert [(e.tree, e.condition) for e in breakpoints()] == [(each, "n > 0") for each in trees]
 
 
 def test_every_open_editor_has_marks_and_values_and_takes_its_own_keys():

@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 
 from ... import gc_pause
 from ...graph import Link, Node
-from ...runtime.operation import operation_of, title_of
+from ...runtime.operation import operation_of
 from ...view.names import Names
 from ..definition import NodeShape
 from ..library import kind_of
 from ..model import FLOW, EventDeclaration, Target, Tree, TreeLink, TreeNode
 from ..standard import REFERENCE, StandardNode, TargetOf, header_from_json, node_from_json
+from ..standard_words import operation_title
 from .layout import Places, placed_nodes
 from .sources import GraphSource
 from .splitting import Splitter
@@ -43,7 +44,7 @@ def tree_from_graph(
     for index, each in made.items():
         node = graph.nodes[index]
         plain = TreeNode(str(index), each.kind, each.settings, each.inputs, origin=index)
-        wired = _wired(plain, title_of(node.op), events, _is_pure_leaf(node))
+        wired = _wired(plain, operation_title(node.op), events, _is_pure_leaf(node))
         nodes[plain.name] = wired._replace(subject=names.subject(index))
     for index, each in made.items():
         links += _links(index, graph.nodes[index], made)

@@ -5,13 +5,15 @@ from dataclasses import replace
 
 from ...graph import Link
 from ...values import WIDTHS
-from ...view.placement import COLUMN, ROW, SUBJECT, BoxSocket, NodeBox, Wire, place
+from ...view.placement import COLUMN, ROW, SUBJECT, WIDTH, BoxSocket, NodeBox, Wire, place
 from ..model import GROUP_OUTPUT, TreeNode
 from .wiring import WiredNode, Wiring
 
 Places = Mapping[str, tuple[float, float]]
 """Where the user has put some nodes, by name, with y downwards."""
 PAGE_GAP = 120
+GROUP_WIDTH = 360
+"""The most room that a group node may take, since only a long title tells it from the others."""
 SOCKET_STEP, INPUT_GAP = 22, 7
 """How far apart Blender draws sockets, and the further room between outputs and inputs."""
 
@@ -41,10 +43,12 @@ def placed_nodes(wiring: Wiring, pages: Sequence[Places]) -> list[TreeNode]:
     ]
     nodes = [wiring.nodes[name] for name in order]
     place({box.node: box for box in left.values()}, wires, lambda wire: _rise(nodes, wire))
+    stretch = (GROUP_WIDTH + COLUMN - WIDTH) / COLUMN if any(e.node.group for e in nodes) else 1
     for box in left.values():
         box.y += floor or 0
+        box.x *= stretch
     for box in exits:
-        box.x = max(each.x for each in boxes.values()) + COLUMN
+        box.x = max(each.x for each in boxes.values()) + COLUMN * stretch
     return [
         replace(each.node, position=(float(boxes[name].x), -float(boxes[name].y)))
         for name, each in wiring.nodes.items()
