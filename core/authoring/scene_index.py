@@ -64,7 +64,7 @@ class SceneIndex(Protocol):
         """Return the pointer of anything, such as `/materials/2`. A material is the shared one."""
 
     def own_materials(self, target: Target, within: Instance) -> list[int]:
-        """Return one material for each of an object's, in all its looks, which no other object shares."""
+        """Return an object's materials in all its looks, as ones that no other object shares."""
 
     def material_looks(
         self, target: Target, material: Target | None, within: Instance

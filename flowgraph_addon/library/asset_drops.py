@@ -12,7 +12,9 @@ from ..nodes import behaviours
 from ..nodes.tree_data import TreeData, recursion_refusal
 from ..nodes.typed_api import Status, given
 from ..playback import views
+from . import asset_library
 from .behaviour_list import give_tree, tree_of_asset
+from .ready_made import add_ready_made
 from .tree_operator import editor_of, refuse, shown_tree
 
 CUSTOM_TREE = -1
@@ -90,6 +92,8 @@ class DropAsset(Operator):
         target, editor = _object_under(context, mouse), _editor_under(given(context.window), mouse)
         if target and not behaviours.can_edit(target):
             return refuse(self, f"{target.name} is linked, so it cannot take a behaviour")
+        if target and (kind := asset_library.kind_of(asset)):
+            return add_ready_made(self, context, kind, target)
         if not isinstance(tree := (target or editor) and tree_of_asset(asset), TreeData):
             return {"CANCELLED"}
         if target:

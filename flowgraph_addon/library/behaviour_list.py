@@ -13,6 +13,8 @@ from ..nodes.edits import note_edit
 from ..nodes.following import show_tree
 from ..nodes.tree_data import TreeData, all_trees, new_tree
 from ..nodes.typed_api import Status, active_object, given, selected_objects
+from . import asset_library
+from .ready_made import add_ready_made
 from .surfaces import prepare_for
 from .tree_operator import refuse
 
@@ -132,6 +134,8 @@ class UseAsset(Operator):
     def execute(self, context: Context) -> Status:
         asset, objects = context.asset, _selected(context)
         assert asset is not None
+        if kind := asset_library.kind_of(asset):
+            return add_ready_made(self, context, kind, active_object(context) or objects[0])
         tree = tree_of_asset(asset)
         if not isinstance(tree, TreeData):
             return refuse(self, f"{asset.name} is no behaviour tree")

@@ -1,5 +1,7 @@
 """The menus of the Behaviours list, and its entries in Blender's own menus and headers."""
 
+from itertools import groupby
+
 from bpy.types import Context, Header, Menu, SpaceNodeEditor
 
 from ...core.authoring.model import FLOW
@@ -10,7 +12,7 @@ from ..nodes.sockets import interface_sockets
 from ..nodes.tree_data import TREE_TYPE, TreeData, all_trees
 from ..nodes.typed_api import Icon, active_object, button, given
 from .behaviour_list import CopyBehaviour, MoveBehaviour, NewBehaviour, UseAsset, UseTree
-from .ready_made import KINDS, AddBehaviour
+from .ready_made import LIBRARY, AddBehaviour
 
 
 def _stands_alone(tree: TreeData) -> bool:
@@ -28,9 +30,10 @@ class AddBehaviourMenu(Menu):
         layout, active = given(self.layout), active_object(given(context))
         layout.operator(NewBehaviour.bl_idname, text="New", icon="ADD")
         if getattr(context, "flowgraph_holder", active) == active:
-            layout.separator()
-            for kind, label, _ in KINDS:
-                button(layout, AddBehaviour.bl_idname, text=label, kind=kind)
+            for _, entries in groupby(LIBRARY.items(), lambda each: each[1].trigger):
+                layout.separator()
+                for kind, entry in entries:
+                    button(layout, AddBehaviour.bl_idname, text=entry.label, kind=kind)
         layout.separator()
         for tree in filter(_stands_alone, all_trees()):
             icon: Icon = "ASSET_MANAGER" if tree.asset_data else "NODETREE"

@@ -9,6 +9,7 @@ from ..nodes.typed_api import given
 from . import (
     adding,
     asset_drops,
+    asset_library,
     behaviour_list,
     behaviour_menus,
     declaring,
@@ -40,6 +41,7 @@ MENU_ENTRIES = {
 
 
 def register(undo: ExitStack) -> None:
+    asset_library.register(undo)
     for name, draw in MENU_ENTRIES.items():
         getattr(bpy.types, name).append(draw)
         undo.callback(getattr(bpy.types, name).remove, draw)

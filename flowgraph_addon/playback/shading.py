@@ -30,7 +30,7 @@ def override(window: Window, assets: list[RunningAsset]) -> None:
     changed = [running.sync.pointers[slot] for running in assets for slot in running.changes]
     if lighting := any(map(_changes_lighting, assets)):
         wanted["shading", "use_scene_lights"] = True
-    has_variants = any(n.material is not None for a in assets for n in a.program.scene_map.nodes)
+    has_variants = any(n.materials for a in assets for n in a.program.scene_map.nodes)
     if lighting or has_variants or any(pointer.startswith("/materials/") for pointer in changed):
         wanted["shading", "type"] = "MATERIAL"
     for space in (view.space for view in views(window)):

@@ -1,4 +1,4 @@
-"""Reads the material variants of Blender's glTF add-on, which has them only if they are turned on."""
+"""Reads the material variants of Blender's glTF add-on, which has them only if turned on."""
 
 import bpy
 from bpy.types import Material, Mesh, Object

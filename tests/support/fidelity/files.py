@@ -21,7 +21,10 @@ POINTER_FLAGS = {
 
 
 class Gesture(NamedTuple):
-    """A click or a hover along a ray in Blender's world, and the steps that follow it."""
+    """A click or a hover along a ray in Blender's world, and the steps that follow it.
+
+    The kind `camera` moves the camera to the origin instead.
+    """
 
     kind: str
     origin: tuple[float, float, float]
@@ -30,7 +33,9 @@ class Gesture(NamedTuple):
 
 
 class PlayedFile:
-    def __init__(self, path, plays=True):
+    def __init__(self, path, plays=True, camera=None):
+        """`camera` is where the viewer starts, in Blender's world."""
+        self._camera = camera
         data = path.read_bytes()
         end = 20 + int.from_bytes(data[12:16], "little")
         self.path, self.root, self._binary = path, json.loads(data[20:end]), data[end + 8 :]
@@ -49,7 +54,12 @@ class PlayedFile:
 
     def restart(self):
         self.player = fg.Player(self.asset)
+        if self._camera:
+            self._look_from(self._camera)
         self.player.start()
+
+    def _look_from(self, place):
+        self.player.set_camera(fg.Camera(tuple((place @ TO_BLENDER).tolist())))
 
     def value(self, pointer, default):
         """Return a property as it is now, or else as it is written, or else a default."""
@@ -176,8 +186,11 @@ class PlayedFile:
     def perform(self, gesture):
         if not self.player:
             return
-        distance, node = next(iter(self.hits(gesture)), (0, None))
-        if gesture.kind == "hover":
+        hits = [] if gesture.kind == "camera" else self.hits(gesture)
+        distance, node = next(iter(hits), (0, None))
+        if gesture.kind == "camera":
+            self._look_from(gesture.origin)
+        elif gesture.kind == "hover":
             self.player.hover(node)
             self.selections.append(("hover", node))
         elif node is not None:

@@ -16,9 +16,8 @@ _core = {name: each for name, each in sys.modules.items() if name.startswith(COR
 with patch.dict(sys.modules, {n.replace(CORE, "flowgraph_core"): m for n, m in _core.items()}):
     from support.random_trees import grouped, random_tree
 
-SURFACES = ("MESH", "CURVE", "FONT")
 surfaces_of = module("library.surfaces").surfaces_of
-KINDS = [kind for kind, _, _ in module("library.ready_made").KINDS]
+KINDS = [each for each in module("library.ready_made").LIBRARY if each != "SWITCH_VARIANT"]
 
 
 def has_action(each):
@@ -26,10 +25,14 @@ def has_action(each):
     return any(one and one.animation_data and one.animation_data.action for one in holders)
 
 
+def _has_surface(each):
+    return any(surfaces_of(each))
+
+
 def add_behaviour(random, objects, materials, notes):
     """Give one of some objects a behaviour, if they are fit for the kind that is drawn."""
-    kind = random.choice([*KINDS, "PLAY", "tree", "tree", "tree"])
-    owners = [each for each in objects if any(surfaces_of(each))]
+    kind = random.choice([*KINDS, *["PLAY", "SWITCH_MATERIAL"] * 2, *["tree"] * 6])
+    owners = [each for each in objects if _has_surface(each)]
     if not owners:
         return
     owner = random.choice(owners)
@@ -42,17 +45,18 @@ def add_behaviour(random, objects, materials, notes):
             module("nodes.behaviours").add_behaviour(each, tree)
             notes.append(f"{each.name} has the tree {tree.name}")
         return
+    animated = [each for each in objects if has_action(each)]
     fitting = {
-        "PLAY": [each for each in objects if has_action(each)],
-        "SWING": [each for each in objects if has_action(each)],
-        "TOGGLE": objects,
-        "MOVE_TO": others,
-        "SWITCH_MATERIAL": [e for e in others if e.type in SURFACES and owner.active_material],
+        **dict.fromkeys(("PLAY", "SWING", "PLAY_ON_START", "LOOP", "NEAR_PLAY"), animated),
+        **dict.fromkeys(("TOGGLE", "HIDE", "NEAR_SHOW", "SET_COLOUR"), objects),
+        **dict.fromkeys(("MOVE_TO", "SHOW_ONE", "EXPLODE"), others),
+        "SWITCH_MATERIAL": [e for e in others if _has_surface(e) and owner.active_material],
     }.get(kind, [owner])
-    if fitting:
-        target = random.choice(fitting)
-        behave(kind, owner, target)
-        notes.append(f"{owner.name} has {kind} for {target.name}")
+    count = 2 if kind in ("SHOW_ONE", "EXPLODE") else 1
+    if len(fitting) >= count:
+        target, *more = random.sample(fitting, count)
+        behave(kind, owner, target, *more)
+        notes.append(f"{owner.name} has {kind} for {[each.name for each in (target, *more)]}")
         if kind == "TOGGLE" and target == owner and not owner.children:
             owner.hide_render = True
             notes.append(f"{owner.name} starts hidden")
