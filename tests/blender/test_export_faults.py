@@ -210,3 +210,12 @@ def test_a_pose_that_the_file_lacks_is_a_warning(cure, glb, capfd):
     options = {"use_selection": cure == "selection"}
     judge.export(glb, export_rest_position_armature=cure != "option", **options)
     assert ("the pose that Play shows, on Leg." in "".join(capfd.readouterr())) == (cure is None)
+
+
+def test_an_action_is_paused_around_a_write_to_its_property_and_plays_as_before(glb):
+    made = pyramid("Door")
+    keyframes(made, "rotation_euler", (0, 0, 1))
+    behave("PLAY", made)
+    behave("SPIN", made)
+    assert_click_acts(glb)
+    assert b'"animation/stop"' in glb.read_bytes()

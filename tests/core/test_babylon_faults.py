@@ -63,6 +63,11 @@ def set_during_an_animation(b):
     on_click(b, OTHER, start(b, 0.5, 0.25).to(done=digit(b, 2.0)))
 
 
+def set_beside_a_start_whose_animation_is_gone(b):
+    set_during_an_animation(b)
+    on_start(b, b.node("animation/start", animation="", startTime=0.0, endTime=1.0, speed=1.0))
+
+
 def set_on_every_tick_and_when_done(b):
     on_click(b, BOX, start(b).to(done=b.assign(SIZE, (7.0, 7.0, 7.0)).to(digit(b, 1.0))))
     b.node("event/onTick").to(b.assign(PLACE, (9.0, 9.0, 9.0)))
@@ -149,6 +154,7 @@ def target_outside_the_scene(b):
 
 CASES = [
     set_during_an_animation,
+    set_beside_a_start_whose_animation_is_gone,
     set_on_every_tick_and_when_done,
     set_through_a_reference,
     interpolation_that_starts_with_an_animation,

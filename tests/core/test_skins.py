@@ -224,3 +224,14 @@ def test_babylon_hides_many_unskinned_meshes_of_several_primitives_with_their_pa
     assert [list(map(set, each)) for each in found] == [[{True}] * 2, [{False}] * 2]
     fit_primitive_visibility(twice := deepcopy(once))
     assert twice == once
+
+
+def test_a_mesh_of_several_primitives_starts_hidden_below_a_hidden_ancestor(tmp_path):
+    b = Builder()
+    mesh = quad(b)
+    b.root["meshes"][mesh]["primitives"] *= 2
+    hidden = {"KHR_node_visibility": {"visible": False}}
+    b.root["nodes"] = [{"children": [1], "extensions": hidden}, {"children": [2]}, {"mesh": mesh}]
+    b.node("event/onStart")
+    found = in_babylon([b.json(), fitted(b)], tmp_path, ["shown:2"])
+    assert found == [[[True, True]], [[False, False]]]

@@ -16,37 +16,40 @@ from .graph_writer import Input, setting
 from .ordering import POINTER
 
 PARAMETER = re.compile(r"\{[^/]+\}|\[[^/]+\]")
+START, COMPUTED = "animation/start", "computed"
 TIMING = ("startTime", "endTime", "speed")
 
 
-def keep_animations_playing(root: Json, graph: Json) -> Json:
-    """Return a graph that pauses its animations around the writes to what they animate."""
-    editor = GraphEditor(graph)
-    starts, animating = _starts(editor), animations_by_pointer(root, editor)
-    writes = [
-        (index, node, references)
-        for index, node in editor.using("pointer/set", "pointer/interpolate")
-        if (references := _animations_at(str(setting(node, "pointer")), animating))
-    ]
-    if not writes:
-        return graph
-    paused = dict.fromkeys(each for _, _, references in writes for each in references)
+def keep_animations_playing(root: Json, editor: GraphEditor) -> bool:
+    """Pause a graph's animations around the writes to what they animate. Says whether any are."""
+    starts, animating = _by_animation(editor, START), animations_by_pointer(root, editor)
+    writes = defaultdict(list)
+    for index, node in editor.using("pointer/set", "pointer/interpolate"):
+        writes[str(setting(node, "pointer"))].append(index)
+    affected = {each: found for each in writes if (found := _animations_at(each, animating))}
+    if not affected:
+        return False
+    paused = dict.fromkeys(each for references in affected.values() for each in references)
     _mend_playheads(editor, list(paused))
     playbacks = {each: _PausedPlayback(editor, each, starts[each]) for each in paused}
-    for index, node, references in writes:
-        editor.before(index, *(playbacks[each].pause for each in references))
-        for socket in ("out", "err"):
-            editor.after(node, socket, *(playbacks[each].resume for each in references))
-    return editor.finish()
+    for pointer, references in affected.items():
+        pause = editor.sequence(*(playbacks[each].pause for each in references))
+        resume = editor.sequence(*(playbacks[each].resume for each in references))
+        for index in writes[pointer]:
+            editor.before(index, pause)
+            for socket in ("out", "err"):
+                editor.after(editor.node(index), socket, resume)
+    return True
 
 
 def animations_by_pointer(root: Json, editor: GraphEditor) -> dict[str, list[str]]:
     """Return the animations that a graph starts and that can be paused, by what they animate."""
-    starts, found = _starts(editor), defaultdict(list)
+    starts, stops = (_by_animation(editor, op) for op in (START, "animation/stopAt"))
     # What `animation/stopAt` or a computed reference has begun cannot be started again.
-    if "" in starts or any(editor.using("animation/stopAt")):
+    if COMPUTED in starts or COMPUTED in stops:
         return {}
-    for reference in starts:
+    found = defaultdict(list)
+    for reference in (each for each in starts if each not in stops):
         for target in (each["target"] for each in value_at(root, f"{reference}/channels") or ()):
             pointer = dig(target, f"{POINTER}/pointer")
             found[pointer or f"/nodes/{target.get('node')}/{target['path']}"].append(reference)
@@ -59,11 +62,12 @@ def template_pattern(pointer: str) -> re.Pattern[str] | None:
     return re.compile(r"\d+".join(map(re.escape, parts))) if len(parts) > 1 else None
 
 
-def _starts(editor: GraphEditor) -> dict[str, list[int]]:
-    """Return the start nodes by their animation, which is "" where it is computed."""
+def _by_animation(editor: GraphEditor, op: str) -> dict[str, list[int]]:
+    """Return the nodes of an operation by their animation, or COMPUTED."""
     found = defaultdict(list)
-    for index, node in editor.using("animation/start"):
-        found[node["values"]["animation"].get("value", [""])[0]].append(index)
+    for index, node in editor.using(op):
+        given = node["values"]["animation"]
+        found[COMPUTED if "node" in given else given.get("value", [""])[0]].append(index)
     return dict(found)
 
 

@@ -1,8 +1,13 @@
 """Rewrites a finished file so that Babylon.js plays it as the specification says."""
 
+from collections.abc import Callable
+from functools import partial
+
+from .... import gc_pause
 from ..document import Json
 from .animated_writes import keep_animations_playing
 from .detached_nodes import detached_nodes
+from .graph_editor import GraphEditor
 from .handler_order import order_handlers
 from .own_visibility import keep_own_visibility
 from .picked_skins import name_picked_skins
@@ -14,6 +19,7 @@ from .unloaded_nodes import replace_unloaded_nodes
 from .watched_nodes import WatchedNodes
 
 
+@gc_pause.paused()
 def avoid_babylon_faults(root: Json, has_behaviours: bool = True) -> None:
     """Change a file in place.
 
@@ -27,9 +33,18 @@ def avoid_babylon_faults(root: Json, has_behaviours: bool = True) -> None:
         return
     file = WatchedNodes(root)
     detached = detached_nodes(root, file)
+    passes: list[Callable[[GraphEditor], bool]] = [
+        partial(replace_unloaded_nodes, root, file),
+        partial(relay_events, detached=detached),
+        partial(name_picked_skins, root, file),
+        partial(keep_own_visibility, file, detached=detached),
+        partial(shadow_interpolations, root),
+        partial(keep_animations_playing, root),
+        partial(order_handlers, file),
+    ]
     for index, graph in enumerate(file.graphs):
-        graph = replace_unloaded_nodes(root, file, graph)
-        graph = name_picked_skins(root, file, relay_events(graph, detached))
-        graph = keep_own_visibility(file, graph, detached)
-        graph = keep_animations_playing(root, shadow_interpolations(root, graph))
-        file.graphs[index] = order_handlers(file, graph)
+        editor = GraphEditor(graph)
+        for rewrite in passes:
+            if rewrite(editor):
+                file.graphs[index] = editor.finish()
+                editor = GraphEditor(file.graphs[index])

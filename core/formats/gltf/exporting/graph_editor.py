@@ -17,12 +17,16 @@ class GraphEditor(GraphWriter):
     def __init__(self, graph: Json) -> None:
         super().__init__(graph)
         self._nodes += self.originals
-        self._earlier: dict[int, list[Json]] = defaultdict(list)
+        self._earlier: dict[int, list[Json | None]] = defaultdict(list)
         self._ranks: dict[int, int] = {}
+        self._by_op: dict[str, list[int]] = defaultdict(list)
+        for index, node in enumerate(self.originals):
+            self._by_op[self.op_of(node)].append(index)
 
     def using(self, *ops: str) -> Iterator[tuple[int, Json]]:
         """Yield each original node that has one of some operations, with its index."""
-        return ((i, node) for i, node in enumerate(self.originals) if self.op_of(node) in ops)
+        indices = sorted(index for op in ops for index in self._by_op[op])
+        return ((index, self.originals[index]) for index in indices)
 
     def node(self, index: int) -> Json:
         """Return an original or a new node."""
@@ -82,11 +86,11 @@ class GraphEditor(GraphWriter):
         """Move some original handlers to the beginning, in a new order."""
         self._ranks = {index: place - len(handlers) for place, index in enumerate(handlers)}
 
-    def before(self, index: int, *steps: Json) -> None:
+    def before(self, index: int, *steps: Json | None) -> None:
         """Run some steps each time before a node runs."""
         self._earlier[index] += steps
 
-    def after(self, node: Json, socket: str, *steps: Json) -> None:
+    def after(self, node: Json, socket: str, *steps: Json | None) -> None:
         """Run some steps first in one of a node's output flows."""
         if flow := self.sequence(*steps, node.get("flows", {}).get(socket)):
             node.setdefault("flows", {})[socket] = flow

@@ -6,16 +6,14 @@ By the specification, only their order among themselves matters.
 
 from collections import Counter
 
-from ..document import Json
 from .graph_editor import GraphEditor
 from .graph_writer import setting
 from .relayed_events import HANDLERS
 from .watched_nodes import WatchedNodes
 
 
-def order_handlers(file: WatchedNodes, graph: Json) -> Json:
-    """Return a graph whose click and hover handlers are in the order of bubbling, if that helps."""
-    editor = GraphEditor(graph)
+def order_handlers(file: WatchedNodes, editor: GraphEditor) -> bool:
+    """Put a graph's click and hover handlers in the order of bubbling. Says whether that helps."""
     handlers = {
         index: (editor.op_of(node), file.path(owner))
         for index, node in editor.using(*HANDLERS)
@@ -26,6 +24,6 @@ def order_handlers(file: WatchedNodes, graph: Json) -> Json:
         is_needed |= bool(seen[op, owner]) and any(seen[op, each] for each in above)
         seen[op, owner] += 1
     if not is_needed:
-        return graph
+        return False
     editor.put_first(sorted(handlers, key=lambda index: -len(handlers[index][1])))
-    return editor.finish()
+    return True

@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from functools import reduce
 
 from ....scene.model import VISIBLE
-from ....values import BOOL
+from ....values import BOOL, INT, REF
 from ..document import Json, dig
 from ..properties import FLAGS
 from .detached_nodes import is_skinned
@@ -22,9 +22,10 @@ from .watched_nodes import VISIBILITY, WatchedNodes
 FLAG_POINTER = re.compile(rf"/nodes/([^/]+)/{VISIBILITY}")
 
 
-def keep_own_visibility(file: WatchedNodes, graph: Json, detached: Mapping[int, list[int]]) -> Json:
-    """Return the changed graph. `detached` has the nodes that are missing below each ancestor."""
-    editor = GraphEditor(graph)
+def keep_own_visibility(
+    file: WatchedNodes, editor: GraphEditor, detached: Mapping[int, list[int]]
+) -> bool:
+    """Give a graph such variables, and say whether it needs any."""
     gets, sets = (_flag_nodes(editor, op) for op in ("pointer/get", "pointer/set"))
     animated = file.animated_with(VISIBILITY)
     lost = _lost_ancestors(file, detached, animated)
@@ -32,7 +33,7 @@ def keep_own_visibility(file: WatchedNodes, graph: Json, detached: Mapping[int, 
     kept = {n for n in read if n < len(file.nodes) and file.can_hide & set(file.path(n)[:-1])}
     kept.update(lost, *lost.values())
     if not kept:
-        return graph
+        return False
     flags = _OwnFlags(editor, file, sorted(kept), lost)
     readers = editor.readers()
     for index, segment in gets.items():
@@ -40,7 +41,7 @@ def keep_own_visibility(file: WatchedNodes, graph: Json, detached: Mapping[int, 
             redirect(readers.get((index, "value"), ()), value)
     for index, segment in sets.items():
         flags.follow(index, segment)
-    return editor.finish()
+    return True
 
 
 def _lost_ancestors(
@@ -70,7 +71,8 @@ class _OwnFlags:
     def __init__(
         self, editor: GraphEditor, file: WatchedNodes, nodes: list[int], lost: dict[int, list[int]]
     ) -> None:
-        self._editor = editor
+        self._editor, self._lost = editor, list(lost)
+        self._shared: dict[str, tuple[int, int, Json]] = {}
         self._variables = {
             each: editor.variable(
                 f"/nodes/{each} is visible", BOOL, dig(file.nodes[each], VISIBILITY) is not False
@@ -96,32 +98,47 @@ class _OwnFlags:
             variable = self._variables.get(int(segment))
             return None if variable is None else editor.get(variable)
         value: Json = {"node": index, "socket": "value"}
-        for node, variable in self._variables.items():
-            value = editor.select(self._names(index, segment, node), editor.get(variable), value)
+        for node in self._lost:
+            is_named = self._names(self._parameter(index, segment), segment, node)
+            value = editor.select(is_named, editor.get(self._variables[node]), value)
         return value
 
     def follow(self, index: int, segment: str) -> None:
         """Let a `pointer/set` write the variables too, and update the nodes that depend on it."""
-        editor, inputs = self._editor, self._editor.originals[index]["values"]
+        editor, node = self._editor, self._editor.node(index)
         if not segment.isdecimal():
-            given, updates = editor.variable("visibility to set", BOOL), self._updates
-            values = {
-                v: editor.select(self._names(index, segment, n), editor.get(given), editor.get(v))
-                for n, v in self._variables.items()
-            }
-            step = editor.assign({given: inputs["value"]}, editor.assign(values))
+            target, given, then = self._computed(segment[0])
+            values = {given: node["values"]["value"], target: self._parameter(index, segment)}
+            node["values"][segment[1:-1]], updates = editor.get(target), [then]
         elif int(segment) in self._variables:
             given, updates = self._variables[int(segment)], self._updates_for[int(segment)]
-            step = editor.assign({given: inputs["value"]})
+            values = {given: node["values"]["value"]}
         else:
             return
-        editor.before(index, step)
-        inputs["value"] = editor.get(given)
-        editor.after(editor.originals[index], "out", *updates)
+        editor.before(index, editor.assign(values))
+        node["values"]["value"] = editor.get(given)
+        editor.after(node, "out", *updates)
 
-    def _names(self, index: int, parameter: str, node: int) -> Json:
-        """Return a link to whether a pointer node's parameter names one of the file's nodes."""
-        given = self._editor.originals[index]["values"][parameter[1:-1]]
-        if parameter.startswith("["):
+    def _computed(self, bracket: str) -> tuple[int, int, Json]:
+        """Return the variables for a computed node and its flag, and a step that takes them in."""
+        editor = self._editor
+        if bracket not in self._shared:
+            target = editor.variable("node to show", INT if bracket == "[" else REF)
+            given = editor.variable("visibility to set", BOOL)
+            named, value = editor.get(target), editor.get(given)
+            values = {
+                variable: editor.select(self._names(named, bracket, n), value, editor.get(variable))
+                for n, variable in self._variables.items()
+            }
+            step = editor.assign(values, editor.sequence(*self._updates))
+            self._shared[bracket] = target, given, step
+        return self._shared[bracket]
+
+    def _parameter(self, index: int, segment: str) -> Json:
+        return dict(self._editor.node(index)["values"][segment[1:-1]])
+
+    def _names(self, given: Json, segment: str, node: int) -> Json:
+        """Return a link to whether the value of a pointer's parameter names a node."""
+        if segment.startswith("["):
             return self._editor.math("eq", given, node)
         return self._editor.add("ref/eq", {"a": given, "b": f"/nodes/{node}"})

@@ -14,15 +14,14 @@ from .relayed_events import HANDLERS, SELECT
 from .watched_nodes import WatchedNodes
 
 
-def name_picked_skins(root: Json, file: WatchedNodes, graph: Json) -> Json:
-    """Return a graph in which skinned meshes note their events, for handlers to tell them apart."""
+def name_picked_skins(root: Json, file: WatchedNodes, editor: GraphEditor) -> bool:
+    """Let skinned meshes note their events, for handlers to read. Says whether any have to."""
     below: dict[object, list[int]] = defaultdict(list)
     for mesh in (index for index, node in enumerate(file.nodes) if is_skinned(node)):
         for each in file.path(mesh):
             below[each].append(mesh)
     if not below:
-        return graph
-    editor = GraphEditor(graph)
+        return False
     readers, variables, noted = editor.readers(), dict[tuple[str, str], int](), set()
     for index, node in editor.using(*HANDLERS):
         op = editor.op_of(node)
@@ -42,4 +41,4 @@ def name_picked_skins(root: Json, file: WatchedNodes, graph: Json) -> Json:
             is_parent = editor.add("ref/eq", {"a": given, "b": named})
             value = editor.select(is_parent, editor.get(variables[op, named]), value)
         redirect(readers.get((index, socket), ()), value)
-    return editor.finish() if noted else graph
+    return bool(noted)

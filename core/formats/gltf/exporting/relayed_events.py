@@ -20,9 +20,8 @@ MARK = "flowgraphRelayed"
 """The key in the extras of a handler that needs no relay when its file is exported again."""
 
 
-def relay_events(graph: Json, detached: Mapping[int, list[int]]) -> Json:
-    """Return a graph with relays. `detached` has the nodes that are missing below each ancestor."""
-    editor = GraphEditor(graph)
+def relay_events(editor: GraphEditor, detached: Mapping[int, list[int]]) -> bool:
+    """Give a graph relays, and say whether it needs any. `detached` is from `detached_nodes`."""
     handlers: dict[int, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for index, node in editor.using(*HANDLERS):
         owner = setting(node, "nodeIndex")
@@ -30,7 +29,7 @@ def relay_events(graph: Json, detached: Mapping[int, list[int]]) -> Json:
             handlers[owner][editor.op_of(node)].append(index)
     # An event that a handler has stopped would be taken for one that was lost.
     if not handlers or any(editor.using("event/stopPropagation")):
-        return graph
+        return False
     readers, steps = editor.readers(), []
     for owner in sorted(handlers):
         relay = _Relay(editor, owner, detached[owner], handlers[owner], readers)
@@ -39,7 +38,7 @@ def relay_events(graph: Json, detached: Mapping[int, list[int]]) -> Json:
         if SELECT in handlers[owner]:
             steps.append(relay.clicks())
     editor.handle("event/onTick", *steps)
-    return editor.finish()
+    return True
 
 
 class _Relay:

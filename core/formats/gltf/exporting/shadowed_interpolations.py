@@ -18,9 +18,9 @@ WEIGHT = re.compile(r"/nodes/(\d+)/weights/(\d+)")
 INTERPOLATE = "pointer/interpolate"
 
 
-def shadow_interpolations(root: Json, graph: Json) -> Json:
-    """Return a graph that has such variables, if it needs any."""
-    editor, writers = GraphEditor(graph), defaultdict(list)
+def shadow_interpolations(root: Json, editor: GraphEditor) -> bool:
+    """Give a graph such variables, and say whether it needs any."""
+    writers = defaultdict(list)
     for index, node in editor.using("pointer/set", INTERPOLATE):
         writers[str(setting(node, "pointer"))].append(index)
     animated = animations_by_pointer(root, editor)
@@ -34,9 +34,9 @@ def shadow_interpolations(root: Json, graph: Json) -> Json:
         and not any(each.fullmatch(pointer) for each in computed)
     ]
     if not steps:
-        return graph
+        return False
     editor.handle("event/onTick", *steps)
-    return editor.finish()
+    return True
 
 
 def _is_weight(root: Json, pointer: str) -> bool:

@@ -21,12 +21,11 @@ TRANSFORM = {
 FLAG_PATHS = [f"extensions/{extension}/{flag}" for flag, extension in FLAGS.items()]
 
 
-def replace_unloaded_nodes(root: Json, file: WatchedNodes, graph: Json) -> Json:
-    """Return a graph that has no literal pointer to the transforms and flags of such nodes."""
+def replace_unloaded_nodes(root: Json, file: WatchedNodes, editor: GraphEditor) -> bool:
+    """Replace the pointers to such nodes' transforms and flags. Says whether there are any."""
     unloaded = _unloaded(root, file)
     if not unloaded:
-        return graph
-    editor = GraphEditor(graph)
+        return False
     properties, readers = _PropertyVariables(editor, file), editor.readers()
     for index, node in editor.using("pointer/get", "pointer/set", "pointer/interpolate"):
         match = NODE_POINTER.fullmatch(str(setting(node, "pointer")))
@@ -46,7 +45,7 @@ def replace_unloaded_nodes(root: Json, file: WatchedNodes, graph: Json) -> Json:
         else:
             is_turn = path == "rotation"
             node |= editor.new_node("variable/interpolate", {}, variable=variable, useSlerp=is_turn)
-    return editor.finish() if properties.variables else graph
+    return bool(properties.variables)
 
 
 def _unloaded(root: Json, file: WatchedNodes) -> set[int]:
