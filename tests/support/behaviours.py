@@ -87,7 +87,9 @@ class SmallScene:
         raise TargetError("No object has glTF material variants.")
 
     def parts(self, whole, within):
-        children = self.root["nodes"][self.node(whole, within)].get("children")
+        nodes = self.root["nodes"]
+        children = nodes[self.node(whole, within)].get("children", ())
+        children = [each for each in children if nodes[each]["name"] != "Variant"]
         if not children:
             raise TargetError(f"{whole.name} has no children.")
         return [Part(Target(OBJECT, each, "Part"), (each, 0.0, 1.0)) for each in children]
