@@ -4,6 +4,8 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+MANY_OBJECTS = 500_000
+
 
 @contextmanager
 def paused() -> Iterator[None]:
@@ -18,3 +20,16 @@ def paused() -> Iterator[None]:
     finally:
         if was_on:
             gc.enable()
+
+
+def skip_young_generations() -> bool:
+    """If very many objects have been made during a pause, count them as old. Says whether it did.
+
+    That saves two long searches through them. But the collector then does not notice that the heap
+    has grown, so the caller has to run `gc.collect` from time to time.
+    """
+    is_large = gc.get_count()[0] > MANY_OBJECTS and not gc.get_freeze_count()
+    if is_large:
+        gc.freeze()
+        gc.unfreeze()
+    return is_large

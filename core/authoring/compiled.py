@@ -1,7 +1,8 @@
 """The result of compiling: a graph, and the map between it and the trees that it came from."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from .. import gc_pause
@@ -33,6 +34,7 @@ class Compiled:
     """An error stops Play and export. A lost target is a warning."""
     faults: Mapping[NodePath, str]
     """What is wrong with each node, for errors and warnings alike."""
+    _nodes_by_use: dict[int, dict[tuple[str, ...], list[int]]] = field(default_factory=dict)
 
     @property
     def graph(self) -> Graph:
@@ -49,7 +51,9 @@ class Compiled:
 
     def nodes_of(self, path: NodePath) -> Sequence[int]:
         """Return the graph nodes of a tree node, of all that is in a group, or of a whole use."""
-        return self._nodes_by_path.get(path, ())
+        if path.use not in self._nodes_by_use:
+            self._nodes_by_use[path.use] = self._index(path.use)
+        return self._nodes_by_use[path.use].get(path.names, ())
 
     def path_at(self, location: str) -> NodePath | None:
         """Return the tree node that the location of a diagnostic names."""
@@ -109,12 +113,21 @@ class Compiled:
         extras = next((use.tree.extras for use in self.uses if use.tree.extras), "")
         return graph_json(self.tables, scene, read_object(extras), self._standard_settings)
 
-    @cached_property
-    def _nodes_by_path(self) -> dict[NodePath, list[int]]:
-        found: dict[NodePath, list[int]] = {}
-        for index, (use, names) in enumerate(self.paths):
+    def _index(self, use: int) -> dict[tuple[str, ...], list[int]]:
+        """Return the graph nodes of one use, by each path of names that leads to them."""
+        found: dict[tuple[str, ...], list[int]] = {}
+        for index in self._all_nodes.get(use, ()):
+            names = self.paths[index].names
             for depth in range(len(names) + 1):
-                found.setdefault(NodePath(use, names[:depth]), []).append(index)
+                found.setdefault(names[:depth], []).append(index)
+        return found
+
+    @cached_property
+    def _all_nodes(self) -> dict[int, list[int]]:
+        """By use."""
+        found = defaultdict(list)
+        for index, path in enumerate(self.paths):
+            found[path.use].append(index)
         return found
 
     def _inlined(

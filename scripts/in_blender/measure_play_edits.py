@@ -1,5 +1,6 @@
 """Prints how long Play takes to start and to follow an edit, in processor time, as JSON."""
 
+import gc
 import json
 import os
 import site
@@ -48,24 +49,38 @@ def measure(tree: Any, is_debugged: bool) -> dict[str, float]:
     sockets = (each for node in tree.nodes for each in node.inputs if not each.is_linked)
     number = next(each for each in sockets if getattr(each, "value_type", "") == "float")
 
+    def play() -> None:
+        operators.flowgraph.play()
+        look()
+
+    def look() -> None:
+        if is_debugged:
+            addon("editor.watcher").update(context)
+
+    def step() -> None:
+        operators.flowgraph.step()
+        look()
+
     def change_value() -> None:
         number.value += 0.125
-        operators.flowgraph.step()
+        step()
 
     def change_link() -> None:
         ends = tree.links[0].from_socket, tree.links[0].to_socket
         tree.links.remove(tree.links[0])
-        operators.flowgraph.step()
+        step()
         tree.links.new(*ends)
-        operators.flowgraph.step()
+        step()
 
     context.window_manager.flowgraph.attach = is_debugged
+    if is_debugged:
+        operators.flowgraph.open_editor()
     context.view_layer.update()
-    found = {"Play starts": scenes.milliseconds(operators.flowgraph.play)}
+    gc.collect()  # What the measurement before has left behind.
+    found = {"Play starts": scenes.milliseconds(play)}
     found["A value is edited"] = median(scenes.milliseconds(change_value) for _ in range(5))
-    found["A link is edited"] = median(scenes.milliseconds(change_link) for _ in range(3)) / 2
-    operators.flowgraph.stop()
-    return found
+    found["A link is edited"] = median(scenes.milliseconds(change_link) for _ in range(2)) / 2
+    return found | {"Stop after those edits": scenes.milliseconds(operators.flowgraph.stop)}
 
 
 SCENES = {
