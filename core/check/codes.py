@@ -28,6 +28,7 @@ GROUPS: dict[str, dict[str, Code]] = {
         ),
         "draft-2024": Code("The graph follows the 2024 draft", "Export it with a current tool."),
         "no-faithful-repair": Code("An upgrade would change behaviour", FIX_GRAPH),
+        "no-page": Code("A page cannot play the file", "Export it as the message says."),
     },
     "Validation": {
         "json-type": Code("A value has the wrong JSON type", "Give it the type that is named."),

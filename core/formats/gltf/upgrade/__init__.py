@@ -8,7 +8,7 @@ from ....diagnostics import Diagnostic, FlowgraphError, error
 from ....graph import Graph
 from ....scene.model import SceneModel
 from ..bare_graph import BareGraph, is_bare, open_scene, place_in_scene
-from ..document import EXTENSION, Json, checked, open_container
+from ..document import EXTENSION, Document, Json, checked, open_container
 from ..read_only_properties import ROOT
 from ..reader import read
 from ..subjects import unlisted_extensions
@@ -30,7 +30,13 @@ def upgrade(source: Path, target: Path, scene: Path | None = None) -> list[Diagn
         if is_bare(file)
         else checked(file)
     )
-    asset = read(document)
+    changes = upgrade_document(document, read(document))
+    save(file, source, target, is_changed=bool(changes))
+    return changes
+
+
+def upgrade_document(document: Document, asset: Asset) -> list[Diagnostic]:
+    """Upgrade a document in place, and return what was changed. `asset` was read from it."""
     _refuse_faulty_graphs(asset)
     if missing := [each for each in asset.errors if each.location.startswith("/buffers/")]:
         raise FlowgraphError(*missing)
@@ -48,7 +54,6 @@ def upgrade(source: Path, target: Path, scene: Path | None = None) -> list[Diagn
         changes.append(Diagnostic("extensions-used", "warning", message, "/extensionsUsed"))
     if changes:
         _refuse_faulty_graphs(read(document, strict=True))
-    save(file, source, target, is_changed=bool(changes))
     return [replace(each, severity="info") for each in changes]
 
 

@@ -25,8 +25,8 @@ def save(document: Document, source: Path, target: Path, is_changed: bool) -> No
         content = _encoded(document) if is_changed else _pieces(_whole(source))
         for original, copy in _companions(document, target.absolute().parent.resolve()):
             copy.parent.mkdir(parents=True, exist_ok=True)
-            _replace(copy, _pieces(_whole(original)))
-        _replace(target.resolve(), content)
+            replace_file(copy, _pieces(_whole(original)))
+        replace_file(target.resolve(), content)
     except OSError as why:
         raise error("unwritable", f"{target} cannot be written: {why.strerror}.") from None
 
@@ -79,7 +79,8 @@ def _pieces(span: Span) -> Iterator[bytes]:
     return (span.read(start, PIECE_BYTES) for start in range(0, span.length, PIECE_BYTES))
 
 
-def _replace(path: Path, content: Iterable[bytes]) -> None:
+def replace_file(path: Path, content: Iterable[bytes]) -> None:
+    """Write a file all at once, or leave it as it was. Raises OSError."""
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
         with partial.open("wb") as file:

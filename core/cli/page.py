@@ -1,0 +1,25 @@
+"""Write one HTML file that holds an asset and plays it in a browser."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from ..page import write_page
+from .output import show
+
+
+def add_options(parser: ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="a .glb or .gltf")
+    parser.add_argument("-o", "--output", metavar="OUT", required=True, help="the file to write")
+    parser.add_argument("--title", metavar="TEXT", help="the page's title; default: FILE's name")
+    about = "the camera node that gives the first view; default: the first one"
+    parser.add_argument("--camera", metavar="NAME", help=about)
+
+
+def execute(options: Namespace) -> int:
+    source, target = Path(options.file), Path(options.output)
+    if source.exists() and target.exists() and source.samefile(target):
+        options.parser.error("OUT is the input; name an .html file")
+    if write_page(source, target, options.title, options.camera):
+        show("The page holds an upgraded copy of the asset.")
+    show(f"Wrote {target}.")
+    return 0
