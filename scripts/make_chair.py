@@ -1,19 +1,20 @@
-"""Write the chair configurator into examples/: its meshes as a .blend, and the finished .glb."""
+"""Write the chair configurator: its meshes, from which the tutorial starts, and the result."""
 
 from pathlib import Path
 
 import blenders
 
-EXAMPLES = blenders.PROJECT / "examples"
+MESHES = blenders.PROJECT / "docs" / "chair.blend"
+FINISHED = blenders.PROJECT / "examples" / "chair.glb"
 
 
-def write(blender: blenders.Blender, folder: Path) -> None:
+def write(blender: blenders.Blender, meshes: Path, finished: Path) -> None:
     script = blenders.PROJECT / "scripts" / "in_blender" / "write_chair.py"
     options = ["--background", "--python-exit-code", "1", "--python", str(script)]
-    blender.run(*options, "--", str(folder))
+    blender.run(*options, "--", str(meshes), str(finished))
 
 
 if __name__ == "__main__":
     with blenders.with_extension(blenders.find(blenders.OLDEST)) as oldest:
-        write(oldest, EXAMPLES)
-    print(EXAMPLES)
+        write(oldest, MESHES, FINISHED)
+    print(MESHES, FINISHED, sep="\n")

@@ -83,6 +83,8 @@ class Expansion(Emitter):
         """What each output flow of the graph runs: other nodes, or the tree node's outputs."""
         self.main = -1
         """The graph node that stands for a standard operation's tree node."""
+        self.optional = -1
+        """A graph node that is left out unless a flow leads to it."""
         self.keeps_unlinked_flows = False
 
     def input(self, key: str) -> Term:
@@ -156,6 +158,11 @@ class Expansion(Emitter):
         for earlier, later in pairwise(nodes):
             self.leave(earlier, "out", later)
         self.leave(nodes[-1], socket, *exits)
+
+    def reset(self, variable: int, value: Value) -> None:
+        """Let the input flow Reset set a variable."""
+        self.optional = self.assign(variable, value)
+        self.enter("reset", self.optional)
 
     def precede(self, node: int) -> None:
         """Run a graph node before those that the input flow has been given."""

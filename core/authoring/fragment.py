@@ -215,7 +215,9 @@ class FragmentBuilder:
         """
         nodes, made = self._nodes, self._made
         mains = {x.main: x.resolved.node.origin for x in self._expansions.values() if x.main >= 0}
-        kept = [i for i, node in enumerate(nodes) if node.has_flows or i in mains]
+        idle = {x.optional for x in self._expansions.values()}
+        idle -= {link.node for node in nodes for link in node.flows.values()}
+        kept = [i for i, n in enumerate(nodes) if (n.has_flows or i in mains) and i not in idle]
         seen = set(kept)
         for index in kept:
             fresh = set(nodes[index].input_nodes) - seen
@@ -236,7 +238,9 @@ class FragmentBuilder:
         for node in nodes:
             node.flows = {name: link(each) for name, each in node.flows.items()}
             node.inputs = {k: link(v) if isinstance(v, Link) else v for k, v in node.inputs.items()}
-        made.entries = {place: link(each) for place, each in made.entries.items()}
+        made.entries = {
+            place: link(each) for place, each in made.entries.items() if each.node in moved
+        }
         made.exits = {place: [*map(link, each)] for place, each in made.exits.items()}
         made.outputs = {
             place: Term(type_, link(source) if isinstance(source, Link) else source)

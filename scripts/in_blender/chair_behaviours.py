@@ -1,4 +1,4 @@
-"""Gives the example's meshes their behaviours, by the steps of the tutorial in docs/authoring.md."""
+"""Gives the example's meshes their behaviours, as the tutorial in docs/authoring.md does."""
 
 from typing import Any
 

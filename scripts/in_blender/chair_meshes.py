@@ -115,7 +115,7 @@ def add(name: str, content: Any, place: Point, parent: Any = None) -> Any:
 def build_chair(cover: Any) -> None:
     oak, steel = material("Oak", (0.36, 0.19, 0.07), 0.45), material("Steel", (0.6,) * 3, 0.25, 1)
     chair = add("Chair", None, (0, 0, 0))
-    chair.empty_display_size = 0.3
+    chair.empty_display_size, chair.rotation_euler.z = 0.3, radians(-25)
     block(shape := bmesh.new(), (0.5, 0.5, 0.11), 0.04)
     finish("Seat", shape, cover, (0, 0, 0.44), chair)
     block(shape := bmesh.new(), (0.5, 0.085, 0.34), 0.038, tilt=-12)
@@ -166,6 +166,6 @@ def build() -> None:
     ]
     build_chair(covers[0])
     build_controls(covers)
-    camera = context.scene.camera = add("Camera", data.cameras.new("Camera"), (1.15, -3.2, 1.6))
-    aim = Vector((0, -0.3, 0.4)) - camera.location
+    camera = context.scene.camera = add("Camera", data.cameras.new("Camera"), (0.45, -4.3, 2.0))
+    aim = Vector((0, -0.3, 0.38)) - camera.location
     camera.rotation_euler = aim.to_track_quat("-Z", "Y").to_euler()

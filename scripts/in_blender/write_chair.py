@@ -1,4 +1,4 @@
-"""Writes chair.blend, with the meshes alone, and chair.glb, into the folder that follows `--`."""
+"""Writes the example. After `--` come a .blend for the meshes alone, and the finished .glb."""
 
 import site
 import sys
@@ -9,12 +9,12 @@ from typing import Any
 import bpy
 
 site.addsitedir(str(Path(__file__).parent))
-folder = Path(sys.argv[-1])
+meshes, finished = sys.argv[-2:]
 operators: Any = bpy.ops
 context: Any = bpy.context
 
 operators.wm.read_homefile(use_empty=True, use_factory_startup=True)
 import_module("chair_meshes").build()
-bpy.data.libraries.write(str(folder / "chair.blend"), {context.scene}, compress=True)
+bpy.data.libraries.write(meshes, {context.scene}, compress=True)
 import_module("chair_behaviours").add_all()
-operators.export_scene.gltf(filepath=str(folder / "chair.glb"), export_cameras=True)
+operators.export_scene.gltf(filepath=finished, export_cameras=True)

@@ -7,7 +7,7 @@ from support.fidelity.files import Gesture
 from support.inside import module
 
 LIBRARY = module("library.ready_made").LIBRARY
-FAR, NEAR = (3, -30, 12), (2, -4, 3)
+FAR, NEAR = (3, -16, 8), (2, -4, 3)
 CLICK, HOVER, LEAVE = (
     Gesture(kind, (x, 0.1, 60)) for kind, x in (("click", 0.1), ("hover", 0.1), ("hover", 30))
 )

@@ -54,7 +54,7 @@ def cycle(x: Expansion) -> None:
     x.leave(advance, "out", node)
     for place in map(str, range(count)):
         x.leave(node, place, place)
-    x.enter("reset", x.assign(last, -1))
+    x.reset(last, -1)
 
 
 @artist_node(
@@ -91,7 +91,7 @@ def toggle(x: Expansion) -> None:
     x.leave(flip, "out", node)
     x.leave(node, "true", "on")
     x.leave(node, "false", "off")
-    x.enter("reset", x.assign(state, bool(x.settings["start_on"])))
+    x.reset(state, bool(x.settings["start_on"]))
 
 
 @artist_node("once", "Once", FLOW, [IN, RESET], [OUT], synonyms="do once, first time, gate")
@@ -102,7 +102,7 @@ def once(x: Expansion) -> None:
     x.enter("in", node)
     x.leave(node, "false", mark)
     x.leave(mark, "out", "out")
-    x.enter("reset", x.assign(is_used, False))
+    x.reset(is_used, False)
 
 
 @artist_node(
@@ -139,7 +139,7 @@ def counter(x: Expansion) -> None:
     x.chain([add], "out")
     x.leave(add, "out", test)
     x.leave(test, "true", "reached")
-    x.enter("reset", x.assign(state, 0))
+    x.reset(state, 0)
 
 
 @artist_node(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import flowgraph_core as fg
 import numpy as np
-from support.fidelity.pictures import PLAIN, Patch, light_patch
+from support.fidelity.patches import PLAIN, Patch, light_patch
 
 COMPONENTS = {5120: "i1", 5121: "u1", 5122: "i2", 5123: "u2", 5125: "u4", 5126: "f4"}
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
@@ -131,7 +131,7 @@ class PlayedFile:
                     points = self._points(index, each, worlds) @ TO_BLENDER.T
                     triangles = self.array(each["indices"]).astype(int).reshape(-1, 3)
                     name = f"{node.get('name')} (node {index})"
-                    found.append((index, Patch(name, points, triangles, self._look(each))))
+                    found.append((index, Patch(name, points, triangles, self.look(each))))
         return found
 
     def picture(self):
@@ -164,7 +164,7 @@ class PlayedFile:
             matrices = (used * self.array(attributes["WEIGHTS_0"])[..., None, None]).sum(1)
         return (matrices[..., :3, :3] @ points[..., None])[..., 0] + matrices[..., :3, 3]
 
-    def _look(self, primitive):
+    def look(self, primitive):
         if "material" not in primitive:
             return PLAIN
         at = f"/materials/{primitive['material']}/"

@@ -63,7 +63,7 @@ def add_behaviour(random, objects, materials, notes):
 
 
 def _tree(random, others, materials):
-    """Return a tree without faults, in which nothing depends on chance or on the viewer."""
+    """Return a tree without faults, in which nothing depends on chance."""
     while True:
         tree = random_tree(random, random.randint(5, 12), others, materials)
         if any(map(_is_unrepeatable, tree.nodes)) or check_tree(_without_targets(tree)):
@@ -76,7 +76,7 @@ def _tree(random, others, materials):
 
 def _is_unrepeatable(node):
     words = [node.kind, *(key for key, value in node.settings.items() if value is True)]
-    return any(part in word.lower() for word in words for part in ("random", "camera"))
+    return any("random" in word.lower() for word in words)
 
 
 def _without_targets(tree):

@@ -10,6 +10,8 @@ from support.random_scenes.behaviours import add_behaviour
 from support.random_scenes.ingredients import EARLY, LATE, Ingredients, has_shear
 
 BUTTON = (40, 0, 0)
+VIEWER = (0, -5, 0)
+"""Where Babylon.js has its camera."""
 SOURCES = ("own", "own", "instanced", "imported", "imported", "linked", "appended")
 
 
@@ -26,6 +28,8 @@ def draw_scene(random, folder, notes):
         notes.clear()
         build = _one_action if random.random() < 0.25 else _many_behaviours
         drawn = build(random, folder, notes)
+        camera = building.new_object("Viewer", bpy.data.cameras.new("Viewer"), location=VIEWER)
+        bpy.context.scene.camera = camera
         if random.random() < 0.25:
             bpy.ops.wm.save_as_mainfile(filepath=str(folder / "scene.blend"))
             bpy.ops.wm.open_mainfile(filepath=str(folder / "scene.blend"))
