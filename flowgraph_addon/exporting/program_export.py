@@ -20,6 +20,7 @@ from ...core.scene.model import NODES, VISIBLE
 from ...core.view.names import Names
 from ..bindings.lights_and_cameras import power_per_intensity
 from ..bindings.scene_sync import SceneSync
+from ..compiling.lost_targets import DELETED
 from ..compiling.objects import object_names
 from ..compiling.program import ProgramBuilder
 from ..compiling.program_sources import ProgramSource
@@ -48,7 +49,8 @@ class ProgramExport:
         self.scene.imported = {collection: len(each) for collection, each in names.items()}
         self.scene.imported = {**self.scene.imported, "/skins": len(self._skins())}
         self.scene.unit, self.scene.intensity_factors = self._map.unit, self._factors(lighting)
-        self.scene.is_compiled = bool(program.compiled_graphs)
+        has_lost = any(each.message == DELETED for each in program.warnings)
+        self.scene.is_edited = has_lost or bool(program.compiled_graphs)
         self._read_values()
         self._frames = [self._frame(each) for each in self._map.nodes]
 

@@ -219,3 +219,11 @@ def test_an_action_is_paused_around_a_write_to_its_property_and_plays_as_before(
     behave("SPIN", made)
     assert_click_acts(glb)
     assert b'"animation/stop"' in glb.read_bytes()
+
+
+def test_an_imported_graph_keeps_the_pose_of_a_deleted_target_in_variables(glb, tmp_path):
+    behave("MOVE_TO", pyramid("Door"), pyramid("Post", location=(6, 0, 0)))
+    building.import_file(building.export_and_clear(tmp_path / "door.glb"))
+    bpy.data.objects.remove(bpy.data.objects["Post"])
+    assert names(assert_click_acts(glb)) == ["Door"]
+    assert b'"variable/get"' in glb.read_bytes()

@@ -220,7 +220,7 @@ def test_babylon_agrees_only_with_the_rewritten_files(tmp_path):
 @pytest.mark.parametrize("case", CASES)
 def test_an_imported_graph_is_not_rewritten(case):
     case(b := scene())
-    avoid_babylon_faults(root := b.json(), has_behaviours=False)
+    avoid_babylon_faults(root := b.json(), is_edited=False)
     assert graph_of(root) == graph_of(b.json())
 
 

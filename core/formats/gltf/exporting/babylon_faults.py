@@ -20,16 +20,16 @@ from .watched_nodes import WatchedNodes
 
 
 @gc_pause.paused()
-def avoid_babylon_faults(root: Json, has_behaviours: bool = True) -> None:
+def avoid_babylon_faults(root: Json, is_edited: bool = True) -> None:
     """Change a file in place.
 
-    Without behaviours, the graphs are as they were imported, and their nodes are not rewritten.
+    Unless `is_edited`, the graphs are as they were imported, and their nodes are not rewritten.
     """
     if not root.get("nodes"):
         return
     fit_skins(root)
     fit_primitive_visibility(root)
-    if not has_behaviours:
+    if not is_edited:
         return
     file = WatchedNodes(root)
     detached = detached_nodes(root, file)

@@ -74,7 +74,7 @@ def join(file: ExportedFile, scenes: list[GraphScene]) -> list[str]:
     _restore_scenes(root, scenes[0], file.home)
     warnings = _add_graphs(root, scenes, [None if each is None else moved[each] for each in spaces])
     put_reacting_first(root)
-    avoid_babylon_faults(root, any(each.is_compiled for each in scenes))
+    avoid_babylon_faults(root, any(each.is_edited for each in scenes))
     _list_extensions(root, scenes)
     _check(root, scenes)
     return warnings

@@ -75,8 +75,8 @@ class GraphScene:
     """The file's buffer view that holds the part of the source's buffer that accessors use."""
     views: Mapping[int, int] = field(default_factory=dict)
     """The file's buffer view for each of the source's others."""
-    is_compiled: bool = False
-    """Whether a graph was compiled from trees, and is not just as it was imported."""
+    is_edited: bool = False
+    """Whether a graph was compiled from trees, or has lost a target since it was imported."""
 
     indices: dict[str, list[int]] = field(default_factory=dict)
     """Filled in by the join: by collection, the file's index for each of the graph's."""

@@ -3,11 +3,13 @@
 Such a node stands for a deleted target. Babylon.js does not load it, so a pointer to it fails.
 """
 
+from collections.abc import Iterator
 from functools import reduce
 
 from ....values import BOOL, FLOAT3, FLOAT4
 from ..document import Json, dig
 from ..properties import FLAGS
+from .copying import copy_json
 from .graph_editor import GraphEditor, redirect
 from .graph_writer import setting
 from .ordering import channel_targets
@@ -22,22 +24,21 @@ FLAG_PATHS = [f"extensions/{extension}/{flag}" for flag, extension in FLAGS.item
 
 
 def replace_unloaded_nodes(root: Json, file: WatchedNodes, editor: GraphEditor) -> bool:
-    """Replace the pointers to such nodes' transforms and flags. Says whether there are any."""
+    """Let a graph use variables for such nodes' transforms and flags. Says whether it has to."""
     unloaded = _unloaded(root, file)
     if not unloaded:
         return False
     properties, readers = _PropertyVariables(editor, file), editor.readers()
-    for index, node in editor.using("pointer/get", "pointer/set", "pointer/interpolate"):
-        match = NODE_POINTER.fullmatch(str(setting(node, "pointer")))
-        if not (match and match[1].isdecimal() and int(match[1]) in unloaded):
+    for index, owner, path in _users(editor, unloaded, "pointer/get"):
+        if (index, "isValid") not in readers and (value := properties.read(owner, path)):
+            redirect(readers.get((index, "value"), ()), value)
+    for index, owner, path in _users(editor, unloaded, "pointer/set", "pointer/interpolate"):
+        if (variable := properties.variable(owner, path)) is None:
             continue
-        owner, path, op = int(match[1]), match[2], editor.op_of(node)
-        if op == "pointer/get" and (index, "isValid") not in readers:
-            if value := properties.read(owner, path):
-                redirect(readers.get((index, "value"), ()), value)
-        elif op == "pointer/get" or (variable := properties.variable(owner, path)) is None:
-            continue
-        elif op == "pointer/set":
+        node = editor.node(index)
+        own = copy_json({key: part for key, part in node.items() if key != "flows"})
+        editor.before(index, editor.step(own))
+        if editor.op_of(node) == "pointer/set":
             inputs = {str(variable): node["values"]["value"]}
             node |= editor.new_node("variable/set", inputs, variables=[variable])
             if node.get("flows", {}).pop("err", None) and not node["flows"]:
@@ -46,6 +47,14 @@ def replace_unloaded_nodes(root: Json, file: WatchedNodes, editor: GraphEditor) 
             is_turn = path == "rotation"
             node |= editor.new_node("variable/interpolate", {}, variable=variable, useSlerp=is_turn)
     return bool(properties.variables)
+
+
+def _users(editor: GraphEditor, nodes: set[int], *ops: str) -> Iterator[tuple[int, int, str]]:
+    """Yield the index of each pointer node for one of some nodes, that node, and the property."""
+    for index, node in editor.using(*ops):
+        match = NODE_POINTER.fullmatch(str(setting(node, "pointer")))
+        if match and match[1].isdecimal() and int(match[1]) in nodes:
+            yield index, int(match[1]), match[2]
 
 
 def _unloaded(root: Json, file: WatchedNodes) -> set[int]:
