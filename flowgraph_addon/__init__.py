@@ -21,7 +21,7 @@ from .playback.handlers import after_export as glTF2_post_export_callback
 from .playback.handlers import before_export as glTF2_pre_export_callback
 from .storage import node_flags, stored
 from .storage import takes as stored_takes
-from .ui import attach, bake, check, flags, interaction, panels, settings, takes, transport
+from .ui import attach, bake, check, flags, interaction, panels, settings, sharing, takes, transport
 
 __all__ = [
     "glTF2ExportUserExtension",
@@ -51,6 +51,7 @@ CLASSES = (
     *panels.CLASSES,
     *formats.CLASSES,
     *check.CLASSES,
+    *sharing.CLASSES,
     *editor.CLASSES,
 )
 _api = ModuleType(API_NAME, core.__doc__)
@@ -97,6 +98,7 @@ def register() -> None:
     library.register(_undo)
     handlers.register(_undo)
     editor.register(_undo)
+    sharing.register(_undo)
     # The bpy module has no command line, and that of 4.2 crashes on exit if it has a command.
     if not host.is_module():
         command = bpy.utils.register_cli_command("flowgraph", _command)

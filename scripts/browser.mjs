@@ -5,6 +5,7 @@ import { chromium } from "playwright-core";
 
 const ON_CDN = /^https:\/\/cdn\.jsdelivr\.net\/npm\/((?:@babylonjs\/)?\w+)@([\d.]+)\/([\w./]+)$/;
 const ALTERED = { "altered engine": "/babylon.js", "altered loader": "/glTFLoader.pure.js" };
+const OUTSIDE = [-5, -5];
 const FLAGS = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic"];
 FLAGS.push("--host-resolver-rules=MAP * ~NOTFOUND");
 
@@ -87,10 +88,10 @@ function installHarness(fault) {
 }
 
 const browser = await chromium.launch({ executablePath: process.argv[2], args: FLAGS });
-let [page, errors] = [null, []];
+let [page, conditions, opened, errors] = [null, "", "", []];
 const inPage = (name, ...values) => page.evaluate(([name, values]) => harness[name](...values), [name, values]);
 
-function answer(route, opened, fault) {
+function answer(route, fault) {
   const url = route.request().url();
   if (url === opened || url.startsWith("blob:")) return route.continue();
   let body = packaged(url);
@@ -101,16 +102,24 @@ function answer(route, opened, fault) {
   return route.fulfill({ body, contentType, headers: { "access-control-allow-origin": "*" } });
 }
 
+/** Make a new tab only for other conditions, as that is slow. */
+async function useTab(hasTouch, fault) {
+  if (conditions === `${hasTouch} ${fault}`) return page.mouse.move(...OUTSIDE);
+  conditions = `${hasTouch} ${fault}`;
+  await page?.context().close();
+  page = await browser.newPage({ hasTouch, reducedMotion: "reduce" });
+  page.setDefaultTimeout(120_000);
+  page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+  page.on("pageerror", (error) => errors.push(String(error)));
+  await page.route("**/*", (route) => answer(route, fault));
+  await page.addInitScript(installHarness, fault);
+}
+
 const commands = {
   async open(url, [width, height], hasTouch, fault) {
-    await page?.context().close();
-    page = await browser.newPage({ viewport: { width, height }, hasTouch });
-    page.setDefaultTimeout(120_000);
-    errors = [];
-    page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
-    page.on("pageerror", (error) => errors.push(String(error)));
-    await page.route("**/*", (route) => answer(route, url, fault));
-    await page.addInitScript(installHarness, fault);
+    await useTab(hasTouch, fault);
+    await page.setViewportSize({ width, height });
+    [opened, errors] = [url, []];
     await page.goto(url);
     const isLoaded = await page.evaluate(async () => {
       for (let waited = 0; waited < 120_000; waited += 20) {
@@ -124,7 +133,7 @@ const commands = {
   step: (frames) => inPage("step", frames),
   look: (position, target) => inPage("look", position, target),
   read: (keys) => inPage("read", keys),
-  hover: async (point) => page.mouse.move(...(point ? await inPage("project", point) : [-5, -5])),
+  hover: async (point) => page.mouse.move(...(point ? await inPage("project", point) : OUTSIDE)),
   click: async (point) => page.mouse.click(...(await inPage("project", point))),
   tap: async (point) => page.touchscreen.tap(...(await inPage("project", point))),
   async drag(point, offsets) {

@@ -2,6 +2,7 @@
 
 from ..diagnostics import error, quote
 from ..formats.gltf.document import Document, Span, fallback_buffers, objects
+from .engine import listed
 
 
 def detach_files(document: Document) -> list[Span]:
@@ -11,7 +12,9 @@ def detach_files(document: Document) -> list[Span]:
     outside the asset's folder.
     """
     numbers: dict[Span, int] = {}
-    unused = fallback_buffers(document.json)
+    # The engine decodes only the older of the two meshopt extensions.
+    needs_fallback = "KHR_meshopt_compression" in listed(document.json, "extensionsUsed")
+    unused = set() if needs_fallback else fallback_buffers(document.json)
     for key in ("buffers", "images"):
         for index, item in enumerate(objects(document.json, key)):
             uri = item.get("uri")

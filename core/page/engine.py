@@ -28,7 +28,7 @@ class EngineFiles:
 def files_for(root: Json) -> EngineFiles:
     """Return the files that an asset needs. Raises FlowgraphError if it requires any others."""
     pins = json.loads(PINS.read_bytes())
-    for name in _listed(root, "extensionsRequired"):
+    for name in listed(root, "extensionsRequired"):
         if name in WITHOUT_DECODER:
             why = "A page cannot decode KTX2 textures. Export them as PNG, JPEG or WebP."
             raise error("no-page", why, "/extensionsRequired")
@@ -37,12 +37,13 @@ def files_for(root: Json) -> EngineFiles:
             raise error("no-page", why, "/extensionsRequired")
     scripts = dict(pins["core"])
     for name, decoder in pins["decoders"].items():
-        if name in _listed(root, "extensionsUsed"):
+        if name in listed(root, "extensionsUsed"):
             scripts |= decoder
     return EngineFiles(_by_url(scripts), _by_url(pins["loader"]), pins["core_imports"])
 
 
-def _listed(root: Json, key: str) -> list[object]:
+def listed(root: Json, key: str) -> list[object]:
+    """Return the names in one of an asset's lists of extensions."""
     names = root.get(key)
     return names if isinstance(names, list) else []
 

@@ -18,6 +18,8 @@ const FACES = [
   (u, v) => [u, -v, 1],
   (u, v) => [-u, -v, -1],
 ];
+const BACKDROP = ["#878d99", "#757b87", "#585d68", "#42464f"];
+/** The most light, in lux, that the asset's own lights may cast on the model. */
 const BRIGHTEST = 3;
 /** The most lights on one surface. With more, shaders fail on common graphics cards. */
 const MOST_LIGHTS = 8;
@@ -30,7 +32,7 @@ function smoothStep(from, to, value) {
 /** Return the studio's colour in a direction, blurred by an angle. */
 function radiance([x, y, z], blur) {
   const length = Math.hypot(x, y, z);
-  const walls = 0.17 + 0.33 * smoothStep(-0.12 - blur, 0.12 + blur, y / length);
+  const walls = 0.22 + 0.3 * smoothStep(-0.12 - blur, 0.12 + blur, y / length);
   const sum = [walls, walls, walls, 1];
   for (const { towards, radius, colour } of LAMPS) {
     const cosine = (x * towards[0] + y * towards[1] + z * towards[2]) / length;
@@ -77,6 +79,18 @@ function addEnvironment(scene) {
   });
 }
 
+/** Put a soft pool of light behind the model, against which both black and white stand out. */
+function addBackdrop(scene) {
+  const texture = new BABYLON.DynamicTexture("backdrop", 512, scene, false);
+  const context = texture.getContext();
+  context.fillStyle = context.createRadialGradient(256, 240, 0, 256, 240, 390);
+  BACKDROP.forEach((colour, index) => context.fillStyle.addColorStop(index / (BACKDROP.length - 1), colour));
+  context.fillRect(0, 0, 512, 512);
+  texture.update();
+  scene.clearColor = BABYLON.Color4.FromHexString(`${BACKDROP[1]}ff`);
+  new BABYLON.Layer("backdrop", null, scene, true).texture = texture;
+}
+
 function limitLights(scene) {
   for (const material of scene.materials) {
     material.maxSimultaneousLights = Math.min(material.maxSimultaneousLights, MOST_LIGHTS);
@@ -106,5 +120,5 @@ function exposeLights(scene, bounds) {
   scene.onBeforeRenderObservable.add(() => {
     brightest = Math.max(brightest, illuminance(scene, bounds));
   });
-  scene.environmentIntensity = 1 - 0.45 * Math.min(illuminance(scene, bounds) / BRIGHTEST, 1);
+  scene.environmentIntensity = 1 - 0.35 * Math.min(illuminance(scene, bounds) / BRIGHTEST, 1);
 }

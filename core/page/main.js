@@ -20,9 +20,9 @@ function createScene(context) {
   BABYLON.SceneLoaderFlags.ShowLoadingScreen = false;
   const scene = new BABYLON.Scene(engine);
   scene.useRightHandedSystem = true; // As glTF is, so that the graph's numbers need no mirroring.
-  scene.clearColor = BABYLON.Color4.FromHexString("#dfe1e5ff");
   scene.detachControl();
   addEnvironment(scene);
+  addBackdrop(scene);
   return scene;
 }
 

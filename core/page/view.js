@@ -1,7 +1,7 @@
 // The camera through which the visitor looks. It is the graph's active camera.
 
 const FIELD_OF_VIEW = 0.62;
-const MARGIN = 1.12;
+const MARGIN = 1.2;
 
 /** Follows the asset's camera, or else frames the model, until the visitor moves it. */
 class OrbitView {

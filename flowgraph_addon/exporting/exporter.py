@@ -18,7 +18,7 @@ from ..compiling.program_sources import ProgramSource, may_hold_deleted_objects
 from ..compiling.scopes import Scopes
 from ..scene_map.blocks import BAKED
 from ..scene_map.model import Place
-from . import instances, options, stock
+from . import as_played, instances, options, stock
 from .deleted_objects import DeletedObjects
 from .exported_scene import ExportedScene
 from .flag_export import FlagExport
@@ -78,6 +78,7 @@ class ExportHooks:
                 self._spare = SpareMaterials(self._scene, dict.fromkeys(materials))
             if may_hold_deleted_objects():
                 self._deleted = DeletedObjects()
+            hooks[-1:-1] = as_played.hooks_for(self._programs)
 
     def gather_tree_filter_tag_hook(self, tree: Any, settings: Settings) -> None:
         if self._programs and bpy.context.scene == self._scene:

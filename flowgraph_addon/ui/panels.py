@@ -126,6 +126,17 @@ class TransportPanel(SidebarPanel):
             layout.prop(stored, "graph")
 
 
+class SharePanel(AssetPanel):
+    """The ways to see the scene in a web browser."""
+
+    bl_idname, bl_label = "FLOWGRAPH_PT_share", "Share"
+
+    def draw(self, _context: Context) -> None:
+        column = self.layout.column(align=True)
+        column.operator("flowgraph.preview_in_browser", icon="URL")
+        column.operator("flowgraph.save_page", icon="EXPORT")
+
+
 class TimelinePanel(AssetPanel):
     """Following the timeline, takes and baking."""
 
@@ -247,4 +258,12 @@ class DiagnosticsPanel(AssetPanel):
             paragraph(layout, context, f"And {len(found) - DIAGNOSTICS} more.")
 
 
-CLASSES = (TransportPanel, ObjectPanel, DebugPanel, TimelinePanel, LogPanel, DiagnosticsPanel)
+CLASSES = (
+    TransportPanel,
+    SharePanel,
+    ObjectPanel,
+    DebugPanel,
+    TimelinePanel,
+    LogPanel,
+    DiagnosticsPanel,
+)

@@ -40,6 +40,7 @@ def test_the_wheel_is_complete_and_gives_a_working_command(tmp_path):
     shutil.copytree(PROJECT / "examples", tmp_path / "examples")
     flowgraph = shutil.which("flowgraph", path=paths["scripts"])
     run(flowgraph, "check", "examples")
+    run(flowgraph, "page", Path("examples", "all_lit.glb"), "-o", "page.html")
     for name in ("all_lit.glb", "walker.flowlab.json"):
         asset = Path("examples", name)
         run(flowgraph, "run", asset, "--scenario", asset.with_suffix(".scenario.json"))
