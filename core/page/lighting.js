@@ -20,7 +20,7 @@ const FACES = [
 ];
 const BACKDROP = ["#878d99", "#757b87", "#585d68", "#42464f"];
 /** The most light, in lux, that the asset's own lights may cast on the model. */
-const BRIGHTEST = 3;
+const BRIGHTEST = 2;
 /** The most lights on one surface. With more, shaders fail on common graphics cards. */
 const MOST_LIGHTS = 8;
 
@@ -120,5 +120,5 @@ function exposeLights(scene, bounds) {
   scene.onBeforeRenderObservable.add(() => {
     brightest = Math.max(brightest, illuminance(scene, bounds));
   });
-  scene.environmentIntensity = 1 - 0.35 * Math.min(illuminance(scene, bounds) / BRIGHTEST, 1);
+  scene.environmentIntensity = 1 - 0.4 * Math.min(illuminance(scene, bounds) / BRIGHTEST, 1);
 }

@@ -75,8 +75,9 @@ def _draw_export_menu(menu: Menu, _context: Context) -> None:
 
 def register(undo: ExitStack) -> None:
     """Add the page to File > Export, and its removal to `undo`."""
-    bpy.types.TOPBAR_MT_file_export.append(_draw_export_menu)
-    undo.callback(bpy.types.TOPBAR_MT_file_export.remove, _draw_export_menu)
+    menu = bpy.types.TOPBAR_MT_file_export
+    menu.append(_draw_export_menu)  # type: ignore[arg-type]
+    undo.callback(menu.remove, _draw_export_menu)  # type: ignore[arg-type]
 
 
 CLASSES = (PreviewInBrowser, SavePage)

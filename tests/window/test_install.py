@@ -45,9 +45,9 @@ def only_the_sources(folder, names):
 
 
 def test_the_zip_holds_the_product_and_nothing_else(builds):
-    sources = [
-        each for top in ("core", "flowgraph_addon") for each in (PROJECT / top).rglob("*.py")
-    ]
+    code = (each for top in ("core", "flowgraph_addon") for each in (PROJECT / top).rglob("*.py"))
+    data = ("core/page/*.*", "flowgraph_addon/library/assets/*")
+    sources = [*code, *(each for pattern in data for each in PROJECT.glob(pattern))]
     wanted = {each.relative_to(PROJECT).as_posix() for each in sources}
     with zipfile.ZipFile(next(builds[0].glob("*.zip"))) as archive:
         found = {name for name in archive.namelist() if not name.endswith("/")}
