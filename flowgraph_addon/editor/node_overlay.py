@@ -1,7 +1,11 @@
 """Adds what the debugger knows to the nodes as they are drawn."""
 
-from bpy.types import Context, Node, NodeSocket, UILayout
+from math import degrees
 
+from bpy.types import Context, Node, NodeSocket, UILayout
+from mathutils import Quaternion
+
+from ...core.authoring.model import ANGLE, ROTATION
 from ...core.debug.source_map import CompiledMap
 from ...core.diagnostics import printable
 from ...core.values import Value
@@ -39,6 +43,9 @@ class DebugOverlay(NodeOverlay):
         shown = _state_for(node)
         value = live_value(shown, node, socket) if shown else None
         model = shown.model if shown and value is not None else None
+        type_ = getattr(socket, "value_type", "")
+        if model and type_ in (ANGLE, ROTATION):
+            return in_degrees(value)
         return model.names.value(value) if model else ""
 
     def is_dimmed(self, context: Context, node: Node) -> bool:
@@ -49,6 +56,14 @@ def _state_for(node: Node) -> EditorState | None:
     """Return the place in a program at which an editor shows a node's tree."""
     own = marks.marked(node.id_data)
     return own.shown if own else None
+
+
+def in_degrees(value: Value) -> str:
+    """Return an angle, Euler angles or a quaternion as the socket's field would show it."""
+    if not isinstance(value, tuple):
+        return f"{round(degrees(value), 2) + 0:g}°"
+    angles = Quaternion((value[3], *value[:3])).to_euler()[:] if len(value) == 4 else value
+    return f"({', '.join(map(in_degrees, angles))})"
 
 
 def live_value(shown: EditorState, node: Node, socket: NodeSocket) -> Value:

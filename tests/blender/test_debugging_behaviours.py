@@ -1,5 +1,7 @@
 """Debugging behaviour trees: inside groups, for one object's use, and without writing to them."""
 
+from math import pi
+
 import bpy
 import pytest
 from support import debugging
@@ -137,6 +139,19 @@ def test_counts_values_and_variables_are_those_of_the_chosen_use():
         assert [(row.name, row.text) for row in lists().variables] == [("n", str(hits))]
     ops.choose_use(use="0")
     assert marks()[c.set.name].hits == 1
+
+
+def test_live_angles_and_rotations_are_in_degrees():
+    box = cube("Box", rotation_euler=(0, 0, pi / 2))
+    ops.add_behaviour(kind="SPIN")
+    tree = box.flowgraph_behaviours[0].tree
+    get, turn = add(tree, "artist/getTransform"), add(tree, "artist/setRotation")
+    link(get, "rotation", turn, "rotation")
+    debugging.attach()
+    step()
+    spin = tree.nodes["Spin"]
+    assert socket_text(spin, socket(spin.inputs, "speed")) == "45°"
+    assert socket_text(turn, socket(turn.inputs, "rotation")) == "(0°, 0°, 90°)"
 
 
 def test_a_breakpoint_for_one_object_with_a_condition_on_its_own_names():
