@@ -26,19 +26,22 @@ class SceneCopy:
 
     def __init__(self, scene: Any, copies: dict[ID, Any]) -> None:
         self._scene, self._copies = scene, copies
-        self._layer = scene.view_layers[0]
+        # Updating the view layer would make this dependency graph active. It would then write to
+        # whatever the copies share with the user's scene, such as animated shape keys.
+        scene.frame_set(scene.frame_current)
+        self._depsgraph = scene.view_layers[0].depsgraph
         self._evaluated: dict[ID, Any] = {}
         self._rests: dict[tuple[ID, str], Matrix] = {}
 
     def go_to(self, frame: float) -> None:
         self._scene.frame_current, self._scene.frame_subframe = int(frame // 1), frame % 1
-        self._layer.update()
+        self._depsgraph.update()
         self._evaluated.clear()
 
     def evaluated(self, original: ID) -> Any:
         """Return what has become of a data-block at the present frame."""
         if original not in self._evaluated:
-            self._evaluated[original] = self._copies[original].evaluated_get(self._layer.depsgraph)
+            self._evaluated[original] = self._copies[original].evaluated_get(self._depsgraph)
         return self._evaluated[original]
 
     def basis(self, original: Object, node: MappedNode, offset: Matrix | None) -> Matrix:
@@ -71,6 +74,7 @@ def scene_copy(
             if isinstance(copy, Object):
                 own.collection.objects.link(copy)
                 copy.hide_viewport, copy.instance_type = False, "NONE"
+                copy.instance_collection = None
                 if block not in shaped:
                     copy.modifiers.clear()
             else:

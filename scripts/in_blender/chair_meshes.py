@@ -166,6 +166,6 @@ def build() -> None:
     ]
     build_chair(covers[0])
     build_controls(covers)
-    camera = context.scene.camera = add("Camera", data.cameras.new("Camera"), (0.45, -4.3, 2.0))
-    aim = Vector((0, -0.3, 0.38)) - camera.location
+    camera = context.scene.camera = add("Camera", data.cameras.new("Camera"), (0.45, -4.5, 2.1))
+    aim = Vector((0, -0.3, 0.33)) - camera.location
     camera.rotation_euler = aim.to_track_quat("-Z", "Y").to_euler()

@@ -3,7 +3,9 @@
 import bpy
 import pytest
 from support.fidelity import building as make
+from support.fidelity import user_data
 from support.fidelity.judge import click, compare, export, hover
+from support.inside import module
 from support.takes import on_click
 
 AWAY = {"location": (4, 1, 0), "rotation_euler": (0.3, 0.2, 0.9)}
@@ -167,3 +169,17 @@ def test_an_export_keeps_shape_key_values_and_the_children_of_a_deleted_instance
     make.select(instancer)
     bpy.ops.object.delete()
     compare(tmp_path / "out.glb", [click(), click(0, 5)])
+
+
+def test_sampling_an_action_leaves_other_animations_where_they_are():
+    door, face = make.pyramid("Door"), smiling(location=(0, 5, 0))
+    make.keyframes(door, "location", (0, 2, 3))
+    make.keyframes(make.base_colour(face.active_material), "default_value", (1, 0, 0, 1))
+    make.keyframes(inner := make.pyramid("Inner"), "location", (1, 1, 1))
+    face.parent = make.instance(make.gather("Kit", [inner]), location=(-6, 0, 0))
+    face.constraints.new("COPY_ROTATION").target = door
+    make.behave("PLAY", door)
+    before = user_data.record()
+    program = module("compiling.program")
+    program.build_program(program.ProgramSource(bpy.context.scene), bpy.context.scene)
+    user_data.assert_unchanged(before, "sampling")
