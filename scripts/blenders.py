@@ -37,8 +37,8 @@ LIBRARIES = (
     "libstdc++6,libgomp1,libgl1,libegl1,libx11-6,libxext6,libxi6,libxxf86vm1,libxfixes3,"
     "libxrender1,libxkbcommon0,libsm6,libice6"
 )
-OLDEST = "4.2"
-"""Every supported Blender reads what this one writes."""
+WRITER = "{}.{}".format(*OLDEST)
+"""The Blender that writes the project's .blend files, so that every supported one reads them."""
 CHOICE = (
     f"a program's path, {' or '.join(DEBIAN)} for Debian's build, "
     f"or {' or '.join(OFFICIAL)} for the official bpy module"

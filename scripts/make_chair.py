@@ -15,6 +15,6 @@ def write(blender: blenders.Blender, meshes: Path, finished: Path) -> None:
 
 
 if __name__ == "__main__":
-    with blenders.with_extension(blenders.find(blenders.OLDEST)) as oldest:
+    with blenders.with_extension(blenders.find(blenders.WRITER)) as oldest:
         write(oldest, MESHES, FINISHED)
     print(MESHES, FINISHED, sep="\n")

@@ -5,7 +5,7 @@ import blenders
 if __name__ == "__main__":
     script = blenders.PROJECT / "scripts" / "in_blender" / "write_library.py"
     folder = blenders.PROJECT / "flowgraph_addon" / "library" / "assets"
-    with blenders.with_extension(blenders.find(blenders.OLDEST)) as blender:
+    with blenders.with_extension(blenders.find(blenders.WRITER)) as blender:
         blender.run(
             "--background", "--python-exit-code", "1", "--python", str(script), "--", str(folder)
         )

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
+import numpy as np
 from bpy.types import ID, Object
 
 from ...core.formats.gltf.keyframes import Keyframes, rekey
@@ -132,7 +133,13 @@ class ActionSampler:
         def sample() -> Changes:
             changes = self._keyed(index, clip, timing)
             if clip.followers:
-                changes |= self._evaluated(clip, timing, needed)
+                evaluated, rest = self._evaluated(clip, timing, needed), self.constrained_poses()
+                kept = changes.keys() | self._original(index).keys()
+                changes |= {
+                    pointer: keys
+                    for pointer, keys in evaluated.items()
+                    if pointer in kept or not (keys and _stays_at(keys, rest.get(pointer)))
+                }
             return self._with_all_weights(index, changes)
 
         return self._cached(index, [*state, evaluation.fingerprint(needed)], sample)
@@ -226,3 +233,8 @@ class ActionSampler:
         if known is None or known[0] != state:
             known = _samples.by_key[self._key, index] = state, sample()
         return cast(_Result, known[1])
+
+
+def _stays_at(keys: Keyframes, value: Value) -> bool:
+    """Whether a channel only ever has a value, and so would just keep nodes from changing that."""
+    return value is not None and np.allclose(keys.values, value, rtol=0, atol=2e-6)

@@ -40,7 +40,7 @@ def weave() -> Any:
 def leather() -> Any:
     """Return cells that are darker along their borders, and that tile."""
     centres = np.random.default_rng(1).random((70, 2))
-    apart = abs(np.dstack(np.mgrid[:TEXELS, :TEXELS] / TEXELS)[:, :, None] - centres)
+    apart = abs(np.dstack([*np.mgrid[:TEXELS, :TEXELS] / TEXELS])[:, :, None] - centres)
     nearest = np.sort(np.linalg.norm(np.minimum(apart, 1 - apart), axis=3))
     return texture("Leather", 0.7 + 0.22 * np.minimum((nearest[..., 1] - nearest[..., 0]) * 35, 1))
 
@@ -76,7 +76,7 @@ def block(shape: Any, size: Point, bevel: float, place: Point = (0, 0, 0), tilt:
 def rod(shape: Any, start: Point, end: Point, radii: tuple[float, float]) -> None:
     """Add a tapered rod to a mesh."""
     way = Vector(end) - Vector(start)
-    matrix = Matrix.LocRotScale(Vector(start) + way / 2, way.to_track_quat("Z"), None)
+    matrix = Matrix.LocRotScale((Vector(start) + way / 2)[:], way.to_track_quat("Z"), None)
     bmesh.ops.create_cone(
         shape,
         cap_ends=True,
@@ -120,7 +120,7 @@ def build_chair(cover: Any) -> None:
     finish("Seat", shape, cover, (0, 0, 0.44), chair)
     block(shape := bmesh.new(), (0.5, 0.085, 0.34), 0.038, tilt=-12)
     finish("Back", shape, cover, (0, 0.235, 0.73), chair)
-    for side, x in (("Left", -1), ("Right", 1)):
+    for side, x in (("Left", -1.0), ("Right", 1.0)):
         for end, y in (("Front", -1), ("Rear", 1)):
             rod(shape := bmesh.new(), (x * 0.045, y * 0.06, -0.4), (0, 0, 0), (0.012, 0.023))
             if y > 0:

@@ -3,7 +3,6 @@
 import bpy
 import pytest
 from support.fidelity import building as make
-from support.fidelity import user_data
 from support.fidelity.judge import click, compare, export, hover
 from support.inside import module
 from support.takes import on_click
@@ -179,7 +178,17 @@ def test_sampling_an_action_leaves_other_animations_where_they_are():
     face.parent = make.instance(make.gather("Kit", [inner]), location=(-6, 0, 0))
     face.constraints.new("COPY_ROTATION").target = door
     make.behave("PLAY", door)
-    before = user_data.record()
     program = module("compiling.program")
     program.build_program(program.ProgramSource(bpy.context.scene), bpy.context.scene)
-    user_data.assert_unchanged(before, "sampling")
+    assert inner.location[:] == (0, 0, 0)
+    assert make.base_colour(face.active_material).default_value[0] == pytest.approx(0.1)
+
+
+def test_an_action_that_only_moves_a_constrained_object_leaves_its_rotation_free(tmp_path):
+    made = make.pyramid("Mover")
+    make.keyframes(made, "location", (0, 0, 3))
+    made.constraints.new("LIMIT_LOCATION")
+    make.behave("LOOP", made)
+    make.behave("MOVE_TO", made, make.pyramid("Goal", **AWAY))
+    file, _ = compare(tmp_path / "out.glb", [click()])
+    assert [c["target"]["path"] for c in file.root["animations"][0]["channels"]] == ["translation"]

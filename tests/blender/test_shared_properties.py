@@ -155,14 +155,17 @@ def turning_blue(b, way):
 def test_an_imported_graph_still_changes_the_material_of_a_tinted_part(way, own, is_instanced, glb):
     b = Builder()
     mesh = quad(b, {"name": "Red", "pbrMetallicRoughness": {"baseColorFactor": [1, 0, 0, 1]}})
-    b.root["nodes"] = [{"name": f"Leg {x}", "mesh": mesh, "translation": [x, 0, 0]} for x in (0, 3)]
+    b.root["nodes"] = [
+        {"name": f"Leg {x}", "mesh": mesh, "translation": [x, 0, 0]} for x in (0, 3, 6)
+    ]
     b.node("event/onSelect", {"nodeIndex": 1}).to(turning_blue(b, way))
     kit = bring_in(b).id_data
-    behave(own, named("Leg 0"))
+    for name in ("Leg 0", "Leg 6"):
+        behave(own, named(name))
     if is_instanced:
         bpy.context.scene.collection.children.unlink(kit)
         building.instance(kit)
     at_leg = [Gesture(kind, (x, -9, 0.1), (0, 1, 0)) for kind, x in (("click", 3), ("hover", 0))]
     _, (_, clicked, hovered) = judge.compare(glb, at_leg)
-    assert [each.look[:3] for each in clicked] == [pytest.approx((0, 0, 1))] * 2
+    assert [each.look[:3] for each in clicked] == [pytest.approx((0, 0, 1))] * 3
     assert len({each.look for each in hovered}) == 2

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from ....pointer_template import Parameter, parse_template
@@ -188,13 +189,15 @@ class _GraphFitter:
         """Have a node that has just been kept write its value to further properties."""
         writer, type_ = self._writer, setting(node, "type")
         given = {name: each for name, each in node.get("values", {}).items() if name in WRITTEN}
-        for pointer, indices in destinations:
-            again = writer.new_node(
-                writer.op_of(node), given | indices, pointer=pointer, type=type_
-            )
-            writer.insert_after(node, again, "out")
-            if indices and "flows" in again:  # A computed material may have no copy.
-                again["flows"]["err"] = again["flows"]["out"]
+        made = [
+            writer.new_node(writer.op_of(node), given | indices, pointer=pointer, type=type_)
+            for pointer, indices in destinations
+        ]
+        for earlier, later in pairwise([node, *made]):
+            writer.insert_after(earlier, later, "out")
+        for each, (_, indices) in zip(made, destinations, strict=True):
+            if indices and "flows" in each:  # A computed material may have no copy.
+                each["flows"]["err"] = each["flows"]["out"]
 
     def _renumber_member(self, node: Json, member: _Member) -> None:
         """Make a pointer node name the file's member, by its pointer or by its index input."""
