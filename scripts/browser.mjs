@@ -107,9 +107,11 @@ async function useTab(hasTouch, fault) {
   if (conditions === `${hasTouch} ${fault}`) return page.mouse.move(...OUTSIDE);
   conditions = `${hasTouch} ${fault}`;
   await page?.context().close();
-  page = await browser.newPage({ hasTouch, reducedMotion: "reduce" });
+  page = await browser.newPage({ hasTouch, deviceScaleFactor: hasTouch ? 2 : 1, reducedMotion: "reduce" });
   page.setDefaultTimeout(120_000);
-  page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+  page.on("console", (message) => {
+    if (message.type() === "error" || message.text().includes("INVALID_")) errors.push(message.text());
+  });
   page.on("pageerror", (error) => errors.push(String(error)));
   await page.route("**/*", (route) => answer(route, fault));
   await page.addInitScript(installHarness, fault);

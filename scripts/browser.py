@@ -106,7 +106,7 @@ class Page:
 
     @property
     def errors(self) -> list[str]:
-        """The console's errors, uncaught exceptions, and requests for anything but the engine."""
+        """The console's and WebGL's errors, uncaught exceptions, and requests for other files."""
         return list(self._send("errors"))
 
 

@@ -21,8 +21,8 @@ const FACES = [
 const BACKDROP = ["#878d99", "#757b87", "#585d68", "#42464f"];
 /** The most light, in lux, that the asset's own lights may cast on the model. */
 const BRIGHTEST = 2;
-/** The most lights on one surface. With more, shaders fail on common graphics cards. */
-const MOST_LIGHTS = 8;
+/** The most lights on one surface that common graphics cards take, with and without uniform buffers. */
+const [MOST_BUFFERED_LIGHTS, MOST_LIGHTS] = [8, 24];
 
 function smoothStep(from, to, value) {
   const part = Math.min(Math.max((value - from) / (to - from), 0), 1);
@@ -62,10 +62,12 @@ function addEnvironment(scene) {
   const texture = new BABYLON.RawCubeTexture(scene, null, ENVIRONMENT_SIZE, format, type, true);
   const internal = texture.getInternalTexture();
   for (let level = 0, size = ENVIRONMENT_SIZE; size >= 1; level++, size /= 2) {
-    const faces = cubeFaces(size, level ? Math.min(2.4 / size, 1.2) : 0);
+    const faces = cubeFaces(size, level ? Math.min(1.7 / size, 1.2) : 0);
     const halves = faces.map((face) => Uint16Array.from(face, BABYLON.ToHalfFloat));
+    internal.width = internal.height = size; // The engine takes these for the size of any level.
     scene.getEngine().updateRawCubeTexture(internal, halves, format, type, false, null, level);
   }
+  internal.width = internal.height = ENVIRONMENT_SIZE;
   const [right, left, up, down, front, back] = cubeFaces(16, 0.1);
   const cube = { right, left, up, down, front, back, size: 16, format, gammaSpace: false };
   texture.gammaSpace = false;
@@ -89,6 +91,12 @@ function addBackdrop(scene) {
   texture.update();
   scene.clearColor = BABYLON.Color4.FromHexString(`${BACKDROP[1]}ff`);
   new BABYLON.Layer("backdrop", null, scene, true).texture = texture;
+}
+
+/** Call this before a scene is made. `gltf` is the asset's JSON. */
+function makeRoomForLights(engine, gltf) {
+  const lights = (gltf.nodes ?? []).filter((node) => node.extensions?.KHR_lights_punctual);
+  engine.disableUniformBuffers ||= lights.length > MOST_BUFFERED_LIGHTS;
 }
 
 function limitLights(scene) {

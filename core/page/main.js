@@ -17,6 +17,7 @@ const CONTEXT = { antialias: true, alpha: false, stencil: true, powerPreference:
 
 function createScene(context) {
   const engine = new BABYLON.Engine(context, true, { ...CONTEXT, audioEngine: false });
+  makeRoomForLights(engine, jsonIn("gltf"));
   BABYLON.SceneLoaderFlags.ShowLoadingScreen = false;
   const scene = new BABYLON.Scene(engine);
   scene.useRightHandedSystem = true; // As glTF is, so that the graph's numbers need no mirroring.

@@ -47,6 +47,7 @@ class PreviewInBrowser(Operator):
         if not _save_page(self, context, page, Path(bpy.data.filepath).stem or "Preview"):
             return {"CANCELLED"}
         bpy.ops.wm.url_open(url=page.as_uri())
+        self.report({"INFO"}, f"Opened {page} in your browser")
         return {"FINISHED"}
 
 

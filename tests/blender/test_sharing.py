@@ -11,6 +11,7 @@ import bpy
 import pytest
 from support import scenes
 from support.authoring import activate, cube, key, ops
+from support.corpus import MODELS, needs_corpus
 from support.inside import bring_in, module, step
 
 
@@ -118,6 +119,17 @@ def test_what_the_viewport_hides_is_left_out_unless_a_graph_knows_it(tmp_path):
     drawn = sorted(each["name"] for each in root["nodes"] if "mesh" in each)
     assert drawn == ["Door", "Leg", "Shown child"]
     assert named(root, "Shown child")["translation"] == [5, 0, 0]
+
+
+@needs_corpus
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["Ghost", "Sundial", "WhackAMole"])
+def test_an_imported_asset_keeps_its_animations_and_meshes(name, tmp_path):
+    source = module("storage.sources").gltf.open_document(MODELS / f"{name}.glb").json
+    bring_in(MODELS / f"{name}.glb")
+    root = saved(tmp_path)
+    assert len(root.get("animations", ())) == len(source.get("animations", ()))
+    assert sum("mesh" in e for e in root["nodes"]) == sum("mesh" in e for e in source["nodes"])
 
 
 def test_the_stock_export_is_as_before_after_a_page(tmp_path):
