@@ -60,9 +60,12 @@ class SceneMapper:
     def placing_node(self, target: Target, within: Instance) -> int:
         place = self._place(target, within)
         each = self._blocks.get(place.object)
-        rigs = [rig for rig in rigs_of(each) if rig in self.scopes[place.instance].present]
+        rigs = rigs_of(each)
         if not rigs or place.bone:
             return self.nodes.node(place)
+        if rigs[0] not in self.scopes[place.instance].present:
+            why = f"{rigs[0].name}, which is not in this scene. Remove its Armature modifier."
+            raise TargetError(f"{target.name} is skinned to {why}")
         if each.parent != rigs[0]:
             why = f"a file moves it only with {rigs[0].name}. Parent it to that armature."
             raise TargetError(f"{target.name} is skinned, so {why}")

@@ -1,7 +1,7 @@
 """Gives objects temporary copies of their data, so that a change to one shows on it alone."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import bpy
@@ -106,13 +106,18 @@ class DataCopies:
         return copy
 
 
-def separate_shape_keys(objects: Sequence[Object]) -> None:
-    """Give some objects a mesh of their own. In a file, each node has its own morph weights."""
-    users = Counter(each.data for each in bpy.data.objects) if objects else Counter()
-    for each in objects:
-        if users[each.data] > 1:
-            users[each.data] -= 1
-            _copy_data(each)
+def separate_shape_keys(changed: Mapping[Object, bool]) -> None:
+    """Give objects whose shape keys change a mesh of their own, as each node has its own weights.
+
+    Each comes with whether only Actions change it. If that holds for all users, they go on sharing.
+    """
+    users: dict[ID | None, list[Object]] = defaultdict(list)
+    for each in bpy.data.objects if changed else ():
+        users[each.data].append(each)
+    for sharing in users.values():
+        if len(sharing) > 1 and not all(map(changed.get, sharing)):
+            for each in filter(changed.__contains__, sharing):
+                _copy_data(each)
 
 
 def make_slots_editable(objects: Iterable[Object]) -> None:

@@ -47,7 +47,7 @@ def set_up(scene: Scene, assets: list[RunningAsset]) -> list[BindingContext]:
             authored_values.override(_without_rival_actions(running.program, bound, own))
     data_copies = DataCopies()
     for program, bound, own in zip(programs, contexts, changed, strict=True):
-        separate_shape_keys(_with_written_weights(program, bound, own))
+        separate_shape_keys(_morphing(program, bound, own))
         make_slots_editable(_with_own_materials(bound))
         for (collection, index), paths in own.items():
             if collection in bound.map.members:
@@ -92,13 +92,13 @@ def _without_rival_actions(
             )
 
 
-def _with_written_weights(program: Program, bound: BindingContext, changed: Paths) -> list[Object]:
-    """Return the objects of which a graph node, and not only an Action, sets a shape key."""
+def _morphing(program: Program, bound: BindingContext, changed: Paths) -> dict[Object, bool]:
+    """Return the objects whose shape keys change, each with whether only Actions do that."""
     owners = ((index, paths) for (kind, index), paths in changed.items() if kind == NODES)
     weights = [(i, path) for i, paths in owners for path in paths if path.startswith("weights/")]
     written = written_pointers(program.asset.graph(program.graph_index)) if weights else ()
-    nodes = dict.fromkeys(i for i, path in weights if f"{NODES}/{i}/{path}" in written)
-    return [each for index in nodes for each in bound.parts(index)]
+    alone = {i for i, path in weights if f"{NODES}/{i}/{path}" in written}
+    return {each: i not in alone for i, _ in weights for each in bound.parts(i)}
 
 
 def _with_own_materials(bound: BindingContext) -> list[Object]:

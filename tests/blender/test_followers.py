@@ -192,3 +192,20 @@ def test_an_action_that_only_moves_a_constrained_object_leaves_its_rotation_free
     make.behave("MOVE_TO", made, make.pyramid("Goal", **AWAY))
     file, _ = compare(tmp_path / "out.glb", [click()])
     assert [c["target"]["path"] for c in file.root["animations"][0]["channels"]] == ["translation"]
+
+
+def test_a_linked_duplicate_of_an_imported_object_does_not_morph_with_it(tmp_path):
+    make.keyframes((face := smiling()).data.shape_keys.key_blocks[1], "value", 1.0)
+    make.behave("PLAY", face)
+    make.import_file(make.export_and_clear(tmp_path / "part.glb"))
+    make.new_object("Twin", bpy.data.objects["Face"].data, location=(0, 5, 0))
+    assert played(tmp_path, click())
+
+
+def test_a_skin_whose_armature_is_deleted_is_not_moved(tmp_path):
+    armature, skin = make.rig("Rig")
+    make.behave("TOGGLE", make.pyramid("Button", **AWAY), armature)
+    make.behave("SPIN", skin)
+    make.select(armature)
+    bpy.ops.object.delete()
+    assert not played(tmp_path, hover())

@@ -68,12 +68,12 @@ def _judge(trial, random, folder):
 
 
 def _stock_fails_alike(fault, folder, options):
-    """Whether the exporter raises the same error, or writes the same picture, by itself."""
+    """Whether the exporter raises at the same line, or writes the same picture, by itself."""
     try:
         stock = judge.stock_export(folder / "stock.glb", **options)
     except RuntimeError as own:
-        errors = [re.findall(r"^\w+Error: .*", str(each), re.MULTILINE) for each in (fault, own)]
-        return bool(errors[0]) and errors[0] == errors[1]
+        places = [re.findall(r'File "(.*)", (line \d+)', str(each))[-1:] for each in (fault, own)]
+        return bool(places[0]) and places[0] == places[1]
     return isinstance(fault, judge.RestPoseError) and not difference(fault.picture, stock.picture())
 
 
