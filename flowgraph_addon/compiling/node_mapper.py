@@ -242,6 +242,8 @@ class NodeMapper:
             parent = place._replace(bone=bone.name if bone else "")
         elif (link := self._scopes[place.instance].attachment(each)).parent:
             parent = Place(place.instance, link.parent.session_uid, coordinates.parent_bone(link))
+            if parent in self.map.places and not self.map.nodes[self.map.places[parent]].carrier:
+                return self._parent(parent)  # An imported skin's node is not where its object is.
         elif place.instance:
             parent = Place(place.instance[:-1], place.instance[-1])
         else:
@@ -294,8 +296,10 @@ class NodeMapper:
                 absent = coordinates.parent_frame(link).inverted_safe() @ coordinates.parent_frame(
                     each
                 )
-            if upper is TOP or link.parent.session_uid == upper.object:
+            if link.parent.session_uid == (self.map.root if upper is TOP else upper.object):
                 return absent
+            if upper is TOP:
+                return self._world(link.parent) @ absent
             carrier: Object = self._blocks.get(upper.object)
             return carrier.matrix_world.inverted_safe() @ link.parent.matrix_world @ absent
         if not node.instance:
@@ -303,8 +307,8 @@ class NodeMapper:
         collection = self._blocks.get(node.instance[-1]).instance_collection
         return coordinates.instance_shift(collection) @ coordinates.parent_frame(each)
 
-    def _world(self, root: Object) -> Matrix:
-        world = root.matrix_world
+    def _world(self, own: Object) -> Matrix:
+        world = own.matrix_world
         for each in reversed(self._blocks.all(self.map.instance)):
             shift = coordinates.instance_shift(each.instance_collection)
             world = each.matrix_world @ shift @ world

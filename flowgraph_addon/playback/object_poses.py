@@ -49,8 +49,7 @@ def world(
             raise UnknowableError(cause)
         return each.matrix_world.copy()
     within = (*within, each)
-    location, turn, scale = (value_at(field, frame) for field in _transform(each))
-    found = Matrix.LocRotScale(location, as_quaternion(each.rotation_mode, turn), scale)
+    found = _basis(each, frame)
     if each.parent:
         found = world(running, each.parent, frame, within) @ each.matrix_parent_inverse @ found
     for constraint in _constraints(each):
@@ -158,7 +157,17 @@ def _influence(constraint: Constraint) -> Field:
     return Field(constraint.id_data, "influence", path=constraint.path_from_id())
 
 
+def _basis(each: Object, frame: float) -> Matrix:
+    location, turn, scale, shift, stretch, *more = (value_at(f, frame) for f in _transform(each))
+    rotation = as_quaternion(each.rotation_mode, turn)
+    for delta in more:
+        rotation = as_quaternion(each.rotation_mode, delta) @ rotation
+    moved, scaled = Vector(location) + Vector(shift), Vector(scale) * Vector(stretch)
+    return Matrix.LocRotScale(moved[:], rotation, scaled[:])
+
+
 def _transform(each: Object) -> list[Field]:
-    return [
-        Field(each, name) for name in ("location", rotation_attribute(each.rotation_mode), "scale")
-    ]
+    """Return the fields of a transform, and then those of its deltas. Axis Angle has none."""
+    turn = rotation_attribute(each.rotation_mode)
+    names = ["location", turn, "scale", "delta_location", "delta_scale", f"delta_{turn}"]
+    return [Field(each, name) for name in names if hasattr(each, name)]

@@ -188,6 +188,15 @@ def assert_sees(asset, camera):
     assert abs(sum(a * b for a, b in zip(turn, (w, x, y, z), strict=True))) > 1 - 1e-6
 
 
+@pytest.mark.parametrize("mode", ["ZXY", "QUATERNION"])
+def test_a_camera_with_delta_transforms_is_where_blender_has_it(mode):
+    asset, camera, _ = watching_camera()
+    camera.rotation_mode, camera.delta_location = mode, (1, 2, 3)
+    camera.delta_rotation_euler, camera.delta_rotation_quaternion = (0.3, 0, 1), (0.8, 0, 0.6, 0)
+    follow(5)
+    assert_sees(asset, camera)
+
+
 @pytest.mark.parametrize("influence", [1, 0.4])
 @pytest.mark.parametrize("kind", ["TRACK_TO", "DAMPED_TRACK"])
 def test_an_aimed_camera_is_right_however_a_frame_is_reached(kind, influence):

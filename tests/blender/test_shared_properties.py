@@ -169,3 +169,27 @@ def test_an_imported_graph_still_changes_the_material_of_a_tinted_part(way, own,
     _, (_, clicked, hovered) = judge.compare(glb, at_leg)
     assert [each.look[:3] for each in clicked] == [pytest.approx((0, 0, 1))] * 3
     assert len({each.look for each in hovered}) == 2
+
+
+def test_an_imported_graph_morphs_an_object_that_a_behaviour_gives_other_looks(glb):
+    face = pyramid("Face", paint())
+    keyframes(building.add_shape_keys(face)[0], "value", 1.0)
+    behave("PLAY", face)
+    reimport(glb)
+    behave("SWITCH_MATERIAL", pyramid("Swatch", paint("rgb"), location=ASIDE), named("Face"))
+    assert_agree(glb, click(), click(0, 6))
+
+
+@pytest.mark.parametrize("is_armature_deleted", [False, True])
+def test_an_imported_object_can_be_parented_to_an_imported_skin(is_armature_deleted, glb):
+    armature, _ = building.rig("Rig")
+    building.assign(armature, location=(2, 5, 1), rotation_euler=(0.3, 0, 1))
+    behave("MOVE_TO", pyramid("Part"), armature)
+    (root,) = reimport(glb)
+    root.location.z = 1
+    if is_armature_deleted:
+        building.select(named("Rig"))
+        bpy.ops.object.delete()
+    building.select(named("Rig Skin"), named("Part"))
+    bpy.ops.object.parent_set()
+    assert_agree(glb, click())

@@ -54,7 +54,7 @@ def join(file: ExportedFile, scenes: list[GraphScene]) -> list[str]:
         members.fit(scene)
     for scene in scenes:
         members.note_copies(scene)
-        members.add_variants(scene)
+        members.add_variants(scene, scenes)
     dissolved = fitter.dissolve_wrappers(scenes)
     spaces = [_moved_space(each, dissolved, fitter) for each in spaces]
     nodes.write()

@@ -54,12 +54,15 @@ class MemberFitter:
             if (kept := self.twins[MATERIALS].get(material, material)) in own:
                 scene.material_copies.setdefault(own.index(kept), []).extend(copies)
 
-    def add_variants(self, scene: GraphScene) -> None:
-        """Move each mesh that has several looks to the nodes that show them, one for each."""
+    def add_variants(self, scene: GraphScene, every: Sequence[GraphScene]) -> None:
+        """Move each mesh that has several looks to the nodes that show them, one for each.
+
+        `every` has all the file's scenes, of which others may morph that mesh.
+        """
         variants: dict[int | None, list[int]] = {}
         for index in (i for i, each in enumerate(scene.nodes) if each.is_variant):
             variants.setdefault(scene.asset.scene.nodes[index].parent, []).append(index)
-        nodes = self._file.nodes
+        nodes, moved = self._file.nodes, dict[int, list[int]]()
         for parent, looks in variants.items():
             holders = [] if parent is None else scene.contents.get(parent, [])
             if (
@@ -81,6 +84,10 @@ class MemberFitter:
                     self._dress(scene, index)
             scene.contents[parent] = [scene.indices[NODES][each] for each in shown]
             self._move_weight_channels(holder, scene.contents[parent])
+            moved[holder] = scene.contents[parent]
+        for other in (each for each in every if moved and each is not scene):
+            for own in other.contents.values():
+                own += [look for each in own for look in moved.get(each, ())]
 
     def _dress(self, scene: GraphScene, look: int) -> None:
         """Give the mesh of a look its materials. Raises FlowgraphError."""
