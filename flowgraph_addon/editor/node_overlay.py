@@ -5,7 +5,7 @@ from math import degrees
 from bpy.types import Context, Node, NodeSocket, UILayout
 from mathutils import Quaternion
 
-from ...core.authoring.model import ANGLE, ROTATION
+from ...core.authoring.model import ANGLE, ROTATION, Target
 from ...core.debug.source_map import CompiledMap
 from ...core.diagnostics import printable
 from ...core.values import Value
@@ -46,6 +46,8 @@ class DebugOverlay(NodeOverlay):
         type_ = getattr(socket, "value_type", "")
         if model and type_ in (ANGLE, ROTATION):
             return in_degrees(value)
+        if isinstance(value, Target):
+            return printable(value.bone or value.name)
         return model.names.value(value) if model else ""
 
     def is_dimmed(self, context: Context, node: Node) -> bool:

@@ -115,15 +115,19 @@ class SharedProperties:
                         other.take(use)
 
     def in_order(self, assets: list[RunningAsset]) -> list[RunningAsset]:
-        """Return programs in the order for a step: animations go first, and the oldest of those."""
+        """Return programs in the order in which one graph would do their work in a step.
 
-        def began(running: RunningAsset) -> float:
+        Animations come first, the oldest first, then interpolations, and then handlers.
+        """
+
+        def rank(running: RunningAsset) -> tuple[float, bool]:
             slots = {slot for use in self._changed_by.get(running, ()) for slot in use.slots}
-            playing = running.player.state.playbacks.items() if slots else ()
+            state = running.player.state
+            playing = state.playbacks.items() if slots else ()
             times = (e.began for name, e in playing if slots & _animated_slots(running, [name]))
-            return max(times, default=inf)
+            return max(times, default=inf), slots.isdisjoint(state.interpolations)
 
-        return sorted(assets, key=began) if self else assets
+        return sorted(assets, key=rank) if self else assets
 
 
 def _uses(running: RunningAsset) -> Iterator[tuple[Hashable, PropertyUse]]:

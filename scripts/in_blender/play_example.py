@@ -1,47 +1,48 @@
-"""Imports the example and plays it: live in a window, or from a take in the background."""
+"""Builds the chair configurator and plays it: live in a window, or by script in the background."""
 
+import site
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import bpy
-from mathutils import Euler
 
-EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
+site.addsitedir(str(Path(__file__).parent))
 operators: Any = bpy.ops
+context: Any = bpy.context
 
 
-def import_example() -> None:
+def build_example() -> None:
     for each in list(bpy.data.objects):
         bpy.data.objects.remove(each)
-    operators.import_scene.gltf(filepath=str(EXAMPLES / "all_lit.glb"))
+    import_module("chair_meshes").build()
+    import_module("chair_behaviours").add_all()
     operators.object.select_all(action="DESELECT")
 
 
-def play_take() -> None:
-    scene: Any = bpy.context.scene
-    import_example()
-    operators.flowgraph.load_take(filepath=str(EXAMPLES / "all_lit.scenario.json"))
-    scene.flowgraph.follow_timeline = True
-    collection: Any = bpy.data.collections["all_lit"]
-    for frame in range(1, 50, 12):
-        scene.frame_set(frame)
-        star = "shows" if bpy.data.objects["Star"].visible_get() else "is hidden"
-        moves = collection.flowgraph.player.variables["moves"]
-        print(f"Frame {frame}: {moves} moves, the star {star}")
+def play_by_script() -> None:
+    build_example()
+    operators.flowgraph.step()
+    objects = context.scene.objects
+    for name in ("Leather", "Arms Button", "Explode Button"):
+        operators.flowgraph.click(origin=(*objects[name].location.xy, 0.2), direction=(0, 0, -1))
+        for _ in range(60):
+            operators.flowgraph.step()
+        cover = objects["Seat"].active_material.name.partition(".")[0]
+        arms = "oak" if objects["Arms Oak"].visible_get() else "steel"
+        print(f"After {name}: {cover}, {arms} arms, the back at {objects['Back'].location.z:.2f} m")
 
 
 def play_live() -> None:
-    manager: Any = bpy.context.window_manager
-    context: Any = bpy.context
-    window = manager.windows[0]
+    window = context.window_manager.windows[0]
     area = next(area for area in window.screen.areas if area.type == "VIEW_3D")
     space = area.spaces.active
     with context.temp_override(window=window, area=area):
-        import_example()
+        build_example()
         space.show_region_ui = True
         view = space.region_3d
-        view.view_location, view.view_distance = (0.3, 0, 0.5), 9
-        view.view_rotation = Euler((0.95, 0, 0.3)).to_quaternion()
+        view.view_location, view.view_distance = (0.25, -0.3, 0.35), 3.1
+        view.view_rotation = context.scene.camera.rotation_euler.to_quaternion()
         operators.flowgraph.play()
     sidebar = next(region for region in area.regions if region.type == "UI")
     bpy.app.timers.register(lambda: show_tab(sidebar), first_interval=0.2)
@@ -57,8 +58,7 @@ def show_tab(sidebar: Any) -> float | None:
 
 
 if bpy.app.background:
-    play_take()
+    play_by_script()
 else:
-    preferences: Any = bpy.context.preferences
-    preferences.view.show_splash = False
+    context.preferences.view.show_splash = False
     bpy.app.timers.register(play_live, first_interval=0.1)

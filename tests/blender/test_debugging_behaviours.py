@@ -320,3 +320,13 @@ def test_no_evaluated_copy_of_a_tree_is_left_to_outlive_its_node_types():
     module("unloading").drop_evaluated_trees()
     assert not copies()
     assert c.left.flowgraph_behaviours[0].tree == breakpoints()[0].tree == c.tree
+
+
+def test_an_object_at_a_socket_is_shown_by_its_name():
+    goal, box = cube("Goal"), cube("Box")
+    goal.select_set(True)
+    ops.add_behaviour(kind="MOVE_TO")
+    debugging.attach()
+    step()
+    move = box.flowgraph_behaviours[0].tree.nodes["Move To"]
+    assert socket_text(move, socket(move.inputs, "target")) == "Goal"

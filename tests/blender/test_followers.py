@@ -140,11 +140,7 @@ def test_of_two_meshes_in_one_place_that_which_reacts_is_loaded_first(tmp_path, 
     cover = make.pyramid("A Cover")
     make.behave("TOGGLE", make.pyramid("Button", parent=cover if is_parent else None))
     file = export(tmp_path / "out.glb")
-    pending, loaded = file.root["scenes"][0]["nodes"], []
-    while pending:
-        node, *pending = file.nodes[pending[0]], *pending[1:]
-        loaded += [node["name"]] * ("mesh" in node)
-        pending[:0] = node.get("children", [])
+    loaded = [file.nodes[each]["name"] for each in file.shown if "mesh" in file.nodes[each]]
     assert loaded == ["Button", "A Cover Mesh" if is_parent else "A Cover"]
 
 

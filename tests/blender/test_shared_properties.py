@@ -193,3 +193,10 @@ def test_an_imported_object_can_be_parented_to_an_imported_skin(is_armature_dele
     building.select(named("Rig Skin"), named("Part"))
     bpy.ops.object.parent_set()
     assert_agree(glb, click())
+
+
+def test_an_imported_graph_sees_a_behaviours_easing_in_the_same_step(glb):
+    behave("FACE_CAMERA", pyramid("Part"))
+    reimport(glb)
+    moving(named("Part"))
+    assert_agree(glb, click()._replace(steps=20))

@@ -28,12 +28,15 @@ def viewport():
 
 def pixel(name):
     """Where the middle of an object is in the window."""
-    each, region = (
-        bpy.data.objects[name].evaluated_get(bpy.context.evaluated_depsgraph_get()),
-        viewport()["region"],
-    )
-    middle = each.matrix_world @ (sum(map(Vector, each.bound_box), Vector()) / 8)
-    x, y = view3d_utils.location_3d_to_region_2d(region, region.data, middle)
+    each = bpy.data.objects[name].evaluated_get(bpy.context.evaluated_depsgraph_get())
+    return at(name, sum(map(Vector, each.bound_box), Vector()) / 8)
+
+
+def at(name, point):
+    """Where a point of an object, in its own space, is in the window."""
+    each = bpy.data.objects[name].evaluated_get(bpy.context.evaluated_depsgraph_get())
+    region, place = viewport()["region"], each.matrix_world @ Vector(point)
+    x, y = view3d_utils.location_3d_to_region_2d(region, region.data, place)
     return round(region.x + x), round(region.y + y)
 
 

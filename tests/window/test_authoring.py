@@ -3,69 +3,11 @@
 import babylon
 import flowgraph_core as fg
 import pytest
+from support.user import SPACE, TREE, User
 from support.window import Window
 
 GLOW, TURNED = (1, 0.6, 0.1), (0, 0.70711, 0, 0.70711)
-AREA = "next(a for a in bpy.context.window.screen.areas if a.type == 'NODE_EDITOR')"
-SPACE = f"{AREA}.spaces.active"
-TREE = f"{SPACE}.edit_tree"
 PLAYER = "bpy.context.scene.flowgraph.player"
-
-
-class User:
-    """Counts each key, click, drag and typed word as one action."""
-
-    def __init__(self, window):
-        self.window, self.actions = window, 0
-
-    def press(self, *keys):
-        for key in keys:
-            self.actions += 1
-            self.window.xdotool("key", key)
-
-    def choose(self, text):
-        """Type into a search, and take the first entry that is found."""
-        self.actions += 1
-        self.window.xdotool("type", text.lower())
-        self.window.xdotool("sleep", 0.3)
-        self.press("Return")
-
-    def run(self, text):
-        self.press("F3")
-        self.choose(text)
-
-    def click(self, target):
-        self.actions += 1
-        self.window.click(target)
-
-    def drag(self, start, end):
-        self.actions += 1
-        self.window.point(start)
-        self.window.xdotool("mousedown", 1)
-        self.window.point((start[0] + 12, start[1]))
-        self.window.point(end)
-        self.window.xdotool("mouseup", 1, "sleep", 0.3)
-
-    def add(self, text, place):
-        self.window.point(place)
-        self.press("shift+a")
-        self.choose(text)
-        self.click(place)
-
-    def at(self, x, y):
-        """The pixel of a place in the tree."""
-        return self.window(f"""
-            region = {AREA}.regions[-1]
-            x, y = region.view2d.view_to_region({x}, {y}, clip=False)
-            region.x + x, region.y + y
-        """)
-
-    def socket(self, node, side, position):
-        socket = f"{TREE}.nodes[{node!r}].{side}[{position}]"
-        return self.at(*self.window(f"addon('library.placing').place_of({socket})"))
-
-    def links(self):
-        return sorted(self.window(f"[[e.from_node.name, e.to_node.name] for e in {TREE}.links]"))
 
 
 @pytest.fixture(scope="module")

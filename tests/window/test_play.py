@@ -285,12 +285,9 @@ def test_the_demo_plays_in_a_window(blender, tmp_path, screenshots):
     try:
         window.wait_for(f"{PLAY} is not None")
         window("setattr(bpy.context.scene.eevee, 'taa_samples', 1)")
-        for tile in ("Tile A1", "Tile B2", "Tile C2"):
-            window.click(tile)
-        window.wait_for(
-            "bpy.data.objects['Star'].visible_get() and bpy.data.objects['Star'].scale.x == 1"
-        )
-        window.screenshot(screenshots / f"{EXAMPLE.stem}.png")
+        window.click("Arms Button")
+        window.wait_for("bpy.data.objects['Arms Steel'].visible_get()")
+        window.screenshot(screenshots / "Demo.png")
         assert "Traceback" not in window.output()
     finally:
         window.close()
@@ -302,4 +299,4 @@ def test_the_demo_plays_without_a_display(blender, monkeypatch):
     done = subprocess.run(
         [sys.executable, PROJECT / "scripts/demo.py"], capture_output=True, text=True
     )
-    assert done.returncode == 0 and "3 moves, the star shows" in done.stdout
+    assert done.returncode == 0 and "Leather, steel arms, the back at 0.9" in done.stdout

@@ -41,9 +41,11 @@ class PlayedFile:
         self.path, self.root, self._binary = path, json.loads(data[20:end]), data[end + 8 :]
         self.nodes, self._arrays, self.player = self.root.get("nodes", []), {}, None
         self.parents = {c: i for i, n in enumerate(self.nodes) for c in n.get("children", ())}
-        self.shown = list(self.root["scenes"][self.root.get("scene", 0)].get("nodes", ()))
-        for index in self.shown:
-            self.shown += self.nodes[index].get("children", ())
+        self.shown, pending = [], [*self.root["scenes"][self.root.get("scene", 0)].get("nodes", ())]
+        """The scene's nodes, in the order in which a viewer loads them."""
+        while pending:
+            self.shown.append(pending.pop(0))
+            pending[:0] = self.nodes[self.shown[-1]].get("children", ())
         self.selections = []
         """The kind and node of each gesture so far."""
         if plays and "KHR_interactivity" in self.root.get("extensions", {}):
@@ -181,7 +183,7 @@ class PlayedFile:
             for index, patch in self.patches()
             if self.flag(index, POINTER_FLAGS[gesture.kind])
         ]
-        return sorted(each for each in found if each[0] < np.inf)
+        return sorted((each for each in found if each[0] < np.inf), key=lambda each: each[0])
 
     def perform(self, gesture):
         if not self.player:

@@ -39,6 +39,11 @@ def difference(first, second):
     if counts[0] != counts[1]:
         names = [sorted(patch.name for patch in each) for each in (first, second)]
         return f"{counts[0]} triangles in {names[0]} against {counts[1]} in {names[1]}"
+    return surface_difference(first, second)
+
+
+def surface_difference(first, second):
+    """Say how two pictures differ, where a surface that is there twice counts once."""
     allowed = TOLERANCE * max(1, reach(first) / 30)
     return _unmatched(first, second, allowed) or _unmatched(second, first, allowed)
 

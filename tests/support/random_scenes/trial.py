@@ -10,6 +10,7 @@ import numpy as np
 from support.fidelity import judge
 from support.fidelity.building import export_options
 from support.fidelity.files import TO_BLENDER, VISIBLE, Gesture
+from support.fidelity.patches import surface_difference
 from support.fidelity.pictures import assert_same, difference, timeline_picture
 from support.random_scenes.ingredients import EARLY
 from support.random_scenes.scenes import BUTTON, draw_scene
@@ -63,8 +64,12 @@ def _judge(trial, random, folder):
         assert_same(end, pictures[-1], "the timeline and Play")
     trial.reacts = any(difference(pictures[0], each) for each in pictures[1:])
     trial.replay = _replay(file) if file.player and not file.player.stopped else None
-    stock = judge.stock_export(folder / "stock.glb", **options)
-    judge.assert_as_stock(file, stock, drawn.bystanders)
+    try:
+        stock = judge.stock_export(folder / "stock.glb", **options)
+    except RuntimeError:  # It takes a linked Action for a local one of the same name.
+        trial.stock_fails = True
+    else:
+        judge.assert_as_stock(file, stock, drawn.bystanders)
 
 
 def _stock_fails_alike(fault, folder, options):
@@ -74,7 +79,9 @@ def _stock_fails_alike(fault, folder, options):
     except RuntimeError as own:
         places = [re.findall(r'File "(.*)", (line \d+)', str(each))[-1:] for each in (fault, own)]
         return bool(places[0]) and places[0] == places[1]
-    return isinstance(fault, judge.RestPoseError) and not difference(fault.picture, stock.picture())
+    return isinstance(fault, judge.RestPoseError) and not surface_difference(
+        fault.picture, stock.picture()
+    )
 
 
 def _gestures(random, notes, file):
