@@ -16,9 +16,6 @@ from ..scene_map import coordinates, dependencies
 from ..scene_map.blocks import TEMPORARY
 from ..scene_map.copying import copy_together
 from ..scene_map.model import MappedNode
-from .node_mapper import is_offset_fixed
-
-READS_GEOMETRY = {"SHRINKWRAP", "FOLLOW_PATH", "CLAMP_TO", "SPLINE_IK", "GEOMETRY_ATTRIBUTE"}
 
 
 class SceneCopy:
@@ -68,13 +65,14 @@ def scene_copy(
     copies: dict[ID, Any] = {}
     try:
         copies = copy_together(blocks, {scene: own})
-        shaped = {each for block in blocks for each in _geometry_sources(block)}
+        shaped = {each for block in blocks for each in dependencies.geometry_sources(block)}
         for position, (block, copy) in enumerate(copies.items()):
             _animate(block, copy, assignments.get(block))
             if isinstance(copy, Object):
                 own.collection.objects.link(copy)
                 copy.hide_viewport, copy.instance_type = False, "NONE"
-                copy.instance_collection = None
+                if copy.instance_collection:
+                    copy.instance_collection = None
                 if block not in shaped:
                     copy.modifiers.clear()
             else:
@@ -88,7 +86,7 @@ def fingerprint(blocks: Iterable[ID]) -> object:
     """Return what changes whenever the evaluation of some data-blocks does, Actions aside."""
     found: list[object] = []
     for block in blocks:
-        if any(_geometry_sources(block)):
+        if any(dependencies.geometry_sources(block)):
             return object()
         found += [block.session_uid, _custom_properties(block)]
         for path, curve in dependencies.drivers_of(block):
@@ -125,19 +123,6 @@ def _value(target: Any) -> str:
         return repr(target.id.path_resolve(target.data_path)) if target.data_path else ""
     except ValueError:
         return ""
-
-
-def _geometry_sources(block: ID) -> Iterator[Object]:
-    """Yield the objects whose shape, and not just transform, decides an object's pose."""
-    if not isinstance(block, Object):
-        return
-    if block.parent and not is_offset_fixed(block):
-        yield block.parent
-    for constraint in dependencies.constraints_of(block):
-        target = getattr(constraint, "target", None)
-        is_group = target and getattr(constraint, "subtarget", "") and not target.pose
-        if target and (is_group or constraint.type in (*READS_GEOMETRY, "ACTION")):
-            yield target
 
 
 def _animate(original: ID, copy: Any, assignment: Assignment | None) -> None:

@@ -16,7 +16,6 @@ from ...core.scene_usage import ANY
 from ..bindings import fcurves
 from ..scene_map import dependencies
 from ..scene_map.model import Place
-from .node_mapper import is_offset_fixed
 from .scene_mapper import Clip, SceneMapper
 
 
@@ -81,7 +80,7 @@ def _follow(
         ]
         if isinstance(block, Object):
             is_plain = dependencies.is_object_plain(block) and dependencies.is_rig_plain(block)
-            if is_plain and is_offset_fixed(block) and not drivers:
+            if is_plain and dependencies.is_offset_fixed(block) and not drivers:
                 continue
             is_mapped = Place(instance, block.session_uid) in mapper.map.places
             if not (is_mapped or scope.is_seen(block)):

@@ -11,7 +11,7 @@ from ...core.maths.matrix import compose
 from ...core.scene.model import NODES, VISIBLE
 from ..scene_map import coordinates
 from ..scene_map.blocks import instanced_collection
-from ..scene_map.dependencies import is_object_plain, rigs_of
+from ..scene_map.dependencies import is_object_plain, is_offset_fixed, rigs_of
 from ..scene_map.model import IDENTITY, MappedNode, Place, Role, SceneMap
 from ..scene_map.named_items import NamedItem
 from ..storage import node_flags
@@ -332,14 +332,3 @@ class NodeMapper:
             self._document.set_parent(spacer, parent)
             parent = spacer
         return parent
-
-
-def is_offset_fixed(each: Object) -> bool:
-    """Whether an object's settings tell its offset from its parent, and not some geometry."""
-    parent = each.parent
-    if parent is None:
-        return True
-    if parent.pose and (bone := coordinates.parent_bone(each)):
-        return not parent.pose.bones[bone].bone.use_relative_parent
-    follows_path = parent.type == "CURVE" and getattr(parent.data, "use_path", False)
-    return not follows_path and each.parent_type not in ("VERTEX", "VERTEX_3")

@@ -13,6 +13,7 @@ from ...core.values import Vector
 from ...core.view.names import Names
 from ..compiling.lost_targets import UNBOUND
 from ..compiling.program_sources import ProgramSource, sources_in, uses_in
+from ..nodes.typed_api import given
 from ..scene_map.coordinates import is_near
 from .exported_scene import ExportedScene
 from .program_export import ProgramExport
@@ -129,6 +130,9 @@ def check(programs: list[ProgramExport], exported: ExportedScene, settings: Sett
     if names := [] if settings["gltf_gn_mesh"] else _with_generated_instances(exported):
         advice = "Realize them, or turn on Geometry Nodes Instances, under Data > Scene Graph."
         warn(settings, f"The file lacks the instances that {_listed(names)} makes. {advice}")
+    if names := _not_in_view_layer(programs[0], exported):
+        advice = "Turn on Visible Objects, under Include."
+        warn(settings, f"The file has {_listed(names)}, which Play does not show. {advice}")
 
 
 def posed_armatures() -> dict[int, str]:
@@ -182,6 +186,19 @@ def _listed(names: list[str]) -> str:
 
 def _is_instanced(program: ProgramExport) -> bool:
     return any(each.instance for each in program.program.scene_map.nodes)
+
+
+def _not_in_view_layer(program: ProgramExport, exported: ExportedScene) -> list[str]:
+    """Return the names of the exported surfaces that are excluded, or disabled in viewports."""
+    depsgraph = bpy.context.evaluated_depsgraph_get()
+    present = set(given(bpy.context.scene).objects)
+    own = program.blocks.all({each.object: None for each in exported.nodes if not each.instance})
+    return [
+        each.name
+        for each in own
+        if hasattr(each.data, "materials") and each in present
+        if not each.evaluated_get(depsgraph).is_evaluated
+    ]
 
 
 def _with_generated_instances(exported: ExportedScene) -> list[str]:

@@ -20,7 +20,8 @@ from .running_asset import RunningAsset
 MANY = 50
 """With more objects, it pays to rule most of them out at once."""
 MARGIN = 1e-4
-SURFACES = ("MESH", "CURVE", "FONT", "SURFACE", "META")
+CONVERTED = ("CURVE", "FONT", "SURFACE", "META")
+"""The other types of object that Blender may make a mesh of."""
 NOT_EXPORTED = "glTF_not_exported"
 """The collection in which the glTF importer puts the shapes of bones."""
 
@@ -142,13 +143,21 @@ def _into(matrix: Matrix, ray: Ray) -> Ray:
 
 
 def _meet(posed: Object, world: Matrix, ray: Ray) -> Vector | None:
-    if posed.type not in SURFACES:
+    if not (posed.type == "MESH" or (posed.type in CONVERTED and _has_faces(posed))):
         return None
     try:
         found, point, _, _ = posed.ray_cast(*_into(world.inverted(), ray))
     except GONE:  # It has no faces, or is scaled to nothing.
         return None
     return world @ point if found else None
+
+
+def _has_faces(posed: Object) -> bool:
+    """Casting a ray at a curve of which no mesh is made, such as a path, crashes Blender."""
+    mesh = posed.to_mesh()
+    found = bool(mesh and mesh.polygons)
+    posed.to_mesh_clear()
+    return found
 
 
 def _near(objects: Any, ray: Ray) -> list[Object]:

@@ -7,8 +7,10 @@ from typing import Any
 
 from bpy.types import ID, ArmatureModifier, Constraint, FCurve, Object, PoseBone
 
+from .coordinates import parent_bone
 from .model import IDENTITY
 
+READS_GEOMETRY = {"SHRINKWRAP", "FOLLOW_PATH", "CLAMP_TO", "SPLINE_IK", "GEOMETRY_ATTRIBUTE"}
 NO_DELTAS = {
     "delta_rotation_euler": (0.0, 0.0, 0.0),
     "delta_rotation_quaternion": IDENTITY,
@@ -115,14 +117,40 @@ def deleted_supports(objects: Iterable[Object], linked: set[Object]) -> dict[Obj
 
 
 def sources_of(block: ID) -> set[ID]:
-    """Return what a data-block's constraints and drivers read."""
+    """Return what a data-block's constraints, drivers and vertex parent read."""
     found = {source for _, curve in drivers_of(block) for source in driver_sources(curve)}
     if isinstance(block, Object):
         for constraint in constraints_of(block):
             found.update(getattr(holder, name) for holder, name in target_fields(constraint))
         if block.parent and block.parent.type == "CURVE" and block.parent.data:
             found.add(block.parent.data)  # Its Evaluation Time moves the object along the path.
+        for shaped in geometry_sources(block):
+            found.update(filter(None, [getattr(shaped.data, "shape_keys", None), *rigs_of(shaped)]))
     return found
+
+
+def geometry_sources(block: ID) -> Iterator[Object]:
+    """Yield the objects whose shape, and not just transform, decides an object's pose."""
+    if not isinstance(block, Object):
+        return
+    if block.parent and not is_offset_fixed(block):
+        yield block.parent
+    for constraint in constraints_of(block):
+        target = getattr(constraint, "target", None)
+        is_group = target and getattr(constraint, "subtarget", "") and not target.pose
+        if target and (is_group or constraint.type in (*READS_GEOMETRY, "ACTION")):
+            yield target
+
+
+def is_offset_fixed(each: Object) -> bool:
+    """Whether an object's settings tell its offset from its parent, and not some geometry."""
+    parent = each.parent
+    if parent is None:
+        return True
+    if parent.pose and (bone := parent_bone(each)):
+        return not parent.pose.bones[bone].bone.use_relative_parent
+    follows_path = parent.type == "CURVE" and getattr(parent.data, "use_path", False)
+    return not follows_path and each.parent_type not in ("VERTEX", "VERTEX_3")
 
 
 def needed_by(blocks: Iterable[ID]) -> list[ID]:

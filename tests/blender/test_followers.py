@@ -4,6 +4,7 @@ import bpy
 import pytest
 from support.fidelity import building as make
 from support.fidelity.judge import click, compare, export, hover
+from support.fidelity.pictures import assert_same, timeline_picture
 from support.inside import module
 from support.takes import on_click
 
@@ -205,3 +206,25 @@ def test_a_skin_whose_armature_is_deleted_is_not_moved(tmp_path):
     make.select(armature)
     bpy.ops.object.delete()
     assert not played(tmp_path, hover())
+
+
+def test_the_child_of_a_vertex_follows_played_shape_keys(tmp_path):
+    face = smiling()
+    make.keyframes(face.data.shape_keys.key_blocks[1], "value", 1.0)
+    hat = make.pyramid("Hat", parent=face, parent_type="VERTEX", location=(4, 0, 0))
+    hat.parent_vertices[0] = 4
+    end = timeline_picture(25)
+    make.behave("PLAY", face)
+    assert_same(end, compare(tmp_path / "out.glb", [click()])[1][-1], "the timeline and Play")
+
+
+@pytest.mark.parametrize("setting", ["exclude", "hide_viewport", None])
+def test_an_exported_object_that_play_lacks_is_a_warning(setting, tmp_path, capfd):
+    kit = make.gather("Kit", [make.pyramid("Spare")])
+    bpy.context.scene.collection.children.link(kit)
+    make.behave("SPIN", make.pyramid("Part"))
+    if setting:
+        layer = bpy.context.view_layer.layer_collection.children["Kit"]
+        setattr(layer if setting == "exclude" else kit, setting, True)
+    export(tmp_path / "out.glb")
+    assert ("has Spare, which Play does not" in "".join(capfd.readouterr())) == bool(setting)

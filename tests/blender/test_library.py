@@ -256,3 +256,20 @@ def test_the_library_is_listed_once_and_only_while_the_add_on_is_enabled():
         assert str(asset_library.FOLDER) not in listed()
     finally:
         bpy.ops.preferences.addon_enable(module=EXTENSION)
+
+
+@pytest.mark.parametrize("has_uv_map", [False, True])
+def test_a_look_has_the_texture_coordinates_that_its_material_reads(has_uv_map, play, tmp_path):
+    swatch, layers = named("Part"), named("Other").data.uv_layers
+    tree = swatch.active_material.node_tree
+    second = tree.nodes.new("ShaderNodeUVMap")
+    second.uv_map = swatch.data.uv_layers.new().name
+    tree.links.new(second.outputs[0], tree.nodes["Image Texture"].inputs[0])
+    if not has_uv_map:
+        layers.remove(layers[0])
+    add("SWITCH_MATERIAL")
+    file = judge.export(tmp_path / "out.glb")
+    mesh = next(each["mesh"] for each in file.nodes if each["name"].startswith("Other Paint"))
+    assert {"TEXCOORD_0", "TEXCOORD_1"} <= file.root["meshes"][mesh]["primitives"][0][
+        "attributes"
+    ].keys()

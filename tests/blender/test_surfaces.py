@@ -47,3 +47,33 @@ def test_a_surface_is_clicked(kind):
 def test_a_surface_blocks_a_click(kind):
     SURFACES[kind]("Lid", location=(0, 0, 5))
     assert not is_hidden_by_a_click_on(make.pyramid("Button"))
+
+
+def without_text():
+    bpy.ops.object.text_add()
+    bpy.context.object.data.body = ""
+
+
+def wire_mesh():
+    bpy.ops.mesh.primitive_circle_add(radius=0.1)
+
+
+def two_metaballs():
+    for x in (7, 8):
+        bpy.ops.object.metaball_add(location=(x, 7, 0))
+
+
+@pytest.mark.parametrize(
+    "add",
+    [
+        bpy.ops.curve.primitive_bezier_circle_add,
+        bpy.ops.curve.primitive_nurbs_path_add,
+        bpy.ops.surface.primitive_nurbs_surface_curve_add,
+        *(without_text, wire_mesh, two_metaballs),
+    ],
+    ids=range(6),
+)
+def test_an_object_without_faces_is_not_in_the_way(add):
+    add()
+    bpy.context.object.location.z = 5
+    assert is_hidden_by_a_click_on(make.pyramid("Button"))

@@ -92,7 +92,7 @@ class Ingredients:
     def add(self, kind=None, is_animated=None):
         """Add an object of some kind, and perhaps make it depend on an earlier one."""
         kinds = ["mesh"] * 3 + ["morph", "rig", "twin", "text", "pipe", "empty"]
-        kinds += ["modified", "scattered", "lamp"]
+        kinds += ["modified", "scattered", "lamp", "path"]
         kind = kind or self.random.choice(kinds)
         is_animated = self.chance(0.45) if is_animated is None else is_animated
         earlier, name = list(self.objects), f"{kind.title()} {len(self.objects)}"
@@ -192,6 +192,12 @@ class Ingredients:
         if lights and self.chance(0.5):
             return building.new_object(name, self.random.choice(lights))
         return building.lamp(name, self.random.choice(["SPOT", "POINT"]))
+
+    def _path(self, name, _):
+        """Return a curve without a surface."""
+        made = building.pipe(name)
+        made.data.bevel_depth = 0
+        return made
 
     def _empty(self, name, _):
         return building.new_object(name)

@@ -17,6 +17,7 @@ from .matches import MISSING, GraphScene, MemberMatch
 from .ordering import array_at, channel_targets
 
 LIGHT = "KHR_lights_punctual"
+FLOAT_COMPONENTS = 5126
 MESH_KEYS = ("mesh", "skin", "weights")
 
 
@@ -98,7 +99,19 @@ class MemberFitter:
             raise error("not-exported", f"{why} Apply them first.")
         for primitive, material in zip(primitives, cycle(materials), strict=False):
             if material is not None:
-                primitive["material"] = scene.indices[MATERIALS][material]
+                index = primitive["material"] = scene.indices[MATERIALS][material]
+                self._provide_texture_coordinates(primitive, self._root["materials"][index])
+
+    def _provide_texture_coordinates(self, primitive: Json, material: Json) -> None:
+        """Give a primitive the sets that a material reads: its first one, or else zeros."""
+        attributes, accessors = primitive["attributes"], self._root["accessors"]
+        read = [info.get("texCoord", 0) for _, info in texture_infos(material, "")]
+        if read and "TEXCOORD_0" not in attributes:
+            count = accessors[attributes["POSITION"]]["count"]
+            attributes["TEXCOORD_0"] = len(accessors)
+            accessors.append({"componentType": FLOAT_COMPONENTS, "type": "VEC2", "count": count})
+        for number in range(1, max(read, default=0) + 1):
+            attributes.setdefault(f"TEXCOORD_{number}", attributes["TEXCOORD_0"])
 
     def _item(
         self, scene: GraphScene, collection: str, index: int, own: Json, match: MemberMatch
