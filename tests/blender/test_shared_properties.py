@@ -200,3 +200,11 @@ def test_an_imported_graph_sees_a_behaviours_easing_in_the_same_step(glb):
     reimport(glb)
     moving(named("Part"))
     assert_agree(glb, click()._replace(steps=20))
+
+
+def test_an_imported_graph_changes_its_material_on_an_object_that_is_switched_to_it(glb):
+    takes.on_click(pyramid("Swatch", paint()), "setColour")
+    reimport(glb)
+    behave("GLOW", pyramid("Part", paint("texture"), location=ASIDE))
+    behave("SWITCH_MATERIAL", named("Swatch"), named("Part"))
+    assert_agree(glb, click(), hover(0, 6))

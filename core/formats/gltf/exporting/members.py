@@ -160,7 +160,8 @@ class MemberFitter:
             earlier = self._given.setdefault((collection, tuple(exported), node), [])
             replaced = {*exported, *(earlier if is_named else ())} - {copies[users]}
             if collection == MATERIALS and not is_imported:
-                for material in replaced.intersection(self._materials_of(node)):
+                # A node that lacks the material has it in another look.
+                for material in replaced.intersection(self._materials_of(node)) or exported[:1]:
                     self._tinted.setdefault(material, {})[copies[users]] = None
             self._give(node, collection, replaced, copies[users])
             earlier.append(copies[users])
