@@ -111,9 +111,10 @@ def separate_shape_keys(changed: Mapping[Object, bool]) -> None:
 
     Each comes with whether only Actions change it. If that holds for all users, they go on sharing.
     """
-    users: dict[ID | None, list[Object]] = defaultdict(list)
+    users: dict[ID, list[Object]] = defaultdict(list)
     for each in bpy.data.objects if changed else ():
-        users[each.data].append(each)
+        if each.data:
+            users[each.data].append(each)
     for sharing in users.values():
         if len(sharing) > 1 and not all(map(changed.get, sharing)):
             for each in filter(changed.__contains__, sharing):
