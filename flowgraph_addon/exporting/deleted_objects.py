@@ -8,7 +8,7 @@ from bpy.types import Object
 
 from ..bindings import authored_values
 from ..bindings.fields import Field
-from ..scene_map.blocks import BAKED, TEMPORARY
+from ..scene_map.blocks import BAKED, TEMPORARY, instanced_collection
 from ..scene_map.dependencies import deleted_supports
 from .stock import StockNode, StockTree
 
@@ -20,8 +20,10 @@ class DeletedObjects:
         holders = (*bpy.data.collections, *(each.collection for each in bpy.data.scenes))
         self._linked = {each for h in holders if h and not h.get(BAKED) for each in h.objects}
         self._supports = deleted_supports(self._linked, self._linked)
+        deleted = (each for each in bpy.data.objects if each not in self._linked)
+        instancers = filter(instanced_collection, deleted)
+        authored_values.override((Field(each, "instance_type"), "NONE") for each in instancers)
         for support, user in self._supports.items():
-            authored_values.override([(Field(support, "instance_type"), "NONE")])
             holder = bpy.data.collections.new(support.name)
             holder[TEMPORARY] = True
             holder.objects.link(support)

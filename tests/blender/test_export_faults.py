@@ -227,3 +227,11 @@ def test_an_imported_graph_keeps_the_pose_of_a_deleted_target_in_variables(glb, 
     bpy.data.objects.remove(bpy.data.objects["Post"])
     assert names(assert_click_acts(glb)) == ["Door"]
     assert b'"variable/get"' in glb.read_bytes()
+
+
+def test_a_deleted_instance_below_a_parent_does_not_come_back(glb):
+    gone = instance(building.gather("Kit", [pyramid("Bolt")]), parent=door(), location=(0, 5, 0))
+    behave("TOGGLE", pyramid("Button", location=(7, 0, 0)), gone)
+    select(gone)
+    bpy.ops.object.delete()
+    assert "Bolt" not in names(assert_click_acts(glb))
