@@ -77,6 +77,17 @@ def handled_nodes(graph: Graph, scene: SceneModel, field: str) -> list[int]:
     return [index for index in range(len(scene.nodes)) if f"{NODES}/{index}" in handled]
 
 
+def pickable(scene: SceneModel, flag: str, changing: set[int]) -> set[int]:
+    """Return the mesh nodes in the scene that are pickable, or that the graph may make so."""
+    carriers = scene.flags[flag].items()
+    off = [node for node, slot in carriers if not scene.initial[slot] and slot not in changing]
+    blocked: set[int] = set()
+    for node in off:
+        if node not in blocked:
+            blocked.update(scene.subtree(node))
+    return {node for node in scene.shown - blocked if scene.nodes[node].has_mesh}
+
+
 def _slots(pointers: PointerPatterns, scene: SceneModel) -> set[int]:
     stored = scene.stored
     if not any(ANY in each for each in pointers):

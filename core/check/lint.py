@@ -8,7 +8,7 @@ from ..diagnostics import Diagnostic, Severity, child, quote
 from ..graph import Constant, Graph, Link, Node
 from ..scene.model import DELAYS, EVENTS, HOVERABLE, SELECTABLE, SceneModel
 from ..scene.properties import StoredProperty
-from ..scene_usage import ANY, changed_slots, pattern_of
+from ..scene_usage import ANY, changed_slots, pattern_of, pickable
 from ..values import REF, has_nan
 
 MOST_SEARCHED = 3_000_000
@@ -18,17 +18,6 @@ MOST_SEARCHED = 3_000_000
 def lint(graph: Graph, scene: SceneModel) -> list[Diagnostic]:
     """Return warnings about what is legal in a graph, but surely not meant."""
     return list(_Lint(graph, scene).findings())
-
-
-def pickable(scene: SceneModel, flag: str, changing: set[int]) -> set[int]:
-    """Return the mesh nodes in the scene that are pickable, or that the graph may make so."""
-    carriers = scene.flags[flag].items()
-    off = [node for node, slot in carriers if not scene.initial[slot] and slot not in changing]
-    blocked: set[int] = set()
-    for node in off:
-        if node not in blocked:
-            blocked.update(scene.subtree(node))
-    return {node for node in scene.shown - blocked if scene.nodes[node].has_mesh}
 
 
 class _Lint:
