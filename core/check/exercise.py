@@ -14,9 +14,8 @@ from ..runtime.observers import Activation
 from ..runtime.player import Player
 from ..scenario import FaultMonitor, write_scenario
 from ..scene.model import HOVERABLE, SELECTABLE
-from ..scene_usage import ANY, changed_slots, handled_nodes, used
+from ..scene_usage import ANY, changed_slots, handled_nodes, pickable, used
 from ..values import FLOAT4, WIDTHS, Value, has_nan
-from .lint import pickable
 from .results import Exercised
 
 QUIET_FRAMES, GAP_FRAMES, CLOSING_FRAMES = 60, 15, 180

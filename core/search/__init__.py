@@ -4,18 +4,18 @@
 of them drives both in lockstep. Budgets count work, never time, so a seed repeats a search.
 """
 
-from .actions import Action, Actions, actions_for
+from .actions import Actions, SearchAction, actions_for
 from .covered_run import CoveredRun
 from .searching import Budget, Feature, Search, SearchTarget
 from .shortening import shorten
 
 __all__ = [
-    "Action",
     "Actions",
     "Budget",
     "CoveredRun",
     "Feature",
     "Search",
+    "SearchAction",
     "SearchTarget",
     "actions_for",
     "shorten",

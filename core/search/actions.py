@@ -28,23 +28,23 @@ CAMERA_POSITIONS = (
 MOST_APPROACHED = 8
 
 
-class Action(NamedTuple):
+class SearchAction(NamedTuple):
     """An input, or None for only waiting, and the number of frames to play after it."""
 
     given: CheckedInput | None
     frames: int = FRAMES_AFTER_INPUT
 
 
-Actions = tuple[Action, ...]
+Actions = tuple[SearchAction, ...]
 
 
-def actions_for(player: BasePlayer, *, own_events: bool = False) -> list[Action]:
+def actions_for(player: BasePlayer, *, own_events: bool = False) -> list[SearchAction]:
     """Return the inputs that a graph has a use for. Call it before the player has run.
 
     With `own_events`, these include the events that the graph sends to itself.
     """
     given = [*_picks(player), *_keys(player), *_events(player, own_events), *_cameras(player)]
-    return [Action(each) for each in given]
+    return [SearchAction(each) for each in given]
 
 
 def _picks(player: BasePlayer) -> Iterator[CheckedInput]:
@@ -169,8 +169,8 @@ def _cameras(player: BasePlayer) -> Iterator[CheckedInput]:
     offset = (0.06, 0.04, 0.08)
     for node in islice(placed, MOST_APPROACHED):
         point = scene.matrices.world(node, slots)[12:15]
-        position = tuple(a + b for a, b in zip(point, offset, strict=True))
-        yield player.inputs.camera(Camera(position, _looking_back(offset)))
+        near = tuple(a + b for a, b in zip(point, offset, strict=True))
+        yield player.inputs.camera(Camera(near, _looking_back(offset)))
 
 
 def _looking_back(offset: Vector) -> Vector:

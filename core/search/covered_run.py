@@ -11,7 +11,7 @@ from ..runtime.snapshots import Snapshot
 from ..scene.model import HOVERABLE, SELECTABLE, VISIBLE
 from ..scene_usage import changed_slots, read_slots
 from ..values import REF, Value
-from .actions import Action
+from .actions import SearchAction
 from .coverage import Coverage
 from .searching import Feature
 
@@ -81,7 +81,7 @@ class CoveredRun:
         self.player.restore(snapshot)
         self.player.replace_future(())
 
-    def allows(self, action: Action) -> bool:
+    def allows(self, action: SearchAction) -> bool:
         """Whether a user could do this now: what is hidden or unselectable cannot be clicked."""
         given, scene, state = action.given, self.player.scene, self.player.state
         if given is None or given.target is None:
@@ -91,7 +91,7 @@ class CoveredRun:
         flags = (VISIBLE, PICKS[given.kind]) if given.kind in PICKS else ()
         return all(scene.allows(flag, given.target, state.slots) for flag in flags)
 
-    def perform(self, action: Action) -> None:
+    def perform(self, action: SearchAction) -> None:
         """Give an action's input and play its frames."""
         if action.given:
             self.give(action.given)

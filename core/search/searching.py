@@ -6,16 +6,16 @@ from heapq import heappop, heappush
 from random import Random
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
-from .actions import Action, Actions
+from .actions import Actions, SearchAction
 from .shortening import shorten
 
 _Saved = TypeVar("_Saved")
 Feature = tuple[Hashable, Hashable]
 """A subject, such as a variable or a flow, and the value that it has been seen with."""
 
-START = Action(None, 1)
+START = SearchAction(None, 1)
 """Frame 0, with which every run begins."""
-PAUSE = Action(None, 15)
+PAUSE = SearchAction(None, 15)
 """The unit of waiting. Longer waits repeat it, so that they can end with the budget."""
 WAITS = (1, 4, 20)
 """The waits that are tried in each state, in pauses."""
@@ -45,9 +45,9 @@ class SearchTarget(Protocol[_Saved]):
 
     def restore(self, snapshot: _Saved) -> None: ...
 
-    def allows(self, action: Action) -> bool: ...
+    def allows(self, action: SearchAction) -> bool: ...
 
-    def perform(self, action: Action) -> None: ...
+    def perform(self, action: SearchAction) -> None: ...
 
     def features(self) -> Iterable[Feature]:
         """Describe the state. What an earlier call has given may be left out."""
@@ -86,7 +86,7 @@ class Search(Generic[_Saved]):
     def __init__(
         self,
         target: SearchTarget[_Saved],
-        actions: Sequence[Action],
+        actions: Sequence[SearchAction],
         seed: int,
         budget: Budget,
         *,
@@ -102,7 +102,7 @@ class Search(Generic[_Saved]):
         self._novel: list[_Reached[_Saved]] = []
         self._queue: list[tuple[int, int, int]] = []
         """The states to go on from: the rank of their novelty, their depth, and their index."""
-        self._path: list[Action] = []
+        self._path: list[SearchAction] = []
         self.faults: dict[Hashable, Actions] = {}
         """For each fault, the fewest actions that have led to it."""
         self.tour: Actions = ()
@@ -217,7 +217,7 @@ class Search(Generic[_Saved]):
         self._target.restore(reached.snapshot)
         self._path = list(reached.actions)
 
-    def _step(self, action: Action, may_keep: bool = True) -> None:
+    def _step(self, action: SearchAction, may_keep: bool = True) -> None:
         """Perform an action, note its faults, and keep the state if it is new."""
         target, path = self._target, self._path
         target.perform(action)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from .actions import Action, Actions
+from .actions import Actions, SearchAction
 
 Trial = Callable[[Actions], Actions | None]
 """Plays actions from the beginning, and returns those up to the fault, or None without it."""
@@ -43,7 +43,7 @@ def _without_an_input(actions: Actions) -> Iterator[Actions]:
     """Yield the actions with one input left out, but its frames kept."""
     for place, action in enumerate(actions):
         if action.given:
-            yield (*actions[:place], Action(None, action.frames), *actions[place + 1 :])
+            yield (*actions[:place], SearchAction(None, action.frames), *actions[place + 1 :])
 
 
 def _joined(actions: Actions, trial: Trial) -> Actions:
