@@ -24,10 +24,14 @@ GROUPS: dict[str, dict[str, Code]] = {
         ),
         "graph-removed": Code(
             "A file that should have a graph has none",
-            "Optimise the model before it gets its graph, or use the file from before.",
+            "Put it back with `flowgraph attach`, or use the file from before.",
         ),
         "draft-2024": Code("The graph follows the 2024 draft", "Export it with a current tool."),
         "no-faithful-repair": Code("An upgrade would change behaviour", FIX_GRAPH),
+        "not-attached": Code(
+            "A graph would behave differently in the file that it is attached to",
+            "Optimise the file again, with the options that the message names.",
+        ),
         "no-page": Code("A page cannot play the file", "Export it as the message says."),
     },
     "Validation": {

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from ..diagnostics import FlowgraphError
 from ..formats import FORMATS
-from . import check, inspect, page, run, upgrade
+from . import attach, check, inspect, page, run, upgrade
 from .output import report
 
 ABOUT = f"""Play, check and upgrade interactive glTF (KHR_interactivity).
@@ -21,6 +21,8 @@ EXAMPLES = (
     "check assets/ --format html -o report.html",
     "check assets/ --no-exercise --shard 1/4",
     "upgrade old.glb -o new.glb",
+    "upgrade assets/ -o upgraded/",
+    "attach model.glb packed.glb -o final.glb",
     "page model.glb -o model.html",
     "inspect model.glb",
 )
@@ -39,7 +41,7 @@ def main(arguments: Sequence[str] | None = None, host: check.Host | None = None)
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (run, check, upgrade, page, inspect):
+    for module in (run, check, upgrade, attach, page, inspect):
         name, summary = module.__name__.rpartition(".")[2], module.__doc__
         command = commands.add_parser(
             name,

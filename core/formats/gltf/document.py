@@ -44,12 +44,16 @@ class Document:
     binary: Span | None = None
     borrowed_from: str = ""
     """The file's name, if it only lends its scene to a graph from another file."""
+    appended: bytes = b""
+    """What is to follow `binary` when the document is saved."""
     _embedded: dict[int, bytes] = field(default_factory=dict)
 
     def read(self, buffer: int, start: int, length: int) -> bytes:
         """Return part of a buffer: less than was asked for if the buffer ends first."""
         uri = self.json["buffers"][buffer].get("uri")
         try:
+            if uri is None and self.appended and self.binary and start >= self.binary.length:
+                return self.appended[start - self.binary.length :][:length]
             if not str(uri).startswith("data:"):
                 return self._span(buffer, uri).read(start, length)
             if buffer not in self._embedded:
@@ -75,7 +79,8 @@ class Document:
             if index in fallbacks or is_from_extension or str(uri).startswith("data:"):
                 continue
             try:
-                if (size := self._span(index, uri).length) < length:
+                size = self._span(index, uri).length + (0 if uri else len(self.appended))
+                if size < length:
                     raise ValueError(f"it is cut short, with {size:,} of {length:,} bytes")
             except (OSError, ValueError) as why:
                 yield _unreadable(index, uri, why)

@@ -40,7 +40,7 @@ def _fitted(root: Json, scene: GraphScene, own: Json, accessors: dict[int, int])
     if UNSAMPLED in own or scene.samples is None:
         return None
     given = own.get("channels", ())
-    channels = [c | {"target": each} for c in given for each in _targets(root, scene, c["target"])]
+    channels = [c | {"target": t} for c in given for t in fitted_targets(root, scene, c["target"])]
     used = sorted({int(each["sampler"]) for each in channels})
     kept, ranks = [dict(own["samplers"][each]) for each in used], {x: i for i, x in enumerate(used)}
     for channel in channels:
@@ -57,7 +57,7 @@ def _fitted(root: Json, scene: GraphScene, own: Json, accessors: dict[int, int])
     return own | {"channels": channels, "samplers": kept} if channels else None
 
 
-def _targets(root: Json, scene: GraphScene, target: Json) -> Iterator[Json]:
+def fitted_targets(root: Json, scene: GraphScene, target: Json) -> Iterator[Json]:
     """Yield what a channel's target has become in the file, if anything."""
     if (pointer := dig(target, f"{POINTER}/pointer")) is not None:
         for placed in scene.everywhere_in_file(str(pointer)):

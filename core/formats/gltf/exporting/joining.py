@@ -75,7 +75,7 @@ def join(file: ExportedFile, scenes: list[GraphScene]) -> list[str]:
     warnings = _add_graphs(root, scenes, [None if each is None else moved[each] for each in spaces])
     put_reacting_first(root)
     avoid_babylon_faults(root, any(each.is_edited for each in scenes))
-    _list_extensions(root, scenes)
+    list_extensions(root, scenes)
     _check(root, scenes)
     return warnings
 
@@ -185,7 +185,7 @@ def _add_graphs(root: Json, scenes: list[GraphScene], spaces: list[int | None]) 
     return warnings
 
 
-def _list_extensions(root: Json, scenes: list[GraphScene]) -> None:
+def list_extensions(root: Json, scenes: list[GraphScene]) -> None:
     """Drop what is empty, and list the extensions that the file has."""
     for key in [key for key, part in root.items() if part == []]:
         del root[key]

@@ -68,7 +68,7 @@ def keep_extensions(
     keeper = _ExtensionKeeper(root, source, nodes, materials, cache(add_view))
     if not keeper.places:
         return []
-    used = {name for graph in graphs for name in _names_in(graph)}
+    used = {name for graph in graphs for name in extensions_named_in(graph)}
     lost = []
     for name in sorted(keeper.places, key=lambda each: each in COMPANIONS):
         companion = COMPANIONS.get(name)
@@ -83,7 +83,7 @@ def keep_extensions(
     return sorted(lost)
 
 
-def _names_in(graph: Json) -> Iterator[str]:
+def extensions_named_in(graph: Json) -> Iterator[str]:
     """Yield the extensions that a graph's declarations, pointers and references name."""
     for each in objects_within(graph):
         if isinstance(each.get("extension"), str):

@@ -18,14 +18,14 @@ PIECE_BYTES = 1 << 20
 def save(document: Document, source: Path, target: Path, is_changed: bool) -> None:
     """Write a document to `target`. In another folder, the files that it names are copied along."""
     if target.suffix.lower() == (".gltf" if document.chunks else ".glb") != source.suffix.lower():
-        raise error(
-            "unwritable", f"An upgrade keeps the container, so it cannot write {target.suffix}."
-        )
+        why = f"The output keeps the container of {source.name}, so it cannot be {target.suffix}."
+        raise error("unwritable", why)
     try:
         content = _encoded(document) if is_changed else _pieces(_whole(source))
         for original, copy in _companions(document, target.absolute().parent.resolve()):
             copy.parent.mkdir(parents=True, exist_ok=True)
             replace_file(copy, _pieces(_whole(original)))
+        target.resolve().parent.mkdir(parents=True, exist_ok=True)
         replace_file(target.resolve(), content)
     except OSError as why:
         raise error("unwritable", f"{target} cannot be written: {why.strerror}.") from None
@@ -41,9 +41,17 @@ def _encoded(document: Document) -> Iterable[bytes]:
     if document.chunks is None:
         return [text, b"\n"]
     text += b" " * (-len(text) % 4)
-    length = 20 + len(text) + document.chunks.length
+    rest, binary = _pieces(document.chunks), document.binary
+    added = b""
+    if binary and document.appended:
+        added = document.appended + bytes(-(binary.length + len(document.appended)) % 4)
+        head = struct.pack("<I4s", binary.length + len(added), b"BIN\0")
+        after = document.chunks.length - 8 - binary.length
+        later = Span(binary.path, binary.start + binary.length, after)
+        rest = chain([head], _pieces(binary), [added], _pieces(later))
+    length = 20 + len(text) + document.chunks.length + len(added)
     header = struct.pack("<4sIII4s", b"glTF", 2, length, len(text), b"JSON")
-    return chain([header, text], _pieces(document.chunks))
+    return chain([header, text], rest)
 
 
 def _companions(document: Document, folder: Path) -> list[tuple[Path, Path]]:
