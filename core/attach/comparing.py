@@ -84,6 +84,4 @@ def _initial(model: SceneModel, pointer: str) -> Value:
     found = model.find(pointer, REF) or model.find(pointer)
     if isinstance(found, StoredProperty):
         return model.initial[found.slot]
-    if found and not found.is_fixed:
-        return True  # A matrix follows from transforms, and those are compared themselves.
     return found.read(SimpleNamespace(slots=model.initial, delays=())) if found else None

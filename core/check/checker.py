@@ -16,6 +16,7 @@ from .assertions import run_scenario, run_self_checks
 from .exercise import exercise
 from .files import Companions, companions, is_named_as_scenario, is_scenario
 from .lint import lint
+from .places import Places
 from .results import Finding, Result, finding, result
 
 OPTIMISER = "An optimiser, such as gltfpack or glTF-Transform, may have removed the graph."
@@ -29,6 +30,8 @@ class Options(NamedTuple):
     """Whether graphs are run at all."""
     scene: str | None = None
     """A glTF file, for the graphs that have no scene of their own."""
+    effort: float = 1.0
+    """The factor on the budgets of the search and of the proofs."""
 
 
 class Check:
@@ -41,6 +44,7 @@ class Check:
         """By graph: the scenario that exercised it."""
         unlisted = unlisted_extensions(document.json)
         self.asset = asset = read(document)
+        self._places = Places(document.json)
         self.add(map(_repair_as_error, asset.diagnostics))
         for name in unlisted:
             message = f"{name} is used, but not listed in extensionsUsed."
@@ -76,7 +80,10 @@ class Check:
             # A repair stands for all the places of its kind, and so for no object in particular.
             about = [] if each.code.startswith("repair-") else subjects(document.json, location)
             objects = [one._asdict() for one in about]
-            self.result["diagnostics"].append(finding(each, objects, self._files))
+            found = finding(each, objects, self._files)
+            if not each.file:
+                found["id"] = self._places.of("" if each.code.startswith("repair-") else location)
+            self.result["diagnostics"].append(found)
 
 
 def check_file(

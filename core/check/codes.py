@@ -153,6 +153,10 @@ GROUPS: dict[str, dict[str, Code]] = {
         ),
     },
     "The check itself": {
+        "low-coverage": Code(
+            "Fewer of a graph's nodes ran than --min-coverage asks for",
+            "Remove the nodes that cannot run, or raise --effort.",
+        ),
         "timeout": Code(
             "A file took longer than the time limit", "Raise --timeout, or simplify the asset."
         ),

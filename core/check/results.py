@@ -2,11 +2,19 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NotRequired, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 from ..diagnostics import Diagnostic, Severity
 from ..json_text import parse_json
 from .codes import CODES
+from .places import digest
+
+
+class Suppression(TypedDict):
+    """Why a finding does not count."""
+
+    by: Literal["baseline", "silence"]
+    reason: str
 
 
 class Finding(TypedDict):
@@ -16,6 +24,8 @@ class Finding(TypedDict):
     severity: Severity
     message: str
     location: str
+    id: str
+    """Stands for the finding's place without its indices, and once judged for its code too."""
     advice: str
     objects: list[dict[str, Any]]
     """The objects that the finding concerns, each with its `pointer` and `name`."""
@@ -24,6 +34,7 @@ class Finding(TypedDict):
     """The scenario or scene file that the location is in, where it is not in the asset."""
     asset: NotRequired[str]
     """In a .blend, the collection that holds the asset."""
+    suppression: NotRequired[Suppression]
 
 
 class Test(TypedDict):
@@ -51,6 +62,8 @@ class Result(TypedDict):
 
     path: str
     diagnostics: list[Finding]
+    suppressed: list[Finding]
+    """The findings that the baseline knows, or that are silenced."""
     tests: list[Test]
     exercised: list[Exercised]
 
@@ -64,6 +77,7 @@ def finding(
         severity=diagnostic.severity,
         message=diagnostic.message,
         location=diagnostic.location,
+        id=digest(diagnostic.location),
         advice=CODES[diagnostic.code].advice,
         objects=objects or [],
     )
@@ -77,7 +91,8 @@ def finding(
 
 def result(path: str, *diagnostics: Diagnostic) -> Result:
     """Return a file's result, with only some diagnostics in it."""
-    return Result(path=path, diagnostics=list(map(finding, diagnostics)), tests=[], exercised=[])
+    findings = list(map(finding, diagnostics))
+    return Result(path=path, diagnostics=findings, suppressed=[], tests=[], exercised=[])
 
 
 def test_result(name: str, failure: str | None) -> Test:

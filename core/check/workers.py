@@ -21,18 +21,25 @@ FILES_A_WORKER = 500
 START_UP_SECONDS = 120.0
 
 
-def serve(folder: str, check: Callable[[str], Result]) -> None:
-    """Be a worker, until standard input ends."""
+def serve(folder: str, check: Callable[..., Result]) -> None:
+    """Be a worker, until standard input ends. `check` takes a path and that file's arguments."""
     Path(folder, f"ready {sys.stdin.readline().strip()}").touch()
     for line in sys.stdin:
-        number, path = json.loads(line)
-        _write_result(Path(folder), number, check(path))
+        number, path, arguments = json.loads(line)
+        _write_result(Path(folder), number, check(path, *arguments))
 
 
 def check_all(
-    files: Sequence[str], command: Sequence[str], jobs: int, timeout: float
+    files: Sequence[str],
+    command: Sequence[str],
+    jobs: int,
+    timeout: float,
+    arguments: Callable[[str], Sequence[object]] = lambda _: (),
 ) -> Iterator[Result]:
-    """Yield the files' results in order. `command` starts a worker, given a folder to write to."""
+    """Yield the files' results in order. `command` starts a worker, given a folder to write to.
+
+    `arguments` gives, as JSON, what the worker needs to know about a file besides its path.
+    """
     # On Windows a worker that was just ended may still hold its file of errors.
     with tempfile.TemporaryDirectory(prefix="flowgraph-", ignore_cleanup_errors=True) as name:
         folder, waiting = Path(name), iter(enumerate(files))
@@ -43,7 +50,7 @@ def check_all(
                 while True:
                     for worker in workers:
                         if worker.is_free() and (task := next(waiting, None)):
-                            worker.give(*task)
+                            worker.give(*task, arguments(task[1]))
                     if path.exists() and all(worker.number != number for worker in workers):
                         break
                     time.sleep(0.001)
@@ -71,9 +78,9 @@ class _Worker:
         self.number: int | None = None
         self._path, self._served, self._deadline, self._is_starting = "", 0, 0.0, False
 
-    def give(self, number: int, path: str) -> None:
+    def give(self, number: int, path: str, arguments: Sequence[object]) -> None:
         """Send the worker a file to check, starting its process if need be."""
-        lines = f"{json.dumps([number, path])}\n"
+        lines = f"{json.dumps([number, path, arguments])}\n"
         if self._process is None:
             self._ready.unlink(missing_ok=True)
             with self._errors.open("wb") as errors:

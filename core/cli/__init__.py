@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from ..diagnostics import FlowgraphError
 from ..formats import FORMATS
+from ..version import VERSION
 from . import attach, check, inspect, page, run, upgrade
 from .output import report
 
@@ -40,6 +41,7 @@ def main(arguments: Sequence[str] | None = None, host: check.Host | None = None)
         epilog=_examples(),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
+    parser.add_argument("--version", action="version", version=f"flowgraph {VERSION}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for module in (run, check, upgrade, attach, page, inspect):
         name, summary = module.__name__.rpartition(".")[2], module.__doc__

@@ -1,24 +1,27 @@
 """Validate, lint and exercise files and folders, and report what is broken, where and why."""
 
-import fnmatch
 import json
 import os
 import re
 import sys
-from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from time import monotonic
 from typing import NamedTuple
 
 from ..check import workers
+from ..check.baseline import Baseline
 from ..check.checker import Options, check_file
-from ..check.codes import CODES
 from ..check.files import find_files, is_asset
+from ..check.judging import Judge
 from ..check.reports import REPORTS
 from ..check.reports.summaries import verdict
-from ..check.results import Result, ensure_failures_are_errors
-from .options import add_scene_option, seconds
+from ..check.results import Result
+from ..check.settings import FileSettings, ProjectSettings, SettingsError
+from ..diagnostics import error, plural, printable
+from . import check_options
+from .check_options import TIMEOUT, settings_for
 from .output import output_to
 
 
@@ -31,72 +34,30 @@ class Host(NamedTuple):
 
 
 def add_options(parser: ArgumentParser) -> None:
-    add, cores = parser.add_argument, os.cpu_count() or 1
-    add(
-        "paths",
-        nargs="+",
-        metavar="PATH",
-        help=".glb, .gltf, .blend or graph .json files, folders, or patterns such as *.glb",
-    )
-    add_scene_option(parser)
-    add("--format", choices=REPORTS, default="text", help="default: text")
-    add("-o", "--output", metavar="F", help="write the report here, not to standard output")
-    add(
-        "--ignore",
-        type=_codes,
-        action="extend",
-        default=[],
-        metavar="CODES",
-        help="leave these out",
-    )
-    add(
-        "--promote",
-        type=_codes,
-        action="extend",
-        default=[],
-        metavar="CODES",
-        help="make these errors",
-    )
-    add("--no-exercise", action="store_true", help="only validate and lint; run no graph")
-    add("--seed", type=int, default=0, metavar="N", help="for exercising; default: 0")
-    add("--scenarios", metavar="DIR", help="write the scenario of each runtime finding here")
-    add("--shard", type=_shard, default=(1, 1), metavar="I/N", help="check the I-th of N parts")
-    add("--jobs", type=int, default=cores, metavar="N", help="processes; default: one a core")
-    add("--timeout", type=seconds, default=60.0, metavar="S", help="for each file; default: 60")
-    add("--worker", help=SUPPRESS)
+    check_options.add_options(parser)
 
 
 def execute(options: Namespace) -> int:
     host: Host = options.host
     if options.worker:
-        settings = Options(options.seed, not options.no_exercise, options.scene)
-        workers.serve(options.worker, lambda path: host.check(path, settings))
+        workers.serve(options.worker, lambda path, *given: host.check(path, Options(*given)))
         return 0
-    files = find_files(options.paths)
-    if not files or options.jobs < 1:
-        options.parser.error("--jobs is at least 1" if files else "no asset or graph was found")
-    if options.output and is_asset(Path(options.output)):
-        options.parser.error("the report would overwrite an asset")
-    files = files[options.shard[0] - 1 :: options.shard[1]]
-    worker = [*host.command, "check", ".", f"--seed={options.seed}"]
-    if options.scene:
-        worker.append(f"--scene={options.scene}")
-    if options.no_exercise:
-        worker.append("--no-exercise")
-    worker.append("--worker")
-    has_errors = False
+    settings, baseline = _read_settings(options)
+    files = _files(options, settings)
+    judge, has_errors = Judge(settings.silences, baseline, options.write_baseline), False
+    checked = workers.check_all(
+        files,
+        [*host.command, "check", ".", "--worker"],
+        settings.jobs or os.cpu_count() or 1,
+        TIMEOUT if settings.timeout is None else settings.timeout,
+        lambda path: _options_of(settings.for_file(path)),
+    )
 
     def results() -> Iterator[Result]:
         nonlocal has_errors
         progress = _Progress(len(files))
-        for number, result in enumerate(
-            workers.check_all(files, worker, options.jobs, options.timeout), 1
-        ):
-            kept = [each for each in result["diagnostics"] if each["code"] not in options.ignore]
-            for each in kept:
-                each["severity"] = "error" if each["code"] in options.promote else each["severity"]
-            result["diagnostics"] = kept
-            ensure_failures_are_errors(result)
+        for number, result in enumerate(checked, 1):
+            judge.judge(result, settings.for_file(result["path"]))
             has_errors |= verdict(result) == "error"
             if options.scenarios:
                 _write_scenarios(Path(options.scenarios), number, result)
@@ -105,9 +66,69 @@ def execute(options: Namespace) -> int:
             progress.show(number)
 
     with output_to(options.output) as output:
-        for text in REPORTS[options.format](results()):
+        for text in REPORTS[settings.format or "text"](results()):
             print(text, end="", file=output, flush=True)
+    for place in judge.idle_silences:
+        _note(f"{place}: This [[silence]] matches no finding.")
+    if baseline:
+        _finish_baseline(baseline, options.write_baseline)
     return int(has_errors)
+
+
+def _read_settings(options: Namespace) -> tuple[ProjectSettings, Baseline | None]:
+    """Read the settings and the baseline. A fault in either is wrong usage."""
+    if options.jobs is not None and options.jobs < 1:
+        options.parser.error("--jobs is at least 1")
+    if options.min_coverage and options.exercise is False:
+        options.parser.error("--min-coverage cannot be met with --no-exercise")
+    try:
+        settings = settings_for(options)
+        if options.write_baseline and not settings.baseline:
+            options.parser.error("--write-baseline needs --baseline, or baseline in the settings")
+        path = settings.baseline
+        return settings, Baseline(Path(path), options.write_baseline) if path else None
+    except SettingsError as why:
+        _note(f"{options.parser.prog}: error: {why}")
+        raise SystemExit(2) from None
+
+
+def _files(options: Namespace, settings: ProjectSettings) -> list[str]:
+    """Return the files of this shard. One that is named itself is checked even if excluded."""
+    found = find_files(options.paths)
+    files = [each for each in found if each in options.paths or not settings.exclude.match(each)]
+    if not files:
+        options.parser.error(
+            "the settings exclude every file" if found else "no asset or graph was found"
+        )
+    if options.output:
+        output = Path(options.output)
+        if is_asset(output):
+            options.parser.error("the report would overwrite an asset")
+        if settings.baseline and output.resolve() == Path(settings.baseline).resolve():
+            options.parser.error("the report would overwrite the baseline")
+    return files[options.shard[0] - 1 :: options.shard[1]]
+
+
+def _options_of(settings: FileSettings) -> Options:
+    plays = settings.exercise is not False
+    return Options(settings.seed or 0, plays, settings.scene, settings.effort or 1.0)
+
+
+def _finish_baseline(baseline: Baseline, is_written: bool) -> None:
+    if is_written:
+        try:
+            baseline.save()
+        except OSError as why:
+            message = f"{baseline.path} cannot be written: {why.strerror}."
+            raise error("unwritable", message) from None
+        _note(f"Wrote {baseline.path}.")
+    elif baseline.gone:
+        gone = plural(baseline.gone, "finding")
+        _note(f"{baseline.path} has {gone} that this run has not. --write-baseline renews it.")
+
+
+def _note(line: str) -> None:
+    print(printable(line), file=sys.stderr)
 
 
 class _Progress:
@@ -137,18 +158,3 @@ def _write_scenarios(folder: Path, number: int, result: Result) -> None:
         if "scenario" in found:
             with output_to(folder / f"{number}-{stem}-{position}-{found['code']}.json") as file:
                 json.dump(found["scenario"], file, indent=1)
-
-
-def _codes(text: str) -> list[str]:
-    """Parse a list of diagnostic codes, or patterns such as `repair-*`, with commas between."""
-    matches = {pattern: fnmatch.filter(CODES, pattern.strip()) for pattern in text.split(",")}
-    for pattern in (pattern for pattern, codes in matches.items() if not codes):
-        raise ArgumentTypeError(f"{pattern!r} is not a diagnostic code")
-    return [code for codes in matches.values() for code in codes]
-
-
-def _shard(text: str) -> tuple[int, int]:
-    found = re.fullmatch(r"(\d+)/(\d+)", text)
-    if not (found and 1 <= int(found[1]) <= int(found[2])):
-        raise ArgumentTypeError("a shard is I/N, with I from 1 to N")
-    return int(found[1]), int(found[2])

@@ -3,20 +3,26 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
+from ..asset import Asset
+from ..diagnostics import FlowgraphError
 from ..formats import load
-from ..graph import Event, Graph
+from ..graph import Event, Graph, Variable
+from ..scenario.writing import plain
 from ..scene.model import SceneModel
 from ..scene_usage import handled_nodes, used, written_pointers
 from ..values import to_text
-from .options import add_asset_options
-from .output import labelled, report, section, show
+from .options import add_asset_options, add_format_option
+from .output import labelled, report, section, show, show_json
 
 
 def add_options(parser: ArgumentParser) -> None:
     add_asset_options(parser)
+    add_format_option(parser)
 
 
 def execute(options: Namespace) -> int:
+    if options.format == "json":
+        return _inspect_as_json(options)
     asset = load(options.file, options.strict, options.scene)
     if not asset.graphs:
         show("No behaviour graph.")
@@ -27,10 +33,55 @@ def execute(options: Namespace) -> int:
         if graph is None:
             show(f"{title}: rejected")
             continue
-        show(f"{title}: {sum(node.origin == i for i, node in enumerate(graph.nodes))} nodes")
+        show(f"{title}: {_node_count(graph)} nodes")
         _describe(graph, asset.scene_of(index))
     report(asset.diagnostics)
     return int(bool(asset.errors))
+
+
+def _node_count(graph: Graph) -> int:
+    """Return how many nodes a graph has in its file."""
+    return sum(node.origin == index for index, node in enumerate(graph.nodes))
+
+
+def _inspect_as_json(options: Namespace) -> int:
+    try:
+        asset = load(options.file, options.strict, options.scene)
+    except FlowgraphError as fault:
+        show_json({"path": options.file, "graphs": []}, fault.diagnostics)
+        return 1
+    graphs = [_graph_json(asset, index) for index in range(len(asset.graphs))]
+    show_json({"path": options.file, "graphs": graphs}, asset.diagnostics)
+    return int(bool(asset.errors))
+
+
+def _graph_json(asset: Asset, index: int) -> dict[str, object]:
+    graph, scene = asset.graphs[index], asset.scene_of(index)
+    head: dict[str, object] = {"default": index == asset.default_graph, "rejected": graph is None}
+    if graph is None:
+        return head
+
+    def nodes(field: str) -> list[dict[str, object]]:
+        handled = handled_nodes(graph, scene, field)
+        return [{"index": each, "name": scene.nodes[each].name} for each in handled]
+
+    def declared(name: str | None, each: Variable) -> dict[str, object]:
+        return {"name": name, "type": each.type, "value": plain(each.initial)}
+
+    return head | {
+        "name": graph.name,
+        "format": graph.format.name,
+        "nodes": _node_count(graph),
+        "variables": [declared(each.name, each) for each in graph.variables],
+        "events": [
+            {"id": id_, "name": name, "values": [declared(*each) for each in values.items()]}
+            for id_, name, values in graph.events
+        ],
+        "clickable": nodes("clicks"),
+        "hoverable": nodes("hovers"),
+        "keys": used(graph, "keys"),
+        "writes": list(written_pointers(graph)),
+    }
 
 
 def _describe(graph: Graph, scene: SceneModel) -> None:

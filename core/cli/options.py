@@ -14,6 +14,10 @@ def add_scene_option(parser: ArgumentParser) -> None:
     parser.add_argument("--scene", metavar="F", help=about)
 
 
+def add_format_option(parser: ArgumentParser) -> None:
+    parser.add_argument("--format", choices=("text", "json"), default="text", help="default: text")
+
+
 def seconds(text: str) -> float:
     """Parse an option that is a number of seconds."""
     if not 0 <= float(text) < 1e9:

@@ -1,7 +1,8 @@
 """Printing. Text from an asset is escaped, so that it stays text in a terminal."""
 
+import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TextIO
@@ -11,6 +12,15 @@ from ..diagnostics import Diagnostic, error, printable
 
 def show(line: str) -> None:
     print(printable(line))
+
+
+def show_json(content: Mapping[str, object], diagnostics: Iterable[Diagnostic]) -> None:
+    """Print a command's result, and its diagnostics, as one JSON object."""
+    keys = ("code", "severity", "message", "location")
+    found = [{key: getattr(each, key) for key in keys} for each in diagnostics]
+    text = json.dumps({**content, "diagnostics": found}, ensure_ascii=False, allow_nan=False)
+    # Half of a surrogate pair in a name would make strict parsers refuse all of it.
+    print(json.dumps(json.loads(text.encode(errors="replace")), indent=1))
 
 
 def section(title: str, lines: Iterable[str], indent: str = "") -> None:

@@ -7,20 +7,22 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..debug.verbose_log import Action, VerboseLog
+from ..diagnostics import FlowgraphError
 from ..formats import load
 from ..runtime.inputs import InputChecker
 from ..runtime.observers import FileTrace, Observer
-from ..runtime.outbox import Effect
+from ..runtime.outbox import Effect, LogLine, SentEvent
 from ..runtime.player import Player
 from ..scenario import SECONDS, Scenario, open_scenario, play_scenario
 from ..scenario.writing import plain
-from ..values import to_text
-from .options import add_asset_options, seconds
-from .output import labelled, output_to, report, section, show
+from ..values import Value, to_text
+from .options import add_asset_options, add_format_option, seconds
+from .output import labelled, output_to, report, section, show, show_json
 
 
 def add_options(parser: ArgumentParser) -> None:
     add_asset_options(parser)
+    add_format_option(parser)
     add = parser.add_argument
     add("--seconds", type=seconds, metavar="S", help=f"default: the scenario's, or {SECONDS:g}")
     add("--seed", type=int, metavar="N", help="for random numbers; default: the scenario's, or 0")
@@ -36,6 +38,16 @@ def execute(options: Namespace) -> int:
         options.parser.error("the trace would overwrite an input file")
     if options.verbose and not options.trace:
         options.parser.error("--verbose needs --trace")
+    try:
+        return _play(options)
+    except FlowgraphError as fault:
+        if options.format != "json":
+            raise
+        show_json({"path": options.file}, fault.diagnostics)
+        return 1
+
+
+def _play(options: Namespace) -> int:
     scenario = open_scenario(options.scenario) if options.scenario else Scenario()
     if options.seconds is not None:
         scenario.seconds = options.seconds
@@ -43,32 +55,67 @@ def execute(options: Namespace) -> int:
     graph = scenario.graph if options.graph is None else options.graph
     asset = load(options.file, options.strict, options.scene)
     journal = scenario.journal(InputChecker(asset.graph(graph), asset.scene_of(graph)))
-    report(asset.diagnostics)
+    is_json, log = options.format == "json", list[dict[str, object]]()
+
+    def note(effect: Effect) -> None:
+        if is_json:
+            log.append(_entry(player, effect))
+        else:
+            show(f"{player.time:8.3f}  {effect}")
+
+    report(() if is_json else asset.diagnostics)
     with _tracing(options.trace, options.verbose) as tracer:
         player = Player(asset, seed, graph, trace=tracer, journal=journal)
-        found = list(play_scenario(player, scenario, lambda effect: _show(player, effect)))
-    _show_state(player)
-    report(found)
+        found = list(play_scenario(player, scenario, note))
+    if is_json:
+        content = {"path": options.file, "log": log, **_state(player)}
+        show_json(content, [*asset.diagnostics, *found])
+    else:
+        _show_state(player)
+        report(found)
     return int(any(each.severity == "error" for each in [*found, *asset.diagnostics]))
 
 
-def _show(player: Player, effect: Effect) -> None:
-    show(f"{player.time:8.3f}  {effect}")
+def _entry(player: Player, effect: Effect) -> dict[str, object]:
+    """Return a line of the log as JSON."""
+    entry = {"time": player.time, "frame": effect.frame, "node": effect.node, "text": str(effect)}
+    if isinstance(effect, SentEvent):
+        return entry | {"kind": "event", "id": effect.id, "values": plain(effect.values)}
+    if isinstance(effect, LogLine):
+        return entry | {"kind": "log", "severity": effect.severity}
+    return entry | {"kind": type(effect).__name__.lower()}
+
+
+def _state(player: Player) -> dict[str, object]:
+    """Return a player's final state as JSON."""
+    values = zip(player.graph.variables, player.variables, strict=True)
+    return {
+        "dropped": player.outbox.dropped,
+        "seconds": player.time,
+        "frame": player.frame,
+        "variables": [{"name": v.name, "type": v.type, "value": plain(x)} for v, x in values],
+        "changed": plain(_changed(player)),
+    }
+
+
+def _changed(player: Player) -> dict[str, Value]:
+    """Return the properties that differ from the file's, by pointer."""
+    scene, slots = player.scene, player.state.slots
+    return {
+        pointer: slots[each.slot]
+        for pointer, each in scene.stored.items()
+        if each.mutable and slots[each.slot] != scene.initial[each.slot]
+    }
 
 
 def _show_state(player: Player) -> None:
-    scene, slots = player.scene, player.state.slots
     if player.outbox.dropped:
         show(f"({player.outbox.dropped:,} lines did not fit in the log)")
     show(f"After {player.time:g} s (frame {player.frame}):")
     names = [labelled(i, variable.name) for i, variable in enumerate(player.graph.variables)]
     values = zip(names, player.variables, strict=True)
     section("Variables", (f"{name} = {to_text(value)}" for name, value in values))
-    changed = (
-        f"{pointer} = {to_text(slots[each.slot])}"
-        for pointer, each in scene.stored.items()
-        if each.mutable and slots[each.slot] != scene.initial[each.slot]
-    )
+    changed = (f"{pointer} = {to_text(value)}" for pointer, value in _changed(player).items())
     section("Changed properties", changed)
 
 

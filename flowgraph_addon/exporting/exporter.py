@@ -23,6 +23,7 @@ from .deleted_objects import DeletedObjects
 from .exported_scene import ExportedScene
 from .flag_export import FlagExport
 from .kept_poses import KeptPoses
+from .packing import pack_after_writing
 from .program_export import ProgramExport
 from .spare_materials import SpareMaterials
 from .staged_output import StagedOutput
@@ -171,6 +172,7 @@ class ExportHooks:
                 warn(settings, message)
             self._staged.accept()
             self._staged = None
+            pack_after_writing(settings)
             names = ", ".join(dict.fromkeys(each.name for each in scenes[:MOST_SAID]))
             settings["log"].info(printable(f"Exported with the graph of {names}"), popup=True)
 

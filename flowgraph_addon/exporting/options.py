@@ -120,9 +120,6 @@ def check(programs: list[ProgramExport], exported: ExportedScene, settings: Sett
         warn(
             settings, f"{each.message} {each.location if each.code == 'not-shown' else ''}".strip()
         )
-    if settings["gltf_use_gltfpack"]:
-        settings["gltf_use_gltfpack"] = False
-        warn(settings, "Use gltfpack was not applied, since gltfpack would remove the graph.")
     if names := list(_with_modifiers(programs[0], exported, settings)):
         advice = "Turn on Apply Modifiers, under Data > Mesh."
         warn(settings, f"The file lacks what modifiers show in Play, on {_listed(names)}. {advice}")

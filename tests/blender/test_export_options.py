@@ -208,13 +208,6 @@ def test_another_add_ons_file_lands_beside_the_output(other_add_on, tmp_path):
     assert sorted(each.name for each in tmp_path.iterdir()) == ["out.glb", "out.meta.json"]
 
 
-def test_gltfpack_is_not_run_and_the_user_is_told(tmp_path, capfd):
-    behave("PLAY", door())
-    export(tmp_path, export_use_gltfpack=True)
-    assert "gltfpack would remove the graph" in "".join(capfd.readouterr())
-    assert [each.name for each in tmp_path.iterdir()] == ["out.glb"]
-
-
 @needs_corpus
 def test_an_extension_that_the_graph_writes_to_is_kept(tmp_path):
     bring_in(CORPUS / "older" / "playground.glb")

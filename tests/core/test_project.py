@@ -13,6 +13,7 @@ import make_docs
 import make_example
 from blenders import PROJECT
 from flowgraph_core.check.codes import CODES
+from flowgraph_core.version import VERSION
 
 
 def nodes_in(folder):
@@ -68,7 +69,7 @@ def test_the_wheel_and_the_extension_are_of_one_version():
         tomllib.loads((PROJECT / name).read_text())
         for name in ("pyproject.toml", "blender_manifest.toml")
     )
-    assert project["project"]["version"] == manifest["version"]
+    assert project["project"]["version"] == manifest["version"] == VERSION
 
 
 def test_the_example_is_what_its_script_makes(tmp_path):

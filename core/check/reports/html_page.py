@@ -2,12 +2,11 @@
 
 import html
 import json
-from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from ...diagnostics import printable
 from ..results import Finding, Result, names
-from .summaries import figures, totals, verdict
+from .summaries import Totals, excuse, figures, verdict
 
 HEAD = """<!doctype html>
 <html lang="en">
@@ -34,13 +33,13 @@ article { border-top: 1px solid #8884; margin-top: .5rem; padding-top: .4rem; }
 
 
 def report(results: Iterable[Result]) -> Iterator[str]:
-    verdicts: Counter[str] = Counter()
+    totals = Totals()
     yield HEAD
     for result in results:
-        verdicts[verdict(result)] += 1
+        totals.add(result)
         yield "".join(_file(result))
     # It comes last, when the totals are known; the style sheet shows it first.
-    yield f"<header><h1>Flowgraph check</h1><p>{totals(verdicts)}.</p></header>\n</body></html>\n"
+    yield f"<header><h1>Flowgraph check</h1><p>{totals}</p></header>\n</body></html>\n"
 
 
 def _text(text: str) -> str:
@@ -54,6 +53,11 @@ def _file(result: Result) -> Iterator[str]:
     yield from (f'<p class="quiet">{_text(line)}</p>' for line in figures(result))
     for found in result["diagnostics"]:
         yield from _finding(found)
+    if result["suppressed"]:
+        yield "<details><summary>Not counted</summary>"
+        for found in result["suppressed"]:
+            yield from _finding(found)
+        yield "</details>"
     if result["tests"]:
         yield "<details><summary>Tests</summary>"
         for test in result["tests"]:
@@ -64,11 +68,15 @@ def _file(result: Result) -> Iterator[str]:
 
 
 def _finding(found: Finding) -> Iterator[str]:
-    yield f'<article class="{found["severity"]}">'
+    is_suppressed = "suppression" in found
+    yield f'<article class="{"info" if is_suppressed else found["severity"]}">'
     yield f"<p><b>{found['code']}</b> {_text(found['message'])}</p>"
+    if is_suppressed:
+        yield f"<p>This {found['severity']} is {_text(excuse(found))}.</p>"
     if concerned := names(found):
         yield f"<p>Concerns: {_text(', '.join(concerned))}</p>"
-    yield f'<p class="quiet">{_text(found["advice"])} <code>{_text(found["location"])}</code></p>'
+    place = f"<code>{_text(found['location'])}</code> (id {found['id']})"
+    yield f'<p class="quiet">{_text(found["advice"])} {place}</p>'
     if "scenario" in found:
         scenario = _text(json.dumps(found["scenario"]))
         yield f'<details class="quiet"><summary>Scenario</summary><pre>{scenario}</pre></details>'

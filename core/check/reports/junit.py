@@ -1,4 +1,7 @@
-"""JUnit XML: a suite for each file, with a case for its diagnostics and one for each test."""
+"""JUnit XML: a suite for each file, with a case for its diagnostics and one for each test.
+
+A finding that is in the baseline, or silenced, is a skipped case.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -6,7 +9,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from ...diagnostics import printable
 from ..results import Finding, Result
-from .summaries import figures, sentence
+from .summaries import excuse, figures, sentence
 
 
 def report(results: Iterable[Result]) -> Iterator[str]:
@@ -20,7 +23,7 @@ def _suite(result: Result) -> Element:
     path = printable(result["path"])
     errors = [each for each in result["diagnostics"] if each["severity"] == "error"]
     others = [each for each in result["diagnostics"] if each["severity"] != "error"]
-    suite = Element("testsuite", name=path, errors="0", skipped="0")
+    suite = Element("testsuite", name=path, errors="0")
     # Jenkins takes what precedes a class name's last dot for a package.
     origin = {"classname": path.replace(".", "_"), "file": path}
     case = SubElement(suite, "testcase", origin, name="check")
@@ -40,6 +43,10 @@ def _suite(result: Result) -> Element:
         if not test["passed"]:
             reason = printable(test["reason"])
             SubElement(case, "failure", message=reason).text = reason
+    for found in result["suppressed"]:
+        case = SubElement(suite, "testcase", origin, name=f"{found['code']} {found['id']}")
+        SubElement(case, "skipped", message=printable(excuse(found))).text = _line(found)
+    suite.set("skipped", str(len(result["suppressed"])))
     suite.set("tests", str(len(suite)))
     suite.set("failures", str(len(suite.findall("testcase/failure"))))
     return suite

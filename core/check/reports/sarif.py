@@ -13,10 +13,11 @@ from typing import Any
 from urllib.parse import quote
 
 from ...diagnostics import printable
+from ...version import VERSION
 from ..codes import CODES
 from ..results import Finding, Result
 from .line_numbers import LineNumbers
-from .summaries import json_list, sentence
+from .summaries import excuse, json_list, sentence
 
 SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -34,7 +35,7 @@ def report(results: Iterable[Result]) -> Iterator[str]:
         }
         for code, (meaning, advice) in CODES.items()
     ]
-    tool = json.dumps({"driver": {"name": "Flowgraph", "rules": rules}})
+    tool = json.dumps({"driver": {"name": "Flowgraph", "version": VERSION, "rules": rules}})
     head = f'{{"$schema": "{SCHEMA}", "version": "2.1.0", "runs": ['
     run = f'{{"tool": {tool}, "columnKind": "unicodeCodePoints", "results": ['
     return json_list(head + run, chain.from_iterable(map(_entries, results)), "]}]}")
@@ -42,14 +43,19 @@ def report(results: Iterable[Result]) -> Iterator[str]:
 
 def _entries(result: Result) -> Iterator[dict[str, Any]]:
     lines, seen = cache(LineNumbers), Counter[str]()
-    for found in result["diagnostics"]:
+    for found in (*result["diagnostics"], *result["suppressed"]):
         file = Path(found.get("file", result["path"]))
         digest = _digest(result["path"], found)
         seen[digest] += 1
         # GitHub tells findings apart by this key, which it would otherwise make from their line.
         fingerprints = {"primaryLocationLineHash": f"{digest}:{seen[digest]}"}
         entry = _entry(file, found, lines(file).of(found["location"]))
+        entry["suppressions"] = [_suppression(found)] if "suppression" in found else []
         yield entry | {"partialFingerprints": fingerprints}
+
+
+def _suppression(found: Finding) -> dict[str, str]:
+    return {"kind": "external", "justification": printable(excuse(found))}
 
 
 def _digest(path: str, found: Finding) -> str:
@@ -58,7 +64,7 @@ def _digest(path: str, found: Finding) -> str:
     if asset.is_relative_to(Path.cwd()):
         asset = asset.relative_to(Path.cwd())
     other_file = Path(found.get("file", "")).name
-    parts = [asset.as_posix(), found.get("asset"), other_file, found["code"], found["location"]]
+    parts = [asset.as_posix(), found.get("asset"), other_file, found["id"]]
     return sha256(json.dumps(parts).encode()).hexdigest()[:16]
 
 
@@ -75,7 +81,7 @@ def _entry(file: Path, found: Finding, line: int) -> dict[str, Any]:
         "message": _message(f"{sentence(found)} {found['advice']}"),
         "locations": [place],
         "properties": {
-            key: value for key, value in found.items() if key in ("objects", "scenario")
+            key: value for key, value in found.items() if key in ("id", "objects", "scenario")
         },
     }
 

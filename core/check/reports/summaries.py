@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from ...diagnostics import plural
 from ..results import Finding, Result, names
 
+WHY = {"baseline": "in the baseline", "silence": "silenced"}
+
 
 def verdict(result: Result) -> str:
     """Return the worst severity in a result: "error", "warning", or else "fine"."""
@@ -14,13 +16,34 @@ def verdict(result: Result) -> str:
     return next((worst for worst in ("error", "warning") if worst in severities), "fine")
 
 
-def totals(verdicts: Counter[str]) -> str:
-    """Return a line that counts the files with each verdict."""
-    count = verdicts.total()
-    return (
-        f"{plural(count, 'file')}: {verdicts['error']:,} with errors, "
-        f"{verdicts['warning']:,} with warnings only, {verdicts['fine']:,} fine"
-    )
+class Totals:
+    """Counts the files with each verdict, and the findings that do not count."""
+
+    def __init__(self) -> None:
+        self._verdicts, self._suppressed = Counter[str](), Counter[str]()
+
+    def add(self, result: Result) -> None:
+        self._verdicts[verdict(result)] += 1
+        self._suppressed.update(each["suppression"]["by"] for each in result["suppressed"])
+
+    def __str__(self) -> str:
+        verdicts = self._verdicts
+        return (
+            f"{plural(verdicts.total(), 'file')}: {verdicts['error']:,} with errors, "
+            f"{verdicts['warning']:,} with warnings only, {verdicts['fine']:,} fine. "
+            f"{_not_counted(self._suppressed)}"
+        ).strip()
+
+
+def _not_counted(counts: Counter[str]) -> str:
+    parts = [f"{plural(counts[by], 'finding')} {words}" for by, words in WHY.items() if counts[by]]
+    return f"Not counted: {', '.join(parts)}." if parts else ""
+
+
+def excuse(found: Finding) -> str:
+    """Return why a suppressed finding does not count, such as `silenced: it is meant`."""
+    by, reason = found["suppression"]["by"], found["suppression"]["reason"]
+    return f"{WHY[by]}: {reason}" if reason else WHY[by]
 
 
 def sentence(found: Finding) -> str:
@@ -30,7 +53,7 @@ def sentence(found: Finding) -> str:
 
 
 def figures(result: Result) -> Iterator[str]:
-    """Yield lines about how a file's graphs were exercised, and how many tests passed."""
+    """Yield lines about how a file's graphs were exercised, its tests, and what is suppressed."""
     for each in result["exercised"]:
         yield (
             f"Graph {each['graph']}: {each['covered']:,} of {each['nodes']:,} nodes ran in "
@@ -39,6 +62,8 @@ def figures(result: Result) -> Iterator[str]:
         )
     if tests := result["tests"]:
         yield f"{sum(each['passed'] for each in tests)} of {len(tests)} tests passed."
+    if suppressed := result["suppressed"]:
+        yield _not_counted(Counter(each["suppression"]["by"] for each in suppressed))
 
 
 def json_list(opening: str, items: Iterable[object], closing: str) -> Iterator[str]:

@@ -1,20 +1,19 @@
 """A report to read in a terminal."""
 
 import json
-from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from ...diagnostics import printable
 from ..results import Result
-from .summaries import figures, sentence, totals, verdict
+from .summaries import Totals, figures, sentence, verdict
 
 
 def report(results: Iterable[Result]) -> Iterator[str]:
-    verdicts: Counter[str] = Counter()
+    totals = Totals()
     for result in results:
-        verdicts[verdict(result)] += 1
+        totals.add(result)
         yield "".join(f"{printable(line)}\n" for line in _lines(result))
-    yield f"{totals(verdicts)}.\n"
+    yield f"{totals}\n"
 
 
 def _lines(result: Result) -> Iterator[str]:
@@ -22,7 +21,7 @@ def _lines(result: Result) -> Iterator[str]:
     for found in result["diagnostics"]:
         yield f"  {found['severity']} [{found['code']}] {sentence(found)}"
         if found["location"]:
-            yield f"      at {found['location']}"
+            yield f"      at {found['location']} (id {found['id']})"
         yield f"      {found['advice']}"
         if "scenario" in found:
             scenario = json.dumps(found["scenario"])

@@ -31,7 +31,8 @@ def upgrade(source: Path, target: Path, scene: Path | None = None) -> list[Diagn
         else checked(file)
     )
     changes = upgrade_document(document, read(document))
-    save(file, source, target, is_changed=bool(changes))
+    if changes or source != target:
+        save(file, source, target, is_changed=bool(changes))
     return changes
 
 

@@ -24,7 +24,7 @@ def save(document: Document, source: Path, target: Path, is_changed: bool) -> No
         content = _encoded(document) if is_changed else _pieces(_whole(source))
         for original, copy in _companions(document, target.absolute().parent.resolve()):
             copy.parent.mkdir(parents=True, exist_ok=True)
-            replace_file(copy, _pieces(_whole(original)))
+            copy_file(original, copy)
         target.resolve().parent.mkdir(parents=True, exist_ok=True)
         replace_file(target.resolve(), content)
     except OSError as why:
@@ -85,6 +85,11 @@ def _whole(path: Path) -> Span:
 
 def _pieces(span: Span) -> Iterator[bytes]:
     return (span.read(start, PIECE_BYTES) for start in range(0, span.length, PIECE_BYTES))
+
+
+def copy_file(original: Path, copy: Path) -> None:
+    """Copy a file all at once. Raises OSError."""
+    replace_file(copy, _pieces(_whole(original)))
 
 
 def replace_file(path: Path, content: Iterable[bytes]) -> None:
