@@ -32,7 +32,7 @@ def export(name, program='relay', **options):
         filepath=path, export_use_gltfpack=True, export_gltfpack_tc=False, **options
     )
 
-export('door.glb', export_gltfpack_vp=12)
+export('door.glb', export_gltfpack_noq=False, export_gltfpack_vp=12)
 for _ in range(2):
     export('door.gltf', export_format='GLTF_SEPARATE', export_gltfpack_noq=bool(_))
 export('missing.glb', 'nothing')
