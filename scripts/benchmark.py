@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import blenders
-from benchmarks import behaviours, formats, ticks, waits
+from benchmarks import behaviours, formats, mutants, ticks, waits
 
 
 def in_blender(folder: Path) -> Iterator[list[str]]:
@@ -50,6 +50,7 @@ TABLES = {
     "hour": waits.an_hour,
     "blender": in_blender,
     "scenes": scenes,
+    "mutants": mutants.table,
 }
 
 

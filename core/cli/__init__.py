@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from ..diagnostics import FlowgraphError
 from ..formats import FORMATS
 from ..version import VERSION
-from . import attach, check, inspect, page, run, upgrade
+from . import attach, check, diff, inspect, page, run, show, upgrade
 from .output import report
 
 ABOUT = f"""Play, check and upgrade interactive glTF (KHR_interactivity).
@@ -26,6 +26,8 @@ EXAMPLES = (
     "attach model.glb packed.glb -o final.glb",
     "page model.glb -o model.html",
     "inspect model.glb",
+    "show model.glb",
+    "diff old.glb new.glb -o scenario.json",
 )
 
 
@@ -43,7 +45,7 @@ def main(arguments: Sequence[str] | None = None, host: check.Host | None = None)
     )
     parser.add_argument("--version", action="version", version=f"flowgraph {VERSION}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (run, check, upgrade, attach, page, inspect):
+    for module in (run, check, upgrade, attach, page, inspect, show, diff):
         name, summary = module.__name__.rpartition(".")[2], module.__doc__
         command = commands.add_parser(
             name,

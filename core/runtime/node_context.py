@@ -141,6 +141,8 @@ class NodeContext:
 
     def random(self) -> Getter:
         """Return a function that gives a number in [0, 1), new for each flow activation."""
+        if (observer := self.machine.observer) and (given := observer.random_numbers(self.index)):
+            return given
         # Not by the node's index, so that the numbers stay the same when a file is sorted.
         state, rank = self.state, self._tables.random_ranks.get(self.index, -1)
         return lambda: draw(state.seed, state.frame, state.step, rank)

@@ -51,6 +51,10 @@ class RunListener:
     def ran(self, chain: Sequence[FusedActivation], times: int) -> None:
         """Note that a fused chain has run some times. `state.step` is at its last activation."""
 
+    def random_numbers(self, _node: int) -> Callable[[], float] | None:
+        """Return a function that gives a node's random numbers, or None to leave it its own."""
+        return None
+
     def interpolating(self) -> None:
         """Note that the running interpolations are about to write their slots."""
 

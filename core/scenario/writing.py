@@ -13,8 +13,13 @@ from ..values import Value, to_text
 from .reading import VERSION, Json
 
 
-def write_scenario(player: BasePlayer, journal: Sequence[Input] | None = None) -> str:
-    """Return the run so far as a scenario's text. Raises ValueError if its step was not fixed."""
+def write_scenario(
+    player: BasePlayer, journal: Sequence[Input] | None = None, seconds: float | None = None
+) -> str:
+    """Return the run so far as a scenario's text. Raises ValueError if its step was not fixed.
+
+    Unless `seconds` is given, the scenario lasts until the frame that new inputs would belong to.
+    """
     journal = player.journal if journal is None else journal
     step = player.state.delta
     if any(given.kind == "step" and given.frame > 1 for given in journal):
@@ -34,7 +39,7 @@ def write_scenario(player: BasePlayer, journal: Sequence[Input] | None = None) -
         "graph": player.graph_index,
         "seed": player.state.seed,
         "step": step,
-        "seconds": round(player.state.frame * step, 9),
+        "seconds": round(player.state.frame * step if seconds is None else seconds, 9),
     }
     parts = [f'  "{key}": {value!r}' for key, value in head.items()]
     for key, lines in lists.items():

@@ -129,7 +129,9 @@ class BehaviourContext:
 
     def random(self, rank: int = 0) -> float:
         """Return a random number from 0 up to 1, which is fixed for an activation and a rank."""
-        state = self.state
+        state, n = self.state, self.node_context
+        if n.machine.observer and (given := n.machine.observer.random_numbers(n.index)):
+            return draw(int(given() * 2**53), rank)
         return draw(state.seed, state.frame, state.step, rank)
 
     def writes(self, path: str, *sockets: str) -> None:
