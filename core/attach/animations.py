@@ -15,7 +15,7 @@ from ..scene.model import ANIMATIONS, SceneModel
 from ..scene_usage import read_slots
 from ..values import Value
 from .appended_data import AppendedData
-from .binding import WEIGHTS, NameBinding
+from .binding import OF_MESH, NameBinding
 
 TOLERANCE = 1e-3
 """How far a quantised animation may stray, as a share of the value, or of 1 if that is more."""
@@ -65,7 +65,8 @@ def _copy(binding: NameBinding, own: Json, data: AppendedData) -> Json | None:
     channels = [
         channel | {"target": each}
         for channel in own["channels"]
-        for each in _targets(binding, channel.get("target") or {})
+        if isinstance(channel.get("target"), dict)
+        for each in _targets(binding, channel["target"])
     ]
     samplers = [
         each | {key: data.accessor(int(each[key])) for key in ("input", "output")}
@@ -77,7 +78,7 @@ def _copy(binding: NameBinding, own: Json, data: AppendedData) -> Json | None:
 def _targets(binding: NameBinding, target: Json) -> Iterator[Json]:
     """Yield what a channel's target has become. Morph weights are where the mesh is."""
     pointer = str(dig(target, f"{POINTER}/pointer"))
-    if not WEIGHTS.match(pointer):
+    if not OF_MESH.match(pointer):
         yield from fitted_targets(binding.target.root, binding.scene, target)
         return
     for each in binding.placed(pointer):

@@ -7,14 +7,15 @@ from functools import cached_property
 from ..asset import Asset
 from ..formats.gltf.document import EXTENSION, Json, dig
 from ..formats.gltf.exporting.matches import MISSING, GraphScene, NodeMatch
-from ..formats.gltf.references import OWNER
+from ..formats.gltf.references import MATERIALS, OWNER
 from ..graph import Link
 from ..scene.model import ANIMATIONS, NODES
-from ..scene_usage import changed_slots, handled_nodes
+from ..scene_usage import changed_slots, handled_nodes, used
 from .node_matching import match_nodes
-from .scene_file import SceneFile, is_same_box
+from .scene_file import SceneFile, is_inside
 
-WEIGHTS = re.compile(r"/nodes/(\d+)/weights")
+OF_MESH = re.compile(r"/nodes/(\d+)/(?:weights|mesh)")
+"""The start of a pointer that belongs to whichever node holds the mesh."""
 
 
 class NameBinding:
@@ -36,6 +37,9 @@ class NameBinding:
                 self.changed.update(animation.slots)
         scene.used.update(self.changed)
         scene.named.update(self._stored_references())
+        patterns = (each for graph in scene.read_graphs for each in used(graph, "reads"))
+        if any(each.startswith("/meshes/") and each.endswith("/material") for each in patterns):
+            scene.named.add((MATERIALS, None))
 
     @cached_property
     def animations(self) -> list[int]:
@@ -60,10 +64,10 @@ class NameBinding:
         return found | {node for node, slot in flags if not model.initial[slot]}
 
     @cached_property
-    def lost_meshes(self) -> list[int]:
+    def lost_meshes(self) -> set[int]:
         """The source's nodes whose meshes have been removed, or merged into others."""
         with_mesh = (i for i in range(len(self.source.nodes)) if self.source.primitives(i))
-        return [each for each in with_mesh if each not in self.scene.contents]
+        return {each for each in with_mesh if each not in self.scene.contents}
 
     @cached_property
     def grown_meshes(self) -> set[int]:
@@ -72,13 +76,13 @@ class NameBinding:
         for node, holders in self.scene.contents.items() if self.lost_meshes else ():
             box = source.box([node])
             has_more = target.corner_count(holders) > source.corner_count([node])
-            if has_more or (box and not is_same_box(box, target.box(holders))):
+            if has_more or (box and not is_inside(target.box(holders), box)):
                 found.add(node)
         return found
 
     def placed(self, pointer: str) -> list[str]:
-        """Return the target's pointers for one of the source's. Weights are where the mesh is."""
-        if match := WEIGHTS.match(pointer):
+        """Return the target's pointers for one of the source's."""
+        if match := OF_MESH.match(pointer):
             holders = self.scene.contents.get(int(match[1]))
             if holders:
                 return [f"{NODES}/{each}{pointer[match.end(1) :]}" for each in holders]

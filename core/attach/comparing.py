@@ -10,7 +10,7 @@ from ..scene.model import NODES, SceneModel
 from ..scene.properties import StoredProperty
 from ..scene_usage import ANY, used
 from ..values import INT, REF, Value
-from .binding import WEIGHTS, NameBinding
+from .binding import OF_MESH, NameBinding
 from .refusals import Remedy, refusal
 from .scene_file import is_near
 
@@ -21,6 +21,7 @@ def differences(binding: NameBinding, model: SceneModel) -> Iterator[Diagnostic]
     patterns = {each for graph in scene.read_graphs for each in used(graph, "names")}
     pointers = {each for pattern in patterns for each in _expanded(binding, pattern)}
     pointers.update(source.pointers[slot] for slot in scene.used)
+    computed = _computed(binding, patterns)
     for pointer in sorted(pointers):
         if pointer.removesuffix(".length") in scene.indices:
             continue  # The fitted graph has the source's length as a constant.
@@ -30,7 +31,7 @@ def differences(binding: NameBinding, model: SceneModel) -> Iterator[Diagnostic]
         elif own == pointer:
             own = scene.in_file(pointer)
         found = [_initial(model, each) for each in placed] or [None]
-        if len(found) > 1 and "/weights/" in pointer and pointer in _computed(binding, patterns):
+        if len(found) > 1 and (pointer.endswith("/mesh") or pointer in computed):
             yield _refusal(binding, pointer, "is split among several nodes")
         elif not all(is_near(own, each) for each in found):
             is_gone, is_new = None in found, own is None
@@ -70,7 +71,7 @@ def _expanded(binding: NameBinding, pattern: str) -> Iterator[str]:
         yield pattern
         return
     array, source = before.rstrip("/"), binding.scene.asset.scene
-    if WEIGHTS.fullmatch(array):
+    if OF_MESH.fullmatch(array):
         count = source.fixed_value(f"{array}.length", INT) or 0
     else:
         items = value_at(binding.source.root, array)

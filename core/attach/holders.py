@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from ..formats.gltf.document import Json
 from ..formats.gltf.exporting.graph_editor import GraphEditor, redirect
-from ..formats.gltf.exporting.graph_fitting import POINTER_OPS
+from ..formats.gltf.exporting.graph_fitting import NUMBER, POINTER_OPS
 from ..formats.gltf.exporting.graph_writer import setting
 from ..pointer_template import Parameter, parse_template
 from ..scene.model import NODES, SceneModel
@@ -18,7 +18,7 @@ PICKED = {
 
 
 def follow_holders(graph: Json, owners: Mapping[int, int], model: SceneModel) -> Json:
-    """Return a graph in which a click names a holder's owner, and weights are the holder's.
+    """Return a graph in which a click names a holder's owner, and a mesh is read from its holder.
 
     `owners` has, for each node that only holds a mesh, the node that had it. The graph has the
     target's indices already, and `model` is the target's scene.
@@ -32,16 +32,24 @@ def follow_holders(graph: Json, owners: Mapping[int, int], model: SceneModel) ->
             picked = _swapped(editor, {"node": index, "socket": socket}, below)
             redirect(readers[index, socket], picked)
             is_changed |= bool(below)
-    morphed = {b: a for a, b in owners.items() if f"{NODES}/{a}/weights/0" in model.stored}
-    for _, node in editor.using(*POINTER_OPS) if morphed else ():
+    holders = {owner: holder for holder, owner in owners.items()}
+    morphed = {b: a for b, a in holders.items() if f"{NODES}/{a}/weights/0" in model.stored}
+    for _, node in editor.using(*POINTER_OPS):
         match parse_template(str(setting(node, "pointer"))).segments:
-            case ("nodes", Parameter(name, type_), "weights" | "weights.length", *_):
-                given, is_changed = node["values"][name], True
-                node["values"][name] = (
-                    _swapped_index(editor, given, morphed)
-                    if type_ == INT
-                    else _swapped(editor, given, morphed)
-                )
+            case (
+                "nodes",
+                Parameter(name, type_),
+                "mesh" | "weights.length" | "weights" as key,
+                *_,
+            ):
+                swaps = morphed if key == "weights" else holders
+                swap = _swapped_index if type_ == INT else _swapped
+                if swaps:
+                    node["values"][name] = swap(editor, node["values"][name], swaps)
+                    is_changed = True
+            case ("nodes", str(owner), "mesh") if NUMBER.fullmatch(owner) and int(owner) in holders:
+                node["configuration"]["pointer"]["value"] = [f"{NODES}/{holders[int(owner)]}/mesh"]
+                is_changed = True
     return editor.finish() if is_changed else graph
 
 

@@ -24,10 +24,12 @@ def fit_members(binding: NameBinding) -> Iterator[Diagnostic]:
     for collection, key in KEYS.items():
         members, is_geometry = value_at(source.root, collection) or [], key in ("mesh", "skin")
         became: dict[int, set[int | None]] = defaultdict(set)
+        users: dict[int, list[int]] = defaultdict(list)
         for node, own in enumerate(source.nodes):
             if (index := dig(own, key)) is not None:
                 places = scene.contents.get(node, ()) if is_geometry else [binding.nodes[node]]
                 found = {dig(target.nodes[each], key) for each in places if each != MISSING}
+                users[index] += places
                 became[index] |= found or {None}
         origins = defaultdict(set)
         for index, others in became.items():
@@ -40,6 +42,12 @@ def fit_members(binding: NameBinding) -> Iterator[Diagnostic]:
                 indices[index] = other
             elif not scene.names(collection, index):
                 continue
+            elif other is not None and key == "mesh":  # Equal meshes have become one.
+                meshes = target.root["meshes"]
+                indices[index] = len(meshes)
+                meshes.append(deepcopy(meshes[other]))
+                for each in users[index]:
+                    target.nodes[each]["mesh"] = indices[index]
             elif became[index] or is_geometry:
                 what = f"The {source.label(collection, index)} has been removed, split or merged."
                 remedy = Remedy.STRUCTURE if is_geometry else Remedy.NODES

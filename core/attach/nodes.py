@@ -12,7 +12,7 @@ from ..maths import matrix
 from ..scene.model import NODES
 from .binding import NameBinding
 from .refusals import Remedy, refusal
-from .scene_file import LIGHT, enclosing, extent, is_near, is_same_box
+from .scene_file import LIGHT, enclosing, extent, is_inside, is_near, is_same_box
 
 TRANSFORM_KEYS = ("matrix", *TRS)
 INSTANCING = "EXT_mesh_gpu_instancing"
@@ -100,6 +100,8 @@ def _dequantisation(binding: NameBinding, node: int) -> Json | None:
     source, target, other = binding.source, binding.target, binding.nodes[node]
     if binding.scene.contents.get(node) != [other] or target.model.children[other]:
         return None
+    if not target.is_quantised(other):
+        return None
     box, quantised = bounds_of(source.root, node), bounds_of(target.root, other)
     own, merged = source.local(node), target.local(other)
     inverse, has_inverse = matrix.inverse(own)
@@ -111,9 +113,9 @@ def _dequantisation(binding: NameBinding, node: int) -> Json | None:
         ends = zip(*box, *quantised, strict=True)
         offset = tuple((a + b - scale * (c + d)) / 2 for a, b, c, d in ends)
     correction = matrix.compose(offset, (0.0, 0.0, 0.0, 1.0), (scale,) * 3)
-    if has_inverse and not is_same_box(box, enclosing([(quantised, left)])):
-        return None
-    if not (scale > 0 and is_same_box(box, enclosing([(quantised, correction)]))):
+    corrected = enclosing([(quantised, correction)])
+    expected = enclosing([(quantised, left)]) if has_inverse else box
+    if not (scale > 0 and is_same_box(expected, corrected) and is_inside(corrected, box)):
         return None
     return {"translation": list(offset), "scale": [scale] * 3}
 

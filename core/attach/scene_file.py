@@ -7,6 +7,7 @@ from math import isclose
 from ..diagnostics import quote
 from ..formats.gltf.bounds import Box, bounds_of
 from ..formats.gltf.document import Json, dig, index_into, malformed, objects
+from ..formats.gltf.extension_data import extensions_of, objects_within
 from ..formats.gltf.object_model import build_scene
 from ..formats.gltf.read_only_properties import DocumentStructure, value_at
 from ..formats.gltf.references import CAMERAS, LIGHTS, MATERIALS
@@ -17,6 +18,9 @@ from ..values import Value, Vector, as_int
 LIGHT = "extensions/KHR_lights_punctual/light"
 NOUNS = {NODES: "node", MATERIALS: "material", CAMERAS: "camera", LIGHTS: "light"}
 NOUNS |= {ANIMATIONS: "animation", "/meshes": "mesh", "/skins": "skin"}
+ARRAYS = ("nodes", "meshes", "materials", "cameras", "accessors", "bufferViews", "buffers")
+OBJECT_KEYS = ("extensions", "pbrMetallicRoughness", "Texture")
+SAME = matrix.compose((0.0, 0.0, 0.0), (0.0, 0.0, 0.0, 1.0), (1.0, 1.0, 1.0))
 BOX_TOLERANCE = 0.03
 """The share of its size by which quantising or simplifying a mesh may change its box."""
 
@@ -28,6 +32,7 @@ class SceneFile:
         self.root = root
         self.model = build_scene(DocumentStructure(root), has_flags=False)
         self.nodes = objects(root, "nodes")
+        _check_shapes(root)
         _check_links(root)
 
     def name(self, node: int) -> str | None:
@@ -61,6 +66,11 @@ class SceneFile:
             return None
         return enclosing((bounds_of(self.root, each), self.world(each)) for each in nodes)
 
+    def is_quantised(self, node: int) -> bool:
+        """Whether a node's mesh has its positions as normalised integers."""
+        used = (dig(each, "attributes/POSITION") for each in self.primitives(node))
+        return all(value_at(self.root, f"/accessors/{each}/normalized") for each in used)
+
     def corner_count(self, nodes: Sequence[int]) -> int:
         """Return how many vertices some nodes' meshes draw."""
         parts = (part for each in nodes for part in self.primitives(each))
@@ -89,6 +99,11 @@ def is_same_box(a: Box | None, b: Box | None) -> bool:
         return False
     pairs = zip((*a[0], *a[1]), (*b[0], *b[1]), strict=True)
     return all(isclose(x, y, rel_tol=1e-6, abs_tol=BOX_TOLERANCE * extent(a)) for x, y in pairs)
+
+
+def is_inside(inner: Box | None, outer: Box) -> bool:
+    """Whether a box lies in another. A mesh's box shrinks when it loses degenerate triangles."""
+    return inner is not None and is_same_box(outer, enclosing([(inner, SAME), (outer, SAME)]))
 
 
 def is_near(a: Value, b: Value) -> bool:
@@ -125,10 +140,22 @@ def _check_links(root: Json) -> None:
     for name, key in (("skins", "joints"), ("scenes", "nodes")):
         for index, each in enumerate(objects(root, name)):
             check(each, key, NODES, f"/{name}/{index}")
-    for name in ("nodes", "materials"):
+
+
+def _check_shapes(root: Json) -> None:
+    """Raise FlowgraphError unless each array or object that attaching adds to is one."""
+    for name in ARRAYS:
+        if root.get(name, []) is None:
+            raise malformed(f"/{name}", "an array", None)
         for index, each in enumerate(objects(root, name)):
-            if not isinstance(each.get("extensions", {}), dict):
-                raise malformed(f"/{name}/{index}/extensions", "an object", each["extensions"])
+            at = f"/{name}/{index}"
+            if not isinstance(each.get("primitives", []), list):
+                raise malformed(f"{at}/primitives", "an array", each["primitives"])
+            for owner in objects_within(each):
+                parts = [(k, v) for k, v in owner.items() if k.endswith(OBJECT_KEYS)]
+                for key, part in (*parts, *extensions_of(owner).items()):
+                    if not isinstance(part, dict):
+                        raise malformed(at, f"an object as {quote(key)}", part)
     for key, kind in (("extensions", dict), ("extensionsUsed", list), ("extensionsRequired", list)):
         given = root.get(key, kind())
         if not (isinstance(given, kind) and all(isinstance(each, str) for each in given)):

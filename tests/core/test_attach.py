@@ -93,7 +93,10 @@ def hard_cases():
         b.assign("/nodes/6/extensions/KHR_node_visibility/visible", True),
         b.node("animation/start", animation=fade, startTime=0.0, endTime=1.0, speed=1.0),
     ]
-    click.to(b.sequence(*steps))
+    mesh = b.pointer("get", "/nodes/{n}/mesh", "ref", n=picked)
+    paint = b.pointer("get", "/meshes/{m}/primitives/0/material", "ref", m=mesh)
+    glow = b.pointer("set", "/materials/{m}/emissiveFactor", "float3", m=paint, value=marker)
+    click.to(b.sequence(*steps, glow))
     return watch(watch(b, "/nodes.length", "int"), "/nodes/3/weights/0", "float", "weight")
 
 
@@ -121,6 +124,17 @@ def test_a_skin_and_a_quantised_animation_keep_their_meaning(tool, tmp_path):
     assert [
         "skin" in n for n in open_document(output).json["nodes"] if n.get("name") == "Body"
     ] == [True]
+
+
+@needs_node
+def test_babylon_plays_an_attached_file_as_flowgraph_does(tmp_path):
+    output = attached(hard_cases().save(tmp_path / "made.glb"), gltfpack(RECIPE), tmp_path)[1]
+    player = Player(load(output))
+    face = player.inputs.node_index("Face")
+    (holder,) = player.scene.children[face]
+    probes = {5: [f"/nodes/{face}/translation", "var:1", "var:2"]}
+    (played,) = babylon.play([output], 6, inputs=[(1, "select", holder)], probes=probes)
+    assert played["values"]["5"] == [[0, 7, 0], [7], [0.75]]
 
 
 def two_squares():
@@ -169,7 +183,11 @@ def two_paints():
         (scrolled, gltfpack("-kn -km"), ['material "Belt"', "-vtf"]),
         (scrolled, transform(prune={}), ['material "Belt"', "--prune-solid-textures false"]),
         (two_paints, gltfpack("-kn"), ['material "A" has been merged', "-km"]),
-        (lambda: watch(two_squares(), "/nodes/0/mesh", "int"), gltfpack(RECIPE), ["Door", "-noq"]),
+        (
+            lambda: watch(two_squares(), "/nodes/0/children.length", "int"),
+            gltfpack(RECIPE),
+            ["Door", "-noq"],
+        ),
     ],
 )
 def test_what_cannot_be_put_back_is_refused_with_the_option_that_keeps_it(
@@ -232,6 +250,8 @@ def test_the_command_mends_a_stripped_file_or_says_why_not(tmp_path, capsys):
         {"meshes": [{"primitives": [{"material": 3}]}]},
         {"animations": [{"channels": 4}]},
         {"extensionsUsed": 3},
+        {"accessors": None},
+        {"materials": [{"pbrMetallicRoughness": 1}]},
     ],
 )
 def test_a_damaged_target_is_an_error(damage, tmp_path):

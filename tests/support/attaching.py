@@ -69,7 +69,7 @@ class Run:
             [scene.allows(flag, nodes[0], slots) for flag in scene.flags],
             [] if "skin" in self.root["nodes"][nodes[0]] else box,
             list(self._changed(f"/nodes/{nodes[0]}/weights/").items()),
-            {str(self._changed(f"/materials/{each}/")) for each in materials},
+            {str(sorted(self._changed(f"/materials/{each}/").items())) for each in materials},
         )
 
     def poses(self):
