@@ -67,7 +67,8 @@ class _MaterialBinder:
             for owner in owners:
                 owned[owner].append(surface)
         in_variants = _in_variants(self._source)
-        for index in named:
+        # Those that no mesh has come last, so that they take no material from one that shows.
+        for index in sorted(named, key=lambda each: not owned[each]):
             surfaces = owned[index]
             found = {each.material for each in surfaces} or self._by_name(index)
             other = found.pop() if len(found) == 1 else None
@@ -87,8 +88,11 @@ class _MaterialBinder:
                 indices[index] = self._add(index, deepcopy(self._others[other]))
                 for surface in surfaces:
                     self._assign(surface, indices[index])
+                shown[other] = [each for each in shown[other] if index not in self._owners[each]]
             else:
                 indices[index] = other
+                if "name" in self._own[index]:  # It may have had that of its merged twin.
+                    self._others[other]["name"] = self._own[index]["name"]
             label, location = self._source.label(MATERIALS, index), f"{MATERIALS}/{index}"
             if what:
                 yield refusal(f"The {label} {what}.", Remedy.MATERIALS, location)
