@@ -15,7 +15,7 @@ from ..values import as_int, is_number
 
 INDEX_SETTINGS = ("variable", "variables", "event", "nodeIndex", "type", "pointer")
 """The settings that hold indices. What those name is described instead."""
-NAMING_KEYS = ("name", "id", "uniqueId", "className", "behaviorType")
+NAMING_KEYS = ("name", "id", "op", "uniqueId", "className", "behaviorType")
 INPUT_DEPTH = 2
 PARAMETER = re.compile(r"/[\[{]([^/]+)[]}]")
 
