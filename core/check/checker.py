@@ -16,7 +16,7 @@ from .assertions import run_scenario, run_self_checks
 from .exercise import exercise
 from .files import Companions, companions, is_named_as_scenario, is_scenario
 from .lint import lint
-from .places import Places
+from .places import Places, digest
 from .results import Finding, Result, finding, result
 
 OPTIMISER = "An optimiser, such as gltfpack or glTF-Transform, may have removed the graph."
@@ -82,7 +82,8 @@ class Check:
             objects = [one._asdict() for one in about]
             found = finding(each, objects, self._files)
             if not each.file:
-                found["id"] = self._places.of("" if each.code.startswith("repair-") else location)
+                place = "" if each.code.startswith("repair-") else location
+                found["id"] = digest(each.code, self._places.of(place))
             self.result["diagnostics"].append(found)
 
 

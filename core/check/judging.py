@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
 
 from ..diagnostics import Diagnostic
 from ..formats.gltf.subjects import IN_GRAPH
@@ -69,11 +68,10 @@ class Judge:
 
 
 def _identify(findings: list[Finding]) -> None:
-    """Complete each finding's id, which so far stands for its place. Equal ones are numbered."""
+    """Make the ids unique in a file: by the asset in a .blend, and by numbering equal ones."""
     seen = Counter[str]()
     for each in sorted(findings, key=lambda found: (len(found["location"]), found["location"])):
-        other_file = Path(each.get("file", "")).name
-        id_ = digest(each["code"], each["id"], each.get("asset"), other_file)
+        id_ = digest(each["id"], each["asset"]) if "asset" in each else each["id"]
         seen[id_] += 1
         each["id"] = id_ if seen[id_] == 1 else f"{id_}-{seen[id_]}"
 

@@ -25,7 +25,7 @@ class Finding(TypedDict):
     message: str
     location: str
     id: str
-    """Stands for the finding's place without its indices, and once judged for its code too."""
+    """Stands for the finding's code, and for its place without any indices."""
     advice: str
     objects: list[dict[str, Any]]
     """The objects that the finding concerns, each with its `pointer` and `name`."""
@@ -77,7 +77,7 @@ def finding(
         severity=diagnostic.severity,
         message=diagnostic.message,
         location=diagnostic.location,
-        id=digest(diagnostic.location),
+        id=digest(diagnostic.code, diagnostic.location, diagnostic.file),
         advice=CODES[diagnostic.code].advice,
         objects=objects or [],
     )
