@@ -265,6 +265,17 @@ class Graph:
                     pending.append(source)
         return found
 
+    def with_flows(self, nodes: Iterable[int]) -> set[int]:
+        """Return some nodes together with those that their flows lead to, however indirectly."""
+        pending = list(nodes)
+        found = set(pending)
+        for index in pending:
+            for link in self.nodes[index].flows.values():
+                if link.node not in found:
+                    found.add(link.node)
+                    pending.append(link.node)
+        return found
+
     def using(self, *ops: str) -> Iterator[Node]:
         """Return the supported nodes that have one of some operations."""
         return (node for node in self.nodes if node.op in ops and node.supported)

@@ -15,6 +15,7 @@ from ..core.check.results import Result, finding, result
 from ..core.formats.gltf import parse_document
 from ..core.formats.gltf.document import EXTENSION
 from ..core.formats.gltf.subjects import unlisted_extensions
+from ..core.graph import NodeSource
 from .bindings import authored_values
 from .compiling.program_sources import ProgramSource, sources_in
 from .compiling.scopes import Scopes
@@ -40,6 +41,7 @@ def check_file(path: str, options: Options) -> Result:
 def check_source(source: ProgramSource, scene: Scene, options: Options) -> Result:
     """Check an asset or the behaviours in the open file. The scene is left as authored."""
     current_session.end()
+    sources: dict[int, list[NodeSource]] = {}
     try:
         program = current_session.program_of(source, scene)
         document = parse_document(program.text.encode())
@@ -47,14 +49,14 @@ def check_source(source: ProgramSource, scene: Scene, options: Options) -> Resul
             if compiled.errors:
                 raise FlowgraphError(*compiled.errors)
             extension = document.json.setdefault("extensions", {}).setdefault(EXTENSION, {})
-            graph = compiled.to_json(program.model)
+            graph, sources[index] = compiled.to_json_with_sources(program.model)
             extension.setdefault("graphs", [])[index : index + 1] = [graph]
     except FlowgraphError as fault:
         return result(source.name, *fault.diagnostics)
     if program.compiled_graphs:
         listed = document.json.get("extensionsUsed", ())
         document.json["extensionsUsed"] = [*listed, *unlisted_extensions(document.json)]
-    check = Check(source.name, document)
+    check = Check(source.name, document, effort=options.effort, sources=sources)
     check.add(
         each for compiled in program.compiled_graphs.values() for each in compiled.diagnostics
     )

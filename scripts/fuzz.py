@@ -31,7 +31,7 @@ def run_case(target: str, number: int, folder: Path) -> None:
     with (
         patch.multiple(limits, ACTIVATIONS_PER_FRAME=3000, QUEUED_EVENTS=1000),
         patch.multiple(flowlab_limits, EVALUATIONS_PER_FRAME=1000),
-        patch.multiple(exercise, QUIET_FRAMES=2, GAP_FRAMES=1, CLOSING_FRAMES=2, ROUNDS=1),
+        patch.object(exercise, "BUDGET", exercise.BUDGET.times(0.002)),
         warnings.catch_warnings(action="error"),
     ):
         TARGETS[target](Random(f"{target} {number}"), folder)

@@ -8,7 +8,7 @@ from functools import cached_property
 from .. import gc_pause
 from ..diagnostics import Diagnostic
 from ..formats.gltf.document import Json
-from ..graph import Constant, Graph, Link
+from ..graph import Constant, Graph, Link, NodeSource
 from ..scene.model import SceneModel
 from ..values import Value
 from .folding import constant_in
@@ -107,11 +107,16 @@ class Compiled:
             Constant(_own_constant(placed, constant_in(term.source, placed.values).value)),
         )
 
-    @gc_pause.paused()
     def to_json(self, scene: SceneModel) -> Json:
         """Return the graph as the specification has it. Raises FlowgraphError."""
+        return self.to_json_with_sources(scene)[0]
+
+    @gc_pause.paused()
+    def to_json_with_sources(self, scene: SceneModel) -> tuple[Json, list[NodeSource]]:
+        """Return what `to_json` does, and the tree node that each of its nodes comes from."""
         extras = next((use.tree.extras for use in self.uses if use.tree.extras), "")
-        return graph_json(self.tables, scene, read_object(extras), self._standard_settings)
+        json, origins = graph_json(self.tables, scene, read_object(extras), self._standard_settings)
+        return json, [*map(self.graph.source_of, origins)]
 
     def _index(self, use: int) -> dict[tuple[str, ...], list[int]]:
         """Return the graph nodes of one use, by each path of names that leads to them."""

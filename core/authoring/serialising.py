@@ -27,9 +27,10 @@ def graph_json(
     scene: SceneModel,
     extras: Json,
     settings_of: Callable[[int], Mapping[str, Value]],
-) -> Json:
-    """Return a graph's JSON. Raises FlowgraphError if an imported node cannot be upgraded.
+) -> tuple[Json, list[int]]:
+    """Return a graph's JSON, and for each of its nodes the graph node that it comes from.
 
+    Raises FlowgraphError if an imported node cannot be upgraded.
     `extras` is what `Tree.extras` holds. `settings_of` gives the settings of the standard node
     that a graph node stands for, or none.
     """
@@ -49,8 +50,8 @@ def graph_json(
         "nodes": [writer.node(node, settings_of(i)) for i, node in enumerate(graph.nodes)],
     }
     found = {"types": writer.types, "declarations": writer.declarations, **found}
-    rewrite_to_specification(found, _with_types(graph, writer), scene)
-    return {**extras.get("graph", {}), **_filled(**found)}
+    origins = rewrite_to_specification(found, _with_types(graph, writer), scene)
+    return {**extras.get("graph", {}), **_filled(**found)}, origins
 
 
 class _GraphSerialiser:

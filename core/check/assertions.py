@@ -65,6 +65,11 @@ def run_scenario(asset: Asset, name: str, text: bytes | str) -> Outcome:
     )
 
 
+def is_self_checking(graph: Graph) -> bool:
+    """Whether a graph is a test in the style of the Khronos suite."""
+    return any(each.id in (SUCCEEDED, FAILED) for each in graph.events) or bool(_from_names(graph))
+
+
 def run_self_checks(asset: Asset, oracle: object, seed: int) -> Outcome:
     """Play an asset in the style of the Khronos suite, and return its sub-tests.
 

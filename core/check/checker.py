@@ -1,5 +1,6 @@
 """Checks one asset."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,14 +12,21 @@ from ..formats import formats_in, gltf, open_asset, read
 from ..formats.gltf.bare_graph import BareGraph
 from ..formats.gltf.document import EXTENSION, Json
 from ..formats.gltf.subjects import subjects, unlisted_extensions
+from ..graph import Graph, NodeSource
 from ..json_text import read_json
-from .assertions import run_scenario, run_self_checks
+from .assertions import is_self_checking, run_scenario, run_self_checks
+from .babylon_differences import babylon_differences
 from .exercise import exercise
 from .files import Companions, companions, is_named_as_scenario, is_scenario
 from .lint import lint
+from .logic import logic_mistakes
+from .logic.rule_context import RuleContext
+from .logic.states import stuck_states
 from .places import Places, digest
 from .results import Finding, Result, finding, result
+from .run_rules import RunRules
 
+NODE = re.compile(r".*?/graphs/\d+/nodes/\d+")
 OPTIMISER = "An optimiser, such as gltfpack or glTF-Transform, may have removed the graph."
 
 
@@ -37,14 +45,33 @@ class Options(NamedTuple):
 class Check:
     """The check of one document. Raises FlowgraphError if the document has no usable scene."""
 
-    def __init__(self, path: str, document: gltf.Document, files: Sequence[Path] = ()) -> None:
-        """Read and lint a document. Findings may also lie in `files`: its scenarios and scene."""
+    def __init__(
+        self,
+        path: str,
+        document: gltf.Document,
+        files: Sequence[Path] = (),
+        effort: float = 1.0,
+        sources: Mapping[int, Sequence[NodeSource]] | None = None,
+    ) -> None:
+        """Read and lint a document. Findings may also lie in `files`: its scenarios and scene.
+
+        `sources` is for graphs that were compiled from trees: by graph, each node's tree node.
+        The scene then has only what the graphs need, and an export is still to rewrite them.
+        """
+        self._effort, self._is_final = effort, not sources
+        self._tree_nodes: dict[str, str] = {}
+        """By the location of a compiled node, that of its tree node."""
+        self._contexts: dict[int, RuleContext] = {}
+        """By graph, for those to which the logic rules apply."""
         self._document, self._files, self.result = document, files, result(path)
         self.exercises: dict[int, str] = {}
         """By graph: the scenario that exercised it."""
         unlisted = unlisted_extensions(document.json)
         self.asset = asset = read(document)
         self._places = Places(document.json)
+        for index, origins in (sources or {}).items():
+            if graph := asset.graphs[index]:
+                self._name_after_trees(graph, origins)
         self.add(map(_repair_as_error, asset.diagnostics))
         for name in unlisted:
             message = f"{name} is used, but not listed in extensionsUsed."
@@ -52,13 +79,26 @@ class Check:
         for index, graph in enumerate(asset.graphs):
             if graph:
                 self.add(lint(graph, asset.scene_of(index)))
+            # A test does odd things on purpose, and says itself whether they went well.
+            if graph and graph.format.has_static_types and not is_self_checking(graph):
+                has_stand_ins = isinstance(document, BareGraph) and not document.borrowed_from
+                root = None if has_stand_ins or sources else document.json
+                context = RuleContext(graph, asset.scene_of(index), root, effort)
+                self._contexts[index] = context
+                self.add([*logic_mistakes(context), *babylon_differences(context, not sources)])
 
     def play(self, seed: int, scenarios: Mapping[str, bytes | str], oracle: object = None) -> None:
         """Exercise each graph, and run the scenarios and the self-checks."""
         asset = self.asset
         for index in (index for index, graph in enumerate(asset.graphs) if graph):
-            found, figures, self.exercises[index] = exercise(asset, index, seed)
-            self.add(found)
+            context = self._contexts.get(index)
+            rules = RunRules(self._is_final) if context else None
+            found, figures, self.exercises[index] = exercise(
+                asset, index, seed, self._effort, rules, stuck_states(context) if context else ()
+            )
+            self._add_from_runs(found)
+            if self._tree_nodes:
+                figures["never_ran"] = self._whole_tree_nodes(figures["never_ran"])
             self.result["exercised"].append(figures)
         outcomes = [run_scenario(asset, name, text) for name, text in scenarios.items()]
         if asset.default_graph in self.exercises:
@@ -69,6 +109,28 @@ class Check:
             self.add(
                 each for each in found if each.file or (each.code, each.location) not in reported
             )
+
+    def _name_after_trees(self, graph: Graph, sources: Sequence[NodeSource]) -> None:
+        for index, source in enumerate(sources):
+            location = graph.locate(index)
+            self._tree_nodes[location] = source.location
+            graph.nodes[index].source = source._replace(location=location, number=index)
+
+    def _whole_tree_nodes(self, locations: list[str]) -> list[str]:
+        """Return the tree nodes of which all the graph nodes are among some."""
+        chosen, tree_nodes = set(locations), self._tree_nodes
+        others = {node for location, node in tree_nodes.items() if location not in chosen}
+        found = dict.fromkeys(tree_nodes.get(each, each) for each in locations)
+        return [each for each in found if each not in others]
+
+    def _add_from_runs(self, diagnostics: Iterable[Diagnostic]) -> None:
+        """Add diagnostics. Where a proof has found the same, that only gains the scenario."""
+        listed = self.result["diagnostics"]
+        proved = {(each["code"], each["location"]): each for each in listed}
+        for diagnostic in diagnostics:
+            self.add([diagnostic])
+            if same := proved.get((listed[-1]["code"], listed[-1]["location"])):
+                same["scenario"] = listed.pop()["scenario"]
 
     def add(self, diagnostics: Iterable[Diagnostic]) -> None:
         """Add diagnostics to the result, each with the objects that it concerns."""
@@ -84,6 +146,8 @@ class Check:
             if not each.file:
                 place = "" if each.code.startswith("repair-") else location
                 found["id"] = digest(each.code, self._places.of(place))
+            if (node := NODE.match(location)) and node[0] in self._tree_nodes:
+                found["tree_node"] = self._tree_nodes[node[0]]
             self.result["diagnostics"].append(found)
 
 
@@ -101,7 +165,7 @@ def check_file(
     try:
         document = open_asset(path, options.scene)
         findings += map(finding, _missing_graph(document.json, beside))
-        check = Check(path, document, files)
+        check = Check(path, document, files, options.effort)
         checked = check.result
         if options.plays:
             scenarios = {each.name: read_json(each) for each in beside.scenarios}

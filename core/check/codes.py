@@ -84,6 +84,43 @@ GROUPS: dict[str, dict[str, Code]] = {
         ),
         "extensions-used": Code("An extension is missing from extensionsUsed", UPGRADE),
     },
+    "Logic": {
+        "never-taken": Code(
+            "A branch, case or loop can never be taken",
+            "Correct the condition, or what sets its variables.",
+        ),
+        "fixed-condition": Code(
+            "A condition that reads variables can have only one result",
+            "Correct the condition, or what sets its variables.",
+        ),
+        "stuck-state": Code(
+            "A state has no way out, although the graph has one that was meant",
+            f"Correct the value that is set, or the test for it. {REPLAY}",
+        ),
+        "event-not-received": Code(
+            "Nothing receives an event", "Check its name and values, or add a receiver."
+        ),
+        "event-not-sent": Code("Nothing sends an event", "Check its name, or add a sender."),
+        "out-of-range": Code(
+            "A value is outside its property's range",
+            "Colours go from 0 to 1, angles are radians, and no rotation is (0, 0, 0, 1).",
+        ),
+        "never-shown": Code("Nothing shows a write", "Check which object or material it names."),
+        "overwritten": Code(
+            "A write is replaced before anything shows it", "Check what both nodes name."
+        ),
+        "no-effect": Code("A node can never change anything", "Check its target and its value."),
+        "repeated-handler": Code(
+            "Two handlers do the same on the same event", "Delete one, or give it another target."
+        ),
+        "animation-time": Code(
+            "A time does not fit its animation", "Read the animation's maxTime instead."
+        ),
+        "differs-in-babylon": Code(
+            "A valid graph behaves differently in Babylon.js",
+            "If the file is for Babylon.js, get the result another way.",
+        ),
+    },
     "Running": {
         "unhandled-err": Code(
             "An err flow fired with nothing linked to it",

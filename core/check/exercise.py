@@ -1,133 +1,168 @@
-"""Plays a graph as a curious user would, and notes what goes wrong."""
+"""Searches the runs of a graph for faults, and finds the shortest scenario for each."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
-from itertools import islice
-from random import Random
 from time import perf_counter
 from typing import NamedTuple
 
 from ..asset import Asset
 from ..diagnostics import Diagnostic
-from ..runtime.keys import CODE
-from ..runtime.observers import Activation
 from ..runtime.player import Player
+from ..runtime.snapshots import Snapshot
 from ..scenario import FaultMonitor, write_scenario
-from ..scene.model import HOVERABLE, SELECTABLE
-from ..scene_usage import ANY, changed_slots, handled_nodes, pickable, used
-from ..values import FLOAT4, WIDTHS, Value, has_nan
+from ..scenario.playing import MOST_DROPPED
+from ..scene_usage import written_pointers
+from ..search import Actions, Budget, CoveredRun, Search, SearchAction, actions_for
+from ..values import has_nan
+from .babylon_differences import MANY_EVENTS
+from .logic.states import StuckState
 from .results import Exercised
+from .run_rules import FaultKey, RunRules
 
-QUIET_FRAMES, GAP_FRAMES, CLOSING_FRAMES = 60, 15, 180
-ROUNDS, MOST_TARGETS, TARGETS_A_HANDLER = 4, 100, 4
-MOST_FRAMES, MOST_ACTIVATIONS = 7200, 3_000_000
-"""The limits of one exercise. A busier graph is played for less time."""
+BUDGET = Budget(work=12_000_000, patience=3_000_000)
+NAN = "nan-written"
 
 
 class Exercise(NamedTuple):
-    """What exercising a graph has found, its figures, and the scenario that repeats it."""
+    """What exercising a graph has found, its figures, and a scenario that gives every input."""
 
     diagnostics: list[Diagnostic]
     figures: Exercised
     scenario: str
 
 
-def exercise(asset: Asset, graph: int, seed: int) -> Exercise:
-    """Play a graph with clicks, hovers, keys and events for all its handlers."""
-    activated: set[int] = set()
-    activations = 0
+class CheckedRun(CoveredRun):
+    """A run that looks for faults after each frame."""
 
-    def count(activation: Activation) -> None:
-        nonlocal activations
-        activated.add(activation.node)
-        activations += 1
+    def __init__(
+        self,
+        asset: Asset,
+        graph: int,
+        seed: int,
+        rules: RunRules | None,
+        stuck: Sequence[StuckState],
+    ) -> None:
+        super().__init__(asset, graph, seed, rules)
+        self._rules, self._stuck = rules, stuck
+        written, stored = written_pointers(self.player.graph), self.player.scene.stored
+        self._written = [stored[each].slot for each in stored if each in written]
+        self._clean = [self.player.state.slots[each] for each in self._written]
+        """For each slot that may be written, the last value that was not NaN."""
+        self._epoch = -1
+        self.found: dict[Hashable, Diagnostic | None] = {}
+        """The faults of the last action. Those that any replay reports have no diagnostic here."""
+        self.frames, self.slowest = 0, (0.0, 0)
 
-    player = Player(asset, seed, graph, trace=count)
-    monitor, slowest = FaultMonitor(player), (0.0, 0)
-    found: list[Diagnostic] = []
-    for _ in islice(_frames(player, Random(seed), activated), MOST_FRAMES):
-        began = perf_counter()
-        if player.frame < 0:
-            player.start()
-        else:
-            player.tick()
-        slowest = max(slowest, (perf_counter() - began, player.frame))
-        player.outbox.drain()
-        if faults := list(monitor.new_faults()):
-            scenario = write_scenario(player)
-            found += [replace(each, scenario=scenario) for each in faults]
-        if player.stopped or activations > MOST_ACTIVATIONS:
-            break
-    own = {index for index, node in enumerate(player.graph.nodes) if node.origin == index}
+    def restore(self, snapshot: Snapshot) -> None:
+        super().restore(snapshot)
+        self.player.machine.dropped_at = (-1, 0)
+
+    def perform(self, action: SearchAction) -> None:
+        self.found = {}
+        super().perform(action)
+        player, machine = self.player, self.player.machine
+        faults = [*machine.warnings.values(), *filter(None, [player.stopped])]
+        self.found |= {(each.code, each.location): None for each in faults}
+        machine.warnings.clear()
+        for variable, value, diagnostic in self._stuck:
+            if player.state.slots[machine.first_variable + variable] == value:
+                self.found[diagnostic.code, diagnostic.location] = diagnostic
+        if self._rules:
+            self.found.update(self._rules.found.items())
+            self._rules.found.clear()
+
+    def play_frame(self) -> None:
+        if self._rules:
+            self._rules.begin_frame()
+        player, began = self.player, perf_counter()
+        super().play_frame()
+        self.slowest = max(self.slowest, (perf_counter() - began, player.frame))
+        self.frames += 1
+        if player.machine.dropped_at[0] == player.frame:
+            self._count_dropped_frame()
+        if self._rules:
+            self._rules.end_frame()
+        if player.state.epoch != self._epoch:
+            self._epoch = player.state.epoch
+            self._find_nans()
+
+    def faults(self) -> Iterable[Hashable]:
+        return self.found
+
+    def _find_nans(self) -> None:
+        slots, clean = self.player.state.slots, self._clean
+        self.coverage.work += len(clean)
+        for place, slot in enumerate(self._written):
+            if slots[slot] is not clean[place]:
+                if has_nan(slots[slot]):
+                    self.found[NAN, slot] = None
+                else:
+                    clean[place] = slots[slot]
+
+    def _count_dropped_frame(self) -> None:
+        """End the run where `FaultMonitor` would: after many frames in a row that drop work."""
+        player, table = self.player, self.player.state.table("dropped frames")
+        frame, count = table.get(None, (-1, 0))
+        table[None] = player.frame, count + 1 if frame == player.frame - 1 else 1
+        if table[None][1] >= MOST_DROPPED:
+            node = player.machine.dropped_at[1]
+            player.state.stopped = player.machine.exceeded("work-limit", node, "").diagnostic
+
+
+def exercise(
+    asset: Asset,
+    graph: int,
+    seed: int,
+    effort: float = 1.0,
+    rules: RunRules | None = None,
+    stuck: Sequence[StuckState] = (),
+) -> Exercise:
+    """Search a graph's runs. Besides faults of any format, look for `rules` and `stuck` states."""
+    run = CheckedRun(asset, graph, seed, rules, stuck)
+    search = Search(run, actions_for(run.player), seed, BUDGET.times(effort))
+    search.take_tour()
+    tour = _scenario(run.player)
+    search.run()
+    nodes = run.player.graph.nodes
+    own = {index for index, node in enumerate(nodes) if node.origin == index}
+    covered = own & run.player.graph.with_inputs(run.coverage.activated)
     figures = Exercised(
         graph=graph,
-        seconds=round(player.time, 3),
+        seconds=round(max(run.frames - 1, 0) * run.player.state.delta, 3),
         nodes=len(own),
-        covered=len(own & player.graph.with_inputs(activated)),
-        slowest_tick_ms=round(1000 * slowest[0], 3),
-        slowest_frame=slowest[1],
+        covered=len(covered),
+        states=search.states,
+        never_ran=[run.player.graph.locate(each) for each in sorted(own - covered)],
+        slowest_tick_ms=round(1000 * run.slowest[0], 3),
+        slowest_frame=run.slowest[1],
     )
-    return Exercise(found, figures, write_scenario(player))
+    found: dict[FaultKey, Diagnostic] = {}
+    for fault in list(search.faults):
+        actions = search.shortest(fault)
+        search.leads_to(fault, actions)
+        if diagnostic := run.found.get(fault):
+            news = [replace(diagnostic, scenario=_scenario(run.player))]
+        else:
+            news = _replay(Player(asset, seed, graph), actions)
+        for each in news:
+            found.setdefault((each.code, each.location), each)
+    diagnostics = list(found.values())
+    if any(each.code == "event-limit" for each in diagnostics):  # It sends too many for anyone.
+        diagnostics = [each for each in diagnostics if MANY_EVENTS not in each.message]
+    return Exercise(diagnostics, figures, tour)
 
 
-def _frames(player: Player, random: Random, activated: set[int]) -> Iterator[int]:
-    """Give the player its inputs, and yield once for each frame to play between them."""
-    scene, slots, graph = player.scene, player.state.slots, player.graph
-    about_events = [node for node in graph.nodes if "event" in node.config]
-    receivers = {node.config["event"]: node.origin for node in about_events if node.is_handler}
-    sent = {node.config["event"] for node in about_events if not node.is_handler}
-    keys = ["Space" if code == ANY else code for code in used(graph, "keys")][:MOST_TARGETS]
-    targets = _targets(player, random)
-    yield from range(QUIET_FRAMES)
-    for _ in range(ROUNDS):
-        for node in random.sample(targets, len(targets)):
-            if player.reacts_to_hover(node) and scene.allows(HOVERABLE, node, slots):
-                player.hover(node)
-                yield from range(GAP_FRAMES)
-            point = scene.matrices.world(node, slots)[12:15]
-            for kind in ("move", "press", "release"):
-                if player.wants(kind, node):
-                    player.give(player.inputs.mouse(kind, node, point, 0, 0))
-                    yield from range(GAP_FRAMES)
-            if player.reacts_to_select(node):
-                player.select(node, point, slots[scene.camera])
-                yield from range(GAP_FRAMES)
-            if player.reacts_to_hover(node):
-                player.hover(None)
-        for code in filter(CODE.fullmatch, keys):
-            for give_key in (player.key_down, player.key_up):
-                give_key(code)
-                yield from range(GAP_FRAMES)
-        for index in sorted(receivers)[:MOST_TARGETS]:
-            event = graph.events[index]
-            # Where the graph has sent it itself, it knows better what values to send.
-            if event.id is not None and not (index in sent and receivers[index] in activated):
-                unset = {k: v.type for k, v in event.values.items() if has_nan(v.initial)}
-                player.send(index, {name: _plausible(type_) for name, type_ in unset.items()})
-                yield from range(GAP_FRAMES)
-    yield from range(CLOSING_FRAMES)
+def _scenario(player: Player) -> str:
+    return write_scenario(player, player.played_inputs())
 
 
-def _targets(player: Player, random: Random) -> list[int]:
-    """Return the scene nodes to click and hover over: a few meshes under each handler."""
-    scene, graph = player.scene, player.graph
-    changing = changed_slots(graph, scene)
-    meshes = pickable(scene, SELECTABLE, changing) | pickable(scene, HOVERABLE, changing)
-    handled = sorted(
-        {*handled_nodes(graph, scene, "clicks"), *handled_nodes(graph, scene, "hovers")}
-    )
-    groups = []
-    for node in random.sample(handled, min(len(handled), MOST_TARGETS)):
-        below = [each for each in scene.subtree(node) if each in meshes] or [node]
-        groups.append(random.sample(below, min(len(below), TARGETS_A_HANDLER)))
-    interleaved = (
-        group[rank] for rank in range(TARGETS_A_HANDLER) for group in groups if rank < len(group)
-    )
-    return list(dict.fromkeys(interleaved))[:MOST_TARGETS]
-
-
-def _plausible(type_: str) -> Value:
-    """Return a value to send for an event value that would otherwise be NaN."""
-    if type_ == FLOAT4:
-        return (0.0, 0.0, 0.0, 1.0)
-    return (1.0,) * WIDTHS[type_] if WIDTHS.get(type_, 1) > 1 else 1.0
+def _replay(player: Player, actions: Actions) -> list[Diagnostic]:
+    """Play actions as `run` would, and return the faults that it reports."""
+    monitor, found = FaultMonitor(player), list[Diagnostic]()
+    for given, frames in actions:
+        if given:
+            player.give(given)
+        for _ in range(frames):
+            player.tick() if player.state.frame else player.start()
+            found += [replace(each, scenario=_scenario(player)) for each in monitor.new_faults()]
+    return found

@@ -35,6 +35,8 @@ class Finding(TypedDict):
     asset: NotRequired[str]
     """In a .blend, the collection that holds the asset."""
     suppression: NotRequired[Suppression]
+    tree_node: NotRequired[str]
+    """In a .blend, the location of the behaviour's node that the graph's node was compiled from."""
 
 
 class Test(TypedDict):
@@ -53,6 +55,10 @@ class Exercised(TypedDict):
     seconds: float
     nodes: int
     covered: int
+    states: int
+    """How many different states the search has seen."""
+    never_ran: list[str]
+    """The locations of the nodes that no run reached. That does not prove that none can."""
     slowest_tick_ms: float
     slowest_frame: int
 

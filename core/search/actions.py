@@ -103,16 +103,14 @@ def _keys(player: BasePlayer) -> Iterator[CheckedInput]:
 def _events(player: BasePlayer, own_events: bool) -> Iterator[CheckedInput]:
     graph = player.graph
     receivers: dict[int, list[int]] = {}
-    sent = set()
     for index, node in enumerate(graph.nodes):
         if "event" in node.config and node.is_handler:
             receivers.setdefault(node.config["event"], []).append(index)
-        elif "event" in node.config:
-            sent.add(node.config["event"])
+    sent = set() if own_events or not receivers else _sent_by_itself(graph)
     compared = _compared_constants(graph) if receivers else {}
     for index in sorted(receivers)[:MOST_TARGETS]:
         event = graph.events[index]
-        if event.id is None or (index in sent and not own_events):
+        if event.id is None or index in sent:
             continue
         usual = {k: _plausible(v.type) for k, v in event.values.items() if has_nan(v.initial)}
         yield player.inputs.send(index, usual)
@@ -128,6 +126,24 @@ def _events(player: BasePlayer, own_events: bool) -> Iterator[CheckedInput]:
         )
         for name, value in islice(others, VALUES_AN_EVENT):
             yield player.inputs.send(index, {**usual, name: value})
+
+
+def _sent_by_itself(graph: Graph) -> set[int]:
+    """Return the events that a graph may send without the host page having sent them first."""
+    handlers = [
+        (i, node.config.get("event")) for i, node in enumerate(graph.nodes) if node.is_trigger
+    ]
+    senders = {
+        index: node.config["event"]
+        for index, node in enumerate(graph.nodes)
+        if "event" in node.config and not node.is_handler
+    }
+    # The rest may only send each other, in a circle that the host page has to begin.
+    sendable, sent, seen = set(senders.values()), set[int](), set[int]()
+    while begun := [i for i, e in handlers if i not in seen and (e in sent or e not in sendable)]:
+        seen |= graph.with_flows(begun)
+        sent |= {event for index, event in senders.items() if index in seen}
+    return sent
 
 
 def _compared_constants(graph: Graph) -> dict[Link, list[Value]]:

@@ -8,7 +8,7 @@ from ..runtime.inputs import CheckedInput
 from ..runtime.phases import TICK
 from ..runtime.player import Player
 from ..runtime.snapshots import Snapshot
-from ..scene.model import HOVERABLE, SELECTABLE, VISIBLE
+from ..scene.model import HOVERABLE, SELECTABLE
 from ..scene_usage import changed_slots, read_slots
 from ..values import REF, Value
 from .actions import SearchAction
@@ -82,14 +82,13 @@ class CoveredRun:
         self.player.replace_future(())
 
     def allows(self, action: SearchAction) -> bool:
-        """Whether a user could do this now: what is hidden or unselectable cannot be clicked."""
+        """Whether a user could do this now: what is unselectable cannot be clicked."""
         given, scene, state = action.given, self.player.scene, self.player.state
         if given is None or given.target is None:
             return True
         if given.kind == "key":
             return bool(given.value.is_down != (given.target in state.keys))
-        flags = (VISIBLE, PICKS[given.kind]) if given.kind in PICKS else ()
-        return all(scene.allows(flag, given.target, state.slots) for flag in flags)
+        return given.kind not in PICKS or scene.allows(PICKS[given.kind], given.target, state.slots)
 
     def perform(self, action: SearchAction) -> None:
         """Give an action's input and play its frames."""

@@ -105,8 +105,6 @@ class Search(Generic[_Saved]):
         self._path: list[SearchAction] = []
         self.faults: dict[Hashable, Actions] = {}
         """For each fault, the fewest actions that have led to it."""
-        self.tour: Actions = ()
-        """The first run, which tries every action."""
 
     @property
     def states(self) -> int:
@@ -115,10 +113,10 @@ class Search(Generic[_Saved]):
 
     def run(self) -> None:
         """Search until the budget is spent, or nothing new turns up."""
-        self._step(START)
-        self._take_tour()
-        self._go_to(self._kept[0]) if self._kept else None
-        if self._actions:
+        if not self._path:
+            self.take_tour()
+        if self._actions and self._kept:
+            self._go_to(self._kept[0])
             self._wait(LONGEST_WAIT, self._budget.work // 8)
         balance = 0
         while self._actions and self._kept and not self._is_over():
@@ -161,8 +159,12 @@ class Search(Generic[_Saved]):
             or len(self.faults) >= self._most_faults
         )
 
-    def _take_tour(self) -> None:
-        """Give every input twice, as far as it is possible, with pauses if the budget allows."""
+    def take_tour(self) -> None:
+        """Play the first run: every input twice, with pauses if the budget allows.
+
+        `run` does this, unless it is done.
+        """
+        self._step(START)
         share = self._budget.work // 8
         if not self._actions:
             self._wait(LONGEST_WAIT, self._budget.work)
@@ -176,7 +178,6 @@ class Search(Generic[_Saved]):
                 if self._target.work - self._began < 2 * share:
                     self._wait(1, share)
         self._wait(12, share // 2)
-        self.tour = tuple(self._path)
         self._last_news = self._target.work
 
     def _expand(self, reached: _Reached[_Saved]) -> None:

@@ -1,6 +1,7 @@
 """The Check button, and its findings."""
 
 import json
+import re
 from dataclasses import dataclass, field
 from math import ceil
 
@@ -12,6 +13,7 @@ from ...core.check.checker import Options
 from ...core.check.reports.summaries import figures, sentence
 from ...core.check.results import Finding, Result
 from ...core.diagnostics import plural
+from ...core.formats.gltf.read_only_properties import ROOT
 from .. import checking, file_state
 from ..compiling.objects import objects_for
 from ..compiling.program_sources import sources_in
@@ -21,9 +23,10 @@ from ..playback.clock import Clock
 from .panels import AssetPanel
 from .settings import chosen_source, settings_in
 from .transport import AssetOperator
-from .widgets import ICONS, paragraph, select
+from .widgets import ICONS, link, paragraph, select
 
 SHOWN = 30
+GRAPH_NODE = re.compile(rf"{ROOT}/graphs/\d+/nodes/(\d+)")
 
 
 @dataclass
@@ -43,8 +46,17 @@ def _chosen_result(context: Context) -> Result | None:
     return _results.by_asset.get(source.uid) if source else None
 
 
+def node_of(found: Finding) -> int | str | None:
+    """Return a finding's node as Show Node takes it: a tree node's location, or else an index."""
+    location = found.get("tree_node", found["location"])
+    if location.startswith("/behaviours/"):
+        return location
+    match = GRAPH_NODE.match(location)
+    return int(match[1]) if match and "file" not in found else None
+
+
 class CheckOperator(AssetOperator):
-    """Validate the graphs, look for mistakes, and play them with trial clicks"""
+    """Validate the graphs, look for mistakes, and search their runs for faults"""
 
     bl_idname, bl_label = "flowgraph.check", "Check"
 
@@ -116,6 +128,7 @@ class CheckPanel(AssetPanel):
 
     def draw(self, context: Context) -> None:
         layout, result = self.layout, _chosen_result(context)
+        source = chosen_source(context)
         layout.operator("flowgraph.check", icon="VIEWZOOM")
         if result is None:
             paragraph(layout, context, "Check before you export, to find mistakes in the graph.")
@@ -130,6 +143,8 @@ class CheckPanel(AssetPanel):
                 box, context, f"{sentence(found)} {found['advice']}", ICONS[found["severity"]]
             )
             row = box.row(align=True)
+            if source and (node := node_of(found)) is not None:
+                link(row, source.uid, node, "Show Node", icon="NODE")
             if any("/graphs/" not in each["pointer"] for each in found["objects"]):
                 button(row, "flowgraph.select_finding", icon="RESTRICT_SELECT_OFF", index=index)
             if "scenario" in found:

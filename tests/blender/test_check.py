@@ -6,7 +6,7 @@ from math import nan
 
 import bpy
 from make_example import EXAMPLE
-from support import inside, scenes
+from support import authoring, inside, scenes
 from support.fidelity import building
 from support.inside import bring_in
 
@@ -92,3 +92,18 @@ def test_the_behaviours_of_a_scene_are_checked():
     found = checking.check_source(source, scene, checking.Options())
     assert found["diagnostics"] == [] and found["exercised"]
     assert door.location.z == 0 and door.animation_data.action
+
+
+def test_a_finding_names_its_node_in_the_tree_and_leads_there():
+    door = building.pyramid("Door")
+    tree = authoring.behaviour(door, "Latch")
+    for _ in range(2):
+        click, log = authoring.add(tree, "event/onStart"), authoring.add(tree, "debug/log")
+        authoring.link(click, 0, log, 0)
+    checking, scene = inside.module("checking"), bpy.context.scene
+    (source,) = checking.sources_in(scene)
+    (found,) = checking.check_source(source, scene, checking.Options())["diagnostics"]
+    assert found["code"] == "repeated-handler" and "Latch" in found["message"]
+    location = inside.module("ui.check").node_of(found)
+    assert bpy.ops.flowgraph.show_node(asset=source.uid, location=location) == {"FINISHED"}
+    assert tree.nodes.active == click

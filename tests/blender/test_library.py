@@ -18,7 +18,7 @@ from support.inside import EXTENSION, module, step
 from support.library_scenes import CLICK, HOVER, LEAVE, LIBRARY, add, named
 from support.takes import session
 
-cli = import_module(f"{EXTENSION}.core.cli")
+checker = import_module(f"{EXTENSION}.core.check.checker")
 asset_library = module("library.asset_library")
 RED, BLUE = (0.8, 0.1, 0.1), (0, 0, 1)
 AT_OTHER = Gesture("hover", (0.1, 6.1, 60))
@@ -44,13 +44,13 @@ def names(picture):
 
 
 @pytest.mark.parametrize("kind", LIBRARY)
-def test_each_works_with_its_defaults(kind, play, tmp_path, capsys):
+def test_each_works_with_its_defaults(kind, play, tmp_path):
     authored = blender_picture()
     assert not faults(add(kind).tree)
     pictures = play(*library.gestures(kind))
     assert any(difference(authored, each) for each in pictures)
-    assert cli.main(["check", str(tmp_path / "out.glb")]) == 0
-    assert "0 with warnings" in capsys.readouterr().out
+    found = checker.check_file(str(tmp_path / "out.glb"), checker.Options(effort=0.3))
+    assert [each["message"] for each in found["diagnostics"] if each["severity"] != "info"] == []
 
 
 @pytest.mark.parametrize("kind", ["SWING", "EXPLODE", "TOGGLE", "SHOW_ONE", "GROW", "GLOW"])

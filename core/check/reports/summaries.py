@@ -8,6 +8,7 @@ from ...diagnostics import plural
 from ..results import Finding, Result, names
 
 WHY = {"baseline": "in the baseline", "silence": "silenced"}
+MOST_LISTED = 40
 
 
 def verdict(result: Result) -> str:
@@ -57,9 +58,12 @@ def figures(result: Result) -> Iterator[str]:
     for each in result["exercised"]:
         yield (
             f"Graph {each['graph']}: {each['covered']:,} of {each['nodes']:,} nodes ran in "
-            f"{each['seconds']:g} s of play. Slowest tick: {each['slowest_tick_ms']:.2f} ms, "
-            f"in frame {each['slowest_frame']}."
+            f"{each['seconds']:g} s of play, over {plural(each['states'], 'state')}. "
+            f"Slowest tick: {each['slowest_tick_ms']:.2f} ms, in frame {each['slowest_frame']}."
         )
+        if missed := [place.rpartition("/")[2] for place in each["never_ran"]]:
+            more = f" and {len(missed) - MOST_LISTED:,} more" if len(missed) > MOST_LISTED else ""
+            yield f"Nodes that no run reached: {', '.join(missed[:MOST_LISTED])}{more}."
     if tests := result["tests"]:
         yield f"{sum(each['passed'] for each in tests)} of {len(tests)} tests passed."
     if suppressed := result["suppressed"]:

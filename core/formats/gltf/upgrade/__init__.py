@@ -73,13 +73,16 @@ def _refuse_repairs_that_need_a_scene(document: BareGraph, asset: Asset) -> None
             raise error("no-faithful-repair", why, graph.locate(node.origin))
 
 
-def rewrite_to_specification(source: Json, graph: Graph, scene: SceneModel) -> None:
-    """Rewrite a graph's repaired JSON in place. `graph` is what was read from it."""
+def rewrite_to_specification(source: Json, graph: Graph, scene: SceneModel) -> list[int]:
+    """Rewrite a graph's repaired JSON in place. `graph` is what was read from it.
+
+    Returns, for each node of the result, the node of `graph` that it comes from.
+    """
     rewriter = GraphRewriter(source, graph)
     rewriter.declare_unsupported_inputs()
     lower_adapters(rewriter, scene)
     lower_non_finite(rewriter)
-    rewriter.finish()
+    return rewriter.finish()
 
 
 def _refuse_faulty_graphs(asset: Asset) -> None:

@@ -61,8 +61,11 @@ class GraphRewriter:
                 inputs = {name: {"type": type_} for name, type_ in given.items()}
                 node["declaration"] = self._declare({**declaration, "inputValueSockets": inputs})
 
-    def finish(self) -> None:
-        """Drop the adapters, which nothing reads any more, and renumber the rest."""
+    def finish(self) -> list[int]:
+        """Drop the adapters, which nothing reads any more, and renumber the rest.
+
+        Returns, for each node, the former index of the node that it is or serves.
+        """
         is_kept = [each.get("extension") != ADAPTERS for each in self._declarations]
         kept = [index for index, keep in enumerate(is_kept) if keep]
         declared = {old: new for new, old in enumerate(kept)}
@@ -79,6 +82,7 @@ class GraphRewriter:
         for key in ("nodes", "declarations"):
             if not self.source[key]:
                 del self.source[key]
+        return [self._places[index][0] for index in order]
 
     def _sorted(self, indices: list[int]) -> list[int]:
         """Return nodes in a valid order near the file's. Handlers keep their order of running."""

@@ -1,0 +1,24 @@
+"""Finds mistakes in the logic of a glTF graph without running it. Each finding is proved."""
+
+from ...diagnostics import Diagnostic
+from .animations import faulty_animations
+from .branches import dead_branches
+from .events import unmatched_events
+from .handlers import repeated_handlers
+from .overwrites import overwritten
+from .rule_context import RuleContext
+from .writes import angles_in_degrees, faulty_writes
+
+RULES = (
+    dead_branches,
+    unmatched_events,
+    repeated_handlers,
+    faulty_writes,
+    overwritten,
+    angles_in_degrees,
+    faulty_animations,
+)
+
+
+def logic_mistakes(context: RuleContext) -> list[Diagnostic]:
+    return [found for rule in RULES for found in rule(context)]

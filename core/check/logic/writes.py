@@ -1,0 +1,154 @@
+"""Finds writes to the scene that are out of range, that nothing shows, or that change nothing."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from math import tau
+
+from ...diagnostics import Diagnostic, quote
+from ...formats.gltf.document import dig
+from ...formats.gltf.properties import LIGHTS_PATH
+from ...formats.gltf.property_ranges import range_fault
+from ...formats.gltf.read_only_properties import value_at
+from ...graph import Node
+from ...scene_usage import PointerPatterns, read_slots
+from ...values import as_int, to_text
+from .rule_context import RuleContext
+
+WRITES = ("pointer/set", "pointer/interpolate")
+ANGLES = {
+    "math/quatFromAxisAngle": ("angle",),
+    "math/rotate2D": ("angle",),
+    "math/quatFromAngles": ("x", "y", "z"),
+}
+
+
+def faulty_writes(context: RuleContext) -> Iterator[Diagnostic]:
+    scene, shown = context.scene, _ShownParts(context)
+    by_pointer: dict[str, list[tuple[int, Node]]] = {}
+    computed: list[str] = []
+    for index, node in context.nodes(*WRITES):
+        pointer = context.constants.pointer(node)
+        if pointer is None:
+            computed += node.usage.writes
+        elif pointer in scene.stored and scene.find(pointer, node.config["type"]):
+            by_pointer.setdefault(pointer, []).append((index, node))
+    read = read_slots(context.graph, scene) if by_pointer else set()
+    others = PointerPatterns(computed)
+    animated = {slot for each in scene.animations.values() for slot in each.slots}
+    for pointer, writers in by_pointer.items():
+        slot = scene.stored[pointer].slot
+        values = [context.constants.constant(node, "value") for _, node in writers]
+        for (index, _), value in zip(writers, values, strict=True):
+            if value is not None and (fault := range_fault(pointer, value)):
+                yield context.report("out-of-range", index, out_of_range(pointer, value, fault))
+        if slot not in read and (why := shown.why_not(pointer)):
+            yield context.report("never-shown", writers[0][0], f"writes {pointer}, but {why}")
+        elif pointer not in others and slot not in animated and None not in values:
+            yield from _without_effect(context, pointer, [i for i, _ in writers], set(values))
+
+
+def out_of_range(pointer: str, value: object, fault: str) -> str:
+    """Return the rest of a sentence about a node that writes a value outside the range."""
+    return f"writes {to_text(value)} to {pointer}, which {fault}"
+
+
+def _without_effect(
+    context: RuleContext, pointer: str, writers: list[int], values: set[object]
+) -> Iterator[Diagnostic]:
+    """Yield a write that follows another, where the property is only ever given one value."""
+    graph = context.graph
+    if len(values) > 1:
+        return
+    for index in writers[:10]:
+        later = graph.with_flows(link.node for link in graph.nodes[index].flows.values())
+        for other in (each for each in writers if each != index and each in later):
+            what = (
+                f"writes the same {to_text(next(iter(values)))} to {pointer} as "
+                f"{graph.describe(index)} before it, and nothing ever writes another value"
+            )
+            yield context.report("no-effect", other, what)
+            return
+
+
+def angles_in_degrees(context: RuleContext) -> Iterator[Diagnostic]:
+    """Yield the constant angles that are more than a turn, and a round number of degrees."""
+    for index, node in context.nodes(*ANGLES):
+        for socket in ANGLES[node.op]:
+            angle = context.constants.constant(node, socket)
+            if angle is not None and tau < abs(angle) <= 720 and angle % 5 == 0:
+                what = f"takes radians, but its {quote(socket)} of {angle:g} looks like degrees"
+                yield context.report("out-of-range", index, what)
+
+
+class _ShownParts:
+    """The parts of a file that a viewer may draw."""
+
+    def __init__(self, context: RuleContext) -> None:
+        self._context, self._root, self._scene = context, context.root or {}, context.scene
+
+    def why_not(self, pointer: str) -> str:
+        """Return why a change to a property can never be seen, or nothing if it can."""
+        if not self._root:
+            return ""
+        collection, _, rest = pointer[1:].partition("/")
+        if pointer.startswith(f"/{LIGHTS_PATH}/"):
+            light = int(pointer.split("/")[4])
+            lights = self._of_nodes("extensions/KHR_lights_punctual/light")
+            return "" if light in lights else "no visible node of the scene has that light"
+        if collection not in ("materials", "cameras", "nodes"):
+            return ""
+        index = int(rest.partition("/")[0])
+        if collection == "materials":
+            return "" if index in self._materials else "no visible mesh has that material"
+        if collection == "cameras":
+            cameras = self._of_nodes("camera", hidden_too=True)
+            return "" if index in cameras else "no node of the scene has that camera"
+        if index in self._carriers or "/extensions/" in pointer:
+            return ""
+        if index not in self._scene.shown:
+            return "that node is not in the default scene"
+        if index in self._context.never_visible:
+            return "that node is never visible"
+        return "that node has no mesh, light, camera or joint in or below it"
+
+    def _primitives(self, meshes: set[int]) -> list[object]:
+        listed = enumerate(_items(self._root.get("meshes")))
+        chosen = (mesh for index, mesh in listed if index in meshes)
+        return [each for mesh in chosen for each in _items(dig(mesh, "primitives"))]
+
+    def _of_nodes(self, path: str, hidden_too: bool = False) -> set[int]:
+        nodes = self._scene.shown - (set() if hidden_too else self._context.never_visible)
+        found = (as_int(value_at(self._root, f"/nodes/{each}/{path}")) for each in nodes)
+        return {each for each in found if each is not None}
+
+    @cached_property
+    def _materials(self) -> set[int | None]:
+        primitives = self._primitives(self._of_nodes("mesh"))
+        path = "extensions/KHR_materials_variants/mappings"
+        variants = [mapping for each in primitives for mapping in _items(dig(each, path))]
+        return {as_int(dig(each, "material")) for each in (*primitives, *variants)}
+
+    @cached_property
+    def _carriers(self) -> set[int]:
+        """The nodes whose transform matters to a viewer or to a click, with their ancestors."""
+        scene, root, hidden = self._scene, self._root, self._context.never_visible
+        skins = (value_at(root, f"/skins/{each}/joints") for each in self._of_nodes("skin"))
+        joints = {as_int(each) for joints in skins for each in _items(joints)}
+        handled = {node.usage.attached_to for node in self._context.graph.nodes}
+        found: set[int] = set()
+        for index, node in enumerate(root["nodes"]):
+            extensions = dig(node, "extensions")
+            names = extensions if isinstance(extensions, dict) else ()
+            is_drawn = "mesh" in node or any(not each.startswith("KHR_node_") for each in names)
+            if is_drawn and index in hidden:
+                is_drawn = not handled.isdisjoint(scene.ancestry(index))
+            if index in joints or (index in scene.shown and (is_drawn or "camera" in node)):
+                for above in scene.ancestry(index):
+                    if above in found:
+                        break
+                    found.add(above)
+        return found
+
+
+def _items(value: object) -> list[object]:
+    return value if isinstance(value, list) else []

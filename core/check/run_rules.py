@@ -1,0 +1,139 @@
+"""Watches the nodes of a running glTF graph for values that are surely not meant."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from ..diagnostics import Diagnostic
+from ..formats.gltf.property_ranges import range_fault
+from ..graph import Node
+from ..runtime.event_delivery import RECEIVE
+from ..runtime.operands import Operand
+from ..runtime.steps import Step
+from ..search.coverage import Coverage
+from . import babylon_differences as babylon
+from .logic.animations import time_fault
+from .logic.rule_context import about_node
+from .logic.writes import out_of_range
+
+FaultKey = tuple[str, str]
+"""A finding's code and location."""
+RESTARTS = 10
+"""In how many frames in a row an interpolation has to start, to count as starting in each."""
+
+
+class RunRules(Coverage):
+    """Coverage that also notes findings. What it remembers is in the state, to follow snapshots."""
+
+    def __init__(self, is_final: bool) -> None:
+        """`is_final` is as for `babylon_differences`."""
+        super().__init__()
+        self._is_final = is_final
+        self.found: dict[FaultKey, Diagnostic] = {}
+        self._writers: dict[int, int] = {}
+        """By slot: the node that has written it last in this frame."""
+
+    def activation(self, node: int, socket: str, step: Step, targets: Sequence[Operand]) -> Step:
+        read = self.machine.graph.nodes[node]
+        rules: dict[str, Callable[[int, Node, Step, Sequence[Operand]], Step]] = {
+            "pointer/set": self._watch_set,
+            "pointer/interpolate": self._watch_interpolation,
+            "animation/start": self._watch_start,
+        }
+        if read.op in rules:
+            step = rules[read.op](node, read, step, targets)
+        return super().activation(node, socket, step, targets)
+
+    def end_frame(self) -> None:
+        """Look at what the frame has left in the scene."""
+        state, pointers = self.machine.state, self.machine.scene.pointers
+        self.work += 15 * len(self._writers)
+        for slot, node in self._writers.items():
+            self._check_range(node, pointers[slot], state.slots[slot])
+        self._writers.clear()
+
+    def begin_frame(self) -> None:
+        """Look at the events that the next frame will deliver."""
+        state = self.machine.state
+        if len(state.queue) > babylon.MOST_EVENTS:
+            event, count = Counter(each[0] for each in state.queue).most_common(1)[0]
+            if count > babylon.MOST_EVENTS and (RECEIVE, event) in self.machine.handlers:
+                sender = next(each[1] for each in state.queue if each[0] == event)
+                self._note(babylon.CODE, sender, babylon.MANY_EVENTS)
+
+    def _note(self, code: str, node: int, what: str) -> None:
+        found = about_node(self.machine.graph, code, node, what)
+        self.found.setdefault((code, found.location), found)
+
+    def _check_range(self, node: int, pointer: str, value: object) -> None:
+        if fault := range_fault(pointer, value):
+            self._note("out-of-range", node, out_of_range(pointer, value, fault))
+
+    def _check_animated(self, node: int, slot: int) -> None:
+        animations = self.machine.scene.animations
+        for reference in self.machine.state.playbacks if self._is_final else ():
+            self.work += 1 + len(animations[reference].slots) // 8
+            if slot in animations[reference].slots:
+                self._note(babylon.CODE, node, babylon.WRITE_DURING_ANIMATION)
+
+    def _watch_set(self, index: int, _: Node, step: Step, targets: Sequence[Operand]) -> Step:
+        if not targets:
+            return step
+        target, state = targets[0].get, self.machine.state
+
+        def watched() -> Step | None:
+            if found := target():
+                self._writers[found.slot] = index
+                if state.playbacks:
+                    self._check_animated(index, found.slot)
+            return step()
+
+        return watched
+
+    def _watch_interpolation(self, index: int, node: Node, step: Step, _: object) -> Step:
+        state, pointers = self.machine.state, self.machine.scene.pointers
+        running = state.interpolations
+        is_computed = "*" in (node.usage.property or "")
+
+        def watched() -> Step | None:
+            last = next(reversed(running.values()), None)
+            following = step()
+            new = next(reversed(running.values()), None)
+            if new is None or new is last:
+                return following
+            self._check_range(index, pointers[new.slot], new.target)
+            self._check_animated(index, new.slot)
+            if is_computed:
+                self.work += len(running)
+                if any(each.node == index and each is not new for each in running.values()):
+                    self._note(babylon.CODE, index, babylon.SECOND_TARGET)
+            starts = state.table("interpolation starts")
+            frame, count = starts.get(index, (-1, 0))
+            if state.frame != frame:
+                count = count + 1 if state.frame == frame + 1 and self._is_ticking else 1
+                starts[index] = state.frame, count
+            if count >= RESTARTS and new.duration > state.delta:
+                self._note(babylon.CODE, index, babylon.RESTARTED)
+            return following
+
+        return watched
+
+    @property
+    def _is_ticking(self) -> bool:
+        """Whether a frame is running, as opposed to an input before it."""
+        return self.machine.state.time == self.machine.state.frame_time
+
+    def _watch_start(self, index: int, _node: Node, step: Step, _: object) -> Step:
+        """Watch a constant end time on a computed animation, which no proof can judge."""
+        animation, ending = (self.tables.operand(index, each) for each in ("animation", "endTime"))
+        if animation.is_constant or not ending.is_constant:
+            return step
+        scene, end = self.machine.scene, ending.get
+
+        def watched() -> Step | None:
+            reference = animation.get()
+            following = step()
+            if fault := time_fault(scene, reference, "endTime", end()):
+                self._note("animation-time", index, fault)
+            return following
+
+        return watched
