@@ -1,6 +1,5 @@
 """How many planted mistakes `diff` tells from the original, and how many `check` finds alone."""
 
-import os
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -17,7 +16,7 @@ from .mutations import KINDS, Mutant, write_mutant
 from .random_play import RandomPlay
 from .ticks import WRONG
 
-SEED = int(os.environ.get("FLOWGRAPH_MUTANT_SEED", "1"))
+SEED = 1
 MUTANTS_A_MODEL = 32
 LEAST_SHARE = 0.95
 FRAMES = {
@@ -92,5 +91,5 @@ def _row(title: str, judged: Sequence[MutantOutcome], least_share: float = 0) ->
 
 def _findings(path: Path) -> set[tuple[str, str]]:
     """Return the code and place of each warning and error of `check`."""
-    found = check_file(str(path), Options()).diagnostics
-    return {(each.code, each.location) for each in found if each.severity != "info"}
+    found = check_file(str(path), Options())["diagnostics"]
+    return {(each["code"], each["location"]) for each in found if each["severity"] != "info"}
