@@ -1,6 +1,6 @@
 """Searches for the shortest scenario on which two versions behave differently."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import product
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from ..runtime.player import Player
 from ..runtime.snapshots import Snapshot
 from ..scenario import write_scenario
 from ..search import Actions, Budget, Search, SearchAction, shorten
+from ..search.shortening import Trial
 from .behaviour import Discrepancy
 from .lockstep import DIFFERENCE, Lockstep
 from .versions import GraphVersion
@@ -66,6 +67,9 @@ def _shortest(
 
     def shortened(actions: Actions) -> Actions:
         end = target.work + budget.work // 2
+        if target.is_random:
+            actions = _with_waits_for_inputs(actions, trial, lambda: target.work > end)
+            end = target.work + budget.work // 2
         return shorten(actions, trial, lambda: target.work > end)
 
     best = shortened(search.faults[DIFFERENCE])
@@ -78,6 +82,18 @@ def _shortest(
             if found := trial((best[0], *series, wait)):
                 return shortened(found)
     return best
+
+
+def _with_waits_for_inputs(actions: Actions, trial: Trial, is_spent: Callable[[], bool]) -> Actions:
+    """Leave out runs of inputs but keep their frames, on which the random numbers depend."""
+    size = len(actions)
+    while size := size // 2:
+        for start in range(1, len(actions), size):
+            part = actions[start : start + size]
+            if any(each.given for each in part) and not is_spent():
+                waits = (each._replace(given=None) for each in part)
+                actions = trial((*actions[:start], *waits, *actions[start + size :])) or actions
+    return actions
 
 
 def _replayed(

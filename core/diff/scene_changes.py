@@ -37,8 +37,12 @@ class _SceneUse:
     def __iter__(self) -> Iterator[str]:
         graph, scene = self._graph, self._scene
         handled = {*handled_nodes(graph, scene, "clicks"), *handled_nodes(graph, scene, "hovers")}
-        read = read_slots(graph, scene)
-        slots = read | changed_slots(graph, scene)
+        # A computed index reaches a node without a partner only by way of another change.
+        slots = {
+            s
+            for s in read_slots(graph, scene) | changed_slots(graph, scene)
+            if self._counterpart(scene.pointers[s])
+        }
         for slot in sorted(slots):
             yield from self._property(scene.pointers[slot])
         nodes = {index for index, node in enumerate(scene.nodes) if node.translation in slots}

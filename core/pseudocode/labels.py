@@ -48,6 +48,7 @@ def member_labels(scene: SceneModel) -> dict[str, str]:
         names = scene.names[collection]
         counts = Counter(names)
         taken = {name for name in names if name and counts[name] == 1}
+        unnamed = "node" if collection == NODES else "unnamed"
         users: dict[int, list[str]] = defaultdict(list)
         if collection != NODES and len(taken) < len(names):
             for member, node in _users(scene, collection):
@@ -62,7 +63,7 @@ def member_labels(scene: SceneModel) -> dict[str, str]:
                 if collection == NODES and (parent := scene.nodes[index].parent) is not None:
                     users[index] = [labels[f"{NODES}/{parent}"]]
                 prefix = f"{min(users[index])}/" if users[index] else ""
-                alike[prefix[-LONGEST_PREFIX:] + (name or "unnamed")].append(pointer)
+                alike[prefix[-LONGEST_PREFIX:] + (name or unnamed)].append(pointer)
             for stem, pointers in alike.items():
                 pointers.sort(key=values.__getitem__)
                 labels.update(zip(pointers, _numbered(stem, len(pointers), taken), strict=True))

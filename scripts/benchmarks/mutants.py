@@ -22,7 +22,7 @@ LEAST_SHARE = 0.95
 FRAMES = {
     "Calculator": 6000,
     "Events": 3000,
-    "Flocking": 100,
+    "Flocking": 200,
     "Ghost": 1500,
     "Sundial": 1500,
     "TrafficLight": 3000,

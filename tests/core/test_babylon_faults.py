@@ -11,10 +11,12 @@ from support.babylon_faults import (
     CASES,
     CLICKS,
     FRAMES,
+    OTHER,
     PROBES,
     TOP,
     VISIBLE,
     WEIGHT,
+    interpolated_weight,
     on_click,
     saved,
     scene,
@@ -22,7 +24,8 @@ from support.babylon_faults import (
     trace,
     versions,
 )
-from support.graphs import graph_of
+from support.graphs import graph_of, on_start
+from support.versions import compared
 
 pytestmark = pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
 
@@ -32,6 +35,20 @@ def test_every_frame_is_as_it_was(case):
     first, *rewritten = map(trace, versions(case))
     for each in rewritten:
         np.testing.assert_allclose(each, first, atol=1e-9)
+
+
+@pytest.mark.parametrize("case", CASES[CASES.index(interpolated_weight) :])
+def test_diff_sees_no_difference_where_no_animation_is_paused(case, tmp_path):
+    old, new, _ = saved(versions(case), tmp_path)
+    assert compared(old, new, effort=0.05).counterexample is None
+
+
+def test_a_write_with_a_constant_index_pauses_only_what_animates_its_node():
+    b = scene()
+    move = b.pointer("set", "/nodes/[n]/translation", "float3", n=OTHER, value=(1.0, 1.0, 1.0))
+    on_start(b, start(b), move)
+    avoid_babylon_faults(root := b.json())
+    assert graph_of(root) == graph_of(b.json())
 
 
 def test_babylon_agrees_only_with_the_rewritten_files(tmp_path):

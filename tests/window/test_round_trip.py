@@ -7,10 +7,12 @@ import babylon
 import flowgraph_core as fg
 import pytest
 from flowgraph_core.check.checker import Options, check_file
+from flowgraph_core.diff import Verdict
 from flowgraph_core.formats.gltf import open_document
 from flowgraph_core.scenario import read_scenario
 from support import corpus
 from support.corpus import CORPUS, MODELS, TRACES, needs_corpus
+from support.versions import compared
 
 pytestmark = needs_corpus
 SHOWCASE = sorted(MODELS.glob("*.glb"))
@@ -44,6 +46,15 @@ def test_they_pass_check_and_keep_their_indices_and_names(exports):
             "A first in any order"
         ]
         assert len(after.get("animations", ())) == len(before.get("animations", ()))
+
+
+def test_diff_sees_no_difference(exports):
+    for old, new in exports:
+        found = compared(old, new, effort=0.25)
+        assert found.counterexample is None, new
+        # Only a graph that is compiled again gets nodes that avoid the faults of Babylon.js.
+        if not (new.parent.name == "edited" and "WhackAMole" in new.name):
+            assert (found.verdict, found.logic) == (Verdict.PROVED_SAME, []), new
 
 
 def test_they_match_their_traces(exports):

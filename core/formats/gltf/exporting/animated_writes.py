@@ -25,7 +25,7 @@ def keep_animations_playing(root: Json, editor: GraphEditor) -> bool:
     starts, animating = _by_animation(editor, START), animations_by_pointer(root, editor)
     writes = defaultdict(list)
     for index, node in editor.using("pointer/set", "pointer/interpolate"):
-        writes[str(setting(node, "pointer"))].append(index)
+        writes[_with_constants(node)].append(index)
     affected = {each: found for each in writes if (found := _animations_at(each, animating))}
     if not affected:
         return False
@@ -60,6 +60,17 @@ def template_pattern(pointer: str) -> re.Pattern[str] | None:
     """Return a pattern for the pointers that a template may give, or None for a literal one."""
     parts = PARAMETER.split(pointer)
     return re.compile(r"\d+".join(map(re.escape, parts))) if len(parts) > 1 else None
+
+
+def _with_constants(node: Json) -> str:
+    """Return a node's pointer template, with the parameters that are constant filled in."""
+
+    def filled(parameter: re.Match[str]) -> str:
+        given = node["values"].get(parameter[0][1:-1], {}).get("value")
+        index = str(given[0]).rpartition("/")[2].removesuffix(".0") if given else ""
+        return index if index.isdecimal() else parameter[0]
+
+    return PARAMETER.sub(filled, str(setting(node, "pointer")))
 
 
 def _by_animation(editor: GraphEditor, op: str) -> dict[str, list[int]]:
