@@ -6,14 +6,14 @@ from pathlib import Path
 
 import bpy
 import flowgraph_core as fg
-from support.inside import bring_in
+from support.inside import EXTENSION, bring_in
 
+diff = import_module(f"{EXTENSION}.core.diff")
 PROJECT = Path(__file__).parents[2]
 CHAIR = PROJECT / "examples" / "chair.glb"
 
 
 def compared(*paths):
-    diff = import_module(f"{fg.Player.__module__.partition('.runtime')[0]}.diff")
     return diff.compare(*map(diff.open_version, paths))
 
 
