@@ -32,7 +32,7 @@ def add_options(parser: ArgumentParser) -> None:
     add("--write-baseline", action="store_true", help="record the findings in the baseline")
     add("--exercise", action=BooleanOptionalAction, help="run graphs, or only validate and lint")
     add("--seed", type=int, metavar="N", help="for exercising; default: 0")
-    add("--effort", type=_effort, metavar="N", help="search N times as far; default: 1")
+    add("--effort", type=effort, metavar="N", help="search N times as far; default: 1")
     add("--scenarios", metavar="DIR", help="write the scenario of each runtime finding here")
     add("--shard", type=_shard, default=(1, 1), metavar="I/N", help="check the I-th of N parts")
     add("--jobs", type=int, metavar="N", help="processes; default: one a core")
@@ -78,7 +78,8 @@ def _number(text: str, expected: str, fits: Callable[[float], bool]) -> float:
     raise ArgumentTypeError(f"{text!r} is not {expected}")
 
 
-def _effort(text: str) -> float:
+def effort(text: str) -> float:
+    """Parse an option that multiplies the budget of a search."""
     return _number(text, f"a number above 0, up to {MOST_EFFORT:,}", lambda n: 0 < n <= MOST_EFFORT)
 
 

@@ -12,7 +12,8 @@ from ..pseudocode import SceneLabels
 from ..pseudocode.labels import quoted
 from ..runtime.inputs import CheckedInput
 from ..scene.model import NODES
-from .options import add_scene_option, effort
+from .check_options import effort
+from .options import add_scene_option
 from .output import output_to, section, show
 
 MOST_LISTED = 8

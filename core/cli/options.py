@@ -23,10 +23,3 @@ def seconds(text: str) -> float:
     if not 0 <= float(text) < 1e9:
         raise ArgumentTypeError("a number of seconds from 0 is needed")
     return float(text)
-
-
-def effort(text: str) -> float:
-    """Parse an option that multiplies the budget of a search."""
-    if not 0 < float(text) <= 1e6:
-        raise ArgumentTypeError("a factor above 0 is needed")
-    return float(text)
