@@ -103,7 +103,7 @@ GROUPS: dict[str, dict[str, Code]] = {
         "event-not-sent": Code("Nothing sends an event", "Check its name, or add a sender."),
         "out-of-range": Code(
             "A value is outside its property's range",
-            "Colours go from 0 to 1, angles are radians, and no rotation is (0, 0, 0, 1).",
+            "Colours go from 0 to 1, and the quaternion that does not turn is (0, 0, 0, 1).",
         ),
         "never-shown": Code("Nothing shows a write", "Check which object or material it names."),
         "overwritten": Code(
@@ -115,6 +115,13 @@ GROUPS: dict[str, dict[str, Code]] = {
         ),
         "animation-time": Code(
             "A time does not fit its animation", "Read the animation's maxTime instead."
+        ),
+        "competing-animations": Code(
+            "An animation starts while another still animates its properties",
+            f"Check which animations are stopped before it. {REPLAY}",
+        ),
+        "wrong-unit": Code(
+            "A constant looks like degrees or milliseconds", "Give radians and seconds."
         ),
         "differs-in-babylon": Code(
             "A valid graph behaves differently in Babylon.js",

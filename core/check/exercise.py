@@ -56,6 +56,8 @@ class CheckedRun(CoveredRun):
     def restore(self, snapshot: Snapshot) -> None:
         super().restore(snapshot)
         self.player.machine.dropped_at = (-1, 0)
+        if self._rules:
+            self._rules.forget_frame()
 
     def perform(self, action: SearchAction) -> None:
         self.found = {}

@@ -22,7 +22,7 @@ RESTARTS = 10
 
 
 class RunRules(Coverage):
-    """Coverage that also notes findings. What it remembers is in the state, to follow snapshots."""
+    """Coverage that also notes findings."""
 
     def __init__(self, is_final: bool) -> None:
         """`is_final` is as for `babylon_differences`."""
@@ -31,6 +31,10 @@ class RunRules(Coverage):
         self.found: dict[FaultKey, Diagnostic] = {}
         self._writers: dict[int, int] = {}
         """By slot: the node that has written it last in this frame."""
+        self._started: dict[str, int] = {}
+        """By animation: the node that has started it in this frame."""
+        self._has_stopped = False
+        """Whether a node has stopped an animation in this frame."""
 
     def activation(self, node: int, socket: str, step: Step, targets: Sequence[Operand]) -> Step:
         read = self.machine.graph.nodes[node]
@@ -38,6 +42,7 @@ class RunRules(Coverage):
             "pointer/set": self._watch_set,
             "pointer/interpolate": self._watch_interpolation,
             "animation/start": self._watch_start,
+            "animation/stop": self._watch_stop,
         }
         if read.op in rules:
             step = rules[read.op](node, read, step, targets)
@@ -49,7 +54,14 @@ class RunRules(Coverage):
         self.work += 15 * len(self._writers)
         for slot, node in self._writers.items():
             self._check_range(node, pointers[slot], state.slots[slot])
+        for reference, node in self._started.items() if self._has_stopped else ():
+            self._check_competition(reference, node)
+        self.forget_frame()
+
+    def forget_frame(self) -> None:
         self._writers.clear()
+        self._started.clear()
+        self._has_stopped = False
 
     def begin_frame(self) -> None:
         """Look at the events that the next frame will deliver."""
@@ -123,17 +135,35 @@ class RunRules(Coverage):
         return self.machine.state.time == self.machine.state.frame_time
 
     def _watch_start(self, index: int, _node: Node, step: Step, _: object) -> Step:
-        """Watch a constant end time on a computed animation, which no proof can judge."""
         animation, ending = (self.tables.operand(index, each) for each in ("animation", "endTime"))
-        if animation.is_constant or not ending.is_constant:
-            return step
-        scene, end = self.machine.scene, ending.get
+        # A constant end time on a computed animation is what no proof can judge.
+        is_timed = ending.is_constant and not animation.is_constant
+        scene = self.machine.scene
 
         def watched() -> Step | None:
             reference = animation.get()
-            following = step()
-            if fault := time_fault(scene, reference, "endTime", end()):
+            self._started[reference] = index
+            if is_timed and (fault := time_fault(scene, reference, "endTime", ending.get())):
                 self._note("animation-time", index, fault)
-            return following
+            return step()
+
+        return watched
+
+    def _check_competition(self, reference: str, node: int) -> None:
+        """Note a start that follows a stop, but leaves another animation on the same properties."""
+        playing, animations = self.machine.state.playbacks, self.machine.scene.animations
+        if reference not in playing:
+            return
+        own = set(animations[reference].slots)
+        for other in playing:
+            self.work += 1 + len(animations[other].slots) // 4
+            if other != reference and not own.isdisjoint(animations[other].slots):
+                what = f"starts {reference} while {other} still animates the same properties"
+                self._note("competing-animations", node, what)
+
+    def _watch_stop(self, _index: int, _node: Node, step: Step, _: object) -> Step:
+        def watched() -> Step | None:
+            self._has_stopped = True
+            return step()
 
         return watched

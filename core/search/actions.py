@@ -16,7 +16,7 @@ from ..values import BOOL, FLOAT, FLOAT4, INT, WIDTHS, Value, Vector, has_nan
 
 FRAMES_AFTER_INPUT = 2
 """An input's own frame, and the next one, in which the events that it has sent arrive."""
-MOST_TARGETS, TARGETS_A_HANDLER, VALUES_AN_EVENT = 400, 4, 12
+MOST_TARGETS, TARGETS_A_HANDLER, VALUES_AN_EVENT = 4000, 4, 12
 CAMERA_POSITIONS = (
     (4.0, 1.5, 3.0),
     (-4.0, 1.0, -3.0),

@@ -303,3 +303,32 @@ def test_the_demo_plays_without_a_display(blender, monkeypatch):
         [sys.executable, PROJECT / "scripts/demo.py"], capture_output=True, text=True
     )
     assert done.returncode == 0 and "3 moves, the star shows" in done.stdout
+
+
+def test_a_finding_leads_to_its_node(window, tmp_path, screenshots):
+    window.open(scenes.named("Door").save(tmp_path / "door.glb"))
+    window(
+        "bpy.context.view_layer.objects.active = bpy.data.objects['Door']\n"
+        "bpy.ops.flowgraph.add_behaviour(kind='SPIN')\n"
+        "tree = bpy.data.objects['Door'].flowgraph_behaviours[0].tree\n"
+        "kinds = map(addon('nodes.node_data').node_idname, ['event/onStart', 'flow/setDelay'])\n"
+        "start, wait = map(tree.nodes.new, kinds)\n"
+        "wait.name, wait.location, start.location = 'Pause', (0, -400), (-250, -400)\n"
+        "wait.inputs['Duration'].value = -1\n"
+        "tree.nodes.active = start\n"
+        "bool(tree.links.new(start.outputs[0], wait.inputs[0]))"
+    )
+    x, y, width, height = window.show_sidebar()
+    window("bpy.ops.flowgraph.check()")
+    window.point((x + width // 2, y + height // 2))
+    window.xdotool("click", "--repeat", 30, "--delay", 10, 5)
+    window.screenshot(screenshots / "finding.png")
+    window(
+        "check = addon('ui.check')\n"
+        "(found,) = check._chosen_result(bpy.context)['diagnostics']\n"
+        "uid = check.chosen_source(bpy.context).uid\n"
+        "bpy.ops.flowgraph.show_node(asset=uid, location=check.node_of(found))"
+    )
+    editors = "(a for a in bpy.context.window.screen.areas if a.type == 'NODE_EDITOR')"
+    window.wait_for(f"[a.spaces.active.edit_tree.nodes.active.name for a in {editors}]", ["Pause"])
+    window.steady_screenshot(screenshots / "finding_node.png")

@@ -1,4 +1,4 @@
-"""Finds mistakes in the logic of a glTF graph without running it. Each finding is proved."""
+"""Finds mistakes in the logic of a glTF graph without running it."""
 
 from ...diagnostics import Diagnostic
 from .animations import faulty_animations
@@ -7,15 +7,18 @@ from .events import unmatched_events
 from .handlers import repeated_handlers
 from .overwrites import overwritten
 from .rule_context import RuleContext
-from .writes import angles_in_degrees, faulty_writes
+from .states import idle_assignments
+from .units import wrong_units
+from .writes import faulty_writes
 
 RULES = (
     dead_branches,
     unmatched_events,
     repeated_handlers,
+    idle_assignments,
     faulty_writes,
     overwritten,
-    angles_in_degrees,
+    wrong_units,
     faulty_animations,
 )
 

@@ -9,6 +9,7 @@ from ...scene.model import SceneModel
 from ...values import Value
 from .rule_context import RuleContext
 
+FRAME_RATES = (24, 25, 30, 60)
 TOLERANCE = 0.02
 """Seconds by which a time may be past the end, for rounding to a frame."""
 
@@ -20,6 +21,8 @@ def time_fault(scene: SceneModel, reference: str, socket: str, time: float) -> s
     if not (length and isfinite(time / length) and time > length + TOLERANCE):
         return ""
     repeats = round(time / length)
+    if repeats in FRAME_RATES and time == round(time) and abs(time / length - repeats) < 0.01:
+        return f"takes seconds, but its {quote(socket)} of {time:g} looks like a count of frames"
     if abs(time - repeats * length) <= min(TOLERANCE * repeats, length / 10):
         return ""
     return (

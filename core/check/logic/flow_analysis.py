@@ -17,9 +17,21 @@ from ...runtime.operation import operation_of
 from ...scene.model import SceneModel
 from ...values import BOOL, FLOAT, INT, REF
 from .evaluation import Evaluation, cases_for
-from .value_sets import Interval, ValueSet, anything, hull, listed, may_be, pieces, union
+from .value_sets import (
+    COMPARISONS,
+    Interval,
+    ValueSet,
+    anything,
+    hull,
+    listed,
+    may_be,
+    only,
+    pieces,
+    union,
+)
 
-MOST_WORK, DEEPEST, MOST_WIDENINGS, MOST_NARROWED = 120_000, 150, 12, 3
+MOST_WORK, DEEPEST, MOST_WIDENINGS, MOST_NARROWED = 200_000, 150, 12, 3
+CHOICES = ("flow/branch", "flow/switch", "flow/while", "flow/for")
 ALWAYS_OUT = ("variable/set", "event/send", "debug/log")
 Changes = dict[int, ValueSet]
 """The variables that differ, at some point of a flow, from what they may be between flows."""
@@ -41,6 +53,10 @@ class FlowFacts:
     """What each output value that was needed may be."""
     inputs: dict[Link, ValueSet] = field(default_factory=dict)
     """What the flow nodes' inputs that were needed may be."""
+    variables: dict[int, Changes] = field(default_factory=dict)
+    """By flow node or comparison: what the variables may be when it reads them."""
+    changing: set[Link] = field(default_factory=set)
+    """The inputs of nodes that set variables, where that may change the variable."""
 
     @property
     def nodes(self) -> set[int]:
@@ -68,6 +84,14 @@ class FlowAnalysis:
         """What each variable that is followed may be between flows."""
         self._thresholds = sorted({-inf, inf, *self._numbers(range(len(graph.nodes)))})
         self._widenings = Counter[int]()
+        self._varying: set[int] = set()
+        """The nodes whose inputs depend on a variable that is followed."""
+        for index in [*graph.order, *range(len(graph.nodes))]:
+            node = graph.nodes[index]
+            is_read = any(each in self.resting for each in node.usage.gets)
+            if is_read or not self._varying.isdisjoint(node.input_nodes):
+                self._varying.add(index)
+        self._seen: set[int] = set()
         self._outputs: dict[Link, ValueSet] = {}
         self._read: set[int] = set()
         self._known: dict[Link, tuple[Changes, Changes]] = {}
@@ -144,10 +168,9 @@ class FlowAnalysis:
             self._facts.entered.add(link)
             index, flow, node = link.node, "out", self._nodes[link.node]
             if node.op == "variable/set":
-                kept = [each for each in node.usage.sets if each in self.resting]
-                values = self._inputs(index, changes, *map(str, kept))
-                changes = changes | dict(zip(kept, values, strict=True))
-            elif node.usage.sends is not None or "endTime" in node.inputs:
+                changes = self._assign(index, changes)
+            elif node.op not in CHOICES and (index in self._varying or index not in self._seen):
+                self._seen.add(index)
                 self._inputs(index, changes, *node.inputs)
             if "done" in node.sockets.flow_outputs and not operation_of(node).has_open_flows:
                 self._entries[Link(index, "done")] = None
@@ -155,6 +178,20 @@ class FlowAnalysis:
                 if link not in self._known or self._known[link][0] != changes:
                     self._known[link] = changes, self._enter(index, node, changes, depth + 1)
                 return self._known[link][1]
+
+    def _assign(self, index: int, changes: Changes) -> Changes:
+        variables = self._nodes[index].usage.sets
+        is_needed = index in self._varying or index not in self._seen
+        if not is_needed and self.resting.keys().isdisjoint(variables):
+            return changes
+        self._seen.add(index)
+        values = self._inputs(index, changes, *map(str, variables))
+        new = {v: each for v, each in zip(variables, values, strict=True) if v in self.resting}
+        for variable, given in new.items():
+            self._read.add(variable)
+            if only(given) is None or given != changes.get(variable, self.resting[variable]):
+                self._facts.changing.add(Link(index, str(variable)))
+        return changes | new
 
     def _enter(self, index: int, node: Node, changes: Changes, depth: int) -> Changes:
         flows = node.sockets.flow_outputs
@@ -237,7 +274,12 @@ class FlowAnalysis:
         evaluation, facts = self._evaluation(changes), self._facts
         found = [evaluation.input(self._nodes[index], each) for each in sockets]
         self._spend(len(evaluation.results))
-        for link, values in evaluation.results.items():
+        nodes, results = self._nodes, evaluation.results
+        read = {v: each for link, each in results.items() for v in nodes[link.node].usage.gets}
+        for reader in (index, *(e.node for e in results if nodes[e.node].op in COMPARISONS)):
+            known = facts.variables.setdefault(reader, {})
+            known |= {v: union(known.get(v, each), each) for v, each in read.items()}
+        for link, values in results.items():
             facts.values[link] = union(facts.values.get(link, values), values)
         for socket, values in zip(sockets, found, strict=True):
             link = Link(index, socket)

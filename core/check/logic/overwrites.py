@@ -5,6 +5,7 @@ from itertools import islice, pairwise
 
 from ...diagnostics import Diagnostic, quote
 from ...graph import Link
+from ...scene_usage import PointerPatterns
 from .handlers import by_trigger
 from .rule_context import RuleContext
 
@@ -44,9 +45,12 @@ def _targets(context: RuleContext, index: int) -> list[str | int]:
 
 
 def _reads(context: RuleContext, index: int, target: str | int) -> bool:
-    """Whether a node may read a variable, or any changing property if the target is a pointer."""
-    used = (context.graph.nodes[each].usage for each in context.graph.with_inputs([index]))
-    return any(each.reads if isinstance(target, str) else target in each.gets for each in used)
+    """Whether a node may read a variable or a property, itself or as part of a matrix."""
+    used = [context.graph.nodes[each].usage for each in context.graph.with_inputs([index])]
+    if isinstance(target, int):
+        return any(target in each.gets for each in used)
+    read = PointerPatterns(pointer for each in used for pointer in each.reads)
+    return target in read or any(each.lower().endswith("matrix") for each in read)
 
 
 def _next_write(context: RuleContext, start: Link | None, target: str | int) -> int | None:
@@ -81,8 +85,11 @@ def _is_reset(context: RuleContext, index: int, target: str | int) -> bool:
     if not isinstance(target, str):
         return False
     value, stored = constants.constant(nodes[index], "value"), context.scene.stored.get(target)
-    if value is None or type(value) is bool or not stored:
+    if type(value) is bool or not stored:
         return True
+    if value is None:  # What was kept at the start is being put back.
+        read = {v for each in context.graph.with_inputs([index]) for v in nodes[each].usage.gets}
+        return not any(v in read for each in context.repeatable for v in nodes[each].usage.sets)
     parents = [nodes[each] for each in context.predecessors.get(index, ())]
     linked = (nodes[each.node] for node in (nodes[index], *parents) for each in node.flows.values())
     return value == context.scene.initial[stored.slot] or any(

@@ -52,6 +52,14 @@ class RuleContext:
         return f"variable {quote(name) if name else index}"
 
     @cached_property
+    def repeatable(self) -> set[int]:
+        """The flow nodes that may run after the start."""
+        nodes = self.graph.nodes
+        later = (link.node for node in nodes if (link := node.flows.get("done")))
+        others = (i for i, n in enumerate(nodes) if n.is_trigger and n.op != "event/onStart")
+        return self.graph.with_flows([*later, *others])
+
+    @cached_property
     def predecessors(self) -> dict[int, list[int]]:
         """By node: those whose flows lead straight to it."""
         found: dict[int, list[int]] = {}

@@ -1,4 +1,4 @@
-"""Finds the values that a variable can take, but never leave."""
+"""Finds the values that a variable can take, but never leave, and writes that change none."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ...diagnostics import Diagnostic
 from ...graph import Link
 from ...values import Value, to_text
-from .flow_analysis import FlowAnalysis, TooComplexError
+from .flow_analysis import CHOICES, FlowAnalysis, TooComplexError
 from .rule_context import RuleContext
 from .value_sets import may_be, only
 
@@ -18,6 +18,26 @@ class StuckState(NamedTuple):
     variable: int
     value: Value
     diagnostic: Diagnostic
+
+
+def idle_assignments(context: RuleContext) -> Iterator[Diagnostic]:
+    """Yield the nodes that a test leads to, and that set a variable to the value just tested."""
+    if (analysis := context.analysis) is None:
+        return
+    nodes, facts = context.graph.nodes, analysis.facts
+    for index, node in context.nodes("variable/set"):
+        variable, link = node.usage.sets[0], Link(index, str(node.usage.sets[0]))
+        value = only(facts.inputs.get(link))
+        is_followed = len(node.usage.sets) == 1 and variable in analysis.resting
+        if not is_followed or value is None or link in facts.changing:
+            continue
+        tests = context.predecessors[index]
+        if only(analysis.resting[variable]) is None and all(
+            nodes[each].op in CHOICES and variable in facts.variables.get(each, ())
+            for each in tests
+        ):
+            what = f"sets {context.variable_name(variable)} to {to_text(value)}"
+            yield context.report("no-effect", index, f"{what}, which it always is there")
 
 
 def stuck_states(context: RuleContext) -> list[StuckState]:

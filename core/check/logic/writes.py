@@ -1,25 +1,21 @@
 """Finds writes to the scene that are out of range, that nothing shows, or that change nothing."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
-from math import tau
 
-from ...diagnostics import Diagnostic, quote
+from ...diagnostics import Diagnostic
 from ...formats.gltf.document import dig
 from ...formats.gltf.properties import LIGHTS_PATH
 from ...formats.gltf.property_ranges import range_fault
 from ...formats.gltf.read_only_properties import value_at
 from ...graph import Node
+from ...scene.model import HOVERABLE, SELECTABLE
 from ...scene_usage import PointerPatterns, read_slots
 from ...values import as_int, to_text
 from .rule_context import RuleContext
 
 WRITES = ("pointer/set", "pointer/interpolate")
-ANGLES = {
-    "math/quatFromAxisAngle": ("angle",),
-    "math/rotate2D": ("angle",),
-    "math/quatFromAngles": ("x", "y", "z"),
-}
 
 
 def faulty_writes(context: RuleContext) -> Iterator[Diagnostic]:
@@ -32,7 +28,7 @@ def faulty_writes(context: RuleContext) -> Iterator[Diagnostic]:
             computed += node.usage.writes
         elif pointer in scene.stored and scene.find(pointer, node.config["type"]):
             by_pointer.setdefault(pointer, []).append((index, node))
-    read = read_slots(context.graph, scene) if by_pointer else set()
+    read = _read_slots(context) if by_pointer else set()
     others = PointerPatterns(computed)
     animated = {slot for each in scene.animations.values() for slot in each.slots}
     for pointer, writers in by_pointer.items():
@@ -45,6 +41,17 @@ def faulty_writes(context: RuleContext) -> Iterator[Diagnostic]:
             yield context.report("never-shown", writers[0][0], f"writes {pointer}, but {why}")
         elif pointer not in others and slot not in animated and None not in values:
             yield from _without_effect(context, pointer, [i for i, _ in writers], set(values))
+
+
+def _read_slots(context: RuleContext) -> set[int]:
+    """Return the slots that a graph may read, except those of a node that has just been picked."""
+    graph = context.graph
+
+    def is_of_picked(node: Node) -> bool:
+        return any(graph.nodes[each].usage.attached_to is not None for each in node.input_nodes)
+
+    others = [node for node in graph.nodes if node.op == "pointer/get" and not is_of_picked(node)]
+    return read_slots(replace(graph, nodes=others), context.scene)
 
 
 def out_of_range(pointer: str, value: object, fault: str) -> str:
@@ -70,16 +77,6 @@ def _without_effect(
             return
 
 
-def angles_in_degrees(context: RuleContext) -> Iterator[Diagnostic]:
-    """Yield the constant angles that are more than a turn, and a round number of degrees."""
-    for index, node in context.nodes(*ANGLES):
-        for socket in ANGLES[node.op]:
-            angle = context.constants.constant(node, socket)
-            if angle is not None and tau < abs(angle) <= 720 and angle % 5 == 0:
-                what = f"takes radians, but its {quote(socket)} of {angle:g} looks like degrees"
-                yield context.report("out-of-range", index, what)
-
-
 class _ShownParts:
     """The parts of a file that a viewer may draw."""
 
@@ -103,7 +100,7 @@ class _ShownParts:
         if collection == "cameras":
             cameras = self._of_nodes("camera", hidden_too=True)
             return "" if index in cameras else "no node of the scene has that camera"
-        if index in self._carriers or "/extensions/" in pointer:
+        if index in self._carriers or pointer.endswith((SELECTABLE, HOVERABLE)):
             return ""
         if index not in self._scene.shown:
             return "that node is not in the default scene"
