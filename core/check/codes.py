@@ -113,6 +113,9 @@ GROUPS: dict[str, dict[str, Code]] = {
         "repeated-handler": Code(
             "Two handlers do the same on the same event", "Delete one, or give it another target."
         ),
+        "unpaired-hover": Code(
+            "A hover begins on one node, and is undone on another", "Put both on the same node."
+        ),
         "animation-time": Code(
             "A time does not fit its animation", "Read the animation's maxTime instead."
         ),

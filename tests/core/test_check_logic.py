@@ -137,7 +137,7 @@ def test_whole_repeats_of_an_animation_are_meant(b, warnings, end, codes):
     assert warnings() == codes
 
 
-@pytest.mark.parametrize(("angle", "codes"), [(pi / 2, []), (4 * pi, []), (90.0, ["wrong-unit"])])
+@pytest.mark.parametrize(("angle", "codes"), [(pi / 2, []), (2.5 * pi, []), (90.0, ["wrong-unit"])])
 def test_an_angle_in_degrees(b, warnings, angle, codes):
     turn = b.node("math/quatFromAxisAngle", axis=UP, angle=angle)
     on_click(b, 0, b.pointer("set", "/nodes/1/rotation", "float4", value=turn))
@@ -175,3 +175,25 @@ def test_a_value_that_leaves_its_range_has_the_shortest_scenario(b, tmp_path):
     (tmp_path / "a.scenario.json").write_text(json.dumps(scenario))
     (test,) = check_file(str(tmp_path / "a.glb"), Options(effort=0.1))["tests"]
     assert test["passed"]
+
+
+@pytest.mark.parametrize(("node", "codes"), [(0, []), (2, ["unpaired-hover"])])
+def test_a_hover_that_ends_on_another_node(b, warnings, node, codes):
+    b.node("event/onHoverIn", {"nodeIndex": 0}).to(b.assign(PLACE, UP))
+    b.node("event/onHoverOut", {"nodeIndex": node}).to(b.assign(PLACE, GREY))
+    assert warnings() == codes
+
+
+@pytest.mark.parametrize(("node", "codes"), [(0, []), (2, ["no-effect"])])
+def test_a_button_that_is_made_clickable_again(b, warnings, node, codes):
+    pointer = "/nodes/{}/extensions/KHR_node_selectability/selectable"
+    wait = b.node("flow/setDelay", duration=1.0).to(done=b.assign(pointer.format(node), True))
+    on_click(b, 0, b.assign(pointer.format(0), False), wait)
+    assert warnings() == codes
+
+
+def test_a_branch_at_the_start_may_test_the_initial_state(b, warnings):
+    is_open = b.variable("is open", False)
+    on_start(b, when(b, b.get(is_open), b.assign(PLACE, UP)))
+    on_click(b, 0, b.set(is_open, b.math("not", b.get(is_open))))
+    assert warnings() == []

@@ -4,7 +4,8 @@ from ...diagnostics import Diagnostic
 from .animations import faulty_animations
 from .branches import dead_branches
 from .events import unmatched_events
-from .handlers import repeated_handlers
+from .handlers import repeated_handlers, unpaired_hovers
+from .idle_writes import idle_writes
 from .overwrites import overwritten
 from .rule_context import RuleContext
 from .states import idle_assignments
@@ -15,8 +16,10 @@ RULES = (
     dead_branches,
     unmatched_events,
     repeated_handlers,
+    unpaired_hovers,
     idle_assignments,
     faulty_writes,
+    idle_writes,
     overwritten,
     wrong_units,
     faulty_animations,

@@ -1,4 +1,4 @@
-"""Finds handlers that repeat one another."""
+"""Finds handlers that repeat one another, and hovers that end on another node than they begin."""
 
 from collections.abc import Hashable, Iterator
 
@@ -6,7 +6,7 @@ from ...diagnostics import Diagnostic
 from ...graph import Constant, Graph, Link, Node
 from .rule_context import RuleContext
 
-MOST_VISITS = 200_000
+MOST_VISITS, MOST_LONE = 200_000, 20
 
 
 def by_trigger(graph: Graph) -> list[list[int]]:
@@ -32,6 +32,38 @@ def repeated_handlers(context: RuleContext) -> Iterator[Diagnostic]:
                 yield context.report("repeated-handler", index, what)
             if (visits := visits + len(shape)) > MOST_VISITS:
                 return
+
+
+def unpaired_hovers(context: RuleContext) -> Iterator[Diagnostic]:
+    """Yield each lone Hover Out that undoes what a lone Hover In does on an unrelated node."""
+    scene = context.scene
+    entering, leaving = (
+        {node.config["nodeIndex"]: i for i, node in context.nodes(op) if node.flows}
+        for op in ("event/onHoverIn", "event/onHoverOut")
+    )
+    lone = [each for each in entering if each not in leaving and each in scene.shown][:MOST_LONE]
+    for left in [each for each in leaving if each not in entering and each in scene.shown]:
+        for entered in lone:
+            is_related = left in scene.ancestry(entered) or entered in scene.ancestry(left)
+            first, second = entering[entered], leaving[left]
+            if not is_related and _changed_by(context, first) & _changed_by(context, second):
+                what = (
+                    f"is on node {left}, but undoes what {context.graph.describe(first)} "
+                    f"does on node {entered}, which has no handler for the end of a hover"
+                )
+                yield context.report("unpaired-hover", second, what)
+                lone.remove(entered)
+                break
+
+
+def _changed_by(context: RuleContext, handler: int) -> set[Hashable]:
+    """Return the properties, variables and animations that a handler's flow changes."""
+    found: set[Hashable] = set()
+    for node in map(context.graph.nodes.__getitem__, context.graph.with_flows([handler])):
+        found.update(node.usage.writes, node.usage.sets)
+        if "animation" in node.inputs:
+            found.add(context.constants.constant(node, "animation"))
+    return found - {None}
 
 
 def _settings(node: Node) -> Hashable:

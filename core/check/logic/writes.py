@@ -1,4 +1,4 @@
-"""Finds writes to the scene that are out of range, that nothing shows, or that change nothing."""
+"""Finds writes to the scene that are out of range, or that nothing shows."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,36 +11,33 @@ from ...formats.gltf.property_ranges import range_fault
 from ...formats.gltf.read_only_properties import value_at
 from ...graph import Node
 from ...scene.model import HOVERABLE, SELECTABLE
-from ...scene_usage import PointerPatterns, read_slots
+from ...scene_usage import read_slots
 from ...values import as_int, to_text
 from .rule_context import RuleContext
 
 WRITES = ("pointer/set", "pointer/interpolate")
 
 
-def faulty_writes(context: RuleContext) -> Iterator[Diagnostic]:
-    scene, shown = context.scene, _ShownParts(context)
-    by_pointer: dict[str, list[tuple[int, Node]]] = {}
-    computed: list[str] = []
+def writers_by_pointer(context: RuleContext) -> dict[str, list[int]]:
+    """Return the nodes that always write the same property, by its pointer."""
+    scene, found = context.scene, dict[str, list[int]]()
     for index, node in context.nodes(*WRITES):
         pointer = context.constants.pointer(node)
-        if pointer is None:
-            computed += node.usage.writes
-        elif pointer in scene.stored and scene.find(pointer, node.config["type"]):
-            by_pointer.setdefault(pointer, []).append((index, node))
+        if pointer and pointer in scene.stored and scene.find(pointer, node.config["type"]):
+            found.setdefault(pointer, []).append(index)
+    return found
+
+
+def faulty_writes(context: RuleContext) -> Iterator[Diagnostic]:
+    shown, by_pointer = _ShownParts(context), writers_by_pointer(context)
     read = _read_slots(context) if by_pointer else set()
-    others = PointerPatterns(computed)
-    animated = {slot for each in scene.animations.values() for slot in each.slots}
     for pointer, writers in by_pointer.items():
-        slot = scene.stored[pointer].slot
-        values = [context.constants.constant(node, "value") for _, node in writers]
-        for (index, _), value in zip(writers, values, strict=True):
+        for index in writers:
+            value = context.constants.constant(context.graph.nodes[index], "value")
             if value is not None and (fault := range_fault(pointer, value)):
                 yield context.report("out-of-range", index, out_of_range(pointer, value, fault))
-        if slot not in read and (why := shown.why_not(pointer)):
-            yield context.report("never-shown", writers[0][0], f"writes {pointer}, but {why}")
-        elif pointer not in others and slot not in animated and None not in values:
-            yield from _without_effect(context, pointer, [i for i, _ in writers], set(values))
+        if context.scene.stored[pointer].slot not in read and (why := shown.why_not(pointer)):
+            yield context.report("never-shown", writers[0], f"writes {pointer}, but {why}")
 
 
 def _read_slots(context: RuleContext) -> set[int]:
@@ -57,24 +54,6 @@ def _read_slots(context: RuleContext) -> set[int]:
 def out_of_range(pointer: str, value: object, fault: str) -> str:
     """Return the rest of a sentence about a node that writes a value outside the range."""
     return f"writes {to_text(value)} to {pointer}, which {fault}"
-
-
-def _without_effect(
-    context: RuleContext, pointer: str, writers: list[int], values: set[object]
-) -> Iterator[Diagnostic]:
-    """Yield a write that follows another, where the property is only ever given one value."""
-    graph = context.graph
-    if len(values) > 1:
-        return
-    for index in writers[:10]:
-        later = graph.with_flows(link.node for link in graph.nodes[index].flows.values())
-        for other in (each for each in writers if each != index and each in later):
-            what = (
-                f"writes the same {to_text(next(iter(values)))} to {pointer} as "
-                f"{graph.describe(index)} before it, and nothing ever writes another value"
-            )
-            yield context.report("no-effect", other, what)
-            return
 
 
 class _ShownParts:
