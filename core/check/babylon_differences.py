@@ -12,7 +12,6 @@ from ..scene.model import VISIBLE
 from ..values import FLOAT2X2, FLOAT3X3
 from .logic.rule_context import RuleContext
 
-CODE = "differs-in-babylon"
 MOST_EVENTS = 30
 """How often Babylon.js dispatches one custom event in a frame."""
 BY_ELEMENT = ("math/add", "math/sub", "math/mul", "math/div", "math/min")
@@ -32,7 +31,7 @@ def babylon_differences(context: RuleContext, is_final: bool) -> Iterator[Diagno
     found = [*_operations(context), *_invisible_targets(context)]
     if is_final:
         found += [*_weights(context), *_handler_order(context), *_inherited_flags(context)]
-    return (context.report(CODE, index, what) for index, what in found)
+    return (context.report("differs-in-babylon", index, what) for index, what in found)
 
 
 def _operations(context: RuleContext) -> Iterator[tuple[int, str]]:

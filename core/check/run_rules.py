@@ -70,22 +70,23 @@ class RunRules(Coverage):
             event, count = Counter(each[0] for each in state.queue).most_common(1)[0]
             if count > babylon.MOST_EVENTS and (RECEIVE, event) in self.machine.handlers:
                 sender = next(each[1] for each in state.queue if each[0] == event)
-                self._note(babylon.CODE, sender, babylon.MANY_EVENTS)
+                self.report("differs-in-babylon", sender, babylon.MANY_EVENTS)
 
-    def _note(self, code: str, node: int, what: str) -> None:
+    def report(self, code: str, node: int, what: str) -> None:
+        """Note a finding, unless the node has one with that code."""
         found = about_node(self.machine.graph, code, node, what)
         self.found.setdefault((code, found.location), found)
 
     def _check_range(self, node: int, pointer: str, value: object) -> None:
         if fault := range_fault(pointer, value):
-            self._note("out-of-range", node, out_of_range(pointer, value, fault))
+            self.report("out-of-range", node, out_of_range(pointer, value, fault))
 
     def _check_animated(self, node: int, slot: int) -> None:
         animations = self.machine.scene.animations
         for reference in self.machine.state.playbacks if self._is_final else ():
             self.work += 1 + len(animations[reference].slots) // 8
             if slot in animations[reference].slots:
-                self._note(babylon.CODE, node, babylon.WRITE_DURING_ANIMATION)
+                self.report("differs-in-babylon", node, babylon.WRITE_DURING_ANIMATION)
 
     def _watch_set(self, index: int, _: Node, step: Step, targets: Sequence[Operand]) -> Step:
         if not targets:
@@ -117,14 +118,14 @@ class RunRules(Coverage):
             if is_computed:
                 self.work += len(running)
                 if any(each.node == index and each is not new for each in running.values()):
-                    self._note(babylon.CODE, index, babylon.SECOND_TARGET)
+                    self.report("differs-in-babylon", index, babylon.SECOND_TARGET)
             starts = state.table("interpolation starts")
             frame, count = starts.get(index, (-1, 0))
             if state.frame != frame:
                 count = count + 1 if state.frame == frame + 1 and self._is_ticking else 1
                 starts[index] = state.frame, count
             if count >= RESTARTS and new.duration > state.delta:
-                self._note(babylon.CODE, index, babylon.RESTARTED)
+                self.report("differs-in-babylon", index, babylon.RESTARTED)
             return following
 
         return watched
@@ -144,7 +145,7 @@ class RunRules(Coverage):
             reference = animation.get()
             self._started[reference] = index
             if is_timed and (fault := time_fault(scene, reference, "endTime", ending.get())):
-                self._note("animation-time", index, fault)
+                self.report("animation-time", index, fault)
             return step()
 
         return watched
@@ -159,7 +160,7 @@ class RunRules(Coverage):
             self.work += 1 + len(animations[other].slots) // 4
             if other != reference and not own.isdisjoint(animations[other].slots):
                 what = f"starts {reference} while {other} still animates the same properties"
-                self._note("competing-animations", node, what)
+                self.report("competing-animations", node, what)
 
     def _watch_stop(self, _index: int, _node: Node, step: Step, _: object) -> Step:
         def watched() -> Step | None:

@@ -10,8 +10,10 @@ from ...graph import Graph, Link
 from ...runtime.operation import operation_of
 from .flow_analysis import FlowAnalysis, TooComplexError, is_public
 from .rule_context import RuleContext
+from .value_sets import ValueSet
 
 MOST_COMPARED = 200
+PRIVATE = "and which the host page cannot use"
 PARTICIPLES = ("d", "ed", "n")
 """The endings by which a report, such as `closed`, differs from the request for it."""
 LABEL = re.compile(r"\d+|(?<=[a-z])[A-Z](?![a-z])|(?<![A-Za-z])[A-Za-z](?![A-Za-z])")
@@ -27,24 +29,26 @@ def unmatched_events(context: RuleContext) -> Iterator[Diagnostic]:
             senders.setdefault(node.usage.sends, []).append(index)
         if node.usage.receives is not None:
             receivers.setdefault(node.usage.receives, []).append(index)
-    reported: set[int] = set()
-    for own, others, code, verb, missing in (
-        (senders, receivers, "event-not-received", "sends", "receives"),
-        (receivers, senders, "event-not-sent", "waits for", "sends"),
-    ):
-        for count, event in enumerate(each for each in own if each not in others):
-            index = own[event][0]
-            what = f"{verb} {_name(graph, event)}, which no node {missing}"
-            if not is_public(graph.events[event]):
-                yield context.report(code, index, f"{what}, and which the host page cannot use")
-            elif event not in reported and count < MOST_COMPARED:
-                for other in islice(others, MOST_COMPARED):
-                    sent, heard = (event, other) if own is senders else (other, event)
-                    if _is_slip(context, sent, heard, senders[sent], receivers[heard]):
-                        reported.add(other)
-                        like = f"{graph.describe(others[other][0])} {missing} {_name(graph, other)}"
-                        yield context.report(code, index, f"{what}, but {like}")
-                        break
+    confused: set[int] = set()  # The events that a finding has named as the other spelling.
+    for count, event in enumerate(each for each in senders if each not in receivers):
+        what = f"sends {_name(graph, event)}, which no node receives"
+        others = islice(receivers, MOST_COMPARED if count < MOST_COMPARED else 0)
+        slips = (e for e in others if _is_slip(context, event, e, senders[event], receivers[e]))
+        if not is_public(graph.events[event]):
+            yield context.report("event-not-received", senders[event][0], f"{what}, {PRIVATE}")
+        elif (other := next(slips, None)) is not None:
+            confused.add(other)
+            like = f"{graph.describe(receivers[other][0])} waits for {_name(graph, other)}"
+            yield context.report("event-not-received", senders[event][0], f"{what}, but {like}")
+    for count, event in enumerate(each for each in receivers if each not in senders):
+        what = f"waits for {_name(graph, event)}, which no node sends"
+        others = islice(senders, MOST_COMPARED if count < MOST_COMPARED else 0)
+        slips = (e for e in others if _is_slip(context, e, event, senders[e], receivers[event]))
+        if not is_public(graph.events[event]):
+            yield context.report("event-not-sent", receivers[event][0], f"{what}, {PRIVATE}")
+        elif event not in confused and (other := next(slips, None)) is not None:
+            like = f"{graph.describe(senders[other][0])} sends {_name(graph, other)}"
+            yield context.report("event-not-sent", receivers[event][0], f"{what}, but {like}")
     if context.analysis:
         with suppress(TooComplexError):
             yield from _ignored_sends(context, context.analysis, receivers)
@@ -89,13 +93,8 @@ def _ignored_sends(
     """Yield the sends whose values every receiver turns down."""
     nodes, reached = context.graph.nodes, analysis.facts.nodes
 
-    def has_effect(handlers: list[int], sender: int | None) -> bool:
-        outputs = {
-            Link(each, name): analysis.facts.inputs[Link(sender, name)]
-            for each in handlers
-            for name in (nodes[sender].inputs if sender is not None else ())
-            if sender is not None
-        }
+    def has_effect(handlers: list[int], values: dict[str, ValueSet]) -> bool:
+        outputs = {Link(each, name): values[name] for each in handlers for name in values}
         facts, _ = analysis.trial([Link(each, "out") for each in handlers], {}, outputs)
         run = (nodes[each] for each in facts.nodes)
         choices = ("flow/branch", "flow/switch", "flow/sequence")
@@ -105,7 +104,8 @@ def _ignored_sends(
         handlers = receivers.get(node.config["event"], [])
         if not (handlers and node.inputs and index in reached):
             continue
-        if not has_effect(handlers, index) and has_effect(handlers, None):
+        values = {name: analysis.facts.inputs[Link(index, name)] for name in node.inputs}
+        if not has_effect(handlers, values) and has_effect(handlers, {}):
             name = _name(context.graph, node.config["event"])
             what = f"sends {name} with values for which none of its receivers does anything"
             yield context.report("event-not-received", index, what)
