@@ -4,6 +4,8 @@ import json
 from math import inf, pi
 
 import pytest
+from flowgraph_core import load
+from flowgraph_core.check.assertions import run_scenario
 from flowgraph_core.check.checker import Options, check_file
 from flowgraph_core.check.logic.events import is_misspelling
 from support import mistakes, scenes
@@ -62,8 +64,13 @@ def test_the_small_mistakes(name, codes):
 )
 def test_mistakes_planted_in_the_showcase_models(model, name, tmp_path):
     change, code = mistakes.MISTAKES[model][name]
-    found = warned(mistakes.planted(model, change, tmp_path), 0.05)
-    assert code in found if code else found == []
+    path = mistakes.planted(model, change, tmp_path)
+    found = check_file(str(path), Options(effort=0.05))["diagnostics"]
+    codes = [each["code"] for each in found if each["severity"] != "info"]
+    assert code in codes if code else codes == []
+    for each in (each for each in found if each["code"] in ("unhandled-err", "nan-written")):
+        replayed = run_scenario(load(path), "", json.dumps(each["scenario"])).diagnostics
+        assert each["message"] in [one.message for one in replayed]
 
 
 @pytest.mark.parametrize(("goal", "codes"), [(500, []), (-1, ["never-taken"])])
