@@ -24,10 +24,14 @@ GROUPS: dict[str, dict[str, Code]] = {
         ),
         "graph-removed": Code(
             "A file that should have a graph has none",
-            "Optimise the model before it gets its graph, or use the file from before.",
+            "Put it back with `flowgraph attach`, or use the file from before.",
         ),
         "draft-2024": Code("The graph follows the 2024 draft", "Export it with a current tool."),
         "no-faithful-repair": Code("An upgrade would change behaviour", FIX_GRAPH),
+        "not-attached": Code(
+            "A graph would behave differently in the file that it is attached to",
+            "Optimise the file again, with the options that the message names.",
+        ),
         "no-page": Code("A page cannot play the file", "Export it as the message says."),
     },
     "Validation": {
@@ -79,6 +83,53 @@ GROUPS: dict[str, dict[str, Code]] = {
             "An extension's operation is not supported", "Make sure that your viewers have it."
         ),
         "extensions-used": Code("An extension is missing from extensionsUsed", UPGRADE),
+    },
+    "Logic": {
+        "never-taken": Code(
+            "A branch, case or loop can never be taken",
+            "Correct the condition, or what sets its variables.",
+        ),
+        "fixed-condition": Code(
+            "A condition that reads variables can have only one result",
+            "Correct the condition, or what sets its variables.",
+        ),
+        "stuck-state": Code(
+            "A state has no way out, although the graph has one that was meant",
+            f"Correct the value that is set, or the test for it. {REPLAY}",
+        ),
+        "event-not-received": Code(
+            "Nothing receives an event", "Check its name and values, or add a receiver."
+        ),
+        "event-not-sent": Code("Nothing sends an event", "Check its name, or add a sender."),
+        "out-of-range": Code(
+            "A value is outside its property's range",
+            "Colours go from 0 to 1, and the quaternion that does not turn is (0, 0, 0, 1).",
+        ),
+        "never-shown": Code("Nothing shows a write", "Check which object or material it names."),
+        "overwritten": Code(
+            "A write is replaced before anything shows it", "Check what both nodes name."
+        ),
+        "no-effect": Code("A node can never change anything", "Check its target and its value."),
+        "repeated-handler": Code(
+            "Two handlers do the same on the same event", "Delete one, or give it another target."
+        ),
+        "unpaired-hover": Code(
+            "A hover begins on one node, and is undone on another", "Put both on the same node."
+        ),
+        "animation-time": Code(
+            "A time does not fit its animation", "Read the animation's maxTime instead."
+        ),
+        "competing-animations": Code(
+            "An animation starts while another still animates its properties",
+            f"Check which animations are stopped before it. {REPLAY}",
+        ),
+        "wrong-unit": Code(
+            "A constant looks like degrees or milliseconds", "Give radians and seconds."
+        ),
+        "differs-in-babylon": Code(
+            "A valid graph behaves differently in Babylon.js",
+            "If the file is for Babylon.js, get the result another way.",
+        ),
     },
     "Running": {
         "unhandled-err": Code(
@@ -149,6 +200,10 @@ GROUPS: dict[str, dict[str, Code]] = {
         ),
     },
     "The check itself": {
+        "low-coverage": Code(
+            "Fewer of a graph's nodes ran than --min-coverage asks for",
+            "Remove the nodes that cannot run, or raise --effort.",
+        ),
         "timeout": Code(
             "A file took longer than the time limit", "Raise --timeout, or simplify the asset."
         ),

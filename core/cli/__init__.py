@@ -8,7 +8,8 @@ from collections.abc import Sequence
 
 from ..diagnostics import FlowgraphError
 from ..formats import FORMATS
-from . import check, inspect, page, run, upgrade
+from ..version import VERSION
+from . import attach, check, diff, inspect, page, run, show, upgrade
 from .output import report
 
 ABOUT = f"""Play, check and upgrade interactive glTF (KHR_interactivity).
@@ -21,8 +22,12 @@ EXAMPLES = (
     "check assets/ --format html -o report.html",
     "check assets/ --no-exercise --shard 1/4",
     "upgrade old.glb -o new.glb",
+    "upgrade assets/ -o upgraded/",
+    "attach model.glb packed.glb -o final.glb",
     "page model.glb -o model.html",
     "inspect model.glb",
+    "show model.glb",
+    "diff old.glb new.glb -o scenario.json",
 )
 
 
@@ -38,8 +43,9 @@ def main(arguments: Sequence[str] | None = None, host: check.Host | None = None)
         epilog=_examples(),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
+    parser.add_argument("--version", action="version", version=f"flowgraph {VERSION}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (run, check, upgrade, page, inspect):
+    for module in (run, check, upgrade, attach, page, inspect, show, diff):
         name, summary = module.__name__.rpartition(".")[2], module.__doc__
         command = commands.add_parser(
             name,
