@@ -54,7 +54,7 @@ class Lockstep:
         statements: tuple[Statements, Statements],
         match: SceneMatch,
     ) -> None:
-        old, new = self._statements = statements
+        old, new = statements
         changed = _changed(old, new), _changed(new, old)
         self._coverages = [*map(ChangeCoverage, changed, paired_series(old, new))]
         self.runs = [
@@ -63,7 +63,8 @@ class Lockstep:
         ]
         self.judge = BehaviourJudge(old, new, match)
         self._players = self.runs[0].player, self.runs[1].player
-        self.inputs = input_pairs(self._players, statements, match)
+        self._aimed = [*map(_aimed_handlers, statements, changed)]
+        self.inputs = input_pairs(self._players, statements, match, self._aimed)
         self.actions = [SearchAction(CheckedInput(PAIR, i, None)) for i in range(len(self.inputs))]
         self.discrepancies: list[Discrepancy] = []
         self._origin, self._own_work, self._runs_told = self.snapshot(), 0, 0
@@ -84,12 +85,8 @@ class Lockstep:
     def aimed_actions(self) -> list[SearchAction]:
         """Return the actions whose handlers lead straight to a node that has changed."""
         handlers = [
-            [
-                node
-                for index, node in enumerate(statements.graph.nodes)
-                if node.is_trigger and not coverage.changed.isdisjoint(statements.reached(index))
-            ]
-            for statements, coverage in zip(self._statements, self._coverages, strict=True)
+            [player.graph.nodes[index] for index in aimed]
+            for player, aimed in zip(self._players, self._aimed, strict=True)
         ]
 
         def is_aimed(side: int, given: CheckedInput | None) -> bool:
@@ -156,6 +153,17 @@ class Lockstep:
 
     def faults(self) -> list[Hashable]:
         return [DIFFERENCE] if self.discrepancies else []
+
+
+def _aimed_handlers(statements: Statements, changed: set[int]) -> dict[int, bool]:
+    """Return the handlers that lead to a changed statement, and whether each is one itself."""
+    return {
+        index: index in changed
+        for index, node in enumerate(statements.graph.nodes)
+        if node.is_trigger
+        and index in statements
+        and not changed.isdisjoint(statements.reached(index))
+    }
 
 
 def _changed(own: Statements, other: Statements) -> set[int]:

@@ -1,6 +1,7 @@
 """The inputs that either version has a use for, as each of the two is given them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from ..pseudocode import Statements
@@ -8,6 +9,7 @@ from ..runtime.inputs import MOUSE_KINDS, CheckedInput
 from ..runtime.player import Player
 from ..scene.model import NODES
 from ..search import actions_for
+from ..search.actions import MOST_TARGETS
 from ..values import Value
 from .matching import SceneMatch
 
@@ -24,13 +26,19 @@ class InputPair(NamedTuple):
 
 
 def input_pairs(
-    players: tuple[Player, Player], statements: tuple[Statements, Statements], match: SceneMatch
+    players: tuple[Player, Player],
+    statements: tuple[Statements, Statements],
+    match: SceneMatch,
+    aimed: Sequence[Mapping[int, bool]],
 ) -> list[InputPair]:
-    """Return the inputs to try. Call it before the players have run."""
+    """Return the inputs to try. Call it before the players have run.
+
+    `aimed` has each version's handlers that lead to a change, and whether they changed themselves.
+    """
     found: dict[str, InputPair] = {}
     for side, player in enumerate(players):
         own, other = statements[side], statements[1 - side]
-        for given in _inputs(player):
+        for given in (*_inputs(player), *islice(_aimed_picks(player, aimed[side]), MOST_TARGETS)):
             theirs: CheckedInput | None = given
             if given.kind == "send":
                 theirs = _event(given, own, other, match, not side)
@@ -50,6 +58,22 @@ def _inputs(player: Player) -> Iterator[CheckedInput]:
         yield given
         if given.kind == "send":
             yield given._replace(value=tuple(map(_uneven, given.value)))
+
+
+def _aimed_picks(player: Player, handlers: Mapping[int, bool]) -> Iterator[CheckedInput]:
+    """Yield picks that a sample of the scene may lack: of every mesh below a changed handler."""
+    scene, slots = player.scene, player.state.slots
+    for handler, is_changed in handlers.items():
+        usage = player.graph.nodes[handler].usage
+        if (top := usage.attached_to) is None or top not in range(len(scene.nodes)):
+            continue
+        meshes = [each for each in scene.subtree(top) if scene.nodes[each].has_mesh] or [top]
+        for node in meshes if is_changed else meshes[:1]:
+            if usage.clicks:
+                point = scene.matrices.world(node, slots)[12:15]
+                yield player.inputs.select(node, point, slots[scene.camera], 0)
+            else:
+                yield player.inputs.hover(node, 0)
 
 
 def _uneven(value: Value) -> Value:

@@ -16,7 +16,7 @@ from .mutations import KINDS, Mutant, write_mutant
 from .random_play import RandomPlay
 from .ticks import WRONG
 
-SEED = 1
+SEED = 2
 MUTANTS_A_MODEL = 32
 LEAST_SHARE = 0.95
 FRAMES = {

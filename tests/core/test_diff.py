@@ -70,6 +70,21 @@ def test_a_difference_behind_many_clicks_is_found(diff):
     assert len(diff(counter(70), counter(71)).counterexample.inputs) == 70
 
 
+def test_any_of_many_meshes_and_handlers_is_tried_where_the_change_is(diff):
+    def panel(listener=0, last="last"):
+        """The root has a group of 40 meshes and one more. Each of 450 others has a handler."""
+        nodes = [{"children": [1, 2]}, {"children": list(range(3, 43))}, {"children": [43]}]
+        b = Builder(nodes=[*nodes, *({"mesh": 0} for _ in range(491))], meshes=[{"primitives": []}])
+        on_click(b, listener, b.log("panel"))
+        for node in range(44, 494):
+            on_click(b, node, b.log(last if node == 493 else "other"))
+        return b
+
+    for other, clicked in ((panel(listener=1), 43), (panel(last="changed"), 493)):
+        ((_, _, given),) = diff(panel(), other).counterexample.inputs
+        assert given.target == clicked
+
+
 def test_order_indices_and_names_are_no_difference(diff):
     other = counter(names=("Reset", "Wall", "Plus", "Lamp"))
     found = diff(counter(), reordered(other.json(), 1, keeps_handlers=False))
