@@ -8,6 +8,7 @@ import pytest
 from flowgraph_core.formats.gltf.exporting.babylon_faults import avoid_babylon_faults
 from support.babylon_faults import (
     BOX,
+    BUTTON,
     CASES,
     CLICKS,
     FRAMES,
@@ -20,6 +21,7 @@ from support.babylon_faults import (
     on_click,
     saved,
     scene,
+    set_through_a_reference,
     start,
     trace,
     versions,
@@ -33,6 +35,14 @@ pytestmark = pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js"
 @pytest.mark.parametrize("case", CASES)
 def test_every_frame_is_as_it_was(case):
     first, *rewritten = map(trace, versions(case))
+    for each in rewritten:
+        np.testing.assert_allclose(each, first, atol=1e-9)
+
+
+@pytest.mark.parametrize("gap", [2, 3, 7])
+def test_a_restarted_animation_may_be_paused_at_its_earlier_playhead(gap):
+    clicks = {2: BOX, 2 + gap: BOX, 2 + 2 * gap: BUTTON}
+    first, *rewritten = (trace(each, clicks) for each in versions(set_through_a_reference))
     for each in rewritten:
         np.testing.assert_allclose(each, first, atol=1e-9)
 

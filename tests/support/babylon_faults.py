@@ -176,11 +176,11 @@ def versions(case):
     return roots
 
 
-def trace(root):
+def trace(root, clicks=CLICKS):
     player, rows = play(root), []
     for frame in range(FRAMES):
-        if frame in CLICKS:
-            player.select(CLICKS[frame])
+        if frame in clicks:
+            player.select(clicks[frame])
         player.tick(1 / 60)
         rows.append(np.hstack([*map(player.get, PROBES[:-1]), player.variables[0]]))
     return np.array(rows)

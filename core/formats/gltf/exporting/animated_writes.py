@@ -119,11 +119,16 @@ class _PausedPlayback:
         self._given = [self._variable(f"given {name}", FLOAT, 0.0) for name in TIMING]
         self._timing = [self._variable(name, FLOAT, 0.0) for name in TIMING]
         self._seen = self._variable("last playhead", FLOAT, 0.0)
+        self._has_moved = self._variable("has moved", BOOL, True)
         self._starter = self._variable("started by", INT, 0)
         self._is_paused = self._variable("is paused", BOOL, False)
         for number, index in enumerate(starts, 1):
             self._remember(index, number)
-        self.pause = self._pause()
+        # A playhead need not move before the next frame. Once it has, it may come by there again.
+        is_still = editor.math("eq", self._playhead, editor.get(self._seen))
+        note = editor.branch(is_still, None, editor.assign({self._has_moved: True}))
+        editor.handle("event/onTick", editor.branch(editor.get(self._has_moved), None, note))
+        self.pause = self._pause(editor.select(editor.get(self._has_moved), False, is_still))
         inputs = dict(zip(TIMING, map(editor.get, self._timing), strict=True))
         start = editor.new_node("animation/start", {"animation": reference, **inputs})
         self.resume = editor.branch(
@@ -140,18 +145,19 @@ class _PausedPlayback:
         editor.before(index, editor.assign({v: node["values"][n] for v, n in inputs.items()}))
         node["values"] |= {name: editor.get(variable) for variable, name in inputs.items()}
         kept = dict(zip(self._timing, map(editor.get, self._given), strict=True))
-        step = editor.assign({**kept, self._seen: self._playhead, self._starter: number})
+        step = editor.assign({**kept, **self._just_started(), self._starter: number})
         editor.after(node, "out", step)
 
-    def _pause(self) -> Json:
+    def _just_started(self) -> dict[int, Input]:
+        return {self._seen: self._playhead, self._has_moved: False}
+
+    def _pause(self, is_stale: Json) -> Json:
         editor, playhead = self._editor, self._playhead
         start, end = map(editor.get, self._timing[:2])
-        # A playhead need not move before the next frame, and in Babylon.js it passes the end.
-        is_stale = editor.math("eq", playhead, editor.get(self._seen))
+        # In Babylon.js a playhead passes the end.
         position = editor.select(is_stale, start, editor.math("clamp", playhead, start, end))
         stop = editor.step(editor.new_node("animation/stop", {"animation": self._reference}))
-        keep: dict[int, Input] = {self._timing[0]: position, self._seen: playhead}
-        keep[self._is_paused] = True
+        keep = self._just_started() | {self._timing[0]: position, self._is_paused: True}
         is_playing = editor.read(f"{self._reference}{ROOT}/isPlaying", BOOL)
         return editor.branch(
             is_playing, editor.assign(keep, stop), editor.assign({self._is_paused: False})
