@@ -117,6 +117,7 @@ def _binding_diagnostics(running: RunningAsset, clock: Clock) -> Iterator[Diagno
     player = running.player
     while player.frame < running.last_frame and not player.stopped:
         frame = clock.frame(player.state.frame * running.step)
+        running.give_recorded_inputs()
         running.advance(frame, camera.from_scene(running, frame) if running.wants_camera else None)
         running.show()
     yield from running.sync.diagnostics.values()

@@ -30,7 +30,10 @@ class Click:
         """Select what was hit. Says whether a graph has a use for that."""
         for running in self._takers:
             assert self._hit
-            running.player.select(self._hit.nodes[running], *self._in_space_of(running))
+            node = self._hit.nodes[running]
+            running.player.select(node, *self._in_space_of(running))
+            shared.pass_on(running, [node])
+        for running in self._takers:
             shared.pass_on(running)
         return bool(self._takers)
 

@@ -177,13 +177,18 @@ class RunningAsset:
                 marks += map(fcurves.fingerprint, binding.fields)
         return marks
 
+    def give_recorded_inputs(self) -> list[int]:
+        """Give the take's inputs that open the next step, and return the nodes that they click."""
+        due = self._script.get(self.player.state.frame, ())
+        for given in due:
+            self.player.give(CheckedInput(*given[1:]))
+        return [given.target for given in due if given.kind == "select"]
+
     def advance(self, blender_frame: float, camera: Camera | None) -> None:
         """Play one new step, which falls at a frame of Blender's timeline."""
         player, inputs = self.player, self.player.inputs
         if player.stopped:
             return
-        for given in self._script.get(player.state.frame, ()):
-            player.give(CheckedInput(*given[1:]))
         for event in self.incoming_events:
             with suppress(LookupError, ValueError):  # The asset has no such event.
                 declared = player.graph.events[inputs.event_index(event.id)].values

@@ -122,9 +122,11 @@ class Session:
         ]:
             # Takes may differ in their step, and events pass between assets in order of time.
             soonest = min(running.player.state.frame * running.step for running in behind)
-            for running in self.shared.in_order(behind):
-                if running.player.state.frame * running.step <= soonest + 1e-9:
-                    self._play(running, camera)
+            due = [a for a in behind if a.player.state.frame * a.step <= soonest + 1e-9]
+            for running in due:
+                self.shared.pass_on(running, running.give_recorded_inputs())
+            for running in self.shared.in_order(due):
+                self._play(running, camera)
             self.collect()
             for running in self.assets if self.shared else ():
                 running.note_end_of_step()

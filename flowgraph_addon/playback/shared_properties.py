@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from math import inf
 
+from ...core.scene.model import SELECTABLE
 from ...core.values import Value
 from ..bindings.binding import Binding
 from ..bindings.fields import GONE, OutlinerEye
@@ -98,15 +99,22 @@ class SharedProperties:
             with suppress(*GONE):
                 binding.held = binding.read()
 
-    def pass_on(self, running: RunningAsset) -> None:
-        """Give the other programs what one has changed, or has begun to interpolate."""
+    def pass_on(self, running: RunningAsset, clicked: Sequence[int] = ()) -> None:
+        """Give the other programs what one has changed, or has begun to interpolate.
+
+        `clicked` are its nodes whose click others have yet to get. If it has made one of them
+        unselectable, that waits for the next call, or the others would ignore the click.
+        """
         if running not in self._changed_by:
             return
+        scene, slots = running.player.scene, running.player.state.slots
+        is_selectable = all(scene.allows(SELECTABLE, node, slots) for node in clicked)
+        waiting = set() if is_selectable else {*scene.flags[SELECTABLE].values()}
         playing = [*running.player.state.playbacks]
         animated = _animated_slots(running, [*self._were_playing[running], *playing])
         self._were_playing[running] = playing
         for use in self._changed_by[running]:
-            if (state := use.state()) != use.known:
+            if (state := use.state()) != use.known and use.slots[0] not in waiting:
                 use.known = state
                 # An animation does not cancel an interpolation, which is applied after it.
                 gives_way = not (use.interpolations() or animated.isdisjoint(use.slots))

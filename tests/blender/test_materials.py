@@ -52,7 +52,7 @@ class OneMaterial(binding.BindingContext):
 
     def __init__(self, authored, paths, may_fade=False, as_authored=False):
         self.material, self.mode = authored, stand_ins.alpha_mode(authored, may_fade)
-        self.model = model_of(stand_ins.material_json(authored, paths))
+        self.model, self.tinted_copies = model_of(stand_ins.material_json(authored, paths)), {}
         if not as_authored and copies.needs_copy(authored, paths, self.mode):
             self.material = authored.copy()
             copies.prepare_copy(self.material, paths, self.mode)

@@ -132,6 +132,28 @@ def test_a_take_of_both_is_the_same_however_a_frame_is_reached(glb):
     assert_same(later, blender_picture(), "the timeline and Play")
 
 
+def part_that_its_graph_hides_and_a_behaviour_moves(glb):
+    frame = pyramid("Frame", location=(9, 0, 0))
+    behave("TOGGLE", frame, pyramid("Part", parent=frame, location=(-9, 0, 0)))
+    reimport(glb)
+    follower = pyramid("Follower", location=ASIDE)
+    takes.on_click(named("Part"), "moveBy", {"object": follower, "offset": (0, 0, 2)})
+    return follower
+
+
+def test_a_click_reaches_a_behaviour_after_a_graph_has_hidden_the_object(glb):
+    part_that_its_graph_hides_and_a_behaviour_moves(glb)
+    assert_agree(glb, click())
+
+
+def test_a_recorded_click_reaches_a_behaviour_after_a_graph_has_hidden_the_object(glb):
+    follower = part_that_its_graph_hides_and_a_behaviour_moves(glb)
+    takes.record()
+    bpy.context.scene.flowgraph.follow_timeline = True
+    bpy.context.scene.frame_set(takes.LAST_FRAME)
+    assert follower.location.z > 0.1
+
+
 def picture_at(frame):
     bpy.context.scene.frame_set(frame)
     return blender_picture()
