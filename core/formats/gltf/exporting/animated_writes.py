@@ -157,7 +157,8 @@ class _PausedPlayback:
         # In Babylon.js a playhead passes the end.
         position = editor.select(is_stale, start, editor.math("clamp", playhead, start, end))
         stop = editor.step(editor.new_node("animation/stop", {"animation": self._reference}))
-        keep = self._just_started() | {self._timing[0]: position, self._is_paused: True}
+        keep = self._just_started()
+        keep |= {self._timing[0]: position, self._is_paused: True}
         is_playing = editor.read(f"{self._reference}{ROOT}/isPlaying", BOOL)
         return editor.branch(
             is_playing, editor.assign(keep, stop), editor.assign({self._is_paused: False})
