@@ -1,7 +1,7 @@
 import logging
 
 import pytest
-from support import inside
+from support import authoring, inside
 
 
 def pytest_addoption(parser):
@@ -39,3 +39,10 @@ def empty_scene(capfd):
         logging.getLogger(name).handlers.clear()
     printed = "".join(capfd.readouterr())
     assert "Traceback" not in printed and "fails on" not in printed, printed
+
+
+@pytest.fixture
+def clipboard():
+    yield
+    inside.reset()
+    authoring.empty_clipboard()

@@ -137,7 +137,7 @@ def test_recursion_is_refused_in_words(tree):
         assert "Behaviour cannot be a group inside Group" in faults(space.edit_tree)[inner.name]
 
 
-def test_a_group_cannot_be_pasted_into_itself(tree):
+def test_a_group_cannot_be_pasted_into_itself(tree, clipboard):
     add(tree, "artist/wait")
     with editing(tree) as space:
         ops.group_make()

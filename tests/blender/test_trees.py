@@ -302,7 +302,7 @@ def test_undo_and_redo_take_the_reading_along(tree):
     assert duration() == 2.5
 
 
-def test_nodes_are_pasted_into_another_file(tree):
+def test_nodes_are_pasted_into_another_file(tree, clipboard):
     start, log = (
         add(tree, "artist/onStart"),
         add(tree, "artist/log", {"value": 1 / 3}, type="float"),
