@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from heapq import heapify, heappop, heappush
+from graphlib import TopologicalSorter
 from itertools import combinations
 
 from ..graph import Node
+from ..ranked_order import ranked_order
 from ..runtime.operation import operation_of
 from ..scene.model import ANIMATIONS
 from ..scene_usage import ANY
@@ -39,21 +40,11 @@ def _ordered_group(statements: Statements, roots: list[int]) -> list[int]:
         root: [(statements[each].line.sketch, statements[each].line.digest) for each in nodes]
         for root, nodes in reached.items()
     }
-    later: dict[int, list[int]] = defaultdict(list)
-    waits = dict.fromkeys(roots, 0)
+    sorter: TopologicalSorter[int] = TopologicalSorter(dict.fromkeys(roots, ()))
     for first, second in combinations(roots, 2):
         if statements.graph.nodes[first].is_trigger and effects[first].meets(effects[second]):
-            later[first].append(second)
-            waits[second] += 1
-    ready, order = [(keys[root], root) for root in roots if not waits[root]], []
-    heapify(ready)
-    while ready:
-        order.append(heappop(ready)[1])
-        for root in later[order[-1]]:
-            waits[root] -= 1
-            if not waits[root]:
-                heappush(ready, (keys[root], root))
-    return order
+            sorter.add(second, first)
+    return ranked_order(sorter, keys.__getitem__)
 
 
 class _Effects:

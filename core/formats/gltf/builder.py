@@ -7,7 +7,6 @@ node or `node["socket"]` for a link.
 from __future__ import annotations
 
 import base64
-import heapq
 import json
 import math
 import re
@@ -20,6 +19,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...asset import Asset
+from ...ranked_order import ranked_order
 from .declarations import declaration_of
 from .document import EXTENSION, Json, parse_document
 from .reader import read
@@ -245,16 +245,8 @@ class Builder:
             sorter.add(node.index, *sources)
             for flow in node.flows.values():
                 sorter.add(flow.node.index, node.index)
-        sorter.prepare()
-        ready: list[int] = []
-        order = []
-        while sorter:
-            for index in sorter.get_ready():
-                heapq.heappush(ready, index)
-            order.append(self.nodes[heapq.heappop(ready)])
-            sorter.done(order[-1].index)
-        self.nodes = order
-        for index, node in enumerate(order):
+        self.nodes = [self.nodes[index] for index in ranked_order(sorter, lambda index: index)]
+        for index, node in enumerate(self.nodes):
             node.index = index
 
 

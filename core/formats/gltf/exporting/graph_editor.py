@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from heapq import heapify, heappop, heappush
+from graphlib import TopologicalSorter
 
+from ....ranked_order import ranked_order
 from ..document import Json
 from .graph_writer import GraphWriter, Input
 
@@ -121,28 +122,13 @@ class GraphEditor(GraphWriter):
 
     def _order(self) -> list[int]:
         """Return the nodes in a valid order. The original handlers keep theirs."""
-        later: list[list[int]] = [[] for _ in self._nodes]
-        waiting = [0] * len(self._nodes)
+        sorter: TopologicalSorter[int] = TopologicalSorter()
         for index, node in enumerate(self._nodes):
             sources = (each for each in node.get("values", {}).values() if "node" in each)
-            edges = [(int(each["node"]), index) for each in sources]
-            edges += [(index, int(each["node"])) for each in node.get("flows", {}).values()]
-            for first, second in edges:
-                later[first].append(second)
-                waiting[second] += 1
-
-        def rank(index: int) -> tuple[int, int]:
-            return self._ranks.get(index, int(index < len(self.originals))), index
-
-        ready, order = [rank(i) for i, count in enumerate(waiting) if not count], []
-        heapify(ready)
-        while ready:
-            order.append(heappop(ready)[1])
-            for each in later[order[-1]]:
-                waiting[each] -= 1
-                if not waiting[each]:
-                    heappush(ready, rank(each))
-        return order
+            sorter.add(index, *(int(each["node"]) for each in sources))
+            for flow in node.get("flows", {}).values():
+                sorter.add(int(flow["node"]), index)
+        return ranked_order(sorter, lambda i: self._ranks.get(i, int(i < len(self.originals))))
 
 
 def redirect(links: Iterable[Json], value: Json) -> None:

@@ -1,11 +1,11 @@
 """Edits a repaired graph's JSON, and puts its nodes in the order that the specification wants."""
 
-import heapq
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 
 from ....diagnostics import FlowgraphError, error, quote
 from ....graph import Graph
+from ....ranked_order import ranked_order
 from ....runtime.operation import ADAPTERS
 from ....values import DEFAULTS, Value
 from ..document import Json
@@ -98,19 +98,11 @@ class GraphRewriter:
         for earlier, later in pairwise(handlers):
             sorter.add(later, earlier)
         try:
-            sorter.prepare()
+            return ranked_order(sorter, self._places.__getitem__)
         except CycleError as cycle:
             members = sorted({self._places[index][0] for index in cycle.args[1]})
             why = f"Nodes {quote(members)} have no order: one flows to a node that it reads from."
             raise self.refusal(why, members[0]) from None
-        ready: list[tuple[tuple[int, bool], int]] = []
-        order = []
-        while sorter:
-            for index in sorter.get_ready():
-                heapq.heappush(ready, (self._places[index], index))
-            order.append(heapq.heappop(ready)[1])
-            sorter.done(order[-1])
-        return order
 
     def _declare(self, wanted: Json) -> int:
         def identity(each: Json) -> tuple[object, ...]:
