@@ -121,7 +121,7 @@ class ProgramBuilder:
         """Map, compile and sample. Without `samples`, the result cannot be played."""
         mapper, document, source = self.mapper, self.mapper.document, self._source
         uses = uses_by_graph(source, mapper.scopes.scene)
-        compiled = {index: self.compile(each) for index, each in uses.items()}
+        compiled = {index: self.compile_uses(each) for index, each in uses.items()}
         graphs = dict(enumerate(document.imported.graphs))
         graphs |= {index: each.graph for index, each in compiled.items()}
         for adapter in adapters_of(document.imported.formats):
@@ -148,7 +148,7 @@ class ProgramBuilder:
         program.warnings = lost_targets(mapper, unedited)
         return program
 
-    def compile(self, uses: Sequence[Use]) -> Compiled:
+    def compile_uses(self, uses: Sequence[Use]) -> Compiled:
         """Compile some behaviours, and again if later ones have changed what earlier ones mean."""
         while True:
             self.mapper.looks.is_outdated = False

@@ -92,7 +92,7 @@ class ProgramExport:
             if (u.owner and (u.instance, u.owner.id) in owners) or (not u.owner and is_whole)
         ]
         if len(kept) < len(uses):
-            compiled = self.program.compiled_graphs[0] = self._builder.compile(kept)
+            compiled = self.program.compiled_graphs[0] = self._builder.compile_uses(kept)
             self.scene = replace(
                 self.scene, asset=replace(self.scene.asset, graphs=[compiled.graph])
             )
