@@ -8,16 +8,18 @@ import subprocess
 import sys
 import tempfile
 import tomllib
-import venv
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import wheels
+from downloads import CACHE, downloaded_wheels, fetching
+from downloads import UnavailableError as UnavailableError
+
 PROJECT = Path(__file__).resolve().parent.parent
 CORPUS = Path(os.environ.get("FLOWGRAPH_CORPUS", PROJECT.parent / "shared" / "corpus")).resolve()
 FIDELITY = CORPUS.parent / "fidelity"
-CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "flowgraph"
 OLDEST = (4, 2)
 PACKAGES = "blender,python3-numpy,python3-requests,libegl1,libgl1,libgl1-mesa-dri"
 DEBIAN = {
@@ -45,10 +47,6 @@ CHOICE = (
 )
 
 
-class UnavailableError(Exception):
-    pass
-
-
 class FailedError(Exception):
     pass
 
@@ -58,6 +56,7 @@ class Blender:
     command: tuple[str, ...]
     profile: Path | None = None
     has_window = True
+    platform = wheels.this_platform()
 
     def environment(self) -> dict[str, str]:
         inherited = {
@@ -98,6 +97,7 @@ class BlenderModule(Blender):
     resources: Path
     """The folder that holds its scripts, and is named after its version."""
     has_window = False
+    platform = "linux-x64"
 
     def extension(self, *arguments: str | Path) -> str:
         tool = self.resources / "scripts/addons_core/bl_pkg/cli/blender_ext.py"
@@ -148,12 +148,11 @@ def with_clean_profile(blender: Blender) -> Iterator[Blender]:
 
 
 def build_zip(blender: Blender, folder: Path) -> Path:
-    """Build the extension into a folder, and validate it."""
+    """Build the extension into a folder, without the physics engine."""
     manifest = tomllib.loads((PROJECT / "blender_manifest.toml").read_text("utf-8"))
     archive = folder / "{id}-{version}.zip".format_map(manifest)
     folder.mkdir(parents=True, exist_ok=True)
     blender.extension("build", "--source-dir", PROJECT, "--output-filepath", archive)
-    blender.extension("validate", archive)
     return archive
 
 
@@ -161,7 +160,10 @@ def build_zip(blender: Blender, folder: Path) -> Path:
 def with_extension(blender: Blender) -> Iterator[Blender]:
     """The same Blender, with a fresh build installed in a clean profile."""
     with with_clean_profile(blender) as clean, tempfile.TemporaryDirectory() as folder:
-        clean.install(build_zip(clean, Path(folder)))
+        plain, engine = build_zip(clean, Path(folder)), wheels.fetch([blender.platform])
+        archive = wheels.pack(plain, Path(folder, "with_wheel.zip"), engine)
+        clean.extension("validate", archive)
+        clean.install(archive)
         yield clean
 
 
@@ -184,7 +186,7 @@ def _from_debian(version: str) -> Blender:
         if not (tree.is_dir() and shutil.which("bwrap")):
             _install_tools("bubblewrap")
         if not tree.is_dir():
-            with _fetching(f"Blender {version} (about 1 GB)", tree) as partial:
+            with fetching(f"Blender {version} (about 1 GB)", tree) as partial:
                 _mmdebstrap("--variant=apt", *DEBIAN[version], partial)
     except subprocess.CalledProcessError as failure:
         raise UnavailableError(f"Blender {version} could not be installed: {failure}") from None
@@ -222,7 +224,7 @@ def _qemu() -> Path:
     folder = CACHE / "qemu"
     if not folder.is_dir():
         _install_tools()
-        with _fetching("qemu", folder) as partial:
+        with fetching("qemu", folder) as partial:
             _mmdebstrap("--variant=extract", "--include=qemu-user", "trixie", partial / "root")
             (partial / "root/usr/bin/qemu-x86_64").rename(partial / "qemu-x86_64")
             shutil.rmtree(partial / "root")
@@ -235,7 +237,7 @@ def _python_root(python: str) -> Path:
     if not root.is_dir():
         _install_tools()
         options = ["--variant=extract", "--arch=amd64", "--skip=check/qemu"]
-        with _fetching(f"Python {python} for x86_64", root) as partial:
+        with fetching(f"Python {python} for x86_64", root) as partial:
             packages = f"--include=python{python},{LIBRARIES}"
             _mmdebstrap(*options, packages, PYTHONS[python][0], partial)
     return root
@@ -245,17 +247,13 @@ def _wheels(release: str, python: str) -> Path:
     """A folder with `bpy` and the packages that it needs."""
     site = CACHE / f"bpy-{release}"
     if not site.is_dir():
+        request = ["--platform=manylinux_2_28_x86_64", "--platform=manylinux2014_x86_64"]
+        request += [f"--python-version={python}", f"bpy=={release}", PYTHONS[python][1]]
         with (
-            _fetching(f"Blender {release} (about 1 GB)", site) as partial,
-            tempfile.TemporaryDirectory() as tools,
+            fetching(f"Blender {release} (about 1 GB)", site) as partial,
+            downloaded_wheels(request) as found,
         ):
-            venv.create(tools, with_pip=True)
-            command = [f"{tools}/bin/pip", "download", "--quiet", "--disable-pip-version-check"]
-            command += ["--only-binary=:all:", f"--python-version={python}"]
-            command += ["--platform=manylinux_2_28_x86_64", "--platform=manylinux2014_x86_64"]
-            command += [f"--dest={tools}", f"bpy=={release}", PYTHONS[python][1]]
-            subprocess.run(command, check=True)
-            for wheel in Path(tools).glob("*.whl"):
+            for wheel in found:
                 shutil.unpack_archive(wheel, partial, "zip")
     return site
 
@@ -271,14 +269,3 @@ def _install_tools(*more: str) -> None:
 
 def _mmdebstrap(*arguments: str | Path) -> None:
     subprocess.run(["mmdebstrap", "--quiet", *arguments], check=True)
-
-
-@contextmanager
-def _fetching(what: str, folder: Path) -> Iterator[Path]:
-    """An empty folder to fill. It gets its final name only when that has succeeded."""
-    print(f"Fetching {what} into {folder}", file=sys.stderr, flush=True)
-    partial = folder.with_name(f"{folder.name}.partial")
-    shutil.rmtree(partial, ignore_errors=True)
-    partial.mkdir(parents=True)
-    yield partial
-    partial.rename(folder)

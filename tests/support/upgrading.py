@@ -24,7 +24,7 @@ extension = f"bl_ext.{'ours' if way == 'repository' else 'user_default'}.flowgra
 
 def install(dist):
     if way == "zip":
-        (archive,) = dist.glob("*.zip")
+        (archive,) = dist.glob("*.0.zip")
         bpy.ops.extensions.package_install_files(filepath=str(archive), repo="user_default")
         return
     shutil.copytree(dist / "repository", served, dirs_exist_ok=True)
@@ -52,6 +52,7 @@ def assert_it_plays():
     assert player.variables["moves"] == 3 and bpy.data.objects["Star"].visible_get()
     addon_utils._extensions_warnings_get._is_first = True  # Or Blender looks only once.
     assert addon_utils._extensions_warnings_get() == {}
+    assert import_module("rapier3d").PhysicsWorld
 
 
 install(older)

@@ -9,6 +9,7 @@ import zipfile
 
 import blenders
 import pytest
+import wheels
 from blenders import PROJECT
 from make_example import EXAMPLE
 
@@ -34,7 +35,8 @@ def builds(tmp_path_factory):
     manifest.write_text(text, "utf-8")
     with (checkout / "core" / "__init__.py").open("a") as core:
         core.write("IS_NEWER = True\n")
-    next((checkout / "dist").glob("*.zip")).unlink()
+    for each in (checkout / "dist").glob("*.zip"):
+        each.unlink()
     subprocess.run(build, check=True)
     return older, checkout / "dist"
 
@@ -49,15 +51,24 @@ def test_the_zip_holds_the_product_and_nothing_else(builds):
     data = ("core/page/*.*", "flowgraph_addon/library/assets/*")
     sources = [*code, *(each for pattern in data for each in PROJECT.glob(pattern))]
     wanted = {each.relative_to(PROJECT).as_posix() for each in sources}
-    with zipfile.ZipFile(next(builds[0].glob("*.zip"))) as archive:
-        found = {name for name in archive.namelist() if not name.endswith("/")}
-    assert found == wanted | {"__init__.py", "blender_manifest.toml", "LICENSE"}
+    wanted |= {"__init__.py", "blender_manifest.toml", "LICENSE"}
+    engines = {name: {f"wheels/{each.path.name}"} for name, each in wheels.WHEELS.items()}
+    by_ending = {name.replace("-", "_"): engines.get(name, set()) for name in wheels.PLATFORMS}
+    by_ending[".0"] = set().union(*engines.values())
+    for ending, engine in by_ending.items():
+        (path,) = builds[0].glob(f"*{ending}.zip")
+        with zipfile.ZipFile(path) as archive:
+            found = {name for name in archive.namelist() if not name.endswith("/")}
+        assert found == wanted | engine | ({"licenses/rapier3d.txt"} if engine else set())
 
 
-def test_the_repository_offers_the_last_build_only(builds):
-    (offer,) = json.loads((builds[1] / "repository" / "index.json").read_bytes())["data"]
-    assert offer["version"] == NEWER and offer["permissions"].keys() == {"files", "clipboard"}
-    assert offer["archive_url"] in (builds[1] / "repository" / "index.html").read_text("utf-8")
+def test_the_repository_offers_the_last_build_once_for_each_platform(builds):
+    offers = json.loads((builds[1] / "repository" / "index.json").read_bytes())["data"]
+    assert sorted(each["platforms"] for each in offers) == sorted([p] for p in wheels.PLATFORMS)
+    page = (builds[1] / "repository" / "index.html").read_text("utf-8")
+    for offer in offers:
+        assert offer["version"] == NEWER and offer["permissions"].keys() == {"files", "clipboard"}
+        assert offer["archive_url"] in page
 
 
 @pytest.mark.parametrize("way", ["zip", "repository"])
