@@ -55,6 +55,7 @@ def carry_over(
     state.keys.update(before.keys)
     for name, table in before.tables.items():
         state.table(name).update(table)
+    state.engine.copy_from(before.engine)
     targets = {source: target for source, (target, _) in slots.items()}
     _carry_work(before, new, match.nodes, targets)
     state.edits += [e._replace(slot=targets[e.slot]) for e in before.edits if e.slot in targets]

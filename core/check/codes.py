@@ -146,6 +146,19 @@ GROUPS: dict[str, dict[str, Code]] = {
         "event-limit": Code(
             "Too many events or delays were waiting", f"Send fewer than are received. {REPLAY}"
         ),
+        "physics-value": Code(
+            "A body was given a shape or number that cannot be simulated",
+            f"Keep sizes above zero, and numbers finite. {REPLAY}",
+        ),
+        "physics-limit": Code(
+            "There were too many bodies, joints or triangles", "Use fewer, or simpler shapes."
+        ),
+        "physics-failed": Code(
+            "The physics engine could not go on", f"Avoid extreme sizes and masses. {REPLAY}"
+        ),
+        "physics-unavailable": Code(
+            "The physics engine is not installed", "Use the download for your platform."
+        ),
         "scenario": Code(
             "A scenario file is faulty", "Correct the entry at this place in the scenario."
         ),

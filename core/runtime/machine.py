@@ -1,12 +1,14 @@
 """Runs linked flows, within the budgets."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cached_property
 from time import thread_time
 from typing import Any, NamedTuple
 
 from .. import limits
 from ..diagnostics import Diagnostic
 from ..graph import Graph
+from ..physics.world import World
 from ..scene.model import EVENTS, SceneModel
 from ..values import NULL, Value
 from .batch_interpolation import BatchInterpolator
@@ -83,6 +85,14 @@ class Machine:
         widest = max((len(node.inputs) + len(node.flows) for node in graph.nodes), default=0)
         self.declare_cost(len(graph.nodes) + len(scene.nodes) + widest)
         self.reset_budget()
+
+    @cached_property
+    def physics(self) -> World:
+        """The run's rigid bodies. Asking for them imports the engine."""
+        return World(self.state, self._warn_once)
+
+    def _warn_once(self, found: Diagnostic) -> None:
+        self.warnings.setdefault((found.code, -1), found)
 
     def slots_of(self, node: int) -> list[int]:
         """Return the slots in which a flow node keeps its outputs and its own state."""

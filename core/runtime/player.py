@@ -9,6 +9,7 @@ from math import inf
 
 from .. import gc_pause
 from ..asset import Asset
+from ..physics.engine_access import PhysicsError
 from . import phases
 from .base_player import DEFAULT_STEP, BasePlayer
 from .inputs import CheckedInput
@@ -104,7 +105,7 @@ class Player(BasePlayer):
                 apply(machine, given)
             else:
                 self._play_phases()
-        except BudgetError as overrun:
+        except (BudgetError, PhysicsError) as overrun:
             state.stopped = overrun.diagnostic
         finally:
             self.outbox.catch_up()

@@ -118,7 +118,8 @@ def size_beyond(state: State, earlier: State) -> int:
         *(_changed_items(table, known.get(name, {})) for name, table in tables),
     ]
     containers = sum(map(getsizeof, (state, *lists, *(table for _, table in tables))))
-    return containers + _deep_size(chain.from_iterable(changed))
+    engine = state.engine.size_beyond(earlier.engine)
+    return containers + engine + _deep_size(chain.from_iterable(changed))
 
 
 def _tables(state: State) -> Iterator[tuple[object, Mapping[Any, object]]]:

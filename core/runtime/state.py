@@ -7,6 +7,7 @@ from math import inf
 from typing import Any, NamedTuple
 
 from ..diagnostics import Diagnostic
+from ..physics.saving import EngineHolder
 from ..values import Value, Vector
 
 TIME_TOLERANCE = 1e-9
@@ -106,6 +107,8 @@ class State:
     """The codes of the keys that are held."""
     tables: dict[str, dict[Any, Value]] = field(default_factory=dict)
     """Whatever else operations keep, as immutable values. See `table`."""
+    engine: EngineHolder = field(default_factory=EngineHolder, compare=False, repr=False)
+    """The physics engine, which a copy holds as bytes."""
     stopped: Diagnostic | None = None
     epoch: int = field(default=0, compare=False, repr=False)
     """A counter that rises with every write. A cached value is good while it stays the same."""
@@ -165,7 +168,8 @@ class State:
             table.clear()
         for name, table in other.tables.items():
             self.table(name).update(table)
+        self.engine.copy_from(other.engine)
         self.epoch = epoch + 1
 
 
-_FIELDS = tuple(each.name for each in fields(State) if each.name != "tables")
+_FIELDS = tuple(each.name for each in fields(State) if each.name not in ("tables", "engine"))

@@ -104,7 +104,8 @@ def test_the_generated_pages_are_up_to_date():
 
 
 def test_every_code_in_the_source_is_in_the_catalogue_and_no_other():
-    makers = {"Diagnostic", "NodeError", "error", "warn", "exceeded", "report", "_fail"}
+    makers = {"Diagnostic", "NodeError", "PhysicsError", "error", "warn", "exceeded"}
+    makers |= {"report", "_fail"}
     nodes = nodes_in("core") + nodes_in("flowgraph_addon")
     calls = [node for node in nodes if isinstance(node, ast.Call) and node.args]
     named = (c for c in calls if getattr(c.func, "attr", getattr(c.func, "id", "")) in makers)

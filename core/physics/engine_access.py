@@ -1,0 +1,76 @@
+"""Starts and restores the engine, and turns its failures into diagnostics."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, TypeVar, cast
+
+from ..diagnostics import Diagnostic
+from .bodies import Body
+from .saving import EngineHolder
+
+if TYPE_CHECKING:
+    from .rapier.engine import Engine
+
+_Result = TypeVar("_Result")
+
+MISSING = Diagnostic(
+    "physics-unavailable",
+    "warning",
+    "Rigid bodies do not move, because the physics engine (rapier3d) is not installed. "
+    "It exists for Windows on x64, macOS on Apple silicon, and Linux on x86_64 and aarch64.",
+)
+
+
+class PhysicsError(Exception):
+    """The simulation cannot go on, and so the graph has to stop."""
+
+    def __init__(self, code: str, what: str) -> None:
+        self.diagnostic = Diagnostic(code, "error", f"Stopped: {what}.")
+
+
+def engine_class() -> type[Engine] | None:
+    """Import the engine and return its class, or None where it is not installed."""
+    try:
+        from .rapier.engine import Engine
+    except ImportError:
+        return None
+    return Engine
+
+
+class EngineAccess:
+    """Calls the engine that a run's state holds."""
+
+    def __init__(self, holder: EngineHolder, bodies: Mapping[int, Body]) -> None:
+        self._holder, self._bodies, self._class = holder, bodies, engine_class()
+        self.is_available = self._class is not None
+
+    def read(self, action: Callable[[Engine], _Result], otherwise: _Result) -> _Result:
+        """Return what an action finds in the engine, or a default where there is no engine."""
+        holder = self._holder
+        if self._class is None:
+            return otherwise
+        try:
+            engine = cast("Engine | None", holder.running)
+            # An engine's thread does not survive a fork.
+            if engine is None or engine.process != os.getpid():
+                saved = engine.save() if engine else holder.saved
+                engine = holder.running = self._class(saved, self._bodies)
+            return action(engine)
+        except BaseException as failure:
+            # A panic in Rust is not an Exception, and its class cannot be imported.
+            if type(failure).__name__ != "PanicException" and not isinstance(
+                failure, self._class.ERRORS
+            ):
+                raise
+            holder.running = holder.saved = None
+            what = f"the physics engine failed ({str(failure)[:200]})"
+            raise PhysicsError("physics-failed", what) from None
+
+    def change(self, action: Callable[[Engine], _Result], otherwise: _Result) -> _Result:
+        """Run an action that changes the engine, as `read` does."""
+        try:
+            return self.read(action, otherwise)
+        finally:
+            self._holder.saved = None

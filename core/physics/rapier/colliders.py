@@ -1,0 +1,127 @@
+"""Rapier's shapes, colliders and mass properties, from their descriptions."""
+
+from functools import lru_cache, reduce
+from itertools import product
+from operator import add
+
+import numpy as np
+import rapier3d as rp
+
+from ...maths.vector import scale, unit
+from .. import shapes
+from ..bodies import Body, Collider, Combine, Filter, MassProperties, Pose
+
+RULES: dict[Combine | None, rp.CoefficientCombineRule] = {
+    None: rp.CoefficientCombineRule.AVERAGE,
+    "average": rp.CoefficientCombineRule.AVERAGE,
+    "minimum": rp.CoefficientCombineRule.MIN,
+    "maximum": rp.CoefficientCombineRule.MAX,
+    "multiply": rp.CoefficientCombineRule.MULTIPLY,
+}
+_TYPES = rp.ActiveCollisionTypes
+_SENSED = _TYPES(_TYPES.all().bits & ~_TYPES.FIXED_FIXED.bits)
+FLAT = 1e-4
+"""A hull that is thinner than this share of its length is given that thickness."""
+
+
+def isometry(pose: Pose) -> rp.Isometry3:
+    x, y, z, w = unit(pose.rotation)
+    return rp.Isometry3(rp.Vec3(*pose.position), rp.Rotation3.from_quaternion(w, x, y, z))
+
+
+def groups(filter_: Filter) -> rp.InteractionGroups:
+    return rp.InteractionGroups(rp.Group(filter_.groups), rp.Group(filter_.mask))
+
+
+@lru_cache(maxsize=64)
+def shared_shape(shape: shapes.Shape) -> rp.SharedShape:
+    match shape:
+        case shapes.Box((x, y, z)):
+            return rp.SharedShape.cuboid(x / 2, y / 2, z / 2)
+        case shapes.Sphere(radius):
+            return rp.SharedShape.ball(radius)
+        case shapes.Capsule(height, radius):
+            return rp.SharedShape.capsule_y(height / 2, radius)
+        case shapes.Cylinder(height, radius):
+            return rp.SharedShape.cylinder(height / 2, radius)
+        case shapes.Hull():
+            return _hull(shape)
+        case shapes.TriangleMesh():
+            flags = rp.TriMeshFlags.FIX_INTERNAL_EDGES_TWO_SIDED
+            return rp.SharedShape.trimesh(shape.points, shape.triangles, flags)
+        case shapes.Tiles(size):
+            return rp.SharedShape.voxels(rp.Vec3(*size), shape.cells.tolist())
+    return rp.SharedShape.halfspace((0.0, 1.0, 0.0))
+
+
+def _hull(shape: shapes.Hull) -> rp.SharedShape:
+    """Return a hull. Rapier needs one with a volume, and a plane or a line has none."""
+    points = np.unique(shape.points, axis=0).astype(float)
+    centred = points - points.mean(axis=0)
+    axes = np.linalg.eigh(centred.T @ centred)[1].T
+    extents = np.ptp(centred @ axes.T, axis=0)
+    least = FLAT * extents.max()
+    thin = axes[extents < least] * least / 2
+    if len(thin):
+        corners = np.array(list(product((-1, 1), repeat=len(thin)))) @ thin
+        points = (points[:, None] + corners).reshape(-1, 3)
+    return rp.SharedShape.convex_hull(points.astype(np.float32))
+
+
+def new_collider(collider: Collider, tag: int) -> rp.Collider:
+    """Return a collider without mass, since its body is given all of that."""
+    made = rp.Collider.new(shared_shape(collider.shape)).density(0.0).user_data(tag)
+    built = made.position(isometry(collider.pose)).build()
+    set_surface(built, collider)
+    return built
+
+
+def set_surface(target: rp.Collider, collider: Collider) -> None:
+    """Give a collider all of a description except its shape and pose."""
+    material = collider.material
+    target.friction, target.restitution = material.friction, material.restitution
+    target.friction_combine_rule = RULES[material.friction_combine]
+    target.restitution_combine_rule = RULES[material.restitution_combine]
+    target.collision_groups, target.is_sensor = groups(collider.filter), collider.is_sensor
+    usual = _SENSED if collider.is_sensor else _TYPES.default_types()
+    target.active_collision_types = _TYPES.all() if collider.notices_all else usual
+
+
+@lru_cache(maxsize=1024)
+def _shape_mass(shape: shapes.Shape, density: float) -> rp.MassProperties:
+    found = shared_shape(shape).mass_properties(density)
+    if isinstance(shape, shapes.TriangleMesh):
+        # A mesh that is not closed has no volume of its own.
+        hull = _hull(shapes.Hull(shape.packed_points)).mass_properties(density)
+        if not hull.mass / 100 < found.mass <= hull.mass * 1.001:
+            return hull
+    return found
+
+
+def mass_of(body: Body) -> MassProperties:
+    """Return a body's mass properties. One with no solid collider has a mass and inertia of 1."""
+    parts = [
+        _shape_mass(each.shape, each.density).transform_by(isometry(each.pose))
+        for each in body.colliders
+        if not each.is_sensor
+    ]
+    found, total = MassProperties(), reduce(add, parts) if parts else None
+    if total is not None and 0.0 < total.mass < np.inf:
+        axes = total.principal_inertia_local_frame.quaternion
+        found = MassProperties(
+            total.mass, total.local_com.to_tuple(), total.principal_inertia.to_tuple(), axes
+        )
+    mass = found.mass if body.mass is None else body.mass
+    return MassProperties(
+        mass,
+        body.centre_of_mass or found.centre,
+        body.inertia or scale(found.inertia, (mass or found.mass) / found.mass),
+        unit(body.inertia_orientation) if body.inertia else found.orientation,
+    )
+
+
+def rapier_mass(body: Body) -> rp.MassProperties:
+    mass, centre, inertia, orientation = mass_of(body)
+    return rp.MassProperties(
+        rp.Vec3(*centre), mass, rp.Vec3(*inertia), isometry(Pose(rotation=orientation)).rotation
+    )

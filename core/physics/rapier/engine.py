@@ -1,0 +1,137 @@
+"""Changes, steps, saves and restores a Rapier world."""
+
+import os
+from collections.abc import Mapping
+
+import rapier3d as rp
+
+from ...values import Vector
+from ..bodies import Body, BodyType, Collider, Joint, Pose, Velocity
+from ..edits import BodyEdit
+from .colliders import isometry, new_collider, rapier_mass, set_surface, shared_shape
+from .joints import rapier_joints
+from .queries import EngineQueries
+from .tags import GROUND, tag, untag
+
+_TYPE = rp.RigidBodyType
+TYPES: dict[BodyType, rp.RigidBodyType] = {
+    "static": _TYPE.FIXED,
+    "kinematic": _TYPE.KINEMATIC_VELOCITY_BASED,
+    "dynamic": _TYPE.DYNAMIC,
+}
+
+
+class Engine(EngineQueries):
+    """A Rapier world. Change it only just before `step`, or its bytes will not replay exactly."""
+
+    ERRORS = (rp.RapierError,)
+
+    def __init__(self, saved: bytes | None, bodies: Mapping[int, Body]) -> None:
+        world = rp.PhysicsWorld.restore(saved) if saved else rp.PhysicsWorld()
+        if not saved:
+            world.add_body(rp.RigidBody.fixed().user_data(GROUND))
+        world.set_num_threads(1)
+        super().__init__(world)
+        self.process = os.getpid()
+        self._joints: dict[int, list[rp.ImpulseJointHandle]] = {}
+        for handle, joint in world.impulse_joints:
+            self._joints.setdefault(untag(joint.data.user_data)[0], []).append(handle)
+
+    def save(self) -> bytes:
+        return self.world.snapshot()
+
+    def add(self, key: int, body: Body, pose: Pose, velocity: Velocity) -> None:
+        made = rp.RigidBody.new_body(TYPES[body.type]).position(isometry(pose))
+        made = made.linvel(rp.Vec3(*velocity.linear)).angvel(rp.Vec3(*velocity.angular))
+        colliders = [new_collider(c, tag(key, index)) for index, c in enumerate(body.colliders)]
+        built = made.user_data(tag(key)).build()
+        _set_properties(built, body)
+        self.register(key, self.world.add_body(built, [*colliders]))
+
+    def remove(self, key: int) -> None:
+        handle = self.handles.pop(key)
+        del self.by_index[handle.index]
+        self.world.remove_body(handle)
+
+    def edit(self, key: int, body: Body, edit: BodyEdit) -> None:
+        target, was = self.world.rigid_bodies[self.handles[key]], edit.was
+        if was and was is not body:
+            if was.type != body.type:
+                target.body_type = TYPES[body.type]
+            self._change_colliders(key, was.colliders, body.colliders)
+            _set_properties(target, body)
+        if body.type == "kinematic":
+            is_swept = edit.is_swept and edit.pose is not None
+            wanted = _TYPE.KINEMATIC_POSITION_BASED if is_swept else TYPES[body.type]
+            if target.body_type != wanted and (is_swept or edit.linear or edit.angular):
+                target.body_type, target.linvel, target.angvel = (
+                    wanted,
+                    rp.Vec3.zeros(),
+                    rp.Vec3.zeros(),
+                )
+        if edit.pose and edit.is_swept and body.type == "kinematic":
+            target.set_next_kinematic_position(isometry(edit.pose))
+        elif edit.pose:
+            target.position = isometry(edit.pose)
+        if edit.linear:
+            target.linvel = rp.Vec3(*edit.linear)
+        if edit.angular:
+            target.angvel = rp.Vec3(*edit.angular)
+        self.world.wake_up(self.handles[key])
+
+    def _change_colliders(
+        self, key: int, old: tuple[Collider, ...], new: tuple[Collider, ...]
+    ) -> None:
+        """Change colliders in place where that can be done, so that their contacts last."""
+        world, handle = self.world, self.handles[key]
+        present = world.rigid_bodies[handle].colliders
+        if [each.is_sensor for each in old] != [each.is_sensor for each in new]:
+            for each in present:
+                world.remove_collider(each)
+            for index, collider in enumerate(new):
+                world.add_collider(new_collider(collider, tag(key, index)), handle)
+            return
+        for each, was, now in zip(present, old, new, strict=True):
+            if was != now:
+                target = world.colliders[each]
+                if was.shape != now.shape:
+                    target.shape = shared_shape(now.shape)
+                target.position_wrt_parent = isometry(now.pose)
+                set_surface(target, now)
+
+    def set_joint(self, key: int, joint: Joint | None) -> None:
+        """Replace a joint. It is left out unless the engine has both its bodies."""
+        joints = self.world.impulse_joints
+        for handle in sorted(self._joints.pop(key, ()), key=lambda each: each.index):
+            if joints.get(handle) is not None:
+                joints.remove(handle)
+        if joint is None or joint.first == joint.second:
+            return
+        first, second = (self.ground if k is None else self.handles.get(k) for k in joint[:2])
+        if first is not None and second is not None:
+            for made in rapier_joints(joint):
+                made.user_data = tag(key)
+                self._joints.setdefault(key, []).append(joints.insert(first, second, made))
+
+    def step(self, seconds: float, gravity: Vector) -> list[tuple[int, Vector, Vector]]:
+        """Simulate, and return the key, position and rotation of each body that is awake."""
+        world = self.world
+        if not world.gravity.bitwise_equal(wanted := rp.Vec3(*gravity)):
+            world.gravity = wanted
+            world.wake_up_all()
+        world.integration_parameters.dt = seconds
+        world.step()
+        awake = [self.by_index[handle.index] for handle in world.active_bodies()]
+        return [(key, body.translation.to_tuple(), body.rotation.quaternion) for key, body in awake]
+
+    def lost_bodies(self) -> list[int]:
+        """Return the bodies that the last step gave up, because their motion became NaN."""
+        return [self.by_index[handle.index][0] for handle in self.world.quarantine.bodies]
+
+
+def _set_properties(target: rp.RigidBody, body: Body) -> None:
+    target.gravity_scale, target.ccd_enabled = body.gravity_factor, body.is_fast
+    target.linear_damping, target.angular_damping = body.linear_damping, body.angular_damping
+    target.enabled_translations, target.enabled_rotations = body.moves_along, body.turns_about
+    if body.type == "dynamic":
+        target.set_additional_mass_properties(rapier_mass(body))

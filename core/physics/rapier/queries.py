@@ -1,0 +1,117 @@
+"""Reads a Rapier world without changing it.
+
+Nothing here may call `update_query_pipeline`, which changes how the run goes on.
+"""
+
+from collections.abc import Callable
+from operator import neg, sub
+
+import rapier3d as rp
+
+from ...values import Vector
+from ..bodies import Body, Contact, Filter, MassProperties, Pose, RayHit, Touch, Velocity
+from .colliders import groups, mass_of
+from .tags import GROUND, untag
+
+TOUCHING = 0.005
+"""The widest gap that counts as a touch. Rapier also lists the contacts that are about to be."""
+
+
+class EngineQueries:
+    """A Rapier world, and its bodies by our keys."""
+
+    def __init__(self, world: rp.PhysicsWorld) -> None:
+        self.world = world
+        self.handles: dict[int, rp.RigidBodyHandle] = {}
+        self.by_index: dict[int, tuple[int, rp.RigidBody]] = {}
+        """The key and the body, by the index of the body's handle."""
+        self._masses: dict[int, tuple[Body, MassProperties]] = {}
+        for handle, body in world.rigid_bodies:
+            if body.user_data == GROUND:
+                self.ground = handle
+            else:
+                self.register(untag(body.user_data)[0], handle)
+
+    def register(self, key: int, handle: rp.RigidBodyHandle) -> None:
+        self.handles[key] = handle
+        self.by_index[handle.index] = key, self.world.rigid_bodies[handle]
+
+    def body(self, key: int) -> rp.RigidBody | None:
+        handle = self.handles.get(key)
+        return None if handle is None else self.by_index[handle.index][1]
+
+    def pose(self, key: int) -> Pose:
+        body = self.body(key)
+        return Pose(body.translation.to_tuple(), body.rotation.quaternion) if body else Pose()
+
+    def velocity(self, key: int) -> Velocity:
+        body = self.body(key)
+        return Velocity(body.linvel.to_tuple(), body.angvel.to_tuple()) if body else Velocity()
+
+    def mass(self, body: Body) -> MassProperties:
+        if id(body) not in self._masses:
+            if len(self._masses) > len(self.handles):
+                self._masses.clear()
+            self._masses[id(body)] = body, mass_of(body)
+        return self._masses[id(body)][1]
+
+    def touches(self, key: int, collider: int | None) -> list[Touch]:
+        found, narrow = [], self.world.narrow_phase
+        for index, own in enumerate(self._colliders(key)):
+            if collider in (None, index):
+                pairs = [(a, b) for a, b, is_in in narrow.intersection_pairs_with(own) if is_in]
+                pairs += [
+                    (pair.collider1, pair.collider2)
+                    for pair in narrow.contact_pairs_with(own)
+                    if pair.has_any_active_contact
+                    and any(_is_touching(p) for each in pair.manifolds for p in each.points)
+                ]
+                found += [Touch(index, *self._owner(b if a == own else a)) for a, b in pairs]
+        return sorted({each for each in found if each.other != key})
+
+    def contacts(self, key: int) -> list[Contact]:
+        found = []
+        for index, own in enumerate(self._colliders(key)):
+            for pair in self.world.narrow_phase.contact_pairs_with(own):
+                if pair.has_any_active_contact:
+                    is_first = pair.collider1 == own
+                    other = self._owner(pair.collider2 if is_first else pair.collider1)
+                    found += self._points(pair, Touch(index, *other), is_first)
+        return sorted(found)
+
+    def _points(self, pair: rp.ContactPair, touch: Touch, is_first: bool) -> list[Contact]:
+        found = []
+        for manifold in pair.manifolds:
+            data, points = manifold.data, manifold.points
+            normal: Vector = data.normal.to_tuple()
+            normal = normal if is_first else tuple(map(neg, normal))
+            for contact in data.solver_contacts:
+                point = points[contact.contact_id]
+                if _is_touching(point):
+                    places = data.solver_contact_world_points(contact, self.world.rigid_bodies)
+                    place = places[is_first].to_tuple()
+                    found.append(Contact(touch, place, normal, point.dist, point.impulse))
+        return found
+
+    def cast_ray(
+        self, start: Vector, end: Vector, filter_: Filter, accepts: Callable[[int, int], bool]
+    ) -> RayHit | None:
+        ray = rp.Ray(rp.Vec3(*start), rp.Vec3(*map(sub, end, start)))
+        wanted = rp.QueryFilter(
+            rp.QueryFilterFlags.EXCLUDE_SENSORS,
+            groups(filter_),
+            predicate=lambda _, collider: accepts(*untag(collider.user_data)),
+        )
+        hit = self.world.query_pipeline.cast_ray_and_get_normal(ray, 1.0, True, wanted)
+        return hit and RayHit(*self._owner(hit[0]), hit[1].toi, hit[1].normal.to_tuple())
+
+    def _colliders(self, key: int) -> list[rp.ColliderHandle]:
+        body = self.body(key)
+        return body.colliders if body else []
+
+    def _owner(self, collider: rp.ColliderHandle) -> tuple[int, int]:
+        return untag(self.world.colliders[collider].user_data)
+
+
+def _is_touching(point: rp.ContactData) -> bool:
+    return point.dist <= TOUCHING or point.impulse > 0.0

@@ -1,0 +1,277 @@
+"""A run's rigid bodies.
+
+Every change shows at once in what the world says of a body, but reaches the engine only with the
+next step. So between two steps the engine is untouched, and only then do its bytes replay exactly.
+Contacts, overlaps and rays are those of the last step.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, Protocol
+
+from .. import limits
+from ..diagnostics import Diagnostic
+from ..maths.vector import unit
+from ..values import Value, Vector
+from . import validation
+from .bodies import (
+    ZERO,
+    Body,
+    Contact,
+    Filter,
+    Joint,
+    MassProperties,
+    Pose,
+    RayHit,
+    Touch,
+    Velocity,
+)
+from .edits import BodyEdit
+from .engine_access import MISSING, EngineAccess, PhysicsError
+from .mass import after_impulse, torque_at
+from .saving import EngineHolder
+from .shapes import are_usable, triangle_count
+
+if TYPE_CHECKING:
+    from .rapier.engine import Engine
+
+Moved = list[tuple[int, Vector, Vector]]
+"""The key, position and rotation of each body that was awake in a step."""
+ORIGIN, AT_REST, ANYTHING = Pose(), Velocity(), Filter()
+
+
+class PhysicsState(Protocol):
+    """The part of a run's state in which a world keeps everything."""
+
+    engine: EngineHolder
+
+    def table(self, name: str) -> dict[Any, Value]: ...
+
+
+class World:
+    """Bodies and joints, by keys that the caller chooses: any 64-bit integers.
+
+    A change with a bad shape or number is left out, with a warning. Past a limit, or if the engine
+    fails, a method raises PhysicsError, which stops the graph.
+    """
+
+    def __init__(self, state: PhysicsState, warn: Callable[[Diagnostic], None]) -> None:
+        self._warn = warn
+        self._bodies: dict[int, Body] = state.table("physics bodies")
+        self._joints: dict[int, Joint] = state.table("physics joints")
+        self._edits: dict[int, BodyEdit] = state.table("physics edits")
+        self._edited_joints: dict[int, None] = state.table("physics joint edits")
+        self._disabled: dict[int, tuple[Pose, Velocity]] = state.table("physics disabled")
+        """The engine does not have these bodies, since it fails on joints between disabled ones."""
+        self._totals: dict[str, Value] = state.table("physics totals")
+        self._engine = EngineAccess(state.engine, self._bodies)
+        self.bodies: Mapping[int, Body] = self._bodies
+        self.joints: Mapping[int, Joint] = self._joints
+        self.describe: Callable[[int], str] = "body {}".format
+        """Names a body in a message."""
+
+    @property
+    def is_available(self) -> bool:
+        """Whether the engine is installed. Without it, a step does nothing."""
+        return self._engine.is_available
+
+    @property
+    def gravity(self) -> Vector:
+        """The acceleration of free fall, at first zero."""
+        found: Vector = self._totals.get("gravity", ZERO)
+        return found
+
+    @gravity.setter
+    def gravity(self, value: Vector) -> None:
+        if self._accepts("The gravity", None if are_usable(value) else validation.BAD_NUMBER):
+            self._totals["gravity"] = value
+
+    def add(self, key: int, body: Body, pose: Pose = ORIGIN, velocity: Velocity = AT_REST) -> None:
+        """Add a body, in place of any that has the key. The key has a body even after a fault."""
+        self.remove(key)
+        if not self.is_available:
+            self._warn(MISSING)
+        self._edits[key] = BodyEdit(self._edit(key).was, True, ORIGIN, False, ZERO, ZERO)
+        self._bodies[key] = Body("static")
+        self.change(key, body)
+        self.place(key, pose)
+        self.set_velocity(key, *velocity)
+
+    def change(self, key: int, body: Body) -> None:
+        """Give a body another type, mass, colliders or the like. It keeps its pose and joints."""
+        old = self._bodies[key]
+        if body == old or not self._accepts(key, validation.body_fault(body)):
+            return
+        if body.colliders is not old.colliders:
+            usable = [self._accepts(key, validation.collider_fault(c)) for c in body.colliders]
+            if not all(usable):
+                return
+            self._count(old, body)
+        self._edits[key], self._bodies[key] = self._edit(key), body
+        if body.type == "static":
+            self._edits[key] = self._edits[key]._replace(linear=ZERO, angular=ZERO)
+
+    def remove(self, key: int) -> None:
+        """Remove a body and its joints, if there is one."""
+        if key in self._bodies:
+            self._edits[key] = BodyEdit(self._edit(key).was)
+            self._count(self._bodies.pop(key), None)
+            self._disabled.pop(key, None)
+            for each in [name for name, joint in self._joints.items() if key in joint[:2]]:
+                self.set_joint(each, None)
+
+    def place(self, key: int, pose: Pose, is_swept: bool = False) -> None:
+        """Put a body somewhere at once. If swept, a kinematic body pushes what is on its way."""
+        if self._accepts(key, validation.pose_fault(pose)):
+            pose = Pose(pose.position, unit(pose.rotation))
+            self._edits[key] = self._edit(key)._replace(pose=pose, is_swept=is_swept)
+
+    def set_velocity(
+        self, key: int, linear: Vector | None = None, angular: Vector | None = None
+    ) -> None:
+        """Set a body's linear velocity, its spin, or both. A static body has neither."""
+        fault = None if are_usable((*(linear or ()), *(angular or ()))) else validation.BAD_NUMBER
+        if self._accepts(key, fault) and self._bodies[key].type != "static":
+            was, is_new, pose, is_swept, old_linear, old_angular = self._edit(key)
+            linear, angular = linear or old_linear, angular or old_angular
+            self._edits[key] = BodyEdit(was, is_new, pose, is_swept, linear, angular)
+
+    def apply_impulse(
+        self, key: int, linear: Vector, angular: Vector = ZERO, point: Vector | None = None
+    ) -> None:
+        """Push a dynamic body, at its centre of mass, or at a point in place of `angular`.
+
+        For a force that lasts one step, give the force times the step.
+        """
+        body = self._bodies[key]
+        if body.type == "dynamic":
+            mass, pose = self.mass(key), self.pose(key)
+            impulse = Velocity(linear, torque_at(point, linear, pose, mass) if point else angular)
+            self.set_velocity(key, *after_impulse(body, mass, pose, self.velocity(key), impulse))
+
+    def set_joint(self, key: int, joint: Joint | None) -> None:
+        """Add or change a joint between bodies that exist. With None, remove it."""
+        if joint == self._joints.get(key):
+            return
+        if joint is None:
+            del self._joints[key]
+        elif self._accepts("A joint", validation.joint_fault(joint)):
+            self._joints[key] = joint
+            _check_limit(len(self._joints), limits.JOINTS, "joints")
+        self._edited_joints[key] = None
+
+    def pose(self, key: int) -> Pose:
+        edit = self._edits.get(key)
+        if edit and edit.pose:
+            return edit.pose
+        if key in self._disabled:
+            return self._disabled[key][0]
+        return self._engine.read(lambda engine: engine.pose(key), ORIGIN)
+
+    def velocity(self, key: int) -> Velocity:
+        _, _, _, _, linear, angular = self._edit(key)
+        if linear and angular:
+            return Velocity(linear, angular)
+        if key in self._disabled:
+            found = self._disabled[key][1]
+        else:
+            found = self._engine.read(lambda engine: engine.velocity(key), AT_REST)
+        return Velocity(linear or found.linear, angular or found.angular)
+
+    def mass(self, key: int) -> MassProperties:
+        """Return the mass properties that a body has while it is dynamic."""
+        return self._engine.read(lambda engine: engine.mass(self._bodies[key]), MassProperties())
+
+    def touches(self, key: int, collider: int | None = None) -> list[Touch]:
+        """Return what a body, or one collider of it, touches or overlaps, in order."""
+        found: list[Touch] = self._engine.read(lambda engine: engine.touches(key, collider), [])
+        return [each for each in found if each.other in self._bodies]
+
+    def contacts(self, key: int) -> list[Contact]:
+        """Return the points at which a body's solid colliders touch others."""
+        found: list[Contact] = self._engine.read(lambda engine: engine.contacts(key), [])
+        return [each for each in found if each.touch.other in self._bodies]
+
+    def cast_ray(
+        self,
+        start: Vector,
+        end: Vector,
+        filter_: Filter = ANYTHING,
+        accepts: Callable[[int, int], bool] | None = None,
+    ) -> RayHit | None:
+        """Return the first solid collider on a line. `accepts` chooses by body and collider."""
+        if not are_usable((*start, *end)) or start == end:
+            return None
+
+        def is_wanted(key: int, collider: int) -> bool:
+            return key in self._bodies and (accepts is None or accepts(key, collider))
+
+        return self._engine.read(
+            lambda engine: engine.cast_ray(start, end, filter_, is_wanted), None
+        )
+
+    def step(self, seconds: float) -> Moved:
+        """Apply the changes and simulate. A step of 0 only brings contacts and rays up to date."""
+        if not self._bodies and not self._edits:
+            return []
+        return self._engine.change(lambda engine: self._step(engine, seconds), [])
+
+    def _step(self, engine: Engine, seconds: float) -> Moved:
+        arrived = {key for key, edit in self._edits.items() if self._apply(engine, key, edit)}
+        self._edits.clear()
+        if arrived:
+            joints = self._joints.items()
+            self._edited_joints.update(
+                {k: None for k, j in joints if not arrived.isdisjoint(j[:2])}
+            )
+        for key in self._edited_joints:
+            engine.set_joint(key, self._joints.get(key))
+        self._edited_joints.clear()
+        moved = engine.step(seconds, self.gravity)
+        for key in engine.lost_bodies():
+            raise PhysicsError("physics-failed", f"the motion of {self.describe(key)} became NaN")
+        return moved
+
+    def _apply(self, engine: Engine, key: int, edit: BodyEdit) -> bool:
+        """Make one body's changes in the engine. Return whether it was added there."""
+        body = self._bodies.get(key)
+        if edit.was and body and body.is_enabled and not edit.is_new:
+            engine.edit(key, body, edit)
+            return False
+        motion = (self.pose(key), self.velocity(key)) if body else (ORIGIN, AT_REST)
+        if edit.was:
+            engine.remove(key)
+        if body and body.is_enabled:
+            self._disabled.pop(key, None)
+            engine.add(key, body, *motion)
+            return True
+        if body:
+            self._disabled[key] = motion
+        return False
+
+    def _edit(self, key: int) -> BodyEdit:
+        found = self._edits.get(key)
+        return found or BodyEdit(None if key in self._disabled else self._bodies.get(key))
+
+    def _count(self, old: Body, new: Body | None) -> None:
+        """Keep the totals of colliders and triangles, and check them against the limits."""
+        colliders, triangles = self._totals.get("shapes", (0, 0))
+        for sign, each in ((-1, old.colliders), (1, new.colliders if new else ())):
+            colliders += sign * len(each)
+            triangles += sign * sum(triangle_count(collider.shape) for collider in each)
+        self._totals["shapes"] = colliders, triangles
+        _check_limit(len(self._bodies), limits.BODIES, "bodies")
+        _check_limit(colliders, limits.COLLIDERS, "colliders")
+        _check_limit(triangles, limits.COLLIDER_TRIANGLES, "triangles in colliders")
+
+    def _accepts(self, subject: int | str, fault: str | None) -> bool:
+        if fault:
+            name = subject if isinstance(subject, str) else f"A change to {self.describe(subject)}"
+            self._warn(Diagnostic("physics-value", "warning", f"{name} was left out: {fault}."))
+        return not fault
+
+
+def _check_limit(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise PhysicsError("physics-limit", f"there are more than {limit:,} {what}")
