@@ -109,6 +109,8 @@ class Usage(NamedTuple):
     receives: int | None = None
     right_clicks: bool = False
     """Whether the clicks that it listens for are those of the right mouse button."""
+    trigger: int | None = None
+    """The scene node whose trigger the node listens to."""
 
 
 NO_USAGE = Usage()
@@ -193,6 +195,10 @@ class SavedLayout(NamedTuple):
     places: Mapping[int, tuple[float, float]]
     """The position of each node, in Blender's units, with y downwards."""
     labelled_boxes: tuple[LabelledBox, ...] = ()
+
+
+PHYSICS = "scene bodies"
+"""The phase that simulates the scene's own rigid bodies. Without it, a graph ignores them."""
 
 
 class Schedule(NamedTuple):

@@ -1,13 +1,19 @@
 """What a graph may do to its scene, as far as can be told without running it."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, product, takewhile
 from operator import attrgetter
+from typing import TYPE_CHECKING
 
-from .graph import Constant, Graph, Node
+from .graph import PHYSICS, Constant, Graph, Node
 from .scene.model import ANIMATIONS, NODES, SceneModel
 from .values import INT
+
+if TYPE_CHECKING:
+    from .scene.rigid_bodies import SceneBodies
 
 ANY = "*"
 INDEX = re.compile(r"[0-9]+")
@@ -45,7 +51,26 @@ def used(graph: Graph, field: str) -> list[str]:
     return list(dict.fromkeys(chain.from_iterable(map(attrgetter(f"usage.{field}"), graph.nodes))))
 
 
+def bodies_of(graph: Graph, scene: SceneModel) -> SceneBodies | None:
+    """Return the scene's rigid bodies, if it has any and they are simulated while a graph plays."""
+    return scene.bodies if PHYSICS in graph.schedule.later_frames else None
+
+
 def changed_slots(graph: Graph, scene: SceneModel) -> set[int]:
+    """Return the slots of the scene properties that may change while a graph plays."""
+    return written_slots(graph, scene) | simulated_slots(graph, scene)
+
+
+def simulated_slots(graph: Graph, scene: SceneModel) -> set[int]:
+    """Return the slots of the translations and rotations that physics may write."""
+    layout = bodies_of(graph, scene)
+    moving = (
+        [key for key, each in layout.bodies.items() if each.motion is not None] if layout else []
+    )
+    return {slot for key in moving for slot in scene.transform_slots(key)[:2]}
+
+
+def written_slots(graph: Graph, scene: SceneModel) -> set[int]:
     """Return the slots of the scene properties that the graph or its animations may change."""
     slots = _slots(written_pointers(graph), scene)
     is_started = any(node.usage.starts_animations for node in graph.nodes)
@@ -55,7 +80,15 @@ def changed_slots(graph: Graph, scene: SceneModel) -> set[int]:
 
 
 def read_slots(graph: Graph, scene: SceneModel) -> set[int]:
-    """Return the slots of the scene properties whose values may affect what the graph does."""
+    """Return the slots of the scene properties whose values may affect what a run does."""
+    slots = named_slots(graph, scene)
+    if layout := bodies_of(graph, scene):
+        slots.update(layout.slots, *map(scene.transform_slots, layout.nodes))
+    return slots
+
+
+def named_slots(graph: Graph, scene: SceneModel) -> set[int]:
+    """Return the slots of the scene properties that a graph's nodes may read."""
     read = PointerPatterns(used(graph, "reads"))
     slots = _slots(read, scene)
     placed: set[int] = set()
@@ -66,9 +99,7 @@ def read_slots(graph: Graph, scene: SceneModel) -> set[int]:
         if f"/nodes/{index}/globalMatrix" in read:
             placed.update(list(takewhile(lambda node: node not in placed, scene.ancestry(index))))
     placed.update(i for i in nodes if f"/nodes/{i}/matrix" in read)
-    for node in map(scene.nodes.__getitem__, placed):
-        slots.update(range(node.translation, node.translation + (1 if node.basis else 3)))
-    return slots
+    return slots.union(*map(scene.transform_slots, placed))
 
 
 def handled_nodes(graph: Graph, scene: SceneModel, field: str) -> list[int]:

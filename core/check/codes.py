@@ -150,6 +150,12 @@ GROUPS: dict[str, dict[str, Code]] = {
             "A body was given a shape or number that cannot be simulated",
             f"Keep sizes above zero, and numbers finite. {REPLAY}",
         ),
+        "no-body": Code(
+            "A node that is no rigid body was used as one", f"Give it a body. {REPLAY}"
+        ),
+        "physics-unsupported": Code(
+            "A part of a collider or joint is not simulated", "Build it in another way."
+        ),
         "physics-limit": Code(
             "There were too many bodies, joints or triangles", "Use fewer, or simpler shapes."
         ),

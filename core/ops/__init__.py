@@ -12,6 +12,7 @@ from . import (  # noqa: F401
     log,
     logic,
     pointers,
+    rigid_bodies,
     rotation,
     selection,
     timing,

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeVar, cast
 
 from ..diagnostics import Diagnostic
 from .bodies import Body
+from .errors import PhysicsError
 from .saving import EngineHolder
 
 if TYPE_CHECKING:
@@ -21,13 +22,6 @@ MISSING = Diagnostic(
     "Rigid bodies do not move, because the physics engine (rapier3d) is not installed. "
     "It exists for Windows on x64, macOS on Apple silicon, and Linux on x86_64 and aarch64.",
 )
-
-
-class PhysicsError(Exception):
-    """The simulation cannot go on, and so the graph has to stop."""
-
-    def __init__(self, code: str, what: str) -> None:
-        self.diagnostic = Diagnostic(code, "error", f"Stopped: {what}.")
 
 
 def engine_class() -> type[Engine] | None:

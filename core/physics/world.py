@@ -28,7 +28,8 @@ from .bodies import (
     Velocity,
 )
 from .edits import BodyEdit
-from .engine_access import MISSING, EngineAccess, PhysicsError
+from .engine_access import MISSING, EngineAccess
+from .errors import PhysicsError
 from .mass import after_impulse, torque_at
 from .saving import EngineHolder
 from .shapes import are_usable, triangle_count
@@ -197,7 +198,7 @@ class World:
         self,
         start: Vector,
         end: Vector,
-        filter_: Filter = ANYTHING,
+        filter_: Filter | None = None,
         accepts: Callable[[int, int], bool] | None = None,
     ) -> RayHit | None:
         """Return the first solid collider on a line. `accepts` chooses by body and collider."""
@@ -208,7 +209,7 @@ class World:
             return key in self._bodies and (accepts is None or accepts(key, collider))
 
         return self._engine.read(
-            lambda engine: engine.cast_ray(start, end, filter_, is_wanted), None
+            lambda engine: engine.cast_ray(start, end, filter_ or ANYTHING, is_wanted), None
         )
 
     def step(self, seconds: float) -> Moved:

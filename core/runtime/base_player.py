@@ -166,7 +166,10 @@ class BasePlayer(ABC):
             if (value := found.read(self.state)) is not None:
                 return value
         elif found:
-            return self.state.slots[found.slot]
+            simulation = self.machine.simulation
+            return (
+                simulation.motions.value(found.slot) if simulation else self.state.slots[found.slot]
+            )
         raise NotFoundError(f"the scene has no property {quote(pointer)}")
 
     def reacts_to_select(self, node: int) -> bool:

@@ -1,20 +1,26 @@
 """Runs linked flows, within the budgets."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
 from time import thread_time
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .. import limits
 from ..diagnostics import Diagnostic
 from ..graph import Graph
-from ..physics.world import World
 from ..scene.model import EVENTS, SceneModel
+from ..scene_usage import bodies_of
 from ..values import NULL, Value
 from .batch_interpolation import BatchInterpolator
 from .outbox import Outbox
 from .state import Delay, State
 from .steps import Handler, RunListener, Step
+
+if TYPE_CHECKING:
+    from ..physics.world import World
+    from .simulation import Simulation
 
 PROPAGATING, LAST_TARGET, LAST_HANDLER = range(3)
 """How far an event may still go: on, to the end of this target, or no further."""
@@ -89,7 +95,19 @@ class Machine:
     @cached_property
     def physics(self) -> World:
         """The run's rigid bodies. Asking for them imports the engine."""
+        from ..physics.world import World
+
         return World(self.state, self._warn_once)
+
+    @cached_property
+    def simulation(self) -> Simulation | None:
+        """What moves the scene's own bodies, if it has any and the graph's format uses them."""
+        layout = bodies_of(self.graph, self.scene)
+        if layout is None:
+            return None
+        from .simulation import Simulation
+
+        return Simulation(self.graph, self.scene, layout, self.state, self.physics)
 
     def _warn_once(self, found: Diagnostic) -> None:
         self.warnings.setdefault((found.code, -1), found)
@@ -183,6 +201,8 @@ class Machine:
     def edit(self, slot: int, value: Value) -> None:
         """Write a slot from outside the graph, and tell the observer."""
         self.state.write(slot, value)
+        if self.simulation:
+            self.simulation.motions.forget(slot)
         if self.observer:
             self.observer.edited(slot)
 

@@ -220,10 +220,13 @@ class NodeContext:
         """Make the node a handler: events for the target set its outputs and fire `out`."""
         tables, machine, link = self._tables, self.machine, Link(self.index, "")
         first = tables.first_output[self.index]
-        last = first + len(self.node.sockets.outputs) - 1
+        last = event = first + len(self.node.sockets.outputs) - 1
+        if "event" not in self.node.sockets.outputs:
+            last, event = last + 1, len(self.slots)
+            self.slots.append(0)
         tables.unfused_steps[link] = self.adopt(self.fusible_step((), "out", socket=""), "")
         step, chain = tables.entry(link), tables.chains.get(link)
-        handler = Handler(self.index, slice(first, last), last, step, chain)
+        handler = Handler(self.index, slice(first, last), event, step, chain)
         machine.handlers.setdefault(target, []).append(handler)
 
     def _member(

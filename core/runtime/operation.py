@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from ..diagnostics import quote
 from ..graph import NO_USAGE, Graph, Node, Sockets, Usage
+from ..values import Value
 from .node_context import NodeContext
 from .operands import Operand
 from .steps import Step
@@ -92,6 +93,10 @@ class Operation:
     """False if running the operation changes nothing that a user could notice."""
     is_custom: bool = False
     """Whether another add-on has defined the operation."""
+    node_indices: tuple[str, ...] = ()
+    """The int sockets that hold the index of a scene node."""
+    defaults: Mapping[str, Value] = field(default_factory=dict)
+    """The inputs that a file may leave out, with their values."""
 
     def usage_of(self, node: Node) -> Usage:
         return self.usage(node) if self.usage else NO_USAGE

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sized
 from functools import partial
 from math import inf, nan
 
+from ..graph import PHYSICS
 from ..maths.easing import ease
 from ..scene.blending import blend_function
 from .event_delivery import EventDelivery
@@ -15,6 +16,8 @@ from .picking import refresh_hovers
 from .state import TIME_TOLERANCE, AnimationPlayback
 
 START, TICK = "start", "tick"
+TRIGGERS, CARRIED = "triggers", "carried bodies"
+"""After `PHYSICS`, the events of triggers; at a frame's end, the bodies under a moved parent."""
 Phase = tuple[Sized, Callable[[Machine], None]]
 """A collection that is empty whenever the phase has nothing to do, and the phase's function."""
 
@@ -117,6 +120,10 @@ def plan(machine: Machine) -> list[list[Phase]]:
         "tick": (machine.handlers.get(TICK, ()), tick),
         "delays": (state.delays, delays),
     }
+    if simulation := machine.simulation:
+        machine.hooks[PHYSICS] = Hook(simulation.step)
+        if simulation.has_moving_parents:
+            machine.hooks[CARRIED] = Hook(simulation.take_changes)
     for name, hook in machine.hooks.items():
         phases[name] = [hook], partial(_run_hook, hook)
     return [[phases[name] for name in names if name in phases] for names in machine.graph.schedule]

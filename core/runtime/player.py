@@ -9,7 +9,7 @@ from math import inf
 
 from .. import gc_pause
 from ..asset import Asset
-from ..physics.engine_access import PhysicsError
+from ..physics.errors import PhysicsError
 from . import phases
 from .base_player import DEFAULT_STEP, BasePlayer
 from .inputs import CheckedInput

@@ -6,13 +6,16 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from types import SimpleNamespace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..values import Value
 from .animation import Animation
 from .hierarchy import SceneNode, ancestry
 from .node_matrices import NodeMatrices
 from .properties import DerivedProperty, StoredProperty
+
+if TYPE_CHECKING:
+    from .rigid_bodies import SceneBodies
 
 VISIBLE, SELECTABLE, HOVERABLE = "visible", "selectable", "hoverable"
 NODES, ANIMATIONS = "/nodes", "/animations"
@@ -41,6 +44,7 @@ class SceneModel:
     camera: int = 0
     """The first slot of the active camera, which is laid out by `Camera.slots`."""
     are_flags_inherited: bool = True
+    bodies: SceneBodies | None = None
     shapes: Any = None
     """A host's exact tests of overlap and rays, for the formats that ask."""
 
@@ -70,6 +74,11 @@ class SceneModel:
     def ancestry(self, node: int | None) -> Iterator[int]:
         """Yield a node, then its parent, and so on up to the root."""
         return ancestry(self.nodes, node)
+
+    def transform_slots(self, node: int) -> range:
+        """Return the slots of a node's translation, rotation and scale. A matrix has the first."""
+        _, _, first, basis, _ = self.nodes[node]
+        return range(first, first + (1 if basis else 3))
 
     @cached_property
     def pointers(self) -> list[str]:

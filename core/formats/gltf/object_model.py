@@ -4,12 +4,21 @@ from collections.abc import Iterator
 
 from ... import limits
 from ...diagnostics import child, error
+from ...maths.matrix import decompose
 from ...scene.camera import Camera
 from ...scene.hierarchy import SceneNode
 from ...scene.model import SceneModel
 from ...values import BOOL, FLOAT, FLOAT3, FLOAT4, FLOAT4X4, Value, convert
 from .document import Json, dig, malformed, objects
-from .properties import COLLECTIONS, FLAGS, TEXTURE_TRANSFORM, TRANSFORM, TRS, PropertyTable
+from .properties import (
+    COLLECTIONS,
+    FLAGS,
+    PHYSICS,
+    TEXTURE_TRANSFORM,
+    TRANSFORM,
+    TRS,
+    PropertyTable,
+)
 from .read_only_properties import ROOT, DocumentStructure
 
 ACTIVE_CAMERA = f"{ROOT}/activeCamera"
@@ -78,8 +87,11 @@ def _add_node(scene: SceneModel, structure: DocumentStructure, index: int) -> No
     basis = None
     if "matrix" in node:
         matrix = file_value(FLOAT4X4, node["matrix"], f"{pointer}/matrix")
-        basis = matrix[:12]
-        scene.add(f"{pointer}/translation", FLOAT3, matrix[12:15])
+        if dig(node, f"extensions/{PHYSICS}/motion") is None:
+            basis = matrix[:12]
+            scene.add(f"{pointer}/translation", FLOAT3, matrix[12:15])
+        else:  # A body has to be able to turn.
+            _add_table(scene, dict(zip(TRS, decompose(matrix), strict=True)), pointer, TRS)
     else:
         _add_table(scene, node, pointer, TRS)
     parent = structure.parents[index]

@@ -13,6 +13,7 @@ PropertyTable = dict[str, tuple[str, Value]]
 
 LIGHTS_PATH = "extensions/KHR_lights_punctual/lights"
 TRANSFORM = "extensions/KHR_texture_transform"
+PHYSICS, SHAPES = "KHR_physics_rigid_bodies", "KHR_implicit_shapes"
 UNSAMPLED = "flowgraphHosted"
 """The key that marks an animation whose channels its host has yet to fill in."""
 BLACK, WHITE = (0.0, 0.0, 0.0), (1.0, 1.0, 1.0)
@@ -101,6 +102,8 @@ SUPPORTED_EXTENSIONS = frozenset(
         "EXT_lights_image_based",
         "EXT_mesh_gpu_instancing",
         "EXT_texture_webp",
+        PHYSICS,
+        SHAPES,
         *FLAGS.values(),
     }
     | {

@@ -9,7 +9,7 @@ from ...scene.model import DELAYS, EVENTS, SceneModel
 from ...scene.properties import DerivedProperty
 from ...values import BOOL, FLOAT4X4, INT, NULL, REF, Value, as_int
 from .document import EXTENSION, Json, dig, index_into, malformed, objects
-from .properties import LIGHTS_PATH, SUPPORTED_EXTENSIONS
+from .properties import LIGHTS_PATH, PHYSICS, SHAPES, SUPPORTED_EXTENSIONS
 
 ROOT = f"/extensions/{EXTENSION}"
 INDEX = re.compile(r"(?<=/)(?:0|[1-9][0-9]{0,9})(?=/|\Z)")
@@ -30,6 +30,11 @@ COUNTED = {
     f"/{LIGHTS_PATH}",
     "/extensions/EXT_lights_ies/lights",
     "/extensions/EXT_lights_image_based/lights",
+    *(
+        f"/extensions/{PHYSICS}/{key}"
+        for key in ("physicsMaterials", "physicsJoints", "collisionFilters")
+    ),
+    f"/extensions/{SHAPES}/shapes",
 }
 LINKS = {
     "/meshes/~/primitives/~/material": "/materials",
@@ -58,6 +63,11 @@ class DocumentStructure:
         """Whether the document lists an extension in `extensionsUsed`."""
         used = self.root.get("extensionsUsed")
         return isinstance(used, list) and extension in used
+
+    def has_physics(self) -> bool:
+        """Whether the document or one of its nodes has KHR_physics_rigid_bodies."""
+        holders = (each for each in (self.root, *self.nodes) if "extensions" in each)
+        return any(dig(each, f"extensions/{PHYSICS}") is not None for each in holders)
 
     def roots(self) -> list[int]:
         """Return the root nodes of the default scene or, where there is no scene, all roots."""

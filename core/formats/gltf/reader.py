@@ -5,7 +5,8 @@ from contextlib import suppress
 from ... import gc_pause, limits
 from ...asset import Asset
 from ...diagnostics import Diagnostic, quote
-from ...graph import FormatTraits, Graph, Schedule
+from ...graph import PHYSICS, FormatTraits, Graph, Schedule
+from ...runtime.phases import CARRIED, TRIGGERS
 from ...scene.model import SceneModel
 from .document import EXTENSION, Document, Json, dig
 from .faults import Faults, TooManyFaultsError, abridged
@@ -19,8 +20,11 @@ TRAITS = FormatTraits(
     "glTF", has_static_types=True, error_flow="err", click_handler="On Select", is_editable=True
 )
 SCHEDULE = Schedule(
-    first_frame=("start", "tick"),
-    later_frames=("hovers", "animations", "interpolations", "events", "tick", "delays", "tasks"),
+    first_frame=(PHYSICS, "start", "tick", CARRIED),
+    later_frames=(
+        *("hovers", "animations", "interpolations", PHYSICS, TRIGGERS),
+        *("events", "tick", "delays", "tasks", CARRIED),
+    ),
 )
 
 
@@ -60,8 +64,12 @@ def read_scene(
 ) -> tuple[SceneModel, list[Diagnostic]]:
     """Build the scene model, with animations. `has_flags` lets any node be hidden or unpickable."""
     scene, found = build_scene(structure, has_flags), []
+    if structure.has_physics():
+        from .physics.reading import add_bodies  # It needs numpy, which is slow to import.
+
+        found += add_bodies(scene, document, structure)
     if document.json.get("animations"):
-        from .animations import add_animations  # It needs numpy, which is slow to import.
+        from .animations import add_animations
 
         found += add_animations(scene, document)
     return scene, [*found, *document.missing_buffers()]

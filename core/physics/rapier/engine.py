@@ -8,7 +8,7 @@ import rapier3d as rp
 from ...values import Vector
 from ..bodies import Body, BodyType, Collider, Joint, Pose, Velocity
 from ..edits import BodyEdit
-from .colliders import isometry, new_collider, rapier_mass, set_surface, shared_shape
+from .colliders import isometry, new_collider, rapier_mass, set_surface
 from .joints import rapier_joints
 from .queries import EngineQueries
 from .tags import GROUND, tag, untag
@@ -82,10 +82,10 @@ class Engine(EngineQueries):
     def _change_colliders(
         self, key: int, old: tuple[Collider, ...], new: tuple[Collider, ...]
     ) -> None:
-        """Change colliders in place where that can be done, so that their contacts last."""
+        """Change colliders. Those that change in place keep their contacts, even outdated ones."""
         world, handle = self.world, self.handles[key]
         present = world.rigid_bodies[handle].colliders
-        if [each.is_sensor for each in old] != [each.is_sensor for each in new]:
+        if [(c.shape, c.is_sensor) for c in old] != [(c.shape, c.is_sensor) for c in new]:
             for each in present:
                 world.remove_collider(each)
             for index, collider in enumerate(new):
@@ -94,8 +94,6 @@ class Engine(EngineQueries):
         for each, was, now in zip(present, old, new, strict=True):
             if was != now:
                 target = world.colliders[each]
-                if was.shape != now.shape:
-                    target.shape = shared_shape(now.shape)
                 target.position_wrt_parent = isometry(now.pose)
                 set_surface(target, now)
 

@@ -27,6 +27,7 @@ def repair_graph(source: Json, location: str, log: RepairLog) -> Repaired | None
     spelling.unquote(graph)
     operations.rename(graph)
     operations.declare_pick_handlers(graph)
+    operations.complete_physics(graph)
     operations.merge_declarations(graph)
     own_declarations = len(graph.array("declarations"))
     operations.list_set_variables(graph)

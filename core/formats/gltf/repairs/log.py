@@ -11,6 +11,7 @@ KINDS = {
     "variable-set": "variable/set with a single variable is read as a list of one",
     "variable-id": "Variables named by id are given that name",
     "pick-declaration": "Select and hover events are declared in full",
+    "physics-sockets": "Physics operations get the sockets and default inputs that they lack",
     "relative-pointer": "Relative pointers are made absolute",
     "trailing-slash": "References lose their trailing slash",
     "int-parameter": "A {parameter} that is given an int is read as [parameter]",

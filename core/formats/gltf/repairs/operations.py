@@ -7,6 +7,7 @@ from ....ops import REGISTRY
 from ....ops.log import PIECE
 from ....values import BOOL, INT, as_int
 from ..document import Json, dig
+from ..properties import PHYSICS
 from .graph_json import GraphJson, members, setting
 
 RENAMED = {
@@ -55,6 +56,31 @@ def declare_pick_handlers(graph: GraphJson) -> None:
             declaration.update(extension=op.extension, outputValueSockets=outputs)
             graph.rewritten.add(index)
             graph.note("pick-declaration", "declarations", index, is_fault=is_old)
+
+
+def complete_physics(graph: GraphJson) -> None:
+    """Declare the sockets of the physics operations in full, and fill in their optional inputs."""
+    names = []
+    for index, declaration in members(graph.source, "declarations"):
+        name = graph.op({"declaration": index}) if declaration.get("extension") == PHYSICS else ""
+        if not name or not isinstance(sockets := REGISTRY[name].sockets, Sockets):
+            continue
+        names.append(name)
+        for side, wanted in (("input", sockets.inputs), ("output", sockets.outputs)):
+            key = f"{side}ValueSockets"
+            given = {id_: graph.signature(each) for id_, each in members(declaration, key)}
+            if given != wanted and all(wanted.get(id_) == type_ for id_, type_ in given.items()):
+                declaration[key] = {id_: {"type": graph.type_index(t)} for id_, t in wanted.items()}
+                graph.rewritten.add(index)
+                graph.note("physics-sockets", "declarations", index, is_fault=False)
+    for index, node in graph.using(*names) if names else ():
+        op = REGISTRY[graph.op(node)]
+        assert isinstance(op.sockets, Sockets)
+        for id_, value in op.defaults.items():
+            if isinstance(values := node.setdefault("values", {}), dict) and id_ not in values:
+                items = list(value) if isinstance(value, tuple) else [value]
+                values[id_] = {"type": graph.type_index(op.sockets.inputs[id_]), "value": items}
+                graph.note("physics-sockets", "nodes", index, is_fault=False)
 
 
 def merge_declarations(graph: GraphJson) -> None:

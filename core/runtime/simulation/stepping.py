@@ -1,0 +1,204 @@
+"""Simulates a scene's bodies: takes what the graph has changed, steps, and moves the nodes."""
+
+from math import dist
+
+from ...graph import Graph
+from ...physics.bodies import ZERO, BodyType
+from ...physics.world import AT_REST, World
+from ...scene.body_descriptions import body_of, colliders_of, joint_of
+from ...scene.body_poses import pose_of
+from ...scene.model import SceneModel
+from ...scene.rigid_bodies import MotionSlot, SceneBodies
+from ...scene_usage import named_slots, written_slots
+from ...values import Value, Vector
+from ..state import State
+from .motion_slots import MASS_SLOTS, VELOCITY_SLOTS, MotionSlots
+from .node_writer import NodeWriter
+from .watching import BodyChanges, SlotWatcher
+
+FASTEST_SWEEP = 50.0
+"""A node that moves faster, in metres a second, has jumped, and pushes nothing on its way."""
+NEVER = -2
+
+
+class Simulation:
+    """One run's bodies. Each is moved by the engine, or else follows its node."""
+
+    def __init__(
+        self, graph: Graph, scene: SceneModel, layout: SceneBodies, state: State, world: World
+    ) -> None:
+        self.layout, self.world, self._scene, self._state = layout, world, scene, state
+        written = written_slots(graph, scene)
+        self.motions = MotionSlots(scene, layout, state, world, written | named_slots(graph, scene))
+        self._watcher = SlotWatcher(scene, layout, state)
+        self._writer = NodeWriter(scene, layout, state)
+        self._built: dict[str, Value] = state.table("physics layout")
+        self._followers: dict[int, int] = state.table("physics followers")
+        """The bodies that follow their nodes, with the last frame in which each was moved."""
+        self._held: dict[int, None] = state.table("physics held")
+        """The dynamic bodies that follow their nodes for as long as those are animated."""
+        self._types: dict[int, BodyType] = state.table("physics types")
+        """The types that `set_type` has given."""
+        moving = [n for n in layout.nodes if not written.isdisjoint(scene.transform_slots(n))]
+        self.has_moving_parents = bool(self._watcher.moved_nodes(moving).carried)
+        """Whether the graph may move a node above a body."""
+        world.describe = lambda key: f"node {key}"
+
+    def step(self) -> None:
+        """Simulate one frame. In the first, no time passes."""
+        state = self._state
+        self.take_changes()
+        for key in [key for key in self._held if not self._is_animated(key)]:
+            del self._held[key]
+            self._describe(key)
+        moved = self.world.step(state.delta if state.frame else 0.0)
+        if not (moved and state.frame):
+            return
+        if followers := self._followers:
+            moved = [each for each in moved if each[0] not in followers]
+        self._writer.write(moved)
+        if self._writer.carriers or self.motions.with_velocity:
+            keys = {each[0] for each in moved}
+            self._apply(self._watcher.moved_nodes(keys & self._writer.carriers))
+            for key in keys & self.motions.with_velocity:
+                self.motions.update(key, VELOCITY_SLOTS)
+        state.invalidate_cache()
+
+    def take_changes(self, key: int | None = None) -> None:
+        """Give the bodies what has been written to the scene, or only one what concerns itself."""
+        built = self._built.get("layout")
+        if built is not self.layout:
+            if built != self.layout or self._built["used"] != self.motions.with_velocity:
+                self._build()
+            self._built.update(layout=self.layout, used=self.motions.with_velocity)
+        among = None
+        if key is not None:
+            first = self.layout.bodies[key].motion
+            own = () if first is None else range(first, first + len(MotionSlot))
+            among = [*self._scene.transform_slots(key), *own]
+        if changes := self._watcher.take_changes(among):
+            self._apply(changes)
+
+    def set_type(self, key: int, type_: BodyType) -> None:
+        """Make any body static, kinematic or dynamic, whatever its node says."""
+        self.take_changes(key)
+        self._types[key] = type_
+        self._describe(key)
+
+    def set_velocity(self, key: int, linear: Vector | None, angular: Vector | None) -> None:
+        """Set a body's linear velocity or its spin, in the world's axes."""
+        self.take_changes(key)
+        self._set_velocity(key, linear, angular)
+
+    def apply_impulse(
+        self, key: int, linear: Vector, angular: Vector = ZERO, point: Vector | None = None
+    ) -> None:
+        """Push a body, as `World.apply_impulse` does."""
+        self.take_changes(key)
+        self.world.apply_impulse(key, linear, angular, point)
+        self.motions.update(key, VELOCITY_SLOTS)
+        self._state.invalidate_cache()
+
+    def _build(self) -> None:
+        """Add all bodies. Those that a run of an earlier version has left keep their velocity."""
+        world, scene, slots = self.world, self._scene, self._state.slots
+        velocities = {key: world.velocity(key) for key in world.bodies}
+        followed = set(self._followers)
+        for key in velocities:
+            world.remove(key)
+        for key in list(world.joints):
+            world.set_joint(key, None)
+        self._followers.clear()
+        self._held.clear()
+        self._watcher.accept_all()
+        world.gravity = self.layout.gravity
+        for key in self.layout.bodies:
+            body = body_of(
+                scene, key, colliders_of(scene, key, slots), self.motions.given(key), slots
+            )
+            world.add(
+                key, body._replace(type=self._types.get(key, body.type)), pose_of(scene, key, slots)
+            )
+            velocity = velocities.get(key) or self.motions.written_velocity(key)
+            self._set_velocity(key, *(AT_REST if key in followed else velocity))
+            self.motions.update(key, MASS_SLOTS)
+        for key, joint in self.layout.joints.items():
+            world.set_joint(key, joint_of(scene, joint, slots))
+
+    def _apply(self, changes: BodyChanges) -> None:
+        scene, world, slots = self._scene, self.world, self._state.slots
+        for key in sorted(changes.reshaped | changes.motions.keys()):
+            self._describe(key, key in changes.reshaped)
+        kept = []
+        for key in sorted(changes.placed | changes.carried):
+            is_obeyed = self.layout.defaults.obeys_writes or world.bodies[key].type != "dynamic"
+            if key in self._followers or (key in changes.placed and is_obeyed):
+                continue
+            kept.append((key, *world.pose(key)))
+        self._writer.write(kept)
+        for key in sorted((changes.placed | changes.carried) - {each[0] for each in kept}):
+            self._place(key)
+        for key, parts in sorted(changes.motions.items()):
+            if not parts.isdisjoint(VELOCITY_SLOTS):
+                written = zip(VELOCITY_SLOTS, self.motions.written_velocity(key), strict=True)
+                self._set_velocity(
+                    key, *(each if part in parts else None for part, each in written)
+                )
+        for key in sorted(changes.joints):
+            world.set_joint(key, joint_of(scene, self.layout.joints[key], slots))
+        self._state.invalidate_cache()
+
+    def _describe(self, key: int, is_reshaped: bool = False) -> None:
+        """Give a body its present type and mass and, if it is reshaped, its colliders."""
+        scene, world, slots = self._scene, self.world, self._state.slots
+        old = world.bodies[key]
+        colliders = colliders_of(scene, key, slots) if is_reshaped else old.colliders
+        body = body_of(scene, key, colliders, self.motions.given(key), slots)
+        type_ = self._types.get(key, body.type)
+        has_moved = self._followers.get(key, NEVER) != NEVER
+        if key in self._held or (type_ == "static" and has_moved):
+            type_ = "kinematic"
+        world.change(key, body._replace(type=type_))
+        if world.bodies[key].type != old.type and key not in self._held:
+            self._set_velocity(key, None, None)
+        self.motions.update(key, MASS_SLOTS)
+
+    def _set_velocity(self, key: int, linear: Vector | None, angular: Vector | None) -> None:
+        """Set a velocity, and decide by it whether a kinematic body follows its node."""
+        world, own = self.world, self.layout.bodies[key]
+        type_ = world.bodies[key].type
+        is_static = self._types.get(key, "static" if own.motion is None else type_) == "static"
+        if not (is_static or key in self._held):
+            if key in self._followers and type_ == "kinematic":
+                linear, angular = linear or ZERO, angular or ZERO
+            if linear or angular:
+                world.set_velocity(key, linear, angular)
+        is_simulated = type_ == "dynamic" or (not is_static and world.velocity(key) != AT_REST)
+        if is_simulated and key not in self._held:
+            self._followers.pop(key, None)
+        else:
+            self._followers.setdefault(key, NEVER)
+        self.motions.update(key, VELOCITY_SLOTS)
+        self._state.invalidate_cache()
+
+    def _place(self, key: int) -> None:
+        """Put a body where its node is. One that keeps moving pushes what is in its way."""
+        state, world = self._state, self.world
+        pose = pose_of(self._scene, key, state.slots)
+        if world.bodies[key].type == "dynamic" and self._is_animated(key):
+            self._held[key], self._followers[key] = None, NEVER
+        is_swept = False
+        if key in self._followers:
+            is_near = dist(pose.position, world.pose(key).position) <= FASTEST_SWEEP * state.delta
+            is_swept = is_near and 0 <= self._followers[key] >= state.frame - 1
+            self._followers[key] = state.frame
+            if world.bodies[key].type != "kinematic":
+                world.change(key, world.bodies[key]._replace(type="kinematic"))
+                world.set_velocity(key, *AT_REST)
+        world.place(key, pose, is_swept)
+
+    def _is_animated(self, key: int) -> bool:
+        """Whether an animation or interpolation is writing a body's translation or rotation."""
+        state, own = self._state, self._scene.transform_slots(key)[:2]
+        clips = [self._scene.animations[each].slots for each in state.playbacks]
+        return any(slot in each for slot in own for each in (state.interpolations, *clips))

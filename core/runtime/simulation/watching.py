@@ -1,0 +1,115 @@
+"""Notices the slots that something other than physics has written, and what depends on them."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import compress
+from operator import is_not, itemgetter
+
+from ...scene.model import SceneModel
+from ...scene.rigid_bodies import MotionSlot, SceneBodies
+from ...values import Value
+from ..state import State
+
+
+@dataclass(slots=True)
+class BodyChanges:
+    """The bodies and joints that some changed slots concern, by node."""
+
+    placed: set[int] = field(default_factory=set)
+    """Those whose own translation or rotation has changed."""
+    carried: set[int] = field(default_factory=set)
+    """Those below a node that has moved."""
+    reshaped: set[int] = field(default_factory=set)
+    motions: dict[int, set[int]] = field(default_factory=lambda: defaultdict(set))
+    """The `MotionSlot`s that have changed."""
+    joints: set[int] = field(default_factory=set)
+
+
+class SlotWatcher:
+    """Compares slots with the values that the bodies were last given, which the state keeps."""
+
+    def __init__(self, scene: SceneModel, layout: SceneBodies, state: State) -> None:
+        self._scene, self._layout, self._slots = scene, layout, state.slots
+        self.seen: dict[int, Value] = state.table("physics slots")
+        """Whoever writes a simulated value into a slot writes it here too."""
+        self._nodes = {s: node for node in layout.nodes for s in scene.transform_slots(node)}
+        self._bodies: dict[int, list[int]] = defaultdict(list)
+        self._joints: dict[int, list[int]] = defaultdict(list)
+        self._collider_owners: dict[int, int] = {}
+        self._joints_at: dict[int, list[int]] = defaultdict(list)
+        for key, body in layout.bodies.items():
+            self._collider_owners |= {each.node: key for each in body.colliders}
+            for slot in body.slots:
+                self._bodies[slot].append(key)
+        for key, joint in layout.joints.items():
+            for slot in joint.slots:
+                self._joints[slot].append(key)
+            for node in joint.nodes:
+                self._joints_at[node].append(key)
+        self._watched = sorted({*self._nodes, *self._bodies, *self._joints})
+        self._read = itemgetter(*self._watched, 0)
+        self._children = {
+            node: [each for each in scene.children[node] if each in layout.nodes]
+            for node in layout.nodes
+        }
+
+    def accept_all(self) -> None:
+        """Take every slot as seen."""
+        self.seen.clear()
+        self.seen.update(zip(self._watched, self._read(self._slots), strict=False))
+
+    def take_changes(self, among: Iterable[int] | None = None) -> BodyChanges | None:
+        """Return what has changed since the last call, in all slots or in some."""
+        slots, seen = self._slots, self.seen
+        if among is None:
+            now = self._read(slots)
+            if now[:-1] == tuple(seen.values()):
+                return None
+            among = compress(self._watched, map(is_not, now, seen.values()))
+        changed = [s for s in among if slots[s] is not seen[s] and slots[s] != seen[s]]
+        seen.update({slot: slots[slot] for slot in changed})
+        return self._concerned(changed) if changed else None
+
+    def moved_nodes(self, nodes: Iterable[int]) -> BodyChanges:
+        """Return what it concerns that some nodes have moved."""
+        changes = BodyChanges()
+        self._follow(changes, nodes, is_scaled=False)
+        return changes
+
+    def _concerned(self, slots: list[int]) -> BodyChanges:
+        changes, moved, scaled = BodyChanges(), list[int](), list[int]()
+        for slot in slots:
+            if (node := self._nodes.get(slot)) is not None:
+                (scaled if slot == self._scene.nodes[node].translation + 2 else moved).append(node)
+            changes.joints.update(self._joints.get(slot, ()))
+            for key in self._bodies.get(slot, ()):
+                first = self._layout.bodies[key].motion
+                if first is not None and 0 <= slot - first < len(MotionSlot):
+                    changes.motions[key].add(slot - first)
+                else:
+                    changes.reshaped.add(key)
+        changes.placed.update(node for node in moved if node in self._layout.bodies)
+        self._follow(changes, moved, is_scaled=False)
+        self._follow(changes, scaled, is_scaled=True)
+        return changes
+
+    def _follow(self, changes: BodyChanges, nodes: Iterable[int], is_scaled: bool) -> None:
+        """Add what lies at and below some nodes whose transforms have changed."""
+        bodies, owners = self._layout.bodies, self._layout.owners
+        pending = [(node, is_scaled or owners.get(node) != node) for node in nodes]
+        visited = set(pending)
+        while pending:
+            node, is_shifted = pending.pop()  # Shifted: it has changed within its own body.
+            if is_shifted:
+                changes.joints.update(self._joints_at.get(node, ()))
+                owner = self._collider_owners.get(node, node if node in bodies else None)
+                if owner is not None and (is_scaled or owner != node):
+                    changes.reshaped.add(owner)
+            for child in self._children[node]:
+                if child in bodies:
+                    changes.carried.add(child)
+                entry = child, is_scaled or (is_shifted and owners.get(child) != child)
+                if entry not in visited:
+                    visited.add(entry)
+                    pending.append(entry)

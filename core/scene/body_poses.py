@@ -1,0 +1,72 @@
+"""Converts between a body's pose in the world and its node's transform under any parent."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..maths import matrix
+from ..maths.quaternion import conjugate, multiply
+from ..maths.vector import unit
+from ..physics.bodies import Pose
+from ..values import Value, Vector
+from .model import SceneModel
+
+UNSCALED = (1.0, 1.0, 1.0)
+
+
+class ParentSpace(NamedTuple):
+    """The space of a node, as the bodies just below it need it."""
+
+    inverse: Vector
+    rotation: Vector
+    is_mirrored: bool
+
+    def world_rotation(self, local: Vector) -> Vector:
+        return multiply(self.rotation, self._mirrored(local))
+
+    def local_pose(self, position: Vector, rotation: Vector) -> tuple[Vector, Vector]:
+        turned = self._mirrored(multiply(conjugate(self.rotation), rotation))
+        return matrix.transform((*position, 1.0), self.inverse)[:3], turned
+
+    def _mirrored(self, q: Vector) -> Vector:
+        return (q[0], -q[1], -q[2], q[3]) if self.is_mirrored else q
+
+
+def parent_space(
+    scene: SceneModel, parent: int | None, slots: Sequence[Value]
+) -> ParentSpace | None:
+    """Return a node's space, or None if that is the world's."""
+    world = matrix.IDENTITY if parent is None else scene.matrices.world(parent, slots)
+    if world == matrix.IDENTITY:
+        return None
+    _, rotation, scale = matrix.decompose(world)
+    return ParentSpace(matrix.inverse(world)[0], rotation, scale[0] < 0)
+
+
+def pose_of(scene: SceneModel, node: int, slots: Sequence[Value]) -> Pose:
+    """Return a node's place and rotation in the world. Its own scale plays no part."""
+    _, parent, slot, basis, _ = scene.nodes[node]
+    local = (
+        matrix.decompose(scene.matrices.local(node, slots))[1] if basis else unit(slots[slot + 1])
+    )
+    space = parent_space(scene, parent, slots)
+    if space is None:
+        return Pose(slots[slot], local)
+    return Pose(matrix.translation(scene.matrices.world(node, slots)), space.world_rotation(local))
+
+
+def relative_matrix(scene: SceneModel, node: int, body: int, slots: Sequence[Value]) -> Vector:
+    """Return the matrix from a node's space to that of its body, which has no scale."""
+    _, parent, slot, basis, _ = scene.nodes[body]
+    if node == body and not basis and parent_space(scene, parent, slots) is None:
+        return matrix.compose(*Pose(), slots[slot + 2])
+    to_body = matrix.inverse(matrix.compose(*pose_of(scene, body, slots), UNSCALED))[0]
+    return matrix.attach(to_body, scene.matrices.world(node, slots))
+
+
+def relative_pose(scene: SceneModel, node: int, body: int | None, slots: Sequence[Value]) -> Pose:
+    """Return a node's pose on a body, or for None in the world."""
+    pose = pose_of(scene, node, slots)
+    if body is None:
+        return pose
+    rotation = multiply(conjugate(pose_of(scene, body, slots).rotation), pose.rotation)
+    return Pose(matrix.translation(relative_matrix(scene, node, body, slots)), rotation)
