@@ -1,5 +1,6 @@
 """Bodies, colliders and joints as immutable data, and what a world reports about them."""
 
+from collections.abc import Callable, Sequence
 from math import inf
 from typing import Literal, NamedTuple
 
@@ -15,6 +16,11 @@ BodyType = Literal["static", "kinematic", "dynamic"]
 Combine = Literal["average", "minimum", "maximum", "multiply"]
 COMBINE_ORDER: tuple[Combine, ...] = ("average", "minimum", "maximum", "multiply")
 """Where two materials name different rules, the earlier one holds, as in glTF's draft."""
+ContactReview = Callable[[int, Vector, Sequence[Vector]], Vector | None]
+"""Takes a body's key, and the normal out of it and the points on it of one contact.
+
+It returns the normal to use, or None to drop the contact. It must depend only on the run's state.
+"""
 
 
 class Pose(NamedTuple):
@@ -61,6 +67,10 @@ class Collider(NamedTuple):
 
     Without this, a sensor notices all except that a static one ignores static colliders.
     """
+    skin: float = 0.0
+    """How far beyond its shape it holds solid colliders off."""
+    is_reviewed: bool = False
+    """Whether a step's `ContactReview` is asked about its contacts with dynamic bodies."""
 
 
 class Body(NamedTuple):
@@ -78,12 +88,14 @@ class Body(NamedTuple):
     linear_damping: float = 0.0
     angular_damping: float = 0.0
     moves_along: tuple[bool, bool, bool] = (True, True, True)
-    """The world's axes along which forces move it. X and Y, with `turns_about` Z, make a plane."""
+    """The world's axes along which forces move it. Locking one may take away its friction."""
     turns_about: tuple[bool, bool, bool] = (True, True, True)
     is_enabled: bool = True
     """A disabled body keeps its pose and velocity, and nothing meets it. Its joints do nothing."""
     is_fast: bool = False
     """Whether it is also kept from passing through other moving bodies, which takes longer."""
+    rest_speed: float | None = None
+    """The speed and spin below which it soon falls asleep, if not the engine's own."""
 
 
 class MassProperties(NamedTuple):

@@ -33,6 +33,22 @@ def engine_class() -> type[Engine] | None:
     return Engine
 
 
+def guarded(action: Callable[[], _Result], errors: tuple[type[Exception], ...]) -> _Result:
+    """Run an action, and raise PhysicsError for one of the engine's errors or a panic."""
+    try:
+        return action()
+    except BaseException as failure:  # noqa: BLE001 (raised again unless it is the engine's)
+        raise _translated(failure, errors) from None
+
+
+def _translated(failure: BaseException, errors: tuple[type[Exception], ...]) -> PhysicsError:
+    """Return the error for a failure of the engine. Any other failure is raised again."""
+    # A panic in Rust is not an Exception, and its class cannot be imported.
+    if type(failure).__name__ != "PanicException" and not isinstance(failure, errors):
+        raise failure
+    return PhysicsError("physics-failed", f"the physics engine failed ({str(failure)[:200]})")
+
+
 class EngineAccess:
     """Calls the engine that a run's state holds."""
 
@@ -52,15 +68,10 @@ class EngineAccess:
                 saved = engine.save() if engine else holder.saved
                 engine = holder.running = self._class(saved, self._bodies)
             return action(engine)
-        except BaseException as failure:
-            # A panic in Rust is not an Exception, and its class cannot be imported.
-            if type(failure).__name__ != "PanicException" and not isinstance(
-                failure, self._class.ERRORS
-            ):
-                raise
+        except BaseException as failure:  # noqa: BLE001 (raised again unless it is the engine's)
+            stop = _translated(failure, self._class.ERRORS)
             holder.running = holder.saved = None
-            what = f"the physics engine failed ({str(failure)[:200]})"
-            raise PhysicsError("physics-failed", what) from None
+            raise stop from None
 
     def change(self, action: Callable[[Engine], _Result], otherwise: _Result) -> _Result:
         """Run an action that changes the engine, as `read` does."""

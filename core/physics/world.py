@@ -19,6 +19,7 @@ from .bodies import (
     ZERO,
     Body,
     Contact,
+    ContactReview,
     Filter,
     Joint,
     MassProperties,
@@ -32,6 +33,7 @@ from .engine_access import MISSING, EngineAccess
 from .errors import PhysicsError
 from .mass import after_impulse, torque_at
 from .saving import EngineHolder
+from .shape_index import ShapeIndex
 from .shapes import are_usable, triangle_count
 
 if TYPE_CHECKING:
@@ -184,6 +186,16 @@ class World:
         """Return the mass properties that a body has while it is dynamic."""
         return self._engine.read(lambda engine: engine.mass(self._bodies[key]), MassProperties())
 
+    def joint_force(self, key: int) -> float:
+        """Return the force with which a joint held its bodies together in the last step."""
+        return self._engine.read(lambda engine: engine.joint_force(key), 0.0)
+
+    def new_index(self) -> ShapeIndex:
+        """Return an empty index of shapes, with a warning if there is no engine to search it."""
+        if not self.is_available:
+            self._warn(MISSING)
+        return ShapeIndex(self.is_available)
+
     def touches(self, key: int, collider: int | None = None) -> list[Touch]:
         """Return what a body, or one collider of it, touches or overlaps, in order."""
         found: list[Touch] = self._engine.read(lambda engine: engine.touches(key, collider), [])
@@ -212,13 +224,13 @@ class World:
             lambda engine: engine.cast_ray(start, end, filter_ or ANYTHING, is_wanted), None
         )
 
-    def step(self, seconds: float) -> Moved:
+    def step(self, seconds: float, review: ContactReview | None = None) -> Moved:
         """Apply the changes and simulate. A step of 0 only brings contacts and rays up to date."""
         if not self._bodies and not self._edits:
             return []
-        return self._engine.change(lambda engine: self._step(engine, seconds), [])
+        return self._engine.change(lambda engine: self._step(engine, seconds, review), [])
 
-    def _step(self, engine: Engine, seconds: float) -> Moved:
+    def _step(self, engine: Engine, seconds: float, review: ContactReview | None) -> Moved:
         arrived = {key for key, edit in self._edits.items() if self._apply(engine, key, edit)}
         self._edits.clear()
         if arrived:
@@ -229,7 +241,7 @@ class World:
         for key in self._edited_joints:
             engine.set_joint(key, self._joints.get(key))
         self._edited_joints.clear()
-        moved = engine.step(seconds, self.gravity)
+        moved = engine.step(seconds, self.gravity, review)
         for key in engine.lost_bodies():
             raise PhysicsError("physics-failed", f"the motion of {self.describe(key)} became NaN")
         return moved

@@ -85,6 +85,9 @@ def set_surface(target: rp.Collider, collider: Collider) -> None:
     target.collision_groups, target.is_sensor = groups(collider.filter), collider.is_sensor
     usual = _SENSED if collider.is_sensor else _TYPES.default_types()
     target.active_collision_types = _TYPES.all() if collider.notices_all else usual
+    target.contact_skin = collider.skin
+    hooks = rp.ActiveHooks
+    target.active_hooks = hooks.MODIFY_SOLVER_CONTACTS if collider.is_reviewed else hooks.empty()
 
 
 @lru_cache(maxsize=1024)

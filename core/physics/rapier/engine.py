@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Mapping
+from math import hypot
 
 import rapier3d as rp
 
 from ...values import Vector
-from ..bodies import Body, BodyType, Collider, Joint, Pose, Velocity
+from ..bodies import Body, BodyType, Collider, ContactReview, Joint, Pose, Velocity
 from ..edits import BodyEdit
 from .colliders import isometry, new_collider, rapier_mass, set_surface
+from .contact_review import ReviewHooks
 from .joints import rapier_joints
 from .queries import EngineQueries
 from .tags import GROUND, tag, untag
@@ -111,14 +113,25 @@ class Engine(EngineQueries):
                 made.user_data = tag(key)
                 self._joints.setdefault(key, []).append(joints.insert(first, second, made))
 
-    def step(self, seconds: float, gravity: Vector) -> list[tuple[int, Vector, Vector]]:
+    def joint_force(self, key: int) -> float:
+        joints, parameters = self.world.impulse_joints, self.world.integration_parameters
+        parts = filter(None, map(joints.get, self._joints.get(key, ())))
+        impulse = sum(hypot(*each.impulses[:3]) for each in parts)
+        # Rapier keeps the impulse of the last of a step's parts.
+        return impulse * parameters.num_solver_iterations * parameters.inv_dt()
+
+    def step(
+        self, seconds: float, gravity: Vector, review: ContactReview | None
+    ) -> list[tuple[int, Vector, Vector]]:
         """Simulate, and return the key, position and rotation of each body that is awake."""
         world = self.world
         if not world.gravity.bitwise_equal(wanted := rp.Vec3(*gravity)):
             world.gravity = wanted
             world.wake_up_all()
         world.integration_parameters.dt = seconds
+        world.physics_hooks = review and ReviewHooks(review)
         world.step()
+        world.physics_hooks = None
         awake = [self.by_index[handle.index] for handle in world.active_bodies()]
         return [(key, body.translation.to_tuple(), body.rotation.quaternion) for key, body in awake]
 
@@ -131,5 +144,9 @@ def _set_properties(target: rp.RigidBody, body: Body) -> None:
     target.gravity_scale, target.ccd_enabled = body.gravity_factor, body.is_fast
     target.linear_damping, target.angular_damping = body.linear_damping, body.angular_damping
     target.enabled_translations, target.enabled_rotations = body.moves_along, body.turns_about
+    if body.rest_speed is not None:
+        activation = target.activation
+        activation.linear_threshold = activation.angular_threshold = body.rest_speed
+        target.activation = activation
     if body.type == "dynamic":
         target.set_additional_mass_properties(rapier_mass(body))

@@ -63,11 +63,18 @@ class EngineQueries:
                 pairs += [
                     (pair.collider1, pair.collider2)
                     for pair in narrow.contact_pairs_with(own)
-                    if pair.has_any_active_contact
-                    and any(_is_touching(p) for each in pair.manifolds for p in each.points)
+                    if pair.has_any_active_contact and self._is_in_touch(pair)
                 ]
                 found += [Touch(index, *self._owner(b if a == own else a)) for a, b in pairs]
         return sorted({each for each in found if each.other != key})
+
+    def _is_in_touch(self, pair: rp.ContactPair) -> bool:
+        skin = self._skin(pair)
+        return any(_is_touching(p, skin) for each in pair.manifolds for p in each.points)
+
+    def _skin(self, pair: rp.ContactPair) -> float:
+        colliders = self.world.colliders
+        return colliders[pair.collider1].contact_skin + colliders[pair.collider2].contact_skin
 
     def contacts(self, key: int) -> list[Contact]:
         found = []
@@ -80,17 +87,17 @@ class EngineQueries:
         return sorted(found)
 
     def _points(self, pair: rp.ContactPair, touch: Touch, is_first: bool) -> list[Contact]:
-        found = []
+        found, skin = [], self._skin(pair)
         for manifold in pair.manifolds:
             data, points = manifold.data, manifold.points
             normal: Vector = data.normal.to_tuple()
             normal = normal if is_first else tuple(map(neg, normal))
             for contact in data.solver_contacts:
                 point = points[contact.contact_id]
-                if _is_touching(point):
+                if _is_touching(point, skin):
                     places = data.solver_contact_world_points(contact, self.world.rigid_bodies)
                     place = places[is_first].to_tuple()
-                    found.append(Contact(touch, place, normal, point.dist, point.impulse))
+                    found.append(Contact(touch, place, normal, point.dist - skin, point.impulse))
         return found
 
     def cast_ray(
@@ -113,5 +120,5 @@ class EngineQueries:
         return untag(self.world.colliders[collider].user_data)
 
 
-def _is_touching(point: rp.ContactData) -> bool:
-    return point.dist <= TOUCHING or point.impulse > 0.0
+def _is_touching(point: rp.ContactData, skin: float) -> bool:
+    return point.dist - skin <= TOUCHING or point.impulse > 0.0
