@@ -14,7 +14,8 @@ class ReviewHooks:
         self._review = review
 
     def modify_solver_contacts(self, context: rp.ContactModificationContext) -> None:
-        first, second = context.bodies[context.rigid_body1], context.bodies[context.rigid_body2]
+        handles = context.rigid_body1, context.rigid_body2
+        first, second = (context.bodies[each] for each in handles if each is not None)
         is_first = second.is_dynamic
         if first.is_dynamic == is_first:
             return

@@ -129,7 +129,8 @@ class Engine(EngineQueries):
             world.gravity = wanted
             world.wake_up_all()
         world.integration_parameters.dt = seconds
-        world.physics_hooks = review and ReviewHooks(review)
+        # Rapier needs only the hooks that a collider asks for, though its types want all.
+        world.physics_hooks = review and ReviewHooks(review)  # type: ignore[assignment]
         world.step()
         world.physics_hooks = None
         awake = [self.by_index[handle.index] for handle in world.active_bodies()]
