@@ -13,6 +13,7 @@ from blenders import PROJECT
 FOLDER = PROJECT / "build" / "babylon"
 PACKAGES = ["@babylonjs/core@9.33.1", "@babylonjs/loaders@9.33.1", "esbuild"]
 PACKAGES += ["gltf-validator@2.0.0-dev.3.10", "editor-core@npm:@babylonjs/core@9.37.1"]
+PACKAGES += ["@babylonjs/havok@1.3.14"]
 NPM = shutil.which("npm") or "npm"
 VALIDATE = """
 const { validateBytes } = require("gltf-validator");
@@ -64,7 +65,7 @@ def validator_errors(paths: Iterable[Path]) -> list[list[dict[str, Any]]]:
 
 @cache
 def _installed() -> Path:
-    if not (FOLDER / "node_modules" / "editor-core").exists():
+    if not (FOLDER / "node_modules" / "@babylonjs" / "havok").exists():
         FOLDER.mkdir(parents=True, exist_ok=True)
         subprocess.run([NPM, "install", "--silent", "--prefix", FOLDER, *PACKAGES], check=True)
     return FOLDER

@@ -2,6 +2,7 @@
 // For each it gives the log, and after every frame the variables and some properties of the scene.
 // A job that `isTimed` runs its graphs and draws nothing.
 import { readFileSync } from "node:fs";
+import HavokPhysics from "@babylonjs/havok";
 import * as B from "editor-core";
 
 const POINTER = { pick: "POINTERPICK", pointerDown: "POINTERDOWN", pointerUp: "POINTERUP", pointerMove: "POINTERMOVE" };
@@ -29,6 +30,15 @@ function build(described) {
     }
   }
   return scene;
+}
+
+// A mesh's `body` has the options of a box-shaped aggregate.
+async function addBodies(scene, { gravity, meshes }) {
+  const wasmBinary = readFileSync(new URL("node_modules/@babylonjs/havok/lib/esm/HavokPhysics.wasm", import.meta.url));
+  scene.enablePhysics(vector(gravity), new B.HavokPlugin(false, await HavokPhysics({ wasmBinary })));
+  for (const { name, body } of meshes) {
+    if (body) new B.PhysicsAggregate(scene.getMeshByName(name), B.PhysicsShapeType.BOX, body, scene);
+  }
 }
 
 function tagged(value) {
@@ -59,6 +69,7 @@ function give(scene, coordinator, input) {
 async function play({ graph, scene: described, frames, inputs = [], watch = {}, isTimed = false }) {
   B.Logger.Log = () => {};
   const scene = build(described);
+  if (described.gravity) await addBodies(scene, described);
   const coordinator = await B.ParseCoordinatorAsync(graph, { scene });
   const [log, checkpoints, times, realNow] = [[], [], [], Date.now];
   let frame = 0;

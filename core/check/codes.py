@@ -151,7 +151,7 @@ GROUPS: dict[str, dict[str, Code]] = {
             f"Keep sizes above zero, and numbers finite. {REPLAY}",
         ),
         "no-body": Code(
-            "A node that is no rigid body was used as one", f"Give it a body. {REPLAY}"
+            "A node lacks the rigid body or trigger that the graph needs", "Give it one."
         ),
         "physics-unsupported": Code(
             "A part of a collider or joint is not simulated", "Build it in another way."

@@ -40,6 +40,8 @@ class _Lint:
                     yield from self._pointer(index, node)
                 if node.usage.attached_to is not None:
                     yield from self._handler(index, node)
+                if node.usage.trigger is not None:
+                    yield from self._trigger(index, node.usage.trigger)
         yield from self._reach()
 
     def report(self, code: str, index: int, what: str, *path: str) -> Diagnostic:
@@ -120,6 +122,11 @@ class _Lint:
         else:
             why = f"is on node {target}, where no mesh is ever {flag}"
         yield self.report("never-picked", index, f"{why}, so it never fires")
+
+    def _trigger(self, index: int, target: int) -> Iterator[Diagnostic]:
+        if not (self._scene.bodies and target in self._scene.bodies.triggers):
+            what = f"listens to node {target}, which has no trigger, so it never fires"
+            yield self.report("no-body", index, what)
 
     def _find_above_pickable(self, flag: str) -> set[int]:
         above: set[int] = set()

@@ -9,7 +9,7 @@ from ..formats import load
 from ..graph import Event, Graph, Variable
 from ..scenario.writing import plain
 from ..scene.model import SceneModel
-from ..scene_usage import handled_nodes, used, written_pointers
+from ..scene_usage import bodies_of, handled_nodes, used, written_pointers
 from ..values import to_text
 from .options import add_asset_options, add_format_option
 from .output import labelled, report, section, show, show_json
@@ -79,6 +79,10 @@ def _graph_json(asset: Asset, index: int) -> dict[str, object]:
         ],
         "clickable": nodes("clicks"),
         "hoverable": nodes("hovers"),
+        "bodies": [
+            {"index": node, "name": scene.nodes[node].name, "type": type_}
+            for node, type_ in _bodies(graph, scene)
+        ],
         "keys": used(graph, "keys"),
         "writes": list(written_pointers(graph)),
     }
@@ -96,8 +100,20 @@ def _describe(graph: Graph, scene: SceneModel) -> None:
     section("Events", map(_event, range(len(graph.events)), graph.events), "  ")
     section("Clickable nodes", nodes("clicks"), "  ")
     section("Hoverable nodes", nodes("hovers"), "  ")
+    bodies = (f"{labelled(i, scene.nodes[i].name)}: {type_}" for i, type_ in _bodies(graph, scene))
+    if bodies_of(graph, scene):
+        section("Rigid bodies", bodies, "  ")
     section("Keys", used(graph, "keys"), "  ")
     section("Pointers written", written_pointers(graph), "  ")
+
+
+def _bodies(graph: Graph, scene: SceneModel) -> Iterator[tuple[int, str]]:
+    layout = bodies_of(graph, scene)
+    for node, body in layout.bodies.items() if layout else ():
+        if body.motion is not None:
+            yield node, "kinematic" if scene.initial[body.motion] else "dynamic"
+        else:
+            yield node, "trigger" if all(each.is_trigger for each in body.colliders) else "static"
 
 
 def _event(index: int, event: Event) -> str:

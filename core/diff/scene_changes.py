@@ -7,7 +7,7 @@ from ..pseudocode import SceneLabels, Statements
 from ..scene.animation import Animation
 from ..scene.model import ANIMATIONS, NODES, SceneModel
 from ..scene.properties import StoredProperty
-from ..scene_usage import ANY, changed_slots, handled_nodes, read_slots, used
+from ..scene_usage import ANY, bodies_of, changed_slots, handled_nodes, read_slots, used
 from ..values import INT, REF, Value
 from .matching import SceneMatch
 from .tolerance import is_close
@@ -53,6 +53,7 @@ class _SceneUse:
             yield from self._node(node)
         if any(node.usage.starts_animations for node in graph.nodes):
             yield from self._animations()
+        yield from self._bodies()
         yield from self._fixed_values()
         yield from self._computed_indices()
 
@@ -102,6 +103,14 @@ class _SceneUse:
             theirs = _channels(self._other, other)
             if own.keys() != theirs.keys() or not all(is_close(own[k], theirs[k]) for k in own):
                 yield f"{self._labels.member(reference)} has other keyframes"
+
+    def _bodies(self) -> Iterator[str]:
+        """Compare the rigid bodies. Their order counts, since the engine's results depend on it."""
+        own, other = bodies_of(self._graph, self._scene), bodies_of(self._graph, self._other)
+        if own and other and own.gravity != other.gravity:
+            yield "the gravity is different"
+        elif own and own != other:
+            yield "the rigid bodies are set up differently"
 
     def _fixed_values(self) -> Iterator[str]:
         """Compare the read-only properties that the graph reads, such as a clip's length."""

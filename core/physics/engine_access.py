@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar, cast
 
 from ..diagnostics import Diagnostic
-from .bodies import Body
+from .contact_rules import ContactRules
 from .errors import PhysicsError
 from .saving import EngineHolder
 
@@ -52,8 +52,8 @@ def _translated(failure: BaseException, errors: tuple[type[Exception], ...]) -> 
 class EngineAccess:
     """Calls the engine that a run's state holds."""
 
-    def __init__(self, holder: EngineHolder, bodies: Mapping[int, Body]) -> None:
-        self._holder, self._bodies, self._class = holder, bodies, engine_class()
+    def __init__(self, holder: EngineHolder, rules: ContactRules) -> None:
+        self._holder, self._rules, self._class = holder, rules, engine_class()
         self.is_available = self._class is not None
 
     def read(self, action: Callable[[Engine], _Result], otherwise: _Result) -> _Result:
@@ -66,7 +66,7 @@ class EngineAccess:
             # An engine's thread does not survive a fork.
             if engine is None or engine.process != os.getpid():
                 saved = engine.save() if engine else holder.saved
-                engine = holder.running = self._class(saved, self._bodies)
+                engine = holder.running = self._class(saved, self._rules)
             return action(engine)
         except BaseException as failure:  # noqa: BLE001 (raised again unless it is the engine's)
             stop = _translated(failure, self._class.ERRORS)

@@ -28,6 +28,7 @@ from .bodies import (
     Touch,
     Velocity,
 )
+from .contact_rules import ContactRules
 from .edits import BodyEdit
 from .engine_access import MISSING, EngineAccess
 from .errors import PhysicsError
@@ -68,7 +69,8 @@ class World:
         self._disabled: dict[int, tuple[Pose, Velocity]] = state.table("physics disabled")
         """The engine does not have these bodies, since it fails on joints between disabled ones."""
         self._totals: dict[str, Value] = state.table("physics totals")
-        self._engine = EngineAccess(state.engine, self._bodies)
+        self._rules = ContactRules(state.table, self._bodies)
+        self._engine = EngineAccess(state.engine, self._rules)
         self.bodies: Mapping[int, Body] = self._bodies
         self.joints: Mapping[int, Joint] = self._joints
         self.describe: Callable[[int], str] = "body {}".format
@@ -182,6 +184,10 @@ class World:
             found = self._engine.read(lambda engine: engine.velocity(key), AT_REST)
         return Velocity(linear or found.linear, angular or found.angular)
 
+    def is_awake(self, key: int) -> bool:
+        """Whether the last step simulated a body: it is neither static nor asleep."""
+        return self._engine.read(lambda engine: engine.is_awake(key), False)
+
     def mass(self, key: int) -> MassProperties:
         """Return the mass properties that a body has while it is dynamic."""
         return self._engine.read(lambda engine: engine.mass(self._bodies[key]), MassProperties())
@@ -232,6 +238,7 @@ class World:
 
     def _step(self, engine: Engine, seconds: float, review: ContactReview | None) -> Moved:
         arrived = {key for key, edit in self._edits.items() if self._apply(engine, key, edit)}
+        self._update_rules(engine)
         self._edits.clear()
         if arrived:
             joints = self._joints.items()
@@ -262,6 +269,15 @@ class World:
         if body:
             self._disabled[key] = motion
         return False
+
+    def _update_rules(self, engine: Engine) -> None:
+        stale: set[int] = set()
+        for key, edit in self._edits.items():
+            body = self._bodies[key] if key in engine.handles else None
+            if body is not edit.was or edit.is_new or (body and body.type == "static"):
+                stale |= self._rules.update(key, body, engine.pose(key))
+        for key in sorted(stale & engine.handles.keys()) if stale else ():
+            engine.set_corrected(key, self._rules.needs(key))
 
     def _edit(self, key: int) -> BodyEdit:
         found = self._edits.get(key)

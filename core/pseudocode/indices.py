@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 
 from ..graph import Graph, Link, Node
-from ..scene.model import SceneModel
+from ..runtime.operation import operation_of
+from ..scene.model import NODES, SceneModel
 from ..values import INT
 
 COMPARED = ("math/eq",)
@@ -75,6 +76,8 @@ def _carrier(index: int, node: Node, socket: str) -> Hashable:
 
 def _collection(node: Node, socket: str, scene: SceneModel) -> str | None:
     """Return the collection whose member a pointer's parameter chooses, or None."""
+    if socket in operation_of(node).node_indices:
+        return NODES
     path = ""
     for segment in node.config["pointer"].segments if node.usage.property else ():
         if not isinstance(segment, str):

@@ -5,6 +5,7 @@ from math import inf, isfinite
 from typing import NamedTuple
 
 from ..graph import Graph, Link, Node
+from ..runtime.operation import title_of
 from ..scene.model import ANIMATIONS, NODES
 from ..scene.properties import StoredProperty
 from ..values import Value
@@ -140,6 +141,8 @@ class Statements(dict[int, Statement]):
             target = node.usage.attached_to
             where = "" if target is None else f" {self.labels.member(f'{NODES}/{target}')}"
             return [TRIGGERS[op] + where]
+        if node.usage.trigger is not None:
+            return [f"{title_of(op).lower()} {self.labels.member(f'{NODES}/{node.usage.trigger}')}"]
         match op:
             case "event/receive":
                 return ["on event ", values.event(config["event"])]

@@ -11,7 +11,7 @@ from ..runtime.inputs import LEFT, MOUSE_KINDS, RIGHT, CheckedInput
 from ..runtime.keys import CODE
 from ..scene.camera import Camera
 from ..scene.model import HOVERABLE, SELECTABLE
-from ..scene_usage import ANY, changed_slots, handled_nodes, pickable, read_slots, used
+from ..scene_usage import ANY, changed_slots, handled_nodes, named_slots, pickable, used
 from ..values import BOOL, FLOAT, FLOAT4, INT, WIDTHS, Value, Vector, has_nan
 
 FRAMES_AFTER_INPUT = 2
@@ -176,7 +176,7 @@ def _plausible(type_: str) -> Value:
 def _cameras(player: BasePlayer) -> Iterator[CheckedInput]:
     """Yield views of the origin, and views from close to the nodes whose place the graph reads."""
     scene, slots = player.scene, player.state.slots
-    read = read_slots(player.graph, scene)
+    read = named_slots(player.graph, scene)
     if read.isdisjoint((scene.camera, scene.camera + 1)):
         return
     for position in CAMERA_POSITIONS:

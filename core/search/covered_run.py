@@ -9,13 +9,15 @@ from ..runtime.phases import TICK
 from ..runtime.player import Player
 from ..runtime.snapshots import Snapshot
 from ..scene.model import HOVERABLE, SELECTABLE
-from ..scene_usage import changed_slots, read_slots
+from ..scene_usage import changed_slots, named_slots
 from ..values import REF, Value
 from .actions import SearchAction
 from .coverage import Coverage
 from .searching import Feature
 
 FRAME_COST, ACTION_COST, SLOT_COST, HOOK_COST = 30, 250, 6, 40
+STEP_COST, BODY_COST, ENGINE_COST = 250, 15, 1500
+"""The work of a physics step, what each body adds, and that of saving or restoring the engine."""
 PICKS = {"select": SELECTABLE, "hover": HOVERABLE}
 
 
@@ -41,7 +43,7 @@ class CoveredRun:
             if type_ != REF  # A delay's reference is new each time.
         ]
         self.watched = [
-            *sorted(changing & (flags | read_slots(player.graph, scene))),
+            *sorted(changing & (flags | named_slots(player.graph, scene))),
             *range(first, first + count),
             *own,
             *(slot for slots in machine.private_slots.values() for slot in slots),
@@ -72,12 +74,15 @@ class CoveredRun:
     def snapshot(self) -> Snapshot:
         """Return the state, with a journal of its own."""
         player = self.player
-        self.coverage.work += ACTION_COST + len(player.state.slots) // 8
+        self.coverage.work += (
+            ACTION_COST + len(player.state.slots) // 8 + self._physics(ENGINE_COST)
+        )
         played = player.played_inputs()
         return Snapshot(player.state.copy(), played, len(played))
 
     def restore(self, snapshot: Snapshot) -> None:
         self.coverage.work += ACTION_COST + len(snapshot.state.slots) // 8 + snapshot.cursor
+        self.coverage.work += self._physics(ENGINE_COST)
         self.player.restore(snapshot)
         self.player.replace_future(())
 
@@ -105,7 +110,9 @@ class CoveredRun:
 
     def play_frame(self) -> None:
         player = self.player
-        self.coverage.work += self._frame_cost + len(player.state.delays) // 8
+        self.coverage.work += (
+            self._frame_cost + len(player.state.delays) // 8 + self._physics(STEP_COST)
+        )
         player.tick() if player.state.frame else player.start()
 
     def features(self) -> Iterator[Feature]:
@@ -135,6 +142,11 @@ class CoveredRun:
             tuple(state.hovers.values()),
             coarse(state.slots[self.player.scene.camera]),
         )
+
+    def _physics(self, fixed_cost: int) -> int:
+        """Return the work of something that goes through all rigid bodies, if there are any."""
+        bodies = len(self.player.state.tables.get("physics bodies", ()))
+        return fixed_cost + BODY_COST * bodies if bodies else 0
 
     def faults(self) -> Iterable[Hashable]:
         """Return what the last action has shown to be wrong. A subclass says what counts."""

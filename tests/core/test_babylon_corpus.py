@@ -14,9 +14,11 @@ FOLDER = CORPUS / "babylon"
 CASES = sorted(
     path.name.removesuffix(".expected.json") for path in FOLDER.glob("cases/*.expected.json")
 )
-REFUSED_CASES = [name for name in CASES if name.startswith(("physics", "code", "load_json"))]
+REFUSED_CASES = [name for name in CASES if name.startswith(("code", "load_json"))]
 PLAYED = [
-    n for n in CASES if n not in REFUSED_CASES and not n.startswith(("bug", "property_alias"))
+    n
+    for n in CASES
+    if n not in REFUSED_CASES and not n.startswith(("bug", "property_alias", "physics"))
 ]
 
 
@@ -51,6 +53,18 @@ def test_a_case_is_the_same_when_it_is_debugged_or_replayed(name):
         steps += 1
     debugger.resume()
     assert steps and repr(debugger.state) == end
+
+
+@pytest.mark.parametrize("name", [each for each in CASES if each.startswith("physics")])
+def test_a_physics_case_is_within_a_hundredth_of_havoks_results(name):
+    expected, scene = read(FOLDER / "cases" / f"{name}.expected.json"), read(FOLDER / "scene.json")
+    meshes = {each["name"]: each for each in scene["meshes"]}
+    surface = {"friction": 0.2, "restitution": 0}
+    meshes["sphere"] |= {"position": [0, 2, 0], "body": {"mass": 2, "shape": "sphere", **surface}}
+    meshes["ground"] |= {"body": {"mass": 0, "shape": "plane", **surface}}
+    scene["gravity"] = [0, expected["scene"]["physics"]["gravity"], 0]
+    asset = in_scene(read(FOLDER / "cases" / expected["file"]), scene)
+    assert differences(asset, expected, tolerance=0.01) == []
 
 
 @pytest.mark.parametrize("name", REFUSED_CASES)

@@ -4,7 +4,7 @@ import json
 import math
 
 import flowgraph_core as fg
-from flowgraph_core import Builder, formats
+from flowgraph_core import formats
 from flowgraph_core.formats.babylon.identity import EXTENSION as BABYLON
 from flowgraph_core.formats.babylon.literals import parse
 from flowgraph_core.formats.babylon.scene import COORDINATES, OWN
@@ -13,13 +13,15 @@ from flowgraph_core.formats.gltf import parse_document
 from flowgraph_core.formats.gltf.bounds import BOUNDS
 from flowgraph_core.values import Items
 
+from .bodies import PHYSICS, Bodies
+
 LEVELS = ["log", "warn", "error"]
 TOUCHES = {"pointerDown": "press", "pointerUp": "release", "pointerMove": "move"}
 
 
 def in_scene(graph, described):
     """An asset whose scene holds Babylon's own numbers."""
-    b, meshes = Builder(), described["meshes"]
+    b, meshes = Bodies(described.get("gravity")), described["meshes"]
     materials = [each["name"] for each in described["materials"]]
     for each in described["materials"]:
         colour = [*(x**2.2 for x in each["diffuseColor"]), 1]
@@ -32,6 +34,8 @@ def in_scene(graph, described):
         node |= {"translation": each["position"], "scale": each["scaling"]}
         node |= {"rotation": from_euler(each["rotation"])}
         node |= {"children": [i for i, x in enumerate(meshes) if x["parent"] == each["name"]]}
+        if "body" in each:
+            node["extensions"] = {PHYSICS: _body(b, each)}
         b.add("nodes", node | {BOUNDS: [[side * x / 2 for x in each["size"]] for side in (-1, 1)]})
     for index, each in enumerate(described.get("lights", ())):
         b.add(
@@ -47,9 +51,22 @@ def in_scene(graph, described):
         b.animation(f"/nodes/{index}/translation", times, values)
         b.root["animations"][-1]["name"] = group["name"]
     lights = [{"type": "point", "intensity": x["intensity"]} for x in described.get("lights", ())]
-    b.root["extensions"] = {"KHR_lights_punctual": {"lights": lights}}
+    b.root["extensions"] |= {"KHR_lights_punctual": {"lights": lights}}
     b.root["extensions"][BABYLON] = {"flowGraph": graph, COORDINATES: OWN}
     return formats.read(parse_document(json.dumps(b.json()).encode()))
+
+
+def _body(b, described):
+    """The extension for what Babylon calls an aggregate. Its `shape` is by default a box."""
+    own, size = described["body"], described["size"]
+    sizes = {"box": {"size": size}, "sphere": {"radius": size[0] / 2}, "plane": {}}
+    shape = b.shape(kind := own.get("shape", "box"), **sizes[kind])
+    material = None
+    if "friction" in own:
+        frictions = dict.fromkeys(("staticFriction", "dynamicFriction"), own["friction"])
+        material = frictions | {"restitution": own["restitution"]}
+    motion = {"motion": {"mass": own["mass"]}} if own["mass"] else {}
+    return {"collider": b.collider(shape, material), **motion}
 
 
 def give(player, scene, given):
@@ -76,17 +93,19 @@ def wanted(tagged, scene):
     return parse(tagged, scene.find)
 
 
-def is_close(a, b):
+def is_close(a, b, tolerance=1e-5):
     if type_of(a) != type_of(b):
         return False
     if isinstance(a, tuple):
-        return len(a) == len(b) and all(map(is_close, a, b))
+        return len(a) == len(b) and all(
+            is_close(x, y, tolerance) for x, y in zip(a, b, strict=True)
+        )
     if type(a) is float:
-        return math.isclose(a, b, rel_tol=1e-5, abs_tol=1e-5) or (a != a and b != b)
+        return math.isclose(a, b, rel_tol=tolerance, abs_tol=tolerance) or (a != a and b != b)
     return a == b
 
 
-def differences(asset, expected, player=None):
+def differences(asset, expected, player=None, tolerance=1e-5):
     player = player or fg.Player(asset)
     coordinator = player.graph.nodes[0].config["block"].coordinator
     scene, found, log = coordinator.scene, [], []
@@ -112,7 +131,11 @@ def differences(asset, expected, player=None):
             for name, values in point["nodes"].items()
             for path, value in values.items()
         ]
-        found += [(frame, *each) for each in pairs if not is_close(each[1], wanted(each[2], scene))]
+        found += [
+            (frame, *each)
+            for each in pairs
+            if not is_close(each[1], wanted(each[2], scene), tolerance)
+        ]
     for line, theirs in zip(log, expected["log"], strict=False):
         value = wanted(theirs["value"], scene)
         text = scene.name_of(value) if type(value) is Ref else show(value)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...diagnostics import Diagnostic
-from ...scene_usage import PointerPatterns
+from ...scene_usage import PointerPatterns, simulated_slots
 from ...values import Value, to_text
 from ...view.names import owner_of
 from .flow_analysis import is_public
@@ -11,6 +11,7 @@ from .rule_context import RuleContext
 from .writes import WRITES, writers_by_pointer
 
 MOST_FOLLOWED, TOLERANCE = 10, 1e-5
+VELOCITIES = ("/linearVelocity", "/angularVelocity")
 
 
 def idle_writes(context: RuleContext) -> Iterator[Diagnostic]:
@@ -23,12 +24,14 @@ def idle_writes(context: RuleContext) -> Iterator[Diagnostic]:
         for pattern in node.usage.writes
     )
     animated = {slot for each in scene.animations.values() for slot in each.slots}
+    animated |= simulated_slots(graph, scene)
     unchanged: dict[str, list[int]] = {}
     changed_owners = set()
     for pointer, writers in writers_by_pointer(context).items():
         slot = scene.stored[pointer].slot
         value, *others = {constants.constant(graph.nodes[each], "value") for each in writers}
-        is_fixed = not (others or value is None or pointer in computed or slot in animated)
+        is_changed = pointer in computed or slot in animated or pointer.endswith(VELOCITIES)
+        is_fixed = not (others or value is None or is_changed)
         if is_fixed and _is_close(value, scene.initial[slot]):
             unchanged[pointer] = writers
             continue

@@ -10,10 +10,11 @@ from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
-from ...graph import Schedule
+from ...graph import PHYSICS, Schedule
 from ...runtime.machine import Hook
 from ...runtime.node_context import NodeContext
 from ...runtime.operands import Getter
+from ...runtime.phases import CARRIED
 from ...runtime.steps import Step
 from ...values import Value
 from . import limits
@@ -22,7 +23,11 @@ from .block_definition import instance_of
 START, ANIMATE, EVENTS, TICK, DELAYS, SOUNDS = (
     f"babylon/{name}" for name in ("start", "animate", "events", "tick", "delays", "sounds")
 )
-SCHEDULE = Schedule((START,), (SOUNDS, ANIMATE, EVENTS, TICK, DELAYS, "tasks"))
+COLLISIONS = "babylon/collisions"
+SCHEDULE = Schedule(
+    (PHYSICS, START, CARRIED),
+    (SOUNDS, ANIMATE, PHYSICS, COLLISIONS, EVENTS, TICK, DELAYS, "tasks", CARRIED),
+)
 EVENT_PREFIX = "flowgraph://events/"
 MOST_DISPATCHES = 30
 """How often Babylon delivers one custom event in a frame."""
@@ -191,9 +196,11 @@ class Dispatcher:
         return iter(order)
 
     def _start(self) -> None:
-        for self._starting, contexts in self._by_graph("start").items():  # noqa: B020
+        subscribing, starting = self._by_graph("subscribe"), self._by_graph("start")
+        for self._starting in sorted({*subscribing, *starting}):
             self._is_aborted = False
-            self._fire_in(contexts, ())
+            self._fire_in(subscribing.get(self._starting, []), ())
+            self._fire_in(starting.get(self._starting, []), ())
 
     def _tick(self) -> None:
         ticking, self._is_aborted = self._by_graph("tick"), False

@@ -10,6 +10,7 @@ from ...scene.model import ANIMATIONS, HOVERABLE, NODES, SELECTABLE, VISIBLE
 from ...values import BOOL, FLOAT, FLOAT3, FLOAT4X4, REF, STRING, Value, Vector
 from ..gltf.properties import FLAGS
 from ..gltf.references import CAMERAS, LIGHTS, MATERIALS
+from .bodies import body_reference
 from .scene import LOADED, BabylonScene, signed
 from .values import (
     COLOR3,
@@ -278,6 +279,11 @@ PROPERTIES: dict[str, dict[str, PropertyDefinition]] = {
         **_named(NODES),
         "parent": PropertyDefinition(_parent, (), "Read only"),
         "material": PropertyDefinition(_material, (), "Read only; the first, if there are several"),
+        "physicsBody": PropertyDefinition(
+            lambda scene, i: _constant(REF, body_reference(scene.model, i)),
+            (),
+            "Read only; its [rigid body](physics.md)",
+        ),
         "position": PropertyDefinition(_position, (f"{NODES}/*/translation",), "Location"),
         "rotation": PropertyDefinition(
             lambda scene, i: _rotation(scene, i, True), ROTATION, "Rotation"

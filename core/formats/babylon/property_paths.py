@@ -6,6 +6,7 @@ from functools import lru_cache
 from ...runtime.state import State
 from ...scene_usage import ANY
 from ...values import DYNAMIC, FLOAT, REF, STRING, Items, Value
+from .bodies import body_node
 from .execution_context import CONTEXTS, ExecutionContext
 from .properties import PROPERTIES, BoundProperty, keeps_quaternion
 from .scene import BabylonScene, is_index
@@ -56,6 +57,9 @@ class PropertyPaths:
                 return None
             variable = self._contexts[int(index)].variables.get(key)
             return None if variable is None else self._variable(variable, rest)
+        if (node := body_node(scene, owner)) is not None and key == "transformNode":
+            held = scene.refs[node]
+            return self._found(held, rest) if rest else BoundProperty(REF, lambda _: held)
         if not scene.exists(owner):
             return None
         definition = PROPERTIES.get(collection, {}).get(key)

@@ -15,6 +15,7 @@ from ..gltf.faults import abridged
 from .block_definition import BlockInstance, text_setting
 from .blocks.data import names_set_by
 from .blocks.events import payload_of
+from .bodies import use_havoks_defaults
 from .coordinator import Coordinator
 from .dispatch import SCHEDULE
 from .execution_context import ExecutionContext
@@ -67,6 +68,7 @@ class _Reader:
         coordinator.is_synchronous = source.get("dispatchEventsSynchronously") is not False
         coordinator.sounds = {each["name"]: clip_of(each) for each in entries(source)}
         model.are_flags_inherited = False
+        use_havoks_defaults(model)
         self._graph = Graph(
             TRAITS, SCHEDULE, location, variables=coordinator.variables, events=coordinator.events
         )

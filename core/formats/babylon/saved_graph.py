@@ -24,17 +24,6 @@ OTHER_END = dict(
 LOADER = "It needs Babylon's glTF loader. Use the glTF file itself"
 REFUSED = {
     **dict.fromkeys(
-        (
-            f"FlowGraph{name}Block"
-            for name in (
-                *("PhysicsCollisionEvent", "ApplyForce", "ApplyImpulse", "SetLinearVelocity"),
-                *("SetAngularVelocity", "SetPhysicsMotionType", "GetLinearVelocity"),
-                *("GetAngularVelocity", "GetPhysicsMassProperties"),
-            )
-        ),
-        "It needs a physics engine",
-    ),
-    **dict.fromkeys(
         ("FlowGraphCodeExecutionBlock", "FlowGraphFunctionReference"), "It needs JavaScript"
     ),
     "FlowGraphJsonPointerParserBlock": LOADER,

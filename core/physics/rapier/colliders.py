@@ -1,7 +1,6 @@
 """Rapier's shapes, colliders and mass properties, from their descriptions."""
 
 from functools import lru_cache, reduce
-from itertools import product
 from operator import add
 
 import numpy as np
@@ -10,6 +9,7 @@ import rapier3d as rp
 from ...maths.vector import scale, unit
 from .. import shapes
 from ..bodies import Body, Collider, Combine, Filter, MassProperties, Pose
+from .hulls import plain_hull, steady_hull
 
 RULES: dict[Combine | None, rp.CoefficientCombineRule] = {
     None: rp.CoefficientCombineRule.AVERAGE,
@@ -20,8 +20,8 @@ RULES: dict[Combine | None, rp.CoefficientCombineRule] = {
 }
 _TYPES = rp.ActiveCollisionTypes
 _SENSED = _TYPES(_TYPES.all().bits & ~_TYPES.FIXED_FIXED.bits)
-FLAT = 1e-4
-"""A hull that is thinner than this share of its length is given that thickness."""
+GROUND_SIZE = (2000.0, 100.0, 2000.0)
+"""The box that stands for a half space, since hulls sink through Rapier's own."""
 
 
 def isometry(pose: Pose) -> rp.Isometry3:
@@ -45,27 +45,14 @@ def shared_shape(shape: shapes.Shape) -> rp.SharedShape:
         case shapes.Cylinder(height, radius):
             return rp.SharedShape.cylinder(height / 2, radius)
         case shapes.Hull():
-            return _hull(shape)
+            return steady_hull(shape.points)
         case shapes.TriangleMesh():
             flags = rp.TriMeshFlags.FIX_INTERNAL_EDGES_TWO_SIDED
             return rp.SharedShape.trimesh(shape.points, shape.triangles, flags)
         case shapes.Tiles(size):
             return rp.SharedShape.voxels(rp.Vec3(*size), shape.cells.tolist())
-    return rp.SharedShape.halfspace((0.0, 1.0, 0.0))
-
-
-def _hull(shape: shapes.Hull) -> rp.SharedShape:
-    """Return a hull. Rapier needs one with a volume, and a plane or a line has none."""
-    points = np.unique(shape.points, axis=0).astype(float)
-    centred = points - points.mean(axis=0)
-    axes = np.linalg.eigh(centred.T @ centred)[1].T
-    extents = np.ptp(centred @ axes.T, axis=0)
-    least = FLAT * extents.max()
-    thin = axes[extents < least] * least / 2
-    if len(thin):
-        corners = np.array(list(product((-1, 1), repeat=len(thin)))) @ thin
-        points = (points[:, None] + corners).reshape(-1, 3)
-    return rp.SharedShape.convex_hull(points.astype(np.float32))
+    below = rp.Isometry3.from_translation(0.0, -GROUND_SIZE[1] / 2, 0.0)
+    return rp.SharedShape.compound([(below, shared_shape(shapes.Box(GROUND_SIZE)))])
 
 
 def new_collider(collider: Collider, tag: int) -> rp.Collider:
@@ -86,16 +73,16 @@ def set_surface(target: rp.Collider, collider: Collider) -> None:
     usual = _SENSED if collider.is_sensor else _TYPES.default_types()
     target.active_collision_types = _TYPES.all() if collider.notices_all else usual
     target.contact_skin = collider.skin
-    hooks = rp.ActiveHooks
-    target.active_hooks = hooks.MODIFY_SOLVER_CONTACTS if collider.is_reviewed else hooks.empty()
 
 
 @lru_cache(maxsize=1024)
 def _shape_mass(shape: shapes.Shape, density: float) -> rp.MassProperties:
+    if isinstance(shape, shapes.Hull):
+        return plain_hull(shape.points).mass_properties(density)
     found = shared_shape(shape).mass_properties(density)
     if isinstance(shape, shapes.TriangleMesh):
         # A mesh that is not closed has no volume of its own.
-        hull = _hull(shapes.Hull(shape.packed_points)).mass_properties(density)
+        hull = plain_hull(shape.points).mass_properties(density)
         if not hull.mass / 100 < found.mass <= hull.mass * 1.001:
             return hull
     return found
@@ -106,7 +93,7 @@ def mass_of(body: Body) -> MassProperties:
     parts = [
         _shape_mass(each.shape, each.density).transform_by(isometry(each.pose))
         for each in body.colliders
-        if not each.is_sensor
+        if not (each.is_sensor or isinstance(each.shape, shapes.HalfSpace))
     ]
     found, total = MassProperties(), reduce(add, parts) if parts else None
     if total is not None and 0.0 < total.mass < np.inf:

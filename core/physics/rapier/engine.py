@@ -1,20 +1,22 @@
 """Changes, steps, saves and restores a Rapier world."""
 
 import os
-from collections.abc import Mapping
 from math import hypot
 
 import rapier3d as rp
 
 from ...values import Vector
 from ..bodies import Body, BodyType, Collider, ContactReview, Joint, Pose, Velocity
+from ..contact_rules import ContactRules
 from ..edits import BodyEdit
 from .colliders import isometry, new_collider, rapier_mass, set_surface
-from .contact_review import ReviewHooks
+from .hooks import ContactHooks
 from .joints import rapier_joints
 from .queries import EngineQueries
 from .tags import GROUND, tag, untag
 
+SUBSTEP = 1 / 240
+"""The seconds that one pass of the solver covers, so that a long frame is as steady."""
 _TYPE = rp.RigidBodyType
 TYPES: dict[BodyType, rp.RigidBodyType] = {
     "static": _TYPE.FIXED,
@@ -28,13 +30,13 @@ class Engine(EngineQueries):
 
     ERRORS = (rp.RapierError,)
 
-    def __init__(self, saved: bytes | None, bodies: Mapping[int, Body]) -> None:
+    def __init__(self, saved: bytes | None, rules: ContactRules) -> None:
         world = rp.PhysicsWorld.restore(saved) if saved else rp.PhysicsWorld()
         if not saved:
             world.add_body(rp.RigidBody.fixed().user_data(GROUND))
         world.set_num_threads(1)
         super().__init__(world)
-        self.process = os.getpid()
+        self.process, self._rules = os.getpid(), rules
         self._joints: dict[int, list[rp.ImpulseJointHandle]] = {}
         for handle, joint in world.impulse_joints:
             self._joints.setdefault(untag(joint.data.user_data)[0], []).append(handle)
@@ -46,7 +48,7 @@ class Engine(EngineQueries):
         made = rp.RigidBody.new_body(TYPES[body.type]).position(isometry(pose))
         made = made.linvel(rp.Vec3(*velocity.linear)).angvel(rp.Vec3(*velocity.angular))
         colliders = [new_collider(c, tag(key, index)) for index, c in enumerate(body.colliders)]
-        built = made.user_data(tag(key)).build()
+        built = made.allow_fast_rotation(True).user_data(tag(key)).build()
         _set_properties(built, body)
         self.register(key, self.world.add_body(built, [*colliders]))
 
@@ -99,6 +101,14 @@ class Engine(EngineQueries):
                 target.position_wrt_parent = isometry(now.pose)
                 set_surface(target, now)
 
+    def set_corrected(self, key: int, needs: list[bool]) -> None:
+        """Choose the colliders of a body whose contacts go through `ContactHooks`."""
+        for handle, is_needed in zip(self._colliders(key), needs, strict=True):
+            collider = self.world.colliders[handle]
+            if collider.active_hooks.is_empty() == is_needed:
+                hooks = rp.ActiveHooks
+                collider.active_hooks = hooks.MODIFY_SOLVER_CONTACTS if is_needed else hooks.NONE
+
     def set_joint(self, key: int, joint: Joint | None) -> None:
         """Replace a joint. It is left out unless the engine has both its bodies."""
         joints = self.world.impulse_joints
@@ -129,8 +139,10 @@ class Engine(EngineQueries):
             world.gravity = wanted
             world.wake_up_all()
         world.integration_parameters.dt = seconds
+        passes = min(max(round(seconds / SUBSTEP), 4), 64)
+        world.integration_parameters.num_solver_iterations = passes
         # Rapier needs only the hooks that a collider asks for, though its types want all.
-        world.physics_hooks = review and ReviewHooks(review)  # type: ignore[assignment]
+        world.physics_hooks = ContactHooks(self._rules, review)  # type: ignore[assignment]
         world.step()
         world.physics_hooks = None
         awake = [self.by_index[handle.index] for handle in world.active_bodies()]

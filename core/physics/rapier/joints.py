@@ -1,7 +1,6 @@
 """Rapier's joints, from a joint's description."""
 
 from collections.abc import Iterator
-from math import inf
 
 import rapier3d as rp
 
@@ -23,20 +22,20 @@ def rapier_joints(joint: Joint) -> Iterator[rp.GenericJoint]:
     main = _blank(joint)
     for limit in joint.limits:
         axes, low, high, stiffness, _ = limit
-        is_distance = len(axes) > 1 and axes[0] < 3
+        is_coupled = len(axes) == 2 or (len(axes) == 3 and axes[0] < 3)
         if stiffness is None and high == 0.0 and (low == 0.0 or len(axes) > 1):
             main.lock_axes(_mask(axes))
-        elif low == high and (stiffness is not None or is_distance):
+        elif low == high and (stiffness is not None or (is_coupled and axes[0] < 3)):
             yield _spring(joint, limit)
-        elif len(axes) == 1 or (len(axes) == 3 and not is_distance):
+        elif is_coupled:
+            coupled = _blank(joint)
+            coupled.coupled_axes = _mask(axes)
+            coupled.set_limits(AXES[min(axes)], 0.0, min(high, LARGEST))
+            yield coupled
+        else:
             for axis in axes:
                 least = low if len(axes) == 1 else -high
                 main.set_limits(AXES[axis], max(least, -LARGEST), min(high, LARGEST))
-        elif high < inf:
-            coupled = _blank(joint)
-            coupled.coupled_axes = _mask(axes)
-            coupled.set_limits(AXES[min(axes)], max(low, 0.0), high)
-            yield coupled
     for axis, position, velocity, stiffness, damping, max_force, is_acceleration in joint.drives:
         main.set_motor(AXES[axis], position, velocity, stiffness, damping)
         main.set_motor_max_force(AXES[axis], min(max_force, 1e30))

@@ -48,6 +48,10 @@ class EngineQueries:
         body = self.body(key)
         return Velocity(body.linvel.to_tuple(), body.angvel.to_tuple()) if body else Velocity()
 
+    def is_awake(self, key: int) -> bool:
+        body = self.body(key)
+        return body is not None and not (body.is_fixed or body.is_sleeping)
+
     def mass(self, body: Body) -> MassProperties:
         if id(body) not in self._masses:
             if len(self._masses) > len(self.handles):

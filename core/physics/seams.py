@@ -1,0 +1,120 @@
+"""Finds the contacts that a body makes with the seam between two static boxes.
+
+A floor or wall of boxes has inner edges, on which whatever slides along it would catch.
+"""
+
+from collections.abc import Iterator
+from itertools import product
+from operator import sub
+from typing import NamedTuple
+
+from ..maths.quaternion import multiply, rotate
+from ..maths.vector import dot
+from ..values import Vector
+from .bodies import Body, Filter, Pose
+from .shapes import Box
+
+PlaneKey = tuple[int, ...]
+AXES = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
+GAP = 0.002
+"""By how much two faces may be apart, or out of line, and still be one surface."""
+NEAR_EDGE, SIDEWAYS = 0.05, 1e-3
+
+
+class StaticBox(NamedTuple):
+    """A box of a static body, in the world's space."""
+
+    key: int
+    collider: int
+    centre: Vector
+    axes: tuple[Vector, ...]
+    halves: Vector
+    filter: Filter
+    planes: tuple[PlaneKey, ...]
+    """The rounded plane of each face: the two across the first axis, then the others."""
+
+    def local(self, point: Vector) -> list[float]:
+        offset = tuple(map(sub, point, self.centre))
+        return [dot(offset, axis) for axis in self.axes]
+
+    def reach(self, direction: Vector) -> float:
+        """Return how far the box goes in a direction, from the world's origin."""
+        spans = (abs(dot(direction, a)) * h for a, h in zip(self.axes, self.halves, strict=True))
+        return dot(self.centre, direction) + sum(spans)
+
+
+class Seams:
+    """The static boxes by the planes of their faces, in two tables of a run's state."""
+
+    def __init__(
+        self, boxes: dict[int, tuple[StaticBox, ...]], planes: dict[PlaneKey, tuple[StaticBox, ...]]
+    ) -> None:
+        self.boxes, self._planes = boxes, planes
+
+    def update(self, key: int, body: Body | None, pose: Pose) -> set[int]:
+        """Note a body's present boxes. Return the other bodies that may now have a seam."""
+        planes, others = self._planes, set[int]()
+        for plane in {plane for box in self.boxes.pop(key, ()) for plane in box.planes}:
+            planes[plane] = tuple([each for each in planes[plane] if each.key != key])
+            if not planes[plane]:
+                del planes[plane]
+        if body and (boxes := tuple(_boxes(key, body, pose))):
+            self.boxes[key] = boxes
+            for box in boxes:
+                for plane in box.planes:
+                    if plane not in planes:
+                        others.update(each.key for each in self._facing(plane))
+                    planes[plane] = (*planes.get(plane, ()), box)
+        return others
+
+    def may_have_seam(self, box: StaticBox) -> bool:
+        return any(next(self._facing(plane), None) for plane in box.planes)
+
+    def covers(self, box: StaticBox, normal: Vector) -> list[StaticBox]:
+        """Return the boxes in the planes of the faces towards which a contact's normal leans."""
+        found: list[StaticBox] = []
+        for index, axis in enumerate(box.axes):
+            if abs(lean := dot(normal, axis)) > SIDEWAYS:
+                found += self._facing(box.planes[2 * index + (lean > 0)])
+        return found
+
+    def _facing(self, plane: PlaneKey) -> Iterator[StaticBox]:
+        x, y, z, offset = plane
+        for near in (-offset, 1 - offset, -1 - offset):
+            yield from self._planes.get((-x, -y, -z, near), ())
+
+
+def is_on_seam(box: StaticBox, point: Vector, covers: list[StaticBox]) -> bool:
+    """Whether a point is at an edge of a box, past which another box continues the surface."""
+    near = [
+        tuple(each * (1.0 if place > 0 else -1.0) for each in axis)
+        for place, axis, half in zip(box.local(point), box.axes, box.halves, strict=True)
+        if abs(place) > half - NEAR_EDGE
+    ]
+    return any(
+        other.filter == box.filter
+        and all(
+            abs(x) <= h + 2 * GAP for x, h in zip(other.local(point), other.halves, strict=True)
+        )
+        and any(abs(other.reach(side) - box.reach(side)) <= GAP for side in near)
+        for other in covers
+        if other is not box
+    )
+
+
+def _boxes(key: int, body: Body, pose: Pose) -> Iterator[StaticBox]:
+    for index, each in enumerate(body.colliders if body.type == "static" else ()):
+        if isinstance(each.shape, Box) and not each.is_sensor:
+            offset = rotate(each.pose.position, pose.rotation)
+            centre = tuple(a + b for a, b in zip(pose.position, offset, strict=True))
+            rotation = multiply(pose.rotation, each.pose.rotation)
+            axes = tuple(rotate(axis, rotation) for axis in AXES)
+            halves = tuple(size / 2 for size in each.shape.size)
+            planes = tuple(
+                (
+                    *(round(97 * sign * x) for x in axis),
+                    round((sign * dot(centre, axis) + half) / GAP),
+                )
+                for (axis, half), sign in product(zip(axes, halves, strict=True), (-1, 1))
+            )
+            yield StaticBox(key, index, centre, axes, halves, each.filter, planes)
