@@ -5,11 +5,12 @@ A floor or wall of boxes has inner edges, on which whatever slides along it woul
 
 from collections.abc import Iterator
 from itertools import product
+from math import copysign, dist, hypot
 from operator import sub
 from typing import NamedTuple
 
 from ..maths.quaternion import multiply, rotate
-from ..maths.vector import dot
+from ..maths.vector import dot, scale
 from ..values import Vector
 from .bodies import Body, Filter, Pose
 from .shapes import Box
@@ -18,7 +19,7 @@ PlaneKey = tuple[int, ...]
 AXES = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
 GAP = 0.002
 """By how much two faces may be apart, or out of line, and still be one surface."""
-NEAR_EDGE, SIDEWAYS = 0.05, 1e-3
+NEAR_EDGE = 0.05
 
 
 class StaticBox(NamedTuple):
@@ -34,8 +35,12 @@ class StaticBox(NamedTuple):
     """The rounded plane of each face: the two across the first axis, then the others."""
 
     def local(self, point: Vector) -> list[float]:
-        offset = tuple(map(sub, point, self.centre))
-        return [dot(offset, axis) for axis in self.axes]
+        x, y, z = map(sub, point, self.centre)
+        return [x * u + y * v + z * w for u, v, w in self.axes]
+
+    def holds(self, point: Vector) -> bool:
+        (x, y, z), (u, v, w) = self.local(point), self.halves
+        return max(abs(x) - u, abs(y) - v, abs(z) - w) <= 2 * GAP
 
     def reach(self, direction: Vector) -> float:
         """Return how far the box goes in a direction, from the world's origin."""
@@ -70,12 +75,20 @@ class Seams:
     def may_have_seam(self, box: StaticBox) -> bool:
         return any(next(self._facing(plane), None) for plane in box.planes)
 
-    def covers(self, box: StaticBox, normal: Vector) -> list[StaticBox]:
-        """Return the boxes in the planes of the faces towards which a contact's normal leans."""
-        found: list[StaticBox] = []
-        for index, axis in enumerate(box.axes):
-            if abs(lean := dot(normal, axis)) > SIDEWAYS:
-                found += self._facing(box.planes[2 * index + (lean > 0)])
+    def covered_faces(self, box: StaticBox) -> list[tuple[Vector, list[StaticBox]]]:
+        """Return the normal of each face that other boxes lie against, with those boxes."""
+        found = []
+        for (axis, sign), plane in zip(product(box.axes, (-1.0, 1.0)), box.planes, strict=True):
+            covers = [
+                each
+                for each in self._facing(plane)
+                if dist(each.centre, box.centre) < hypot(*each.halves) + hypot(*box.halves)
+                and each is not box
+                and each.filter == box.filter
+            ]
+            if covers:
+                covers.sort(key=lambda each: dist(each.centre, box.centre))
+                found.append((scale(axis, sign), covers))
         return found
 
     def _facing(self, plane: PlaneKey) -> Iterator[StaticBox]:
@@ -86,20 +99,14 @@ class Seams:
 
 def is_on_seam(box: StaticBox, point: Vector, covers: list[StaticBox]) -> bool:
     """Whether a point is at an edge of a box, past which another box continues the surface."""
-    near = [
-        tuple(each * (1.0 if place > 0 else -1.0) for each in axis)
-        for place, axis, half in zip(box.local(point), box.axes, box.halves, strict=True)
-        if abs(place) > half - NEAR_EDGE
-    ]
-    return any(
-        other.filter == box.filter
-        and all(
-            abs(x) <= h + 2 * GAP for x, h in zip(other.local(point), other.halves, strict=True)
-        )
-        and any(abs(other.reach(side) - box.reach(side)) <= GAP for side in near)
-        for other in covers
-        if other is not box
-    )
+    for other in covers:
+        if other.holds(point):
+            for place, axis, half in zip(box.local(point), box.axes, box.halves, strict=True):
+                if abs(place) > half - NEAR_EDGE:
+                    side = scale(axis, copysign(1.0, place))
+                    if abs(other.reach(side) - dot(box.centre, side) - half) <= GAP:
+                        return True
+    return False
 
 
 def _boxes(key: int, body: Body, pose: Pose) -> Iterator[StaticBox]:

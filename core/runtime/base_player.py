@@ -167,9 +167,7 @@ class BasePlayer(ABC):
                 return value
         elif found:
             simulation = self.machine.simulation
-            return (
-                simulation.motions.value(found.slot) if simulation else self.state.slots[found.slot]
-            )
+            return simulation.value(found.slot) if simulation else self.state.slots[found.slot]
         raise NotFoundError(f"the scene has no property {quote(pointer)}")
 
     def reacts_to_select(self, node: int) -> bool:

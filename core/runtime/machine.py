@@ -200,9 +200,9 @@ class Machine:
 
     def edit(self, slot: int, value: Value) -> None:
         """Write a slot from outside the graph, and tell the observer."""
-        self.state.write(slot, value)
         if self.simulation:
-            self.simulation.motions.forget(slot)
+            self.simulation.before_edit(slot, value)
+        self.state.write(slot, value)
         if self.observer:
             self.observer.edited(slot)
 

@@ -17,15 +17,18 @@ class ParentSpace(NamedTuple):
     """The space of a node, as the bodies just below it need it."""
 
     inverse: Vector
-    rotation: Vector
+    unrotation: Vector
+    """The inverse of the node's rotation in the world."""
     is_mirrored: bool
 
     def world_rotation(self, local: Vector) -> Vector:
-        return multiply(self.rotation, self._mirrored(local))
+        return multiply(conjugate(self.unrotation), self._mirrored(local))
 
     def local_pose(self, position: Vector, rotation: Vector) -> tuple[Vector, Vector]:
-        turned = self._mirrored(multiply(conjugate(self.rotation), rotation))
-        return matrix.transform((*position, 1.0), self.inverse)[:3], turned
+        (a, b, c, _, d, e, f, _, g, h, i, _, j, k, m, _), (x, y, z) = self.inverse, position
+        place = a * x + d * y + g * z + j, b * x + e * y + h * z + k, c * x + f * y + i * z + m
+        turned = multiply(self.unrotation, rotation)
+        return place, self._mirrored(turned) if self.is_mirrored else turned
 
     def _mirrored(self, q: Vector) -> Vector:
         return (q[0], -q[1], -q[2], q[3]) if self.is_mirrored else q
@@ -39,7 +42,7 @@ def parent_space(
     if world == matrix.IDENTITY:
         return None
     _, rotation, scale = matrix.decompose(world)
-    return ParentSpace(matrix.inverse(world)[0], rotation, scale[0] < 0)
+    return ParentSpace(matrix.inverse(world)[0], conjugate(rotation), scale[0] < 0)
 
 
 def pose_of(scene: SceneModel, node: int, slots: Sequence[Value]) -> Pose:

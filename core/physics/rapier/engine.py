@@ -2,6 +2,7 @@
 
 import os
 from math import hypot
+from operator import attrgetter
 
 import rapier3d as rp
 
@@ -10,6 +11,7 @@ from ..bodies import Body, BodyType, Collider, ContactReview, Joint, Pose, Veloc
 from ..contact_rules import ContactRules
 from ..edits import BodyEdit
 from .colliders import isometry, new_collider, rapier_mass, set_surface
+from .contact_review import ReviewHooks
 from .hooks import ContactHooks
 from .joints import rapier_joints
 from .queries import EngineQueries
@@ -36,7 +38,7 @@ class Engine(EngineQueries):
             world.add_body(rp.RigidBody.fixed().user_data(GROUND))
         world.set_num_threads(1)
         super().__init__(world)
-        self.process, self._rules = os.getpid(), rules
+        self.process, self._hooks = os.getpid(), ContactHooks(rules)
         self._joints: dict[int, list[rp.ImpulseJointHandle]] = {}
         for handle, joint in world.impulse_joints:
             self._joints.setdefault(untag(joint.data.user_data)[0], []).append(handle)
@@ -55,6 +57,7 @@ class Engine(EngineQueries):
     def remove(self, key: int) -> None:
         handle = self.handles.pop(key)
         del self.by_index[handle.index]
+        self._hooks.forget()
         self.world.remove_body(handle)
 
     def edit(self, key: int, body: Body, edit: BodyEdit) -> None:
@@ -103,6 +106,7 @@ class Engine(EngineQueries):
 
     def set_corrected(self, key: int, needs: list[bool]) -> None:
         """Choose the colliders of a body whose contacts go through `ContactHooks`."""
+        self._hooks.forget()
         for handle, is_needed in zip(self._colliders(key), needs, strict=True):
             collider = self.world.colliders[handle]
             if collider.active_hooks.is_empty() == is_needed:
@@ -141,11 +145,12 @@ class Engine(EngineQueries):
         world.integration_parameters.dt = seconds
         passes = min(max(round(seconds / SUBSTEP), 4), 64)
         world.integration_parameters.num_solver_iterations = passes
+        self._hooks.review = review and ReviewHooks(review)
         # Rapier needs only the hooks that a collider asks for, though its types want all.
-        world.physics_hooks = ContactHooks(self._rules, review)  # type: ignore[assignment]
+        world.physics_hooks = self._hooks  # type: ignore[assignment]
         world.step()
         world.physics_hooks = None
-        awake = [self.by_index[handle.index] for handle in world.active_bodies()]
+        awake = map(self.by_index.__getitem__, map(attrgetter("index"), world.active_bodies()))
         return [(key, body.translation.to_tuple(), body.rotation.quaternion) for key, body in awake]
 
     def lost_bodies(self) -> list[int]:

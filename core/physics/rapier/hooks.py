@@ -1,48 +1,78 @@
 """Corrects contacts during a step, for the colliders that `ContactRules` has chosen."""
 
+from typing import NamedTuple
+
 import rapier3d as rp
 
-from ...maths.vector import scale
-from ..bodies import ContactReview, Material
+from ...values import Vector
+from ..bodies import Collider, Material
 from ..contact_rules import ContactRules, combined
-from ..seams import is_on_seam
+from ..seams import StaticBox, is_on_seam
 from .contact_review import ReviewHooks
 from .tags import untag
 
 SLIDING = 0.02
 """The speed from which one surface slides on another."""
+SIDEWAYS = 1e-3
+"""By how much a normal may lean towards a face, and still be that of the face next to it."""
+
+
+class _Surface(NamedTuple):
+    """What the hook needs to know of a collider."""
+
+    collider: Collider
+    is_special: bool
+    box: StaticBox | None
+    seams: list[tuple[Vector, list[StaticBox]]]
 
 
 class ContactHooks:
     """Rapier calls this while `step` waits, so nothing else runs meanwhile."""
 
-    def __init__(self, rules: ContactRules, review: ContactReview | None) -> None:
-        self._rules, self._review = rules, review and ReviewHooks(review)
+    def __init__(self, rules: ContactRules) -> None:
+        self._rules = rules
+        self._surfaces: dict[int, _Surface] = {}
+        """By the index of a collider's handle."""
+        self.review: ReviewHooks | None = None
+
+    def forget(self) -> None:
+        """Drop what is known of the colliders, since some have changed."""
+        self._surfaces.clear()
 
     def modify_solver_contacts(self, context: rp.ContactModificationContext) -> None:
-        if not context.num_solver_contacts():
-            return
-        rules, colliders = self._rules, context.colliders
-        owners = [
-            untag(colliders[each].user_data) for each in (context.collider1, context.collider2)
-        ]
-        first, second = (rules.bodies[key].colliders[index] for key, index in owners)
-        if rules.is_special(first.material) or rules.is_special(second.material):
-            _set_materials(context, first.material, second.material)
-        if self._review and (first.is_reviewed or second.is_reviewed):
-            self._review.modify_solver_contacts(context)
-            return
-        for side, (key, index) in enumerate(owners):
-            for box in rules.seams.boxes.get(key, ()):
-                if box.collider == index:
-                    normal = scale(context.normal.to_tuple(), -1.0 if side else 1.0)
-                    covers = rules.seams.covers(box, normal)
-                    contacts = list(enumerate(context.solver_contacts)) if covers else []
-                    for place, each in reversed(contacts):
-                        if is_on_seam(
-                            box, (each.point2 if side else each.point).to_tuple(), covers
-                        ):
-                            context.remove_solver_contact(place)
+        known, one, other = self._surfaces.get, context.collider1, context.collider2
+        first = known(one.index) or self._surface(context, one)
+        second = known(other.index) or self._surface(context, other)
+        if (first.is_special or second.is_special) and context.num_solver_contacts():
+            _set_materials(context, first.collider.material, second.collider.material)
+        if self.review and (first.collider.is_reviewed or second.collider.is_reviewed):
+            self.review.modify_solver_contacts(context)
+        elif first.seams:
+            _drop_seams(context, first, 1.0)
+        elif second.seams:
+            _drop_seams(context, second, -1.0)
+
+    def _surface(
+        self, context: rp.ContactModificationContext, handle: rp.ColliderHandle
+    ) -> _Surface:
+        rules, (key, index) = self._rules, untag(context.colliders[handle].user_data)
+        collider = rules.bodies[key].colliders[index]
+        box = next((b for b in rules.seams.boxes.get(key, ()) if b.collider == index), None)
+        seams = rules.seams.covered_faces(box) if box else []
+        found = _Surface(collider, rules.is_special(collider.material), box, seams)
+        self._surfaces[handle.index] = found
+        return found
+
+
+def _drop_seams(context: rp.ContactModificationContext, surface: _Surface, sign: float) -> None:
+    """Drop the contacts on a box's inner edges. `sign` turns the normal out of the box."""
+    x, y, z = context.normal.to_tuple()
+    for (u, v, w), covers in surface.seams:
+        if (x * u + y * v + z * w) * sign > SIDEWAYS and surface.box:
+            for place, each in reversed(list(enumerate(context.solver_contacts))):
+                point = each.point if sign > 0 else each.point2
+                if is_on_seam(surface.box, point.to_tuple(), covers):
+                    context.remove_solver_contact(place)
 
 
 def _set_materials(

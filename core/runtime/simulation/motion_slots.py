@@ -58,26 +58,20 @@ class MotionSlots:
         return Velocity(*(rotate(values[each], rotation) for each in VELOCITY_SLOTS if values))
 
     def value(self, slot: int) -> Value:
-        """Return the present value of any slot."""
+        """Return the present value of any slot whose last write the bodies have been given."""
         key, part = self._owners.get(slot, (-1, -1))
-        is_pending = self._seen.get(slot) != self._slots[slot] and not has_nan(self._slots[slot])
-        if key not in self._world.bodies or is_pending or not self._is_computed(key, part):
-            return self._slots[slot]
-        return self._compute(key, part)
-
-    def forget(self, slot: int) -> None:
-        """Make a write from outside count, even if it gives a slot its outdated value again."""
-        key, part = self._owners.get(slot, (-1, -1))
-        if key >= 0 and slot in self._seen:
-            self._seen[slot] = None
-            self._computed.pop((key, part), None)
+        if key in self._world.bodies and self._is_computed(key, part):
+            return self._compute(key, part)
+        return self._slots[slot]
 
     def update(self, key: int, parts: Iterable[int]) -> None:
         """Write those of some of a body's slots that the graph uses."""
         first = self._firsts.get(key)
         for part in parts if first is not None else ():
             if (slot := (first or 0) + part) in self._used and self._is_computed(key, part):
-                self._slots[slot] = self._seen[slot] = self._compute(key, part)
+                self._slots[slot] = self._compute(key, part)
+                if slot in self._seen:
+                    self._seen[slot] = self._slots[slot]
                 if part in MASS_SLOTS:
                     self._computed[key, part] = self._slots[slot]
 

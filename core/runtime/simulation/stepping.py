@@ -1,5 +1,6 @@
 """Simulates a scene's bodies: takes what the graph has changed, steps, and moves the nodes."""
 
+from dataclasses import dataclass, field
 from math import dist
 
 from ...graph import Graph
@@ -21,6 +22,14 @@ FASTEST_SWEEP = 50.0
 NEVER = -2
 
 
+@dataclass(frozen=True, slots=True)
+class _Version:
+    """What a run's bodies were built from. A state may be carried over into an edited scene."""
+
+    layout: SceneBodies
+    slots: list[tuple[bool, bool, Value]] = field(repr=False)
+
+
 class Simulation:
     """One run's bodies. Each is moved by the engine, or else follows its node."""
 
@@ -29,10 +38,14 @@ class Simulation:
     ) -> None:
         self.layout, self.world, self._scene, self._state = layout, world, scene, state
         written = written_slots(graph, scene)
-        self.motions = MotionSlots(scene, layout, state, world, written | named_slots(graph, scene))
-        self._watcher = SlotWatcher(scene, layout, state)
+        used = written | named_slots(graph, scene)
+        self._motions = MotionSlots(scene, layout, state, world, used)
+        self._watcher = SlotWatcher(scene, layout, state, written)
         self._writer = NodeWriter(scene, layout, state)
-        self._built: dict[str, Value] = state.table("physics layout")
+        relevant = sorted(self._watcher.relevant)
+        uses = [(slot in used, slot in written, scene.initial[slot]) for slot in relevant]
+        self._version = _Version(layout, uses)
+        self._built: dict[None, _Version] = state.table("physics version")
         self._followers: dict[int, int] = state.table("physics followers")
         """The bodies that follow their nodes, with the last frame in which each was moved."""
         self._held: dict[int, None] = state.table("physics held")
@@ -57,20 +70,19 @@ class Simulation:
         if followers := self._followers:
             moved = [each for each in moved if each[0] not in followers]
         self._writer.write(moved)
-        if self._writer.carriers or self.motions.with_velocity:
+        if self._writer.carriers or self._motions.with_velocity:
             keys = {each[0] for each in moved}
             self._apply(self._watcher.moved_nodes(keys & self._writer.carriers))
-            for key in keys & self.motions.with_velocity:
-                self.motions.update(key, VELOCITY_SLOTS)
+            for key in keys & self._motions.with_velocity:
+                self._motions.update(key, VELOCITY_SLOTS)
         state.invalidate_cache()
 
     def take_changes(self, key: int | None = None) -> None:
         """Give the bodies what has been written to the scene, or only one what concerns itself."""
-        built = self._built.get("layout")
-        if built is not self.layout:
-            if built != self.layout or self._built["used"] != self.motions.with_velocity:
+        if (built := self._built.get(None)) is not self._version:
+            if built != self._version:
                 self._build()
-            self._built.update(layout=self.layout, used=self.motions.with_velocity)
+            self._built[None] = self._version
         among = None
         if key is not None:
             first = self.layout.bodies[key].motion
@@ -78,6 +90,17 @@ class Simulation:
             among = [*self._scene.transform_slots(key), *own]
         if changes := self._watcher.take_changes(among):
             self._apply(changes)
+
+    def value(self, slot: int) -> Value:
+        """Return the present value of a slot, even one that is not kept up to date."""
+        return (
+            self._state.slots[slot] if self._watcher.is_pending(slot) else self._motions.value(slot)
+        )
+
+    def before_edit(self, slot: int, value: Value) -> None:
+        """Note that a slot is about to be written from outside the graph."""
+        if slot in self._watcher.relevant and value != self.value(slot):
+            self._watcher.edited[slot] = None
 
     def set_type(self, key: int, type_: BodyType) -> None:
         """Make any body static, kinematic or dynamic, whatever its node says."""
@@ -96,7 +119,7 @@ class Simulation:
         """Push a body, as `World.apply_impulse` does."""
         self.take_changes(key)
         self.world.apply_impulse(key, linear, angular, point)
-        self.motions.update(key, VELOCITY_SLOTS)
+        self._motions.update(key, VELOCITY_SLOTS)
         self._state.invalidate_cache()
 
     def _build(self) -> None:
@@ -114,14 +137,14 @@ class Simulation:
         world.gravity = self.layout.gravity
         for key in self.layout.bodies:
             body = body_of(
-                scene, key, colliders_of(scene, key, slots), self.motions.given(key), slots
+                scene, key, colliders_of(scene, key, slots), self._motions.given(key), slots
             )
             world.add(
                 key, body._replace(type=self._types.get(key, body.type)), pose_of(scene, key, slots)
             )
-            velocity = velocities.get(key) or self.motions.written_velocity(key)
+            velocity = velocities.get(key) or self._motions.written_velocity(key)
             self._set_velocity(key, *(AT_REST if key in followed else velocity))
-            self.motions.update(key, MASS_SLOTS)
+            self._motions.update(key, MASS_SLOTS)
         for key, joint in self.layout.joints.items():
             world.set_joint(key, joint_of(scene, joint, slots))
 
@@ -140,7 +163,7 @@ class Simulation:
             self._place(key)
         for key, parts in sorted(changes.motions.items()):
             if not parts.isdisjoint(VELOCITY_SLOTS):
-                written = zip(VELOCITY_SLOTS, self.motions.written_velocity(key), strict=True)
+                written = zip(VELOCITY_SLOTS, self._motions.written_velocity(key), strict=True)
                 self._set_velocity(
                     key, *(each if part in parts else None for part, each in written)
                 )
@@ -153,7 +176,7 @@ class Simulation:
         scene, world, slots = self._scene, self.world, self._state.slots
         old = world.bodies[key]
         colliders = colliders_of(scene, key, slots) if is_reshaped else old.colliders
-        body = body_of(scene, key, colliders, self.motions.given(key), slots)
+        body = body_of(scene, key, colliders, self._motions.given(key), slots)
         type_ = self._types.get(key, body.type)
         has_moved = self._followers.get(key, NEVER) != NEVER
         if key in self._held or (type_ == "static" and has_moved):
@@ -161,7 +184,7 @@ class Simulation:
         world.change(key, body._replace(type=type_))
         if world.bodies[key].type != old.type and key not in self._held:
             self._set_velocity(key, None, None)
-        self.motions.update(key, MASS_SLOTS)
+        self._motions.update(key, MASS_SLOTS)
 
     def _set_velocity(self, key: int, linear: Vector | None, angular: Vector | None) -> None:
         """Set a velocity, and decide by it whether a kinematic body follows its node."""
@@ -178,7 +201,7 @@ class Simulation:
             self._followers.pop(key, None)
         else:
             self._followers.setdefault(key, NEVER)
-        self.motions.update(key, VELOCITY_SLOTS)
+        self._motions.update(key, VELOCITY_SLOTS)
         self._state.invalidate_cache()
 
     def _place(self, key: int) -> None:

@@ -27,12 +27,16 @@ class BodyChanges:
 
 
 class SlotWatcher:
-    """Compares slots with the values that the bodies were last given, which the state keeps."""
+    """Compares the slots that the graph may write with the values that the bodies were given."""
 
-    def __init__(self, scene: SceneModel, layout: SceneBodies, state: State) -> None:
+    def __init__(
+        self, scene: SceneModel, layout: SceneBodies, state: State, written: set[int]
+    ) -> None:
         self._scene, self._layout, self._slots = scene, layout, state.slots
         self.seen: dict[int, Value] = state.table("physics slots")
-        """Whoever writes a simulated value into a slot writes it here too."""
+        """Whoever writes a simulated value into a slot writes it here too, if it is here."""
+        self.edited: dict[int, None] = state.table("physics edited slots")
+        """The slots that were written from outside the graph."""
         self._nodes = {s: node for node in layout.nodes for s in scene.transform_slots(node)}
         self._bodies: dict[int, list[int]] = defaultdict(list)
         self._joints: dict[int, list[int]] = defaultdict(list)
@@ -47,8 +51,9 @@ class SlotWatcher:
                 self._joints[slot].append(key)
             for node in joint.nodes:
                 self._joints_at[node].append(key)
-        self._watched = sorted({*self._nodes, *self._bodies, *self._joints})
-        self._read = itemgetter(*self._watched, 0)
+        self.relevant = {*self._nodes, *self._bodies, *self._joints}
+        self.watched = sorted(self.relevant & written)
+        self._read = itemgetter(*self.watched, 0, 0)
         self._children = {
             node: [each for each in scene.children[node] if each in layout.nodes]
             for node in layout.nodes
@@ -56,20 +61,30 @@ class SlotWatcher:
 
     def accept_all(self) -> None:
         """Take every slot as seen."""
+        self.edited.clear()
         self.seen.clear()
-        self.seen.update(zip(self._watched, self._read(self._slots), strict=False))
+        self.seen.update(zip(self.watched, self._read(self._slots), strict=False))
 
     def take_changes(self, among: Iterable[int] | None = None) -> BodyChanges | None:
         """Return what has changed since the last call, in all slots or in some."""
         slots, seen = self._slots, self.seen
         if among is None:
-            now = self._read(slots)
-            if now[:-1] == tuple(seen.values()):
-                return None
-            among = compress(self._watched, map(is_not, now, seen.values()))
-        changed = [s for s in among if slots[s] is not seen[s] and slots[s] != seen[s]]
-        seen.update({slot: slots[slot] for slot in changed})
-        return self._concerned(changed) if changed else None
+            among = compress(self.watched, map(is_not, self._read(slots), seen.values()))
+        changed = [
+            s for s in among if s in seen and slots[s] is not seen[s] and slots[s] != seen[s]
+        ]
+        if not (changed or self.edited):
+            return None
+        changed += self.edited
+        self.edited.clear()
+        seen.update({slot: slots[slot] for slot in changed if slot in seen})
+        return self._concerned(changed)
+
+    def is_pending(self, slot: int) -> bool:
+        """Whether a slot has been written since the bodies were given it."""
+        now = self._slots[slot]
+        seen = self.seen.get(slot, now)
+        return slot in self.edited or (seen is not now and seen != now)
 
     def moved_nodes(self, nodes: Iterable[int]) -> BodyChanges:
         """Return what it concerns that some nodes have moved."""
