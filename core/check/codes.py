@@ -157,7 +157,8 @@ GROUPS: dict[str, dict[str, Code]] = {
             "A part of a collider or joint is not simulated", "Build it in another way."
         ),
         "physics-limit": Code(
-            "There were too many bodies, joints or triangles", "Use fewer, or simpler shapes."
+            "There were too many bodies, joints, triangles or contacts",
+            "Use fewer, or simpler shapes.",
         ),
         "physics-failed": Code(
             "The physics engine could not go on", f"Avoid extreme sizes and masses. {REPLAY}"

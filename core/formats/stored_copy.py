@@ -2,14 +2,18 @@
 
 import base64
 import json
+from collections.abc import Iterator
 from contextlib import suppress
 
 from ..diagnostics import FlowgraphError
 from ..values import as_int
 from .gltf.accessors import UNREADABLE, Accessors
 from .gltf.bounds import mark_bounds
-from .gltf.document import Document, Json, objects
+from .gltf.document import Document, Json, dig, objects
 from .gltf.extension_data import KEPT_VIEW, view_users
+from .gltf.properties import PHYSICS
+from .gltf.read_only_properties import value_at
+from .gltf.repairs.graph_json import members
 from .loading import formats_in
 
 BULK = ("accessors", "bufferViews", "buffers", "images")
@@ -19,13 +23,14 @@ def without_geometry(document: Document) -> str:
     """Return the text of a self-contained .gltf that has no geometry and no images.
 
     It keeps the graphs as written, the scene's structure, the animation samplers with their
-    original numbers, and the buffer views that extensions name, such as sounds.
+    original numbers, the meshes of colliders, and the buffer views that extensions name, such as
+    sounds.
     """
     if any(each.needs_bounds for each in formats_in(document.json)):
         mark_bounds(document)
     accessors, buffer = Accessors(document), _StoredBuffer()
     root = {key: value for key, value in document.json.items() if key not in BULK}
-    if kept := _keep_samplers(root, accessors, buffer):
+    if kept := _keep_accessors(root, accessors, buffer):
         root["accessors"] = kept
     if view_users(root):
         root = json.loads(json.dumps(root))  # The document's own indices must stay.
@@ -51,14 +56,15 @@ class _StoredBuffer:
         return len(self.views) - 1
 
 
-def _keep_samplers(root: Json, accessors: Accessors, buffer: _StoredBuffer) -> list[Json]:
-    """Store the animations' numbers, and return the accessors. The unused ones are empty."""
+def _keep_accessors(root: Json, accessors: Accessors, buffer: _StoredBuffer) -> list[Json]:
+    """Store the numbers of animations and colliders, and return the accessors, the rest empty."""
     used = {
         as_int(sampler.get(key))
         for index, animation in enumerate(objects(root, "animations"))
         for sampler in objects(animation, "samplers", f"/animations/{index}")
         for key in ("input", "output")
     }
+    used.update(_collider_accessors(root))
     kept: list[Json] = [{} for _ in accessors.json] if used else []
     for index in filter(used.__contains__, range(len(kept))):
         try:
@@ -70,6 +76,27 @@ def _keep_samplers(root: Json, accessors: Accessors, buffer: _StoredBuffer) -> l
         kept[index] = {k: v for k, v in source.items() if k not in ("sparse", "byteOffset")}
         kept[index]["bufferView"] = buffer.add_view(numbers)
     return kept
+
+
+def _collider_accessors(root: Json) -> Iterator[int | None]:
+    """Yield the accessors of the meshes that colliders and triggers are made of."""
+    nodes = objects(root, "nodes")
+    geometries = [
+        dig(node, f"extensions/{PHYSICS}/{key}/geometry")
+        for node in nodes
+        if "extensions" in node
+        for key in ("collider", "trigger")
+    ]
+    meshes = {as_int(dig(each, "mesh")) for each in geometries}
+    pending, seen = [as_int(dig(each, "node")) for each in geometries], set()
+    for index in pending:
+        if index not in seen and isinstance(node := value_at(root, f"/nodes/{index}"), dict):
+            seen.add(index)
+            meshes.add(as_int(node.get("mesh")))
+            pending += map(as_int, node["children"]) if type(node.get("children")) is list else ()
+    for mesh in meshes:
+        for _, primitive in members(value_at(root, f"/meshes/{mesh}"), "primitives"):
+            yield from (as_int(dig(primitive, key)) for key in ("attributes/POSITION", "indices"))
 
 
 def _keep_extension_views(root: Json, accessors: Accessors, buffer: _StoredBuffer) -> None:

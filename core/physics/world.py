@@ -8,6 +8,7 @@ Contacts, overlaps and rays are those of the last step.
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from time import perf_counter, process_time
 from typing import TYPE_CHECKING, Any, Protocol
 
 from .. import limits
@@ -29,6 +30,7 @@ from .bodies import (
     Velocity,
 )
 from .contact_rules import ContactRules
+from .crowding import has_more_pairs
 from .edits import BodyEdit
 from .engine_access import MISSING, EngineAccess
 from .errors import PhysicsError
@@ -239,6 +241,16 @@ class World:
     def _step(self, engine: Engine, seconds: float, review: ContactReview | None) -> Moved:
         arrived = {key for key, edit in self._edits.items() if self._apply(engine, key, edit)}
         self._update_rules(engine)
+        placed = (
+            self._bodies[key]
+            for key, edit in self._edits.items()
+            if edit.pose and not edit.is_swept and key in self._bodies
+        )
+        is_many = sum(len(each.colliders) for each in placed) ** 2 > limits.COLLIDER_PAIRS
+        if is_many and has_more_pairs(engine.bounds(), limits.COLLIDER_PAIRS):
+            raise PhysicsError(
+                "physics-limit", f"more than {limits.COLLIDER_PAIRS:,} pairs of colliders overlap"
+            )
         self._edits.clear()
         if arrived:
             joints = self._joints.items()
@@ -248,7 +260,11 @@ class World:
         for key in self._edited_joints:
             engine.set_joint(key, self._joints.get(key))
         self._edited_joints.clear()
+        began = perf_counter(), process_time()
         moved = engine.step(seconds, self.gravity, review)
+        if min(perf_counter() - began[0], process_time() - began[1]) > limits.CPU_SECONDS_PER_FRAME:
+            what = f"a physics step took more than {limits.CPU_SECONDS_PER_FRAME:g} seconds"
+            raise PhysicsError("physics-limit", what)
         for key in engine.lost_bodies():
             raise PhysicsError("physics-failed", f"the motion of {self.describe(key)} became NaN")
         return moved

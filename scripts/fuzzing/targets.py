@@ -36,6 +36,7 @@ from flowgraph_core.scenario import FaultMonitor, read_scenario, reading, write_
 from flowgraph_core.scene_usage import handled_nodes, used, written_pointers
 from flowgraph_core.values import to_text
 
+from .bodies import physics_scene
 from .damage import FLOATS, INTEGERS, ODD, TEXTS, damaged, spliced, words
 from .graphs import (
     KEYS,
@@ -200,6 +201,19 @@ def fuzz_expressions(r: Random, _folder: Path) -> None:
             continue
         player.tick()
         bool(holds())
+
+
+def fuzz_physics(r: Random, folder: Path) -> None:
+    root = physics_scene(r, r.choice([0, 0.1, 0.5])).json()
+    kept = {"buffers": root.pop("buffers")}
+    graph = root["extensions"].pop("KHR_interactivity")
+    if r.random() < 0.7:
+        root = damaged(r, root, "formats/gltf/physics/*.py")
+    if isinstance(root.get("extensions"), dict):
+        root["extensions"]["KHR_interactivity"] = graph
+    use_json(r, root | kept, folder)
+    with suppress(fg.FlowgraphError):
+        without_geometry(open_document(folder / "case.json"))
 
 
 def fuzz_scenarios(r: Random, folder: Path) -> None:

@@ -6,7 +6,9 @@ Nothing here may call `update_query_pipeline`, which changes how the run goes on
 from collections.abc import Callable
 from operator import neg, sub
 
+import numpy as np
 import rapier3d as rp
+from numpy.typing import NDArray
 
 from ...values import Vector
 from ..bodies import Body, Contact, Filter, MassProperties, Pose, RayHit, Touch, Velocity
@@ -115,6 +117,18 @@ class EngineQueries:
         )
         hit = self.world.query_pipeline.cast_ray_and_get_normal(ray, 1.0, True, wanted)
         return hit and RayHit(*self._owner(hit[0]), hit[1].toi, hit[1].normal.to_tuple())
+
+    def bounds(self) -> NDArray[np.float64]:
+        """Return a row for each collider: the corners of its box, and its body or else -1."""
+        rows = []
+        for handle in self.handles.values():
+            body = self.world.rigid_bodies[handle]
+            for each in map(self.world.colliders.__getitem__, body.colliders):
+                box = each.shape.compute_aabb(
+                    body.position * (each.position_wrt_parent or rp.Isometry3())
+                )
+                rows.append((*box.mins, *box.maxs, -1 if body.is_fixed else handle.index))
+        return np.array(rows, float).reshape(-1, 7)
 
     def _colliders(self, key: int) -> list[rp.ColliderHandle]:
         body = self.body(key)

@@ -36,7 +36,7 @@ class MotionSlots:
             for key, first in self._firsts.items()
             for part in (*MASS_SLOTS, *VELOCITY_SLOTS)
         }
-        self._used = used
+        self._state, self._used = state, used
         self.with_velocity = frozenset(
             key
             for slot, (key, part) in self._owners.items()
@@ -70,10 +70,19 @@ class MotionSlots:
         for part in parts if first is not None else ():
             if (slot := (first or 0) + part) in self._used and self._is_computed(key, part):
                 self._slots[slot] = self._compute(key, part)
+                self._state.invalidate_cache()
                 if slot in self._seen:
                     self._seen[slot] = self._slots[slot]
                 if part in MASS_SLOTS:
                     self._computed[key, part] = self._slots[slot]
+
+    def update_velocities(self, awake: set[int]) -> None:
+        """Write the velocities of the bodies that are awake, or have just fallen asleep."""
+        for key in self.with_velocity:
+            first = self._firsts[key]
+            used = (first + part for part in VELOCITY_SLOTS if first + part in self._used)
+            if key in awake or any(any(self._slots[slot]) for slot in used):
+                self.update(key, VELOCITY_SLOTS)
 
     def _is_computed(self, key: int, part: int) -> bool:
         return part in VELOCITY_SLOTS or has_nan(self.given(key)[part])

@@ -5,7 +5,7 @@ from math import dist
 
 from ...graph import Graph
 from ...physics.bodies import ZERO, BodyType
-from ...physics.world import AT_REST, World
+from ...physics.world import AT_REST, Moved, World
 from ...scene.body_descriptions import body_of, colliders_of, joint_of
 from ...scene.body_poses import pose_of
 from ...scene.model import SceneModel
@@ -65,17 +65,22 @@ class Simulation:
             del self._held[key]
             self._describe(key)
         moved = self.world.step(state.delta if state.frame else 0.0)
-        if not (moved and state.frame):
+        if not state.frame:
             return
+        if moved:
+            self._write(moved)
+        if self._motions.with_velocity:
+            self._motions.update_velocities({each[0] for each in moved})
+
+    def _write(self, moved: Moved) -> None:
         if followers := self._followers:
             moved = [each for each in moved if each[0] not in followers]
         self._writer.write(moved)
-        if self._writer.carriers or self._motions.with_velocity:
-            keys = {each[0] for each in moved}
-            self._apply(self._watcher.moved_nodes(keys & self._writer.carriers))
-            for key in keys & self._motions.with_velocity:
-                self._motions.update(key, VELOCITY_SLOTS)
-        state.invalidate_cache()
+        if carriers := self._writer.carriers:
+            self._apply(
+                self._watcher.moved_nodes([each[0] for each in moved if each[0] in carriers])
+            )
+        self._state.invalidate_cache()
 
     def take_changes(self, key: int | None = None) -> None:
         """Give the bodies what has been written to the scene, or only one what concerns itself."""
