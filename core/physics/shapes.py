@@ -1,6 +1,6 @@
 """The shapes of colliders. Each is centred on its origin, and round ones stand along Y."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
@@ -38,7 +38,7 @@ class Cylinder:
 
 @dataclass(frozen=True, slots=True)
 class HalfSpace:
-    """All that lies below the plane y = 0."""
+    """The ground below the plane y = 0, for a kilometre to each side."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,23 +74,8 @@ class TriangleMesh:
         return np.frombuffer(self.packed_triangles, np.uint32).reshape(-1, 3)
 
 
-@dataclass(frozen=True, slots=True)
-class Tiles:
-    """Boxes on a grid, as one surface without seams. Cell (0, 0, 0) spans from 0 to `size`."""
-
-    size: Vector
-    packed_cells: bytes
-
-    @classmethod
-    def of(cls, size: Vector, cells: Iterable[Sequence[int]]) -> Self:
-        return cls(size, np.array(sorted(map(tuple, cells)), np.int32).tobytes())
-
-    @property
-    def cells(self) -> NDArray[np.int32]:
-        return np.frombuffer(self.packed_cells, np.int32).reshape(-1, 3)
-
-
-Shape = Box | Sphere | Capsule | Cylinder | HalfSpace | Hull | TriangleMesh | Tiles
+Shape = Box | Sphere | Capsule | Cylinder | HalfSpace | Hull | TriangleMesh
+"""Rapier's voxels are left out, since they crash it. Static boxes side by side have no seams."""
 
 
 def _packed(points: ArrayLike) -> bytes:
@@ -107,7 +92,7 @@ def shape_fault(shape: Shape) -> str | None:
     """Return why the engine cannot use a shape, or None if it can."""
     sizes: Vector = ()
     match shape:
-        case Box(size) | Tiles(size):
+        case Box(size):
             sizes = size
         case Sphere(radius):
             sizes = (radius,)
@@ -119,7 +104,7 @@ def shape_fault(shape: Shape) -> str | None:
             return _mesh_fault(shape)
     if not all(SMALLEST <= each <= LARGEST for each in sizes):
         return f"a size is not between {SMALLEST:g} and {LARGEST:g}"
-    return "it has no tiles" if isinstance(shape, Tiles) and not shape.packed_cells else None
+    return None
 
 
 def _mesh_fault(shape: Hull | TriangleMesh) -> str | None:
@@ -140,6 +125,4 @@ def triangle_count(shape: Shape) -> int:
     """Return what a shape counts towards the limit on triangles. A hull's point counts as one."""
     if isinstance(shape, TriangleMesh):
         return len(shape.packed_triangles) // 12
-    if isinstance(shape, Tiles):
-        return len(shape.packed_cells) // 12
     return len(shape.packed_points) // 12 if isinstance(shape, Hull) else 0

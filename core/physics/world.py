@@ -132,7 +132,9 @@ class World:
         """Put a body somewhere at once. If swept, a kinematic body pushes what is on its way."""
         if self._accepts(key, validation.pose_fault(pose)):
             pose = Pose(pose.position, unit(pose.rotation))
-            self._edits[key] = self._edit(key)._replace(pose=pose, is_swept=is_swept)
+            edit = self._edit(key)
+            has_jumped = edit.pose is not None and not edit.is_swept
+            self._edits[key] = edit._replace(pose=pose, is_swept=is_swept and not has_jumped)
 
     def set_velocity(
         self, key: int, linear: Vector | None = None, angular: Vector | None = None

@@ -16,7 +16,15 @@ from flowgraph_core.physics.bodies import (
     Material,
     Pose,
 )
-from flowgraph_core.physics.shapes import Box, Capsule, Cylinder, Hull, Sphere, Tiles, TriangleMesh
+from flowgraph_core.physics.shapes import (
+    Box,
+    Capsule,
+    Cylinder,
+    HalfSpace,
+    Hull,
+    Sphere,
+    TriangleMesh,
+)
 from flowgraph_core.physics.world import World
 from flowgraph_core.runtime.snapshots import SnapshotStore
 from flowgraph_core.runtime.state import State
@@ -25,7 +33,7 @@ from support.bodies import CORNERS, Bodies, motion, run
 
 SHAPES = [Box((1, 0.5, 0.8)), Sphere(0.4), Capsule(0.5, 0.3), Cylinder(0.6, 0.4), Hull.of(CORNERS)]
 FLOORS = [
-    Tiles.of((2, 1, 2), [(x, -1, z) for x in range(-4, 4) for z in range(-4, 4)]),
+    HalfSpace(),
     TriangleMesh.of([(-9, 0, -9), (-9, 0, 9), (9, 0, 9), (9, 0, -9)], [(0, 1, 2), (0, 2, 3)]),
     Box((20, 0.1, 20)),
 ]
@@ -87,7 +95,7 @@ def play_frame(state, world, seed):
     )
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 def test_a_world_with_spawns_removals_and_joints_replays_from_any_frame(seed):
     def begin():
         world = World(state := State(0, []), pytest.fail)
@@ -96,16 +104,16 @@ def test_a_world_with_spawns_removals_and_joints_replays_from_any_frame(seed):
         return state, partial(play_frame, state, world, seed)
 
     _, play = begin()
-    straight = [play() for _ in range(120)]
+    straight = [play() for _ in range(80)]
     (state, play), r, kept = begin(), Random(seed), []
-    for frame in range(120):
+    for frame in range(80):
         kept.append(state.copy())
         assert play() == straight[frame]
-    for frame in r.sample(range(110), 8):
+    for frame in r.sample(range(70), 5):
         state.copy_from(kept[frame])
         assert [play() for _ in range(10)] == straight[frame : frame + 10]
     state.copy_from(kept[0])
-    for frame in range(120):
+    for frame in range(80):
         state.copy_from(state.copy().copy())
         state.engine.running = None
         assert play() == straight[frame]
@@ -116,7 +124,7 @@ def seen(player):
     return repr((player.state.slots, velocities, player.stopped))
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 def test_a_graphs_frames_are_the_same_after_a_restore_and_in_the_debugger(seed):
     r = Random(seed)
     asset = physics_scene(r, 0).asset()

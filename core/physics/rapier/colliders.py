@@ -49,8 +49,6 @@ def shared_shape(shape: shapes.Shape) -> rp.SharedShape:
         case shapes.TriangleMesh():
             flags = rp.TriMeshFlags.FIX_INTERNAL_EDGES_TWO_SIDED
             return rp.SharedShape.trimesh(shape.points, shape.triangles, flags)
-        case shapes.Tiles(size):
-            return rp.SharedShape.voxels(rp.Vec3(*size), shape.cells.tolist())
     below = rp.Isometry3.from_translation(0.0, -GROUND_SIZE[1] / 2, 0.0)
     return rp.SharedShape.compound([(below, shared_shape(shapes.Box(GROUND_SIZE)))])
 
