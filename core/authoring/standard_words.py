@@ -65,6 +65,7 @@ USUAL: dict[str, Value] = {
     "up": (0.0, 1.0, 0.0),
     "forward": (0.0, 0.0, 1.0),
     "n": 1,
+    "collisionFilterIndex": -1,
 }
 """By the id of an input, the value that it starts with."""
 

@@ -11,6 +11,7 @@ from ..runtime.steps import Step
 from ..values import DYNAMIC, WIDTHS, Value, has_nan
 from .conditions import link_condition
 from .inspector import Inspector, sentence
+from .recorder import BY_PHYSICS
 
 
 class AtNode(NamedTuple):
@@ -111,11 +112,11 @@ class BreakpointChecker:
             self.watched[slot] = self._player.state.slots[slot]
 
     def after_frame(self) -> None:
-        """Report the watched values that an interpolation or animation changed in a frame."""
+        """Report the watched values that interpolations, animations or physics have changed."""
         for slot, old in self.watched.items():
-            node = self._player.recorder.record.written.get(slot, [None])[0]
-            if node is not None and (change := self._change(slot, old)):
-                mention = self._player.names.mention(node)
+            node, cause, _ = self._player.recorder.record.written.get(slot, (None, None, 0))
+            if (node is not None or cause == BY_PHYSICS) and (change := self._change(slot, old)):
+                mention = "physics" if node is None else self._player.names.mention(node)
                 self._on_hit(0, Reason(sentence(f"{mention} has changed {change}"), node))
 
     def _change(self, slot: int, old: Value) -> str | None:

@@ -14,7 +14,7 @@ from ..runtime.player import Player
 from ..runtime.snapshots import Snapshot
 from ..values import Value, has_nan
 from ..view.names import Names
-from .recorder import Recorder
+from .recorder import BY_PHYSICS, Recorder
 
 
 class Write(NamedTuple):
@@ -22,7 +22,7 @@ class Write(NamedTuple):
 
     frame: int
     node: int | None
-    """The node that wrote; None for a write from outside the graph."""
+    """The node that wrote; None for a write by physics, or from outside the graph."""
     event: int | None
     """The handler whose flow led there, or the node whose `done` flow did."""
     text: str
@@ -126,6 +126,8 @@ class Inspector(BasePlayer):
         if write is None:
             return None
         node, cause, frame = write
+        if cause == BY_PHYSICS:
+            return Write(frame, None, None, f"Written in frame {frame} by physics.")
         text = f"Written in frame {frame} " + (
             "from outside the graph" if node is None else f"by {self.names.mention(node)}"
         )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import repeat
 from operator import attrgetter
@@ -17,6 +17,8 @@ ActivationWrapper = Callable[[int, str, Step], Step | None]
 """A function that runs an activation, given its node, its input flow and its step."""
 WriteRecord = tuple[int | None, int | None, int]
 """A write: its node, the cause of that node's flow, and the frame."""
+BY_PHYSICS = -2
+"""The cause of a write that a physics step has made."""
 
 
 class RunRecord(NamedTuple):
@@ -124,6 +126,10 @@ class Recorder(Observer):
 
     def animating(self, reference: str, slots: Sequence[int], node: int) -> None:
         write = node, self.record.started.get(reference), self.machine.state.frame
+        self.record.written.update(dict.fromkeys(slots, write))
+
+    def simulated(self, slots: Iterable[int]) -> None:
+        write = None, BY_PHYSICS, self.machine.state.frame
         self.record.written.update(dict.fromkeys(slots, write))
 
     def edited(self, slot: int) -> None:

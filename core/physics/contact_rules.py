@@ -7,8 +7,8 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..values import Value
-from .bodies import COMBINE_ORDER, Body, Combine, Material, Pose
-from .seams import Seams
+from .bodies import COMBINE_ORDER, Body, Combine, Material
+from .seams import Placed, Seams
 
 OUTRANKED_BY: dict[Combine | None, tuple[Combine, ...]] = {
     "minimum": ("average",),
@@ -29,11 +29,12 @@ class ContactRules:
         self._rules: dict[tuple[int, Combine | None], None] = table("physics combine rules")
         """The rules that have been used for friction (0) and restitution (1)."""
 
-    def update(self, key: int, body: Body | None, pose: Pose) -> set[int]:
-        """Note a body as the engine now has it. Return the bodies whose needs may have changed."""
-        changed, known = {key, *self.seams.update(key, body, pose)}, len(self._rules)
-        for each in body.colliders if body else ():
-            self._rules.update(dict.fromkeys(enumerate(each.material[2:4])))
+    def update(self, bodies: Placed) -> set[int]:
+        """Note some bodies as the engine now has them. Return those whose needs may differ."""
+        changed, known = {*bodies, *self.seams.update(bodies)}, len(self._rules)
+        for body, _ in bodies.values():
+            for each in body.colliders if body else ():
+                self._rules.update(dict.fromkeys(enumerate(each.material[2:4])))
         return changed if len(self._rules) == known else set(self.bodies)
 
     def needs(self, key: int) -> list[bool]:

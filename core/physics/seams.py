@@ -3,7 +3,7 @@
 A floor or wall of boxes has inner edges, on which whatever slides along it would catch.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import product
 from math import copysign, dist, hypot
 from operator import sub
@@ -16,6 +16,8 @@ from .bodies import Body, Filter, Pose
 from .shapes import Box
 
 PlaneKey = tuple[int, ...]
+Placed = Mapping[int, tuple[Body | None, Pose]]
+"""Bodies with their poses, by key. None is one that is gone."""
 AXES = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
 GAP = 0.002
 """By how much two faces may be apart, or out of line, and still be one surface."""
@@ -56,21 +58,24 @@ class Seams:
     ) -> None:
         self.boxes, self._planes = boxes, planes
 
-    def update(self, key: int, body: Body | None, pose: Pose) -> set[int]:
-        """Note a body's present boxes. Return the other bodies that may now have a seam."""
-        planes, others = self._planes, set[int]()
-        for plane in {plane for box in self.boxes.pop(key, ()) for plane in box.planes}:
-            planes[plane] = tuple([each for each in planes[plane] if each.key != key])
-            if not planes[plane]:
-                del planes[plane]
-        if body and (boxes := tuple(_boxes(key, body, pose))):
-            self.boxes[key] = boxes
-            for box in boxes:
+    def update(self, bodies: Placed) -> set[int]:
+        """Note some bodies' present boxes. Return the bodies that may now have a first seam."""
+        planes, added = self._planes, dict[PlaneKey, list[StaticBox]]()
+        for key, (body, pose) in bodies.items():
+            for box in self.boxes.pop(key, ()):
                 for plane in box.planes:
-                    if plane not in planes:
-                        others.update(each.key for each in self._facing(plane))
-                    planes[plane] = (*planes.get(plane, ()), box)
-        return others
+                    added.setdefault(plane, [])
+            if body and (boxes := tuple(_boxes(key, body, pose))):
+                self.boxes[key] = boxes
+                for box in boxes:
+                    for plane in box.planes:
+                        added.setdefault(plane, []).append(box)
+        met = {each.key for plane in added if plane not in planes for each in self._facing(plane)}
+        for plane, new in added.items():
+            kept = [each for each in planes.pop(plane, ()) if each.key not in bodies]
+            if kept or new:
+                planes[plane] = (*kept, *new)
+        return met
 
     def may_have_seam(self, box: StaticBox) -> bool:
         return any(next(self._facing(plane), None) for plane in box.planes)

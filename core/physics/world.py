@@ -243,16 +243,7 @@ class World:
     def _step(self, engine: Engine, seconds: float, review: ContactReview | None) -> Moved:
         arrived = {key for key, edit in self._edits.items() if self._apply(engine, key, edit)}
         self._update_rules(engine)
-        placed = (
-            self._bodies[key]
-            for key, edit in self._edits.items()
-            if edit.pose and not edit.is_swept and key in self._bodies
-        )
-        is_many = sum(len(each.colliders) for each in placed) ** 2 > limits.COLLIDER_PAIRS
-        if is_many and has_more_pairs(engine.bounds(), limits.COLLIDER_PAIRS):
-            raise PhysicsError(
-                "physics-limit", f"more than {limits.COLLIDER_PAIRS:,} pairs of colliders overlap"
-            )
+        self._check_crowding(engine)
         self._edits.clear()
         if arrived:
             joints = self._joints.items()
@@ -289,13 +280,21 @@ class World:
         return False
 
     def _update_rules(self, engine: Engine) -> None:
-        stale: set[int] = set()
+        changed = {}
         for key, edit in self._edits.items():
             body = self._bodies[key] if key in engine.handles else None
             if body is not edit.was or edit.is_new or (body and body.type == "static"):
-                stale |= self._rules.update(key, body, engine.pose(key))
-        for key in sorted(stale & engine.handles.keys()) if stale else ():
-            engine.set_corrected(key, self._rules.needs(key))
+                changed[key] = body, engine.pose(key)
+        for key in sorted(self._rules.update(changed)) if changed else ():
+            if key in engine.handles:
+                engine.set_corrected(key, self._rules.needs(key))
+
+    def _check_crowding(self, engine: Engine) -> None:
+        """Refuse a step that would fill the memory, after many colliders have been put in place."""
+        placed = (key for key, edit in self._edits.items() if edit.pose and not edit.is_swept)
+        count, most = sum(len(self._bodies[key].colliders) for key in placed), limits.COLLIDER_PAIRS
+        if count * count > most and has_more_pairs(engine.bounds(), most):
+            raise PhysicsError("physics-limit", f"more than {most:,} pairs of colliders overlap")
 
     def _edit(self, key: int) -> BodyEdit:
         found = self._edits.get(key)

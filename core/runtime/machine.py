@@ -102,12 +102,11 @@ class Machine:
     @cached_property
     def simulation(self) -> Simulation | None:
         """What moves the scene's own bodies, if it has any and the graph's format uses them."""
-        layout = bodies_of(self.graph, self.scene)
-        if layout is None:
+        if bodies_of(self.graph, self.scene) is None:
             return None
         from .simulation import Simulation
 
-        return Simulation(self.graph, self.scene, layout, self.state, self.physics)
+        return Simulation(self.graph, self.scene, self.state, self.physics, self.observer)
 
     def _warn_once(self, found: Diagnostic) -> None:
         self.warnings.setdefault((found.code, -1), found)

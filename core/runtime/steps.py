@@ -1,6 +1,6 @@
 """What linking makes of a graph's flows, and what the machine reports while it runs them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
 from .operands import Stream
@@ -60,6 +60,9 @@ class RunListener:
 
     def animating(self, reference: str, slots: Sequence[int], node: int) -> None:
         """Note that an animation which a node started has written its slots."""
+
+    def simulated(self, slots: Iterable[int]) -> None:
+        """Note that a physics step has written some slots."""
 
     def edited(self, slot: int) -> None:
         """Note that an input from outside the graph has written a slot."""

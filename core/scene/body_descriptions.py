@@ -24,6 +24,8 @@ ENDLESS = 2000.0
 """The size that a plane has along an endless side, unless it is a whole half space."""
 VANISHED = Collider(Sphere(SMALLEST), filter=Filter(0, 0), density=0.0)
 """Stands for a collider that is scaled to nothing, as when an object is hidden that way."""
+REST_SPEED = 0.01
+"""At the engine's own, a body that drifts or turns slowly would stop."""
 FLAT = 1e-3
 """The scale that a collider keeps along one axis that is scaled to nothing."""
 
@@ -103,6 +105,7 @@ def body_of(
         colliders,
         linear_damping=given.linear_damping or 0.0,
         angular_damping=spin_damping,
+        rest_speed=REST_SPEED,
     )
     if not motion:
         return body

@@ -108,7 +108,8 @@ def test_a_panic_in_the_engine_stops_the_graph_and_the_past_can_be_restored(monk
 
 
 @pytest.mark.parametrize(
-    ("name", "most"), [("BODIES", 2), ("COLLIDERS", 2), ("COLLIDER_TRIANGLES", 35)]
+    ("name", "most"),
+    [("BODIES", 2), ("COLLIDERS", 2), ("BODY_NESTING", 0), ("COLLIDER_TRIANGLES", 35)],
 )
 def test_a_file_past_a_limit_has_no_bodies(name, most, monkeypatch):
     b = Bodies()

@@ -410,3 +410,27 @@ def test_sockets_and_default_inputs_that_a_file_leaves_out_are_filled_in():
     asset = formats.read(parse_document(json.dumps(root).encode()))
     assert [each.code for each in asset.diagnostics] == ["repair-physics-sockets"]
     assert place_of(run(fg.Player(asset), 60), body) == near((1, 0, 0))
+
+
+def test_slow_motion_goes_on_and_a_sleepers_velocity_is_zero():
+    b = Bodies()
+    b.floor()
+    slow = {"gravityFactor": 0, "linearVelocity": (0.03, 0, 0), "angularVelocity": (0.05, 0, 0)}
+    drifting, resting = b.body((0, 5, 0), motion=slow), b.body((0, 0.6, 0))
+    kept = b.variable("speed", (1.0, 1.0, 1.0))
+    b.node("event/onTick").to(
+        b.set(kept, b.pointer("get", motion(resting, "linearVelocity"), "float3"))
+    )
+    player = b.play(200)
+    assert place_of(player, drifting) == near((0.1, 5, 0), 1e-3)
+    assert player.variables["speed"] == NONE
+
+
+def test_the_debugger_stops_when_physics_moves_a_watched_node():
+    b = Bodies()
+    pointer = f"/nodes/{b.body()}/translation"
+    debugger = b.play(3, fg.Debugger)
+    assert debugger.last_write(pointer).text == "Written in frame 3 by physics."
+    debugger.break_on(fg.OnChange(pointer))
+    debugger.tick()
+    assert debugger.pause.reason.startswith("Physics has changed")

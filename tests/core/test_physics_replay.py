@@ -7,6 +7,7 @@ from random import Random
 import flowgraph_core as fg
 import pytest
 from flowgraph_core import limits
+from flowgraph_core.authoring.carry_over import carry_over
 from flowgraph_core.physics.bodies import (
     Body,
     Collider,
@@ -29,7 +30,7 @@ from flowgraph_core.physics.world import World
 from flowgraph_core.runtime.snapshots import SnapshotStore
 from flowgraph_core.runtime.state import State
 from fuzzing.bodies import physics_scene
-from support.bodies import CORNERS, Bodies, motion, run
+from support.bodies import CORNERS, Bodies, motion, place_of, run
 
 SHAPES = [Box((1, 0.5, 0.8)), Sphere(0.4), Capsule(0.5, 0.3), Cylinder(0.6, 0.4), Hull.of(CORNERS)]
 FLOORS = [
@@ -180,3 +181,21 @@ def test_a_run_goes_on_in_a_forked_process():
     child.start()
     assert ours.poll(60) and ours.recv() == run(player, 10).get(pointer)
     child.join()
+
+
+def test_bodies_keep_moving_when_a_run_is_carried_over_into_an_edited_scene():
+    def version(radius):
+        b = Bodies()
+        b.floor()
+        b.body(
+            (0, 6, 0), b.collider(b.shape("sphere", radius=radius)), {"linearVelocity": (1, 0, 0)}
+        )
+        b.node("event/onTick")
+        return fg.Player(b.asset())
+
+    old, same, larger = run(version(0.5), 30), version(0.5), version(1)
+    for new in (same, larger):
+        carry_over(old, None, new, None)
+    assert seen(run(same, 10)) == seen(run(old, 10))
+    assert place_of(run(larger, 10), 1) == pytest.approx(place_of(old, 1), abs=1e-4)
+    assert place_of(run(larger, 60), 1)[1] == pytest.approx(1, abs=0.01)

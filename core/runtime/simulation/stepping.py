@@ -13,6 +13,7 @@ from ...scene.rigid_bodies import MotionSlot, SceneBodies
 from ...scene_usage import named_slots, written_slots
 from ...values import Value, Vector
 from ..state import State
+from ..steps import RunListener
 from .motion_slots import MASS_SLOTS, VELOCITY_SLOTS, MotionSlots
 from .node_writer import NodeWriter
 from .watching import BodyChanges, SlotWatcher
@@ -34,9 +35,16 @@ class Simulation:
     """One run's bodies. Each is moved by the engine, or else follows its node."""
 
     def __init__(
-        self, graph: Graph, scene: SceneModel, layout: SceneBodies, state: State, world: World
+        self,
+        graph: Graph,
+        scene: SceneModel,
+        state: State,
+        world: World,
+        observer: RunListener | None,
     ) -> None:
-        self.layout, self.world, self._scene, self._state = layout, world, scene, state
+        assert scene.bodies
+        self.layout = layout = scene.bodies
+        self.world, self._scene, self._state, self._observer = world, scene, state, observer
         written = written_slots(graph, scene)
         used = written | named_slots(graph, scene)
         self._motions = MotionSlots(scene, layout, state, world, used)
@@ -76,6 +84,9 @@ class Simulation:
         if followers := self._followers:
             moved = [each for each in moved if each[0] not in followers]
         self._writer.write(moved)
+        if self._observer:
+            slots_of = self._scene.transform_slots
+            self._observer.simulated(slot for each in moved for slot in slots_of(each[0])[:2])
         if carriers := self._writer.carriers:
             self._apply(
                 self._watcher.moved_nodes([each[0] for each in moved if each[0] in carriers])
@@ -132,10 +143,10 @@ class Simulation:
         world, scene, slots = self.world, self._scene, self._state.slots
         velocities = {key: world.velocity(key) for key in world.bodies}
         followed = set(self._followers)
-        for key in velocities:
-            world.remove(key)
         for key in list(world.joints):
             world.set_joint(key, None)
+        for key in velocities:
+            world.remove(key)
         self._followers.clear()
         self._held.clear()
         self._watcher.accept_all()

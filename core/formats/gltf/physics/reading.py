@@ -55,10 +55,12 @@ class _BodyReader:
         self._triggers: dict[int, tuple[tuple[int, int], ...]] = {}
 
     def read(self) -> SceneBodies | None:
-        scene, sources = self._scene, dict[int, Json]()
+        scene, sources, depths = self._scene, dict[int, Json](), dict[int | None, int]({None: 0})
         for node in scene.subtree(*self._structure.roots()):
-            if (parent := scene.nodes[node].parent) in self._owners:
-                self._owners[node] = self._owners[parent or 0]
+            parent = scene.nodes[node].parent
+            depths[node] = depths[parent] + 1
+            if parent is not None and parent in self._owners:
+                self._owners[node] = self._owners[parent]
             with self._reporting():
                 extensions = self._structure.nodes[node].get("extensions")
                 if isinstance(extensions, dict) and (
@@ -66,6 +68,9 @@ class _BodyReader:
                 ):
                     sources[node] = own
                     self._motion(node, own)
+        if max(depths.values()) > limits.BODY_NESTING and sources:
+            message = f"The nodes are nested more than {limits.BODY_NESTING} deep."
+            raise error("size-limit", message, "/nodes")
         for node, own in sorted(sources.items()):
             for key in ("collider", "trigger"):
                 with self._reporting():
@@ -138,10 +143,9 @@ class _BodyReader:
         if not isinstance(listed, list):
             raise malformed(at, "an array", listed)
         parts = dict.fromkeys(self._triggers.get(node, ()))
-        for each in listed:
-            index = index_into(len(self._scene.nodes), each, at)
-            if index not in self._triggers:
-                raise error("bad-gltf", f"Node {index} has no trigger.", at)
+        for index in dict.fromkeys(index_into(len(self._scene.nodes), x, at) for x in listed):
+            if index not in self._triggers or node not in self._scene.ancestry(index):
+                raise error("bad-gltf", f"Node {index} is not a trigger below this node.", at)
             parts.update(dict.fromkeys(self._triggers[index]))
         self._triggers[node] = tuple(parts)
 
