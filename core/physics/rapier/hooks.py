@@ -17,7 +17,7 @@ SIDEWAYS = 1e-3
 """By how much a normal may lean towards a face, and still be that of the face next to it."""
 
 
-class _Surface(NamedTuple):
+class _HookedCollider(NamedTuple):
     """What the hook needs to know of a collider."""
 
     collider: Collider
@@ -31,7 +31,7 @@ class ContactHooks:
 
     def __init__(self, rules: ContactRules) -> None:
         self._rules = rules
-        self._surfaces: dict[int, _Surface] = {}
+        self._surfaces: dict[int, _HookedCollider] = {}
         """By the index of a collider's handle."""
         self.review: ReviewHooks | None = None
 
@@ -54,17 +54,19 @@ class ContactHooks:
 
     def _surface(
         self, context: rp.ContactModificationContext, handle: rp.ColliderHandle
-    ) -> _Surface:
+    ) -> _HookedCollider:
         rules, (key, index) = self._rules, untag(context.colliders[handle].user_data)
         collider = rules.bodies[key].colliders[index]
         box = next((b for b in rules.seams.boxes.get(key, ()) if b.collider == index), None)
         seams = rules.seams.covered_faces(box) if box else []
-        found = _Surface(collider, rules.is_special(collider.material), box, seams)
+        found = _HookedCollider(collider, rules.is_special(collider.material), box, seams)
         self._surfaces[handle.index] = found
         return found
 
 
-def _drop_seams(context: rp.ContactModificationContext, surface: _Surface, sign: float) -> None:
+def _drop_seams(
+    context: rp.ContactModificationContext, surface: _HookedCollider, sign: float
+) -> None:
     """Drop the contacts on a box's inner edges. `sign` turns the normal out of the box."""
     x, y, z = context.normal.to_tuple()
     for (u, v, w), covers in surface.seams:
