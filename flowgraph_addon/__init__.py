@@ -19,7 +19,7 @@ from .nodes import behaviours, edits, tree_type
 from .playback import asset_settings, bake_records, current_session, debugging, handlers, viewport
 from .playback.handlers import after_export as glTF2_post_export_callback
 from .playback.handlers import before_export as glTF2_pre_export_callback
-from .storage import node_flags, stored
+from .storage import body_records, node_flags, stored
 from .storage import takes as stored_takes
 from .ui import attach, bake, check, flags, interaction, panels, settings, sharing, takes, transport
 
@@ -36,6 +36,7 @@ API_NAME = "flowgraph_core"
 CLASSES = (
     *stored_takes.CLASSES,
     *stored.CLASSES,
+    *body_records.CLASSES,
     *tree_type.CLASSES,
     *library.CLASSES,
     asset_settings.AssetSettings,
@@ -72,6 +73,7 @@ def _properties() -> list[tuple[type, str, object]]:
         *bake_records.properties(),
         *behaviours.properties(),
         *node_flags.properties(),
+        *body_records.properties(),
         *flags.properties(),
         *formats.properties(),
         *debugging.properties(),

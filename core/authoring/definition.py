@@ -14,6 +14,7 @@ class Category(StrEnum):
     EVENT = "Events"
     FLOW = "Flow"
     SCENE = "Scene"
+    PHYSICS = "Physics"
     MATH = "Math"
     VARIABLE = "Variables"
 

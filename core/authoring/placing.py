@@ -20,7 +20,7 @@ from .fragment import Fragment
 from .model import Instance, NodePath, Target, Use
 from .scene_index import Look, NodeAxes, Part, SceneIndex, TargetError
 from .tables import GraphTables, MemberKey, VariantSwitch
-from .terms import graph_type
+from .terms import NodeIndexConstant, graph_type
 from .use_context import possessive, qualified
 
 
@@ -63,6 +63,19 @@ class RecordingIndex:
         self.questions["axes", node] = Question("axes", (node,), answer)
         return answer
 
+    def body(self, target: Target, within: Instance) -> int:
+        return int(self._ask("body", within, target))
+
+    def trigger(self, target: Target, within: Instance) -> int:
+        return int(self._ask("trigger", within, target))
+
+    def body_nodes(self, top: int | None) -> list[int]:
+        self.is_complete = False
+        return self._scene.body_nodes(top)
+
+    def gravity_strength(self) -> float:
+        return self._scene.gravity_strength()
+
     def member(self, target: Target, within: Instance) -> str:
         return str(self._ask("member", within, target))
 
@@ -95,7 +108,7 @@ class RecordingIndex:
 
 def _pointers(method: str, answer: Value) -> tuple[list[str], Value]:
     """Return the members of the scene that an answer names, and whatever else it says."""
-    if method in ("node", "placing_node"):
+    if method in ("node", "placing_node", "body", "trigger"):
         return [f"/nodes/{answer}"], None
     if method == "material_looks":
         return [f"/nodes/{node}" for look in answer for node in look], len(answer)
@@ -288,6 +301,9 @@ def _rebind(
             name: Constant(placed.pointer(each.value)) if type(each) is Constant else each
             for name, each in node.inputs.items()
         }
+    if isinstance(index := node.inputs.get("nodeIndex"), NodeIndexConstant):
+        moved = placed.pointer(f"/nodes/{index.value}")
+        node.inputs = {**node.inputs, "nodeIndex": Constant(int(moved.rpartition("/")[2]))}
     if "pointer" in config:
         old = config["pointer"]
         text = placed.pointer(old.text)

@@ -60,6 +60,18 @@ class SceneIndex(Protocol):
 
     def axes(self, node: int) -> NodeAxes: ...
 
+    def body(self, target: Target, within: Instance) -> int:
+        """Return the node of the moving rigid body that an object is, or is part of."""
+
+    def trigger(self, target: Target, within: Instance) -> int:
+        """Return the node of an object that is a trigger."""
+
+    def body_nodes(self, top: int | None) -> list[int]:
+        """Return the nodes at and below a node or, for None, at and below any rigid body."""
+
+    def gravity_strength(self) -> float:
+        """Return the gravity factor of a body that falls as the scene's gravity says."""
+
     def member(self, target: Target, within: Instance) -> str:
         """Return the pointer of anything, such as `/materials/2`. A material is the shared one."""
 
@@ -96,7 +108,13 @@ class AnyScene:
     def node(self, target: Target, within: Instance) -> int:
         return target.id
 
-    placing_node = node
+    placing_node = body = trigger = node
+
+    def body_nodes(self, top: int | None) -> list[int]:
+        return []
+
+    def gravity_strength(self) -> float:
+        return 1.0
 
     def axes(self, node: int) -> NodeAxes:
         return NodeAxes()

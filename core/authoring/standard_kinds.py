@@ -24,6 +24,7 @@ CATEGORIES = {
     "variable": Category.VARIABLE,
     "pointer": Category.SCENE,
     "animation": Category.SCENE,
+    "rigid_body": Category.PHYSICS,
 }
 
 

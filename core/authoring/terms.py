@@ -29,6 +29,12 @@ class TreeError(Exception):
     """A node cannot be compiled. The argument is a sentence that says why."""
 
 
+class NodeIndexConstant(Constant):
+    """The index of a target's node, which is another in each copy of a use."""
+
+    __slots__ = ()
+
+
 class Term(NamedTuple):
     """A typed value: a constant, or the output of a graph node."""
 

@@ -119,6 +119,8 @@ class SceneBodies:
     nodes: frozenset[int]
     """The nodes whose transforms matter: bodies, colliders, joints and all above them."""
     defaults: BodyDefaults = field(default_factory=BodyDefaults)
+    switch: int | None = None
+    """A slot that a host may turn off. Then no time passes, and bodies are where it puts them."""
 
     def __repr__(self) -> str:
         return f"<{len(self.bodies)} bodies>"

@@ -29,6 +29,8 @@ HOLDERS = {
     "curves": "Curve",
 }
 """By their collection in `bpy.data`, the types of data-block that play may change."""
+RECORD, SCENE_RECORD = "flowgraph_authored", "flowgraph_authored_values"
+"""The property that holds a data-block's authored values. On a scene, the first lists eyes."""
 BLOCK_FIELDS = ("material", "action", "data")
 """The attributes whose value is a data-block, or None."""
 POINTERS = "flowgraph_authored_blocks"
@@ -50,7 +52,8 @@ def properties() -> list[tuple[type, str, object]]:
     record = StringProperty(options={"HIDDEN"}, override={"LIBRARY_OVERRIDABLE"})
     return [
         (Scene, "flowgraph_authored", CollectionProperty(type=AuthoredEye)),
-        *((getattr(bpy.types, name), "flowgraph_authored", record) for name in HOLDERS.values()),
+        (Scene, SCENE_RECORD, record),
+        *((getattr(bpy.types, name), RECORD, record) for name in HOLDERS.values()),
     ]
 
 
@@ -90,7 +93,7 @@ def restore(fields: Iterable[Field | OutlinerEye]) -> None:
 
 def recorded() -> Iterator[Field]:
     """Yield each field whose authored value is on record, in the order of each block's changes."""
-    for block in (block for name in HOLDERS for block in getattr(bpy.data, name)):
+    for block in (block for name in (*HOLDERS, "scenes") for block in getattr(bpy.data, name)):
         for attribute, member, path in map(json.loads, _records(block)):
             yield Field(block, attribute, member and NamedItem(*member), path)
 
@@ -104,6 +107,8 @@ def restore_all() -> None:
         elif block.flowgraph_authored:
             _restore(block, list(_records(block)))
     for scene in bpy.data.scenes:
+        if keys := list(_records(scene)):
+            _restore(scene, keys)
         if records := _eyes(scene):
             for record in records:
                 _open_eye(scene, record)
@@ -181,14 +186,16 @@ def _open_eye(scene: Scene, record: AuthoredEye) -> None:
 
 
 def _records(block: Any) -> dict[str, FieldValue]:
-    return dict(json.loads(block.flowgraph_authored)["values"]) if block.flowgraph_authored else {}
+    text = getattr(block, SCENE_RECORD if isinstance(block, Scene) else RECORD)
+    return dict(json.loads(text)["values"]) if text else {}
 
 
 def _store(block: Any, records: dict[str, FieldValue]) -> None:
+    name = SCENE_RECORD if isinstance(block, Scene) else RECORD
     if records:
-        block.flowgraph_authored = json.dumps({"format": FORMAT, "values": records})
+        setattr(block, name, json.dumps({"format": FORMAT, "values": records}))
     else:
-        block.property_unset("flowgraph_authored")
+        block.property_unset(name)
         block.pop(POINTERS, None)
 
 

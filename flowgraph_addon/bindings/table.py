@@ -2,12 +2,12 @@
 
 import re
 
-from . import lights_and_cameras, materials, nodes
+from . import bodies, lights_and_cameras, materials, nodes
 from .binding import Binding, BindingContext
 
 RULES = {
     pointer: rule
-    for family in (nodes, materials, lights_and_cameras)
+    for family in (nodes, materials, lights_and_cameras, bodies)
     for rule in family.RULES
     for pointer in rule.pointers
 }

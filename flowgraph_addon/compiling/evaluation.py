@@ -56,9 +56,15 @@ class SceneCopy:
 
 @contextmanager
 def scene_copy(
-    scene: Scene, blocks: Sequence[ID], assignments: Mapping[ID, Assignment]
+    scene: Scene,
+    blocks: Sequence[ID],
+    assignments: Mapping[ID, Assignment],
+    modifiers: Mapping[Object, int] = {},
 ) -> Iterator[SceneCopy]:
-    """Yield copies of some data-blocks, which have to include all that they depend on."""
+    """Yield copies of some data-blocks, which have to include all that they depend on.
+
+    `modifiers` has the objects whose meshes are wanted, with how many of their modifiers count.
+    """
     own: Any = bpy.data.scenes.new("Flowgraph Sampling")
     own[TEMPORARY] = True
     own.render.fps, own.render.fps_base = scene.render.fps, scene.render.fps_base
@@ -73,8 +79,9 @@ def scene_copy(
                 copy.hide_viewport, copy.instance_type = False, "NONE"
                 if copy.instance_collection:
                     copy.instance_collection = None
-                if block not in shaped:
-                    copy.modifiers.clear()
+                if isinstance(block, Object) and block not in shaped:
+                    for each in list(copy.modifiers)[modifiers.get(block, 0) :]:
+                        copy.modifiers.remove(each)
             else:
                 own[f"block {position}"] = copy  # This brings it into the dependency graph.
         yield SceneCopy(own, copies)

@@ -8,7 +8,7 @@ import bpy
 
 from ...core.formats.gltf.document import Json
 from ...core.formats.interface import Format
-from ...core.graph import FormatTraits
+from ...core.graph import FormatTraits, Graph
 from ...core.runtime.state import State
 from ...core.values import Vector
 from ..bindings.binding import BindingContext
@@ -71,6 +71,10 @@ class FormatAdapter:
     def prepare_attached(self, root: Json) -> Json:
         """Adjust a document that is about to be attached, and return settings for its layout."""
         return {}
+
+    def uses_bodies(self, graph: Graph) -> bool:
+        """Whether a graph needs the rigid bodies of Blender's scene."""
+        return False
 
     def describe_scene(self, mapper: SceneMapper) -> None:
         """Add to a program's document what else its graphs have to know about the scene."""

@@ -267,7 +267,7 @@ class NodeMapper:
                 and self._scopes[node.instance].attachment(holder).parent != root
             ):
                 parent = self._space_out(
-                    index, None, self._world(root).inverted_safe(), Role.TO_WORLD
+                    index, None, self.world(root).inverted_safe(), Role.TO_WORLD
                 )
             offset = self.offsets[index] = self._offset(holder)
             offset = self._to_blender_parent(holder, node, upper) @ offset
@@ -299,7 +299,7 @@ class NodeMapper:
             if link.parent.session_uid == (self.map.root if upper is TOP else upper.object):
                 return absent
             if upper is TOP:
-                return self._world(link.parent) @ absent
+                return self.world(link.parent) @ absent
             carrier: Object = self._blocks.get(upper.object)
             return carrier.matrix_world.inverted_safe() @ link.parent.matrix_world @ absent
         if not node.instance:
@@ -307,7 +307,8 @@ class NodeMapper:
         collection = self._blocks.get(node.instance[-1]).instance_collection
         return coordinates.instance_shift(collection) @ coordinates.parent_frame(each)
 
-    def _world(self, own: Object) -> Matrix:
+    def world(self, own: Object) -> Matrix:
+        """Return the matrix of one of the program's own objects in the scene's world."""
         world = own.matrix_world
         for each in reversed(self._blocks.all(self.map.instance)):
             shift = coordinates.instance_shift(each.instance_collection)

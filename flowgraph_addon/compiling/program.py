@@ -28,7 +28,7 @@ from ..storage.import_record import read_record
 from ..storage.sources import load_source
 from .edited_graphs import edited_tree
 from .followers import Followers, find_followers
-from .format_adapter import adapters_of
+from .format_adapter import FormatAdapter, adapters_of
 from .lost_targets import lost_targets
 from .program_sources import ProgramSource, sources_in, uses_in
 from .sampling import ActionSampler
@@ -62,6 +62,8 @@ class Program:
     constrained: dict[str, Value] = field(default_factory=dict)
     """By pointer, the transforms that constraints give to what the graph never moves."""
     warnings: list[Diagnostic] = field(default_factory=list)
+    has_bodies: bool = False
+    """Whether it uses physics, and so has whatever rigid bodies the scene has."""
 
     @property
     def compiled(self) -> Compiled | None:
@@ -124,16 +126,17 @@ class ProgramBuilder:
         compiled = {index: self.compile_uses(each) for index, each in uses.items()}
         graphs = dict(enumerate(document.imported.graphs))
         graphs |= {index: each.graph for index, each in compiled.items()}
+        present = [each for each in graphs.values() if each]
+        has_bodies = document.came_with_bodies or any(
+            FormatAdapter.of(each.format).uses_bodies(each) for each in present
+        )
+        moving = mapper.bodies.describe(is_exact=samples) if has_bodies else []
         for adapter in adapters_of(document.imported.formats):
             adapter.describe_scene(mapper)
-        followers = self._map_the_rest([each for each in graphs.values() if each], compiled)
+        followers = self._map_the_rest(present, compiled, moving)
         sampler = ActionSampler(mapper, followers, (source.uid, source.instance))
-        text = (
-            without_geometry(Document(document.root))
-            if samples and sampler.write_animations()
-            else ""
-        )
-        text = text or document.text()
+        has_data = (samples and sampler.write_animations()) or has_bodies
+        text = without_geometry(Document(document.root)) if has_data else document.text()
         asset = _with_graphs(load_source(text), compiled)
         program = Program(
             source.uid, source.instance, source.name, asset, self._graph_index, mapper.map, text
@@ -143,9 +146,10 @@ class ProgramBuilder:
         for pointer, value in (sampler.constrained_poses() if samples else {}).items():
             is_frozen = pointer.rpartition("/")[0] in frozen
             (program.poses if is_frozen else program.constrained)[pointer] = value
+        program.has_bodies = has_bodies
         self._note_played(program)
         unedited = (each for i, each in graphs.items() if each and i not in compiled)
-        program.warnings = lost_targets(mapper, unedited)
+        program.warnings = [*lost_targets(mapper, unedited), *mapper.bodies.warnings]
         return program
 
     def compile_uses(self, uses: Sequence[Use]) -> Compiled:
@@ -156,8 +160,10 @@ class ProgramBuilder:
             if not self.mapper.looks.is_outdated:
                 return compiled
 
-    def _map_the_rest(self, graphs: list[Graph], compiled: dict[int, Compiled]) -> Followers:
-        """Map what lies below the nodes that the graphs name, and what follows those."""
+    def _map_the_rest(
+        self, graphs: list[Graph], compiled: dict[int, Compiled], moving: list[int]
+    ) -> Followers:
+        """Map what lies below the nodes that graphs name, and what follows those or `moving`."""
         mapper, document = self.mapper, self.mapper.document
         for instance, uid, _ in self._earlier_places:  # Each keeps the pose that it has.
             if block := mapper.scopes.find(uid, instance):
@@ -167,6 +173,7 @@ class ProgramBuilder:
         nodes = {each for each in nodes if each < len(mapper.map.nodes)}
         mapper.nodes.adopt(sorted({*range(mapper.nodes.imported_count), *nodes}))
         written = [each for graph in graphs for each in used(graph, "writes")]
+        written += [f"{NODES}/{each}/translation" for each in moving]
         followers = find_followers(mapper, written) if mapper.is_exported else Followers()
         own = dict.fromkeys(p for each in compiled.values() for p in used(each.graph, "names"))
         mapper.members.describe_materials(own)

@@ -6,7 +6,8 @@ from functools import cached_property
 
 from ...core.formats.gltf.document import Json
 from ...core.formats.gltf.exporting.ordering import array_at
-from ...core.formats.gltf.properties import FLAGS, TRS
+from ...core.formats.gltf.properties import FLAGS, PHYSICS, TRS
+from ...core.formats.gltf.read_only_properties import DocumentStructure
 from ...core.formats.gltf.references import OWNER
 from ...core.maths.matrix import decompose
 from ...core.scene.model import NODES
@@ -40,6 +41,11 @@ class SceneDocument:
     def changed(self) -> Json:
         self.is_changed = True
         return self.root
+
+    @property
+    def came_with_bodies(self) -> bool:
+        """Whether the file that the source was made from had rigid bodies."""
+        return PHYSICS in self._source and DocumentStructure(self.root).has_physics()
 
     def item(self, collection: str, index: int) -> Json:
         """Return a node, material or the like, to change it."""

@@ -20,6 +20,7 @@ from ..scene_map.dependencies import data_of, rigs_of
 from ..scene_map.material_variants import has_variants, variant_materials, variant_names
 from ..scene_map.model import MappedAnimation, Place, SceneMap
 from . import assemblies
+from .body_mapper import BodyMapper
 from .look_mapper import LookMapper
 from .member_mapper import COLLECTIONS, MemberMapper
 from .node_mapper import NodeMapper
@@ -49,6 +50,7 @@ class SceneMapper:
         self.clips: dict[int, Clip] = {}
         self.members = MemberMapper(self.nodes, document, scopes, is_exported)
         self.looks = LookMapper(self.nodes, self.members, document, scopes)
+        self.bodies = BodyMapper(self.nodes, document, scopes)
         for index, animation in enumerate(scene_map.animations):
             self._map_recorded_animation(index, animation)
         for index in (i for (kind, _), i in document.added.items() if kind == ANIMATIONS):
@@ -75,6 +77,18 @@ class SceneMapper:
         place = Placement(self.map.nodes[node])
         after, before = ((*each[1:], each[0]) for each in (place.after[:], place.before[:]))
         return NodeAxes(after, before, place.origin[:], self.map.unit)
+
+    def body(self, target: Target, within: Instance) -> int:
+        return self.bodies.body(self._place(target, within))
+
+    def trigger(self, target: Target, within: Instance) -> int:
+        return self.bodies.trigger(self._place(target, within))
+
+    def body_nodes(self, top: int | None) -> list[int]:
+        return self.bodies.nodes_within(top)
+
+    def gravity_strength(self) -> float:
+        return self.bodies.gravity.strength
 
     def member(self, target: Target, within: Instance) -> str:
         if target.kind == OBJECT:

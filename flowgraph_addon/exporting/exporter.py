@@ -13,6 +13,7 @@ from ...core.formats.gltf.document import Json
 from ...core.formats.gltf.exporting.joining import ExportedFile, join
 from ...core.formats.gltf.exporting.ordering import ForeignLink
 from ..bindings import authored_values
+from ..bodies.poses import switch_simulation_off
 from ..compiling import overrides
 from ..compiling.program_sources import ProgramSource, may_hold_deleted_objects
 from ..compiling.scopes import Scopes
@@ -67,6 +68,10 @@ class ExportHooks:
                     self._programs.append(ProgramExport(source, scopes, lighting))
                 except FlowgraphError as fault:
                     self._faulty.append((source, fault))
+            if any(each.has_bodies for each in self._programs):
+                switch_simulation_off(self._scene)
+                for layer in self._scene.view_layers:
+                    layer.update()
             self._posed = options.posed_armatures() if self._programs else {}
             if self._programs:
                 authored_values.override(overrides.original_materials(bpy.data.objects))
@@ -206,6 +211,9 @@ class ExportHooks:
             if is_whole or not exported.isdisjoint(options.objects_of(source)):
                 raise fault
         self._programs = [each for each in self._programs if each.narrow(self._exported, is_whole)]
+        # All that use physics have the same bodies. The scene's own behaviours come last.
+        for each in [each for each in self._programs if each.has_bodies][-1:]:
+            each.bring_bodies(self._exported, is_whole)
 
     @contextmanager
     def _refusing(self, settings: Settings) -> Iterator[None]:

@@ -21,8 +21,8 @@ from .stock import Settings, StockTree, warn
 
 PARTIAL = ("gltf_selected", "gltf_collection", "gltf_active_collection")
 MOST_SAID = 4
-LOST = ("not-shown", "lost-target")
-"""The codes of the warnings that a graph names something which is gone."""
+LOST = ("not-shown", "lost-target", "physics-unsupported")
+"""The codes of the warnings that the file lacks something: a target, or a setting of a body."""
 HARMLESS_MODIFIERS = {"ARMATURE", "COLLISION", "WEIGHTED_NORMAL", "NORMAL_EDIT", "TRIANGULATE"}
 
 

@@ -12,6 +12,8 @@ from ...core import Diagnostic, FlowgraphError
 from ...core.formats.gltf.document import EXTENSION, Document, Json, dig
 from ...core.formats.gltf.exporting.matches import GraphScene, MemberMatch, NodeMatch
 from ...core.formats.gltf.keyframes import Keyframes, rekey
+from ...core.formats.gltf.physics.writing import LISTS
+from ...core.formats.gltf.read_only_properties import value_at
 from ...core.formats.gltf.references import CAMERAS, LIGHTS, MATERIALS, references
 from ...core.formats.gltf.upgrade import rewrite_to_specification
 from ...core.formats.stored_copy import without_geometry
@@ -19,15 +21,17 @@ from ...core.scene.model import NODES, VISIBLE
 from ...core.view.names import Names
 from ..bindings.lights_and_cameras import power_per_intensity
 from ..bindings.scene_sync import SceneSync
+from ..compiling.format_adapter import FormatAdapter
 from ..compiling.lost_targets import DELETED
 from ..compiling.objects import object_names
 from ..compiling.program import ProgramBuilder
 from ..compiling.program_sources import ProgramSource
 from ..compiling.scopes import Scopes
+from ..nodes.typed_api import given
 from ..scene_map import coordinates
 from ..scene_map.material_variants import used_slots
 from ..scene_map.model import MappedNode, Place, Role
-from ..storage.sources import repaired
+from ..storage.sources import parse_source, repaired
 from .exported_scene import ExportedScene
 
 
@@ -48,6 +52,10 @@ class ProgramExport:
         self.scene = GraphScene(program.name, {}, asset, [], list(asset.scene.initial))
         self.scene.imported = {collection: len(each) for collection, each in names.items()}
         self.scene.imported = {**self.scene.imported, "/skins": len(self._skins())}
+        source_root = (
+            parse_source(source.stored.source) if source.stored and program.has_bodies else {}
+        )
+        self.scene.imported |= {each: len(value_at(source_root, each) or ()) for each in LISTS}
         self.scene.unit, self.scene.intensity_factors = self._map.unit, self._factors(lighting)
         has_lost = any(each.message == DELETED for each in program.warnings)
         self.scene.is_edited = has_lost or bool(program.compiled_graphs)
@@ -97,6 +105,27 @@ class ProgramExport:
                 self.scene, asset=replace(self.scene.asset, graphs=[compiled.graph])
             )
         return bool(kept)
+
+    @property
+    def has_bodies(self) -> bool:
+        """Whether what is left of the program uses physics, in a scene that has bodies."""
+        is_used = any(FormatAdapter.of(g.format).uses_bodies(g) for g in self.scene.read_graphs)
+        came_with = not self._is_own and self.program.has_bodies
+        return (is_used or came_with) and self.program.model.bodies is not None
+
+    def bring_bodies(self, exported: ExportedScene, is_whole: bool) -> None:
+        """Have the file get its bodies from this program. A whole one has the hidden ones too."""
+        model, nodes = self.program.model, self._map.nodes
+        layout = given(model.bodies)
+        found = {*layout.bodies, *layout.triggers}
+        found.update(each.node for body in layout.bodies.values() for each in body.colliders)
+        found.update(node for joint in layout.joints.values() for node in joint.nodes)
+
+        def is_exported(index: int) -> bool:
+            objects = (nodes[each].place for each in model.ancestry(index) if nodes[each].object)
+            return is_whole or next(objects) in exported.nodes
+
+        self.scene = replace(self.scene, bodies=set(filter(is_exported, found)))
 
     def left_out(self, exported: ExportedScene) -> Iterator[Diagnostic]:
         """Yield what a graph names but the options leave out. A warning if it only may name it."""
@@ -236,10 +265,11 @@ class ProgramExport:
         return scaled
 
     def _with_used_transforms(self) -> set[int]:
-        """Return the nodes whose transform the graph uses."""
+        """Return the nodes whose transform the graph or the physics uses."""
         nodes = enumerate(self.program.model.nodes)
         slots = ((i, range(n.translation, n.translation + (1 if n.basis else 3))) for i, n in nodes)
-        return {index for index, own in slots if not self.scene.used.isdisjoint(own)}
+        used = {index for index, own in slots if not self.scene.used.isdisjoint(own)}
+        return used | (self.scene.bodies or set())
 
     def _node_match(self, index: int, is_moved: bool, indices: dict[Place, int]) -> NodeMatch:
         node = self._map.nodes[index]

@@ -1,11 +1,13 @@
 """Babylon.js graphs in Blender: their coordinates, what they can click, and their sounds."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from ...core.formats.babylon.format import BabylonFormat
 from ...core.formats.babylon.identity import EXTENSION
 from ...core.formats.gltf.document import Json, dig
+from ...core.graph import Graph
 from ...core.scene.model import NODES
 from ...core.scene_usage import ANY, used
 from ..compiling.format_adapter import FormatAdapter
@@ -15,6 +17,8 @@ from .scene_metadata import describe_own_objects, join_meshes
 
 if TYPE_CHECKING:
     from aud import Sound
+
+PHYSICS_BLOCK = re.compile("Physics|ApplyForce|ApplyImpulse|(Linear|Angular)Velocity")
 
 
 class BabylonAdapter(FormatAdapter):
@@ -33,6 +37,9 @@ class BabylonAdapter(FormatAdapter):
             return {}
         embedded[COORDINATES] = MIRRORED
         return {"lighting": "COMPAT"}  # Without a glTF scene, an intensity has no unit.
+
+    def uses_bodies(self, graph: Graph) -> bool:
+        return any(PHYSICS_BLOCK.search(each.op) for each in graph.nodes)
 
     def describe_scene(self, mapper: SceneMapper) -> None:
         graphs = filter(None, mapper.document.imported.graphs)

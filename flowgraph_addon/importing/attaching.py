@@ -5,6 +5,7 @@ from bpy.types import ID, Scene
 
 from ...core.formats import formats_in
 from ...core.formats.gltf.document import Document, Json
+from ...core.formats.gltf.physics.writing import remove_bodies
 from ...core.formats.gltf.references import CAMERAS, LIGHTS, MATERIALS
 from ...core.formats.stored_copy import without_geometry
 from ...core.scene.model import ANIMATIONS, NODES
@@ -31,6 +32,7 @@ def attach(scene: Scene, name: str, document: Document) -> StoredAsset:
     settings: Json = {}
     for adapter in adapters_of(each.traits for each in formats_in(document.json)):
         settings |= adapter.prepare_attached(document.json)
+    remove_bodies(document.json)  # The scene's own count.
     source = without_geometry(document)
     asset = load_source(source)
     if not any(each.is_editable for each in asset.formats):

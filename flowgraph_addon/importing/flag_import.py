@@ -23,7 +23,7 @@ def store_flags(gltf: StockImporter) -> dict[int, set[str]]:
     required = [flag for flag, name in FLAGS.items() if name in names]
     flags_off = dict(_flags_off(gltf, values)) if any(values) else {}
     for index, off in flags_off.items():
-        for position, owner in enumerate([*_bones_of(gltf, index), *objects_of(gltf, index)]):
+        for position, owner in enumerate([*bones_of(gltf, index), *objects_of(gltf, index)]):
             own = values[index] if position == 0 else {}
             if own or off:
                 node_flags.write(owner, StoredFlags(own, required))
@@ -69,7 +69,7 @@ def _flags_off(
         pending += [(child, off) for child in children[index]]
 
 
-def _bones_of(gltf: StockImporter, index: int) -> list[Owner]:
+def bones_of(gltf: StockImporter, index: int) -> list[Owner]:
     """Return the pose bone that a node has become, if it is a joint."""
     vnode = gltf.vnodes[index]
     if vnode.type != BONE:

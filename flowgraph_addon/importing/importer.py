@@ -1,4 +1,4 @@
-"""Hooks for the stock glTF importer. They leave a file without a graph or node flags alone."""
+"""Hooks for the stock glTF importer. They act only on graphs, node flags and rigid bodies."""
 
 import json
 from copy import copy
@@ -11,7 +11,8 @@ from bpy.types import Collection, Material, Object, Scene
 from ...core import FlowgraphError, gc_pause
 from ...core.diagnostics import printable
 from ...core.formats.gltf import open_document
-from ...core.formats.gltf.properties import FLAGS
+from ...core.formats.gltf.physics.writing import remove_bodies
+from ...core.formats.gltf.properties import FLAGS, PHYSICS, SHAPES
 from ...core.formats.stored_copy import without_geometry
 from ...core.scene.model import VISIBLE
 from ...core.scene_usage import changed_slots, read_slots
@@ -24,6 +25,7 @@ from ..storage.import_record import read_record
 from ..storage.sources import load_source
 from ..storage.stored import FORMAT, StoredAsset
 from . import materials
+from .body_import import BodyImport
 from .flag_import import import_flags, store_flags
 from .record_writer import RecordWriter, objects_of
 from .stock import (
@@ -44,15 +46,26 @@ class ImportHooks:
         """The extensions that Flowgraph handles. The importer refuses unknown required ones."""
         return [
             SimpleNamespace(name=name, required=True)
-            for name in (*_graph_extensions(), *FLAGS.values())
+            for name in (*_graph_extensions(), *FLAGS.values(), PHYSICS, SHAPES)
         ]
 
     def __init__(self) -> None:
         self._file: _FileImport | None = None
+        self._bodies: BodyImport | None = None
+        self._node_indices: dict[int, int] = {}
 
     def gather_import_gltf_before_hook(self, gltf: StockImporter) -> None:
-        """Read the file's graph, if it has one, before any data-block is made."""
-        self._file = None
+        """Read the file's graph and bodies, if it has any, before any data-block is made."""
+        self._file = self._bodies = None
+        if any(PHYSICS in (each.extensions or ()) for each in gltf.data.nodes or ()):
+            self._node_indices = {id(each): i for i, each in enumerate(gltf.data.nodes)}
+            try:
+                self._bodies = BodyImport(gltf, open_document(gltf.filename))
+                faults = self._bodies.faults
+            except FlowgraphError as fault:
+                faults = fault.diagnostics
+            for each in faults[:1]:
+                _warn(gltf, f"Not all of the physics was imported. {each.plain_text()}")
         if not _graph_extensions().isdisjoint(gltf.data.extensions or ()):
             try:
                 self._file = _FileImport(gltf)
@@ -74,6 +87,13 @@ class ImportHooks:
         if self._file and vnode.mesh_node_idx in self._file.morphing:
             gltf.data.nodes[vnode.mesh_node_idx].weight_animation = True
 
+    def gather_import_node_after_hook(
+        self, vnode: VirtualNode, node: object, _object: Object, _gltf: StockImporter
+    ) -> None:
+        """Make an object fit to be a rigid body, if its node is one."""
+        if self._bodies and id(node) in self._node_indices:
+            self._bodies.give_mesh(self._node_indices[id(node)], vnode)
+
     def gather_import_animations(
         self, _animations: object, options: AnimationOptions, _gltf: StockImporter
     ) -> None:
@@ -85,6 +105,8 @@ class ImportHooks:
         self, _source: object, scene: Scene, gltf: StockImporter
     ) -> None:
         """Store the asset, or only the node flags of a file without a graph."""
+        if self._bodies:
+            self._bodies.finish(scene)
         if self._file:
             self._file.finish(scene)
         elif layer := bpy.context.view_layer:
@@ -108,6 +130,7 @@ class _FileImport:
         self._gltf = gltf
         self._parent = given(bpy.context.collection)
         document = open_document(gltf.filename)
+        remove_bodies(document.json)  # The objects hold them from now on.
         self._source = without_geometry(document)
         self._asset = asset = load_source(self._source)
         graphs, pointers = list(filter(None, asset.graphs)), list(asset.scene.stored)

@@ -78,6 +78,14 @@ LIBRARY = {
         starters.move_to,
         recipes.move_to,
     ),
+    "PUSH": ReadyMade(
+        CLICK,
+        "Push",
+        "Push",
+        "Push the object's rigid body away, at the point that is clicked",
+        starters.push,
+        recipes.push,
+    ),
     "SET_COLOUR": ReadyMade(
         CLICK,
         "Set Colour",

@@ -11,7 +11,7 @@ from ..bindings import fcurves
 from ..nodes.behaviours import behaviours_of
 from ..nodes.node_data import OperationNode
 from ..nodes.typed_api import given
-from ..scene_map import material_variants
+from ..scene_map import coordinates, material_variants
 from .surfaces import provide_materials, surfaces_of
 
 SHOW_OR_HIDE = "artist/showOrHide"
@@ -147,6 +147,13 @@ def move_to(chosen: Selection) -> Recipe:
     if len(chosen.others) != 1:
         raise UnfitSelectionError(f"Select one object to move to, and {chosen.active.name} last")
     return Recipe({}, {"Target": chosen.others})
+
+
+def push(chosen: Selection) -> Recipe:
+    active = chosen.active
+    if not any(each.rigid_body for each in (active, *coordinates.ancestors(active))):
+        raise UnfitSelectionError(f"Give {active.name} a Rigid Body first, under Physics")
+    return Recipe()
 
 
 def face_camera(chosen: Selection) -> Recipe:

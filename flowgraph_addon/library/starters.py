@@ -111,6 +111,17 @@ def move_to(build: TreeBuilder) -> None:
     build.row(build.add("onClick", {}), "out", [move])
 
 
+def push(build: TreeBuilder) -> None:
+    click, speed = build.add("onClick", {}), build.input("Speed", FLOAT, 4.0)
+    mass = output(build.add("getRigidBody", {}), "mass")
+    amount = output(build.add("math", {"operation": "MULTIPLY"}, a=mass, b=speed), "value")
+    scale = build.add(
+        "vectorMath", {"operation": "SCALE"}, a=output(click, "direction"), factor=amount
+    )
+    point, impulse = output(click, "point"), output(scale, "value")
+    build.row(click, "out", [build.add("applyImpulseAt", {}, impulse=impulse, point=point)])
+
+
 def switch_material(build: TreeBuilder, count: int = 1) -> None:
     targets, material = build.inputs("Target", OBJECT, count), build.input("Material", MATERIAL)
     switches = [build.add("switchMaterial", {}, object=e, material=material) for e in targets]

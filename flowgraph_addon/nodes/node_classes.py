@@ -37,6 +37,7 @@ CATEGORY_STYLES = {
     Category.EVENT: CategoryStyle("LIGHT_SUN", (0.85, 0.2, 0.2), 160),
     Category.FLOW: CategoryStyle("FORWARD", (0.6, 0.6, 0.6), 150),
     Category.SCENE: CategoryStyle("OBJECT_DATA", (0.1, 0.7, 0.5), 180),
+    Category.PHYSICS: CategoryStyle("RIGID_BODY", (0.9, 0.55, 0.1), 180),
     Category.MATH: CategoryStyle("DRIVER_TRANSFORM", (0.15, 0.45, 0.9), 150),
     Category.VARIABLE: CategoryStyle("RNA", (0.65, 0.3, 0.85), 160),
 }

@@ -222,6 +222,14 @@ class RunningAsset:
         """Give the graph a value that the scene, or another program, has set."""
         self._supply(self.player.inputs.pointer(self.sync.pointers[slot], value))
 
+    def set_simulating(self, is_on: bool) -> None:
+        """Have the run simulate its bodies, or leave that to another program."""
+        layout = self.player.scene.bodies
+        if layout and layout.switch is not None:
+            self.sync.accept([(layout.switch, is_on)])
+            if self.player.state.slots[layout.switch] != is_on:
+                self.supply_property(layout.switch, is_on)
+
     def show(self) -> bool:
         """Bring the Blender data up to date. Says whether any changed."""
         sync, state = self.sync, self.player.state
@@ -236,7 +244,10 @@ class RunningAsset:
         if self.is_held:
             self.set_debugging(False)
         rewound = [Input(0, "pointer", *each) for each in self._before_edits.items()]
-        return write_scenario(self.player, self.player.journal + rewound)
+        journal, simulation = self.player.journal, self.player.machine.simulation
+        if simulation and not simulation.is_on:  # Another program has given it every pose.
+            journal = [each for each in journal if not (each.from_scene and each.kind == "pointer")]
+        return write_scenario(self.player, journal + rewound)
 
     def _read_authored(self) -> list[SlotChange]:
         sync = self.sync

@@ -9,6 +9,7 @@ import bpy
 from bpy.types import ID, Material, Object, PoseBone, Scene
 
 from ..bindings import fcurves
+from ..bodies import fingerprint
 from ..scene_map import dependencies
 from ..scene_map.blocks import TEMPORARY
 from . import object_poses
@@ -27,7 +28,13 @@ def of_scene(scene: Scene, assets: list[RunningAsset]) -> list[object]:
         [fcurves.digest(each) for each in bpy.data.actions if each.session_uid in played],
         {each.session_uid: each.matrix_basis.copy() for each in still},
         {each.session_uid: _inputs(each) for each in _copied_materials(assets)},
+        _bodies(scene, objects) if any(each.program.has_bodies for each in assets) else None,
     ]
+
+
+def _bodies(scene: Scene, objects: list[Object]) -> list[object]:
+    own = ([*fingerprint.of_settings(each), *fingerprint.of_shape(each)] for each in objects)
+    return [fingerprint.of_world(scene), *own]
 
 
 def _structure(each: Object) -> list[object]:

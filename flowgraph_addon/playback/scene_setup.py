@@ -13,6 +13,7 @@ from ...core.scene_usage import written_pointers
 from ..bindings import authored_values
 from ..bindings.authored_values import Override
 from ..bindings.binding import BindingContext
+from ..bodies.poses import switch_simulation_off
 from ..compiling import overrides
 from ..compiling.program import Program
 from ..scene_map.blocks import Blocks
@@ -28,6 +29,8 @@ def set_up(scene: Scene, assets: list[RunningAsset]) -> list[BindingContext]:
     programs = [each.program for each in assets]
     changed = [_by_owner(each.program, each.changes) for each in assets]
     authored_values.override(overrides.original_materials(bpy.data.objects if assets else ()))
+    if any(each.model.bodies for each in programs):
+        switch_simulation_off(scene)
     for program in programs:
         authored_values.override(overrides.without_played_actions(program, blocks))
     instancers = {

@@ -8,13 +8,21 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from math import inf
+from math import dist, hypot, inf
+from typing import TYPE_CHECKING, cast
 
 from ...core.scene.model import SELECTABLE
-from ...core.values import Value
+from ...core.values import Value, Vector
 from ..bindings.binding import Binding
 from ..bindings.fields import GONE, OutlinerEye
+from ..nodes.typed_api import given
 from .running_asset import RunningAsset
+from .shared_bodies import BodySlot, SharedBodies
+
+if TYPE_CHECKING:
+    from ...core.runtime.simulation import Simulation
+
+ROUNDING = 1e-5
 
 
 @dataclass(eq=False)
@@ -31,6 +39,10 @@ class PropertyUse:
     """The `state` that the others have been told of."""
 
     @property
+    def may_change(self) -> bool:
+        return not self.running.changes.isdisjoint(self.slots)
+
+    @property
     def can_take(self) -> bool:
         """Whether the property tells the slots' values. A copy of its material does not."""
         return self.binding is None or self.binding.decode is not None
@@ -44,6 +56,10 @@ class PropertyUse:
 
     def state(self) -> list[object]:
         return [*self.values(), *self.interpolations()]
+
+    def has_news(self) -> bool:
+        """Whether the others have yet to be told of its state."""
+        return self.state() != self.known
 
     def take(self, source: "PropertyUse") -> None:
         """Set the slots to what another use has. That cancels their interpolations."""
@@ -61,17 +77,64 @@ class PropertyUse:
         self.known = self.state()
 
 
+class BodyUse(PropertyUse):
+    """One program's slot for a property that only the physics has."""
+
+    def __init__(self, running: RunningAsset, own: BodySlot) -> None:
+        super().__init__(running, [own.slot], None)
+        self._own = own
+
+    @property
+    def may_change(self) -> bool:
+        return self._own.may_change
+
+    def values(self) -> list[Value]:
+        """Return the value as it is in Blender's world."""
+        return [_scaled(self._simulation.value(self._own.slot), self._own.scale)]
+
+    def state(self) -> list[object]:
+        """Return the value and, since a velocity has its body's axes, that body's rotation."""
+        player, body = self.running.player, self._own.body
+        turn = () if body is None else player.scene.transform_slots(body)[1:2]
+        return [*self.values(), *(player.state.slots[each] for each in turn)]
+
+    def has_news(self) -> bool:
+        """A velocity that a program was only told of comes back rounded, which is no news."""
+        if self._own.body is None or self._simulation.is_on:
+            return super().has_news()
+        now, known = self.values()[0], cast(Vector, self.known[0])
+        return dist(now, known) > ROUNDING * (1 + hypot(*known))
+
+    def take(self, source: PropertyUse) -> None:
+        value = _scaled(source.values()[0], 1 / self._own.scale)
+        self.running.supply_property(self._own.slot, value)
+        self.known = self.state()
+
+    @property
+    def _simulation(self) -> "Simulation":
+        return given(self.running.player.machine.simulation)
+
+
+def _scaled(value: Value, factor: float) -> Value:
+    return value if factor == 1 else tuple(each * factor for each in value)
+
+
 class SharedProperties:
     """The properties that one of some programs may change, and another uses."""
 
     def __init__(self, assets: Sequence[RunningAsset] = ()) -> None:
         by_property: dict[Hashable, list[PropertyUse]] = defaultdict(list)
+        bodies = self._bodies = SharedBodies(assets)
         for running in assets if len(assets) > 1 else ():
             for key, use in _uses(running):
                 by_property[key].append(use)
+        for running in assets:  # A velocity follows the rotation that it is measured against.
+            for each in bodies.slots_of(running):
+                by_property[each.key].append(BodyUse(running, each))
         self._changed_by: dict[RunningAsset, list[PropertyUse]] = {}
         for uses in (each for each in by_property.values() if len(each) > 1):
-            for use in (each for each in uses if not each.running.changes.isdisjoint(each.slots)):
+            uses = [each for each in uses if bodies.needs(each.running, each.slots)]
+            for use in (each for each in uses if each.may_change):
                 use.others = [e for e in uses if e.running is not use.running and e.can_take]
                 if use.others:
                     self._changed_by.setdefault(use.running, []).append(use)
@@ -114,8 +177,8 @@ class SharedProperties:
         animated = _animated_slots(running, [*self._were_playing[running], *playing])
         self._were_playing[running] = playing
         for use in self._changed_by[running]:
-            if (state := use.state()) != use.known and use.slots[0] not in waiting:
-                use.known = state
+            if use.has_news() and use.slots[0] not in waiting:
+                use.known = use.state()
                 # An animation does not cancel an interpolation, which is applied after it.
                 gives_way = not (use.interpolations() or animated.isdisjoint(use.slots))
                 for other in use.others:
@@ -125,15 +188,17 @@ class SharedProperties:
     def in_order(self, assets: list[RunningAsset]) -> list[RunningAsset]:
         """Return programs in the order in which one graph would do their work in a step.
 
-        Animations come first, the oldest first, then interpolations, and then handlers.
+        Animations come first, the oldest first, then interpolations, then physics, and then
+        handlers. Programs that only watch the bodies have to come after it in any case.
         """
 
-        def rank(running: RunningAsset) -> tuple[float, bool]:
+        def rank(running: RunningAsset) -> tuple[bool, float, bool, bool]:
             slots = {slot for use in self._changed_by.get(running, ()) for slot in use.slots}
             state = running.player.state
             playing = state.playbacks.items() if slots else ()
             times = (e.began for name, e in playing if slots & _animated_slots(running, [name]))
-            return max(times, default=inf), slots.isdisjoint(state.interpolations)
+            own = max(times, default=inf), slots.isdisjoint(state.interpolations)
+            return running in self._bodies.followers, *own, running is not self._bodies.leader
 
         return sorted(assets, key=rank) if self else assets
 

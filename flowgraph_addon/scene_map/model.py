@@ -111,6 +111,8 @@ class SceneMap:
     """The objects that the import put above the file's nodes, innermost first."""
     unit: float = 1.0
     """Blender units in a metre."""
+    world_scale: float = 1.0
+    """For a program with rigid bodies, the size of one of its metres in Blender's world."""
     lighting: str = "SPEC"
     fps: float = 0.0
     """The frames a second of imported Actions."""

@@ -12,6 +12,7 @@ from ..compiling.program_sources import ProgramSource, listed_sources
 from ..nodes.behaviour_panel import draw_behaviours
 from ..nodes.typed_api import active_object, given
 from ..playback import current_session, debugging, viewport
+from ..storage import body_records
 from . import bake
 from .flags import ABOUT
 from .settings import chosen_source, settings_in
@@ -212,6 +213,21 @@ def draw_object(layout: UILayout, context: Context) -> None:
     row = layout.row(align=True)
     for flag in ABOUT:
         row.prop(active, f"flowgraph_{flag}", toggle=True)
+    if active.rigid_body:
+        layout.prop(active, body_records.TRIGGER)
+
+
+class TriggerPanel(bpy.types.Panel):
+    """Trigger, among Blender's own Rigid Body settings."""
+
+    bl_idname, bl_label = "FLOWGRAPH_PT_trigger", "Flowgraph"
+    bl_space_type, bl_region_type, bl_context = "PROPERTIES", "WINDOW", "physics"
+    bl_parent_id = "PHYSICS_PT_rigid_body"
+
+    def draw(self, context: Context) -> None:
+        layout = given(self.layout)
+        layout.use_property_split, layout.use_property_decorate = True, False
+        layout.prop(context.object, body_records.TRIGGER)
 
 
 class LogPanel(AssetPanel):
@@ -262,6 +278,7 @@ CLASSES = (
     TransportPanel,
     SharePanel,
     ObjectPanel,
+    TriggerPanel,
     DebugPanel,
     TimelinePanel,
     LogPanel,

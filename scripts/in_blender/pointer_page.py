@@ -27,6 +27,7 @@ def page() -> str:
         types |= {f"/{collection}/{{}}/{path}": type_ for path, (type_, _) in table.items()}
     for pointer in (each for each in rows if properties.TRANSFORM in each):
         types[pointer] = properties.TEXTURE_TRANSFORM[pointer.rpartition("/")[2]][0]
+    types |= import_module(f"{EXTENSION}.flowgraph_addon.bindings.bodies").TYPES
     if unknown := rows.keys() - types.keys():
         raise ValueError(f"these are bound, but not in the object model: {unknown}")
     shown = {pointer: row.shown_as for pointer, row in rows.items()}

@@ -7,6 +7,7 @@ from . import (  # noqa: F401
     flow,
     maths,
     parts,
+    physics,
     transforms,
     variables,
     viewer,

@@ -10,6 +10,9 @@ from .axes import blender_vector
 from .defining import IN, OUT, SELF, artist_node, choice, socket
 
 EVENT = NodeSetting("Event", "The name of the event", "Event", names="event")
+DIRECTION = socket("direction", FLOAT3)
+AWAY = (0.0, 0.0, -1.0)
+"""The direction of a click whose ray a viewer does not tell: that of the front view."""
 
 
 @artist_node(
@@ -17,7 +20,7 @@ EVENT = NodeSetting("Event", "The name of the event", "Event", names="event")
     "On Click",
     Category.EVENT,
     [SELF],
-    [OUT, socket("object", OBJECT, label="Clicked"), socket("point", FLOAT3)],
+    [OUT, socket("object", OBJECT, label="Clicked"), socket("point", FLOAT3), DIRECTION],
     synonyms="select, tap, press, touch, button, mouse, pick",
 )
 def on_click(x: Expansion) -> None:
@@ -25,7 +28,11 @@ def on_click(x: Expansion) -> None:
     node = x.add("event/onSelect", {"nodeIndex": x.scene.node(x.target(), x.within)})
     x.leave(node, "out", "out")
     x.outputs["object"] = x.result(node, "selectedNode")
-    x.outputs["point"] = blender_vector(x, x.result(node, "selectionPoint"))
+    point = x.result(node, "selectionPoint")
+    x.outputs["point"] = blender_vector(x, point)
+    ray = x.math("sub", point, x.result(node, "selectionRayOrigin"))
+    is_known = x.math("gt", x.math("length", ray), 0.0)
+    x.outputs["direction"] = blender_vector(x, x.select(is_known, x.math("normalize", ray), AWAY))
 
 
 @artist_node(

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ...scene.animation import Channel
 from ...scene.model import SceneModel
@@ -55,9 +56,11 @@ def rekey(
         pairs = [(channel, old[int(channel["sampler"])]) for channel in kept]
         for target, keys in _by_target(scene, changed):
             if (times := tuple(keys.times)) not in inputs:
-                inputs[times] = _accessor(root, times, has_bounds=True)
+                inputs[times] = add_accessor(root, times, has_bounds=True)
             sampler = {"input": inputs[times], "interpolation": keys.interpolation}
-            pairs.append(({"target": target}, sampler | {"output": _accessor(root, keys.values)}))
+            pairs.append(
+                ({"target": target}, sampler | {"output": add_accessor(root, keys.values)})
+            )
         if pairs:
             animation.pop(UNSAMPLED, None)
             animation["channels"] = [each | {"sampler": i} for i, (each, _) in enumerate(pairs)]
@@ -105,13 +108,14 @@ def _one_way(rotations: Sequence[Value]) -> Any:
     return rows * np.r_[1.0, signs][:, None] / np.linalg.norm(rows, axis=1, keepdims=True)
 
 
-def _accessor(root: Json, values: Sequence[Value], has_bounds: bool = False) -> int:
-    rows = np.array(values).reshape(len(values), -1)
-    is_bool = rows.dtype == bool
-    rows = rows.astype("<u1" if is_bool else "<f4")
+def add_accessor(root: Json, values: ArrayLike, has_bounds: bool = False) -> int:
+    """Add an accessor with a buffer of its own. It has floats, unless it is of bools or indices."""
+    rows = np.array(values)
+    stored, component = {"b": ("<u1", 5121), "u": ("<u4", 5125)}.get(rows.dtype.kind, ("<f4", 5126))
+    rows = rows.reshape(len(rows), -1).astype(stored)
     data = rows.tobytes()
     uri = f"data:application/octet-stream;base64,{base64.b64encode(data).decode()}"
-    accessor: Json = {"componentType": 5121 if is_bool else 5126, "count": len(rows)}
+    accessor: Json = {"componentType": component, "count": len(rows)}
     accessor["type"] = "SCALAR" if rows.shape[1] == 1 else f"VEC{rows.shape[1]}"
     if has_bounds:
         accessor |= {"min": rows.min(axis=0).tolist(), "max": rows.max(axis=0).tolist()}

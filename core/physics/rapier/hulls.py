@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 FLAT = 1e-4
 """A hull that is thinner than this share of its length is given that thickness."""
+THIN = 0.01
 LARGE_FACE = 0.04
 """The share of a hull's surface from which a face is one to stand on."""
 
@@ -23,7 +24,16 @@ def plain_hull(given: NDArray[np.float32]) -> rp.SharedShape:
     if len(thin):
         corners = np.array(list(product((-1, 1), repeat=len(thin)))) @ thin
         points = (points[:, None] + corners).reshape(-1, 3)
-    return rp.SharedShape.convex_hull(points.astype(np.float32))
+    if extents.min() > THIN * extents.max():
+        return rp.SharedShape.convex_hull(points.astype(np.float32))
+    # Rapier takes a thin hull for a flat one. Stretched, a hull has the same corners and faces.
+    stretch, middle = axes.T / np.maximum(extents, least), points.mean(axis=0)
+    stretch[:, 0] *= np.sign(np.linalg.det(stretch))
+    stretched = ((points - middle) @ stretch).astype(np.float32)
+    found = rp.SharedShape.convex_hull(stretched).as_convex_polyhedron()
+    assert found
+    corners = np.asarray(found.points, float) @ np.linalg.inv(stretch) + middle
+    return rp.SharedShape.convex_mesh(corners.astype(np.float32), np.asarray(found.indices))
 
 
 def steady_hull(given: NDArray[np.float32]) -> rp.SharedShape:

@@ -65,6 +65,11 @@ class Simulation:
         """Whether the graph may move a node above a body."""
         world.describe = lambda key: f"node {key}"
 
+    @property
+    def is_on(self) -> bool:
+        """Whether time passes for the bodies."""
+        return self.layout.switch is None or self._state.slots[self.layout.switch]
+
     def step(self) -> None:
         """Simulate one frame. In the first, no time passes."""
         state = self._state
@@ -72,8 +77,9 @@ class Simulation:
         for key in [key for key in self._held if not self._is_animated(key)]:
             del self._held[key]
             self._describe(key)
-        moved = self.world.step(state.delta if state.frame else 0.0)
-        if not state.frame:
+        passes = state.frame and self.is_on
+        moved = self.world.step(state.delta if passes else 0.0)
+        if not passes:
             return
         if moved:
             self._write(moved)
@@ -151,26 +157,27 @@ class Simulation:
         self._held.clear()
         self._watcher.accept_all()
         world.gravity = self.layout.gravity
-        for key in self.layout.bodies:
+        # The engine's results depend on the order of adding. By place, a file's does not matter.
+        poses = {key: pose_of(scene, key, slots) for key in self.layout.bodies}
+        for key in sorted(poses, key=lambda each: _rounded(poses[each].position)):
             body = body_of(
                 scene, key, colliders_of(scene, key, slots), self._motions.given(key), slots
             )
-            world.add(
-                key, body._replace(type=self._types.get(key, body.type)), pose_of(scene, key, slots)
-            )
+            world.add(key, body._replace(type=self._types.get(key, body.type)), poses[key])
             velocity = velocities.get(key) or self._motions.written_velocity(key)
             self._set_velocity(key, *(AT_REST if key in followed else velocity))
             self._motions.update(key, MASS_SLOTS)
-        for key, joint in self.layout.joints.items():
-            world.set_joint(key, joint_of(scene, joint, slots))
+        joints = self.layout.joints
+        for key in sorted(joints, key=lambda each: _rounded(pose_of(scene, each, slots).position)):
+            world.set_joint(key, joint_of(scene, joints[key], slots))
 
     def _apply(self, changes: BodyChanges) -> None:
         scene, world, slots = self._scene, self.world, self._state.slots
         for key in sorted(changes.reshaped | changes.motions.keys()):
             self._describe(key, key in changes.reshaped)
-        kept = []
+        kept, obeys_writes = [], self.layout.defaults.obeys_writes or not self.is_on
         for key in sorted(changes.placed | changes.carried):
-            is_obeyed = self.layout.defaults.obeys_writes or world.bodies[key].type != "dynamic"
+            is_obeyed = obeys_writes or world.bodies[key].type != "dynamic"
             if key in self._followers or (key in changes.placed and is_obeyed):
                 continue
             kept.append((key, *world.pose(key)))
@@ -229,7 +236,7 @@ class Simulation:
         is_swept = False
         if key in self._followers:
             is_near = dist(pose.position, world.pose(key).position) <= FASTEST_SWEEP * state.delta
-            is_swept = is_near and 0 <= self._followers[key] >= state.frame - 1
+            is_swept = self.is_on and is_near and 0 <= self._followers[key] >= state.frame - 1
             self._followers[key] = state.frame
             if world.bodies[key].type != "kinematic":
                 world.change(key, world.bodies[key]._replace(type="kinematic"))
@@ -241,3 +248,7 @@ class Simulation:
         state, own = self._state, self._scene.transform_slots(key)[:2]
         clips = [self._scene.animations[each].slots for each in state.playbacks]
         return any(slot in each for slot in own for each in (state.interpolations, *clips))
+
+
+def _rounded(place: Vector) -> list[float]:
+    return [round(each, 3) for each in place]

@@ -47,14 +47,19 @@ def _fitted(root: Json, scene: GraphScene, own: Json, accessors: dict[int, int])
         channel["sampler"] = ranks[int(channel["sampler"])]
     for sampler, key in ((each, key) for each in kept for key in ("input", "output")):
         if (index := int(sampler[key])) not in accessors:
-            accessor = scene.source["accessors"][index]
-            if "bufferView" not in accessor:
+            if "bufferView" not in scene.source["accessors"][index]:
                 return None
-            start = scene.source["bufferViews"][accessor["bufferView"]]["byteOffset"]
-            accessors[index] = len(root.setdefault("accessors", []))
-            root["accessors"].append(accessor | {"bufferView": scene.samples, "byteOffset": start})
+            accessors[index] = copy_accessor(root, scene, index)
         sampler[key] = accessors[index]
     return own | {"channels": channels, "samplers": kept} if channels else None
+
+
+def copy_accessor(root: Json, scene: GraphScene, index: int) -> int:
+    """Add one of the source's accessors to the file, and return its index there."""
+    accessor, accessors = scene.source["accessors"][index], root.setdefault("accessors", [])
+    start = scene.source["bufferViews"][accessor["bufferView"]]["byteOffset"]
+    accessors.append(accessor | {"bufferView": scene.samples, "byteOffset": start})
+    return len(accessors) - 1
 
 
 def fitted_targets(root: Json, scene: GraphScene, target: Json) -> Iterator[Json]:

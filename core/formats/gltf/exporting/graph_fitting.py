@@ -3,14 +3,17 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 from typing import NamedTuple
 
+from ....ops import REGISTRY
 from ....pointer_template import Parameter, parse_template
-from ....values import INT, REF
+from ....values import FLOAT3, INT, REF
 from ..document import Json
 from ..object_model import ACTIVE_CAMERA
+from ..physics.writing import FILTER_LIST
+from ..properties import PHYSICS
 from ..read_only_properties import LINKS, UNLIMITED
 from ..references import LIGHTS, MATERIALS
 from .graph_space import GraphSpace
@@ -25,6 +28,13 @@ WRITTEN = ("value", "duration", "p1", "p2")
 NUMBER = re.compile(r"0|[1-9][0-9]{0,9}")
 NO_MEMBER = UNLIMITED
 """The index in a literal pointer to something that the file lacks."""
+TO_GLOBAL = {
+    **dict.fromkeys(("position", "rayStart", "rayEnd"), GraphSpace.global_point),
+    **dict.fromkeys(("impulse", "linearImpulse"), GraphSpace.global_vector),
+    "angularImpulse": GraphSpace.global_torque,
+}
+"""How each vector that an operation on rigid bodies takes leaves the graph's space."""
+VELOCITY = f"/nodes/~/extensions/{PHYSICS}/motion/linearVelocity"
 _Destination = tuple[str, dict[str, Json]]
 """A pointer template, and the links that give its indices."""
 
@@ -49,6 +59,8 @@ class GraphFit:
     """The graph's nodes that are not in its scene, and so not below `space` either."""
     material_copies: Mapping[int, Sequence[int]] = field(default_factory=dict)
     """By the graph's material: the file's copies of it, which are to change along with it."""
+    world_scale: float = 1.0
+    """The size in the file of one of the graph's metres, for the velocities of bodies."""
 
 
 def fit_graph(graph: Json, fit: GraphFit) -> Json:
@@ -135,16 +147,37 @@ class _GraphFitter:
         writer, space, index = self._writer, self._space, setting(node, "nodeIndex")
         if NODES in self._maps and isinstance(index, int | float):
             node["configuration"]["nodeIndex"]["value"] = [self._maps[NODES][int(index)]]
+        known = REGISTRY.get(writer.op_of(node))
+        if known and known.extension == PHYSICS:
+            self._fit_physics_node(node, known.node_indices)
+            return
         link = writer.keep(node)
         if space and writer.op_of(node) == "event/onSelect":
             for socket in ("selectionPoint", "selectionRayOrigin"):
                 self._convert(output(link, socket), space.point)
+
+    def _fit_physics_node(self, node: Json, node_indices: Sequence[str]) -> None:
+        """Fit the indices and the vectors that an operation on rigid bodies takes and gives."""
+        writer, space, values = self._writer, self._space, node.get("values", {})
+        collections = dict.fromkeys(node_indices, NODES) | {"collisionFilterIndex": FILTER_LIST}
+        for name, given in values.items():
+            if collections.get(name) in self._maps:
+                values[name] = self._shifted_index(collections[name], given)
+            elif space and name in TO_GLOBAL:
+                values[name] = TO_GLOBAL[name](space, given)
+        link = writer.keep(node)
+        for name in node_indices if NODES in self._maps else ():
+            self._convert(output(link, name), partial(self._maps[NODES].inverse.write, writer))
+        if space:
+            self._convert(output(link, "hitNormal"), space.normal)
 
     def _fit_pointer_node(self, node: Json) -> None:
         writer, pointer = self._writer, str(setting(node, "pointer"))
         is_read, shape = writer.op_of(node) == "pointer/get", _shape_of(pointer)
         factors = self._factors if shape == f"{LIGHTS}/~/intensity" else {}
         factor = self._look_up(node, LIGHTS, factors, 1.0)
+        if shape == VELOCITY and self._fit.world_scale != 1:
+            factor = {"type": writer.type_index(FLOAT3), "value": [self._fit.world_scale] * 3}
         unshown = self._fit.unshown if self._space and shape == GLOBAL_MATRIX else ()
         is_unshown = self._look_up(node, NODES, dict.fromkeys(unshown, True), False)
         if factor != 1.0 and not is_read:
@@ -208,13 +241,17 @@ class _GraphFitter:
             node["configuration"]["pointer"]["value"] = [pointer]
         elif parameter and parameter.type == INT:
             given = node["values"][parameter.name]
-            if "node" not in given:
-                given["value"] = [indices[int(given.get("value", [0])[0])]]
-                return
-            key = member.collection, given["node"], given.get("socket", "value")
-            if key not in self._shifted:
-                self._shifted[key] = indices.write(self._writer, given)
-            node["values"][parameter.name] = self._writer.value(self._shifted[key])
+            node["values"][parameter.name] = self._shifted_index(member.collection, given)
+
+    def _shifted_index(self, collection: str, given: Json) -> Json:
+        """Return an input that gives the file's index, for one that gives the graph's."""
+        indices = self._maps[collection]
+        if "node" not in given:
+            return given | {"value": [indices[int(given.get("value", [0])[0])]]}
+        key = collection, given["node"], given.get("socket", "value")
+        if key not in self._shifted:
+            self._shifted[key] = indices.write(self._writer, given)
+        return self._writer.value(self._shifted[key])
 
     def _fit_result(self, link: Json, shape: str, type_: str | None) -> None:
         """Convert what a `pointer/get` gives back to the graph's own terms."""

@@ -19,10 +19,34 @@ class GraphSpace:
 
     def point(self, point: Json) -> Json:
         """Convert a global position."""
+        return self._transformed(point, 1.0, self._inverse)
+
+    def normal(self, normal: Json) -> Json:
+        """Convert the global normal of a surface."""
         math = self._writer.math
-        given = math("extract3", point)
-        extended = math("combine4", *(output(given, axis) for axis in "012"), 1.0)
-        moved = math("extract4", math("transform", extended, self._inverse))
+        back = math("transpose", self._global_matrix)
+        return math("normalize", self._transformed(normal, 0.0, back))
+
+    def global_point(self, point: Json) -> Json:
+        """Return a position in this space as a global one."""
+        return self._transformed(point, 1.0, self._global_matrix)
+
+    def global_vector(self, vector: Json) -> Json:
+        """Return a difference of positions, or an impulse, as a global one."""
+        return self._transformed(vector, 0.0, self._global_matrix)
+
+    def global_torque(self, torque: Json) -> Json:
+        """Return a cross product of two vectors, such as an angular impulse, as a global one."""
+        math = self._writer.math
+        volume = math("determinant", self._global_matrix)
+        turned = self._transformed(torque, 0.0, math("transpose", self._inverse))
+        return math("mul", turned, math("combine3", volume, volume, volume))
+
+    def _transformed(self, vector: Json, weight: float, matrix: Json) -> Json:
+        math = self._writer.math
+        given = math("extract3", vector)
+        extended = math("combine4", *(output(given, axis) for axis in "012"), weight)
+        moved = math("extract4", math("transform", extended, matrix))
         return math("combine3", *(output(moved, axis) for axis in "012"))
 
     def rotation(self, rotation: Json) -> Json:

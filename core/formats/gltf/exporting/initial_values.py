@@ -5,7 +5,7 @@ from math import isfinite
 from ....scene.model import NODES
 from ....values import Value
 from ..document import Json, dig
-from ..properties import FLAGS, TRS
+from ..properties import FLAGS, PHYSICS, SHAPES, TRS
 from ..read_only_properties import value_at
 from ..references import LIGHTS
 from .matches import MISSING, GraphScene
@@ -22,6 +22,8 @@ def write_values(root: Json, scene: GraphScene, foreign: set[int]) -> None:
         pointer = model.pointers[slot]
         parts = pointer.split("/")
         if not model.stored[pointer].mutable or parts[-1] in FLAGS:
+            continue
+        if PHYSICS in parts or SHAPES in parts:  # These come with the bodies.
             continue
         if parts[1] == "nodes" and parts[3] == "weights":
             _write_weights(root, scene, int(parts[2]))

@@ -7,13 +7,14 @@ from ....diagnostics import FlowgraphError, error, quote
 from ....scene.model import ANIMATIONS, NODES
 from ....values import Vector, as_int
 from ..document import EXTENSION, Document, Json, dig
-from ..properties import FLAGS, UNSAMPLED
+from ..properties import FLAGS, PHYSICS, SHAPES, UNSAMPLED
 from ..read_only_properties import ROOT, value_at
 from ..reader import read
 from ..references import CAMERAS, LIGHTS, MATERIALS, references
 from ..subjects import unlisted_extensions
 from .animations import add_animations
 from .babylon_faults import avoid_babylon_faults
+from .bodies import DRAFT, add_bodies, remove_other_bodies, world_scale
 from .coinciding_meshes import put_reacting_first
 from .file_nodes import FileNodes
 from .graph_fitting import GraphFit, fit_graph
@@ -47,6 +48,8 @@ def join(file: ExportedFile, scenes: list[GraphScene]) -> list[str]:
     Raises FlowgraphError if the file cannot do what they do.
     """
     root, nodes = file.root, FileNodes(file.root)
+    if has_bodies := any(each.bodies is not None for each in scenes):
+        remove_other_bodies(root)
     fitter, members = NodeFitter(nodes, file.home, file.origin), MemberFitter(root, nodes)
     spaces = [fitter.fit(each) for each in scenes]
     for scene in scenes:
@@ -72,7 +75,9 @@ def join(file: ExportedFile, scenes: list[GraphScene]) -> list[str]:
         imported.update(scene.indices[NODES][: scene.imported.get(NODES, 0)])
     add_animations(root, scenes)
     _restore_scenes(root, scenes[0], file.home)
-    warnings = _add_graphs(root, scenes, [None if each is None else moved[each] for each in spaces])
+    spaces = [None if each is None else moved[each] for each in spaces]
+    add_bodies(root, scenes, spaces)
+    warnings = _add_graphs(root, scenes, spaces) + ([DRAFT] if has_bodies else [])
     put_reacting_first(root)
     avoid_babylon_faults(root, any(each.is_edited for each in scenes))
     list_extensions(root, scenes)
@@ -169,6 +174,7 @@ def _add_graphs(root: Json, scenes: list[GraphScene], spaces: list[int | None]) 
             morph_holders(root, scene),
             [index for index in range(len(nodes)) if index not in scene.asset.scene.shown],
             scene.material_copies,
+            world_scale(root, space) if scene.asset.scene.bodies else 1.0,
         )
         fitted += [fit_graph(each, fit) for each in graphs]
     source = scenes[0].source
@@ -200,7 +206,7 @@ def list_extensions(root: Json, scenes: list[GraphScene]) -> None:
     required = set(root.pop("extensionsRequired", ()))
     for source in (each.source for each in scenes):
         present |= set(FLAGS.values()).intersection(source.get("extensionsUsed") or ())
-        required |= {EXTENSION, *FLAGS.values()}.intersection(
+        required |= {EXTENSION, *FLAGS.values(), PHYSICS, SHAPES}.intersection(
             source.get("extensionsRequired") or ()
         )
     root["extensionsUsed"] = sorted(present)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ....values import as_int
 from ..document import EXTENSION, Json
 from ..extension_data import KEPT_VIEW, extensions_of, objects_within
-from ..properties import FLAGS
+from ..properties import FLAGS, PHYSICS, SHAPES
 from ..read_only_properties import value_at
 from .graph_fitting import GraphFit, fit_graph
 
@@ -20,7 +20,7 @@ HELD = {
     EXTENSION,
     *FLAGS.values(),
     *(f"KHR_materials_{name}" for name in HELD_MATERIALS.split()),
-    *("KHR_lights_punctual", "EXT_mesh_gpu_instancing"),
+    *("KHR_lights_punctual", "EXT_mesh_gpu_instancing", PHYSICS, SHAPES),
 }
 """The extensions that the scene in Blender stands for, so that the stored ones are out of date."""
 COMPANIONS = {"KHR_audio_graph": "KHR_audio_emitter"}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ....asset import Asset
 from ....graph import Graph
 from ....scene.model import NODES
-from ....scene_usage import changed_slots, read_slots
+from ....scene_usage import named_slots, written_slots
 from ....values import Value, Vector
 from ..document import Json
 from ..references import MATERIALS, OWNER, references
@@ -78,6 +78,8 @@ class GraphScene:
     """The file's buffer view for each of the source's others."""
     is_edited: bool = False
     """Whether a graph was compiled from trees, or has lost a target since it was imported."""
+    bodies: set[int] | None = None
+    """The nodes whose physics the file is to have. Only one scene of a file gives it any."""
 
     indices: dict[str, list[int]] = field(default_factory=dict)
     """Filled in by the join: by collection, the file's index for each of the graph's."""
@@ -93,7 +95,7 @@ class GraphScene:
     @cached_property
     def used(self) -> set[int]:
         """The slots that the graphs may read or change."""
-        finders, scene = (read_slots, changed_slots), self.asset.scene
+        finders, scene = (named_slots, written_slots), self.asset.scene
         return {s for graph in self.read_graphs for find in finders for s in find(graph, scene)}
 
     @cached_property
@@ -101,6 +103,7 @@ class GraphScene:
         """The collection and index of all that the graphs name or use. None is any index."""
         found = {(r.collection, r.member) for graph in self.read_graphs for r in references(graph)}
         matches = (OWNER.match(self.asset.scene.pointers[slot]) for slot in self.used)
+        found |= {(NODES, each) for each in self.bodies or ()}
         return found | {(each[1], int(each[2])) for each in matches if each}
 
     @cached_property

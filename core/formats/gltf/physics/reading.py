@@ -16,13 +16,13 @@ from ....scene.rigid_bodies import (
     SceneCollider,
     SceneJoint,
 )
-from ....values import FLOAT, FLOAT3
+from ....values import BOOL, FLOAT, FLOAT3
 from ..document import Document, Json, dig, index_into, malformed
 from ..properties import PHYSICS
 from ..read_only_properties import DocumentStructure
 from .members import SharedMembers, add_slots, checked_value, member, part
 from .meshes import ColliderMeshes
-from .tables import GRAVITY, JOINT, MOTION
+from .tables import GRAVITY, JOINT, MOTION, SIMULATES
 
 
 def add_bodies(
@@ -189,9 +189,11 @@ class _BodyReader:
             for key, body in sorted(self._bodies.items())
         }
         filters = tuple(each or Filter() for each in self._shared.filters)
-        return SceneBodies(
-            bodies, self._joints, self._triggers, self._owners, filters, gravity, frozenset(nodes)
-        )
+        switch = len(scene.initial) if SIMULATES in extras else None
+        if SIMULATES in extras:
+            scene.add(f"/extensions/{PHYSICS}/extras/{SIMULATES}", BOOL, True)
+        parts = self._joints, self._triggers, self._owners, filters, gravity, frozenset(nodes)
+        return SceneBodies(bodies, *parts, switch=switch)
 
 
 def _location(node: int) -> str:

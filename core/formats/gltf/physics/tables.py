@@ -8,6 +8,8 @@ from ..properties import BLACK, WHITE, PropertyTable
 
 GRAVITY = (0.0, -9.81, 0.0)
 """The draft gives none. `extras.gravity` in the document's extension object replaces this."""
+SIMULATES = "flowgraphSimulates"
+"""A key beside `gravity` that gives a host a switch, in case something else moves the bodies."""
 MOTION: PropertyTable = {
     "isKinematic": (BOOL, False),
     "gravityFactor": (FLOAT, 1.0),

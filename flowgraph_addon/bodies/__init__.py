@@ -1,0 +1,1 @@
+"""Translates between Blender's Rigid Body settings and KHR_physics_rigid_bodies."""

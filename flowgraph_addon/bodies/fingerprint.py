@@ -1,0 +1,36 @@
+"""Tells whether the Rigid Body settings of an object or a scene have been edited."""
+
+from zlib import crc32
+
+from bpy.types import Mesh, Object, Scene
+
+from ..bindings import fcurves
+from ..storage import body_records
+from .gravity import gravity_of
+from .shapes import points_of
+
+
+def of_world(scene: Scene) -> object:
+    """Return what changes with a scene's gravity."""
+    pull, strength = gravity_of(scene, None)
+    return pull[:], strength
+
+
+def of_settings(each: Object) -> list[object]:
+    """Return what changes with an object's own settings. Keyed ones are left out."""
+    found: list[object] = []
+    for settings in filter(None, (each.rigid_body, each.rigid_body_constraint)):
+        curves = fcurves.action_curves(each.animation_data) or ()
+        keyed = {curve.data_path.rpartition(".")[2] for curve in curves}
+        found += [fcurves.settings_of(settings, keyed), body_records.is_trigger(each)]
+    return found
+
+
+def of_shape(each: Object) -> list[object]:
+    """Return what changes with the mesh of a body, or with the place of a constraint."""
+    found: list[object] = []
+    if each.rigid_body and isinstance(each.data, Mesh):
+        found += [crc32(points_of(each.data).tobytes()), *map(fcurves.settings_of, each.modifiers)]
+    if each.rigid_body_constraint and not (each.rigid_body or each.animation_data):
+        found.append(each.matrix_basis.copy())
+    return found

@@ -1,0 +1,36 @@
+"""Where objects are as authored, and how Blender's own simulation is kept from moving them."""
+
+from bpy.types import Object, Scene
+from mathutils import Matrix
+
+from ..bindings import authored_values
+from ..bindings.fields import Field
+from ..scene_map import coordinates
+from ..scene_map.blocks import Blocks
+from ..scene_map.dependencies import is_object_plain
+from ..scene_map.model import Place
+
+
+def authored_world(place: Place, blocks: Blocks) -> Matrix:
+    """Return an object's matrix in the world, whatever Blender's simulation has done to it."""
+    world = _authored(blocks.get(place.object))
+    for each in reversed(blocks.all(place.instance)):
+        world = _authored(each) @ coordinates.instance_shift(each.instance_collection) @ world
+    return world
+
+
+def _authored(each: Object) -> Matrix:
+    if not is_object_plain(each) or each.parent_type == "BONE":
+        return each.matrix_world
+    above = _authored(each.parent) @ each.matrix_parent_inverse if each.parent else Matrix()
+    return above @ each.matrix_basis
+
+
+def switch_simulation_off(scene: Scene) -> None:
+    """Turn off Blender's own simulation until the authored values are restored."""
+    world = scene.rigidbody_world
+    if world and world.enabled:
+        authored_values.override([(Field(scene, "enabled", path="rigidbody_world"), False)])
+        # Until it is evaluated again, an object stays where the simulation has left it.
+        for each in world.collection.all_objects if world.collection else ():
+            each.update_tag(refresh={"OBJECT"})

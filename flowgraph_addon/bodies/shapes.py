@@ -1,0 +1,146 @@
+"""Fits Blender's collision shapes to a mesh. All is in glTF's axes."""
+
+from itertools import product
+from typing import Any, NamedTuple
+
+import bmesh
+import bpy
+import numpy as np
+from bpy.types import Mesh
+from numpy.typing import NDArray
+
+from ...core.formats.gltf.document import Json
+
+Points = NDArray[np.floating[Any]]
+TO_Y_UP = np.array([[1.0, 0.0, 0.0], [0.0, 0.0, -1.0], [0.0, 1.0, 0.0]])
+"""Multiply rows of points in Blender's axes by this, and rows in glTF's by its transpose."""
+THINNEST = 1e-4
+"""The thickness that a flat mesh is given, since the draft allows no shape without a volume."""
+CENTRED = 1e-3
+"""The share of its size by which a mesh's middle may be off its origin."""
+SIDES, RINGS = 32, 16
+
+
+class CollisionMesh(NamedTuple):
+    points: Points
+    triangles: NDArray[np.uint32]
+
+
+def points_of(mesh: Mesh) -> Points:
+    points = np.empty(len(mesh.vertices) * 3, np.float32)
+    mesh.vertices.foreach_get("co", points)
+    return points.reshape(-1, 3) @ TO_Y_UP
+
+
+def read_mesh(mesh: Mesh) -> CollisionMesh:
+    mesh.calc_loop_triangles()
+    corners = np.empty(len(mesh.loop_triangles) * 3, np.int32)
+    mesh.loop_triangles.foreach_get("vertices", corners)
+    return CollisionMesh(points_of(mesh), corners.reshape(-1, 3).astype(np.uint32))
+
+
+def new_mesh(name: str, points: Points, triangles: NDArray[np.uint32] | None = None) -> Mesh:
+    mesh = bpy.data.meshes.new(name)
+    faces = [] if triangles is None else triangles.tolist()
+    mesh.from_pydata((points @ TO_Y_UP.T).tolist(), [], faces)
+    return mesh
+
+
+def is_same_shape(
+    mesh: CollisionMesh, points: Points, triangles: NDArray[np.uint32] | None
+) -> bool:
+    """Whether some triangles are a mesh's or, without any, some points make its hull."""
+
+    def is_alike(own: Points) -> bool:
+        first, second = (np.unique(each.astype(np.float32), axis=0) for each in (own, points))
+        return first.shape == second.shape and np.allclose(first, second, atol=1e-6)
+
+    if not len(mesh.triangles):
+        return False
+    if triangles is None:
+        return is_alike(mesh.points) or is_alike(_hull(mesh.points).points)
+    return len(triangles) == len(mesh.triangles) and is_alike(mesh.points)
+
+
+def fitted(kind: str, mesh: CollisionMesh) -> tuple[Json | CollisionMesh, bool]:
+    """Return an implicit shape or a mesh for one of Blender's shapes, and whether it is convex.
+
+    An implicit shape lies around its node's origin. So one that has to lie elsewhere is a hull.
+    """
+    if kind == "MESH" and len(mesh.triangles):
+        return mesh, False
+    if kind in ("MESH", "CONVEX_HULL"):
+        return _hull(mesh.points), True
+    low, high = mesh.points.min(axis=0), mesh.points.max(axis=0)
+    size, middle = np.maximum(high - low, THINNEST), (low + high) / 2
+    shape = _implicit(kind, *size.tolist())
+    if np.abs(middle).max() <= CENTRED * size.max():
+        return shape, True
+    return _hull(outline(shape) + middle), True
+
+
+def outline(shape: Json) -> Points:
+    """Return points on the surface of an implicit shape, of which it is nearly the hull."""
+    kind = shape["type"]
+    given = shape.get(kind, {})
+    if kind in ("box", "plane"):
+        size = given.get("size", (1, 1, 1))
+        size = size if kind == "box" else (given.get("sizeX", 100), 0, given.get("sizeZ", 100))
+        return np.array(list(product((-0.5, 0.5), repeat=3))) * size
+    half = 0.0 if kind == "sphere" else given.get("height", 0.5) / 2
+    ends = [given.get(f"radius{end}", 0.25) for end in ("Bottom", "Top")]
+    ends = [given.get("radius", 0.5)] * 2 if kind == "sphere" else ends
+    slopes = np.linspace(0, np.pi / 2, 1 if kind == "cylinder" else RINGS // 2 + 1)
+    turns = np.linspace(0, 2 * np.pi, SIDES, endpoint=False)
+    rings = [
+        (radius * np.cos(slope), side * (half + radius * np.sin(slope)))
+        for side, radius in zip((-1, 1), ends, strict=True)
+        for slope in slopes
+    ]
+    return np.array([(r * np.cos(turn), y, r * np.sin(turn)) for r, y in rings for turn in turns])
+
+
+def scaled(shape: Json, factor: float) -> Json:
+    """Return an implicit shape in another unit."""
+    sizes = {
+        key: value if isinstance(value, bool | dict) else np.multiply(value, factor).tolist()
+        for key, value in shape.get(shape["type"], {}).items()
+    }
+    return shape if factor == 1 else shape | {shape["type"]: sizes}
+
+
+def _implicit(kind: str, width: float, height: float, depth: float) -> Json:
+    radius = max(width, depth) / 2
+    if kind == "BOX":
+        return {"type": "box", "box": {"size": [width, height, depth]}}
+    if kind == "SPHERE" or (kind == "CAPSULE" and height <= 2 * radius):
+        return {"type": "sphere", "sphere": {"radius": max(radius, height / 2)}}
+    name = "capsule" if kind == "CAPSULE" else "cylinder"
+    height -= 2 * radius if kind == "CAPSULE" else 0
+    top = 0.0 if kind == "CONE" else radius
+    return {"type": name, name: {"height": height, "radiusBottom": radius, "radiusTop": top}}
+
+
+def _hull(points: Points) -> CollisionMesh:
+    """Return the convex hull of some points, which get a thickness where they have none."""
+    points = np.unique(points.astype(np.float32), axis=0).astype(float)
+    centred = points - points.mean(axis=0)
+    axes = np.linalg.eigh(centred.T @ centred)[1]
+    for direction in (each for each in axes.T if np.ptp(centred @ each) < THINNEST):
+        downwards = -direction if direction[1] > 0 else direction
+        points = np.vstack([points, points + downwards * THINNEST * 10])
+    # Blender takes a thin hull for a flat one. Stretched, a hull has the same corners.
+    stretched = (points - points.mean(axis=0)) @ axes
+    stretched /= np.ptp(stretched, axis=0)
+    solid = bmesh.new()
+    try:
+        given = [solid.verts.new(each) for each in stretched.tolist()]
+        made = bmesh.ops.convex_hull(solid, input=given)
+        solid.verts.index_update()
+        faces = (each for each in made["geom"] if isinstance(each, bmesh.types.BMFace))
+        corners = np.array([[corner.index for corner in face.verts] for face in faces])
+    finally:
+        solid.free()
+    used, renumbered = np.unique(corners, return_inverse=True)
+    triangles = renumbered.reshape(-1, 3).astype(np.uint32)
+    return CollisionMesh(points[used], triangles[:, ::-1] if np.linalg.det(axes) < 0 else triangles)

@@ -1,0 +1,242 @@
+"""Gives a program whose graph uses physics all the rigid bodies of its scene.
+
+They become KHR_physics_rigid_bodies in its document, which Play reads and the export copies.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+from bpy.types import Mesh, Object
+from mathutils import Matrix
+
+from ...core import Diagnostic
+from ...core.authoring.model import Instance
+from ...core.authoring.scene_index import TargetError
+from ...core.formats.gltf.document import Json, dig
+from ...core.formats.gltf.physics.writing import SURFACES, geometries, remove_bodies, with_lengths
+from ...core.formats.gltf.properties import PHYSICS
+from ...core.scene.model import NODES
+from ..bodies import describing, shapes
+from ..bodies.gravity import Gravity, gravity_of
+from ..bodies.poses import authored_world
+from ..nodes.typed_api import given
+from ..scene_map import coordinates
+from ..scene_map.blocks import BAKED, TEMPORARY, instanced_collection
+from ..scene_map.model import MappedNode, Place, Role
+from ..storage import body_records
+from ..storage.node_flags import Owner
+from .body_document import BodyDocument
+from .collision_meshes import collision_meshes, source_of
+from .node_mapper import NodeMapper
+from .scene_document import SceneDocument
+from .scopes import Scopes
+
+
+class BodyMapper:
+    """Finds the bodies of a scene, and describes them in a program's document."""
+
+    def __init__(self, nodes: NodeMapper, document: SceneDocument, scopes: Scopes) -> None:
+        self._nodes, self._document, self._scopes = nodes, document, scopes
+        self._map, self._blocks = nodes.map, scopes.blocks
+        self.warnings: list[Diagnostic] = []
+        self._meshes: dict[Object, shapes.CollisionMesh] = {}
+        self._linked_meshes: dict[Mesh, shapes.CollisionMesh] = {}
+        self._fitted: dict[tuple[int, str], tuple[Json | shapes.CollisionMesh, bool]] = {}
+
+    @cached_property
+    def gravity(self) -> Gravity:
+        imported = self._document.imported.scene.names[NODES] and self._document.root
+        own = dig(imported, f"extensions/{PHYSICS}/extras/gravity")
+        return gravity_of(self._scopes.scene, own)
+
+    def body(self, place: Place) -> int:
+        """Return the node of the moving body that an object is, or is part of."""
+        holder = self._blocks.get(place.object)
+        for each in (holder, *coordinates.ancestors(holder)):
+            if "motion" in self._described.get(place._replace(object=each.session_uid), ()):
+                return self._nodes.node(place._replace(object=each.session_uid))
+        how = "Active or Animated" if holder.rigid_body else "Active, under Physics"
+        raise TargetError(f"{holder.name} cannot move. Give it a Rigid Body that is {how}.")
+
+    def trigger(self, place: Place) -> int:
+        """Return the node of an object that is a trigger."""
+        if "trigger" not in self._described.get(place, ()):
+            name = self._blocks.get(place.object).name
+            raise TargetError(f"{name} is no trigger. Give it a Rigid Body, and tick Trigger.")
+        return self._nodes.node(place)
+
+    def nodes_within(self, top: int | None) -> list[int]:
+        """Return the nodes at and below a node or, for None, those at and below all bodies."""
+        found = dict.fromkeys(self._described if top is None else [self._map.nodes[top].place])
+        pending = list(found)
+        for place in pending:
+            below = [each for each in self._nodes.children(place) if each not in found]
+            found.update(dict.fromkeys(below))
+            pending += below
+        return list(dict.fromkeys(map(self._nodes.node, found)))
+
+    def describe(self, is_exact: bool) -> list[int]:
+        """Write the bodies into the document, and return the nodes of those that can move.
+
+        Unless `is_exact`, modifiers are left out.
+        """
+        remove_bodies(self._document.changed())
+        nodes = {place: self._nodes.node(place) for place in self._described}
+        root = self._blocks.get(self._map.root)
+        space = (self._nodes.world(root) if root else Matrix()) @ Matrix.Scale(self._map.unit, 4)
+        self._map.world_scale = size = abs(space.determinant()) ** (1 / 3) or 1.0
+        written = BodyDocument(self._document, self.gravity.in_space(space))
+        self._meshes = self._read_meshes(is_exact)
+        for place, index in nodes.items():
+            holder = self._holder(place)
+            record = body_records.read(holder)
+            unit = record.unit if record else 1.0
+            own = with_lengths(self._described[place], unit / size)
+            if motion := own.get("motion"):
+                self._document.split_matrix(index)
+                self._fit_motion(motion, unit / self._map.unit)
+            for key in own.keys() & SURFACES:
+                if not self._fit_surface(own[key], place, unit / self._map.unit):
+                    del own[key]
+            if joint := own.pop("joint", None):
+                is_own = not record or joint["joint"] != dig(record.file, "joint/joint")
+                joint["joint"] = with_lengths(joint["joint"], (1.0 if is_own else unit) / size)
+                if (frames := self._frames(joint.pop("ends"), place)) is not None:
+                    written.add(frames[0], {"joint": joint | {"connectedNode": frames[1]}}, place)
+            written.add(index, own, place, self._map.nodes[index].role is Role.IMPORTED)
+            for text in describing.unsupported(holder):
+                self._warn(place, text)
+        written.finish()
+        return [index for place, index in nodes.items() if "motion" in self._described[place]]
+
+    @cached_property
+    def _described(self) -> dict[Place, Json]:
+        known: dict[Owner, Json] = {}
+        found = {}
+        for place, holder in self._holders():
+            if holder not in known:
+                known[holder] = describing.describe(holder, self._scopes.scene.frame_start)
+            if known[holder]:
+                found[place] = known[holder]
+        return found
+
+    def _holders(self) -> Iterator[tuple[Place, Owner]]:
+        """Yield each object and bone that may have physics, in the scene and in every instance."""
+        pending = [Instance()]
+        for instance in pending:
+            for each in self._scopes[instance].objects:
+                if each.get(TEMPORARY) or each.get(BAKED):
+                    continue
+                for holder in (each, *(each.pose.bones if each.pose else ())):
+                    if describing.has_physics(holder):
+                        bone = "" if holder is each else holder.name
+                        yield Place(instance, each.session_uid, bone), holder
+                if instanced_collection(each) and each.session_uid not in instance:
+                    pending.append((*instance, each.session_uid))
+
+    def _holder(self, place: Place) -> Owner:
+        each = self._blocks.get(place.object)
+        found: Owner = each.pose.bones[place.bone] if place.bone else each
+        return found
+
+    def _read_meshes(self, is_exact: bool) -> dict[Object, shapes.CollisionMesh]:
+        sources = {
+            self._blocks.get(place.object): source_of(geometry) if is_exact else "BASE"
+            for place, own in self._described.items()
+            for geometry in geometries(own)
+            if "fit" in geometry
+        }
+        return collision_meshes(self._scopes.scene, sources)
+
+    def _fit_motion(self, motion: Json, factor: float) -> None:
+        if self.gravity.strength != 1:
+            motion["gravityFactor"] = motion.get("gravityFactor", 1.0) * self.gravity.strength
+        if "centerOfMass" in motion:
+            motion["centerOfMass"] = [each * factor for each in motion["centerOfMass"]]
+
+    def _fit_surface(self, surface: Json, place: Place, factor: float) -> bool:
+        """Give a collider or trigger its shape or its parts. Returns False if it has none."""
+        links, geometry = body_records.links_of(self._holder(place)), surface.get("geometry")
+        if geometry is None:
+            listed = (self._linked(*links[each], place) for each in surface.get("nodes", ()))
+            parts = listed if "nodes" in surface else self._nodes.children(place)
+            triggers = (
+                each for each in parts if each and "trigger" in self._described.get(each, ())
+            )
+            surface["nodes"] = list(map(self._nodes.node, triggers))
+            return bool(surface["nodes"])
+        if "shape" in geometry:
+            geometry["shape"] = shapes.scaled(geometry["shape"], factor)
+            return True
+        if "fit" in geometry:
+            mesh, kind = self._meshes.get(self._blocks.get(place.object)), geometry["fit"]
+        else:
+            data, kind = links[geometry["mesh"]][0], "CONVEX_HULL"
+            kind = kind if geometry.get("convexHull") else "MESH"
+            mesh = self._linked_mesh(data) if isinstance(data, Mesh) else None
+        if mesh is None or not (len(mesh.points) and np.isfinite(mesh.points).all()):
+            self._warn(place, "has no usable vertices, so nothing collides with it")
+            return False
+        if (id(mesh), kind) not in self._fitted:
+            scaled = mesh._replace(points=mesh.points / self._map.unit)
+            self._fitted[id(mesh), kind] = shapes.fitted(kind, scaled)
+        shape, is_convex = self._fitted[id(mesh), kind]
+        is_implicit = isinstance(shape, dict)
+        surface["geometry"] = (
+            {"shape": shape} if is_implicit else {"mesh": shape, "convexHull": is_convex}
+        )
+        return True
+
+    def _linked_mesh(self, data: Mesh) -> shapes.CollisionMesh:
+        if data not in self._linked_meshes:
+            self._linked_meshes[data] = shapes.read_mesh(data)
+        return self._linked_meshes[data]
+
+    def _linked(self, each: Object | None, bone: str, user: Place) -> Place | None:
+        """Return where an object or bone that a body names is, if it is still there."""
+        instance = self._scopes.nearest(each, user.instance) if each else None
+        if (
+            each is None
+            or instance is None
+            or (bone and bone not in getattr(each.pose, "bones", ()))
+        ):
+            return None
+        return Place(instance, each.session_uid, bone)
+
+    def _frames(self, ends: Json, place: Place) -> list[int] | None:
+        """Return the two nodes that a joint ties together, or None if one is gone."""
+        holder = self._holder(place)
+        if "connectedNode" in ends:
+            links = body_records.links_of(holder)
+            bodies = [place, self._linked(*links[ends["connectedNode"]], place)]
+        else:
+            constraint = given(self._blocks.get(place.object).rigid_body_constraint)
+            bodies = [self._linked(e, "", place) for e in (constraint.object1, constraint.object2)]
+        if len(found := [each for each in bodies if each]) < 2:
+            self._warn(place, "does not have two objects to join, and is left out")
+            return None
+        if "connectedNode" in ends:
+            return list(map(self._nodes.node, found))
+        move, turn, _ = authored_world(place, self._blocks).decompose()
+        frame = Matrix.LocRotScale(move[:], turn, None)
+        return [self._add_frame(frame, each, (place, end)) for end, each in enumerate(found)]
+
+    def _add_frame(self, frame: Matrix, body: Place, joint: tuple[Place, int]) -> int:
+        """Hang a node under a body's, which lies in a frame of Blender's world."""
+        local, unit = authored_world(body, self._blocks).inverted_safe() @ frame, self._map.unit
+        parent = self._nodes.node(body)
+        transforms = coordinates.as_transforms(local, unit) or [
+            coordinates.as_transform(local, unit)
+        ]
+        for position, transform in enumerate(transforms):
+            index = self._nodes.add((joint, position), MappedNode(Role.OFFSET))
+            self._document.item(NODES, index)["name"] = f"{self._holder(joint[0]).name} Frame"
+            self._document.set_transform(index, transform)
+            self._document.set_parent(index, parent)
+            parent = index
+        return parent
+
+    def _warn(self, place: Place, text: str) -> None:
+        message, at = f"{self._holder(place).name} {text}.", f"{NODES}/{self._nodes.node(place)}"
+        self.warnings.append(Diagnostic("physics-unsupported", "warning", message, at))

@@ -1,0 +1,80 @@
+"""Prints what a step of Play costs with 500 rigid bodies, beside the engine's own step."""
+
+import json
+import random
+from collections.abc import Callable
+from importlib import import_module
+from statistics import median
+from time import process_time
+from typing import Any
+
+import bpy
+
+EXTENSION = "bl_ext.user_default.flowgraph"
+COUNT, FRAMES = 500, 100
+operators: Any = bpy.ops
+context: Any = bpy.context
+viewport = import_module(f"{EXTENSION}.flowgraph_addon.playback.viewport")
+
+
+def build(shape: str, rotation_mode: str, has_parent: bool) -> None:
+    """Make a floor, and bodies that fall on it in loose piles and so stay awake."""
+    operators.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    chance, parent = random.Random(0), bpy.data.objects.new("Parent", None)
+    context.scene.collection.objects.link(parent)
+    parent.location, parent.rotation_euler = (1, 2, 0), (0, 0, 1)
+    operators.mesh.primitive_plane_add(size=100)
+    operators.rigidbody.object_add(type="PASSIVE")
+    operators.mesh.primitive_cube_add(size=1, location=(-9, -9, 1))
+    operators.rigidbody.object_add()
+    first = context.object
+    first.rigid_body.collision_shape, first.rotation_mode = shape, rotation_mode
+    for index in range(COUNT - 1):
+        made = first.copy()
+        context.scene.collection.objects.link(made)
+        place = (index % 10 * 2, index // 10 % 10 * 2, 0.6 + index // 100 * 1.1)
+        made.location = [each + chance.uniform(-0.3, 0.3) * (each != place[2]) for each in place]
+        made.parent = parent if has_parent else None
+    operators.flowgraph.add_behaviour(kind="PUSH")
+
+
+def milliseconds(work: Callable[[], object]) -> float:
+    began = process_time()
+    work()
+    return 1000 * (process_time() - began)
+
+
+class TimedWorld:
+    """Stands in for the engine's world, and notes how long each of its steps takes."""
+
+    def __init__(self, world: Any, times: list[float]) -> None:
+        vars(self).update(world=world, step=lambda: times.append(milliseconds(world.step)))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(vars(self)["world"], name)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        setattr(vars(self)["world"], name, value)
+
+
+def measure() -> dict[str, float]:
+    figures = {"Play starts": milliseconds(lambda: viewport.start(context, False, False))}
+    steps: list[float] = []
+    (running,) = viewport.state.play.session.assets
+    engine = running.player.state.engine.running
+    engine.world = TimedWorld(engine.world, steps)
+    wholes = [milliseconds(viewport.step) for _ in range(FRAMES)]
+    viewport.stop()
+    ours = median(whole - own for whole, own in zip(wholes, steps, strict=True))
+    figures |= {"The engine's own step": median(steps), "The rest of a step": ours}
+    return figures | {"Times the engine's step": ours / median(steps)}
+
+
+for title, scene in {
+    "Boxes": ("BOX", "XYZ", False),
+    "Hulls": ("CONVEX_HULL", "XYZ", False),
+    "Boxes with quaternions": ("BOX", "QUATERNION", False),
+    "Boxes under a parent": ("BOX", "XYZ", True),
+}.items():
+    build(*scene)
+    print("ROW", json.dumps({"Asset": title} | measure()), flush=True)

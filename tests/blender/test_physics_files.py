@@ -1,0 +1,204 @@
+"""Files with KHR_physics_rigid_bodies, through import, Play and export."""
+
+import json
+import random
+
+import bpy
+import numpy as np
+import pytest
+from pytest import approx
+from support import inside
+from support.bodies import Bodies, motion
+from support.fidelity import building
+from support.fidelity.building import assign
+from support.fidelity.files import Gesture
+from support.rigid_bodies import (
+    PHYSICS,
+    as_in_file,
+    body,
+    export,
+    floor,
+    kick,
+    ops,
+    physics_of,
+    places,
+    played,
+    run,
+    step,
+)
+
+HINGE = [{"linearAxes": [0, 1, 2], "min": 0, "max": 0}, {"angularAxes": [0, 1], "min": 0, "max": 0}]
+MOVING = ["Ball", "Crate", "Dumbbell", "Arm", "Ghost", "Lift", "Rock"]
+
+
+def playground(chance=None):
+    """A file with each part of the draft, and much that Blender's settings cannot hold."""
+    b, vary = Bodies(), (chance or random.Random(0)).uniform
+    b.root["nodes"] = [{"name": "Nothing"}]
+    b.floor({"dynamicFriction": 0.3, "staticFriction": 0.3}, {"collisionSystems": ["ground"]})
+    ball = b.collider(b.shape("sphere", radius=0.3), {"restitution": vary(0.2, 0.9)})
+    thrown = {"mass": 2, "linearVelocity": (vary(1, 2), 0, 0), "gravityFactor": vary(0.5, 1)}
+    b.body((0, 2, 0), ball, thrown, name="Ball")
+    mesh = b.cube_mesh()
+    hull, uneven = {"mesh": mesh, "convexHull": True}, {"centerOfMass": (vary(0, 0.3), 0, 0)}
+    crate = b.body((0, 1, 4), b.collider(hull), uneven, name="Crate", mesh=mesh)
+    b.body((0, 2, 8), b.collider({"mesh": mesh}), name="Rock", scale=(1, vary(1, 2), 1))
+    bar = b.place((5, 1, 0), physics={"motion": {}}, name="Dumbbell")
+    for x in (-1, 1):
+        b.static((x, 0, 0), b.collider(b.shape("capsule", radiusTop=0.3)), parent=bar)
+    arm = b.body((11, 5, 0), name="Arm")
+    stop = {"angularAxes": [2], "min": -vary(0.5, 1), "max": 0.2}
+    b.joint(((10, 5, 0), None), ((-1, 0, 0), arm), [*HINGE, stop])
+    b.body((15, 1, 0), b.collider(filter_={"notCollideWithSystems": ["ground"]}), name="Ghost")
+    b.body((20, 1, 0), motion={"isKinematic": True, "linearVelocity": (0, 1, 0)}, name="Lift")
+    below = b.place((15, -2, 0), name="Below")
+    b.root["nodes"][below]["extensions"] = {
+        PHYSICS: {"trigger": {"nodes": [b.trigger((0, 0, 0), parent=below)]}}
+    }
+    entered = b.node("event/rigid_body_triggerEntered", {"nodeIndex": below})
+    entered.to(
+        b.sequence(
+            b.push(crate, (1.0, 4.0, 0.0)), b.push(entered["motionNodeIndex"], (5.0, 0.0, 0.0))
+        )
+    )
+    return b
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out.glb"
+
+
+def named(name):
+    return bpy.data.objects[name]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_play_and_the_export_agree_with_the_file(seed, out, tmp_path):
+    source = playground(random.Random(seed)).save(tmp_path / "in.glb")
+    expected = run(source, 80, *MOVING)
+    for _ in range(2):
+        inside.reset()
+        inside.bring_in(source)
+        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "saved.blend"))
+        bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "saved.blend"))
+        np.testing.assert_allclose(as_in_file(out, 80, *MOVING), expected, atol=2e-3)
+        source = out.rename(tmp_path / "again.glb")
+
+
+def test_import_fills_in_blenders_settings():
+    inside.bring_in(playground())
+    shapes = {n: named(n).rigid_body.collision_shape for n in ("Ball", "Crate", "Rock", "Dumbbell")}
+    assert [*shapes.values()] == ["SPHERE", "CONVEX_HULL", "MESH", "COMPOUND"]
+    ball = named("Ball").rigid_body
+    assert (ball.type, ball.mass, ball.friction) == ("ACTIVE", 2, approx(0.6))
+    assert named("Ball").dimensions[:] == approx([0.6] * 3)
+    assert named("Lift").rigid_body.kinematic and named("Below").flowgraph_trigger
+    (hinge,) = (e.rigid_body_constraint for e in bpy.data.objects if e.rigid_body_constraint)
+    assert hinge.object2 == named("Arm") and hinge.limit_ang_y_upper == approx(0.2)
+
+
+def test_an_edited_setting_replaces_the_files_and_leaves_the_rest(out):
+    inside.bring_in(playground())
+    assign(named("Ball").rigid_body, mass=7, friction=0.25)
+    named("Crate").data.vertices[0].co *= 2
+    building.select(named("Lift"))
+    bpy.ops.rigidbody.object_remove()
+    bpy.data.objects.remove(named("Arm"))
+    as_in_file(out, 40, "Ball", "Crate", "Lift")
+    file = export(out)
+    ball, crate = physics_of(file, "Ball"), physics_of(file, "Crate")["collider"]["geometry"]
+    material = file.root["extensions"][PHYSICS]["physicsMaterials"][
+        ball["collider"]["physicsMaterial"]
+    ]
+    assert ball["motion"]["mass"] == 7 and "linearVelocity" in ball["motion"]
+    assert material["dynamicFriction"] == 0.25 and material["restitution"] > 0.2
+    corners = file.array(
+        file.root["meshes"][crate["mesh"]]["primitives"][0]["attributes"]["POSITION"]
+    )
+    assert abs(corners).max() == 1
+    assert "extensions" not in next(each for each in file.nodes if each.get("name") == "Lift")
+
+
+def test_a_file_without_a_graph_keeps_its_bodies_for_behaviours(out, tmp_path):
+    b = Bodies(gravity=[0, -2, 0])
+    b.body(motion={"linearVelocity": (1, 0, 0)}, name="Ball")
+    b.root["extensionsUsed"] = b.root["extensionsRequired"] = [PHYSICS]
+    b.root["scenes"] = [{"nodes": [0]}]
+    path = tmp_path / "plain.gltf"
+    path.write_text(json.dumps({"asset": {"version": "2.0"}, **b.root}))
+    assert inside.bring_in(path) is None
+    kick(named("Ball"))
+    assert as_in_file(out, 60, "Ball")[0] == approx([1, 0, -1], abs=0.01)
+
+
+def test_a_faulty_part_is_left_out_with_a_warning(capfd):
+    b = playground()
+    b.body(collider=b.collider(b.shape("sphere", radius=-1)), name="Faulty")
+    inside.bring_in(b)
+    assert "Not all of the physics was imported" in capfd.readouterr().out
+    assert played(20, "Faulty")[0, 2] < -0.5
+
+
+def pusher():
+    """An asset whose ball rolls off at the start, and jumps when a ray finds something near."""
+    b = Bodies()
+    ball = b.body(
+        (0, 0.5, 0),
+        b.collider(b.shape("sphere"), {"dynamicFriction": 0, "staticFriction": 0}),
+        name="Ball",
+    )
+    b.node("event/onStart").to(
+        b.node(
+            "rigid_body/applyPointImpulse",
+            nodeIndex=ball,
+            impulse=(3.0, 0.0, 0.0),
+            position=(0.0, 0.5, 0.0),
+        )
+    )
+    ray = b.node(
+        "rigid_body/rayCast",
+        rayStart=(4.0, 3.0, 0.0),
+        rayEnd=(4.0, 0.2, 0.0),
+        collisionFilterIndex=-1,
+    )
+    jump = b.sequence(
+        b.push(ray["hitNodeIndex"], (0.0, 3.0, 0.0), (0.0, 0.2, 0.0)),
+        b.assign(motion(ball, "linearVelocity"), (0.5, 1.0, 0.0)),
+    )
+    b.node("event/onTick").to(ray.to(hit=b.node("flow/doN", n=1).to(jump)))
+    return b
+
+
+@pytest.mark.parametrize("behaves", [False, True])
+@pytest.mark.parametrize("count", [1, 2])
+def test_the_bodies_of_all_programs_meet_as_in_the_file(count, behaves, out):
+    floor(friction=0)
+    box = body("Box", (0, 4, 0.75), friction=0, collision_shape="BOX")
+    box.scale = (1.5,) * 3
+    roots = []
+    for _ in range(count):
+        asset = inside.bring_in(pusher()).id_data
+        roots.append(next(each for each in asset.objects if each.parent is None))
+    assign(roots[0], location=(0, 0.5, 0), rotation_euler=(0, 0, np.pi / 2), scale=(1.5,) * 3)
+    if count > 1:
+        roots[1].location = (-4, 6.5, 0)
+    if behaves:
+        building.behave("PUSH", box)
+    file = export(out)
+    balls = [each.children[0].name for each in roots]
+    ops.play()
+    ops.click(origin=(0, 9, 0.75), direction=(0, -1, 0))
+    step(90)
+    file.perform(Gesture("click", (0, 9, 0.75), (0, -1, 0), 90))
+    worlds = file.worlds()
+    wanted = [
+        worlds[i][:3, 3]
+        for n in ("Ball", "Box")
+        for i in sorted(worlds)
+        if file.nodes[i].get("name") == n
+    ]
+    found = places(*balls, "Box")
+    print(found)
+    np.testing.assert_allclose(found, np.array(wanted)[:, [0, 2, 1]] * (1, -1, 1), atol=0.02)
+    assert abs(found[-1, 1] - 4) > 0.3
