@@ -39,6 +39,10 @@ def play_edits(_folder: Path) -> Iterator[list[str]]:
     return _measured_by("measure_play_edits.py")
 
 
+def bodies(_folder: Path) -> Iterator[list[str]]:
+    return _measured_by("measure_bodies.py")
+
+
 TABLES = {
     "ticks": ticks.table,
     "formats": formats.table,
@@ -50,6 +54,7 @@ TABLES = {
     "hour": waits.an_hour,
     "blender": in_blender,
     "scenes": scenes,
+    "bodies": bodies,
     "mutants": mutants.table,
 }
 

@@ -3,7 +3,7 @@
 import hashlib
 from array import array
 from collections import defaultdict
-from collections.abc import Collection, Container, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
 import bpy
@@ -87,13 +87,13 @@ def digest(action: Action) -> str:
     return summed.hexdigest()
 
 
-def settings_of(struct: Any, left_out: Container[str] = ()) -> list[object]:
+def settings_of(struct: Any) -> list[object]:
     """Return the values of all that can be set on a constraint, a modifier or the like."""
     found: list[object] = []
     for each in struct.bl_rna.properties:
         if each.type == "COLLECTION":
             found += map(settings_of, getattr(struct, each.identifier))
-        elif not each.is_readonly and each.identifier not in left_out:
+        elif not each.is_readonly:
             value = getattr(struct, each.identifier)
             is_array = getattr(each, "is_array", False)
             found.append(np.ravel(value).tolist() if is_array else getattr(value, "name", value))

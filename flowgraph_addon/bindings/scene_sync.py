@@ -12,7 +12,9 @@ from ...core.scene.model import VISIBLE
 from ...core.values import Value
 from . import authored_values, table
 from .binding import Binding, BindingContext
+from .bulk_poses import BulkPoses
 from .fields import GONE, SCALARS, Field, FieldValue, OutlinerEye
+from .nodes import Placement
 
 SlotChange = tuple[int, Value]
 LARGEST = 3.4e38
@@ -37,6 +39,14 @@ class SceneSync:
         self._shown = list(self.baseline)
         self._by_slot: dict[int, list[Binding] | None] = {}
         self._by_fields: dict[Any, Binding] = {}
+        self._bulk: BulkPoses | None = None
+
+    def expect_to_move(self, nodes: Iterable[int]) -> None:
+        """Prepare for some nodes to move in most frames, all at once."""
+        mapped, model = self.bound.map.nodes, self.bound.model
+        plain = (i for i in nodes if not mapped[i].bone and Placement(mapped[i]).is_plain)
+        bindings = self.bindings(slot for each in plain for slot in model.transform_slots(each))
+        self._bulk = BulkPoses(bindings, self.bound.map.unit) or None
 
     def bindings(self, slots: Iterable[int]) -> list[Binding]:
         return list({binding: None for slot in slots for binding in self._bound(slot) or ()})
@@ -52,6 +62,8 @@ class SceneSync:
     def read(self, bindings: Iterable[Binding], values: Sequence[Value]) -> list[SlotChange]:
         """The values that fields hold instead of the given ones. A match keeps its double."""
         edits: dict[int, Value] = {}
+        if self._bulk:
+            self._bulk.hand_back(bindings := list(bindings))
         for binding in bindings:
             with suppress(*GONE):
                 binding.held = binding.read()
@@ -63,7 +75,7 @@ class SceneSync:
     def touched(self, bindings: Iterable[Binding]) -> list[Binding]:
         """Those whose fields someone else has changed since they were last written or read."""
         found = []
-        for binding in bindings:
+        for binding in self._bulk.perhaps_touched(bindings) if self._bulk else bindings:
             try:
                 if binding.read() != binding.held:
                     found.append(binding)
@@ -102,6 +114,13 @@ class SceneSync:
     def show(self, values: Sequence[Value], again: Iterable[Binding] = ()) -> bool:
         """Write what has changed, and say whether anything had."""
         shown, stale = self._shown, dict.fromkeys(again)
+        is_written = False
+        if self._bulk:
+            self._bulk.hand_back(self.left_alone)
+            free = self.displaced.keys() - self.left_alone if self.left_alone else self.displaced
+            is_written = self._bulk.write(values, shown, self.baseline, free)
+            if not stale and shown == values[: len(shown)]:
+                return is_written
         for slot in compress(count(), map(is_not, shown, values)):
             old = shown[slot]
             new = shown[slot] = values[slot]
@@ -114,11 +133,28 @@ class SceneSync:
             for binding in bindings or ():
                 stale[binding] = None
         self._write(filterfalse(self.left_alone.__contains__, stale))
-        return bool(stale)
+        return is_written or bool(stale)
+
+    def note_written(self, bindings: Sequence[Binding]) -> None:
+        """Take what some bindings' fields hold now as no edit of the user's."""
+        if self._bulk:
+            self._bulk.hand_back(bindings)
+        for binding in bindings:
+            with suppress(*GONE):
+                binding.held = binding.read()
+
+    def written(self) -> Iterator[tuple[Field | OutlinerEye, FieldValue]]:
+        """Yield each field that is displaced, with what it holds."""
+        if self._bulk:
+            self._bulk.hand_back(self.displaced)
+        for binding in self.displaced:
+            yield from zip(binding.fields, binding.held or (), strict=False)
 
     def _write(self, bindings: Iterable[Binding]) -> None:
         """Write the shown values to some bindings' fields, or put the authored ones back."""
         displaced, writes = self.displaced, []
+        if self._bulk:
+            self._bulk.hand_back(bindings := list(bindings))
         fresh, returning = list[Binding](), list[Binding]()
         for binding in bindings:
             if (values := self._encode(binding)) is not None:

@@ -1,7 +1,7 @@
 """Rigid body constraints as the limits and drives of the draft's joints, and back."""
 
 from math import inf
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bpy.types import RigidBodyConstraint
 
@@ -22,7 +22,7 @@ class Freedom(NamedTuple):
         return "linear" if self.kind == "lin" else "angular"
 
     @property
-    def index(self) -> int:  # type: ignore[override]
+    def number(self) -> int:
         """The axis in glTF."""
         return "xzy".index(self.axis)
 
@@ -37,7 +37,7 @@ class Freedom(NamedTuple):
 
 EVERY = [Freedom(kind, axis) for kind in ("lin", "ang") for axis in "xyz"]
 SLIDE, TWIST = Freedom("lin", "x"), Freedom("ang", "x")
-FREE = {
+FREE: dict[Any, list[Freedom]] = {
     "FIXED": [],
     "POINT": EVERY[3:],
     "HINGE": [Freedom("ang", "z")],
@@ -51,14 +51,14 @@ def describe_joint(constraint: RigidBodyConstraint) -> Json:
     """Return an item of `physicsJoints`, with lengths in Blender's units."""
     free, limits = FREE.get(constraint.type, EVERY), list[Json]()
     for type_ in ("linear", "angular"):
-        if locked := sorted(e.index for e in EVERY if e.type == type_ and e not in free):
+        if locked := sorted(e.number for e in EVERY if e.type == type_ and e not in free):
             limits.append({f"{type_}Axes": locked, "min": 0.0, "max": 0.0})
     for each in free if constraint.type not in ("POINT", "MOTOR") else ():
         name = f"limit_{each.kind}_{each.axis}"
         low, high = (getattr(constraint, f"{name}_{end}") for end in ("lower", "upper"))
         if getattr(constraint, f"use_{name}") and low <= high:
             low, high = each.converted(constraint.type, low, high)
-            limits.append({f"{each.type}Axes": [each.index], "min": low, "max": high})
+            limits.append({f"{each.type}Axes": [each.number], "min": low, "max": high})
     drives = {"MOTOR": _motors, "GENERIC_SPRING": _springs}.get(constraint.type)
     parts = {"limits": limits, "drives": drives(constraint) if drives else []}
     return {key: part for key, part in parts.items() if part}
@@ -69,14 +69,14 @@ def fill_constraint(constraint: RigidBodyConstraint, joint: Json, unit: float) -
     ranges: dict[Freedom, tuple[float, float]] = {}
     for each in EVERY:
         for limit in joint.get("limits", ()):
-            if each.index in (axes := limit.get(f"{each.type}Axes", ())):
+            if each.number in (axes := limit.get(f"{each.type}Axes", ())):
                 factor, high = unit if each.kind == "lin" else 1.0, limit.get("max", inf)
                 low = limit.get("min", -inf) if len(axes) == 1 else -high
                 ranges[each] = low * factor, high * factor
     free = [each for each in EVERY if ranges.get(each) != (0, 0)]
     types = (name for name, own in FREE.items() if own == free)
     is_limited_ball = free == FREE["POINT"] and not ranges.keys().isdisjoint(free)
-    constraint.type = "GENERIC" if is_limited_ball else next(types, "GENERIC")  # type: ignore[assignment]
+    constraint.type = "GENERIC" if is_limited_ball else next(types, "GENERIC")
     for each, ends in ranges.items():
         name, (low, high) = f"limit_{each.kind}_{each.axis}", each.converted(constraint.type, *ends)
         setattr(constraint, f"use_{name}", constraint.type == "GENERIC" or each in free)
@@ -90,7 +90,7 @@ def _motors(constraint: RigidBodyConstraint) -> list[Json]:
         {
             "type": each.type,
             "mode": "acceleration",
-            "axis": each.index,
+            "axis": each.number,
             "velocityTarget": 0.0 - getattr(constraint, f"motor_{each.kind}_target_velocity"),
             "damping": MOTOR_DAMPING,
             "maxForce": getattr(constraint, f"motor_{each.kind}_max_impulse"),
@@ -106,7 +106,7 @@ def _springs(constraint: RigidBodyConstraint) -> list[Json]:
         {
             "type": each.type,
             "mode": "force",
-            "axis": each.index,
+            "axis": each.number,
             "positionTarget": 0.0,
             "stiffness": getattr(constraint, f"spring_stiffness_{name}"),
             "velocityTarget": 0.0,

@@ -16,6 +16,7 @@ from collections.abc import Iterable, Iterator
 from math import log
 from typing import Any
 
+import numpy as np
 from bpy.types import Mesh, Object, RigidBodyObject
 
 from ...core.formats.gltf.document import Json
@@ -120,12 +121,15 @@ def _surface(each: Object, whole: Object) -> Json:
     is_trigger = body_records.is_trigger(each) or body_records.is_trigger(whole)
     if _is_compound(each):
         return {"trigger": {}} if is_trigger else {}
-    points = points_of(each.data) if isinstance(each.data, Mesh) else None
-    is_sized = points is not None and len(points) and own.collision_shape not in MESH_SHAPES
-    bounds = [points.min(0).tolist(), points.max(0).tolist()] if is_sized else None  # type: ignore[union-attr]
+    bounds = None  # With these, a primitive differs from the imported one once its mesh does.
+    if own.collision_shape not in MESH_SHAPES and isinstance(each.data, Mesh):
+        points = points_of(each.data)
+        bounds = [end(points, axis=0).tolist() for end in (np.min, np.max) if len(points)]
     surface = {
         "geometry": {"fit": own.collision_shape, "source": own.mesh_source, "bounds": bounds},
-        "collisionFilter": filter_of(shared.collision_collections[:]),
+        "collisionFilter": filter_of(
+            Field(whole, "collision_collections", path="rigid_body").get()
+        ),
     }
     if is_trigger:
         return {"trigger": surface}

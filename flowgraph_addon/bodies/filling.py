@@ -6,6 +6,7 @@ from bpy.types import Object
 
 from ...core.formats.gltf.document import Json, dig
 from ...core.formats.gltf.physics.tables import MATERIAL
+from ..bindings.fields import Field
 from ..storage.body_records import TRIGGER
 from .describing import DAMPING, SYSTEM
 
@@ -31,7 +32,8 @@ def fill_body(each: Object, own: Json, surface: Json, has_filters: bool) -> None
     systems = dig(surface, "collisionFilter/collisionSystems")
     numbers = {int(found[1]) for found in map(SYSTEM.fullmatch, systems or ()) if found} or {0}
     meets_all = has_filters and not systems
-    body.collision_collections = [meets_all or number in numbers for number in range(20)]
+    collections = [meets_all or number in numbers for number in range(20)]
+    Field(each, "collision_collections", path="rigid_body").set(collections)
     setattr(each, TRIGGER, "trigger" in own and "collider" not in own)
 
 

@@ -1,5 +1,7 @@
 """Tells whether the Rigid Body settings of an object or a scene have been edited."""
 
+from functools import cache
+from typing import Any
 from zlib import crc32
 
 from bpy.types import Mesh, Object, Scene
@@ -22,7 +24,9 @@ def of_settings(each: Object) -> list[object]:
     for settings in filter(None, (each.rigid_body, each.rigid_body_constraint)):
         curves = fcurves.action_curves(each.animation_data) or ()
         keyed = {curve.data_path.rpartition(".")[2] for curve in curves}
-        found += [fcurves.settings_of(settings, keyed), body_records.is_trigger(each)]
+        names = (name for name in _names(type(settings)) if name not in keyed)
+        found += [_plain(getattr(settings, name)) for name in names]
+        found.append(body_records.is_trigger(each))
     return found
 
 
@@ -34,3 +38,14 @@ def of_shape(each: Object) -> list[object]:
     if each.rigid_body_constraint and not (each.rigid_body or each.animation_data):
         found.append(each.matrix_basis.copy())
     return found
+
+
+@cache
+def _names(kind: Any) -> list[str]:
+    return [each.identifier for each in kind.bl_rna.properties if not each.is_readonly]
+
+
+def _plain(value: Any) -> object:
+    if type(value) in (bool, float, int, str) or value is None:
+        return value
+    return value.session_uid if isinstance(value, Object) else value[:]

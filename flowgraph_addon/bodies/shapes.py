@@ -29,7 +29,8 @@ class CollisionMesh(NamedTuple):
 def points_of(mesh: Mesh) -> Points:
     points = np.empty(len(mesh.vertices) * 3, np.float32)
     mesh.vertices.foreach_get("co", points)
-    return points.reshape(-1, 3) @ TO_Y_UP
+    found: Points = points.reshape(-1, 3) @ TO_Y_UP
+    return found
 
 
 def read_mesh(mesh: Mesh) -> CollisionMesh:
@@ -86,7 +87,7 @@ def outline(shape: Json) -> Points:
     if kind in ("box", "plane"):
         size = given.get("size", (1, 1, 1))
         size = size if kind == "box" else (given.get("sizeX", 100), 0, given.get("sizeZ", 100))
-        return np.array(list(product((-0.5, 0.5), repeat=3))) * size
+        return np.array(list(product(*((-each / 2, each / 2) for each in size))))
     half = 0.0 if kind == "sphere" else given.get("height", 0.5) / 2
     ends = [given.get(f"radius{end}", 0.25) for end in ("Bottom", "Top")]
     ends = [given.get("radius", 0.5)] * 2 if kind == "sphere" else ends
@@ -134,7 +135,7 @@ def _hull(points: Points) -> CollisionMesh:
     stretched /= np.ptp(stretched, axis=0)
     solid = bmesh.new()
     try:
-        given = [solid.verts.new(each) for each in stretched.tolist()]
+        given: list[Any] = [solid.verts.new(each) for each in stretched.tolist()]
         made = bmesh.ops.convex_hull(solid, input=given)
         solid.verts.index_update()
         faces = (each for each in made["geom"] if isinstance(each, bmesh.types.BMFace))

@@ -159,7 +159,7 @@ class BodyMapper:
         """Give a collider or trigger its shape or its parts. Returns False if it has none."""
         links, geometry = body_records.links_of(self._holder(place)), surface.get("geometry")
         if geometry is None:
-            listed = (self._linked(*links[each], place) for each in surface.get("nodes", ()))
+            listed = (self._linked(links[each], place) for each in surface.get("nodes", ()))
             parts = listed if "nodes" in surface else self._nodes.children(place)
             triggers = (
                 each for each in parts if each and "trigger" in self._described.get(each, ())
@@ -193,8 +193,9 @@ class BodyMapper:
             self._linked_meshes[data] = shapes.read_mesh(data)
         return self._linked_meshes[data]
 
-    def _linked(self, each: Object | None, bone: str, user: Place) -> Place | None:
+    def _linked(self, link: tuple[Object | None, str], user: Place) -> Place | None:
         """Return where an object or bone that a body names is, if it is still there."""
+        each, bone = link
         instance = self._scopes.nearest(each, user.instance) if each else None
         if (
             each is None
@@ -209,10 +210,12 @@ class BodyMapper:
         holder = self._holder(place)
         if "connectedNode" in ends:
             links = body_records.links_of(holder)
-            bodies = [place, self._linked(*links[ends["connectedNode"]], place)]
+            bodies = [place, self._linked(links[ends["connectedNode"]], place)]
         else:
             constraint = given(self._blocks.get(place.object).rigid_body_constraint)
-            bodies = [self._linked(e, "", place) for e in (constraint.object1, constraint.object2)]
+            bodies = [
+                self._linked((e, ""), place) for e in (constraint.object1, constraint.object2)
+            ]
         if len(found := [each for each in bodies if each]) < 2:
             self._warn(place, "does not have two objects to join, and is left out")
             return None

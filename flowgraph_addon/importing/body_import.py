@@ -5,7 +5,6 @@ from typing import Any
 from uuid import uuid4
 
 import bpy
-import numpy as np
 from bpy.types import Collection, Mesh, Object, RigidBodyWorld, Scene
 
 from ...core import Diagnostic
@@ -131,14 +130,12 @@ class BodyImport:
 
     def _outline(self, index: int, name: str) -> Mesh:
         """Return a mesh without faces, around which Blender's shape is about the file's."""
-        points = np.zeros((0, 3))
-        for key in (each for each in SURFACES[::-1] if (index, each) in self._colliders):
-            read, geometry = (
-                self._colliders[index, key].shape,
-                self._described[index][key]["geometry"],
-            )
-            is_mesh = isinstance(read, Hull | TriangleMesh)
-            points = read.points if is_mesh else shapes.outline(geometry["shape"])  # type: ignore[union-attr]
+        key = next((each for each in SURFACES if (index, each) in self._colliders), None)
+        if key is None:
+            return bpy.data.meshes.new(name)
+        if isinstance(read := self._colliders[index, key].shape, Hull | TriangleMesh):
+            return shapes.new_mesh(name, read.points * self._unit)
+        points = shapes.outline(self._described[index][key]["geometry"]["shape"])
         return shapes.new_mesh(name, points * self._unit)
 
     def _link(self, index: int, holder: Owner) -> None:

@@ -45,9 +45,8 @@ class Bake:
             session.seek(frame, camera.from_scene)
             session.show()
             for running in session.assets:
-                for binding in running.sync.displaced:
-                    for field, value in zip(binding.fields, binding.held or (), strict=False):
-                        self._shown[field][frame] = value
+                for field, value in running.sync.written():
+                    self._shown[field][frame] = value
                 for spawned, block in running.spawns.shown():
                     parts = (*block.matrix_basis.decompose(), block.color)
                     self._spawned[spawned][frame] = [each[:] for each in parts]  # type: ignore[index]

@@ -21,13 +21,16 @@ from .session import Session
 
 
 def follow_edits(session: Session, scene: Scene) -> bool:
-    """Bring the programs whose behaviours have been edited up to date.
+    """Bring the programs whose behaviours or rigid bodies have been edited up to date.
 
     Says whether any was built again, which an edit of values alone does not need. One that now has
     a fault plays on as it was, until that is corrected.
     """
-    if session.edit_count == reading.edit_count():
+    are_bodies_edited = bool(session.body_watcher and session.body_watcher.is_edited(scene))
+    if session.edit_count == reading.edit_count() and not are_bodies_edited:
         return False
+    if are_bodies_edited:
+        session.body_watcher = None
     session.edit_count = reading.edit_count()
     session.refused.pop(scene.session_uid, None)
     removed = {(each.uid, each.program.instance): each for each in session.assets}
@@ -37,7 +40,8 @@ def follow_edits(session: Session, scene: Scene) -> bool:
             old = removed.pop((source.uid, source.instance), None)
             if old:
                 session.refused.pop(source.uid, None)
-                if not _follow_values(session, old, source, scene):
+                is_outdated = are_bodies_edited and old.program.has_bodies
+                if is_outdated or not _follow_values(session, old, source, scene):
                     edited.append((source, old))
             elif source.stored is None or source.stored.trees:
                 edited.append((source, None))

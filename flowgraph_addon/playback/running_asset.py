@@ -13,7 +13,7 @@ from ...core.runtime.frame_history import FrameHistory
 from ...core.runtime.inputs import CheckedInput
 from ...core.scenario import Scenario, write_scenario
 from ...core.scene.model import HOVERABLE, NODES, SELECTABLE
-from ...core.scene_usage import changed_slots, read_slots
+from ...core.scene_usage import changed_slots, read_slots, written_slots
 from ...core.values import Value
 from ...core.view.names import Names
 from ..bindings import fcurves
@@ -89,6 +89,15 @@ class RunningAsset:
     def explainer(self) -> ClickExplainer:
         return ClickExplainer(self.player, self.names)
 
+    @cached_property
+    def _following_slots(self) -> set[int]:
+        """The transforms of the Animated bodies that the graph leaves to their keyframes."""
+        model = self.program.model
+        bodies = model.bodies.bodies.items() if model.bodies else ()
+        nodes = [i for i, each in bodies if each.motion is not None and model.initial[each.motion]]
+        slots = {slot for each in nodes for slot in model.transform_slots(each)}
+        return slots and slots - written_slots(self.player.graph, model)
+
     def pickability(self) -> Sequence[Any]:
         """Whether each node is itself selectable and hoverable."""
         return self.player.state.slots[self._flags]
@@ -119,6 +128,8 @@ class RunningAsset:
         """Show the run in Blender's data, now at rest. Says whether that was edited meanwhile."""
         old: SceneSync | None = getattr(self, "sync", None)
         self.sync, self._epoch = SceneSync(bound, old.baseline if old else None), -1
+        if bound.model.bodies:
+            self.sync.expect_to_move(bound.model.bodies.bodies)
         self.adapter.prepare_play(bound)
         self.spawns = SpawnedObjects(bound, self.adapter, self.program.uid)
         stored = bound.model.stored
@@ -279,7 +290,7 @@ class RunningAsset:
             # Blender writes these itself on every frame, after the frame handlers.
             self.sync.left_alone = self._animated
             for binding in self._animated:
-                for slot in self.changes.intersection(binding.slots):
+                for slot in self.changes.intersection(binding.slots) - self._following_slots:
                     self.sync.report("keyframed", self.sync.pointers[slot], OVERRULED)
 
     def _keyframes(self, bindings: list[Binding], frame: float) -> Iterable[SlotChange]:

@@ -20,6 +20,7 @@ from ..compiling.program_sources import ProgramSource, sources_in
 from ..compiling.scopes import Scopes
 from ..nodes import reading
 from . import take_targets
+from .body_edits import BodyWatcher
 from .clicks import Click
 from .clock import Clock
 from .running_asset import RunningAsset
@@ -59,6 +60,8 @@ class Session:
         self.edit_count = reading.edit_count()
         """That of the behaviours which are playing."""
         self.shared = SharedProperties()
+        self.body_watcher: BodyWatcher | None = None
+        """Only during Play, and if a program uses physics."""
         self._clock = Clock.of(scene)
         self._revisions: dict[int, str] = {}
         scopes = Scopes(scene)
@@ -161,6 +164,9 @@ class Session:
         bounds = set_up(scene, self.assets)
         edited = [each.bind(bound) for each, bound in zip(self.assets, bounds, strict=True)]
         self.shared = SharedProperties(self.assets)
+        is_watched = not self.on_timeline and any(each.program.has_bodies for each in self.assets)
+        earlier = self.body_watcher
+        self.body_watcher = BodyWatcher(scene, earlier) if is_watched else None
         return any(edited)
 
     def rebind(self, scene: Scene) -> bool:

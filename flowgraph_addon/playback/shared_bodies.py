@@ -64,12 +64,14 @@ class SharedBodies:
             for own, shape, material, _, is_trigger in body.colliders:
                 sizes = shape.slots if isinstance(shape, ImplicitShape) else ()
                 for kind, slots in enumerate((sizes, material.slots if material else ())):
-                    for part, slot in enumerate(slots):
-                        key = nodes[own].place, is_trigger, kind, part  # type: ignore[assignment]
-                        yield BodySlot(key, slot, slot in written)
+                    yield from _numbered((nodes[own].place, is_trigger, kind), slots, written)
         for node, joint in layout.joints.items():
-            for part, slot in enumerate(joint.slots if nodes[node].object else ()):
-                yield BodySlot((nodes[node].place, "joint", part), slot, slot in written)
+            if nodes[node].object:
+                yield from _numbered((nodes[node].place, "joint"), joint.slots, written)
+
+
+def _numbered(owner: Hashable, slots: Sequence[int], written: set[int]) -> Iterator[BodySlot]:
+    return (BodySlot((owner, part), slot, slot in written) for part, slot in enumerate(slots))
 
 
 def _layout(running: RunningAsset) -> SceneBodies:

@@ -4,9 +4,8 @@ Each program has an object model of its own. After one has run, what it changed 
 others as an input, so it is in their journals, and scrubbing and the debugger can replay it.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from math import dist, hypot, inf
 from typing import TYPE_CHECKING, cast
@@ -138,10 +137,9 @@ class SharedProperties:
                 use.others = [e for e in uses if e.running is not use.running and e.can_take]
                 if use.others:
                     self._changed_by.setdefault(use.running, []).append(use)
-        by_fields = defaultdict(list)
-        for binding in (b for running in assets for b in running.used) if len(assets) > 1 else ():
-            by_fields[binding.fields].append(binding)
-        self._bindings = [b for each in by_fields.values() if len(each) > 1 for b in each]
+        sharing = assets if len(assets) > 1 else ()
+        users = Counter(binding.fields for running in sharing for binding in running.used)
+        self._bindings = {e: [b for b in e.used if users[b.fields] > 1] for e in sharing}
         self._were_playing: dict[RunningAsset, list[str]] = {}
         self.skip_changes()
         self.note_shown()
@@ -158,9 +156,8 @@ class SharedProperties:
 
     def note_shown(self) -> None:
         """Call when programs have written to Blender, lest others take that for the user's edit."""
-        for binding in self._bindings:
-            with suppress(*GONE):
-                binding.held = binding.read()
+        for running, bindings in self._bindings.items():
+            running.sync.note_written(bindings)
 
     def pass_on(self, running: RunningAsset, clicked: Sequence[int] = ()) -> None:
         """Give the other programs what one has changed, or has begun to interpolate.

@@ -28,6 +28,7 @@ def build(shape: str, rotation_mode: str, has_parent: bool) -> None:
     operators.mesh.primitive_cube_add(size=1, location=(-9, -9, 1))
     operators.rigidbody.object_add()
     first = context.object
+    first.rigid_body.restitution = context.scene.objects["Plane"].rigid_body.restitution = 0.7
     first.rigid_body.collision_shape, first.rotation_mode = shape, rotation_mode
     for index in range(COUNT - 1):
         made = first.copy()
@@ -64,9 +65,14 @@ def measure() -> dict[str, float]:
     engine = running.player.state.engine.running
     engine.world = TimedWorld(engine.world, steps)
     wholes = [milliseconds(viewport.step) for _ in range(FRAMES)]
+    awake = len(engine.world.active_bodies())
     viewport.stop()
     ours = median(whole - own for whole, own in zip(wholes, steps, strict=True))
-    figures |= {"The engine's own step": median(steps), "The rest of a step": ours}
+    figures |= {
+        "Bodies awake at the end": awake,
+        "The engine's own step": median(steps),
+        "The rest of a step": ours,
+    }
     return figures | {"Times the engine's step": ours / median(steps)}
 
 

@@ -59,7 +59,13 @@ class SmallScene:
             raise TargetError(f'The object "{target.name}" is gone.')
         return target.id
 
-    placing_node = node
+    placing_node = body = trigger = node
+
+    def body_nodes(self, top):
+        return list(self.node_axes)
+
+    def gravity_strength(self):
+        return 1.0
 
     def axes(self, node):
         return self.node_axes[node]

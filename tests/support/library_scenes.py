@@ -5,6 +5,7 @@ from support.fidelity import building
 from support.fidelity.building import assign, keyframes, paint, pyramid
 from support.fidelity.files import Gesture
 from support.inside import module
+from support.rigid_bodies import rigid
 
 LIBRARY = module("library.ready_made").LIBRARY
 FAR, NEAR = (3, -16, 8), (2, -4, 3)
@@ -33,6 +34,9 @@ def build():
 
 
 def add(kind, owner="Part"):
+    if kind == "PUSH":
+        rigid(named(owner), linear_damping=0.9, angular_damping=0.9)
+        bpy.context.scene.use_gravity = False
     building.behave(kind, named(owner), *map(named, TARGETS.get(kind, ())))
     return named(owner).flowgraph_behaviours[-1]
 

@@ -4,7 +4,7 @@ import bpy
 import flowgraph_core as fg
 import numpy as np
 from support.authoring import add, behaviour, link
-from support.fidelity.building import assign, new_object, select
+from support.fidelity.building import assign, behave, new_object, select
 from support.fidelity.files import TO_BLENDER, PlayedFile
 from support.inside import module
 
@@ -107,3 +107,21 @@ def as_in_file(path, frames, *names, tolerance=2e-3):
 
 def physics_of(file, name):
     return next(n for n in file.nodes if n.get("name") == name)["extensions"][PHYSICS]
+
+
+def tower(floors=8):
+    """Return bricks that lie crosswise on a floor, three to a layer. A click pushes each."""
+    floor()
+    first = rigid(cube("Brick 0.0", size=(0.5, 1.6, 0.4)), collision_shape="BOX")
+    behave("PUSH", first)
+    first.flowgraph_behaviours[0].field("Speed").value = 12
+    bricks = [first, *(first.copy() for _ in range(3 * floors - 1))]
+    for index, each in enumerate(bricks):
+        level, place = divmod(index, 3)
+        offset, is_turned = 0.55 * (place - 1), level % 2
+        each.name, each.rotation_euler.z = f"Brick {level}.{place}", is_turned * np.pi / 2
+        each.location = (0, offset, 0) if is_turned else (offset, 0, 0)
+        each.location.z = 0.2 + 0.4 * level
+        if index:
+            bpy.context.scene.collection.objects.link(each)
+    return bricks

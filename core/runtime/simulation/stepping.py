@@ -21,6 +21,8 @@ from .watching import BodyChanges, SlotWatcher
 FASTEST_SWEEP = 50.0
 """A node that moves faster, in metres a second, has jumped, and pushes nothing on its way."""
 NEVER = -2
+INSTANT = 1e-9
+"""The seconds of a step that moves nothing. After one of 0, rays miss a body that was moved."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,14 +79,24 @@ class Simulation:
         for key in [key for key in self._held if not self._is_animated(key)]:
             del self._held[key]
             self._describe(key)
-        passes = state.frame and self.is_on
-        moved = self.world.step(state.delta if passes else 0.0)
-        if not passes:
+        if state.frame and not self.is_on:
+            self._find_contacts()
+            return
+        moved = self.world.step(state.delta if state.frame else 0.0)
+        if not state.frame:
             return
         if moved:
             self._write(moved)
         if self._motions.with_velocity:
             self._motions.update_velocities({each[0] for each in moved})
+
+    def _find_contacts(self) -> None:
+        """Bring rays and triggers up to date with where the bodies were put, and change nothing."""
+        world = self.world
+        before = {key: world.velocity(key) for key in world.bodies if key not in self._followers}
+        for key, _, _ in world.step(INSTANT):
+            if key in before and world.velocity(key) != before[key]:
+                world.set_velocity(key, *before[key])
 
     def _write(self, moved: Moved) -> None:
         if followers := self._followers:
@@ -159,7 +171,8 @@ class Simulation:
         world.gravity = self.layout.gravity
         # The engine's results depend on the order of adding. By place, a file's does not matter.
         poses = {key: pose_of(scene, key, slots) for key in self.layout.bodies}
-        for key in sorted(poses, key=lambda each: _rounded(poses[each].position)):
+        can_move = {key: each.motion is not None for key, each in self.layout.bodies.items()}
+        for key in sorted(poses, key=lambda each: (can_move[each], _rounded(poses[each].position))):
             body = body_of(
                 scene, key, colliders_of(scene, key, slots), self._motions.given(key), slots
             )

@@ -20,7 +20,7 @@ from ..physics.writing import (
 from ..properties import PHYSICS, SHAPES
 from ..read_only_properties import value_at
 from .animations import copy_accessor
-from .file_nodes import FileNodes
+from .file_nodes import FileNodes, Matrix
 from .matches import MISSING, GraphScene
 from .ordering import array_at
 
@@ -53,7 +53,7 @@ def world_scale(root: Json, space: int | None) -> float:
     return round(float(abs(np.linalg.det(_axes(root, space))) ** (1 / 3)), 6) or 1.0
 
 
-def _axes(root: Json, space: int | None) -> np.ndarray:  # type: ignore[type-arg]
+def _axes(root: Json, space: int | None) -> Matrix:
     file = FileNodes(root)
     return file.product(list(file.ancestry(space)))[:3, :3]
 
