@@ -4,6 +4,7 @@ from functools import cache
 from typing import Any
 from zlib import crc32
 
+import bpy
 from bpy.types import Mesh, Object, Scene
 
 from ..bindings import fcurves
@@ -24,7 +25,7 @@ def of_settings(each: Object) -> list[object]:
     for settings in filter(None, (each.rigid_body, each.rigid_body_constraint)):
         curves = fcurves.action_curves(each.animation_data) or ()
         keyed = {curve.data_path.rpartition(".")[2] for curve in curves}
-        names = (name for name in _names(type(settings)) if name not in keyed)
+        names = (name for name in _names(type(settings).__name__) if name not in keyed)
         found += [_plain(getattr(settings, name)) for name in names]
         found.append(body_records.is_trigger(each))
     return found
@@ -41,8 +42,9 @@ def of_shape(each: Object) -> list[object]:
 
 
 @cache
-def _names(kind: Any) -> list[str]:
-    return [each.identifier for each in kind.bl_rna.properties if not each.is_readonly]
+def _names(kind: str) -> list[str]:
+    properties = getattr(bpy.types, kind).bl_rna.properties
+    return [each.identifier for each in properties if not each.is_readonly]
 
 
 def _plain(value: Any) -> object:

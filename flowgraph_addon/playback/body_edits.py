@@ -29,7 +29,7 @@ class BodyWatcher:
         """Whether an edit is found. One that a script makes to many bodies is found at once."""
         layer = bpy.context.view_layer
         looked_at: list[Object] = self._blocks.all(islice(self._turns, EACH_STEP))
-        looked_at += filter(None, [layer and layer.objects.active])
+        looked_at += filter(None, [layer.objects.active if layer else None])
         return self._world != fingerprint.of_world(scene) or any(
             fingerprint.of_settings(each) != self._known.get(each.session_uid, [])
             for each in looked_at
