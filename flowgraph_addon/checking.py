@@ -117,8 +117,11 @@ def _binding_diagnostics(running: RunningAsset, clock: Clock) -> Iterator[Diagno
     player = running.player
     while player.frame < running.last_frame and not player.stopped:
         frame = clock.frame(player.state.frame * running.step)
-        running.give_recorded_inputs()
-        running.advance(frame, camera.from_scene(running, frame) if running.wants_camera else None)
+        for given in running.recorded_inputs():
+            player.give(given)
+        seen_from = camera.from_scene(running, frame) if running.wants_camera else None
+        running.open_step(frame, seen_from)
+        running.finish_step()
         running.show()
     yield from running.sync.diagnostics.values()
 

@@ -50,6 +50,7 @@ def carry_over(
                 state.slots[target] = before.slots[source]
     for name in ("seed", "frame", "step", "time", "delta", "anchor", "serial", "effects"):
         setattr(state, name, getattr(before, name))
+    state.phase, state.due_events = before.phase, before.due_events
     new.outbox.delivered = state.effects
     state.hovers.update(before.hovers)
     state.keys.update(before.keys)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from time import perf_counter
 from typing import NamedTuple
 
+from ..runtime.journal import PHASES
 from ..runtime.player import Player
 from ..runtime.snapshots import Checkpoint, SnapshotStore
 from ..runtime.steps import Step
@@ -50,7 +51,8 @@ class Replayer:
         """Play one turn, with a wrapper around some nodes' activations."""
         self.turn = self._player.progress
         self._recorder.arm(wrappers)
-        if checker and checker.watched and not self._player.next_input():
+        given = self._player.next_input()
+        if checker and checker.watched and (not given or given.kind == PHASES):
             checker.before_frame()
             self._player.play_turn()
             checker.after_frame()

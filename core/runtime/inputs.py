@@ -59,6 +59,7 @@ class CheckedInput(NamedTuple):
     value: Any
     activation: int = 0
     from_scene: bool = False
+    is_admitted: bool = False
 
     @property
     def needs_start(self) -> bool:

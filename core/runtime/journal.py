@@ -3,10 +3,13 @@
 from bisect import insort
 from typing import Any, NamedTuple
 
+from ..scene.model import SELECTABLE
 from . import picking
 from .event_delivery import RECEIVE
 from .machine import Machine
 from .state import PendingWrite
+
+PHASES = "phases"
 
 
 class Input(NamedTuple):
@@ -23,6 +26,9 @@ class Input(NamedTuple):
     | `variable` | variable index | new value                        |
     | `pointer`  | pointer        | new value                        |
     | `camera`   |                | a `Camera`                       |
+    | `phases`   | a count, not 0 |                                  |
+
+    `phases` plays so many of the frame's phases, so that the next inputs come between two of them.
     """
 
     frame: int
@@ -33,6 +39,9 @@ class Input(NamedTuple):
     """The activation that an edit precedes, if it was made during a pause; otherwise 0."""
     from_scene: bool = False
     """Whether the input came from the host's scene, and not from its user."""
+    is_admitted: bool = False
+    """Whether the host has found a clicked node to be selectable, so that this is not asked again.
+    Another graph may have handled the click first, and made the node unselectable."""
 
 
 def apply(machine: Machine, given: Input) -> None:
@@ -42,7 +51,8 @@ def apply(machine: Machine, given: Input) -> None:
         case "step":
             state.delta, state.anchor = value, (max(state.frame - 1, 0), state.time)
         case "select":
-            picking.select(machine, target, *value)
+            if given.is_admitted or machine.scene.allows(SELECTABLE, target, state.slots):
+                picking.select(machine, target, *value)
         case "hover":
             picking.hover(machine, target, value)
         case "key" if value.is_down:

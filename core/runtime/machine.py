@@ -75,8 +75,6 @@ class Machine:
         """The steps by which loops activate themselves."""
         self.event, self.propagation = 0, PROPAGATING
         """The number of the event that is being dispatched, and how far it may go."""
-        self.due_events = 0
-        """How many of the queued events were sent before this frame."""
         self.cpu_seconds = limits.CPU_SECONDS_PER_FRAME
         # One activation can evaluate every node, so a larger asset looks at the clock more often.
         self._check_every = 1024

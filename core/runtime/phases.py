@@ -14,7 +14,7 @@ from .machine import Hook, Machine
 from .picking import refresh_hovers
 from .state import TIME_TOLERANCE, AnimationPlayback
 
-START, TICK = "start", "tick"
+START, ANIMATIONS, EVENTS, TICK = "start", "animations", "events", "tick"
 Phase = tuple[Sized, Callable[[Machine], None]]
 """A collection that is empty whenever the phase has nothing to do, and the phase's function."""
 
@@ -32,8 +32,8 @@ def tick(machine: Machine) -> None:
 
 def events(delivery: EventDelivery, machine: Machine) -> None:
     """Deliver the custom events that were sent before this frame."""
-    if machine.due_events:
-        delivery.deliver(machine.outbox.take_events(machine.due_events))
+    if count := machine.state.due_events:
+        delivery.deliver(machine.outbox.take_events(count))
 
 
 def delays(machine: Machine) -> None:
@@ -105,21 +105,21 @@ def _progress(playback: AnimationPlayback, now: float) -> tuple[float, int | Non
     return start + travelled * direction, None
 
 
-def plan(machine: Machine) -> list[list[Phase]]:
-    """Return the phases of a linked graph's first frame, and those of its later frames."""
+def by_name(machine: Machine) -> dict[str, Phase]:
+    """Return the phases that a linked graph has."""
     state = machine.state
     phases: dict[str, Phase] = {
-        "start": (machine.handlers.get(START, ()), start),
+        START: (machine.handlers.get(START, ()), start),
         "hovers": (state.hovers, refresh_hovers),
-        "animations": (state.playbacks, animations),
+        ANIMATIONS: (state.playbacks, animations),
         "interpolations": (state.interpolations, interpolations),
-        "events": (state.queue, partial(events, EventDelivery(machine))),
-        "tick": (machine.handlers.get(TICK, ()), tick),
+        EVENTS: (state.queue, partial(events, EventDelivery(machine))),
+        TICK: (machine.handlers.get(TICK, ()), tick),
         "delays": (state.delays, delays),
     }
     for name, hook in machine.hooks.items():
         phases[name] = [hook], partial(_run_hook, hook)
-    return [[phases[name] for name in names if name in phases] for names in machine.graph.schedule]
+    return phases
 
 
 def _run_hook(hook: Hook, _machine: Machine) -> None:

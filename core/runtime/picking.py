@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ..scene.model import HOVERABLE, NODES, SELECTABLE
+from ..scene.model import HOVERABLE, NODES
 from ..values import Value, Vector
 from .machine import Machine
 from .state import Hover
@@ -11,10 +11,8 @@ SELECT, HOVER_IN, HOVER_OUT = "select", "hover in", "hover out"
 
 
 def select(machine: Machine, node: int, controller: int, point: Vector, origin: Vector) -> None:
-    """Fire a select event at a node and then at its ancestors, if the node is selectable."""
-    if machine.scene.allows(SELECTABLE, node, machine.state.slots):
-        path = machine.scene.ancestry(node)
-        _bubble(machine, SELECT, path, node, controller, point, origin)
+    """Fire a select event at a node and then at its ancestors."""
+    _bubble(machine, SELECT, machine.scene.ancestry(node), node, controller, point, origin)
 
 
 def hover(machine: Machine, aimed: int | None, controller: int) -> None:

@@ -12,7 +12,7 @@ from ..asset import Asset
 from . import phases
 from .base_player import DEFAULT_STEP, BasePlayer
 from .inputs import CheckedInput
-from .journal import Input, apply
+from .journal import PHASES, Input, apply
 from .linker import Linker
 from .machine import BudgetError, Machine
 from .observers import CallbackTrace, Observer, Tracer
@@ -37,7 +37,8 @@ class Player(BasePlayer):
             Linker(machine, observer).link()
         super().__init__(asset, asset.default_graph if graph is None else graph, machine)
         self.state.delta = DEFAULT_STEP
-        self._first_frame, self._later_frames = phases.plan(machine)
+        self._phases = phases.by_name(machine)
+        self._first_frame, self._later_frames = map(self._plan, machine.graph.schedule)
         self._journal = list(journal)
         self._cursor = 0
         """How many of the journal's inputs have been played."""
@@ -79,6 +80,16 @@ class Player(BasePlayer):
         is_due = cursor < len(entries) and entries[cursor].frame <= self.state.frame
         return entries[cursor] if is_due else None
 
+    @property
+    def schedule(self) -> tuple[str, ...]:
+        """The names of the phases of the frame that comes next."""
+        first, later = self.graph.schedule
+        return later if self.state.frame else first
+
+    def has_work(self, phase: str) -> bool:
+        """Whether a phase might do something if it were played now."""
+        return phase in self._phases and bool(self._phases[phase][0])
+
     def replace_future(self, inputs: Iterable[Input]) -> None:
         """Give the journal other inputs to come. Snapshots keep the journal that they had."""
         self._journal, self._furthest = [*self.played_inputs(), *inputs], 0
@@ -100,10 +111,12 @@ class Player(BasePlayer):
             return
         machine.reset_budget()
         try:
-            if given:
-                apply(machine, given)
+            if not given:
+                self._play_phases(None)
+            elif given.kind == PHASES:
+                self._play_phases(given.target)
             else:
-                self._play_phases()
+                apply(machine, given)
         except BudgetError as overrun:
             state.stopped = overrun.diagnostic
         finally:
@@ -117,12 +130,19 @@ class Player(BasePlayer):
         self.prepare_turn(given)
         self.play_turn()
 
-    def _play_phases(self) -> None:
+    def _plan(self, names: Sequence[str]) -> list[phases.Phase]:
+        return [self._phases[name] for name in names if name in self._phases]
+
+    def _play_phases(self, end: int | None) -> None:
+        """Play the frame's phases up to a place in its schedule, or else all that are left."""
         machine, state = self.machine, self.state
-        state.time = state.frame_time
-        machine.due_events = len(state.queue)
-        for work, phase in self._later_frames if state.frame else self._first_frame:
+        planned = self._later_frames if state.frame else self._first_frame
+        if not state.phase:
+            state.time, state.due_events = state.frame_time, len(state.queue)
+        if state.phase or end:
+            planned, state.phase = self._plan(self.schedule[state.phase : end]), end or 0
+        for work, phase in planned:
             if work:
                 phase(machine)
-        if state.edits:
+        if state.edits and not end:
             machine.make_edits(inf)

@@ -81,6 +81,10 @@ class State:
     """The frame that is running, or that inputs now belong to."""
     step: int = 0
     """The count of flow activations so far in the frame."""
+    phase: int = 0
+    """How many phases of the frame a `phases` input has played ahead of the rest."""
+    due_events: int = field(default=0, compare=False, repr=False)
+    """How many of the queued events were sent before this frame's phases began."""
     time: float = 0.0
     delta: float = 0.0
     anchor: tuple[int, float] = (0, 0.0)

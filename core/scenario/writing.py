@@ -7,7 +7,7 @@ from math import isfinite, isnan
 from typing import Any
 
 from ..runtime.base_player import BasePlayer
-from ..runtime.journal import Input
+from ..runtime.journal import PHASES, Input
 from ..runtime.keys import text_of
 from ..values import Value, to_text
 from .reading import VERSION, Json
@@ -28,7 +28,7 @@ def write_scenario(
     variables = _labels([variable.name for variable in player.graph.variables])
     lists: dict[str, list[str]] = {"setup": [], "inputs": []}
     for given in journal:
-        if given.kind != "step":
+        if given.kind not in ("step", PHASES):
             entry: Json = {"time": round((given.frame - 1) * step, 9)} if given.frame else {}
             entry |= _entry(given, player, nodes, variables)
             entry |= {"activation": given.activation} if given.activation else {}

@@ -7,7 +7,7 @@ from mathutils import Vector
 from ...core.debug.click_explanation import Remark
 from ...core.runtime.inputs import Point
 from ...core.scene.model import SELECTABLE
-from . import picking
+from . import interleaving, picking
 from .running_asset import RunningAsset
 from .shared_properties import SharedProperties
 
@@ -28,13 +28,12 @@ class Click:
 
     def give(self, shared: SharedProperties) -> bool:
         """Select what was hit. Says whether a graph has a use for that."""
-        for running in self._takers:
-            assert self._hit
-            node = self._hit.nodes[running]
-            running.player.select(node, *self._in_space_of(running))
-            shared.pass_on(running, [node])
-        for running in self._takers:
-            shared.pass_on(running)
+        nodes = self._hit.nodes if self._hit else {}
+        selects = {
+            running: running.player.inputs.select(nodes[running], *self._in_space_of(running), 0)
+            for running in self._takers
+        }
+        interleaving.give_together(selects, shared)
         return bool(self._takers)
 
     @cached_property

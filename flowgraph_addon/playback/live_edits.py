@@ -5,11 +5,12 @@ from contextlib import suppress
 
 from bpy.types import Scene
 
-from ...core import AtNode, FlowgraphError, Player, gc_pause
+from ...core import AtNode, FlowgraphError, gc_pause
 from ...core.authoring.carry_over import carry_over
 from ...core.authoring.value_edits import ValueEdit, value_edit
 from ...core.debug.inspector import sentence
 from ...core.runtime.inputs import CheckedInput
+from ...core.runtime.journal import PHASES
 from ..bindings import authored_values
 from ..compiling.program import ProgramBuilder, uses_by_graph
 from ..compiling.program_sources import ProgramSource, sources_in
@@ -123,8 +124,7 @@ def _hand_over(session: Session, old: RunningAsset, new: RunningAsset) -> None:
     """Give a new run the state of the old, and the debugger's counts and pause."""
     was, now = old.debugger, new.debugger
     stop = was.take_turn_back() if was else None
-    player = now.player if now else new.player
-    assert isinstance(player, Player)
+    player = new.plain_player
     nodes, slots = carry_over(old.player, old.program.compiled, player, new.program.compiled)
     session.shared.skip_changes()
     if was and now:
@@ -145,7 +145,7 @@ def _repeat_turn(
         player.break_on(stop)
     if player.frame < 0:
         player.start()
-    elif given is None:
+    elif given is None or given.kind == PHASES:
         player.tick(new.step)
     elif given.kind == "send":
         event = old.player.graph.events[given.target]

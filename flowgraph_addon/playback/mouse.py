@@ -4,7 +4,7 @@ import bpy
 
 from ...core.runtime.inputs import LEFT
 from ...core.scene.model import HOVERABLE, SELECTABLE
-from . import mouse_buttons, picking, views
+from . import interleaving, mouse_buttons, picking, views
 from .running_asset import RunningAsset
 from .session import Session
 
@@ -90,7 +90,7 @@ def _is_interactive(hits: list[picking.Hit]) -> bool:
 
 def give_hover(session: Session, hits: list[picking.Hit]) -> bool:
     """Tell each asset what is hovered. Return False if the debugger has paused one to be told."""
-    hit, is_given = picking.first(hits, HOVERABLE), True
+    hit, is_given, hovers = picking.first(hits, HOVERABLE), True, {}
     for running in session.assets:
         node = hit.nodes.get(running) if hit else None
         node = node if node is not None and running.player.reacts_to_hover(node) else None
@@ -98,6 +98,6 @@ def give_hover(session: Session, hits: list[picking.Hit]) -> bool:
         if node != (present.aimed if present else None):
             is_given &= not running.is_held
             if not running.is_held:
-                running.player.hover(node)
-                session.shared.pass_on(running)
+                hovers[running] = running.player.inputs.hover(node, 0)
+    interleaving.give_together(hovers, session.shared)
     return is_given

@@ -11,6 +11,7 @@ from ...core.debug.click_explanation import ClickExplainer
 from ...core.runtime.base_player import BasePlayer
 from ...core.runtime.frame_history import FrameHistory
 from ...core.runtime.inputs import CheckedInput
+from ...core.runtime.journal import PHASES
 from ...core.scenario import Scenario, write_scenario
 from ...core.scene.model import HOVERABLE, NODES, SELECTABLE
 from ...core.scene_usage import changed_slots, read_slots
@@ -76,6 +77,13 @@ class RunningAsset:
     @property
     def debugger(self) -> Debugger | None:
         return self.player if isinstance(self.player, Debugger) else None
+
+    @property
+    def plain_player(self) -> Player:
+        """The player, or the one that the debugger drives."""
+        player = self.debugger.player if self.debugger else self.player
+        assert isinstance(player, Player)
+        return player
 
     @property
     def is_held(self) -> bool:
@@ -177,33 +185,42 @@ class RunningAsset:
                 marks += map(fcurves.fingerprint, binding.fields)
         return marks
 
-    def give_recorded_inputs(self) -> list[int]:
-        """Give the take's inputs that open the next step, and return the nodes that they click."""
-        due = self._script.get(self.player.state.frame, ())
-        for given in due:
-            self.player.give(CheckedInput(*given[1:]))
-        return [given.target for given in due if given.kind == "select"]
+    def recorded_inputs(self) -> list[CheckedInput]:
+        """Return the take's inputs that open the next step."""
+        return [CheckedInput(*each[1:]) for each in self._script.get(self.player.state.frame, ())]
 
-    def advance(self, blender_frame: float, camera: Camera | None) -> None:
-        """Play one new step, which falls at a frame of Blender's timeline."""
-        player, inputs = self.player, self.player.inputs
-        if player.stopped:
-            return
-        for event in self.incoming_events:
-            with suppress(LookupError, ValueError):  # The asset has no such event.
-                declared = player.graph.events[inputs.event_index(event.id)].values
-                shared = {name: value for name, value in event.values.items() if name in declared}
-                self._supply(inputs.send(event.id, shared))
-        self.incoming_events.clear()
+    def open_step(self, blender_frame: float, camera: Camera | None) -> None:
+        """Give what the scene supplies for a step, which falls at a frame of Blender's timeline."""
+        player = self.player
         for slot, value in self._keyframes(self._keyed, blender_frame):
             self.supply_property(slot, value)
         if camera and camera != self.camera:
             self.camera = camera
             player.set_camera(camera)
-        if player.frame < 0:
-            player.start()
+        if player.state.frame and player.state.delta != self.step:
+            player.give(player.inputs.step(self.step))
+
+    def play_phases(self, count: int) -> None:
+        """Play the step's phases until so many of them are done."""
+        if count > self.player.state.phase:
+            self._supply(CheckedInput(PHASES, count, None))
+
+    def receive_events(self) -> None:
+        """Deliver the events that other programs have sent."""
+        inputs, events = self.player.inputs, self.player.graph.events
+        for event in self.incoming_events:
+            with suppress(LookupError, ValueError):  # The asset has no such event.
+                declared = events[inputs.event_index(event.id)].values
+                shared = {name: value for name, value in event.values.items() if name in declared}
+                self._supply(inputs.send(event.id, shared))
+        self.incoming_events.clear()
+
+    def finish_step(self) -> None:
+        """Play what is left of the step."""
+        if self.player.frame < 0:
+            self.player.start()
         else:
-            player.tick(self.step)
+            self.player.tick(self.step)
         if self._on_timeline:
             self.history.record()
 
@@ -214,9 +231,8 @@ class RunningAsset:
     def seek(self, frame: int) -> None:
         """Go to the end of a frame, or of the last that has been played if that is nearer."""
         self.history.seek(frame)
-        assert isinstance(self.player, Player)
         while self.player.progress < self._progress_after.get(self.player.frame, 0):
-            self.player.play_turn()
+            self.plain_player.play_turn()
 
     def supply_property(self, slot: int, value: Value) -> None:
         """Give the graph a value that the scene, or another program, has set."""

@@ -19,7 +19,7 @@ from ..compiling.program import ProgramBuilder
 from ..compiling.program_sources import ProgramSource, sources_in
 from ..compiling.scopes import Scopes
 from ..nodes import reading
-from . import take_targets
+from . import interleaving, take_targets
 from .clicks import Click
 from .clock import Clock
 from .running_asset import RunningAsset
@@ -106,8 +106,7 @@ class Session:
             debugger.resume(frames=1)
         # What was held may have been a click alone, and then the step is still to come.
         if not any(d.is_held or d.frame > frame for d, frame in zip(held, frames, strict=True)):
-            for running in self.shared.in_order(self.assets):
-                self._play(running, camera)
+            self._play(self.assets, camera)
         self.collect()
 
     def seek(self, blender_frame: float, camera: CameraSource) -> None:
@@ -123,10 +122,9 @@ class Session:
             # Takes may differ in their step, and events pass between assets in order of time.
             soonest = min(running.player.state.frame * running.step for running in behind)
             due = [a for a in behind if a.player.state.frame * a.step <= soonest + 1e-9]
-            for running in due:
-                self.shared.pass_on(running, running.give_recorded_inputs())
-            for running in self.shared.in_order(due):
-                self._play(running, camera)
+            if interleaving.give_recorded_inputs(due, self.shared):
+                self.collect()
+            self._play(due, camera)
             self.collect()
             for running in self.assets if self.shared else ():
                 running.note_end_of_step()
@@ -198,10 +196,12 @@ class Session:
             if adapter.second_asset_refusal and any(each.adapter is adapter for each in others):
                 raise error("several-assets", adapter.second_asset_refusal)
 
-    def _play(self, running: RunningAsset, camera: CameraSource) -> None:
-        frame = self._clock.frame(running.player.state.frame * running.step)
-        running.advance(frame, camera(running, frame) if running.wants_camera else None)
-        self.shared.pass_on(running)
+    def _play(self, assets: list[RunningAsset], camera: CameraSource) -> None:
+        assets = [each for each in assets if not each.player.stopped]
+        for running in assets:
+            frame = self._clock.frame(running.player.state.frame * running.step)
+            running.open_step(frame, camera(running, frame) if running.wants_camera else None)
+        interleaving.play_step(assets, self.shared)
 
 
 def start_run(

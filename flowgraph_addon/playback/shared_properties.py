@@ -10,7 +10,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from math import inf
 
-from ...core.scene.model import SELECTABLE
 from ...core.values import Value
 from ..bindings.binding import Binding
 from ..bindings.fields import GONE, OutlinerEye
@@ -75,6 +74,9 @@ class SharedProperties:
                 use.others = [e for e in uses if e.running is not use.running and e.can_take]
                 if use.others:
                     self._changed_by.setdefault(use.running, []).append(use)
+        others = (e for uses in self._changed_by.values() for use in uses for e in use.others)
+        self.programs = {*self._changed_by, *(each.running for each in others)}
+        """Those that change or use a shared property."""
         by_fields = defaultdict(list)
         for binding in (b for running in assets for b in running.used) if len(assets) > 1 else ():
             by_fields[binding.fields].append(binding)
@@ -99,22 +101,15 @@ class SharedProperties:
             with suppress(*GONE):
                 binding.held = binding.read()
 
-    def pass_on(self, running: RunningAsset, clicked: Sequence[int] = ()) -> None:
-        """Give the other programs what one has changed, or has begun to interpolate.
-
-        `clicked` are its nodes whose click others have yet to get. If it has made one of them
-        unselectable, that waits for the next call, or the others would ignore the click.
-        """
+    def pass_on(self, running: RunningAsset) -> None:
+        """Give the other programs what one has changed, or has begun to interpolate."""
         if running not in self._changed_by:
             return
-        scene, slots = running.player.scene, running.player.state.slots
-        is_selectable = all(scene.allows(SELECTABLE, node, slots) for node in clicked)
-        waiting = set() if is_selectable else {*scene.flags[SELECTABLE].values()}
         playing = [*running.player.state.playbacks]
         animated = _animated_slots(running, [*self._were_playing[running], *playing])
         self._were_playing[running] = playing
         for use in self._changed_by[running]:
-            if (state := use.state()) != use.known and use.slots[0] not in waiting:
+            if (state := use.state()) != use.known:
                 use.known = state
                 # An animation does not cancel an interpolation, which is applied after it.
                 gives_way = not (use.interpolations() or animated.isdisjoint(use.slots))
@@ -122,20 +117,12 @@ class SharedProperties:
                     if not (gives_way and other.interpolations()):
                         other.take(use)
 
-    def in_order(self, assets: list[RunningAsset]) -> list[RunningAsset]:
-        """Return programs in the order in which one graph would do their work in a step.
-
-        Animations come first, the oldest first, then interpolations, and then handlers.
-        """
-
-        def rank(running: RunningAsset) -> tuple[float, bool]:
-            slots = {slot for use in self._changed_by.get(running, ()) for slot in use.slots}
-            state = running.player.state
-            playing = state.playbacks.items() if slots else ()
-            times = (e.began for name, e in playing if slots & _animated_slots(running, [name]))
-            return max(times, default=inf), slots.isdisjoint(state.interpolations)
-
-        return sorted(assets, key=rank) if self else assets
+    def latest_animation(self, running: RunningAsset) -> float:
+        """Return when a program last began an animation of a shared property that still plays."""
+        slots = {slot for use in self._changed_by.get(running, ()) for slot in use.slots}
+        playing = running.player.state.playbacks.items() if slots else ()
+        times = (each.began for name, each in playing if slots & _animated_slots(running, [name]))
+        return max(times, default=inf)
 
 
 def _uses(running: RunningAsset) -> Iterator[tuple[Hashable, PropertyUse]]:
