@@ -53,8 +53,13 @@ function shown(node) {
   return node._primitiveBabylonMeshes.map((mesh) => mesh.isVisible && mesh.isEnabled());
 }
 
-function vertices(node, scene) {
+// Drawing does this. Until then, a node's matrix can be older than its parent's.
+function updateMatrices(scene) {
   for (const each of [...scene.transformNodes, ...scene.meshes]) each.computeWorldMatrix(true);
+}
+
+function vertices(node, scene) {
+  updateMatrices(scene);
   const [mesh] = node._primitiveBabylonMeshes;
   mesh.skeleton?.prepare(true);
   const local = mesh.getPositionData(true, true);
@@ -80,6 +85,7 @@ function read({ graph, pathConverter, glTF }, key, scene) {
   if (kind === "delays") return [delays(graph)];
   if (kind === "shown") return shown(glTF.nodes[index]);
   if (kind === "vertices") return vertices(glTF.nodes[index], scene);
+  if (key.endsWith("/globalMatrix")) updateMatrices(scene);
   const found = key.startsWith("var:") ? null : pathConverter.convert(key);
   const value = found
     ? found.info.get(found.object)

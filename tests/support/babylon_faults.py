@@ -148,6 +148,28 @@ def target_outside_the_scene(b):
     on_click(b, OTHER, b.pointer("set", SIZE, "float3", value=place["scale"]))
 
 
+def place_below_a_parent_that_has_just_moved(b):
+    place = b.math("matDecompose", b.pointer("get", f"/nodes/{BOX}/globalMatrix", "float4x4"))
+    target = f"/nodes/{BUTTON}/translation"
+    copies = [b.pointer("set", target, "float3", value=place["translation"]) for _ in range(2)]
+    on_start(b, b.assign(PLACE, (1.0, 0.0, 0.0)))
+    turn = b.assign(f"/nodes/{TOP}/rotation", (0.0, 0.6, 0.0, 0.8))
+    on_click(b, OTHER, copies[0], b.assign(f"/nodes/{TOP}/translation", (1.0, 2.0, 3.0)), turn)
+    turn.to(copies[1])
+
+
+def start_from_the_playhead_on_every_tick(b):
+    playhead = b.pointer("get", f"{CLIP}{ROOT}/playhead", "float")
+    b.node("event/onTick").to(start(b, playhead), start(b, playhead))
+
+
+def start_on_every_tick_that_is_turned_back_and_awaited(b):
+    playhead, end = b.pointer("get", f"{CLIP}{ROOT}/playhead", "float"), b.variable("end", 0.5)
+    again = start(b, playhead, b.get(end)).to(done=b.set(0, b.math("max", b.get(0), playhead)))
+    b.node("event/onTick").to(again)
+    on_click(b, OTHER, b.set(end, 0.25))
+
+
 CASES = [
     set_during_an_animation,
     set_beside_a_start_whose_animation_is_gone,
@@ -156,7 +178,10 @@ CASES = [
     interpolation_that_starts_with_an_animation,
     interpolations_that_are_on_their_way_during_an_animation,
     loop_that_goes_on_from_its_playhead,
+    start_from_the_playhead_on_every_tick,
+    start_on_every_tick_that_is_turned_back_and_awaited,
     interpolated_weight,
+    place_below_a_parent_that_has_just_moved,
     weight_that_is_set_on_its_way,
     toggle_below_a_hidden_parent,
     toggle_through_a_reference,

@@ -22,10 +22,10 @@ TIMING = ("startTime", "endTime", "speed")
 
 def keep_animations_playing(root: Json, editor: GraphEditor) -> bool:
     """Pause a graph's animations around the writes to what they animate. Says whether any are."""
-    starts, animating = _by_animation(editor, START), animations_by_pointer(root, editor)
+    starts, animating = by_animation(editor, START), animations_by_pointer(root, editor)
     writes = defaultdict(list)
     for index, node in editor.using("pointer/set", "pointer/interpolate"):
-        writes[_with_constants(node)].append(index)
+        writes[with_constants(node)].append(index)
     affected = {each: found for each in writes if (found := _animations_at(each, animating))}
     if not affected:
         return False
@@ -44,7 +44,7 @@ def keep_animations_playing(root: Json, editor: GraphEditor) -> bool:
 
 def animations_by_pointer(root: Json, editor: GraphEditor) -> dict[str, list[str]]:
     """Return the animations that a graph starts and that can be paused, by what they animate."""
-    starts, stops = (_by_animation(editor, op) for op in (START, "animation/stopAt"))
+    starts, stops = (by_animation(editor, op) for op in (START, "animation/stopAt"))
     # What `animation/stopAt` or a computed reference has begun cannot be started again.
     if COMPUTED in starts or COMPUTED in stops:
         return {}
@@ -62,7 +62,7 @@ def template_pattern(pointer: str) -> re.Pattern[str] | None:
     return re.compile(r"\d+".join(map(re.escape, parts))) if len(parts) > 1 else None
 
 
-def _with_constants(node: Json) -> str:
+def with_constants(node: Json) -> str:
     """Return a node's pointer template, with the parameters that are constant filled in."""
 
     def filled(parameter: re.Match[str]) -> str:
@@ -73,7 +73,7 @@ def _with_constants(node: Json) -> str:
     return PARAMETER.sub(filled, str(setting(node, "pointer")))
 
 
-def _by_animation(editor: GraphEditor, op: str) -> dict[str, list[int]]:
+def by_animation(editor: GraphEditor, op: str) -> dict[str, list[int]]:
     """Return the nodes of an operation by their animation, or COMPUTED."""
     found = defaultdict(list)
     for index, node in editor.using(op):

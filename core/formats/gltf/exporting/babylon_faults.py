@@ -7,12 +7,14 @@ from .... import gc_pause
 from ..document import Json
 from .animated_writes import keep_animations_playing
 from .detached_nodes import detached_nodes
+from .fresh_matrices import refresh_global_matrices
 from .graph_editor import GraphEditor
 from .handler_order import order_handlers
 from .own_visibility import keep_own_visibility
 from .picked_skins import name_picked_skins
 from .primitive_visibility import fit_primitive_visibility
 from .relayed_events import relay_events
+from .repeated_starts import skip_repeated_starts
 from .shadowed_interpolations import shadow_interpolations
 from .skins import fit_skins
 from .unloaded_nodes import replace_unloaded_nodes
@@ -38,6 +40,8 @@ def avoid_babylon_faults(root: Json, is_edited: bool = True) -> None:
         partial(relay_events, detached=detached),
         partial(name_picked_skins, root, file),
         partial(keep_own_visibility, file, detached=detached),
+        partial(refresh_global_matrices, root, file),
+        skip_repeated_starts,
         partial(shadow_interpolations, root),
         partial(keep_animations_playing, root),
         partial(order_handlers, file),
