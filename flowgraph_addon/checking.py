@@ -119,8 +119,7 @@ def _binding_diagnostics(running: RunningAsset, clock: Clock) -> Iterator[Diagno
         frame = clock.frame(player.state.frame * running.step)
         for given in running.recorded_inputs():
             player.give(given)
-        seen_from = camera.from_scene(running, frame) if running.wants_camera else None
-        running.open_step(frame, seen_from)
+        running.open_step(frame, camera.from_scene)
         running.finish_step()
         running.show()
     yield from running.sync.diagnostics.values()

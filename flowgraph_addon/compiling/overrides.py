@@ -7,7 +7,7 @@ from bpy.types import Object
 from bpy.utils import escape_identifier
 from mathutils import Matrix
 
-from ..bindings import fcurves
+from ..bindings import authored_values, fcurves
 from ..bindings.authored_values import Override
 from ..bindings.binding import BindingContext
 from ..bindings.fields import Field, NamedItem
@@ -84,6 +84,24 @@ def frozen(program: Program, bound: BindingContext) -> Iterator[Override]:
                     yield Field(each.data, name, member), usual
         else:
             yield from _plain_placement(each)
+
+
+def hold_still(deleted: Iterable[Object]) -> None:
+    """Keep deleted objects where they are. Blender still moves them, and so their children."""
+    for each in (each for each in deleted if not each.library):
+        world, changes = each.matrix_world.copy(), list[Override]()
+        if each.animation_data:
+            changes.append((Field(each, "action", path="animation_data"), None))
+            changes.append((Field(each, "use_nla", path="animation_data"), False))
+        changes += [(Field(each, "mute", path=p), True) for p, _ in dependencies.drivers_of(each)]
+        names = [constraint.name for constraint in each.constraints if constraint.enabled]
+        for name in names:
+            changes.append((Field(each, "enabled", NamedItem.of(each, "constraints", name)), False))
+        authored_values.override(changes)
+        if names:
+            own = ("location", coordinates.rotation_attribute(each.rotation_mode), "scale")
+            authored_values.remember(Field(each, name) for name in own)
+            each.matrix_world = world
 
 
 def _plain_placement(each: Object) -> Iterator[Override]:

@@ -3,13 +3,16 @@
 The stock exporter would write such an object if it has a parent, and otherwise lose its children.
 """
 
+from math import isclose
+
 import bpy
 from bpy.types import Object
 
 from ..bindings import authored_values
 from ..bindings.fields import Field
-from ..scene_map.blocks import BAKED, TEMPORARY, instanced_collection
-from ..scene_map.dependencies import deleted_supports
+from ..compiling import overrides
+from ..scene_map.blocks import TEMPORARY, instanced_collection
+from ..scene_map.dependencies import deleted_supports, linked_objects
 from .stock import StockNode, StockTree
 
 
@@ -17,12 +20,12 @@ class DeletedObjects:
     """Links the deleted objects that others hang on, in temporary collections."""
 
     def __init__(self) -> None:
-        holders = (*bpy.data.collections, *(each.collection for each in bpy.data.scenes))
-        self._linked = {each for h in holders if h and not h.get(BAKED) for each in h.objects}
+        self._linked = linked_objects()
         self._supports = deleted_supports(self._linked, self._linked)
         deleted = (each for each in bpy.data.objects if each not in self._linked)
         instancers = filter(instanced_collection, deleted)
         authored_values.override((Field(each, "instance_type"), "NONE") for each in instancers)
+        overrides.hold_still(self._supports)
         for support, user in self._supports.items():
             holder = bpy.data.collections.new(support.name)
             holder[TEMPORARY] = True
@@ -34,7 +37,8 @@ class DeletedObjects:
     def drop_from(self, tree: StockTree) -> None:
         """Leave out deleted and baked objects, but for those that the exporter cannot do without.
 
-        An armature still deforms its skins, and only a bone's own child leads to those below it.
+        An armature still deforms its skins, only a bone's own child leads to those below it, and
+        a stretched parent can shear its children.
         """
         for node in tree.nodes.values():
             each = node.blender_object
@@ -42,10 +46,16 @@ class DeletedObjects:
                 continue
             if each.original not in self._supports:
                 node.keep_tag = node.keep_tag and not each.parent
-            elif not (each.pose or each.parent_type == "BONE"):
+            elif not (each.pose or each.parent_type == "BONE" or _is_stretched(each)):
                 node.keep_tag = False
 
     def empty(self, node: StockNode, own: Object) -> None:
-        """Take the mesh off the node of a deleted object that had to stay."""
+        """Take the mesh, camera and light off the node of a deleted object that had to stay."""
         if own.original in self._supports:
-            node.mesh = None
+            node.mesh = node.camera = None
+            (node.extensions or {}).pop("KHR_lights_punctual", None)
+
+
+def _is_stretched(each: Object) -> bool:
+    lengths = [abs(part) for part in each.matrix_world.to_scale()[:]]
+    return not isclose(min(lengths), max(lengths), rel_tol=1e-4)

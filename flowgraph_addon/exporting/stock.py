@@ -33,6 +33,7 @@ class StockItem(Protocol):
 class StockNode(StockItem, Protocol):
     children: list["StockNode"]
     mesh: Any
+    camera: Any
 
 
 class StockScene(StockItem, Protocol):

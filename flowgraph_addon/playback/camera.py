@@ -1,5 +1,6 @@
 """The active camera that a graph sees: a viewport's view, or the scene camera."""
 
+from contextlib import suppress
 from math import atan
 
 import bpy
@@ -15,9 +16,22 @@ POINTER = "/extensions/KHR_interactivity/activeCamera"
 LENS = ("lens", "ortho_scale", "clip_start", "clip_end")
 
 
+def movers(running: RunningAsset, assets: list[RunningAsset]) -> list[RunningAsset]:
+    """Return the other programs that can move the scene's camera, or a program's root."""
+    bound = running.sync.bound
+    placed = [each for each in (*_cameras(bound.scene), bound.root) if each]
+    others = (each for each in assets if each is not running and running.wants_camera)
+    return [other for other in others if any(object_poses.can_place(other, e) for e in placed)]
+
+
 def from_view(running: RunningAsset, space: SpaceView3D, view: RegionView3D) -> Camera:
     """Return a viewport's view as a camera in a program's space."""
-    to_asset, projection = running.sync.bound.space().inverted_safe(), view.window_matrix
+    bound, projection = running.sync.bound, view.window_matrix
+    to_world = bound.space()
+    with suppress(object_poses.UnknowableError):
+        if running.camera_movers:  # Blender does not have yet what they have done in this step.
+            to_world = object_poses.space(running, bound.scene.frame_current)
+    to_asset = to_world.inverted_safe()
     width, height = 1 / projection[0][0], 1 / projection[1][1]
     world, clip = view.view_matrix.inverted_safe(), (space.clip_start, space.clip_end)
     if view.view_perspective == "ORTHO":  # Blender leaves such a view at the point it looks at.
@@ -39,7 +53,7 @@ def _from_scene(running: RunningAsset, frame: float) -> Camera | None:
     bound = running.sync.bound
     camera, render = _scene_camera(bound.scene, frame), bound.scene.render
     if camera is None or not isinstance(data := camera.data, bpy.types.Camera):
-        return None
+        return _default(running, frame)
     lens, scale, near, far = (object_poses.value_at(Field(data, name), frame) for name in LENS)
     aspect = (
         render.resolution_x * render.pixel_aspect_x / (render.resolution_y * render.pixel_aspect_y)
@@ -55,14 +69,22 @@ def _from_scene(running: RunningAsset, frame: float) -> Camera | None:
     return _camera(placed, data.type != "ORTHO", height * aspect, height, (near, far))
 
 
+def _default(running: RunningAsset, frame: float) -> Camera | None:
+    """Return the camera of a run without one, in a program's space, if that is not the world's."""
+    to_asset = object_poses.space(running, frame).inverted_safe()
+    placed = to_asset @ running.sync.bound.space(Matrix()) @ Matrix.Translation(Camera().position)
+    position, turn, _ = placed.decompose()
+    found = Camera((position.x, position.y, position.z), (turn.x, turn.y, turn.z, turn.w))
+    return found if running.camera or found != Camera() else None
+
+
 def fingerprint(running: RunningAsset) -> list[object]:
     """Return what changes whenever the scene camera does, at any frame."""
     bound, marks = running.sync.bound, list[object]()
     scene, render = bound.scene, bound.scene.render
-    marked = [(marker.frame, marker.camera) for marker in scene.timeline_markers if marker.camera]
-    cameras: list[Object | None] = [camera for _, camera in marked] or [scene.camera]
-    marks += [render.resolution_x, render.resolution_y, [frame for frame, _ in marked]]
-    for each in filter(None, [*cameras, bound.root]):
+    cuts = [marker.frame for marker in scene.timeline_markers if marker.camera]
+    marks += [render.resolution_x, render.resolution_y, cuts]
+    for each in filter(None, [*_cameras(scene), bound.root]):
         marks.append(object_poses.fingerprint(running, each))
         if (
             isinstance(each.data, bpy.types.Camera)
@@ -81,6 +103,11 @@ def _camera(
     if is_perspective:
         return Camera(*pose, (width / height, 2 * atan(height), *clip))
     return Camera(*pose, None, (width, height, *clip))
+
+
+def _cameras(scene: Scene) -> list[Object | None]:
+    marked: list[Object | None] = [each.camera for each in scene.timeline_markers if each.camera]
+    return marked or [scene.camera]
 
 
 def _scene_camera(scene: Scene, frame: float) -> Object | None:

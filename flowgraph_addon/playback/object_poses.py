@@ -25,11 +25,11 @@ def value_at(field: Field, frame: float) -> FieldValue:
     return fcurves.value_at(field, frame)
 
 
-def space(running: RunningAsset, frame: float) -> Matrix:
+def space(running: RunningAsset, frame: float, within: tuple[Object, ...] = ()) -> Matrix:
     """Return the matrix from the asset's global glTF space to Blender's world."""
     bound = running.sync.bound
     root = bound.root
-    return bound.space(world(running, root, frame) if root else Matrix())
+    return bound.space(world(running, root, frame, within) if root else Matrix())
 
 
 def world(
@@ -38,17 +38,17 @@ def world(
     """Return an object's world matrix at a frame. Raises UnknowableError."""
     if each in within:
         raise UnknowableError(f"a cycle of constraints through {each.name}")
-    if (placed := played(running, each)) is not None:
-        bound = running.sync.bound
-        # The importer turns the axes of every object but a camera or a light.
-        keeps_axes = each.type in ("CAMERA", "LIGHT")
-        back = Matrix() if keeps_axes else bound.space(Matrix()).inverted_safe()
-        return space(running, frame) @ placed @ back
+    within = (*within, each)
+    for mover in (running, *running.camera_movers):
+        if (placed := played(mover, each)) is not None:
+            # The importer turns the axes of every object but a camera or a light.
+            keeps_axes = each.type in ("CAMERA", "LIGHT")
+            back = Matrix() if keeps_axes else mover.sync.bound.space(Matrix()).inverted_safe()
+            return space(mover, frame, within) @ placed @ back
     if cause := _beyond_reach(each):
         if _rig_can_move(running, each):
             raise UnknowableError(cause)
         return each.matrix_world.copy()
-    within = (*within, each)
     found = _basis(each, frame)
     if each.parent:
         found = world(running, each.parent, frame, within) @ each.matrix_parent_inverse @ found
@@ -76,12 +76,17 @@ def played_node(running: RunningAsset, each: Object) -> int | None:
     return None if running.changes.isdisjoint(slots) else index
 
 
+def can_place(running: RunningAsset, each: Object) -> bool:
+    """Whether a program can move an object, or one that places it."""
+    return any(played_node(running, link) is not None for link in _rig(each))
+
+
 def fingerprint(running: RunningAsset, each: Object) -> list[object]:
     """Return what changes whenever an object's world matrix does, at any frame."""
     marks: list[object] = []
     for link in _rig(each):
         marks.append(link.session_uid)
-        if played_node(running, link) is not None:
+        if _is_played(running, link):
             continue
         if cause := _beyond_reach(link):
             marks.append(cause if _rig_can_move(running, link) else link.matrix_world.copy())
@@ -136,7 +141,11 @@ def _can_move(running: RunningAsset, each: Object) -> bool:
     is_animated = each.animation_data or each.rigid_body or getattr(data, "animation_data", None)
     nodes = running.program.scene_map.nodes
     is_posed_by_play = each.pose and any(node.carrier == each.session_uid for node in nodes)
-    return bool(is_animated or is_posed_by_play) or played_node(running, each) is not None
+    return bool(is_animated or is_posed_by_play) or _is_played(running, each)
+
+
+def _is_played(running: RunningAsset, each: Object) -> bool:
+    return any(played_node(p, each) is not None for p in (running, *running.camera_movers))
 
 
 def _rig(each: Object) -> list[Object]:

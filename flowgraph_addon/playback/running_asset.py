@@ -1,6 +1,6 @@
 """One asset while it plays: its player, and what the Blender scene tells that player."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 from itertools import filterfalse
@@ -29,6 +29,8 @@ from .sound_player import SoundPlayer
 from .spawned_objects import SpawnedObjects
 
 OVERRULED = "The graph changes this, but on the timeline its keyframes or driver win."
+CameraSource = Callable[["RunningAsset", float], Camera | None]
+"""The active camera for an asset, at a frame of Blender's timeline."""
 
 
 class RunningAsset:
@@ -66,6 +68,9 @@ class RunningAsset:
         flags = [slot for name in (SELECTABLE, HOVERABLE) for slot in model.flags[name].values()]
         self._flags = slice(min(flags, default=0), max(flags, default=-1) + 1)
         self.camera: Camera | None = None
+        self.camera_movers: list[RunningAsset] = []
+        """The other programs that can move the camera in this one's space."""
+        self._find_camera: Callable[[], Camera | None] = lambda: None
         self.incoming_events: list[SentEvent] = []
         self._before_edits: dict[str, Value] = {}
         self._epoch = -1
@@ -189,19 +194,21 @@ class RunningAsset:
         """Return the take's inputs that open the next step."""
         return [CheckedInput(*each[1:]) for each in self._script.get(self.player.state.frame, ())]
 
-    def open_step(self, blender_frame: float, camera: Camera | None) -> None:
+    def open_step(self, blender_frame: float, camera: CameraSource) -> None:
         """Give what the scene supplies for a step, which falls at a frame of Blender's timeline."""
         player = self.player
         for slot, value in self._keyframes(self._keyed, blender_frame):
             self.supply_property(slot, value)
-        if camera and camera != self.camera:
-            self.camera = camera
-            player.set_camera(camera)
+        if self.wants_camera:
+            self._find_camera = partial(camera, self, blender_frame)
+            self._supply_camera()
         if player.state.frame and player.state.delta != self.step:
             player.give(player.inputs.step(self.step))
 
     def play_phases(self, count: int) -> None:
         """Play the step's phases until so many of them are done."""
+        if self.camera_movers:
+            self._supply_camera()
         if count > self.player.state.phase:
             self._supply(CheckedInput(PHASES, count, None))
 
@@ -294,6 +301,11 @@ class RunningAsset:
             with suppress(*GONE):
                 held = [fcurves.value_at(field, frame) for field in binding.fields]
                 yield from list(decode(binding, held, [slots[slot] for slot in binding.slots]))
+
+    def _supply_camera(self) -> None:
+        if (camera := self._find_camera()) and camera != self.camera:
+            self.camera = camera
+            self.player.set_camera(camera)
 
     def _supply(self, given: CheckedInput) -> None:
         """An input that the scene gives again whenever a take is replayed."""

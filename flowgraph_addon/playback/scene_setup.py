@@ -16,6 +16,7 @@ from ..bindings.binding import BindingContext
 from ..compiling import overrides
 from ..compiling.program import Program
 from ..scene_map.blocks import Blocks
+from ..scene_map.dependencies import deleted_supports, linked_objects
 from ..scene_map.model import Role
 from .data_copies import DataCopies, make_slots_editable, separate_shape_keys
 from .instance_copies import realise
@@ -28,6 +29,8 @@ def set_up(scene: Scene, assets: list[RunningAsset]) -> list[BindingContext]:
     programs = [each.program for each in assets]
     changed = [_by_owner(each.program, each.changes) for each in assets]
     authored_values.override(overrides.original_materials(bpy.data.objects if assets else ()))
+    if assets:
+        overrides.hold_still(deleted_supports(linked := linked_objects(), linked))
     for program in programs:
         authored_values.override(overrides.without_played_actions(program, blocks))
     instancers = {

@@ -1,13 +1,13 @@
 """All the assets of a scene, playing together."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from math import floor
 from typing import NamedTuple
 
 from bpy.types import Scene
 
-from ...core import Call, Camera, Diagnostic, FlowgraphError, SentEvent, Sound
+from ...core import Call, Diagnostic, FlowgraphError, SentEvent, Sound
 from ...core.diagnostics import error
 from ...core.json_text import parse_json
 from ...core.runtime.base_player import DEFAULT_STEP
@@ -20,15 +20,14 @@ from ..compiling.program_sources import ProgramSource, sources_in
 from ..compiling.scopes import Scopes
 from ..nodes import reading
 from . import interleaving, take_targets
+from .camera import movers
 from .clicks import Click
 from .clock import Clock
-from .running_asset import RunningAsset
+from .running_asset import CameraSource, RunningAsset
 from .scene_setup import set_up
 from .shared_properties import SharedProperties
 
 LOG_LINES = 1000
-CameraSource = Callable[[RunningAsset, float], Camera | None]
-"""The active camera for an asset, at a frame of Blender's timeline."""
 
 
 class Line(NamedTuple):
@@ -158,6 +157,8 @@ class Session:
         """Find Blender's data, which is as authored. Says whether it has been edited meanwhile."""
         bounds = set_up(scene, self.assets)
         edited = [each.bind(bound) for each, bound in zip(self.assets, bounds, strict=True)]
+        for running in self.assets:
+            running.camera_movers = movers(running, self.assets)
         self.shared = SharedProperties(self.assets)
         return any(edited)
 
@@ -200,7 +201,7 @@ class Session:
         assets = [each for each in assets if not each.player.stopped]
         for running in assets:
             frame = self._clock.frame(running.player.state.frame * running.step)
-            running.open_step(frame, camera(running, frame) if running.wants_camera else None)
+            running.open_step(frame, camera)
         interleaving.play_step(assets, self.shared)
 
 

@@ -76,7 +76,9 @@ class SharedProperties:
                     self._changed_by.setdefault(use.running, []).append(use)
         others = (e for uses in self._changed_by.values() for use in uses for e in use.others)
         self.programs = {*self._changed_by, *(each.running for each in others)}
-        """Those that change or use a shared property."""
+        """Those that change or use a shared property, or the place of the camera."""
+        for running in (each for each in assets if each.camera_movers):
+            self.programs.update([running, *running.camera_movers])
         by_fields = defaultdict(list)
         for binding in (b for running in assets for b in running.used) if len(assets) > 1 else ():
             by_fields[binding.fields].append(binding)
@@ -86,7 +88,7 @@ class SharedProperties:
         self.note_shown()
 
     def __bool__(self) -> bool:
-        return bool(self._changed_by)
+        return bool(self.programs)
 
     def skip_changes(self) -> None:
         """Take the present values as known to all, as they are after going to another frame."""

@@ -5,8 +5,10 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
+import bpy
 from bpy.types import ID, ArmatureModifier, Constraint, FCurve, Object, PoseBone
 
+from .blocks import BAKED
 from .coordinates import parent_bone
 from .model import IDENTITY
 
@@ -99,6 +101,12 @@ def data_of(each: Object) -> list[ID]:
 def rigs_of(each: Object) -> list[Object]:
     """Return the armatures that deform an object."""
     return [m.object for m in each.modifiers if isinstance(m, ArmatureModifier) and m.object]
+
+
+def linked_objects() -> set[Object]:
+    """Return the file's objects, but for those that are deleted or that a bake has made."""
+    holders = (*bpy.data.collections, *(each.collection for each in bpy.data.scenes))
+    return {each for h in holders if h and not h.get(BAKED) for each in h.objects}
 
 
 def deleted_supports(objects: Iterable[Object], linked: set[Object]) -> dict[Object, Object]:

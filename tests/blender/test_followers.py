@@ -85,6 +85,35 @@ def test_a_child_of_a_deleted_target_still_follows_its_grandparent(tmp_path):
     assert played(tmp_path, hover())
 
 
+@pytest.mark.parametrize("way", ["driver", "constraint"])
+def test_a_deleted_parent_no_longer_follows_anything(way, tmp_path):
+    leader, middle = make.pyramid("Leader"), make.pyramid("Middle", **AWAY)
+    make.keyframes(leader, "location", (3, 2, 1))
+    make.behave("PLAY", leader)
+    if way == "driver":
+        make.drive(middle, leader)
+    else:
+        middle.constraints.new("DAMPED_TRACK").target = leader
+    make.behave("TOGGLE", make.pyramid("Child", parent=middle, location=(1, 2, 3)), middle)
+    make.select(middle)
+    bpy.ops.object.delete()
+    assert played(tmp_path, click())
+
+
+@pytest.mark.parametrize("is_lamp", [False, True])
+def test_a_child_keeps_the_shear_of_a_deleted_parent(is_lamp, tmp_path):
+    middle = (make.lamp if is_lamp else make.pyramid)("Middle", scale=(1, 2, 3))
+    make.keyframes(middle, "location", (3, 2, 1))
+    child = make.pyramid("Child", parent=middle, **AWAY)
+    make.keyframes(child, "scale", (2, 2, 2))
+    make.behave("TOGGLE", child, middle)
+    make.behave("SPIN", child)
+    make.select(middle)
+    bpy.ops.object.delete()
+    _, pictures = compare(tmp_path / "out.glb", [hover()], export_lights=True)
+    assert [each.name for each in pictures[-1]] == ["Child"]
+
+
 def smiling(**properties):
     made = make.pyramid("Face", make.paint(), **properties)
     make.add_shape_keys(made)

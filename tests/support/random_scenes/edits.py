@@ -67,7 +67,9 @@ def change_bones(draw, target, _others):
         elif way == "name":
             bone.name = "Shin"
         elif len(bones) > 1:
-            bones.remove(bone)
+            for each in bones:
+                each.select = each.select_head = each.select_tail = each == bone
+            bpy.ops.armature.delete()
     draw.notes.append(f"{way} a bone")
     return True
 
