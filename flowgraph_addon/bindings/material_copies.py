@@ -18,6 +18,7 @@ from .fields import Field
 from .shader_factors import WHITE, ShaderFactor, is_colour, is_exclusive
 from .shader_graph import ShaderGraph, ShaderSocket, group_tree, tree_of
 from .shader_sockets import ShaderSockets, is_settings_group
+from .shared_images import separate_image, shared_inputs
 from .texture_mappings import (
     MAPPING_INPUTS,
     PointMapping,
@@ -98,6 +99,8 @@ def _edits(shader: ShaderSockets, path: str, alpha_mode: str, owns_groups: bool)
         yield from own(shader.factor(shader.input("Emission Strength")))
     elif texture in known.TEXTURES:
         for image in shader.images(texture):
+            if inputs := shared_inputs(shader, texture, image):
+                yield partial(separate_image, shader, inputs, image)
             holders = mapping_holders(shader.graph, image)
             if not (holders and is_usable(holders[0])):
                 yield partial(_add_mapping, shader.graph, image)

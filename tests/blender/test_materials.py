@@ -406,6 +406,32 @@ def test_a_mapping_is_found_behind_the_nodes_that_wrap_an_imported_texture(wraps
     assert not copies.needs_copy(imported, [path], "OPAQUE")
 
 
+def packed_into_one_image(tree):
+    picture = image(tree).outputs[0]
+    channels = node(tree, "SeparateColor", {0: picture}).outputs
+    uses = {"Base_Color": picture, "Emission_Color": picture, "Emission_Strength": 1.0}
+    uses |= {"Coat_Weight": channels[0], "Roughness": channels[1], "Metallic": channels[2]}
+    return principled(tree, **uses)
+
+
+TEXTURES = [known.BASE_TEXTURE, "emissiveTexture", f"{known.PBR}/metallicRoughnessTexture"]
+TEXTURES.append(known.in_extension("clearcoat", "clearcoatTexture"))
+
+
+@pytest.mark.parametrize("moved", [[each] for each in TEXTURES] + [TEXTURES[:2], TEXTURES])
+def test_textures_that_share_an_image_node_move_separately(moved):
+    paths = [f"{each}/extensions/KHR_texture_transform/offset" for each in TEXTURES]
+    offsets = [(0.125 * (n + 1), 0.0) if t in moved else (0, 0) for n, t in enumerate(TEXTURES)]
+    changes = {path: offset for path, offset in zip(paths, offsets, strict=True) if any(offset)}
+    authored = material(packed_into_one_image)
+    before = values_of(stand_ins.material_json(authored, paths))
+    asset = OneMaterial(authored, changes)
+    assert asset.show(changes) == []
+    shown = values_of(stand_ins.material_json(asset.material, paths))
+    assert shown == before | changes
+    assert values_of(stand_ins.material_json(authored, paths)) == before
+
+
 def test_extensions_that_only_the_graph_names_exist_and_bind():
     changes = {
         known.SHEEN_COLOUR: (0.2, 0.4, 0.6),
