@@ -64,8 +64,9 @@ _undo = ExitStack()
 def _properties() -> list[tuple[type, str, object]]:
     """Return the owner, name and definition of each property that is added to Blender's types."""
     pointer = bpy.props.PointerProperty
+    asset = pointer(type=asset_settings.AssetSettings, override={"LIBRARY_OVERRIDABLE"})
     return [
-        (bpy.types.Collection, "flowgraph", pointer(type=asset_settings.AssetSettings)),
+        (bpy.types.Collection, "flowgraph", asset),
         (bpy.types.Scene, "flowgraph", pointer(type=settings.SceneSettings)),
         (bpy.types.WindowManager, "flowgraph", pointer(type=debugging.DebugSettings)),
         *authored_values.properties(),

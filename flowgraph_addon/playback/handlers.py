@@ -11,6 +11,7 @@ from ..compiling.program_sources import forget_sources
 from ..exporting import exporter
 from ..exporting.stock import Settings
 from ..host import start_timer, stop_timer
+from ..storage.stored import drop_shape_key_pointers
 from ..storage.takes import on_choice
 from . import bake_records, clock, current_session, shading, takes, timeline, viewport
 
@@ -54,6 +55,7 @@ def before_save(*_: object) -> None:
     """Restore the authored values and shading, so that the file keeps nothing of playback."""
     current_session.suspend()
     shading.restore()
+    drop_shape_key_pointers()
 
 
 def resume_playback(*_: object) -> None:

@@ -21,16 +21,19 @@ from .sources import load_source
 from .takes import TakeHolder
 
 FORMAT = 4
+OVERRIDABLE: Any = {"LIBRARY_OVERRIDABLE"}
+"""Without it, a library override points to the library's own data again when it is next opened."""
+BY_POSITION: Any = {*OVERRIDABLE, "NO_PROPERTY_NAME"}
 
 
 class DataBlock(bpy.types.PropertyGroup):
-    id: PointerProperty(type=bpy.types.ID)
+    id: PointerProperty(type=bpy.types.ID, override=OVERRIDABLE)
 
 
 class WrittenTree(bpy.types.PropertyGroup):
     """A tree or a group as the editor wrote it, to show a graph."""
 
-    tree: PointerProperty(type=bpy.types.NodeTree)
+    tree: PointerProperty(type=bpy.types.NodeTree, override=OVERRIDABLE)
     part: IntProperty(description="Its id among the trees that the graph is converted to")
     is_filled: BoolProperty(description="Whether it has been given its nodes")
     digest: StringProperty(description="Of what it did when it was written")
@@ -40,21 +43,27 @@ class EditedGraph(bpy.types.PropertyGroup):
     """The node tree that shows one of the file's graphs and, once edited, takes its place."""
 
     graph: IntProperty()
-    tree: PointerProperty(type=bpy.types.NodeTree)
-    views: CollectionProperty(type=WrittenTree, description="Empty after the first edit")
+    tree: PointerProperty(type=bpy.types.NodeTree, override=OVERRIDABLE)
+    views: CollectionProperty(
+        type=WrittenTree, description="Empty after the first edit", override=BY_POSITION
+    )
 
 
 class StoredAsset(TakeHolder):
     format: IntProperty(description="The version of the stored data; 0 where there is no asset")
     source: StringProperty(description="The glTF, without geometry and images")
     layout: StringProperty(description="Which data-block each glTF index meant")
-    blocks: CollectionProperty(type=DataBlock)
-    trees: CollectionProperty(type=EditedGraph)
+    blocks: CollectionProperty(type=DataBlock, override=BY_POSITION)
+    trees: CollectionProperty(type=EditedGraph, override=BY_POSITION)
     drafts: CollectionProperty(type=StoredDraft, description="Graphs as release 1.0 edited them")
     pages: CollectionProperty(type=Text, description="Where release 1.0 showed their nodes")
     revision: StringProperty(description="Changes with the source and the layout")
-    enabled: BoolProperty(name="Plays", description="Run this asset's graph", default=True)
-    graph: IntProperty(name="Graph", description="Which of the file's graphs plays", min=0)
+    enabled: BoolProperty(
+        name="Plays", description="Run this asset's graph", default=True, override=OVERRIDABLE
+    )
+    graph: IntProperty(
+        name="Graph", description="Which of the file's graphs plays", min=0, override=OVERRIDABLE
+    )
 
     @property
     def collection(self) -> Collection:
@@ -103,6 +112,19 @@ def assets_in(scene: Scene) -> list[Any]:
     """Return the collections of a scene that hold an asset, without those inside instances."""
     assert scene.collection
     return list(filter(stored_in, dict.fromkeys(scene.collection.children_recursive)))
+
+
+def drop_shape_key_pointers() -> None:
+    """Clear the pointers to shape keys that release 1.0 stored, and that nothing reads.
+
+    With them, Blender reports an error on opening a file that overrides the asset.
+    """
+    own = (each for each in bpy.data.collections if not (each.library or each.override_library))
+    for stored in filter(None, map(stored_in, own)):
+        for block in (each for each in stored.blocks if isinstance(each.id, bpy.types.Key)):
+            block.id = None
+        if bpy.app.version >= (5, 0):  # It keeps an older file's data as a custom property too.
+            stored.collection.pop("flowgraph", None)
 
 
 def add_asset(scene: Scene, name: str, source: str, **settings: object) -> StoredAsset:

@@ -6,6 +6,8 @@ from pathlib import Path
 import bpy
 import flowgraph_core as fg
 import pytest
+from support.fidelity import building, judge
+from support.fidelity.pictures import difference
 from support.inside import follow, step, stored
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
@@ -129,6 +131,17 @@ def test_the_doors_take_plays_on_the_timeline():
 
 def test_an_asset_with_a_loop_of_parents_plays_and_exports(tmp_path):
     assert_a_click_bends_the_arm(open_file("release_1_parent_loop"), 0, tmp_path)
+
+
+def test_an_override_of_an_import_with_shape_keys_is_saved_and_plays(tmp_path):
+    open_file("release_1_face")
+    linked = building.load_collection(building.save_and_clear(tmp_path / "f.blend"), "face", True)
+    linked.override_hierarchy_create(bpy.context.scene, bpy.context.view_layer)
+    for _ in range(2):
+        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+        bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
+    _, pictures = judge.compare(tmp_path / "out.glb", [judge.click()])
+    assert difference(*pictures)
 
 
 def test_an_attached_babylon_graph_plays():
