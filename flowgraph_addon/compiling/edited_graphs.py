@@ -14,6 +14,7 @@ from ...core.authoring.model import Target, Tree
 from ...core.debug.source_map import walk
 from ...core.values import Value
 from .. import file_state
+from ..nodes.overridden_targets import as_used_by
 from ..nodes.reading import read_tree
 from ..storage.stored import EditedGraph, StoredAsset
 from .converted_graphs import converted_tree, draft_of, imported_targets
@@ -55,7 +56,7 @@ def record_of(stored: StoredAsset, graph: int) -> EditedGraph | None:
 
 def shown_tree(stored: StoredAsset, record: EditedGraph) -> ShownTree:
     """Return a graph's trees as plain data, which is the same object until they change."""
-    read = read_tree(record.tree)
+    read = as_used_by(read_tree(record.tree), stored.collection)
     if not record.views:
         return ShownTree(read, read, True)
     known = _known.by_tree.get(read.id)

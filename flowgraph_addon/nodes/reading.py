@@ -16,6 +16,7 @@ from .behaviours import Holder, behaviours_of
 from .edits import TreeReading, state
 from .links import FRAME, GROUP_INPUT_NODE, GROUP_OUTPUT_NODE, REROUTE, connections
 from .node_data import GroupData, OperationNode
+from .overridden_targets import as_used_by
 from .sockets import interface_sockets, own_sockets
 from .targets import target_of
 from .tree_data import TreeData
@@ -46,7 +47,7 @@ def uses_of(holder: Holder) -> list[Use]:
     uses = []
     for behaviour in behaviours_of(holder):
         if isinstance(behaviour.tree, TreeData) and not behaviour.mute:
-            tree = read_tree(behaviour.tree)
+            tree = as_used_by(read_tree(behaviour.tree), holder)
             owner = target_of(holder) if isinstance(holder, Object) else None
             inputs = behaviour.plain_inputs({each.key: each.type for each in tree.inputs})
             uses.append(Use(tree, owner, inputs, key=behaviour.name))

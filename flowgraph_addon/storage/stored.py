@@ -33,7 +33,7 @@ class DataBlock(bpy.types.PropertyGroup):
 class WrittenTree(bpy.types.PropertyGroup):
     """A tree or a group as the editor wrote it, to show a graph."""
 
-    tree: PointerProperty(type=bpy.types.NodeTree, override=OVERRIDABLE)
+    tree: PointerProperty(type=bpy.types.NodeTree)
     part: IntProperty(description="Its id among the trees that the graph is converted to")
     is_filled: BoolProperty(description="Whether it has been given its nodes")
     digest: StringProperty(description="Of what it did when it was written")
@@ -43,10 +43,8 @@ class EditedGraph(bpy.types.PropertyGroup):
     """The node tree that shows one of the file's graphs and, once edited, takes its place."""
 
     graph: IntProperty()
-    tree: PointerProperty(type=bpy.types.NodeTree, override=OVERRIDABLE)
-    views: CollectionProperty(
-        type=WrittenTree, description="Empty after the first edit", override=BY_POSITION
-    )
+    tree: PointerProperty(type=bpy.types.NodeTree)
+    views: CollectionProperty(type=WrittenTree, description="Empty after the first edit")
 
 
 class StoredAsset(TakeHolder):
@@ -54,7 +52,7 @@ class StoredAsset(TakeHolder):
     source: StringProperty(description="The glTF, without geometry and images")
     layout: StringProperty(description="Which data-block each glTF index meant")
     blocks: CollectionProperty(type=DataBlock, override=BY_POSITION)
-    trees: CollectionProperty(type=EditedGraph, override=BY_POSITION)
+    trees: CollectionProperty(type=EditedGraph)
     drafts: CollectionProperty(type=StoredDraft, description="Graphs as release 1.0 edited them")
     pages: CollectionProperty(type=Text, description="Where release 1.0 showed their nodes")
     revision: StringProperty(description="Changes with the source and the layout")

@@ -31,11 +31,22 @@ def draw_scene(random, folder, notes):
         camera = building.new_object("Viewer", bpy.data.cameras.new("Viewer"), location=VIEWER)
         bpy.context.scene.camera = camera
         if random.random() < 0.25:
+            notes.append("saved and reopened")
+            before = _programs()
             bpy.ops.wm.save_as_mainfile(filepath=str(folder / "scene.blend"))
             bpy.ops.wm.open_mainfile(filepath=str(folder / "scene.blend"))
-            notes.append("saved and reopened")
+            assert _programs() == before, f"reopening turns {before} into {_programs()}"
         if not _is_sheared():
             return drawn
+
+
+def _programs():
+    """Return the size of each graph that would play, with the count of its warnings."""
+    scopes = inside.module("compiling.scopes").Scopes(bpy.context.scene)
+    builder = inside.module("compiling.program").ProgramBuilder
+    sources = inside.module("compiling.program_sources").sources_in(scopes.scene)
+    programs = (builder(each, scopes, None).build() for each in sources)
+    return sorted((len(p.asset.graph(p.graph_index).nodes), len(p.warnings)) for p in programs)
 
 
 def _one_action(random, _folder, notes):
