@@ -22,13 +22,13 @@ def paused() -> Iterator[None]:
             gc.enable()
 
 
-def skip_young_generations() -> bool:
+def skip_young_generations(least: int = MANY_OBJECTS) -> bool:
     """If very many objects have been made during a pause, count them as old. Says whether it did.
 
     That saves two long searches through them. But the collector then does not notice that the heap
     has grown, so the caller has to run `gc.collect` from time to time.
     """
-    is_large = gc.get_count()[0] > MANY_OBJECTS and not gc.get_freeze_count()
+    is_large = gc.get_count()[0] > least and not gc.get_freeze_count()
     if is_large:
         gc.freeze()
         gc.unfreeze()

@@ -203,6 +203,35 @@ class Schedule(NamedTuple):
 
 
 @dataclass(slots=True)
+class SlotLayout:
+    """Where the nodes of a linked graph keep their state."""
+
+    first_output: dict[int, int] = field(default_factory=dict)
+    """By flow node: the slot of its first output value."""
+    private: dict[int, list[int]] = field(default_factory=dict)
+    """By node: the slots of the state that no other node reads."""
+    size: int = 0
+    """How many slots there are at least, with those of the scene and the variables."""
+
+    def release(self, node: int) -> None:
+        """Take a node's slots from it. If it is linked again, it gets new ones."""
+        self.first_output.pop(node, None)
+        self.private.pop(node, None)
+
+
+@dataclass(slots=True)
+class Patching:
+    """What it takes to change a graph while it runs. Its nodes then keep their indices."""
+
+    most_variables: int
+    """How many variables there are slots for."""
+    ranking: Sequence[int] = ()
+    """Once it is patched, the nodes in the order that their indices would have in a new graph."""
+    layout: SlotLayout | None = None
+    """That of the patched run. Any further player takes it over, so that snapshots fit."""
+
+
+@dataclass(slots=True)
 class Graph:
     """A behaviour graph of any format. Nodes refer to each other by their index in `nodes`."""
 
@@ -217,6 +246,8 @@ class Graph:
     order: list[int] = field(default_factory=list)
     """Every node index, each after those it reads values from."""
     saved_layouts: list[SavedLayout] = field(default_factory=list)
+    patching: Patching | None = None
+    """None for a graph that stays as it is."""
 
     def source_of(self, node: int) -> NodeSource:
         """Return where in the file a node comes from, or the node that it was added for."""

@@ -56,7 +56,12 @@ def changed_slots(graph: Graph, scene: SceneModel) -> set[int]:
 
 def read_slots(graph: Graph, scene: SceneModel) -> set[int]:
     """Return the slots of the scene properties whose values may affect what the graph does."""
-    read = PointerPatterns(used(graph, "reads"))
+    return slots_behind(used(graph, "reads"), scene)
+
+
+def slots_behind(pointers: Iterable[str], scene: SceneModel) -> set[int]:
+    """Return the slots that decide what is read at some pointers or patterns."""
+    read = PointerPatterns(pointers)
     slots = _slots(read, scene)
     placed: set[int] = set()
     nodes = range(

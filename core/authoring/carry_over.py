@@ -40,8 +40,13 @@ def carry_over(
     before, state = old.state, new.state
     match = match_graphs(old_compiled or old.graph, new_compiled or new.graph)
     slots = _scene_slots(old, new) | _variable_slots(old, new, match)
+    for slot, value in _authored_values(new, new_compiled).items():
+        state.slots[slot] = value
+    for slot, value in _authored_values(old, old_compiled).items():
+        if slot in slots:
+            slots[slot] = slots[slot][0], value
     for source, (target, initial) in slots.items():
-        if before.slots[source] is not initial and before.slots[source] != initial:
+        if not is_initial(before.slots[source], initial):
             state.slots[target] = before.slots[source]
     for was, now in match.nodes.items():
         if has_same_state(old.graph.nodes[was], new.graph.nodes[now]):
@@ -66,14 +71,17 @@ def carry_over(
             state.queue.append((now, match.nodes[sender], fitted))
     journal = list(_inputs_so_far(old, new, match, targets))
     new.restore(Snapshot(state.copy(), journal, len(journal)))
-    if new_compiled:
-        _keep_authored_values(new, new_compiled)
     if old_compiled and new_compiled:
         _hide_dropped_variants(old_compiled, new, new_compiled)
     state.invalidate_cache()
     if old_compiled and new_compiled and state.frame:
         _start_new_behaviours(old_compiled, new, new_compiled)
     return CarriedIndices(match.nodes, targets)
+
+
+def is_initial(value: Value, initial: Value) -> bool:
+    """Whether play has left a value as it was at first, which may be NaN. -0.0 is not 0.0."""
+    return value is initial or (value == initial and repr(value) == repr(initial))
 
 
 def _scene_slots(old: BasePlayer, new: Player) -> dict[int, tuple[int, Value]]:
@@ -150,13 +158,15 @@ def _inputs_so_far(
             yield given
 
 
-def _keep_authored_values(new: Player, compiled: Compiled) -> None:
-    """Fill the variables from which nodes set a property back, as the start of play does."""
-    given = {each.target: each.value for each in new.journal if each.from_scene and not each.frame}
-    for index, pointer in compiled.tables.authored().items():
-        if found := new.scene.stored.get(pointer):
-            value = given.get(pointer, new.scene.initial[found.slot])
-            new.state.slots[new.machine.first_variable + index] = value
+def _authored_values(player: BasePlayer, compiled: Compiled | None) -> dict[int, Value]:
+    """Return, by slot, how play starts the variables from which nodes set a property back."""
+    given = {e.target: e.value for e in player.journal if e.from_scene and not e.frame}
+    scene, first = player.scene, player.machine.first_variable
+    return {
+        first + index: given.get(pointer, scene.initial[found.slot])
+        for index, pointer in (compiled.tables.authored() if compiled else {}).items()
+        if (found := scene.stored.get(pointer))
+    }
 
 
 def _start_new_behaviours(old: Compiled, new: Player, compiled: Compiled) -> None:

@@ -1,9 +1,7 @@
 """The result of compiling: a graph, and the map between it and the trees that it came from."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from .. import gc_pause
 from ..diagnostics import Diagnostic
@@ -34,7 +32,9 @@ class Compiled:
     """An error stops Play and export. A lost target is a warning."""
     faults: Mapping[NodePath, str]
     """What is wrong with each node, for errors and warnings alike."""
-    _nodes_by_use: dict[int, dict[tuple[str, ...], list[int]]] = field(default_factory=dict)
+    _nodes_by_use: dict[int, dict[tuple[str, ...], list[int]]] = field(
+        default_factory=dict, init=False
+    )
 
     @property
     def graph(self) -> Graph:
@@ -121,18 +121,11 @@ class Compiled:
     def _index(self, use: int) -> dict[tuple[str, ...], list[int]]:
         """Return the graph nodes of one use, by each path of names that leads to them."""
         found: dict[tuple[str, ...], list[int]] = {}
-        for index in self._all_nodes.get(use, ()):
+        own = self.placed[use].indices if use in self.placed else ()
+        for index in (*own, *(i for i in self.tables.common_nodes if self.paths[i].use == use)):
             names = self.paths[index].names
             for depth in range(len(names) + 1):
                 found.setdefault(names[:depth], []).append(index)
-        return found
-
-    @cached_property
-    def _all_nodes(self) -> dict[int, list[int]]:
-        """By use."""
-        found = defaultdict(list)
-        for index, path in enumerate(self.paths):
-            found[path.use].append(index)
         return found
 
     def _inlined(
@@ -147,7 +140,7 @@ class Compiled:
         return placed.fragment.inlined if socket and (socket.type == FLOW) == is_flow else None
 
     def _moved(self, path: NodePath, link: Link) -> Link:
-        return Link(link.node + self.placed[path.use].offset, link.socket)
+        return Link(self.placed[path.use].indices[link.node], link.socket)
 
     def _standard_settings(self, index: int) -> Mapping[str, Value]:
         use, names = self.paths[index]

@@ -10,21 +10,22 @@ from .. import gc_pause, limits
 from ..diagnostics import Diagnostic, child
 from ..formats.gltf.read_only_properties import ROOT
 from ..formats.gltf.reader import SCHEDULE, TRAITS
-from ..graph import Graph
+from ..graph import Graph, Patching
 from ..values import Value
-from .artist.events import EVENT
 from .compiled import Compiled
 from .every_frame import every_frame_nodes
 from .expansion import title_of_node
 from .finishing import add_start, finish
+from .folding import Derivation
 from .fragment import Fragment, FragmentBuilder
 from .inlining import InlinedTree, Names
 from .library import kind_of
 from .model import OBJECT, NodePath, Target, Tree, TreeNode, Use
 from .nesting import NestingError, TreeSizes
 from .placing import NodeCopier, PlacedUse, RecordingIndex, ask_again, likeness, with_own_targets
-from .resolving import ResolvedTree, merged_events
+from .resolving import ResolvedTree
 from .scene_index import AnyScene, SceneIndex
+from .survey import survey
 from .tables import GraphTables
 from .terms import TreeError
 from .use_context import UseContext, possessive
@@ -32,6 +33,8 @@ from .use_context import UseContext, possessive
 __all__ = ["Compiled", "check_tree", "compile_behaviours"]
 MOST_TEMPLATES = 8
 """How many compiled forms of one tree are kept for further uses to copy."""
+SPARE_VARIABLES, SPARE_VARIABLES_PER_USE = 64, 4
+"""How many variables patches may add before the behaviours have to be compiled again."""
 TOO_LARGE = f"The behaviours have more than {limits.GRAPH_NODES:,} nodes in all."
 
 
@@ -84,7 +87,7 @@ class _Compilation:
     def run(self) -> Compiled:
         tables, placed, seen = self._tables, dict[int, PlacedUse](), Counter[Hashable]()
         positions, trees = self._measure()
-        self._survey(trees)
+        survey(tables, trees)
         roots = dict.fromkeys(self._uses[position].tree for position in positions)
         tables.every_frame = every_frame_nodes([*map(self._inlined, roots)])
         has_start = bool(positions) and any(_reads_authored(n) for t in trees for n in t.nodes)
@@ -100,6 +103,8 @@ class _Compilation:
                 self._report(position, (), Diagnostic("size-limit", "error", TOO_LARGE))
                 break
         finish(tables, has_start)
+        spare = SPARE_VARIABLES + SPARE_VARIABLES_PER_USE * len(positions)
+        tables.graph.patching = Patching(len(tables.graph.variables) + spare)
         return Compiled(self._uses, tables, placed, self._diagnostics, self._faults)
 
     def _measure(self) -> tuple[list[int], list[Tree]]:
@@ -118,19 +123,6 @@ class _Compilation:
         roots = [self._uses[position].tree for position in positions]
         return positions, [*dict.fromkeys([*roots, *sizes.sizes])]
 
-    def _survey(self, trees: Sequence[Tree]) -> None:
-        """Find out about the events, since a receiver depends on how others send to it."""
-        tables = self._tables
-        tables.declared_events = merged_events(trees)
-        for tree in trees:
-            linked = {link.to_node for link in tree.links if link.to_socket == "object"}
-            for node in tree.nodes:
-                if node.kind == "artist/sendEvent" and node.settings.get("to") == "OBJECT":
-                    name = str(node.settings.get("event", EVENT.default))
-                    tables.directed.add(name)
-                    if node.name in linked:
-                        tables.directed_by_link.add(name)
-
     def _place(self, position: int, identity: Hashable) -> PlacedUse:
         use, tables = self._uses[position], self._tables
         templates, offset = self._templates.setdefault(likeness(use), []), len(tables.graph.nodes)
@@ -138,8 +130,8 @@ class _Compilation:
             if differences := template.differences(use, self._scene):
                 break
         else:
-            scene = RecordingIndex(self._scene)
-            context = UseContext(tables, scene, with_own_targets(use), identity)
+            scene, own = RecordingIndex(self._scene), with_own_targets(use)
+            context = UseContext(tables, scene, own, identity, Derivation(own.inputs))
             fragment = FragmentBuilder(context, self._inlined(use.tree)).build()
             template = _Template(fragment, NodeCopier(fragment), scene)
             differences = {}, [*context.derivation.values]
@@ -149,7 +141,8 @@ class _Compilation:
             self._report(position, names, Diagnostic("tree-fault", "error", text))
         for names, text in template.fragment.lost.items():
             self._report(position, names, Diagnostic("lost-target", "warning", text))
-        placed = PlacedUse(template.fragment, use, identity, offset, *differences)
+        indices = [*range(offset, offset + len(template.fragment.owners))]
+        placed = PlacedUse(template.fragment, use, identity, indices, *differences)
         template.copier.place(placed, position, tables)
         return placed
 

@@ -14,6 +14,7 @@ def add_start(tables: GraphTables) -> None:
     """Add the first node of the graph: a handler that runs before any behaviour's."""
     tables.graph.order.append(Emitter(tables.graph, tables.graph.nodes).add("event/onStart"))
     tables.paths.append(NodePath(-1, ()))
+    tables.common_nodes.append(0)
 
 
 def finish(tables: GraphTables, has_start: bool) -> None:
@@ -68,4 +69,5 @@ def _adopt(tables: GraphTables, first: int, served: int) -> None:
     for index in range(first, len(graph.nodes)):
         graph.nodes[index].source = graph.source_of(served)._replace(number=index)
         graph.order.append(index)
+        tables.common_nodes.append(index)
         tables.paths.append(tables.paths[served])

@@ -7,7 +7,7 @@ would have decided alike.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from ..graph import Constant, EditableConstant
@@ -34,27 +34,42 @@ class FoldingStep(NamedTuple):
 class Derivation:
     """The steps by which the constants of one compiled use follow from inputs."""
 
-    def __init__(self, inputs: Inputs) -> None:
-        self.values: list[Value] = []
+    def __init__(self, inputs: Inputs, earlier: Derivation | None = None) -> None:
+        """With the derivation from before an edit, each step that it had keeps its number."""
+        self.values: list[Value] = [*earlier.values] if earlier else []
         """By step. Each use has a copy, in which only its own steps count."""
+        self._numbers: dict[Hashable, int] = {**earlier._numbers} if earlier else {}
+        self._constants: list[DerivedConstant] = []
+        self.begin(())
         self.assumed: dict[int, Value] = {}
         """By step, the values that the compiler has looked at."""
         self._shared_steps: list[FoldingStep] = []
         self._steps_per_use: list[FoldingStep] = []
         self._node_inputs: dict[tuple[str, ...], DerivedConstant] = {}
-        self.inputs = self._new(inputs, is_per_use=True)
+        self.inputs = self._new(None, inputs, is_per_use=True)
+
+    def begin(self, node: tuple[str, ...]) -> None:
+        """Count the steps from here on as those of the node at a path."""
+        self._node, self._count = node, 0
+
+    def take_over(self, values: list[Value]) -> None:
+        """Keep the values in the list from which the constants of a running graph read."""
+        values[:], self.values = self.values, values
+        for each in self._constants:
+            each.values = values
 
     def inputs_of(self, node: tuple[str, ...], initial: Inputs) -> DerivedConstant:
         """Return the constant that holds all the inputs of the node at a path."""
         if node not in self._node_inputs:
-            self._node_inputs[node] = self._new(initial, is_per_use=False)
+            self._node_inputs[node] = self._new(node, initial, is_per_use=False)
         return self._node_inputs[node]
 
     def add(
         self, value: Value, function: Callable[..., Value], arguments: Sequence[Constant]
     ) -> DerivedConstant:
         """Record that a function of some constants has given a value."""
-        found = self._new(value, any(map(is_per_use, arguments)))
+        self._count += 1
+        found = self._new((self._node, self._count), value, any(map(is_per_use, arguments)))
         steps = self._steps_per_use if found.is_per_use else self._shared_steps
         steps.append(FoldingStep(found.position, function, arguments))
         return found
@@ -74,10 +89,12 @@ class Derivation:
         values[self.inputs.position] = inputs
         return self._evaluate(self._steps_per_use, values)
 
-    def _new(self, value: Value, is_per_use: bool) -> DerivedConstant:
-        self.values.append(value)
-        found = DerivedConstant.at(self.values, len(self.values) - 1)
+    def _new(self, key: Hashable, value: Value, is_per_use: bool) -> DerivedConstant:
+        step = self._numbers.setdefault(key, len(self.values))
+        self.values[step : step + 1] = [value]
+        found = DerivedConstant.at(self.values, step)
         found.derivation, found.is_per_use = self, is_per_use
+        self._constants.append(found)
         return found
 
     def _evaluate(self, steps: Iterable[FoldingStep], values: list[Value]) -> list[Value] | None:

@@ -1,7 +1,7 @@
 """Compiles one use of a behaviour into graph nodes that are numbered from 0."""
 
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 
 from ..graph import Constant, Event, Link, Node, Variable
 from ..values import REF, Value
@@ -38,6 +38,14 @@ class Fragment:
     lost: dict[Names, str] = field(default_factory=dict)
     """The nodes whose target is gone. They do nothing but pass their flow on."""
 
+    @cached_property
+    def entered(self) -> list[int]:
+        """The graph nodes at which a flow enters a tree node, or begins."""
+        nodes, owners = self.context.nodes, self.owners
+        links = ((index, link.node) for index, n in enumerate(nodes) for link in n.flows.values())
+        found = [target for source, target in links if owners[source] != owners[target]]
+        return found + [index for index, node in enumerate(nodes) if node.is_handler]
+
 
 def origin_constant(origin: ValueOrigin, use: Use) -> Term:
     """Return the constant at which a value begins. An empty object socket is Self."""
@@ -69,9 +77,11 @@ class FragmentBuilder:
             self._expand(path)
         self._fill_awaited()
         for path, x in self._expansions.items():
-            self._join_flows(path, x)
-            self._own(path)
+            if x.exits:
+                self._join_flows(path, x)
+                self._own(path)
         self._renumber()
+        self._expansions.clear()  # They refer back to the builder, which would keep all alive.
         self._fix_indices()
         made.order = node_order(self._nodes)
         if len(made.order) < len(self._nodes):
@@ -85,11 +95,8 @@ class FragmentBuilder:
 
     def _expansion_order(self) -> list[Names]:
         """Return the nodes, each after the value nodes that it reads. Handlers come first."""
-        nodes = self._inlined.nodes
-        flows = {
-            path: [any(s.type == FLOW for s in side) for side in each.sockets]
-            for path, each in nodes.items()
-        }
+        nodes, trees = self._inlined.nodes, self._inlined.trees
+        flows = {path: trees[path[:-1]].flow_sides[path[-1]] for path in nodes}
         pending = sorted(nodes, key=lambda path: flows[path] == [False, True])
         order, is_done = [], dict[Names, bool]()
         while pending:
@@ -121,6 +128,7 @@ class FragmentBuilder:
     def _expand(self, path: Names) -> None:
         made, resolved, count = self._made, self._inlined.nodes[path], len(self._nodes)
         group = self._inlined.groups[path[:-1]]
+        self._context.derivation.begin(path)
         begin = partial(Expansion, self._context, group, resolved, partial(self._terms, path, {}))
         x = begin()
         try:
@@ -186,7 +194,10 @@ class FragmentBuilder:
         if self._awaited:
             for node in self._nodes:
                 node.inputs = {name: filled(source) for name, source in node.inputs.items()}
-            outputs.update({at: Term(type_, filled(each)) for at, (type_, each) in outputs.items()})
+            late = [
+                (at, e) for at, e in outputs.items() if type(e.source) is Link and e.source.node < 0
+            ]
+            outputs.update({at: Term(type_, filled(each)) for at, (type_, each) in late})
 
     def _join_flows(self, path: Names, x: Expansion) -> None:
         made = self._made
@@ -232,11 +243,12 @@ class FragmentBuilder:
         moved = {old: new for new, old in enumerate(kept)}
 
         def link(old: Link) -> Link:
-            return Link(moved[old.node], old.socket)
+            return tuple.__new__(Link, (moved[old[0]], old[1]))  # Twice as fast as `Link`.
 
         nodes[:], made.owners = [nodes[i] for i in kept], [made.owners[i] for i in kept]
         for node in nodes:
-            node.flows = {name: link(each) for name, each in node.flows.items()}
+            if node.flows:
+                node.flows = {name: link(each) for name, each in node.flows.items()}
             node.inputs = {k: link(v) if isinstance(v, Link) else v for k, v in node.inputs.items()}
         made.entries = {
             place: link(each) for place, each in made.entries.items() if each.node in moved

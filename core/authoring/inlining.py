@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..values import Value
 from .conversions import can_convert
-from .expansion import GroupInstance, ResolvedNode
+from .expansion import GroupInstance, ResolvedNode, title_of_node
 from .model import FLOW, GROUP_INPUT, GROUP_OUTPUT, Socket, Tree
 from .nesting import MOST_NODES
 from .resolving import Port, ResolvedTree
@@ -49,6 +49,11 @@ class InlinedTree:
                     pending.append(GroupInstance(each.node.group, group, (*group.names, name)))
                 elif each.kind and not each.node.is_muted:
                     self.nodes[(*group.names, name)] = each
+
+    def words_for(self, names: Names) -> tuple[str, str]:
+        """Return the name of a node's tree, and what messages call the node."""
+        node, kind = self.nodes[names][:2]
+        return self.groups[names[:-1]].tree.name, title_of_node(node, kind)
 
     def origin(self, names: Names, key: str, is_output: bool = False) -> ValueOrigin:
         """Follow a value from a socket back to where it is made. Raises TreeError."""

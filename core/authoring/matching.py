@@ -1,6 +1,5 @@
 """Finds the nodes, variables and events that are the same in two builds of one program."""
 
-from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
 from functools import cache
 from typing import NamedTuple, TypeVar
@@ -47,21 +46,26 @@ def _paired(old: Mapping[_Key, int], new: Mapping[_Key, int]) -> dict[int, int]:
 def _same_nodes(old: Compiled, new: Compiled) -> dict[int, int]:
     """Pair flow nodes by use, tree node and operation."""
     places = {each.identity: each for each in new.placed.values()}
-    pairs = cache(lambda was, now: _paired(_keyed(was), _keyed(now)))
+    pairs = cache(same_nodes_in)
     return {
-        was.offset + source: now.offset + target
+        was.indices[source]: now.indices[target]
         for was in old.placed.values()
         if (now := places.get(was.identity))
         for source, target in pairs(was.fragment, now.fragment).items()
+        if was.fragment.context.nodes[source].has_flows
     }
 
 
+def same_nodes_in(old: Fragment, new: Fragment) -> dict[int, int]:
+    """Pair the nodes of two fragments by tree node and operation."""
+    return _paired(_keyed(old), _keyed(new))
+
+
 def _keyed(fragment: Fragment) -> dict[Hashable, int]:
-    found, counts = dict[Hashable, int](), Counter[Hashable]()
+    found, counts = dict[Hashable, int](), dict[Hashable, int]()
     for index, (path, node) in enumerate(zip(fragment.owners, fragment.context.nodes, strict=True)):
-        if node.has_flows:
-            counts[path, node.op] += 1
-            found[path, node.op, counts[path, node.op]] = index
+        count = counts[path, node.op] = counts.get((path, node.op), 0) + 1
+        found[path, node.op, count] = index
     return found
 
 

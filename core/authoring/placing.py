@@ -4,17 +4,16 @@ Uses of one tree mostly differ only in their targets. So the questions that the 
 scene are asked again for the next, and if the answers differ only in indices, its nodes are copied.
 """
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..diagnostics import child
 from ..formats.gltf.references import LIGHTS, OWNER
-from ..graph import NO_USAGE, Constant, Link, Node, NodeSource, Sockets, Usage
+from ..graph import NO_USAGE, Constant, Link, Node, NodeSource, Sockets, Usage, Variable
 from ..ops import REGISTRY
 from ..pointer_template import PointerTemplate
 from ..values import REF, Value
-from .expansion import ResolvedNode, title_of_node
 from .folding import constant_in, is_per_use
 from .fragment import Fragment
 from .model import Instance, NodePath, Target, Use
@@ -22,6 +21,9 @@ from .scene_index import Look, NodeAxes, Part, SceneIndex, TargetError
 from .tables import GraphTables, MemberKey, VariantSwitch
 from .terms import graph_type
 from .use_context import possessive, qualified
+
+REMOVED, NO_PATH = Node("", Sockets(), {}, {}, {}, 0, supported=False), NodePath(-1, ())
+"""What is at an index whose node is yet to be copied, or has been removed by a patch."""
 
 
 class Question(NamedTuple):
@@ -76,11 +78,11 @@ class RecordingIndex:
 
     def variant_looks(self, name: str, within: Instance) -> list[list[Look]]:
         self.is_complete = False
-        return self._scene.variant_looks(name, within)
+        return list(self._ask("variant_looks", within, name))
 
     def parts(self, whole: Target, within: Instance) -> list[Part]:
         self.is_complete = False
-        return self._scene.parts(whole, within)
+        return list(self._ask("parts", within, whole))
 
     def light(self, target: Target, within: Instance) -> tuple[int, float]:
         index, intensity = self._ask("light", within, target)
@@ -155,12 +157,13 @@ def ask_again(
 
 @dataclass(slots=True)
 class PlacedUse:
-    """A use whose nodes are in the graph, from `offset` on."""
+    """A use whose nodes are in the graph."""
 
     fragment: Fragment
     use: Use
     identity: Hashable
-    offset: int
+    indices: Sequence[int]
+    """By node of the fragment, its copy in the graph."""
     renamed: Mapping[str, str]
     values: list[Value]
     """What follows from its inputs, by the steps of the fragment's `Derivation`."""
@@ -174,50 +177,73 @@ class PlacedUse:
         use = None if key.use is None else self.identity
         return MemberKey(key.name, use, key.within, key.pointer and self.pointer(key.pointer))
 
+    def variable(self, index: int) -> Variable:
+        """Return the use's declaration for a variable of the fragment."""
+        context = self.fragment.context
+        variable = context.declarations[index]
+        if context.variables[index].use is None:
+            return variable
+        name = (variable.name or "").removeprefix(qualified(context.use, "") or "")
+        return Variable(qualified(self.use, name), variable.type, self.pointer(variable.initial))
+
 
 class NodeCopier:
-    """Copies one fragment's nodes. What all its copies share is worked out once."""
+    """Copies a fragment's nodes, or some of them. What all copies share is worked out once."""
 
-    def __init__(self, fragment: Fragment) -> None:
-        self._fragment, inlined = fragment, fragment.inlined
+    def __init__(self, fragment: Fragment, among: Iterable[int] | None = None) -> None:
+        self._fragment, inlined, nodes = fragment, fragment.inlined, fragment.context.nodes
+        chosen = [(i, nodes[i]) for i in (range(len(nodes)) if among is None else among)]
         self._places = {
-            path: (
-                child("", *path),
-                inlined.groups[path[:-1]].tree.name,
-                _title(inlined.nodes[path]),
-            )
-            for path in dict.fromkeys(fragment.owners)
+            path: (child("", *path), *inlined.words_for(path))
+            for path in dict.fromkeys(fragment.owners[index] for index, _ in chosen)
         }
         self._rows = [
-            (node, path, _links(node.inputs), _links(node.flows), _derived(node), _is_bound(node))
-            for node, path in zip(fragment.context.nodes, fragment.owners, strict=True)
+            (i, n, fragment.owners[i], _links(n.inputs), _links(n.flows), _derived(n), _is_bound(n))
+            for i, n in chosen
         ]
 
     def place(self, placed: PlacedUse, position: int, tables: GraphTables) -> None:
         """Add the nodes, variables and events of the use at a position among the uses."""
-        graph, offset, new = tables.graph, placed.offset, tuple.__new__
-        variables, events = self._members(placed, tables)
-        whose = possessive(placed.use)
+        graph, at = tables.graph, placed.indices
+        graph.nodes += [REMOVED] * len(at)
+        tables.paths += [NO_PATH] * len(at)
+        self.copy(placed, position, tables, *members_of(placed, tables))
+        graph.order += map(at.__getitem__, self._fragment.order)
+        tables.switches += [
+            VariantSwitch(at[node], placed.pointer(authored), placed.pointer(shown))
+            for node, authored, shown in self._fragment.context.switches
+        ]
+
+    def copy(
+        self,
+        placed: PlacedUse,
+        position: int,
+        tables: GraphTables,
+        variables: Mapping[int, int],
+        events: Mapping[int, int],
+    ) -> None:
+        """Put the nodes at a use's indices, with its variables and events for the fragment's."""
+        at, new, whose = placed.indices, tuple.__new__, possessive(placed.use)
         places = {
-            path: (f"/behaviours/{position}{at}", whose + tree, title, NodePath(position, path))
-            for path, (at, tree, title) in self._places.items()
+            path: (f"/behaviours/{position}{end}", whose + tree, title, NodePath(position, path))
+            for path, (end, tree, title) in self._places.items()
         }
-        nodes, paths = graph.nodes, tables.paths
+        nodes, paths = tables.graph.nodes, tables.paths
         # This loop runs for every node of every use, so it avoids the named tuples' constructors.
-        for index, (old, path, reads, flows, derived, is_bound) in enumerate(self._rows, offset):
-            inputs = old.inputs
+        for own, old, path, reads, flows, derived, is_bound in self._rows:
+            index, inputs = at[own], old.inputs
             if reads or derived:
                 inputs = {**inputs}
                 for name, source, socket in reads:
-                    inputs[name] = new(Link, (source + offset, socket))
+                    inputs[name] = new(Link, (at[source], socket))
                 for name, constant in derived:
                     inputs[name] = constant_in(constant, placed.values)
             targets = {}
             for name, target, socket in flows:
-                targets[name] = new(Link, (target + offset, socket))
-            location, context, title, node_path = places[path]
+                targets[name] = new(Link, (at[target], socket))
+            location, context, title, paths[index] = places[path]
             origin = new(NodeSource, (location, index, "", context, title))
-            node = Node(
+            node = nodes[index] = Node(
                 old.op,
                 old.sockets,
                 old.config,
@@ -231,35 +257,20 @@ class NodeCopier:
             )
             if is_bound:
                 _rebind(node, placed, variables, events)
-            nodes.append(node)
-            paths.append(node_path)
-        graph.order += [index + offset for index in self._fragment.order]
-        tables.switches += [
-            VariantSwitch(node + offset, placed.pointer(authored), placed.pointer(shown))
-            for node, authored, shown in self._fragment.context.switches
-        ]
-
-    def _members(
-        self, placed: PlacedUse, tables: GraphTables
-    ) -> tuple[dict[int, int], dict[int, int]]:
-        """Return the variables and the events that a use has in place of the fragment's."""
-        context, graph, variables = self._fragment.context, tables.graph, {}
-        prefix = qualified(context.use, "") or ""
-        for index, key in context.variables.items():
-            variable = graph.variables[index]
-            if key.use is not None:
-                name = qualified(placed.use, (variable.name or "").removeprefix(prefix))
-                variable = variable._replace(name=name, initial=placed.pointer(variable.initial))
-            variables[index] = tables.variable(placed.key(key), variable)
-        events = {
-            index: tables.event(placed.key(key), graph.events[index])
-            for index, key in context.events.items()
-        }
-        return variables, events
 
 
-def _title(resolved: ResolvedNode) -> str:
-    return title_of_node(resolved.node, resolved.kind)
+def members_of(placed: PlacedUse, tables: GraphTables) -> tuple[dict[int, int], dict[int, int]]:
+    """Return the variables and events that a use has in place of its fragment's. Add new ones."""
+    context = placed.fragment.context
+    variables = {
+        index: tables.variable(placed.key(key), placed.variable(index))
+        for index, key in context.variables.items()
+    }
+    events = {
+        index: tables.event(placed.key(key), context.tables.graph.events[index])
+        for index, key in context.events.items()
+    }
+    return variables, events
 
 
 def _links(sources: Mapping[str, Constant | Link]) -> list[tuple[str, int, str]]:

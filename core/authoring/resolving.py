@@ -49,6 +49,11 @@ class ResolvedTree:
         for targets in self.targets.values():
             if len(targets) > 1:
                 targets.sort(key=self._place)
+        self.flow_sides = {
+            name: [any(socket.type == FLOW for socket in side) for side in each.sockets]
+            for name, each in self.nodes.items()
+        }
+        """By node, whether it has an input flow, and whether it has an output flow."""
         self.group_inputs = [node.name for node in tree.nodes if node.kind == GROUP_INPUT]
         self.group_outputs = [node.name for node in tree.nodes if node.kind == GROUP_OUTPUT]
 

@@ -92,7 +92,7 @@ def chosen_type(settings: Mapping[str, Value]) -> str:
 def variable_types(settings: Mapping[str, Value]) -> dict[str, str]:
     """Return the type of each variable that a node names. Raises TreeError."""
     first = {settings["variable"]: chosen_type(settings)} if "variable" in settings else {}
-    return {**first, **_types(settings.get("more", "")), **first}
+    return {**first, **_types(more), **first} if (more := settings.get("more")) else first
 
 
 def whole_pointer(text: str) -> str:

@@ -38,6 +38,8 @@ class GraphTables:
     events: dict[MemberKey, int] = field(default_factory=dict)
     paths: list[NodePath] = field(default_factory=list)
     switches: list[VariantSwitch] = field(default_factory=list)
+    common_nodes: list[int] = field(default_factory=list)
+    """The nodes that serve all uses, and are part of no fragment."""
     declared_events: Mapping[str, EventDeclaration] = field(default_factory=dict)
     directed: set[str] = field(default_factory=set)
     """The names of the events that some node sends to one object."""

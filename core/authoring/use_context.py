@@ -24,24 +24,24 @@ class UseContext:
     use: Use
     identity: Hashable
     """Tells the use from all others, in this compile and the next."""
+    derivation: Derivation
     nodes: list[Node] = field(default_factory=list)
     variables: dict[int, MemberKey] = field(default_factory=dict)
     """The variables that the use declares or mentions."""
+    declarations: dict[int, Variable] = field(default_factory=dict)
+    """Each of them as it was declared then."""
     events: dict[int, MemberKey] = field(default_factory=dict)
     switches: list[VariantSwitch] = field(default_factory=list)
     undeclared: dict[str, VariableDeclaration] = field(default_factory=dict)
     is_copyable: bool = True
     """Whether like uses can have copies of the nodes. Not if one names something by its index."""
 
-    def __post_init__(self) -> None:
-        self.derivation = Derivation(self.use.inputs)
-
     def variable(self, key: MemberKey, variable: Variable) -> int:
         """Return the index of a variable, which is added if it is new."""
         if key.use is not None:
             variable = variable._replace(name=qualified(self.use, variable.name))
         index = self.tables.variable(key, variable)
-        self.variables[index] = key
+        self.variables[index], self.declarations[index] = key, self.tables.graph.variables[index]
         return index
 
     def event(self, key: MemberKey, event: Event) -> int:

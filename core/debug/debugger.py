@@ -7,7 +7,7 @@ checkpoint and replays to a counted activation, so pausing cannot change what ha
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Mapping, Sequence
 from functools import partial
 from math import inf
 from time import perf_counter
@@ -110,6 +110,13 @@ class Debugger(Inspector):
         self.recorder.record.add_from(old.recorder.record, nodes, slots)
         self.first_frame = old.first_frame
         self.forget_past()
+
+    def follow_edit(self, removed: Collection[int]) -> None:
+        """Go on counting, without a past, in a graph that is edited and has lost some nodes."""
+        self.inputs = self.player.inputs
+        self.recorder.record.follow_patch(len(self.graph.nodes), removed)
+        self.forget_past()
+        self.break_on()
 
     def forget_past(self) -> None:
         """Keep the counts, but go neither back from here nor on as before. Call between turns."""

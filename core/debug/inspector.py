@@ -1,6 +1,6 @@
 """A player that can be asked what it has done."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice, starmap
 from typing import NamedTuple
 
@@ -76,9 +76,10 @@ class Inspector(BasePlayer):
         self.player.prepare_turn(given)
         self.player.play_turn()
 
-    def reached(self) -> set[int]:
+    def reached(self, among: Iterable[int] | None = None) -> set[int]:
         """Return the nodes that have been activated, and the value nodes that those read."""
-        return self.graph.with_inputs(index for index, hits in enumerate(self.hits) if hits)
+        nodes = range(len(self.hits)) if among is None else among
+        return self.graph.with_inputs(filter(self.hits.__getitem__, nodes))
 
     def input(self, node: int, socket: str) -> Value:
         """Return the present value at an input socket."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from itertools import repeat
 from operator import attrgetter
@@ -43,6 +43,19 @@ class RunRecord(NamedTuple):
         self.written.update(other.written)
         self.started.clear()
         self.started.update(other.started)
+
+    def follow_patch(self, nodes: int, removed: Collection[int]) -> None:
+        """Have a count for each of so many nodes, and forget those that are gone."""
+        self.hits.extend([0] * (nodes - len(self.hits)))
+        for node in removed:
+            self.hits[node] = 0
+        for slot, (writer, cause, frame) in [*self.written.items()] if removed else ():
+            if writer in removed:
+                del self.written[slot]
+            elif cause in removed:
+                self.written[slot] = writer, None, frame
+        for key in [key for key, cause in self.started.items() if cause in removed]:
+            del self.started[key]
 
     def add_from(
         self, other: RunRecord, nodes: Mapping[int, int], slots: Mapping[int, int]

@@ -97,6 +97,10 @@ class SourceMap(ABC):
     def step_targets(self) -> frozenset[int]:
         """The graph nodes at which a flow enters a shown node, or begins."""
 
+    def nodes_of(self, use: UseId) -> Sequence[int]:
+        """Return all the graph nodes of a use."""
+        return range(len(self.graph.nodes))
+
     def deeper_than(self, node: int) -> Container[int]:
         """Return the graph nodes that Step Over passes, as they are in a group beside a node."""
         return ()
@@ -246,6 +250,9 @@ class CompiledMap(SourceMap):
         events = self._compiled.tables.events.items()
         return [index for key, index in events if key.use is None and not key.pointer]
 
+    def nodes_of(self, use: UseId) -> Sequence[int]:
+        return self.nodes_at(NodeAddress(use, ()))
+
     def deeper_than(self, node: int) -> Container[int]:
         use, names = self._compiled.paths[node]
         beside, paths = self._compiled.nodes_of(NodePath(use, names[:-1])), self._compiled.paths
@@ -268,11 +275,8 @@ class CompiledMap(SourceMap):
 
     @cached_property
     def step_targets(self) -> frozenset[int]:
-        nodes, paths = self.graph.nodes, self._compiled.paths
-        links = ((index, link.node) for index, n in enumerate(nodes) for link in n.flows.values())
-        entered = [target for source, target in links if paths[source] != paths[target]]
-        entered += [index for index, node in enumerate(nodes) if node.is_handler]
-        return frozenset(index for index in entered if paths[index].use >= 0)
+        uses = self._compiled.placed.values()
+        return frozenset(each.indices[i] for each in uses for i in each.fragment.entered)
 
     @cached_property
     def _variables(self) -> dict[object, dict[str, int]]:

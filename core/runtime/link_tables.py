@@ -1,7 +1,7 @@
 """What the nodes of a graph have been linked to so far."""
 
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from itertools import chain
 
 from ..graph import Constant, EditableConstant, Link
@@ -58,8 +58,29 @@ class LinkTables:
 
     def finish(self) -> None:
         """Drop what only linking needs, since an observer keeps these tables for the whole run."""
-        for each in (self.links, self.reads, self.chains, self._fused_steps, self._constants):
-            each.clear()
+        self._constants.clear()
+        if self.machine.graph.patching is None:
+            for each in (self.links, self.reads, self.chains, self._fused_steps):
+                each.clear()
+
+    def forget(self, nodes: Iterable[int]) -> None:
+        """Prepare to link some nodes that are new to the graph, or have been replaced in it."""
+        self.links += [[]] * (len(self._nodes) - len(self.links))
+        reads = self.reads
+        for index in nodes:
+            node = self._nodes[index]
+            for link in self.links[index]:
+                reads[link] -= 1
+                if not reads[link]:
+                    reads.pop(link)
+            self.links[index] = node.links
+            for link in self.links[index]:
+                reads[link] = reads.get(link, 0) + 1
+            for socket in node.sockets.flow_inputs or ("",):
+                self.chains.pop(entry := Link(index, socket), None)
+                self._fused_steps.pop(entry, None)
+            self.random.discard(index)
+            self.cached_nodes.discard(index)
 
     def is_entry(self, link: Link) -> bool:
         """Whether a flow leads to an input flow socket that exists."""

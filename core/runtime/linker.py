@@ -1,6 +1,7 @@
 """Turns a graph into closures, once: operands for its values, and steps for its flows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import count
 
 from ..diagnostics import error, quote
 from ..graph import Link
@@ -35,8 +36,6 @@ class Linker:
         for name in {node.op for node in nodes if node.supported} - REGISTRY.keys():
             raise error("unsupported-operation", f"{quote(name)} is registered no longer.")
         self._ops = [REGISTRY[node.op] if node.supported else None for node in nodes]
-        randoms = [index for index, op in enumerate(self._ops) if op and op.is_random]
-        self._tables.random_ranks = {index: rank for rank, index in enumerate(randoms)}
         self._heights = [0] * len(nodes)
         """By value node: the length of the longest chain of value nodes that ends in it."""
         self._deep_values: dict[int, list[CachedValue]] = {}
@@ -45,31 +44,67 @@ class Linker:
         """Link every value, then every flow, and give the machine its handlers."""
         if self._observer:
             self._observer.attach(self._tables)
-        for index in self._machine.graph.order:
+        self._link(self._machine.graph.order)
+
+    def link_again(self, nodes: Sequence[int]) -> None:
+        """Link the nodes that a patch has added, replaced or emptied. The state stays as it is.
+
+        Each comes after those that it reads. With a node, all that read a value which it computes,
+        and all whose flows lead to it, have to be among them.
+        """
+        machine, slots, changed = self._machine, self._machine.state.slots, set(nodes)
+        added = len(self._nodes) - len(self._ops)
+        self._ops += [None] * added
+        self._heights += [0] * added
+        self._tables.forget(nodes)
+        for index in nodes:
+            node = self._nodes[index]
+            self._ops[index] = REGISTRY[node.op] if node.supported else None
+            self._deep_values.pop(index, None)
+        for target, handlers in [*machine.handlers.items()]:
+            handlers[:] = [each for each in handlers if each.node not in changed]
+            if not handlers:
+                del machine.handlers[target]
+        for step in [step for step, node in machine.step_nodes.items() if node in changed]:
+            del machine.step_nodes[step]
+            machine.loops.discard(step)
+        kept = slots.copy()
+        self._link(nodes)
+        slots[: len(kept)], machine.layout.size = kept, len(slots)
+
+    def _link(self, nodes: Sequence[int]) -> None:
+        patching, ops = self._machine.graph.patching, self._ops
+        ranking = (patching and patching.ranking) or range(len(ops))
+        randoms = [index for index in ranking if (op := ops[index]) and op.is_random]
+        self._tables.random_ranks.update((index, rank) for rank, index in enumerate(randoms))
+        for index in nodes:
             self._link_outputs(index)
-        for index in self._flow_order():
+        for index in self._flow_order(nodes):
             if (op := self._ops[index]) and op.link_flows:
                 n = self._context(index)
                 steps = op.link_flows(n) or {}
                 for socket, step in (steps if isinstance(steps, dict) else {"in": steps}).items():
                     self._tables.unfused_steps[Link(index, socket)] = n.adopt(step, socket)
+        ranks = dict(zip(ranking, count())) if patching and patching.ranking else ranking
         for handlers in self._machine.handlers.values():
-            handlers.sort()
+            if len(handlers) > 1:
+                handlers.sort(key=lambda each: ranks[each.node])
         self._tables.finish()
 
     def _context(self, index: int) -> NodeContext:
         return NodeContext(self._tables, self._observer, index)
 
-    def _flow_order(self) -> Iterator[int]:
+    def _flow_order(self, among: Sequence[int]) -> Iterator[int]:
         """Yield each node with flows after the nodes that it leads to, except within a cycle."""
-        nodes, seen = self._nodes, set()
-        pending = [index for index, node in enumerate(nodes) if node.has_flows]
+        nodes = self._nodes
+        pending = sorted([index for index in among if nodes[index].has_flows])
+        left = set(pending)
         while pending:
             index = pending.pop()
             if index < 0:
                 yield ~index
-            elif index not in seen:
-                seen.add(index)
+            elif index in left:
+                left.remove(index)
                 pending.append(~index)
                 pending += [link.node for link in nodes[index].flows.values()]
 
@@ -80,11 +115,11 @@ class Linker:
             self._inherit(index, op.is_random)
             self._publish(index, op.link_values(self._context(index)))
             return
-        self._tables.first_output[index] = len(slots)
-        for socket, type_ in node.sockets.outputs.items():
-            operand = stored(slots, len(slots)) if op else constant(default(type_))
+        first = self._tables.first_output.setdefault(index, len(slots))
+        for slot, (socket, type_) in enumerate(node.sockets.outputs.items(), first):
+            operand = stored(slots, slot) if op else constant(default(type_))
             self._tables.outputs[index, socket] = operand
-            slots.append(default(type_))
+            slots[slot : slot + 1] = [default(type_)]
         if op and node.is_handler and node.sockets.outputs.get("event") == REF:
             self._context(index).link_event()
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from .. import limits
 from ..diagnostics import Diagnostic
-from ..graph import Graph
+from ..graph import Graph, SlotLayout
 from ..scene.model import EVENTS, SceneModel
 from ..values import NULL, Value
 from .batch_interpolation import BatchInterpolator
@@ -67,10 +67,8 @@ class Machine:
         """The last frame whose remaining work was dropped, with play going on; and the node."""
         self.step_nodes: dict[Step, int] = {}
         """The node that each step belongs to."""
-        self.first_output: dict[int, int] = {}
-        """By flow node: the slot of its first output value."""
-        self.private_slots: dict[int, list[int]] = {}
-        """By node: the slots of the state that no other node reads."""
+        self.layout = self._reserve_slots()
+        self.first_output, self.private_slots = self.layout.first_output, self.layout.private
         self.loops: set[Step] = set()
         """The steps by which loops activate themselves."""
         self.event, self.propagation = 0, PROPAGATING
@@ -81,6 +79,15 @@ class Machine:
         widest = max((len(node.inputs) + len(node.flows) for node in graph.nodes), default=0)
         self.declare_cost(len(graph.nodes) + len(scene.nodes) + widest)
         self.reset_budget()
+
+    def _reserve_slots(self) -> SlotLayout:
+        """Make room for the variables that a patch may add, and for nodes that have their slots."""
+        patching, slots = self.graph.patching, self.state.slots
+        if patching is None:
+            return SlotLayout()
+        layout = patching.layout or SlotLayout(size=self.first_variable + patching.most_variables)
+        slots += [None] * (layout.size - len(slots))
+        return layout
 
     def slots_of(self, node: int) -> list[int]:
         """Return the slots in which a flow node keeps its outputs and its own state."""

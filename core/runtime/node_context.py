@@ -26,6 +26,7 @@ class NodeContext:
 
     __slots__ = (
         "_observer",
+        "_private_count",
         "_tables",
         "config",
         "index",
@@ -38,7 +39,7 @@ class NodeContext:
 
     def __init__(self, tables: LinkTables, observer: Observer | None, index: int) -> None:
         self._tables, self._observer, self.index = tables, observer, index
-        self.machine = tables.machine
+        self.machine, self._private_count = tables.machine, 0
         self.node = self.machine.graph.nodes[index]
         self.config = self.node.config
         self.state = self.machine.state
@@ -123,9 +124,13 @@ class NodeContext:
 
     def private_slot(self, initial: Value) -> int:
         """Add a slot for state that no other node reads, and return its index."""
-        self.machine.private_slots.setdefault(self.index, []).append(len(self.slots))
-        self.slots.append(initial)
-        return len(self.slots) - 1
+        own = self.machine.private_slots.setdefault(self.index, [])
+        if self._private_count == len(own):  # A node that is linked again has it already.
+            own.append(len(self.slots))
+            self.slots.append(None)
+        slot = own[self._private_count]
+        self.slots[slot], self._private_count = initial, self._private_count + 1
+        return slot
 
     def shared(self) -> dict[Hashable, Value]:
         """Return the dictionary that all the nodes of the graph share while it is linked."""
@@ -144,8 +149,8 @@ class NodeContext:
         if (observer := self.machine.observer) and (given := observer.random_numbers(self.index)):
             return given
         # Not by the node's index, so that the numbers stay the same when a file is sorted.
-        state, rank = self.state, self._tables.random_ranks.get(self.index, -1)
-        return lambda: draw(state.seed, state.frame, state.step, rank)
+        state, ranks, index = self.state, self._tables.random_ranks, self.index
+        return lambda: draw(state.seed, state.frame, state.step, ranks.get(index, -1))
 
     def warn(self, code: str, what: str) -> None:
         """Report something that the node has done, the first time that it does."""

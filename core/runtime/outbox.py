@@ -79,7 +79,7 @@ class Outbox:
 
     def __init__(self, state: State, events: Sequence[Event]) -> None:
         self._state, self._events = state, events
-        self._internal = {index for index, event in enumerate(events) if event.id is None}
+        self.follow_events()
         self._items: deque[Any] = deque(maxlen=limits.OUTBOX_ITEMS)
         self._frames: deque[int] = deque(maxlen=limits.OUTBOX_ITEMS)
         self.seen = 0
@@ -88,6 +88,10 @@ class Outbox:
         """How many of the run's effects have been put here already, and so are not put again."""
         self.dropped = 0
         """How many effects were pushed out before anyone collected them."""
+
+    def follow_events(self) -> None:
+        """Note which of the graph's events are internal."""
+        self._internal = {index for index, event in enumerate(self._events) if event.id is None}
 
     def put(self, effect: Effect | QueuedEvent) -> None:
         """Add an effect. An event that waits in the graph's queue gets here by `catch_up`."""

@@ -11,7 +11,7 @@ from .. import gc_pause
 from ..asset import Asset
 from . import phases
 from .base_player import DEFAULT_STEP, BasePlayer
-from .inputs import CheckedInput
+from .inputs import CheckedInput, InputChecker
 from .journal import PHASES, Input, apply
 from .linker import Linker
 from .machine import BudgetError, Machine
@@ -34,11 +34,12 @@ class Player(BasePlayer):
         observer = CallbackTrace(trace) if callable(trace) else trace
         machine = Machine(asset.graph(graph), asset.scene_of(graph), seed, observer)
         with gc_pause.paused():
-            Linker(machine, observer).link()
+            linker = Linker(machine, observer)
+            linker.link()
+        self._linker = linker if machine.graph.patching else None
         super().__init__(asset, asset.default_graph if graph is None else graph, machine)
         self.state.delta = DEFAULT_STEP
-        self._phases = phases.by_name(machine)
-        self._first_frame, self._later_frames = map(self._plan, machine.graph.schedule)
+        self._plan_frames()
         self._journal = list(journal)
         self._cursor = 0
         """How many of the journal's inputs have been played."""
@@ -69,6 +70,23 @@ class Player(BasePlayer):
             self.play_turn()
 
     # The rest is for those that drive a player turn by turn, as the debugger does.
+
+    def link_again(self, nodes: Sequence[int]) -> None:
+        """Go on with the graph as a patch has left it. See `Linker.link_again`."""
+        assert self._linker and self.graph.patching
+        self._linker.link_again(nodes)
+        self.graph.patching.layout = self.machine.layout
+        self._plan_frames()
+        self.inputs = InputChecker(self.graph, self.scene)
+        self.outbox.follow_events()
+        self.machine.warnings.clear()
+        self.state.invalidate_cache()
+
+    def forget_inputs(self, kind: str, target: int) -> None:
+        """Take the inputs to a target that is gone out of the journal, and all those to come."""
+        played = self.played_inputs()
+        self._journal = [each for each in played if (each.kind, each.target) != (kind, target)]
+        self._cursor, self._furthest = len(self._journal), 0
 
     def played_inputs(self) -> list[Input]:
         """Return the part of the journal that has led to the present state."""
@@ -129,6 +147,10 @@ class Player(BasePlayer):
     def _play_new_turn(self, given: CheckedInput | None) -> None:
         self.prepare_turn(given)
         self.play_turn()
+
+    def _plan_frames(self) -> None:
+        self._phases = phases.by_name(self.machine)
+        self._first_frame, self._later_frames = map(self._plan, self.graph.schedule)
 
     def _plan(self, names: Sequence[str]) -> list[phases.Phase]:
         return [self._phases[name] for name in names if name in self._phases]

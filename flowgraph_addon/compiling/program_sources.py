@@ -117,8 +117,7 @@ def uses_in(scene: Scene) -> list[Use]:
     uses = reading.uses_of(scene)
     for instancers, _, objects in _scopes(scene):
         instance = tuple(each.session_uid for each in instancers)
-        own = (use for each in filter(_has_behaviours, objects) for use in reading.uses_of(each))
-        uses += [use._replace(instance=instance) for use in own]
+        uses += reading.uses_of_all(filter(_has_behaviours, objects), instance)
     return uses
 
 

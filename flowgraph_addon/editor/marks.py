@@ -10,7 +10,7 @@ from bpy.types import ID, Node, Scene
 
 from ...core import Debugger
 from ...core.authoring.model import GROUP_INPUT, GROUP_OUTPUT
-from ...core.debug.source_map import SourceMap
+from ...core.debug.source_map import SourceMap, UseId
 from .. import file_state
 from ..playback.saved_breakpoints import breakpoints_in
 from .editor_state import EditorState
@@ -45,7 +45,7 @@ class MarkedNodes:
     shown: EditorState
     by_name: dict[str, Mark] = field(default_factory=dict)
     reached: set[int] | None = None
-    """The graph nodes that have run or been read; None while there is no run."""
+    """The shown use's graph nodes that have run or been read; None while there is no run."""
     reached_at: object = None
     place: object = None
     hits: dict[int, int] = field(default_factory=dict)
@@ -71,8 +71,10 @@ def mark_of(node: Node) -> Mark:
     return own.by_name.get(node.name, Mark()) if own else Mark()
 
 
-def reached_in(shown: EditorState) -> set[int] | None:
-    """Return the graph nodes that have run or been read, or None while there is no run."""
+def reached_in(shown: EditorState, use: UseId) -> set[int] | None:
+    """Return a use's graph nodes that have run or been read, or None while there is no run."""
+    if use != shown.use and (last := shown.last) and (model := shown.model):
+        return last.reached(model.sources.nodes_of(use))
     return next((each.reached for each in state.by_uid.values() if each.shown is shown), None)
 
 
@@ -112,8 +114,8 @@ def _of_run(record: MarkedNodes, last: Debugger, sources: SourceMap) -> dict[str
     shown = record.shown
     live, now, marks = shown.live, perf_counter(), {}
     members = {name: sources.nodes_at(shown.address(name)) for name in _names(shown)}
-    if record.reached_at != (progress := (last, last.hits.count(0))):
-        record.reached, record.reached_at = last.reached(), progress
+    if record.reached_at != (progress := (last, sources, shown.use, last.hits.count(0))):
+        record.reached, record.reached_at = last.reached(sources.nodes_of(shown.use)), progress
     _light(record, last, {i: last.hits[i] for own in members.values() for i in own}, now)
     pause, reached = live.pause if live else None, record.reached or set()
     stops: dict[int | None, RunStatus] = {}

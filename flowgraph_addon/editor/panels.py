@@ -214,7 +214,7 @@ class OutlineList(bpy.types.UIList):
         address = entries[item.place].address if item.place < len(entries) else None
         last, model = (shown.last, shown.model) if shown else (None, None)
         hits = 0
-        reached = marks.reached_in(shown) if shown else None
+        reached = marks.reached_in(shown, address.use) if shown and address else None
         if address and last and model and reached is not None:
             row.active = not reached.isdisjoint(model.sources.nodes_at(address))
             hits = sum(last.hits[each] for each in model.sources.entries_at(address))

@@ -1,5 +1,8 @@
 """Reads Blender's trees and Behaviours lists into plain data, and never writes to them."""
 
+from collections.abc import Iterable
+from functools import cache
+
 from bpy.types import Node, NodeTree, Object
 
 from ...core.authoring.model import (
@@ -7,6 +10,7 @@ from ...core.authoring.model import (
     GROUP,
     GROUP_INPUT,
     GROUP_OUTPUT,
+    Instance,
     Tree,
     TreeLink,
     TreeNode,
@@ -21,7 +25,7 @@ from .sockets import interface_sockets, own_sockets
 from .targets import target_of
 from .tree_data import TreeData
 
-__all__ = ["edit_count", "location_of", "read_tree", "target_of", "uses_of"]
+__all__ = ["edit_count", "location_of", "read_tree", "target_of", "uses_of", "uses_of_all"]
 
 ORIGIN = "origin"
 """The custom property of a node that holds `TreeNode.origin`."""
@@ -44,13 +48,19 @@ def read_tree(tree: NodeTree) -> Tree:
 
 def uses_of(holder: Holder) -> list[Use]:
     """Return the unmuted behaviours of an object or a scene, in their order."""
-    uses = []
-    for behaviour in behaviours_of(holder):
-        if isinstance(behaviour.tree, TreeData) and not behaviour.mute:
-            tree = as_used_by(read_tree(behaviour.tree), holder)
-            owner = target_of(holder) if isinstance(holder, Object) else None
-            inputs = behaviour.plain_inputs({each.key: each.type for each in tree.inputs})
-            uses.append(Use(tree, owner, inputs, key=behaviour.name))
+    return uses_of_all([holder])
+
+
+def uses_of_all(holders: Iterable[Holder], instance: Instance = ()) -> list[Use]:
+    """Return the unmuted behaviours of some objects or scenes, within an instance."""
+    uses, read = [], cache(read_tree)
+    for holder in holders:
+        owner = target_of(holder) if isinstance(holder, Object) else None
+        for behaviour in behaviours_of(holder):
+            if isinstance(chosen := behaviour.tree, TreeData) and not behaviour.mute:
+                tree = as_used_by(read(chosen), holder)
+                inputs = behaviour.plain_inputs({each.key: each.type for each in tree.inputs})
+                uses.append(Use(tree, owner, inputs, instance, behaviour.name))
     return uses
 
 

@@ -1,12 +1,18 @@
 """Lets an edit of a behaviour take effect during Play, and the game go on from where it is."""
 
+import gc
 from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
 
 from bpy.types import Scene
 
 from ...core import AtNode, FlowgraphError, gc_pause
+from ...core.authoring.applying import apply_patch
 from ...core.authoring.carry_over import carry_over
+from ...core.authoring.compiled import Compiled
+from ...core.authoring.model import Use
+from ...core.authoring.patches import Patch, plan_patch
 from ...core.authoring.value_edits import ValueEdit, value_edit
 from ...core.debug.inspector import sentence
 from ...core.runtime.inputs import CheckedInput
@@ -19,13 +25,17 @@ from ..nodes import reading
 from . import debugging
 from .running_asset import RunningAsset
 from .session import Session
+from .shared_properties import SharedProperties
+
+LARGE_PATCH = 10_000
+"""The count of new objects from which a search for cycles among them would delay an edit."""
 
 
 def follow_edits(session: Session, scene: Scene) -> bool:
     """Bring the programs whose behaviours have been edited up to date.
 
-    Says whether any was built again, which an edit of values alone does not need. One that now has
-    a fault plays on as it was, until that is corrected.
+    Says whether any was built again, which only an edit that needs more of the scene makes
+    necessary. One that now has a fault plays on as it was, until that is corrected.
     """
     if session.edit_count == reading.edit_count():
         return False
@@ -38,46 +48,73 @@ def follow_edits(session: Session, scene: Scene) -> bool:
             old = removed.pop((source.uid, source.instance), None)
             if old:
                 session.refused.pop(source.uid, None)
-                if not _follow_values(session, old, source, scene):
+                if not _follow_in_place(session, old, source, scene):
                     edited.append((source, old))
             elif source.stored is None or source.stored.trees:
                 edited.append((source, None))
         if edited or removed:
             _replace(session, scene, edited, [*removed.values()])
+            if gc_pause.skip_young_generations():
+                gc.collect()  # Nothing else would free the large runs that have been replaced.
+        else:
+            gc_pause.skip_young_generations(LARGE_PATCH)
     return bool(edited or removed)
 
 
-def _follow_values(
+def _follow_in_place(
     session: Session, running: RunningAsset, source: ProgramSource, scene: Scene
 ) -> bool:
-    """Give a run its edited values, if any. Returns False if more than values has been edited."""
+    """Give a run its edits, if any. Returns False if its program has to be built again."""
     program = running.program
     uses = uses_by_graph(source, scene).get(program.graph_index, [])
     if uses == list(program.uses):
         return True
-    edit = value_edit(program.compiled, uses) if program.compiled else None
+    if program.compiled is None:
+        return False
+    edit = value_edit(program.compiled, uses) or _patch_for(running, program.compiled, uses)
     if edit is None:
         return False
-    if edit.changes:
+    if isinstance(edit, Patch) or edit.changes:
         _apply(session, running, edit)
     else:  # The debugger can still go back past an edit that changes nothing, such as a move.
         edit.apply()
-    program.uses = uses
+    running.program.uses = uses
     return True
 
 
-def _apply(session: Session, running: RunningAsset, edit: ValueEdit) -> None:
+def _patch_for(running: RunningAsset, compiled: Compiled, uses: list[Use]) -> Patch | None:
+    patch, program = plan_patch(compiled, uses, running.player.machine), running.program
+    # An Action or a constraint that Play has turned off for a node comes back when that goes.
+    is_held = program.played or program.followers.frozen or program.followers.drivers
+    return None if running.player.stopped or (patch and patch.drops_writes and is_held) else patch
+
+
+def _apply(session: Session, running: RunningAsset, edit: ValueEdit | Patch) -> None:
     session.collect()
     debugger = running.debugger
     stop = debugger.take_turn_back() if debugger else None
-    edit.apply()
+    removed = set[int]()
+    if isinstance(edit, Patch):
+        removed = _patch(session, running, edit)
+    else:
+        edit.apply()
     running.is_successor = True
     running.player.state.invalidate_cache()
     if debugger:
-        debugger.forget_past()
+        debugger.follow_edit(removed)
     if stop:
-        _repeat_turn(session, running, running, stop)
+        _repeat_turn(session, running, running, None if stop.node in removed else stop)
     debugging.sync()
+
+
+def _patch(session: Session, running: RunningAsset, patch: Patch) -> set[int]:
+    """Change a run's graph, and return the nodes that are gone."""
+    program = running.program
+    compiled, removed = apply_patch(patch, running.plain_player)
+    graphs = program.compiled_graphs | {program.graph_index: compiled}
+    if running.follow_patch(replace(program, compiled_graphs=graphs), patch.reads):
+        session.shared = SharedProperties(session.assets)
+    return removed
 
 
 def _replace(

@@ -14,7 +14,7 @@ from ...core.runtime.inputs import CheckedInput
 from ...core.runtime.journal import PHASES
 from ...core.scenario import Scenario, write_scenario
 from ...core.scene.model import HOVERABLE, NODES, SELECTABLE
-from ...core.scene_usage import changed_slots, read_slots
+from ...core.scene_usage import changed_slots, read_slots, slots_behind
 from ...core.values import Value
 from ...core.view.names import Names
 from ..bindings import fcurves
@@ -38,6 +38,7 @@ class RunningAsset:
 
     sync: SceneSync
     spawns: SpawnedObjects
+    used: list[Binding]
 
     def __init__(
         self, program: Program, take: Scenario, on_timeline: bool, is_debugged: bool = False
@@ -163,6 +164,16 @@ class RunningAsset:
         new.changes = new.changes.union(each.slot for each in kept if each)
         new.is_successor, new._before_edits = True, self._before_edits
         return new
+
+    def follow_patch(self, program: Program, reads: Iterable[str]) -> bool:
+        """Go on with a patched graph that reads some pointers. Says whether any of them is new."""
+        self.program = program
+        vars(self).pop("explainer", None)
+        if fresh := slots_behind(reads, program.model) - self._read:
+            self._read |= fresh
+            self._watched.update(bindings := self.sync.bindings(sorted(fresh)))
+            self.used = [*dict.fromkeys([*self.used, *bindings])]
+        return bool(fresh)
 
     def look_for_edits(self) -> bool:
         """Tell the graph what the user has changed. Says whether there was anything."""

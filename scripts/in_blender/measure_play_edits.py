@@ -24,14 +24,23 @@ def addon(name: str) -> Any:
     return import_module(f"{EXTENSION}.flowgraph_addon.{name}")
 
 
+def door_tree() -> Any:
+    model = import_module(f"{EXTENSION}.core.authoring.model")
+    return addon("nodes.writing").make_tree(door(model))
+
+
 def doors(count: int) -> Any:
     """Give some cubes one behaviour of 30 nodes, and return its tree."""
-    tree = addon("nodes.writing").make_tree(
-        door(import_module(f"{EXTENSION}.core.authoring.model"))
-    )
+    tree = door_tree()
     for each in scenes.cubes(count):
         addon("nodes.behaviours").add_behaviour(each, tree)
     return tree
+
+
+def one_among_doors() -> Any:
+    """Give one of 1,000 such cubes a further behaviour of that size, and return its tree."""
+    doors(1_000)
+    return addon("nodes.behaviours").add_behaviour(context.object, door_tree()).tree
 
 
 def flocking() -> Any:
@@ -78,8 +87,9 @@ def measure(tree: Any, is_debugged: bool) -> dict[str, float]:
     context.view_layer.update()
     gc.collect()  # What the measurement before has left behind.
     found = {"Play starts": scenes.milliseconds(play)}
+    found["A step without an edit"] = median(scenes.milliseconds(step) for _ in range(5))
     found["A value is edited"] = median(scenes.milliseconds(change_value) for _ in range(5))
-    found["A link is edited"] = median(scenes.milliseconds(change_link) for _ in range(2)) / 2
+    found["A link is edited"] = median(scenes.milliseconds(change_link) for _ in range(5)) / 2
     return found | {"Stop after those edits": scenes.milliseconds(operators.flowgraph.stop)}
 
 
@@ -87,6 +97,7 @@ SCENES = {
     "One object": lambda: doors(1),
     "100 objects": lambda: doors(100),
     "1,000 objects": lambda: doors(1_000),
+    "One among 1,000": one_among_doors,
     "Flocking as trees": flocking,
 }
 

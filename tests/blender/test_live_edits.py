@@ -204,6 +204,28 @@ def test_a_value_or_a_field_needs_no_new_run_and_a_move_keeps_the_debuggers_past
     assert running.debugger.pause.node is not None
 
 
+@with_and_without_debugger
+def test_a_link_needs_no_new_run_and_can_begin_to_read_an_object_that_the_user_moves(attach):
+    offset = stepper(cube("Box"))
+    tree, guide = offset.id_data, cube("Guide", location=(0, 5, 0))
+    reading = add(tree, "artist/getTransform", {"object": guide})
+    play(attach)
+    (running,) = session().assets
+    click_and_step()
+    guide.location = (0, 0, -3)
+    link(reading, 0, offset.node, "offset")
+    step()
+    click_and_step()
+    assert place() == (0, 0.25, -3) and session().assets == [running]
+    bpy.context.window_manager.flowgraph.attach = not attach
+    tree.links.remove(offset.links[0])
+    step()
+    click_and_step()
+    assert place() == (0, 0.5, -3) and session().assets == [running]
+    ops.stop()
+    assert place() == (0, 0, 0) and place("Guide") == (0, 0, -3)
+
+
 def test_a_take_keeps_the_clicks_from_before_an_edit_that_shifts_every_index():
     first = cube("First", location=(-4, 0, 0))
     stepper(box := cube("Box"))

@@ -86,6 +86,17 @@ def test_a_reset_that_is_added_under_the_pointer_finds_the_authored_colour():
     assert player.get("/materials/0/pbrMetallicRoughness/baseColorFactor") == (0.8, 0.8, 0.8, 1)
 
 
+def test_a_colour_that_play_has_kept_is_still_the_one_to_go_back_to():
+    scene, t = SmallScene(), TreeWriter()
+    cube = scene.object("Cube")
+    t.add("setColour", {"keep": True}, after=t.add("onStart"), colour=(1, 0, 0, 1))
+    game = Game(scene, t.use(cube))
+    t.add("resetColour", after=t.add("onClick"))
+    player = game.edit(t.use(cube))
+    player.select(0)
+    assert player.get("/materials/0/pbrMetallicRoughness/baseColorFactor") == (1, 0, 0, 1)
+
+
 def test_choosing_another_material_leaves_one_variant_showing():
     scene, t = SmallScene(), TreeWriter()
     cube = scene.object("Cube")

@@ -1,4 +1,4 @@
-"""Random behaviour trees, and putting some of a tree's nodes into a group."""
+"""Random behaviour trees, random edits, and putting some of a tree's nodes into a group."""
 
 from dataclasses import replace
 
@@ -95,6 +95,54 @@ def _constants(random, inputs, others, materials):
         "material": lambda: random.choice([None, *materials]),
     }
     return {key: makers[type_]() for key, _, type_, _ in inputs if type_ in makers}
+
+
+def edited(random, tree, original):
+    """Return a tree after one edit, which may be in a group, or bring back what it had at first."""
+    nodes, links = [*tree.nodes], [*tree.links]
+    groups = [place for place, node in enumerate(nodes) if node.group]
+    place = random.choice(groups if groups and random.random() < 0.3 else range(len(nodes)))
+    node, how = nodes[place], random.random()
+    if node.group:
+        first = next(each.group for each in original.nodes if each.name == node.name)
+        nodes[place] = replace(node, group=edited(random, node.group, first))
+    elif how < 0.2 and links:
+        links.remove(random.choice(links))
+    elif how < 0.5 or not node.kind.startswith("artist/"):
+        links = _with_a_new_link(random, tree)
+    elif how < 0.6:
+        nodes[place] = replace(node, is_muted=not node.is_muted)
+    elif how < 0.67:
+        del nodes[place]
+        links = [each for each in links if node.name not in (each.from_node, each.to_node)]
+    elif how < 0.75:
+        back = {each.name for each in original.nodes} - {each.name for each in nodes}
+        nodes += [each for each in original.nodes if each.name in back]
+        links += [each for each in original.links if each.to_node in back]
+    elif how < 0.82:
+        name = f"{random.random():.6f}"
+        nodes.append(replace(node, name=name, position=(0, random.uniform(-1000, 0))))
+        into = [each._replace(to_node=name) for each in links if each.to_node == node.name]
+        links += into
+    elif how < 0.9:
+        settings = definitions()[node.kind].settings.items()
+        nodes[place] = replace(node, settings={k: _setting(random, k, e) for k, e in settings})
+    else:
+        numbers = {
+            k: random.choice([0.0, 0.15]) for k, v in node.inputs.items() if type(v) is float
+        }
+        nodes[place] = replace(node, inputs=node.inputs | numbers)
+    return replace(tree, nodes=nodes, links=links)
+
+
+def _with_a_new_link(random, tree):
+    resolved = ResolvedTree(tree, {})
+    if not resolved.inputs:
+        return tree.links
+    end, wanted = random.choice([*resolved.inputs.items()])
+    starts = [at for at, each in resolved.outputs.items() if can_convert(each.type, wanted.type)]
+    kept = [each for each in tree.links if wanted.type == FLOW or each[2:] != end]
+    return [*dict.fromkeys([*kept, TreeLink(*random.choice(starts), *end)])] if starts else kept
 
 
 def grouped(tree, names, id_):

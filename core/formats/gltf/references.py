@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...graph import Constant, Graph
+from ...graph import Constant, Graph, Node
 from ...scene_usage import ANY
 from ...values import REF
 from .properties import LIGHTS_PATH
@@ -29,12 +29,17 @@ class Reference(NamedTuple):
 def references(graph: Graph) -> Iterator[Reference]:
     """Yield each scene object that a node names, by a constant input or by its settings."""
     for place, node in enumerate(graph.nodes):
-        pointers, types = node.usage.names, node.sockets.inputs
-        if REF in types.values():
-            given = (each for name, each in node.inputs.items() if types[name] == REF)
-            pointers = (*(each.value for each in given if isinstance(each, Constant)), *pointers)
-        for pointer in pointers:
+        for pointer in named_by(node):
             if match := OWNER.match(pointer):
                 yield Reference(
                     place, match[1], None if match[2] == ANY else int(match[2]), pointer
                 )
+
+
+def named_by(node: Node) -> tuple[str, ...]:
+    """Return the pointers in a node's constant inputs and in its settings."""
+    pointers, types = node.usage.names, node.sockets.inputs
+    if REF not in types.values():
+        return pointers
+    given = (each for name, each in node.inputs.items() if types[name] == REF)
+    return *(each.value for each in given if isinstance(each, Constant)), *pointers

@@ -1,0 +1,201 @@
+"""Works out how to change a running graph into that of edited trees, node by node.
+
+Only the edited trees are compiled again, once for all their uses. A node that is in the graph
+before and after keeps its index and its state. New ones go to the end.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from typing import NamedTuple
+
+from .. import limits
+from ..runtime.machine import Machine
+from ..values import REF, Value
+from .compiled import Compiled
+from .compiler import MOST_TEMPLATES
+from .every_frame import every_frame_nodes
+from .fragment import Fragment
+from .fragment_changes import FragmentChange
+from .inlining import InlinedTree
+from .model import Scope, Tree, Use, VariableDeclaration
+from .nesting import NestingError, TreeSizes
+from .placing import PlacedUse
+from .recompiling import TRANSFORM, recompiled
+from .resolving import ResolvedTree
+from .survey import survey
+from .tables import GraphTables
+from .terms import TreeError, graph_type
+from .value_edits import StructureError
+
+
+class UsePatch(NamedTuple):
+    """The change to the use at a position, and the values that its constants are to have."""
+
+    position: int
+    change: FragmentChange
+    values: list[Value]
+
+
+@dataclass
+class Patch:
+    """What makes a compiled graph that of some uses. `apply_patch` carries it out."""
+
+    compiled: Compiled
+    uses: Sequence[Use]
+    by_use: list[UsePatch] = field(default_factory=list)
+    reads: set[str] = field(default_factory=set)
+    """The pointers that new and changed nodes read."""
+    drops_writes: bool = False
+    """Whether a node that changed the scene is gone."""
+
+
+def plan_patch(compiled: Compiled, uses: Sequence[Use], machine: Machine) -> Patch | None:
+    """Return the patch for a graph that a machine runs, or None if it takes a new compile."""
+    if compiled.errors or len(uses) != len(compiled.uses) or machine.pending_work:
+        return None
+    try:
+        return _Planner(compiled, uses, machine).run()
+    except (StructureError, TreeError, NestingError):
+        return None
+
+
+class _Planner:
+    """Makes one `Patch`, and changes nothing. Its methods raise StructureError."""
+
+    def __init__(self, compiled: Compiled, uses: Sequence[Use], machine: Machine) -> None:
+        self._compiled, self._uses, self._machine = compiled, uses, machine
+        self._patch = Patch(compiled, uses)
+        self._surveyed = GraphTables(compiled.graph)
+        fragments = {each.fragment for each in compiled.placed.values()}
+        self._inlined = {each.context.use.tree: each.inlined for each in fragments}
+        self._resolved = {
+            group.tree: each.trees[names]
+            for each in self._inlined.values()
+            for names, group in each.groups.items()
+        }
+        self._changes: dict[tuple[Fragment, Tree], list[FragmentChange]] = {}
+        self._taken: set[Fragment] = set()
+        """The fragments whose list of values a new one is to take over."""
+
+    def run(self) -> Patch:
+        self._survey()
+        runs_alike = cache(self._runs_alike)
+        for position, placed in self._compiled.placed.items():
+            old, new = placed.use, self._uses[position]
+            is_same_tree = old.tree is new.tree and runs_alike(placed.fragment, new.tree)
+            if not is_same_tree or old != new:
+                _require_same_place(old, new)
+                self._add(UsePatch(position, *self._change(placed, new, is_same_tree)), placed)
+        self._require_room()
+        return self._patch
+
+    def _survey(self) -> None:
+        """Look at all trees together, as the compiler does first."""
+        old, new = self._compiled.tables, self._surveyed
+        roots = [*dict.fromkeys(each.tree for each in self._uses)]
+        earlier, trees = (
+            _with_groups(each.tree for each in self._compiled.uses),
+            _with_groups(roots),
+        )
+        survey(new, trees)
+        facts = [(e.declared_events, e.directed, e.directed_by_link) for e in (old, new)]
+        if facts[0] != facts[1] or _scene_variables(earlier) != _scene_variables(trees):
+            raise StructureError
+        for tree in roots:
+            if tree not in self._inlined:
+                self._inlined[tree] = InlinedTree(tree, self._resolve)
+        new.every_frame = every_frame_nodes([self._inlined[each] for each in roots])
+
+    def _runs_alike(self, fragment: Fragment, tree: Tree) -> bool:
+        """Whether the same nodes run in every frame as before, which other trees can change."""
+        context = fragment.context
+        return context.tables.every_frame[context.use.tree] == self._surveyed.every_frame[tree]
+
+    def _resolve(self, tree: Tree) -> ResolvedTree:
+        if tree not in self._resolved:
+            self._resolved[tree] = ResolvedTree(tree, self._surveyed.declared_events)
+        return self._resolved[tree]
+
+    def _change(
+        self, placed: PlacedUse, use: Use, is_same_tree: bool
+    ) -> tuple[FragmentChange, list[Value]]:
+        """Return the change that suits a use's inputs, with its values. This may compile."""
+        old = placed.fragment
+        known = self._changes.setdefault((old, use.tree), [])
+        for change in known:
+            if values := change.new.context.derivation.for_use(use.inputs):
+                return change, values
+        new = recompiled(old, use, self._inlined[use.tree], self._surveyed)
+        if not new.context.is_copyable and placed.identity != old.context.identity:
+            raise StructureError
+        # While the tree is the same, other uses go on with the old fragment and its values.
+        change = FragmentChange(old, new, shares_values=not (is_same_tree or old in self._taken))
+        self._taken.add(old)
+        self._require_fit(change)
+        if new.context.is_copyable:
+            known[:] = [change, *known[: MOST_TEMPLATES - 1]]
+        return change, [*new.context.derivation.values]
+
+    def _require_fit(self, change: FragmentChange) -> None:
+        """Require that the nodes outside a fragment can stay as they are."""
+        old, new = change.old.context, change.new.context
+        if [e._replace(node=change.moved.get(e.node, -1)) for e in old.switches] != new.switches:
+            raise StructureError
+        if any(
+            was and was.type != new.declarations[i].type for i, was in change.redeclared.items()
+        ):
+            raise StructureError
+        # A graph that interpolates no property is linked so that its writes cancel nothing.
+        interpolates = any(new.nodes[i].op == "pointer/interpolate" for i in change.copied)
+        if interpolates and not any(self._compiled.graph.using("pointer/interpolate")):
+            raise StructureError
+        usages = (old.nodes[index].usage for index in change.removed)
+        self._patch.drops_writes |= any(each.writes or each.starts_animations for each in usages)
+
+    def _add(self, patch: UsePatch, placed: PlacedUse) -> None:
+        self._patch.by_use.append(patch)
+        for pointer in map(placed.pointer, patch.change.reads):
+            if not self._machine.scene.find(pointer) and TRANSFORM.fullmatch(pointer):
+                raise StructureError
+            self._patch.reads.add(pointer)
+
+    def _require_room(self) -> None:
+        graph, changes = self._compiled.graph, [each.change for each in self._patch.by_use]
+        assert graph.patching
+        nodes = sum(len(each.sources) - len(each.moved) for each in changes)
+        variables = sum(len(each.redeclared) for each in changes)
+        if (
+            len(graph.nodes) + nodes > limits.GRAPH_NODES
+            or len(graph.variables) + variables > graph.patching.most_variables
+        ):
+            raise StructureError
+
+
+def _with_groups(roots: Iterable[Tree]) -> list[Tree]:
+    """Return some trees, and then their groups. Raises NestingError."""
+    sizes, found = TreeSizes(), dict.fromkeys(roots)
+    for tree in found:
+        sizes.measure(tree)
+    return [*dict.fromkeys([*found, *sizes.sizes])]
+
+
+def _scene_variables(trees: Iterable[Tree]) -> list[VariableDeclaration]:
+    return [each for tree in trees for each in tree.variables if each.scope == Scope.SCENE]
+
+
+def _require_same_place(old: Use, new: Use) -> None:
+    """Require that two uses are one entry of a list, with the same tree and the same targets."""
+    marks = [
+        (
+            (use.tree.id, use.owner, use.instance, use.key),
+            {
+                each.key: use.inputs.get(each.key, each.default)
+                for each in use.tree.inputs
+                if graph_type(each.type) == REF
+            },
+        )
+        for use in (old, new)
+    ]
+    if marks[0] != marks[1]:
+        raise StructureError
