@@ -175,7 +175,7 @@ class Node:
 
     @property
     def input_nodes(self) -> list[int]:
-        return [link.node for link in self.links]
+        return [source.node for source in self.inputs.values() if type(source) is Link]
 
 
 class LabelledBox(NamedTuple):

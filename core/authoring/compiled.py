@@ -1,5 +1,6 @@
 """The result of compiling: a graph, and the map between it and the trees that it came from."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -120,12 +121,12 @@ class Compiled:
 
     def _index(self, use: int) -> dict[tuple[str, ...], list[int]]:
         """Return the graph nodes of one use, by each path of names that leads to them."""
-        found: dict[tuple[str, ...], list[int]] = {}
+        found = defaultdict[tuple[str, ...], list[int]](list)
         own = self.placed[use].indices if use in self.placed else ()
         for index in (*own, *(i for i in self.tables.common_nodes if self.paths[i].use == use)):
             names = self.paths[index].names
             for depth in range(len(names) + 1):
-                found.setdefault(names[:depth], []).append(index)
+                found[names[:depth]].append(index)
         return found
 
     def _inlined(

@@ -8,7 +8,6 @@ would have decided alike.
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from typing import NamedTuple
 
 from ..graph import Constant, EditableConstant
 from ..values import Value
@@ -25,10 +24,8 @@ class DerivedConstant(EditableConstant):
     """Whether it follows from the inputs of the use, and not only from those of nodes."""
 
 
-class FoldingStep(NamedTuple):
-    result: int
-    function: Callable[..., Value]
-    arguments: Sequence[Constant]
+FoldingStep = tuple[int, Callable[..., Value], Sequence[Constant]]
+"""A step's number, and the function and arguments that give its value."""
 
 
 class Derivation:
@@ -71,7 +68,7 @@ class Derivation:
         self._count += 1
         found = self._new((self._node, self._count), value, any(map(is_per_use, arguments)))
         steps = self._steps_per_use if found.is_per_use else self._shared_steps
-        steps.append(FoldingStep(found.position, function, arguments))
+        steps.append((found.position, function, arguments))
         return found
 
     def with_nodes(self, edited: Mapping[tuple[str, ...], Inputs]) -> list[Value] | None:

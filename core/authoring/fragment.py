@@ -149,7 +149,8 @@ class FragmentBuilder:
                 made.outputs[path, key] = Term(
                     type_, term.source if term else Constant(zero(type_))
                 )
-        made.entries.update({(path, key): link for key, link in x.entries.items()})
+        for key, link in x.entries.items():
+            made.entries[path, key] = link
         self._expansions[path] = x
         self._own(path)
 
@@ -231,9 +232,10 @@ class FragmentBuilder:
         kept = [i for i, n in enumerate(nodes) if (n.has_flows or i in mains) and i not in idle]
         seen = set(kept)
         for index in kept:
-            fresh = set(nodes[index].input_nodes) - seen
-            seen |= fresh
-            kept += fresh
+            for source in nodes[index].inputs.values():
+                if type(source) is Link and source.node not in seen:
+                    seen.add(source.node)
+                    kept.append(source.node)
 
         def rank(index: int) -> tuple[bool, int, Names, int]:
             origin = mains.get(index, -1)

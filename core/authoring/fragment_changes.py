@@ -79,7 +79,9 @@ class FragmentChange:
                 return False
         if not all(map(self._is_same_input, old.inputs.values(), new.inputs.values())):
             return False
-        if members := _members(self.old, old):  # Their indices mean nothing across fragments.
+        if old.config and (
+            members := _members(self.old, old)
+        ):  # Their indices mean nothing across fragments.
             is_alike = members == _members(self.new, new) and old.sockets[1:] == new.sockets[1:]
             is_alike &= [*old.sockets.inputs.values()] == [*new.sockets.inputs.values()]
             is_alike &= all(

@@ -57,7 +57,16 @@ class InlinedTree:
 
     def origin(self, names: Names, key: str, is_output: bool = False) -> ValueOrigin:
         """Follow a value from a socket back to where it is made. Raises TreeError."""
-        within, port, types, seen = names[:-1], (names[-1], key), list[str](), set()
+        within, port = names[:-1], (names[-1], key)
+        tree = self.trees[within]
+        if not is_output:  # Most inputs have a constant, or a link from a node beside theirs.
+            if (source := tree.sources.get(port)) is None:
+                return ValueOrigin(
+                    None, tree.inputs[port], tree.nodes[port[0]].node.inputs, [], names
+                )
+            if (path := (*within, source[0])) in self.nodes:
+                return ValueOrigin(path, tree.outputs[source], None, [tree.inputs[port].type])
+        types, seen = list[str](), set()
         while (within, port, is_output) not in seen:
             seen.add((within, port, is_output))
             tree = self.trees[within]

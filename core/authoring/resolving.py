@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from ..diagnostics import quote
-from ..values import DEFAULTS, FLOAT3, FLOAT4, REF, Value, convert
+from ..values import DEFAULTS, FLOAT, FLOAT3, FLOAT4, REF, Value, convert
 from .conversions import can_convert, type_label
 from .definition import NodeDefinition, NodeShape, NodeSockets
 from .expansion import ResolvedNode
@@ -123,6 +123,8 @@ def _settings(definition: NodeDefinition, node: TreeNode) -> tuple[dict[str, Val
 def constant_of(socket: Socket, given: Mapping[str, Value]) -> Value:
     """Return a socket's constant from among some, or else its default. Raises TreeError."""
     value, type_ = given.get(socket.key, socket.default), graph_type(socket.type)
+    if type(value) is float and type_ == FLOAT:
+        return value
     if value is None:
         return zero(socket.type)
     if type_ not in DEFAULTS or (type_ == REF and isinstance(value, Target)):

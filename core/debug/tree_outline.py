@@ -85,8 +85,9 @@ def _is_handler(node: TreeNode) -> bool:
     kind = kind_of(node.kind)
     if kind is None or kind.definition.category not in (Category.EVENT, Category.SCENE):
         return False
-    has_in, has_out = (any(each.type == FLOW for each in side) for side in _sockets(node))
-    return not has_in and (has_out or not _sockets(node).outputs)
+    sockets = _sockets(node)
+    has_in, has_out = (any(each.type == FLOW for each in side) for side in sockets)
+    return not has_in and (has_out or not sockets.outputs)
 
 
 def _sockets(node: TreeNode) -> NodeSockets:

@@ -27,7 +27,7 @@ from .running_asset import RunningAsset
 from .session import Session
 from .shared_properties import SharedProperties
 
-LARGE_PATCH = 10_000
+LARGE_PATCH = 2_000
 """The count of new objects from which a search for cycles among them would delay an edit."""
 
 
