@@ -102,4 +102,5 @@ def _drop_work(player: Player, removed: Collection[int]) -> None:
             state.slots[player.scene.animations[reference].status] = False
         elif playback.stop_node in removed:
             state.playbacks[reference] = playback._replace(stop=playback.end, stop_node=None)
+    state.due_events -= sum(each[1] in removed for each in state.queue[: state.due_events])
     state.queue[:] = [each for each in state.queue if each[1] not in removed]

@@ -76,17 +76,21 @@ class _Planner:
         }
         self._changes: dict[tuple[Fragment, Tree], list[FragmentChange]] = {}
         self._taken: set[Fragment] = set()
-        """The fragments whose list of values a new one is to take over."""
+        """The fragments whose list of values stays in use, or is taken over by a new one."""
 
     def run(self) -> Patch:
         self._survey()
         runs_alike = cache(self._runs_alike)
+        edited = []
         for position, placed in self._compiled.placed.items():
             old, new = placed.use, self._uses[position]
-            is_same_tree = old.tree is new.tree and runs_alike(placed.fragment, new.tree)
-            if not is_same_tree or old != new:
+            if old == new and runs_alike(placed.fragment, new.tree):
+                self._taken.add(placed.fragment)
+            else:
                 _require_same_place(old, new)
-                self._add(UsePatch(position, *self._change(placed, new, is_same_tree)), placed)
+                edited.append((position, placed, new))
+        for position, placed, new in edited:
+            self._add(UsePatch(position, *self._change(placed, new)), placed)
         self._require_room()
         return self._patch
 
@@ -117,9 +121,7 @@ class _Planner:
             self._resolved[tree] = ResolvedTree(tree, self._surveyed.declared_events)
         return self._resolved[tree]
 
-    def _change(
-        self, placed: PlacedUse, use: Use, is_same_tree: bool
-    ) -> tuple[FragmentChange, list[Value]]:
+    def _change(self, placed: PlacedUse, use: Use) -> tuple[FragmentChange, list[Value]]:
         """Return the change that suits a use's inputs, with its values. This may compile."""
         old = placed.fragment
         known = self._changes.setdefault((old, use.tree), [])
@@ -129,8 +131,7 @@ class _Planner:
         new = recompiled(old, use, self._inlined[use.tree], self._surveyed)
         if not new.context.is_copyable and placed.identity != old.context.identity:
             raise StructureError
-        # While the tree is the same, other uses go on with the old fragment and its values.
-        change = FragmentChange(old, new, shares_values=not (is_same_tree or old in self._taken))
+        change = FragmentChange(old, new, shares_values=old not in self._taken)
         self._taken.add(old)
         self._require_fit(change)
         if new.context.is_copyable:
