@@ -5,7 +5,7 @@ match, they are mere views, and the graph's JSON plays. A large graph's groups s
 they are needed; here their nodes come from the conversion instead.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from typing import NamedTuple
@@ -14,9 +14,10 @@ from ...core.authoring.model import Target, Tree
 from ...core.debug.source_map import walk
 from ...core.values import Value
 from .. import file_state
-from ..nodes.overridden_targets import as_used_by
 from ..nodes.reading import read_tree
-from ..storage.stored import EditedGraph, StoredAsset
+from ..nodes.retargeting import Copies, retargeted
+from ..nodes.targets import target_of
+from ..storage.stored import DataBlock, EditedGraph, StoredAsset, WrittenTree
 from .converted_graphs import converted_tree, draft_of, imported_targets
 
 
@@ -54,9 +55,25 @@ def record_of(stored: StoredAsset, graph: int) -> EditedGraph | None:
     return next((each for each in stored.trees if each.graph == graph and each.tree), None)
 
 
+def copies_of(originals: Iterable[DataBlock], copies: Iterable[DataBlock]) -> Copies:
+    """Compare the data-blocks of an asset with those of its duplicate or override.
+
+    Such a copy still has the trees of the original, but each of its objects is another.
+    """
+    pairs = ((a.id, b.id) for a, b in zip(originals, copies, strict=False) if a.id and b.id)
+    found = {}
+    for original, copy in pairs:
+        if original != copy:
+            found[original.session_uid] = target_of(copy)
+        elif not found and original.id_type == "OBJECT":
+            break
+    return found
+
+
 def shown_tree(stored: StoredAsset, record: EditedGraph) -> ShownTree:
     """Return a graph's trees as plain data, which is the same object until they change."""
-    read = as_used_by(read_tree(record.tree), stored.collection)
+    copies = copies_of(record.tree.asset_blocks, stored.blocks)
+    read = retargeted(read_tree(record.tree), stored.collection, copies)
     if not record.views:
         return ShownTree(read, read, True)
     known = _known.by_tree.get(read.id)
@@ -74,12 +91,17 @@ def forget_shown(record: EditedGraph) -> None:
     _known.by_tree.pop(record.tree.session_uid, None)
 
 
+def is_unwritten(view: WrittenTree) -> bool:
+    """Whether a group is still empty. A duplicate of its asset may have filled it."""
+    return bool(view.tree) and not (view.is_filled or view.tree.nodes)
+
+
 def unwritten_groups(stored: StoredAsset, record: EditedGraph) -> dict[int, Tree]:
     """Return what each group that is still empty is to hold, by its session_uid.
 
     Their nodes follow any variable or event that has been renamed since.
     """
-    empty = [each for each in record.views if each.tree and not each.is_filled]
+    empty = [each for each in record.views if is_unwritten(each)]
     if not empty:
         return {}
     top, names = converted_tree(stored, record.graph), dict[tuple[str, Value], str]()

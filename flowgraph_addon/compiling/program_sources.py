@@ -103,8 +103,9 @@ def listed_sources(scene: Scene) -> list[ProgramSource]:
     by_uid: dict[int, Any] = {each.session_uid: each for each in (scene, *bpy.data.collections)}
     if any(instance for _, instance in _known.ids):
         by_uid |= {each.session_uid: each for each in bpy.data.objects}
-    known = (each for each in _known.ids if by_uid.keys() >= {each[0], *each[1]})
-    return [ProgramSource(by_uid[uid], tuple(by_uid[i] for i in path)) for uid, path in known]
+    if not all(by_uid.keys() >= {uid, *path} for uid, path in _known.ids):
+        return sources_in(scene)  # A library has been reloaded, and the scene not yet updated.
+    return [ProgramSource(by_uid[uid], tuple(by_uid[i] for i in path)) for uid, path in _known.ids]
 
 
 def forget_sources() -> None:

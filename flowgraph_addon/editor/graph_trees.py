@@ -14,6 +14,7 @@ from ..compiling import edited_graphs
 from ..compiling.converted_graphs import converted_tree
 from ..nodes import edits, syncing
 from ..nodes.reading import read_tree
+from ..nodes.retargeting import with_targets
 from ..nodes.tree_data import new_tree
 from ..nodes.writing import fill_group, write_tree
 from ..storage.stored import FORMAT, EditedGraph, StoredAsset
@@ -25,7 +26,9 @@ WRITTEN_AT_ONCE = 250
 @gc_pause.paused()
 def ensure_trees(stored: StoredAsset, graph: int) -> EditedGraph:
     """Return the record of a graph's trees, which are written if need be. Raises FlowgraphError."""
-    if record := edited_graphs.record_of(stored, graph):
+    if (record := edited_graphs.record_of(stored, graph)) and not _shows_the_original(
+        stored, record
+    ):
         return record
     top = converted_tree(stored, graph)
     is_lazy = sum(1 for _ in walk(top)) > WRITTEN_AT_ONCE
@@ -43,6 +46,8 @@ def ensure_trees(stored: StoredAsset, graph: int) -> EditedGraph:
 
     with _not_an_edit():
         record.tree = write(top)
+    for block in stored.blocks:
+        record.tree.asset_blocks.add().id = block.id
     _note_digests(stored, record, {each.tree.session_uid for each in record.views})
     stored.format = FORMAT
     return record
@@ -50,15 +55,16 @@ def ensure_trees(stored: StoredAsset, graph: int) -> EditedGraph:
 
 def fill(stored: StoredAsset, record: EditedGraph, wanted: Collection[int] | None = None) -> None:
     """Give some empty groups their nodes, by session_uid, or else all."""
-    empty = [each for each in record.views if each.tree and not each.is_filled]
+    empty = [each for each in record.views if edited_graphs.is_unwritten(each)]
     empty = [each for each in empty if wanted is None or each.tree.session_uid in wanted]
     if not empty:
         return
     unwritten, top = edited_graphs.unwritten_groups(stored, record), read_tree(record.tree)
+    originals = edited_graphs.copies_of(stored.blocks, record.tree.asset_blocks)
     was_edited = edited_graphs.shown_tree(stored, record).is_edited
     with _not_an_edit():
         for view in empty:
-            fill_group(unwritten[view.tree.session_uid], view.tree, top)
+            fill_group(with_targets(unwritten[view.tree.session_uid], originals), view.tree, top)
             view.is_filled = True
             if was_edited:  # A variable or an event may have another type by now.
                 with edits.paused():
@@ -72,6 +78,13 @@ def settle(stored: StoredAsset, record: EditedGraph) -> None:
     if record.views and edited_graphs.shown_tree(stored, record).is_edited:
         fill(stored, record)
         record.views.clear()
+
+
+def _shows_the_original(stored: StoredAsset, record: EditedGraph) -> bool:
+    """Whether a duplicated asset shares unedited trees, and may as well have its own."""
+    is_local = not (stored.collection.library or stored.collection.override_library)
+    is_copy = is_local and bool(edited_graphs.copies_of(record.tree.asset_blocks, stored.blocks))
+    return is_copy and not edited_graphs.shown_tree(stored, record).is_edited
 
 
 def _note_digests(stored: StoredAsset, record: EditedGraph, uids: Collection[int]) -> None:

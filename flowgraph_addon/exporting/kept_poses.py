@@ -1,11 +1,13 @@
 """Takes back what the stock exporter does to a scene while it samples animations.
 
 It resets pose bones and shape keys. It assigns matrices, which bakes constraints in and turns
-mirrors about, and Actions, after which Blender remembers their slots.
+mirrors about, and Actions, after which Blender remembers their slots. It leaves other scenes at the
+last frame that it sampled.
 """
 
 from collections.abc import Iterable
 
+import bpy
 from bpy.types import Object
 
 TRANSFORM = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
@@ -25,8 +27,13 @@ class KeptPoses:
         self._weights = [(block, block.value) for each in keys if each for block in each.key_blocks]
         animated = (each.animation_data for each in (*objects, *keys) if each)
         self._slots = [(a, getattr(a, LAST_SLOT)) for a in animated if a and hasattr(a, LAST_SLOT)]
+        others = (each for each in bpy.data.scenes if objects and each != bpy.context.scene)
+        self._frames = [(each, each.frame_current, each.frame_subframe) for each in others]
 
     def restore(self) -> None:
+        for scene, frame, subframe in self._frames:
+            if (scene.frame_current, scene.frame_subframe) != (frame, subframe):
+                scene.frame_set(frame, subframe=subframe)
         for holder, name, value in self._values:
             if getattr(holder, name)[:] != value:
                 setattr(holder, name, value)

@@ -20,7 +20,7 @@ from .behaviours import Holder, behaviours_of
 from .edits import TreeReading, state
 from .links import FRAME, GROUP_INPUT_NODE, GROUP_OUTPUT_NODE, REROUTE, connections
 from .node_data import GroupData, OperationNode
-from .overridden_targets import as_used_by
+from .retargeting import with_overrides
 from .sockets import interface_sockets, own_sockets
 from .targets import target_of
 from .tree_data import TreeData
@@ -58,7 +58,7 @@ def uses_of_all(holders: Iterable[Holder], instance: Instance = ()) -> list[Use]
         owner = target_of(holder) if isinstance(holder, Object) else None
         for behaviour in behaviours_of(holder):
             if isinstance(chosen := behaviour.tree, TreeData) and not behaviour.mute:
-                tree = as_used_by(read(chosen), holder)
+                tree = with_overrides(read(chosen), holder)
                 inputs = behaviour.plain_inputs({each.key: each.type for each in tree.inputs})
                 uses.append(Use(tree, owner, inputs, instance, behaviour.name))
     return uses

@@ -22,6 +22,7 @@ from ...core.authoring.model import (
     VariableDeclaration,
 )
 from ...core.values import STRING
+from ..storage.stored import DataBlock
 from .edits import is_paused, note_edit, on_edit, state
 from .fields import ValueFields
 from .socket_types import OTHER, STYLES
@@ -118,6 +119,8 @@ class TreeData(NodeTree):
     """The interface as the tree's users last followed it."""
     variables: CollectionProperty(type=TreeVariable)
     events: CollectionProperty(type=TreeEvent)
+    asset_blocks: CollectionProperty(type=DataBlock)
+    """For an imported graph, the `blocks` of the asset that it was written for."""
     active_variable: IntProperty(name="Variable", description="The variable that is shown below")
     active_event: IntProperty(name="Event", description="The event that is shown below")
 

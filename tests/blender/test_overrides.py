@@ -1,4 +1,4 @@
-"""Library overrides go on playing on their own objects after their file is opened again."""
+"""Overrides and duplicates play on their own objects, also after their file is opened again."""
 
 import bpy
 import pytest
@@ -73,3 +73,52 @@ def test_two_overrides_of_one_kit_play_apart_after_reopening(build, is_editable,
         assert places("Part") == expected
         ops.stop()
     judge.compare(tmp_path / "out.glb", [judge.click(), judge.click(9)])
+
+
+def assert_a_click_moves_the_part(folder):
+    _, pictures = judge.compare(folder / "out.glb", [judge.click()])
+    assert [each.name[:4] for each in pictures[-1]].count("Part") == 1
+    step()
+    ops.click(origin=(0, 0, 50))
+    step(70)
+    assert places("Part") == [GOAL]
+    ops.stop()
+
+
+@pytest.mark.parametrize("build", [imported, imported_and_viewed, imported_and_edited])
+def test_the_asset_in_a_full_copy_of_a_scene_plays_on_its_own_objects(build, tmp_path):
+    build(pyramid("Part", paint()), pyramid("Goal", location=GOAL), tmp_path)
+    original = bpy.context.scene.name
+    bpy.ops.scene.new(type="FULL_COPY")
+    assert_a_click_moves_the_part(tmp_path)
+    ops.open_editor()
+    shared = {each.flowgraph.trees[0].tree for each in bpy.data.collections if each.flowgraph.trees}
+    assert len(shared) == 1 + (build is imported_and_viewed)
+    reopen(tmp_path / "shot.blend")
+    assert_a_click_moves_the_part(tmp_path)
+    bpy.context.window.scene = bpy.data.scenes[original]
+    assert_a_click_moves_the_part(tmp_path)
+
+
+@pytest.mark.parametrize("build", [imported, imported_and_viewed, imported_and_edited])
+@pytest.mark.parametrize("change", ["reload", "resync", "make local"])
+def test_an_overridden_asset_outlasts_a_change_of_its_library(change, build, tmp_path):
+    kit, context = building.load_collection(library(build, tmp_path), "Kit", True), bpy.context
+    made = kit.override_hierarchy_create(context.scene, context.view_layer)
+    assert ops.step.poll()
+    if change == "reload":
+        bpy.data.libraries[0].reload()
+    elif change == "resync":
+        made.override_library.resync(context.scene, view_layer=context.view_layer)
+    else:
+        bpy.ops.object.make_local(type="ALL")
+    assert ops.step.poll()
+    assert_a_click_moves_the_part(tmp_path)
+
+
+def test_an_export_leaves_other_scenes_at_their_frames(tmp_path):
+    building.keyframes(part := pyramid("Part"), "location", GOAL)
+    behave("PLAY", part)
+    bpy.ops.scene.new(type="FULL_COPY")
+    bpy.ops.export_scene.gltf(filepath=str(tmp_path / "out.glb"))
+    assert [each.frame_current for each in bpy.data.scenes] == [1, 1]

@@ -1,6 +1,6 @@
-"""Makes a linked tree act on the library overrides of what it names.
+"""Makes a tree act on copies of the data-blocks that it names.
 
-Overriding a collection leaves its node trees linked, and so pointing to the library's own objects.
+Overriding or duplicating a collection leaves its node trees as they are, pointing to the originals.
 """
 
 from collections.abc import Iterator, Mapping
@@ -17,41 +17,49 @@ from .. import file_state
 from .targets import block_of, target_of
 
 KINDS = ("objects", "materials", "actions", "lights", "cameras", "collections")
+Copies = Mapping[int, Target]
+"""By the id of a data-block, what is to take its place."""
 
 
 class Retargeted(NamedTuple):
-    """A tree as it is for one hierarchy of overrides."""
+    """A tree as it is for one user."""
 
-    linked: Tree
-    block_count: int
-    overrides: Mapping[int, Target]
-    """By the id of each data-block that the linked tree names, its override if it has one."""
+    original: Tree
+    copies: Copies
     tree: Tree
 
 
 @dataclass
 class RetargetedTrees:
-    """By the ids of a tree and of a hierarchy's root. Callers tell an edit by a new `Tree`."""
+    """By the ids of a tree and of its user. They are kept, as a new `Tree` counts as an edit."""
 
     known: dict[tuple[int, int], Retargeted] = field(default_factory=dict)
+    searched_at: dict[tuple[int, int], int] = field(default_factory=dict)
+    """How many data-blocks there were when overrides were last looked for."""
 
 
 _state = file_state.part(RetargetedTrees)
 
 
-def as_used_by(tree: Tree, user: ID) -> Tree:
-    """Return a tree whose targets are the overrides that were made together with its user."""
+def retargeted(tree: Tree, user: ID, copies: Copies) -> Tree:
+    """Return a tree with other targets. It is the same object until the tree or those change."""
+    key = tree.id, user.session_uid
+    if (known := _state.known.get(key)) is None or known[:2] != (tree, copies):
+        known = _state.known[key] = Retargeted(tree, copies, with_targets(tree, copies))
+    return known.tree
+
+
+def with_overrides(tree: Tree, user: ID) -> Tree:
+    """Return a tree whose targets are the library overrides that were made with its user."""
     if (root := _root_of(user)) is None:
         return tree
     key, count = (tree.id, root.session_uid), sum(len(getattr(bpy.data, k)) for k in KINDS)
     known = _state.known.get(key)
-    if known and known[:2] == (tree, count) and all(map(block_of, known.overrides.values())):
+    is_known = known and (known.original, _state.searched_at.get(key)) == (tree, count)
+    if known and is_known and all(map(block_of, known.copies.values())):
         return known.tree
-    overrides = dict(_overrides(root, set(_named(tree))))
-    if not (known and known.linked is tree and known.overrides == overrides):
-        known = Retargeted(tree, count, overrides, _retargeted(tree, overrides))
-    _state.known[key] = known._replace(block_count=count)
-    return known.tree
+    _state.searched_at[key] = count
+    return retargeted(tree, root, dict(_overrides(root, set(_named(tree)))))
 
 
 def _root_of(block: ID) -> ID | None:
@@ -78,10 +86,12 @@ def _named(top: Tree) -> Iterator[int]:
         yield from (each.id for each in values if isinstance(each, Target))
 
 
-def _retargeted(top: Tree, overrides: Mapping[int, Target]) -> Tree:
+def with_targets(top: Tree, copies: Copies) -> Tree:
+    """Return a tree, with its groups, that names other data-blocks."""
+
     def own(value: Value) -> Value:
-        is_overridden = isinstance(value, Target) and value.id in overrides
-        return overrides[value.id]._replace(bone=value.bone) if is_overridden else value
+        is_copied = isinstance(value, Target) and value.id in copies
+        return copies[value.id]._replace(bone=value.bone) if is_copied else value
 
     @cache
     def copy(tree: Tree) -> Tree:
@@ -98,4 +108,4 @@ def _retargeted(top: Tree, overrides: Mapping[int, Target]) -> Tree:
         variables = [each._replace(initial=own(each.initial)) for each in tree.variables]
         return replace(tree, nodes=tuple(nodes), inputs=tuple(inputs), variables=tuple(variables))
 
-    return copy(top) if overrides else top
+    return copy(top) if copies else top
