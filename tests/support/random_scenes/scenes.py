@@ -36,7 +36,7 @@ def draw_scene(random, folder, notes):
             bpy.ops.wm.save_as_mainfile(filepath=str(folder / "scene.blend"))
             bpy.ops.wm.open_mainfile(filepath=str(folder / "scene.blend"))
             assert _programs() == before, f"reopening turns {before} into {_programs()}"
-        if not _is_sheared():
+        if not is_sheared():
             return drawn
 
 
@@ -86,7 +86,7 @@ def _many_behaviours(random, folder, notes):
     return Drawn(bystanders, False)
 
 
-def _part(random, notes):
+def draw_part(random, notes):
     """Add some objects with behaviours, and return all that are new."""
     known, draw = set(bpy.data.objects), Ingredients(random, notes)
     for _ in range(random.randint(2, 4)):
@@ -102,13 +102,18 @@ def _write_source(random, folder, notes, number, source):
     if source in ("own", "instanced"):
         return None
     notes.append(f"write a part to be {source}")
-    _part(random, notes)
+    draw_part(random, notes)
     if source == "imported" or random.random() < 0.4:
         path = building.export_and_clear(folder / f"part{number}.glb")
         if source == "imported":
             return path
         building.import_file(path)
         notes.append("exported and imported first")
+    return save_as_kit(folder / f"part{number}.blend")
+
+
+def save_as_kit(path):
+    """Save all objects in one collection, Kit, and clear the file."""
     top, kit = bpy.context.scene.collection, building.gather("Kit", [])
     for own, members in ((kit.objects, top.objects), (kit.children, top.children)):
         for each in list(members):
@@ -116,14 +121,14 @@ def _write_source(random, folder, notes, number, source):
                 own.link(each)
                 members.unlink(each)
     top.children.link(kit)
-    return building.save_and_clear(folder / f"part{number}.blend")
+    return building.save_and_clear(path)
 
 
 def _add_part(draw, source, path):
     if source == "own":
-        _part(draw.random, draw.notes)
+        draw_part(draw.random, draw.notes)
     elif source == "instanced":
-        draw.instances(building.gather("Kit", _part(draw.random, draw.notes)))
+        draw.instances(building.gather("Kit", draw_part(draw.random, draw.notes)))
     elif source == "imported":
         for copy in range(draw.random.randint(1, 2)):
             roots = building.import_file(path)
@@ -145,7 +150,7 @@ def _add_part(draw, source, path):
             bpy.context.scene.collection.children.link(kit)
 
 
-def _is_sheared():
+def is_sheared():
     """Whether any object needs shear in its own transform. It leaves the scene at frame 1."""
     found = False
     for frame in (LATE[1], EARLY[1], EARLY[0]):

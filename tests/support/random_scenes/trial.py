@@ -51,7 +51,7 @@ def _judge(trial, random, folder):
     drawn = draw_scene(random, folder, trial.notes)
     trial.follows_timeline = drawn.follows_timeline
     end = timeline_picture(EARLY[1]) if drawn.follows_timeline else None
-    gestures = [judge.click(*BUTTON[:2])] if end else partial(_gestures, random, trial.notes)
+    gestures = [judge.click(*BUTTON[:2])] if end else partial(random_gestures, random, trial.notes)
     options = export_options()
     try:
         file, pictures = judge.compare(folder / "scene.glb", gestures, **options)
@@ -84,7 +84,7 @@ def _stock_fails_alike(fault, folder, options):
     )
 
 
-def _gestures(random, notes, file):
+def random_gestures(random, notes, file):
     for _ in range(GESTURES if file.player else 0):
         if gesture := next(filter(None, (_aim(random, file) for _ in range(10))), None):
             hit = [file.nodes[node].get("name") for _, node in file.hits(gesture)[:1]]

@@ -1,0 +1,70 @@
+"""Checks that a random part does the same wherever it is used again.
+
+Play and the file can agree and both be wrong, as when a part has lost its graph on the way.
+"""
+
+import sys
+from random import Random
+from types import ModuleType
+from unittest.mock import patch
+
+import bpy
+import pytest
+from support import inside
+from support.fidelity import building, judge
+from support.fidelity.pictures import assert_same, blender_picture, difference
+from support.random_scenes import scenes
+from support.random_scenes.trial import random_gestures
+
+WAYS = ["appended", "linked", "instanced", "overridden", "imported", "imported and overridden"]
+
+
+def assert_reusable(seed, folder):
+    random, notes, glb = Random(seed), [], folder / "scene.glb"
+    way, gestures = WAYS[seed % len(WAYS)], []
+    while not notes or scenes.is_sheared():
+        inside.reset()
+        notes.clear()
+        scenes.draw_part(random, notes)
+    bpy.context.scene.flowgraph_behaviours.clear()
+
+    def recorded(file):
+        for each in random_gestures(random, notes, file):
+            gestures.append(each)
+            yield each
+
+    _, expected = judge.compare(glb, recorded, **building.export_options())
+    if "imported" in way:
+        authored = blender_picture()
+        stock = _stock_import(building.export_and_clear(glb))
+        building.import_file(glb)
+        if difference(authored, stock) and not difference(stock, blender_picture()):
+            pytest.skip("Blender's importer does not bring this scene back as it was")
+    if way != "imported":
+        _use(way, scenes.save_as_kit(folder / "kit.blend"))
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "scene.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(folder / "scene.blend"))
+    _, pictures = judge.compare(glb, gestures, **building.export_options())
+    story = "; ".join(notes)
+    assert len(pictures) == len(expected), story
+    for picture, wanted in zip(pictures, expected, strict=True):
+        assert_same(wanted, picture, f"{story}: as it was built, and {way}")
+
+
+def _stock_import(path):
+    """Return the picture of a file that is imported without the extension's hooks."""
+    with patch.dict(sys.modules, {inside.EXTENSION: ModuleType(inside.EXTENSION)}):
+        building.import_file(path)
+    picture = blender_picture()
+    inside.reset()
+    return picture
+
+
+def _use(way, path):
+    kit, context = building.load_collection(path, "Kit", link=way != "appended"), bpy.context
+    if way == "instanced":
+        building.instance(kit)
+    elif "overridden" in way:
+        kit.override_hierarchy_create(context.scene, context.view_layer)
+    else:
+        context.scene.collection.children.link(kit)
