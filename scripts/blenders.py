@@ -170,12 +170,12 @@ def can_install() -> bool:
 
 
 def install_packages(*packages: str) -> None:
+    """Install Debian packages. Test runs that are side by side take turns."""
     print(f"Installing {', '.join(packages)}", file=sys.stderr, flush=True)
     environment = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
+    apt = ["flock", str(Path(tempfile.gettempdir(), "flowgraph-apt.lock")), "apt-get", "-qq"]
     for command in (["update"], ["install", "-y", *packages]):
-        subprocess.run(
-            ["apt-get", "-qq", *command], env=environment, check=True, stdout=subprocess.DEVNULL
-        )
+        subprocess.run([*apt, *command], env=environment, check=True, stdout=subprocess.DEVNULL)
 
 
 def _from_debian(version: str) -> Blender:

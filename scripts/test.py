@@ -98,7 +98,7 @@ def main() -> int:
     results: list[bool] = []
     found: dict[str | None, blenders.Blender] = {}
     with core_meanwhile(results, extra) if "core" in suites else nullcontext():
-        for wanted in [*(options.blender or [None]), *options.also] if suites != ["core"] else ():
+        for wanted in ([*options.blender, *options.also] or [None]) if suites != ["core"] else ():
             try:
                 found[wanted] = blenders.find(wanted)
             except blenders.UnavailableError as why:
