@@ -100,6 +100,7 @@ def register() -> None:
     handlers.register(_undo)
     editor.register(_undo)
     sharing.register(_undo)
+    unloading.register(_undo)
     # The bpy module has no command line, and that of 4.2 crashes on exit if it has a command.
     if not host.is_module():
         command = bpy.utils.register_cli_command("flowgraph", _command)
@@ -113,7 +114,6 @@ def unregister() -> None:
     """Stop playing, restore the scene, and remove all that `register` has added."""
     viewport.detach()
     current_session.end()
-    unloading.drop_evaluated_trees()
     with edits.paused():
         _undo.close()
     file_state.replace()

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import bpy
 from bpy.props import BoolProperty, StringProperty
@@ -24,8 +24,6 @@ from . import placing
 from .catalogue import FittingSocket, MenuEntry, fitting_sockets
 from .tree_operator import TreeOperator, edited_tree, editor_of, refuse, select_only
 
-LEVEL_WITHIN = 80
-"""A flow that is dropped this near to level is made level."""
 REACH = 30
 """How near to a socket a drag has to begin."""
 
@@ -102,7 +100,8 @@ class AddNode(TreeOperator):
             )
         status = self.execute(context)
         if "FINISHED" in status and not self.completes_link:
-            bpy.ops.node.translate_attach_remove_on_cancel("INVOKE_DEFAULT")
+            operators: Any = bpy.ops
+            operators.flowgraph.place_node("INVOKE_DEFAULT")
         return status
 
     def execute(self, context: Context) -> Status:
@@ -135,6 +134,35 @@ class AddNode(TreeOperator):
         return node
 
 
+class LevelNode(TreeOperator):
+    """Move the active node into line with the flow before it, if it nearly is"""
+
+    bl_idname, bl_label = "flowgraph.level_node", "Level Node"
+    bl_options = {"INTERNAL"}  # noqa: RUF012
+
+    def execute(self, context: Context) -> Status:
+        tree = edited_tree(context)
+        if tree.nodes.active:
+            placing.level_with_neighbour(tree, tree.nodes.active)
+        return {"FINISHED"}
+
+
+class PlaceNode(bpy.types.Macro):
+    """Move a new node with the mouse, and let it join a row"""
+
+    bl_idname, bl_label = "flowgraph.place_node", "Place Node"
+    bl_options = {"UNDO", "INTERNAL"}  # noqa: RUF012
+
+
+def define_macro() -> None:
+    """Give Place Node its steps. Call once `CLASSES` are registered."""
+    macro: Any = PlaceNode
+    moving = macro.define("TRANSFORM_OT_translate").properties
+    moving.remove_on_cancel = moving.view2d_edge_pan = True
+    macro.define("NODE_OT_attach")
+    macro.define("FLOWGRAPH_OT_level_node")
+
+
 def _complete(tree: TreeData, dropped: DroppedLink, node: Node, key: str) -> None:
     if (dragged := dropped.socket(tree)) is None:
         return
@@ -148,7 +176,7 @@ def _complete(tree: TreeData, dropped: DroppedLink, node: Node, key: str) -> Non
         return
     tree.links.new(*((dragged, other) if dropped.is_output else (other, dragged)))
     (x, y), level = dropped.place, placing.place_of(dragged)[1]
-    is_level = dragged.value_type == FLOW and abs(y - level) < LEVEL_WITHIN
+    is_level = dragged.value_type == FLOW and abs(y - level) < placing.LEVEL_WITHIN
     placing.move_socket_to(other, (x, level if is_level else y))
 
 
@@ -266,4 +294,4 @@ def _link_ends(tree: TreeData) -> set[tuple[int, int]]:
     return {(each.from_socket.as_pointer(), each.to_socket.as_pointer()) for each in links_of(tree)}
 
 
-CLASSES = (AddNode, FittingNodesMenu, DragLink)
+CLASSES = (AddNode, LevelNode, PlaceNode, FittingNodesMenu, DragLink)

@@ -1,24 +1,25 @@
 """Works out where sockets are drawn, which Blender does not tell, and lines up flows by that."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
-from bpy.types import Node
+from bpy.types import Node, NodeInputs, NodeOutputs
 
 from ...core.authoring.model import FLOW
 from ..nodes.field_drawing import row_count
 from ..nodes.links import REROUTE, connections
 from ..nodes.node_data import OperationNode
 from ..nodes.reading import location_of
-from ..nodes.sockets import BehaviourSocket, HasOptions, own_sockets
+from ..nodes.sockets import BehaviourSocket, HasOptions, shown_sockets
 from ..nodes.tree_data import TreeData
 
 FIRST_SOCKET, SOCKET_STEP, ROW, BUTTON_STEP, BUTTON_MARGIN = 35, 22, 20, 25, 7
 GAP = 50
 """Between a node and the next."""
-
-
-def _is_shown(socket: BehaviourSocket) -> bool:
-    return socket.is_linked or not socket.hide
+LEVEL_WITHIN = 60
+"""A new node whose flow is this near to level is made level."""
+NEIGHBOURHOOD = 300
+"""How far after another a node may stand, and still continue its row."""
 
 
 def _height(socket: BehaviourSocket) -> int:
@@ -27,14 +28,22 @@ def _height(socket: BehaviourSocket) -> int:
 
 
 def _settings_height(node: Node) -> int:
+    """Return the height of the settings, with any blank rows above them."""
     if not isinstance(node, HasOptions) or not node.show_options:
         return 0
     count = len(node.shown_settings()) if isinstance(node, OperationNode) else 1
-    return count * (SOCKET_STEP if node.options_socket() else BUTTON_STEP)
+    return (count + node.blank_rows()) * (SOCKET_STEP if node.options_socket() else BUTTON_STEP)
 
 
-def _margin(node: Node) -> int:
-    return BUTTON_MARGIN if isinstance(node, HasOptions) and node.show_options else 0
+def _gap(node: Node) -> int:
+    """Return how far below its outputs a node's inputs begin, without its settings."""
+    if not isinstance(node, HasOptions) or not node.show_options:
+        return 0
+    return -SOCKET_STEP * node.raised_rows() or BUTTON_MARGIN
+
+
+def _rows(node: Node) -> list[BehaviourSocket]:
+    return shown_sockets(node.outputs) + shown_sockets(node.inputs)
 
 
 def depth_of(socket: BehaviourSocket) -> float:
@@ -43,20 +52,18 @@ def depth_of(socket: BehaviourSocket) -> float:
     assert node is not None
     if node.hide:
         return ROW / 2
-    order = own_sockets(node.outputs) + own_sockets(node.inputs)
-    above = order[: order.index(socket)]
-    depth = FIRST_SOCKET + sum(map(_height, filter(_is_shown, above)))
+    above = [*takewhile(lambda each: each != socket, _rows(node))]
+    depth = FIRST_SOCKET + sum(map(_height, above))
     if socket.is_output:
         return depth
     drawer = node.options_socket() if isinstance(node, HasOptions) else None
     is_below_settings = drawer is None or drawer in above
-    return depth + _margin(node) + (_settings_height(node) if is_below_settings else 0)
+    return depth + _gap(node) + (_settings_height(node) if is_below_settings else 0)
 
 
 def height_of(node: Node) -> float:
     """Return the height that a node has when it shows no fault."""
-    shown = filter(_is_shown, own_sockets(node.outputs) + own_sockets(node.inputs))
-    return FIRST_SOCKET + sum(map(_height, shown)) + _margin(node) + _settings_height(node)
+    return FIRST_SOCKET + sum(map(_height, _rows(node))) + _gap(node) + _settings_height(node)
 
 
 def place_of(socket: BehaviourSocket) -> tuple[float, float]:
@@ -74,6 +81,22 @@ def move_socket_to(socket: BehaviourSocket, place: tuple[float, float]) -> None:
     x, y = place_of(socket)
     socket.node.location.x += place[0] - x
     socket.node.location.y += place[1] - y
+
+
+def level_with_neighbour(tree: TreeData, node: Node) -> None:
+    """Move a node into line with the flow that it is linked to or stands after, if it nearly is."""
+    if (entry := next(iter(_flows(node.inputs)), None)) is None:
+        return
+    x, y = place_of(entry)
+    linked = [each.from_socket for each in connections(tree) if each.to_socket == entry]
+    outputs = linked or [each for other in tree.nodes for each in _flows(other.outputs)[:1]]
+    near = [(a, b) for a, b in map(place_of, outputs) if a < x and abs(b - y) < LEVEL_WITHIN]
+    if near and (linked or x - max(near)[0] < NEIGHBOURHOOD):
+        move_socket_to(entry, (x, max(near)[1]))
+
+
+def _flows(side: NodeInputs | NodeOutputs) -> list[BehaviourSocket]:
+    return [each for each in shown_sockets(side) if each.value_type == FLOW]
 
 
 def straighten(tree: TreeData, nodes: Sequence[Node]) -> None:

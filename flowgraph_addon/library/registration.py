@@ -42,6 +42,7 @@ MENU_ENTRIES = {
 
 def register(undo: ExitStack) -> None:
     asset_library.register(undo)
+    adding.define_macro()
     for name, draw in MENU_ENTRIES.items():
         getattr(bpy.types, name).append(draw)
         undo.callback(getattr(bpy.types, name).remove, draw)

@@ -122,7 +122,9 @@ class TreeBuilder:
                 nodes += [start, *self._place_feeders(start)]
             for socket in inputs:
                 node, (x, y) = given(socket.node), placing.place_of(last)
-                placing.move_socket_to(socket, (x + placing.GAP + self._room_before(node), y))
+                # A branch drops at once, or its link would pass behind what feeds the row above.
+                room = self._room_before(node) if nodes or is_continued else 0
+                placing.move_socket_to(socket, (x + placing.GAP + room, y))
                 nodes += [node, *self._place_feeders(node)]
                 last = own_sockets(node.outputs)[0]
             if placed and not is_continued:

@@ -11,7 +11,7 @@ from ...core import custom_operations
 from ...core.authoring.definition import Category, NodeDefinition
 from ...core.authoring.library import definitions
 from ...core.diagnostics import printable
-from . import overlay
+from . import level_flow, overlay
 from .edits import is_paused, note_undo
 from .faults import fault_of
 from .field_drawing import draw_bare
@@ -59,7 +59,13 @@ def _header(node: Node, title: str) -> str:
 
 def _draw_buttons(node: OperationNode | GroupData, context: Context, layout: UILayout) -> None:
     if node.options_socket() is None:
-        node.draw_options(layout)
+        node.draw_body(context, layout)
+    elif rows := node.raised_rows():
+        level_flow.raise_inputs(layout, node, rows)
+
+
+def _draw_body(node: OperationNode | GroupData, context: Context, layout: UILayout) -> None:
+    node.draw_options(layout)
     shown = overlay.state.current
     if fault := fault_of(node) or shown.fault(context, node):
         column = layout.box().column(align=True)
@@ -93,6 +99,9 @@ class DefinedNode(OperationNode):
 
     def draw_buttons(self, context: Context, layout: UILayout) -> None:
         _draw_buttons(self, context, layout)
+
+    def draw_body(self, context: Context, layout: UILayout) -> None:
+        _draw_body(self, context, layout)
 
     def draw_options(self, layout: UILayout) -> None:
         self.draw_settings(layout, with_advanced=False)
@@ -155,6 +164,9 @@ class GroupNode(GroupData):
 
     def draw_buttons(self, context: Context, layout: UILayout) -> None:
         _draw_buttons(self, context, layout)
+
+    def draw_body(self, context: Context, layout: UILayout) -> None:
+        _draw_body(self, context, layout)
 
     def draw_options(self, layout: UILayout) -> None:
         layout.template_ID(self, "node_tree")

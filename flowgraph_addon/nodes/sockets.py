@@ -11,7 +11,7 @@ from ...core.authoring.conversions import type_label
 from ...core.authoring.model import FLOW, Socket
 from ...core.diagnostics import printable
 from ...core.values import Vector
-from . import overlay
+from . import level_flow, overlay
 from .field_drawing import draw_in_node, draw_in_panel
 from .fields import ValueFields
 from .socket_types import STYLES, socket_idname, style_of
@@ -21,21 +21,37 @@ UNLIMITED = 4095
 
 
 class HasOptions:
-    """A mix-in for a node that draws its settings below its input flows.
+    """A mix-in for a node that draws its input flows beside its outputs, and its settings below.
 
     Blender puts a node's buttons between its outputs and its inputs, which would pull the flow that
     arrives far below the flow that leaves.
     """
 
     inputs: NodeInputs
+    outputs: NodeOutputs
     show_options: bool
 
     def options_socket(self) -> "BehaviourSocket | None":
         """Return the input that draws the settings, or None if the node has to."""
-        flows = (each for each in reversed(own_sockets(self.inputs)) if each.value_type == FLOW)
-        return next((each for each in flows if not each.hide and self.show_options), None)
+        flows = (each for each in reversed(shown_sockets(self.inputs)) if each.value_type == FLOW)
+        return next(flows, None) if self.show_options else None
+
+    def raised_rows(self) -> int:
+        """Return by how many outputs the inputs move up. They do if the flows come first."""
+        kinds = [each.value_type == FLOW for each in shown_sockets(self.inputs)]
+        is_level = any(kinds) and kinds == sorted(kinds, reverse=True) and self.show_options
+        return len(shown_sockets(self.outputs)) if is_level and level_flow.state.is_possible else 0
+
+    def blank_rows(self) -> int:
+        """Return how many outputs have no input flow beside them, in rows that are kept clear."""
+        flows = sum(each.value_type == FLOW for each in shown_sockets(self.inputs))
+        return max(self.raised_rows() - flows, 0)
 
     def draw_options(self, layout: UILayout) -> None:
+        raise NotImplementedError
+
+    def draw_body(self, context: Context, layout: UILayout) -> None:
+        """Draw the settings, and whatever there is to say about the node."""
         raise NotImplementedError
 
 
@@ -83,7 +99,9 @@ class BehaviourSocket(ValueFields, NodeSocket):
                 and isinstance(node, HasOptions)
                 and node.options_socket() == self
             ):
-                node.draw_options(column)
+                for _ in range(node.blank_rows()):
+                    column.label()
+                node.draw_body(context, column)
         elif self.is_output or self.is_linked or self.hide_value:
             live = shown.socket_value(context, node, self)
             layout.label(text=f"{label}: {printable(live)}" if live else label, translate=False)
@@ -115,6 +133,11 @@ class InterfaceSocket(ValueFields, bpy.types.NodeTreeInterfaceSocket):
 def own_sockets(side: NodeInputs | NodeOutputs) -> list[BehaviourSocket]:
     """Return a node's inputs or outputs, without the blank one of Group Input or Group Output."""
     return [each for each in side if isinstance(each, BehaviourSocket)]
+
+
+def shown_sockets(side: NodeInputs | NodeOutputs) -> list[BehaviourSocket]:
+    """Return those of `own_sockets` that Blender draws."""
+    return [each for each in own_sockets(side) if not each.hide or each.is_linked]
 
 
 def interface_sockets(tree: NodeTree, in_out: str) -> list[InterfaceSocket]:

@@ -1,7 +1,7 @@
 import logging
 
 import pytest
-from support import authoring, inside
+from support import inside
 
 
 def pytest_addoption(parser):
@@ -45,4 +45,4 @@ def empty_scene(capfd):
 def clipboard():
     yield
     inside.reset()
-    authoring.empty_clipboard()
+    inside.module("unloading").empty_clipboard()

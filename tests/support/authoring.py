@@ -83,12 +83,6 @@ def select(tree, *nodes):
     module("library.tree_operator").select_only(tree, nodes)
 
 
-def empty_clipboard():
-    """Blender 4 keeps copied nodes past their add-on's end, and may crash when it frees them."""
-    with editing(behaviour(bpy.context.scene)):
-        bpy.ops.node.clipboard_copy()
-
-
 def reopen(path):
     bpy.ops.wm.save_as_mainfile(filepath=str(path))
     bpy.ops.wm.open_mainfile(filepath=str(path))

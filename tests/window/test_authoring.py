@@ -3,7 +3,7 @@
 import babylon
 import flowgraph_core as fg
 import pytest
-from support.user import SPACE, TREE, User
+from support.user import AREA, SPACE, TREE, User
 from support.window import Window
 
 GLOW, TURNED = (1, 0.6, 0.1), (0, 0.70711, 0, 0.70711)
@@ -162,6 +162,22 @@ def test_linking_searching_grouping_and_undoing(builder, window, screenshots):
     assert user.links() == whole
 
 
+def test_nodes_that_are_added_in_a_row_have_their_flows_on_one_line(builder, window, screenshots):
+    user = builder
+    user.add("On Click", user.at(-500, 200))
+    user.add("Toggle", user.at(-250, 170))
+    user.drag(user.socket("On Click", "outputs", 0), user.socket("Toggle", "inputs", 0))
+    user.drag(user.socket("Toggle", "outputs", 0), user.at(100, 130))
+    user.choose("Set Colour")
+    assert window(f"len({{round(each.location.y) for each in {TREE}.nodes}})") == 1
+    picture = window.screenshot(screenshots / "Row.png")
+    for start, end in (("On Click", "Toggle"), ("Toggle", "Set Colour")):
+        (left, y), (right, _) = user.socket(start, "outputs", 0), user.socket(end, "inputs", 0)
+        near = range(picture.height - y - 4, picture.height - y + 4)
+        brightest = [max(min(picture.getpixel((x, e))) for e in near) for x in range(left, right)]
+        assert min(brightest[12:-12]) > 150
+
+
 def test_a_link_to_group_input_makes_a_field_and_reroutes_take_their_colour(builder, window):
     user = builder
     user.add("Set Colour", user.at(100, 100))
@@ -222,3 +238,17 @@ def test_an_asset_is_dragged_onto_an_object_and_into_a_tree(user, window):
     window.wait_for(f"{TREE} and {TREE}.name", "Outer")
     user.drag(asset, (asset[0], asset[1] + 150))
     assert window(f"[each.node_tree.name for each in {TREE}.nodes]") == ["Kept"]
+
+
+def test_copied_nodes_do_not_outlast_their_types(builder, window):
+    builder.add("Wait", builder.at(0, 0))
+    builder.press("ctrl+c")
+    for switch in ("disable", "enable"):
+        window(f"bpy.ops.preferences.addon_{switch}(module=EXTENSION) and None")
+    window(f"setattr({AREA}, 'ui_type', 'FlowgraphBehaviourTree')")
+    window.wait_for(f"bool({TREE})")
+    start = len(window.output())
+    builder.press("ctrl+v")
+    is_in_a_file = window("bpy.app.version >= (5, 1)")
+    assert window(f"len({TREE}.nodes)") == 1 + is_in_a_file
+    assert "Cannot add node" not in window.output()[start:]

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ...graph import Link
 from ...values import WIDTHS
 from ...view.placement import COLUMN, ROW, SUBJECT, WIDTH, BoxSocket, NodeBox, Wire, place
-from ..model import GROUP_OUTPUT, TreeNode
+from ..model import FLOW, GROUP_OUTPUT, TreeNode
 from .wiring import WiredNode, Wiring
 
 Places = Mapping[str, tuple[float, float]]
@@ -14,8 +14,8 @@ Places = Mapping[str, tuple[float, float]]
 PAGE_GAP = 120
 GROUP_WIDTH = 360
 """The most room that a group node may take, since only a long title tells it from the others."""
-SOCKET_STEP, INPUT_GAP = 22, 7
-"""How far apart Blender draws sockets, and the further room between outputs and inputs."""
+SOCKET_STEP = 22
+"""How far apart Blender draws sockets."""
 
 
 def placed_nodes(wiring: Wiring, pages: Sequence[Places]) -> list[TreeNode]:
@@ -60,12 +60,17 @@ def _rise(nodes: Sequence[WiredNode], wire: Wire) -> float:
     source, target = nodes[wire.source.node], nodes[wire.target.node]
     output = [each.key for each in source.sockets.outputs].index(wire.source.socket)
     input_ = [each.key for each in target.sockets.inputs].index(wire.target.socket)
-    return SOCKET_STEP * (len(target.sockets.outputs) + input_ - output + target.notes) + INPUT_GAP
+    return SOCKET_STEP * (input_ - output)
 
 
 def _box(index: int, wired: WiredNode, fed: set[tuple[str, str]]) -> NodeBox:
-    """Return a node's box. An input that is not linked has a row for each of its numbers."""
+    """Return a node's box. An input that is not linked has a row for each of its numbers.
+
+    An input flow shares its row with an output.
+    """
     inputs, outputs = ([BoxSocket(each.key, each.type) for each in side] for side in wired.sockets)
     widths = (WIDTHS.get(s.type, 1) for s in inputs if (wired.node.name, s.name) not in fed)
     fields = sum(min(width, 4) for width in widths if width > 1)
-    return NodeBox(index, inputs, outputs, wired.rows + wired.notes + fields * ROW / SUBJECT)
+    beside = min(sum(each.type == FLOW for each in inputs), len(outputs))
+    rows = wired.rows + wired.notes + (fields - beside) * ROW / SUBJECT
+    return NodeBox(index, inputs, outputs, rows)
