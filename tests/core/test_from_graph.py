@@ -11,7 +11,6 @@ import pytest
 from flowgraph_core import Builder
 from flowgraph_core.authoring.compiler import check_tree, compile_behaviours
 from flowgraph_core.authoring.from_graph import (
-    layout,
     read_draft,
     read_imported,
     splitting,
@@ -177,7 +176,7 @@ def test_a_chain_of_flows_has_level_links():
     _, tree = converted(document_of(b.json()))
     flows = sorted(node.position for node in tree.nodes if not node.kind.startswith("math/"))
     steps = {(b[0] > a[0], b[1] - a[1]) for a, b in pairwise(flows)}
-    assert len(flows) == 6 and steps == {(True, layout.SOCKET_STEP + layout.INPUT_GAP)}
+    assert len(flows) == 6 and steps == {(True, 0)}
 
 
 def test_a_mendable_graph_keeps_its_links_and_shows_its_fault():

@@ -173,9 +173,12 @@ def test_nodes_that_are_added_in_a_row_have_their_flows_on_one_line(builder, win
     picture = window.screenshot(screenshots / "Row.png")
     for start, end in (("On Click", "Toggle"), ("Toggle", "Set Colour")):
         (left, y), (right, _) = user.socket(start, "outputs", 0), user.socket(end, "inputs", 0)
-        near = range(picture.height - y - 4, picture.height - y + 4)
-        brightest = [max(min(picture.getpixel((x, e))) for e in near) for x in range(left, right)]
-        assert min(brightest[12:-12]) > 150
+        near = range(picture.height - y - 20, picture.height - y + 20)
+        columns = (
+            [picture.getpixel((x, e))[1] for e in near] for x in range(left + 25, right - 25)
+        )
+        heights = [each.index(max(each)) if max(each) > 150 else None for each in columns]
+        assert None not in heights and max(heights) - min(heights) <= 1
 
 
 def test_a_link_to_group_input_makes_a_field_and_reroutes_take_their_colour(builder, window):
