@@ -38,7 +38,10 @@ def add_behaviour(random, objects, materials, notes):
     owner = random.choice(owners)
     others = [each for each in objects if each != owner]
     if kind == "tree":
+        known = set(bpy.data.node_groups)
         tree = module("nodes.writing").make_tree(_tree(random, others, materials))
+        for each in set(bpy.data.node_groups) - known:  # As the editor does with each new link.
+            module("nodes.type_following").follow_links(each)
         sharer = random.choice([None, None, bpy.context.scene, *others[:2]])
         for each in filter(None, [owner, sharer]):
             module("library.surfaces").prepare_for(each, tree)
