@@ -15,6 +15,7 @@ from bpy.props import BoolProperty, CollectionProperty, PointerProperty, StringP
 from bpy.types import ID, Scene
 
 from ..scene_map.blocks import TEMPORARY
+from ..scene_map.dependencies import MODIFIER_OBJECTS
 from .fields import GONE, Field, FieldValue, NamedItem, OutlinerEye
 
 FORMAT = 2
@@ -29,7 +30,7 @@ HOLDERS = {
     "curves": "Curve",
 }
 """By their collection in `bpy.data`, the types of data-block that play may change."""
-BLOCK_FIELDS = ("material", "action", "data")
+BLOCK_FIELDS = ("material", "action", "data", *MODIFIER_OBJECTS)
 """The attributes whose value is a data-block, or None."""
 POINTERS = "flowgraph_authored_blocks"
 """The custom property that points to the data-blocks which fields held, and so keeps them."""

@@ -4,7 +4,7 @@ A file has neither. So an Action is sampled with all that follows it, and while 
 constraints and drivers are off.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 from bpy.types import ID, Object
@@ -29,6 +29,8 @@ class Followers:
     """Those of them that the graph may move, directly or not."""
     drivers: dict[tuple[Instance, int, str], None] = field(default_factory=dict)
     """The drivers to mute: where their data-block is, its id, and their path."""
+    modified: dict[tuple[Instance, int], None] = field(default_factory=dict)
+    """The objects that may move against one that their modifiers use: where they are, and ids."""
     unfollowed: dict[int, str] = field(default_factory=dict)
     """By object: the name of something that it follows in Blender, but cannot in a file."""
 
@@ -64,7 +66,7 @@ def find_followers(mapper: SceneMapper, written: Iterable[str]) -> Followers:
 
 
 def _follow(
-    mapper: SceneMapper, instance: Instance, blocks: Iterable[ID], found: Followers
+    mapper: SceneMapper, instance: Instance, blocks: Collection[ID], found: Followers
 ) -> list[ID]:
     """Map and return what, among some data-blocks and all that they change, is not plain.
 
@@ -72,6 +74,12 @@ def _follow(
     """
     scope, followers = mapper.scopes[instance], []
     reach = scope.reach(blocks)
+    for owner, targets in scope.shaped_by.items():
+        # Two that are reached only through a common parent move as one.
+        moved = [t for t in targets if _mover(t, reach, blocks) != _mover(owner, reach, blocks)]
+        if moved:
+            found.modified[instance, owner.session_uid] = None
+            found.unfollowed.setdefault(owner.session_uid, moved[0].name)
     for block in reach:
         drivers = [
             path
@@ -93,6 +101,15 @@ def _follow(
         followers.append(block)
         found.drivers.update({(instance, block.session_uid, path): None for path in drivers})
     return followers
+
+
+def _mover(each: Object, reach: Collection[ID], changed: Collection[ID]) -> Object | None:
+    """Return the object that another is fixed to: itself or an ancestor. None if it stays."""
+    while each in reach and each.parent and each not in changed:
+        if each.parent_type != "OBJECT" or dependencies.sources_of(each):
+            break
+        each = each.parent
+    return each if each in reach else None
 
 
 def _with_keyed_deltas(clip: Clip) -> list[ID]:

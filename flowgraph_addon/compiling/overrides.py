@@ -33,6 +33,14 @@ def without_played_actions(program: Program, blocks: Blocks) -> Iterator[Overrid
                         yield Field(block, "mute", path=f"{path}.nla_tracks[{t}].strips[{s}]"), True
 
 
+def enabled_in_viewports(program: Program, blocks: Blocks) -> Iterator[Override]:
+    """Have Blender evaluate what starts invisible, and is disabled in viewports as in renders."""
+    nodes = (each for each in program.scene_map.nodes if each.follows_hide_render)
+    for each in (each for node in nodes for each in blocks.all(node.parts)):
+        if each.hide_viewport and each.hide_render:
+            yield Field(each, "hide_viewport"), False
+
+
 def original_materials(objects: Iterable[Object]) -> Iterator[Override]:
     """Give up a displayed material variant. The exporter would do that for good."""
     local = (each for each in objects if not each.library) if variants.variant_names() else ()

@@ -23,6 +23,7 @@ from ...core.values import Value
 from ..bindings import fcurves
 from ..bindings.binding import BindingContext
 from ..scene_map.blocks import Blocks
+from ..scene_map.dependencies import has_driven_visibility
 from ..scene_map.model import Place, SceneMap
 from ..storage.import_record import read_record
 from ..storage.sources import load_source
@@ -35,6 +36,7 @@ from .sampling import ActionSampler
 from .scene_document import EMPTY, SceneDocument
 from .scene_mapper import SceneMapper
 from .scopes import Scopes
+from .unplayed_curves import unplayed_curves
 
 __all__ = ["Program", "ProgramBuilder", "ProgramSource", "build_program", "sources_in"]
 
@@ -145,7 +147,7 @@ class ProgramBuilder:
             (program.poses if is_frozen else program.constrained)[pointer] = value
         self._note_played(program)
         unedited = (each for i, each in graphs.items() if each and i not in compiled)
-        program.warnings = lost_targets(mapper, unedited)
+        program.warnings = [*lost_targets(mapper, unedited), *unplayed_curves(mapper)]
         return program
 
     def compile_uses(self, uses: Sequence[Use]) -> Compiled:
@@ -173,17 +175,20 @@ class ProgramBuilder:
         for pointer in own:
             document.provide(pointer)
         shown = nodes.intersection(e.member for e in named if e.pointer.endswith(f"/{VISIBLE}"))
-        mapper.nodes.follow_hide_render({*shown, *self._with_keyed_visibility()})
+        mapper.nodes.follow_hide_render({*shown, *self._with_animated_visibility()})
         document.finish()
         return followers
 
-    def _with_keyed_visibility(self) -> Iterable[int]:
+    def _with_animated_visibility(self) -> Iterable[int]:
         places = self.mapper.map.places
         for clip in self.mapper.clips.values():
             for block, assignment in clip.users.items():
                 curves = fcurves.action_curves(assignment)
                 place = Place(clip.instance, block.session_uid)
                 if curves and curves.find("hide_render") and place in places:
+                    yield places[place]
+            for each in (each for each in clip.followers if has_driven_visibility(each)):
+                if (place := Place(clip.instance, each.session_uid)) in places:
                     yield places[place]
 
     def _note_played(self, program: Program) -> None:

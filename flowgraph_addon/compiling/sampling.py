@@ -17,7 +17,7 @@ from ...core.formats.gltf.object_model import build_scene
 from ...core.formats.gltf.properties import TRS
 from ...core.formats.gltf.read_only_properties import DocumentStructure
 from ...core.scene.animation import Channel
-from ...core.scene.model import ANIMATIONS, NODES
+from ...core.scene.model import ANIMATIONS, NODES, VISIBLE
 from ...core.values import Value
 from ...core.view.names import owner_of
 from .. import file_state
@@ -26,7 +26,8 @@ from ..bindings.binding import Binding, BindingContext
 from ..bindings.fields import Field
 from ..bindings.scene_sync import SceneSync
 from ..scene_map import coordinates
-from ..scene_map.dependencies import needed_by
+from ..scene_map.dependencies import has_driven_visibility, needed_by
+from ..scene_map.model import Place
 from . import evaluation
 from .evaluation import SceneCopy
 from .followers import Followers
@@ -174,15 +175,24 @@ class ActionSampler:
         ]
         curves = [c for each in clip.users.values() for c in fcurves.action_curves(each) or ()]
         frames, mode = frames_of(curves, timing)
+        flags = self._sync.bound.model.flags[VISIBLE]
+        switched = {
+            self._sync.pointers[flags[node]]: each
+            for each in filter(has_driven_visibility, objects)
+            if (node := self._map.places.get(Place(clip.instance, each.session_uid))) in flags
+        }
         rows = []
         with evaluation.scene_copy(self._scene, needed, clip.users) as copy:
             for frame in frames:
                 copy.go_to(frame)
-                rows.append(self._poses(copy, nodes) | self._driven_values(copy, driven))
+                shown = {p: not copy.evaluated(each).hide_render for p, each in switched.items()}
+                rows.append(self._poses(copy, nodes) | self._driven_values(copy, driven) | shown)
         times, found = timing.seconds(frames), Changes()
         for pointer in rows[0]:
             values = [row[pointer] for row in rows]
-            found[pointer] = Keyframes(times, values, mode).without_stillness()
+            found[pointer] = Keyframes(
+                times, values, "STEP" if pointer in switched else mode
+            ).without_stillness()
         return found
 
     def _poses(self, copy: SceneCopy, nodes: Iterable[int]) -> dict[str, Value]:

@@ -84,7 +84,7 @@ class AsPlayedHooks:
     def __init__(self, programs: list[ProgramExport]) -> None:
         nodes = [node for each in programs for node in each.program.scene_map.nodes]
         self._mapped = {uid for node in nodes for uid in (node.carrier, *node.parts)}
-        self._morphed = {uid for each in programs for uid in _morphed(each)}
+        self._morphed = {uid for each in programs for uid in each.morphed_objects()}
 
     def gather_tree_filter_tag_hook(self, tree: StockTree, _settings: Settings) -> None:
         """Leave out hidden objects that no graph knows. An instancer decides for its contents."""
@@ -118,15 +118,6 @@ class AsPlayedHooks:
 def hooks_for(programs: list[ProgramExport]) -> list[AsPlayedHooks]:
     """Return the hooks to add to the running export: none, unless it is `export_as_played`."""
     return [AsPlayedHooks(programs)] if _state.is_exporting else []
-
-
-def _morphed(export: ProgramExport) -> Iterator[int]:
-    """Yield the objects whose shape keys a graph may read or change."""
-    stored = export.program.model.stored
-    for index, node in enumerate(export.program.scene_map.nodes):
-        weights = (stored.get(f"/nodes/{index}/weights/{k}") for k in range(len(node.morphs)))
-        if any(each and each.slot in export.scene.used for each in weights):
-            yield from node.parts
 
 
 def _parent(tree: StockTree, key: str) -> Object | None:

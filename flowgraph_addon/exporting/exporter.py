@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import bpy
-from bpy.types import Material, Object, PoseBone, Scene
+from bpy.types import Material, Mesh, Object, PoseBone, Scene
 
 from ...core import FlowgraphError
 from ...core.diagnostics import printable
@@ -18,7 +18,7 @@ from ..compiling.program_sources import ProgramSource, may_hold_deleted_objects
 from ..compiling.scopes import Scopes
 from ..scene_map.blocks import BAKED
 from ..scene_map.model import Place
-from . import as_played, instances, options, stock
+from . import as_played, instances, options, relative_shape_keys, stock
 from .deleted_objects import DeletedObjects
 from .exported_scene import ExportedScene
 from .flag_export import FlagExport
@@ -75,6 +75,8 @@ class ExportHooks:
                 authored_values.override(
                     overrides.without_played_actions(each.program, each.blocks)
                 )
+                authored_values.override(overrides.enabled_in_viewports(each.program, each.blocks))
+                relative_shape_keys.make_plain(each.blocks.all(each.morphed_objects()))
             if materials := [m for each in self._programs for m in each.variant_materials()]:
                 self._spare = SpareMaterials(self._scene, dict.fromkeys(materials))
             if may_hold_deleted_objects():
@@ -100,6 +102,10 @@ class ExportHooks:
         stock.remove_our_extras(material)
         if self._programs:
             self._exported.note_material(material, own)
+
+    def gather_mesh_hook(self, mesh: StockItem, own: Mesh, *_: object) -> None:
+        mesh.name = (own.original or own).get(relative_shape_keys.NAME, mesh.name)
+        stock.remove_our_extras(mesh)
 
     def gather_node_hook(self, node: StockNode, own: object, _settings: Settings) -> None:
         stock.remove_our_extras(node)

@@ -72,6 +72,14 @@ class ProgramExport:
         ]
         return {uid for i in model.subtree(*hidden) for uid in self._map.nodes[i].parts}
 
+    def morphed_objects(self) -> Iterator[int]:
+        """Yield the objects whose shape keys a graph may read or change."""
+        stored = self.program.model.stored
+        for index, node in enumerate(self._map.nodes):
+            weights = (stored.get(f"/nodes/{index}/weights/{k}") for k in range(len(node.morphs)))
+            if any(each and each.slot in self.scene.used for each in weights):
+                yield from node.parts
+
     def variant_materials(self) -> list[Material]:
         """Return the materials that the graph can switch objects to."""
         indices = {i for each in self._map.nodes for i in each.materials if i is not None}

@@ -19,6 +19,7 @@ from ..scene_map.blocks import Blocks
 from ..scene_map.dependencies import deleted_supports, linked_objects
 from ..scene_map.model import Role
 from .data_copies import DataCopies, make_slots_editable, separate_shape_keys
+from .held_modifiers import hold_modifiers
 from .instance_copies import realise
 from .running_asset import RunningAsset
 
@@ -33,6 +34,7 @@ def set_up(scene: Scene, assets: list[RunningAsset]) -> list[BindingContext]:
         overrides.hold_still(deleted_supports(linked := linked_objects(), linked))
     for program in programs:
         authored_values.override(overrides.without_played_actions(program, blocks))
+        authored_values.override(overrides.enabled_in_viewports(program, blocks))
     instancers = {
         uid for p, own in zip(programs, changed, strict=True) for uid in _instancers(p, own)
     }
@@ -44,6 +46,11 @@ def set_up(scene: Scene, assets: list[RunningAsset]) -> list[BindingContext]:
         copies |= realise(instancer, scene, posed, hidable)
     blocks.use_copies(copies)
     contexts = [program.bind(scene, blocks) for program in programs]
+    modified = {blocks.get(uid, at) for p in programs for at, uid in p.followers.modified}
+    if modified and bpy.context.view_layer:
+        bpy.context.view_layer.update()  # The copies of instances have no place yet.
+    for each in filter(None, modified):
+        hold_modifiers(each)
     for running, bound, own in zip(assets, contexts, changed, strict=True):
         authored_values.override(overrides.frozen(running.program, bound))
         if not running.yields_to_keyframes:

@@ -6,13 +6,18 @@ from functools import cached_property
 from typing import Any
 
 import bpy
-from bpy.types import ID, ArmatureModifier, Constraint, FCurve, Object, PoseBone
+from bpy.types import ID, ArmatureModifier, Constraint, FCurve, Modifier, Object, PoseBone
 
 from .blocks import BAKED
 from .coordinates import parent_bone
 from .model import IDENTITY
 
 READS_GEOMETRY = {"SHRINKWRAP", "FOLLOW_PATH", "CLAMP_TO", "SPLINE_IK", "GEOMETRY_ATTRIBUTE"}
+MODIFIER_OBJECTS = (
+    *("object", "mirror_object", "offset_object", "origin"),
+    *("object_from", "object_to", "target", "texture_coords_object"),
+)
+"""The properties by which a modifier names an object whose place matters."""
 NO_DELTAS = {
     "delta_rotation_euler": (0.0, 0.0, 0.0),
     "delta_rotation_quaternion": IDENTITY,
@@ -57,6 +62,13 @@ class Dependencies:
             for block in data_of(each):
                 found[block].append(each)
         return found
+
+    @cached_property
+    def shaped_by(self) -> dict[Object, list[Object]]:
+        """For each object whose modifiers use other objects, those."""
+        modified = (each for each in self.objects if each.modifiers)
+        found = ((each, [getattr(*f) for f in modifier_fields(each)]) for each in modified)
+        return {each: targets for each, targets in found if targets}
 
     def reach(self, blocks: Iterable[ID]) -> dict[ID, None]:
         """Return some data-blocks, and all that a change to them may change."""
@@ -189,6 +201,12 @@ def target_fields(constraint: Constraint) -> Iterator[tuple[Any, str]]:
                 yield holder, name
 
 
+def modifier_fields(each: Object) -> Iterator[tuple[Modifier, str]]:
+    """Yield each modifier and property that names an object whose pose shapes another's mesh."""
+    for modifier in (e for e in each.modifiers if e.show_viewport and e.type != "ARMATURE"):
+        yield from ((modifier, n) for n in MODIFIER_OBJECTS if getattr(modifier, n, None))
+
+
 def animation_data_of(block: ID) -> Iterator[tuple[str, Any]]:
     """Yield the animation data of a data-block and of its node tree, each with its path."""
     if data := getattr(block, "animation_data", None):
@@ -218,6 +236,11 @@ def transform_drivers(each: Object, of_bones: bool = False) -> list[str]:
         if is_own and name.removeprefix("delta_").startswith(("location", "rotation_", "scale")):
             found.append(path)
     return found
+
+
+def has_driven_visibility(block: ID) -> bool:
+    """Whether a driver sets an object's Disable in Renders."""
+    return any(curve.data_path == "hide_render" for _, curve in drivers_of(block))
 
 
 def driver_targets(curve: FCurve) -> list[Any]:

@@ -207,7 +207,7 @@ def draw_object(layout: UILayout, context: Context) -> None:
     draw_behaviours(layout, context, active)
     for source in listed_sources(scene):
         if name := _overview(source, scene).unfollowed.get(active.session_uid):
-            why = "A file has no constraints or drivers, so it follows only an Action. Parent it."
+            why = "A file has no constraints, drivers or modifiers. Parent one to the other."
             paragraph(layout, context, f"In Play it does not follow {name}. {why}", "INFO")
     row = layout.row(align=True)
     for flag in ABOUT:
