@@ -21,6 +21,7 @@ from .stock import Settings, StockTree, warn
 
 PARTIAL = ("gltf_selected", "gltf_collection", "gltf_active_collection")
 MOST_SAID = 4
+SURFACES = ("MESH", "CURVE", "FONT", "SURFACE")
 LOST = ("not-shown", "lost-target")
 """The codes of the warnings that a graph names something which is gone."""
 HARMLESS_MODIFIERS = {"ARMATURE", "COLLISION", "WEIGHTED_NORMAL", "NORMAL_EDIT", "TRIANGULATE"}
@@ -124,6 +125,9 @@ def check(programs: list[ProgramExport], exported: ExportedScene, settings: Sett
     if names := list(_with_modifiers(programs[0], exported, settings)):
         advice = "Turn on Apply Modifiers, under Data > Mesh."
         warn(settings, f"The file lacks what modifiers show in Play, on {_listed(names)}. {advice}")
+    if names := list(_metaballs(programs[0], exported)):
+        advice = "Convert it to a mesh."
+        warn(settings, f"The file lacks the metaball {_listed(names)}, which Play shows. {advice}")
     if names := [] if settings["gltf_gn_mesh"] else _with_generated_instances(exported):
         advice = "Realize them, or turn on Geometry Nodes Instances, under Data > Scene Graph."
         warn(settings, f"The file lacks the instances that {_listed(names)} makes. {advice}")
@@ -216,8 +220,19 @@ def _with_generated_instances(exported: ExportedScene) -> list[str]:
 def _with_modifiers(
     program: ProgramExport, exported: ExportedScene, settings: Settings
 ) -> Iterator[str]:
-    """Yield the exported meshes whose modifiers the options leave out."""
+    """Yield the exported objects whose modifiers, or bevel or taper objects, are left out."""
     for each in program.blocks.all(dict.fromkeys(place.object for place in exported.nodes)):
         kinds = {m.type for m in each.modifiers if m.show_viewport} - HARMLESS_MODIFIERS
-        if each.type == "MESH" and kinds and not settings["gltf_apply"]:
+        is_swept = any(getattr(each.data, name, None) for name in ("bevel_object", "taper_object"))
+        if each.type in SURFACES and (kinds or is_swept) and not settings["gltf_apply"]:
+            yield each.name
+
+
+def _metaballs(program: ProgramExport, exported: ExportedScene) -> Iterator[str]:
+    """Yield the exported metaballs that the exporter has given no mesh."""
+    for place, node in exported.nodes.items() if bpy.data.metaballs else ():
+        if (
+            not node.mesh
+            and getattr(each := program.blocks.get(place.object), "type", "") == "META"
+        ):
             yield each.name

@@ -257,3 +257,17 @@ def test_an_exported_object_that_play_lacks_is_a_warning(setting, tmp_path, capf
         setattr(layer if setting == "exclude" else kit, setting, True)
     export(tmp_path / "out.glb")
     assert ("has Spare, which Play does not" in "".join(capfd.readouterr())) == bool(setting)
+
+
+@pytest.mark.parametrize("kind", ["metaball", "bevel object"])
+def test_a_surface_that_the_exporter_leaves_out_is_a_warning(kind, tmp_path, capfd):
+    if kind == "metaball":
+        bpy.ops.object.metaball_add()
+        made = bpy.context.object
+    else:
+        made = make.pipe("Pipe")
+        make.assign(made.data, bevel_mode="OBJECT", bevel_object=make.pipe("Profile"))
+    make.behave("SPIN", made)
+    export(tmp_path / "out.glb")
+    lines = "".join(capfd.readouterr()).splitlines()
+    assert any("The file lacks" in each and made.name in each for each in lines)
