@@ -89,7 +89,12 @@ def read_slots(graph: Graph, scene: SceneModel) -> set[int]:
 
 def named_slots(graph: Graph, scene: SceneModel) -> set[int]:
     """Return the slots of the scene properties that a graph's nodes may read."""
-    read = PointerPatterns(used(graph, "reads"))
+    return slots_behind(used(graph, "reads"), scene)
+
+
+def slots_behind(pointers: Iterable[str], scene: SceneModel) -> set[int]:
+    """Return the slots that decide what is read at some pointers or patterns."""
+    read = PointerPatterns(pointers)
     slots = _slots(read, scene)
     placed: set[int] = set()
     nodes = range(

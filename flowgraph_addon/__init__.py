@@ -65,8 +65,9 @@ _undo = ExitStack()
 def _properties() -> list[tuple[type, str, object]]:
     """Return the owner, name and definition of each property that is added to Blender's types."""
     pointer = bpy.props.PointerProperty
+    asset = pointer(type=asset_settings.AssetSettings, override={"LIBRARY_OVERRIDABLE"})
     return [
-        (bpy.types.Collection, "flowgraph", pointer(type=asset_settings.AssetSettings)),
+        (bpy.types.Collection, "flowgraph", asset),
         (bpy.types.Scene, "flowgraph", pointer(type=settings.SceneSettings)),
         (bpy.types.WindowManager, "flowgraph", pointer(type=debugging.DebugSettings)),
         *authored_values.properties(),
@@ -101,6 +102,7 @@ def register() -> None:
     handlers.register(_undo)
     editor.register(_undo)
     sharing.register(_undo)
+    unloading.register(_undo)
     # The bpy module has no command line, and that of 4.2 crashes on exit if it has a command.
     if not host.is_module():
         command = bpy.utils.register_cli_command("flowgraph", _command)
@@ -114,7 +116,6 @@ def unregister() -> None:
     """Stop playing, restore the scene, and remove all that `register` has added."""
     viewport.detach()
     current_session.end()
-    unloading.drop_evaluated_trees()
     with edits.paused():
         _undo.close()
     file_state.replace()

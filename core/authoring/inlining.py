@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..values import Value
 from .conversions import can_convert
-from .expansion import GroupInstance, ResolvedNode
+from .expansion import GroupInstance, ResolvedNode, title_of_node
 from .model import FLOW, GROUP_INPUT, GROUP_OUTPUT, Socket, Tree
 from .nesting import MOST_NODES
 from .resolving import Port, ResolvedTree
@@ -50,9 +50,23 @@ class InlinedTree:
                 elif each.kind and not each.node.is_muted:
                     self.nodes[(*group.names, name)] = each
 
+    def words_for(self, names: Names) -> tuple[str, str]:
+        """Return the name of a node's tree, and what messages call the node."""
+        node, kind = self.nodes[names][:2]
+        return self.groups[names[:-1]].tree.name, title_of_node(node, kind)
+
     def origin(self, names: Names, key: str, is_output: bool = False) -> ValueOrigin:
         """Follow a value from a socket back to where it is made. Raises TreeError."""
-        within, port, types, seen = names[:-1], (names[-1], key), list[str](), set()
+        within, port = names[:-1], (names[-1], key)
+        tree = self.trees[within]
+        if not is_output:  # Most inputs have a constant, or a link from a node beside theirs.
+            if (source := tree.sources.get(port)) is None:
+                return ValueOrigin(
+                    None, tree.inputs[port], tree.nodes[port[0]].node.inputs, [], names
+                )
+            if (path := (*within, source[0])) in self.nodes:
+                return ValueOrigin(path, tree.outputs[source], None, [tree.inputs[port].type])
+        types, seen = list[str](), set()
         while (within, port, is_output) not in seen:
             seen.add((within, port, is_output))
             tree = self.trees[within]

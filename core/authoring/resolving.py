@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from ..diagnostics import quote
-from ..values import DEFAULTS, FLOAT3, FLOAT4, REF, Value, convert
+from ..values import DEFAULTS, FLOAT, FLOAT3, FLOAT4, REF, Value, convert
 from .conversions import can_convert, type_label
 from .definition import NodeDefinition, NodeShape, NodeSockets
 from .expansion import ResolvedNode
@@ -49,6 +49,11 @@ class ResolvedTree:
         for targets in self.targets.values():
             if len(targets) > 1:
                 targets.sort(key=self._place)
+        self.flow_sides = {
+            name: [any(socket.type == FLOW for socket in side) for side in each.sockets]
+            for name, each in self.nodes.items()
+        }
+        """By node, whether it has an input flow, and whether it has an output flow."""
         self.group_inputs = [node.name for node in tree.nodes if node.kind == GROUP_INPUT]
         self.group_outputs = [node.name for node in tree.nodes if node.kind == GROUP_OUTPUT]
 
@@ -118,6 +123,8 @@ def _settings(definition: NodeDefinition, node: TreeNode) -> tuple[dict[str, Val
 def constant_of(socket: Socket, given: Mapping[str, Value]) -> Value:
     """Return a socket's constant from among some, or else its default. Raises TreeError."""
     value, type_ = given.get(socket.key, socket.default), graph_type(socket.type)
+    if type(value) is float and type_ == FLOAT:
+        return value
     if value is None:
         return zero(socket.type)
     if type_ not in DEFAULTS or (type_ == REF and isinstance(value, Target)):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .. import limits
 from ..diagnostics import Diagnostic
-from ..graph import Graph
+from ..graph import Graph, SlotLayout
 from ..scene.model import EVENTS, SceneModel
 from ..scene_usage import bodies_of
 from ..values import NULL, Value
@@ -75,16 +75,12 @@ class Machine:
         """The last frame whose remaining work was dropped, with play going on; and the node."""
         self.step_nodes: dict[Step, int] = {}
         """The node that each step belongs to."""
-        self.first_output: dict[int, int] = {}
-        """By flow node: the slot of its first output value."""
-        self.private_slots: dict[int, list[int]] = {}
-        """By node: the slots of the state that no other node reads."""
+        self.layout = self._reserve_slots()
+        self.first_output, self.private_slots = self.layout.first_output, self.layout.private
         self.loops: set[Step] = set()
         """The steps by which loops activate themselves."""
         self.event, self.propagation = 0, PROPAGATING
         """The number of the event that is being dispatched, and how far it may go."""
-        self.due_events = 0
-        """How many of the queued events were sent before this frame."""
         self.cpu_seconds = limits.CPU_SECONDS_PER_FRAME
         # One activation can evaluate every node, so a larger asset looks at the clock more often.
         self._check_every = 1024
@@ -110,6 +106,15 @@ class Machine:
 
     def _warn_once(self, found: Diagnostic) -> None:
         self.warnings.setdefault((found.code, -1), found)
+
+    def _reserve_slots(self) -> SlotLayout:
+        """Make room for the variables that a patch may add, and for nodes that have their slots."""
+        patching, slots = self.graph.patching, self.state.slots
+        if patching is None:
+            return SlotLayout()
+        layout = patching.layout or SlotLayout(size=self.first_variable + patching.most_variables)
+        slots += [None] * (layout.size - len(slots))
+        return layout
 
     def slots_of(self, node: int) -> list[int]:
         """Return the slots in which a flow node keeps its outputs and its own state."""

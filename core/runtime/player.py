@@ -12,8 +12,8 @@ from ..asset import Asset
 from ..physics.errors import PhysicsError
 from . import phases
 from .base_player import DEFAULT_STEP, BasePlayer
-from .inputs import CheckedInput
-from .journal import Input, apply
+from .inputs import CheckedInput, InputChecker
+from .journal import PHASES, Input, apply
 from .linker import Linker
 from .machine import BudgetError, Machine
 from .observers import CallbackTrace, Observer, Tracer
@@ -35,10 +35,12 @@ class Player(BasePlayer):
         observer = CallbackTrace(trace) if callable(trace) else trace
         machine = Machine(asset.graph(graph), asset.scene_of(graph), seed, observer)
         with gc_pause.paused():
-            Linker(machine, observer).link()
+            linker = Linker(machine, observer)
+            linker.link()
+        self._linker = linker if machine.graph.patching else None
         super().__init__(asset, asset.default_graph if graph is None else graph, machine)
         self.state.delta = DEFAULT_STEP
-        self._first_frame, self._later_frames = phases.plan(machine)
+        self._plan_frames()
         self._journal = list(journal)
         self._cursor = 0
         """How many of the journal's inputs have been played."""
@@ -70,6 +72,23 @@ class Player(BasePlayer):
 
     # The rest is for those that drive a player turn by turn, as the debugger does.
 
+    def link_again(self, nodes: Sequence[int]) -> None:
+        """Go on with the graph as a patch has left it. See `Linker.link_again`."""
+        assert self._linker and self.graph.patching
+        self._linker.link_again(nodes)
+        self.graph.patching.layout = self.machine.layout
+        self._plan_frames()
+        self.inputs = InputChecker(self.graph, self.scene)
+        self.outbox.follow_events()
+        self.machine.warnings.clear()
+        self.state.invalidate_cache()
+
+    def forget_inputs(self, kind: str, target: int) -> None:
+        """Take the inputs to a target that is gone out of the journal, and all those to come."""
+        played = self.played_inputs()
+        self._journal = [each for each in played if (each.kind, each.target) != (kind, target)]
+        self._cursor, self._furthest = len(self._journal), 0
+
     def played_inputs(self) -> list[Input]:
         """Return the part of the journal that has led to the present state."""
         return self._journal[: self._cursor]
@@ -79,6 +98,16 @@ class Player(BasePlayer):
         entries, cursor = self._journal, self._cursor
         is_due = cursor < len(entries) and entries[cursor].frame <= self.state.frame
         return entries[cursor] if is_due else None
+
+    @property
+    def schedule(self) -> tuple[str, ...]:
+        """The names of the phases of the frame that comes next."""
+        first, later = self.graph.schedule
+        return later if self.state.frame else first
+
+    def has_work(self, phase: str) -> bool:
+        """Whether a phase might do something if it were played now."""
+        return phase in self._phases and bool(self._phases[phase][0])
 
     def replace_future(self, inputs: Iterable[Input]) -> None:
         """Give the journal other inputs to come. Snapshots keep the journal that they had."""
@@ -101,10 +130,12 @@ class Player(BasePlayer):
             return
         machine.reset_budget()
         try:
-            if given:
-                apply(machine, given)
+            if not given:
+                self._play_phases(None)
+            elif given.kind == PHASES:
+                self._play_phases(given.target)
             else:
-                self._play_phases()
+                apply(machine, given)
         except (BudgetError, PhysicsError) as overrun:
             state.stopped = overrun.diagnostic
         finally:
@@ -118,12 +149,23 @@ class Player(BasePlayer):
         self.prepare_turn(given)
         self.play_turn()
 
-    def _play_phases(self) -> None:
+    def _plan_frames(self) -> None:
+        self._phases = phases.by_name(self.machine)
+        self._first_frame, self._later_frames = map(self._plan, self.graph.schedule)
+
+    def _plan(self, names: Sequence[str]) -> list[phases.Phase]:
+        return [self._phases[name] for name in names if name in self._phases]
+
+    def _play_phases(self, end: int | None) -> None:
+        """Play the frame's phases up to a place in its schedule, or else all that are left."""
         machine, state = self.machine, self.state
-        state.time = state.frame_time
-        machine.due_events = len(state.queue)
-        for work, phase in self._later_frames if state.frame else self._first_frame:
+        planned = self._later_frames if state.frame else self._first_frame
+        if not state.phase:
+            state.time, state.due_events = state.frame_time, len(state.queue)
+        if state.phase or end:
+            planned, state.phase = self._plan(self.schedule[state.phase : end]), end or 0
+        for work, phase in planned:
             if work:
                 phase(machine)
-        if state.edits:
+        if state.edits and not end:
             machine.make_edits(inf)

@@ -7,7 +7,7 @@ from bpy.types import Object
 from bpy.utils import escape_identifier
 from mathutils import Matrix
 
-from ..bindings import fcurves
+from ..bindings import authored_values, fcurves
 from ..bindings.authored_values import Override
 from ..bindings.binding import BindingContext
 from ..bindings.fields import Field, NamedItem
@@ -31,6 +31,14 @@ def without_played_actions(program: Program, blocks: Blocks) -> Iterator[Overrid
                 for s, strip in enumerate(track.strips):
                     if strip.action and strip.action.session_uid == action and not strip.mute:
                         yield Field(block, "mute", path=f"{path}.nla_tracks[{t}].strips[{s}]"), True
+
+
+def enabled_in_viewports(program: Program, blocks: Blocks) -> Iterator[Override]:
+    """Have Blender evaluate what starts invisible, and is disabled in viewports as in renders."""
+    nodes = (each for each in program.scene_map.nodes if each.follows_hide_render)
+    for each in (each for node in nodes for each in blocks.all(node.parts)):
+        if each.hide_viewport and each.hide_render:
+            yield Field(each, "hide_viewport"), False
 
 
 def original_materials(objects: Iterable[Object]) -> Iterator[Override]:
@@ -84,6 +92,24 @@ def frozen(program: Program, bound: BindingContext) -> Iterator[Override]:
                     yield Field(each.data, name, member), usual
         else:
             yield from _plain_placement(each)
+
+
+def hold_still(deleted: Iterable[Object]) -> None:
+    """Keep deleted objects where they are. Blender still moves them, and so their children."""
+    for each in (each for each in deleted if not each.library):
+        world, changes = each.matrix_world.copy(), list[Override]()
+        if each.animation_data:
+            changes.append((Field(each, "action", path="animation_data"), None))
+            changes.append((Field(each, "use_nla", path="animation_data"), False))
+        changes += [(Field(each, "mute", path=p), True) for p, _ in dependencies.drivers_of(each)]
+        names = [constraint.name for constraint in each.constraints if constraint.enabled]
+        for name in names:
+            changes.append((Field(each, "enabled", NamedItem.of(each, "constraints", name)), False))
+        authored_values.override(changes)
+        if names:
+            own = ("location", coordinates.rotation_attribute(each.rotation_mode), "scale")
+            authored_values.remember(Field(each, name) for name in own)
+            each.matrix_world = world
 
 
 def _plain_placement(each: Object) -> Iterator[Override]:

@@ -103,8 +103,9 @@ def listed_sources(scene: Scene) -> list[ProgramSource]:
     by_uid: dict[int, Any] = {each.session_uid: each for each in (scene, *bpy.data.collections)}
     if any(instance for _, instance in _known.ids):
         by_uid |= {each.session_uid: each for each in bpy.data.objects}
-    known = (each for each in _known.ids if by_uid.keys() >= {each[0], *each[1]})
-    return [ProgramSource(by_uid[uid], tuple(by_uid[i] for i in path)) for uid, path in known]
+    if not all(by_uid.keys() >= {uid, *path} for uid, path in _known.ids):
+        return sources_in(scene)  # A library has been reloaded, and the scene not yet updated.
+    return [ProgramSource(by_uid[uid], tuple(by_uid[i] for i in path)) for uid, path in _known.ids]
 
 
 def forget_sources() -> None:
@@ -117,8 +118,7 @@ def uses_in(scene: Scene) -> list[Use]:
     uses = reading.uses_of(scene)
     for instancers, _, objects in _scopes(scene):
         instance = tuple(each.session_uid for each in instancers)
-        own = (use for each in filter(_has_behaviours, objects) for use in reading.uses_of(each))
-        uses += [use._replace(instance=instance) for use in own]
+        uses += reading.uses_of_all(filter(_has_behaviours, objects), instance)
     return uses
 
 

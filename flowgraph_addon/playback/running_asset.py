@@ -1,6 +1,6 @@
 """One asset while it plays: its player, and what the Blender scene tells that player."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 from itertools import filterfalse
@@ -11,9 +11,10 @@ from ...core.debug.click_explanation import ClickExplainer
 from ...core.runtime.base_player import BasePlayer
 from ...core.runtime.frame_history import FrameHistory
 from ...core.runtime.inputs import CheckedInput
+from ...core.runtime.journal import PHASES
 from ...core.scenario import Scenario, write_scenario
 from ...core.scene.model import HOVERABLE, NODES, SELECTABLE
-from ...core.scene_usage import changed_slots, read_slots, written_slots
+from ...core.scene_usage import changed_slots, read_slots, slots_behind, written_slots
 from ...core.values import Value
 from ...core.view.names import Names
 from ..bindings import fcurves
@@ -28,6 +29,8 @@ from .sound_player import SoundPlayer
 from .spawned_objects import SpawnedObjects
 
 OVERRULED = "The graph changes this, but on the timeline its keyframes or driver win."
+CameraSource = Callable[["RunningAsset", float], Camera | None]
+"""The active camera for an asset, at a frame of Blender's timeline."""
 
 
 class RunningAsset:
@@ -35,6 +38,7 @@ class RunningAsset:
 
     sync: SceneSync
     spawns: SpawnedObjects
+    used: list[Binding]
 
     def __init__(
         self, program: Program, take: Scenario, on_timeline: bool, is_debugged: bool = False
@@ -65,6 +69,9 @@ class RunningAsset:
         flags = [slot for name in (SELECTABLE, HOVERABLE) for slot in model.flags[name].values()]
         self._flags = slice(min(flags, default=0), max(flags, default=-1) + 1)
         self.camera: Camera | None = None
+        self.camera_movers: list[RunningAsset] = []
+        """The other programs that can move the camera in this one's space."""
+        self._find_camera: Callable[[], Camera | None] = lambda: None
         self.incoming_events: list[SentEvent] = []
         self._before_edits: dict[str, Value] = {}
         self._epoch = -1
@@ -76,6 +83,13 @@ class RunningAsset:
     @property
     def debugger(self) -> Debugger | None:
         return self.player if isinstance(self.player, Debugger) else None
+
+    @property
+    def plain_player(self) -> Player:
+        """The player, or the one that the debugger drives."""
+        player = self.debugger.player if self.debugger else self.player
+        assert isinstance(player, Player)
+        return player
 
     @property
     def is_held(self) -> bool:
@@ -162,6 +176,16 @@ class RunningAsset:
         new.is_successor, new._before_edits = True, self._before_edits
         return new
 
+    def follow_patch(self, program: Program, reads: Iterable[str]) -> bool:
+        """Go on with a patched graph that reads some pointers. Says whether any of them is new."""
+        self.program = program
+        vars(self).pop("explainer", None)
+        if fresh := slots_behind(reads, program.model) - self._read:
+            self._read |= fresh
+            self._watched.update(bindings := self.sync.bindings(sorted(fresh)))
+            self.used = [*dict.fromkeys([*self.used, *bindings])]
+        return bool(fresh)
+
     def look_for_edits(self) -> bool:
         """Tell the graph what the user has changed. Says whether there was anything."""
         self._find_animated()
@@ -188,33 +212,44 @@ class RunningAsset:
                 marks += map(fcurves.fingerprint, binding.fields)
         return marks
 
-    def give_recorded_inputs(self) -> list[int]:
-        """Give the take's inputs that open the next step, and return the nodes that they click."""
-        due = self._script.get(self.player.state.frame, ())
-        for given in due:
-            self.player.give(CheckedInput(*given[1:]))
-        return [given.target for given in due if given.kind == "select"]
+    def recorded_inputs(self) -> list[CheckedInput]:
+        """Return the take's inputs that open the next step."""
+        return [CheckedInput(*each[1:]) for each in self._script.get(self.player.state.frame, ())]
 
-    def advance(self, blender_frame: float, camera: Camera | None) -> None:
-        """Play one new step, which falls at a frame of Blender's timeline."""
-        player, inputs = self.player, self.player.inputs
-        if player.stopped:
-            return
+    def open_step(self, blender_frame: float, camera: CameraSource) -> None:
+        """Give what the scene supplies for a step, which falls at a frame of Blender's timeline."""
+        player = self.player
+        for slot, value in self._keyframes(self._keyed, blender_frame):
+            self.supply_property(slot, value)
+        if self.wants_camera:
+            self._find_camera = partial(camera, self, blender_frame)
+            self._supply_camera()
+        if player.state.frame and player.state.delta != self.step:
+            player.give(player.inputs.step(self.step))
+
+    def play_phases(self, count: int) -> None:
+        """Play the step's phases until so many of them are done."""
+        if self.camera_movers:
+            self._supply_camera()
+        if count > self.player.state.phase:
+            self._supply(CheckedInput(PHASES, count, None))
+
+    def receive_events(self) -> None:
+        """Deliver the events that other programs have sent."""
+        inputs, events = self.player.inputs, self.player.graph.events
         for event in self.incoming_events:
             with suppress(LookupError, ValueError):  # The asset has no such event.
-                declared = player.graph.events[inputs.event_index(event.id)].values
+                declared = events[inputs.event_index(event.id)].values
                 shared = {name: value for name, value in event.values.items() if name in declared}
                 self._supply(inputs.send(event.id, shared))
         self.incoming_events.clear()
-        for slot, value in self._keyframes(self._keyed, blender_frame):
-            self.supply_property(slot, value)
-        if camera and camera != self.camera:
-            self.camera = camera
-            player.set_camera(camera)
-        if player.frame < 0:
-            player.start()
+
+    def finish_step(self) -> None:
+        """Play what is left of the step."""
+        if self.player.frame < 0:
+            self.player.start()
         else:
-            player.tick(self.step)
+            self.player.tick(self.step)
         if self._on_timeline:
             self.history.record()
 
@@ -225,9 +260,8 @@ class RunningAsset:
     def seek(self, frame: int) -> None:
         """Go to the end of a frame, or of the last that has been played if that is nearer."""
         self.history.seek(frame)
-        assert isinstance(self.player, Player)
         while self.player.progress < self._progress_after.get(self.player.frame, 0):
-            self.player.play_turn()
+            self.plain_player.play_turn()
 
     def supply_property(self, slot: int, value: Value) -> None:
         """Give the graph a value that the scene, or another program, has set."""
@@ -300,6 +334,11 @@ class RunningAsset:
             with suppress(*GONE):
                 held = [fcurves.value_at(field, frame) for field in binding.fields]
                 yield from list(decode(binding, held, [slots[slot] for slot in binding.slots]))
+
+    def _supply_camera(self) -> None:
+        if (camera := self._find_camera()) and camera != self.camera:
+            self.camera = camera
+            self.player.set_camera(camera)
 
     def _supply(self, given: CheckedInput) -> None:
         """An input that the scene gives again whenever a take is replayed."""

@@ -1,13 +1,13 @@
 """All the assets of a scene, playing together."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from math import floor
 from typing import NamedTuple
 
 from bpy.types import Scene
 
-from ...core import Call, Camera, Diagnostic, FlowgraphError, SentEvent, Sound
+from ...core import Call, Diagnostic, FlowgraphError, SentEvent, Sound
 from ...core.diagnostics import error
 from ...core.json_text import parse_json
 from ...core.runtime.base_player import DEFAULT_STEP
@@ -19,17 +19,16 @@ from ..compiling.program import ProgramBuilder
 from ..compiling.program_sources import ProgramSource, sources_in
 from ..compiling.scopes import Scopes
 from ..nodes import reading
-from . import take_targets
+from . import interleaving, take_targets
 from .body_edits import BodyWatcher
+from .camera import movers
 from .clicks import Click
 from .clock import Clock
-from .running_asset import RunningAsset
+from .running_asset import CameraSource, RunningAsset
 from .scene_setup import set_up
 from .shared_properties import SharedProperties
 
 LOG_LINES = 1000
-CameraSource = Callable[[RunningAsset, float], Camera | None]
-"""The active camera for an asset, at a frame of Blender's timeline."""
 
 
 class Line(NamedTuple):
@@ -109,8 +108,7 @@ class Session:
             debugger.resume(frames=1)
         # What was held may have been a click alone, and then the step is still to come.
         if not any(d.is_held or d.frame > frame for d, frame in zip(held, frames, strict=True)):
-            for running in self.shared.in_order(self.assets):
-                self._play(running, camera)
+            self._play(self.assets, camera)
         self.collect()
 
     def seek(self, blender_frame: float, camera: CameraSource) -> None:
@@ -126,10 +124,9 @@ class Session:
             # Takes may differ in their step, and events pass between assets in order of time.
             soonest = min(running.player.state.frame * running.step for running in behind)
             due = [a for a in behind if a.player.state.frame * a.step <= soonest + 1e-9]
-            for running in due:
-                self.shared.pass_on(running, running.give_recorded_inputs())
-            for running in self.shared.in_order(due):
-                self._play(running, camera)
+            if interleaving.give_recorded_inputs(due, self.shared):
+                self.collect()
+            self._play(due, camera)
             self.collect()
             for running in self.assets if self.shared else ():
                 running.note_end_of_step()
@@ -163,6 +160,8 @@ class Session:
         """Find Blender's data, which is as authored. Says whether it has been edited meanwhile."""
         bounds = set_up(scene, self.assets)
         edited = [each.bind(bound) for each, bound in zip(self.assets, bounds, strict=True)]
+        for running in self.assets:
+            running.camera_movers = movers(running, self.assets)
         self.shared = SharedProperties(self.assets)
         is_watched = not self.on_timeline and any(each.program.has_bodies for each in self.assets)
         earlier = self.body_watcher
@@ -204,10 +203,12 @@ class Session:
             if adapter.second_asset_refusal and any(each.adapter is adapter for each in others):
                 raise error("several-assets", adapter.second_asset_refusal)
 
-    def _play(self, running: RunningAsset, camera: CameraSource) -> None:
-        frame = self._clock.frame(running.player.state.frame * running.step)
-        running.advance(frame, camera(running, frame) if running.wants_camera else None)
-        self.shared.pass_on(running)
+    def _play(self, assets: list[RunningAsset], camera: CameraSource) -> None:
+        assets = [each for each in assets if not each.player.stopped]
+        for running in assets:
+            frame = self._clock.frame(running.player.state.frame * running.step)
+            running.open_step(frame, camera)
+        interleaving.play_step(assets, self.shared)
 
 
 def start_run(

@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 from math import dist, hypot, inf
 from typing import TYPE_CHECKING, cast
 
-from ...core.scene.model import SELECTABLE
 from ...core.values import Value, Vector
 from ..bindings.binding import Binding
 from ..bindings.fields import GONE, OutlinerEye
@@ -137,6 +136,11 @@ class SharedProperties:
                 use.others = [e for e in uses if e.running is not use.running and e.can_take]
                 if use.others:
                     self._changed_by.setdefault(use.running, []).append(use)
+        others = (e for uses in self._changed_by.values() for use in uses for e in use.others)
+        self.programs = {*self._changed_by, *(each.running for each in others)}
+        """Those that change or use a shared property, or the place of the camera."""
+        for running in (each for each in assets if each.camera_movers):
+            self.programs.update([running, *running.camera_movers])
         sharing = assets if len(assets) > 1 else ()
         users = Counter(binding.fields for running in sharing for binding in running.used)
         self._bindings = {e: [b for b in e.used if users[b.fields] > 1] for e in sharing}
@@ -145,7 +149,7 @@ class SharedProperties:
         self.note_shown()
 
     def __bool__(self) -> bool:
-        return bool(self._changed_by)
+        return bool(self.programs)
 
     def skip_changes(self) -> None:
         """Take the present values as known to all, as they are after going to another frame."""
@@ -159,22 +163,15 @@ class SharedProperties:
         for running, bindings in self._bindings.items():
             running.sync.note_written(bindings)
 
-    def pass_on(self, running: RunningAsset, clicked: Sequence[int] = ()) -> None:
-        """Give the other programs what one has changed, or has begun to interpolate.
-
-        `clicked` are its nodes whose click others have yet to get. If it has made one of them
-        unselectable, that waits for the next call, or the others would ignore the click.
-        """
+    def pass_on(self, running: RunningAsset) -> None:
+        """Give the other programs what one has changed, or has begun to interpolate."""
         if running not in self._changed_by:
             return
-        scene, slots = running.player.scene, running.player.state.slots
-        is_selectable = all(scene.allows(SELECTABLE, node, slots) for node in clicked)
-        waiting = set() if is_selectable else {*scene.flags[SELECTABLE].values()}
         playing = [*running.player.state.playbacks]
         animated = _animated_slots(running, [*self._were_playing[running], *playing])
         self._were_playing[running] = playing
         for use in self._changed_by[running]:
-            if use.has_news() and use.slots[0] not in waiting:
+            if use.has_news():
                 use.known = use.state()
                 # An animation does not cancel an interpolation, which is applied after it.
                 gives_way = not (use.interpolations() or animated.isdisjoint(use.slots))
@@ -182,22 +179,16 @@ class SharedProperties:
                     if not (gives_way and other.interpolations()):
                         other.take(use)
 
-    def in_order(self, assets: list[RunningAsset]) -> list[RunningAsset]:
-        """Return programs in the order in which one graph would do their work in a step.
+    def follows_bodies(self, running: RunningAsset) -> bool:
+        """Whether a program is told where the bodies are, by another that simulates them."""
+        return running in self._bodies.followers
 
-        Animations come first, the oldest first, then interpolations, then physics, and then
-        handlers. Programs that only watch the bodies have to come after it in any case.
-        """
-
-        def rank(running: RunningAsset) -> tuple[bool, float, bool, bool]:
-            slots = {slot for use in self._changed_by.get(running, ()) for slot in use.slots}
-            state = running.player.state
-            playing = state.playbacks.items() if slots else ()
-            times = (e.began for name, e in playing if slots & _animated_slots(running, [name]))
-            own = max(times, default=inf), slots.isdisjoint(state.interpolations)
-            return running in self._bodies.followers, *own, running is not self._bodies.leader
-
-        return sorted(assets, key=rank) if self else assets
+    def latest_animation(self, running: RunningAsset) -> float:
+        """Return when a program last began an animation of a shared property that still plays."""
+        slots = {slot for use in self._changed_by.get(running, ()) for slot in use.slots}
+        playing = running.player.state.playbacks.items() if slots else ()
+        times = (each.began for name, each in playing if slots & _animated_slots(running, [name]))
+        return max(times, default=inf)
 
 
 def _uses(running: RunningAsset) -> Iterator[tuple[Hashable, PropertyUse]]:

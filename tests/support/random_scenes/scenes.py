@@ -31,11 +31,22 @@ def draw_scene(random, folder, notes):
         camera = building.new_object("Viewer", bpy.data.cameras.new("Viewer"), location=VIEWER)
         bpy.context.scene.camera = camera
         if random.random() < 0.25:
+            notes.append("saved and reopened")
+            before = _programs()
             bpy.ops.wm.save_as_mainfile(filepath=str(folder / "scene.blend"))
             bpy.ops.wm.open_mainfile(filepath=str(folder / "scene.blend"))
-            notes.append("saved and reopened")
-        if not _is_sheared():
+            assert _programs() == before, f"reopening turns {before} into {_programs()}"
+        if not is_sheared():
             return drawn
+
+
+def _programs():
+    """Return the size of each graph that would play, with the count of its warnings."""
+    scopes = inside.module("compiling.scopes").Scopes(bpy.context.scene)
+    builder = inside.module("compiling.program").ProgramBuilder
+    sources = inside.module("compiling.program_sources").sources_in(scopes.scene)
+    programs = (builder(each, scopes, None).build() for each in sources)
+    return sorted((len(p.asset.graph(p.graph_index).nodes), len(p.warnings)) for p in programs)
 
 
 def _one_action(random, _folder, notes):
@@ -75,7 +86,7 @@ def _many_behaviours(random, folder, notes):
     return Drawn(bystanders, False)
 
 
-def _part(random, notes):
+def draw_part(random, notes):
     """Add some objects with behaviours, and return all that are new."""
     known, draw = set(bpy.data.objects), Ingredients(random, notes)
     for _ in range(random.randint(2, 4)):
@@ -91,13 +102,18 @@ def _write_source(random, folder, notes, number, source):
     if source in ("own", "instanced"):
         return None
     notes.append(f"write a part to be {source}")
-    _part(random, notes)
+    draw_part(random, notes)
     if source == "imported" or random.random() < 0.4:
         path = building.export_and_clear(folder / f"part{number}.glb")
         if source == "imported":
             return path
         building.import_file(path)
         notes.append("exported and imported first")
+    return save_as_kit(folder / f"part{number}.blend")
+
+
+def save_as_kit(path):
+    """Save all objects in one collection, Kit, and clear the file."""
     top, kit = bpy.context.scene.collection, building.gather("Kit", [])
     for own, members in ((kit.objects, top.objects), (kit.children, top.children)):
         for each in list(members):
@@ -105,14 +121,14 @@ def _write_source(random, folder, notes, number, source):
                 own.link(each)
                 members.unlink(each)
     top.children.link(kit)
-    return building.save_and_clear(folder / f"part{number}.blend")
+    return building.save_and_clear(path)
 
 
 def _add_part(draw, source, path):
     if source == "own":
-        _part(draw.random, draw.notes)
+        draw_part(draw.random, draw.notes)
     elif source == "instanced":
-        draw.instances(building.gather("Kit", _part(draw.random, draw.notes)))
+        draw.instances(building.gather("Kit", draw_part(draw.random, draw.notes)))
     elif source == "imported":
         for copy in range(draw.random.randint(1, 2)):
             roots = building.import_file(path)
@@ -134,7 +150,7 @@ def _add_part(draw, source, path):
             bpy.context.scene.collection.children.link(kit)
 
 
-def _is_sheared():
+def is_sheared():
     """Whether any object needs shear in its own transform. It leaves the scene at frame 1."""
     found = False
     for frame in (LATE[1], EARLY[1], EARLY[0]):
