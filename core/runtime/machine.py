@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import cached_property
 from time import thread_time
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -91,19 +90,20 @@ class Machine:
         widest = max((len(node.inputs) + len(node.flows) for node in graph.nodes), default=0)
         self.declare_cost(len(graph.nodes) + len(scene.nodes) + widest)
         self.reset_budget()
+        self._physics: World | None = None
+        self.simulation = self._new_simulation() if bodies_of(graph, scene) else None
+        """What moves the scene's own bodies, if it has any and the graph's format uses them."""
 
-    @cached_property
+    @property
     def physics(self) -> World:
         """The run's rigid bodies. Asking for them imports the engine."""
-        from ..physics.world import World
+        if self._physics is None:
+            from ..physics.world import World
 
-        return World(self.state, self._warn_once)
+            self._physics = World(self.state, self._warn_once)
+        return self._physics
 
-    @cached_property
-    def simulation(self) -> Simulation | None:
-        """What moves the scene's own bodies, if it has any and the graph's format uses them."""
-        if bodies_of(self.graph, self.scene) is None:
-            return None
+    def _new_simulation(self) -> Simulation:
         from .simulation import Simulation
 
         return Simulation(self.graph, self.scene, self.state, self.physics, self.observer)

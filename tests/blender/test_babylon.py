@@ -202,8 +202,8 @@ def test_sounds_play_through_aud_while_play_runs(attach, monkeypatch):
 
 def test_what_cannot_run_is_not_attached(tmp_path):
     g = Graph()
-    g.add("ApplyForce")
-    with pytest.raises(RuntimeError, match=r"Graph 0.*FlowGraphApplyForceBlock"):
+    g.add("CodeExecution")
+    with pytest.raises(RuntimeError, match=r"Graph 0.*FlowGraphCodeExecutionBlock"):
         ops.attach_graph(filepath=str(save(tmp_path / "g.json", g)))
     assert not bpy.data.collections
 

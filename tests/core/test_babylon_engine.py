@@ -456,5 +456,6 @@ def test_a_generated_case_gives_babylons_results(results, name):
 def test_every_class_that_babylon_can_run_here_is_compared():
     graphs = (each["graph"]["_flowGraphs"][0] for each in CASES.values())
     compared = {block["className"] for graph in graphs for block in graph["allBlocks"]}
-    left = {BLOCKS[name].op for name in BLOCKS.keys() - compared if BLOCKS[name].family != "audio"}
+    others = (BLOCKS[name] for name in BLOCKS.keys() - compared)
+    left = {each.op for each in others if each.family not in ("audio", "physics")}
     assert left == {"babylon/TransformCoordinatesSystem"}  # It overflows Babylon's stack.

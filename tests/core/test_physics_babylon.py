@@ -7,6 +7,7 @@ import babylon
 import flowgraph_core as fg
 import pytest
 from flowgraph_core import formats
+from flowgraph_core.formats.babylon.blocks import BLOCKS
 from flowgraph_core.formats.babylon.identity import EXTENSION
 from flowgraph_core.formats.gltf import parse_document
 from pytest import approx
@@ -137,6 +138,12 @@ def test_simple_motion_is_within_a_hundredth_of_havoks(name, havok):
     described, g = CASES[name]
     expected = havok[name] | {"checkpoints": havok[name]["checkpoints"][1:]}
     assert differences(in_scene(coordinator(g), described), expected, tolerance=0.01) == []
+
+
+def test_every_physics_block_is_compared():
+    compared = {block.json["className"] for _, g in CASES.values() for block in g.blocks}
+    physics = {name for name, each in BLOCKS.items() if each.family == "physics"}
+    assert len(physics) == 9 and physics <= compared
 
 
 def in_file(b, g):

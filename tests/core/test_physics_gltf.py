@@ -434,3 +434,31 @@ def test_the_debugger_stops_when_physics_moves_a_watched_node():
     debugger.break_on(fg.OnChange(pointer))
     debugger.tick()
     assert debugger.pause.reason.startswith("Physics has changed")
+
+
+@pytest.mark.parametrize("own", [{}, {"mass": 1}])
+@pytest.mark.parametrize("kind", ["box", "sphere", "cylinder", "hull", "mesh"])
+def test_a_dynamic_body_can_shrink_to_nothing_and_grow_again(kind, own):
+    b = Bodies()
+    b.floor()
+    meshes = {"mesh": b.cube_mesh(), "convexHull": kind == "hull"}
+    collider = b.collider(meshes if kind in ("hull", "mesh") else b.shape(kind))
+    body = b.place((0, 0.5, 0), physics={"motion": own, "collider": collider})
+    player, sizes = b.play(), [0.7**step for step in range(45)]
+    for size in [*sizes, 0, *sizes[::-1]]:
+        player.set(f"/nodes/{body}/scale", (size, size, size / 2))
+        run(player, 1)
+    assert dist(place_of(player, body), NONE) < 20
+
+
+@pytest.mark.parametrize("size", [0.2, 2, 60])
+def test_a_flat_hull_has_the_inertia_of_a_plate_and_no_thickness(size):
+    b = Bodies()
+    flat = b.accessor([(x * size, 0, z * size) for x in (-0.5, 0.5) for z in (-0.5, 0.5)])
+    mesh = b.add("meshes", {"primitives": [{"attributes": {"POSITION": flat}}]})
+    plate = b.body(collider=b.collider({"mesh": mesh, "convexHull": True}))
+    b.static((0, -1, 0), b.collider({"mesh": mesh, "convexHull": True}), scale=(1.5, 1, 1.5))
+    player = b.play(60)
+    assert place_of(player, plate)[1] == near(-1, 0.012)
+    inertia = sorted(player.get(motion(plate, "inertiaDiagonal")))
+    assert inertia == approx([size**2 / 12, size**2 / 12, size**2 / 6], rel=0.01)

@@ -20,6 +20,8 @@ RULES: dict[Combine | None, rp.CoefficientCombineRule] = {
 }
 _TYPES = rp.ActiveCollisionTypes
 _SENSED = _TYPES(_TYPES.all().bits & ~_TYPES.FIXED_FIXED.bits)
+LEAST_MASS, LEAST_MOMENT = 1e-6, 1e-11
+"""With less, as when a body shrinks to nothing, single precision overflows."""
 GROUND_SIZE = (2000.0, 100.0, 2000.0)
 """The box that stands for a half space, since hulls sink through Rapier's own."""
 
@@ -100,10 +102,11 @@ def mass_of(body: Body) -> MassProperties:
             total.mass, total.local_com.to_tuple(), total.principal_inertia.to_tuple(), axes
         )
     mass = found.mass if body.mass is None else body.mass
+    inertia = body.inertia or scale(found.inertia, (mass or found.mass) / found.mass)
     return MassProperties(
-        mass,
+        mass and max(mass, LEAST_MASS),
         body.centre_of_mass or found.centre,
-        body.inertia or scale(found.inertia, (mass or found.mass) / found.mass),
+        tuple([each and max(each, LEAST_MOMENT) for each in inertia]),
         unit(body.inertia_orientation) if body.inertia else found.orientation,
     )
 
