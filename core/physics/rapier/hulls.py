@@ -9,22 +9,32 @@ from numpy.typing import NDArray
 FLAT = 1e-4
 """A hull that is thinner than this share of its length is given that thickness."""
 THIN = 0.01
+"""The share of its length below which Rapier may take a hull for a flat one."""
+SPECK = 0.003
+"""The least thickness of a hull that Rapier has refused as it is."""
 LARGE_FACE = 0.04
 """The share of a hull's surface from which a face is one to stand on."""
 
 
 def plain_hull(given: NDArray[np.float32]) -> rp.SharedShape:
-    """Return a hull. Rapier needs one with a volume, and a plane or a line has none."""
+    """Return a hull. Rapier needs one with a volume, and a plane, line or speck has none."""
+    try:
+        return _hull(given, 0.0)
+    except rp.MeshConversionError:
+        return _hull(given, SPECK)
+
+
+def _hull(given: NDArray[np.float32], thickness: float) -> rp.SharedShape:
     points = np.unique(given, axis=0).astype(float)
     centred = points - points.mean(axis=0)
     axes = np.linalg.eigh(centred.T @ centred)[1].T
     extents = np.ptp(centred @ axes.T, axis=0)
-    least = FLAT * extents.max()
+    least = max((THIN if thickness else FLAT) * extents.max(), thickness)
     thin = axes[extents < least] * least / 2
     if len(thin):
         corners = np.array(list(product((-1, 1), repeat=len(thin)))) @ thin
         points = (points[:, None] + corners).reshape(-1, 3)
-    if extents.min() > THIN * extents.max():
+    if thickness or extents.min() > THIN * extents.max():
         return rp.SharedShape.convex_hull(points.astype(np.float32))
     # Rapier takes a thin hull for a flat one. Stretched, a hull has the same corners and faces.
     stretch, middle = axes.T / np.maximum(extents, least), points.mean(axis=0)
