@@ -116,7 +116,7 @@ def is_on_seam(box: StaticBox, point: Vector, covers: list[StaticBox]) -> bool:
 
 def _boxes(key: int, body: Body, pose: Pose) -> Iterator[StaticBox]:
     for index, each in enumerate(body.colliders if body.type == "static" else ()):
-        if isinstance(each.shape, Box) and not each.is_sensor:
+        if isinstance(each.shape, Box) and not (each.is_sensor or each.is_reviewed):
             offset = rotate(each.pose.position, pose.rotation)
             centre = tuple(a + b for a, b in zip(pose.position, offset, strict=True))
             rotation = multiply(pose.rotation, each.pose.rotation)

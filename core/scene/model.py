@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ..values import Value
 from .animation import Animation
@@ -45,8 +45,6 @@ class SceneModel:
     """The first slot of the active camera, which is laid out by `Camera.slots`."""
     are_flags_inherited: bool = True
     bodies: SceneBodies | None = None
-    shapes: Any = None
-    """A host's exact tests of overlap and rays, for the formats that ask."""
 
     def add(
         self, pointer: str, type_: str, value: Value, mutable: bool = True, rotation: bool = False

@@ -11,7 +11,6 @@ from ...core.formats.interface import Format
 from ...core.graph import FormatTraits, Graph
 from ...core.runtime.state import State
 from ...core.values import Vector
-from ..bindings.binding import BindingContext
 from ..nodes.typed_api import Status
 from .scene_mapper import SceneMapper
 
@@ -78,9 +77,6 @@ class FormatAdapter:
 
     def describe_scene(self, mapper: SceneMapper) -> None:
         """Add to a program's document what else its graphs have to know about the scene."""
-
-    def prepare_play(self, bound: BindingContext) -> None:
-        """A graph is about to be linked."""
 
     def spawned(self, state: State) -> Iterable[SpawnedPose]:
         """Return the objects that a run has made, and not yet removed."""

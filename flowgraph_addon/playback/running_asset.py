@@ -144,7 +144,6 @@ class RunningAsset:
         self.sync, self._epoch = SceneSync(bound, old.baseline if old else None), -1
         if bound.model.bodies:
             self.sync.expect_to_move(bound.model.bodies.bodies)
-        self.adapter.prepare_play(bound)
         self.spawns = SpawnedObjects(bound, self.adapter, self.program.uid)
         stored = bound.model.stored
         poses = {stored[pointer].slot: each for pointer, each in self.program.poses.items()}

@@ -58,6 +58,17 @@ def swaying() -> Any:
     return s
 
 
+def platformer(tiles: int, players: int) -> Any:
+    """A level with players who run on ten rows of tiles, and notice what they touch."""
+    s = flowlab.Sheet()
+    s.number(s.add("Always"), 3) >> s.add("Velocity")
+    s.add("Collision") >> s.add("Number")["+"]
+    cells = [(x, -y) for x in range(tiles // 10) for y in range(10)]
+    places = [(x % 100 * 2, 1 + x // 100) for x in range(players)]
+    types = flowlab.type_("Player", s, *places), flowlab.type_("Tile", None, *cells)
+    return flowlab.level(*types, gravityY=45)
+
+
 def save_both(folder: Path) -> tuple[Path, Path]:
     """An editor file and a Flowlab payload, for 500 objects named as `movers` names them."""
     (folder / "Flowlab.json").write_text(json.dumps(swaying().payload))
@@ -84,7 +95,12 @@ def table(folder: Path) -> Iterator[list[str]]:
         wanted = theirs[0]["checkpoints"][-1]["variables"][0][0]["total"]
         right = "Yes" if isclose(players[0].variables["total"], wanted) else ticks.WRONG
         yield [name, f"{a:.3g}", f"{b:.3g}", f"{b / a:.1f}", right]
-    level = flowlab.level(flowlab.type_("A", swaying(), *[(0, row) for row in range(500)]))
-    runs = [ticks.play(fg.Player(level), work) for _ in range(ticks.RUNS)]
-    least = min(work.figure(run["times"]) for run in runs)
-    yield ["Flowlab: 500 instances moved by an Expression", f"{least:.3g}", "", "", ""]
+    moved = flowlab.level(flowlab.type_("A", swaying(), *[(0, row) for row in range(500)]))
+    for name, level in (
+        ("500 instances moved by an Expression", moved),
+        ("a player on 5,000 tiles", platformer(5000, 1)),
+        ("500 players on 5,000 tiles", platformer(5000, 500)),
+    ):
+        runs = [ticks.play(fg.Player(level), work) for _ in range(ticks.RUNS)]
+        least = min(work.figure(run["times"]) for run in runs)
+        yield [f"Flowlab: {name}", f"{least:.3g}", "", "", ""]

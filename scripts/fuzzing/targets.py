@@ -20,6 +20,7 @@ from flowgraph_core.check.reports import REPORTS
 from flowgraph_core.debug.conditions import link_condition
 from flowgraph_core.formats.flowlab import expression
 from flowgraph_core.formats.flowlab.identity import EXTENSION as FLOWLAB
+from flowgraph_core.formats.flowlab.physics_settings import SHAPES
 from flowgraph_core.formats.gltf.builder import TYPES
 from flowgraph_core.formats.gltf.document import (
     MESHOPT,
@@ -161,7 +162,11 @@ def fuzz_flowlab(r: Random, folder: Path) -> None:
     if r.random() < 0.3:  # As a level, the way that Blender stores it.
         types = [{"name": "Object", "payload": root, "nodes": [0]}]
         types += [{"name": "a", "parent": 0, "nodes": [1], "template": 1}]
-        root = scene().json() | {"extensions": {FLOWLAB: {"format": 1, "types": types}}}
+        for each in types:
+            flags = r.sample(["movable", "solid", "collisions", "rotation"], 2)
+            each["body"] = {"shape": r.choice(SHAPES), **{key: r.random() < 0.7 for key in flags}}
+        level = {"format": r.choice([1, 2, 2]), "types": types}
+        root = scene().json() | {"extensions": {FLOWLAB: level}}
     damaged(r, root.get("extensions", root), "formats/flowlab/**/*.py")
     use_json(r, root, folder, r.random() < 0.3)
 

@@ -18,6 +18,8 @@ PORTS |= {
     "Collision": (0, 1),
     "Timer": (3, 2),
     "RayCast": (3, 2),
+    "Velocity": (3, 3),
+    "Emit": (2, 1),
 }
 KNOWN = {"Once": "triggers", "Timer": "triggers", "Value": "logic", "Global": "logic"}
 
@@ -246,6 +248,88 @@ def test_a_ray_that_starts_in_the_box_hits_only_from_outside_the_outline(paste, 
     asset = paste(counting(("Once", 0, {}), ("RayCast", 2, {})), cube("Eye", scale=(0.1,) * 3))
     step()
     assert bool(asset.player.variables["count"]) == hits
+
+
+def running(speed):
+    return chain(("Always", 0, {}), ("Value", 1, {"startVal": speed}), ("Velocity", 0, {}))
+
+
+def tiles(start, end):
+    return [cube("Tile", location=(2 * x, x % 3, -2)) for x in range(start, end)]
+
+
+def test_a_pasted_player_falls_runs_over_tiles_and_is_put_back(paste):
+    tiles(-1, 4)
+    cube("Wall", location=(6, 0, 0))
+    paste(running(5), hero := cube("Hero", location=(0, 7, 2)))
+    assert hero.flowgraph_body.movable and not bpy.data.objects["Wall"].flowgraph_body.movable
+    step(90)
+    assert hero.location[:] == pytest.approx((4, 7, 0), abs=0.01)
+    ops.stop()
+    assert hero.location[:] == (0, 7, 2)
+
+
+def test_the_panels_settings_are_the_types_and_outlast_saving_and_renaming(paste, tmp_path):
+    first, second = tiles(0, 2)
+    paste(running(0), hero := cube("Hero"))
+    first.flowgraph_body.solid = False
+    hero.flowgraph_body.shape = "capsule"
+    bpy.context.scene.flowgraph_level.gravity_y = 90
+    second.name = "Other"
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
+    hero, other = bpy.data.objects["Hero"], bpy.data.objects["Other"]
+    assert (hero.flowgraph_body.shape, other.flowgraph_body.solid) == ("capsule", False)
+    step(61)
+    assert hero.location.z == pytest.approx(-45 * 27 / 64, rel=0.01)
+
+
+def test_a_paste_on_one_tile_keeps_its_body_and_leaves_the_others(paste):
+    first, second = tiles(0, 2)
+    paste(running(0), cube("Hero", location=(0, 0, 9)))
+    first.flowgraph_body.bounce = 80
+    paste(walking(32), second)
+    step()
+    assert (first.location.x, second.location.x, second.flowgraph_body.bounce) == (0, 3, 80)
+
+
+def test_a_polygon_has_the_outline_of_a_turned_mesh_with_its_modifiers(paste):
+    bpy.ops.mesh.primitive_cone_add(vertices=4, location=(0, 0, -5), rotation=(0, 0, math.pi / 2))
+    cone = bpy.context.object
+    cone.scale = 4, 4, 1
+    cone.modifiers.new("Lift", "DISPLACE").direction = "Z"
+    eye = cube("Eye", location=(2, 0, 0))
+    ray = ("RayCast", 2, {"angle": 90, "length": 4.4 * 32})
+    asset, hits = paste(counting(("Once", 0, {}), ray), eye), []
+    cone.flowgraph_body.shape = "polygon"
+    for eye.location.x in (2, 1.6):
+        step()
+        hits.append(bool(asset.player.variables["count"]))
+        ops.stop()
+    assert hits == [False, True]
+
+
+def test_bodies_scrub_and_bake(paste):
+    def seen(frames):
+        found = {}
+        for frame in frames:
+            scene.frame_set(frame)
+            shown = (each for each in bpy.data.objects if not each.hide_render)
+            found[frame] = sorted(v for each in shown for v in each.matrix_world.translation)
+        return found
+
+    tiles(-1, 9)
+    cube("Shot", location=(9, 0, 4), scale=(0.3,) * 3)
+    shots = ("Emit", 1, {"objectType": "Shot", "angle": -45, "expire": 20})
+    paste(chain(("Timer", 0, {"delay": 2, "count": 0}), shots), cube("Gun"))
+    scene = inside.follow()
+    scene.frame_end = 40
+    played = seen(range(1, 41))
+    assert len(set(map(tuple, played.values()))) == 40
+    assert seen([30, 3, 39, 17]).items() <= played.items()
+    assert ops.bake() == {"FINISHED"}
+    for frame, places in seen([5, 22, 40]).items():
+        assert places == pytest.approx(played[frame], abs=1e-5)
 
 
 def test_a_faulty_paste_changes_nothing(paste, tmp_path):

@@ -1,5 +1,6 @@
 """Files that released versions saved open whole, play and export. See tests/fixtures/README.md."""
 
+import json
 import math
 from pathlib import Path
 
@@ -154,6 +155,20 @@ def test_a_flowlab_level_plays():
     open_file("release_1_flowlab")
     aim(bpy.ops.flowgraph.click, 0, 0, steps=4)
     assert stored().player.variables["score"] == 10
+
+
+def test_a_flowlab_level_falls_by_the_new_rules_and_is_upgraded_by_an_edit():
+    cube = open_file("release_1_flowlab")["Cube"]
+    before = json.loads(stored().source)["extensions"]["FLOWGRAPH_flowlab"]
+    step(30)
+    assert cube.location.z < -2
+    bpy.ops.flowgraph.stop()
+    cube.flowgraph_body.affected_by_gravity = False
+    after = json.loads(stored().source)["extensions"]["FLOWGRAPH_flowlab"]
+    assert (before["format"], after["format"]) == (1, 2)
+    assert after["types"] == [{**before["types"][0], "body": {"affectedByGravity": False}}]
+    step(30)
+    assert cube.location.z == 0
 
 
 @pytest.mark.parametrize("name", ["release_1_babylon", "release_1_flowlab"])

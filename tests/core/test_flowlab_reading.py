@@ -34,7 +34,7 @@ def said(asset):
 
 def test_every_behaviour_is_described_and_in_the_manual():
     manual = (PROJECT / "docs/flowlab.md").read_text("utf-8").lower()
-    assert (len(KNOWN), len(INFERRED)) == (26, 23)  # Custom Behavior is known, but opaque.
+    assert (len(KNOWN), len(INFERRED)) == (26, 30)  # Custom Behavior is known, but opaque.
     for kind in KINDS.values():
         assert REGISTRY[kind.op].description.endswith(".")
         assert title_of(kind.op).lower() in manual
@@ -143,7 +143,7 @@ def test_a_bundles_ports_are_bound_by_their_ids_and_not_by_height():
 
 @pytest.mark.parametrize("kind", INFERRED.values(), ids=lambda kind: kind.name)
 def test_an_inferred_type_needs_its_name_and_its_port_counts(kind):
-    s, fields = Sheet(), {"objectType": "Object"} if kind.name == "Spawn" else {}
+    s, fields = Sheet(), {"objectType": "Object"} if kind.made_body is not None else {}
     s.add(kind.name, behaviorType=f"logic.any.{kind.name}2", **fields)
     s.add(kind.name, behaviorType="logic.x.Y", name=title_of(kind.op), **fields)
     s.add(kind.name, inputCount=9)
@@ -166,7 +166,7 @@ def test_an_unsupported_node_keeps_its_links_and_sends_nothing(tmp_path):
 
 
 def test_a_payload_goes_on_a_scenes_first_mesh(tmp_path):
-    root = document(type_("Hero", None, (0, 0)), type_("Wall", None, (1, 0), (5, 0)))
+    root = document(type_("Hero", None, (0, 0)), type_("Wall", None, (0.9, 0), (5, 0)))
     del root["extensions"]
     (tmp_path / "scene.gltf").write_text(json.dumps(root))
     s = Sheet()
@@ -214,7 +214,12 @@ def test_a_fault_in_a_payload_is_located(tmp_path, path, value, code, location):
 @pytest.mark.parametrize(
     ("path", "value", "code", "words"),
     [
-        ("format", 2, "stored-format", "reads up to 1"),
+        ("format", 3, "stored-format", "reads up to 2"),
+        ("physics/gravityY", 1e9, "bad-level", "-1000 to 1000"),
+        ("physics", {"gravity": 1}, "bad-level", 'no setting "gravity"'),
+        ("types/0/body/friction", "high", "bad-level", "0 to 100"),
+        ("types/0/body/shape", ["star"], "bad-level", 'one of "automatic"'),
+        ("types/0/body/solid", 1, "bad-level", "true or false"),
         ("types/0/parent", 0, "bad-level", '"A" is its own ancestor'),
         ("types/0/parent", 2, "bad-level", "index of a type"),
         ("types/1/nodes/0", 0, "bad-level", "instance of types 0 and 1"),
@@ -222,7 +227,7 @@ def test_a_fault_in_a_payload_is_located(tmp_path, path, value, code, location):
     ],
 )
 def test_a_fault_in_a_level_is_located(path, value, code, words):
-    root = document(type_("A", Sheet(), (0, 0)), type_("B", None, (1, 0)))
+    root = document(type_("A", Sheet(), (0, 0), body={}), type_("B", None, (1, 0)))
     put(root["extensions"][FLOWLAB], path, value)
     asset = load(root)
     assert said(asset) == [(code, f"/extensions/{FLOWLAB}/{path}")]

@@ -50,7 +50,7 @@ def test_unknown_keys_are_named_and_the_node_does_nothing(kind, is_in_bundle):
 def test_common_keys_known_settings_and_nulls_disable_nothing(kind):
     s = Sheet()
     fields = {key: setting.default for key, setting in kind.settings.items()}
-    fields |= {"objectType": "Object"} if kind.name == "Spawn" else {}
+    fields |= {"objectType": "Object"} if kind.made_body is not None else {}
     editor = {"name": "Mine", "group": "", "notes": "A note", "n_o": 1, "isMenuItem": False}
     s.add(kind.name, v=2, version=2, unset=None, **editor, **fields)
     asset = level(s)

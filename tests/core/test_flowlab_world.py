@@ -2,25 +2,30 @@
 
 from itertools import pairwise
 from math import sin
-from types import SimpleNamespace
 
 import flowgraph_core as fg
 import pytest
 from flowgraph_core.formats.flowlab import limits
 from flowgraph_core.formats.flowlab.instances import spawned
-from flowgraph_core.formats.flowlab.spatial_index import SpatialIndex
+from flowgraph_core.physics.world import World
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
-from support.flowlab import Sheet, document, level, load, log, play, tap, tick, timeline, type_
+from support.flowlab import (
+    Sheet,
+    document,
+    level,
+    load,
+    log,
+    play,
+    sending,
+    tap,
+    tick,
+    timeline,
+    type_,
+)
 
 PLACE, HALF = "/nodes/0/translation", 0.5**0.5
-
-
-def sending(kind, port, value, **fields):
-    s = Sheet()
-    s.number(s.add("Once"), value) >> s.add(kind, **fields)[port]
-    return s
 
 
 @pytest.mark.parametrize("rate", [60, 30])
@@ -36,7 +41,7 @@ def sending(kind, port, value, **fields):
 )
 def test_axes_and_units_of_motion(kind, port, pixels, rate):
     player = play(sending(kind, port, 2), frames=rate, step=1 / rate)
-    assert player.get(PLACE) == approx((pixels[0] / 32, pixels[1] / 32, 0))
+    assert player.get(PLACE) == approx((pixels[0] / 32, pixels[1] / 32, 0), rel=1e-5)
 
 
 def test_rotation_is_clockwise_and_forward_follows_it():
@@ -44,7 +49,7 @@ def test_rotation_is_clockwise_and_forward_follows_it():
     s.number(s.add("Once"), 90) >> s.add("Rotation") >> s.add("Velocity")["forward"]
     player = play(s, frames=60)
     assert player.get("/nodes/0/rotation") == approx((0, 0, -HALF, HALF))
-    assert player.get(PLACE) == approx((0, -90 * 27 / 32, 0))
+    assert player.get(PLACE) == approx((0, -90 * 27 / 32, 0), rel=1e-5)
 
 
 @pytest.mark.parametrize("rotation", [(HALF, 0, 0, HALF), (0, HALF, 0, HALF), (0, 1, 0, 0)])
@@ -134,26 +139,28 @@ def moving():
     return sending("Velocity", "x", 8 * 60 / 27)
 
 
+PASSES = {"solid": False, "shape": "rectangle"}
+
+
 @pytest.mark.parametrize(
     ("fields", "frames"),
     [
-        ({}, [5, 25]),
-        ({"objectType": "Wall", "repeatDelay": 3}, [5]),
-        ({"repeatDelay": 20}, [5, 25]),
-        ({"repeatDelay": 21}, [5]),
-        ({"objectType": "Solid"}, [5]),
-        ({"objectName": "Coin"}, [25]),
+        ({}, [6, 26]),
+        ({"objectType": "Wall", "repeatDelay": 3}, [6]),
+        ({"repeatDelay": 20}, [6, 26]),
+        ({"repeatDelay": 21}, [6]),
+        ({"objectType": "Solid"}, [6]),
+        ({"objectName": "Coin"}, [26]),
         ({"objectType": "Wall", "right": False, "top": False, "bottom": False}, [9]),
     ],
 )
-def test_a_collision_is_noticed_and_does_not_block(fields, frames):
+def test_a_collision_with_what_is_not_solid_is_noticed_and_does_not_block(fields, frames):
     s = moving()
     s.log(s.add("Collision", **fields))
     others = type_("Wall", None, (2.1, 0), parent=3), type_("Coin", None, (7.1, 0))
-    player = play(type_("Ball", s, (0, 0)), *others, type_("Solid", None))
+    player = play(type_("Ball", s, (0, 0), body=PASSES), *others, type_("Solid", None))
     assert [*timeline(player, 40)] == frames
     assert player.get(PLACE) == approx((10, 0, 0))
-    assert "no-contact-response" in [each.code for each in player.asset.diagnostics]
 
 
 @pytest.mark.parametrize(("delay", "expected"), [(0, "1 1"), (1, "1"), (10, "1")])
@@ -194,7 +201,7 @@ def test_a_sensor_counts_what_is_in_its_region():
     s.log(sensor["leave"], "leave")
     s.log(sensor["count"])
     player = play(type_("Ball", s, (0, 0)), type_("Wall", None, (3.1, 1.5)))
-    assert timeline(player, 30) == {5: "enter 1", 21: "leave 0"}
+    assert timeline(player, 30) == {6: "enter 1", 22: "leave 0"}
 
 
 @pytest.mark.parametrize(
@@ -242,15 +249,6 @@ def test_a_ray_goes_on_from_what_it_starts_in_to_what_it_enters(stops):
     assert log(play(*types)) == "64 told"
 
 
-@pytest.mark.parametrize(("fraction", "expected"), [(0.0, ""), (None, ""), (0.1, "8")])
-def test_the_hosts_shape_decides_whether_a_ray_starts_inside(fraction, expected):
-    s = Sheet()
-    s.log(s.add("Once") >> s.add("RayCast")["cast"])
-    asset = level(type_("A", s, (0, 0)), type_("B", None, (0.25, 0)))
-    asset.scene.shapes = SimpleNamespace(ray=lambda *_: fraction)
-    assert log(_started(asset)) == expected
-
-
 def test_a_search_sees_a_move_of_the_same_frame():
     s, wall = Sheet(), Sheet()
     near = s.add("Proximity", objectType="B")
@@ -262,46 +260,14 @@ def test_a_search_sees_a_move_of_the_same_frame():
     assert log(play(type_("A", s, (0, 0)), type_("B", wall, (50, 0)))) == "miss 1"
 
 
-def test_the_hosts_shapes_refine_what_the_boxes_find():
-    class Shapes:
-        def overlap(self, a, b):
-            asked.append((a[0], b[0], b[1][12:14]))
-            return False
-
-        def ray(self, a, start, end):
-            asked.append((a[0], start, end))
-            return 0.5
-
-    s, asked = Sheet(), []
-    s.log(s.add("Collision"), "contact")
-    s.log(s.add("Once") >> s.add("RayCast", angle=270, length=64)["cast"], "ray")
-    asset = level(type_("A", s, (0, 0)), type_("B", None, (0.25, 0.75), (9, 9)))
-    asset.scene.shapes = Shapes()
-    assert log(_started(asset)) == "ray"
-    assert asked == [(0, 1, (0.25, 0.75)), (1, (0, 0), (0, 2))]
-
-
-def _started(asset):
-    player = fg.Player(asset)
-    player.start()
-    return player
-
-
-def test_finding_contacts_is_not_quadratic(monkeypatch):
-    spent = []
-    original = SpatialIndex.__init__
-    monkeypatch.setattr(
-        SpatialIndex, "__init__", lambda self, w, _: original(self, w, spent.append)
-    )
-
-    def work(side):
-        s = Sheet()
-        s.log(s.add("Collision"))
-        spent.clear()
-        play(type_("A", s, *[(2 * x, 2 * y) for x in range(side) for y in range(side)]))
-        return sum(spent)
-
-    assert 0 < work(20) < 5 * work(10)
+def test_finding_contacts_asks_only_about_what_moves(monkeypatch):
+    asked, original = [], World.touches
+    monkeypatch.setattr(World, "touches", lambda w, key: asked.append(key) or original(w, key))
+    s = Sheet()
+    s.log(s.add("Collision"))
+    tiles = type_("Tile", s, *[(x, y) for x in range(20) for y in range(20)])
+    player = play(type_("Ball", moving(), (-3, 0)), tiles, frames=20)
+    assert (log(player), asked) == ("1", [0] * 21)
 
 
 @pytest.mark.parametrize(

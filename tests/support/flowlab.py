@@ -10,6 +10,8 @@ from flowgraph_core.formats.gltf.document import Document
 
 KINDS = {kind.name: kind for kind in (*KNOWN.values(), *INFERRED.values())}
 NUMBER, TEXT, NUMBER_LIST, TEXT_LIST = 2, 1, 3, 4
+SPEED, FALL = 27 / 32, 45 * 27 / 64
+"""A velocity of 1 and a gravity of 45, in cells and seconds."""
 
 
 class Handle:
@@ -79,7 +81,18 @@ def type_(name, sheet, *cells, **fields):
     return {"name": name, "payload": sheet and sheet.payload, "cells": cells, **fields}
 
 
-def document(*types):
+def floor(start, end, y=0, **body):
+    return type_("Floor", None, *[(x, y) for x in range(start, end)], body=body)
+
+
+def sending(kind, port, value, **fields):
+    s = Sheet()
+    s.number(s.add("Once"), value) >> s.add(kind, **fields)[port]
+    return s
+
+
+def document(*types, **physics):
+    """A level without gravity, unless that is given."""
     nodes, entries = [], []
     for each in types:
         entry = {key: value for key, value in each.items() if key != "cells"}
@@ -90,7 +103,9 @@ def document(*types):
         "scenes": [{"nodes": [*range(len(nodes))]}],
         "nodes": nodes,
         "meshes": [{"primitives": []}],
-        "extensions": {FLOWLAB: {"format": 1, "types": entries}},
+        "extensions": {
+            FLOWLAB: {"format": 2, "physics": {"gravityY": 0, **physics}, "types": entries}
+        },
     }
 
 
@@ -98,16 +113,16 @@ def load(root):
     return read(Document(json.loads(json.dumps(root))))
 
 
-def level(*types):
+def level(*types, **physics):
     """A single sheet is put on one object."""
     if isinstance(types[0], Sheet):
         types = [type_("Object", types[0], (0, 0))]
-    return load(document(*types))
+    return load(document(*types, **physics))
 
 
-def play(*types, frames=0, player=fg.Player, step=1 / 60):
+def play(*types, frames=0, player=fg.Player, step=1 / 60, **physics):
     """Started, and played up to a frame."""
-    asset = level(*types)
+    asset = level(*types, **physics)
     assert not [each for each in asset.diagnostics if each.severity != "info"]
     started = player(asset)
     started.start()
@@ -124,6 +139,11 @@ def tap(player, letter):
     player.key_down(f"Key{letter}")
     player.key_up(f"Key{letter}")
     return tick(player)
+
+
+def place(player):
+    """Of the first instance."""
+    return player.get("/nodes/0/globalMatrix")[12:14]
 
 
 def log(player):

@@ -60,6 +60,7 @@ def test_flowlabs_jump_is_pasted_stopped_at_a_breakpoint_and_copied_back(window,
     payload["data"]["behavior"]["nodes"][0]["unheardOf"] = {"kept": [1, "é"]}
     window(f"setattr(bpy.context.window_manager, 'clipboard', {json.dumps(payload)!r})")
     window("bpy.ops.flowgraph.paste_flowlab()\nbpy.ops.flowgraph.open_editor()")
+    window("setattr(bpy.context.scene.flowgraph_level, 'gravity_y', 0)")
     window.wait_for(f"bool({SHOWN}) and {SHOWN}.focus is None")
     window("bpy.ops.flowgraph.toggle_breakpoint(node=2)")
     play(window)

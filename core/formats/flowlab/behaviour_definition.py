@@ -34,6 +34,10 @@ class BehaviourDefinition:
     usage: Usage = Usage()  # noqa: RUF009 (immutable)
     starts: Callable[[Config], bool] = lambda _: False
     """Returns whether a node fires by itself, although it has inputs."""
+    own_body: tuple[str, ...] = ()
+    """The body settings that are on for a type with this behaviour, unless the type says not."""
+    made_body: tuple[str, ...] | None = None
+    """For a behaviour that makes instances, the body settings that are on for their type."""
 
     @property
     def op(self) -> str:

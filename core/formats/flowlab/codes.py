@@ -5,7 +5,7 @@ from ...diagnostics import FIX_GRAPH, REPLAY, Code
 CODES = {
     "bad-payload": Code("A copy of behaviours is malformed", "Copy them again in Flowlab."),
     "bad-level": Code(
-        "A type's parent or objects are faulty", "Choose another parent, or paste again."
+        "A type's parent, objects or physics are faulty", "Correct that setting, or paste again."
     ),
     "bad-link": Code("A link or a bundle's port leads nowhere", "Copy both its ends."),
     "bad-setting": Code("A setting's value cannot be used", FIX_GRAPH),
@@ -19,8 +19,9 @@ CODES = {
     "unsupported-behaviour": Code("A behaviour cannot run here", "Remove it, or replace it."),
     "opaque-behaviour": Code("A Custom Behavior has no script", "Build it from other nodes."),
     "no-network": Code("Fetch URL always fails", "Link its fail output."),
-    "no-contact-response": Code(
-        "Bodies do not yet block each other", "Stop them with Collision and Velocity."
+    "not-movable": Code(
+        "A behaviour pushes or twists an object that is fixed",
+        "Tick Movable, or Enable Rotation, for its type.",
     ),
     "unknown-type-name": Code(
         "A behaviour names a type that is missing or has no object", "Add it to the level."

@@ -7,7 +7,8 @@ from ...runtime.inputs import LEFT, KeyInput, MouseInput
 from ...runtime.machine import Hook, Machine
 from ...scene_usage import ANY
 from .instances import CELL, Instances
-from .spatial_index import Point, SpatialIndex, around
+from .outlines import Point
+from .placements import Placements
 from .values import bounded
 
 CLICKS, HOVERS = "clicks", "hovers"
@@ -44,8 +45,8 @@ KEYS: dict[int, tuple[str, ...]] = {
 class Controls:
     """Collects the keyboard and mouse input of each frame, and says which input is wanted."""
 
-    def __init__(self, machine: Machine, instances: Instances, spatial_index: SpatialIndex) -> None:
-        self._state, self._instances, self._spatial_index = machine.state, instances, spatial_index
+    def __init__(self, machine: Machine, instances: Instances, placements: Placements) -> None:
+        self._state, self._instances, self._placements = machine.state, instances, placements
         table = machine.state.table
         self.key_events: dict[int, tuple[str, bool, str]] = table("flowlab/strokes")
         """The key events since the last frame, in order: a code, whether it went down, its text."""
@@ -131,10 +132,13 @@ class Controls:
         """Return the instance under the mouse. A spawned one has no node, so its box is used."""
         instances = self._instances
         if point is not None and instances.spawned:
-            for instance in reversed(self._spatial_index.within(around(point, 0.0, 0.0))):
-                if instance in instances.spawned and any(
-                    self._has(use, instances.types[instance]) for use in self.types
-                ):
+            listening = {
+                each for each in self.spawnable if any(self._has(use, each) for use in self.types)
+            }
+            x, y = point[0] / CELL, -point[1] / CELL
+            for instance in reversed(instances.spawned):
+                is_listening = instances.types[instance] in listening
+                if is_listening and self._placements.of(instance).covers(x, y):
                     return instance
         found = self._placed(node)
         return found if found in instances.types else None

@@ -3,17 +3,22 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from functools import cache
+from itertools import compress
 from operator import itemgetter
 from typing import Any, Generic, TypeVar
 
 from ...graph import Event, Schedule
 from ...runtime.machine import Hook
 from ...runtime.node_context import NodeContext
+from ...runtime.state import TIME_TOLERANCE
 from ...values import Value
+from .bodies import Bodies
+from .contacts import Contacts
 from .controls import Controls
 from .identity import RESTART
 from .instances import Instances
 from .level import Level
+from .placements import Placements
 from .signals import BULK, InputPort, Signals
 from .spatial_index import SpatialIndex
 from .values import ListStore
@@ -53,14 +58,17 @@ class Game:
         self._n, self._state, self.level = n, state, level
         self.signals: Signals = Signals(machine)
         self.instances: Instances = Instances(level, machine.scene, state)
-        self.spatial_index = SpatialIndex(self.instances, self.signals.spend)
-        self.controls = Controls(machine, self.instances, self.spatial_index)
+        self.placements: Placements = Placements(self.instances, state)
+        self.spatial_index: SpatialIndex = SpatialIndex(
+            self.instances, self.placements, lambda: machine.physics, self.signals.spend
+        )
+        self.bodies: Bodies = Bodies(machine, self.instances, self.placements, self.spatial_index)
+        self.contacts: Contacts = Contacts(self.instances, self.placements, self.bodies)
+        self.controls = Controls(machine, self.instances, self.placements)
         variables = range(first, first + len(machine.graph.variables))
         self.lists: ListStore = ListStore(state, variables, self.signals.spend)
-        self.scans, self.triggers, self.mouse_triggers = (
-            HandlersByType[Poll](level) for _ in range(3)
-        )
-        """The polls by phase. Scans follow the physics step. Mouse triggers are triggers too."""
+        self.triggers, self.mouse_triggers = (HandlersByType[Poll](level) for _ in range(2))
+        """The polls of each frame, and those that go on during a pause. These are in both."""
         self.mailboxes: dict[str, HandlersByType[InputPort]] = defaultdict(
             lambda: HandlersByType(level)
         )
@@ -72,6 +80,8 @@ class Game:
         """The signals for the next frame, in order: an input port's key, and an instance."""
         self._flags: dict[str, Any] = state.table("flowlab/flags")
         self._shared_tables: dict[str, dict[int, Any]] = {}
+        self.expiries: dict[int, float] = self.shared_table("expiries")
+        """The time, by its own clock, at which an emitted instance is removed."""
         self.exempted: set[int] = set()
         """The types that a Pause Game node lets run during a pause, with their descendants."""
         self._runs_while_paused = cache(self._is_exempt)
@@ -101,29 +111,30 @@ class Game:
         return found.runs_while_paused or not self.exempted.isdisjoint(found.lineage)
 
     def _removals(self) -> None:
+        self.placements.open_frame()
+        self.spatial_index.open_frame()
         if self._flags.get("restarts") or not self._state.frame:
             for table in (self._flags, self.results, self.signals.warned):
                 table.clear()
             for slot, value in self.reset_on_restart.items():
                 self._state.slots[slot] = value
+            self.bodies.reset()
             self.instances.load()
+            self._flags["began"] = self._state.frame
+        for instance, time in self.expiries.items():
+            if self.clock(instance) + TIME_TOLERANCE >= time:
+                self.instances.destroyed[instance] = None
         self.instances.remove_destroyed()
         self.signals.open_frame()
 
     def _physics(self) -> None:
-        is_paused = self._flags.get("paused")
+        is_paused, state = self._flags.get("paused"), self._state
         if is_paused:
-            self._flags["lost"] = self._flags.get("lost", 0.0) + self._state.delta
-        else:
-            self.instances.advance(self._state.delta)
-        self.spatial_index.invalidate()
+            self._flags["lost"] = self._flags.get("lost", 0.0) + state.delta
+        else:  # A level's first frame shows it as it was built.
+            self.bodies.step(0.0 if self._flags["began"] == state.frame else state.delta)
+        self.contacts.open_frame(not is_paused)
         self.controls.open_frame()
-        if self.scans.own and not is_paused:
-            for instance, type_ in self.instances.types.items():
-                for scan in self.scans.of(type_):
-                    if self.signals.has_run_out(self._n):
-                        return
-                    scan(instance)
 
     def _results(self) -> None:
         due = list(self.results.values())
@@ -134,7 +145,7 @@ class Game:
 
     def _behaviours(self) -> None:
         types, flags, signals = self.instances.types, self._flags, self.signals
-        self.to_evaluate[:] = types
+        self.to_evaluate[:] = compress(types, map(self.triggers.of, types.values()))
         for instance in self.to_evaluate:
             type_ = types[instance]
             is_still = flags.get("paused") and not self._runs_while_paused(type_)

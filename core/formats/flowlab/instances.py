@@ -5,15 +5,18 @@ has a higher id, and its pose in a table.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from math import atan2, cos, degrees, hypot, pi, radians, sin
 from typing import Any, NamedTuple
 
 from ...maths import matrix, quaternion
+from ...maths.vector import cross, unit
 from ...runtime.state import State
 from ...scene.model import VISIBLE, SceneModel
 from ...values import Value, Vector
 from .level import Level
+from .outlines import Point, rotated
+from .physics_settings import FORWARD, BodySettings
 from .values import bounded, finite
 
 CELL = 32.0
@@ -42,21 +45,26 @@ def spawned(state: State) -> Iterator[SpawnedInstance]:
 
 
 class Instances:
-    """The living instances of a level, with their types, poses and speeds."""
+    """The living instances of a level, with their types, poses and physics settings."""
 
     def __init__(self, level: Level, scene: SceneModel, state: State) -> None:
         self.level, self.scene, self._slots = level, scene, state.slots
         self.types: dict[int, int] = state.table("flowlab/instances")
         """The object type of each instance, in the order that the instances evaluate."""
         self.spawned: dict[int, SpawnedInstance] = state.table(SPAWNED)
-        self.speeds: dict[int, tuple[float, float]] = state.table("flowlab/speeds")
+        self.own_settings: dict[int, BodySettings] = state.table("flowlab/materials")
+        """The settings of the instances whose bodies differ from their types'."""
+        self.disabled: dict[int, None] = state.table("flowlab/disabled")
+        self.emitters: dict[int, int] = state.table("flowlab/emitters")
+        """The instance that emitted each, which it never meets."""
         self.destroyed: dict[int, None] = state.table("flowlab/doomed")
         """The instances to remove when the next frame begins."""
         self.tables: dict[int | None, list[dict[int, Any]]] = defaultdict(list)
         """The state tables that are keyed by instance, by object type. None is for any type."""
-        self.tables[None] += [self.types, self.spawned, self.speeds]
+        self.tables[None] += [self.types, self.spawned, self.own_settings]
+        self.tables[None] += [self.disabled, self.emitters]
         self.moved: set[int] = set()
-        """The instances whose poses have changed since the spatial index last looked."""
+        """The instances that have come, gone or moved since `Placements` last looked."""
         self._initial_slots: dict[int, Value] = state.table("flowlab/homes")
         """What each slot held when play began."""
         self._template_poses: dict[int, tuple[Vector, ...]] = state.table("flowlab/models")
@@ -64,6 +72,8 @@ class Instances:
         self._counts: dict[str, int] = state.table("flowlab/counts")
         self._pose_slots = {i: scene.nodes[i].translation for i in level.placed}
         self._parents = {i: up for i in level.placed if (up := scene.nodes[i].parent) is not None}
+        self.nested = {i: len([*scene.ancestry(i)]) for i in self._parents if self._is_carried(i)}
+        """How deep in the hierarchy each instance is that has a movable one above it."""
 
     def load(self) -> None:
         """Begin the level, the first time or again."""
@@ -76,6 +86,10 @@ class Instances:
                 table.clear()
         self.destroyed.clear()
         self.types.update(sorted(self.level.placed.items()))
+        for instance in self.nested:
+            if not (settings := self.settings(instance)).movable:  # It would push its parent.
+                passive = settings._replace(solid=False, collisions=settings.collides)
+                self.own_settings[instance] = passive
 
     def spawn(self, type_: int, template: int, x: float, y: float) -> int:
         """Make an instance that looks like a template node, and return its id."""
@@ -97,20 +111,28 @@ class Instances:
             for owner in (*self.level.types[self.types[instance]].lineage, None):
                 for table in self.tables.get(owner, ()):
                     table.pop(instance, None)
+        self.moved.update(self.destroyed)
         self.destroyed.clear()
 
-    def advance(self, seconds: float) -> None:
-        """Move each instance by its speed, for a time."""
-        pace = PIXELS_A_SECOND * seconds
-        for instance, (across, down) in self.speeds.items():
-            x, y = self.position(instance)
-            self.move(instance, x + across * pace, y + down * pace)
+    def settings(self, instance: int) -> BodySettings:
+        return self.own_settings.get(instance) or self.level.bodies[self.types[instance]]
 
-    def set_speed(self, instance: int, across: float, down: float) -> None:
-        if across or down:
-            self.speeds[instance] = bounded(across), bounded(down)
-        else:
-            self.speeds.pop(instance, None)
+    def has_body(self, instance: int) -> bool:
+        """Return whether searches can find an instance."""
+        settings = self.settings(instance)
+        return (settings.movable or settings.collides) and instance not in self.disabled
+
+    def is_solid(self, instance: int) -> bool:
+        return self.settings(instance).solid and instance not in self.disabled
+
+    def unrelated(self, instance: int, others: Iterable[int]) -> Iterator[int]:
+        """Yield those that are not an instance, above or below it, its emitter or its emission."""
+        emitters, parents, ancestry = self.emitters, self._parents, self.scene.ancestry
+        own = {instance, emitters.get(instance), *(ancestry(parents.get(instance)))}
+        for other in others:
+            is_below = other in parents and instance in ancestry(other)
+            if not (other in own or is_below or emitters.get(other) == instance):
+                yield other
 
     def is_a(self, instance: int, type_: int) -> bool:
         """Return whether an instance is of an object type, or of one of its descendants."""
@@ -124,6 +146,24 @@ class Instances:
         if instance in self._pose_slots:
             return self.scene.matrices.world(instance, self._slots)
         return matrix.compose(*self.spawned[instance][2:5])
+
+    def pose_key(self, instance: int) -> tuple[Vector, object]:
+        """Return an instance's place in glTF's global space, and what decides its other axes."""
+        if instance in self.spawned:
+            _, _, translation, rotation, scale, _ = self.spawned[instance]
+        elif instance in self._parents or not self._can_turn(instance):
+            world = self.matrix(instance)
+            return world[12:15], world[:12]
+        else:
+            first = self._pose_slots[instance]
+            translation, rotation, scale = self._slots[first : first + 3]
+        return translation, (rotation, scale)
+
+    def offset(self, instance: int, across: float, down: float) -> Point:
+        """Return the place that is some pixels from an instance, in its own turned axes."""
+        x, y = self.position(instance)
+        across, down = rotated(bounded(across), bounded(down), radians(self.angle(instance)))
+        return x + across, y + down
 
     def position(self, instance: int) -> tuple[float, float]:
         x, y, _ = (
@@ -162,9 +202,22 @@ class Instances:
         )
         self._set(instance, ROTATION, turned)
 
+    def turn_in_level(self, instance: int, angle: float) -> None:
+        """Turn an instance anticlockwise about the level's depth axis, by some radians."""
+        axis: Vector = (0.0, 0.0, 1.0)
+        if instance in self._parents:
+            above = self.scene.matrices.world(self._parents[instance], self._slots)
+            axis = cross(above[0:12:4], above[1:12:4])
+        turn = quaternion.from_axis_angle(unit(axis), angle)
+        self._set(instance, ROTATION, quaternion.multiply(turn, self._get(instance, ROTATION)))
+
+    def facing(self, instance: int) -> float:
+        """Return the direction that is forward for an instance, in degrees."""
+        return self.angle(instance) + FORWARD[self.settings(instance).forward]
+
     def heading(self, instance: int, offset: float = 0.0) -> tuple[float, float]:
         """Return the unit vector that an instance faces along, turned by an offset in degrees."""
-        angle = radians(self.angle(instance) + offset % 360)
+        angle = radians(self.facing(instance) + offset % 360)
         return round(cos(angle), 15), round(sin(angle), 15)
 
     def resize(self, instance: int, axes: tuple[int, ...], factor: float) -> None:
@@ -186,8 +239,14 @@ class Instances:
         """Set an instance's alpha."""
         if instance in self.spawned:
             self.spawned[instance] = self.spawned[instance]._replace(alpha=alpha)
+            self.moved.add(instance)
         for slot in self.level.colours.get(instance, ()):
             self._slots[slot] = (*self._slots[slot][:3], alpha)
+
+    def _is_carried(self, node: int) -> bool:
+        level = self.level
+        above = (level.placed.get(each) for each in self.scene.ancestry(self._parents[node]))
+        return any(type_ is not None and level.bodies[type_].movable for type_ in above)
 
     def _can_turn(self, node: int) -> bool:
         """Return whether a node can turn and scale. One that a matrix places can only move."""

@@ -1,19 +1,22 @@
 """The level as a glTF document stores it: object types, their payloads and their instances."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...diagnostics import FlowgraphError, error, misfit, quote, within
 from ...scene.model import SceneModel
-from ...values import as_int
+from ...values import Vector, as_int
 from ..gltf.bounds import Box, bounds_of
 from ..gltf.document import Document, Json, dig, objects
 from ..gltf.read_only_properties import value_at
 from . import limits
 from .identity import EXTENSION
+from .mesh_vertices import vertices_of
+from .physics_settings import POLYGON, BodySettings, LevelSettings, given_settings
 
-FORMAT = 1
+FORMAT = 2
 LOCATION = f"/extensions/{EXTENSION}"
 ALPHA = "pbrMetallicRoughness/baseColorFactor"
 
@@ -31,20 +34,36 @@ class ObjectType(NamedTuple):
     template: int | None
     """The node that spawned instances look like."""
     runs_while_paused: bool
+    body: Mapping[str, Any]
+    """The fields of `BodySettings` that have been set for the type."""
 
 
 class Level:
     """The object types of a document. Raises FlowgraphError if they are malformed."""
 
-    def __init__(self, root: Json, scene: SceneModel) -> None:
-        self._count = len(scene.nodes)
-        self._entries = _entries(dig(root, f"extensions/{EXTENSION}"))
+    def __init__(self, document: Document, scene: SceneModel) -> None:
+        root, self._count = document.json, len(scene.nodes)
+        stored = upgraded(dig(root, f"extensions/{EXTENSION}"))
+        self._entries: list[Json] = stored["types"]
+        self.physics = LevelSettings(
+            **given_settings(stored.get("physics"), LevelSettings(), f"{LOCATION}/physics")
+        )
         self.placed: dict[int, int] = {}
         """The object type of each scene node that has one."""
         self.types = list(map(self._type, range(len(self._entries))))
         self.named = {each.name: index for index, each in reversed([*enumerate(self.types)])}
         shown = {*self.placed, *(each.template for each in self.types)}
         self.bounds: dict[int, Box] = {i: bounds_of(root, i) for i in shown if i is not None}
+        self.bodies = [BodySettings(**each.body) for each in self.types]
+        """The body of each type."""
+        self._needs: dict[str, dict[str, Any]] = defaultdict(dict)
+        polygons = (each for each in self.types if each.body.get("shape") == POLYGON)
+        self.vertices: dict[int, tuple[Vector, ...]] = vertices_of(
+            document,
+            scene,
+            {i for each in polygons for i in (*each.nodes, each.template) if i is not None},
+        )
+        """The vertices of the nodes whose shape is a polygon."""
         self.colours = _own_colours(root, scene)
         """The slots of the base colours that no other node shows, by scene node."""
         self.members: list[list[int]] = [[] for _ in self.types]
@@ -52,6 +71,17 @@ class Level:
         for node, type_ in self.placed.items():
             for ancestor in self.types[type_].lineage:
                 self.members[ancestor].append(node)
+
+    def need(self, name: str, fields: Iterable[str]) -> None:
+        """Turn on some of a type's body settings for a behaviour, unless the type has set them."""
+        self._needs[name].update(dict.fromkeys(fields, True))
+        if name in self.named:
+            self.bodies[self.named[name]] = self.body_of(name)
+
+    def body_of(self, name: str) -> BodySettings:
+        """Return the body that a type has, or that a plain type with the name would have."""
+        given = self.types[self.named[name]].body if name in self.named else {}
+        return BodySettings(**{**self._needs.get(name, {}), **given})
 
     def _type(self, index: int) -> ObjectType:
         entry, at = self._entries[index], f"{LOCATION}/types/{index}"
@@ -77,6 +107,7 @@ class Level:
             tuple(dict.fromkeys(nodes)),
             template,
             entry.get("runsWhilePaused") is True,
+            given_settings(entry.get("body"), BodySettings(), f"{at}/body"),
         )
 
     def _lineage(self, index: int) -> tuple[int, ...]:
@@ -101,6 +132,8 @@ def embed(payload: Json, scene: Document | None, folder: Path | None) -> Documen
     with within(document.borrowed_from):
         nodes = objects(root, "nodes")
         meshes = [index for index, node in enumerate(nodes) if "mesh" in node]
+        # A stand-in has nothing to stand on.
+        physics = {} if meshes else {"gravityY": 0}
         if not meshes:
             meshes, nodes = [len(nodes)], _add_stand_in(root)
     names = [str(nodes[index].get("name") or f"Node {index}") for index in meshes]
@@ -109,13 +142,13 @@ def embed(payload: Json, scene: Document | None, folder: Path | None) -> Documen
         plain[name].append(index)
     types = [new_type(names[0], payload, meshes[:1]) | {"isFile": True}]
     types += [new_type(name, None, members) for name, members in plain.items()]
-    document.carry(EXTENSION, {"format": FORMAT, "types": types})
+    document.carry(EXTENSION, {"format": FORMAT, "physics": physics, "types": types})
     return document
 
 
 def new_type(name: str, payload: Json | None, nodes: list[int]) -> Json:
     """Return the JSON of an object type, for the level's `types`."""
-    rest = {"parent": None, "nodes": nodes, "runsWhilePaused": False}
+    rest: Json = {"parent": None, "nodes": nodes, "runsWhilePaused": False, "body": {}}
     return {"name": name, "payload": payload, **rest}
 
 
@@ -130,7 +163,8 @@ def _add_stand_in(root: Json) -> list[Json]:
     return grown
 
 
-def _entries(extension: object) -> list[Json]:
+def upgraded(extension: object) -> Json:
+    """Return a stored level in the present format. Raises FlowgraphError if it is malformed."""
     if not isinstance(extension, dict):
         raise _expected("an object", extension, LOCATION)
     version = as_int(extension.get("format"))
@@ -145,7 +179,10 @@ def _entries(extension: object) -> list[Json]:
     for index, entry in enumerate(types):
         if not isinstance(entry, dict):
             raise _expected("an object", entry, f"{LOCATION}/types/{index}")
-    return types
+    if version == 1:  # It had no physics, so every setting is left to its default.
+        types = [{**each, "body": {}} for each in types]
+        return {**extension, "format": FORMAT, "physics": {}, "types": types}
+    return extension
 
 
 def _own_colours(root: Json, scene: SceneModel) -> dict[int, list[int]]:

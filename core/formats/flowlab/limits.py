@@ -3,6 +3,8 @@
 CHAIN_DEPTH = 500
 EVALUATIONS_PER_FRAME = 100_000
 INSTANCES = 5_000
+EMITTED = 200
+"""How many instances from one instance's Emit node may be alive. Flowlab documents this."""
 LIST_ITEMS = 10_000
 TEXT_CHARACTERS = 50_000
 EXPRESSION_CHARACTERS = 2_000

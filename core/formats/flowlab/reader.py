@@ -1,23 +1,40 @@
 """Reads a level into one Graph, and reports what will not work in it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from ...diagnostics import Diagnostic, FlowgraphError, quote
-from ...graph import Graph
-from ...runtime.operation import title_of
+from ...graph import Graph, Node, NodeSource, Sockets
+from ...runtime.node_context import NodeContext
+from ...runtime.operation import ADAPTERS, Operation, register, title_of
 from ...scene.model import SceneModel
 from ..gltf.document import Document
 from ..gltf.faults import abridged
+from .behaviour_definition import definition_of
+from .behaviours import INFERRED
 from .behaviours.data import VARIABLE, global_variable
-from .game import EVENTS, SCHEDULE
+from .game import EVENTS, SCHEDULE, Game
 from .identity import TRAITS
 from .level import LOCATION, Level
 from .node_reader import NodeReader
 from .payload import CUSTOM, Payload
 from .saved_layouts import read_layouts
+from .settings import unknown_keys
 
-PUSHES = ("flowlab/Velocity", "flowlab/Impulse", "flowlab/PushMotor")
+
+def _link_level(n: NodeContext) -> None:
+    n.singleton(Game, n.config["level"])
+
+
+LEVEL_SOCKETS = Sockets({}, {}, (), ("out",))
+LEVEL_NODE = Operation(
+    "flowlab/Level",
+    "Moves the bodies of a level that has no behaviours.",
+    LEVEL_SOCKETS,
+    link_flows=_link_level,
+    extension=ADAPTERS,
+)
+register(LEVEL_NODE)
 
 
 def read_graph(document: Document, scene: SceneModel) -> tuple[Graph | None, list[Diagnostic]]:
@@ -26,12 +43,7 @@ def read_graph(document: Document, scene: SceneModel) -> tuple[Graph | None, lis
     A fault in the level, or in the structure of any payload, rejects the graph.
     """
     try:
-        level = Level(document.json, scene)
-        payloads = {
-            index: Payload(each.payload, each.prefix)
-            for index, each in enumerate(level.types)
-            if each.payload is not None
-        }
+        level, payloads = read_level(document, scene)
     except FlowgraphError as fault:
         return None, fault.diagnostics
     graph, readers = Graph(TRAITS, SCHEDULE, LOCATION, TRAITS.name, events=[*EVENTS]), []
@@ -45,7 +57,42 @@ def read_graph(document: Document, scene: SceneModel) -> tuple[Graph | None, lis
         reader.add_flows()
         found += [*reader.payload.warnings, *_behaviour_diagnostics(reader)]
     _add_globals(graph)
+    if any(each.movable for each in level.bodies) and not any(n.supported for n in graph.nodes):
+        _add_level_node(graph, level)
     return graph, abridged([*found, *_object_diagnostics(graph, level)])
+
+
+def read_level(document: Document, scene: SceneModel) -> tuple[Level, dict[int, Payload]]:
+    """Return a level, with the bodies that its behaviours need, and its payloads by type.
+
+    Raises FlowgraphError.
+    """
+    level = Level(document, scene)
+    payloads = {
+        index: Payload(each.payload, each.prefix)
+        for index, each in enumerate(level.types)
+        if each.payload is not None
+    }
+    own: dict[int, set[str]] = defaultdict(set)
+    for index, payload in payloads.items():
+        for saved in payload.saved_nodes:
+            definition = definition_of(saved)
+            if definition and not unknown_keys(saved, definition):
+                own[index].update(definition.own_body)
+                if definition.made_body:
+                    level.need(saved.text("objectType"), definition.made_body)
+    for each in level.types:
+        level.need(each.name, (field for index in each.lineage for field in own[index]))
+    return level, payloads
+
+
+def _add_level_node(graph: Graph, level: Level) -> None:
+    """Add a node that does nothing, since a level runs only once a node has been linked."""
+    index = len(graph.nodes)
+    node = Node(LEVEL_NODE.name, LEVEL_SOCKETS, {"level": level}, {}, {}, index, True)
+    node.source = NodeSource(LOCATION, index, "", "")
+    graph.order.append(index)
+    graph.nodes.append(node)
 
 
 def _add_globals(graph: Graph) -> None:
@@ -99,15 +146,9 @@ def _behaviour_diagnostics(reader: NodeReader) -> Iterator[Diagnostic]:
 
 
 def _object_diagnostics(graph: Graph, level: Level) -> Iterator[Diagnostic]:
-    spawns, pusher = False, None
+    makers = {each.op for each in INFERRED.values() if each.made_body is not None}
     for index, node in enumerate(graph.nodes):
-        name, is_spawn = (
-            node.config.get("objectType"),
-            node.op == "flowlab/Spawn" and node.supported,
-        )
-        spawns |= is_spawn
-        if pusher is None and node.op in PUSHES and node.supported:
-            pusher = index
+        name, is_spawn = node.config.get("objectType"), node.op in makers and node.supported
         if (name or is_spawn) and name not in level.named:
             what = f"names the type {quote(name)}, which the level does not have"
         elif is_spawn and level.types[level.named[str(name)]].template is None:
@@ -116,7 +157,3 @@ def _object_diagnostics(graph: Graph, level: Level) -> Iterator[Diagnostic]:
             continue
         message = f"N{graph.describe(index)[1:]} {what}."
         yield Diagnostic("unknown-type-name", "warning", message, graph.locate(index))
-    if pusher is not None and (spawns or len(level.placed) > 1):
-        message = "Bodies do not yet block each other, and there is no gravity or friction."
-        message += " What is pushed passes through other objects, though detectors notice it."
-        yield Diagnostic("no-contact-response", "info", message, graph.locate(pusher))

@@ -21,10 +21,8 @@ def read_settings(
     """
     is_inferred = not definition.type
     config, warnings = {}, []
-    if is_inferred and (
-        keys := [key for key in saved.setting_keys() if key not in definition.settings]
-    ):
-        warnings.append(_unknown_keys(index, saved, definition, keys))
+    if keys := unknown_keys(saved, definition):
+        warnings.append(_about_unknown_keys(index, saved, definition, keys))
     for key, (parse, default) in definition.settings.items():
         given = saved.json.get(key)
         try:
@@ -38,7 +36,14 @@ def read_settings(
     return None if is_inferred and warnings else config, warnings
 
 
-def _unknown_keys(
+def unknown_keys(saved: PayloadNode, definition: BehaviourDefinition) -> list[str]:
+    """Return the keys that keep a node of an inferred type from running."""
+    if definition.type:
+        return []
+    return [key for key in saved.setting_keys() if key not in definition.settings]
+
+
+def _about_unknown_keys(
     index: int, saved: PayloadNode, definition: BehaviourDefinition, keys: list[str]
 ) -> Diagnostic:
     named = ", ".join(map(quote, keys[:MOST_KEYS_NAMED]))

@@ -1,167 +1,105 @@
-"""Finds the instances in a region: by boxes in a grid, and then by the host's exact shapes."""
+"""Asks the engine which bodies lie in a region or along a line, at any moment of a frame."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable
-from itertools import product
-from math import floor
-from statistics import median
+from functools import cached_property
 
-from ...values import Vector
+from ... import limits
+from ...physics.errors import PhysicsError
+from ...physics.shape_index import ShapeIndex
+from ...physics.shapes import Sphere
+from ...physics.world import World
 from .instances import CELL, Instances
+from .outlines import THINNEST, Point, plane_pose, shape_of
+from .placements import Placements
 from .signals import BULK
 from .values import bounded
 
-Box = tuple[float, float, float, float]
-"""A rectangle: its left, top, right and bottom, in pixels."""
-Point = tuple[float, float]
-Cell = tuple[int, int]
-MOST_CELLS = 256
-"""The most grid cells under which one box is filed."""
-LARGE = (2**62, 0)
-"""The cell for boxes that cover more than MOST_CELLS. Every search looks in it."""
-
 
 class SpatialIndex:
-    """A grid of the instances' boxes, which is built again in each frame that uses it."""
+    """Finds instances by their shapes. Unlike the simulation, it sees a move of the same frame."""
 
-    def __init__(self, instances: Instances, spend: Callable[[int], None]) -> None:
-        self._instances, self._spend = instances, spend
-        self._boxes: dict[int, Box] = {}
-        self._known: dict[int, tuple[int, Vector, Box]] = {}
-        """Each instance's cached box, after the node and the matrix that it was computed for."""
-        self._cells: dict[Cell, set[int]] = defaultdict(set)
-        self._side = 0.0
-        """The side of a cell, or 0 while there is no grid."""
+    def __init__(
+        self,
+        instances: Instances,
+        placements: Placements,
+        world: Callable[[], World],
+        spend: Callable[[int], None],
+    ) -> None:
+        self._instances, self._placements = instances, placements
+        self._world, self._spend = world, spend
+        self._stale: tuple[set[int], set[int]] = set(), set()
+        """The instances that each index has yet to hear of."""
+        self._overlaps = 0
 
-    def invalidate(self) -> None:
-        """Discard the grid, so that the next search builds it again."""
-        self._side = 0.0
-        self._instances.moved.clear()
+    def open_frame(self) -> None:
+        """Begin a new count of the overlaps that `sunk_in` finds, which have a limit."""
+        self._overlaps = 0
 
-    def box(self, instance: int) -> Box:
-        """Return an instance's upright bounding box."""
-        node, m = self._instances.node_of(instance), self._instances.matrix(instance)
-        known = self._known.get(instance)
-        if known and known[1] == m and known[0] == node:
-            return known[2]
-        (x0, y0, z0), (x1, y1, z1) = self._instances.level.bounds[node]
-        x, y, z = (x0 + x1) / 2, (y0 + y1) / 2, (z0 + z1) / 2
-        across = (m[0] * x + m[4] * y + m[8] * z + m[12]) * CELL
-        down = -(m[1] * x + m[5] * y + m[9] * z + m[13]) * CELL
-        wide = (abs(m[0]) * (x1 - x) + abs(m[4]) * (y1 - y) + abs(m[8]) * (z1 - z)) * CELL
-        high = (abs(m[1]) * (x1 - x) + abs(m[5]) * (y1 - y) + abs(m[9]) * (z1 - z)) * CELL
-        box = around((across, down), wide, high)
-        if len(self._known) > 2 * len(self._instances.types):
-            self._known.clear()
-        self._known[instance] = node, m, box
-        return box
+    @cached_property
+    def _indices(self) -> tuple[ShapeIndex, ShapeIndex]:
+        """The instances that are not movable, and those that are. Most of the first never move."""
+        return self._world().new_index(), self._world().new_index()
 
-    def within(self, region: Box) -> list[int]:
-        """Return the instances whose boxes meet a region, oldest first."""
-        self._refresh()
-        boxes, cells, (left, top, right, bottom) = self._boxes, self._cells, region
-        covered = self._cover(region, max(len(boxes), MOST_CELLS))
-        near: Iterable[int] = boxes
-        if covered != [LARGE]:
-            near = set().union(*[cells[each] for each in (*covered, LARGE) if each in cells])
-        found, seen = [], len(covered)
-        for other in near:
-            box, seen = boxes[other], seen + 1
-            if box[0] <= right and box[2] >= left and box[1] <= bottom and box[3] >= top:
-                found.append(other)
-        self._spend(seen * BULK // 16)
-        return sorted(found)
-
-    def others(self, instance: int, region: Box) -> list[int]:
-        """Return the instances in a region, except one instance, its ancestors and descendants."""
-        found = [other for other in self.within(region) if other != instance]
-        instances = self._instances
-        if not found or instance in instances.spawned:
-            return found
-        ancestry = instances.scene.ancestry
-        above = set(ancestry(instance))
-        return [
-            o
-            for o in found
-            if o in instances.spawned or not (o in above or instance in ancestry(o))
-        ]
-
-    def touching(self, instance: int) -> list[int]:
-        """Return the other instances that an instance overlaps."""
-        self._refresh()
-        found, shapes = self.others(instance, self._boxes[instance]), self._instances.scene.shapes
-        if shapes is None:
-            return found
-        return [
-            other for other in found if shapes.overlap(self._shape(instance), self._shape(other))
-        ]
+    def near(self, instance: int, centre: Point, radius: float) -> list[int]:
+        """Return the other bodies within a radius of a point, in pixels, oldest first."""
+        if radius < 0:
+            return []
+        ball = Sphere(max(bounded(radius) / CELL, THINNEST / 10))
+        pose = plane_pose(*_in_cells(centre))
+        found = [key for index in self._both() for key in index.overlapping(ball, pose)]
+        self._spend(len(found) * BULK // 16)
+        bodies = (each for each in found if self._instances.has_body(each))
+        return sorted(self._instances.unrelated(instance, bodies))
 
     def along(self, instance: int, start: Point, end: Point) -> list[int]:
-        """Return the instances that a ray from an instance enters from outside, nearest first."""
-        (left, right), (top, bottom) = map(sorted, zip(start, end, strict=True))
-        hits, shapes = [], self._instances.scene.shapes
-        for other in self.others(instance, (left, top, right, bottom)):
-            fraction = _entry(self._boxes[other], start, end)
-            if fraction is not None and shapes is not None:
-                ends = [(x / CELL, -y / CELL) for x, y in (start, end)]
-                fraction = shapes.ray(self._shape(other), *ends)
-            if fraction is not None and fraction > 0:  # At 0, it starts in the shape.
-                hits.append((fraction, other))
-        return [other for _, other in sorted(hits)]
+        """Return the other bodies that a ray enters from outside, nearest first."""
+        ends = [(*_in_cells(each), 0.0) for each in (start, end)]
+        hits = sorted(hit for index in self._both() for hit in index.along(*ends))
+        self._spend(len(hits) * BULK // 16)
+        instances = self._instances
+        entered = (key for distance, key in hits if distance > 0 and instances.has_body(key))
+        return [
+            each
+            for each in instances.unrelated(instance, entered)
+            if instances.settings(each).collides
+        ]
 
-    def _shape(self, instance: int) -> tuple[int, Vector]:
-        return self._instances.node_of(instance), self._instances.matrix(instance)
+    def sunk_in(self, instance: int) -> Iterable[int]:
+        """Return what an instance overlaps by more than a pixel, of all that is not movable."""
+        placement = self._placements.of(instance)
+        shape = shape_of(placement.outline.shrunk(1 / CELL))
+        found = self._index(False).overlapping(shape, placement.pose_of_centre)
+        self._overlaps += len(found)
+        if self._overlaps > 2 * limits.COLLIDER_PAIRS:
+            what = f"more than {limits.COLLIDER_PAIRS:,} pairs of objects overlap"
+            raise PhysicsError("physics-limit", what)
+        return self._instances.unrelated(instance, filter(self._instances.has_body, found))
 
-    def _refresh(self) -> None:
-        instances, boxes, cells = self._instances, self._boxes, self._cells
-        if not self._side:
-            boxes.clear()
-            cells.clear()
-            boxes.update({instance: self.box(instance) for instance in instances.types})
-            sizes = [max(box[2] - box[0], box[3] - box[1]) for box in boxes.values()]
-            self._side = max(2 * median(sizes or [CELL]), 1.0)
-            for instance, box in boxes.items():
-                for cell in self._cover(box, MOST_CELLS):
-                    cells[cell].add(instance)
-        else:
-            for moved in instances.moved:
-                for instance in (
-                    [moved] if moved in instances.spawned else instances.scene.subtree(moved)
-                ):
-                    if instance in instances.types:
-                        self._refile(instance)
-        instances.moved.clear()
+    def walls_at(self, point: Point) -> Iterable[int]:
+        """Return the solid bodies at a point, in cells, that are not movable."""
+        found = self._index(False).at((*point, 0.0))
+        return filter(self._instances.is_solid, found)
 
-    def _refile(self, instance: int) -> None:
-        if instance in self._boxes:
-            for cell in self._cover(self._boxes[instance], MOST_CELLS):
-                self._cells[cell].discard(instance)
-        self._boxes[instance] = self.box(instance)
-        for cell in self._cover(self._boxes[instance], MOST_CELLS):
-            self._cells[cell].add(instance)
+    def _both(self) -> tuple[ShapeIndex, ShapeIndex]:
+        return self._index(False), self._index(True)
 
-    def _cover(self, box: Box, most: int) -> list[Cell]:
-        side = self._side
-        columns = range(floor(box[0] / side), floor(box[2] / side) + 1)
-        rows = range(floor(box[1] / side), floor(box[3] / side) + 1)
-        return list(product(columns, rows)) if len(columns) * len(rows) <= most else [LARGE]
-
-
-def around(centre: Point, half_width: float, half_height: float) -> Box:
-    """Return the box with a centre, a half width and a half height."""
-    x, y = bounded(centre[0]), bounded(centre[1])
-    wide, high = abs(bounded(half_width)), abs(bounded(half_height))
-    return x - wide, y - high, x + wide, y + high
+    def _index(self, is_movable: bool) -> ShapeIndex:
+        """Return one of the indices, up to date."""
+        placements, changed = self._placements.all(), self._placements.changed
+        if changed:
+            for each in self._stale:
+                each.update(changed)
+            changed.clear()
+        index, stale = self._indices[is_movable], self._stale[is_movable]
+        for instance in stale:
+            found = placements.get(instance)
+            if found and self._instances.settings(instance).movable == is_movable:
+                index.put(instance, shape_of(found.outline), found.pose_of_centre)
+            else:
+                index.remove(instance)
+        stale.clear()
+        return index
 
 
-def _entry(box: Box, start: Point, end: Point) -> float | None:
-    """Return the fraction of a segment at which it first lies in a box, or None."""
-    enters, leaves = 0.0, 1.0
-    for axis in (0, 1):
-        low, high = box[axis] - start[axis], box[axis + 2] - start[axis]
-        if length := end[axis] - start[axis]:
-            first, last = sorted((low / length, high / length))
-            enters, leaves = max(enters, first), min(leaves, last)
-        elif low > 0 or high < 0:
-            return None
-    return enters if enters <= leaves else None
+def _in_cells(point: Point) -> Point:
+    return bounded(point[0]) / CELL, -bounded(point[1]) / CELL

@@ -72,7 +72,7 @@ def _corner(accessor: object, end: str) -> object:
     """Return an accessor's `min` or `max`, normalised if the accessor is."""
     corner = dig(accessor, end)
     one = NORMALISED_ONE.get(as_int(dig(accessor, "componentType")))
-    if one and dig(accessor, "normalized") is True and _is_point(corner):
+    if one and dig(accessor, "normalized") is True and is_point(corner):
         return [max(each / one, -1.0) for each in corner]
     return corner
 
@@ -83,11 +83,11 @@ def _transformed(box: Box, transform: Vector) -> Box:
 
 
 def _enclosing_box(points: Iterable[Any]) -> Box:
-    axes = list(zip(*filter(_is_point, points), strict=True))
+    axes = list(zip(*filter(is_point, points), strict=True))
     low, high = (tuple(float(end(axis)) for axis in axes) for end in (min, max))
     return (low, high) if axes else UNIT
 
 
-def _is_point(given: Any) -> bool:
+def is_point(given: Any) -> bool:
     is_triple = isinstance(given, list) and len(given) == 3
     return is_triple and all(is_number(each) and isfinite(each) for each in given)

@@ -127,7 +127,9 @@ class EngineQueries:
                 box = each.shape.compute_aabb(
                     body.position * (each.position_wrt_parent or rp.Isometry3())
                 )
-                rows.append((*box.mins, *box.maxs, -1 if body.is_fixed else handle.index))
+                notices_all = rp.ActiveCollisionTypes.FIXED_FIXED in each.active_collision_types
+                owner = -1 if body.is_fixed and not notices_all else handle.index
+                rows.append((*box.mins, *box.maxs, owner))
         return np.array(rows, float).reshape(-1, 7)
 
     def _colliders(self, key: int) -> list[rp.ColliderHandle]:

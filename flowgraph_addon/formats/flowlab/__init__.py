@@ -1,1 +1,1 @@
-"""Flowlab in Blender: levels, the panel that pastes behaviours, and shapes for detectors."""
+"""Flowlab in Blender: levels, and the panels that paste behaviours and set physics."""

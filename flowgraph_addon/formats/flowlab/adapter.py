@@ -1,27 +1,25 @@
 """Flowlab levels in Blender: which objects take part, and what play spawns."""
 
-import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from bpy.types import Context, Object, Operator
+import numpy as np
+from bpy.types import Context, Mesh, Object, Operator
 
 from ....core.formats.flowlab.format import FlowlabFormat
 from ....core.formats.flowlab.identity import EXTENSION as FLOWLAB
 from ....core.formats.flowlab.identity import RESTART
+from ....core.formats.flowlab.physics_settings import POLYGON
 from ....core.formats.gltf.document import Json
 from ....core.json_text import read_json
 from ....core.runtime.state import State
-from ...bindings.binding import BindingContext
+from ....core.scene.model import NODES
 from ...compiling.format_adapter import FormatAdapter, SpawnedPose
 from ...compiling.scene_mapper import SceneMapper
 from ...nodes.typed_api import Status
 from ..scene_metadata import describe_own_objects, join_meshes, join_objects
-from .levels import TYPE_PROPERTY, type_name
+from .levels import TYPE_PROPERTY, plain_name, type_name
 from .panel import paste
-from .shapes import Shapes
-
-COPY = re.compile(r"\.\d{3,}\Z")
 
 
 class FlowlabAdapter(FormatAdapter):
@@ -43,9 +41,6 @@ class FlowlabAdapter(FormatAdapter):
         _place_types(mapper, join_meshes(mapper) | join_objects(mapper, typed))
         describe_own_objects(mapper)
 
-    def prepare_play(self, bound: BindingContext) -> None:
-        bound.model.shapes = Shapes(bound)
-
     def spawned(self, state: State) -> Iterable[SpawnedPose]:
         from ....core.formats.flowlab.instances import spawned
 
@@ -66,10 +61,26 @@ def _place_types(mapper: SceneMapper, nodes: dict[Object, int]) -> None:
     own = {each["name"]: {**each, "nodes": []} for each in level["types"] if each["payload"]}
     plain: dict[str, Json] = {}
     for block, index in sorted(nodes.items(), key=lambda each: each[1]):
-        name = COPY.sub("", block.name)
-        name = f"{name} (plain)" if name in own else name
-        if type_name(block) in own:
-            own[type_name(block)]["nodes"].append(index)
+        if entry := own.get(type_name(block)):
+            entry["nodes"].append(index)
+            if entry.get("body", {}).get("shape") == POLYGON:
+                _add_vertices(mapper, block, index)
         elif block.type == "MESH":
+            name = plain_name(block, own)
             plain.setdefault(name, new_type(name, None, []))["nodes"].append(index)
     level["types"] = [*own.values(), *plain.values()]
+
+
+def _add_vertices(mapper: SceneMapper, block: Object, index: int) -> None:
+    """Give a node the outermost vertices of its mesh with modifiers, as seen from the front."""
+    from ....core.formats.flowlab.mesh_vertices import VERTICES
+    from ....core.formats.flowlab.outlines import outermost
+
+    depsgraph = mapper.scopes.scene.view_layers[0].depsgraph
+    mesh = (block.evaluated_get(depsgraph) if depsgraph else block).data
+    if isinstance(mesh, Mesh):
+        vertices = np.empty((len(mesh.vertices), 3), np.float32)
+        mesh.vertices.foreach_get("co", vertices.ravel())
+        to_front = np.array(block.matrix_world)[(0, 2), :3].T
+        points = outermost(vertices.astype(float), tuple(to_front.ravel())).round(6).tolist()
+        mapper.document.item(NODES, index)[VERTICES] = [[x, z, -y] for x, y, z in points]

@@ -1,8 +1,7 @@
 """Behaviours that notice other instances, and the camera."""
 
 from collections.abc import Callable, Iterable
-from itertools import product
-from math import dist, floor, hypot, isnan, tan
+from math import dist, floor, isnan, tan
 
 from ....graph import Usage
 from ....maths import quaternion
@@ -11,16 +10,17 @@ from ....values import Value, Vector
 from ...gltf.object_model import ACTIVE_CAMERA, CAMERA_SLOTS
 from ..behaviour_context import BehaviourContext
 from ..behaviour_definition import Actions, Config, behaviour
+from ..contacts import SIDES
 from ..instances import CELL
+from ..outlines import THINNEST, FrontOutline, Point
+from ..physics_settings import CIRCLE, RECTANGLE
 from ..setting_parsers import choice
-from ..spatial_index import Box, Point, around
 from ..values import as_number, bounded
 from .motion import POSES
 
 LAST_CONTACT, LAST_RAY_HIT = "last contact", "last ray hit"
 OBJECT_FILTER = {"objectType": "", "objectName": ""}
 READS_POSES = Usage(POSES)
-SIDES = ("left", "top", "right", "bottom")
 
 
 def filter_subject(config: Config) -> str:
@@ -45,23 +45,6 @@ def object_filter(context: BehaviourContext) -> Callable[[Iterable[int]], tuple[
     return lambda found: tuple(filter(fits, found))
 
 
-def _scan(
-    context: BehaviourContext, look: Callable[[int], Iterable[int]]
-) -> dict[int, tuple[int, ...]]:
-    """Run a search after each physics step, and return the table of each instance's finds."""
-    found, keep = context.instance_table(), object_filter(context)
-    context.game.scans.own[context.placement.type].append(
-        (context.placement.order, lambda instance: found.update({instance: keep(look(instance))}))
-    )
-    return found
-
-
-def _side(mine: Box, other: Box) -> str:
-    """Return the side of a box on which it overlaps another least."""
-    depths = other[2] - mine[0], other[3] - mine[1], mine[2] - other[0], mine[3] - other[1]
-    return SIDES[depths.index(min(depths))]
-
-
 @behaviour(
     "Collision",
     "> hit",
@@ -71,43 +54,26 @@ def _side(mine: Box, other: Box) -> str:
 )
 def collision(context: BehaviourContext) -> None:
     """Fires when the instance begins to touch another, unless its repeat delay is running."""
-    spatial_index, delay, fire = (
-        context.game.spatial_index,
-        int(context.config["repeatDelay"]),
-        context.trigger(context.out("hit")),
-    )
-    sides, last = (
-        {side for side in SIDES if context.config[side]},
-        context.game.shared_table(LAST_CONTACT),
-    )
-
-    def look(instance: int) -> list[int]:
-        touching = spatial_index.touching(instance)
-        if len(sides) == len(SIDES):
-            return touching
-        return [
-            other
-            for other in touching
-            if _side(spatial_index.box(instance), spatial_index.box(other)) in sides
-        ]
-
-    found, contacts, waits = (
-        _scan(context, look),
-        context.instance_table(),
-        context.instance_table(),
-    )
-    """By instance: what it touches, what it touched, and the frames until it may fire again."""
+    contacts, keep = context.game.contacts, object_filter(context)
+    delay, fire = int(context.config["repeatDelay"]), context.trigger(context.out("hit"))
+    sides = {side for side in SIDES if context.config[side]}
+    last = context.game.shared_table(LAST_CONTACT)
+    touched, waits = context.instance_table(), context.instance_table()
+    """By instance: what it touched, and the frames until it may fire again."""
+    context.game.bodies.listen(context.placement.type)
 
     def poll(instance: int) -> None:
-        touching = found.pop(instance, None)
-        if touching is None:
+        if not contacts.are_new:
             return
+        touching = keep(found) if (found := contacts.touching(instance)) else ()
+        if touching and len(sides) < len(SIDES):
+            touching = tuple(contacts.on_sides(instance, touching, sides))
         if (frames := waits.pop(instance, 0)) > 1:
             waits[instance] = frames - 1
-        before = contacts.get(instance, ())
+        before = touched.get(instance, ())
         if touching == before:
             return
-        contacts[instance] = touching
+        touched[instance] = touching
         for other in sorted({*touching} - {*before}):
             if instance in waits:
                 break
@@ -122,34 +88,30 @@ def collision(context: BehaviourContext) -> None:
 @behaviour(
     "Sensor",
     "> enter, leave, count",
-    settings={**OBJECT_FILTER, "width": 0.0, "height": 0.0},
+    settings={**OBJECT_FILTER, "width": 0.0, "height": 0.0, "shape": choice(RECTANGLE, CIRCLE)},
     subject=filter_subject,
     usage=READS_POSES,
 )
 def sensor(context: BehaviourContext) -> None:
     """Fires when another instance enters or leaves a region around this one."""
-    spatial_index, halves = (
-        context.game.spatial_index,
-        (context.config["width"] / 2, context.config["height"] / 2),
-    )
+    contacts, bodies, keep = context.game.contacts, context.game.bodies, object_filter(context)
     enter, leave, count = (
         context.trigger(context.out(name)) for name in ("enter", "leave", "count")
     )
 
-    def look(instance: int) -> list[int]:
-        if min(halves) <= 0:
-            return spatial_index.touching(instance)
-        return spatial_index.others(instance, around(context.instances.position(instance), *halves))
-
-    found, inside, last = (
-        _scan(context, look),
-        context.instance_table(),
-        context.game.shared_table(LAST_CONTACT),
+    inside, last = context.instance_table(), context.game.shared_table(LAST_CONTACT)
+    width, height = (bounded(context.config[key]) / CELL for key in ("width", "height"))
+    size = max(width, THINNEST), max(height, THINNEST)
+    region = (
+        FrontOutline(context.config["shape"], (0.0, 0.0), size) if min(width, height) > 0 else None
     )
+    bodies.listen(context.placement.type, region)
 
     def poll(instance: int) -> None:
-        now, before = found.pop(instance, None), inside.get(instance, ())
-        if now is None or now == before:
+        if not contacts.are_new:
+            return
+        now, before = keep(contacts.touching(instance, region)), inside.get(instance, ())
+        if now == before:
             return
         inside[instance] = now
         for fire, these, those in ((leave, before, now), (enter, now, before)):
@@ -159,11 +121,6 @@ def sensor(context: BehaviourContext) -> None:
         count(instance, float(len(now)))
 
     context.each_frame(poll)
-
-
-def _gap(point: Point, box: Box) -> float:
-    x, y = point
-    return hypot(max(box[0] - x, x - box[2], 0.0), max(box[1] - y, y - box[3], 0.0))
 
 
 @behaviour(
@@ -189,13 +146,9 @@ def proximity(context: BehaviourContext) -> Actions:
     def check(instance: int, _value: Value) -> Step | None:
         if not context.config["objectType"]:
             return miss(instance, 1.0)
-        centre, radius = instances.position(instance), reach(instance)
-        near = keep(spatial_index.others(instance, around(centre, radius, radius)))
-        points = [
-            instances.position(each)
-            for each in near
-            if _gap(centre, spatial_index.box(each)) <= radius
-        ]
+        centre = instances.position(instance)
+        near = keep(spatial_index.near(instance, centre, reach(instance)))
+        points = list(map(instances.position, near))
         if not points:
             return miss(instance, 1.0)
         if mode != "all":
@@ -231,7 +184,7 @@ def ray_cast(context: BehaviourContext) -> Actions:
 
     def cast(instance: int, value: Value) -> Step | None:
         start, (across, down) = (
-            around(instances.position(instance), 0, 0)[:2],
+            instances.position(instance),
             instances.heading(instance, angle(instance)),
         )
         end = (
@@ -251,12 +204,12 @@ def ray_cast(context: BehaviourContext) -> Actions:
     return {"angle": set_angle, "length": set_length, "cast": cast}
 
 
-def _is_in_view(camera: list[Value], box: Box, depth: float) -> bool:
-    """Return whether a box may be seen: not all its corners lie beyond one side of the view."""
+def _is_in_view(camera: list[Value], corners: Iterable[Point], depth: float) -> bool:
+    """Return whether a shape may be seen: not all its corners lie beyond one side of the view."""
     eye, rotation, aspect, field, _, _, half_width, half_height, _, _ = camera
     back, beyond = quaternion.conjugate(rotation), {0, 1, 2, 3, 4}
-    for x, y in product(box[::2], box[1::2]):
-        offset: Vector = (x / CELL - eye[0], -y / CELL - eye[1], depth - eye[2])
+    for x, y in corners:
+        offset: Vector = (x - eye[0], y - eye[1], depth - eye[2])
         right, up, behind = quaternion.rotate(offset, back)
         if not isnan(field):
             half_height = -behind * tan(bounded(field) / 2)
@@ -279,14 +232,13 @@ def in_view(context: BehaviourContext) -> None:
         context.trigger(context.out("out")),
         context.instance_table(),
     )
-    first, buffer = context.instances.scene.camera, bounded(context.config["buffer"])
+    first, buffer = context.instances.scene.camera, bounded(context.config["buffer"]) / CELL
 
     def poll(instance: int) -> None:
-        left, top, right, bottom = context.game.spatial_index.box(instance)
-        box = left - buffer, top - buffer, right + buffer, bottom + buffer
+        corners = context.game.placements.of(instance).corners(buffer)
         camera = context.state.slots[first : first + len(CAMERA_SLOTS)]
         if (
-            is_seen := _is_in_view(camera, box, context.instances.matrix(instance)[14])
+            is_seen := _is_in_view(camera, corners, context.instances.matrix(instance)[14])
         ) != seen.get(instance, False):
             seen[instance] = is_seen
             (enters if is_seen else leaves)(instance, 1.0)

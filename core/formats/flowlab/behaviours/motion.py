@@ -1,4 +1,4 @@
-"""Behaviours that place, turn, size, fade and push an instance."""
+"""Behaviours that place, turn, size and fade an instance."""
 
 from math import floor
 
@@ -14,8 +14,6 @@ from ..values import as_number, bounded
 
 POSES = ("/nodes/*/globalMatrix",)
 MOVES = Usage(POSES, ("/nodes/*/translation",))
-PUSH = 1 / 60
-"""A Push Motor's impulse, as a fraction of an Impulse's."""
 
 
 @behaviour(
@@ -43,8 +41,8 @@ def position(context: BehaviourContext) -> Actions:
             start = point[axis] if is_relative else origin
             point[axis] = to = bounded(start + bounded(as_number(value)) * unit)
             instances.move(instance, *point)
-            if stops:
-                instances.set_speed(instance, 0.0, 0.0)
+            if stops and context.game.bodies.is_movable(instance):
+                context.game.bodies.set_velocity(instance, 0.0, 0.0)
             return out(instance, float(floor(to + 0.5)))
 
         return move
@@ -104,61 +102,3 @@ def alpha(context: BehaviourContext) -> Actions:
         return out(instance, value)
 
     return {"%": fade}
-
-
-def _pushes(context: BehaviourContext, gain: float | None) -> Actions:
-    """Return the actions that change an instance's velocity.
-
-    With a gain, inputs add to the velocity and y is up. Without one, they replace it.
-    """
-    instances = context.instances
-    context.writes("translation", "x", "y", "forward")
-
-    def pushing(name: str) -> Action:
-        out = context.out(name)
-
-        def push(instance: int, value: Value) -> Step | None:
-            amount, (across, down) = (
-                bounded(as_number(value)),
-                instances.speeds.get(instance, (0.0, 0.0)),
-            )
-            x, y = (
-                instances.heading(instance)
-                if name == "forward"
-                else (1, 0)
-                if name == "x"
-                else (0, -1)
-            )
-            if gain is not None:
-                across, down = across + x * amount * gain, down + y * amount * gain
-            elif name == "forward":
-                across, down = x * amount, y * amount
-            else:
-                across, down = (amount, down) if name == "x" else (across, amount)
-            instances.set_speed(instance, across, down)
-            return out(instance, value)
-
-        return push
-
-    return {name: pushing(name) for name in ("x", "y", "forward")}
-
-
-PUSH_PORTS = "x, y, forward > x, y, forward"
-
-
-@behaviour("Velocity", PUSH_PORTS, usage=MOVES)
-def velocity(context: BehaviourContext) -> Actions:
-    """Sets the instance's speed, with y downwards."""
-    return _pushes(context, None)
-
-
-@behaviour("Impulse", PUSH_PORTS, "components.Impulse", usage=MOVES)
-def impulse(context: BehaviourContext) -> Actions:
-    """Gives the instance one push, with y upwards."""
-    return _pushes(context, 1.0)
-
-
-@behaviour("PushMotor", PUSH_PORTS, usage=MOVES)
-def push_motor(context: BehaviourContext) -> Actions:
-    """Gives the instance a small push, with y upwards."""
-    return _pushes(context, PUSH)

@@ -1,4 +1,4 @@
-"""Behaviours that reach beyond their instance: messages, spawning, pausing, sound and the web."""
+"""Behaviours that reach beyond their instance: messages, removal, pausing, sound and the web."""
 
 from collections.abc import Iterable
 
@@ -8,7 +8,6 @@ from ....runtime.steps import Step
 from ....scene.model import VISIBLE
 from ....values import Value
 from ...gltf.properties import FLAGS
-from .. import limits
 from ..behaviour_context import BehaviourContext
 from ..behaviour_definition import Actions, Ports, behaviour
 from ..payload import PayloadNode
@@ -16,10 +15,9 @@ from ..setting_parsers import choice
 from ..signals import BULK, Action
 from ..values import as_number, as_text
 from .detectors import LAST_CONTACT, LAST_RAY_HIT, OBJECT_FILTER, object_filter
-from .motion import POSES
+from .spawning import ALL_SPAWNED, LAST_SPAWNED
 
 SELF, REPLY, CHOSEN = "self", "reply", "chosen object"
-LAST_SPAWNED, ALL_SPAWNED = "last spawned", "all spawned"
 VISIBILITY = f"extensions/{FLAGS[VISIBLE]}/{VISIBLE}"
 
 
@@ -75,46 +73,6 @@ def message(context: BehaviourContext) -> Actions:
         )
 
     return {"send": send}
-
-
-@behaviour(
-    "Spawn",
-    "x, y, spawn > out",
-    settings={"objectType": "", "spawnX": None, "spawnY": None},
-    subject=lambda config: config["objectType"],
-    usage=Usage(POSES),
-)
-def spawn(context: BehaviourContext) -> Actions:
-    """Makes a new instance of a type, which evaluates later in the same frame."""
-    (x, set_x), (y, set_y) = (
-        context.stored_input(context.config[key], as_number) for key in ("spawnX", "spawnY")
-    )
-    instances, out, type_ = (
-        context.instances,
-        context.out(),
-        context.instances.level.named.get(context.config["objectType"]),
-    )
-    last, makers = context.game.shared_table(LAST_SPAWNED), context.game.shared_table(ALL_SPAWNED)
-    template = None if type_ is None else instances.level.types[type_].template
-    if type_ is not None:
-        context.game.controls.spawnable.update(instances.level.types[type_].lineage)
-
-    def make(instance: int, value: Value) -> Step | None:
-        if type_ is None or template is None:
-            return None
-        if len(instances.spawned) >= limits.INSTANCES:
-            context.node_context.warn(
-                "level-limit", f"made nothing: {limits.INSTANCES:,} spawned instances exist"
-            )
-            return None
-        given = zip((x(instance), y(instance)), instances.position(instance), strict=True)
-        point = (own if each is None else as_number(each) for each, own in given)
-        last[instance] = new = instances.spawn(type_, template, *point)
-        makers[new] = instance
-        context.game.to_evaluate.append(new)
-        return out(instance, value)
-
-    return {"x": set_x, "y": set_y, "spawn": make}
 
 
 @behaviour("Destroyer", "in > out", usage=Usage(writes=(f"/nodes/*/{VISIBILITY}",)))
