@@ -293,6 +293,16 @@ def test_a_paste_on_one_tile_keeps_its_body_and_leaves_the_others(paste):
     assert (first.location.x, second.location.x, second.flowgraph_body.bounce) == (0, 3, 80)
 
 
+def test_a_level_with_only_bodies_plays_and_opens_in_the_editor(paste):
+    paste(walking(1), cube("Gone", location=(9, 0, 0)))
+    ops.remove_flowlab()
+    crate = cube("Crate")
+    crate.flowgraph_body.movable = True
+    ops.open_editor()
+    step(30)
+    assert crate.location.z < -2 and not look().nodes
+
+
 def test_a_polygon_has_the_outline_of_a_turned_mesh_with_its_modifiers(paste):
     bpy.ops.mesh.primitive_cone_add(vertices=4, location=(0, 0, -5), rotation=(0, 0, math.pi / 2))
     cone = bpy.context.object

@@ -150,6 +150,16 @@ def test_a_player_who_pushes_against_a_wall_of_tiles_slides_down_it(shape):
     assert place(play(hero, wall, frames=60, gravityY=45)) == approx((0, 9 - FALL / 2), abs=0.1)
 
 
+@pytest.mark.parametrize("shape", ["rectangle", "circle", "capsule"])
+@pytest.mark.parametrize("speed", [3, 8, 13])
+def test_running_into_a_wall_of_tiles_is_one_collision(shape, speed):
+    s = running(speed)
+    s.log(s.add("Collision", objectType="Wall"))
+    wall = type_("Wall", None, *[(3, y) for y in range(1, 4)])
+    hero = type_("A", s, (0, 1), body={"shape": shape, "friction": 0})
+    assert log(play(hero, wall, floor(-1, 4), frames=90, gravityY=45)) == "1"
+
+
 def test_a_capsule_grips_the_floor_but_not_a_wall():
     hero = type_("A", running(5), (0, 3), body={"shape": "capsule"})
     wall = type_("Wall", None, *[(1, y) for y in range(1, 5)])

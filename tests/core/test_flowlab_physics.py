@@ -5,7 +5,7 @@ from random import Random
 
 import flowgraph_core as fg
 import pytest
-from flowgraph_core.formats.flowlab import limits
+from flowgraph_core.formats.flowlab import limits, placements, spatial_index
 from flowgraph_core.formats.flowlab.instances import spawned
 from pytest import approx
 from support.flowlab import (
@@ -232,6 +232,19 @@ def busy_level():
         type_("Wheel", None, (8, 3)),
         gravityY=45,
     )
+
+
+def test_forgetting_what_has_come_and_gone_changes_nothing(monkeypatch):
+    def run():
+        player = fg.Player(busy_level())
+        for letter in "GAGCJ":
+            tick(tap(player, letter), 12)
+        return bits(player)
+
+    usual = run()
+    for module in (placements, spatial_index):
+        monkeypatch.setattr(module, "BACKLOG", -99)
+    assert run() == usual
 
 
 def bits(player):

@@ -42,7 +42,7 @@ def test_a_player_runs_and_jumps_across_a_floor_of_tiles(window, screenshots):
     window.wait_for(PLACE, [7, 2])
     window.xdotool("keyup", "d")
     window.screenshot(screenshots / "platformer_at_the_wall.png")
-    # The step, and one or two tiles of the wall: no seam was met as a side.
-    assert window("len(stored().player.variables['log'])") <= 3
+    # Only the step and the wall were met from the side, and no seam.
+    assert window("len(stored().player.variables['log'])") == 2
     window.xdotool("key", "Escape")
     window.wait_for(PLACE, [-7, 3])

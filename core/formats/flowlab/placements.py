@@ -14,6 +14,9 @@ from .outlines import FrontOutline, PlacedOutline, outline_of, projection
 from .physics_settings import POLYGON
 from .values import bounded
 
+BACKLOG = 10_000
+"""How many instances that are gone may wait for a cache to hear of them, where none is asked."""
+
 
 class Placements:
     """The placement of each living instance, except those beneath a destroyed one."""
@@ -41,6 +44,8 @@ class Placements:
     def open_frame(self) -> None:
         """Note that the host may have edited or restored the state since the last frame."""
         self._is_checked = False
+        if len(self._instances.moved) > len(self._instances.types) + BACKLOG:
+            self._instances.moved.clear()  # The check finds the same.
 
     def all(self) -> dict[int, PlacedOutline]:
         """Return the placements as they are now. The caller must not change them."""

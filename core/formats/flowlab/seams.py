@@ -19,6 +19,8 @@ GAP, STEP = 0.01, 0.03
 """How far a tile may be from its neighbour, and how much higher, for the two to be one surface."""
 SQUARE = 1e-4
 """A normal with no more than this along an axis is at right angles to it."""
+LEAN = 0.3
+"""How far a normal may lean over a seam and still bear a body, which may be right above a gap."""
 
 
 class TileSeams:
@@ -40,7 +42,7 @@ class TileSeams:
         ]
         if free == axes:
             return normal
-        if not free:
+        if not free or abs(own[1 - free[0]]) > LEAN:
             return None
         x, y = (copysign(axis in free, own[axis]) for axis in (0, 1))
         return (*rotated(x, y, placement.angle), 0.0)

@@ -10,7 +10,7 @@ from ...physics.shapes import Sphere
 from ...physics.world import World
 from .instances import CELL, Instances
 from .outlines import THINNEST, Point, plane_pose, shape_of
-from .placements import Placements
+from .placements import BACKLOG, Placements
 from .signals import BULK
 from .values import bounded
 
@@ -34,6 +34,12 @@ class SpatialIndex:
     def open_frame(self) -> None:
         """Begin a new count of the overlaps that `sunk_in` finds, which have a limit."""
         self._overlaps = 0
+        backlogs, types = (self._placements.changed, *self._stale), self._instances.types
+        if max(map(len, backlogs)) > len(types) + BACKLOG:
+            self.__dict__.pop("_indices", None)
+            for each in backlogs:
+                each.clear()
+            self._placements.changed.update(types)
 
     @cached_property
     def _indices(self) -> tuple[ShapeIndex, ShapeIndex]:

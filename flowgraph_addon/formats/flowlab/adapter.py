@@ -14,6 +14,7 @@ from ....core.formats.gltf.document import Json
 from ....core.json_text import read_json
 from ....core.runtime.state import State
 from ....core.scene.model import NODES
+from ...bodies.shapes import TO_Y_UP, points_of
 from ...compiling.format_adapter import FormatAdapter, SpawnedPose
 from ...compiling.scene_mapper import SceneMapper
 from ...nodes.typed_api import Status
@@ -79,8 +80,6 @@ def _add_vertices(mapper: SceneMapper, block: Object, index: int) -> None:
     depsgraph = mapper.scopes.scene.view_layers[0].depsgraph
     mesh = (block.evaluated_get(depsgraph) if depsgraph else block).data
     if isinstance(mesh, Mesh):
-        vertices = np.empty((len(mesh.vertices), 3), np.float32)
-        mesh.vertices.foreach_get("co", vertices.ravel())
-        to_front = np.array(block.matrix_world)[(0, 2), :3].T
-        points = outermost(vertices.astype(float), tuple(to_front.ravel())).round(6).tolist()
-        mapper.document.item(NODES, index)[VERTICES] = [[x, z, -y] for x, y, z in points]
+        to_front = TO_Y_UP.T @ np.array(block.matrix_world)[(0, 2), :3].T
+        points = outermost(points_of(mesh), tuple(to_front.ravel()))
+        mapper.document.item(NODES, index)[VERTICES] = points.round(6).tolist()
