@@ -23,6 +23,7 @@ from ..formats.gltf.upgrade.saving import save
 from .animations import drop_dead_channels, fit_animations
 from .appended_data import AppendedData
 from .binding import NameBinding
+from .bodies import restore_bodies
 from .comparing import differences
 from .holders import follow_holders
 from .materials import fit_materials
@@ -60,6 +61,7 @@ def attach(source: Path, target: Path, output: Path) -> Attached:
     return_skinned_meshes(binding)
     refuse(fit_members(binding))
     write_values(root, binding.scene, set())
+    restore_bodies(binding, data)
     fit_animations(binding, document, data)
     dropped = _add_graphs(binding, data)
     list_extensions(root, [binding.scene])

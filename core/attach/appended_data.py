@@ -1,6 +1,9 @@
 """Copies accessors and buffer views from the source to the end of the target's data."""
 
 from base64 import b64encode
+from typing import Any
+
+from numpy.typing import NDArray
 
 from ..formats.gltf.accessors import Accessors
 from ..formats.gltf.document import Document, Json, objects
@@ -24,11 +27,16 @@ class AppendedData:
         """Return the target's copy of one of the source's accessors."""
         if index not in self._copies:
             values, own = self._accessors.raw(index), self._accessors.json[index]
-            view = self._add(values.astype(values.dtype.newbyteorder("<")).tobytes())
-            accessors = self._root.setdefault("accessors", [])
-            self._copies[index] = len(accessors)
-            accessors.append({"bufferView": view} | {k: own[k] for k in DESCRIPTION if k in own})
+            described = {key: own[key] for key in DESCRIPTION if key in own}
+            self._copies[index] = self.new_accessor(values, described)
         return self._copies[index]
+
+    def new_accessor(self, values: NDArray[Any], described: Json) -> int:
+        """Return a new accessor of the target, with an element for each row."""
+        view = self._add(values.astype(values.dtype.newbyteorder("<")).tobytes())
+        accessors = self._root.setdefault("accessors", [])
+        accessors.append({"bufferView": view} | described | {"count": len(values)})
+        return len(accessors) - 1
 
     def view(self, index: int) -> int:
         """Return a new copy, in the target, of one of the source's buffer views."""

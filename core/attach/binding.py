@@ -36,6 +36,9 @@ class NameBinding:
             if _has_pointers(source.root["animations"][int(reference.rpartition("/")[2])]):
                 self.changed.update(animation.slots)
         scene.used.update(self.changed)
+        if layout := model.bodies:
+            scene.bodies = layout.described_nodes
+            scene.used.update(*map(model.transform_slots, layout.nodes))
         scene.named.update(self._stored_references())
         patterns = (each for graph in scene.read_graphs for each in used(graph, "reads"))
         if any(each.startswith("/meshes/") and each.endswith("/material") for each in patterns):

@@ -107,6 +107,7 @@ class _TriggerEvents:
     def __init__(self, n: NodeContext) -> None:
         self._machine = n.machine
         self._inside: dict[int, tuple[tuple[int, int], ...]] = n.state.table("physics triggers")
+        self._ahead: dict[int, tuple[tuple[int, int], ...]] = n.state.table("physics triggers next")
         self.watched: set[int] = set()
         if n.machine.simulation:
             n.machine.hooks[TRIGGERS] = Hook(self._fire)
@@ -115,6 +116,9 @@ class _TriggerEvents:
         events = []
         for trigger in sorted(self.watched):
             before, now = self._inside.get(trigger, ()), self._colliders_in(trigger)
+            if self._machine.simulation and not self._machine.simulation.is_on:
+                # A step finds what overlaps before it moves the bodies, but these have been moved.
+                now, self._ahead[trigger] = self._ahead.get(trigger, now), now
             if now != before:
                 self._inside[trigger] = now
                 events += [(EXITED, trigger, each) for each in sorted({*before} - {*now})]

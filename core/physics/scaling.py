@@ -13,6 +13,8 @@ from .shapes import Box, Capsule, Cylinder, HalfSpace, Hull, Shape, Sphere, Tria
 
 SIDES = 24
 """The corners of a circle, where a hull has to stand for a round shape."""
+FLAT_BOX = 1e-4
+"""The share of its length that a rectangle is given as its thickness."""
 UNEVEN = 1e-3
 """By how much scales may differ, and axes be skewed, for a shape to keep its kind."""
 
@@ -31,6 +33,8 @@ def tapered_capsule(height: float, bottom: float, top: float) -> Shape:
 
 def transformed(shape: Shape, transform: Vector) -> tuple[Shape, Pose]:
     """Return the shape and pose that fill the same space as a shape under a matrix."""
+    if isinstance(shape, Hull) and (box := _as_box(shape)):
+        shape, transform = box[0], matrix.attach(transform, box[1])
     position, rotation, scale = matrix.decompose(transform)
     pose, (x, y, z) = Pose(position, rotation), map(abs, scale)
     rigid = matrix.compose(position, rotation, scale)
@@ -60,6 +64,20 @@ def transformed(shape: Shape, transform: Vector) -> tuple[Shape, Pose]:
             position
         )
     return Hull.of(points), Pose(position)
+
+
+def _as_box(hull: Hull) -> tuple[Box, Vector] | None:
+    """Return a hull that is a box or a rectangle as a box and its matrix, which rests steadier."""
+    points = hull.points
+    low, high = points.min(axis=0), points.max(axis=0)
+    is_flat = low == high
+    if is_flat.sum() > 1 or not ((points == low) | (points == high)).all():
+        return None
+    if len(np.unique(points, axis=0)) != 2 ** (3 - is_flat.sum()):
+        return None
+    size = np.where(is_flat, FLAT_BOX * (high - low).max(), high - low)
+    middle = tuple((high - size / 2).tolist())
+    return Box(tuple(size.tolist())), matrix.compose(middle, Pose().rotation, (1.0, 1.0, 1.0))
 
 
 def _points(shape: Shape) -> NDArray[np.float64]:

@@ -99,6 +99,11 @@ class Machine:
             self._physics = World(self.state, self._warn_once)
         return self._physics
 
+    @property
+    def has_physics(self) -> bool:
+        """Whether anything has asked for `physics`."""
+        return self._physics is not None
+
     def _new_simulation(self) -> Simulation:
         from .simulation import Simulation
 

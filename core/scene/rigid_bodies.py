@@ -126,6 +126,13 @@ class SceneBodies:
         return f"<{len(self.bodies)} bodies>"
 
     @property
+    def described_nodes(self) -> set[int]:
+        """The nodes that are bodies, colliders, triggers or the ends of joints."""
+        colliders = (each.node for body in self.bodies.values() for each in body.colliders)
+        ends = (node for each in self.joints.values() for node in each.nodes)
+        return {*self.bodies, *self.triggers, *colliders, *ends}
+
+    @property
     def slots(self) -> set[int]:
         """The slots of all motions, shapes, materials and joints that are used."""
         users: list[SceneBody | SceneJoint] = [*self.bodies.values(), *self.joints.values()]

@@ -24,6 +24,7 @@ from ..bindings import fcurves
 from ..bindings.fields import Field
 from ..storage import body_records
 from ..storage.node_flags import Owner
+from . import other_addon
 from .constraints import describe_joint
 from .shapes import points_of
 
@@ -65,6 +66,7 @@ def describe_settings(owner: Owner, frame: int) -> Json:
         )
         if whole is None and (is_animated or (body.type == "ACTIVE" and is_dynamic)):
             found["motion"] = {"isKinematic": is_animated, **_motion(body)}
+            found["motion"] |= other_addon.motion_of(owner)
         found |= _surface(owner, whole or owner)
     if (constraint := owner.rigid_body_constraint) and constraint.enabled:
         linked = [block for block, _ in body_records.links_of(owner)]
@@ -118,7 +120,8 @@ def _surface(each: Object, whole: Object) -> Json:
     """Return an object's collider or trigger. As in Blender, a compound's parts take after it."""
     own, shared = each.rigid_body, whole.rigid_body
     assert own and shared
-    is_trigger = body_records.is_trigger(each) or body_records.is_trigger(whole)
+    tests = body_records.is_trigger, other_addon.is_trigger
+    is_trigger = any(test(one) for test in tests for one in (each, whole))
     if _is_compound(each):
         return {"trigger": {}} if is_trigger else {}
     bounds = None  # With these, a primitive differs from the imported one once its mesh does.

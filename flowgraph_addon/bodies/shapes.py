@@ -1,6 +1,7 @@
 """Fits Blender's collision shapes to a mesh. All is in glTF's axes."""
 
 from itertools import product
+from math import inf
 from typing import Any, NamedTuple
 
 import bmesh
@@ -10,6 +11,8 @@ from bpy.types import Mesh
 from numpy.typing import NDArray
 
 from ...core.formats.gltf.document import Json
+from ...core.formats.gltf.physics.tables import SHAPE_TABLES
+from ...core.values import BOOL
 
 Points = NDArray[np.floating[Any]]
 TO_Y_UP = np.array([[1.0, 0.0, 0.0], [0.0, 0.0, -1.0], [0.0, 1.0, 0.0]])
@@ -83,7 +86,7 @@ def fitted(kind: str, mesh: CollisionMesh) -> tuple[Json | CollisionMesh, bool]:
 def outline(shape: Json) -> Points:
     """Return points on the surface of an implicit shape, of which it is nearly the hull."""
     kind = shape["type"]
-    given = shape.get(kind, {})
+    given = shape.get(kind) or {}
     if kind in ("box", "plane"):
         size = given.get("size", (1, 1, 1))
         size = size if kind == "box" else (given.get("sizeX", 100), 0, given.get("sizeZ", 100))
@@ -103,11 +106,10 @@ def outline(shape: Json) -> Points:
 
 def scaled(shape: Json, factor: float) -> Json:
     """Return an implicit shape in another unit."""
-    sizes = {
-        key: value if isinstance(value, bool | dict) else np.multiply(value, factor).tolist()
-        for key, value in shape.get(shape["type"], {}).items()
-    }
-    return shape if factor == 1 else shape | {shape["type"]: sizes}
+    own, table = shape.get(shape["type"]) or {}, SHAPE_TABLES[shape["type"]]
+    given = {key: own.get(key, usual) for key, (type_, usual) in table.items() if type_ != BOOL}
+    sizes = {key: np.multiply(each, factor).tolist() for key, each in given.items() if each != inf}
+    return shape if factor == 1 else shape | {shape["type"]: own | sizes}
 
 
 def _implicit(kind: str, width: float, height: float, depth: float) -> Json:

@@ -40,6 +40,7 @@ class BodyMapper:
         self._nodes, self._document, self._scopes = nodes, document, scopes
         self._map, self._blocks = nodes.map, scopes.blocks
         self.warnings: list[Diagnostic] = []
+        self._is_exact = True
         self._meshes: dict[Object, shapes.CollisionMesh] = {}
         self._linked_meshes: dict[Mesh, shapes.CollisionMesh] = {}
         self._fitted: dict[tuple[int, str], tuple[Json | shapes.CollisionMesh, bool]] = {}
@@ -79,7 +80,7 @@ class BodyMapper:
     def describe(self, is_exact: bool) -> list[int]:
         """Write the bodies into the document, and return the nodes of those that can move.
 
-        Unless `is_exact`, modifiers are left out.
+        Unless `is_exact`, a box around its mesh stands for each fitted shape, which is quick.
         """
         remove_bodies(self._document.changed())
         nodes = {place: self._nodes.node(place) for place in self._described}
@@ -87,13 +88,13 @@ class BodyMapper:
         space = (self._nodes.world(root) if root else Matrix()) @ Matrix.Scale(self._map.unit, 4)
         self._map.world_scale = size = abs(space.determinant()) ** (1 / 3) or 1.0
         written = BodyDocument(self._document, self.gravity.in_space(space))
-        self._meshes = self._read_meshes(is_exact)
+        self._is_exact, self._meshes = is_exact, self._read_meshes(is_exact)
         for place, index in nodes.items():
             holder = self._holder(place)
             record = body_records.read(holder)
             unit = record.unit if record else 1.0
             own = with_lengths(self._described[place], unit / size)
-            if motion := own.get("motion"):
+            if (motion := own.get("motion")) is not None:
                 self._document.split_matrix(index)
                 self._fit_motion(motion, unit / self._map.unit)
             for key in own.keys() & SURFACES:
@@ -158,13 +159,14 @@ class BodyMapper:
     def _fit_surface(self, surface: Json, place: Place, factor: float) -> bool:
         """Give a collider or trigger its shape or its parts. Returns False if it has none."""
         links, geometry = body_records.links_of(self._holder(place)), surface.get("geometry")
-        if geometry is None:
+        if geometry is None or "nodes" in surface:
             listed = (self._linked(links[each], place) for each in surface.get("nodes", ()))
             parts = listed if "nodes" in surface else self._nodes.children(place)
             triggers = (
                 each for each in parts if each and "trigger" in self._described.get(each, ())
             )
             surface["nodes"] = list(map(self._nodes.node, triggers))
+        if geometry is None:
             return bool(surface["nodes"])
         if "shape" in geometry:
             geometry["shape"] = shapes.scaled(geometry["shape"], factor)
@@ -178,6 +180,7 @@ class BodyMapper:
         if mesh is None or not (len(mesh.points) and np.isfinite(mesh.points).all()):
             self._warn(place, "has no usable vertices, so nothing collides with it")
             return False
+        kind = kind if self._is_exact else "BOX"
         if (id(mesh), kind) not in self._fitted:
             scaled = mesh._replace(points=mesh.points / self._map.unit)
             self._fitted[id(mesh), kind] = shapes.fitted(kind, scaled)

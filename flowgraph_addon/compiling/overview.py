@@ -9,6 +9,8 @@ from bpy.types import Scene
 from ...core import Diagnostic, FlowgraphError
 from ...core.authoring.model import Instance
 from .. import file_state
+from ..bodies import fingerprint
+from ..bodies.describing import has_physics
 from ..nodes import reading
 from .program import Program, ProgramBuilder
 from .program_sources import ProgramSource
@@ -40,14 +42,24 @@ def overview_of(source: ProgramSource, scene: Scene) -> Overview:
     stored, key = source.stored, (source.uid, source.instance)
     counts = len(scene.objects), len(bpy.data.materials), len(bpy.data.actions)
     state = reading.edit_count(), counts, stored and (stored.revision, stored.graph)
-    if key not in _known.by_source or _known.by_source[key][0] != state:
+    known = _known.by_source.get(key)
+    if known is None or known[0] != (state, _bodies_state(known[1], scene)):
         try:
             program = ProgramBuilder(source, Scopes(scene)).build(samples=False)
             found = Overview(program.diagnostics, program.followers.unfollowed, program)
         except FlowgraphError as fault:
             found = Overview(fault.diagnostics, {})
-        _known.by_source[key] = state, found
+        _known.by_source[key] = (state, _bodies_state(found, scene)), found
     return _known.by_source[key][1]
+
+
+def _bodies_state(overview: Overview, scene: Scene) -> object:
+    """Return what changes when a user follows a warning's advice on Rigid Body settings."""
+    if not any(
+        each.code in ("lost-target", "physics-unsupported") for each in overview.diagnostics
+    ):
+        return None
+    return [fingerprint.of_settings(each) for each in scene.objects if has_physics(each)]
 
 
 def forget_overviews() -> None:

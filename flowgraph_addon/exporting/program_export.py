@@ -124,10 +124,7 @@ class ProgramExport:
     def bring_bodies(self, exported: ExportedScene, is_whole: bool) -> None:
         """Have the file get its bodies from this program. A whole one has the hidden ones too."""
         model, nodes = self.program.model, self._map.nodes
-        layout = given(model.bodies)
-        found = {*layout.bodies, *layout.triggers}
-        found.update(each.node for body in layout.bodies.values() for each in body.colliders)
-        found.update(node for joint in layout.joints.values() for node in joint.nodes)
+        found = given(model.bodies).described_nodes
 
         def is_exported(index: int) -> bool:
             objects = (nodes[each].place for each in model.ancestry(index) if nodes[each].object)

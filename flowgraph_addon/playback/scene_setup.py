@@ -31,7 +31,7 @@ def set_up(scene: Scene, assets: list[RunningAsset]) -> list[BindingContext]:
     programs = [each.program for each in assets]
     changed = [_by_owner(each.program, each.changes) for each in assets]
     authored_values.override(overrides.original_materials(bpy.data.objects if assets else ()))
-    if any(each.model.bodies for each in programs):
+    if any(_simulates_rigid_bodies(each, blocks) for each in assets):
         switch_simulation_off(scene)
     if assets:
         overrides.hold_still(deleted_supports(linked := linked_objects(), linked))
@@ -71,6 +71,14 @@ def set_up(scene: Scene, assets: list[RunningAsset]) -> list[BindingContext]:
 
 Paths = Mapping[tuple[str, int], list[str]]
 """By collection and index, the properties that a program may change."""
+
+
+def _simulates_rigid_bodies(running: RunningAsset, blocks: Blocks) -> bool:
+    """Whether a run has physics for an object that Blender's own simulation would move."""
+    if running.program.model.bodies:
+        return True
+    nodes = running.program.scene_map.nodes if running.player.machine.has_physics else ()
+    return any(each.rigid_body for each in blocks.all(node.object for node in nodes))
 
 
 def _by_owner(program: Program, slots: Iterable[int]) -> Paths:

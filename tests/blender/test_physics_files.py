@@ -22,10 +22,12 @@ from support.rigid_bodies import (
     ops,
     physics_of,
     places,
+    places_in,
     played,
     run,
     step,
 )
+from support.takes import session
 
 HINGE = [{"linearAxes": [0, 1, 2], "min": 0, "max": 0}, {"angularAxes": [0, 1], "min": 0, "max": 0}]
 MOVING = ["Ball", "Crate", "Dumbbell", "Arm", "Ghost", "Lift", "Rock"]
@@ -132,12 +134,53 @@ def test_a_file_without_a_graph_keeps_its_bodies_for_behaviours(out, tmp_path):
     assert as_in_file(out, 60, "Ball")[0] == approx([1, 0, -1], abs=0.01)
 
 
+@pytest.mark.parametrize(("unit", "gravity"), [(1, -3), (0.5, -9.81)])
+def test_the_scenes_unit_and_gravity_reach_every_imported_body(unit, gravity, out):
+    scene = bpy.context.scene
+    scene.unit_settings.scale_length, scene.gravity.z = unit, gravity
+    inside.bring_in(playground())
+    start = places("Dumbbell", "Lift")
+    moved = as_in_file(out, 15, "Dumbbell", "Lift") - start
+    assert moved[:, 2] == approx([gravity / 32, 0.25 / unit], abs=0.01)
+
+
 def test_a_faulty_part_is_left_out_with_a_warning(capfd):
     b = playground()
     b.body(collider=b.collider(b.shape("sphere", radius=-1)), name="Faulty")
     inside.bring_in(b)
     assert "Not all of the physics was imported" in capfd.readouterr().out
     assert played(20, "Faulty")[0, 2] < -0.5
+
+
+def test_an_imported_graph_still_pushes_once_it_is_edited_as_trees(out, tmp_path):
+    source = playground().save(tmp_path / "in.glb")
+    stored = inside.bring_in(source)
+    ops.open_editor()
+    stored.trees[0].tree.nodes.new("Flowgraph_artist__value")
+    inside.module("editor.watcher").update(bpy.context)
+    assert not stored.trees[0].views
+    expected = run(source, 80, *MOVING)
+    np.testing.assert_allclose(as_in_file(out, 80, *MOVING), expected, atol=2e-3)
+
+
+@pytest.mark.parametrize("link", [False, True])
+def test_an_asset_from_another_blend_keeps_its_bodies(link, out, tmp_path):
+    source = playground().save(tmp_path / "in.glb")
+    inside.bring_in(source)
+    library = building.save_and_clear(tmp_path / "library.blend")
+    building.instance(building.load_collection(library, "in", link))
+    expected = run(source, 80, *MOVING)
+    np.testing.assert_allclose(run(export(out).path, 80, *MOVING), expected, atol=2e-3)
+    ops.play()
+    step(80)
+    (running,) = session().assets
+    np.testing.assert_allclose(places_in(running.player, *MOVING), expected, atol=2e-3)
+
+
+def test_a_trigger_of_one_program_notices_the_body_of_another(out):
+    inside.bring_in(playground())
+    kick(body("Own", (15, 0, -0.9)), (0, 0, -1))
+    assert as_in_file(out, 60, "Own", *MOVING, tolerance=0.02)[0, 0] > 17
 
 
 def pusher():
@@ -199,6 +242,5 @@ def test_the_bodies_of_all_programs_meet_as_in_the_file(count, behaves, out):
         if file.nodes[i].get("name") == n
     ]
     found = places(*balls, "Box")
-    print(found)
     np.testing.assert_allclose(found, np.array(wanted)[:, [0, 2, 1]] * (1, -1, 1), atol=0.02)
     assert abs(found[-1, 1] - 4) > 0.3

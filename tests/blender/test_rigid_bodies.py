@@ -2,6 +2,7 @@
 
 import random
 import sys
+from importlib import import_module
 from math import pi
 from types import ModuleType
 
@@ -9,6 +10,7 @@ import bpy
 import numpy as np
 import pytest
 from pytest import approx
+from support import inside
 from support.authoring import add, behaviour, link
 from support.fidelity import building, user_data
 from support.fidelity.building import assign, new_object
@@ -250,6 +252,30 @@ def test_with_the_other_physics_add_on_the_extension_is_written_once(out):
         del sys.modules[other.__name__]
 
 
+def test_the_settings_of_the_other_physics_add_on_count(out):
+    fields = {"linear_velocity": bpy.props.FloatVectorProperty(default=(0, 3, 0))}
+    settings = type("OtherSettings", (bpy.types.PropertyGroup,), {"__annotations__": fields})
+    bpy.utils.register_class(settings)
+    bpy.types.Object.khr_physics_extra_props = bpy.props.PointerProperty(type=settings)
+    try:
+        kick(body("Box", linear_damping=0))
+        assert as_in_file(out, 20, "Box")[0, 1] == approx(1, abs=1e-3)
+    finally:
+        del bpy.types.Object.khr_physics_extra_props
+        bpy.utils.unregister_class(settings)
+
+
+def test_without_the_engine_all_else_plays_and_one_message_says_why(monkeypatch):
+    access = import_module(f"{inside.EXTENSION}.core.physics.engine_access")
+    monkeypatch.setattr(access, "engine_class", lambda: None)
+    kick(box := body("Box", (0, 0, 9)), (1, 0, 0))
+    on("onStart", box, "showOrHide")
+    found = session_after_play()
+    step(5)
+    codes = [each.code for each in found.diagnostics(bpy.context.scene.session_uid)]
+    assert codes == ["physics-unavailable"] and box.hide_render and box.location.z == 9
+
+
 def test_a_trigger_and_a_ray_tell_which_object_they_found(out):
     floor()
     gate = body("Gate", (0, 0, 3), type="PASSIVE")
@@ -289,3 +315,16 @@ def test_a_node_says_so_if_its_object_is_no_body():
     kick(cube("Box"))
     (warning,) = session_after_play().assets[0].program.diagnostics
     assert "Box cannot move. Give it a Rigid Body" in warning.message
+    ops.stop()
+    scene, overview_of = bpy.context.scene, inside.module("compiling.overview").overview_of
+    source = inside.module("compiling.program_sources").ProgramSource(scene)
+    assert overview_of(source, scene).diagnostics == [warning]
+    rigid(scene.objects["Box"])
+    assert overview_of(source, scene).diagnostics == []
+
+
+def test_cubes_that_touch_a_plane_and_each_other_stand_still():
+    floor()
+    names = [body(f"Cube {i}", (0, 0, 0.5 + i)).name for i in range(5)]
+    kick(bpy.context.object)
+    np.testing.assert_allclose(played(120, *names)[:, :2], 0, atol=0.001)

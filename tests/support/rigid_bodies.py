@@ -109,16 +109,16 @@ def physics_of(file, name):
     return next(n for n in file.nodes if n.get("name") == name)["extensions"][PHYSICS]
 
 
-def tower(floors=8):
-    """Return bricks that lie crosswise on a floor, three to a layer. A click pushes each."""
+def tower(columns=3):
+    """Return eight layers of bricks that lie crosswise on a floor. A click pushes each."""
     floor()
     first = rigid(cube("Brick 0.0", size=(0.5, 1.6, 0.4)), collision_shape="BOX")
     behave("PUSH", first)
     first.flowgraph_behaviours[0].field("Speed").value = 12
-    bricks = [first, *(first.copy() for _ in range(3 * floors - 1))]
+    bricks = [first, *(first.copy() for _ in range(8 * columns - 1))]
     for index, each in enumerate(bricks):
-        level, place = divmod(index, 3)
-        offset, is_turned = 0.55 * (place - 1), level % 2
+        level, place = divmod(index, columns)
+        offset, is_turned = 0.55 * (place - (columns - 1) / 2), level % 2
         each.name, each.rotation_euler.z = f"Brick {level}.{place}", is_turned * np.pi / 2
         each.location = (0, offset, 0) if is_turned else (offset, 0, 0)
         each.location.z = 0.2 + 0.4 * level

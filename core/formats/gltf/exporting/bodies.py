@@ -1,7 +1,8 @@
 """Adds the rigid bodies of a scene to an exported file."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from copy import deepcopy
+from functools import cache, partial
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from ..physics.tables import GRAVITY
 from ..physics.writing import (
     JOINT_LIST,
     LISTS,
-    geometries,
+    SURFACES,
     list_users,
     physics_of,
     remove_bodies,
@@ -24,9 +25,7 @@ from .file_nodes import FileNodes, Matrix
 from .matches import MISSING, GraphScene
 from .ordering import array_at
 
-DRAFT = (
-    f"The file has rigid bodies, as {PHYSICS}. That extension is a draft, which few viewers play."
-)
+DRAFT = f"The file's physics is {PHYSICS}, a draft, which few viewers play."
 
 
 def remove_other_bodies(root: Json) -> None:
@@ -43,7 +42,8 @@ def add_bodies(root: Json, scenes: list[GraphScene], spaces: list[int | None]) -
     """Write the bodies of the one scene that has `bodies`, and fill in all scenes' indices."""
     for scene, space in zip(scenes, spaces, strict=True):
         if scene.bodies is not None:
-            _write(root, scene, space)
+            copy_mesh = cache(partial(_copy_mesh, root, scene))
+            write_bodies(root, scene, space, partial(_exported_mesh, scene, copy_mesh))
             for other in (each for each in scenes if each is not scene):
                 _match_lists(root, other)
 
@@ -58,7 +58,13 @@ def _axes(root: Json, space: int | None) -> Matrix:
     return file.product(list(file.ancestry(space)))[:3, :3]
 
 
-def _write(root: Json, scene: GraphScene, space: int | None) -> None:
+def write_bodies(
+    root: Json, scene: GraphScene, space: int | None, mesh_of: Callable[[int, str], int]
+) -> None:
+    """Give a file without physics that of a scene, which lies in the space of one of its nodes.
+
+    `mesh_of` gives the file's mesh for a node's collider or trigger that is no implicit shape.
+    """
     source, nodes, size = scene.source, scene.indices[NODES], world_scale(root, space)
     shared = root.setdefault("extensions", {})[PHYSICS] = {}
     gravity = _axes(root, space) @ (dig(physics_of(source), "extras/gravity") or GRAVITY)
@@ -70,17 +76,16 @@ def _write(root: Json, scene: GraphScene, space: int | None) -> None:
         if own:
             factor = size if items == JOINT_LIST else 1.0
             array_at(root, items).extend(with_lengths(each, factor) for each in own)
-    meshes: dict[int, int] = {}
     for index, own in _physics(scene):
         own = with_lengths(own, size)
-        for geometry in (each for each in geometries(own) if "mesh" in each):
-            if geometry["mesh"] not in meshes:
-                meshes[geometry["mesh"]] = _copy_mesh(root, scene, geometry["mesh"])
-            geometry["mesh"] = meshes[geometry["mesh"]]
+        for key in SURFACES:
+            if (geometry := dig(own, f"{key}/geometry")) and "shape" not in geometry:
+                geometry.pop("node", None)
+                geometry["mesh"] = mesh_of(index, key)
         if "joint" in own:
-            own["joint"]["connectedNode"] = nodes[own["joint"]["connectedNode"]]
+            own["joint"]["connectedNode"] = nodes[int(own["joint"]["connectedNode"])]
         if parts := dig(own, "trigger/nodes"):
-            own["trigger"]["nodes"] = [nodes[each] for each in parts]
+            own["trigger"]["nodes"] = [nodes[int(each)] for each in parts]
         root["nodes"][nodes[index]].setdefault("extensions", {})[PHYSICS] = own
 
 
@@ -97,6 +102,10 @@ def _physics(scene: GraphScene) -> Iterator[tuple[int, Json]]:
                 del own["trigger"]
         if own:
             yield index, own
+
+
+def _exported_mesh(scene: GraphScene, copy_mesh: Callable[[int], int], node: int, key: str) -> int:
+    return copy_mesh(physics_of(scene.source["nodes"][node])[key]["geometry"]["mesh"])
 
 
 def _copy_mesh(root: Json, scene: GraphScene, index: int) -> int:

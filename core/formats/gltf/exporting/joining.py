@@ -48,7 +48,7 @@ def join(file: ExportedFile, scenes: list[GraphScene]) -> list[str]:
     Raises FlowgraphError if the file cannot do what they do.
     """
     root, nodes = file.root, FileNodes(file.root)
-    if has_bodies := any(each.bodies is not None for each in scenes):
+    if any(each.bodies is not None for each in scenes):
         remove_other_bodies(root)
     fitter, members = NodeFitter(nodes, file.home, file.origin), MemberFitter(root, nodes)
     spaces = [fitter.fit(each) for each in scenes]
@@ -77,12 +77,12 @@ def join(file: ExportedFile, scenes: list[GraphScene]) -> list[str]:
     _restore_scenes(root, scenes[0], file.home)
     spaces = [None if each is None else moved[each] for each in spaces]
     add_bodies(root, scenes, spaces)
-    warnings = _add_graphs(root, scenes, spaces) + ([DRAFT] if has_bodies else [])
+    warnings = _add_graphs(root, scenes, spaces)
     put_reacting_first(root)
     avoid_babylon_faults(root, any(each.is_edited for each in scenes))
     list_extensions(root, scenes)
     _check(root, scenes)
-    return warnings
+    return [*warnings, DRAFT] if PHYSICS in root["extensionsUsed"] else warnings
 
 
 def _moved_space(space: int | None, dissolved: dict[int, int], fitter: NodeFitter) -> int | None:

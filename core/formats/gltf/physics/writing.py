@@ -3,9 +3,11 @@
 import json
 from collections.abc import Iterator
 
+from ....values import is_number
 from ..document import Json, dig, objects
 from ..extension_data import extensions_of
 from ..properties import PHYSICS, SHAPES
+from ..repairs.graph_json import members
 
 SHAPE_LIST = f"/extensions/{SHAPES}/shapes"
 MATERIAL_LIST, FILTER_LIST, JOINT_LIST = (
@@ -54,19 +56,24 @@ def with_lengths(own: Json, factor: float) -> Json:
     Shapes and the centre of mass stay, since they are in the node's own space.
     """
     found: Json = json.loads(json.dumps(own))
-    motion, drives = found.get("motion", {}), found.get("drives", ())
+    if factor == 1:
+        return found
+    motion = found.get("motion", {})
     lengths = [(motion, "linearVelocity", 1), (motion, "inertiaDiagonal", 2)]
-    for limit in found.get("limits", ()):
+    for _, limit in members(found, "limits"):
         is_linear = "linearAxes" in limit
         keys = ("min", "max") if is_linear else ("stiffness", "damping")
         lengths += [(limit, key, 1 if is_linear else 2) for key in keys]
-    for drive in drives:
-        if drive["type"] == "linear":
+    for _, drive in members(found, "drives"):
+        if drive.get("type") == "linear":
             lengths += [(drive, key, 1) for key in ("positionTarget", "velocityTarget", "maxForce")]
         else:
-            gains = ("stiffness", "damping") if drive["mode"] == "force" else ()
+            gains = ("stiffness", "damping") if drive.get("mode") == "force" else ()
             lengths += [(drive, key, 2) for key in ("maxForce", *gains)]
-    for owner, key, power in (each for each in lengths if each[1] in each[0] and factor != 1):
-        value, scale = owner[key], factor**power
-        owner[key] = [each * scale for each in value] if isinstance(value, list) else value * scale
+    for owner, key, power in lengths:
+        value, scale = owner.get(key), factor**power
+        if is_number(value):
+            owner[key] = owner[key] * scale
+        elif isinstance(value, list) and all(map(is_number, value)):
+            owner[key] = [each * scale for each in value]
     return found
