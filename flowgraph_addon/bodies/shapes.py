@@ -107,7 +107,9 @@ def outline(shape: Json) -> Points:
 def scaled(shape: Json, factor: float) -> Json:
     """Return an implicit shape in another unit."""
     own, table = shape.get(shape["type"]) or {}, SHAPE_TABLES[shape["type"]]
-    given = {key: own.get(key, usual) for key, (type_, usual) in table.items() if type_ != BOOL}
+    given: Json = {
+        key: own.get(key, usual) for key, (type_, usual) in table.items() if type_ != BOOL
+    }
     sizes = {key: np.multiply(each, factor).tolist() for key, each in given.items() if each != inf}
     return shape if factor == 1 else shape | {shape["type"]: own | sizes}
 

@@ -66,7 +66,8 @@ def places(*names):
 
 def places_in(player, *names):
     """Return where a file's nodes are, in Blender's axes."""
-    matrices = (player.get(f"/nodes/{player.inputs.node_index(n)}/globalMatrix") for n in names)
+    known = [each.name for each in player.scene.nodes]
+    matrices = (player.get(f"/nodes/{known.index(each)}/globalMatrix") for each in names)
     return np.array([each[12:15] for each in matrices]) @ TO_BLENDER.T
 
 
