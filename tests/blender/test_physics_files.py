@@ -76,6 +76,7 @@ def named(name):
 
 
 @pytest.mark.parametrize("seed", range(2))
+@pytest.mark.slow
 def test_play_and_the_export_agree_with_the_file(seed, out, tmp_path):
     source = playground(random.Random(seed)).save(tmp_path / "in.glb")
     expected = run(source, 80, *MOVING)
@@ -100,6 +101,7 @@ def test_import_fills_in_blenders_settings():
     assert hinge.object2 == named("Arm") and hinge.limit_ang_y_upper == approx(0.2)
 
 
+@pytest.mark.slow
 def test_an_edited_setting_replaces_the_files_and_leaves_the_rest(out):
     inside.bring_in(playground())
     assign(named("Ball").rigid_body, mass=7, friction=0.25)
@@ -122,6 +124,7 @@ def test_an_edited_setting_replaces_the_files_and_leaves_the_rest(out):
     assert "extensions" not in next(each for each in file.nodes if each.get("name") == "Lift")
 
 
+@pytest.mark.slow
 def test_a_file_without_a_graph_keeps_its_bodies_for_behaviours(out, tmp_path):
     b = Bodies(gravity=[0, -2, 0])
     b.body(motion={"linearVelocity": (1, 0, 0)}, name="Ball")
@@ -135,6 +138,7 @@ def test_a_file_without_a_graph_keeps_its_bodies_for_behaviours(out, tmp_path):
 
 
 @pytest.mark.parametrize(("unit", "gravity"), [(1, -3), (0.5, -9.81)])
+@pytest.mark.slow
 def test_the_scenes_unit_and_gravity_reach_every_imported_body(unit, gravity, out):
     scene = bpy.context.scene
     scene.unit_settings.scale_length, scene.gravity.z = unit, gravity
@@ -144,6 +148,7 @@ def test_the_scenes_unit_and_gravity_reach_every_imported_body(unit, gravity, ou
     assert moved[:, 2] == approx([gravity / 32, 0.25 / unit], abs=0.01)
 
 
+@pytest.mark.slow
 def test_a_faulty_part_is_left_out_with_a_warning(capfd):
     b = playground()
     b.body(collider=b.collider(b.shape("sphere", radius=-1)), name="Faulty")
@@ -152,6 +157,7 @@ def test_a_faulty_part_is_left_out_with_a_warning(capfd):
     assert played(20, "Faulty")[0, 2] < -0.5
 
 
+@pytest.mark.slow
 def test_an_imported_graph_still_pushes_once_it_is_edited_as_trees(out, tmp_path):
     source = playground().save(tmp_path / "in.glb")
     stored = inside.bring_in(source)
@@ -164,6 +170,7 @@ def test_an_imported_graph_still_pushes_once_it_is_edited_as_trees(out, tmp_path
 
 
 @pytest.mark.parametrize("link", [False, True])
+@pytest.mark.slow
 def test_an_asset_from_another_blend_keeps_its_bodies(link, out, tmp_path):
     source = playground().save(tmp_path / "in.glb")
     inside.bring_in(source)
@@ -177,6 +184,7 @@ def test_an_asset_from_another_blend_keeps_its_bodies(link, out, tmp_path):
     np.testing.assert_allclose(places_in(running.player, *MOVING), expected, atol=2e-3)
 
 
+@pytest.mark.slow
 def test_a_trigger_of_one_program_notices_the_body_of_another(out):
     inside.bring_in(playground())
     kick(body("Own", (15, 0, -0.9)), (0, 0, -1))
@@ -215,6 +223,7 @@ def pusher():
 
 @pytest.mark.parametrize("behaves", [False, True])
 @pytest.mark.parametrize("count", [1, 2])
+@pytest.mark.slow
 def test_the_bodies_of_all_programs_meet_as_in_the_file(count, behaves, out):
     floor(friction=0)
     box = body("Box", (0, 4, 0.75), friction=0, collision_shape="BOX")

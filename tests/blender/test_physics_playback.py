@@ -55,6 +55,7 @@ def rolling_ball():
 
 
 @pytest.mark.parametrize("with_asset", [False, True])
+@pytest.mark.slow
 def test_any_frame_of_a_take_is_as_it_was_played(with_asset):
     bricks = tower()
     if with_asset:
@@ -70,6 +71,7 @@ def test_any_frame_of_a_take_is_as_it_was_played(with_asset):
     assert matrices() == before and scene.rigidbody_world.enabled
 
 
+@pytest.mark.slow
 def test_a_tower_falls_in_the_file_as_in_play(tmp_path):
     names = [each.name for each in tower()]
     file, start = export(tmp_path / "out.glb"), places(*names)
@@ -104,6 +106,7 @@ def test_many_bodies_are_shown_as_the_graph_has_them_and_can_be_grabbed(mode):
     assert boxes[4].location.y == approx(7)
 
 
+@pytest.mark.slow
 def test_stepping_back_puts_the_bodies_back():
     kick(box := body("Box", (0, 0, 9)))
     on("everyFrame", box, "applyImpulse", {"impulse": (0.1, 0, 0)})
@@ -118,6 +121,7 @@ def test_stepping_back_puts_the_bodies_back():
     assert matrices() in seen[4:7]
 
 
+@pytest.mark.slow
 def test_edits_during_play_take_effect_and_bodies_fly_on():
     box = body("Box", (0, 0, 50), linear_damping=0)
     push = on("everyFrame", box, "applyImpulse", {"impulse": (0, 0, 0)})
@@ -133,6 +137,7 @@ def test_edits_during_play_take_effect_and_bodies_fly_on():
     assert places("Box")[0] == approx([8 / 3, 0.17, 45.08 - 9.81 / 3], abs=0.03)
 
 
+@pytest.mark.slow
 def test_the_timeline_follows_edits_of_bodies_and_keyframes_of_animated_ones():
     ground, box = floor(), body("Box", (0, 0, 0.5))
     paddle = body("Paddle", (-2, 0, 0.5), kinematic=True)
@@ -145,6 +150,7 @@ def test_the_timeline_follows_edits_of_bodies_and_keyframes_of_animated_ones():
     assert places("Box")[0, 2] < 0
 
 
+@pytest.mark.slow
 def test_a_bake_plays_without_either_simulation_and_can_be_removed():
     tower()
     seen, scene = recorded(), follow()
@@ -179,6 +185,7 @@ def test_a_render_shows_each_frames_bodies(tmp_path):
     assert rendered == {frame: seen[frame]["Brick 2.0"] for frame in (0, 20, 40)}
 
 
+@pytest.mark.slow
 def test_check_plays_the_bodies_and_leaves_the_scene_alone():
     floor()
     building.behave("PUSH", body("Box", (0, 0, 0.5)))

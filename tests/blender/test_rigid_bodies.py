@@ -52,6 +52,7 @@ def in_blenders_simulation(frames, *names):
     return found
 
 
+@pytest.mark.slow
 def test_every_shape_rests_on_the_floor_wherever_its_origin_is(out):
     floor()
     for x, shape in enumerate(SHAPES):
@@ -76,6 +77,7 @@ def test_the_source_says_which_modifiers_count(source, height, out):
     user_data.assert_unchanged(before, "Play or the export")
 
 
+@pytest.mark.slow
 def test_a_compound_is_one_body_made_of_its_children(out):
     floor()
     table = body("Table", (0, 0, 3), collision_shape="COMPOUND", mass=4)
@@ -85,6 +87,7 @@ def test_a_compound_is_one_body_made_of_its_children(out):
     assert as_in_file(out, 40, "Table", "Leg 2")[:, 2] == approx([2.5, 0.5], abs=0.01)
 
 
+@pytest.mark.slow
 def test_mass_friction_bounce_damping_and_gravity_act_as_in_blender(out):
     slab = cube("Floor", (0, 0, -0.5), (60, 60, 1))
     rigid(slab, type="PASSIVE", friction=0.8, restitution=1, collision_shape="BOX")
@@ -105,6 +108,7 @@ def test_mass_friction_bounce_damping_and_gravity_act_as_in_blender(out):
     assert found[-1, 1] == approx(20 + 2 * 70 / 60, abs=1e-3)
 
 
+@pytest.mark.slow
 def test_bodies_meet_only_if_they_share_a_collision_collection(out):
     def collections(*numbers):
         return {"collision_collections": [each in numbers for each in range(20)]}
@@ -138,6 +142,7 @@ JOINTS = {
 }
 
 
+@pytest.mark.slow
 def test_constraints_move_as_in_blender(out):
     for place, (name, settings) in enumerate(JOINTS.items()):
         post = cube("Post", (0, 8 * place, 3), scale=(0.2, 0.5, 1), rotation_euler=(0.3, 0, 1))
@@ -150,6 +155,7 @@ def test_constraints_move_as_in_blender(out):
     assert {name: e for name, e in zip(JOINTS, errors, strict=True) if e > 0.15} == {}
 
 
+@pytest.mark.slow
 def test_a_motor_turns_as_in_blender_and_what_a_file_lacks_is_named(out):
     bpy.context.scene.use_gravity = False
     post, wheel = body("Post", (0, 0, 3), type="PASSIVE"), body("Wheel", angular_damping=0)
@@ -171,6 +177,7 @@ def session_after_play():
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_a_body_falls_straight_down_under_any_parents(seed, out):
     chance, parent = random.Random(seed), None
     for depth in range(2):
@@ -189,6 +196,7 @@ def test_a_body_falls_straight_down_under_any_parents(seed, out):
     assert (as_in_file(out, 60, "Box") - start)[0] == approx([1, 2, -4.92], abs=0.02)
 
 
+@pytest.mark.slow
 def test_blenders_simulation_keeps_off_and_stop_puts_all_back(out):
     floor()
     kick(body("Box", (0, 0, 9)), (3, 0, 0))
@@ -207,6 +215,7 @@ def test_blenders_simulation_keeps_off_and_stop_puts_all_back(out):
     assert bpy.context.scene.rigidbody_world.enabled
 
 
+@pytest.mark.slow
 def test_a_scene_whose_graphs_use_no_physics_has_none(out):
     floor()
     building.behave("SPIN", body("Box", (0, 0, 9)))
@@ -215,12 +224,14 @@ def test_a_scene_whose_graphs_use_no_physics_has_none(out):
     assert PHYSICS not in str(export(out).root)
 
 
+@pytest.mark.slow
 def test_the_export_says_that_the_extension_is_a_draft(out, capfd):
     kick(body("Box"))
     assert PHYSICS in export(out).root["extensionsUsed"]
     assert "a draft, which few viewers play" in capfd.readouterr().out
 
 
+@pytest.mark.slow
 def test_a_hidden_floor_is_exported_and_an_unselected_one_is_not(out):
     floor().hide_render = True
     kick(box := body("Box", (0, 0, 1)))
@@ -229,6 +240,7 @@ def test_a_hidden_floor_is_exported_and_an_unselected_one_is_not(out):
     assert [each["name"] for each in export(out, use_selection=True).nodes] == ["Box"]
 
 
+@pytest.mark.slow
 def test_with_the_other_physics_add_on_the_extension_is_written_once(out):
     from io_scene_gltf2.io.com.gltf2_io_extensions import ChildOfRootExtension, Extension
 
@@ -252,6 +264,7 @@ def test_with_the_other_physics_add_on_the_extension_is_written_once(out):
         del sys.modules[other.__name__]
 
 
+@pytest.mark.slow
 def test_the_settings_of_the_other_physics_add_on_count(out):
     fields = {"linear_velocity": bpy.props.FloatVectorProperty(default=(0, 3, 0))}
     settings = type("OtherSettings", (bpy.types.PropertyGroup,), {"__annotations__": fields})
@@ -265,6 +278,7 @@ def test_the_settings_of_the_other_physics_add_on_count(out):
         bpy.utils.unregister_class(settings)
 
 
+@pytest.mark.slow
 def test_without_the_engine_all_else_plays_and_one_message_says_why(monkeypatch):
     access = import_module(f"{inside.EXTENSION}.core.physics.engine_access")
     monkeypatch.setattr(access, "engine_class", lambda: None)
@@ -293,6 +307,7 @@ def test_a_trigger_and_a_ray_tell_which_object_they_found(out):
     assert box[1] > 1 and target[2] > 2
 
 
+@pytest.mark.slow
 def test_each_instance_has_bodies_of_its_own(out):
     floor()
     kick(box := body("Box", (0, 0, 0.5)))
@@ -311,6 +326,7 @@ def test_each_instance_has_bodies_of_its_own(out):
     assert shown == approx(sorted(each[0, 3] for each in boxes), abs=0.01) and shown[1] > 2
 
 
+@pytest.mark.slow
 def test_a_node_says_so_if_its_object_is_no_body():
     kick(cube("Box"))
     (warning,) = session_after_play().assets[0].program.diagnostics
@@ -323,6 +339,7 @@ def test_a_node_says_so_if_its_object_is_no_body():
     assert overview_of(source, scene).diagnostics == []
 
 
+@pytest.mark.slow
 def test_cubes_that_touch_a_plane_and_each_other_stand_still():
     floor()
     names = [body(f"Cube {i}", (0, 0, 0.5 + i)).name for i in range(5)]

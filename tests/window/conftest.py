@@ -3,7 +3,7 @@ import shutil
 
 import blenders
 import pytest
-from support.window import Window
+from support.window import HEIGHT, WIDTH, Window
 
 
 @pytest.fixture(scope="session")
@@ -15,8 +15,9 @@ def blender():
 
 
 @pytest.fixture(scope="module")
-def shared_window(blender, tmp_path_factory):
-    window = Window(blender, tmp_path_factory.mktemp("window"))
+def shared_window(blender, tmp_path_factory, request):
+    size = getattr(request.module, "SIZE", (WIDTH, HEIGHT))
+    window = Window(blender, tmp_path_factory.mktemp("window"), size=size)
     yield window
     window.close()
 

@@ -3,20 +3,12 @@
 from pathlib import Path
 
 import babylon
-import pytest
 import support
-from support.window import Window
 
+SIZE = (800, 640)
 TOP = "bpy.data.objects['Brick 7.0'].matrix_world.translation"
 POSES = "[e.matrix_world.translation[:] for e in bpy.data.objects if 'Brick' in e.name]"
 TIMELINE = "next(a for a in bpy.context.screen.areas if a.ui_type == 'TIMELINE').regions[-1]"
-
-
-@pytest.fixture(scope="module")
-def shared_window(blender, tmp_path_factory):
-    window = Window(blender, tmp_path_factory.mktemp("window"), size=(800, 640))
-    yield window
-    window.close()
 
 
 def ruler(window, frame):
