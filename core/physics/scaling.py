@@ -13,8 +13,6 @@ from .shapes import Box, Capsule, Cylinder, HalfSpace, Hull, Shape, Sphere, Tria
 
 SIDES = 24
 """The corners of a circle, where a hull has to stand for a round shape."""
-FLAT_BOX = 1e-4
-"""The share of its length that a rectangle is given as its thickness."""
 UNEVEN = 1e-3
 """By how much scales may differ, and axes be skewed, for a shape to keep its kind."""
 
@@ -67,17 +65,13 @@ def transformed(shape: Shape, transform: Vector) -> tuple[Shape, Pose]:
 
 
 def _as_box(hull: Hull) -> tuple[Box, Vector] | None:
-    """Return a hull that is a box or a rectangle as a box and its matrix, which rests steadier."""
+    """Return a hull that is a box as a box and its matrix. That rests more steadily."""
     points = hull.points
     low, high = points.min(axis=0), points.max(axis=0)
-    is_flat = low == high
-    if is_flat.sum() > 1 or not ((points == low) | (points == high)).all():
+    if not ((points == low) | (points == high)).all() or len(np.unique(points, axis=0)) != 8:
         return None
-    if len(np.unique(points, axis=0)) != 2 ** (3 - is_flat.sum()):
-        return None
-    size = np.where(is_flat, FLAT_BOX * (high - low).max(), high - low)
-    middle = tuple((high - size / 2).tolist())
-    return Box(tuple(size.tolist())), matrix.compose(middle, Pose().rotation, (1.0, 1.0, 1.0))
+    middle = tuple(((low + high) / 2).tolist())
+    return Box(tuple((high - low).tolist())), matrix.compose(middle, Pose().rotation, (1.0,) * 3)
 
 
 def _points(shape: Shape) -> NDArray[np.float64]:

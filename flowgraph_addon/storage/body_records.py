@@ -17,7 +17,8 @@ from ...core.formats.gltf.document import Json
 from .node_flags import Owner
 
 FORMAT = 1
-TRIGGER, RECORD, LINKS = "flowgraph_trigger", "flowgraph_body", "flowgraph_body_links"
+TRIGGER = "flowgraph_trigger"
+RECORD, LINKS = "flowgraph_imported_body", "flowgraph_imported_links"
 
 
 class BodyLink(bpy.types.PropertyGroup):
