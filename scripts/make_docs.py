@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import blenders
+import flowlab_page
 from flowgraph_core.authoring.definition import Category, NodeDefinition, NodeShape
 from flowgraph_core.authoring.library import definitions
 from flowgraph_core.authoring.model import FLOW
@@ -127,6 +128,7 @@ def _sockets(signals: Sequence[str], values: list[str]) -> str:
 PAGES = {
     "codes.md": codes_page,
     "babylon-blocks.md": blocks_page,
+    "flowlab-behaviours.md": lambda: flowlab_page.page(GENERATED),
     "operations.md": operations_page,
     "nodes.md": nodes_page,
 }

@@ -40,6 +40,8 @@ class Options(NamedTuple):
     """A glTF file, for the graphs that have no scene of their own."""
     effort: float = 1.0
     """The factor on the budgets of the search and of the proofs."""
+    choices: str | None = None
+    """A file that says which behaviours unrecognised nodes are."""
 
 
 class Check:
@@ -160,10 +162,10 @@ def check_file(
     if is_scenario(Path(path)):
         return result(path, _unmatched(Path(path)))
     beside, checked = companions(Path(path)), result(path)
-    files = [*beside.scenarios, *([Path(options.scene)] if options.scene else [])]
+    files = [*beside.scenarios, *(Path(each) for each in (options.scene, options.choices) if each)]
     findings: list[Finding] = []
     try:
-        document = open_asset(path, options.scene)
+        document = open_asset(path, options.scene, options.choices)
         findings += map(finding, _missing_graph(document.json, beside))
         check = Check(path, document, files, options.effort)
         checked = check.result

@@ -29,6 +29,7 @@ class FileSettings:
     min_coverage: float | None = None
     is_ignored: Mapping[str, bool] = field(default_factory=dict)
     """By code: True to leave its findings out, and False to make them errors."""
+    choices: str | None = None
 
     def updated(self, other: "FileSettings") -> "FileSettings":
         """Return these settings, overridden by those that `other` gives."""

@@ -23,7 +23,17 @@ from .settings import (
 
 NAME = "flowgraph.toml"
 MOST_EFFORT = 1_000_000
-FILE_KEYS = ("exercise", "seed", "effort", "scene", "fail-on", "min-coverage", "ignore", "promote")
+FILE_KEYS = (
+    "exercise",
+    "seed",
+    "effort",
+    "scene",
+    "choices",
+    "fail-on",
+    "min-coverage",
+    "ignore",
+    "promote",
+)
 RUN_KEYS = ("baseline", "exclude", "format", "jobs", "timeout", "rules", "silence")
 T = TypeVar("T")
 
@@ -69,6 +79,7 @@ def _file_settings(table: "_TomlTable") -> FileSettings:
         table.choice("fail-on", FAIL_ON),
         table.number("min-coverage", "a percentage from 0 to 100", lambda share: 0 <= share <= 100),
         ignoring(table.codes("ignore"), table.codes("promote")),
+        table.file("choices"),
     )
 
 

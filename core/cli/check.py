@@ -111,7 +111,9 @@ def _files(options: Namespace, settings: ProjectSettings) -> list[str]:
 
 def _options_of(settings: FileSettings) -> Options:
     plays = settings.exercise is not False
-    return Options(settings.seed or 0, plays, settings.scene, settings.effort or 1.0)
+    return Options(
+        settings.seed or 0, plays, settings.scene, settings.effort or 1.0, settings.choices
+    )
 
 
 def _finish_baseline(baseline: Baseline, is_written: bool) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from ..check.reports import REPORTS
 from ..check.settings import FAIL_ON, FileSettings, ProjectSettings, codes_matching, ignoring
 from ..check.settings_file import MOST_EFFORT, NAME, find_settings, read_settings
-from .options import add_scene_option, seconds
+from .options import add_companion_options, seconds
 
 TIMEOUT = 60.0
 
@@ -20,7 +20,7 @@ def add_options(parser: ArgumentParser) -> None:
     add_codes = partial(add, type=_codes, action="extend", default=[], metavar="CODES")
     about = ".glb, .gltf, .blend or graph .json files, folders, or patterns such as *.glb"
     add("paths", nargs="+", metavar="PATH", help=about)
-    add_scene_option(parser)
+    add_companion_options(parser)
     add("--format", choices=REPORTS, help="default: text")
     add("-o", "--output", metavar="F", help="write the report here, not to standard output")
     add_codes("--ignore", help="leave these out")
@@ -56,6 +56,7 @@ def settings_for(options: Namespace) -> ProjectSettings:
         options.fail_on,
         options.min_coverage,
         ignoring(options.ignore, options.promote),
+        options.choices,
     )
     overrides = {key: each for key, each in given.items() if each is not None}
     return replace(settings, command_line=command_line, **overrides)

@@ -13,7 +13,7 @@ from ..pseudocode.labels import quoted
 from ..runtime.inputs import CheckedInput
 from ..scene.model import NODES
 from .check_options import effort
-from .options import add_scene_option
+from .options import add_companion_options
 from .output import output_to, section, show
 
 MOST_LISTED = 8
@@ -24,7 +24,7 @@ def add_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("old", metavar="A", help="the old version: a .glb or .gltf, or a graph as JSON")
     add("new", metavar="B", help="the new version")
-    add_scene_option(parser)
+    add_companion_options(parser)
     add("-o", "--output", metavar="F", help="save the scenario here, if one is found")
     add("--seed", type=int, default=0, metavar="N", help="for the search; default: 0")
     add("--effort", type=effort, default=1.0, metavar="X", help="search X times as long")
@@ -32,7 +32,8 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def execute(options: Namespace) -> int:
-    sources = [Path(each).resolve() for each in (options.old, options.new, options.scene) if each]
+    given = options.old, options.new, options.scene, options.choices
+    sources = [Path(each).resolve() for each in given if each]
     if options.output and Path(options.output).resolve() in sources:
         options.parser.error("the scenario would overwrite an input file")
     versions = _open(options.old, options), _open(options.new, options)
@@ -59,7 +60,7 @@ def execute(options: Namespace) -> int:
 def _open(path: str, options: Namespace) -> GraphVersion:
     """Open a version. Its errors say which of the two files they are in."""
     try:
-        return open_version(path, options.scene, options.graph)
+        return open_version(path, options.scene, options.graph, options.choices)
     except FlowgraphError as fault:
         located = (
             each if path in each.message else replace(each, message=f"In {path}: {each.message}")
@@ -100,6 +101,9 @@ def _action(given: CheckedInput, version: GraphVersion, labels: SceneLabels) -> 
         return f"the host sends {quoted(event.id or '')}({listed})"
     if given.kind == "key":
         return f"{'press' if given.value.is_down else 'release'} {given.target}"
+    if given.kind in ("wheel", "motion"):
+        verb = "turn the wheel" if given.kind == "wheel" else "move the mouse"
+        return f"{verb} by {labels.value(given.value)}"
     if given.kind == "camera":
         return f"move the camera to {labels.value(given.value.position)}"
     target = "nothing" if given.target is None else labels.member(f"{NODES}/{given.target}")

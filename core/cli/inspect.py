@@ -23,7 +23,7 @@ def add_options(parser: ArgumentParser) -> None:
 def execute(options: Namespace) -> int:
     if options.format == "json":
         return _inspect_as_json(options)
-    asset = load(options.file, options.strict, options.scene)
+    asset = load(options.file, options.strict, options.scene, options.choices)
     if not asset.graphs:
         show("No behaviour graph.")
     for index, graph in enumerate(asset.graphs):
@@ -46,7 +46,7 @@ def _node_count(graph: Graph) -> int:
 
 def _inspect_as_json(options: Namespace) -> int:
     try:
-        asset = load(options.file, options.strict, options.scene)
+        asset = load(options.file, options.strict, options.scene, options.choices)
     except FlowgraphError as fault:
         show_json({"path": options.file, "graphs": []}, fault.diagnostics)
         return 1

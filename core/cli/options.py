@@ -5,13 +5,15 @@ from argparse import ArgumentParser, ArgumentTypeError
 
 def add_asset_options(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a .glb or .gltf, or a graph as JSON")
-    add_scene_option(parser)
+    add_companion_options(parser)
     parser.add_argument("--strict", action="store_true", help="reject instead of repairing")
 
 
-def add_scene_option(parser: ArgumentParser) -> None:
+def add_companion_options(parser: ArgumentParser) -> None:
     about = "the .glb or .gltf that a JSON graph acts on; default: stand-ins"
     parser.add_argument("--scene", metavar="F", help=about)
+    about = "a file that says which behaviours a graph's unrecognised nodes are"
+    parser.add_argument("--choices", metavar="F", help=about)
 
 
 def add_format_option(parser: ArgumentParser) -> None:

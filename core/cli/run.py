@@ -33,7 +33,8 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def execute(options: Namespace) -> int:
-    sources = [Path(p).resolve() for p in (options.file, options.scenario, options.scene) if p]
+    given = options.file, options.scenario, options.scene, options.choices
+    sources = [Path(each).resolve() for each in given if each]
     if options.trace and Path(options.trace).resolve() in sources:
         options.parser.error("the trace would overwrite an input file")
     if options.verbose and not options.trace:
@@ -53,7 +54,7 @@ def _play(options: Namespace) -> int:
         scenario.seconds = options.seconds
     seed = scenario.seed if options.seed is None else options.seed
     graph = scenario.graph if options.graph is None else options.graph
-    asset = load(options.file, options.strict, options.scene)
+    asset = load(options.file, options.strict, options.scene, options.choices)
     journal = scenario.journal(InputChecker(asset.graph(graph), asset.scene_of(graph)))
     is_json, log = options.format == "json", list[dict[str, object]]()
 

@@ -5,17 +5,17 @@ from argparse import ArgumentParser, Namespace
 from ..asset import NO_GRAPH
 from ..formats.upgraded import read_upgraded
 from ..pseudocode import Listing, SceneLabels, Statements
-from .options import add_scene_option
+from .options import add_companion_options
 from .output import report, show
 
 
 def add_options(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a .glb or .gltf, or a graph as JSON")
-    add_scene_option(parser)
+    add_companion_options(parser)
 
 
 def execute(options: Namespace) -> int:
-    _, asset = read_upgraded(options.file, options.scene)
+    _, asset = read_upgraded(options.file, options.scene, options.choices)
     if not asset.graphs and not asset.errors:
         show(f"# {NO_GRAPH}")
     for index, graph in enumerate(asset.graphs):

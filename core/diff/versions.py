@@ -34,12 +34,14 @@ class GraphVersion(NamedTuple):
         return self._replace(asset=replace(self.asset, graphs=graphs, scene=scene, other_scenes={}))
 
 
-def open_version(path: Path, scene: Path | None = None, graph: int | None = None) -> GraphVersion:
+def open_version(
+    path: Path, scene: Path | None = None, graph: int | None = None, choices: Path | None = None
+) -> GraphVersion:
     """Read a file's default graph, or another. A file without any has one that does nothing.
 
     Raises FlowgraphError if the graph cannot be played.
     """
-    document, asset = read_upgraded(path, scene)
+    document, asset = read_upgraded(path, scene, choices)
     if not asset.graphs and not asset.has_extension:
         empty = Graph(FORMATS[0].traits, SCHEDULE, "")
         return GraphVersion(document, replace(asset, graphs=[empty], formats=[empty.format]), 0)

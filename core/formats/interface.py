@@ -37,6 +37,9 @@ class Format(ABC):
     def embed(self, file: Document, scene: Document | None) -> Document:
         """Put a recognised file's graphs into a scene or, without one, among stand-ins."""
 
+    def add_choices(self, document: Document, path: str) -> None:  # noqa: B027
+        """Put a file's choices for unrecognised nodes into a document, if the format takes any."""
+
     @abstractmethod
     def read(self, document: Document, strict: bool) -> Asset:
         """Read a document's graphs of this format, and the scene as they see it."""

@@ -21,18 +21,28 @@ GRAPH_FILE = re.compile(b"|".join(each.file_pattern for each in FORMATS))
 
 
 @gc_pause.paused()
-def load(path: Path, strict: bool = False, scene: Path | None = None) -> Asset:
+def load(
+    path: Path, strict: bool = False, scene: Path | None = None, choices: Path | None = None
+) -> Asset:
     """Read a file. Faults in its graphs become `asset.diagnostics`.
 
     With `strict`, what could be repaired is rejected instead. `scene` is a glTF file for a graph
-    that has none of its own. Raises FlowgraphError if a file cannot be read at all.
+    that has none of its own, and `choices` a file that says what its unrecognised nodes are.
+    Raises FlowgraphError if a file cannot be read at all.
     """
-    return read(open_asset(path, scene), strict)
+    return read(open_asset(path, scene, choices), strict)
 
 
-def open_asset(path: Path, scene: Path | None = None) -> Document:
+def open_asset(path: Path, scene: Path | None = None, choices: Path | None = None) -> Document:
     """Open a file of any format as a glTF document. A graph without a scene is put into one."""
-    file = open_container(path)
+    document = _with_scene(open_container(path), scene)
+    if choices is not None:
+        for each in formats_in(document.json):
+            each.add_choices(document, os.fspath(choices))
+    return document
+
+
+def _with_scene(file: Document, scene: Path | None) -> Document:
     for each in reversed(FORMATS):
         if each.recognises(file):
             return each.embed(file, None if scene is None else _scene_alone(scene))

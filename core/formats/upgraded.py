@@ -10,13 +10,15 @@ from .loading import Path, open_asset, read
 
 
 @gc_pause.paused()
-def read_upgraded(path: Path, scene: Path | None = None) -> tuple[Document, Asset]:
+def read_upgraded(
+    path: Path, scene: Path | None = None, choices: Path | None = None
+) -> tuple[Document, Asset]:
     """Open and read a file of any format. Graphs that cannot be upgraded are only repaired."""
-    document = open_asset(path, scene)
+    document = open_asset(path, scene, choices)
     asset = read(document)
     if not any(each.code.startswith("repair-") for each in asset.diagnostics):
         return document, asset
-    upgraded = open_asset(path, scene)
+    upgraded = open_asset(path, scene, choices)
     try:
         repaired = gltf.read(upgraded, False)
         for index, graph in enumerate(repaired.graphs):

@@ -11,6 +11,7 @@ from ..scene.model import SceneModel
 from ..scene.properties import StoredProperty
 from ..values import (
     BOOL,
+    FLOAT2,
     FLOAT3,
     FLOAT4,
     INT,
@@ -51,6 +52,15 @@ class KeyInput(NamedTuple):
     modifiers: tuple[str, ...]
 
 
+class ClockInput(NamedTuple):
+    """The value of a reading of the clock."""
+
+    stamp: float
+    """The seconds since 1970 began in UTC."""
+    utc_offset: float
+    """How many seconds local time is ahead of UTC."""
+
+
 class CheckedInput(NamedTuple):
     """A journal's `Input`, before it has a frame."""
 
@@ -64,7 +74,7 @@ class CheckedInput(NamedTuple):
     @property
     def needs_start(self) -> bool:
         """Whether the input runs handlers, and so cannot come before frame 0."""
-        return self.kind in ("select", "hover", "send", "key", *MOUSE_KINDS)
+        return self.kind in ("select", "hover", "send", "key", "wheel", "motion", *MOUSE_KINDS)
 
 
 class NotFoundError(KeyError, IndexError):
@@ -87,6 +97,12 @@ def look_up(what: str, key: object, names: Sequence[str | None]) -> int:
     if len(matches) > 1:
         raise NotFoundError(f"{what}s {quote(matches)} are all named {quote(key)}: use an index")
     return matches[0]
+
+
+def _within(given: float, most: float, what: str) -> float:
+    if not (is_number(given) and -most <= given <= most):
+        raise ValueError(f"{what} is a number within ±{most:,.0f}, not {quote(given)}")
+    return float(given)
 
 
 class InputChecker:
@@ -131,6 +147,17 @@ class InputChecker:
         return CheckedInput(
             kind, index, MouseInput(convert(INT, controller), at, convert(INT, button))
         )
+
+    def wheel(self, notches: float) -> CheckedInput:
+        return CheckedInput("wheel", None, _within(notches, 1e6, "a turn of the wheel"))
+
+    def motion(self, pixels: Sequence[float]) -> CheckedInput:
+        parts = (_within(each, 1e6, "a motion") for each in convert(FLOAT2, pixels))
+        return CheckedInput("motion", None, tuple(parts))
+
+    def clock(self, stamp: float, utc_offset: float = 0.0) -> CheckedInput:
+        offset = _within(utc_offset, 86_400, "an offset from UTC")
+        return CheckedInput("clock", None, ClockInput(_within(stamp, 1e11, "a Unix time"), offset))
 
     def key(
         self, code: str, is_down: bool, text: str | None, is_repeat: bool, modifiers: Iterable[str]

@@ -22,6 +22,9 @@ class Input(NamedTuple):
     | `hover`    | node or None   | controller                       |
     | `press`, `release`, `move` | node or None | a `MouseInput`       |
     | `key`      | code           | a `KeyInput`                     |
+    | `wheel`    |                | notches, upwards                 |
+    | `motion`   |                | pixels right and down            |
+    | `clock`    |                | a `ClockInput`                   |
     | `send`     | event index    | all the event's values           |
     | `variable` | variable index | new value                        |
     | `pointer`  | pointer        | new value                        |

@@ -47,6 +47,7 @@ class Sound(NamedTuple):
     volume: float = 1.0
     offset: float = 0.0
     loops: bool = False
+    pitch: float = 1.0
 
     def __str__(self) -> str:
         return f"sound {self.name}: {self.action}"

@@ -23,12 +23,15 @@ INPUT_KEYS = {
     "move": {"point", "controller"},
     "keyDown": {"text", "repeat", "modifiers"},
     "keyUp": {"text", "modifiers"},
+    "wheel": set(),
+    "motion": set(),
+    "clock": {"utcOffset"},
     "send": {"values", "fromScene"},
     "variable": {"value", "activation"},
     "pointer": {"value", "activation", "fromScene"},
     "camera": set(),
 }
-SETUP_KEYS = {kind: INPUT_KEYS[kind] for kind in ("variable", "pointer", "camera")}
+SETUP_KEYS = {kind: INPUT_KEYS[kind] for kind in ("clock", "variable", "pointer", "camera")}
 EXPECTATION_KEYS = {
     "variable": {"equals", "tolerance"},
     "pointer": {"equals", "tolerance"},
@@ -173,6 +176,12 @@ def _given(entry: ScenarioEntry, inputs: InputChecker) -> CheckedInput:
         case "keyDown" | "keyUp":
             how = item.get("text"), item.get("repeat", False), item.get("modifiers", ())
             return inputs.key(target, entry.kind == "keyDown", *how)
+        case "wheel":
+            return inputs.wheel(target)
+        case "motion":
+            return inputs.motion(target)
+        case "clock":
+            return inputs.clock(target, item.get("utcOffset", 0))
         case "send":
             return inputs.send(target, _values(item.get("values", {})))
         case "variable":

@@ -81,6 +81,10 @@ def _entry(
             more = {"repeat": value.is_repeat, "modifiers": value.modifiers}
             text = {} if is_usual else {"text": value.text}
             return {"keyDown" if value.is_down else "keyUp": target, **text, **_given(more)}
+        case "wheel" | "motion":
+            return {kind: plain(value)}
+        case "clock":
+            return {kind: value.stamp, **_given({"utcOffset": value.utc_offset})}
         case "send":
             event = player.graph.events[target]
             values = dict(zip(event.values, map(plain, value), strict=True))

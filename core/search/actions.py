@@ -44,6 +44,10 @@ def actions_for(player: BasePlayer, *, own_events: bool = False) -> list[SearchA
     With `own_events`, these include the events that the graph sends to itself.
     """
     given = [*_picks(player), *_keys(player), *_events(player, own_events), *_cameras(player)]
+    if player.wants("wheel", None):
+        given += map(player.inputs.wheel, (1, -1))
+    if "motion" in player.machine.hooks:
+        given.append(player.inputs.motion((8, -8)))
     return [SearchAction(each) for each in given]
 
 

@@ -50,6 +50,7 @@ class SoundPlayer:
             handle = self._device.play(self._sounds[name])
             with suppress(aud.error):  # It has already ended.
                 handle.position, handle.loop_count = sound.offset, -1 if sound.loops else 0
+                handle.pitch = sound.pitch
             voices.append((handle, sound.volume))
         elif sound.action == "volume":
             self._volumes[name] = sound.volume

@@ -55,7 +55,6 @@ class SpawnedObjects:
                 x, y, z, w = each.rotation
                 pose = Matrix.LocRotScale(each.translation, Quaternion((w, x, y, z)), each.scale)
                 block.matrix_basis = space @ pose @ space.inverted()
-                block.color[3] = each.alpha  # type: ignore[index]
         return bool(stale or changed)
 
     def shown(self) -> Iterator[tuple[SpawnedCopy, Object]]:

@@ -4,12 +4,14 @@ import copy
 import json
 
 import flowgraph_core as fg
+import flowlab_page
 import pytest
 from blenders import CORPUS, PROJECT
 from flowgraph_core.cli import main
 from flowgraph_core.formats.flowlab.behaviours import INFERRED, KNOWN
 from flowgraph_core.formats.flowlab.identity import EXTENSION as FLOWLAB
 from flowgraph_core.formats.flowlab.payload import parse_payload, payload_text
+from flowgraph_core.formats.flowlab.setting_parsers import normalised
 from flowgraph_core.ops import REGISTRY
 from flowgraph_core.runtime.operation import title_of
 from hypothesis import given, settings
@@ -33,12 +35,10 @@ def said(asset):
 
 
 def test_every_behaviour_is_described_and_in_the_manual():
-    manual = (PROJECT / "docs/flowlab.md").read_text("utf-8").lower()
-    assert (len(KNOWN), len(INFERRED)) == (26, 30)  # Custom Behavior is known, but opaque.
-    for kind in KINDS.values():
-        assert REGISTRY[kind.op].description.endswith(".")
-        assert title_of(kind.op).lower() in manual
-    assert all(f"`{key.lower()}`" in manual for k in INFERRED.values() for key in k.settings)
+    titles = [normalised(each) for category in flowlab_page.HANDBOOK.values() for each in category]
+    assert len(titles) == len({*titles}) == 98 and len(KNOWN) == 26
+    assert {*map(normalised, KINDS)} <= {*titles} - {"custombehavior"}
+    assert all(REGISTRY[kind.op].description.endswith(".") for kind in KINDS.values())
 
 
 @needs_corpus
@@ -146,10 +146,10 @@ def test_an_inferred_type_needs_its_name_and_its_port_counts(kind):
     s, fields = Sheet(), {"objectType": "Object"} if kind.made_body is not None else {}
     s.add(kind.name, behaviorType=f"logic.any.{kind.name}2", **fields)
     s.add(kind.name, behaviorType="logic.x.Y", name=title_of(kind.op), **fields)
-    s.add(kind.name, inputCount=9)
+    s.add(kind.name, outputCount=19)
     asset = level(s)
     assert [node.supported for node in asset.graph().nodes] == [True, True, False]
-    inferred, unsupported = asset.diagnostics
+    inferred, unsupported = (each for each in asset.diagnostics if each.code != "no-network")
     assert (inferred.code, unsupported.code) == ("inferred-behaviour", "unsupported-behaviour")
     assert "setting names are inferred" in inferred.message
 

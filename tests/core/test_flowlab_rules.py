@@ -169,7 +169,7 @@ def test_the_rules_of_gates_with_inputs_truncated(rule, expected):
 
 def test_asynchronous_outputs_open_a_later_frame():
     s = Sheet()
-    sound, fetch = s.add("Sound", sound="ping"), s.add("FetchUrl")
+    sound, fetch = s.add("Sound", sound="ping"), s.add("FetchUrl", load=True)
     s.add("Once") >> sound >> fetch
     s.log(sound["done"], "done")
     s.log(fetch["fail"], "fail")

@@ -6,6 +6,7 @@ import flowgraph_core as fg
 import pytest
 from flowgraph_core.cli import main
 from flowgraph_core.formats.flowlab.behaviours import INFERRED
+from flowgraph_core.formats.flowlab.pass_through import PASSES
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.flowlab import Sheet, level, log, play, tick, type_
@@ -24,9 +25,11 @@ def messaging(message_fields, mailbox_fields):
     return s
 
 
-@EVERY_KIND
+@pytest.mark.parametrize(
+    "kind", [each for each in INFERRED.values() if not each.ignores_keys], ids=lambda k: k.name
+)
 @pytest.mark.parametrize("is_in_bundle", [False, True])
-def test_unknown_keys_are_named_and_the_node_does_nothing(kind, is_in_bundle):
+def test_unknown_keys_are_named_and_the_node_only_passes_values_on(kind, is_in_bundle):
     s = Sheet()
     bundle = s.add("Bundle", s.add("Bundle", v=2), v=2) if is_in_bundle else None
     once, node = s.add("Once", bundle), s.add(kind.name, bundle, first="a", second=0)
@@ -41,9 +44,14 @@ def test_unknown_keys_are_named_and_the_node_does_nothing(kind, is_in_bundle):
     assert found.location.endswith(f"/nodes/{node.index}/first")
     assert 'unknown settings: "first", "second".' in found.message
     shown = asset.graph().nodes[node.index]
-    assert (shown.supported, shown.sockets[2:]) == (False, kind.ports)
+    passes = PASSES.get(kind.name, {})
+    assert (shown.supported, shown.sockets[2:]) == (bool(passes), kind.ports)
+    sent = [passes[name] for name in kind.ports[0] if name in passes]
     player = tick(fg.Player(asset), 70)
-    assert (log(player), player.get("/nodes/0/translation")) == ("beside", (0, 0, 0))
+    assert (log(player), player.get("/nodes/0/translation")) == (
+        " ".join([*sent, "beside"]),
+        (0, 0, 0),
+    )
 
 
 @EVERY_KIND
@@ -52,6 +60,7 @@ def test_common_keys_known_settings_and_nulls_disable_nothing(kind):
     fields = {key: setting.default for key, setting in kind.settings.items()}
     fields |= {"objectType": "Object"} if kind.made_body is not None else {}
     editor = {"name": "Mine", "group": "", "notes": "A note", "n_o": 1, "isMenuItem": False}
+    fields |= {"anything": 1} if kind.ignores_keys else {}
     s.add(kind.name, v=2, version=2, unset=None, **editor, **fields)
     asset = level(s)
     assert asset.graph().nodes[0].supported and not warnings(asset)

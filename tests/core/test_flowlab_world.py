@@ -7,6 +7,7 @@ import flowgraph_core as fg
 import pytest
 from flowgraph_core.formats.flowlab import limits
 from flowgraph_core.formats.flowlab.instances import spawned
+from flowgraph_core.formats.flowlab.looks import looks_in
 from flowgraph_core.physics.world import World
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -117,8 +118,9 @@ def test_a_spawned_instance_runs_at_once_is_removed_a_frame_after_its_end_and_sc
     size, before = entries(player.state), player.snapshot()
     assert log(tap(player, "A")) == "born"
     assert timeline(player, 6) == {7: "gone"}
-    alive = [(3, 2, (2, 3, 0), (0, 0, 0, 1), (1, 1, 1), 0.4)]
+    alive = [(3, 2, (2, 3, 0), (0, 0, 0, 1), (1, 1, 1))]
     assert [*spawned(player.state)] == alive
+    assert looks_in(player.state)[3].colour == (1, 1, 1, 0.4)
     assert not [*spawned(tick(player).state)]
     assert entries(player.state) <= size + 3
     player.restore(before)

@@ -4,11 +4,10 @@ import json
 
 import flowgraph_core as fg
 from flowgraph_core.formats import read
-from flowgraph_core.formats.flowlab.behaviours import INFERRED, KNOWN
+from flowgraph_core.formats.flowlab.behaviours import BY_NAME as KINDS
 from flowgraph_core.formats.flowlab.identity import EXTENSION as FLOWLAB
 from flowgraph_core.formats.gltf.document import Document
 
-KINDS = {kind.name: kind for kind in (*KNOWN.values(), *INFERRED.values())}
 NUMBER, TEXT, NUMBER_LIST, TEXT_LIST = 2, 1, 3, 4
 SPEED, FALL = 27 / 32, 45 * 27 / 64
 """A velocity of 1 and a gravity of 45, in cells and seconds."""

@@ -13,6 +13,7 @@ from . import limits
 from .game import Game, Order, Poll
 from .instances import Instances
 from .level import Level
+from .looks import InstanceLooks
 from .signals import Action, InputPort, Signals
 from .values import ListStore
 
@@ -44,6 +45,7 @@ class BehaviourContext:
         self.instances: Instances = self.game.instances
         self.lists: ListStore = self.game.lists
         self.signals: Signals = self.game.signals
+        self.looks: InstanceLooks = n.singleton(InstanceLooks, self.game)
         self.targets: dict[str, list[Operand]] = {}
         """The properties that each input writes, for the debugger."""
         self._slot, self._table_count = n.output("value", None), 0
@@ -56,6 +58,16 @@ class BehaviourContext:
     def out(self, name: str = "out") -> Action:
         """Return the action that sends a signal from an output."""
         return self.signals.output_action(self.linked_ports(name))
+
+    def passing(self, output: str, act: Callable[[int, Value], object]) -> Action:
+        """Return the action that does something, and then passes its signal on to an output."""
+        out = self.out(output)
+
+        def pass_on(instance: int, value: Value) -> Step | None:
+            act(instance, value)
+            return out(instance, value)
+
+        return pass_on
 
     def linked_ports(self, name: str) -> list[InputPort]:
         """Return the input ports that an output is linked to, in the order that they run."""

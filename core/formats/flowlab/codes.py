@@ -11,14 +11,18 @@ CODES = {
     "bad-setting": Code("A setting's value cannot be used", FIX_GRAPH),
     "unknown-setting": Code(
         "A behaviour of an inferred type has unknown settings, and does not run",
-        "Rename them to the settings that the message lists, or remove them.",
+        "Choose its behaviour and settings in the editor, or give `--choices`.",
     ),
     "inferred-behaviour": Code(
         "A behaviour's type and setting names are inferred", "Check that its settings hold."
     ),
-    "unsupported-behaviour": Code("A behaviour cannot run here", "Remove it, or replace it."),
+    "unsupported-behaviour": Code(
+        "A node's type is not recognised",
+        "Choose its behaviour in the editor, or give `--choices`.",
+    ),
+    "bad-choice": Code("The choices of behaviours are malformed", "Correct them, or choose again."),
     "opaque-behaviour": Code("A Custom Behavior has no script", "Build it from other nodes."),
-    "no-network": Code("Fetch URL always fails", "Link its fail output."),
+    "no-network": Code("A behaviour acts as if offline and logged out", "Link its fail output."),
     "not-movable": Code(
         "A behaviour pushes or twists an object that is fixed",
         "Tick Movable, or Enable Rotation, for its type.",
@@ -26,7 +30,10 @@ CODES = {
     "unknown-type-name": Code(
         "A behaviour names a type that is missing or has no object", "Add it to the level."
     ),
-    "no-own-material": Code("Alpha has no material to fade", "Give the object its own."),
+    "no-own-material": Code("Alpha or Colors has no material", "Give the object its own."),
+    "no-animation": Code(
+        "An object has no animation of that name", "Give it, or a child, an Action with the name."
+    ),
     "chain-depth": Code("A chain was too long, and was cut off", f"Break the loop. {REPLAY}"),
     "frame-budget": Code(
         "The rest of a frame's evaluations were dropped", f"Do less in a frame. {REPLAY}"

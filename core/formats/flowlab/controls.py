@@ -5,6 +5,7 @@ from typing import Any
 
 from ...runtime.inputs import LEFT, KeyInput, MouseInput
 from ...runtime.machine import Hook, Machine
+from ...runtime.state import State
 from ...scene_usage import ANY
 from .instances import CELL, Instances
 from .outlines import Point
@@ -12,6 +13,7 @@ from .placements import Placements
 from .values import bounded
 
 CLICKS, HOVERS = "clicks", "hovers"
+MOUSE = "flowlab/mouse"
 KEYS: dict[int, tuple[str, ...]] = {
     -1: (ANY,),
     13: ("Enter", "NumpadEnter"),
@@ -42,6 +44,12 @@ KEYS: dict[int, tuple[str, ...]] = {
 """A browser's `code` values, by its `keyCode`."""
 
 
+def hides_cursor(state: State) -> bool:
+    """Return whether a run has hidden the mouse's cursor, or has captured the mouse."""
+    mouse = state.tables.get(MOUSE, {})
+    return bool(mouse.get("hidden") or mouse.get("locked"))
+
+
 class Controls:
     """Collects the keyboard and mouse input of each frame, and says which input is wanted."""
 
@@ -55,7 +63,7 @@ class Controls:
         self._button_events: dict[int, tuple[int | None, Point | None, int, bool]] = table(
             "flowlab/touches"
         )
-        self._mouse: dict[str, Any] = table("flowlab/mouse")
+        self._mouse: dict[str, Any] = table(MOUSE)
         self.clicks: list[tuple[int | None, int, bool]] = []
         """This frame's clicks: the instance under the mouse, the button, whether it went down."""
         self.hovered: int | None = None
@@ -65,6 +73,7 @@ class Controls:
         self.spawnable: set[int] = set()
         """The types whose behaviours a spawned instance may have."""
         self.takes_any_click = self.follows_mouse = False
+        self._hooks = machine.hooks
         clicked = partial(self._wants, CLICKS)
         machine.hooks.update(
             key=Hook(self._key, lambda code: code in self.keys or ANY in self.keys),
@@ -82,7 +91,34 @@ class Controls:
 
     @property
     def has_moved(self) -> bool:
-        return self._mouse.get("moved") == self._state.frame
+        return self._mouse.get("moved") == self._state.frame and not self.is_locked
+
+    @property
+    def wheel(self) -> float:
+        """How many notches the wheel has turned up since the last frame."""
+        return float(self._mouse.get("wheel", 0.0))
+
+    @property
+    def motion(self) -> Point:
+        """How many pixels the locked mouse has moved since the last frame."""
+        found: Point = self._mouse.get("motion", (0.0, 0.0))
+        return found
+
+    @property
+    def is_locked(self) -> bool:
+        return bool(self._mouse.get("locked"))
+
+    def lock(self, is_locked: bool) -> None:
+        self._mouse["locked"] = is_locked
+
+    def hide_cursor(self, is_hidden: bool) -> None:
+        self._mouse["hidden"] = is_hidden
+
+    def listen_to_wheel(self) -> None:
+        self._hooks["wheel"] = Hook(lambda _, by: self._mouse.update(wheel=self.wheel + by))
+
+    def listen_to_motion(self) -> None:
+        self._hooks["motion"] = Hook(self._add_motion, lambda _: self.is_locked)
 
     def open_frame(self) -> None:
         """Find the instances that this frame's clicks and the mouse are over."""
@@ -95,6 +131,12 @@ class Controls:
         """Forget the key and button events that this frame has handled."""
         self.key_events.clear()
         self._button_events.clear()
+        self._mouse.pop("wheel", None)
+        self._mouse.pop("motion", None)
+
+    def _add_motion(self, _target: None, by: Point) -> None:
+        if self.is_locked:
+            self._mouse["motion"] = self.motion[0] + by[0], self.motion[1] + by[1]
 
     def _key(self, code: str, key: KeyInput) -> None:
         if key.is_down == (code in self.held):  # The system's own repeats are not Flowlab's.

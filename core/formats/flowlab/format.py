@@ -21,6 +21,13 @@ class FlowlabFormat(EmbeddedFormat):
 
         return embed(file.json, scene, file.folder)
 
+    def add_choices(self, document: Document, path: str) -> None:
+        from .choices import KEY, choices_in, choices_json, open_choices
+
+        chosen = choices_in(document.json) | open_choices(path)
+        if isinstance(level := document.json["extensions"][EXTENSION], dict):
+            level[KEY] = choices_json(chosen)
+
     def read_graph(
         self, document: Document, scene: SceneModel
     ) -> tuple[Graph | None, list[Diagnostic]]:

@@ -78,6 +78,8 @@ class Game:
         """The instances to evaluate in this frame. A spawned one is appended."""
         self.results: dict[int, tuple[Hashable, int]] = state.table("flowlab/results")
         """The signals for the next frame, in order: an input port's key, and an instance."""
+        self.deliveries: list[Callable[[], None]] = []
+        """The functions that send other results when they are due, also during a pause."""
         self._flags: dict[str, Any] = state.table("flowlab/flags")
         self._shared_tables: dict[str, dict[int, Any]] = {}
         self.expiries: dict[int, float] = self.shared_table("expiries")
@@ -139,6 +141,8 @@ class Game:
     def _results(self) -> None:
         due = list(self.results.values())
         self.results.clear()
+        for deliver in self.deliveries:
+            deliver()
         for key, instance in due:
             if instance in self.instances.types:
                 self.signals.start(self.signals.input_ports[key], instance, 1.0)

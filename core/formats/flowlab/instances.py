@@ -7,6 +7,7 @@ has a higher id, and its pose in a table.
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from math import atan2, cos, degrees, hypot, pi, radians, sin
+from operator import add, mul
 from typing import Any, NamedTuple
 
 from ...maths import matrix, quaternion
@@ -36,7 +37,6 @@ class SpawnedInstance(NamedTuple):
     translation: Vector
     rotation: Vector
     scale: Vector
-    alpha: float
 
 
 def spawned(state: State) -> Iterator[SpawnedInstance]:
@@ -63,6 +63,9 @@ class Instances:
         """The state tables that are keyed by instance, by object type. None is for any type."""
         self.tables[None] += [self.types, self.spawned, self.own_settings]
         self.tables[None] += [self.disabled, self.emitters]
+        self._deformed: dict[int, Vector] = state.table("flowlab/deformed")
+        """The factors that mirrors and animations have put on an instance's scale."""
+        self.tables[None].append(self._deformed)
         self.moved: set[int] = set()
         """The instances that have come, gone or moved since `Placements` last looked."""
         self._initial_slots: dict[int, Value] = state.table("flowlab/homes")
@@ -97,9 +100,7 @@ class Instances:
         instance = len(self.scene.nodes) + count - 1
         translation, rotation, scale = self._template_poses[template]
         self.types[instance] = type_
-        self.spawned[instance] = SpawnedInstance(
-            instance, template, translation, rotation, scale, 1.0
-        )
+        self.spawned[instance] = SpawnedInstance(instance, template, translation, rotation, scale)
         self.move(instance, x, y)
         return instance
 
@@ -150,7 +151,7 @@ class Instances:
     def pose_key(self, instance: int) -> tuple[Vector, object]:
         """Return an instance's place in glTF's global space, and what decides its other axes."""
         if instance in self.spawned:
-            _, _, translation, rotation, scale, _ = self.spawned[instance]
+            _, _, translation, rotation, scale = self.spawned[instance]
         elif instance in self._parents or not self._can_turn(instance):
             world = self.matrix(instance)
             return world[12:15], world[:12]
@@ -222,26 +223,62 @@ class Instances:
 
     def resize(self, instance: int, axes: tuple[int, ...], factor: float) -> None:
         """Scale some axes of an instance to a factor of the size that it began with."""
-        if instance not in self._pose_slots:
-            whole = self._template_poses[self.spawned[instance].template][SCALE]
-        else:
-            whole = (
-                self._initial_slots[self._pose_slots[instance] + SCALE]
-                if self._can_turn(instance)
-                else AT_REST[SCALE]
-            )
+        whole, own = self._whole_scale(instance), [self._own_axis(instance, i) for i in axes]
+        own = [*axes] if len(axes) == 3 else own
         now = enumerate(self._get(instance, SCALE))
         self._set(
-            instance, SCALE, tuple(whole[i] * bounded(factor) if i in axes else s for i, s in now)
+            instance, SCALE, tuple(whole[i] * bounded(factor) if i in own else s for i, s in now)
         )
 
-    def fade(self, instance: int, alpha: float) -> None:
-        """Set an instance's alpha."""
-        if instance in self.spawned:
-            self.spawned[instance] = self.spawned[instance]._replace(alpha=alpha)
-            self.moved.add(instance)
-        for slot in self.level.colours.get(instance, ()):
-            self._slots[slot] = (*self._slots[slot][:3], alpha)
+    def size(self, instance: int, axis: int) -> float:
+        """Return the factor that `resize` has given an axis."""
+        own = self._own_axis(instance, axis)
+        whole = self._whole_scale(instance)[own]
+        return finite(self._get(instance, SCALE)[own] / whole) if whole else 1.0
+
+    def mirror(self, instance: int, axis: int) -> None:
+        own = self._own_axis(instance, axis)
+        self.deform(instance, AT_REST[ROTATION], tuple(-1.0 if i == own else 1.0 for i in range(3)))
+
+    def deform(self, instance: int, turn: Vector, factors: Vector) -> None:
+        """Turn and scale an instance in its own axes. A later `resize` keeps the factors."""
+        if turn != AT_REST[ROTATION]:
+            self._set(instance, ROTATION, quaternion.multiply(self._get(instance, ROTATION), turn))
+        if factors != AT_REST[SCALE] and (instance in self.spawned or self._can_turn(instance)):
+            before = self._deformed.get(instance, AT_REST[SCALE])
+            self._deformed[instance] = tuple(map(mul, before, factors))
+            self._set(instance, SCALE, tuple(map(mul, self._get(instance, SCALE), factors)))
+
+    def bring_forward(self, instance: int, depth: float) -> None:
+        """Move an instance towards the viewer, by some of glTF's units."""
+        step: Vector = (0.0, 0.0, depth)
+        if instance in self._parents:
+            above = self.scene.matrices.world(self._parents[instance], self._slots)
+            step = matrix.transform((*step, 0.0), matrix.inverse(above)[0])[:3]
+        self._set(instance, TRANSLATION, tuple(map(add, self._get(instance, TRANSLATION), step)))
+
+    def _whole_scale(self, instance: int) -> Vector:
+        """Return an instance's scale at a size of 100 percent."""
+        whole = AT_REST[SCALE]
+        if instance not in self._pose_slots:
+            whole = self._template_poses[self.spawned[instance].template][SCALE]
+        elif self._can_turn(instance):
+            whole = self._initial_slots[self._pose_slots[instance] + SCALE]
+        return tuple(map(mul, whole, self._deformed.get(instance, AT_REST[SCALE])))
+
+    def _own_axis(self, instance: int, axis: int) -> int:
+        """Return which axis of an instance lies along one of the level's, at an angle of 0.
+
+        They differ for a plane, say, that has been stood up to face the front.
+        """
+        rotation = self._get(instance, ROTATION)
+        if not (rotation[0] or rotation[1]):
+            return axis
+        half = radians(self.angle(instance)) / 2
+        upright = quaternion.multiply((0.0, 0.0, sin(half), cos(half)), rotation)
+        wanted = tuple(float(i == axis) for i in range(3))
+        own = quaternion.rotate(wanted, quaternion.conjugate(upright))
+        return max(range(3), key=lambda i: abs(own[i]))
 
     def _is_carried(self, node: int) -> bool:
         level = self.level

@@ -13,6 +13,7 @@ from ..gltf.document import Document, Json, dig, objects
 from ..gltf.read_only_properties import value_at
 from . import limits
 from .identity import EXTENSION
+from .media import read_media
 from .mesh_vertices import vertices_of
 from .physics_settings import POLYGON, BodySettings, LevelSettings, given_settings
 
@@ -48,6 +49,7 @@ class Level:
         self.physics = LevelSettings(
             **given_settings(stored.get("physics"), LevelSettings(), f"{LOCATION}/physics")
         )
+        self.media = read_media(stored.get("media"), f"{LOCATION}/media")
         self.placed: dict[int, int] = {}
         """The object type of each scene node that has one."""
         self.types = list(map(self._type, range(len(self._entries))))

@@ -6,13 +6,14 @@ from typing import Any
 
 from ...diagnostics import quote
 from ...graph import Graph, Link, Node, NodeSource, Sockets, Usage
-from ...runtime.operation import SettingContext
+from ...runtime.operation import SettingContext, title_of
 from .behaviour_context import OUTPUTS, PLACEMENT, NodePlacement
 from .behaviour_definition import BehaviourDefinition, Config, Ports, definition_of
 from .behaviours.bundles import boundary_port_key
 from .behaviours.triggers import codes_of
 from .game import Order
 from .level import Level
+from .pass_through import PASS_THROUGH, PASSES
 from .payload import BUNDLE, BUNDLE_INPUT, BUNDLE_OUTPUT, CUSTOM, Payload, PayloadNode, Port
 from .settings import read_settings
 
@@ -46,23 +47,22 @@ class NodeReader:
         ):
             inputs, outputs = self._ports[index]
             config = self._config(index)
-            runs = config is not None
+            passes = PASSES.get(definition.name) if definition and config is None else None
+            runs = config is not None or bool(passes)
             sockets = Sockets({}, OUTPUTS if runs else {}, tuple(inputs), tuple(outputs))
             node = Node(_op(saved, definition), sockets, {}, {}, {}, len(nodes), runs)
             subject = "opaque" if saved.type == CUSTOM else "unsupported"
             if index in self.disabled:
                 subject = "unknown settings"
-            if definition and config is not None:
-                node.config = config
+            if runs:
                 linked_inputs, order = frozenset(self._linked_inputs[index]), self._order(index)
-                config[PLACEMENT] = NodePlacement(
-                    self._level,
-                    self._type,
-                    order,
-                    saved.version,
-                    linked_inputs,
-                    relays.get(index, {}),
-                )
+                own = order, saved.version, linked_inputs, relays.get(index, {})
+                node.config = {PLACEMENT: NodePlacement(self._level, self._type, *own)}
+            if passes:
+                subject = f"{title_of(node.op)}: {subject}"
+                node.op, node.config = PASS_THROUGH.name, {**node.config, "passes": passes}
+            if definition and config is not None:
+                node.config = config = {**config, **node.config}
                 if definition.starts(config):
                     config["starts"] = True
                 node.usage = self._usage(index, definition, config)

@@ -5,7 +5,8 @@ Only its structure is read here, whatever the behaviours are.
 
 import json
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from math import isfinite
 from typing import NamedTuple
 
@@ -53,6 +54,10 @@ class PayloadNode:
     """The counts of ports, where the file gives them."""
     bundles: tuple[int, ...] = ()
     """The bundles that the node lies in, the outermost first."""
+    chosen: str | None = None
+    """The behaviour that the user has chosen for its type. An empty text is none at all."""
+    keys: Mapping[str, str] = field(default_factory=dict)
+    """By setting, the key that the user has chosen for it."""
 
     def text(self, key: str) -> str:
         """Return the string under a key of the node's JSON, or an empty one."""

@@ -13,6 +13,8 @@ from ..gltf.faults import abridged
 from .behaviour_definition import definition_of
 from .behaviours import INFERRED
 from .behaviours.data import VARIABLE, global_variable
+from .behaviours.offline import ONLINE
+from .choices import apply_choices, choices_in
 from .game import EVENTS, SCHEDULE, Game
 from .identity import TRAITS
 from .level import LOCATION, Level
@@ -74,7 +76,9 @@ def read_level(document: Document, scene: SceneModel) -> tuple[Level, dict[int, 
         if each.payload is not None
     }
     own: dict[int, set[str]] = defaultdict(set)
+    choices = choices_in(document.json)
     for index, payload in payloads.items():
+        apply_choices(payload, choices)
         for saved in payload.saved_nodes:
             definition = definition_of(saved)
             if definition and not unknown_keys(saved, definition):
@@ -116,23 +120,25 @@ def _behaviour_diagnostics(reader: NodeReader) -> Iterator[Diagnostic]:
     running = (
         definition
         for index, definition in enumerate(reader.definitions)
-        if index not in reader.disabled
+        if index not in reader.disabled and not reader.saved_nodes[index].chosen
     )
     counts, told = Counter(definition.name for definition in running if definition), set()
     for index, (saved, definition) in enumerate(
         zip(reader.saved_nodes, reader.definitions, strict=True)
     ):
         at = saved.location
+        if definition and definition.name in ONLINE:
+            message = f"Node {index} ({ONLINE[definition.name]}) never reaches the network."
+            yield Diagnostic("no-network", "info", f"{message} It acts as if offline.", at)
         if saved.type == CUSTOM:
             message = f"Node {index} is a Custom Behavior, whose script is not in a copy."
             yield Diagnostic("opaque-behaviour", "warning", f"{message} It sends nothing.", at)
+        elif saved.chosen is not None:
+            continue
         elif definition is None:
             message = f"Node {index} is a {quote(saved.type)}, which is unsupported."
             message += " It keeps its links, and sends nothing."
             yield Diagnostic("unsupported-behaviour", "warning", message, at)
-        elif definition.name == "FetchUrl":
-            message = f"Node {index} (Fetch URL) never reaches the network: it always takes fail."
-            yield Diagnostic("no-network", "info", message, at)
         elif not definition.type and definition.name not in told and index not in reader.disabled:
             told.add(definition.name)
             others = counts[definition.name] - 1

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass
 from math import isfinite
 from typing import Any
 
@@ -17,22 +18,33 @@ def normalised(name: str) -> str:
     return re.sub(r"[\s_-]", "", name.lower())
 
 
-def choice(*options: str, numbers: Mapping[int, str] | None = None) -> Setting:
-    """Return a setting that is one of some words, the first by default.
+@dataclass(frozen=True, eq=False)
+class OptionParser:
+    """Parses a setting that is one of some words."""
 
-    `numbers` has the words that a file may give as numbers.
-    """
-    known: dict[object, str] = {normalised(each): each for each in options}
-    known.update((numbers or {}).items())
+    options: tuple[str, ...]
+    numbers: Mapping[int, str]
+    """The words that a file may give as numbers."""
 
-    def parse(items: list[Any], _scope: object) -> str:
+    def __call__(self, items: list[Any], _scope: object) -> str:
         given = items[0]
-        key = normalised(given) if isinstance(given, str) else as_int(given)
-        if key not in known:
-            raise ValueError(f"one of {', '.join(map(quote, numbers or options))}")
-        return known[key]
+        if isinstance(given, str):
+            found = next((e for e in self.options if normalised(e) == normalised(given)), None)
+        else:
+            found = self.numbers.get(number) if (number := as_int(given)) is not None else None
+        if found is None:
+            raise ValueError(f"one of {', '.join(map(quote, self.numbers or self.options))}")
+        return found
 
-    return Setting(parse, options[0])
+
+def choice(*options: str, numbers: Mapping[int, str] | None = None) -> Setting:
+    """Return a setting that is one of some words, the first by default."""
+    return Setting(OptionParser(options, numbers or {}), options[0])
+
+
+def options_of(setting: Setting) -> tuple[str, ...]:
+    """Return the words that a setting chooses from, or none if it is another kind of setting."""
+    return setting.parse.options if isinstance(setting.parse, OptionParser) else ()
 
 
 def as_setting(given: Value) -> Setting:

@@ -8,7 +8,7 @@ from .behaviour_definition import BehaviourDefinition
 from .payload import PayloadNode
 
 MOST_KEYS_NAMED = 32
-DISABLED = "The node keeps its links, and does nothing."
+DISABLED = "The node keeps its links, and does nothing of its own."
 
 
 def read_settings(
@@ -19,7 +19,7 @@ def read_settings(
     An inferred type has inferred setting names and defaults too. A key or a value that cannot be
     read may be the real form of any of them, so such a node is disabled.
     """
-    is_inferred = not definition.type
+    is_inferred = saved.type != f"logic.{definition.type}"
     config, warnings = {}, []
     if keys := unknown_keys(saved, definition):
         warnings.append(_about_unknown_keys(index, saved, definition, keys))
@@ -31,14 +31,15 @@ def read_settings(
             config[key] = default
             outcome = DISABLED if is_inferred else "It has its default."
             message = f"{quote(key)} takes {why}, not {quote(given)}. {outcome}"
-            location = child(saved.location, key)
+            own = saved.keys.get(key, key)
+            location = child(saved.location, own) if own in saved.json else saved.location
             warnings.append(Diagnostic("bad-setting", "warning", message, location))
     return None if is_inferred and warnings else config, warnings
 
 
 def unknown_keys(saved: PayloadNode, definition: BehaviourDefinition) -> list[str]:
     """Return the keys that keep a node of an inferred type from running."""
-    if definition.type:
+    if definition.type or definition.ignores_keys or saved.chosen:
         return []
     return [key for key in saved.setting_keys() if key not in definition.settings]
 

@@ -9,8 +9,10 @@ from ....scene.properties import StoredProperty
 from ....values import DYNAMIC, FLOAT, STRING, Value
 from ..behaviour_context import BehaviourContext
 from ..behaviour_definition import Actions, Config, Ports, behaviour
+from ..broadcasts import GlobalBroadcasts
 from ..payload import PayloadNode
 from ..setting_parsers import choice
+from ..signals import Action
 from ..values import ListHandle, as_number, as_text, finite, joined, position_in
 
 NUMBER, TEXT, NUMBER_LIST, TEXT_LIST = "Number", "Text", "NumberList", "TextList"
@@ -234,9 +236,17 @@ def _reader(context: BehaviourContext) -> Callable[[Value], Value]:
 
 
 def _variable(
-    context: BehaviourContext, get: Callable[[int], Value], put: Callable[[int, Value], None]
+    context: BehaviourContext,
+    get: Callable[[int], Value],
+    put: Callable[[int, Value], None],
+    broadcast: Action | None = None,
 ) -> Actions:
+    """Return a variable's actions. `broadcast` sends the value after each change."""
     read, out = _reader(context), context.out()
+
+    def keep(instance: int, value: Value) -> Step | None:
+        put(instance, now := read(value))
+        return broadcast(instance, now) if broadcast else None
 
     def held(instance: int) -> Value:
         put(instance, value := read(get(instance)))
@@ -253,10 +263,10 @@ def _variable(
                 else finite(now + read(value))
             )
         put(instance, now)
-        return out(instance, now)
+        return (broadcast or out)(instance, now)
 
     return {
-        "set": lambda instance, value: put(instance, read(value)),
+        "set": keep,
         "get": lambda instance, _: out(instance, held(instance)),
         "+": add,
     }
@@ -266,7 +276,7 @@ def _variable(
     "GlobalVariable",
     "set, get, + > out",
     "logic.Global",
-    {"tag": "", "dataType": DATA_TYPE, "startVal": None},
+    {"tag": "", "dataType": DATA_TYPE, "startVal": None, "broadcast": False},
     subject=global_name,
 )
 def global_(context: BehaviourContext) -> Actions:
@@ -282,9 +292,15 @@ def global_(context: BehaviourContext) -> Actions:
     ]
     if context.placement.version == 1:
         context.game.reset_on_restart[slot] = initial
+    broadcast = context.node_context.singleton(GlobalBroadcasts).join(context, index)
     return _variable(
-        context, lambda _: slots[slot], lambda _, value: slots.__setitem__(slot, value)
+        context, lambda _: slots[slot], lambda _, value: slots.__setitem__(slot, value), broadcast
     )
+
+
+def variable_table(context: BehaviourContext, config: Config) -> dict[int, Value]:
+    """Return the values, by instance, of the Object Variable that a configuration names."""
+    return context.game.shared_table(f"variables/{config['dataType']}/{config['tag']}")
 
 
 @behaviour(
@@ -295,10 +311,7 @@ def global_(context: BehaviourContext) -> Actions:
 )
 def object_variable(context: BehaviourContext) -> Actions:
     """Holds a named value for each instance, which all its behaviours share."""
-    kept = context.game.shared_table(
-        f"variables/{context.config['dataType']}/{context.config['tag']}"
-    )
-    start = initial_value(context.config)
+    kept, start = variable_table(context, context.config), initial_value(context.config)
     return _variable(context, lambda instance: kept.get(instance, start), kept.__setitem__)
 
 

@@ -1,6 +1,7 @@
 """Behaviours that hold numbers, compute them, and choose where a signal goes."""
 
 import operator
+from collections.abc import Callable
 from math import ceil, floor
 
 from ....runtime.operation import Setting
@@ -23,24 +24,32 @@ COMPARISONS = {
     "greater than or equal to": ("≥", operator.ge),
     "less than or equal to": ("≤", operator.le),
 }
+ROUNDINGS: dict[str, Callable[[float], float]] = {
+    "none": lambda x: x,
+    "nearest": lambda x: float(floor(x + 0.5)),
+    "up": lambda x: float(ceil(x)),
+    "down": lambda x: float(floor(x)),
+}
+ROUNDING = choice(*ROUNDINGS, numbers=dict(enumerate(ROUNDINGS, 1)))
 
 
 @behaviour(
     "Number",
     "set, get, + > out",
     "logic.Value",
-    {"startVal": 0.0, "tag": "", "roundMode": choice("none", numbers={1: "none"})},
+    {"startVal": 0.0, "tag": "", "roundMode": ROUNDING},
     subject=lambda c: f"{c['tag']} {to_text(c['startVal'])}".strip(),
 )
 def number(context: BehaviourContext) -> Actions:
-    """Holds a number for each instance."""
-    kept, start, out = context.instance_table(), context.config["startVal"], context.out()
+    """Holds a number for each instance, which it may round."""
+    rounded = ROUNDINGS[context.config["roundMode"]]
+    kept, start, out = context.instance_table(), rounded(context.config["startVal"]), context.out()
 
     def keep(instance: int, value: Value) -> None:
-        kept[instance] = as_number(value)
+        kept[instance] = rounded(as_number(value))
 
     def add(instance: int, value: Value) -> Step | None:
-        kept[instance] = total = finite(kept.get(instance, start) + as_number(value))
+        kept[instance] = total = rounded(finite(kept.get(instance, start) + as_number(value)))
         return out(instance, total)
 
     return {

@@ -1,6 +1,6 @@
-"""Behaviours that place, turn, size and fade an instance."""
+"""Behaviours that place, turn and size an instance."""
 
-from math import floor
+from math import atan2, degrees, floor
 
 from ....graph import Usage
 from ....runtime.steps import Step
@@ -8,7 +8,6 @@ from ....values import Value
 from ..behaviour_context import BehaviourContext
 from ..behaviour_definition import Actions, behaviour
 from ..instances import CELL
-from ..level import ALPHA
 from ..signals import Action
 from ..values import as_number, bounded
 
@@ -87,18 +86,23 @@ def size(context: BehaviourContext) -> Actions:
     return {"%": sizing("%", 0, 1, 2), "x": sizing("x", 0), "y": sizing("y", 1)}
 
 
-@behaviour("Alpha", "% > out", usage=Usage(writes=(f"/materials/*/{ALPHA}",)))
-def alpha(context: BehaviourContext) -> Actions:
-    """Sets how opaque the instance is, in percent."""
-    instances, out = context.instances, context.out()
+@behaviour("PointAt", "x, y > rot", usage=Usage(POSES, ("/nodes/*/rotation",)), ignores_keys=True)
+def point_at(context: BehaviourContext) -> Actions:
+    """Turns the instance to face a point of the level, and sends its new angle."""
+    instances, out = context.instances, context.out("rot")
+    (x, set_x), (y, set_y) = (context.stored_input(0.0, as_number) for _ in "xy")
+    context.writes("rotation", "x", "y")
 
-    def fade(instance: int, value: Value) -> Step | None:
-        if instance not in instances.spawned and instance not in instances.level.colours:
-            context.node_context.warn(
-                "no-own-material",
-                f"could not fade node {instance}, which has no material of its own",
-            )
-        instances.fade(instance, max(0.0, min(as_number(value) / 100, 1.0)))
-        return out(instance, value)
+    def aiming(keep: Action) -> Action:
+        def aim(instance: int, value: Value) -> Step | None:
+            keep(instance, value)
+            here = instances.position(instance)
+            across, down = x(instance) - here[0], y(instance) - here[1]
+            if across or down:
+                turn = degrees(atan2(down, across)) - instances.facing(instance)
+                instances.turn(instance, instances.angle(instance) + turn)
+            return out(instance, instances.angle(instance))
 
-    return {"%": fade}
+        return aim
+
+    return {"x": aiming(set_x), "y": aiming(set_y)}

@@ -1,19 +1,16 @@
-"""Behaviours that reach beyond their instance: messages, removal, pausing, sound and the web."""
+"""Behaviours that reach beyond their instance: messages, removal and pausing."""
 
 from collections.abc import Iterable
 
 from ....graph import Usage
-from ....runtime.outbox import Sound
 from ....runtime.steps import Step
 from ....scene.model import VISIBLE
 from ....values import Value
 from ...gltf.properties import FLAGS
 from ..behaviour_context import BehaviourContext
-from ..behaviour_definition import Actions, Ports, behaviour
-from ..payload import PayloadNode
+from ..behaviour_definition import Actions, behaviour
 from ..setting_parsers import choice
 from ..signals import BULK, Action
-from ..values import as_number, as_text
 from .detectors import LAST_CONTACT, LAST_RAY_HIT, OBJECT_FILTER, object_filter
 from .spawning import ALL_SPAWNED, LAST_SPAWNED
 
@@ -104,71 +101,3 @@ def pause_game(context: BehaviourContext) -> Actions:
     if context.config["exempt"]:
         context.game.exempted.add(context.placement.type)
     return {name: turning(name) for name in ("pause", "play")}
-
-
-SOUND_PORTS = ("play", "pause", "stop", "vol"), ("playing", "pause", "stop", "vol", "done")
-
-
-def _short_sound(saved: PayloadNode) -> Ports | None:
-    return SOUND_PORTS if saved.inputs is None and not saved.json.get("ext") else None
-
-
-@behaviour(
-    "Sound",
-    "play, pause, stop, vol, url, pan, pos, pitch"
-    " > playing, pause, stop, vol, done, pan, pos, pitch",
-    "components.SoundEffect2",
-    {"sound": "", "volume": 100.0, "loop": False},
-    layout=_short_sound,
-    subject=lambda config: config["sound"],
-)
-def sound(context: BehaviourContext) -> Actions:
-    """Asks the host to play, pause or stop a sound."""
-    name, set_name = context.stored_input(context.config["sound"] or "sound", as_text)
-    volume, set_volume = context.stored_input(context.config["volume"], as_number)
-    finish, loops, put = (
-        context.later("done"),
-        context.config["loop"],
-        context.node_context.machine.outbox.put,
-    )
-
-    def doing(action: str, output: str) -> Action:
-        out = context.out(output)
-
-        def act(instance: int, value: Value) -> Step | None:
-            if action == "volume":
-                set_volume(instance, value)
-            level = max(0.0, min(volume(instance) / 100, 1.0))
-            put(
-                Sound(
-                    context.state.frame,
-                    context.node_context.index,
-                    name(instance),
-                    action,
-                    level,
-                    0.0,
-                    loops,
-                )
-            )
-            if action == "play" and not loops:
-                finish(instance)
-            return out(instance, value)
-
-        return act
-
-    return {
-        "play": doing("play", "playing"),
-        "vol": doing("volume", "vol"),
-        "url": set_name,
-        **{each: doing(each, each) for each in ("pause", "stop")},
-        **{each: context.out(each) for each in ("pan", "pos", "pitch")},
-    }
-
-
-@behaviour(
-    "FetchUrl", "fetch > out, fail", "gameflow.Link", {"url": ""}, subject=lambda c: c["url"]
-)
-def fetch_url(context: BehaviourContext) -> Actions:
-    """Fails in the next frame, since a graph never reaches the network."""
-    fail = context.later("fail")
-    return {"fetch": lambda instance, _: fail(instance)}

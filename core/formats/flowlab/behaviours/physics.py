@@ -198,7 +198,8 @@ def physics_joint(context: BehaviourContext) -> Actions:
     def join(instance: int, value: Value) -> Step | None:
         if partner(instance) is not None or instance not in context.game.placements.all():
             return None
-        other = make(instance, instances.offset(instance, config["offsetX"], config["offsetY"]))
+        origin = instances.offset(instance, config["offsetX"], config["offsetY"])
+        other = make(instance, origin, 0.0)
         if other is None:
             return None
         joined[instance] = other

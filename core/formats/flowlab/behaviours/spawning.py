@@ -14,21 +14,23 @@ from ..values import as_number, bounded
 from .motion import POSES
 
 LAST_SPAWNED, ALL_SPAWNED = "last spawned", "all spawned"
+STARTING_VALUE = "starting value"
 
 
-def spawner(context: BehaviourContext) -> Callable[[int, Point], int | None]:
+def spawner(context: BehaviourContext) -> Callable[[int, Point, Value], int | None]:
     """Return the function by which an instance makes one of a node's object type, if it can.
 
-    The new instance evaluates later in the same frame.
+    The new instance evaluates later in the same frame. A given number is its starting value.
     """
     game, instances = context.game, context.instances
     type_ = instances.level.named.get(context.config["objectType"])
     last, makers = game.shared_table(LAST_SPAWNED), game.shared_table(ALL_SPAWNED)
+    starting_values = game.shared_table(STARTING_VALUE)
     template = None if type_ is None else instances.level.types[type_].template
     if type_ is not None:
         game.controls.spawnable.update(instances.level.types[type_].lineage)
 
-    def make(instance: int, point: Point) -> int | None:
+    def make(instance: int, point: Point, value: Value) -> int | None:
         if type_ is None or template is None:
             return None
         if len(instances.spawned) >= limits.INSTANCES:
@@ -38,6 +40,8 @@ def spawner(context: BehaviourContext) -> Callable[[int, Point], int | None]:
             return None
         last[instance] = new = instances.spawn(type_, template, *point)
         makers[new] = instance
+        if isinstance(value, float) and value:
+            starting_values[new] = value
         game.to_evaluate.append(new)
         return new
 
@@ -62,7 +66,7 @@ def spawn(context: BehaviourContext) -> Actions:
     def place(instance: int, value: Value) -> Step | None:
         given = zip((x(instance), y(instance)), context.instances.position(instance), strict=True)
         across, down = (own if each is None else as_number(each) for each, own in given)
-        return None if make(instance, (across, down)) is None else out(instance, value)
+        return None if make(instance, (across, down), value) is None else out(instance, value)
 
     return {"x": set_x, "y": set_y, "spawn": place}
 
@@ -92,7 +96,8 @@ def emit(context: BehaviourContext) -> Actions:
         alive = [each for each in emitted.get(instance, ()) if each in instances.types]
         if len(alive) >= limits.EMITTED:
             return None
-        new = make(instance, instances.offset(instance, config["offsetX"], config["offsetY"]))
+        origin = instances.offset(instance, config["offsetX"], config["offsetY"])
+        new = make(instance, origin, value)
         if new is None:
             return None
         emitted[instance], instances.emitters[new] = (*alive, new), instance

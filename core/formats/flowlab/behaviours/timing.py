@@ -274,6 +274,7 @@ def _eased(curve: Callable[[float], float], mode: str, t: float) -> float:
         "seconds": 1.0,
         "from": 0.0,
         "to": 100.0,
+        "smartRotation": False,
     },
     subject=lambda c: f"{to_text(c['from'])} to {to_text(c['to'])} in {to_text(c['seconds'])} s",
 )
@@ -307,7 +308,8 @@ def ease(context: BehaviourContext) -> Actions:
             del runs[instance]
             finish(instance, b)
         else:
-            step(instance, finite(a + (b - a) * _eased(curve, mode, elapsed / seconds(instance))))
+            way = (b - a + 180) % 360 - 180 if context.config["smartRotation"] else b - a
+            step(instance, finite(a + way * _eased(curve, mode, elapsed / seconds(instance))))
 
     def pause(instance: int, _value: Value) -> None:
         if instance in runs:
