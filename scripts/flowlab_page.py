@@ -32,7 +32,8 @@ you can [correct both](flowlab-choices.md).
 | No | It keeps its links, sends nothing, and is reported |
 
 A setting is followed by its default, or by its options with the default first. An input in italics
-passes its value on even if the node's [settings cannot be read](flowlab-choices.md#unknown-settings)."""
+passes its value on even if the node's
+[settings cannot be read](flowlab-choices.md#unknown-settings)."""
 
 
 def page(generated: str) -> str:
