@@ -9,9 +9,11 @@ from pathlib import Path
 from ..debug.verbose_log import Action, VerboseLog
 from ..diagnostics import FlowgraphError
 from ..formats import load
+from ..formats.saves_file import SavesFile
 from ..runtime.inputs import InputChecker
+from ..runtime.journal import Input
 from ..runtime.observers import FileTrace, Observer
-from ..runtime.outbox import Effect, LogLine, SentEvent
+from ..runtime.outbox import Effect, LogLine, SavedValue, SentEvent
 from ..runtime.player import Player
 from ..scenario import SECONDS, Scenario, open_scenario, play_scenario
 from ..scenario.writing import plain
@@ -27,6 +29,7 @@ def add_options(parser: ArgumentParser) -> None:
     add("--seconds", type=seconds, metavar="S", help=f"default: the scenario's, or {SECONDS:g}")
     add("--seed", type=int, metavar="N", help="for random numbers; default: the scenario's, or 0")
     add("--scenario", metavar="F", help="a JSON file of timed inputs and expectations")
+    add("--saves", metavar="F", help="read and keep a game's saved values here; default: none")
     add("--trace", metavar="F", help="write each event and flow activation here, as JSON lines")
     add("--verbose", action="store_true", help="add to the trace all that is read and written")
     add("--graph", type=int, metavar="N", help="play this graph, not the file's default")
@@ -37,6 +40,9 @@ def execute(options: Namespace) -> int:
     sources = [Path(each).resolve() for each in given if each]
     if options.trace and Path(options.trace).resolve() in sources:
         options.parser.error("the trace would overwrite an input file")
+    others = [*sources, *([Path(options.trace).resolve()] if options.trace else [])]
+    if options.saves and Path(options.saves).resolve() in others:
+        options.parser.error("the saved values would overwrite another file of this run")
     if options.verbose and not options.trace:
         options.parser.error("--verbose needs --trace")
     try:
@@ -55,10 +61,15 @@ def _play(options: Namespace) -> int:
     seed = scenario.seed if options.seed is None else options.seed
     graph = scenario.graph if options.graph is None else options.graph
     asset = load(options.file, options.strict, options.scene, options.choices)
-    journal = scenario.journal(InputChecker(asset.graph(graph), asset.scene_of(graph)))
+    inputs = InputChecker(asset.graph(graph), asset.scene_of(graph))
+    saves = SavesFile(Path(options.saves)) if options.saves else None
+    journal = [Input(0, *inputs.saved(*each)) for each in saves.read().items()] if saves else []
+    journal += scenario.journal(inputs)
     is_json, log = options.format == "json", list[dict[str, object]]()
 
     def note(effect: Effect) -> None:
+        if saves and isinstance(effect, SavedValue):
+            saves.write(effect)
         if is_json:
             log.append(_entry(player, effect))
         else:

@@ -1,7 +1,7 @@
 """Checks the inputs that a caller or a scenario gives, and puts them in the journal's form."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from math import inf
+from math import inf, isfinite
 from typing import Any, NamedTuple
 
 from ..diagnostics import quote
@@ -105,6 +105,18 @@ def _within(given: float, most: float, what: str) -> float:
     return float(given)
 
 
+def checked_saved(name: object, value: Value) -> Value:
+    """Return a saved value as a run keeps it. Raises ValueError."""
+    if not isinstance(name, str):
+        raise ValueError(f"a saved value has a name, not {quote(name)}")
+    is_list = isinstance(value, list | tuple)
+    items = value if is_list else [value]
+    if not all(isinstance(each, str) or (is_number(each) and isfinite(each)) for each in items):
+        raise ValueError(f"{quote(name)} is a number, a text or a list, not {quote(value)}")
+    kept = tuple(each if isinstance(each, str) else float(each) for each in items)
+    return kept if is_list else kept[0]
+
+
 class InputChecker:
     """Turns a caller's arguments into `CheckedInput`s for one graph and scene.
 
@@ -191,6 +203,9 @@ class InputChecker:
         if not (isinstance(found, StoredProperty) and found.mutable):
             raise NotFoundError(f"the scene has no writable property {quote(pointer)}")
         return CheckedInput("pointer", pointer, convert(found.type, value))
+
+    def saved(self, name: str, value: Value) -> CheckedInput:
+        return CheckedInput("saved", name, checked_saved(name, value))
 
     def camera(self, camera: Camera) -> CheckedInput:
         position, rotation, *lenses = camera

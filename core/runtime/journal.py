@@ -9,7 +9,7 @@ from .event_delivery import RECEIVE
 from .machine import Machine
 from .state import PendingWrite
 
-PHASES = "phases"
+PHASES, SAVED = "phases", "saved"
 
 
 class Input(NamedTuple):
@@ -29,6 +29,7 @@ class Input(NamedTuple):
     | `variable` | variable index | new value                        |
     | `pointer`  | pointer        | new value                        |
     | `camera`   |                | a `Camera`                       |
+    | `saved`    | name           | what an earlier run has saved    |
     | `phases`   | a count, not 0 |                                  |
 
     `phases` plays so many of the frame's phases, so that the next inputs come between two of them.

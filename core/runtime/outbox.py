@@ -69,7 +69,22 @@ class Call(NamedTuple):
         return f"call {name}({', '.join(map(to_text, self.arguments))})"
 
 
-Effect = LogLine | SentEvent | Sound | Call
+class SavedValue(NamedTuple):
+    """A value that the host is to keep for later runs, or None for one that it is to delete."""
+
+    frame: int
+    node: int
+    name: str
+    value: Value
+
+    def __str__(self) -> str:
+        if self.value is None:
+            return f"deleted {self.name}"
+        text = to_text(self.value)
+        return f"saved {self.name}" + (f" = {text}" if len(text) <= 60 else "")
+
+
+Effect = LogLine | SentEvent | Sound | Call | SavedValue
 
 
 class Outbox:

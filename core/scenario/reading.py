@@ -32,6 +32,7 @@ INPUT_KEYS = {
     "camera": set(),
 }
 SETUP_KEYS = {kind: INPUT_KEYS[kind] for kind in ("clock", "variable", "pointer", "camera")}
+SETUP_KEYS["saved"] = {"value"}
 EXPECTATION_KEYS = {
     "variable": {"equals", "tolerance"},
     "pointer": {"equals", "tolerance"},
@@ -187,6 +188,8 @@ def _given(entry: ScenarioEntry, inputs: InputChecker) -> CheckedInput:
         case "variable":
             edit = inputs.variable(target, json_value(item["value"]))
             return edit._replace(activation=activation)
+        case "saved":
+            return inputs.saved(target, item["value"])
         case "pointer":
             edit = inputs.pointer(str(target), json_value(item["value"]))
             return edit._replace(activation=activation)

@@ -165,7 +165,7 @@ def test_a_flowlab_level_falls_by_the_new_rules_and_is_upgraded_by_an_edit():
     bpy.ops.flowgraph.stop()
     cube.flowgraph_body.affected_by_gravity = False
     after = json.loads(stored().source)["extensions"]["FLOWGRAPH_flowlab"]
-    assert (before["format"], after["format"]) == (1, 2)
+    assert (before["format"], after["format"]) == (1, 3)
     assert after["types"] == [{**before["types"][0], "body": {"affectedByGravity": False}}]
     step(30)
     assert cube.location.z == 0

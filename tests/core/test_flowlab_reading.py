@@ -214,7 +214,11 @@ def test_a_fault_in_a_payload_is_located(tmp_path, path, value, code, location):
 @pytest.mark.parametrize(
     ("path", "value", "code", "words"),
     [
-        ("format", 3, "stored-format", "reads up to 2"),
+        ("format", 4, "stored-format", "reads up to 3"),
+        ("screen", [16, 0], "bad-level", "a width and a height of 1 to 256"),
+        ("levels", {}, "bad-level", "an array"),
+        ("templates", 3, "bad-level", "an array"),
+        ("types/0/reset", "never", "bad-level", 'one of "on level start"'),
         ("physics/gravityY", 1e9, "bad-level", "-1000 to 1000"),
         ("physics", {"gravity": 1}, "bad-level", 'no setting "gravity"'),
         ("types/0/body/friction", "high", "bad-level", "0 to 100"),

@@ -5,13 +5,14 @@ whatever is no longer where the engine last left it is put there.
 """
 
 from collections import defaultdict
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from itertools import compress
 from math import atan2, remainder, tau
 from operator import ne
 from typing import NamedTuple
 
-from ...physics.bodies import Body, Collider, Joint, JointLimit, Material, Pose
+from ...physics.bodies import Body, Collider, Joint, JointLimit, Material, Pose, Velocity
 from ...physics.world import World
 from ...runtime.machine import Machine
 from .instances import CELL, PIXELS_A_SECOND, Instances
@@ -84,7 +85,7 @@ class Bodies:
 
     @property
     def level_settings(self) -> LevelSettings:
-        return self._level.get(None, self._instances.level.physics)
+        return self._level.get(None, self._instances.level.levels.physics)
 
     def set_level_settings(self, settings: LevelSettings) -> None:
         if settings.drag != self.level_settings.drag:
@@ -99,12 +100,25 @@ class Bodies:
         if region:
             self._regions[type_].append(region)
 
-    def reset(self) -> None:
-        """Remove every body, for the level to begin again."""
-        for instance in self._known:
+    def reset(self, staying: Collection[int], settings: LevelSettings) -> None:
+        """Remove the bodies of all but some instances, for a level to begin."""
+        for instance in [each for each in self._known if each not in staying]:
             self.world.remove(instance)
-        for table in (self._known, self._changed, self._level):
-            table.clear()
+            del self._known[instance]
+        self._changed.clear()
+        self._changed.update(dict.fromkeys(self._known))
+        self._level[None] = settings
+
+    def restore(
+        self, velocities: Iterable[tuple[int, Velocity]], joints: Iterable[tuple[int, Joint]]
+    ) -> None:
+        """Give every instance its body now, with the velocities and joints of a saved game."""
+        if self.are_simulated:
+            self._update_all()
+        for instance, velocity in velocities:
+            self.world.set_velocity(instance, *velocity)
+        for key, joint in joints:
+            self.world.set_joint(key, joint)
 
     def step(self, seconds: float) -> None:
         """Simulate for a time, and give the instances their bodies' poses."""

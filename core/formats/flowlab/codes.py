@@ -34,6 +34,15 @@ CODES = {
     "no-animation": Code(
         "An object has no animation of that name", "Give it, or a child, an Action with the name."
     ),
+    "no-such-level": Code(
+        "Load Level asked for a level that the game does not have", f"Add the level. {REPLAY}"
+    ),
+    "stale-save": Code(
+        "A Game Save is damaged, or older than the game's last edit", "Save to that slot again."
+    ),
+    "bad-saves": Code(
+        "A file of saved values is malformed, and is left as it is", "Correct it, or delete it."
+    ),
     "chain-depth": Code("A chain was too long, and was cut off", f"Break the loop. {REPLAY}"),
     "frame-budget": Code(
         "The rest of a frame's evaluations were dropped", f"Do less in a frame. {REPLAY}"

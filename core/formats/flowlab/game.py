@@ -1,7 +1,7 @@
 """What the behaviours of a level share, and the phases of its frame."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from functools import cache
 from itertools import compress
 from operator import itemgetter
@@ -11,21 +11,33 @@ from ...graph import Event, Schedule
 from ...runtime.machine import Hook
 from ...runtime.node_context import NodeContext
 from ...runtime.state import TIME_TOLERANCE
-from ...values import Value
+from .attachments import Attachments
 from .bodies import Bodies
 from .contacts import Contacts
 from .controls import Controls
+from .game_saves import GameSaves
 from .identity import RESTART
 from .instances import Instances
 from .level import Level
+from .level_loading import LevelLoader
 from .placements import Placements
+from .saved_values import DeviceStorage
+from .screen import ScreenState, Widget
 from .signals import BULK, InputPort, Signals
 from .spatial_index import SpatialIndex
 from .values import ListStore
 
-PHASES = ("flowlab/removals", "flowlab/physics", "flowlab/results", "flowlab/behaviours")
+PHASES = (
+    "flowlab/removals",
+    "flowlab/physics",
+    "flowlab/results",
+    "flowlab/camera",
+    "flowlab/behaviours",
+)
 SCHEDULE = Schedule(PHASES, PHASES)
 EVENTS = [Event(RESTART, None, {})]
+NEW_GAME = 0
+"""In place of a level's number: the first level, without any kept instance."""
 
 Order = tuple[tuple[float, ...], ...]
 """A sort key: the workspace positions of a node's bundles, and then its own."""
@@ -72,8 +84,15 @@ class Game:
         self.mailboxes: dict[str, HandlersByType[InputPort]] = defaultdict(
             lambda: HandlersByType(level)
         )
-        self.reset_on_restart: dict[int, Value] = {}
-        """The slots that a restart resets, with their initial values."""
+        self.cameras = HandlersByType[Poll](level)
+        """The polls that scroll the camera."""
+        self.first_widgets = HandlersByType[tuple[int, Widget]](level)
+        """What an instance shows from its first frame, each with the index of its node."""
+        self.attachments: Attachments = Attachments(state, self.instances)
+        self.screen: ScreenState = ScreenState(state, self.instances)
+        self.storage: DeviceStorage = DeviceStorage(machine)
+        self.loader: LevelLoader = LevelLoader(state, self.instances, self.bodies, self.attachments)
+        self.saves: GameSaves = GameSaves(machine, self.instances, self.bodies, self.lists)
         self.to_evaluate: list[int] = []
         """The instances to evaluate in this frame. A spawned one is appended."""
         self.results: dict[int, tuple[Hashable, int]] = state.table("flowlab/results")
@@ -81,15 +100,19 @@ class Game:
         self.deliveries: list[Callable[[], None]] = []
         """The functions that send other results when they are due, also during a pause."""
         self._flags: dict[str, Any] = state.table("flowlab/flags")
+        self._pause: dict[None, None] = state.table("flowlab/paused")
+        """Empty unless the game is paused."""
+        self.saves.tables += [*self.loader.tables, self.screen.camera_table, self._pause]
+        self.saves.tables += [self.results, self.instances.destroyed, self.instances.counts]
         self._shared_tables: dict[str, dict[int, Any]] = {}
         self.expiries: dict[int, float] = self.shared_table("expiries")
         """The time, by its own clock, at which an emitted instance is removed."""
         self.exempted: set[int] = set()
         """The types that a Pause Game node lets run during a pause, with their descendants."""
         self._runs_while_paused = cache(self._is_exempt)
-        phases = (self._removals, self._physics, self._results, self._behaviours)
+        phases = (self._removals, self._physics, self._results, self._camera, self._behaviours)
         machine.hooks.update(zip(PHASES, map(Hook, phases), strict=True))
-        machine.hooks["send"] = Hook(lambda _event, _values: self._flags.update(restarts=True))
+        machine.hooks["send"] = Hook(self._receive)
 
     def shared_table(self, name: str) -> dict[int, Any]:
         """Return the named table, keyed by instance, that behaviours of any type share."""
@@ -99,42 +122,85 @@ class Game:
         return self._shared_tables[name]
 
     def set_paused(self, is_paused: bool) -> None:
-        self._flags["paused"] = is_paused
+        self._pause.clear()
+        if is_paused:
+            self._pause[None] = None
+
+    def load_next(self, wanted: int | str) -> None:
+        """Have the next frame begin with a level, by its number, or with a saved game's text."""
+        self._flags["next"] = wanted
+
+    def as_text(self, stamp: float) -> str:
+        """Return the game as it is now, for `load_next`, marked with the time of day."""
+        return self.saves.write(stamp, (self.time, self._flags.get("lost", 0.0)))
+
+    @property
+    def time(self) -> float:
+        """The run's time in seconds, which loading a saved game sets back."""
+        skipped: float = self._flags.get("skipped", 0.0)
+        return self._state.time - skipped
 
     def clock(self, instance: int) -> float:
         """Return an instance's time in seconds, without the time for which it was paused."""
         lost: float = self._flags.get("lost", 0.0)
         if lost and self._runs_while_paused(self.instances.types[instance]):
-            return self._state.time
-        return self._state.time - lost
+            return self.time
+        return self.time - lost
 
     def _is_exempt(self, type_: int) -> bool:
         found = self.level.types[type_]
         return found.runs_while_paused or not self.exempted.isdisjoint(found.lineage)
 
+    def _receive(self, event: int, _values: object) -> None:
+        if self._n.machine.graph.events[event].id == RESTART:
+            self.load_next(NEW_GAME)
+        elif alert := self.screen.front_alert():
+            self.screen.show(*alert, None)
+            self.results[len(self.results)] = (alert[1], "click"), alert[0]
+
     def _removals(self) -> None:
+        self.to_evaluate.clear()
         self.placements.open_frame()
         self.spatial_index.open_frame()
-        if self._flags.get("restarts") or not self._state.frame:
-            for table in (self._flags, self.results, self.signals.warned):
-                table.clear()
-            for slot, value in self.reset_on_restart.items():
-                self._state.slots[slot] = value
-            self.bodies.reset()
-            self.instances.load()
-            self._flags["began"] = self._state.frame
+        if (wanted := self._flags.pop("next", None if self._state.frame else NEW_GAME)) is not None:
+            self._load(wanted)
         for instance, time in self.expiries.items():
             if self.clock(instance) + TIME_TOLERANCE >= time:
                 self.instances.destroyed[instance] = None
+        self.attachments.destroy_orphans()
         self.instances.remove_destroyed()
         self.signals.open_frame()
 
+    def _load(self, wanted: int | str) -> None:
+        flags, state = self._flags, self._state
+        self.signals.warned.clear()
+        flags["began"] = state.frame
+        if isinstance(wanted, str):
+            time, flags["lost"] = self.saves.restore(wanted)
+            flags["skipped"] = state.time - time
+            return
+        self.set_paused(False)
+        self.results.clear()
+        self.screen.reset_camera()
+        if wanted == NEW_GAME:
+            self.loader.restart_game()
+        else:
+            self.loader.load(wanted)
+        self._show_first_widgets(self.instances.types)
+
+    def _show_first_widgets(self, instances: Iterable[int]) -> None:
+        for instance in instances if self.first_widgets.own else ():
+            for node, widget in self.first_widgets.of(self.instances.types[instance]):
+                if self.screen.widget(instance, node) is None:
+                    self.screen.show(instance, node, widget)
+
     def _physics(self) -> None:
-        is_paused, state = self._flags.get("paused"), self._state
+        is_paused, state = bool(self._pause), self._state
         if is_paused:
             self._flags["lost"] = self._flags.get("lost", 0.0) + state.delta
         else:  # A level's first frame shows it as it was built.
             self.bodies.step(0.0 if self._flags["began"] == state.frame else state.delta)
+        self.attachments.follow_all()
         self.contacts.open_frame(not is_paused)
         self.controls.open_frame()
 
@@ -147,19 +213,61 @@ class Game:
             if instance in self.instances.types:
                 self.signals.start(self.signals.input_ports[key], instance, 1.0)
 
-    def _behaviours(self) -> None:
-        types, flags, signals = self.instances.types, self._flags, self.signals
-        self.to_evaluate[:] = compress(types, map(self.triggers.of, types.values()))
-        for instance in self.to_evaluate:
-            type_ = types[instance]
-            is_still = flags.get("paused") and not self._runs_while_paused(type_)
-            if polls := (self.mouse_triggers if is_still else self.triggers).of(type_):
-                if signals.has_run_out(self._n):
-                    break
-                if len(polls) >= 16:
-                    signals.spend(len(polls) * BULK // 16)
-                for poll in polls:
+    def _camera(self) -> None:
+        types = self.instances.types if self.cameras.own else {}
+        for instance in [*compress(types, map(self.cameras.of, types.values()))]:
+            if not self._is_still(types[instance]):
+                for poll in self.cameras.of(types[instance]):
                     poll(instance)
-        self.controls.close_frame()
+
+    def _behaviours(self) -> None:
+        types, attached, queue = self.instances.types, self.attachments.all, self.to_evaluate
+        self._show_first_widgets(queue)
+        parents = {each.parent for each in attached.values()}
+        if parents:
+            queue[:] = (i for i, type_ in types.items() if i in parents or self.triggers.of(type_))
+        else:
+            queue[:] = compress(types, map(self.triggers.of, types.values()))
+        known, done = len(queue), set[int]()
+        for instance in queue:
+            if instance not in done and not self._evaluate_with_attachments(instance, done):
+                break
+        self.signals.first_depth = 0
+        self._show_first_widgets(queue[known:])
+        self.attachments.follow_all()
+        for each in (self.controls, self.screen, self.storage):
+            each.close_frame()
         self.lists.sweep()
         self._state.epoch += 1
+
+    def _evaluate_with_attachments(self, first: int, done: set[int]) -> bool:
+        """Evaluate an instance, and then what is attached. Return whether the frame may go on."""
+        if not self._evaluate(first):
+            return False
+        attachments = self.attachments
+        pending = [(each, 1) for each in attachments.of(first)[::-1]] if attachments.all else []
+        while pending:
+            instance, depth = pending.pop()
+            done.add(instance)
+            attachments.follow(instance)
+            self.signals.first_depth = depth
+            if not self._evaluate(instance):
+                return False
+            self.signals.first_depth = 0
+            pending += [(each, depth + 1) for each in attachments.of(instance)[::-1]]
+        return True
+
+    def _evaluate(self, instance: int) -> bool:
+        """Fire an instance's triggers. Return whether the frame may go on."""
+        type_ = self.instances.types[instance]
+        if polls := (self.mouse_triggers if self._is_still(type_) else self.triggers).of(type_):
+            if self.signals.has_run_out(self._n):
+                return False
+            if len(polls) >= 16:
+                self.signals.spend(len(polls) * BULK // 16)
+            for poll in polls:
+                poll(instance)
+        return True
+
+    def _is_still(self, type_: int) -> bool:
+        return bool(self._pause) and not self._runs_while_paused(type_)

@@ -5,7 +5,7 @@ has a higher id, and its pose in a table.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from math import atan2, cos, degrees, hypot, pi, radians, sin
 from operator import add, mul
 from typing import Any, NamedTuple
@@ -72,31 +72,48 @@ class Instances:
         """What each slot held when play began."""
         self._template_poses: dict[int, tuple[Vector, ...]] = state.table("flowlab/models")
         """The global pose of each template when play began."""
-        self._counts: dict[str, int] = state.table("flowlab/counts")
+        self.counts: dict[str, int] = state.table("flowlab/counts")
         self._pose_slots = {i: scene.nodes[i].translation for i in level.placed}
         self._parents = {i: up for i in level.placed if (up := scene.nodes[i].parent) is not None}
         self.nested = {i: len([*scene.ancestry(i)]) for i in self._parents if self._is_carried(i)}
         """How deep in the hierarchy each instance is that has a movable one above it."""
 
-    def load(self) -> None:
-        """Begin the level, the first time or again."""
+    def load(self, number: int, staying: Collection[int], new: Collection[int]) -> None:
+        """Begin a level with the instances that stay as they are, and some placed ones anew."""
         if not self._initial_slots:
             self._record_initial_poses()
+        slots, visible, level = self._slots, self.scene.flags[VISIBLE], self.level
+        kept = {s: slots[s] for i in staying if i in level.placed for s in self._slots_of(i)}
         for slot, value in self._initial_slots.items():
-            self._slots[slot] = value
-        for tables in self.tables.values():
-            for table in tables:
-                table.clear()
+            slots[slot] = kept.get(slot, value)
+        for table in (table for tables in self.tables.values() for table in tables):
+            items = [(each, value) for each, value in table.items() if each in staying]
+            table.clear()
+            table.update(items)
         self.destroyed.clear()
-        self.types.update(sorted(self.level.placed.items()))
-        for instance in self.nested:
+        self.types.update((node, level.placed[node]) for node in new)
+        absent = {node for node in level.levels.listed if not level.levels.has(number, node)}
+        for node in level.placed.keys() - self.types.keys() | absent:
+            if not any(each in self.types for each in self._holders(node)):
+                slots[visible[node]] = False
+        for instance in filter(self.nested.__contains__, new):
             if not (settings := self.settings(instance)).movable:  # It would push its parent.
                 passive = settings._replace(solid=False, collisions=settings.collides)
                 self.own_settings[instance] = passive
 
+    def changed_slots(self) -> tuple[tuple[int, Value], ...]:
+        """Return the slots of the placed instances that are not as they were when play began."""
+        initial = self._initial_slots.items()
+        return tuple((slot, self._slots[slot]) for slot, was in initial if self._slots[slot] != was)
+
+    def restore_slots(self, changed: Iterable[tuple[int, Value]]) -> None:
+        """Make the placed instances' slots as they were when `changed_slots` was called."""
+        for slot, value in (*self._initial_slots.items(), *changed):
+            self._slots[slot] = value
+
     def spawn(self, type_: int, template: int, x: float, y: float) -> int:
         """Make an instance that looks like a template node, and return its id."""
-        count = self._counts["spawned"] = self._counts.get("spawned", 0) + 1
+        count = self.counts["spawned"] = self.counts.get("spawned", 0) + 1
         instance = len(self.scene.nodes) + count - 1
         translation, rotation, scale = self._template_poses[template]
         self.types[instance] = type_
@@ -280,6 +297,18 @@ class Instances:
         own = quaternion.rotate(wanted, quaternion.conjugate(upright))
         return max(range(3), key=lambda i: abs(own[i]))
 
+    def _holders(self, node: int) -> Iterable[int]:
+        """Return the nodes whose being alive keeps a node shown, outside its own level."""
+        if node in self._pose_slots:
+            return ()
+        return (*self.scene.ancestry(node), *self.scene.subtree(node))
+
+    def _slots_of(self, node: int) -> list[int]:
+        """Return the slots of a placed instance's pose, visibility and colours."""
+        first, visible = self._pose_slots[node], self.scene.flags[VISIBLE][node]
+        pose = range(first, first + (3 if self._can_turn(node) else 1))
+        return [*pose, visible, *self.level.colours.get(node, ())]
+
     def _is_carried(self, node: int) -> bool:
         level = self.level
         above = (level.placed.get(each) for each in self.scene.ancestry(self._parents[node]))
@@ -310,10 +339,9 @@ class Instances:
     def _record_initial_poses(self) -> None:
         """Record the initial poses from the slots, which have the host's edits, unlike the file."""
         slots, scene = self._slots, self.scene
-        for node, first in self._pose_slots.items():
-            kept = [*range(first, first + (3 if self._can_turn(node) else 1))]
-            kept += [scene.flags[VISIBLE][node], *self.level.colours.get(node, ())]
-            self._initial_slots.update({slot: slots[slot] for slot in kept})
+        kept = [slot for node in self._pose_slots for slot in self._slots_of(node)]
+        kept += [scene.flags[VISIBLE][node] for node in self.level.levels.listed]
+        self._initial_slots.update({slot: slots[slot] for slot in kept})
         for template in (each.template for each in self.level.types):
             if template is None:
                 continue

@@ -1,7 +1,10 @@
 """The level as a glTF document stores it: object types, their payloads and their instances."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from functools import cached_property
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,13 +16,19 @@ from ..gltf.document import Document, Json, dig, objects
 from ..gltf.read_only_properties import value_at
 from . import limits
 from .identity import EXTENSION
+from .level_list import LevelList, checked_index, node_indices
 from .media import read_media
 from .mesh_vertices import vertices_of
-from .physics_settings import POLYGON, BodySettings, LevelSettings, given_settings
+from .physics_settings import POLYGON, BodySettings, given_settings
 
-FORMAT = 2
+FORMAT = 3
 LOCATION = f"/extensions/{EXTENSION}"
 ALPHA = "pbrMetallicRoughness/baseColorFactor"
+ON_LEVEL_START, ON_RESTART, BETWEEN_LEVELS = RESETS = (
+    "on level start",
+    "keep on restart",
+    "keep between levels",
+)
 
 
 class ObjectType(NamedTuple):
@@ -37,18 +46,18 @@ class ObjectType(NamedTuple):
     runs_while_paused: bool
     body: Mapping[str, Any]
     """The fields of `BodySettings` that have been set for the type."""
+    reset: str
+    """One of `RESETS`: which loads its instances outlast."""
 
 
 class Level:
-    """The object types of a document. Raises FlowgraphError if they are malformed."""
+    """The object types and levels of a document. Raises FlowgraphError if they are malformed."""
 
     def __init__(self, document: Document, scene: SceneModel) -> None:
-        root, self._count = document.json, len(scene.nodes)
+        root, self._scene = document.json, scene
         stored = upgraded(dig(root, f"extensions/{EXTENSION}"))
         self._entries: list[Json] = stored["types"]
-        self.physics = LevelSettings(
-            **given_settings(stored.get("physics"), LevelSettings(), f"{LOCATION}/physics")
-        )
+        self.levels = LevelList(stored, scene, LOCATION)
         self.media = read_media(stored.get("media"), f"{LOCATION}/media")
         self.placed: dict[int, int] = {}
         """The object type of each scene node that has one."""
@@ -74,6 +83,14 @@ class Level:
             for ancestor in self.types[type_].lineage:
                 self.members[ancestor].append(node)
 
+    @cached_property
+    def digest(self) -> str:
+        """What changes with the behaviours, and with which objects there are, but not where."""
+        levels = [(node, sorted(each)) for node, each in self.levels.listed.items()]
+        types = [(each.name, each.payload, each.lineage, each.nodes) for each in self.types]
+        shape = len(self._scene.initial), len(self.levels.entries), levels, types
+        return sha256(json.dumps(shape, sort_keys=True).encode()).hexdigest()
+
     def need(self, name: str, fields: Iterable[str]) -> None:
         """Turn on some of a type's body settings for a behaviour, unless the type has set them."""
         self._needs[name].update(dict.fromkeys(fields, True))
@@ -87,20 +104,21 @@ class Level:
 
     def _type(self, index: int) -> ObjectType:
         entry, at = self._entries[index], f"{LOCATION}/types/{index}"
-        name, given = entry.get("name"), entry.get("nodes")
+        name, reset = entry.get("name"), entry.get("reset", ON_LEVEL_START)
         if name is not None and not isinstance(name, str):
             raise _expected("a name", name, f"{at}/name")
-        if given is not None and not isinstance(given, list):
-            raise _expected("an array", given, f"{at}/nodes")
-        nodes = []
-        for place, each in enumerate(given or ()):
-            nodes.append(node := _index(each, self._count, "node", f"{at}/nodes/{place}"))
+        if reset not in RESETS:
+            raise _expected(f"one of {', '.join(map(quote, RESETS))}", reset, f"{at}/reset")
+        nodes = node_indices(entry.get("nodes"), self._scene, f"{at}/nodes")
+        for place, node in enumerate(nodes):
             if self.placed.setdefault(node, index) != index:
                 message = f"Node {node} is an instance of types {self.placed[node]} and {index}."
                 raise error("bad-level", message, f"{at}/nodes/{place}")
         template = next(iter(nodes), None)
         if entry.get("template") is not None:
-            template = _index(entry["template"], self._count, "node", f"{at}/template")
+            template = checked_index(
+                entry["template"], len(self._scene.nodes), "node", f"{at}/template"
+            )
         return ObjectType(
             name or f"Type {index}",
             entry.get("payload"),
@@ -110,13 +128,14 @@ class Level:
             template,
             entry.get("runsWhilePaused") is True,
             given_settings(entry.get("body"), BodySettings(), f"{at}/body"),
+            reset,
         )
 
     def _lineage(self, index: int) -> tuple[int, ...]:
         path = [index]
         while (given := self._entries[path[-1]].get("parent")) is not None:
             at = f"{LOCATION}/types/{path[-1]}/parent"
-            parent = _index(given, len(self._entries), "type", at)
+            parent = checked_index(given, len(self._entries), "type", at)
             if parent in path:
                 name = quote(self._entries[parent].get("name") or parent)
                 raise error("bad-level", f"The type {name} is its own ancestor.", at)
@@ -184,7 +203,7 @@ def upgraded(extension: object) -> Json:
     if version == 1:  # It had no physics, so every setting is left to its default.
         types = [{**each, "body": {}} for each in types]
         return {**extension, "format": FORMAT, "physics": {}, "types": types}
-    return extension
+    return {**extension, "format": FORMAT}  # Format 2 lacks only keys that are optional.
 
 
 def _own_colours(root: Json, scene: SceneModel) -> dict[int, list[int]]:
@@ -203,13 +222,6 @@ def _own_colours(root: Json, scene: SceneModel) -> dict[int, list[int]]:
         for mesh, pointers in materials.items()
     }
     return {node: own[mesh] for node, mesh in enumerate(meshes) if own[mesh]}
-
-
-def _index(given: object, count: int, what: str, location: str) -> int:
-    index = as_int(given)
-    if index is None or not 0 <= index < count:
-        raise _expected(f"the index of a {what}, of which there are {count}", given, location)
-    return index
 
 
 def _expected(what: str, found: object, location: str) -> FlowgraphError:

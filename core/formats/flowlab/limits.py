@@ -5,6 +5,9 @@ EVALUATIONS_PER_FRAME = 100_000
 INSTANCES = 5_000
 EMITTED = 200
 """How many instances from one instance's Emit node may be alive. Flowlab documents this."""
+SAVE_SLOTS = 100
+"""Flowlab documents this too."""
+SAVE_CHARACTERS = 2_000_000
 LIST_ITEMS = 10_000
 TEXT_CHARACTERS = 50_000
 EXPRESSION_CHARACTERS = 2_000

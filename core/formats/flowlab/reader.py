@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from ...diagnostics import Diagnostic, FlowgraphError, quote
-from ...graph import Graph, Node, NodeSource, Sockets
+from ...graph import Event, Graph, Node, NodeSource, Sockets
 from ...runtime.node_context import NodeContext
 from ...runtime.operation import ADAPTERS, Operation, register, title_of
 from ...scene.model import SceneModel
@@ -13,10 +13,11 @@ from ..gltf.faults import abridged
 from .behaviour_definition import definition_of
 from .behaviours import INFERRED
 from .behaviours.data import VARIABLE, global_variable
+from .behaviours.detectors import READS_POSES
 from .behaviours.offline import ONLINE
 from .choices import apply_choices, choices_in
 from .game import EVENTS, SCHEDULE, Game
-from .identity import TRAITS
+from .identity import CLOSE_ALERT, TRAITS
 from .level import LOCATION, Level
 from .node_reader import NodeReader
 from .payload import CUSTOM, Payload
@@ -59,7 +60,9 @@ def read_graph(document: Document, scene: SceneModel) -> tuple[Graph | None, lis
         reader.add_flows()
         found += [*reader.payload.warnings, *_behaviour_diagnostics(reader)]
     _add_globals(graph)
-    if any(each.movable for each in level.bodies) and not any(n.supported for n in graph.nodes):
+    _fit_to_screen(graph)
+    has_work = level.levels.listed or any(each.movable for each in level.bodies)
+    if has_work and not any(n.supported for n in graph.nodes):
         _add_level_node(graph, level)
     return graph, abridged([*found, *_object_diagnostics(graph, level)])
 
@@ -97,6 +100,15 @@ def _add_level_node(graph: Graph, level: Level) -> None:
     node.source = NodeSource(LOCATION, index, "", "")
     graph.order.append(index)
     graph.nodes.append(node)
+
+
+def _fit_to_screen(graph: Graph) -> None:
+    """Give an Alert its event, and have In View ask a game's own camera in place of the host's."""
+    if any(each.supported for each in graph.using("flowlab/Alert")):
+        graph.events.append(Event(CLOSE_ALERT, None, {}))
+    if any(each.supported for each in graph.using("flowlab/Camera")):
+        for node in graph.using("flowlab/InView"):
+            node.usage = READS_POSES
 
 
 def _add_globals(graph: Graph) -> None:

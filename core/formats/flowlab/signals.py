@@ -41,6 +41,8 @@ class Signals:
         self.input_ports: dict[Hashable, InputPort] = defaultdict(InputPort)
         self.warned = machine.state.table("flowlab/warned")
         self._depth = self._last_step = 0
+        self.first_depth = 0
+        """The depth at which a chain begins. An attachment's chains go on from its parent's."""
 
     def open_frame(self) -> None:
         """Renew the budget of evaluations, at the start of a frame."""
@@ -63,7 +65,7 @@ class Signals:
 
     def start(self, input_port: InputPort, instance: int, value: Value) -> None:
         """Send a signal to an input port, and run all that follows from it."""
-        self._run(self._enter(input_port, instance, value, 0))
+        self._run(self._enter(input_port, instance, value, self.first_depth))
 
     def output_action(self, targets: Sequence[InputPort]) -> Action:
         """Return the action that sends to some input ports. Call it only last in a node's step."""

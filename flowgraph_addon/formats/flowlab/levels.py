@@ -97,7 +97,7 @@ def body_of(scene: Scene, block: Object) -> BodySettings:
 
 def physics_in(scene: Scene) -> LevelSettings:
     level = _read_level(scene)
-    return level.physics if level else LevelSettings()
+    return level.levels.physics if level else LevelSettings()
 
 
 def _read_level(scene: Scene) -> Level | None:

@@ -11,6 +11,7 @@ from ..behaviour_context import BehaviourContext
 from ..behaviour_definition import Actions, Config, Ports, behaviour
 from ..broadcasts import GlobalBroadcasts
 from ..payload import PayloadNode
+from ..saved_values import stored_name
 from ..setting_parsers import choice
 from ..signals import Action
 from ..values import ListHandle, as_number, as_text, finite, joined, position_in
@@ -291,7 +292,7 @@ def global_(context: BehaviourContext) -> Actions:
         constant(StoredProperty(type_, slot, True, False))
     ]
     if context.placement.version == 1:
-        context.game.reset_on_restart[slot] = initial
+        context.game.loader.reset_slots[slot] = initial
     broadcast = context.node_context.singleton(GlobalBroadcasts).join(context, index)
     return _variable(
         context, lambda _: slots[slot], lambda _, value: slots.__setitem__(slot, value), broadcast
@@ -323,21 +324,20 @@ def object_variable(context: BehaviourContext) -> Actions:
     subject=lambda config: config["storageKey"],
 )
 def save_value(context: BehaviourContext) -> Actions:
-    """Keeps a copy of a value under a key, for as long as the run lasts."""
-    saved, key, empty = (
-        context.state.table("flowlab/saved"),
-        context.config["storageKey"],
-        initial_value(context.config),
-    )
+    """Keeps a copy of a value under a key, from one run to the next."""
+    storage, name = context.game.storage, stored_name(context.config["storageKey"])
+    storage.names.add(name)
     read, done = _reader(context), context.out("done")
 
     def save(instance: int, value: Value) -> Step | None:
         value = read(value)
-        saved[key] = context.limit_list(tuple(value)) if isinstance(value, ListHandle) else value
+        copy = context.limit_list(tuple(value)) if isinstance(value, ListHandle) else value
+        storage.put(name, copy, context.node_context.index)
         return load(instance, value)
 
     def load(instance: int, _value: Value) -> Step | None:
-        value = saved.get(key, empty)
+        value = initial_value(context.config) if storage.get(name) is None else storage.get(name)
+        value = context.limit_text(value) if isinstance(value, str) else value
         return done(
             instance, read(context.limit_list(value) if isinstance(value, tuple) else value)
         )

@@ -236,10 +236,12 @@ def in_view(context: BehaviourContext) -> None:
 
     def poll(instance: int) -> None:
         corners = context.game.placements.of(instance).corners(buffer)
-        camera = context.state.slots[first : first + len(CAMERA_SLOTS)]
-        if (
-            is_seen := _is_in_view(camera, corners, context.instances.matrix(instance)[14])
-        ) != seen.get(instance, False):
+        if context.game.screen.has_camera:
+            is_seen = context.game.screen.camera.sees([*corners])
+        else:
+            camera = context.state.slots[first : first + len(CAMERA_SLOTS)]
+            is_seen = _is_in_view(camera, corners, context.instances.matrix(instance)[14])
+        if is_seen != seen.get(instance, False):
             seen[instance] = is_seen
             (enters if is_seen else leaves)(instance, 1.0)
 

@@ -11,6 +11,7 @@ from ..behaviour_context import BehaviourContext
 from ..behaviour_definition import Actions, behaviour
 from ..setting_parsers import choice
 from ..signals import BULK, Action
+from .attaching import ALL_ATTACHED, LAST_ATTACHED
 from .detectors import LAST_CONTACT, LAST_RAY_HIT, OBJECT_FILTER, object_filter
 from .spawning import ALL_SPAWNED, LAST_SPAWNED
 
@@ -33,7 +34,15 @@ def mailbox(context: BehaviourContext) -> None:
     settings={
         "message": "",
         "target": choice(
-            SELF, LAST_CONTACT, LAST_RAY_HIT, LAST_SPAWNED, ALL_SPAWNED, REPLY, CHOSEN
+            SELF,
+            LAST_CONTACT,
+            LAST_RAY_HIT,
+            LAST_SPAWNED,
+            ALL_SPAWNED,
+            LAST_ATTACHED,
+            ALL_ATTACHED,
+            REPLY,
+            CHOSEN,
         ),
         **OBJECT_FILTER,
     },
@@ -49,6 +58,8 @@ def message(context: BehaviourContext) -> Actions:
     known, done = context.game.shared_table(target), context.linked_ports("done")
 
     def recipients(instance: int) -> Iterable[int]:
+        if target in (LAST_ATTACHED, ALL_ATTACHED):
+            return context.game.attachments.of(instance)[-1 if target == LAST_ATTACHED else 0 :]
         if target in (CHOSEN, ALL_SPAWNED):
             context.signals.spend(len(types) * BULK // 16)
             return (

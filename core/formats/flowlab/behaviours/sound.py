@@ -20,7 +20,7 @@ class SoundVoices(NamedTuple):
 
     name: str
     ends: tuple[float, ...]
-    """When each playing of the sound is over, in the run's time."""
+    """When each playing of the sound is over, in the game's time."""
     paused: float | None = None
     """When they were paused."""
 
@@ -41,7 +41,7 @@ class SoundNode:
         context.game.deliveries.append(self._deliver)
 
     def play(self, instance: int, _value: Value) -> None:
-        config, now, name = self._context.config, self._state.time, self._name(instance)
+        config, now, name = self._context.config, self._context.game.time, self._name(instance)
         voices = self._voices.get(instance)
         if voices and voices.paused is not None and voices.name == name:
             ends = tuple(each + now - voices.paused for each in voices.ends)
@@ -63,7 +63,7 @@ class SoundNode:
     def pause(self, instance: int, _value: Value) -> None:
         voices = self._voices.get(instance)
         if voices and voices.paused is None:
-            self._voices[instance] = voices._replace(paused=self._state.time)
+            self._voices[instance] = voices._replace(paused=self._context.game.time)
         self._ask(voices.name if voices else self._name(instance), "pause")
 
     def stop(self, instance: int, _value: Value) -> None:
@@ -86,7 +86,7 @@ class SoundNode:
 
     def _deliver(self) -> None:
         """Send `done` for each playing that is over."""
-        now, due = self._state.time + TIME_TOLERANCE, list[int]()
+        now, due = self._context.game.time + TIME_TOLERANCE, list[int]()
         for instance, voices in list(self._voices.items()):
             if voices.paused is None and min(voices.ends) <= now:
                 left = tuple(each for each in voices.ends if each > now)

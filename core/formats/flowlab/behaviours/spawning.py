@@ -17,10 +17,13 @@ LAST_SPAWNED, ALL_SPAWNED = "last spawned", "all spawned"
 STARTING_VALUE = "starting value"
 
 
-def spawner(context: BehaviourContext) -> Callable[[int, Point, Value], int | None]:
+def spawner(
+    context: BehaviourContext, is_remembered: bool = True
+) -> Callable[[int, Point, Value], int | None]:
     """Return the function by which an instance makes one of a node's object type, if it can.
 
-    The new instance evaluates later in the same frame. A given number is its starting value.
+    The new instance evaluates later in the same frame. A given number is its starting value. If it
+    is remembered, a Message can reach it as a spawned one.
     """
     game, instances = context.game, context.instances
     type_ = instances.level.named.get(context.config["objectType"])
@@ -38,8 +41,9 @@ def spawner(context: BehaviourContext) -> Callable[[int, Point, Value], int | No
                 "level-limit", f"made nothing: {limits.INSTANCES:,} spawned instances exist"
             )
             return None
-        last[instance] = new = instances.spawn(type_, template, *point)
-        makers[new] = instance
+        new = instances.spawn(type_, template, *point)
+        if is_remembered:
+            last[instance], makers[new] = new, instance
         if isinstance(value, float) and value:
             starting_values[new] = value
         game.to_evaluate.append(new)

@@ -23,6 +23,8 @@ def _key_name(config: Config) -> str:
 def once(context: BehaviourContext) -> None:
     """Fires in the first frame of each instance."""
     fire, fired = context.trigger(context.out()), context.instance_table()
+    if context.config["resetOnLevelStart"]:
+        context.game.loader.reset_tables.append(fired)
 
     def poll(instance: int) -> None:
         if instance not in fired:
