@@ -12,13 +12,14 @@ from numpy.typing import NDArray
 
 from ...core.formats.gltf.document import Json
 from ...core.formats.gltf.physics.tables import SHAPE_TABLES
-from ...core.values import BOOL
+from ...core.values import BOOL, Vector
 
 Points = NDArray[np.floating[Any]]
 TO_Y_UP = np.array([[1.0, 0.0, 0.0], [0.0, 0.0, -1.0], [0.0, 1.0, 0.0]])
 """Multiply rows of points in Blender's axes by this, and rows in glTF's by its transpose."""
-THINNEST = 1e-4
-"""The thickness that a flat mesh is given, since the draft allows no shape without a volume."""
+FLAT, THICKNESS = 1e-4, 0.006
+"""A mesh thinner than the first gets the second in the world, or thin things would pass through."""
+UNSCALED = (1.0, 1.0, 1.0)
 CENTRED = 1e-3
 """The share of its size by which a mesh's middle may be off its origin."""
 SIDES, RINGS = 32, 16
@@ -66,17 +67,27 @@ def is_same_shape(
     return len(triangles) == len(mesh.triangles) and is_alike(mesh.points)
 
 
-def fitted(kind: str, mesh: CollisionMesh) -> tuple[Json | CollisionMesh, bool]:
+def is_flat(mesh: CollisionMesh) -> bool:
+    return bool(np.ptp(mesh.points, axis=0).min() < FLAT)
+
+
+def fitted(
+    kind: str, mesh: CollisionMesh, scale: Vector = UNSCALED
+) -> tuple[Json | CollisionMesh, bool]:
     """Return an implicit shape or a mesh for one of Blender's shapes, and whether it is convex.
 
     An implicit shape lies around its node's origin. So one that has to lie elsewhere is a hull.
+    `scale` is that of the node in the world, and matters only to a flat mesh.
     """
     if kind == "MESH" and len(mesh.triangles):
         return mesh, False
     if kind in ("MESH", "CONVEX_HULL"):
-        return _hull(mesh.points), True
+        return _hull(mesh.points, scale), True
     low, high = mesh.points.min(axis=0), mesh.points.max(axis=0)
-    size, middle = np.maximum(high - low, THINNEST), (low + high) / 2
+    size, middle = (
+        np.where(high - low < FLAT, np.divide(THICKNESS, scale), high - low),
+        (low + high) / 2,
+    )
     shape = _implicit(kind, *size.tolist())
     if np.abs(middle).max() <= CENTRED * size.max():
         return shape, True
@@ -126,14 +137,16 @@ def _implicit(kind: str, width: float, height: float, depth: float) -> Json:
     return {"type": name, name: {"height": height, "radiusBottom": radius, "radiusTop": top}}
 
 
-def _hull(points: Points) -> CollisionMesh:
+def _hull(points: Points, scale: Vector = UNSCALED) -> CollisionMesh:
     """Return the convex hull of some points, which get a thickness where they have none."""
     points = np.unique(points.astype(np.float32), axis=0).astype(float)
     centred = points - points.mean(axis=0)
     axes = np.linalg.eigh(centred.T @ centred)[1]
-    for direction in (each for each in axes.T if np.ptp(centred @ each) < THINNEST):
+    for direction in (each for each in axes.T if np.ptp(centred @ each) < FLAT):
         downwards = -direction if direction[1] > 0 else direction
-        points = np.vstack([points, points + downwards * THINNEST * 10])
+        points = np.vstack(
+            [points, points + downwards * THICKNESS / np.linalg.norm(direction * scale)]
+        )
     # Blender takes a thin hull for a flat one. Stretched, a hull has the same corners.
     stretched = (points - points.mean(axis=0)) @ axes
     stretched /= np.ptp(stretched, axis=0)

@@ -17,6 +17,7 @@ from ...core.formats.gltf.document import Json, dig
 from ...core.formats.gltf.physics.writing import SURFACES, geometries, remove_bodies, with_lengths
 from ...core.formats.gltf.properties import PHYSICS
 from ...core.scene.model import NODES
+from ...core.values import Vector
 from ..bodies import describing, shapes
 from ..bodies.gravity import Gravity, gravity_of
 from ..bodies.poses import authored_world
@@ -43,7 +44,7 @@ class BodyMapper:
         self._is_exact = True
         self._meshes: dict[Object, shapes.CollisionMesh] = {}
         self._linked_meshes: dict[Mesh, shapes.CollisionMesh] = {}
-        self._fitted: dict[tuple[int, str], tuple[Json | shapes.CollisionMesh, bool]] = {}
+        self._fitted: dict[object, tuple[Json | shapes.CollisionMesh, bool]] = {}
 
     @cached_property
     def gravity(self) -> Gravity:
@@ -181,15 +182,21 @@ class BodyMapper:
             self._warn(place, "has no usable vertices, so nothing collides with it")
             return False
         kind = kind if self._is_exact else "BOX"
-        if (id(mesh), kind) not in self._fitted:
+        scale = self._scale_of(place) if shapes.is_flat(mesh) else shapes.UNSCALED
+        if (key := (id(mesh), kind, scale)) not in self._fitted:
             scaled = mesh._replace(points=mesh.points / self._map.unit)
-            self._fitted[id(mesh), kind] = shapes.fitted(kind, scaled)
-        shape, is_convex = self._fitted[id(mesh), kind]
+            self._fitted[key] = shapes.fitted(kind, scaled, scale)
+        shape, is_convex = self._fitted[key]
         is_implicit = isinstance(shape, dict)
         surface["geometry"] = (
             {"shape": shape} if is_implicit else {"mesh": shape, "convexHull": is_convex}
         )
         return True
+
+    def _scale_of(self, place: Place) -> Vector:
+        """Return a node's scale in the world, as far as that is a usual one."""
+        x, y, z = authored_world(place, self._blocks).to_scale()[:]
+        return tuple(min(max(round(abs(e) * self._map.unit, 3), 0.01), 1e4) for e in (x, z, y))
 
     def _linked_mesh(self, data: Mesh) -> shapes.CollisionMesh:
         if data not in self._linked_meshes:
