@@ -8,7 +8,7 @@ import bmesh
 import bpy
 import numpy as np
 from bpy.types import Mesh
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ...core.formats.gltf.document import Json
 from ...core.formats.gltf.physics.tables import SHAPE_TABLES
@@ -19,6 +19,8 @@ TO_Y_UP = np.array([[1.0, 0.0, 0.0], [0.0, 0.0, -1.0], [0.0, 1.0, 0.0]])
 """Multiply rows of points in Blender's axes by this, and rows in glTF's by its transpose."""
 FLAT, THICKNESS = 1e-4, 0.006
 """A mesh thinner than the first gets the second in the world, or thin things would pass through."""
+DEPTH, DEEPEST = 0.02, 0.2
+"""A flat floor goes on behind its face by a share of its size, up to some metres."""
 UNSCALED = (1.0, 1.0, 1.0)
 CENTRED = 1e-3
 """The share of its size by which a mesh's middle may be off its origin."""
@@ -72,22 +74,24 @@ def is_flat(mesh: CollisionMesh) -> bool:
 
 
 def fitted(
-    kind: str, mesh: CollisionMesh, scale: Vector = UNSCALED
+    kind: str, mesh: CollisionMesh, scale: Vector = UNSCALED, is_static: bool = False
 ) -> tuple[Json | CollisionMesh, bool]:
     """Return an implicit shape or a mesh for one of Blender's shapes, and whether it is convex.
 
     An implicit shape lies around its node's origin. So one that has to lie elsewhere is a hull.
-    `scale` is that of the node in the world, and matters only to a flat mesh.
+    `scale` is that of the node in the world. Like `is_static`, it matters only to a flat mesh.
     """
     if kind == "MESH" and len(mesh.triangles):
         return mesh, False
-    if kind in ("MESH", "CONVEX_HULL"):
-        return _hull(mesh.points, scale), True
     low, high = mesh.points.min(axis=0), mesh.points.max(axis=0)
-    size, middle = (
-        np.where(high - low < FLAT, np.divide(THICKNESS, scale), high - low),
-        (low + high) / 2,
-    )
+    extent, middle = high - low, (low + high) / 2
+    deep = min(DEEPEST, DEPTH * float((extent * scale).max())) if is_static else 0.0
+    depths = np.divide(max(deep, THICKNESS), scale)
+    if kind in ("MESH", "CONVEX_HULL"):
+        return _hull(mesh.points, depths), True
+    if kind == "BOX" and is_static and is_flat(mesh):
+        return _hull(np.array(list(product(*zip(low, high, strict=True)))), depths), True
+    size = np.where(extent < FLAT, np.divide(THICKNESS, scale), extent)
     shape = _implicit(kind, *size.tolist())
     if np.abs(middle).max() <= CENTRED * size.max():
         return shape, True
@@ -137,16 +141,14 @@ def _implicit(kind: str, width: float, height: float, depth: float) -> Json:
     return {"type": name, name: {"height": height, "radiusBottom": radius, "radiusTop": top}}
 
 
-def _hull(points: Points, scale: Vector = UNSCALED) -> CollisionMesh:
-    """Return the convex hull of some points, which get a thickness where they have none."""
+def _hull(points: Points, depths: ArrayLike = THICKNESS) -> CollisionMesh:
+    """Return the convex hull of some points, which go so deep where they are flat."""
     points = np.unique(points.astype(np.float32), axis=0).astype(float)
     centred = points - points.mean(axis=0)
     axes = np.linalg.eigh(centred.T @ centred)[1]
     for direction in (each for each in axes.T if np.ptp(centred @ each) < FLAT):
         downwards = -direction if direction[1] > 0 else direction
-        points = np.vstack(
-            [points, points + downwards * THICKNESS / np.linalg.norm(direction * scale)]
-        )
+        points = np.vstack([points, points + downwards * np.linalg.norm(direction * depths)])
     # Blender takes a thin hull for a flat one. Stretched, a hull has the same corners.
     stretched = (points - points.mean(axis=0)) @ axes
     stretched /= np.ptp(stretched, axis=0)

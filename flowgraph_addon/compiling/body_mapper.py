@@ -183,9 +183,10 @@ class BodyMapper:
             return False
         kind = kind if self._is_exact else "BOX"
         scale = self._scale_of(place) if shapes.is_flat(mesh) else shapes.UNSCALED
-        if (key := (id(mesh), kind, scale)) not in self._fitted:
+        is_static = shapes.is_flat(mesh) and "motion" not in self._described[place]
+        if (key := (id(mesh), kind, scale, is_static)) not in self._fitted:
             scaled = mesh._replace(points=mesh.points / self._map.unit)
-            self._fitted[key] = shapes.fitted(kind, scaled, scale)
+            self._fitted[key] = shapes.fitted(kind, scaled, scale, is_static)
         shape, is_convex = self._fitted[key]
         is_implicit = isinstance(shape, dict)
         surface["geometry"] = (

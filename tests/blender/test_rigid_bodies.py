@@ -344,7 +344,7 @@ def test_a_node_says_so_if_its_object_is_no_body():
 def test_a_card_does_not_fall_through_a_plane(shape):
     floor(collision_shape=shape)
     for x in range(4):
-        card = cube(f"Card {x}", (x, 0, 1 + x), (0.2, 0.2, 0), rotation_euler=(0.1 * x, 0, 0))
+        card = cube(f"Card {x}", (x, 0, 1 + x), (0.2, 0.2, 0), rotation_euler=(0.3 * x, 0, 0))
         kick(rigid(card, collision_shape=shape))
     assert played(120, *(f"Card {x}" for x in range(4)))[:, 2] == approx([0] * 4, abs=0.01)
 
