@@ -25,10 +25,6 @@ def _locations(translations: Rows, unit: float) -> Rows:
     return translations[:, (0, 2, 1)] * (unit, -unit, unit)
 
 
-def _scales(scales: Rows, _unit: float) -> Rows:
-    return scales[:, (0, 2, 1)]
-
-
 def _quaternions(rotations: Rows, _unit: float) -> Rows:
     return rotations[:, (3, 0, 2, 1)] * (1.0, 1.0, -1.0, 1.0)
 
@@ -46,9 +42,8 @@ ENCODERS: dict[str, Callable[[Rows, float], Rows]] = {
     "location": _locations,
     "rotation_quaternion": _quaternions,
     "rotation_euler": _xyz_angles,
-    "scale": _scales,
 }
-"""For each property, what makes its values from a node's, given Blender's units in a metre."""
+"""What makes each written property's values from a node's, given Blender's units in a metre."""
 
 
 class _Column:
@@ -100,9 +95,13 @@ class BulkPoses:
             assert isinstance(field, Field)
             if field.attribute != "rotation_euler" or field.block.rotation_mode == "XYZ":
                 groups[field.attribute].append(each)
-        self._columns = [_Column(n, groups[n], unit) for n in ENCODERS if len(groups[n]) >= MANY]
+        names = (*ENCODERS, "scale")
+        self._columns = [_Column(n, groups[n], unit) for n in names if len(groups[n]) >= MANY]
         self._places = {b: (c, i) for c in self._columns for i, b in enumerate(c.bindings)}
         self._order, self._is_whole = np.empty(0, np.int32), False
+        self._asked: Iterable[Binding] = ()
+        self._others: list[Binding] = []
+        """Those of `_asked` that are in no column."""
         self._tags: list[Callable[..., None]] = []
         """For each of the file's objects, what tells Blender that it has changed."""
 
@@ -110,7 +109,10 @@ class BulkPoses:
         return bool(self._columns)
 
     def perhaps_touched(self, bindings: Iterable[Binding]) -> Iterable[Binding]:
-        """Return those of some bindings that cannot be told at once to be as they were left."""
+        """Return those of some bindings that cannot be told at once to be as they were left.
+
+        A tuple that is asked about again is not gone through again.
+        """
         if not self._find_rows():
             return bindings
         doubtful = set[Binding]()
@@ -124,9 +126,12 @@ class BulkPoses:
                     column.held[i] = now[i]
                 else:
                     doubtful.add(binding)
-        if not doubtful:
-            return filterfalse(self._places.__contains__, bindings)
-        return (each for each in bindings if each not in self._places or each in doubtful)
+        if doubtful or not isinstance(bindings, tuple):
+            return [each for each in bindings if each not in self._places or each in doubtful]
+        if bindings is not self._asked:
+            self._asked = bindings
+            self._others = list(filterfalse(self._places.__contains__, bindings))
+        return self._others
 
     def hand_back(self, bindings: Iterable[Binding]) -> None:
         """Bring `held` of some bindings up to date, before they are used one by one."""
@@ -147,7 +152,7 @@ class BulkPoses:
         Returns whether there were enough for that. Whatever is left is for the bindings.
         """
         moved = set[int]()
-        for column in self._columns:
+        for column in (each for each in self._columns if each.attribute in ENCODERS):
             now = column.pick(values)
             is_new = bytes(map(is_not, now, column.pick(shown)))
             if is_new.count(1) < max(MANY, len(self._order) // MANY) or not self._find_rows():

@@ -72,10 +72,14 @@ class SceneSync:
                 )
         return list(edits.items())
 
+    def perhaps_touched(self, bindings: Iterable[Binding]) -> Iterable[Binding]:
+        """Rule out at once as many of some bindings as possible, before `touched` is asked."""
+        return self._bulk.perhaps_touched(bindings) if self._bulk else bindings
+
     def touched(self, bindings: Iterable[Binding]) -> list[Binding]:
         """Those whose fields someone else has changed since they were last written or read."""
         found = []
-        for binding in self._bulk.perhaps_touched(bindings) if self._bulk else bindings:
+        for binding in bindings:
             try:
                 if binding.read() != binding.held:
                     found.append(binding)

@@ -9,7 +9,7 @@ from ..bodies import fingerprint
 from ..bodies.describing import has_physics
 from ..scene_map.blocks import TEMPORARY, Blocks
 
-EACH_STEP = 2
+EACH_STEP = 1
 """How many other bodies are looked at in a step, besides the active object that panels edit."""
 
 

@@ -38,7 +38,7 @@ class RunningAsset:
 
     sync: SceneSync
     spawns: SpawnedObjects
-    used: list[Binding]
+    used: tuple[Binding, ...]
 
     def __init__(
         self, program: Program, take: Scenario, on_timeline: bool, is_debugged: bool = False
@@ -182,16 +182,18 @@ class RunningAsset:
         if fresh := slots_behind(reads, program.model) - self._read:
             self._read |= fresh
             self._watched.update(bindings := self.sync.bindings(sorted(fresh)))
-            self.used = [*dict.fromkeys([*self.used, *bindings])]
+            self.used = tuple(dict.fromkeys([*self.used, *bindings]))
         return bool(fresh)
 
     def look_for_edits(self) -> bool:
         """Tell the graph what the user has changed. Says whether there was anything."""
         self._find_animated()
         sync, slots = self.sync, self.player.state.slots
+        if not (candidates := sync.perhaps_touched(self.used)):
+            return False
         skipped = (sync.displaced.keys() - self._watched) | self._animated
         skipped |= sync.pinned.difference(sync.displaced)
-        touched = sync.touched(filterfalse(skipped.__contains__, self.used))
+        touched = sync.touched(filterfalse(skipped.__contains__, candidates))
         if self._on_timeline:
             # What play has displaced is play's; only the rest is the user's to edit.
             return bool(sync.read([b for b in touched if b not in sync.displaced], sync.baseline))
@@ -277,7 +279,7 @@ class RunningAsset:
     def show(self) -> bool:
         """Bring the Blender data up to date. Says whether any changed."""
         sync, state = self.sync, self.player.state
-        again = sync.touched(sync.displaced) if self._on_timeline else ()
+        again = sync.touched(sync.perhaps_touched(sync.displaced)) if self._on_timeline else ()
         if state.epoch == self._epoch and not again:
             return False
         self._epoch = state.epoch
@@ -296,7 +298,7 @@ class RunningAsset:
     def _read_authored(self) -> list[SlotChange]:
         sync = self.sync
         self._watched = set(sync.bindings(self._read))
-        self.used = sync.bindings(sorted(self._read | self.changes))
+        self.used = tuple(sync.bindings(sorted(self._read | self.changes)))
         self._by_object = fcurves.by_object(self.used)
         self._find_animated()
         return sync.read(
