@@ -88,7 +88,10 @@ class Derivation:
 
     def _new(self, key: Hashable, value: Value, is_per_use: bool) -> DerivedConstant:
         step = self._numbers.setdefault(key, len(self.values))
-        self.values[step : step + 1] = [value]
+        if step < len(self.values):
+            self.values[step] = value
+        else:
+            self.values.append(value)
         found = DerivedConstant.at(self.values, step)
         found.derivation, found.is_per_use = self, is_per_use
         self._constants.append(found)

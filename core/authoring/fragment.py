@@ -1,5 +1,6 @@
 """Compiles one use of a behaviour into graph nodes that are numbered from 0."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 
@@ -37,6 +38,15 @@ class Fragment:
     errors: dict[Names, str] = field(default_factory=dict)
     lost: dict[Names, str] = field(default_factory=dict)
     """The nodes whose target is gone. They do nothing but pass their flow on."""
+
+    @cached_property
+    def keyed(self) -> dict[Hashable, int]:
+        """The graph nodes, by keys that stay the same from one compile to the next."""
+        found, counts = dict[Hashable, int](), dict[Hashable, int]()
+        for index, (path, node) in enumerate(zip(self.owners, self.context.nodes, strict=True)):
+            count = counts[path, node.op] = counts.get((path, node.op), 0) + 1
+            found[path, node.op, count] = index
+        return found
 
     @cached_property
     def entered(self) -> list[int]:

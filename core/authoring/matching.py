@@ -58,15 +58,7 @@ def _same_nodes(old: Compiled, new: Compiled) -> dict[int, int]:
 
 def same_nodes_in(old: Fragment, new: Fragment) -> dict[int, int]:
     """Pair the nodes of two fragments by tree node and operation."""
-    return _paired(_keyed(old), _keyed(new))
-
-
-def _keyed(fragment: Fragment) -> dict[Hashable, int]:
-    found, counts = dict[Hashable, int](), dict[Hashable, int]()
-    for index, (path, node) in enumerate(zip(fragment.owners, fragment.context.nodes, strict=True)):
-        count = counts[path, node.op] = counts.get((path, node.op), 0) + 1
-        found[path, node.op, count] = index
-    return found
+    return _paired(old.keyed, new.keyed)
 
 
 def _imported_keys(build: Compiled | Graph) -> list[Mapping[Hashable, int]]:

@@ -53,6 +53,8 @@ def recompiled(old: Fragment, use: Use, inlined: InlinedTree, surveyed: GraphTab
     Raises StructureError if it has a fault, or needs more of the scene or of other uses.
     """
     first = old.context
+    if not _named_in(inlined) <= _named_in(old.inlined):  # Sooner said than by compiling.
+        raise StructureError
     scene = first.scene if isinstance(first.scene, RecordedIndex) else RecordedIndex(old)
     targets = {key: each for key, each in first.use.inputs.items() if isinstance(each, Target)}
     own = first.use._replace(tree=use.tree, inputs={**with_own_targets(use).inputs, **targets})
@@ -71,6 +73,10 @@ def recompiled(old: Fragment, use: Use, inlined: InlinedTree, surveyed: GraphTab
     if new.errors or new.lost != old.lost or not scene.provided.issuperset(needs_of(new)):
         raise StructureError
     return new
+
+
+def _named_in(inlined: InlinedTree) -> set[Target]:
+    return {each for tree in inlined.trees.values() for each in tree.named}
 
 
 def needs_of(fragment: Fragment) -> Iterator[Hashable]:

@@ -49,6 +49,9 @@ class ResolvedTree:
         for targets in self.targets.values():
             if len(targets) > 1:
                 targets.sort(key=self._place)
+        given = (v for e in tree.nodes for v in (*e.settings.values(), *e.inputs.values()))
+        self.named = {each for each in given if isinstance(each, Target)}
+        """The data-blocks that are chosen on its nodes."""
         self.flow_sides = {
             name: [any(socket.type == FLOW for socket in side) for side in each.sockets]
             for name, each in self.nodes.items()

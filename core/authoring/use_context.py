@@ -54,6 +54,8 @@ class UseContext:
         """Return the index of a variable that the group at the end of some names declares."""
         name, type_, initial, scope = declared
         key = MemberKey(name) if scope == Scope.SCENE else MemberKey(name, self.identity, within)
+        if (index := self.tables.variables.get(key, -1)) in self.variables:
+            return index
         label = ".".join((*key.within, name))
         return self.variable(key, Variable(label, graph_type(type_), self.initial(type_, initial)))
 

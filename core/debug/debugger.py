@@ -115,6 +115,9 @@ class Debugger(Inspector):
         """Go on counting, without a past, in a graph that is edited and has lost some nodes."""
         self.inputs = self.player.inputs
         self.recorder.record.follow_patch(len(self.graph.nodes), removed)
+        for times in (self.profile.handlers, self.profile.nodes) if self.profile else ():
+            for node in removed:
+                times.pop(node, None)
         self.forget_past()
         self.break_on()
 

@@ -36,10 +36,14 @@ FRAME_LOOKS = ("label_size", "shrink", "text")
 _Copies = dict[Node, Node]
 
 
-def _middle(nodes: Sequence[Node]) -> tuple[float, float]:
+def _anchor(tree: TreeData, nodes: Sequence[Node]) -> tuple[float, float]:
+    """Return where a group node stands for some nodes: in the middle, level with their flow."""
+    flows = (each for each in connections(tree) if each.from_socket.value_type == FLOW)
+    entered = [e.to_node for e in flows if e.to_node in nodes and e.from_node not in nodes]
     places = [location_of(each) for each in nodes if each.bl_idname != FRAME] or [(0, 0)]
     xs, ys = zip(*places, strict=True)
-    return (min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2
+    level = max((location_of(each)[1] for each in entered), default=(min(ys) + max(ys)) / 2)
+    return (min(xs) + max(xs)) / 2, level
 
 
 def _copy_nodes(nodes: Sequence[Node], into: TreeData, dx: float, dy: float) -> _Copies:
@@ -94,7 +98,7 @@ def _by_key(sockets: Sequence[BehaviourSocket], key: str) -> BehaviourSocket:
 
 def make_group(tree: TreeData, nodes: Sequence[Node]) -> GroupData:
     """Put some nodes into a new tree, and return the group node that takes their place."""
-    group, (x, y) = new_tree("Group"), _middle(nodes)
+    group, (x, y) = new_tree("Group"), _anchor(tree, nodes)
     with paused():
         copies = _copy_nodes(nodes, group, -x, -y)
         start, end = (group.nodes.new(each) for each in ENDS)
@@ -187,7 +191,7 @@ def ungroup(tree: TreeData, node: GroupData) -> list[Node]:
     group = node.node_tree
     assert isinstance(group, TreeData)
     inner = [each for each in group.nodes if each.bl_idname not in ENDS]
-    (x, y), (left, top) = _middle(inner), location_of(node)
+    (x, y), (left, top) = _anchor(group, inner), location_of(node)
     with paused():
         copies = _copy_nodes(inner, tree, left - x, top - y)
         _adopt_declarations(tree, group, list(copies.values()))

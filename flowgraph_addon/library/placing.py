@@ -39,7 +39,7 @@ def _gap(node: Node) -> int:
     """Return how far below its outputs a node's inputs begin, without its settings."""
     if not isinstance(node, HasOptions) or not node.show_options:
         return 0
-    return -SOCKET_STEP * node.raised_rows() or BUTTON_MARGIN
+    return -SOCKET_STEP * len(shown_sockets(node.outputs)) if node.is_level() else BUTTON_MARGIN
 
 
 def _rows(node: Node) -> list[BehaviourSocket]:

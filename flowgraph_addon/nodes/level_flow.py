@@ -30,14 +30,18 @@ class LevelFlowState:
 state = file_state.part(LevelFlowState)
 
 
-def raise_inputs(layout: UILayout, node: Node, rows: int) -> None:
-    """As all of a node's buttons, move its inputs up beside so many rows of outputs."""
+def raise_inputs(layout: UILayout, node: Node, top: float, rows: int) -> None:
+    """As all of a node's buttons, move its inputs up beside so many rows of outputs.
+
+    `top` is the node's place in its tree, upwards.
+    """
     system = given(bpy.context.preferences).system
     if abs(node.dimensions.y) > TALLEST * system.ui_scale * (len(node.inputs) + rows):
         state.is_possible = False
         return
     row = (system.dpi + 2) // 4 + 2 * int(system.pixel_size)
-    gap = ceil(row / 10) if node.location.y > 0 else row // 10  # Blender rounds places towards 0.
-    pixels = rows * row + (rows - 1) * gap + row // 4 + 2 * (row // 8)
+    gap = ceil(row / 10) if top > 0 else row // 10  # Blender rounds places towards 0.
+    outputs = rows * row + (rows - 1) * gap + row // 4 if rows else 0
+    pixels = outputs + 2 * (row // 8)  # The buttons have a margin above and below.
     unit = int(0.3 * row) if bpy.app.version < (4, 5) else 6 * system.ui_scale
     layout.separator(factor=WRAP - (pixels - 0.5) / unit)

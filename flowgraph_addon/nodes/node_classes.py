@@ -23,6 +23,8 @@ from .node_data import (
     property_name,
     setting_property,
 )
+from .reading import location_of
+from .sockets import shown_sockets
 from .tree_data import GROUP_NODE, TREE_TYPE, VARIABLE, TreeData, declared_around
 from .typed_api import Icon, button, floats, given
 
@@ -60,8 +62,10 @@ def _header(node: Node, title: str) -> str:
 def _draw_buttons(node: OperationNode | GroupData, context: Context, layout: UILayout) -> None:
     if node.options_socket() is None:
         node.draw_body(context, layout)
-    elif rows := node.raised_rows():
-        level_flow.raise_inputs(layout, node, rows)
+    elif node.is_level():
+        level_flow.raise_inputs(
+            layout, node, location_of(node)[1], len(shown_sockets(node.outputs))
+        )
 
 
 def _draw_body(node: OperationNode | GroupData, context: Context, layout: UILayout) -> None:

@@ -36,16 +36,16 @@ class HasOptions:
         flows = (each for each in reversed(shown_sockets(self.inputs)) if each.value_type == FLOW)
         return next(flows, None) if self.show_options else None
 
-    def raised_rows(self) -> int:
-        """Return by how many outputs the inputs move up. They do if the flows come first."""
+    def is_level(self) -> bool:
+        """Whether the inputs begin in the top row. They do if the flows come first."""
         kinds = [each.value_type == FLOW for each in shown_sockets(self.inputs)]
-        is_level = any(kinds) and kinds == sorted(kinds, reverse=True) and self.show_options
-        return len(shown_sockets(self.outputs)) if is_level and level_flow.state.is_possible else 0
+        is_in_order = any(kinds) and kinds == sorted(kinds, reverse=True)
+        return is_in_order and self.show_options and level_flow.state.is_possible
 
     def blank_rows(self) -> int:
         """Return how many outputs have no input flow beside them, in rows that are kept clear."""
         flows = sum(each.value_type == FLOW for each in shown_sockets(self.inputs))
-        return max(self.raised_rows() - flows, 0)
+        return max(len(shown_sockets(self.outputs)) - flows, 0) if self.is_level() else 0
 
     def draw_options(self, layout: UILayout) -> None:
         raise NotImplementedError

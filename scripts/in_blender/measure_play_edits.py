@@ -81,6 +81,14 @@ def measure(tree: Any, is_debugged: bool) -> dict[str, float]:
         tree.links.new(*ends)
         step()
 
+    def change_target() -> None:
+        node = tree.nodes.new(addon("nodes.node_data").node_idname("artist/setScale"))
+        node.inputs["Object"].value = spare
+        step()
+        added.append(node)
+
+    spare, added = bpy.data.objects.new("Spare", None), list[Any]()
+    context.scene.collection.objects.link(spare)
     context.window_manager.flowgraph.attach = is_debugged
     if is_debugged:
         operators.flowgraph.open_editor()
@@ -90,7 +98,10 @@ def measure(tree: Any, is_debugged: bool) -> dict[str, float]:
     found["A step without an edit"] = median(scenes.milliseconds(step) for _ in range(5))
     found["A value is edited"] = median(scenes.milliseconds(change_value) for _ in range(5))
     found["A link is edited"] = median(scenes.milliseconds(change_link) for _ in range(5)) / 2
-    return found | {"Stop after those edits": scenes.milliseconds(operators.flowgraph.stop)}
+    found["A node gets a new target"] = scenes.milliseconds(change_target)
+    found["Stop after those edits"] = scenes.milliseconds(operators.flowgraph.stop)
+    tree.nodes.remove(added[0])
+    return found
 
 
 SCENES = {

@@ -193,3 +193,17 @@ def test_straightening_levels_a_flow(tree):
         ops.straighten_flow()
     for each in made:
         assert placing.place_of(each.from_socket)[1] == placing.place_of(each.to_socket)[1]
+
+
+def test_a_row_stays_level_through_grouping_and_ungrouping(tree):
+    nodes = [add(tree, f"artist/{kind}") for kind in ("onClick", "wait", "random")]
+    nodes[1].location, nodes[2].location = (400, 0), (200, -300)
+    link(nodes[0], 0, nodes[1], 0)
+    link(nodes[2], 0, nodes[1], "duration")
+    grouping = module("library.grouping")
+    group = grouping.make_group(tree, nodes[1:])
+    assert group.location.y == 0
+    assert sorted(each.location[:] for each in grouping.ungroup(tree, group)) == [
+        (200, -300),
+        (400, 0),
+    ]

@@ -70,8 +70,8 @@ class User:
     def at(self, x, y):
         """The pixel of a place in the tree."""
         return self.window(f"""
-            region = {AREA}.regions[-1]
-            x, y = region.view2d.view_to_region({x}, {y}, clip=False)
+            region, scale = {AREA}.regions[-1], bpy.context.preferences.system.ui_scale
+            x, y = region.view2d.view_to_region({x} * scale, {y} * scale, clip=False)
             region.x + x, region.y + y
         """)
 
