@@ -23,7 +23,7 @@ def paused() -> Iterator[None]:
 
 
 def skip_young_generations(least: int = MANY_OBJECTS) -> bool:
-    """If very many objects have been made during a pause, count them as old. Says whether it did.
+    """If many objects have been made during a pause, count them as old. Says whether it did.
 
     That saves two long searches through them. But the collector then does not notice that the heap
     has grown, so the caller has to run `gc.collect` from time to time.

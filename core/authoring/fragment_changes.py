@@ -79,14 +79,11 @@ class FragmentChange:
                 return False
         if not all(map(self._is_same_input, old.inputs.values(), new.inputs.values())):
             return False
-        if old.config and (
-            members := _members(self.old, old)
-        ):  # Their indices mean nothing across fragments.
+        if members := old.config and _members(self.old, old):  # Their indices differ anyway.
+            settings = (new.config.get(k) == v for k, v in old.config.items() if k not in NAMING)
             is_alike = members == _members(self.new, new) and old.sockets[1:] == new.sockets[1:]
             is_alike &= [*old.sockets.inputs.values()] == [*new.sockets.inputs.values()]
-            is_alike &= all(
-                new.config.get(k) == v for k, v in old.config.items() if k not in NAMING
-            )
+            is_alike &= all(settings)
         else:
             is_alike = old.sockets == new.sockets and old.config == new.config
         return is_alike and self.new.owners[now] not in self._retitled

@@ -10,6 +10,7 @@ from functools import cache
 from typing import NamedTuple
 
 from .. import limits
+from ..formats.gltf.references import named_by
 from ..runtime.machine import Machine
 from ..values import REF, Value
 from .compiled import Compiled
@@ -47,7 +48,7 @@ class Patch:
     reads: set[str] = field(default_factory=set)
     """The pointers that new and changed nodes read."""
     drops_writes: bool = False
-    """Whether a node that changed the scene is gone."""
+    """Whether a use no longer changes something in the scene that it did."""
 
 
 def plan_patch(compiled: Compiled, uses: Sequence[Use], machine: Machine) -> Patch | None:
@@ -98,10 +99,8 @@ class _Planner:
         """Look at all trees together, as the compiler does first."""
         old, new = self._compiled.tables, self._surveyed
         roots = [*dict.fromkeys(each.tree for each in self._uses)]
-        earlier, trees = (
-            _with_groups(each.tree for each in self._compiled.uses),
-            _with_groups(roots),
-        )
+        earlier = _with_groups(each.tree for each in self._compiled.uses)
+        trees = _with_groups(roots)
         survey(new, trees)
         facts = [(e.declared_events, e.directed, e.directed_by_link) for e in (old, new)]
         if facts[0] != facts[1] or _scene_variables(earlier) != _scene_variables(trees):
@@ -143,16 +142,14 @@ class _Planner:
         old, new = change.old.context, change.new.context
         if [e._replace(node=change.moved.get(e.node, -1)) for e in old.switches] != new.switches:
             raise StructureError
-        if any(
-            was and was.type != new.declarations[i].type for i, was in change.redeclared.items()
-        ):
+        redeclared = change.redeclared.items()
+        if any(was and was.type != new.declarations[index].type for index, was in redeclared):
             raise StructureError
         # A graph that interpolates no property is linked so that its writes cancel nothing.
         interpolates = any(new.nodes[i].op == "pointer/interpolate" for i in change.copied)
         if interpolates and not any(self._compiled.graph.using("pointer/interpolate")):
             raise StructureError
-        usages = (old.nodes[index].usage for index in change.removed)
-        self._patch.drops_writes |= any(each.writes or each.starts_animations for each in usages)
+        self._patch.drops_writes |= not _effects(change.old) <= _effects(change.new)
 
     def _add(self, patch: UsePatch, placed: PlacedUse) -> None:
         self._patch.by_use.append(patch)
@@ -171,6 +168,13 @@ class _Planner:
             or len(graph.variables) + variables > graph.patching.most_variables
         ):
             raise StructureError
+
+
+def _effects(fragment: Fragment) -> set[str]:
+    """Return the properties that a fragment writes, and the animations that it starts."""
+    nodes = fragment.context.nodes
+    started = (each for node in nodes if node.usage.starts_animations for each in named_by(node))
+    return {*started, *(each for node in nodes for each in node.usage.writes)}
 
 
 def _with_groups(roots: Iterable[Tree]) -> list[Tree]:

@@ -1,6 +1,5 @@
 """Lets an edit of a behaviour take effect during Play, and the game go on from where it is."""
 
-import gc
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
@@ -54,8 +53,6 @@ def follow_edits(session: Session, scene: Scene) -> bool:
                 edited.append((source, None))
         if edited or removed:
             _replace(session, scene, edited, [*removed.values()])
-            if gc_pause.skip_young_generations():
-                gc.collect()  # Nothing else would free the large runs that have been replaced.
         else:
             gc_pause.skip_young_generations(LARGE_PATCH)
     return bool(edited or removed)
@@ -84,8 +81,8 @@ def _follow_in_place(
 
 def _patch_for(running: RunningAsset, compiled: Compiled, uses: list[Use]) -> Patch | None:
     patch, program = plan_patch(compiled, uses, running.player.machine), running.program
-    # An Action or a constraint that Play has turned off for a node comes back when that goes.
-    is_held = program.played or program.followers.frozen or program.followers.drivers
+    # A constraint or a driver that Play has turned off for a node comes back when that goes.
+    is_held = program.followers.frozen or program.followers.drivers
     return None if running.player.stopped or (patch and patch.drops_writes and is_held) else patch
 
 

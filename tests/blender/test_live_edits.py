@@ -226,6 +226,22 @@ def test_a_link_needs_no_new_run_and_can_begin_to_read_an_object_that_the_user_m
     assert place() == (0, 0, 0) and place("Guide") == (0, 0, -3)
 
 
+def test_a_held_constraint_outlasts_a_new_duration_and_comes_back_when_the_move_is_deleted():
+    move = stepper(box := cube("Box")).node
+    following = cube("Follower").constraints.new("COPY_LOCATION")
+    following.target = box
+    other = add(move.id_data, "artist/moveTo", {"duration": 1})
+    play()
+    (running,) = session().assets
+    socket(move.inputs, "duration").value = 0.5
+    step()
+    assert session().assets == [running] and not following.enabled
+    for node in (move, other):
+        node.id_data.nodes.remove(node)
+    step()
+    assert following.enabled
+
+
 def test_a_take_keeps_the_clicks_from_before_an_edit_that_shifts_every_index():
     first = cube("First", location=(-4, 0, 0))
     stepper(box := cube("Box"))
