@@ -51,6 +51,7 @@ LABELS = {
     "math/rgbToOkLCh": COLOURS,
     "math/rgbFromOkLCh": COLOURS,
     "flow/doN": {"n": "Times"},
+    "flow/waitAll": {"remainingInputs": "Remaining"},
 }
 COMMON_LABELS = {"p1": "Start Handle", "p2": "End Handle", "err": "Error"}
 USUAL: dict[str, Value] = {

@@ -27,6 +27,10 @@ def _draw_for_search(layout: UILayout, definition: NodeDefinition) -> None:
     # Blender greys out what comes before the arrow, and ranks a match there below one after it.
     for text in [f"{line} ▸ {entry.label}" for line in entry.synonyms] or [entry.label]:
         offer(layout, entry, text)
+    # So a word that is in the title of a standard operation has to come after it too.
+    taken = " ".join(each.title for each in offered() if each.is_standard).lower().split()
+    if words := [each for each in definition.synonyms if each in taken]:
+        offer(layout, entry, f"{entry.label}  ·  {', '.join(words)}", -1)
     for each in operations_of(definition):
         offer(layout, each, each.label, -1)
 
@@ -97,7 +101,7 @@ class KeywordMenu(AddMenu):
         for each in sorted(offered(), key=lambda each: each.title):
             entry = MenuEntry(each, each.title)
             for line in () if each.is_standard else entry.synonyms:
-                offer(layout, entry, f"{entry.label}  ({line})", -1)
+                offer(layout, entry, f"{entry.label}  ·  {line}", -1)
             for operation in operations_of(each):
                 offer(layout, operation, operation.label, -1)
 

@@ -124,7 +124,13 @@ def test_a_turntable_takes_under_twenty_actions(user, window):
 
 @pytest.mark.parametrize(
     ("text", "found"),
-    [("click", "On Click"), ("material", "Switch Material"), ("location", "Set Location")],
+    [
+        ("click", "On Click"),
+        ("material", "Switch Material"),
+        ("location", "Set Location"),
+        ("delay", "Wait"),
+        ("color", "Set Colour"),
+    ],
 )
 def test_the_search_knows_the_artists_words(builder, window, text, found):
     builder.add(text, builder.at(0, 0))

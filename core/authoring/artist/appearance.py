@@ -116,7 +116,7 @@ def set_colour(x: Expansion) -> None:
     SCENE,
     [SELF],
     [socket("colour", COLOUR)],
-    synonyms="color, material, swatch, sample",
+    synonyms="material, swatch, sample",
     reads_authored=True,
 )
 def get_colour(x: Expansion) -> None:
@@ -132,7 +132,7 @@ def get_colour(x: Expansion) -> None:
     [IN, SELF, duration()],
     [OUT, DONE],
     COLOUR_SETTINGS,
-    "color, material, restore, original, unhighlight",
+    "material, restore, original, unhighlight",
     reads_authored=True,
 )
 def reset_colour(x: Expansion) -> None:

@@ -207,7 +207,7 @@ def mix(x: Expansion) -> None:
     lambda shape: [socket("condition", BOOL), _typed(shape, "false"), _typed(shape, "true")],
     lambda shape: [_typed(shape, "value", "Result")],
     {"type": type_choice(FLOAT, INT, BOOL, FLOAT3, COLOUR, ROTATION, OBJECT)},
-    "select, choose, if",
+    "select, choose, either",
     type_setting="type",
 )
 def switch(x: Expansion) -> None:
@@ -263,7 +263,7 @@ VALUE_TYPES = (FLOAT, INT, BOOL, FLOAT3, ANGLE, ROTATION, COLOUR, MATERIAL, ACTI
     lambda shape: [_typed(shape, "value")],
     lambda shape: [_typed(shape, "value")],
     {"type": type_choice(*VALUE_TYPES)},
-    ", ".join(["constant", "number", "color", *(type_label(each).lower() for each in VALUE_TYPES)]),
+    ", ".join(["constant", "number", *(type_label(each).lower() for each in VALUE_TYPES)]),
     type_setting="type",
 )
 def value(x: Expansion) -> None:
