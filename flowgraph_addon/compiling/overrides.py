@@ -94,6 +94,17 @@ def frozen(program: Program, bound: BindingContext) -> Iterator[Override]:
             yield from _plain_placement(each)
 
 
+def without_deleted_bones(objects: Iterable[Object]) -> Iterator[Override]:
+    """Parent to its armature what hangs on a deleted bone, as Blender shows it.
+
+    The exporter would leave it out.
+    """
+    for each in objects:
+        if each.parent and each.parent_type == "BONE" and not coordinates.parent_bone(each):
+            inverse = Field(each, "matrix_parent_inverse")  # A new parent type resets it.
+            yield from [(Field(each, "parent_type"), "OBJECT"), (inverse, inverse.get())]
+
+
 def hold_still(deleted: Iterable[Object]) -> None:
     """Keep deleted objects where they are. Blender still moves them, and so their children."""
     for each in (each for each in deleted if not each.library):

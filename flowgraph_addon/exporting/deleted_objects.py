@@ -12,6 +12,7 @@ from ..bindings import authored_values
 from ..bindings.fields import Field
 from ..compiling import overrides
 from ..scene_map.blocks import TEMPORARY, instanced_collection
+from ..scene_map.copying import temporary_copy
 from ..scene_map.dependencies import deleted_supports, linked_objects
 from .stock import StockNode, StockTree
 
@@ -27,6 +28,7 @@ class DeletedObjects:
         authored_values.override((Field(each, "instance_type"), "NONE") for each in instancers)
         overrides.hold_still(self._supports)
         for support, user in self._supports.items():
+            _stop_morphing(support)
             holder = bpy.data.collections.new(support.name)
             holder[TEMPORARY] = True
             holder.objects.link(support)
@@ -54,6 +56,15 @@ class DeletedObjects:
         if own.original in self._supports:
             node.mesh = node.camera = None
             (node.extensions or {}).pop("KHR_lights_punctual", None)
+
+
+def _stop_morphing(each: Object) -> None:
+    """Keep the exporter from animating the shape keys of a node that will have no mesh."""
+    keys = getattr(each.data, "shape_keys", None)
+    if each.data and keys and keys.animation_data:
+        copy = temporary_copy(each.data)
+        copy.shape_keys.animation_data_clear()
+        authored_values.override([(Field(each, "data"), copy)])
 
 
 def _is_stretched(each: Object) -> bool:

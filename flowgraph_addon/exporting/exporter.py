@@ -75,6 +75,7 @@ class ExportHooks:
             self._posed = options.posed_armatures() if self._programs else {}
             if self._programs:
                 authored_values.override(overrides.original_materials(bpy.data.objects))
+                authored_values.override(overrides.without_deleted_bones(bpy.data.objects))
             for each in self._programs:
                 options.include_what_is_named(each, settings)
                 authored_values.override(

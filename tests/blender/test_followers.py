@@ -2,6 +2,7 @@
 
 import bpy
 import pytest
+from support.authoring import reopen
 from support.fidelity import building as make
 from support.fidelity.judge import click, compare, export, hover
 from support.fidelity.pictures import assert_same, timeline_picture
@@ -104,6 +105,8 @@ def test_a_deleted_parent_no_longer_follows_anything(way, tmp_path):
 def test_a_child_keeps_the_shear_of_a_deleted_parent(is_lamp, tmp_path):
     middle = (make.lamp if is_lamp else make.pyramid)("Middle", scale=(1, 2, 3))
     make.keyframes(middle, "location", (3, 2, 1))
+    if not is_lamp:
+        make.keyframes(make.add_shape_keys(middle)[0], "value", 1.0)
     child = make.pyramid("Child", parent=middle, **AWAY)
     make.keyframes(child, "scale", (2, 2, 2))
     make.behave("TOGGLE", child, middle)
@@ -112,6 +115,19 @@ def test_a_child_keeps_the_shear_of_a_deleted_parent(is_lamp, tmp_path):
     bpy.ops.object.delete()
     _, pictures = compare(tmp_path / "out.glb", [hover()], export_lights=True)
     assert [each.name for each in pictures[-1]] == ["Child"]
+
+
+def test_the_child_of_a_deleted_bone_is_exported(tmp_path):
+    armature, _ = make.rig("Rig")
+    child = make.pyramid("Hat", parent=armature, parent_type="BONE", parent_bone="Foot", **AWAY)
+    child.matrix_parent_inverse.translation = (0, 0, 2)
+    make.behave("SPIN", child)
+    with make.edit_bones(armature) as bones:
+        for each in bones:
+            each.select = each.select_head = each.select_tail = each.name == "Foot"
+        bpy.ops.armature.delete()
+    reopen(tmp_path / "scene.blend")
+    assert played(tmp_path, hover())
 
 
 def smiling(**properties):
