@@ -8,13 +8,34 @@ import support
 SIZE = (800, 640)
 TOP = "bpy.data.objects['Brick 7.0'].matrix_world.translation"
 POSES = "[e.matrix_world.translation[:] for e in bpy.data.objects if 'Brick' in e.name]"
-TIMELINE = "next(a for a in bpy.context.screen.areas if a.ui_type == 'TIMELINE').regions[-1]"
+TIMELINE = "[each for each in bpy.context.screen.areas if each.ui_type == 'TIMELINE'][-1]"
+
+
+def show_timeline(window, first, last):
+    """Open a timeline that is high enough for its scroll bar not to cover the frames' numbers."""
+    window("bpy.ops.screen.area_split(direction='HORIZONTAL', factor=0.2)")
+    window("""
+        area = bpy.context.screen.areas[-1]
+        area.ui_type = 'TIMELINE'
+        area.spaces.active.show_region_channels = area.spaces.active.show_region_ui = False
+        None
+    """)
+    window.settle()
+    window(f"""
+        area = {TIMELINE}
+        region = area.regions[-1]
+        left = region.view2d.view_to_region({first}, 0, clip=False)[0]
+        right = region.view2d.view_to_region({last}, 0, clip=False)[0]
+        with bpy.context.temp_override(area=area, region=region):
+            bpy.ops.view2d.zoom_border(xmin=left, xmax=right, ymin=0, ymax=region.height)
+        None
+    """)
 
 
 def ruler(window, frame):
     """Return where a frame's number is in the timeline."""
     return window(f"""
-        region = {TIMELINE}
+        region = {TIMELINE}.regions[-1]
         region.x + region.view2d.view_to_region({frame}, 0)[0], region.y + region.height - 8
     """)
 
@@ -34,20 +55,16 @@ def test_a_click_knocks_over_a_tower_which_scrubs_backwards(window, screenshots,
     window.wait_for("addon('playback.viewport').state.play.wake_timer is None")
     window.click("Brick 1.0")
     window.wait_for(f"{TOP}.z < 2")
+    fell = window("scene.flowgraph.player.frame * 24 // 60 + 3")
     window.screenshot(screenshots / "Tower fallen.png")
     journal = "scene.flowgraph.player.journal"
     clicked = window(f"next(e.frame for e in {journal} if e.kind == 'select') * 24 // 60 + 1")
     window.xdotool("key", "Escape")
     window.wait_for("timer_runs()", False)
-    window(f"scene.flowgraph.follow_timeline, scene.frame_end = True, {clicked + 60}\nNone")
-    window("""
-        area = next(each for each in bpy.context.screen.areas if each.ui_type == 'TIMELINE')
-        with bpy.context.temp_override(area=area, region=area.regions[-1]):
-            bpy.ops.action.view_all()
-        None
-    """)
+    window(f"scene.flowgraph.follow_timeline, scene.frame_end = True, {fell + 10}\nNone")
+    show_timeline(window, -20, fell + 20)
 
-    window.point(ruler(window, clicked + 50))
+    window.point(ruler(window, fell))
     window.xdotool("mousedown", 1)
     fallen = window(f"{TOP}.z")
     window.point(ruler(window, clicked + 10))
