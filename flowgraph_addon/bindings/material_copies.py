@@ -44,7 +44,7 @@ def prepare_copy(copy: Material, paths: Collection[str], alpha_mode: str) -> lis
     if not needs_copy(copy, paths, alpha_mode):
         return []
     tree = ShaderSockets(copy).tree
-    made = list(_copy_groups(tree)) if tree else []
+    made = list(copy_groups(tree)) if tree else []
     for position, path in product(range(len(_shaders(copy))), sorted(paths)):
         for _ in range(MOST_EDITS):
             edit = next(_edits(_shaders(copy)[position], path, alpha_mode, True), None)
@@ -115,7 +115,8 @@ def _edits(shader: ShaderSockets, path: str, alpha_mode: str, owns_groups: bool)
         yield from own(shader.factor(input_))
 
 
-def _copy_groups(tree: NodeTree) -> Iterator[ID]:
+def copy_groups(tree: NodeTree) -> Iterator[ID]:
+    """Give a tree copies of its node groups, and yield those."""
     for node in tree.nodes:
         if (shared := group_tree(node)) and not is_settings_group(node):
             group = shared.copy()
@@ -123,7 +124,7 @@ def _copy_groups(tree: NodeTree) -> Iterator[ID]:
             Field(node, "node_tree").set(group)
             group.use_fake_user = False
             yield group
-            yield from _copy_groups(group)
+            yield from copy_groups(group)
 
 
 def _separate(graph: ShaderGraph, factor: ShaderFactor) -> None:

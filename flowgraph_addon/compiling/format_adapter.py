@@ -32,6 +32,18 @@ class SpawnedPose(Protocol):
     def scale(self) -> Vector: ...
 
 
+class ShownLook(Protocol):
+    """What a graph has done to the appearance of one object."""
+
+    @property
+    def colour(self) -> Vector:
+        """The factors on red, green, blue and alpha."""
+
+    @property
+    def blending(self) -> int:
+        """A `BlendMode`."""
+
+
 class FormatAdapter:
     """Defining a subclass adds its format to the add-on. The defaults do nothing special."""
 
@@ -79,6 +91,18 @@ class FormatAdapter:
     def spawned(self, state: State) -> Iterable[SpawnedPose]:
         """Return the objects that a run has made, and not yet removed."""
         return ()
+
+    def nodes_with_looks(self, graph: Graph) -> Mapping[int, bool]:
+        """Return the nodes that a graph may tint or fade, each with whether it may also blend."""
+        return {}
+
+    def looks(self, state: State) -> Mapping[int, ShownLook]:
+        """Return the looks that a run has changed, by a node's index or a spawned object's id."""
+        return {}
+
+    def hides_cursor(self, state: State) -> bool:
+        """Whether a run has hidden the mouse's cursor."""
+        return False
 
     def clear_copy(self, copy: bpy.types.Object) -> None:
         """Take the format's own settings off a copy of an object, which only shows a spawn."""

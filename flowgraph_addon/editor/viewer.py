@@ -56,6 +56,7 @@ class ViewerNode(Node):
     bl_idname, bl_label = "FlowgraphViewerNode", "Node"
 
     index: IntProperty(description="The graph's node that it shows", default=-1)
+    origin: StringProperty(description="Where that node is in its asset, as a JSON pointer")
 
     @classmethod
     def poll(cls, node_tree: NodeTree | None) -> bool:
@@ -133,8 +134,13 @@ def write_page(shown: EditorState) -> bool:
     if is_same and not (was_changed and _differs(tree, layout)):
         return False
     places = {node.name: bounds_of(node)[:2] for node in tree.nodes if is_same}
+    active = getattr(tree.nodes.active, "origin", None)
     tree.nodes.clear()
     nodes = {index: _add_node(tree, box, places) for index, box in layout.boxes.items()}
+    for index, node in nodes.items():
+        node.origin = shown.viewer.graph.locate(index)
+        if node.origin == active:
+            tree.nodes.active, node.select = node, True
     sockets = {
         (index, each.key, each.is_output, each.value_type == FLOW): each
         for index, node in nodes.items()
@@ -164,7 +170,7 @@ def _differs(tree: NodeTree, layout: PageLayout) -> bool:
     return sorted(nodes) != sorted(map(str, layout.boxes)) or set(drawn) != set(wanted)
 
 
-def _add_node(tree: NodeTree, box: NodeBox, places: dict[str, tuple[float, float]]) -> Node:
+def _add_node(tree: NodeTree, box: NodeBox, places: dict[str, tuple[float, float]]) -> ViewerNode:
     node = cast(ViewerNode, tree.nodes.new(ViewerNode.bl_idname))
     node.name, node.index, node.select, node.width = str(box.node), box.node, False, WIDTH
     node.location = places.get(node.name, (box.x, -box.y))

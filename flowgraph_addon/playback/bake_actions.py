@@ -60,6 +60,6 @@ def _fill(curve: FCurve, frames: Sequence[int], values: Sequence[float]) -> None
     points.add(len(kept))
     points.foreach_set("co", [float(part) for i in kept for part in (frames[i], values[i])])
     modes = points[0].bl_rna.properties["interpolation"].enum_items
-    mode = modes["CONSTANT" if isinstance(values[0], bool) else "LINEAR"].value
+    mode = modes["CONSTANT" if isinstance(values[0], int) else "LINEAR"].value
     points.foreach_set("interpolation", [mode] * len(kept))
     curve.update()

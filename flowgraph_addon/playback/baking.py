@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import bpy
 from bpy.types import ID, Action, Object, Scene
@@ -20,7 +21,7 @@ ByFrame = dict[int, FieldValue]
 Tracks = dict[Field, list[FieldValue]]
 """What some fields hold at each frame of the bake."""
 UNKEYED = ("slider_min", "slider_max")
-POSE = ("location", "rotation_quaternion", "scale", "color")
+POSE = ("location", "rotation_quaternion", "scale", "color", "pass_index")
 HIDING = ("hide_viewport", "hide_render")
 
 
@@ -45,11 +46,11 @@ class Bake:
             session.seek(frame, camera.from_scene)
             session.show()
             for running in session.assets:
-                for field, value in running.sync.written():
+                for field, value in chain(running.sync.written(), running.looks.written()):
                     self._shown[field][frame] = value
                 for spawned, block in running.spawns.shown():
                     parts = (*block.matrix_basis.decompose(), block.color)
-                    self._spawned[spawned][frame] = [each[:] for each in parts]  # type: ignore[index]
+                    self._spawned[spawned][frame] = [*map(tuple, parts), block.pass_index]  # type: ignore[arg-type]
             yield done / len(self._frames)
 
     def refusal(self) -> str | None:

@@ -118,17 +118,18 @@ def separate_shape_keys(changed: Mapping[Object, bool]) -> None:
     for sharing in users.values():
         if len(sharing) > 1 and not all(map(changed.get, sharing)):
             for each in filter(changed.__contains__, sharing):
-                _copy_data(each)
+                copy_data(each)
 
 
 def make_slots_editable(objects: Iterable[Object]) -> None:
     """Give linked objects local copies of their data, since their material slots are read-only."""
     for each in objects:
         if each.library and each.material_slots and each.data and each.data.library:
-            _copy_data(each)
+            copy_data(each)
 
 
-def _copy_data(each: Object) -> None:
+def copy_data(each: Object) -> None:
+    """Give an object a temporary copy of its mesh or other data."""
     assert each.data
     authored_values.override([(Field(each, "data"), temporary_copy(each.data))])
 

@@ -1,5 +1,7 @@
 """The mouse during Play: what it points at, what it hovers over, and its cursor."""
 
+from math import dist
+
 import bpy
 
 from ...core.runtime.inputs import LEFT
@@ -21,7 +23,7 @@ class Mouse:
         """The address of the viewport that the mouse was in last."""
         self._aim: object = None
         """The ray and the state that the present hover was found with."""
-        self.has_hand = False
+        self.has_hand = self.is_hidden = False
 
     def ray(self) -> picking.Ray | None:
         """Return the ray through the mouse, or None unless that is over a viewport."""
@@ -69,14 +71,43 @@ class Mouse:
 
     def set_hand(self, has_hand: bool) -> None:
         """Show the pointing hand as the cursor, or restore the usual cursor."""
-        if has_hand != self.has_hand and (window := views.window_at(self._window)):
+        if has_hand != self.has_hand:
             self.has_hand = has_hand
-            if has_hand:
-                function = window.bl_rna.functions["cursor_set"]  # type: ignore[attr-defined]
-                cursors = function.parameters["cursor"].enum_items
-                window.cursor_modal_set("HAND_POINT" if "HAND_POINT" in cursors else "HAND")
-            else:
-                window.cursor_modal_restore()
+            self._show_cursor()
+
+    def set_hidden(self, is_hidden: bool) -> None:
+        if is_hidden != self.is_hidden:
+            self.is_hidden = is_hidden
+            self._show_cursor()
+
+    def capture(self, assets: list[RunningAsset], at: tuple[int, int]) -> None:
+        """Give a motion to the graphs that have locked the mouse, and keep it in the viewport."""
+        takers = [each for each in assets if each.player.wants("motion", None) and not each.is_held]
+        last = self.at
+        window, view = views.window_at(self._window), self.view()
+        if not (takers and last and window and view):
+            return
+        region = view.region
+        middle = region.x + region.width // 2, region.y + region.height // 2
+        by, reach = (at[0] - last[0], last[1] - at[1]), min(region.width, region.height) / 4
+        if dist(at, middle) > reach:
+            window.cursor_warp(*middle)
+        # A jump to the middle is the warp's, and not the user's.
+        if any(by) and not dist(at, middle) < reach < dist(last, middle):
+            for running in takers:
+                running.player.give(running.player.inputs.motion(by))
+
+    def _show_cursor(self) -> None:
+        if (window := views.window_at(self._window)) is None:
+            return
+        if self.is_hidden:
+            window.cursor_modal_set("NONE")
+        elif self.has_hand:
+            function = window.bl_rna.functions["cursor_set"]  # type: ignore[attr-defined]
+            cursors = function.parameters["cursor"].enum_items
+            window.cursor_modal_set("HAND_POINT" if "HAND_POINT" in cursors else "HAND")
+        else:
+            window.cursor_modal_restore()
 
 
 def _is_interactive(hits: list[picking.Hit]) -> bool:

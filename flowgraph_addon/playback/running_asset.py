@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from datetime import datetime, timedelta
 from functools import cached_property, partial
 from itertools import filterfalse
 from typing import Any
@@ -25,10 +26,13 @@ from ..compiling.format_adapter import FormatAdapter
 from ..compiling.objects import object_names
 from ..compiling.program import Program
 from ..storage.sources import parse_source
+from .object_looks import ObjectLooks
 from .sound_player import SoundPlayer
 from .spawned_objects import SpawnedObjects
 
 OVERRULED = "The graph changes this, but on the timeline its keyframes or driver win."
+CLOCK_DRIFT = 0.5
+"""The seconds by which a graph's clock may be wrong, after a pause or on a slow machine."""
 CameraSource = Callable[["RunningAsset", float], Camera | None]
 """The active camera for an asset, at a frame of Blender's timeline."""
 
@@ -39,6 +43,7 @@ class RunningAsset:
     sync: SceneSync
     spawns: SpawnedObjects
     used: tuple[Binding, ...]
+    looks: ObjectLooks
 
     def __init__(
         self, program: Program, take: Scenario, on_timeline: bool, is_debugged: bool = False
@@ -74,6 +79,8 @@ class RunningAsset:
         self._find_camera: Callable[[], Camera | None] = lambda: None
         self.incoming_events: list[SentEvent] = []
         self._before_edits: dict[str, Value] = {}
+        self._clock_origin = 0.0
+        """The Unix time at which the run began, by the clock that it was given last."""
         self._epoch = -1
         self._progress_after: dict[int, int] = {}
         """By frame, the player's progress once other programs had given it what they changed."""
@@ -145,6 +152,7 @@ class RunningAsset:
         if bound.model.bodies:
             self.sync.expect_to_move(bound.model.bodies.bodies)
         self.spawns = SpawnedObjects(bound, self.adapter, self.program.uid)
+        self.looks = ObjectLooks(bound, self.adapter, self.player.graph)
         stored = bound.model.stored
         poses = {stored[pointer].slot: each for pointer, each in self.program.poses.items()}
         constrained = {stored[p].slot: each for p, each in self.program.constrained.items()}
@@ -225,6 +233,8 @@ class RunningAsset:
         if self.wants_camera:
             self._find_camera = partial(camera, self, blender_frame)
             self._supply_camera()
+        if not self._on_timeline and player.wants("clock", None):
+            self._supply_clock()
         if player.state.frame and player.state.delta != self.step:
             player.give(player.inputs.step(self.step))
 
@@ -283,7 +293,8 @@ class RunningAsset:
         if state.epoch == self._epoch and not again:
             return False
         self._epoch = state.epoch
-        return sync.show(state.slots, again) | self.spawns.show(state)
+        is_changed = sync.show(state.slots, again) | self.spawns.show(state)
+        return self.looks.show(state, self.spawns) or is_changed
 
     def as_take(self) -> str:
         """Return the run as a scenario. What the user edited starts from where it was before."""
@@ -335,6 +346,14 @@ class RunningAsset:
             with suppress(*GONE):
                 held = [fcurves.value_at(field, frame) for field in binding.fields]
                 yield from list(decode(binding, held, [slots[slot] for slot in binding.slots]))
+
+    def _supply_clock(self) -> None:
+        """Tell the graph the time, at first and whenever the run has drifted from it."""
+        now = datetime.now().astimezone()
+        origin, offset = now.timestamp() - self.player.time, now.utcoffset() or timedelta()
+        if abs(origin - self._clock_origin) >= CLOCK_DRIFT:
+            self._clock_origin = origin
+            self.player.give(self.player.inputs.clock(now.timestamp(), offset.total_seconds()))
 
     def _supply_camera(self) -> None:
         if (camera := self._find_camera()) and camera != self.camera:

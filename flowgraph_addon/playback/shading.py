@@ -31,7 +31,8 @@ def override(window: Window, assets: list[RunningAsset]) -> None:
     if lighting := any(map(_changes_lighting, assets)):
         wanted["shading", "use_scene_lights"] = True
     has_variants = any(n.materials for a in assets for n in a.program.scene_map.nodes)
-    if lighting or has_variants or any(pointer.startswith("/materials/") for pointer in changed):
+    has_looks = has_variants or any(running.looks for running in assets)
+    if lighting or has_looks or any(pointer.startswith("/materials/") for pointer in changed):
         wanted["shading", "type"] = "MATERIAL"
     for space in (view.space for view in views(window)):
         own = _own.by_viewport.setdefault(space.as_pointer(), {})

@@ -125,6 +125,7 @@ def detach() -> None:
     """Remove Play's timers, cursor and shading from the window, without ending the session."""
     if play := state.play:
         play.mouse.set_hand(False)
+        play.mouse.set_hidden(False)
         _remove_wake_timer(play)
         if play.needs_collection:  # This frees the run before, at a time when nothing is moving.
             gc.collect()
@@ -260,6 +261,8 @@ def _present(play: ViewportPlay) -> None:
     session = play.session
     session.show()
     play.is_paused |= bool(session.paused)
+    hides = any(each.adapter.hides_cursor(each.player.state) for each in session.assets)
+    play.mouse.set_hidden(hides and not play.is_paused and play.mouse.ray() is not None)
     for running in session.assets:
         running.sounds.hold(play.is_paused)
     found = [len(list(session.diagnostics(running.uid))) for running in session.assets]

@@ -42,6 +42,26 @@ def hover_along(ray: Ray) -> None:
         viewport.refresh()
 
 
+def move(mouse: tuple[int, int]) -> None:
+    """Note where the mouse is, and pass its motion on if a graph has locked it."""
+    if play := viewport.state.play:
+        if active_play() and not play.is_paused:
+            play.mouse.capture(play.session.assets, mouse)
+        play.mouse.at = mouse
+
+
+def wheel(mouse: tuple[int, int], notches: int) -> bool:
+    """Pass a turn of the wheel on, if it is over a viewport. Return whether a graph uses it."""
+    if (play := active_play()) is None or play.is_paused:
+        return False
+    play.mouse.at = mouse
+    players = [each.player for each in play.session.assets if play.mouse.ray()]
+    listeners = [each for each in players if each.wants("wheel", None)]
+    for player in listeners:
+        player.give(player.inputs.wheel(notches))
+    return bool(listeners)
+
+
 def key(event: Event) -> bool:
     """Pass a key's press or release on. Return whether a graph uses it.
 

@@ -12,6 +12,7 @@ from ..playback.picking import Ray
 from .transport import PlayingOperator, stop_with_undo_step
 
 BUTTONS = {"LEFTMOUSE": LEFT, "RIGHTMOUSE": RIGHT}
+NOTCHES = {"WHEELUPMOUSE": 1, "WHEELDOWNMOUSE": -1}
 
 
 class RayOperator(PlayingOperator):
@@ -74,12 +75,14 @@ class InteractOperator(PlayingOperator):
             return {"CANCELLED"}
         mouse = (event.mouse_x, event.mouse_y)
         if event.type == "MOUSEMOVE":
-            play.mouse.at = mouse
+            viewport_input.move(mouse)
         elif event.type == "WINDOW_DEACTIVATE":
             play.mouse.at = None
             play.keyboard.release_all()
         if event.type in BUTTONS:
             is_taken = self._take_button(event, mouse)
+        elif event.type in NOTCHES:
+            is_taken = _is_plain(event) and viewport_input.wheel(mouse, NOTCHES[event.type])
         else:
             is_key = event.type in CODES and event.value in ("PRESS", "RELEASE")
             is_taken = is_key and viewport_input.key(event)
@@ -89,15 +92,18 @@ class InteractOperator(PlayingOperator):
         """Pass a mouse button's event on, and return whether Blender is to be kept from it."""
         button = BUTTONS[event.type]
         if event.value in ("PRESS", "DOUBLE_CLICK"):
-            # With a modifier the click is Blender's, to navigate or to select the object.
-            is_plain = not (event.alt or event.ctrl or event.shift or event.oskey)
-            self._taken[button] = is_plain and viewport_input.click(mouse, button)
+            self._taken[button] = _is_plain(event) and viewport_input.click(mouse, button)
         elif event.value == "RELEASE":
             viewport_input.release(button)
         return self._taken.get(button, False)
 
     def cancel(self, context: Context) -> None:
         """Do nothing when the window closes. The timer notices, and restores the scene."""
+
+
+def _is_plain(event: Event) -> bool:
+    """With a modifier, an event is Blender's, to navigate or to select the object."""
+    return not (event.alt or event.ctrl or event.shift or event.oskey)
 
 
 CLASSES = (ClickOperator, HoverOperator, InteractOperator)

@@ -102,10 +102,15 @@ def definition_of(saved: PayloadNode) -> BehaviourDefinition | None:
         return None
     for name in (saved.type.rpartition(".")[2], saved.text("name")):
         definition = INFERRED.get(normalised(name).rstrip("0123456789"))
-        ports = (definition.layout(saved) or definition.ports) if definition else ()
-        if (saved.inputs, saved.outputs) == tuple(map(len, ports)):
+        if definition and fits_ports(definition, saved):
             return definition
     return None
+
+
+def fits_ports(definition: BehaviourDefinition, saved: PayloadNode) -> bool:
+    """Return whether a node has as many inputs and outputs as a behaviour can have."""
+    inputs, outputs = definition.layout(saved) or definition.ports
+    return (saved.inputs, saved.outputs) == (len(inputs), len(outputs))
 
 
 def _ignore(_me: int, _value: Value) -> None:

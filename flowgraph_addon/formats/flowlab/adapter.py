@@ -1,6 +1,6 @@
 """Flowlab levels in Blender: which objects take part, and what play spawns."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -11,15 +11,17 @@ from ....core.formats.flowlab.identity import EXTENSION as FLOWLAB
 from ....core.formats.flowlab.identity import RESTART
 from ....core.formats.flowlab.physics_settings import POLYGON
 from ....core.formats.gltf.document import Json
+from ....core.graph import Graph
 from ....core.json_text import read_json
 from ....core.runtime.state import State
 from ....core.scene.model import NODES
 from ...bodies.shapes import TO_Y_UP, points_of
-from ...compiling.format_adapter import FormatAdapter, SpawnedPose
+from ...compiling.format_adapter import FormatAdapter, ShownLook, SpawnedPose
 from ...compiling.scene_mapper import SceneMapper
 from ...nodes.typed_api import Status
 from ..scene_metadata import describe_own_objects, join_meshes, join_objects
 from .levels import TYPE_PROPERTY, plain_name, type_name
+from .media import describe_media, sounds_of, tinted_nodes
 from .panel import paste
 
 
@@ -39,13 +41,31 @@ class FlowlabAdapter(FormatAdapter):
 
     def describe_scene(self, mapper: SceneMapper) -> None:
         typed = filter(type_name, list(mapper.scopes.scene.objects))
-        _place_types(mapper, join_meshes(mapper) | join_objects(mapper, typed))
+        nodes = join_meshes(mapper) | join_objects(mapper, typed)
+        _place_types(mapper, nodes)
+        describe_media(mapper, nodes)
         describe_own_objects(mapper)
 
     def spawned(self, state: State) -> Iterable[SpawnedPose]:
         from ....core.formats.flowlab.instances import spawned
 
         return spawned(state)
+
+    def nodes_with_looks(self, graph: Graph) -> Mapping[int, bool]:
+        return tinted_nodes(graph)
+
+    def looks(self, state: State) -> Mapping[int, ShownLook]:
+        from ....core.formats.flowlab.looks import looks_in
+
+        return looks_in(state)
+
+    def hides_cursor(self, state: State) -> bool:
+        from ....core.formats.flowlab.controls import hides_cursor
+
+        return hides_cursor(state)
+
+    def sounds(self, root: Json) -> Mapping[str, object]:
+        return sounds_of(root)
 
     def clear_copy(self, copy: Object) -> None:
         copy.property_unset(TYPE_PROPERTY)

@@ -139,6 +139,12 @@ def change_physics(scene: Scene, key: str, value: object) -> None:
         level.setdefault("physics", {})[key] = value
 
 
+def change_choices(scene: Scene, choices: Json) -> None:
+    """Replace the level's choices of behaviours. Raises FlowgraphError."""
+    with _changing_level(scene) as level:
+        level["choices"] = choices
+
+
 def paste(scene: Scene, objects: list[Object], text: str | bytes) -> str:
     """Give objects the first one's type, with these behaviours, and return the type's name.
 

@@ -14,7 +14,7 @@ from ...playback import viewport
 from ...ui.panels import SidebarPanel
 from ...ui.settings import SceneSettings, settings_in
 from ...ui.widgets import paragraph
-from . import levels, physics_panel
+from . import choice_panel, choice_properties, levels, physics_panel
 
 NOT_COPIED = "The clipboard has no Flowlab behaviours. Select them in Flowlab, and copy them first."
 
@@ -227,7 +227,12 @@ def properties() -> list[tuple[type, str, object]]:
     )
     named = {"type": own, "parent_type": parent, "runs_while_paused": unpaused}
     on_objects = [(bpy.types.Object, f"flowgraph_{name}", each) for name, each in named.items()]
-    return [*on_objects, (SceneSettings, "flowlab_rate", rate), *physics_panel.properties()]
+    return [
+        *on_objects,
+        (SceneSettings, "flowlab_rate", rate),
+        *physics_panel.properties(),
+        *choice_properties.properties(),
+    ]
 
 
-CLASSES = (Paste, Open, Copy, Remove, FlowlabPanel, *physics_panel.CLASSES)
+CLASSES = (Paste, Open, Copy, Remove, FlowlabPanel, *physics_panel.CLASSES, *choice_panel.CLASSES)
