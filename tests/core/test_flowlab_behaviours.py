@@ -101,6 +101,25 @@ CASES = [
     ("Position", {"pixelUnits": False}, [("x", 2), ("+y", 0.51)], "x=80 y=16"),
     ("Position", {"pixelUnits": False}, [("y", 0), ("+y", 1), ("x", -1)], "y=16 y=48 x=-16"),
     ("RayCast", {}, [("cast", 7), ("cast", 0), ("cast", "a")], "miss=7 miss=0 miss=a"),
+    ("Number", {"roundMode": 2}, [("+", 2.5), ("set", -2.6), ("get", 1)], "out=3 out=-3"),
+    ("Number", {"roundMode": 3, "startVal": 2.01}, [("get", 1), ("+", -3.5)], "out=3 out=0"),
+    ("Number", {"roundMode": 4}, [("+", 2.8)], "out=2"),
+    ("TextCase", {}, [("in", "aB")], "out=AB"),
+    ("TextCase", {"mode": "lowercase"}, [("in", "aB")], "out=ab"),
+    ("TextCase", {"mode": "first letter"}, [("in", "ab cD")], "out=Ab cD"),
+    ("TextLength", {}, [("in", "añb"), ("in", 1.25)], "out=3 out=4"),
+    ("TextSanitize", {}, [("in", "a~"), ("in", "é"), ("in", "a\tb")], "good=a~ bad=é bad=a\tb"),
+    ("ListOrder", {}, [("in", ["2", "100", "1"])], "out=1,100,2"),
+    ("ListOrder", {"textAsNumbers": True}, [("in", ["2x", "100", "1"])], "out=1,2x,100"),
+    ("ListOrder", {"mode": "reverse"}, [("in", ABC)], "out=c,b,a"),
+    ("Blending", {}, [("mode", 3.5), ("mode", -1), ("mode", 9)], "out=3 out=0 out=4"),
+    ("DisplayOrder", {}, [("order", 0), ("order", 1e9)], "out=1 out=1000"),
+    ("Cursor", {}, [("off", 2), ("on", 3)], "off=2 on=3"),
+    ("UserInfo", {}, [("get", 1)], "id=0 name="),
+    ("FullScreen", {}, [("get w", 1), ("get h", 1)], "width=512 height=384"),
+    ("Calendar", {}, [("now", 1)], "year=2000 month=1 date=1 day=7"),
+    ("Clock", {}, [("stamp", 3661)], "hour=1 min=1 sec=1 stamp=3661"),
+    ("Calendar", {}, [("stamp", 1e300)], "year=9892 month=3 date=8 day=3"),
     ("Rotation", {}, [("set", 350), ("add", 20)], "set=350 add=10"),
 ]
 
@@ -108,6 +127,42 @@ CASES = [
 @pytest.mark.parametrize(("kind", "fields", "inputs", "expected"), CASES)
 def test_what_a_behaviour_sends(kind, fields, inputs, expected):
     assert fed(kind, inputs, **fields) == expected
+
+
+@pytest.mark.parametrize("copies", [False, True])
+def test_a_shuffle_keeps_the_items_and_changes_the_list_itself_unless_it_copies(copies):
+    s, items = Sheet(), [*"abcdefghij"]
+    held = s.add("TextList", startVal=items)
+    s.add("Once") >> held["all"] >> (order := s.add("ListOrder", mode="shuffle", copy=copies))
+    s.log(order)
+    s.text(s.key("A"), ",") >> held["join"]
+    s.log(held["join"])
+    shuffled, own = (each.split(",") for each in tap(play(s), "A").variables["log"])
+    assert sorted(shuffled) == items != shuffled and own == (items if copies else shuffled)
+
+
+@pytest.mark.parametrize(
+    ("port", "expected"), [("start", [355, 360, 365, 10]), ("reverse", [5, 0, -5, 350])]
+)
+def test_smart_rotation_takes_the_short_way(port, expected):
+    s = Sheet()
+    ease = s.add("Ease", smartRotation=True, to=10, **{"from": 350})
+    s.log(s.add("Once") >> ease[port])
+    assert [*map(float, log(play(s, frames=4, step=0.25)).split())] == expected
+
+
+@pytest.mark.parametrize(
+    ("broadcast", "expected"), [(False, "own"), (True, "own other other own other other")]
+)
+def test_a_global_broadcasts_changes_to_every_instance(broadcast, expected):
+    s, other = Sheet(), Sheet()
+    once, own = s.add("Once"), s.add("GlobalVariable", tag="g", broadcast=broadcast)
+    for port in ("set", "+"):
+        once >> own[port]
+    s.log(own, "own")
+    other.log(other.add("GlobalVariable", tag="g"), "other")
+    other.log(other.add("GlobalVariable", tag="h"), "wrong")
+    assert log(play(type_("A", s, (0, 0)), type_("B", other, (2, 0), (4, 0)))) == expected
 
 
 def test_random_sends_whole_numbers_with_both_ends():

@@ -66,6 +66,8 @@ class Instances:
         self._deformed: dict[int, Vector] = state.table("flowlab/deformed")
         """The factors that mirrors and animations have put on an instance's scale."""
         self.tables[None].append(self._deformed)
+        self.animated: dict[int, set[int]] = defaultdict(set)
+        """By node, the slots that its animations write, which belong to its instance."""
         self.moved: set[int] = set()
         """The instances that have come, gone or moved since `Placements` last looked."""
         self._initial_slots: dict[int, Value] = state.table("flowlab/homes")
@@ -307,7 +309,12 @@ class Instances:
         """Return the slots of a placed instance's pose, visibility and colours."""
         first, visible = self._pose_slots[node], self.scene.flags[VISIBLE][node]
         pose = range(first, first + (3 if self._can_turn(node) else 1))
-        return [*pose, visible, *self.level.colours.get(node, ())]
+        return [
+            *pose,
+            visible,
+            *self.level.colours.get(node, ()),
+            *sorted(self.animated.get(node, ())),
+        ]
 
     def _is_carried(self, node: int) -> bool:
         level = self.level

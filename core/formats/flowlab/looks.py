@@ -36,7 +36,7 @@ class InstanceLooks:
     def __init__(self, n: NodeContext, game: Game) -> None:
         self._slots, self._instances = n.state.slots, game.instances
         self._table: dict[int, InstanceLook] = game.shared_table(NAME)
-        self._untinted: dict[int, list[Vector]] = game.shared_table("untinted colours")
+        self._untinted: dict[int, tuple[Vector, ...]] = game.shared_table("untinted colours")
 
     def of(self, instance: int) -> InstanceLook:
         return self._table.get(instance, UNCHANGED)
@@ -57,7 +57,7 @@ class InstanceLooks:
         if level.media.shows_looks or instance not in level.colours:
             return
         slots = level.colours[instance]
-        untinted = self._untinted.setdefault(instance, [self._slots[each] for each in slots])
+        untinted = self._untinted.setdefault(instance, tuple(self._slots[each] for each in slots))
         for slot, own in zip(slots, untinted, strict=True):
             part = factor if channel == 3 else own[channel] * factor
             self._slots[slot] = _with(self._slots[slot], channel, part)

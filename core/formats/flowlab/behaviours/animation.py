@@ -1,5 +1,6 @@
 """The Animation behaviour, which plays one of the scene's animations in place of a sprite's."""
 
+from collections import defaultdict
 from math import floor
 from typing import NamedTuple
 
@@ -52,14 +53,16 @@ class SpriteAnimator:
         self._slots, self._instances, self._scene = n.state.slots, game.instances, n.machine.scene
         self.playing: dict[int, SpritePlayback] = game.shared_table("animations")
         self._shown: dict[int, ShownPose] = game.shared_table("animated poses")
+        self._by_name = _by_name_and_node(self._scene)
         self._found: dict[tuple[str, int], Animation | None] = {}
 
-    def find(self, name: str, instance: int) -> Animation | None:
-        """Return the animation with a name that moves an instance, or else one that moves none."""
-        key = name, self._instances.node_of(instance)
-        if key not in self._found:
-            self._found[key] = _animation_of(self._scene, *key)
-        return self._found[key]
+    def find(self, name: str, node: int) -> Animation | None:
+        """Return the animation with a name that moves a node or one below it, or else no node."""
+        if (name, node) not in self._found:
+            named = self._by_name.get(name, {})
+            own = (named[each] for each in (*self._scene.subtree(node), None) if each in named)
+            self._found[name, node] = next(own, None)
+        return self._found[name, node]
 
     def show(self, instance: int, animation: Animation, seconds: float) -> None:
         """Pose an instance as an animation has it, some seconds after its first key."""
@@ -105,16 +108,16 @@ def _sample(animation: Animation, seconds: float) -> dict[int, Value]:
     return values
 
 
-def _animation_of(scene: SceneModel, name: str, node: int) -> Animation | None:
-    own, fallback = {str(each) for each in scene.subtree(node)}, None
-    for index, each in enumerate(scene.names.get(ANIMATIONS, ())):
-        if each == name and (found := scene.animations.get(f"{ANIMATIONS}/{index}")):
-            owners = (scene.pointers[slot].split("/") for slot in found.slots)
-            moved = {parts[2] for parts in owners if parts[1] == "nodes"}
-            if not own.isdisjoint(moved):
-                return found
-            fallback = fallback or (None if moved else found)
-    return fallback
+def _by_name_and_node(scene: SceneModel) -> dict[str | None, dict[int | None, Animation]]:
+    """Return the animations by name, and by each node that they move. None is for no node."""
+    found: dict[str | None, dict[int | None, Animation]] = defaultdict(dict)
+    for index, name in enumerate(scene.names.get(ANIMATIONS, ())):
+        if animation := scene.animations.get(f"{ANIMATIONS}/{index}"):
+            owners = (scene.pointers[slot].split("/") for slot in animation.slots)
+            moved: list[int | None] = [int(parts[2]) for parts in owners if parts[1] == "nodes"]
+            for node in moved or [None]:
+                found[name].setdefault(node, animation)
+    return found
 
 
 @behaviour(
@@ -131,13 +134,16 @@ def animation(context: BehaviourContext) -> Actions:
     name, playing = config["animation"], animator.playing
     rate = context.game.level.media.frames_per_second
     play, done = context.out("play"), context.out("done")
-    complete = context.trigger(done)
+    complete, instances = context.trigger(done), context.instances
+    for member in instances.level.members[context.placement.type]:
+        if own := animator.find(name, member):
+            instances.animated[member].update(own.slots)
 
     def show(instance: int, seconds: float) -> None:
-        if found := animator.find(name, instance):
+        if found := animator.find(name, instances.node_of(instance)):
             animator.show(instance, found, seconds)
         else:
-            what = f"found no animation of that name for node {context.instances.node_of(instance)}"
+            what = f"found no animation of that name for node {instances.node_of(instance)}"
             context.node_context.warn("no-animation", what)
 
     def is_outranked(instance: int) -> bool:
@@ -174,7 +180,10 @@ def animation(context: BehaviourContext) -> Actions:
     def poll(instance: int) -> None:
         if (now := playing.get(instance)) is None or now.node != node:
             return
-        found, elapsed = animator.find(name, instance), clock(instance) - now.began
+        found, elapsed = (
+            animator.find(name, instances.node_of(instance)),
+            clock(instance) - now.began,
+        )
         length = found.max_time - found.min_time if found else 0.0
         if config["loop"]:
             show(instance, elapsed % length if length else 0.0)

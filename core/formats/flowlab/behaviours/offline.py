@@ -13,7 +13,6 @@ ONLINE = {
     **{name: name for name in ("Leaderboard", "Achievement", "Cloud")},
 }
 """The titles of the behaviours that need the network, by name."""
-SCREEN = 16 * CELL, 12 * CELL
 
 
 def _passed_on(context: BehaviourContext, *names: str) -> dict[str, Action]:
@@ -121,7 +120,7 @@ def vibrate(context: BehaviourContext) -> Actions:
 )
 def full_screen(context: BehaviourContext) -> Actions:
     """Passes `on`, `off` and `toggle` on, and sends the size of the game's screen."""
-    width, height = SCREEN
+    width, height = (cells * CELL for cells in context.game.level.levels.screen)
     sizes = {
         "get w": _answer(context, ("width", width)),
         "get h": _answer(context, ("height", height)),

@@ -1,0 +1,50 @@
+"""Choosing what a Flowlab node is, and then playing it with a real wheel and mouse."""
+
+import json
+
+from support.flowlab import Sheet
+from support.window import EDITOR, SHOWN, TREE
+
+CUBE = "bpy.data.objects['Cube']"
+LOG = "list(stored().player.variables['log'])"
+
+
+def test_a_node_is_chosen_in_the_editor_and_plays(window, screenshots):
+    s = Sheet()
+    unknown = s.add("Random", behaviorType="logic.logic.Dice", lo=20, hi=20, seeded=False, x=200)
+    s.add("MouseWheel", y=0) >> unknown["new"] >> s.add("Colors", x=400, y=0)["red"]
+    s.key("L", y=150) >> (locked := s.add("LockedMouse", x=200, y=150))
+    s.log(locked["x"], x=400, y=150)
+    window("bpy.ops.wm.read_homefile(use_factory_startup=True)")
+    window(f"setattr(bpy.context.window_manager, 'clipboard', {json.dumps(s.payload)!r})")
+    window("bpy.ops.flowgraph.paste_flowlab()\nbpy.ops.flowgraph.open_editor()")
+    window.wait_for(f"bool({SHOWN}) and {SHOWN}.is_framed and {SHOWN}.focus is None")
+    window(f"bpy.ops.flowgraph.show_node(asset={SHOWN}.uid, node={unknown.index})")
+    window.wait_for(f"{SHOWN}.focus is None")
+    window.screenshot(screenshots / "choice_before.png")
+    window.click(window(f"{EDITOR}.x + {EDITOR}.width - 170, {EDITOR}.y + {EDITOR}.height - 300"))
+    window.screenshot(screenshots / "choice_menu.png")
+    window.xdotool("key", "Escape")
+    window("""
+        choice = bpy.context.scene.flowgraph_choice
+        choice.behaviour = 'Random'
+        choice.setting_0.key, choice.setting_1.key = 'lo', 'hi'
+    """)
+    window.wait_for(f"{TREE}.nodes.active.inputs[0].name", "min")
+    window.screenshot(screenshots / "choice_after.png")
+    window("bpy.ops.flowgraph.copy_flowlab()")
+    assert json.loads(window("bpy.context.window_manager.clipboard")) == s.payload
+
+    window("bpy.ops.flowgraph.play()")
+    window.wait_for("addon('playback.viewport').state.play.wake_timer is None")
+    window.point((200, 400))
+    window.xdotool("click", 4)
+    window.wait_for(f"round({CUBE}.color[0], 2)", 0.2)
+    window.xdotool("key", "l")
+    window.wait_for("addon('playback.viewport').state.play.mouse.is_hidden")
+    for _ in range(8):
+        window.xdotool("mousemove_relative", 60, 0)
+    window.wait_for(f"sum(map(float, {LOG}))", 480)
+    window.steady_screenshot(screenshots / "choice_playing.png")
+    window.xdotool("key", "Escape")
+    window.wait_for(f"{CUBE}.color[0]", 1)
