@@ -1,5 +1,6 @@
 """Copies of materials that follow their object's Color, and blend by its Pass Index."""
 
+from collections.abc import Iterator
 from enum import IntEnum
 
 import bpy
@@ -7,13 +8,13 @@ from bpy.types import Material, NodeSocket, NodeTree, Object
 
 from ..scene_map.blocks import TEMPORARY
 from ..scene_map.copying import temporary_copy
-from . import material_paths
 from .fields import Field
-from .material_copies import copy_groups, prepare_copy
+from .material_copies import copy_groups, use_nodes
 from .shader_graph import ShaderGraph, tree_of
 from .shader_sockets import ShaderSockets, shader_tree
 
 WHITE = (1.0, 1.0, 1.0, 1.0)
+COLOURS = ("Base Color", "Color", "Emission Color")
 Operand = NodeSocket | float | tuple[float, ...]
 
 
@@ -31,22 +32,21 @@ def reads_object_colour(each: Object, output: str) -> bool:
 def look_material(original: Material | None, blends: bool) -> Material:
     """Return a temporary copy of a material, or a plain one, that shows its object's look."""
     copy: Material = temporary_copy(original) if original else bpy.data.materials.new("Plain")
-    groups = prepare_copy(copy, {material_paths.BASE_COLOUR}, "BLEND")
-    for each in (copy, *(groups or (copy_groups(copy.node_tree) if copy.node_tree else ()))):
-        each[TEMPORARY] = True
-    shader = ShaderSockets(copy)
-    base, surface = shader.base_colour(), shader.surface
-    if surface is None or not surface.socket.is_linked:
+    copy[TEMPORARY] = True
+    if shader_tree(copy) is None:
+        use_nodes(copy)
+    tree, surface = copy.node_tree, ShaderSockets(copy).surface
+    if tree is None or surface is None or not surface.socket.is_linked:
         return copy
-    tree, colour = tree_of(surface.socket), None
-    if base:
-        own = tree_of(socket := base.input.socket)
-        colour = _operand(socket)
-        if not _reads(copy, "Color"):
-            colour = _mix_colour(own, "MULTIPLY", colour, _object_info(own, "Color"))
-            own.links.new(colour, socket)
-        colour = colour if own == tree else None
-    result = _operand(surface.socket)
+    if not _reads(copy, "Color"):
+        groups = list(copy_groups(tree))
+        for each in groups:
+            each[TEMPORARY] = True
+        for socket in [socket for each in (tree, *groups) for socket in _colour_inputs(each)]:
+            own = tree_of(socket)
+            tint = _object_info(own, "Color")
+            _connect(_mix_colour(own, "MULTIPLY", _operand(socket), tint), socket)
+    result, colour = _operand(surface.socket), next(map(_operand, _colour_inputs(tree)), None)
     if blends:
         result = _blended(tree, result, colour or Field(copy, "diffuse_color").get())
         copy.surface_render_method, copy.use_transparency_overlap = "BLENDED", False
@@ -55,6 +55,17 @@ def look_material(original: Material | None, blends: bool) -> Material:
         result = _add(tree, "ShaderNodeMixShader", _object_info(tree, "Alpha"), clear, result)
     _connect(result, surface.socket)
     return copy
+
+
+def _colour_inputs(tree: NodeTree) -> Iterator[NodeSocket]:
+    """Yield the inputs that give a tree's shaders their colour, or take a colour as a shader."""
+    for node in tree.nodes:
+        is_shader = node.type.startswith("BSDF_") and node.type != "BSDF_TRANSPARENT"
+        is_used = any(each.is_linked for each in node.outputs)
+        if is_used and (is_shader or node.type in ("EMISSION", "BACKGROUND")):
+            yield from (each for each in node.inputs if each.name in COLOURS)
+    links = [(each.from_socket, each.to_socket) for each in tree.links]
+    yield from (b for a, b in links if a and b and (a.type, b.type) == ("RGBA", "SHADER"))
 
 
 def _blended(tree: NodeTree, surface: Operand, colour: Operand) -> Operand:

@@ -44,7 +44,7 @@ def prepare_copy(copy: Material, paths: Collection[str], alpha_mode: str) -> lis
     if not needs_copy(copy, paths, alpha_mode):
         return []
     tree = ShaderSockets(copy).tree
-    made = list(copy_groups(tree)) if tree else []
+    made: list[ID] = list(copy_groups(tree)) if tree else []
     for position, path in product(range(len(_shaders(copy))), sorted(paths)):
         for _ in range(MOST_EDITS):
             edit = next(_edits(_shaders(copy)[position], path, alpha_mode, True), None)
@@ -79,7 +79,7 @@ def _edits(shader: ShaderSockets, path: str, alpha_mode: str, owns_groups: bool)
     if shader.tree is None:
         is_plain = path == known.BASE_COLOUR and alpha_mode == "OPAQUE"
         if not is_plain and path not in (known.METALLIC, known.ROUGHNESS):
-            yield partial(_use_nodes, shader.material)
+            yield partial(use_nodes, shader.material)
     elif surface is None or opaque is None:
         return
     elif path == known.BASE_COLOUR:
@@ -115,7 +115,7 @@ def _edits(shader: ShaderSockets, path: str, alpha_mode: str, owns_groups: bool)
         yield from own(shader.factor(input_))
 
 
-def copy_groups(tree: NodeTree) -> Iterator[ID]:
+def copy_groups(tree: NodeTree) -> Iterator[NodeTree]:
     """Give a tree copies of its node groups, and yield those."""
     for node in tree.nodes:
         if (shared := group_tree(node)) and not is_settings_group(node):
@@ -243,7 +243,8 @@ def _turn_sheen_on(principled: Node) -> None:
     _set_constant(principled.inputs["Sheen Tint"], BLACK)
 
 
-def _use_nodes(material: Material) -> None:
+def use_nodes(material: Material) -> None:
+    """Give a material without nodes a Principled BSDF that looks the same."""
     material.use_nodes = True
     tree = material.node_tree
     assert tree

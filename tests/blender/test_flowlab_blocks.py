@@ -54,13 +54,14 @@ def sending(value, name, port=0):
 
 
 def select(index):
+    ops.open_editor()
     tree = look()
     tree.nodes.active = tree.nodes[str(index)]
     return bpy.context.scene.flowgraph_choice
 
 
 def rendered(path):
-    """The colour in the middle of each of three columns, at x = -4, 0 and 4, in a white world."""
+    """The colour in the middle of each of three columns, at x = -4, 0 and 4, in a grey world."""
     scene = bpy.context.scene
     scene.render.filepath = str(path / "r.exr")
     bpy.ops.render.render(write_still=True)
@@ -72,7 +73,8 @@ def rendered(path):
 
 def unlit(colour):
     material = bpy.data.materials.new("Unlit")
-    material.use_nodes = True
+    if bpy.app.version < (5, 0):
+        material.use_nodes = True
     tree = material.node_tree
     emission = tree.nodes.new("ShaderNodeEmission")
     emission.inputs[0].default_value = (*colour, 1)
@@ -86,7 +88,8 @@ def studio():
     bpy.ops.object.camera_add(location=(0, -9, 0), rotation=(1.5708, 0, 0))
     scene.camera, scene.world = bpy.context.object, bpy.data.worlds.new("World")
     scene.camera.data.type, scene.camera.data.ortho_scale = "ORTHO", 12
-    scene.world.use_nodes = True
+    if bpy.app.version < (5, 0):
+        scene.world.use_nodes = True
     scene.world.node_tree.nodes["Background"].inputs[0].default_value = (0.5, 0.5, 0.5, 1)
     scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 16, False
     scene.render.resolution_x, scene.render.resolution_y, scene.cycles.filter_width = 12, 4, 0.01
@@ -132,6 +135,25 @@ def test_blending_and_alpha_mix_with_what_is_behind(studio, tmp_path):
     assert not bare.material_slots and list(bpy.data.materials) == [material]
 
 
+def test_a_tint_goes_on_after_undo_and_is_never_saved(tmp_path):
+    bare, painted = cube("Bare"), cube("Painted", location=(5, 0, 0))
+    painted.data.materials.append(bpy.data.materials.new("Paint"))
+    paste(tmp_path, [bare, painted], sending(50, "Colors"))
+    before = inside.authored_values()
+    bpy.ops.ed.undo_push()
+    step(9)
+    for _ in range(2):
+        bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo()
+    step()
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"), copy=True)
+    step()
+    for each in bpy.data.objects:
+        assert each.color[0] == 0.5 and each.active_material.node_tree.nodes["Object Info"]
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
+    assert inside.authored_values() == before and len(bpy.data.meshes) == 2
+
+
 def test_each_duplicate_plays_the_named_action_of_its_child_and_of_itself(tmp_path):
     bpy.context.scene.render.fps = 60
     heroes = [cube("Hero", location=(x, 0, 0)) for x in (0, 5)]
@@ -142,8 +164,9 @@ def test_each_duplicate_plays_the_named_action_of_its_child_and_of_itself(tmp_pa
     key(coin, "scale", {1: (1, 1, 1), 21: (3, 1, 1)}).name = "Grow"
     for objects, name in ((heroes, "Wave"), ([coin], "Grow")):
         paste(tmp_path, objects, [ONCE, ("Animation", 0, 1, {"animation": name}), COUNT])
+    bpy.context.scene.frame_set(1)
     before = inside.authored_values()
-    step(10)
+    step(11)
     assert [each.location.z for each in arms] + [coin.scale.x] == approx([1, 1, 2], abs=0.01)
     step(10)
     assert (inside.stored().player.variables["count"], arms[0].location.z) == (3, 0)
@@ -157,13 +180,12 @@ def test_a_sound_that_is_opened_in_the_editor_has_its_length(tmp_path):
         file.writeframes(bytes(4000))
     paste(tmp_path, [cube("A")], [ONCE, ("Sound", 0, 4, {"url": "https://a/b.mp3"}), COUNT])
     select(1).setting_0.key = "url"
-    if module("playback.sounds").aud is None:
-        pytest.skip("this Blender reads no sounds")
     assert ops.open_flowlab_sound(filepath=str(tmp_path / "ping.wav")) == {"FINISHED"}
     reopen(tmp_path / "a.blend")
-    for steps, count in ((14, 0), (1, 1)):
-        step(steps)
-        assert inside.stored().player.variables["count"] == count
+    step(15 if module("playback.sounds").aud else 1)  # Some builds read no sounds.
+    assert inside.stored().player.variables["count"] == 0
+    step()
+    assert inside.stored().player.variables["count"] == 1
 
 
 def test_a_take_keeps_the_time_at_which_it_was_played(tmp_path):

@@ -5,14 +5,13 @@ import json
 from support.flowlab import Sheet
 from support.window import EDITOR, SHOWN, TREE
 
-CUBE = "bpy.data.objects['Cube']"
 LOG = "list(stored().player.variables['log'])"
 
 
 def test_a_node_is_chosen_in_the_editor_and_plays(window, screenshots):
     s = Sheet()
     unknown = s.add("Random", behaviorType="logic.logic.Dice", lo=20, hi=20, seeded=False, x=200)
-    s.add("MouseWheel", y=0) >> unknown["new"] >> s.add("Colors", x=400, y=0)["red"]
+    s.log(s.add("MouseWheel", y=0) >> unknown["new"], x=400, y=0)
     s.key("L", y=150) >> (locked := s.add("LockedMouse", x=200, y=150))
     s.log(locked["x"], x=400, y=150)
     window("bpy.ops.wm.read_homefile(use_factory_startup=True)")
@@ -22,13 +21,14 @@ def test_a_node_is_chosen_in_the_editor_and_plays(window, screenshots):
     window(f"bpy.ops.flowgraph.show_node(asset={SHOWN}.uid, node={unknown.index})")
     window.wait_for(f"{SHOWN}.focus is None")
     window.screenshot(screenshots / "choice_before.png")
-    window.click(window(f"{EDITOR}.x + {EDITOR}.width - 170, {EDITOR}.y + {EDITOR}.height - 300"))
+    window.click(window(f"{EDITOR}.x + {EDITOR}.width - 170, {EDITOR}.y + {EDITOR}.height - 312"))
     window.screenshot(screenshots / "choice_menu.png")
-    window.xdotool("key", "Escape")
+    window.xdotool("key", "r")
+    window.wait_for("bpy.context.scene.flowgraph_choice.behaviour", "Random")
     window("""
         choice = bpy.context.scene.flowgraph_choice
-        choice.behaviour = 'Random'
         choice.setting_0.key, choice.setting_1.key = 'lo', 'hi'
+        None
     """)
     window.wait_for(f"{TREE}.nodes.active.inputs[0].name", "min")
     window.screenshot(screenshots / "choice_after.png")
@@ -39,12 +39,11 @@ def test_a_node_is_chosen_in_the_editor_and_plays(window, screenshots):
     window.wait_for("addon('playback.viewport').state.play.wake_timer is None")
     window.point((200, 400))
     window.xdotool("click", 4)
-    window.wait_for(f"round({CUBE}.color[0], 2)", 0.2)
+    window.wait_for(LOG, ["20"])
     window.xdotool("key", "l")
     window.wait_for("addon('playback.viewport').state.play.mouse.is_hidden")
     for _ in range(8):
         window.xdotool("mousemove_relative", 60, 0)
-    window.wait_for(f"sum(map(float, {LOG}))", 480)
-    window.steady_screenshot(screenshots / "choice_playing.png")
+    window.wait_for(f"sum(map(float, {LOG}))", 20 + 480)
     window.xdotool("key", "Escape")
-    window.wait_for(f"{CUBE}.color[0]", 1)
+    window.wait_for("addon('playback.viewport').state.play is None")

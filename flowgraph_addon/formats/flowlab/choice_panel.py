@@ -125,18 +125,18 @@ class OpenSound(LevelOperator, ImportHelper):  # type: ignore[misc]
 class FlowlabChoicePanel(Panel):
     """What the active node is, with its settings and the keys that it came with."""
 
-    bl_idname, bl_label, bl_order = "FLOWGRAPH_PT_flowlab_choice", "Behaviour", 10
+    bl_idname, bl_label, bl_order = "FLOWGRAPH_PT_flowlab_choice", "Behaviour", 11
     bl_space_type, bl_region_type, bl_category = "NODE_EDITOR", "UI", "Debug"
 
     @classmethod
     def poll(cls, context: Context) -> bool:
         is_viewer = getattr(context.space_data, "tree_type", "") == VIEWER_TYPE
-        return is_viewer and chosen_node.selected(given(context.scene)) is not None
+        is_editable = is_viewer and viewport.state.play is None
+        return is_editable and chosen_node.selected(given(context.scene)) is not None
 
     def draw(self, context: Context) -> None:
         scene, layout = given(context.scene), given(self.layout).column()
-        node, layout.enabled = given(chosen_node.selected(scene)), viewport.state.play is None
-        group = scene.path_resolve("flowgraph_choice")
+        node, group = given(chosen_node.selected(scene)), scene.path_resolve("flowgraph_choice")
         paragraph(layout, context, f"For every {node.type}")
         row = layout.row(align=True)
         if node.is_known:

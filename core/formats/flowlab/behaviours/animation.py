@@ -7,7 +7,6 @@ from typing import NamedTuple
 from ....graph import Usage
 from ....maths import quaternion
 from ....runtime.node_context import NodeContext
-from ....runtime.state import TIME_TOLERANCE
 from ....runtime.steps import Step
 from ....scene.animation import Animation
 from ....scene.model import ANIMATIONS, SceneModel
@@ -19,6 +18,8 @@ from ..instances import AT_REST, ROTATION, SCALE
 from ..values import as_number, bounded
 from .motion import POSES
 
+KEY_TOLERANCE = 1e-5
+"""The times of keys have single precision."""
 SMALLEST_SCALE = 1e-4
 """An animated scale is kept from 0, so that it can be taken back."""
 
@@ -187,7 +188,7 @@ def animation(context: BehaviourContext) -> Actions:
         length = found.max_time - found.min_time if found else 0.0
         if config["loop"]:
             show(instance, elapsed % length if length else 0.0)
-        elif elapsed <= 0 or elapsed + TIME_TOLERANCE < length:
+        elif elapsed <= 0 or elapsed + KEY_TOLERANCE < length:
             show(instance, elapsed)
         else:
             del playing[instance]
