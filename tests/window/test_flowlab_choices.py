@@ -21,7 +21,7 @@ def test_a_node_is_chosen_in_the_editor_and_plays(window, screenshots):
     window(f"bpy.ops.flowgraph.show_node(asset={SHOWN}.uid, node={unknown.index})")
     window.wait_for(f"{SHOWN}.focus is None")
     window.screenshot(screenshots / "choice_before.png")
-    window.click(window(f"{EDITOR}.x + {EDITOR}.width - 170, {EDITOR}.y + {EDITOR}.height - 312"))
+    window.click(window(f"{EDITOR}.x + {EDITOR}.width - 170, {EDITOR}.y + {EDITOR}.height - 288"))
     window.screenshot(screenshots / "choice_menu.png")
     window.xdotool("key", "r")
     window.wait_for("bpy.context.scene.flowgraph_choice.behaviour", "Random")
