@@ -65,6 +65,12 @@ def test_every_choice_has_a_tooltip():
         "ChooseAsset.asset": navigation.ChooseAsset._items,
         "ChooseUse.use": navigation.ChooseUse._items,
     }
+    choice, own = module("formats.flowlab.choice_properties"), bpy.context.scene.flowgraph_choice
+    computed |= {
+        "FlowlabChoice.behaviour": lambda *_: [each for each in choice._behaviours(own) if each[0]],
+        "FlowlabSetting.key": lambda *_: choice._key_items(own.setting_0),
+        "FlowlabSetting.option": lambda *_: choice._options(own.setting_0),
+    }
     assert {name for name, each in enums.items() if not each.enum_items} == computed.keys()
     items += [(n, *item[1:3]) for n, each in computed.items() for item in each(None, bpy.context)]
     assert [item for item in items if not item[2]] == []

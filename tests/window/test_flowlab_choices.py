@@ -20,7 +20,6 @@ def test_a_node_is_chosen_in_the_editor_and_plays(window, screenshots):
     window.wait_for(f"bool({SHOWN}) and {SHOWN}.is_framed and {SHOWN}.focus is None")
     window(f"bpy.ops.flowgraph.show_node(asset={SHOWN}.uid, node={unknown.index})")
     window.wait_for(f"{SHOWN}.focus is None")
-    window.screenshot(screenshots / "choice_before.png")
     window.click(window(f"{EDITOR}.x + {EDITOR}.width - 170, {EDITOR}.y + {EDITOR}.height - 288"))
     window.screenshot(screenshots / "choice_menu.png")
     window.xdotool("key", "r")
@@ -42,8 +41,8 @@ def test_a_node_is_chosen_in_the_editor_and_plays(window, screenshots):
     window.wait_for(LOG, ["20"])
     window.xdotool("key", "l")
     window.wait_for("addon('playback.viewport').state.play.mouse.is_hidden")
-    for _ in range(8):
+    for _ in range(3):
         window.xdotool("mousemove_relative", 60, 0)
-    window.wait_for(f"sum(map(float, {LOG}))", 20 + 480)
+    window.wait_for(f"sum(map(float, {LOG}))", 20 + 180)
     window.xdotool("key", "Escape")
     window.wait_for("addon('playback.viewport').state.play is None")

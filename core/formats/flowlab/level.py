@@ -58,6 +58,7 @@ class Level:
         stored = upgraded(dig(root, f"extensions/{EXTENSION}"))
         self._entries: list[Json] = stored["types"]
         self.levels = LevelList(stored, scene, LOCATION)
+        self._choices = stored.get("choices")
         self.media = read_media(stored.get("media"), f"{LOCATION}/media")
         self.placed: dict[int, int] = {}
         """The object type of each scene node that has one."""
@@ -88,7 +89,7 @@ class Level:
         """What changes with the behaviours, and with which objects there are, but not where."""
         levels = [(node, sorted(each)) for node, each in self.levels.listed.items()]
         types = [(each.name, each.payload, each.lineage, each.nodes) for each in self.types]
-        shape = len(self._scene.initial), len(self.levels.entries), levels, types
+        shape = len(self._scene.initial), len(self.levels.entries), levels, types, self._choices
         return sha256(json.dumps(shape, sort_keys=True).encode()).hexdigest()
 
     def need(self, name: str, fields: Iterable[str]) -> None:

@@ -21,7 +21,8 @@ class NodeChoice:
         payload = Payload({"data": {"behavior": {"v": "3", "nodes": [node], "links": []}}})
         (saved,), self._choices = payload.saved_nodes, choices
         self._json, self.type, self.is_known = saved.json, saved.type, saved.type in KNOWN
-        self.keys = {key: saved.json[key] for key in saved.setting_keys()}
+        keys = [*saved.setting_keys(), *(["name"] if saved.text("name") else ())]
+        self.keys = {key: saved.json[key] for key in keys}
         """The keys that the node came with, apart from those that every node has."""
         self.guess = definition_of(saved)
         self.fitting = [name for name in choosable() if fits_ports(BY_NAME[name], saved)]

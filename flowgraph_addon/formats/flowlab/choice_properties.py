@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from ....core.formats.flowlab.node_choice import NodeChoice
 
 MOST_SETTINGS, MOST_KEYS = 24, 64
+COLUMN = 16
+"""How many behaviours a column of the menu has."""
 UNCHOSEN, NOT_RUN, NO_KEY = "UNCHOSEN", "NONE", "NO_KEY"
 Item = tuple[str, str, str, int]
 SUGGESTIONS: dict[str, Callable[[Scene], list[str]]] = {
@@ -113,7 +115,8 @@ def _options(row: PropertyGroup, _context: Context | None = None) -> list[Item]:
 
     found = _setting(row)
     options = options_of(found[0].settings[found[1]]) if found else ()
-    return _kept(*((each, each[0].upper() + each[1:], "", i) for i, each in enumerate(options)))
+    about = "Have the setting mean this"
+    return _kept(*((each, each[0].upper() + each[1:], about, i) for i, each in enumerate(options)))
 
 
 def _keys(row: PropertyGroup) -> list[str]:
@@ -189,7 +192,7 @@ def _behaviours(group: PropertyGroup, _context: Context | None = None) -> list[I
     ]
     fitting = [each for each in items if node and each[0] in node.fitting]
     others = [each for each in items if each not in fitting]
-    columns = [others[start : start + 24] for start in range(0, len(others), 24)]
+    columns = [others[start : start + COLUMN] for start in range(0, len(others), COLUMN)]
     return _kept(
         ("", "Same Ports", "", 0),
         (UNCHOSEN, guess, "Make no choice for this type of node", 0),
