@@ -1,17 +1,18 @@
 """Flowgraph's runtime: loads and plays interactive glTF. It never imports Blender."""
 
-from .asset import Asset
+from .asset import ALL_GRAPHS, Asset
 from .custom_operations import (
+    OperationError,
     Running,
     async_operation,
     data_operation,
+    event_operation,
     flow_operation,
     unregister_operations,
 )
 from .debug.breakpoints import AtNode, OnChange, OnErr, OnNaN
 from .debug.click_explanation import explain_click
 from .debug.debugger import Debugger
-from .debug.verbose_log import Action, VerboseLog
 from .diagnostics import Diagnostic, FlowgraphError
 from .formats import load
 from .formats.gltf.builder import Builder, Typed
@@ -20,9 +21,11 @@ from .runtime.observers import Activation
 from .runtime.outbox import Call, LogLine, SentEvent, Sound
 from .runtime.player import Player
 from .runtime.snapshots import Snapshot
+from .runtime.verbose_log import Action, VerboseLog
 from .scene.camera import Camera
 
 __all__ = [
+    "ALL_GRAPHS",
     "Action",
     "Activation",
     "Asset",
@@ -38,6 +41,7 @@ __all__ = [
     "OnChange",
     "OnErr",
     "OnNaN",
+    "OperationError",
     "Player",
     "Running",
     "SentEvent",
@@ -47,6 +51,7 @@ __all__ = [
     "VerboseLog",
     "async_operation",
     "data_operation",
+    "event_operation",
     "explain_click",
     "flow_operation",
     "load",

@@ -1,11 +1,16 @@
 """A loaded file: its graphs, the scene they act on, and what was found wrong with it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from .diagnostics import Diagnostic, FlowgraphError, error
 from .graph import FormatTraits, Graph
 from .scene.model import SceneModel
+
+ALL_GRAPHS = -1
+"""In place of a graph's index: all the glTF graphs of a file, which then share their events."""
+ALL = "all"
+"""How files and options spell `ALL_GRAPHS`."""
 
 
 @dataclass(slots=True)
@@ -24,6 +29,8 @@ class Asset:
     """False if the file has no graph at all, not even one that cannot be read."""
     other_scenes: Mapping[FormatTraits, SceneModel] = field(default_factory=dict)
     """The scene as each format sees it, except for the default graph's format."""
+    merged: Callable[[], Graph] | None = field(default=None, compare=False, repr=False)
+    """Returns the graph for `ALL_GRAPHS`. None unless there are several glTF graphs."""
 
     @property
     def errors(self) -> list[Diagnostic]:
@@ -41,6 +48,8 @@ class Asset:
             missing = [] if self.has_extension else [Diagnostic("no-graph", "error", NO_GRAPH)]
             raise FlowgraphError(*self.errors, *missing)
         index = self.default_graph if index is None else index
+        if index == ALL_GRAPHS:
+            return self.merged() if self.merged else self.graph(0)
         if not 0 <= index < len(self.graphs):
             last = len(self.graphs) - 1
             raise error("no-graph", f"There is no graph {index}; the file has 0 to {last}.")

@@ -254,6 +254,10 @@ class Graph:
     saved_layouts: list[SavedLayout] = field(default_factory=list)
     patching: Patching | None = None
     """None for a graph that stays as it is."""
+    logged_contexts: set[str] = field(default_factory=set)
+    """The execution contexts for which the file turns the verbose log on."""
+    variable_locations: Sequence[str] = ()
+    """Where the file has each variable, for a graph that is merged from several."""
 
     def source_of(self, node: int) -> NodeSource:
         """Return where in the file a node comes from, or the node that it was added for."""
@@ -263,6 +267,11 @@ class Graph:
     def locate(self, node: int) -> str:
         """Return the JSON pointer of a node in its file."""
         return self.source_of(node).location
+
+    def locate_variable(self, index: int) -> str:
+        """Return the JSON pointer of a variable in its file."""
+        own = self.variable_locations
+        return own[index] if own else f"{self.location}/variables/{index}"
 
     def describe(self, node: int) -> str:
         """Return a node's number and operation, for the middle of a message."""

@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 from bpy.types import Scene
 
-from ..core import Diagnostic, FlowgraphError
+from ..core import ALL_GRAPHS, Diagnostic, FlowgraphError
 from ..core.check import checker
 from ..core.check.checker import Check, Options, is_blend
 from ..core.check.results import Result, finding, result
@@ -56,7 +56,8 @@ def check_source(source: ProgramSource, scene: Scene, options: Options) -> Resul
     if program.compiled_graphs:
         listed = document.json.get("extensionsUsed", ())
         document.json["extensionsUsed"] = [*listed, *unlisted_extensions(document.json)]
-    check = Check(source.name, document, effort=options.effort, sources=sources)
+    together = options.all_graphs or program.graph_index == ALL_GRAPHS
+    check = Check(source.name, document, (), options.effort, sources, together)
     check.add(
         each for compiled in program.compiled_graphs.values() for each in compiled.diagnostics
     )

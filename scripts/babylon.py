@@ -47,6 +47,11 @@ def play_editor_graphs(jobs: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return _run("babylon_editor.mjs", jobs)
 
 
+def play_on_gltf(jobs: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Each job has a `graph`, the JSON of a `gltf`, and `frames`; see babylon_pointers.mjs."""
+    return _run("babylon_pointers.mjs", jobs)
+
+
 def _run(
     script: str, jobs: list[dict[str, Any]], seconds: float | None = None
 ) -> list[dict[str, Any]]:

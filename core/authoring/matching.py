@@ -1,5 +1,6 @@
 """Finds the nodes, variables and events that are the same in two builds of one program."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
 from functools import cache
 from typing import NamedTuple, TypeVar
@@ -30,6 +31,8 @@ def match_graphs(old: Compiled | Graph, new: Compiled | Graph) -> GraphMatch:
             _paired(old.tables.variables, new.tables.variables),
             _paired(old.tables.events, new.tables.events),
         )
+    if isinstance(old, Graph) and isinstance(new, Graph) and old.nodes and old.nodes[0].source:
+        return GraphMatch(*map(_paired, _merged_keys(old), _merged_keys(new)))
     return GraphMatch(*map(_paired, _imported_keys(old), _imported_keys(new)))
 
 
@@ -72,6 +75,17 @@ def _imported_keys(build: Compiled | Graph) -> list[Mapping[Hashable, int]]:
         {each.name: index for index, each in enumerate(header.variables)},
         {each.name: index for index, each in enumerate(header.events)},
     ]
+
+
+def _merged_keys(graph: Graph) -> list[Mapping[Hashable, int]]:
+    """Return what `_imported_keys` does for a merged graph, whose nodes move with each edit."""
+    found, counts = dict[Hashable, int](), Counter[Hashable]()
+    for index, node in enumerate(graph.nodes):
+        if node.has_flows:
+            key = graph.source_of(index).context, node.op
+            counts[key] += 1
+            found[key, counts[key]] = index
+    return [found, *_imported_keys(graph)[1:]]
 
 
 def _origins(compiled: Compiled) -> Iterator[tuple[Hashable, int]]:

@@ -8,6 +8,7 @@ from ..formats.gltf.document import Json
 from ..formats.gltf.upgrade import rewrite_to_specification
 from ..graph import Constant, Graph, Link, Node
 from ..ops.log import Piece
+from ..runtime.operation import operation_of
 from ..scene.model import SceneModel
 from ..values import DEFAULTS, NULL, Value
 from .setting_text import read_object
@@ -103,11 +104,11 @@ class _GraphSerialiser:
 
     def _declare(self, node: Node, extension: str) -> int:
         key = node.op if node.supported else repr((node.op, extension, node.sockets[:2]))
-        if node.op == "flow/log":
-            key += repr(node.sockets.inputs)
+        if node.op == "flow/log" or operation_of(node).open_sockets:
+            key += repr(node.sockets[:2])
         if key not in self._declared:
             self._declared[key] = len(self.declarations)
-            declaration = declaration_of(node.op, self.type)
+            declaration = declaration_of(node.op, self.type, node.sockets)
             if not node.supported:
                 declaration = {"op": node.op, "extension": extension}
             if "extension" in declaration:

@@ -131,7 +131,7 @@ def node_from_json(
 
 def _settings(node: Node, header: TreeHeader, target_of: TargetOf) -> Settings:
     op, config = REGISTRY[node.op], node.config
-    found: Settings = {k: v for k, v in config.items() if isinstance(v, bool | int | str)}
+    found: Settings = {k: v for k, v in config.items() if isinstance(v, SettingValue)}
     if len(op.overloads) > 1:
         found["type"] = overload_key(node.sockets)
     if node.op in FREELY_TYPED:
@@ -161,6 +161,9 @@ def _settings(node: Node, header: TreeHeader, target_of: TargetOf) -> Settings:
     if "message" in config:
         found["message"] = message_text(config["message"])
         found["types"] = write_pairs(node.sockets.inputs)
+    if op.open_sockets:
+        types = {**node.sockets.outputs, **node.sockets.inputs}
+        found["types"] = write_pairs({id_: types[id_] for id_ in op.open_sockets})
     if op.has_open_flows:
         found["flows"] = write_list(node.sockets.flow_outputs)
     type_ = str(found.get("type"))

@@ -7,7 +7,7 @@ from typing import TypeVar
 from ..graph import Constant, Node, Sockets
 from ..pointer_template import parse_template
 from ..runtime.operation import ADAPTERS, NodeError, Operation
-from ..values import FLOAT2X2, FLOAT3X3, FLOAT4X4, REF, WIDTHS, Value
+from ..values import FLOAT2X2, FLOAT3X3, FLOAT4X4, REF, WIDTHS, Value, convert
 from .definition import Category, NodeDefinition, NodeSetting, NodeShape, NodeSockets, value_key
 from .expansion import NO_SELF, Expansion, NodeKind
 from .model import FLOW, Socket, Target
@@ -91,6 +91,8 @@ def _sockets(op: Operation, shape: NodeShape) -> NodeSockets:
         sockets = configured(op, NodeShape(defaults))[1]
         return _tree_sockets(op.name, sockets)
     found = _tree_sockets(op.name, sockets)
+    if op.is_custom:
+        return found._replace(inputs=[_with_default(each, op) for each in found.inputs])
     if "variables" not in op.settings:
         return found
     names, (flow, *values) = variable_types(shape.settings), found.inputs
@@ -99,6 +101,15 @@ def _sockets(op: Operation, shape: NodeShape) -> NodeSockets:
         for each, key, name in zip(values, variable_keys(names), names, strict=True)
     ]
     return found._replace(inputs=[flow, *renamed])
+
+
+def _with_default(socket: Socket, op: Operation) -> Socket:
+    """Return an input with the constant that its operation gives a new node, if that fits."""
+    try:
+        value = convert(socket.type, op.defaults[socket.key.removeprefix("value:")])
+    except (KeyError, ValueError):
+        return socket
+    return socket if socket.type == FLOW else Socket(*socket[:3], value)
 
 
 def _expand(

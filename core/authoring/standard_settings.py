@@ -6,10 +6,10 @@ from itertools import permutations
 from ..formats.gltf.reader import SCHEDULE, TRAITS
 from ..graph import Event, Graph, Sockets, Variable
 from ..runtime.operation import Operation, SettingContext, SocketContext, as_words
-from ..values import DEFAULTS, FLOAT, FLOAT3, Value
+from ..values import DEFAULTS, DYNAMIC, FLOAT, FLOAT3, STRING, Value
 from .conversions import type_label
 from .definition import Choice, NodeSetting, NodeShape
-from .setting_text import read_list, read_pairs
+from .setting_text import read_list, read_pairs, write_pairs
 from .terms import TreeError, graph_type
 
 CUSTOM = "custom"
@@ -57,6 +57,9 @@ SETTINGS: dict[str, dict[str, NodeSetting]] = {
     "useSlerp": {"useSlerp": NodeSetting("Slerp", "Interpolate as a rotation", False)},
 }
 """By the name of a configuration property, the settings that stand for it."""
+RESERVED_SETTINGS = {*SETTINGS, *(key for each in SETTINGS.values() for key in each)}
+RESERVED_SETTINGS |= {"flows", "extras", "custom_type", "operation", "block", "starts", "isCached"}
+"""The names that mean something to the editor or the runtime, and so no add-on's setting has."""
 
 
 def settings_of(op: Operation) -> dict[str, NodeSetting]:
@@ -74,6 +77,10 @@ def settings_of(op: Operation) -> dict[str, NodeSetting]:
     if is_free:
         about = "The index of a custom type in the imported graph"
         found["custom_type"] = NodeSetting("Custom Type", about, 0, is_advanced=True)
+    if op.open_sockets:
+        usual = write_pairs({id_: FLOAT for id_, t in op.open_sockets.items() if t == DYNAMIC})
+        about = "Of the sockets that take any type: name: type, …"
+        found["types"] = NodeSetting("Types", about, usual, is_advanced=not usual)
     if op.has_open_flows:
         found["flows"] = FLOWS
     return found | {"extras": EXTRAS}
@@ -116,6 +123,9 @@ def configured(op: Operation, shape: NodeShape) -> tuple[dict[str, Value], Socke
     config, fault = op.configure(given, SettingContext(graph, [type_]))
     if fault:
         raise fault
+    if op.open_sockets:
+        chosen = dict.fromkeys(op.open_sockets, FLOAT) | _types(settings["types"], STRING)
+        return config, op.typed_sockets(chosen, chosen)
     if isinstance(op.sockets, Sockets):
         return config, op.sockets
     types = {FREELY_TYPED.get(op.name, ""): type_}
@@ -126,11 +136,11 @@ def configured(op: Operation, shape: NodeShape) -> tuple[dict[str, Value], Socke
     return config, op.sockets(SocketContext(graph, config, types, flows))
 
 
-def _types(text: str) -> dict[str, str]:
+def _types(text: str, *others: str) -> dict[str, str]:
     types = read_pairs(text)
     for type_ in types.values():
-        if type_ not in DEFAULTS and not type_.startswith(CUSTOM_PREFIX):
-            raise TreeError(f"A type is one of {', '.join(DEFAULTS)}.")
+        if type_ not in (*DEFAULTS, *others) and not type_.startswith(CUSTOM_PREFIX):
+            raise TreeError(f"A type is one of {', '.join([*DEFAULTS, *others])}.")
     return types
 
 

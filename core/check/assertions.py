@@ -52,7 +52,7 @@ def run_scenario(asset: Asset, name: str, text: bytes | str) -> Outcome:
         ]
         reason = " ".join(each.plain_text() for each in fault.diagnostics)
         return Outcome([test_result(name, reason)], found)
-    player = Player(asset, scenario.seed, scenario.graph, journal=journal)
+    player = Player(asset, scenario.seed, scenario.graph, journal=journal, verbose=False)
     found = [replace(each, scenario=json.dumps(root)) for each in play_scenario(player, scenario)]
     failures = {each.location: each.message for each in found if each.code == "expectation"}
     stop = player.stopped.message if player.stopped else None
@@ -80,7 +80,7 @@ def run_self_checks(asset: Asset, oracle: object, seed: int) -> Outcome:
     ids = {event.id for event in graph.events}
     if not sub_tests and not ids & {SUCCEEDED, FAILED}:
         return Outcome([], [])
-    player, sent = Player(asset, seed), set()
+    player, sent = Player(asset, seed, verbose=False), set()
     delays = _under(oracle, "tests", "entryPoints", "delayedExecutionTime")
     seconds = max([0.0, *(float(each) for each in delays if is_number(each))])
     while player.time < min(seconds, LONGEST) + 0.5 and not player.stopped:
@@ -105,7 +105,7 @@ def run_self_checks(asset: Asset, oracle: object, seed: int) -> Outcome:
         failure = (
             None if is_right else f"its variable is {to_text(value)}, not {quote(expected)[1:-1]}"
         )
-        note(name, failure, f"{graph.location}/variables/{variable}")
+        note(name, failure, graph.locate_variable(variable))
     if not sub_tests:
         is_right = FAILED not in sent and (SUCCEEDED in sent or SUCCEEDED not in ids)
         note(SUCCEEDED, None if is_right else "the graph did not report success", graph.location)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from ..asset import NO_GRAPH
+from ..asset import ALL_GRAPHS, NO_GRAPH
 from ..diagnostics import Diagnostic, FlowgraphError, Severity
 from ..formats import formats_in, gltf, open_asset, read
 from ..formats.gltf.bare_graph import BareGraph
@@ -42,6 +42,8 @@ class Options(NamedTuple):
     """The factor on the budgets of the search and of the proofs."""
     choices: str | None = None
     """A file that says which behaviours unrecognised nodes are."""
+    all_graphs: bool = False
+    """Whether a file's glTF graphs are checked as they run together."""
 
 
 class Check:
@@ -54,6 +56,7 @@ class Check:
         files: Sequence[Path] = (),
         effort: float = 1.0,
         sources: Mapping[int, Sequence[NodeSource]] | None = None,
+        all_graphs: bool = False,
     ) -> None:
         """Read and lint a document. Findings may also lie in `files`: its scenarios and scene.
 
@@ -78,11 +81,13 @@ class Check:
         for name in unlisted:
             message = f"{name} is used, but not listed in extensionsUsed."
             self.add([Diagnostic("extensions-used", "warning", message, "/extensionsUsed")])
-        for index, graph in enumerate(asset.graphs):
-            if graph:
-                self.add(lint(graph, asset.scene_of(index)))
+        self._graphs = {index: graph for index, graph in enumerate(asset.graphs) if graph}
+        if all_graphs and asset.merged:
+            self._merge_graphs()
+        for index, graph in self._graphs.items():
+            self.add(lint(graph, asset.scene_of(index)))
             # A test does odd things on purpose, and says itself whether they went well.
-            if graph and graph.format.has_static_types and not is_self_checking(graph):
+            if graph.format.has_static_types and not is_self_checking(graph):
                 has_stand_ins = isinstance(document, BareGraph) and not document.borrowed_from
                 root = None if has_stand_ins or sources else document.json
                 context = RuleContext(graph, asset.scene_of(index), root, effort)
@@ -92,7 +97,7 @@ class Check:
     def play(self, seed: int, scenarios: Mapping[str, bytes | str], oracle: object = None) -> None:
         """Exercise each graph, and run the scenarios and the self-checks."""
         asset = self.asset
-        for index in (index for index, graph in enumerate(asset.graphs) if graph):
+        for index in self._graphs:
             context = self._contexts.get(index)
             rules = RunRules(self._is_final) if context else None
             found, figures, self.exercises[index] = exercise(
@@ -111,6 +116,16 @@ class Check:
             self.add(
                 each for each in found if each.file or (each.code, each.location) not in reported
             )
+
+    def _merge_graphs(self) -> None:
+        """Put the merged graph in the place of its parts, also for scenarios that name none."""
+        try:
+            merged = self.asset.graph(ALL_GRAPHS)
+        except FlowgraphError as fault:
+            self.add(fault.diagnostics)
+            return
+        others = {i: each for i, each in self._graphs.items() if each.format != merged.format}
+        self._graphs, self.asset.default_graph = {ALL_GRAPHS: merged, **others}, ALL_GRAPHS
 
     def _name_after_trees(self, graph: Graph, sources: Sequence[NodeSource]) -> None:
         for index, source in enumerate(sources):
@@ -167,7 +182,7 @@ def check_file(
     try:
         document = open_asset(path, options.scene, options.choices)
         findings += map(finding, _missing_graph(document.json, beside))
-        check = Check(path, document, files, options.effort)
+        check = Check(path, document, files, options.effort, all_graphs=options.all_graphs)
         checked = check.result
         if options.plays:
             scenarios = {each.name: read_json(each) for each in beside.scenarios}

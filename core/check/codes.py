@@ -19,6 +19,9 @@ GROUPS: dict[str, dict[str, Code]] = {
         "compressed": Code("Meshopt-compressed data cannot be decoded", EXPORT_AGAIN),
         "animation-target": Code("A channel targets nothing writable", "Retarget or remove it."),
         "size-limit": Code("The asset is past a size limit", "Split it, or make it smaller."),
+        "graph-conflict": Code(
+            "A file's graphs cannot run together", "Give the value one type in all of them."
+        ),
         "no-graph": Code(
             "There is no behaviour graph", "Export with KHR_interactivity to get one."
         ),

@@ -5,7 +5,7 @@ from dataclasses import replace
 from time import perf_counter
 from typing import NamedTuple
 
-from ..asset import Asset
+from ..asset import ALL, ALL_GRAPHS, Asset
 from ..diagnostics import Diagnostic
 from ..runtime.player import Player
 from ..runtime.snapshots import Snapshot
@@ -129,7 +129,7 @@ def exercise(
     own = {index for index, node in enumerate(nodes) if node.origin == index}
     covered = own & run.player.graph.with_inputs(run.coverage.activated)
     figures = Exercised(
-        graph=graph,
+        graph=ALL if graph == ALL_GRAPHS else graph,
         seconds=round(max(run.frames - 1, 0) * run.player.state.delta, 3),
         nodes=len(own),
         covered=len(covered),
@@ -145,7 +145,7 @@ def exercise(
         if diagnostic := run.found.get(fault):
             news = [replace(diagnostic, scenario=_scenario(run.player))]
         else:
-            news = _replay(Player(asset, seed, graph), actions)
+            news = _replay(Player(asset, seed, graph, verbose=False), actions)
         for each in news:
             found.setdefault((each.code, each.location), each)
     diagnostics = list(found.values())

@@ -161,6 +161,7 @@ class _Lint:
         read -= {variable for node in live for variable in node.usage.sets}
         for index in sorted(read):
             if has_nan(self._graph.variables[index].initial):
-                message = f"Variable {index} starts as NaN, and is read but never set."
-                location = f"{self._graph.location}/variables/{index}"
+                location = self._graph.locate_variable(index)
+                number = location.rpartition("/")[2]
+                message = f"Variable {number} starts as NaN, and is read but never set."
                 yield Diagnostic("nan-variable", "warning", message, location)

@@ -51,7 +51,8 @@ class Test(TypedDict):
 class Exercised(TypedDict):
     """How long a graph was exercised, how many of its nodes ran, and its slowest tick."""
 
-    graph: int
+    graph: int | str
+    """Its index, or `all`."""
     seconds: float
     nodes: int
     covered: int

@@ -30,6 +30,7 @@ class FileSettings:
     is_ignored: Mapping[str, bool] = field(default_factory=dict)
     """By code: True to leave its findings out, and False to make them errors."""
     choices: str | None = None
+    all_graphs: bool | None = None
 
     def updated(self, other: "FileSettings") -> "FileSettings":
         """Return these settings, overridden by those that `other` gives."""

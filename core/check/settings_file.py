@@ -33,6 +33,7 @@ FILE_KEYS = (
     "min-coverage",
     "ignore",
     "promote",
+    "all-graphs",
 )
 RUN_KEYS = ("baseline", "exclude", "format", "jobs", "timeout", "rules", "silence")
 T = TypeVar("T")
@@ -80,6 +81,7 @@ def _file_settings(table: "_TomlTable") -> FileSettings:
         table.number("min-coverage", "a percentage from 0 to 100", lambda share: 0 <= share <= 100),
         ignoring(table.codes("ignore"), table.codes("promote")),
         table.file("choices"),
+        table.get("all-graphs", bool, "true or false"),
     )
 
 

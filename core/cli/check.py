@@ -112,7 +112,12 @@ def _files(options: Namespace, settings: ProjectSettings) -> list[str]:
 def _options_of(settings: FileSettings) -> Options:
     plays = settings.exercise is not False
     return Options(
-        settings.seed or 0, plays, settings.scene, settings.effort or 1.0, settings.choices
+        settings.seed or 0,
+        plays,
+        settings.scene,
+        settings.effort or 1.0,
+        settings.choices,
+        bool(settings.all_graphs),
     )
 
 

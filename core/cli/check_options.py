@@ -31,6 +31,8 @@ def add_options(parser: ArgumentParser) -> None:
     add("--baseline", metavar="F", help="a file of known findings, which do not count")
     add("--write-baseline", action="store_true", help="record the findings in the baseline")
     add("--exercise", action=BooleanOptionalAction, help="run graphs, or only validate and lint")
+    about = "check the glTF graphs of a file as they run together, not one by one"
+    add("--all-graphs", action=BooleanOptionalAction, help=about)
     add("--seed", type=int, metavar="N", help="for exercising; default: 0")
     add("--effort", type=effort, metavar="N", help="search N times as far; default: 1")
     add("--scenarios", metavar="DIR", help="write the scenario of each runtime finding here")
@@ -57,6 +59,7 @@ def settings_for(options: Namespace) -> ProjectSettings:
         options.min_coverage,
         ignoring(options.ignore, options.promote),
         options.choices,
+        options.all_graphs,
     )
     overrides = {key: each for key, each in given.items() if each is not None}
     return replace(settings, command_line=command_line, **overrides)

@@ -2,6 +2,8 @@
 
 from argparse import ArgumentParser, ArgumentTypeError
 
+from ..asset import ALL, ALL_GRAPHS
+
 
 def add_asset_options(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a .glb or .gltf, or a graph as JSON")
@@ -18,6 +20,13 @@ def add_companion_options(parser: ArgumentParser) -> None:
 
 def add_format_option(parser: ArgumentParser) -> None:
     parser.add_argument("--format", choices=("text", "json"), default="text", help="default: text")
+
+
+def graph_choice(text: str) -> int:
+    """Parse an option that is a graph's index, or `all`."""
+    if text != ALL and not (text.isascii() and text.isdecimal()):
+        raise ArgumentTypeError(f"a graph is a number from 0, or {ALL}")
+    return ALL_GRAPHS if text == ALL else int(text)
 
 
 def seconds(text: str) -> float:

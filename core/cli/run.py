@@ -1,12 +1,11 @@
 """Play a file without a window, then print its log and final state."""
 
 import json
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..debug.verbose_log import Action, VerboseLog
 from ..diagnostics import FlowgraphError
 from ..formats import load
 from ..formats.saves_file import SavesFile
@@ -15,10 +14,11 @@ from ..runtime.journal import Input
 from ..runtime.observers import FileTrace, Observer
 from ..runtime.outbox import Effect, LogLine, SavedValue, SentEvent
 from ..runtime.player import Player
+from ..runtime.verbose_log import Action, VerboseLog
 from ..scenario import SECONDS, Scenario, open_scenario, play_scenario
 from ..scenario.writing import plain
 from ..values import Value, to_text
-from .options import add_asset_options, add_format_option, seconds
+from .options import add_asset_options, add_format_option, graph_choice, seconds
 from .output import labelled, output_to, report, section, show, show_json
 
 
@@ -31,8 +31,10 @@ def add_options(parser: ArgumentParser) -> None:
     add("--scenario", metavar="F", help="a JSON file of timed inputs and expectations")
     add("--saves", metavar="F", help="read and keep a game's saved values here; default: none")
     add("--trace", metavar="F", help="write each event and flow activation here, as JSON lines")
-    add("--verbose", action="store_true", help="add to the trace all that is read and written")
-    add("--graph", type=int, metavar="N", help="play this graph, not the file's default")
+    about = "print all that is read and written, or add it to the trace; default: as the file says"
+    add("--verbose", action=BooleanOptionalAction, help=about)
+    about = "play this graph, not the file's default; with all, play them together"
+    add("--graph", type=graph_choice, metavar="N", help=about)
 
 
 def execute(options: Namespace) -> int:
@@ -43,8 +45,6 @@ def execute(options: Namespace) -> int:
     others = [*sources, *([Path(options.trace).resolve()] if options.trace else [])]
     if options.saves and Path(options.saves).resolve() in others:
         options.parser.error("the saved values would overwrite another file of this run")
-    if options.verbose and not options.trace:
-        options.parser.error("--verbose needs --trace")
     try:
         return _play(options)
     except FlowgraphError as fault:
@@ -67,7 +67,7 @@ def _play(options: Namespace) -> int:
     journal += scenario.journal(inputs)
     is_json, log = options.format == "json", list[dict[str, object]]()
 
-    def note(effect: Effect) -> None:
+    def note(effect: Effect | Action) -> None:
         if saves and isinstance(effect, SavedValue):
             saves.write(effect)
         if is_json:
@@ -76,8 +76,9 @@ def _play(options: Namespace) -> int:
             show(f"{player.time:8.3f}  {effect}")
 
     report(() if is_json else asset.diagnostics)
-    with _tracing(options.trace, options.verbose) as tracer:
-        player = Player(asset, seed, graph, trace=tracer, journal=journal)
+    verbose = None if options.trace and options.verbose else options.verbose
+    with _tracing(options.trace, bool(options.verbose)) as tracer:
+        player = Player(asset, seed, graph, trace=tracer, journal=journal, verbose=verbose)
         found = list(play_scenario(player, scenario, note))
     if is_json:
         content = {"path": options.file, "log": log, **_state(player)}
@@ -88,14 +89,20 @@ def _play(options: Namespace) -> int:
     return int(any(each.severity == "error" for each in [*found, *asset.diagnostics]))
 
 
-def _entry(player: Player, effect: Effect) -> dict[str, object]:
+def _entry(player: Player, effect: Effect | Action) -> dict[str, object]:
     """Return a line of the log as JSON."""
     entry = {"time": player.time, "frame": effect.frame, "node": effect.node, "text": str(effect)}
     if isinstance(effect, SentEvent):
         return entry | {"kind": "event", "id": effect.id, "values": plain(effect.values)}
+    if isinstance(effect, Action):
+        return entry | {"kind": "action"} | _action_json(effect)
     if isinstance(effect, LogLine):
         return entry | {"kind": "log", "severity": effect.severity}
     return entry | {"kind": type(effect).__name__.lower()}
+
+
+def _action_json(action: Action) -> dict[str, object]:
+    return {key: plain(value) for key, value in action._asdict().items() if key != "graph_node"}
 
 
 def _state(player: Player) -> dict[str, object]:
@@ -139,6 +146,6 @@ def _tracing(path: str | None, is_verbose: bool) -> Iterator[Observer | None]:
     with output_to(path) as file:
 
         def write(action: Action) -> None:
-            print(json.dumps(plain(action._asdict())), file=file)
+            print(json.dumps(_action_json(action)), file=file)
 
         yield VerboseLog(write) if is_verbose else FileTrace(file)

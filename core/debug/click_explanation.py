@@ -51,7 +51,7 @@ class ClickExplainer:
 
     @cached_property
     def _copy(self) -> Inspector:
-        copy = Inspector(self._asset, graph=self._graph_index)
+        copy = Inspector(self._asset, graph=self._graph_index, verbose=False)
         copy.names = self._names
         return copy
 

@@ -61,8 +61,9 @@ class Debugger(Inspector):
         graph: int | None = None,
         *,
         journal: Sequence[Input] = (),
+        verbose: bool | None = None,
     ) -> None:
-        super().__init__(asset, seed, graph, journal=journal)
+        super().__init__(asset, seed, graph, journal=journal, verbose=verbose)
         self.machine.cpu_seconds *= SLOWDOWN
         self.pause: Pause | None = None
         self.profile: Profile | None = None
@@ -83,8 +84,11 @@ class Debugger(Inspector):
 
         It can go back into that run's past too, if the past replays within `seconds`.
         """
-        self = cls(player.asset, player.state.seed, player.graph_index, journal=player.journal)
+        run = player.asset, player.state.seed, player.graph_index
+        self = cls(*run, journal=player.journal, verbose=player.verbose)
         self.outbox.delivered = player.state.effects
+        if self.verbose_log:
+            self.verbose_log.reported = player.state.frame, player.state.step
         deadline = perf_counter() + seconds
         while self.progress < player.progress and not self.stopped and perf_counter() < deadline:
             self._play_turn()
@@ -97,10 +101,7 @@ class Debugger(Inspector):
         """Play whatever is queued, and return a plain player that carries on the run."""
         self.break_on()
         self.resume()
-        player = Player(self.asset, self.state.seed, self.graph_index)
-        player.restore(self.snapshot())
-        player.machine.warnings.update(self.machine.warnings)
-        return player
+        return self.player.successor(self.verbose)
 
     def inherit(self, old: Debugger, nodes: Mapping[int, int], slots: Mapping[int, int]) -> None:
         """Go on counting from another graph's run, whose state `player` has just been given.
@@ -204,7 +205,7 @@ class Debugger(Inspector):
         )
         pause, (turn, step), frame = self.pause, self._moment, self.state.frame
         replayer = self._replayer
-        self.outbox.delivered = self.state.effects
+        self.player.mark_reported(step - 1 if step else self.state.step)
         replayer.seek(Moment(turn))
         interrupted = self.player.next_input() if step else None
         # Edits that an earlier pause made further on in this frame belong to the dropped future.

@@ -47,9 +47,13 @@ class Inspector(BasePlayer):
         graph: int | None = None,
         *,
         journal: Sequence[Input] = (),
+        verbose: bool | None = None,
     ) -> None:
         self.recorder = Recorder(len(asset.graph(graph).nodes))
-        self.player = Player(asset, seed, graph, trace=self.recorder, journal=journal)
+        self.player = Player(
+            asset, seed, graph, trace=self.recorder, journal=journal, verbose=verbose
+        )
+        self.verbose, self.verbose_log = verbose, self.player.verbose_log
         super().__init__(asset, self.player.graph_index, self.player.machine)
         self.names = Names(self.graph, self.scene)
         self.hits = self.recorder.record.hits

@@ -115,7 +115,7 @@ def _replayed(
     is_repeatable, player = not target.is_random, target.runs[side].player
     for other_seed in range(seed, seed + OTHER_SEEDS) if target.is_random else ():
         old, new = (
-            Player(version.asset, other_seed, version.graph_index, journal=journal)
+            Player(version.asset, other_seed, version.graph_index, journal=journal, verbose=False)
             for version, journal in zip(versions, journals, strict=True)
         )
         for each in (old, new):

@@ -5,6 +5,7 @@ from ..diagnostics import within
 from .gltf import bare_graph, reader
 from .gltf.document import EXTENSION, Document
 from .interface import Format
+from .merged_graphs import merger_of
 
 
 class GltfFormat(Format):
@@ -25,4 +26,5 @@ class GltfFormat(Format):
             asset.diagnostics = list(map(document.in_file, asset.diagnostics))
             for graph in filter(None, asset.graphs):
                 graph.location = graph.location.removeprefix(document.location)
+        asset.merged = merger_of(document.json, asset)
         return asset

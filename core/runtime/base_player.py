@@ -15,6 +15,7 @@ from .inputs import CheckedInput, InputChecker, NotFoundError, Point
 from .journal import Input
 from .machine import Machine
 from .snapshots import Snapshot
+from .verbose_log import RunLog
 
 DEFAULT_STEP = 1 / 60
 
@@ -24,6 +25,11 @@ class BasePlayer(ABC):
 
     A run is a series of turns: each input is a turn, and so is each frame.
     """
+
+    verbose: bool | None
+    """Whether the verbose log is on for all contexts or none. None leaves that to the file."""
+    verbose_log: RunLog | None
+    """The latest actions of the contexts that are logged; None if there are no such contexts."""
 
     def __init__(self, asset: Asset, graph_index: int, machine: Machine) -> None:
         self.asset, self.graph_index, self.machine = asset, graph_index, machine
@@ -182,7 +188,7 @@ class BasePlayer(ABC):
     def wants(self, kind: str, target: int | str | None) -> bool:
         """Whether the graph has a use for a key, or for a press, release or move over a node."""
         hook = self.machine.hooks.get(kind)
-        return bool(hook and hook.wants(target))
+        return bool(hook and hook.wants(target)) or kind in self.machine.listeners
 
 
 class Variables:

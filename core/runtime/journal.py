@@ -51,12 +51,15 @@ class Input(NamedTuple):
 def apply(machine: Machine, given: Input) -> None:
     """Carry out one input: change the state, and run the handlers and the hook for it."""
     state, target, value = machine.state, given.target, given.value
+    listener = machine.listeners.get(given.kind)
     match given.kind:
         case "step":
             state.delta, state.anchor = value, (max(state.frame - 1, 0), state.time)
         case "select":
             if given.is_admitted or machine.scene.allows(SELECTABLE, target, state.slots):
                 picking.select(machine, target, *value)
+            else:
+                listener = None
         case "hover":
             picking.hover(machine, target, value)
         case "key" if value.is_down:
@@ -77,6 +80,8 @@ def apply(machine: Machine, given: Input) -> None:
                 machine.edit(slot, part)
     if hook := machine.hooks.get(given.kind):
         hook.run(target, value)
+    if listener:
+        listener(state.hovers[value].hovered if given.kind == "hover" else target, value)
 
 
 def _slot(machine: Machine, edit: Input) -> int:

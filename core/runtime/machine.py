@@ -66,6 +66,8 @@ class Machine:
         """The `done` flows, by node."""
         self.hooks: dict[str, Hook] = {}
         """The functions that nodes have added, by the name of a phase or the kind of an input."""
+        self.listeners: dict[str, Callable[[Any, Any], None]] = {}
+        """By kind of input, what gives its target and value to custom events, after the hook."""
         self.pending_work: list[Callable[[], Iterable[tuple[str, int, str]]]] = []
         """Functions that list the work that nodes keep in tables: its kind, node and progress."""
         self.warnings: dict[tuple[str, int], Diagnostic] = {}

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ..diagnostics import quote
 from ..graph import NO_USAGE, Graph, Node, Sockets, Usage
-from ..values import Value
+from ..values import DEFAULTS, DYNAMIC, STRING, Value
 from .node_context import NodeContext
 from .operands import Operand
 from .steps import Step
@@ -96,7 +96,29 @@ class Operation:
     node_indices: tuple[str, ...] = ()
     """The int sockets that hold the index of a scene node."""
     defaults: Mapping[str, Value] = field(default_factory=dict)
-    """The inputs that a file may leave out, with their values."""
+    """The inputs that a file may leave out, with their values. Custom outputs start with theirs."""
+
+    @property
+    def open_sockets(self) -> dict[str, str]:
+        """The sockets of type `string` or `any`. glTF has neither, so a graph gives them a type."""
+        sides = self.sockets[:2] if isinstance(self.sockets, Sockets) else ()
+        return {id_: t for side in sides for id_, t in side.items() if t in (STRING, DYNAMIC)}
+
+    def typed_sockets(self, inputs: Mapping[str, str], outputs: Mapping[str, str]) -> Sockets:
+        """Return the fixed sockets, with the types that a graph gives to the open ones.
+
+        A string stays as it is unless it is given a custom type.
+        """
+        assert isinstance(self.sockets, Sockets)
+
+        def chosen(own: str, given: str) -> str:
+            return given if own == DYNAMIC or (own == STRING and given not in DEFAULTS) else own
+
+        typed = (
+            {id_: chosen(type_, given.get(id_, type_)) for id_, type_ in own.items()}
+            for own, given in ((self.sockets.inputs, inputs), (self.sockets.outputs, outputs))
+        )
+        return self.sockets._replace(inputs=next(typed), outputs=next(typed))
 
     def usage_of(self, node: Node) -> Usage:
         return self.usage(node) if self.usage else NO_USAGE
@@ -126,6 +148,9 @@ class Operation:
         """
         config = {}
         for name, setting in self.settings.items():
+            if name not in given and self.is_custom:
+                config[name] = setting.default
+                continue
             if name not in given:
                 fault = NodeError("configuration", f"needs the configuration {quote(name)}")
                 break

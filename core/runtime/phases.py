@@ -18,6 +18,8 @@ from .state import TIME_TOLERANCE, AnimationPlayback
 START, ANIMATIONS, EVENTS, TICK = "start", "animations", "events", "tick"
 TRIGGERS, CARRIED = "triggers", "carried bodies"
 """After `PHYSICS`, the events of triggers; at a frame's end, the bodies under a moved parent."""
+CUSTOM_EVENTS, TASKS = "custom events", "tasks"
+"""The phases of the operations that other add-ons define: their events, and their lasting work."""
 Phase = tuple[Sized, Callable[[Machine], None]]
 """A collection that is empty whenever the phase has nothing to do, and the phase's function."""
 

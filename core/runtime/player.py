@@ -18,6 +18,7 @@ from .linker import Linker
 from .machine import BudgetError, Machine
 from .observers import CallbackTrace, Observer, Tracer
 from .snapshots import Snapshot
+from .verbose_log import RunLog
 
 
 class Player(BasePlayer):
@@ -31,9 +32,14 @@ class Player(BasePlayer):
         *,
         trace: Tracer | Observer | None = None,
         journal: Sequence[Input] = (),
+        verbose: bool | None = None,
     ) -> None:
         observer = CallbackTrace(trace) if callable(trace) else trace
-        machine = Machine(asset.graph(graph), asset.scene_of(graph), seed, observer)
+        played, self.verbose, self.verbose_log = asset.graph(graph), verbose, None
+        if verbose or (verbose is None and played.logged_contexts):
+            contexts = None if verbose else played.logged_contexts
+            observer = self.verbose_log = RunLog(contexts, observer)
+        machine = Machine(played, asset.scene_of(graph), seed, observer)
         with gc_pause.paused():
             linker = Linker(machine, observer)
             linker.link()
@@ -118,9 +124,22 @@ class Player(BasePlayer):
         state = self.state
         if self._cursor < len(self._journal) or state.frame + self._cursor < self._furthest:
             self.replace_future(())
-        self.outbox.delivered = state.effects
+        self.mark_reported(state.step)
         if given:
             self._journal.append(Input(state.frame, *given))
+
+    def mark_reported(self, step: int) -> None:
+        """Count as new only the effects from now on, and the actions after one of this frame."""
+        self.outbox.delivered = self.state.effects
+        if self.verbose_log:
+            self.verbose_log.reported = self.state.frame, step
+
+    def successor(self, verbose: bool | None) -> "Player":
+        """Return a player without a trace that carries on the run from between two turns."""
+        player = Player(self.asset, self.state.seed, self.graph_index, verbose=verbose)
+        player.restore(self.snapshot())
+        player.machine.warnings.update(self.machine.warnings)
+        return player
 
     def play_turn(self) -> None:
         """Play the journal's next input if one is due, and otherwise the next frame."""

@@ -7,6 +7,7 @@ from ..runtime.base_player import BasePlayer
 from ..runtime.observers import Activation
 from ..runtime.outbox import Effect, SentEvent
 from ..runtime.player import Player
+from ..runtime.verbose_log import Action
 from ..scene_usage import patterns_for, written_pointers
 from ..values import has_nan
 from .expectations import Expectations
@@ -19,7 +20,9 @@ MOST_DROPPED = 10
 
 
 def play_scenario(
-    player: BasePlayer, scenario: Scenario, on_effect: Callable[[Effect], None] = lambda _: None
+    player: BasePlayer,
+    scenario: Scenario,
+    on_effect: Callable[[Effect | Action], None] = lambda _: None,
 ) -> Iterator[Diagnostic]:
     """Play a scenario to its end, and yield what goes wrong. The player must have its journal."""
     expectations, monitor, last = (
@@ -30,7 +33,7 @@ def play_scenario(
     for frame in range(1 + (round(SECONDS / scenario.step) if last is None else last)):
         player.replay(frame)
         effects = player.outbox.drain()
-        for effect in effects:
+        for effect in (*(player.verbose_log.drain() if player.verbose_log else ()), *effects):
             on_effect(effect)
         yield from monitor.new_faults()
         if player.stopped:
@@ -100,7 +103,12 @@ class FaultMonitor:
                 writer = activation.node
 
         copy = Player(
-            player.asset, player.state.seed, player.graph_index, trace=watch, journal=player.journal
+            player.asset,
+            player.state.seed,
+            player.graph_index,
+            trace=watch,
+            journal=player.journal,
+            verbose=False,
         )
         copy.replay(player.frame)
         return writer

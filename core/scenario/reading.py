@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from .. import limits
+from ..asset import ALL, ALL_GRAPHS
 from ..diagnostics import FlowgraphError, error, quote, within
 from ..json_text import parse_json, read_json
 from ..runtime.base_player import DEFAULT_STEP
@@ -97,7 +98,7 @@ def read_scenario(root: object) -> Scenario:
         _integer(root, "seed") or 0,
         _seconds(root.get("step", DEFAULT_STEP), "/step", 1e-6),
         _seconds(root["seconds"], "/seconds") if "seconds" in root else None,
-        _integer(root, "graph"),
+        _graph(root),
     )
     scenario.inputs = _entries(root, "setup", SETUP_KEYS, None)
     scenario.inputs += _entries(root, "inputs", INPUT_KEYS, scenario.step)
@@ -120,6 +121,15 @@ def _integer(root: Json, key: str) -> int | None:
     if key in root and not (is_number(root[key]) and root[key] % 1 == 0):
         raise _fault(f"the {key} is a whole number, not {quote(root[key])}", f"/{key}")
     return int(root[key]) if key in root else None
+
+
+def _graph(root: Json) -> int | None:
+    given = root.get("graph", 0)
+    if given != ALL and not (is_number(given) and given >= 0):
+        raise _fault(
+            f'the graph is a whole number from 0, or "{ALL}", not {quote(given)}', "/graph"
+        )
+    return ALL_GRAPHS if given == ALL else _integer(root, "graph")
 
 
 def _seconds(value: Any, location: str, least: float = 0.0) -> float:

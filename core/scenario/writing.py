@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from math import isfinite, isnan
 from typing import Any
 
+from ..asset import ALL, ALL_GRAPHS
 from ..runtime.base_player import BasePlayer
 from ..runtime.journal import PHASES, Input
 from ..runtime.keys import text_of
@@ -36,12 +37,12 @@ def write_scenario(
             lists["inputs" if given.frame else "setup"].append(json.dumps(entry, allow_nan=False))
     head = {
         "version": VERSION,
-        "graph": player.graph_index,
+        "graph": ALL if player.graph_index == ALL_GRAPHS else player.graph_index,
         "seed": player.state.seed,
         "step": step,
         "seconds": round(player.state.frame * step if seconds is None else seconds, 9),
     }
-    parts = [f'  "{key}": {value!r}' for key, value in head.items()]
+    parts = [f'  "{key}": {json.dumps(value)}' for key, value in head.items()]
     for key, lines in lists.items():
         if lines:
             parts.append(f'  "{key}": [\n    ' + ",\n    ".join(lines) + "\n  ]")

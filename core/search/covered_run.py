@@ -28,7 +28,7 @@ class CoveredRun:
         self, asset: Asset, graph: int | None, seed: int, coverage: Coverage | None = None
     ) -> None:
         self.coverage = coverage or Coverage()
-        self.player = player = Player(asset, seed, graph, trace=self.coverage)
+        self.player = player = Player(asset, seed, graph, trace=self.coverage, verbose=False)
         machine, scene = player.machine, player.scene
         changing = changed_slots(player.graph, scene)
         flags = {slot for carriers in scene.flags.values() for slot in carriers.values()}

@@ -57,13 +57,14 @@ class Names:
     def brief(self, index: int) -> str:
         """Return a node's shortest name for the middle of a sentence."""
         source = self._graph.nodes[index].source
-        return self._graph.describe(index) if source and source.title else f"node {index}"
+        is_named = source and self._graph.format.has_static_types
+        return self._graph.describe(index) if is_named else f"node {index}"
 
     def subject(self, index: int, read: Reader | None = None) -> str:
         """Return what a node acts on, in words."""
         node = self._graph.nodes[index]
         config = node.config
-        if node.source and not node.source.title:
+        if node.source and not self._graph.format.has_static_types:
             return node.source.subject
         if not node.supported:
             return "unsupported"
@@ -79,7 +80,7 @@ class Names:
     def pointer_of(self, index: int, read: Reader | None = None) -> str | None:
         """Return the pointer that a node names. Without `read`, a computed index is `*`."""
         node = self._graph.nodes[index]
-        if node.source and not node.source.title:
+        if node.source and not self._graph.format.has_static_types:
             return next(iter(node.usage.names), None)
         if "nodeIndex" in node.config:
             return f"{NODES}/{node.config['nodeIndex']}"

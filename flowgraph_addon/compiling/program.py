@@ -8,13 +8,14 @@ from dataclasses import dataclass, field, replace
 
 from bpy.types import Scene
 
-from ...core import Asset, Diagnostic, gc_pause
+from ...core import ALL_GRAPHS, Asset, Diagnostic, gc_pause
 from ...core.authoring.compiler import Compiled, compile_behaviours
 from ...core.authoring.model import Instance, Use
-from ...core.formats.gltf.document import Document
+from ...core.formats.gltf.document import Document, Json
 from ...core.formats.gltf.read_only_properties import ROOT
 from ...core.formats.gltf.reader import TRAITS
 from ...core.formats.gltf.references import references
+from ...core.formats.merged_graphs import merger_of
 from ...core.formats.stored_copy import without_geometry
 from ...core.graph import Graph
 from ...core.scene.model import NODES, VISIBLE, SceneModel
@@ -26,7 +27,7 @@ from ..scene_map.blocks import Blocks
 from ..scene_map.dependencies import has_driven_visibility
 from ..scene_map.model import Place, SceneMap
 from ..storage.import_record import read_record
-from ..storage.sources import load_source
+from ..storage.sources import load_repaired
 from .edited_graphs import edited_tree
 from .followers import Followers, find_followers
 from .format_adapter import FormatAdapter, adapters_of
@@ -98,6 +99,11 @@ def uses_by_graph(source: ProgramSource, scene: Scene) -> dict[int, list[Use]]:
     return {index: [Use(tree, instance=source.instance)] for index, tree in trees.items() if tree}
 
 
+def playing_uses(uses: dict[int, list[Use]], graph: int) -> list[Use]:
+    """Return those of a source's behaviours, by graph, that run when one of its graphs plays."""
+    return [use for index, own in uses.items() if graph in (index, ALL_GRAPHS) for use in own]
+
+
 class ProgramBuilder:
     """Builds one program. It must not be kept across an undo."""
 
@@ -111,7 +117,7 @@ class ProgramBuilder:
         """`earlier` is the map of a run that is to go on, whose indices are kept."""
         self._source, stored = source, source.stored
         self._earlier_places = [*earlier.places] if earlier and not stored else []
-        self._graph_index = stored.graph if stored and graph is None else graph or 0
+        self._graph_index = stored.chosen_graph if stored and graph is None else graph or 0
         scene_map = read_record(stored) if stored else SceneMap()
         scene_map.instance = source.instance
         document = SceneDocument(
@@ -139,11 +145,11 @@ class ProgramBuilder:
         sampler = ActionSampler(mapper, followers, (source.uid, source.instance))
         has_data = (samples and sampler.write_animations()) or has_bodies
         text = without_geometry(Document(document.root)) if has_data else document.text()
-        asset = _with_graphs(load_source(text), compiled)
+        asset = _with_graphs(*load_repaired(text), compiled)
         program = Program(
             source.uid, source.instance, source.name, asset, self._graph_index, mapper.map, text
         )
-        program.uses, program.compiled_graphs = uses.get(self._graph_index, ()), compiled
+        program.uses, program.compiled_graphs = playing_uses(uses, self._graph_index), compiled
         program.followers, frozen = followers, {f"{NODES}/{each}" for each in followers.frozen}
         for pointer, value in (sampler.constrained_poses() if samples else {}).items():
             is_frozen = pointer.rpartition("/")[0] in frozen
@@ -211,7 +217,7 @@ class ProgramBuilder:
                 program.poses |= {model.pointers[slot]: values[slot] for slot in animation.slots}
 
 
-def _with_graphs(asset: Asset, compiled: dict[int, Compiled]) -> Asset:
+def _with_graphs(root: Json, asset: Asset, compiled: dict[int, Compiled]) -> Asset:
     """Return an asset with compiled graphs in the place of its own, and their diagnostics."""
     if not compiled:
         return asset
@@ -225,4 +231,6 @@ def _with_graphs(asset: Asset, compiled: dict[int, Compiled]) -> Asset:
         graphs[index] = None if has_errors else each.graph
         found += each.diagnostics
     formats = asset.formats or [TRAITS]
-    return replace(asset, graphs=graphs, formats=formats, diagnostics=found, has_extension=True)
+    asset = replace(asset, graphs=graphs, formats=formats, diagnostics=found, has_extension=True)
+    asset.merged = merger_of(root, asset, {i: e.to_json_with_sources for i, e in compiled.items()})
+    return asset

@@ -40,7 +40,7 @@ class EditorState:
 
     def __init__(self, source: ProgramSource) -> None:
         self.uid, self.instance, stored = source.uid, source.instance, source.stored
-        self.is_asset, self.graph_index = stored is not None, int(stored.graph if stored else 0)
+        self.is_asset, self.graph_index = stored is not None, stored.chosen_graph if stored else 0
         self.identity = token_hex(8)
         """Marks the Blender data that was made for it, unlike any that a file brings."""
         self.use, self.groups = UseId(instance=self.instance), tuple[str, ...]()

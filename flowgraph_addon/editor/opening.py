@@ -26,7 +26,7 @@ def open_program(scene: Scene, uid: int, instance: Instance | None = None) -> Ed
     shown = opened.current
     sources.sort(key=lambda each: shown is None or each.instance != shown.instance)
     source = sources[0] if sources else ProgramSource(scene)
-    wanted = source.uid, source.instance, source.stored.graph if source.stored else 0
+    wanted = source.uid, source.instance, source.stored.chosen_graph if source.stored else 0
     if shown is None or (shown.uid, shown.instance, shown.graph_index) != wanted:
         shown = EditorState(source)
     try:
@@ -144,9 +144,9 @@ def tree_with(uid: int) -> NodeTree | None:
 
 
 def _is_only_viewed(stored: StoredAsset, graph: int) -> bool:
-    """Whether a graph is of another format, or is linked without trees that are complete."""
+    """Whether a graph is merged, of another format, or linked without complete trees."""
     formats = stored.load_source().formats
-    if graph >= len(formats) or not formats[graph].is_editable:
+    if graph not in range(len(formats)) or not formats[graph].is_editable:
         return True
     record = edited_graphs.record_of(stored, graph)
     is_complete = record is not None and all(each.is_filled for each in record.views)

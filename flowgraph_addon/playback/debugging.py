@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 import bpy
-from bpy.props import BoolProperty, FloatProperty, IntProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
 from bpy.types import Context, Scene
 
 from ...core import AtNode, Debugger, OnChange, OnErr, OnNaN
@@ -17,6 +17,7 @@ from .. import file_state
 from ..compiling.program import Program
 from . import current_session, saved_breakpoints, views
 from .saved_breakpoints import SavedBreakpoint, breakpoints_in
+from .session import verbose_choice
 
 
 @dataclass
@@ -49,6 +50,7 @@ def sync() -> None:
     saved_breakpoints.follow_renaming(scene)
     session.is_debugged = is_wanted()
     for running in session.assets:
+        running.set_verbose(verbose_choice())
         running.set_debugging(session.is_debugged)
         if debugger := running.debugger:
             debugger.step_targets = source_map_of(running.program).step_targets
@@ -134,6 +136,16 @@ class DebugSettings(bpy.types.PropertyGroup):
     )
     severity: IntProperty(
         name="Severity", description="Hide log lines of a lower severity, unless this is 0"
+    )
+    verbose: EnumProperty(
+        name="Verbose",
+        description="Log each node that runs, with all that it reads and writes",
+        items=[
+            ("FILE", "As Saved", "Only where the graph's file turns logging on"),
+            ("ON", "On", "For every graph"),
+            ("OFF", "Off", "For no graph"),
+        ],
+        update=_changed,
     )
     all_remarks: BoolProperty(name="Show All", description="List all that the click did")
     show_events: BoolProperty(name="Events", description="List the events sent too", default=True)

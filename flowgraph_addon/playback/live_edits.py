@@ -17,7 +17,7 @@ from ...core.debug.inspector import sentence
 from ...core.runtime.inputs import CheckedInput
 from ...core.runtime.journal import PHASES
 from ..bindings import authored_values
-from ..compiling.program import ProgramBuilder, uses_by_graph
+from ..compiling.program import ProgramBuilder, playing_uses, uses_by_graph
 from ..compiling.program_sources import ProgramSource, sources_in
 from ..compiling.scopes import Scopes
 from ..nodes import reading
@@ -67,7 +67,7 @@ def _follow_in_place(
 ) -> bool:
     """Give a run its edits, if any. Returns False if its program has to be built again."""
     program = running.program
-    uses = uses_by_graph(source, scene).get(program.graph_index, [])
+    uses = playing_uses(uses_by_graph(source, scene), program.graph_index)
     if uses == list(program.uses):
         return True
     if program.compiled is None:

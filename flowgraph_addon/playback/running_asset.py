@@ -46,7 +46,12 @@ class RunningAsset:
     looks: ObjectLooks
 
     def __init__(
-        self, program: Program, take: Scenario, on_timeline: bool, is_debugged: bool = False
+        self,
+        program: Program,
+        take: Scenario,
+        on_timeline: bool,
+        is_debugged: bool = False,
+        verbose: bool | None = False,
     ) -> None:
         """Raises FlowgraphError if the program or the take cannot play."""
         self.program, self.uid, self.name = program, program.uid, program.name
@@ -55,7 +60,9 @@ class RunningAsset:
         self.adapter = FormatAdapter.of(program.asset.graph(program.graph_index).format)
         self.sounds = SoundPlayer(partial(_sounds, self.adapter, program.text))
         kind = Debugger if is_debugged else Player
-        self.player: BasePlayer = kind(program.asset, take.seed, program.graph_index)
+        self.player: BasePlayer = kind(
+            program.asset, take.seed, program.graph_index, verbose=verbose
+        )
         if self.debugger:
             self.debugger.names = self.names
         self.history = FrameHistory(self.player)
@@ -135,6 +142,13 @@ class RunningAsset:
         elif self.debugger and not is_on:
             self.player, self._epoch = self.debugger.hand_back(), -1
 
+    def set_verbose(self, verbose: bool | None) -> None:
+        """Turn the verbose log on or off during Play. A run that is held stays as it is."""
+        if verbose != self.player.verbose and not self.is_held:
+            was_debugged = self.debugger is not None
+            self.player, self._epoch = self.plain_player.successor(verbose), -1
+            self.set_debugging(was_debugged)
+
     def change(self, key: int | str, value: Value) -> None:
         """Set a variable, by index, or a property, by pointer, at this moment."""
         if self.debugger and self.debugger.is_held:
@@ -175,7 +189,8 @@ class RunningAsset:
 
     def successor(self, program: Program) -> "RunningAsset":
         """Return a run of an edited program, with the same seed and step, that has not started."""
-        new = RunningAsset(program, self._take, self._on_timeline, self.debugger is not None)
+        is_debugged, verbose = self.debugger is not None, self.player.verbose
+        new = RunningAsset(program, self._take, self._on_timeline, is_debugged, verbose)
         new.sounds, new.incoming_events = self.sounds, self.incoming_events
         moved = (self.program.model.pointers[slot] for slot in self.changes)
         kept = (program.model.stored.get(each) for each in moved if each.startswith(NODES))

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from math import floor
 from typing import NamedTuple
 
+import bpy
 from bpy.types import Scene
 
-from ...core import Call, Diagnostic, FlowgraphError, SentEvent, Sound
+from ...core import Action, Call, Diagnostic, FlowgraphError, SentEvent, Sound
 from ...core.diagnostics import error
 from ...core.json_text import parse_json
 from ...core.runtime.base_player import DEFAULT_STEP
@@ -36,7 +37,7 @@ class Line(NamedTuple):
 
     time: float
     running: RunningAsset
-    effect: Effect
+    effect: Effect | Action
 
 
 class Session:
@@ -76,9 +77,11 @@ class Session:
                 self._refuse_a_second(source)
                 self._revisions[source.uid] = source.stored.revision
             if not self.on_timeline:
-                return start_run(source, scopes, None, is_debugged=self.is_debugged)
+                return start_run(source, scopes, None, "", self.is_debugged, verbose_choice())
             takes = source.takes(scopes.scene)
-            return start_run(source, scopes, takes.scenario(), takes.targets())
+            return start_run(
+                source, scopes, takes.scenario(), takes.targets(), verbose=verbose_choice()
+            )
         except FlowgraphError as fault:
             self.refused[source.uid] = fault.diagnostics
             return None
@@ -135,10 +138,11 @@ class Session:
         """Empty the outboxes."""
         for running in self.assets:
             self.shared.pass_on(running)
-            for effect in running.player.outbox.drain():
+            log = running.player.verbose_log
+            for effect in (*(log.drain() if log else ()), *running.player.outbox.drain()):
                 self.deliver(effect, running)
 
-    def deliver(self, effect: Effect, running: RunningAsset) -> None:
+    def deliver(self, effect: Effect | Action, running: RunningAsset) -> None:
         """Log an asset's effect, and carry it out or, for an event, pass it to the other assets."""
         if isinstance(effect, SentEvent) and not effect.id.startswith("_"):
             for other in self.assets:
@@ -211,12 +215,19 @@ class Session:
         interleaving.play_step(assets, self.shared)
 
 
+def verbose_choice() -> bool | None:
+    """Return whether the user has turned the verbose log on or off, or None for neither."""
+    chosen = bpy.context.window_manager.flowgraph.verbose  # type: ignore[union-attr]
+    return {"ON": True, "OFF": False}.get(chosen)
+
+
 def start_run(
     source: ProgramSource,
     scopes: Scopes,
     scenario: str | None,
     targets: str = "",
     is_debugged: bool = False,
+    verbose: bool | None = False,
 ) -> RunningAsset:
     """Build a source's program, and link it. Raises FlowgraphError.
 
@@ -231,7 +242,7 @@ def start_run(
     program = ProgramBuilder(source, scopes, take.graph).build()
     if targets:
         take_targets.renumber(take, targets, program, scopes.blocks)
-    return RunningAsset(program, take, scenario is not None, is_debugged)
+    return RunningAsset(program, take, scenario is not None, is_debugged, verbose)
 
 
 def _carry_out(effect: Sound | Call, running: RunningAsset) -> None:

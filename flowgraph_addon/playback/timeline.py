@@ -10,7 +10,7 @@ from ..compiling.program_sources import ProgramSource, listed_sources
 from ..nodes import reading
 from . import camera, current_session, markers, scene_fingerprint
 from .clock import Clock
-from .session import Session
+from .session import Session, verbose_choice
 
 
 @dataclass
@@ -87,8 +87,9 @@ def _settings(scene: Scene) -> list[object]:
     settings, sources = ProgramSource(scene).settings, listed_sources(scene)
     return [
         (settings.seed, settings.rate, Clock.of(scene), reading.edit_count()),
+        verbose_choice(),
         [(s.uid, s.instance, s.settings.enabled, s.takes(scene).scenario()) for s in sources],
-        [(each.stored.graph, each.stored.revision) for each in sources if each.stored],
+        [(each.stored.chosen_graph, each.stored.revision) for each in sources if each.stored],
     ]
 
 

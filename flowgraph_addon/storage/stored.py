@@ -11,7 +11,7 @@ import bpy
 from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty, StringProperty
 from bpy.types import Collection, Scene
 
-from ...core import Asset
+from ...core import ALL_GRAPHS, Asset
 from ...core.diagnostics import error
 from ...core.graph import FormatTraits
 from ...core.scene.model import ANIMATIONS, NODES
@@ -62,6 +62,22 @@ class StoredAsset(TakeHolder):
     graph: IntProperty(
         name="Graph", description="Which of the file's graphs plays", min=0, override=OVERRIDABLE
     )
+    all_graphs: BoolProperty(
+        name="All Graphs",
+        description="Play all the file's graphs together, so that they share their events. "
+        "An export then merges them",
+        override=OVERRIDABLE,
+    )
+
+    @property
+    def chosen_graph(self) -> int:
+        """The index of the graph that plays, or `ALL_GRAPHS`."""
+        return ALL_GRAPHS if self.all_graphs and self.can_play_all else int(self.graph)
+
+    @property
+    def can_play_all(self) -> bool:
+        """Whether it has several graphs that can run together."""
+        return sum(each.is_editable for each in self.formats) > 1
 
     @property
     def collection(self) -> Collection:

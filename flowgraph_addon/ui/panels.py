@@ -1,11 +1,12 @@
 """The Flowgraph tab of the 3D viewport's sidebar."""
 
 import re
+from contextlib import suppress
 
 import bpy
 from bpy.types import Context, Scene, UILayout
 
-from ...core import Diagnostic
+from ...core import ALL_GRAPHS, Diagnostic, FlowgraphError
 from ..compiling.overview import Overview, overview_of
 from ..compiling.program import Program
 from ..compiling.program_sources import ProgramSource, listed_sources
@@ -52,12 +53,14 @@ def _locate(program: Program | None, location: str) -> tuple[int | str | None, s
         return None, place
     if program.compiled and program.compiled.path_at(location):
         return location, ""  # A faulty node of a tree has no graph node.
-    if at := AT_NODE.match(place):
+    if program.graph_index != ALL_GRAPHS and (at := AT_NODE.match(place)):
         return int(at[2]) if int(at[1]) == program.graph_index else None, place
     if at := AT_MEMBER.fullmatch(location):
         name = dict(enumerate(program.model.names.get(at[1], ()))).get(int(at[2]))
         return None, f"Concerns: {name}." if name else place
-    graph = dict(enumerate(program.asset.graphs)).get(program.graph_index)
+    graph = None
+    with suppress(FlowgraphError):
+        graph = program.asset.graph(program.graph_index)
     sources = ((i, each.source) for i, each in enumerate(graph.nodes if graph else ()))
     node = next((i for i, s in sources if s and f"{location}/".startswith(f"{s.location}/")), None)
     # No file of the user's has the extensions that hold what Flowgraph itself has put together.
@@ -124,7 +127,11 @@ class TransportPanel(SidebarPanel):
         if any(each.severity == "error" for each in diagnostics_of(source, scene)):
             row.label(icon="CANCEL")
         if stored and (stored.graph_count() > 1 or stored.graph):
-            layout.prop(stored, "graph")
+            row = layout.row()
+            row.enabled = stored.chosen_graph != ALL_GRAPHS
+            row.prop(stored, "graph")
+        if stored and stored.can_play_all:
+            layout.prop(stored, "all_graphs")
 
 
 class SharePanel(AssetPanel):

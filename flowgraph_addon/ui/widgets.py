@@ -6,10 +6,10 @@ from typing import Any
 
 from bpy.types import Context, Object, Operator, OperatorProperties, UILayout
 
-from ...core import LogLine
+from ...core import Action, LogLine
 from ...core.diagnostics import printable
 from ..nodes.typed_api import Icon, Status, button, given, selected_objects
-from ..playback import current_session, debugging
+from ..playback import current_session, debugging, viewport
 from ..playback.session import Line
 
 ICONS: dict[str, Icon] = {"error": "CANCEL", "warning": "ERROR", "info": "INFO"}
@@ -80,6 +80,9 @@ def last_click(layout: UILayout, context: Context) -> None:
 def log(layout: UILayout, context: Context) -> None:
     """Draw the newest lines that the graphs have logged or sent, with their filters."""
     session, chosen = current_session.state.last, debugging.settings()
+    row = layout.row()
+    row.enabled = not (viewport.state.play and session and session.paused)
+    row.prop(chosen, "verbose")
     if not (session and session.log):
         paragraph(layout, context, "What the graph logs or sends appears here.")
         return
@@ -90,13 +93,14 @@ def log(layout: UILayout, context: Context) -> None:
     def is_shown(line: Line) -> bool:
         if isinstance(line.effect, LogLine):
             return not chosen.severity or line.effect.severity >= chosen.severity
-        return bool(chosen.show_events)
+        return isinstance(line.effect, Action) or bool(chosen.show_events)
 
     newest = list(islice(filter(is_shown, reversed(session.log)), LOG_LINES))
     for time, running, effect in reversed(newest):
         source = f"{running.name}: " if len(session.assets) > 1 else ""
         level = f"[{effect.severity}] " if isinstance(effect, LogLine) and effect.severity else ""
-        remark(layout, context, f"{time:.2f}  {source}{level}{effect}", running.uid, effect.node)
+        node = effect.graph_node if isinstance(effect, Action) else effect.node
+        remark(layout, context, f"{time:.2f}  {source}{level}{effect}", running.uid, node)
 
 
 def select(operator: Operator, context: Context, objects: list[Object]) -> Status:

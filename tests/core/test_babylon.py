@@ -131,12 +131,6 @@ def test_a_property_that_is_not_offered_is_reported(read):
             lambda blocks: blocks[0]["dataInputs"][0].update(defaultValue=rich("Vector3", 1)),
             "3 numbers",
         ),
-        (
-            lambda blocks: blocks[0]["dataInputs"][0].update(
-                connectedPointIds=["Graph 1 dataOutputs value"]
-            ),
-            "form a loop",
-        ),
     ],
 )
 def test_a_damaged_block_is_refused_with_its_place(tmp_path, damage, said):

@@ -5,7 +5,7 @@ import pytest
 from blenders import CORPUS
 from flowgraph_core.formats.babylon.blocks import BLOCKS
 from flowgraph_core.formats.babylon.literals import parse
-from flowgraph_core.formats.babylon.saved_graph import REFUSED
+from flowgraph_core.formats.babylon.saved_graph import POINTER_PARSER, REFUSED
 from support.babylon_cases import differences, in_scene, is_close
 from support.corpus import needs_corpus, read
 
@@ -72,7 +72,7 @@ def test_what_cannot_run_is_refused_with_its_id_and_class(name):
     path = FOLDER / "cases" / f"{name}.json"
     asset, root = fg.load(path), read(path)
     blocks = [each for graph in root.get("_flowGraphs", [root]) for each in graph["allBlocks"]]
-    refused = [each for each in blocks if each["className"] in REFUSED]
+    refused = [each for each in blocks if each["className"] in {*REFUSED, POINTER_PARSER}]
     assert asset.graphs == [None] and len(asset.errors) == len(refused) > 0
     for block, fault in zip(refused, asset.errors, strict=True):
         assert block["uniqueId"] in fault.message and block["className"] in fault.message

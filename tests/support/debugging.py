@@ -56,5 +56,5 @@ def attach():
 
 
 def reset_settings():
-    for name in ("attach", "on_nan", "on_err", "profile"):
+    for name in ("attach", "on_nan", "on_err", "profile", "verbose"):
         bpy.context.window_manager.flowgraph.property_unset(name)

@@ -4,14 +4,14 @@ import json
 
 import flowgraph_core as fg
 from flowgraph_core import Builder, Typed
-from flowgraph_core.formats import gltf
+from flowgraph_core.formats import gltf, read
 
 GRAPH = "/extensions/KHR_interactivity/graphs/0"
 
 
 def load(source, strict=True):
     root = source.json() if isinstance(source, Builder) else source
-    return gltf.read(gltf.parse_document(json.dumps(root).encode()), strict)
+    return read(gltf.parse_document(json.dumps(root).encode()), strict)
 
 
 def graph_of(root):

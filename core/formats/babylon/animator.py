@@ -16,6 +16,7 @@ from ...values import FLOAT, INT, Value
 from .block_definition import instance_of
 from .dispatch import ANIMATE
 from .easing import Easing
+from .json_pointers import PointerPath
 from .properties import FPS, PLAYBACKS, frames_of
 from .values import MATRICES, QUATERNION, WIDTHS, Quaternion, to_number, type_of
 
@@ -142,12 +143,19 @@ class Animator:
         found = self._paths.find(owner, path) if self.playbacks else None
         for group in list(self.playbacks) if found else ():
             if isinstance(group, KeyframeGroup):
-                moves = any(each == owner and keys.path == path for each, keys in group.tracks)
+                moves = any(self._is_same(e, keys.path, owner, path) for e, keys in group.tracks)
             else:
                 clip = self._scene.model.animations.get(group)
                 moves = bool(clip and found and "." not in path and found.slot in clip.slots)
             if moves:
                 self.stop(context, group)
+
+    def _is_same(self, owner: Value, path: Value, other_owner: Value, other_path: Value) -> bool:
+        """Whether two paths name one property. A pointer names it in a way of its own."""
+        if PointerPath not in (type(path), type(other_path)):
+            return bool(owner == other_owner and path == other_path)
+        a, b = self._paths.find(owner, path), self._paths.find(other_owner, other_path)
+        return bool(a and b and a.slot == b.slot)
 
     def _animate(self) -> None:
         for group, playback in list(self.playbacks.items()):

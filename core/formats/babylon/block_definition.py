@@ -67,6 +67,7 @@ class BlockInstance:
     inputs: dict[str, Constant | Link] = field(default_factory=dict)
     saved: dict[str, Value] = field(default_factory=dict)
     """The values that the file has saved for this context, by socket."""
+    linked_outputs: set[str] = field(default_factory=set)
     input_types: dict[str, ValueType] = field(default_factory=dict)
     output_types: dict[str, ValueType] = field(default_factory=dict)
 

@@ -14,7 +14,7 @@ from ...graph import PHYSICS, Schedule
 from ...runtime.machine import Hook
 from ...runtime.node_context import NodeContext
 from ...runtime.operands import Getter
-from ...runtime.phases import CARRIED
+from ...runtime.phases import CARRIED, CUSTOM_EVENTS, TASKS
 from ...runtime.steps import Step
 from ...values import Value
 from . import limits
@@ -25,8 +25,8 @@ START, ANIMATE, EVENTS, TICK, DELAYS, SOUNDS = (
 )
 COLLISIONS = "babylon/collisions"
 SCHEDULE = Schedule(
-    (PHYSICS, START, CARRIED),
-    (SOUNDS, ANIMATE, PHYSICS, COLLISIONS, EVENTS, TICK, DELAYS, "tasks", CARRIED),
+    (PHYSICS, START, CUSTOM_EVENTS, CARRIED),
+    (SOUNDS, ANIMATE, PHYSICS, COLLISIONS, EVENTS, TICK, CUSTOM_EVENTS, DELAYS, TASKS, CARRIED),
 )
 EVENT_PREFIX = "flowgraph://events/"
 MOST_DISPATCHES = 30

@@ -4,7 +4,10 @@ from collections.abc import Iterator
 
 from ...diagnostics import Diagnostic, quote
 from ...graph import Graph
+from ...scene_usage import ANY
 from .block_definition import BlockInstance
+from .blocks.pointers import pattern_of
+from .blocks.scene import FUNCTIONS
 from .coordinator import Coordinator
 from .properties import PROPERTIES
 from .values import Ref
@@ -28,11 +31,15 @@ def lint(
     ]
     found += _sounds(graph, coordinator)
     for index, instance in enumerate(blocks):
-        if "propertyName" in instance.inputs and (why := _path_fault(instance)):
-            who, path = (
-                f"Node {graph.source_of(index).number} ({instance.definition.op})",
-                instance.constant("propertyName"),
-            )
+        if instance.definition.op == "babylon/JsonPointerParser":
+            path = pattern_of(instance)
+            why = None if ANY in path or instance.scene.model.find(path) else "the scene lacks"
+        elif instance.definition.family and "propertyName" in instance.inputs:
+            path, why = instance.constant("propertyName"), _path_fault(instance)
+        else:
+            continue
+        if why:
+            who = f"Node {graph.source_of(index).number} ({instance.definition.op})"
             message = f"{who} uses {quote(path)}, which {why}."
             found.append(Diagnostic("unknown-property", "warning", message, graph.locate(index)))
     return list(dict.fromkeys(found))
@@ -56,7 +63,8 @@ def _path_fault(instance: BlockInstance) -> str | None:
         instance.definition.op == "babylon/GetProperty",
     )
     owner = instance.constant("object") if "object" in instance.inputs else None
-    if type(path) is not str:
+    functions = instance.inputs.keys() & {*FUNCTIONS, "customBuildAnimation"}
+    if type(path) is not str or any(map(instance.is_given, functions)):
         return None
     if type(owner) is Ref:
         found = instance.coordinator.paths.find(owner, path)

@@ -1,13 +1,14 @@
 """Follows a path such as `material.diffuseColor.r`, through listed properties only."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from ...runtime.state import State
 from ...scene_usage import ANY
 from ...values import DYNAMIC, FLOAT, REF, STRING, Items, Value
 from .bodies import body_node
 from .execution_context import CONTEXTS, ExecutionContext
+from .json_pointers import PointerPath, pointer_property
 from .properties import PROPERTIES, BoundProperty, keeps_quaternion
 from .scene import BabylonScene, is_index
 from .values import COLOR3, COLOR4, VECTORS, WIDTHS, Record, Ref, ValueType, fit, type_of
@@ -22,13 +23,20 @@ class PropertyPaths:
     def __init__(self, scene: BabylonScene, contexts: Sequence[ExecutionContext]) -> None:
         self._scene, self._contexts = scene, contexts
         self._found = lru_cache(maxsize=len(scene.model.stored) + 4096)(self._find)
+        self._at_pointer = lru_cache(len(scene.model.stored) + 4096)(
+            partial(pointer_property, scene)
+        )
 
     def find(self, owner: Value, path: Value) -> BoundProperty | None:
         """Return the property at a path of a scene object or a context's variables, or None."""
+        if type(path) is PointerPath:
+            return self._at_pointer(path)
         return self._found(owner, path) if type(owner) is Ref and type(path) is str else None
 
     def read(self, state: State, owner: Value, path: Value) -> Value:
         """Return the value at a path of any object or value, or None."""
+        if type(path) is PointerPath:
+            return (found := self._at_pointer(path)) and found.get(state)
         if type(path) is not str or not path or path.count(".") >= LONGEST:
             return None
         if type(owner) is Ref:

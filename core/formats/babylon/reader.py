@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from graphlib import CycleError, TopologicalSorter
+from dataclasses import replace
+from graphlib import TopologicalSorter
+from itertools import accumulate
 
 from ... import limits
-from ...diagnostics import Diagnostic, FlowgraphError, child, misfit, quote
+from ...diagnostics import Diagnostic, FlowgraphError, misfit, quote
 from ...graph import Constant, Event, Graph, Link, Node, NodeSource, Sockets, Variable
 from ...runtime.operation import operation_of
 from ...scene.model import SceneModel
@@ -21,13 +23,13 @@ from .dispatch import SCHEDULE
 from .execution_context import ExecutionContext
 from .identity import EXTENSION, TRAITS
 from .lint import lint
-from .literals import parse
-from .saved_graph import Id, MalformedGraphError, SavedGraph, SizeCounter, objects_at
+from .saved_graph import Id, MalformedGraphError, SavedContext, SavedGraph, SizeCounter, objects_at
 from .saved_layout import read_layout
 from .scene import COORDINATES, LOADED, MIRRORED, OWN, BabylonScene
 from .sounds import clip_of, entries
 from .stand_ins import position_of, positions
 from .subjects import subject_of
+from .third_party import custom_settings
 from .type_inference import infer
 from .values import Ref, socket_type, type_of
 
@@ -43,6 +45,15 @@ def read_graph(document: Document, scene: SceneModel) -> tuple[Graph | None, lis
     except FlowgraphError as fault:
         graph, found = None, found + fault.diagnostics
     return graph, abridged(found)
+
+
+def _snippet_notice(source: Json, location: str) -> Iterator[Diagnostic]:
+    if id_ := source.get("sceneSnippetId"):
+        message = (
+            f"The graph was made for the scene of Playground snippet {quote(id_)}, which is not "
+            "fetched. It acts on the scene that you give it, or else on stand-ins."
+        )
+        yield Diagnostic("scene-snippet", "info", message, f"{location}/sceneSnippetId")
 
 
 class _Reader:
@@ -62,6 +73,7 @@ class _Reader:
         coordinates = (
             extension[COORDINATES] if extension.get(COORDINATES) in (OWN, MIRRORED) else LOADED
         )
+        self._found += _snippet_notice(source, location)
         self._coordinator = coordinator = Coordinator(
             BabylonScene(root, model, coordinates, is_right_handed)
         )
@@ -83,25 +95,22 @@ class _Reader:
 
     def read(self) -> Graph | None:
         graph, coordinator = self._graph, self._coordinator
-        size = SizeCounter(graph.location)
-        saved_graphs = [
-            SavedGraph(each, at, self._find, self._found, size) for each, at in self._sources
-        ]
-        if self._found:
+        saved_graphs = self._playable_graphs()
+        if self._sources and not saved_graphs:
             return None
-        copies = self._contexts()
+        copies = self._contexts(saved_graphs)
         coordinator.ops = {
-            each.definition.op for saved_graph in saved_graphs for each in saved_graph.blocks
+            each.definition.op for saved in saved_graphs.values() for each in saved.blocks
         }
-        numbers = [0]
-        for saved_graph in saved_graphs:
-            numbers.append(numbers[-1] + len(saved_graph.blocks))
-        for context, (_, _, source, at) in enumerate(copies):
-            self._declare(context, source, at)
+        listed = (each.get("allBlocks") for each, _ in self._sources)
+        numbers = [0, *accumulate(len(each) if type(each) is list else 0 for each in listed)]
+        for context, (_, _, saved) in enumerate(copies):
+            for name, value in saved.variables.items():
+                self._variable(context, name, value)
         # The first context of each graph comes first, so that its nodes keep their indices.
         for context in sorted(range(len(copies)), key=lambda each: copies[each][1] > 0):
-            number, _, source, at = copies[context]
-            self._instantiate(saved_graphs[number], context, source, at, numbers[number])
+            number, _, saved = copies[context]
+            self._instantiate(saved_graphs[number], context, saved, numbers[number])
         self._sort()
         infer(graph, self._instances, coordinator)
         self._finish()
@@ -118,44 +127,44 @@ class _Reader:
             self._missing[reference.get("name") or reference["id"]] = None
         return found
 
-    def _contexts(self) -> list[tuple[int, int, Json, str]]:
-        """Add the execution contexts to the coordinator. A graph without one gets an empty one.
+    def _playable_graphs(self) -> dict[int, SavedGraph]:
+        """Read each graph, and return those without a fault, by their index in the file."""
+        size, playable, room = SizeCounter(self._graph.location), {}, limits.FAULTS
+        has_gltf = self._coordinator.scene.coordinates == LOADED
+        for number, (source, at) in enumerate(self._sources):
+            saved = SavedGraph(source, at, self._find, has_gltf)
+            saved.read(size, room)
+            room -= len(saved.faults)
+            result = (
+                f" So {quote(self._name_of(number))} does not run." if self._sources[1:] else ""
+            )
+            self._found += (replace(each, message=each.message + result) for each in saved.faults)
+            if not saved.faults:
+                playable[number] = saved
+                self._found += saved.warnings
+        return playable
 
-        Return, for each: its graph's index, its index in that graph, its JSON and its location.
+    def _name_of(self, number: int) -> str:
+        return str(self._sources[number][0].get("name") or f"Graph {number + 1}")
+
+    def _contexts(self, graphs: dict[int, SavedGraph]) -> list[tuple[int, int, SavedContext]]:
+        """Add the execution contexts of some graphs to the coordinator.
+
+        Return each of them, after its graph's index and its own index in that graph.
         """
         copies, labels = [], []
-        for number, (source, at) in enumerate(self._sources):
-            own = list(objects_at(source, "executionContexts", at)) or [({}, at)]
-            for place, (context, where) in enumerate(own):
-                copies.append((number, place, context, where))
-                parts = []
-                if len(self._sources) > 1:
-                    parts.append(str(source.get("name") or f"Graph {number + 1}"))
-                if len(own) > 1:
-                    parts.append(str(context.get("name") or f"Context {place}"))
-                labels.append("/".join(parts))
+        for number, saved in graphs.items():
+            for place, context in enumerate(saved.contexts):
+                copies.append((number, place, context))
+                parts = [self._name_of(number)] if len(self._sources) > 1 else []
+                labels.append("/".join([*parts, context.name] if saved.contexts[1:] else parts))
         counts = Counter(labels)
-        for index, (label, (number, *_)) in enumerate(zip(labels, copies, strict=True)):
-            self._coordinator.contexts.append(
-                ExecutionContext(f"{label} #{index}" if counts[label] > 1 else label, number, {})
-            )
+        for index, (label, (number, _, context)) in enumerate(zip(labels, copies, strict=True)):
+            unique = f"{label} #{index}" if counts[label] > 1 else label
+            self._coordinator.contexts.append(ExecutionContext(unique, number, {}))
+            if context.is_logged:
+                self._graph.logged_contexts.add(unique)
         return copies
-
-    def _values(self, source: Json, key: str, at: str) -> Iterator[tuple[str, Value]]:
-        given = source.get(key) or {}
-        if not isinstance(given, dict):
-            raise MalformedGraphError(misfit("an object", given), f"{at}/{key}")
-        for name, value in given.items():
-            try:
-                yield name, parse(value, self._find)
-            except ValueError as why:
-                raise MalformedGraphError(
-                    f"The value cannot be read: {why}.", child(at, key, name)
-                ) from None
-
-    def _declare(self, context: int, source: Json, at: str) -> None:
-        for name, value in self._values(source, "_userVariables", at):
-            self._variable(context, name, value)
 
     def _variable(self, context: int, name: str, initial: Value = None) -> int:
         """Return the index of a context's variable, which is added if it is new.
@@ -171,7 +180,7 @@ class _Reader:
         return known[name]
 
     def _instantiate(
-        self, saved_graph: SavedGraph, context: int, source: Json, at: str, first_number: int
+        self, saved_graph: SavedGraph, context: int, values: SavedContext, first_number: int
     ) -> None:
         """Add a node for each block of a graph, in one context."""
         graph, coordinator, first = self._graph, self._coordinator, len(self._instances)
@@ -188,13 +197,15 @@ class _Reader:
             )
             for each in saved_graph.blocks
         ]
-        for id_, value in self._values(source, "_connectionValues", at):
+        for id_, value in values.socket_values.items():
             link = saved_graph.socket_ids["dataInputs"].get(id_) or saved_graph.socket_ids[
                 "dataOutputs"
             ].get(id_)
             if link and value is not None:
                 own[link.node].saved[link.socket] = value
         for index, (instance, saved) in enumerate(zip(own, saved_graph.blocks, strict=True)):
+            origin = saved_graph.origins[index]
+            instance.saved = own[origin].saved
             for name, default in saved.defaults.items():
                 link = saved_graph.sources.get(Link(index, name))
                 instance.inputs[name] = (
@@ -202,7 +213,9 @@ class _Reader:
                     if link
                     else Constant(instance.saved.get(name, default))
                 )
-            source_ = NodeSource(saved.location, first_number + index, "", label)
+                if link:
+                    own[link.node].linked_outputs.add(link.socket)
+            source_ = NodeSource(saved.location, first_number + origin, "", label)
             sockets = Sockets(
                 {}, {}, instance.sockets.signal_inputs, instance.sockets.signal_outputs
             )
@@ -213,7 +226,7 @@ class _Reader:
                     {},
                     instance.inputs,
                     {},
-                    first + index,
+                    first + origin,
                     source=source_,
                 )
             )
@@ -240,9 +253,11 @@ class _Reader:
                 read_layout(self._sources[number][0], label or "All blocks", ids, members)
             )
 
-    def _members(self, instance: BlockInstance) -> dict[str, int | tuple[int, ...]]:
-        """Return the indices of the variables and the event that a block names, as settings."""
+    def _members(self, instance: BlockInstance) -> dict[str, Value]:
+        """Return a custom block's settings, or the variables and the event that a block names."""
         name = instance.definition.op.removeprefix("babylon/")
+        if name == instance.definition.op:
+            return custom_settings(name, instance.config)
         if name == "GetVariable":
             return {
                 "variable": self._variable(
@@ -290,14 +305,7 @@ class _Reader:
             for i, node in enumerate(nodes)
             if not node.has_flows
         }
-        try:
-            order = list(TopologicalSorter(computed).static_order())
-        except CycleError as cycle:
-            numbers = sorted({graph.source_of(each).number for each in cycle.args[1]})
-            raise MalformedGraphError(
-                f"The values of blocks {quote(numbers)} form a loop.",
-                graph.locate(cycle.args[1][0]),
-            ) from None
+        order = list(TopologicalSorter(computed).static_order())
         graph.order = [i for i in range(len(nodes)) if i not in computed] + order
 
     def _finish(self) -> None:

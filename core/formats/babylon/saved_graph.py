@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from ...diagnostics import Diagnostic, child, error, misfit, quote
 from ...graph import Link
-from ...limits import FAULTS
 from ...values import Value
 from ..gltf.document import Json
 from . import limits
 from .block_definition import BlockDefinition, BlockSockets, Config
+from .data_cycles import unroll_cycles
 from .literals import Finder, parse
 from .third_party import block_for
 from .values import default_for
@@ -22,13 +22,12 @@ OTHER_END = dict(
     zip(SIDES, ("dataOutputs", "dataInputs", "signalInputs", "signalOutputs"), strict=True)
 )
 LOADER = "It needs Babylon's glTF loader. Use the glTF file itself"
-REFUSED = {
-    **dict.fromkeys(
-        ("FlowGraphCodeExecutionBlock", "FlowGraphFunctionReference"), "It needs JavaScript"
-    ),
-    "FlowGraphJsonPointerParserBlock": LOADER,
-}
+REFUSED = dict.fromkeys(
+    ("FlowGraphCodeExecutionBlock", "FlowGraphFunctionReference"), "It needs JavaScript"
+)
 """Why each block class that cannot run here is refused, by class name."""
+POINTER_PARSER = "FlowGraphJsonPointerParserBlock"
+NO_SCENE = "Its pointer needs a glTF scene: give one, or embed the graph in it"
 LOADERS_OWN = ("useVirtualTimeline", "useVirtualStopAt")
 """Settings that only Babylon's KHR_interactivity importer makes."""
 
@@ -42,6 +41,16 @@ class SavedBlock(NamedTuple):
     defaults: dict[str, Value]
     id: object
     location: str
+
+
+class SavedContext(NamedTuple):
+    """An execution context as the file has it."""
+
+    name: str
+    variables: dict[str, Value]
+    socket_values: dict[str, Value]
+    """By the id of a connection point."""
+    is_logged: bool
 
 
 class MalformedGraphError(Exception):
@@ -83,12 +92,17 @@ def objects_at(owner: Json, key: str, location: str) -> Iterator[tuple[Json, str
 
 
 class SavedGraph:
-    """The blocks of one saved graph, and the links between their sockets."""
+    """The blocks of one saved graph, the links between their sockets, and its contexts."""
 
-    def __init__(
-        self, source: Json, location: str, find: Finder, faults: list[Diagnostic], size: SizeCounter
-    ) -> None:
-        """Read a graph, adding faulty blocks to `faults`. Other faults raise an exception."""
+    def __init__(self, source: Json, location: str, find: Finder, has_gltf: bool) -> None:
+        self.source, self._location, self._find, self._has_gltf = source, location, find, has_gltf
+        self.faults: list[Diagnostic] = []
+        """Why the graph cannot run."""
+        self.warnings: list[Diagnostic] = []
+        self.contexts: list[SavedContext] = []
+        """A graph that is saved without one has an empty one."""
+        self.origins: list[int] = []
+        """For each block, its place in the file. Copies that unroll a data cycle come last."""
         self.blocks: list[SavedBlock] = []
         self.sources: dict[Link, Link] = {}
         """The data output that feeds each linked data input."""
@@ -97,20 +111,71 @@ class SavedGraph:
         self.socket_ids: dict[str, dict[Id, Link]] = {side: {} for side in SIDES}
         """The sockets of each side, by the id of their connection point."""
         self._points: list[tuple[str, Link, object, str]] = []
-        contexts = source.get("executionContexts")
-        before, copies = len(faults), len(contexts) if contexts and type(contexts) is list else 1
+
+    def read(self, size: SizeCounter, most_faults: int) -> None:
+        """Read the graph, or else find its `faults`. Raises FlowgraphError past a limit."""
+        try:
+            self._read(size, most_faults)
+        except MalformedGraphError as fault:
+            self.faults.append(fault.diagnostic)
+
+    def _read(self, size: SizeCounter, most_faults: int) -> None:
+        contexts = self.source.get("executionContexts")
+        copies = len(contexts) if contexts and type(contexts) is list else 1
         size.add(copies)
-        for item, at in objects_at(source, "allBlocks", location):
+        for item, at in objects_at(self.source, "allBlocks", self._location):
             try:
-                self.blocks.append(saved := self._block(item, at, find))
+                self.blocks.append(saved := self._block(item, at, self._find))
                 size.add(copies, copies * sum(map(len, saved.sockets)))
             except MalformedGraphError as fault:
-                if len(faults) >= FAULTS:
+                if len(self.faults) >= most_faults:
                     raise
-                faults.append(fault.diagnostic)
-        if len(faults) == before:
-            for point in self._points:
-                self._connect(*point)
+                self.faults.append(fault.diagnostic)
+        if self.faults:
+            return
+        for point in self._points:
+            self._connect(*point)
+        for saved in self._unroll_cycles():
+            size.add(copies, copies * sum(map(len, saved.sockets)))
+        listed = list(objects_at(self.source, "executionContexts", self._location))
+        for place, (context, at) in enumerate(listed or [({}, self._location)]):
+            values = (self._values(context, k, at) for k in ("_userVariables", "_connectionValues"))
+            name = str(context.get("name") or f"Context {place}")
+            variables, socket_values = values
+            is_logged = bool(context.get("enableLogging"))
+            self.contexts.append(SavedContext(name, variables, socket_values, is_logged))
+
+    def _values(self, context: Json, key: str, at: str) -> dict[str, Value]:
+        given, found = context.get(key) or {}, {}
+        if not isinstance(given, dict):
+            raise MalformedGraphError(misfit("an object", given), f"{at}/{key}")
+        for name, value in given.items():
+            try:
+                found[name] = parse(value, self._find)
+            except ValueError as why:
+                message = f"The value cannot be read: {why}."
+                raise MalformedGraphError(message, child(at, key, name)) from None
+        return found
+
+    def _unroll_cycles(self) -> list[SavedBlock]:
+        """Break the cycles among data blocks, and return the copies that this has added."""
+        blocks = self.blocks
+        computed = {i for i, each in enumerate(blocks) if not any(each.sockets[2:])}
+        try:
+            self.sources, copied, cut = unroll_cycles(self.sources, computed, len(blocks))
+        except ValueError as why:
+            message = f"The values of some blocks form loops, and {why}."
+            raise MalformedGraphError(message, self._location) from None
+        for index, socket in dict.fromkeys(cut):
+            what = f"The input {quote(socket)} of block {quote(blocks[index].id)}"
+            message = f"{what} depends on that block's own value, and then gives its default."
+            self.warnings.append(
+                Diagnostic("data-cycle", "warning", message, blocks[index].location)
+            )
+        self.origins = [*range(len(blocks)), *copied]
+        copies = [blocks[index]._replace(id=None) for index in copied]
+        blocks += copies
+        return copies
 
     def _block(self, item: Json, at: str, find: Finder) -> SavedBlock:
         name, given = item.get("className"), item.get("config") or {}
@@ -123,6 +188,8 @@ class SavedGraph:
         if definition is None or any(map(given.get, LOADERS_OWN)):
             why = LOADER if definition else REFUSED.get(str(name), "Its class is unknown")
             raise MalformedGraphError(f"{who} cannot run. {why}.", at, is_refusal=True)
+        if name == POINTER_PARSER and not self._has_gltf:
+            raise MalformedGraphError(f"{who} cannot run. {NO_SCENE}.", at, is_refusal=True)
         try:
             config = {key: _setting(key, value, find) for key, value in given.items()}
             sockets, index = definition.sockets(config), len(self.blocks)

@@ -23,6 +23,6 @@ def subject_of(graph: Graph, index: int, instance: BlockInstance) -> str:
         return graph.events[config["event"]].id or ""
     variables = [config["variable"]] if "variable" in config else config.get("variables", ())
     parts = [instance.constant(name) for name in SUBJECTS if name in instance.inputs]
-    parts += [instance.config.get(key) for key in ("messageTemplate", "value")]
+    parts += [instance.config.get(key) for key in ("messageTemplate", "value", "jsonPointer")]
     parts += [", ".join(str(graph.variables[each].name) for each in variables[:4])]
     return " · ".join(text_of(each) for each in parts if each not in (None, ""))[:200]

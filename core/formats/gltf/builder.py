@@ -19,13 +19,19 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...asset import Asset
+from ...graph import Sockets
 from ...ranked_order import ranked_order
+from ...runtime.operation import REGISTRY
+from ...values import DYNAMIC, STRING
 from .declarations import declaration_of
 from .document import EXTENSION, Json, parse_document
-from .reader import read
+from .faults import Faults
+from .read_only_properties import DocumentStructure
+from .reader import read, read_graph
 
 TYPES = ["bool", "int", "float", "float2", "float3", "float4"]
 TYPES += ["float2x2", "float3x3", "float4x4", "ref"]
+"""A graph with sockets of type `string` or `any` has one more, of the signature `custom`."""
 BY_WIDTH = {2: "float2", 3: "float3", 4: "float4", 9: "float3x3", 16: "float4x4"}
 COMPONENTS = {"b": 5120, "B": 5121, "h": 5122, "H": 5123, "I": 5125, "f": 5126}
 LINEAR = {"p1": (1 / 3, 1 / 3), "p2": (2 / 3, 2 / 3)}
@@ -79,10 +85,14 @@ def type_of(value: Any) -> str:
     return "ref" if isinstance(value, str) else type(value).__name__
 
 
+def _type_index(type_: str) -> int:
+    return TYPES.index(type_) if type_ in TYPES else len(TYPES)
+
+
 def _literal(given: Any) -> Json:
     value = given.value if isinstance(given, Typed) else given
     items = list(value) if isinstance(value, tuple) else [value]
-    return {"type": TYPES.index(type_of(given))} | ({} if value is None else {"value": items})
+    return {"type": _type_index(type_of(given))} | ({} if value is None else {"value": items})
 
 
 class Builder:
@@ -147,6 +157,13 @@ class Builder:
 
     def node(self, op: str, config: Json | None = None, /, **inputs: Any) -> BuilderNode:
         """Add a node with an operation, a configuration and inputs."""
+        known = REGISTRY.get(op)
+        if known and known.is_custom and isinstance(known.sockets, Sockets):
+            usual = {k: v for k, v in known.defaults.items() if k in known.sockets.inputs}
+            inputs, texts = usual | inputs, known.open_sockets
+            inputs |= {
+                k: Typed(STRING, v) for k, v in inputs.items() if k in texts and type(v) is str
+            }
         linked = {name: self._source(value) for name, value in inputs.items()}
         self.nodes.append(BuilderNode(op, config or {}, linked, len(self.nodes)))
         return self.nodes[-1]
@@ -220,7 +237,10 @@ class Builder:
             children = {child for node in root["nodes"] for child in node.get("children", ())}
             roots = [index for index in range(len(root["nodes"])) if index not in children]
             root |= {"scene": 0, "scenes": [{"nodes": roots}]}
-        declared = {_declaration(op).get("extension") for op in {node.op for node in self.nodes}}
+        declared = {
+            declaration_of(op, _type_index).get("extension")
+            for op in {node.op for node in self.nodes}
+        }
         if used := sorted({*re.findall(r"KHR_[a-z_]+", json.dumps(root)), *filter(None, declared)}):
             root.setdefault("extensionsUsed", used)
         return root
@@ -228,14 +248,30 @@ class Builder:
     def _graph(self) -> Json:
         self._sort()
         ops = {op: index for index, op in enumerate(dict.fromkeys(node.op for node in self.nodes))}
-        graph = {
+        graph: Json = {
             "types": [{"signature": type_} for type_ in TYPES],
             "variables": self.variables,
             "events": self.events,
-            "declarations": list(map(_declaration, ops)),
+            "declarations": [declaration_of(op, _type_index) for op in ops],
             "nodes": [_node(node, ops[node.op]) for node in self.nodes],
         }
+        if any(op in REGISTRY and REGISTRY[op].open_sockets for op in ops):
+            graph["types"].append({"signature": "custom"})
+            self._declare_open_inputs(graph)
         return deepcopy({key: items for key, items in graph.items() if items})
+
+    def _declare_open_inputs(self, graph: Json) -> None:
+        """Declare each node that has inputs of type `any` with the types that it is given."""
+        declarations = graph["declarations"]
+        for node, written in zip(self.nodes, graph["nodes"], strict=True):
+            known = REGISTRY.get(node.op)
+            if not known or DYNAMIC not in known.open_sockets.values():
+                continue
+            given = {name: _type_at(graph, source) for name, source in node.inputs.items()}
+            declared = declaration_of(node.op, _type_index, known.typed_sockets(given, {}))
+            if declared not in declarations:
+                declarations.append(declared)
+            written["declaration"] = declarations.index(declared)
 
     def _sort(self) -> None:
         """Order the nodes so that values come from earlier ones, and flows go to later ones."""
@@ -250,8 +286,15 @@ class Builder:
             node.index = index
 
 
-def _declaration(op: str) -> Json:
-    return declaration_of(op, TYPES.index)
+def _type_at(graph: Json, source: Any) -> str:
+    """Return the type of a constant, or of an output of one of a graph's earlier nodes."""
+    if not isinstance(source, BuilderSocket):
+        return type_of(source)
+    earlier = graph["nodes"][: source.node.index + 1]
+    nodes = [{key: part for key, part in each.items() if key != "flows"} for each in earlier]
+    part = {key: items for key, items in (graph | {"nodes": nodes}).items() if items}
+    found = read_graph(part, "", DocumentStructure({}), Faults(), None)
+    return found.nodes[-1].sockets.outputs.get(source.name, DYNAMIC) if found else DYNAMIC
 
 
 def _node(node: BuilderNode, declaration: int) -> Json:

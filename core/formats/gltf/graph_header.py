@@ -1,6 +1,7 @@
 """Reads and validates what a graph's nodes refer to: types, variables, events, declarations."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 from ... import limits
@@ -146,6 +147,8 @@ class GraphHeader:
             return Declaration(name, op, declared)
         if self.repaired and index >= self.repaired.declarations:
             return Declaration(name, op, declared)
+        if op and op.open_sockets:
+            op = replace(op, sockets=op.typed_sockets(inputs, outputs))
         if op is None or op.extension != extension or extension == ADAPTERS:
             why = f"{quote(name)} of the extension {quote(extension)} is not supported"
         elif isinstance(op.sockets, Sockets) and op.sockets[:2] != declared[:2]:

@@ -6,7 +6,7 @@ from ... import gc_pause, limits
 from ...asset import Asset
 from ...diagnostics import Diagnostic, quote
 from ...graph import PHYSICS, FormatTraits, Graph, Schedule
-from ...runtime.phases import CARRIED, TRIGGERS
+from ...runtime.phases import CARRIED, CUSTOM_EVENTS, TASKS, TRIGGERS
 from ...scene.model import SceneModel
 from .document import EXTENSION, Document, Json, dig
 from .faults import Faults, TooManyFaultsError, abridged
@@ -20,10 +20,10 @@ TRAITS = FormatTraits(
     "glTF", has_static_types=True, error_flow="err", click_handler="On Select", is_editable=True
 )
 SCHEDULE = Schedule(
-    first_frame=(PHYSICS, "start", "tick", CARRIED),
+    first_frame=(PHYSICS, "start", "tick", CUSTOM_EVENTS, CARRIED),
     later_frames=(
         *("hovers", "animations", "interpolations", PHYSICS, TRIGGERS),
-        *("events", "tick", "delays", "tasks", CARRIED),
+        *("events", "tick", CUSTOM_EVENTS, "delays", TASKS, CARRIED),
     ),
 )
 
@@ -40,7 +40,7 @@ def read(document: Document, strict: bool = False) -> Asset:
     graphs = [
         None
         if source is None
-        else _read_graph(source, at, structure, faults, None if strict else log)
+        else read_graph(source, at, structure, faults, None if strict else log)
         for source, at in sources
     ]
     if faults.errors > limits.FAULTS:
@@ -103,9 +103,10 @@ def _graph_list(
     return sources, faults.index(extension, "graph", len(sources), "graphs", ROOT)
 
 
-def _read_graph(
+def read_graph(
     source: Json, location: str, structure: DocumentStructure, faults: Faults, log: RepairLog | None
 ) -> Graph | None:
+    """Return a graph, or None if it adds an error to `faults`. With `log`, it is repaired."""
     graph, errors, repaired = Graph(TRAITS, SCHEDULE, location), faults.errors, None
     with suppress(TooManyFaultsError):
         for key in ("types", "variables", "events", "declarations", "nodes"):

@@ -24,11 +24,12 @@ from ..block_definition import (
 )
 from ..dispatch import Dispatcher
 from ..easing import BEZIER, CSS_BEZIER, CURVES, Easing
+from ..json_pointers import PointerPath
 from ..properties import FPS
 from ..scene import BabylonScene
 from ..values import DEFAULTS, QUATERNION, Quaternion, Ref, default_for, fit, is_truthy, to_number
 from .flow import abort_step
-from .scene import reachable_pointers
+from .scene import path_operand, reachable_pointers
 
 TYPES = {
     0: "number",
@@ -110,11 +111,13 @@ def interpolation(n: NodeContext) -> Operand:
         ]
         times, points = zip(*kept, strict=True)
         paths = path if isinstance(path, Items) else [path]
+        names = (each if type(each) is PointerPath else str(each) for each in paths)
         curve = eased if isinstance(eased, Easing) else None
-        return Items(PropertyKeyframes(str(each), times, points, curve) for each in paths)
+        return Items(PropertyKeyframes(each, times, points, curve) for each in names)
 
     sockets = [f"{part}_{key}" for key in range(max(used, 0) + 1) for part in ("duration", "value")]
-    return call(build, list(map(n.operand, ["propertyName", "easingFunction", *sockets])))
+    others = map(n.operand, ["easingFunction", *sockets])
+    return call(build, [path_operand(n, "customBuildAnimation"), *others])
 
 
 def _as_group(scene: BabylonScene, value: Value) -> Value:

@@ -63,7 +63,12 @@ def _variable_type(instance: BlockInstance) -> dict[str, ValueType]:
     }
 
 
-@block("GetVariable", BlockSockets({}, {"value": None}), _variable_type)
+def _get_sockets(config: Config) -> BlockSockets:
+    text_setting(config, "variable")  # Refuses a name that is no string.
+    return BlockSockets({}, {"value": None})
+
+
+@block("GetVariable", _get_sockets, _variable_type)
 def get_variable(n: NodeContext) -> Operand:
     """The value of one of the context's variables."""
     return or_else(variables.get_variable(n), instance_of(n).config.get("initialValue"))

@@ -64,8 +64,12 @@ def scene_tick(n: NodeContext) -> None:
 
 
 def payload_of(config: Config) -> dict[str, Value]:
-    """Return the values of a custom event, with their defaults."""
-    return dict(config.get("eventData") or {})
+    """Return the values of a custom event, with their defaults. Raises ValueError."""
+    text_setting(config, "eventId")  # Refuses an id that is no string.
+    payload = dict(config.get("eventData") or {})
+    if len(payload) > limits.EVENT_VALUES:
+        raise ValueError(f"an event has at most {limits.EVENT_VALUES} values")
+    return payload
 
 
 def _key(config: Config) -> str:

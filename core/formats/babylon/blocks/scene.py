@@ -28,6 +28,7 @@ from ..block_definition import (
     output_slot,
 )
 from ..dispatch import Dispatcher
+from ..json_pointers import PointerPath
 from ..properties import BoundProperty, world_matrix
 from ..property_paths import pointer_patterns
 from ..scene import BabylonScene, signed
@@ -36,6 +37,7 @@ from .events import event_step
 from .flow import error_step
 from .geometry import transform_point
 
+FUNCTIONS = ("customGetFunction", "customSetFunction")
 POSES = Usage(reads=(f"{NODES}/{ANY}/globalMatrix",))
 
 
@@ -44,9 +46,19 @@ def _property_inputs(config: Config, owner: str) -> dict[str, Value]:
 
 
 def _constant_property(instance: BlockInstance) -> BoundProperty | None:
+    if any(map(instance.is_given, instance.inputs.keys() & FUNCTIONS)):
+        return None
     return instance.coordinator.paths.find(
         instance.constant("object"), instance.constant("propertyName")
     )
+
+
+def path_operand(n: NodeContext, function: str) -> Operand:
+    """Return a block's `propertyName`, or the pointer whose function is given at an input."""
+    name = n.operand("propertyName")
+    if not instance_of(n).is_given(function):
+        return name
+    return call(lambda own, f: f if type(f) is PointerPath else own, [name, n.operand(function)])
 
 
 def reachable_pointers(instance: BlockInstance, owner: Value) -> tuple[str, ...]:
@@ -74,7 +86,8 @@ def _property_type(instance: BlockInstance) -> dict[str, ValueType]:
 def get_property(n: NodeContext) -> dict[str, Operand]:
     """The value at a path, such as `position.x`, of an object or a value."""
     instance, state = instance_of(n), n.state
-    found, given = _constant_property(instance), [n.operand("object"), n.operand("propertyName")]
+    found = _constant_property(instance)
+    given = [n.operand("object"), path_operand(n, "customGetFunction")]
     if found and found.is_plain and found.slot is not None:
         value = stored(n.slots, found.slot)
     elif found:
@@ -102,7 +115,8 @@ def _set_usage(instance: BlockInstance) -> Usage:
 def set_property(n: NodeContext) -> Step:
     """Sets a property, and stops the animations of it."""
     instance, state, paths = instance_of(n), n.state, instance_of(n).coordinator.paths
-    owner, value, path = map(n.operand, ("object", "value", "propertyName"))
+    owner, value = map(n.operand, ("object", "value"))
+    path = path_operand(n, "customSetFunction")
     cancel = (
         n.singleton(Animator).cancel
         if "babylon/PlayAnimation" in instance.coordinator.ops

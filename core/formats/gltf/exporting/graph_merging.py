@@ -1,31 +1,39 @@
 """Merges graphs into one that behaves as they do side by side."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from copy import deepcopy
 
 from ....diagnostics import error, quote
 from ..document import Json
-from .propagation import confine_stops
+from .propagation import BROADCASTS, OWN_EVENTS, confine_stops
 from .shared_events import EventTable, share_events
 
 ARRAYS = ("types", "variables", "events", "declarations", "nodes")
 SOCKET_LISTS = ("inputValueSockets", "outputValueSockets")
 
 
-def merge_graphs(graphs: Sequence[Json]) -> Json:
+def merge_graphs(graphs: Sequence[Json], confined: Container[str] = BROADCASTS) -> Json:
     """Return one graph for several valid ones, which are fitted to the same file.
 
     Variables and nodes follow each other in the order of the graphs. Events with the same id
     become one, unless the id starts with an underscore. Raises FlowgraphError where the graphs
     give one event value, or one output of an operation, different types.
+
+    A graph stops the events of the handlers in `confined` only for itself.
     """
     if len(graphs) == 1:
         return deepcopy(graphs[0])
     merger = _GraphMerger(graphs)
-    for graph in share_events([*map(confine_stops, graphs[:-1]), *graphs[-1:]]):
+    earlier = (confine_stops(each, confined) for each in graphs[:-1])
+    for graph in share_events([*earlier, *graphs[-1:]]):
         merger.add(graph)
     return merger.finish()
+
+
+def merge_graphs_of_file(graphs: Sequence[Json]) -> Json:
+    """Merge the graphs of one file. They hear a custom event together, so each can stop it."""
+    return merge_graphs(graphs, OWN_EVENTS)
 
 
 def _typed_parts(graph: Json) -> Iterator[Json]:
@@ -115,6 +123,6 @@ class _GraphMerger:
                 raise error(
                     "not-exported",
                     f"Two graphs give the output {quote(name)} of {quote(declaration['op'])} "
-                    "different types, so they cannot share a file. Export them separately.",
+                    "different types, so they cannot be merged. Play and export them separately.",
                 )
         return self._declaration_indices[key]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from ....asset import ALL_GRAPHS
 from ....diagnostics import FlowgraphError, error, quote
 from ....scene.model import ANIMATIONS, NODES
 from ....values import Vector, as_int
@@ -18,7 +19,7 @@ from .bodies import DRAFT, add_bodies, remove_other_bodies, world_scale
 from .coinciding_meshes import put_reacting_first
 from .file_nodes import FileNodes
 from .graph_fitting import GraphFit, fit_graph
-from .graph_merging import merge_graphs
+from .graph_merging import merge_graphs, merge_graphs_of_file
 from .hierarchy import NodeFitter, keep_identity
 from .initial_values import write_values
 from .kept_extensions import keep_extensions
@@ -155,7 +156,10 @@ def _restore_scenes(root: Json, scene: GraphScene, home: int) -> None:
 def _add_graphs(root: Json, scenes: list[GraphScene], spaces: list[int | None]) -> list[str]:
     warnings, fitted, is_alone = [], [], len(scenes) == 1
     for scene, space in zip(scenes, spaces, strict=True):
-        chosen = scene.graphs if is_alone else [scene.graphs[scene.asset.default_graph]]
+        plays_all = scene.asset.default_graph == ALL_GRAPHS
+        chosen = (
+            scene.graphs if is_alone or plays_all else [scene.graphs[scene.asset.default_graph]]
+        )
         graphs = [dict(each) for each in chosen]
         nodes, materials = scene.indices[NODES], scene.indices[MATERIALS]
         lost = keep_extensions(
@@ -176,11 +180,12 @@ def _add_graphs(root: Json, scenes: list[GraphScene], spaces: list[int | None]) 
             scene.material_copies,
             world_scale(root, space) if scene.asset.scene.bodies else 1.0,
         )
-        fitted += [fit_graph(each, fit) for each in graphs]
+        graphs = [fit_graph(each, fit) for each in graphs]
+        fitted += [merge_graphs_of_file(graphs)] if plays_all else graphs
     source = scenes[0].source
     extension = dig(source, f"extensions/{EXTENSION}") or {}
     graphs = fitted if is_alone else [merge_graphs(fitted)]
-    default = scenes[0].asset.default_graph if is_alone else 0
+    default = scenes[0].asset.default_graph if len(graphs) > 1 else 0
     root.setdefault("extensions", {})[EXTENSION] = extension | {"graphs": graphs, "graph": default}
     if "extras" in source:
         keep_identity(root, {"extras": source["extras"]}, None)

@@ -1,20 +1,23 @@
 """Keeps one graph's `event/stopPropagation` from stopping the handlers of those merged after it."""
 
+from collections.abc import Container
+
 from ..document import Json
 from .graph_writer import GraphWriter, setting
 
-BROADCASTS = ("event/onStart", "event/onTick", "event/receive")
+OWN_EVENTS = ("event/onStart", "event/onTick")
+BROADCASTS = (*OWN_EVENTS, "event/receive")
 EventKey = tuple[str, object]
 """A handler's operation, and its custom event if it has one."""
 
 
-def confine_stops(graph: Json) -> Json:
-    """Return a graph that stops start, tick and custom events only for its own handlers.
+def confine_stops(graph: Json, handlers: Container[str]) -> Json:
+    """Return a graph that stops the events of some kinds of handler only for its own.
 
     Each such event gets a variable, which its first handler clears and the others test.
     """
     writer = GraphWriter(graph)
-    stopped = [_stopped_event(writer, node) for node in writer.originals]
+    stopped = [_stopped_event(writer, node, handlers) for node in writer.originals]
     flags: dict[EventKey, int] = {}
     for key in dict.fromkeys(filter(None, stopped)):
         flags[key] = len(writer.graph.setdefault("variables", []))
@@ -46,12 +49,12 @@ def _event_of(writer: GraphWriter, node: Json) -> EventKey:
     return op, setting(node, "event") if op == "event/receive" else None
 
 
-def _stopped_event(writer: GraphWriter, node: Json) -> EventKey | None:
-    """Return the start, tick or custom event that a node stops, if it reads that from a handler."""
+def _stopped_event(writer: GraphWriter, node: Json, handlers: Container[str]) -> EventKey | None:
+    """Return the event that a node stops, if it reads that from one of some kinds of handler."""
     if writer.op_of(node) != "event/stopPropagation":
         return None
     event = node["values"]["event"]
     if "node" not in event or event.get("socket") != "event":
         return None
     key = _event_of(writer, writer.originals[int(event["node"])])
-    return key if key[0] in BROADCASTS else None
+    return key if key[0] in handlers else None

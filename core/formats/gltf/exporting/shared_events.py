@@ -73,7 +73,7 @@ class _SharedEvent:
                     "not-exported",
                     f"The value {quote(name)} of the event {quote(id_)} is {first.signature} in "
                     f"one graph and {value.signature} in another. Rename the event or the value "
-                    "in one of them, or export them separately.",
+                    "in one of them, or play and export them separately.",
                 )
             if first != value:
                 self._disputed.add(name)
