@@ -8,7 +8,6 @@ import pytest
 from support import debugging, inside
 from support.authoring import add, behaviour, export, link, ops, pointer, reopen, socket
 from support.debugging import break_at, look, shown, status
-from support.graphs import tick
 from support.inside import bring_in, module, step, stored
 from support.scenes import named
 from support.several_graphs import ping_pong
@@ -45,7 +44,7 @@ def test_play_the_timeline_and_the_export_agree(tmp_path):
     take = module("playback.current_session").state.session.assets[0].as_take()
     ops.stop()
     assert ball() == 0 and json.loads(take)["graph"] == "all"
-    player = tick(export(tmp_path), 2)
+    player = export(tmp_path, 2)
     assert player.get(pointer(player, "Ball", "translation")) == (2, 0, 0)
     assert len(player.asset.graphs) == 1 and list(player.variables) == [1, 5]
     scene = inside.follow(5)
@@ -70,7 +69,7 @@ def test_an_edited_graph_joins_in_also_beside_behaviours(tmp_path):
     step(2)
     assert ball() == 3 and stored().player.variables["n@Graph 1"] == 5
     ops.stop()
-    player = tick(export(tmp_path), 2)
+    player = export(tmp_path, 2)
     assert player.get(pointer(player, "Ball", "translation")) == (4, 0, 0)
     source = module("compiling.program_sources").ProgramSource(stored().id_data)
     options = module("checking").Options(effort=0.02)

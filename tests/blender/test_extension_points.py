@@ -9,7 +9,6 @@ from support import debugging, inside
 from support.authoring import add, behaviour, cube, export, faults, link, ops, socket
 from support.debugging import look
 from support.editor_graphs import Graph, coordinator, rich, save
-from support.graphs import tick
 from support.inside import bring_in, module, step
 from support.scenes import named
 
@@ -61,14 +60,14 @@ def test_a_custom_event_plays_exports_and_comes_back_as_nodes(operations, tmp_pa
     step(3)
     ops.stop()
     assert operations == ["Count 3!", "Now 6!"]
-    assert calls(tick(export(tmp_path), 3)) == ["Now 3!"]
+    assert calls(export(tmp_path, 3)) == ["Now 3!"]
     inside.reset()
     bring_in(tmp_path / "out.glb")
     ops.open_editor()
     say = next(each for each in look().nodes if each.definition.id == "more/say")
     socket(say.inputs, "text").string = "Again"
     look()
-    assert calls(tick(export(tmp_path), 3)) == ["Again 3!"]
+    assert calls(export(tmp_path, 3)) == ["Again 3!"]
 
 
 def test_a_custom_event_scrubs():

@@ -110,13 +110,15 @@ def key(block, attribute, values):
     return block.id_data.animation_data.action
 
 
-def export(folder, **options):
+def export(folder, frames=0, **options):
     """A player of the exported file, which has to be valid as it is."""
     bpy.ops.export_scene.gltf(filepath=str(folder / "out.glb"), **options)
     asset = fg.load(folder / "out.glb", strict=True)
     assert asset.diagnostics == []
     player = fg.Player(asset)
     player.start()
+    for _ in range(frames):
+        player.tick()
     return player
 
 

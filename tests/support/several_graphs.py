@@ -1,13 +1,14 @@
 """Files with several glTF graphs."""
 
 import flowgraph_core as fg
-from support.graphs import graph_of
 
 
 def with_graphs(*builders):
     """The .gltf of the first builder, with the graphs of all."""
     root = builders[0].json()
-    root["extensions"]["KHR_interactivity"]["graphs"] = [graph_of(b.json()) for b in builders]
+    for b in builders[1:]:
+        graphs = b.json()["extensions"]["KHR_interactivity"]["graphs"]
+        root["extensions"]["KHR_interactivity"]["graphs"] += graphs
     return root
 
 
