@@ -131,7 +131,7 @@ def configured(op: Operation, shape: NodeShape) -> tuple[dict[str, Value], Socke
     types = {FREELY_TYPED.get(op.name, ""): type_}
     if "message" in config:
         named = {text: FLOAT for text, is_parameter in config["message"] if is_parameter}
-        types = named | _types(settings["types"])
+        types = named | _types(settings["types"], STRING)
     flows = tuple(read_list(settings.get("flows", "")))
     return config, op.sockets(SocketContext(graph, config, types, flows))
 

@@ -84,7 +84,7 @@ def test_the_debugger_stops_in_any_of_them():
     index = next(i for i, node in enumerate(graph.nodes) if node.op == "pointer/set")
     ops.show_node(node=index)
     break_at(look().nodes[str(index)])
-    step(3)
+    step(2)
     debugger = stored().player
     assert isinstance(debugger, fg.Debugger) and debugger.pause.node == index and ball() == 0
     assert status(look().nodes[str(index)]) == "PAUSED" and len(debugging.listed()) >= 3

@@ -125,11 +125,12 @@ def test_the_editor_shows_a_graph_with_a_data_cycle(tmp_path):
     g = Graph()
     first = g.add("Add", a=1, b=2)
     second = g.add("Add", a=first, b=10)
+    second.point("dataInputs", "a")["defaultValue"] = 100
     back = second.point("dataOutputs", "value")["uniqueId"]
     first.point("dataInputs", "a")["connectedPointIds"].append(back)
     g.on("SceneReady", g.log(first), g.log(second))
     ops.attach_graph(filepath=str(save(tmp_path / "g.json", g)))
     debugging.attach()
     step()
-    assert [each.text for each in log(fg.LogLine)] == ["12", "13"]
+    assert [each.text for each in log(fg.LogLine)] == ["112", "13"]
     assert {"0", "1"} <= set(look().nodes.keys())

@@ -55,9 +55,11 @@ class GraphRewriter:
     def declare_unsupported_inputs(self) -> None:
         """Give an unsupported operation a declaration for each set of types that it is given."""
         for node, read in zip(self.nodes, self.graph.nodes, strict=False):
+            if read.supported:
+                continue
             declaration = self._declarations[int(node["declaration"])]
             given = {name: self.type(type_) for name, type_ in read.sockets.inputs.items()}
-            if not read.supported and given != _input_types(declaration):
+            if given != _input_types(declaration):
                 inputs = {name: {"type": type_} for name, type_ in given.items()}
                 node["declaration"] = self._declare({**declaration, "inputValueSockets": inputs})
 
