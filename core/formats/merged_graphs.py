@@ -8,12 +8,9 @@ from ..diagnostics import FlowgraphError, error
 from ..graph import Graph, NodeSource
 from ..scene.model import SceneModel
 from .gltf.document import EXTENSION, Json
-from .gltf.exporting.copying import copy_json
-from .gltf.exporting.graph_merging import merge_graphs_of_file
 from .gltf.faults import Faults
 from .gltf.read_only_properties import ROOT, DocumentStructure
 from .gltf.reader import TRAITS, read_graph
-from .gltf.upgrade import rewrite_to_specification
 
 Writer = Callable[[SceneModel], tuple[Json, list[NodeSource]]]
 """Returns a graph's JSON, valid by the specification, and where each of its nodes comes from."""
@@ -38,6 +35,11 @@ def merger_of(
 def _merge(
     root: Json, scene: SceneModel, graphs: Mapping[int, Graph], edited: Mapping[int, Writer]
 ) -> Graph:
+    # Imported here, so that loading a file does not wait for them.
+    from .gltf.exporting.copying import copy_json
+    from .gltf.exporting.graph_merging import merge_graphs_of_file
+    from .gltf.upgrade import rewrite_to_specification
+
     parts, names = [], [each.name for each in graphs.values()]
     for index, graph in graphs.items():
         label = graph.name if graph.name and names.count(graph.name) == 1 else f"Graph {index}"

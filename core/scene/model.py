@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from types import SimpleNamespace
@@ -43,7 +43,8 @@ class SceneModel:
     """For each collection's pointer, the names of its members."""
     camera: int = 0
     """The first slot of the active camera, which is laid out by `Camera.slots`."""
-    are_flags_inherited: bool = True
+    own_flags: Container[str] = ()
+    """The flags that hold for a node alone, and not for those below it."""
     bodies: SceneBodies | None = None
 
     def add(
@@ -106,7 +107,7 @@ class SceneModel:
     def blocker(self, flag: str, node: int, slots: Sequence[Value]) -> int | None:
         """Return the node or nearest ancestor that has an inherited flag off, or None."""
         carriers = self.flags[flag]
-        if not self.are_flags_inherited:
+        if flag in self.own_flags:
             return None if slots[carriers[node]] else node
         up: int | None = node if carriers else None
         while up is not None and (up not in carriers or slots[carriers[up]]):

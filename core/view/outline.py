@@ -50,7 +50,11 @@ class Outline:
         return self.parts(page.handler)[page.part]
 
     def title(self, handler: int) -> str:
-        return "Nodes that no handler reaches" if handler < 0 else self._names.caption(handler)
+        if handler < 0:
+            return "Nodes that no handler reaches"
+        source = self._graph.source_of(handler)
+        where = f" ({source.context})" if source.context and not source.title else ""
+        return self._names.caption(handler) + where
 
     def page_of(self, node: int, *preferred: int) -> Page:
         """Return a node's page: under a preferred handler, or else the first that leads to it."""

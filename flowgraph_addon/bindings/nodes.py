@@ -124,7 +124,7 @@ def _visibility(bound: BindingContext, index: int) -> list[Binding]:
     if bound.map.nodes[index].role is Role.VARIANT:
         return _variants(bound, index)
     flags, bindings = bound.model.flags[VISIBLE], []
-    is_inherited = bound.model.are_flags_inherited
+    is_inherited = VISIBLE not in bound.model.own_flags
     for node in bound.model.subtree(index) if is_inherited else [index]:
         owners = bound.model.ancestry(node) if is_inherited else [node]
         slots = [flags[above] for above in owners if above in flags]

@@ -8,7 +8,7 @@ import pytest
 from support import debugging, inside
 from support.authoring import add, behaviour, cube, export, faults, link, ops, socket
 from support.debugging import look
-from support.editor_graphs import Graph, coordinator, rich, save
+from support.editor_graphs import Graph, coordinator, mesh, rich, save
 from support.inside import bring_in, module, step
 from support.scenes import named
 
@@ -119,6 +119,19 @@ def test_a_json_pointer_moves_an_imported_object_beside_a_refused_graph(tmp_path
     assert bpy.data.objects["Box"].location[:] == (1, -3, 2)
     ops.stop()
     assert bpy.data.objects["Box"].location[:] == (0, 0, 0)
+
+
+@pytest.mark.parametrize("used", [[], ["KHR_node_visibility"]])
+def test_visibility_is_inherited_where_babylons_loader_has_it_so(tmp_path, used):
+    g, root = Graph(), named("Box", "Lid").json()
+    root["nodes"][0]["children"], root["scenes"][0]["nodes"] = [1], [0]
+    g.on("SceneReady", g.write(mesh("Box"), "isVisible", False))
+    root["extensions"] = {"BABYLON_flow_graph": {"flowGraph": coordinator(g)}}
+    root["extensionsUsed"] = ["BABYLON_flow_graph", *used]
+    (path := tmp_path / "a.gltf").write_text(json.dumps(root))
+    bring_in(path)
+    step()
+    assert [bpy.data.objects[each].hide_render for each in ("Box", "Lid")] == [True, bool(used)]
 
 
 def test_the_editor_shows_a_graph_with_a_data_cycle(tmp_path):

@@ -458,4 +458,5 @@ def test_every_class_that_babylon_can_run_here_is_compared():
     compared = {block["className"] for graph in graphs for block in graph["allBlocks"]}
     others = (BLOCKS[name] for name in BLOCKS.keys() - compared)
     left = {each.op for each in others if each.family not in ("audio", "physics")}
-    assert left == {"babylon/TransformCoordinatesSystem"}  # It overflows Babylon's stack.
+    # The first overflows Babylon's stack, and the second is in test_babylon_pointers.py.
+    assert left == {"babylon/TransformCoordinatesSystem", "babylon/JsonPointerParser"}

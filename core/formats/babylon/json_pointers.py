@@ -21,6 +21,7 @@ PROPERTY_NAMES = {
     f"{NODES}/translation": "position",
     f"{NODES}/rotation": "rotationQuaternion",
     f"{NODES}/scale": "scaling",
+    f"{NODES}/extensions/KHR_node_visibility/visible": "isVisible",
     f"{MATERIALS}/pbrMetallicRoughness/baseColorFactor": "albedoColor",
     f"{MATERIALS}/pbrMetallicRoughness/metallicFactor": "metallic",
     f"{MATERIALS}/pbrMetallicRoughness/roughnessFactor": "roughness",

@@ -292,7 +292,9 @@ PROPERTIES: dict[str, dict[str, PropertyDefinition]] = {
             lambda scene, i: _rotation(scene, i, False), ROTATION, "Rotation"
         ),
         "scaling": _at_pointer(NODES, "scale", FLOAT3, "Scale"),
-        "isVisible": _visibility(0, "Hides the object, but not those below it"),
+        "isVisible": _visibility(
+            0, "Hides the object; with KHR_node_visibility, those below it too"
+        ),
         "visibility": _visibility(1, "Hides it at 0"),
         "isPickable": _visibility(2, "Whether the pointer meets it"),
         "worldMatrixFromCache": _from_world_matrix(FLOAT4X4, lambda _, m: m, "Read only"),

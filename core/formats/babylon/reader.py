@@ -10,10 +10,11 @@ from ... import limits
 from ...diagnostics import Diagnostic, FlowgraphError, misfit, quote
 from ...graph import Constant, Event, Graph, Link, Node, NodeSource, Sockets, Variable
 from ...runtime.operation import operation_of
-from ...scene.model import SceneModel
+from ...scene.model import VISIBLE, SceneModel
 from ...values import DYNAMIC, Items, Value
 from ..gltf.document import Document, Json, dig
 from ..gltf.faults import abridged
+from ..gltf.properties import FLAGS
 from .block_definition import BlockInstance, text_setting
 from .blocks.data import names_set_by
 from .blocks.events import payload_of
@@ -79,7 +80,10 @@ class _Reader:
         )
         coordinator.is_synchronous = source.get("dispatchEventsSynchronously") is not False
         coordinator.sounds = {each["name"]: clip_of(each) for each in entries(source)}
-        model.are_flags_inherited = False
+        # Babylon's loader has nodes inherit their visibility if the file uses that extension.
+        used = root.get("extensionsUsed")
+        is_inherited = coordinates == LOADED and type(used) is list and FLAGS[VISIBLE] in used
+        model.own_flags = FLAGS.keys() - {VISIBLE} if is_inherited else FLAGS.keys()
         use_havoks_defaults(model)
         self._graph = Graph(
             TRAITS, SCHEDULE, location, variables=coordinator.variables, events=coordinator.events
