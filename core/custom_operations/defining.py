@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from ..authoring.standard_settings import RESERVED_SETTINGS
 from ..diagnostics import quote
 from ..formats import FORMATS
 from ..graph import Sockets, Usage
@@ -20,9 +19,10 @@ from ..runtime.operation import (
 from ..scene.model import NODES
 from ..scene_usage import ANY
 from ..values import BOOL, DEFAULTS, DYNAMIC, FLOAT, INT, STRING, Value, convert
-from . import linking
-from .linking import EVENT_KINDS, Function
+from .events import EVENT_KINDS, link_event
+from .linking import Function, link_data, link_flow
 from .running import as_output
+from .tasks import link_async
 
 _Function = TypeVar("_Function", bound=Function)
 RESERVED = {"animation", "debug", "event", "flow", "math", "pointer", "ref", "type", "variable"}
@@ -63,7 +63,7 @@ def data_operation(
     """
     sockets = Sockets(dict(inputs), dict(outputs))
     definition = CustomDefinition(name, sockets, extension, config, defaults, Usage())
-    return _decorator(definition, linking.link_data)
+    return _decorator(definition, link_data)
 
 
 def flow_operation(
@@ -86,7 +86,7 @@ def flow_operation(
     entries = ("in", *_names(signals))
     sockets = Sockets(dict(inputs), dict(outputs), entries, (*_names(flows), "err"))
     definition = CustomDefinition(name, sockets, extension, config, defaults, _usage(pointers))
-    return _decorator(definition, partial(linking.link_flow, tuple(flows)))
+    return _decorator(definition, partial(link_flow, tuple(flows)))
 
 
 def async_operation(
@@ -114,7 +114,7 @@ def async_operation(
     entries = ("in", "cancel", *_names(signals))
     sockets = Sockets(dict(inputs), dict(outputs), entries, ("out", "err", "done"))
     definition = CustomDefinition(name, sockets, extension, config, defaults, _usage(pointers))
-    return _decorator(definition, partial(linking.link_async, on_signal, parallel))
+    return _decorator(definition, partial(link_async, on_signal, parallel))
 
 
 def event_operation(
@@ -146,7 +146,7 @@ def event_operation(
     )
     sockets = Sockets(dict(inputs), dict(outputs), (), (*_names(flows), "err"))
     definition = CustomDefinition(name, sockets, extension, config, defaults, usage)
-    return _decorator(definition, partial(linking.link_event, kinds, tuple(flows)))
+    return _decorator(definition, partial(link_event, kinds, tuple(flows)))
 
 
 def unregister_operations(module: str) -> None:
@@ -213,6 +213,8 @@ def _usage(pointers: Sequence[str]) -> Usage:
 
 def _setting(name: str, initial: Value) -> Setting:
     """Return the setting of a configuration property, which has the type of its default."""
+    from ..authoring.standard_settings import RESERVED_SETTINGS  # It is slow to import.
+
     if name in RESERVED_SETTINGS or not (name.isidentifier() and name.isascii()):
         raise ValueError(f"{quote(name)} is taken, or is no identifier: rename that setting")
     if (type_ := SETTING_TYPES.get(type(initial))) is None:

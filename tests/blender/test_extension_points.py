@@ -70,6 +70,22 @@ def test_a_custom_event_plays_exports_and_comes_back_as_nodes(operations, tmp_pa
     assert calls(export(tmp_path, 3)) == ["Again 3!"]
 
 
+def test_a_custom_event_hears_a_click_until_its_node_is_deleted(operations):
+    fg.event_operation("more/onClick", on="select")(
+        lambda running: running.effect(operations.append, running.target)
+    )
+    tree = behaviour(cube("Box"))
+    event = add(tree, "more/onClick")
+    link(event, "out", add(tree, "pointer/set"), "in")
+    link(add(tree, "artist/onStart"), 0, add(tree, "pointer/set"), "in")
+    step()
+    ops.click(origin=(0, 0, 50))
+    tree.nodes.remove(event)
+    step()
+    ops.click(origin=(0, 0, 50))
+    assert operations == ["/nodes/0"]
+
+
 def test_a_custom_event_scrubs():
     tree = behaviour(box := cube("Box"))
     move = add(tree, "pointer/set")

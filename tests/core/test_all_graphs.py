@@ -8,18 +8,18 @@ from flowgraph_core.cli import main
 from flowgraph_core.scenario import write_scenario
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.graphs import load, logged, on_event, on_start, tick
+from support.graphs import load_any, logged, on_event, on_start, tick
 from support.several_graphs import ping_pong, with_graphs
 
 GRAPHS = "/extensions/KHR_interactivity/graphs"
 
 
 def together(root, kind=fg.Player):
-    return kind(load(root), graph=fg.ALL_GRAPHS)
+    return kind(load_any(root), graph=fg.ALL_GRAPHS)
 
 
 def test_graphs_share_events_only_if_asked_to():
-    assert tick(fg.Player(load(ping_pong())), 3).get("/nodes/0/translation") == (0, 0, 0)
+    assert tick(fg.Player(load_any(ping_pong())), 3).get("/nodes/0/translation") == (0, 0, 0)
     player = tick(together(ping_pong()), 2)
     assert player.get("/nodes/0/translation") == (2, 0, 0)
     assert (player.variables["n"], player.variables["n@Graph 1"]) == (1, 5)

@@ -8,7 +8,7 @@ import flowgraph_core as fg
 import pytest
 from flowgraph_core.scene_usage import used
 from support.editor_graphs import Graph, coordinator, integer, mesh, rich, save
-from support.graphs import load, logged, tick
+from support.graphs import load_any, logged, tick
 from support.scenes import quad
 
 BASE = "/materials/0/pbrMetallicRoughness/baseColorFactor"
@@ -25,7 +25,7 @@ def scene():
 def on_scene(g):
     root = scene()
     root["extensions"] = {"BABYLON_flow_graph": {"flowGraph": coordinator(g)}}
-    return load(root)
+    return load_any(root)
 
 
 def parser(g, pointer, config=(), **inputs):

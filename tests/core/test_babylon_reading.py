@@ -8,12 +8,12 @@ from flowgraph_core.cli import main
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.editor_graphs import Graph, coordinator, save
-from support.graphs import load, logged, tick
+from support.graphs import load_any, logged, tick
 
 
 def embedded(*graphs, **more):
     extensions = {"BABYLON_flow_graph": {"flowGraph": coordinator(*graphs, **more)}}
-    return load({"asset": {"version": "2.0"}, "extensions": extensions})
+    return load_any({"asset": {"version": "2.0"}, "extensions": extensions})
 
 
 def greeter(name):

@@ -11,7 +11,12 @@ GRAPH = "/extensions/KHR_interactivity/graphs/0"
 
 def load(source, strict=True):
     root = source.json() if isinstance(source, Builder) else source
-    return read(gltf.parse_document(json.dumps(root).encode()), strict)
+    return gltf.read(gltf.parse_document(json.dumps(root).encode()), strict)
+
+
+def load_any(root):
+    """What `fg.load` makes of a .gltf's JSON, whatever the formats of its graphs."""
+    return read(gltf.parse_document(json.dumps(root).encode()), strict=True)
 
 
 def graph_of(root):
