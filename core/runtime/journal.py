@@ -7,9 +7,11 @@ from ..scene.model import SELECTABLE
 from . import picking
 from .event_delivery import RECEIVE
 from .machine import Machine
-from .state import PendingWrite
+from .state import HOLD, PendingWrite
 
 PHASES, SAVED = "phases", "saved"
+BETWEEN_GRAPHS = (PHASES, HOLD)
+"""The kinds of input that only serve to play several graphs as one, and that no scenario has."""
 
 
 class Input(NamedTuple):
@@ -30,6 +32,7 @@ class Input(NamedTuple):
     | `pointer`  | pointer        | new value                        |
     | `camera`   |                | a `Camera`                       |
     | `saved`    | name           | what an earlier run has saved    |
+    | `hold`     | pointer        | whether it is animated elsewhere |
     | `phases`   | a count, not 0 |                                  |
 
     `phases` plays so many of the frame's phases, so that the next inputs come between two of them.
@@ -75,6 +78,10 @@ def apply(machine: Machine, given: Input) -> None:
             insort(state.edits, edit, key=lambda each: each.step)
         case "variable" | "pointer":
             machine.edit(_slot(machine, given), value)
+        case "hold" if value:
+            state.table(HOLD)[target] = None
+        case "hold":
+            state.table(HOLD).pop(target, None)
         case "camera":
             for slot, part in enumerate(value.slots(), machine.scene.camera):
                 machine.edit(slot, part)

@@ -12,6 +12,8 @@ from ..values import Value, Vector
 
 TIME_TOLERANCE = 1e-9
 """Seconds by which a moment may be early and still count: thirty steps of 1/60 reach 0.5."""
+HOLD = "hold"
+"""A kind of input, and the table of the pointers that it says another graph is animating."""
 QueuedEvent = tuple[int, int, tuple[Value, ...]]
 """A custom event: its index, the node that sent it, and its values."""
 

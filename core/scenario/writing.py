@@ -8,7 +8,7 @@ from typing import Any
 
 from ..asset import ALL, ALL_GRAPHS
 from ..runtime.base_player import BasePlayer
-from ..runtime.journal import PHASES, Input
+from ..runtime.journal import BETWEEN_GRAPHS, Input
 from ..runtime.keys import text_of
 from ..values import Value, to_text
 from .reading import VERSION, Json
@@ -29,7 +29,7 @@ def write_scenario(
     variables = _labels([variable.name for variable in player.graph.variables])
     lists: dict[str, list[str]] = {"setup": [], "inputs": []}
     for given in journal:
-        if given.kind not in ("step", PHASES):
+        if given.kind not in ("step", *BETWEEN_GRAPHS):
             entry: Json = {"time": round((given.frame - 1) * step, 9)} if given.frame else {}
             entry |= _entry(given, player, nodes, variables)
             entry |= {"activation": given.activation} if given.activation else {}

@@ -13,6 +13,7 @@ from ...core.runtime.base_player import BasePlayer
 from ...core.runtime.frame_history import FrameHistory
 from ...core.runtime.inputs import CheckedInput
 from ...core.runtime.journal import PHASES
+from ...core.runtime.state import HOLD
 from ...core.scenario import Scenario, write_scenario
 from ...core.scene.model import HOVERABLE, NODES, SELECTABLE
 from ...core.scene_usage import changed_slots, read_slots, slots_behind, written_slots
@@ -288,6 +289,12 @@ class RunningAsset:
         self.history.seek(frame)
         while self.player.progress < self._progress_after.get(self.player.frame, 0):
             self.plain_player.play_turn()
+
+    def hold(self, slot: int, is_held: bool) -> None:
+        """Tell the physics whether another program animates a slot, which its body then follows."""
+        pointer = self.sync.pointers[slot]
+        if is_held != (pointer in self.player.state.table(HOLD)):
+            self._supply(CheckedInput(HOLD, pointer, is_held))
 
     def supply_property(self, slot: int, value: Value) -> None:
         """Give the graph a value that the scene, or another program, has set."""

@@ -170,8 +170,14 @@ class SharedProperties:
         playing = [*running.player.state.playbacks]
         animated = _animated_slots(running, [*self._were_playing[running], *playing])
         self._were_playing[running] = playing
+        leader = self._bodies.leader
+        still_animated = _animated_slots(running, playing) if leader and playing else set()
         for use in self._changed_by[running]:
+            if leader and running is not leader and not animated.isdisjoint(use.slots):
+                _hold(use, leader, not still_animated.isdisjoint(use.slots))
             if use.has_news():
+                if leader and running is not leader and animated.isdisjoint(use.slots):
+                    _hold(use, leader, bool(use.interpolations()))
                 use.known = use.state()
                 # An animation does not cancel an interpolation, which is applied after it.
                 gives_way = not (use.interpolations() or animated.isdisjoint(use.slots))
@@ -189,6 +195,11 @@ class SharedProperties:
         playing = running.player.state.playbacks.items() if slots else ()
         times = (each.began for name, each in playing if slots & _animated_slots(running, [name]))
         return max(times, default=inf)
+
+
+def _hold(use: PropertyUse, leader: RunningAsset, is_held: bool) -> None:
+    for other in (each for each in use.others if each.running is leader and each.binding):
+        leader.hold(other.slots[0], is_held)
 
 
 def _uses(running: RunningAsset) -> Iterator[tuple[Hashable, PropertyUse]]:

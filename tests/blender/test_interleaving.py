@@ -150,3 +150,21 @@ def test_an_asset_follows_a_camera_that_a_behaviour_moves_however_a_frame_is_rea
     to_camera = scene.camera.matrix_world.translation - named("Sign").matrix_world.translation
     one_step = radians(45) / 60  # The asset's tick comes before the behaviour's.
     assert to_camera.angle(-named("Sign").matrix_world.col[1].xyz) < one_step
+
+
+@pytest.mark.parametrize("steps", [20, 80])
+@pytest.mark.parametrize("way", ["easing", "action"])
+def test_a_body_follows_what_another_program_animates_and_then_falls(way, steps, glb):
+    building.select(part := pyramid("Part"))
+    bpy.ops.rigidbody.object_add()
+    behave("PUSH", part)
+    reimport(glb)
+    button = pyramid("Button", location=ASIDE)
+    if way == "easing":
+        takes.on_click(
+            button, "moveBy", {"object": named("Part"), "offset": (3, 0, 4), "duration": 1}
+        )
+    else:
+        building.keyframes(named("Part"), "location", (3, 0, 4))
+        behave("PLAY", button, named("Part"))
+    last_picture(glb, judge.hover()._replace(steps=10), judge.click(0, 6)._replace(steps=steps))

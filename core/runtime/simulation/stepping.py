@@ -12,7 +12,7 @@ from ...scene.model import SceneModel
 from ...scene.rigid_bodies import MotionSlot, SceneBodies
 from ...scene_usage import named_slots, written_slots
 from ...values import Value, Vector
-from ..state import State
+from ..state import HOLD, State
 from ..steps import RunListener
 from .motion_slots import MASS_SLOTS, VELOCITY_SLOTS, MotionSlots
 from .node_writer import NodeWriter
@@ -260,6 +260,8 @@ class Simulation:
         """Whether an animation or interpolation is writing a body's translation or rotation."""
         state, own = self._state, self._scene.transform_slots(key)[:2]
         clips = [self._scene.animations[each].slots for each in state.playbacks]
+        if (held := state.tables.get(HOLD)) and any(self._scene.pointers[s] in held for s in own):
+            return True
         return any(slot in each for slot in own for each in (state.interpolations, *clips))
 
 

@@ -6,7 +6,7 @@ from importlib import import_module
 from unittest.mock import patch
 
 import bpy
-from support.fidelity.building import behave
+from support.fidelity.building import behave, select
 from support.inside import EXTENSION, module
 
 CORE = f"{EXTENSION}.core"
@@ -48,6 +48,12 @@ def add_behaviour(random, objects, materials, notes):
             module("nodes.behaviours").add_behaviour(each, tree)
             notes.append(f"{each.name} has the tree {tree.name}")
         return
+    if kind == "PUSH":
+        if owner.type != "MESH" or owner.find_armature():
+            return
+        select(owner)
+        bpy.ops.rigidbody.object_add()
+        owner.rigid_body.collision_shape = random.choice(["CONVEX_HULL", "BOX", "SPHERE"])
     animated = [each for each in objects if has_action(each)]
     fitting = {
         **dict.fromkeys(("PLAY", "SWING", "PLAY_ON_START", "LOOP", "NEAR_PLAY"), animated),

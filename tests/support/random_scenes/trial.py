@@ -63,7 +63,9 @@ def _judge(trial, random, folder):
     if end:
         assert_same(end, pictures[-1], "the timeline and Play")
     trial.reacts = any(difference(pictures[0], each) for each in pictures[1:])
-    trial.replay = _replay(file) if file.player and not file.player.stopped else None
+    has_bodies = "KHR_physics_rigid_bodies" in file.root.get("extensionsUsed", ())
+    is_replayed = file.player and not (file.player.stopped or has_bodies)  # Babylon.js has none.
+    trial.replay = _replay(file) if is_replayed else None
     try:
         stock = judge.stock_export(folder / "stock.glb", **options)
     except RuntimeError:  # It takes a linked Action for a local one of the same name.
