@@ -3,16 +3,13 @@
 Play and the file can agree and both be wrong, as when a part has lost its graph on the way.
 """
 
-import sys
 from random import Random
-from types import ModuleType
-from unittest.mock import patch
 
 import bpy
 import pytest
 from support import inside
 from support.fidelity import building, judge
-from support.fidelity.pictures import assert_same, blender_picture, difference
+from support.fidelity.pictures import assert_same
 from support.random_scenes import scenes
 from support.random_scenes.trial import random_gestures
 
@@ -35,11 +32,9 @@ def assert_reusable(seed, folder):
 
     _, expected = judge.compare(glb, recorded, **building.export_options())
     if "imported" in way:
-        authored = blender_picture()
-        stock = _stock_import(building.export_and_clear(glb))
-        building.import_file(glb)
-        if difference(authored, stock) and not difference(stock, blender_picture()):
-            pytest.skip("Blender's importer does not bring this scene back as it was")
+        if any(map(_is_mirrored_rig_on_a_bone, bpy.data.objects)):
+            pytest.skip("Blender's importer makes one armature of both, and a bone has no mirror")
+        building.import_file(building.export_and_clear(glb))
     if way != "imported":
         _use(way, scenes.save_as_kit(folder / "kit.blend"))
     bpy.ops.wm.save_as_mainfile(filepath=str(folder / "scene.blend"))
@@ -51,13 +46,8 @@ def assert_reusable(seed, folder):
         assert_same(wanted, picture, f"{story}: as it was built, and {way}")
 
 
-def _stock_import(path):
-    """Return the picture of a file that is imported without the extension's hooks."""
-    with patch.dict(sys.modules, {inside.EXTENSION: ModuleType(inside.EXTENSION)}):
-        building.import_file(path)
-    picture = blender_picture()
-    inside.reset()
-    return picture
+def _is_mirrored_rig_on_a_bone(each):
+    return each.pose and each.parent_type == "BONE" and each.matrix_local.is_negative
 
 
 def _use(way, path):
