@@ -33,6 +33,15 @@ def without_played_actions(program: Program, blocks: Blocks) -> Iterator[Overrid
                         yield Field(block, "mute", path=f"{path}.nla_tracks[{t}].strips[{s}]"), True
 
 
+def without_idle_tracks(program: Program, blocks: Blocks) -> Iterator[Override]:
+    """Mute the NLA tracks whose strips are all muted, as those still reset what they animate."""
+    for block in blocks.all(list(dict.fromkeys(uid for uid, _ in program.played))):
+        for path, data in dependencies.animation_data_of(block):
+            for t, track in enumerate(data.nla_tracks):
+                if track.strips and not track.mute and all(each.mute for each in track.strips):
+                    yield Field(block, "mute", path=f"{path}.nla_tracks[{t}]"), True
+
+
 def enabled_in_viewports(program: Program, blocks: Blocks) -> Iterator[Override]:
     """Have Blender evaluate what starts invisible, and is disabled in viewports as in renders."""
     nodes = (each for each in program.scene_map.nodes if each.follows_hide_render)

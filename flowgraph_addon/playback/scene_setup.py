@@ -37,6 +37,7 @@ def set_up(scene: Scene, assets: list[RunningAsset]) -> list[BindingContext]:
         overrides.hold_still(deleted_supports(linked := linked_objects(), linked))
     for program in programs:
         authored_values.override(overrides.without_played_actions(program, blocks))
+        authored_values.override(overrides.without_idle_tracks(program, blocks))
         authored_values.override(overrides.enabled_in_viewports(program, blocks))
     instancers = {
         uid for p, own in zip(programs, changed, strict=True) for uid in _instancers(p, own)

@@ -174,6 +174,32 @@ def test_each_duplicate_plays_the_named_action_of_its_child_and_of_itself(tmp_pa
     assert inside.authored_values() == before
 
 
+def test_actions_of_a_rig_and_of_shape_keys_play_from_nla_tracks_and_bake(tmp_path):
+    scene = inside.follow()
+    hero = cube("Hero", scale=(2, 2, 2))
+    hero.shape_key_add()
+    smile = hero.shape_key_add()
+    bpy.ops.object.armature_add()
+    rig = bpy.context.object
+    rig.parent, bone = hero, rig.pose.bones[0]
+    for owner, name, *keys in (
+        (bone, "Jump", "location", {0: (0, 0, 0), 10: (0, 4, 0)}),
+        (smile, "Smile", "value", {0: 0.0, 10: 1.0}),
+    ):
+        action, data = key(owner, *keys), owner.id_data.animation_data
+        action.name, data.action = name, None
+        data.nla_tracks.new().strips.new(name, 0, action)
+    jump, smiling = (("Animation", 0, 1, {"animation": name}) for name in ("Jump", "Smile"))
+    paste(tmp_path, [hero], [ONCE, jump, smiling])
+    scene.frame_end, scene.flowgraph.follow_timeline = 22, True
+    for _ in ("played", "baked"):
+        for frame, expected in ((15, (0, 0.5)), (5, (2, 0)), (22, (0, 0))):
+            scene.frame_set(frame)
+            assert (bone.location.y, smile.value) == approx(expected, abs=0.01), frame
+        if scene.flowgraph.follow_timeline:
+            assert ops.bake() == {"FINISHED"}
+
+
 def test_a_sound_that_is_opened_in_the_editor_has_its_length(tmp_path):
     with wave.open(str(tmp_path / "ping.wav"), "wb") as file:
         file.setparams((1, 2, 8000, 0, "NONE", ""))

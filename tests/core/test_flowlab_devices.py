@@ -2,11 +2,15 @@
 
 import json
 from datetime import UTC, datetime
+from itertools import product
+from math import isfinite
+from random import Random
 
 import flowgraph_core as fg
 import jsonschema
 import pytest
 from blenders import PROJECT
+from flowgraph_core.formats.flowlab.choices import choosable
 from flowgraph_core.formats.flowlab.controls import hides_cursor
 from flowgraph_core.scenario import read_scenario, write_scenario
 from hypothesis import given, settings
@@ -141,3 +145,26 @@ def test_a_volume_counts_once_and_play_resumes_a_paused_sound():
         tap(player, letter)
     asked = [(each.action, each.volume) for each in player.outbox.drain()]
     assert asked == [("volume", 0.5), ("play", 1), ("pause", 1), ("resume", 1)]
+
+
+VALUES = st.one_of(st.floats(allow_nan=False, allow_infinity=False), st.text(max_size=4))
+
+
+@settings(max_examples=12, derandomize=True, deadline=None)
+@given(st.lists(VALUES, min_size=1, max_size=2), st.integers(0, 99))
+def test_any_value_at_any_input_replays_to_the_same_state(values, seed):
+    kinds = [name for name in choosable() if name not in ("LoadLevel", "RestartGame", "PauseGame")]
+    s = Sheet()
+    timer = s.add("Timer", delay=0.3, count=0, v=3)
+    sources = [(s.text if isinstance(v, str) else s.number)(timer, v) for v in values]
+    sources.append(timer >> s.add("TextList", startVal=["b", "1"])["all"])
+    for name in Random(seed).sample(kinds, 30):
+        node = s.add(name)
+        for source, port in product(sources, node.ports[0]):
+            source >> node[port]
+    player = tick(fg.Player(load(document(type_("A", s, (0, 0), (3, 0))))), 3)
+    snapshot, expected = player.snapshot(), repr(tick(player, 4).state.tables)
+    player.restore(snapshot)
+    player.replay(7)
+    assert repr(player.state.tables) == expected and not player.stopped
+    assert all(map(isfinite, player.get("/nodes/0/globalMatrix")))

@@ -11,6 +11,7 @@ from ..gltf.document import Json, dig
 from .behaviours import BY_NAME, KNOWN
 from .identity import EXTENSION
 from .payload import BUNDLE, BUNDLE_INPUT, BUNDLE_OUTPUT, CUSTOM, Payload
+from .stored_format import format_of
 
 FORMAT = 1
 KEY = "choices"
@@ -86,12 +87,7 @@ def open_choices(path: str) -> dict[str, TypeChoice]:
 def read_choices(root: object, location: str = "") -> dict[str, TypeChoice]:
     """Read stored choices, or those of a file. Raises FlowgraphError if they are malformed."""
     root = _object(root, location, "format", "types")
-    version = as_int(root.get("format"))
-    if version is None or version < 1:
-        raise _expected("a format number", root.get("format"), f"{location}/format")
-    if version > FORMAT:
-        message = f"The choices have format {version}, and this Flowgraph reads up to {FORMAT}."
-        raise error("stored-format", message, f"{location}/format")
+    format_of(root, FORMAT, "The choices have", "bad-choice", location)
     at = f"{location}/types"
     types = _object(root.get("types", {}), at)
     return {type_: _choice(type_, each, child(at, type_)) for type_, each in types.items()}

@@ -20,6 +20,7 @@ from .level_list import LevelList, checked_index, node_indices
 from .media import read_media
 from .mesh_vertices import vertices_of
 from .physics_settings import POLYGON, BodySettings, given_settings
+from .stored_format import format_of
 
 FORMAT = 3
 LOCATION = f"/extensions/{EXTENSION}"
@@ -189,12 +190,7 @@ def upgraded(extension: object) -> Json:
     """Return a stored level in the present format. Raises FlowgraphError if it is malformed."""
     if not isinstance(extension, dict):
         raise _expected("an object", extension, LOCATION)
-    version = as_int(extension.get("format"))
-    if version is None or version < 1:
-        raise _expected("a format number", extension.get("format"), f"{LOCATION}/format")
-    if version > FORMAT:
-        message = f"The level has format {version}, and this Flowgraph reads up to {FORMAT}."
-        raise error("stored-format", message, f"{LOCATION}/format")
+    version = format_of(extension, FORMAT, "The level has", "bad-level", LOCATION)
     types = extension.get("types")
     if not isinstance(types, list):
         raise _expected("an array", types, f"{LOCATION}/types")
