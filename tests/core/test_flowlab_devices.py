@@ -10,6 +10,7 @@ import flowgraph_core as fg
 import jsonschema
 import pytest
 from blenders import PROJECT
+from flowgraph_core.cli import main
 from flowgraph_core.formats.flowlab.choices import choosable
 from flowgraph_core.formats.flowlab.controls import hides_cursor
 from flowgraph_core.scenario import read_scenario, write_scenario
@@ -168,3 +169,11 @@ def test_any_value_at_any_input_replays_to_the_same_state(values, seed):
     player.replay(7)
     assert repr(player.state.tables) == expected and not player.stopped
     assert all(map(isfinite, player.get("/nodes/0/globalMatrix")))
+
+
+def test_check_turns_the_wheel_and_moves_a_locked_mouse(tmp_path):
+    s = Sheet()
+    s.log(s.add("MouseWheel") >> s.add("LockedMouse"))
+    s.log(s.add("LockedMouse")["x"])
+    (tmp_path / "a.json").write_text(json.dumps(s.payload))
+    assert main(["check", str(tmp_path / "a.json"), "--min-coverage", "100", "--jobs", "1"]) == 0
