@@ -101,6 +101,7 @@ def register() -> None:
     library.register(_undo)
     handlers.register(_undo)
     editor.register(_undo)
+    formats.register(_undo)
     sharing.register(_undo)
     unloading.register(_undo)
     # The bpy module has no command line, and that of 4.2 crashes on exit if it has a command.

@@ -11,6 +11,7 @@ from ...core.formats.interface import Format
 from ...core.graph import FormatTraits, Graph
 from ...core.runtime.state import State
 from ...core.values import Vector
+from ..bindings.authored_values import Override
 from ..nodes.typed_api import Status
 from .scene_mapper import SceneMapper
 
@@ -42,6 +43,18 @@ class ShownLook(Protocol):
     @property
     def blending(self) -> int:
         """A `BlendMode`."""
+
+
+class FlatView(Protocol):
+    """A rectangle of an asset's XY plane, which a game's own camera shows."""
+
+    @property
+    def centre(self) -> tuple[float, float]: ...
+    @property
+    def size(self) -> tuple[float, float]: ...
+    @property
+    def angle(self) -> float:
+        """How far it is turned, in degrees clockwise."""
 
 
 class FormatAdapter:
@@ -103,6 +116,32 @@ class FormatAdapter:
     def hides_cursor(self, state: State) -> bool:
         """Whether a run has hidden the mouse's cursor."""
         return False
+
+    def revealing(self, scene: bpy.types.Scene) -> Iterable[Override]:
+        """Return the changes that bring in what the user has hidden, and the graphs need."""
+        return ()
+
+    def fingerprint(self, scene: bpy.types.Scene) -> object:
+        """Return what changes with the format's own settings on a scene's data."""
+        return None
+
+    def saves_path(self, scene: bpy.types.Scene) -> Path | None:
+        """Return the file in which Play keeps the graph's saved values, if it has any."""
+        return None
+
+    def overlay(self, state: State) -> object:
+        """Return what the format draws over viewports, to tell when that changes, or None."""
+        return None
+
+    def view(self, state: State) -> FlatView | None:
+        """Return what viewports are to show. It is asked only while there is an overlay."""
+        return None
+
+    def overlay_event(
+        self, state: State, area: bpy.types.Area, region: bpy.types.Region, mouse: tuple[int, int]
+    ) -> str | None:
+        """Return the event that the overlay sends for a click at a position in the window."""
+        return None
 
     def clear_copy(self, copy: bpy.types.Object) -> None:
         """Take the format's own settings off a copy of an object, which only shows a spawn."""

@@ -8,12 +8,11 @@ import bpy
 from bpy.types import SpaceNodeEditor
 
 from ..nodes.typed_api import floats
+from ..ui.drawing import Colour, Point, fill
 from . import marks
 from .marks import Mark, RunStatus
 from .node_bounds import bounds_of, ui_scale
 
-Colour = tuple[float, float, float, float]
-Point = tuple[float, float]
 OUTLINES = {
     RunStatus.LIT: (0.25, 0.9, 0.4),
     RunStatus.IN_STACK: (0.7, 0.58, 0.3),
@@ -52,15 +51,15 @@ def draw() -> None:
 def _draw_mark(mark: Mark, near: Point, far: Point, scale: float) -> None:
     inner = _rounded(near, far, CORNER * scale, 0)
     if mark.status == RunStatus.NEVER_RUN:
-        _fill(_solid(inner), SHADE)
+        fill(_solid(inner), SHADE)
     elif colour := OUTLINES.get(mark.status):
         outer = _rounded(near, far, CORNER * scale, max(BORDER * scale, 2))
         strip = [point for pair in zip(inner, outer, strict=True) for point in pair]
-        _fill(_solid(inner), (*colour, TINT * mark.strength))
-        _fill([*strip, *strip[:2]], (*colour, mark.strength))
+        fill(_solid(inner), (*colour, TINT * mark.strength))
+        fill([*strip, *strip[:2]], (*colour, mark.strength))
     if mark.has_breakpoint:
         corner = near[0], far[1]
-        _fill(_solid(_rounded(corner, corner, 0, max(DOT * scale, 4))), BREAKPOINT)
+        fill(_solid(_rounded(corner, corner, 0, max(DOT * scale, 4))), BREAKPOINT)
     if mark.hits is not None and scale > 0.4:
         text = f"\N{MULTIPLICATION SIGN}{mark.hits:,}"
         blf.size(0, TEXT * scale)
@@ -85,14 +84,3 @@ def _solid(outline: list[Point]) -> list[Point]:
     """Return the triangle strip that fills a convex outline."""
     pairs = zip(outline[: len(outline) // 2], reversed(outline), strict=False)
     return [point for pair in pairs for point in pair]
-
-
-def _fill(strip: list[Point], colour: Colour) -> None:
-    import gpu  # The bpy module may lack it, and never draws.
-    from gpu_extras.batch import batch_for_shader
-
-    shader = gpu.shader.from_builtin("UNIFORM_COLOR")
-    shader.uniform_float("color", colour)
-    gpu.state.blend_set("ALPHA")
-    batch_for_shader(shader, "TRI_STRIP", {"pos": strip}).draw(shader)
-    gpu.state.blend_set("NONE")

@@ -2,6 +2,7 @@
 
 from . import babylon, gltf  # noqa: F401 (defines their adapters)
 from .flowlab import adapter  # noqa: F401
+from .flowlab.overlay import register
 from .flowlab.panel import CLASSES, properties
 
-__all__ = ["CLASSES", "properties"]
+__all__ = ["CLASSES", "properties", "register"]

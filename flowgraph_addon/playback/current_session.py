@@ -8,10 +8,12 @@ from bpy.types import Scene
 from ...core import gc_pause
 from .. import file_state
 from ..bindings import authored_values
+from ..compiling.format_adapter import adapters_of
 from ..compiling.program import Program, build_program
 from ..compiling.program_sources import ProgramSource, sources_in
 from ..compiling.scopes import Scopes
-from . import bake_records
+from . import bake_records, game_view
+from .scene_setup import reveal
 from .session import Session
 
 
@@ -54,12 +56,14 @@ def _drop_session() -> None:
     for running in state.session.assets if state.session else ():
         running.sounds.fall_silent()
     state.session, state.is_suspended = None, False
+    game_view.restore()
     authored_values.restore_all()
 
 
 def suspend() -> None:
     """Give the scene back until `resume`, for a save, an undo or an export."""
     state.is_suspended = True
+    game_view.restore()
     authored_values.restore_all()
     bake_records.put_back()
 
@@ -110,7 +114,11 @@ def program_of(source: ProgramSource, scene: Scene) -> Program:
     ):
         return found
     with bake_records.aside():
-        return build_program(source, scene)
+        changes = reveal(scene, adapters_of(source.settings.formats if source.stored else ()))
+        try:
+            return build_program(source, scene)
+        finally:
+            authored_values.restore(field for field, _ in changes)
 
 
 def scene_of_session() -> Scene | None:

@@ -5,14 +5,17 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import cached_property, partial
 from itertools import filterfalse
+from pathlib import Path
 from typing import Any
 
-from ...core import Camera, Debugger, Input, Player, SentEvent
+from ...core import Camera, Debugger, Diagnostic, FlowgraphError, Input, Player, SentEvent
 from ...core.debug.click_explanation import ClickExplainer
+from ...core.formats.saves_file import SavesFile
 from ...core.runtime.base_player import BasePlayer
 from ...core.runtime.frame_history import FrameHistory
 from ...core.runtime.inputs import CheckedInput
 from ...core.runtime.journal import PHASES
+from ...core.runtime.outbox import SavedValue
 from ...core.runtime.state import HOLD
 from ...core.scenario import Scenario, write_scenario
 from ...core.scene.model import HOVERABLE, NODES, SELECTABLE
@@ -92,6 +95,8 @@ class RunningAsset:
         self._epoch = -1
         self._progress_after: dict[int, int] = {}
         """By frame, the player's progress once other programs had given it what they changed."""
+        self._saves: SavesFile | None = None
+        """Only Play has one, so that nothing else changes what has been saved."""
         self.is_successor = False
         """Whether it goes on from a run of behaviours that have been edited since."""
 
@@ -159,6 +164,25 @@ class RunningAsset:
             self.player.set(key, value)
         else:
             self.player.variables[key] = value
+
+    def read_saves(self, path: Path | None) -> None:
+        """Begin with the saved values in a file, and keep new ones there. Call it first."""
+        if path is None:
+            return
+        try:
+            for given in (saves := SavesFile(path)).inputs_for(self.player):
+                self.player.give(given)
+            self._saves = saves
+        except FlowgraphError as fault:
+            self._warn_of_saves(path, fault)
+
+    def write_saved(self, change: SavedValue) -> None:
+        """Keep a value for later runs, if the run has a file for that."""
+        if saves := self._saves:
+            try:
+                saves.write(change)
+            except FlowgraphError as fault:
+                self._warn_of_saves(saves.path, fault)
 
     def bind(self, bound: BindingContext) -> bool:
         """Show the run in Blender's data, now at rest. Says whether that was edited meanwhile."""
@@ -327,6 +351,12 @@ class RunningAsset:
         if simulation and not simulation.is_on:  # Another program has given it every pose.
             journal = [each for each in journal if not (each.from_scene and each.kind == "pointer")]
         return write_scenario(self.player, journal + rewound)
+
+    def _warn_of_saves(self, path: Path, fault: FlowgraphError) -> None:
+        first = fault.diagnostics[0]
+        found = Diagnostic(first.code, "warning", f"{first.message} Nothing is saved to {path}.")
+        if found not in self.program.warnings:
+            self.program.warnings.append(found)
 
     def _read_authored(self) -> list[SlotChange]:
         sync = self.sync

@@ -15,6 +15,7 @@ from ..bindings.authored_values import Override
 from ..bindings.binding import BindingContext
 from ..bodies.poses import switch_simulation_off
 from ..compiling import overrides
+from ..compiling.format_adapter import FormatAdapter
 from ..compiling.program import Program
 from ..scene_map.blocks import Blocks
 from ..scene_map.dependencies import deleted_supports, linked_objects
@@ -25,9 +26,19 @@ from .instance_copies import realise
 from .running_asset import RunningAsset
 
 
+def reveal(scene: Scene, adapters: Iterable[FormatAdapter]) -> list[Override]:
+    """Bring in what some formats need of all that the user has hidden. Return the changes."""
+    changes = [change for each in dict.fromkeys(adapters) for change in each.revealing(scene)]
+    authored_values.override(changes)
+    for layer in scene.view_layers if changes else ():
+        layer.update()
+    return changes
+
+
 def set_up(scene: Scene, assets: list[RunningAsset]) -> list[BindingContext]:
     """Return a binding context for each of some programs."""
     blocks, copies = Blocks(), dict[tuple[Instance, int], ID]()
+    reveal(scene, (each.adapter for each in assets))
     programs = [each.program for each in assets]
     changed = [_by_owner(each.program, each.changes) for each in assets]
     authored_values.override(overrides.original_materials(bpy.data.objects if assets else ()))

@@ -12,7 +12,7 @@ from ...core import Action, Call, Diagnostic, FlowgraphError, SentEvent, Sound
 from ...core.diagnostics import error
 from ...core.json_text import parse_json
 from ...core.runtime.base_player import DEFAULT_STEP
-from ...core.runtime.outbox import Effect
+from ...core.runtime.outbox import Effect, SavedValue
 from ...core.scenario import Scenario, read_scenario
 from ...core.values import REF
 from ..compiling.format_adapter import adapters_of
@@ -26,7 +26,7 @@ from .camera import movers
 from .clicks import Click
 from .clock import Clock
 from .running_asset import CameraSource, RunningAsset
-from .scene_setup import set_up
+from .scene_setup import reveal, set_up
 from .shared_properties import SharedProperties
 
 LOG_LINES = 1000
@@ -64,8 +64,12 @@ class Session:
         """Only during Play, and if a program uses physics."""
         self._clock = Clock.of(scene)
         self._revisions: dict[int, str] = {}
+        sources = [each for each in sources_in(scene) if each.settings.enabled]
+        reveal(
+            scene, adapters_of(f for each in sources if each.stored for f in each.settings.formats)
+        )
         scopes = Scopes(scene)
-        for source in (each for each in sources_in(scene) if each.settings.enabled):
+        for source in sources:
             if running := self.start(source, scopes):
                 self.assets.append(running)
         self.bind(scene)
@@ -77,7 +81,9 @@ class Session:
                 self._refuse_a_second(source)
                 self._revisions[source.uid] = source.stored.revision
             if not self.on_timeline:
-                return start_run(source, scopes, None, "", self.is_debugged, verbose_choice())
+                running = start_run(source, scopes, None, "", self.is_debugged, verbose_choice())
+                running.read_saves(running.adapter.saves_path(scopes.scene))
+                return running
             takes = source.takes(scopes.scene)
             return start_run(
                 source, scopes, takes.scenario(), takes.targets(), verbose=verbose_choice()
@@ -150,6 +156,8 @@ class Session:
                     other.incoming_events.append(_passed_on(effect, running, other))
         elif isinstance(effect, Sound | Call) and not self.on_timeline:
             _carry_out(effect, running)
+        elif isinstance(effect, SavedValue):
+            running.write_saved(effect)
         self.log.append(Line(effect.frame * running.step, running, effect))
         self.lines_logged += 1
 

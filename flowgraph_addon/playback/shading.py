@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass, field
 
-import bpy
 from bpy.types import Window
 
 from .. import file_state
 from .running_asset import RunningAsset
-from .views import views
+from .views import all_spaces, views
 
 Setting = tuple[str, str]
 """A part of a viewport's settings, and one of its properties."""
@@ -45,10 +44,7 @@ def override(window: Window, assets: list[RunningAsset]) -> None:
 
 def restore() -> None:
     """Give every viewport back the settings that Play has overridden."""
-    areas = (
-        (area for screen in bpy.data.screens for area in screen.areas) if _own.by_viewport else ()
-    )
-    for space in (space for area in areas for space in area.spaces if space.type == "VIEW_3D"):
+    for space in all_spaces() if _own.by_viewport else ():
         for (part, name), value in _own.by_viewport.get(space.as_pointer(), {}).items():
             setattr(getattr(space, part), name, value)
     _own.by_viewport.clear()

@@ -8,7 +8,7 @@ from bpy.types import Scene
 from .. import file_state
 from ..compiling.program_sources import ProgramSource, listed_sources
 from ..nodes import reading
-from . import camera, current_session, markers, scene_fingerprint
+from . import camera, current_session, game_view, markers, scene_fingerprint
 from .clock import Clock
 from .session import Session, verbose_choice
 
@@ -36,6 +36,8 @@ def follow(scene: Scene) -> None:
             session = restart(scene)
         session.seek(scene.frame_current + scene.frame_subframe, camera.from_scene)
         session.show()
+        if not state.is_rendering:
+            game_view.follow(session)
     elif session:
         current_session.end()
 
@@ -97,6 +99,7 @@ def _contents(scene: Scene, session: Session) -> list[object]:
     """Return what changes with the objects, keyframes and cameras that the programs depend on."""
     return [
         scene_fingerprint.of_scene(scene, session.assets),
+        [running.adapter.fingerprint(scene) for running in session.assets],
         [running.fingerprint() for running in session.assets],
         [camera.fingerprint(running) for running in session.assets if running.wants_camera],
     ]

@@ -17,6 +17,7 @@ from . import (
     camera,
     current_session,
     debugging,
+    game_view,
     live_edits,
     shading,
     takes,
@@ -260,6 +261,7 @@ def _present(play: ViewportPlay) -> None:
     """Write the graphs' state to the scene, and redraw the sidebar if it has something new."""
     session = play.session
     session.show()
+    game_view.follow(session)
     play.is_paused |= bool(session.paused)
     hides = any(each.adapter.hides_cursor(each.player.state) for each in session.assets)
     play.mouse.set_hidden(hides and not play.is_paused and play.mouse.ray() is not None)

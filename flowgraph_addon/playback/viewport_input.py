@@ -16,7 +16,9 @@ def click(mouse: tuple[int, int], button: int = LEFT) -> bool:
     play.mouse.at = mouse
     play.mouse.hover(play.session, play.is_paused)
     ray = play.mouse.ray()
-    return ray is not None and _press(play, ray, button)
+    if ray is None:
+        return False
+    return (button == LEFT and _press_overlay(play, mouse)) or _press(play, ray, button)
 
 
 def release(button: int) -> None:
@@ -73,6 +75,17 @@ def key(event: Event) -> bool:
     is_used = play.keyboard.take(event, play.session.assets if play.mouse.ray() else ())
     viewport.refresh()
     return is_used
+
+
+def _press_overlay(play: ViewportPlay, mouse: tuple[int, int]) -> bool:
+    """Press a button that a game draws over the viewport. Return whether there was one."""
+    view = play.mouse.view()
+    for running in play.session.assets:
+        if view and (event := running.adapter.overlay_event(running.player.state, *view, mouse)):
+            running.player.send(event)
+            viewport.refresh()
+            return True
+    return False
 
 
 def _press(play: ViewportPlay, ray: Ray, button: int) -> bool:

@@ -15,6 +15,15 @@ VIEWER_TYPE = "FlowgraphViewerTree"
 """The type of the tree that shows a graph which cannot be edited here."""
 
 
+class PixelBox(NamedTuple):
+    """A rectangle in a region's pixels."""
+
+    left: float
+    bottom: float
+    width: float
+    height: float
+
+
 class View(NamedTuple):
     """A 3D viewport, with the region that has its picture."""
 
@@ -33,6 +42,21 @@ class View(NamedTuple):
         """The region's point of view and projection."""
         view: RegionView3D = given(self.region.data)
         return view
+
+    def fitted(self, width: float, height: float) -> PixelBox:
+        """Return the largest rectangle of a shape that no toolbar, header or sidebar covers."""
+        region = self.region
+        left, bottom, right, top = 0, 0, region.width, region.height
+        for each in self.area.regions:
+            x, y = each.x - region.x, each.y - region.y
+            if min(each.width, each.height) > 1 and contains(region, (each.x + 1, each.y + 1)):
+                left = max(left, x + each.width) if each.alignment == "LEFT" else left
+                right = min(right, x) if each.alignment == "RIGHT" else right
+                bottom = max(bottom, y + each.height) if each.alignment == "BOTTOM" else bottom
+                top = min(top, y) if each.alignment == "TOP" else top
+        scale = max(min((right - left) / width, (top - bottom) / height), 0.0)
+        width, height = width * scale, height * scale
+        return PixelBox((left + right - width) / 2, (bottom + top - height) / 2, width, height)
 
     def ray(self, mouse: tuple[int, int]) -> tuple[Vector, Vector]:
         """Return the origin and direction of the ray through a position in the window."""
@@ -59,6 +83,19 @@ def views(window: Window) -> Iterator[View]:
     for area in window.screen.areas:
         if area.type == "VIEW_3D":
             yield from (View(area, region) for region in area.regions if region.type == "WINDOW")
+
+
+def of_scene(uid: int) -> Iterator[View]:
+    """Yield the 3D viewports of the windows that show a scene."""
+    for window in _windows():
+        if given(window.scene).session_uid == uid:
+            yield from views(window)
+
+
+def all_spaces() -> Iterator[SpaceView3D]:
+    """Yield the settings of every 3D viewport, also of those that are not in sight."""
+    areas = (area for screen in bpy.data.screens for area in screen.areas)
+    return (space for area in areas for space in area.spaces if isinstance(space, SpaceView3D))
 
 
 def view_under(window: Window, mouse: tuple[int, int]) -> View | None:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from ...maths import matrix, quaternion
 from ...maths.vector import cross, unit
 from ...runtime.state import State
-from ...scene.model import VISIBLE, SceneModel
+from ...scene.model import HOVERABLE, SELECTABLE, VISIBLE, SceneModel
 from ...values import Value, Vector
 from .level import Level
 from .outlines import Point, rotated
@@ -84,7 +84,7 @@ class Instances:
         """Begin a level with the instances that stay as they are, and some placed ones anew."""
         if not self._initial_slots:
             self._record_initial_poses()
-        slots, visible, level = self._slots, self.scene.flags[VISIBLE], self.level
+        slots, level = self._slots, self.level
         kept = {s: slots[s] for i in staying if i in level.placed for s in self._slots_of(i)}
         for slot, value in self._initial_slots.items():
             slots[slot] = kept.get(slot, value)
@@ -97,7 +97,7 @@ class Instances:
         absent = {node for node in level.levels.listed if not level.levels.has(number, node)}
         for node in level.placed.keys() - self.types.keys() | absent:
             if not any(each in self.types for each in self._holders(node)):
-                slots[visible[node]] = False
+                self._hide(node)
         for instance in filter(self.nested.__contains__, new):
             if not (settings := self.settings(instance)).movable:  # It would push its parent.
                 passive = settings._replace(solid=False, collisions=settings.collides)
@@ -127,7 +127,7 @@ class Instances:
         """Hide the destroyed instances, and forget their state."""
         for instance in self.destroyed:
             if instance in self._pose_slots:
-                self._slots[self.scene.flags[VISIBLE][instance]] = False
+                self._hide(instance)
             for owner in (*self.level.types[self.types[instance]].lineage, None):
                 for table in self.tables.get(owner, ()):
                     table.pop(instance, None)
@@ -299,6 +299,14 @@ class Instances:
         own = quaternion.rotate(wanted, quaternion.conjugate(upright))
         return max(range(3), key=lambda i: abs(own[i]))
 
+    def _flag_slots(self, node: int) -> list[int]:
+        return [self.scene.flags[each][node] for each in (VISIBLE, SELECTABLE, HOVERABLE)]
+
+    def _hide(self, node: int) -> None:
+        """Make a node invisible, and let the mouse reach what is behind it."""
+        for slot in self._flag_slots(node):
+            self._slots[slot] = False
+
     def _holders(self, node: int) -> Iterable[int]:
         """Return the nodes whose being alive keeps a node shown, outside its own level."""
         if node in self._pose_slots:
@@ -306,12 +314,12 @@ class Instances:
         return (*self.scene.ancestry(node), *self.scene.subtree(node))
 
     def _slots_of(self, node: int) -> list[int]:
-        """Return the slots of a placed instance's pose, visibility and colours."""
-        first, visible = self._pose_slots[node], self.scene.flags[VISIBLE][node]
+        """Return the slots of a placed instance's pose, flags and colours."""
+        first = self._pose_slots[node]
         pose = range(first, first + (3 if self._can_turn(node) else 1))
         return [
             *pose,
-            visible,
+            *self._flag_slots(node),
             *self.level.colours.get(node, ()),
             *sorted(self.animated.get(node, ())),
         ]
@@ -347,7 +355,7 @@ class Instances:
         """Record the initial poses from the slots, which have the host's edits, unlike the file."""
         slots, scene = self._slots, self.scene
         kept = [slot for node in self._pose_slots for slot in self._slots_of(node)]
-        kept += [scene.flags[VISIBLE][node] for node in self.level.levels.listed]
+        kept += [slot for node in self.level.levels.listed for slot in self._flag_slots(node)]
         self._initial_slots.update({slot: slots[slot] for slot in kept})
         for template in (each.template for each in self.level.types):
             if template is None:

@@ -16,7 +16,7 @@ from ..gltf.document import Document, Json, dig, objects
 from ..gltf.read_only_properties import value_at
 from . import limits
 from .identity import EXTENSION
-from .level_list import LevelList, checked_index, node_indices
+from .level_list import ON_LEVEL_START, RESETS, LevelList, checked_index, node_indices
 from .media import read_media
 from .mesh_vertices import vertices_of
 from .physics_settings import POLYGON, BodySettings, given_settings
@@ -25,11 +25,6 @@ from .stored_format import format_of
 FORMAT = 3
 LOCATION = f"/extensions/{EXTENSION}"
 ALPHA = "pbrMetallicRoughness/baseColorFactor"
-ON_LEVEL_START, ON_RESTART, BETWEEN_LEVELS = RESETS = (
-    "on level start",
-    "keep on restart",
-    "keep between levels",
-)
 
 
 class ObjectType(NamedTuple):

@@ -9,6 +9,11 @@ from ...values import Value, as_int, is_number
 from ..gltf.document import Json
 from .physics_settings import LevelSettings, given_settings
 
+ON_LEVEL_START, ON_RESTART, BETWEEN_LEVELS = RESETS = (
+    "on level start",
+    "keep on restart",
+    "keep between levels",
+)
 SCREEN = (16.0, 12.0)
 SCREEN_RANGE = (1.0, 256.0)
 """The least and the most cells along a side of the screen."""

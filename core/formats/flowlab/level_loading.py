@@ -8,7 +8,7 @@ from ...values import Value
 from .attachments import Attachments
 from .bodies import Bodies
 from .instances import Instances
-from .level import BETWEEN_LEVELS, ON_RESTART
+from .level_list import BETWEEN_LEVELS, ON_RESTART
 
 
 class LevelLoader:

@@ -95,36 +95,14 @@ class LabelAnchor(NamedTuple):
     """The pose of an object that has a label attached."""
 
     position: Point
+    """In glTF's units and axes."""
     angle: float
-    size: float
+    pixel: float
+    """The length of one of the label's pixels, in glTF's units."""
+    alpha: float = 1.0
 
 
 Widget = LabelWidget | BarWidget | AlertWidget
-
-
-class GameScreen(NamedTuple):
-    """All that a host shows of a game, besides its objects."""
-
-    camera: GameCamera
-    widgets: tuple[tuple[Widget, LabelAnchor | None], ...]
-    """From back to front, each with the object that it is attached to, if any."""
-
-
-def screen_of(state: State) -> GameScreen | None:
-    """Return what a run's screen shows, or None before its first frame."""
-    camera, anchors = state.tables.get(CAMERA, {}).get(None), state.tables.get(ANCHORS, {})
-    widgets = [
-        (each, anchors.get(instance) if _is_attached(each) else None)
-        for instance, own in state.tables.get(WIDGETS, {}).items()
-        for _, each in own
-        if instance in anchors or not _is_attached(each)
-    ]
-    widgets.sort(key=lambda each: isinstance(each[0], AlertWidget))
-    return GameScreen(camera, tuple(widgets)) if camera else None
-
-
-def _is_attached(widget: Widget) -> bool:
-    return isinstance(widget, LabelWidget) and widget.is_attached
 
 
 class ScreenState:
@@ -159,7 +137,7 @@ class ScreenState:
         """Set what a node of an instance shows, if anything."""
         own = {**dict(self._widgets.get(instance, ())), node: widget}
         self._widgets[instance] = tuple((key, each) for key, each in own.items() if each)
-        if widget and _is_attached(widget):
+        if isinstance(widget, LabelWidget) and widget.is_attached:
             self._anchor(instance)
 
     def front_alert(self) -> tuple[int, int] | None:
@@ -174,9 +152,7 @@ class ScreenState:
             self._anchor(instance)
 
     def _anchor(self, instance: int) -> None:
-        found = self._instances
+        found, (x, y) = self._instances, self._instances.position(instance)
         self._anchors[instance] = LabelAnchor(
-            found.position(instance),
-            found.angle(instance),
-            found.size(instance, 1),
+            (x / CELL, -y / CELL), found.angle(instance), abs(found.size(instance, 1)) / CELL
         )

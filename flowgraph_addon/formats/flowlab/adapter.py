@@ -4,24 +4,28 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
-from bpy.types import Context, Mesh, Object, Operator
+from bpy.types import Area, Context, Mesh, Object, Operator, Region, Scene
 
 from ....core.formats.flowlab.format import FlowlabFormat
+from ....core.formats.flowlab.identity import CLOSE_ALERT, RESTART
 from ....core.formats.flowlab.identity import EXTENSION as FLOWLAB
-from ....core.formats.flowlab.identity import RESTART
 from ....core.formats.flowlab.physics_settings import POLYGON
 from ....core.formats.gltf.document import Json
 from ....core.graph import Graph
 from ....core.json_text import read_json
 from ....core.runtime.state import State
 from ....core.scene.model import NODES
+from ...bindings.authored_values import Override
 from ...bodies.shapes import TO_Y_UP, points_of
-from ...compiling.format_adapter import FormatAdapter, ShownLook, SpawnedPose
+from ...compiling.format_adapter import FlatView, FormatAdapter, ShownLook, SpawnedPose
 from ...compiling.scene_mapper import SceneMapper
 from ...nodes.typed_api import Status
+from ...playback.views import View
 from ..scene_metadata import describe_own_objects, join_meshes, join_objects
-from .levels import TYPE_PROPERTY, plain_name, type_name
+from . import level_collections
+from .levels import TYPE_PROPERTY, plain_name, saves_path, type_name
 from .media import describe_media, sounds_of, tinted_nodes
+from .overlay import is_on_button, screen_in
 from .panel import paste
 
 
@@ -43,8 +47,32 @@ class FlowlabAdapter(FormatAdapter):
         typed = filter(type_name, list(mapper.scopes.scene.objects))
         nodes = join_meshes(mapper) | join_objects(mapper, typed)
         _place_types(mapper, nodes)
+        level_collections.describe_levels(mapper, mapper.document.changed()["extensions"][FLOWLAB])
         describe_media(mapper, nodes)
         describe_own_objects(mapper)
+
+    def revealing(self, scene: Scene) -> Iterable[Override]:
+        return level_collections.revealing(scene)
+
+    def fingerprint(self, scene: Scene) -> object:
+        typed = {each.session_uid: type_name(each) for each in scene.objects if type_name(each)}
+        return typed, level_collections.fingerprint(scene)
+
+    def saves_path(self, scene: Scene) -> Path:
+        return saves_path(scene)
+
+    def overlay(self, state: State) -> object:
+        return screen_in(state)
+
+    def view(self, state: State) -> FlatView | None:
+        screen = screen_in(state)
+        return screen.camera if screen and screen.camera.is_used else None
+
+    def overlay_event(
+        self, state: State, area: Area, region: Region, mouse: tuple[int, int]
+    ) -> str | None:
+        screen = screen_in(state)
+        return CLOSE_ALERT if screen and is_on_button(screen, View(area, region), mouse) else None
 
     def spawned(self, state: State) -> Iterable[SpawnedPose]:
         from ....core.formats.flowlab.instances import spawned

@@ -3,18 +3,24 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 from collections.abc import Container, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from hashlib import sha256
 from itertools import count
+from pathlib import Path
 from typing import TYPE_CHECKING
+from uuid import uuid4
 
+import bpy
 from bpy.types import Object, Scene
 
 from ....core import FlowgraphError
 from ....core.formats.flowlab.identity import EXTENSION as FLOWLAB
 from ....core.formats.flowlab.identity import TRAITS
+from ....core.formats.flowlab.level_list import SCREEN
 from ....core.formats.flowlab.physics_settings import BodySettings, LevelSettings
 from ....core.formats.gltf.document import Document, Json
 from ....core.formats.gltf.object_model import build_scene
@@ -27,6 +33,7 @@ if TYPE_CHECKING:
     from ....core.formats.flowlab.level import Level
 
 TYPE_PROPERTY = "flowgraph_type"
+GAME_ID = "gameId"
 COPY = re.compile(r"\.\d{3,}\Z")
 NO_BEHAVIOURS: Json = {"data": {"behavior": {"v": "3", "nodes": [], "links": []}}}
 """The payload of a type that is stored only for its body."""
@@ -116,21 +123,54 @@ def _read_level(scene: Scene) -> Level | None:
     return _types.level
 
 
+def screen_in(scene: Scene) -> tuple[float, float]:
+    level = _read_level(scene)
+    return level.levels.screen if level else SCREEN
+
+
+def saves_path(scene: Scene) -> Path:
+    """Return the file of the game's saved values, in the extension's user folder."""
+    stored = level_in(scene)
+    game = parse_source(stored.source)["extensions"][FLOWLAB] if stored else {}
+    name = sha256(str(game.get(GAME_ID) or _id_from_path()).encode()).hexdigest()[:16]
+    extension = __name__.rpartition(".flowgraph_addon.")[0]
+    return Path(bpy.utils.extension_path_user(extension), "saves", f"{name}.json")
+
+
+def _id_from_path() -> str:
+    """Return the id of a game that was stored before games had one."""
+    return sha256(os.fsencode(bpy.data.filepath)).hexdigest()[:32]
+
+
 def change_body(scene: Scene, block: Object, key: str, value: object) -> None:
-    """Set some of the physics of an object's type. A plain type becomes a stored one for that."""
+    """Set some of the physics of an object's type."""
+    with changing_type(scene, block) as entry:
+        entry.setdefault("body", {})[key] = value
+
+
+@contextmanager
+def changing_type(scene: Scene, block: Object) -> Iterator[Json]:
+    """Yield an object's type for changing. A plain type becomes a stored one for that."""
     from ....core.formats.flowlab.level import new_type
 
     name = playing_type(scene, block)
     if not name:
+        yield {}
         return
     is_plain = name not in types_in(scene)
     members = [each for each in scene.objects if is_plain and playing_type(scene, each) == name]
     with _changing(scene) as types:
         if is_plain:
             types.append(new_type(name, NO_BEHAVIOURS, []))
-        next(each for each in types if each["name"] == name).setdefault("body", {})[key] = value
+        yield next(each for each in types if each["name"] == name)
     for each in members:
         setattr(each, TYPE_PROPERTY, name)
+
+
+def change_game(scene: Scene, **settings: object) -> None:
+    """Set some of the keys that are stored for the whole game."""
+    with _changing_level(scene) as level:
+        level |= settings
 
 
 def change_physics(scene: Scene, key: str, value: object) -> None:
@@ -164,7 +204,9 @@ def paste(scene: Scene, objects: list[Object], text: str | bytes) -> str:
             numbered = (f"{objects[0].name} {number}" for number in count(2))
             name = objects[0].name
             name = next(n for n in numbered if n not in names) if name in names else name
-            types.append(new_type(name, payload, []) | {"body": old.get("body", {})})
+            types.append(
+                new_type(name, payload, []) | {k: old[k] for k in ("body", "reset") if k in old}
+            )
         next(each for each in types if each["name"] == name)["payload"] = payload
     for each in objects:
         setattr(each, TYPE_PROPERTY, name)
@@ -215,6 +257,7 @@ def _changing_level(scene: Scene) -> Iterator[Json]:
     )
     level = root["extensions"][FLOWLAB] = upgraded(root["extensions"][FLOWLAB])
     level["types"] = [each for each in level["types"] if each["payload"]]
+    level.setdefault(GAME_ID, _id_from_path() if stored else uuid4().hex)
     yield level
     source = json.dumps(root, separators=(",", ":"))
     if faults := load_source(source).errors:

@@ -14,7 +14,7 @@ from ...playback import viewport
 from ...ui.panels import SidebarPanel
 from ...ui.settings import SceneSettings, settings_in
 from ...ui.widgets import paragraph
-from . import choice_panel, choice_properties, levels, physics_panel
+from . import choice_panel, choice_properties, game_panel, levels, physics_panel
 
 NOT_COPIED = "The clipboard has no Flowlab behaviours. Select them in Flowlab, and copy them first."
 
@@ -232,7 +232,17 @@ def properties() -> list[tuple[type, str, object]]:
         (SceneSettings, "flowlab_rate", rate),
         *physics_panel.properties(),
         *choice_properties.properties(),
+        *game_panel.properties(),
     ]
 
 
-CLASSES = (Paste, Open, Copy, Remove, FlowlabPanel, *physics_panel.CLASSES, *choice_panel.CLASSES)
+CLASSES = (
+    Paste,
+    Open,
+    Copy,
+    Remove,
+    FlowlabPanel,
+    *physics_panel.CLASSES,
+    *game_panel.CLASSES,
+    *choice_panel.CLASSES,
+)

@@ -136,6 +136,7 @@ class FlowlabBodyPanel(SidebarPanel):
             row = column.row()
             row.active = has_effect.get(field, True)
             row.prop(active.path_resolve("flowgraph_body"), field)
+        column.prop(active, "flowgraph_reset")
 
 
 class FlowlabLevelPanel(SidebarPanel):

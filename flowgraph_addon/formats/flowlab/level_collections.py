@@ -1,0 +1,78 @@
+"""The collections that are a game's levels, and those that hold its templates."""
+
+from collections.abc import Iterator
+
+from bpy.types import Collection, LayerCollection, Object, Scene
+from bpy.utils import escape_identifier
+
+from ....core.formats.gltf.document import Json
+from ...bindings.authored_values import Override
+from ...bindings.fields import Field
+from ...compiling.scene_mapper import SceneMapper
+from ...nodes.typed_api import given
+from ...scene_map.blocks import TEMPORARY
+from ..scene_metadata import join_objects
+
+ROLE_PROPERTY = "flowgraph_role"
+LEVEL, TEMPLATES = "LEVEL", "TEMPLATES"
+ROLES = [
+    ("NONE", "None", "Its objects are in every level, unless a collection above it is a level"),
+    (LEVEL, "Level", "It is a level. Levels count from the top of the Outliner"),
+    (TEMPLATES, "Templates", "Its objects are in no level, and are only spawned or attached"),
+]
+
+
+def with_role(scene: Scene, *roles: str) -> list[Collection]:
+    """Return a scene's collections that have one of some roles, in the Outliner's order."""
+    found = dict.fromkeys(given(scene.collection).children_recursive)
+    return [each for each in found if getattr(each, ROLE_PROPERTY) in roles]
+
+
+def objects_of(collection: Collection) -> list[Object]:
+    """Return a collection's objects, with those of the collections in it that have no role."""
+    plain = (each for each in collection.children if getattr(each, ROLE_PROPERTY) == "NONE")
+    own = (each for each in collection.objects if not each.get(TEMPORARY))
+    return [*own, *(block for each in plain for block in objects_of(each))]
+
+
+def describe_levels(mapper: SceneMapper, game: Json) -> None:
+    """Give the objects of the levels and the templates a node, and list those in a game's JSON."""
+
+    def nodes(collection: Collection) -> list[int]:
+        return sorted(join_objects(mapper, objects_of(collection)).values())
+
+    scene = mapper.scopes.scene
+    game["levels"] = [{"name": each.name, "nodes": nodes(each)} for each in with_role(scene, LEVEL)]
+    game["templates"] = [node for each in with_role(scene, TEMPLATES) for node in nodes(each)]
+    for entry in game["types"]:
+        if own := sorted({*game["templates"]}.intersection(entry["nodes"])):
+            entry["template"] = own[0]
+
+
+def fingerprint(scene: Scene) -> list[object]:
+    """Return what changes with which objects the levels and the templates have."""
+    return [
+        (getattr(each, ROLE_PROPERTY), {block.session_uid for block in objects_of(each)})
+        for each in with_role(scene, LEVEL, TEMPLATES)
+    ]
+
+
+def revealing(scene: Scene) -> Iterator[Override]:
+    """Yield what has to change for the levels and templates to be evaluated, and to be seen."""
+    wanted = set(with_role(scene, LEVEL, TEMPLATES))
+
+    def below(layer: LayerCollection, path: str) -> Iterator[Override]:
+        for each in layer.children:
+            collection, at = (
+                given(each.collection),
+                f'{path}.children["{escape_identifier(each.name)}"]',
+            )
+            if not wanted.isdisjoint([collection, *collection.children_recursive]):
+                fields = [Field(scene, name, path=at) for name in ("exclude", "hide_viewport")]
+                fields.append(Field(scene, "hide_viewport", path=f"{at}.collection"))
+                yield from ((field, False) for field in fields if field.get())
+                yield from below(each, at)
+
+    for layer in scene.view_layers if wanted else ():
+        top = f'view_layers["{escape_identifier(layer.name)}"].layer_collection'
+        yield from below(given(layer.layer_collection), top)
