@@ -68,7 +68,7 @@ def _aim(view: views.View, wanted: FlatView, to_world: Matrix) -> None:
     address, aim = space.as_pointer(), (wanted, box, region.width, region.height, space.lens)
     if len(space.region_quadviews) or box.width < 1 or _followed.aimed.get(address) == aim:
         return
-    _followed.aimed[address], now = aim, view.region_view
+    _followed.aimed[address], now = aim, given(space.region_3d)
     turn, place = now.view_rotation.copy(), now.view_location.copy()
     own = OwnView(now.view_perspective, turn, place, now.view_distance, space.overlay.show_text)
     _followed.own.setdefault(address, own)

@@ -114,7 +114,7 @@ def saving_game(force=3):
     s.key("H") >> s.add("Attacher", objectType="Shot", offsetY=-20)
     s.key("W") >> s.add("PhysicsJoint", objectType="Wheel", jointType="string", offsetY=-64)
     s.add("Camera")
-    shot.number(shot.add("Once"), 50) >> shot.add("Alpha")
+    shot.number(shot.add("Once"), 50) >> shot.add("Size")
     hero = type_("Hero", s, (0, 1), body={"shape": "capsule"})
     others = type_("Shot", shot, (-4, 1), body={"solid": False}), type_("Wheel", None, (4, 1))
     return level(hero, *others, floor(-5, 6), gravityY=45)

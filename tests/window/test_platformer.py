@@ -1,48 +1,59 @@
-"""A Flowlab platformer, played with real keys."""
+"""The example Flowlab game, played with real keys and then scrubbed."""
 
-import json
+from make_coin_run import BLEND
 
-from support.flowlab import Sheet
-
-HERO = "bpy.data.objects['Hero']"
-PLACE = f"[round({HERO}.location.x, 1), round({HERO}.location.z, 1)]"
-LEVEL = """
-    cells = [("Grass" if x % 4 else "Ice", x, 0) for x in range(-8, 9)]
-    cells += [("Step", x, 1) for x in range(1, 9)] + [("Wall", 8, z) for z in range(2, 6)]
-    for name, x, z in [*cells, ("Hero", -7, 3)]:
-        bpy.ops.mesh.primitive_cube_add(size=1, location=(x, 0, z))
-        bpy.context.object.name = name
-    view = bpy.context.area.spaces.active
-    view.region_3d.view_distance, view.region_3d.view_location = 19, (3, 0, 2)
-    view.shading.color_type = 'RANDOM'
-    bpy.ops.view3d.view_axis(type='FRONT')
-"""
+STATE = "addon('playback.current_session').state.session.assets[0].player.state"
+TEXTS = f"[each[0] for each, _ in addon('formats.flowlab.overlay').screen_in({STATE}).widgets]"
+VIEW = "bpy.context.area.spaces.active.region_3d"
+POSE = f"[{VIEW}.view_perspective, *{VIEW}.view_rotation, *{VIEW}.view_location]"
+PLACE = "[round(bpy.data.objects[{!r}].location[axis], 1) for axis in (0, 2)]"
+BOX = "addon('playback.views').View(bpy.context.area, bpy.context.region).fitted(16, 12)"
+BUTTON = (71, 115, 178)
 
 
-def test_a_player_runs_and_jumps_across_a_floor_of_tiles(window, screenshots):
-    s = Sheet()
-    s.number(s.key("D", repeats=True), 8) >> s.add("Velocity")["x"]
-    s.number(s.add("Keyboard", keyCode=32), 10) >> s.add("Impulse")["y"]
-    s.log(s.add("Collision", left=False, top=False, bottom=False), "wall")
-    window("bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)")
-    window(LEVEL)
-    window(f"setattr(bpy.context.window_manager, 'clipboard', {json.dumps(s.payload)!r})")
-    window(f"""
-        bpy.ops.flowgraph.paste_flowlab()
-        {HERO}.flowgraph_body.shape, {HERO}.flowgraph_body.friction = 'rectangle', 0
-        bpy.data.objects['Ice'].flowgraph_body.friction = 0
-        bpy.ops.flowgraph.play()
-    """)
-    window.wait_for(PLACE, [-7, 1])
+def count(picture, colour):
+    return sum(n for n, each in picture.getcolors(1 << 20) if each == colour)
+
+
+def test_the_example_game_is_played_through_its_camera_and_scrubbed(window, screenshots):
+    window(f"bpy.ops.wm.open_mainfile(filepath={str(BLEND)!r}, load_ui=False)")
+    window("bpy.ops.view3d.view_orbit(type='ORBITLEFT')")
+    own = window(POSE)
+    window("bpy.ops.flowgraph.play(record=True)")
+    window.wait_for(PLACE.format("Hero"), [3.5, -9.5])
     window.point("Hero")
-    window.xdotool("keydown", "d")
-    window.wait_for(PLACE, [0, 1])
+    window.xdotool("keydown", "Right")
+    window.wait_for(PLACE.format("Hero"), [12.5, -9.5])
+    assert window(TEXTS) == ["Score 2", 2 / 8, "Best 0"]
+    at_the_step = window(f"{STATE}.time")
     window.screenshot(screenshots / "platformer_at_the_step.png")
+    # The hero is in the middle of the screen, and is one of its 16 cells wide.
+    left, bottom, width, height = window(BOX)
+    x, y = window("bpy.context.region.x, bpy.context.region.y")
+    near, _, far, _ = window.box("Hero")
+    assert abs((near + far) / 2 - (x + left + width / 2)) < 3 > abs(far - near - width / 16)
+
     window.xdotool("key", "space")
-    window.wait_for(PLACE, [7, 2])
-    window.xdotool("keyup", "d")
-    window.screenshot(screenshots / "platformer_at_the_wall.png")
-    # Only the step and the wall were met from the side, and no seam.
-    assert window("len(stored().player.variables['log'])") == 2
+    window.wait_for(PLACE.format("Hero.001"), [15.5, -8.5])
+    window.xdotool("key", "space")
+    window.wait_for(f"{TEXTS}[-1]", "You made it!")
+    window.xdotool("keyup", "Right")
+    picture = window.screenshot(screenshots / "platformer_won.png")
+    _, _, best, _ = window(TEXTS)
+    assert best in ("Best 5", "Best 6", "Best 7")
+    window.click((round(x + left + width / 2), round(y + bottom + height * 0.43)))
+    window.wait_for(TEXTS, ["Score 0", 0, best])
+    assert count(picture, BUTTON) > 5000 > count(window.screenshot(), BUTTON)
     window.xdotool("key", "Escape")
-    window.wait_for(PLACE, [-7, 3])
+    window.wait_for(PLACE.format("Hero"), [3.5, -8.5])
+    assert window(POSE) == own
+
+    window(f"""
+        bpy.context.scene.flowgraph.follow_timeline = True
+        bpy.context.scene.frame_set(1 + round({at_the_step} * 24))
+    """)
+    assert window(TEXTS) == ["Score 2", 2 / 8, "Best 0"]
+    window.show_sidebar()
+    window("bpy.context.scene.frame_set(bpy.context.scene.frame_current - 1)")
+    window.screenshot(screenshots / "platformer_scrubbed.png")
+    assert window(POSE) != own

@@ -95,9 +95,11 @@ class Instances:
         self.destroyed.clear()
         self.types.update((node, level.placed[node]) for node in new)
         absent = {node for node in level.levels.listed if not level.levels.has(number, node)}
-        for node in level.placed.keys() - self.types.keys() | absent:
-            if not any(each in self.types for each in self._holders(node)):
-                self._hide(node)
+        visitors = [i for i in staying if i in level.placed and not level.levels.has(number, i)]
+        for node in visitors:
+            absent.difference_update(self.scene.ancestry(node), self.scene.subtree(node))
+        for node in absent | (level.placed.keys() - self.types.keys()):
+            self._hide(node)
         for instance in filter(self.nested.__contains__, new):
             if not (settings := self.settings(instance)).movable:  # It would push its parent.
                 passive = settings._replace(solid=False, collisions=settings.collides)
@@ -306,12 +308,6 @@ class Instances:
         """Make a node invisible, and let the mouse reach what is behind it."""
         for slot in self._flag_slots(node):
             self._slots[slot] = False
-
-    def _holders(self, node: int) -> Iterable[int]:
-        """Return the nodes whose being alive keeps a node shown, outside its own level."""
-        if node in self._pose_slots:
-            return ()
-        return (*self.scene.ancestry(node), *self.scene.subtree(node))
 
     def _slots_of(self, node: int) -> list[int]:
         """Return the slots of a placed instance's pose, flags and colours."""
