@@ -1,0 +1,111 @@
+"""A Flowlab game's levels, camera and saved values in Blender, on the example."""
+
+import json
+
+import bpy
+import pytest
+from make_coin_run import BLEND, GAME
+from support.authoring import ops
+from support.inside import module, step, stored
+
+SCENARIO = GAME.with_suffix(".scenario.json")
+
+
+@pytest.fixture(autouse=True)
+def saves():
+    bpy.ops.wm.open_mainfile(filepath=str(BLEND))
+    path = module("formats.flowlab.levels").saves_path(bpy.context.scene)
+    yield path
+    path.unlink(missing_ok=True)
+
+
+def seen():
+    return sorted(each.name for each in bpy.context.visible_objects if "Hero" in each.name)
+
+
+def win(score):
+    """Play the second level, with the hero at the goal."""
+    step(2)
+    player = stored().player
+    for name, x in (("Hero", 22.5), ("Hero.001", 22.5)):
+        player.variables["score"] = score
+        player.set(f"/nodes/{player.inputs.node_index(name)}/translation", (x, -7.5, 0))
+        step(4)
+
+
+def view():
+    own = next(module("playback.views").of_scene(bpy.context.scene.session_uid)).space.region_3d
+    return (*own.view_location, own.view_distance)
+
+
+def test_the_exported_game_is_the_example(tmp_path):
+    assert ops.export_flowlab(filepath=str(tmp_path / "game.gltf")) == {"FINISHED"}
+    made, example = (json.loads(each.read_text()) for each in (tmp_path / "game.gltf", GAME))
+    for key in ("nodes", "extensions"):
+        assert made[key] == example[key], "Run scripts/make_coin_run.py"
+    assert seen() == ["Hero"]
+
+
+def test_play_shows_one_level_and_stop_or_a_save_puts_all_back(tmp_path):
+    layers, own = bpy.context.view_layer.layer_collection.children, view()
+    layers["Meadow"].hide_viewport = bpy.data.collections["Meadow"].hide_viewport = True
+    step(2)
+    assert seen() == ["Hero"] and view() != own
+    assert not bpy.data.objects["Propeller"].visible_get()
+    win(1)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "copy.blend"), copy=True)
+    assert seen() == ["Hero.001"]
+    ops.stop()
+    for _ in range(2):
+        assert seen() == [] and view() == own
+        for each in bpy.context.view_layer.layer_collection.children:
+            each.exclude = each.hide_viewport = each.collection.hide_viewport = False
+        assert len(bpy.context.visible_objects) == len(bpy.data.objects)
+        bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "copy.blend"))
+
+
+def test_play_keeps_the_best_score_and_a_take_keeps_what_it_read(saves):
+    win(4)
+    ops.stop()
+    assert json.loads(saves.read_text())["savedValues"] == {"best": 4}
+    ops.play(record=True)
+    win(2)
+    assert stored().player.variables["best"] == 4
+    ops.stop()
+    assert {"saved": "best", "value": 4} in json.loads(stored().takes[0].scenario)["setup"]
+    ops.forget_flowlab_saves()
+    bpy.context.scene.flowgraph.follow_timeline = True
+    bpy.context.scene.frame_set(3)
+    assert stored().player.variables["best"] == 4 and not saves.exists()
+
+
+def test_scrubbing_and_baking_show_the_levels_and_save_nothing(saves):
+    scene = bpy.context.scene
+    ops.load_take(filepath=str(SCENARIO))
+    scene.flowgraph.follow_timeline = True
+    for frame, hero, best in ((245, "Hero.001", 6), (30, "Hero", 3)):
+        scene.frame_set(frame)
+        assert (seen(), stored().player.variables["best"]) == ([hero], best)
+    scene.frame_start, scene.frame_end = 1, 245
+    assert ops.bake() == {"FINISHED"}
+    for frame, hidden in ((245, "Hero"), (30, "Hero.001")):
+        scene.frame_set(frame)
+        assert [n for n in ("Hero", "Hero.001") if bpy.data.objects[n].hide_render] == [hidden]
+    assert not saves.exists()
+
+
+def test_the_timeline_notices_a_change_of_role():
+    bpy.context.scene.flowgraph.follow_timeline = True
+    bpy.context.scene.frame_set(2)
+    bpy.data.collections["Meadow"].flowgraph_role = "TEMPLATES"
+    bpy.context.scene.frame_set(3)
+    assert seen() == ["Hero.001"]
+
+
+def test_play_goes_on_without_a_damaged_file_and_leaves_it(saves):
+    saves.parent.mkdir(parents=True, exist_ok=True)
+    saves.write_text("{")
+    win(4)
+    [running] = module("playback.current_session").state.session.assets
+    assert [str(saves) in each.message for each in running.program.warnings] == [True]
+    assert (stored().player.variables["best"], saves.read_text()) == (4, "{")
