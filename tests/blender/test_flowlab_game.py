@@ -94,9 +94,13 @@ def test_scrubbing_and_baking_show_the_levels_and_save_nothing(saves):
     assert not saves.exists()
 
 
-def test_the_timeline_notices_a_change_of_role():
+def test_the_timeline_notices_a_change_of_role_or_of_a_levels_physics():
     bpy.context.scene.flowgraph.follow_timeline = True
     bpy.context.scene.frame_set(2)
+    own = bpy.data.collections["Meadow"].flowgraph_level
+    own.use_own, own.gravity_y = True, 0
+    bpy.context.scene.frame_set(20)
+    assert bpy.data.objects["Hero"].location.z == -8.5
     bpy.data.collections["Meadow"].flowgraph_role = "TEMPLATES"
     bpy.context.scene.frame_set(3)
     assert seen() == ["Hero.001"]

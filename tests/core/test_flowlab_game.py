@@ -134,6 +134,13 @@ def test_a_kept_object_keeps_its_speed_timer_child_and_attachment():
     assert spawned(player) == [pytest.approx((place(player)[0], 1))]
 
 
+@pytest.mark.parametrize(("reset", "heard"), [(RESETS[0], ""), (RESETS[2], "failed")])
+def test_only_a_kept_object_gets_a_result_that_was_due(reset, heard):
+    s = Sheet()
+    s.log((s.key("N") >> s.add("FetchUrl", load=True))["fail"], "failed")
+    assert log(press(game(type_("A", s, (0, 0), reset=reset), levels=[[], []]), "N")) == heard
+
+
 def test_each_level_may_have_its_own_gravity():
     root = document(type_("A", Sheet(), (0, 0), body={"movable": True}), director())
     root["extensions"][FLOWLAB]["levels"] = [{}, {"physics": {"gravityY": 45}}]

@@ -8,23 +8,23 @@ VIEW = "bpy.context.area.spaces.active.region_3d"
 POSE = f"[{VIEW}.view_perspective, *{VIEW}.view_rotation, *{VIEW}.view_location]"
 PLACE = "[round(bpy.data.objects[{!r}].location[axis], 1) for axis in (0, 2)]"
 BOX = "addon('playback.views').View(bpy.context.area, bpy.context.region).fitted(16, 12)"
-BUTTON = (71, 115, 178)
 
 
-def count(picture, colour):
-    return sum(n for n, each in picture.getcolors(1 << 20) if each == colour)
+def is_button(picture, x, y):
+    red, _, blue = picture.getpixel((x, picture.height - y))
+    return blue > 2 * red > 100
 
 
 def test_the_example_game_is_played_through_its_camera_and_scrubbed(window, screenshots):
     window(f"bpy.ops.wm.open_mainfile(filepath={str(BLEND)!r}, load_ui=False)")
     window("bpy.ops.view3d.view_orbit(type='ORBITLEFT')")
     own = window(POSE)
-    window("bpy.ops.flowgraph.play(record=True)")
+    window("bpy.context.window_manager.flowgraph.speed = 2\nbpy.ops.flowgraph.play(record=True)")
     window.wait_for(PLACE.format("Hero"), [3.5, -9.5])
     window.point("Hero")
     window.xdotool("keydown", "Right")
     window.wait_for(PLACE.format("Hero"), [12.5, -9.5])
-    assert window(TEXTS) == ["Score 2", 2 / 8, "Best 0"]
+    assert window(TEXTS) == [2 / 8, "Score 2", "Best 0"]
     at_the_step = window(f"{STATE}.time")
     window.screenshot(screenshots / "platformer_at_the_step.png")
     # The hero is in the middle of the screen, and is one of its 16 cells wide.
@@ -41,9 +41,10 @@ def test_the_example_game_is_played_through_its_camera_and_scrubbed(window, scre
     picture = window.screenshot(screenshots / "platformer_won.png")
     _, _, best, _ = window(TEXTS)
     assert best in ("Best 5", "Best 6", "Best 7")
-    window.click((round(x + left + width / 2), round(y + bottom + height * 0.43)))
-    window.wait_for(TEXTS, ["Score 0", 0, best])
-    assert count(picture, BUTTON) > 5000 > count(window.screenshot(), BUTTON)
+    button = round(x + left + width / 3), round(y + bottom + height * 0.42)
+    window.click(button)
+    window.wait_for(TEXTS, [0, "Score 0", best])
+    assert is_button(picture, *button) and not is_button(window.screenshot(), *button)
     window.xdotool("key", "Escape")
     window.wait_for(PLACE.format("Hero"), [3.5, -8.5])
     assert window(POSE) == own
@@ -52,7 +53,7 @@ def test_the_example_game_is_played_through_its_camera_and_scrubbed(window, scre
         bpy.context.scene.flowgraph.follow_timeline = True
         bpy.context.scene.frame_set(1 + round({at_the_step} * 24))
     """)
-    assert window(TEXTS) == ["Score 2", 2 / 8, "Best 0"]
+    assert window(TEXTS) == [2 / 8, "Score 2", "Best 0"]
     window.show_sidebar()
     window("bpy.context.scene.frame_set(bpy.context.scene.frame_current - 1)")
     window.screenshot(screenshots / "platformer_scrubbed.png")

@@ -180,12 +180,14 @@ class Game:
             flags["skipped"] = state.time - time
             return
         self.set_paused(False)
-        self.results.clear()
         self.screen.reset_camera()
+        due = list(self.results.values())
+        self.results.clear()
         if wanted == NEW_GAME:
             self.loader.restart_game()
         else:
-            self.loader.load(wanted)
+            staying = self.loader.load(wanted)
+            self.results.update(enumerate(each for each in due if each[1] in staying))
         self._show_first_widgets(self.instances.types)
 
     def _show_first_widgets(self, instances: Iterable[int]) -> None:

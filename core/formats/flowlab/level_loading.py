@@ -37,12 +37,12 @@ class LevelLoader:
         """Load the first level, and keep no instance."""
         self._load(1, ())
 
-    def load(self, number: int) -> None:
-        """Load a level. For the current one, that is a restart."""
+    def load(self, number: int) -> set[int]:
+        """Load a level, and return the instances that stay. For the current one, it restarts."""
         is_restart = number == self.number
-        self._load(number, (BETWEEN_LEVELS, ON_RESTART) if is_restart else (BETWEEN_LEVELS,))
+        return self._load(number, (BETWEEN_LEVELS, ON_RESTART) if is_restart else (BETWEEN_LEVELS,))
 
-    def _load(self, number: int, kept_resets: tuple[str, ...]) -> None:
+    def _load(self, number: int, kept_resets: tuple[str, ...]) -> set[int]:
         instances, level = self._instances, self._instances.level
         is_kept = self._keeping(kept_resets)
         self._attachments.destroy_orphans()
@@ -59,6 +59,7 @@ class LevelLoader:
             table.clear()
         self._bodies.reset(staying, level.levels.entries[number - 1].physics)
         instances.load(number, staying, new)
+        return staying
 
     def _keeping(self, resets: tuple[str, ...]) -> Callable[[int], bool]:
         """Return a test of whether an instance is kept. One that hangs on another goes with it."""

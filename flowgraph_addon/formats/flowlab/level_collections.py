@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from bpy.types import Collection, LayerCollection, Object, Scene
 from bpy.utils import escape_identifier
 
+from ....core.formats.flowlab.physics_settings import LevelSettings, stored_key
 from ....core.formats.gltf.document import Json
 from ...bindings.authored_values import Override
 from ...bindings.fields import Field
@@ -13,7 +14,7 @@ from ...nodes.typed_api import given
 from ...scene_map.blocks import TEMPORARY
 from ..scene_metadata import join_objects
 
-ROLE_PROPERTY = "flowgraph_role"
+ROLE_PROPERTY, PHYSICS_PROPERTY = "flowgraph_role", "flowgraph_level"
 LEVEL, TEMPLATES = "LEVEL", "TEMPLATES"
 ROLES = [
     ("NONE", "None", "Its objects are in every level, unless a collection above it is a level"),
@@ -42,7 +43,10 @@ def describe_levels(mapper: SceneMapper, game: Json) -> None:
         return sorted(join_objects(mapper, objects_of(collection)).values())
 
     scene = mapper.scopes.scene
-    game["levels"] = [{"name": each.name, "nodes": nodes(each)} for each in with_role(scene, LEVEL)]
+    game["levels"] = [
+        {"name": each.name, "nodes": nodes(each), "physics": _own_physics(each)}
+        for each in with_role(scene, LEVEL)
+    ]
     game["templates"] = [node for each in with_role(scene, TEMPLATES) for node in nodes(each)]
     for entry in game["types"]:
         if own := sorted({*game["templates"]}.intersection(entry["nodes"])):
@@ -50,9 +54,13 @@ def describe_levels(mapper: SceneMapper, game: Json) -> None:
 
 
 def fingerprint(scene: Scene) -> list[object]:
-    """Return what changes with which objects the levels and the templates have."""
+    """Return what changes with the objects and settings of the levels and the templates."""
     return [
-        (getattr(each, ROLE_PROPERTY), {block.session_uid for block in objects_of(each)})
+        (
+            getattr(each, ROLE_PROPERTY),
+            _own_physics(each),
+            {o.session_uid for o in objects_of(each)},
+        )
         for each in with_role(scene, LEVEL, TEMPLATES)
     ]
 
@@ -76,3 +84,10 @@ def revealing(scene: Scene) -> Iterator[Override]:
     for layer in scene.view_layers if wanted else ():
         top = f'view_layers["{escape_identifier(layer.name)}"].layer_collection'
         yield from below(given(layer.layer_collection), top)
+
+
+def _own_physics(collection: Collection) -> Json:
+    """Return the settings that a level has in place of the game's."""
+    own = getattr(collection, PHYSICS_PROPERTY)
+    fields = LevelSettings._fields if own.use_own else ()
+    return {stored_key(each): getattr(own, each) for each in fields}

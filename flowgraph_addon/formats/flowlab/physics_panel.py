@@ -8,7 +8,7 @@ from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, PointerProperty
-from bpy.types import Context, Object, PropertyGroup, Scene
+from bpy.types import Collection, Context, Object, PropertyGroup, Scene
 
 from ....core.diagnostics import printable
 from ....core.formats.flowlab.physics_settings import (
@@ -23,6 +23,7 @@ from ...nodes.typed_api import active_object, given
 from ...playback import viewport
 from ...ui.panels import SidebarPanel
 from . import levels
+from .level_collections import LEVEL, PHYSICS_PROPERTY, ROLE_PROPERTY
 
 BODY_LABELS = {
     "movable": ("Movable", "Let forces and contacts move it. Position moves any object"),
@@ -75,10 +76,12 @@ def _property(
         items = [(each, each.title(), CHOICE_DESCRIPTIONS[each]) for each in options]
         return EnumProperty(items=items, **common)
     if key in RANGES:
-        return FloatProperty(
-            min=RANGES[key][0], max=RANGES[key][1], precision=1, step=100, **common
-        )
+        return _number(key, **common)
     return BoolProperty(**common)
+
+
+def _number(key: str, **options: Any) -> object:
+    return FloatProperty(min=RANGES[key][0], max=RANGES[key][1], precision=1, step=100, **options)
 
 
 def _body_of(block: Object) -> BodySettings:
@@ -106,6 +109,24 @@ class FlowlabLevelPhysics(PropertyGroup):
             field, label, getattr(LevelSettings(), field), levels.physics_in, levels.change_physics
         )
         for field, label in LEVEL_LABELS.items()
+    }
+
+
+class FlowlabOwnPhysics(PropertyGroup):
+    """`collection.flowgraph_level`: the physics of one level, where that is not the game's."""
+
+    __annotations__ = {
+        "use_own": BoolProperty(
+            name="Own Physics", description="Give this level settings of its own", options=set()
+        ),
+        **{
+            field: _number(
+                stored_key(field), name=name, description=about, default=default, options=set()
+            )
+            for (field, (name, about)), default in zip(
+                LEVEL_LABELS.items(), LevelSettings(), strict=True
+            )
+        },
     }
 
 
@@ -152,15 +173,25 @@ class FlowlabLevelPanel(SidebarPanel):
     def draw(self, context: Context) -> None:
         column = self.layout.column(align=True)
         column.enabled = viewport.state.play is None
+        shown, active = given(context.scene).path_resolve("flowgraph_level"), context.collection
+        if active and getattr(active, ROLE_PROPERTY) == LEVEL:
+            own = getattr(active, PHYSICS_PROPERTY)
+            column.prop(own, "use_own", text=printable(f"Only for {active.name}"), translate=False)
+            shown = own if own.use_own else shown
         for field in LEVEL_LABELS:
-            column.prop(given(context.scene).path_resolve("flowgraph_level"), field)
+            column.prop(shown, field)
 
 
 def properties() -> list[tuple[type, str, object]]:
     """Return the owner, name and definition of each property that the panels show."""
     body = PointerProperty(type=FlowlabBody, description="The physics of its Flowlab type")
     level = PointerProperty(type=FlowlabLevelPhysics, description="Its Flowlab level's physics")
-    return [(Object, "flowgraph_body", body), (Scene, "flowgraph_level", level)]
+    own = PointerProperty(type=FlowlabOwnPhysics, description="Its physics, as a Flowlab level")
+    return [
+        (Object, "flowgraph_body", body),
+        (Scene, "flowgraph_level", level),
+        (Collection, PHYSICS_PROPERTY, own),
+    ]
 
 
-CLASSES = (FlowlabBody, FlowlabLevelPhysics, FlowlabBodyPanel, FlowlabLevelPanel)
+CLASSES = (FlowlabBody, FlowlabLevelPhysics, FlowlabOwnPhysics, FlowlabBodyPanel, FlowlabLevelPanel)

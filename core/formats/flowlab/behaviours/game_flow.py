@@ -102,7 +102,7 @@ def game_save(context: BehaviourContext) -> Actions:
             max(SLOTS[0], min(slot_of(value), SLOTS[-1])),
             game.as_text(clock.stamp()),
         )
-        context.signals.spend(len(text))
+        context.signals.spend(4 * len(text))
         if len(text) > limits.SAVE_CHARACTERS:
             n.warn("level-limit", f"saved nothing: over {limits.SAVE_CHARACTERS:,} characters")
             return None
