@@ -55,6 +55,9 @@ def test_play_shows_one_level_and_stop_or_a_save_puts_all_back(tmp_path):
     win(1)
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "copy.blend"), copy=True)
     assert seen() == ["Hero.001"]
+    ops.restart()
+    step(2)
+    assert seen() == ["Hero"]
     ops.stop()
     for _ in range(2):
         assert seen() == [] and view() == own
@@ -79,6 +82,7 @@ def test_play_keeps_the_best_score_and_a_take_keeps_what_it_read(saves):
     assert stored().player.variables["best"] == 4 and not saves.exists()
 
 
+@pytest.mark.slow
 def test_scrubbing_and_baking_show_the_levels_and_save_nothing(saves):
     scene = bpy.context.scene
     ops.load_take(filepath=str(SCENARIO))
@@ -91,7 +95,22 @@ def test_scrubbing_and_baking_show_the_levels_and_save_nothing(saves):
     for frame, hidden in ((245, "Hero"), (30, "Hero.001")):
         scene.frame_set(frame)
         assert [n for n in ("Hero", "Hero.001") if bpy.data.objects[n].hide_render] == [hidden]
+        assert len(seen()) == 1 and seen() != [hidden]
     assert not saves.exists()
+
+
+@pytest.mark.slow
+def test_check_plays_the_take_and_leaves_the_saved_values_alone(saves):
+    win(9)
+    ops.stop()
+    before = saves.read_text()
+    ops.load_take(filepath=str(SCENARIO))
+    [source] = module("compiling.program_sources").sources_in(bpy.context.scene)
+    checking = module("checking")
+    found = checking.check_source(source, bpy.context.scene, checking.Options())
+    assert [each["passed"] for each in found["tests"]] == [True] * 5
+    assert {each["severity"] for each in found["diagnostics"]} == {"info"}
+    assert (saves.read_text(), seen()) == (before, ["Hero"])
 
 
 def test_the_timeline_notices_a_change_of_role_or_of_a_levels_physics():

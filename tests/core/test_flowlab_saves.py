@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from itertools import pairwise
 
 import flowgraph_core as fg
 import pytest
@@ -11,7 +12,7 @@ from flowgraph_core.cli import main
 from flowgraph_core.formats.flowlab.shown_screen import screen_of
 from flowgraph_core.formats.saves_file import SavesFile
 from flowgraph_core.runtime.outbox import SavedValue
-from flowgraph_core.scenario import read_scenario, write_scenario
+from flowgraph_core.scenario import open_scenario, read_scenario, write_scenario
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.flowlab import NUMBER_LIST, Sheet, floor, level, log, place, tap, tick, type_
@@ -159,6 +160,20 @@ def test_a_damaged_save_or_one_of_another_game_counts_as_empty():
         player = tap(started(asset, [saved._replace(value=text)]), "L")
         assert place(tick(player))[1] < 1.1
         assert [each.code for each in player.unhandled] == ["stale-save"]
+
+
+def test_the_example_replays_the_same_from_either_side_of_each_load():
+    asset = fg.load(EXAMPLE)
+    player = fg.Player(asset, journal=open_scenario(SCENARIO).journal(fg.Player(asset).inputs))
+    stops = []
+    for frame in (200, 400, 600, 660):
+        player.replay(frame)
+        stops.append((frame, player.snapshot(), screen_of(player.state), repr(player.state.slots)))
+    for (_, snapshot, screen, _), (frame, _, *later) in reversed([*pairwise(stops)]):
+        player.restore(snapshot)
+        assert screen_of(player.state) == screen
+        player.replay(frame)
+        assert [screen_of(player.state), repr(player.state.slots)] == later
 
 
 def test_the_example_passes_check_which_saves_nothing(tmp_path, capsys):

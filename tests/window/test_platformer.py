@@ -17,8 +17,11 @@ def is_button(picture, x, y):
 
 def test_the_example_game_is_played_through_its_camera_and_scrubbed(window, screenshots):
     window(f"bpy.ops.wm.open_mainfile(filepath={str(BLEND)!r}, load_ui=False)")
-    window("bpy.ops.view3d.view_orbit(type='ORBITLEFT')")
-    own = window(POSE)
+    own = window(f"""
+        bpy.context.area.spaces.active.overlay.show_overlays = False  # slow without a graphics card
+        bpy.ops.view3d.view_orbit(type='ORBITLEFT')
+        {POSE}
+    """)
     window("bpy.context.window_manager.flowgraph.speed = 2\nbpy.ops.flowgraph.play(record=True)")
     window.wait_for(PLACE.format("Hero"), [3.5, -9.5])
     window.point("Hero")
@@ -26,7 +29,6 @@ def test_the_example_game_is_played_through_its_camera_and_scrubbed(window, scre
     window.wait_for(PLACE.format("Hero"), [12.5, -9.5])
     assert window(TEXTS) == [2 / 8, "Score 2", "Best 0"]
     at_the_step = window(f"{STATE}.time")
-    window.screenshot(screenshots / "platformer_at_the_step.png")
     # The hero is in the middle of the screen, and is one of its 16 cells wide.
     left, bottom, width, height = window(BOX)
     x, y = window("bpy.context.region.x, bpy.context.region.y")
@@ -54,7 +56,5 @@ def test_the_example_game_is_played_through_its_camera_and_scrubbed(window, scre
         bpy.context.scene.frame_set(1 + round({at_the_step} * 24))
     """)
     assert window(TEXTS) == [2 / 8, "Score 2", "Best 0"]
-    window.show_sidebar()
-    window("bpy.context.scene.frame_set(bpy.context.scene.frame_current - 1)")
     window.screenshot(screenshots / "platformer_scrubbed.png")
     assert window(POSE) != own

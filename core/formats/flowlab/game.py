@@ -164,6 +164,7 @@ class Game:
         self.spatial_index.open_frame()
         if (wanted := self._flags.pop("next", None if self._state.frame else NEW_GAME)) is not None:
             self._load(wanted)
+            self._show_first_widgets(self.instances.types)
         for instance, time in self.expiries.items():
             if self.clock(instance) + TIME_TOLERANCE >= time:
                 self.instances.destroyed[instance] = None
@@ -188,7 +189,6 @@ class Game:
         else:
             staying = self.loader.load(wanted)
             self.results.update(enumerate(each for each in due if each[1] in staying))
-        self._show_first_widgets(self.instances.types)
 
     def _show_first_widgets(self, instances: Iterable[int]) -> None:
         for instance in instances if self.first_widgets.own else ():
@@ -218,7 +218,7 @@ class Game:
     def _camera(self) -> None:
         types = self.instances.types if self.cameras.own else {}
         for instance in [*compress(types, map(self.cameras.of, types.values()))]:
-            if not self._is_still(types[instance]):
+            if not self._pause or self._runs_while_paused(types[instance]):
                 for poll in self.cameras.of(types[instance]):
                     poll(instance)
 
@@ -232,7 +232,9 @@ class Game:
             queue[:] = compress(types, map(self.triggers.of, types.values()))
         known, done = len(queue), set[int]()
         for instance in queue:
-            if instance not in done and not self._evaluate_with_attachments(instance, done):
+            if instance in done:
+                continue
+            if not self._evaluate(instance) or (attached and not self._evaluate_on(instance, done)):
                 break
         self.signals.first_depth = 0
         self._show_first_widgets(queue[known:])
@@ -242,12 +244,10 @@ class Game:
         self.lists.sweep()
         self._state.epoch += 1
 
-    def _evaluate_with_attachments(self, first: int, done: set[int]) -> bool:
-        """Evaluate an instance, and then what is attached. Return whether the frame may go on."""
-        if not self._evaluate(first):
-            return False
+    def _evaluate_on(self, parent: int, done: set[int]) -> bool:
+        """Evaluate all that is attached to an instance. Return whether the frame may go on."""
         attachments = self.attachments
-        pending = [(each, 1) for each in attachments.of(first)[::-1]] if attachments.all else []
+        pending = [(each, 1) for each in attachments.of(parent)[::-1]]
         while pending:
             instance, depth = pending.pop()
             done.add(instance)
@@ -262,7 +262,8 @@ class Game:
     def _evaluate(self, instance: int) -> bool:
         """Fire an instance's triggers. Return whether the frame may go on."""
         type_ = self.instances.types[instance]
-        if polls := (self.mouse_triggers if self._is_still(type_) else self.triggers).of(type_):
+        is_still = self._pause and not self._runs_while_paused(type_)
+        if polls := (self.mouse_triggers if is_still else self.triggers).of(type_):
             if self.signals.has_run_out(self._n):
                 return False
             if len(polls) >= 16:
@@ -270,6 +271,3 @@ class Game:
             for poll in polls:
                 poll(instance)
         return True
-
-    def _is_still(self, type_: int) -> bool:
-        return bool(self._pause) and not self._runs_while_paused(type_)

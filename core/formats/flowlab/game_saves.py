@@ -14,6 +14,7 @@ from .physics_settings import LevelSettings
 from .values import ListHandle, ListStore
 
 FORMAT = 1
+"""It has to rise when a saved table, or a record in one, changes its meaning."""
 LIST, TUPLE, SET = "list", "tuple", "set"
 
 

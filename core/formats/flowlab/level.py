@@ -85,7 +85,8 @@ class Level:
         """What changes with the behaviours, and with which objects there are, but not where."""
         levels = [(node, sorted(each)) for node, each in self.levels.listed.items()]
         types = [(each.name, each.payload, each.lineage, each.nodes) for each in self.types]
-        shape = len(self._scene.initial), len(self.levels.entries), levels, types, self._choices
+        counts = len(self._scene.initial), len(self.levels.entries)
+        shape = counts, levels, types, [each.movable for each in self.bodies], self._choices
         return sha256(json.dumps(shape, sort_keys=True).encode()).hexdigest()
 
     def need(self, name: str, fields: Iterable[str]) -> None:

@@ -14,7 +14,7 @@ from ....core.formats.flowlab.level_list import ON_LEVEL_START, RESETS, SCREEN_R
 from ....core.formats.gltf.upgrade.saving import replace_file
 from ...compiling.program_sources import sources_in
 from ...nodes.typed_api import Status, given
-from ...playback import current_session, viewport
+from ...playback import current_session, timeline, viewport
 from ...ui.panels import SidebarPanel
 from . import levels
 from .level_collections import LEVEL, ROLE_PROPERTY, ROLES, TEMPLATES, with_role
@@ -48,6 +48,7 @@ class ExportGame(GameOperator, ExportHelper):  # type: ignore[misc]
     def execute(self, context: Context) -> Status:
         scene = given(context.scene)
         source = next(each for each in sources_in(scene) if each.stored == levels.level_in(scene))
+        current_session.end()  # The timeline's program may be older than the last edit.
         try:
             text = current_session.program_of(source, scene).text
             replace_file(Path(bpy.path.abspath(self.filepath)).resolve(), [text.encode(), b"\n"])
@@ -57,6 +58,8 @@ class ExportGame(GameOperator, ExportHelper):  # type: ignore[misc]
             )
             self.report({"ERROR"}, f"The game was not written: {why}")
             return {"CANCELLED"}
+        finally:
+            timeline.follow(scene)
         return {"FINISHED"}
 
 
@@ -95,10 +98,12 @@ class FlowlabGamePanel(SidebarPanel):
             if each != scene.collection:
                 names.setdefault(each, each.name)
         for each, name in names.items():
-            column.prop(each, ROLE_PROPERTY, text=printable(name), translate=False)
+            row = column.split(factor=0.55)
+            row.label(text=printable(name), translate=False)
+            row.prop(each, ROLE_PROPERTY, text="")
         if not names:
             column.label(text="Select a collection to make it a level")
-        column.prop(scene, "flowgraph_screen")
+        column.row().prop(scene, "flowgraph_screen")
         column.operator(ExportGame.bl_idname, icon="EXPORT")
         column.operator(ForgetSavedValues.bl_idname, icon="TRASH")
 
