@@ -38,6 +38,7 @@ def view():
     return (*own.view_location, own.view_distance)
 
 
+@pytest.mark.slow
 def test_the_exported_game_is_the_example(tmp_path):
     assert ops.export_flowlab(filepath=str(tmp_path / "game.gltf")) == {"FINISHED"}
     made, example = (json.loads(each.read_text()) for each in (tmp_path / "game.gltf", GAME))
@@ -46,6 +47,7 @@ def test_the_exported_game_is_the_example(tmp_path):
     assert seen() == ["Hero"]
 
 
+@pytest.mark.slow
 def test_play_shows_one_level_and_stop_or_a_save_puts_all_back(tmp_path):
     layers, own = bpy.context.view_layer.layer_collection.children, view()
     layers["Meadow"].hide_viewport = bpy.data.collections["Meadow"].hide_viewport = True
@@ -113,6 +115,7 @@ def test_check_plays_the_take_and_leaves_the_saved_values_alone(saves):
     assert (saves.read_text(), seen()) == (before, ["Hero"])
 
 
+@pytest.mark.slow
 def test_the_timeline_notices_a_change_of_role_or_of_a_levels_physics():
     bpy.context.scene.flowgraph.follow_timeline = True
     bpy.context.scene.frame_set(2)
@@ -125,6 +128,7 @@ def test_the_timeline_notices_a_change_of_role_or_of_a_levels_physics():
     assert seen() == ["Hero.001"]
 
 
+@pytest.mark.slow
 def test_play_goes_on_without_a_damaged_file_and_leaves_it(saves):
     saves.parent.mkdir(parents=True, exist_ok=True)
     saves.write_text("{")
