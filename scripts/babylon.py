@@ -1,6 +1,7 @@
 """Independent judges: Babylon.js without a window, and the Khronos validator. Needs Node.js."""
 
 import json
+import os
 import shutil
 import subprocess
 from collections.abc import Iterable
@@ -78,8 +79,9 @@ def _installed() -> Path:
 
 @cache
 def _bundle(script: str) -> Path:
-    shutil.copy(PROJECT / "scripts" / script, _installed())
+    """The file is replaced in one go, since another process may be running it."""
     options = ["--bundle", "--platform=node", "--format=esm", "--log-level=error"]
-    command = [NPM, "exec", "--", "esbuild", script, *options, f"--outfile=bundled_{script}"]
-    subprocess.run(command, cwd=FOLDER, check=True)
-    return FOLDER / f"bundled_{script}"
+    draft, source = _installed() / f"{os.getpid()}.mjs", (PROJECT / "scripts" / script).read_bytes()
+    command = [NPM, "exec", "--", "esbuild", *options, f"--outfile={draft}"]
+    subprocess.run(command, cwd=FOLDER, input=source, check=True)
+    return draft.replace(FOLDER / f"bundled_{script}")

@@ -40,9 +40,10 @@ def play_step(assets: Sequence[RunningAsset], shared: SharedProperties) -> None:
 def _play_phase(
     assets: list[RunningAsset], place: int, phase: str, shared: SharedProperties
 ) -> None:
-    if phase in (ANIMATIONS, PHYSICS):
-        key = shared.latest_animation if phase == ANIMATIONS else shared.follows_bodies
-        assets = sorted(assets, key=key)
+    if phase == ANIMATIONS:
+        assets = sorted(assets, key=shared.latest_animation)
+    elif phase == PHYSICS:
+        assets = sorted(assets, key=shared.follows_bodies)
     for running in assets:
         if phase == EVENTS and running.incoming_events:
             running.play_phases(place)

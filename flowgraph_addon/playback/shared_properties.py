@@ -7,6 +7,7 @@ others as an input, so it is in their journals, and scrubbing and the debugger c
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 from math import dist, hypot, inf
 from typing import TYPE_CHECKING, cast
 
@@ -144,6 +145,9 @@ class SharedProperties:
         sharing = assets if len(assets) > 1 else ()
         users = Counter(binding.fields for running in sharing for binding in running.used)
         self._bindings = {e: [b for b in e.used if users[b.fields] > 1] for e in sharing}
+        self._starts: dict[tuple[RunningAsset, str], tuple[float, int]] = {}
+        """By program and animation: when it last began, and how many had begun before it."""
+        self._count = count()
         self._were_playing: dict[RunningAsset, list[str]] = {}
         self.skip_changes()
         self.note_shown()
@@ -170,6 +174,9 @@ class SharedProperties:
         playing = [*running.player.state.playbacks]
         animated = _animated_slots(running, [*self._were_playing[running], *playing])
         self._were_playing[running] = playing
+        for name, each in running.player.state.playbacks.items():
+            if self._starts.get((running, name), (None,))[0] != each.began:
+                self._starts[running, name] = each.began, next(self._count)
         leader = self._bodies.leader
         still_animated = _animated_slots(running, playing) if leader and playing else set()
         for use in self._changed_by[running]:
@@ -189,12 +196,15 @@ class SharedProperties:
         """Whether a program is told where the bodies are, by another that simulates them."""
         return running in self._bodies.followers
 
-    def latest_animation(self, running: RunningAsset) -> float:
+    def latest_animation(self, running: RunningAsset) -> tuple[float, int]:
         """Return when a program last began an animation of a shared property that still plays."""
         slots = {slot for use in self._changed_by.get(running, ()) for slot in use.slots}
-        playing = running.player.state.playbacks.items() if slots else ()
-        times = (each.began for name, each in playing if slots & _animated_slots(running, [name]))
-        return max(times, default=inf)
+        starts = [
+            (each.began, self._starts.get((running, name), (0, 0))[1])
+            for name, each in (running.player.state.playbacks.items() if slots else ())
+            if slots & _animated_slots(running, [name])
+        ]
+        return max(starts, default=(inf, 0))
 
 
 def _hold(use: PropertyUse, leader: RunningAsset, is_held: bool) -> None:

@@ -168,3 +168,12 @@ def test_a_body_follows_what_another_program_animates_and_then_falls(way, steps,
         building.keyframes(named("Part"), "location", (3, 0, 4))
         behave("PLAY", button, named("Part"))
     last_picture(glb, judge.hover()._replace(steps=10), judge.click(0, 6)._replace(steps=steps))
+
+
+def test_of_two_actions_that_begin_at_one_time_the_later_shows(glb):
+    building.keyframes(part := pyramid("Part", location=ASIDE), "location", (3, 0, 4))
+    behave("PLAY", pyramid("Button"), part)
+    reimport(glb)
+    tree = behaviour(named("Part"))
+    link(add(tree, "artist/onStart"), 0, add(tree, "artist/playAction", {"speed": 0.1}), 0)
+    last_picture(glb, judge.click()._replace(steps=20))
