@@ -5,36 +5,32 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import cached_property, partial
 from itertools import filterfalse
-from pathlib import Path
 from typing import Any
 
-from ...core import Camera, Debugger, Diagnostic, FlowgraphError, Input, Player, SentEvent
+from ...core import Camera, Debugger, Input, Player, SentEvent
 from ...core.debug.click_explanation import ClickExplainer
-from ...core.formats.saves_file import SavesFile
 from ...core.runtime.base_player import BasePlayer
 from ...core.runtime.frame_history import FrameHistory
 from ...core.runtime.inputs import CheckedInput
 from ...core.runtime.journal import PHASES
-from ...core.runtime.outbox import SavedValue
 from ...core.runtime.state import HOLD
 from ...core.scenario import Scenario, write_scenario
 from ...core.scene.model import HOVERABLE, NODES, SELECTABLE
-from ...core.scene_usage import changed_slots, read_slots, slots_behind, written_slots
+from ...core.scene_usage import changed_slots, read_slots, slots_behind
 from ...core.values import Value
 from ...core.view.names import Names
-from ..bindings import fcurves
 from ..bindings.binding import Binding, BindingContext
-from ..bindings.fields import GONE
-from ..bindings.scene_sync import SceneSync, SlotChange, decode
+from ..bindings.scene_sync import SceneSync, SlotChange
 from ..compiling.format_adapter import FormatAdapter
 from ..compiling.objects import object_names
 from ..compiling.program import Program
 from ..storage.sources import parse_source
 from .object_looks import ObjectLooks
+from .saved_values import SavedValues
 from .sound_player import SoundPlayer
 from .spawned_objects import SpawnedObjects
+from .timeline_curves import TimelineCurves
 
-OVERRULED = "The graph changes this, but on the timeline its keyframes or driver win."
 CLOCK_DRIFT = 0.5
 """The seconds by which a graph's clock may be wrong, after a pause or on a slow machine."""
 CameraSource = Callable[["RunningAsset", float], Camera | None]
@@ -48,6 +44,7 @@ class RunningAsset:
     spawns: SpawnedObjects
     used: tuple[Binding, ...]
     looks: ObjectLooks
+    curves: TimelineCurves
 
     def __init__(
         self,
@@ -95,8 +92,8 @@ class RunningAsset:
         self._epoch = -1
         self._progress_after: dict[int, int] = {}
         """By frame, the player's progress once other programs had given it what they changed."""
-        self._saves: SavesFile | None = None
-        """Only Play has one, so that nothing else changes what has been saved."""
+        self.saved_values: SavedValues | None = None
+        """Only Play has these, so that nothing else changes what has been saved."""
         self.is_successor = False
         """Whether it goes on from a run of behaviours that have been edited since."""
 
@@ -122,15 +119,6 @@ class RunningAsset:
     @cached_property
     def explainer(self) -> ClickExplainer:
         return ClickExplainer(self.player, self.names)
-
-    @cached_property
-    def _following_slots(self) -> set[int]:
-        """The transforms of the Animated bodies that the graph leaves to their keyframes."""
-        model = self.program.model
-        bodies = model.bodies.bodies.items() if model.bodies else ()
-        nodes = [i for i, each in bodies if each.motion is not None and model.initial[each.motion]]
-        slots = {slot for each in nodes for slot in model.transform_slots(each)}
-        return slots and slots - written_slots(self.player.graph, model)
 
     def pickability(self) -> Sequence[Any]:
         """Whether each node is itself selectable and hoverable."""
@@ -164,25 +152,6 @@ class RunningAsset:
             self.player.set(key, value)
         else:
             self.player.variables[key] = value
-
-    def read_saves(self, path: Path | None) -> None:
-        """Begin with the saved values in a file, and keep new ones there. Call it first."""
-        if path is None:
-            return
-        try:
-            for given in (saves := SavesFile(path)).inputs_for(self.player):
-                self.player.give(given)
-            self._saves = saves
-        except FlowgraphError as fault:
-            self._warn_of_saves(path, fault)
-
-    def write_saved(self, change: SavedValue) -> None:
-        """Keep a value for later runs, if the run has a file for that."""
-        if saves := self._saves:
-            try:
-                saves.write(change)
-            except FlowgraphError as fault:
-                self._warn_of_saves(saves.path, fault)
 
     def bind(self, bound: BindingContext) -> bool:
         """Show the run in Blender's data, now at rest. Says whether that was edited meanwhile."""
@@ -220,6 +189,7 @@ class RunningAsset:
         moved = (self.program.model.pointers[slot] for slot in self.changes)
         kept = (program.model.stored.get(each) for each in moved if each.startswith(NODES))
         new.changes = new.changes.union(each.slot for each in kept if each)
+        new.saved_values = self.saved_values
         new.is_successor, new._before_edits = True, self._before_edits
         return new
 
@@ -235,11 +205,11 @@ class RunningAsset:
 
     def look_for_edits(self) -> bool:
         """Tell the graph what the user has changed. Says whether there was anything."""
-        self._find_animated()
+        self.curves.find(self._watched)
         sync, slots = self.sync, self.player.state.slots
         if not (candidates := sync.perhaps_touched(self.used)):
             return False
-        skipped = (sync.displaced.keys() - self._watched) | self._animated
+        skipped = (sync.displaced.keys() - self._watched) | self.curves.animated
         skipped |= sync.pinned.difference(sync.displaced)
         touched = sync.touched(filterfalse(skipped.__contains__, candidates))
         if self._on_timeline:
@@ -253,14 +223,6 @@ class RunningAsset:
             self.change(sync.pointers[slot], value)
         return bool(edits)
 
-    def fingerprint(self) -> list[Any]:
-        """Changes when the keyframes that the graph can see do."""
-        marks: list[Any] = []
-        for binding in self._keyed:
-            with suppress(*GONE):
-                marks += map(fcurves.fingerprint, binding.fields)
-        return marks
-
     def recorded_inputs(self) -> list[CheckedInput]:
         """Return the take's inputs that open the next step."""
         return [CheckedInput(*each[1:]) for each in self._script.get(self.player.state.frame, ())]
@@ -268,7 +230,7 @@ class RunningAsset:
     def open_step(self, blender_frame: float, camera: CameraSource) -> None:
         """Give what the scene supplies for a step, which falls at a frame of Blender's timeline."""
         player = self.player
-        for slot, value in self._keyframes(self._keyed, blender_frame):
+        for slot, value in self.curves.changes_at(blender_frame, player.state.slots):
             self.supply_property(slot, value)
         if self.wants_camera:
             self._find_camera = partial(camera, self, blender_frame)
@@ -352,52 +314,17 @@ class RunningAsset:
             journal = [each for each in journal if not (each.from_scene and each.kind == "pointer")]
         return write_scenario(self.player, journal + rewound)
 
-    def _warn_of_saves(self, path: Path, fault: FlowgraphError) -> None:
-        first = fault.diagnostics[0]
-        found = Diagnostic(first.code, "warning", f"{first.message} Nothing is saved to {path}.")
-        if found not in self.program.warnings:
-            self.program.warnings.append(found)
-
     def _read_authored(self) -> list[SlotChange]:
         sync = self.sync
         self._watched = set(sync.bindings(self._read))
         self.used = tuple(sync.bindings(sorted(self._read | self.changes)))
-        self._by_object = fcurves.by_object(self.used)
-        self._find_animated()
+        on_timeline = self.used if self._on_timeline else ()
+        self.curves = TimelineCurves(sync, on_timeline, self.player.graph, self.changes)
+        self.curves.find(self._watched)
         return sync.read(
-            [b for b in self.used if b not in self._animated and b not in sync.pinned],
+            [b for b in self.used if b not in self.curves.animated and b not in sync.pinned],
             sync.baseline,
         )
-
-    def _find_animated(self) -> None:
-        """Find what the timeline moves. In Play, as in a file, only the graph runs an Action."""
-        self._keyed: list[Binding] = []
-        self._animated: set[Binding] = set()
-        for binding in fcurves.perhaps_animated(self._by_object if self._on_timeline else ()):
-            try:
-                found = [curve for field in binding.fields for curve in fcurves.curves_of(field)]
-                if found:
-                    self._animated.add(binding)
-                    if binding in self._watched:
-                        self._keyed.append(binding)
-                elif any(map(fcurves.is_driven, binding.fields)):
-                    self._animated.add(binding)
-            except GONE:
-                continue
-        if self._on_timeline:
-            # Blender writes these itself on every frame, after the frame handlers.
-            self.sync.left_alone = self._animated
-            for binding in self._animated:
-                for slot in self.changes.intersection(binding.slots) - self._following_slots:
-                    self.sync.report("keyframed", self.sync.pointers[slot], OVERRULED)
-
-    def _keyframes(self, bindings: list[Binding], frame: float) -> Iterable[SlotChange]:
-        """Yield the slots that their F-curves give another value at a frame of the timeline."""
-        slots = self.player.state.slots
-        for binding in bindings:
-            with suppress(*GONE):
-                held = [fcurves.value_at(field, frame) for field in binding.fields]
-                yield from list(decode(binding, held, [slots[slot] for slot in binding.slots]))
 
     def _supply_clock(self) -> None:
         """Tell the graph the time, at first and whenever the run has drifted from it."""

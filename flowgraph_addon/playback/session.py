@@ -26,6 +26,7 @@ from .camera import movers
 from .clicks import Click
 from .clock import Clock
 from .running_asset import CameraSource, RunningAsset
+from .saved_values import SavedValues
 from .scene_setup import reveal, set_up
 from .shared_properties import SharedProperties
 
@@ -82,7 +83,10 @@ class Session:
                 self._revisions[source.uid] = source.stored.revision
             if not self.on_timeline:
                 running = start_run(source, scopes, None, "", self.is_debugged, verbose_choice())
-                running.read_saves(running.adapter.saves_path(scopes.scene))
+                if path := running.adapter.saves_path(scopes.scene):
+                    running.saved_values = SavedValues(
+                        path, running.player, running.program.warnings
+                    )
                 return running
             takes = source.takes(scopes.scene)
             return start_run(
@@ -156,8 +160,8 @@ class Session:
                     other.incoming_events.append(_passed_on(effect, running, other))
         elif isinstance(effect, Sound | Call) and not self.on_timeline:
             _carry_out(effect, running)
-        elif isinstance(effect, SavedValue):
-            running.write_saved(effect)
+        elif isinstance(effect, SavedValue) and running.saved_values:
+            running.saved_values.write(effect)
         self.log.append(Line(effect.frame * running.step, running, effect))
         self.lines_logged += 1
 

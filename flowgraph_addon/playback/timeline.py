@@ -100,6 +100,6 @@ def _contents(scene: Scene, session: Session) -> list[object]:
     return [
         scene_fingerprint.of_scene(scene, session.assets),
         [running.adapter.fingerprint(scene) for running in session.assets],
-        [running.fingerprint() for running in session.assets],
+        [running.curves.fingerprint() for running in session.assets],
         [camera.fingerprint(running) for running in session.assets if running.wants_camera],
     ]
