@@ -60,6 +60,8 @@ def test_play_shows_one_level_and_stop_or_a_save_puts_all_back(tmp_path):
     ops.restart()
     step(2)
     assert seen() == ["Hero"]
+    for each in bpy.data.collections[:]:
+        each.name += " Renamed"
     ops.stop()
     for _ in range(2):
         assert seen() == [] and view() == own

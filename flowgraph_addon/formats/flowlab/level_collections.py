@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 
 from bpy.types import Collection, LayerCollection, Object, Scene
-from bpy.utils import escape_identifier
 
 from ....core.formats.flowlab.physics_settings import LevelSettings, stored_key
 from ....core.formats.gltf.document import Json
 from ...bindings.authored_values import Override
-from ...bindings.fields import Field
+from ...bindings.fields import Field, NamedItem
 from ...compiling.scene_mapper import SceneMapper
 from ...nodes.typed_api import given
 from ...scene_map.blocks import TEMPORARY
@@ -70,20 +69,17 @@ def revealing(scene: Scene) -> Iterator[Override]:
     wanted = set(with_role(scene, LEVEL, TEMPLATES))
 
     def below(layer: LayerCollection, path: str) -> Iterator[Override]:
-        for each in layer.children:
-            collection, at = (
-                given(each.collection),
-                f'{path}.children["{escape_identifier(each.name)}"]',
-            )
+        for position, each in enumerate(layer.children):
+            collection = given(each.collection)
             if not wanted.isdisjoint([collection, *collection.children_recursive]):
-                fields = [Field(scene, name, path=at) for name in ("exclude", "hide_viewport")]
-                fields.append(Field(scene, "hide_viewport", path=f"{at}.collection"))
+                member = NamedItem.of(scene, f"{path}.children", each.name)  # It may be renamed.
+                fields = [Field(scene, name, member) for name in ("exclude", "hide_viewport")]
+                fields.append(Field(scene, "hide_viewport", member, "collection"))
                 yield from ((field, False) for field in fields if field.get())
-                yield from below(each, at)
+                yield from below(each, f"{path}.children[{position}]")
 
-    for layer in scene.view_layers if wanted else ():
-        top = f'view_layers["{escape_identifier(layer.name)}"].layer_collection'
-        yield from below(given(layer.layer_collection), top)
+    for place, layer in enumerate(scene.view_layers) if wanted else ():
+        yield from below(given(layer.layer_collection), f"view_layers[{place}].layer_collection")
 
 
 def _own_physics(collection: Collection) -> Json:
