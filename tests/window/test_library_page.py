@@ -60,7 +60,12 @@ def picture_of(page, file):
 
 
 def test_every_behaviour_of_the_library_is_here(folder):
-    assert {each.stem for each in folder.glob("*.glb")} == {*KINDS.split(), "chair"}
+    found = {each.stem for each in folder.glob("*.glb")}
+    assert found == {
+        *KINDS.split(),
+        "PUSH",
+        "chair",
+    }  # A page has no physics, so Push is not played.
 
 
 @pytest.mark.parametrize("name", [*KINDS.split(), "chair"])
