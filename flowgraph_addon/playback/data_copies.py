@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import bpy
-from bpy.types import ID, Material, Object
+from bpy.types import ID, Material, Mesh, Object
 
 from ..bindings import authored_values, material_copies
 from ..bindings.authored_values import Override
 from ..bindings.binding import BindingContext
-from ..bindings.fields import Field, slot_link
+from ..bindings.fields import Field, NamedItem, slot_link
 from ..scene_map.blocks import TEMPORARY
 from ..scene_map.copying import temporary_copy
 from ..scene_map.dependencies import data_of
@@ -125,7 +125,28 @@ def make_slots_editable(objects: Iterable[Object]) -> None:
     """Give linked objects local copies of their data, since their material slots are read-only."""
     for each in objects:
         if each.library and each.material_slots and each.data and each.data.library:
-            copy_data(each)
+            (_apply_modifiers if _is_generated_mesh(each) else copy_data)(each)
+
+
+def _is_generated_mesh(each: Object) -> bool:
+    """Whether Geometry Nodes, which may set materials, make one mesh that nothing deforms."""
+    kinds = {modifier.type for modifier in each.modifiers if modifier.show_viewport}
+    if not isinstance(each.data, Mesh) or each.data.shape_keys:
+        return False
+    if "NODES" not in kinds or "ARMATURE" in kinds:
+        return False
+    instances = bpy.context.evaluated_depsgraph_get().object_instances
+    return not any(e.parent and e.parent.original == each for e in instances if e.is_instance)
+
+
+def _apply_modifiers(each: Object) -> None:
+    mesh = bpy.data.meshes.new_from_object(
+        each.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    )
+    mesh[TEMPORARY] = True
+    members = [NamedItem.of(each, "modifiers", modifier.name) for modifier in each.modifiers]
+    off = [(Field(each, f"show_{at}", m), False) for m in members for at in ("viewport", "render")]
+    authored_values.override([*off, (Field(each, "data"), mesh)])
 
 
 def copy_data(each: Object) -> None:

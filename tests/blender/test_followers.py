@@ -287,3 +287,13 @@ def test_a_surface_that_the_exporter_leaves_out_is_a_warning(kind, tmp_path, cap
     export(tmp_path / "out.glb")
     lines = "".join(capfd.readouterr()).splitlines()
     assert any("The file lacks" in each and made.name in each for each in lines)
+
+
+def test_a_linked_object_takes_a_colour_where_geometry_nodes_have_set_its_material(tmp_path):
+    make.behave("GLOW", made := make.scatter(make.pyramid("Bush", make.paint())))
+    make.pyramid("Other", made.active_material, **AWAY)
+    make.gather("Kit", bpy.context.scene.objects[:]).use_fake_user = True
+    kit = make.load_collection(make.save_and_clear(tmp_path / "kit.blend"), "Kit", link=True)
+    bpy.context.scene.collection.children.link(kit)
+    _, pictures = compare(tmp_path / "out.glb", [hover()], export_apply=True)
+    assert repr(pictures[0]) != repr(pictures[-1])
