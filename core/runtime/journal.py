@@ -47,8 +47,8 @@ class Input(NamedTuple):
     from_scene: bool = False
     """Whether the input came from the host's scene, and not from its user."""
     is_admitted: bool = False
-    """Whether the host has found a clicked node to be selectable, so that this is not asked again.
-    Another graph may have handled the click first, and made the node unselectable."""
+    """Whether the host has found the node selectable or hoverable, so that this is not asked again.
+    Another graph may have handled the click or hover first, and turned that off."""
 
 
 def apply(machine: Machine, given: Input) -> None:
@@ -64,7 +64,7 @@ def apply(machine: Machine, given: Input) -> None:
             else:
                 listener = None
         case "hover":
-            picking.hover(machine, target, value)
+            picking.hover(machine, target, value, given.is_admitted)
         case "key" if value.is_down:
             state.keys[target] = None
             state.invalidate_cache()

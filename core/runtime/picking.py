@@ -15,11 +15,15 @@ def select(machine: Machine, node: int, controller: int, point: Vector, origin: 
     _bubble(machine, SELECT, machine.scene.ancestry(node), node, controller, point, origin)
 
 
-def hover(machine: Machine, aimed: int | None, controller: int) -> None:
-    """Aim a controller at a node, and fire hover events at the nodes that it leaves and enters."""
+def hover(machine: Machine, aimed: int | None, controller: int, is_admitted: bool = False) -> None:
+    """Aim a controller at a node, and fire hover events at the nodes that it leaves and enters.
+
+    A node that `is_admitted` counts as hoverable.
+    """
     scene, state = machine.scene, machine.state
     old = state.hovers.get(controller, Hover()).hovered
-    new = aimed if aimed is not None and scene.allows(HOVERABLE, aimed, state.slots) else None
+    is_hit = aimed is not None and (is_admitted or scene.allows(HOVERABLE, aimed, state.slots))
+    new = aimed if is_hit else None
     state.hovers[controller] = Hover(aimed, new)
     if old == new:
         return

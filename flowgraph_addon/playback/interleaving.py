@@ -13,7 +13,7 @@ from ...core.runtime.inputs import CheckedInput
 from ...core.runtime.phases import ANIMATIONS, EVENTS
 from ...core.runtime.picking import HOVER_IN, HOVER_OUT, SELECT
 from ...core.runtime.state import Hover
-from ...core.scene.model import SELECTABLE
+from ...core.scene.model import HOVERABLE, SELECTABLE
 from ..scene_map import coordinates
 from .running_asset import RunningAsset
 from .shared_properties import SharedProperties
@@ -75,12 +75,11 @@ def give_together(inputs: Mapping[RunningAsset, CheckedInput], shared: SharedPro
 
 
 def _admitted(running: RunningAsset, given: CheckedInput) -> CheckedInput:
-    """Decide now whether a click counts, since the programs before may hide what it has hit."""
-    if given.kind != "select":
+    """Decide now whether a gesture counts, since the programs before may hide what it has hit."""
+    if given.kind not in GESTURES or given.target is None:
         return given
-    player = running.player
-    is_selectable = player.scene.allows(SELECTABLE, given.target, player.state.slots)
-    return given._replace(is_admitted=is_selectable)
+    player, flag = running.player, SELECTABLE if given.kind == "select" else HOVERABLE
+    return given._replace(is_admitted=player.scene.allows(flag, given.target, player.state.slots))
 
 
 def _rank(running: RunningAsset, given: CheckedInput) -> tuple[int, int]:

@@ -121,6 +121,18 @@ def test_a_hover_ends_before_the_next_begins(glb):
     assert "Lamp" in names(last_picture(glb, judge.hover(0, 6), judge.hover()))
 
 
+def test_a_behaviour_gets_the_hover_on_which_a_graph_hides_the_object(glb):
+    tree = behaviour(pyramid("Part"))
+    hide = add(tree, "artist/showOrHide", mode="HIDE", click_through=True)
+    link(add(tree, "artist/onHover"), 0, hide, 0)
+    reimport(glb)
+    way = {"object": pyramid("Follower", location=ASIDE), "offset": (0, 0, 2)}
+    tree = behaviour(named("Part"))
+    link(add(tree, "artist/onHover"), 0, add(tree, "artist/moveBy", way), 0)
+    (follower,) = last_picture(glb, judge.hover())
+    assert follower.points[:, 2].min() > 1
+
+
 def sign_that_faces_the_camera(glb):
     behave("FACE_CAMERA", pyramid("Sign", location=(6, 0, 0)))
     (root,) = reimport(glb)
