@@ -177,13 +177,13 @@ class SharedProperties:
         for name, each in running.player.state.playbacks.items():
             if self._starts.get((running, name), (None,))[0] != each.began:
                 self._starts[running, name] = each.began, next(self._count)
-        leader = self._bodies.leader
+        leader = None if running is self._bodies.leader else self._bodies.leader
         still_animated = _animated_slots(running, playing) if leader and playing else set()
         for use in self._changed_by[running]:
-            if leader and running is not leader and not animated.isdisjoint(use.slots):
+            if leader and not animated.isdisjoint(use.slots):
                 _hold(use, leader, not still_animated.isdisjoint(use.slots))
             if use.has_news():
-                if leader and running is not leader and animated.isdisjoint(use.slots):
+                if leader and animated.isdisjoint(use.slots):
                     _hold(use, leader, bool(use.interpolations()))
                 use.known = use.state()
                 # An animation does not cancel an interpolation, which is applied after it.

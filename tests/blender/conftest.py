@@ -42,6 +42,11 @@ def empty_scene(capfd):
 
 
 @pytest.fixture
+def glb(tmp_path):
+    return tmp_path / "scene.glb"
+
+
+@pytest.fixture
 def clipboard():
     yield
     inside.reset()

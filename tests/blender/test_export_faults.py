@@ -8,11 +8,6 @@ from support.fidelity.judge import click
 from support.fidelity.pictures import blender_picture, difference
 
 
-@pytest.fixture
-def glb(tmp_path):
-    return tmp_path / "scene.glb"
-
-
 def door(name="Door", **properties):
     made = pyramid(name, **properties)
     keyframes(made, "location", (made.location.x, 2, 1))

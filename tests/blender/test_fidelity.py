@@ -16,11 +16,6 @@ from support.fidelity.pictures import assert_same, blender_picture, difference, 
 objects = bpy.ops.object
 
 
-@pytest.fixture
-def glb(tmp_path):
-    return tmp_path / "scene.glb"
-
-
 def named(name):
     return bpy.context.scene.objects[name]
 

@@ -8,7 +8,7 @@ from flowgraph_core import Builder
 from support import takes
 from support.authoring import add, behaviour, link
 from support.fidelity import building, judge
-from support.fidelity.building import behave, pyramid
+from support.fidelity.building import behave, pyramid, reimport
 from support.fidelity.files import Gesture
 from support.fidelity.pictures import assert_same, blender_picture, difference
 from support.inside import bring_in, step
@@ -18,17 +18,8 @@ LINEAR = {"p1": (0.25, 0.25), "p2": (0.75, 0.75)}
 ASIDE = (0, 6, 0)
 
 
-@pytest.fixture
-def glb(tmp_path):
-    return tmp_path / "scene.glb"
-
-
 def named(name):
     return bpy.context.scene.objects[name]
-
-
-def reimport(glb):
-    return building.import_file(building.export_and_clear(glb))
 
 
 def last_picture(glb, *gestures):

@@ -5,7 +5,7 @@ import pytest
 from flowgraph_core import Builder
 from support import takes
 from support.fidelity import building, judge
-from support.fidelity.building import behave, keyframes, paint, pyramid
+from support.fidelity.building import behave, keyframes, paint, pyramid, reimport
 from support.fidelity.files import Gesture
 from support.fidelity.judge import click, hover
 from support.fidelity.pictures import assert_same, blender_picture, difference
@@ -15,17 +15,8 @@ from support.scenes import quad
 ASIDE = (0, 6, 0)
 
 
-@pytest.fixture
-def glb(tmp_path):
-    return tmp_path / "scene.glb"
-
-
 def named(name):
     return bpy.context.scene.objects[name]
-
-
-def reimport(glb):
-    return building.import_file(building.export_and_clear(glb))
 
 
 def assert_agree(glb, *gestures):

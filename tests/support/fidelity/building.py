@@ -222,6 +222,11 @@ def export_and_clear(path):
     return path
 
 
+def reimport(path):
+    """Replace the scene by the import of its export, and return the top objects."""
+    return import_file(export_and_clear(path))
+
+
 def save_and_clear(path):
     bpy.ops.wm.save_as_mainfile(filepath=str(path))
     inside.reset()

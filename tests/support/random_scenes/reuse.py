@@ -34,7 +34,7 @@ def assert_reusable(seed, folder):
     if "imported" in way:
         if any(map(_is_mirrored_rig_on_a_bone, bpy.data.objects)):
             pytest.skip("Blender's importer makes one armature of both, and a bone has no mirror")
-        building.import_file(building.export_and_clear(glb))
+        building.reimport(glb)
     if way != "imported":
         _use(way, scenes.save_as_kit(folder / "kit.blend"))
     bpy.ops.wm.save_as_mainfile(filepath=str(folder / "scene.blend"))
