@@ -58,6 +58,7 @@ class NodeMapper:
         for each in reversed(missing):
             index = self.map.places[each] = self.add(each, MappedNode(Role.OWN, each.instance))
             self._describe_own(index, each)
+            self._take_imported_axes(self.map.nodes[index])
             self._hang(index)
         for each in missing:
             if each.bone:
@@ -197,6 +198,11 @@ class NodeMapper:
                 is_on = node_flags.own_value(holder, flag)
                 if flag in flags.values or not is_on:
                     self._document.set_flag(index, flag, is_on)
+
+    def _take_imported_axes(self, node: MappedNode) -> None:
+        """Give a node the axes that another program has for its object, so a file needs one node."""
+        if imported := self._scopes.imported_axes.get((node.carrier, node.place.bone)):
+            node.after, node.before, node.offset = imported.after, imported.before, imported.offset
 
     def _describe_imported(self, index: int) -> None:
         node, model, holder = (

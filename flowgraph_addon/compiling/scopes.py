@@ -3,12 +3,16 @@
 from collections import defaultdict
 from functools import cached_property
 
+import bpy
 from bpy.types import ID, Action, Object, Scene
 
 from ...core.authoring.model import Instance
 from ..bindings import fcurves
 from ..scene_map.blocks import Blocks, instanced_collection
 from ..scene_map.dependencies import Dependencies
+from ..scene_map.model import MappedNode
+from ..storage.import_record import turned_nodes
+from ..storage.stored import stored_in
 
 
 class ObjectScope(Dependencies):
@@ -49,6 +53,13 @@ class Scopes:
                     seen.add(collection)
                     pending.append((*instance, each.session_uid))
         return pending[1:]
+
+    @cached_property
+    def imported_axes(self) -> dict[tuple[int, str], MappedNode]:
+        """By object and bone, the node of each that an import has given other axes."""
+        assets = filter(None, map(stored_in, bpy.data.collections))
+        nodes = (node for each in assets for node in turned_nodes(each))
+        return {(node.carrier, node.place.bone): node for node in nodes}
 
     def find(self, uid: int, instance: Instance) -> Object | None:
         """Return an object, if it and the instances around it are still there."""

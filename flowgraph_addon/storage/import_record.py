@@ -11,15 +11,16 @@ from ...core.formats.gltf.references import CAMERAS, LIGHTS, MATERIALS
 from ...core.scene.model import ANIMATIONS, NODES
 from ..scene_map.model import IDENTITY, MappedAnimation, MappedMember, MappedNode, Role, SceneMap
 from ..scene_map.named_items import NamedItem
-from .stored import StoredAsset
+from .stored import FORMAT, StoredAsset
 
 KEYS = {LIGHTS: "lights", CAMERAS: "cameras"}
+AXES = ("after", "before", "offset", "rest")
 
 
 def read_record(stored: StoredAsset) -> SceneMap:
     """Return the scene map as it was at the import. A data-block that is gone has the id 0."""
     layout = json.loads(stored.layout)
-    uids = [each.id.session_uid if each.id else 0 for each in stored.blocks]
+    uids = _uids(stored)
     names = stored.load_source().scene.names
 
     def blocks(positions: Sequence[int]) -> list[int]:
@@ -47,6 +48,18 @@ def read_record(stored: StoredAsset) -> SceneMap:
         for index, actions in enumerate(layout["animations"])
     ]
     return record
+
+
+def turned_nodes(stored: StoredAsset) -> list[MappedNode]:
+    """Return the imported nodes whose axes are not those of their objects or bones."""
+    entries = json.loads(stored.layout)["nodes"] if stored.format <= FORMAT else ()
+    turned = [each for each in entries if not each.keys().isdisjoint(AXES)]
+    uids = _uids(stored) if turned else []
+    return [_node(each, uids) for each in turned]
+
+
+def _uids(stored: StoredAsset) -> list[int]:
+    return [each.id.session_uid if each.id else 0 for each in stored.blocks]
 
 
 def bind(stored: StoredAsset, choices: Sequence[tuple[str, ID | None, str]]) -> None:

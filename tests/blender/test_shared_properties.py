@@ -62,6 +62,59 @@ def test_both_turn_an_object_that_has_an_offset(setting, glb):
     assert_agree(glb, click())
 
 
+def part_below(holder):
+    """Return a file whose graph moves a node that is the child of a light or of a joint."""
+    b = Builder()
+    part = {"name": "Part", "mesh": quad(b), "rotation": [-0.6, 0, 0, 0.8]}
+    b.root["nodes"] = [part, {"name": "Holder", "children": [0]}]
+    b.root["scenes"] = [{"nodes": [1]}]
+    if holder == "joint":
+        b.root["skins"] = [{"joints": [1]}]
+    else:
+        b.root["extensions"] = {"KHR_lights_punctual": {"lights": [{"type": "spot", "spot": {}}]}}
+        b.root["nodes"][1]["extensions"] = {"KHR_lights_punctual": {"light": 0}}
+    turn = b.assign("/nodes/0/rotation", (0.0, 0.6, 0.0, 0.8))
+    b.node("event/onSelect", {"nodeIndex": 0}).to(
+        b.assign("/nodes/0/translation", (1.0, 2.0, 3.0)).to(turn)
+    )
+    return b
+
+
+@pytest.mark.parametrize("own", [moving_elsewhere, spinning, playing])
+@pytest.mark.parametrize("holder", ["light", "joint"])
+def test_both_move_an_object_whose_axes_the_importer_has_turned(holder, own, glb):
+    bring_in(part_below(holder))
+    own(named("Part"))
+    assert_agree(glb, click(0.1, 0.1)._replace(steps=75))
+
+
+@pytest.mark.parametrize("heuristic", ["BLENDER", "TEMPERANCE"])
+def test_both_turn_one_bone(heuristic, glb):
+    def turn(angles):
+        inputs = {"object": named("Rig"), "rotation": angles}
+        takes.on_click(named("Button"), "rotate", inputs).inputs["object"].bone = "Knee"
+
+    building.rig("Rig")[0].location = ASIDE
+    pyramid("Button")
+    turn((1, 0, 0))
+    path = str(building.export_and_clear(glb))
+    bpy.ops.import_scene.gltf(filepath=path, bone_heuristic=heuristic)
+    turn((0, 0, 1))
+    assert_agree(glb, click()._replace(steps=75))
+
+
+def test_two_graphs_that_would_move_one_object_in_different_units_are_not_exported(glb):
+    moving(pyramid("Part"))
+    building.export_and_clear(glb)
+    bpy.context.scene.unit_settings.scale_length = 0.5
+    building.import_file(glb)
+    spinning(named("Goal"))
+    assert_agree(glb, click()._replace(steps=75))
+    spinning(named("Part"))
+    with pytest.raises(RuntimeError, match="both use the place of Part, in different units"):
+        bpy.ops.export_scene.gltf(filepath=str(glb))
+
+
 def test_a_behaviour_follows_what_an_imported_graph_moves(glb):
     moving(pyramid("Part"))
     reimport(glb)

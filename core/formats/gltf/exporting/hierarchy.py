@@ -29,8 +29,8 @@ class NodeFitter:
         self.file, self.top, self.origin = file, -1 - home, origin
         self.claimed: set[int] = set()
         """The file's nodes whose transform has a meaning for a graph."""
-        self.placed: dict[int, int] = {}
-        """By exported node: the file's node that the first graph to place it has for it."""
+        self.placed: dict[int, tuple[GraphScene, int]] = {}
+        """By exported node: the first scene to place it, and that scene's index for it."""
         self.merged: dict[int, int | None] = {}
         """The nodes to be removed, each with the one that has taken over its content, if any."""
         self._centres: dict[int, int] = {}
@@ -146,12 +146,14 @@ class _SceneFitter:
         file, match, claimed = self._file, self._matches[index], self._shared.claimed
         self._scene.contents[index] = [exported]
         present, parent = file.parents.get(exported), self._parent_in_file(index, exported)
-        is_taken, first = exported in file.animated or exported in claimed, self._shared.placed
+        is_taken = exported in file.animated or exported in claimed
+        first, first_index = self._shared.placed.setdefault(exported, (self._scene, index))
+        twin = first.indices[NODES][first_index]
         if exported in claimed and "skin" in file.nodes[exported] and not match.is_imported:
             self._indices[index] = exported
             self._hang_skinned(exported, parent)
-        elif first.get(exported, exported) != exported and self._is_twin(index, exported, parent):
-            self._indices[index] = first[exported]
+        elif twin not in (MISSING, exported) and self._is_twin(index, twin, parent):
+            self._indices[index] = twin
         elif not match.frame and (not is_taken or self._is_same_frame(parent, present)):
             self._indices[index] = self._anchors[index] = exported
             if exported not in claimed:
@@ -159,6 +161,8 @@ class _SceneFitter:
                 self._write_transform(index)
             self._take_content(index, exported)
         else:
+            if first is not self._scene:
+                self._check_separable(index, first, first_index)
             name = self._model.nodes[index].name
             own = self._indices[index] = file.add(
                 parent, name if match.is_imported else f"{name} Pivot"
@@ -171,7 +175,6 @@ class _SceneFitter:
                 file.move(exported, own)
                 file.set_transform(exported, match.frame or as_transform(np.eye(4)))
         claimed.update((exported, self._indices[index]))
-        first.setdefault(exported, self._indices[index])
         if match.is_imported:
             own_json, name = self._scene.source["nodes"][index], file.nodes[exported].get("name")
             keep_identity(file.nodes[self._indices[index]], own_json, name)
@@ -189,12 +192,21 @@ class _SceneFitter:
         common = set(paths[0]).intersection(paths[1])
         return [[each for each in path if each not in common] for path in paths]
 
-    def _is_twin(self, index: int, exported: int, parent: int | None) -> bool:
+    def _is_twin(self, index: int, twin: int, parent: int | None) -> bool:
         """Whether a node is to be just where another graph has one for the same object."""
-        file, twin = self._file, self._shared.placed[exported]
+        file = self._file
         own = np.reshape(self._model.matrices.local(index, self._scene.values), (4, 4)).T
         is_alike = np.allclose(own, file.product([twin]), atol=1e-4)
         return is_alike and self._is_same_frame(parent, file.parents.get(twin))
+
+    def _check_separable(self, index: int, other: GraphScene, other_index: int) -> None:
+        """Raise FlowgraphError if two graphs, with a node each, would miss each other's changes."""
+        scene = self._scene
+        uses = scene.transform_use(index), other.transform_use(other_index)
+        if all(map(any, uses)) and any(changes for _, changes in uses):
+            what = f"{other.name} and {scene.name} both use the place of {scene.node_name(index)}"
+            why = "axes" if other.unit == scene.unit else "units, because of the scene's Unit Scale"
+            raise error("not-exported", f"{what}, in different {why}. Move its parent instead.")
 
     def _hang_skinned(self, mesh: int, parent: int | None) -> None:
         """Put another graph's skinned mesh below a node, with the ancestors that hold no more.

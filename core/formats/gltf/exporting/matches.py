@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ....asset import Asset
 from ....graph import Graph
 from ....scene.model import NODES
-from ....scene_usage import named_slots, written_slots
+from ....scene_usage import named_slots, slots_behind, used, written_slots
 from ....values import Value, Vector
 from ..document import Json
 from ..references import MATERIALS, OWNER, references
@@ -95,8 +95,22 @@ class GraphScene:
     @cached_property
     def used(self) -> set[int]:
         """The slots that the graphs may read or change."""
-        finders, scene = (named_slots, written_slots), self.asset.scene
-        return {s for graph in self.read_graphs for find in finders for s in find(graph, scene)}
+        return self._written.union(*(named_slots(e, self.asset.scene) for e in self.read_graphs))
+
+    def transform_use(self, index: int) -> tuple[bool, bool]:
+        """Return whether the graphs may read a node's own transform, and may change it."""
+        slots = self.asset.scene.transform_slots(index)
+        return not self._read.isdisjoint(slots), not self._written.isdisjoint(slots)
+
+    @cached_property
+    def _read(self) -> set[int]:
+        patterns = (each for graph in self.read_graphs for each in used(graph, "reads"))
+        local = (each for each in patterns if not each.endswith("/globalMatrix"))
+        return slots_behind(local, self.asset.scene)
+
+    @cached_property
+    def _written(self) -> set[int]:
+        return {slot for each in self.read_graphs for slot in written_slots(each, self.asset.scene)}
 
     @cached_property
     def named(self) -> set[tuple[str, int | None]]:
