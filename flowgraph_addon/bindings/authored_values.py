@@ -15,7 +15,7 @@ from bpy.props import BoolProperty, CollectionProperty, PointerProperty, StringP
 from bpy.types import ID, Scene
 
 from ..scene_map.blocks import TEMPORARY
-from ..scene_map.dependencies import MODIFIER_OBJECTS
+from ..scene_map.modifier_sources import PLACED_FIELDS, SHAPE_FIELDS
 from .fields import GONE, Field, FieldValue, NamedItem, OutlinerEye
 
 FORMAT = 2
@@ -32,7 +32,7 @@ HOLDERS = {
 """By their collection in `bpy.data`, the types of data-block that play may change."""
 RECORD, SCENE_RECORD = "flowgraph_authored", "flowgraph_authored_values"
 """The property that holds a data-block's authored values. On a scene, the first lists eyes."""
-BLOCK_FIELDS = ("material", "action", "data", *MODIFIER_OBJECTS)
+BLOCK_FIELDS = ("material", "action", "data", "node_group", *PLACED_FIELDS, *SHAPE_FIELDS)
 """The attributes whose value is a data-block, or None."""
 POINTERS = "flowgraph_authored_blocks"
 """The custom property that points to the data-blocks which fields held, and so keeps them."""

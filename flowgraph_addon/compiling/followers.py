@@ -16,6 +16,7 @@ from ...core.scene_usage import ANY
 from ..bindings import fcurves
 from ..scene_map import dependencies
 from ..scene_map.model import Place
+from ..scene_map.modifier_sources import Space
 from .scene_mapper import Clip, SceneMapper
 
 
@@ -30,7 +31,7 @@ class Followers:
     drivers: dict[tuple[Instance, int, str], None] = field(default_factory=dict)
     """The drivers to mute: where their data-block is, its id, and their path."""
     modified: dict[tuple[Instance, int], None] = field(default_factory=dict)
-    """The objects that may move against one that their modifiers use: where they are, and ids."""
+    """The objects whose modifiers read something that may change: where they are, and ids."""
     unfollowed: dict[int, str] = field(default_factory=dict)
     """By object: the name of something that it follows in Blender, but cannot in a file."""
 
@@ -74,12 +75,12 @@ def _follow(
     """
     scope, followers = mapper.scopes[instance], []
     reach = scope.reach(blocks)
-    for owner, targets in scope.shaped_by.items():
-        # Two that are reached only through a common parent move as one.
-        moved = [t for t in targets if _mover(t, reach, blocks) != _mover(owner, reach, blocks)]
-        if moved:
+    for owner, sources in scope.shaped_by.items():
+        read = ((each, source.space) for source in sources for each in source.objects)
+        if changed := next((e for e, s in read if _reshapes(owner, e, s, reach, blocks)), None):
             found.modified[instance, owner.session_uid] = None
-            found.unfollowed.setdefault(owner.session_uid, moved[0].name)
+            if changed != owner:
+                found.unfollowed.setdefault(owner.session_uid, changed.name)
     for block in reach:
         drivers = [
             path
@@ -101,6 +102,22 @@ def _follow(
         followers.append(block)
         found.drivers.update({(instance, block.session_uid, path): None for path in drivers})
     return followers
+
+
+def _reshapes(
+    owner: Object, source: Object, space: Space, reach: Collection[ID], changed: Collection[ID]
+) -> bool:
+    """Whether some changes alter what an object's modifier reads of another object."""
+    if space is Space.WORLD and source in reach:
+        return True
+    # Two that are reached only through a common parent move as one.
+    if space is Space.RELATIVE and _mover(source, reach, changed) != _mover(owner, reach, changed):
+        return True
+    if source == owner or dependencies.rigs_of(owner):
+        return False
+    rigs = (each for each in (source, *dependencies.rigs_of(source)) if each.pose and each in reach)
+    is_posed = any(each in changed or dependencies.sources_of(each) for each in rigs)
+    return is_posed or getattr(source.data, "shape_keys", None) in reach
 
 
 def _mover(each: Object, reach: Collection[ID], changed: Collection[ID]) -> Object | None:

@@ -200,7 +200,7 @@ class NodeMapper:
                     self._document.set_flag(index, flag, is_on)
 
     def _take_imported_axes(self, node: MappedNode) -> None:
-        """Give a node the axes that another program has for its object, so a file needs one node."""
+        """Give a node the axes that its import has for the object, so a file needs only one."""
         if imported := self._scopes.imported_axes.get((node.carrier, node.place.bone)):
             node.after, node.before, node.offset = imported.after, imported.before, imported.offset
 

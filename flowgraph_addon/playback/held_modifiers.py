@@ -1,28 +1,117 @@
-"""Keeps the shape that modifiers give an object, while it or an object that they use moves.
+"""Keeps the shape that modifiers give an object, while it or what they read moves or deforms.
 
-A file has the mesh as it was exported. So each such modifier gets a copy of its object, which is
-fixed to the modifier's owner.
+A file has the mesh as it was exported. So each such modifier gets still copies of what it reads,
+which are fixed to the modifier's owner or to the world.
 """
 
-from bpy.types import Object
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+from bpy.types import ID, Collection, Object
+from mathutils import Matrix
 
 from ..bindings import authored_values
-from ..bindings.fields import Field, NamedItem
-from ..scene_map import dependencies
+from ..bindings.fields import Field, FieldValue, NamedItem
+from ..scene_map.blocks import TEMPORARY
 from ..scene_map.copying import temporary_copy
+from ..scene_map.dependencies import rigs_of
+from ..scene_map.modifier_sources import TEXTURE_SPACE, ModifierSource, NodePath, Space
 
 
-def hold_modifiers(owner: Object) -> None:
-    """Make an object's modifiers see their objects where those are now, relative to it."""
-    for modifier, name in list(dependencies.modifier_fields(owner)):
-        target = getattr(modifier, name)
-        copy: Object = temporary_copy(target)
+def hold_modifiers(shown: Object, authored: Object, sources: list[ModifierSource]) -> None:
+    """Make the modifiers of an object, or of its copy in an instance, see what they see now."""
+    trees: dict[tuple[str, NodePath], Any] = {}
+    changes: list[tuple[Field, FieldValue]] = []
+    for source in sources:
+        member = NamedItem.of(shown, "modifiers", source.modifier)
+        is_fixed_to_owner = source.space is Space.RELATIVE or source.address == TEXTURE_SPACE
+        holder = _Holder(shown, authored, is_fixed_to_owner)
+        for name, value in holder.changes(source, member.find(shown), trees):
+            changes.append((Field(shown, name, member), value))
+    authored_values.override(changes)
+
+
+class _Holder:
+    """Makes the still copies for one source."""
+
+    def __init__(self, shown: Object, authored: Object, is_fixed_to_owner: bool) -> None:
+        self._shown, self._authored, self._is_fixed_to_owner = shown, authored, is_fixed_to_owner
+        self._copies: dict[Object, Object] = {}
+
+    def changes(
+        self, source: ModifierSource, modifier: Any, trees: dict[tuple[str, NodePath], Any]
+    ) -> Iterator[tuple[str, FieldValue]]:
+        """Yield the modifier's new settings. `trees` has the copies of node trees so far."""
+        if source.address == TEXTURE_SPACE:
+            yield from ((TEXTURE_SPACE, "OBJECT"), ("texture_coords_object", self._world_origin()))
+        elif isinstance(source.address, str):
+            yield source.address, self._still(source.block)
+            if modifier.type == "HOOK":  # Choosing its object resets this.
+                yield "matrix_inverse", tuple(row[:] for row in modifier.matrix_inverse)
+        else:
+            tree = _own_tree(modifier, source.address[:-1], trees)
+            socket = tree.nodes[source.address[-1]].inputs[0]
+            for link in socket.links:
+                tree.links.remove(link)
+            socket.default_value = self._still(source.block)
+            yield "node_group", trees[modifier.name, ()]
+
+    def _still(self, block: Object | Collection) -> ID:
+        if isinstance(block, Object):
+            return self._still_object(block)
+        copy = bpy.data.collections.new(block.name)
+        copy[TEMPORARY], copy.instance_offset = True, block.instance_offset[:]
+        # Geometry Nodes sort a collection by name, and copies are numbered as they are made.
+        for each in sorted(block.objects, key=lambda each: each.name):
+            copy.objects.link(self._still_object(each))
+        for child in sorted(block.children, key=lambda each: each.name):
+            copy.children.link(self._still(child))  # type: ignore[arg-type]
+        return copy
+
+    def _still_object(self, target: Object) -> Object:
+        if target in self._copies:
+            return self._copies[target]
+        copy = self._copies[target] = temporary_copy(target)
         copy.animation_data_clear()
         copy.constraints.clear()
-        copy.parent, copy.parent_type = owner, "OBJECT"
-        relative = owner.matrix_world.inverted_safe() @ target.matrix_world
-        copy.matrix_parent_inverse = relative @ copy.matrix_basis.inverted_safe()
-        member, changes = NamedItem.of(owner, "modifiers", modifier.name), {name: copy}
-        if modifier.type == "HOOK":  # Choosing its object resets this.
-            changes["matrix_inverse"] = Field(owner, "matrix_inverse", member).get()
-        authored_values.override((Field(owner, key, member), v) for key, v in changes.items())
+        if target == self._authored:
+            copy.modifiers.clear()
+        elif not rigs_of(self._authored):  # A skin keeps closest to a source that bends with it.
+            self._keep_shape(copy)
+        self._place(copy, target.matrix_world)
+        return copy  # type: ignore[no-any-return]
+
+    def _keep_shape(self, copy: Any) -> None:
+        if getattr(copy.data, "shape_keys", None):
+            copy.data = temporary_copy(copy.data)
+            copy.data.shape_keys.animation_data_clear()
+        for modifier in copy.modifiers:
+            if modifier.type == "ARMATURE" and modifier.object:
+                modifier.object = self._still_object(modifier.object)
+
+    def _world_origin(self) -> Object:
+        origin = bpy.data.objects.new("Origin", None)
+        origin[TEMPORARY] = True
+        self._place(origin, Matrix())
+        return origin
+
+    def _place(self, copy: Object, world: Matrix) -> None:
+        """Put a copy where a matrix says, as the authored owner sees that or in the world."""
+        if self._is_fixed_to_owner:
+            copy.parent, copy.parent_type = self._shown, "OBJECT"
+            relative = self._authored.matrix_world.inverted_safe() @ world
+            copy.matrix_parent_inverse = relative @ copy.matrix_basis.inverted_safe()
+        else:
+            copy.parent, copy.matrix_world = None, world.copy()
+
+
+def _own_tree(modifier: Any, groups: NodePath, trees: dict[tuple[str, NodePath], Any]) -> Any:
+    """Return a copy of a modifier's node tree, or of a group in it, that nothing else uses."""
+    key = modifier.name, groups
+    if key not in trees and not groups:
+        trees[key] = temporary_copy(modifier.node_group)
+    elif key not in trees:
+        node = _own_tree(modifier, groups[:-1], trees).nodes[groups[-1]]
+        trees[key] = node.node_tree = temporary_copy(node.node_tree)
+    return trees[key]

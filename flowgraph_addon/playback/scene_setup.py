@@ -20,6 +20,7 @@ from ..compiling.program import Program
 from ..scene_map.blocks import Blocks
 from ..scene_map.dependencies import deleted_supports, linked_objects
 from ..scene_map.model import Role
+from ..scene_map.modifier_sources import ModifierSources, Space
 from .data_copies import DataCopies, make_slots_editable, separate_shape_keys
 from .held_modifiers import hold_modifiers
 from .instance_copies import realise
@@ -61,11 +62,7 @@ def set_up(scene: Scene, assets: list[RunningAsset]) -> list[BindingContext]:
         copies |= realise(instancer, scene, posed, hidable)
     blocks.use_copies(copies)
     contexts = [program.bind(scene, blocks) for program in programs]
-    modified = {blocks.get(uid, at) for p in programs for at, uid in p.followers.modified}
-    if modified and bpy.context.view_layer:
-        bpy.context.view_layer.update()  # The copies of instances have no place yet.
-    for each in filter(None, modified):
-        hold_modifiers(each)
+    _hold_modifiers({key for each in programs for key in each.followers.modified}, copies, blocks)
     for running, bound, own in zip(assets, contexts, changed, strict=True):
         authored_values.override(overrides.frozen(running.program, bound))
         if not running.yields_to_keyframes:
@@ -83,6 +80,24 @@ def set_up(scene: Scene, assets: list[RunningAsset]) -> list[BindingContext]:
 
 Paths = Mapping[tuple[str, int], list[str]]
 """By collection and index, the properties that a program may change."""
+
+
+def _hold_modifiers(
+    modified: set[tuple[Instance, int]], copies: Mapping[tuple[Instance, int], ID], blocks: Blocks
+) -> None:
+    """Hold some objects' modifiers, and those that read something that their copy has left."""
+    sources = ModifierSources()
+    for instance, uid in sorted({*modified, *copies}):
+        shown, authored = blocks.get(uid, instance), blocks.get(uid)
+        own = sources.of(authored) if isinstance(shown, Object) else []
+        placed = (each for each in own if each.space is not Space.NONE)
+        is_left = (
+            not (isinstance(each.address, str) and (instance, each.block.session_uid) in copies)
+            or each.block == authored
+            for each in placed
+        )
+        if own and ((instance, uid) in modified or any(is_left)):
+            hold_modifiers(shown, authored, own)
 
 
 def _simulates_rigid_bodies(running: RunningAsset, blocks: Blocks) -> bool:

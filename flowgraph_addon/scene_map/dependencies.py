@@ -6,18 +6,14 @@ from functools import cached_property
 from typing import Any
 
 import bpy
-from bpy.types import ID, ArmatureModifier, Constraint, FCurve, Modifier, Object, PoseBone
+from bpy.types import ID, ArmatureModifier, Constraint, FCurve, Object, PoseBone
 
 from .blocks import BAKED
 from .coordinates import parent_bone
 from .model import IDENTITY
+from .modifier_sources import ModifierSource, ModifierSources
 
 READS_GEOMETRY = {"SHRINKWRAP", "FOLLOW_PATH", "CLAMP_TO", "SPLINE_IK", "GEOMETRY_ATTRIBUTE"}
-MODIFIER_OBJECTS = (
-    *("object", "mirror_object", "offset_object", "origin"),
-    *("object_from", "object_to", "target", "texture_coords_object"),
-)
-"""The properties by which a modifier names an object whose place matters."""
 NO_DELTAS = {
     "delta_rotation_euler": (0.0, 0.0, 0.0),
     "delta_rotation_quaternion": IDENTITY,
@@ -64,11 +60,11 @@ class Dependencies:
         return found
 
     @cached_property
-    def shaped_by(self) -> dict[Object, list[Object]]:
-        """For each object whose modifiers use other objects, those."""
-        modified = (each for each in self.objects if each.modifiers)
-        found = ((each, [getattr(*f) for f in modifier_fields(each)]) for each in modified)
-        return {each: targets for each, targets in found if targets}
+    def shaped_by(self) -> dict[Object, list[ModifierSource]]:
+        """For each object whose modifiers read objects, what they read."""
+        sources = ModifierSources()
+        found = ((each, sources.of(each)) for each in self.objects if each.modifiers)
+        return {each: own for each, own in found if own}
 
     def reach(self, blocks: Iterable[ID]) -> dict[ID, None]:
         """Return some data-blocks, and all that a change to them may change."""
@@ -199,12 +195,6 @@ def target_fields(constraint: Constraint) -> Iterator[tuple[Any, str]]:
         for name in ("target", "pole_target", "space_object"):
             if getattr(holder, name, None):
                 yield holder, name
-
-
-def modifier_fields(each: Object) -> Iterator[tuple[Modifier, str]]:
-    """Yield each modifier and property that names an object whose pose shapes another's mesh."""
-    for modifier in (e for e in each.modifiers if e.show_viewport and e.type != "ARMATURE"):
-        yield from ((modifier, n) for n in MODIFIER_OBJECTS if getattr(modifier, n, None))
 
 
 def animation_data_of(block: ID) -> Iterator[tuple[str, Any]]:

@@ -128,20 +128,6 @@ def test_an_action_ends_as_on_the_timeline(build, tmp_path):
     assert not session().assets[0].program.followers.unfollowed
 
 
-@pytest.mark.parametrize("moved", ["owner", "target"])
-@pytest.mark.parametrize(("kind", "field"), [("HOOK", "object"), ("MIRROR", "mirror_object")])
-def test_a_modifier_keeps_its_shape_as_in_the_file_and_says_so(kind, field, moved, tmp_path):
-    played, still = mover(), pyramid("Still", **ASIDE)
-    owner, target = (played, still) if moved == "owner" else (still, played)
-    modifier = assign(owner.modifiers.new("Shape", kind), **{field: target})
-    if kind == "HOOK":
-        modifier.vertex_indices_set([4])
-    _, pictures, _ = compared(played, tmp_path)
-    assert difference(*pictures)
-    step()
-    assert session().assets[0].program.followers.unfollowed == {owner.session_uid: target.name}
-
-
 @pytest.mark.parametrize("keyed", ["a modifier", "absolute shape keys"])
 def test_curves_that_a_file_cannot_have_are_named(keyed, tmp_path):
     add_shape_keys(made := mover())

@@ -1,0 +1,124 @@
+"""Finds the other objects from which modifiers, Geometry Nodes included, shape a mesh."""
+
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+from bpy.types import Collection, NodeSocket, NodeTree, Object
+
+PLACED_FIELDS = (
+    *("object", "mirror_object", "offset_object", "origin", "object_from", "object_to"),
+    *("target", "auxiliary_target", "start_position_object", "collection"),
+    *("texture_coords_object", "mask_tex_map_object"),
+)
+"""The properties by which a modifier names something whose place matters."""
+SHAPE_FIELDS = ("curve", "start_cap", "end_cap")
+"""Those by which it names an object of which only the shape matters."""
+TEXTURE_SPACE = "texture_coords"
+NodePath = tuple[str, ...]
+"""The names of some group nodes, each inside the one before, and then that of a node."""
+
+
+class Space(Enum):
+    """How the place of a source matters."""
+
+    NONE = auto()
+    RELATIVE = auto()
+    """As it is seen from the modifier's owner."""
+    WORLD = auto()
+
+
+class ModifierSource(NamedTuple):
+    """An object or collection that a modifier reads. It may be the modifier's owner."""
+
+    modifier: str
+    address: str | NodePath
+    """The modifier's property that names it, or the Object Info or Collection Info node."""
+    block: Object | Collection
+    space: Space
+
+    @property
+    def objects(self) -> list[Object]:
+        return [self.block] if isinstance(self.block, Object) else list(self.block.all_objects)
+
+
+class _InfoNode(NamedTuple):
+    path: NodePath
+    given: Object | Collection | str | None
+    """What it reads, or the identifier of the tree's input that says so. None is the owner."""
+    space: Space
+
+
+class ModifierSources:
+    """Reads each node tree once. It must not be kept across an edit."""
+
+    def __init__(self) -> None:
+        self._by_tree: dict[NodeTree, list[_InfoNode]] = {}
+
+    def of(self, owner: Object) -> list[ModifierSource]:
+        """Return what an object's modifiers read, but for the armatures that skin it."""
+        shown = (each for each in owner.modifiers if each.show_viewport and each.type != "ARMATURE")
+        return [source for each in shown for source in self._of_modifier(owner, each)]
+
+    def _of_modifier(self, owner: Object, modifier: Any) -> Iterator[ModifierSource]:
+        for names, space in ((PLACED_FIELDS, Space.RELATIVE), (SHAPE_FIELDS, Space.NONE)):
+            for name in names:
+                if block := getattr(modifier, name, None):
+                    yield ModifierSource(modifier.name, name, block, space)
+        if getattr(modifier, TEXTURE_SPACE, "") == "GLOBAL" and modifier.texture:
+            yield ModifierSource(modifier.name, TEXTURE_SPACE, owner, Space.WORLD)
+        tree = getattr(modifier, "node_group", None)
+        for path, given, space in self._info_nodes(tree) if tree else ():
+            if block := _input_of(modifier, given) if isinstance(given, str) else given or owner:
+                yield ModifierSource(modifier.name, path, block, space)
+
+    def _info_nodes(self, tree: NodeTree) -> list[_InfoNode]:
+        if tree not in self._by_tree:
+            self._by_tree[tree] = list(self._search(tree))
+        return self._by_tree[tree]
+
+    def _search(self, tree: Any) -> Iterator[_InfoNode]:
+        for node in (each for each in tree.nodes if not each.mute):
+            if node.type in ("OBJECT_INFO", "COLLECTION_INFO"):
+                space = _space_of(node)
+                yield from (_InfoNode((node.name,), e, space) for e in _given(node.inputs[0]))
+            elif node.type == "GROUP" and node.node_tree:
+                inputs = {each.identifier: each for each in node.inputs}
+                for path, inner, space in self._info_nodes(node.node_tree):
+                    found = _given(inputs[inner]) if isinstance(inner, str) else [inner]
+                    yield from (_InfoNode((node.name, *path), each, space) for each in found)
+
+
+def _space_of(node: Any) -> Space:
+    is_relative = node.transform_space == "RELATIVE"
+    if node.type == "COLLECTION_INFO":
+        separates, resets = (each.default_value and not each.is_linked for each in node.inputs[1:3])
+        is_placed = not (separates and resets)
+    else:
+        is_placed = is_relative or any(e.is_linked and e.type != "GEOMETRY" for e in node.outputs)
+    return Space.NONE if not is_placed else Space.RELATIVE if is_relative else Space.WORLD
+
+
+def _given(socket: Any) -> list[Object | Collection | str | None]:
+    """Return what an input gets, as `_InfoNode.given`, unless that is nothing or is computed."""
+    links = [each for each in socket.links if not each.is_muted] if socket.is_linked else []
+    if not links:
+        return [block] if (block := getattr(socket, "default_value", None)) else []
+    output: NodeSocket = links[0].from_socket
+    node = links[0].from_node
+    if node.type == "REROUTE":
+        return _given(node.inputs[0])
+    if node.type == "GROUP_INPUT":
+        return [output.identifier]
+    if node.type == "SELF_OBJECT":
+        return [None]
+    block = getattr(node, "object", None) or getattr(node, "collection", None)
+    return [block] if block else []
+
+
+def _input_of(modifier: Any, identifier: str) -> Object | Collection | None:
+    """Return the value of a Geometry Nodes modifier's input. Blender 5.2 has moved those."""
+    if hasattr(modifier, "properties"):
+        return getattr(getattr(modifier.properties.inputs, identifier, None), "value", None)
+    found: Object | Collection | None = modifier.get(identifier)
+    return found

@@ -1,0 +1,83 @@
+"""A modifier keeps its shape in Play, as in the file, whatever happens to what it reads."""
+
+import bpy
+import pytest
+from support import takes
+from support.fidelity import building, judge
+from support.fidelity.building import assign, behave, keyframes, pyramid
+from support.fidelity.modifiers import MODIFIERS, nodes_by_group
+from support.fidelity.pictures import assert_same, blender_picture, difference
+from support.inside import step
+
+BUTTON = (40, 0, 0)
+ASIDE = {"location": (0.5, 1, 0.3), "rotation_euler": (0.2, 0.3, 0.1)}
+
+
+def play_by_button(played):
+    behave("PLAY", pyramid("Button", location=BUTTON), played)
+
+
+def assert_as_in_the_file(glb, *gestures):
+    _, pictures = judge.compare(glb, gestures or [judge.click(*BUTTON[:2])], export_apply=True)
+    assert difference(*pictures)
+
+
+def unfollowed():
+    step()
+    return takes.session().assets[0].program.followers.unfollowed
+
+
+@pytest.mark.parametrize("modify", MODIFIERS)
+def test_the_owner_and_what_it_reads_move(modify, glb):
+    owner, source = pyramid("Owner"), pyramid("Source", **ASIDE)
+    modify(owner, source)
+    keyframes(owner, "location", (3, 1, 2))
+    play_by_button(owner)
+    takes.on_click(bpy.data.objects["Button"], "moveBy", {"object": source, "offset": (0, 1, 1)})
+    before = blender_picture()
+    assert_as_in_the_file(glb)
+    assert_same(before, blender_picture(), "before and after")
+
+
+@pytest.mark.parametrize("modify", MODIFIERS)
+def test_an_instance_has_the_shape_of_its_collection(modify, glb):
+    owner = pyramid("Owner")
+    modify(owner, pyramid("Source", **ASIDE))
+    takes.on_click(pyramid("Knob", location=(9, 0, 0)), "moveBy", {"offset": (0, 0, 1)})
+    kit = building.gather("Kit", [owner, bpy.data.objects["Knob"]])
+    building.instance(kit, location=(0, 7, 0))
+    assert_as_in_the_file(glb, judge.click(9, 7))
+
+
+@pytest.mark.parametrize("deformed_by", ["shape key", "bone"])
+def test_what_it_reads_deforms(deformed_by, glb):
+    if deformed_by == "bone":
+        played, source = building.rig("Rig")
+        keyframes(played.pose.bones["Knee"], "rotation_quaternion", (0.8, 0, 0.6, 0))
+    else:
+        played = source = pyramid("Source")
+        keyframes(building.add_shape_keys(source)[0], "value", 1.0)
+    owner = pyramid("Owner", location=(0, 0, 0.5), scale=(2, 2, 2))
+    assign(owner.modifiers.new("Wrap", "SHRINKWRAP"), target=source, offset=0.1)
+    play_by_button(played)
+    assert_as_in_the_file(glb)
+    assert unfollowed() == {owner.session_uid: source.name}
+
+
+def test_the_panel_names_what_is_not_followed_and_stop_gives_the_tree_back():
+    owner, source = pyramid("Owner"), pyramid("Source", **ASIDE)
+    nodes_by_group(owner, source)
+    tree, trees = owner.modifiers[0].node_group, len(bpy.data.node_groups)
+    takes.on_click(source, "moveBy", {"offset": (0, 1, 1)})
+    assert unfollowed() == {owner.session_uid: "Source"}
+    assert owner.modifiers[0].node_group != tree
+    bpy.ops.flowgraph.stop()
+    assert (owner.modifiers[0].node_group, len(bpy.data.node_groups)) == (tree, trees + 1)
+
+
+def test_scattering_another_objects_shape_is_left_alone():
+    owner, source = pyramid("Owner"), pyramid("Source", **ASIDE)
+    nodes_by_group(owner, source, space="ORIGINAL")
+    for each in (owner, source):
+        takes.on_click(each, "moveBy", {"offset": (0, 1, 1)})
+    assert not unfollowed()

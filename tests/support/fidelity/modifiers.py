@@ -1,0 +1,112 @@
+"""Ways in which a modifier of one object reads another."""
+
+import bpy
+from support.fidelity.building import assign
+
+
+def hook(owner, source):
+    assign(owner.modifiers.new("Hook", "HOOK"), object=source).vertex_indices_set([4])
+
+
+def mirror(owner, source):
+    owner.modifiers.new("Mirror", "MIRROR").mirror_object = source
+
+
+def boolean_with_collection(owner, source):
+    modifier = owner.modifiers.new("Cut", "BOOLEAN")
+    assign(modifier, operand_type="COLLECTION", collection=_collection_of(source))
+
+
+def texture_in_the_world(owner, _source):
+    texture = bpy.data.textures.new("Clouds", "CLOUDS")
+    assign(owner.modifiers.new("Bumps", "DISPLACE"), texture=texture, texture_coords="GLOBAL")
+
+
+def nodes_by_location(owner, source):
+    """The object is chosen on its node, and gives its place in the world."""
+    tree, info = _offset_by_object()
+    info.inputs[0].default_value = source
+    _use(owner, tree)
+
+
+def nodes_by_own_location(owner, _source):
+    tree, info = _offset_by_object()
+    tree.links.new(tree.nodes.new("GeometryNodeSelfObject").outputs[0], info.inputs[0])
+    _use(owner, tree)
+
+
+def nodes_by_group(owner, source, space="RELATIVE"):
+    """The object is an input of the modifier, and is read inside a group."""
+    inner, given, _ = _joining("GeometryNodeObjectInfo", "Geometry", space, "NodeSocketObject")
+    info = inner.nodes["Source"]
+    inner.links.new(given.outputs[1], info.inputs[0])
+    tree, given, result = _tree("NodeSocketObject")
+    group = assign(tree.nodes.new("GeometryNodeGroup"), node_tree=inner)
+    reroute = tree.nodes.new("NodeReroute")
+    tree.links.new(given.outputs[0], group.inputs[0])
+    tree.links.new(given.outputs[1], reroute.inputs[0])
+    tree.links.new(reroute.outputs[0], group.inputs[1])
+    tree.links.new(group.outputs[0], result.inputs[0])
+    modifier, key = _use(owner, tree), given.outputs[1].identifier
+    if hasattr(modifier, "properties"):
+        getattr(modifier.properties.inputs, key).value = source
+    else:
+        modifier[key] = source
+    owner.update_tag()
+
+
+def nodes_by_collection(owner, source):
+    tree, _, _ = _joining("GeometryNodeCollectionInfo", "Instances", "RELATIVE")
+    tree.nodes["Source"].inputs[0].default_value = _collection_of(source)
+    _use(owner, tree)
+
+
+def _collection_of(source):
+    collection = bpy.data.collections.new("Sources")
+    collection.objects.link(source)
+    return collection
+
+
+def _tree(*inputs):
+    tree = bpy.data.node_groups.new("Shape", "GeometryNodeTree")
+    for side, kinds in (("INPUT", inputs), ("OUTPUT", ())):
+        for kind in ("NodeSocketGeometry", *kinds):
+            tree.interface.new_socket(kind, in_out=side, socket_type=kind)
+    return tree, tree.nodes.new("NodeGroupInput"), tree.nodes.new("NodeGroupOutput")
+
+
+def _offset_by_object():
+    tree, given, result = _tree()
+    info, move = (tree.nodes.new(f"GeometryNode{each}") for each in ("ObjectInfo", "SetPosition"))
+    tree.links.new(given.outputs[0], move.inputs[0])
+    tree.links.new(info.outputs["Location"], move.inputs["Offset"])
+    tree.links.new(move.outputs[0], result.inputs[0])
+    return tree, info
+
+
+def _joining(kind, output, space, *inputs):
+    """Return a tree that adds the geometry of a node, called Source, to its own."""
+    tree, given, result = _tree(*inputs)
+    info = assign(tree.nodes.new(kind), name="Source", transform_space=space)
+    kinds = ("JoinGeometry", "RealizeInstances", "SetPosition")
+    both, real, lift = (tree.nodes.new(f"GeometryNode{each}") for each in kinds)
+    lift.inputs["Offset"].default_value = (0, 0, 0.2)
+    for start, end in (
+        (given.outputs[0], both.inputs[0]),
+        (info.outputs[output], both.inputs[0]),
+        (both.outputs[0], real.inputs[0]),
+        (real.outputs[0], lift.inputs[0]),
+        (lift.outputs[0], result.inputs[0]),
+    ):
+        tree.links.new(start, end)
+    return tree, given, result
+
+
+def _use(owner, tree):
+    return assign(owner.modifiers.new("Nodes", "NODES"), node_group=tree)
+
+
+MODIFIERS = [
+    *(hook, mirror, boolean_with_collection, texture_in_the_world),
+    *(nodes_by_location, nodes_by_own_location, nodes_by_group, nodes_by_collection),
+]
