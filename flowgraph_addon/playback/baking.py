@@ -91,7 +91,8 @@ class Bake:
     def _keep_copies(self) -> list[ID]:
         """Let the session's copies of materials, lights and instances outlast it."""
         spawned = {block for each in self._session.assets for _, block in each.spawns.shown()}
-        blocks = (each for kind in bake_records.KINDS for each in getattr(bpy.data, kind))
+        kinds = (*bake_records.KINDS, "collections")
+        blocks = (each for kind in kinds for each in getattr(bpy.data, kind))
         copies = [each for each in blocks if each.get(TEMPORARY) and each not in spawned]
         for each in copies:
             del each[TEMPORARY]
@@ -101,7 +102,9 @@ class Bake:
 
     def _adopt(self, block: ID) -> None:
         self._writer.own(block)
-        if isinstance(block, Object):
+        if isinstance(block, Object) and self._scene.collection not in block.users_collection:
+            block.use_fake_user = True  # Only a modifier reads it, which does not keep it.
+        elif isinstance(block, Object):
             for collection in block.users_collection:
                 collection.objects.unlink(block)
             self._writer.collection().objects.link(block)

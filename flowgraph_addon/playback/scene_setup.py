@@ -86,6 +86,8 @@ def _hold_modifiers(
     modified: set[tuple[Instance, int]], copies: Mapping[tuple[Instance, int], ID], blocks: Blocks
 ) -> None:
     """Hold some objects' modifiers, and those that read something that their copy has left."""
+    if modified and bpy.context.view_layer:
+        bpy.context.view_layer.update()  # An earlier Play may have left its world matrices.
     sources = ModifierSources()
     for instance, uid in sorted({*modified, *copies}):
         shown, authored = blocks.get(uid, instance), blocks.get(uid)

@@ -3,6 +3,7 @@
 import bpy
 from mathutils import Vector
 from support.authoring import add, behaviour, cube, key, link, ops
+from support.fidelity import modifiers
 from support.inside import look, module, step
 
 LAST_FRAME = 24
@@ -144,10 +145,18 @@ def spinning():
     add(behaviour(cube("Wheel")), "artist/spin", {"speed": 9})
 
 
+def held_modifiers():
+    owner, source = cube("Owner"), cube("Source", location=(4, 1, 0))
+    paint("Paint", (1, 0, 0, 1), owner, source)
+    modifiers.mirror(owner, source)
+    modifiers.nodes_by_collection(owner, source)
+    on_click(owner, "moveBy", {"offset": (0, 2, 0), "duration": 0.4})
+
+
 SCENES = [
     *(door, follower, rig, shared_tint, textured_tint),
     *(switched, instances, partly_keyed, overruled, hidden),
-    *(tinted_and_switched, morphing_instances, spinning),
+    *(tinted_and_switched, morphing_instances, spinning, held_modifiers),
 ]
 
 
