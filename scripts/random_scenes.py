@@ -119,6 +119,7 @@ def main() -> int:
                 counts["scenes"] += 1
                 counts["failed"] += bool(trial["fault"])
                 counts["that the stock exporter fails on"] += trial.get("stock_fails", False)
+                counts["whose bodies magnify the last bit"] += trial.get("is_chaotic", False)
                 counts["changed during Play"] += trial.get("reacts", False)
                 counts["compared with the timeline"] += trial.get("follows_timeline", False)
                 if options.seed:

@@ -32,7 +32,9 @@ def _push(n: NodeContext, impulse: Callable[[], tuple[Vector, Vector, Vector | N
     def step() -> None:
         index = node()
         if simulation and index in owners:
-            simulation.apply_impulse(owners[index], *impulse())
+            space, (linear, angular, point) = simulation.space, impulse()
+            pushes = space.world_vector(linear), space.world_torque(angular)
+            simulation.apply_impulse(owners[index], *pushes, point and space.world_point(point))
         else:
             n.warn("no-body", f"pushed node {index}, which is not part of a body that can move")
 
@@ -90,11 +92,13 @@ def ray_cast(n: NodeContext) -> Step:
             return miss
         layout, index = simulation.layout, chosen()
         filter_ = layout.filters[index] if 0 <= index < len(layout.filters) else None
-        found = simulation.world.cast_ray(start(), end(), filter_)
+        space = simulation.space
+        ends = space.world_point(start()), space.world_point(end())
+        found = simulation.world.cast_ray(*ends, filter_)
         if found is None:
             return miss
         node = layout.bodies[found.body].colliders[found.collider].node
-        n.slots[first : first + 3] = node, found.fraction, found.normal
+        n.slots[first : first + 3] = node, found.fraction, space.graph_normal(found.normal)
         n.state.invalidate_cache()
         return hit
 

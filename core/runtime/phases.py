@@ -125,7 +125,7 @@ def by_name(machine: Machine) -> dict[str, Phase]:
     if simulation := machine.simulation:
         machine.hooks[PHYSICS] = Hook(simulation.step)
         if simulation.has_moving_parents:
-            machine.hooks[CARRIED] = Hook(simulation.take_changes)
+            machine.hooks[CARRIED] = Hook(simulation.follow_parents)
     for name, hook in machine.hooks.items():
         phases[name] = [hook], partial(_run_hook, hook)
     return phases

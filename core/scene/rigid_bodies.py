@@ -104,6 +104,18 @@ class BodyDefaults(NamedTuple):
     """Whether a graph moves a dynamic body by writing its node's transform."""
 
 
+class BodySpace(NamedTuple):
+    """Where a graph's global space lies in a host's world, in which the bodies are simulated."""
+
+    node: int
+    """The node that stands for the graph's space. The scene's top nodes move with it."""
+    outside: tuple[int, ...]
+    """The nodes that lie in the host's world itself, whatever their parents are."""
+    scale: float
+    """The size in that world of one of the graph's metres, in which linear velocities are."""
+    gravity: Vector
+
+
 @dataclass(frozen=True, slots=True, repr=False)
 class SceneBodies:
     """A scene's bodies and joints, each by its node. That is also its key in a `World`."""
@@ -121,6 +133,7 @@ class SceneBodies:
     defaults: BodyDefaults = field(default_factory=BodyDefaults)
     switch: int | None = None
     """A slot that a host may turn off. Then no time passes, and bodies are where it puts them."""
+    space: BodySpace | None = None
 
     def __repr__(self) -> str:
         return f"<{len(self.bodies)} bodies>"

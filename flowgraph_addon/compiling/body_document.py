@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from ...core.formats.gltf.document import Json
 from ...core.formats.gltf.exporting.ordering import array_at
 from ...core.formats.gltf.keyframes import add_accessor
-from ...core.formats.gltf.physics.tables import GRAVITY, SIMULATES
+from ...core.formats.gltf.physics.tables import GRAVITY, SIMULATES, SPACE
 from ...core.formats.gltf.physics.writing import (
     FILTER_LIST,
     geometries,
@@ -15,6 +15,7 @@ from ...core.formats.gltf.physics.writing import (
 )
 from ...core.formats.gltf.properties import PHYSICS, SHAPES
 from ...core.scene.model import NODES
+from ...core.scene.rigid_bodies import BodySpace
 from ...core.values import Vector
 from ..bodies.describing import ORIGIN, SYSTEM, filter_of
 from ..bodies.shapes import CollisionMesh
@@ -35,6 +36,10 @@ class BodyDocument:
         shared["extras"] = {SIMULATES: True} | ({} if gravity == GRAVITY else {"gravity": gravity})
         used = self._root.get("extensionsUsed") or []
         self._root["extensionsUsed"] = list(dict.fromkeys([*used, PHYSICS, SHAPES]))
+
+    def set_space(self, space: BodySpace) -> None:
+        """Have the bodies simulated in Blender's world, in which the graph's space is a node."""
+        physics_of(self._root)["extras"][SPACE] = json.loads(json.dumps(space._asdict()))
 
     def add(self, node: int, own: Json, place: Place, is_imported: bool = False) -> None:
         """Add a description in which shapes are fitted and nodes have their indices."""

@@ -17,6 +17,7 @@ from ...core.formats.gltf.document import Json, dig
 from ...core.formats.gltf.physics.writing import SURFACES, geometries, remove_bodies, with_lengths
 from ...core.formats.gltf.properties import PHYSICS
 from ...core.scene.model import NODES
+from ...core.scene.rigid_bodies import BodySpace
 from ...core.values import Vector
 from ..bodies import describing, shapes
 from ..bodies.gravity import Gravity, gravity_of
@@ -30,6 +31,7 @@ from ..storage.node_flags import Owner
 from .body_document import BodyDocument
 from .collision_meshes import collision_meshes, source_of
 from .node_mapper import NodeMapper
+from .program_sources import sources_in
 from .scene_document import SceneDocument
 from .scopes import Scopes
 
@@ -37,11 +39,13 @@ from .scopes import Scopes
 class BodyMapper:
     """Finds the bodies of a scene, and describes them in a program's document."""
 
-    def __init__(self, nodes: NodeMapper, document: SceneDocument, scopes: Scopes) -> None:
+    def __init__(
+        self, nodes: NodeMapper, document: SceneDocument, scopes: Scopes, is_exported: bool
+    ) -> None:
         self._nodes, self._document, self._scopes = nodes, document, scopes
         self._map, self._blocks = nodes.map, scopes.blocks
         self.warnings: list[Diagnostic] = []
-        self._is_exact = True
+        self._is_exact, self._is_exported = True, is_exported
         self._meshes: dict[Object, shapes.CollisionMesh] = {}
         self._linked_meshes: dict[Mesh, shapes.CollisionMesh] = {}
         self._fitted: dict[object, tuple[Json | shapes.CollisionMesh, bool]] = {}
@@ -87,14 +91,16 @@ class BodyMapper:
         nodes = {place: self._nodes.node(place) for place in self._described}
         root = self._blocks.get(self._map.root)
         space = (self._nodes.world(root) if root else Matrix()) @ Matrix.Scale(self._map.unit, 4)
-        self._map.world_scale = size = abs(space.determinant()) ** (1 / 3) or 1.0
+        self._map.world_scale = metre = round(abs(space.determinant()) ** (1 / 3), 6) or 1.0
+        is_in_world = root is not None and self._may_leave_world(root)
+        size = self._map.unit if is_in_world else metre
         written = BodyDocument(self._document, self.gravity.in_space(space))
         self._is_exact, self._meshes = is_exact, self._read_meshes(is_exact)
         for place, index in nodes.items():
             holder = self._holder(place)
             record = body_records.read(holder)
             unit = record.unit if record else 1.0
-            own = with_lengths(self._described[place], unit / size)
+            own = with_lengths(self._described[place], unit / size, unit / metre)
             if (motion := own.get("motion")) is not None:
                 self._document.split_matrix(index)
                 self._fit_motion(motion, unit / self._map.unit)
@@ -109,8 +115,27 @@ class BodyMapper:
             written.add(index, own, place, self._map.nodes[index].role is Role.IMPORTED)
             for text in describing.unsupported(holder):
                 self._warn(place, text)
+        if is_in_world:
+            written.set_space(self._space(metre / size))
         written.finish()
         return [index for place, index in nodes.items() if "motion" in self._described[place]]
+
+    def _may_leave_world(self, root: Object) -> bool:
+        """Whether an asset's space may differ from the world in which a file has the bodies."""
+        if not (self._is_exported and self._described):
+            return False
+        is_placed = self._map.instance or root.parent or root.matrix_world != Matrix()
+        return bool(is_placed or root.animation_data or len(sources_in(self._scopes.scene)) > 1)
+
+    def _space(self, scale: float) -> BodySpace:
+        """Give the asset's root a node, and return that as the graph's space."""
+        node = self._nodes.node(Place(self._map.instance, self._map.root))
+        to_world = {i for i, each in enumerate(self._map.nodes) if each.role is Role.TO_WORLD}
+        below = (i for i, parent in enumerate(self._document.parents) if parent in to_world)
+        gravity = self.gravity.in_space(Matrix.Scale(self._map.unit, 4))
+        return BodySpace(
+            node, tuple(each for each in below if each not in to_world), scale, gravity
+        )
 
     @cached_property
     def _described(self) -> dict[Place, Json]:

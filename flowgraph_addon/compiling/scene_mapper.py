@@ -50,7 +50,7 @@ class SceneMapper:
         self.clips: dict[int, Clip] = {}
         self.members = MemberMapper(self.nodes, document, scopes, is_exported)
         self.looks = LookMapper(self.nodes, self.members, document, scopes)
-        self.bodies = BodyMapper(self.nodes, document, scopes)
+        self.bodies = BodyMapper(self.nodes, document, scopes, is_exported)
         for index, animation in enumerate(scene_map.animations):
             self._map_recorded_animation(index, animation)
         for index in (i for (kind, _), i in document.added.items() if kind == ANIMATIONS):

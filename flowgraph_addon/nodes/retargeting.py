@@ -9,7 +9,7 @@ from functools import cache
 from typing import NamedTuple
 
 import bpy
-from bpy.types import ID
+from bpy.types import ID, Object
 
 from ...core.authoring.model import Target, Tree
 from ...core.values import Value
@@ -59,20 +59,27 @@ def with_overrides(tree: Tree, user: ID) -> Tree:
     if known and is_known and all(map(block_of, known.copies.values())):
         return known.tree
     _state.searched_at[key] = count
-    return retargeted(tree, root, dict(_overrides(root, set(_named(tree)))))
+    return retargeted(tree, root, _overrides(root, set(_named(tree))))
 
 
 def _root_of(block: ID) -> ID | None:
     return block.override_library.hierarchy_root if block.override_library else None
 
 
-def _overrides(root: ID, named: set[int]) -> Iterator[tuple[int, Target]]:
+def _overrides(root: ID, named: set[int]) -> Copies:
+    """Return the first override of each of some data-blocks, in a hierarchy if that has one.
+
+    A duplicate of an override is in the same hierarchy, until Blender gives it one of its own.
+    """
+    own, others = dict[int, Target](), dict[int, Target]()
     for block in (block for kind in KINDS if named for block in getattr(bpy.data, kind)):
-        if (
-            _root_of(block) == root
-            and (uid := block.override_library.reference.session_uid) in named
-        ):
-            yield uid, target_of(block)
+        original = block.override_library and block.override_library.reference
+        if original and original.session_uid in named:
+            if _root_of(block) == root:
+                own.setdefault(original.session_uid, target_of(block))
+            elif isinstance(original, Object) and not original.users_scene:
+                others.setdefault(original.session_uid, target_of(block))
+    return others | own
 
 
 def _named(top: Tree) -> Iterator[int]:

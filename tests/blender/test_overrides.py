@@ -75,6 +75,24 @@ def test_two_overrides_of_one_kit_play_apart_after_reopening(build, is_editable,
     judge.compare(tmp_path / "out.glb", [judge.click(), judge.click(9)])
 
 
+def test_a_duplicate_of_an_override_keeps_the_targets_of_its_tree(tmp_path):
+    kit = building.load_collection(library(named_in_the_tree, tmp_path), "Kit", True)
+    context = bpy.context
+    made = kit.override_hierarchy_create(context.scene, context.view_layer, do_fully_editable=True)
+    for each in made.objects[:]:
+        building.select(each)
+        bpy.ops.object.duplicate()
+        context.object.location.x += 9
+    for _ in range(2):
+        step()
+        for x in (0, 9):
+            ops.click(origin=(x, 0, 50))
+        step(70)
+        assert places("Part") == [GOAL, GOAL]
+        ops.stop()
+        reopen(tmp_path / "shot.blend")
+
+
 def assert_a_click_moves_the_part(folder):
     _, pictures = judge.compare(folder / "out.glb", [judge.click()])
     assert [each.name[:4] for each in pictures[-1]].count("Part") == 1

@@ -19,6 +19,7 @@ from support.rigid_bodies import (
     export,
     floor,
     kick,
+    on,
     ops,
     physics_of,
     places,
@@ -253,3 +254,25 @@ def test_the_bodies_of_all_programs_meet_as_in_the_file(count, behaves, out):
     found = places(*balls, "Box")
     np.testing.assert_allclose(found, np.array(wanted)[:, [0, 2, 1]] * (1, -1, 1), atol=0.02)
     assert abs(found[-1, 1] - 4) > 0.3
+
+
+@pytest.mark.parametrize("root_is", ["uneven", "spun"])
+def test_an_assets_bodies_are_simulated_in_blenders_world(root_is, out):
+    floor(friction=0)
+    asset = inside.bring_in(pusher()).id_data
+    root = next(each for each in asset.objects if each.parent is None)
+    assign(root, location=(0, 0.5, 1), rotation_euler=(0, 0, 1))
+    if root_is == "uneven":
+        root.scale = (1.2, 0.5, 2)
+    else:
+        building.behave("SPIN", root)
+    (end,) = as_in_file(out, 50, "Ball", tolerance=1e-3)
+    heading = np.arctan2(end[1] - 0.5, end[0])
+    assert heading == approx(1, abs=0.02) and np.hypot(end[1] - 0.5, end[0]) > 1
+
+
+def test_a_body_follows_what_another_program_begins_to_ease(out):
+    inside.bring_in(pusher())
+    goal = building.new_object("Goal", location=(0, 3, 2))
+    on("onStart", bpy.data.objects["Ball"], "moveTo", {"target": goal, "duration": 1}, to="OBJECT")
+    assert as_in_file(out, 59, "Ball")[0] == approx((0, 3, 2), abs=0.02)

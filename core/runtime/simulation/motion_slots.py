@@ -5,6 +5,7 @@ from math import nan
 
 from ...maths import matrix
 from ...maths.quaternion import conjugate, rotate
+from ...maths.vector import scale
 from ...physics.bodies import Velocity
 from ...physics.world import World
 from ...scene.body_poses import relative_matrix
@@ -37,6 +38,7 @@ class MotionSlots:
             for part in (*MASS_SLOTS, *VELOCITY_SLOTS)
         }
         self._state, self._used = state, used
+        self._metre = layout.space.scale if layout.space else 1.0
         self.with_velocity = frozenset(
             key
             for slot, (key, part) in self._owners.items()
@@ -55,7 +57,10 @@ class MotionSlots:
     def written_velocity(self, key: int) -> Velocity:
         """Return what a body's slots say of its velocity, in the world's axes."""
         values, rotation = self.given(key), self._world.pose(key).rotation
-        return Velocity(*(rotate(values[each], rotation) for each in VELOCITY_SLOTS if values))
+        if not values:
+            return Velocity()
+        linear, angular = (rotate(values[each], rotation) for each in VELOCITY_SLOTS)
+        return Velocity(scale(linear, self._metre), angular)
 
     def value(self, slot: int) -> Value:
         """Return the present value of any slot whose last write the bodies have been given."""
@@ -91,6 +96,8 @@ class MotionSlots:
         world = self._world
         if part in VELOCITY_SLOTS:
             found = world.velocity(key)[part - VELOCITY_SLOTS.start]
+            if part == MotionSlot.LINEAR_VELOCITY:
+                found = scale(found, 1 / self._metre)
             return rotate(found, conjugate(world.pose(key).rotation))
         mass = world.mass(key)
         if part != MotionSlot.CENTRE_OF_MASS:

@@ -12,8 +12,9 @@ from ...scene.model import SceneModel
 from ...scene.rigid_bodies import MotionSlot, SceneBodies
 from ...scene_usage import named_slots, written_slots
 from ...values import Value, Vector
-from ..state import HOLD, State
+from ..state import State
 from ..steps import RunListener
+from .graph_space import SimulationSpace, scene_in_world
 from .motion_slots import MASS_SLOTS, VELOCITY_SLOTS, MotionSlots
 from .node_writer import NodeWriter
 from .watching import BodyChanges, SlotWatcher
@@ -46,9 +47,11 @@ class Simulation:
     ) -> None:
         assert scene.bodies
         self.layout = layout = scene.bodies
-        self.world, self._scene, self._state, self._observer = world, scene, state, observer
         written = written_slots(graph, scene)
         used = written | named_slots(graph, scene)
+        scene = scene_in_world(scene)
+        self.world, self._scene, self._state, self._observer = world, scene, state, observer
+        self.space = SimulationSpace(scene, state.slots)
         self._motions = MotionSlots(scene, layout, state, world, used)
         self._watcher = SlotWatcher(scene, layout, state, written)
         self._writer = NodeWriter(scene, layout, state)
@@ -63,8 +66,12 @@ class Simulation:
         self._types: dict[int, BodyType] = state.table("physics types")
         """The types that `set_type` has given."""
         moving = [n for n in layout.nodes if not written.isdisjoint(scene.transform_slots(n))]
-        self.has_moving_parents = bool(self._watcher.moved_nodes(moving).carried)
-        """Whether the graph may move a node above a body."""
+        self._moves_parents = bool(self._watcher.moved_nodes(moving).carried)
+        above = (n for n in layout.nodes if not layout.nodes.isdisjoint(scene.children[n]))
+        self._parent_slots = {slot for node in above for slot in scene.transform_slots(node)}
+        is_hosted = layout.switch is not None
+        self.has_moving_parents = self._moves_parents or (is_hosted and bool(self._parent_slots))
+        """Whether the graph, or a host's other graphs, may move a node above a body."""
         world.describe = lambda key: f"node {key}"
 
     @property
@@ -76,9 +83,13 @@ class Simulation:
         """Simulate one frame. In the first, no time passes."""
         state = self._state
         self.take_changes()
-        for key in [key for key in self._held if not self._is_animated(key)]:
+        animated = self._watcher.animated_bodies()
+        for key in [key for key in self._held if key not in animated]:
             del self._held[key]
             self._describe(key)
+        for key in sorted(animated - self._followers.keys()):
+            if self.world.bodies[key].type == "dynamic" and self.layout.defaults.obeys_writes:
+                self._place(key, is_animated=True)
         if state.frame and not self.is_on:
             self._find_contacts()
             return
@@ -125,6 +136,11 @@ class Simulation:
         if changes := self._watcher.take_changes(among):
             self._apply(changes)
 
+    def follow_parents(self) -> None:
+        """End a frame: a dynamic body stays where it is, though a node above it has moved."""
+        if self._moves_parents or not self._parent_slots.isdisjoint(self._watcher.edited):
+            self.take_changes()
+
     def value(self, slot: int) -> Value:
         """Return the present value of a slot, even one that is not kept up to date."""
         return (
@@ -168,7 +184,7 @@ class Simulation:
         self._followers.clear()
         self._held.clear()
         self._watcher.accept_all()
-        world.gravity = self.layout.gravity
+        world.gravity = (self.layout.space or self.layout).gravity
         # The engine's results depend on the order of adding. By place, a file's does not matter.
         poses = {key: pose_of(scene, key, slots) for key in self.layout.bodies}
         can_move = {key: each.motion is not None for key, each in self.layout.bodies.items()}
@@ -189,14 +205,16 @@ class Simulation:
         for key in sorted(changes.reshaped | changes.motions.keys()):
             self._describe(key, key in changes.reshaped)
         kept, obeys_writes = [], self.layout.defaults.obeys_writes or not self.is_on
+        animated = self._watcher.animated_bodies()
         for key in sorted(changes.placed | changes.carried):
-            is_obeyed = obeys_writes or world.bodies[key].type != "dynamic"
-            if key in self._followers or (key in changes.placed and is_obeyed):
+            is_dynamic = world.bodies[key].type == "dynamic"
+            is_placed = key in changes.placed or (is_dynamic and key in animated)
+            if key in self._followers or (is_placed and (obeys_writes or not is_dynamic)):
                 continue
             kept.append((key, *world.pose(key)))
         self._writer.write(kept)
         for key in sorted((changes.placed | changes.carried) - {each[0] for each in kept}):
-            self._place(key)
+            self._place(key, key in animated)
         for key, parts in sorted(changes.motions.items()):
             if not parts.isdisjoint(VELOCITY_SLOTS):
                 written = zip(VELOCITY_SLOTS, self._motions.written_velocity(key), strict=True)
@@ -240,11 +258,11 @@ class Simulation:
         self._motions.update(key, VELOCITY_SLOTS)
         self._state.invalidate_cache()
 
-    def _place(self, key: int) -> None:
+    def _place(self, key: int, is_animated: bool) -> None:
         """Put a body where its node is. One that keeps moving pushes what is in its way."""
         state, world = self._state, self.world
         pose = pose_of(self._scene, key, state.slots)
-        if world.bodies[key].type == "dynamic" and self._is_animated(key):
+        if world.bodies[key].type == "dynamic" and is_animated:
             self._held[key], self._followers[key] = None, NEVER
         is_swept = False
         if key in self._followers:
@@ -255,14 +273,6 @@ class Simulation:
                 world.change(key, world.bodies[key]._replace(type="kinematic"))
                 world.set_velocity(key, *AT_REST)
         world.place(key, pose, is_swept)
-
-    def _is_animated(self, key: int) -> bool:
-        """Whether an animation or interpolation is writing a body's translation or rotation."""
-        state, own = self._state, self._scene.transform_slots(key)[:2]
-        clips = [self._scene.animations[each].slots for each in state.playbacks]
-        if (held := state.tables.get(HOLD)) and any(self._scene.pointers[s] in held for s in own):
-            return True
-        return any(slot in each for slot in own for each in (state.interpolations, *clips))
 
 
 def _rounded(place: Vector) -> list[float]:

@@ -9,7 +9,7 @@ from operator import is_not, itemgetter
 from ...scene.model import SceneModel
 from ...scene.rigid_bodies import MotionSlot, SceneBodies
 from ...values import Value
-from ..state import State
+from ..state import HOLD, State
 
 
 @dataclass(slots=True)
@@ -33,6 +33,8 @@ class SlotWatcher:
         self, scene: SceneModel, layout: SceneBodies, state: State, written: set[int]
     ) -> None:
         self._scene, self._layout, self._slots = scene, layout, state.slots
+        self._state = state
+        self._pose_slots = {s: key for key in layout.bodies for s in scene.transform_slots(key)[:2]}
         self.seen: dict[int, Value] = state.table("physics slots")
         """Whoever writes a simulated value into a slot writes it here too, if it is here."""
         self.edited: dict[int, None] = state.table("physics edited slots")
@@ -85,6 +87,16 @@ class SlotWatcher:
         now = self._slots[slot]
         seen = self.seen.get(slot, now)
         return slot in self.edited or (seen is not now and seen != now)
+
+    def animated_bodies(self) -> set[int]:
+        """Return the bodies whose translation or rotation is being animated or interpolated."""
+        state, scene, poses = self._state, self._scene, self._pose_slots
+        slots = poses.keys() & state.interpolations.keys()
+        for each in state.playbacks:
+            slots |= poses.keys() & scene.animations[each].slots
+        held = (scene.stored.get(pointer) for pointer in state.tables.get(HOLD, ()))
+        slots.update(each.slot for each in held if each and each.slot in poses)
+        return {poses[slot] for slot in slots}
 
     def moved_nodes(self, nodes: Iterable[int]) -> BodyChanges:
         """Return what it concerns that some nodes have moved."""

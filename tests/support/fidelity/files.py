@@ -35,7 +35,7 @@ class Gesture(NamedTuple):
 class PlayedFile:
     def __init__(self, path, plays=True, camera=None):
         """`camera` is where the viewer starts, in Blender's world."""
-        self._camera = camera
+        self.camera, self.gestures = camera, []
         data = path.read_bytes()
         end = 20 + int.from_bytes(data[12:16], "little")
         self.path, self.root, self._binary = path, json.loads(data[20:end]), data[end + 8 :]
@@ -56,9 +56,13 @@ class PlayedFile:
 
     def restart(self):
         self.player = fg.Player(self.asset)
-        if self._camera:
-            self._look_from(self._camera)
+        self.prepare()
         self.player.start()
+
+    def prepare(self):
+        """Give the player what it needs before it starts."""
+        if self.camera:
+            self._look_from(self.camera)
 
     def _look_from(self, place):
         self.player.set_camera(fg.Camera(tuple((place @ TO_BLENDER).tolist())))
@@ -188,6 +192,7 @@ class PlayedFile:
     def perform(self, gesture):
         if not self.player:
             return
+        self.gestures.append(gesture)
         hits = [] if gesture.kind == "camera" else self.hits(gesture)
         distance, node = next(iter(hits), (0, None))
         if gesture.kind == "camera":

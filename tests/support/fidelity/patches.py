@@ -48,6 +48,16 @@ def surface_difference(first, second):
     return _unmatched(first, second, allowed) or _unmatched(second, first, allowed)
 
 
+def distance(first, second):
+    """Return how far apart two pictures are, if they differ only in places, and otherwise 0."""
+    looks = [{np.round(each.look, 2).tobytes() for each in own} for own in (first, second)]
+    counts = [sum(len(patch.triangles) for patch in each) for each in (first, second)]
+    if looks[0] != looks[1] or counts[0] != counts[1] or not first:
+        return 0.0
+    a, b = ([_corners(each)[:, :3] for each in own] for own in (first, second))
+    return max(_gap(each, np.concatenate(other)) for own, other in ((a, b), (b, a)) for each in own)
+
+
 def _corners(patch):
     points = patch.points[np.unique(patch.triangles)]
     return np.c_[points, np.tile(patch.look, (len(points), 1))]

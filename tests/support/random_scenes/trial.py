@@ -12,6 +12,7 @@ from support.fidelity.building import export_options
 from support.fidelity.files import TO_BLENDER, VISIBLE, Gesture
 from support.fidelity.patches import surface_difference
 from support.fidelity.pictures import assert_same, difference, timeline_picture
+from support.fidelity.rounding import is_rounding
 from support.random_scenes.ingredients import EARLY
 from support.random_scenes.scenes import BUTTON, draw_scene
 
@@ -32,6 +33,8 @@ class Trial:
     follows_timeline: bool = False
     stock_fails: bool = False
     """Whether Blender cannot export the scene as it looks, even without the extension."""
+    is_chaotic: bool = False
+    """Whether the last bit of its inputs moves the file's bodies as far as Play is from them."""
     replay: dict | None = None
     """What another engine is to be given, and what it should then show."""
 
@@ -55,6 +58,11 @@ def _judge(trial, random, folder):
     options = export_options()
     try:
         file, pictures = judge.compare(folder / "scene.glb", gestures, **options)
+    except judge.PlayError as fault:
+        trial.is_chaotic = is_rounding(fault.file, fault.picture)
+        if trial.is_chaotic:
+            return
+        raise
     except (RuntimeError, judge.RestPoseError) as fault:
         trial.stock_fails = _stock_fails_alike(fault, folder, options)
         if trial.stock_fails:

@@ -65,7 +65,9 @@ def write_bodies(
 
     `mesh_of` gives the file's mesh for a node's collider or trigger that is no implicit shape.
     """
-    source, nodes, size = scene.source, scene.indices[NODES], world_scale(root, space)
+    source, nodes, metre = scene.source, scene.indices[NODES], world_scale(root, space)
+    own_space = scene.asset.scene.bodies and scene.asset.scene.bodies.space
+    size = round(metre / own_space.scale, 5) if own_space else metre
     shared = root.setdefault("extensions", {})[PHYSICS] = {}
     gravity = _axes(root, space) @ (dig(physics_of(source), "extras/gravity") or GRAVITY)
     if not np.allclose(gravity, GRAVITY, atol=1e-3):
@@ -77,7 +79,7 @@ def write_bodies(
             factor = size if items == JOINT_LIST else 1.0
             array_at(root, items).extend(with_lengths(each, factor) for each in own)
     for index, own in _physics(scene):
-        own = with_lengths(own, size)
+        own = with_lengths(own, size, metre)
         for key in SURFACES:
             if (geometry := dig(own, f"{key}/geometry")) and "shape" not in geometry:
                 geometry.pop("node", None)

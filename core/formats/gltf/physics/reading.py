@@ -10,6 +10,7 @@ from ....physics.bodies import Filter
 from ....physics.shapes import Shape, triangle_count
 from ....scene.model import SceneModel
 from ....scene.rigid_bodies import (
+    BodySpace,
     ImplicitShape,
     SceneBodies,
     SceneBody,
@@ -22,7 +23,9 @@ from ..properties import PHYSICS
 from ..read_only_properties import DocumentStructure
 from .members import SharedMembers, add_slots, checked_value, member, part
 from .meshes import ColliderMeshes
-from .tables import GRAVITY, JOINT, MOTION, SIMULATES
+from .tables import GRAVITY, JOINT, MOTION, SIMULATES, SPACE
+
+EXTRAS = f"/extensions/{PHYSICS}/extras"
 
 
 def add_bodies(
@@ -180,10 +183,12 @@ class _BodyReader:
     def _layout(self) -> SceneBodies:
         scene, nodes = self._scene, set[int]()
         used = [*self._bodies, *(each.node for own in self._colliders.values() for each in own)]
-        for node in (*used, *(node for each in self._joints.values() for node in each.nodes)):
-            nodes.update(list(takewhile(lambda each: each not in nodes, scene.ancestry(node))))
+        used += [node for each in self._joints.values() for node in each.nodes]
         extras = _extras(dig(self._structure.root, f"extensions/{PHYSICS}"))
-        gravity = checked_value(extras, "gravity", FLOAT3, GRAVITY, f"/extensions/{PHYSICS}/extras")
+        space = self._space(extras)
+        for node in (*used, space.node) if space else used:
+            nodes.update(list(takewhile(lambda each: each not in nodes, scene.ancestry(node))))
+        gravity = checked_value(extras, "gravity", FLOAT3, GRAVITY, EXTRAS)
         bodies = {
             key: body._replace(colliders=tuple(self._colliders.get(key, ())))
             for key, body in sorted(self._bodies.items())
@@ -191,9 +196,22 @@ class _BodyReader:
         filters = tuple(each or Filter() for each in self._shared.filters)
         switch = len(scene.initial) if SIMULATES in extras else None
         if SIMULATES in extras:
-            scene.add(f"/extensions/{PHYSICS}/extras/{SIMULATES}", BOOL, True)
+            scene.add(f"{EXTRAS}/{SIMULATES}", BOOL, True)
         parts = self._joints, self._triggers, self._owners, filters, gravity, frozenset(nodes)
-        return SceneBodies(bodies, *parts, switch=switch)
+        return SceneBodies(bodies, *parts, switch=switch, space=space)
+
+    def _space(self, extras: Json) -> BodySpace | None:
+        if (given := part(extras, SPACE, EXTRAS)) is None:
+            return None
+        at, count, listed = f"{EXTRAS}/{SPACE}", len(self._scene.nodes), given.get("outside")
+        if not isinstance(listed, list):
+            raise malformed(f"{at}/outside", "an array", listed)
+        node = index_into(count, given.get("node"), f"{at}/node")
+        outside = tuple(index_into(count, each, f"{at}/outside") for each in listed)
+        if set(outside).isdisjoint(self._scene.ancestry(node)):
+            raise error("bad-gltf", f"Node {node} would lie in its own space.", at)
+        scale = checked_value(given, "scale", FLOAT, 1.0, at) or 1.0
+        return BodySpace(node, outside, scale, checked_value(given, "gravity", FLOAT3, GRAVITY, at))
 
 
 def _location(node: int) -> str:

@@ -10,6 +10,8 @@ GRAVITY = (0.0, -9.81, 0.0)
 """The draft gives none. `extras.gravity` in the document's extension object replaces this."""
 SIMULATES = "flowgraphSimulates"
 """A key beside `gravity` that gives a host a switch, in case something else moves the bodies."""
+SPACE = "flowgraphSpace"
+"""A key beside `gravity` under which a host gives the fields of a `BodySpace`."""
 MOTION: PropertyTable = {
     "isKinematic": (BOOL, False),
     "gravityFactor": (FLOAT, 1.0),

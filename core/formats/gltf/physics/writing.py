@@ -50,16 +50,16 @@ def geometries(own: Json) -> list[Json]:
     return [each for each in found if isinstance(each, dict)]
 
 
-def with_lengths(own: Json, factor: float) -> Json:
+def with_lengths(own: Json, factor: float, speed_factor: float | None = None) -> Json:
     """Return a node's physics, or a joint, for a world that is larger by a factor.
 
-    Shapes and the centre of mass stay, since they are in the node's own space.
+    Shapes and the centre of mass stay, since they are in the node's own space. A `speed_factor`
+    is for the linear velocity, if that has another unit.
     """
     found: Json = json.loads(json.dumps(own))
-    if factor == 1:
-        return found
     motion = found.get("motion", {})
-    lengths = [(motion, "linearVelocity", 1), (motion, "inertiaDiagonal", 2)]
+    _multiply(motion, "linearVelocity", speed_factor or factor)
+    lengths = [(motion, "inertiaDiagonal", 2)]
     for _, limit in members(found, "limits"):
         is_linear = "linearAxes" in limit
         keys = ("min", "max") if is_linear else ("stiffness", "damping")
@@ -71,9 +71,13 @@ def with_lengths(own: Json, factor: float) -> Json:
             gains = ("stiffness", "damping") if drive.get("mode") == "force" else ()
             lengths += [(drive, key, 2) for key in ("maxForce", *gains)]
     for owner, key, power in lengths:
-        value, scale = owner.get(key), factor**power
-        if is_number(value):
-            owner[key] = owner[key] * scale
-        elif isinstance(value, list) and all(map(is_number, value)):
-            owner[key] = [each * scale for each in value]
+        _multiply(owner, key, factor**power)
     return found
+
+
+def _multiply(owner: Json, key: str, factor: float) -> None:
+    value = owner.get(key) if factor != 1 else None
+    if is_number(value):
+        owner[key] = owner[key] * factor
+    elif isinstance(value, list) and all(map(is_number, value)):
+        owner[key] = [each * factor for each in value]
