@@ -35,12 +35,20 @@ function virtualClock(scene) {
   };
 }
 
-function give(scene, { glTF }, kind, index) {
-  const given = glTF.nodes[index];
+// As a viewer's picking does, this leaves a mesh that has become unhoverable under the pointer.
+function hover(scene, loaded) {
+  const mesh = loaded.aimed?._isPointerMovePickable === false ? null : (loaded.aimed ?? null);
+  if (mesh === (loaded.hovered ?? null)) return;
+  loaded.hovered = mesh;
+  scene.onMeshUnderPointerUpdatedObservable.notifyObservers({ mesh, pointerId: 0 });
+}
+
+function give(scene, loaded, kind, index) {
+  const given = loaded.glTF.nodes[index];
   const node = given?._primitiveBabylonMeshes?.[0] ?? given?._babylonTransformNode ?? null;
   if (kind === "hover") {
-    scene.onMeshUnderPointerUpdatedObservable.notifyObservers({ mesh: node, pointerId: 0 });
-    return;
+    loaded.aimed = node;
+    return hover(scene, loaded);
   }
   const pick = Object.assign(new B.PickingInfo(), { hit: true, pickedMesh: node });
   pick.pickedPoint = B.Vector3.Zero();
@@ -100,6 +108,7 @@ function play({ frames, inputs = [], probes = {}, most_delays = Infinity }, load
     const given = inputs.filter(([after]) => after === frame - 1);
     const began = performance.now();
     for (const [, kind, node] of given) give(scene, loaded, kind, node);
+    hover(scene, loaded);
     if (frame) advance();
     else loaded.graph.start(true);
     scene.incrementRenderId();

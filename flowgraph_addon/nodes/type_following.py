@@ -60,22 +60,24 @@ def _retype(node: OperationNode, links: Sequence[Connection], settled: set[str])
         for is_flexible in [_is_flexible(link.to_node, settled)]
     ]
 
-    def score(choice: object) -> tuple[int, int]:
+    def score(choice: object) -> tuple[int, ...]:
         assert isinstance(choice, str)
         sockets = node.sockets_for({**settings, key: choice}, None)
         sides = (_score(sockets.inputs, arriving), _score(sockets.outputs, leaving))
-        return sides[0][0] + sides[1][0], sides[0][1] + sides[1][1]
+        return tuple(map(sum, zip(*sides, strict=True)))
 
     best = max((each.key for each in node.definition.settings[key].choices), key=score)
-    if score(best)[0] <= score(settings[key])[0]:
+    if score(best)[:2] <= score(settings[key])[:2]:
         return False
     node.write_settings({key: best})
     node.refresh()
     return True
 
 
-def _score(sockets: Sequence[Socket], ends: Sequence[tuple[str, str, int]]) -> tuple[int, int]:
-    """Return the weight of the links that fit, and how many have the very same type."""
+def _score(sockets: Sequence[Socket], ends: Sequence[tuple[str, str, int]]) -> tuple[int, int, int]:
+    """Return the weights of the links that work and of those that fit, and how many are exact."""
     types = {each.key: each.type for each in sockets}
-    fitting = sum(weight for key, other, weight in ends if fits(types.get(key, ""), other))
-    return fitting, sum(types.get(key) == other for key, other, _ in ends)
+    own = [(types.get(key, ""), other, weight) for key, other, weight in ends]
+    working = sum(weight for a, b, weight in own if fits(a, b) or can_convert(a, b))
+    fitting = sum(weight for a, b, weight in own if fits(a, b))
+    return working, fitting, sum(a == b for a, b, _ in own)

@@ -169,6 +169,14 @@ def test_a_type_follows_a_link_down_a_chain_unless_it_was_chosen(tree):
     assert (first.setting_type, second.setting_type) == ("float3", "float")
 
 
+def test_a_type_does_not_follow_one_link_at_the_cost_of_another(tree):
+    maths = add(tree, "math/neg")
+    link(maths, 0, add(tree, "artist/setRotation"), "rotation")
+    maths.setting_type, maths.typed_with = "float", ""
+    link(add(tree, "artist/counter"), "count", maths, 0)
+    assert maths.setting_type != "int" and not faults(tree)
+
+
 def test_a_link_that_cannot_work_is_said_on_its_node(tree):
     click, maths = add(tree, "artist/onClick"), add(tree, "artist/math")
     wrong = link(click, "Clicked", maths, "a")

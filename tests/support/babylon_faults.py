@@ -148,6 +148,22 @@ def target_outside_the_scene(b):
     on_click(b, OTHER, b.pointer("set", SIZE, "float3", value=place["scale"]))
 
 
+def animated_target_outside_the_scene(b):
+    gone = b.add("nodes", {})
+    b.root["scenes"] = [{"nodes": [TOP, BUTTON, OTHER]}]
+    b.root["animations"][0]["channels"][0]["target"]["node"] = gone
+    place = b.pointer("get", f"/nodes/{gone}/translation", "float3")
+    on_click(b, BOX, start(b))
+    on_click(b, OTHER, b.pointer("set", PLACE, "float3", value=place))
+
+
+def computed_target_outside_the_scene(b):
+    gone = b.get(b.variable("gone", b.add("nodes", {"translation": [1, 2, 3]})))
+    b.root["scenes"] = [{"nodes": [TOP, BUTTON, OTHER]}]
+    place = b.pointer("get", "/nodes/[n]/translation", "float3", n=gone)
+    on_click(b, BOX, b.pointer("set", PLACE, "float3", value=place))
+
+
 def place_below_a_parent_that_has_just_moved(b):
     place = b.math("matDecompose", b.pointer("get", f"/nodes/{BOX}/globalMatrix", "float4x4"))
     target = f"/nodes/{BUTTON}/translation"
@@ -187,6 +203,8 @@ CASES = [
     toggle_through_a_reference,
     handlers_after_that_of_a_parent,
     target_outside_the_scene,
+    animated_target_outside_the_scene,
+    computed_target_outside_the_scene,
 ]
 
 

@@ -17,7 +17,7 @@ from .relayed_events import relay_events
 from .repeated_starts import skip_repeated_starts
 from .shadowed_interpolations import shadow_interpolations
 from .skins import fit_skins
-from .unloaded_nodes import replace_unloaded_nodes
+from .unloaded_nodes import load_other_empty_nodes, replace_unloaded_nodes
 from .watched_nodes import WatchedNodes
 
 
@@ -34,6 +34,7 @@ def avoid_babylon_faults(root: Json, is_edited: bool = True) -> None:
     if not is_edited:
         return
     file = WatchedNodes(root)
+    load_other_empty_nodes(root, file)
     detached = detached_nodes(root, file)
     passes: list[Callable[[GraphEditor], bool]] = [
         partial(replace_unloaded_nodes, root, file),

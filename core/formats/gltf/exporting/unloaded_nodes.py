@@ -1,6 +1,7 @@
 """Keeps the properties of nodes that are in no scene in variables.
 
 Such a node stands for a deleted target. Babylon.js does not load it, so a pointer to it fails.
+Where a variable cannot stand in, the node is put into the scene, in which it shows nothing.
 """
 
 from collections.abc import Iterator
@@ -49,6 +50,31 @@ def replace_unloaded_nodes(root: Json, file: WatchedNodes, editor: GraphEditor) 
     return bool(properties.variables)
 
 
+def load_other_empty_nodes(root: Json, file: WatchedNodes) -> None:
+    """Put into the scene the empty nodes that a graph may use, and that cannot have variables."""
+    listed = _listed(root)
+    if len(listed) + len(file.parents) >= len(file.nodes):
+        return
+    if not root.get("scenes") or any(each.startswith("/scenes") for each in file.pointers):
+        return
+    used = file.named_with("") - _unloaded(root, file)
+    shown = (i for i, node in enumerate(file.nodes) if _has_content(node))
+    tops = {file.path(each)[0] for each in used if each < len(file.nodes)}
+    tops -= listed | {file.path(each)[0] for each in shown}
+    if tops:
+        scene = root["scenes"][root.get("scene", 0)]
+        scene["nodes"] = [*scene.get("nodes", ()), *sorted(tops)]
+
+
+def _has_content(node: Json) -> bool:
+    others = node.get("extensions", {}).keys() - FLAGS.values()
+    return bool(others) or "mesh" in node or "camera" in node
+
+
+def _listed(root: Json) -> set[int]:
+    return {each for scene in root.get("scenes", ()) for each in scene.get("nodes", ())}
+
+
 def _users(editor: GraphEditor, nodes: set[int], *ops: str) -> Iterator[tuple[int, int, str]]:
     """Yield the index of each pointer node for one of some nodes, that node, and the property."""
     for index, node in editor.using(*ops):
@@ -59,7 +85,7 @@ def _users(editor: GraphEditor, nodes: set[int], *ops: str) -> Iterator[tuple[in
 
 def _unloaded(root: Json, file: WatchedNodes) -> set[int]:
     """Return the nodes in no scene whose transforms nothing but literal pointers can change."""
-    listed = {each for scene in root.get("scenes", ()) for each in scene.get("nodes", ())}
+    listed = _listed(root)
     if len(listed) + len(file.parents) >= len(file.nodes):
         return set()
     owners = filter(None, map(NODE_POINTER.fullmatch, file.pointers))
