@@ -39,6 +39,10 @@ def play_edits(_folder: Path) -> Iterator[list[str]]:
     return _measured_by("measure_play_edits.py")
 
 
+def frames(_folder: Path) -> Iterator[list[str]]:
+    return _measured_by("measure_frames.py")
+
+
 def bodies(_folder: Path) -> Iterator[list[str]]:
     return _measured_by("measure_bodies.py")
 
@@ -54,6 +58,7 @@ TABLES = {
     "hour": waits.an_hour,
     "blender": in_blender,
     "scenes": scenes,
+    "frames": frames,
     "bodies": bodies,
     "mutants": mutants.table,
 }

@@ -4,7 +4,6 @@ from .base_player import BasePlayer
 from .snapshots import SnapshotStore
 
 LEAST_SPACING = 8
-"""The fewest frames between two snapshots."""
 
 
 class FrameHistory:
@@ -15,13 +14,17 @@ class FrameHistory:
         self.snapshots = SnapshotStore[None]()
         self.frontier = -1
         """The last frame that has been played."""
+        self.least_spacing = LEAST_SPACING
+        """The fewest frames between two snapshots. A run that only goes forward needs few."""
 
     def record(self) -> None:
         """Note a newly played frame, and take a snapshot if one is due. Call it for every frame."""
         player, snapshots = self._player, self.snapshots
         self._journal, self.frontier = player.journal, player.frame
         latest = snapshots.latest(player.frame)
-        if not latest or player.frame - latest.position >= max(LEAST_SPACING, snapshots.spacing):
+        if not latest or player.frame - latest.position >= max(
+            self.least_spacing, snapshots.spacing
+        ):
             snapshots.add(player.frame, player.snapshot(), None)
 
     def seek(self, frame: int) -> None:

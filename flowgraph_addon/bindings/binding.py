@@ -15,14 +15,15 @@ from ..scene_map.blocks import Blocks
 from ..scene_map.coordinates import Y_UP_TO_Z_UP
 from ..scene_map.model import Place, SceneMap
 from .fields import Field, FieldValue, OutlinerEye
+from .plain_poses import PlainPose
 
 Encode = Callable[..., Sequence[FieldValue]]
 """From the values of the pointers to those of the fields."""
 Decode = Callable[..., Sequence[Value]]
 """From the values of the fields, followed by the pointers' present values, to their new ones."""
 
-OBJECT_VECTORS = ("location", "rotation_quaternion", "scale")
-"""What graphs move in bulk."""
+OBJECT_VECTORS = ("location", "rotation_quaternion", "rotation_euler", "scale")
+"""What graphs change most."""
 
 
 @dataclass(slots=True, eq=False)
@@ -34,6 +35,8 @@ class Binding:
     encode: Encode
     decode: Decode | None
     """None where the fields do not tell the value."""
+    pose: PlainPose | None = None
+    """How an object's transform is converted, if that can be done for many at once."""
     held: list[FieldValue] | None = None
     """What the fields held when last written or read."""
     read: Callable[[], list[FieldValue]] = field(init=False)

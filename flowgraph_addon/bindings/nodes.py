@@ -1,5 +1,7 @@
 """Bindings for nodes: transforms of objects and bones, morph weights and visibility."""
 
+from functools import cached_property
+
 from bpy.types import Object
 from mathutils import Quaternion, Vector
 
@@ -9,8 +11,9 @@ from ...core.scene.model import HOVERABLE, SELECTABLE, VISIBLE
 from ...core.values import Value
 from ..scene_map.coordinates import as_quaternion, rotation_attribute, scale_axes
 from ..scene_map.model import IDENTITY, MappedNode, Role
-from .binding import Binding, BindingContext, BindingRule
+from .binding import Binding, BindingContext, BindingRule, Decode, Encode
 from .fields import Field, FieldValue, OutlinerEye, slot_link
+from .plain_poses import EULER_ORDERS, PlainPose
 
 Floats = tuple[float, ...]
 
@@ -27,77 +30,78 @@ class Placement:
         unrest = Quaternion(rest).conjugated()
         self.after, self.before = unrest @ Quaternion(node.after), Quaternion(node.before)
         self.origin = unrest @ Vector(head)
-        self.is_plain = self.after[:] == self.before[:] == IDENTITY and not self.origin.length
 
 
-class _Carrier(Placement):
-    """A placement, with the object or bone that it is for."""
+class _Carrier:
+    """The object or bone that has a node's transform."""
 
     def __init__(self, bound: BindingContext, index: int) -> None:
-        super().__init__(bound.map.nodes[index])
-        self.object, self.bone = bound.carrier(index), bound.map.nodes[index].bone
+        self._bound, self._index, self.node = bound, index, bound.map.nodes[index]
+        self.object, node = bound.carrier(index), self.node
+        self.is_plain = node.after == node.before == IDENTITY and not (node.bone or node.offset)
+        """Whether it is an object that is neither turned nor shifted against the node."""
 
-    def field(self, attribute: str) -> Field:
-        return Field(self.object, attribute, self.bone)
+    def bind(self, part: str, pose: PlainPose, turned: Encode, decode: Decode) -> list[Binding]:
+        """Bind a part of the transform. `turned` encodes it for what is not plain."""
+        if not self.object:
+            return []
+        slot = self._bound.model.stored[f"/nodes/{self._index}/{part}"].slot
+        fields = (Field(self.object, pose.attribute, self.node.bone),)
+        if self.is_plain and pose.attribute != "rotation_axis_angle":
+            return [Binding([slot], fields, pose.encode, decode, pose)]
+        return [Binding([slot], fields, turned, decode)]
+
+    @cached_property
+    def place(self) -> Placement:
+        return Placement(self.node)
 
 
 def _translation(bound: BindingContext, index: int) -> list[Binding]:
-    place, unit = _Carrier(bound, index), bound.map.unit
-
-    def plain(t: Value) -> list[Floats]:
-        x, y, z = t
-        return [(x * unit, -z * unit, y * unit)]
+    carrier, pose = _Carrier(bound, index), PlainPose("location", bound.map.unit)
 
     def turned(t: Value) -> list[Floats]:
-        return [(place.after @ Vector(plain(t)[0]) - place.origin)[:]]
+        return [(carrier.place.after @ Vector(pose.encode(t)[0]) - carrier.place.origin)[:]]
 
     def decode(location: Floats, _: Value) -> list[Value]:
-        x, y, z = (place.after.conjugated() @ (Vector(location) + place.origin) / unit)[:]
+        place = carrier.place
+        x, y, z = (place.after.conjugated() @ (Vector(location) + place.origin) / pose.unit)[:]
         return [(x, z, -y)]
 
-    fields, encode = [place.field("location")], plain if place.is_plain else turned
-    return (
-        [bound.bind([f"/nodes/{index}/translation"], fields, encode, decode)]
-        if place.object
-        else []
-    )
+    return carrier.bind("translation", pose, turned, decode)
 
 
 def _rotation(bound: BindingContext, index: int) -> list[Binding]:
-    place = _Carrier(bound, index)
-    if not place.object:
+    carrier = _Carrier(bound, index)
+    if not carrier.object:
         return []
-    mode = place.field("rotation_mode").owner().rotation_mode
+    mode = Field(carrier.object, "rotation_mode", carrier.node.bone).get()
 
-    def encode(r: Value) -> list[Floats]:
-        turned = (r[3], r[0], -r[2], r[1])
-        if place.is_plain and mode == "QUATERNION":
-            return [turned]
-        turn = place.after @ Quaternion(turned) @ place.before
+    def turned(r: Value) -> list[Floats]:
+        turn = carrier.place.after @ Quaternion((r[3], r[0], -r[2], r[1])) @ carrier.place.before
         if mode == "AXIS_ANGLE":
             return [(turn.angle, *turn.axis[:])]
         return [(turn if mode == "QUATERNION" else turn.to_euler(mode))[:]]
 
     def decode(held: Floats, _: Value) -> list[Value]:
+        place = carrier.place
         w, x, y, z = (
             place.after.conjugated() @ as_quaternion(mode, held) @ place.before.conjugated()
         )[:]
         return [(x, z, -y, w)]
 
-    fields = [place.field(rotation_attribute(mode))]
-    return [bound.bind([f"/nodes/{index}/rotation"], fields, encode, decode)]
+    pose = PlainPose(rotation_attribute(mode), order=mode if mode in EULER_ORDERS else "")
+    return carrier.bind("rotation", pose, turned, decode)
 
 
 def _scale(bound: BindingContext, index: int) -> list[Binding]:
-    place = _Carrier(bound, index)
-    axes = scale_axes(bound.map.nodes[index].before)
-    binding = bound.bind(
-        [f"/nodes/{index}/scale"],
-        [place.field("scale")],
+    carrier = _Carrier(bound, index)
+    axes = scale_axes(carrier.node.before)
+    return carrier.bind(
+        "scale",
+        PlainPose("scale"),
         lambda s: [(s[axes[0]], s[axes[1]], s[axes[2]])],
         lambda held, _: [tuple(held[axes.index(axis)] for axis in range(3))],
     )
-    return [binding] if place.object else []
 
 
 def _weight(bound: BindingContext, index: int, target: int) -> list[Binding] | None:

@@ -14,7 +14,6 @@ from . import authored_values, table
 from .binding import Binding, BindingContext
 from .bulk_poses import BulkPoses
 from .fields import GONE, SCALARS, Field, FieldValue, OutlinerEye
-from .nodes import Placement
 
 SlotChange = tuple[int, Value]
 LARGEST = 3.4e38
@@ -39,14 +38,8 @@ class SceneSync:
         self._shown = list(self.baseline)
         self._by_slot: dict[int, list[Binding] | None] = {}
         self._by_fields: dict[Any, Binding] = {}
-        self._bulk: BulkPoses | None = None
-
-    def expect_to_move(self, nodes: Iterable[int]) -> None:
-        """Prepare for some nodes to move in most frames, all at once."""
-        mapped, model = self.bound.map.nodes, self.bound.model
-        plain = (i for i in nodes if not mapped[i].bone and Placement(mapped[i]).is_plain)
-        bindings = self.bindings(slot for each in plain for slot in model.transform_slots(each))
-        self._bulk = BulkPoses(bindings, self.bound.map.unit) or None
+        self.bulk = BulkPoses()
+        """Reads and writes in place of the bindings, where many objects may move."""
 
     def bindings(self, slots: Iterable[int]) -> list[Binding]:
         return list({binding: None for slot in slots for binding in self._bound(slot) or ()})
@@ -62,8 +55,7 @@ class SceneSync:
     def read(self, bindings: Iterable[Binding], values: Sequence[Value]) -> list[SlotChange]:
         """The values that fields hold instead of the given ones. A match keeps its double."""
         edits: dict[int, Value] = {}
-        if self._bulk:
-            self._bulk.hand_back(bindings := list(bindings))
+        self.bulk.hand_back(bindings := list(bindings))
         for binding in bindings:
             with suppress(*GONE):
                 binding.held = binding.read()
@@ -71,10 +63,6 @@ class SceneSync:
                     decode(binding, binding.held, [edits.get(s, values[s]) for s in binding.slots])
                 )
         return list(edits.items())
-
-    def perhaps_touched(self, bindings: Iterable[Binding]) -> Iterable[Binding]:
-        """Rule out at once as many of some bindings as possible, before `touched` is asked."""
-        return self._bulk.perhaps_touched(bindings) if self._bulk else bindings
 
     def touched(self, bindings: Iterable[Binding]) -> list[Binding]:
         """Those whose fields someone else has changed since they were last written or read."""
@@ -119,10 +107,10 @@ class SceneSync:
         """Write what has changed, and say whether anything had."""
         shown, stale = self._shown, dict.fromkeys(again)
         is_written = False
-        if self._bulk:
-            self._bulk.hand_back(self.left_alone)
+        if self.bulk:
+            self.bulk.hand_back(self.left_alone)
             free = self.displaced.keys() - self.left_alone if self.left_alone else self.displaced
-            is_written = self._bulk.write(values, shown, self.baseline, free)
+            is_written = self.bulk.write(values, shown, self.baseline, free)
             if not stale and shown == values[: len(shown)]:
                 return is_written
         for slot in compress(count(), map(is_not, shown, values)):
@@ -141,24 +129,15 @@ class SceneSync:
 
     def note_written(self, bindings: Sequence[Binding]) -> None:
         """Take what some bindings' fields hold now as no edit of the user's."""
-        if self._bulk:
-            self._bulk.hand_back(bindings)
+        self.bulk.hand_back(bindings)
         for binding in bindings:
             with suppress(*GONE):
                 binding.held = binding.read()
 
-    def written(self) -> Iterator[tuple[Field | OutlinerEye, FieldValue]]:
-        """Yield each field that is displaced, with what it holds."""
-        if self._bulk:
-            self._bulk.hand_back(self.displaced)
-        for binding in self.displaced:
-            yield from zip(binding.fields, binding.held or (), strict=False)
-
     def _write(self, bindings: Iterable[Binding]) -> None:
         """Write the shown values to some bindings' fields, or put the authored ones back."""
         displaced, writes = self.displaced, []
-        if self._bulk:
-            self._bulk.hand_back(bindings := list(bindings))
+        self.bulk.hand_back(bindings := list(bindings))
         fresh, returning = list[Binding](), list[Binding]()
         for binding in bindings:
             if (values := self._encode(binding)) is not None:

@@ -1,14 +1,29 @@
 """Writes values by frame into new Actions."""
 
-from collections.abc import Sequence
-from math import copysign
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from math import pi, tau
+from typing import Any, NamedTuple
 
 import bpy
-from bpy.types import ID, Action, FCurve
-from mathutils import Euler, Quaternion
+import numpy as np
+from bpy.types import ID, Action, Keyframe
+from numpy.typing import NDArray
 
 from ..bindings.fields import Field, FieldValue
+from ..bindings.plain_poses import wrapped
+
+Track = Sequence[FieldValue] | NDArray[np.float32]
+"""What a field holds at each of some frames."""
+BATCH = 50_000
+"""How many values of like fields are turned into keyframes together."""
+
+
+class CurveKeys(NamedTuple):
+    """The keyframes of one F-curve, as `foreach_set` takes them."""
+
+    points: NDArray[np.float32]
+    interpolations: NDArray[np.int32]
 
 
 class ActionWriter:
@@ -24,42 +39,74 @@ class ActionWriter:
             slot = action.slots.new(owner.id_type, owner.name)
             self._curves = strip.channelbag(slot, ensure=True).fcurves
 
-    def key(self, field: Field, frames: Sequence[int], values: Sequence[FieldValue]) -> None:
-        """Give a field a value at each of some frames."""
-        path = field.owner().path_from_id(field.attribute)
-        values = _without_jumps(field, values)
-        columns = zip(*values, strict=True) if isinstance(values[0], tuple) else [values]
-        for index, column in enumerate(columns):
-            curve = self._curves.find(path, index=index) or self._curves.new(path, index=index)
-            _fill(curve, frames, column)
+    def key(self, field: Field, keys: Sequence[CurveKeys]) -> None:
+        """Give each part of a field its keyframes."""
+        path, curves = field.owner().path_from_id(field.attribute), self._curves
+        for index, (points, interpolations) in enumerate(keys):
+            if earlier := curves.find(path, index=index):
+                curves.remove(earlier)
+            curve = curves.new(path, index=index)
+            made = curve.keyframe_points
+            made.add(len(interpolations))
+            made.foreach_set("co", points)
+            made.foreach_set("interpolation", interpolations)
+            curve.update()
 
 
-def _without_jumps(field: Field, values: Sequence[FieldValue]) -> Sequence[FieldValue]:
-    """Write each rotation in the form nearest to the last, so that motion blur is right."""
-    found = list(values)
-    for i in range(1, len(found)):
-        if values[i] == values[i - 1]:
-            found[i] = found[i - 1]
-        elif field.attribute == "rotation_euler":
-            mode = field.owner().rotation_mode
-            found[i] = Euler(found[i], mode).to_matrix().to_euler(mode, Euler(found[i - 1]))[:]
-        elif field.attribute == "rotation_quaternion":
-            sign = copysign(1, Quaternion(found[i]).dot(Quaternion(found[i - 1])))
-            found[i] = tuple(sign * part for part in found[i])
-    return found
+def keyframes(
+    tracks: Mapping[Field, Track], frames: Sequence[int]
+) -> Iterator[tuple[Field, list[CurveKeys]]]:
+    """Yield each field with its keyframes: one for each frame but those in the middle of a hold."""
+    groups = defaultdict(list)
+    for field, track in tracks.items():
+        order = field.owner().rotation_mode if field.attribute == "rotation_euler" else ""
+        groups[field.attribute, order, isinstance(track[0], int), np.size(track[0])].append(field)
+    modes = Keyframe.bl_rna.properties["interpolation"].enum_items  # type: ignore[attr-defined]
+    size = max(BATCH // len(frames), 1)
+    for (attribute, order, is_stepped, width), fields in groups.items():
+        mode = np.full(len(frames), modes["CONSTANT" if is_stepped else "LINEAR"].value, np.int32)
+        for batch in (fields[start : start + size] for start in range(0, len(fields), size)):
+            values = np.array([tracks[each] for each in batch], float)
+            values = values.reshape(len(batch), len(frames), width)
+            if order:
+                values = _nearest_angles(values, "XYZ".index(order[1]))
+            elif attribute == "rotation_quaternion":
+                values = _nearest_quaternions(values)
+            curves = _without_holds(values.transpose(0, 2, 1).reshape(-1, len(frames)), frames)
+            keys = [CurveKeys(each, mode[: len(each) // 2]) for each in curves]
+            for place, field in enumerate(batch):
+                yield field, keys[place * width : (place + 1) * width]
 
 
-def _fill(curve: FCurve, frames: Sequence[int], values: Sequence[float]) -> None:
-    """Key every frame but those in the middle of a hold."""
-    last = len(values) - 1
-    kept = [
-        i for i, v in enumerate(values) if i in (0, last) or not values[i - 1] == v == values[i + 1]
-    ]
-    points: Any = curve.keyframe_points
-    points.clear()
-    points.add(len(kept))
-    points.foreach_set("co", [float(part) for i in kept for part in (frames[i], values[i])])
-    modes = points[0].bl_rna.properties["interpolation"].enum_items
-    mode = modes["CONSTANT" if isinstance(values[0], int) else "LINEAR"].value
-    points.foreach_set("interpolation", [mode] * len(kept))
-    curve.update()
+def _without_holds(curves: NDArray[np.float64], frames: Sequence[int]) -> list[NDArray[np.float32]]:
+    """Return the frames and values, in turn, that are keyed of each of some rows of values."""
+    is_kept, changes = np.ones(curves.shape, bool), curves[:, 1:] != curves[:, :-1]
+    is_kept[:, 1:-1] = changes[:, 1:] | changes[:, :-1]
+    points = np.empty((np.count_nonzero(is_kept), 2), np.float32)
+    points[:, 0], points[:, 1] = np.broadcast_to(frames, curves.shape)[is_kept], curves[is_kept]
+    flat, ends = points.ravel(), (2 * is_kept.sum(axis=1).cumsum()).tolist()
+    return [flat[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+
+
+def _nearest_quaternions(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Give each rotation, by field and frame, the sign nearest to the last, for motion blur."""
+    values[_after_odd_count((values[:, 1:] * values[:, :-1]).sum(axis=2) < 0)] *= -1
+    return values
+
+
+def _nearest_angles(values: NDArray[np.float64], middle: int) -> NDArray[np.float64]:
+    """Give each rotation, by field and frame, the angles nearest to the last, for motion blur.
+
+    A rotation has two sets of angles, besides whole turns. `middle` is its order's second axis.
+    """
+    other = values + pi
+    other[:, :, middle] = pi - values[:, :, middle]
+    stay, flip = (abs(wrapped(e[:, 1:] - values[:, :-1])).sum(axis=2) for e in (values, other))
+    values = np.where(_after_odd_count(flip < stay)[:, :, None], other, values)
+    values[:, 1:] -= tau * np.rint(np.diff(values, axis=1) / tau).cumsum(axis=1)
+    return values
+
+
+def _after_odd_count(flips: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Return which frames follow an odd count of flips, given those from each frame to the next."""
+    return np.pad(np.logical_xor.accumulate(flips, axis=1), ((0, 0), (1, 0)))

@@ -1,24 +1,25 @@
 """Turns a run into ordinary keyframes, which play without the extension."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain
 
 import bpy
 from bpy.types import ID, Action, Object, Scene
 from mathutils import Matrix
 
+from ...core import gc_pause
 from ..bindings import authored_values
 from ..bindings.fields import Field, FieldValue, OutlinerEye
 from ..compiling.program_sources import ProgramSource
 from ..scene_map.blocks import TEMPORARY
 from . import bake_records, camera, current_session, timeline
-from .bake_actions import ActionWriter
+from .bake_actions import ActionWriter, Track, keyframes
+from .bake_recording import BakeRecording, ByFrame
 from .bake_records import BakeWriter
 from .spawned_objects import SpawnedCopy, plain_copy
 
-ByFrame = dict[int, FieldValue]
-Tracks = dict[Field, list[FieldValue]]
+Tracks = dict[Field, Track]
 """What some fields hold at each frame of the bake."""
 UNKEYED = ("slider_min", "slider_max")
 POSE = ("location", "rotation_quaternion", "scale", "color", "pass_index")
@@ -32,40 +33,37 @@ class Bake:
         self._scene, self._frames = scene, frames
         self._set_up: dict[Field, FieldValue] = {}
         """What playing holds throughout: constraints that are off, copies in slots, and so on."""
-        self._shown: dict[Field | OutlinerEye, ByFrame] = defaultdict(dict)
-        self._spawned: dict[SpawnedCopy, ByFrame] = defaultdict(dict)
 
     def record(self) -> Iterator[float]:
         """Play each frame, and yield the part that is done."""
         session = self._session = timeline.restart(self._scene)
+        for running in session.assets:
+            running.history.least_spacing = sys.maxsize
+        self._recording = BakeRecording(session, self._frames)
         fields = (each for each in authored_values.recorded() if not each.block.library)
         self._set_up = {each: each.get() for each in fields}
         for done, frame in enumerate(self._frames, 1):
             if current_session.state.session is not session:
                 return
             session.seek(frame, camera.from_scene)
-            session.show()
-            for running in session.assets:
-                for field, value in chain(running.sync.written(), running.looks.written()):
-                    self._shown[field][frame] = value
-                for spawned, block in running.spawns.shown():
-                    parts = (*block.matrix_basis.decompose(), block.color)
-                    self._spawned[spawned][frame] = [*map(tuple, parts), block.pass_index]  # type: ignore[arg-type]
+            self._recording.note(frame)
             yield done / len(self._frames)
 
     def refusal(self) -> str | None:
         """Return why the recorded run cannot be baked, if it cannot."""
         session = self._session
-        if current_session.state.session is not session:
+        if current_session.state.session is not session or not self._recording.is_whole:
             return "The run was interrupted."
         for uid in [*session.refused, *(running.uid for running in session.assets)]:
             for each in session.diagnostics(uid):
                 if each.severity == "error":
                     return each.plain_text()
-        if linked := next((each.block for each in self._shown if each.block.library), None):
+        blocks = (each.block for each in self._recording.fields())
+        if linked := next((each for each in blocks if each.library), None):
             return f"{linked.name} is linked, and cannot take keyframes. Make it local first."
         return None
 
+    @gc_pause.paused()
     def write(self) -> int:
         """Replace the scene's bake by the recorded run. Return the number of keyed properties."""
         copies = self._keep_copies()
@@ -79,9 +77,8 @@ class Bake:
                 self._adopt(each)
             played = self._hold_set_up()
             tracks = self._tracks()
-            count = sum(self._key_spawned(*each) for each in self._spawned.items())
-            for field, values in tracks.items():
-                self._key(field, self._frames, values)
+            count = sum(self._key_spawned(*each) for each in self._recording.spawned.items())
+            self._key(tracks, self._frames)
             for owner in dict.fromkeys([*played, *self._actions]):
                 baked = self._actions[owner].action if owner in self._actions else None
                 self._writer.animate(*owner, baked, played.get(owner))
@@ -118,7 +115,7 @@ class Bake:
                 played[field.block, field.path.rpartition(".")[0]] = field.get()
             elif field.attribute == "instance_type":
                 # Hidden, it is still an instance, and its behaviours are still found.
-                self._shown.pop(Field(field.block, "hide_render"), None)
+                self._recording.shown.pop(Field(field.block, "hide_render"), None)
                 for name in HIDING:
                     self._writer.set(Field(field.block, name), True)
             else:
@@ -128,11 +125,7 @@ class Bake:
     def _tracks(self) -> Tracks:
         """Return what has to be keyed. What cannot be is replaced by something that can."""
         tracks, slots = Tracks(), defaultdict[Object, Tracks](dict)
-        for field, shown in self._shown.items():
-            rest = field.get()
-            values: list[FieldValue] = [shown.get(frame, rest) for frame in self._frames]
-            if values.count(rest) == len(values):
-                continue
+        for field, values in self._recording.tracks():
             if isinstance(field, OutlinerEye):
                 self._writer.set(field, False)
                 if not field.block.hide_viewport:
@@ -173,10 +166,10 @@ class Bake:
         """Make a spawned instance an object, which is hidden before and after its time."""
         block = self._plain_copy(spawned.original)
         block.rotation_mode = "QUATERNION"
-        for attribute, values in zip(POSE, zip(*poses.values(), strict=True), strict=True):
-            self._key(Field(block, attribute), list(poses), values)
-        for attribute in HIDING:
-            self._key(Field(block, attribute), self._frames, [f not in poses for f in self._frames])
+        tracks = zip(POSE, zip(*poses.values(), strict=True), strict=True)
+        self._key({Field(block, name): values for name, values in tracks}, list(poses))
+        is_absent = [frame not in poses for frame in self._frames]
+        self._key({Field(block, name): is_absent for name in HIDING}, self._frames)
         return len(POSE) + len(HIDING)
 
     def _plain_copy(self, original: Object) -> Object:
@@ -184,14 +177,15 @@ class Bake:
         self._writer.own(copy)
         return copy
 
-    def _key(self, field: Field, frames: Sequence[int], values: Sequence[FieldValue]) -> None:
-        animated = field.owner().id_data
-        owner = (field.block, "node_tree") if animated.is_embedded_data else (animated, "")
-        if owner not in self._actions:
-            self._actions[owner] = ActionWriter(animated, f"{owner[0].name} Bake")
-            self._writer.own(self._actions[owner].action)
-        self._writer.set(field, values[0])
-        self._actions[owner].key(field, frames, values)
+    def _key(self, tracks: Tracks, frames: Sequence[int]) -> None:
+        for field, keys in keyframes(tracks, frames):
+            animated = field.owner().id_data
+            owner = (field.block, "node_tree") if animated.is_embedded_data else (animated, "")
+            if owner not in self._actions:
+                self._actions[owner] = ActionWriter(animated, f"{owner[0].name} Bake")
+                self._writer.own(self._actions[owner].action)
+            self._writer.set(field, tracks[field][0])
+            self._actions[owner].key(field, keys)
 
 
 def remove_bake(scene: Scene) -> None:

@@ -61,6 +61,7 @@ def before_save(*_: object) -> None:
 def resume_playback(*_: object) -> None:
     """Show the played state again after a save, a load, an undo or an export."""
     forget_sources()
+    timeline.state.is_updated = True
     current_session.resume()
     if current_session.is_playing():
         viewport.override_shading()

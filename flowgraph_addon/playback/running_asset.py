@@ -20,6 +20,7 @@ from ...core.scene_usage import changed_slots, read_slots, slots_behind
 from ...core.values import Value
 from ...core.view.names import Names
 from ..bindings.binding import Binding, BindingContext
+from ..bindings.bulk_poses import BulkPoses
 from ..bindings.scene_sync import SceneSync, SlotChange
 from ..compiling.format_adapter import FormatAdapter
 from ..compiling.objects import object_names
@@ -157,8 +158,6 @@ class RunningAsset:
         """Show the run in Blender's data, now at rest. Says whether that was edited meanwhile."""
         old: SceneSync | None = getattr(self, "sync", None)
         self.sync, self._epoch = SceneSync(bound, old.baseline if old else None), -1
-        if bound.model.bodies:
-            self.sync.expect_to_move(bound.model.bodies.bodies)
         self.spawns = SpawnedObjects(bound, self.adapter, self.program.uid)
         self.looks = ObjectLooks(bound, self.adapter, self.player.graph)
         stored = bound.model.stored
@@ -207,7 +206,7 @@ class RunningAsset:
         """Tell the graph what the user has changed. Says whether there was anything."""
         self.curves.find(self._watched)
         sync, slots = self.sync, self.player.state.slots
-        if not (candidates := sync.perhaps_touched(self.used)):
+        if not (candidates := sync.bulk.perhaps_touched(self.used)):
             return False
         skipped = (sync.displaced.keys() - self._watched) | self.curves.animated
         skipped |= sync.pinned.difference(sync.displaced)
@@ -297,7 +296,7 @@ class RunningAsset:
     def show(self) -> bool:
         """Bring the Blender data up to date. Says whether any changed."""
         sync, state = self.sync, self.player.state
-        again = sync.touched(sync.perhaps_touched(sync.displaced)) if self._on_timeline else ()
+        again = sync.touched(sync.bulk.perhaps_touched(sync.displaced)) if self._on_timeline else ()
         if state.epoch == self._epoch and not again:
             return False
         self._epoch = state.epoch
@@ -321,10 +320,12 @@ class RunningAsset:
         on_timeline = self.used if self._on_timeline else ()
         self.curves = TimelineCurves(sync, on_timeline, self.player.graph, self.changes)
         self.curves.find(self._watched)
-        return sync.read(
+        edits = sync.read(
             [b for b in self.used if b not in self.curves.animated and b not in sync.pinned],
             sync.baseline,
         )
+        sync.bulk = BulkPoses(self.used)
+        return edits
 
     def _supply_clock(self) -> None:
         """Tell the graph the time, at first and whenever the run has drifted from it."""

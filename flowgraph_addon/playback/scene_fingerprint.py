@@ -3,7 +3,8 @@
 Nothing here depends on the frame, or on what playing shows.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 
 import bpy
 from bpy.types import ID, Material, Object, PoseBone, Scene
@@ -23,8 +24,9 @@ def of_scene(scene: Scene, assets: list[RunningAsset]) -> list[object]:
     played = {action for running in assets for _, action in running.program.played}
     followed = instanced.union(each for running in assets for each in _followed(running))
     still = (each for each in followed if not _can_move(each, assets))
+    materials = cache(lambda data: _uids(getattr(data, "materials", ())))
     return [
-        {each.session_uid: _structure(each) for each in objects},
+        {each.session_uid: _structure(each, materials) for each in objects},
         [fcurves.digest(each) for each in bpy.data.actions if each.session_uid in played],
         {each.session_uid: each.matrix_basis.copy() for each in still},
         {each.session_uid: _inputs(each) for each in _copied_materials(assets)},
@@ -37,24 +39,30 @@ def _bodies(scene: Scene, objects: list[Object]) -> list[object]:
     return [fingerprint.of_world(scene), *own]
 
 
-def _structure(each: Object) -> list[object]:
-    found: list[object] = [each.parent, each.rotation_mode, each.instance_collection]
-    found += getattr(each.data, "materials", ())
-    if each.parent:
-        found += [each.parent_type, each.parent_bone, each.matrix_parent_inverse.copy()]
+def _structure(each: Object, materials: Callable[[ID | None], list[int]]) -> list[object]:
+    """Return what decides how an object is mapped. This runs for all of a scene's objects."""
+    parent, instanced = each.parent, each.instance_collection
+    found: list[object] = [each.rotation_mode, instanced and instanced.session_uid]
+    found += materials(each.data)
+    if parent:
+        found += [parent.session_uid, each.parent_type, each.parent_bone]
+        found.append(each.matrix_parent_inverse.copy())
     if each.animation_data:
-        found += [user.action for user in fcurves.action_users(each)]
+        found += _uids(user.action for user in fcurves.action_users(each))
         for _, curve in dependencies.drivers_of(each):
-            found += [curve.data_path, *(t.id for t in dependencies.driver_targets(curve))]
-    holders = _constraint_holders(each)
-    found.append(len(holders))
-    if constraints := [constraint for holder in holders for constraint in holder.constraints]:
-        animated = _animated_paths(each)
-        for constraint in constraints:
+            found += [curve.data_path, *_uids(t.id for t in dependencies.driver_targets(curve))]
+    if each.constraints or each.pose:
+        holders, animated = _constraint_holders(each), _animated_paths(each)
+        found.append(len(holders))
+        for constraint in (constraint for holder in holders for constraint in holder.constraints):
             path = constraint.path_from_id()
             is_animated = any(other.startswith(path) for other in animated)
             found.append(path if is_animated else fcurves.settings_of(constraint))
-    return [item.session_uid if isinstance(item, ID) else item for item in found]
+    return found
+
+
+def _uids(blocks: Iterable[ID | None]) -> list[int]:
+    return [each.session_uid if each else 0 for each in blocks]
 
 
 def _constraint_holders(each: Object) -> list[Object | PoseBone]:

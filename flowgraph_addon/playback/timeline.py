@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import bpy
-from bpy.types import Scene
+from bpy.types import ID, Scene
 
 from .. import file_state
 from ..compiling.program_sources import ProgramSource, listed_sources
@@ -11,6 +11,8 @@ from ..nodes import reading
 from . import camera, current_session, game_view, markers, scene_fingerprint
 from .clock import Clock
 from .session import Session, verbose_choice
+
+ID_TYPES = ID.bl_rna.properties["id_type"].enum_items.keys()  # type: ignore[attr-defined]
 
 
 @dataclass
@@ -47,6 +49,7 @@ def restart(scene: Scene) -> Session:
     markers.update(scene)
     session = current_session.begin(scene, on_timeline=True)
     session.fingerprint = _settings(scene), _contents(scene, session)
+    state.is_updated = True  # The scene may have no dependency graph yet, to note the next edit.
     return session
 
 
@@ -75,13 +78,21 @@ def _is_outdated(session: Session, scene: Scene) -> bool:
         return True
     if state.is_rendering:
         return False
-    # A script may edit and then change the frame, with no update between the two.
     screen = bpy.context.screen
-    if screen and screen.is_animation_playing and not state.is_updated:
+    is_playing = screen and screen.is_animation_playing
+    # A script may edit and then change the frame, with no update between the two.
+    if not (state.is_updated or (not is_playing and _awaits_update(scene))):
         return False
     state.is_updated = False
     edited = [running.look_for_edits() for running in session.assets]
     return any(edited) or contents != _contents(scene, session)
+
+
+def _awaits_update(scene: Scene) -> bool:
+    """Whether Blender has been told of an edit since it last updated a scene."""
+    layer = bpy.context.view_layer
+    graph = (layer if layer and layer.id_data == scene else scene.view_layers[0]).depsgraph
+    return graph is None or any(map(graph.id_type_updated, ID_TYPES))
 
 
 def _settings(scene: Scene) -> list[object]:

@@ -60,15 +60,20 @@ def playing() -> dict[str, float]:
 
 
 def on_the_timeline() -> dict[str, float]:
-    scene, timeline, chance = context.scene, addon("playback.timeline"), random.Random(0)
+    scene, chance, handlers = context.scene, random.Random(0), bpy.app.handlers.frame_change_pre
 
-    def go(frame: int) -> None:
-        scene.frame_current = frame
-        timeline.follow(scene)
+    def handling(frame: int) -> float:
+        """Return what the handlers take of a change of frame. The rest is Blender's update."""
+        times: list[float] = []
+        handlers.insert(0, lambda *_: times.append(perf_counter()))
+        handlers.append(handlers[0])
+        scene.frame_set(frame)
+        del handlers[0], handlers[-1]
+        return 1000 * (times[1] - times[0])
 
     scene.flowgraph.follow_timeline, scene.frame_end = True, 100
-    figures = {"Timeline frame": milliseconds(lambda: go(scene.frame_current + 1), 100)}
-    figures["Scrub"] = milliseconds(lambda: go(chance.randrange(100)), 15)
+    figures = {"Timeline frame": median(map(handling, range(2, 102)))}
+    figures["Scrub"] = median(handling(chance.randrange(100)) for _ in range(15))
     return figures | {"Bake 100 frames": milliseconds(operators.flowgraph.bake)}
 
 
