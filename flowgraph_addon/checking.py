@@ -17,6 +17,7 @@ from ..core.formats.gltf.document import EXTENSION
 from ..core.formats.gltf.subjects import unlisted_extensions
 from ..core.graph import NodeSource
 from .bindings import authored_values
+from .compiling.drawn_parts import drawing_nodes
 from .compiling.program_sources import ProgramSource, sources_in
 from .compiling.scopes import Scopes
 from .playback import camera, current_session
@@ -24,6 +25,7 @@ from .playback.clock import Clock
 from .playback.running_asset import RunningAsset
 from .playback.scene_setup import set_up
 from .playback.session import start_run
+from .scene_map.blocks import Blocks
 
 operators: Any = bpy.ops
 
@@ -57,7 +59,8 @@ def check_source(source: ProgramSource, scene: Scene, options: Options) -> Resul
         listed = document.json.get("extensionsUsed", ())
         document.json["extensionsUsed"] = [*listed, *unlisted_extensions(document.json)]
     together = options.all_graphs or program.graph_index == ALL_GRAPHS
-    check = Check(source.name, document, (), options.effort, sources, together)
+    drawn_by = drawing_nodes(program.scene_map, Blocks()) if sources else {}
+    check = Check(source.name, document, (), options.effort, sources, together, drawn_by)
     check.add(
         each for compiled in program.compiled_graphs.values() for each in compiled.diagnostics
     )

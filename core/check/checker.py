@@ -57,11 +57,13 @@ class Check:
         effort: float = 1.0,
         sources: Mapping[int, Sequence[NodeSource]] | None = None,
         all_graphs: bool = False,
+        drawn_by: Mapping[str, Sequence[int]] = {},
     ) -> None:
         """Read and lint a document. Findings may also lie in `files`: its scenarios and scene.
 
         `sources` is for graphs that were compiled from trees: by graph, each node's tree node.
         The scene then has only what the graphs need, and an export is still to rewrite them.
+        So `drawn_by` says which nodes draw a node, material or light, by its pointer.
         """
         self._effort, self._is_final = effort, not sources
         self._tree_nodes: dict[str, str] = {}
@@ -90,7 +92,7 @@ class Check:
             if graph.format.has_static_types and not is_self_checking(graph):
                 has_stand_ins = isinstance(document, BareGraph) and not document.borrowed_from
                 root = None if has_stand_ins or sources else document.json
-                context = RuleContext(graph, asset.scene_of(index), root, effort)
+                context = RuleContext(graph, asset.scene_of(index), root, effort, drawn_by)
                 self._contexts[index] = context
                 self.add([*logic_mistakes(context), *babylon_differences(context, not sources)])
 

@@ -5,6 +5,7 @@ import subprocess
 from math import nan
 
 import bpy
+import pytest
 from make_example import EXAMPLE
 from support import authoring, inside, scenes
 from support.fidelity import building
@@ -107,3 +108,30 @@ def test_a_finding_names_its_node_in_the_tree_and_leads_there():
     location = inside.module("ui.check").node_of(found)
     assert bpy.ops.flowgraph.show_node(asset=source.uid, location=location) == {"FINISHED"}
     assert tree.nodes.active == click
+
+
+@pytest.mark.parametrize(
+    ("node", "case", "is_found"),
+    [
+        ("moveTo", "empty", True),
+        ("moveTo", "parent", False),
+        ("moveTo", "hidden", True),
+        ("moveTo", "hidden button", False),
+        ("moveTo", "plain", False),
+        ("setColour", "hidden", True),
+        ("setColour", "plain", False),
+    ],
+)
+def test_the_button_finds_a_behaviour_that_nothing_shows(node, case, is_found):
+    scene, cube = bpy.context.scene, authoring.cube("Cube")
+    cube.data.materials.append(bpy.data.materials.new("Paint"))
+    scene.collection.objects.link(empty := bpy.data.objects.new("Empty", None))
+    cube.parent = empty if case == "parent" else None
+    cube.flowgraph_visible = "hidden" not in case
+    tree = authoring.behaviour(empty if case in ("empty", "parent") else cube)
+    event = authoring.add(tree, "artist/onClick" if "button" in case else "artist/onStart")
+    authoring.link(event, "out", authoring.add(tree, f"artist/{node}", {"duration": 0.0}), "in")
+    checking = inside.module("checking")
+    (source,) = checking.sources_in(scene)
+    found = checking.check_source(source, scene, checking.Options(plays=False))["diagnostics"]
+    assert ("never-shown" in [each["code"] for each in found]) == is_found

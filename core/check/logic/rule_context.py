@@ -1,6 +1,6 @@
 """What the logic rules are given, and how they word a finding."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 from ...diagnostics import Diagnostic, Severity, quote
@@ -24,8 +24,19 @@ def about_node(
 class RuleContext:
     """A glTF graph with its scene and its file's JSON, and what is proved about it."""
 
-    def __init__(self, graph: Graph, scene: SceneModel, root: Json | None, effort: float) -> None:
-        """`root` is None where the scene only has stand-ins for what the graph names."""
+    def __init__(
+        self,
+        graph: Graph,
+        scene: SceneModel,
+        root: Json | None,
+        effort: float,
+        drawn_by: Mapping[str, Sequence[int]] = {},
+    ) -> None:
+        """`root` is None where the scene only has what the graph names.
+
+        A host may then give `drawn_by`: the nodes that draw a node, material or light.
+        """
+        self.drawn_by = drawn_by
         self.graph, self.scene, self.root = graph, scene, root
         self.constants = Evaluation(graph, scene)
         self.analysis: FlowAnalysis | None

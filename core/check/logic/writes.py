@@ -9,8 +9,9 @@ from ...formats.gltf.document import dig
 from ...formats.gltf.properties import LIGHTS_PATH
 from ...formats.gltf.property_ranges import range_fault
 from ...formats.gltf.read_only_properties import value_at
+from ...formats.gltf.references import OWNER
 from ...graph import Node
-from ...scene.model import HOVERABLE, SELECTABLE
+from ...scene.model import HOVERABLE, NODES, SELECTABLE
 from ...scene_usage import read_slots
 from ...values import as_int, to_text
 from .rule_context import RuleContext
@@ -65,7 +66,7 @@ class _ShownParts:
     def why_not(self, pointer: str) -> str:
         """Return why a change to a property can never be seen, or nothing if it can."""
         if not self._root:
-            return ""
+            return self._why_not_in_host(pointer)
         collection, _, rest = pointer[1:].partition("/")
         if pointer.startswith(f"/{LIGHTS_PATH}/"):
             light = int(pointer.split("/")[4])
@@ -86,6 +87,28 @@ class _ShownParts:
         if index in self._context.never_visible:
             return "that node is never visible"
         return "that node has no mesh, light, camera or joint in or below it"
+
+    def _why_not_in_host(self, pointer: str) -> str:
+        context, owner = self._context, OWNER.match(pointer)
+        nodes = context.drawn_by.get(owner[0]) if owner else None
+        if nodes is None or pointer.endswith((SELECTABLE, HOVERABLE)):
+            return ""
+        if not nodes:
+            return "that object has nothing to show, in or below it"
+        if not context.never_visible.issuperset(nodes):
+            return ""
+        is_hit = pointer.startswith(NODES) and self._can_be_hit(nodes[0])
+        return "" if is_hit else "that object is never visible"
+
+    def _can_be_hit(self, index: int) -> bool:
+        """Whether a handler listens to a node, or to one above or below it."""
+        ancestry = self._scene.ancestry
+        handled = (each.usage.attached_to for each in self._context.graph.nodes)
+        return any(
+            each in ancestry(index) or index in ancestry(each)
+            for each in handled
+            if each is not None
+        )
 
     def _primitives(self, meshes: set[int]) -> list[object]:
         listed = enumerate(_items(self._root.get("meshes")))
