@@ -40,7 +40,7 @@ def _wanted(scene: Scene) -> Iterator[tuple[int, str]]:
         with suppress(FlowgraphError):  # No take is chosen, or the panel says what is wrong.
             holder = source.takes(scene)
             take = read_scenario(parse_json(holder.scenario()))
-            objects = take_targets.objects_by_index(holder.targets())
+            objects = take_targets.node_names(take_targets.of_chosen(holder))
             for frame, kind, entry, _ in take.inputs:
                 if kind in MARKED and entry[kind] is not None and not entry.get("fromScene"):
                     shown = min(ceil(clock.frame((frame + 1) * take.step) - 1e-4), LAST_FRAME)

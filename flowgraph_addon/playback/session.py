@@ -89,9 +89,8 @@ class Session:
                     )
                 return running
             takes = source.takes(scopes.scene)
-            return start_run(
-                source, scopes, takes.scenario(), takes.targets(), verbose=verbose_choice()
-            )
+            targets = take_targets.of_chosen(takes)
+            return start_run(source, scopes, takes.scenario(), targets, verbose=verbose_choice())
         except FlowgraphError as fault:
             self.refused[source.uid] = fault.diagnostics
             return None

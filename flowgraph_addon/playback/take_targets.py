@@ -2,12 +2,14 @@
 
 Their program is numbered afresh each time, and the objects in two instances have the same name. So
 a take stores the names of the data-blocks behind each node, material or light that it mentions.
+It also points to the objects, to follow them when they are renamed.
 """
 
 import json
 from collections.abc import Iterator
 
 import bpy
+from bpy.types import Object
 
 from ...core.diagnostics import error, quote
 from ...core.formats.gltf.references import OWNER
@@ -17,6 +19,7 @@ from ...core.scenario.reading import ScenarioEntry
 from ...core.scene.model import NODES
 from ..compiling.program import Program
 from ..scene_map.blocks import Blocks
+from ..storage.takes import TakeHolder
 
 FORMAT = 1
 AT_NODE = ("select", "hover", *MOUSE_KINDS)
@@ -41,10 +44,28 @@ def describe(take: Scenario, program: Program, blocks: Blocks) -> str:
     return json.dumps({"format": FORMAT, "targets": found})
 
 
+def objects_in(described: str) -> list[Object]:
+    """Return the objects behind the nodes that a take, which was described just now, mentions."""
+    nodes = (names for label, names in _read(described).items() if _is_node(label))
+    return [bpy.data.objects[each] for each in sorted({n for names in nodes for n in names[1:]})]
+
+
+def of_chosen(holder: TakeHolder) -> str:
+    """Return the description of the chosen take, with the names that its objects have now."""
+    take = holder.chosen_take()
+    if take is None or not (targets := _read(take.targets)):
+        return ""
+    now = {each.name: each.object.name for each in take.objects if _exists(each.object)}
+    for label, names in targets.items():
+        if _is_node(label):
+            names[1:] = [now.get(each, each) for each in names[1:]]
+    return json.dumps({"format": FORMAT, "targets": targets})
+
+
 def renumber(take: Scenario, described: str, program: Program, blocks: Blocks) -> None:
     """Give a take's inputs a program's indices, and drop those that it has no use for.
 
-    Raises FlowgraphError if one is for an object that has been renamed or deleted.
+    Raises FlowgraphError if one is for an object that is gone.
     """
     targets = _read(described)
     owners = {names: owner for owner, names in _names(program, blocks)}
@@ -55,8 +76,8 @@ def renumber(take: Scenario, described: str, program: Program, blocks: Blocks) -
             continue
         owner, kind = owners.get(tuple(names)), entry.kind
         if kind in AT_NODE:
-            if lost := [each for each in names[1:] if not owner and each not in bpy.data.objects]:
-                why = f"The take needs the object {quote(lost[0])}, which is renamed or deleted."
+            if lost := [e for e in names[1:] if not (owner or _exists(bpy.data.objects.get(e)))]:
+                why = f"The take needs the object {quote(lost[0])}, which is not in the scene."
                 raise error("scenario", why)
             target: int | str | None = int(owner.rpartition("/")[2]) if owner else None
             is_useful = owner is not None or kind != "select"
@@ -67,10 +88,20 @@ def renumber(take: Scenario, described: str, program: Program, blocks: Blocks) -
             take.inputs.append(entry._replace(json={**entry.json, kind: target}))
 
 
-def objects_by_index(described: str) -> dict[int, str]:
-    """Return a name for each node that a take can tell only by its index."""
-    targets = _read(described)
-    return {int(k): " / ".join(names[:0:-1]) for k, names in targets.items() if k.isdecimal()}
+def node_names(described: str) -> dict[int | str, str]:
+    """Return what to call each node, by the index or the name that a take has for it."""
+    nodes = ((label, names) for label, names in _read(described).items() if _is_node(label))
+    return {json.loads(label): " / ".join(filter(None, names[::-1])) for label, names in nodes}
+
+
+def _is_node(label: str) -> bool:
+    """Whether a label is that of a node that is clicked or hovered, and not a pointer."""
+    return not label.startswith("/")
+
+
+def _exists(each: Object | None) -> bool:
+    """Whether there is an object. A deleted one lives on while a take points to it."""
+    return bool(each and each.users_collection)
 
 
 def _read(described: str) -> dict[str, list[str]]:

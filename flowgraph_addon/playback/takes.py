@@ -6,7 +6,7 @@ from bpy.types import Scene
 
 from ...core.json_text import parse_json
 from ...core.runtime.inputs import InputChecker
-from ...core.scenario import Scenario, read_scenario
+from ...core.scenario import read_scenario
 from ..compiling.program import Program
 from ..compiling.program_sources import ProgramSource, sources_in
 from ..scene_map.blocks import Blocks
@@ -19,9 +19,8 @@ def keep(scene: Scene, session: Session) -> None:
     sources = {(each.uid, each.instance): each for each in sources_in(scene)}
     for running in session.assets:
         if source := sources.get((running.uid, running.program.instance)):
-            holder, scenario = source.takes(scene, may_add=True), running.as_take()
-            targets = _targets(source, read_scenario(parse_json(scenario)), running.program)
-            holder.add_take(f"Take {len(holder.takes) + 1}", scenario, targets)
+            name = f"Take {len(source.takes(scene, may_add=True).takes) + 1}"
+            _add(source, scene, name, running.as_take(), running.program)
     show(scene)
 
 
@@ -31,8 +30,7 @@ def load(source: ProgramSource, scene: Scene, name: str, data: bytes) -> None:
     program = current_session.program_of(source, scene)
     graph = program.graph_index if scenario.graph is None else scenario.graph
     scenario.journal(InputChecker(program.asset.graph(graph), program.asset.scene_of(graph)))
-    text = data.decode(json.detect_encoding(data))
-    source.takes(scene, may_add=True).add_take(name, text, _targets(source, scenario, program))
+    _add(source, scene, name, data.decode(json.detect_encoding(data)), program)
     show(scene)
 
 
@@ -42,6 +40,10 @@ def show(scene: Scene) -> None:
     timeline.follow(scene)
 
 
-def _targets(source: ProgramSource, take: Scenario, program: Program) -> str:
-    """Return what a take's indices stand for. An imported asset's own indices never change."""
-    return "" if source.stored else take_targets.describe(take, program, Blocks())
+def _add(source: ProgramSource, scene: Scene, name: str, text: str, program: Program) -> None:
+    """Store a take, with what its indices stand for. An imported asset's own never change."""
+    targets = ""
+    if not source.stored:
+        targets = take_targets.describe(read_scenario(parse_json(text)), program, Blocks())
+    objects = take_targets.objects_in(targets)
+    source.takes(scene, may_add=True).add_take(name, text, targets, objects)

@@ -1,17 +1,25 @@
 """Takes: recorded runs, which the .blend keeps as scenario files."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty, StringProperty
+from bpy.types import Object
 
 on_choice: list[Callable[[bpy.types.Scene], None]] = []
 """What to call when the user has chosen another take, or none. Registering the add-on fills it."""
 
 
+class TakeObject(bpy.types.PropertyGroup):
+    """An object that a take mentions. Its name is the one that the object had then."""
+
+    object: PointerProperty(type=Object)
+
+
 class Take(bpy.types.PropertyGroup):
     scenario: StringProperty()
     targets: StringProperty(description="The data-blocks that the scenario's indices stand for")
+    objects: CollectionProperty(type=TakeObject)
 
 
 def _chosen(_holder: object, context: bpy.types.Context) -> None:
@@ -40,14 +48,12 @@ class TakeHolder(bpy.types.PropertyGroup):
         take = self.chosen_take()
         return str(take.scenario) if take and self.use_take else ""
 
-    def targets(self) -> str:
-        """Return what the indices in the chosen take stand for, if that is known."""
-        take = self.chosen_take()
-        return str(take.targets) if take else ""
-
-    def add_take(self, name: str, scenario: str, targets: str) -> None:
+    def add_take(self, name: str, scenario: str, targets: str, objects: Iterable[Object]) -> None:
         take = self.takes.add()
         take.name, take.scenario, take.targets = name, scenario, targets
+        for each in objects:
+            entry = take.objects.add()
+            entry.name, entry.object = each.name, each
         self.take, self.use_take = len(self.takes) - 1, True
 
 
@@ -58,7 +64,7 @@ class InstanceTakes(TakeHolder):
     """
 
     asset: PointerProperty(type=bpy.types.Collection)
-    instancer: PointerProperty(type=bpy.types.Object)
+    instancer: PointerProperty(type=Object)
 
 
-CLASSES = (Take, InstanceTakes)
+CLASSES = (TakeObject, Take, InstanceTakes)

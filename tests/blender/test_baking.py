@@ -190,6 +190,12 @@ def test_a_take_finds_its_objects_after_other_behaviours_come_and_go():
     scene.frame_set(LAST_FRAME)
     assert seen()[1] == before[1] != before[0] and lid.location.y == 0
     lid.name, lid.flowgraph_behaviours[0].mute = "Top", False
+    far.name = "Lid"
+    scene.frame_set(LAST_FRAME)
+    assert lid.location.y == pytest.approx(1) and not list(session().diagnostics(scene.session_uid))
+    assert scene.timeline_markers[-1].name[2:] == "Top"
+    far.name = "Far"
+    lid.users_collection[0].objects.unlink(lid)
     scene.frame_set(0)
     (fault,) = session().diagnostics(scene.session_uid)
     assert 'needs the object "Lid"' in fault.message
