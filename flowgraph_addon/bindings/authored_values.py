@@ -32,7 +32,7 @@ HOLDERS = {
 """By their collection in `bpy.data`, the types of data-block that play may change."""
 RECORD, SCENE_RECORD = "flowgraph_authored", "flowgraph_authored_values"
 """The property that holds a data-block's authored values. On a scene, the first lists eyes."""
-BLOCK_FIELDS = ("material", "action", "data", "node_group", *PLACED_FIELDS, *SHAPE_FIELDS)
+BLOCK_FIELDS = ("material", "action", "data", "camera", "node_group", *PLACED_FIELDS, *SHAPE_FIELDS)
 """The attributes whose value is a data-block, or None."""
 POINTERS = "flowgraph_authored_blocks"
 """The custom property that points to the data-blocks which fields held, and so keeps them."""
@@ -90,6 +90,14 @@ def restore(fields: Iterable[Field | OutlinerEye]) -> None:
     for block, keys in by_block.items():
         with suppress(*GONE):
             _restore(block, keys)
+
+
+def authored_block(field: Field) -> FieldValue:
+    """Return the data-block that a field holds, or that it held before play displaced it."""
+    records, key = _records(field.block), json.dumps(field[1:])
+    if key not in records:
+        return field.get()
+    return field.block[POINTERS][records[key][0]] if records[key] else None
 
 
 def recorded() -> Iterator[Field]:

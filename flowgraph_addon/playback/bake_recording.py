@@ -48,7 +48,9 @@ class BakeRecording:
                 self._columns.setdefault((column.pose, *column.uids), (column, {}))[1][frame] = rows
             alone = sync.bulk.others(sync.displaced)
             held = (zip(each.fields, each.held or (), strict=False) for each in alone)
-            for field, value in chain(*held, running.looks.written()):
+            for field, value in chain(
+                *held, running.looks.written(), running.game_camera.written()
+            ):
                 self.shown[field][frame] = value
             for spawned, block in running.spawns.shown():
                 parts = (*block.matrix_basis.decompose(), block.color)

@@ -48,6 +48,8 @@ class Bake:
             session.seek(frame, camera.from_scene)
             self._recording.note(frame)
             yield done / len(self._frames)
+        if (seen_by := self._scene.camera) and seen_by.get(TEMPORARY):
+            self._set_up[Field(self._scene, "camera")] = seen_by
 
     def refusal(self) -> str | None:
         """Return why the recorded run cannot be baked, if it cannot."""
@@ -99,9 +101,11 @@ class Bake:
 
     def _adopt(self, block: ID) -> None:
         self._writer.own(block)
-        if isinstance(block, Object) and self._scene.collection not in block.users_collection:
+        if not isinstance(block, Object):
+            return
+        if self._scene.collection not in block.users_collection and block.type != "CAMERA":
             block.use_fake_user = True  # Only a modifier reads it, which does not keep it.
-        elif isinstance(block, Object):
+        else:
             for collection in block.users_collection:
                 collection.objects.unlink(block)
             self._writer.collection().objects.link(block)

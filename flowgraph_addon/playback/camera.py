@@ -8,6 +8,7 @@ from bpy.types import Object, RegionView3D, Scene, SpaceView3D
 from mathutils import Matrix
 
 from ...core import Camera
+from ..bindings import authored_values
 from ..bindings.fields import Field
 from . import object_poses
 from .running_asset import RunningAsset
@@ -107,10 +108,16 @@ def _camera(
 
 def _cameras(scene: Scene) -> list[Object | None]:
     marked: list[Object | None] = [each.camera for each in scene.timeline_markers if each.camera]
-    return marked or [scene.camera]
+    return marked or [_own_camera(scene)]
 
 
 def _scene_camera(scene: Scene, frame: float) -> Object | None:
     bound = sorted((m for m in scene.timeline_markers if m.camera), key=lambda marker: marker.frame)
     passed = [marker for marker in bound if marker.frame <= frame] or bound[:1]
-    return passed[-1].camera if passed else scene.camera
+    return passed[-1].camera if passed else _own_camera(scene)
+
+
+def _own_camera(scene: Scene) -> Object | None:
+    """Return the scene's camera, and not a game's that stands in for it."""
+    found: Object | None = authored_values.authored_block(Field(scene, "camera"))
+    return found

@@ -1,7 +1,6 @@
 """Has viewports look through a game's own camera, and gives them their own view back."""
 
 from dataclasses import dataclass, field
-from math import radians
 from typing import NamedTuple
 
 import bpy
@@ -12,6 +11,7 @@ from .. import file_state
 from ..compiling.format_adapter import FlatView
 from ..nodes.typed_api import given
 from . import views
+from .game_camera import pose_of
 from .session import Session
 
 SENSOR = 72.0
@@ -72,8 +72,7 @@ def _aim(view: views.View, wanted: FlatView, to_world: Matrix) -> None:
     turn, place = now.view_rotation.copy(), now.view_location.copy()
     own = OwnView(now.view_perspective, turn, place, now.view_distance, space.overlay.show_text)
     _followed.own.setdefault(address, own)
-    pose = to_world @ Matrix.Translation((*wanted.centre, 0))
-    pose @= Matrix.Rotation(-radians(wanted.angle), 4, "Z")
+    pose = pose_of(wanted, to_world)
     pixel = wanted.size[0] / box.width
     across = (region.width - box.width) / 2 - box.left
     up = (region.height - box.height) / 2 - box.bottom

@@ -122,10 +122,14 @@ def build() -> None:
     board = paste("Scoreboard", behaviours.scoreboard(coins), solid=False, collisions=False)
     board.flowgraph_reset = "KEEP_BETWEEN_LEVELS"
     context.view_layer.layer_collection.children["Cave"].exclude = True
+    scene = context.scene
+    scene.render.resolution_x, scene.render.resolution_y = 1024, 768
+    scene.world = bpy.data.worlds.new("Sky")
+    scene.world.color = 0.6, 0.75, 0.9
     for area in (area for screen in bpy.data.screens for area in screen.areas):
         if area.type == "VIEW_3D":
             space: Any = area.spaces.active
-            view = space.region_3d
+            view, space.show_region_ui = space.region_3d, True
             view.view_perspective, view.view_rotation = "ORTHO", (0.5**0.5, 0.5**0.5, 0, 0)
             view.view_location, view.view_distance = (width / 2, 0, -6), 26
 

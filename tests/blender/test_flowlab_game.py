@@ -4,7 +4,9 @@ import json
 
 import bpy
 import pytest
+from bpy_extras.object_utils import world_to_camera_view
 from make_coin_run import BLEND, GAME
+from mathutils import Vector
 from support.authoring import ops
 from support.inside import module, step, stored
 
@@ -138,3 +140,42 @@ def test_play_goes_on_without_a_damaged_file_and_leaves_it(saves):
     [running] = module("playback.current_session").state.session.assets
     assert [str(saves) in each.message for each in running.program.warnings] == [True]
     assert (stored().player.variables["best"], saves.read_text()) == (4, "{")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("size", [(64, 48), (96, 48), (48, 64)])
+def test_a_render_and_a_bake_look_through_the_games_camera(size, tmp_path):
+    scene = bpy.context.scene
+    scene.render.resolution_x, scene.render.resolution_y = size
+    scene.camera = own = bpy.data.objects.new("Own", bpy.data.cameras.new("Own"))
+
+    def screen_at(frame):
+        """Where the hero is across the picture, and how many cells wide and high that is."""
+        scene.frame_set(frame)
+        hero = bpy.data.objects["Hero"].matrix_world.translation
+        cell = hero + Vector((1, 0, 1))
+        (x, y, depth), (x2, y2, _) = (
+            world_to_camera_view(
+                scene, scene.camera.evaluated_get(bpy.context.view_layer.depsgraph), each
+            )
+            for each in (hero, cell)
+        )
+        assert scene.camera.data.clip_start < depth < scene.camera.data.clip_end
+        return [round(each, 2) for each in (x, 1 / (x2 - x), 1 / (y2 - y))]
+
+    ops.load_take(filepath=str(SCENARIO))
+    scene.flowgraph.follow_timeline = True
+    start, scrolled = screen_at(2), screen_at(60)
+    cells = {64: [16, 12], 96: [24, 12], 48: [16, 21.33]}[size[0]]
+    assert start[0] < 0.4 and scrolled == [0.5, *cells]
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "saved.blend"), copy=True)
+    with bpy.data.libraries.load(str(tmp_path / "saved.blend")) as (saved, _):
+        assert saved.cameras == ["Own"]
+    scene.frame_end = 60
+    for _ in range(2 if size[0] == 64 else 0):
+        assert ops.bake() == {"FINISHED"}
+        assert [screen_at(2), screen_at(60), len(bpy.data.cameras)] == [start, scrolled, 2]
+    if ops.remove_bake.poll():
+        ops.remove_bake()
+    scene.flowgraph.follow_timeline = False
+    assert scene.camera == own and len(bpy.data.cameras) == 1
