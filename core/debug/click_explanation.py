@@ -194,6 +194,9 @@ class _ClickTrial:
         for slot, old in before:
             new = self._copy.state.slots[slot]
             self.has_effect |= not is_same(old, new)
+            variable = slot - len(self._copy.scene.pointers)
+            if variable >= 0 and names.is_internal(index, variable):
+                continue
             text = f"{names.brief(index)} set {names.slot(slot)} to {names.value(new)}"
             self._add_remark(text + UNCHANGED if is_same(old, new) else text, index, has_nan(new))
 

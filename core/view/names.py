@@ -75,7 +75,13 @@ class Names:
         if "message" in config:
             return "".join(f"{{{text}}}" if named else text for text, named in config["message"])
         variables = [config["variable"]] if "variable" in config else config.get("variables", ())
+        variables = [each for each in variables if not self.is_internal(index, each)]
         return ", ".join(map(self.variable, variables[:4])) + ("…" if len(variables) > 4 else "")
+
+    def is_internal(self, index: int, variable: int) -> bool:
+        """Whether a node was compiled from a tree, and the variable is not one of the user's."""
+        source = self._graph.nodes[index].source
+        return bool(source and source.title) and not self._graph.variables[variable].name
 
     def pointer_of(self, index: int, read: Reader | None = None) -> str | None:
         """Return the pointer that a node names. Without `read`, a computed index is `*`."""

@@ -18,7 +18,7 @@ from ..compiling.program_sources import listed_sources
 from ..library.tree_operator import refuse
 from ..nodes.behaviours import active_behaviour
 from ..nodes.typed_api import Status, active_object, given
-from ..playback import debugging, views
+from ..playback import debugging, viewport, views
 from ..ui.widgets import select
 from . import areas, lists, opening, outline_entries, watcher
 from .debug_model import use_name
@@ -54,7 +54,8 @@ def reveal(
     if not views.editors() and not bpy.app.background:
         areas.split_for_editor(context)
         shown.is_framed = False
-        tab = tab or (areas.DEBUG_TAB if shown.is_asset or shown.focus else areas.AUTHORING_TAB)
+        is_debugging = shown.is_asset or shown.focus or viewport.state.play
+        tab = tab or (areas.DEBUG_TAB if is_debugging else areas.AUTHORING_TAB)
     watcher.state.wanted_tab = areas.DEBUG_TAB if shown.viewer else tab
     debugging.sync()
     watcher.present(context)

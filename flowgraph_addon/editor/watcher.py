@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import bpy
 from bpy.types import Area, Context, Header, Scene, Window
 
+from ...core.debug.source_map import UseId
 from .. import file_state
 from ..compiling.edited_graphs import edited_tree
 from ..compiling.program_sources import listed_sources
@@ -81,6 +82,7 @@ def update(context: Context) -> None:
     if saved_breakpoints.follow_renaming(scene) | _is_news("awake", True):
         debugging.sync()
     _follow_editors(context, scene)
+    _follow_click(scene)
     _follow_pause(scene)
     present(context)
 
@@ -199,6 +201,20 @@ def _open_first_asset(scene: Scene, is_viewer: bool) -> None:
         opening.open_behaviour(scene, None)
     elif _is_news("tried", (assets[0].collection.session_uid, assets[0].revision)):
         opening.open_program(scene, assets[0].collection.session_uid)
+
+
+def _follow_click(scene: Scene) -> None:
+    """Debug the use that has just been clicked, if it is one of the shown tree."""
+    session, shown = current_session.state.session, opened.current
+    click = session.click if session else None
+    if not (_is_news("click", click) and click and shown and shown.tree and not shown.is_asset):
+        return
+    if click.running is shown.playing:
+        nodes = (each.node for each in click.remarks if each.node is not None)
+        reached = [each.use for each in (shown.address_for(node, scene) for node in nodes) if each]
+        own = {UseId.of(each) for each in shown.uses(scene) if each.tree.id == shown.tree.id}
+        if shown.use not in reached:
+            shown.use = next((each for each in reached if each in own), shown.use)
 
 
 def _follow_pause(scene: Scene) -> None:

@@ -92,7 +92,7 @@ class TransportPanel(SidebarPanel):
         scene = given(context.scene)
         layout, assets, play = self.layout, listed_sources(scene), viewport.state.play
         if not assets:
-            paragraph(layout, context, "This scene has no behaviour graph.")
+            paragraph(layout, context, "Nothing to play yet. Use Add Behaviour below, or:")
             column = layout.column(align=True)
             column.operator("import_scene.gltf", text="Import glTF", icon="IMPORT")
             column.operator("flowgraph.new_graph", icon="ADD")

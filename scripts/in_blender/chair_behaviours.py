@@ -1,4 +1,4 @@
-"""Gives the example's meshes their behaviours, as the tutorial in docs/authoring.md does."""
+"""Gives the example's meshes their behaviours, as the tutorial in docs/configurator.md does."""
 
 from typing import Any
 

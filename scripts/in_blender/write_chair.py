@@ -15,6 +15,12 @@ context: Any = bpy.context
 
 operators.wm.read_homefile(use_empty=True, use_factory_startup=True)
 import_module("chair_meshes").build()
-bpy.data.libraries.write(meshes, {context.scene}, compress=True)
+for area in (area for screen in bpy.data.screens for area in screen.areas):
+    if area.type == "VIEW_3D":
+        space: Any = area.spaces.active
+        space.show_region_ui = True
+        space.region_3d.view_perspective, space.region_3d.view_camera_zoom = "CAMERA", 15
+context.preferences.filepaths.save_version = 0
+operators.wm.save_as_mainfile(filepath=meshes, compress=True, copy=True)
 import_module("chair_behaviours").add_all()
 operators.export_scene.gltf(filepath=finished, export_cameras=True)

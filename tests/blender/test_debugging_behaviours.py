@@ -130,7 +130,7 @@ def test_a_node_that_compiles_to_several_is_one_step(kind):
 def test_counts_values_and_variables_are_those_of_the_chosen_use():
     c = Counters()
     step()
-    for name in ("Left", "Right", "Right"):
+    for name in ("Right", "Right", "Left"):
         click(name)
     for each, hits in ((c.left, 1), (c.right, 2)):
         activate(each)
@@ -235,7 +235,7 @@ def test_every_open_editor_has_marks_and_values_and_takes_its_own_keys():
         space.tree_type, space.pin, space.node_tree = tree.bl_idname, True, tree
         look()
     step()
-    for name in ("Left", "Right", "Right"):
+    for name in ("Right", "Right", "Left"):
         click(name)
     mark_of = module("editor.marks").mark_of
     assert look() == c.tree and (mark_of(c.set).hits, mark_of(log).hits) == (1, 2)
@@ -330,3 +330,24 @@ def test_an_object_at_a_socket_is_shown_by_its_name():
     step()
     move = box.flowgraph_behaviours[0].tree.nodes["Move To"]
     assert socket_text(move, socket(move.inputs, "target")) == "Goal"
+
+
+def test_the_editor_turns_to_the_use_that_is_clicked():
+    Counters()
+    step()
+    for name in ("Right", "Left"):
+        click(name)
+        step()
+        look()
+        assert module("editor.debug_model").use_name(shown().use) == name
+
+
+def test_a_click_is_explained_without_the_variables_that_nodes_keep_for_themselves():
+    swatch = cube("Swatch")
+    swatch.data.materials.append(bpy.data.materials.new("Paint"))
+    ops.add_behaviour(kind="SET_COLOUR")
+    step()
+    click("Swatch")
+    texts = [each.text for each in module("playback.current_session").state.last.click.remarks]
+    assert any("Set Colour in" in each for each in texts)
+    assert not any("variable" in each for each in texts)

@@ -55,9 +55,9 @@ def test_the_configurator_takes_under_sixty_actions(window, screenshots, tmp_pat
     window("setattr(bpy.context.scene.eevee, 'taa_samples', 1)")
     user = User(window)
     window.point((150, 250))
-    user.press("KP_Insert", "Home")
+    user.press("Home")
     x, y, width, height = window.show_sidebar()
-    user.actions += 2  # N, and a click on the tab.
+    user.actions += 1  # A click on the tab.
     build_configurator(user, window)
     window.screenshot(screenshots / "Chair built.png")
     user.click((x + width // 3, y + height - 50))  # Play.

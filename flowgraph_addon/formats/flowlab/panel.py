@@ -125,7 +125,7 @@ class Remove(TypeOperator):
 class FlowlabPanel(SidebarPanel):
     """The active object's Flowlab type, with buttons to paste, copy and remove it."""
 
-    bl_idname, bl_label = "FLOWGRAPH_PT_flowlab", "Flowlab"
+    bl_idname, bl_label, bl_order = "FLOWGRAPH_PT_flowlab", "Flowlab", 1
     bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
     def draw(self, context: Context) -> None:
