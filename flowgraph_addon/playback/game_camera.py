@@ -20,7 +20,7 @@ DISTANCE = 100.0
 """How far the camera is from the game's plane. It sees as far behind that, too."""
 
 
-class GameCamera:
+class RenderCamera:
     """Keeps a temporary camera where a game's own one is. A game without one gets none."""
 
     def __init__(self, bound: BindingContext, adapter: FormatAdapter) -> None:

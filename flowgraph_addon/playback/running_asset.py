@@ -26,7 +26,7 @@ from ..compiling.format_adapter import FormatAdapter
 from ..compiling.objects import object_names
 from ..compiling.program import Program
 from ..storage.sources import parse_source
-from .game_camera import GameCamera
+from .game_camera import RenderCamera
 from .object_looks import ObjectLooks
 from .saved_values import SavedValues
 from .sound_player import SoundPlayer
@@ -46,7 +46,7 @@ class RunningAsset:
     spawns: SpawnedObjects
     used: tuple[Binding, ...]
     looks: ObjectLooks
-    game_camera: GameCamera
+    game_camera: RenderCamera
     curves: TimelineCurves
 
     def __init__(
@@ -162,7 +162,7 @@ class RunningAsset:
         self.sync, self._epoch = SceneSync(bound, old.baseline if old else None), -1
         self.spawns = SpawnedObjects(bound, self.adapter, self.program.uid)
         self.looks = ObjectLooks(bound, self.adapter, self.player.graph)
-        self.game_camera = GameCamera(bound, self.adapter)
+        self.game_camera = RenderCamera(bound, self.adapter)
         stored = bound.model.stored
         poses = {stored[pointer].slot: each for pointer, each in self.program.poses.items()}
         constrained = {stored[p].slot: each for p, each in self.program.constrained.items()}
