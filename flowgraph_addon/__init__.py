@@ -10,7 +10,7 @@ import bpy
 from .. import core
 from ..core import cli
 from . import checking, file_state, formats, host, unloading
-from .bindings import authored_values
+from .bindings import authored_values, late_armatures
 from .editor import registration as editor
 from .exporting.exporter import ExportHooks as glTF2ExportUserExtension
 from .importing.importer import ImportHooks as glTF2ImportUserExtension
@@ -71,6 +71,7 @@ def _properties() -> list[tuple[type, str, object]]:
         (bpy.types.Scene, "flowgraph", pointer(type=settings.SceneSettings)),
         (bpy.types.WindowManager, "flowgraph", pointer(type=debugging.DebugSettings)),
         *authored_values.properties(),
+        *late_armatures.properties(),
         *bake_records.properties(),
         *behaviours.properties(),
         *node_flags.properties(),

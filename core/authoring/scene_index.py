@@ -25,6 +25,8 @@ class NodeAxes(NamedTuple):
     before: Vector = NO_TURN
     origin: Vector = (0.0, 0.0, 0.0)
     unit: float = 1.0
+    is_connected: bool = False
+    """Whether it is a bone that starts at its parent's tail, and so cannot be moved."""
 
 
 class Look(NamedTuple):

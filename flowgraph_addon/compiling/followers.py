@@ -7,7 +7,7 @@ constraints and drivers are off.
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
-from bpy.types import ID, Object
+from bpy.types import ID, FCurve, Object
 
 from ...core.authoring.model import Instance
 from ...core.formats.gltf.references import OWNER
@@ -15,9 +15,11 @@ from ...core.scene.model import NODES
 from ...core.scene_usage import ANY
 from ..bindings import fcurves
 from ..scene_map import dependencies
+from ..scene_map.coordinates import TOLERANCE
 from ..scene_map.model import Place
 from ..scene_map.modifier_sources import Space
 from .scene_mapper import Clip, SceneMapper
+from .skinning import plain_skinning
 
 
 @dataclass
@@ -32,6 +34,10 @@ class Followers:
     """The drivers to mute: where their data-block is, its id, and their path."""
     modified: dict[tuple[Instance, int], None] = field(default_factory=dict)
     """The objects whose modifiers read something that may change: where they are, and ids."""
+    skins: dict[tuple[Instance, int], None] = field(default_factory=dict)
+    """The objects whose armatures may change their pose: where they are, and their ids."""
+    left_out: dict[int, str] = field(default_factory=dict)
+    """By object: something of its own that a file cannot have, such as Bendy Bones."""
     unfollowed: dict[int, str] = field(default_factory=dict)
     """By object: the name of something that it follows in Blender, but cannot in a file."""
 
@@ -41,7 +47,7 @@ def find_followers(mapper: SceneMapper, written: Iterable[str]) -> Followers:
     found, evaluated = Followers(), set[Place]()
     for clip in mapper.clips.values():
         clip.followers = _follow(mapper, clip.instance, clip.users, found)
-        clip.followers += _with_keyed_deltas(clip)
+        clip.followers += _with_indirect_keys(clip)
         objects = (each for each in clip.followers if isinstance(each, Object))
         evaluated.update(Place(clip.instance, each.session_uid) for each in objects)
     for instance, blocks in _written_blocks(mapper, written).items():
@@ -81,6 +87,11 @@ def _follow(
             found.modified[instance, owner.session_uid] = None
             if changed != owner:
                 found.unfollowed.setdefault(owner.session_uid, changed.name)
+    for rig, skins in scope.skins.items():
+        for skin in skins if _is_posed(rig, reach, blocks) else ():
+            found.skins[instance, skin.session_uid] = None
+            if names := dict.fromkeys(what for _, what in plain_skinning(skin)):
+                found.left_out[skin.session_uid] = ", ".join(names)
     for block in reach:
         drivers = [
             path
@@ -115,9 +126,14 @@ def _reshapes(
         return True
     if source == owner or dependencies.rigs_of(owner):
         return False
-    rigs = (each for each in (source, *dependencies.rigs_of(source)) if each.pose and each in reach)
-    is_posed = any(each in changed or dependencies.sources_of(each) for each in rigs)
+    rigs = (each for each in (source, *dependencies.rigs_of(source)) if each.pose)
+    is_posed = any(_is_posed(each, reach, changed) for each in rigs)
     return is_posed or getattr(source.data, "shape_keys", None) in reach
+
+
+def _is_posed(rig: Object, reach: Collection[ID], changed: Collection[ID]) -> bool:
+    """Whether an armature's bones may move, and not just the whole of it with a parent."""
+    return rig in changed or (rig in reach and bool(dependencies.sources_of(rig)))
 
 
 def _mover(each: Object, reach: Collection[ID], changed: Collection[ID]) -> Object | None:
@@ -129,13 +145,27 @@ def _mover(each: Object, reach: Collection[ID], changed: Collection[ID]) -> Obje
     return each if each in reach else None
 
 
-def _with_keyed_deltas(clip: Clip) -> list[ID]:
+def _with_indirect_keys(clip: Clip) -> list[ID]:
+    """Return the users of an Action whose curves do not simply give their nodes' transforms."""
     return [
         block
         for block, assignment in clip.users.items()
         if block not in clip.followers
-        if any(c.data_path.startswith("delta_") for c in fcurves.action_curves(assignment) or ())
+        if any(_is_indirect(each, block) for each in fcurves.action_curves(assignment) or ())
     ]
+
+
+def _is_indirect(curve: FCurve, block: ID) -> bool:
+    """Whether a curve sets a delta, or moves a connected bone, which Blender ignores."""
+    owner, _, name = curve.data_path.rpartition(".")
+    if name != "location" or not owner.startswith("pose.bones["):
+        return curve.data_path.startswith("delta_")
+    try:
+        is_connected = block.path_resolve(f"{owner}.bone.use_connect")
+    except ValueError:
+        return False
+    heights = (each.co.y for each in curve.keyframe_points)
+    return bool(is_connected and (curve.modifiers or any(abs(y) > TOLERANCE for y in heights)))
 
 
 def _written_blocks(mapper: SceneMapper, written: Iterable[str]) -> dict[Instance, dict[ID, None]]:

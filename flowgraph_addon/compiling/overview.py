@@ -12,6 +12,7 @@ from .. import file_state
 from ..bodies import fingerprint
 from ..bodies.describing import has_physics
 from ..nodes import reading
+from .followers import Followers
 from .program import Program, ProgramBuilder
 from .program_sources import ProgramSource
 from .scopes import Scopes
@@ -21,8 +22,7 @@ class Overview(NamedTuple):
     """What mapping and compiling a source has found."""
 
     diagnostics: list[Diagnostic]
-    unfollowed: dict[int, str]
-    """By object: the name of something that it follows in Blender, but cannot in a file."""
+    followers: Followers
     program: Program | None = None
     """Without its Actions, which are not sampled for this."""
 
@@ -46,9 +46,9 @@ def overview_of(source: ProgramSource, scene: Scene) -> Overview:
     if known is None or known[0] != (state, _bodies_state(known[1], scene)):
         try:
             program = ProgramBuilder(source, Scopes(scene)).build(samples=False)
-            found = Overview(program.diagnostics, program.followers.unfollowed, program)
+            found = Overview(program.diagnostics, program.followers, program)
         except FlowgraphError as fault:
-            found = Overview(fault.diagnostics, {})
+            found = Overview(fault.diagnostics, Followers())
         _known.by_source[key] = (state, _bodies_state(found, scene)), found
     return _known.by_source[key][1]
 

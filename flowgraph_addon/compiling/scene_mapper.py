@@ -76,7 +76,9 @@ class SceneMapper:
     def axes(self, node: int) -> NodeAxes:
         place = Placement(self.map.nodes[node])
         after, before = ((*each[1:], each[0]) for each in (place.after[:], place.before[:]))
-        return NodeAxes(after, before, place.origin[:], self.map.unit)
+        mapped = self.map.nodes[node]
+        is_connected = bool(mapped.bone and self.nodes.holder(node).bone.use_connect)  # type: ignore[union-attr]
+        return NodeAxes(after, before, place.origin[:], self.map.unit, is_connected)
 
     def body(self, target: Target, within: Instance) -> int:
         return self.bodies.body(self._place(target, within))

@@ -13,10 +13,12 @@ from ...core.scene_usage import written_pointers
 from ..bindings import authored_values
 from ..bindings.authored_values import Override
 from ..bindings.binding import BindingContext
+from ..bindings.fields import Field
 from ..bodies.poses import switch_simulation_off
 from ..compiling import overrides
 from ..compiling.format_adapter import FormatAdapter
 from ..compiling.program import Program
+from ..compiling.skinning import deformed_last, plain_skinning
 from ..scene_map.blocks import Blocks
 from ..scene_map.dependencies import deleted_supports, linked_objects
 from ..scene_map.model import Role
@@ -67,9 +69,15 @@ def set_up(scene: Scene, assets: list[RunningAsset]) -> list[BindingContext]:
         authored_values.override(overrides.frozen(running.program, bound))
         if not running.yields_to_keyframes:
             authored_values.override(_without_rival_actions(running.program, bound, own))
+    skins = (blocks.get(uid, at) for each in programs for at, uid in each.followers.skins)
+    for skin in dict.fromkeys(filter(None, skins)):
+        authored_values.override(change for change, _ in plain_skinning(skin))
+        authored_values.override(deformed_last(skin))
     data_copies = DataCopies()
     for program, bound, own in zip(programs, contexts, changed, strict=True):
-        separate_shape_keys(_morphing(program, bound, own))
+        separate_shape_keys(morphing := _morphing(program, bound, own))
+        pinned = (each for each in morphing if each.show_only_shape_key)
+        authored_values.override((Field(each, "show_only_shape_key"), False) for each in pinned)
         make_slots_editable(_with_own_materials(bound))
         for (collection, index), paths in own.items():
             if collection in bound.map.members:

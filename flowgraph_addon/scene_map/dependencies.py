@@ -66,6 +66,15 @@ class Dependencies:
         found = ((each, sources.of(each)) for each in self.objects if each.modifiers)
         return {each: own for each, own in found if own}
 
+    @cached_property
+    def skins(self) -> dict[Object, list[Object]]:
+        """The objects that each armature deforms."""
+        found = defaultdict(list)
+        for each in (each for each in self.objects if each.modifiers):
+            for rig in rigs_of(each):
+                found[rig].append(each)
+        return found
+
     def reach(self, blocks: Iterable[ID]) -> dict[ID, None]:
         """Return some data-blocks, and all that a change to them may change."""
         found = dict.fromkeys(blocks)
@@ -265,6 +274,7 @@ def is_rig_plain(armature: Object) -> bool:
         return False
     return not any(
         any(constraint.enabled for constraint in each.constraints)
+        or (each.bone.use_connect and any(each.location[:]))
         or any(getattr(each.bone, name) != usual for name, usual in INHERITS_ALL.items())
         for each in (armature.pose.bones if armature.pose else ())
     )

@@ -7,6 +7,7 @@ import bpy
 from bpy.types import Context, Scene, UILayout
 
 from ...core import ALL_GRAPHS, Diagnostic, FlowgraphError
+from ..compiling.followers import Followers
 from ..compiling.overview import Overview, overview_of
 from ..compiling.program import Program
 from ..compiling.program_sources import ProgramSource, listed_sources
@@ -38,9 +39,9 @@ def _overview(source: ProgramSource, scene: Scene) -> Overview:
     session = current_session.state.session
     for program in (each.program for each in session.assets) if session else ():
         if (program.uid, program.instance) == (source.uid, source.instance):
-            return Overview(program.diagnostics, program.followers.unfollowed, program)
+            return Overview(program.diagnostics, program.followers, program)
     return (
-        Overview([], {})
+        Overview([], Followers())
         if session and source.uid in session.refused
         else overview_of(source, scene)
     )
@@ -214,7 +215,10 @@ def draw_object(layout: UILayout, context: Context) -> None:
     layout.label(text=active.name, icon="OBJECT_DATA", translate=False)
     draw_behaviours(layout, context, active)
     for source in listed_sources(scene):
-        if name := _overview(source, scene).unfollowed.get(active.session_uid):
+        followers = _overview(source, scene).followers
+        if what := followers.left_out.get(active.session_uid):
+            paragraph(layout, context, f"A file cannot have {what}, so Play does without.", "INFO")
+        if name := followers.unfollowed.get(active.session_uid):
             why = "A file has no constraints, drivers or modifiers. Parent one to the other."
             paragraph(layout, context, f"In Play it does not follow {name}. {why}", "INFO")
     row = layout.row(align=True)

@@ -68,6 +68,11 @@ def rig():
     on_click(armature, "playAction")
 
 
+def smooth_rig():
+    rig()
+    bpy.data.objects["Skin"].modifiers.new("Smooth", "SUBSURF")
+
+
 def shared_tint():
     made = cube("Tile")
     material = paint("Paint", (1, 0, 0, 1), made, cube("Other", location=(4, 0, 0)))
@@ -154,7 +159,7 @@ def held_modifiers():
 
 
 SCENES = [
-    *(door, follower, rig, shared_tint, textured_tint),
+    *(door, follower, smooth_rig, shared_tint, textured_tint),
     *(switched, instances, partly_keyed, overruled, hidden),
     *(tinted_and_switched, morphing_instances, spinning, held_modifiers),
 ]

@@ -8,7 +8,7 @@ from ..conversions import rotation_from
 from ..definition import Category, NodeSetting, NodeShape
 from ..expansion import Expansion
 from ..model import ANGLE, OBJECT, ROTATION, Socket
-from ..scene_index import NO_TURN, NodeAxes
+from ..scene_index import NO_TURN, NodeAxes, TargetError
 from ..terms import AXES, ONES, Term, literal
 from . import axes as convert
 from .axes import axes_of, between, inner, outer
@@ -91,6 +91,14 @@ def start_transform(x: Expansion) -> None:
     x.outputs["scale"] = convert.blender_scale(x, size, axes)
 
 
+def moved_object(x: Expansion) -> Term:
+    """Return the node whose translation is to change. Raises TargetError if it cannot."""
+    node = x.placed_object()
+    if axes_of(x, node).is_connected:
+        raise TargetError("This bone is connected to its parent. Untick Connected to move it.")
+    return node
+
+
 def to_parent_space(x: Expansion, node: Term, matrix: Term) -> Term:
     """Return a matrix in the world as one in the space of a node's parent."""
     own, world = (x.read(node, f"nodes/{each}", FLOAT4X4) for each in ("matrix", "globalMatrix"))
@@ -120,7 +128,7 @@ def decomposed(x: Expansion, matrix: Term) -> tuple[Term, Term, Term]:
 )
 def set_location(x: Expansion) -> None:
     """Puts an object at a location at once."""
-    node = x.placed_object()
+    node = moved_object(x)
     value = convert.gltf_translation(x, x.input("location"), axes_of(x, node))
     x.chain([x.pointer("set", node, TRANSLATION, FLOAT3, value=value)], "out")
 
@@ -181,7 +189,7 @@ def _move_inputs(shape: NodeShape) -> list[Socket]:
 )
 def move_to(x: Expansion) -> None:
     """Moves an object to a location, or to another object, over a time."""
-    node = x.placed_object()
+    node = moved_object(x)
     axes = axes_of(x, node)
     if x.settings["to"] == "LOCATION":
         change(x, [(node, TRANSLATION, convert.gltf_translation(x, x.input("location"), axes))])
@@ -212,7 +220,7 @@ def move_to(x: Expansion) -> None:
 )
 def move_by(x: Expansion) -> None:
     """Moves an object from where it is, at once or over a time."""
-    node = x.placed_object()
+    node = moved_object(x)
     axes = axes_of(x, node)
     if x.settings["space"] == "LOCAL":
         own = convert.gltf_offset(

@@ -1,0 +1,118 @@
+"""A skin deforms in Play as it does in the file, and Stop gives it back as it was."""
+
+import bpy
+import pytest
+from support import takes
+from support.fidelity import building, judge
+from support.fidelity.building import assign, behave, edit_bones, keyframes, pyramid
+from support.fidelity.pictures import assert_same, difference, timeline_picture
+from support.inside import step
+
+BUTTON = (40, 0, 0)
+
+
+@pytest.fixture
+def leg():
+    armature, skin = building.rig("Rig", building.paint())
+    keyframes(armature.pose.bones["Knee"], "rotation_quaternion", (0.8, 0, 0.6, 0))
+    behave("PLAY", pyramid("Button", location=BUTTON), armature)
+    return armature, skin
+
+
+def played(glb):
+    _, pictures = judge.compare(glb, [judge.click(*BUTTON[:2])], **building.export_options())
+    assert difference(*pictures)
+    return pictures[-1]
+
+
+def connect(armature):
+    with edit_bones(armature) as bones:
+        bones["Knee"].use_connect = bones["Foot"].use_connect = True
+
+
+def bendy_bones(armature, _):
+    connect(armature)
+    for each in armature.data.bones:
+        each.bbone_segments = 4
+
+
+def preserve_volume(_, skin):
+    skin.modifiers[0].use_deform_preserve_volume = True
+
+
+def envelopes(_, skin):
+    assign(skin.modifiers[0], use_bone_envelopes=True, use_vertex_groups=False)
+
+
+def vertex_group(_, skin):
+    skin.modifiers[0].vertex_group = "Foot"
+
+
+def disabled(_, skin):
+    skin.modifiers[0].show_viewport = False
+
+
+def does_not_deform(armature, _):
+    armature.data.bones["Foot"].use_deform = False
+
+
+def rest_position(armature, _):
+    armature.data.pose_position = "REST"
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        *(bendy_bones, preserve_volume, envelopes, vertex_group),
+        *(disabled, does_not_deform, rest_position),
+    ],
+)
+def test_play_does_without_what_a_file_cannot_have_and_says_so(change, leg, glb):
+    change(*leg)
+    played(glb)
+    step()
+    (said,) = takes.session().assets[0].program.followers.left_out.values()
+    assert change.__name__.replace("_", " ") in said.lower()
+
+
+@pytest.mark.parametrize("kind", ["SUBSURF", "MIRROR"])
+@pytest.mark.parametrize("where", ["scene", "instance", "library", "override"])
+def test_later_modifiers_are_applied_before_the_bones(kind, where, leg, glb, tmp_path):
+    leg[1].modifiers.new(kind, kind)
+    behave("COLOUR", leg[1])
+    if where != "scene":
+        kit = building.gather("Kit", list(bpy.context.scene.objects))
+    if where in ("library", "override"):
+        kit.use_fake_user = True
+        path = building.save_and_clear(tmp_path / "kit.blend")
+        kit = building.load_collection(path, "Kit", True)
+    if where == "library":
+        bpy.context.scene.collection.children.link(kit)
+    elif where == "override":
+        kit.override_hierarchy_create(bpy.context.scene, bpy.context.view_layer)
+    elif where == "instance":
+        building.instance(kit)
+    gestures = [judge.click(*BUTTON[:2]), judge.click(0.2, 0)]
+    _, pictures = judge.compare(glb, gestures, export_apply=True)
+    assert difference(*pictures[:2])
+    assert {len(each.modifiers) for each in bpy.data.objects} == {0, 2}
+
+
+@pytest.mark.parametrize("is_keyed", [False, True])
+def test_the_location_of_a_connected_bone_does_nothing_as_in_blender(is_keyed, leg, glb):
+    connect(leg[0])
+    foot = leg[0].pose.bones["Foot"]
+    keyframes(foot, "location", (1, 0, 0)) if is_keyed else assign(foot, location=(1, 0, 0))
+    end = timeline_picture(25)
+    bpy.context.scene.frame_set(1)
+    assert_same(end, played(glb), "the timeline and Play")
+
+
+def test_a_node_that_moves_a_connected_bone_says_that_it_cannot(leg, glb):
+    connect(leg[0])
+    inputs = {"object": leg[0], "offset": (1, 0, 0)}
+    takes.on_click(bpy.data.objects["Button"], "moveBy", inputs).inputs["object"].bone = "Foot"
+    played(glb)
+    step()
+    (warning,) = takes.session().assets[0].program.diagnostics
+    assert "Untick Connected" in warning.message
