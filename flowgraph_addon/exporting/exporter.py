@@ -82,6 +82,7 @@ class ExportHooks:
                     overrides.without_played_actions(each.program, each.blocks)
                 )
                 authored_values.override(overrides.enabled_in_viewports(each.program, each.blocks))
+                authored_values.override(each.without_zero_scales())
                 relative_shape_keys.make_plain(each.blocks.all(each.morphed_objects()))
             if materials := [m for each in self._programs for m in each.variant_materials()]:
                 self._spare = SpareMaterials(self._scene, dict.fromkeys(materials))

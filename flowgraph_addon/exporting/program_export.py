@@ -19,6 +19,8 @@ from ...core.formats.gltf.upgrade import rewrite_to_specification
 from ...core.formats.stored_copy import without_geometry
 from ...core.scene.model import NODES, VISIBLE
 from ...core.view.names import Names
+from ..bindings.authored_values import Override
+from ..bindings.fields import Field
 from ..bindings.lights_and_cameras import power_per_intensity
 from ..bindings.scene_sync import SceneSync
 from ..compiling.format_adapter import FormatAdapter
@@ -33,6 +35,8 @@ from ..scene_map.material_variants import used_slots
 from ..scene_map.model import MappedNode, Place, Role
 from ..storage.sources import parse_source, repaired
 from .exported_scene import ExportedScene
+
+SMALLEST_SCALE = 1e-3
 
 
 class ProgramExport:
@@ -87,6 +91,17 @@ class ProgramExport:
             weights = (stored.get(f"/nodes/{index}/weights/{k}") for k in range(len(node.morphs)))
             if any(each and each.slot in self.scene.used for each in weights):
                 yield from node.parts
+
+    def without_zero_scales(self) -> Iterator[Override]:
+        """Yield a size for what the graph scales up from nothing. The file gets the graph's.
+
+        The exporter measures children and skins through their parents' matrices.
+        """
+        for node in map(self._map.nodes.__getitem__, self._with_used_transforms()):
+            if each := self.blocks.get(node.carrier):
+                scale = Field(each, "scale", node.bone)
+                if min(map(abs, sizes := scale.get())) < SMALLEST_SCALE:
+                    yield scale, [1.0 if abs(size) < SMALLEST_SCALE else size for size in sizes]
 
     def variant_materials(self) -> list[Material]:
         """Return the materials that the graph can switch objects to."""

@@ -1,5 +1,7 @@
 """An Action ends in Play and in the file as on the timeline, whatever it reaches."""
 
+from itertools import product
+
 import bpy
 import pytest
 from support.fidelity import building, judge
@@ -139,3 +141,46 @@ def test_curves_that_a_file_cannot_have_are_named(keyed, tmp_path):
     step()
     (warning,) = session().assets[0].program.warnings
     assert f"animates {keyed} of" in warning.message
+
+
+def growing(holder):
+    holder.scale = (0, 0, 0)
+    keyframes(holder, "scale", (1, 1, 1))
+    return holder.id_data
+
+
+def parent_of_a_mesh():
+    return growing(pyramid("Child", parent=pyramid("Parent"), **ASIDE).parent)
+
+
+def armature_of_a_skin():
+    armature, skin = building.rig("Rig")
+    skin.location.x = 2
+    return growing(armature)
+
+
+def bone_of_a_child():
+    armature, _ = building.rig("Rig")
+    pyramid("Child", parent=armature, parent_type="BONE", parent_bone="Knee", **ASIDE)
+    return growing(armature.pose.bones["Knee"])
+
+
+def instancer():
+    return growing(building.instance(building.gather("Kit", [pyramid("Part", **ASIDE)])))
+
+
+@pytest.mark.parametrize(
+    ("build", "is_imported"),
+    [
+        *product([parent_of_a_mesh, bone_of_a_child, instancer], [False, True]),
+        (armature_of_a_skin, False),  # Blender's importer divides by an armature's scale.
+    ],
+)
+def test_what_grows_from_nothing_keeps_its_parts_in_place(build, is_imported, glb):
+    behave("PLAY", pyramid("Button", location=BUTTON), build())
+    end = timeline_picture(25)
+    bpy.context.scene.frame_set(1)
+    if is_imported:
+        building.reimport(glb)
+    _, pictures = judge.compare(glb, [judge.click(*BUTTON[:2])], **building.export_options())
+    assert_same(end, pictures[-1], "the timeline and Play")
