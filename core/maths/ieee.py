@@ -65,15 +65,11 @@ def round_half_away(a: float) -> float:
 
 
 def minimum(a: float, b: float) -> float:
-    if a == b:
-        return a if copysign(1.0, a) < 0 else b
-    return a if a < b else b if b < a else nan
+    return a if a < b else b if b < a else nan if a != b else a if copysign(1.0, a) < 0 else b
 
 
 def maximum(a: float, b: float) -> float:
-    if a == b:
-        return b if copysign(1.0, a) < 0 else a
-    return a if a > b else b if b > a else nan
+    return a if a > b else b if b > a else nan if a != b else b if copysign(1.0, a) < 0 else a
 
 
 def saturate(a: float) -> float:

@@ -29,6 +29,17 @@ def transform(a: Vector, m: Vector) -> Vector:
     return tuple([dot(m[row :: len(a)], a) for row in range(len(a))])
 
 
+def move_point(a: Vector, m: Vector) -> Vector:
+    """Return the first three components of the 4 by 4 matrix `m` times (x, y, z, 1)."""
+    x, y, z = a
+    a0, a1, a2, _, b0, b1, b2, _, c0, c1, c2, _, d0, d1, d2, _ = m
+    return (
+        a0 * x + b0 * y + c0 * z + d0,
+        a1 * x + b1 * y + c1 * z + d1,
+        a2 * x + b2 * y + c2 * z + d2,
+    )
+
+
 def multiply(a: Vector, b: Vector) -> Vector:
     if len(a) < 16:
         size = isqrt(len(a))

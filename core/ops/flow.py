@@ -30,6 +30,7 @@ def sequence(n: NodeContext) -> Step:
 def branch(n: NodeContext) -> Step:
     """Takes one of two paths."""
     condition, yes, no = n.operand("condition").stream, n.flow("true"), n.flow("false")
+    n.summarise("true", "false", condition=n.operand("condition"))
     return lambda: yes if next(condition) else no
 
 
@@ -90,7 +91,7 @@ def for_loop(n: NodeContext) -> Step:
         return advance()
 
     again = n.counting_loop(advance, slot, n.operand("endIndex"), "loopBody")
-    return step
+    return n.batched_loop(step, again, slot, n.operand("endIndex"), "loopBody")
 
 
 @flow_op(

@@ -6,17 +6,42 @@ from itertools import starmap
 from math import hypot
 
 from ..maths import matrix, vector
-from ..runtime.operands import ZIP, StreamFunction
+from ..runtime.operands import SAME, ZIP, CallOperand, Operand, StreamFunction, call
 from ..values import BOOL, FLOAT, FLOAT3, FLOAT4, FLOAT4X4, MATRICES, VECTORS, WIDTHS
 from .pure_functions import Overload, function
 
 TUPLES = VECTORS[1:]
 TRS = ("translation", "rotation", "scale")
+_XYZ, _LAST_COLUMN = operator.itemgetter(0, 1, 2), operator.itemgetter(12, 13, 14, 15)
 
 
 def _normalize_scalar(a: float) -> tuple[float, bool]:
     (unit,), valid = vector.normalize((a,))
     return unit, valid
+
+
+def _unit(a: Operand) -> Operand:
+    return call(vector.unit, [a])
+
+
+def _translation(a: Operand) -> Operand:
+    """Link a matrix's translation. Of a product that nothing else reads, one column is enough."""
+    match a:
+        case CallOperand(
+            function=matrix.multiply,
+            operands=[outer, CallOperand(function=matrix.compose, operands=[point, _, _])],
+        ):
+            return call(matrix.move_point, [point, outer])
+        case CallOperand(function=matrix.multiply):
+            return call(_XYZ, [_last_column(a)])
+    return call(matrix.translation, [a])
+
+
+def _last_column(a: Operand) -> Operand:
+    match a:
+        case CallOperand(function=matrix.multiply, operands=[outer, inner]):
+            return call(matrix.transform, [_last_column(inner), outer])
+    return call(_LAST_COLUMN, [a])
 
 
 function(
@@ -29,7 +54,7 @@ function(
     "math/normalize",
     "The vector of length 1 in the same direction.",
     Overload([FLOAT], [FLOAT, BOOL], _normalize_scalar),
-    *(Overload([t], [t, BOOL], vector.normalize, vector.unit) for t in TUPLES),
+    *(Overload([t], [t, BOOL], vector.normalize, _unit) for t in TUPLES),
     outputs=("value", "isValid"),
     hides_nan=True,
 )
@@ -80,7 +105,7 @@ function(
 function(
     "math/matDecompose",
     "The translation, rotation and scale of a matrix.",
-    Overload([FLOAT4X4], [FLOAT3, FLOAT4, FLOAT3], matrix.decompose, matrix.translation),
+    Overload([FLOAT4X4], [FLOAT3, FLOAT4, FLOAT3], matrix.decompose, _translation),
     is_costly=True,
     outputs=TRS,
     hides_nan=True,
@@ -96,6 +121,6 @@ for _type in TUPLES + MATRICES:
     function(
         f"math/extract{_size}",
         f"The components of a {_type}.",
-        Overload([_type], _floats, StreamFunction(iter)),
+        Overload([_type], _floats, SAME),
         outputs=[str(position) for position in range(len(_floats))],
     )

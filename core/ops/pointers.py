@@ -2,13 +2,24 @@
 
 from collections.abc import Callable, Hashable
 from functools import cache
+from itertools import repeat
 
 from ..diagnostics import quote
 from ..graph import Node, Sockets, Usage
 from ..pointer_template import PointerTemplate
 from ..runtime.machine import Machine
 from ..runtime.node_context import NodeContext
-from ..runtime.operands import PYTHON_CALL, ZIP, Operand, call, computed, constant, stored
+from ..runtime.operands import (
+    PYTHON_CALL,
+    ZIP,
+    IndirectOperand,
+    MatrixOperand,
+    Operand,
+    call,
+    computed,
+    constant,
+    stored,
+)
 from ..runtime.operation import NodeError, Setting, SocketContext
 from ..runtime.steps import Step
 from ..scene.properties import DerivedProperty, StoredProperty
@@ -21,6 +32,7 @@ from .slot_writes import interpolation_sockets, interpolator, setter
 Found = StoredProperty | DerivedProperty | None
 Use = Callable[[Machine, str, Found], Value]
 POINTER = {"pointer": Setting(settings.template), "type": Setting(settings.value_type)}
+_NO_KEY = constant(())
 
 
 def _parameters(context: SocketContext, *reserved: str) -> dict[str, str]:
@@ -45,25 +57,35 @@ class _Table(dict[Hashable, Value]):
         return found
 
 
-def _look_up(n: NodeContext, use: Use) -> Operand:
-    """Return an operand for what `use` makes of the property that the node's pointer now names."""
+def _finder(n: NodeContext, use: Use) -> Callable[[Value], Value]:
+    """Return the function that gives what `use` makes of the property that a key names."""
     template: PointerTemplate = n.config["pointer"]
-    type_, machine = n.config["type"], n.machine
-    if not template.parameters:
-        return constant(use(machine, type_, machine.scene.find(template.fill(()) or "", type_)))
-    arguments = [n.operand(name) for name, _ in template.parameters]
-    is_single = len(arguments) == 1
+    type_, machine, is_single = n.config["type"], n.machine, len(template.parameters) == 1
+    shared, name = n.shared(), (template, type_, use)
 
     def find(key: Value) -> Value:
         pointer = template.fill([key] if is_single else key)
         return use(machine, type_, None if pointer is None else machine.scene.find(pointer, type_))
 
-    if all(each.is_constant for each in arguments):
-        key = [each.get() for each in arguments]
-        return constant(find(key[0] if is_single else key))
-    table = _Table(find, len(machine.scene.stored) + 1024)
-    table = n.shared().setdefault((template, type_, use), table)
-    return call(table.__getitem__, arguments if is_single else [call(ZIP, arguments)])
+    if not template.parameters:
+        return find
+    if name not in shared:
+        shared[name] = _Table(find, len(machine.scene.stored) + 1024).__getitem__
+    found: Callable[[Value], Value] = shared[name]
+    return found
+
+
+def _key(n: NodeContext) -> Operand:
+    """Return an operand for the pointer's one argument, or else for the tuple of them."""
+    arguments = [n.operand(name) for name, _ in n.config["pointer"].parameters]
+    if len(arguments) == 1:
+        return arguments[0]
+    return call(ZIP, arguments) if arguments else _NO_KEY
+
+
+def _target(n: NodeContext) -> Operand:
+    """Return an operand for the `StoredProperty` that the node now writes, or None."""
+    return call(_finder(n, _writable), [_key(n)])
 
 
 def _writable(_machine: Machine, _type: str, found: Found) -> StoredProperty | None:
@@ -78,6 +100,12 @@ def _value(machine: Machine, type_: str, found: Found) -> Operand:
         return stored(state.slots, found.slot)
     if found.is_fixed:
         return constant(found.read(state))
+    if found.matrix:
+        compute = (
+            machine.scene.matrices.world if found.matrix.is_world else machine.scene.matrices.local
+        )
+        stream = map(compute, repeat(found.matrix.node), repeat(state.slots))
+        return MatrixOperand(stream, found.matrix)
     read = found.read
     return computed(lambda: read(state) or fallback)
 
@@ -95,11 +123,12 @@ def _streaming(use: Use) -> Use:
 
 def _read(n: NodeContext, use: Use) -> Operand:
     """Return an operand that reads through the node's pointer. `use` gives a property's operand."""
-    if all(each.is_constant for each in n.operands()):
-        found: Operand = _look_up(n, use).get()
+    key, find = _key(n), _finder(n, use)
+    if key.is_constant:
+        found: Operand = find(key.get())
         return found
-    streams = _look_up(n, _streaming(use))
-    return Operand(map(next, streams.stream), streams.cost + PYTHON_CALL)
+    streams = map(_finder(n, _streaming(use)), key.stream)
+    return IndirectOperand(map(next, streams), key.cost + 1 + PYTHON_CALL, key, find)
 
 
 def _usage(is_read: bool, is_written: bool) -> Callable[[Node], Usage]:
@@ -143,7 +172,7 @@ def _set_sockets(context: SocketContext) -> Sockets:
 )
 def set_pointer(n: NodeContext) -> Step:
     """Sets a scene property."""
-    return setter(n, _look_up(n, _writable), n.operand("value").stream)
+    return setter(n, _target(n), n.operand("value"))
 
 
 def _interpolate_sockets(context: SocketContext) -> Sockets:
@@ -160,4 +189,4 @@ def _interpolate_sockets(context: SocketContext) -> Sockets:
 )
 def interpolate_pointer(n: NodeContext) -> Step:
     """Eases a scene property to a value over time."""
-    return interpolator(n, _look_up(n, _writable))
+    return interpolator(n, _target(n))

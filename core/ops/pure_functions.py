@@ -1,14 +1,16 @@
 """Defining an operation that is a pure function of its inputs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from operator import eq
 from typing import Any, NamedTuple
 
 from ..graph import Sockets
+from ..maths.lifting import lift
+from ..runtime.caching import CachedOperand, cached_by_arguments, cached_by_identity
 from ..runtime.node_context import NodeContext
-from ..runtime.operands import Function, Operand, StreamFunction, cached_by_arguments, call, item
+from ..runtime.operands import Function, IndirectOperand, Operand, StreamFunction, call, item
 from ..runtime.operation import NodeError, Operation, SocketContext, register
-from ..values import INT, WIDTHS, Vector
+from ..values import INT, WIDTHS
 
 
 class Overload(NamedTuple):
@@ -18,8 +20,8 @@ class Overload(NamedTuple):
     outputs: str | Sequence[str]
     function: Function | StreamFunction
     """Computes the output, or a tuple if there are several."""
-    first_alone: Function | None = None
-    """A quicker way to the first output, for a node of which no other is read."""
+    first_alone: Callable[..., Operand] | None = None
+    """Links the first output in a quicker way, for a node of which no other is read."""
 
 
 def function(
@@ -51,13 +53,12 @@ def function(
     def link(n: NodeContext) -> Operand | dict[str, Operand]:
         _, _, compute, first_alone = variants[tuple(n.node.sockets.inputs.values())][1]
         operands = n.operands()
-        whole = call(
-            cached_by_arguments(compute) if is_costly and callable(compute) else compute, operands
-        )
+        quicker = _remembering(n, compute) if is_costly and callable(compute) else None
+        whole = call(compute, operands, quicker)
         if first_alone is None or any(map(n.is_read, outputs[1:])):
             return whole
         others = {name: item(whole, place) for place, name in enumerate(outputs) if place}
-        return {outputs[0]: call(first_alone, operands), **others}
+        return {outputs[0]: first_alone(*operands), **others}
 
     shape = sockets if len(variants) > 1 else variants[tuple(overloads[0].inputs)][0]
     every = tuple(sockets for sockets, _ in variants.values())
@@ -90,26 +91,14 @@ def componentwise(
     function(name, description, *overloads)
 
 
-def lift(f: Function, arity: int, width: int) -> Function:
-    """Return a function that applies a scalar function to each component of its arguments.
-
-    The shapes that heavy graphs are made of are spelled out, for speed.
-    """
-
-    def one_by_3(a: Vector) -> Vector:
-        x, y, z = a
-        return f(x), f(y), f(z)
-
-    def two_by_3(a: Vector, b: Vector) -> Vector:
-        x, y, z = a
-        u, v, w = b
-        return f(x, u), f(y, v), f(z, w)
-
-    def two_by_4(a: Vector, b: Vector) -> Vector:
-        return f(a[0], b[0]), f(a[1], b[1]), f(a[2], b[2]), f(a[3], b[3])
-
-    spelled: dict[object, Function] = {(1, 3): one_by_3, (2, 3): two_by_3, (2, 4): two_by_4}
-    return f if width == 1 else spelled.get((arity, width), lambda *each: tuple(map(f, *each)))
+def _remembering(n: NodeContext, compute: Function) -> Function:
+    """Return a costly function, wrapped so that it seldom runs twice for the same arguments."""
+    first, *others = n.operands()
+    source = first.inner if isinstance(first, CachedOperand) else first
+    if others or not isinstance(source, IndirectOperand):
+        return cached_by_arguments(compute)
+    found: Function = n.shared().setdefault(compute, cached_by_identity(compute))
+    return found
 
 
 def _listed(types: tuple[Any, ...]) -> str:

@@ -1,10 +1,8 @@
 """Choosing between values, by a condition or by chance."""
 
-from operator import getitem
-
 from ..graph import Sockets
 from ..runtime.node_context import NodeContext
-from ..runtime.operands import Operand, call, chosen, computed, constant
+from ..runtime.operands import Operand, computed, either, one_of
 from ..runtime.operation import Setting, SocketContext
 from ..values import BOOL, FLOAT, INT
 from . import settings
@@ -21,8 +19,7 @@ def _select_sockets(context: SocketContext) -> Sockets:
 @value_op("math/select", _select_sockets)
 def select(n: NodeContext) -> Operand:
     """a if the condition is true, otherwise b."""
-    condition, a, b = n.operands()
-    return chosen(call(getitem, [constant((b.stream, a.stream)), condition]), [a, b])
+    return either(*n.operands())
 
 
 def _switch_sockets(context: SocketContext) -> Sockets:
@@ -35,8 +32,7 @@ def _switch_sockets(context: SocketContext) -> Sockets:
 def switch(n: NodeContext) -> Operand:
     """The input whose case equals the selection."""
     selection, *options = n.operands()
-    cases = {case: each.stream for case, each in zip(n.config["cases"], options, strict=False)}
-    return chosen(call(cases.get, [selection, constant(options[-1].stream)]), options)
+    return one_of(selection, dict(zip(n.config["cases"], options, strict=False)), options[-1])
 
 
 @value_op("math/random", Sockets(outputs={"value": FLOAT}), is_random=True)

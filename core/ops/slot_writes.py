@@ -33,8 +33,10 @@ def _interpolated_variables(graph: Graph) -> set[int]:
     return {node.config.get("variable", -1) for node in nodes}
 
 
-def setter(n: NodeContext, target: Operand, value: Stream) -> Step:
+def setter(n: NodeContext, target: Operand, operand: Operand) -> Step:
     """Return the step that writes a value. `target` gives a `StoredProperty`, or None for `err`."""
+    value = operand.stream
+    n.summarise("out", writes=[(target, operand)])
     if target.is_constant and target.get():
         return n.fusible_step(assignments(n, target, value), "out")
     out, err, state, slots = n.flow("out"), n.error_flow(), n.state, n.slots

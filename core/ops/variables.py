@@ -54,7 +54,14 @@ def _set_sockets(context: SocketContext) -> Sockets:
 )
 def set_variables(n: NodeContext) -> Step:
     """Sets one or more variables at once."""
+    summarise_assignments(n)
     return n.fusible_step(assign_at_once(n), "out")
+
+
+def summarise_assignments(n: NodeContext) -> None:
+    """Say that a node sets its variables at once, and then fires `out`."""
+    pairs = zip(n.config["variables"], n.operands(), strict=True)
+    n.summarise("out", writes=[(target(n, index), value) for index, value in pairs])
 
 
 def assign_at_once(n: NodeContext) -> list[Stream]:

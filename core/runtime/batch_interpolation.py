@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from ..maths.easing import ease
-from ..scene.blending import scatter
+from ..scene.blending import scatterer
 from .state import TIME_TOLERANCE, Interpolation, State
 
 BATCH, STEADY = 64, 4
@@ -53,7 +53,7 @@ class _InterpolationBatch:
             slots, places, *ends = zip(*rows, strict=True)
             first, second = (np.reshape(end, (1, len(rows), -1)) for end in ends)
             self._groups.append(
-                (slots, np.array(places)[:, None], Blends(first, second, is_rotation))
+                (scatterer(slots), np.array(places)[:, None], Blends(first, second, is_rotation))
             )
 
     def move(self, state: State) -> bool:
@@ -63,7 +63,7 @@ class _InterpolationBatch:
             if now <= began or now - began + TIME_TOLERANCE >= duration:
                 return False
             amounts.append(ease((now - began) / duration, p1, p2))
-        for slots, places, blends in self._groups:
+        for write, places, blends in self._groups:
             amount = self._array(amounts)[places] if len(amounts) > 1 else amounts[0]
-            scatter(state.slots, slots, self._values_of(blends.at(amount)))
+            write(state.slots, self._values_of(blends.at(amount)))
         return True

@@ -6,6 +6,7 @@ from itertools import chain
 
 from ..graph import Constant, EditableConstant, Link
 from ..values import Value
+from .batches.running import BatchRunner
 from .fusion import fuse
 from .machine import Machine
 from .operands import Operand, constant, stored
@@ -27,6 +28,7 @@ class LinkTables:
         """By input flow: the step of that activation alone."""
         self.chains: dict[Link, FusedChain] = {}
         """By input flow: the activations that always follow from it."""
+        self.batches = BatchRunner(machine)
         self.random: set[int] = set()
         """The value nodes that depend on a random number."""
         self.random_ranks: dict[int, int] = {}
@@ -62,11 +64,14 @@ class LinkTables:
         if self.machine.graph.patching is None:
             for each in (self.links, self.reads, self.chains, self._fused_steps):
                 each.clear()
+            if not self.batches.is_used:
+                self.batches.summaries.clear()
 
     def forget(self, nodes: Iterable[int]) -> None:
         """Prepare to link some nodes that are new to the graph, or have been replaced in it."""
         self.links += [[]] * (len(self._nodes) - len(self.links))
         reads = self.reads
+        self.batches.forget()
         for index in nodes:
             node = self._nodes[index]
             for link in self.links[index]:
@@ -79,6 +84,7 @@ class LinkTables:
             for socket in node.sockets.flow_inputs or ("",):
                 self.chains.pop(entry := Link(index, socket), None)
                 self._fused_steps.pop(entry, None)
+                self.batches.summaries.pop(entry, None)
             self.random.discard(index)
             self.cached_nodes.discard(index)
 

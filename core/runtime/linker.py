@@ -6,21 +6,21 @@ from itertools import count
 from ..diagnostics import error, quote
 from ..graph import Link
 from ..values import REF, default
+from .caching import CachedOperand, CachedValue
 from .link_tables import LinkTables
 from .machine import Machine
 from .node_context import NodeContext
 from .observers import Observer
 from .operands import (
     PYTHON_CALL,
-    CachedValue,
     Operand,
-    cached_until_write,
     computed,
     constant,
     item,
     stored,
 )
 from .operation import REGISTRY
+from .phases import TICK
 
 DEEP = 40
 """The longest chain of value nodes that nested calls compute. Beyond it, a loop does."""
@@ -68,6 +68,7 @@ class Linker:
         for step in [step for step, node in machine.step_nodes.items() if node in changed]:
             del machine.step_nodes[step]
             machine.loops.discard(step)
+        machine.handler_batches.clear()
         kept = slots.copy()
         self._link(nodes)
         slots[: len(kept)], machine.layout.size = kept, len(slots)
@@ -89,6 +90,8 @@ class Linker:
         for handlers in self._machine.handlers.values():
             if len(handlers) > 1:
                 handlers.sort(key=lambda each: ranks[each.node])
+        ticking = self._machine.handlers.get(TICK, ())
+        self._tables.batches.handlers({each.node: each.slots for each in ticking})
         self._tables.finish()
 
     def _context(self, index: int) -> NodeContext:
@@ -165,4 +168,4 @@ class Linker:
             return computed(value.get)
         if index in self._tables.random:
             return computed(CachedValue(operand.get, state, ()).get)
-        return cached_until_write(operand.stream, state)
+        return CachedOperand(operand, state)

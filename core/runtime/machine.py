@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import islice
+from sys import maxsize
 from time import thread_time
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -62,6 +64,8 @@ class Machine:
         """What runs when the current chain ends: the rest of a sequence, a loop's next pass."""
         self.handlers: dict[Hashable, list[Handler]] = {}
         """The event nodes, by the target that they listen to."""
+        self.handler_batches: dict[int, Callable[[Sequence[Value]], int]] = {}
+        """By handler: a function that may run it and those after it, and returns how many ran."""
         self.completions: dict[int, Step | None] = {}
         """The `done` flows, by node."""
         self.hooks: dict[str, Hook] = {}
@@ -180,10 +184,12 @@ class Machine:
         """Fire one event: run the handlers of each target, until its propagation is stopped."""
         state, slots, number = self.state, self.state.slots, 0
         for target in targets:
-            for _, outputs, event, step, _ in self.handlers.get(target, ()):
+            for node, outputs, event, step, _ in (handlers := iter(self.handlers.get(target, ()))):
                 if not number:
                     self.event = state.serial = number = state.serial + 1
                     self.propagation = PROPAGATING
+                if self.handler_batches and self.run_batch(node, (*values, number), handlers):
+                    continue
                 slots[outputs], slots[event] = values, number
                 self.run(step)
                 if self.propagation == LAST_HANDLER:
@@ -191,6 +197,18 @@ class Machine:
             if number and self.propagation:
                 break
         self.event, self.propagation = 0, PROPAGATING
+
+    def run_batch(self, node: int, values: Sequence[Value], rest: Iterator[object]) -> bool:
+        """Run a handler in one batch with some of `rest`, if it can be, and skip those."""
+        batch = self.handler_batches.get(node)
+        if count := batch(values) if batch else 0:
+            next(islice(rest, count - 1, count - 1), None)
+        return bool(count)
+
+    def unchecked_steps(self) -> int:
+        """Return how many activations may run before an edit or the frame's limit is due."""
+        edits = self.state.edits
+        return min(self._last_step, edits[0].step - 1 if edits else maxsize) - self.state.step
 
     def exceeded(self, code: str, node: int, what: str) -> BudgetError:
         """Return the error that stops the graph at a node, for the caller to raise."""

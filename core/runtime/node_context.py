@@ -8,12 +8,13 @@ from ..graph import Link
 from ..maths.random_numbers import draw
 from ..values import Value, to_text
 from . import fusion
+from .batches.running import BatchRunner
 from .link_tables import LinkTables
 from .machine import event_reference
 from .observers import Observer
 from .operands import Getter, Operand, Stream, call
 from .state import State
-from .steps import FusedActivation, FusedChain, Handler, Step
+from .steps import FlowSummary, FusedActivation, FusedChain, Handler, Step
 
 _Singleton = TypeVar("_Singleton")
 
@@ -81,6 +82,8 @@ class NodeContext:
         """
         tables, state = self._tables, self.state
         links = [link for link in map(self.node.flows.get, flows) if link and tables.is_entry(link)]
+        if not effects:
+            self.summarise(*flows, socket=socket)
         member = self._member(socket, effects, [target.get().slot for target in self.targets])
         parts = [chain for chain in map(tables.chains.get, links) if chain]
         is_closed = len(parts) == len(links) and not any(part.following for part in parts[:-1])
@@ -108,6 +111,18 @@ class NodeContext:
             return first
 
         return (lambda: defer(rest) or step()) if rest else step
+
+    def summarise(
+        self,
+        *flows: str,
+        writes: Sequence[tuple[Operand, Operand]] = (),
+        condition: Operand | None = None,
+        socket: str = "in",
+    ) -> None:
+        """Say all that an activation does, so that a batch can run it. See `FlowSummary`."""
+        tables, given = self._tables, map(self.node.flows.get, flows)
+        links = [link if link and tables.is_entry(link) else None for link in given]
+        tables.batches.summaries[Link(self.index, socket)] = FlowSummary(writes, condition, links)
 
     def output(self, socket: str, initial: Value) -> int:
         """Set a flow node's output to its initial value, and return the output's slot.
@@ -199,6 +214,20 @@ class NodeContext:
         fused = fusion.fuse_counting_loop(self.machine, members, slot, end, single)
         self.machine.loops.add(fused)
         return self._own(fused)
+
+    def batched_loop(self, begin: Step, again: Step, slot: int, end: Operand, body: str) -> Step:
+        """Return a counting loop's first step, with batches for its later passes once it is hot.
+
+        `begin` has to run the first pass, and push `again` if there is one.
+        """
+        link, batches = self.node.flows.get(body), self._tables.batches
+        if link is None or link not in batches.summaries:
+            return begin
+        return batches.loop(begin, again, self.index, slot, end, link)
+
+    @property
+    def batches(self) -> BatchRunner:
+        return self._tables.batches
 
     def is_fused(self, socket: str) -> bool:
         """Whether all that an output flow leads to always runs, as one fused chain."""

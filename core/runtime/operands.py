@@ -2,19 +2,20 @@
 
 Each `next` on an operand's stream computes the value afresh from the slots. A function of other
 operands is `map(function, *streams)`, so a whole expression becomes nested `map` objects, which
-CPython runs without a call frame for each node.
+CPython runs without a call frame for each node. The subclasses of `Operand` also say what their
+streams compute, so that caches and batches can reason about it.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import repeat, starmap
 from operator import getitem
 from types import FunctionType
 from typing import NamedTuple
 
+from ..scene.properties import MatrixSource
 from ..values import Value
-from .state import State
 
 Getter = Callable[[], Value]
 Stream = Iterator[Value]
@@ -45,8 +46,55 @@ class StreamFunction(NamedTuple):
     join: Callable[..., Stream]
 
 
+PureFunction = Function | StreamFunction
 ZIP = StreamFunction(zip)
 """The function that makes a tuple of its arguments."""
+SAME = StreamFunction(iter)
+"""The function that returns its argument."""
+
+
+class StoredOperand(Operand):
+    """An operand that reads one item of a list: a slot, or a constant that can be edited."""
+
+    __slots__ = ("position", "values")
+
+    def __init__(self, values: list[Value], position: int) -> None:
+        self.stream, self.cost = map(getitem, repeat(values), repeat(position)), 1
+        self.is_constant, self.values, self.position = False, values, position
+
+
+class CallOperand(Operand):
+    """An operand whose value is a pure function of others. Its stream may take a shorter way."""
+
+    __slots__ = ("function", "operands")
+
+    def __init__(
+        self, stream: Stream, cost: int, function: PureFunction, operands: Sequence[Operand]
+    ) -> None:
+        self.stream, self.cost, self.is_constant = stream, cost, False
+        self.function, self.operands = function, operands
+
+
+class IndirectOperand(Operand):
+    """An operand that reads whichever other one `find` returns for the value of `key`."""
+
+    __slots__ = ("find", "key")
+
+    def __init__(
+        self, stream: Stream, cost: int, key: Operand, find: Callable[[Value], Operand]
+    ) -> None:
+        super().__init__(stream, cost)
+        self.key, self.find = key, find
+
+
+class MatrixOperand(Operand):
+    """An operand that reads the local or world matrix of a scene node."""
+
+    __slots__ = ("source",)
+
+    def __init__(self, stream: Stream, source: MatrixSource) -> None:
+        super().__init__(stream, PYTHON_CALL)
+        self.source = source
 
 
 def constant(value: Value) -> Operand:
@@ -55,7 +103,7 @@ def constant(value: Value) -> Operand:
 
 def stored(slots: list[Value], slot: int) -> Operand:
     """Return an operand that reads a slot."""
-    return Operand(map(getitem, repeat(slots), repeat(slot)), 1)
+    return StoredOperand(slots, slot)
 
 
 def computed(get: Getter, cost: int = PYTHON_CALL) -> Operand:
@@ -63,19 +111,29 @@ def computed(get: Getter, cost: int = PYTHON_CALL) -> Operand:
     return Operand(starmap(get, NO_ARGUMENTS), cost)
 
 
-def call(function: Function | StreamFunction, operands: Sequence[Operand]) -> Operand:
-    """Return an operand for a pure function of others, computed now if they are all constant."""
+def applied(function: PureFunction, streams: Sequence[Stream]) -> Stream:
+    """Return the stream of a function's results, given those of its arguments."""
+    if isinstance(function, StreamFunction):
+        return function.join(*streams)
+    return map(function, *streams) if streams else starmap(function, NO_ARGUMENTS)
+
+
+def call(
+    function: PureFunction, operands: Sequence[Operand], quicker: Function | None = None
+) -> Operand:
+    """Return an operand for a pure function of others, computed now if they are all constant.
+
+    `quicker` gives the same results as `function`, and is called in its place.
+    """
     streams, cost = [], 0
     for operand in operands:
         streams.append(operand.stream)
         cost += operand.cost
-    if isinstance(function, StreamFunction):
-        stream = function.join(*streams)
-    else:
-        stream = map(function, *streams) if streams else starmap(function, NO_ARGUMENTS)
+    stream = applied(quicker or function, streams)
     if not cost:
         return constant(next(stream))
-    return Operand(stream, cost + (PYTHON_CALL if type(function) is FunctionType else 1))
+    cost += PYTHON_CALL if type(function) is FunctionType else 1
+    return CallOperand(stream, cost, function, operands)
 
 
 def item(operand: Operand, index: int) -> Operand:
@@ -83,69 +141,24 @@ def item(operand: Operand, index: int) -> Operand:
     return call(getitem, [operand, constant(index)])
 
 
-def chosen(streams: Operand, options: Sequence[Operand]) -> Operand:
-    """Return an operand that reads only one of some options: that whose stream `streams` gives."""
-    if streams.is_constant:
-        stream = streams.get()
-        return next(option for option in options if option.stream is stream)
-    cost = max(option.cost for option in options)
-    return Operand(map(next, streams.stream), streams.cost + cost + 1)
+def choose(condition: bool, yes: Value, no: Value) -> Value:
+    return yes if condition else no
 
 
-def cached_by_arguments(function: Function) -> Function:
-    """Wrap a function of up to three values, to reuse its result for identical arguments."""
-    first = second = third = result = None
-
-    def cached_call(a: Value, b: Value = None, c: Value = None) -> Value:
-        nonlocal first, second, third, result
-        if a is not first or b is not second or c is not third:
-            result = (
-                function(a) if b is None else function(a, b) if c is None else function(a, b, c)
-            )
-            first, second, third = a, b, c
-        return result
-
-    return cached_call
+def either(condition: Operand, yes: Operand, no: Operand) -> Operand:
+    """Return an operand that reads only one of two others, by a condition."""
+    if condition.is_constant:
+        return yes if condition.get() else no
+    streams = applied(getitem, [repeat((no.stream, yes.stream)), condition.stream])
+    cost = condition.cost + max(yes.cost, no.cost) + 2
+    return CallOperand(map(next, streams), cost, choose, (condition, yes, no))
 
 
-def cached_until_write(stream: Stream, state: State) -> Operand:
-    """Return an operand that keeps a stream's value until the state's epoch rises."""
-    epoch, value = -1, None
-
-    def cached_call() -> Value:
-        nonlocal epoch, value
-        if epoch != state.epoch:
-            value = next(stream)
-            epoch = state.epoch
-        return value
-
-    return computed(cached_call, 2)
-
-
-class CachedValue:
-    """A value that is computed once for each flow activation, after those in `needs`.
-
-    A value that depends on a random number lasts no longer than that. And where every node far down
-    a chain is a `CachedValue`, a loop computes the chain, however long it is.
-    """
-
-    __slots__ = ("compute", "needs", "stamp", "state", "value")
-
-    def __init__(self, compute: Getter, state: State, needs: Sequence[CachedValue]) -> None:
-        self.compute, self.state, self.needs = compute, state, needs
-        self.stamp = (-1, -1)
-        self.value: Value = None
-
-    def get(self) -> Value:
-        now = (self.state.epoch, self.state.step)
-        if self.stamp != now:
-            pending = [self]
-            while pending:
-                cached = pending[-1]
-                if stale := [need for need in cached.needs if need.stamp != now]:
-                    pending += stale
-                    continue
-                if cached.stamp != now:
-                    cached.value, cached.stamp = cached.compute(), now
-                pending.pop()
-        return self.value
+def one_of(selection: Operand, cases: Mapping[Value, Operand], default: Operand) -> Operand:
+    """Return an operand that reads only the case that is selected, or else the default."""
+    if selection.is_constant:
+        return cases.get(selection.get(), default)
+    by_case = {case: option.stream for case, option in cases.items()}
+    streams = map(by_case.get, selection.stream, repeat(default.stream))
+    cost = selection.cost + max(option.cost for option in (default, *cases.values())) + 2
+    return IndirectOperand(map(next, streams), cost, selection, lambda key: cases.get(key, default))

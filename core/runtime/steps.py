@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
-from .operands import Stream
+from ..graph import Link
+from .operands import Operand, Stream
 
 Step: TypeAlias = Callable[[], "Step | None"]
 """One activation of one node. It returns the next step, or None. See `Machine.run`."""
@@ -29,6 +30,16 @@ class FusedChain(NamedTuple):
     following: Step | None
 
 
+class FlowSummary(NamedTuple):
+    """All that an activation does, for one that only writes slots or chooses between two flows."""
+
+    writes: Sequence[tuple[Operand, Operand]]
+    """Each target, which gives a `StoredProperty`, with its value. All are read before a write."""
+    condition: Operand | None
+    """What chooses the first flow over the second. Without it, all the flows run in order."""
+    flows: Sequence[Link | None]
+
+
 class Handler(NamedTuple):
     """An event node, linked."""
 
@@ -39,6 +50,11 @@ class Handler(NamedTuple):
     """The slot of the event's number."""
     step: Step
     chain: FusedChain | None
+
+    @property
+    def slots(self) -> list[int]:
+        """The slots of the output values, and then that of the event's number."""
+        return [*range(self.outputs.start, self.outputs.stop), self.event]
 
 
 class RunListener:

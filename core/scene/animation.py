@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..maths import quaternion, vector
 from ..values import BOOL, FLOAT, WIDTHS, Value
-from .blending import Blend, blend_function, scatter
+from .blending import Blend, Scatter, blend_function, scatterer
 from .properties import StoredProperty
 
 if TYPE_CHECKING:
@@ -78,8 +78,8 @@ class Animation:
                     blend(keys[span], end, amount) if amount and end is not None else keys[span]
                 )
             if batches:
-                for targets, sample in batches:
-                    scatter(slots, targets, sample(max(span - 1, 0), amount))
+                for write, sample in batches:
+                    write(slots, sample(max(span - 1, 0), amount))
 
     @cached_property
     def slots(self) -> list[int]:
@@ -124,7 +124,7 @@ class _Sampler(NamedTuple):
 class _ChannelBatch(NamedTuple):
     """Many channels of one kind, which numpy samples together."""
 
-    slots: list[int]
+    write: Scatter
     sample: Callable[[int, float], Iterable[Value]]
     """Returns the channels' values, given a key's index and the amount towards the next key."""
 
@@ -165,7 +165,7 @@ def _batch(channels: list[Channel]) -> _ChannelBatch:
             np.where(holds[key], keys[key], blends.at(amount, key)) if amount else keys[key]
         )
 
-    return _ChannelBatch([each.target.slot for each in channels], sample)
+    return _ChannelBatch(scatterer([each.target.slot for each in channels]), sample)
 
 
 def _sampler(channel: Channel, spans: list[tuple[float, float]]) -> _Sampler:

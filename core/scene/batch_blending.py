@@ -3,11 +3,13 @@
 import math
 import struct
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..maths import ieee
 from ..maths.quaternion import NEARLY_ONE
 from ..values import Value
 
@@ -26,11 +28,11 @@ class Blends:
         if is_rotation:
             with np.errstate(all="ignore"):
                 x, y, z, w = np.moveaxis(self._first * self._second, -1, 0)
-                cosines = (x + y + z + w)[..., None]
-            self._second = np.where(cosines < 0, -self._second, self._second)
-            self._is_near = abs(cosines) > NEARLY_ONE
-            self._angles = _each(math.acos, np.where(self._is_near, 0.0, abs(cosines)))
-            self._sines = _each(math.sin, self._angles)
+                dots = (x + y + z + w)[..., None]
+            self._second = np.where(dots < 0, -self._second, self._second)
+            self._is_near = abs(dots) > NEARLY_ONE
+            self._angles = _each(math.acos, np.where(self._is_near, 0.0, abs(dots)))
+            self._sines = sines(self._angles)
 
     def at(self, amount: float | Array, row: int = 0) -> Array:
         """Return one set's pairs blended by an amount: one for all of them, or a column."""
@@ -42,9 +44,8 @@ class Blends:
         return blended
 
     def _along_arc(self, weight: float | Array, row: int) -> Array:
-        turns = self._angles[row] * weight
-        turns[np.isinf(turns)] = math.nan
-        return np.where(self._is_near[row], weight, _each(math.sin, turns) / self._sines[row])
+        along = sines(self._angles[row] * weight) / self._sines[row]
+        return np.where(self._is_near[row], weight, along)
 
 
 def values_of(rows: Array) -> Iterable[Value]:
@@ -58,3 +59,18 @@ def _each(function: Callable[[float], float], numbers: Array) -> Array:
     """Apply a Python function to each number, since numpy's own may round differently."""
     results = np.fromiter(map(function, numbers.ravel().tolist()), float, numbers.size)
     return results.reshape(numbers.shape)
+
+
+def _exact(
+    own: Callable[[Array], Array], function: Callable[[float], float]
+) -> Callable[[Array], Array]:
+    """Return numpy's function if it is the C library's, as Python's is, or else Python's.
+
+    Where numpy has code of its own, that differs in the last bit for some numbers in each hundred.
+    """
+    numbers = np.concatenate([np.linspace(-7.0, 7.0, 2001), np.geomspace(1e-9, 1e300, 300)])
+    is_same = np.array_equal(own(numbers), _each(function, numbers))
+    return own if is_same else partial(_each, function)
+
+
+sines, cosines = _exact(np.sin, ieee.sin), _exact(np.cos, ieee.cos)

@@ -1,7 +1,7 @@
 """Moving between two values."""
 
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import repeat
 from operator import setitem
 
@@ -9,6 +9,7 @@ from ..maths import ieee, quaternion, vector
 from ..values import FLOAT, WIDTHS, Value
 
 Blend = Callable[[Value, Value, float], Value]
+Scatter = Callable[[list[Value], Iterable[Value]], None]
 
 
 def blend_function(type_: str, is_rotation: bool) -> Blend:
@@ -23,6 +24,15 @@ def blend_function(type_: str, is_rotation: bool) -> Blend:
 def scatter(slots: list[Value], targets: Iterable[int], values: Iterable[Value]) -> None:
     """Write each value to its slot."""
     deque(map(setitem, repeat(slots), targets, values), maxlen=0)
+
+
+def scatterer(targets: Sequence[int]) -> Scatter:
+    """Return the quickest function that writes a value to each of some slots."""
+    first, stride = targets[0], targets[1] - targets[0] if len(targets) > 1 else 0
+    if stride > 0 and [*targets] == [*range(first, targets[-1] + 1, stride)]:
+        every = slice(first, targets[-1] + 1, stride)
+        return lambda slots, values: setitem(slots, every, list(values))
+    return lambda slots, values: scatter(slots, targets, values)
 
 
 def _hold(first: Value, _second: Value, _amount: float) -> Value:

@@ -27,6 +27,13 @@ class StoredProperty:
     is_rotation: bool
 
 
+class MatrixSource(NamedTuple):
+    """Names the local or the world matrix of a scene node."""
+
+    node: int
+    is_world: bool
+
+
 class DerivedProperty(NamedTuple):
     """A read-only property that is worked out from the file, or from other properties."""
 
@@ -36,3 +43,5 @@ class DerivedProperty(NamedTuple):
     """Whether the value is the same in every state."""
     may_vanish: bool = False
     """Whether `read` gives None while the property does not exist."""
+    matrix: MatrixSource | None = None
+    """Which matrix the property is, if it is one of a node's."""

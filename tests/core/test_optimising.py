@@ -19,11 +19,15 @@ from flowgraph_core.runtime import (
     node_context,
     operands,
 )
+from flowgraph_core.runtime.batches import running, world_matrices
+from flowgraph_core.runtime.batches.batch import Batch
 from flowgraph_core.runtime.observers import FileTrace
 from flowgraph_core.scene import animation, node_matrices
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support import editor_graphs
 from support.graphs import load, on_start
+from support.lane_graphs import random_editor_lanes, random_lanes_asset
 from support.random_graphs import random_asset, random_input, random_straight_asset
 
 SEEDS = st.integers(0, 2**32)
@@ -38,11 +42,24 @@ def unoptimised():
         patch.setattr(node_context.NodeContext, "is_read", lambda *_: True)
         patch.setattr(node_context.NodeContext, "_member", lambda *_: None)
         patch.setattr(linker, "WORTH_CACHING", inf)
-        patch.setattr(pure_functions, "cached_by_arguments", lambda function: function)
+        patch.setattr(pure_functions, "_remembering", lambda _, function: function)
         patch.setattr(node_matrices, "DEEP", 0)
         patch.setattr(batch_interpolation, "BATCH", inf)
         patch.setattr(animation, "BATCH", inf)
+        patch.setattr(running, "FEWEST_LANES", 10**9)
         yield
+
+
+@contextmanager
+def eager_batches():
+    """Batches of a few lanes, planned at once. Gives whether each attempt to run one succeeded."""
+    outcomes, run = [], Batch.run
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Batch, "run", lambda *a: outcomes.append(run(*a)) or outcomes[-1])
+        for name, value in {"FEWEST_LANES": 2, "WORLD_MATRIX": 1, "HOT": 1, "PAUSE": 2}.items():
+            patch.setattr(running, name, value)
+        patch.setattr(world_matrices, "WIDE", 4)
+        yield outcomes
 
 
 def states(asset, seed, frames=12, has_inputs=True, kind=fg.Player, **options):
@@ -88,8 +105,54 @@ def test_traces_counts_and_writers_are_the_same(seed):
     assert observed() == expected
 
 
+def test_batches_of_passes_and_handlers():
+    outcomes = []
+    for seed in range(60):
+        asset = (random_lanes_asset if seed % 5 else random_straight_asset)(Random(seed))
+        with unoptimised():
+            expected, _ = states(asset, seed, 6)
+        with eager_batches() as found:
+            assert states(asset, seed, 6)[0] == expected, seed
+        outcomes += found
+    assert outcomes.count(True) > 80
+    assert outcomes.count(False) > 10
+
+
+def test_batches_in_editor_graphs(tmp_path):
+    for seed in range(8):
+        asset = fg.load(editor_graphs.save(tmp_path / "a.json", random_editor_lanes(Random(seed))))
+        with unoptimised():
+            expected, _ = states(asset, seed, 6, has_inputs=False)
+        with eager_batches() as outcomes:
+            assert states(asset, seed, 6, has_inputs=False)[0] == expected, seed
+        assert any(outcomes)
+
+
+@settings(max_examples=12, deadline=None)
+@given(SEEDS, st.integers(31, 90))
+def test_batches_are_observed_limited_and_restored_like_single_steps(seed, activations):
+    asset = random_lanes_asset(Random(seed))
+
+    def observed():
+        file = io.StringIO()
+        _, player = states(asset, seed, 4, trace=FileTrace(file))
+        snapshot, record = player.snapshot(), states(asset, seed, 4, kind=fg.Debugger)[1].recorder
+        player.tick()
+        player.restore(snapshot)
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(limits, "ACTIVATIONS_PER_FRAME", activations)
+            player.tick()
+        return file.getvalue(), record.record, repr(player.state)
+
+    with unoptimised():
+        expected = observed()
+    with eager_batches():
+        assert observed() == expected
+
+
 def test_the_random_graphs_do_run_in_blocks(monkeypatch):
     passes = []
+    monkeypatch.setattr(running, "FEWEST_LANES", 10**9)
     monkeypatch.setattr(fusion, "exhaust", lambda effects: passes.append(len(list(effects))))
     for seed in range(10):
         states(random_straight_asset(Random(seed)), seed)
@@ -101,6 +164,10 @@ def test_the_benchmarks_graphs(make):
     with unoptimised():
         expected, _ = states(load(make(3)), 0, has_inputs=False)
     assert states(load(make(3)), 0, has_inputs=False)[0] == expected
+    with eager_batches() as outcomes:
+        assert states(load(make(3)), 0, has_inputs=False)[0] == expected
+    assert outcomes
+    assert all(outcomes)
 
 
 def quaternion(random):

@@ -6,7 +6,7 @@ from bisect import insort
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import groupby
+from itertools import chain, groupby
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -72,6 +72,9 @@ class Dispatcher:
         self._can_stop = "babylon/StopEventPropagation" in self._coordinator.ops
         self._open: list[_Occurrence] = []
         self._starting, self._is_aborted = 0, False
+        self._batches, n.batches.is_used = n.batches, True
+        self.tick_slots: dict[int, list[int]] = {}
+        """For each tick listener that a batch can run, the slots of its time and its delta."""
         self.after_tick: dict[int, list[tuple[int, Callable[[], None]]]] = {}
         """The nodes to call after the tick event, each with its function, by graph."""
         hooks = n.machine.hooks
@@ -152,16 +155,22 @@ class Dispatcher:
                 graph: [list(each) for _, each in groupby(members, attrgetter("context"))]
                 for graph, members in groupby(self.listeners(kind), attrgetter("graph"))
             }
+            if kind == "tick":
+                self._offer_batches()
         return self._groups[kind]
 
     def _fire_in(
         self, contexts: list[list[Listener]], payload: tuple[Value, ...], source: int | None = None
     ) -> None:
         occurrence, stopped_at = _Occurrence(), list[Value]()
+        batches = self._machine.handler_batches
         for listeners in contexts:
-            for listener in listeners if source is None else self._bubbling(listeners):
+            rest = iter(listeners) if source is None else self._bubbling(listeners)
+            for listener in rest:
                 if occurrence.is_over or self._is_aborted:
                     return
+                if listener.node in batches and self._run_batch(listener, rest):
+                    continue
                 target = listener.target and listener.target()
                 if stopped_at and self._is_stopped_below(source, target, stopped_at):
                     continue
@@ -174,6 +183,21 @@ class Dispatcher:
                 occurrence.is_stopped = False
                 if has_fired and listener.is_last:
                     break
+
+    def _run_batch(self, first: Listener, rest: Iterator[Listener]) -> bool:
+        """Run a tick listener in one batch with some of `rest`, if it can be."""
+        state = self._state
+        times = state.time - state.delta, state.delta
+        return state.frame > 1 and self._machine.run_batch(first.node, times, rest)
+
+    def _offer_batches(self) -> None:
+        """Offer each context's consecutive tick listeners for batches."""
+        for listeners in chain.from_iterable(self._by_graph("tick").values()):
+            for is_plain, run in groupby(
+                listeners, lambda each: each.node in self.tick_slots and not each.is_last
+            ):
+                if is_plain:
+                    self._batches.handlers({each.node: self.tick_slots[each.node] for each in run})
 
     def _is_stopped_below(self, source: int | None, target: Value, stopped_at: list[Value]) -> bool:
         upper = self._scene.node(target)

@@ -6,7 +6,7 @@ from typing import Any
 from ... import limits
 from ...diagnostics import error
 from ...scene.model import DELAYS, EVENTS, SceneModel
-from ...scene.properties import DerivedProperty
+from ...scene.properties import DerivedProperty, MatrixSource
 from ...values import BOOL, FLOAT4X4, INT, NULL, REF, Value, as_int
 from .document import EXTENSION, Json, dig, index_into, malformed, objects
 from .properties import LIGHTS_PATH, PHYSICS, SHAPES, SUPPORTED_EXTENSIONS
@@ -103,8 +103,9 @@ class DocumentStructure:
             # Only an event can give a graph such a reference; an index makes none.
             return DerivedProperty(REF, lambda _: pointer, True) if key.startswith("#") else None
         if key in ("matrix", "globalMatrix") and (node := self._node(collection)) is not None:
-            compute = scene.matrices.local if key == "matrix" else scene.matrices.world
-            return DerivedProperty(FLOAT4X4, lambda state: compute(node, state.slots))
+            source = MatrixSource(node, key == "globalMatrix")
+            compute = scene.matrices.world if source.is_world else scene.matrices.local
+            return DerivedProperty(FLOAT4X4, lambda s: compute(node, s.slots), matrix=source)
         found = self._fixed(pointer, wanted)
         return DerivedProperty(found[0], lambda _: found[1], True) if found else None
 

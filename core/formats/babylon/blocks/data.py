@@ -8,7 +8,7 @@ from ....ops import variables
 from ....ops.log import PIECE, line_writer
 from ....ops.slot_writes import assignments
 from ....runtime.node_context import NodeContext
-from ....runtime.operands import NO_ARGUMENTS, Operand, Stream, call, chosen, computed, constant
+from ....runtime.operands import NO_ARGUMENTS, Operand, Stream, call, computed, constant, either
 from ....runtime.steps import Step
 from ....values import BOOL, DYNAMIC, FLOAT, REF, Items, Value, as_int
 from ..animator import Animator
@@ -84,6 +84,8 @@ def set_variable(n: NodeContext) -> Step:
             effects.append(computed(lambda name=name: cancel(instance.context, owner, name)).stream)  # type: ignore[misc]
     if len(n.node.inputs) > 1:  # What is computed from here on lasts until all are set.
         effects.append(starmap(n.state.invalidate_cache, NO_ARGUMENTS))
+    if not effects:
+        variables.summarise_assignments(n)
     if instance.config.get("evaluateInputsBeforeWrite"):
         return n.fusible_step(effects + variables.assign_at_once(n), "out")
     for index, value in zip(n.config["variables"], n.operands(), strict=True):
@@ -120,11 +122,8 @@ def debug(n: NodeContext) -> Operand:
 )
 def conditional(n: NodeContext) -> Operand:
     """One of two values."""
-    yes, no = n.operand("onTrue"), n.operand("onFalse")
-    streams = call(
-        (no.stream, yes.stream).__getitem__, [converted_input(n, "condition", BOOL, is_truthy)]
-    )
-    return chosen(streams, [yes, no])
+    condition = converted_input(n, "condition", BOOL, is_truthy)
+    return either(condition, n.operand("onTrue"), n.operand("onFalse"))
 
 
 def _cases(config: Config) -> dict[float, str]:

@@ -60,6 +60,9 @@ def scene_tick(n: NodeContext) -> None:
         slots[delta] = nan if starts_now and state.frame == 1 else state.delta
         return steps
 
+    if not starts_now:
+        n.summarise("done", "out", socket="")
+        n.singleton(Dispatcher).tick_slots[n.index] = [since, delta]
     n.singleton(Dispatcher).listen(n, "tick", "sceneTick", accept)
 
 

@@ -146,7 +146,7 @@ def _counted(n: NodeContext, slot: int, most: float, goes_past: bool) -> Step | 
         return (defer(again) or body) if index < stop else completed
 
     again = n.counting_loop(lambda: enter(slots[slot] + 1), slot, constant(stop), "executionFlow")
-    return lambda: enter(start)
+    return n.batched_loop(lambda: enter(start), again, slot, constant(stop), "executionFlow")
 
 
 @block("WhileLoop", execution_sockets({"condition": False}, "executionFlow", "completed"))

@@ -7,7 +7,7 @@ from functools import partial
 from math import nan
 
 from ....maths import ieee, matrix, quaternion
-from ....ops.pure_functions import lift
+from ....maths.lifting import lift
 from ....runtime.node_context import NodeContext
 from ....runtime.operands import Function, Operand, computed, constant
 from ....values import BOOL, FLOAT, FLOAT4, INT, REF, STRING, Value

@@ -131,6 +131,7 @@ def set_property(n: NodeContext) -> Step:
         and instance.input_types["value"] == found.value_type
     ):
         if found.is_plain:
+            n.summarise("out", writes=[(n.targets[0], value)])
             return n.fusible_step(
                 [map(setitem, repeat(n.slots), repeat(found.slot), value.stream)], "out"
             )

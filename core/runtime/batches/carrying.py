@@ -1,0 +1,71 @@
+"""Values that one lane leaves to the next, such as a sum. Only these are computed lane by lane."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import islice
+
+from ...values import Value
+from ..fusion import exhaust, together
+from ..operands import Stream, applied
+from .columns import Column
+from .terms import CallTerm, LaneTerm, UnbatchableError, with_inputs
+
+
+class Recurrence:
+    """The part of a batch through which the carried values depend on themselves."""
+
+    def __init__(self, terms: Sequence[LaneTerm], carried: Mapping[LaneTerm, LaneTerm]) -> None:
+        """`carried` gives, for a slot's value before a lane, its value after it.
+
+        In `terms`, each comes after its inputs.
+        """
+        self.carried = carried
+        needed, dependent = with_inputs(carried.values()), set[LaneTerm](carried)
+        self._serial: list[CallTerm] = []
+        for term in terms:
+            if not dependent.isdisjoint(term.inputs):
+                if not isinstance(term, CallTerm):
+                    raise UnbatchableError
+                dependent.add(term)
+                if term in needed:
+                    self._serial.append(term)
+        readers = Counter(each for term in self._serial for each in term.inputs)
+        self.inputs = [each for each in (*readers, *carried.values()) if each not in dependent]
+        """The terms that have to be up to date first."""
+        self._shared = {term for term in readers if readers[term] > 1}
+
+    def run(self, lanes: int) -> dict[LaneTerm, Column]:
+        """Return the columns of the carried terms, and of others that were found on the way."""
+        # An iterator of a list also gives what is appended later, and so each lane feeds the next.
+        lists: dict[LaneTerm, tuple[list[Value], int]] = {}
+        """By term: the list of its values, and where in that they begin."""
+        streams: dict[LaneTerm, Stream] = {}
+        effects: list[Stream] = []
+
+        def stream(term: LaneTerm) -> Stream:
+            if term not in lists:
+                return streams.pop(term) if term in streams else term.column.stream
+            values, start = lists[term]
+            found = iter(values)
+            exhaust(islice(found, start))
+            return found
+
+        for before in self.carried:
+            before.update()
+            lists[before] = [before.column.last], 0
+        waiting = dict(self.carried)
+        feeds = {after: before for before, after in waiting.items()}
+        for term in self._serial:
+            streams[term] = applied(term.function, [stream(each) for each in term.inputs])
+            if term in feeds:
+                del waiting[feeds[term]]
+                lists[term] = lists[feeds[term]][0], 1
+            elif term in self._shared:
+                lists[term] = [], 0
+            if term in lists:
+                effects.append(map(lists[term][0].append, streams.pop(term)))
+        effects += [
+            map(lists[before][0].append, stream(after)) for before, after in waiting.items()
+        ]
+        exhaust(islice(together(effects), lanes))
+        return {term: Column(each[start : start + lanes]) for term, (each, start) in lists.items()}

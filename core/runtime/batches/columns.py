@@ -1,0 +1,131 @@
+"""Columns, which hold one value for each lane, and applying a pure function to them."""
+
+import operator
+import struct
+from collections.abc import Sequence
+from itertools import chain, islice, repeat
+from math import hypot, inf
+
+import numpy as np
+
+from ...maths import ieee, matrix, quaternion, vector
+from ...maths.lifting import SCALAR_OF
+from ...scene.batch_blending import Array, cosines, sines, values_of
+from ...values import Value
+from ..operands import SAME, ZIP, Function, PureFunction, Stream, applied
+
+ELEMENTWISE: dict[object, Function] = {
+    **{each: each for each in (operator.add, operator.sub, operator.mul, operator.neg, abs)},
+    ieee.mix: ieee.mix,
+    ieee.divide: np.divide,
+    ieee.sqrt: np.sqrt,
+    ieee.floor: np.floor,
+    ieee.sin: sines,
+    ieee.cos: cosines,
+}
+"""What does a scalar function's work on arrays, to the same bits."""
+BY_ROWS = {
+    *(vector.dot, vector.cross, quaternion.multiply, quaternion.conjugate, quaternion.rotate),
+    *(matrix.transform, matrix.move_point, matrix.transpose, matrix.determinant, matrix.compose),
+}
+"""The functions that only add and multiply components, and so take an array for each."""
+
+
+class Column:
+    """A value for each lane: a list, an array with a row for each component, or both.
+
+    A column with a single item has that value in every lane.
+    """
+
+    __slots__ = ("_array", "_items", "is_uniform")
+
+    def __init__(self, items: Sequence[Value] = (), array: Array | None = None) -> None:
+        self._items, self._array, self.is_uniform = items, array, len(items) == 1
+
+    @property
+    def items(self) -> Sequence[Value]:
+        if not self._items:
+            self._items = list(values_of(np.atleast_2d(self.array).T))
+        return self._items
+
+    @property
+    def array(self) -> Array:
+        """The values as an array. They have to be floats, or tuples of floats."""
+        if self._array is None:
+            items, is_tuple = self._items, isinstance(self._items[0], tuple)
+            numbers = tuple(chain.from_iterable(items)) if is_tuple else items
+            flat = np.frombuffer(struct.pack(f"{len(numbers)}d", *numbers))
+            self._array = flat.reshape(len(items), -1).T.copy() if is_tuple else flat
+        return self._array
+
+    @property
+    def has_array(self) -> bool:
+        return self._array is not None
+
+    @property
+    def has_floats(self) -> bool:
+        return self._array is not None or isinstance(self._items[0], float | tuple)
+
+    @property
+    def stream(self) -> Stream:
+        return repeat(self._items[0]) if self.is_uniform else iter(self.items)
+
+    @property
+    def last(self) -> Value:
+        return (self._items or Column(array=self.array[..., -1:]).items)[-1]
+
+    def spread(self, lanes: int) -> list[Value]:
+        """Return the value of each lane."""
+        return [*self._items] * lanes if self.is_uniform else [*self.items]
+
+
+def apply_to_columns(function: PureFunction, columns: Sequence[Column], lanes: int) -> Column:
+    """Return a function's results for each lane, from numpy where that gives the same bits."""
+    if function is SAME:
+        return columns[0]
+    if all(each.is_uniform for each in columns):
+        lanes = 1
+    elif (array := _in_numpy(function, columns, lanes)) is not None:
+        return Column(array=array)
+    return Column(list(islice(applied(function, [each.stream for each in columns]), lanes)))
+
+
+def stacked(rows: Sequence[Array | float], lanes: int) -> Array:
+    """Return an array with some rows, of which a number stands for itself in every lane."""
+    array = np.empty((len(rows), lanes))
+    for place, row in enumerate(rows):
+        array[place] = row
+    return array
+
+
+def _in_numpy(function: PureFunction, columns: Sequence[Column], lanes: int) -> Array | None:
+    first = columns[0]
+    if first.has_array and not first.is_uniform:
+        if function is operator.getitem and columns[1].is_uniform:
+            return first.array[columns[1].items[0]]
+        if isinstance(function, operator.itemgetter):
+            return np.array(function(first.array))
+    if not all(each.has_floats for each in columns):
+        return None
+    if kernel := ELEMENTWISE.get(SCALAR_OF.get(function, function)):
+        return np.asarray(kernel(*[each.array for each in columns]))
+    if function is vector.unit:
+        lengths = np.fromiter(map(hypot, *first.array.tolist()), float, lanes)
+        return np.where((lengths > 0.0) & (lengths < inf), first.array / lengths, 0.0)
+    if function is matrix.multiply:
+        return _product(first.array, columns[1].array)
+    if function in BY_ROWS or (function is ZIP and any(each.has_array for each in columns)):
+        rows = [each.items[0] if each.is_uniform else each.array for each in columns]
+        result = function(*rows) if callable(function) else rows
+        return result if isinstance(result, np.ndarray) else stacked(result, lanes)
+    return None
+
+
+def _product(a: Array, b: Array) -> Array:
+    """Return `matrix.multiply` for each lane, with the terms added in the same order."""
+    size = {4: 2, 9: 3, 16: 4}[len(a)]
+    left, right = a.reshape(size, size, -1), b.reshape(size, size, 1, -1)
+    total = left[0] * right[:, 0]
+    for k in range(1, size):
+        total += left[k] * right[:, k]
+    return total.reshape(len(a), -1)  # type: ignore[no-any-return]
