@@ -92,8 +92,6 @@ class Body(NamedTuple):
     turns_about: tuple[bool, bool, bool] = (True, True, True)
     is_enabled: bool = True
     """A disabled body keeps its pose and velocity, and nothing meets it. Its joints do nothing."""
-    is_fast: bool = False
-    """Whether it is also kept from passing through other moving bodies, which takes longer."""
     rest_speed: float | None = None
     """The speed and spin below which it soon falls asleep, if not the engine's own."""
 

@@ -8,6 +8,7 @@ Contacts, overlaps and rays are those of the last step.
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from math import hypot
 from time import perf_counter, process_time
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -38,6 +39,7 @@ from .mass import after_impulse, torque_at
 from .saving import EngineHolder
 from .shape_index import ShapeIndex
 from .shapes import are_usable, triangle_count
+from .step_parts import BodySizes, is_flake, merged_contacts, part_count
 
 if TYPE_CHECKING:
     from .rapier.engine import Engine
@@ -45,6 +47,8 @@ if TYPE_CHECKING:
 Moved = list[tuple[int, Vector, Vector]]
 """The key, position and rotation of each body that was awake in a step."""
 ORIGIN, AT_REST, ANYTHING = Pose(), Velocity(), Filter()
+SHOT = 8.0
+"""The speed from which a body may cross a moving one between two steps."""
 
 
 class PhysicsState(Protocol):
@@ -71,12 +75,16 @@ class World:
         self._disabled: dict[int, tuple[Pose, Velocity]] = state.table("physics disabled")
         """The engine does not have these bodies, since it fails on joints between disabled ones."""
         self._totals: dict[str, Value] = state.table("physics totals")
+        self._sizes = BodySizes(state.table)
+        self._watched: dict[int, tuple[Contact, ...]] = state.table("physics watched contacts")
         self._rules = ContactRules(state.table, self._bodies)
         self._engine = EngineAccess(state.engine, self._rules)
         self.bodies: Mapping[int, Body] = self._bodies
         self.joints: Mapping[int, Joint] = self._joints
         self.describe: Callable[[int], str] = "body {}".format
         """Names a body in a message."""
+        self.is_in_metres = False
+        """Whether steps are made finer for bodies that are thin, light or fast by that measure."""
 
     @property
     def is_available(self) -> bool:
@@ -125,6 +133,7 @@ class World:
             self._edits[key] = BodyEdit(self._edit(key).was)
             self._count(self._bodies.pop(key), None)
             self._disabled.pop(key, None)
+            self._sizes.forget(key)
             for each in [name for name, joint in self._joints.items() if key in joint[:2]]:
                 self.set_joint(each, None)
 
@@ -211,9 +220,13 @@ class World:
         found: list[Touch] = self._engine.read(lambda engine: engine.touches(key, collider), [])
         return [each for each in found if each.other in self._bodies]
 
+    def watch_contacts(self, key: int) -> None:
+        """Have a body's `contacts` include those that end before a step's last part."""
+        self._watched.setdefault(key, ())
+
     def contacts(self, key: int) -> list[Contact]:
         """Return the points at which a body's solid colliders touch others."""
-        found: list[Contact] = self._engine.read(lambda engine: engine.contacts(key), [])
+        found = [*self._watched.get(key, ())] or self._engine.read(lambda e: e.contacts(key), [])
         return [each for each in found if each.touch.other in self._bodies]
 
     def cast_ray(
@@ -244,6 +257,8 @@ class World:
         arrived = {key for key, edit in self._edits.items() if self._apply(engine, key, edit)}
         self._update_rules(engine)
         self._check_crowding(engine)
+        if self.is_in_metres:
+            self._refine(engine)
         self._edits.clear()
         if arrived:
             joints = self._joints.items()
@@ -254,13 +269,26 @@ class World:
             engine.set_joint(key, self._joints.get(key))
         self._edited_joints.clear()
         began = perf_counter(), process_time()
-        moved = engine.step(seconds, self.gravity, review)
+        self._simulate(engine, seconds, review)
         if min(perf_counter() - began[0], process_time() - began[1]) > limits.CPU_SECONDS_PER_FRAME:
             what = f"a physics step took more than {limits.CPU_SECONDS_PER_FRAME:g} seconds"
             raise PhysicsError("physics-limit", what)
         for key in engine.lost_bodies():
             raise PhysicsError("physics-failed", f"the motion of {self.describe(key)} became NaN")
-        return moved
+        return engine.awake_poses()
+
+    def _simulate(self, engine: Engine, seconds: float, review: ContactReview | None) -> None:
+        fineness = self._sizes.fineness()
+        count = part_count(seconds, fineness)
+        contacts = {key: list[list[Contact]]() for key in self._watched}
+        engine.prepare(seconds / count, fineness, self.gravity)
+        for part in range(count):
+            engine.step((part + 1) / count, review)
+            if engine.lost_bodies():
+                break
+            for key, own in contacts.items() if count > 1 else ():
+                own.append(engine.contacts(key))
+        self._watched.update({key: merged_contacts(own) for key, own in contacts.items()})
 
     def _apply(self, engine: Engine, key: int, edit: BodyEdit) -> bool:
         """Make one body's changes in the engine. Return whether it was added there."""
@@ -278,6 +306,16 @@ class World:
         if body:
             self._disabled[key] = motion
         return False
+
+    def _refine(self, engine: Engine) -> None:
+        """Note the sizes of the dynamic bodies that have changed, and which have been shot."""
+        for key, edit in self._edits.items():
+            if key in engine.handles and (body := self._bodies[key]).type == "dynamic":
+                if body is not edit.was:
+                    self._sizes.note(key, body, engine.mass(body).mass)
+                    engine.limit_spin(key, is_flake(body))
+                if edit.linear or body is not edit.was:
+                    engine.set_shot(key, hypot(*(edit.linear or ZERO)) > SHOT or is_flake(body))
 
     def _update_rules(self, engine: Engine) -> None:
         changed = {}

@@ -33,6 +33,7 @@ from fuzzing.bodies import physics_scene
 from support.bodies import CORNERS, Bodies, motion, place_of, run
 
 SHAPES = [Box((1, 0.5, 0.8)), Sphere(0.4), Capsule(0.5, 0.3), Cylinder(0.6, 0.4), Hull.of(CORNERS)]
+SHAPES += [Box((0.3, 0.02, 0.3))]
 FLOORS = [
     HalfSpace(),
     TriangleMesh.of([(-9, 0, -9), (-9, 0, 9), (9, 0, 9), (9, 0, -9)], [(0, 1, 2), (0, 2, 3)]),
@@ -102,6 +103,8 @@ def test_a_world_with_spawns_removals_and_joints_replays_from_any_frame(seed):
         world = World(state := State(0, []), pytest.fail)
         world.gravity = (0, -9.81, 0)
         world.add(-1, Body("static", (Collider(FLOORS[seed % 3]),)))
+        world.is_in_metres = seed > 1
+        world.watch_contacts(-1)
         return state, partial(play_frame, state, world, seed)
 
     _, play = begin()

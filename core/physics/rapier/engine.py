@@ -19,6 +19,13 @@ from .tags import GROUND, tag, untag
 
 SUBSTEP = 1 / 240
 """The seconds that one pass of the solver covers, so that a long frame is as steady."""
+RECYCLING = 0.01
+"""How far two bodies may move before their contacts are looked for again.
+
+Rapier's own 5 cm exceed the 2 cm that it looks ahead, so a body would miss a floor that is near.
+"""
+CONTACT_FREQUENCY, CONTACT_DAMPING = 30.0, 10.0
+"""Rapier's own spring, which is steady with passes of `SUBSTEP`."""
 _TYPE = rp.RigidBodyType
 TYPES: dict[BodyType, rp.RigidBodyType] = {
     "static": _TYPE.FIXED,
@@ -36,10 +43,13 @@ class Engine(EngineQueries):
         world = rp.PhysicsWorld.restore(saved) if saved else rp.PhysicsWorld()
         if not saved:
             world.add_body(rp.RigidBody.fixed().user_data(GROUND))
+            world.integration_parameters.normalized_contact_recycle_distance = RECYCLING
         world.set_num_threads(1)
         super().__init__(world)
         self.process, self._hooks = os.getpid(), ContactHooks(rules)
         self._joints: dict[int, list[rp.ImpulseJointHandle]] = {}
+        self._sweeps: list[tuple[rp.RigidBody, rp.Isometry3, rp.Isometry3]] = []
+        """The kinematic bodies that the coming step moves, each from one pose to another."""
         for handle, joint in world.impulse_joints:
             self._joints.setdefault(untag(joint.data.user_data)[0], []).append(handle)
 
@@ -77,7 +87,7 @@ class Engine(EngineQueries):
                     rp.Vec3.zeros(),
                 )
         if edit.pose and edit.is_swept and body.type == "kinematic":
-            target.set_next_kinematic_position(isometry(edit.pose))
+            self._sweeps.append((target, target.position, isometry(edit.pose)))
         elif edit.pose:
             target.position = isometry(edit.pose)
         if edit.linear:
@@ -113,6 +123,14 @@ class Engine(EngineQueries):
                 hooks = rp.ActiveHooks
                 collider.active_hooks = hooks.MODIFY_SOLVER_CONTACTS if is_needed else hooks.NONE
 
+    def set_shot(self, key: int, is_shot: bool) -> None:
+        """Keep a body from passing through moving ones too, unless those are shot as well."""
+        self.world.rigid_bodies[self.handles[key]].ccd_enabled = is_shot
+
+    def limit_spin(self, key: int, is_limited: bool) -> None:
+        """Let a body turn by at most 45 degrees in one part of a step."""
+        self.world.rigid_bodies[self.handles[key]].allow_fast_rotation = not is_limited
+
     def set_joint(self, key: int, joint: Joint | None) -> None:
         """Replace a joint. It is left out unless the engine has both its bodies."""
         joints = self.world.impulse_joints
@@ -134,22 +152,34 @@ class Engine(EngineQueries):
         # Rapier keeps the impulse of the last of a step's parts.
         return impulse * parameters.num_solver_iterations * parameters.inv_dt()
 
-    def step(
-        self, seconds: float, gravity: Vector, review: ContactReview | None
-    ) -> list[tuple[int, Vector, Vector]]:
-        """Simulate, and return the key, position and rotation of each body that is awake."""
-        world = self.world
+    def prepare(self, seconds: float, fineness: int, gravity: Vector) -> None:
+        """Set how long each of the next parts of a step is, and how stiff its contacts are."""
+        world, parameters = self.world, self.world.integration_parameters
         if not world.gravity.bitwise_equal(wanted := rp.Vec3(*gravity)):
             world.gravity = wanted
             world.wake_up_all()
-        world.integration_parameters.dt = seconds
-        passes = min(max(round(seconds / SUBSTEP), 4), 64)
-        world.integration_parameters.num_solver_iterations = passes
+        parameters.dt = seconds
+        parameters.num_solver_iterations = min(max(round(fineness * seconds / SUBSTEP), 4), 64)
+        frequency = fineness * CONTACT_FREQUENCY
+        parameters.contact_softness = rp.SpringCoefficients(frequency, CONTACT_DAMPING)
+        parameters.static_contact_softness = rp.SpringCoefficients(2 * frequency, CONTACT_DAMPING)
+
+    def step(self, share: float, review: ContactReview | None) -> None:
+        """Simulate one part, after which a share of the whole step is done."""
+        world = self.world
+        for body, start, end in self._sweeps:
+            body.set_next_kinematic_position(start.lerp_slerp(end, share) if share < 1 else end)
+        if share == 1:
+            self._sweeps.clear()
         self._hooks.review = review and ReviewHooks(review)
         # Rapier needs only the hooks that a collider asks for, though its types want all.
         world.physics_hooks = self._hooks  # type: ignore[assignment]
         world.step()
         world.physics_hooks = None
+
+    def awake_poses(self) -> list[tuple[int, Vector, Vector]]:
+        """Return the key, position and rotation of each body that is awake."""
+        world = self.world
         awake = map(self.by_index.__getitem__, map(attrgetter("index"), world.active_bodies()))
         return [(key, body.translation.to_tuple(), body.rotation.quaternion) for key, body in awake]
 
@@ -159,7 +189,7 @@ class Engine(EngineQueries):
 
 
 def _set_properties(target: rp.RigidBody, body: Body) -> None:
-    target.gravity_scale, target.ccd_enabled = body.gravity_factor, body.is_fast
+    target.gravity_scale = body.gravity_factor
     target.linear_damping, target.angular_damping = body.linear_damping, body.angular_damping
     target.enabled_translations, target.enabled_rotations = body.moves_along, body.turns_about
     if body.rest_speed is not None:

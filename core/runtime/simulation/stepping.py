@@ -72,7 +72,7 @@ class Simulation:
         is_hosted = layout.switch is not None
         self.has_moving_parents = self._moves_parents or (is_hosted and bool(self._parent_slots))
         """Whether the graph, or a host's other graphs, may move a node above a body."""
-        world.describe = lambda key: f"node {key}"
+        world.describe, world.is_in_metres = "node {}".format, True
 
     @property
     def is_on(self) -> bool:

@@ -201,6 +201,8 @@ def collision_event(n: NodeContext) -> None:
 
     def subscribe() -> list[Step]:
         slots[watched] = body()
+        if simulation and slots[watched] is not None:
+            simulation.world.watch_contacts(slots[watched])
         return [failure] if slots[watched] is None else []
 
     def collide() -> Iterator[Step]:
