@@ -25,6 +25,7 @@ from .appended_data import AppendedData
 from .binding import NameBinding
 from .bodies import restore_bodies
 from .comparing import differences
+from .flags import changed_flags
 from .holders import follow_holders
 from .materials import fit_materials
 from .members import fit_members
@@ -38,6 +39,8 @@ class Attached(NamedTuple):
 
     restored: list[str]
     """The nodes, materials and animations that were put back."""
+    flags: list[str]
+    """The node flags to which the target gave other values, such as `node "Lid" is not visible`."""
     dropped: list[str]
     """The source's extensions that the output lacks. No graph uses them."""
 
@@ -60,6 +63,7 @@ def attach(source: Path, target: Path, output: Path) -> Attached:
     restore_empties(binding)
     return_skinned_meshes(binding)
     refuse(fit_members(binding))
+    flags = changed_flags(binding)
     write_values(root, binding.scene, set())
     restore_bodies(binding, data)
     fit_animations(binding, document, data)
@@ -70,7 +74,8 @@ def attach(source: Path, target: Path, output: Path) -> Attached:
     if _owners(binding):
         avoid_babylon_faults(root, is_edited=False)
     save(document, target, output, is_changed=True)
-    return Attached(binding.restored, [n for n in dropped if n not in root["extensionsUsed"]])
+    dropped = [name for name in dropped if name not in root["extensionsUsed"]]
+    return Attached(binding.restored, flags, dropped)
 
 
 def _open_source(path: Path) -> tuple[Document, Asset]:

@@ -1,24 +1,33 @@
-"""Keeps the target's animations where they play as the source's, and copies the source's if not."""
+"""Keeps the target's animations where they play as the source's, and copies what does not."""
 
 from collections.abc import Iterator
-from itertools import pairwise
-from math import isclose
+from typing import NamedTuple
 
+from ..diagnostics import plural
+from ..formats.gltf.animations import slots_of
 from ..formats.gltf.document import Document, Json, dig, objects
 from ..formats.gltf.exporting.animations import fitted_targets
 from ..formats.gltf.exporting.matches import MISSING
 from ..formats.gltf.exporting.ordering import POINTER
 from ..formats.gltf.read_only_properties import DocumentStructure
 from ..formats.gltf.reader import read_scene
-from ..scene.animation import Animation
 from ..scene.model import ANIMATIONS, SceneModel
 from ..scene_usage import read_slots
-from ..values import Value
 from .appended_data import AppendedData
 from .binding import OF_MESH, NameBinding
+from .channel_comparing import SceneAnimation, changed_channels
 
 TOLERANCE = 1e-3
 """How far a quantised animation may stray, as a share of the value, or of 1 if that is more."""
+
+
+class _ChannelChoice(NamedTuple):
+    """The channels that together play as an animation of the source."""
+
+    kept: list[Json]
+    """Those of the target's animation that stay."""
+    copied: list[Json]
+    """Those of the source's animation that have to be copied."""
 
 
 def drop_dead_channels(root: Json) -> None:
@@ -42,37 +51,101 @@ def fit_animations(binding: NameBinding, target: Document, data: AppendedData) -
         return
     model, source = read_scene(target, DocumentStructure(target.json))[0], scene.asset.scene
     read = {slot for each in scene.read_graphs for slot in read_slots(each, source)}
-    names = [each.get("name") or None for each in others]
+    own_twins, other_twins = _by_name(own), _by_name(others)
     for index in binding.animations:
-        name, animation = own[index].get("name") or None, source.animations[f"{ANIMATIONS}/{index}"]
-        free = [i for i, each in enumerate(names) if each == name and i not in indices]
-        twins = [i for i, each in enumerate(own) if (each.get("name") or None) == name]
-        is_whole = names.count(name) == len(twins)
-        if is_whole:  # Optimisers keep the order.
-            ranked = [i for i, each in enumerate(names) if each == name][twins.index(index)]
-            free = [ranked]
+        name = _name(own[index])
+        twins, free = own_twins[name], other_twins.get(name, [])
+        is_whole = len(free) == len(twins)
+        # Optimisers keep the order.
+        free = [free[twins.index(index)]] if is_whole else [i for i in free if i not in indices]
         # What a graph reads has to be exact, since it may decide a branch.
-        tolerance = TOLERANCE if read.isdisjoint(animation.slots) else 0.0
-        alike = (i for i in free if _plays_alike(binding, animation, model, i, tolerance))
-        indices[index] = next(alike, MISSING)
-        if indices[index] == MISSING and (copy := _copy(binding, own[index], data)):
-            indices[index] = free[0] if is_whole else len(others)
-            others[indices[index] : indices[index] + 1] = [copy]
-            binding.restored.append(binding.source.label(ANIMATIONS, index))
+        is_read = not read.isdisjoint(source.animations[f"{ANIMATIONS}/{index}"].slots)
+        choices = {i: _choose(binding, index, model, i, 0 if is_read else TOLERANCE) for i in free}
+        indices[index] = next((i for i, each in choices.items() if not each.copied), MISSING)
+        if indices[index] != MISSING:
+            continue
+        place = free[0] if is_whole else len(others)
+        kept, copied = choices.get(place, _ChannelChoice([], own[index]["channels"]))
+        if copies := list(_copies(binding, own[index], copied, data, may_round=not is_read)):
+            pairs = [(each, others[place]["samplers"][int(each["sampler"])]) for each in kept]
+            others[place : place + 1] = [_with_channels(own[index], pairs + copies)]
+            indices[index] = place
+            part = f"{plural(len(copies), 'channel')} of " if kept else ""
+            binding.restored.append(part + binding.source.label(ANIMATIONS, index))
 
 
-def _copy(binding: NameBinding, own: Json, data: AppendedData) -> Json | None:
-    channels = [
-        channel | {"target": each}
-        for channel in own["channels"]
-        if isinstance(channel.get("target"), dict)
-        for each in _targets(binding, channel["target"])
-    ]
-    samplers = [
-        each | {key: data.accessor(int(each[key])) for key in ("input", "output")}
-        for each in own["samplers"]
-    ]
-    return own | {"channels": channels, "samplers": samplers} if channels else None
+def _name(animation: Json) -> str:
+    return str(animation.get("name") or "")
+
+
+def _by_name(animations: list[Json]) -> dict[str, list[int]]:
+    found: dict[str, list[int]] = {}
+    for index, each in enumerate(animations):
+        found.setdefault(_name(each), []).append(index)
+    return found
+
+
+def _choose(
+    binding: NameBinding, index: int, model: SceneModel, other_index: int, tolerance: float
+) -> _ChannelChoice:
+    """Compare an animation of the source with one of the target, whose scene is `model`."""
+    source, channels = (
+        binding.scene.asset.scene,
+        binding.source.root["animations"][index]["channels"],
+    )
+    own = SceneAnimation(source.animations[f"{ANIMATIONS}/{index}"], source)
+    everything = _ChannelChoice([], channels)
+    if not (animation := model.animations.get(f"{ANIMATIONS}/{other_index}")):
+        return everything
+    other, animated = SceneAnimation(animation, model), set(animation.slots)
+    origins, changed = dict[int, int](), set[int]()
+    for slot in own.animation.slots:
+        for pointer in binding.placed(source.pointers[slot]):
+            if (found := model.stored.get(pointer)) and found.slot in animated:
+                origins[found.slot] = slot
+            else:
+                changed.add(slot)
+    if len(origins) < len(animated):
+        return everything
+    changed |= changed_channels(own, other, origins, tolerance)
+    span = own.animation.min_time, own.animation.max_time
+    theirs = binding.target.root["animations"][other_index]["channels"]
+    if not changed:
+        is_as_long = span == (animation.min_time, animation.max_time)
+        return _ChannelChoice(theirs, []) if is_as_long else everything
+    # One channel may write many morph weights, and is kept or copied as a whole.
+    copied = [each for each in channels if not _is_unchanged(slots_of(source, each), changed)]
+    changed.update(slot for each in copied for slot in slots_of(source, each))
+    stale = {slot for slot, origin in origins.items() if origin in changed}
+    kept = [each for each in theirs if _is_unchanged(slots_of(model, each), stale)]
+    kept_slots = {slot for each in kept for slot in slots_of(model, each)}
+    times = [*own.only(changed).times(), *other.only(kept_slots).times()]
+    is_as_long = span == (min(each[0] for each in times), max(each[-1] for each in times))
+    is_complete = kept_slots | stale == animated
+    return _ChannelChoice(kept, copied) if is_as_long and is_complete else everything
+
+
+def _is_unchanged(slots: list[int], changed: set[int]) -> bool:
+    """Whether a channel is known to play as before. One that writes no slot is not."""
+    return bool(slots) and changed.isdisjoint(slots)
+
+
+def _copies(
+    binding: NameBinding, own: Json, channels: list[Json], data: AppendedData, may_round: bool
+) -> Iterator[tuple[Json, Json]]:
+    """Yield the target's copies of some of an animation's channels, each with its sampler."""
+    for channel in (each for each in channels if isinstance(each.get("target"), dict)):
+        sampler, is_pose = own["samplers"][int(channel["sampler"])], "node" in channel["target"]
+        for target in _targets(binding, channel["target"]):
+            times = data.accessor(int(sampler["input"]))
+            values = data.accessor(int(sampler["output"]), may_round and is_pose)
+            yield channel | {"target": target}, sampler | {"input": times, "output": values}
+
+
+def _with_channels(animation: Json, pairs: list[tuple[Json, Json]]) -> Json:
+    """Return an animation that has some channels, each with its sampler, in place of its own."""
+    channels = [channel | {"sampler": place} for place, (channel, _) in enumerate(pairs)]
+    return animation | {"channels": channels, "samplers": [sampler for _, sampler in pairs]}
 
 
 def _targets(binding: NameBinding, target: Json) -> Iterator[Json]:
@@ -83,49 +156,3 @@ def _targets(binding: NameBinding, target: Json) -> Iterator[Json]:
         return
     for each in binding.placed(pointer):
         yield target | {"extensions": {"KHR_animation_pointer": {"pointer": each}}}
-
-
-def _plays_alike(
-    binding: NameBinding, own: Animation, model: SceneModel, index: int, tolerance: float
-) -> bool:
-    """Whether one of the target's animations has the same length, properties and poses."""
-    other, source = model.animations.get(f"{ANIMATIONS}/{index}"), binding.scene.asset.scene
-    if other is None or (own.min_time, own.max_time) != (other.min_time, other.max_time):
-        return False
-    pairs = []
-    for slot in own.slots:
-        for pointer in binding.placed(source.pointers[slot]):
-            if pointer not in model.stored:
-                return False
-            pairs.append((slot, model.stored[pointer]))
-    if {each.slot for _, each in pairs} != set(other.slots):
-        return False
-    ours, theirs = list(source.initial), list(model.initial)
-    for time in _sample_times(own, other):
-        own.apply(time, ours)
-        other.apply(time, theirs)
-        for slot, found in pairs:
-            a, b = ours[slot], theirs[found.slot]
-            # A quaternion and its negative are one rotation, but not to a graph that reads it.
-            may_flip = tolerance and source.pointers[slot].endswith("/rotation")
-            if not (_is_within(a, b, tolerance) or (may_flip and _is_negative(a, b, tolerance))):
-                return False
-    return True
-
-
-def _sample_times(*animations: Animation) -> Iterator[float]:
-    """Yield each key's time, and one between each two keys."""
-    keys = sorted({float(t) for each in animations for times, _ in each.tracks for t in times})
-    yield from keys
-    yield from (0.7 * a + 0.3 * b for a, b in pairwise(keys))
-
-
-def _is_negative(a: Value, b: Value, tolerance: float) -> bool:
-    return isinstance(b, tuple) and _is_within(a, tuple(-each for each in b), tolerance)
-
-
-def _is_within(a: Value, b: Value, tolerance: float) -> bool:
-    if a == b:
-        return True
-    pairs = zip(a, b, strict=True) if isinstance(a, tuple) else [(a, b)]
-    return all(isclose(x, y, rel_tol=tolerance, abs_tol=tolerance) for x, y in pairs)

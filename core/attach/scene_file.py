@@ -1,6 +1,7 @@
 """The scene of a source or a target, with the measures by which the two are compared."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import product
 from math import isclose
 
@@ -117,9 +118,10 @@ def is_near(a: Value, b: Value) -> bool:
 
 def _check_links(root: Json) -> None:
     """Make an int of each index that attaching follows, or raise FlowgraphError."""
+    count_of = cache(lambda collection: len(objects(root, collection[1:])))
 
     def check(owner: Json, key: str, collection: str, location: str) -> None:
-        count, at = len(objects(root, collection[1:])), f"{location}/{key}"
+        count, at = count_of(collection), f"{location}/{key}"
         if key in ("children", "joints", "nodes") and key in owner:
             if not isinstance(owner[key], list):
                 raise malformed(at, "an array", owner[key])

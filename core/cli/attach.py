@@ -1,8 +1,9 @@
-"""Give an optimised file the graphs of its original, bound by name."""
+"""The `attach` command."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from ..attach import attach
 from .output import show
 
 MOST_NAMED = 5
@@ -16,16 +17,20 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def execute(options: Namespace) -> int:
-    from ..attach import attach  # It needs numpy, which is slow to import.
-
     source, output = Path(options.source), Path(options.output)
     if source.exists() and output.exists() and source.samefile(output):
         options.parser.error("OUT is SOURCE, which would be lost")
-    restored, dropped = attach(source, Path(options.target), output)
+    restored, flags, dropped = attach(source, Path(options.target), output)
     if restored:
-        more = f" and {len(restored) - MOST_NAMED:,} more" if restored[MOST_NAMED:] else ""
-        show(f"Put back: {', '.join(restored[:MOST_NAMED])}{more}.")
+        show(f"Put back: {_first_of(restored)}.")
+    if flags:
+        show(f"Flags reset to SOURCE's: {_first_of(flags)}.")
     if dropped:
         show(f"Not put back, since no graph uses it: {', '.join(dropped)}.")
     show(f"Wrote {output}.")
     return 0
+
+
+def _first_of(names: list[str]) -> str:
+    more = f" and {len(names) - MOST_NAMED:,} more" if names[MOST_NAMED:] else ""
+    return ", ".join(names[:MOST_NAMED]) + more

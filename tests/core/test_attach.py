@@ -258,3 +258,55 @@ def test_a_damaged_target_is_an_error(damage, tmp_path):
     (target := tmp_path / "target.gltf").write_text(json.dumps(clicked().json() | damage))
     with pytest.raises(FlowgraphError, match=r"target\.gltf: "):
         attach(clicked().save(tmp_path / "source.glb"), target, tmp_path / "out.gltf")
+
+
+def dancing(folder):
+    b = compressed.original(frames=400)
+    times = {"startTime": 0.0, "endTime": 9.0, "speed": 1.0}
+    on_click(b, 3, b.node("animation/start", animation="/animations/0", **times))
+    return b.save(folder / "made.glb")
+
+
+def test_only_the_channels_that_changed_are_copied(tmp_path):
+    def swap(root):
+        samplers = root["animations"][0]["samplers"]
+        samplers[0]["output"] = samplers[3]["output"]
+        del root["animations"][0]["channels"][-1]
+
+    source, output = attached(dancing(tmp_path), edited(swap), tmp_path)
+    assert_same_behaviour(source, output)
+    restored = attach(source, tmp_path / "target.glb", output).restored
+    assert restored == ['2 channels of animation "Dance"']
+
+
+@needs_node
+def test_copies_in_a_compressed_file_are_compressed(tmp_path):
+    source, output = attached(dancing(tmp_path), gltfpack("-kn -cc -af 7"), tmp_path)
+    assert_same_behaviour(source, output)
+    paths = source, tmp_path / "target.glb", output
+    own, before, after = (open_document(each).binary.length for each in paths)
+    assert own / 10 < after - before < own / 2
+    assert babylon.validator_errors([output]) == babylon.validator_errors([source])
+    optimisers.gltfpack(output, decoded := tmp_path / "decoded.glb", *RECIPE.split(), "-noq")
+    poses = []
+    for scene in (load(source).scene, load(decoded).scene):
+        scene.animations["/animations/0"].apply(7.7, slots := list(scene.initial))
+        bone = [each.name for each in scene.nodes].index("Bone 2")
+        poses.append(slots[scene.nodes[bone].translation])
+    assert poses[1] == pytest.approx(poses[0], abs=0.01)
+
+
+def test_the_command_names_the_flags_that_it_resets(tmp_path, capsys):
+    def change(root):
+        root["nodes"][0]["extensions"] = {"KHR_node_selectability": {"selectable": False}}
+        del root["nodes"][1]["extensions"]
+
+    b = named("Button", "Lid")
+    b.root["nodes"][1]["extensions"] = {"KHR_node_visibility": {"visible": False}}
+    on_click(b, 0, b.log("Hello"))
+    source, target = b.save(tmp_path / "a.glb"), tmp_path / "b.glb"
+    edited(change)(source, target)
+    assert main(["attach", str(source), str(target), "-o", str(target)]) == 0
+    assert 'node "Button" is selectable, node "Lid" is not visible.' in capsys.readouterr().out
+    assert main(["attach", str(source), str(target), "-o", str(target)]) == 0
+    assert "Flags" not in capsys.readouterr().out

@@ -5,6 +5,7 @@ from contextlib import suppress
 import numpy as np
 import optimisers
 import pytest
+from flowgraph_core.attach.compression import compress, exponential
 from flowgraph_core.formats.gltf import meshopt
 from flowgraph_core.formats.gltf.meshopt import MeshoptError, decode
 from hypothesis import given
@@ -131,3 +132,20 @@ def test_a_filter_takes_any_element(element, name):
 def test_a_refusal_says_why(data, count, stride, mode, name, words):
     with pytest.raises(MeshoptError, match=words):
         decode(data, count, stride, mode, name)
+
+
+@pytest.mark.parametrize("stride", [4, 12, 64])
+def test_what_attach_compresses_decodes_to_the_same(stride):
+    random = np.random.default_rng(stride)
+    for count in COUNTS:
+        data = np.hstack([channel(random, count) for _ in range(stride // 4)])
+        assert decode(compress(data), count, stride, "ATTRIBUTES") == data.tobytes()
+
+
+@pytest.mark.parametrize("size", [0, 1e-38, 1e-3, 1, 500])
+def test_what_attach_rounds_stays_near(size):
+    values = (np.random.default_rng(0).uniform(-1, 1, (50, 3)) * size).astype("<f4")
+    stream = compress(exponential(values).view(np.uint8))
+    found = np.frombuffer(decode(stream, 50, 12, "ATTRIBUTES", "EXPONENTIAL"), "<f4")
+    assert np.abs(found - values.ravel()).max() <= 4e-5
+    assert exponential(values + 600) is None
