@@ -204,3 +204,12 @@ def test_a_branch_at_the_start_may_test_the_initial_state(b, warnings):
     on_start(b, when(b, b.get(is_open), b.assign(PLACE, UP)))
     on_click(b, 0, b.set(is_open, b.math("not", b.get(is_open))))
     assert warnings() == []
+
+
+@pytest.mark.parametrize("is_cleared", [True, False])
+def test_a_flag_whose_reset_after_a_delay_was_deleted(b, warnings, is_cleared):
+    free, delay = b.variable("free", True), b.node("flow/setDelay", duration=1.0)
+    if is_cleared:
+        delay.to(done=b.set(free, True))
+    on_click(b, 0, when(b, b.get(free), b.set(free, False), b.log("Go"), delay))
+    assert warnings() == ([] if is_cleared else ["no-effect"])

@@ -3,6 +3,7 @@
 from ...diagnostics import Diagnostic
 from .animations import faulty_animations
 from .branches import dead_branches
+from .delays import idle_delays
 from .events import unmatched_events
 from .handlers import repeated_handlers, unpaired_hovers
 from .idle_writes import idle_writes
@@ -18,6 +19,7 @@ RULES = (
     repeated_handlers,
     unpaired_hovers,
     idle_assignments,
+    idle_delays,
     faulty_writes,
     idle_writes,
     overwritten,
