@@ -11,6 +11,7 @@ import sys
 import tempfile
 import traceback
 import warnings
+from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 from random import Random
@@ -19,26 +20,35 @@ from unittest.mock import patch
 
 from flowgraph_core import limits
 from flowgraph_core.check import exercise
+from flowgraph_core.diff import counterexample
 from flowgraph_core.formats.flowlab import limits as flowlab_limits
+from fuzzing import commands, games, readers, trees
 from fuzzing.damage import FAULTS
-from fuzzing.targets import TARGETS
 
 SLOW_SECONDS, HUNG_SECONDS = 2.0, 120.0
+TARGETS: dict[str, Callable[[Random, Path], None]] = {
+    name.removeprefix("fuzz_"): each
+    for module in (readers, commands, games, trees)
+    for name, each in vars(module).items()
+    if name.startswith("fuzz_")
+}
+"""By name, a function that makes one case in a folder and has the product use it."""
 
 
 def run_case(target: str, number: int, folder: Path) -> None:
-    """With small budgets, as many of the graphs never end."""
+    """Run one case with small budgets, since many of the graphs never end."""
     with (
         patch.multiple(limits, ACTIVATIONS_PER_FRAME=3000, QUEUED_EVENTS=1000),
         patch.multiple(flowlab_limits, EVALUATIONS_PER_FRAME=1000),
         patch.object(exercise, "BUDGET", exercise.BUDGET.times(0.002)),
+        patch.object(counterexample, "BUDGET", counterexample.BUDGET.times(0.002)),
         warnings.catch_warnings(action="error"),
     ):
         TARGETS[target](Random(f"{target} {number}"), folder)
 
 
 def fuzz(target: str, first: int, seconds: float, folder: Path) -> int:
-    """Prints each kind of find once, and returns how many kinds there were."""
+    """Print each kind of find once, and return how many kinds there were."""
     deadline, start, finds = monotonic() + seconds, process_time(), set()
     for number in count(first):
         faulthandler.dump_traceback_later(HUNG_SECONDS, exit=True)

@@ -83,7 +83,7 @@ class Baseline:
         files = {
             key: [each._asdict() for each in entries]
             for key, entries in sorted(self._files.items())
-            if entries and (self.path.parent / key).exists()
+            if entries and os.path.lexists(self.path.parent / key)
         }
         text = json.dumps({"flowgraphBaseline": FORMAT, "files": files}, indent=1)
         replace_file(self.path, [text.encode(), b"\n"])

@@ -6,6 +6,7 @@ import flowgraph_core as fg
 import fuzz
 import pytest
 from flowgraph_core.check import lint
+from fuzzing import readers
 from make_example import EXAMPLE
 from support.editor_graphs import Graph, coordinator
 from support.graphs import load, logged, on_start
@@ -13,7 +14,8 @@ from support.graphs import load, logged, on_start
 
 @pytest.mark.parametrize("target", fuzz.TARGETS)
 def test_the_first_cases(target, tmp_path):
-    for number in range(60):
+    is_reader = fuzz.TARGETS[target].__module__ == readers.__name__
+    for number in range(60 if is_reader else 12):
         fuzz.run_case(target, number, tmp_path)
 
 

@@ -1,6 +1,7 @@
 """Turns a running game into a text, and back, for Game Save."""
 
 import json
+import re
 from functools import cache
 from hashlib import sha256
 from typing import Any, NamedTuple
@@ -15,6 +16,7 @@ from .values import ListHandle, ListStore
 
 FORMAT = 1
 """It has to rise when a saved table, or a record in one, changes its meaning."""
+STAMP = re.compile(r"-?[0-9]{1,17}(\.[0-9]+)?(e\+[0-9]{2})?")
 LIST, TUPLE, SET = "list", "tuple", "set"
 
 
@@ -66,7 +68,7 @@ class GameSaves:
         """Return when a text was saved, or None if it is damaged or of another game."""
         match text.split(" ", 3) if isinstance(text, str) else None:
             case [version, stamp, checksum, content] if version == str(FORMAT):
-                is_whole = stamp.replace(".", "", 1).isdecimal()
+                is_whole = STAMP.fullmatch(stamp)
                 return float(stamp) if is_whole and checksum == self._checksum(content) else None
         return None
 

@@ -1,9 +1,8 @@
-"""For each reader, a function that makes one case and has the product use it."""
+"""Cases for the readers of graphs, scenes and scenarios."""
 
 import base64
 import json
 import struct
-from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
 from math import isfinite
@@ -12,11 +11,9 @@ from random import Random
 from typing import Any
 
 import flowgraph_core as fg
-from blenders import CORPUS, PROJECT
+from blenders import CORPUS
 from flowgraph_core import formats
 from flowgraph_core.check.assertions import run_scenario
-from flowgraph_core.check.checker import Check
-from flowgraph_core.check.reports import REPORTS
 from flowgraph_core.debug.conditions import link_condition
 from flowgraph_core.formats.flowlab import expression
 from flowgraph_core.formats.flowlab.identity import EXTENSION as FLOWLAB
@@ -29,13 +26,9 @@ from flowgraph_core.formats.gltf.document import (
     parse_document,
 )
 from flowgraph_core.formats.gltf.meshopt import FILTERS
-from flowgraph_core.formats.gltf.upgrade import upgrade
 from flowgraph_core.formats.stored_copy import without_geometry
 from flowgraph_core.json_text import parse_json
-from flowgraph_core.runtime.base_player import BasePlayer
-from flowgraph_core.scenario import FaultMonitor, read_scenario, reading, write_scenario
-from flowgraph_core.scene_usage import handled_nodes, used, written_pointers
-from flowgraph_core.values import to_text
+from flowgraph_core.scenario import read_scenario, reading, write_scenario
 
 from .bodies import physics_scene
 from .damage import FLOATS, INTEGERS, ODD, TEXTS, damaged, spliced, words
@@ -49,8 +42,7 @@ from .graphs import (
     gltf_graph,
     scene,
 )
-
-EXAMPLES = PROJECT / "examples"
+from .using import EXAMPLES, example, use, use_json
 
 
 @cache
@@ -59,42 +51,6 @@ def samples(*patterns: str) -> list[str]:
     paths = sorted(path for pattern in patterns for path in CORPUS.glob(pattern))
     small = (p for p in paths if p.stat().st_size < 60_000 and ".expected" not in p.name)
     return [json.dumps(open_container(path).json) for path in small]
-
-
-def use(r: Random, path: Path, scene: Path | None = None) -> None:
-    """All that the commands do with a file."""
-    with suppress(fg.FlowgraphError):
-        check = Check(str(path), formats.open_asset(path, scene))
-        for index in (index for index, graph in enumerate(check.asset.graphs) if graph):
-            kind = r.choice([fg.Player, fg.Player, fg.Debugger])
-            check.add(play(r, kind(check.asset, 0, index)))
-        if r.random() < 0.05:
-            check.play(0, {})
-        "".join(r.choice(list(REPORTS.values()))([check.result])).encode()
-    with suppress(fg.FlowgraphError):
-        upgrade(path, path.with_stem("upgraded"))
-
-
-def play(r: Random, player: BasePlayer) -> Iterator[fg.Diagnostic]:
-    graph, model, monitor = player.graph, player.asset.scene, FaultMonitor(player)
-    written_pointers(graph), used(graph, "keys"), handled_nodes(graph, model, "clicks")
-    for _ in range(8):
-        player.tick(r.choice([1 / 60, 1 / 60, 0.3]))
-        if model.nodes:
-            r.choice([player.select, player.hover, player.press, player.release, player.move])(  # type: ignore[operator]
-                r.randrange(len(model.nodes))
-            )
-        r.choice([player.key_down, player.key_up])(r.choice(KEYS))  # type: ignore[operator]
-        if graph.events:
-            player.send(r.randrange(len(graph.events)))
-        list(map(str, player.outbox.drain())), list(map(to_text, player.variables))
-        yield from monitor.new_faults()
-
-
-def use_json(r: Random, root: Any, folder: Path, has_scene: bool = False) -> None:
-    # Python writes infinity as a word, which is not JSON.
-    (folder / "case.json").write_text(json.dumps(root).replace(" Infinity", " 1e999"))
-    use(r, folder / "case.json", scene().save(folder / "scene.glb") if has_scene else None)
 
 
 def fuzz_glb(r: Random, folder: Path) -> None:
@@ -183,11 +139,6 @@ def fuzz_templates(r: Random, folder: Path) -> None:
         fg.Player(example("all_lit.glb")).get(text)
 
 
-@cache
-def example(name: str) -> fg.Asset:
-    return fg.load(EXAMPLES / name)
-
-
 def fuzz_expressions(r: Random, _folder: Path) -> None:
     pieces = [*TEXTS, *"()?:,;.-!=<[]'\\", "1e", "0x", "not", "lambda:", "f'{", "Math.", "9" * 400]
     for _ in range(20):
@@ -252,8 +203,3 @@ def fuzz_scenarios(r: Random, folder: Path) -> None:
         player.replay(3)
         read_scenario(json.loads(write_scenario(player)))
     run_scenario(asset, "case", text)
-
-
-TARGETS: dict[str, Callable[[Random, Path], None]] = {
-    name.removeprefix("fuzz_"): each for name, each in globals().items() if name[:5] == "fuzz_"
-}
