@@ -1,59 +1,22 @@
 """Flowgraph's runtime: loads and plays interactive glTF. It never imports Blender."""
 
-from .asset import ALL_GRAPHS, Asset
-from .custom_operations import (
-    OperationError,
-    Running,
-    async_operation,
-    data_operation,
-    event_operation,
-    flow_operation,
-    unregister_operations,
-)
-from .debug.breakpoints import AtNode, OnChange, OnErr, OnNaN
-from .debug.click_explanation import explain_click
-from .debug.debugger import Debugger
-from .diagnostics import Diagnostic, FlowgraphError
-from .formats import load
-from .formats.gltf.builder import Builder, Typed
-from .runtime.journal import Input
-from .runtime.observers import Activation
-from .runtime.outbox import Call, LogLine, SentEvent, Sound
-from .runtime.player import Player
-from .runtime.snapshots import Snapshot
-from .runtime.verbose_log import Action, VerboseLog
-from .scene.camera import Camera
+from importlib import import_module
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "ALL_GRAPHS",
-    "Action",
-    "Activation",
-    "Asset",
-    "AtNode",
-    "Builder",
-    "Call",
-    "Camera",
-    "Debugger",
-    "Diagnostic",
-    "FlowgraphError",
-    "Input",
-    "LogLine",
-    "OnChange",
-    "OnErr",
-    "OnNaN",
-    "OperationError",
-    "Player",
-    "Running",
-    "SentEvent",
-    "Snapshot",
-    "Sound",
-    "Typed",
-    "VerboseLog",
-    "async_operation",
-    "data_operation",
-    "event_operation",
-    "explain_click",
-    "flow_operation",
-    "load",
-    "unregister_operations",
-]
+if TYPE_CHECKING:
+    from .api import *  # noqa: F403
+    from .api import __all__ as __all__
+else:
+
+    def __getattr__(name: str) -> object:
+        """Import the public names on first use, so that a command loads only what it needs."""
+        if name.isidentifier() and not find_spec(f"{__name__}.{name}"):
+            api = import_module(".api", __name__)
+            globals().update({each: getattr(api, each) for each in ("__all__", *api.__all__)})
+        if name not in globals():
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return sorted({*__getattr__("__all__"), *globals()})

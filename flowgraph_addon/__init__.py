@@ -9,6 +9,7 @@ import bpy
 
 from .. import core
 from ..core import cli
+from ..core.cli.check import Host
 from . import checking, file_state, formats, host, unloading
 from .bindings import authored_values, late_armatures
 from .editor import registration as editor
@@ -86,7 +87,7 @@ def _properties() -> list[tuple[type, str, object]]:
 def _command(arguments: list[str]) -> int:
     """Run `blender --command flowgraph`, and return its exit status."""
     command = (bpy.app.binary_path, "--background", "--disable-autoexec", "--command", "flowgraph")
-    return cli.main(arguments, cli.check.Host(command, checking.check_file))
+    return cli.main(arguments, Host(command, checking.check_file))
 
 
 @edits.paused()  # Blender updates the file's trees while their classes are half registered.

@@ -10,10 +10,9 @@ from ..diagnostics import Diagnostic
 from ..runtime.player import Player
 from ..runtime.snapshots import Snapshot
 from ..scenario import FaultMonitor, write_scenario
+from ..scenario.nan_watch import NanWatch
 from ..scenario.playing import MOST_DROPPED
-from ..scene_usage import written_pointers
 from ..search import Actions, Budget, CoveredRun, Search, SearchAction, actions_for
-from ..values import has_nan
 from .babylon_differences import MANY_EVENTS
 from .logic.states import StuckState
 from .results import Exercised
@@ -44,10 +43,7 @@ class CheckedRun(CoveredRun):
     ) -> None:
         super().__init__(asset, graph, seed, rules)
         self._rules, self._stuck = rules, stuck
-        written, stored = written_pointers(self.player.graph), self.player.scene.stored
-        self._written = [stored[each].slot for each in stored if each in written]
-        self._clean = [self.player.state.slots[each] for each in self._written]
-        """For each slot that may be written, the last value that was not NaN."""
+        self._nans = NanWatch(self.player)
         self._epoch = -1
         self.found: dict[Hashable, Diagnostic | None] = {}
         """The faults of the last action. Those that any replay reports have no diagnostic here."""
@@ -86,20 +82,11 @@ class CheckedRun(CoveredRun):
             self._rules.end_frame()
         if player.state.epoch != self._epoch:
             self._epoch = player.state.epoch
-            self._find_nans()
+            self.coverage.work += len(self._nans.slots)
+            self.found.update(((NAN, slot), None) for slot in self._nans.slots_with_nan())
 
     def faults(self) -> Iterable[Hashable]:
         return self.found
-
-    def _find_nans(self) -> None:
-        slots, clean = self.player.state.slots, self._clean
-        self.coverage.work += len(clean)
-        for place, slot in enumerate(self._written):
-            if slots[slot] is not clean[place]:
-                if has_nan(slots[slot]):
-                    self.found[NAN, slot] = None
-                else:
-                    clean[place] = slots[slot]
 
     def _count_dropped_frame(self) -> None:
         """End the run where `FaultMonitor` would: after many frames in a row that drop work."""

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from ..diagnostics import quote
+from ..limits import MOST_EFFORT
 from .codes import CODES
 from .reports import REPORTS
 from .settings import (
@@ -22,7 +23,6 @@ from .settings import (
 )
 
 NAME = "flowgraph.toml"
-MOST_EFFORT = 1_000_000
 FILE_KEYS = (
     "exercise",
     "seed",

@@ -1,4 +1,4 @@
-"""Validate, lint and exercise files and folders, and report what is broken, where and why."""
+"""The `check` command."""
 
 import json
 import os
@@ -38,7 +38,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def execute(options: Namespace) -> int:
-    host: Host = options.host
+    host: Host = options.host or Host()
     if options.worker:
         workers.serve(options.worker, lambda path, *given: host.check(path, Options(*given)))
         return 0

@@ -2,15 +2,14 @@
 
 import re
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from ..check.reports import REPORTS
 from ..check.settings import FAIL_ON, FileSettings, ProjectSettings, codes_matching, ignoring
-from ..check.settings_file import MOST_EFFORT, NAME, find_settings, read_settings
-from .options import add_companion_options, seconds
+from ..check.settings_file import NAME, find_settings, read_settings
+from .options import add_companion_options, effort, number, seconds
 
 TIMEOUT = 60.0
 
@@ -73,22 +72,8 @@ def _codes(text: str) -> list[str]:
         raise ArgumentTypeError(str(why)) from None
 
 
-def _number(text: str, expected: str, fits: Callable[[float], bool]) -> float:
-    try:
-        if fits(float(text)):
-            return float(text)
-    except ValueError:
-        pass
-    raise ArgumentTypeError(f"{text!r} is not {expected}")
-
-
-def effort(text: str) -> float:
-    """Parse an option that multiplies the budget of a search."""
-    return _number(text, f"a number above 0, up to {MOST_EFFORT:,}", lambda n: 0 < n <= MOST_EFFORT)
-
-
 def _percentage(text: str) -> float:
-    return _number(text.removesuffix("%"), "a percentage from 0 to 100", lambda n: 0 <= n <= 100)
+    return number(text.removesuffix("%"), "a percentage from 0 to 100", lambda n: 0 <= n <= 100)
 
 
 def _shard(text: str) -> tuple[int, int]:

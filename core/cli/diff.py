@@ -1,4 +1,4 @@
-"""Say what changed in the logic, and find a scenario on which two files behave differently."""
+"""The `diff` command."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -12,8 +12,7 @@ from ..pseudocode import SceneLabels
 from ..pseudocode.labels import quoted
 from ..runtime.inputs import CheckedInput
 from ..scene.model import NODES
-from .check_options import effort
-from .options import add_companion_options
+from .options import add_companion_options, effort, graph_choice
 from .output import output_to, section, show
 
 MOST_LISTED = 8
@@ -28,7 +27,8 @@ def add_options(parser: ArgumentParser) -> None:
     add("-o", "--output", metavar="F", help="save the scenario here, if one is found")
     add("--seed", type=int, default=0, metavar="N", help="for the search; default: 0")
     add("--effort", type=effort, default=1.0, metavar="X", help="search X times as long")
-    add("--graph", type=int, metavar="N", help="compare this graph, not each file's default")
+    about = "compare this graph, not each file's default; with all, as they run together"
+    add("--graph", type=graph_choice, metavar="N", help=about)
 
 
 def execute(options: Namespace) -> int:
@@ -53,7 +53,7 @@ def execute(options: Namespace) -> int:
                 file.write(found.scenario)
             show(f"Wrote {options.output}.")
     if options.graph is None and any(len(each.asset.graphs) > 1 for each in versions):
-        show("Only the default graphs were compared. --graph chooses another.")
+        show("Only the default graphs were compared. --graph chooses another, or all.")
     return int(comparison.verdict is Verdict.DIFFERENT)
 
 

@@ -1,8 +1,9 @@
-"""List a file's graphs, variables, events, clickable nodes and the pointers it writes."""
+"""The `inspect` command."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
+from .. import gc_pause
 from ..asset import Asset
 from ..diagnostics import FlowgraphError
 from ..formats import load
@@ -20,6 +21,7 @@ def add_options(parser: ArgumentParser) -> None:
     add_format_option(parser)
 
 
+@gc_pause.paused()
 def execute(options: Namespace) -> int:
     if options.format == "json":
         return _inspect_as_json(options)

@@ -1,4 +1,4 @@
-"""Write one HTML file that holds an asset and plays it in a browser."""
+"""The `page` command."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path

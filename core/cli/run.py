@@ -1,4 +1,4 @@
-"""Play a file without a window, then print its log and final state."""
+"""The `run` command."""
 
 import json
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace

@@ -1,7 +1,8 @@
-"""Print a file's graphs as indented pseudo-code with names."""
+"""The `show` command."""
 
 from argparse import ArgumentParser, Namespace
 
+from .. import gc_pause
 from ..asset import NO_GRAPH
 from ..formats.upgraded import read_upgraded
 from ..pseudocode import Listing, SceneLabels, Statements
@@ -14,6 +15,7 @@ def add_options(parser: ArgumentParser) -> None:
     add_companion_options(parser)
 
 
+@gc_pause.paused()
 def execute(options: Namespace) -> int:
     _, asset = read_upgraded(options.file, options.scene, options.choices)
     if not asset.graphs and not asset.errors:

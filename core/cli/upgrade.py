@@ -1,4 +1,4 @@
-"""Write files that meet the current specification and behave the same."""
+"""The `upgrade` command."""
 
 from argparse import ArgumentParser, Namespace
 from collections import Counter
@@ -7,14 +7,14 @@ from pathlib import Path
 from ..diagnostics import FlowgraphError, plural
 from ..formats.gltf.upgrade import upgrade
 from ..formats.gltf.upgrade.folders import copy_folder, upgradable_files
-from .options import add_companion_options
+from .options import add_scene_option
 from .output import report, show
 
 
 def add_options(parser: ArgumentParser) -> None:
     about = "a .glb or .gltf, its graph as JSON, or a folder of them"
     parser.add_argument("file", metavar="FILE", help=about)
-    add_companion_options(parser)
+    add_scene_option(parser)
     where = parser.add_mutually_exclusive_group(required=True)
     where.add_argument("-o", "--output", metavar="OUT", help="the file or folder to write")
     where.add_argument("--in-place", action="store_true", help="replace FILE itself")

@@ -3,6 +3,7 @@
 from enum import Enum
 from typing import NamedTuple
 
+from .. import gc_pause
 from ..pseudocode import Listing, SceneLabels, Statements
 from .counterexample import Counterexample, find_counterexample
 from .lockstep import Lockstep
@@ -35,13 +36,14 @@ class Comparison(NamedTuple):
 
 def compare(old: GraphVersion, new: GraphVersion, seed: int = 0, effort: float = 1) -> Comparison:
     """Compare two versions. `effort` multiplies the budget of the search."""
-    match = SceneMatch(old.scene, new.scene)
-    versions = old, without_rounding(old, new, match)
-    shown, exact = (_statements(versions, match, is_exact) for is_exact in (False, True))
+    with gc_pause.paused():
+        match = SceneMatch(old.scene, new.scene)
+        versions = old, without_rounding(old, new, match)
+        shown, exact = (_statements(versions, match, is_exact) for is_exact in (False, True))
+        logic = changed_lines(*(Listing(each).sections for each in shown))
+        hidden = changed_lines(*(Listing(each).sections for each in exact))
+        scene = scene_changes(*exact, match)
     labels = shown[0].labels, shown[1].labels
-    logic = changed_lines(*(Listing(each).sections for each in shown))
-    hidden = changed_lines(*(Listing(each).sections for each in exact))
-    scene = scene_changes(*exact, match)
     # The text says all that a node does only where types are static.
     is_complete = all(each.graph.format.has_static_types for each in versions)
     is_same_logic = not hidden if is_complete else old.document.json == new.document.json
@@ -52,7 +54,9 @@ def compare(old: GraphVersion, new: GraphVersion, seed: int = 0, effort: float =
     ]
     if is_same_logic and not scene:
         return Comparison(Verdict.PROVED_SAME, logic, renamed, None, labels)
-    found = find_counterexample(versions, Lockstep(versions, exact, match), seed, effort)
+    with gc_pause.paused():
+        lockstep = Lockstep(versions, exact, match)
+    found = find_counterexample(versions, lockstep, seed, effort)
     verdict = Verdict.DIFFERENT if found else Verdict.NONE_FOUND
     return Comparison(verdict, logic or hidden, renamed + scene, found, labels)
 

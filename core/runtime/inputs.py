@@ -1,6 +1,7 @@
 """Checks the inputs that a caller or a scenario gives, and puts them in the journal's form."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from math import inf, isfinite
 from typing import Any, NamedTuple
 
@@ -84,19 +85,34 @@ class NotFoundError(KeyError, IndexError):
         return str(self.args[0])
 
 
-def look_up(what: str, key: object, names: Sequence[str | None]) -> int:
-    """Return the index for an index or a unique name. Raises NotFoundError."""
-    if not isinstance(key, str):
-        index = as_int(key)
-        if index is None or not 0 <= index < len(names):
-            raise NotFoundError(f"there is no {what} {quote(key)}; the asset has {len(names)}")
-        return index
-    matches = [index for index, name in enumerate(names) if name == key]
-    if not matches:
-        raise NotFoundError(f"no {what} is named {quote(key)}")
-    if len(matches) > 1:
-        raise NotFoundError(f"{what}s {quote(matches)} are all named {quote(key)}: use an index")
-    return matches[0]
+class NameIndex:
+    """Finds the members of a list, such as a scene's nodes, by index or by a unique name."""
+
+    def __init__(self, what: str, names: Sequence[str | None]) -> None:
+        self._what, self._names = what, names
+
+    @cached_property
+    def _by_name(self) -> dict[str | None, list[int]]:
+        found: dict[str | None, list[int]] = {}
+        for index, name in enumerate(self._names):
+            found.setdefault(name, []).append(index)
+        return found
+
+    def index_of(self, key: object) -> int:
+        """Return the index for an index or a unique name. Raises NotFoundError."""
+        what, count = self._what, len(self._names)
+        if not isinstance(key, str):
+            index = as_int(key)
+            if index is None or not 0 <= index < count:
+                raise NotFoundError(f"there is no {what} {quote(key)}; the asset has {count}")
+            return index
+        if not (matches := self._by_name.get(key)):
+            raise NotFoundError(f"no {what} is named {quote(key)}")
+        if len(matches) > 1:
+            raise NotFoundError(
+                f"{what}s {quote(matches)} are all named {quote(key)}: use an index"
+            )
+        return matches[0]
 
 
 def _within(given: float, most: float, what: str) -> float:
@@ -125,18 +141,22 @@ class InputChecker:
 
     def __init__(self, graph: Graph, scene: SceneModel) -> None:
         self._graph, self._scene = graph, scene
-        self._node_names = [node.name for node in scene.nodes]
-        self._variable_names = [variable.name for variable in graph.variables]
-        self._event_names = [each.name if each.id is None else each.id for each in graph.events]
+        self._node_names = NameIndex("node", [node.name for node in scene.nodes])
+        self._variable_names = NameIndex(
+            "variable", [variable.name for variable in graph.variables]
+        )
+        self._event_names = NameIndex(
+            "event", [each.name if each.id is None else each.id for each in graph.events]
+        )
 
     def node_index(self, key: int | str) -> int:
-        return look_up("node", key, self._node_names)
+        return self._node_names.index_of(key)
 
     def variable_index(self, key: int | str) -> int:
-        return look_up("variable", key, self._variable_names)
+        return self._variable_names.index_of(key)
 
     def event_index(self, key: int | str) -> int:
-        return look_up("event", key, self._event_names)
+        return self._event_names.index_of(key)
 
     def step(self, seconds: float) -> CheckedInput:
         if not (is_number(seconds) and 0 <= seconds < inf):

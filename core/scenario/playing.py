@@ -8,9 +8,10 @@ from ..runtime.observers import Activation
 from ..runtime.outbox import Effect, SentEvent
 from ..runtime.player import Player
 from ..runtime.verbose_log import Action
-from ..scene_usage import patterns_for, written_pointers
+from ..scene_usage import patterns_for
 from ..values import has_nan
 from .expectations import Expectations
+from .nan_watch import NanWatch
 from .reading import Scenario
 
 SECONDS = 5.0
@@ -47,8 +48,7 @@ class FaultMonitor:
 
     def __init__(self, player: BasePlayer) -> None:
         self._player, self._seen = player, (-1, 0)
-        written, stored = written_pointers(player.graph), player.scene.stored
-        self._watched = {stored[pointer].slot: pointer for pointer in stored if pointer in written}
+        self._watch, self._slots_with_nan = NanWatch(player), set[int]()
         self._writers: dict[str, list[int]] = {}
         for index, node in enumerate(player.graph.nodes):
             for pattern in node.usage.writes:
@@ -74,9 +74,10 @@ class FaultMonitor:
                 yield found
 
     def _nans(self) -> Iterator[Diagnostic]:
-        graph, slots = self._player.graph, self._player.state.slots
-        for slot in [slot for slot in self._watched if has_nan(slots[slot])]:
-            pointer = self._watched.pop(slot)
+        graph, known = self._player.graph, self._slots_with_nan
+        for slot in [each for each in self._watch.slots_with_nan() if each not in known]:
+            known.add(slot)
+            pointer = self._player.scene.pointers[slot]
             writers = [
                 i for pattern in patterns_for(pointer) for i in self._writers.pop(pattern, ())
             ]

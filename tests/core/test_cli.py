@@ -171,3 +171,12 @@ def test_each_commands_help_has_its_own_examples(command, capsys):
     assert main([command, "--help"]) == 0
     examples = capsys.readouterr().out.partition("examples:\n")[2].splitlines()
     assert examples and all(line.startswith(f"  flowgraph {command} ") for line in examples)
+
+
+def test_help_imports_no_part_of_the_runtime():
+    script = (
+        "import sys; from flowgraph_core.cli import main; main(['--help']); print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "flowgraph_core.cli" in loaded
+    assert not {"flowgraph_core.asset", "flowgraph_core.runtime"} & set(loaded)

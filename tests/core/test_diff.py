@@ -13,6 +13,7 @@ from flowgraph_core.diff import Verdict
 from flowgraph_core.formats.gltf.upgrade import upgrade
 from support.corpus import MODELS, needs_corpus
 from support.graphs import on_start
+from support.several_graphs import with_graphs
 from support.versions import compared, reordered, saved
 
 EXAMPLES = PROJECT / "examples"
@@ -246,3 +247,25 @@ def test_bad_input(tmp_path, capsys):
     for wrong in (["-o", good], ["--effort", "0"], ["--effort", "nan"]):
         assert main(["diff", good, good, *wrong]) == 2
     assert fg.load(good).errors == []
+
+
+def test_all_of_a_files_graphs_are_compared_as_they_run_together(tmp_path, capsys):
+    def file(height):
+        first, second = Builder(nodes=[{"name": "Ball"}]), Builder()
+        on_click(first, 0, first.node("event/send", {"event": first.event("_own")}))
+        first.node("event/receive", {"event": 0}).to(first.log("Heard"))
+        on_click(first, 0, first.node("event/send", {"event": first.event("kick")}))
+        rise = second.assign("/nodes/0/translation", (0.0, height, 0.0))
+        second.node("event/receive", {"event": second.event("kick")}).to(rise)
+        return str(saved(with_graphs(first, second), tmp_path / f"{height}.gltf"))
+
+    old, new, scenario = file(1.0), file(2.0), str(tmp_path / "s.json")
+    assert main(["diff", old, new]) == 0
+    assert main(["diff", old, old, "--graph", "all"]) == 0
+    assert "proved" in capsys.readouterr().out
+    assert main(["diff", old, new, "--graph", "all", "-o", scenario]) == 1
+    assert "B: (0, 2, 0)" in capsys.readouterr().out
+    assert main(["run", new, "--scenario", scenario]) == 0
+    assert "/nodes/0/translation = (0, 2, 0)" in capsys.readouterr().out
+    alone = str(counter().save(tmp_path / "alone.glb"))
+    assert main(["diff", alone, new, "--graph", "all"]) == 1
