@@ -18,21 +18,36 @@ def in_blender(folder: Path) -> Iterator[list[str]]:
     return _measured_by("measure.py", *formats.save_both(folder))
 
 
-def _measured_by(name: str, *arguments: str | Path) -> Iterator[list[str]]:
-    """Yield the rows that a script measures inside Blender."""
+def _printed_by(name: str, *arguments: str | Path) -> list[str]:
+    """Return the JSON of each row that a script prints inside Blender."""
     with blenders.with_extension(blenders.find()) as blender:
         script = blenders.PROJECT / "scripts" / "in_blender" / name
         options = ("--background", "--python-exit-code", "1", "--python", script)
         printed = blender.run(*options, "--", *arguments).stdout
-    assets = [json.loads(line[3:]) for line in printed.splitlines() if line.startswith("ROW")]
+    return [line[3:] for line in printed.splitlines() if line.startswith("ROW")]
+
+
+def _figure(x: float) -> str:
+    return f"{x:,.{2 if x < 10 else 0}f}"
+
+
+def _measured_by(name: str, *arguments: str | Path) -> Iterator[list[str]]:
+    """Yield the rows that a script measures inside Blender."""
+    assets = list(map(json.loads, _printed_by(name, *arguments)))
     yield ["In Blender, ms", *(each.pop("Asset") for each in assets)]
     for title in assets[0]:
         figures = (each.get(title) for each in assets)
-        yield [title, *("" if x is None else f"{x:,.{2 if x < 10 else 0}f}" for x in figures)]
+        yield [title, *("" if x is None else _figure(x) for x in figures)]
 
 
 def scenes(_folder: Path) -> Iterator[list[str]]:
     return _measured_by("measure_scenes.py")
+
+
+def artists_waits(_folder: Path) -> Iterator[list[str]]:
+    yield ["Work", "ms", "Against, ms", "Ratio", "Target"]
+    for work, cost, against, target in map(json.loads, _printed_by("measure_waits.py")):
+        yield [work, *map(_figure, (cost, against, cost / against)), str(target)]
 
 
 def play_edits(_folder: Path) -> Iterator[list[str]]:
@@ -59,6 +74,7 @@ TABLES = {
     "blender": in_blender,
     "scenes": scenes,
     "frames": frames,
+    "waits": artists_waits,
     "bodies": bodies,
     "mutants": mutants.table,
 }

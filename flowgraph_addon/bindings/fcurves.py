@@ -14,10 +14,8 @@ from ..scene_map.dependencies import animation_data_of
 from .binding import Binding
 from .fields import GONE, Field, FieldValue, OutlinerEye
 
-KEY_PARTS = (
-    *((name, "f", 2) for name in ("co", "handle_left", "handle_right")),
-    *((name, "i", 1) for name in ("interpolation", "easing")),
-)
+BEZIER = 2
+"""Blender's number for that interpolation. Those of the easing functions are higher."""
 
 
 def action_curves(user: "ActionUser | None") -> Any:
@@ -78,13 +76,29 @@ def digest(action: Action) -> str:
     """Return a short text that changes whenever an Action's curves do. Imports store it."""
     summed = hashlib.blake2b(digest_size=12)
     for curve in all_curves(action):
-        looks = (curve.data_path, curve.array_index, curve.mute, curve.extrapolation)
-        summed.update(repr((looks, len(curve.modifiers))).encode())
-        for numbers in _keys(curve):
-            summed.update(numbers)
-        for modifier in curve.modifiers:
-            summed.update(repr(settings_of(modifier)).encode())
+        summed.update(_as_bytes(curve))
     return summed.hexdigest()
+
+
+def curve_digest(curve: FCurve) -> bytes:
+    """Return a few bytes that change whenever an F-curve does."""
+    return hashlib.sha256(_as_bytes(curve)).digest()
+
+
+def _as_bytes(curve: FCurve) -> bytes:
+    looks = (curve.data_path, curve.array_index, _is_muted(curve), curve.extrapolation)
+    modifiers = (repr(settings_of(each)).encode() for each in curve.modifiers)
+    return b"".join([repr((looks, len(curve.modifiers))).encode(), *_keys(curve), *modifiers])
+
+
+def is_played(curve: FCurve) -> bool:
+    """Whether an F-curve of a playing Action sets its property."""
+    return not (_is_muted(curve) or curve.is_empty)
+
+
+def _is_muted(curve: FCurve) -> bool:
+    """Whether an F-curve, or the channel group that it is in, is switched off."""
+    return curve.mute or bool(curve.group and curve.group.mute)
 
 
 def settings_of(struct: Any) -> list[object]:
@@ -109,7 +123,7 @@ def curves_of(field: Field | OutlinerEye, user: ActionUser | None = None) -> lis
         return []
     path = owner.path_from_id(field.attribute)
     found = (curves.find(path, index=index) for index in range(4))
-    return [curve for curve in found if curve and not curve.mute and not curve.is_empty]
+    return [curve for curve in found if curve and is_played(curve)]
 
 
 def by_object(bindings: Iterable[Binding]) -> list[tuple[Object | None, list[Binding]]]:
@@ -164,9 +178,18 @@ def fingerprint(field: Field | OutlinerEye) -> list[object]:
 
 
 def _keys(curve: FCurve) -> Iterator["array[int]"]:
-    """Yield the positions, handles, interpolations and easings of a curve's keyframes."""
+    """Yield all the numbers of a curve's keyframes, or of the samples that it has instead."""
     points = curve.keyframe_points
-    for name, code, width in KEY_PARTS:
-        numbers = array(code, bytes(4 * width * len(points)))
-        points.foreach_get(name, numbers)
-        yield numbers
+    yield from (_numbers(points, name, "f", 2) for name in ("co", "handle_left", "handle_right"))
+    yield (interpolations := _numbers(points, "interpolation", "i"))
+    yield _numbers(points, "easing", "i")
+    if not points:
+        yield _numbers(curve.sampled_points, "co", "f", 2)
+    elif np.max(interpolations) > BEZIER:
+        yield from (_numbers(points, name, "f") for name in ("back", "amplitude", "period"))
+
+
+def _numbers(points: Any, name: str, code: str, width: int = 1) -> "array[int]":
+    numbers = array(code, bytes(4 * width * len(points)))
+    points.foreach_get(name, numbers)
+    return numbers

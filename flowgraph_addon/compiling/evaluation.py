@@ -3,19 +3,24 @@
 So the user's scene is never posed, and the cost is that of the rig alone.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import bpy
-from bpy.types import ID, Object, Scene
-from mathutils import Matrix
+from bpy.types import ID, Object, PoseBone, Scene
+from mathutils import Matrix, Vector
 
+from ..bindings import fcurves
 from ..bindings.fcurves import Assignment, settings_of
-from ..scene_map import coordinates, dependencies
+from ..scene_map import dependencies
 from ..scene_map.blocks import TEMPORARY
+from ..scene_map.coordinates import TRANSFORM
 from ..scene_map.copying import copy_together
-from ..scene_map.model import MappedNode
+
+DELTAS = ("delta_location", *dependencies.NO_DELTAS)
+Keyed = set[tuple[str, int]]
+"""The data path and array index of some F-curves."""
 
 
 class SceneCopy:
@@ -28,7 +33,6 @@ class SceneCopy:
         scene.frame_set(scene.frame_current)
         self._depsgraph = scene.view_layers[0].depsgraph
         self._evaluated: dict[ID, Any] = {}
-        self._rests: dict[tuple[ID, str], Matrix] = {}
 
     def go_to(self, frame: float) -> None:
         self._scene.frame_current, self._scene.frame_subframe = int(frame // 1), frame % 1
@@ -40,18 +44,6 @@ class SceneCopy:
         if original not in self._evaluated:
             self._evaluated[original] = self._copies[original].evaluated_get(self._depsgraph)
         return self._evaluated[original]
-
-    def basis(self, original: Object, node: MappedNode, offset: Matrix | None) -> Matrix:
-        """Return the own transform with which an unconstrained object or bone has its pose."""
-        each: Object = self.evaluated(original)
-        if node.bone is None:
-            frame = coordinates.parent_frame(each) @ (offset or coordinates.SAME)
-            return frame.inverted_safe() @ each.matrix_world
-        assert each.pose
-        bone = each.pose.bones[node.bone.name]
-        if (rest := self._rests.get((original, bone.name))) is None:
-            rest = self._rests[original, bone.name] = coordinates.rest_of(bone)
-        return (bone.parent.matrix @ rest if bone.parent else rest).inverted_safe() @ bone.matrix
 
 
 @contextmanager
@@ -89,35 +81,63 @@ def scene_copy(
         bpy.data.batch_remove([own, *(each for each in copies.values() if each.get(TEMPORARY))])
 
 
-def fingerprint(blocks: Iterable[ID]) -> object:
-    """Return what changes whenever the evaluation of some data-blocks does, Actions aside."""
+def fingerprint(blocks: Iterable[ID], assignments: Mapping[ID, Assignment]) -> Hashable:
+    """Return what changes whenever the evaluation of some data-blocks does, Actions aside.
+
+    What the assigned Actions overwrite of a transform does not count, so the frame does not either.
+    """
     found: list[object] = []
     for block in blocks:
-        if any(dependencies.geometry_sources(block)):
+        drivers = list(dependencies.drivers_of(block))
+        reads_self = any(curve.driver and curve.driver.use_self for _, curve in drivers)
+        if reads_self or any(dependencies.geometry_sources(block)):
             return object()
         found += [block.session_uid, _custom_properties(block)]
-        for path, curve in dependencies.drivers_of(block):
+        for path, curve in drivers:
             targets = dependencies.driver_targets(curve)
             found += [path, settings_of(curve), settings_of(curve.driver), *map(_value, targets)]
         if isinstance(block, Object):
+            curves = fcurves.action_curves(assignments.get(block)) or ()
+            keyed = {(c.data_path, c.array_index) for c in curves if fcurves.is_played(c)}
             found += [block.parent and block.parent.session_uid, block.parent_type]
-            found += [
-                block.parent_bone,
-                block.matrix_parent_inverse.copy(),
-                block.matrix_basis.copy(),
-            ]
+            found += [block.parent_bone, _rows(block.matrix_parent_inverse)]
+            found += [_unkeyed(block, (*TRANSFORM, *DELTAS), keyed), block.rotation_mode]
             found += map(settings_of, block.constraints)
-            for bone in block.pose.bones if block.pose else ():
-                found += [bone.parent and bone.parent.name, _custom_properties(bone)]
-                found += [bone.bone.matrix_local.copy(), bone.bone.length, bone.matrix_basis.copy()]
-                found += [getattr(bone.bone, name) for name in dependencies.INHERITS_ALL]
-                found += [*map(settings_of, bone.constraints), _ik_limits(bone)]
-    return found
+            if block.pose:
+                found += [block.pose.ik_solver, getattr(block.data, "pose_position", "")]
+                found += (_describe_bone(each, keyed) for each in block.pose.bones)
+    return repr(found)
 
 
-def _ik_limits(bone: bpy.types.PoseBone) -> list[object]:
-    names = bone.bl_rna.properties.keys() if bone.is_in_ik_chain else ()
-    return [getattr(bone, name) for name in names if "ik_" in name]
+def _describe_bone(bone: PoseBone, keyed: Keyed) -> list[object]:
+    rest, found = bone.bone, [bone.name, bone.parent and bone.parent.name, _custom_properties(bone)]
+    found += [_rows(rest.matrix_local), rest.length, rest.use_connect, rest.bbone_segments]
+    found += [getattr(rest, name) for name in dependencies.INHERITS_ALL]
+    found += [_unkeyed(bone, TRANSFORM, keyed), bone.rotation_mode]
+    found += [*map(settings_of, bone.constraints), _settings(bone, "ik_", bone.is_in_ik_chain)]
+    return [*found, *(_settings(each, "bbone_", rest.bbone_segments > 1) for each in (bone, rest))]
+
+
+def _unkeyed(holder: Object | PoseBone, names: Iterable[str], keyed: Keyed) -> list[float]:
+    """Return those components of some properties that no F-curve sets."""
+    start = f"{holder.path_from_id()}." if isinstance(holder, PoseBone) else ""
+    return [
+        each
+        for name in names
+        for index, each in enumerate(getattr(holder, name)[:])
+        if (start + name, index) not in keyed
+    ]
+
+
+def _rows(matrix: Matrix) -> list[object]:
+    return [row[:] for row in matrix[:]]
+
+
+def _settings(owner: Any, word: str, are_used: bool) -> list[object]:
+    """Return the values of the properties with a word in their names, if those are in use."""
+    names = owner.bl_rna.properties.keys() if are_used else ()
+    values = (getattr(owner, name) for name in names if word in name)
+    return [each[:] if isinstance(each, Vector) else each for each in values]
 
 
 def _custom_properties(owner: Any) -> list[tuple[str, object]]:

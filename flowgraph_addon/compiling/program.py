@@ -142,8 +142,9 @@ class ProgramBuilder:
         for adapter in adapters_of(document.imported.formats):
             adapter.describe_scene(mapper)
         followers = self._map_the_rest(present, compiled, moving)
-        sampler = ActionSampler(mapper, followers, (source.uid, source.instance))
-        has_data = (samples and sampler.write_animations()) or has_bodies
+        key = source.uid, source.instance
+        sampler = ActionSampler(mapper, followers, key) if samples else None
+        has_data = (sampler and sampler.write_animations()) or has_bodies
         text = without_geometry(Document(document.root)) if has_data else document.text()
         asset = _with_graphs(*load_repaired(text), compiled)
         program = Program(
@@ -151,7 +152,7 @@ class ProgramBuilder:
         )
         program.uses, program.compiled_graphs = playing_uses(uses, self._graph_index), compiled
         program.followers, frozen = followers, {f"{NODES}/{each}" for each in followers.frozen}
-        for pointer, value in (sampler.constrained_poses() if samples else {}).items():
+        for pointer, value in (sampler.constrained_poses if sampler else {}).items():
             is_frozen = pointer.rpartition("/")[0] in frozen
             (program.poses if is_frozen else program.constrained)[pointer] = value
         program.has_bodies = has_bodies

@@ -4,15 +4,14 @@ An imported channel whose F-curves are as they were imported keeps the file's ow
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
-from typing import Any, TypeVar, cast
+from typing import Any
 
 import numpy as np
-from bpy.types import ID, Object
+from bpy.types import ID, Action, Object
 
-from ...core.formats.gltf.keyframes import Keyframes, rekey
+from ...core.formats.gltf.keyframes import Keyframes, Samples, rekey
 from ...core.formats.gltf.object_model import build_scene
 from ...core.formats.gltf.properties import TRS
 from ...core.formats.gltf.read_only_properties import DocumentStructure
@@ -20,33 +19,24 @@ from ...core.scene.animation import Channel
 from ...core.scene.model import ANIMATIONS, NODES, VISIBLE
 from ...core.values import Value
 from ...core.view.names import owner_of
-from .. import file_state
 from ..bindings import fcurves
 from ..bindings.binding import Binding, BindingContext
 from ..bindings.fields import Field
 from ..bindings.scene_sync import SceneSync
-from ..scene_map import coordinates
 from ..scene_map.dependencies import has_driven_visibility, needed_by
 from ..scene_map.model import Place
 from . import evaluation
+from .curve_keys import CurveReader, Timing
 from .evaluation import SceneCopy
 from .followers import Followers
-from .keyed_channels import KeyedProperty, Timing, frames_of
+from .keyed_channels import KeyedProperty
+from .pose_recorder import PosedNode, PoseRecorder
+from .progress import Progress
+from .sample_cache import SampleCache
 from .scene_mapper import Clip, SceneMapper
 
 Changes = dict[str, Keyframes | None]
 """By pointer, the keys that differ from the source's. None stands for a channel that is gone."""
-_Result = TypeVar("_Result")
-
-
-@dataclass
-class Samples:
-    """What has been sampled, each with all that it depended on."""
-
-    by_key: dict[Hashable, tuple[object, object]] = field(default_factory=dict)
-
-
-_samples = file_state.part(Samples)
 
 
 class ActionSampler:
@@ -54,34 +44,38 @@ class ActionSampler:
 
     def __init__(self, mapper: SceneMapper, followers: Followers, key: Hashable) -> None:
         """`key` tells the program from all others in the file."""
-        self._mapper, self._constrained, self._key = mapper, followers.constrained, key
+        self._mapper, self._constrained = mapper, followers.constrained
         self._map, self._scene = mapper.map, mapper.scopes.scene
         self._blocks, self._imported = mapper.scopes.blocks, mapper.document.imported.scene
+        self._reader, self._cache, self._progress = CurveReader(), SampleCache(key), Progress()
 
     def write_animations(self) -> bool:
         """Give the document the animations that differ from its source's. Says whether any do."""
-        changes = {index: self._changes(index, clip) for index, clip in self._mapper.clips.items()}
+        with self._progress:
+            clips = self._progress.over(self._mapper.clips.items())
+            changes = {index: self._changes(index, clip) for index, clip in clips}
         if any(changes.values()):
             rekey(self._mapper.document.changed(), self._sync.bound.model, changes)
         return any(changes.values())
 
+    @cached_property
     def constrained_poses(self) -> dict[str, Value]:
-        """Return the transforms of the constrained nodes, by pointer, as Blender evaluates them."""
+        """The transforms of the constrained nodes, by pointer, as Blender evaluates them."""
         if not self._constrained:
             return {}
-        needed = needed_by(self._blocks.get(self._map.nodes[i].carrier) for i in self._constrained)
+        posed, frame = self._posed(self._constrained), self._scene.frame_current
+        needed = needed_by(each.carrier for each in posed)
 
-        def sample() -> dict[str, Value]:
+        def sample() -> list[Value]:
             with evaluation.scene_copy(self._scene, needed, {}) as copy:
-                copy.go_to(self._scene.frame_current)
-                return self._poses(copy, self._constrained)
+                recorder = PoseRecorder(copy, posed, self._map.unit, 1)
+                copy.go_to(frame)
+                recorder.record()
+                return [tuple(each[0].tolist()) for each in recorder.transforms()]
 
-        state = (
-            self._scene.frame_current,
-            self._describe(self._constrained),
-            evaluation.fingerprint(needed),
-        )
-        return self._cached(None, state, sample)
+        state = frame, self._describe(posed), evaluation.fingerprint(needed, {})
+        values = self._cache.get(state, sample)
+        return dict(zip(_transforms_of(self._constrained), values, strict=True))
 
     @cached_property
     def _sync(self) -> SceneSync:
@@ -114,56 +108,55 @@ class ActionSampler:
 
     def _changes(self, index: int, clip: Clip) -> Changes:
         actions = list(dict.fromkeys(each.action for each in clip.users.values()))
-        digests = list(map(fcurves.digest, actions))
-        owners = self._owned_by([*clip.users, *clip.followers], clip)
-        nodes = [int(each.rpartition("/")[2]) for each in owners if each.startswith(NODES)]
-        is_imported, mapped = self._map.animations[index].is_imported, self._mapper.nodes
-        is_edited = not self._map.imported_digests.issuperset(digests) or clip.followers
-        if not actions or (is_imported and not is_edited and mapped.reposed.isdisjoint(nodes)):
+        is_imported = self._map.animations[index].is_imported
+        if not actions or (is_imported and self._is_as_imported(clip, actions)):
             return self._with_all_weights(index, {})
         ranges, render = [each.curve_frame_range[:] for each in actions], self._scene.render
         fps = (is_imported and self._map.fps) or render.fps / render.fps_base
         first = 0.0 if is_imported else min(each[0] for each in ranges)
         timing = Timing(first, max(each[1] for each in ranges), fps)
-        slots = [slot for owner in owners for slot in self._slots[owner]]
-        held = [each.read() for each in self._sync.bindings(slots)]
-        needed = needed_by([*clip.users, *clip.followers]) if clip.followers else []
-        slots_used = [getattr(each.action_slot, "identifier", "") for each in clip.users.values()]
-        state = [digests, slots_used, timing, owners, held, self._describe(nodes)]
-
-        def sample() -> Changes:
-            changes = self._keyed(index, clip, timing)
-            if clip.followers:
-                evaluated, rest = self._evaluated(clip, timing, needed), self.constrained_poses()
-                kept = changes.keys() | self._original(index).keys()
-                changes |= {
-                    pointer: keys
-                    for pointer, keys in evaluated.items()
-                    if pointer in kept or not (keys and _stays_at(keys, rest.get(pointer)))
-                }
-            return self._with_all_weights(index, changes)
-
-        return self._cached(index, [*state, evaluation.fingerprint(needed)], sample)
-
-    def _keyed(self, index: int, clip: Clip, timing: Timing) -> Changes:
-        """Return the channels that F-curves set directly."""
-        original, found = self._original(index), Changes()
-        for slot in (s for owner in self._owned_by(clip.users, clip) for s in self._slots[owner]):
-            pointer, keyed = self._sync.pointers[slot], KeyedProperty(self._sync, slot, clip.users)
+        evaluated = self._evaluated(clip, timing) if clip.followers else {}
+        original, changes = self._original(index), Changes()
+        slots = [s for owner in self._owned_by(clip.users, clip) for s in self._slots[owner]]
+        for slot in slots if evaluated else self._progress.over(slots):
+            pointer = self._sync.pointers[slot]
+            keyed = KeyedProperty(self._sync, slot, clip.users, self._reader, self._cache)
             if not keyed.curves:
                 if pointer in original and keyed.is_transform:
-                    found[pointer] = None
+                    changes[pointer] = None
+            elif pointer in evaluated and pointer.startswith(NODES):
+                changes[pointer] = evaluated[pointer]
             elif pointer in original and keyed.is_as_imported(*original[pointer], timing.fps):
                 continue
             elif keys := keyed.sample(timing):
-                found[pointer] = keys
-        return found
+                changes[pointer] = keys
+        for pointer, keys in evaluated.items():
+            # A channel that only has the resting value would just keep nodes from changing that.
+            rest = self.constrained_poses.get(pointer)
+            if pointer in changes or pointer in original or rest is None or not keys.stays_at(rest):
+                changes[pointer] = keys
+        return self._with_all_weights(index, changes)
 
-    def _evaluated(self, clip: Clip, timing: Timing, needed: list[ID]) -> Changes:
+    def _is_as_imported(self, clip: Clip, actions: list[Action]) -> bool:
+        """Whether nothing has been edited that an imported animation depends on."""
+        owners = set(self._owned_by(clip.users, clip))
+        if clip.followers or any(f"{NODES}/{i}" in owners for i in self._mapper.nodes.reposed):
+            return False
+        return self._map.imported_digests.issuperset(map(self._digest, actions))
+
+    def _digest(self, action: Action) -> str:
+        """Return an Action's digest, which takes longer than seeing that it still plays the same."""
+        state = tuple(
+            (c.data_path, c.array_index, fcurves.is_played(c), self._reader.keys(c).state)
+            for c in fcurves.all_curves(action)
+        )
+        return self._cache.get((action.session_uid, state), lambda: fcurves.digest(action))
+
+    def _evaluated(self, clip: Clip, timing: Timing) -> dict[str, Keyframes]:
         """Return the channels of all that follows the Action, or is constrained."""
         objects = [each for each in clip.followers if isinstance(each, Object)]
-        posed = (int(each.rpartition("/")[2]) for each in self._owned_by(objects, clip))
-        nodes = [each for each in posed if each in self._constrained]
+        owned = (int(each.rpartition("/")[2]) for each in self._owned_by(objects, clip))
+        posed = self._posed(nodes := [each for each in owned if each in self._constrained])
         others = {each for each in clip.followers if not isinstance(each, Object)}
         slots = [slot for owner in self._owned_by(others, clip) for slot in self._slots[owner]]
         driven = [
@@ -173,46 +166,62 @@ class ActionSampler:
             and each.fields[0].block in others
             and any(map(fcurves.is_driven, each.fields))
         ]
-        curves = [c for each in clip.users.values() for c in fcurves.action_curves(each) or ()]
-        frames, mode = frames_of(curves, timing)
         flags = self._sync.bound.model.flags[VISIBLE]
         switched = {
             self._sync.pointers[flags[node]]: each
             for each in filter(has_driven_visibility, objects)
             if (node := self._map.places.get(Place(clip.instance, each.session_uid))) in flags
         }
-        rows = []
-        with evaluation.scene_copy(self._scene, needed, clip.users) as copy:
-            for frame in frames:
-                copy.go_to(frame)
-                shown = {p: not copy.evaluated(each).hide_render for p, each in switched.items()}
-                rows.append(self._poses(copy, nodes) | self._driven_values(copy, driven) | shown)
-        times, found = timing.seconds(frames), Changes()
-        for pointer in rows[0]:
-            values = [row[pointer] for row in rows]
-            found[pointer] = Keyframes(
-                times, values, "STEP" if pointer in switched else mode
-            ).without_stillness()
-        return found
+        curves = [
+            (block.session_uid, self._reader.keys(curve))
+            for block, assignment in clip.users.items()
+            for curve in fcurves.action_curves(assignment) or ()
+        ]
+        frames, mode = self._reader.frames_of([keys for _, keys in curves], timing)
+        needed = needed_by([*clip.users, *clip.followers])
 
-    def _poses(self, copy: SceneCopy, nodes: Iterable[int]) -> dict[str, Value]:
-        found = {}
-        for index in nodes:
-            node, offset = self._map.nodes[index], self._mapper.nodes.offsets.get(index)
-            basis = copy.basis(self._blocks.get(node.carrier), node, offset)
-            transform = coordinates.transform_from(basis, node, self._map.unit)
-            found.update({f"{NODES}/{index}/{k}": v for k, v in zip(TRS, transform, strict=True)})
-        return found
+        def sample() -> tuple[list[Keyframes], list[list[list[object]]]]:
+            rows = []
+            with evaluation.scene_copy(self._scene, needed, clip.users) as copy:
+                recorder = PoseRecorder(copy, posed, self._map.unit, len(frames))
+                for frame in self._progress.over(frames.tolist()):
+                    copy.go_to(frame)
+                    recorder.record()
+                    shown = [not copy.evaluated(each).hide_render for each in switched.values()]
+                    rows.append([shown, *(_held_in(copy, each) for each in driven)])
+                return [keyframes(each, mode) for each in recorder.transforms()], rows
 
-    def _driven_values(self, copy: SceneCopy, bindings: list[Binding]) -> dict[str, Value]:
-        found: dict[str, Value] = {}
-        for binding in bindings:
+        def keyframes(values: Samples, interpolation: str) -> Keyframes:
+            return Keyframes(timing.seconds(frames), values, interpolation).without_stillness()
+
+        state = (
+            *(timing, mode, hash(frames.tobytes()), self._describe(posed)),
+            repr([[each.fields for each in driven], [each.read() for each in driven]]),
+            tuple(each.session_uid for each in switched.values()),
+            tuple(
+                (uid, c.data_path, c.array_index, fcurves.is_played(c), keys.state_at(frames))
+                for uid, keys in curves
+                for c in [keys.curve]
+            ),
+            evaluation.fingerprint(needed, clip.users),
+        )
+        transforms, rows = self._cache.get(state, sample)
+        found = dict(zip(_transforms_of(nodes), transforms, strict=True))
+        shown, *held = zip(*rows, strict=True)
+        for binding, column in zip(driven, held, strict=True):
             assert binding.decode
-            fields = (each for each in binding.fields if isinstance(each, Field))
-            held = [each._replace(block=copy.evaluated(each.block)).get() for each in fields]
-            values = binding.decode(*held, *binding.own(self._sync.baseline))
-            found.update(zip(binding.own(self._sync.pointers), values, strict=True))
-        return found
+            own = binding.own(self._sync.baseline)
+            decoded = zip(*(binding.decode(*each, *own) for each in column), strict=True)
+            keyed = (keyframes(np.array(each), mode) for each in decoded)
+            found.update(zip(binding.own(self._sync.pointers), keyed, strict=True))
+        keyed = (keyframes(each, "STEP") for each in np.array(shown).T)
+        return found | dict(zip(switched, keyed, strict=True))
+
+    def _posed(self, nodes: Iterable[int]) -> list[PosedNode]:
+        mapped, offsets = self._map.nodes, self._mapper.nodes.offsets
+        return [
+            PosedNode(self._blocks.get(mapped[i].carrier), mapped[i], offsets.get(i)) for i in nodes
+        ]
 
     def _original(self, index: int) -> dict[str, tuple[Any, Channel]]:
         """Return the times and the channel of each property that an imported animation has."""
@@ -233,18 +242,17 @@ class ActionSampler:
         }
         return {**kept, **changes}
 
-    def _describe(self, nodes: Iterable[int]) -> list[object]:
-        """Return all of the map that the sampled values of some nodes depend on."""
-        offsets, every = self._mapper.nodes.offsets, self._map.nodes
-        return [(i, repr(every[i]), i in self._constrained, offsets.get(i)) for i in nodes]
-
-    def _cached(self, index: int | None, state: object, sample: Callable[[], _Result]) -> _Result:
-        known = _samples.by_key.get((self._key, index))
-        if known is None or known[0] != state:
-            known = _samples.by_key[self._key, index] = state, sample()
-        return cast(_Result, known[1])
+    def _describe(self, posed: list[PosedNode]) -> str:
+        """Return all of the map that some nodes' sampled poses depend on. That is not their indices."""
+        parts = [(n.place, n.after, n.before, n.rest, n.offset, offset) for _, n, offset in posed]
+        return repr((parts, self._map.unit))
 
 
-def _stays_at(keys: Keyframes, value: Value) -> bool:
-    """Whether a channel only ever has a value, and so would just keep nodes from changing that."""
-    return value is not None and np.allclose(keys.values, value, rtol=0, atol=2e-6)
+def _transforms_of(nodes: Iterable[int]) -> Iterator[str]:
+    return (f"{NODES}/{index}/{part}" for index in nodes for part in TRS)
+
+
+def _held_in(copy: SceneCopy, binding: Binding) -> list[object]:
+    """Return what a binding's fields hold in the evaluated copies of their data-blocks."""
+    fields = (each for each in binding.fields if isinstance(each, Field))
+    return [each._replace(block=copy.evaluated(each.block)).get() for each in fields]

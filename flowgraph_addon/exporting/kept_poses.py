@@ -10,7 +10,8 @@ from collections.abc import Iterable
 import bpy
 from bpy.types import Object
 
-TRANSFORM = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
+from ..scene_map.coordinates import TRANSFORM
+
 LAST_SLOT = "last_slot_identifier"
 """Which slot an Action will get that is assigned later. Blender has it from 4.4 on."""
 

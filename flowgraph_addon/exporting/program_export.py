@@ -274,9 +274,7 @@ class ProgramExport:
         for reference, animation in asset.scene.animations.items() if factors else ():
             for times, channel in ((t, c) for t, channels in animation.tracks for c in channels):
                 if factor := factors.get(pointer := asset.scene.pointers[channel.target.slot]):
-                    keys = Keyframes(
-                        times.tolist(), (channel.values * factor).tolist(), channel.interpolation
-                    )
+                    keys = Keyframes(times, channel.values * factor, channel.interpolation)
                     changes.setdefault(int(reference.rpartition("/")[2]), {})[pointer] = keys
         if not changes:
             return source

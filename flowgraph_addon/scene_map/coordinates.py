@@ -18,6 +18,8 @@ QUARTER: Vector = Quaternion((1, 0, 0), pi / 2)[:]
 """Cameras, lights and bones are turned by this much against their nodes."""
 SAME = Matrix().freeze()
 TOLERANCE = 1e-4
+TRANSFORM = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
+"""The properties that hold an object's or bone's own transform."""
 
 
 class Transform(NamedTuple):
@@ -118,9 +120,14 @@ def scale_axes(before: Vector) -> tuple[int, ...]:
 
 def transform_from(basis: Matrix, node: MappedNode, unit: float) -> Transform:
     """Return a node's transform, given the matrix of its object's or bone's own transform."""
+    left, right = around_basis(node)
+    return as_transform(left @ basis @ right, unit)
+
+
+def around_basis(node: MappedNode) -> tuple[Matrix, Matrix]:
+    """Return what is multiplied with an object's or bone's own transform, on either side."""
     start = _rest(node) if node.rest else Matrix.Translation((0, node.offset, 0))
-    local = _turn(node.after).inverted() @ start @ basis @ _turn(node.before).inverted()
-    return as_transform(local, unit)
+    return _turn(node.after).inverted() @ start, _turn(node.before).inverted()
 
 
 def between(offset: Matrix, node: MappedNode, parent: MappedNode) -> Matrix:

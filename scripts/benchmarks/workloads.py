@@ -83,6 +83,14 @@ def crowd(count: int) -> Builder:
     return b
 
 
+def mover(number: int) -> Builder:
+    """A small asset of ten moving triangles, which differs from that of any other number."""
+    b = crowd(10)
+    for index, node in enumerate(b.root["nodes"]):
+        node["name"] = f"Mover {number} {index}"
+    return b
+
+
 def many_nodes(count: int) -> Builder:
     """Handlers of 100 nodes each, in chains that compute, branch and write."""
     b = Builder(nodes=[{} for _ in range(100)])

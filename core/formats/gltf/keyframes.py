@@ -3,11 +3,11 @@
 import base64
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ...scene.animation import Channel
 from ...scene.model import SceneModel
@@ -17,28 +17,36 @@ from .document import Json
 from .properties import UNSAMPLED
 
 PLAIN = re.compile(r"/nodes/(\d+)/(translation|rotation|scale|weights)(/\d+)?")
+STILL = 2e-6
+"""How far a value may stray through rounding, and still count as the same."""
+Samples = NDArray[np.float64 | np.bool_]
+"""The values of a property, a row or a number for each key."""
 
 
 class Keyframes(NamedTuple):
     """The keys of one property."""
 
-    times: Sequence[float]
-    values: Sequence[Value]
+    times: NDArray[np.float64]
+    values: Samples
     interpolation: str
 
     @classmethod
-    def of(cls, times: Any, channel: Channel) -> "Keyframes":
-        """Return a channel's keys. A cubic spline loses its tangents."""
+    def of(cls, times: NDArray[np.float64], channel: Channel) -> "Keyframes":
+        """Return the keys of a channel of single numbers. A cubic spline loses its tangents."""
         if channel.interpolation == "CUBICSPLINE":
-            return cls(times.tolist(), channel.keys()[1::3], "LINEAR")
-        return cls(times.tolist(), channel.keys(), channel.interpolation)
+            return cls(times, channel.values[1::3, 0], "LINEAR")
+        return cls(times, channel.values[:, 0], channel.interpolation)
+
+    def stays_at(self, value: Value) -> bool:
+        """Whether every key has a value."""
+        ends = self.values[-1:], self.values  # The last key alone usually tells.
+        return all((abs(np.subtract(each, value, dtype=float)) <= STILL).all() for each in ends)
 
     def without_stillness(self) -> "Keyframes":
         """Return only the first and the last key, if the value never changes."""
-        rows = np.array(self.values, float)
-        if len(rows) < 3 or not np.allclose(rows, rows[0], rtol=0, atol=2e-6):
+        if len(self.times) < 3 or not self.stays_at(self.values[0]):
             return self
-        return self._replace(times=[self.times[0], self.times[-1]], values=[self.values[0]] * 2)
+        return self._replace(times=self.times[[0, -1]], values=self.values[[0, 0]])
 
 
 def rekey(
@@ -48,15 +56,15 @@ def rekey(
 
     A morph weight that has no keys, on a node where another has, keeps its initial value.
     """
-    inputs: dict[tuple[float, ...], int] = {}
+    inputs: dict[bytes, int] = {}
     for index, changed in changes.items():
         animation, slots = root["animations"][index], {scene.stored[p].slot for p in changed}
         old = animation.get("samplers", ())
         kept = [c for c in animation.get("channels", ()) if slots.isdisjoint(slots_of(scene, c))]
         pairs = [(channel, old[int(channel["sampler"])]) for channel in kept]
         for target, keys in _by_target(scene, changed):
-            if (times := tuple(keys.times)) not in inputs:
-                inputs[times] = add_accessor(root, times, has_bounds=True)
+            if (times := keys.times.tobytes()) not in inputs:
+                inputs[times] = add_accessor(root, keys.times, has_bounds=True)
             sampler = {"input": inputs[times], "interpolation": keys.interpolation}
             pairs.append(
                 ({"target": target}, sampler | {"output": add_accessor(root, keys.values)})
@@ -91,26 +99,29 @@ def _by_target(
 
 def _all_weights(scene: SceneModel, slots: list[int], moved: Mapping[int, Keyframes]) -> Keyframes:
     """Return the keys of the one channel that holds all of a node's weights."""
-    times = sorted({float(np.float32(time)) for keys in moved.values() for time in keys.times})
+    times = np.unique(np.concatenate([keys.times for keys in moved.values()], dtype=np.float32))
     columns = []
     for slot in slots:
-        own, values, mode = moved.get(slot) or Keyframes([0.0], [scene.initial[slot]], "STEP")
+        own, values, mode = moved.get(slot) or ([0.0], [scene.initial[slot]], "STEP")
         held = (np.searchsorted(np.array(own, np.float32), times, "right") - 1).clip(0)
         columns.append(np.take(values, held) if mode == "STEP" else np.interp(times, own, values))
     is_step = all(keys.interpolation == "STEP" for keys in moved.values())
-    return Keyframes(times, np.transpose(columns).ravel().tolist(), "STEP" if is_step else "LINEAR")
+    return Keyframes(
+        times.astype(float), np.transpose(columns).ravel(), "STEP" if is_step else "LINEAR"
+    )
 
 
-def _one_way(rotations: Sequence[Value]) -> Any:
+def _one_way(rotations: Samples) -> Samples:
     """Return quaternions of length 1, each on the side of the one before."""
-    rows = np.array(rotations)
-    signs = np.where((rows[1:] * rows[:-1]).sum(axis=1) < 0, -1.0, 1.0).cumprod()
-    return rows * np.r_[1.0, signs][:, None] / np.linalg.norm(rows, axis=1, keepdims=True)
+    parts = np.ascontiguousarray(rotations.T, float)
+    signs = np.where((parts[:, 1:] * parts[:, :-1]).sum(axis=0) < 0, -1.0, 1.0).cumprod()
+    found: Samples = (parts * (np.r_[1.0, signs] / np.sqrt((parts * parts).sum(axis=0)))).T
+    return found
 
 
 def add_accessor(root: Json, values: ArrayLike, has_bounds: bool = False) -> int:
     """Add an accessor with a buffer of its own. It has floats, unless it is of bools or indices."""
-    rows = np.array(values)
+    rows = np.asarray(values)
     stored, component = {"b": ("<u1", 5121), "u": ("<u4", 5125)}.get(rows.dtype.kind, ("<f4", 5126))
     rows = rows.reshape(len(rows), -1).astype(stored)
     data = rows.tobytes()

@@ -1,0 +1,104 @@
+"""Records the poses that Blender has evaluated, as the transforms of glTF nodes."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from bpy.types import Object, Pose
+from mathutils import Matrix
+from numpy.typing import NDArray
+
+from ..scene_map import coordinates
+from ..scene_map.model import MappedNode
+from .evaluation import SceneCopy
+from .transform_arrays import Array, decompose, invert, multiply
+
+AT_ONCE = 4000
+"""About as many matrices as numpy works on fastest, because they stay in the processor's cache."""
+
+
+class PosedNode(NamedTuple):
+    """A node whose pose is Blender's evaluated one."""
+
+    carrier: Object
+    node: MappedNode
+    offset: Matrix | None
+    """What Blender puts between an object's parent and its own transform."""
+
+
+class PoseRecorder:
+    """Notes the poses of some nodes at a number of frames."""
+
+    def __init__(
+        self, copy: SceneCopy, nodes: Sequence[PosedNode], unit: float, count: int
+    ) -> None:
+        self._copy, self._nodes, self._unit = copy, nodes, unit
+        self._objects: dict[int, list[coordinates.Transform]] = {}
+        self._bones: dict[Object, list[int]] = defaultdict(list)
+        for position, each in enumerate(nodes):
+            if each.node.bone:
+                self._bones[each.carrier].append(position)
+            else:
+                self._objects[position] = []
+        # After the bones comes the parent of those that have none.
+        self._matrices: dict[Object, NDArray[np.float32]] = {
+            rig: np.tile(np.eye(4, dtype=np.float32), (count, len(self._pose(rig).bones) + 1, 1, 1))
+            for rig in self._bones
+        }
+        self._recorded = 0
+
+    def record(self) -> None:
+        """Note the poses that the copy has now."""
+        for rig, matrices in self._matrices.items():
+            self._pose(rig).bones.foreach_get("matrix", matrices[self._recorded, :-1].ravel())
+        for position, transforms in self._objects.items():
+            carrier, node, offset = self._nodes[position]
+            each: Object = self._copy.evaluated(carrier)
+            frame = coordinates.parent_frame(each) @ (offset or coordinates.SAME)
+            basis = frame.inverted_safe() @ each.matrix_world
+            transforms.append(coordinates.transform_from(basis, node, self._unit))
+        self._recorded += 1
+
+    def transforms(self) -> list[Array]:
+        """Return the translations, rotations and scales of each node in turn, a row a frame."""
+        found = {i: [*map(np.array, zip(*own, strict=True))] for i, own in self._objects.items()}
+        for rig, positions in self._bones.items():
+            found.update(zip(positions, self._of_bones(rig, positions), strict=True))
+        return [part for position in range(len(self._nodes)) for part in found[position]]
+
+    def _pose(self, rig: Object) -> Pose:
+        pose: Pose = self._copy.evaluated(rig).pose
+        return pose
+
+    def _of_bones(self, rig: Object, positions: list[int]) -> Iterator[list[Array]]:
+        """Yield the transforms with which unconstrained bones would have the recorded poses."""
+        bones, matrices = self._pose(rig).bones, self._matrices[rig]
+        indices = {name: index for index, name in enumerate(bones.keys())}
+        size = max(AT_ONCE // self._recorded, 1)
+        for start in range(0, len(positions), size):
+            nodes = [self._nodes[each].node for each in positions[start : start + size]]
+            chosen = [bones[node.place.bone] for node in nodes]
+            own, parents = (
+                matrices[:, picked, :, :3].T.astype(float, order="C")
+                for picked in (
+                    [indices[each.name] for each in chosen],
+                    [indices[each.parent.name] if each.parent else -1 for each in chosen],
+                )
+            )
+            sides = [coordinates.around_basis(node) for node in nodes]
+            lefts = (
+                coordinates.Z_UP_TO_Y_UP @ left @ coordinates.rest_of(bone).inverted_safe()
+                for (left, _), bone in zip(sides, chosen, strict=True)
+            )
+            rights = (right @ coordinates.Y_UP_TO_Z_UP for _, right in sides)
+            left, right = (_as_array(list(each)) for each in (lefts, rights))
+            local = multiply(multiply(left, multiply(invert(parents), own)), right)
+            moves, turns, sizes = decompose(local)
+            yield from map(list, zip(moves / self._unit, turns, sizes, strict=True))
+
+
+def _as_array(matrices: list[Matrix]) -> Array:
+    """Return affine matrices with the axes row, column, matrix, and one of length 1 for frames."""
+    rows = np.array([[row[:] for row in each[:3]] for each in matrices])
+    return rows.transpose(1, 2, 0)[..., None]
