@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 BATCH = 40
 """The number of channels of one kind from which numpy is quicker."""
+SECTION = 256
+"""The number of keys that are prepared at once. A longer track is prepared as it is played."""
 
 
 class Channel(NamedTuple):
@@ -35,6 +37,11 @@ class Channel(NamedTuple):
     def is_still(self) -> bool:
         """Whether the channel has the same value at all times."""
         return self.interpolation != "CUBICSPLINE" and bool((self.values == self.values[0]).all())
+
+    def section(self, first: int, end: int) -> Channel:
+        """Return the channel with only the keys from one index to before another."""
+        rows = 3 if self.interpolation == "CUBICSPLINE" else 1
+        return self._replace(values=self.values[rows * first : rows * end])
 
     def keys(self) -> list[Value]:
         """Return the rows of `values` as values of the target's type."""
@@ -65,7 +72,9 @@ class Animation:
         status = self.status
         slots[status + 1] = time + 0.0
         slots[status + 2] = requested
-        still, tracks = self._plan
+        still, tracks, long_tracks = self._plan
+        if long_tracks:
+            tracks = [*tracks, *(each.section_at(time) for each in long_tracks)]
         for slot, value in still:
             slots[slot] = value
         for times, spans, samplers, batches in tracks:
@@ -87,27 +96,26 @@ class Animation:
         return [channel.target.slot for _, channels in self.tracks for channel in channels]
 
     @cached_property
-    def _plan(self) -> tuple[list[tuple[int, Value]], list[tuple[Any, ...]]]:
-        """The still channels and the tracks, as plain tuples, which unpack the quickest."""
-        tracks = [
-            (*each[:2], list(map(tuple, each.samplers)), each.batches) for each in self._tracks()
-        ]
-        return self._still(), tracks
+    def _plan(self) -> tuple[list[tuple[int, Value]], list[tuple[Any, ...]], list[_LongTrack]]:
+        """The still channels, the short tracks and the long ones."""
+        moving = self._moving()
+        tracks = [_track(*each) for each in moving if len(each[0]) <= SECTION]
+        return self._still(), tracks, [_LongTrack(*e) for e in moving if len(e[0]) > SECTION]
 
     def _still(self) -> list[tuple[int, Value]]:
         """Return the slot and value of each channel that never moves, as is common in a skin."""
         channels = (each for _, channels in self.tracks for each in channels if each.is_still)
         return [(c.target.slot, c._replace(values=c.values[:1]).keys()[0]) for c in channels]
 
-    def _tracks(self) -> list[_Track]:
-        """Return the channels that move, grouped by their key times."""
+    def _moving(self) -> list[tuple[tuple[float, ...], list[list[Channel]]]]:
+        """Return the channels that move, grouped by their key times and then by their kind."""
         by_times: dict[tuple[float, ...], dict[object, list[Channel]]] = {}
         for times, channels in self.tracks:
             kinds = by_times.setdefault(tuple(times.tolist()), {})
             for each in (each for each in channels if not each.is_still):
                 kind = (each.interpolation, each.target.type, each.target.is_rotation)
                 kinds.setdefault(kind, []).append(each)
-        return [_track(times, [*kinds.values()]) for times, kinds in by_times.items() if kinds]
+        return [(times, [*kinds.values()]) for times, kinds in by_times.items() if kinds]
 
 
 class _Sampler(NamedTuple):
@@ -139,7 +147,25 @@ class _Track(NamedTuple):
     batches: list[_ChannelBatch]
 
 
-def _track(times: tuple[float, ...], kinds: list[list[Channel]]) -> _Track:
+class _LongTrack:
+    """Channels with so many keys that each section is prepared only when it is reached."""
+
+    def __init__(self, times: tuple[float, ...], kinds: list[list[Channel]]) -> None:
+        self._times, self._kinds = times, kinds
+        self._sections: dict[int, tuple[Any, ...]] = {}
+
+    def section_at(self, time: float) -> tuple[Any, ...]:
+        """Return a track that has the keys on both sides of a time."""
+        first = max(bisect_right(self._times, time) - 1, 0) // SECTION * SECTION
+        if first not in self._sections:
+            end = first + SECTION + 1
+            kinds = [[each.section(first, end) for each in own] for own in self._kinds]
+            self._sections[first] = _track(self._times[first:end], kinds)
+        return self._sections[first]
+
+
+def _track(times: tuple[float, ...], kinds: list[list[Channel]]) -> tuple[Any, ...]:
+    """Return a `_Track` as plain tuples, which unpack the quickest."""
     between = [(start, end - start) for start, end in pairwise(times)]
     track = _Track(times, [(0.0, inf), *between, (0.0, inf)], [], [])
     for channels in kinds:
@@ -148,7 +174,7 @@ def _track(times: tuple[float, ...], kinds: list[list[Channel]]) -> _Track:
             track.batches.append(_batch(channels))
         else:
             track.samplers.extend(_sampler(each, between) for each in channels)
-    return track
+    return *track[:2], list(map(tuple, track.samplers)), track.batches
 
 
 def _batch(channels: list[Channel]) -> _ChannelBatch:

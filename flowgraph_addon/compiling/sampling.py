@@ -145,7 +145,7 @@ class ActionSampler:
         return self._map.imported_digests.issuperset(map(self._digest, actions))
 
     def _digest(self, action: Action) -> str:
-        """Return an Action's digest, which takes longer than seeing that it still plays the same."""
+        """Return an Action's digest, which is slower than seeing that it is unchanged."""
         state = tuple(
             (c.data_path, c.array_index, fcurves.is_played(c), self._reader.keys(c).state)
             for c in fcurves.all_curves(action)
@@ -243,7 +243,7 @@ class ActionSampler:
         return {**kept, **changes}
 
     def _describe(self, posed: list[PosedNode]) -> str:
-        """Return all of the map that some nodes' sampled poses depend on. That is not their indices."""
+        """Return all of the map that some nodes' poses depend on, which their indices are not."""
         parts = [(n.place, n.after, n.before, n.rest, n.offset, offset) for _, n, offset in posed]
         return repr((parts, self._map.unit))
 

@@ -1,18 +1,21 @@
 """Reads the glTF text that an asset stores, and caches the result."""
 
-from functools import lru_cache
+import bpy
 
 from ...core import Asset
 from ...core.formats import gltf, read
 from ...core.formats.gltf.document import Json, objects
 from .. import file_state
 
+SPARE = 16
+"""How many more texts are kept than the file's assets need."""
+
 
 class ReadSources:
-    """The assets that have been read most recently, by their text."""
+    """The assets that have been read, by their text. The last is the most recently used."""
 
     def __init__(self) -> None:
-        self.load = lru_cache(maxsize=64)(repaired)
+        self.by_text: dict[str, tuple[Json, Asset]] = {}
 
 
 _read = file_state.part(ReadSources)
@@ -20,12 +23,19 @@ _read = file_state.part(ReadSources)
 
 def load_source(source: str) -> Asset:
     """Return the asset that a stored source describes. It is shared, so must not be changed."""
-    return _read.load(source)[1]
+    return load_repaired(source)[1]
 
 
 def load_repaired(source: str) -> tuple[Json, Asset]:
     """Return what `repaired` does. Both are shared, so must not be changed."""
-    return _read.load(source)
+    known = _read.by_text
+    if (found := known.pop(source, None)) is None:
+        found = repaired(source)
+        # An asset needs two: its stored source, and that of its program.
+        if len(known) >= SPARE + 2 * len(bpy.data.collections):
+            del known[next(iter(known))]
+    known[source] = found
+    return found
 
 
 def parse_source(source: str) -> Json:

@@ -16,6 +16,8 @@ from ...values import as_int
 
 EXTENSION = "KHR_interactivity"
 MESHOPT = ("KHR_meshopt_compression", "EXT_meshopt_compression")
+IN_MEMORY = "flowgraphBytes"
+"""The key under which a buffer that was made here has its bytes, in place of a URI."""
 Json = dict[str, Any]
 
 
@@ -50,6 +52,8 @@ class Document:
 
     def read(self, buffer: int, start: int, length: int) -> bytes:
         """Return part of a buffer: less than was asked for if the buffer ends first."""
+        if isinstance(held := self.json["buffers"][buffer].get(IN_MEMORY), bytes):
+            return held[start : start + length]
         uri = self.json["buffers"][buffer].get("uri")
         try:
             if uri is None and self.appended and self.binary and start >= self.binary.length:
@@ -137,7 +141,8 @@ def inside(folder: Path, uri: str) -> Path | None:
 
 def embedded(uri: str) -> bytes:
     """Return the content of a data URI. Raises ValueError."""
-    return base64.b64decode(unquote_to_bytes(uri.partition(",")[2]))
+    text = uri.partition(",")[2]
+    return base64.b64decode(text if text.isascii() and "%" not in text else unquote_to_bytes(text))
 
 
 def open_document(path: str | os.PathLike[str]) -> Document:

@@ -1,6 +1,5 @@
 """Replaces channels of a document's animations."""
 
-import base64
 import re
 from collections import defaultdict
 from collections.abc import Mapping
@@ -13,7 +12,7 @@ from ...scene.animation import Channel
 from ...scene.model import SceneModel
 from ...values import Value
 from .animations import slots_of
-from .document import Json
+from .document import IN_MEMORY, Json
 from .properties import UNSAMPLED
 
 PLAIN = re.compile(r"/nodes/(\d+)/(translation|rotation|scale|weights)(/\d+)?")
@@ -120,17 +119,19 @@ def _one_way(rotations: Samples) -> Samples:
 
 
 def add_accessor(root: Json, values: ArrayLike, has_bounds: bool = False) -> int:
-    """Add an accessor with a buffer of its own. It has floats, unless it is of bools or indices."""
+    """Add an accessor with a buffer of its own. It has floats, unless it is of bools or indices.
+
+    The buffer is in memory, so only `without_geometry` can write the document as text.
+    """
     rows = np.asarray(values)
     stored, component = {"b": ("<u1", 5121), "u": ("<u4", 5125)}.get(rows.dtype.kind, ("<f4", 5126))
     rows = rows.reshape(len(rows), -1).astype(stored)
     data = rows.tobytes()
-    uri = f"data:application/octet-stream;base64,{base64.b64encode(data).decode()}"
     accessor: Json = {"componentType": component, "count": len(rows)}
     accessor["type"] = "SCALAR" if rows.shape[1] == 1 else f"VEC{rows.shape[1]}"
     if has_bounds:
         accessor |= {"min": rows.min(axis=0).tolist(), "max": rows.max(axis=0).tolist()}
-    view = {"buffer": _append(root, "buffers", {"uri": uri, "byteLength": len(data)})}
+    view = {"buffer": _append(root, "buffers", {IN_MEMORY: data, "byteLength": len(data)})}
     accessor["bufferView"] = _append(root, "bufferViews", view | {"byteLength": len(data)})
     return _append(root, "accessors", accessor)
 
