@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from itertools import accumulate
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -12,6 +13,9 @@ from .diagnostics import error
 STEPS = bytes.maketrans(b"[{]},", b"\x01\x01\xff\xff\x00")
 """A translation from each bracket or comma to what it adds to the depth, as a signed byte."""
 UNMARKED = bytes(set(range(256)).difference(b'[{]},"'))
+DIGITS = bytes.maketrans(b"-123456789", b"0" * 10)
+NEGATIVE_ZERO = re.compile(rb"-0(?![.0-9])")
+LONG_INTEGER = 300
 
 
 def read_json(path: str | os.PathLike[str]) -> bytes:
@@ -41,8 +45,10 @@ def parse_json(data: bytes | str) -> Any:
         raise error("not-json", "The file is empty.")
     try:
         text = data if isinstance(data, str) else data.decode(json.detect_encoding(data))
-        _check_shape(text)
-        return json.loads(text, parse_int=_integer, parse_constant=str)
+        plain = text.encode("ascii", "ignore")
+        _check_shape(plain)
+        integer = _integer if _has_odd_integer(plain) else None
+        return json.loads(text, parse_int=integer, parse_constant=str)
     except UnicodeDecodeError as why:
         message = f"The file is neither GLB nor JSON: byte {why.start} is not {why.encoding} text."
         raise error("not-json", message) from None
@@ -52,17 +58,25 @@ def parse_json(data: bytes | str) -> Any:
         raise error("size-limit", "The JSON does not fit in memory.") from None
 
 
-def _check_shape(text: str) -> None:
+def _check_shape(text: bytes) -> None:
     """Refuse JSON that is too deep or has too many values, before any of it is built."""
-    plain = text.encode("ascii", "ignore").replace(b"\\\\", b"").replace(b'\\"', b"")
+    plain = text.replace(b"\\\\", b"").replace(b'\\"', b"") if b"\\" in text else text
     marks = plain.translate(STEPS, UNMARKED).replace(b'""', b"")
     steps = b"".join(marks.split(b'"')[::2])
     if len(steps) - steps.count(0xFF) > limits.JSON_VALUES:
         raise error("size-limit", f"The JSON has more than {limits.JSON_VALUES:,} values.")
-    if max(accumulate(memoryview(steps).cast("b")), default=0) > limits.JSON_NESTING:
+    if (
+        max(accumulate(memoryview(steps.translate(None, b"\x00")).cast("b")), default=0)
+        > limits.JSON_NESTING
+    ):
         raise error("not-json", f"The JSON is nested more than {limits.JSON_NESTING} deep.")
+
+
+def _has_odd_integer(text: bytes) -> bool:
+    """Whether JSON may have an integer that needs `_integer`, which is slow."""
+    return bool(NEGATIVE_ZERO.search(text)) or b"0" * LONG_INTEGER in text.translate(DIGITS)
 
 
 def _integer(digits: str) -> int | float:
     """Parse an integer as a double would hold it: `-0` keeps its sign, huge ones are infinite."""
-    return int(digits) if len(digits) < 300 and digits != "-0" else float(digits)
+    return int(digits) if len(digits) < LONG_INTEGER and digits != "-0" else float(digits)

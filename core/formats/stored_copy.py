@@ -39,7 +39,7 @@ def without_geometry(document: Document) -> str:
         uri = f"data:application/octet-stream;base64,{base64.b64encode(buffer.data).decode()}"
         root["bufferViews"] = buffer.views
         root["buffers"] = [{"uri": uri, "byteLength": len(buffer.data)}]
-    return json.dumps(root, separators=(",", ":"))
+    return json.dumps(root, separators=(",", ":"), check_circular=False)
 
 
 class _StoredBuffer:

@@ -13,6 +13,8 @@ from ...core.diagnostics import printable
 from ...core.formats.gltf import open_document
 from ...core.formats.gltf.physics.writing import remove_bodies
 from ...core.formats.gltf.properties import FLAGS, PHYSICS, SHAPES
+from ...core.formats.gltf.read_only_properties import DocumentStructure
+from ...core.formats.gltf.reader import read_scene
 from ...core.formats.stored_copy import without_geometry
 from ...core.scene.model import VISIBLE
 from ...core.scene_usage import changed_slots, read_slots
@@ -21,11 +23,13 @@ from ..bindings.scene_sync import SceneSync
 from ..compiling.format_adapter import FormatAdapter
 from ..nodes.typed_api import given
 from ..scene_map.blocks import Blocks
+from ..scene_map.model import IDENTITY, SceneMap
 from ..storage.import_record import read_record
 from ..storage.sources import load_source
 from ..storage.stored import FORMAT, StoredAsset
 from . import materials
 from .body_import import BodyImport
+from .deferred_reading import can_defer, fault_warning, read_soon
 from .flag_import import import_flags, store_flags
 from .record_writer import RecordWriter, objects_of
 from .stock import (
@@ -125,6 +129,7 @@ def _warn(gltf: StockImporter, message: str) -> None:
 class _FileImport:
     """The import of one file that has a graph."""
 
+    @gc_pause.paused()
     def __init__(self, gltf: StockImporter) -> None:
         """Read the file, and give the importer stand-ins for the materials that graphs change."""
         self._gltf = gltf
@@ -132,10 +137,18 @@ class _FileImport:
         document = open_document(gltf.filename)
         remove_bodies(document.json)  # The objects hold them from now on.
         self._source = without_geometry(document)
-        self._asset = asset = load_source(self._source)
-        graphs, pointers = list(filter(None, asset.graphs)), list(asset.scene.stored)
-        changed = {slot for graph in graphs for slot in changed_slots(graph, asset.scene)}
-        self._used = changed.union(*(read_slots(graph, asset.scene) for graph in graphs))
+        self._asset = asset = (
+            None if can_defer(document.json, self._source) else load_source(self._source)
+        )
+        if asset:
+            self._model, graphs = asset.scene, list(filter(None, asset.graphs))
+            changed = {slot for graph in graphs for slot in changed_slots(graph, asset.scene)}
+            self._used = changed.union(*(read_slots(graph, asset.scene) for graph in graphs))
+        else:
+            self._model = model = read_scene(document, DocumentStructure(document.json))[0]
+            changed = {slot for each in model.animations.values() for slot in each.slots}
+            self._used = changed.union(*map(model.transform_slots, range(len(model.nodes))))
+        pointers = self._model.pointers
         keys = [pointers[slot].split("/", 3) for slot in changed]
         self.morphing = {int(k[2]) for k in keys if k[1] == "nodes" and k[3].startswith("weights")}
         paths: dict[int, list[str]] = {}
@@ -143,7 +156,7 @@ class _FileImport:
             paths.setdefault(int(key[2]), []).append(key[3])
         for index, source in enumerate(document.json.get("materials") or ()):
             stand_ins = materials.stand_in_paths(paths.get(index, ()))
-            self._used.update(asset.scene.stored[f"/materials/{index}/{p}"].slot for p in stand_ins)
+            self._used.update(self._model.stored[f"/materials/{index}/{p}"].slot for p in stand_ins)
             if (prepared := materials.prepared(source, stand_ins)) != source:
                 gltf.data.materials[index] = gltf.data.materials[index].from_dict(prepared)
         self.material_index = {id(each): i for i, each in enumerate(gltf.data.materials or ())}
@@ -155,20 +168,34 @@ class _FileImport:
         gltf, name = self._gltf, Path(self._gltf.filename).stem
         collection = bpy.data.collections.new(name)
         self._parent.children.link(collection)
-        shown = self._asset.scene.shown
+        shown = self._model.shown
         self._move_objects(collection, shown, scene)
         stored: StoredAsset = collection.flowgraph  # type: ignore[attr-defined]
         layout = RecordWriter(gltf, stored).write(self._add_root(collection), self.materials)
         stored.source, stored.layout = self._source, json.dumps(layout)
-        stored.graph, stored.format = self._asset.default_graph, FORMAT
-        model = self._asset.scene
+        stored.graph, stored.format = self._asset.default_graph if self._asset else 0, FORMAT
+        model = self._model
         if not all(model.initial[slot] for slot in model.flags[VISIBLE].values()):
             for layer in scene.view_layers:  # An object has no eye to close until then.
                 layer.update()
         store_flags(gltf)
-        SceneSync(BindingContext(read_record(stored), model, scene, Blocks())).settle(self._used)
-        if errors := self._asset.errors:
-            _warn(gltf, f"{errors[0].message} The sidebar's Flowgraph tab lists every fault.")
+        self._settle(read_record(stored, model), scene)
+        if self._asset is None:
+            read_soon(stored)
+        elif warning := fault_warning(self._asset):
+            _warn(gltf, warning)
+
+    def _settle(self, record: SceneMap, scene: Scene) -> None:
+        """Give what graphs use the file's values. The importer has done that for plain objects."""
+        model = self._model
+        plain = (
+            index
+            for index, node in enumerate(record.nodes)
+            if not (node.rest or node.offset or model.nodes[index].basis)
+            and node.after == node.before == IDENTITY
+        )
+        used = self._used.difference(*map(model.transform_slots, plain))
+        SceneSync(BindingContext(record, model, scene, Blocks())).settle(used)
 
     def _move_objects(self, collection: Collection, shown: set[int], scene: Scene) -> None:
         """Move the default scene's objects into the collection, and hide the file's others."""

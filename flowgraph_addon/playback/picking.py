@@ -15,6 +15,7 @@ from ..scene_map.blocks import Blocks, instanced_collection
 from ..scene_map.model import Place
 from ..scene_map.named_items import GONE
 from ..storage import node_flags
+from . import deforming_meshes
 from .running_asset import RunningAsset
 
 MANY = 50
@@ -146,7 +147,11 @@ def _meet(posed: Object, world: Matrix, ray: Ray) -> Vector | None:
     if not (posed.type == "MESH" or (posed.type in CONVERTED and _has_faces(posed))):
         return None
     try:
-        found, point, _, _ = posed.ray_cast(*_into(world.inverted(), ray))
+        local = _into(world.inverted(), ray)
+        if deforming_meshes.is_large_and_deforming(posed):
+            met = deforming_meshes.ray_cast(posed, *local)
+            return None if met is None else world @ met
+        found, point, _, _ = posed.ray_cast(*local)
     except GONE:  # It has no faces, or is scaled to nothing.
         return None
     return world @ point if found else None

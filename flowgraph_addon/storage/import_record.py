@@ -8,7 +8,7 @@ from bpy.types import ID
 
 from ...core.formats.gltf.document import Json
 from ...core.formats.gltf.references import CAMERAS, LIGHTS, MATERIALS
-from ...core.scene.model import ANIMATIONS, NODES
+from ...core.scene.model import ANIMATIONS, NODES, SceneModel
 from ..scene_map.model import IDENTITY, MappedAnimation, MappedMember, MappedNode, Role, SceneMap
 from ..scene_map.named_items import NamedItem
 from .stored import FORMAT, StoredAsset
@@ -17,11 +17,14 @@ KEYS = {LIGHTS: "lights", CAMERAS: "cameras"}
 AXES = ("after", "before", "offset", "rest")
 
 
-def read_record(stored: StoredAsset) -> SceneMap:
-    """Return the scene map as it was at the import. A data-block that is gone has the id 0."""
+def read_record(stored: StoredAsset, model: SceneModel | None = None) -> SceneMap:
+    """Return the scene map as it was at the import. A data-block that is gone has the id 0.
+
+    `model` is that of the stored source. Giving it saves reading the source.
+    """
     layout = json.loads(stored.layout)
     uids = _uids(stored)
-    names = stored.load_source().scene.names
+    names = (model or stored.load_source().scene).names
 
     def blocks(positions: Sequence[int]) -> list[int]:
         return [uids[each] for each in positions]
