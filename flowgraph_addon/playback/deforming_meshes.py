@@ -11,7 +11,7 @@ from typing import TypeVar
 
 import numpy as np
 from bpy.types import Mesh, Object
-from mathutils import Vector
+from mathutils import Vector, geometry
 from mathutils.bvhtree import BVHTree
 from numpy.typing import NDArray
 
@@ -22,6 +22,7 @@ MANY_FACES = 2000
 MARGIN = 1e-6
 """Relative to the size of the coordinates, more than their rounding."""
 Points = NDArray[np.float32]
+Face = list[list[float]]
 _Number = TypeVar("_Number", bound=np.generic)
 
 
@@ -87,16 +88,25 @@ def ray_cast(posed: Object, origin: Vector, direction: Vector) -> Vector | None:
     if not (arrays and arrays.fits(mesh)):
         arrays = _known.by_object[posed.session_uid] = MeshArrays(mesh)
     points = _read(mesh, "position", "vector", arrays.points)
-    sides, near = first(points), list[list[list[float]]]()
+    sides, near = first(points), list[Face]()
     for faces in arrays.faces:
-        crossed = np.flatnonzero(np.bitwise_and.reduce(sides.take(faces, mode="wrap")) == 0)
+        crossed = np.flatnonzero(np.bitwise_and.reduce(sides[faces]) == 0)
         corners = points[faces[:, crossed].T]
         near += corners[np.bitwise_and.reduce(second(corners), axis=1) == 0].tolist()
-    numbers = count()
+    numbers, near = count(), [part for each in near for part in _split(each)]
     polygons = [[next(numbers) for _ in each] for each in near]
     tree = BVHTree.FromPolygons([corner for each in near for corner in each], polygons)
     point: Vector | None = tree.ray_cast(origin, direction)[0]
     return point
+
+
+def _split(face: Face) -> list[Face]:
+    """Split a quad along the diagonal that Blender chooses. Other faces stay whole."""
+    if len(face) != 4:
+        return [face]
+    a, b, c, d = face
+    is_concave = geometry.normal(a, b, c).dot(geometry.normal(a, c, d)) < 0
+    return [[a, b, d], [b, c, d]] if is_concave else [[a, b, c], [a, c, d]]
 
 
 def _sides(points: Points, axis: Points, middle: float, margin: float) -> NDArray[np.uint8]:

@@ -1,6 +1,7 @@
 """The mouse during Play: what it points at, what it hovers over, and its cursor."""
 
 from math import dist
+from time import perf_counter
 
 import bpy
 
@@ -9,6 +10,9 @@ from ...core.scene.model import HOVERABLE, SELECTABLE
 from . import interleaving, mouse_buttons, picking, views
 from .running_asset import RunningAsset
 from .session import Session
+
+REST, LONGEST_REST = 4, 0.1
+"""Hovering rests so many times as long as its last ray took, but for no more than these seconds."""
 
 
 class Mouse:
@@ -23,6 +27,7 @@ class Mouse:
         """The address of the viewport that the mouse was in last."""
         self._aim: object = None
         """The ray and the state that the present hover was found with."""
+        self._rests_until = 0.0
         self.has_hand = self.is_hidden = False
 
     def ray(self) -> picking.Ray | None:
@@ -54,14 +59,20 @@ class Mouse:
         """Have the next `hover` cast its ray anew, as what is under the mouse may have changed."""
         self._aim = None
 
-    def hover(self, session: Session, is_paused: bool) -> None:
-        """Tell the graphs what is under the mouse, if it, the view or the scene has changed."""
+    def hover(self, session: Session, is_paused: bool, may_wait: bool = False) -> None:
+        """Tell the graphs what is under the mouse, if it, the view or the scene has changed.
+
+        With `may_wait`, that is left to a later call if rays are slow and one has just been cast.
+        """
+        if may_wait and perf_counter() < self._rests_until:
+            return
         ray, assets = self.ray(), session.assets
         flags = [running.pickability() for running in assets] if ray else []
         if (ray, flags) == self._aim:
             return
         self._aim = (ray, flags)
-        hits = self.cast(assets, ray)
+        began, hits, now = perf_counter(), self.cast(assets, ray), perf_counter()
+        self._rests_until = now + min(REST * (now - began), LONGEST_REST)
         if ray and self.at != self._moved_to and not is_paused:
             self._moved_to = self.at
             mouse_buttons.give(assets, "move", LEFT, ray, hits)

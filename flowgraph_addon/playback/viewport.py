@@ -239,7 +239,7 @@ def _run(play: ViewportPlay) -> None:
         play.mouse.look_again()
         for running in session.assets:
             running.look_for_edits()
-    play.mouse.hover(session, play.is_paused)
+    play.mouse.hover(session, play.is_paused, may_wait=True)
     play.clock = now if play.is_paused else max(play.clock, now - max(CATCH_UP, interval))
     while play.clock + interval <= now and not session.paused:
         session.advance(_active_camera)

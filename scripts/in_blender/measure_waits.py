@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
+from mathutils import Vector
 
 site.addsitedir(str(Path(__file__).parent))
 scenes = import_module("measure_scenes")
@@ -24,6 +25,7 @@ EXTENSION = "bl_ext.user_default.flowgraph"
 MODELS = Path(os.environ["FLOWGRAPH_CORPUS"], "khronos", "models")
 FOLDER = Path(bpy.app.tempdir)
 BONES, CHAIN, FRAMES = 100, 10, 2500
+DOWN = (0.0, 0.0, -1.0)
 operators: Any = bpy.ops
 context: Any = bpy.context
 
@@ -35,6 +37,10 @@ class Wait(NamedTuple):
     cost: float
     against: float
     target: float
+
+
+def addon(name: str) -> Any:
+    return import_module(f"{EXTENSION}.flowgraph_addon.{name}")
 
 
 def reset() -> None:
@@ -80,7 +86,7 @@ def skinned_rig() -> Any:
 
 def key_waves(armature: Any, frames: Any, interpolation: int) -> None:
     """Give each of an armature's F-curves keys of its own wave."""
-    fcurves = import_module(f"{EXTENSION}.flowgraph_addon.bindings.fcurves")
+    fcurves = addon("bindings.fcurves")
     chance = np.random.default_rng(0)
     for curve in fcurves.all_curves(armature.animation_data.action):
         points = curve.keyframe_points
@@ -141,13 +147,24 @@ def actions() -> Iterator[Wait]:
 
 
 def hovers() -> Iterator[Wait]:
-    def play(is_hovered: bool) -> None:
-        for step in range(20):
+    def play(hover: Callable[[], object]) -> float:
+        def step() -> None:
             operators.flowgraph.step()
             context.view_layer.update()
-            if is_hovered:
-                operators.flowgraph.hover(origin=(0.01 * step, 0.1, 9), direction=(0, 0, -1))
+            hover()
 
+        step()
+        return sum(milliseconds(step) for _ in range(60)) / 60
+
+    def move_mouse() -> None:
+        running = addon("playback.viewport").state.play
+        running.mouse.ray = lambda: addon("playback.picking").Ray(Vector(above()), Vector(DOWN))
+        running.mouse.hover(running.session, False, may_wait=True)
+
+    def above() -> tuple[float, ...]:
+        return *chance.uniform(-1, 1, 2), 9.0
+
+    chance = np.random.default_rng(0)
     for triangles in (100_000, 1_000_000):
         reset()
         side = round((triangles / 2) ** 0.5)
@@ -163,11 +180,12 @@ def hovers() -> Iterator[Wait]:
             wave.keyframe_insert("value", frame=frame)
         scenes.behave("PLAY", grid)
         operators.flowgraph.step()
-        operators.flowgraph.click(origin=(0, 0, 9), direction=(0, 0, -1))
-        without = milliseconds(lambda: play(False)) / 20
-        hovered = milliseconds(lambda: play(True)) / 20
+        operators.flowgraph.click(origin=(0, 0, 9), direction=DOWN)
+        without = play(lambda: None)
         work = f"A step while hovering {triangles:,} morphing triangles, against one without"
-        yield Wait(work, hovered, without, 2)
+        yield Wait(work, play(move_mouse), without, 2)
+        by_script = play(lambda: operators.flowgraph.hover(origin=above(), direction=DOWN))
+        yield Wait("The same if a script casts a ray in every step", by_script, without, 2)
         operators.flowgraph.stop()
 
 
@@ -185,10 +203,11 @@ class NoLayout:
 
 
 def draw_panels() -> None:
-    panels = import_module(f"{EXTENSION}.flowgraph_addon.ui.panels")
-    names = ("scene", "view_layer", "active_object", "object", "preferences", "window_manager")
-    region = SimpleNamespace(width=300)
-    seen = SimpleNamespace(region=region, **{name: getattr(context, name) for name in names})
+    panels = addon("ui.panels")
+    names = ("scene", "view_layer", "active_object", "object", "window_manager")
+    seen = SimpleNamespace(**{name: getattr(context, name) for name in names})
+    seen.region = SimpleNamespace(width=300)
+    seen.preferences = SimpleNamespace(system=SimpleNamespace(ui_scale=1.0))
     for each in panels.CLASSES:
         if issubclass(each, panels.SidebarPanel):
             type("Panel", (), {**vars(each), "layout": NoLayout()})().draw(seen)

@@ -207,3 +207,44 @@ def test_older_files_play(path):
     asset = bring_in(path)
     follow(30)
     assert asset.player.frame == 30 and inside.codes(asset) == []
+
+
+def large(pointer, value):
+    """Return a graph so large that an import reads it only if it has to."""
+    b = Builder(materials=[{}])
+    b.root["nodes"] = [{"mesh": scenes.quad(b, 0, morphs=[(0.0, 1.0, 0.0)])} for _ in range(2)]
+    scenes.set_on_start(b, {pointer: value})
+    for _ in range(inside.module("importing.deferred_reading").MANY_NODES):
+        b.math("add", 1, 1)
+    return b
+
+
+@pytest.mark.parametrize(
+    ("pointer", "value", "is_read"),
+    [
+        ("/nodes/0/translation", (1.0, 2.0, 3.0), False),
+        ("/nodes/0/weights/0", 0.5, True),
+        ("/materials/0/pbrMetallicRoughness/roughnessFactor", 0.5, True),
+    ],
+)
+def test_an_import_reads_a_large_graph_only_if_the_importer_must_know_it(pointer, value, is_read):
+    asset = bring_in(large(pointer, value))
+    assert bool(inside.module("storage.sources")._read.by_text) == is_read
+    inside.step()
+    assert asset.player.get(pointer) == value and not inside.codes(asset)
+
+
+def test_the_faults_of_a_graph_that_is_read_later_are_told():
+    b = large("/nodes/0/translation", (1.0, 2.0, 3.0))
+    b.math("add", 1, 1.0)
+    bring_in(b)
+    with pytest.raises(RuntimeError, match=r"Nothing can play\. Node 502"):
+        bpy.ops.flowgraph.play()
+
+
+def test_each_of_many_assets_is_read_once(monkeypatch):
+    sources, stored = inside.module("storage.sources"), inside.module("storage.stored")
+    for number in range(70):
+        stored.add_asset(bpy.context.scene, "Asset", json.dumps(scenes.named(f"{number}").root))
+    monkeypatch.delattr(sources, "repaired")
+    assert all(each.flowgraph.load_source() for each in bpy.data.collections)

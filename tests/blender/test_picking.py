@@ -48,3 +48,32 @@ def test_rays_meet_the_same_nodes_as_when_every_mesh_is_tried(seed, monkeypatch)
     monkeypatch.setattr(picking, "MANY", 1000)
     assert found == met()
     assert len({node for nodes in found for node in nodes}) > 30
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_deforming_mesh_is_met_where_blender_meets_it(seed):
+    random, meshes = Random(seed), module("playback.deforming_meshes")
+    bpy.ops.mesh.primitive_uv_sphere_add(segments=60, ring_count=40)
+    ball, met = bpy.context.object, 0
+    ball.shape_key_add()
+    key = ball.shape_key_add()
+    for each in key.data:
+        each.co += Vector([random.uniform(-0.05, 0.05) for _ in range(3)])
+
+    def shuffle():
+        bpy.ops.object.mode_set(mode="EDIT")
+        bpy.ops.mesh.sort_elements(type="RANDOMIZE", elements={"VERT", "FACE"}, seed=seed)
+        bpy.ops.object.mode_set(mode="OBJECT")
+
+    for edit in (lambda: None, shuffle, lambda: ball.modifiers.new("Split", "TRIANGULATE")):
+        edit()
+        key.value = random.random()
+        posed = ball.evaluated_get(bpy.context.evaluated_depsgraph_get())
+        assert meshes.is_large_and_deforming(posed)
+        for _ in range(100):
+            origin, aim = (Vector([random.uniform(-s, s) for _ in range(3)]) for s in (2, 1))
+            is_hit, wanted, _, _ = posed.ray_cast(origin, aim - origin)
+            found = meshes.ray_cast(posed, origin, aim - origin)
+            assert (found - wanted).length < 1e-4 if is_hit else found is None
+            met += is_hit
+    assert 100 < met < 300

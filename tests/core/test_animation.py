@@ -2,9 +2,11 @@
 
 import math
 from math import inf, nan
+from random import Random
 
 import pytest
 from flowgraph_core import Builder, Typed
+from flowgraph_core.scene import animation
 from hypothesis import given
 from hypothesis import strategies as st
 from support.graphs import load, logged, on_event, on_start, play, tick
@@ -232,3 +234,26 @@ def test_max_time_is_the_stated_bound_and_reaches_the_last_key():
     b.root["accessors"][-1]["max"] = [0.1]
     player = pose(b, 0.1)
     assert (player.get(f"{STATE}/maxTime"), player.get(WEIGHT)) == (0.1, 1)
+
+
+@pytest.mark.parametrize("mode", ["STEP", "LINEAR", "CUBICSPLINE"])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_long_track_plays_the_same_in_sections(mode, seed, monkeypatch):
+    random, b = Random(seed), scene()
+    times = sorted(random.randrange(1, 40) / 8 for _ in range(30))
+    rows = [
+        [random.random() for _ in range(4)] for _ in times * (3 if mode == "CUBICSPLINE" else 1)
+    ]
+    b.animation("/nodes/0/rotation", times, rows, mode)
+    b.node("event/onStart")
+
+    def poses():
+        model, found = load(b).scene, []
+        for time in range(90):
+            model.animations["/animations/0"].apply(time / 16, slots := list(model.initial))
+            found.append(slots)
+        return found
+
+    whole = poses()
+    monkeypatch.setattr(animation, "SECTION", 4)
+    assert repr(poses()) == repr(whole)
