@@ -14,7 +14,7 @@ from .scopes import Scopes
 
 def follow_edits(record: SceneMap, scopes: Scopes) -> list[int]:
     """Make a record's nodes name only what exists, as it is named now. Return those now gone."""
-    present = {each.session_uid for each in scopes[record.instance].objects}
+    present = scopes[record.instance].uids
     had_object = [bool(each.parts or each.carrier or each.bone) for each in record.nodes]
     rigs: dict[int, list[MappedNode]] = defaultdict(list)
     for node in record.nodes:

@@ -1,6 +1,7 @@
 """What the panels say about a program while nothing plays: its faults, and what cannot follow."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import bpy
@@ -37,29 +38,44 @@ class Overviews:
 _known = file_state.part(Overviews)
 
 
-def overview_of(source: ProgramSource, scene: Scene) -> Overview:
-    """Return a source's overview. It changes no data, so a panel may ask while it draws."""
-    stored, key = source.stored, (source.uid, source.instance)
-    counts = len(scene.objects), len(bpy.data.materials), len(bpy.data.actions)
-    state = reading.edit_count(), counts, stored and (stored.revision, stored.graph)
-    known = _known.by_source.get(key)
-    if known is None or known[0] != (state, _bodies_state(known[1], scene)):
-        try:
-            program = ProgramBuilder(source, Scopes(scene)).build(samples=False)
-            found = Overview(program.diagnostics, program.followers, program)
-        except FlowgraphError as fault:
-            found = Overview(fault.diagnostics, Followers())
-        _known.by_source[key] = (state, _bodies_state(found, scene)), found
-    return _known.by_source[key][1]
+class OverviewReader:
+    """Gives the overviews of one scene's sources. It must not be kept across an edit.
 
+    It changes no data, so a panel may use it while it draws.
+    """
 
-def _bodies_state(overview: Overview, scene: Scene) -> object:
-    """Return what changes when a user follows a warning's advice on Rigid Body settings."""
-    if not any(
-        each.code in ("lost-target", "physics-unsupported") for each in overview.diagnostics
-    ):
-        return None
-    return [fingerprint.of_settings(each) for each in scene.objects if has_physics(each)]
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+
+    def of(self, source: ProgramSource) -> Overview:
+        stored, key = source.stored, (source.uid, source.instance)
+        state = reading.edit_count(), self._counts, stored and (stored.revision, stored.graph)
+        known = _known.by_source.get(key)
+        if known is None or known[0] != (state, self._bodies_state(known[1])):
+            try:
+                program = ProgramBuilder(source, self._scopes).build(samples=False)
+                found = Overview(program.diagnostics, program.followers, program)
+            except FlowgraphError as fault:
+                found = Overview(fault.diagnostics, Followers())
+            _known.by_source[key] = (state, self._bodies_state(found)), found
+        return _known.by_source[key][1]
+
+    @cached_property
+    def _scopes(self) -> Scopes:
+        return Scopes(self._scene)
+
+    @cached_property
+    def _counts(self) -> tuple[int, ...]:
+        return len(self._scene.objects), len(bpy.data.materials), len(bpy.data.actions)
+
+    @cached_property
+    def _body_settings(self) -> object:
+        return [fingerprint.of_settings(each) for each in self._scene.objects if has_physics(each)]
+
+    def _bodies_state(self, overview: Overview) -> object:
+        """Return what changes when a user follows a warning's advice on Rigid Body settings."""
+        codes = ("lost-target", "physics-unsupported")
+        return self._body_settings if any(e.code in codes for e in overview.diagnostics) else None
 
 
 def forget_overviews() -> None:

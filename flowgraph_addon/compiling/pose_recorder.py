@@ -16,6 +16,8 @@ from .transform_arrays import Array, decompose, invert, multiply
 
 AT_ONCE = 4000
 """About as many matrices as numpy works on fastest, because they stay in the processor's cache."""
+ROUNDING = 1e-6
+"""The relative error that a few products in single precision may have."""
 
 
 class PosedNode(NamedTuple):
@@ -95,7 +97,12 @@ class PoseRecorder:
             left, right = (_as_array(list(each)) for each in (lefts, rights))
             local = multiply(multiply(left, multiply(invert(parents), own)), right)
             moves, turns, sizes = decompose(local)
-            yield from map(list, zip(moves / self._unit, turns, sizes, strict=True))
+            # The matrices are rounded in proportion to their distance from the armature.
+            reach = abs(own[:, 3]).max(axis=(0, 2))
+            for move, turn, scale, distance in zip(moves, turns, sizes, reach, strict=True):
+                is_still = np.ptp(move.T, axis=1).max() <= ROUNDING * distance
+                steady = np.broadcast_to(move[0], move.shape) if is_still else move
+                yield [steady / self._unit, turn, scale]
 
 
 def _as_array(matrices: list[Matrix]) -> Array:

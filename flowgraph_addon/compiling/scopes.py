@@ -19,6 +19,10 @@ class ObjectScope(Dependencies):
     """The objects of a scene, or of an instanced collection."""
 
     @cached_property
+    def uids(self) -> set[int]:
+        return {each.session_uid for each in self.objects}
+
+    @cached_property
     def animated(self) -> dict[Action, list[ID]]:
         """The objects and their data that have each Action, assigned or in an NLA strip."""
         found = defaultdict(list)

@@ -5,7 +5,7 @@ from typing import Any
 
 from bpy.types import Material, Object, PoseBone
 
-from ...core.formats.gltf.document import Json
+from ...core.formats.gltf.document import Json, dig
 from ..scene_map.blocks import instanced_collection
 from ..scene_map.model import Place
 from .stock import StockItem, StockNode, StockScene, nodes_of
@@ -22,8 +22,8 @@ class ExportedScene:
         self._holders: dict[int, tuple[Object, str]] = {}
         self.nodes: dict[Place, StockNode] = {}
         self.indices: dict[Place, int] = {}
-        self.materials: dict[int, list[int]] = defaultdict(list)
-        """By data-block, the file's materials."""
+        self.members: dict[int, dict[int, None]] = defaultdict(dict)
+        """By data-block, the file's materials, lights or cameras."""
 
     def note_node(self, node: StockNode, holder: Object | PoseBone) -> None:
         each, bone = holder.id_data, holder.name if isinstance(holder, PoseBone) else ""
@@ -56,9 +56,15 @@ class ExportedScene:
         found = ((place, indices.get(id(node))) for place, node in self.nodes.items())
         self.indices = {place: index for place, index in found if index is not None}
 
-    def find_materials(self, root: Json) -> None:
+    def find_members(self, root: Json) -> None:
+        """Note what the file's materials, lights and cameras are. Call after `find_indices`."""
+        for place, index in self.indices.items():
+            node = root["nodes"][index]
+            item = node.get("camera", dig(node, "extensions/KHR_lights_punctual/light"))
+            if item is not None and (data := self._holders[id(self.nodes[place])][0].data):
+                self.members[data.session_uid][item] = None
         for index, material in enumerate(root.get("materials", ())):
             if MARK in material.get("extras", ()):
-                self.materials[material["extras"].pop(MARK)].append(index)
+                self.members[material["extras"].pop(MARK)][index] = None
                 if not material["extras"]:
                     del material["extras"]

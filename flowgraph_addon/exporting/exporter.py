@@ -173,7 +173,7 @@ class ExportHooks:
     def gather_gltf_additional_textures_hook(
         self, root: Json, _textures: object, settings: Settings
     ) -> None:
-        self._exported.find_materials(root)
+        self._exported.find_members(root)
         if self._is_refused or not (self._carrier and self._staged):
             return
         settings[LISTS_TEXTURES] = self._lists_textures

@@ -9,7 +9,7 @@ from typing import Any
 from bpy.types import Light, Material, Object
 
 from ...core import Diagnostic, FlowgraphError
-from ...core.formats.gltf.document import EXTENSION, Document, Json, dig
+from ...core.formats.gltf.document import EXTENSION, Document, Json
 from ...core.formats.gltf.exporting.matches import GraphScene, MemberMatch, NodeMatch
 from ...core.formats.gltf.keyframes import Keyframes, rekey
 from ...core.formats.gltf.physics.writing import LISTS
@@ -206,14 +206,7 @@ class ProgramExport:
         ]
         wrappers = (Place(self._map.instance, each) for each in self._map.wrappers)
         scene.wrappers = [indices[each] for each in wrappers if each in indices]
-        items: dict[int, dict[int, None]] = {
-            u: dict.fromkeys(m) for u, m in exported.materials.items()
-        }
-        for place, index in indices.items():
-            node = root["nodes"][index]
-            item = node.get("camera", dig(node, "extensions/KHR_lights_punctual/light"))
-            if item is not None and (each := self.blocks.get(place.object)) and each.data:
-                items.setdefault(each.data.session_uid, {})[item] = None
+        items = exported.members
         scene.members = {
             collection: [
                 MemberMatch([i for uid in each.blocks for i in items.get(uid, ())], each.users)

@@ -203,18 +203,22 @@ class Session:
 
     def diagnostics(self, uid: int) -> Iterator[Diagnostic]:
         """What playing has found in one asset."""
-        yield from self.refused.get(uid, ())
+        return iter(self.diagnostics_by_uid().get(uid, ()))
+
+    def diagnostics_by_uid(self) -> dict[int, list[Diagnostic]]:
+        """What playing has found in each asset, by the id of its collection or scene."""
+        found = {uid: [*faults] for uid, faults in self.refused.items()}
         for running in self.assets:
-            if running.uid == uid:
-                yield from filter(None, [running.player.stopped])
-                yield from running.player.unhandled
-                yield from running.program.warnings
-                yield from running.sync.diagnostics.values()
+            own = found.setdefault(running.uid, [])
+            own += filter(None, [running.player.stopped])
+            own += *running.player.unhandled, *running.program.warnings
+            own += running.sync.diagnostics.values()
+        return found
 
     def _refuse_a_second(self, source: ProgramSource) -> None:
         """Raise FlowgraphError if an asset's format can play only once, and is playing."""
-        others = [each for each in self.assets if each.uid != source.uid]
         for adapter in adapters_of(source.settings.formats):
+            others = (each for each in self.assets if each.uid != source.uid)
             if adapter.second_asset_refusal and any(each.adapter is adapter for each in others):
                 raise error("several-assets", adapter.second_asset_refusal)
 

@@ -267,7 +267,7 @@ def _present(play: ViewportPlay) -> None:
     play.mouse.set_hidden(hides and not play.is_paused and play.mouse.ray() is not None)
     for running in session.assets:
         running.sounds.hold(play.is_paused)
-    found = [len(list(session.diagnostics(running.uid))) for running in session.assets]
+    found = list(map(len, session.diagnostics_by_uid().values()))
     summary = (session.lines_logged, found, session.click, play.is_paused and session.time)
     if summary != play.shown:
         play.shown = summary

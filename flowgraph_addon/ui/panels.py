@@ -8,7 +8,7 @@ from bpy.types import Context, Scene, UILayout
 
 from ...core import ALL_GRAPHS, Diagnostic, FlowgraphError
 from ..compiling.followers import Followers
-from ..compiling.overview import Overview, overview_of
+from ..compiling.overview import Overview, OverviewReader
 from ..compiling.program import Program
 from ..compiling.program_sources import ProgramSource, listed_sources
 from ..nodes.behaviour_panel import draw_behaviours
@@ -26,25 +26,29 @@ AT_NODE = re.compile(r"graphs/(\d+)/nodes/(\d+)")
 AT_MEMBER = re.compile(r"(/\w+)/(\d+)")
 
 
-def diagnostics_of(source: ProgramSource, scene: Scene) -> list[Diagnostic]:
-    """Return what is wrong with a program, and what its last run has found, errors first."""
-    last = current_session.state.last
-    played = last.diagnostics(source.uid) if last else ()
-    found = dict.fromkeys([*played, *_overview(source, scene).diagnostics])
-    return sorted(found, key=lambda each: each.severity != "error")
+class SceneFindings:
+    """What is known about a scene's programs, for one redraw of a panel."""
 
+    def __init__(self, scene: Scene) -> None:
+        self._reader, self._session = OverviewReader(scene), current_session.state.session
+        playing = (each.program for each in self._session.assets) if self._session else ()
+        self._playing = {(each.uid, each.instance): each for each in playing}
+        last = current_session.state.last
+        self._played = last.diagnostics_by_uid() if last else {}
 
-def _overview(source: ProgramSource, scene: Scene) -> Overview:
-    """Return a program's overview. A playing one gives its own, as the scene is not as authored."""
-    session = current_session.state.session
-    for program in (each.program for each in session.assets) if session else ():
-        if (program.uid, program.instance) == (source.uid, source.instance):
+    def diagnostics(self, source: ProgramSource) -> list[Diagnostic]:
+        """Return what is wrong with a program, and what its last run has found, errors first."""
+        found = dict.fromkeys(
+            [*self._played.get(source.uid, ()), *self.overview(source).diagnostics]
+        )
+        return sorted(found, key=lambda each: each.severity != "error")
+
+    def overview(self, source: ProgramSource) -> Overview:
+        """Return a program's overview. A playing one gives its own, as the scene is posed."""
+        if program := self._playing.get((source.uid, source.instance)):
             return Overview(program.diagnostics, program.followers, program)
-    return (
-        Overview([], Followers())
-        if session and source.uid in session.refused
-        else overview_of(source, scene)
-    )
+        is_refused = self._session and source.uid in self._session.refused
+        return Overview([], Followers()) if is_refused else self._reader.of(source)
 
 
 def _locate(program: Program | None, location: str) -> tuple[int | str | None, str]:
@@ -116,16 +120,16 @@ class TransportPanel(SidebarPanel):
         elif play:
             paragraph(layout, context, f"{'Recording' if play.records else 'Playing'}. Esc stops.")
         column = layout.column()
-        column.enabled = play is None
+        column.enabled, findings = play is None, SceneFindings(scene)
         for source in {each.uid: each for each in assets}.values():
-            self._draw_source(column, source, scene)
+            self._draw_source(column, source, findings)
 
     @staticmethod
-    def _draw_source(layout: UILayout, source: ProgramSource, scene: Scene) -> None:
+    def _draw_source(layout: UILayout, source: ProgramSource, findings: SceneFindings) -> None:
         stored, row = source.stored, layout.row()
         name = source.holder.name if stored else "Behaviours"
         row.prop(source.settings, "enabled", text=name, translate=False)
-        if any(each.severity == "error" for each in diagnostics_of(source, scene)):
+        if any(each.severity == "error" for each in findings.diagnostics(source)):
             row.label(icon="CANCEL")
         if stored and (stored.graph_count() > 1 or stored.graph):
             row = layout.row()
@@ -214,8 +218,9 @@ def draw_object(layout: UILayout, context: Context) -> None:
         return
     layout.label(text=active.name, icon="OBJECT_DATA", translate=False)
     draw_behaviours(layout, context, active)
+    findings = SceneFindings(scene)
     for source in listed_sources(scene):
-        followers = _overview(source, scene).followers
+        followers = findings.overview(source).followers
         if what := followers.left_out.get(active.session_uid):
             paragraph(layout, context, f"A file cannot have {what}, so Play does without.", "INFO")
         if name := followers.unfollowed.get(active.session_uid):
@@ -258,29 +263,33 @@ class DiagnosticsPanel(AssetPanel):
     def draw(self, context: Context) -> None:
         layout, scene = self.layout, given(context.scene)
         sources = {each.uid: each for each in listed_sources(scene)}.values()
+        findings = SceneFindings(scene)
         for source in sources:
             if len(sources) > 1:
                 layout.label(text=source.name, icon="OUTLINER_COLLECTION", translate=False)
-            found = diagnostics_of(source, scene)
+            found, program = findings.diagnostics(source), findings.overview(source).program
             repairs = [each for each in found if each.code.startswith("repair-")]
             faults = [each for each in found if not each.code.startswith("repair-")]
             if not faults:
                 paragraph(layout, context, "The graph can play.", "CHECKMARK")
-            self._list(layout, context, source, faults)
+            self._list(layout, context, source.uid, program, faults)
             if repairs:
                 header, body = layout.panel(f"repairs{source.uid}", default_closed=True)
                 header.label(text=f"Repaired for Play ({len(repairs)})")
                 if body:
-                    self._list(body, context, source, repairs)
+                    self._list(body, context, source.uid, program, repairs)
 
     @staticmethod
     def _list(
-        layout: UILayout, context: Context, source: ProgramSource, found: list[Diagnostic]
+        layout: UILayout,
+        context: Context,
+        uid: int,
+        program: Program | None,
+        found: list[Diagnostic],
     ) -> None:
         for each in found[:DIAGNOSTICS]:
-            node, place = _locate(_overview(source, given(context.scene)).program, each.location)
-            text, uid = f"{each.message} {place}", source.uid
-            remark(layout, context, text, uid, node, ICONS[each.severity])
+            node, place = _locate(program, each.location)
+            remark(layout, context, f"{each.message} {place}", uid, node, ICONS[each.severity])
         if len(found) > DIAGNOSTICS:
             paragraph(layout, context, f"And {len(found) - DIAGNOSTICS} more.")
 

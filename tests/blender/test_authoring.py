@@ -256,7 +256,7 @@ def test_attaching_binds_by_name_and_the_table_corrects_it(tmp_path, is_bare):
 
     def shown():
         source = module("compiling.program").ProgramSource(stored().id_data)
-        found = module("ui.panels").diagnostics_of(source, bpy.context.scene)
+        found = module("ui.panels").SceneFindings(bpy.context.scene).diagnostics(source)
         return [each.location for each in found]
 
     assert shown().count("/nodes/1") == 1

@@ -76,7 +76,7 @@ def test_an_opaque_material_fades_and_a_light_has_no_unit(attach):
 def test_a_deleted_object_and_a_missing_action_are_reported(attach):
     def shown():
         source = module("compiling.program_sources").ProgramSource(asset.id_data)
-        found = module("ui.panels").diagnostics_of(source, bpy.context.scene)
+        found = module("ui.panels").SceneFindings(bpy.context.scene).diagnostics(source)
         return {each.location: each.message.split(".")[0].partition("it ")[2] for each in found}
 
     box, g = cube("box"), walker("box")

@@ -211,8 +211,8 @@ def test_older_files_play(path):
 
 def large(pointer, value):
     """Return a graph so large that an import reads it only if it has to."""
-    b = Builder(materials=[{}])
-    b.root["nodes"] = [{"mesh": scenes.quad(b, 0, morphs=[(0.0, 1.0, 0.0)])} for _ in range(2)]
+    b = Builder()
+    b.root["nodes"] = [{"mesh": scenes.quad(b, {"pbrMetallicRoughness": {}}, morphs=[(0.0, 1.0, 0.0)])} for _ in range(2)]
     scenes.set_on_start(b, {pointer: value})
     for _ in range(inside.module("importing.deferred_reading").MANY_NODES):
         b.math("add", 1, 1)
@@ -238,7 +238,7 @@ def test_the_faults_of_a_graph_that_is_read_later_are_told():
     b = large("/nodes/0/translation", (1.0, 2.0, 3.0))
     b.math("add", 1, 1.0)
     bring_in(b)
-    with pytest.raises(RuntimeError, match=r"Nothing can play\. Node 502"):
+    with pytest.raises(RuntimeError, match=r"Nothing can play\. Node 503 \(math/add"):
         bpy.ops.flowgraph.play()
 
 

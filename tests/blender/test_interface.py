@@ -81,7 +81,7 @@ def test_diagnostics_name_what_is_not_bound():
     ops.attach_graph(filepath=str(PROJECT / "examples" / "walker.babylon.json"))
     inside.step()
     source = module("compiling.program").ProgramSource(inside.stored().id_data)
-    (found,) = panels.diagnostics_of(source, bpy.context.scene)
+    (found,) = panels.SceneFindings(bpy.context.scene).diagnostics(source)
     program = module("compiling.program").build_program(source, bpy.context.scene)
     assert panels._locate(program, found.location) == (None, "Concerns: Cube.")
 

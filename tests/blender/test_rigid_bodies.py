@@ -332,11 +332,11 @@ def test_a_node_says_so_if_its_object_is_no_body():
     (warning,) = session_after_play().assets[0].program.diagnostics
     assert "Box cannot move. Give it a Rigid Body" in warning.message
     ops.stop()
-    scene, overview_of = bpy.context.scene, inside.module("compiling.overview").overview_of
+    scene, reader = bpy.context.scene, inside.module("compiling.overview").OverviewReader
     source = inside.module("compiling.program_sources").ProgramSource(scene)
-    assert overview_of(source, scene).diagnostics == [warning]
+    assert reader(scene).of(source).diagnostics == [warning]
     rigid(scene.objects["Box"])
-    assert overview_of(source, scene).diagnostics == []
+    assert reader(scene).of(source).diagnostics == []
 
 
 @pytest.mark.slow

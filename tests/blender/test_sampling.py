@@ -34,7 +34,7 @@ def animated_rig(random, has_ik, frames=(1, 4, 9)):
             holder.scale = [size * random.uniform(0.5, 2)] * 3
             for name in ("location", coordinates.rotation_attribute(mode)):
                 setattr(holder, name, [random.uniform(-1, 1) for _ in getattr(holder, name)])
-                holder.keyframe_insert(name, frame=frame)
+                holder.keyframe_insert(name, frame=frame, group=holder.name)
     if has_ik:
         make.reach_for_goal(armature)
     make.behave("PLAY", armature)
@@ -94,11 +94,11 @@ EDITS = [
 @pytest.mark.parametrize("has_ik", [False, True])
 def test_no_edit_leaves_stale_samples(has_ik):
     armature, before = animated_rig(Random(1), has_ik), None
-    for edit in [lambda _: None, *EDITS]:
+    for number, edit in enumerate([lambda _: None, *EDITS]):
         edit(armature)
         cached = built().text
         module("file_state").discard(module("compiling.sample_cache").KeptSamples)
-        assert cached == built().text != before
+        assert (cached == built().text, cached != before) == (True, True), number
         before = cached
 
 

@@ -242,7 +242,8 @@ def test_a_long_track_plays_the_same_in_sections(mode, seed, monkeypatch):
     random, b = Random(seed), scene()
     times = sorted(random.randrange(1, 40) / 8 for _ in range(30))
     rows = [
-        [random.random() for _ in range(4)] for _ in times * (3 if mode == "CUBICSPLINE" else 1)
+        tuple(random.random() for _ in range(4))
+        for _ in times * (3 if mode == "CUBICSPLINE" else 1)
     ]
     b.animation("/nodes/0/rotation", times, rows, mode)
     b.node("event/onStart")
