@@ -110,7 +110,8 @@ def fingerprint(blocks: Iterable[ID], assignments: Mapping[ID, Assignment]) -> H
 
 
 def _describe_bone(bone: PoseBone, keyed: Keyed) -> list[object]:
-    rest, found = bone.bone, [bone.name, bone.parent and bone.parent.name, _custom_properties(bone)]
+    rest = bone.bone
+    found: list[object] = [bone.name, bone.parent and bone.parent.name, _custom_properties(bone)]
     found += [_rows(rest.matrix_local), rest.length, rest.use_connect, rest.bbone_segments]
     found += [getattr(rest, name) for name in dependencies.INHERITS_ALL]
     found += [_unkeyed(bone, TRANSFORM, keyed), bone.rotation_mode]

@@ -181,14 +181,14 @@ class ActionSampler:
         needed = needed_by([*clip.users, *clip.followers])
 
         def sample() -> tuple[list[Keyframes], list[list[list[object]]]]:
-            rows = []
+            rows: list[list[list[object]]] = []
             with evaluation.scene_copy(self._scene, needed, clip.users) as copy:
                 recorder = PoseRecorder(copy, posed, self._map.unit, len(frames))
                 for frame in self._progress.over(frames.tolist()):
                     copy.go_to(frame)
                     recorder.record()
-                    shown = [not copy.evaluated(each).hide_render for each in switched.values()]
-                    rows.append([shown, *(_held_in(copy, each) for each in driven)])
+                    hidden = [copy.evaluated(each).hide_render for each in switched.values()]
+                    rows.append([hidden, *(_held_in(copy, each) for each in driven)])
                 return [keyframes(each, mode) for each in recorder.transforms()], rows
 
         def keyframes(values: Samples, interpolation: str) -> Keyframes:
@@ -207,14 +207,14 @@ class ActionSampler:
         )
         transforms, rows = self._cache.get(state, sample)
         found = dict(zip(_transforms_of(nodes), transforms, strict=True))
-        shown, *held = zip(*rows, strict=True)
+        hidden, *held = zip(*rows, strict=True)
         for binding, column in zip(driven, held, strict=True):
             assert binding.decode
             own = binding.own(self._sync.baseline)
             decoded = zip(*(binding.decode(*each, *own) for each in column), strict=True)
             keyed = (keyframes(np.array(each), mode) for each in decoded)
             found.update(zip(binding.own(self._sync.pointers), keyed, strict=True))
-        keyed = (keyframes(each, "STEP") for each in np.array(shown).T)
+        keyed = (keyframes(each, "STEP") for each in ~np.array(hidden, bool).T)
         return found | dict(zip(switched, keyed, strict=True))
 
     def _posed(self, nodes: Iterable[int]) -> list[PosedNode]:

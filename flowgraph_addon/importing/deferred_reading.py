@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 
 import bpy
-from bpy.types import Context, Menu
+from bpy.types import Context, UIPopupMenu
 
 from ...core import Asset
 from ...core.diagnostics import printable
@@ -73,7 +73,7 @@ def _report_faults() -> None:
     found = ((each.collection.name, fault_warning(each.load_source())) for each in assets)
     lines = [printable(f"{name}: {warning}") for name, warning in found if warning]
 
-    def draw(menu: Menu, _context: Context) -> None:
+    def draw(menu: UIPopupMenu, _context: Context) -> None:
         for line in lines:
             given(menu.layout).label(text=line, translate=False)
 

@@ -7,7 +7,7 @@ vertices, to find the few faces around the ray, is some fifty times as fast.
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 from bpy.types import Mesh, Object
@@ -80,7 +80,7 @@ def ray_cast(posed: Object, origin: Vector, direction: Vector) -> Vector | None:
     across = direction.orthogonal().normalized()
     first, second = (
         partial(_sides, axis=np.array(axis[:], np.float32), middle=axis.dot(origin), margin=margin)
-        for axis in (across, Vector(direction.cross(across)).normalized())
+        for axis in (across, cast(Vector, direction.cross(across)).normalized())
     )
     if np.bitwise_and.reduce(first(box)) or np.bitwise_and.reduce(second(box)):
         return None
@@ -105,7 +105,7 @@ def _split(face: Face) -> list[Face]:
     if len(face) != 4:
         return [face]
     a, b, c, d = face
-    is_concave = geometry.normal(a, b, c).dot(geometry.normal(a, c, d)) < 0
+    is_concave = geometry.normal([a, b, c]).dot(geometry.normal([a, c, d])) < 0
     return [[a, b, d], [b, c, d]] if is_concave else [[a, b, c], [a, c, d]]
 
 

@@ -212,7 +212,10 @@ def test_older_files_play(path):
 def large(pointer, value):
     """Return a graph so large that an import reads it only if it has to."""
     b = Builder()
-    b.root["nodes"] = [{"mesh": scenes.quad(b, {"pbrMetallicRoughness": {}}, morphs=[(0.0, 1.0, 0.0)])} for _ in range(2)]
+    b.root["nodes"] = [
+        {"mesh": scenes.quad(b, {"pbrMetallicRoughness": {}}, morphs=[(0.0, 1.0, 0.0)])}
+        for _ in range(2)
+    ]
     scenes.set_on_start(b, {pointer: value})
     for _ in range(inside.module("importing.deferred_reading").MANY_NODES):
         b.math("add", 1, 1)
