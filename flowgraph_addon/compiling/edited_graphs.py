@@ -36,6 +36,8 @@ class ShownTrees:
     """By the outermost tree's session_uid."""
     digests: dict[int, tuple[Tree, str]] = field(default_factory=dict)
     """By session_uid, each tree as it was last read, with its digest."""
+    completed: dict[int, tuple[tuple[Tree, Tree], Tree]] = field(default_factory=dict)
+    """By session_uid, each empty group with what it is to hold, and the two together."""
 
 
 _known = file_state.part(ShownTrees)
@@ -161,21 +163,29 @@ def _renamed(tree: Tree, names: Mapping[tuple[str, Value], str]) -> Tree:
 
 
 def _completed(tree: Tree, unwritten: Mapping[int, Tree]) -> Tree:
-    """Return a tree whose empty groups have their nodes, linked to the keys that Blender chose."""
+    """Return a tree whose empty groups have their nodes."""
     if plain := unwritten.get(tree.id):
-        inputs, outputs = (
-            {a.key: b.key for a, b in zip(old, new, strict=False)}
-            for old, new in ((plain.inputs, tree.inputs), (plain.outputs, tree.outputs))
-        )
-        links = [
-            link._replace(
-                from_socket=inputs.get(link.from_socket, link.from_socket),
-                to_socket=outputs.get(link.to_socket, link.to_socket),
-            )
-            for link in plain.links
-        ]
-        return replace(tree, nodes=plain.nodes, links=links)
+        # A patch compiles again whatever is another object than before.
+        if tree.id not in _known.completed or _known.completed[tree.id][0] != (tree, plain):
+            _known.completed[tree.id] = (tree, plain), _with_nodes(tree, plain)
+        return _known.completed[tree.id][1]
     if not (unwritten and any(node.group for node in tree.nodes)):
         return tree
     nodes = [replace(n, group=_completed(n.group, unwritten)) if n.group else n for n in tree.nodes]
     return replace(tree, nodes=nodes)
+
+
+def _with_nodes(empty: Tree, plain: Tree) -> Tree:
+    """Return an empty group with another's nodes, linked to the keys that Blender chose."""
+    inputs, outputs = (
+        {a.key: b.key for a, b in zip(old, new, strict=False)}
+        for old, new in ((plain.inputs, empty.inputs), (plain.outputs, empty.outputs))
+    )
+    links = [
+        link._replace(
+            from_socket=inputs.get(link.from_socket, link.from_socket),
+            to_socket=outputs.get(link.to_socket, link.to_socket),
+        )
+        for link in plain.links
+    ]
+    return replace(empty, nodes=plain.nodes, links=links)

@@ -73,11 +73,26 @@ def fill(stored: StoredAsset, record: EditedGraph, wanted: Collection[int] | Non
         _note_digests(stored, record, {each.tree.session_uid for each in empty})
 
 
+@gc_pause.paused()
 def settle(stored: StoredAsset, record: EditedGraph) -> None:
-    """Once a graph's trees differ from what was written, complete them, and keep them for good."""
+    """If a graph's trees differ from what was written, complete them, and keep them for good."""
     if record.views and edited_graphs.shown_tree(stored, record).is_edited:
         fill(stored, record)
         record.views.clear()
+
+
+def follow_declarations(stored: StoredAsset, record: EditedGraph) -> None:
+    """Complete a graph's trees once a variable or an event that empty groups may name is edited."""
+    if record.views and (
+        _declarations(converted_tree(stored, record.graph)) != _declarations(read_tree(record.tree))
+        or not any(map(edited_graphs.is_unwritten, record.views))
+    ):
+        settle(stored, record)
+
+
+def _declarations(tree: Tree) -> list[object]:
+    events = ((each.name, [(v.label, v.type) for v in each.values]) for each in tree.events)
+    return [*((each.name, each.type) for each in tree.variables), *events]
 
 
 def _shows_the_original(stored: StoredAsset, record: EditedGraph) -> bool:

@@ -61,7 +61,7 @@ def after_undo(*_: object) -> None:
 
 
 def before_save(*_: object) -> None:
-    """Complete the trees of a graph that a script has edited, since another file may link them."""
+    """Complete the trees of a graph that has been edited, since another file may link them."""
     for stored in filter(None, map(stored_in, bpy.data.collections)):
         for record in stored.trees if stored.collection.is_editable else ():
             if record.tree:

@@ -89,7 +89,7 @@ def in_the_editor() -> dict[str, float]:
 
 
 def editing() -> dict[str, float]:
-    """The first edit fills the groups that the views before it have left empty."""
+    """Saving fills the groups that the views before it have left empty."""
     shown = addon("editor.editor_state").opened.current
 
     def add_node() -> None:
@@ -97,7 +97,9 @@ def editing() -> dict[str, float]:
         tree.nodes.new(addon("nodes.node_data").node_idname("artist/value"))
         addon("editor.watcher").update(context)
 
-    return {"First edit": milliseconds(add_node), "Edit": milliseconds(add_node, 5)}
+    figures = {"First edit": milliseconds(add_node), "Edit": milliseconds(add_node, 5)}
+    path = str(Path(bpy.app.tempdir, "edited.blend"))
+    return figures | {"First save": milliseconds(lambda: operators.wm.save_mainfile(filepath=path))}
 
 
 def exporting(folder: str) -> dict[str, float]:

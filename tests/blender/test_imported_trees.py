@@ -71,15 +71,16 @@ def test_looking_and_arranging_change_neither_play_nor_the_export(tmp_path):
     assert (tmp_path / "a.glb").read_bytes() == (tmp_path / "b.glb").read_bytes()
 
 
-def test_the_first_edit_plays_at_once_and_then_completes_the_trees(tmp_path):
+def test_the_first_edit_plays_at_once_and_saving_completes_the_trees(tmp_path):
     bring_in(chain())
     ops.open_editor()
     first_sum().value = 11.0
     assert log() == ["160"] and len(filled()) < len(bpy.data.node_groups)
     look()
+    assert len(filled()) < len(bpy.data.node_groups) and export(tmp_path).variables["n"] == 160
+    reopen(tmp_path / "edited.blend")
     assert len(filled()) == len(bpy.data.node_groups) and not stored().trees[0].views
     assert not any(map(faults, bpy.data.node_groups))
-    reopen(tmp_path / "edited.blend")
     assert log() == ["160"] and export(tmp_path).variables["n"] == 160
 
 
@@ -106,7 +107,7 @@ def test_renaming_as_the_first_edit_reaches_the_groups_that_were_empty():
     top.variables[0].value = 5.0
     assert log() == ["155"]
     look()
-    assert log() == ["155"]
+    assert log() == ["155"] and len(filled()) == len(bpy.data.node_groups)
 
 
 def test_a_selected_group_is_filled_so_that_it_can_be_ungrouped():

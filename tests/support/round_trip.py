@@ -24,6 +24,6 @@ for path in paths:
     stored = editor_state.opened.current.stored
     (record,) = stored.trees
     record.tree.nodes.new("Flowgraph_artist__value")
-    watcher.update(bpy.context)
+    watcher.before_save()
     assert not record.views, "the trees have taken the place of the graph"
     bpy.ops.export_scene.gltf(filepath=str(folder / "edited" / path.name))
