@@ -235,6 +235,8 @@ class Patching:
     """Once it is patched, the nodes in the order that their indices would have in a new graph."""
     layout: SlotLayout | None = None
     """That of the patched run. Any further player takes it over, so that snapshots fit."""
+    most_properties: int = 0
+    """How many of the scene's properties there are slots for, if nodes may be added to it."""
 
 
 @dataclass(slots=True)
@@ -258,6 +260,10 @@ class Graph:
     """The execution contexts for which the file turns the verbose log on."""
     variable_locations: Sequence[str] = ()
     """Where the file has each variable, for a graph that is merged from several."""
+
+    def first_variable(self, properties: int) -> int:
+        """Return the slot of the first variable, in a scene with so many stored properties."""
+        return max(properties, self.patching.most_properties if self.patching else 0)
 
     def source_of(self, node: int) -> NodeSource:
         """Return where in the file a node comes from, or the node that it was added for."""

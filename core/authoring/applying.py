@@ -45,7 +45,7 @@ def _patch_use(patch: UsePatch, placed: PlacedUse, tables: GraphTables, player: 
     change, nodes, before = patch.change, tables.graph.nodes, placed.indices
     unused, added = count(len(nodes)), len(change.sources) - len(change.moved)
     placed.indices = [next(unused) if was < 0 else before[was] for was in change.sources]
-    placed.fragment, placed.values[:] = change.new, patch.values
+    placed.fragment, placed.values[:], placed.renamed = change.new, patch.values, patch.renamed
     nodes += [REMOVED] * added
     tables.paths += [NO_PATH] * added
     for index in change.reset:

@@ -4,14 +4,15 @@ Only the edited trees are compiled again, once for all their uses. A node that i
 before and after keeps its index and its state. New ones go to the end.
 """
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import NamedTuple
 
 from .. import limits
 from ..formats.gltf.references import named_by
 from ..runtime.machine import Machine
+from ..scene_usage import ANY
 from ..values import REF, Value
 from .compiled import Compiled
 from .compiler import MOST_TEMPLATES
@@ -19,11 +20,12 @@ from .every_frame import every_frame_nodes
 from .fragment import Fragment
 from .fragment_changes import FragmentChange
 from .inlining import InlinedTree
-from .model import Scope, Tree, Use, VariableDeclaration
+from .model import Scope, Target, Tree, Use, VariableDeclaration
 from .nesting import NestingError, TreeSizes
-from .placing import PlacedUse
-from .recompiling import TRANSFORM, recompiled
+from .placing import PlacedUse, ask_again
+from .recompiling import TRANSFORM, RecordedIndex, recompiled
 from .resolving import ResolvedTree
+from .scene_index import NodeIndex
 from .survey import survey
 from .tables import GraphTables
 from .terms import TreeError, graph_type
@@ -36,6 +38,7 @@ class UsePatch(NamedTuple):
     position: int
     change: FragmentChange
     values: list[Value]
+    renamed: Mapping[str, str]
 
 
 @dataclass
@@ -47,16 +50,24 @@ class Patch:
     by_use: list[UsePatch] = field(default_factory=list)
     reads: set[str] = field(default_factory=set)
     """The pointers that new and changed nodes read."""
+    writes: set[str] = field(default_factory=set)
+    """The transforms that a use begins to write. The host has to see to those."""
     drops_writes: bool = False
     """Whether a use no longer changes something in the scene that it did."""
 
 
-def plan_patch(compiled: Compiled, uses: Sequence[Use], machine: Machine) -> Patch | None:
-    """Return the patch for a graph that a machine runs, or None if it takes a new compile."""
+def plan_patch(
+    compiled: Compiled, uses: Sequence[Use], machine: Machine, scene: NodeIndex | None = None
+) -> Patch | None:
+    """Return the patch for a graph that a machine runs, or None if it takes a new compile.
+
+    With a `scene`, trees may begin to use the transforms of further objects. The nodes that it
+    gives those have to be added to the object model before the patch is applied.
+    """
     if compiled.errors or len(uses) != len(compiled.uses) or machine.pending_work:
         return None
     try:
-        return _Planner(compiled, uses, machine).run()
+        return _Planner(compiled, uses, machine, scene).run()
     except (StructureError, TreeError, NestingError):
         return None
 
@@ -64,8 +75,10 @@ def plan_patch(compiled: Compiled, uses: Sequence[Use], machine: Machine) -> Pat
 class _Planner:
     """Makes one `Patch`, and changes nothing. Its methods raise StructureError."""
 
-    def __init__(self, compiled: Compiled, uses: Sequence[Use], machine: Machine) -> None:
-        self._compiled, self._uses, self._machine = compiled, uses, machine
+    def __init__(
+        self, compiled: Compiled, uses: Sequence[Use], machine: Machine, scene: NodeIndex | None
+    ) -> None:
+        self._compiled, self._uses, self._machine, self._scene = compiled, uses, machine, scene
         self._patch = Patch(compiled, uses)
         self._surveyed = GraphTables(compiled.graph)
         fragments = {each.fragment for each in compiled.placed.values()}
@@ -91,8 +104,10 @@ class _Planner:
                 _require_same_place(old, new)
                 edited.append((position, placed, new))
         for position, placed, new in edited:
-            self._add(UsePatch(position, *self._change(placed, new)), placed)
+            self._add(position, placed, *self._change(placed, new))
         self._require_room()
+        if any(_index_of(each.change).new_questions for each in self._patch.by_use):
+            self._allow_for_new_nodes()
         return self._patch
 
     def _survey(self) -> None:
@@ -127,7 +142,10 @@ class _Planner:
         for change in known:
             if values := change.new.context.derivation.for_use(use.inputs):
                 return change, values
-        new = recompiled(old, use, self._inlined[use.tree], self._surveyed)
+        inlined = self._inlined[use.tree]
+        if not (self._scene or _named_in(inlined) <= _named_in(old.inlined)):
+            raise StructureError  # Sooner said than by compiling.
+        new = recompiled(old, use, inlined, self._surveyed, RecordedIndex(old, self._scene))
         if not new.context.is_copyable and placed.identity != old.context.identity:
             raise StructureError
         change = FragmentChange(old, new, shares_values=old not in self._taken)
@@ -151,12 +169,36 @@ class _Planner:
             raise StructureError
         self._patch.drops_writes |= not _effects(change.old) <= _effects(change.new)
 
-    def _add(self, patch: UsePatch, placed: PlacedUse) -> None:
-        self._patch.by_use.append(patch)
-        for pointer in map(placed.pointer, patch.change.reads):
-            if not self._machine.scene.find(pointer) and TRANSFORM.fullmatch(pointer):
+    def _add(
+        self, position: int, placed: PlacedUse, change: FragmentChange, values: list[Value]
+    ) -> None:
+        """Add the change to a use, with its own answers to the questions that are new."""
+        index, model, first = _index_of(change), self._machine.scene, change.new.context.use
+        if self._scene and index.new_questions:
+            use = self._uses[position]
+            renamed = ask_again(index.new_questions, first, use, self._scene, placed.renamed)
+            if use.instance or renamed is None:
                 raise StructureError
-            self._patch.reads.add(pointer)
+            placed = replace(placed, renamed=renamed)
+        self._patch.by_use.append(UsePatch(position, change, values, placed.renamed))
+        reads, writes = ([*map(placed.pointer, e)] for e in (change.reads, index.new_writes))
+        for pointer in filter(TRANSFORM.fullmatch, reads + writes):
+            if not model.find(pointer) and int(pointer.split("/")[2]) < len(model.nodes):
+                raise StructureError
+        self._patch.reads.update(reads)
+        self._patch.writes.update(writes)
+
+    def _allow_for_new_nodes(self) -> None:
+        """Note what the graph may do to any node, and require that it has counted none."""
+        fragments = {each.fragment for each in self._compiled.placed.values()}
+        for usage in {node.usage for each in fragments for node in each.context.nodes}:
+            written = [each for each in usage.writes if ANY in each]
+            if any(each.endswith(".length") or "/children/" in each for each in usage.reads):
+                raise StructureError
+            if not all(TRANSFORM.fullmatch(each.replace(ANY, "0")) for each in written):
+                raise StructureError
+            self._patch.reads.update(each for each in usage.reads if ANY in each)
+            self._patch.writes.update(written)
 
     def _require_room(self) -> None:
         graph, changes = self._compiled.graph, [each.change for each in self._patch.by_use]
@@ -168,6 +210,15 @@ class _Planner:
             or len(graph.variables) + variables > graph.patching.most_variables
         ):
             raise StructureError
+
+
+def _index_of(change: FragmentChange) -> RecordedIndex:
+    assert isinstance(change.new.context.scene, RecordedIndex)
+    return change.new.context.scene
+
+
+def _named_in(inlined: InlinedTree) -> set[Target]:
+    return {each for tree in inlined.trees.values() for each in tree.named}
 
 
 def _effects(fragment: Fragment) -> set[str]:

@@ -17,7 +17,7 @@ from ..values import REF, Value
 from .folding import constant_in, is_per_use
 from .fragment import Fragment
 from .model import Instance, NodePath, Target, Use
-from .scene_index import Look, NodeAxes, Part, SceneIndex, TargetError
+from .scene_index import Look, NodeAxes, NodeIndex, Part, SceneIndex, TargetError
 from .tables import GraphTables, MemberKey, VariantSwitch
 from .terms import NodeIndexConstant, graph_type
 from .use_context import possessive, qualified
@@ -143,20 +143,27 @@ def with_own_targets(use: Use) -> Use:
 
 
 def ask_again(
-    questions: Mapping[Hashable, Question], first: Use, use: Use, scene: SceneIndex
+    questions: Mapping[Hashable, Question],
+    first: Use,
+    use: Use,
+    scene: NodeIndex,
+    known: Mapping[str, str] | None = None,
 ) -> dict[str, str] | None:
-    """Return the pointers that replace the first use's, or None if more than those differs."""
+    """Return the pointers that replace the first use's, or None if more than those differs.
+
+    `known` has those that earlier questions have given.
+    """
     given = with_own_targets(use).inputs
     own = {id(v): given.get(k) for k, v in first.inputs.items() if isinstance(v, Target)}
     if first.owner:
         own[id(first.owner)] = use.owner
-    renamed: dict[str, str] = {}
+    renamed = dict(known or {})
     for method, arguments, answer in questions.values():
         try:
             if method == "gravity_strength":
                 continue
             if method == "axes":
-                node = renamed[f"/nodes/{arguments[0]}"]
+                node = renamed.get(first_node := f"/nodes/{arguments[0]}", first_node)
                 if scene.axes(int(node.rpartition("/")[2])) != answer:
                     return None
                 continue

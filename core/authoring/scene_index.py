@@ -47,12 +47,8 @@ class Part(NamedTuple):
     """From the middle of all parts to its own, as a change of its location in Blender."""
 
 
-class SceneIndex(Protocol):
-    """Gives indices, and the same one when asked again. Each method may raise TargetError.
-
-    `within` is the instance that the asking behaviour belongs to. Any property that glTF allows
-    on such a node, material, light or camera can be named by a pointer.
-    """
+class NodeIndex(Protocol):
+    """The part of a `SceneIndex` that it takes to read and write transforms."""
 
     def node(self, target: Target, within: Instance) -> int:
         """Return the node of an object or a bone."""
@@ -61,6 +57,14 @@ class SceneIndex(Protocol):
         """Return the node whose transform places an object. A skinned mesh's is its armature."""
 
     def axes(self, node: int) -> NodeAxes: ...
+
+
+class SceneIndex(NodeIndex, Protocol):
+    """Gives indices, and the same one when asked again. Each method may raise TargetError.
+
+    `within` is the instance that the asking behaviour belongs to. Any property that glTF allows
+    on such a node, material, light or camera can be named by a pointer.
+    """
 
     def body(self, target: Target, within: Instance) -> int:
         """Return the node of the moving rigid body that an object is, or is part of."""

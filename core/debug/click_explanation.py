@@ -194,7 +194,7 @@ class _ClickTrial:
         for slot, old in before:
             new = self._copy.state.slots[slot]
             self.has_effect |= not is_same(old, new)
-            variable = slot - len(self._copy.scene.pointers)
+            variable = slot - self._copy.machine.first_variable
             if variable >= 0 and names.is_internal(index, variable):
                 continue
             text = f"{names.brief(index)} set {names.slot(slot)} to {names.value(new)}"

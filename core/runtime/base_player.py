@@ -36,7 +36,11 @@ class BasePlayer(ABC):
         self.graph, self.scene = machine.graph, machine.scene
         self.state, self.outbox = machine.state, machine.outbox
         self.inputs = InputChecker(self.graph, self.scene)
-        self.variables = Variables(self, machine.first_variable)
+
+    @property
+    def variables(self) -> Variables:
+        """The variables, by index or by name. Assigning to one is an input."""
+        return Variables(self, self.machine.first_variable)
 
     @property
     @abstractmethod

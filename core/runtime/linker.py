@@ -73,6 +73,10 @@ class Linker:
         self._link(nodes)
         slots[: len(kept)], machine.layout.size = kept, len(slots)
 
+    def forget_all(self) -> None:
+        """Drop all that has been linked. Nothing can be linked again afterwards."""
+        vars(self._tables).clear()
+
     def _link(self, nodes: Sequence[int]) -> None:
         patching, ops = self._machine.graph.patching, self._ops
         ranking = (patching and patching.ranking) or range(len(ops))

@@ -56,8 +56,10 @@ class Machine:
         self, graph: Graph, scene: SceneModel, seed: int, observer: RunListener | None
     ) -> None:
         self.graph, self.scene, self.observer = graph, scene, observer
-        self.first_variable = len(scene.initial)
-        self.state = State(seed, [*scene.initial, *(each.initial for each in graph.variables)])
+        self.first_variable = graph.first_variable(len(scene.initial))
+        spare = [None] * (self.first_variable - len(scene.initial))
+        variables = (each.initial for each in graph.variables)
+        self.state = State(seed, [*scene.initial, *spare, *variables])
         self.outbox = Outbox(self.state, graph.events)
         self.batch_interpolator = BatchInterpolator()
         self.stack: list[Step | None] = []

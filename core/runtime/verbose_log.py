@@ -62,7 +62,7 @@ class VerboseLog(Observer):
         return [each for each in self.actions if each.context == context]
 
     def activation(self, node: int, socket: str, step: Step, targets: Sequence[Operand]) -> Step:
-        graph, state, pointers = self.machine.graph, self.machine.state, self.machine.scene.pointers
+        graph, state = self.machine.graph, self.machine.state
         own = graph.nodes[node]
         _, number, _, context, _ = graph.source_of(node)
         upstream = cache(lambda: sorted(graph.with_inputs([node]) - {node}))
@@ -72,7 +72,7 @@ class VerboseLog(Observer):
             return {name: self.tables.outputs[index, name].get() for name in names}
 
         def label(slot: int) -> str:
-            variable = slot - len(pointers)
+            variable, pointers = slot - self.machine.first_variable, self.machine.scene.pointers
             return (
                 pointers[slot] if variable < 0 else graph.variables[variable].name or str(variable)
             )

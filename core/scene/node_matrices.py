@@ -24,6 +24,10 @@ class NodeMatrices:
         self._locals: list[tuple[Value, ...]] = [(None,) * 4] * len(nodes)
         self._worlds: dict[int, tuple[Reader | None, object, Vector]] = {}
 
+    def follow_added_nodes(self) -> None:
+        """Call when the list of nodes has grown."""
+        self._locals += [(None,) * 4] * (len(self._nodes) - len(self._locals))
+
     def local(self, node: int, slots: Sequence[Value]) -> Vector:
         _, _, slot, basis, _ = self._nodes[node]
         if basis:

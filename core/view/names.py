@@ -116,8 +116,8 @@ class Names:
     def slot(self, slot: int) -> str:
         """Return the name of the property or variable in a slot."""
         pointers = self._scene.pointers
-        is_property = slot < len(pointers)
-        return self.pointer(pointers[slot]) if is_property else self.variable(slot - len(pointers))
+        variable = slot - self._graph.first_variable(len(pointers))
+        return self.pointer(pointers[slot]) if variable < 0 else self.variable(variable)
 
     def pointer(self, pointer: str) -> str:
         """Return a pointer in words: `/nodes/3/rotation` is Door · rotation."""

@@ -10,6 +10,7 @@ from typing import Any
 from ...core import Diagnostic
 from ...core.scene.model import VISIBLE
 from ...core.values import Value
+from ..scene_map.blocks import Blocks
 from . import authored_values, table
 from .binding import Binding, BindingContext
 from .bulk_poses import BulkPoses
@@ -40,6 +41,12 @@ class SceneSync:
         self._by_fields: dict[Any, Binding] = {}
         self.bulk = BulkPoses()
         """Reads and writes in place of the bindings, where many objects may move."""
+
+    def add_slots(self, values: Sequence[Value], blocks: Blocks) -> None:
+        """Follow an object model that has grown. `blocks` also has the objects that are new."""
+        self.baseline += values
+        self._shown += values
+        self.pointers, self.bound.blocks = self.bound.model.pointers, blocks
 
     def bindings(self, slots: Iterable[int]) -> list[Binding]:
         return list({binding: None for slot in slots for binding in self._bound(slot) or ()})

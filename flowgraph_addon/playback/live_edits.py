@@ -21,13 +21,14 @@ from ..compiling.program import ProgramBuilder, playing_uses, uses_by_graph
 from ..compiling.program_sources import ProgramSource, sources_in
 from ..compiling.scopes import Scopes
 from ..nodes import reading
-from . import debugging
+from . import debugging, large_runs
+from .new_targets import NewTargets, can_take_targets, leave_room
 from .running_asset import RunningAsset
 from .session import Session
 from .shared_properties import SharedProperties
 
-LARGE_PATCH = 2_000
-"""The count of new objects from which a search for cycles among them would delay an edit."""
+LARGE_PATCH, LARGE_PROGRAM = 2_000, 20_000
+"""The counts of new objects from which a search for cycles among them would delay an edit."""
 
 
 def follow_edits(session: Session, scene: Scene) -> bool:
@@ -57,6 +58,7 @@ def follow_edits(session: Session, scene: Scene) -> bool:
                 edited.append((source, None))
         if edited or removed:
             _replace(session, scene, edited, [*removed.values()])
+            large_runs.hide(session.assets, LARGE_PROGRAM)
         else:
             gc_pause.skip_young_generations(LARGE_PATCH)
     return bool(edited or removed)
@@ -72,30 +74,42 @@ def _follow_in_place(
         return True
     if program.compiled is None:
         return False
-    edit = value_edit(program.compiled, uses) or _patch_for(running, program.compiled, uses)
+    is_alone = len(session.assets) == 1
+    targets = NewTargets(running, scene) if is_alone and can_take_targets(running) else None
+    edit = value_edit(program.compiled, uses) or _patch_for(
+        running, program.compiled, uses, targets
+    )
     if edit is None:
         return False
     if isinstance(edit, Patch) or edit.changes:
-        _apply(session, running, edit)
+        _apply(session, running, edit, targets)
     else:  # The debugger can still go back past an edit that changes nothing, such as a move.
         edit.apply()
     running.program.uses = uses
     return True
 
 
-def _patch_for(running: RunningAsset, compiled: Compiled, uses: list[Use]) -> Patch | None:
-    patch, program = plan_patch(compiled, uses, running.player.machine), running.program
+def _patch_for(
+    running: RunningAsset, compiled: Compiled, uses: list[Use], targets: NewTargets | None
+) -> Patch | None:
+    patch, program = plan_patch(compiled, uses, running.player.machine, targets), running.program
+    if patch and targets and not targets.are_plain(patch.writes):
+        return None
     # A constraint or a driver that Play has turned off for a node comes back when that goes.
     is_held = program.followers.frozen or program.followers.drivers
     return None if running.player.stopped or (patch and patch.drops_writes and is_held) else patch
 
 
-def _apply(session: Session, running: RunningAsset, edit: ValueEdit | Patch) -> None:
+def _apply(
+    session: Session, running: RunningAsset, edit: ValueEdit | Patch, targets: NewTargets | None
+) -> None:
     session.collect()
     debugger = running.debugger
     stop = debugger.take_turn_back() if debugger else None
     removed = set[int]()
     if isinstance(edit, Patch):
+        if targets:
+            targets.add_to_run()
         removed = _patch(session, running, edit)
     else:
         edit.apply()
@@ -111,9 +125,11 @@ def _apply(session: Session, running: RunningAsset, edit: ValueEdit | Patch) -> 
 def _patch(session: Session, running: RunningAsset, patch: Patch) -> set[int]:
     """Change a run's graph, and return the nodes that are gone."""
     program = running.program
+    if session.click and "remarks" not in vars(session.click):
+        session.click = None  # The state that it would be explained from no longer fits the graph.
     compiled, removed = apply_patch(patch, running.plain_player)
     graphs = program.compiled_graphs | {program.graph_index: compiled}
-    if running.follow_patch(replace(program, compiled_graphs=graphs), patch.reads):
+    if running.follow_patch(replace(program, compiled_graphs=graphs), patch.reads, patch.writes):
         session.shared = SharedProperties(session.assets)
     return removed
 
@@ -151,7 +167,10 @@ def _rebuild(
             continue
         try:
             builder = ProgramBuilder(source, scopes, old.program.graph_index, old.program.scene_map)
-            new = session.assets[session.assets.index(old)] = old.successor(builder.build())
+            program = builder.build()
+            if source.stored is None:
+                leave_room(program)
+            new = session.assets[session.assets.index(old)] = old.successor(program)
             replaced.append((old, new))
         except FlowgraphError as fault:
             session.refused[source.uid] = fault.diagnostics

@@ -25,6 +25,7 @@ from ..bindings.scene_sync import SceneSync, SlotChange
 from ..compiling.format_adapter import FormatAdapter
 from ..compiling.objects import object_names
 from ..compiling.program import Program
+from ..scene_map.blocks import Blocks
 from ..storage.sources import parse_source
 from .game_camera import RenderCamera
 from .object_looks import ObjectLooks
@@ -195,14 +196,27 @@ class RunningAsset:
         new.is_successor, new._before_edits = True, self._before_edits
         return new
 
-    def follow_patch(self, program: Program, reads: Iterable[str]) -> bool:
-        """Go on with a patched graph that reads some pointers. Says whether any of them is new."""
-        self.program = program
+    def follow_new_nodes(self, first: int, blocks: Blocks) -> None:
+        """Go on with an object model that has gained the slots from some slot on."""
+        values = self.program.model.initial[first:]
+        self.player.state.slots[first : first + len(values)] = values
+        self.sync.add_slots(values, blocks)
+        vars(self).pop("names", None)
+        if self.debugger:
+            self.debugger.names = self.names
+
+    def follow_patch(self, program: Program, reads: Iterable[str], writes: Iterable[str]) -> bool:
+        """Go on with a patched graph that uses some pointers. Says whether any of them is new."""
+        self.program, sync = program, self.sync
         vars(self).pop("explainer", None)
-        if fresh := slots_behind(reads, program.model) - self._read:
-            self._read |= fresh
-            self._watched.update(bindings := self.sync.bindings(sorted(fresh)))
-            self.used = tuple(dict.fromkeys([*self.used, *bindings]))
+        read = slots_behind(reads, program.model) - self._read
+        if fresh := read | (slots_behind(writes, program.model) - self.changes):
+            self._read |= read
+            self.changes |= slots_behind(writes, program.model)
+            self._watched.update(sync.bindings(read))
+            sync.bulk.hand_back(self.used)
+            self.used = tuple(dict.fromkeys([*self.used, *sync.bindings(sorted(fresh))]))
+            sync.bulk = BulkPoses(self.used)
         return bool(fresh)
 
     def look_for_edits(self) -> bool:

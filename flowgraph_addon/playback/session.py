@@ -25,6 +25,7 @@ from .body_edits import BodyWatcher
 from .camera import movers
 from .clicks import Click
 from .clock import Clock
+from .new_targets import leave_room
 from .running_asset import CameraSource, RunningAsset
 from .saved_values import SavedValues
 from .scene_setup import reveal, set_up
@@ -255,6 +256,8 @@ def start_run(
         take = read_scenario(parse_json(scenario))
         take.inputs = [entry for entry in take.inputs if not entry.json.get("fromScene")]
     program = ProgramBuilder(source, scopes, take.graph).build()
+    if scenario is None and source.stored is None:
+        leave_room(program)
     if targets:
         take_targets.renumber(take, targets, program, scopes.blocks)
     return RunningAsset(program, take, scenario is not None, is_debugged, verbose)

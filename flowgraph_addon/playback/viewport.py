@@ -1,6 +1,5 @@
 """Play: starts, steps and stops the session, and runs it in real time on a timer."""
 
-import gc
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from time import perf_counter
@@ -18,6 +17,7 @@ from . import (
     current_session,
     debugging,
     game_view,
+    large_runs,
     live_edits,
     shading,
     takes,
@@ -52,8 +52,6 @@ class ViewportPlay:
     keyboard: Keyboard = field(default_factory=Keyboard)
     scene_updated: bool = False
     """Whether Blender has updated the scene since the last step."""
-    needs_collection: bool = False
-    """Whether the run is so large that it has been hidden from Python's cycle collector."""
     shown: object = None
     """A summary of what the sidebar showed last. The sidebar is redrawn when that changes."""
 
@@ -100,7 +98,7 @@ def start(context: Context, records: bool, paused: bool, stepping: int = 0) -> S
         if running.debugger and running.uid == stepping:
             running.debugger.step_into()
     step()
-    play.needs_collection = gc_pause.skip_young_generations()
+    large_runs.hide(session.assets)
     return session
 
 
@@ -128,8 +126,7 @@ def detach() -> None:
         play.mouse.set_hand(False)
         play.mouse.set_hidden(False)
         _remove_wake_timer(play)
-        if play.needs_collection:  # This frees the run before, at a time when nothing is moving.
-            gc.collect()
+        large_runs.free_all_but(play.session.assets)  # Now nothing is moving.
     state.play = None
     shading.restore()
     stop_timer(_on_timer)

@@ -1,13 +1,16 @@
 """An edit of a behaviour takes effect during Play, and the game goes on."""
 
+import weakref
+
 import bpy
 import flowgraph_core as fg
 import pytest
-from support.authoring import add, behaviour, cube, link, ops, socket
+from support import inside
+from support.authoring import add, behaviour, cube, key, link, ops, socket
 from support.debugging import break_at, look, marks, shown, status
 from support.inside import assert_alike, bring_in, follow, module, step, stored
 from support.scenes import named
-from support.takes import SCENES, click, door, instance_twice, on_click, seen, session
+from support.takes import SCENES, click, door, instance_twice, on_click, paint, seen, session
 
 with_and_without_debugger = pytest.mark.parametrize("attach", [False, True])
 
@@ -224,6 +227,125 @@ def test_a_link_needs_no_new_run_and_can_begin_to_read_an_object_that_the_user_m
     assert place() == (0, 0.5, -3) and session().assets == [running]
     ops.stop()
     assert place() == (0, 0, 0) and place("Guide") == (0, 0, -3)
+
+
+def grow(box, target, kind="setScale", **inputs):
+    """Let a click on a box also change a target, or the box itself."""
+    tree = box.flowgraph_behaviours[0].tree
+    node = add(
+        tree, f"artist/{kind}", {"duration": 0, **({"object": target} if target else {}), **inputs}
+    )
+    link(add(tree, "artist/onClick"), 0, node, 0)
+
+
+def make_plain(box):
+    return cube("Lid", location=(5, 0, 0), rotation_euler=(1, 0, 0))
+
+
+def make_child(box):
+    parent = cube("Frame", location=(5, 0, 0), scale=(1, 2, 3), rotation_euler=(0, 1, 0))
+    lid = cube("Lid", parent, location=(0, 4, 0))
+    lid.matrix_parent_inverse.translation = 1, 2, 3
+    cube("Knob", lid, location=(3, 0, 0))
+    return lid
+
+
+def make_followed(box):
+    lid = make_plain(box)
+    cube("Follower").constraints.new("COPY_TRANSFORMS").target = lid
+    return lid
+
+
+def make_keyed(box):
+    key(lid := make_plain(box), "scale", {1: (1, 1, 1), 9: (1, 1, 3)})
+    key(lid, "location", {1: (5, 0, 0), 9: (6, 0, 0)})
+    return lid
+
+
+def make_driving(box):
+    lid = make_plain(box)
+    shader = paint("Paint", (1, 0, 0, 1), lid).node_tree.nodes["Principled BSDF"]
+    target = (
+        shader.inputs["Roughness"].driver_add("default_value").driver.variables.new().targets[0]
+    )
+    target.id, target.data_path = lid, "scale.x"
+    return lid
+
+
+NEW_TARGETS = {
+    "itself": (lambda box: None, True),
+    "plain": (make_plain, True),
+    "child": (make_child, True),
+    "another user": (lambda box: bpy.data.objects["Twin"], True),
+    "the first user": (lambda box: box, False),
+    "followed": (make_followed, False),
+    "keyed": (make_keyed, False),
+    "driving": (make_driving, False),
+}
+
+
+@pytest.mark.parametrize("case", NEW_TARGETS)
+def test_a_new_target_plays_as_after_a_restart_and_a_plain_one_needs_no_new_run(case):
+    (make, is_patched), attach = NEW_TARGETS[case], case in ("child", "itself")
+    stepper(box := cube("Box"))
+    bpy.context.collection.objects.link(twin := box.copy())
+    twin.name, twin.location.x = "Twin", -4
+    target = make(box)
+    bpy.context.scene.frame_set(1)
+    authored = inside.authored_values()
+
+    def after_clicks():
+        for x in (0, -4):
+            click(x)
+            step(2)
+        return seen()
+
+    play(attach)
+    (running,) = session().assets
+    grow(box, target, scale=(2, 0.5, 1))
+    step()
+    grow(box, target, "rotate")
+    step()
+    patched = after_clicks()
+    assert (session().assets == [running]) == is_patched
+    bpy.ops.ed.undo_push()
+    bpy.ops.wm.save_as_mainfile(filepath=f"{bpy.app.tempdir}/played.blend", copy=True)
+    assert_alike(seen(), patched)
+    ops.stop()
+    assert inside.authored_values() == authored
+    play()
+    assert_alike(after_clicks(), patched)
+
+
+def test_an_object_that_is_added_during_play_can_be_a_target_and_the_take_keeps_its_place():
+    stepper(box := cube("Box"))
+    play(True, record=True)
+    (running,) = session().assets
+    grow(box, cube("Lid", location=(5, 0, 0)), "moveBy", offset=(0, 0, 1))
+    step()
+    click_and_step()
+    assert place("Lid") == (5, 0, 1) and session().assets == [running]
+    assert "set Lid · translation" in str(session().click.remarks)
+    on_click(box, "showOrHide")
+    step()
+    assert place("Lid") == (5, 0, 1) and session().assets != [running]
+    ops.stop()
+    assert place("Lid") == (5, 0, 0)
+    follow(30)
+    assert place("Lid") == (5, 0, 1)
+
+
+def test_a_replaced_run_is_freed_at_stop(monkeypatch):
+    monkeypatch.setattr(module("playback.live_edits"), "LARGE_PROGRAM", 0)
+    stepper(box := cube("Box"))
+    play()
+    machines = []
+    for kind in ("showOrHide", "setClickable"):
+        on_click(box, kind)
+        step()
+        machines.append(weakref.ref(session().assets[0].player.machine))
+    ops.stop()
+    assert [each() is None for each in machines] == [True, False]
 
 
 def test_a_held_constraint_outlasts_a_new_duration_and_comes_back_when_the_move_is_deleted():

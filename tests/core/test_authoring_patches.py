@@ -32,7 +32,9 @@ class Game:
         if self.is_patched and (values := value_edit(self.compiled, uses)):
             values.apply()
             old.state.invalidate_cache()
-        elif self.is_patched and (patch := plan_patch(self.compiled, uses, old.machine)):
+        elif self.is_patched and (
+            patch := plan_patch(self.compiled, uses, old.machine, self.scene)
+        ):
             self.compiled, removed = apply_patch(patch, getattr(old, "player", old))
             self.patches.append(patch)
         else:
@@ -103,6 +105,28 @@ def test_any_edits_end_as_with_a_new_compile(seed, monkeypatch):
             return
         assert seen[0] == seen[1]
     assert patched.patches
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_new_targets_end_as_with_a_new_compile(seed):
+    random, scene, t = Random(seed), SmallScene(), TreeWriter()
+    objects = [scene.object("A")]
+    objects += [
+        scene.object(n, random.choice([None, objects[0]]), scale=[1, 2, 3]) for n in "BCDEF"
+    ]
+    t.add("moveBy", after=(click := t.add("onClick")), offset=(0.0, 1.0, 0.0))
+    games = [Game(scene, [*map(t.use, objects[:3])], is_patched=each) for each in (True, False)]
+    for turn in range(6):
+        kind, target = (
+            random.choice(["setScale", "rotate", "moveTo"]),
+            random.choice(objects * 2 + [None] * 4),
+        )
+        t.add(kind, after=click, **({"object": target} if target else {}))
+        uses = [*map(t.use, objects[:3])]
+        for game in games:
+            game.edit(uses)
+        assert games[0].play(turn) == games[1].play(turn)
+    assert games[0].patches
 
 
 def test_a_link_changes_only_the_nodes_on_its_way_in_the_uses_of_its_tree():

@@ -60,6 +60,22 @@ def build_scene(structure: DocumentStructure, has_flags: bool) -> SceneModel:
     return scene
 
 
+def add_new_nodes(scene: SceneModel, structure: DocumentStructure) -> None:
+    """Add the nodes that a scene's document has gained, which have no weights and no own flags."""
+    known = len(scene.nodes)
+    common = [flag for flag, extension in FLAGS.items() if structure.uses(extension)]
+    for index in range(known, len(structure.nodes)):
+        _add_node(scene, structure, index)
+        for flag in common:
+            pointer = f"/nodes/{index}/extensions/{FLAGS[flag]}/{flag}"
+            scene.flags[flag][index] = scene.add(pointer, BOOL, True)
+    for name in ("pointers", "children"):
+        vars(scene).pop(name, None)
+    scene.names["/nodes"] = [each.name for each in scene.nodes]
+    scene.derive, scene.shown = structure.derive, set(scene.subtree(*structure.roots()))
+    scene.matrices.follow_added_nodes()
+
+
 def texture_infos(material: Json, pointer: str) -> Iterator[tuple[str, Json]]:
     """Yield each texture that a material or one of its extensions uses, with its pointer."""
     owners = {
