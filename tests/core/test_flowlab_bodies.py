@@ -312,3 +312,13 @@ def test_without_the_engine_a_level_gives_one_message_and_its_logic_runs(monkeyp
 def test_a_level_without_bodies_never_asks_for_the_engine(monkeypatch):
     monkeypatch.delattr(engine_access, "engine_class")
     assert place(play(sending("Position", "x", 64), frames=5)) == (2, 0)
+
+
+def test_a_body_may_be_destroyed_in_a_levels_first_frame():
+    s = Sheet()
+    s.add("Once") >> s.add("Destroyer")
+    stone = type_("Stone", None, (5, 0), body={"movable": True})
+    alone = play(stone, frames=9, gravityY=45)
+    player = play(type_("Gone", s, (0, 0), body={"movable": True}), stone, frames=9, gravityY=45)
+    assert player.stopped is None
+    assert player.get("/nodes/1/translation") == approx(alone.get("/nodes/0/translation"))

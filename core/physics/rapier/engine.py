@@ -19,6 +19,8 @@ from .tags import GROUND, tag, untag
 
 SUBSTEP = 1 / 240
 """The seconds that one pass of the solver covers, so that a long frame is as steady."""
+INSTANT = 1e-12
+"""Seconds in which nothing moves."""
 RECYCLING = 0.01
 """How far two bodies may move before their contacts are looked for again.
 
@@ -65,6 +67,12 @@ class Engine(EngineQueries):
         self.register(key, self.world.add_body(built, [*colliders]))
 
     def remove(self, key: int) -> None:
+        if not self.world.integration_parameters.dt:
+            # After a step of no length, Rapier panics on a removal unless it simulates first.
+            for each in self.world.rigid_bodies[self.handles[key]].colliders:
+                self.world.remove_collider(each)
+            self.world.integration_parameters.dt = INSTANT
+            self.step(0, None)
         handle = self.handles.pop(key)
         del self.by_index[handle.index]
         self._hooks.forget()
