@@ -15,7 +15,7 @@ from ...core.scene.model import ANIMATIONS, NODES
 from ..compiling.format_adapter import adapters_of
 from ..compiling.lost_targets import named_by
 from ..compiling.objects import PointerTargets
-from ..compiling.overview import overview_of
+from ..compiling.overview import OverviewReader
 from ..compiling.program_sources import ProgramSource
 from ..importing import attaching
 from ..nodes.typed_api import Status, given
@@ -47,7 +47,9 @@ class AttachGraph(bpy.types.Operator, ImportHelper):  # type: ignore[misc]
             self.report({"ERROR"}, f"Nothing was attached. {fault.diagnostics[0].plain_text()}")
             return {"CANCELLED"}
         # This reads the graph against the scene's own objects, which Play then need not do.
-        found = overview_of(ProgramSource(stored.collection), given(context.scene)).diagnostics
+        found = (
+            OverviewReader(given(context.scene)).of(ProgramSource(stored.collection)).diagnostics
+        )
         if errors := [each for each in found if each.severity == "error"]:
             self.report({"WARNING"}, f"The attached graph has a fault. {errors[0].plain_text()}")
         elif self.options.is_invoke:
