@@ -103,8 +103,13 @@ def authored_block(field: Field) -> FieldValue:
 def recorded() -> Iterator[Field]:
     """Yield each field whose authored value is on record, in the order of each block's changes."""
     for block in (block for name in (*HOLDERS, "scenes") for block in getattr(bpy.data, name)):
-        for attribute, member, path in map(json.loads, _records(block)):
-            yield Field(block, attribute, member and NamedItem(*member), path)
+        yield from recorded_on(block)
+
+
+def recorded_on(block: ID) -> Iterator[Field]:
+    """Yield each field of one data-block whose authored value is on record."""
+    for attribute, member, path in map(json.loads, _records(block)):
+        yield Field(block, attribute, member and NamedItem(*member), path)
 
 
 def restore_all() -> None:

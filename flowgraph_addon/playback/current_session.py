@@ -13,6 +13,7 @@ from ..compiling.program import Program, build_program
 from ..compiling.program_sources import ProgramSource, sources_in
 from ..compiling.scopes import Scopes
 from . import bake_records, game_view
+from .edited_copies import restore_scene
 from .scene_setup import reveal
 from .session import Session
 
@@ -57,21 +58,21 @@ def _drop_session() -> None:
         running.sounds.fall_silent()
     state.session, state.is_suspended = None, False
     game_view.restore()
-    authored_values.restore_all()
+    restore_scene()
 
 
 def suspend() -> None:
     """Give the scene back until `resume`, for a save, an undo or an export."""
     state.is_suspended = True
     game_view.restore()
-    authored_values.restore_all()
+    restore_scene()
     bake_records.put_back()
 
 
 def resume() -> None:
     """Show the session again after `suspend`, or end it if the scene no longer fits it."""
     state.is_suspended = False
-    authored_values.restore_all()
+    restore_scene()
     scene = scene_of_session()
     if scene:
         bake_records.set_aside()
@@ -96,7 +97,7 @@ def restart_by_event() -> bool:
     if not (scene and session and kept and kept.adapter.restart_event):
         return False
     kept.player.send(kept.adapter.restart_event)
-    authored_values.restore_all()
+    restore_scene()
     sources, scopes = {(each.uid, each.instance): each for each in sources_in(scene)}, Scopes(scene)
     for place, other in enumerate(session.assets):
         if other is not kept and (source := sources.get((other.uid, other.program.instance))):

@@ -7,13 +7,24 @@ from bpy.app.handlers import persistent
 from bpy.types import Depsgraph, Scene
 
 from .. import file_state
-from ..compiling.program_sources import forget_sources
+from ..compiling.program_sources import ProgramSource, forget_sources
 from ..exporting import exporter
 from ..exporting.stock import Settings
 from ..host import start_timer, stop_timer
+from ..nodes.typed_api import given
+from ..scene_map.blocks import TEMPORARY
 from ..storage.stored import drop_shape_key_pointers
 from ..storage.takes import on_choice
-from . import bake_records, clock, current_session, shading, takes, timeline, viewport
+from . import (
+    bake_records,
+    clock,
+    current_session,
+    edited_copies,
+    shading,
+    takes,
+    timeline,
+    viewport,
+)
 
 
 def on_frame(scene: Scene, *_: object) -> None:
@@ -28,6 +39,20 @@ def on_update(_scene: Scene, depsgraph: Depsgraph) -> None:
         forget_sources()
     if play := viewport.state.play:
         play.scene_updated = True
+    if current_session.state.session and (active := given(depsgraph.view_layer).objects.active):
+        edited_copies.watch(active)
+        if active.mode not in ("OBJECT", "POSE") and active.data and active.data.get(TEMPORARY):
+            start_timer(edit_the_original)
+
+
+def edit_the_original() -> None:
+    """End playback, since the user has begun to edit a mesh of which it shows a copy."""
+    scene, active = current_session.scene_of_session(), given(bpy.context.view_layer).objects.active
+    if scene and active and (mode := active.mode) != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+        ProgramSource(scene).settings.follow_timeline = False
+        viewport.stop()
+        bpy.ops.object.mode_set(mode=mode)
 
 
 def before_load(*_: object) -> None:

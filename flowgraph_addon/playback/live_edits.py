@@ -16,12 +16,12 @@ from ...core.authoring.value_edits import ValueEdit, value_edit
 from ...core.debug.inspector import sentence
 from ...core.runtime.inputs import CheckedInput
 from ...core.runtime.journal import PHASES
-from ..bindings import authored_values
 from ..compiling.program import ProgramBuilder, playing_uses, uses_by_graph
 from ..compiling.program_sources import ProgramSource, sources_in
 from ..compiling.scopes import Scopes
 from ..nodes import reading
 from . import debugging, large_runs
+from .edited_copies import restore_scene
 from .new_targets import NewTargets, can_take_targets, leave_room
 from .running_asset import RunningAsset
 from .session import Session
@@ -145,7 +145,7 @@ def _replace(
     for running in removed:
         running.sounds.fall_silent()
         session.assets.remove(running)
-    authored_values.restore_all()
+    restore_scene()
     replaced = _rebuild(session, Scopes(scene), edited)
     session.bind(scene)
     for old, new in replaced:

@@ -12,6 +12,8 @@ from .model import Place
 KINDS = ("objects", "materials", "lights", "cameras", "shape_keys", "actions", "collections")
 TEMPORARY = "flowgraph_spawned"
 """Marks a data-block that Play or an export has made, and that is removed afterwards."""
+ORIGINAL = "flowgraph_original"
+"""On a temporary copy, the id of the user's data-block that it stands in for."""
 BAKED = "flowgraph_baked"
 """Marks a data-block that a bake has made. Its value identifies that bake."""
 

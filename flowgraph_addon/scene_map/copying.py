@@ -5,7 +5,7 @@ from typing import Any
 
 from bpy.types import ID, Key, Object
 
-from .blocks import TEMPORARY
+from .blocks import ORIGINAL, TEMPORARY
 from .dependencies import constraints_of, driver_targets, drivers_of, target_fields
 
 
@@ -13,6 +13,7 @@ def temporary_copy(block: ID) -> Any:
     """Return a copy that is removed when Play, or the work at hand, ends."""
     copy: Any = block.copy()
     copy.use_fake_user = False
+    copy[ORIGINAL] = block.get(ORIGINAL, 0) if block.get(TEMPORARY) else block.session_uid
     copy[TEMPORARY] = True
     clear_own_data(copy)
     return copy
