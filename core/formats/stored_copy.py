@@ -32,7 +32,7 @@ def without_geometry(document: Document) -> str:
     root = {key: value for key, value in document.json.items() if key not in BULK}
     if kept := _keep_accessors(root, accessors, buffer):
         root["accessors"] = kept
-    if view_users(root):
+    if (kept or document.json.get("bufferViews")) and view_users(root):
         root = json.loads(json.dumps(root))  # The document's own indices must stay.
         _keep_extension_views(root, accessors, buffer)
     if kept or buffer.views:

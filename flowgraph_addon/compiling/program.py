@@ -208,13 +208,12 @@ class ProgramBuilder:
 
     def _note_played(self, program: Program) -> None:
         """Whatever has a played Action assigned waits in the pose of that Action's first key."""
-        model = program.model
+        model, values = program.model, list(program.model.initial)
         for index, clip in self.mapper.clips.items():
             program.played += [(b.session_uid, a.action.session_uid) for b, a in clip.users.items()]
             animation = model.animations.get(f"/animations/{index}")
             if animation and any(fcurves.is_playing(b, a.action) for b, a in clip.users.items()):
-                values = dict[int, Value]()
-                animation.apply(0.0, values)  # type: ignore[arg-type]
+                animation.apply(0.0, values)
                 program.poses |= {model.pointers[slot]: values[slot] for slot in animation.slots}
 
 

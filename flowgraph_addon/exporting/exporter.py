@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 from bpy.types import Material, Mesh, Object, PoseBone, Scene
 
-from ...core import FlowgraphError
+from ...core import FlowgraphError, gc_pause
 from ...core.diagnostics import printable
 from ...core.formats.gltf.document import Json
 from ...core.formats.gltf.exporting.joining import ExportedFile, join
@@ -226,7 +226,8 @@ class ExportHooks:
     @contextmanager
     def _refusing(self, settings: Settings) -> Iterator[None]:
         try:
-            yield
+            with gc_pause.paused():
+                yield
         except FlowgraphError as fault:
             self._refuse(settings, [each.message for each in fault.diagnostics])
         except Exception as fault:

@@ -10,6 +10,7 @@ from bpy.types import Light, Material, Object
 
 from ...core import Diagnostic, FlowgraphError
 from ...core.formats.gltf.document import EXTENSION, Document, Json
+from ...core.formats.gltf.exporting.copying import copy_json
 from ...core.formats.gltf.exporting.matches import GraphScene, MemberMatch, NodeMatch
 from ...core.formats.gltf.keyframes import Keyframes, rekey
 from ...core.formats.gltf.physics.writing import LISTS
@@ -33,7 +34,7 @@ from ..nodes.typed_api import given
 from ..scene_map import coordinates
 from ..scene_map.material_variants import used_slots
 from ..scene_map.model import MappedNode, Place, Role
-from ..storage.sources import parse_source, repaired
+from ..storage.sources import load_repaired, parse_source
 from .exported_scene import ExportedScene
 
 SMALLEST_SCALE = 1e-3
@@ -254,7 +255,8 @@ class ProgramExport:
 
     def _source(self) -> Json:
         """Return the program's glTF in the file's units, and fill in its graphs."""
-        source, asset = repaired(self.program.text)
+        shared, asset = load_repaired(self.program.text)
+        source = copy_json(shared)
         compiled, scene = self.program.compiled_graphs, self.scene
         for index, graph in enumerate(scene.read_graphs):
             if index in compiled:

@@ -1,6 +1,7 @@
 """Which data-block each index of an imported file meant. docs/architecture.md has the format."""
 
 import json
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,6 +16,8 @@ from .stored import FORMAT, StoredAsset
 
 KEYS = {LIGHTS: "lights", CAMERAS: "cameras"}
 AXES = ("after", "before", "offset", "rest")
+Holder = tuple[int | None, tuple[object, ...]]
+"""The object of a node's record, and its bone."""
 
 
 def read_record(stored: StoredAsset, model: SceneModel | None = None) -> SceneMap:
@@ -69,6 +72,9 @@ def bind(stored: StoredAsset, choices: Sequence[tuple[str, ID | None, str]]) -> 
     """Store which data-block, and which bone of it, each of some pointers is to stand for."""
     layout = json.loads(stored.layout)
     positions = {each.id: position for position, each in enumerate(stored.blocks)}
+    holders: dict[Holder, set[int]] = defaultdict(set)
+    for index, entry in enumerate(layout["nodes"]):
+        holders[_holder(entry)].add(index)
     for pointer, block, bone in choices:
         if block and block not in positions:
             positions[block] = len(stored.blocks)
@@ -76,7 +82,7 @@ def bind(stored: StoredAsset, choices: Sequence[tuple[str, ID | None, str]]) -> 
         collection, _, key = pointer.rpartition("/")
         blocks = [positions[block]] if block else []
         if collection == NODES:
-            _bind_node(layout, int(key), blocks, block and bone and _bone(block, bone))
+            _bind_node(layout, int(key), blocks, block and bone and _bone(block, bone), holders)
         elif collection == MATERIALS:
             layout["materials"][int(key)] = {"blocks": blocks, "alpha": None}
         elif collection == ANIMATIONS:
@@ -92,15 +98,22 @@ def _bone(armature: ID, name: str) -> list[object]:
     return list(NamedItem.of(armature, "pose.bones", name))
 
 
-def _bind_node(layout: Json, index: int, blocks: list[int], bone: Any) -> None:
-    """Make an object or bone a node's, and no other node's."""
+def _holder(entry: Json) -> Holder:
+    return entry.get("object"), tuple(entry.get("bone") or ())
+
+
+def _bind_node(
+    layout: Json, index: int, blocks: list[int], bone: Any, holders: dict[Holder, set[int]]
+) -> None:
+    """Make an object or bone a node's, and no other node's. `holders` has the nodes of each."""
     nodes, old = layout["nodes"], layout["nodes"][index].get("object")
+    holders[_holder(nodes[index])].discard(index)
     entry: Json = {"parts": [], "own": True}
     if blocks:
         entry |= {"object": blocks[0], **({"bone": bone} if bone else {"parts": blocks})}
-        for other, each in enumerate(nodes):
-            if each.get("object") == blocks[0] and each.get("bone") == entry.get("bone"):
-                nodes[other] = {"parts": [], "own": True}
+        for other in holders[_holder(entry)]:
+            nodes[other] = {"parts": [], "own": True}
+        holders[_holder(entry)] = {index}
         for users in layout.get("users", {}).values():
             users[:] = [blocks[0] if each == old else each for each in users]
     nodes[index] = entry

@@ -8,7 +8,7 @@ from bpy.props import CollectionProperty, IntProperty, StringProperty
 from bpy.types import Context, Event, UILayout
 from bpy_extras.io_utils import ImportHelper
 
-from ...core import FlowgraphError
+from ...core import FlowgraphError, gc_pause
 from ...core.diagnostics import printable
 from ...core.formats import formats_in, open_asset
 from ...core.scene.model import ANIMATIONS, NODES
@@ -37,6 +37,10 @@ class AttachGraph(bpy.types.Operator, ImportHelper):  # type: ignore[misc]
     )
 
     def execute(self, context: Context) -> Status:
+        with gc_pause.paused():
+            return self._attach(context)
+
+    def _attach(self, context: Context) -> Status:
         try:
             document, path = open_asset(self.filepath), Path(self.filepath)
             for adapter in adapters_of(each.traits for each in formats_in(document.json)):
@@ -47,9 +51,8 @@ class AttachGraph(bpy.types.Operator, ImportHelper):  # type: ignore[misc]
             self.report({"ERROR"}, f"Nothing was attached. {fault.diagnostics[0].plain_text()}")
             return {"CANCELLED"}
         # This reads the graph against the scene's own objects, which Play then need not do.
-        found = (
-            OverviewReader(given(context.scene)).of(ProgramSource(stored.collection)).diagnostics
-        )
+        source = ProgramSource(stored.collection)
+        found = OverviewReader(given(context.scene)).of(source).diagnostics
         if errors := [each for each in found if each.severity == "error"]:
             self.report({"WARNING"}, f"The attached graph has a fault. {errors[0].plain_text()}")
         elif self.options.is_invoke:

@@ -84,8 +84,8 @@ def crowd(count: int) -> Builder:
 
 
 def mover(number: int) -> Builder:
-    """A small asset of ten moving triangles, which differs from that of any other number."""
-    b = crowd(10)
+    """A small asset of two moving triangles, which differs from that of any other number."""
+    b = crowd(2)
     for index, node in enumerate(b.root["nodes"]):
         node["name"] = f"Mover {number} {index}"
     return b

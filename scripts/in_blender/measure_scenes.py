@@ -123,6 +123,8 @@ def measure(path: str) -> dict[str, float]:
     frames = range(1, FRAMES + 1)
     found["Blender plays 100 frames"] = milliseconds(lambda: [*map(scene.frame_set, frames)])
     scene.frame_set(1)
+    scene.collection.children.link(bpy.data.collections.new("Empty"))
+    found["Blender rebuilds its dependency graph"] = milliseconds(context.view_layer.update)
     found["Play starts"] = milliseconds(flowgraph.step)
     found["Blender updates the scene"] = milliseconds(context.view_layer.update)
     found["Click"] = milliseconds(lambda: flowgraph.click(origin=(0, 0, 50)))

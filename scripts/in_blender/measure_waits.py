@@ -8,6 +8,8 @@ import os
 import site
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from types import SimpleNamespace
@@ -47,9 +49,17 @@ def reset() -> None:
     operators.wm.read_homefile(use_empty=True, use_factory_startup=True)
 
 
-def export(**options: object) -> int:
+@contextmanager
+def without_extension() -> Iterator[None]:
+    reset()
+    operators.preferences.addon_disable(module=EXTENSION)
+    yield
+    operators.preferences.addon_enable(module=EXTENSION)
+
+
+def export() -> int:
     """Export the scene, and return the file's size."""
-    operators.export_scene.gltf(filepath=str(FOLDER / "scene.glb"), **options)
+    operators.export_scene.gltf(filepath=str(FOLDER / "scene.glb"))
     return (FOLDER / "scene.glb").stat().st_size
 
 
@@ -59,9 +69,8 @@ def imports() -> Iterator[Wait]:
         return milliseconds(lambda: operators.import_scene.gltf(filepath=path))
 
     path = str(MODELS / "Flocking.glb")
-    operators.preferences.addon_disable(module=EXTENSION)
-    stock = min(once() for _ in range(7))
-    operators.preferences.addon_enable(module=EXTENSION)
+    with without_extension():
+        stock = min(once() for _ in range(7))
     ours = min(once() for _ in range(7))
     yield Wait("Import of Flocking, against the stock importer", ours, stock, 2)
 
@@ -213,37 +222,37 @@ def draw_panels() -> None:
             type("Panel", (), {**vars(each), "layout": NoLayout()})().draw(seen)
 
 
-def costs_per_asset(count: int) -> dict[str, float]:
-    """Import different assets. Return what each costs, less what the stock add-on spends on it."""
-
-    def import_all() -> None:
-        for path in paths:
-            operators.import_scene.gltf(filepath=str(path))
-
-    paths = [workloads.mover(index).save(FOLDER / f"{index}.glb") for index in range(count)]
+def import_assets(count: int) -> float:
+    """Import different assets into an empty file, and return what each costs."""
+    paths = [str(workloads.mover(index).save(FOLDER / f"{index}.glb")) for index in range(count)]
     reset()
-    found = {"Import": milliseconds(import_all)}
-    draw_panels()
-    found["The panels"] = min(milliseconds(draw_panels) for _ in range(3))
+    return (
+        sum(milliseconds(partial(operators.import_scene.gltf, filepath=e)) for e in paths) / count
+    )
+
+
+def costs_per_asset(count: int) -> dict[str, float]:
+    found = {"The panels' first draw": milliseconds(draw_panels)}
+    found["Their next draw"] = min(milliseconds(draw_panels) for _ in range(3))
     found["Play starts"] = milliseconds(operators.flowgraph.step)
     found["A step"] = min(milliseconds(operators.flowgraph.step) for _ in range(9))
     found["The panels during Play"] = min(milliseconds(draw_panels) for _ in range(3))
     operators.flowgraph.stop()
     found["Export"] = milliseconds(export)
-    reset()
-    operators.preferences.addon_disable(module=EXTENSION)
-    found["Import"] -= milliseconds(import_all)
-    found["Export"] -= milliseconds(export)
-    operators.preferences.addon_enable(module=EXTENSION)
     return {work: cost / count for work, cost in found.items()}
 
 
 def assets() -> Iterator[Wait]:
-    costs_per_asset(1)  # This loads the modules.
-    few = costs_per_asset(20)
+    for count in (1, 20):  # The first loads the modules.
+        import_assets(count)
+        few = costs_per_asset(count)
     for count in (70, 700):
+        with without_extension():
+            stock = import_assets(count)
+        work = f"Import, each of {count} assets, against the stock importer"
+        yield Wait(work, import_assets(count), stock, 2)
         for work, cost in costs_per_asset(count).items():
-            yield Wait(f"{work}, for each of {count} assets, against 20", cost, few[work], 1)
+            yield Wait(f"{work}, each of {count} assets, against each of 20", cost, few[work], 1)
 
 
 PARTS = (imports, actions, hovers, assets)

@@ -1,5 +1,6 @@
 """Sampled Actions have Blender's poses, and are sampled again after just the edits that matter."""
 
+from importlib import import_module
 from random import Random
 
 import bpy
@@ -8,7 +9,7 @@ import pytest
 from mathutils import Matrix
 from support.fidelity import building as make
 from support.fidelity.building import assign
-from support.inside import module
+from support.inside import EXTENSION, module
 
 fcurves, coordinates = module("bindings.fcurves"), module("scene_map.coordinates")
 MODES = ("QUATERNION", "AXIS_ANGLE", "XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX")
@@ -43,7 +44,9 @@ def animated_rig(random, has_ik, frames=(1, 4, 9)):
 
 @pytest.mark.parametrize("has_ik", [False, True])
 @pytest.mark.parametrize("seed", range(8))
-def test_each_frame_has_the_pose_that_blender_gives(seed, has_ik):
+def test_each_frame_has_the_pose_that_blender_gives(seed, has_ik, monkeypatch):
+    if seed % 2:  # As in a large rig.
+        monkeypatch.setattr(import_module(f"{EXTENSION}.core.scene.animation"), "BATCH", 2)
     random, scene = Random(seed), bpy.context.scene
     armature = animated_rig(random, has_ik, range(1, 10) if seed % 4 == 0 else (1, 4.5, 9))
     for curve in curves_of(armature):

@@ -4,13 +4,15 @@ from typing import Any
 
 from ..document import Json
 
+CONTAINERS = (dict, list)
+
 
 def copy_json(item: Json) -> Json:
     """Return a copy of an object that shares no object or array with it."""
-    return {key: _copy(part) for key, part in item.items()}
+    return {key: _copy(x) if isinstance(x, CONTAINERS) else x for key, x in item.items()}
 
 
-def _copy(value: Any) -> Any:
+def _copy(value: Json | list[Any]) -> Json | list[Any]:
     if isinstance(value, dict):
         return copy_json(value)
-    return [_copy(each) for each in value] if isinstance(value, list) else value
+    return [_copy(x) if isinstance(x, CONTAINERS) else x for x in value]

@@ -1,6 +1,6 @@
 """The node hierarchy of an exported file, to which nodes can be added. Indices stay as they are."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from math import isclose
 from typing import Any
 
@@ -72,16 +72,18 @@ class FileNodes:
         own = self._children[parent]
         self._children[parent] = dict.fromkeys([*(each for each in children if each in own), *own])
 
-    def dissolve(self, node: int) -> None:
-        """Give a node's place to its children."""
-        parent, children = self.parents[node], self.children(node)
-        order = [
-            c for each in self.children(parent) for c in (children if each == node else [each])
-        ]
-        for each in children:
-            self.move(each, parent)
-        self.move(node, None)
-        self.put_first(parent, order)
+    def dissolve(self, nodes: Collection[int]) -> None:
+        """Give the places of some nodes to their children."""
+        for parent in {self.parents[each] for each in nodes}.difference(nodes):
+            pending, order = self.children(parent)[::-1], []
+            while pending:
+                if (each := pending.pop()) in nodes:
+                    pending += self.children(each)[::-1]
+                    self.move(each, None)
+                else:
+                    self.move(each, parent)
+                    order.append(each)
+            self.put_first(parent, order)
 
     def ancestry(self, node: int | None) -> Iterator[int]:
         """Yield a node, its parent and so on, without the scene."""

@@ -60,7 +60,7 @@ class NodeFitter:
             is_placed = node in self.file.parents
             if is_bare and is_placed and node not in needed and self.file.is_identity(node):
                 dissolved[node], self.merged[node] = self.file.parents[node], None
-                self.file.dissolve(node)
+        self.file.dissolve(dissolved)
         return dissolved
 
 
