@@ -24,6 +24,8 @@ class Timing(NamedTuple):
     first: float
     last: float
     fps: float
+    is_manual: bool = False
+    """Whether the user has set the first and last frame, which need not be those of keys."""
 
     def seconds(self, frames: Frames) -> Frames:
         return np.maximum(frames - self.first, 0) / self.fps
@@ -97,8 +99,9 @@ class CurveReader:
         steps = (each.is_stepped for each in curves if len(each.frames))
         only_keys = not goes_on and (is_stepped or (bool(keyed) and all(steps)))
         if (key := (frozenset(keyed), timing, goes_on, only_keys)) not in self._frames:
-            ends = timing[:2] if goes_on else () if keyed else timing[:1]
+            ends = timing[:2] if goes_on or timing.is_manual else () if keyed else timing[:1]
             frames = np.unique(np.concatenate([*keyed.values(), ends], dtype=float))
+            frames = np.unique(frames.clip(*timing[:2])) if timing.is_manual else frames
             self._frames[key] = frames if only_keys else _with_whole_frames(frames)
         return self._frames[key], "STEP" if is_stepped or only_keys else "LINEAR"
 

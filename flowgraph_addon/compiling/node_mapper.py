@@ -111,6 +111,29 @@ class NodeMapper:
         found: Object | PoseBone = each.pose.bones[node.bone.name] if node.bone else each
         return found
 
+    def unscale(self, nodes: Iterable[int]) -> None:
+        """Take their parents' scale away above some constrained nodes, which it would shear.
+
+        For a bone that is a node whose transform is sampled. For an object it is an offset.
+        """
+        for index in nodes:
+            node, holder, above = self.map.nodes[index], self.holder(index), self._document.parents
+            if isinstance(holder, PoseBone):
+                lowest = node.unscaled_by = self.add((index, "scale"), MappedNode(Role.OFFSET))
+                self._document.item(NODES, lowest)["name"] = f"{holder.name} Offset"
+                self._document.set_parent(lowest, above[index])
+                self._document.set_parent(index, lowest)
+            elif holder.parent and is_offset_fixed(holder):
+                frame = (coordinates.parent_frame(holder) @ self.offsets[index]).to_3x3()
+                undoing = (frame.inverted_safe() @ frame.to_quaternion().to_matrix()).to_4x4()
+                self.offsets[index] = self.offsets[index] @ undoing
+                shift = Matrix.Translation(holder.delta_location[:])
+                own = holder.matrix_parent_inverse
+                node.parent_inverse = own @ shift @ undoing @ shift.inverted()
+                between = coordinates.in_axes_of(node, undoing)
+                self._document.set_parent(index, self._space_out(index, above[index], between, 2))
+        self._document.finish()
+
     def follow_hide_render(self, nodes: Iterable[int]) -> None:
         """Let those of some nodes start invisible whose objects are disabled in renders.
 
@@ -273,7 +296,7 @@ class NodeMapper:
                 and self._scopes[node.instance].attachment(holder).parent != root
             ):
                 parent = self._space_out(
-                    index, None, self.world(root).inverted_safe(), Role.TO_WORLD
+                    index, None, self.world(root).inverted_safe(), role=Role.TO_WORLD
                 )
             offset = self.offsets[index] = self._offset(holder)
             offset = self._to_blender_parent(holder, node, upper) @ offset
@@ -322,13 +345,21 @@ class NodeMapper:
         return world
 
     def _space_out(
-        self, index: int, parent: int | None, matrix: Matrix, role: Role = Role.OFFSET
+        self,
+        index: int,
+        parent: int | None,
+        matrix: Matrix,
+        first: int = 0,
+        role: Role = Role.OFFSET,
     ) -> int | None:
-        """Hang nodes that make up a matrix under a parent, and return the lowest."""
+        """Hang nodes that make up a matrix under a parent, and return the lowest.
+
+        `first` numbers them, and so tells them from others that are there for the same node.
+        """
         transforms = coordinates.as_transforms(matrix, self.map.unit)
         if role is Role.TO_WORLD and not transforms:
             transforms = [coordinates.as_transform(matrix, 1.0)]
-        for position, transform in enumerate(transforms):
+        for position, transform in enumerate(transforms, first):
             if self._spare:
                 spacer = self._spare.pop()
                 self.map.nodes[spacer] = MappedNode(role)

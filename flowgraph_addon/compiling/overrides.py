@@ -96,11 +96,14 @@ def frozen(program: Program, bound: BindingContext) -> Iterator[Override]:
                 yield Field(each, "enabled", NamedItem.of(each, "constraints", name)), False
         if bone:
             member = bone._replace(collection="bones")
-            for name, usual in dependencies.INHERITS_ALL.items():
+            scaling = "FULL" if bound.map.nodes[index].unscaled_by is None else "NONE"
+            for name, usual in (dependencies.INHERITS_ALL | {"inherit_scale": scaling}).items():
                 if getattr(holder.bone, name) != usual:
                     yield Field(each.data, name, member), usual
         else:
             yield from _plain_placement(each)
+            if inverse := bound.map.nodes[index].parent_inverse:
+                yield Field(each, "matrix_parent_inverse"), inverse
 
 
 def without_deleted_bones(objects: Iterable[Object]) -> Iterator[Override]:

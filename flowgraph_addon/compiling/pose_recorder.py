@@ -12,10 +12,12 @@ from numpy.typing import NDArray
 from ..scene_map import coordinates
 from ..scene_map.model import MappedNode
 from .evaluation import SceneCopy
-from .transform_arrays import Array, decompose, invert, multiply
+from .transform_arrays import Array, decompose, invert, lengths, multiply, shears
 
 AT_ONCE = 4000
 """About as many matrices as numpy works on fastest, because they stay in the processor's cache."""
+MOST_SHEAR = 1e-3
+"""The cosine between two axes that still counts as a right angle."""
 ROUNDING = 1e-6
 """The relative error that a few products in single precision may have."""
 
@@ -27,6 +29,20 @@ class PosedNode(NamedTuple):
     node: MappedNode
     offset: Matrix | None
     """What Blender puts between an object's parent and its own transform."""
+    is_unscaled: bool = False
+    """Whether it is a bone below a node of its own that takes away its parent's scale."""
+
+
+class Poses(NamedTuple):
+    """What has been recorded of some nodes, which are named by their positions."""
+
+    transforms: list[Array]
+    """Each node's translations, rotations and scales in turn, with a row for each frame.
+
+    Those of an unscaled bone are followed by those of the node above it.
+    """
+    sheared: dict[int, bool]
+    """The nodes whose transforms would need shear, with whether only the parent's scale does it."""
 
 
 class PoseRecorder:
@@ -49,25 +65,30 @@ class PoseRecorder:
             for rig in self._bones
         }
         self._recorded = 0
+        self._sheared: dict[int, bool] = {}
 
     def record(self) -> None:
         """Note the poses that the copy has now."""
         for rig, matrices in self._matrices.items():
             self._pose(rig).bones.foreach_get("matrix", matrices[self._recorded, :-1].ravel())
         for position, transforms in self._objects.items():
-            carrier, node, offset = self._nodes[position]
+            carrier, node, offset, _ = self._nodes[position]
             each: Object = self._copy.evaluated(carrier)
             frame = coordinates.parent_frame(each) @ (offset or coordinates.SAME)
             basis = frame.inverted_safe() @ each.matrix_world
             transforms.append(coordinates.transform_from(basis, node, self._unit))
+            if _has_shear(basis):
+                is_parents = self._sheared.get(position, True) and not _has_shear(each.matrix_world)
+                self._sheared[position] = is_parents
         self._recorded += 1
 
-    def transforms(self) -> list[Array]:
-        """Return the translations, rotations and scales of each node in turn, a row a frame."""
+    def poses(self) -> Poses:
+        """Return all that has been recorded."""
         found = {i: [*map(np.array, zip(*own, strict=True))] for i, own in self._objects.items()}
         for rig, positions in self._bones.items():
             found.update(zip(positions, self._of_bones(rig, positions), strict=True))
-        return [part for position in range(len(self._nodes)) for part in found[position]]
+        parts = [part for position in range(len(self._nodes)) for part in found[position]]
+        return Poses(parts, self._sheared)
 
     def _pose(self, rig: Object) -> Pose:
         pose: Pose = self._copy.evaluated(rig).pose
@@ -79,7 +100,8 @@ class PoseRecorder:
         indices = {name: index for index, name in enumerate(bones.keys())}
         size = max(AT_ONCE // self._recorded, 1)
         for start in range(0, len(positions), size):
-            nodes = [self._nodes[each].node for each in positions[start : start + size]]
+            batch = positions[start : start + size]
+            nodes = [self._nodes[each].node for each in batch]
             chosen = [bones[node.place.bone] for node in nodes]
             own, parents = (
                 matrices[:, picked, :, :3].T.astype(float, order="C")
@@ -96,13 +118,33 @@ class PoseRecorder:
             rights = (right @ coordinates.Y_UP_TO_Z_UP for _, right in sides)
             left, right = (_as_array(list(each)) for each in (lefts, rights))
             local = multiply(multiply(left, multiply(invert(parents), own)), right)
+            unscaled = [k for k, each in enumerate(batch) if self._nodes[each].is_unscaled]
+            # The scale of each such parent, along the axes of its node.
+            above = (abs(left[:, :3, unscaled]) * lengths(parents[:, :, unscaled])).sum(axis=1)
+            local[:, :3, unscaled] *= above[:, None]
+            for k in map(int, np.flatnonzero(shears(local) > MOST_SHEAR)):
+                worst = max(shears(each[:, :, k]) for each in (own, parents))
+                self._sheared[batch[k]] = bool(worst <= MOST_SHEAR)
             moves, turns, sizes = decompose(local)
+            taken = dict(zip(unscaled, np.moveaxis(above, 0, -1), strict=True))
             # The matrices are rounded in proportion to their distance from the armature.
             reach = abs(own[:, 3]).max(axis=(0, 2))
-            for move, turn, scale, distance in zip(moves, turns, sizes, reach, strict=True):
-                is_still = np.ptp(move.T, axis=1).max() <= ROUNDING * distance
-                steady = np.broadcast_to(move[0], move.shape) if is_still else move
-                yield [steady / self._unit, turn, scale]
+            for k, move in enumerate(moves):
+                is_still = np.ptp(move.T, axis=1).max() <= ROUNDING * reach[k]
+                steady = (np.broadcast_to(move[0], move.shape) if is_still else move) / self._unit
+                yield [steady, turns[k], sizes[k], *_about(steady, taken.get(k))]
+
+
+def _about(heads: Array, scales: Array | None) -> list[Array]:
+    """Return the transforms that take away some scales, and leave some points where they are."""
+    if scales is None:
+        return []
+    return [heads - heads / scales, np.tile([0.0, 0.0, 0.0, 1.0], (len(heads), 1)), 1 / scales]
+
+
+def _has_shear(matrix: Matrix) -> bool:
+    x, y, z = (each.normalized() for each in matrix.to_3x3().transposed()[:])
+    return bool(max(abs(x.dot(y)), abs(y.dot(z)), abs(z.dot(x))) > MOST_SHEAR)
 
 
 def _as_array(matrices: list[Matrix]) -> Array:

@@ -37,7 +37,7 @@ from .sampling import ActionSampler
 from .scene_document import EMPTY, SceneDocument
 from .scene_mapper import SceneMapper
 from .scopes import Scopes
-from .unplayed_curves import unplayed_curves
+from .unplayed_curves import lost_shear, unplayed_curves
 
 __all__ = ["Program", "ProgramBuilder", "ProgramSource", "build_program", "sources_in"]
 
@@ -160,6 +160,7 @@ class ProgramBuilder:
         unedited = (each for i, each in graphs.items() if each and i not in compiled)
         program.warnings = [*lost_targets(mapper, unedited), *unplayed_curves(mapper)]
         program.warnings += mapper.bodies.warnings
+        program.warnings += lost_shear(mapper, sampler.sheared if sampler else ())
         return program
 
     def compile_uses(self, uses: Sequence[Use]) -> Compiled:

@@ -30,7 +30,7 @@ from .curve_keys import CurveReader, Timing
 from .evaluation import SceneCopy
 from .followers import Followers
 from .keyed_channels import KeyedProperty
-from .pose_recorder import PosedNode, PoseRecorder
+from .pose_recorder import PosedNode, PoseRecorder, Poses
 from .progress import Progress
 from .sample_cache import SampleCache
 from .scene_mapper import Clip, SceneMapper
@@ -48,15 +48,27 @@ class ActionSampler:
         self._map, self._scene = mapper.map, mapper.scopes.scene
         self._blocks, self._imported = mapper.scopes.blocks, mapper.document.imported.scene
         self._reader, self._cache, self._progress = CurveReader(), SampleCache(key), Progress()
+        self.sheared: dict[int, bool] = {}
+        """The nodes whose poses would need shear, with whether only a parent's scale causes it."""
 
     def write_animations(self) -> bool:
         """Give the document the animations that differ from its source's. Says whether any do."""
-        with self._progress:
-            clips = self._progress.over(self._mapper.clips.items())
-            changes = {index: self._changes(index, clip) for index, clip in clips}
+        changes = self._sample_all()
+        if curable := [index for index, is_parents in self.sheared.items() if is_parents]:
+            self._mapper.nodes.unscale(curable)
+            self.sheared.clear()
+            for name in ("constrained_poses", "_sync", "_owners", "_slots"):
+                vars(self).pop(name, None)
+            changes = self._sample_all()
         if any(changes.values()):
             rekey(self._mapper.document.changed(), self._sync.bound.model, changes)
         return any(changes.values())
+
+    def _sample_all(self) -> dict[int, Changes]:
+        with self._progress:
+            _ = self.constrained_poses
+            clips = self._progress.over(self._mapper.clips.items())
+            return {index: self._changes(index, clip) for index, clip in clips}
 
     @cached_property
     def constrained_poses(self) -> dict[str, Value]:
@@ -66,16 +78,18 @@ class ActionSampler:
         posed, frame = self._posed(self._constrained), self._scene.frame_current
         needed = needed_by(each.carrier for each in posed)
 
-        def sample() -> list[Value]:
+        def sample() -> Poses:
             with evaluation.scene_copy(self._scene, needed, {}) as copy:
                 recorder = PoseRecorder(copy, posed, self._map.unit, 1)
                 copy.go_to(frame)
                 recorder.record()
-                return [tuple(each[0].tolist()) for each in recorder.transforms()]
+                return recorder.poses()
 
         state = frame, self._describe(posed), evaluation.fingerprint(needed, {})
-        values = self._cache.get(state, sample)
-        return dict(zip(_transforms_of(self._constrained), values, strict=True))
+        poses = self._cache.get(state, sample)
+        self._note_shear([*self._constrained], poses.sheared)
+        values = (tuple(each[0].tolist()) for each in poses.transforms)
+        return dict(zip(self._transforms_of(self._constrained), values, strict=True))
 
     @cached_property
     def _sync(self) -> SceneSync:
@@ -111,12 +125,15 @@ class ActionSampler:
         is_imported = self._map.animations[index].is_imported
         if not actions or (is_imported and self._is_as_imported(clip, actions)):
             return self._with_all_weights(index, {})
-        ranges, render = [each.curve_frame_range[:] for each in actions], self._scene.render
+        ranges = [(e.frame_range if e.use_frame_range else e.curve_frame_range)[:] for e in actions]
+        render = self._scene.render
         fps = (is_imported and self._map.fps) or render.fps / render.fps_base
-        first = 0.0 if is_imported else min(each[0] for each in ranges)
-        timing = Timing(first, max(each[1] for each in ranges), fps)
+        is_manual = any(each.use_frame_range for each in actions)
+        first = 0.0 if is_imported and not is_manual else min(each[0] for each in ranges)
+        timing = Timing(first, max(each[1] for each in ranges), fps, is_manual)
         evaluated = self._evaluated(clip, timing) if clip.followers else {}
         original, changes = self._original(index), Changes()
+        kept = () if is_manual else original
         slots = [s for owner in self._owned_by(clip.users, clip) for s in self._slots[owner]]
         for slot in slots if evaluated else self._progress.over(slots):
             pointer = self._sync.pointers[slot]
@@ -126,7 +143,7 @@ class ActionSampler:
                     changes[pointer] = None
             elif pointer in evaluated and pointer.startswith(NODES):
                 changes[pointer] = evaluated[pointer]
-            elif pointer in original and keyed.is_as_imported(*original[pointer], timing.fps):
+            elif pointer in kept and keyed.is_as_imported(*original[pointer], timing.fps):
                 continue
             elif keys := keyed.sample(timing):
                 changes[pointer] = keys
@@ -141,6 +158,8 @@ class ActionSampler:
         """Whether nothing has been edited that an imported animation depends on."""
         owners = set(self._owned_by(clip.users, clip))
         if clip.followers or any(f"{NODES}/{i}" in owners for i in self._mapper.nodes.reposed):
+            return False
+        if any(each.use_frame_range for each in actions):
             return False
         return self._map.imported_digests.issuperset(map(self._digest, actions))
 
@@ -180,7 +199,7 @@ class ActionSampler:
         frames, mode = self._reader.frames_of([keys for _, keys in curves], timing)
         needed = needed_by([*clip.users, *clip.followers])
 
-        def sample() -> tuple[list[Keyframes], list[list[list[object]]]]:
+        def sample() -> tuple[list[Keyframes], dict[int, bool], list[list[list[object]]]]:
             rows: list[list[list[object]]] = []
             with evaluation.scene_copy(self._scene, needed, clip.users) as copy:
                 recorder = PoseRecorder(copy, posed, self._map.unit, len(frames))
@@ -189,7 +208,8 @@ class ActionSampler:
                     recorder.record()
                     hidden = [copy.evaluated(each).hide_render for each in switched.values()]
                     rows.append([hidden, *(_held_in(copy, each) for each in driven)])
-                return [keyframes(each, mode) for each in recorder.transforms()], rows
+                poses = recorder.poses()
+                return [keyframes(each, mode) for each in poses.transforms], poses.sheared, rows
 
         def keyframes(values: Samples, interpolation: str) -> Keyframes:
             return Keyframes(timing.seconds(frames), values, interpolation).without_stillness()
@@ -205,8 +225,9 @@ class ActionSampler:
             ),
             evaluation.fingerprint(needed, clip.users),
         )
-        transforms, rows = self._cache.get(state, sample)
-        found = dict(zip(_transforms_of(nodes), transforms, strict=True))
+        transforms, sheared, rows = self._cache.get(state, sample)
+        self._note_shear(nodes, sheared)
+        found = dict(zip(self._transforms_of(nodes), transforms, strict=True))
         hidden, *held = zip(*rows, strict=True)
         for binding, column in zip(driven, held, strict=True):
             assert binding.decode
@@ -220,8 +241,18 @@ class ActionSampler:
     def _posed(self, nodes: Iterable[int]) -> list[PosedNode]:
         mapped, offsets = self._map.nodes, self._mapper.nodes.offsets
         return [
-            PosedNode(self._blocks.get(mapped[i].carrier), mapped[i], offsets.get(i)) for i in nodes
+            PosedNode(self._blocks.get(n.carrier), n, offsets.get(i), n.unscaled_by is not None)
+            for i, n in ((i, mapped[i]) for i in nodes)
         ]
+
+    def _note_shear(self, nodes: list[int], sheared: dict[int, bool]) -> None:
+        for position, is_parents in sheared.items():
+            self.sheared[nodes[position]] = self.sheared.get(nodes[position], True) and is_parents
+
+    def _transforms_of(self, nodes: Iterable[int]) -> Iterator[str]:
+        """Return the pointers of `Poses.transforms`."""
+        both = (each for index in nodes for each in (index, self._map.nodes[index].unscaled_by))
+        return (f"{NODES}/{index}/{part}" for index in both if index is not None for part in TRS)
 
     def _original(self, index: int) -> dict[str, tuple[Any, Channel]]:
         """Return the times and the channel of each property that an imported animation has."""
@@ -244,12 +275,8 @@ class ActionSampler:
 
     def _describe(self, posed: list[PosedNode]) -> str:
         """Return all of the map that some nodes' poses depend on, which their indices are not."""
-        parts = [(n.place, n.after, n.before, n.rest, n.offset, offset) for _, n, offset in posed]
+        parts = [(n.place, n.after, n.before, n.rest, n.offset, *more) for _, n, *more in posed]
         return repr((parts, self._map.unit))
-
-
-def _transforms_of(nodes: Iterable[int]) -> Iterator[str]:
-    return (f"{NODES}/{index}/{part}" for index in nodes for part in TRS)
 
 
 def _held_in(copy: SceneCopy, binding: Binding) -> list[object]:

@@ -73,6 +73,19 @@ def decompose(matrices: Array) -> tuple[Array, Array, Array]:
     return np.moveaxis(matrices[:, 3], 0, -1), np.moveaxis(turns, 0, -1), np.moveaxis(sizes, 0, -1)
 
 
+def lengths(matrices: Array) -> Array:
+    """Return the length of each axis of some matrices, or 1 where that is 0."""
+    found = np.sqrt(_dot(matrices[:, :3], matrices[:, :3]))
+    return np.where(found == 0, 1.0, found)
+
+
+def shears(matrices: Array) -> Array:
+    """Return the largest cosine between two axes of each matrix, over the last dimension."""
+    x, y, z = (matrices[:, :3] / lengths(matrices)).swapaxes(0, 1)
+    found: Array = abs(np.array([_dot(x, y), _dot(y, z), _dot(z, x)])).max(axis=(0, -1))
+    return found
+
+
 def _dot(a: Array, b: Array) -> Array:
     found: Array = a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
     return found

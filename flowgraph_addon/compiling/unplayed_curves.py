@@ -1,11 +1,11 @@
-"""Finds the curves of played Actions that change a mesh in a way that a file cannot."""
+"""Finds what Actions and constraints do to a mesh that a file cannot."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from bpy.types import Key
 
 from ...core import Diagnostic
-from ...core.scene.model import ANIMATIONS
+from ...core.scene.model import ANIMATIONS, NODES
 from ..bindings import fcurves
 from .scene_mapper import SceneMapper
 
@@ -24,3 +24,13 @@ def unplayed_curves(mapper: SceneMapper) -> Iterator[Diagnostic]:
                     "cannot. Use relative shape keys or an armature."
                 )
                 yield Diagnostic("not-shown", "warning", message, f"{ANIMATIONS}/{index}")
+
+
+def lost_shear(mapper: SceneMapper, nodes: Iterable[int]) -> Iterator[Diagnostic]:
+    """Yield a warning for each object, or one bone of it, whose pose would need shear."""
+    for index in {mapper.map.nodes[each].carrier: each for each in nodes}.values():
+        message = (
+            f"A constraint shears {mapper.nodes.holder(index).name}, which a file cannot. "
+            "Give what it follows the same scale on all axes."
+        )
+        yield Diagnostic("not-shown", "warning", message, f"{NODES}/{index}")

@@ -78,7 +78,7 @@ class NewTargets:
             self._running.program.model.initial
         )
         return (
-            not (found.frozen or found.drivers or found.modified)
+            not (found.frozen or found.drivers or found.modified or found.skins)
             and found.constrained.keys() <= before.constrained.keys()
             and mapper.map.nodes[:known] == self._map.nodes
             and len(added) * SLOTS_PER_NODE <= room

@@ -138,6 +138,12 @@ def between(offset: Matrix, node: MappedNode, parent: MappedNode) -> Matrix:
     return _turn(parent.before) @ offset @ back @ _turn(node.after)
 
 
+def in_axes_of(node: MappedNode, matrix: Matrix) -> Matrix:
+    """Return what has to lie just above a node, for a matrix just above its object's transform."""
+    outer = Matrix.Translation((0, -node.offset, 0)) @ _turn(node.after)
+    return outer.inverted() @ matrix @ outer
+
+
 def as_transforms(matrix: Matrix, unit: float) -> list[Transform]:
     """Return no, one or two transforms in a row that make up a matrix. One alone cannot shear."""
     if matrix == SAME or is_near(matrix, SAME):

@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
+from mathutils import Matrix
+
 from ...core.authoring.model import Instance
 from ...core.formats.gltf.references import CAMERAS, LIGHTS, MATERIALS
 from ...core.scene.model import ANIMATIONS, NODES
@@ -60,6 +62,10 @@ class MappedNode:
     """A bone's head and rotation in its rest pose, relative to its parent."""
     offset: float = 0.0
     """The length that the parent bone had when the object was imported."""
+    unscaled_by: int | None = None
+    """For a bone that does not take on its parent's scale, the node between that takes it away."""
+    parent_inverse: Matrix | None = None
+    """For such an object, what has to replace its own parent inverse."""
     shape_keys: list[int] = field(default_factory=list)
     morphs: list[NamedItem | None] = field(default_factory=list)
     """The shape key of each morph target; None where that is deleted or muted."""

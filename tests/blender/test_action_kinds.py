@@ -104,6 +104,45 @@ def cutter_that_moves_along():
     return made
 
 
+def manual_frame_range():
+    keyframes(made := pyramid("Mover"), "location", (3, 1, 2), (-9, 50))
+    assign(made.animation_data.action, use_frame_range=True, frame_start=1, frame_end=25)
+    return made
+
+
+def stretching_above_a_bone_that_keeps_its_scale():
+    armature, _ = building.rig("Rig")
+    bones = armature.pose.bones
+    assign(bones["Knee"].constraints.new("STRETCH_TO"), target=armature, subtarget="Goal")
+    armature.data.bones["Foot"].inherit_scale = "NONE"
+    keyframes(bones["Goal"], "location", (1, 0.5, 1))
+    return armature
+
+
+def aligned_scale():
+    armature, _ = building.rig("Rig")
+    keyframes(armature.pose.bones["Knee"], "scale", (1, 2, 0.5))
+    armature.data.bones["Foot"].inherit_scale = "ALIGNED"
+    pyramid("Shoe", parent=armature, parent_type="BONE", parent_bone="Foot")
+    return armature
+
+
+def spline_ik():
+    armature, _ = building.rig("Rig")
+    path = building.pipe("Path", scale=(2, 2, 2))
+    assign(armature.pose.bones["Foot"].constraints.new("SPLINE_IK"), target=path, chain_count=3)
+    keyframes(path, "location", (1, 0, 0))
+    return path
+
+
+def tracking_below_a_stretched_parent():
+    made, base = mover(), pyramid("Base", scale=(1, 2, 0.5), **ASIDE)
+    turret = pyramid("Turret", parent=base, location=(2, 0, 0), delta_location=(0, 1, 0))
+    turret.constraints.new("DAMPED_TRACK").target = made
+    pyramid("Barrel", parent=turret, location=(0, 2, 0))
+    return made
+
+
 def compared(played, folder):
     behave("PLAY", pyramid("Button", location=BUTTON), played)
     bpy.context.scene.frame_set(1)
@@ -118,7 +157,9 @@ def compared(played, folder):
     [
         *(along_a_path, constraint_influence, driven_shape_key, keyed_material),
         *(driven_hiding, driven_showing, keyed_showing, cutter_that_moves_along),
-        *(shape_key_in_a_vertex_group, shape_key_relative_to_another),
+        *(shape_key_in_a_vertex_group, shape_key_relative_to_another, manual_frame_range),
+        *(stretching_above_a_bone_that_keeps_its_scale, aligned_scale, spline_ik),
+        tracking_below_a_stretched_parent,
     ],
 )
 def test_an_action_ends_as_on_the_timeline(build, tmp_path):
@@ -128,6 +169,15 @@ def test_an_action_ends_as_on_the_timeline(build, tmp_path):
     assert {each["name"] for each in file.root["meshes"]} <= set(bpy.data.meshes.keys())
     step()
     assert not session().assets[0].program.followers.unfollowed
+
+
+def test_shear_that_a_file_cannot_have_is_named():
+    keyframes(made := pyramid("Mover"), "scale", (2, 1, 1))
+    pyramid("Knob", **ASIDE).constraints.new("CHILD_OF").target = made
+    behave("PLAY", made)
+    step()
+    (warning,) = session().assets[0].program.warnings
+    assert "A constraint shears Knob" in warning.message
 
 
 @pytest.mark.parametrize("keyed", ["a modifier", "absolute shape keys"])
