@@ -21,6 +21,8 @@ ContactReview = Callable[[int, Vector, Sequence[Vector]], Vector | None]
 
 It returns the normal to use, or None to drop the contact. It must depend only on the run's state.
 """
+Moved = list[tuple[int, Vector, Vector]]
+"""The key, position and rotation of each body that was awake in a step."""
 
 
 class Pose(NamedTuple):

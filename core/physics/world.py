@@ -25,6 +25,7 @@ from .bodies import (
     Filter,
     Joint,
     MassProperties,
+    Moved,
     Pose,
     RayHit,
     Touch,
@@ -44,8 +45,6 @@ from .step_parts import BodySizes, is_flake, merged_contacts, part_count
 if TYPE_CHECKING:
     from .rapier.engine import Engine
 
-Moved = list[tuple[int, Vector, Vector]]
-"""The key, position and rotation of each body that was awake in a step."""
 ORIGIN, AT_REST, ANYTHING = Pose(), Velocity(), Filter()
 SHOT = 8.0
 """The speed from which a body may cross a moving one between two steps."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ..maths import matrix
 from ..maths.quaternion import conjugate, multiply
 from ..maths.vector import unit
-from ..physics.bodies import Pose
+from ..physics.bodies import Moved, Pose
 from ..values import Value, Vector
 from .model import SceneModel
 
@@ -24,11 +24,26 @@ class ParentSpace(NamedTuple):
     def world_rotation(self, local: Vector) -> Vector:
         return multiply(conjugate(self.unrotation), self._mirrored(local))
 
-    def local_pose(self, position: Vector, rotation: Vector) -> tuple[Vector, Vector]:
-        (a, b, c, _, d, e, f, _, g, h, i, _, j, k, m, _), (x, y, z) = self.inverse, position
-        place = a * x + d * y + g * z + j, b * x + e * y + h * z + k, c * x + f * y + i * z + m
-        turned = multiply(self.unrotation, rotation)
-        return place, self._mirrored(turned) if self.is_mirrored else turned
+    def local_poses(self, moved: Moved) -> Moved:
+        """Return the poses of bodies in this space. It is written out, as there may be many."""
+        a, b, c, _, d, e, f, _, g, h, i, _, j, k, m, _ = self.inverse
+        p, q, r, s = self.unrotation
+        found: Moved = [
+            (
+                key,
+                (a * x + d * y + g * z + j, b * x + e * y + h * z + k, c * x + f * y + i * z + m),
+                (
+                    s * t + p * w + q * v - r * u,
+                    s * u + q * w + r * t - p * v,
+                    s * v + r * w + p * u - q * t,
+                    s * w - p * t - q * u - r * v,
+                ),
+            )
+            for key, (x, y, z), (t, u, v, w) in moved
+        ]
+        if self.is_mirrored:
+            return [(key, place, self._mirrored(turn)) for key, place, turn in found]
+        return found
 
     def _mirrored(self, q: Vector) -> Vector:
         return (q[0], -q[1], -q[2], q[3]) if self.is_mirrored else q

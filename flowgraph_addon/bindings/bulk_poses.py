@@ -1,6 +1,6 @@
 """Reads and writes the transforms of many objects at once."""
 
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, compress, filterfalse
@@ -99,7 +99,7 @@ class BulkPoses:
         if not (self._columns and bindings):
             return bindings
         doubtful = set[Binding]()
-        for column, now in self.read():
+        for column, now in () if self._is_as_held() else self.read():
             differs = (now != column.held).any(axis=1) & (column.rows >= 0)
             for i in np.flatnonzero(differs).tolist():
                 binding = column.bindings[i]
@@ -138,7 +138,8 @@ class BulkPoses:
             is_new = bytes(map(is_not, now, column.pick(shown)))
             if is_new.count(1) < self._least:
                 continue
-            self._find_rows()
+            if not moved:
+                self._find_rows()
             mask = np.frombuffer(is_new, bool)
             column.take(mask, baseline, writable)
             where = np.flatnonzero(mask)
@@ -152,13 +153,20 @@ class BulkPoses:
             _objects().foreach_set(column.pose.attribute, every.ravel())
             moved.append(column.rows[where[is_changed]])
             is_done = np.bincount(where, minlength=len(now)).astype(bool).tobytes()
-            deque(
-                map(shown.__setitem__, compress(column.slots, is_done), compress(now, is_done)), 0
-            )
+            for slot, value in compress(zip(column.slots, now, strict=True), is_done):
+                shown[slot] = value
         rows = np.flatnonzero(np.bincount(np.concatenate(moved))).tolist() if moved else []
         for tag in map(self._tags.__getitem__, rows if self._is_seen else ()):
             tag(refresh=TRANSFORM)
         return bool(rows)
+
+    def _is_as_held(self) -> bool:
+        """Whether the rows hold all that they were left with, which is quicker to tell than who."""
+        count = len(self._order)
+        return count == len(_objects()) and all(
+            each.read_all(count).take(each.rows, 0).tobytes() == each.held.tobytes()
+            for each in self._columns
+        )
 
     def _find_rows(self) -> None:
         """Find the objects, which renaming or adding one moves."""

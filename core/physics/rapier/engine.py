@@ -7,11 +7,10 @@ from operator import attrgetter
 import rapier3d as rp
 
 from ...values import Vector
-from ..bodies import Body, BodyType, Collider, ContactReview, Joint, Pose, Velocity
+from ..bodies import Body, BodyType, Collider, ContactReview, Joint, Moved, Pose, Velocity
 from ..contact_rules import ContactRules
 from ..edits import BodyEdit
 from .colliders import isometry, new_collider, rapier_mass, set_surface
-from .contact_review import ReviewHooks
 from .hooks import ContactHooks
 from .joints import rapier_joints
 from .queries import EngineQueries
@@ -179,16 +178,15 @@ class Engine(EngineQueries):
             body.set_next_kinematic_position(start.lerp_slerp(end, share) if share < 1 else end)
         if share == 1:
             self._sweeps.clear()
-        self._hooks.review = review and ReviewHooks(review)
         # Rapier needs only the hooks that a collider asks for, though its types want all.
-        world.physics_hooks = self._hooks  # type: ignore[assignment]
+        world.physics_hooks = self._hooks.for_step(review)
         world.step()
         world.physics_hooks = None
 
-    def awake_poses(self) -> list[tuple[int, Vector, Vector]]:
+    def awake_poses(self) -> Moved:
         """Return the key, position and rotation of each body that is awake."""
-        world = self.world
-        awake = map(self.by_index.__getitem__, map(attrgetter("index"), world.active_bodies()))
+        indices = map(attrgetter("index"), self.world.active_bodies())
+        awake = map(self.by_index.__getitem__, indices)
         return [(key, body.translation.to_tuple(), body.rotation.quaternion) for key, body in awake]
 
     def lost_bodies(self) -> list[int]:

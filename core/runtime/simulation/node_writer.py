@@ -1,7 +1,9 @@
 """Writes simulated poses into the transforms of their nodes."""
 
-from ...physics.world import Moved
-from ...scene.body_poses import ParentSpace, parent_space
+from collections import defaultdict
+
+from ...physics.bodies import Moved
+from ...scene.body_poses import parent_space
 from ...scene.model import SceneModel
 from ...scene.rigid_bodies import SceneBodies
 from ...values import Value
@@ -14,8 +16,9 @@ class NodeWriter:
     def __init__(self, scene: SceneModel, layout: SceneBodies, state: State) -> None:
         self._scene, self._slots = scene, state.slots
         self._seen: dict[int, Value] = state.table("physics slots")
-        nodes = ((key, scene.nodes[key]) for key in layout.bodies)
-        self._places = {key: (each.parent, each.translation, not each.basis) for key, each in nodes}
+        nodes = [(key, scene.nodes[key]) for key in layout.bodies]
+        self._places = {key: (each.translation, not each.basis) for key, each in nodes}
+        self._parents = {key: each.parent for key, each in nodes}
         self._depths: dict[int, int] = {}
         """For each body below another, how many there are above it."""
         self.carriers: set[int] = set()
@@ -32,19 +35,23 @@ class NodeWriter:
 
     def write(self, moved: Moved) -> None:
         """Write the poses of some bodies, parents first."""
-        slots, seen, places, depths = self._slots, self._seen, self._places, self._depths
-        if depths:
-            moved = sorted(moved, key=lambda each: depths.get(each[0], 0))
-        spaces: dict[int, ParentSpace | None] = {}
+        for parent, own in self._by_parent(moved):
+            space = parent_space(self._scene, parent, self._slots)
+            if space is None:
+                self._write_local(own)
+            elif space.inverse[15]:  # Otherwise the parent is scaled to nothing.
+                self._write_local(space.local_poses(own))
+
+    def _by_parent(self, moved: Moved) -> list[tuple[int | None, Moved]]:
+        parents, groups = self._parents, defaultdict[int | None, Moved](list)
+        for each in moved:
+            groups[parents[each[0]]].append(each)
+        return sorted(groups.items(), key=lambda group: self._depths.get(group[1][0][0], 0))
+
+    def _write_local(self, moved: Moved) -> None:
+        slots, seen, places = self._slots, self._seen, self._places
         for key, position, rotation in moved:
-            parent, slot, can_turn = places[key]
-            if parent is not None:
-                if parent not in spaces:
-                    spaces[parent] = parent_space(self._scene, parent, slots)
-                if space := spaces[parent]:
-                    if not space.inverse[15]:
-                        continue  # The parent is scaled to nothing.
-                    position, rotation = space.local_pose(position, rotation)
+            slot, can_turn = places[key]
             slots[slot] = position
             if can_turn:
                 slots[slot + 1] = rotation

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field
 from math import dist
+from operator import itemgetter
 
 from ...graph import Graph
-from ...physics.bodies import ZERO, BodyType
-from ...physics.world import AT_REST, Moved, World
+from ...physics.bodies import ZERO, BodyType, Moved
+from ...physics.world import AT_REST, World
 from ...scene.body_descriptions import body_of, colliders_of, joint_of
 from ...scene.body_poses import pose_of
 from ...scene.model import SceneModel
@@ -110,7 +111,8 @@ class Simulation:
                 world.set_velocity(key, *before[key])
 
     def _write(self, moved: Moved) -> None:
-        if followers := self._followers:
+        followers = self._followers
+        if not followers.keys().isdisjoint(map(itemgetter(0), moved)):
             moved = [each for each in moved if each[0] not in followers]
         self._writer.write(moved)
         if self._observer:
