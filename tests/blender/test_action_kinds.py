@@ -130,6 +130,7 @@ def aligned_scale():
 def spline_ik():
     armature, _ = building.rig("Rig")
     path = building.pipe("Path", scale=(2, 2, 2))
+    path.data.bevel_depth = 0
     assign(armature.pose.bones["Foot"].constraints.new("SPLINE_IK"), target=path, chain_count=3)
     keyframes(path, "location", (1, 0, 0))
     return path
