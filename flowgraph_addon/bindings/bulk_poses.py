@@ -17,7 +17,7 @@ from .plain_poses import PlainPose, Rows
 
 Mask = NDArray[np.bool_]
 TRANSFORM = {"OBJECT"}
-MANY = 20
+MANY, SHARE = 50, 20
 """From so many objects on, and for one in so many of the file's, a pass over them all pays."""
 
 
@@ -61,7 +61,7 @@ class BulkPoses:
         for each in bindings:
             if each.pose:
                 groups[each.pose].append(each)
-        self._least = max(MANY, len(_objects()) // MANY) if groups else MANY
+        self._least = max(MANY, len(_objects()) // SHARE) if groups else MANY
         self._columns = [
             PoseColumn(*each) for each in groups.items() if len(each[1]) >= self._least
         ]

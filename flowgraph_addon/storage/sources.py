@@ -1,5 +1,7 @@
 """Reads the glTF text that an asset stores, and caches the result."""
 
+import json
+
 import bpy
 
 from ...core import Asset
@@ -40,7 +42,11 @@ def load_repaired(source: str) -> tuple[Json, Asset]:
 
 def parse_source(source: str) -> Json:
     """Return a stored source as JSON, which the caller may change."""
-    return _parse(source).json
+    if source not in _read.by_text:
+        return _parse(source).json
+    root: Json = json.loads(source, parse_constant=str)  # Reading has checked its limits.
+    _break_parent_loops(root)
+    return root
 
 
 def repaired(source: str) -> tuple[Json, Asset]:

@@ -59,7 +59,7 @@ def crowd(mode):
     add(tree, "artist/spin", {"speed": 40})
     move = add(tree, "artist/moveBy", {"offset": (0.1, 0, 0), "duration": 0})
     tree.links.new(add(tree, "artist/everyFrame").outputs[0], move.inputs[0])
-    made = [first.copy() for _ in range(module("bindings.bulk_poses").MANY + 10)]
+    made = [first.copy() for _ in range(module("bindings.bulk_poses").MANY + 3)]
     for index, each in enumerate(made):
         bpy.context.collection.objects.link(each)
         each.rotation_euler = [chance.uniform(-3, 3) for _ in "xyz"]

@@ -56,7 +56,8 @@ def rolling_ball():
 
 @pytest.mark.parametrize("with_asset", [False, True])
 @pytest.mark.slow
-def test_any_frame_of_a_take_is_as_it_was_played(with_asset):
+def test_any_frame_of_a_take_is_as_it_was_played(with_asset, monkeypatch):
+    monkeypatch.setattr(module("bindings.bulk_poses"), "MANY", 20)
     bricks = tower()
     if with_asset:
         inside.bring_in(rolling_ball())
