@@ -132,7 +132,7 @@ class BulkPoses:
 
         Returns whether there were enough for that. Whatever is left is for the bindings.
         """
-        moved = []
+        moved: list[NDArray[np.intp]] = []
         for column in self._columns:
             now = column.pick(values)
             is_new = bytes(map(is_not, now, column.pick(shown)))

@@ -64,7 +64,9 @@ def describe_settings(owner: Owner, frame: int) -> Json:
             fcurves.value_at(Field(owner, name, path="rigid_body"), frame)
             for name in ("kinematic", "enabled")
         )
-        if whole is None and (is_animated or (body.type == "ACTIVE" and is_dynamic)):
+        # Nothing holds a trigger up, so it would fall for ever.
+        is_dynamic = is_dynamic and body.type == "ACTIVE" and not body_records.is_trigger(owner)
+        if whole is None and (is_animated or is_dynamic):
             found["motion"] = {"isKinematic": is_animated, **_motion(body)}
             found["motion"] |= other_addon.motion_of(owner)
         found |= _surface(owner, whole or owner)
@@ -94,6 +96,9 @@ def unsupported(owner: Owner) -> Iterator[str]:
         yield "never breaks, since a file's joints cannot"
     if body and body.type == "ACTIVE" and body.use_deactivation and body.use_start_deactivated:
         yield "does not start deactivated, since a file's bodies cannot"
+    curves = fcurves.action_curves(owner.animation_data) if body else None
+    if curves and any(curves.find(f"rigid_body.{each}") for each in ("kinematic", "enabled")):
+        yield "ignores its keyframes on Animated and Dynamic. Use a Set Rigid Body node"
     if body and body.collision_shape == "MESH" and body.use_deform:
         yield "collides in the shape that it starts with, since a file's colliders do not deform"
 

@@ -19,7 +19,7 @@ TO_Y_UP = np.array([[1.0, 0.0, 0.0], [0.0, 0.0, -1.0], [0.0, 1.0, 0.0]])
 """Multiply rows of points in Blender's axes by this, and rows in glTF's by its transpose."""
 FLAT, THICKNESS = 1e-4, 0.006
 """A mesh thinner than the first gets the second in the world, or thin things would pass through."""
-DEPTH, DEEPEST = 0.02, 0.2
+DEPTH, DEEPEST = 0.02, 0.02
 """A flat floor goes on behind its face by a share of its size, up to some metres."""
 UNSCALED = (1.0, 1.0, 1.0)
 CENTRED = 1e-3

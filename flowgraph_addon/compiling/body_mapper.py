@@ -63,6 +63,8 @@ class BodyMapper:
             if "motion" in self._described.get(place._replace(object=each.session_uid), ()):
                 return self._nodes.node(place._replace(object=each.session_uid))
         how = "Active or Animated" if holder.rigid_body else "Active, under Physics"
+        if body_records.is_trigger(holder):
+            raise TargetError(f"{holder.name} is a trigger, which only moves if it is Animated.")
         raise TargetError(f"{holder.name} cannot move. Give it a Rigid Body that is {how}.")
 
     def trigger(self, place: Place) -> int:

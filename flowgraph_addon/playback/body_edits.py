@@ -3,7 +3,7 @@
 from itertools import cycle, islice
 
 import bpy
-from bpy.types import Object, Scene
+from bpy.types import Collection, Object, Scene
 
 from ..bodies import fingerprint
 from ..bodies.describing import has_physics
@@ -24,9 +24,15 @@ class BodyWatcher:
         for each in () if earlier else filter(has_physics, bpy.data.objects):
             self._known[each.session_uid] = fingerprint.of_settings(each)
         self._turns = cycle([*self._known])
+        self._members: set[int] = earlier._members if earlier else _members(scene)
+        self._count = -1
 
     def is_edited(self, scene: Scene) -> bool:
         """Whether an edit is found. One that a script makes to many bodies is found at once."""
+        if (count := sum(len(each.objects) for each in _collections(scene))) != self._count:
+            if _members(scene) != self._members:
+                return True
+            self._count = count
         layer = bpy.context.view_layer
         looked_at: list[Object] = self._blocks.all(islice(self._turns, EACH_STEP))
         looked_at += filter(None, [layer.objects.active if layer else None])
@@ -35,3 +41,14 @@ class BodyWatcher:
             for each in looked_at
             if not each.get(TEMPORARY)
         )
+
+
+def _collections(scene: Scene) -> list[Collection]:
+    """Return the collections in which Blender lists a scene's bodies and constraints."""
+    world = scene.rigidbody_world
+    return [each for each in (world.collection, world.constraints) if each] if world else []
+
+
+def _members(scene: Scene) -> set[int]:
+    objects = (each for listed in _collections(scene) for each in listed.objects)
+    return {each.session_uid for each in objects if not each.get(TEMPORARY)}

@@ -210,3 +210,15 @@ def test_a_babylon_graph_pushes_the_scenes_bodies(tmp_path):
     g.on("SceneReady", push)
     assert ops.attach_graph(filepath=str(save(tmp_path / "g.json", g))) == {"FINISHED"}
     assert played(30, "box")[0] == approx([0, 1, 0.5], abs=0.02)
+
+
+def test_a_body_that_is_deleted_during_play_holds_nothing_up():
+    floor()
+    lower = body("Lower", (0, 0, 0.5))
+    kick(body("Upper", (0, 0, 1.5)))
+    ops.play()
+    step(5)
+    building.select(lower)
+    bpy.ops.object.delete()
+    step(45)
+    assert places("Upper")[0, 2] == approx(0.5, abs=0.01)

@@ -292,7 +292,7 @@ def test_without_the_engine_all_else_plays_and_one_message_says_why(monkeypatch)
 
 def test_a_trigger_and_a_ray_tell_which_object_they_found(out):
     floor()
-    gate = body("Gate", (0, 0, 3), type="PASSIVE")
+    gate = body("Gate", (0, 0, 3))  # Active, as Blender makes it, and yet it does not fall.
     gate.flowgraph_trigger = True
     body("Box", (0, 0, 4.5))
     body("Target", (8, 0, 0.5))
@@ -355,3 +355,19 @@ def test_cubes_that_touch_a_plane_and_each_other_stand_still():
     names = [body(f"Cube {i}", (0, 0, 0.5 + i)).name for i in range(5)]
     kick(bpy.context.object)
     np.testing.assert_allclose(played(120, *names)[:, :2], 0, atol=0.001)
+
+
+def test_a_plane_stops_a_body_from_either_side():
+    rigid(cube("Wall", size=(0, 30, 30)), type="PASSIVE")
+    bpy.context.scene.use_gravity = False
+    for side in (-1, 1):
+        kick(body(f"Box {side}", (2 * side, 3 * side, 0)), (-3 * side, 0, 0))
+    assert played(40, "Box -1", "Box 1")[:, 0] == approx([-0.5, 0.5], abs=0.03)
+
+
+def test_keyframes_on_animated_are_named(out, capfd):
+    box = body("Box", kinematic=True)
+    box.keyframe_insert("rigid_body.kinematic")
+    kick(box)
+    export(out)
+    assert "Box ignores its keyframes on Animated" in capfd.readouterr().out
