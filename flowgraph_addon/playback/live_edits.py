@@ -141,6 +141,8 @@ def _replace(
     removed: list[RunningAsset],
 ) -> None:
     """End some runs, and build the programs of some sources again."""
+    for running in session.assets:
+        running.look_for_edits()  # Restoring the scene would undo what has just been moved.
     session.collect()
     for running in removed:
         running.sounds.fall_silent()
