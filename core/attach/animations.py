@@ -89,10 +89,8 @@ def _choose(
     binding: NameBinding, index: int, model: SceneModel, other_index: int, tolerance: float
 ) -> _ChannelChoice:
     """Compare an animation of the source with one of the target, whose scene is `model`."""
-    source, channels = (
-        binding.scene.asset.scene,
-        binding.source.root["animations"][index]["channels"],
-    )
+    source = binding.scene.asset.scene
+    channels = binding.source.root["animations"][index]["channels"]
     own = SceneAnimation(source.animations[f"{ANIMATIONS}/{index}"], source)
     everything = _ChannelChoice([], channels)
     if not (animation := model.animations.get(f"{ANIMATIONS}/{other_index}")):

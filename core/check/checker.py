@@ -23,7 +23,7 @@ from .logic import logic_mistakes
 from .logic.rule_context import RuleContext
 from .logic.states import stuck_states
 from .places import Places, digest
-from .results import Finding, Result, finding, result
+from .results import Concerned, Finding, Result, finding, result
 from .run_rules import RunRules
 
 NODE = re.compile(r".*?/graphs/\d+/nodes/\d+")
@@ -160,7 +160,7 @@ class Check:
                 location = document.location + location
             # A repair stands for all the places of its kind, and so for no object in particular.
             about = [] if each.code.startswith("repair-") else subjects(document.json, location)
-            objects = [one._asdict() for one in about]
+            objects = [Concerned(pointer=one.pointer, name=one.name) for one in about]
             found = finding(each, objects, self._files)
             if not each.file:
                 place = "" if each.code.startswith("repair-") else location

@@ -106,11 +106,9 @@ class _Lint:
         return fault
 
     def _handler(self, index: int, node: Node) -> Iterator[Diagnostic]:
-        scene, target, flag = (
-            self._scene,
-            node.config["nodeIndex"],
-            SELECTABLE if node.usage.clicks else HOVERABLE,
-        )
+        scene = self._scene
+        target = node.config["nodeIndex"]
+        flag = SELECTABLE if node.usage.clicks else HOVERABLE
         if target in self._above_pickable(flag):
             return
         if not 0 <= target < len(scene.nodes):

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal, NotRequired, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from ..diagnostics import Diagnostic, Severity
+from ..formats.gltf.document import Json
 from ..json_text import parse_json
 from .codes import CODES
 from .places import digest
@@ -17,6 +18,13 @@ class Suppression(TypedDict):
     reason: str
 
 
+class Concerned(TypedDict):
+    """An object that a finding concerns."""
+
+    pointer: str
+    name: str | None
+
+
 class Finding(TypedDict):
     """A diagnostic as a report shows it, with advice and the objects that it concerns."""
 
@@ -27,9 +35,8 @@ class Finding(TypedDict):
     id: str
     """Stands for the finding's code, and for its place without any indices."""
     advice: str
-    objects: list[dict[str, Any]]
-    """The objects that the finding concerns, each with its `pointer` and `name`."""
-    scenario: NotRequired[dict[str, Any]]
+    objects: list[Concerned]
+    scenario: NotRequired[Json]
     file: NotRequired[str]
     """The scenario or scene file that the location is in, where it is not in the asset."""
     asset: NotRequired[str]
@@ -76,7 +83,7 @@ class Result(TypedDict):
 
 
 def finding(
-    diagnostic: Diagnostic, objects: list[dict[str, Any]] | None = None, files: Sequence[Path] = ()
+    diagnostic: Diagnostic, objects: list[Concerned] | None = None, files: Sequence[Path] = ()
 ) -> Finding:
     """Put a diagnostic into a result's form. `files` are the other files that it may lie in."""
     found = Finding(

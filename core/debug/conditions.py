@@ -79,10 +79,8 @@ class _Condition:
                 parts = list(map(self.link, items))
                 return lambda: tuple(part() for part in parts)
             case ast.BoolOp(op, operands):
-                tests, join = (
-                    list(map(self.link, operands)),
-                    all if isinstance(op, ast.And) else any,
-                )
+                tests = list(map(self.link, operands))
+                join = all if isinstance(op, ast.And) else any
                 return lambda: join(test() for test in tests)
             case ast.UnaryOp(ast.Not() | ast.USub() as op, operand):
                 return self._apply(

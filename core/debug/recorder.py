@@ -7,11 +7,12 @@ from functools import partial
 from itertools import repeat
 from operator import attrgetter
 from sys import getsizeof
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..runtime.observers import Observer
 from ..runtime.operands import Operand
 from ..runtime.steps import FusedActivation, Step
+from ..values import Value
 
 ActivationWrapper = Callable[[int, str, Step], Step | None]
 """A function that runs an activation, given its node, its input flow and its step."""
@@ -160,7 +161,7 @@ class Recorder(Observer):
 
     def _noting_start(self, index: int, step: Step) -> Step:
         state, started = self.machine.state, self.record.started
-        kinds: list[dict[Any, Any]] = [state.interpolations, state.playbacks]
+        kinds: list[dict[Value, Value]] = [state.interpolations, state.playbacks]
 
         def noted() -> Step | None:
             following = step()

@@ -26,11 +26,9 @@ def play_scenario(
     on_effect: Callable[[Effect | Action], None] = lambda _: None,
 ) -> Iterator[Diagnostic]:
     """Play a scenario to its end, and yield what goes wrong. The player must have its journal."""
-    expectations, monitor, last = (
-        Expectations(scenario),
-        FaultMonitor(player),
-        scenario.last_frame(),
-    )
+    expectations = Expectations(scenario)
+    monitor = FaultMonitor(player)
+    last = scenario.last_frame()
     for frame in range(1 + (round(SECONDS / scenario.step) if last is None else last)):
         player.replay(frame)
         effects = player.outbox.drain()

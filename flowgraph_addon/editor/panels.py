@@ -3,7 +3,7 @@
 import bpy
 from bpy.types import Context, UILayout
 
-from ...core.debug.debugger import Pause
+from ...core.debug.stepper import Pause
 from ...core.diagnostics import printable
 from ...core.scene.model import NODES
 from ..compiling.program_sources import listed_sources

@@ -6,7 +6,7 @@ from random import Random
 import flowgraph_core as fg
 import pytest
 from flowgraph_core.formats.flowlab import limits, placements, spatial_index
-from flowgraph_core.formats.flowlab.instances import spawned
+from flowgraph_core.formats.flowlab.poses import spawned
 from pytest import approx
 from support.flowlab import (
     FALL,

@@ -4,7 +4,7 @@ import flowgraph_core as fg
 import pytest
 from flowgraph_core.formats.flowlab import limits
 from flowgraph_core.formats.flowlab.identity import RESTART
-from flowgraph_core.formats.flowlab.instances import spawned
+from flowgraph_core.formats.flowlab.poses import spawned
 from support.flowlab import Sheet, level, log, play, tap, tick, timeline, type_
 
 

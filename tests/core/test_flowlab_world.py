@@ -6,8 +6,8 @@ from math import sin
 import flowgraph_core as fg
 import pytest
 from flowgraph_core.formats.flowlab import limits
-from flowgraph_core.formats.flowlab.instances import spawned
 from flowgraph_core.formats.flowlab.looks import looks_in
+from flowgraph_core.formats.flowlab.poses import spawned
 from flowgraph_core.physics.world import World
 from hypothesis import given, settings
 from hypothesis import strategies as st

@@ -9,7 +9,7 @@ from .values import bounded
 
 
 class Attachment(NamedTuple):
-    """How an instance hangs on its parent."""
+    """How an instance is attached to its parent."""
 
     parent: int
     offset: Point
@@ -59,10 +59,8 @@ class Attachments:
             x, y = instances.position(parent)
             instances.move(instance, x + bounded(across), y + bounded(down))
             return
-        angle, size = (
-            instances.angle(parent),
-            (instances.size(parent, 0), instances.size(parent, 1)),
-        )
+        angle = instances.angle(parent)
+        size = (instances.size(parent, 0), instances.size(parent, 1))
         instances.move(instance, *instances.offset(parent, across * size[0], down * size[1]))
         if angle != how.angle:
             instances.turn(instance, instances.angle(instance) + angle - how.angle)

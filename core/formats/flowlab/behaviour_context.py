@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
 
 from ...maths.random_numbers import draw
 from ...runtime.node_context import NodeContext
@@ -10,7 +10,7 @@ from ...runtime.operands import Operand, computed
 from ...runtime.steps import Step
 from ...values import DYNAMIC, INT, Value
 from . import limits
-from .game import Game, Order, Poll
+from .game import Game, HandlersByType, Order, Poll
 from .instances import Instances
 from .level import Level
 from .looks import InstanceLooks
@@ -20,6 +20,7 @@ from .values import ListStore
 OUTPUTS = {"value": DYNAMIC, "instance": INT}
 """Every node's value outputs: the signal that is about to enter it, or that last did."""
 PLACEMENT = "place"
+_Item = TypeVar("_Item")
 
 
 class NodePlacement(NamedTuple):
@@ -100,7 +101,11 @@ class BehaviourContext:
 
     def each_frame(self, poll: Poll) -> None:
         """Have a function called in each frame with each instance of the node's object type."""
-        self.game.triggers.own[self.placement.type].append((self.placement.order, poll))
+        self.add_to(self.game.triggers, poll)
+
+    def add_to(self, handlers: HandlersByType[_Item], item: _Item) -> None:
+        """List a handler under the node's object type, at the node's place in the workspace."""
+        handlers.own[self.placement.type].append((self.placement.order, item))
 
     def again(self, action: Action) -> Callable[[int, Value], None]:
         """Return a function for a loop to call before it sends.
@@ -121,7 +126,7 @@ class BehaviourContext:
 
         return queue
 
-    def instance_table(self) -> dict[int, Any]:
+    def instance_table(self) -> dict[int, Value]:
         """Return a new state table that is keyed by instance. Its values must be immutable."""
         self._table_count += 1
         table = self.state.table(f"flowlab/nodes/{self.node_context.index}/{self._table_count}")
@@ -148,11 +153,9 @@ class BehaviourContext:
 
     def writes(self, path: str, *sockets: str) -> None:
         """Declare the property of the instance's node that some inputs write."""
-        stored, slots, slot = (
-            self.node_context.machine.scene.stored,
-            self.state.slots,
-            self._slot + 1,
-        )
+        stored = self.node_context.machine.scene.stored
+        slots = self.state.slots
+        slot = self._slot + 1
         target = computed(lambda: stored.get(f"/nodes/{slots[slot]}/{path}"))
         self.targets.update({socket: [target] for socket in sockets})
 

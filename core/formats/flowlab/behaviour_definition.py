@@ -113,5 +113,5 @@ def fits_ports(definition: BehaviourDefinition, saved: PayloadNode) -> bool:
     return (saved.inputs, saved.outputs) == (len(inputs), len(outputs))
 
 
-def _ignore(_me: int, _value: Value) -> None:
+def _ignore(_instance: int, _value: Value) -> None:
     """Do nothing, for an input beyond those that the behaviour has."""

@@ -15,10 +15,11 @@ from typing import NamedTuple
 from ...physics.bodies import Body, Collider, Joint, JointLimit, Material, Pose, Velocity
 from ...physics.world import World
 from ...runtime.machine import Machine
-from .instances import CELL, PIXELS_A_SECOND, Instances
+from .instances import Instances
 from .outlines import FrontOutline, PlacedOutline, Point, colliders_of
 from .physics_settings import CAPSULE, POLYGON, RECTANGLE, BodySettings, LevelSettings
 from .placements import Placements
+from .poses import CELL, PIXELS_A_SECOND
 from .seams import TileSeams
 from .spatial_index import SpatialIndex
 from .values import bounded

@@ -23,7 +23,7 @@ class GlobalBroadcasts:
         placement, types, signals = context.placement, context.instances.types, context.signals
         listeners = self._listeners.setdefault(variable, HandlersByType(placement.level))
         own = context.input_port("broadcast", context.out())
-        listeners.own[placement.type].append((placement.order, own))
+        context.add_to(listeners, own)
         linked = context.linked_ports("out")
 
         def broadcast(instance: int, value: Value) -> Step | None:

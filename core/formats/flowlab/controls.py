@@ -1,15 +1,16 @@
 """The keyboard and the mouse. Inputs are only noted here; triggers act on them in the frame."""
 
 from functools import partial
-from typing import Any
+from typing import NamedTuple
 
 from ...runtime.inputs import LEFT, KeyInput, MouseInput
 from ...runtime.machine import Hook, Machine
 from ...runtime.state import State
 from ...scene_usage import ANY
-from .instances import CELL, Instances
+from .instances import Instances
 from .outlines import Point
 from .placements import Placements
+from .poses import CELL
 from .values import bounded
 
 CLICKS, HOVERS = "clicks", "hovers"
@@ -44,10 +45,31 @@ KEYS: dict[int, tuple[str, ...]] = {
 """A browser's `code` values, by its `keyCode`."""
 
 
+class MouseState(NamedTuple):
+    """What a run knows of the mouse. Lengths are in pixels."""
+
+    point: Point | None = None
+    moved_in: int = -1
+    """The frame in which `point` last changed."""
+    over: int | None = None
+    """The scene node that it hovers over."""
+    left_button: tuple[bool, int] = (False, -1)
+    """Whether the left button is down, and the frame in which that last changed."""
+    wheel: float = 0.0
+    """How many notches the wheel has turned up since the last frame."""
+    motion: Point = (0.0, 0.0)
+    """How far the locked mouse has moved since the last frame."""
+    is_locked: bool = False
+    is_hidden: bool = False
+
+
+UNTOUCHED = MouseState()
+
+
 def hides_cursor(state: State) -> bool:
     """Return whether a run has hidden the mouse's cursor, or has captured the mouse."""
-    mouse = state.tables.get(MOUSE, {})
-    return bool(mouse.get("hidden") or mouse.get("locked"))
+    mouse: MouseState = state.tables.get(MOUSE, {}).get(None, UNTOUCHED)
+    return mouse.is_hidden or mouse.is_locked
 
 
 class Controls:
@@ -56,14 +78,14 @@ class Controls:
     def __init__(self, machine: Machine, instances: Instances, placements: Placements) -> None:
         self._state, self._instances, self._placements = machine.state, instances, placements
         table = machine.state.table
-        self.key_events: dict[int, tuple[str, bool, str]] = table("flowlab/strokes")
+        self.key_events: dict[int, tuple[str, bool, str]] = table("flowlab/key events")
         """The key events since the last frame, in order: a code, whether it went down, its text."""
         self.held: dict[str, tuple[int, str]] = table("flowlab/held")
         """The keys that are down, by code: the frame in which each went down, and its text."""
         self._button_events: dict[int, tuple[int | None, Point | None, int, bool]] = table(
-            "flowlab/touches"
+            "flowlab/button events"
         )
-        self._mouse: dict[str, Any] = table(MOUSE)
+        self._mouse: dict[None, MouseState] = table(MOUSE)
         self.clicks: list[tuple[int | None, int, bool]] = []
         """This frame's clicks: the instance under the mouse, the button, whether it went down."""
         self.hovered: int | None = None
@@ -85,58 +107,55 @@ class Controls:
         )
 
     @property
+    def mouse(self) -> MouseState:
+        return self._mouse.get(None, UNTOUCHED)
+
+    @mouse.setter
+    def mouse(self, mouse: MouseState) -> None:
+        self._mouse[None] = mouse
+
+    @property
     def point(self) -> Point:
-        found: Point = self._mouse.get("point", (0.0, 0.0))
-        return found
+        """Where the mouse is in the level, or the origin until it has moved."""
+        return self.mouse.point or (0.0, 0.0)
 
     @property
     def has_moved(self) -> bool:
-        return self._mouse.get("moved") == self._state.frame and not self.is_locked
-
-    @property
-    def wheel(self) -> float:
-        """How many notches the wheel has turned up since the last frame."""
-        return float(self._mouse.get("wheel", 0.0))
-
-    @property
-    def motion(self) -> Point:
-        """How many pixels the locked mouse has moved since the last frame."""
-        found: Point = self._mouse.get("motion", (0.0, 0.0))
-        return found
-
-    @property
-    def is_locked(self) -> bool:
-        return bool(self._mouse.get("locked"))
+        """Whether the mouse is free, and has moved since the last frame."""
+        return self.mouse.moved_in == self._state.frame and not self.mouse.is_locked
 
     def lock(self, is_locked: bool) -> None:
-        self._mouse["locked"] = is_locked
+        self.mouse = self.mouse._replace(is_locked=is_locked)
 
     def hide_cursor(self, is_hidden: bool) -> None:
-        self._mouse["hidden"] = is_hidden
+        self.mouse = self.mouse._replace(is_hidden=is_hidden)
 
     def listen_to_wheel(self) -> None:
-        self._hooks["wheel"] = Hook(lambda _, by: self._mouse.update(wheel=self.wheel + by))
+        self._hooks["wheel"] = Hook(self._add_notches)
 
     def listen_to_motion(self) -> None:
-        self._hooks["motion"] = Hook(self._add_motion, lambda _: self.is_locked)
+        self._hooks["motion"] = Hook(self._add_motion, lambda _: self.mouse.is_locked)
 
     def open_frame(self) -> None:
         """Find the instances that this frame's clicks and the mouse are over."""
-        events, mouse = self._button_events.values(), self._mouse
+        events = self._button_events.values()
         self.clicks = [(self._under(node, at), button, down) for node, at, button, down in events]
         if self.types[HOVERS]:
-            self.hovered = self._under(mouse.get("over"), mouse.get("point"))
+            self.hovered = self._under(self.mouse.over, self.mouse.point)
 
     def close_frame(self) -> None:
         """Forget the key and button events that this frame has handled."""
         self.key_events.clear()
         self._button_events.clear()
-        self._mouse.pop("wheel", None)
-        self._mouse.pop("motion", None)
+        if (mouse := self.mouse).wheel or mouse.motion != UNTOUCHED.motion:
+            self.mouse = mouse._replace(wheel=0.0, motion=UNTOUCHED.motion)
+
+    def _add_notches(self, _target: None, by: float) -> None:
+        self.mouse = self.mouse._replace(wheel=self.mouse.wheel + by)
 
     def _add_motion(self, _target: None, by: Point) -> None:
-        if self.is_locked:
-            self._mouse["motion"] = self.motion[0] + by[0], self.motion[1] + by[1]
+        if (mouse := self.mouse).is_locked:
+            self.mouse = mouse._replace(motion=(mouse.motion[0] + by[0], mouse.motion[1] + by[1]))
 
     def _key(self, code: str, key: KeyInput) -> None:
         if key.is_down == (code in self.held):  # The system's own repeats are not Flowlab's.
@@ -149,26 +168,26 @@ class Controls:
 
     def _button(self, is_down: bool, node: int | None, event: MouseInput) -> None:
         self._move(node, event)
-        at = self._mouse.get("point")
+        at = self.mouse.point
         self._button_events[len(self._button_events)] = node, at, event.button, is_down
         if event.button == LEFT:
-            self._mouse["left"] = is_down, self._state.frame
+            self.mouse = self.mouse._replace(left_button=(is_down, self._state.frame))
 
     def _select(self, node: int, _ray: object) -> None:
         """Record a whole click, unless the host has also told of its press or release."""
-        is_down, frame = self._mouse.get("left", (False, -1))
+        is_down, frame = self.mouse.left_button
         if not is_down and frame != self._state.frame:
             for goes_down in (True, False):
                 self._button_events[len(self._button_events)] = node, None, LEFT, goes_down
 
     def _hover(self, node: int | None, _controller: int) -> None:
-        self._mouse["over"] = node
+        self.mouse = self.mouse._replace(over=node)
 
     def _move(self, _node: int | None, event: MouseInput) -> None:
         if event.point is not None:
             point = bounded(event.point[0] * CELL), bounded(0.0 - event.point[1] * CELL)
-            if point != self._mouse.get("point"):
-                self._mouse.update(point=point, moved=self._state.frame)
+            if point != self.mouse.point:
+                self.mouse = self.mouse._replace(point=point, moved_in=self._state.frame)
 
     def _under(self, node: int | None, point: Point | None) -> int | None:
         """Return the instance under the mouse. A spawned one has no node, so its box is used."""

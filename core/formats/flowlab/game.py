@@ -5,12 +5,13 @@ from collections.abc import Callable, Hashable, Iterable
 from functools import cache
 from itertools import compress
 from operator import itemgetter
-from typing import Any, Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from ...graph import Event, Schedule
 from ...runtime.machine import Hook
 from ...runtime.node_context import NodeContext
 from ...runtime.state import TIME_TOLERANCE
+from ...values import Value
 from .attachments import Attachments
 from .bodies import Bodies
 from .contacts import Contacts
@@ -44,6 +45,20 @@ Order = tuple[tuple[float, ...], ...]
 Poll = Callable[[int], None]
 """A function that is called with each instance, once in each frame."""
 _Item = TypeVar("_Item")
+
+
+class GameClock(NamedTuple):
+    """How a game's time differs from its run's."""
+
+    level_began: int = 0
+    """The frame in which the current level, or a saved game, was loaded."""
+    paused: float = 0.0
+    """The seconds for which the game has been paused."""
+    skipped: float = 0.0
+    """The seconds by which loading a saved game has set the time back."""
+
+
+AT_START = GameClock()
 
 
 class HandlersByType(Generic[_Item]):
@@ -80,7 +95,7 @@ class Game:
         variables = range(first, first + len(machine.graph.variables))
         self.lists: ListStore = ListStore(state, variables, self.signals.spend)
         self.triggers, self.mouse_triggers = (HandlersByType[Poll](level) for _ in range(2))
-        """The polls of each frame, and those that go on during a pause. These are in both."""
+        """All the polls of a frame, and those among them that go on during a pause."""
         self.mailboxes: dict[str, HandlersByType[InputPort]] = defaultdict(
             lambda: HandlersByType(level)
         )
@@ -99,12 +114,14 @@ class Game:
         """The signals for the next frame, in order: an input port's key, and an instance."""
         self.deliveries: list[Callable[[], None]] = []
         """The functions that send other results when they are due, also during a pause."""
-        self._flags: dict[str, Any] = state.table("flowlab/flags")
+        self._wanted: dict[None, int | str] = state.table("flowlab/next load")
+        """What `load_next` was last given, until the next frame begins."""
+        self._clock: dict[None, GameClock] = state.table("flowlab/game clock")
         self._pause: dict[None, None] = state.table("flowlab/paused")
         """Empty unless the game is paused."""
         self.saves.tables += [*self.loader.tables, self.screen.camera_table, self._pause]
         self.saves.tables += [self.results, self.instances.destroyed, self.instances.counts]
-        self._shared_tables: dict[str, dict[int, Any]] = {}
+        self._shared_tables: dict[str, dict[int, Value]] = {}
         self.expiries: dict[int, float] = self.shared_table("expiries")
         """The time, by its own clock, at which an emitted instance is removed."""
         self.exempted: set[int] = set()
@@ -114,7 +131,7 @@ class Game:
         machine.hooks.update(zip(PHASES, map(Hook, phases), strict=True))
         machine.hooks["send"] = Hook(self._receive)
 
-    def shared_table(self, name: str) -> dict[int, Any]:
+    def shared_table(self, name: str) -> dict[int, Value]:
         """Return the named table, keyed by instance, that behaviours of any type share."""
         if name not in self._shared_tables:
             self._shared_tables[name] = self._state.table(f"flowlab/relations/{name}")
@@ -128,24 +145,23 @@ class Game:
 
     def load_next(self, wanted: int | str) -> None:
         """Have the next frame begin with a level, by its number, or with a saved game's text."""
-        self._flags["next"] = wanted
+        self._wanted[None] = wanted
 
     def as_text(self, stamp: float) -> str:
         """Return the game as it is now, for `load_next`, marked with the time of day."""
-        return self.saves.write(stamp, (self.time, self._flags.get("lost", 0.0)))
+        return self.saves.write(stamp, (self.time, self._clock.get(None, AT_START).paused))
 
     @property
     def time(self) -> float:
         """The run's time in seconds, which loading a saved game sets back."""
-        skipped: float = self._flags.get("skipped", 0.0)
-        return self._state.time - skipped
+        return self._state.time - self._clock.get(None, AT_START).skipped
 
     def clock(self, instance: int) -> float:
         """Return an instance's time in seconds, without the time for which it was paused."""
-        lost: float = self._flags.get("lost", 0.0)
-        if lost and self._runs_while_paused(self.instances.types[instance]):
-            return self.time
-        return self.time - lost
+        _, paused, skipped = self._clock.get(None, AT_START)
+        if paused and self._runs_while_paused(self.instances.types[instance]):
+            paused = 0.0
+        return self._state.time - skipped - paused
 
     def _is_exempt(self, type_: int) -> bool:
         found = self.level.types[type_]
@@ -159,10 +175,11 @@ class Game:
             self.results[len(self.results)] = (alert[1], "click"), alert[0]
 
     def _removals(self) -> None:
+        """Begin a frame: load a level if one is wanted, and remove the destroyed instances."""
         self.to_evaluate.clear()
         self.placements.open_frame()
         self.spatial_index.open_frame()
-        if (wanted := self._flags.pop("next", None if self._state.frame else NEW_GAME)) is not None:
+        if (wanted := self._wanted.pop(None, None if self._state.frame else NEW_GAME)) is not None:
             self._load(wanted)
             self._show_first_widgets(self.instances.types)
         for instance, time in self.expiries.items():
@@ -173,12 +190,12 @@ class Game:
         self.signals.open_frame()
 
     def _load(self, wanted: int | str) -> None:
-        flags, state = self._flags, self._state
+        state = self._state
         self.signals.warned.clear()
-        flags["began"] = state.frame
+        self._clock[None] = self._clock.get(None, AT_START)._replace(level_began=state.frame)
         if isinstance(wanted, str):
-            time, flags["lost"] = self.saves.restore(wanted)
-            flags["skipped"] = state.time - time
+            time, paused = self.saves.restore(wanted)
+            self._clock[None] = GameClock(state.frame, paused, state.time - time)
             return
         self.set_paused(False)
         self.screen.reset_camera()
@@ -197,16 +214,17 @@ class Game:
                     self.screen.show(instance, node, widget)
 
     def _physics(self) -> None:
-        is_paused, state = bool(self._pause), self._state
+        is_paused, state, clock = bool(self._pause), self._state, self._clock[None]
         if is_paused:
-            self._flags["lost"] = self._flags.get("lost", 0.0) + state.delta
+            self._clock[None] = clock._replace(paused=clock.paused + state.delta)
         else:  # A level's first frame shows it as it was built.
-            self.bodies.step(0.0 if self._flags["began"] == state.frame else state.delta)
+            self.bodies.step(0.0 if clock.level_began == state.frame else state.delta)
         self.attachments.follow_all()
         self.contacts.open_frame(not is_paused)
         self.controls.open_frame()
 
     def _results(self) -> None:
+        """Send the signals that earlier frames have left for this one."""
         due = list(self.results.values())
         self.results.clear()
         for deliver in self.deliveries:
@@ -223,6 +241,7 @@ class Game:
                     poll(instance)
 
     def _behaviours(self) -> None:
+        """Fire each instance's triggers, those of a parent before its attachments'."""
         types, attached, queue = self.instances.types, self.attachments.all, self.to_evaluate
         self._show_first_widgets(queue)
         parents = {each.parent for each in attached.values()}
@@ -234,7 +253,9 @@ class Game:
         for instance in queue:
             if instance in done:
                 continue
-            if not self._evaluate(instance) or (attached and not self._evaluate_on(instance, done)):
+            if not self._evaluate(instance) or (
+                attached and not self._evaluate_attached(instance, done)
+            ):
                 break
         self.signals.first_depth = 0
         self._show_first_widgets(queue[known:])
@@ -244,7 +265,7 @@ class Game:
         self.lists.sweep()
         self._state.epoch += 1
 
-    def _evaluate_on(self, parent: int, done: set[int]) -> bool:
+    def _evaluate_attached(self, parent: int, done: set[int]) -> bool:
         """Evaluate all that is attached to an instance. Return whether the frame may go on."""
         attachments = self.attachments
         pending = [(each, 1) for each in attachments.of(parent)[::-1]]

@@ -4,7 +4,7 @@ import json
 import re
 from functools import cache
 from hashlib import sha256
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ...physics.bodies import Joint, Velocity
 from ...runtime.machine import Machine
@@ -15,7 +15,7 @@ from .physics_settings import LevelSettings
 from .values import ListHandle, ListStore
 
 FORMAT = 1
-"""It has to rise when a saved table, or a record in one, changes its meaning."""
+"""It has to rise when a saved table, or a record in one, changes its name or meaning."""
 STAMP = re.compile(r"-?[0-9]{1,17}(\.[0-9]+)?(e\+[0-9]{2})?")
 LIST, TUPLE, SET = "list", "tuple", "set"
 
@@ -45,7 +45,7 @@ class GameSaves:
         self._bodies, self._lists = bodies, lists
         first = machine.first_variable
         self._variables = slice(first, first + len(machine.graph.variables))
-        self.tables: list[dict[Any, Any]] = []
+        self.tables: list[dict[Value, Value]] = []
         """The tables that are saved, besides those that are keyed by instance."""
 
     def write(self, stamp: float, clock: tuple[float, float]) -> str:
@@ -87,7 +87,7 @@ class GameSaves:
         bodies.restore(saved.velocities, saved.joints)
         return saved.clock
 
-    def _named(self) -> dict[str, dict[Any, Any]]:
+    def _named(self) -> dict[str, dict[Value, Value]]:
         by_instance = (table for each in self._instances.tables.values() for table in each)
         wanted = set(map(id, (*self.tables, *by_instance)))
         return {name: table for name, table in self._state.tables.items() if id(table) in wanted}

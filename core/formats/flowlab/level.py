@@ -24,7 +24,7 @@ from .stored_format import format_of
 
 FORMAT = 3
 LOCATION = f"/extensions/{EXTENSION}"
-ALPHA = "pbrMetallicRoughness/baseColorFactor"
+BASE_COLOUR = "pbrMetallicRoughness/baseColorFactor"
 
 
 class ObjectType(NamedTuple):
@@ -206,7 +206,9 @@ def _own_colours(root: Json, scene: SceneModel) -> dict[int, list[int]]:
     for mesh in set(meshes):
         parts = value_at(root, f"/meshes/{mesh}/primitives")
         used = (as_int(dig(each, "material")) for each in parts) if type(parts) is list else ()
-        materials[mesh] = {f"/materials/{each}/{ALPHA}" for each in used} & scene.stored.keys()
+        materials[mesh] = {
+            f"/materials/{each}/{BASE_COLOUR}" for each in used
+        } & scene.stored.keys()
     users = Counter[str]()
     for mesh, count in Counter(meshes).items():
         users.update(dict.fromkeys(materials[mesh], count))

@@ -1,7 +1,6 @@
 """Begins a level: decides which instances stay, and which are made anew."""
 
 from collections.abc import Callable
-from typing import Any
 
 from ...runtime.state import State
 from ...values import Value
@@ -22,10 +21,10 @@ class LevelLoader:
         self._current: dict[None, int] = state.table("flowlab/level number")
         self._made: dict[int, None] = state.table("flowlab/kept")
         """The placed instances of kept types that have been made, and may be destroyed since."""
-        self.tables: list[dict[Any, Any]] = [self._current, self._made]
+        self.tables: list[dict[Value, Value]] = [self._current, self._made]
         self.reset_slots: dict[int, Value] = {}
         """The slots that each load resets, with their initial values."""
-        self.reset_tables: list[dict[Any, Any]] = []
+        self.reset_tables: list[dict[Value, Value]] = []
         """The tables that each load empties, even of kept instances."""
 
     @property
@@ -47,12 +46,12 @@ class LevelLoader:
         is_kept = self._keeping(kept_resets)
         self._attachments.destroy_orphans()
         staying = {each for each in instances.types if is_kept(each)} - instances.destroyed.keys()
-        spent = set(filter(is_kept, self._made))
-        new = [n for n in sorted(level.placed) if n not in spent and level.levels.has(number, n)]
+        made = set(filter(is_kept, self._made))
+        new = [n for n in sorted(level.placed) if n not in made and level.levels.has(number, n)]
         self._current[None] = number
         self._made.clear()
         can_stay = self._keeping((BETWEEN_LEVELS, ON_RESTART))
-        self._made.update(dict.fromkeys([*sorted(spent), *filter(can_stay, new)]))
+        self._made.update(dict.fromkeys([*sorted(made), *filter(can_stay, new)]))
         for slot, value in self.reset_slots.items():
             self._slots[slot] = value
         for table in self.reset_tables:
@@ -62,7 +61,7 @@ class LevelLoader:
         return staying
 
     def _keeping(self, resets: tuple[str, ...]) -> Callable[[int], bool]:
-        """Return a test of whether an instance is kept. One that hangs on another goes with it."""
+        """Return a test of whether an instance is kept. An attached one is if its parent is."""
         instances, level = self._instances, self._instances.level
 
         def is_kept(instance: int) -> bool:

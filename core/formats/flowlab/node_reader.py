@@ -2,11 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
-from typing import Any
 
 from ...diagnostics import quote
 from ...graph import Graph, Link, Node, NodeSource, Sockets, Usage
 from ...runtime.operation import SettingContext, title_of
+from ...values import Value
 from .behaviour_context import OUTPUTS, PLACEMENT, NodePlacement
 from .behaviour_definition import BehaviourDefinition, Config, Ports, definition_of
 from .behaviours.bundles import boundary_port_key
@@ -79,13 +79,13 @@ class NodeReader:
         """Link the nodes. Call this once every object type has added its nodes."""
         graph, first = self._graph, self.first
         for (index, number), targets in sorted(self._targets.items()):
-            ordered = sorted(targets, key=self._height)
+            ordered = sorted(targets, key=self._link_order)
             links = [Link(first + node, self._ports[node][0][port]) for node, port in ordered]
             node = graph.nodes[first + index]
             flow = graph.fan_out(first + index, links)
             node.flows = {**node.flows, self._ports[index][1][number]: flow}
 
-    def _height(self, target: Port) -> tuple[float, ...]:
+    def _link_order(self, target: Port) -> tuple[float, ...]:
         """Return the sort key that runs an output's targets from top to bottom."""
         saved = self.saved_nodes[target.node]
         return saved.y, target.number, saved.x, target.node
@@ -115,14 +115,14 @@ class NodeReader:
                 [self._port_name(side, Port(index, number)) for number in range(count or 0)]
                 for side, count in (("i", saved.inputs), ("o", saved.outputs))
             )
-            return _unique_names(inputs, saved.inputs, "in"), _unique_names(
-                outputs, saved.outputs, "out"
-            )
-        names = (
-            (definition.layout(saved) or definition.ports) if definition else _declared_ports(saved)
-        )
-        return _unique_names(names[0], saved.inputs, "in"), _unique_names(
-            names[1], saved.outputs, "out"
+            names: Ports = inputs, outputs
+        elif definition:
+            names = definition.layout(saved) or definition.ports
+        else:
+            names = _declared_ports(saved)
+        return (
+            _unique_names(names[0], saved.inputs, "in"),
+            _unique_names(names[1], saved.outputs, "out"),
         )
 
     def _port_name(self, direction: str, port: Port) -> str:
@@ -163,7 +163,7 @@ class NodeReader:
                 self._linked_inputs[target.node].add(inputs[target.number])
                 self._linked_outputs[source.node].add(outputs[source.number])
 
-    def _config(self, index: int) -> dict[str, Any] | None:
+    def _config(self, index: int) -> dict[str, Value] | None:
         """Return a node's settings, or None if it cannot run."""
         saved, definition = self.saved_nodes[index], self.definitions[index]
         if definition is None:

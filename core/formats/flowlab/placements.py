@@ -9,9 +9,10 @@ from operator import ne
 
 from ...runtime.state import State
 from ...values import Value, Vector
-from .instances import Instances, SpawnedInstance
+from .instances import Instances
 from .outlines import FrontOutline, PlacedOutline, outline_of, projection
 from .physics_settings import POLYGON
+from .poses import SpawnedInstance
 from .values import bounded
 
 BACKLOG = 10_000

@@ -7,8 +7,9 @@ from math import radians
 from typing import NamedTuple
 
 from ...runtime.state import State
-from .instances import CELL, Instances
+from .instances import Instances
 from .outlines import Point, rotated
+from .poses import CELL
 
 Rgb = tuple[float, float, float]
 CAMERA, WIDGETS, ANCHORS = "flowlab/camera", "flowlab/widgets", "flowlab/anchors"

@@ -1,9 +1,8 @@
 """Reads a node's settings, and decides whether the node can run with them."""
 
-from typing import Any
-
 from ...diagnostics import Diagnostic, child, quote
 from ...runtime.operation import SettingContext, title_of
+from ...values import Value
 from .behaviour_definition import BehaviourDefinition
 from .payload import PayloadNode
 
@@ -13,7 +12,7 @@ DISABLED = "The node keeps its links, and does nothing of its own."
 
 def read_settings(
     index: int, saved: PayloadNode, definition: BehaviourDefinition, scope: SettingContext
-) -> tuple[dict[str, Any] | None, list[Diagnostic]]:
+) -> tuple[dict[str, Value] | None, list[Diagnostic]]:
     """Return a node's configuration, or None if the node must not run, and any warnings.
 
     An inferred type has inferred setting names and defaults too. A key or a value that cannot be

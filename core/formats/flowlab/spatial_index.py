@@ -8,9 +8,10 @@ from ...physics.errors import PhysicsError
 from ...physics.shape_index import ShapeIndex
 from ...physics.shapes import Sphere
 from ...physics.world import World
-from .instances import CELL, Instances
+from .instances import Instances
 from .outlines import THINNEST, Point, plane_pose, shape_of
 from .placements import BACKLOG, Placements
+from .poses import CELL
 from .signals import BULK
 from .values import bounded
 

@@ -75,7 +75,7 @@ class FlowlabAdapter(FormatAdapter):
         return CLOSE_ALERT if screen and is_on_button(screen, View(area, region), mouse) else None
 
     def spawned(self, state: State) -> Iterable[SpawnedPose]:
-        from ....core.formats.flowlab.instances import spawned
+        from ....core.formats.flowlab.poses import spawned
 
         return spawned(state)
 

@@ -14,7 +14,7 @@ from ....values import Value, Vector
 from ..behaviour_context import BehaviourContext
 from ..behaviour_definition import Actions, behaviour
 from ..game import Game
-from ..instances import AT_REST, ROTATION, SCALE
+from ..poses import AT_REST, ROTATION, SCALE
 from ..values import as_number, bounded
 from .motion import POSES
 
@@ -40,7 +40,7 @@ class ShownPose(NamedTuple):
 
     rotation: Vector = AT_REST[ROTATION]
     scale: Vector = AT_REST[SCALE]
-    covered: tuple[tuple[int, Value], ...] = ()
+    overwritten: tuple[tuple[int, Value], ...] = ()
     """The other slots that it writes, with what they held before."""
 
 
@@ -79,9 +79,9 @@ class SpriteAnimator:
             scale = tuple(x if abs(x) > SMALLEST_SCALE else SMALLEST_SCALE for x in ratios)
         is_placed = instance not in self._instances.spawned
         others = [slot for slot in animation.slots if is_placed and slot not in own]
-        covered = dict(self._shown.get(instance, ShownPose()).covered)
+        overwritten = dict(self._shown.get(instance, ShownPose()).overwritten)
         pose = ShownPose(
-            rotation, scale, tuple((s, covered.get(s, self._slots[s])) for s in others)
+            rotation, scale, tuple((s, overwritten.get(s, self._slots[s])) for s in others)
         )
         self._pose(instance, pose)
         for slot in others:
@@ -95,7 +95,7 @@ class SpriteAnimator:
 
     def _pose(self, instance: int, pose: ShownPose) -> None:
         old, self._shown[instance] = self._shown.get(instance, ShownPose()), pose
-        for slot, value in old.covered:
+        for slot, value in old.overwritten:
             self._slots[slot] = value
         turn = quaternion.multiply(quaternion.conjugate(old.rotation), pose.rotation)
         factors = tuple(new / was for new, was in zip(pose.scale, old.scale, strict=True))
@@ -147,11 +147,11 @@ def animation(context: BehaviourContext) -> Actions:
             what = f"found no animation of that name for node {instances.node_of(instance)}"
             context.node_context.warn("no-animation", what)
 
-    def is_outranked(instance: int) -> bool:
+    def has_lower_priority(instance: int) -> bool:
         return instance in playing and playing[instance].priority > config["priority"]
 
     def start(instance: int, value: Value) -> Step | None:
-        if is_outranked(instance):
+        if has_lower_priority(instance):
             return None
         now = playing.get(instance)
         if not (config["loop"] and now and now.node == node):
@@ -172,7 +172,7 @@ def animation(context: BehaviourContext) -> Actions:
         seconds, now = max(floor(bounded(as_number(value))) - 1, 0) / rate, playing.get(instance)
         if now and now.name == name:
             playing[instance] = now._replace(began=clock(instance) - seconds)
-        elif is_outranked(instance):
+        elif has_lower_priority(instance):
             return
         else:
             playing.pop(instance, None)
@@ -181,10 +181,8 @@ def animation(context: BehaviourContext) -> Actions:
     def poll(instance: int) -> None:
         if (now := playing.get(instance)) is None or now.node != node:
             return
-        found, elapsed = (
-            animator.find(name, instances.node_of(instance)),
-            clock(instance) - now.began,
-        )
+        found = animator.find(name, instances.node_of(instance))
+        elapsed = clock(instance) - now.began
         length = found.max_time - found.min_time if found else 0.0
         if config["loop"]:
             show(instance, elapsed % length if length else 0.0)

@@ -7,14 +7,14 @@ from ....runtime.steps import Step
 from ....values import Value
 from ..behaviour_context import BehaviourContext
 from ..behaviour_definition import Actions, Ports, behaviour
-from ..level import ALPHA
+from ..level import BASE_COLOUR
 from ..looks import BLENDINGS
 from ..payload import PayloadNode
 from ..signals import Action
 from ..values import as_number, position_in
 from .motion import MOVES, POSES
 
-TINTS = Usage(writes=(f"/materials/*/{ALPHA}",))
+TINTS = Usage(writes=(f"/materials/*/{BASE_COLOUR}",))
 MOST_ORDER, DEPTH_PER_ORDER = 1000, 0.001
 
 
@@ -82,10 +82,8 @@ def display_order(context: BehaviourContext) -> Actions:
 def flip(context: BehaviourContext) -> Actions:
     """Mirrors the instance, and with it the direction that is forward."""
     instances, config = context.instances, context.config
-    axis, flipped = (
-        int(config["vertical"]),
-        context.game.shared_table(f"flips/{config['vertical']}"),
-    )
+    axis = int(config["vertical"])
+    flipped = context.game.shared_table(f"flips/{config['vertical']}")
     context.writes("scale", "flip", "back", "toggle")
 
     def mirror(instance: int) -> None:

@@ -7,8 +7,8 @@ from ....runtime.steps import Step
 from ....values import Value
 from ..behaviour_context import BehaviourContext
 from ..behaviour_definition import Actions, Config, behaviour
-from ..instances import CELL
 from ..outlines import Point
+from ..poses import CELL
 from ..signals import Action
 from ..values import as_number, bounded
 from .motion import POSES
@@ -88,6 +88,6 @@ def camera(context: BehaviourContext) -> Actions:
         return rotated(instance, value)
 
     if scrolled:
-        context.game.cameras.own[context.placement.type].append((context.placement.order, scroll))
+        context.add_to(context.game.cameras, scroll)
     places = {name: placing(name) for name in PORTS.split(", ")[:4]}
     return {**places, "zoom": zoom, "rotate": rotate}

@@ -40,11 +40,9 @@ def _old_text(saved: PayloadNode) -> Ports | None:
 )
 def text(context: BehaviourContext) -> Actions:
     """Holds text for each instance."""
-    (kept, keep), out, parts = (
-        context.stored_input(context.config["startVal"], as_text),
-        context.out(),
-        context.out("split"),
-    )
+    kept, keep = context.stored_input(context.config["startVal"], as_text)
+    out = context.out()
+    parts = context.out("split")
 
     def append(instance: int, value: Value) -> Step | None:
         keep(instance, context.limit_text(kept(instance) + as_text(value)))
@@ -90,10 +88,8 @@ TESTS: dict[str, Callable[[str, str], bool]] = {
 )
 def text_compare(context: BehaviourContext) -> Actions:
     """Sends B one way or the other, by comparing it with A."""
-    (first, set_first), holds = (
-        context.stored_input(context.config["hsv"], as_text),
-        TESTS[context.config["mode"]],
-    )
+    first, set_first = context.stored_input(context.config["hsv"], as_text)
+    holds = TESTS[context.config["mode"]]
     yes, no = context.out("yes"), context.out("no")
 
     def compare(instance: int, value: Value) -> Step | None:
@@ -180,10 +176,8 @@ CHANGES = {1: "insert", 2: "remove", 3: "replace"}
 )
 def list_modify(context: BehaviourContext) -> Actions:
     """Inserts, removes or replaces an item when a value arrives, and sends the list."""
-    (kept, keep), (index, set_index) = (
-        context.stored_input(None, context.lists.of),
-        context.stored_input(1.0, as_number),
-    )
+    kept, keep = context.stored_input(None, context.lists.of)
+    index, set_index = context.stored_input(1.0, as_number)
     mode, out, lists = context.config["mode"], context.out(), context.lists
     inserts = mode == "insert"
 
@@ -282,11 +276,9 @@ def _variable(
 )
 def global_(context: BehaviourContext) -> Actions:
     """Holds one value for the whole game, which outlasts a restart."""
-    machine, slots, index = (
-        context.node_context.machine,
-        context.state.slots,
-        context.config[VARIABLE],
-    )
+    machine = context.node_context.machine
+    slots = context.state.slots
+    index = context.config[VARIABLE]
     slot, (_, type_, initial) = machine.first_variable + index, machine.graph.variables[index]
     context.targets["set"] = context.targets["+"] = [
         constant(StoredProperty(type_, slot, True, False))

@@ -26,23 +26,24 @@ class WallClock:
 
     def __init__(self, n: NodeContext) -> None:
         self._state = n.state
-        self._kept: dict[str, ClockInput] = n.state.table("flowlab/clock")
+        self._kept: dict[None, ClockInput] = n.state.table("flowlab/clock")
+        """The clock as it was at the start of the run."""
         n.machine.hooks["clock"] = Hook(self._set)
 
     def stamp(self) -> float:
         """Return the whole seconds since 1970."""
-        began = self._kept.get("began", UNSET).stamp
+        began = self._kept.get(None, UNSET).stamp
         return float(floor(began + self._state.time + TIME_TOLERANCE))
 
     def local(self, stamp: float) -> datetime:
-        offset = self._kept.get("began", UNSET).utc_offset
+        offset = self._kept.get(None, UNSET).utc_offset
         return EPOCH + timedelta(seconds=floor(max(EARLIEST, min(stamp + offset, LATEST))))
 
     def _set(self, _target: None, given: ClockInput) -> None:
-        self._kept["began"] = given._replace(stamp=given.stamp - self._state.time)
+        self._kept[None] = given._replace(stamp=given.stamp - self._state.time)
 
 
-def _telling(
+def _sending_parts(
     context: BehaviourContext, parts: Callable[[datetime, float], dict[str, float]]
 ) -> Actions:
     """Return the actions that send the parts of a local time and of its stamp, by output."""
@@ -64,12 +65,12 @@ def calendar(context: BehaviourContext) -> Actions:
         day = time.isoweekday() % 7 + 1
         return {"year": time.year, "month": time.month, "date": time.day, "day": day}
 
-    return _telling(context, parts)
+    return _sending_parts(context, parts)
 
 
 @behaviour("Clock", "now, stamp > hour, min, sec, stamp", ignores_keys=True)
 def clock(context: BehaviourContext) -> Actions:
     """Sends the local time of day, of now or of a Unix time."""
-    return _telling(
+    return _sending_parts(
         context, lambda t, stamp: {"hour": t.hour, "min": t.minute, "sec": t.second, "stamp": stamp}
     )

@@ -11,9 +11,9 @@ from ...gltf.object_model import ACTIVE_CAMERA, CAMERA_SLOTS
 from ..behaviour_context import BehaviourContext
 from ..behaviour_definition import Actions, Config, behaviour
 from ..contacts import SIDES
-from ..instances import CELL
 from ..outlines import THINNEST, FrontOutline, Point
 from ..physics_settings import CIRCLE, RECTANGLE
+from ..poses import CELL
 from ..setting_parsers import choice
 from ..values import as_number, bounded
 from .motion import POSES
@@ -30,11 +30,9 @@ def filter_subject(config: Config) -> str:
 
 def object_filter(context: BehaviourContext) -> Callable[[Iterable[int]], tuple[int, ...]]:
     """Return a function that keeps the instances with a node's object type and object name."""
-    instances, type_name, name = (
-        context.instances,
-        context.config["objectType"],
-        context.config["objectName"],
-    )
+    instances = context.instances
+    type_name = context.config["objectType"]
+    name = context.config["objectName"]
     type_ = instances.level.named.get(type_name, -1)
 
     def fits(other: int) -> bool:
@@ -58,8 +56,8 @@ def collision(context: BehaviourContext) -> None:
     delay, fire = int(context.config["repeatDelay"]), context.trigger(context.out("hit"))
     sides = {side for side in SIDES if context.config[side]}
     last = context.game.shared_table(LAST_CONTACT)
+    # By instance: what it touched, and the frames until it may fire again.
     touched, waits = context.instance_table(), context.instance_table()
-    """By instance: what it touched, and the frames until it may fire again."""
     context.game.bodies.listen(context.placement.type)
 
     def poll(instance: int) -> None:
@@ -132,16 +130,12 @@ def sensor(context: BehaviourContext) -> None:
 )
 def proximity(context: BehaviourContext) -> Actions:
     """Sends where the instances of a type are, within a distance. With no type, it misses."""
-    (reach, set_reach), keep = (
-        context.stored_input(context.config["distance"], as_number),
-        object_filter(context),
-    )
-    instances, spatial_index, mode, miss = (
-        context.instances,
-        context.game.spatial_index,
-        context.config["mode"],
-        context.out("miss"),
-    )
+    reach, set_reach = context.stored_input(context.config["distance"], as_number)
+    keep = object_filter(context)
+    instances = context.instances
+    spatial_index = context.game.spatial_index
+    mode = context.config["mode"]
+    miss = context.out("miss")
 
     def check(instance: int, _value: Value) -> Step | None:
         if not context.config["objectType"]:
@@ -175,18 +169,14 @@ def ray_cast(context: BehaviourContext) -> Actions:
     (angle, set_angle), (length, set_length) = (
         context.stored_input(context.config[key], as_number) for key in ("angle", "length")
     )
-    instances, keep, miss, last = (
-        context.instances,
-        object_filter(context),
-        context.out("miss"),
-        context.game.shared_table(LAST_RAY_HIT),
-    )
+    instances = context.instances
+    keep = object_filter(context)
+    miss = context.out("miss")
+    last = context.game.shared_table(LAST_RAY_HIT)
 
     def cast(instance: int, value: Value) -> Step | None:
-        start, (across, down) = (
-            instances.position(instance),
-            instances.heading(instance, angle(instance)),
-        )
+        start = instances.position(instance)
+        across, down = instances.heading(instance, angle(instance))
         end = (
             start[0] + across * bounded(length(instance)),
             start[1] + down * bounded(length(instance)),
@@ -227,11 +217,9 @@ def _is_in_view(camera: list[Value], corners: Iterable[Point], depth: float) -> 
 )
 def in_view(context: BehaviourContext) -> None:
     """Fires when the instance enters or leaves the camera's view."""
-    enters, leaves, seen = (
-        context.trigger(context.out("in")),
-        context.trigger(context.out("out")),
-        context.instance_table(),
-    )
+    enters = context.trigger(context.out("in"))
+    leaves = context.trigger(context.out("out"))
+    seen = context.instance_table()
     first, buffer = context.instances.scene.camera, bounded(context.config["buffer"]) / CELL
 
     def poll(instance: int) -> None:

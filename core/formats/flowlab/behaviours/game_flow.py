@@ -98,10 +98,8 @@ def game_save(context: BehaviourContext) -> Actions:
         return all_(instance, context.lists.new([stamp(each) or 0.0 for each in SLOTS], False))
 
     def save(instance: int, value: Value) -> Step | None:
-        slot, text = (
-            max(SLOTS[0], min(slot_of(value), SLOTS[-1])),
-            game.as_text(clock.stamp()),
-        )
+        slot = max(SLOTS[0], min(slot_of(value), SLOTS[-1]))
+        text = game.as_text(clock.stamp())
         context.signals.spend(4 * len(text))
         if len(text) > limits.SAVE_CHARACTERS:
             n.warn("level-limit", f"saved nothing: over {limits.SAVE_CHARACTERS:,} characters")

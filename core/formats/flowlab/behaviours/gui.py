@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from ....runtime.operation import Setting
 from ....runtime.steps import Step
@@ -23,7 +23,7 @@ _Shown = TypeVar("_Shown", LabelWidget, BarWidget)
 def _colour(default: int) -> Setting:
     """Return a setting that is a colour: an integer such as a frame has, or `#rrggbb`."""
 
-    def parse(items: list[Any], _scope: object) -> int:
+    def parse(items: list[Value], _scope: object) -> int:
         given = items[0]
         is_hex = isinstance(given, str) and re.fullmatch(r"#[0-9a-fA-F]{6}", given)
         number = int(given[1:], 16) if is_hex else as_int(given)
@@ -45,9 +45,7 @@ def _clamped(value: Value, most: float) -> float:
 def _showing(context: BehaviourContext, first: _Shown) -> Callable[[int], _Shown]:
     """Show a widget for each instance from its first frame. Return the function that gets it."""
     screen, node = context.game.screen, context.node_context.index
-    context.game.first_widgets.own[context.placement.type].append(
-        (context.placement.order, (node, first))
-    )
+    context.add_to(context.game.first_widgets, (node, first))
 
     def shown(instance: int) -> _Shown:
         found = screen.widget(instance, node)
@@ -98,7 +96,7 @@ def label(context: BehaviourContext) -> Actions:
     )
     shown = _showing(context, first)
 
-    def changes(old: LabelWidget, name: str, value: Value) -> dict[str, Any]:
+    def changes(old: LabelWidget, name: str, value: Value) -> dict[str, Value]:
         match name:
             case "text":
                 return {name: as_text(value)}

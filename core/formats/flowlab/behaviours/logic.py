@@ -84,11 +84,9 @@ def _formula(items: list[Value], _scope: object) -> str:
 )
 def formula(context: BehaviourContext) -> Actions:
     """Computes a number from up to six others."""
-    compute, kept, out = (
-        expression.parse(context.config["expression"]),
-        context.instance_table(),
-        context.out(),
-    )
+    compute = expression.parse(context.config["expression"])
+    kept = context.instance_table()
+    out = context.out()
     defaults, random = tuple(context.config[f"default{i}"] for i in range(6)), context.random
 
     def variable(place: int) -> Action:
@@ -114,10 +112,8 @@ def formula(context: BehaviourContext) -> Actions:
 )
 def filter_(context: BehaviourContext) -> Actions:
     """Sends its input one way or the other, by comparing it with a number."""
-    (limit, set_limit), holds = (
-        context.stored_input(context.config["gateVal"], as_number),
-        COMPARISONS[context.config["mode"]][1],
-    )
+    limit, set_limit = context.stored_input(context.config["gateVal"], as_number)
+    holds = COMPARISONS[context.config["mode"]][1]
     passes, fails = context.out("pass"), context.out("fail")
 
     def test(instance: int, value: Value) -> Step | None:

@@ -7,7 +7,7 @@ from ....runtime.steps import Step
 from ....values import Value
 from ..behaviour_context import BehaviourContext
 from ..behaviour_definition import Actions, behaviour
-from ..instances import CELL
+from ..poses import CELL
 from ..signals import Action
 from ..values import as_number, bounded
 
@@ -24,11 +24,9 @@ MOVES = Usage(POSES, ("/nodes/*/translation",))
 )
 def position(context: BehaviourContext) -> Actions:
     """Places the instance, and sends where it then is in whole pixels."""
-    instances, unit, stops = (
-        context.instances,
-        1.0 if context.config["pixelUnits"] else CELL,
-        context.config["resetSpeed"],
-    )
+    instances = context.instances
+    unit = 1.0 if context.config["pixelUnits"] else CELL
+    stops = context.config["resetSpeed"]
     context.writes("translation", "x", "y", "+x", "+y")
 
     def along(axis: int, is_relative: bool) -> Action:
@@ -75,13 +73,10 @@ def size(context: BehaviourContext) -> Actions:
     context.writes("scale", "%", "x", "y")
 
     def sizing(name: str, *axes: int) -> Action:
-        out = context.out(name)
-
-        def resize(instance: int, value: Value) -> Step | None:
+        def resize(instance: int, value: Value) -> None:
             context.instances.resize(instance, axes, as_number(value) / 100)
-            return out(instance, value)
 
-        return resize
+        return context.passing(name, resize)
 
     return {"%": sizing("%", 0, 1, 2), "x": sizing("x", 0), "y": sizing("y", 1)}
 

@@ -12,7 +12,9 @@ def mouse_wheel(context: BehaviourContext) -> None:
     """Sends how far the wheel has turned since the last frame. Up is positive."""
     controls, fire = context.game.controls, context.trigger(context.out())
     controls.listen_to_wheel()
-    context.each_frame(lambda instance: fire(instance, controls.wheel) if controls.wheel else None)
+    context.each_frame(
+        lambda instance: fire(instance, controls.mouse.wheel) if controls.mouse.wheel else None
+    )
 
 
 @behaviour("LockedMouse", "on, off > on, off, x, y", starts=lambda _: True, ignores_keys=True)
@@ -21,19 +23,19 @@ def locked_mouse(context: BehaviourContext) -> Actions:
     controls, on, off = context.game.controls, context.out("on"), context.out("off")
     controls.listen_to_motion()
     tell = context.trigger(
-        lambda instance, _: context.send(instance, *zip("xy", controls.motion, strict=True))
+        lambda instance, _: context.send(instance, *zip("xy", controls.mouse.motion, strict=True))
     )
 
     def locking(is_locked: bool) -> Action:
         def lock(instance: int, _value: Value) -> Step | None:
-            if controls.is_locked == is_locked:
+            if controls.mouse.is_locked == is_locked:
                 return None
             controls.lock(is_locked)
             return (on if is_locked else off)(instance, 1.0)
 
         return lock
 
-    context.each_frame(lambda instance: tell(instance, 1.0) if any(controls.motion) else None)
+    context.each_frame(lambda instance: tell(instance, 1.0) if any(controls.mouse.motion) else None)
     return {"on": locking(True), "off": locking(False)}
 
 

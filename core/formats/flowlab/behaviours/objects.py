@@ -10,7 +10,7 @@ from ...gltf.properties import FLAGS
 from ..behaviour_context import BehaviourContext
 from ..behaviour_definition import Actions, behaviour
 from ..setting_parsers import choice
-from ..signals import BULK, Action
+from ..signals import BULK
 from .attaching import ALL_ATTACHED, LAST_ATTACHED
 from .detectors import LAST_CONTACT, LAST_RAY_HIT, OBJECT_FILTER, object_filter
 from .spawning import ALL_SPAWNED, LAST_SPAWNED
@@ -23,9 +23,7 @@ VISIBILITY = f"extensions/{FLAGS[VISIBLE]}/{VISIBLE}"
 def mailbox(context: BehaviourContext) -> None:
     """Sends the value of a message, as soon as that is sent to the instance."""
     input_port = context.input_port("message", context.out())
-    context.game.mailboxes[context.config["message"]].own[context.placement.type].append(
-        (context.placement.order, input_port)
-    )
+    context.add_to(context.game.mailboxes[context.config["message"]], input_port)
 
 
 @behaviour(
@@ -51,10 +49,8 @@ def mailbox(context: BehaviourContext) -> None:
 def message(context: BehaviourContext) -> Actions:
     """Runs the Mailboxes of some instances, and then goes on."""
     target, types, keep = context.config["target"], context.instances.types, object_filter(context)
-    boxes, senders = (
-        context.game.mailboxes[context.config["message"]],
-        context.game.shared_table(REPLY),
-    )
+    boxes = context.game.mailboxes[context.config["message"]]
+    senders = context.game.shared_table(REPLY)
     known, done = context.game.shared_table(target), context.linked_ports("done")
 
     def recipients(instance: int) -> Iterable[int]:
@@ -86,29 +82,17 @@ def message(context: BehaviourContext) -> Actions:
 @behaviour("Destroyer", "in > out", usage=Usage(writes=(f"/nodes/*/{VISIBILITY}",)))
 def destroyer(context: BehaviourContext) -> Actions:
     """Has the instance removed when the next frame begins."""
-    out = context.out()
     context.writes(VISIBILITY, "in")
-
-    def destroy(instance: int, value: Value) -> Step | None:
-        context.instances.destroyed[instance] = None
-        return out(instance, value)
-
-    return {"in": destroy}
+    destroyed = context.instances.destroyed
+    return {"in": context.passing("out", lambda instance, _: destroyed.setdefault(instance))}
 
 
 @behaviour("PauseGame", "pause, play > pause, play", settings={"exempt": False})
 def pause_game(context: BehaviourContext) -> Actions:
     """Stops physics and behaviours, or lets them go on."""
-
-    def turning(name: str) -> Action:
-        out = context.out(name)
-
-        def turn(instance: int, value: Value) -> Step | None:
-            context.game.set_paused(name == "pause")
-            return out(instance, value)
-
-        return turn
-
     if context.config["exempt"]:
         context.game.exempted.add(context.placement.type)
-    return {name: turning(name) for name in ("pause", "play")}
+    return {
+        "pause": context.passing("pause", lambda *_: context.game.set_paused(True)),
+        "play": context.passing("play", lambda *_: context.game.set_paused(False)),
+    }

@@ -3,8 +3,8 @@
 from ....values import Value
 from ..behaviour_context import BehaviourContext
 from ..behaviour_definition import Actions, Layout, Ports, behaviour
-from ..instances import CELL
 from ..payload import PayloadNode
+from ..poses import CELL
 from ..signals import Action
 
 ONLINE = {

@@ -9,9 +9,9 @@ from ....values import Value
 from ..behaviour_context import BehaviourContext
 from ..behaviour_definition import Actions, behaviour
 from ..bodies import GRAVITY
-from ..instances import CELL
 from ..outlines import plane_pose, rotated
 from ..physics_settings import LevelSettings, replaced
+from ..poses import CELL
 from ..setting_parsers import choice
 from ..signals import Action
 from ..values import as_number, bounded

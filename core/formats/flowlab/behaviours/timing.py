@@ -34,17 +34,13 @@ def _timer_subject(config: Config) -> str:
 )
 def timer(context: BehaviourContext) -> Actions:
     """Fires after some tenths of a second, a number of times."""
-    (delay, set_delay), count = (
-        context.stored_input(context.config["delay"], as_number),
-        context.config["count"],
-    )
-    runs, rests = context.instance_table(), context.instance_table()
-    """By instance: when its interval began and how many have ended; or when it was stopped."""
-    clock, state, starts_itself = (
-        context.game.clock,
-        context.state,
-        "start" not in context.placement.linked_inputs,
-    )
+    delay, set_delay = context.stored_input(context.config["delay"], as_number)
+    count = context.config["count"]
+    # By instance: when its interval began and how many have ended; or when it was stopped.
+    runs, stops = context.instance_table(), context.instance_table()
+    clock = context.game.clock
+    state = context.state
+    starts_itself = "start" not in context.placement.linked_inputs
     tick = context.trigger(context.out())
     last = context.trigger(
         lambda instance, value: context.send(instance, ("out", value), ("done", value))
@@ -52,19 +48,17 @@ def timer(context: BehaviourContext) -> Actions:
 
     def poll(instance: int) -> None:
         if instance not in runs:
-            if not starts_itself or rests.get(instance, -1) in (None, state.frame):
+            if not starts_itself or stops.get(instance, -1) in (None, state.frame):
                 return
             runs[instance] = clock(instance), 0
-        (began, fired), now, seconds = (
-            runs[instance],
-            clock(instance),
-            max(delay(instance), 0.0) / 10,
-        )
+        began, fired = runs[instance]
+        now = clock(instance)
+        seconds = max(delay(instance), 0.0) / 10
         if now + TIME_TOLERANCE < began + seconds:
             return
         if 0 < count <= fired + 1:
             del runs[instance]
-            rests[instance] = None
+            stops[instance] = None
             last(instance, 1.0)
         else:
             # It fires once a frame at most, and so carries no more than one interval.
@@ -76,7 +70,7 @@ def timer(context: BehaviourContext) -> Actions:
 
     def reset(instance: int, _value: Value) -> None:
         runs.pop(instance, None)
-        rests[instance] = state.frame
+        stops[instance] = state.frame
 
     context.each_frame(poll)
     return {"delay": set_delay, "reset": reset, "start": start}
@@ -106,20 +100,16 @@ def _is_polled(config: Config) -> bool:
 )
 def gate(context: BehaviourContext) -> Actions:
     """Sends 1 by a rule on which inputs have arrived within its slack."""
-    rule, is_polled, out = (
-        GATES[context.config["gateType"]],
-        _is_polled(context.config),
-        context.out(),
-    )
-    given, true_zero, clock = (
-        context.config["slack"],
-        context.config["trueZero"],
-        context.game.clock,
-    )
+    rule = GATES[context.config["gateType"]]
+    is_polled = _is_polled(context.config)
+    out = context.out()
+    given = context.config["slack"]
+    true_zero = context.config["trueZero"]
+    clock = context.game.clock
     default_slack = 40.0 if context.placement.version > 1 else 0.0
     window = TIME_TOLERANCE + max(default_slack if given is None else as_number(given), 0) / 1e3
+    # For each input, by instance: when a true value arrived, and whether that is unchecked.
     sides = context.instance_table(), context.instance_table()
-    """For each input, by instance: when a true value arrived, and whether that is unchecked."""
 
     def holds(instance: int) -> bool:
         now, truths = clock(instance), []
@@ -153,10 +143,8 @@ def gate(context: BehaviourContext) -> Actions:
 @behaviour("Repeater", "count, in, reset > out, done", settings={"count": 1.0})
 def repeater(context: BehaviourContext) -> Actions:
     """Sends its input a number of times, all in one frame."""
-    (count, set_count), left = (
-        context.stored_input(context.config["count"], as_number),
-        context.instance_table(),
-    )
+    count, set_count = context.stored_input(context.config["count"], as_number)
+    left = context.instance_table()
     out, done = context.out(), context.out("done")
 
     def advance(instance: int, value: Value) -> Step | None:
@@ -193,21 +181,19 @@ def _old_each(saved: PayloadNode) -> Ports | None:
 )
 def list_each(context: BehaviourContext) -> Actions:
     """Sends each item of a list after its position, some tenths of a second apart."""
-    (delay, set_delay), done = (
-        context.stored_input(context.config["delay"], as_number),
-        context.out("done"),
-    )
-    clock, walks, waits = context.game.clock, context.instance_table(), context.instance_table()
-    """By instance: the items and how many are sent; and when the wait for the next began."""
+    delay, set_delay = context.stored_input(context.config["delay"], as_number)
+    done = context.out("done")
+    # By instance: the items and how many are sent; and when the wait for the next began.
+    clock, loops, waits = context.game.clock, context.instance_table(), context.instance_table()
 
     def advance(instance: int, _value: Value) -> Step | None:
-        if instance not in walks:
+        if instance not in loops:
             return None
-        items, sent = walks[instance]
+        items, sent = loops[instance]
         if sent == len(items):
-            del walks[instance]
+            del loops[instance]
             return done(instance, 1.0)
-        walks[instance] = items, sent + 1
+        loops[instance] = items, sent + 1
         if delay(instance) > 0 and sent + 1 < len(items):
             waits[instance] = clock(instance)
         else:
@@ -216,11 +202,11 @@ def list_each(context: BehaviourContext) -> Actions:
 
     def begin(instance: int, value: Value) -> Step | None:
         waits.pop(instance, None)
-        walks[instance] = context.limit_list(tuple(context.lists.of(value))), 0
+        loops[instance] = context.limit_list(tuple(context.lists.of(value))), 0
         return advance(instance, value)
 
     def reset(instance: int, _value: Value) -> None:
-        walks.pop(instance, None)
+        loops.pop(instance, None)
         waits.pop(instance, None)
 
     def poll(instance: int) -> None:
@@ -283,13 +269,11 @@ def ease(context: BehaviourContext) -> Actions:
     (seconds, set_time), (first, set_from), (last, set_to) = (
         context.stored_input(context.config[key], as_number) for key in ("seconds", "from", "to")
     )
-    curve, mode, clock = (
-        CURVES[context.config["function"]],
-        context.config["mode"],
-        context.game.clock,
-    )
+    curve = CURVES[context.config["function"]]
+    mode = context.config["mode"]
+    clock = context.game.clock
+    # By instance: when the ease began, whether it is reversed, and when it was paused.
     runs = context.instance_table()
-    """By instance: when the ease began, whether it is reversed, and when it was paused."""
     step = context.trigger(context.out())
     finish = context.trigger(
         lambda instance, value: context.send(instance, ("out", value), ("done", value))

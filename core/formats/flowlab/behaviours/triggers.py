@@ -52,11 +52,9 @@ def keyboard(context: BehaviourContext) -> None:
     """Fires when a key goes down, and when it comes up."""
     controls, state, codes = context.game.controls, context.state, codes_of(context.config)
     controls.keys.update(codes)
-    down, up, is_any = (
-        context.trigger(context.out("down")),
-        context.trigger(context.out("up")),
-        ANY in codes,
-    )
+    down = context.trigger(context.out("down"))
+    up = context.trigger(context.out("up"))
+    is_any = ANY in codes
     key_events, held = controls.key_events, controls.held if context.config["repeats"] else {}
     period = max(int(context.config["delay"]), 0) + 1
 
@@ -86,11 +84,9 @@ def _click_subject(config: Config) -> str:
 )
 def mouse_click(context: BehaviourContext) -> None:
     """Fires when the instance is clicked, and when the mouse enters or leaves it."""
-    controls, is_over, anywhere = (
-        context.game.controls,
-        context.instance_table(),
-        context.config["anywhere"],
-    )
+    controls = context.game.controls
+    is_over = context.instance_table()
+    anywhere = context.config["anywhere"]
     down, up, over, out = (
         context.trigger(context.out(name)) for name in ("down", "up", "over", "out")
     )
@@ -110,7 +106,7 @@ def mouse_click(context: BehaviourContext) -> None:
                 (down if is_down else up)(instance, 1.0)
 
     context.each_frame(poll)
-    context.game.mouse_triggers.own[context.placement.type].append((context.placement.order, poll))
+    context.add_to(context.game.mouse_triggers, poll)
 
 
 @behaviour("MouseMove", "get > x, y", starts=lambda _: True)
