@@ -10,7 +10,7 @@ from pathlib import Path
 from .codes import CODES
 
 FAIL_ON = ("error", "warning")
-WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+WILDCARD = re.compile(r"(\*\*/?|\*|\?)")
 
 
 class SettingsError(ValueError):
@@ -52,7 +52,7 @@ class PathPatterns:
             relative = Path(os.path.relpath(resolved, self.folder.resolve())).as_posix()
         except ValueError:  # It is on another drive.
             return False
-        return any(re.fullmatch(_expression(each), relative) for each in self.patterns)
+        return any(_matches(each, relative) for each in self.patterns)
 
 
 @dataclass(frozen=True)
@@ -107,8 +107,27 @@ def ignoring(ignore: Iterable[str], promote: Iterable[str]) -> dict[str, bool]:
     return dict.fromkeys(promote, False) | dict.fromkeys(ignore, True)
 
 
-def _expression(pattern: str) -> str:
-    if (pattern := pattern.removeprefix("./").strip("/")) in ("", "."):
-        pattern = "**"
-    parts = re.split(r"(\*\*/?|\*|\?)", pattern)
-    return "".join(WILDCARDS.get(each) or re.escape(each) for each in parts) + "(?:/.*)?"
+def _matches(pattern: str, path: str) -> bool:
+    """Whether a pattern matches a path or a folder above it.
+
+    This follows all ways to match at once. A regular expression would take exponential time.
+    """
+    pattern, ends = pattern.removeprefix("./").strip("/"), {0}
+    for part in filter(None, WILDCARD.split("**" if pattern in ("", ".") else pattern)):
+        ends = {end for start in ends for end in _ends(part, path, start)}
+    return any(path[end : end + 1] in ("", "/") for end in ends)
+
+
+def _ends(part: str, path: str, start: int) -> Iterable[int]:
+    """Return where in a path a wildcard or a plain text can end, if it begins at `start`."""
+    name_end = f"{path}/".index("/", start)
+    match part:
+        case "**/":
+            return [start, *(i + 1 for i in range(start, len(path)) if path[i] == "/")]
+        case "**":
+            return range(start, len(path) + 1)
+        case "*":
+            return range(start, name_end + 1)
+        case "?":
+            return [start + 1] if start < name_end else []
+    return [start + len(part)] if path.startswith(part, start) else []

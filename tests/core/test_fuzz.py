@@ -6,6 +6,7 @@ import flowgraph_core as fg
 import fuzz
 import pytest
 from flowgraph_core.check import lint
+from flowgraph_core.check.settings import PathPatterns
 from fuzzing import readers
 from make_example import EXAMPLE
 from support.editor_graphs import Graph, coordinator
@@ -57,3 +58,9 @@ def test_lint_stops_searching_for_indices_that_would_work(monkeypatch):
     asset = load(b)
     found = [each.message.split('"')[1] for each in lint.lint(asset.graph(), asset.scene)]
     assert found == ["/nodes/*/a", "/nodes/0/c"]
+
+
+def test_a_pattern_with_many_wildcards_is_matched_without_backtracking(tmp_path):
+    patterns = PathPatterns(tmp_path, ["**a*a" * 20 + "b"])
+    assert not patterns.match(str(tmp_path / ("a" * 60)))
+    assert patterns.match(str(tmp_path / ("a" * 60 + "b")))

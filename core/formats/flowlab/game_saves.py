@@ -93,7 +93,8 @@ class GameSaves:
         return {name: table for name, table in self._state.tables.items() if id(table) in wanted}
 
     def _checksum(self, content: str) -> str:
-        return sha256(f"{self._instances.level.digest}{content}".encode()).hexdigest()[:24]
+        text = f"{self._instances.level.digest}{content}"
+        return sha256(text.encode(errors="replace")).hexdigest()[:24]
 
     def _encoded(self, value: Value) -> object:
         """Return a value as JSON, in which each array begins with what kind of value it is."""
