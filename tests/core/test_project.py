@@ -86,7 +86,8 @@ def blocks(page, language):
 def test_the_examples_in_the_manual_run(tmp_path):
     shutil.copytree(PROJECT / "examples", tmp_path / "examples")
     (tmp_path / "s.json").write_text(blocks("docs/scenarios.md", "json")[0])
-    examples = blocks("docs/python.md", "python") + blocks("docs/extending.md", "python")
+    names = ("python", "extending", "porting-blocks")
+    examples = [code for name in names for code in blocks(f"docs/{name}.md", "python")]
     commands = [["-c", code] for code in examples]
     pages = ["README.md", *PROJECT.glob("docs/*.md")]
     lines = [line for page in pages for block in blocks(page, "sh") for line in block.splitlines()]

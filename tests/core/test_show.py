@@ -218,7 +218,7 @@ def test_a_file_without_a_graph_is_fine_and_one_that_cannot_be_read_is_not(tmp_p
 
 @pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 def test_the_manuals_recipe_for_git(tmp_path):
-    manual = (PROJECT / "docs/command-line.md").read_text()
+    manual = (PROJECT / "docs/comparing.md").read_text()
     (recipe,) = [
         each for each in re.findall(r"```sh\n(.*?)```", manual, re.S) if "textconv" in each
     ]
