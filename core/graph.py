@@ -286,6 +286,10 @@ class Graph:
             return f"{title} in {context}"
         return f"node {number} ({self.nodes[node].op}){f' of {context}' if context else ''}"
 
+    def is_entry(self, link: Link) -> bool:
+        """Whether a flow leads to an input flow socket that exists."""
+        return link.socket in self.nodes[link.node].sockets.flow_inputs
+
     def flow_targets(self, node: int) -> Iterator[tuple[str, Link]]:
         """Yield each output flow of a node with each of its targets, in the order that they run."""
         for name, link in self.nodes[node].flows.items():

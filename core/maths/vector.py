@@ -31,15 +31,20 @@ def normalize(a: Vector) -> tuple[Vector, bool]:
 def unit(a: Vector) -> Vector:
     """Return the unit vector, or zeros where there is no direction."""
     if len(a) == 3:
-        x, y, z = a
-        n = hypot(x, y, z)
-        return (x / n, y / n, z / n) if 0.0 < n < inf else (0.0, 0.0, 0.0)
+        return unit3(a)
     if len(a) == 4:
         x, y, z, w = a
         n = hypot(x, y, z, w)
         return (x / n, y / n, z / n, w / n) if 0.0 < n < inf else (0.0, 0.0, 0.0, 0.0)
     n = hypot(*a)
     return tuple([x / n for x in a]) if 0.0 < n < inf else (0.0,) * len(a)
+
+
+def unit3(a: Vector) -> Vector:
+    """Return what `unit` does, for three components."""
+    x, y, z = a
+    n = hypot(x, y, z)
+    return (x / n, y / n, z / n) if 0.0 < n < inf else (0.0, 0.0, 0.0)
 
 
 def scale(a: Vector, factor: float) -> Vector:

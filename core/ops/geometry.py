@@ -20,8 +20,8 @@ def _normalize_scalar(a: float) -> tuple[float, bool]:
     return unit, valid
 
 
-def _unit(a: Operand) -> Operand:
-    return call(vector.unit, [a])
+def _unit(type_: str, a: Operand) -> Operand:
+    return call(vector.unit3 if type_ == FLOAT3 else vector.unit, [a])
 
 
 def _translation(a: Operand) -> Operand:
@@ -54,7 +54,7 @@ function(
     "math/normalize",
     "The vector of length 1 in the same direction.",
     Overload([FLOAT], [FLOAT, BOOL], _normalize_scalar),
-    *(Overload([t], [t, BOOL], vector.normalize, _unit) for t in TUPLES),
+    *(Overload([t], [t, BOOL], vector.normalize, partial(_unit, t)) for t in TUPLES),
     outputs=("value", "isValid"),
     hides_nan=True,
 )

@@ -54,14 +54,14 @@ def _set_sockets(context: SocketContext) -> Sockets:
 )
 def set_variables(n: NodeContext) -> Step:
     """Sets one or more variables at once."""
+    effects = assign_at_once(n)
     summarise_assignments(n)
-    return n.fusible_step(assign_at_once(n), "out")
+    return n.fusible_step(effects, "out")
 
 
 def summarise_assignments(n: NodeContext) -> None:
-    """Say that a node sets its variables at once, and then fires `out`."""
-    pairs = zip(n.config["variables"], n.operands(), strict=True)
-    n.summarise("out", writes=[(target(n, index), value) for index, value in pairs])
+    """Say that a node does no more than write its inputs to its targets, and fire `out`."""
+    n.summarise("out", writes=[*zip(n.targets, n.operands(), strict=True)])
 
 
 def assign_at_once(n: NodeContext) -> list[Stream]:

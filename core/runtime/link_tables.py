@@ -88,10 +88,6 @@ class LinkTables:
             self.random.discard(index)
             self.cached_nodes.discard(index)
 
-    def is_entry(self, link: Link) -> bool:
-        """Whether a flow leads to an input flow socket that exists."""
-        return link.socket in self._nodes[link.node].sockets.flow_inputs
-
     def entry(self, link: Link) -> Step:
         """Return the step behind an input flow socket, fused with what always follows it."""
         fused, steps = self.chains.get(link), self.unfused_steps

@@ -190,7 +190,9 @@ class Machine:
                 if not number:
                     self.event = state.serial = number = state.serial + 1
                     self.propagation = PROPAGATING
-                if self.handler_batches and self.run_batch(node, (*values, number), handlers):
+                if node in self.handler_batches and self.run_batch(
+                    node, (*values, number), handlers
+                ):
                     continue
                 slots[outputs], slots[event] = values, number
                 self.run(step)
@@ -202,8 +204,7 @@ class Machine:
 
     def run_batch(self, node: int, values: Sequence[Value], rest: Iterator[object]) -> bool:
         """Run a handler in one batch with some of `rest`, if it can be, and skip those."""
-        batch = self.handler_batches.get(node)
-        if count := batch(values) if batch else 0:
+        if count := self.handler_batches[node](values):
             next(islice(rest, count - 1, count - 1), None)
         return bool(count)
 
@@ -248,9 +249,8 @@ class Machine:
         state = self.state
         # A fused chain does not check the queue, and each activation adds at most one event.
         room = limits.QUEUED_EVENTS - len(state.queue) or 1
-        self.next_limit_check = min(
-            state.step + self._check_every, state.step + room, self._last_step
-        )
+        due = state.step + (room if room < self._check_every else self._check_every)
+        self.next_limit_check = due if due < self._last_step else self._last_step
         if state.edits:
             self.next_limit_check = min(self.next_limit_check, state.edits[0].step - 1)
 

@@ -1,6 +1,7 @@
 """What an operation is given to link one node with."""
 
 from collections.abc import Callable, Hashable, Sequence
+from itertools import repeat
 from typing import TypeVar
 
 from ..diagnostics import Diagnostic
@@ -54,7 +55,7 @@ class NodeContext:
 
     def operands(self) -> list[Operand]:
         """Return the operands of all the inputs, in the order that the operation declares them."""
-        return list(map(self.operand, self.node.sockets.inputs))
+        return list(map(self._tables.operand, repeat(self.index), self.node.sockets.inputs))
 
     def input(self, socket: str) -> Getter:
         """Return a function that gives the current value at an input socket."""
@@ -63,7 +64,7 @@ class NodeContext:
     def flow(self, socket: str) -> Step | None:
         """Return the step that an output flow leads to, or None if it leads nowhere."""
         link = self.node.flows.get(socket)
-        return self._tables.entry(link) if link and self._tables.is_entry(link) else None
+        return self._tables.entry(link) if link and self.machine.graph.is_entry(link) else None
 
     def in_sequence(self, *steps: Step | None) -> Step:
         """Return a function that runs some steps in order. A node's step returns its result."""
@@ -80,8 +81,8 @@ class NodeContext:
 
         The node may become part of a fused chain, which then runs in place of this step.
         """
-        tables, state = self._tables, self.state
-        links = [link for link in map(self.node.flows.get, flows) if link and tables.is_entry(link)]
+        tables, state, is_entry = self._tables, self.state, self.machine.graph.is_entry
+        links = [link for link in map(self.node.flows.get, flows) if link and is_entry(link)]
         if not effects:
             self.summarise(*flows, socket=socket)
         member = self._member(socket, effects, [target.get().slot for target in self.targets])
@@ -120,9 +121,7 @@ class NodeContext:
         socket: str = "in",
     ) -> None:
         """Say all that an activation does, so that a batch can run it. See `FlowSummary`."""
-        tables, given = self._tables, map(self.node.flows.get, flows)
-        links = [link if link and tables.is_entry(link) else None for link in given]
-        tables.batches.summaries[Link(self.index, socket)] = FlowSummary(writes, condition, links)
+        self._tables.batches.summaries[self.index, socket] = FlowSummary(writes, condition, flows)
 
     def output(self, socket: str, initial: Value) -> int:
         """Set a flow node's output to its initial value, and return the output's slot.
@@ -221,7 +220,7 @@ class NodeContext:
         `begin` has to run the first pass, and push `again` if there is one.
         """
         link, batches = self.node.flows.get(body), self._tables.batches
-        if link is None or link not in batches.summaries:
+        if link is None or not batches.is_summarised(link):
             return begin
         return batches.loop(begin, again, self.index, slot, end, link)
 

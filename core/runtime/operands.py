@@ -129,11 +129,11 @@ def call(
     for operand in operands:
         streams.append(operand.stream)
         cost += operand.cost
+    is_python = type(function) is FunctionType
     stream = applied(quicker or function, streams)
     if not cost:
         return constant(next(stream))
-    cost += PYTHON_CALL if type(function) is FunctionType else 1
-    return CallOperand(stream, cost, function, operands)
+    return CallOperand(stream, cost + (PYTHON_CALL if is_python else 1), function, operands)
 
 
 def item(operand: Operand, index: int) -> Operand:

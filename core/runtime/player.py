@@ -154,8 +154,9 @@ class Player(BasePlayer):
 
     def play_turn(self) -> None:
         """Play the journal's next input if one is due, and otherwise the next frame."""
-        machine, state, given = self.machine, self.state, self.next_input()
-        self._cursor += given is not None
+        machine, state = self.machine, self.state
+        if given := self.next_input() if self._cursor < len(self._journal) else None:
+            self._cursor += 1
         if state.stopped:
             return
         machine.reset_budget()

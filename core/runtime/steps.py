@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
-from ..graph import Link
+from ..graph import Graph, Link
 from .operands import Operand, Stream
 
 Step: TypeAlias = Callable[[], "Step | None"]
@@ -37,7 +37,12 @@ class FlowSummary(NamedTuple):
     """Each target, which gives a `StoredProperty`, with its value. All are read before a write."""
     condition: Operand | None
     """What chooses the first flow over the second. Without it, all the flows run in order."""
-    flows: Sequence[Link | None]
+    flows: Sequence[str]
+
+    def links(self, graph: Graph, node: int) -> list[Link | None]:
+        """Return where each flow leads, or None for one that leads nowhere."""
+        given = map(graph.nodes[node].flows.get, self.flows)
+        return [link if link and graph.is_entry(link) else None for link in given]
 
 
 class Handler(NamedTuple):

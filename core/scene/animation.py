@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import groupby, pairwise
 from math import fmod, inf, isfinite
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -96,16 +96,30 @@ class Animation:
         return [channel.target.slot for _, channels in self.tracks for channel in channels]
 
     @cached_property
-    def _plan(self) -> tuple[list[tuple[int, Value]], list[tuple[Any, ...]], list[_LongTrack]]:
+    def _plan(
+        self,
+    ) -> tuple[list[tuple[int | slice, Value]], list[tuple[Any, ...]], list[_LongTrack]]:
         """The still channels, the short tracks and the long ones."""
         moving = self._moving()
         tracks = [_track(*each) for each in moving if len(each[0]) <= SECTION]
         return self._still(), tracks, [_LongTrack(*e) for e in moving if len(e[0]) > SECTION]
 
-    def _still(self) -> list[tuple[int, Value]]:
-        """Return the slot and value of each channel that never moves, as is common in a skin."""
+    def _still(self) -> list[tuple[int | slice, Value]]:
+        """Return the slot and value of each channel that never moves, as is common in a skin.
+
+        Many in a row are one slice. It spans the moving ones between them, which are written later.
+        """
         channels = (each for _, channels in self.tracks for each in channels if each.is_still)
-        return [(c.target.slot, c._replace(values=c.values[:1]).keys()[0]) for c in channels]
+        still = {c.target.slot: c._replace(values=c.values[:1]).keys()[0] for c in channels}
+        writes: list[tuple[int | slice, Value]] = []
+        for _, run in groupby(enumerate(sorted(set(self.slots))), lambda each: each[1] - each[0]):
+            slots = [slot for _, slot in run]
+            own = [(slot, still[slot]) for slot in slots if slot in still]
+            if len(own) >= BATCH:
+                writes.append((slice(slots[0], slots[-1] + 1), [*map(still.get, slots)]))
+            else:
+                writes += own
+        return writes
 
     def _moving(self) -> list[tuple[tuple[float, ...], list[list[Channel]]]]:
         """Return the channels that move, grouped by their key times and then by their kind."""
@@ -185,11 +199,13 @@ def _batch(channels: list[Channel]) -> _ChannelBatch:
     keys = np.stack([each.values for each in channels], axis=1, dtype=float)
     blends = Blends(keys[:-1], keys[1:], channels[0].target.is_rotation)
     holds = (keys[:-1] == keys[1:]).all(axis=2, keepdims=True)
+    any_holds = holds.any(axis=(1, 2)).tolist()
 
     def sample(key: int, amount: float) -> Iterable[Value]:
-        return values_of(
-            np.where(holds[key], keys[key], blends.at(amount, key)) if amount else keys[key]
-        )
+        if not amount:
+            return values_of(keys[key])
+        blended = blends.at(amount, key)
+        return values_of(np.where(holds[key], keys[key], blended) if any_holds[key] else blended)
 
     return _ChannelBatch(scatterer([each.target.slot for each in channels]), sample)
 

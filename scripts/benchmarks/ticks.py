@@ -44,14 +44,22 @@ def all_work(folder: Path) -> Iterator[Work]:
     moved: Values = {f"/nodes/{i}/translation": None for i in range(1000)}
     yield workload("interpolate_1k_unrolled", 10, moved)
     yield workload("event_pingpong_1k", 15, {"var:0": None, "var:1": None})
-    for name in ("Calculator", "Sundial", "WhackAMole.pinned", "Ghost"):
+    yield _traced("PhysicsMath", 15, CORPUS / "more")
+    for name in (
+        "Calculator",
+        "Sundial",
+        "WhackAMole.pinned",
+        "Ghost",
+        "Events.pinned",
+        "TrafficLight",
+    ):
         yield _traced(name, 2)
     for name, built in (
         ("Matrices of 200 nodes", workloads.matrices(200)),
         ("World transforms of 200 nodes", workloads.world_transforms(20)),
         ("20 skins of 50 joints", workloads.skins(20)),
     ):
-        yield Work(name, built.save(folder / f"{name}.glb"), 14, {WARM: {"var:0": None}})
+        yield Work(name, built.save(folder / f"{name}.glb"), 8, {WARM: {"var:0": None}})
 
 
 def table(folder: Path) -> Iterator[list[str]]:
@@ -91,13 +99,15 @@ def play(player: fg.Player | fg.Debugger, work: Work) -> dict[str, Any]:
     return {"times": times, "values": values}
 
 
-def _traced(name: str, target: int) -> Work:
-    trace = json.loads((CORPUS / "traces" / f"{name}.json").read_bytes())
+def _traced(name: str, target: int, folder: Path | None = None) -> Work:
+    """Return a model that is driven by its trace. `folder` is for one that lies beside that."""
+    traced = folder / f"{name}.trace.json" if folder else CORPUS / "traces" / f"{name}.json"
+    trace = json.loads(traced.read_bytes())
     expected = {
         each["frame"]: each["stable"] or each["frameExact"] for each in trace["checkpoints"]
     }
     inputs = tuple((round(60 * time), kind, node) for time, kind, node in trace["inputs"])
-    path = CORPUS / "ref-dialect" / "models" / f"{name}.glb"
+    path = (folder or CORPUS / "ref-dialect" / "models") / f"{name}.glb"
     return Work(name, path, target, expected, max(expected), inputs)
 
 

@@ -19,7 +19,7 @@ from flowgraph_core.runtime import (
     node_context,
     operands,
 )
-from flowgraph_core.runtime.batches import running, world_matrices
+from flowgraph_core.runtime.batches import running
 from flowgraph_core.runtime.batches.batch import Batch
 from flowgraph_core.runtime.observers import FileTrace
 from flowgraph_core.scene import animation, node_matrices
@@ -56,9 +56,9 @@ def eager_batches():
     outcomes, run = [], Batch.run
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Batch, "run", lambda *a: outcomes.append(run(*a)) or outcomes[-1])
-        for name, value in {"FEWEST_LANES": 2, "WORLD_MATRIX": 1, "HOT": 1, "PAUSE": 2}.items():
+        limited = {"FEWEST_LANES": 2, "WORTH_PLANNING": 0, "TIMED": 1, "HOT": 1, "PAUSE": 2}
+        for name, value in {**limited, "perf_counter": lambda: 0.0}.items():
             patch.setattr(running, name, value)
-        patch.setattr(world_matrices, "WIDE", 4)
         yield outcomes
 
 

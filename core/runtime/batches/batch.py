@@ -11,9 +11,9 @@ from ...graph import Link
 from ...scene.blending import Scatter, scatter
 from ...values import Value
 from ..machine import Machine
-from ..operands import applied
 from ..steps import FusedActivation
 from .carrying import Recurrence
+from .columns import Column, apply_to_columns
 from .terms import CallTerm, LaneTerm, UnbatchableError
 
 
@@ -76,22 +76,22 @@ class Batch:
                 if any(self._values(term) != wanted for term, wanted in self.guards):
                     return False
                 masks = {a.mask: self._values(a.mask) for a in self.activations if a.mask}
-                writes = [w for w in self.writes if not w.mask or any(masks[w.mask])]
-                values = [self._values(each.value) for each in writes]
-                known: dict[LaneTerm, Value] = {}
-                if self.recurrence:
-                    for term in self.recurrence.carried:
-                        self._update(term)
-                last = [self._last(term, known) for term in self.shared.values()]
+                for term in self.recurrence.carried if self.recurrence else ():
+                    self._update(term)
+                picks = {mask: list(compress(range(lanes), masks[mask])) for mask in masks}
+                writes = [w for w in self.writes if not w.mask or picks[w.mask]]
+                values = [self._picked(w.value, picks[w.mask] if w.mask else None) for w in writes]
+                known: dict[LaneTerm, Column] = {}
+                last = [self._part(t, [lanes - 1], known).items[0] for t in self.shared.values()]
         except UnbatchableError:
             return False
         for (slots, to_all, _, mask), items in zip(writes, values, strict=True):
-            if mask:
-                scatter(state.slots, compress(slots, masks[mask]), compress(items, masks[mask]))
+            if mask and len(items) < lanes:
+                scatter(state.slots, compress(slots, masks[mask]), items)
             else:
                 to_all(state.slots, items)
         scatter(state.slots, self.shared, last)
-        state.step += sum(sum(masks[a.mask]) if a.mask else lanes for a in self.activations)
+        state.step += sum(len(picks[a.mask]) if a.mask else lanes for a in self.activations)
         state.step -= counted
         state.epoch += 1
         if machine.observer and self._is_one_chain:
@@ -122,17 +122,24 @@ class Batch:
         self._update(term)
         return term.column.spread(self.lanes)
 
-    def _last(self, term: LaneTerm, known: dict[LaneTerm, Value]) -> Value:
-        """Return a term's value in the last lane, without the others where that can be."""
+    def _picked(self, term: LaneTerm, picks: list[int] | None) -> list[Value]:
+        """Return a term's values in some lanes, or in all."""
+        if picks and 2 * len(picks) < self.lanes:
+            return self._part(term, picks, {}).spread(len(picks))
+        values = self._values(term)
+        return list(map(values.__getitem__, picks)) if picks else values
+
+    def _part(self, term: LaneTerm, picks: list[int], known: dict[LaneTerm, Column]) -> Column:
+        """Return a term's column for a few lanes, without computing the others."""
         if term not in known:
             if isinstance(term, CallTerm) and term not in self._fresh:
-                streams = []
+                columns = []
                 for each in term.inputs:
-                    streams.append(repeat(self._last(each, known)))
-                known[term] = next(applied(term.function, streams))
+                    columns.append(self._part(each, picks, known))
+                known[term] = apply_to_columns(term.function, columns, len(picks))
             else:
                 self._update(term)
-                known[term] = term.column.last
+                known[term] = term.column.part(picks)
         return known[term]
 
     @property

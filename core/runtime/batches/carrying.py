@@ -52,7 +52,7 @@ class Recurrence:
 
         for before in self.carried:
             before.update()
-            lists[before] = [before.column.last], 0
+            lists[before] = [before.column.items[0]], 0
         waiting = dict(self.carried)
         feeds = {after: before for before, after in waiting.items()}
         for term in self._serial:

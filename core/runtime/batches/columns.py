@@ -70,9 +70,13 @@ class Column:
     def stream(self) -> Stream:
         return repeat(self._items[0]) if self.is_uniform else iter(self.items)
 
-    @property
-    def last(self) -> Value:
-        return (self._items or Column(array=self.array[..., -1:]).items)[-1]
+    def part(self, lanes: list[int]) -> "Column":
+        """Return the column of some of the lanes."""
+        if self.is_uniform:
+            return self
+        if self._items:
+            return Column([self._items[lane] for lane in lanes])
+        return Column(Column(array=self.array[..., lanes]).items)
 
     def spread(self, lanes: int) -> list[Value]:
         """Return the value of each lane."""
@@ -109,7 +113,7 @@ def _in_numpy(function: PureFunction, columns: Sequence[Column], lanes: int) -> 
         return None
     if kernel := ELEMENTWISE.get(SCALAR_OF.get(function, function)):
         return np.asarray(kernel(*[each.array for each in columns]))
-    if function is vector.unit:
+    if function in (vector.unit, vector.unit3):
         lengths = np.fromiter(map(hypot, *first.array.tolist()), float, lanes)
         return np.where((lengths > 0.0) & (lengths < inf), first.array / lengths, 0.0)
     if function is matrix.multiply:

@@ -42,7 +42,9 @@ _Term = TypeVar("_Term", bound=LaneTerm)
 class BatchPlanner:
     """Builds one `Batch`. Its methods raise UnbatchableError where the lanes have to run singly."""
 
-    def __init__(self, machine: Machine, summaries: Mapping[Link, FlowSummary], lanes: int) -> None:
+    def __init__(
+        self, machine: Machine, summaries: Mapping[tuple[int, str], FlowSummary], lanes: int
+    ) -> None:
         self._batch, self._summaries, self._lanes = Batch(machine, lanes), summaries, lanes
         self._scene, self._slots = machine.scene, machine.state.slots
         self._terms: list[LaneTerm] = []
@@ -114,7 +116,9 @@ class BatchPlanner:
             raise UnbatchableError
         summaries = [self._summaries[link] for link in entries]
         _common((len(each.writes), len(each.flows), not each.condition) for each in summaries)
-        writes, conditions, flows = zip(*summaries, strict=True)
+        writes, conditions, _ = zip(*summaries, strict=True)
+        graph = self._batch.machine.graph
+        flows = [self._summaries[link].links(graph, link.node) for link in entries]
         pairs = [tuple(zip(*each, strict=True)) for each in zip(*writes, strict=True)]
         planned = [(self._target_slots(targets), self._term(values)) for targets, values in pairs]
         masks: Iterable[LaneTerm | None] = repeat(mask)
@@ -242,7 +246,7 @@ class BatchPlanner:
     def _call(self, function: PureFunction, inputs: list[LaneTerm]) -> LaneTerm:
         match inputs:
             case [CallTerm(function=matrix.decompose, inputs=[whole]), part]:
-                if function is getitem and part.column.last == 0:
+                if function is getitem and part.column.items[0] == 0:
                     return self._call(matrix.translation, [whole])
         if (key := (function, *inputs)) not in self._calls:
             term = self._add(CallTerm(function, inputs, self._lanes))

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
-from itertools import groupby
+from itertools import groupby, islice
+from math import inf
+from time import perf_counter
 from typing import TYPE_CHECKING
 
 from ... import gc_pause
@@ -19,17 +20,17 @@ if TYPE_CHECKING:
     from .batch import Batch
     from .planning import BatchPlanner
 
-FEWEST_LANES, MOST_LANES = 64, 1024
-HOT = 8
-"""How often the same lanes run one by one before they are planned as a batch."""
+FEWEST_LANES, MOST_LANES = 16, 1024
+WORTH_PLANNING = 1e-4
+"""The seconds that some lanes have to take one by one, for a batch to have a chance."""
+TIMED, HOT = 4, 3
+"""How many runs are timed, and how often the same lanes then run before they are planned."""
 PATIENCE, PAUSE = 4, 1024
-"""A batch that mostly fails is dropped after a few runs, and planned again only after many."""
+"""A batch that mostly fails or is slower is dropped after a few runs, and retried after many."""
 MOST_VALUES, MOST_CANDIDATES = 500_000, 4096
 """The limits on what all the batches of a graph keep in memory."""
-WORLD_MATRIX = 4
-"""How many lanes one counts for if it reads a world matrix, which takes a product a level."""
 SHAPE = 48
-"""How many nodes are compared to find the handlers that may have one shape."""
+"""How many nodes are looked at before planning, to tell whether that is worth a try."""
 
 
 @dataclass(slots=True)
@@ -40,7 +41,30 @@ class _Candidate:
     """How many more times they run before they are planned."""
     batch: Batch | None = None
     failures: int = 0
-    """Rises by 2 with each run that fails, and falls by 1 with each that succeeds."""
+    """Rises by 2 with each run that fails or is slower, and falls by 1 with each other."""
+
+
+@dataclass(slots=True)
+class _LaneTimer:
+    """Times lanes that run one by one. The clock only chooses between ways to the same result."""
+
+    least: float = inf
+    """The seconds for one lane, in the quickest run."""
+    runs: int = 0
+    began: float = 0.0
+
+    def is_timing(self) -> bool:
+        """Return whether the coming run is to be timed, and if so start the clock."""
+        if self.runs >= PAUSE + TIMED:
+            self.least, self.runs = inf, 0
+        self.runs += 1
+        if self.runs <= TIMED:
+            self.began = perf_counter()
+        return self.runs <= TIMED
+
+    def stop(self, lanes: int) -> None:
+        if self.runs <= TIMED:
+            self.least = min(self.least, (perf_counter() - self.began) / max(lanes, 1))
 
 
 class BatchRunner:
@@ -48,11 +72,21 @@ class BatchRunner:
 
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
-        self.summaries: dict[Link, FlowSummary] = {}
+        self.summaries: dict[tuple[int, str], FlowSummary] = {}
         """By input flow: what the activation does, if it is of a kind that a batch can run."""
         self.is_used = False
         self._candidates: dict[Hashable, _Candidate] = {}
         self._size = 0
+
+    def is_summarised(self, start: Link) -> bool:
+        """Whether a batch knows the activations that are sure to follow from an input flow."""
+        pending: list[Link | None] = [start]
+        for link in filter(None, islice(pending, SHAPE)):
+            if link not in self.summaries:
+                return False
+            if not self.summaries[link].condition:
+                pending += self.summaries[link].links(self._machine.graph, link.node)
+        return True
 
     def forget(self) -> None:
         """Drop every batch, since the graph has changed."""
@@ -67,87 +101,104 @@ class BatchRunner:
         `begin` runs the first pass and pushes `again`, which runs the next.
         """
         machine, limit, self.is_used = self._machine, end.stream, True
-        slots, stack, fewest = machine.state.slots, machine.stack, FEWEST_LANES // WORLD_MATRIX
-        is_weighed = False
+        slots, stack, timer, start = machine.state.slots, machine.stack, _LaneTimer(), 0
 
         def step() -> Step | None:
-            nonlocal fewest, is_weighed
+            nonlocal start
             following = begin()
-            if next(limit) - slots[slot] > fewest:
-                if not is_weighed:
-                    fewest, is_weighed = self._fewest_lanes(node), True
-                stack[-1] = batched
+            if (left := next(limit) - slots[slot]) > FEWEST_LANES:
+                if timer.is_timing():
+                    stack[-1], start = timed, slots[slot]
+                elif left * timer.least >= WORTH_PLANNING:
+                    stack[-1] = batched
             return following
+
+        def timed() -> Step | None:
+            depth, following = len(stack), again()
+            if len(stack) > depth:
+                stack[-1] = timed
+            elif following is not again:
+                timer.stop(slots[slot] - start)
+            return timed if following is again else following
 
         def batched() -> Step | None:
             first = slots[slot] + 1
-            lanes = min(next(limit) - first, MOST_LANES)
-            if lanes >= fewest and self._run(
-                (node, first, lanes), HOT, lambda p: p.loop(node, slot, first, end, body), None
-            ):
-                return batched
-            return again()
+            key = node, first, min(next(limit) - first, MOST_LANES)
+            has_run = self._run(key, timer, lambda p: p.loop(node, slot, first, end, body), None)
+            return batched if has_run else again()
 
-        machine.step_nodes[batched] = node
-        machine.loops.add(batched)
+        for each in (timed, batched):
+            machine.step_nodes[each] = node
+            machine.loops.add(each)
         return step
 
     def handlers(self, outputs: Mapping[int, Sequence[int]]) -> None:
-        """Let `Machine.handler_batches` run consecutive handlers of an event, once that is hot.
+        """Let `Machine.handler_batches` run consecutive handlers of an event, if that fires again.
 
         `outputs` has the handlers in order, each with the slots that take the event's values.
         """
         batches, wait = self._machine.handler_batches, HOT
 
-        def group(values: Sequence[Value]) -> int:
+        def group(_values: Sequence[Value]) -> int:
             nonlocal wait
-            if (wait := wait - 1) > 0:
-                return 0
-            del batches[first]
-            for _, members in groupby(outputs, self._shape):
-                nodes = list(members)
-                for start in range(0, len(nodes) - FEWEST_LANES + 1, MOST_LANES):
-                    lanes = {node: outputs[node] for node in nodes[start : start + MOST_LANES]}
-                    batches[nodes[start]] = partial(self._run_handlers, nodes[start], lanes)
+            if (wait := wait - 1) <= 0:
+                del batches[first]
+                for shape, members in groupby(outputs, self._shape):
+                    nodes = list(members) if shape else []
+                    for at in range(0, len(nodes) - FEWEST_LANES + 1, MOST_LANES):
+                        self._offer({node: outputs[node] for node in nodes[at : at + MOST_LANES]})
             return 0
 
         if len(outputs) >= FEWEST_LANES:
             first, self.is_used = next(iter(outputs)), True
             batches[first] = group
 
-    def _run_handlers(
-        self, first: int, outputs: Mapping[int, Sequence[int]], values: Sequence[Value]
-    ) -> int:
-        key = first, 0, len(outputs)
-        return (
-            len(outputs) if self._run(key, 0, lambda p: p.handlers(outputs, values), values) else 0
-        )
+    def _offer(self, outputs: Mapping[int, Sequence[int]]) -> None:
+        """Let some handlers of one shape run as a batch."""
+        (first, *_, last), lanes, timer = outputs, len(outputs), _LaneTimer()
+
+        def at_first(values: Sequence[Value]) -> int:
+            has_run = not timer.is_timing() and self._run(
+                (first, 0, lanes), timer, lambda p: p.handlers(outputs, values), values
+            )
+            return lanes if has_run else 0
+
+        def at_last(_values: Sequence[Value]) -> int:
+            timer.stop(lanes - 1)
+            return 0
+
+        self._machine.handler_batches.update({first: at_first, last: at_last})
 
     def _run(
         self,
         key: tuple[int, int, int],
-        wait: int,
+        timer: _LaneTimer,
         plan: Callable[[BatchPlanner], Batch],
         event: Sequence[Value] | None,
     ) -> bool:
         """Run some lanes as a batch, if they can be. `key` is a node, a first index and a count."""
-        observer = self._machine.observer
+        observer, lanes = self._machine.observer, key[2]
+        if lanes < FEWEST_LANES or lanes * timer.least < WORTH_PLANNING:
+            return False
         if observer and not observer.allows(()):
             return False
         if (found := self._candidates.get(key)) is None:
             if len(self._candidates) >= MOST_CANDIDATES:
                 return False
-            found = self._candidates[key] = _Candidate(wait)
+            found = self._candidates[key] = _Candidate(HOT if event is None else 0)
         if not found.batch:
             found.wait -= 1
             if found.wait > 0 or self._size >= MOST_VALUES:
                 return False
-            found.batch, found.wait, found.failures = self._plan(plan, key[2]), PAUSE, 0
+            found.batch, found.wait, found.failures = self._plan(plan, lanes), PAUSE, 0
             if not found.batch:
                 return False
             self._size += found.batch.size
-        has_run = found.batch.run(event)
-        found.failures = max(found.failures + (-1 if has_run else 2), 0)
+        began, has_run = perf_counter(), found.batch.run(event)
+        if has_run and perf_counter() - began <= lanes * timer.least:
+            found.failures, timer.runs = max(found.failures - 1, 0), TIMED
+        else:
+            found.failures += 2
         if found.failures > 2 * PATIENCE:
             self._size -= found.batch.size
             found.batch = None
@@ -163,21 +214,17 @@ class BatchRunner:
         except UnbatchableError:
             return None
 
-    def _nearest(self, start: int) -> list[int]:
-        """Return a node and the nearest few that it leads to or reads."""
-        nodes, found = self._machine.graph.nodes, [start]
+    def _shape(self, handler: int) -> list[str]:
+        """Return the operations of a handler, and of the nearest nodes that it leads to.
+
+        Returns none for a handler that no batch can run.
+        """
+        if not self.is_summarised(Link(handler, "")):
+            return []
+        nodes, found = self._machine.graph.nodes, [handler]
         for index in found:
             values = [each for each in nodes[index].input_nodes if not nodes[each].has_flows]
             for each in (*(link.node for link in nodes[index].flows.values()), *values):
                 if len(found) < SHAPE and each not in found:
                     found.append(each)
-        return found
-
-    def _shape(self, handler: int) -> list[str]:
-        return [self._machine.graph.nodes[each].op for each in self._nearest(handler)]
-
-    def _fewest_lanes(self, loop: int) -> int:
-        nodes = self._machine.graph.nodes
-        reads = (read for each in self._nearest(loop) for read in nodes[each].usage.reads)
-        is_heavy = any(read.endswith("/globalMatrix") for read in reads)
-        return FEWEST_LANES // WORLD_MATRIX if is_heavy else FEWEST_LANES
+        return [nodes[each].op for each in found]

@@ -84,12 +84,14 @@ def set_variable(n: NodeContext) -> Step:
             effects.append(computed(lambda name=name: cancel(instance.context, owner, name)).stream)  # type: ignore[misc]
     if len(n.node.inputs) > 1:  # What is computed from here on lasts until all are set.
         effects.append(starmap(n.state.invalidate_cache, NO_ARGUMENTS))
-    if not effects:
-        variables.summarise_assignments(n)
+    is_plain = not effects
     if instance.config.get("evaluateInputsBeforeWrite"):
-        return n.fusible_step(effects + variables.assign_at_once(n), "out")
-    for index, value in zip(n.config["variables"], n.operands(), strict=True):
-        effects += assignments(n, variables.target(n, index), value.stream)
+        effects += variables.assign_at_once(n)
+    else:
+        for index, value in zip(n.config["variables"], n.operands(), strict=True):
+            effects += assignments(n, variables.target(n, index), value.stream)
+    if is_plain:
+        variables.summarise_assignments(n)
     return n.fusible_step(effects, "out")
 
 

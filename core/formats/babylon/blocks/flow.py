@@ -54,8 +54,9 @@ def sequence(n: NodeContext) -> Step:
 @block("Branch", execution_sockets({"condition": False}, "onTrue", "onFalse"))
 def branch(n: NodeContext) -> Step:
     """Takes one of two paths."""
-    condition = converted_input(n, "condition", BOOL, is_truthy).stream
-    yes, no = n.flow("onTrue"), n.flow("onFalse")
+    operand = converted_input(n, "condition", BOOL, is_truthy)
+    condition, yes, no = operand.stream, n.flow("onTrue"), n.flow("onFalse")
+    n.summarise("onTrue", "onFalse", condition=operand)
     return lambda: yes if next(condition) else no
 
 

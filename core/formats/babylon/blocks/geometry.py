@@ -134,7 +134,7 @@ def normalize(n: NodeContext) -> Operand | dict[str, Operand]:
         ), is_valid or gives_nan
 
     if instance_of(n).input_types["a"] == FLOAT3 and not gives_nan:
-        found = call(vector.unit, n.operands())
+        found = call(vector.unit3, n.operands())
         return {"value": found, "isValid": call(any, [found])}
     return call(unit, n.operands())
 
