@@ -55,7 +55,9 @@ class CustomNode:
 
     def computed(self, compute: Function) -> Operand:
         """Return an operand for a pure function of the inputs."""
-        return call(compute, self._operands)
+        found = call(compute, self._operands)
+        # A plain operand keeps a batch from calling the function where the flows would not.
+        return Operand(found.stream, found.cost)
 
     def call(self, function: Function, values: Sequence[Value], *first: Running) -> Value:
         """Call one of the operation's functions with the inputs, and the configuration."""

@@ -1,5 +1,6 @@
 """Rotations and quaternions."""
 
+from functools import cache
 from itertools import permutations
 from math import atan2, hypot, nan
 from typing import Any
@@ -10,7 +11,7 @@ from ..maths.ieee import acos, mix, sqrt
 from ..maths.quaternion import NEARLY_ONE, from_axis_angle
 from ..maths.vector import cross, dot, lerp, normalize, perpendicular, rotate2d, scale
 from ..runtime.node_context import NodeContext
-from ..runtime.operands import Operand, call
+from ..runtime.operands import Function, Operand, call
 from ..runtime.operation import Setting, SettingContext
 from ..values import FLOAT, FLOAT2, FLOAT3, FLOAT4, Vector
 from . import settings
@@ -78,6 +79,12 @@ def _order(items: list[Any], scope: SettingContext) -> str:
     return order
 
 
+@cache
+def _turning(order: str) -> Function:
+    axes = [AXES[name] for name in order]
+    return lambda *angles: quaternion.from_turns(axes, angles)
+
+
 @value_op(
     "math/quatFromAngles",
     Sockets(dict.fromkeys(AXES, FLOAT), {"value": FLOAT4}),
@@ -85,11 +92,7 @@ def _order(items: list[Any], scope: SettingContext) -> str:
 )
 def from_angles(n: NodeContext) -> Operand:
     """A rotation from three angles, each about an axis that the earlier ones have turned."""
-    axes = [AXES[name] for name in n.config["order"]]
-    return call(
-        lambda *angles: quaternion.from_turns(axes, angles),
-        [n.operand(name) for name in n.config["order"]],
-    )
+    return call(_turning(n.config["order"]), [n.operand(name) for name in n.config["order"]])
 
 
 function(

@@ -14,6 +14,7 @@ from flowgraph_core.authoring.patches import plan_patch
 from flowgraph_core.authoring.value_edits import value_edit
 from support.behaviours import SmallScene, TreeWriter, run
 from support.graphs import logged
+from support.lane_graphs import eager_batches
 from support.random_trees import edited, grouped, random_tree
 
 
@@ -145,6 +146,34 @@ def test_a_link_changes_only_the_nodes_on_its_way_in_the_uses_of_its_tree():
     player.select(1)
     run(player, 0.6)
     assert replaced == ["event/onSelect"] * 2 and logged(player) == ["clicked", "late", "late"]
+
+
+@pytest.mark.parametrize("kind", [fg.Player, fg.Debugger])
+def test_uses_that_run_as_a_batch_follow_edits(kind):
+    def tree(speed, is_turning):
+        t = TreeWriter()
+        frame = t.add("everyFrame")
+        offset = [t.add("combineXYZ", x=speed, z=[frame, "time_step"]), "vector"]
+        move = t.add("moveBy", after=frame, offset=offset, duration=0)
+        t.add("rotate", after=move if is_turning else None, rotation=offset, duration=0)
+        return replace(t.tree(), id=1)
+
+    def played(note):
+        scene, seen = SmallScene(), []
+        cubes = [scene.object(name) for name in "ABCD"]
+        versions = [tree(1.0, False), tree(2.0, False), tree(2.0, True)]
+        game = Game(scene, [Use(versions[0], each) for each in cubes], kind)
+        for version in versions:
+            game.edit([Use(version, each) for each in cubes])
+            seen += [game.play(seed) for seed in range(2)]
+            note()
+        assert game.patches
+        return seen
+
+    expected, runs = played(lambda: None), [0]
+    with eager_batches() as outcomes:
+        assert played(lambda: runs.append(outcomes.count(True))) == expected
+    assert len(set(runs)) == 4
 
 
 def test_a_new_initial_value_counts_only_where_play_has_not_changed_the_variable():

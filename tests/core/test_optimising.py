@@ -2,6 +2,7 @@
 
 import io
 from contextlib import contextmanager
+from itertools import count
 from math import inf, nan
 from random import Random
 
@@ -20,14 +21,13 @@ from flowgraph_core.runtime import (
     operands,
 )
 from flowgraph_core.runtime.batches import running
-from flowgraph_core.runtime.batches.batch import Batch
 from flowgraph_core.runtime.observers import FileTrace
 from flowgraph_core.scene import animation, node_matrices
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import editor_graphs
 from support.graphs import load, on_start
-from support.lane_graphs import random_editor_lanes, random_lanes_asset
+from support.lane_graphs import ODD, eager_batches, random_editor_lanes, random_lanes_asset
 from support.random_graphs import random_asset, random_input, random_straight_asset
 
 SEEDS = st.integers(0, 2**32)
@@ -48,18 +48,6 @@ def unoptimised():
         patch.setattr(animation, "BATCH", inf)
         patch.setattr(running, "FEWEST_LANES", 10**9)
         yield
-
-
-@contextmanager
-def eager_batches():
-    """Batches of a few lanes, planned at once. Gives whether each attempt to run one succeeded."""
-    outcomes, run = [], Batch.run
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Batch, "run", lambda *a: outcomes.append(run(*a)) or outcomes[-1])
-        limited = {"FEWEST_LANES": 2, "WORTH_PLANNING": 0, "TIMED": 1, "HOT": 1, "PAUSE": 2}
-        for name, value in {**limited, "perf_counter": lambda: 0.0}.items():
-            patch.setattr(running, name, value)
-        yield outcomes
 
 
 def states(asset, seed, frames=12, has_inputs=True, kind=fg.Player, **options):
@@ -168,6 +156,33 @@ def test_the_benchmarks_graphs(make):
         assert states(load(make(3)), 0, has_inputs=False)[0] == expected
     assert outcomes
     assert all(outcomes)
+
+
+def test_a_batch_that_is_slower_than_single_passes_is_dropped(monkeypatch):
+    player, clock = fg.Player(load(workloads.crowd(20))), count()
+    with eager_batches() as outcomes:
+        monkeypatch.setattr(running, "PAUSE", 1000)
+        monkeypatch.setattr(running, "perf_counter", lambda: next(clock) ** 2)
+        for _ in range(20):
+            player.tick()
+        monkeypatch.undo()
+    assert outcomes == [True] * running.PATIENCE
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_translation_of_a_product_takes_one_column(seed):
+    random, b = Random(seed), Builder()
+    numbers = [*ODD, *(random.uniform(-2, 2) for _ in range(80))]
+    first, second, point = (tuple(random.choices(numbers, k=width)) for width in (16, 16, 3))
+    variables = [b.variable(f"v{i}", (0.0,) * width) for i, width in enumerate((16, 16, 3))]
+    x, y, place = map(b.get, variables)
+    placed = b.node("math/matCompose", translation=place, rotation=quaternion(random), scale=point)
+    products = [b.math("matMul", x, placed), b.math("matMul", x, b.math("matMul", y, x))]
+    logs = [b.log("{x}", x=b.math("matDecompose", each)["translation"]) for each in products]
+    on_start(b, b.sequence(*map(b.set, variables, (first, second, point)), *logs))
+    with unoptimised():
+        expected, _ = states(load(b), 0, 1, has_inputs=False)
+    assert states(load(b), 0, 1, has_inputs=False)[0] == expected
 
 
 def quaternion(random):

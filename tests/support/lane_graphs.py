@@ -1,10 +1,14 @@
 """Random graphs whose passes or handlers mostly keep to their own slots: what batches run."""
 
+from contextlib import contextmanager
 from math import inf, nan
 from random import Random
 
+import pytest
 from flowgraph_core import Builder
 from flowgraph_core.formats.gltf.builder import LINEAR
+from flowgraph_core.runtime.batches import running
+from flowgraph_core.runtime.batches.batch import Batch
 from support import editor_graphs as editor
 from support.graphs import load
 
@@ -196,3 +200,15 @@ def random_editor_lanes(random):
         write = g.write(mesh, part, moved)
         g.on("SceneTick", write.to(g.set("v", moved)) if is_summed else write)
     return g
+
+
+@contextmanager
+def eager_batches():
+    """Batches of a few lanes, planned at once. Gives whether each attempt to run one succeeded."""
+    outcomes, run = [], Batch.run
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Batch, "run", lambda *a: outcomes.append(run(*a)) or outcomes[-1])
+        limited = {"FEWEST_LANES": 2, "WORTH_PLANNING": 0, "TIMED": 1, "HOT": 1, "PAUSE": 2}
+        for name, value in {**limited, "perf_counter": lambda: 0.0}.items():
+            patch.setattr(running, name, value)
+        yield outcomes

@@ -1,10 +1,10 @@
 """Columns, which hold one value for each lane, and applying a pure function to them."""
 
 import operator
-import struct
 from collections.abc import Sequence
-from itertools import chain, islice, repeat
+from itertools import islice, repeat, starmap
 from math import hypot, inf
+from struct import Struct
 
 import numpy as np
 
@@ -52,10 +52,12 @@ class Column:
     def array(self) -> Array:
         """The values as an array. They have to be floats, or tuples of floats."""
         if self._array is None:
-            items, is_tuple = self._items, isinstance(self._items[0], tuple)
-            numbers = tuple(chain.from_iterable(items)) if is_tuple else items
-            flat = np.frombuffer(struct.pack(f"{len(numbers)}d", *numbers))
-            self._array = flat.reshape(len(items), -1).T.copy() if is_tuple else flat
+            items, first = self._items, self._items[0]
+            if isinstance(first, tuple):
+                packed = b"".join(starmap(Struct(f"{len(first)}d").pack, items))
+                self._array = np.frombuffer(packed).reshape(len(items), -1).T.copy()
+            else:
+                self._array = np.fromiter(items, float, len(items))
         return self._array
 
     @property

@@ -35,6 +35,7 @@ from .world_matrices import WorldTerm
 
 MOST_TERMS, MOST_ACTIVATIONS = 400, 100
 """The limits for one lane. They also bound the depth of the calls that plan and run it."""
+MOST_READS = 400_000
 _Item = TypeVar("_Item")
 _Term = TypeVar("_Term", bound=LaneTerm)
 
@@ -162,7 +163,7 @@ class BatchPlanner:
     def _note_reads(self, reads: Iterable[tuple[int, int]]) -> None:
         """Note that lanes read slots as they were before the batch."""
         pairs = list(reads)
-        if not self._writers.items().isdisjoint(pairs):
+        if not self._writers.items().isdisjoint(pairs) or len(self._readers) > MOST_READS:
             raise UnbatchableError
         self._readers += pairs
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby, islice
 from math import inf
@@ -25,8 +25,8 @@ WORTH_PLANNING = 1e-4
 """The seconds that some lanes have to take one by one, for a batch to have a chance."""
 TIMED, HOT = 4, 3
 """How many runs are timed, and how often the same lanes then run before they are planned."""
-PATIENCE, PAUSE = 4, 1024
-"""A batch that mostly fails or is slower is dropped after a few runs, and retried after many."""
+PATIENCE, PAUSE = 5, 1024
+"""A batch is dropped if it fails or is slower a few times in a row, and retried after many."""
 MOST_VALUES, MOST_CANDIDATES = 500_000, 4096
 """The limits on what all the batches of a graph keep in memory."""
 SHAPE = 48
@@ -37,11 +37,12 @@ SHAPE = 48
 class _Candidate:
     """Some lanes that have run before."""
 
+    lanes: int
     wait: int
     """How many more times they run before they are planned."""
     batch: Batch | None = None
     failures: int = 0
-    """Rises by 2 with each run that fails or is slower, and falls by 1 with each other."""
+    """How many runs in a row have failed, or have been slower than single lanes."""
 
 
 @dataclass(slots=True)
@@ -75,7 +76,8 @@ class BatchRunner:
         self.summaries: dict[tuple[int, str], FlowSummary] = {}
         """By input flow: what the activation does, if it is of a kind that a batch can run."""
         self.is_used = False
-        self._candidates: dict[Hashable, _Candidate] = {}
+        self._candidates: dict[tuple[int, int], _Candidate] = {}
+        """By node and first index."""
         self._size = 0
 
     def is_summarised(self, start: Link) -> bool:
@@ -106,11 +108,15 @@ class BatchRunner:
         def step() -> Step | None:
             nonlocal start
             following = begin()
-            if (left := next(limit) - slots[slot]) > FEWEST_LANES:
-                if timer.is_timing():
-                    stack[-1], start = timed, slots[slot]
-                elif left * timer.least >= WORTH_PLANNING:
+            if (left := next(limit) - slots[slot]) < FEWEST_LANES:
+                return following
+            if timer.is_timing():
+                stack[-1], start = timed, slots[slot]
+            elif left * timer.least >= WORTH_PLANNING:
+                if machine.observer:  # It has been told of this pass, so batches begin at the next.
                     stack[-1] = batched
+                elif run_from(slots[slot]):
+                    stack[-1], following = batched, None
             return following
 
         def timed() -> Step | None:
@@ -122,10 +128,13 @@ class BatchRunner:
             return timed if following is again else following
 
         def batched() -> Step | None:
-            first = slots[slot] + 1
-            key = node, first, min(next(limit) - first, MOST_LANES)
-            has_run = self._run(key, timer, lambda p: p.loop(node, slot, first, end, body), None)
-            return batched if has_run else again()
+            return batched if run_from(slots[slot] + 1) else again()
+
+        def run_from(first: int) -> bool:
+            lanes = min(next(limit) - first, MOST_LANES)
+            return self._run(
+                (node, first), lanes, timer, lambda p: p.loop(node, slot, first, end, body), None
+            )
 
         for each in (timed, batched):
             machine.step_nodes[each] = node
@@ -159,7 +168,7 @@ class BatchRunner:
 
         def at_first(values: Sequence[Value]) -> int:
             has_run = not timer.is_timing() and self._run(
-                (first, 0, lanes), timer, lambda p: p.handlers(outputs, values), values
+                (first, 0), lanes, timer, lambda p: p.handlers(outputs, values), values
             )
             return lanes if has_run else 0
 
@@ -171,21 +180,24 @@ class BatchRunner:
 
     def _run(
         self,
-        key: tuple[int, int, int],
+        key: tuple[int, int],
+        lanes: int,
         timer: _LaneTimer,
         plan: Callable[[BatchPlanner], Batch],
         event: Sequence[Value] | None,
     ) -> bool:
-        """Run some lanes as a batch, if they can be. `key` is a node, a first index and a count."""
-        observer, lanes = self._machine.observer, key[2]
+        """Run some lanes as a batch, if they can be. `event` is as for `Batch.run`."""
+        observer, found = self._machine.observer, self._candidates.get(key)
         if lanes < FEWEST_LANES or lanes * timer.least < WORTH_PLANNING:
             return False
         if observer and not observer.allows(()):
             return False
-        if (found := self._candidates.get(key)) is None:
-            if len(self._candidates) >= MOST_CANDIDATES:
+        if found is None or found.lanes != lanes:
+            if found:
+                self._drop(found)
+            elif len(self._candidates) >= MOST_CANDIDATES:
                 return False
-            found = self._candidates[key] = _Candidate(HOT if event is None else 0)
+            found = self._candidates[key] = _Candidate(lanes, HOT if event is None else 0)
         if not found.batch:
             found.wait -= 1
             if found.wait > 0 or self._size >= MOST_VALUES:
@@ -196,13 +208,17 @@ class BatchRunner:
             self._size += found.batch.size
         began, has_run = perf_counter(), found.batch.run(event)
         if has_run and perf_counter() - began <= lanes * timer.least:
-            found.failures, timer.runs = max(found.failures - 1, 0), TIMED
+            found.failures, timer.runs = 0, TIMED
         else:
-            found.failures += 2
-        if found.failures > 2 * PATIENCE:
-            self._size -= found.batch.size
-            found.batch = None
+            found.failures += 1
+        if found.failures >= PATIENCE:
+            self._drop(found)
         return has_run
+
+    def _drop(self, candidate: _Candidate) -> None:
+        if candidate.batch:
+            self._size -= candidate.batch.size
+            candidate.batch = None
 
     def _plan(self, plan: Callable[[BatchPlanner], Batch], lanes: int) -> Batch | None:
         from .planning import BatchPlanner  # numpy takes longer to import than most runs do.
