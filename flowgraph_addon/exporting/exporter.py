@@ -131,6 +131,12 @@ class ExportHooks:
         if own == self._scene:
             self._home = scene
 
+    def gather_actions_hook(self, own: object, found: object, settings: Settings) -> None:
+        """Keep the exporter from sampling an Action that a graph brings, which is slow."""
+        if self._programs and isinstance(own, Object) and own.pose and options.is_whole(settings):
+            played = (pair for each in self._programs for pair in each.program.played)
+            stock.drop_actions(found, {action for uid, action in played if uid == own.session_uid})
+
     def gather_gltf_hook(
         self, _active: int, scenes: list[StockScene], animations: list[Any], settings: Settings
     ) -> None:

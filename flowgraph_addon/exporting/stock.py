@@ -118,3 +118,12 @@ def binary(data: bytes) -> object:
     """Return bytes in the form of which the exporter makes a buffer view."""
     # The second name is that of Blender 4.2.
     return stock_module("exp.binary_data", "exp.gltf2_io_binary_data").BinaryData(data)
+
+
+def drop_actions(found: Any, uids: set[int]) -> None:
+    """Take some Actions out of those that the exporter has found for an object."""
+    if hasattr(found, "blender_actions"):  # Before Blender 4.4.
+        found.blender_actions = [e for e in found.blender_actions if e.session_uid not in uids]
+    else:
+        entries = found.actions.items()
+        found.actions = {key: own for key, own in entries if own[0].action.session_uid not in uids}

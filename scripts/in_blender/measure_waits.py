@@ -26,6 +26,7 @@ milliseconds: Callable[[Callable[[], object]], float] = scenes.milliseconds
 EXTENSION = "bl_ext.user_default.flowgraph"
 MODELS = Path(os.environ["FLOWGRAPH_CORPUS"], "khronos", "models")
 FOLDER = Path(bpy.app.tempdir)
+EXPORTED = FOLDER / "scene.glb"
 BONES, CHAIN, FRAMES = 100, 10, 2500
 DOWN = (0.0, 0.0, -1.0)
 operators: Any = bpy.ops
@@ -57,10 +58,8 @@ def without_extension() -> Iterator[None]:
     operators.preferences.addon_enable(module=EXTENSION)
 
 
-def export() -> int:
-    """Export the scene, and return the file's size."""
-    operators.export_scene.gltf(filepath=str(FOLDER / "scene.glb"))
-    return (FOLDER / "scene.glb").stat().st_size
+def export() -> None:
+    operators.export_scene.gltf(filepath=str(EXPORTED))
 
 
 def imports() -> Iterator[Wait]:
@@ -151,8 +150,10 @@ def actions() -> Iterator[Wait]:
         again = milliseconds(operators.flowgraph.step)
         yield Wait("The same after another object got a behaviour", again, stepping, 0.2)
         operators.flowgraph.stop()
-        ours, scene.flowgraph.enabled = export(), False
-        yield Wait("Its file in kB, against the stock exporter's", ours / 1000, export() / 1000, 1)
+        ours, size = milliseconds(export), EXPORTED.stat().st_size / 1000
+        scene.flowgraph.enabled = False
+        yield Wait("Its export, against the stock exporter's", ours, milliseconds(export), 2)
+        yield Wait("Its file's size, in kB", size, EXPORTED.stat().st_size / 1000, 1)
 
 
 def hovers() -> Iterator[Wait]:

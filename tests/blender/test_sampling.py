@@ -149,3 +149,11 @@ def test_progress_rises_through_nested_loops(monkeypatch):
         for count in work.over([2, 1]):
             list(work.over(range(count)))
     assert shown == [0, 0, 0.25, 0.5, 0.5]
+
+
+def test_the_stock_exporter_samples_only_the_actions_that_no_graph_plays(tmp_path, monkeypatch):
+    animated_rig(Random(3), has_ik=False).animation_data.action.copy().name = "Spare"
+    options, sampled = module("exporting.options"), []
+    monkeypatch.setattr(options, "without_played", lambda found, *_: sampled.extend(found) or found)
+    bpy.ops.export_scene.gltf(filepath=str(tmp_path / "rig.glb"))
+    assert [each.name for each in sampled] == ["Spare"]
