@@ -211,7 +211,7 @@ def test_maths_never_raises_and_gives_the_declared_types(op, data):
 NUMPY = {
     "floor": np.floor, "ceil": np.ceil, "trunc": np.trunc, "div": np.divide, "rem": np.fmod,
     "sqrt": np.sqrt, "log": np.log, "exp": np.exp, "sinh": np.sinh, "atanh": np.arctanh,
-    "acosh": np.arccosh, "asin": np.arcsin, "pow": np.power, "atan2": np.arctan2,
+    "acosh": np.arccosh, "asin": np.arcsin, "pow": np.float_power, "atan2": np.arctan2,
 }  # fmt: skip
 
 
