@@ -8,6 +8,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 import bpy
@@ -86,7 +87,7 @@ def restore(fields: Iterable[Field | OutlinerEye]) -> None:
         if isinstance(field, OutlinerEye):
             _restore_eye(field)
         else:
-            by_block[field.block].append(json.dumps(field[1:]))
+            by_block[field.block].append(_key(field[1:]))
     for block, keys in by_block.items():
         with suppress(*GONE):
             _restore(block, keys)
@@ -136,10 +137,16 @@ def restore_all() -> None:
 def _remember(block: ID, fields: list[Field]) -> None:
     records = _records(block)
     for field in fields:
-        if (key := json.dumps(field[1:])) not in records:
+        if (key := _key(field[1:])) not in records:
             with suppress(*GONE):
                 records[key] = _recorded(field)
     _store(block, records)
+
+
+@lru_cache(maxsize=256)
+def _key(address: tuple[object, ...]) -> str:
+    """Return the text for all of a field but its data-block."""
+    return json.dumps(address)
 
 
 def _recorded(field: Field) -> FieldValue:

@@ -11,6 +11,7 @@ import bpy
 import numpy as np
 from numpy.typing import NDArray
 
+from ...core.scene.blending import scatter, scatterer
 from ...core.values import Value
 from .binding import Binding
 from .plain_poses import PlainPose, Rows
@@ -28,7 +29,7 @@ class PoseColumn:
         self.pose, self.bindings, count = pose, bindings, len(bindings)
         self.uids = [each.fields[0].block.session_uid for each in bindings]
         self.slots = [each.slots[0] for each in bindings]
-        self.pick = itemgetter(*self.slots)
+        self.pick, self.put = itemgetter(*self.slots), scatterer(self.slots)
         self.rows = np.empty(0, np.intp)
         """Where each object is among the file's, or -1 if it is gone."""
         width = 4 if "quaternion" in pose.attribute else 3
@@ -76,7 +77,7 @@ class BulkPoses:
 
     @contextmanager
     def unseen(self) -> Iterator[None]:
-        """Write without telling Blender, for a bake that only reads the values back."""
+        """Neither tell Blender nor look for edits, for a bake that only reads the values back."""
         self._is_seen = False
         try:
             yield
@@ -99,7 +100,7 @@ class BulkPoses:
         if not (self._columns and bindings):
             return bindings
         doubtful = set[Binding]()
-        for column, now in () if self._is_as_held() else self.read():
+        for column, now in () if not self._is_seen or self._is_as_held() else self.read():
             differs = (now != column.held).any(axis=1) & (column.rows >= 0)
             for i in np.flatnonzero(differs).tolist():
                 binding = column.bindings[i]
@@ -152,9 +153,11 @@ class BulkPoses:
             every[column.rows[where]] = column.held[where] = new[is_fit]
             _objects().foreach_set(column.pose.attribute, every.ravel())
             moved.append(column.rows[where[is_changed]])
-            is_done = np.bincount(where, minlength=len(now)).astype(bool).tobytes()
-            for slot, value in compress(zip(column.slots, now, strict=True), is_done):
-                shown[slot] = value
+            if is_fit.all():
+                column.put(shown, now)
+            else:
+                is_done = np.bincount(where, minlength=len(now)).astype(bool).tobytes()
+                scatter(shown, compress(column.slots, is_done), compress(now, is_done))
         rows = np.flatnonzero(np.bincount(np.concatenate(moved))).tolist() if moved else []
         for tag in map(self._tags.__getitem__, rows if self._is_seen else ()):
             tag(refresh=TRANSFORM)

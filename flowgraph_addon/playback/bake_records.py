@@ -259,5 +259,5 @@ def _add_track(data: Any, name: str, action: Action, slot: str = "") -> Any:
 
 def _choose_slot(user: Any, identifier: str = "") -> None:
     """Give animation data or a strip a slot of its Action; by default the first."""
-    if slots := getattr(user.action, "slots", None):
+    if bpy.app.version >= (4, 4) and (slots := user.action.slots):
         user.action_slot = slots.get(identifier) or slots[0]
