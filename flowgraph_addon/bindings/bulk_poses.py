@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from itertools import chain, compress, filterfalse
 from operator import is_not, itemgetter
 from typing import Any
@@ -12,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...core.scene.blending import scatter, scatterer
-from ...core.values import Value
+from ...core.values import Value, Vector
 from .binding import Binding
 from .plain_poses import PlainPose, Rows
 
@@ -57,50 +56,23 @@ class PoseColumn:
 class BulkPoses:
     """Takes over from the bindings of plain objects, where there are many."""
 
-    def __init__(self, bindings: Iterable[Binding] = ()) -> None:
-        groups = defaultdict(list)
-        for each in bindings:
-            if each.pose:
-                groups[each.pose].append(each)
-        self._least = max(MANY, len(_objects()) // SHARE) if groups else MANY
-        self._columns = [
-            PoseColumn(*each) for each in groups.items() if len(each[1]) >= self._least
-        ]
+    def __init__(self, bindings: Collection[Binding] = ()) -> None:
+        self._least = max(MANY, len(_objects()) // SHARE) if bindings else MANY
+        self._columns = columns_of(bindings, self._least)
         self._places = {b: (c, i) for c in self._columns for i, b in enumerate(c.bindings)}
         self._order = np.empty(0, np.int32)
         self._tags: list[Callable[..., None]] = []
         """For each of the file's objects, what tells Blender that it has changed."""
-        self._is_seen = True
 
     def __bool__(self) -> bool:
         return bool(self._columns)
-
-    @contextmanager
-    def unseen(self) -> Iterator[None]:
-        """Neither tell Blender nor look for edits, for a bake that only reads the values back."""
-        self._is_seen = False
-        try:
-            yield
-        finally:
-            self._is_seen = True
-
-    def others(self, bindings: Iterable[Binding]) -> Iterator[Binding]:
-        """Return those of some bindings that are never handled here."""
-        return filterfalse(self._places.__contains__, bindings)
-
-    def read(self) -> Iterator[tuple[PoseColumn, Rows]]:
-        """Yield each column, with what its fields hold."""
-        if self._columns:
-            self._find_rows()
-        for column in self._columns if len(self._order) else ():
-            yield column, column.read_all(len(self._order))[column.rows]
 
     def perhaps_touched(self, bindings: Collection[Binding]) -> Collection[Binding]:
         """Return those of some bindings that cannot be told at once to be as they were left."""
         if not (self._columns and bindings):
             return bindings
         doubtful = set[Binding]()
-        for column, now in () if not self._is_seen or self._is_as_held() else self.read():
+        for column, now in () if self._is_as_held() else self._read():
             differs = (now != column.held).any(axis=1) & (column.rows >= 0)
             for i in np.flatnonzero(differs).tolist():
                 binding = column.bindings[i]
@@ -111,7 +83,7 @@ class BulkPoses:
                 else:
                     doubtful.add(binding)
         return [
-            *self.others(bindings),
+            *filterfalse(self._places.__contains__, bindings),
             *filter(doubtful.__contains__, bindings if doubtful else ()),
         ]
 
@@ -144,8 +116,7 @@ class BulkPoses:
             mask = np.frombuffer(is_new, bool)
             column.take(mask, baseline, writable)
             where = np.flatnonzero(mask)
-            given = np.fromiter(chain.from_iterable(compress(now, is_new)), float)
-            new = column.pose.encode_rows(given := given.reshape(len(where), -1))
+            new = column.pose.encode_rows(given := as_rows([*compress(now, is_new)]))
             is_fit = (given != column.baseline[where]).any(axis=1) & np.isfinite(new).all(axis=1)
             is_fit &= column.is_taken[where] & (column.rows[where] >= 0)
             where, every = where[is_fit], column.read_all(len(self._order))
@@ -159,9 +130,15 @@ class BulkPoses:
                 is_done = np.bincount(where, minlength=len(now)).astype(bool).tobytes()
                 scatter(shown, compress(column.slots, is_done), compress(now, is_done))
         rows = np.flatnonzero(np.bincount(np.concatenate(moved))).tolist() if moved else []
-        for tag in map(self._tags.__getitem__, rows if self._is_seen else ()):
+        for tag in map(self._tags.__getitem__, rows):
             tag(refresh=TRANSFORM)
         return bool(rows)
+
+    def _read(self) -> Iterator[tuple[PoseColumn, Rows]]:
+        """Yield each column, with what its fields hold."""
+        self._find_rows()
+        for column in self._columns if len(self._order) else ():
+            yield column, column.read_all(len(self._order))[column.rows]
 
     def _is_as_held(self) -> bool:
         """Whether the rows hold all that they were left with, which is quicker to tell than who."""
@@ -180,6 +157,20 @@ class BulkPoses:
             self._order, self._tags = order, [each.update_tag for each in _objects()]
             for each in self._columns:
                 each.rows = np.array([rows.get(uid, -1) for uid in each.uids])
+
+
+def columns_of(bindings: Iterable[Binding], least: int = 0) -> list[PoseColumn]:
+    """Return the columns that some bindings make, of at least some length and never a short one."""
+    groups = defaultdict(list)
+    for each in bindings:
+        if each.pose:
+            groups[each.pose].append(each)
+    return [PoseColumn(*each) for each in groups.items() if len(each[1]) >= max(least, MANY)]
+
+
+def as_rows(vectors: Sequence[Vector]) -> NDArray[np.float64]:
+    """Return some vectors of one length as an array."""
+    return np.fromiter(chain.from_iterable(vectors), float).reshape(len(vectors), -1)
 
 
 def _objects() -> Any:

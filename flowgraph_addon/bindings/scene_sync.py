@@ -1,6 +1,6 @@
 """Keeps an asset's Blender data and its object model in step."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import compress, count, filterfalse
 from math import hypot, isclose
@@ -13,7 +13,7 @@ from ...core.values import Value
 from ..scene_map.blocks import Blocks
 from . import authored_values, table
 from .binding import Binding, BindingContext
-from .bulk_poses import BulkPoses
+from .bulk_poses import BulkPoses, PoseColumn
 from .fields import GONE, SCALARS, Field, FieldValue, OutlinerEye
 
 SlotChange = tuple[int, Value]
@@ -140,6 +140,19 @@ class SceneSync:
         for binding in bindings:
             with suppress(*GONE):
                 binding.held = binding.read()
+
+    def pass_over(self, column: PoseColumn, values: Sequence[Value]) -> None:
+        """Take a column's values as shown without writing them, for a bake that keeps them."""
+        column.put(self._shown, values)
+
+    def written(
+        self, except_for: Container[int]
+    ) -> Iterator[tuple[Field | OutlinerEye, FieldValue]]:
+        """Yield each field that is displaced, with what it holds, but for those of some slots."""
+        bindings = [each for each in self.displaced if each.slots[0] not in except_for]
+        self.bulk.hand_back(bindings)
+        for binding in bindings:
+            yield from zip(binding.fields, binding.held or (), strict=False)
 
     def _write(self, bindings: Iterable[Binding]) -> None:
         """Write the shown values to some bindings' fields, or put the authored ones back."""

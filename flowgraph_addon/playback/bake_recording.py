@@ -1,21 +1,47 @@
 """Notes what a session shows at each frame of a bake."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
-from contextlib import ExitStack
-from itertools import chain
+from collections.abc import Container, Iterator
+from itertools import chain, compress
 
 import numpy as np
 
 from ..bindings.binding import Binding
-from ..bindings.bulk_poses import PoseColumn
+from ..bindings.bulk_poses import PoseColumn, as_rows, columns_of
 from ..bindings.fields import Field, FieldValue, OutlinerEye
 from ..bindings.plain_poses import Rows
 from .bake_actions import Track
+from .running_asset import RunningAsset
 from .session import Session
 from .spawned_objects import SpawnedCopy
 
 ByFrame = dict[int, FieldValue]
+
+
+class PoseRecording:
+    """One property of many objects, taken from a run's slots without being written to Blender."""
+
+    def __init__(self, running: RunningAsset, column: PoseColumn) -> None:
+        self._running, self._column = running, column
+        self._baseline = as_rows(column.pick(running.sync.baseline))
+        self._rest = as_rows([(e.held or e.read())[0] for e in column.bindings]).astype(np.float32)
+        self._frames: list[Rows] = []
+
+    def note(self) -> None:
+        """Note the next frame. As in Play, what is not finite has its authored value."""
+        column = self._column
+        given = as_rows(values := column.pick(self._running.player.state.slots))
+        self._running.sync.pass_over(column, values)
+        rows = column.pose.encode_rows(given)
+        is_shown = (given != self._baseline).any(axis=1) & np.isfinite(rows).all(axis=1)
+        self._frames.append(np.where(is_shown[:, None], rows, self._rest))
+
+    def tracks(self) -> dict[Field | OutlinerEye, Track]:
+        """Return the fields that have changed, with their values."""
+        poses = np.stack(self._frames, axis=1)
+        has_changed = (poses != self._rest[:, None]).any(axis=(1, 2)).tolist()
+        fields = (each.fields[0] for each in self._column.bindings)
+        return dict(compress(zip(fields, poses, strict=True), has_changed))
 
 
 class BakeRecording:
@@ -24,54 +50,46 @@ class BakeRecording:
     def __init__(self, session: Session, frames: range) -> None:
         self._session, self._frames = session, frames
         self.shown: dict[Field | OutlinerEye, ByFrame] = defaultdict(dict)
-        """The fields that are written one by one, at the frames at which they were displaced."""
+        """The fields that are written to Blender, at the frames at which they were displaced."""
         self.spawned: dict[SpawnedCopy, ByFrame] = defaultdict(dict)
-        self._columns: dict[Hashable, tuple[PoseColumn, dict[int, Rows]]] = {}
-        """By their property and objects, since saving the file makes the columns anew."""
-        self._displaced: dict[Binding, None] = {}
-
-    @property
-    def is_whole(self) -> bool:
-        """Whether the same objects were there at every frame."""
-        return all(len(poses) == len(self._frames) for _, poses in self._columns.values())
+        self.poses: dict[Field | OutlinerEye, Track] = {}
+        """After the last frame, the other fields that have changed."""
+        self._columns: list[PoseRecording] = []
+        self._slots: dict[RunningAsset, set[int]] = defaultdict(set)
+        """Those that are in the columns."""
+        for running in session.assets:
+            for column in columns_of(_own_bindings(running, set(session.shared.bindings(running)))):
+                self._columns.append(PoseRecording(running, column))
+                self._slots[running].update(column.slots)
 
     def note(self, frame: int) -> None:
-        """Show the session's state, and note that as a frame's."""
-        with ExitStack() as stack:
-            for running in self._session.assets:
-                stack.enter_context(running.sync.bulk.unseen())
-            self._session.show()
+        """Note the session's state as a frame's. Call it for each frame in turn."""
+        for each in self._columns:
+            each.note()
+            self.poses |= each.tracks() if frame == self._frames[-1] else {}
+        self._session.show()
         for running in self._session.assets:
-            sync = running.sync
-            self._displaced |= sync.displaced
-            for column, rows in sync.bulk.read():
-                self._columns.setdefault((column.pose, *column.uids), (column, {}))[1][frame] = rows
-            alone = sync.bulk.others(sync.displaced)
-            held = (zip(each.fields, each.held or (), strict=False) for each in alone)
-            for field, value in chain(
-                *held, running.looks.written(), running.game_camera.written()
-            ):
+            written = running.sync.written(except_for=self._slots[running])
+            for field, value in chain(written, running.looks.written()):
                 self.shown[field][frame] = value
             for spawned, block in running.spawns.shown():
                 parts = (*block.matrix_basis.decompose(), block.color)
                 self.spawned[spawned][frame] = [*map(tuple, parts), block.pass_index]  # type: ignore[arg-type]
 
-    def fields(self) -> Iterator[Field | OutlinerEye]:
-        """Return each field that has been displaced."""
-        return chain(self.shown, *(each.fields for each in self._displaced))
-
     def tracks(self) -> Iterator[tuple[Field | OutlinerEye, Track]]:
         """Yield each field that has held something other than it does now, with its values."""
+        yield from self.poses.items()
         for field, shown in self.shown.items():
             rest = field.get()
             values = [shown.get(frame, rest) for frame in self._frames]
             if values.count(rest) < len(values):
                 yield field, values
-        displaced = set(self.fields())
-        for column, by_frame in self._columns.values():
-            poses = np.stack([*by_frame.values()], axis=1)
-            is_still = (poses == poses[:, :1]).all(axis=(1, 2)).tolist()
-            for binding, track, holds in zip(column.bindings, poses, is_still, strict=True):
-                field = binding.fields[0]
-                if field in displaced and not (holds and (track[0] == field.get()).all()):
-                    yield field, track
+
+
+def _own_bindings(running: RunningAsset, shared: Container[Binding]) -> Iterator[Binding]:
+    """Yield the bindings that a run may change, and whose fields follow from its slots alone."""
+    sync = running.sync
+    others = sync.left_alone | sync.pinned.difference(sync.displaced)
+    for each in running.used:
+        if each.slots[0] in running.changes and not (each in others or each in shared):
+            yield each

@@ -54,13 +54,13 @@ class Bake:
     def refusal(self) -> str | None:
         """Return why the recorded run cannot be baked, if it cannot."""
         session = self._session
-        if current_session.state.session is not session or not self._recording.is_whole:
+        if current_session.state.session is not session:
             return "The run was interrupted."
         for uid in [*session.refused, *(running.uid for running in session.assets)]:
             for each in session.diagnostics(uid):
                 if each.severity == "error":
                     return each.plain_text()
-        blocks = (each.block for each in self._recording.fields())
+        blocks = (each.block for each in (*self._recording.shown, *self._recording.poses))
         if linked := next((each for each in blocks if each.library), None):
             return f"{linked.name} is linked, and cannot take keyframes. Make it local first."
         return None

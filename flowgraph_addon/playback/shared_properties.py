@@ -162,6 +162,10 @@ class SharedProperties:
             for use in uses:
                 use.known = use.state()
 
+    def bindings(self, running: RunningAsset) -> list[Binding]:
+        """Return those of a program's bindings whose fields another program uses too."""
+        return self._bindings.get(running, [])
+
     def note_shown(self) -> None:
         """Call when programs have written to Blender, lest others take that for the user's edit."""
         for running, bindings in self._bindings.items():

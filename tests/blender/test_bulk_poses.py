@@ -9,7 +9,7 @@ import pytest
 from mathutils import Euler, Quaternion
 from pytest import approx
 from support import inside
-from support.authoring import add, behaviour, cube, ops
+from support.authoring import add, behaviour, cube, key, ops
 from support.inside import module, step
 
 ORDERS = ("XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX")
@@ -121,4 +121,13 @@ def test_a_bake_goes_on_after_the_file_is_saved(tmp_path):
         if done == 0.5:
             bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
     assert bake.refusal() is None and bake.write()
+    assert at_each_frame() == approx(expected, abs=1e-4)
+
+
+def test_a_bake_of_a_crowd_leaves_a_keyed_property_to_its_keyframes():
+    keyed, *_ = crowd("XYZ")
+    key(keyed, "location", {0: (0, 0, 0), FRAMES: (0, 0, 9)})
+    inside.follow().frame_end = FRAMES - 1
+    expected = at_each_frame()
+    ops.bake()
     assert at_each_frame() == approx(expected, abs=1e-4)
