@@ -72,7 +72,7 @@ def check_source(source: ProgramSource, scene: Scene, options: Options) -> Resul
 
 def _import_and_replay(path: str, check: Check) -> None:
     """Import a file into an empty scene, and add what Blender cannot show of its trial runs."""
-    if check.exercises and not path.lower().endswith(".json"):
+    if check.exercises and not (path.lower().endswith(".json") or check.has_only_bounds):
         operators.wm.read_homefile(use_empty=True, use_factory_startup=True)
         try:
             operators.import_scene.gltf(filepath=_absolute(path))

@@ -10,7 +10,8 @@ from ..asset import ALL_GRAPHS, NO_GRAPH
 from ..diagnostics import Diagnostic, FlowgraphError, Severity
 from ..formats import formats_in, gltf, open_asset, read
 from ..formats.gltf.bare_graph import BareGraph
-from ..formats.gltf.document import EXTENSION, Json
+from ..formats.gltf.bounds import BOUNDS
+from ..formats.gltf.document import EXTENSION, Json, dig, objects
 from ..formats.gltf.subjects import subjects, unlisted_extensions
 from ..graph import Graph, NodeSource
 from ..json_text import read_json
@@ -96,6 +97,15 @@ class Check:
                 self._contexts[index] = context
                 self.add([*logic_mistakes(context), *babylon_differences(context, not sources)])
 
+    @property
+    def has_only_bounds(self) -> bool:
+        """Whether the file was written with boxes in place of geometry, so nothing can show it."""
+        root = self._document.json
+        meshes = (each.get("primitives") for each in objects(root, "meshes"))
+        parts = (part for each in meshes if isinstance(each, list) for part in each)
+        is_marked = any(BOUNDS in node for node in objects(root, "nodes"))
+        return is_marked and not any(dig(each, "attributes") for each in parts)
+
     def play(self, seed: int, scenarios: Mapping[str, bytes | str], oracle: object = None) -> None:
         """Exercise each graph, and run the scenarios and the self-checks."""
         asset = self.asset
@@ -160,8 +170,8 @@ class Check:
                 location = document.location + location
             # A repair stands for all the places of its kind, and so for no object in particular.
             about = [] if each.code.startswith("repair-") else subjects(document.json, location)
-            objects = [Concerned(pointer=one.pointer, name=one.name) for one in about]
-            found = finding(each, objects, self._files)
+            concerned = [Concerned(pointer=one.pointer, name=one.name) for one in about]
+            found = finding(each, concerned, self._files)
             if not each.file:
                 place = "" if each.code.startswith("repair-") else location
                 found["id"] = digest(each.code, self._places.of(place))

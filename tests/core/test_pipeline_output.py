@@ -5,8 +5,12 @@ import math
 import shutil
 
 import pytest
+from blenders import PROJECT
 from flowgraph_core import load
+from flowgraph_core.check.checker import Check, Options, check_file
+from flowgraph_core.check.reports.summaries import figures
 from flowgraph_core.cli import main
+from flowgraph_core.formats import open_asset
 from flowgraph_core.version import VERSION
 from make_example import EXAMPLE
 from support.scenes import named, set_on_start
@@ -73,3 +77,14 @@ def test_upgrading_a_folder_keeps_every_file_and_goes_on_after_a_bad_one(tmp_pat
     assert load(target / "deep" / "old.gltf", strict=True).diagnostics == []
     assert main(["upgrade", str(source), "--in-place"]) == 1
     assert contents(source) == after
+
+
+def test_unreached_nodes_of_several_lists_are_told_apart():
+    checked = check_file(str(PROJECT / "examples" / "coin_run.gltf"), Options(effort=0.001))
+    lines = [each for each in figures(checked) if "no run reached" in each]
+    assert len(set(lines)) > 1 and all("/types/" in each for each in lines)
+
+
+@pytest.mark.parametrize(("name", "is_empty"), [("coin_run.gltf", True), ("chair.glb", False)])
+def test_check_knows_a_file_that_blender_cannot_import_for_lack_of_geometry(name, is_empty):
+    assert Check(name, open_asset(PROJECT / "examples" / name)).has_only_bounds == is_empty

@@ -61,13 +61,24 @@ def figures(result: Result) -> Iterator[str]:
             f"{each['seconds']:g} s of play, over {plural(each['states'], 'state')}. "
             f"Slowest tick: {each['slowest_tick_ms']:.2f} ms, in frame {each['slowest_frame']}."
         )
-        if missed := [place.rpartition("/")[2] for place in each["never_ran"]]:
-            more = f" and {len(missed) - MOST_LISTED:,} more" if len(missed) > MOST_LISTED else ""
-            yield f"Nodes that no run reached: {', '.join(missed[:MOST_LISTED])}{more}."
+        yield from _unreached(each["never_ran"])
     if tests := result["tests"]:
         yield f"{sum(each['passed'] for each in tests)} of {len(tests)} tests passed."
     if suppressed := result["suppressed"]:
         yield _not_counted(Counter(each["suppression"]["by"] for each in suppressed))
+
+
+def _unreached(locations: list[str]) -> Iterator[str]:
+    """Yield the numbers of some nodes. Where several lists have them, each list gets a line."""
+    lists: dict[str, list[str]] = {}
+    for location in locations[:MOST_LISTED]:
+        parent, _, number = location.rpartition("/")
+        lists.setdefault(parent, []).append(number)
+    for place, (parent, numbers) in enumerate(lists.items(), 1):
+        where = f" in {parent}" if len(lists) > 1 else ""
+        rest = len(locations) - MOST_LISTED if place == len(lists) else 0
+        more = f" and {rest:,} more" if rest > 0 else ""
+        yield f"Nodes that no run reached{where}: {', '.join(numbers)}{more}."
 
 
 def json_list(opening: str, items: Iterable[object], closing: str) -> Iterator[str]:
