@@ -90,6 +90,10 @@ def main(arguments: Sequence[str] | None = None, host: "Host | None" = None) -> 
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except OSError as why:  # Such as a full disk, or a name that is too long to look up.
-        report(error("unreadable", f"{why.filename or 'A file'}: {why.strerror}.").diagnostics)
+        if why.filename:
+            failure = error("unreadable", f"{why.filename} cannot be used: {why.strerror}.")
+        else:
+            failure = error("unwritable", f"The output cannot be written: {why.strerror}.")
+        report(failure.diagnostics)
         return 1
     return status

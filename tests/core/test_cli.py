@@ -180,3 +180,9 @@ def test_help_imports_no_part_of_the_runtime():
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "flowgraph_core.cli" in loaded
     assert not {"flowgraph_core.asset", "flowgraph_core.runtime"} & set(loaded)
+
+
+@pytest.mark.parametrize("command", ["check", "upgrade", "page"])
+def test_a_name_that_is_too_long_is_an_error_and_no_traceback(command, capsys, tmp_path):
+    assert main([command, "a" * 5000 + ".json", "-o", str(tmp_path / "out")]) == 1
+    assert "unreadable" in capsys.readouterr().err
