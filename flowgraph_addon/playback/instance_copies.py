@@ -1,6 +1,7 @@
 """Shows a collection instance as objects of its own, so that it can have its own state in Play."""
 
 from collections.abc import Container, Iterator
+from typing import Any
 
 from bpy.types import ID, Collection, Object, Scene
 from mathutils import Matrix
@@ -46,6 +47,8 @@ def realise(
                 own = parent_frame(each) @ each.matrix_parent_inverse if each.parent else Matrix()
                 copy.parent, copy.parent_type = holder, "OBJECT"
                 copy.matrix_parent_inverse = instance_shift(collection) @ own
+            if each.pose and (instance, each.session_uid) not in posed:
+                _follow_pose(copy, each)
             copy.hide_select = True
             copy.hide_render |= each not in rendered or is_hidden
             copy.hide_viewport |= each not in shown or holder.hide_viewport
@@ -65,6 +68,17 @@ def _hold(copy: Object, holder: Object, matrix: Matrix) -> None:
         data.action, data.use_nla = None, False
     copy.parent, copy.parent_type = holder, "OBJECT"
     copy.matrix_parent_inverse = matrix @ copy.matrix_basis.inverted_safe()
+
+
+def _follow_pose(copy: Object, original: Object) -> None:
+    """Pose a rig's copy as the original, whose bone constraints mean the collection's space."""
+    bones = copy.pose.bones if copy.pose else ()
+    for bone in bones if any(each.constraints for each in bones) else ():
+        for each in list(bone.constraints):
+            bone.constraints.remove(each)
+        same: Any = bone.constraints.new("COPY_TRANSFORMS")
+        same.target, same.subtarget = original, bone.name
+        same.target_space = same.owner_space = "POSE"
 
 
 def _enabled(collection: Collection, setting: str) -> Iterator[Object]:

@@ -145,6 +145,9 @@ class SharedProperties:
         sharing = assets if len(assets) > 1 else ()
         users = Counter(binding.fields for running in sharing for binding in running.used)
         self._bindings = {e: [b for b in e.used if users[b.fields] > 1] for e in sharing}
+        for running, bindings in self._bindings.items():
+            # One that put back the authored hiding would leave the other without a record of it.
+            running.sync.pinned.update(b for b in bindings if isinstance(b.fields[-1], OutlinerEye))
         self._starts: dict[tuple[RunningAsset, str], tuple[float, int]] = {}
         """By program and animation: when it last began, and how many had begun before it."""
         self._count = count()

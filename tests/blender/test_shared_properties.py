@@ -185,6 +185,16 @@ def part_that_its_graph_hides_and_a_behaviour_moves(glb):
     return follower
 
 
+def test_stop_shows_what_two_graphs_have_hidden_in_turn(glb):
+    part = pyramid("Part")
+    behave("TOGGLE", pyramid("First", location=ASIDE), part)
+    behave("TOGGLE", pyramid("Second", location=(0, 9, 0)), part)
+    (root,) = reimport(glb)
+    for each in (named("Second"), pyramid("Third", location=(9, 0, 0))):
+        behave("TOGGLE", each, root)
+    assert_agree(glb, hover(), click(0, 6), click(0, 9), click(9, 0), click(0, 6))
+
+
 def test_a_click_reaches_a_behaviour_after_a_graph_has_hidden_the_object(glb):
     part_that_its_graph_hides_and_a_behaviour_moves(glb)
     assert_agree(glb, click())

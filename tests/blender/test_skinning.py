@@ -116,3 +116,16 @@ def test_a_node_that_moves_a_connected_bone_says_that_it_cannot(leg, glb):
     step()
     (warning,) = takes.session().assets[0].program.diagnostics
     assert "Untick Connected" in warning.message
+
+
+@pytest.mark.parametrize("is_outside", [False, True])
+def test_a_rig_in_an_instance_keeps_the_pose_that_its_constraints_give(is_outside, glb):
+    armature, skin = building.rig("Rig")
+    reach = armature.pose.bones["Knee"].constraints.new("STRETCH_TO")
+    goal = building.new_object("Goal", location=(1, 1, 2))
+    assign(reach, target=goal, rest_length=0.8)
+    takes.on_click(knob := pyramid("Knob", location=(9, 0, 0)), "moveBy", {"offset": (0, 0, 1)})
+    kit = building.gather("Kit", [armature, skin, knob, *[goal] * (not is_outside)])
+    building.instance(kit, location=(0, 7, 0), scale=(1, 2, 0.5))
+    _, pictures = judge.compare(glb, [judge.click(9, 7)], export_rest_position_armature=False)
+    assert difference(*pictures)
