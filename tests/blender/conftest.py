@@ -1,4 +1,5 @@
 import logging
+from zlib import crc32
 
 import pytest
 from support import inside
@@ -7,8 +8,9 @@ from support import inside
 def pytest_addoption(parser):
     parser.addoption(
         "--sample",
-        action="store_true",
-        help="run only the first case of each test, and none that is marked slow",
+        type=int,
+        metavar="N",
+        help="run only the first case of one test in N, and none that is marked slow",
     )
 
 
@@ -17,10 +19,11 @@ def pytest_configure(config):
 
 
 def pytest_collection_modifyitems(config, items):
-    if config.getoption("--sample"):
+    if share := config.getoption("--sample"):
         first_cases = {}
         for item in items:
-            if not item.get_closest_marker("slow"):
+            is_chosen = crc32(item.originalname.encode()) % share == 0
+            if is_chosen and not item.get_closest_marker("slow"):
                 first_cases.setdefault((item.path, item.originalname), item)
         sample = list(first_cases.values())
         config.hook.pytest_deselected(items=[item for item in items if item not in sample])
