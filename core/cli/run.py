@@ -66,10 +66,11 @@ def _play(options: Namespace) -> int:
     journal = [Input(0, *inputs.saved(*each)) for each in saves.read().items()] if saves else []
     journal += scenario.journal(inputs)
     is_json, log = options.format == "json", list[dict[str, object]]()
+    changes: dict[str, SavedValue] = {}
 
     def note(effect: Effect | Action) -> None:
-        if saves and isinstance(effect, SavedValue):
-            saves.write(effect)
+        if isinstance(effect, SavedValue):
+            changes[effect.name] = effect
         if is_json:
             log.append(_entry(player, effect))
         else:
@@ -79,7 +80,11 @@ def _play(options: Namespace) -> int:
     verbose = None if options.trace and options.verbose else options.verbose
     with _tracing(options.trace, bool(options.verbose)) as tracer:
         player = Player(asset, seed, graph, trace=tracer, journal=journal, verbose=verbose)
-        found = list(play_scenario(player, scenario, note))
+        try:
+            found = list(play_scenario(player, scenario, note))
+        finally:  # Once, since a game may save in every frame.
+            if saves and changes:
+                saves.write(*changes.values())
     if is_json:
         content = {"path": options.file, "log": log, **_state(player)}
         show_json(content, [*asset.diagnostics, *found])

@@ -47,9 +47,9 @@ class SavesFile:
         values = self.read().items()
         return [player.inputs.saved(*each) for each in values if player.wants(SAVED, each[0])]
 
-    def write(self, change: SavedValue) -> None:
-        """Change one value, and keep the rest. A crash leaves the file either old or new."""
-        values = self.read() | {change.name: change.value}
+    def write(self, *changes: SavedValue) -> None:
+        """Change some values, and keep the rest. A crash leaves the file either old or new."""
+        values = self.read() | {each.name: each.value for each in changes}
         kept = {name: value for name, value in sorted(values.items()) if value is not None}
         text = json.dumps({"format": FORMAT, VALUES: kept}, indent=1)
         try:
