@@ -33,7 +33,7 @@ class SubTest(NamedTuple):
 
     name: str
     variable: int
-    expected: list[Any]
+    expected: list[object]
 
 
 def run_scenario(asset: Asset, name: str, text: bytes | str) -> Outcome:

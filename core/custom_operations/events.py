@@ -34,7 +34,7 @@ class EventNode(CustomNode):
         last = [each for each in ("done", "out") if each == name or each not in self._flows]
         return self.n.in_sequence(*map(self.n.flow, last if name in last else [name, *last]))
 
-    def hear(self, kind: str, target: str | None) -> None:
+    def handle(self, kind: str, target: str | None) -> None:
         """Give the function an event of the scene, and fire the flow that it chooses, if any."""
         n = self.n
         running = self.running(n.slots[self._memory], n.state.time, kind, target)
@@ -82,4 +82,4 @@ class EventListeners:
     def _deliver(self, kind: str, target: str | None) -> None:
         for _, node in sorted(self._nodes.items()):
             if kind in node.kinds and node.is_in_graph:
-                node.hear(kind, target)
+                node.handle(kind, target)

@@ -43,6 +43,7 @@ class CustomNode:
         return now.supported and now.op == self.n.node.op
 
     def initial(self, output: str) -> Value:
+        """Return the value that an output has at first, and after a data operation has failed."""
         type_ = self.output_types[output]
         usual = None if type_ == DYNAMIC else default(type_)
         try:

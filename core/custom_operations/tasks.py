@@ -51,7 +51,7 @@ class AsyncNode(CustomNode):
             if signal == "cancel":
                 self.n.slots[self._slot] = ()
             for task in tasks:
-                self._replace(task, self._told(task, signal))
+                self._replace(task, self._after_signal(task, signal))
         except Exception as why:  # noqa: BLE001
             return self.fail(why)
         return None
@@ -78,10 +78,10 @@ class AsyncNode(CustomNode):
         state, kept = self.n.state, self.tasks if self._is_parallel else ()
         if len(kept) >= limits.PARALLEL_TASKS:
             raise OperationError(f"{limits.PARALLEL_TASKS:,} tasks are under way already")
-        task = self._told(Task((state.frame, state.step), state.time, self.inputs()), "in")
+        task = self._after_signal(Task((state.frame, state.step), state.time, self.inputs()), "in")
         self.n.slots[self._slot] = (*kept, task)
 
-    def _told(self, task: Task, signal: str) -> Task:
+    def _after_signal(self, task: Task, signal: str) -> Task:
         """Call `on_signal` for a task, and return the task with its new memory."""
         if self._on_signal is None:
             return task

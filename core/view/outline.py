@@ -10,7 +10,7 @@ from .page_layout import PageLayout, lay_out
 
 PAGE_NODES = 80
 """The most nodes on a page. Blender's time to build a tree grows with the square of its size."""
-LOOSE = -1
+UNREACHED = -1
 """The `Page.handler` of the nodes that no handler leads to."""
 
 
@@ -38,9 +38,9 @@ class Outline:
             for group in self._groups([handler], self._handler_of):
                 self._handler_of.update(dict.fromkeys(group, handler))
         shown = (index for index, node in enumerate(nodes) if not node.is_fan_out)
-        self._loose = [index for index in shown if index not in self._handler_of]
-        if self._loose or not self.handlers:
-            self.handlers.append(LOOSE)
+        self._unreached = [index for index in shown if index not in self._handler_of]
+        if self._unreached or not self.handlers:
+            self.handlers.append(UNREACHED)
 
     def lay_out(self, page: Page) -> PageLayout:
         return lay_out(self._graph, self._names, self.nodes(page))
@@ -60,7 +60,7 @@ class Outline:
         """Return a node's page: under a preferred handler, or else the first that leads to it."""
         return next(
             Page(handler, part)
-            for handler in (*preferred, self._handler_of.get(node, LOOSE))
+            for handler in (*preferred, self._handler_of.get(node, UNREACHED))
             for part, nodes in enumerate(self.parts(handler))
             if node in nodes
         )
@@ -68,9 +68,9 @@ class Outline:
     def _parts(self, handler: int) -> list[list[int]]:
         """Return a handler's nodes, divided into parts that each fit on a page."""
         nodes = self._graph.nodes
-        if handler == LOOSE:
-            flows = [index for index in self._loose if nodes[index].has_flows]
-            groups = self._groups([*flows, *reversed(self._loose)], self._handler_of)
+        if handler == UNREACHED:
+            flows = [index for index in self._unreached if nodes[index].has_flows]
+            groups = self._groups([*flows, *reversed(self._unreached)], self._handler_of)
         else:
             groups = self._groups([handler], ())
         parts: list[list[int]] = [[]]

@@ -10,7 +10,7 @@ from flowgraph_core.runtime.operation import title_of
 from flowgraph_core.values import DEFAULTS, from_text, to_text
 from flowgraph_core.view import page_layout, placement, search
 from flowgraph_core.view.names import Names
-from flowgraph_core.view.outline import LOOSE, PAGE_NODES, Outline, Page
+from flowgraph_core.view.outline import PAGE_NODES, UNREACHED, Outline, Page
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.corpus import MODELS, needs_corpus
@@ -89,8 +89,8 @@ def test_a_large_handler_is_cut_into_parts_that_point_at_each_other():
     handler, unused = on_start(b, b.sequence(*lines)), b.math("Pi")
     asset = load(b)
     layouts, (_, outline) = check_sheets(asset), view_of(asset)
-    assert outline.handlers == [handler.index, LOOSE]
-    assert outline.page_of(unused.index) == Page(LOOSE)
+    assert outline.handlers == [handler.index, UNREACHED]
+    assert outline.page_of(unused.index) == Page(UNREACHED)
     last = layouts[outline.page_of(lines[-1].index).part].boxes[lines[-1].index]
     assert [port.elsewhere for port in last.inputs] == [
         handler.flows["out"].node.index,

@@ -9,10 +9,10 @@ from functools import cache
 from hashlib import sha256
 from itertools import chain
 from pathlib import Path
-from typing import Any
 from urllib.parse import quote
 
 from ...diagnostics import printable
+from ...formats.gltf.document import Json
 from ...version import VERSION
 from ..codes import CODES
 from ..results import Finding, Result
@@ -41,7 +41,7 @@ def report(results: Iterable[Result]) -> Iterator[str]:
     return json_list(head + run, chain.from_iterable(map(_entries, results)), "]}]}")
 
 
-def _entries(result: Result) -> Iterator[dict[str, Any]]:
+def _entries(result: Result) -> Iterator[Json]:
     lines, seen = cache(LineNumbers), Counter[str]()
     for found in (*result["diagnostics"], *result["suppressed"]):
         file = Path(found.get("file", result["path"]))
@@ -68,11 +68,11 @@ def _digest(path: str, found: Finding) -> str:
     return sha256(json.dumps(parts).encode()).hexdigest()[:16]
 
 
-def _entry(file: Path, found: Finding, line: int) -> dict[str, Any]:
+def _entry(file: Path, found: Finding, line: int) -> Json:
     uri = file.as_uri() if file.is_absolute() else quote(os.fsencode(file.as_posix()))
     # GitHub asks for a line even in a binary file.
     physical = {"artifactLocation": {"uri": uri}, "region": {"startLine": line}}
-    place: dict[str, Any] = {"physicalLocation": physical}
+    place: Json = {"physicalLocation": physical}
     if found["location"]:
         place["logicalLocations"] = [{"fullyQualifiedName": printable(found["location"])}]
     return {

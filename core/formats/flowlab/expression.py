@@ -4,7 +4,6 @@ import math
 import operator
 import re
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from ...diagnostics import quote
 from ...maths import ieee
@@ -13,8 +12,9 @@ from . import limits
 LETTERS = "ABCDEF"
 RandomSource = Callable[[int], float]
 """Returns the number for the nth `Math.random()` of an expression."""
-Term = Callable[[Sequence[float], RandomSource], Any]
-Function = Callable[..., Any]
+Term = Callable[[Sequence[float], RandomSource], float]
+"""Computes a part of an expression. A comparison gives a bool."""
+Function = Callable[..., float]
 
 TOKEN = re.compile(
     r"0[xX][0-9a-fA-F]{1,13}|(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
@@ -59,8 +59,8 @@ def parse(text: str) -> Callable[[Sequence[float], RandomSource], float]:
     return result
 
 
-def _constant(value: object) -> Term:
-    return lambda _variables, _chance: value
+def _constant(value: float) -> Term:
+    return lambda _variables, _random: value
 
 
 def _chain(first: Term, rest: list[tuple[Function, Term]]) -> Term:
@@ -69,7 +69,7 @@ def _chain(first: Term, rest: list[tuple[Function, Term]]) -> Term:
         join, second = rest[0]
         return lambda variables, random: join(first(variables, random), second(variables, random))
 
-    def chained(variables: Sequence[float], random: RandomSource) -> Any:
+    def chained(variables: Sequence[float], random: RandomSource) -> float:
         value = first(variables, random)
         for combine, term in rest:
             value = combine(value, term(variables, random))
@@ -145,7 +145,7 @@ class _Parser:
             return _constant(CONSTANTS[token])
         if len(token) == 1 and token in LETTERS:
             place = LETTERS.index(token)
-            return lambda variables, _chance: variables[place]
+            return lambda variables, _random: variables[place]
         if token == "Math.random":
             self._arguments(0, depth)
             self._randoms = rank = self._randoms + 1

@@ -64,7 +64,8 @@ class Level:
         self.bounds: dict[int, Box] = {i: bounds_of(root, i) for i in shown if i is not None}
         self.bodies = [BodySettings(**each.body) for each in self.types]
         """The body of each type."""
-        self._needs: dict[str, dict[str, Any]] = defaultdict(dict)
+        self._needs: dict[str, set[str]] = defaultdict(set)
+        """By type name, the body settings that behaviours have turned on."""
         polygons = (each for each in self.types if each.body.get("shape") == POLYGON)
         self.vertices: dict[int, tuple[Vector, ...]] = vertices_of(
             document,
@@ -91,14 +92,14 @@ class Level:
 
     def need(self, name: str, fields: Iterable[str]) -> None:
         """Turn on some of a type's body settings for a behaviour, unless the type has set them."""
-        self._needs[name].update(dict.fromkeys(fields, True))
+        self._needs[name].update(fields)
         if name in self.named:
             self.bodies[self.named[name]] = self.body_of(name)
 
     def body_of(self, name: str) -> BodySettings:
         """Return the body that a type has, or that a plain type with the name would have."""
         given = self.types[self.named[name]].body if name in self.named else {}
-        return BodySettings(**{**self._needs.get(name, {}), **given})
+        return BodySettings(**{**dict.fromkeys(self._needs.get(name, ()), True), **given})
 
     def _type(self, index: int) -> ObjectType:
         entry, at = self._entries[index], f"{LOCATION}/types/{index}"

@@ -26,7 +26,7 @@ class OptionParser:
     numbers: Mapping[int, str]
     """The words that a file may give as numbers."""
 
-    def __call__(self, items: list[Any], _scope: object) -> str:
+    def __call__(self, items: list[Value], _scope: object) -> str:
         given = items[0]
         if isinstance(given, str):
             found = next((e for e in self.options if normalised(e) == normalised(given)), None)

@@ -59,13 +59,7 @@ def load_level(context: BehaviourContext) -> Actions:
 @behaviour("RestartGame", "go > out", usage=HIDES)
 def restart_game(context: BehaviourContext) -> Actions:
     """Has the first level loaded without any kept object. Globals and saved values stay."""
-    out = context.out()
-
-    def go(instance: int, value: Value) -> Step | None:
-        context.game.load_next(NEW_GAME)
-        return out(instance, value)
-
-    return {"go": go}
+    return {"go": context.passing("out", lambda *_: context.game.load_next(NEW_GAME))}
 
 
 @behaviour(

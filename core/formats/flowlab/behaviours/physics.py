@@ -1,5 +1,6 @@
 """Behaviours that push, spin and join bodies, and that change what they and the level are like."""
 
+from functools import partial
 from math import atan2, hypot, inf
 
 from ....graph import Usage
@@ -114,21 +115,16 @@ def enabled(context: BehaviourContext) -> Actions:
     """Turns the instance's collisions and forces on or off. Its behaviours go on."""
     disabled = context.instances.disabled
 
-    def turning(name: str) -> Action:
-        out = context.out(name)
+    def enable(is_enabled: bool, instance: int, _value: Value) -> None:
+        if is_enabled == (instance in disabled):
+            context.game.bodies.change(instance)
+            if is_enabled:
+                del disabled[instance]
+            else:
+                disabled[instance] = None
 
-        def turn(instance: int, value: Value) -> Step | None:
-            if (name == "false") != (instance in disabled):
-                context.game.bodies.change(instance)
-                if name == "false":
-                    disabled[instance] = None
-                else:
-                    del disabled[instance]
-            return out(instance, value)
-
-        return turn
-
-    return {name: turning(name) for name in ("true", "false")}
+    names = {"true": True, "false": False}
+    return {name: context.passing(name, partial(enable, is_on)) for name, is_on in names.items()}
 
 
 @behaviour("Material", "friction, bounce, density > friction, bounce, density")
@@ -136,20 +132,14 @@ def material(context: BehaviourContext) -> Actions:
     """Sets the instance's friction, bounce or density."""
     instances = context.instances
 
-    def setting(name: str) -> Action:
-        out = context.out(name)
+    def change(name: str, instance: int, value: Value) -> None:
+        before = instances.settings(instance)
+        if (now := replaced(before, name, as_number(value))) != before:
+            instances.own_settings[instance] = now
+            context.game.bodies.change(instance)
 
-        def change(instance: int, value: Value) -> Step | None:
-            before = instances.settings(instance)
-            now = replaced(before, name, as_number(value))
-            if now != before:
-                instances.own_settings[instance] = now
-                context.game.bodies.change(instance)
-            return out(instance, value)
-
-        return change
-
-    return {name: setting(name) for name in ("friction", "bounce", "density")}
+    names = ("friction", "bounce", "density")
+    return {name: context.passing(name, partial(change, name)) for name in names}
 
 
 @behaviour("LevelPhysics", "speed, drag, gravity > speed, drag, gravity")
@@ -157,16 +147,11 @@ def level_physics(context: BehaviourContext) -> Actions:
     """Sets the level's speed in percent, its drag, or its gravity downwards."""
     bodies = context.game.bodies
 
-    def setting(name: str) -> Action:
-        out, field = context.out(name), "gravity_y" if name == "gravity" else name
+    def change(field: str, _instance: int, value: Value) -> None:
+        bodies.set_level_settings(replaced(bodies.level_settings, field, as_number(value)))
 
-        def change(instance: int, value: Value) -> Step | None:
-            bodies.set_level_settings(replaced(bodies.level_settings, field, as_number(value)))
-            return out(instance, value)
-
-        return change
-
-    return {name: setting(name) for name in ("speed", "drag", "gravity")}
+    fields = {"speed": "speed", "drag": "drag", "gravity": "gravity_y"}
+    return {name: context.passing(name, partial(change, each)) for name, each in fields.items()}
 
 
 @behaviour(
@@ -220,17 +205,17 @@ def physics_joint(context: BehaviourContext) -> Actions:
         return broken(instance, value)
 
     strength, snap = max(100 - config["fragility"], 0.0) * CELL_WEIGHT, context.trigger(free)
-    keeps_off = config["jointType"] == STRING and config["minDistance"] > 0
+    has_minimum = config["jointType"] == STRING and config["minDistance"] > 0
 
     def poll(instance: int) -> None:
         if (other := partner(instance)) is None:
             return
         if config["fragility"] > 0 and bodies.world.joint_force(other) > strength:
             snap(instance, 1.0)
-        elif keeps_off:
+        elif has_minimum:
             bodies.world.set_joint(other, _joint(context, instance, other))
 
-    if keeps_off or config["fragility"] > 0:
+    if has_minimum or config["fragility"] > 0:
         context.each_frame(poll)
     return {"on": join, "off": destroy, "break": free}
 
