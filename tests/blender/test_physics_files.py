@@ -276,3 +276,12 @@ def test_a_body_follows_what_another_program_begins_to_ease(out):
     goal = building.new_object("Goal", location=(0, 3, 2))
     on("onStart", bpy.data.objects["Ball"], "moveTo", {"target": goal, "duration": 1}, to="OBJECT")
     assert as_in_file(out, 59, "Ball")[0] == approx((0, 3, 2), abs=0.02)
+
+
+def test_a_body_below_another_falls_with_it_while_another_program_simulates(out):
+    b = Bodies()
+    lower = b.body((3, 0, 0), name="Lower", parent=b.body(name="Upper"))
+    b.after(9, b.push(lower, (1.0, 0.0, 0.0)))
+    inside.bring_in(b)
+    kick(body("Own", (0, 9, 0)))
+    assert as_in_file(out, 30, "Lower")[0] == approx((3, 0, -9.81 / 8), abs=0.02)

@@ -206,9 +206,10 @@ class Simulation:
         scene, world, slots = self._scene, self.world, self._state.slots
         for key in sorted(changes.reshaped | changes.motions.keys()):
             self._describe(key, key in changes.reshaped)
-        kept, obeys_writes = [], self.layout.defaults.obeys_writes or not self.is_on
+        kept, obeys_writes = [], self.layout.defaults.obeys_writes
         animated = self._watcher.animated_bodies()
-        for key in sorted(changes.placed | changes.carried):
+        # While the simulation is off, the host says where each body is under its parent.
+        for key in sorted(changes.placed | changes.carried) if self.is_on else ():
             is_dynamic = world.bodies[key].type == "dynamic"
             is_placed = key in changes.placed or (is_dynamic and key in animated)
             if key in self._followers or (is_placed and (obeys_writes or not is_dynamic)):

@@ -28,7 +28,8 @@ class NudgedFile(PlayedFile):
                 self.player.set(pointer, self._nudged(self.player.get(pointer)))
 
     def perform(self, gesture):
-        super().perform(gesture._replace(origin=self._nudged(gesture.origin)))
+        origin, direction = map(self._nudged, (gesture.origin, gesture.direction))
+        super().perform(gesture._replace(origin=origin, direction=direction))
 
     def _nudged(self, point):
         unit = float(np.spacing(np.float32(max(map(abs, point)))))
