@@ -40,7 +40,7 @@ class BasePlayer(ABC):
     @property
     def variables(self) -> Variables:
         """The variables, by index or by name. Assigning to one is an input."""
-        return Variables(self, self.machine.first_variable)
+        return Variables(self, self.graph.first_variable(len(self.scene.initial)))
 
     @property
     @abstractmethod

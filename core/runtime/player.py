@@ -90,15 +90,13 @@ class Player(BasePlayer):
         self.state.invalidate_cache()
 
     def unlink(self) -> None:
-        """Free the closures of a run that is over. Its state and its graph can still be read.
+        """Free the closures of a run that is over. Its variables and graph can still be read.
 
         They refer to each other, and the cycle collector takes ten times as long for them.
         """
         if self._linker:
             self._linker.forget_all()
-        for each in vars(self.machine).values():
-            if isinstance(each, dict | list | set):
-                each.clear()
+        vars(self.machine).clear()
 
     def forget_inputs(self, kind: str, target: int) -> None:
         """Take the inputs to a target that is gone out of the journal, and all those to come."""

@@ -1,7 +1,5 @@
 """Keeps large runs from Python's cycle collector, and frees them once they are no longer shown."""
 
-import gc
-import weakref
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
@@ -27,13 +25,10 @@ def hide(assets: Collection[RunningAsset], least: int = gc_pause.MANY_OBJECTS) -
 
 
 def free_all_but(kept: Collection[RunningAsset]) -> None:
-    """Free the hidden runs that have been replaced."""
-    machines = [_unlinked(each) for each in _runs.hidden.difference(kept)]
+    """Free the hidden runs that have been replaced. A line of the log can still describe them."""
+    for running in _runs.hidden.difference(kept):
+        debugger, running.player = running.debugger, running.plain_player
+        if debugger:
+            vars(debugger).clear()  # It refers to itself, and would keep the graph alive.
+        running.player.unlink()
     _runs.hidden.intersection_update(kept)
-    if any(each() for each in machines):  # A debugger, for one, has cycles of its own.
-        gc.collect()
-
-
-def _unlinked(running: RunningAsset) -> weakref.ref[object]:
-    running.plain_player.unlink()
-    return weakref.ref(running.player.machine)

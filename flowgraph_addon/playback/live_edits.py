@@ -125,13 +125,18 @@ def _apply(
 def _patch(session: Session, running: RunningAsset, patch: Patch) -> set[int]:
     """Change a run's graph, and return the nodes that are gone."""
     program = running.program
-    if session.click and "remarks" not in vars(session.click):
-        session.click = None  # The state that it would be explained from no longer fits the graph.
+    _drop_unexplained_click(session)
     compiled, removed = apply_patch(patch, running.plain_player)
     graphs = program.compiled_graphs | {program.graph_index: compiled}
     if running.follow_patch(replace(program, compiled_graphs=graphs), patch.reads, patch.writes):
         session.shared = SharedProperties(session.assets)
     return removed
+
+
+def _drop_unexplained_click(session: Session) -> None:
+    """A click is explained on demand, from a state that will not fit the edited graph."""
+    if session.click and "remarks" not in vars(session.click):
+        session.click = None
 
 
 def _replace(
@@ -144,6 +149,7 @@ def _replace(
     for running in session.assets:
         running.look_for_edits()  # Restoring the scene would undo what has just been moved.
     session.collect()
+    _drop_unexplained_click(session)
     for running in removed:
         running.sounds.fall_silent()
         session.assets.remove(running)

@@ -2,9 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from datetime import datetime, timedelta
 from functools import cached_property, partial
-from itertools import filterfalse
 from typing import Any
 
 from ...core import Camera, Debugger, Input, Player, SentEvent
@@ -16,12 +14,10 @@ from ...core.runtime.journal import PHASES
 from ...core.runtime.state import HOLD
 from ...core.scenario import Scenario, write_scenario
 from ...core.scene.model import HOVERABLE, NODES, SELECTABLE
-from ...core.scene_usage import changed_slots, read_slots, slots_behind
 from ...core.values import Value
 from ...core.view.names import Names
 from ..bindings.binding import Binding, BindingContext
-from ..bindings.bulk_poses import BulkPoses
-from ..bindings.scene_sync import SceneSync, SlotChange
+from ..bindings.scene_sync import SceneSync
 from ..compiling.format_adapter import FormatAdapter
 from ..compiling.objects import object_names
 from ..compiling.program import Program
@@ -33,9 +29,9 @@ from .saved_values import SavedValues
 from .sound_player import SoundPlayer
 from .spawned_objects import SpawnedObjects
 from .timeline_curves import TimelineCurves
+from .used_properties import UsedProperties
+from .wall_clock import WallClock
 
-CLOCK_DRIFT = 0.5
-"""The seconds by which a graph's clock may be wrong, after a pause or on a slow machine."""
 CameraSource = Callable[["RunningAsset", float], Camera | None]
 """The active camera for an asset, at a frame of Blender's timeline."""
 
@@ -45,10 +41,8 @@ class RunningAsset:
 
     sync: SceneSync
     spawns: SpawnedObjects
-    used: tuple[Binding, ...]
     looks: ObjectLooks
     game_camera: RenderCamera
-    curves: TimelineCurves
 
     def __init__(
         self,
@@ -77,11 +71,9 @@ class RunningAsset:
             self._script.setdefault(given.frame, []).append(given)
         self.yields_to_keyframes = on_timeline and not self.last_frame
         """Whether keyframes win over the graph. With a take they do not, just as in Play."""
-        self._read = read_slots(self.player.graph, model)
-        self.changes = changed_slots(self.player.graph, model)
-        """The slots that the graph may change."""
+        self._properties = UsedProperties(self.player.graph, model)
         camera = range(model.camera, model.camera + len(Camera().slots()))
-        self.wants_camera = not self._read.isdisjoint(camera)
+        self.wants_camera = not self._properties.reads.isdisjoint(camera)
         self.wants_camera &= all(given.kind != "camera" for given in journal)
         flags = [slot for name in (SELECTABLE, HOVERABLE) for slot in model.flags[name].values()]
         self._flags = slice(min(flags, default=0), max(flags, default=-1) + 1)
@@ -91,8 +83,7 @@ class RunningAsset:
         self._find_camera: Callable[[], Camera | None] = lambda: None
         self.incoming_events: list[SentEvent] = []
         self._before_edits: dict[str, Value] = {}
-        self._clock_origin = 0.0
-        """The Unix time at which the run began, by the clock that it was given last."""
+        self._wall_clock = WallClock()
         self._epoch = -1
         self._progress_after: dict[int, int] = {}
         """By frame, the player's progress once other programs had given it what they changed."""
@@ -100,6 +91,19 @@ class RunningAsset:
         """Only Play has these, so that nothing else changes what has been saved."""
         self.is_successor = False
         """Whether it goes on from a run of behaviours that have been edited since."""
+
+    @property
+    def changes(self) -> set[int]:
+        """The slots that the graph may change."""
+        return self._properties.changes
+
+    @property
+    def used(self) -> tuple[Binding, ...]:
+        return self._properties.bindings
+
+    @property
+    def curves(self) -> TimelineCurves:
+        return self._properties.curves
 
     @property
     def debugger(self) -> Debugger | None:
@@ -169,7 +173,7 @@ class RunningAsset:
         constrained = {stored[p].slot: each for p, each in self.program.constrained.items()}
         self.sync.pin(poses)
         self.sync.assume(constrained)
-        edits = self._read_authored()
+        edits = self._properties.bind(self.sync, self._on_timeline)
         self.sync.accept(edits)
         self.sync.hide_invisible()
         if old:
@@ -191,7 +195,7 @@ class RunningAsset:
         new.sounds, new.incoming_events = self.sounds, self.incoming_events
         moved = (self.program.model.pointers[slot] for slot in self.changes)
         kept = (program.model.stored.get(each) for each in moved if each.startswith(NODES))
-        new.changes = new.changes.union(each.slot for each in kept if each)
+        new.changes.update(each.slot for each in kept if each)
         new.saved_values = self.saved_values
         new.is_successor, new._before_edits = True, self._before_edits
         return new
@@ -207,27 +211,15 @@ class RunningAsset:
 
     def follow_patch(self, program: Program, reads: Iterable[str], writes: Iterable[str]) -> bool:
         """Go on with a patched graph that uses some pointers. Says whether any of them is new."""
-        self.program, sync = program, self.sync
+        self.program = program
         vars(self).pop("explainer", None)
-        read = slots_behind(reads, program.model) - self._read
-        if fresh := read | (slots_behind(writes, program.model) - self.changes):
-            self._read |= read
-            self.changes |= slots_behind(writes, program.model)
-            self._watched.update(sync.bindings(read))
-            sync.bulk.hand_back(self.used)
-            self.used = tuple(dict.fromkeys([*self.used, *sync.bindings(sorted(fresh))]))
-            sync.bulk = BulkPoses(self.used)
-        return bool(fresh)
+        return self._properties.add(reads, writes)
 
     def look_for_edits(self) -> bool:
         """Tell the graph what the user has changed. Says whether there was anything."""
-        self.curves.find(self._watched)
         sync, slots = self.sync, self.player.state.slots
-        if not (candidates := sync.bulk.perhaps_touched(self.used)):
+        if not (touched := self._properties.touched()):
             return False
-        skipped = (sync.displaced.keys() - self._watched) | self.curves.animated
-        skipped |= sync.pinned.difference(sync.displaced)
-        touched = sync.touched(filterfalse(skipped.__contains__, candidates))
         if self._on_timeline:
             # What play has displaced is play's; only the rest is the user's to edit.
             return bool(sync.read([b for b in touched if b not in sync.displaced], sync.baseline))
@@ -252,7 +244,7 @@ class RunningAsset:
             self._find_camera = partial(camera, self, blender_frame)
             self._supply_camera()
         if not self._on_timeline and player.wants("clock", None):
-            self._supply_clock()
+            self._wall_clock.supply(player)
         if player.state.frame and player.state.delta != self.step:
             player.give(player.inputs.step(self.step))
 
@@ -331,28 +323,6 @@ class RunningAsset:
         if simulation and not simulation.is_on:  # Another program has given it every pose.
             journal = [each for each in journal if not (each.from_scene and each.kind == "pointer")]
         return write_scenario(self.player, journal + rewound)
-
-    def _read_authored(self) -> list[SlotChange]:
-        sync = self.sync
-        self._watched = set(sync.bindings(self._read))
-        self.used = tuple(sync.bindings(sorted(self._read | self.changes)))
-        on_timeline = self.used if self._on_timeline else ()
-        self.curves = TimelineCurves(sync, on_timeline, self.player.graph, self.changes)
-        self.curves.find(self._watched)
-        edits = sync.read(
-            [b for b in self.used if b not in self.curves.animated and b not in sync.pinned],
-            sync.baseline,
-        )
-        sync.bulk = BulkPoses(self.used)
-        return edits
-
-    def _supply_clock(self) -> None:
-        """Tell the graph the time, at first and whenever the run has drifted from it."""
-        now = datetime.now().astimezone()
-        origin, offset = now.timestamp() - self.player.time, now.utcoffset() or timedelta()
-        if abs(origin - self._clock_origin) >= CLOCK_DRIFT:
-            self._clock_origin = origin
-            self.player.give(self.player.inputs.clock(now.timestamp(), offset.total_seconds()))
 
     def _supply_camera(self) -> None:
         if (camera := self._find_camera()) and camera != self.camera:

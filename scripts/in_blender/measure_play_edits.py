@@ -81,8 +81,8 @@ def measure(tree: Any, is_debugged: bool) -> dict[str, float]:
         tree.links.new(*ends)
         step()
 
-    def change_target() -> None:
-        node = tree.nodes.new(addon("nodes.node_data").node_idname("artist/setScale"))
+    def add_node(kind: str) -> None:
+        node = tree.nodes.new(addon("nodes.node_data").node_idname(f"artist/{kind}"))
         node.inputs["Object"].value = spare
         step()
         added.append(node)
@@ -98,9 +98,11 @@ def measure(tree: Any, is_debugged: bool) -> dict[str, float]:
     found["A step without an edit"] = median(scenes.milliseconds(step) for _ in range(5))
     found["A value is edited"] = median(scenes.milliseconds(change_value) for _ in range(5))
     found["A link is edited"] = median(scenes.milliseconds(change_link) for _ in range(5)) / 2
-    found["A node gets a new target"] = scenes.milliseconds(change_target)
+    found["A node gets a new target"] = scenes.milliseconds(lambda: add_node("setScale"))
+    found["An edit builds the program again"] = scenes.milliseconds(lambda: add_node("showOrHide"))
     found["Stop after those edits"] = scenes.milliseconds(operators.flowgraph.stop)
-    tree.nodes.remove(added[0])
+    for each in added:
+        tree.nodes.remove(each)
     return found
 
 

@@ -335,17 +335,18 @@ def test_an_object_that_is_added_during_play_can_be_a_target_and_the_take_keeps_
     assert place("Lid") == (5, 0, 1)
 
 
-def test_a_replaced_run_is_freed_at_stop(monkeypatch):
+@with_and_without_debugger
+def test_a_replaced_run_is_freed_at_stop(attach, monkeypatch):
     monkeypatch.setattr(module("playback.live_edits"), "LARGE_PROGRAM", 0)
     stepper(box := cube("Box"))
-    play()
-    machines = []
+    play(attach)
+    graphs = []
     for kind in ("showOrHide", "setClickable"):
         on_click(box, kind)
         step()
-        machines.append(weakref.ref(session().assets[0].player.machine))
+        graphs.append(weakref.ref(session().assets[0].program.compiled))
     ops.stop()
-    assert [each() is None for each in machines] == [True, False]
+    assert [each() is None for each in graphs] == [True, False]
 
 
 def test_a_held_constraint_outlasts_a_new_duration_and_comes_back_when_the_move_is_deleted():
