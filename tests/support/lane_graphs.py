@@ -1,6 +1,7 @@
 """Random graphs whose passes or handlers mostly keep to their own slots: what batches run."""
 
 from contextlib import contextmanager
+from itertools import product
 from math import inf, nan
 from random import Random
 
@@ -29,7 +30,7 @@ TYPES = dict(zip("fvqnm", WIDTHS, strict=True))
 
 
 def random_lanes_asset(random):
-    """A loop over scene nodes, or a handler for each of them, with a random body."""
+    """A loop over scene nodes, or handlers for each of them, with a random body."""
     oddness = random.choice([0.0, 0.0, 0.05, 0.3])
 
     def literal(type_, chance=random, odd=oddness):
@@ -172,9 +173,9 @@ def random_lanes_asset(random):
         loop = b.node("flow/for", startIndex=0, endIndex=random.choice([LANES, b.get(count)]))
         tick.to(loop.to(loopBody=body(Random(seed), loop["index"], tick)))
     else:
-        for lane in range(LANES):
+        for lane, behaviour in product(range(LANES), range(random.choice([1, 1, 2]))):
             tick = b.node("event/onTick")
-            tick.to(body(Random(seed), lane, tick))
+            tick.to(body(Random(seed + behaviour), lane, tick))
     after = b.math("rem", b.math("add", b.get(picked), random.choice([0, 1])), 3 * LANES)
     b.node("event/onTick").to(b.set(picked, after))
     return load(b)

@@ -71,13 +71,18 @@ class BatchPlanner:
             self._follow((body,), None)
         return self._finish()
 
-    def handlers(self, outputs: Mapping[int, Sequence[int]], values: Sequence[Value]) -> Batch:
-        """Plan an event's handlers, given the slots to which each takes the event's values."""
+    def handlers(
+        self, lanes: list[list[int]], outputs: Mapping[int, Sequence[int]], values: Sequence[Value]
+    ) -> Batch:
+        """Plan the handlers of each lane, given the slots to which they take an event's values."""
         self._batch.given[:] = values
+        given = [self._add(ReadTerm.at(self._batch.given, [i])) for i in range(len(values))]
         with np.errstate(all="ignore"):
-            for place, slots in enumerate(zip(*outputs.values(), strict=True)):
-                self._write(slots, self._add(ReadTerm.at(self._batch.given, [place])), None)
-            self._follow(tuple(Link(node, "") for node in outputs), None)
+            for nodes in zip(*lanes, strict=True):
+                own = zip(*(outputs[node] for node in nodes), strict=True)
+                for slots, value in zip(own, given, strict=True):
+                    self._write(slots, value, None)
+                self._follow(tuple(Link(node, "") for node in nodes), None)
         return self._finish()
 
     def _finish(self) -> Batch:

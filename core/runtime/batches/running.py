@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby, islice
+from itertools import islice
 from math import inf
 from time import perf_counter
 from typing import TYPE_CHECKING
@@ -29,6 +29,8 @@ PATIENCE, PAUSE = 5, 1024
 """A batch is dropped if it fails or is slower a few times in a row, and retried after many."""
 MOST_VALUES, MOST_CANDIDATES = 500_000, 4096
 """The limits on what all the batches of a graph keep in memory."""
+LONGEST_PERIOD = 4
+"""The most handlers in one lane, as for objects that all have the same few behaviours."""
 SHAPE = 48
 """How many nodes are looked at before planning, to tell whether that is worth a try."""
 
@@ -152,25 +154,26 @@ class BatchRunner:
             nonlocal wait
             if (wait := wait - 1) <= 0:
                 del batches[first]
-                for shape, members in groupby(outputs, self._shape):
-                    nodes = list(members) if shape else []
-                    for at in range(0, len(nodes) - FEWEST_LANES + 1, MOST_LANES):
-                        self._offer({node: outputs[node] for node in nodes[at : at + MOST_LANES]})
+                nodes = list(outputs)
+                for start, end, period in _repeats(list(map(self._shape, nodes))):
+                    lanes = [nodes[at : at + period] for at in range(start, end, period)]
+                    for at in range(0, len(lanes) - FEWEST_LANES + 1, MOST_LANES):
+                        self._offer(lanes[at : at + MOST_LANES], outputs)
             return 0
 
         if len(outputs) >= FEWEST_LANES:
             first, self.is_used = next(iter(outputs)), True
             batches[first] = group
 
-    def _offer(self, outputs: Mapping[int, Sequence[int]]) -> None:
-        """Let some handlers of one shape run as a batch."""
-        (first, *_, last), lanes, timer = outputs, len(outputs), _LaneTimer()
+    def _offer(self, handlers: list[list[int]], outputs: Mapping[int, Sequence[int]]) -> None:
+        """Let some lanes of one shape run as a batch, given the handlers of each."""
+        first, last, lanes, timer = handlers[0][0], handlers[-1][0], len(handlers), _LaneTimer()
 
         def at_first(values: Sequence[Value]) -> int:
             has_run = not timer.is_timing() and self._run(
-                (first, 0), lanes, timer, lambda p: p.handlers(outputs, values), values
+                (first, 0), lanes, timer, lambda p: p.handlers(handlers, outputs, values), values
             )
-            return lanes if has_run else 0
+            return lanes * len(handlers[0]) if has_run else 0
 
         def at_last(_values: Sequence[Value]) -> int:
             timer.stop(lanes - 1)
@@ -244,3 +247,23 @@ class BatchRunner:
                 if len(found) < SHAPE and each not in found:
                     found.append(each)
         return [nodes[each].op for each in found]
+
+
+def _repeats(shapes: Sequence[list[str]]) -> Iterator[tuple[int, int, int]]:
+    """Yield the start, end and period of each long stretch in which a few shapes keep recurring."""
+    start = 0
+    while start < len(shapes):
+        for period in range(1, LONGEST_PERIOD + 1):
+            end = start
+            while (
+                end < len(shapes)
+                and shapes[end]
+                and shapes[end] == shapes[start + (end - start) % period]
+            ):
+                end += 1
+            if (count := (end - start) // period) >= FEWEST_LANES:
+                yield start, start + count * period, period
+                start += count * period
+                break
+        else:
+            start += 1
