@@ -4,7 +4,9 @@ import flowgraph_core as fg
 import pytest
 from flowgraph_core import Builder
 from flowgraph_core.formats.gltf.builder import LINEAR
-from support.graphs import load
+from flowgraph_core.runtime.batches import running
+from flowgraph_core.runtime.state import PendingWrite
+from support.graphs import load, tick
 from support.lane_graphs import LANES, eager_batches
 
 
@@ -69,6 +71,32 @@ DEPENDENT = {
 @pytest.mark.parametrize("reads", [*INDEPENDENT, *DEPENDENT])
 def test_passes_are_batched_unless_one_reads_what_another_has_written(reads):
     assert is_batched(looping((INDEPENDENT | DEPENDENT)[reads])) == (reads in INDEPENDENT)
+
+
+def test_a_loop_that_keeps_growing_is_seldom_planned(monkeypatch):
+    b = Builder(nodes=[{}] * 40)
+    end = b.variable("end", 4)
+    loop = b.node("flow/for", startIndex=0, endIndex=b.math("div", b.get(end), 2))
+    loop.to(loopBody=INDEPENDENT["its own node"](b, loop["index"]))
+    b.node("event/onTick").to(b.set(end, b.math("add", b.get(end), 1)).to(loop))
+    player = fg.Player(load(b))
+    with eager_batches() as outcomes:
+        monkeypatch.setattr(running, "PAUSE", 1000)
+        tick(player, 60)
+        monkeypatch.undo()
+    assert 0 < len(outcomes) <= 2
+
+
+def test_an_edit_in_the_midst_of_a_loop_comes_at_its_activation():
+    def played():
+        player = tick(fg.Player(load(looping(INDEPENDENT["its own node"]))), 4)
+        slot = player.scene.stored["/nodes/5/translation"].slot
+        player.state.edits.append(PendingWrite(7, slot, (7.0, 7.0, 7.0)))
+        return tick(player, 1).get("/nodes/5/translation")
+
+    with eager_batches() as outcomes:
+        assert played() == (7.5, 8.0, 9.0)
+    assert outcomes[-2:] == [True, False]
 
 
 def test_a_write_still_cancels_an_interpolation():

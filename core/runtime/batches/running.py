@@ -42,6 +42,8 @@ class _Candidate:
     lanes: int
     wait: int
     """How many more times they run before they are planned."""
+    plans: int = 0
+    """How often they have been planned. If their number keeps changing, they wait ever longer."""
     batch: Batch | None = None
     failures: int = 0
     """How many runs in a row have failed, or have been slower than single lanes."""
@@ -195,17 +197,19 @@ class BatchRunner:
             return False
         if observer and not observer.allows(()):
             return False
-        if found is None or found.lanes != lanes:
-            if found:
-                self._drop(found)
-            elif len(self._candidates) >= MOST_CANDIDATES:
+        if found is None:
+            if len(self._candidates) >= MOST_CANDIDATES:
                 return False
             found = self._candidates[key] = _Candidate(lanes, HOT if event is None else 0)
+        elif found.lanes != lanes:
+            self._drop(found)
+            found.lanes, found.wait = lanes, min(HOT * 8**found.plans, PAUSE)
         if not found.batch:
             found.wait -= 1
             if found.wait > 0 or self._size >= MOST_VALUES:
                 return False
             found.batch, found.wait, found.failures = self._plan(plan, lanes), PAUSE, 0
+            found.plans += 1
             if not found.batch:
                 return False
             self._size += found.batch.size
