@@ -24,8 +24,9 @@ class NudgedFile(PlayedFile):
         super().prepare()
         for index, node in enumerate(self.nodes):
             if "motion" in node.get("extensions", {}).get(PHYSICS, ()):
-                pointer = f"/nodes/{index}/translation"
-                self.player.set(pointer, self._nudged(self.player.get(pointer)))
+                for part in ("translation", "scale"):
+                    pointer = f"/nodes/{index}/{part}"
+                    self.player.set(pointer, self._nudged(self.player.get(pointer)))
 
     def perform(self, gesture):
         origin, direction = map(self._nudged, (gesture.origin, gesture.direction))
