@@ -45,7 +45,7 @@ def export_as_played(path: Path) -> list[str]:
                 export_cameras=True,
                 export_lights=True,
                 export_apply=True,
-                export_influence_nb=8,  # As many as Babylon.js takes.
+                export_influence_nb=8,  # As many as the web page takes.
                 export_gn_mesh=True,
                 export_rest_position_armature=False,
                 export_current_frame=True,
