@@ -61,6 +61,11 @@ class KnownMeshes:
 _known = file_state.part(KnownMeshes)
 
 
+def forget() -> None:
+    """Free the arrays, which are several times as large as the meshes' vertices."""
+    file_state.discard(KnownMeshes)
+
+
 def is_large_and_deforming(posed: Object) -> bool:
     """Whether an evaluated object has many faces, and shape keys or an armature."""
     mesh, original = posed.data, posed.original

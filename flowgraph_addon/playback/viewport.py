@@ -16,6 +16,7 @@ from . import (
     camera,
     current_session,
     debugging,
+    deforming_meshes,
     game_view,
     large_runs,
     live_edits,
@@ -128,6 +129,7 @@ def detach() -> None:
         _remove_wake_timer(play)
         large_runs.free_all_but(play.session.assets)  # Now nothing is moving.
     state.play = None
+    deforming_meshes.forget()
     shading.restore()
     stop_timer(_on_timer)
 

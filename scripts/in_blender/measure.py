@@ -136,6 +136,7 @@ def measure_guest(path: str, add: Any) -> dict[str, float]:
 
 
 with tempfile.TemporaryDirectory() as scratch:
+    operators.export_scene.gltf(filepath=f"{scratch}/first.glb")  # This loads its modules.
     made = {
         "10,000 graph nodes": workloads.many_nodes(10_000),
         "1,000 moving objects": workloads.crowd(1000),

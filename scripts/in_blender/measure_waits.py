@@ -9,7 +9,6 @@ import site
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from importlib import import_module
 from pathlib import Path
 from types import SimpleNamespace
@@ -52,7 +51,6 @@ def reset() -> None:
 
 @contextmanager
 def without_extension() -> Iterator[None]:
-    reset()
     operators.preferences.addon_disable(module=EXTENSION)
     yield
     operators.preferences.addon_enable(module=EXTENSION)
@@ -223,13 +221,21 @@ def draw_panels() -> None:
             type("Panel", (), {**vars(each), "layout": NoLayout()})().draw(seen)
 
 
-def import_assets(count: int) -> float:
-    """Import different assets into an empty file, and return what each costs."""
-    paths = [str(workloads.mover(index).save(FOLDER / f"{index}.glb")) for index in range(count)]
+def import_asset(number: int) -> float:
+    path = workloads.mover(number).save(FOLDER / "asset.glb")
+    return milliseconds(lambda: operators.import_scene.gltf(filepath=str(path)))
+
+
+def fill_with_assets(count: int) -> None:
+    """Import different assets, each into an empty scene, as Blender is slower in a full one."""
     reset()
-    return (
-        sum(milliseconds(partial(operators.import_scene.gltf, filepath=e)) for e in paths) / count
-    )
+    children = context.scene.collection.children
+    for number in range(count):
+        import_asset(number)
+        children.unlink(children[0])
+    for each in bpy.data.collections:
+        children.link(each)
+    context.view_layer.update()
 
 
 def costs_per_asset(count: int) -> dict[str, float]:
@@ -245,15 +251,16 @@ def costs_per_asset(count: int) -> dict[str, float]:
 
 def assets() -> Iterator[Wait]:
     for count in (1, 20):  # The first loads the modules.
-        import_assets(count)
+        fill_with_assets(count)
         few = costs_per_asset(count)
     for count in (70, 700):
-        with without_extension():
-            stock = import_assets(count)
-        work = f"Import, each of {count} assets, against the stock importer"
-        yield Wait(work, import_assets(count), stock, 2)
+        fill_with_assets(count)
         for work, cost in costs_per_asset(count).items():
             yield Wait(f"{work}, each of {count} assets, against each of 20", cost, few[work], 1)
+        ours = min(import_asset(count + each) for each in range(5))
+        with without_extension():
+            stock = min(import_asset(count + each) for each in range(5))
+        yield Wait(f"Import beside {count} assets, against the stock importer", ours, stock, 2)
 
 
 PARTS = (imports, actions, hovers, assets)
