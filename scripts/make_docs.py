@@ -33,31 +33,34 @@ OWNERS = {
     "/animations": "Animation group",
 }
 NODES_INTRODUCTION = """\
-These nodes use Blender's axes, and an empty Object socket means Self. Flows are in bold, and the
-sockets are those of the default settings. **Out** runs at once, and **Done** when the node has
-finished. The [glTF operations](operations.md) are nodes too, with glTF's axes."""
+These are the nodes that you [build a behaviour](authoring.md) from. They use Blender's axes, and an
+empty Object socket means Self. The [glTF operations](operations.md) are nodes too, with glTF's axes.
+
+Flows are in bold. **Out** runs at once, and **Done** runs when the node has finished. The tables
+show each node's sockets with its default settings."""
 NODES_RULES = """\
 ## Rules
 
-- **Several links from one flow** run from the top of the editor down.
-- **Several nodes for one event** run in the order of the Behaviours list, and in one tree by name.
-- **A muted node** passes its flow on. So does one whose target is gone, with a warning.
-- **A loop** needs a Wait, or another Done that comes later. Each round takes one frame more.
-- **A node with a Duration that runs in every frame** follows its goal, and covers Time Step over
-  Duration of the way each time. When the flow stays away, it eases the rest, and Done runs.
-- **A variable** belongs to the nearest tree around the node that declares it. If none does, it
-  starts at zero, and each use of the behaviour has its own.
-- **An event's name** means the same event in the whole scene.
-- **A link** converts between numbers, Booleans, vectors, colours and rotations.
-- **An object that changes during play**, such as Clicked, can be moved, shown and sent events. It
-  has the axes of a plain object, even if it is a bone, camera or light. Other nodes need an object
-  that is chosen beforehand.
-- **An edit during Play** keeps variables, timers and motion. On Start runs only for a behaviour
-  that is added or unmuted. At a breakpoint, the paused event or frame runs again with the edit.
-- **A behaviour** has at most 100,000 nodes with its groups, which nest at most 64 deep.
+| Case | What happens |
+|---|---|
+| One flow has several links | They run from the top of the editor down |
+| One event has several nodes | They run in the order of the Behaviours list, and in one tree by name |
+| A node is muted, or its target is gone | It passes its flow on. A missing target gives a warning |
+| A flow runs in a circle | It needs a Wait, or another Done that comes later. Each round takes one frame more |
+| A node with a Duration runs in every frame | It follows its goal, covering Time Step over Duration of the way each time. When the flow stops, it eases the rest, and Done runs |
+| Several trees declare a variable | A node uses that of the nearest tree around it |
+| No tree declares it | It starts at zero, and each use of the behaviour has its own |
+| Two trees name the same event | It is one event, in the whole scene |
+| A link joins two types | It converts between numbers, Booleans, vectors, colours and rotations |
+| You edit during Play | Variables, timers and motion are kept. On Start runs only for a behaviour that you add or unmute |
 
-In Babylon.js, one node eases one object at a time, which matters only if its object changes during
-play. It also delivers one event at most 30 times in a frame."""
+## Exceptions
+
+- An object that is known only during Play, such as Clicked, can only be moved, shown and sent
+  events. It has the axes of a plain object, even if it is a bone, camera or light.
+- A behaviour has at most 100,000 nodes with its groups, which nest at most 64 deep.
+- In Babylon.js, one node eases one object at a time. That matters only if its object changes.
+- Babylon.js delivers one event at most 30 times in a frame."""  # noqa: E501
 
 
 def codes_page() -> str:

@@ -114,3 +114,17 @@ def test_every_code_in_the_source_is_in_the_catalogue_and_no_other():
     made = {code for code in made if " " not in code}  # The rest are errors of usage.
     assert made <= CODES.keys()
     assert {code.split("-")[0] for code in CODES.keys() - made} == {"repair", "pointer"}
+
+
+def test_every_link_in_the_manual_leads_somewhere():
+    def anchors(page):
+        titles = re.findall(r"(?m)^#+ (.*)", page.read_text("utf-8"))
+        return {re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in titles}
+
+    pages, broken = [*PROJECT.glob("*.md"), *PROJECT.glob("docs/*.md")], []
+    for page in pages:
+        for name, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text("utf-8")):
+            target = page.parent / name if name else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {name}#{anchor}")
+    assert broken == []
