@@ -187,18 +187,18 @@ class TimelinePanel(AssetPanel):
 
 
 class DebugPanel(AssetPanel):
-    """The ways into the editor, the speed of Play, and what the last click did."""
+    """What the last click did, the ways into the editor, and the speed of Play."""
 
     bl_idname, bl_label = "FLOWGRAPH_PT_debug", "Graph"
 
     def draw(self, context: Context) -> None:
+        last_click(self.layout, context)
         column = self.layout.column(align=True)
         column.operator("flowgraph.open_editor", icon="NODETREE")
         column.operator("flowgraph.find_object", icon="OBJECT_DATA")
         column.operator("flowgraph.edit_bindings", icon="LINKED")
         column.operator("flowgraph.attach_graph", icon="APPEND_BLEND")
         self.layout.prop(debugging.settings(), "speed", slider=True)
-        last_click(self.layout, context)
 
 
 class ObjectPanel(SidebarPanel):

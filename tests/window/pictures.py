@@ -13,20 +13,30 @@ from make_coin_run import BLEND
 from PIL import Image
 from support.flowlab import Sheet
 from support.user import User
-from support.window import EDITOR, SHOWN, TREE
+from support.window import EDITOR, HEIGHT, SHOWN, TREE, Window
 
-SIZE = 1280, 800
 PICTURES, EXAMPLES = PROJECT / "docs" / "pictures", PROJECT / "examples"
 MOST_BYTES = 200_000
 OBJECTS = "bpy.data.objects"
 VIEW = "bpy.context.area.spaces.active"
 SHOWN_VIEWPORT = (290, 26, 1280, 720)
 """The right of the viewport, with its sidebar."""
+SHARE_PANEL, OBJECT_PANEL = 197, 283
+"""How far down the window their headers are, before Play."""
 
 
-def save(picture, name):
-    path = PICTURES / f"{name}.png"
-    picture.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=8).save(path, optimize=True)
+@pytest.fixture
+def window(blender, tmp_path):
+    """A window for each picture, since they change its layout."""
+    window = Window(blender, tmp_path)
+    yield window
+    window.close()
+
+
+def save(picture, name, is_dithered=False):
+    path, picture = PICTURES / f"{name}.png", picture.convert("RGB")
+    palette = picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=8)
+    (picture.quantize(palette=palette) if is_dithered else palette).save(path, optimize=True)
     assert path.stat().st_size < MOST_BYTES
 
 
@@ -42,7 +52,6 @@ def take_editor(window, name):
 
 def begin(window, blend=None):
     """Open a file or the default scene, in a viewport that is as wide as the window."""
-    window("bpy.ops.wm.read_homefile(use_factory_startup=True, load_ui=True)")
     if blend:
         window(f"bpy.ops.wm.open_mainfile(filepath={str(blend)!r}, load_ui=False)")
     for kind in ("OUTLINER", "PROPERTIES"):
@@ -79,14 +88,14 @@ def aim(window, place, distance):
 
 
 def fold(window, *heights):
-    """Close panels of the viewport's sidebar, given the heights of their headers in a picture."""
+    """Close panels of the viewport's sidebar, given how far down their headers are."""
     for each in heights:
-        window.click((1100, SIZE[1] - each))
+        window.click((1100, HEIGHT - each))
 
 
 def chair(window, is_finished=True):
     user = begin(window, MESHES)
-    aim(window, (0, -0.3, 0.35), 3.4)
+    aim(window, (0.12, -0.3, 0.3), 3.1)
     if is_finished:
         window(f"""
             sys.path.append({str(PROJECT / "scripts" / "in_blender")!r})
@@ -98,12 +107,14 @@ def chair(window, is_finished=True):
     return user
 
 
-def test_the_configurator(window):
+def test_the_first_swatch(window):
     user = chair(window, is_finished=False)
-    window(f"[setattr(e, 'show_name', e.type == 'MESH' and not e.parent) for e in {OBJECTS}]")
     user.select("Seat", "Back", "Teal")
     user.run("Click, Set Colour")
     take(window, "configurator-swatch")
+
+
+def test_the_configurator(window):
     chair(window)
     window("bpy.ops.object.select_all(action='DESELECT')\nbpy.ops.flowgraph.play()")
     for name in ("Leather", "Brick", "Arms Button", "Explode Button"):
@@ -115,7 +126,7 @@ def test_the_configurator(window):
 
 def test_playing(window):
     chair(window)
-    fold(window, 320, 225)
+    fold(window, OBJECT_PANEL, SHARE_PANEL)
     window("bpy.ops.object.select_all(action='DESELECT')\nbpy.ops.flowgraph.play()")
     window.click("Ochre")
     window.point("Seat")
@@ -159,9 +170,9 @@ def test_an_imported_file(window):
     begin(window)
     window("bpy.ops.object.delete()")
     window(f"bpy.ops.import_scene.gltf(filepath={str(EXAMPLES / 'all_lit.glb')!r})")
-    window(f"frame([each for each in {OBJECTS} if each.type == 'MESH'], 'FRONT')")
+    window(f"frame([each for each in {OBJECTS} if each.type == 'MESH'], 'TOP')")
     window("bpy.ops.view3d.zoom(delta=-1)\nbpy.ops.flowgraph.play()")
-    window.click(window(f"[each.name for each in {OBJECTS} if each.type == 'MESH'][1]"))
+    window.click("Tile A1")
     window.point((400, 150))
     window.xdotool("sleep", 3)
     save(window.screenshot().crop(SHOWN_VIEWPORT), "importing")
@@ -208,13 +219,14 @@ def test_instances(window):
 
 def test_a_take_on_the_timeline(window):
     chair(window)
-    fold(window, 545, 320, 225)
+    fold(window, OBJECT_PANEL, SHARE_PANEL, SHARE_PANEL + 56)
     window("bpy.ops.flowgraph.play(record=True)")
     for name in ("Brick", "Explode Button", "Ochre"):
         window.click(name)
         window.xdotool("sleep", 1)
     window.xdotool("key", "Escape")
-    User(window).drag((640, 96), (640, 170))
+    edge = window("bpy.context.area.y") - 2
+    User(window).drag((640, edge), (640, edge + 70))
     window("""
         scene = bpy.context.scene
         scene.flowgraph.follow_timeline = True
@@ -239,7 +251,7 @@ def test_the_web_page(window, tmp_path):
         page = chromium.open(tmp_path / "Chair.html", (900, 560))
         page.step(10)
         page.screenshot(tmp_path / "page.png")
-    save(Image.open(tmp_path / "page.png"), "sharing")
+    save(Image.open(tmp_path / "page.png"), "sharing", is_dithered=True)
 
 
 def test_a_babylon_graph(window):
@@ -257,6 +269,7 @@ def test_flowlab_behaviours(window):
     text = (EXAMPLES / "walker.flowlab.json").read_text()
     window(f"setattr(bpy.context.window_manager, 'clipboard', {text!r})")
     window("bpy.ops.flowgraph.paste_flowlab()\nbpy.ops.flowgraph.open_editor()")
+    window("setattr(bpy.context.scene.flowgraph_level, 'gravity_y', 0)")
     window("bpy.ops.view3d.view_axis(type='FRONT')\nbpy.ops.flowgraph.play()")
     window.point("Cube")
     window.xdotool("keydown", "Right", "sleep", 0.3, "keyup", "Right")
