@@ -34,7 +34,7 @@ OWNERS = {
 }
 NODES_INTRODUCTION = """\
 These are the nodes that you [build a behaviour](authoring.md) from. They use Blender's axes, and an
-empty Object socket means Self. The [glTF operations](operations.md) are nodes too, with glTF's axes.
+empty Object socket means Self. The [glTF operations](operations.md) are nodes too, in glTF's axes.
 
 Flows are in bold. **Out** runs at once, and **Done** runs when the node has finished. The tables
 show each node's sockets with its default settings."""

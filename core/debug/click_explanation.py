@@ -120,6 +120,8 @@ class _ClickTrial:
         self._receivers: set[int] = set()
         self._deferred: set[int] = set()
         self._stops: set[int] = set()
+        self._told: set[str] = set()
+        """The locations of the tree nodes that have been said to have run."""
         self.has_effect = False
 
     @property
@@ -176,10 +178,7 @@ class _ClickTrial:
                 self._note_choice(index, mention, given, following)
         elif operation_of(node).has_effect:
             self.has_effect |= not node.is_handler
-            is_idle = node.is_handler and not following
-            self._add_remark(
-                f"{mention} ran, but leads nowhere" if is_idle else f"{mention} ran", index, is_idle
-            )
+            self._note_run(index, mention, is_idle=node.is_handler and not following)
         for text, origin in sources:
             self._add_remark(f"{copy.names.brief(index)} was given NaN. {text[:-1]}", origin, True)
         for target, entry in node.flows.values() if following is None else ():
@@ -188,6 +187,17 @@ class _ClickTrial:
                     f"{mention} leads to {copy.mention(target)}, which cannot run", target, True
                 )
         return following
+
+    def _note_run(self, index: int, mention: str, is_idle: bool) -> None:
+        """Say that a node ran. A tree's node is named once, whatever it was compiled into."""
+        source = self._copy.graph.nodes[index].source
+        if is_idle:
+            self._add_remark(f"{mention} ran, but leads nowhere", index, True)
+        elif not (source and source.title):
+            self._add_remark(f"{mention} ran", index)
+        elif source.location not in self._told:
+            self._told.add(source.location)
+            self._add_remark(f"{self._copy.names.brief(index)} ran", index)
 
     def _note_writes(self, index: int, before: list[tuple[int, Value]]) -> None:
         names = self._copy.names

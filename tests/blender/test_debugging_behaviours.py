@@ -342,12 +342,13 @@ def test_the_editor_turns_to_the_use_that_is_clicked():
         assert module("editor.debug_model").use_name(shown().use) == name
 
 
-def test_a_click_is_explained_without_the_variables_that_nodes_keep_for_themselves():
+def test_a_click_is_explained_by_the_trees_nodes_and_not_by_what_they_compile_to():
     swatch = cube("Swatch")
-    swatch.data.materials.append(bpy.data.materials.new("Paint"))
+    for name in ("Paint", "Trim"):
+        swatch.data.materials.append(bpy.data.materials.new(name))
+    swatch.data.polygons[0].material_index = 1
     ops.add_behaviour(kind="SET_COLOUR")
     step()
     click("Swatch")
     texts = [each.text for each in module("playback.current_session").state.last.click.remarks]
-    assert any("Set Colour in" in each for each in texts)
-    assert not any("variable" in each for each in texts)
+    assert texts[1:] == [f"{n} in Swatch's Set Colour ran." for n in ("On Click", "Set Colour")]

@@ -207,7 +207,8 @@ def test_instances(window):
         door, cube = bpy.data.collections.new('Door'), {OBJECTS}['Cube']
         cube.users_collection[0].objects.unlink(cube)
         door.objects.link(cube)
-        for x in (-2.5, 0, 2.5): bpy.ops.object.collection_instance_add(collection='Door', location=(x, 0, 0))
+        for x in (-2.5, 0, 2.5):
+            bpy.ops.object.collection_instance_add(collection='Door', location=(x, 0, 0))
         bpy.ops.object.select_all(action='DESELECT')
     """)
     aim(window, (0, 0, 0), 15)
@@ -215,6 +216,27 @@ def test_instances(window):
     window.click(window("at('Door.001', (0, 0, 0))"))
     window.xdotool("sleep", 3)
     take(window, "scenes", (290, 200, 990, 580))
+
+
+def test_a_tower(window):
+    user = begin(window)
+    window(f"""
+        bpy.ops.mesh.primitive_plane_add(size=30, location=(0, 0, -1))
+        bpy.ops.rigidbody.object_add(type='PASSIVE')
+        bpy.ops.object.select_all(action='DESELECT')
+        {OBJECTS}['Cube'].select_set(True)
+        bpy.context.view_layer.objects.active = {OBJECTS}['Cube']
+        bpy.ops.rigidbody.object_add()
+    """)
+    user.run("Click, Push")
+    for _ in range(4):
+        user.press("shift+d", "z", "2", "Return")
+    aim(window, (0, 0, 3), 26)
+    window("bpy.ops.object.select_all(action='DESELECT')\nbpy.ops.flowgraph.play()")
+    window.click("Cube.003")
+    window.wait_for(f"{OBJECTS}['Cube.004'].matrix_world.translation.z < 7")
+    window("bpy.ops.flowgraph.pause()")
+    take(window, "physics")
 
 
 def test_a_take_on_the_timeline(window):
@@ -272,8 +294,9 @@ def test_flowlab_behaviours(window):
     window("setattr(bpy.context.scene.flowgraph_level, 'gravity_y', 0)")
     window("bpy.ops.view3d.view_axis(type='FRONT')\nbpy.ops.flowgraph.play()")
     window.point("Cube")
-    window.xdotool("keydown", "Right", "sleep", 0.3, "keyup", "Right")
+    window.xdotool("keydown", "Right")
     window.wait_for(f"{OBJECTS}['Cube'].location.x > 0")
+    window.xdotool("keyup", "Right")
     take_editor(window, "flowlab")
 
 
