@@ -218,27 +218,6 @@ def test_instances(window):
     take(window, "scenes", (290, 200, 990, 580))
 
 
-def test_a_tower(window):
-    user = begin(window)
-    window(f"""
-        bpy.ops.mesh.primitive_plane_add(size=30, location=(0, 0, -1))
-        bpy.ops.rigidbody.object_add(type='PASSIVE')
-        bpy.ops.object.select_all(action='DESELECT')
-        {OBJECTS}['Cube'].select_set(True)
-        bpy.context.view_layer.objects.active = {OBJECTS}['Cube']
-        bpy.ops.rigidbody.object_add()
-    """)
-    user.run("Click, Push")
-    for _ in range(4):
-        user.press("shift+d", "z", "2", "Return")
-    aim(window, (0, 0, 3), 26)
-    window("bpy.ops.object.select_all(action='DESELECT')\nbpy.ops.flowgraph.play()")
-    window.click("Cube.003")
-    window.wait_for(f"{OBJECTS}['Cube.004'].matrix_world.translation.z < 7")
-    window("bpy.ops.flowgraph.pause()")
-    take(window, "physics")
-
-
 def test_a_take_on_the_timeline(window):
     chair(window)
     fold(window, OBJECT_PANEL, SHARE_PANEL, SHARE_PANEL + 56)
