@@ -70,7 +70,9 @@ class BakeRecording:
         self._session.show()
         for running in self._session.assets:
             written = running.sync.written(except_for=self._slots[running])
-            for field, value in chain(written, running.looks.written()):
+            for field, value in chain(
+                written, running.looks.written(), running.game_camera.written()
+            ):
                 self.shown[field][frame] = value
             for spawned, block in running.spawns.shown():
                 parts = (*block.matrix_basis.decompose(), block.color)
