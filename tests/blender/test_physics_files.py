@@ -285,3 +285,14 @@ def test_a_body_below_another_falls_with_it_while_another_program_simulates(out)
     inside.bring_in(b)
     kick(body("Own", (0, 9, 0)))
     assert as_in_file(out, 30, "Lower")[0] == approx((3, 0, -9.81 / 8), abs=0.02)
+
+
+def test_a_body_flies_on_when_an_asset_that_does_not_simulate_lets_it_go(out):
+    b = Bodies()
+    ball = b.body(name="Ball")
+    way = {"value": (1.0, 0.0, 0.0), "duration": 0.25, "p1": (0.0, 0.0), "p2": (1.0, 1.0)}
+    ease = b.pointer("interpolate", f"/nodes/{ball}/translation", "float3", **way)
+    b.node("event/onStart").to(ease)
+    inside.bring_in(b)
+    kick(body("Own", (0, 9, 0)))
+    assert as_in_file(out, 30, "Ball")[0, 0] == approx(2, abs=0.1)

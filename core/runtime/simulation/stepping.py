@@ -84,7 +84,7 @@ class Simulation:
         """Simulate one frame. In the first, no time passes."""
         state = self._state
         self.take_changes()
-        animated = self._watcher.animated_bodies()
+        animated = self._animated_bodies()
         for key in [key for key in self._held if key not in animated]:
             del self._held[key]
             self._describe(key)
@@ -101,6 +101,10 @@ class Simulation:
             self._write(moved)
         if self._motions.with_velocity:
             self._motions.update_velocities({each[0] for each in moved})
+
+    def _animated_bodies(self) -> set[int]:
+        """Return the bodies to hold. If a host simulates them, it does that, and lets them go."""
+        return self._watcher.animated_bodies() if self.is_on else set()
 
     def _find_contacts(self) -> None:
         """Bring rays and triggers up to date with where the bodies were put, and change nothing."""
@@ -207,7 +211,7 @@ class Simulation:
         for key in sorted(changes.reshaped | changes.motions.keys()):
             self._describe(key, key in changes.reshaped)
         kept, obeys_writes = [], self.layout.defaults.obeys_writes
-        animated = self._watcher.animated_bodies()
+        animated = self._animated_bodies()
         # While the simulation is off, the host says where each body is under its parent.
         for key in sorted(changes.placed | changes.carried) if self.is_on else ():
             is_dynamic = world.bodies[key].type == "dynamic"
