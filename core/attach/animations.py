@@ -34,11 +34,8 @@ def drop_dead_channels(root: Json) -> None:
     """Remove the channels whose pointer an optimiser has dropped, since they are invalid."""
     animations = objects(root, "animations")
     for index, animation in enumerate(animations):
-        animation["channels"] = [
-            each
-            for each in objects(animation, "channels", f"{ANIMATIONS}/{index}")
-            if dig(each, "target/node") is not None or dig(each, f"target/{POINTER}/pointer")
-        ]
+        channels = objects(animation, "channels", f"{ANIMATIONS}/{index}")
+        animation["channels"] = list(filter(_has_target, channels))
     root["animations"] = [each for each in animations if each["channels"]]
 
 
@@ -72,6 +69,11 @@ def fit_animations(binding: NameBinding, target: Document, data: AppendedData) -
             indices[index] = place
             part = f"{plural(len(copies), 'channel')} of " if kept else ""
             binding.restored.append(part + binding.source.label(ANIMATIONS, index))
+
+
+def _has_target(channel: Json) -> bool:
+    paths = ("target/node", f"target/{POINTER}/pointer")
+    return any(dig(channel, each) not in (None, "") for each in paths)
 
 
 def _name(animation: Json) -> str:
@@ -132,7 +134,7 @@ def _copies(
     binding: NameBinding, own: Json, channels: list[Json], data: AppendedData, may_round: bool
 ) -> Iterator[tuple[Json, Json]]:
     """Yield the target's copies of some of an animation's channels, each with its sampler."""
-    for channel in (each for each in channels if isinstance(each.get("target"), dict)):
+    for channel in filter(_has_target, channels):
         sampler, is_pose = own["samplers"][int(channel["sampler"])], "node" in channel["target"]
         for target in _targets(binding, channel["target"]):
             times = data.accessor(int(sampler["input"]))

@@ -19,7 +19,8 @@ from ..values import Value, Vector, as_int
 LIGHT = "extensions/KHR_lights_punctual/light"
 NOUNS = {NODES: "node", MATERIALS: "material", CAMERAS: "camera", LIGHTS: "light"}
 NOUNS |= {ANIMATIONS: "animation", "/meshes": "mesh", "/skins": "skin"}
-ARRAYS = ("nodes", "meshes", "materials", "cameras", "accessors", "bufferViews", "buffers")
+ARRAYS = ["nodes", "meshes", "materials", "cameras", "accessors", "bufferViews", "buffers"]
+ARRAYS += ["animations", "skins", "scenes"]
 OBJECT_KEYS = ("extensions", "pbrMetallicRoughness", "Texture")
 SAME = matrix.compose((0.0, 0.0, 0.0), (0.0, 0.0, 0.0, 1.0), (1.0, 1.0, 1.0))
 BOX_TOLERANCE = 0.03
@@ -139,6 +140,10 @@ def _check_links(root: Json) -> None:
     for index, mesh in enumerate(objects(root, "meshes")):
         for rank, primitive in enumerate(objects(mesh, "primitives", f"/meshes/{index}")):
             check(primitive, "material", MATERIALS, f"/meshes/{index}/primitives/{rank}")
+    for index, animation in enumerate(objects(root, "animations")):
+        for rank, channel in enumerate(objects(animation, "channels", f"{ANIMATIONS}/{index}")):
+            if isinstance(target := channel.get("target"), dict):
+                check(target, "node", NODES, f"{ANIMATIONS}/{index}/channels/{rank}/target")
     for name, key in (("skins", "joints"), ("scenes", "nodes")):
         for index, each in enumerate(objects(root, name)):
             check(each, key, NODES, f"/{name}/{index}")

@@ -249,6 +249,7 @@ def test_the_command_mends_a_stripped_file_or_says_why_not(tmp_path, capsys):
         {"nodes": [{"name": "Door", "skin": "x"}]},
         {"meshes": [{"primitives": [{"material": 3}]}]},
         {"animations": [{"channels": 4}]},
+        {"animations": [{"channels": [{"target": {"node": -1}}]}]},
         {"extensionsUsed": 3},
         {"accessors": None},
         {"materials": [{"pbrMetallicRoughness": 1}]},
@@ -310,3 +311,11 @@ def test_the_command_names_the_flags_that_it_resets(tmp_path, capsys):
     assert 'node "Button" is selectable, node "Lid" is not visible.' in capsys.readouterr().out
     assert main(["attach", str(source), str(target), "-o", str(target)]) == 0
     assert "Flags" not in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("name", ["animations", "skins", "scenes"])
+@pytest.mark.parametrize("given", [0.0, None])
+def test_a_source_with_something_else_for_an_array_is_an_error(name, given, tmp_path):
+    (source := tmp_path / "source.gltf").write_text(json.dumps(clicked().json() | {name: given}))
+    with pytest.raises(FlowgraphError, match=r"source\.gltf: "):
+        attach(source, clicked().save(tmp_path / "target.glb"), tmp_path / "out.glb")
