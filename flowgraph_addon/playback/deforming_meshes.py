@@ -1,7 +1,7 @@
 """Casts a ray at a large mesh whose vertices move.
 
 `Object.ray_cast` builds a tree of all the triangles again after each change. One pass over the
-vertices, to find the few faces around the ray, is some fifty times as fast.
+vertices, to find the few faces around the ray, is many times as fast.
 """
 
 from dataclasses import dataclass, field

@@ -126,7 +126,6 @@ def measure(path: str) -> dict[str, float]:
     scene.collection.children.link(bpy.data.collections.new("Empty"))
     found["Blender rebuilds its dependency graph"] = milliseconds(context.view_layer.update)
     found["Play starts"] = milliseconds(flowgraph.step)
-    found["Blender updates the scene"] = milliseconds(context.view_layer.update)
     found["Click"] = milliseconds(lambda: flowgraph.click(origin=(0, 0, 50)))
     found["Stop"] = milliseconds(flowgraph.stop)
     context.view_layer.update()
