@@ -31,7 +31,7 @@ class Timing(NamedTuple):
         return np.maximum(frames - self.first, 0) / self.fps
 
 
-class CurveKeys:
+class CurveArrays:
     """An F-curve, with what has been read of its keys. It must not be kept across an edit."""
 
     def __init__(self, curve: FCurve) -> None:
@@ -82,16 +82,16 @@ class CurveReader:
     """Reads each F-curve once. It must not be kept across an edit."""
 
     def __init__(self) -> None:
-        self._keys: dict[FCurve, CurveKeys] = {}
+        self._keys: dict[FCurve, CurveArrays] = {}
         self._frames: dict[Hashable, Frames] = {}
 
-    def keys(self, curve: FCurve) -> CurveKeys:
+    def keys(self, curve: FCurve) -> CurveArrays:
         if curve not in self._keys:
-            self._keys[curve] = CurveKeys(curve)
+            self._keys[curve] = CurveArrays(curve)
         return self._keys[curve]
 
     def frames_of(
-        self, curves: Sequence[CurveKeys], timing: Timing, is_stepped: bool = False
+        self, curves: Sequence[CurveArrays], timing: Timing, is_stepped: bool = False
     ) -> tuple[Frames, str]:
         """Return the frames at which to sample some curves, and the interpolation between those."""
         keyed = {each.frames.tobytes(): each.frames for each in curves if len(each.frames)}

@@ -17,7 +17,7 @@ from ..bindings.fcurves import BEZIER, Assignment
 from ..bindings.fields import FieldValue
 from ..bindings.scene_sync import SceneSync
 from . import transform_arrays
-from .curve_keys import CONSTANT, LINEAR, CurveKeys, CurveReader, Frames, Timing
+from .curve_keys import CONSTANT, LINEAR, CurveArrays, CurveReader, Frames, Timing
 from .sample_cache import SampleCache
 from .transform_arrays import Array
 
@@ -29,7 +29,7 @@ class KeyedField(NamedTuple):
     """What a field holds now, and the curves of its components."""
 
     held: FieldValue
-    curves: list[CurveKeys]
+    curves: list[CurveArrays]
 
     @property
     def components(self) -> list[FieldValue]:

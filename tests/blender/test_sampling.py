@@ -109,7 +109,7 @@ def test_no_edit_leaves_stale_samples(has_ik):
 def test_unrelated_edits_sample_nothing_again(has_ik, monkeypatch):
     animated_rig(Random(2), has_ik)
     first = built()
-    monkeypatch.delattr(module("compiling.curve_keys").CurveKeys, "values_at")
+    monkeypatch.delattr(module("compiling.curve_keys").CurveArrays, "values_at")
     recorder = module("compiling.sampling").PoseRecorder
     counts = []
     monkeypatch.setattr(
