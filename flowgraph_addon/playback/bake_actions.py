@@ -19,7 +19,7 @@ BATCH = 50_000
 """How many values of like fields are turned into keyframes together."""
 
 
-class CurveKeys(NamedTuple):
+class BakedCurve(NamedTuple):
     """The keyframes of one F-curve, as `foreach_set` takes them."""
 
     points: NDArray[np.float32]
@@ -39,7 +39,7 @@ class ActionWriter:
             slot = action.slots.new(owner.id_type, owner.name)
             self._curves = strip.channelbag(slot, ensure=True).fcurves
 
-    def key(self, field: Field, keys: Sequence[CurveKeys]) -> None:
+    def key(self, field: Field, keys: Sequence[BakedCurve]) -> None:
         """Give each part of a field its keyframes."""
         path, curves = field.owner().path_from_id(field.attribute), self._curves
         for index, (points, interpolations) in enumerate(keys):
@@ -55,7 +55,7 @@ class ActionWriter:
 
 def keyframes(
     tracks: Mapping[Field, Track], frames: Sequence[int]
-) -> Iterator[tuple[Field, list[CurveKeys]]]:
+) -> Iterator[tuple[Field, list[BakedCurve]]]:
     """Yield each field with its keyframes: one for each frame but those in the middle of a hold."""
     groups = defaultdict(list)
     for field, track in tracks.items():
@@ -73,7 +73,7 @@ def keyframes(
             elif attribute == "rotation_quaternion":
                 values = _nearest_quaternions(values)
             curves = _without_holds(values.transpose(0, 2, 1).reshape(-1, len(frames)), frames)
-            keys = [CurveKeys(each, mode[: len(each) // 2]) for each in curves]
+            keys = [BakedCurve(each, mode[: len(each) // 2]) for each in curves]
             for place, field in enumerate(batch):
                 yield field, keys[place * width : (place + 1) * width]
 

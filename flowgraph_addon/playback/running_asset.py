@@ -30,7 +30,7 @@ from .sound_player import SoundPlayer
 from .spawned_objects import SpawnedObjects
 from .timeline_curves import TimelineCurves
 from .used_properties import UsedProperties
-from .wall_clock import WallClock
+from .wall_clock import ClockFeed
 
 CameraSource = Callable[["RunningAsset", float], Camera | None]
 """The active camera for an asset, at a frame of Blender's timeline."""
@@ -83,7 +83,7 @@ class RunningAsset:
         self._find_camera: Callable[[], Camera | None] = lambda: None
         self.incoming_events: list[SentEvent] = []
         self._before_edits: dict[str, Value] = {}
-        self._wall_clock = WallClock()
+        self._wall_clock = ClockFeed()
         self._epoch = -1
         self._progress_after: dict[int, int] = {}
         """By frame, the player's progress once other programs had given it what they changed."""

@@ -8,7 +8,7 @@ CLOCK_DRIFT = 0.5
 """The seconds by which a graph's clock may be wrong, after a pause or on a slow machine."""
 
 
-class WallClock:
+class ClockFeed:
     """Keeps one run's clock near the computer's."""
 
     def __init__(self) -> None:
