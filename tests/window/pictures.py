@@ -107,6 +107,16 @@ def chair(window, is_finished=True):
     return user
 
 
+def door(window):
+    """Make the default cube a door that a click opens."""
+    user = begin(window)
+    user.press("s", "y", "period", "1", "Return", "i")
+    window("bpy.context.scene.frame_set(24)")
+    user.press("r", "z", "9", "0", "Return", "i")
+    user.run("Back and Forth")
+    return user
+
+
 def test_the_first_swatch(window):
     user = chair(window, is_finished=False)
     user.select("Seat", "Back", "Teal")
@@ -134,11 +144,7 @@ def test_playing(window):
 
 
 def test_a_door_and_a_lamp(window):
-    user = begin(window)
-    user.press("s", "y", "period", "1", "Return", "i")
-    window("bpy.context.scene.frame_set(24)")
-    user.press("r", "z", "9", "0", "Return", "i")
-    user.run("Back and Forth")
+    user = door(window)
     window("bpy.ops.mesh.primitive_uv_sphere_add(location=(-1.5, -2, 0.5), radius=0.6)")
     window("bpy.ops.object.shade_smooth()")
     user.run("Hover, Light Up")
@@ -198,11 +204,7 @@ def test_the_debugger(window):
 
 
 def test_instances(window):
-    user = begin(window)
-    user.press("s", "y", "period", "1", "Return", "i")
-    window("bpy.context.scene.frame_set(24)")
-    user.press("r", "z", "9", "0", "Return", "i")
-    user.run("Back and Forth")
+    door(window)
     window(f"""
         door, cube = bpy.data.collections.new('Door'), {OBJECTS}['Cube']
         cube.users_collection[0].objects.unlink(cube)
