@@ -322,7 +322,8 @@ def test_a_finding_leads_to_its_node(window, tmp_path, screenshots):
     window.screenshot(screenshots / "finding.png")
     window(
         "check = addon('ui.check')\n"
-        "(found,) = check._chosen_result(bpy.context)['diagnostics']\n"
+        "findings = check._chosen_result(bpy.context)['diagnostics']\n"
+        "(found,) = (each for each in findings if each['code'] == 'unhandled-err')\n"
         "uid = check.chosen_source(bpy.context).uid\n"
         "bpy.ops.flowgraph.show_node(asset=uid, location=check.node_of(found))"
     )
