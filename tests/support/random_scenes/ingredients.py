@@ -2,7 +2,7 @@
 
 import bpy
 from mathutils import Euler, Matrix, Vector
-from support.fidelity import building
+from support.fidelity import building, modifiers
 from support.fidelity.building import assign, keyframes
 
 MODES = ("XYZ", "XYZ", "ZXY", "YZX", "QUATERNION", "AXIS_ANGLE")
@@ -36,6 +36,8 @@ class Ingredients:
     def __init__(self, random, notes):
         self.random, self.notes = random, notes
         self.objects, self.materials, self.frames = [], [], EARLY
+        self.is_portable = False
+        """Whether to draw only what a file can do as the timeline shows it."""
 
     def chance(self, share):
         return self.random.random() < share
@@ -100,6 +102,11 @@ class Ingredients:
         self.objects.append(self.place(made, is_even=kind == "rig"))
         if earlier and self.chance(0.6):
             self.attach(made, self.random.choice(earlier))
+        if earlier and kind in ("mesh", "modified") and not self.is_portable and self.chance(0.25):
+            modify, source = self.random.choice(modifiers.MODIFIERS), self.random.choice(earlier)
+            if source.type == "MESH" and not source.modifiers:
+                modify(made, source)
+                self.notes.append(f"{name} reads {source.name} by {modify.__name__}")
         is_keyed = is_animated and (kind not in ("morph", "rig") or self.chance(0.3))
         if is_keyed:
             self.animate(made)
@@ -156,16 +163,24 @@ class Ingredients:
         return made
 
     def _rig(self, name, is_animated):
-        armature, _ = building.rig(name, self.material())
-        bones, style = armature.pose.bones, self.random.choice(["FK", "IK", "inherit"])
+        armature, skin = building.rig(name, self.material())
+        bones, style = armature.pose.bones, self.random.choice(["FK", "IK", "inherit", "stretch"])
         bones["Knee"].rotation_mode = self.random.choice(MODES)
         if self.chance(0.4):
             setattr(bones["Hip"], *self.rotation(bones["Hip"]))
+        elif style == "FK" and not self.is_portable:
+            skin.modifiers[0].use_deform_preserve_volume = self.chance(0.5)
+            skin.modifiers.new("Later", self.random.choice(MODIFIERS))
         if style == "IK":
             building.reach_for_goal(armature)
         elif style == "inherit":
             assign(armature.data.bones["Foot"], use_inherit_rotation=False, inherit_scale="NONE")
-        if is_animated and style == "IK":
+        elif style == "stretch":
+            stretch = bones["Knee"].constraints.new("STRETCH_TO")
+            length = (bones["Goal"].head - bones["Knee"].head).length
+            assign(stretch, target=armature, subtarget="Goal", rest_length=length)
+            armature.data.bones["Foot"].inherit_scale = self.random.choice(["NONE", "ALIGNED"])
+        if is_animated and style in ("IK", "stretch"):
             keyframes(bones["Goal"], "location", self.vector(0.6), self.frames)
         elif is_animated:
             keyframes(bones["Knee"], *self.rotation(bones["Knee"]), self.frames)

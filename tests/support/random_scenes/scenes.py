@@ -51,7 +51,7 @@ def _programs():
 
 def _one_action(random, _folder, notes):
     draw = Ingredients(random, notes)
-    draw.frames = LATE
+    draw.frames, draw.is_portable = LATE, True
     for _ in range(random.randint(0, 2)):
         draw.add()
     draw.frames = EARLY
