@@ -57,7 +57,7 @@ class Session:
         self.lines_logged = 0
         self.click: Click | None = None
         """The last click, for the panel to explain."""
-        self.fingerprint: tuple[object, object] = None, None
+        self.fingerprint: tuple[object, object, object] = None, None, None
         """On the timeline, the settings and the contents of the scene that it started from."""
         self.edit_count = reading.edit_count()
         """That of the behaviours which are playing."""

@@ -48,7 +48,7 @@ def restart(scene: Scene) -> Session:
     """Begin a session for the timeline, from the scene as it is now."""
     markers.update(scene)
     session = current_session.begin(scene, on_timeline=True)
-    session.fingerprint = _settings(scene), _contents(scene, session)
+    session.fingerprint = _settings(scene), _of_formats(scene, session), _contents(scene, session)
     state.is_updated = True  # The scene may have no dependency graph yet, to note the next edit.
     return session
 
@@ -73,14 +73,17 @@ def note_update() -> None:
 
 def _is_outdated(session: Session, scene: Scene) -> bool:
     """Whether a new session would start from something else."""
-    settings, contents = session.fingerprint
+    settings, of_formats, contents = session.fingerprint
     if settings != _settings(scene):
         return True
     if state.is_rendering:
         return False
     screen = bpy.context.screen
     is_playing = screen and screen.is_animation_playing
-    # A script may edit and then change the frame, with no update between the two.
+    # A script may edit and then change the frame, with no update between the two. Blender is not
+    # even told when it sets an add-on's property.
+    if (state.is_updated or not is_playing) and of_formats != _of_formats(scene, session):
+        return True
     if not (state.is_updated or (not is_playing and _awaits_update(scene))):
         return False
     state.is_updated = False
@@ -106,11 +109,15 @@ def _settings(scene: Scene) -> list[object]:
     ]
 
 
+def _of_formats(scene: Scene, session: Session) -> list[object]:
+    """Return what changes with the settings that a format keeps on objects and collections."""
+    return [running.adapter.fingerprint(scene) for running in session.assets]
+
+
 def _contents(scene: Scene, session: Session) -> list[object]:
     """Return what changes with the objects, keyframes and cameras that the programs depend on."""
     return [
         scene_fingerprint.of_scene(scene, session.assets),
-        [running.adapter.fingerprint(scene) for running in session.assets],
         [running.curves.fingerprint() for running in session.assets],
         [camera.fingerprint(running) for running in session.assets if running.wants_camera],
     ]

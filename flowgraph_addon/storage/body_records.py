@@ -44,7 +44,11 @@ def properties() -> list[tuple[type, str, object]]:
     """Return the owner, name and definition of each property."""
     about = "Let bodies pass through it, and tell behaviours when they enter and leave"
     trigger = BoolProperty(
-        name="Trigger", description=about, options=set(), override={"LIBRARY_OVERRIDABLE"}
+        name="Trigger",
+        description=about,
+        options=set(),
+        override={"LIBRARY_OVERRIDABLE"},
+        update=lambda each, _: each.update_tag(),  # So the timeline notices a script's edit.
     )
     found: list[tuple[type, str, object]] = [(Object, TRIGGER, trigger)]
     for owner in (Object, PoseBone):
