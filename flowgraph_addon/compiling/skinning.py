@@ -29,6 +29,10 @@ BONES_AS_IN_A_FILE = {
 
 def plain_skinning(skin: Object) -> Iterator[tuple[Override, str]]:
     """Yield each change that makes a skin deform as in a file, with what it turns off."""
+    if skin.parent_type == "ARMATURE":
+        inverse = Field(skin, "matrix_parent_inverse")  # A new parent type resets it.
+        for change in ((Field(skin, "parent_type"), "OBJECT"), (inverse, inverse.get())):
+            yield change, "an armature as the parent type"
     for modifier in _armature_modifiers(skin):
         member, data = NamedItem.of(skin, "modifiers", modifier.name), modifier.object.data
         for name, (value, what) in AS_IN_A_FILE.items():

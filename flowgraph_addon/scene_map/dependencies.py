@@ -70,8 +70,10 @@ class Dependencies:
     def skins(self) -> dict[Object, list[Object]]:
         """The objects that each armature deforms."""
         found = defaultdict(list)
-        for each in (each for each in self.objects if each.modifiers):
-            for rig in rigs_of(each):
+        for each in self.objects:
+            if each.parent and each.parent_type == "ARMATURE":
+                found[each.parent].append(each)
+            for rig in rigs_of(each) if each.modifiers else ():
                 found[rig].append(each)
         return found
 

@@ -56,6 +56,12 @@ def does_not_deform(armature, _):
     armature.data.bones["Foot"].use_deform = False
 
 
+def parent_type(armature, skin):
+    skin.modifiers.clear()
+    skin.parent_type = "ARMATURE"
+    keyframes(armature, "location", (1, 0, 0))
+
+
 def rest_position(armature, _):
     armature.data.pose_position = "REST"
 
@@ -64,7 +70,7 @@ def rest_position(armature, _):
     "change",
     [
         *(bendy_bones, preserve_volume, envelopes, vertex_group),
-        *(disabled, does_not_deform, rest_position),
+        *(disabled, does_not_deform, parent_type, rest_position),
     ],
 )
 def test_play_does_without_what_a_file_cannot_have_and_says_so(change, leg, glb):
