@@ -15,7 +15,6 @@ from .terms import Term, literal
 
 Config = Mapping[str, Value]
 NO_CONFIG: Config = {}
-OPERANDS = "abcdefghijklmnop"
 
 
 class Emitter:

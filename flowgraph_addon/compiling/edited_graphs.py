@@ -28,6 +28,8 @@ class ShownTree(NamedTuple):
     whole: Tree
     """The same, with the nodes of the groups that are still empty."""
     is_edited: bool
+    is_redeclared: bool = False
+    """Whether a variable or an event has changed, which the groups that are empty may name."""
 
 
 @dataclass
@@ -83,8 +85,11 @@ def shown_tree(stored: StoredAsset, record: EditedGraph) -> ShownTree:
         written = {each.tree.session_uid: each.digest for each in record.views if each.tree}
         trees = _trees_in(read)
         is_edited = digests_of(stored, record, trees) != [written.get(each.id) for each in trees]
-        whole = _completed(read, unwritten_groups(stored, record))
-        known = _known.by_tree[read.id] = ShownTree(read, whole, is_edited)
+        unwritten = unwritten_groups(stored, record)
+        imported = converted_tree(stored, record.graph) if unwritten and is_edited else read
+        is_redeclared = _declarations(imported) != _declarations(read)
+        known = ShownTree(read, _completed(read, unwritten), is_edited, is_redeclared)
+        _known.by_tree[read.id] = known
     return known
 
 
@@ -146,6 +151,11 @@ def _digest(tree: Tree, names: Mapping[tuple[int, str], str]) -> str:
     variables = [each._replace(initial=lasting(each.initial)) for each in tree.variables]
     parts = sorted(map(repr, nodes)), sorted(tree.links), variables, tree.events, tree.extras
     return sha256(repr((parts, tree.inputs, tree.outputs)).encode()).hexdigest()
+
+
+def _declarations(tree: Tree) -> list[object]:
+    events = ((each.name, [(v.label, v.type) for v in each.values]) for each in tree.events)
+    return [*((each.name, each.type) for each in tree.variables), *events]
 
 
 def _trees_in(tree: Tree) -> list[Tree]:

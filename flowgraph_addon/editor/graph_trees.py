@@ -81,18 +81,11 @@ def settle(stored: StoredAsset, record: EditedGraph) -> None:
         record.views.clear()
 
 
-def follow_declarations(stored: StoredAsset, record: EditedGraph) -> None:
-    """Complete a graph's trees once a variable or an event that empty groups may name is edited."""
-    if record.views and (
-        _declarations(converted_tree(stored, record.graph)) != _declarations(read_tree(record.tree))
-        or not any(map(edited_graphs.is_unwritten, record.views))
-    ):
+def settle_if_due(stored: StoredAsset, record: EditedGraph) -> None:
+    """Call `settle` if no group is empty, or if a variable or an event has been edited."""
+    has_empty = any(map(edited_graphs.is_unwritten, record.views))
+    if not has_empty or edited_graphs.shown_tree(stored, record).is_redeclared:
         settle(stored, record)
-
-
-def _declarations(tree: Tree) -> list[object]:
-    events = ((each.name, [(v.label, v.type) for v in each.values]) for each in tree.events)
-    return [*((each.name, each.type) for each in tree.variables), *events]
 
 
 def _shows_the_original(stored: StoredAsset, record: EditedGraph) -> bool:

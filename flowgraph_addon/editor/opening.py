@@ -122,7 +122,7 @@ def catch_up(shown: EditorState, scene: Scene) -> None:
     else:
         record = graph_trees.ensure_trees(stored, shown.graph_index)
         if stored.collection.is_editable:
-            graph_trees.follow_declarations(stored, record)
+            graph_trees.settle_if_due(stored, record)
         shown.viewer = None
         shown.look_at(record.tree)
         fill_needed(shown)

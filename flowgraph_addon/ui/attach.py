@@ -18,9 +18,10 @@ from ..compiling.objects import PointerTargets
 from ..compiling.overview import OverviewReader
 from ..compiling.program_sources import ProgramSource
 from ..importing import attaching
+from ..importing.rebinding import rebind
 from ..nodes.typed_api import Status, given
 from ..playback import viewport
-from ..storage.import_record import bind, read_record
+from ..storage.import_record import read_record
 from ..storage.stored import StoredAsset, assets_in
 from .settings import chosen_source
 
@@ -161,7 +162,7 @@ class EditBindings(bpy.types.Operator):
             )
             if (block, bone) != blocks.at(row.pointer):
                 choices.append((row.pointer, block, bone))
-        bind(stored, choices)
+        rebind(stored, choices)
         return {"FINISHED"}
 
     def _stored(self, context: Context) -> StoredAsset:

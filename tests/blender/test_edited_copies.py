@@ -101,3 +101,54 @@ def test_editing_a_copied_mesh_ends_play_and_goes_on_with_the_original():
     module("playback.handlers").edit_the_original()  # In a window, a timer calls this.
     assert (face.data, face.mode, takes.session()) == (mesh, "EDIT", None)
     bpy.ops.object.mode_set(mode="OBJECT")
+
+
+def move_a_stop(tree):
+    tree.nodes["Color Ramp"].color_ramp.elements[0].position = 0.25
+
+
+def add_a_stop(tree):
+    tree.nodes["Color Ramp"].color_ramp.elements.new(1.0)
+
+
+def bend_a_curve(tree):
+    tree.nodes["RGB Curves"].mapping.curves[3].points[0].location = (0, 0.5)
+
+
+def add_a_keyframe(tree):
+    tree.nodes["Principled BSDF"].inputs["Roughness"].keyframe_insert("default_value")
+
+
+def add_a_driver(tree):
+    tree.nodes["Principled BSDF"].inputs["Roughness"].driver_add("default_value")
+
+
+def mute_a_link(tree):
+    tree.links[0].is_muted = True
+
+
+@pytest.mark.parametrize(
+    "edit", [None, move_a_stop, add_a_stop, bend_a_curve, add_a_keyframe, add_a_driver, mute_a_link]
+)
+def test_a_copy_is_kept_after_an_edit_that_is_more_than_a_value(edit, tinted):
+    for kind in ("ShaderNodeValToRGB", "ShaderNodeRGBCurve"):
+        tinted.active_material.node_tree.nodes.new(kind)
+    begin(tinted)
+    if edit:
+        edit(tinted.active_material.node_tree)
+    ops.stop()
+    assert ("Paint (edited in Play)" in bpy.data.materials) == bool(edit)
+
+
+def test_what_keyframes_have_changed_is_no_edit(tinted):
+    original = tinted.active_material
+    roughness = shader(original).inputs["Roughness"]
+    for frame in (1, 11):
+        roughness.default_value = frame / 20
+        roughness.keyframe_insert("default_value", frame=frame)
+    bpy.context.scene.frame_set(1)
+    begin(tinted, on_timeline=True)
+    assert tinted.active_material != original
+    bpy.context.scene.frame_set(6)
+    bpy.context.scene.flowgraph.follow_timeline = False
+    assert list(bpy.data.materials) == [original]

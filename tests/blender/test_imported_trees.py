@@ -84,6 +84,25 @@ def test_the_first_edit_plays_at_once_and_saving_completes_the_trees(tmp_path):
     assert log() == ["160"] and export(tmp_path).variables["n"] == 160
 
 
+def test_an_open_editor_converts_nothing_while_nothing_is_edited(monkeypatch):
+    bring_in(chain())
+    ops.open_editor()
+    first_sum().value = 11.0
+    look()
+    monkeypatch.delattr(module("compiling.converted_graphs"), "read_record")
+    assert look().nodes
+
+
+def test_a_file_that_was_written_without_the_save_handlers_has_the_edit(tmp_path):
+    bring_in(chain())
+    ops.open_editor()
+    first_sum().value = 11.0
+    stored().trees[0].tree.variables[0].name = "count"
+    bpy.data.libraries.write(path := str(tmp_path / "autosave.blend"), {bpy.context.scene})
+    bpy.ops.wm.open_mainfile(filepath=path)
+    assert len(filled()) < len(bpy.data.node_groups) and log() == ["160"]
+
+
 def test_undo_of_the_first_edit_gives_the_json_back():
     bring_in(chain())
     ops.open_editor()
@@ -108,6 +127,31 @@ def test_renaming_as_the_first_edit_reaches_the_groups_that_were_empty():
     assert log() == ["155"]
     look()
     assert log() == ["155"] and len(filled()) == len(bpy.data.node_groups)
+
+
+@pytest.mark.parametrize("length", [1, 150])
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_another_binding_reaches_a_graph_that_has_been_opened(length, is_edited, tmp_path):
+    bring_in(chain(length))
+    bpy.context.scene.collection.objects.link(bpy.data.objects.new("Van", None))
+    ops.open_editor()
+    if is_edited:
+        first_sum().value = 11.0
+    ops.edit_bindings(rows=[{"name": "", "pointer": "/nodes/0", "block": "Van", "bone": ""}])
+    reopen(tmp_path / "bound.blend")
+    assert (edited() is not None) == is_edited
+    step(3)
+    assert [bpy.data.objects[each].scale.x for each in ("Van", "Car")] == [2, 1]
+
+
+def test_a_graph_that_has_been_opened_lets_go_of_what_is_unbound(tmp_path):
+    bring_in(chain(1))
+    ops.open_editor()
+    ops.edit_bindings(rows=[{"name": "", "pointer": "/nodes/0", "block": "", "bone": ""}])
+    look()
+    reopen(tmp_path / "unbound.blend")
+    step(3)
+    assert edited() is None and bpy.data.objects["Car"].scale.x == 1
 
 
 def test_a_selected_group_is_filled_so_that_it_can_be_ungrouped():
