@@ -111,6 +111,7 @@ def _replay_in_scene(check: Check, source: ProgramSource, scene: Scene) -> None:
         try:
             running = start_run(source, Scopes(scene), scenario)
             running.bind(*set_up(scene, [running]))
+            running.samples.played = set(running.played_blocks()).copy
             check.add([*running.program.warnings, *_binding_diagnostics(running, Clock.of(scene))])
         finally:
             authored_values.restore_all()

@@ -203,6 +203,10 @@ GROUPS: dict[str, dict[str, Code]] = {
             "The scene camera's motion cannot be followed",
             "Bake the camera's rig to keyframes, or record a take, which holds its own camera.",
         ),
+        "driver-unknown": Code(
+            "A graph reads a driver that depends on a graph or a simulation",
+            "Compute the value in the graph, or bake the driver to keyframes.",
+        ),
         "keyframed": Code(
             "Keyframes or a driver overrule the graph", "Remove them to see the graph's value."
         ),

@@ -172,7 +172,12 @@ def evaluate(field: Field | OutlinerEye, curves: list[FCurve], frame: float) -> 
 
 
 def fingerprint(field: Field | OutlinerEye) -> list[object]:
-    """Return a list that changes whenever a field's value at some frame does."""
+    """Return a list that changes whenever a field's keyframes give it another value at some frame.
+
+    It is empty while drivers or NLA strips move the field.
+    """
+    if is_driven(field):
+        return []
     marks = [value_at(field, frame) for frame in (-1e4, 1e4)]
     return marks + [numbers for curve in curves_of(field) for numbers in _keys(curve)]
 

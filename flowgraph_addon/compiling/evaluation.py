@@ -39,6 +39,11 @@ class SceneCopy:
         self._depsgraph.update()
         self._evaluated.clear()
 
+    def disable_constraints(self, original: Object, names: Iterable[str]) -> None:
+        """Turn off some of the constraints of an object's copy."""
+        for name in names:
+            self._copies[original].constraints[name].enabled = False
+
     def evaluated(self, original: ID) -> Any:
         """Return what has become of a data-block at the present frame."""
         if original not in self._evaluated:
@@ -50,11 +55,12 @@ class SceneCopy:
 def scene_copy(
     scene: Scene,
     blocks: Sequence[ID],
-    assignments: Mapping[ID, Assignment],
+    assignments: Mapping[ID, Assignment] | None,
     modifiers: Mapping[Object, int] = {},
 ) -> Iterator[SceneCopy]:
     """Yield copies of some data-blocks, which have to include all that they depend on.
 
+    With None for `assignments`, the copies are animated as the timeline animates the originals.
     `modifiers` has the objects whose meshes are wanted, with how many of their modifiers count.
     """
     own: Any = bpy.data.scenes.new("Flowgraph Sampling")
@@ -62,10 +68,12 @@ def scene_copy(
     own.render.fps, own.render.fps_base = scene.render.fps, scene.render.fps_base
     copies: dict[ID, Any] = {}
     try:
+        _copy_driver_inputs(scene, own, is_animated=assignments is None)
         copies = copy_together(blocks, {scene: own})
         shaped = {each for block in blocks for each in dependencies.geometry_sources(block)}
         for position, (block, copy) in enumerate(copies.items()):
-            _animate(block, copy, assignments.get(block))
+            if assignments is not None:
+                _animate(block, copy, assignments.get(block))
             if isinstance(copy, Object):
                 own.collection.objects.link(copy)
                 copy.hide_viewport, copy.instance_type = False, "NONE"
@@ -79,6 +87,15 @@ def scene_copy(
         yield SceneCopy(own, copies)
     finally:
         bpy.data.batch_remove([own, *(each for each in copies.values() if each.get(TEMPORARY))])
+
+
+def _copy_driver_inputs(scene: Scene, own: Scene, is_animated: bool) -> None:
+    """Give the scene of the copies what drivers commonly read of the user's."""
+    own.frame_start, own.frame_end = scene.frame_start, scene.frame_end
+    for name, value in _custom_properties(scene):
+        own[name] = value
+    if is_animated and (data := scene.animation_data) and data.action:
+        _animate(scene, own, Assignment(data.action, getattr(data, "action_slot", None)))
 
 
 def fingerprint(blocks: Iterable[ID], assignments: Mapping[ID, Assignment]) -> Hashable:
@@ -160,7 +177,9 @@ def _animate(original: ID, copy: Any, assignment: Assignment | None) -> None:
         data.use_tweak_mode = data.use_nla = False
         data.action = None
     if assignment:
-        holder = getattr(original, "node_tree", None) and copy.node_tree
+        holder = (
+            original.id_type != "SCENE" and getattr(original, "node_tree", None) and copy.node_tree
+        )
         data = (holder or copy).animation_data_create()
         data.action = assignment.action
         if assignment.action_slot:

@@ -8,10 +8,11 @@ from bpy.types import Object, RegionView3D, Scene, SpaceView3D
 from mathutils import Matrix
 
 from ...core import Camera
-from ..bindings import authored_values
+from ..bindings import authored_values, fcurves
 from ..bindings.fields import Field
 from . import object_poses
 from .running_asset import RunningAsset
+from .timeline_samples import UnknowableError
 
 POINTER = "/extensions/KHR_interactivity/activeCamera"
 LENS = ("lens", "ortho_scale", "clip_start", "clip_end")
@@ -29,7 +30,7 @@ def from_view(running: RunningAsset, space: SpaceView3D, view: RegionView3D) -> 
     """Return a viewport's view as a camera in a program's space."""
     bound, projection = running.sync.bound, view.window_matrix
     to_world = bound.space()
-    with suppress(object_poses.UnknowableError):
+    with suppress(UnknowableError):
         if running.camera_movers:  # Blender does not have yet what they have done in this step.
             to_world = object_poses.space(running, bound.scene.frame_current)
     to_asset = to_world.inverted_safe()
@@ -44,10 +45,19 @@ def from_scene(running: RunningAsset, frame: float) -> Camera | None:
     """Return the scene camera at a frame, in a program's space, if that can be known."""
     try:
         return _from_scene(running, frame)
-    except object_poses.UnknowableError as cause:
+    except UnknowableError as cause:
         message = f"The graph cannot see the scene camera: the timeline cannot follow {cause}."
         running.sync.report("camera-unknown", POINTER, message)
         return None
+
+
+def request_samples(running: RunningAsset) -> None:
+    """Tell a run's samples all that the scene's cameras need of them, at any frame."""
+    scene = running.sync.bound.scene
+    cuts = [marker.frame for marker in scene.timeline_markers if marker.camera]
+    for frame in cuts or [scene.frame_start]:
+        with suppress(UnknowableError):
+            _from_scene(running, frame)
 
 
 def _from_scene(running: RunningAsset, frame: float) -> Camera | None:
@@ -55,7 +65,7 @@ def _from_scene(running: RunningAsset, frame: float) -> Camera | None:
     camera, render = _scene_camera(bound.scene, frame), bound.scene.render
     if camera is None or not isinstance(data := camera.data, bpy.types.Camera):
         return _default(running, frame)
-    lens, scale, near, far = (object_poses.value_at(Field(data, name), frame) for name in LENS)
+    lens, scale, near, far = (running.samples.value_at(Field(data, name), frame) for name in LENS)
     aspect = (
         render.resolution_x * render.pixel_aspect_x / (render.resolution_y * render.pixel_aspect_y)
     )
@@ -91,7 +101,10 @@ def fingerprint(running: RunningAsset) -> list[object]:
             isinstance(each.data, bpy.types.Camera)
             and object_poses.played_node(running, each) is None
         ):
-            marks += [each.data.type, *(object_poses.mark(Field(each.data, name)) for name in LENS)]
+            marks += [
+                each.data.type,
+                *(fcurves.fingerprint(Field(each.data, name)) for name in LENS),
+            ]
     return marks
 
 

@@ -32,8 +32,10 @@ def on_frame(scene: Scene, *_: object) -> None:
     timeline.follow(scene)
 
 
-def on_update(_scene: Scene, depsgraph: Depsgraph) -> None:
+def on_update(scene: Scene, depsgraph: Depsgraph) -> None:
     """Note which kinds of data an update of the scene has changed."""
+    if scene.get(TEMPORARY):
+        return
     timeline.note_update()
     if depsgraph.id_type_updated("COLLECTION"):
         forget_sources()

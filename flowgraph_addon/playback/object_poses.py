@@ -3,26 +3,19 @@
 `matrix_world` is stale in a jump and in a render, so it serves only for what never moves.
 """
 
+from contextlib import suppress
+from itertools import takewhile
 from typing import Any
 
 from bpy.types import Constraint, Object, PoseBone
 from mathutils import Matrix, Vector
 
 from ..bindings import fcurves
-from ..bindings.fields import Field, FieldValue
+from ..bindings.fields import Field
 from ..scene_map.coordinates import as_quaternion, rotation_attribute
+from . import constraints
 from .running_asset import RunningAsset
-
-
-class UnknowableError(Exception):
-    """Only a scene update can tell a value. The argument names the cause."""
-
-
-def value_at(field: Field, frame: float) -> FieldValue:
-    """Return a field's value at a frame, by its keyframes. Raises UnknowableError."""
-    if fcurves.is_driven(field):
-        raise UnknowableError(f"a driver or NLA strip on {field.block.name}")
-    return fcurves.value_at(field, frame)
+from .timeline_samples import UnknowableError, WorldMatrix
 
 
 def space(running: RunningAsset, frame: float, within: tuple[Object, ...] = ()) -> Matrix:
@@ -45,18 +38,23 @@ def world(
             keeps_axes = each.type in ("CAMERA", "LIGHT")
             back = Matrix() if keeps_axes else mover.sync.bound.space(Matrix()).inverted_safe()
             return space(mover, frame, within) @ placed @ back
-    if cause := _beyond_reach(each):
-        if _rig_can_move(running, each):
-            raise UnknowableError(cause)
+    samples, last = running.samples, _last_constraints(each)
+    if _is_computed(each):
+        found = _basis(running, each, frame)
+        if each.parent:
+            found = world(running, each.parent, frame, within) @ each.matrix_parent_inverse @ found
+    elif not _rig_can_move(running, each):
         return each.matrix_world.copy()
-    found = _basis(each, frame)
-    if each.parent:
-        found = world(running, each.parent, frame, within) @ each.matrix_parent_inverse @ found
-    for constraint in _constraints(each):
-        aimed = _aim(
-            found, constraint, world(running, constraint.target, frame, within).translation
-        )
-        found = found.lerp(aimed, value_at(_influence(constraint), frame))
+    else:
+        with suppress(UnknowableError):
+            return samples.matrix_at(WorldMatrix(each), frame)
+        # A graph moves part of the rig, which may be no more than the last constraints' targets.
+        found = samples.matrix_at(WorldMatrix(each, tuple(c.name for c in last)), frame)
+    for constraint in last:
+        target = world(running, constraint.target, frame, within)
+        influence = samples.value_at(_influence(constraint), frame)
+        constrained = constraints.apply(constraint, found, target)
+        found = constrained if influence == 1 else found.lerp(constrained, influence)
     return found
 
 
@@ -88,48 +86,29 @@ def fingerprint(running: RunningAsset, each: Object) -> list[object]:
         marks.append(link.session_uid)
         if _is_played(running, link):
             continue
-        if cause := _beyond_reach(link):
-            marks.append(cause if _rig_can_move(running, link) else link.matrix_world.copy())
-            continue
-        marks += [link.matrix_parent_inverse.copy(), *map(mark, _transform(link))]
-        for constraint in _constraints(link):
-            marks += [constraint.type, constraint.track_axis, mark(_influence(constraint))]
+        if _is_computed(link):
+            marks += [
+                link.matrix_parent_inverse.copy(),
+                *map(fcurves.fingerprint, _transform(link)),
+            ]
+        else:  # The samples of a rig that moves tell for themselves when they are outdated.
+            marks.append(_rig_can_move(running, link) or link.matrix_world.copy())
+        for constraint in _last_constraints(link):
+            marks += [constraints.settings(constraint), fcurves.fingerprint(_influence(constraint))]
     return marks
 
 
-def mark(field: Field) -> object:
-    """Return what changes whenever a field's value does, at any frame."""
-    return fcurves.is_driven(field) or fcurves.fingerprint(field)
+def _is_computed(each: Object) -> bool:
+    """Whether `world` can place an object from its parent and targets, without Blender."""
+    parent = each.parent
+    if parent and (each.parent_type != "OBJECT" or getattr(parent.data, "use_path", False)):
+        return False
+    return all(map(constraints.is_known, _constraints(each)))
 
 
-def _aim(placed: Matrix, constraint: Any, target: Vector) -> Matrix:
-    position, turn, scale = placed.decompose()
-    axis = constraint.track_axis.removeprefix("TRACK_").replace("NEGATIVE_", "-")
-    if constraint.type == "TRACK_TO":
-        turn = (target - position).to_track_quat(axis, "Y")
-    else:
-        front = Vector([float(name in axis) for name in "XYZ"]) * (-1 if "-" in axis else 1)
-        turn = (turn @ front).rotation_difference(target - position) @ turn
-    return Matrix.LocRotScale(position[:], turn, scale[:])
-
-
-def _beyond_reach(each: Object) -> str | None:
-    if each.parent and each.parent_type != "OBJECT":
-        return f"the bone or vertex parent of {each.name}"
-    if each.parent and getattr(each.parent.data, "use_path", False):
-        return f"the path that {each.name} follows"
-    for constraint in _constraints(each):
-        is_upright = constraint.type == "TRACK_TO" and (
-            (constraint.track_axis, constraint.up_axis, constraint.use_target_z)
-            == ("TRACK_NEGATIVE_Z", "UP_Y", False)
-        )
-        if (
-            not (is_upright or constraint.type == "DAMPED_TRACK")
-            or constraint.subtarget
-            or {constraint.owner_space, constraint.target_space} != {"WORLD"}
-        ):
-            return f"the constraint {constraint.name} on {each.name}"
-    return None
+def _last_constraints(each: Object) -> list[Any]:
+    """Return the constraints at the end of an object's stack that `world` can apply itself."""
+    return list(takewhile(constraints.is_known, reversed(_constraints(each))))[::-1]
 
 
 def _rig_can_move(running: RunningAsset, each: Object) -> bool:
@@ -166,8 +145,9 @@ def _influence(constraint: Constraint) -> Field:
     return Field(constraint.id_data, "influence", path=constraint.path_from_id())
 
 
-def _basis(each: Object, frame: float) -> Matrix:
-    location, turn, scale, shift, stretch, *more = (value_at(f, frame) for f in _transform(each))
+def _basis(running: RunningAsset, each: Object, frame: float) -> Matrix:
+    values = (running.samples.value_at(field, frame) for field in _transform(each))
+    location, turn, scale, shift, stretch, *more = values
     rotation = as_quaternion(each.rotation_mode, turn)
     for delta in more:
         rotation = as_quaternion(each.rotation_mode, delta) @ rotation

@@ -1,9 +1,11 @@
 """One asset while it plays: its player, and what the Blender scene tells that player."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any
+
+from bpy.types import ID
 
 from ...core import Camera, Debugger, Input, Player, SentEvent
 from ...core.debug.click_explanation import ClickExplainer
@@ -29,6 +31,7 @@ from .saved_values import SavedValues
 from .sound_player import SoundPlayer
 from .spawned_objects import SpawnedObjects
 from .timeline_curves import TimelineCurves
+from .timeline_samples import TimelineSamples, blocks_of
 from .used_properties import UsedProperties
 from .wall_clock import ClockFeed
 
@@ -43,6 +46,7 @@ class RunningAsset:
     spawns: SpawnedObjects
     looks: ObjectLooks
     game_camera: RenderCamera
+    samples: TimelineSamples
 
     def __init__(
         self,
@@ -168,6 +172,8 @@ class RunningAsset:
         self.spawns = SpawnedObjects(bound, self.adapter, self.program.uid)
         self.looks = ObjectLooks(bound, self.adapter, self.player.graph)
         self.game_camera = RenderCamera(bound, self.adapter)
+        was_sampled = bool(old and self.samples.tables)  # An undo may have changed the samples.
+        self.samples = TimelineSamples(bound.scene, self.step, self._on_timeline)
         stored = bound.model.stored
         poses = {stored[pointer].slot: each for pointer, each in self.program.poses.items()}
         constrained = {stored[p].slot: each for p, each in self.program.constrained.items()}
@@ -186,7 +192,12 @@ class RunningAsset:
         )
         for slot, value in (*first, *edits):
             self.supply_property(slot, value)
-        return bool(edits)
+        return bool(edits) or was_sampled
+
+    def played_blocks(self) -> Iterator[ID]:
+        """Yield the data-blocks that show what the graph changes, as no keyframes overrule it."""
+        changed = (each for each in self.used if not self.changes.isdisjoint(each.slots))
+        return blocks_of(each for each in changed if each not in self.curves.animated)
 
     def successor(self, program: Program) -> "RunningAsset":
         """Return a run of an edited program, with the same seed and step, that has not started."""
@@ -238,7 +249,7 @@ class RunningAsset:
     def open_step(self, blender_frame: float, camera: CameraSource) -> None:
         """Give what the scene supplies for a step, which falls at a frame of Blender's timeline."""
         player = self.player
-        for slot, value in self.curves.changes_at(blender_frame, player.state.slots):
+        for slot, value in self.curves.changes_at(blender_frame, player.state.slots, self.samples):
             self.supply_property(slot, value)
         if self.wants_camera:
             self._find_camera = partial(camera, self, blender_frame)

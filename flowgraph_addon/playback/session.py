@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
+from functools import cache
 from math import floor
 from typing import NamedTuple
 
@@ -176,8 +177,9 @@ class Session:
         """Find Blender's data, which is as authored. Says whether it has been edited meanwhile."""
         bounds = set_up(scene, self.assets)
         edited = [each.bind(bound) for each, bound in zip(self.assets, bounds, strict=True)]
+        played = cache(lambda: {block for each in self.assets for block in each.played_blocks()})
         for running in self.assets:
-            running.camera_movers = movers(running, self.assets)
+            running.camera_movers, running.samples.played = movers(running, self.assets), played
         self.shared = SharedProperties(self.assets)
         is_watched = not self.on_timeline and any(each.program.has_bodies for each in self.assets)
         earlier = self.body_watcher

@@ -54,9 +54,15 @@ def restart(scene: Scene) -> Session:
 
 
 def before_render(scene: Scene, *_: object) -> None:
-    """Bring the session up to date, so that the render's frames need not make another."""
+    """Bring the session up to date, so that the render's frames need not make or sample one."""
     state.is_rendering, state.is_updated = False, True
     follow(scene)
+    session = current_session.state.session
+    if session and session.on_timeline and session.scene_uid == scene.session_uid:
+        for running in session.assets:
+            if running.wants_camera:
+                camera.request_samples(running)
+            running.samples.sample_until(scene.frame_end + 1)  # Motion blur looks past the end.
     state.is_rendering = True
 
 
@@ -84,18 +90,22 @@ def _is_outdated(session: Session, scene: Scene) -> bool:
     # even told when it sets an add-on's property.
     if (state.is_updated or not is_playing) and of_formats != _of_formats(scene, session):
         return True
-    if not (state.is_updated or (not is_playing and _awaits_update(scene))):
+    awaited = set() if is_playing or state.is_updated else _awaited_updates(scene)
+    if not (state.is_updated or awaited):
         return False
     state.is_updated = False
     edited = [running.look_for_edits() for running in session.assets]
-    return any(edited) or contents != _contents(scene, session)
+    if any(edited) or contents != _contents(scene, session):
+        return True
+    # Scrubbing tags the scene alone, and is no reason to sample again.
+    return awaited != {"SCENE"} and any(each.samples.is_outdated() for each in session.assets)
 
 
-def _awaits_update(scene: Scene) -> bool:
-    """Whether Blender has been told of an edit since it last updated a scene."""
+def _awaited_updates(scene: Scene) -> set[str]:
+    """Return the types of data-block that have been edited since Blender last updated a scene."""
     layer = bpy.context.view_layer
     graph = (layer if layer and layer.id_data == scene else scene.view_layers[0]).depsgraph
-    return graph is None or any(map(graph.id_type_updated, ID_TYPES))
+    return set(filter(graph.id_type_updated, ID_TYPES) if graph else ID_TYPES)
 
 
 def _settings(scene: Scene) -> list[object]:

@@ -8,8 +8,9 @@ from ...core.scene_usage import written_slots
 from ...core.values import Value
 from ..bindings import fcurves
 from ..bindings.binding import Binding
-from ..bindings.fields import GONE
+from ..bindings.fields import GONE, Field
 from ..bindings.scene_sync import SceneSync, SlotChange, decode
+from .timeline_samples import TimelineSamples, UnknowableError
 
 OVERRULED = "The graph changes this, but on the timeline its keyframes or driver win."
 
@@ -24,32 +25,43 @@ class TimelineCurves:
         self._sync, self._by_object = sync, fcurves.by_object(bindings)
         self._changes = changes - _following_slots(sync, graph) if self._by_object else changes
         self._keyed: list[Binding] = []
+        self._driven: list[Field] = []
         self.animated: set[Binding] = set()
         """The bindings that have keyframes or a driver."""
 
     def find(self, watched: Container[Binding]) -> None:
-        """Look for curves again. The keyframes of the `watched` bindings go to the graph."""
-        self._keyed, self.animated = [], set()
+        """Look for curves again. The values of the `watched` bindings go to the graph."""
+        self._keyed, self._driven, self.animated = [], [], set()
         for binding in fcurves.perhaps_animated(self._by_object):
             with suppress(*GONE):
-                if any(map(fcurves.curves_of, binding.fields)):
+                fields = [each for each in binding.fields if isinstance(each, Field)]
+                driven = list(filter(fcurves.is_driven, fields))
+                if driven or any(map(fcurves.curves_of, fields)):
                     self.animated.add(binding)
                     if binding in watched:
                         self._keyed.append(binding)
-                elif any(map(fcurves.is_driven, binding.fields)):
-                    self.animated.add(binding)
+                        self._driven += driven
         # Blender writes these itself on every frame, after the frame handlers.
         self._sync.left_alone = self.animated
         for binding in self.animated:
             for slot in self._changes.intersection(binding.slots):
                 self._sync.report("keyframed", self._sync.pointers[slot], OVERRULED)
 
-    def changes_at(self, frame: float, slots: Sequence[Value]) -> Iterator[SlotChange]:
-        """Yield the slots that their F-curves give another value at a frame of the timeline."""
+    def changes_at(
+        self, frame: float, slots: Sequence[Value], samples: TimelineSamples
+    ) -> Iterator[SlotChange]:
+        """Yield the slots that the timeline gives another value at a step's frame."""
+        with suppress(*GONE):
+            samples.add(self._driven)
         for binding in self._keyed:
-            with suppress(*GONE):
-                held = [fcurves.value_at(field, frame) for field in binding.fields]
+            try:
+                held = [samples.value_at(field, frame) for field in binding.fields]
                 yield from list(decode(binding, held, [slots[slot] for slot in binding.slots]))
+            except UnknowableError as cause:
+                message = f"The graph cannot see this driver: the timeline cannot follow {cause}."
+                self._sync.report("driver-unknown", self._sync.pointers[binding.slots[0]], message)
+            except GONE:
+                continue
 
     def fingerprint(self) -> list[object]:
         """Return what changes when the keyframes that the graph can see do."""

@@ -233,22 +233,155 @@ def test_any_rig_counts_while_it_is_still():
     assert_sees(asset, camera)
 
 
-@pytest.mark.parametrize("cause", ["Copy Location", "driver"])
-def test_a_camera_that_cannot_be_followed_is_named_and_never_guessed(cause):
-    asset, camera, target = watching_camera()
-    if cause == "driver":
-        camera.driver_add("location", 0).driver.expression = "frame"
+def on_a_path(camera, as_parent=False):
+    bpy.ops.curve.primitive_bezier_circle_add(radius=4)
+    path = bpy.context.object
+    path.data.use_path = True
+    for frame, path.data.eval_time in ((1, 0), (40, 70)):
+        path.data.keyframe_insert("eval_time", frame=frame)
+    if as_parent:
+        camera.parent = path
     else:
-        camera.constraints.new("COPY_LOCATION").target = target
-        slide(target)
+        camera.constraints.new("FOLLOW_PATH").target = path
+    return path
+
+
+def push_down(each):
+    """Move an object's Action to an NLA strip that plays it at half the speed."""
+    data = each.animation_data
+    data.nla_tracks.new().strips.new("Strip", 3, data.action).scale = 2
+    data.action = None
+    return data.nla_tracks[0].strips[0]
+
+
+def rig(kind, moved, target):
+    """Have something other than its keyframes move an object. Return an edit of that."""
+    if kind in ("path", "path parent"):
+        point = on_a_path(moved, kind == "path parent").data.splines[0].bezier_points[1]
+        return lambda: setattr(point, "co", (0, 6, 2))
+    if kind == "strip":
+        slide(moved)
+        strip = push_down(moved)
+        return lambda: setattr(strip, "use_reverse", True)
+    if kind == "driver":
+        driver, bpy.context.scene["speed"] = moved.driver_add("location", 0).driver, 0.25
+        source = driver.variables.new().targets[0]
+        source.id_type, source.id, source.data_path = "SCENE", bpy.context.scene, '["speed"]'
+        driver.expression = "frame * var"
+        return lambda: setattr(driver, "expression", "frame * var + 1")
+    slide(target)
+    if kind == "bone parent":
+        bpy.ops.object.armature_add()
+        moved.parent, moved.parent_type, moved.parent_bone = bpy.context.object, "BONE", "Bone"
+        moved.parent.pose.bones[0].constraints.new("COPY_LOCATION").target = target
+    else:
+        moved.constraints.new(kind).target = target
+    return lambda: setattr(target, "delta_location", (0, 0, 3))
+
+
+def session():
+    return inside.module("playback.current_session").state.session
+
+
+@pytest.mark.parametrize(
+    "kind", ["path", "path parent", "strip", "driver", "bone parent", "LOCKED_TRACK"]
+)
+def test_a_rigged_camera_is_right_however_a_frame_is_reached(kind, monkeypatch):
+    asset, camera, target = watching_camera()
+    edit = rig(kind, camera, target)
+    scene, first, objects = follow(20), session(), len(bpy.data.objects)
+    for frame in (20, 4, 90, 28):
+        scene.frame_set(frame)
+        assert_sees(asset, camera)
+    with monkeypatch.context() as patch:
+        patch.delattr(inside.module("playback.timeline_samples"), "scene_copy")
+        for frame in (10, 12):
+            scene.frame_current = frame
+            scene.frame_set(frame)
+            assert_sees(asset, camera)
+    assert session() is first and not [*first.diagnostics(asset.id_data.session_uid)]
+    edit()
+    scene.frame_set(12)
+    assert_sees(asset, camera)
+    assert (len(bpy.data.scenes), len(bpy.data.objects)) == (1, objects)
+
+
+@pytest.mark.parametrize("kind", ["strip", "driver"])
+def test_the_graph_sees_drivers_and_strips(kind, tmp_path):
+    asset, each = bring_in(watcher()), bpy.data.objects["A"]
+    edit = rig(kind, each, None)
+    scene, seen = follow(20), set()
+    for change in (lambda: bpy.ops.wm.save_mainfile(filepath=str(tmp_path / "a.blend")), edit):
+        change()
+        for frame in (20, 4, 28):
+            scene.frame_set(frame)
+            x, y, z = each.location
+            assert asset.player.variables["seen"] == pytest.approx((x, z, -y), abs=1e-4)
+            seen.add(x)
+    assert len(seen) > 3
+
+
+@pytest.mark.parametrize("kind", ["TRACK_TO", "COPY_LOCATION", "CHILD_OF"])
+def test_a_camera_on_a_path_follows_a_node_that_the_graph_moves(kind):
+    moves = {PLACE: (1.0, 2.0, 3.0), "/nodes/0/rotation": (0.6, 0.0, 0.0, 0.8)}
+    asset, camera, _ = watching_camera(scenes.set_on_start(scenes.named("A"), moves))
+    on_a_path(camera)
+    constraint = camera.constraints.new(kind)
+    constraint.target = bpy.data.objects["A"]
+    if kind == "COPY_LOCATION":
+        constraint.use_offset, constraint.use_z = True, False
+    bpy.context.view_layer.update()  # Child Of sets its inverse.
     scene = follow(20)
-    session = inside.module("playback.current_session").state.session
+    for frame in (20, 4, 28):
+        scene.frame_set(frame)
+        assert_sees(asset, camera)
+
+
+def test_a_render_sees_rigged_cameras_and_samples_nothing_between_its_frames(tmp_path):
+    asset, camera, target = watching_camera()
+    scene, seen, sampled = bpy.context.scene, {}, set()
+    bpy.ops.object.camera_add()
+    for frame, each, kind in ((1, camera, "driver"), (70, bpy.context.object, "path")):
+        scene.timeline_markers.new("Cut", frame=frame).camera = each
+        rig(kind, each, target)
+    follow(1)
+    scene.render.engine, scene.render.filepath = "CYCLES", str(tmp_path / "frame")
+    scene.render.resolution_x = scene.render.resolution_y = 4
+    scene.cycles.samples, scene.cycles.use_denoising = 1, False
+    scene.frame_end, scene.frame_step = 140, 70
+
+    def note(*_):
+        seen[scene.frame_current] = asset.player.variables["seen"]
+        sampled.add(tuple(len(each.rows) for each in session().assets[0].samples.tables))
+
+    bpy.app.handlers.render_post.append(note)
+    try:
+        bpy.ops.render.render(animation=True)
+    finally:
+        bpy.app.handlers.render_post.remove(note)
+    assert list(seen) == [0, 70, 140] and len(sampled) == 1
+    for frame, position in seen.items():
+        scene.frame_set(frame)
+        x, y, z = scene.camera.matrix_world.translation
+        assert position == pytest.approx((x, z, -y), abs=1e-4)
+
+
+def test_what_cannot_be_evaluated_ahead_is_named_and_never_guessed():
+    b = scenes.set_on_start(scenes.named("A", "B"), {PLACE: (1.0, 2.0, 3.0)})
+    asset, camera, _ = watching_camera(scenes.watch(b, "/nodes/1/scale", "float3", "size"))
+    camera.constraints.new("LOCKED_TRACK").target = bpy.data.objects["A"]
+    source = bpy.data.objects["B"].driver_add("scale", 0).driver.variables.new().targets[0]
+    bpy.ops.mesh.primitive_cube_add()
+    bpy.ops.rigidbody.object_add()
+    source.id, source.data_path = bpy.context.object, "matrix_world[3][2]"
+    scene, first = follow(20), session()
     for frame in (20, 4, 28):
         scene.frame_set(frame)
         assert asset.player.variables["seen"] == (0, 0, 5), "as in a scene with no camera"
-    assert inside.module("playback.current_session").state.session is session
-    (found,) = session.diagnostics(asset.id_data.session_uid)
-    assert found.code == "camera-unknown" and cause in found.message
+    found = {each.code: each.message for each in first.diagnostics(asset.id_data.session_uid)}
+    assert session() is first
+    assert "what a graph does to A" in found["camera-unknown"]
+    assert "the rigid body Cube" in found["driver-unknown"]
 
 
 def test_moving_the_whole_asset():
