@@ -11,13 +11,13 @@ def is_module() -> bool:
     return bool(getattr(bpy.app, "module", not bpy.app.binary_path))
 
 
-def start_timer(function: Callable[[], float | None]) -> None:
-    """Have Blender call a function soon, unless it is already going to.
+def start_timer(function: Callable[[], float | None], seconds: float = 0) -> None:
+    """Have Blender call a function soon, or after some seconds, unless it is already going to.
 
     The `bpy` module never runs timers, and with one left, 4.2 and 4.5 crash or hang on exit.
     """
     if not (is_module() or bpy.app.timers.is_registered(function)):
-        bpy.app.timers.register(function)
+        bpy.app.timers.register(function, first_interval=seconds)
 
 
 def stop_timer(function: Callable[[], float | None]) -> None:

@@ -12,7 +12,7 @@ from ..compiling.format_adapter import adapters_of
 from ..compiling.program import Program, build_program
 from ..compiling.program_sources import ProgramSource, sources_in
 from ..compiling.scopes import Scopes
-from . import bake_records, game_view
+from . import bake_records, game_view, saved_values
 from .edited_copies import restore_scene
 from .scene_setup import reveal
 from .session import Session
@@ -54,6 +54,7 @@ def end() -> None:
 
 
 def _drop_session() -> None:
+    saved_values.flush()
     for running in state.session.assets if state.session else ():
         running.sounds.fall_silent()
     state.session, state.is_suspended = None, False

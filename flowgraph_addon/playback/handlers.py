@@ -20,6 +20,7 @@ from . import (
     clock,
     current_session,
     edited_copies,
+    saved_values,
     shading,
     takes,
     timeline,
@@ -148,6 +149,7 @@ def register(undo: ExitStack) -> None:
     for name, handler in HANDLERS.items():
         getattr(bpy.app.handlers, name).append(persistent(handler))
         undo.callback(getattr(bpy.app.handlers, name).remove, handler)
+    saved_values.register(undo)
     on_choice.append(takes.show)
     undo.callback(on_choice.clear)
     # The open file may hold a played pose, and its data is out of reach while registering.

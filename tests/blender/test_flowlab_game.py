@@ -1,6 +1,7 @@
 """A Flowlab game's levels, camera and saved values in Blender, on the example."""
 
 import json
+from functools import partial
 
 import bpy
 import pytest
@@ -18,6 +19,7 @@ def saves():
     bpy.ops.wm.open_mainfile(filepath=str(BLEND))
     path = module("formats.flowlab.levels").saves_path(bpy.context.scene)
     yield path
+    module("playback.saved_values").flush()
     path.unlink(missing_ok=True)
 
 
@@ -86,6 +88,17 @@ def test_play_keeps_the_best_score_and_a_take_keeps_what_it_read(saves):
     bpy.context.scene.flowgraph.follow_timeline = True
     bpy.context.scene.frame_set(3)
     assert stored().player.variables["best"] == 4 and not saves.exists()
+
+
+@pytest.mark.parametrize("ending", ["timer", "stop", "load"])
+def test_saves_gather_and_are_written_together(saves, ending):
+    win(5)
+    assert stored().player.variables["best"] == 5 and not saves.exists()
+    flush = module("playback.saved_values").flush
+    assert bpy.app.timers.is_registered(flush) or module("host").is_module()
+    load = partial(bpy.ops.wm.read_homefile, use_empty=True)
+    {"timer": flush, "stop": ops.stop, "load": load}[ending]()
+    assert json.loads(saves.read_text())["savedValues"] == {"best": 5}
 
 
 @pytest.mark.slow
