@@ -51,9 +51,9 @@ class _InterpolationBatch:
         self._groups = []
         for (_, is_rotation), rows in kinds.items():
             slots, places, *ends = zip(*rows, strict=True)
-            first, second = (np.reshape(end, (1, len(rows), -1)) for end in ends)
+            first, second = (np.reshape(end, (len(rows), -1)).T[None] for end in ends)
             self._groups.append(
-                (scatterer(slots), np.array(places)[:, None], Blends(first, second, is_rotation))
+                (scatterer(slots), np.array(places), Blends(first, second, is_rotation))
             )
 
     def move(self, state: State) -> bool:

@@ -196,9 +196,9 @@ def _batch(channels: list[Channel]) -> _ChannelBatch:
 
     from .batch_blending import Blends, values_of
 
-    keys = np.stack([each.values for each in channels], axis=1, dtype=float)
+    keys = np.stack([each.values for each in channels], axis=2, dtype=float)
     blends = Blends(keys[:-1], keys[1:], channels[0].target.is_rotation)
-    holds = (keys[:-1] == keys[1:]).all(axis=2, keepdims=True)
+    holds = (keys[:-1] == keys[1:]).all(axis=1, keepdims=True)
     any_holds = holds.any(axis=(1, 2)).tolist()
 
     def sample(key: int, amount: float) -> Iterable[Value]:

@@ -19,23 +19,24 @@ Array = NDArray[np.float64]
 class Blends:
     """Pairs of values, prepared for blending in numpy.
 
-    `first` and `second` have the axes: set of pairs, pair, component.
+    `first` and `second` have the axes: set of pairs, component, pair.
     """
 
     def __init__(self, first: ArrayLike, second: ArrayLike, is_rotation: bool) -> None:
-        self._first, self._second = np.asarray(first, float), np.asarray(second, float)
+        self._first, self._second = (np.ascontiguousarray(e, float) for e in (first, second))
         self._is_rotation = is_rotation
         if is_rotation:
             with np.errstate(all="ignore"):
-                x, y, z, w = np.moveaxis(self._first * self._second, -1, 0)
-                dots = (x + y + z + w)[..., None]
+                x, y, z, w = np.moveaxis(self._first * self._second, 1, 0)
+                dots = (x + y + z + w)[:, None]
             self._second = np.where(dots < 0, -self._second, self._second)
             self._is_near = abs(dots) > NEARLY_ONE
             self._angles = _each(math.acos, np.where(self._is_near, 0.0, abs(dots)))
             self._sines = sines(self._angles)
+            self._has_near = self._is_near.any(axis=(1, 2)).tolist()
 
     def at(self, amount: float | Array, row: int = 0) -> Array:
-        """Return one set's pairs blended by an amount: one for all of them, or a column."""
+        """Return one set's pairs blended by an amount: one for all of them, or one each."""
         with np.errstate(all="ignore"):
             weights: Sequence[Any] = (1.0 - amount, amount)
             if self._is_rotation:
@@ -45,14 +46,14 @@ class Blends:
 
     def _along_arc(self, weight: float | Array, row: int) -> Array:
         along = sines(self._angles[row] * weight) / self._sines[row]
-        return np.where(self._is_near[row], weight, along)
+        return np.where(self._is_near[row], weight, along) if self._has_near[row] else along
 
 
-def values_of(rows: Array) -> Iterable[Value]:
-    """Return the rows of an array as graph values: floats, or tuples of floats."""
-    if rows.shape[1] == 1:
-        return rows.ravel().tolist()
-    return struct.iter_unpack(f"{rows.shape[1]}d", rows.tobytes())
+def values_of(array: Array) -> Iterable[Value]:
+    """Return an array with a row for each component as graph values: floats, or tuples of them."""
+    if len(array) == 1:
+        return array.ravel().tolist()
+    return struct.iter_unpack(f"{len(array)}d", array.T.copy().data)
 
 
 def _each(function: Callable[[float], float], numbers: Array) -> Array:

@@ -45,7 +45,7 @@ class Column:
     @property
     def items(self) -> Sequence[Value]:
         if not self._items:
-            self._items = list(values_of(np.atleast_2d(self.array).T))
+            self._items = list(values_of(np.atleast_2d(self.array)))
         return self._items
 
     @property
