@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 
+from ...core import gc_pause
 from ...core.diagnostics import printable
 from .. import file_state
 from ..playback import bake_records, current_session, timeline, viewport, views
@@ -39,10 +40,11 @@ class BakeOperator(AssetOperator):
         _release(bpy.context)
 
     def execute(self, context: Any) -> Any:
-        self._prepare(context.scene)
-        for _ in self._recording:
-            pass
-        return self._finish(context)
+        with gc_pause.paused():
+            self._prepare(context.scene)
+            for _ in self._recording:
+                pass
+            return self._finish(context)
 
     def invoke(self, context: Any, _event: Any) -> Any:
         self._prepare(context.scene)
@@ -61,11 +63,12 @@ class BakeOperator(AssetOperator):
         if event.type != "TIMER":
             return {"RUNNING_MODAL"}
         until = perf_counter() + 0.25
-        for done in self._recording:
-            if perf_counter() > until:
-                state.progress = done
-                views.redraw(sidebar_only=True)
-                return {"RUNNING_MODAL"}
+        with gc_pause.paused():
+            for done in self._recording:
+                if perf_counter() > until:
+                    state.progress = done
+                    views.redraw(sidebar_only=True)
+                    return {"RUNNING_MODAL"}
         _release(context)
         return self._finish(context)
 

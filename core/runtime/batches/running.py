@@ -200,7 +200,8 @@ class BatchRunner:
         if found is None:
             if len(self._candidates) >= MOST_CANDIDATES:
                 return False
-            found = self._candidates[key] = _Candidate(lanes, HOT if event is None else 0)
+            is_hot = event is not None or (key[0], key[1] - MOST_LANES) in self._candidates
+            found = self._candidates[key] = _Candidate(lanes, 0 if is_hot else HOT)
         elif found.lanes != lanes:
             self._drop(found)
             found.lanes, found.wait = lanes, min(HOT * 8**found.plans, PAUSE)
