@@ -51,7 +51,7 @@ class Patch:
     reads: set[str] = field(default_factory=set)
     """The pointers that new and changed nodes read."""
     writes: set[str] = field(default_factory=set)
-    """The transforms that a use begins to write. The host has to see to those."""
+    """The transforms that a use begins to write. The host has to prepare those."""
     drops_writes: bool = False
     """Whether a use no longer changes something in the scene that it did."""
 
@@ -189,7 +189,7 @@ class _Planner:
         self._patch.writes.update(writes)
 
     def _allow_for_new_nodes(self) -> None:
-        """Note what the graph may do to any node, and require that it has counted none."""
+        """Note the pointers that may name any node. Refuse a graph that counts or lists nodes."""
         fragments = {each.fragment for each in self._compiled.placed.values()}
         for usage in {node.usage for each in fragments for node in each.context.nodes}:
             written = [each for each in usage.writes if ANY in each]

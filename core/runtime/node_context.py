@@ -215,7 +215,7 @@ class NodeContext:
         return self._own(fused)
 
     def batched_loop(self, begin: Step, again: Step, slot: int, end: Operand, body: str) -> Step:
-        """Return a counting loop's first step, with batches for its later passes once it is hot.
+        """Return a counting loop's first step, with batches for the passes of a slow loop.
 
         `begin` has to run the first pass, and push `again` if there is one.
         """

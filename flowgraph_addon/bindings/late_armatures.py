@@ -4,10 +4,10 @@ A file's bones move the finished mesh. Blender cannot reorder the modifiers of a
 can add some, and as a property that is recorded and taken back like any other change.
 """
 
-from typing import Any
-
 from bpy.props import BoolProperty
-from bpy.types import Object
+from bpy.types import ArmatureModifier, Object
+
+from ..scene_map.dependencies import rigs_of
 
 DEFORMS_LAST = "flowgraph_deforms_last"
 NAME = "Flowgraph Armature"
@@ -15,18 +15,24 @@ NAME = "Flowgraph Armature"
 
 def properties() -> list[tuple[type, str, object]]:
     """Return the properties to put on Blender's own types."""
-    return [(Object, DEFORMS_LAST, BoolProperty(options={"HIDDEN"}, get=_has_any, set=_switch))]
+    return [
+        (
+            Object,
+            DEFORMS_LAST,
+            BoolProperty(options={"HIDDEN"}, get=_has_late_armatures, set=_set_late_armatures),
+        )
+    ]
 
 
-def _has_any(each: Any) -> bool:
-    return any(modifier.name.startswith(NAME) for modifier in each.modifiers)
+def _has_late_armatures(skin: Object) -> bool:
+    return any(each.name.startswith(NAME) for each in skin.modifiers)
 
 
-def _switch(each: Any, is_on: bool) -> None:
-    for modifier in [e for e in each.modifiers if e.name.startswith(NAME)]:
-        each.modifiers.remove(modifier)
-    rigs = [e.object for e in each.modifiers if e.type == "ARMATURE" and e.object] if is_on else []
-    active = each.modifiers.active
-    for rig in rigs:
-        each.modifiers.new(NAME, "ARMATURE").object = rig
-        each.modifiers.active = active
+def _set_late_armatures(skin: Object, is_on: bool) -> None:
+    for modifier in [each for each in skin.modifiers if each.name.startswith(NAME)]:
+        skin.modifiers.remove(modifier)
+    active = skin.modifiers.active
+    for rig in rigs_of(skin) if is_on else ():
+        added = skin.modifiers.new(NAME, "ARMATURE")
+        assert isinstance(added, ArmatureModifier)
+        added.object, skin.modifiers.active = rig, active

@@ -58,13 +58,13 @@ class CurveArrays:
 
     @cached_property
     def state(self) -> Hashable:
-        """What changes whenever the curve's value at any frame does."""
+        """A cache key that changes whenever the curve's value at any frame does."""
         if self.goes_on or not len(self.frames) or self.interpolations.max() > LINEAR:
             return fcurves.curve_digest(self.curve)
         return self._hash, sha256(self.interpolations.tobytes()).digest()
 
     def state_at(self, frames: Frames) -> Hashable:
-        """Return what changes whenever the curve's values at some frames do."""
+        """Return a cache key that changes whenever the curve's values at some frames do."""
         return self._hash if self._is_keyed_on(frames) else self.state
 
     def values_at(self, frames: Frames) -> NDArray[np.float32]:

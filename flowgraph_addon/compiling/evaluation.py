@@ -19,6 +19,8 @@ from ..scene_map.coordinates import TRANSFORM
 from ..scene_map.copying import copy_together
 
 DELTAS = ("delta_location", *dependencies.NO_DELTAS)
+ENVELOPE = ("head_radius", "tail_radius", "envelope_distance", "use_envelope_multiply")
+"""The settings of a bone that an Armature constraint may read."""
 Keyed = set[tuple[str, int]]
 """The data path and array index of some F-curves."""
 
@@ -99,9 +101,10 @@ def _copy_driver_inputs(scene: Scene, own: Scene, is_animated: bool) -> None:
 
 
 def fingerprint(blocks: Iterable[ID], assignments: Mapping[ID, Assignment]) -> Hashable:
-    """Return what changes whenever the evaluation of some data-blocks does, Actions aside.
+    """Return a cache key of all that the evaluation of some data-blocks reads, but for Actions.
 
-    What the assigned Actions overwrite of a transform does not count, so the frame does not either.
+    It leaves out the parts of transforms that the assigned Actions set, so it is the same on any
+    frame. Where geometry or a driver's `self` is read, it is a new object that equals no other.
     """
     found: list[object] = []
     for block in blocks:
@@ -122,6 +125,7 @@ def fingerprint(blocks: Iterable[ID], assignments: Mapping[ID, Assignment]) -> H
             found += map(settings_of, block.constraints)
             if block.pose:
                 found += [block.pose.ik_solver, getattr(block.data, "pose_position", "")]
+                found += map(settings_of, filter(None, [block.pose.ik_param]))
                 found += (_describe_bone(each, keyed) for each in block.pose.bones)
     return repr(found)
 
@@ -130,7 +134,7 @@ def _describe_bone(bone: PoseBone, keyed: Keyed) -> list[object]:
     rest = bone.bone
     found: list[object] = [bone.name, bone.parent and bone.parent.name, _custom_properties(bone)]
     found += [_rows(rest.matrix_local), rest.length, rest.use_connect, rest.bbone_segments]
-    found += [getattr(rest, name) for name in dependencies.INHERITS_ALL]
+    found += [getattr(rest, name) for name in (*dependencies.INHERITS_ALL, *ENVELOPE)]
     found += [_unkeyed(bone, TRANSFORM, keyed), bone.rotation_mode]
     found += [*map(settings_of, bone.constraints), _settings(bone, "ik_", bone.is_in_ik_chain)]
     return [*found, *(_settings(each, "bbone_", rest.bbone_segments > 1) for each in (bone, rest))]

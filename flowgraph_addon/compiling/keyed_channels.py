@@ -50,7 +50,7 @@ class KeyedField(NamedTuple):
         return map(tuple, rows.tolist()) if isinstance(self.held, tuple) else rows[:, 0].tolist()
 
     def state_at(self, frames: Frames) -> Hashable:
-        """Return what changes whenever the field's values at some frames do."""
+        """Return a cache key that changes whenever the field's values at some frames do."""
         parts = self.components
         for each in self.curves:
             parts[each.curve.array_index] = (each.state_at(frames),)
@@ -121,7 +121,7 @@ class KeyedProperty:
         return bool(np.allclose(found, wanted, atol=1e-4, rtol=1e-4))
 
     def _values(self, frames: Frames) -> Samples:
-        """Return its value at each frame. Only those of nodes are many enough to be cached."""
+        """Return the property's value at each frame. Only transforms and weights are cached."""
         if self._plain is None:
             return self._decoded(frames)
         fields = [each for own in self._keyed.values() for each in own]

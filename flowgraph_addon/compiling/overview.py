@@ -76,8 +76,3 @@ class OverviewReader:
         """Return what changes when a user follows a warning's advice on Rigid Body settings."""
         codes = ("lost-target", "physics-unsupported")
         return self._body_settings if any(e.code in codes for e in overview.diagnostics) else None
-
-
-def forget_overviews() -> None:
-    """Call when what the scene's objects depend on may have changed."""
-    file_state.discard(Overviews)

@@ -7,7 +7,7 @@ from typing import Self, TypeVar
 import bpy
 from bpy.types import WindowManager
 
-PATIENCE = 0.1
+INTERVAL = 0.1
 """The seconds before progress is first shown, and from one figure to the next."""
 _Item = TypeVar("_Item")
 
@@ -18,7 +18,7 @@ class Progress:
     def __init__(self) -> None:
         self._start, self._share = 0.0, 1.0
         """The part of the whole work that the present item of the innermost loop is."""
-        self._due = monotonic() + PATIENCE
+        self._due = monotonic() + INTERVAL
         self._manager: WindowManager | None = None
 
     def __enter__(self) -> Self:
@@ -39,7 +39,7 @@ class Progress:
         self._start, self._share = start, share
 
     def _show(self) -> None:
-        self._due = monotonic() + PATIENCE
+        self._due = monotonic() + INTERVAL
         # A render calls frame handlers from its own thread, which must leave the window alone.
         if not (self._manager or bpy.app.is_job_running("RENDER")):
             self._manager = bpy.context.window_manager

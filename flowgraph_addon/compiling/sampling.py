@@ -6,7 +6,6 @@ An imported channel whose F-curves are as they were imported keeps the file's ow
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from bpy.types import ID, Action, Object
@@ -26,7 +25,7 @@ from ..bindings.scene_sync import SceneSync
 from ..scene_map.dependencies import has_driven_visibility, needed_by
 from ..scene_map.model import Place
 from . import evaluation
-from .curve_keys import CurveReader, Timing
+from .curve_keys import CurveReader, Frames, Timing
 from .evaluation import SceneCopy
 from .followers import Followers
 from .keyed_channels import KeyedProperty
@@ -164,7 +163,7 @@ class ActionSampler:
         return self._map.imported_digests.issuperset(map(self._digest, actions))
 
     def _digest(self, action: Action) -> str:
-        """Return an Action's digest, which is slower than seeing that it is unchanged."""
+        """Return an Action's digest, from the cache unless its curves have changed."""
         state = tuple(
             (c.data_path, c.array_index, fcurves.is_played(c), self._reader.keys(c).state)
             for c in fcurves.all_curves(action)
@@ -254,7 +253,7 @@ class ActionSampler:
         both = (each for index in nodes for each in (index, self._map.nodes[index].unscaled_by))
         return (f"{NODES}/{index}/{part}" for index in both if index is not None for part in TRS)
 
-    def _original(self, index: int) -> dict[str, tuple[Any, Channel]]:
+    def _original(self, index: int) -> dict[str, tuple[Frames, Channel]]:
         """Return the times and the channel of each property that an imported animation has."""
         is_imported = self._map.animations[index].is_imported
         animation = self._imported.animations.get(f"{ANIMATIONS}/{index}") if is_imported else None
@@ -274,7 +273,7 @@ class ActionSampler:
         return {**kept, **changes}
 
     def _describe(self, posed: list[PosedNode]) -> str:
-        """Return all of the map that some nodes' poses depend on, which their indices are not."""
+        """Return a cache key of how some nodes are mapped. It leaves out their indices."""
         parts = [(n.place, n.after, n.before, n.rest, n.offset, *more) for _, n, *more in posed]
         return repr((parts, self._map.unit))
 

@@ -17,7 +17,7 @@ from ..nodes.typed_api import given
 from ..storage.stored import StoredAsset, stored_in
 
 MANY_NODES = 500
-"""Reading a graph with fewer takes about as long as importing an empty file."""
+"""Reading a graph with fewer nodes takes about as long as importing an empty file."""
 NODE_PROPERTY = r'translation"|rotation"|scale"|matrix"|globalMatrix"|extensions/KHR_node_'
 PLAIN_POINTER = rf'/(?:nodes/[^/"]+/(?:{NODE_PROPERTY})|animations/|extensions/{EXTENSION}/)'
 OTHER_POINTER = re.compile(rf'"pointer":{{(?!"value":\["{PLAIN_POINTER})')
@@ -37,8 +37,8 @@ _unread = file_state.part(UnreadAssets)
 def can_defer(root: Json, source: str) -> bool:
     """Whether a file has one large graph, of which the importer need know nothing.
 
-    It has to know which materials, meshes and the like a graph uses, and which nodes with a matrix.
-    `source` is the file's stored copy. A pointer that is spelled in any unusual way counts as such.
+    The importer needs a graph that uses a material, a mesh or the like, or a node with a matrix.
+    `source` is the file's stored copy. A graph with any unusually spelled pointer is read at once.
     """
     if [each.extension for each in formats_in(root)] != [EXTENSION]:
         return False

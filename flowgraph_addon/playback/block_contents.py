@@ -13,11 +13,11 @@ from ..scene_map.blocks import TEMPORARY
 from ..scene_map.dependencies import animation_data_of, drivers_of
 
 UNEDITABLE = {*ID.bl_rna.properties.keys(), *bpy.types.Node.bl_rna.properties.keys()} - {"mute"}
-"""Names, and what only arranges or selects a node."""
+"""The properties that do not count: names, and what only arranges or selects a node."""
 NESTED = ("color_ramp", "elements", "mapping", "curves", "points", "image_user", "dof")
 """The properties that hold further settings."""
 NOT_SETTINGS = {"select", "frame_current"}
-"""What changes in those without an edit."""
+"""The properties of nested structs that change without an edit."""
 Part: TypeAlias = "tuple[str, bpy_struct[Any]]"
 """A struct in a data-block, after its path."""
 
@@ -33,7 +33,7 @@ class Contents(NamedTuple):
     """What the user can edit in a data-block."""
 
     values: dict[Address, FieldValue]
-    """Those that can be given to another data-block one by one."""
+    """The values that can be set in another data-block one by one."""
     structure: set[tuple[object, ...]]
     """All else: nodes, links, ramps, curves, drivers, and the data-blocks that it uses."""
 

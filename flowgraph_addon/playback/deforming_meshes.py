@@ -18,21 +18,21 @@ from numpy.typing import NDArray
 from .. import file_state
 
 MANY_FACES = 2000
-"""With fewer, Blender's tree is built about as quickly."""
+"""For a mesh with fewer faces, Blender builds its own tree about as quickly."""
 MARGIN = 1e-6
-"""Relative to the size of the coordinates, more than their rounding."""
+"""How near the ray a vertex counts as on it, relative to the size of the coordinates."""
 Points = NDArray[np.float32]
 Face = list[list[float]]
 _Number = TypeVar("_Number", bound=np.generic)
 
 
 class MeshArrays:
-    """The faces of a mesh, and room for reading it again, as large new arrays are slow to fill."""
+    """The faces of a mesh, and buffers to read it into again, since new ones are slow to fill."""
 
     def __init__(self, mesh: Mesh) -> None:
         self._counts = _counts_of(mesh)
         self.points = np.empty((len(mesh.vertices), 3), np.float32)
-        self._corners, self._room = (bytearray(4 * len(mesh.loops)) for _ in range(2))
+        self._corners, self._buffer = (bytearray(4 * len(mesh.loops)) for _ in range(2))
         corners = _read(mesh, ".corner_vert", "value", np.frombuffer(self._corners, np.int32))
         starts = np.empty(len(mesh.polygons), np.int32)
         mesh.polygons.foreach_get("loop_start", starts)
@@ -47,8 +47,8 @@ class MeshArrays:
         """Whether a mesh has the same faces."""
         if _counts_of(mesh) != self._counts:
             return False
-        _read(mesh, ".corner_vert", "value", np.frombuffer(self._room, np.int32))
-        return self._room == self._corners
+        _read(mesh, ".corner_vert", "value", np.frombuffer(self._buffer, np.int32))
+        return self._buffer == self._corners
 
 
 @dataclass

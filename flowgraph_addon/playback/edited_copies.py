@@ -33,7 +33,7 @@ _watched = file_state.part(WatchedCopies)
 
 
 def watch(active: Object | None) -> None:
-    """Note how an object's copies are, before the user can edit them."""
+    """Note the contents of the copies that the active object shows, before they are edited."""
     trees = (getattr(each, "node_group", None) for each in active.modifiers) if active else ()
     for block in (*(data_of(active) if active else ()), *filter(None, trees)):
         key = block.id_type, block.session_uid
@@ -60,7 +60,7 @@ def _save_edits(copy: ID, original: ID | None, before: Contents) -> None:
 
 
 def _give(original: ID | None, at: Address, old: FieldValue, new: FieldValue) -> bool:
-    """Change a value in an original, unless the copy had moved or replaced it. Say whether."""
+    """Set a value in an original that is local and has the old one there. Say whether it was."""
     with suppress(*GONE):
         own = Field(original, at.attribute, path=at.path)
         if own.get() == old and not own.owner().id_data.library:
@@ -70,8 +70,10 @@ def _give(original: ID | None, at: Address, old: FieldValue, new: FieldValue) ->
 
 
 def _keep(copy: ID, name: str) -> None:
+    """Make a temporary copy the user's own, and tell them its name."""
     for each in (copy, *(tree for _, tree in trees_of(copy))):
         each.pop(TEMPORARY, None)
+        each.pop(ORIGINAL, None)
     copy.name, copy.use_fake_user = KEPT.format(name), True
     message = f"Play showed a copy of {name}. Your edits to it are kept as {copy.name}."
     print(f"Flowgraph: {message}")

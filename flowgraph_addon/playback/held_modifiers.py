@@ -18,29 +18,32 @@ from ..scene_map.copying import temporary_copy
 from ..scene_map.dependencies import rigs_of
 from ..scene_map.modifier_sources import TEXTURE_SPACE, ModifierSource, NodePath, Space
 
+TreeCopies = dict[tuple[str, NodePath], Any]
+"""The copied node trees, by a modifier's name and the path of a group node in its tree."""
+
 
 def hold_modifiers(shown: Object, authored: Object, sources: list[ModifierSource]) -> None:
-    """Make the modifiers of an object, or of its copy in an instance, see what they see now."""
-    trees: dict[tuple[str, NodePath], Any] = {}
+    """Give the modifiers of an object, or of its copy in an instance, still copies to read."""
+    trees: TreeCopies = {}
     changes: list[tuple[Field, FieldValue]] = []
     for source in sources:
         member = NamedItem.of(shown, "modifiers", source.modifier)
         is_fixed_to_owner = source.space is Space.RELATIVE or source.address == TEXTURE_SPACE
-        holder = _Holder(shown, authored, is_fixed_to_owner)
-        for name, value in holder.changes(source, member.find(shown), trees):
+        copier = _SourceCopier(shown, authored, is_fixed_to_owner)
+        for name, value in copier.changes(source, member.find(shown), trees):
             changes.append((Field(shown, name, member), value))
     authored_values.override(changes)
 
 
-class _Holder:
-    """Makes the still copies for one source."""
+class _SourceCopier:
+    """Makes the still copies of the object or collection that one modifier setting names."""
 
     def __init__(self, shown: Object, authored: Object, is_fixed_to_owner: bool) -> None:
         self._shown, self._authored, self._is_fixed_to_owner = shown, authored, is_fixed_to_owner
         self._copies: dict[Object, Object] = {}
 
     def changes(
-        self, source: ModifierSource, modifier: Any, trees: dict[tuple[str, NodePath], Any]
+        self, source: ModifierSource, modifier: Any, trees: TreeCopies
     ) -> Iterator[tuple[str, FieldValue]]:
         """Yield the modifier's new settings. `trees` has the copies of node trees so far."""
         if source.address == TEXTURE_SPACE:
@@ -83,6 +86,7 @@ class _Holder:
         return copy  # type: ignore[no-any-return]
 
     def _keep_shape(self, copy: Any) -> None:
+        """Keep shape keys and armatures from deforming a copy any further."""
         if getattr(copy.data, "shape_keys", None):
             copy.data = temporary_copy(copy.data)
             copy.data.shape_keys.animation_data_clear()
@@ -97,7 +101,7 @@ class _Holder:
         return origin
 
     def _place(self, copy: Object, world: Matrix) -> None:
-        """Put a copy where a matrix says, as the authored owner sees that or in the world."""
+        """Give a copy a world matrix, or the same place relative to the shown owner."""
         if self._is_fixed_to_owner:
             copy.parent, copy.parent_type = self._shown, "OBJECT"
             relative = self._authored.matrix_world.inverted_safe() @ world
@@ -106,7 +110,7 @@ class _Holder:
             copy.parent, copy.matrix_world = None, world.copy()
 
 
-def _own_tree(modifier: Any, groups: NodePath, trees: dict[tuple[str, NodePath], Any]) -> Any:
+def _own_tree(modifier: Any, groups: NodePath, trees: TreeCopies) -> Any:
     """Return a copy of a modifier's node tree, or of a group in it, that nothing else uses."""
     key = modifier.name, groups
     if key not in trees and not groups:

@@ -19,7 +19,10 @@ _runs = file_state.part(LargeRuns)
 
 
 def hide(assets: Collection[RunningAsset], least: int = gc_pause.MANY_OBJECTS) -> None:
-    """Call while the collector is paused, after making some runs with at least so many objects."""
+    """Keep new runs from the collector, if making them took at least `least` objects.
+
+    Call it while the collector is paused.
+    """
     if gc_pause.skip_young_generations(least):
         _runs.hidden.update(assets)
 

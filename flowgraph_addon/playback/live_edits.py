@@ -28,7 +28,7 @@ from .session import Session
 from .shared_properties import SharedProperties
 
 LARGE_PATCH, LARGE_PROGRAM = 2_000, 20_000
-"""The counts of new objects from which a search for cycles among them would delay an edit."""
+"""From so many new Python objects on, the cycle collector would delay an edit."""
 
 
 def follow_edits(session: Session, scene: Scene) -> bool:

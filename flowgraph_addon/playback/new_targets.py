@@ -22,7 +22,9 @@ from ..scene_map.blocks import instanced_collection
 from ..scene_map.model import SceneMap
 from .running_asset import RunningAsset
 
-SLOTS_PER_NODE, SPARE_NODES = len(TRS) + len(FLAGS), 100
+SLOTS_PER_NODE = len(TRS) + len(FLAGS)
+SPARE_NODES = 100
+"""How many nodes patches can add to a run. After that, its program is built again."""
 
 
 def leave_room(program: Program) -> None:
@@ -49,7 +51,7 @@ def can_take_targets(running: RunningAsset) -> bool:
 
 
 class NewTargets:
-    """Answers the questions that an edit raises about nodes. It must not outlast that edit."""
+    """A `NodeIndex` that maps the objects which one edit begins to name. Use it only once."""
 
     def __init__(self, running: RunningAsset, scene: Scene) -> None:
         self._running, self._scene, self._map = running, scene, running.program.scene_map
@@ -67,21 +69,20 @@ class NewTargets:
         return self._mapper.axes(node)
 
     def are_plain(self, writes: Collection[str]) -> bool:
-        """Whether the new nodes, and new writes, need nothing of Play's set-up. Call it once."""
+        """Whether the new nodes and `writes` need no change by `scene_setup`. Call it once."""
         if not (self._named or writes):
             return True
         mapper, known = self._mapper, len(self._map.nodes)
         mapper.nodes.adopt(sorted(self._named))
         found, before = find_followers(mapper, writes), self._running.program.followers
         added = range(known, len(mapper.map.nodes))
-        room = self._running.player.machine.first_variable - len(
-            self._running.program.model.initial
-        )
+        machine = self._running.player.machine
+        spare_slots = machine.first_variable - len(self._running.program.model.initial)
         return (
             not (found.frozen or found.drivers or found.modified or found.skins)
             and found.constrained.keys() <= before.constrained.keys()
             and mapper.map.nodes[:known] == self._map.nodes
-            and len(added) * SLOTS_PER_NODE <= room
+            and len(added) * SLOTS_PER_NODE <= spare_slots
             and not any(map(self._is_special, added))
             and not any(map(self._has_rival_action, writes))
         )
@@ -107,7 +108,7 @@ class NewTargets:
         return mapper
 
     def _is_special(self, index: int) -> bool:
-        """Whether a new node has more than a transform, or is invisible with one above it."""
+        """Whether a new node has more than a transform, or inherits a flag that is off."""
         mapper, model = self._mapper, self._running.program.model
         node, item = mapper.map.nodes[index], mapper.document.item(NODES, index)
         each, parent = mapper.scopes.blocks.get(node.carrier), mapper.document.parents[index]

@@ -94,10 +94,26 @@ EDITS = [
 ]
 
 
+def follow_by_envelopes(rig):
+    held = make.pyramid("Held", location=(0, 0, 1))
+    constraint = assign(held.constraints.new("ARMATURE"), use_bone_envelopes=True)
+    for bone in rig.data.bones:
+        assign(constraint.targets.new(), target=rig, subtarget=bone.name)
+        bone.envelope_distance = 20
+
+
+IK_EDITS = [
+    lambda rig: assign(rig.pose, ik_solver="ITASC"),
+    lambda rig: assign(rig.pose.ik_param, iterations=1),
+    follow_by_envelopes,
+    lambda rig: assign(rig.data.bones["Knee"], envelope_distance=0, head_radius=0, tail_radius=0),
+]
+
+
 @pytest.mark.parametrize("has_ik", [False, True])
 def test_no_edit_leaves_stale_samples(has_ik):
     armature, before = animated_rig(Random(1), has_ik), None
-    for number, edit in enumerate([lambda _: None, *EDITS]):
+    for number, edit in enumerate([lambda _: None, *EDITS, *(IK_EDITS if has_ik else ())]):
         edit(armature)
         cached = built().text
         module("file_state").discard(module("compiling.sample_cache").KeptSamples)
@@ -143,7 +159,7 @@ def test_a_channel_that_stands_still_has_two_keys_at_most(has_ik):
 
 def test_progress_rises_through_nested_loops(monkeypatch):
     progress, shown = module("compiling.progress"), []
-    monkeypatch.setattr(progress, "PATIENCE", -1)
+    monkeypatch.setattr(progress, "INTERVAL", -1)
     monkeypatch.setattr(progress.Progress, "_show", lambda self: shown.append(self._start))
     with progress.Progress() as work:
         for count in work.over([2, 1]):

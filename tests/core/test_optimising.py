@@ -166,7 +166,7 @@ def test_a_batch_that_is_slower_than_single_passes_is_dropped(monkeypatch):
         for _ in range(20):
             player.tick()
         monkeypatch.undo()
-    assert outcomes == [True] * running.PATIENCE
+    assert outcomes == [True] * running.MOST_FAILURES
 
 
 @pytest.mark.parametrize("seed", range(5))

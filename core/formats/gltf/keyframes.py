@@ -37,7 +37,7 @@ class Keyframes(NamedTuple):
         return cls(times, channel.values[:, 0], channel.interpolation)
 
     def stays_at(self, value: Value) -> bool:
-        """Whether every key has a value."""
+        """Whether all the keys have the given value, but for rounding."""
         ends = self.values[-1:], self.values  # The last key alone usually tells.
         return all((abs(np.subtract(each, value, dtype=float)) <= STILL).all() for each in ends)
 

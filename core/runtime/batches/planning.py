@@ -1,6 +1,6 @@
 """Plans a batch, by following the flows of all its lanes at once.
 
-What differs by lane is a sequence with an item for each. What does not has a single item.
+A sequence here has one item for each lane, or a single item if that is the same in all.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -138,7 +138,7 @@ class BatchPlanner:
         return zip(zip(*flows, strict=True), masks, strict=False)
 
     def _target_slots(self, targets: tuple[Operand, ...]) -> tuple[int, ...]:
-        found = self._settled(self._term(targets))
+        found = self._guarded(self._term(targets))
         if None in found:
             raise UnbatchableError
         return _squeezed(tuple(each.slot for each in found))
@@ -207,7 +207,7 @@ class BatchPlanner:
             found = find(key.column.items[0])
             if isinstance(found, StoredOperand | MatrixOperand):
                 return self._lookup(key, find)
-        pairs = zip(cycle(operands), self._settled(key))
+        pairs = zip(cycle(operands), self._guarded(key))
         return self._term(tuple(operand.find(value) for operand, value in pairs))
 
     def _lookup(self, key: LaneTerm, find: Callable[[Value], Operand]) -> LaneTerm:
@@ -274,7 +274,7 @@ class BatchPlanner:
         term.update()
         return term
 
-    def _settled(self, term: LaneTerm) -> list[Value]:
+    def _guarded(self, term: LaneTerm) -> list[Value]:
         """Return a term's present values, and let the batch run only while they are these."""
         values = term.column.spread(self._lanes)
         if not term.is_fixed:

@@ -25,8 +25,10 @@ WORTH_PLANNING = 1e-4
 """The seconds that some lanes have to take one by one, for a batch to have a chance."""
 TIMED, HOT = 4, 3
 """How many runs are timed, and how often the same lanes then run before they are planned."""
-PATIENCE, PAUSE = 5, 1024
-"""A batch is dropped if it fails or is slower a few times in a row, and retried after many."""
+MOST_FAILURES = 5
+"""A batch that fails, or is slower than single lanes, so many times in a row is dropped."""
+PAUSE = 1024
+"""After how many runs lanes are timed again, and a dropped batch is planned again."""
 MOST_VALUES, MOST_CANDIDATES = 500_000, 4096
 """The limits on what all the batches of a graph keep in memory."""
 LONGEST_PERIOD = 4
@@ -219,7 +221,7 @@ class BatchRunner:
             found.failures, timer.runs = 0, TIMED
         else:
             found.failures += 1
-        if found.failures >= PATIENCE:
+        if found.failures >= MOST_FAILURES:
             self._drop(found)
         return has_run
 
