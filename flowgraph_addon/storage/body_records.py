@@ -40,6 +40,11 @@ class BodyRecord:
     """Blender units in one of the file's metres."""
 
 
+def _tag_update(each: Object, _context: object) -> None:
+    """Tell Blender of a script's edit, so that the timeline notices it."""
+    each.update_tag()
+
+
 def properties() -> list[tuple[type, str, object]]:
     """Return the owner, name and definition of each property."""
     about = "Let bodies pass through it, and tell behaviours when they enter and leave"
@@ -48,7 +53,7 @@ def properties() -> list[tuple[type, str, object]]:
         description=about,
         options=set(),
         override={"LIBRARY_OVERRIDABLE"},
-        update=lambda each, _: each.update_tag(),  # So the timeline notices a script's edit.
+        update=_tag_update,
     )
     found: list[tuple[type, str, object]] = [(Object, TRIGGER, trigger)]
     for owner in (Object, PoseBone):

@@ -154,6 +154,19 @@ def test_a_graph_that_has_been_opened_lets_go_of_what_is_unbound(tmp_path):
     assert edited() is None and bpy.data.objects["Car"].scale.x == 1
 
 
+def test_binding_a_duplicate_anew_leaves_the_trees_of_the_original():
+    bring_in(chain(1))
+    ops.open_editor()
+    first, scene = stored(), bpy.context.scene
+    scene.collection.children.link(duplicate := first.collection.copy())
+    scene.collection.objects.link(van := bpy.data.objects.new("Van", None))
+    tree = module("nodes.reading").read_tree(first.trees[0].tree)
+    module("importing.rebinding").rebind(duplicate.flowgraph, [("/nodes/0", van, "")])
+    assert module("nodes.reading").read_tree(first.trees[0].tree) is tree
+    step(3)
+    assert (van.scale.x, bpy.data.objects["Car"].scale.x) == (2, 2)
+
+
 def test_a_selected_group_is_filled_so_that_it_can_be_ungrouped():
     bring_in(chain())
     ops.open_editor()
