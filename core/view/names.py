@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from functools import cache
 
-from ..diagnostics import quote
+from ..diagnostics import child, quote
 from ..graph import Constant, Graph, Link
 from ..runtime.operation import title_of
 from ..scene.model import ANIMATIONS, NODES, SceneModel
@@ -80,8 +80,12 @@ class Names:
 
     def is_internal(self, index: int, variable: int) -> bool:
         """Whether a node was compiled from a tree, and the variable is not one of the user's."""
-        source = self._graph.nodes[index].source
-        return bool(source and source.title) and not self._graph.variables[variable].name
+        source, name = self._graph.nodes[index].source, self._graph.variables[variable].name
+        if not (source and source.title):
+            return False
+        # A tree node's own state is named after that node, as in `Door.Toggle.on`.
+        holder = child(".", (name or "").rpartition(".")[0]).replace("/", "")
+        return not name or holder.endswith("." + source.location.rpartition("/")[2])
 
     def pointer_of(self, index: int, read: Reader | None = None) -> str | None:
         """Return the pointer that a node names. Without `read`, a computed index is `*`."""

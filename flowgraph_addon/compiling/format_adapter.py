@@ -14,6 +14,7 @@ from ...core.values import Vector
 from ..bindings.authored_values import Override
 from ..nodes.typed_api import Status
 from .scene_mapper import SceneMapper
+from .screen_shapes import ScreenPicture
 
 
 class SpawnedPose(Protocol):
@@ -131,6 +132,10 @@ class FormatAdapter:
 
     def overlay(self, state: State) -> object:
         """Return what the format draws over viewports, to tell when that changes, or None."""
+        return None
+
+    def picture(self, state: State) -> ScreenPicture | None:
+        """Return the overlay as shapes, for a render. It may be asked from the render's thread."""
         return None
 
     def view(self, state: State) -> FlatView | None:

@@ -68,6 +68,8 @@ class BakeRecording:
             each.note()
             self.poses |= each.tracks() if frame == self._frames[-1] else {}
         self._session.show()
+        for placed, value in self._session.screen.written():
+            self.shown[placed][frame] = value
         for running in self._session.assets:
             written = running.sync.written(except_for=self._slots[running])
             for field, value in chain(

@@ -39,6 +39,7 @@ class Bake:
         session = self._session = timeline.restart(self._scene)
         for running in session.assets:
             running.history.least_spacing = sys.maxsize
+        session.screen.is_for_bake = True
         self._recording = BakeRecording(session, self._frames)
         fields = (each for each in authored_values.recorded() if not each.block.library)
         self._set_up = {each: each.get() for each in fields}
@@ -48,6 +49,7 @@ class Bake:
             session.seek(frame, camera.from_scene)
             self._recording.note(frame)
             yield done / len(self._frames)
+        session.screen.show([], self._scene.frame_current)  # At rest, its objects are hidden.
         if (seen_by := self._scene.camera) and seen_by.get(TEMPORARY):
             self._set_up[Field(self._scene, "camera")] = seen_by
 

@@ -62,7 +62,10 @@ def request_samples(running: RunningAsset) -> None:
 
 def _from_scene(running: RunningAsset, frame: float) -> Camera | None:
     bound = running.sync.bound
-    camera, render = _scene_camera(bound.scene, frame), bound.scene.render
+    camera, render = (
+        marked_camera(bound.scene, frame) or _own_camera(bound.scene),
+        bound.scene.render,
+    )
     if camera is None or not isinstance(data := camera.data, bpy.types.Camera):
         return _default(running, frame)
     lens, scale, near, far = (running.samples.value_at(Field(data, name), frame) for name in LENS)
@@ -124,10 +127,11 @@ def _cameras(scene: Scene) -> list[Object | None]:
     return marked or [_own_camera(scene)]
 
 
-def _scene_camera(scene: Scene, frame: float) -> Object | None:
+def marked_camera(scene: Scene, frame: float) -> Object | None:
+    """Return the camera that markers choose for a frame, if any has one."""
     bound = sorted((m for m in scene.timeline_markers if m.camera), key=lambda marker: marker.frame)
     passed = [marker for marker in bound if marker.frame <= frame] or bound[:1]
-    return passed[-1].camera if passed else _own_camera(scene)
+    return passed[-1].camera if passed else None
 
 
 def _own_camera(scene: Scene) -> Object | None:

@@ -30,6 +30,7 @@ from .new_targets import leave_room
 from .running_asset import CameraSource, RunningAsset
 from .saved_values import SavedValues
 from .scene_setup import reveal, set_up
+from .screen_objects import ScreenObjects
 from .shared_properties import SharedProperties
 
 LOG_LINES = 1000
@@ -45,6 +46,8 @@ class Line(NamedTuple):
 
 class Session:
     """One run of a scene's programs, for Play or for the timeline."""
+
+    screen: ScreenObjects
 
     def __init__(self, scene: Scene, on_timeline: bool, is_debugged: bool = False) -> None:
         self.scene_uid: int = scene.session_uid
@@ -66,6 +69,8 @@ class Session:
         self.body_watcher: BodyWatcher | None = None
         """Only during Play, and if a program uses physics."""
         self._clock = Clock.of(scene)
+        self._frame: float = scene.frame_current
+        """The frame of the timeline that the runs are at."""
         self._revisions: dict[int, str] = {}
         sources = [each for each in sources_in(scene) if each.settings.enabled]
         reveal(
@@ -127,7 +132,7 @@ class Session:
 
     def seek(self, blender_frame: float, camera: CameraSource) -> None:
         """Go to the last step at or before a frame of the timeline."""
-        seconds = self._clock.seconds(blender_frame)
+        self._frame, seconds = blender_frame, self._clock.seconds(blender_frame)
         targets = {running: floor(seconds / running.step + 1e-4) for running in self.assets}
         for running, target in targets.items():
             running.seek(target)
@@ -169,6 +174,8 @@ class Session:
     def show(self) -> bool:
         """Bring Blender's data up to date. Says whether any changed."""
         changed = [running.show() for running in self.assets]
+        if self.on_timeline:
+            self.screen.show(self.assets, self._frame)
         if any(changed):
             self.shared.note_shown()
         return any(changed)
@@ -180,7 +187,7 @@ class Session:
         played = cache(lambda: {block for each in self.assets for block in each.played_blocks()})
         for running in self.assets:
             running.camera_movers, running.samples.played = movers(running, self.assets), played
-        self.shared = SharedProperties(self.assets)
+        self.shared, self.screen = SharedProperties(self.assets), ScreenObjects(scene)
         is_watched = not self.on_timeline and any(each.program.has_bodies for each in self.assets)
         earlier = self.body_watcher
         self.body_watcher = BodyWatcher(scene, earlier) if is_watched else None

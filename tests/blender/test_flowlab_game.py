@@ -4,6 +4,7 @@ import json
 from functools import partial
 
 import bpy
+import numpy as np
 import pytest
 from bpy_extras.object_utils import world_to_camera_view
 from make_coin_run import BLEND, GAME
@@ -153,6 +154,42 @@ def test_play_goes_on_without_a_damaged_file_and_leaves_it(saves):
     [running] = module("playback.current_session").state.session.assets
     assert [str(saves) in each.message for each in running.program.warnings] == [True]
     assert (stored().player.variables["best"], saves.read_text()) == (4, "{")
+
+
+@pytest.mark.parametrize("kind", ["game", "own"])
+def test_a_render_and_a_bake_have_the_labels_bars_and_alert(kind, tmp_path):
+    scene = bpy.context.scene
+    render, count = scene.render, len(bpy.data.objects)
+    render.engine, render.resolution_x, render.resolution_y = "CYCLES", 64, 48
+    render.filepath, render.resolution_percentage = str(tmp_path / "picture.png"), 100
+    scene.cycles.samples, scene.cycles.use_denoising = 1, False
+    if kind == "own":
+        bpy.ops.object.camera_add(location=(8, -25, 0), rotation=(1.3, 0, -0.2))
+        scene.timeline_markers.new("Own", frame=1).camera = bpy.context.object
+        count += 1
+
+    def picture_at(frame):
+        """The texts, and the strongest channel on the bar and on the alert's button."""
+        scene.frame_set(frame)
+        bpy.ops.render.render(write_still=True)
+        pixels = np.reshape(bpy.data.images.load(render.filepath).pixels[:], (48, 64, 4))[::-1]
+        shown = (each for each in scene.objects if each.type == "FONT" and not each.hide_render)
+        colours = (pixels[5, 3, :3], pixels[27, 18, :3])
+        return {each.data.body for each in shown}, *("RGB"[each.argmax()] for each in colours)
+
+    ops.load_take(filepath=str(SCENARIO))
+    scene.flowgraph.follow_timeline = True
+    end, middle = picture_at(245), picture_at(123)
+    assert end == ({"Score 6", "Best 6", "You made it!", "Every coin?", "Play again"}, "R", "B")
+    assert middle[:2] == ({"Score 3", "Best 3"}, "R")
+    assert not any(each.type == "FONT" for each in bpy.context.visible_objects)
+    if kind == "game":
+        scene.frame_start, scene.frame_end = 1, 245
+        assert ops.bake() == {"FINISHED"}
+        assert (picture_at(245), picture_at(123)) == (end, middle)
+        ops.remove_bake()
+    scene.flowgraph.follow_timeline = False
+    assert (len(bpy.data.objects), len(bpy.data.curves)) == (count, 0)
 
 
 @pytest.mark.slow

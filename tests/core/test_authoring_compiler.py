@@ -264,3 +264,14 @@ def test_play_speaks_of_tree_nodes(scene):
     assert "Set Location in Door's Open set Door · translation to (1, 0, 0)." in remarks
     player.select(0)
     assert "Play Action in Door's Open failed" in player.unhandled[0].message
+
+
+def test_a_click_is_explained_without_the_state_of_a_node(scene):
+    door, t = scene.object("Door", mesh=0), TreeWriter("Open")
+    scene.root["meshes"] = [{"primitives": [{"attributes": {}}]}]
+    for _ in range(2):
+        toggle = t.add("toggle", after=t.add("onClick"))
+        t.add("setLocation", after=(toggle, "on"), location=(1, 0, 0))
+    remarks = [each.text for each in fg.explain_click(scene.play(t.use(door)), 0)]
+    assert any(each.startswith("Toggle in Door's Open went on to Set Loc") for each in remarks)
+    assert not any("Door." in each.removesuffix(".") for each in remarks)

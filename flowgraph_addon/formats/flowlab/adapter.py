@@ -19,6 +19,7 @@ from ...bindings.authored_values import Override
 from ...bodies.shapes import TO_Y_UP, points_of
 from ...compiling.format_adapter import FlatView, FormatAdapter, ShownLook, SpawnedPose
 from ...compiling.scene_mapper import SceneMapper
+from ...compiling.screen_shapes import ScreenPicture
 from ...nodes.typed_api import Status
 from ...playback.views import View
 from ..scene_metadata import describe_own_objects, join_meshes, join_objects
@@ -27,6 +28,10 @@ from .levels import TYPE_PROPERTY, plain_name, saves_path, type_name
 from .media import describe_media, sounds_of, tinted_nodes
 from .overlay import is_on_button, screen_in
 from .panel import paste
+from .widget_shapes import alert_layer, widget_layers
+
+LETTER_WIDTH = 0.5
+"""The mean width of a text object's letters, as a part of its size."""
 
 
 class FlowlabAdapter(FormatAdapter):
@@ -63,6 +68,15 @@ class FlowlabAdapter(FormatAdapter):
 
     def overlay(self, state: State) -> object:
         return screen_in(state)
+
+    def picture(self, state: State) -> ScreenPicture | None:
+        def width(line: str, size: float) -> float:
+            return len(line) * size * LETTER_WIDTH
+
+        if (screen := screen_in(state)) is None:
+            return None
+        layers = [*widget_layers(screen, width), alert_layer(screen, width)]
+        return ScreenPicture(screen.camera.screen, layers)
 
     def view(self, state: State) -> FlatView | None:
         screen = screen_in(state)
