@@ -321,6 +321,29 @@ def test_the_graph_sees_drivers_and_strips(kind, tmp_path):
     assert len(seen) > 3
 
 
+def test_the_graph_sees_a_driven_material_shape_key_and_lens():
+    b = Builder(materials=[{"name": "Paint", "pbrMetallicRoughness": {}}])
+    b.root["nodes"] = [{"mesh": scenes.quad(b, morphs=[(1.0, 0.0, 0.0)])}]
+    b.root["meshes"][0]["primitives"][0]["material"] = 0
+    scenes.watch(b, "/materials/0/pbrMetallicRoughness/roughnessFactor", "float", "rough")
+    scenes.watch(b, "/nodes/0/weights/0", "float", "weight")
+    asset, camera, _ = watching_camera(
+        scenes.watch(b, f"{CAMERA}/perspective/yfov", "float", "fov")
+    )
+    nodes = bpy.data.materials["Paint"].node_tree.nodes
+    roughness = next(e for e in nodes if e.type == "BSDF_PRINCIPLED").inputs["Roughness"]
+    key = bpy.data.shape_keys[0].key_blocks[1]
+    for curve in (roughness.driver_add("default_value"), key.driver_add("value")):
+        curve.driver.expression = "frame / 100"
+    camera.data.sensor_fit = "VERTICAL"
+    camera.data.driver_add("lens").driver.expression = "20 + frame"
+    scene = follow(20)
+    for frame in (20, 4, 28):
+        scene.frame_set(frame)
+        seen = [asset.player.variables[name] for name in ("rough", "weight", "fov")]
+        assert seen == pytest.approx([frame / 100, frame / 100, camera.data.angle_y])
+
+
 @pytest.mark.parametrize("kind", ["TRACK_TO", "COPY_LOCATION", "CHILD_OF"])
 def test_a_camera_on_a_path_follows_a_node_that_the_graph_moves(kind):
     moves = {PLACE: (1.0, 2.0, 3.0), "/nodes/0/rotation": (0.6, 0.0, 0.0, 0.8)}

@@ -271,7 +271,7 @@ def test_a_click_is_explained_without_the_state_of_a_node(scene):
     scene.root["meshes"] = [{"primitives": [{"attributes": {}}]}]
     for _ in range(2):
         toggle = t.add("toggle", after=t.add("onClick"))
-        t.add("setLocation", after=(toggle, "on"), location=(1, 0, 0))
+        t.add("setLocation", after=[toggle, "on"], location=(1, 0, 0))
     remarks = [each.text for each in fg.explain_click(scene.play(t.use(door)), 0)]
     assert any(each.startswith("Toggle in Door's Open went on to Set Loc") for each in remarks)
     assert not any("Door." in each.removesuffix(".") for each in remarks)
