@@ -169,9 +169,11 @@ def _custom_properties(owner: Any) -> list[tuple[str, object]]:
 def _value(target: Any) -> str:
     """Return what a driver's target reads, if that is a property."""
     try:
-        return repr(target.id.path_resolve(target.data_path)) if target.data_path else ""
+        found = target.id.path_resolve(target.data_path) if target.data_path else ""
     except ValueError:
         return ""
+    is_array = isinstance(found, bpy.types.bpy_prop_array) or hasattr(found, "to_list")
+    return repr(list(found) if is_array else found)
 
 
 def _animate(original: ID, copy: Any, assignment: Assignment | None) -> None:

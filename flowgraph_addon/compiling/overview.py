@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import bpy
-from bpy.types import Scene
+from bpy.types import Object, Scene
 
 from ...core import Diagnostic, FlowgraphError
 from ...core.authoring.model import Instance
@@ -13,10 +13,13 @@ from .. import file_state
 from ..bodies import fingerprint
 from ..bodies.describing import has_physics
 from ..nodes import reading
+from ..scene_map.dependencies import sources_of
+from ..scene_map.modifier_sources import ModifierSources
 from .followers import Followers
 from .program import Program, ProgramBuilder
 from .program_sources import ProgramSource
 from .scopes import Scopes
+from .skinning import plain_skinning
 
 
 class Overview(NamedTuple):
@@ -33,9 +36,20 @@ class Overviews:
     """The overview of each source, with the state of the file that it is of."""
 
     by_source: dict[tuple[int, Instance], tuple[object, Overview]] = field(default_factory=dict)
+    active: tuple[int, object] = 0, None
+    """The id of the object that a panel has shown last, and what that depended on."""
 
 
 _known = file_state.part(Overviews)
+
+
+def follow_edits_of(active: Object) -> None:
+    """Forget the overviews if an object's constraints, drivers or modifiers have been edited."""
+    read = (*sources_of(active), *(each.block for each in ModifierSources().of(active)))
+    marks = {each.session_uid for each in read}, {what for _, what in plain_skinning(active)}
+    if _known.active[0] == active.session_uid and _known.active[1] != marks:
+        _known.by_source.clear()
+    _known.active = active.session_uid, marks
 
 
 class OverviewReader:

@@ -8,7 +8,7 @@ from bpy.types import Context, Scene, UILayout
 
 from ...core import ALL_GRAPHS, Diagnostic, FlowgraphError
 from ..compiling.followers import Followers
-from ..compiling.overview import Overview, OverviewReader
+from ..compiling.overview import Overview, OverviewReader, follow_edits_of
 from ..compiling.program import Program
 from ..compiling.program_sources import ProgramSource, listed_sources
 from ..nodes.behaviour_panel import draw_behaviours
@@ -218,6 +218,7 @@ def draw_object(layout: UILayout, context: Context) -> None:
         return
     layout.label(text=active.name, icon="OBJECT_DATA", translate=False)
     draw_behaviours(layout, context, active)
+    follow_edits_of(active)
     findings = SceneFindings(scene)
     for source in listed_sources(scene):
         followers = findings.overview(source).followers

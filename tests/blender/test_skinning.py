@@ -6,7 +6,7 @@ from support import takes
 from support.fidelity import building, judge
 from support.fidelity.building import assign, behave, edit_bones, keyframes, pyramid
 from support.fidelity.pictures import assert_same, difference, timeline_picture
-from support.inside import step
+from support.inside import module, step
 
 BUTTON = (40, 0, 0)
 
@@ -135,3 +135,16 @@ def test_a_rig_in_an_instance_keeps_the_pose_that_its_constraints_give(is_outsid
     building.instance(kit, location=(0, 7, 0), scale=(1, 2, 0.5))
     _, pictures = judge.compare(glb, [judge.click(9, 7)], export_rest_position_armature=False)
     assert difference(*pictures)
+
+
+def test_the_panel_follows_an_edit_of_the_skin(leg):
+    overview, scene = module("compiling.overview"), bpy.context.scene
+
+    def said():
+        overview.follow_edits_of(leg[1])
+        (source,) = module("compiling.program_sources").sources_in(scene)
+        return [*overview.OverviewReader(scene).of(source).followers.left_out.values()]
+
+    assert said() == []
+    preserve_volume(*leg)
+    assert said() == ["Preserve Volume"]
