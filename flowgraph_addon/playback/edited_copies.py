@@ -41,6 +41,14 @@ def watch(active: Object | None) -> None:
             _watched.contents[key] = contents_of(block)
 
 
+def watch_pinned_objects() -> None:
+    """Do as `watch` does for each object that a Properties editor is pinned to."""
+    windows = given(bpy.context.window_manager).windows
+    for area in (area for window in windows for area in window.screen.areas):
+        if isinstance(pinned := getattr(area.spaces.active, "pin_id", None), Object):
+            watch(pinned)
+
+
 def restore_scene() -> None:
     """Undo whatever any play has done to the open file, but for what the user has edited."""
     for (kind, uid), before in _watched.contents.items():

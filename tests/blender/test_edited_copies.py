@@ -152,3 +152,14 @@ def test_what_keyframes_have_changed_is_no_edit(tinted):
     bpy.context.scene.frame_set(6)
     bpy.context.scene.flowgraph.follow_timeline = False
     assert list(bpy.data.materials) == [original]
+
+
+def test_an_edit_through_a_pinned_editor_goes_to_the_original(tinted):
+    areas = bpy.context.window_manager.windows[0].screen.areas
+    space = next(each.spaces.active for each in areas if each.type == "PROPERTIES")
+    space.use_pin_id, space.pin_id = True, tinted
+    select(other := bpy.data.objects["Other"])
+    begin(other)
+    shader(tinted.active_material).inputs["Roughness"].default_value = 0.125
+    ops.stop()
+    assert shader(other.active_material).inputs["Roughness"].default_value == 0.125
