@@ -125,21 +125,24 @@ def make_slots_editable(objects: Iterable[Object]) -> None:
     """Give linked objects local copies of their data, since their material slots are read-only."""
     for each in objects:
         if each.library and each.material_slots and each.data and each.data.library:
-            (_apply_modifiers if _is_generated_mesh(each) else copy_data)(each)
+            # Geometry Nodes may set materials, which only their result has slots for.
+            has_nodes = any(e.type == "NODES" and e.show_viewport for e in each.modifiers)
+            (apply_modifiers if has_nodes and can_apply_modifiers(each) else copy_data)(each)
 
 
-def _is_generated_mesh(each: Object) -> bool:
-    """Whether Geometry Nodes, which may set materials, make one mesh that nothing deforms."""
+def can_apply_modifiers(each: Object) -> bool:
+    """Whether an object's modifiers make one mesh that nothing deforms."""
     kinds = {modifier.type for modifier in each.modifiers if modifier.show_viewport}
     if not isinstance(each.data, Mesh) or each.data.shape_keys:
         return False
-    if "NODES" not in kinds or "ARMATURE" in kinds:
+    if "ARMATURE" in kinds:
         return False
     instances = bpy.context.evaluated_depsgraph_get().object_instances
     return not any(e.parent and e.parent.original == each for e in instances if e.is_instance)
 
 
-def _apply_modifiers(each: Object) -> None:
+def apply_modifiers(each: Object) -> None:
+    """Give an object a temporary mesh that its modifiers have made, and turn those off."""
     mesh = bpy.data.meshes.new_from_object(
         each.evaluated_get(bpy.context.evaluated_depsgraph_get())
     )

@@ -23,7 +23,13 @@ from ..scene_map.blocks import Blocks
 from ..scene_map.dependencies import deleted_supports, linked_objects
 from ..scene_map.model import Role
 from ..scene_map.modifier_sources import ModifierSources, Space
-from .data_copies import DataCopies, make_slots_editable, separate_shape_keys
+from .data_copies import (
+    DataCopies,
+    apply_modifiers,
+    can_apply_modifiers,
+    make_slots_editable,
+    separate_shape_keys,
+)
 from .held_modifiers import hold_modifiers
 from .instance_copies import realise
 from .running_asset import RunningAsset
@@ -106,7 +112,11 @@ def _hold_modifiers(
             or each.block == authored
             for each in placed
         )
-        if own and ((instance, uid) in modified or any(is_left)):
+        if not (own and ((instance, uid) in modified or any(is_left))):
+            continue
+        if shown.library and can_apply_modifiers(shown):  # Its modifiers cannot name a local copy.
+            apply_modifiers(shown)
+        else:
             hold_modifiers(shown, authored, own)
 
 

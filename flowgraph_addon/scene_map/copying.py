@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from bpy.types import ID, Key, Object
+from bpy.types import ID, HookModifier, Key, Object
 
 from .blocks import ORIGINAL, TEMPORARY
 from .dependencies import constraints_of, driver_targets, drivers_of, target_fields
@@ -56,9 +56,12 @@ def _relink(copy: Object, replacements: Mapping[ID, ID]) -> None:
         for holder, name in list(target_fields(constraint)):
             _replace(holder, name, replacements)
     for modifier in copy.modifiers:
+        inverse = modifier.matrix_inverse.copy() if isinstance(modifier, HookModifier) else None
         for each in modifier.bl_rna.properties:
             if each.type == "POINTER" and not each.is_readonly:
                 _replace(modifier, each.identifier, replacements)
+        if isinstance(modifier, HookModifier) and inverse:  # Choosing its object resets this.
+            modifier.matrix_inverse = inverse
 
 
 def _replace(owner: object, name: str, replacements: Mapping[ID, ID]) -> None:

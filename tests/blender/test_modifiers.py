@@ -5,9 +5,10 @@ import pytest
 from support import takes
 from support.fidelity import building, judge
 from support.fidelity.building import assign, behave, keyframes, pyramid
-from support.fidelity.modifiers import MODIFIERS, nodes_by_group
+from support.fidelity.modifiers import MODIFIERS, hook, nodes_by_group, nodes_by_own_location
 from support.fidelity.pictures import assert_same, blender_picture, difference
 from support.inside import step
+from support.random_scenes.scenes import save_as_kit
 
 BUTTON = (40, 0, 0)
 ASIDE = {"location": (0.5, 1, 0.3), "rotation_euler": (0.2, 0.3, 0.1)}
@@ -47,6 +48,26 @@ def test_an_instance_has_the_shape_of_its_collection(modify, glb):
     kit = building.gather("Kit", [owner, bpy.data.objects["Knob"]])
     building.instance(kit, location=(0, 7, 0))
     assert_as_in_the_file(glb, judge.click(9, 7))
+
+
+def test_a_hook_keeps_its_shape_beside_its_object_in_an_instance(glb):
+    owner, source = pyramid("Owner"), pyramid("Source")
+    hook(owner, source)
+    assign(source, **ASIDE)
+    takes.on_click(knob := pyramid("Knob", location=(9, 0, 0)), "moveBy", {"offset": (0, 0, 1)})
+    building.instance(building.gather("Kit", [owner, source, knob]), location=(0, 7, 0))
+    assert_as_in_the_file(glb, judge.click(9, 7))
+
+
+@pytest.mark.parametrize("modify", [hook, nodes_by_group, nodes_by_own_location])
+def test_a_linked_object_keeps_its_shape(modify, glb, tmp_path):
+    owner = pyramid("Owner")
+    modify(owner, pyramid("Source", **ASIDE))
+    keyframes(owner, "location", (3, 1, 2))
+    play_by_button(owner)
+    kit = building.load_collection(save_as_kit(tmp_path / "kit.blend"), "Kit", True)
+    bpy.context.scene.collection.children.link(kit)
+    assert_as_in_the_file(glb)
 
 
 @pytest.mark.parametrize("deformed_by", ["shape key", "bone"])

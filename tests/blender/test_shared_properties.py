@@ -115,6 +115,16 @@ def test_two_graphs_that_would_move_one_object_in_different_units_are_not_export
         bpy.ops.export_scene.gltf(filepath=str(glb))
 
 
+def test_both_move_an_object_below_an_instance_with_an_offset(glb):
+    spinning(pyramid("Part"))
+    reimport(glb)
+    kit = building.assign(building.gather("Kit", [pyramid("Shelf")]), instance_offset=(0, -6, 0))
+    named("Part").parent = holder = building.instance(kit)
+    spinning(holder)
+    moving_elsewhere(named("Part"))
+    assert_agree(glb, click())
+
+
 def test_a_behaviour_follows_what_an_imported_graph_moves(glb):
     moving(pyramid("Part"))
     reimport(glb)

@@ -29,6 +29,8 @@ class NodeFitter:
         self.file, self.top, self.origin = file, -1 - home, origin
         self.claimed: set[int] = set()
         """The file's nodes whose transform has a meaning for a graph."""
+        self.under_pivots: set[int] = set()
+        """Those of them that never move, since the graph has a node of its own above."""
         self.placed: dict[int, tuple[GraphScene, int]] = {}
         """By exported node: the first scene to place it, and that scene's index for it."""
         self.merged: dict[int, int | None] = {}
@@ -173,6 +175,7 @@ class _SceneFitter:
             else:
                 self._anchors[index] = own
                 file.move(exported, own)
+                self._shared.under_pivots.add(exported)
                 file.set_transform(exported, match.frame or as_transform(np.eye(4)))
         claimed.update((exported, self._indices[index]))
         if match.is_imported:
@@ -183,7 +186,8 @@ class _SceneFitter:
         """Whether two of the file's nodes are in the same place, and nothing can part them."""
         file, claimed = self._file, self._shared.claimed
         own, other = self._apart(first, second)
-        is_still = not any(each in file.animated or each in claimed for each in (*own, *other))
+        between = {*own, *other} - self._shared.under_pivots
+        is_still = between.isdisjoint(file.animated) and between.isdisjoint(claimed)
         return is_still and np.allclose(file.product(own), file.product(other), atol=1e-5)
 
     def _apart(self, first: int | None, second: int | None) -> list[list[int]]:
