@@ -149,7 +149,8 @@ def _variants(bound: BindingContext, index: int) -> list[Binding]:
 
     def slot_binding(each: Object, position: int) -> Binding:
         path, authored = f"material_slots[{position}]", each.material_slots[position].material
-        indices = (next(iter(nodes[look].materials[position:]), None) for look in variants)
+        # As in the file, the last material goes to the slots that modifiers add.
+        indices = ([None, *nodes[look].materials[: position + 1]][-1] for look in variants)
         looks = [[] if i is None else bound.members(MATERIALS, i) for i in indices]
 
         def encode(*visible: bool) -> list[FieldValue]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 
 import bpy
 from bpy.types import ID, Material, Mesh, Object
@@ -122,12 +123,27 @@ def separate_shape_keys(changed: Mapping[Object, bool]) -> None:
 
 
 def make_slots_editable(objects: Iterable[Object]) -> None:
-    """Give linked objects local copies of their data, since their material slots are read-only."""
-    for each in objects:
-        if each.library and each.material_slots and each.data and each.data.library:
-            # Geometry Nodes may set materials, which only their result has slots for.
-            has_nodes = any(e.type == "NODES" and e.show_viewport for e in each.modifiers)
-            (apply_modifiers if has_nodes and can_apply_modifiers(each) else copy_data)(each)
+    """Give objects local data where their own material slots cannot show a change.
+
+    Those of linked data are read-only, and Geometry Nodes may add or reorder materials.
+    """
+    for each in (each for each in objects if each.material_slots and each.data):
+        is_linked = bool(each.library and each.data and each.data.library)
+        has_nodes = any(e.type == "NODES" and e.show_viewport for e in each.modifiers)
+        if has_nodes and (is_linked or _makes_other_slots(each)) and can_apply_modifiers(each):
+            apply_modifiers(each)
+        elif is_linked:
+            copy_data(each)
+
+
+def _makes_other_slots(each: Object) -> bool:
+    """Whether an object's modifiers, when they last ran, gave it other materials than it has."""
+    depsgraph = bpy.context.view_layer and bpy.context.view_layer.depsgraph
+    made = getattr(each.evaluated_get(depsgraph).data, "materials", ()) if depsgraph else ()
+    own = [slot.material for slot in each.material_slots]
+    pairs = zip_longest(own, (material and material.original for material in made))
+    is_shared = all(slot.link == "DATA" for slot in each.material_slots)
+    return is_shared and any(found and found != material for material, found in pairs)
 
 
 def can_apply_modifiers(each: Object) -> bool:

@@ -70,6 +70,14 @@ def test_a_linked_object_keeps_its_shape(modify, glb, tmp_path):
     assert_as_in_the_file(glb)
 
 
+@pytest.mark.parametrize("kind", ["SET_COLOUR", "SWITCH_MATERIAL"])
+def test_a_look_reaches_the_materials_that_geometry_nodes_add_or_move(kind, glb):
+    owner, red = pyramid("Owner", building.paint()), building.paint(colour=(1, 0, 0, 1))
+    nodes_by_group(owner, pyramid("Source", red, location=(0, 5, 0)), space="ORIGINAL")
+    behave(kind, pyramid("Button", building.paint(colour=(0, 0, 1, 1)), location=BUTTON), owner)
+    assert_as_in_the_file(glb)
+
+
 @pytest.mark.parametrize("deformed_by", ["shape key", "bone"])
 def test_what_it_reads_deforms(deformed_by, glb):
     if deformed_by == "bone":
