@@ -65,6 +65,12 @@ class OutlinerEye(NamedTuple):
             self.block.hide_set(value, view_layer=self.layer())
 
 
+def as_object_parent(each: Object) -> list[tuple[Field, FieldValue]]:
+    """Return the changes that give an object the parent type Object, with its parent inverse."""
+    inverse = Field(each, "matrix_parent_inverse")  # A new parent type resets it.
+    return [(Field(each, "parent_type"), "OBJECT"), (inverse, inverse.get())]
+
+
 def slot_link(each: Object) -> str:
     """Return where an object takes a material for itself alone. A linked one has copied data."""
     return "DATA" if each.library else "OBJECT"

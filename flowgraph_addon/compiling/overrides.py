@@ -10,7 +10,7 @@ from mathutils import Matrix
 from ..bindings import authored_values, fcurves
 from ..bindings.authored_values import Override
 from ..bindings.binding import BindingContext
-from ..bindings.fields import Field, NamedItem
+from ..bindings.fields import Field, NamedItem, as_object_parent
 from ..scene_map import coordinates, dependencies
 from ..scene_map import material_variants as variants
 from ..scene_map.blocks import Blocks
@@ -113,8 +113,7 @@ def without_deleted_bones(objects: Iterable[Object]) -> Iterator[Override]:
     """
     for each in objects:
         if each.parent and each.parent_type == "BONE" and not coordinates.parent_bone(each):
-            inverse = Field(each, "matrix_parent_inverse")  # A new parent type resets it.
-            yield from [(Field(each, "parent_type"), "OBJECT"), (inverse, inverse.get())]
+            yield from as_object_parent(each)
 
 
 def hold_still(deleted: Iterable[Object]) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 from bpy.types import Object
 
 from ..bindings.authored_values import Override
-from ..bindings.fields import Field, NamedItem
+from ..bindings.fields import Field, NamedItem, as_object_parent
 from ..bindings.late_armatures import DEFORMS_LAST
 
 AS_IN_A_FILE = {
@@ -30,8 +30,7 @@ BONES_AS_IN_A_FILE = {
 def plain_skinning(skin: Object) -> Iterator[tuple[Override, str]]:
     """Yield each change that makes a skin deform as in a file, with what it turns off."""
     if skin.parent_type == "ARMATURE":
-        inverse = Field(skin, "matrix_parent_inverse")  # A new parent type resets it.
-        for change in ((Field(skin, "parent_type"), "OBJECT"), (inverse, inverse.get())):
+        for change in as_object_parent(skin):
             yield change, "an armature as the parent type"
     for modifier in _armature_modifiers(skin):
         member, data = NamedItem.of(skin, "modifiers", modifier.name), modifier.object.data

@@ -149,9 +149,7 @@ def _makes_other_slots(each: Object) -> bool:
 def can_apply_modifiers(each: Object) -> bool:
     """Whether an object's modifiers make one mesh that nothing deforms."""
     kinds = {modifier.type for modifier in each.modifiers if modifier.show_viewport}
-    if not isinstance(each.data, Mesh) or each.data.shape_keys:
-        return False
-    if "ARMATURE" in kinds:
+    if not isinstance(each.data, Mesh) or each.data.shape_keys or "ARMATURE" in kinds:
         return False
     instances = bpy.context.evaluated_depsgraph_get().object_instances
     return not any(e.parent and e.parent.original == each for e in instances if e.is_instance)

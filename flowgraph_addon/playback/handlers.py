@@ -42,9 +42,10 @@ def on_update(scene: Scene, depsgraph: Depsgraph) -> None:
         forget_sources()
     if play := viewport.state.play:
         play.scene_updated = True
-    if current_session.state.session:
-        edited_copies.watch_pinned_objects()
-    if current_session.state.session and (active := given(depsgraph.view_layer).objects.active):
+    if not current_session.state.session:
+        return
+    edited_copies.watch_pinned_objects()
+    if active := given(depsgraph.view_layer).objects.active:
         edited_copies.watch(active)
         if active.mode not in ("OBJECT", "POSE") and active.data and active.data.get(TEMPORARY):
             start_timer(edit_the_original)
