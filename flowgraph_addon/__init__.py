@@ -14,7 +14,7 @@ from . import checking, file_state, formats, host, unloading
 from .bindings import authored_values, late_armatures
 from .editor import registration as editor
 from .exporting.exporter import ExportHooks as glTF2ExportUserExtension
-from .importing import deferred_reading
+from .importing import deferred_reading, draco_library
 from .importing.importer import ImportHooks as glTF2ImportUserExtension
 from .library import registration as library
 from .nodes import behaviours, edits, tree_type
@@ -104,6 +104,7 @@ def register() -> None:
     library.register(_undo)
     handlers.register(_undo)
     deferred_reading.register(_undo)
+    draco_library.register(_undo)
     editor.register(_undo)
     formats.register(_undo)
     sharing.register(_undo)

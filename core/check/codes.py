@@ -16,7 +16,7 @@ GROUPS: dict[str, dict[str, Code]] = {
         "bad-glb": Code("The GLB container is damaged", EXPORT_AGAIN),
         "bad-gltf": Code("The scene or an animation is malformed", EXPORT_AGAIN),
         "buffer": Code("A buffer cannot be read", "Keep it in the asset's folder."),
-        "compressed": Code("Meshopt-compressed data cannot be decoded", EXPORT_AGAIN),
+        "compressed": Code("Meshopt or Draco data cannot be decoded", EXPORT_AGAIN),
         "animation-target": Code("A channel targets nothing writable", "Retarget or remove it."),
         "size-limit": Code("The asset is past a size limit", "Split it, or make it smaller."),
         "graph-conflict": Code(
@@ -167,7 +167,8 @@ GROUPS: dict[str, dict[str, Code]] = {
             "The physics engine could not go on", f"Avoid extreme sizes and masses. {REPLAY}"
         ),
         "physics-unavailable": Code(
-            "The physics engine is not installed", "Use the download for your platform."
+            "The physics engine, or the Draco decoder that a collider needs, is not installed",
+            "Use the download for your platform, or install DracoPy.",
         ),
         "scenario": Code(
             "A scenario file is faulty", "Correct the entry at this place in the scenario."

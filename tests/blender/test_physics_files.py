@@ -1,13 +1,14 @@
 """Files with KHR_physics_rigid_bodies, through import, Play and export."""
 
 import json
+import os
 import random
 
 import bpy
 import numpy as np
 import pytest
 from pytest import approx
-from support import inside
+from support import draco, inside
 from support.bodies import Bodies, motion
 from support.fidelity import building
 from support.fidelity.building import assign
@@ -296,3 +297,13 @@ def test_a_body_flies_on_when_an_asset_that_does_not_simulate_lets_it_go(out):
     inside.bring_in(b)
     kick(body("Own", (0, 9, 0)))
     assert as_in_file(out, 30, "Ball")[0, 0] == approx(2, abs=0.1)
+
+
+@pytest.mark.parametrize("is_shown", [False, True])
+def test_a_floor_that_is_compressed_with_draco_holds_a_box(tmp_path, out, is_shown):
+    if "FLOWGRAPH_DRACO_LIBRARY" not in os.environ:
+        pytest.skip("this Blender has no Draco library")
+    path = draco.box_over_a_floor(tmp_path / "in.gltf", is_shown=is_shown)
+    assert run(path, 60, "Box")[0, 2] == approx(0.5, abs=0.002)
+    assert bpy.ops.import_scene.gltf(filepath=str(path)) == {"FINISHED"}
+    assert as_in_file(out, 60, "Box")[0, 2] == approx(0.5, abs=0.002)

@@ -10,15 +10,11 @@ from flowgraph_core.formats.gltf import open_document
 from flowgraph_core.page import write_page
 from make_example import EXAMPLE
 from PIL import Image
-from support import compressed, corpus, scenes
+from support import compressed, corpus, draco, scenes
 from support.pages import needs_browser
 
 pytestmark = needs_browser
 CAMERA = "/extensions/KHR_interactivity/activeCamera"
-DRACO_SQUARE = (
-    "RFJBQ08CAgEBAAAABAIAAgAAAR//AREB/wAAAQAJAwAAAgEBAQADAwEwARADACiCmAAAAAAA/wAAAAAA"
-    "gL8AAIC/AAAAAAAAAEAI"
-)
 
 
 @pytest.fixture(scope="module")
@@ -202,16 +198,9 @@ def test_a_file_without_a_graph_is_shown_still_and_not_burnt_out(open_page, tmp_
 
 
 def test_draco_is_decoded(open_page, tmp_path):
-    root, name = counting(scenes.named("Square"), 0).json(), "KHR_draco_mesh_compression"
-    size = len(DRACO_SQUARE.rstrip("=")) * 3 // 4
-    root["buffers"] = [{"uri": f"data:;base64,{DRACO_SQUARE}", "byteLength": size}]
-    root["bufferViews"] = [{"buffer": 0, "byteLength": size}]
-    for accessor in root["accessors"]:
-        del accessor["bufferView"]
-    [primitive] = root["meshes"][0]["primitives"]
-    del primitive["attributes"]["TEXCOORD_0"]
-    primitive["extensions"] = {name: {"bufferView": 0, "attributes": {"POSITION": 0}}}
-    root |= {"extensionsUsed": [*root["extensionsUsed"], name], "extensionsRequired": [name]}
+    root = counting(scenes.named("Square"), 0).json()
+    del root["meshes"][0]["primitives"][0]["attributes"]["TEXCOORD_0"]
+    draco.compress(root)
     (tmp_path / "draco.gltf").write_text(json.dumps(root))
     page = open_page(tmp_path / "draco.gltf")
     page.click((0.9, 0.9, 0))

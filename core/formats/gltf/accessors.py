@@ -40,12 +40,7 @@ class Accessors:
         if index in self._floats:
             self.spend(self._floats[index].size * self._weight(index), f"/accessors/{index}")
         else:
-            raw = self.raw(index)
-            with np.errstate(invalid="ignore"):
-                values = raw.astype(np.float64)
-            if self.json[index].get("normalized") is True and raw.dtype.kind != "f":
-                values = np.maximum(values / np.iinfo(raw.dtype).max, -1.0)
-            self._floats[index] = values
+            self._floats[index] = as_floats(self.raw(index), self.json[index])
         return self._floats[index]
 
     def spend(self, numbers: int, location: str) -> None:
@@ -162,6 +157,15 @@ class Accessors:
             raise error("compressed", str(why), location) from None
 
 
+def as_floats(raw: NDArray[Any], accessor: Json) -> NDArray[Any]:
+    """Return an accessor's components as doubles, from -1 to 1 if it is normalised."""
+    with np.errstate(invalid="ignore"):
+        values = raw.astype(np.float64)
+    if accessor.get("normalized") is True and raw.dtype.kind in "iu":
+        return np.maximum(values / np.iinfo(raw.dtype).max, -1.0)
+    return values
+
+
 def _fit_to_bounds(values: NDArray[Any], accessor: Json) -> NDArray[Any]:
     """Give rounded scalars the accessor's `min` and `max` back, as their extremes.
 
@@ -179,11 +183,16 @@ def _fit_to_bounds(values: NDArray[Any], accessor: Json) -> NDArray[Any]:
     return values
 
 
-def _dtype(owner: Json, location: str) -> np.dtype[Any]:
+def component_type(owner: Json, location: str) -> int:
+    """Return the `componentType` of an accessor or of sparse indices, or raise FlowgraphError."""
     code = as_int(owner.get("componentType"))
     if code is None or code not in COMPONENTS:
         raise malformed(f"{location}/componentType", "a component type", owner.get("componentType"))
-    return np.dtype(COMPONENTS[code])
+    return code
+
+
+def _dtype(owner: Json, location: str) -> np.dtype[Any]:
+    return np.dtype(COMPONENTS[component_type(owner, location)])
 
 
 def _size(owner: Json, key: str, location: str) -> int:

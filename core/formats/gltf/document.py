@@ -16,6 +16,8 @@ from ...values import as_int
 
 EXTENSION = "KHR_interactivity"
 MESHOPT = ("KHR_meshopt_compression", "EXT_meshopt_compression")
+DRACO_LIBRARY = "FLOWGRAPH_DRACO_LIBRARY"
+"""The environment variable that has the path of Blender's Draco decoder."""
 IN_MEMORY = "flowgraphBytes"
 """The key under which a buffer that was made here has its bytes, in place of a URI."""
 Json = dict[str, Any]

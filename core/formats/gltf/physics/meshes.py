@@ -11,7 +11,8 @@ from ....maths import matrix
 from ....physics.shapes import Hull, TriangleMesh, shape_fault
 from ....scene.model import SceneModel
 from ....values import Vector, as_int
-from ..accessors import Accessors
+from .. import draco
+from ..accessors import Accessors, as_floats, component_type
 from ..document import Document, Json, dig, index_into, malformed, objects
 from ..read_only_properties import DocumentStructure
 
@@ -73,23 +74,40 @@ class ColliderMeshes:
         for index, primitive in enumerate(
             objects(self._structure.meshes[mesh], "primitives", location)
         ):
-            at, count = f"{location}/primitives/{index}", len(accessors.json)
-            if dig(primitive, "extensions/KHR_draco_mesh_compression") is not None:
-                raise error(
-                    "physics-unsupported", "A collider's mesh is compressed with Draco.", at
-                )
+            at = f"{location}/primitives/{index}"
             given = dig(primitive, "attributes/POSITION")
-            points = accessors.floats(index_into(count, given, f"{at}/attributes/POSITION"))
-            if points.shape[1] != 3:
+            position = index_into(len(accessors.json), given, f"{at}/attributes/POSITION")
+            if accessors.json[position].get("type") != "VEC3":
                 raise malformed(f"{at}/attributes/POSITION", "an accessor of VEC3", given)
-            order = np.arange(len(points))
-            if "indices" in primitive:
-                raw = accessors.raw(index_into(count, primitive["indices"], f"{at}/indices"))
-                if raw.dtype.kind != "u" or (raw >= len(points)).any():
-                    raise error("bad-gltf", "An index names no vertex.", f"{at}/indices")
-                order = raw.ravel().astype(np.int64)
-            self._spend(max(len(points), len(order), 100), at)
-            yield points, _triangles(order, as_int(primitive.get("mode", TRIANGLES)))
+            has_fallback = "bufferView" in accessors.json[position]
+            if dig(primitive, f"extensions/{draco.DRACO}") is None or has_fallback:
+                yield self._plain(primitive, position, at)
+            else:
+                yield self._decoded(primitive, position, f"{at}/extensions/{draco.DRACO}")
+
+    def _plain(self, primitive: Json, position: int, at: str) -> Triangles:
+        accessors = self._accessors
+        points = accessors.floats(position)
+        order = np.arange(len(points))
+        if "indices" in primitive:
+            index = index_into(len(accessors.json), primitive["indices"], f"{at}/indices")
+            raw = accessors.raw(index)
+            if raw.dtype.kind != "u" or (raw >= len(points)).any():
+                raise error("bad-gltf", "An index names no vertex.", f"{at}/indices")
+            order = raw.ravel().astype(np.int64)
+        self._spend(max(len(points), len(order), 100), at)
+        return points, _triangles(order, as_int(primitive.get("mode", TRIANGLES)))
+
+    def _decoded(self, primitive: Json, position: int, at: str) -> Triangles:
+        own, accessor = primitive["extensions"][draco.DRACO], self._accessors.json[position]
+        attribute = index_into(2**31, dig(own, "attributes/POSITION"), f"{at}/attributes/POSITION")
+        type_ = component_type(accessor, f"/accessors/{position}")
+        stated = max(as_int(accessor.get("count")) or 0, 100)
+        self._spend(stated, at)
+        data = self._accessors.view(own.get("bufferView"))
+        points, order = draco.decode(data, attribute, type_, at)
+        self._spend(max(len(points), len(order), stated) - stated, at)
+        return as_floats(points, accessor), _triangles(order.astype(np.int64), TRIANGLES)
 
     def _spend(self, corners: int, at: str) -> None:
         self._points_read += corners

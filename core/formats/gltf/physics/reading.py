@@ -92,7 +92,7 @@ class _BodyReader:
         try:
             yield
         except FlowgraphError as fault:
-            if fault.diagnostics[0].code == "size-limit":
+            if fault.diagnostics[0].code in ("size-limit", "physics-unavailable"):
                 raise
             self._found += fault.diagnostics
 
