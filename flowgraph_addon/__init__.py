@@ -17,7 +17,7 @@ from .exporting.exporter import ExportHooks as glTF2ExportUserExtension
 from .importing import deferred_reading, draco_library
 from .importing.importer import ImportHooks as glTF2ImportUserExtension
 from .library import registration as library
-from .nodes import behaviours, edits, tree_type
+from .nodes import behaviours, edits, socket_backups, tree_type
 from .playback import asset_settings, bake_records, current_session, debugging, handlers, viewport
 from .playback.handlers import after_export as glTF2_post_export_callback
 from .playback.handlers import before_export as glTF2_pre_export_callback
@@ -108,6 +108,7 @@ def register() -> None:
     editor.register(_undo)
     formats.register(_undo)
     sharing.register(_undo)
+    socket_backups.register(_undo)
     unloading.register(_undo)
     # The bpy module has no command line, and that of 4.2 crashes on exit if it has a command.
     if not host.is_module():

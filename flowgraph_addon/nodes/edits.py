@@ -66,3 +66,12 @@ def paused() -> Iterator[None]:
         yield
     finally:
         state.pauses -= 1
+
+
+@contextmanager
+def unnoticed() -> Iterator[None]:
+    """Keep changes that alter no tree's meaning from counting as edits."""
+    count = state.count
+    with paused():
+        yield
+    state.count = count

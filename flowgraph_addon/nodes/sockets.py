@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, cast
 
 import bpy
-from bpy.props import StringProperty
+from bpy.props import BoolProperty, StringProperty
 from bpy.types import Context, Node, NodeInputs, NodeOutputs, NodeSocket, NodeTree, UILayout
 
 from ...core.authoring.conversions import type_label
@@ -57,6 +57,8 @@ class HasOptions:
 
 class BehaviourSocket(ValueFields, NodeSocket):
     stored_key: StringProperty(options={"HIDDEN"})
+    is_backed_up: BoolProperty(options={"HIDDEN"})
+    """Tells a socket that was saved from one that Blender has made in its place."""
 
     @property
     def key(self) -> str:

@@ -106,6 +106,21 @@ class TreeEvent(PropertyGroup):
         return EventDeclaration(self.name, values, self.is_external)
 
 
+class LinkBackup(PropertyGroup):
+    """The far end of a link. Its name is the identifier of the socket there."""
+
+    node: StringProperty()
+    is_muted: BoolProperty()
+
+
+class SocketBackup(ValueFields, PropertyGroup):
+    """What a socket of Group Input or Group Output held on saving. Its name is its identifier."""
+
+    node: StringProperty()
+    hide: BoolProperty()
+    ends: CollectionProperty(type=LinkBackup)
+
+
 Declarations: TypeAlias = "bpy.types.bpy_prop_collection_idprop[TreeVariable | TreeEvent]"
 
 
@@ -121,6 +136,8 @@ class TreeData(NodeTree):
     events: CollectionProperty(type=TreeEvent)
     asset_blocks: CollectionProperty(type=DataBlock)
     """For an imported graph, the `blocks` of the asset that it was written for."""
+    socket_backups: CollectionProperty(type=SocketBackup)
+    """Filled only in a saved file."""
     active_variable: IntProperty(name="Variable", description="The variable that is shown below")
     active_event: IntProperty(name="Event", description="The event that is shown below")
 
@@ -197,4 +214,4 @@ def declared_around(tree: TreeData, kind: str) -> dict[str, TreeVariable | TreeE
     return found
 
 
-CLASSES = (TreeVariable, TreeEventValue, TreeEvent)
+CLASSES = (TreeVariable, TreeEventValue, TreeEvent, LinkBackup, SocketBackup)

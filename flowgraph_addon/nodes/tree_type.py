@@ -12,6 +12,7 @@ from . import (
     edits,
     following,
     node_classes,
+    socket_backups,
     socket_classes,
     sockets,
     syncing,
@@ -41,6 +42,7 @@ class BehaviourTree(TreeData):
         if not hasattr(self, "session_uid"):
             return  # While this class is registered again, Blender 5.2 passes a defunct instance.
         if not edits.is_paused():
+            socket_backups.restore(self)
             syncing.after_change(self)
             socket_classes.correct_soon(self)
         edits.note_edit(self)
@@ -57,6 +59,7 @@ def _after_undo(*_: object) -> None:
 
 def _after_load(*_: object) -> None:
     """Follow what has changed since the file was saved: linked trees, and the add-on itself."""
+    socket_backups.restore_all()
     with edits.paused():
         for tree in all_trees():
             if tree.is_changeable:

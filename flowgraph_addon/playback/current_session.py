@@ -12,6 +12,7 @@ from ..compiling.format_adapter import adapters_of
 from ..compiling.program import Program, build_program
 from ..compiling.program_sources import ProgramSource, sources_in
 from ..compiling.scopes import Scopes
+from ..nodes import socket_backups
 from . import bake_records, game_view, saved_values
 from .edited_copies import restore_scene
 from .scene_setup import reveal
@@ -35,6 +36,7 @@ state = file_state.part(SessionState)
 def begin(scene: Scene, on_timeline: bool, is_debugged: bool = False) -> Session:
     """End any session, and start one. Bakes are set aside for as long as it runs."""
     _drop_session()
+    socket_backups.restore_all()  # No timer runs in a script that has just enabled the add-on.
     bake_records.set_aside()
     if not on_timeline and bpy.context.view_layer:  # A frame handler must not update the scene.
         bpy.context.view_layer.update()

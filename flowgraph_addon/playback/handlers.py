@@ -11,6 +11,7 @@ from ..compiling.program_sources import ProgramSource, forget_sources
 from ..exporting import exporter
 from ..exporting.stock import Settings
 from ..host import start_timer, stop_timer
+from ..nodes import socket_backups
 from ..nodes.typed_api import given
 from ..scene_map.blocks import TEMPORARY
 from ..storage.stored import drop_shape_key_pointers
@@ -104,6 +105,7 @@ def resume_playback(*_: object) -> None:
 
 def before_export(settings: Settings) -> None:
     """Restore the authored values, and prepare the scene for Blender's glTF exporter."""
+    socket_backups.restore_all()  # No timer runs in a script that has just enabled the add-on.
     current_session.suspend()
     scene = current_session.scene_of_session()
     if scene := bpy.context.scene if bake_records.set_aside() else scene:

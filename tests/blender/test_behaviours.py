@@ -3,7 +3,7 @@
 import addon_utils
 import bpy
 import pytest
-from support.authoring import activate, behaviour, behaviours, cube, ops, reading, reopen
+from support.authoring import activate, add, behaviour, behaviours, cube, link, ops, reading, reopen
 from support.inside import EXTENSION, module, reset
 
 
@@ -52,18 +52,66 @@ def test_adding_muting_moving_and_removing_count_as_edits():
     assert reading.uses_of(door)[0].owner == reading.target_of(door)
 
 
-@pytest.mark.skipif(bpy.app.version < (4, 3), reason="Blender drops the links of Group Input")
+def with_every_kind_of_group_link():
+    """Give the Button's tree links through a reroute, muted and straight across, and constants."""
+    tree = switch()[0].flowgraph_behaviours[0].tree
+    plain = module("nodes.sockets").Socket
+    for in_out, kinds in (("INPUT", "flow float"), ("OUTPUT", "flow float float3 object")):
+        for kind in kinds.split():
+            module("nodes.sockets").add_interface_socket(tree, in_out, plain(kind, kind, kind))
+    kinds = ("NodeGroupInput", "NodeReroute", "NodeGroupOutput")
+    start, reroute, end = map(tree.nodes.new, kinds)
+    link(start, "flow", end, "flow")
+    link(add(tree, "artist/onClick"), 0, end, "flow")
+    link(start, "float", reroute, 0)
+    link(reroute, 0, end, "float").is_muted = True
+    end.inputs["float3"].value, end.inputs["object"].value = (1, 2, 0.1), bpy.data.objects["Lamp"]
+    start.name = "Renamed"
+
+
+def group_links():
+    tree = bpy.data.objects["Button"].flowgraph_behaviours[0].tree
+    ends = ((k.from_node, k.from_socket, k.to_node, k.to_socket, k) for k in tree.links)
+    links = sorted((*(each.name for each in named), k.is_muted) for *named, k in ends)
+    output = tree.nodes["Group Output"].inputs
+    hidden = [each.hide for node in tree.nodes for each in node.outputs]
+    read = sorted(reading.read_tree(tree).links)
+    return links, read, hidden, output["float3"].value, output["object"].value.name
+
+
 def test_behaviours_outlast_the_add_on_being_switched_off(tmp_path):
-    switch()
-    before = repr(reading.uses_of(bpy.data.objects["Button"])[0].tree.links)
+    with_every_kind_of_group_link()
+    before, count, path = group_links(), reading.edit_count(), tmp_path / "b.blend"
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    assert reading.edit_count() == count, "saving is no edit"
     addon_utils.disable(EXTENSION)
     try:
-        reopen(tmp_path / "a.blend")
-        reopen(tmp_path / "b.blend")
+        bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
+        reopen(path)
     finally:
         addon_utils.enable(EXTENSION)
-    button = bpy.data.objects["Button"]
-    assert targets(button) == [["Lamp"]] and repr(reading.uses_of(button)[0].tree.links) == before
+    ops.play()
+    assert targets(bpy.data.objects["Button"])[0][0] == "Lamp" and group_links() == before
+    bpy.ops.wm.open_mainfile(filepath=str(path))
+    assert group_links() == before
+    for is_linked in (False, True):
+        reset()
+        with bpy.data.libraries.load(str(path), link=is_linked) as (_, wanted):
+            wanted.objects = ["Button"]
+        bpy.context.scene.collection.objects.link(wanted.objects[0])
+        assert group_links() == before
+
+
+def test_saving_does_not_bring_back_a_link_that_is_cut_afterwards(tmp_path):
+    switch()
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"), copy=True)
+    with bpy.data.libraries.load(str(tmp_path / "a.blend")) as (present, wanted):
+        wanted.node_groups = present.node_groups
+    for tree in bpy.data.node_groups:
+        tree.use_fake_user = True
+        tree.links.clear()
+    reopen(tmp_path / "b.blend")
+    assert [len(tree.links) for tree in bpy.data.node_groups] == [0, 0]
 
 
 def test_a_new_graph_belongs_to_the_scene():
