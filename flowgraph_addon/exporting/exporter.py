@@ -86,6 +86,7 @@ class ExportHooks:
                 relative_shape_keys.make_plain(each.blocks.all(each.morphed_objects()))
             if materials := [m for each in self._programs for m in each.variant_materials()]:
                 self._spare = SpareMaterials(self._scene, dict.fromkeys(materials))
+            self._flags.begin()
             if may_hold_deleted_objects():
                 self._deleted = DeletedObjects()
             hooks[-1:-1] = as_played.hooks_for(self._programs)
@@ -141,7 +142,7 @@ class ExportHooks:
         self, _active: int, scenes: list[StockScene], animations: list[Any], settings: Settings
     ) -> None:
         with self._refusing(settings):
-            self._flags.write(scenes, settings)
+            self._flags.write(scenes, animations, settings)
             if self._is_refused or not (self._programs or self._faulty):
                 return
             self._lists_textures, settings[LISTS_TEXTURES] = settings[LISTS_TEXTURES], True
@@ -198,6 +199,7 @@ class ExportHooks:
     def end(self, settings: Settings) -> None:
         """Make sure that nothing is written, unless the graphs have been joined to it."""
         self._poses.restore()
+        self._flags.end()
         if self._staged and not self._is_refused:
             why = "This version of the glTF exporter did not let Flowgraph add the graph."
             self._refuse(settings, [why])

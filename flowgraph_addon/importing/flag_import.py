@@ -23,7 +23,7 @@ def store_flags(gltf: StockImporter) -> dict[int, set[str]]:
     required = [flag for flag, name in FLAGS.items() if name in names]
     flags_off = dict(_flags_off(gltf, values)) if any(values) else {}
     for index, off in flags_off.items():
-        for position, owner in enumerate([*bones_of(gltf, index), *objects_of(gltf, index)]):
+        for position, owner in enumerate(owners_of(gltf, index)):
             own = values[index] if position == 0 else {}
             if own or off:
                 node_flags.write(owner, StoredFlags(own, required))
@@ -75,3 +75,8 @@ def bones_of(gltf: StockImporter, index: int) -> list[Owner]:
     if vnode.type != BONE:
         return []
     return [given(gltf.vnodes[vnode.bone_arma].blender_object.pose).bones[vnode.blender_bone_name]]
+
+
+def owners_of(gltf: StockImporter, index: int) -> list[Owner]:
+    """Return the bone and the objects that a node has become. The first has its transform."""
+    return [*bones_of(gltf, index), *objects_of(gltf, index)]

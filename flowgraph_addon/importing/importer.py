@@ -30,6 +30,7 @@ from ..storage.stored import FORMAT, StoredAsset
 from . import materials
 from .body_import import BodyImport
 from .deferred_reading import can_defer, fault_warning, read_soon
+from .flag_animations import import_flag_animations
 from .flag_import import import_flags, store_flags
 from .record_writer import RecordWriter, objects_of
 from .stock import (
@@ -115,6 +116,11 @@ class ImportHooks:
             self._file.finish(scene)
         elif layer := bpy.context.view_layer:
             import_flags(gltf, layer)
+            try:
+                import_flag_animations(gltf, layer)
+            except FlowgraphError as fault:
+                why = fault.diagnostics[0].plain_text()
+                _warn(gltf, f"The animations of node flags were not imported. {why}")
 
 
 def _graph_extensions() -> set[str]:

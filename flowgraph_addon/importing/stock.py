@@ -78,6 +78,7 @@ class ParsedFile(Protocol):
     scenes: Sequence[object]
     scene: int | None
     extensions: Json | None
+    extensions_used: Sequence[str] | None
     extensions_required: Sequence[str] | None
 
 

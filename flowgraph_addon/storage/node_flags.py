@@ -13,6 +13,7 @@ import bpy
 
 from ...core.scene.model import VISIBLE
 from ..bindings.fields import OutlinerEye
+from ..scene_map.dependencies import has_driven_visibility
 
 PROPERTY, FORMAT = "flowgraph_flags", 1
 Owner = bpy.types.Object | bpy.types.PoseBone
@@ -121,6 +122,7 @@ def ancestry(owner: Owner | None) -> Iterator[Owner]:
 def _current_value(owner: Owner, flag: str) -> bool:
     """Return a flag's stored value, or for visibility what Disable in Renders says of it."""
     flags = read(owner)
-    if flag == VISIBLE and flags.follows_hide_render and isinstance(owner, bpy.types.Object):
+    follows = flag == VISIBLE and flags.follows_hide_render
+    if follows and isinstance(owner, bpy.types.Object) and not has_driven_visibility(owner):
         return not owner.hide_render
     return flags.values.get(flag, True)
