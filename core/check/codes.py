@@ -200,14 +200,6 @@ GROUPS: dict[str, dict[str, Code]] = {
             "If it is not bound, use Bindings. Otherwise look at it in another viewer.",
         ),
         "not-finite": Code("Blender cannot show NaN or infinity", "Keep the value finite."),
-        "camera-unknown": Code(
-            "The scene camera's motion cannot be followed",
-            "Bake the camera's rig to keyframes, or record a take, which holds its own camera.",
-        ),
-        "driver-unknown": Code(
-            "A graph reads a driver that depends on a graph or a simulation",
-            "Compute the value in the graph, or bake the driver to keyframes.",
-        ),
         "keyframed": Code(
             "Keyframes or a driver overrule the graph", "Remove them to see the graph's value."
         ),

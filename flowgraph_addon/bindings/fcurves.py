@@ -10,7 +10,7 @@ import bpy
 import numpy as np
 from bpy.types import ID, Action, AnimData, FCurve, NlaStrip, Object
 
-from ..scene_map.dependencies import animation_data_of
+from ..scene_map.dependencies import animation_data_of, drivers_of
 from .binding import Binding
 from .fields import GONE, Field, FieldValue, OutlinerEye
 
@@ -53,6 +53,12 @@ def action_users(block: ID) -> Iterator[Any]:
     for _, data in animation_data_of(block):
         strips = (strip for track in data.nla_tracks for strip in track.strips)
         yield from (each for each in (data, *strips) if each.action)
+
+
+def animated_paths(block: ID) -> set[str]:
+    """Return the data paths that a data-block's Actions, NLA strips and drivers set."""
+    curves = [curve for user in action_users(block) for curve in action_curves(user) or ()]
+    return {each.data_path for each in (*curves, *(curve for _, curve in drivers_of(block)))}
 
 
 def is_playing(block: ID, action: Action) -> bool:

@@ -57,7 +57,8 @@ class BakeRecording:
         self._columns: list[PoseRecording] = []
         self._slots: dict[RunningAsset, set[int]] = defaultdict(set)
         """Those that are in the columns."""
-        for running in session.assets:
+        # A rig that Blender evaluates for each step needs the poses written.
+        for running in () if session.stepper.is_needed else session.assets:
             for column in columns_of(_own_bindings(running, set(session.shared.bindings(running)))):
                 self._columns.append(PoseRecording(running, column))
                 self._slots[running].update(column.slots)

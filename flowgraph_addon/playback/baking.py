@@ -40,15 +40,17 @@ class Bake:
         for running in session.assets:
             running.history.least_spacing = sys.maxsize
         session.screen.is_for_bake = True
+        timeline.request_samples(session, self._scene)
         self._recording = BakeRecording(session, self._frames)
         fields = (each for each in authored_values.recorded() if not each.block.library)
         self._set_up = {each: each.get() for each in fields}
-        for done, frame in enumerate(self._frames, 1):
-            if current_session.state.session is not session:
-                return
-            session.seek(frame, camera.from_scene)
-            self._recording.note(frame)
-            yield done / len(self._frames)
+        with session.stepper.stepping():
+            for done, frame in enumerate(self._frames, 1):
+                if current_session.state.session is not session:
+                    return
+                session.seek(frame, camera.from_scene)
+                self._recording.note(frame)
+                yield done / len(self._frames)
         session.screen.show([], self._scene.frame_current)  # At rest, its objects are hidden.
         if (seen_by := self._scene.camera) and seen_by.get(TEMPORARY):
             self._set_up[Field(self._scene, "camera")] = seen_by

@@ -1,21 +1,20 @@
 """The active camera that a graph sees: a viewport's view, or the scene camera."""
 
-from contextlib import suppress
 from math import atan
+from operator import attrgetter
 
 import bpy
-from bpy.types import Object, RegionView3D, Scene, SpaceView3D
+from bpy.types import Object, RegionView3D, Scene, SpaceView3D, TimelineMarker
 from mathutils import Matrix
 
 from ...core import Camera
 from ..bindings import authored_values, fcurves
 from ..bindings.fields import Field
 from . import object_poses
+from .clock import whole_frame
 from .running_asset import RunningAsset
-from .timeline_samples import UnknowableError
 
-POINTER = "/extensions/KHR_interactivity/activeCamera"
-LENS = ("lens", "ortho_scale", "clip_start", "clip_end")
+LENS = ("lens", "ortho_scale", "clip_start", "clip_end", "sensor_width", "sensor_height")
 
 
 def movers(running: RunningAsset, assets: list[RunningAsset]) -> list[RunningAsset]:
@@ -30,9 +29,8 @@ def from_view(running: RunningAsset, space: SpaceView3D, view: RegionView3D) -> 
     """Return a viewport's view as a camera in a program's space."""
     bound, projection = running.sync.bound, view.window_matrix
     to_world = bound.space()
-    with suppress(UnknowableError):
-        if running.camera_movers:  # Blender does not have yet what they have done in this step.
-            to_world = object_poses.space(running, bound.scene.frame_current)
+    if running.camera_movers:  # Blender does not have yet what they have done in this step.
+        to_world = object_poses.space(running, bound.scene.frame_current)
     to_asset = to_world.inverted_safe()
     width, height = 1 / projection[0][0], 1 / projection[1][1]
     world, clip = view.view_matrix.inverted_safe(), (space.clip_start, space.clip_end)
@@ -41,26 +39,16 @@ def from_view(running: RunningAsset, space: SpaceView3D, view: RegionView3D) -> 
     return _camera(to_asset @ world, view.is_perspective, width, height, clip)
 
 
-def from_scene(running: RunningAsset, frame: float) -> Camera | None:
-    """Return the scene camera at a frame, in a program's space, if that can be known."""
-    try:
-        return _from_scene(running, frame)
-    except UnknowableError as cause:
-        message = f"The graph cannot see the scene camera: the timeline cannot follow {cause}."
-        running.sync.report("camera-unknown", POINTER, message)
-        return None
-
-
 def request_samples(running: RunningAsset) -> None:
     """Tell a run's samples all that the scene's cameras need of them, at any frame."""
     scene = running.sync.bound.scene
-    cuts = [marker.frame for marker in scene.timeline_markers if marker.camera]
+    cuts = [marker.frame for marker in _cuts(scene)]
     for frame in cuts or [scene.frame_start]:
-        with suppress(UnknowableError):
-            _from_scene(running, frame)
+        from_scene(running, frame)
 
 
-def _from_scene(running: RunningAsset, frame: float) -> Camera | None:
+def from_scene(running: RunningAsset, frame: float) -> Camera | None:
+    """Return the scene camera at a frame, in a program's space."""
     bound = running.sync.bound
     camera, render = (
         marked_camera(bound.scene, frame) or _own_camera(bound.scene),
@@ -68,11 +56,12 @@ def _from_scene(running: RunningAsset, frame: float) -> Camera | None:
     )
     if camera is None or not isinstance(data := camera.data, bpy.types.Camera):
         return _default(running, frame)
-    lens, scale, near, far = (running.samples.value_at(Field(data, name), frame) for name in LENS)
+    values = (running.samples.value_at(Field(data, name), frame) for name in LENS)
+    lens, scale, near, far, sensor_width, sensor_height = values
     aspect = (
         render.resolution_x * render.pixel_aspect_x / (render.resolution_y * render.pixel_aspect_y)
     )
-    sensor = data.sensor_height if data.sensor_fit == "VERTICAL" else data.sensor_width
+    sensor = sensor_height if data.sensor_fit == "VERTICAL" else sensor_width
     half = scale / 2 if data.type == "ORTHO" else sensor / 2 / lens
     is_upright = data.sensor_fit == "VERTICAL" or (data.sensor_fit == "AUTO" and aspect < 1)
     height = half if is_upright else half / aspect
@@ -96,8 +85,9 @@ def fingerprint(running: RunningAsset) -> list[object]:
     """Return what changes whenever the scene camera does, at any frame."""
     bound, marks = running.sync.bound, list[object]()
     scene, render = bound.scene, bound.scene.render
-    cuts = [marker.frame for marker in scene.timeline_markers if marker.camera]
+    cuts = [marker.frame for marker in _cuts(scene)]
     marks += [render.resolution_x, render.resolution_y, cuts]
+    marks += [render.pixel_aspect_x, render.pixel_aspect_y]
     for each in filter(None, [*_cameras(scene), bound.root]):
         marks.append(object_poses.fingerprint(running, each))
         if (
@@ -106,6 +96,7 @@ def fingerprint(running: RunningAsset) -> list[object]:
         ):
             marks += [
                 each.data.type,
+                each.data.sensor_fit,
                 *(fcurves.fingerprint(Field(each.data, name)) for name in LENS),
             ]
     return marks
@@ -123,15 +114,21 @@ def _camera(
 
 
 def _cameras(scene: Scene) -> list[Object | None]:
-    marked: list[Object | None] = [each.camera for each in scene.timeline_markers if each.camera]
+    marked: list[Object | None] = [each.camera for each in _cuts(scene)]
     return marked or [_own_camera(scene)]
 
 
+def _cuts(scene: Scene) -> list[TimelineMarker]:
+    """Return the markers that switch the camera. Blender skips one that is disabled in renders."""
+    return [each for each in scene.timeline_markers if each.camera and not each.camera.hide_render]
+
+
 def marked_camera(scene: Scene, frame: float) -> Object | None:
-    """Return the camera that markers choose for a frame, if any has one."""
-    bound = sorted((m for m in scene.timeline_markers if m.camera), key=lambda marker: marker.frame)
-    passed = [marker for marker in bound if marker.frame <= frame] or bound[:1]
-    return passed[-1].camera if passed else None
+    """Return the camera that markers choose for the first whole frame that shows a step."""
+    cuts, shown = _cuts(scene), whole_frame(frame)
+    if passed := [each for each in cuts if each.frame <= shown]:
+        return max(passed, key=attrgetter("frame")).camera
+    return min(cuts, key=attrgetter("frame")).camera if cuts else None
 
 
 def _own_camera(scene: Scene) -> Object | None:

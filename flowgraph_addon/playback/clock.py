@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import dataclass, field
+from math import ceil
 from typing import NamedTuple
 
 import bpy
@@ -40,6 +41,11 @@ class Clock(NamedTuple):
     def frame(self, seconds: float) -> float:
         """Return the frame, with its fraction, at a time of a run."""
         return self.start + seconds * self.fps
+
+
+def whole_frame(frame: float) -> int:
+    """Return the first whole frame that shows a step which falls at some frame."""
+    return ceil(frame - 1e-4)
 
 
 def note_saved_starts() -> None:

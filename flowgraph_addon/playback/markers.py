@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
-from math import ceil
 
 from bpy.types import Scene
 
@@ -13,7 +12,7 @@ from ...core.json_text import parse_json
 from ...core.scenario import read_scenario
 from ..compiling.program_sources import sources_in
 from . import take_targets
-from .clock import Clock
+from .clock import Clock, whole_frame
 
 MARK = "▸ "
 """Begins the name of each marker that is ours."""
@@ -43,6 +42,6 @@ def _wanted(scene: Scene) -> Iterator[tuple[int, str]]:
             objects = take_targets.node_names(take_targets.of_chosen(holder))
             for frame, kind, entry, _ in take.inputs:
                 if kind in MARKED and entry[kind] is not None and not entry.get("fromScene"):
-                    shown = min(ceil(clock.frame((frame + 1) * take.step) - 1e-4), LAST_FRAME)
+                    shown = min(whole_frame(clock.frame((frame + 1) * take.step)), LAST_FRAME)
                     name = entry[kind] if kind == "send" else objects.get(entry[kind], entry[kind])
                     yield shown, printable(f"{MARK}{MARKED[kind]}{name}")

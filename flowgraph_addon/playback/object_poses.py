@@ -1,4 +1,4 @@
-"""Where an object is at any frame, worked out without updating the scene.
+"""Where an object is at any frame, worked out without updating the scene if that can be.
 
 `matrix_world` is stale in a jump and in a render, so it serves only for what never moves.
 """
@@ -18,31 +18,42 @@ from .running_asset import RunningAsset
 from .timeline_samples import UnknowableError, WorldMatrix
 
 
-def space(running: RunningAsset, frame: float, within: tuple[Object, ...] = ()) -> Matrix:
+def space(running: RunningAsset, frame: float) -> Matrix:
     """Return the matrix from the asset's global glTF space to Blender's world."""
     bound = running.sync.bound
-    root = bound.root
-    return bound.space(world(running, root, frame, within) if root else Matrix())
+    return bound.space(world(running, bound.root, frame) if bound.root else Matrix())
 
 
-def world(
+def world(running: RunningAsset, each: Object, frame: float) -> Matrix:
+    """Return an object's world matrix at a frame."""
+    try:
+        return _worked_out(running, each, frame)
+    except UnknowableError:
+        matrix: Matrix = running.samples.stepper.evaluated(each, frame).matrix_world
+        return matrix.copy()
+
+
+def _worked_out(
     running: RunningAsset, each: Object, frame: float, within: tuple[Object, ...] = ()
 ) -> Matrix:
-    """Return an object's world matrix at a frame. Raises UnknowableError."""
+    """Return a world matrix without updating the scene. Raises UnknowableError."""
     if each in within:
-        raise UnknowableError(f"a cycle of constraints through {each.name}")
+        raise UnknowableError
     within = (*within, each)
     for mover in (running, *running.camera_movers):
         if (placed := played(mover, each)) is not None:
             # The importer turns the axes of every object but a camera or a light.
             keeps_axes = each.type in ("CAMERA", "LIGHT")
             back = Matrix() if keeps_axes else mover.sync.bound.space(Matrix()).inverted_safe()
-            return space(mover, frame, within) @ placed @ back
+            bound = mover.sync.bound
+            root = _worked_out(mover, bound.root, frame, within) if bound.root else Matrix()
+            return bound.space(root) @ placed @ back
     samples, last = running.samples, _last_constraints(each)
-    if _is_computed(each):
+    if _is_computed(running, each):
         found = _basis(running, each, frame)
         if each.parent:
-            found = world(running, each.parent, frame, within) @ each.matrix_parent_inverse @ found
+            parent = _worked_out(running, each.parent, frame, within)
+            found = parent @ each.matrix_parent_inverse @ found
     elif not _rig_can_move(running, each):
         return each.matrix_world.copy()
     else:
@@ -51,7 +62,7 @@ def world(
         # A graph moves part of the rig, which may be no more than the last constraints' targets.
         found = samples.matrix_at(WorldMatrix(each, tuple(c.name for c in last)), frame)
     for constraint in last:
-        target = world(running, constraint.target, frame, within)
+        target = _worked_out(running, constraint.target, frame, within)
         influence = samples.value_at(_influence(constraint), frame)
         constrained = constraints.apply(constraint, found, target)
         found = constrained if influence == 1 else found.lerp(constrained, influence)
@@ -86,7 +97,7 @@ def fingerprint(running: RunningAsset, each: Object) -> list[object]:
         marks.append(link.session_uid)
         if _is_played(running, link):
             continue
-        if _is_computed(link):
+        if _is_computed(running, link):
             marks += [
                 link.matrix_parent_inverse.copy(),
                 *map(fcurves.fingerprint, _transform(link)),
@@ -98,17 +109,26 @@ def fingerprint(running: RunningAsset, each: Object) -> list[object]:
     return marks
 
 
-def _is_computed(each: Object) -> bool:
+def _is_computed(running: RunningAsset, each: Object) -> bool:
     """Whether `world` can place an object from its parent and targets, without Blender."""
+    if each.rigid_body and running.samples.is_simulated(each):
+        return False
     parent = each.parent
     if parent and (each.parent_type != "OBJECT" or getattr(parent.data, "use_path", False)):
         return False
-    return all(map(constraints.is_known, _constraints(each)))
+    return not _has_keyed_settings(each) and all(map(constraints.is_known, _constraints(each)))
+
+
+def _has_keyed_settings(each: Object) -> bool:
+    """Whether anything is animated on an object's constraints, besides their influence."""
+    paths = fcurves.animated_paths(each) if each.constraints else ()
+    return any(p.startswith("constraints[") and not p.endswith(".influence") for p in paths)
 
 
 def _last_constraints(each: Object) -> list[Any]:
     """Return the constraints at the end of an object's stack that `world` can apply itself."""
-    return list(takewhile(constraints.is_known, reversed(_constraints(each))))[::-1]
+    stack = [] if _has_keyed_settings(each) else _constraints(each)
+    return list(takewhile(constraints.is_known, reversed(stack)))[::-1]
 
 
 def _rig_can_move(running: RunningAsset, each: Object) -> bool:
@@ -117,7 +137,9 @@ def _rig_can_move(running: RunningAsset, each: Object) -> bool:
 
 def _can_move(running: RunningAsset, each: Object) -> bool:
     data = None if each.type in ("CAMERA", "LIGHT") else each.data
-    is_animated = each.animation_data or each.rigid_body or getattr(data, "animation_data", None)
+    holders = each, data, getattr(data, "shape_keys", None)
+    is_keyed = any(getattr(holder, "animation_data", None) for holder in holders)
+    is_animated = is_keyed or each.rigid_body or each.modifiers
     nodes = running.program.scene_map.nodes
     is_posed_by_play = each.pose and any(node.carrier == each.session_uid for node in nodes)
     return bool(is_animated or is_posed_by_play) or _is_played(running, each)

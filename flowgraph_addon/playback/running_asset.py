@@ -172,7 +172,7 @@ class RunningAsset:
         self.spawns = SpawnedObjects(bound, self.adapter, self.program.uid)
         self.looks = ObjectLooks(bound, self.adapter, self.player.graph)
         self.game_camera = RenderCamera(bound, self.adapter)
-        was_sampled = bool(old and self.samples.tables)  # An undo may have changed the samples.
+        was_sampled = bool(old and self.samples.is_used)  # An undo may have changed the samples.
         self.samples = TimelineSamples(bound.scene, self.step, self._on_timeline)
         stored = bound.model.stored
         poses = {stored[pointer].slot: each for pointer, each in self.program.poses.items()}

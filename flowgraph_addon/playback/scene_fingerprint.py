@@ -52,7 +52,7 @@ def _structure(each: Object, materials: Callable[[ID | None], list[int]]) -> lis
         for _, curve in dependencies.drivers_of(each):
             found += [curve.data_path, *_uids(t.id for t in dependencies.driver_targets(curve))]
     if each.constraints or each.pose:
-        holders, animated = _constraint_holders(each), _animated_paths(each)
+        holders, animated = _constraint_holders(each), fcurves.animated_paths(each)
         found.append(len(holders))
         for constraint in (constraint for holder in holders for constraint in holder.constraints):
             path = constraint.path_from_id()
@@ -67,11 +67,6 @@ def _uids(blocks: Iterable[ID | None]) -> list[int]:
 
 def _constraint_holders(each: Object) -> list[Object | PoseBone]:
     return [each, *(each.pose.bones if each.pose else ())]
-
-
-def _animated_paths(each: Object) -> set[str]:
-    curves = [c for user in fcurves.action_users(each) for c in fcurves.action_curves(user) or ()]
-    return {c.data_path for c in (*curves, *(c for _, c in dependencies.drivers_of(each)))}
 
 
 def _instanced(running: RunningAsset) -> list[Object]:
@@ -92,7 +87,7 @@ def _followed(running: RunningAsset) -> Iterator[Object]:
 
 def _can_move(each: Object, assets: list[RunningAsset]) -> bool:
     is_played = any(object_poses.played_node(running, each) is not None for running in assets)
-    return is_played or bool(_animated_paths(each))
+    return is_played or bool(fcurves.animated_paths(each))
 
 
 def _copied_materials(assets: list[RunningAsset]) -> set[Material]:

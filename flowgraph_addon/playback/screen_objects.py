@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from math import isfinite, radians
+from math import floor, isfinite, radians
 from typing import Any
 
 import bpy
@@ -18,7 +18,6 @@ from ..scene_map.blocks import TEMPORARY
 from .camera import marked_camera
 from .game_camera import DISTANCE
 from .running_asset import RunningAsset
-from .timeline_samples import UnknowableError
 
 NAME = "Game Screen"
 FLAT = 1e-3
@@ -114,7 +113,7 @@ def _placed_shapes(running: RunningAsset, frame: float) -> Iterator[PlacedShape]
     scene, state = running.sync.bound.scene, running.player.state
     if (picture := running.adapter.picture(state)) is None:
         return
-    camera = marked_camera(scene, frame) or scene.camera
+    camera = marked_camera(scene, floor(frame)) or scene.camera
     if camera is None or not isinstance(camera.data, Camera):
         return
     shapes = [(e, layer.anchor) for layer in picture.layers for e in layer.shapes if _is_seen(e)]
@@ -147,10 +146,7 @@ def _view_corners(running: RunningAsset, data: Camera, frame: float) -> tuple[Ve
     """Return the bottom left and top right of a camera's view, at a distance of one."""
     right, _, left, _ = data.view_frame(scene=running.sync.bound.scene)
     zoom = Field(data, "ortho_scale" if data.type == "ORTHO" else "lens")
-    try:  # The camera has the values of the frame before.
-        change = running.samples.value_at(zoom, frame) / zoom.get()
-    except UnknowableError:
-        change = 1.0
+    change = running.samples.value_at(zoom, frame) / zoom.get()  # That is of the frame before.
     scale = change if data.type == "ORTHO" else 1 / (change * -left.z)
     return left.xy * scale, right.xy * scale
 

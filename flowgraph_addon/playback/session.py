@@ -30,6 +30,7 @@ from .new_targets import leave_room
 from .running_asset import CameraSource, RunningAsset
 from .saved_values import SavedValues
 from .scene_setup import reveal, set_up
+from .scene_stepper import SceneStepper
 from .screen_objects import ScreenObjects
 from .shared_properties import SharedProperties
 
@@ -48,6 +49,7 @@ class Session:
     """One run of a scene's programs, for Play or for the timeline."""
 
     screen: ScreenObjects
+    stepper: SceneStepper
 
     def __init__(self, scene: Scene, on_timeline: bool, is_debugged: bool = False) -> None:
         self.scene_uid: int = scene.session_uid
@@ -173,20 +175,20 @@ class Session:
 
     def show(self) -> bool:
         """Bring Blender's data up to date. Says whether any changed."""
-        changed = [running.show() for running in self.assets]
+        is_changed = self._show_runs()
         if self.on_timeline:
             self.screen.show(self.assets, self._frame)
-        if any(changed):
-            self.shared.note_shown()
-        return any(changed)
+        return is_changed
 
     def bind(self, scene: Scene) -> bool:
         """Find Blender's data, which is as authored. Says whether it has been edited meanwhile."""
         bounds = set_up(scene, self.assets)
         edited = [each.bind(bound) for each, bound in zip(self.assets, bounds, strict=True)]
         played = cache(lambda: {block for each in self.assets for block in each.played_blocks()})
+        self.stepper = SceneStepper(scene, self.on_timeline, self._show_runs)
         for running in self.assets:
-            running.camera_movers, running.samples.played = movers(running, self.assets), played
+            running.samples.played, running.samples.stepper = played, self.stepper
+            running.camera_movers = movers(running, self.assets)
         self.shared, self.screen = SharedProperties(self.assets), ScreenObjects(scene)
         is_watched = not self.on_timeline and any(each.program.has_bodies for each in self.assets)
         earlier = self.body_watcher
@@ -224,6 +226,12 @@ class Session:
             own += *running.player.unhandled, *running.program.warnings
             own += running.sync.diagnostics.values()
         return found
+
+    def _show_runs(self) -> bool:
+        changed = [running.show() for running in self.assets]
+        if any(changed):
+            self.shared.note_shown()
+        return any(changed)
 
     def _refuse_a_second(self, source: ProgramSource) -> None:
         """Raise FlowgraphError if an asset's format can play only once, and is playing."""

@@ -2,14 +2,14 @@
 
 Their program is numbered afresh each time, and the objects in two instances have the same name. So
 a take stores the names of the data-blocks behind each node, material or light that it mentions.
-It also points to the objects, to follow them when they are renamed.
+It also points to the data-blocks, to follow them when they are renamed.
 """
 
 import json
 from collections.abc import Iterator
 
 import bpy
-from bpy.types import Object
+from bpy.types import ID, Object
 
 from ...core.diagnostics import error, quote
 from ...core.formats.gltf.references import OWNER
@@ -25,7 +25,7 @@ FORMAT = 1
 AT_NODE = ("select", "hover", *MOUSE_KINDS)
 BlockNames = tuple[str, ...]
 """For a node: a bone's name or an empty text, then the names of its object and of its instancers.
-For a material or the like: its collection, its name, then the nodes that have it to themselves."""
+For a material or the like: its collection, its name, then any objects that alone have it."""
 
 
 def describe(take: Scenario, program: Program, blocks: Blocks) -> str:
@@ -44,21 +44,20 @@ def describe(take: Scenario, program: Program, blocks: Blocks) -> str:
     return json.dumps({"format": FORMAT, "targets": found})
 
 
-def objects_in(described: str) -> list[Object]:
-    """Return the objects behind the nodes that a take, which was described just now, mentions."""
-    nodes = (names for label, names in _read(described).items() if _is_node(label))
-    return [bpy.data.objects[each] for each in sorted({n for names in nodes for n in names[1:]})]
+def blocks_in(described: str, blocks: Blocks) -> dict[str, ID]:
+    """Return, by name, the data-blocks that a take mentions, which was described just now."""
+    wanted = {each for names in _read(described).values() for each in names[1:]}
+    return {name: each for each in blocks if (name := _name(each)) in wanted}
 
 
 def of_chosen(holder: TakeHolder) -> str:
-    """Return the description of the chosen take, with the names that its objects have now."""
+    """Return the description of the chosen take, with the names that its data-blocks have now."""
     take = holder.chosen_take()
     if take is None or not (targets := _read(take.targets)):
         return ""
-    now = {each.name: each.object.name for each in take.objects if _exists(each.object)}
-    for label, names in targets.items():
-        if _is_node(label):
-            names[1:] = [now.get(each, each) for each in names[1:]]
+    now = {each.name: _name(each.object) for each in take.objects if _exists(each.object)}
+    for names in targets.values():
+        names[1:] = [now.get(each, each) for each in names[1:]]
     return json.dumps({"format": FORMAT, "targets": targets})
 
 
@@ -69,6 +68,7 @@ def renumber(take: Scenario, described: str, program: Program, blocks: Blocks) -
     """
     targets = _read(described)
     owners = {names: owner for owner, names in _names(program, blocks)}
+    objects = {_name(each): each for each in bpy.data.objects}
     inputs, take.inputs = take.inputs, []
     for entry in inputs:
         if (names := targets.get(_label(entry) or "")) is None:
@@ -76,7 +76,7 @@ def renumber(take: Scenario, described: str, program: Program, blocks: Blocks) -
             continue
         owner, kind = owners.get(tuple(names)), entry.kind
         if kind in AT_NODE:
-            if lost := [e for e in names[1:] if not (owner or _exists(bpy.data.objects.get(e)))]:
+            if not owner and (lost := [e for e in names[1:] if not _exists(objects.get(e))]):
                 why = f"The take needs the object {quote(lost[0])}, which is not in the scene."
                 raise error("scenario", why)
             target: int | str | None = int(owner.rpartition("/")[2]) if owner else None
@@ -99,9 +99,14 @@ def _is_node(label: str) -> bool:
     return not label.startswith("/")
 
 
-def _exists(each: Object | None) -> bool:
-    """Whether there is an object. A deleted one lives on while a take points to it."""
-    return bool(each and each.users_collection)
+def _name(block: ID) -> str:
+    """Return a name that no other data-block has, whatever its type and its library."""
+    return block.name_full if isinstance(block, Object) else f"{block.id_type}:{block.name_full}"
+
+
+def _exists(each: ID | None) -> bool:
+    """Whether there is a data-block. A deleted object lives on while a take points to it."""
+    return bool(each and getattr(each, "users_collection", True))
 
 
 def _read(described: str) -> dict[str, list[str]]:
@@ -123,10 +128,10 @@ def _names(program: Program, blocks: Blocks) -> Iterator[tuple[str, BlockNames]]
     """Yield the pointer of each node and member that has data-blocks, with their names."""
     nodes: dict[int, BlockNames] = {}
     for (instance, uid, bone), index in program.scene_map.places.items():
-        nodes[index] = (bone, *(each.name for each in blocks.all([uid, *instance])))
+        nodes[index] = (bone, *map(_name, blocks.all([uid, *instance])))
         yield f"{NODES}/{index}", nodes[index]
     for collection, members in program.scene_map.members.items():
         for index, member in enumerate(members):
-            if own := [each.name for each in blocks.all(member.blocks)]:
-                users = (name for user in member.users for name in nodes.get(user, ()))
+            if own := list(map(_name, blocks.all(member.blocks))):
+                users = (name for user in member.users for name in nodes.get(user, ())[1:])
                 yield f"{collection}/{index}", (collection, *own, *users)

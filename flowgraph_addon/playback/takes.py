@@ -42,8 +42,8 @@ def show(scene: Scene) -> None:
 
 def _add(source: ProgramSource, scene: Scene, name: str, text: str, program: Program) -> None:
     """Store a take, with what its indices stand for. An imported asset's own never change."""
-    targets = ""
+    targets, blocks = "", Blocks()
     if not source.stored:
-        targets = take_targets.describe(read_scenario(parse_json(text)), program, Blocks())
-    objects = take_targets.objects_in(targets)
-    source.takes(scene, may_add=True).add_take(name, text, targets, objects)
+        targets = take_targets.describe(read_scenario(parse_json(text)), program, blocks)
+    named = take_targets.blocks_in(targets, blocks)
+    source.takes(scene, may_add=True).add_take(name, text, targets, named)

@@ -8,7 +8,7 @@ from bpy.types import ID, Scene
 from .. import file_state
 from ..compiling.program_sources import ProgramSource, listed_sources
 from ..nodes import reading
-from . import camera, current_session, game_view, markers, scene_fingerprint
+from . import camera, current_session, game_view, markers, scene_fingerprint, scene_stepper
 from .clock import Clock
 from .session import Session, verbose_choice
 
@@ -21,6 +21,8 @@ class TimelineState:
 
     is_updated: bool = False
     """Whether Blender has reported an edit since the timeline last looked."""
+    is_edited: bool = False
+    """Whether it has reported one since the session began."""
     is_rendering: bool = False
 
 
@@ -31,13 +33,16 @@ def follow(scene: Scene) -> None:
     """Show the current frame, if the scene follows the timeline."""
     if current_session.is_playing() or current_session.state.is_suspended:
         return
+    if scene_stepper.state.is_changing_frame:
+        return
     session = current_session.state.session
     session = session if session and session.scene_uid == scene.session_uid else None
     if ProgramSource(scene).settings.follow_timeline:
         if session is None or _is_outdated(session, scene):
             session = restart(scene)
-        session.seek(scene.frame_current + scene.frame_subframe, camera.from_scene)
-        session.show()
+        with session.stepper.stepping():
+            session.seek(scene.frame_current + scene.frame_subframe, camera.from_scene)
+            session.show()
         if not state.is_rendering:
             game_view.follow(session)
     elif session:
@@ -50,7 +55,16 @@ def restart(scene: Scene) -> Session:
     session = current_session.begin(scene, on_timeline=True)
     session.fingerprint = _settings(scene), _of_formats(scene, session), _contents(scene, session)
     state.is_updated = True  # The scene may have no dependency graph yet, to note the next edit.
+    state.is_edited = False
     return session
+
+
+def request_samples(session: Session, scene: Scene) -> None:
+    """Tell the samples of a session's runs all that will be asked of them, at any frame."""
+    for running in session.assets:
+        if running.wants_camera:
+            camera.request_samples(running)
+        running.curves.request_samples(running.samples, scene.frame_start)
 
 
 def before_render(scene: Scene, *_: object) -> None:
@@ -59,9 +73,8 @@ def before_render(scene: Scene, *_: object) -> None:
     follow(scene)
     session = current_session.state.session
     if session and session.on_timeline and session.scene_uid == scene.session_uid:
+        request_samples(session, scene)
         for running in session.assets:
-            if running.wants_camera:
-                camera.request_samples(running)
             running.samples.sample_until(scene.frame_end + 1)  # Motion blur looks past the end.
     state.is_rendering = True
 
@@ -73,7 +86,7 @@ def after_render(*_: object) -> None:
 
 def note_update() -> None:
     """Call when Blender reports an edit. A render that fails to start does not report its end."""
-    state.is_updated = True
+    state.is_updated = state.is_edited = True
     state.is_rendering = state.is_rendering and bpy.app.is_job_running("RENDER")
 
 
@@ -86,6 +99,9 @@ def _is_outdated(session: Session, scene: Scene) -> bool:
         return False
     screen = bpy.context.screen
     is_playing = screen and screen.is_animation_playing
+    # What Blender has evaluated step by step cannot be compared, so any edit may have changed it.
+    if session.stepper.is_needed and (state.is_edited or _awaited_updates(scene) - {"SCENE"}):
+        return True
     # A script may edit and then change the frame, with no update between the two. Blender is not
     # even told when it sets an add-on's property.
     if (state.is_updated or not is_playing) and of_formats != _of_formats(scene, session):
@@ -103,8 +119,7 @@ def _is_outdated(session: Session, scene: Scene) -> bool:
 
 def _awaited_updates(scene: Scene) -> set[str]:
     """Return the types of data-block that have been edited since Blender last updated a scene."""
-    layer = bpy.context.view_layer
-    graph = (layer if layer and layer.id_data == scene else scene.view_layers[0]).depsgraph
+    graph = scene_stepper.layer_of(scene).depsgraph
     return set(filter(graph.id_type_updated, ID_TYPES) if graph else ID_TYPES)
 
 

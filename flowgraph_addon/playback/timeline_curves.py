@@ -10,7 +10,7 @@ from ..bindings import fcurves
 from ..bindings.binding import Binding
 from ..bindings.fields import GONE, Field
 from ..bindings.scene_sync import SceneSync, SlotChange, decode
-from .timeline_samples import TimelineSamples, UnknowableError
+from .timeline_samples import TimelineSamples
 
 OVERRULED = "The graph changes this, but on the timeline its keyframes or driver win."
 
@@ -54,14 +54,16 @@ class TimelineCurves:
         with suppress(*GONE):
             samples.add(self._driven)
         for binding in self._keyed:
-            try:
+            with suppress(*GONE):
                 held = [samples.value_at(field, frame) for field in binding.fields]
                 yield from list(decode(binding, held, [slots[slot] for slot in binding.slots]))
-            except UnknowableError as cause:
-                message = f"The graph cannot see this driver: the timeline cannot follow {cause}."
-                self._sync.report("driver-unknown", self._sync.pointers[binding.slots[0]], message)
-            except GONE:
-                continue
+
+    def request_samples(self, samples: TimelineSamples, frame: float) -> None:
+        """Ask some samples for the value of each driver that the graph sees."""
+        with suppress(*GONE):
+            samples.add(self._driven)
+            for field in self._driven:
+                samples.value_at(field, frame)
 
     def fingerprint(self) -> list[object]:
         """Return what changes when the keyframes that the graph can see do."""

@@ -1,6 +1,7 @@
 """What drivers, NLA strips and constraints give at each step of a run on the timeline.
 
 Blender evaluates it ahead, on copies, so a step's value does not depend on the current frame.
+What cannot be known ahead is left to a `SceneStepper`.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -18,13 +19,15 @@ from ..compiling.evaluation import SceneCopy, scene_copy
 from ..scene_map import dependencies
 from ..scene_map.coordinates import TRANSFORM
 from .clock import Clock
+from .scene_stepper import SceneStepper
 
 AHEAD = 120
 """The fewest steps that are sampled at once."""
+SIMULATED_MODIFIERS = ("CLOTH", "SOFT_BODY")
 
 
 class UnknowableError(Exception):
-    """A value cannot be evaluated ahead of the run. The argument names the cause."""
+    """A value cannot be evaluated ahead of the run."""
 
 
 class WorldMatrix(NamedTuple):
@@ -51,23 +54,40 @@ class TimelineSamples:
         self._on_timeline = on_timeline
         self.tables: list[SampleTable] = []
         self._table_of: dict[Field | WorldMatrix, SampleTable] = {}
-        self._unknowable: dict[Field | WorldMatrix, str] = {}
+        self._unknowable: set[Field | WorldMatrix] = set()
+        self.stepper = SceneStepper(scene, on_timeline)
         self.played: Callable[[], set[ID]] = set
         """Returns the data-blocks that graphs may change. What reads those is unknowable."""
 
+    @property
+    def is_used(self) -> bool:
+        """Whether Blender has evaluated anything for a run on the timeline."""
+        return bool(self.tables) or (self._on_timeline and self.stepper.is_needed)
+
     def value_at(self, address: Field | OutlinerEye, frame: float) -> FieldValue:
-        """Return a field's value at a step's frame. Raises UnknowableError."""
+        """Return a field's value at a step's frame."""
         if isinstance(address, Field) and (address in self._table_of or fcurves.is_driven(address)):
-            return self._at(address, frame) if self._on_timeline else address.get()
+            try:
+                return self._at(address, frame) if self._on_timeline else address.get()
+            except UnknowableError:
+                return address._replace(block=self.stepper.evaluated(address.block, frame)).get()
         return fcurves.value_at(address, frame)
 
     def matrix_at(self, address: WorldMatrix, frame: float) -> Matrix:
         """Return a world matrix at a step's frame. Raises UnknowableError."""
         if self._on_timeline:
             return Matrix(self._at(address, frame))
-        if cause := self._obstacle(WorldMatrix(address.block)):
-            raise UnknowableError(cause)
+        if self._is_unknowable(WorldMatrix(address.block)):
+            raise UnknowableError
         return address.block.matrix_world.copy()
+
+    def is_simulated(self, each: ID) -> bool:
+        """Whether Blender's own simulations may move or deform a data-block."""
+        if not isinstance(each, Object):
+            return False
+        world = self._scene.rigidbody_world
+        is_body = bool(each.rigid_body and world and world.enabled)
+        return is_body or any(modifier.type in SIMULATED_MODIFIERS for modifier in each.modifiers)
 
     def add(self, addresses: Iterable[Field | WorldMatrix]) -> None:
         """Have those of some addresses that are new evaluated together."""
@@ -75,8 +95,8 @@ class TimelineSamples:
         for each in addresses:
             if each in self._table_of or each in self._unknowable:
                 continue
-            if cause := self._obstacle(each):
-                self._unknowable[each] = cause
+            if self._is_unknowable(each):
+                self._unknowable.add(each)
             else:
                 table.columns[each], self._table_of[each] = len(table.columns), table
         if table.columns:
@@ -97,23 +117,17 @@ class TimelineSamples:
 
     def _at(self, address: Field | WorldMatrix, frame: float) -> FieldValue:
         self.add([address])
-        if cause := self._unknowable.get(address):
-            raise UnknowableError(cause)
+        if address in self._unknowable:
+            raise UnknowableError
         table, step = self._table_of[address], round(self._clock.seconds(frame) / self._step)
         if step >= len(table.rows):
             table.rows += self._sample(table, range(len(table.rows), step + max(AHEAD, step // 2)))
         return table.rows[step][table.columns[address]]
 
-    def _obstacle(self, address: Field | WorldMatrix) -> str | None:
-        """Return why an address cannot be evaluated ahead, if it cannot."""
-        name = address.block.name
-        for each in dependencies.needed_by(_inputs(address)):
-            if each in self.played():
-                return f"{name}, which depends on what a graph does to {each.name}"
-            body = each.rigid_body if isinstance(each, Object) else None
-            if body and body.type == "ACTIVE" and not body.kinematic:
-                return f"{name}, which depends on the rigid body {each.name}"
-        return None
+    def _is_unknowable(self, address: Field | WorldMatrix) -> bool:
+        """Whether an address depends on what a graph or a simulation does."""
+        needed = dependencies.needed_by(_inputs(address))
+        return any(each in self.played() or self.is_simulated(each) for each in needed)
 
     def _sample(self, table: SampleTable, steps: range) -> list[list[FieldValue]]:
         if not steps:

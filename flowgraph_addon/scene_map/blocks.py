@@ -1,6 +1,6 @@
 """Finds the data-blocks that a scene map names."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import bpy
@@ -28,6 +28,9 @@ class Blocks:
         self._copies: dict[tuple[Instance, int], ID] | None = None
         self.places: dict[int, Place] = {}
         """By the id of an object that stands in for one inside an instance: where that is."""
+
+    def __iter__(self) -> Iterator[ID]:
+        return iter(self._by_uid.values())
 
     def get(self, uid: int, instance: Instance = ()) -> Any:
         """Return a data-block, or None if it has been deleted.

@@ -1,19 +1,19 @@
 """Takes: recorded runs, which the .blend keeps as scenario files."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping
 
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty, StringProperty
-from bpy.types import Object
+from bpy.types import ID, Object
 
 on_choice: list[Callable[[bpy.types.Scene], None]] = []
 """What to call when the user has chosen another take, or none. Registering the add-on fills it."""
 
 
 class TakeObject(bpy.types.PropertyGroup):
-    """An object that a take mentions. Its name is the one that the object had then."""
+    """A data-block that a take mentions, under the name that it had then."""
 
-    object: PointerProperty(type=Object)
+    object: PointerProperty(type=ID)
 
 
 class Take(bpy.types.PropertyGroup):
@@ -48,12 +48,12 @@ class TakeHolder(bpy.types.PropertyGroup):
         take = self.chosen_take()
         return str(take.scenario) if take and self.use_take else ""
 
-    def add_take(self, name: str, scenario: str, targets: str, objects: Iterable[Object]) -> None:
+    def add_take(self, name: str, scenario: str, targets: str, blocks: Mapping[str, ID]) -> None:
         take = self.takes.add()
         take.name, take.scenario, take.targets = name, scenario, targets
-        for each in objects:
+        for known_as, each in blocks.items():
             entry = take.objects.add()
-            entry.name, entry.object = each.name, each
+            entry.name, entry.object = known_as, each
         self.take, self.use_take = len(self.takes) - 1, True
 
 

@@ -233,6 +233,43 @@ def test_any_rig_counts_while_it_is_still():
     assert_sees(asset, camera)
 
 
+def test_a_constraint_that_keyframes_switch_on():
+    asset, camera, target = watching_camera()
+    constraint = camera.constraints.new("COPY_LOCATION")
+    constraint.target = target
+    for frame, constraint.enabled in ((0, False), (10, True), (20, False)):
+        constraint.keyframe_insert("enabled", frame=frame)
+    scene = follow()
+    for frame in (15, 5, 25):
+        scene.frame_set(frame)
+        assert_sees(asset, camera)
+
+
+def test_a_cut_counts_from_its_frame_unless_blender_skips_its_camera():
+    asset, camera, _ = watching_camera()
+    scene = bpy.context.scene
+    scene.timeline_markers.new("First", frame=0).camera = camera
+    for frame in (7, 7, 11):
+        bpy.ops.object.camera_add(location=(len(scene.objects), 0, 0))
+        scene.timeline_markers.new("Cut", frame=frame).camera = bpy.context.object
+    bpy.context.object.hide_render = True
+    follow(fps=24)  # No step falls on frame 7.
+    for frame in (6, 7, 12):
+        scene.frame_set(frame)
+        assert_sees(asset, scene.camera)
+
+
+def test_an_edit_of_the_sensor_reaches_the_graph():
+    asset, camera, _ = watching_camera(
+        scenes.watch(scenes.named("A"), f"{CAMERA}/perspective/yfov", "float", "fov")
+    )
+    camera.data.sensor_fit = "VERTICAL"
+    scene = follow(5)
+    camera.data.sensor_height = 50
+    scene.frame_set(4)
+    assert asset.player.variables["fov"] == pytest.approx(camera.data.angle_y)
+
+
 def on_a_path(camera, as_parent=False):
     bpy.ops.curve.primitive_bezier_circle_add(radius=4)
     path = bpy.context.object
@@ -387,24 +424,6 @@ def test_a_render_sees_rigged_cameras_and_samples_nothing_between_its_frames(tmp
         scene.frame_set(frame)
         x, y, z = scene.camera.matrix_world.translation
         assert position == pytest.approx((x, z, -y), abs=1e-4)
-
-
-def test_what_cannot_be_evaluated_ahead_is_named_and_never_guessed():
-    b = scenes.set_on_start(scenes.named("A", "B"), {PLACE: (1.0, 2.0, 3.0)})
-    asset, camera, _ = watching_camera(scenes.watch(b, "/nodes/1/scale", "float3", "size"))
-    camera.constraints.new("LOCKED_TRACK").target = bpy.data.objects["A"]
-    source = bpy.data.objects["B"].driver_add("scale", 0).driver.variables.new().targets[0]
-    bpy.ops.mesh.primitive_cube_add()
-    bpy.ops.rigidbody.object_add()
-    source.id, source.data_path = bpy.context.object, "matrix_world[3][2]"
-    scene, first = follow(20), session()
-    for frame in (20, 4, 28):
-        scene.frame_set(frame)
-        assert asset.player.variables["seen"] == (0, 0, 5), "as in a scene with no camera"
-    found = {each.code: each.message for each in first.diagnostics(asset.id_data.session_uid)}
-    assert session() is first
-    assert "what a graph does to A" in found["camera-unknown"]
-    assert "the rigid body Cube" in found["driver-unknown"]
 
 
 def test_moving_the_whole_asset():

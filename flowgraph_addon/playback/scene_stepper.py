@@ -1,0 +1,95 @@
+"""Has Blender evaluate the scene itself for a step, where copies cannot tell a value ahead.
+
+That is so for a rig or a driver that depends on what a graph does, or on Blender's simulations.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+from bpy.types import ID, Scene, ViewLayer
+
+from .. import file_state
+from ..bindings.fields import GONE
+from ..nodes.typed_api import given
+from .clock import whole_frame
+
+
+@dataclass
+class SteppingState:
+    """Whether the frame is being changed by a `SceneStepper`, and not by the user."""
+
+    is_changing_frame: bool = False
+
+
+state = file_state.part(SteppingState)
+
+
+class SceneStepper:
+    """Evaluates one scene for one session."""
+
+    def __init__(self, scene: Scene, on_timeline: bool, show: Callable[[], bool] = bool) -> None:
+        """`show` writes the runs' state to Blender's data, and says whether any changed."""
+        self._scene, self._on_timeline, self._show = scene, on_timeline, show
+        self._is_allowed = False
+        self._visited: int | None = None
+        """The frame at which the scene was evaluated last."""
+        self.is_needed = False
+        """Whether any value has been asked for."""
+
+    @contextmanager
+    def stepping(self) -> Iterator[None]:
+        """Allow changes of the scene's frame, and go back to the current one afterwards."""
+        current = self._scene.frame_current, self._scene.frame_subframe
+        self._is_allowed, self._visited = True, None
+        try:
+            yield
+        finally:
+            self._is_allowed = False
+            if self.is_needed:
+                with suppress(*GONE):
+                    self._set_frame(*current)
+
+    def evaluated(self, block: ID, frame: float) -> Any:
+        """Return a data-block as it is in the first whole frame that shows a step.
+
+        On the timeline, but outside `stepping`, that is only the data-block as it is now.
+        """
+        self.is_needed = True
+        if not self._on_timeline:
+            self._show()
+            layer_of(self._scene).update()
+        elif self._is_allowed:
+            self._go_to(whole_frame(frame))
+        else:
+            return block
+        return block.evaluated_get(given(layer_of(self._scene).depsgraph))
+
+    def _go_to(self, frame: int) -> None:
+        """Evaluate a frame. A simulation goes on only from the frame before, so none is skipped."""
+        world = self._scene.rigidbody_world
+        if self._visited is not None:
+            first = self._visited + 1
+        elif world and frame <= self._scene.frame_start:
+            first = world.point_cache.frame_start
+        else:
+            first = frame - 1
+        if self._show() or frame != self._visited:
+            for each in range(min(first, frame), frame + 1):
+                self._set_frame(each)
+        self._visited = frame
+
+    def _set_frame(self, frame: int, subframe: float = 0.0) -> None:
+        state.is_changing_frame = True
+        try:
+            self._scene.frame_set(frame, subframe=subframe)
+        finally:
+            state.is_changing_frame = False
+
+
+def layer_of(scene: Scene) -> ViewLayer:
+    """Return the active view layer if it is a scene's, and otherwise the scene's first."""
+    layer = bpy.context.view_layer
+    return layer if layer and layer.id_data == scene else scene.view_layers[0]
