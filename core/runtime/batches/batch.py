@@ -14,13 +14,13 @@ from ..machine import Machine
 from ..steps import FusedActivation
 from .carrying import Recurrence
 from .columns import Column, apply_to_columns
-from .terms import CallTerm, LaneTerm, UnbatchableError
+from .terms import CallTerm, LaneTerm, ReadTerm, UnbatchableError
 
 
 class LaneWrite(NamedTuple):
     """A write to a slot of each lane's own."""
 
-    slots: Sequence[int]
+    slots: tuple[int, ...]
     to_all: Scatter
     value: LaneTerm
     mask: LaneTerm | None
@@ -46,6 +46,8 @@ class Batch:
     guards: list[tuple[LaneTerm, list[Value]]] = field(default_factory=list)
     """What the plan takes for granted: terms, with their values."""
     writes: list[LaneWrite] = field(default_factory=list)
+    read_back: dict[ReadTerm, LaneTerm] = field(default_factory=dict)
+    """The terms that read what every lane has written in the last run, each with that value."""
     shared: dict[int, LaneTerm] = field(default_factory=dict)
     """For each slot that all the lanes write, its value after each lane."""
     written: set[int] = field(default_factory=set)
@@ -91,6 +93,8 @@ class Batch:
             else:
                 to_all(state.slots, items)
         scatter(state.slots, self.shared, last)
+        for reader, column in [(each, value.column) for each, value in self.read_back.items()]:
+            reader.expect(column)
         state.step += sum(len(picks[a.mask]) if a.mask else lanes for a in self.activations)
         state.step -= counted
         state.epoch += 1

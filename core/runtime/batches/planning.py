@@ -52,7 +52,7 @@ class BatchPlanner:
         self._known: dict[tuple[Operand, ...], LaneTerm] = {}
         """The terms of the operands that have been read since the last write."""
         self._calls: dict[tuple[object, ...], LaneTerm] = {}
-        self._before: dict[tuple[int, ...], LaneTerm] = {}
+        self._before: dict[tuple[int, ...], ReadTerm] = {}
         """By slots: their values when a lane begins."""
         self._held: dict[tuple[int, ...], LaneTerm] = {}
         """By slots: what the lane has written to them so far."""
@@ -94,7 +94,11 @@ class BatchPlanner:
         if not batch.shared.keys().isdisjoint([*writers, *dict(self._readers)]):
             raise UnbatchableError
         batch.written.update(writers, batch.shared)
-        carried = {self._before[s,]: t for s, t in batch.shared.items() if (s,) in self._before}
+        plain = (w for w in batch.writes if w.slots in self._before and not w.mask)
+        batch.read_back = {self._before[each.slots]: each.value for each in plain}
+        carried: dict[LaneTerm, LaneTerm] = {
+            self._before[s,]: t for s, t in batch.shared.items() if (s,) in self._before
+        }
         batch.recurrence = Recurrence(self._terms, carried)
         batch.size = self._lanes * len(self._terms) + len(self._readers)
         return batch

@@ -56,6 +56,11 @@ class ReadTerm(LaneTerm):
         if self._has_changed(items := self._read()):
             self.column = Column(items)
 
+    def expect(self, column: Column) -> None:
+        """Take a column that has been stored, so that its array serves if it is still there."""
+        if not column.is_uniform:
+            self.column, self._seen = column, column.items
+
 
 class CallTerm(LaneTerm):
     """A pure function of other terms."""
