@@ -1,7 +1,6 @@
 """The user's keyframes on fields, read without updating the scene."""
 
 import hashlib
-from array import array
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple
@@ -9,6 +8,7 @@ from typing import Any, NamedTuple
 import bpy
 import numpy as np
 from bpy.types import ID, Action, AnimData, FCurve, NlaStrip, Object
+from numpy.typing import NDArray
 
 from ..scene_map.dependencies import animation_data_of, drivers_of
 from .binding import Binding
@@ -188,19 +188,26 @@ def fingerprint(field: Field | OutlinerEye) -> list[object]:
     return marks + [numbers for curve in curves_of(field) for numbers in _keys(curve)]
 
 
-def _keys(curve: FCurve) -> Iterator["array[int]"]:
+def choices(points: Any, name: str) -> NDArray[np.int32]:
+    """Return Blender's number for a setting of each keyframe, such as its interpolation."""
+    found = np.empty(len(points), np.uint8)  # Blender would convert wider numbers one by one.
+    points.foreach_get(name, found)
+    return found.astype(np.int32)
+
+
+def _keys(curve: FCurve) -> Iterator[bytes]:
     """Yield all the numbers of a curve's keyframes, or of the samples that it has instead."""
     points = curve.keyframe_points
-    yield from (_numbers(points, name, "f", 2) for name in ("co", "handle_left", "handle_right"))
-    yield (interpolations := _numbers(points, "interpolation", "i"))
-    yield _numbers(points, "easing", "i")
+    yield from (_numbers(points, name, 2) for name in ("co", "handle_left", "handle_right"))
+    yield (interpolations := choices(points, "interpolation")).tobytes()
+    yield choices(points, "easing").tobytes()
     if not points:
-        yield _numbers(curve.sampled_points, "co", "f", 2)
-    elif np.max(interpolations) > BEZIER:
-        yield from (_numbers(points, name, "f") for name in ("back", "amplitude", "period"))
+        yield _numbers(curve.sampled_points, "co", 2)
+    elif interpolations.max() > BEZIER:
+        yield from (_numbers(points, name) for name in ("back", "amplitude", "period"))
 
 
-def _numbers(points: Any, name: str, code: str, width: int = 1) -> "array[int]":
-    numbers = array(code, bytes(4 * width * len(points)))
+def _numbers(points: Any, name: str, width: int = 1) -> bytes:
+    numbers = np.empty(width * len(points), np.float32)
     points.foreach_get(name, numbers)
-    return numbers
+    return numbers.tobytes()

@@ -46,9 +46,7 @@ class CurveArrays:
 
     @cached_property
     def interpolations(self) -> NDArray[np.int32]:
-        found = np.empty(len(self.frames), np.int32)
-        self.curve.keyframe_points.foreach_get("interpolation", found)
-        return found
+        return fcurves.choices(self.curve.keyframe_points, "interpolation")
 
     @property
     def is_stepped(self) -> bool:

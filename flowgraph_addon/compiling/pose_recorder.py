@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from bpy.types import Object, Pose
+from bpy.types import Object, Pose, PoseBone
 from mathutils import Matrix
 from numpy.typing import NDArray
 
@@ -43,6 +43,15 @@ class Poses(NamedTuple):
     """
     sheared: dict[int, bool]
     """The nodes whose transforms would need shear, with whether only the parent's scale does it."""
+
+
+class RecordedBone(NamedTuple):
+    """A node's position and bone, and the places of that and its parent among the matrices."""
+
+    position: int
+    bone: PoseBone
+    own: int
+    parent: int
 
 
 class PoseRecorder:
@@ -86,7 +95,7 @@ class PoseRecorder:
         """Return all that has been recorded."""
         found = {i: [*map(np.array, zip(*own, strict=True))] for i, own in self._objects.items()}
         for rig, positions in self._bones.items():
-            found.update(zip(positions, self._of_bones(rig, positions), strict=True))
+            found.update(self._of_rig(rig, positions))
         parts = [part for position in range(len(self._nodes)) for part in found[position]]
         return Poses(parts, self._sheared)
 
@@ -94,22 +103,31 @@ class PoseRecorder:
         pose: Pose = self._copy.evaluated(rig).pose
         return pose
 
-    def _of_bones(self, rig: Object, positions: list[int]) -> Iterator[list[Array]]:
-        """Yield the transforms with which unconstrained bones would have the recorded poses."""
+    def _of_rig(self, rig: Object, positions: list[int]) -> Iterator[tuple[int, list[Array]]]:
+        """Yield each of some bones with its transforms. One that stays still is converted once."""
         bones, matrices = self._pose(rig).bones, self._matrices[rig]
         indices = {name: index for index, name in enumerate(bones.keys())}
-        size = max(AT_ONCE // self._recorded, 1)
-        for start in range(0, len(positions), size):
-            batch = positions[start : start + size]
+        moves = (matrices != matrices[0]).any(axis=0).any(axis=(1, 2))
+        by_frames: dict[int, list[RecordedBone]] = defaultdict(list)
+        for position in positions:
+            bone = bones[self._nodes[position].node.place.bone]
+            own, parent = indices[bone.name], indices[bone.parent.name] if bone.parent else -1
+            frames = len(matrices) if moves[own] or moves[parent] else 1
+            by_frames[frames].append(RecordedBone(position, bone, own, parent))
+        for frames, group in by_frames.items():
+            for each, parts in zip(group, self._of_bones(group, matrices[:frames]), strict=True):
+                rows = (np.broadcast_to(part, (len(matrices), part.shape[1])) for part in parts)
+                yield each.position, list(rows)
+
+    def _of_bones(
+        self, bones: list[RecordedBone], matrices: NDArray[np.float32]
+    ) -> Iterator[list[Array]]:
+        """Yield the transforms with which unconstrained bones would have the recorded poses."""
+        size = max(AT_ONCE // len(matrices), 1)
+        for start in range(0, len(bones), size):
+            batch, chosen, *places = zip(*bones[start : start + size], strict=True)
             nodes = [self._nodes[each].node for each in batch]
-            chosen = [bones[node.place.bone] for node in nodes]
-            own, parents = (
-                matrices[:, picked, :, :3].T.astype(float, order="C")
-                for picked in (
-                    [indices[each.name] for each in chosen],
-                    [indices[each.parent.name] if each.parent else -1 for each in chosen],
-                )
-            )
+            own, parents = (matrices[:, each, :, :3].T.astype(float, order="C") for each in places)
             sides = [coordinates.around_basis(node) for node in nodes]
             lefts = (
                 coordinates.Z_UP_TO_Y_UP @ left @ coordinates.rest_of(bone).inverted_safe()
