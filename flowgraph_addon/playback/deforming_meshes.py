@@ -7,6 +7,7 @@ vertices, to find the few faces around the ray, is many times as fast.
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
+from math import ceil
 from typing import TypeVar, cast
 
 import numpy as np
@@ -19,6 +20,12 @@ from .. import file_state
 
 MANY_FACES = 2000
 """For a mesh with fewer faces, Blender builds its own tree about as quickly."""
+RUN, BLOCK = 32, 8
+"""How many consecutive faces, and vertices, are looked at together. A block's sides fill a word."""
+BEFORE = np.uint64(0x0101_0101_0101_0101)
+"""The sides of a block that lies before a plane."""
+TRUSTED_RAYS = 15
+"""For so many hovers in a row, faces are only counted. Comparing them takes a third of a ray."""
 MARGIN = 1e-6
 """How near the ray a vertex counts as on it, relative to the size of the coordinates."""
 Points = NDArray[np.float32]
@@ -26,27 +33,58 @@ Face = list[list[float]]
 _Number = TypeVar("_Number", bound=np.generic)
 
 
+class FaceGroup:
+    """The faces with one number of corners, in runs of which most can be ruled out as a whole."""
+
+    def __init__(self, faces: NDArray[np.int32]) -> None:
+        """`faces` has a column of vertices for each face."""
+        length = min(RUN, faces.shape[1])
+        padded = np.pad(faces, ((0, 0), (0, -faces.shape[1] % length)), "edge")
+        runs = padded.reshape(len(faces), -1, length)
+        self._runs = runs.astype(np.intp)
+        blocks = np.sort(np.hstack([*runs]) // BLOCK)
+        is_new = np.diff(blocks, prepend=-1) != 0
+        self._blocks, counts = blocks[is_new].astype(np.intp), is_new.sum(axis=1)
+        """The blocks of vertices that each run uses, in turn."""
+        self._starts = counts.cumsum() - counts
+
+    def crossed(self, sides: NDArray[np.uint8]) -> NDArray[np.intp]:
+        """Return the faces that a plane crosses, given the side of it that each vertex is on."""
+        runs = self._runs
+        if 2 * len(self._blocks) < runs.size:  # Else the vertices are in no useful order.
+            words = sides.view(np.uint64)
+            shared = _bits(words == BEFORE, words == BEFORE + BEFORE)[self._blocks]
+            runs = runs.compress(np.bitwise_and.reduceat(shared, self._starts) == 0, axis=1)
+        faces = runs.reshape(len(runs), -1)
+        return faces.take(np.flatnonzero(np.bitwise_and.reduce(sides[faces]) == 0), axis=1)
+
+
 class MeshArrays:
     """The faces of a mesh, and buffers to read it into again, since new ones are slow to fill."""
 
     def __init__(self, mesh: Mesh) -> None:
         self._counts = _counts_of(mesh)
-        self.points = np.empty((len(mesh.vertices), 3), np.float32)
+        self.trusted_rays = TRUSTED_RAYS
+        """How many more rays take the faces to be the same, if there are as many."""
+        self.points = np.zeros((ceil(len(mesh.vertices) / BLOCK) * BLOCK, 3), np.float32)
         self._corners, self._buffer = (bytearray(4 * len(mesh.loops)) for _ in range(2))
         corners = _read(mesh, ".corner_vert", "value", np.frombuffer(self._corners, np.int32))
         starts = np.empty(len(mesh.polygons), np.int32)
         mesh.polygons.foreach_get("loop_start", starts)
         sizes = np.diff(starts, append=len(corners))
-        self.faces: list[NDArray[np.intp]] = [
-            corners[starts[sizes == size] + np.arange(size)[:, None]].astype(np.intp)
+        self.groups = [
+            FaceGroup(corners[starts[sizes == size] + np.arange(size)[:, None]])
             for size in np.flatnonzero(np.bincount(sizes))
         ]
-        """For each number of corners, a column of vertices for each face that has so many."""
 
-    def fits(self, mesh: Mesh) -> bool:
-        """Whether a mesh has the same faces."""
+    def fits(self, mesh: Mesh, keeps_faces: bool) -> bool:
+        """Whether a mesh has the same faces. `keeps_faces` says that only an edit changes them."""
         if _counts_of(mesh) != self._counts:
             return False
+        if keeps_faces and self.trusted_rays:
+            self.trusted_rays -= 1
+            return True
+        self.trusted_rays = TRUSTED_RAYS
         _read(mesh, ".corner_vert", "value", np.frombuffer(self._buffer, np.int32))
         return self._buffer == self._corners
 
@@ -66,6 +104,12 @@ def forget() -> None:
     file_state.discard(KnownMeshes)
 
 
+def compare_faces_next() -> None:
+    """Have the next ray at each mesh notice any edit of its faces, as a click has to."""
+    for each in _known.by_object.values():
+        each.trusted_rays = 0
+
+
 def is_large_and_deforming(posed: Object) -> bool:
     """Whether an evaluated object has many faces, and shape keys or an armature."""
     mesh, original = posed.data, posed.original
@@ -79,25 +123,31 @@ def is_large_and_deforming(posed: Object) -> bool:
 
 def ray_cast(posed: Object, origin: Vector, direction: Vector) -> Vector | None:
     """Return the first point at which a ray meets an evaluated mesh object, all in its space."""
-    mesh, box = posed.data, np.array([each[:] for each in posed.bound_box[:]], np.float32)
-    assert isinstance(mesh, Mesh)
-    margin = MARGIN * (float(abs(box).max()) + origin.length)
+    mesh, original, box = posed.data, posed.original, posed.bound_box
+    assert isinstance(mesh, Mesh) and isinstance(original, Object)
+    low, high = Vector(box[0]), Vector(box[6])
+    margin = MARGIN * (max(low.length, high.length) + origin.length)
     across = direction.orthogonal().normalized()
+    axes = across, cast(Vector, direction.cross(across)).normalized()
+    for axis in axes:
+        reach = Vector([*map(abs, axis[:])]).dot(high - low) / 2
+        if abs(axis.dot((low + high) / 2 - origin)) > reach + margin:
+            return None
     first, second = (
         partial(_sides, axis=np.array(axis[:], np.float32), middle=axis.dot(origin), margin=margin)
-        for axis in (across, cast(Vector, direction.cross(across)).normalized())
+        for axis in axes
     )
-    if np.bitwise_and.reduce(first(box)) or np.bitwise_and.reduce(second(box)):
-        return None
     arrays = _known.by_object.get(posed.session_uid)
-    if not (arrays and arrays.fits(mesh)):
+    keeps_faces = all(each.type == "ARMATURE" for each in original.modifiers)
+    if not (arrays and arrays.fits(mesh, keeps_faces)):
         arrays = _known.by_object[posed.session_uid] = MeshArrays(mesh)
-    points = _read(mesh, "position", "vector", arrays.points)
+    points = arrays.points
+    _read(mesh, "position", "vector", points[: len(mesh.vertices)])
     sides, near = first(points), list[Face]()
-    for faces in arrays.faces:
-        crossed = np.flatnonzero(np.bitwise_and.reduce(sides[faces]) == 0)
-        corners = points[faces[:, crossed].T]
-        near += corners[np.bitwise_and.reduce(second(corners), axis=1) == 0].tolist()
+    for each in arrays.groups:
+        corners = points.take(each.crossed(sides), axis=0)
+        is_near = np.bitwise_and.reduce(second(corners)) == 0
+        near += corners[:, is_near].swapaxes(0, 1).tolist()
     numbers, near = count(), [part for each in near for part in _split(each)]
     polygons = [[next(numbers) for _ in each] for each in near]
     tree = BVHTree.FromPolygons([corner for each in near for corner in each], polygons)
@@ -116,10 +166,13 @@ def _split(face: Face) -> list[Face]:
 
 def _sides(points: Points, axis: Points, middle: float, margin: float) -> NDArray[np.uint8]:
     """Return 1 for each point before a plane, 2 for one behind it, and 0 for one in it."""
-    along = points @ axis
-    behind = (along > middle + margin).view(np.uint8)
-    sides: NDArray[np.uint8] = (along < middle - margin).view(np.uint8) + behind + behind
-    return sides
+    along = (points.reshape(-1, 3) @ axis).reshape(points.shape[:-1])
+    return _bits(along < middle - margin, along > middle + margin)
+
+
+def _bits(first: NDArray[np.bool_], second: NDArray[np.bool_]) -> NDArray[np.uint8]:
+    found: NDArray[np.uint8] = first.view(np.uint8) + second.view(np.uint8) + second.view(np.uint8)
+    return found
 
 
 def _counts_of(mesh: Mesh) -> tuple[int, int, int]:

@@ -3,7 +3,7 @@
 from bpy.types import Event
 
 from ...core.runtime.inputs import LEFT
-from . import clicks, mouse_buttons, viewport
+from . import clicks, deforming_meshes, mouse_buttons, viewport
 from .mouse import give_hover
 from .picking import Ray
 from .viewport import ViewportPlay, active_play
@@ -90,6 +90,7 @@ def _press_overlay(play: ViewportPlay, mouse: tuple[int, int]) -> bool:
 
 def _press(play: ViewportPlay, ray: Ray, button: int) -> bool:
     assets = play.session.assets
+    deforming_meshes.compare_faces_next()
     hits = play.mouse.cast(assets, ray)
     made = clicks.Click(assets, hits, ray.origin) if button == LEFT and assets else None
     is_used = mouse_buttons.give(assets, "press", button, ray, hits)
