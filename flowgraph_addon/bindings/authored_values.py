@@ -87,7 +87,7 @@ def restore(fields: Iterable[Field | OutlinerEye]) -> None:
         if isinstance(field, OutlinerEye):
             _restore_eye(field)
         else:
-            by_block[field.block].append(_key(field[1:]))
+            by_block[field.block].append(address_text(field[1:]))
     for block, keys in by_block.items():
         with suppress(*GONE):
             _restore(block, keys)
@@ -115,11 +115,12 @@ def recorded_on(block: ID) -> Iterator[Field]:
 
 def restore_all() -> None:
     """Undo whatever any play has done to the open file."""
-    temporary = []
+    temporary, has_tracks = [], False
     for block in (block for name in HOLDERS for block in getattr(bpy.data, name)):
         if block.get(TEMPORARY):
             temporary.append(block)
         elif block.flowgraph_authored:
+            has_tracks |= "nla_tracks" in block.flowgraph_authored
             _restore(block, list(_records(block)))
     for scene in bpy.data.scenes:
         if keys := list(_records(scene)):
@@ -130,6 +131,8 @@ def restore_all() -> None:
             records.clear()
     others = (*bpy.data.node_groups, *bpy.data.collections, *bpy.data.scenes)
     temporary += [each for each in others if each.get(TEMPORARY)]
+    if has_tracks:  # Blender 5.2 plays an unmuted track only after a change such as a removal.
+        temporary.append(bpy.data.texts.new("Flowgraph"))
     if temporary:
         bpy.data.batch_remove(temporary)
 
@@ -137,14 +140,14 @@ def restore_all() -> None:
 def _remember(block: ID, fields: list[Field]) -> None:
     records = _records(block)
     for field in fields:
-        if (key := _key(field[1:])) not in records:
+        if (key := address_text(field[1:])) not in records:
             with suppress(*GONE):
                 records[key] = _recorded(field)
     _store(block, records)
 
 
 @lru_cache(maxsize=256)
-def _key(address: tuple[object, ...]) -> str:
+def address_text(address: tuple[object, ...]) -> str:
     """Return the text for all of a field but its data-block."""
     return json.dumps(address)
 

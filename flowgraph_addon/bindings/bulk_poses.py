@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
-from itertools import chain, compress, filterfalse
+from itertools import compress, filterfalse, starmap
 from operator import is_not, itemgetter
+from struct import Struct
 from typing import Any
 
 import bpy
@@ -170,7 +171,8 @@ def columns_of(bindings: Iterable[Binding], least: int = 0) -> list[PoseColumn]:
 
 def as_rows(vectors: Sequence[Vector]) -> NDArray[np.float64]:
     """Return some vectors of one length as an array."""
-    return np.fromiter(chain.from_iterable(vectors), float).reshape(len(vectors), -1)
+    packed = b"".join(starmap(Struct(f"{len(vectors[0])}d").pack, vectors))
+    return np.frombuffer(packed).reshape(len(vectors), -1)
 
 
 def _objects() -> Any:

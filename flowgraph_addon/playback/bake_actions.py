@@ -23,7 +23,8 @@ class BakedCurve(NamedTuple):
     """The keyframes of one F-curve, as `foreach_set` takes them."""
 
     points: NDArray[np.float32]
-    interpolations: NDArray[np.int32]
+    interpolations: bytes
+    """Blender copies these at once, where it would convert wider numbers one by one."""
 
 
 class ActionWriter:
@@ -32,6 +33,7 @@ class ActionWriter:
     def __init__(self, owner: ID, name: str) -> None:
         action: Any = bpy.data.actions.new(name)
         self.action: Action = action
+        self._paths: set[str] = set()
         if bpy.app.version < (4, 4):
             self._curves = action.fcurves
         else:
@@ -39,12 +41,13 @@ class ActionWriter:
             slot = action.slots.new(owner.id_type, owner.name)
             self._curves = strip.channelbag(slot, ensure=True).fcurves
 
-    def key(self, field: Field, keys: Sequence[BakedCurve]) -> None:
-        """Give each part of a field its keyframes."""
-        path, curves = field.owner().path_from_id(field.attribute), self._curves
+    def key(self, path: str, keys: Sequence[BakedCurve]) -> None:
+        """Give each part of a property its keyframes, in place of any that it has."""
+        curves, is_keyed = self._curves, path in self._paths
+        self._paths.add(path)
         for index, (points, interpolations) in enumerate(keys):
-            if earlier := curves.find(path, index=index):
-                curves.remove(earlier)
+            if is_keyed:
+                curves.remove(curves.find(path, index=index))
             curve = curves.new(path, index=index)
             made = curve.keyframe_points
             made.add(len(interpolations))
@@ -59,12 +62,13 @@ def keyframes(
     """Yield each field with its keyframes: one for each frame but those in the middle of a hold."""
     groups = defaultdict(list)
     for field, track in tracks.items():
+        first = track[0]
         order = field.owner().rotation_mode if field.attribute == "rotation_euler" else ""
-        groups[field.attribute, order, isinstance(track[0], int), np.size(track[0])].append(field)
+        groups[field.attribute, order, isinstance(first, int), np.size(first)].append(field)
     modes = Keyframe.bl_rna.properties["interpolation"].enum_items  # type: ignore[attr-defined]
     size = max(BATCH // len(frames), 1)
     for (attribute, order, is_stepped, width), fields in groups.items():
-        mode = np.full(len(frames), modes["CONSTANT" if is_stepped else "LINEAR"].value, np.int32)
+        mode = bytes([modes["CONSTANT" if is_stepped else "LINEAR"].value])
         for batch in (fields[start : start + size] for start in range(0, len(fields), size)):
             values = np.array([tracks[each] for each in batch], float)
             values = values.reshape(len(batch), len(frames), width)
@@ -73,7 +77,7 @@ def keyframes(
             elif attribute == "rotation_quaternion":
                 values = _nearest_quaternions(values)
             curves = _without_holds(values.transpose(0, 2, 1).reshape(-1, len(frames)), frames)
-            keys = [BakedCurve(each, mode[: len(each) // 2]) for each in curves]
+            keys = [BakedCurve(each, mode * (len(each) // 2)) for each in curves]
             for place, field in enumerate(batch):
                 yield field, keys[place * width : (place + 1) * width]
 

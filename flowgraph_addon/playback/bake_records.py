@@ -13,15 +13,13 @@ import bpy
 from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty, StringProperty
 from bpy.types import ID, Action, Collection, PropertyGroup, Scene
 
-from ..bindings.authored_values import BLOCK_FIELDS, HOLDERS
+from ..bindings.authored_values import BLOCK_FIELDS, HOLDERS, address_text
 from ..bindings.fields import GONE, Field, FieldValue, NamedItem, OutlinerEye
 from ..scene_map.blocks import BAKED
+from ..scene_map.dependencies import data_of
+from . import bake_tracks
 
 FORMAT = 1
-NAME = "Flowgraph Bake"
-"""Of the collection, and of the NLA track, that a bake may add."""
-STASH = "Flowgraph Stash"
-"""The muted NLA track that keeps an Action which the graph plays."""
 EYE = "eye"
 KINDS = {**HOLDERS, "node_groups": "NodeTree"}
 OVERRIDABLE: Any = {"LIBRARY_OVERRIDABLE"}
@@ -46,6 +44,7 @@ class BakedAnimation(PropertyGroup):
     baked: PointerProperty(type=Action, override=OVERRIDABLE)
     played: PointerProperty(type=Action, override=OVERRIDABLE)
     played_slot: StringProperty(override=OVERRIDABLE)
+    plays_on: BoolProperty(override=OVERRIDABLE)
 
 
 class BakeRecord(PropertyGroup):
@@ -88,7 +87,7 @@ class BakeWriter:
         """Return the collection for the bake's own objects."""
         record = self._record(self._scene)
         if record.collection is None:
-            record.collection = bpy.data.collections.new(NAME)
+            record.collection = bpy.data.collections.new(bake_tracks.NAME)
             self.own(record.collection)
             _link(self._scene, record.collection, True)
         found: Collection = record.collection
@@ -96,25 +95,39 @@ class BakeWriter:
 
     def set(self, field: Field | OutlinerEye, value: FieldValue) -> None:
         """Give a field a value, and keep the one that it had."""
+        self.remember(field)
+        field.set(value)
+
+    def remember(self, field: Field | OutlinerEye) -> None:
+        """Keep the value of a field that is about to change."""
         entry = self._record(field.block).fields.add()
-        entry.name = json.dumps(
+        entry.name = address_text(
             field[1:] if isinstance(field, Field) else (EYE, None, field.view_layer)
         )
         _keep(entry, field.get())
-        field.set(value)
 
-    def animate(self, block: ID, path: str, baked: Action | None, played: Action | None) -> None:
-        """Have an Action of the bake play on a data-block, and an assigned one no longer."""
+    def animate(
+        self, block: ID, path: str, baked: Action | None, played: Action | None, plays_on: bool
+    ) -> None:
+        """Have an Action of the bake play on a data-block, in place of a played one.
+
+        With `plays_on`, that one still sets what the bake does not.
+        """
+        for field, value in list(bake_tracks.nla_settings(block, path, played)) if baked else ():
+            if field.get() != value:
+                self.set(field, value)
         entry = self._record(block).animations.add()
-        entry.name, entry.baked, entry.played = path, baked, played
+        entry.name, entry.baked = path, baked
+        if played:
+            entry.played, entry.plays_on = played, plays_on
         _add_animation(block, entry)
 
     def _record(self, block: ID) -> BakeRecord:
         records = _records_of(block)
-        if self._name not in records:
-            added = records.add()
-            added.name, added.format = self._name, FORMAT
-        found: BakeRecord = records[self._name]
+        found: BakeRecord = records.get(self._name)
+        if found is None:
+            found = records.add()
+            found.name, found.format = self._name, FORMAT
         return found
 
 
@@ -152,24 +165,64 @@ def aside() -> Iterator[None]:
 
 def remove(scene: Scene) -> None:
     """Remove a scene's bake, and any that no scene has. The others are left set aside."""
-    set_aside()
-    kept = {each.name for block, each in _records() if isinstance(block, Scene)}
-    kept -= set(_records_of(scene).keys())
-    for block, name in [(block, each.name) for block, each in _records()]:
-        if name not in kept:
-            _records_of(block).remove(_records_of(block).find(name))
-            if not _records_of(block):
-                block.property_unset("flowgraph_bakes")
-    blocks = (each for kind in (*KINDS, "actions", "collections") for each in _local(kind))
-    bpy.data.batch_remove([each for each in blocks if owns(each) and each[BAKED] not in kept])
+    records, own = _records(), _records_of(scene).keys()
+    kept = {each.name for block, each in records if isinstance(block, Scene) and block != scene}
+    # A copy of a scene has the same bake, on data-blocks of its own.
+    here = _blocks_of(scene) if kept.intersection(own) else ()
+
+    def goes(block: ID, name: str) -> bool:
+        return name not in kept or (name in own and block in here)
+
+    going = [(block, each) for block, each in records if goes(block, each.name)]
+    # These go first, since for each Blender searches all the changes that it has yet to show.
+    bpy.data.batch_remove([action for each in going for action in _only_assigned(*each)])
+    for block, record in reversed(records):
+        _switch(block, record, is_aside=True)
+    for block, name in [(block, each.name) for block, each in going]:
+        left = _records_of(block)
+        left.remove(left.find(name))
+        if not left:
+            block.property_unset("flowgraph_bakes")
+    bpy.data.batch_remove([e for e in _owned("objects", "collections") if goes(e, e[BAKED])])
+    # The user may have copied a baked Action, say, or given a material to another object.
+    while unused := _unused(_owned(*KINDS, "actions")):
+        bpy.data.batch_remove(unused)
+    for each in _owned(*KINDS, "actions"):
+        if goes(each, each[BAKED]):
+            del each[BAKED]
+
+
+def _only_assigned(block: ID, record: BakeRecord) -> Iterator[Action]:
+    """Yield a record's baked Actions that have no user but the record and their animation data."""
+    for entry in record.animations:
+        with suppress(*GONE):
+            baked, data = entry.baked, bake_tracks.owner_at(block, entry.name).animation_data
+            if baked.users == 2 and data.action == baked and not baked.library:
+                yield baked
+
+
+def _unused(blocks: list[ID]) -> list[ID]:
+    """Return those of some data-blocks that have no user. Copying a scene counts one too many."""
+    users = bpy.data.user_map(subset=blocks) if blocks else {}
+    return [each for each in blocks if not (each.use_fake_user or (each.users and users[each]))]
+
+
+def _blocks_of(scene: Scene) -> set[ID]:
+    """Return a scene, with its objects, their own data, and what its bake has put in it."""
+    found: set[ID] = {scene, *scene.objects}
+    found.update(data for each in scene.objects for data in data_of(each) if not owns(data))
+    for collection in filter(None, (each.collection for each in _records_of(scene))):
+        found.update((collection, *collection.objects))
+    return found
 
 
 def _records_of(block: Any) -> Any:
     return block.flowgraph_bakes
 
 
-def _local(kind: str) -> Iterator[ID]:
-    return (each for each in getattr(bpy.data, kind) if not each.library)
+def _owned(*kinds: str) -> list[ID]:
+    """Return the local data-blocks of some collections in `bpy.data` that bakes have made."""
+    return [e for kind in kinds for e in getattr(bpy.data, kind) if owns(e) and not e.library]
 
 
 def _records() -> list[tuple[ID, BakeRecord]]:
@@ -211,53 +264,33 @@ def _keep(entry: BakedValue, value: FieldValue) -> None:
 
 
 def _link(scene: Scene, collection: Collection, is_linked: bool) -> None:
+    """Link a bake's collection or unlink it. What the user has put in it stays in the scene."""
     assert scene.collection
     children = scene.collection.children
     if is_linked != (collection in children.values()):
         (children.link if is_linked else children.unlink)(collection)
+    present = set[ID]() if is_linked else {*scene.objects, *scene.collection.children_recursive}
+    for kind in () if is_linked else ("children", "objects"):
+        for each in [each for each in getattr(collection, kind) if not owns(each)]:
+            if each not in present:
+                getattr(scene.collection, kind).link(each)
+            getattr(collection, kind).unlink(each)
 
 
-def _add_animation(block: Any, entry: BakedAnimation) -> None:
-    """Assign the baked Action or, where the user's own is assigned, put it in a track below."""
-    data = (block.path_resolve(entry.name) if entry.name else block).animation_data_create()
+def _add_animation(block: ID, entry: BakedAnimation) -> None:
+    data = bake_tracks.owner_at(block, entry.name).animation_data_create()
     if entry.played and data.action == entry.played:
-        slot = getattr(data, "action_slot", None)
-        entry.played_slot = slot.identifier if slot else ""
-        _add_track(data, STASH, entry.played, entry.played_slot).mute = True
-        data.action = None
-    if entry.baked and data.action:
-        _add_track(data, NAME, entry.baked)
-    elif entry.baked:
-        data.action = entry.baked
-        _choose_slot(data)
+        entry.played_slot = bake_tracks.stash(data, entry.baked if entry.plays_on else None)
+    if baked := entry.baked:
+        bake_tracks.add_baked(data, baked)
 
 
-def _remove_animation(block: Any, entry: BakedAnimation) -> None:
-    owner = block.path_resolve(entry.name) if entry.name else block
+def _remove_animation(block: ID, entry: BakedAnimation) -> None:
+    owner = bake_tracks.owner_at(block, entry.name)
     if (data := owner.animation_data) is None:
         return
-    if entry.baked and data.action == entry.baked:
-        data.action = None
-    for track in list(data.nla_tracks):
-        actions = [each.action for each in track.strips]
-        is_stash = track.name.startswith(STASH) and actions == [entry.played]
-        if is_stash and data.action is None:
-            data.action = entry.played
-            _choose_slot(data, entry.played_slot)
-        if actions == [entry.baked] or (is_stash and data.action == entry.played):
-            data.nla_tracks.remove(track)
+    bake_tracks.remove_baked(data, entry.baked)
+    if entry.played:
+        bake_tracks.unstash(data, entry.played, entry.played_slot)
     if not (data.action or data.nla_tracks or data.drivers):
         owner.animation_data_clear()
-
-
-def _add_track(data: Any, name: str, action: Action, slot: str = "") -> Any:
-    track = data.nla_tracks.new()
-    track.name = name
-    _choose_slot(track.strips.new(action.name, int(action.frame_range[0]), action), slot)
-    return track
-
-
-def _choose_slot(user: Any, identifier: str = "") -> None:
-    """Give animation data or a strip a slot of its Action; by default the first."""
-    if bpy.app.version >= (4, 4) and (slots := user.action.slots):
-        user.action_slot = slots.get(identifier) or slots[0]

@@ -3,16 +3,19 @@
 import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any
 
 import bpy
 from bpy.types import ID, Action, Object, Scene
 from mathutils import Matrix
 
 from ...core import gc_pause
-from ..bindings import authored_values
+from ..bindings import authored_values, fcurves
 from ..bindings.fields import Field, FieldValue, OutlinerEye
 from ..compiling.program_sources import ProgramSource
 from ..scene_map.blocks import TEMPORARY
+from ..scene_map.dependencies import drivers_of
 from . import bake_records, camera, current_session, timeline
 from .bake_actions import ActionWriter, Track, keyframes
 from .bake_recording import BakeRecording, ByFrame
@@ -33,6 +36,8 @@ class Bake:
         self._scene, self._frames = scene, frames
         self._set_up: dict[Field, FieldValue] = {}
         """What playing holds throughout: constraints that are off, copies in slots, and so on."""
+        self._hiding: dict[tuple[ID, str], Action] = {}
+        """The user's Actions that hide an object for which copies are shown at times."""
 
     def record(self) -> Iterator[float]:
         """Play each frame, and yield the part that is done."""
@@ -85,9 +90,11 @@ class Bake:
             tracks = self._tracks()
             count = sum(self._key_spawned(*each) for each in self._recording.spawned.items())
             self._key(tracks, self._frames)
+            overruled = {key: action for key, action in self._hiding.items() if key not in played}
+            played |= overruled
             for owner in dict.fromkeys([*played, *self._actions]):
                 baked = self._actions[owner].action if owner in self._actions else None
-                self._writer.animate(*owner, baked, played.get(owner))
+                self._writer.animate(*owner, baked, played.get(owner), owner in overruled)
         self._scene.frame_set(self._scene.frame_current)
         return count + len(tracks)
 
@@ -152,16 +159,20 @@ class Bake:
         """Show a copy in an object's place, at the frames at which it has other materials."""
         looks = list(zip(*materials.values(), strict=True))
         shown = {tuple(each.get() for each in materials): original}
-        hidden = {
-            name: tracks.get(Field(original, name)) or [getattr(original, name)] * len(looks)
-            for name in HIDING
-        }
+        hidden = {}
+        for field in (Field(original, name) for name in HIDING):
+            curves = fcurves.curves_of(field)
+            keyed = (fcurves.evaluate(field, curves, frame) for frame in self._frames)
+            hidden[field.attribute] = tracks.get(field) or list(keyed)
+            if curves:
+                self._hiding[original, ""] = field.block.animation_data.action
         for look in (each for each in looks if each not in shown):
             copy = shown[look] = self._plain_copy(original)
             copy.parent, copy.parent_type = original, "OBJECT"
             copy.delta_location = copy.delta_rotation_euler = (0, 0, 0)
             copy.delta_rotation_quaternion, copy.delta_scale = (1, 0, 0, 0), (1, 1, 1)
             copy.matrix_parent_inverse = copy.matrix_basis = Matrix()
+            _follow_animation(copy, original)
             for field, material in zip(materials, look, strict=True):
                 slot = field._replace(block=copy).owner()
                 slot.link, slot.material = "OBJECT", material
@@ -186,14 +197,32 @@ class Bake:
         return copy
 
     def _key(self, tracks: Tracks, frames: Sequence[int]) -> None:
-        for field, keys in keyframes(tracks, frames):
-            animated = field.owner().id_data
+        # Blender keeps Actions sorted, and searches for a new one's place from the end.
+        by_name = sorted(tracks.items(), key=lambda each: each[0].block.name.lower())
+        for field, keys in keyframes(dict(by_name), frames):
+            holder = field.owner()
+            animated = holder.id_data
             owner = (field.block, "node_tree") if animated.is_embedded_data else (animated, "")
-            if owner not in self._actions:
-                self._actions[owner] = ActionWriter(animated, f"{owner[0].name} Bake")
-                self._writer.own(self._actions[owner].action)
-            self._writer.set(field, tracks[field][0])
-            self._actions[owner].key(field, keys)
+            if (writer := self._actions.get(owner)) is None:
+                writer = self._actions[owner] = ActionWriter(animated, f"{owner[0].name} Bake")
+                self._writer.own(writer.action)
+            self._writer.remember(field)
+            writer.key(holder.path_from_id(field.attribute), keys)
+
+
+def _follow_animation(copy: Object, original: Object) -> None:
+    """Drive what the user has animated in an object's modifiers, on a copy without animation."""
+    drivers = (curve for _, curve in drivers_of(original))
+    keyed = (
+        c for user in fcurves.action_users(original) for c in fcurves.action_curves(user) or ()
+    )
+    for path, index in sorted({(each.data_path, each.array_index) for each in (*keyed, *drivers)}):
+        with suppress(TypeError, ValueError):  # The modifier may be gone.
+            if path.startswith("modifiers["):
+                is_array = hasattr(original.path_resolve(path), "__getitem__")
+                curve: Any = copy.driver_add(path, index if is_array else -1)
+                curve.driver.type, target = "SUM", curve.driver.variables.new().targets[0]
+                target.id, target.data_path = original, f"{path}[{index}]" if is_array else path
 
 
 def remove_bake(scene: Scene) -> None:

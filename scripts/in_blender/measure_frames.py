@@ -91,7 +91,7 @@ def frames(moving: Moving) -> dict[str, float]:
 def make_curves(objects: list[Any], curves: list[tuple[str, int, int]]) -> None:
     """Give each object an Action, with curves of a path, an index and a count of keys."""
     keys = {count: np.repeat(np.arange(count, dtype=np.float32), 2) for _, _, count in curves}
-    linear = {count: np.ones(count, np.int32) for count in keys}
+    linear = {count: bytes([1]) * count for count in keys}
     for each in objects:
         action = data.actions.new(f"{each.name} Action")
         each.animation_data_create().action = action
@@ -114,8 +114,13 @@ def bake(moving: Moving) -> dict[str, float]:
     ours = milliseconds(operators.flowgraph.bake)
     made = fcurves.all_curves(moving[0][0].animation_data.action)
     curves = [(each.data_path, each.array_index, len(each.keyframe_points)) for each in made]
+    # Opening the file empties the queue of changes to show, as a window does between operators.
+    names, path = [each.name for each in moving[0]], str(Path(bpy.app.tempdir, "baked.blend"))
+    operators.wm.save_as_mainfile(filepath=path)
+    operators.wm.open_mainfile(filepath=path)
     removal = milliseconds(operators.flowgraph.remove_bake)
-    least = milliseconds(lambda: make_curves(moving[0], curves))
+    by_name = dict(data.objects.items())
+    least = milliseconds(lambda: make_curves([by_name[each] for each in names], curves))
     return {
         f"Bake {FRAMES} frames": ours,
         "Bake, times Blender's making of its curves": ours / least,

@@ -1,7 +1,6 @@
 """A take shows on the timeline, in a render and in a bake what it showed in Play."""
 
 import subprocess
-from random import Random
 
 import addon_utils
 import bpy
@@ -9,27 +8,10 @@ import pytest
 from support import inside, takes
 from support.authoring import add, behaviour, cube, key, ops, reopen
 from support.inside import assert_alike, module
-from support.takes import LAST_FRAME, record, seen, session
+from support.takes import LAST_FRAME, assert_same, follow, on_timeline, record, seen, session
 
 every_scene = pytest.mark.parametrize("build", takes.SCENES)
 KINDS = ("objects", "materials", "actions", "collections", "meshes", "node_groups", "scenes")
-
-
-def on_timeline():
-    shown = {}
-    for frame in Random(1).sample(range(LAST_FRAME + 1), LAST_FRAME + 1):
-        bpy.context.scene.frame_set(frame)
-        shown[frame] = seen()
-    return [shown[frame] for frame in sorted(shown)]
-
-
-def assert_same(actual, expected):
-    for one, other in zip(actual, expected, strict=True):
-        assert_alike(one, other)
-
-
-def follow():
-    bpy.context.scene.flowgraph.follow_timeline = True
 
 
 def contents():

@@ -1,10 +1,13 @@
 """Scenes of each kind that a take has to show, and what a render would see of them."""
 
+from random import Random
+
 import bpy
 from mathutils import Vector
 from support.authoring import add, behaviour, cube, key, link, ops
 from support.fidelity import modifiers
-from support.inside import look, module, step
+from support.inside import assert_alike, look, module, step
+from support.watching import push_down
 
 LAST_FRAME = 24
 
@@ -66,6 +69,11 @@ def rig():
     reach.target, reach.subtarget = armature, "Control"
     key(armature.pose.bones["Control"], "location", {13: (1, -1, 1), 1: (0, 0, 0)})
     on_click(armature, "playAction")
+
+
+def rig_with_a_strip():
+    rig()
+    push_down(bpy.data.objects["Armature"])
 
 
 def smooth_rig():
@@ -161,6 +169,7 @@ def held_modifiers():
 SCENES = [
     *(door, follower, smooth_rig, shared_tint, textured_tint),
     *(switched, instances, partly_keyed, overruled, hidden),
+    rig_with_a_strip,
     *(tinted_and_switched, morphing_instances, spinning, held_modifiers),
 ]
 
@@ -192,3 +201,20 @@ def record(click_at=4):
         step()
     ops.stop()
     return shown
+
+
+def on_timeline():
+    shown = {}
+    for frame in Random(1).sample(range(LAST_FRAME + 1), LAST_FRAME + 1):
+        bpy.context.scene.frame_set(frame)
+        shown[frame] = seen()
+    return [shown[frame] for frame in sorted(shown)]
+
+
+def assert_same(actual, expected):
+    for one, other in zip(actual, expected, strict=True):
+        assert_alike(one, other)
+
+
+def follow():
+    bpy.context.scene.flowgraph.follow_timeline = True
