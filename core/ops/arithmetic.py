@@ -16,12 +16,17 @@ def _constant(name: str, description: str, value: float) -> None:
     function(name, description, Overload((), FLOAT, lambda: value))
 
 
-def _wrapping(operation: Function) -> Function:
-    def wrapped(a: int, b: int) -> int:
-        result: int = operation(a, b)
-        return result if -0x3FFF_FFFF < result < 0x3FFF_FFFF else wrap(result)
+# Python compares ints of up to 30 bits the quickest.
+def _add_ints(a: int, b: int) -> int:
+    return result if -0x3FFF_FFFF < (result := a + b) < 0x3FFF_FFFF else wrap(result)
 
-    return wrapped
+
+def _subtract_ints(a: int, b: int) -> int:
+    return result if -0x3FFF_FFFF < (result := a - b) < 0x3FFF_FFFF else wrap(result)
+
+
+def _multiply_ints(a: int, b: int) -> int:
+    return result if -0x3FFF_FFFF < (result := a * b) < 0x3FFF_FFFF else wrap(result)
 
 
 def _quotient(a: int, b: int) -> int:
@@ -51,11 +56,9 @@ componentwise("math/floor", "Rounds down.", 1, ieee.floor, ALL)
 componentwise("math/ceil", "Rounds up.", 1, lambda a: -ieee.floor(-a), ALL)
 componentwise("math/round", "Rounds; halves go away from zero.", 1, ieee.round_half_away, ALL)
 componentwise("math/fract", "What rounding down removes.", 1, lambda a: a - ieee.floor(a), ALL)
-componentwise("math/add", "a plus b.", 2, operator.add, ALL, _wrapping(operator.add))
-componentwise("math/sub", "a minus b.", 2, operator.sub, ALL, _wrapping(operator.sub))
-componentwise(
-    "math/mul", "a times b, per component.", 2, operator.mul, ALL, _wrapping(operator.mul)
-)
+componentwise("math/add", "a plus b.", 2, operator.add, ALL, _add_ints)
+componentwise("math/sub", "a minus b.", 2, operator.sub, ALL, _subtract_ints)
+componentwise("math/mul", "a times b, per component.", 2, operator.mul, ALL, _multiply_ints)
 componentwise(
     "math/div", "a divided by b.", 2, ieee.divide, ALL, lambda a, b: wrap(_quotient(a, b))
 )
