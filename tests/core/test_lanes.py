@@ -73,6 +73,17 @@ def test_passes_are_batched_unless_one_reads_what_another_has_written(reads):
     assert is_batched(looping((INDEPENDENT | DEPENDENT)[reads])) == (reads in INDEPENDENT)
 
 
+@pytest.mark.parametrize("is_first", [False, True])
+def test_a_sum_is_added_up_in_the_order_of_the_passes(is_first):
+    def body(b, i):
+        total, wave = b.variable("total", 0.1), b.math("sin", b.node("type/intToFloat", a=i))
+        parts = [b.get(total), b.math("div", wave, b.math("mul", wave, wave))]
+        more = b.math("add", *(parts if is_first else parts[::-1]))
+        return b.set(total, more).to(put(b, i, b.math("combine3", b.get(total), 0.0, 0.0)))
+
+    assert is_batched(looping(body))
+
+
 def test_a_loop_that_keeps_growing_is_seldom_planned(monkeypatch):
     b = Builder(nodes=[{}] * 40)
     end = b.variable("end", 4)

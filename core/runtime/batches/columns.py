@@ -2,7 +2,8 @@
 
 import operator
 from collections.abc import Sequence
-from itertools import islice, repeat, starmap
+from functools import reduce
+from itertools import islice, repeat
 from math import hypot, inf
 from struct import Struct
 
@@ -26,9 +27,16 @@ ELEMENTWISE: dict[object, Function] = {
 """What does a scalar function's work on arrays, to the same bits."""
 BY_ROWS = {
     *(vector.dot, vector.cross, quaternion.multiply, quaternion.conjugate, quaternion.rotate),
-    *(matrix.transform, matrix.move_point, matrix.transpose, matrix.determinant, matrix.compose),
+    *(matrix.transform, matrix.move_point, matrix.transpose, matrix.determinant),
 }
 """The functions that only add and multiply components, and so take an array for each."""
+_FIRST_PRODUCTS, _SECOND_PRODUCTS = (
+    np.array([4 * "xyzw".index(each[0]) + "xyzw".index(each[1]) for each in pairs.split()])
+    for pairs in ("yy xy xz xy xx yz xz yz xx", "zz zw yw zw zz xw yw xw yy")
+)
+"""For each entry of a rotation matrix, the two products of a quaternion's components in it."""
+_SIGNS = np.array([1.0, 1.0, -1.0, -1.0, 1.0, 1.0, 1.0, -1.0, 1.0])[:, None]
+_DOUBLED = (2.0 - np.eye(3))[:, :, None]
 
 
 class Column:
@@ -54,7 +62,8 @@ class Column:
         if self._array is None:
             items, first = self._items, self._items[0]
             if isinstance(first, tuple):
-                packed = b"".join(starmap(Struct(f"{len(first)}d").pack, items))
+                numbers = reduce(operator.iconcat, items, list[float]())
+                packed = Struct(f"{len(numbers)}d").pack(*numbers)
                 self._array = np.frombuffer(packed).reshape(len(items), -1).T.copy()
             else:
                 self._array = np.fromiter(items, float, len(items))
@@ -104,6 +113,14 @@ def stacked(rows: Sequence[Array | float], lanes: int) -> Array:
     return array
 
 
+def compose_into(out: Array, position: Array, rotation: Array, scaling: Array) -> None:
+    """Write the upper three rows of `matrix.compose` to an array, by column, row and lane."""
+    products = (rotation[:, None] * rotation).reshape(16, -1)
+    sums = products.take(_FIRST_PRODUCTS, 0) + products.take(_SECOND_PRODUCTS, 0) * _SIGNS
+    sums[::4] = 1.0 - 2.0 * sums[::4]
+    out[:3], out[3] = scaling[:, None] * _DOUBLED * sums.reshape(3, 3, -1), position
+
+
 def _in_numpy(function: PureFunction, columns: Sequence[Column], lanes: int) -> Array | None:
     first = columns[0]
     if first.has_array and not first.is_uniform:
@@ -120,6 +137,11 @@ def _in_numpy(function: PureFunction, columns: Sequence[Column], lanes: int) -> 
         return np.where((lengths > 0.0) & (lengths < inf), first.array / lengths, 0.0)
     if function is matrix.multiply:
         return _product(first.array, columns[1].array)
+    if function is matrix.compose:
+        whole = np.zeros((4, 4, lanes))
+        whole[3, 3] = 1.0
+        compose_into(whole[:, :3], *[each.array for each in columns])
+        return whole.reshape(16, lanes)
     if function in BY_ROWS or (function is ZIP and any(each.has_array for each in columns)):
         rows = [each.items[0] if each.is_uniform else each.array for each in columns]
         result = function(*rows) if callable(function) else rows

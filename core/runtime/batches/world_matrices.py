@@ -1,21 +1,21 @@
 """The world matrices of many scene nodes, computed level by level."""
 
-from itertools import groupby
+from itertools import chain, groupby
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...maths import matrix
 from ...scene.batch_blending import Array
 from ...scene.model import SceneModel
 from ...values import Value
-from .columns import Column, apply_to_columns
+from .columns import Column, compose_into
 from .terms import LaneTerm, ReadTerm
 
 WIDE = 4
 """The mean number of nodes in a level from which numpy is quicker."""
-ZERO, ONE = -2, -1
-"""The places of two constants, after the components of all the matrices."""
+ZERO, ONE = 0, 1
+"""The places of two constants, before the components of all the matrices."""
+Places = NDArray[np.intp]
 
 
 class WorldTerm(LaneTerm):
@@ -24,58 +24,66 @@ class WorldTerm(LaneTerm):
     def __init__(self, scene: SceneModel, slots: list[Value], paths: list[list[int]]) -> None:
         depths = {node: depth for path in paths for depth, node in enumerate(reversed(path))}
         order = sorted(depths, key=depths.__getitem__)
-        places: dict[int | None, int] = {node: place for place, node in enumerate(order)}
         nodes = [scene.nodes[node] for node in order]
         self._scene, self._slots, self._nodes = scene, slots, [path[0] for path in paths]
-        self._wanted = np.array([places[node] for node in self._nodes])
-        self._placed = [place for place, node in enumerate(nodes) if node.basis]
-        """The places of the nodes that the file places by a matrix."""
-        self._bases = np.array([node.basis for node in nodes if node.basis])
-        self._levels = []
-        """For each level below the roots: where its matrices lie, and where their factors do."""
-        for depth, level in groupby(order, depths.__getitem__):
-            if depth:
-                own = [places[node] for node in level]
-                factors = _factors([places[nodes[place].parent] for place in own], own)
-                self._levels.append((slice(16 * own[0], 16 * own[-1] + 16), *factors))
         parts: list[list[int]] = []
-        if len(nodes) >= WIDE * len(self._levels) and len(self._placed) < len(nodes):
+        other = next((node.translation for node in nodes if not node.basis), None)
+        if other is not None and len(nodes) >= WIDE * depths[order[-1]]:
+            self._lay_out([[*level] for _, level in groupby(order, depths.__getitem__)])
             # A node with a basis has no rotation or scale. It reads another's in vain.
-            other = next(node.translation for node in nodes if not node.basis)
             parts = [
                 [other + i if i and n.basis else n.translation + i for n in nodes] for i in range(3)
             ]
         super().__init__(Column(), [ReadTerm.at(slots, each) for each in parts])
+
+    def _lay_out(self, levels: list[list[int]]) -> None:
+        """Give all the matrices their places in one array, given the nodes of each level."""
+        nodes = self._scene.nodes
+        ranks: dict[int | None, int] = {node: rank for rank, node in enumerate(chain(*levels))}
+        bases = {ranks[node]: nodes[node].basis for node in chain(*levels) if nodes[node].basis}
+        self._flat = np.zeros(2 + 12 * (2 * len(ranks) + len(bases)))
+        self._flat[ONE], end = 1.0, 2
+
+        def allot(count: int) -> tuple[Array, Places]:
+            """Return room for three rows of some matrices, and its places by column, row, node."""
+            nonlocal end
+            start, end = end, end + 12 * count
+            return self._flat[start:end], np.arange(start, end).reshape(4, 3, count)
+
+        places = np.full((4, 4, len(ranks)), ZERO)
+        places[3, 3] = ONE
+        composed, places[:, :3] = allot(len(ranks))
+        self._locals = composed.reshape(4, 3, -1)
+        for rank, basis in bases.items():
+            room, own = allot(1)
+            room[:], places[:3, :, rank] = basis, own.reshape(3, 4)
+        self._levels = []
+        """For each level below the roots: its matrices' room, and where their factors lie."""
+        for level in levels[1:]:
+            children = [ranks[node] for node in level]
+            parents = [ranks[nodes[node].parent] for node in level]
+            factors = _factors(places[..., parents], places[..., children])
+            places[:3, 3, children] = ZERO
+            room, places[:, :3, children] = allot(len(level))
+            self._levels.append((room, *factors))
+        self._wanted = places.reshape(16, -1).take([ranks[node] for node in self._nodes], 1)
 
     def update(self) -> None:
         if not self.inputs:
             world = self._scene.matrices.world
             self.column = Column([world(node, self._slots) for node in self._nodes])
         elif self._has_changed(columns := [each.column for each in self.inputs]):
-            self.column = Column(array=self._compute(columns).take(self._wanted, 0).T)
-
-    def _compute(self, parts: list[Column]) -> Array:
-        """Return the world matrices of all the nodes, a row each."""
-        count = len(parts[0].items)
-        flat = np.empty(16 * count + 2)
-        flat[ZERO], flat[ONE] = 0.0, 1.0
-        matrices = flat[:ZERO].reshape(count, 16)
-        matrices[:] = apply_to_columns(matrix.compose, parts, count).array.T
-        if self._placed:
-            matrices[self._placed, :12] = self._bases
-        for level, left, right in self._levels:
-            # Across the first axis numpy adds in order. Starting from 0 leaves no -0.
-            np.add.reduce(flat.take(left) * flat.take(right), 0, out=flat[level], initial=0.0)
-        return matrices
+            compose_into(self._locals, *[each.array for each in columns])
+            take, add_up = self._flat.take, np.add.reduce
+            for room, left, right in self._levels:
+                # Across the first axis numpy adds in order. Starting from 0 leaves no -0.
+                add_up(take(left) * take(right), 0, out=room, initial=0.0)
+            self.column = Column(array=take(self._wanted))
 
 
-def _factors(parents: list[int], children: list[int]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+def _factors(parents: Places, children: Places) -> tuple[Places, Places]:
     """Return where the factors of `matrix.attach` lie, by term and then by component."""
-    term, node, column, row = np.indices((4, len(children), 4, 4))
-    left = 16 * np.array(parents)[node] + 4 * term + row
-    right = 16 * np.array(children)[node] + 4 * column + term
-    is_offset = (term == 3) & (column == 3)
-    is_fixed = (term == 3) | (row == 3)
-    fixed = np.where(is_offset, ONE, ZERO)
-    left = np.where(is_fixed & ~(is_offset & (row < 3)), fixed, left)
-    return left.reshape(4, -1), np.where(is_fixed, fixed, right).reshape(4, -1)
+    term, column, row, node = np.indices((4, 4, 3, parents.shape[-1]))
+    left, right = parents[term, row, node], children[column, term, node]
+    left[3, :3] = right[3, :3] = ZERO
+    return left.reshape(4, -1), right.reshape(4, -1)
