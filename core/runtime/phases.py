@@ -64,7 +64,7 @@ def interpolations(machine: Machine) -> None:
     state.epoch += 1
     if machine.observer:
         machine.observer.interpolating()
-    if machine.batch_interpolator.move_all(state):
+    if (known := machine.batch_interpolator.advance(state)) is None:
         return
     for slot, entry in list(running.items()):
         if running.get(slot) is not entry:
@@ -73,6 +73,8 @@ def interpolations(machine: Machine) -> None:
         if now - began + TIME_TOLERANCE >= duration:
             state.write(slot, target)
             machine.run(machine.completions[node])
+        elif now > began and known and id(entry) in known:
+            slots[slot] = known[id(entry)]
         elif now > began:
             amount = ease((now - began) / duration, p1, p2)
             slots[slot] = blend_function(type_, is_rotation)(first, target, amount)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, pairwise
@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..maths import quaternion, vector
 from ..values import BOOL, FLOAT, WIDTHS, Value
-from .blending import Blend, Scatter, blend_function, scatterer
+from .blending import Blend, blend_function, scatterer
 from .properties import StoredProperty
 
 if TYPE_CHECKING:
@@ -87,8 +87,8 @@ class Animation:
                     blend(keys[span], end, amount) if amount and end is not None else keys[span]
                 )
             if batches:
-                for write, sample in batches:
-                    write(slots, sample(max(span - 1, 0), amount))
+                for write in batches:
+                    write(slots, max(span - 1, 0), amount)
 
     @cached_property
     def slots(self) -> list[int]:
@@ -110,7 +110,9 @@ class Animation:
         Many in a row are one slice. It spans the moving ones between them, which are written later.
         """
         channels = (each for _, channels in self.tracks for each in channels if each.is_still)
-        still = {c.target.slot: c._replace(values=c.values[:1]).keys()[0] for c in channels}
+        firsts = {each.target.slot: each.section(0, 1).keys()[0] for each in channels}
+        shared: dict[str, Value] = {}  # One object for equal values is quicker to write often.
+        still = {slot: shared.setdefault(repr(value), value) for slot, value in firsts.items()}
         writes: list[tuple[int | slice, Value]] = []
         for _, run in groupby(enumerate(sorted(set(self.slots))), lambda each: each[1] - each[0]):
             slots = [slot for _, slot in run]
@@ -143,12 +145,8 @@ class _Sampler(NamedTuple):
     """By span: what else the blend needs, or None where the value holds."""
 
 
-class _ChannelBatch(NamedTuple):
-    """Many channels of one kind, which numpy samples together."""
-
-    write: Scatter
-    sample: Callable[[int, float], Iterable[Value]]
-    """Returns the channels' values, given a key's index and the amount towards the next key."""
+_ChannelBatch = Callable[[list[Value], int, float], None]
+"""Writes many channels to the slots, given a key's index and the amount towards the next key."""
 
 
 class _Track(NamedTuple):
@@ -182,8 +180,18 @@ def _track(times: tuple[float, ...], kinds: list[list[Channel]]) -> tuple[Any, .
     """Return a `_Track` as plain tuples, which unpack the quickest."""
     between = [(start, end - start) for start, end in pairwise(times)]
     track = _Track(times, [(0.0, inf), *between, (0.0, inf)], [], [])
-    for channels in kinds:
-        target, interpolation, _ = channels[0]
+    for kind in kinds:
+        by_keys: dict[bytes, list[Channel]] = {}
+        for each in kind:
+            by_keys.setdefault(each.values.tobytes(), []).append(each)
+        channels = []
+        for alike in by_keys.values():
+            if len(alike) >= BATCH:
+                track.samplers.append(_sampler(alike[0], between))
+                track.batches.append(_copies([each.target.slot for each in alike]))
+            else:
+                channels += alike
+        target, interpolation, _ = kind[0]
         if len(channels) >= BATCH and interpolation == "LINEAR" and target.type in WIDTHS:
             track.batches.append(_batch(channels))
         else:
@@ -191,7 +199,14 @@ def _track(times: tuple[float, ...], kinds: list[list[Channel]]) -> tuple[Any, .
     return *track[:2], list(map(tuple, track.samplers)), track.batches
 
 
+def _copies(targets: list[int]) -> _ChannelBatch:
+    """Return a batch that copies the first slot to the rest, as for objects with one Action."""
+    write = scatterer(targets)
+    return lambda slots, _key, _amount: write(slots, [slots[targets[0]]] * len(targets))
+
+
 def _batch(channels: list[Channel]) -> _ChannelBatch:
+    """Return a batch that blends channels of one kind in numpy."""
     import numpy as np  # Only an asset with animations pays for importing it.
 
     from .batch_blending import Blends, values_of
@@ -200,14 +215,15 @@ def _batch(channels: list[Channel]) -> _ChannelBatch:
     blends = Blends(keys[:-1], keys[1:], channels[0].target.is_rotation)
     holds = (keys[:-1] == keys[1:]).all(axis=1, keepdims=True)
     any_holds = holds.any(axis=(1, 2)).tolist()
+    write = scatterer([each.target.slot for each in channels])
 
-    def sample(key: int, amount: float) -> Iterable[Value]:
-        if not amount:
-            return values_of(keys[key])
-        blended = blends.at(amount, key)
-        return values_of(np.where(holds[key], keys[key], blended) if any_holds[key] else blended)
+    def sample(slots: list[Value], key: int, amount: float) -> None:
+        values = blends.at(amount, key) if amount else keys[key]
+        if amount and any_holds[key]:
+            np.copyto(values, keys[key], where=holds[key])
+        write(slots, values_of(values))
 
-    return _ChannelBatch(scatterer([each.target.slot for each in channels]), sample)
+    return sample
 
 
 def _sampler(channel: Channel, spans: list[tuple[float, float]]) -> _Sampler:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..maths import ieee
+from ..maths import easing, ieee
 from ..maths.quaternion import NEARLY_ONE
 from ..values import Value
 
@@ -45,8 +45,28 @@ class Blends:
         return blended
 
     def _along_arc(self, weight: float | Array, row: int) -> Array:
-        along = sines(self._angles[row] * weight) / self._sines[row]
-        return np.where(self._is_near[row], weight, along) if self._has_near[row] else along
+        along: Array = sines(self._angles[row] * weight) / self._sines[row]
+        if self._has_near[row]:
+            np.copyto(along, weight, where=self._is_near[row])
+        return along
+
+
+def eased(elapsed: Array, duration: Array, p1: Array, p2: Array) -> Array:
+    """Return `easing.ease` for many curves, or 0 outside the duration. A point has rows x and y."""
+    (x1, y1), (x2, y2) = p1, p2
+    with np.errstate(all="ignore"):
+        t = np.where((elapsed > 0.0) & (elapsed < duration), elapsed / duration, 0.0)
+        low, high, u = np.zeros_like(t), np.ones_like(t), t
+        for _ in range(easing.MOST_STEPS):
+            miss = easing.bezier(u, x1, x2) - t
+            if (is_found := abs(miss) < easing.TOLERANCE).all():
+                break
+            low, high = np.where(miss > 0, low, u), np.where(miss > 0, u, high)
+            slope = easing.bezier_slope(u, x1, x2)
+            newton = u - miss / slope
+            is_inside = (slope > 0) & (low < newton) & (newton < high)
+            u = np.where(is_found, u, np.where(is_inside, newton, (low + high) / 2))
+        return easing.bezier(u, y1, y2)
 
 
 def values_of(array: Array) -> Iterable[Value]:

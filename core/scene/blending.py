@@ -1,9 +1,6 @@
 """Moving between two values."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from itertools import repeat
-from operator import setitem
 
 from ..maths import ieee, quaternion, vector
 from ..values import FLOAT, WIDTHS, Value
@@ -23,7 +20,8 @@ def blend_function(type_: str, is_rotation: bool) -> Blend:
 
 def scatter(slots: list[Value], targets: Iterable[int], values: Iterable[Value]) -> None:
     """Write each value to its slot."""
-    deque(map(setitem, repeat(slots), targets, values), maxlen=0)
+    for target, value in zip(targets, values, strict=False):
+        slots[target] = value
 
 
 def scatterer(targets: Sequence[int]) -> Scatter:
@@ -31,7 +29,7 @@ def scatterer(targets: Sequence[int]) -> Scatter:
     first, stride = targets[0], targets[1] - targets[0] if len(targets) > 1 else 0
     if stride > 0 and [*targets] == [*range(first, targets[-1] + 1, stride)]:
         every = slice(first, targets[-1] + 1, stride)
-        return lambda slots, values: setitem(slots, every, list(values))
+        return lambda slots, values: slots.__setitem__(every, values)
     return lambda slots, values: scatter(slots, targets, values)
 
 

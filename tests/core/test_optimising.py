@@ -2,7 +2,7 @@
 
 import io
 from contextlib import contextmanager
-from itertools import count
+from itertools import count, islice, repeat
 from math import inf, nan
 from random import Random
 
@@ -21,12 +21,13 @@ from flowgraph_core.runtime import (
     operands,
 )
 from flowgraph_core.runtime.batches import running
+from flowgraph_core.runtime.batches.generators import GENERATORS
 from flowgraph_core.runtime.observers import FileTrace
 from flowgraph_core.scene import animation, node_matrices
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import editor_graphs
-from support.graphs import load, on_start
+from support.graphs import load, on_start, tick
 from support.lane_graphs import ODD, eager_batches, random_editor_lanes, random_lanes_asset
 from support.random_graphs import random_asset, random_input, random_straight_asset
 
@@ -220,6 +221,75 @@ def test_batches_of_interpolations_and_channels(seed):
     with unoptimised():
         expected, _ = states(asset(), 0, 26, has_inputs=False)
     assert states(asset(), 0, 26, has_inputs=False)[0] == expected
+
+
+@pytest.mark.parametrize("timings", [2, batch_interpolation.TIMINGS])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_batch_of_interpolations_lasts_while_some_end_and_begin(seed, timings, monkeypatch):
+    random, b = Random(seed), Builder(nodes=[{} for _ in range(90)])
+
+    def move(node):
+        part, type_, value = [
+            ("rotation", "float4", quaternion(random)),
+            ("scale", "float3", (random.choice(ODD), 2.0, random.random())),
+        ][node % 2]
+        p1, p2 = ((random.choice([0.0, 1.0, random.random()]), random.uniform(-3, 3)) for _ in "12")
+        curve = {"duration": random.choice([0.0, *[random.uniform(0.2, 0.6)] * 20]), "p1": p1}
+        return b.pointer("interpolate", f"/nodes/{node}/{part}", type_, value=value, p2=p2, **curve)
+
+    def look():
+        """What a `done` flow sees shows which of the others have moved before it."""
+        scale = b.pointer("get", f"/nodes/{random.randrange(1, 90, 2)}/scale", "float3")
+        return b.log("{x}", x=scale).to(move(random.randrange(90)))
+
+    on_start(b, b.sequence(*(move(node).to(done=look()) for node in range(90))))
+    monkeypatch.setattr(batch_interpolation, "TIMINGS", timings)
+    with unoptimised():
+        expected, _ = states(load(b), 0, 30, has_inputs=False)
+    assert states(load(b), 0, 30, has_inputs=False)[0] == expected
+    player = tick(fg.Player(load(b)), 15)
+    assert player.machine.batch_interpolator.advance(player.state)
+
+
+@pytest.mark.parametrize("interpolation", ["LINEAR", "STEP", "CUBICSPLINE"])
+def test_channels_with_the_same_keys(interpolation):
+    def asset():
+        random, b = Random(0), Builder(nodes=[{} for _ in range(90)])
+        times, rows = b.accessor([0.05, 0.1, 0.3]), 9 if interpolation == "CUBICSPLINE" else 3
+        common = [quaternion(random) for _ in range(rows)]
+        samplers, channels = [], []
+        for node in range(len(b.root["nodes"])):
+            turns = common if node % 2 else [quaternion(random) for _ in range(rows)]
+            still = [(random.choice([0.0, -0.0]), 1.0, 1.0)] * rows
+            for path, keys in (("rotation", turns), ("scale", still)):
+                channels.append({"sampler": len(samplers), "target": {"node": node, "path": path}})
+                output = b.accessor(keys)
+                samplers.append({"input": times, "output": output, "interpolation": interpolation})
+        b.add("animations", {"samplers": samplers, "channels": channels})
+        clip = {"animation": "/animations/0", "startTime": 0.0, "endTime": inf, "speed": 2.0}
+        on_start(b, b.node("animation/start", **clip))
+        return load(b)
+
+    with unoptimised():
+        expected, _ = states(asset(), 0, has_inputs=False)
+    assert states(asset(), 0, has_inputs=False)[0] == expected
+    assert "(-0.0, 1.0, 1.0)" in expected[0]
+    assert "(0.0, 1.0, 1.0)" in expected[0]
+
+
+@pytest.mark.parametrize("function", GENERATORS)
+@pytest.mark.parametrize("is_constant", [False, True])
+def test_a_generator_gives_the_bits_of_its_function(function, is_constant):
+    random = Random(0)
+    numbers = [*ODD, *(random.uniform(-2, 2) for _ in range(30))]
+    first, second = ([tuple(random.choices(numbers, k=3)) for _ in range(300)] for _ in "12")
+
+    def results(compute):
+        streams = [iter(first), repeat(second[0]) if is_constant else iter(second)]
+        found = operands.applied(compute, streams[: function.__code__.co_argcount])
+        return repr([*islice(found, len(first))])
+
+    assert results(GENERATORS[function]) == results(function)
 
 
 @settings(max_examples=20, deadline=None)
