@@ -93,6 +93,11 @@ def restore(fields: Iterable[Field | OutlinerEye]) -> None:
             _restore(block, keys)
 
 
+def authored_value(field: Field) -> FieldValue:
+    """Return the number or boolean that a field holds, or held before play displaced it."""
+    return _records(field.block).get(_key(field[1:]), field.get())
+
+
 def authored_block(field: Field) -> FieldValue:
     """Return the data-block that a field holds, or that it held before play displaced it."""
     records, key = _records(field.block), json.dumps(field[1:])

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 from enum import IntEnum
+from typing import Any
 
 import bpy
-from bpy.types import Material, NodeSocket, NodeTree, Object
+from bpy.types import ID, Material, NodeSocket, NodeTree, Object
 
 from ..scene_map.blocks import TEMPORARY
 from ..scene_map.copying import temporary_copy
+from . import fcurves
 from .fields import Field
 from .material_copies import copy_groups, use_nodes
-from .shader_graph import ShaderGraph, tree_of
+from .shader_graph import ShaderGraph, group_tree, tree_of
 from .shader_sockets import ShaderSockets, shader_tree
 
 WHITE = (1.0, 1.0, 1.0, 1.0)
@@ -42,10 +44,12 @@ def look_material(original: Material | None, blends: bool) -> Material:
         groups = list(copy_groups(tree))
         for each in groups:
             each[TEMPORARY] = True
+        sources = dict(_sources(tree, original)) if original and shader_tree(original) else {}
         for socket in [socket for each in (tree, *groups) for socket in _colour_inputs(each)]:
             own = tree_of(socket)
             tint = _object_info(own, "Color")
-            _connect(_mix_colour(own, "MULTIPLY", _operand(socket), tint), socket)
+            plain = (own in sources and _followed(socket, sources[own])) or _operand(socket)
+            _connect(_mix_colour(own, "MULTIPLY", plain, tint), socket)
     result, colour = _operand(surface.socket), next(map(_operand, _colour_inputs(tree)), None)
     if blends:
         result = _blended(tree, result, colour or Field(copy, "diffuse_color").get())
@@ -55,6 +59,30 @@ def look_material(original: Material | None, blends: bool) -> Material:
         result = _add(tree, "ShaderNodeMixShader", _object_info(tree, "Alpha"), clear, result)
     _connect(result, surface.socket)
     return copy
+
+
+def _sources(tree: NodeTree, source: Material | NodeTree) -> Iterator[tuple[NodeTree, ID]]:
+    """Yield a copy's tree and groups, each with the material or group that it was copied from."""
+    yield tree, source
+    original = source.node_tree if isinstance(source, Material) else source
+    for node in original.nodes if original else ():
+        if (shared := group_tree(node)) and (own := group_tree(tree.nodes[node.name])):
+            yield from _sources(own, shared)
+
+
+def _followed(socket: NodeSocket, source: ID) -> NodeSocket | None:
+    """Return an output that follows an input's original, if keyframes or a driver change that."""
+    tree, path = tree_of(socket), socket.path_from_id("default_value")
+    if socket.is_linked or path not in fcurves.animated_paths(tree):
+        return None
+    output = tree.nodes.new("ShaderNodeRGB").outputs[0]
+    curves: Any = output.driver_add("default_value")
+    start = "node_tree." if isinstance(source, Material) else ""
+    for index, curve in enumerate(curves):
+        curve.driver.type, target = "SUM", curve.driver.variables.new().targets[0]
+        target.id_type, target.id = source.id_type, source
+        target.data_path = f"{start}{path}[{index}]"
+    return output
 
 
 def _colour_inputs(tree: NodeTree) -> Iterator[NodeSocket]:

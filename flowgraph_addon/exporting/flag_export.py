@@ -1,6 +1,6 @@
 """Writes the flags that are stored on objects and bones to the stock exporter's nodes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import bpy
@@ -10,7 +10,7 @@ from ..bindings import authored_values
 from ..storage import flag_keys, node_flags
 from ..storage.node_flags import Owner, StoredFlags
 from . import flag_channels
-from .stock import Settings, StockNode, StockScene, stock_module
+from .stock import Settings, StockNode, StockScene, nodes_of, stock_module
 
 
 class _Noted(NamedTuple):
@@ -29,6 +29,7 @@ class FlagExport:
 
     def __init__(self) -> None:
         self._noted: dict[StockNode, _Noted] = {}
+        self._apart: set[StockNode] = set()
         self._held: list[tuple[Owner, str, object]] = []
         self._is_needed = any(map(node_flags.has_flags, _owners()))
 
@@ -53,16 +54,18 @@ class FlagExport:
         off = {flag for flag in FLAGS if not node_flags.allows(owner, flag)}
         above = map(node_flags.read, node_flags.ancestry(owner))
         required = {flag for each in above for flag in each.required}
+        if isinstance(owner, bpy.types.Object) and node_flags.is_apart(owner):
+            self._apart.add(node)
         keyed = {flag: flag_keys.keyed(node_flags.ancestry(owner), flag) for flag in FLAGS}
         self._noted[node] = _Noted(node_flags.read(owner), off, required, keyed)
 
-    def write(
-        self, scenes: Iterable[StockScene], animations: list[Any], settings: Settings
-    ) -> None:
+    def write(self, scenes: list[StockScene], animations: list[Any], settings: Settings) -> None:
         """Give the scenes' nodes their extensions, and the animations their channels.
 
         A node whose parent is left out of the file takes over the flags that it inherited.
         """
+        for scene in scenes if self._apart else ():
+            self._move_to_top(scene)
         roots = [node for scene in scenes for node in scene.nodes if self._noted]
         pending = [(node, set[str](), set[Owner]()) for node in roots]
         for node, inherited, keyed_above in pending:
@@ -82,6 +85,13 @@ class FlagExport:
             off = self._noted[node].off if node in self._noted else set()
             above = keyed_above.union(*keyed.values())
             pending += [(child, inherited | off, above) for child in node.children or ()]
+
+    def _move_to_top(self, scene: StockScene) -> None:
+        """Take skinned meshes from below their armatures. Only its joints place such a mesh."""
+        for node, parent in list(nodes_of(scene)):
+            if parent and node in self._apart and node.skin and not node.children:
+                parent.children.remove(node)
+                scene.nodes.append(node)
 
     def _values(self, node: StockNode, inherited: set[str]) -> dict[str, bool]:
         """The flags to write on a node, given those that the nodes above it turn off."""

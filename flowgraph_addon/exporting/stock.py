@@ -34,6 +34,7 @@ class StockNode(StockItem, Protocol):
     children: list["StockNode"]
     mesh: Any
     camera: Any
+    skin: Any
 
 
 class StockScene(StockItem, Protocol):

@@ -1,6 +1,7 @@
 """Stores the node flags of an imported file on its objects and bones."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import bpy
 
@@ -34,6 +35,7 @@ def import_flags(gltf: StockImporter, layer: bpy.types.ViewLayer) -> None:
     """Store the flags of a file that has no graph, and hide what is invisible."""
     if not (flags_off := store_flags(gltf)):
         return
+    _part_skins(gltf)
     layer.update()  # An object has no eye to close until then.
     for index, off in flags_off.items():
         has_own = FLAGS[VISIBLE] in (gltf.data.nodes[index].extensions or ())
@@ -45,6 +47,21 @@ def import_flags(gltf: StockImporter, layer: bpy.types.ViewLayer) -> None:
             for flag in sorted(off):
                 if node_flags.allows(each, flag):
                     node_flags.store_value(each, flag, False)
+
+
+def _part_skins(gltf: StockImporter) -> None:
+    """Mark each skinned mesh that the importer has moved below flags that were not above it."""
+    nodes = gltf.data.nodes
+    parents = {child: index for index, node in enumerate(nodes) for child in node.children or ()}
+    for index in (index for index, node in enumerate(nodes) if node.skin is not None):
+        line = [index]
+        while line[-1] in parents:
+            line.append(parents[line[-1]])
+        own = {owner for each in line for owner in owners_of(gltf, each)}
+        for each in objects_of(gltf, index):
+            above = set(node_flags.ancestry(each)) - own
+            if any(node_flags.read(owner).values for owner in above):
+                node_flags.write(each, replace(node_flags.read(each), is_apart=True))
 
 
 def _values(extensions: dict[str, object]) -> dict[str, bool]:

@@ -20,7 +20,7 @@ from . import bake_records, camera, current_session, timeline
 from .bake_actions import ActionWriter, Track, keyframes
 from .bake_recording import BakeRecording, ByFrame
 from .bake_records import BakeWriter
-from .spawned_objects import SpawnedCopy, plain_copy
+from .spawned_objects import SpawnedCopy, copy_family, family_of, plain_copy
 
 Tracks = dict[Field, Track]
 """What some fields hold at each frame of the bake."""
@@ -100,7 +100,7 @@ class Bake:
 
     def _keep_copies(self) -> list[ID]:
         """Let the session's copies of materials, lights and instances outlast it."""
-        spawned = {block for each in self._session.assets for _, block in each.spawns.shown()}
+        spawned = {block for each in self._session.assets for block in each.spawns.objects()}
         kinds = (*bake_records.KINDS, "collections")
         blocks = (each for kind in kinds for each in getattr(bpy.data, kind))
         copies = [each for each in blocks if each.get(TEMPORARY) and each not in spawned]
@@ -183,13 +183,16 @@ class Bake:
 
     def _key_spawned(self, spawned: SpawnedCopy, poses: ByFrame) -> int:
         """Make a spawned instance an object, which is hidden before and after its time."""
-        block = self._plain_copy(spawned.original)
+        family = copy_family(family_of(spawned.original), self._writer.collection())
+        block = family[0]
+        for each in family:
+            self._writer.own(each)
         block.rotation_mode = "QUATERNION"
         tracks = zip(POSE, zip(*poses.values(), strict=True), strict=True)
         self._key({Field(block, name): values for name, values in tracks}, list(poses))
         is_absent = [frame not in poses for frame in self._frames]
-        self._key({Field(block, name): is_absent for name in HIDING}, self._frames)
-        return len(POSE) + len(HIDING)
+        self._key({Field(e, name): is_absent for e in family for name in HIDING}, self._frames)
+        return len(POSE) + len(HIDING) * len(family)
 
     def _plain_copy(self, original: Object) -> Object:
         copy: Object = plain_copy(original, self._writer.collection())

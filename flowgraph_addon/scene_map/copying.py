@@ -41,11 +41,12 @@ def copy_together(blocks: Iterable[ID], more: Mapping[ID, ID] = {}) -> dict[ID, 
             for target in driver_targets(curve):
                 _replace(target, "id", replacements)
         if isinstance(copy, Object):
-            _relink(copy, replacements)
+            relink(copy, replacements)
     return copies
 
 
-def _relink(copy: Object, replacements: Mapping[ID, ID]) -> None:
+def relink(copy: Object, replacements: Mapping[ID, ID]) -> None:
+    """Point an object's parent, data, constraints and modifiers at some replacements."""
     if copy.parent in replacements:
         # Setting a parent resets these.
         kept = copy.parent_type, copy.parent_bone, copy.matrix_parent_inverse.copy()

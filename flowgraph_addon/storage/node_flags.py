@@ -30,6 +30,8 @@ class StoredFlags:
     """The flags whose extensions its file required."""
     follows_hide_render: bool = False
     """Whether disabling the object in renders makes its node invisible."""
+    is_apart: bool = False
+    """Whether it is a skinned mesh that does not inherit the flags of its armature."""
 
 
 def properties() -> list[tuple[type[Owner], str, object]]:
@@ -109,7 +111,12 @@ def parent_of(owner: Owner) -> Owner | None:
         return owner.parent or armature
     if owner.parent and owner.parent.pose and owner.parent_type == "BONE":
         return owner.parent.pose.bones.get(owner.parent_bone) or owner.parent
-    return owner.parent
+    return None if is_apart(owner) else owner.parent
+
+
+def is_apart(block: bpy.types.Object) -> bool:
+    """Whether an object is the child of its armature only because Blender's importer made it so."""
+    return bool(block.parent and block.parent.pose and read(block).is_apart)
 
 
 def ancestry(owner: Owner | None) -> Iterator[Owner]:

@@ -133,8 +133,8 @@ def test_random_flags_on_objects_joints_and_skins(seed, source, exported):
         {"name": "Skin", "mesh": quad(b, **weights), "skin": b.add("skins", {"joints": [1]})},
         {"name": "Group", "children": [3]},
     ]
-    targets = [(name, n, flag) for name in "AB" for n in (0, 1, 3, 4) for flag in NAMES]
-    for target in chance.sample(targets, 10):
+    targets = [(name, n, flag) for name in "AB" for n in range(5) for flag in NAMES]
+    for target in chance.sample(targets, 14):
         times = sorted(chance.sample(range(9), 3))
         animate(b, *target, {each / 4: chance.random() < 0.5 for each in times})
     assert source(b) == exported()

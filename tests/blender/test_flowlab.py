@@ -269,6 +269,40 @@ def test_a_pasted_player_falls_runs_over_tiles_and_is_put_back(paste):
     assert hero.location[:] == (0, 7, 2)
 
 
+def test_instances_are_solid_and_as_large_as_what_they_show(paste):
+    kit, tile = bpy.data.collections.new("Kit"), cube("Tile", location=(0, 0, 1), scale=(3, 1, 1))
+    tile.users_collection[0].objects.unlink(tile)
+    kit.objects.link(tile)
+    kit.instance_offset.z = 0.5
+    bpy.ops.object.collection_instance_add(collection="Kit", location=(0, 0, -4))
+    paste(running(0), hero := cube("Hero", location=(2, 0, 2)))
+    step(90)
+    assert hero.location[:] == pytest.approx((2, 0, -1.5), abs=0.01)
+    ops.stop()
+    bpy.data.objects["Kit"].flowgraph_body.solid = False
+    step(90)
+    assert hero.location.z < -9
+
+
+def test_a_spawned_object_has_the_children_of_its_template(shooting):
+    def fins():
+        bpy.context.scene.frame_set(20)
+        shown = (e for e in bpy.data.objects if e.name.startswith("Fin") and not e.hide_render)
+        return sorted(each.matrix_world.translation[:] for each in shown)
+
+    cube("Fin", shooting[1], location=(0, 3, 0))
+    cube("Fin Spare", shooting[1], hide_render=True)
+    scene = inside.follow()
+    scene.frame_end = 60
+    assert (played := fins()) == [(0, 3, 9), *[(2, 3, 1)] * 3]
+    scene.frame_set(60)
+    assert len(bpy.data.objects) == 4
+    ops.bake()
+    assert fins() == played
+    ops.remove_bake()
+    assert len(bpy.data.objects) == 4
+
+
 def test_the_panels_settings_are_the_types_and_outlast_saving_and_renaming(paste, tmp_path):
     first, second = tiles(0, 2)
     paste(running(0), hero := cube("Hero"))

@@ -121,6 +121,20 @@ def test_a_tint_shows_on_its_own_objects_and_spawns_on_the_timeline_and_in_a_bak
     assert (tinted.color[:], len(bpy.data.materials)) == ((0, 1, 0, 1), 1)
 
 
+def test_a_tinted_material_keeps_its_keyframes(studio, tmp_path):
+    (tinted := cube("Tinted")).data.materials.append(material := unlit((1, 1, 1)))
+    colour = material.node_tree.nodes["Emission"].inputs[0]
+    key(colour, "default_value", {10: (1, 1, 0, 1), 16: (0, 0.8, 1, 1)})
+    paste(tmp_path, [tinted], sending(25, "Colors", 1))
+    inside.follow().frame_end = 16
+    for _ in ("played", "baked"):
+        for frame, expected in ((16, [0, 0.2, 1]), (10, [1, 0.25, 0])):
+            studio.frame_set(frame)
+            assert rendered(tmp_path)[3:6] == approx(expected, abs=0.02)
+        if studio.flowgraph.follow_timeline:
+            ops.bake()
+
+
 def test_blending_and_alpha_mix_with_what_is_behind(studio, tmp_path):
     material = unlit((0.4, 0.2, 0))
     for x, chain in ((-4, sending(1, "Blending")), (0, sending(3, "Blending"))):

@@ -185,7 +185,7 @@ def test_objects_take_their_flags_into_a_graph(load, exported, tmp_path):
     assert hidden() == {"Other"}
 
 
-def test_joints_and_skinned_meshes(load, exported):
+def skinned():
     b = named("Sword")
     weights = {
         "JOINTS_0": b.accessor([(0, 0, 0, 0)] * 4, "B"),
@@ -198,7 +198,21 @@ def test_joints_and_skinned_meshes(load, exported):
         {"name": "Skin", "mesh": quad(b, **weights), "skin": b.add("skins", {"joints": [1]})},
         {"name": "Group", "children": [3], "extensions": off},
     ]
+    return b
+
+
+def test_a_skin_does_not_take_the_flags_of_an_armature_that_it_was_not_below(load, exported):
+    b = skinned()
+    b.root["nodes"][2]["extensions"] = b.root["nodes"][4].pop("extensions")
     load(b)
+    assert "Skin" not in hidden() and bpy.data.objects["Skin"].flowgraph_visible
+    root = exported()
+    assert flags(root).keys() == {"Hand", "Rig"}
+    assert "Skin" in [root["nodes"][each]["name"] for each in root["scenes"][0]["nodes"]]
+
+
+def test_joints_and_skinned_meshes(load, exported):
+    load(skinned())
     assert hidden() >= {"Sword", "Skin", "Group"} and "Rig" not in hidden()
     root = exported(export_extras=True)
     assert flags(root) == {

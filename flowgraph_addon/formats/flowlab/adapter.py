@@ -10,6 +10,7 @@ from ....core.formats.flowlab.format import FlowlabFormat
 from ....core.formats.flowlab.identity import CLOSE_ALERT, RESTART
 from ....core.formats.flowlab.identity import EXTENSION as FLOWLAB
 from ....core.formats.flowlab.physics_settings import POLYGON
+from ....core.formats.gltf.bounds import BOUNDS
 from ....core.formats.gltf.document import Json
 from ....core.graph import Graph
 from ....core.json_text import read_json
@@ -23,7 +24,7 @@ from ...compiling.screen_shapes import ScreenPicture
 from ...nodes.typed_api import Status
 from ...playback.views import View
 from ..scene_metadata import describe_own_objects, join_meshes, join_objects
-from . import level_collections
+from . import instances, level_collections
 from .levels import TYPE_PROPERTY, plain_name, saves_path, type_name
 from .media import describe_media, sounds_of, tinted_nodes
 from .overlay import is_on_button, screen_in
@@ -49,8 +50,11 @@ class FlowlabAdapter(FormatAdapter):
         return paste(operator, context, read_json(path))
 
     def describe_scene(self, mapper: SceneMapper) -> None:
-        typed = filter(type_name, list(mapper.scopes.scene.objects))
-        nodes = join_meshes(mapper) | join_objects(mapper, typed)
+        objects = list(mapper.scopes.scene.objects)
+        boxes = {each: box for each in objects if (box := instances.bounds_of(each))}
+        nodes = join_meshes(mapper) | join_objects(mapper, [*filter(type_name, objects), *boxes])
+        for each in (each for each in boxes if each in nodes):
+            mapper.document.item(NODES, nodes[each])[BOUNDS] = boxes[each]
         _place_types(mapper, nodes)
         level_collections.describe_levels(mapper, mapper.document.changed()["extensions"][FLOWLAB])
         describe_media(mapper, nodes)
@@ -128,7 +132,7 @@ def _place_types(mapper: SceneMapper, nodes: dict[Object, int]) -> None:
             entry["nodes"].append(index)
             if entry.get("body", {}).get("shape") == POLYGON:
                 _add_vertices(mapper, block, index)
-        elif block.type == "MESH":
+        elif instances.has_shape(block):
             name = plain_name(block, own)
             plain.setdefault(name, new_type(name, None, []))["nodes"].append(index)
     level["types"] = [*own.values(), *plain.values()]

@@ -28,6 +28,7 @@ from ....core.formats.gltf.read_only_properties import DocumentStructure
 from ... import file_state
 from ...storage.sources import load_source, parse_source
 from ...storage.stored import StoredAsset, add_asset, assets_in
+from .instances import has_shape
 
 if TYPE_CHECKING:
     from ....core.formats.flowlab.level import Level
@@ -71,7 +72,7 @@ def playing_type(scene: Scene, block: Object) -> str:
     types = types_in(scene)
     if type_name(block) in types:
         return type_name(block)
-    return plain_name(block, types) if block.type == "MESH" else ""
+    return plain_name(block, types) if has_shape(block) else ""
 
 
 def level_in(scene: Scene) -> StoredAsset | None:
