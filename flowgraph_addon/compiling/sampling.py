@@ -27,6 +27,7 @@ from ..scene_map.model import Place
 from . import evaluation
 from .curve_keys import CurveReader, Frames, Timing
 from .evaluation import SceneCopy
+from .flag_curves import flag_channels
 from .followers import Followers
 from .keyed_channels import KeyedProperty
 from .pose_recorder import PosedNode, PoseRecorder, Poses
@@ -146,6 +147,8 @@ class ActionSampler:
                 continue
             elif keys := keyed.sample(timing):
                 changes[pointer] = keys
+        owners = self._owned_by(clip.users, clip)
+        changes.update(flag_channels(self._mapper, owners, clip.users, timing))
         for pointer, keys in evaluated.items():
             # A channel that only has the resting value would just keep nodes from changing that.
             rest = self.constrained_poses.get(pointer)

@@ -10,7 +10,6 @@ from bpy.types import Object
 
 from ...core.formats.gltf.properties import FLAGS
 from ...core.scene.model import NODES, VISIBLE
-from ..bindings import fcurves
 from ..bindings.authored_values import Override
 from ..bindings.fields import Field
 from ..nodes.typed_api import given
@@ -43,9 +42,7 @@ def add_channels(
     found: defaultdict[int, list[Steps]] = defaultdict(list)
     for owner in owners:
         for names, user in _played(flag_keys.object_of(owner), settings):
-            curves = fcurves.action_curves(user)
-            curve = curves.find(flag_keys.path_of(owner, flag)) if curves else None
-            if curve and fcurves.is_played(curve) and curve.keyframe_points:
+            if curve := flag_keys.curve_of(owner, flag, user):
                 steps = _in_seconds(flag_keys.steps_of(curve), user, settings)
                 found[_position_of(names, animations)].append(steps)
     io = stock.stock_module("com.gltf2_io")

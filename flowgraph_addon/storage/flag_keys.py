@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from bpy.types import FCurve, Object, PoseBone
 
+from ..bindings import fcurves
 from .node_flags import Owner
 
 Steps = list[tuple[float, bool]]
@@ -32,6 +33,13 @@ def path_of(owner: Owner, flag: str) -> str:
     """Return the data path of a flag's F-curve."""
     start = owner.path_from_id() if isinstance(owner, PoseBone) else ""
     return f'{start}["{property_of(flag)}"]'
+
+
+def curve_of(owner: Owner, flag: str, user: fcurves.ActionUser | None) -> FCurve | None:
+    """Return the F-curve by which an Action plays a flag, if it has one."""
+    curves = fcurves.action_curves(user) if keyed([owner], flag) else None
+    curve: FCurve | None = curves.find(path_of(owner, flag)) if curves else None
+    return curve if curve and fcurves.is_played(curve) and curve.keyframe_points else None
 
 
 def steps_of(curve: FCurve) -> Steps:

@@ -5,7 +5,7 @@ import random
 import bpy
 import flowgraph_core as fg
 import pytest
-from support.authoring import activate, export, ops, reopen
+from support.authoring import activate, export, ops, pointer, reopen
 from support.inside import bring_in, module, step
 from support.scenes import named, quad, set_on_start
 
@@ -15,9 +15,9 @@ TIMES = [0.1 + 0.25 * each for each in range(8)]
 
 def animate(b, name, node, flag, keys):
     """Add a channel to the animation of some name. `keys` has the flag's values by time."""
-    pointer = f"/nodes/{node}/extensions/{NAMES[flag]}/{flag}"
+    target = f"/nodes/{node}/extensions/{NAMES[flag]}/{flag}"
     b.root["nodes"][node].setdefault("extensions", {}).setdefault(NAMES[flag], {})
-    b.animation(pointer, list(keys), b.accessor(list(map(int, keys.values())), "B"), "STEP")
+    b.animation(target, list(keys), b.accessor(list(map(int, keys.values())), "B"), "STEP")
     new = b.root["animations"].pop() | {"name": name}
     if old := next((each for each in b.root["animations"] if each["name"] == name), None):
         old["channels"].append(new["channels"][0] | {"sampler": len(old["samplers"])})
@@ -141,13 +141,17 @@ def test_random_flags_on_objects_joints_and_skins(seed, source, exported):
 
 
 def test_a_behaviour_can_play_such_an_action(source, tmp_path):
-    source(blinking())
+    animate(b := blinking(), "Show", 0, "hoverable", {0.0: True, 0.6: False})
+    source(b)
     activate(bpy.data.objects["Parent"])
     ops.add_behaviour(kind="PLAY_ON_START")
     for steps, is_hidden in ((15, False), (30, True), (30, False)):
         step(steps)
         assert bpy.data.objects["Parent"].visible_get() != is_hidden
     ops.stop()
-    player = export(tmp_path, 45)
-    node = player.inputs.node_index("Parent")
-    assert player.get(f"/nodes/{node}/extensions/{NAMES['visible']}/visible") is False
+    for frames, is_on in ((15, True), (45, False)):
+        player = export(tmp_path, frames)
+        for flag in ("visible", "hoverable"):
+            assert (
+                player.get(pointer(player, "Parent", f"extensions/{NAMES[flag]}/{flag}")) is is_on
+            )
