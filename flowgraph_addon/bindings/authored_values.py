@@ -95,7 +95,7 @@ def restore(fields: Iterable[Field | OutlinerEye]) -> None:
 
 def authored_value(field: Field) -> FieldValue:
     """Return the number or boolean that a field holds, or held before play displaced it."""
-    return _records(field.block).get(_key(field[1:]), field.get())
+    return _records(field.block).get(address_text(field[1:]), field.get())
 
 
 def authored_block(field: Field) -> FieldValue:

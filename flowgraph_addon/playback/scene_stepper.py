@@ -33,7 +33,7 @@ class SceneStepper:
     def __init__(self, scene: Scene, on_timeline: bool, show: Callable[[], bool] = bool) -> None:
         """`show` writes the runs' state to Blender's data, and says whether any changed."""
         self._scene, self._on_timeline, self._show = scene, on_timeline, show
-        self._is_allowed = False
+        self._is_allowed = self._has_updated = False
         self._visited: int | None = None
         """The frame at which the scene was evaluated last."""
         self.is_needed = False
@@ -84,6 +84,10 @@ class SceneStepper:
     def _set_frame(self, frame: int, subframe: float = 0.0) -> None:
         state.is_changing_frame = True
         try:
+            if not self._has_updated:
+                # After loading, only this makes the dependency graph one that runs simulations.
+                layer_of(self._scene).update()
+                self._has_updated = True
             self._scene.frame_set(frame, subframe=subframe)
         finally:
             state.is_changing_frame = False

@@ -86,6 +86,8 @@ def after_render(*_: object) -> None:
 
 def note_update() -> None:
     """Call when Blender reports an edit. A render that fails to start does not report its end."""
+    if scene_stepper.state.is_changing_frame:
+        return
     state.is_updated = state.is_edited = True
     state.is_rendering = state.is_rendering and bpy.app.is_job_running("RENDER")
 

@@ -3,7 +3,7 @@
 import bpy
 import pytest
 from support import inside, scenes
-from support.authoring import cube, ops
+from support.authoring import cube, ops, reopen
 from support.inside import bring_in, follow, step
 from support.takes import session
 
@@ -61,7 +61,9 @@ def test_a_camera_is_right_however_a_frame_is_reached(kind, tmp_path):
     assert asset.player.variables["seen"] == place(camera)
     bpy.ops.wm.save_mainfile(filepath=str(tmp_path / "a.blend"))
     scene.frame_set(60)
-    assert asset.player.variables["seen"] == place(camera)
+    assert asset.player.variables["seen"] == (last := place(camera))
+    reopen(tmp_path / "a.blend")
+    assert inside.stored().player.variables["seen"] == last
 
 
 def test_play_without_a_viewport_sees_such_a_camera():
