@@ -74,6 +74,11 @@ class Collider(NamedTuple):
     is_reviewed: bool = False
     """Whether a step's `ContactReview` is asked about its contacts with dynamic bodies."""
 
+    @property
+    def is_solid(self) -> bool:
+        """Whether anything can rest against it."""
+        return bool(self.filter.groups) and not self.is_sensor
+
 
 class Body(NamedTuple):
     """A rigid body. What is None of its mass properties follows from its colliders."""
@@ -113,7 +118,7 @@ class JointLimit(NamedTuple):
     low: float = 0.0
     high: float = 0.0
     stiffness: float | None = None
-    """Makes a spring of a limit whose `low` and `high` are the same."""
+    """Makes a spring of it, which pulls from beyond the range."""
     damping: float = 0.0
 
 

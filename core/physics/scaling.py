@@ -1,5 +1,6 @@
 """Shapes with the scale of a scene node, which the engine's colliders cannot have."""
 
+from dataclasses import replace
 from itertools import product
 from math import isclose
 
@@ -58,9 +59,8 @@ def transformed(shape: Shape, transform: Vector) -> tuple[Shape, Pose]:
     with np.errstate(all="ignore"):
         points, is_mirrored = _points(shape) @ linear, scale[0] < 0
     if isinstance(shape, TriangleMesh):
-        return TriangleMesh.of(points, shape.triangles[:, :: -1 if is_mirrored else 1]), Pose(
-            position
-        )
+        made = TriangleMesh.of(points, shape.triangles[:, :: -1 if is_mirrored else 1])
+        return replace(made, unscaled=(shape, tuple(linear.ravel().tolist()))), Pose(position)
     return Hull.of(points), Pose(position)
 
 

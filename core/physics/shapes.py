@@ -60,6 +60,8 @@ class Hull:
 class TriangleMesh:
     packed_points: bytes
     packed_triangles: bytes
+    unscaled: "tuple[TriangleMesh, Vector] | None" = None
+    """The mesh and the 3 by 3 matrix that it was made from. Those of one mesh share their work."""
 
     @classmethod
     def of(cls, points: ArrayLike, triangles: ArrayLike) -> Self:
@@ -68,6 +70,10 @@ class TriangleMesh:
     @property
     def points(self) -> NDArray[np.float32]:
         return Hull(self.packed_points).points
+
+    @property
+    def source(self) -> "TriangleMesh":
+        return self.unscaled[0] if self.unscaled else self
 
     @property
     def triangles(self) -> NDArray[np.uint32]:

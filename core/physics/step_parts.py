@@ -5,8 +5,9 @@ bodies would sink into each other, and a tumbling card would pass through a floo
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
 from functools import lru_cache
+from itertools import islice
 from math import ceil, inf, sqrt
 from typing import Any
 
@@ -20,6 +21,7 @@ STACK, THICK = 15, 0.4
 """With whole steps, a stack of so many bodies of this thickness sinks by 1%."""
 MOST_FINENESS, MOST_PARTS = 4, 16
 FRAME = 1 / 60
+TURNS = 10
 FLAKE = 0.005
 """The greatest thickness of a coin or a card."""
 
@@ -30,17 +32,34 @@ class BodySizes:
     def __init__(self, table: Callable[[str], dict[Any, Value]]) -> None:
         self._thicknesses: dict[int, float] = table("physics thicknesses")
         self._masses: dict[int, float] = table("physics masses")
+        self._crossers: dict[int, None] = table("physics crossers")
+        self._turn: dict[None, int] = table("physics turn")
 
     def note(self, key: int, body: Body, mass: float) -> None:
         self.forget(key)
-        solid = [each for each in body.colliders if each.filter.groups and not each.is_sensor]
+        solid = [each for each in body.colliders if each.is_solid]
         if solid and mass:
-            self._thicknesses[key] = max(_extents(each.shape)[0] for each in solid)
+            self._thicknesses[key] = max(extents(each.shape)[0] for each in solid)
             self._masses[key] = mass
 
     def forget(self, key: int) -> None:
         self._thicknesses.pop(key, None)
         self._masses.pop(key, None)
+        self._crossers.pop(key, None)
+
+    def crossers(self, speed: Callable[[int], float], seconds: float, edited: Set[int]) -> Set[int]:
+        """Return the bodies that are thin or fast enough to cross a surface in the next step.
+
+        Those that have not been edited are looked at in turns.
+        """
+        thicknesses, crossers = self._thicknesses, self._crossers
+        turn = self._turn[None] = (self._turn.get(None, 0) + 1) % TURNS
+        for key in (*islice(thicknesses, turn, None, TURNS), *(edited & thicknesses.keys())):
+            if thicknesses[key] < THICK or speed(key) * seconds > thicknesses[key] / 4:
+                crossers[key] = None
+            elif key in crossers:
+                del crossers[key]
+        return crossers.keys()
 
     def fineness(self) -> int:
         """Return how many times shorter the parts have to be. A contact gives by 1 / its square."""
@@ -69,13 +88,13 @@ def merged_contacts(parts: Iterable[list[Contact]]) -> tuple[Contact, ...]:
 
 
 def is_flake(body: Body) -> bool:
-    """Whether a body is like a coin, which a fall sets spinning too fast for its contacts."""
-    extents = [_extents(each.shape) for each in body.colliders]
-    return bool(extents) and all(thin < min(FLAKE, long / 4) for thin, long in extents)
+    """Whether a body is like a coin, which any fall makes fast for its thickness."""
+    sizes = [extents(each.shape) for each in body.colliders]
+    return bool(sizes) and all(thin < min(FLAKE, long / 4) for thin, long in sizes)
 
 
 @lru_cache(maxsize=256)
-def _extents(shape: Shape) -> tuple[float, float]:
+def extents(shape: Shape) -> tuple[float, float]:
     """Return a shape's thickness and its length."""
     sizes: Sequence[float] = (inf,)
     match shape:

@@ -36,10 +36,11 @@ from .crowding import has_more_pairs
 from .edits import BodyEdit
 from .engine_access import MISSING, EngineAccess
 from .errors import PhysicsError
+from .joint_set import JointSet
 from .mass import after_impulse, torque_at
 from .saving import EngineHolder
 from .shape_index import ShapeIndex
-from .shapes import are_usable, triangle_count
+from .shapes import TriangleMesh, are_usable, triangle_count
 from .step_parts import BodySizes, is_flake, merged_contacts, part_count
 
 if TYPE_CHECKING:
@@ -68,18 +69,19 @@ class World:
     def __init__(self, state: PhysicsState, warn: Callable[[Diagnostic], None]) -> None:
         self._warn = warn
         self._bodies: dict[int, Body] = state.table("physics bodies")
-        self._joints: dict[int, Joint] = state.table("physics joints")
+        self._joints = JointSet(state.table)
         self._edits: dict[int, BodyEdit] = state.table("physics edits")
-        self._edited_joints: dict[int, None] = state.table("physics joint edits")
         self._disabled: dict[int, tuple[Pose, Velocity]] = state.table("physics disabled")
         """The engine does not have these bodies, since it fails on joints between disabled ones."""
         self._totals: dict[str, Value] = state.table("physics totals")
         self._sizes = BodySizes(state.table)
         self._watched: dict[int, tuple[Contact, ...]] = state.table("physics watched contacts")
+        self._passes: dict[int, tuple[Touch, ...]] = state.table("physics passes")
+        """What has gone through each body's sensors in the last step."""
         self._rules = ContactRules(state.table, self._bodies)
         self._engine = EngineAccess(state.engine, self._rules)
         self.bodies: Mapping[int, Body] = self._bodies
-        self.joints: Mapping[int, Joint] = self._joints
+        self.joints: Mapping[int, Joint] = self._joints.by_key
         self.describe: Callable[[int], str] = "body {}".format
         """Names a body in a message."""
         self.is_in_metres = False
@@ -121,6 +123,7 @@ class World:
             usable = [self._accepts(key, validation.collider_fault(c)) for c in body.colliders]
             if not all(usable):
                 return
+        if body.colliders is not old.colliders or body.type != old.type:
             self._count(old, body)
         self._edits[key], self._bodies[key] = self._edit(key), body
         if body.type == "static":
@@ -133,11 +136,11 @@ class World:
             self._count(self._bodies.pop(key), None)
             self._disabled.pop(key, None)
             self._sizes.forget(key)
-            for each in [name for name, joint in self._joints.items() if key in joint[:2]]:
+            for each in [name for name, joint in self.joints.items() if key in joint[:2]]:
                 self.set_joint(each, None)
 
     def place(self, key: int, pose: Pose, is_swept: bool = False) -> None:
-        """Put a body somewhere at once. If swept, a kinematic body pushes what is on its way."""
+        """Put a body somewhere at once. If swept, it passes sensors, and a kinematic one pushes."""
         if self._accepts(key, validation.pose_fault(pose)):
             pose = Pose(pose.position, unit(pose.rotation))
             edit = self._edit(key)
@@ -169,14 +172,11 @@ class World:
 
     def set_joint(self, key: int, joint: Joint | None) -> None:
         """Add or change a joint between bodies that exist. With None, remove it."""
-        if joint == self._joints.get(key):
+        if joint == self.joints.get(key):
             return
-        if joint is None:
-            del self._joints[key]
-        elif self._accepts("A joint", validation.joint_fault(joint)):
-            self._joints[key] = joint
-            _check_limit(len(self._joints), limits.JOINTS, "joints")
-        self._edited_joints[key] = None
+        if joint is None or self._accepts("A joint", validation.joint_fault(joint)):
+            self._joints.put(key, joint)
+            _check_limit(len(self.joints), limits.JOINTS, "joints")
 
     def pose(self, key: int) -> Pose:
         edit = self._edits.get(key)
@@ -217,7 +217,8 @@ class World:
     def touches(self, key: int, collider: int | None = None) -> list[Touch]:
         """Return what a body, or one collider of it, touches or overlaps, in order."""
         found: list[Touch] = self._engine.read(lambda engine: engine.touches(key, collider), [])
-        return [each for each in found if each.other in self._bodies]
+        passed = (each for each in self._passes.get(key, ()) if collider in (None, each.collider))
+        return sorted({each for each in (*found, *passed) if each.other in self._bodies})
 
     def watch_contacts(self, key: int) -> None:
         """Have a body's `contacts` include those that end before a step's last part."""
@@ -253,28 +254,39 @@ class World:
         return self._engine.change(lambda engine: self._step(engine, seconds, review), [])
 
     def _step(self, engine: Engine, seconds: float, review: ContactReview | None) -> Moved:
+        if self.is_in_metres:
+            engine.crossings.follow(self._travellers())
         arrived = {key for key, edit in self._edits.items() if self._apply(engine, key, edit)}
         self._update_rules(engine)
         self._check_crowding(engine)
         if self.is_in_metres:
             self._refine(engine)
+        crossers = self._sizes.crossers(engine.speed, seconds, self._edits.keys())
         self._edits.clear()
-        if arrived:
-            joints = self._joints.items()
-            self._edited_joints.update(
-                {k: None for k, j in joints if not arrived.isdisjoint(j[:2])}
-            )
-        for key in self._edited_joints:
-            engine.set_joint(key, self._joints.get(key))
-        self._edited_joints.clear()
+        self._joints.update_engine(engine, arrived)
         began = perf_counter(), process_time()
+        engine.crossings.guard(crossers)
         self._simulate(engine, seconds, review)
         if min(perf_counter() - began[0], process_time() - began[1]) > limits.CPU_SECONDS_PER_FRAME:
             what = f"a physics step took more than {limits.CPU_SECONDS_PER_FRAME:g} seconds"
             raise PhysicsError("physics-limit", what)
         for key in engine.lost_bodies():
             raise PhysicsError("physics-failed", f"the motion of {self.describe(key)} became NaN")
-        return engine.awake_poses()
+        corrected, passes = engine.crossings.finish(self._joints.let_collide)
+        self._passes.clear()
+        for key, touch in passes:
+            self._passes[key] = (*self._passes.get(key, ()), touch)
+        for key, pose in corrected.items():
+            self.place(key, pose)
+        moved = engine.awake_poses()
+        if corrected:
+            return [(key, *corrected.get(key, (place, turn))) for key, place, turn in moved]
+        return moved
+
+    def _travellers(self) -> set[int]:
+        """Return the bodies that are swept to their places, and so pass the sensors on the way."""
+        swept = ((key, edit) for key, edit in self._edits.items() if edit.is_swept)
+        return {key for key, edit in swept if not edit.is_new and edit.was == self._bodies[key]}
 
     def _simulate(self, engine: Engine, seconds: float, review: ContactReview | None) -> None:
         fineness = self._sizes.fineness()
@@ -312,7 +324,6 @@ class World:
             if key in engine.handles and (body := self._bodies[key]).type == "dynamic":
                 if body is not edit.was:
                     self._sizes.note(key, body, engine.mass(body).mass)
-                    engine.limit_spin(key, is_flake(body))
                 if edit.linear or body is not edit.was:
                     engine.set_shot(key, hypot(*(edit.linear or ZERO)) > SHOT or is_flake(body))
 
@@ -339,14 +350,20 @@ class World:
 
     def _count(self, old: Body, new: Body | None) -> None:
         """Keep the totals of colliders and triangles, and check them against the limits."""
-        colliders, triangles = self._totals.get("shapes", (0, 0))
-        for sign, each in ((-1, old.colliders), (1, new.colliders if new else ())):
-            colliders += sign * len(each)
-            triangles += sign * sum(triangle_count(collider.shape) for collider in each)
-        self._totals["shapes"] = colliders, triangles
+        colliders, triangles, cut = self._totals.get("shapes", (0, 0, 0))
+        for sign, each in ((-1, old), (1, new or Body())):
+            colliders += sign * len(each.colliders)
+            triangles += sign * sum(triangle_count(own.shape) for own in each.colliders)
+            cut += sign * self._concave_count(each)
+        self._totals["shapes"] = colliders, triangles, cut
         _check_limit(len(self._bodies), limits.BODIES, "bodies")
         _check_limit(colliders, limits.COLLIDERS, "colliders")
         _check_limit(triangles, limits.COLLIDER_TRIANGLES, "triangles in colliders")
+        _check_limit(cut, limits.CONCAVE_MESHES, "concave meshes on dynamic bodies")
+
+    def _concave_count(self, body: Body) -> int:
+        has_mesh = any(isinstance(each.shape, TriangleMesh) for each in body.colliders)
+        return self._engine.read(lambda engine: engine.concave_count(body), 0) if has_mesh else 0
 
     def _accepts(self, subject: int | str, fault: str | None) -> bool:
         if fault:

@@ -61,14 +61,29 @@ def test_a_faulty_part_is_reported_at_its_place_and_the_rest_plays(location):
     assert place_of(run(fg.Player(asset), 30), good)[1] < -1
 
 
-@pytest.mark.parametrize(
-    "limit",
-    [{"linearAxes": [0, 1], "min": 1, "max": 2}, {"angularAxes": [0], "max": 1, "stiffness": 5}],
-)
-def test_a_limit_that_is_not_simulated_as_written_is_named(limit):
+def test_a_collider_has_the_weights_that_it_starts_with_and_says_so():
     b = Bodies()
-    b.joint([(0, 0, 0)], [(0, 0, 0), b.body()], [limit])
-    assert [each.code for each in b.asset().diagnostics] == ["physics-unsupported"]
+    mesh = b.cube_mesh()
+    b.root["meshes"][mesh]["primitives"][0]["targets"] = [{"POSITION": b.accessor([(0, 2, 0)] * 8)}]
+    b.static(collider=b.collider({"mesh": mesh}), mesh=mesh, weights=[0.5])
+    box = b.body((0, 2.5, 0))
+    b.node("event/onStart")
+    asset = b.asset()
+    assert [each.code for each in asset.diagnostics] == ["physics-unsupported"]
+    assert place_of(run(fg.Player(asset), 60), box)[1] == approx(2, abs=0.002)
+
+
+def test_too_many_concave_meshes_on_dynamic_bodies_stop_the_graph(monkeypatch):
+    monkeypatch.setattr(limits, "CONCAVE_MESHES", 2)
+    b = Bodies()
+    for geometry in ({"mesh": b.cube_mesh()}, mesh_of(b, TRIANGLE, [0, 1, 2])):
+        for place in range(3):
+            b.body((3 * place, 3 * geometry["mesh"], 0), b.collider(geometry))
+    b.node("event/onStart")
+    player = fg.Player(b.asset())
+    player.tick()
+    assert player.stopped.code == "physics-limit"
+    assert len(player.machine.simulation.world.bodies) == 6
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,8 @@
 """KHR_physics_rigid_bodies in a running glTF graph."""
 
 import json
-from math import cos, dist, pi, sin
+from math import atan2, cos, dist, pi, sin
+from random import Random
 
 import flowgraph_core as fg
 import pytest
@@ -343,6 +344,45 @@ def test_a_trigger_notices_a_moved_static_collider_and_a_sleeper_stays_in_it():
     assert logged(b.play(260)) == [f"Entered {sleeper} {sleeper}", f"Entered {wall} -1"]
 
 
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("is_kinematic", [False, True])
+def test_a_thin_trigger_notices_each_body_that_passes_between_two_frames(seed, is_kinematic):
+    b, r = Bodies((0, 0, 0)), Random(seed)
+    trigger, passing = b.trigger((0, 0, 0), scale=(99, 0.006, 99)), []
+    for index in range(8):
+        size, start = r.choice([0.02, 0.5]), (2 * index, r.uniform(1, 2), 0)
+        node = b.body(start, motion={"isKinematic": is_kinematic}, scale=(size,) * 3)
+        if is_kinematic:
+            end = (2 * index, -r.uniform(5, 8), 0)
+            clip = b.animation(f"/nodes/{node}/translation", [0, 0.1, 0.3], [start, start, end])
+            step = b.node("animation/start", animation=clip, startTime=0.0, endTime=0.3, speed=1.0)
+        else:
+            step = b.push(node, (0.0, -r.uniform(10, 60), 0.0))
+        b.node("event/onStart").to(step)
+        passing += [f"{kind} {node} {node}" for kind in ("Entered", "Exited")]
+    watch(b, trigger)
+    assert sorted(logged(b.play(25))) == sorted(passing)
+
+
+@pytest.mark.parametrize("axes", [[2], [0, 2]])
+def test_a_soft_limit_gives_way_by_the_torque_over_its_stiffness(axes):
+    b = Bodies()
+    door = b.body((1, 0, 0), motion={"extras": {"angularDamping": 5}})
+    soft = {"angularAxes": axes, "min": -0.3 if axes == [2] else 0, "max": 0.3, "stiffness": 40}
+    soft["damping"] = 5
+    b.joint([NONE], [(-1, 0, 0), door], [*HINGE, soft])
+    x, y, _ = place_of(b.play(180), door)
+    assert atan2(-y, x) == near(0.3 + 9.81 * x / 40, 0.01)
+
+
+def test_a_least_distance_holds_a_body_up():
+    b = Bodies()
+    ball = b.body((0, 1.2, 0))
+    limits = [{"linearAxes": [0, 1, 2], "min": 1, "max": 2}]
+    b.joint([NONE], [NONE, ball], limits)
+    assert place_of(b.play(60), ball) == near((0, 1, 0), 0.005)
+
+
 def test_a_hinge_swings_to_its_limit():
     b = Bodies()
     door = b.body((2, 0, 0), motion={"extras": {"angularDamping": 5}})
@@ -356,6 +396,8 @@ def test_a_hinge_swings_to_its_limit():
         ({"linearAxes": [0, 1, 2], "max": 3}, 3),
         ({"linearAxes": [0, 1, 2], "min": 2, "max": 2}, 2),
         ({"linearAxes": [1], "min": -2.5}, 2.5),
+        ({"linearAxes": [1], "min": -2.5, "max": 0, "stiffness": 10, "damping": 6}, 3.481),
+        ({"linearAxes": [0, 1, 2], "max": 3, "stiffness": 10, "damping": 6}, 3.981),
         ({"linearAxes": [0, 1, 2], "min": 0, "max": 0, "stiffness": 10, "damping": 6}, 0.981),
     ],
 )

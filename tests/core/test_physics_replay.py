@@ -39,7 +39,9 @@ FLOORS = [
     TriangleMesh.of([(-9, 0, -9), (-9, 0, 9), (9, 0, 9), (9, 0, -9)], [(0, 1, 2), (0, 2, 3)]),
     Box((20, 0.1, 20)),
 ]
+SHAPES += [TriangleMesh.of(CORNERS, [(0, 1, 3), (0, 3, 2), (0, 4, 5), (0, 5, 1)])]
 LIMITS = [JointLimit((0, 1, 2)), JointLimit((0, 1, 2), 0, 1), JointLimit((0, 1, 2), 1, 1, 50, 1)]
+LIMITS += [JointLimit((1,), -0.1, 0.1, 50, 1), JointLimit((0, 1, 2), 0.5, 1)]
 
 
 def random_body(r):

@@ -4,12 +4,13 @@ from random import Random
 
 import pytest
 from flowgraph_core.maths.vector import unit
-from flowgraph_core.physics.bodies import Body, Collider, Material, Pose, Velocity
-from flowgraph_core.physics.shapes import Box, Sphere
+from flowgraph_core.physics.bodies import Body, Collider, Filter, Joint, Material, Pose, Velocity
+from flowgraph_core.physics.shapes import Box, Capsule, Cylinder, Sphere
 from flowgraph_core.physics.world import World
 from flowgraph_core.runtime.state import State
 from pytest import approx
 from support.bodies import Bodies, place_of, run
+from support.worlds import sheet, world_with
 
 CARD = {"kind": "box", "size": (0.06, 0.001, 0.09)}
 COIN = {"kind": "cylinder", "height": 0.002, "radiusTop": 0.012, "radiusBottom": 0.012}
@@ -100,3 +101,32 @@ def test_a_bounce_within_a_step_is_among_its_contacts():
             world.step(1 / 60)
             impulses += [each.impulse for each in world.contacts(1)]
         assert world.velocity(1).linear[1] > 2 and sum(impulses) == approx(6, rel=0.05)
+
+
+@pytest.mark.parametrize("type_", ["static", "kinematic", "dynamic"])
+def test_small_bodies_of_any_shape_stay_on_a_floor_without_thickness(type_):
+    r, shape = Random(type_), Box((40, 0.002, 40)) if type_ == "dynamic" else sheet(20)
+    world = world_with(Body(type_, (Collider(shape),), mass=1e4, gravity_factor=0))
+    world.set_velocity(-1, (0, 2, 0))
+    for key in range(64):
+        thin, long = r.uniform(0.001, 0.005), r.uniform(0.01, 0.2)
+        own = r.choice([Cylinder(thin, long / 2), Capsule(long, thin / 2), Box((thin, thin, long))])
+        place = (key % 8 * 2 - 8, r.uniform(0.5, 3), key // 8 * 2 - 8)
+        pose = Pose(place, tuple(r.gauss(0, 1) for _ in "xyzw"))
+        world.add(key, Body("dynamic", (Collider(own),), mass=0.1), pose)
+    for _ in range(70):
+        places = {key: place for key, place, _ in world.step(1 / 60)}
+        assert min(each[1] for each in places.values()) >= world.pose(-1).position[1]
+
+
+@pytest.mark.parametrize("kind", ["joint", "filter", "sensor"])
+def test_a_small_body_passes_a_floor_that_it_does_not_collide_with(kind):
+    floor = Collider(sheet(2), filter=Filter(1, 1), is_sensor=kind == "sensor")
+    world = world_with(Body("static", (floor,)))
+    own = Collider(Sphere(0.01), filter=Filter(2 if kind == "filter" else 1))
+    world.add(0, Body("dynamic", (own,)), Pose((0, 0.1, 0)))
+    if kind == "joint":
+        world.set_joint(0, Joint(-1, 0))
+    for _ in range(30):
+        world.step(1 / 60)
+    assert world.pose(0).position[1] == approx(0.1 - 9.81 / 8, abs=0.01)

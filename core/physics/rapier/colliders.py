@@ -5,11 +5,14 @@ from operator import add
 
 import numpy as np
 import rapier3d as rp
+from numpy.typing import NDArray
 
 from ...maths.vector import scale, unit
 from .. import shapes
 from ..bodies import Body, Collider, Combine, Filter, MassProperties, Pose
-from .hulls import plain_hull, steady_hull
+from .decomposition import convex_pieces, is_convex
+from .hulls import plain_hull, steady_hulls
+from .tags import tag
 
 RULES: dict[Combine | None, rp.CoefficientCombineRule] = {
     None: rp.CoefficientCombineRule.AVERAGE,
@@ -47,7 +50,7 @@ def shared_shape(shape: shapes.Shape) -> rp.SharedShape:
         case shapes.Cylinder(height, radius):
             return rp.SharedShape.cylinder(height / 2, radius)
         case shapes.Hull():
-            return steady_hull(shape.points)
+            return steady_hulls(shape.points)
         case shapes.TriangleMesh():
             flags = rp.TriMeshFlags.FIX_INTERNAL_EDGES_TWO_SIDED
             return rp.SharedShape.trimesh(shape.points, shape.triangles, flags)
@@ -55,12 +58,34 @@ def shared_shape(shape: shapes.Shape) -> rp.SharedShape:
     return rp.SharedShape.compound([(below, shared_shape(shapes.Box(GROUND_SIZE)))])
 
 
-def new_collider(collider: Collider, tag: int) -> rp.Collider:
-    """Return a collider without mass, since its body is given all of that."""
-    made = rp.Collider.new(shared_shape(collider.shape)).density(0.0).user_data(tag)
-    built = made.position(isometry(collider.pose)).build()
-    set_surface(built, collider)
-    return built
+def mesh_pieces(mesh: shapes.TriangleMesh) -> list[NDArray[np.float32]]:
+    """Return the corners of the convex pieces that stand for a mesh on a dynamic body."""
+    if is_convex(mesh.source):
+        return [mesh.points[np.unique(mesh.triangles)]]
+    linear = np.reshape(mesh.unscaled[1], (3, 3)) if mesh.unscaled else np.eye(3)
+    return [(each @ linear).astype(np.float32) for each in convex_pieces(mesh.source)]
+
+
+@lru_cache(maxsize=64)
+def _pieces_of(mesh: shapes.TriangleMesh) -> rp.SharedShape:
+    return steady_hulls(*mesh_pieces(mesh))
+
+
+def is_in_pieces(collider: Collider, body: Body) -> bool:
+    """Whether convex pieces stand for a collider's mesh."""
+    is_solid_mesh = isinstance(collider.shape, shapes.TriangleMesh) and not collider.is_sensor
+    return is_solid_mesh and body.type == "dynamic"
+
+
+def new_colliders(key: int, body: Body) -> list[rp.Collider]:
+    """Return a body's colliders without mass, since it is given all of that itself."""
+    found = []
+    for index, each in enumerate(body.colliders):
+        shape = (_pieces_of if is_in_pieces(each, body) else shared_shape)(each.shape)
+        made = rp.Collider.new(shape).density(0.0).user_data(tag(key, index))
+        found.append(made.position(isometry(each.pose)).build())
+        set_surface(found[-1], each)
+    return found
 
 
 def set_surface(target: rp.Collider, collider: Collider) -> None:

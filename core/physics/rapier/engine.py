@@ -2,15 +2,15 @@
 
 import os
 from math import hypot
-from operator import attrgetter
 
 import rapier3d as rp
 
 from ...values import Vector
-from ..bodies import Body, BodyType, Collider, ContactReview, Joint, Moved, Pose, Velocity
+from ..bodies import Body, BodyType, ContactReview, Joint, Moved, Pose, Velocity
 from ..contact_rules import ContactRules
 from ..edits import BodyEdit
-from .colliders import isometry, new_collider, rapier_mass, set_surface
+from .colliders import is_in_pieces, isometry, new_colliders, rapier_mass, set_surface
+from .crossings import Crossings
 from .hooks import ContactHooks
 from .joints import rapier_joints
 from .queries import EngineQueries
@@ -45,9 +45,12 @@ class Engine(EngineQueries):
         if not saved:
             world.add_body(rp.RigidBody.fixed().user_data(GROUND))
             world.integration_parameters.normalized_contact_recycle_distance = RECYCLING
+            # Clustering drops contacts that hold a body of several pieces, and hides the others.
+            world.integration_parameters.contact_clustering = False
         world.set_num_threads(1)
         super().__init__(world)
         self.process, self._hooks = os.getpid(), ContactHooks(rules)
+        self.crossings = Crossings(self, rules.bodies)
         self._joints: dict[int, list[rp.ImpulseJointHandle]] = {}
         self._sweeps: list[tuple[rp.RigidBody, rp.Isometry3, rp.Isometry3]] = []
         """The kinematic bodies that the coming step moves, each from one pose to another."""
@@ -60,10 +63,9 @@ class Engine(EngineQueries):
     def add(self, key: int, body: Body, pose: Pose, velocity: Velocity) -> None:
         made = rp.RigidBody.new_body(TYPES[body.type]).position(isometry(pose))
         made = made.linvel(rp.Vec3(*velocity.linear)).angvel(rp.Vec3(*velocity.angular))
-        colliders = [new_collider(c, tag(key, index)) for index, c in enumerate(body.colliders)]
         built = made.allow_fast_rotation(True).user_data(tag(key)).build()
         _set_properties(built, body)
-        self.register(key, self.world.add_body(built, [*colliders]))
+        self.register(key, self.world.add_body(built, [*new_colliders(key, body)]))
 
     def remove(self, key: int) -> None:
         if not self.world.integration_parameters.dt:
@@ -75,6 +77,7 @@ class Engine(EngineQueries):
         handle = self.handles.pop(key)
         del self.by_index[handle.index]
         self._hooks.forget()
+        self.crossings.forget(key)
         self.world.remove_body(handle)
 
     def edit(self, key: int, body: Body, edit: BodyEdit) -> None:
@@ -82,8 +85,9 @@ class Engine(EngineQueries):
         if was and was is not body:
             if was.type != body.type:
                 target.body_type = TYPES[body.type]
-            self._change_colliders(key, was.colliders, body.colliders)
+            self._change_colliders(key, was, body)
             _set_properties(target, body)
+            self.crossings.forget(key)
         if body.type == "kinematic":
             is_swept = edit.is_swept and edit.pose is not None
             wanted = _TYPE.KINEMATIC_POSITION_BASED if is_swept else TYPES[body.type]
@@ -103,19 +107,21 @@ class Engine(EngineQueries):
             target.angvel = rp.Vec3(*edit.angular)
         self.world.wake_up(self.handles[key])
 
-    def _change_colliders(
-        self, key: int, old: tuple[Collider, ...], new: tuple[Collider, ...]
-    ) -> None:
+    def _change_colliders(self, key: int, old: Body, new: Body) -> None:
         """Change colliders. Those that change in place keep their contacts, even outdated ones."""
         world, handle = self.world, self.handles[key]
         present = world.rigid_bodies[handle].colliders
-        if [(c.shape, c.is_sensor) for c in old] != [(c.shape, c.is_sensor) for c in new]:
+        before, after = (
+            [(c.shape, c.is_sensor, is_in_pieces(c, each)) for c in each.colliders]
+            for each in (old, new)
+        )
+        if before != after:
             for each in present:
                 world.remove_collider(each)
-            for index, collider in enumerate(new):
-                world.add_collider(new_collider(collider, tag(key, index)), handle)
+            for made in new_colliders(key, new):
+                world.add_collider(made, handle)
             return
-        for each, was, now in zip(present, old, new, strict=True):
+        for each, was, now in zip(present, old.colliders, new.colliders, strict=True):
             if was != now:
                 target = world.colliders[each]
                 target.position_wrt_parent = isometry(now.pose)
@@ -133,10 +139,6 @@ class Engine(EngineQueries):
     def set_shot(self, key: int, is_shot: bool) -> None:
         """Keep a body from passing through moving ones too, unless those are shot as well."""
         self.world.rigid_bodies[self.handles[key]].ccd_enabled = is_shot
-
-    def limit_spin(self, key: int, is_limited: bool) -> None:
-        """Let a body turn by at most 45 degrees in one part of a step."""
-        self.world.rigid_bodies[self.handles[key]].allow_fast_rotation = not is_limited
 
     def set_joint(self, key: int, joint: Joint | None) -> None:
         """Replace a joint. It is left out unless the engine has both its bodies."""
@@ -185,8 +187,7 @@ class Engine(EngineQueries):
 
     def awake_poses(self) -> Moved:
         """Return the key, position and rotation of each body that is awake."""
-        indices = map(attrgetter("index"), self.world.active_bodies())
-        awake = map(self.by_index.__getitem__, indices)
+        awake = self.awake()
         return [(key, body.translation.to_tuple(), body.rotation.quaternion) for key, body in awake]
 
     def lost_bodies(self) -> list[int]:

@@ -30,7 +30,7 @@ def rapier_joints(joint: Joint) -> Iterator[rp.GenericJoint]:
         elif is_coupled:
             coupled = _blank(joint)
             coupled.coupled_axes = _mask(axes)
-            coupled.set_limits(AXES[min(axes)], 0.0, min(high, LARGEST))
+            coupled.set_limits(AXES[min(axes)], max(low, 0.0), min(high, LARGEST))
             yield coupled
         else:
             for axis in axes:

@@ -3,8 +3,8 @@
 Nothing here may call `update_query_pipeline`, which changes how the run goes on.
 """
 
-from collections.abc import Callable
-from operator import neg, sub
+from collections.abc import Callable, Iterator
+from operator import attrgetter, neg, sub
 
 import numpy as np
 import rapier3d as rp
@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 
 from ...values import Vector
 from ..bodies import Body, Contact, Filter, MassProperties, Pose, RayHit, Touch, Velocity
-from .colliders import groups, mass_of
+from ..shapes import TriangleMesh
+from .colliders import groups, is_in_pieces, mass_of
+from .decomposition import is_convex
 from .tags import GROUND, untag
 
 TOUCHING = 0.005
@@ -50,9 +52,31 @@ class EngineQueries:
         body = self.body(key)
         return Velocity(body.linvel.to_tuple(), body.angvel.to_tuple()) if body else Velocity()
 
+    def speed(self, key: int) -> float:
+        body = self.body(key)
+        return body.linvel.norm() if body else 0.0
+
     def is_awake(self, key: int) -> bool:
         body = self.body(key)
         return body is not None and not (body.is_fixed or body.is_sleeping)
+
+    def awake(self) -> Iterator[tuple[int, rp.RigidBody]]:
+        """Return the key and the body of each that is neither static nor asleep."""
+        return map(self.by_index.__getitem__, map(attrgetter("index"), self.world.active_bodies()))
+
+    def swept_box(self, key: int, before: rp.Isometry3) -> tuple[Vector, Vector]:
+        """Return the corners of a box around a body, both where it is and where it was."""
+        body = self.world.rigid_bodies[self.handles[key]]
+        colliders = map(self.world.colliders.__getitem__, body.colliders)
+        boxes = [_box_of(each, pose) for each in colliders for pose in (before, body.position)]
+        corners = [corner.to_tuple() for box in boxes for corner in (box.mins, box.maxs)]
+        axes = [*zip(*corners or [body.translation.to_tuple()], strict=True)]
+        return tuple(map(min, axes)), tuple(map(max, axes))
+
+    def concave_count(self, body: Body) -> int:
+        """Return how many of a body's meshes have to be cut into pieces."""
+        meshes = (e.shape for e in body.colliders if is_in_pieces(e, body))
+        return sum(not is_convex(e.source) for e in meshes if isinstance(e, TriangleMesh))
 
     def mass(self, body: Body) -> MassProperties:
         if id(body) not in self._masses:
@@ -124,9 +148,7 @@ class EngineQueries:
         for handle in self.handles.values():
             body = self.world.rigid_bodies[handle]
             for each in map(self.world.colliders.__getitem__, body.colliders):
-                box = each.shape.compute_aabb(
-                    body.position * (each.position_wrt_parent or rp.Isometry3())
-                )
+                box = _box_of(each, body.position)
                 notices_all = rp.ActiveCollisionTypes.FIXED_FIXED in each.active_collision_types
                 owner = -1 if body.is_fixed and not notices_all else handle.index
                 rows.append((*box.mins, *box.maxs, owner))
@@ -138,6 +160,10 @@ class EngineQueries:
 
     def _owner(self, collider: rp.ColliderHandle) -> tuple[int, int]:
         return untag(self.world.colliders[collider].user_data)
+
+
+def _box_of(collider: rp.Collider, body_pose: rp.Isometry3) -> rp.Aabb:
+    return collider.shape.compute_aabb(body_pose * (collider.position_wrt_parent or rp.Isometry3()))
 
 
 def _is_touching(point: rp.ContactData, skin: float) -> bool:

@@ -271,9 +271,9 @@ class Simulation:
         pose = pose_of(self._scene, key, state.slots)
         if world.bodies[key].type == "dynamic" and is_animated:
             self._held[key], self._followers[key] = None, NEVER
-        is_swept = False
+        is_near = dist(pose.position, world.pose(key).position) <= FASTEST_SWEEP * state.delta
+        is_swept = is_near and not self.is_on and world.bodies[key].type == "dynamic"
         if key in self._followers:
-            is_near = dist(pose.position, world.pose(key).position) <= FASTEST_SWEEP * state.delta
             is_swept = self.is_on and is_near and 0 <= self._followers[key] >= state.frame - 1
             self._followers[key] = state.frame
             if world.bodies[key].type != "kinematic":

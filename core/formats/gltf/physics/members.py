@@ -94,12 +94,6 @@ class SharedMembers:
         low, high = (self._scene.initial[slot] for slot in limit.slots[:2])
         if low > high:
             raise error("bad-gltf", "The limit's minimum is above its maximum.", at)
-        if len(axes) > 1 and low > 0 and (low < high or first):
-            message = "A minimum over several axes is not simulated, except for a fixed distance."
-            self._found.append(Diagnostic("physics-unsupported", "warning", message, f"{at}/min"))
-        if low < high and self._scene.initial[limit.slots[2]] < inf:
-            message = "A soft limit is simulated as a hard one, unless its range is a single value."
-            self._found.append(Diagnostic("physics-unsupported", "warning", message, at))
         return limit
 
     def _drive(self, item: Json, at: str) -> SceneDrive:

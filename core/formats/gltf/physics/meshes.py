@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .... import limits
-from ....diagnostics import error
+from ....diagnostics import Diagnostic, error
 from ....maths import matrix
 from ....physics.shapes import Hull, TriangleMesh, shape_fault
 from ....scene.model import SceneModel
@@ -21,21 +21,27 @@ Triangles = tuple[NDArray[np.float64], NDArray[np.int64]]
 
 
 class ColliderMeshes:
-    """Reads each mesh once, at rest: neither skins nor morph targets change a collider."""
+    """Reads each mesh once, with the morph weights that it starts with and without its skin."""
 
-    def __init__(self, scene: SceneModel, document: Document, structure: DocumentStructure) -> None:
+    def __init__(
+        self,
+        scene: SceneModel,
+        document: Document,
+        structure: DocumentStructure,
+        found: list[Diagnostic],
+    ) -> None:
         self._scene, self._structure, self._accessors = scene, structure, Accessors(document)
         self._shapes: dict[object, Hull | TriangleMesh] = {}
-        self._points_read = 0
+        self._points_read, self._found = 0, found
 
     def shape(self, geometry: Json, node: int, at: str) -> Hull | TriangleMesh:
         """Return the shape of a geometry's `mesh` or `node`, in the collider's space."""
         parts, is_hull = tuple(self._parts(geometry, node, at)), geometry.get("convexHull") is True
         if (parts, is_hull) not in self._shapes:
             points, triangles, count = [np.empty((0, 3))], [np.empty((0, 3), np.int64)], 0
-            for mesh, transform in parts:
+            for mesh, transform, weights in parts:
                 affine = np.reshape(transform, (4, 4))[:, :3]
-                for own, corners in self._primitives(mesh):
+                for own, corners in self._primitives(mesh, weights):
                     with np.errstate(all="ignore"):
                         points.append(own @ affine[:3] + affine[3])
                     triangles.append(corners + count)
@@ -47,11 +53,13 @@ class ColliderMeshes:
             self._shapes[parts, is_hull] = shape
         return self._shapes[parts, is_hull]
 
-    def _parts(self, geometry: Json, node: int, at: str) -> Iterator[tuple[int, Vector]]:
-        """Yield a geometry's meshes with their matrices. A node with none gives those below."""
+    def _parts(self, geometry: Json, node: int, at: str) -> Iterator[tuple[int, Vector, Vector]]:
+        """Yield a geometry's meshes, matrices and weights. A node with no mesh gives all below."""
         scene, structure = self._scene, self._structure
         if "mesh" in geometry:
-            yield index_into(len(structure.meshes), geometry["mesh"], f"{at}/mesh"), matrix.IDENTITY
+            index = index_into(len(structure.meshes), geometry["mesh"], f"{at}/mesh")
+            shown_by = node if structure.mesh_of(node) == index else None
+            yield index, matrix.IDENTITY, self._weights(index, shown_by, at)
             return
         if "node" not in geometry:
             raise malformed(at, "a shape, a mesh or a node", geometry)
@@ -67,23 +75,52 @@ class ColliderMeshes:
             self._spend(1, at)
             if (mesh := structure.mesh_of(each)) is not None:
                 world = scene.matrices.world(each, scene.initial)
-                yield mesh, matrix.IDENTITY if each == space else matrix.attach(inward, world)
+                transform = matrix.IDENTITY if each == space else matrix.attach(inward, world)
+                yield mesh, transform, self._weights(mesh, each, at)
 
-    def _primitives(self, mesh: int) -> Iterator[Triangles]:
+    def _weights(self, mesh: int, node: int | None, at: str) -> Vector:
+        """Return the morph weights of a mesh on a node, with a warning if it may change shape."""
+        own, holder = (
+            self._structure.meshes[mesh],
+            {} if node is None else self._structure.nodes[node],
+        )
+        targets = (each.get("targets") for each in objects(own, "primitives", f"/meshes/{mesh}"))
+        if node is not None and ("skin" in holder or any(targets)):
+            message = "The collider does not follow its mesh's skin, or a change of its weights."
+            self._found.append(Diagnostic("physics-unsupported", "warning", message, at))
+        weights = holder.get("weights", own.get("weights", []))
+        if not (isinstance(weights, list) and all(isinstance(e, int | float) for e in weights)):
+            raise malformed(f"/meshes/{mesh}/weights", "an array of numbers", weights)
+        return tuple(weights)
+
+    def _primitives(self, mesh: int, weights: Vector) -> Iterator[Triangles]:
         accessors, location = self._accessors, f"/meshes/{mesh}"
         for index, primitive in enumerate(
             objects(self._structure.meshes[mesh], "primitives", location)
         ):
             at = f"{location}/primitives/{index}"
-            given = dig(primitive, "attributes/POSITION")
-            position = index_into(len(accessors.json), given, f"{at}/attributes/POSITION")
-            if accessors.json[position].get("type") != "VEC3":
-                raise malformed(f"{at}/attributes/POSITION", "an accessor of VEC3", given)
+            position = self._position(primitive.get("attributes"), f"{at}/attributes")
             has_fallback = "bufferView" in accessors.json[position]
             if dig(primitive, f"extensions/{draco.DRACO}") is None or has_fallback:
-                yield self._plain(primitive, position, at)
+                points, triangles = self._plain(primitive, position, at)
             else:
-                yield self._decoded(primitive, position, f"{at}/extensions/{draco.DRACO}")
+                at_draco = f"{at}/extensions/{draco.DRACO}"
+                points, triangles = self._decoded(primitive, position, at_draco)
+            for weight, target in zip(weights, objects(primitive, "targets", at), strict=False):
+                if weight and "POSITION" in target:
+                    shifts = accessors.floats(self._position(target, f"{at}/targets"))
+                    if len(shifts) != len(points):
+                        raise error("bad-gltf", "A target has other vertices.", f"{at}/targets")
+                    with np.errstate(all="ignore"):
+                        points = points + weight * shifts
+            yield points, triangles
+
+    def _position(self, attributes: object, at: str) -> int:
+        given, accessors = dig(attributes, "POSITION"), self._accessors.json
+        index = index_into(len(accessors), given, f"{at}/POSITION")
+        if accessors[index].get("type") != "VEC3":
+            raise malformed(f"{at}/POSITION", "an accessor of VEC3", given)
+        return index
 
     def _plain(self, primitive: Json, position: int, at: str) -> Triangles:
         accessors = self._accessors

@@ -50,7 +50,7 @@ class _BodyReader:
     ) -> None:
         self._scene, self._structure, self._found = scene, structure, found
         self._shared = SharedMembers(scene, structure.root, found)
-        self._meshes = ColliderMeshes(scene, document, structure)
+        self._meshes = ColliderMeshes(scene, document, structure, found)
         self._bodies: dict[int, SceneBody] = {}
         self._colliders: dict[int, list[SceneCollider]] = {}
         self._owners: dict[int, int] = {}

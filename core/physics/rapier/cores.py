@@ -1,0 +1,52 @@
+"""Finds a ball inside a body, whose middle no other solid may reach."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ...maths.quaternion import rotate
+from ...values import Vector
+from ..bodies import ZERO, Body, Filter
+from ..shapes import HalfSpace, Hull, Shape, TriangleMesh
+from ..step_parts import extents
+from .colliders import is_in_pieces, mesh_pieces
+from .hulls import plain_hull, surface_of
+
+
+class Core(NamedTuple):
+    point: Vector
+    """Its middle, in the body's space. The centre of mass will not do, as a ring's is outside."""
+    radius: float
+    length: float
+    """The length of the body's longest collider."""
+    collider: int
+    filter: Filter
+
+
+def core_of(body: Body) -> Core | None:
+    """Return the largest ball about the middle of a solid collider, or of a piece of one."""
+    found, solid = [], {}
+    for index, each in enumerate(body.colliders):
+        is_hollow = isinstance(each.shape, TriangleMesh) and not is_in_pieces(each, body)
+        if each.is_solid and not (is_hollow or isinstance(each.shape, HalfSpace)):
+            solid[index] = each
+    length = max((extents(each.shape)[1] for each in solid.values()), default=0.0)
+    for index, each in solid.items():
+        radius, middle = _ball_in(each.shape)
+        offsets = zip(each.pose.position, rotate(middle, each.pose.rotation), strict=True)
+        found.append(Core(tuple(map(sum, offsets)), radius, length, index, each.filter))
+    return max(found, key=lambda each: each.radius, default=None)
+
+
+@lru_cache(maxsize=1024)
+def _ball_in(shape: Shape) -> tuple[float, Vector]:
+    """Return the radius and the middle of a ball in a shape."""
+    if not isinstance(shape, Hull | TriangleMesh):
+        return extents(shape)[0] / 2, ZERO
+    balls = []
+    for hull in map(plain_hull, [shape.points] if isinstance(shape, Hull) else mesh_pieces(shape)):
+        middle: Vector = hull.mass_properties(1.0).local_com.to_tuple()
+        surface = surface_of(hull)
+        balls.append((float(np.min(surface.offsets - surface.normals @ middle)), middle))
+    return max(balls)

@@ -1,0 +1,148 @@
+"""Finds what the middle of a body has passed through during a step.
+
+Rapier stops a fast body at its first touch, and no more once it touches. One that then swings about
+that point gets its middle across a thin floor, and the contacts push it out on the far side. Rapier
+also lists only the sensors that a body is in at one moment, and so misses a thin one.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Set
+from typing import NamedTuple
+from weakref import proxy
+
+import numpy as np
+import rapier3d as rp
+
+from ..bodies import Body, Pose, Touch
+from .colliders import groups
+from .cores import Core, core_of
+from .queries import EngineQueries
+from .tags import untag
+
+LARGER = 3.0
+"""How many times longer a dynamic body has to be to count as a floor or wall for another."""
+
+
+class _Followed(NamedTuple):
+    body: rp.RigidBody
+    point: rp.Point3
+    others: rp.QueryFilter
+    core: Core
+
+
+class Crossings:
+    """Follows some bodies through a step. It only reads the engine."""
+
+    def __init__(self, engine: EngineQueries, bodies: Mapping[int, Body]) -> None:
+        # The engine's thread ends only when the engine is freed, so there must be no circle.
+        self._engine: EngineQueries = proxy(engine)
+        self._bodies = bodies
+        self._known: dict[int, _Followed | None] = {}
+        self._starts: dict[int, tuple[_Followed, rp.Point3]] = {}
+        self._guarded: Set[int] = set()
+        self._floors: dict[int, rp.Isometry3] = {}
+        """The moving bodies that others must not cross, each with its pose before the step."""
+
+    def forget(self, key: int) -> None:
+        """Drop what is known of a body, since it has changed."""
+        self._known.pop(key, None)
+
+    def follow(self, keys: Set[int]) -> None:
+        """Note where some bodies start from."""
+        for key in keys - self._starts.keys():
+            if own := self._followed(key):
+                self._starts[key] = own, own.body.position * own.point
+
+    def guard(self, keys: Set[int]) -> None:
+        """Follow those of some dynamic bodies that are awake, and keep them in front of solids."""
+        awake = dict(self._engine.awake()) if keys else {}
+        self._guarded = (awake.keys() & keys) - self._starts.keys()
+        self.follow(self._guarded)
+        self._guarded &= self._starts.keys()
+        lengths = [self._starts[key][0].core.length for key in self._guarded]
+        least, around = min(lengths, default=0.0), awake.items() if lengths else ()
+        self._floors = {key: body.position for key, body in around if self._is_floor(key, least)}
+
+    def finish(
+        self, collide: Callable[[int, int], bool]
+    ) -> tuple[dict[int, Pose], list[tuple[int, Touch]]]:
+        """Return the poses to put bodies back to, and each sensor's body with what it has met.
+
+        `collide` says whether the joints between two bodies let them collide.
+        """
+        poses, passes, starts = {}, [], self._starts
+        cast, near = self._engine.world.query_pipeline.cast_ray, self._overtaken()
+        self._starts = {}
+        for key, (own, start) in starts.items():
+            end = own.body.position * own.point
+            if not (key in near or cast(rp.Ray(start, end - start), 1.0, True, own.others)):
+                continue
+            solids = [each for each, _ in self._on_line(own, start, end, is_sensor=False)]
+            for floor in (*solids, *near.get(key, ())) if key in self._guarded else ():
+                if (
+                    floor != key
+                    and (shift := self._shift(own, floor, start, end))
+                    and collide(key, floor)
+                ):
+                    place, end = own.body.translation + shift, end + shift
+                    poses[key] = Pose(place.to_tuple(), own.body.rotation.quaternion)
+                    break
+            sensors = self._on_line(own, start, end, is_sensor=True)
+            passes += [(each, Touch(index, key, own.core.collider)) for each, index in sensors]
+        return dict(sorted(poses.items())), sorted(passes)
+
+    def _followed(self, key: int) -> _Followed | None:
+        if key not in self._known:
+            body, core, self._known[key] = self._engine.body(key), core_of(self._bodies[key]), None
+            if body and core:
+                own = self._engine.handles[key]
+                others = rp.QueryFilter(groups=groups(core.filter), exclude_rigid_body=own)
+                self._known[key] = _Followed(body, rp.Point3(*core.point), others, core)
+        return self._known[key]
+
+    def _is_floor(self, key: int, length: float) -> bool:
+        """Whether a body is one that another of some length must not cross."""
+        if self._bodies[key].type != "dynamic":
+            return True
+        own = self._followed(key)
+        return own is not None and own.core.length >= LARGER * length
+
+    def _overtaken(self) -> dict[int, list[int]]:
+        """Return, by body, the floors that may have moved across the point where it started."""
+        found: dict[int, list[int]] = {}
+        keys = [*self._guarded] if self._floors else []
+        starts = np.array([self._starts[key][1].to_tuple() for key in keys])
+        for floor, before in sorted(self._floors.items()):
+            low, high = self._engine.swept_box(floor, before)
+            for row in np.flatnonzero(((low <= starts) & (starts <= high)).all(axis=1)).tolist():
+                found.setdefault(keys[row], []).append(floor)
+        return found
+
+    def _on_line(
+        self, own: _Followed, start: rp.Point3, end: rp.Point3, is_sensor: bool
+    ) -> Iterator[tuple[int, int]]:
+        """Return the body and index of each solid or each sensor on a line, the nearest first."""
+        world, hits = self._engine.world, list[tuple[float, int]]()
+
+        def note(handle: rp.ColliderHandle, hit: rp.RayIntersection) -> bool:
+            if (collider := world.colliders[handle]).is_sensor == is_sensor:
+                hits.append((hit.toi, collider.user_data))
+            return True
+
+        world.query_pipeline.intersect_ray(rp.Ray(start, end - start), 1.0, True, note, own.others)
+        return (untag(each) for _, each in sorted(hits))
+
+    def _shift(
+        self, own: _Followed, floor: int, start: rp.Point3, end: rp.Point3
+    ) -> rp.Vec3 | None:
+        """Return what takes a body back in front of another, if its middle has gone into that."""
+        if not self._is_floor(floor, own.core.length):
+            return None
+        if floor in self._floors and (other := self._engine.body(floor)):
+            start = other.position * (self._floors[floor].inverse() * start)
+        line = start.to_tuple(), end.to_tuple()
+        hit = self._engine.cast_ray(*line, own.core.filter, lambda each, _: each == floor)
+        if not (hit and hit.fraction):
+            return None
+        way, normal = end.coords - start.coords, rp.Vec3(*hit.normal)
+        outwards = normal * (-1.0 if normal.dot(way) > 0 else 1.0)
+        return way * (hit.fraction - 1) + outwards * own.core.radius
