@@ -17,11 +17,12 @@ from math import log
 from typing import Any
 
 import numpy as np
-from bpy.types import Mesh, Object, RigidBodyObject
+from bpy.types import ID, Mesh, Object, RigidBodyObject, bpy_struct
 
 from ...core.formats.gltf.document import Json
 from ..bindings import fcurves
 from ..bindings.fields import Field
+from ..scene_map.dependencies import drivers_of
 from ..storage import body_records
 from ..storage.node_flags import Owner
 from . import other_addon
@@ -37,6 +38,8 @@ ORIGIN = "flowgraphOrigin"
 DAMPING = {"linear_damping": "linearDamping", "angular_damping": "angularDamping"}
 """The draft has no damping, so it lies in a motion's extras, as a rate of decay."""
 MESH_SHAPES = ("CONVEX_HULL", "MESH")
+LABELS = {"kinematic": "Animated", "restitution": "Bounciness", "time_scale": "Speed"}
+"""What Blender's panels call some settings."""
 MOST_DAMPING = 1 - 1e-9
 
 
@@ -96,11 +99,23 @@ def unsupported(owner: Owner) -> Iterator[str]:
         yield "never breaks, since a file's joints cannot"
     if body and body.type == "ACTIVE" and body.use_deactivation and body.use_start_deactivated:
         yield "does not start deactivated, since a file's bodies cannot"
-    curves = fcurves.action_curves(owner.animation_data) if body else None
-    if curves and any(curves.find(f"rigid_body.{each}") for each in ("kinematic", "enabled")):
-        yield "ignores its keyframes on Animated and Dynamic. Use a Set Rigid Body node"
+    for name, settings in (("rigid_body", body), ("rigid_body_constraint", constraint)):
+        if settings and (keyed := animated_settings(owner, name, settings)):
+            advice = ". Use a Set Rigid Body node" if settings is body else ""
+            yield f"ignores its keyframes on {keyed}{advice}"
     if body and body.collision_shape == "MESH" and body.use_deform:
         yield "collides in the shape that it starts with, since a file's colliders do not deform"
+
+
+def animated_settings(block: ID, path: str, settings: bpy_struct) -> str:
+    """Return the labels of those of some settings at a path that have keyframes or drivers."""
+    curves = [curve for _, curve in drivers_of(block)]
+    for user in fcurves.action_users(block):
+        curves += fcurves.action_curves(user) or ()
+    paths = (each.data_path.rpartition(".") for each in curves if not each.mute)
+    known = settings.bl_rna.properties
+    names = {name for start, _, name in paths if start == path and name in known}
+    return ", ".join(sorted(LABELS.get(name, known[name].name) for name in names))
 
 
 def _compound_of(each: Object) -> Object | None:

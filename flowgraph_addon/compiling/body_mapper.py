@@ -19,7 +19,7 @@ from ...core.formats.gltf.properties import PHYSICS
 from ...core.scene.model import NODES
 from ...core.scene.rigid_bodies import BodySpace
 from ...core.values import Vector
-from ..bodies import describing, shapes
+from ..bodies import describing, shapes, world
 from ..bodies.gravity import Gravity, gravity_of
 from ..bodies.poses import authored_world
 from ..nodes.typed_api import given
@@ -120,7 +120,10 @@ class BodyMapper:
         if is_in_world:
             written.set_space(self._space(metre / size))
         written.finish()
-        return [index for place, index in nodes.items() if "motion" in self._described[place]]
+        moving = [index for place, index in nodes.items() if "motion" in self._described[place]]
+        for text in world.unsupported(self._scopes.scene) if moving else ():
+            self.warnings.append(Diagnostic("physics-unsupported", "warning", text))
+        return moving
 
     def _may_leave_world(self, root: Object) -> bool:
         """Whether an asset's space may differ from the world in which a file has the bodies."""

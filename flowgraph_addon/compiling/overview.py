@@ -10,7 +10,7 @@ from bpy.types import Object, Scene
 from ...core import Diagnostic, FlowgraphError
 from ...core.authoring.model import Instance
 from .. import file_state
-from ..bodies import fingerprint
+from ..bodies import fingerprint, world
 from ..bodies.describing import has_physics
 from ..nodes import reading
 from ..scene_map.dependencies import sources_of
@@ -84,7 +84,8 @@ class OverviewReader:
 
     @cached_property
     def _body_settings(self) -> object:
-        return [fingerprint.of_settings(each) for each in self._scene.objects if has_physics(each)]
+        own = (fingerprint.of_settings(each) for each in self._scene.objects if has_physics(each))
+        return [*own, *world.unsupported(self._scene)]
 
     def _bodies_state(self, overview: Overview) -> object:
         """Return what changes when a user follows a warning's advice on Rigid Body settings."""

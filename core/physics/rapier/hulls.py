@@ -98,8 +98,8 @@ def surface_of(hull: rp.SharedShape) -> HullSurface:
     a, b, c = points[triangles.T]
     normals = np.cross(b - a, c - a)
     areas = np.linalg.norm(normals, axis=1)
-    is_sound = areas > 0
-    normals = normals[is_sound] / areas[is_sound, None]
+    is_sound = (areas > 0) | (not areas.any())  # Single precision may leave a speck no area.
+    normals = normals[is_sound] / np.maximum(areas[is_sound, None], 1e-30)
     return HullSurface(points, triangles[is_sound], normals, areas[is_sound])
 
 
