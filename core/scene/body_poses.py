@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from ..maths import matrix
 from ..maths.quaternion import conjugate, multiply
-from ..maths.vector import unit
+from ..maths.vector import dot, unit
 from ..physics.bodies import Moved, Pose
+from ..physics.scaling import UNEVEN
 from ..values import Value, Vector
 from .model import SceneModel
 
@@ -20,6 +21,8 @@ class ParentSpace(NamedTuple):
     unrotation: Vector
     """The inverse of the node's rotation in the world."""
     is_mirrored: bool
+    is_stretched: bool
+    """Whether its scale is uneven, so that a body below it changes shape as it turns."""
 
     def world_rotation(self, local: Vector) -> Vector:
         return multiply(conjugate(self.unrotation), self._mirrored(local))
@@ -57,7 +60,17 @@ def parent_space(
     if world == matrix.IDENTITY:
         return None
     _, rotation, scale = matrix.decompose(world)
-    return ParentSpace(matrix.inverse(world)[0], conjugate(rotation), scale[0] < 0)
+    return ParentSpace(
+        matrix.inverse(world)[0], conjugate(rotation), scale[0] < 0, is_stretching(world)
+    )
+
+
+def is_stretching(transform: Vector) -> bool:
+    """Whether a matrix scales unevenly, or shears."""
+    x, y, z = (transform[start : start + 3] for start in (0, 4, 8))
+    squares = [dot(x, x), dot(y, y), dot(z, z)]
+    errors = max(squares) - min(squares), abs(dot(x, y)), abs(dot(y, z)), abs(dot(z, x))
+    return max(errors) > 2 * UNEVEN * max(squares)
 
 
 def pose_of(scene: SceneModel, node: int, slots: Sequence[Value]) -> Pose:

@@ -103,6 +103,9 @@ def unsupported(owner: Owner) -> Iterator[str]:
         if settings and (keyed := animated_settings(owner, name, settings)):
             advice = ". Use a Set Rigid Body node" if settings is body else ""
             yield f"ignores its keyframes on {keyed}{advice}"
+    is_hollow = _is_compound(owner) and not any(each.rigid_body for each in owner.children)
+    if is_hollow and not body_records.text_of(owner):
+        yield "is a Compound Parent whose children have no Rigid Body, so nothing collides with it"
     if body and body.collision_shape == "MESH" and body.use_deform:
         yield "collides in the shape that it starts with, since a file's colliders do not deform"
 

@@ -3,6 +3,7 @@
 from bpy.types import Object, Scene
 from mathutils import Matrix
 
+from ...core.scene.body_poses import is_stretching
 from ..bindings import authored_values
 from ..bindings.fields import Field
 from ..scene_map import coordinates
@@ -17,6 +18,14 @@ def authored_world(place: Place, blocks: Blocks) -> Matrix:
     for each in reversed(blocks.all(place.instance)):
         world = _authored(each) @ coordinates.instance_shift(each.instance_collection) @ world
     return world
+
+
+def is_stretched(place: Place, blocks: Blocks) -> bool:
+    """Whether an object lies in a space with uneven scale, and so changes shape as it turns."""
+    basis = blocks.get(place.object).matrix_basis
+    space = authored_world(place, blocks) @ basis.inverted_safe()
+    is_flat = not basis.determinant()
+    return not is_flat and is_stretching(tuple(each for column in space.col for each in column))
 
 
 def _authored(each: Object) -> Matrix:

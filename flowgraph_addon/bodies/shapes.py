@@ -19,8 +19,8 @@ TO_Y_UP = np.array([[1.0, 0.0, 0.0], [0.0, 0.0, -1.0], [0.0, 1.0, 0.0]])
 """Multiply rows of points in Blender's axes by this, and rows in glTF's by its transpose."""
 FLAT, THICKNESS = 1e-4, 0.006
 """A mesh thinner than the first gets the second in the world, or thin things would pass through."""
-DEPTH, DEEPEST = 0.02, 0.02
-"""A flat floor goes on behind its face by a share of its size, up to some metres."""
+DEPTH, DEPTHS = 1.2e-4, (0.001, 0.02)
+"""A flat floor goes on behind its face by a share of its size, within a range in metres."""
 UNSCALED = (1.0, 1.0, 1.0)
 CENTRED = 1e-3
 """The share of its size by which a mesh's middle may be off its origin."""
@@ -85,8 +85,8 @@ def fitted(
         return mesh, False
     low, high = mesh.points.min(axis=0), mesh.points.max(axis=0)
     extent, middle = high - low, (low + high) / 2
-    deep = min(DEEPEST, DEPTH * float((extent * scale).max())) if is_static else 0.0
-    depths = np.divide(max(deep, THICKNESS), scale)
+    deep = np.clip(DEPTH * (extent * scale).max(), *DEPTHS) if is_static else THICKNESS
+    depths = np.divide(deep, scale)
     if kind in ("MESH", "CONVEX_HULL"):
         return _hull(mesh.points, depths), True
     if kind == "BOX" and is_static and is_flat(mesh):

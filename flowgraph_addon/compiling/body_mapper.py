@@ -21,7 +21,7 @@ from ...core.scene.rigid_bodies import BodySpace
 from ...core.values import Vector
 from ..bodies import describing, shapes, world
 from ..bodies.gravity import Gravity, gravity_of
-from ..bodies.poses import authored_world
+from ..bodies.poses import authored_world, is_stretched
 from ..nodes.typed_api import given
 from ..scene_map import coordinates
 from ..scene_map.blocks import BAKED, TEMPORARY, instanced_collection
@@ -34,6 +34,8 @@ from .node_mapper import NodeMapper
 from .program_sources import sources_in
 from .scene_document import SceneDocument
 from .scopes import Scopes
+
+STRETCHED = "changes shape as it turns, since its parent or instance has an uneven scale"
 
 
 class BodyMapper:
@@ -106,6 +108,8 @@ class BodyMapper:
             if (motion := own.get("motion")) is not None:
                 self._document.split_matrix(index)
                 self._fit_motion(motion, unit / self._map.unit)
+                if not motion.get("isKinematic") and is_stretched(place, self._blocks):
+                    self._warn(place, STRETCHED)
             for key in own.keys() & SURFACES:
                 if not self._fit_surface(own[key], place, unit / self._map.unit):
                     del own[key]

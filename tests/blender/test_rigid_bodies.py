@@ -378,7 +378,7 @@ def test_each_setting_that_would_change_blenders_own_simulation_is_named():
     kick(box)
     joint = constraint(box, body("Post", (0, 0, 3)), (0, 0, 0))
     box.keyframe_insert("location")
-    assert session_after_play().diagnostics(scene.session_uid) == []
+    assert [*session_after_play().diagnostics(scene.session_uid)] == []
     ops.stop()
     box.keyframe_insert("rigid_body.friction")
     box.driver_add("rigid_body.mass").driver.expression = "2"
@@ -387,7 +387,10 @@ def test_each_setting_that_would_change_blenders_own_simulation_is_named():
     scene.keyframe_insert("rigidbody_world.effector_weights.gravity")
     scene.rigidbody_world.time_scale = 0.5
     bpy.ops.object.effector_add(type="WIND")
-    found = session_after_play().diagnostics(scene.session_uid)
+    body("Hollow", collision_shape="COMPOUND")
+    body("Child").parent = new_object("Stretched", scale=(1, 1, 2))
+    found = [*session_after_play().diagnostics(scene.session_uid)]
     assert {each.code for each in found} == {"physics-unsupported"}
     wanted = ["Friction, Mass", "on Enabled", "scene's Gravity", "Speed", "Weights", "field Wind"]
-    assert [sum(text in each.message for each in found) for text in wanted] == [1] * 6
+    wanted += ["Hollow is a Compound Parent", "Child changes shape"]
+    assert [sum(text in each.message for each in found) for text in wanted] == [1] * 8

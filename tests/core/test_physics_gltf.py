@@ -10,6 +10,7 @@ from flowgraph_core import formats
 from flowgraph_core.formats.gltf import parse_document
 from flowgraph_core.formats.gltf.builder import LINEAR
 from flowgraph_core.maths import matrix
+from flowgraph_core.maths.vector import unit
 from pytest import approx
 from support.bodies import PHYSICS, SHAPES, Bodies, motion, place_of, run
 
@@ -373,6 +374,31 @@ def test_a_soft_limit_gives_way_by_the_torque_over_its_stiffness(axes):
     b.joint([NONE], [(-1, 0, 0), door], [*HINGE, soft])
     x, y, _ = place_of(b.play(180), door)
     assert atan2(-y, x) == near(0.3 + 9.81 * x / 40, 0.01)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_body_below_an_uneven_scale_rests_on_the_floor_as_it_is_seen(seed):
+    b, r = Bodies(), Random(seed)
+    b.floor()
+    turn = unit(tuple(r.gauss(0, 1) for _ in "xyzw"))
+    parent = b.place((0, 3, 0), scale=(r.choice([1, -1]), r.uniform(1.5, 3), 1))
+    box = b.body(parent=parent, rotation=turn, motion={"extras": {"angularDamping": 1}})
+    world = b.play(300).get(f"/nodes/{box}/globalMatrix")
+    assert world[13] - sum(map(abs, world[1:12:4])) / 2 == near(0, 0.01)
+
+
+def test_a_ray_at_the_start_finds_the_floor():
+    b = Bodies()
+    b.floor()
+    ray = b.node(
+        "rigid_body/rayCast",
+        rayStart=(0.0, 1.0, 0.0),
+        rayEnd=(0.0, -1.0, 0.0),
+        collisionFilterIndex=-1,
+    )
+    ray.to(hit=b.log("hit"), miss=b.log("miss"))
+    b.node("event/onStart").to(ray)
+    assert logged(b.play(1)) == ["hit"]
 
 
 def test_a_least_distance_holds_a_body_up():

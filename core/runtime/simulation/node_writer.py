@@ -33,14 +33,17 @@ class NodeWriter:
             above = node if node in layout.bodies else above
             pending += [(each, above) for each in scene.children[node] if each in layout.nodes]
 
-    def write(self, moved: Moved) -> None:
-        """Write the poses of some bodies, parents first."""
+    def write(self, moved: Moved) -> list[int]:
+        """Write the poses of some bodies, parents first. Return those in a stretched space."""
+        stretched: list[int] = []
         for parent, own in self._by_parent(moved):
             space = parent_space(self._scene, parent, self._slots)
             if space is None:
                 self._write_local(own)
             elif space.inverse[15]:  # Otherwise the parent is scaled to nothing.
                 self._write_local(space.local_poses(own))
+                stretched += (each[0] for each in own) if space.is_stretched else ()
+        return stretched
 
     def _by_parent(self, moved: Moved) -> list[tuple[int | None, Moved]]:
         parents, groups = self._parents, defaultdict[int | None, Moved](list)

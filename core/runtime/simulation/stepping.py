@@ -8,7 +8,7 @@ from ...graph import Graph
 from ...physics.bodies import ZERO, BodyType, Moved
 from ...physics.world import AT_REST, World
 from ...scene.body_descriptions import body_of, colliders_of, joint_of
-from ...scene.body_poses import pose_of
+from ...scene.body_poses import parent_space, pose_of
 from ...scene.model import SceneModel
 from ...scene.rigid_bodies import MotionSlot, SceneBodies
 from ...scene_usage import named_slots, written_slots
@@ -23,6 +23,7 @@ from .watching import BodyChanges, SlotWatcher
 FASTEST_SWEEP = 50.0
 """A node that moves faster, in metres a second, has jumped, and pushes nothing on its way."""
 NEVER = -2
+SLIGHT_TURN = 0.002
 INSTANT = 1e-9
 """The seconds of a step that moves nothing. After one of 0, rays miss a body that was moved."""
 
@@ -64,6 +65,7 @@ class Simulation:
         """The bodies that follow their nodes, with the last frame in which each was moved."""
         self._held: dict[int, None] = state.table("physics held")
         """The dynamic bodies that follow their nodes for as long as those are animated."""
+        self._shaped: dict[int, Vector] = state.table("physics shaped rotations")
         self._types: dict[int, BodyType] = state.table("physics types")
         """The types that `set_type` has given."""
         moving = [n for n in layout.nodes if not written.isdisjoint(scene.transform_slots(n))]
@@ -118,7 +120,8 @@ class Simulation:
         followers = self._followers
         if not followers.keys().isdisjoint(map(itemgetter(0), moved)):
             moved = [each for each in moved if each[0] not in followers]
-        self._writer.write(moved)
+        for key in self._writer.write(moved):
+            self._reshape_if_turned(key)
         if self._observer:
             slots_of = self._scene.transform_slots
             self._observer.simulated(slot for each in moved for slot in slots_of(each[0])[:2])
@@ -127,6 +130,13 @@ class Simulation:
                 self._watcher.moved_nodes([each[0] for each in moved if each[0] in carriers])
             )
         self._state.invalidate_cache()
+
+    def _reshape_if_turned(self, key: int) -> None:
+        """Give a body below an unevenly scaled parent the shape in which it is now seen."""
+        rotation = self._state.slots[self._scene.transform_slots(key)[1]]
+        if dist(rotation, self._shaped.get(key, (0.0,) * 4)) > SLIGHT_TURN:
+            self._describe(key, is_reshaped=True)
+            self._shaped[key] = rotation
 
     def take_changes(self, key: int | None = None) -> None:
         """Give the bodies what has been written to the scene, or only one what concerns itself."""
@@ -189,6 +199,7 @@ class Simulation:
             world.remove(key)
         self._followers.clear()
         self._held.clear()
+        self._shaped.clear()
         self._watcher.accept_all()
         world.gravity = (self.layout.space or self.layout).gravity
         # The engine's results depend on the order of adding. By place, a file's does not matter.
@@ -280,6 +291,9 @@ class Simulation:
                 world.change(key, world.bodies[key]._replace(type="kinematic"))
                 world.set_velocity(key, *AT_REST)
         world.place(key, pose, is_swept)
+        space = parent_space(self._scene, self._scene.nodes[key].parent, state.slots)
+        if space and space.is_stretched:
+            self._reshape_if_turned(key)
 
 
 def _rounded(place: Vector) -> list[float]:
