@@ -33,7 +33,8 @@ class BodySizes:
         self._thicknesses: dict[int, float] = table("physics thicknesses")
         self._masses: dict[int, float] = table("physics masses")
         self._crossers: dict[int, None] = table("physics crossers")
-        self._turn: dict[None, int] = table("physics turn")
+        self._counts: dict[str, int] = table("physics step counts")
+        """Whose turn it is to be looked at, and the fineness while that is known."""
 
     def note(self, key: int, body: Body, mass: float) -> None:
         self.forget(key)
@@ -46,6 +47,7 @@ class BodySizes:
         self._thicknesses.pop(key, None)
         self._masses.pop(key, None)
         self._crossers.pop(key, None)
+        self._counts.pop("fineness", None)
 
     def crossers(self, speed: Callable[[int], float], seconds: float, edited: Set[int]) -> Set[int]:
         """Return the bodies that are thin or fast enough to cross a surface in the next step.
@@ -53,7 +55,7 @@ class BodySizes:
         Those that have not been edited are looked at in turns.
         """
         thicknesses, crossers = self._thicknesses, self._crossers
-        turn = self._turn[None] = (self._turn.get(None, 0) + 1) % TURNS
+        turn = self._counts["turn"] = (self._counts.get("turn", 0) + 1) % TURNS
         for key in (*islice(thicknesses, turn, None, TURNS), *(edited & thicknesses.keys())):
             if thicknesses[key] < THICK or speed(key) * seconds > thicknesses[key] / 4:
                 crossers[key] = None
@@ -63,6 +65,11 @@ class BodySizes:
 
     def fineness(self) -> int:
         """Return how many times shorter the parts have to be. A contact gives by 1 / its square."""
+        if "fineness" not in self._counts:
+            self._counts["fineness"] = self._wanted_fineness()
+        return self._counts["fineness"]
+
+    def _wanted_fineness(self) -> int:
         if not (masses := self._masses.values()):
             return 1
         load = max(max(masses) / min(masses) / STACK, 1.0)

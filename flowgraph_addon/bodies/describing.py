@@ -110,7 +110,7 @@ def unsupported(owner: Owner) -> Iterator[str]:
         yield "collides in the shape that it starts with, since a file's colliders do not deform"
 
 
-def animated_settings(block: ID, path: str, settings: bpy_struct) -> str:
+def animated_settings(block: ID, path: str, settings: "bpy_struct[Any]") -> str:
     """Return the labels of those of some settings at a path that have keyframes or drivers."""
     curves = [curve for _, curve in drivers_of(block)]
     for user in fcurves.action_users(block):

@@ -1,6 +1,7 @@
 """Finds a ball inside a body, whose middle no other solid may reach."""
 
 from functools import lru_cache
+from operator import add
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from .hulls import plain_hull, surface_of
 
 
 class Core(NamedTuple):
-    point: Vector
+    point: tuple[float, float, float]
     """Its middle, in the body's space. The centre of mass will not do, as a ring's is outside."""
     radius: float
     length: float
@@ -34,8 +35,8 @@ def core_of(body: Body) -> Core | None:
     length = max((extents(each.shape)[1] for each in solid.values()), default=0.0)
     for index, each in solid.items():
         radius, middle = _ball_in(each.shape)
-        offsets = zip(each.pose.position, rotate(middle, each.pose.rotation), strict=True)
-        found.append(Core(tuple(map(sum, offsets)), radius, length, index, each.filter))
+        x, y, z = map(add, each.pose.position, rotate(middle, each.pose.rotation))
+        found.append(Core((x, y, z), radius, length, index, each.filter))
     return max(found, key=lambda each: each.radius, default=None)
 
 

@@ -6,27 +6,37 @@ also lists only the sensors that a body is in at one moment, and so misses a thi
 """
 
 from collections.abc import Callable, Iterator, Mapping, Set
+from math import copysign
+from operator import add, sub
 from typing import NamedTuple
 from weakref import proxy
 
 import numpy as np
 import rapier3d as rp
 
+from ...maths.vector import dot, scale
 from ..bodies import Body, Pose, Touch
 from .colliders import groups
 from .cores import Core, core_of
 from .queries import EngineQueries
 from .tags import untag
 
+Triple = tuple[float, float, float]
+"""Rapier reads these faster than vectors of its own."""
 LARGER = 3.0
 """How many times longer a dynamic body has to be to count as a floor or wall for another."""
 
 
 class _Followed(NamedTuple):
     body: rp.RigidBody
-    point: rp.Point3
     others: rp.QueryFilter
     core: Core
+
+    def middle(self) -> Triple:
+        """Return where its core is."""
+        body, _, core = self
+        found = body.position.transform_point(core.point) if any(core.point) else body.translation
+        return found.to_tuple()
 
 
 class Crossings:
@@ -37,7 +47,7 @@ class Crossings:
         self._engine: EngineQueries = proxy(engine)
         self._bodies = bodies
         self._known: dict[int, _Followed | None] = {}
-        self._starts: dict[int, tuple[_Followed, rp.Point3]] = {}
+        self._starts: dict[int, tuple[_Followed, Triple]] = {}
         self._guarded: Set[int] = set()
         self._floors: dict[int, rp.Isometry3] = {}
         """The moving bodies that others must not cross, each with its pose before the step."""
@@ -48,9 +58,10 @@ class Crossings:
 
     def follow(self, keys: Set[int]) -> None:
         """Note where some bodies start from."""
-        for key in keys - self._starts.keys():
-            if own := self._followed(key):
-                self._starts[key] = own, own.body.position * own.point
+        known, starts = self._known.get, self._starts
+        for key in keys:
+            if own := known(key) or self._followed(key):
+                starts[key] = own, own.middle()
 
     def guard(self, keys: Set[int]) -> None:
         """Follow those of some dynamic bodies that are awake, and keep them in front of solids."""
@@ -58,9 +69,12 @@ class Crossings:
         self._guarded = (awake.keys() & keys) - self._starts.keys()
         self.follow(self._guarded)
         self._guarded &= self._starts.keys()
-        lengths = [self._starts[key][0].core.length for key in self._guarded]
-        least, around = min(lengths, default=0.0), awake.items() if lengths else ()
-        self._floors = {key: body.position for key, body in around if self._is_floor(key, least)}
+        self._floors = {}
+        if lengths := {key: self._starts[key][0].core.length for key in self._guarded}:
+            least = min(lengths.values())
+            larger = (key for key, length in lengths.items() if length >= LARGER * least)
+            others = (key for key in awake.keys() - self._guarded if self._is_floor(key, least))
+            self._floors = {key: awake[key].position for key in (*larger, *others)}
 
     def finish(
         self, collide: Callable[[int, int], bool]
@@ -73,20 +87,19 @@ class Crossings:
         cast, near = self._engine.world.query_pipeline.cast_ray, self._overtaken()
         self._starts = {}
         for key, (own, start) in starts.items():
-            end = own.body.position * own.point
-            if not (key in near or cast(rp.Ray(start, end - start), 1.0, True, own.others)):
+            (x, y, z), (u, v, w) = start, (end := own.middle())
+            ray = rp.Ray(start, (u - x, v - y, w - z))
+            if not (key in near or cast(ray, 1.0, True, own.others)):
                 continue
-            solids = [each for each, _ in self._on_line(own, start, end, is_sensor=False)]
+            solids = [each for each, _ in self._on_line(own, ray, is_sensor=False)]
             for floor in (*solids, *near.get(key, ())) if key in self._guarded else ():
-                if (
-                    floor != key
-                    and (shift := self._shift(own, floor, start, end))
-                    and collide(key, floor)
-                ):
-                    place, end = own.body.translation + shift, end + shift
-                    poses[key] = Pose(place.to_tuple(), own.body.rotation.quaternion)
+                shift = self._shift(own, floor, start, end)
+                if shift and collide(key, floor):
+                    place, turn = self._engine.pose(key)
+                    poses[key] = Pose(tuple(map(add, place, shift)), turn)
+                    ray = rp.Ray(start, ray.dir + shift)
                     break
-            sensors = self._on_line(own, start, end, is_sensor=True)
+            sensors = self._on_line(own, ray, is_sensor=True)
             passes += [(each, Touch(index, key, own.core.collider)) for each, index in sensors]
         return dict(sorted(poses.items())), sorted(passes)
 
@@ -96,7 +109,7 @@ class Crossings:
             if body and core:
                 own = self._engine.handles[key]
                 others = rp.QueryFilter(groups=groups(core.filter), exclude_rigid_body=own)
-                self._known[key] = _Followed(body, rp.Point3(*core.point), others, core)
+                self._known[key] = _Followed(body, others, core)
         return self._known[key]
 
     def _is_floor(self, key: int, length: float) -> bool:
@@ -110,16 +123,14 @@ class Crossings:
         """Return, by body, the floors that may have moved across the point where it started."""
         found: dict[int, list[int]] = {}
         keys = [*self._guarded] if self._floors else []
-        starts = np.array([self._starts[key][1].to_tuple() for key in keys])
+        starts = np.array([self._starts[key][1] for key in keys])
         for floor, before in sorted(self._floors.items()):
             low, high = self._engine.swept_box(floor, before)
             for row in np.flatnonzero(((low <= starts) & (starts <= high)).all(axis=1)).tolist():
                 found.setdefault(keys[row], []).append(floor)
         return found
 
-    def _on_line(
-        self, own: _Followed, start: rp.Point3, end: rp.Point3, is_sensor: bool
-    ) -> Iterator[tuple[int, int]]:
+    def _on_line(self, own: _Followed, ray: rp.Ray, is_sensor: bool) -> Iterator[tuple[int, int]]:
         """Return the body and index of each solid or each sensor on a line, the nearest first."""
         world, hits = self._engine.world, list[tuple[float, int]]()
 
@@ -128,21 +139,19 @@ class Crossings:
                 hits.append((hit.toi, collider.user_data))
             return True
 
-        world.query_pipeline.intersect_ray(rp.Ray(start, end - start), 1.0, True, note, own.others)
+        world.query_pipeline.intersect_ray(ray, 1.0, True, note, own.others)
         return (untag(each) for _, each in sorted(hits))
 
-    def _shift(
-        self, own: _Followed, floor: int, start: rp.Point3, end: rp.Point3
-    ) -> rp.Vec3 | None:
+    def _shift(self, own: _Followed, floor: int, start: Triple, end: Triple) -> rp.Vec3 | None:
         """Return what takes a body back in front of another, if its middle has gone into that."""
         if not self._is_floor(floor, own.core.length):
             return None
         if floor in self._floors and (other := self._engine.body(floor)):
-            start = other.position * (self._floors[floor].inverse() * start)
-        line = start.to_tuple(), end.to_tuple()
-        hit = self._engine.cast_ray(*line, own.core.filter, lambda each, _: each == floor)
+            on_floor = self._floors[floor].inverse().transform_point(start)
+            start = other.position.transform_point(on_floor).to_tuple()
+        hit = self._engine.cast_ray(start, end, own.core.filter, lambda each, _: each == floor)
         if not (hit and hit.fraction):
             return None
-        way, normal = end.coords - start.coords, rp.Vec3(*hit.normal)
-        outwards = normal * (-1.0 if normal.dot(way) > 0 else 1.0)
-        return way * (hit.fraction - 1) + outwards * own.core.radius
+        way = tuple(map(sub, end, start))
+        outwards = scale(hit.normal, -copysign(own.core.radius, dot(hit.normal, way)))
+        return rp.Vec3(*map(add, scale(way, hit.fraction - 1), outwards))

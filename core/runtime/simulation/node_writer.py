@@ -1,6 +1,7 @@
 """Writes simulated poses into the transforms of their nodes."""
 
 from collections import defaultdict
+from operator import itemgetter
 
 from ...physics.bodies import Moved
 from ...scene.body_poses import parent_space
@@ -47,6 +48,8 @@ class NodeWriter:
 
     def _by_parent(self, moved: Moved) -> list[tuple[int | None, Moved]]:
         parents, groups = self._parents, defaultdict[int | None, Moved](list)
+        if len(only := {*map(parents.__getitem__, map(itemgetter(0), moved))}) == 1:
+            return [(only.pop(), moved)]
         for each in moved:
             groups[parents[each[0]]].append(each)
         return sorted(groups.items(), key=lambda group: self._depths.get(group[1][0][0], 0))
