@@ -193,6 +193,16 @@ def test_a_trigger_of_one_program_notices_the_body_of_another(out):
     assert as_in_file(out, 60, "Own", *MOVING, tolerance=0.02)[0, 0] > 17
 
 
+def test_a_thin_trigger_of_one_program_notices_the_fast_body_of_another(out):
+    b = Bodies()
+    gate = b.trigger((0, 0, 0), scale=(9, 0.01, 9))
+    entered = b.node("event/rigid_body_triggerEntered", {"nodeIndex": gate})
+    entered.to(b.push(entered["motionNodeIndex"], (6.0, 0.0, 0.0)))
+    inside.bring_in(b)
+    kick(assign(body("Own", (0, 0, 1.1)), scale=(0.02,) * 3), (0, 0, -20))
+    assert as_in_file(out, 20, "Own", tolerance=0.11)[0, 0] > 1
+
+
 def pusher():
     """An asset whose ball rolls off at the start, and jumps when a ray finds something near."""
     b = Bodies()

@@ -5,12 +5,11 @@ from operator import add
 
 import numpy as np
 import rapier3d as rp
-from numpy.typing import NDArray
 
 from ...maths.vector import scale, unit
 from .. import shapes
 from ..bodies import Body, Collider, Combine, Filter, MassProperties, Pose
-from .decomposition import convex_pieces, is_convex
+from .decomposition import convex_pieces
 from .hulls import plain_hull, steady_hulls
 from .tags import tag
 
@@ -58,17 +57,9 @@ def shared_shape(shape: shapes.Shape) -> rp.SharedShape:
     return rp.SharedShape.compound([(below, shared_shape(shapes.Box(GROUND_SIZE)))])
 
 
-def mesh_pieces(mesh: shapes.TriangleMesh) -> list[NDArray[np.float32]]:
-    """Return the corners of the convex pieces that stand for a mesh on a dynamic body."""
-    if is_convex(mesh.source):
-        return [mesh.points[np.unique(mesh.triangles)]]
-    linear = np.reshape(mesh.unscaled[1], (3, 3)) if mesh.unscaled else np.eye(3)
-    return [(each @ linear).astype(np.float32) for each in convex_pieces(mesh.source)]
-
-
 @lru_cache(maxsize=64)
 def _pieces_of(mesh: shapes.TriangleMesh) -> rp.SharedShape:
-    return steady_hulls(*mesh_pieces(mesh))
+    return steady_hulls(*convex_pieces(mesh))
 
 
 def is_in_pieces(collider: Collider, body: Body) -> bool:

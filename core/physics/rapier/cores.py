@@ -11,7 +11,8 @@ from ...values import Vector
 from ..bodies import ZERO, Body, Filter
 from ..shapes import HalfSpace, Hull, Shape, TriangleMesh
 from ..step_parts import extents
-from .colliders import is_in_pieces, mesh_pieces
+from .colliders import is_in_pieces
+from .decomposition import convex_pieces
 from .hulls import plain_hull, surface_of
 
 
@@ -46,7 +47,8 @@ def _ball_in(shape: Shape) -> tuple[float, Vector]:
     if not isinstance(shape, Hull | TriangleMesh):
         return extents(shape)[0] / 2, ZERO
     balls = []
-    for hull in map(plain_hull, [shape.points] if isinstance(shape, Hull) else mesh_pieces(shape)):
+    pieces = [shape.points] if isinstance(shape, Hull) else convex_pieces(shape)
+    for hull in map(plain_hull, pieces):
         middle: Vector = hull.mass_properties(1.0).local_com.to_tuple()
         surface = surface_of(hull)
         balls.append((float(np.min(surface.offsets - surface.normals @ middle)), middle))

@@ -40,6 +40,22 @@ class _Piece(NamedTuple):
     error: float
 
 
+def convex_pieces(mesh: TriangleMesh) -> list[NDArray[np.float32]]:
+    """Return the corners of each piece. A flat one goes on towards the mesh's middle."""
+    points = mesh.points[np.unique(mesh.triangles)]
+    if is_convex(mesh.source):
+        return [points]
+    linear = np.reshape(mesh.unscaled[1], (3, 3)) if mesh.unscaled else np.eye(3)
+    low, high = points.min(axis=0), points.max(axis=0)
+    pieces = [(each @ linear).clip(low, high) for each in _cut(mesh.source)]
+    size, (thickness, across) = float((high - low).max()), _thinnest(points.astype(float))
+    middle = points.mean(axis=0) + across * (thickness < TOLERANCE * size) * size / 2
+    for index, each in enumerate(pieces):
+        if _thinnest(each)[0] <= TOLERANCE * size:
+            pieces[index] = np.vstack((each, each + 2 * TOLERANCE * (middle - each)))
+    return [each.astype(np.float32) for each in pieces]
+
+
 @lru_cache(maxsize=4096)
 def is_convex(mesh: TriangleMesh) -> bool:
     """Whether a mesh has the area and the volume of its hull, and so needs no cutting."""
@@ -55,20 +71,18 @@ def _area_and_volume(triangles: Floats) -> tuple[float, float]:
 
 
 @lru_cache(maxsize=256)
-def convex_pieces(mesh: TriangleMesh) -> list[Floats]:
-    """Return the corners of each piece."""
+def _cut(mesh: TriangleMesh) -> list[Floats]:
+    """Return the corners of each piece, which may be flat."""
     triangles = mesh.points.astype(float)[mesh.triangles]
     low, size = triangles.min(axis=(0, 1)), np.ptp(triangles, axis=(0, 1)).max() or 1.0
     triangles = (triangles - low) / size
     pieces = [_piece(triangles, _open_samples(triangles))]
-    thickness, across = _thinnest(pieces[0].corners)
-    middle = pieces[0].corners.mean(axis=0) + across * (thickness < TOLERANCE) / 2
     for _ in range(MOST_PIECES - 1):
         worst = max(range(len(pieces)), key=lambda index: pieces[index].error)
         if pieces[worst].error <= TOLERANCE:
             break
         pieces += _halves(pieces.pop(worst))
-    return [_thickened(each.corners, middle) * size + low for each in pieces]
+    return [each.corners * size + low for each in pieces]
 
 
 def _open_samples(triangles: Floats) -> Floats:
@@ -173,13 +187,6 @@ def _below(triangles: Floats, heights: Floats) -> Floats:
         made = [(a, ab, ac)] if count == 1 else [(ab, b, c), (ab, c, ac)]
         parts += [np.stack(each, axis=1) for each in made]
     return np.concatenate(parts)
-
-
-def _thickened(corners: Floats, middle: Floats) -> Floats:
-    """Return a piece that goes on towards the mesh's middle if it is flat."""
-    if _thinnest(corners)[0] > TOLERANCE:
-        return corners
-    return np.vstack((corners, corners + 2 * TOLERANCE * (middle - corners)))
 
 
 def _thinnest(corners: Floats) -> tuple[float, Floats]:
