@@ -255,7 +255,7 @@ class World:
 
     def _step(self, engine: Engine, seconds: float, review: ContactReview | None) -> Moved:
         if self.is_in_metres:
-            engine.crossings.follow(self._travellers())
+            engine.crossings.depart(self._travellers())
         arrived = {key for key, edit in self._edits.items() if self._apply(engine, key, edit)}
         self._update_rules(engine)
         self._check_crowding(engine)
@@ -272,7 +272,7 @@ class World:
             raise PhysicsError("physics-limit", what)
         for key in engine.lost_bodies():
             raise PhysicsError("physics-failed", f"the motion of {self.describe(key)} became NaN")
-        corrected, passes = engine.crossings.finish(self._joints.let_collide)
+        corrected, passes = engine.crossings.finish(seconds, self._joints.let_collide)
         self._passes.clear()
         for key, touch in passes:
             self._passes[key] = (*self._passes.get(key, ()), touch)

@@ -401,6 +401,21 @@ def test_a_ray_at_the_start_finds_the_floor():
     assert logged(b.play(1)) == ["hit"]
 
 
+def test_a_thin_trigger_notices_what_it_sweeps_over_and_not_what_it_follows():
+    b = Bodies((0, 0, 0))
+    trigger = b.trigger((0, 0, 0), scale=(0.006, 9, 9))
+    still = [b.body((1.05 + 0.73 * i, 2, 0), scale=(0.02,) * 3) for i in range(4)]
+    ahead = b.body((9, -2, 0), motion={"linearVelocity": (12, 0, 0)}, scale=(0.02,) * 3)
+    watch(b, trigger)
+    player = b.play(0)
+    for frame in range(1, 30):
+        player.set(f"/nodes/{trigger}/translation", (frame / 5, 0, 0))
+        if frame == 3:
+            player.set(f"/nodes/{ahead}/translation", (0.5, -2, 0))
+        player.tick()
+    assert logged(player) == [f"{kind} {e} {e}" for e in still for kind in ("Entered", "Exited")]
+
+
 def test_a_least_distance_holds_a_body_up():
     b = Bodies()
     ball = b.body((0, 1.2, 0))

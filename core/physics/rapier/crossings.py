@@ -51,13 +51,20 @@ class Crossings:
         self._guarded: Set[int] = set()
         self._floors: dict[int, rp.Isometry3] = {}
         """The moving bodies that others must not cross, each with its pose before the step."""
+        self._sensors: dict[int, rp.Isometry3] = {}
+        """The same for the swept bodies that have sensors."""
 
     def forget(self, key: int) -> None:
         """Drop what is known of a body, since it has changed."""
         self._known.pop(key, None)
 
-    def follow(self, keys: Set[int]) -> None:
-        """Note where some bodies start from."""
+    def depart(self, keys: Set[int]) -> None:
+        """Note where some bodies are, and their sensors, before they are swept elsewhere."""
+        self._follow(keys)
+        sensing = (key for key in keys if any(e.is_sensor for e in self._bodies[key].colliders))
+        self._sensors = {key: body.position for key in sensing if (body := self._engine.body(key))}
+
+    def _follow(self, keys: Set[int]) -> None:
         known, starts = self._known.get, self._starts
         for key in keys:
             if own := known(key) or self._followed(key):
@@ -67,7 +74,7 @@ class Crossings:
         """Follow those of some dynamic bodies that are awake, and keep them in front of solids."""
         awake = dict(self._engine.awake()) if keys else {}
         self._guarded = (awake.keys() & keys) - self._starts.keys()
-        self.follow(self._guarded)
+        self._follow(self._guarded)
         self._guarded &= self._starts.keys()
         self._floors = {}
         if lengths := {key: self._starts[key][0].core.length for key in self._guarded}:
@@ -77,13 +84,14 @@ class Crossings:
             self._floors = {key: awake[key].position for key in (*larger, *others)}
 
     def finish(
-        self, collide: Callable[[int, int], bool]
+        self, seconds: float, collide: Callable[[int, int], bool]
     ) -> tuple[dict[int, Pose], list[tuple[int, Touch]]]:
         """Return the poses to put bodies back to, and each sensor's body with what it has met.
 
         `collide` says whether the joints between two bodies let them collide.
         """
-        poses, passes, starts = {}, [], self._starts
+        poses, starts, ends = {}, self._starts, dict[int, Triple]()
+        meetings = set[tuple[int, int]]()
         cast, near = self._engine.world.query_pipeline.cast_ray, self._overtaken()
         self._starts = {}
         for key, (own, start) in starts.items():
@@ -97,11 +105,28 @@ class Crossings:
                 if shift and collide(key, floor):
                     place, turn = self._engine.pose(key)
                     poses[key] = Pose(tuple(map(add, place, shift)), turn)
-                    ray = rp.Ray(start, ray.dir + shift)
+                    ray, ends[key] = rp.Ray(start, ray.dir + shift), (shift + end).to_tuple()
                     break
-            sensors = self._on_line(own, ray, is_sensor=True)
-            passes += [(each, Touch(index, key, own.core.collider)) for each, index in sensors]
-        return dict(sorted(poses.items())), sorted(passes)
+            meetings.update((each, key) for each, _ in self._on_line(own, ray, is_sensor=True))
+        for sensing, before in self._sensors.items():
+            around = self._engine.bodies_in(*self._engine.swept_box(sensing, before))
+            meetings.update((sensing, key) for key in around - {sensing})
+        passes = []
+        for sensing, key in sorted(meetings):
+            if met := self._followed(key):
+                end = ends.get(key) or met.middle()
+                start = self._carried(starts[key][1] if key in starts else end, sensing, seconds)
+                ray = rp.Ray(start, rp.Vec3(*map(sub, end, start)))
+                sensors = (i for each, i in self._on_line(met, ray, True) if each == sensing)
+                passes += [(sensing, Touch(index, key, met.core.collider)) for index in sensors]
+        return dict(sorted(poses.items())), passes
+
+    def _carried(self, point: Triple, key: int, seconds: float) -> Triple:
+        """Return where a point is now, if it has moved along with a body during the step."""
+        body = self._engine.world.rigid_bodies[self._engine.handles[key]]
+        if before := self._floors.get(key) or self._sensors.get(key):
+            return body.position.transform_point(before.inverse().transform_point(point)).to_tuple()
+        return (body.velocity_at_point(point) * seconds + point).to_tuple()
 
     def _followed(self, key: int) -> _Followed | None:
         if key not in self._known:
@@ -146,9 +171,7 @@ class Crossings:
         """Return what takes a body back in front of another, if its middle has gone into that."""
         if not self._is_floor(floor, own.core.length):
             return None
-        if floor in self._floors and (other := self._engine.body(floor)):
-            on_floor = self._floors[floor].inverse().transform_point(start)
-            start = other.position.transform_point(on_floor).to_tuple()
+        start = self._carried(start, floor, 0.0)
         hit = self._engine.cast_ray(start, end, own.core.filter, lambda each, _: each == floor)
         if not (hit and hit.fraction):
             return None

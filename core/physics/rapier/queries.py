@@ -73,6 +73,13 @@ class EngineQueries:
         axes = [*zip(*corners or [body.translation.to_tuple()], strict=True)]
         return tuple(map(min, axes)), tuple(map(max, axes))
 
+    def bodies_in(self, low: Vector, high: Vector) -> set[int]:
+        """Return the bodies that may reach into a box."""
+        found: list[rp.ColliderHandle] = []
+        box = rp.Aabb(rp.Vec3(*low), rp.Vec3(*high))
+        self.world.query_pipeline.intersect_aabb_conservative(box, found.append)
+        return {self._owner(each)[0] for each in found}
+
     def concave_count(self, body: Body) -> int:
         """Return how many of a body's meshes have to be cut into pieces."""
         meshes = (e.shape for e in body.colliders if is_in_pieces(e, body))
