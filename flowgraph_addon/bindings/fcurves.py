@@ -71,6 +71,15 @@ def is_playing(block: ID, action: Action) -> bool:
     return False
 
 
+def blends_with_strips(block: ID, action: Action) -> bool:
+    """Whether an Action is assigned, and is blended with NLA strips and does not replace them."""
+    for _, data in animation_data_of(block):
+        is_blended = data.action_blend_type != "REPLACE" or data.action_influence < 1
+        if data.action == action and is_blended and data.use_nla and not data.use_tweak_mode:
+            return any(each.strips and not each.mute for each in data.nla_tracks)
+    return False
+
+
 def all_curves(action: Action) -> list[FCurve]:
     """Return an Action's F-curves, in all its slots."""
     layers = getattr(action, "layers", None)

@@ -104,13 +104,16 @@ def fingerprint(blocks: Iterable[ID], assignments: Mapping[ID, Assignment]) -> H
     """Return a cache key of all that the evaluation of some data-blocks reads, but for Actions.
 
     It leaves out the parts of transforms that the assigned Actions set, so it is the same on any
-    frame. Where geometry or a driver's `self` is read, it is a new object that equals no other.
+    frame. Where geometry, NLA strips or a driver's `self` are read, it equals no other key.
     """
     found: list[object] = []
     for block in blocks:
         drivers = list(dependencies.drivers_of(block))
         reads_self = any(curve.driver and curve.driver.use_self for _, curve in drivers)
-        if reads_self or any(dependencies.geometry_sources(block)):
+        is_blended = block in assignments and fcurves.blends_with_strips(
+            block, assignments[block].action
+        )
+        if reads_self or is_blended or any(dependencies.geometry_sources(block)):
             return object()
         found += [block.session_uid, _custom_properties(block)]
         for path, curve in drivers:
@@ -179,6 +182,8 @@ def _value(target: Any) -> str:
 def _animate(original: ID, copy: Any, assignment: Assignment | None) -> None:
     """Give a copy one Action or none, where the original has it or else on the copy itself."""
     every = dict(dependencies.animation_data_of(copy))
+    if assignment and fcurves.blends_with_strips(original, assignment.action):
+        return
     for data in every.values():
         data.use_tweak_mode = data.use_nla = False
         data.action = None

@@ -18,6 +18,7 @@ from ..scene_map import dependencies
 from ..scene_map.coordinates import TOLERANCE
 from ..scene_map.model import Place
 from ..scene_map.modifier_sources import Space
+from .member_mapper import COLLECTIONS
 from .scene_mapper import Clip, SceneMapper
 from .skinning import plain_skinning
 
@@ -81,6 +82,9 @@ def _follow(
     """
     scope, followers = mapper.scopes[instance], []
     reach = scope.reach(blocks)
+    instanced = (mapper.scopes[each].users for each in mapper.scopes.instances if not instance)
+    shared = (each for users in instanced for each in users if each.id_type in COLLECTIONS)
+    reach |= {e: None for e in shared if not dependencies.sources_of(e).isdisjoint(reach)}
     for owner, sources in scope.shaped_by.items():
         read = ((each, source.space) for source in sources for each in source.objects)
         if changed := next((e for e, s in read if _reshapes(owner, e, s, reach, blocks)), None):
@@ -151,7 +155,8 @@ def _with_indirect_keys(clip: Clip) -> list[ID]:
         block
         for block, assignment in clip.users.items()
         if block not in clip.followers
-        if any(_is_indirect(each, block) for each in fcurves.action_curves(assignment) or ())
+        if fcurves.blends_with_strips(block, assignment.action)
+        or any(_is_indirect(each, block) for each in fcurves.action_curves(assignment) or ())
     ]
 
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from bpy.types import Object
+from bpy.types import ID, Object
 from bpy.utils import escape_identifier
 from mathutils import Matrix
 
 from ..bindings import authored_values, fcurves
 from ..bindings.authored_values import Override
 from ..bindings.binding import BindingContext
-from ..bindings.fields import Field, NamedItem, as_object_parent
+from ..bindings.fields import Field, NamedItem, OutlinerEye, as_object_parent
 from ..scene_map import coordinates, dependencies
 from ..scene_map import material_variants as variants
 from ..scene_map.blocks import Blocks
@@ -31,6 +31,26 @@ def without_played_actions(program: Program, blocks: Blocks) -> Iterator[Overrid
                 for s, strip in enumerate(track.strips):
                     if strip.action and strip.action.session_uid == action and not strip.mute:
                         yield Field(block, "mute", path=f"{path}.nla_tracks[{t}].strips[{s}]"), True
+
+
+def without_covered_tracks(program: Program, blocks: Blocks) -> Iterator[Override]:
+    """Mute the NLA tracks that a played Action includes, or that would show once it is gone."""
+    for block, action in (map(blocks.get, pair) for pair in program.played):
+        if block and action:
+            own = fcurves.action_curves(fcurves.assignment_of(block, [action])) or ()
+            is_blended = fcurves.blends_with_strips(block, action)
+            yield from _without_tracks(
+                block, ("",) if is_blended else (*{c.data_path for c in own},)
+            )
+
+
+def _without_tracks(block: ID, keyed: tuple[str, ...]) -> Iterator[Override]:
+    """Mute the NLA tracks that have a curve whose path begins with one of some texts."""
+    for path, data in dependencies.animation_data_of(block):
+        for t, track in enumerate(data.nla_tracks):
+            curves = (c for strip in track.strips for c in fcurves.action_curves(strip) or ())
+            if not track.mute and any(each.data_path.startswith(keyed) for each in curves):
+                yield Field(block, "mute", path=f"{path}.nla_tracks[{t}]"), True
 
 
 def without_idle_tracks(program: Program, blocks: Blocks) -> Iterator[Override]:
@@ -61,12 +81,12 @@ def original_materials(objects: Iterable[Object]) -> Iterator[Override]:
 
 
 def without_rival_actions(each: Object, bone: str, properties: Iterable[str]) -> Iterator[Override]:
-    """Unassign an Action that keys a part of a transform which the graph writes.
+    """Turn off the Action and NLA tracks that key a part of a transform which the graph writes.
 
-    Blender would put its keys back on evaluating the object. In a file, nothing plays it.
+    Blender would put their keys back on evaluating the object. In a file, nothing plays them.
     """
     data = each.animation_data
-    if not (data and data.action) or data.use_tweak_mode:
+    if not data or data.use_tweak_mode:
         return
     prefix = f'pose.bones["{escape_identifier(bone)}"].' if bone else ""
     own = [KEYED_AS[name] for name in properties if name in KEYED_AS]
@@ -74,6 +94,23 @@ def without_rival_actions(each: Object, bone: str, properties: Iterable[str]) ->
     curves = fcurves.action_curves(data)
     if any(curve.data_path.startswith(written) for curve in curves or ()):
         yield Field(each, "action", path="animation_data"), None
+    yield from _without_tracks(each, written)
+
+
+def without_rival_curves(fields: Iterable[Field | OutlinerEye]) -> Iterator[Override]:
+    """Turn off the drivers, Actions and NLA tracks that set some fields which the graph writes."""
+    for field in (each for each in fields if isinstance(each, Field)):
+        owner = field.owner()
+        if not (data := owner.id_data.animation_data) or data.use_tweak_mode:
+            continue
+        keyed = owner.path_from_id(field.attribute)
+        path = "node_tree.animation_data" if owner.id_data != field.block else "animation_data"
+        for position, curve in enumerate(data.drivers):
+            if curve.data_path == keyed and not curve.mute:
+                yield Field(field.block, "mute", path=f"{path}.drivers[{position}]"), True
+        if fcurves.curves_of(field):
+            yield Field(field.block, "action", path=path), None
+        yield from _without_tracks(field.block, (keyed,))
 
 
 def frozen(program: Program, bound: BindingContext) -> Iterator[Override]:

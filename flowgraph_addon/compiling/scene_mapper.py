@@ -16,6 +16,8 @@ from ..bindings.fcurves import Assignment
 from ..bindings.lights_and_cameras import power_per_intensity
 from ..bindings.nodes import Placement
 from ..nodes.targets import target_of
+from ..scene_map.blocks import generates_instances
+from ..scene_map.coordinates import ancestors
 from ..scene_map.dependencies import data_of, rigs_of
 from ..scene_map.material_variants import has_variants, variant_materials, variant_names
 from ..scene_map.model import MappedAnimation, Place, SceneMap
@@ -221,6 +223,9 @@ class SceneMapper:
         if (instance := self.scopes.nearest(each, within)) is None:
             why = "is not in this scene" if each.users_collection else "has been deleted"
             raise TargetError(f"{target.name} {why}.")
+        if maker := next(filter(generates_instances, ancestors(each)), None):
+            why = "and the exporter leaves out the children of those. Use Make Instances Real."
+            raise TargetError(f"{target.name} is below {maker.name}, which makes instances, {why}")
         if target.bone and not (each.pose and target.bone in each.pose.bones):
             raise TargetError(f"{target.name} has no bone {target.bone}.")
         return Place(instance, target.id, target.bone)

@@ -13,7 +13,7 @@ from ...core.diagnostics import error
 from .. import file_state
 from ..nodes.typed_api import given
 from ..scene_map.blocks import instanced_collection
-from .options import HARMLESS_MODIFIERS
+from .omissions import HARMLESS_MODIFIERS
 from .program_export import ProgramExport
 from .stock import Settings, StockTree, warn
 

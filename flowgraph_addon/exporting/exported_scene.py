@@ -6,7 +6,7 @@ from typing import Any
 from bpy.types import Material, Object, PoseBone
 
 from ...core.formats.gltf.document import Json, dig
-from ..scene_map.blocks import instanced_collection
+from ..scene_map.blocks import generates_instances, instanced_collection
 from ..scene_map.model import Place
 from .stock import StockItem, StockNode, StockScene, nodes_of
 
@@ -39,10 +39,15 @@ class ExportedScene:
         """Tell from a scene's hierarchy which instance each of its nodes is in."""
         around: dict[int, tuple[Object, ...]] = {}
         contents: dict[Object, set[Object]] = {}
+        generating: set[int] = set()
         for node, parent in nodes_of(scene):
             instancers = around.get(id(parent), ())
-            if holder := self._holders.get(id(node)):
+            if id(parent) in generating:  # It repeats an object at a particle, vertex or face.
+                generating.add(id(node))
+            elif holder := self._holders.get(id(node)):
                 each, bone = holder
+                if generates_instances(each) and not bone:
+                    generating.add(id(node))
                 while instancers and each not in contents[instancers[-1]]:
                     instancers = instancers[:-1]
                 instance = tuple(instancer.session_uid for instancer in instancers)

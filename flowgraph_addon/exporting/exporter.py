@@ -17,9 +17,10 @@ from ..bodies.poses import switch_simulation_off
 from ..compiling import overrides
 from ..compiling.program_sources import ProgramSource, may_hold_deleted_objects
 from ..compiling.scopes import Scopes
+from ..nodes.typed_api import given
 from ..scene_map.blocks import BAKED
 from ..scene_map.model import Place
-from . import as_played, instances, options, relative_shape_keys, stock
+from . import as_played, instances, omissions, options, relative_shape_keys, stock
 from .deleted_objects import DeletedObjects
 from .exported_scene import ExportedScene
 from .flag_export import FlagExport
@@ -32,6 +33,8 @@ from .stock import Settings, StockItem, StockNode, StockScene, StockTree, warn
 
 LISTS_TEXTURES = "gltf_unused_textures"
 """Only with this option is the last hook called, which alone sees the JSON that is written."""
+INFLUENCES, ALL_INFLUENCES = "gltf_vertex_influences_nb", "gltf_all_vertex_influences"
+USUAL_INFLUENCES = 4
 MOST_SAID = 5
 
 
@@ -45,13 +48,17 @@ class ExportHooks:
         self._flags, self._exported = FlagExport(), ExportedScene()
         self._spare: SpareMaterials | None = None
         self._poses = KeptPoses(())
+        self._shown_frame = given(bpy.context.scene).frame_current
+        self._on_other_frame: set[int] = set()
+        """The objects that the exporter's frame gives another pose than that which is shown."""
         self._posed: dict[int, str] = {}
         self._deleted: DeletedObjects | None = None
         self._staged: StagedOutput | None = None
         self._home: Any = None
         self._carrier: StockItem | None = None
         self._foreign: set[ForeignLink] = set()
-        self._lists_textures = self._is_refused = False
+        self._skins: set[int] = set()
+        self._lists_textures = self._is_refused = self._keeps_all_influences = False
 
     def begin(self, settings: Settings) -> None:
         """Build the programs. The scene is as authored, and the exporter has not yet posed it."""
@@ -59,23 +66,19 @@ class ExportHooks:
         hooks.append(hooks.pop(hooks.index(self)))  # So we see what other add-ons have added.
         with self._refusing(settings):
             self._scene, sources = options.chosen_sources(settings)
-            scopes = Scopes(self._scene) if sources else None
             self._poses = KeptPoses(bpy.data.objects)
-            for source in sources:
-                assert scopes
-                try:
-                    lighting = settings["gltf_lighting_mode"]
-                    self._programs.append(ProgramExport(source, scopes, lighting))
-                except FlowgraphError as fault:
-                    self._faulty.append((source, fault))
+            if sources:
+                self._build(self._scene, sources, settings["gltf_lighting_mode"])
             if any(each.has_bodies for each in self._programs):
                 switch_simulation_off(self._scene)
                 for layer in self._scene.view_layers:
                     layer.update()
-            self._posed = options.posed_armatures() if self._programs else {}
+            self._posed = omissions.posed_armatures() if self._programs else {}
             if self._programs:
                 authored_values.override(overrides.original_materials(bpy.data.objects))
                 authored_values.override(overrides.without_deleted_bones(bpy.data.objects))
+            self._skins = {uid for e in self._programs for _, uid in e.program.followers.skins}
+            self._keeps_all_influences = settings[ALL_INFLUENCES]
             for each in self._programs:
                 options.include_what_is_named(each, settings)
                 authored_values.override(
@@ -95,6 +98,7 @@ class ExportHooks:
         if self._programs and bpy.context.scene == self._scene:
             options.keep_invisible(tree, self._programs, settings)
             instances.drop_repeated_collections(tree, settings)
+            instances.drop_repeated_surfaces(tree)
             instances.place_children_once(tree)
         if self._spare and bpy.context.scene == self._scene:
             for each in tree.nodes.values():
@@ -105,6 +109,12 @@ class ExportHooks:
     def vtree_after_filter_hook(self, tree: StockTree, settings: Settings) -> None:
         if self._programs:
             options.keep_flattened_bones(tree, settings)
+
+    def gather_node_mesh_hook(self, _choice: object, own: object, settings: Settings) -> None:
+        """Keep all the weights of a skin that a graph poses, unless the user has set a limit."""
+        if self._skins and isinstance(own, Object) and settings[INFLUENCES] == USUAL_INFLUENCES:
+            is_posed = given(own.original).session_uid in self._skins
+            settings[ALL_INFLUENCES] = is_posed or self._keeps_all_influences
 
     def gather_material_hook(self, material: StockItem, own: Material, _settings: Settings) -> None:
         stock.remove_our_extras(material)
@@ -153,7 +163,9 @@ class ExportHooks:
             if not self._programs:
                 return
             options.check(self._programs, self._exported, settings)
-            options.check_poses(self._posed, self._programs, self._exported, settings)
+            omissions.warn_of(self._programs, self._exported, settings)
+            omissions.warn_of_poses(self._posed, self._programs, self._exported, settings)
+            omissions.warn_of_frame(self._on_other_frame, self._programs, self._exported, settings)
             instances.unshift_children(self._exported)
             self._staged = StagedOutput(settings)
             # The exporter gives a lone armature every Action that fits it, assigned or not.
@@ -205,6 +217,23 @@ class ExportHooks:
             self._refuse(settings, [why])
         if self._staged:
             self._staged.discard()
+
+    def _build(self, scene: Scene, sources: list[ProgramSource], lighting: str) -> None:
+        """Build the programs at the frame that Play shows. The exporter may have gone to 0."""
+        own_frame = scene.frame_current
+        is_elsewhere = scene == bpy.context.scene and own_frame != self._shown_frame
+        if is_elsewhere:
+            scene.frame_set(self._shown_frame)
+            self._on_other_frame = self._poses.changed()
+        scopes = Scopes(scene)
+        for source in sources:
+            try:
+                program = ProgramExport(source, scopes, lighting, self._on_other_frame)
+                self._programs.append(program)
+            except FlowgraphError as fault:
+                self._faulty.append((source, fault))
+        if is_elsewhere:
+            scene.frame_set(own_frame)
 
     def _note(self, node: StockNode, holder: Object | PoseBone) -> None:
         self._flags.note(

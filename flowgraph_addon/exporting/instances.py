@@ -1,5 +1,6 @@
-"""Corrects where the stock exporter writes collection instances otherwise than Blender has them."""
+"""Corrects where the stock exporter writes instances otherwise than Blender has them."""
 
+import bpy
 from bpy.types import Collection, Object
 
 from ..scene_map.blocks import Blocks, instanced_collection
@@ -22,6 +23,30 @@ def drop_repeated_collections(tree: StockTree, settings: Settings) -> None:
                 repeated += others
     for node in _subtrees(tree, repeated):
         node.keep_tag = False
+
+
+def drop_repeated_surfaces(tree: StockTree) -> None:
+    """Leave out what the option Geometry Nodes Instances adds a second time.
+
+    That is the mesh of a text or curve, and what particles, vertices and faces instance.
+    """
+    for node in tree.nodes.values():
+        each, children = node.blender_object, [tree.nodes[key] for key in node.children]
+        added = [child for child in children if child.blender_object is None]
+        if not (added and isinstance(each, Object)):
+            continue
+        is_converted = each.type in ("CURVE", "FONT", "SURFACE") and _has_vertices(each)
+        has_both = each.is_instancer and len(added) < len(children)
+        for child in added[:1] if is_converted else added if has_both else ():
+            child.keep_tag = False
+
+
+def _has_vertices(curve: Object) -> bool:
+    evaluated = curve.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    mesh = evaluated.to_mesh()
+    found = bool(mesh and mesh.vertices)
+    evaluated.to_mesh_clear()
+    return found
 
 
 def place_children_once(tree: StockTree) -> None:

@@ -1,7 +1,7 @@
 """Takes back what the stock exporter does to a scene while it samples animations.
 
 It resets pose bones and shape keys. It assigns matrices, which bakes constraints in and turns
-mirrors about, and Actions, after which Blender remembers their slots. It leaves other scenes at the
+mirrors about, and Actions, after which Blender remembers their slots. It may leave scenes at the
 last frame that it sampled.
 """
 
@@ -20,7 +20,7 @@ class KeptPoses:
     """The shape keys of some objects, and the transforms of their bones and animated ones."""
 
     def __init__(self, objects: Iterable[Object]) -> None:
-        objects = list(objects)
+        self._objects = objects = list(objects)
         posed = (each for each in objects if each.pose or each.animation_data)
         holders = (one for each in posed for one in (each, *(each.pose.bones if each.pose else ())))
         self._values = [(h, name, getattr(h, name)[:]) for h in holders for name in TRANSFORM]
@@ -28,8 +28,15 @@ class KeptPoses:
         self._weights = [(block, block.value) for each in keys if each for block in each.key_blocks]
         animated = (each.animation_data for each in (*objects, *keys) if each)
         self._slots = [(a, getattr(a, LAST_SLOT)) for a in animated if a and hasattr(a, LAST_SLOT)]
-        others = (each for each in bpy.data.scenes if objects and each != bpy.context.scene)
-        self._frames = [(each, each.frame_current, each.frame_subframe) for each in others]
+        scenes = bpy.data.scenes if objects else ()
+        self._frames = [(each, each.frame_current, each.frame_subframe) for each in scenes]
+
+    def changed(self) -> set[int]:
+        """Return the objects whose own transform or shape keys are now different."""
+        moved = (h for h, name, value in self._values if getattr(h, name)[:] != value)
+        keys = {block.id_data for block, weight in self._weights if block.value != weight}
+        shaped = (e for e in self._objects if keys and getattr(e.data, "shape_keys", None) in keys)
+        return {each.session_uid for each in (*moved, *shaped) if isinstance(each, Object)}
 
     def restore(self) -> None:
         for scene, frame, subframe in self._frames:

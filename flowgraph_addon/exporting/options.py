@@ -1,6 +1,5 @@
 """How the exporter's options and the programs of a scene bear on each other."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import bpy
@@ -13,18 +12,14 @@ from ...core.values import Vector
 from ...core.view.names import Names
 from ..compiling.lost_targets import UNBOUND
 from ..compiling.program_sources import ProgramSource, sources_in, uses_in
-from ..nodes.typed_api import given
-from ..scene_map.coordinates import is_near
 from .exported_scene import ExportedScene
 from .program_export import ProgramExport
 from .stock import Settings, StockTree, warn
 
 PARTIAL = ("gltf_selected", "gltf_collection", "gltf_active_collection")
 MOST_SAID = 4
-SURFACES = ("MESH", "CURVE", "FONT", "SURFACE")
 LOST = ("not-shown", "lost-target", "physics-unsupported")
 """The codes of the warnings that the file lacks something: a target, or a setting of a body."""
-HARMLESS_MODIFIERS = {"ARMATURE", "COLLISION", "WEIGHTED_NORMAL", "NORMAL_EDIT", "TRIANGULATE"}
 
 
 def chosen_sources(settings: Settings) -> tuple[Scene, list[ProgramSource]]:
@@ -122,43 +117,6 @@ def check(programs: list[ProgramExport], exported: ExportedScene, settings: Sett
         warn(
             settings, f"{each.message} {each.location if each.code == 'not-shown' else ''}".strip()
         )
-    if names := list(_with_modifiers(programs[0], exported, settings)):
-        advice = "Turn on Apply Modifiers, under Data > Mesh."
-        warn(settings, f"The file lacks what modifiers show in Play, on {_listed(names)}. {advice}")
-    if names := list(_metaballs(programs[0], exported)):
-        advice = "Convert it to a mesh."
-        warn(settings, f"The file lacks the metaball {_listed(names)}, which Play shows. {advice}")
-    if names := [] if settings["gltf_gn_mesh"] else _with_generated_instances(exported):
-        advice = "Realize them, or turn on Geometry Nodes Instances, under Data > Scene Graph."
-        warn(settings, f"The file lacks the instances that {_listed(names)} makes. {advice}")
-    if names := _not_in_view_layer(programs[0], exported):
-        advice = "Turn on Visible Objects, under Include."
-        warn(settings, f"The file has {_listed(names)}, which Play does not show. {advice}")
-
-
-def posed_armatures() -> dict[int, str]:
-    """Return the names of the armatures that Blender shows out of their rest pose, by id."""
-    return {
-        each.session_uid: each.name
-        for each in bpy.data.objects
-        if each.pose and not all(is_near(b.matrix, b.bone.matrix_local) for b in each.pose.bones)
-    }
-
-
-def check_poses(
-    posed: dict[int, str],
-    programs: list[ProgramExport],
-    exported: ExportedScene,
-    settings: Settings,
-) -> None:
-    """Warn of the posed armatures that will be at rest. One that a graph maps keeps its pose."""
-    if not (posed and settings["gltf_rest_position_armature"]):
-        return
-    mapped = {place for each in programs for place in each.program.scene_map.places}
-    resting = (each.object for each in exported.nodes if each.bone and each not in mapped)
-    if names := [posed[each] for each in dict.fromkeys(resting) if each in posed]:
-        advice = "Turn off Use Rest Position Armature, under Data > Armature."
-        warn(settings, f"The file lacks the pose that Play shows, on {_listed(names)}. {advice}")
 
 
 def without_played(
@@ -181,58 +139,5 @@ def without_played(
     return [each for each in animations if not is_played(each)]
 
 
-def _listed(names: list[str]) -> str:
-    return f"{names[0]} and {len(names) - 1} more" if names[1:] else names[0]
-
-
 def _is_instanced(program: ProgramExport) -> bool:
     return any(each.instance for each in program.program.scene_map.nodes)
-
-
-def _not_in_view_layer(program: ProgramExport, exported: ExportedScene) -> list[str]:
-    """Return the names of the exported surfaces that are excluded, or disabled in viewports."""
-    depsgraph = bpy.context.evaluated_depsgraph_get()
-    present = set(given(bpy.context.scene).objects)
-    own = program.blocks.all({each.object: None for each in exported.nodes if not each.instance})
-    return [
-        each.name
-        for each in own
-        if hasattr(each.data, "materials") and each in present
-        if not each.evaluated_get(depsgraph).is_evaluated
-    ]
-
-
-def _with_generated_instances(exported: ExportedScene) -> list[str]:
-    """Return the names of the exported objects whose Geometry Nodes make instances."""
-    if not any(each.type == "GEOMETRY" for each in bpy.data.node_groups):
-        return []
-    instances = bpy.context.evaluated_depsgraph_get().object_instances
-    makers = {each.parent.original for each in instances if each.is_instance and each.parent}
-    present = {place.object for place in exported.nodes}
-    return sorted(
-        each.name
-        for each in makers
-        if each and each.session_uid in present and each.type == "MESH"
-        if any(modifier.type == "NODES" for modifier in each.modifiers)
-    )
-
-
-def _with_modifiers(
-    program: ProgramExport, exported: ExportedScene, settings: Settings
-) -> Iterator[str]:
-    """Yield the exported objects whose modifiers, or bevel or taper objects, are left out."""
-    for each in program.blocks.all(dict.fromkeys(place.object for place in exported.nodes)):
-        kinds = {m.type for m in each.modifiers if m.show_viewport} - HARMLESS_MODIFIERS
-        is_swept = any(getattr(each.data, name, None) for name in ("bevel_object", "taper_object"))
-        if each.type in SURFACES and (kinds or is_swept) and not settings["gltf_apply"]:
-            yield each.name
-
-
-def _metaballs(program: ProgramExport, exported: ExportedScene) -> Iterator[str]:
-    """Yield the exported metaballs that the exporter has given no mesh."""
-    for place, node in exported.nodes.items() if bpy.data.metaballs else ():
-        if (
-            not node.mesh
-            and getattr(each := program.blocks.get(place.object), "type", "") == "META"
-        ):
-            yield each.name

@@ -43,8 +43,14 @@ SMALLEST_SCALE = 1e-3
 class ProgramExport:
     """Reads a program from Blender before the exporter poses the scene, and matches it later."""
 
-    def __init__(self, source: ProgramSource, scopes: Scopes, lighting: str) -> None:
-        """Raises FlowgraphError if the program cannot be exported."""
+    def __init__(
+        self, source: ProgramSource, scopes: Scopes, lighting: str, also_placed: set[int]
+    ) -> None:
+        """Raises FlowgraphError if the program cannot be exported.
+
+        `also_placed` has objects to which the exporter would give another pose than Play shows.
+        """
+        self._also_placed = also_placed
         self._builder, self.blocks = ProgramBuilder(source, scopes), scopes.blocks
         self.program = program = self._builder.build()
         self._map, self._is_own = program.scene_map, source.stored is None
@@ -92,6 +98,11 @@ class ProgramExport:
             weights = (stored.get(f"/nodes/{index}/weights/{k}") for k in range(len(node.morphs)))
             if any(each and each.slot in self.scene.used for each in weights):
                 yield from node.parts
+
+    def placed_objects(self) -> set[int]:
+        """Return the objects whose transform or shape keys the file gets from the program."""
+        nodes = map(self._map.nodes.__getitem__, self._placed_nodes())
+        return {*(each.carrier for each in nodes), *self.morphed_objects()}
 
     def without_zero_scales(self) -> Iterator[Override]:
         """Yield a size for what the graph scales up from nothing. The file gets the graph's.
@@ -201,7 +212,7 @@ class ProgramExport:
             views.get(None),
             {i: v for i, v in views.items() if i is not None},
         )
-        moved = self._with_used_transforms()
+        moved = self._placed_nodes()
         scene.nodes = [
             self._node_match(i, i in moved, indices) for i in range(len(self._map.nodes))
         ]
@@ -276,6 +287,10 @@ class ProgramExport:
         rekey(source, asset.scene, changes)
         scaled: Json = json.loads(without_geometry(Document(source)))
         return scaled
+
+    def _placed_nodes(self) -> set[int]:
+        further = (i for i, n in enumerate(self._map.nodes) if n.carrier in self._also_placed)
+        return self._with_used_transforms().union(further)
 
     def _with_used_transforms(self) -> set[int]:
         """Return the nodes whose transform the graph or the physics uses."""

@@ -130,7 +130,7 @@ def make_slots_editable(objects: Iterable[Object]) -> None:
     for each in (each for each in objects if each.material_slots and each.data):
         is_linked = bool(each.library and each.data and each.data.library)
         has_nodes = any(e.type == "NODES" and e.show_viewport for e in each.modifiers)
-        if has_nodes and (is_linked or _makes_other_slots(each)) and can_apply_modifiers(each):
+        if has_nodes and (is_linked or _makes_other_slots(each)) and _can_apply_modifiers(each):
             apply_modifiers(each)
         elif is_linked:
             copy_data(each)
@@ -146,7 +146,7 @@ def _makes_other_slots(each: Object) -> bool:
     return is_shared and any(found and found != material for material, found in pairs)
 
 
-def can_apply_modifiers(each: Object) -> bool:
+def _can_apply_modifiers(each: Object) -> bool:
     """Whether an object's modifiers make one mesh that nothing deforms."""
     kinds = {modifier.type for modifier in each.modifiers if modifier.show_viewport}
     if not isinstance(each.data, Mesh) or each.data.shape_keys or "ARMATURE" in kinds:
@@ -156,14 +156,23 @@ def can_apply_modifiers(each: Object) -> bool:
 
 
 def apply_modifiers(each: Object) -> None:
-    """Give an object a temporary mesh that its modifiers have made, and turn those off."""
+    """Give an object a temporary mesh in place of its modifiers, but for Armature modifiers."""
+    rigs = {modifier.name for modifier in each.modifiers if modifier.type == "ARMATURE"}
+    authored_values.override(at_rest := switched_off(each, rigs))
+    depsgraph = bpy.context.evaluated_depsgraph_get()
     mesh = bpy.data.meshes.new_from_object(
-        each.evaluated_get(bpy.context.evaluated_depsgraph_get())
+        each.evaluated_get(depsgraph), preserve_all_data_layers=bool(rigs), depsgraph=depsgraph
     )
     mesh[TEMPORARY] = True
-    members = [NamedItem.of(each, "modifiers", modifier.name) for modifier in each.modifiers]
-    off = [(Field(each, f"show_{at}", m), False) for m in members for at in ("viewport", "render")]
+    authored_values.restore(field for field, _ in at_rest)
+    off = switched_off(each, {*each.modifiers.keys()} - rigs)
     authored_values.override([*off, (Field(each, "data"), mesh)])
+
+
+def switched_off(each: Object, modifiers: Iterable[str]) -> list[Override]:
+    """Return the changes that turn off some of an object's modifiers, which are given by name."""
+    members = [NamedItem.of(each, "modifiers", name) for name in sorted(modifiers) if name]
+    return [(Field(each, f"show_{at}", m), False) for m in members for at in ("viewport", "render")]
 
 
 def copy_data(each: Object) -> None:

@@ -4,29 +4,92 @@ A file has the mesh as it was exported. So each such modifier gets still copies 
 which are fixed to the modifier's owner or to the world.
 """
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Mapping
 from typing import Any
 
 import bpy
-from bpy.types import ID, Collection, Object
+from bpy.types import ID, Collection, Object, Scene
 from mathutils import Matrix
 
+from ...core.authoring.model import Instance
 from ..bindings import authored_values
 from ..bindings.fields import Field, FieldValue, NamedItem
-from ..scene_map.blocks import TEMPORARY
+from ..nodes.typed_api import given
+from ..scene_map.blocks import TEMPORARY, Blocks
 from ..scene_map.copying import temporary_copy
 from ..scene_map.dependencies import rigs_of
-from ..scene_map.modifier_sources import TEXTURE_SPACE, ModifierSource, NodePath, Space
+from ..scene_map.modifier_sources import (
+    PARTICLES,
+    TEXT_CURVE,
+    TEXTURE_SPACE,
+    ModifierSource,
+    ModifierSources,
+    NodePath,
+    Space,
+)
+from .data_copies import apply_modifiers, switched_off
+from .generated_instances import copy_instances
 
 TreeCopies = dict[tuple[str, NodePath], Any]
 """The copied node trees, by a modifier's name and the path of a group node in its tree."""
 
 
-def hold_modifiers(shown: Object, authored: Object, sources: list[ModifierSource]) -> None:
+def hold_modifiers(
+    modified: set[tuple[Instance, int]],
+    copies: Mapping[tuple[Instance, int], ID],
+    morphing: Container[Object],
+    blocks: Blocks,
+    scene: Scene,
+) -> None:
+    """Hold some objects' modifiers, and those that read something that their copy has left."""
+    if modified and bpy.context.view_layer:
+        bpy.context.view_layer.update()  # An earlier Play may have left its world matrices.
+    sources = ModifierSources()
+    for instance, uid in sorted({*modified, *copies}):
+        shown, authored = blocks.get(uid, instance), blocks.get(uid)
+        own = sources.of(authored) if isinstance(shown, Object) else []
+        placed = (each for each in own if each.space is not Space.NONE)
+        is_left = (
+            not (isinstance(each.address, str) and (instance, each.block.session_uid) in copies)
+            or each.block == authored
+            for each in placed
+        )
+        is_held = own and ((instance, uid) in modified or any(is_left))
+        if is_held and (holder := _hold(shown, authored, own, shown in morphing, scene)):
+            blocks.generators[holder.session_uid] = uid
+
+
+def _hold(
+    shown: Any, authored: Object, sources: list[ModifierSource], morphs: bool, scene: Scene
+) -> Object | None:
+    """Hold one object's shape. Return the child that now shows its instances, if one does."""
+    emitters = {each.modifier for each in sources if each.address == PARTICLES}
+    others = [each for each in sources if each.modifier not in emitters]
+    # The modifiers of a linked object cannot name a local copy. A file has none beside shape keys.
+    is_applied = shown.library and shown.type == "MESH" and not morphs
+    holder = None
+    if shown == authored and (is_applied or emitters):
+        holder = copy_instances(shown, scene, only_particles=not is_applied)
+        authored_values.override(switched_off(shown, emitters))
+    if is_applied:
+        apply_modifiers(shown)
+    elif shown.library:
+        authored_values.override(switched_off(shown, {each.modifier for each in others}))
+    else:
+        _read_copies(shown, authored, others)
+    return holder
+
+
+def _read_copies(shown: Object, authored: Object, sources: list[ModifierSource]) -> None:
     """Give the modifiers of an object, or of its copy in an instance, still copies to read."""
     trees: TreeCopies = {}
     changes: list[tuple[Field, FieldValue]] = []
     for source in sources:
+        if source.address == TEXT_CURVE:
+            text = temporary_copy(given(shown.data))
+            text.follow_curve = _SourceCopier(shown, authored, False).still(source.block)
+            changes.append((Field(shown, "data"), text))
+            continue
         member = NamedItem.of(shown, "modifiers", source.modifier)
         is_fixed_to_owner = source.space is Space.RELATIVE or source.address == TEXTURE_SPACE
         copier = _SourceCopier(shown, authored, is_fixed_to_owner)
@@ -49,7 +112,7 @@ class _SourceCopier:
         if source.address == TEXTURE_SPACE:
             yield from ((TEXTURE_SPACE, "OBJECT"), ("texture_coords_object", self._world_origin()))
         elif isinstance(source.address, str):
-            yield source.address, self._still(source.block)
+            yield source.address, self.still(source.block)
             if modifier.type == "HOOK":  # Choosing its object resets this.
                 yield "matrix_inverse", tuple(row[:] for row in modifier.matrix_inverse)
         else:
@@ -57,10 +120,11 @@ class _SourceCopier:
             socket = tree.nodes[source.address[-1]].inputs[0]
             for link in socket.links:
                 tree.links.remove(link)
-            socket.default_value = self._still(source.block)
+            socket.default_value = self.still(source.block)
             yield "node_group", trees[modifier.name, ()]
 
-    def _still(self, block: Object | Collection) -> ID:
+    def still(self, block: Object | Collection) -> ID:
+        """Return a copy that stays as the original is now."""
         if isinstance(block, Object):
             return self._still_object(block)
         copy = bpy.data.collections.new(block.name)
@@ -69,7 +133,7 @@ class _SourceCopier:
         for each in sorted(block.objects, key=lambda each: each.name):
             copy.objects.link(self._still_object(each))
         for child in sorted(block.children, key=lambda each: each.name):
-            copy.children.link(self._still(child))  # type: ignore[arg-type]
+            copy.children.link(self.still(child))  # type: ignore[arg-type]
         return copy
 
     def _still_object(self, target: Object) -> Object:

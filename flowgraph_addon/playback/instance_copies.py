@@ -1,9 +1,11 @@
 """Shows a collection instance as objects of its own, so that it can have its own state in Play."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator, Set
+from functools import cache
 from typing import Any
 
-from bpy.types import ID, Collection, Object, Scene
+import bpy
+from bpy.types import ID, Collection, Key, Object, Scene
 from mathutils import Matrix
 
 from ...core.authoring.model import Instance
@@ -12,29 +14,65 @@ from ..bindings.fields import Field
 from ..scene_map.blocks import instanced_collection
 from ..scene_map.coordinates import instance_shift, parent_frame
 from ..scene_map.copying import copy_together
-from ..scene_map.dependencies import transform_drivers
+from ..scene_map.dependencies import (
+    driver_sources,
+    drivers_of,
+    needed_by,
+    rigs_of,
+    transform_drivers,
+)
+from ..scene_map.modifier_sources import ModifierSources
 
 ObjectsInInstances = Container[tuple[Instance, int]]
 
 
+def instancers_showing(scene: Scene, changed: Set[int]) -> Iterator[Object]:
+    """Yield the instancers in which Blender would repeat a change to some of a scene's objects.
+
+    In a file, an instance has nodes of its own, which that change does not reach.
+    """
+    known, modifiers = dict[Collection, bool](), ModifierSources()
+
+    def shows_any(objects: list[Object]) -> bool:
+        read = (one for each in objects for source in modifiers.of(each) for one in source.objects)
+        rigs = (rig for each in objects for rig in rigs_of(each))
+        needed = needed_by([*objects, *read, *rigs, *_shape_keys(objects)])
+        return any(each.session_uid in changed for each in needed)
+
+    def repeats(each: Object) -> bool:
+        if (collection := instanced_collection(each)) and collection not in known:
+            known[collection], inside = False, list(collection.all_objects)
+            known[collection] = shows_any(inside) or any(map(repeats, inside))
+        return bool(collection and known[collection])
+
+    if changed and bpy.data.collections:
+        yield from filter(repeats, scene.objects)
+
+
 def realise(
-    instancer: Object, scene: Scene, posed: ObjectsInInstances, hidable: ObjectsInInstances
+    instancers: Iterable[Object],
+    scene: Scene,
+    posed: ObjectsInInstances,
+    hidable: ObjectsInInstances,
 ) -> dict[tuple[Instance, int], ID]:
-    """Put temporary copies in the place of an instance. Return them by instance and original.
+    """Put temporary copies in the place of instances. Return them by instance and original.
 
     `posed` has the constrained objects that Play poses. The others keep the pose that they have.
     `hidable` has the objects that a graph shows and hides, along with all that is below them.
     """
     found: dict[tuple[Instance, int], ID] = {}
     pending: list[tuple[Instance, Object, Collection]] = []
-    if collection := instanced_collection(instancer):
-        pending.append(((instancer.session_uid,), instancer, collection))
-        authored_values.override([(Field(instancer, "instance_type"), "NONE")])
+    for instancer in instancers:
+        if collection := instanced_collection(instancer):
+            pending.append(((instancer.session_uid,), instancer, collection))
+            authored_values.override([(Field(instancer, "instance_type"), "NONE")])
+    unplayed = cache(lambda rig: copy_together(needed_by([rig]))[rig])
     assert scene.collection
     for instance, holder, collection in pending:
         objects = list(collection.all_objects)
-        keys = [getattr(each.data, "shape_keys", None) for each in objects]
-        copies = copy_together([*objects, *filter(None, keys)])
+        copies = copy_together([*objects, *(keys := _shape_keys(objects))])
+        for block in keys:
+            _hold_drivers(copies[block], {*copies.values()})
         found |= {(instance, each.session_uid): copy for each, copy in copies.items()}
         rendered, shown = (set(_enabled(collection, n)) for n in ("hide_render", "hide_viewport"))
         is_hidden = holder.hide_render and (instance[:-1], instance[-1]) not in hidable
@@ -47,8 +85,9 @@ def realise(
                 own = parent_frame(each) @ each.matrix_parent_inverse if each.parent else Matrix()
                 copy.parent, copy.parent_type = holder, "OBJECT"
                 copy.matrix_parent_inverse = instance_shift(collection) @ own
-            if each.pose and (instance, each.session_uid) not in posed:
-                _follow_pose(copy, each)
+            is_constrained = each.pose and any(bone.constraints for bone in each.pose.bones)
+            if is_constrained and (instance, each.session_uid) not in posed:
+                _follow_pose(copy, unplayed(each))
             copy.hide_select = True
             copy.hide_render |= each not in rendered or is_hidden
             copy.hide_viewport |= each not in shown or holder.hide_viewport
@@ -57,6 +96,16 @@ def realise(
                 copy.instance_type = "NONE"
                 pending.append(((*instance, each.session_uid), copy, inner))
     return found
+
+
+def _shape_keys(objects: Iterable[Object]) -> list[Key]:
+    return [keys for each in objects if (keys := getattr(each.data, "shape_keys", None))]
+
+
+def _hold_drivers(copy: ID, instance: Set[ID]) -> None:
+    """Mute the drivers of a copy that read something outside its instance, but for the scene."""
+    for _, curve in drivers_of(copy):
+        curve.mute = any(each.id_type != "SCENE" for each in driver_sources(curve) - instance)
 
 
 def _hold(copy: Object, holder: Object, matrix: Matrix) -> None:
@@ -72,8 +121,7 @@ def _hold(copy: Object, holder: Object, matrix: Matrix) -> None:
 
 def _follow_pose(copy: Object, original: Object) -> None:
     """Pose a rig's copy as the original, whose bone constraints mean the collection's space."""
-    bones = copy.pose.bones if copy.pose else ()
-    for bone in bones if any(each.constraints for each in bones) else ():
+    for bone in copy.pose.bones if copy.pose else ():
         for each in list(bone.constraints):
             bone.constraints.remove(each)
         same: Any = bone.constraints.new("COPY_TRANSFORMS")

@@ -19,7 +19,8 @@ from ..compiling.scene_document import SceneDocument
 from ..compiling.scene_mapper import SceneMapper
 from ..compiling.scopes import Scopes
 from ..scene_map.blocks import instanced_collection
-from ..scene_map.model import SceneMap
+from ..scene_map.model import MappedNode, SceneMap
+from .instance_copies import instancers_showing
 from .running_asset import RunningAsset
 
 SLOTS_PER_NODE = len(TRS) + len(FLAGS)
@@ -76,6 +77,7 @@ class NewTargets:
         mapper.nodes.adopt(sorted(self._named))
         found, before = find_followers(mapper, writes), self._running.program.followers
         added = range(known, len(mapper.map.nodes))
+        moved = {node.carrier for pointer in writes for node in self._nodes_at(pointer)}
         machine = self._running.player.machine
         spare_slots = machine.first_variable - len(self._running.program.model.initial)
         return (
@@ -85,6 +87,7 @@ class NewTargets:
             and len(added) * SLOTS_PER_NODE <= spare_slots
             and not any(map(self._is_special, added))
             and not any(map(self._has_rival_action, writes))
+            and not any(instancers_showing(self._scene, moved))
         )
 
     def add_to_run(self) -> None:
@@ -118,10 +121,14 @@ class NewTargets:
         is_instancer = bool(node.instance or (each and instanced_collection(each)))
         return is_instancer or "weights" in item or "extensions" in item
 
+    def _nodes_at(self, pointer: str) -> list[MappedNode]:
+        """Return the nodes that the pointer of a transform may name."""
+        index, nodes = pointer.split("/")[2], self._mapper.map.nodes
+        return [nodes[int(index)]] if index.isdecimal() else nodes
+
     def _has_rival_action(self, pointer: str) -> bool:
-        _, _, index, part = pointer.split("/")
-        nodes = self._mapper.map.nodes
-        for node in [nodes[int(index)]] if index.isdecimal() else nodes:
+        part = pointer.rpartition("/")[2]
+        for node in self._nodes_at(pointer):
             each = self._mapper.scopes.blocks.get(node.carrier)
             if each and any(overrides.without_rival_actions(each, node.place.bone, [part])):
                 return True

@@ -11,7 +11,7 @@ from mathutils import Matrix, Vector
 
 from ...core.authoring.model import Instance
 from ..scene_map import coordinates
-from ..scene_map.blocks import Blocks, instanced_collection
+from ..scene_map.blocks import Blocks, generates_instances, instanced_collection
 from ..scene_map.model import Place
 from ..scene_map.named_items import GONE
 from ..storage import node_flags
@@ -77,6 +77,8 @@ def first(hits: Iterable[Hit], flag: str) -> Hit | None:
 def _authored(place: Place, blocks: Blocks) -> Place:
     """Return what a temporary copy stands for, or else the place itself."""
     outermost, *inner = (*place.instance, place.object)
+    if outermost in blocks.generators:
+        return Place((), blocks.generators[outermost])
     copied = blocks.places.get(outermost)
     *instance, last = (*copied.instance, copied.object, *inner) if copied else (outermost, *inner)
     return Place(tuple(instance), last)
@@ -128,8 +130,12 @@ def _meet_objects(depsgraph: Depsgraph, ray: Ray) -> Iterator[tuple[Place, Vecto
 
 
 def _meet_generated_instances(depsgraph: Depsgraph, ray: Ray) -> Iterator[tuple[Place, Vector]]:
-    """Meet what Geometry Nodes and particles instance. It counts as the object that has those."""
-    if not (bpy.data.particles or any(each.type == "GEOMETRY" for each in bpy.data.node_groups)):
+    """Meet what Geometry Nodes, particles, vertices and faces instance, as its owner."""
+    objects = bpy.data.objects
+    objects.foreach_get("is_instancer", instancers := np.empty(len(objects), bool))
+    has_nodes = any(each.type == "GEOMETRY" for each in bpy.data.node_groups)
+    own = compress(objects, instancers.tolist()) if instancers.any() else ()
+    if not (has_nodes or any(map(generates_instances, own))):
         return
     for each in depsgraph.object_instances:
         parent = each.parent if each.is_instance else None

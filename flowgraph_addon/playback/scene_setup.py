@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Mapping
 import bpy
 from bpy.types import ID, Object, Scene
 
-from ...core.authoring.model import Instance
 from ...core.formats.gltf.references import MATERIALS, OWNER
 from ...core.scene.model import NODES
 from ...core.scene_usage import written_pointers
@@ -19,19 +18,18 @@ from ..compiling import overrides
 from ..compiling.format_adapter import FormatAdapter
 from ..compiling.program import Program
 from ..compiling.skinning import deformed_last, plain_skinning
+from ..nodes.typed_api import given
 from ..scene_map.blocks import Blocks
 from ..scene_map.dependencies import deleted_supports, linked_objects
 from ..scene_map.model import Role
-from ..scene_map.modifier_sources import ModifierSources, Space
 from .data_copies import (
     DataCopies,
-    apply_modifiers,
-    can_apply_modifiers,
+    copy_data,
     make_slots_editable,
     separate_shape_keys,
 )
 from .held_modifiers import hold_modifiers
-from .instance_copies import realise
+from .instance_copies import instancers_showing, realise
 from .running_asset import RunningAsset
 
 
@@ -46,7 +44,7 @@ def reveal(scene: Scene, adapters: Iterable[FormatAdapter]) -> list[Override]:
 
 def set_up(scene: Scene, assets: list[RunningAsset]) -> list[BindingContext]:
     """Return a binding context for each of some programs."""
-    blocks, copies = Blocks(), dict[tuple[Instance, int], ID]()
+    blocks = Blocks()
     reveal(scene, (each.adapter for each in assets))
     programs = [each.program for each in assets]
     changed = [_by_owner(each.program, each.changes) for each in assets]
@@ -56,23 +54,26 @@ def set_up(scene: Scene, assets: list[RunningAsset]) -> list[BindingContext]:
     if assets:
         overrides.hold_still(deleted_supports(linked := linked_objects(), linked))
     for program in programs:
+        authored_values.override(overrides.without_covered_tracks(program, blocks))
         authored_values.override(overrides.without_played_actions(program, blocks))
         authored_values.override(overrides.without_idle_tracks(program, blocks))
         authored_values.override(overrides.enabled_in_viewports(program, blocks))
-    instancers = {
-        uid for p, own in zip(programs, changed, strict=True) for uid in _instancers(p, own)
-    }
+    instancers = _instancers(scene, zip(programs, changed, strict=True))
     frozen = (p.scene_map.nodes[index] for p in programs for index in p.followers.frozen)
     posed = {(each.instance, each.carrier) for each in frozen}
     nodes = (each for program in programs for each in program.scene_map.nodes)
     hidable = {(each.instance, each.object) for each in nodes if each.follows_hide_render}
-    for instancer in blocks.all(sorted(instancers)):
-        copies |= realise(instancer, scene, posed, hidable)
+    copies = realise(blocks.all(sorted(instancers)), scene, posed, hidable)
     blocks.use_copies(copies)
     contexts = [program.bind(scene, blocks) for program in programs]
-    _hold_modifiers({key for each in programs for key in each.followers.modified}, copies, blocks)
+    modified = {key for each in programs for key in each.followers.modified}
+    morphing = [_morphing(*each) for each in zip(programs, contexts, changed, strict=True)]
+    hold_modifiers(modified, copies, {one for each in morphing for one in each}, blocks, scene)
     for running, bound, own in zip(assets, contexts, changed, strict=True):
-        authored_values.override(overrides.frozen(running.program, bound))
+        changes = list(overrides.frozen(running.program, bound))
+        if _separate_armatures(running.program, bound, {field.block for field, _ in changes}):
+            changes = list(overrides.frozen(running.program, bound))
+        authored_values.override(changes)
         if not running.yields_to_keyframes:
             authored_values.override(_without_rival_actions(running.program, bound, own))
     skins = (blocks.get(uid, at) for each in programs for at, uid in each.followers.skins)
@@ -80,9 +81,9 @@ def set_up(scene: Scene, assets: list[RunningAsset]) -> list[BindingContext]:
         authored_values.override(change for change, _ in plain_skinning(skin))
         authored_values.override(deformed_last(skin))
     data_copies = DataCopies()
-    for program, bound, own in zip(programs, contexts, changed, strict=True):
-        separate_shape_keys(morphing := _morphing(program, bound, own))
-        pinned = (each for each in morphing if each.show_only_shape_key)
+    for morphed, bound, own in zip(morphing, contexts, changed, strict=True):
+        separate_shape_keys(morphed)
+        pinned = (each for each in morphed if each.show_only_shape_key)
         authored_values.override((Field(each, "show_only_shape_key"), False) for each in pinned)
         make_slots_editable(_with_own_materials(bound))
         for (collection, index), paths in own.items():
@@ -96,28 +97,13 @@ Paths = Mapping[tuple[str, int], list[str]]
 """By collection and index, the properties that a program may change."""
 
 
-def _hold_modifiers(
-    modified: set[tuple[Instance, int]], copies: Mapping[tuple[Instance, int], ID], blocks: Blocks
-) -> None:
-    """Hold some objects' modifiers, and those that read something that their copy has left."""
-    if modified and bpy.context.view_layer:
-        bpy.context.view_layer.update()  # An earlier Play may have left its world matrices.
-    sources = ModifierSources()
-    for instance, uid in sorted({*modified, *copies}):
-        shown, authored = blocks.get(uid, instance), blocks.get(uid)
-        own = sources.of(authored) if isinstance(shown, Object) else []
-        placed = (each for each in own if each.space is not Space.NONE)
-        is_left = (
-            not (isinstance(each.address, str) and (instance, each.block.session_uid) in copies)
-            or each.block == authored
-            for each in placed
-        )
-        if not (own and ((instance, uid) in modified or any(is_left))):
-            continue
-        if shown.library and can_apply_modifiers(shown):  # Its modifiers cannot name a local copy.
-            apply_modifiers(shown)
-        else:
-            hold_modifiers(shown, authored, own)
+def _separate_armatures(program: Program, bound: BindingContext, changed: set[ID]) -> bool:
+    """Give rigs their own bones where shared ones are about to change. Says whether any are."""
+    carriers = dict.fromkeys(filter(None, map(bound.carrier, program.followers.frozen)))
+    sharing = [each for each in carriers if each.data in changed and given(each.data).users > 1]
+    for each in sharing:
+        copy_data(each)
+    return bool(sharing)
 
 
 def _simulates_rigid_bodies(running: RunningAsset, blocks: Blocks) -> bool:
@@ -136,14 +122,20 @@ def _by_owner(program: Program, slots: Iterable[int]) -> Paths:
     return found
 
 
-def _instancers(program: Program, changed: Paths) -> Iterator[int]:
-    """Yield the outermost instancer of each instance in which a program may change something."""
-    scene_map = program.scene_map
-    yield from scene_map.instance[:1]
-    nodes = [index for collection, index in changed if collection == NODES]
-    members = (scene_map.members[c][i] for c, i in changed if c in scene_map.members)
-    for index in (*nodes, *(user for each in members for user in each.users)):
-        yield from scene_map.nodes[index].instance[:1]
+def _instancers(scene: Scene, changes: Iterable[tuple[Program, Paths]]) -> set[int]:
+    """Return the outermost instancer of each instance that has to show a state of its own."""
+    found, in_scene = set[int](), set[int]()
+    for program, changed in changes:
+        scene_map = program.scene_map
+        found.update(scene_map.instance[:1])
+        indices = [index for collection, index in changed if collection == NODES]
+        members = (scene_map.members[c][i] for c, i in changed if c in scene_map.members)
+        for index in (*indices, *(user for each in members for user in each.users)):
+            is_look = scene_map.nodes[index].role is Role.VARIANT
+            node = scene_map.nodes[program.model.nodes[index].parent or 0 if is_look else index]
+            found.update(node.instance[:1])
+            in_scene.update(() if node.instance else (node.carrier, *node.parts))
+    return found.union(each.session_uid for each in instancers_showing(scene, in_scene))
 
 
 def _without_rival_actions(

@@ -8,6 +8,7 @@ from ...core.scene.model import SceneModel
 from ...core.scene_usage import changed_slots, read_slots, slots_behind
 from ..bindings.binding import Binding
 from ..bindings.bulk_poses import BulkPoses
+from ..bindings.fields import Field, OutlinerEye
 from ..bindings.scene_sync import SceneSync, SlotChange
 from .timeline_curves import TimelineCurves
 
@@ -34,6 +35,11 @@ class UsedProperties:
         )
         sync.bulk = BulkPoses(used)
         return edits
+
+    def changed_fields(self) -> list[Field | OutlinerEye]:
+        """Return the fields that the graph may change, but for the plain transforms of objects."""
+        changed = (b for b in self.bindings if not (b.pose or self.changes.isdisjoint(b.slots)))
+        return [field for binding in changed for field in binding.fields]
 
     def add(self, reads: Iterable[str], writes: Iterable[str]) -> bool:
         """Follow a patch that reads and writes some pointers. Says whether any of them is new."""

@@ -28,6 +28,8 @@ class Blocks:
         self._copies: dict[tuple[Instance, int], ID] | None = None
         self.places: dict[int, Place] = {}
         """By the id of an object that stands in for one inside an instance: where that is."""
+        self.generators: dict[int, int] = {}
+        """By the id of an object that shows another's generated instances: that other's."""
 
     def __iter__(self) -> Iterator[ID]:
         return iter(self._by_uid.values())
@@ -60,3 +62,8 @@ class Blocks:
 def instanced_collection(each: bpy.types.Object) -> bpy.types.Collection | None:
     """Return the collection that an object shows an instance of, if it does."""
     return each.instance_collection if each.instance_type == "COLLECTION" else None
+
+
+def generates_instances(each: bpy.types.Object) -> bool:
+    """Whether an object repeats others at its particles, vertices or faces."""
+    return each.is_instancer and each.instance_type != "COLLECTION"

@@ -63,7 +63,8 @@ class Dependencies:
     def shaped_by(self) -> dict[Object, list[ModifierSource]]:
         """For each object whose modifiers read objects, what they read."""
         sources = ModifierSources()
-        found = ((each, sources.of(each)) for each in self.objects if each.modifiers)
+        shaped = (each for each in self.objects if each.modifiers or each.type == "FONT")
+        found = ((each, sources.of(each)) for each in shaped)
         return {each: own for each, own in found if own}
 
     @cached_property

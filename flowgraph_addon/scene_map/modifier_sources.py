@@ -14,7 +14,9 @@ PLACED_FIELDS = (
 """The properties by which a modifier names something whose place matters."""
 SHAPE_FIELDS = ("curve", "start_cap", "end_cap")
 """Those by which it names an object of which only the shape matters."""
-TEXTURE_SPACE = "texture_coords"
+TEXTURE_SPACE, PARTICLES = "texture_coords", "particle_system"
+TEXT_CURVE = "follow_curve"
+"""The property that names the curve on which a text lies. It acts as a modifier does."""
 NodePath = tuple[str, ...]
 """The names of some group nodes, each inside the one before, and then that of a node."""
 
@@ -32,6 +34,7 @@ class ModifierSource(NamedTuple):
     """An object or collection that a modifier reads. It may be the modifier's owner."""
 
     modifier: str
+    """Its name, which is empty for a text's curve."""
     address: str | NodePath
     """The modifier's property that names it, or the Object Info or Collection Info node."""
     block: Object | Collection
@@ -58,7 +61,10 @@ class ModifierSources:
     def of(self, owner: Object) -> list[ModifierSource]:
         """Return what an object's modifiers read, but for the armatures that skin it."""
         shown = (each for each in owner.modifiers if each.show_viewport and each.type != "ARMATURE")
-        return [source for each in shown for source in self._of_modifier(owner, each)]
+        found = [source for each in shown for source in self._of_modifier(owner, each)]
+        if curve := getattr(owner.data, TEXT_CURVE, None):
+            found.append(ModifierSource("", TEXT_CURVE, curve, Space.WORLD))
+        return found
 
     def _of_modifier(self, owner: Object, modifier: Any) -> Iterator[ModifierSource]:
         for names, space in ((PLACED_FIELDS, Space.RELATIVE), (SHAPE_FIELDS, Space.NONE)):
@@ -67,6 +73,11 @@ class ModifierSources:
                     yield ModifierSource(modifier.name, name, block, space)
         if getattr(modifier, TEXTURE_SPACE, "") == "GLOBAL" and modifier.texture:
             yield ModifierSource(modifier.name, TEXTURE_SPACE, owner, Space.WORLD)
+        if modifier.type == "PARTICLE_SYSTEM":
+            settings = modifier.particle_system.settings
+            if shown := getattr(settings, f"instance_{settings.render_type.lower()}", None):
+                yield ModifierSource(modifier.name, PARTICLES, owner, Space.WORLD)
+                yield ModifierSource(modifier.name, PARTICLES, shown, Space.WORLD)
         tree = getattr(modifier, "node_group", None)
         for path, given, space in self._info_nodes(tree) if tree else ():
             if block := _input_of(modifier, given) if isinstance(given, str) else given or owner:

@@ -70,6 +70,43 @@ def test_a_linked_object_keeps_its_shape(modify, glb, tmp_path):
     assert_as_in_the_file(glb)
 
 
+def test_a_linked_skin_keeps_its_shape(glb, tmp_path):
+    armature, skin = building.rig("Rig")
+    hook(skin, pyramid("Source", **ASIDE))
+    keyframes(armature, "location", (3, 1, 2))
+    keyframes(armature.pose.bones["Knee"], "rotation_quaternion", (0.8, 0, 0.6, 0))
+    play_by_button(armature)
+    kit = building.load_collection(save_as_kit(tmp_path / "kit.blend"), "Kit", True)
+    bpy.context.scene.collection.children.link(kit)
+    assert_as_in_the_file(glb)
+
+
+@pytest.mark.parametrize("morphs", [False, True])
+def test_a_linked_mesh_with_shape_keys_is_as_in_the_file(morphs, glb, tmp_path):
+    owner = pyramid("Owner")
+    smile, _ = building.add_shape_keys(owner)
+    hook(owner, pyramid("Source", **ASIDE))
+    keyframes(owner, "location", (3, 1, 2))
+    if morphs:
+        keyframes(smile, "value", 1.0)
+    play_by_button(owner)
+    kit = building.load_collection(save_as_kit(tmp_path / "kit.blend"), "Kit", True)
+    bpy.context.scene.collection.children.link(kit)
+    file = judge.export(glb, export_apply=not morphs)
+    file.perform(gesture := judge.click(*BUTTON[:2]))
+    step()
+    takes.click(BUTTON[0])
+    step(gesture.steps)
+    assert_same(blender_picture(), file.picture(), "Play and the file")
+
+
+def test_a_text_keeps_its_shape_while_its_curve_grows(glb):
+    building.text("Sign").data.follow_curve = guide = building.pipe("Guide", location=(0, 9, 0))
+    button = pyramid("Button", location=BUTTON)
+    takes.on_click(button, "setScale", {"object": guide, "scale": (2, 2, 2)})
+    assert_as_in_the_file(glb)
+
+
 @pytest.mark.parametrize("kind", ["SET_COLOUR", "SWITCH_MATERIAL"])
 def test_a_look_reaches_the_materials_that_geometry_nodes_add_or_move(kind, glb):
     owner, red = pyramid("Owner", building.paint()), building.paint(colour=(1, 0, 0, 1))

@@ -81,6 +81,21 @@ def test_play_does_without_what_a_file_cannot_have_and_says_so(change, leg, glb)
     assert change.__name__.replace("_", " ") in said.lower()
 
 
+def test_a_vertex_keeps_all_its_weights_if_a_graph_poses_it(leg, glb):
+    other, _ = rigs = building.rig("Other")
+    for armature, skin in (leg, rigs):
+        with edit_bones(armature) as bones:
+            for number in range(4):
+                assign(bones.new(f"Extra {number}"), head=(number, 1, 0), tail=(number, 1, 1))
+                skin.vertex_groups.new(name=f"Extra {number}").add([2, 4], 0.4, "REPLACE")
+    other.location.y = 9
+    assert_same(timeline_picture(25), played(glb), "the timeline and Play")
+    for limit, sets in ((4, [1, 2]), (3, [1, 1])):
+        meshes = judge.export(glb, export_influence_nb=limit).root["meshes"]
+        skinned = ([k for k in e["primitives"][0]["attributes"] if "JOINTS" in k] for e in meshes)
+        assert sorted(filter(None, map(len, skinned))) == sets
+
+
 @pytest.mark.parametrize("kind", ["SUBSURF", "MIRROR"])
 @pytest.mark.parametrize("where", ["scene", "instance", "library", "override"])
 def test_later_modifiers_are_applied_before_the_bones(kind, where, leg, glb, tmp_path):

@@ -20,7 +20,16 @@ def generated(name, as_instance, **properties):
     return made
 
 
+def at_vertices(name, **properties):
+    """Return an object without faces, which repeats its child at its one vertex."""
+    (mesh := bpy.data.meshes.new(name)).from_pydata([(-5, 0, 0)], [], [])
+    made = make.new_object(name, mesh, instance_type="VERTS", **properties)
+    make.pyramid("Child", parent=made, location=(5, 0, 0))
+    return made
+
+
 SURFACES = {
+    "instances at vertices": at_vertices,
     "text": make.text,
     "curve": make.pipe,
     "instance": lambda name, **p: make.instance(make.gather("Kit", [make.pyramid(name)]), **p),

@@ -89,10 +89,25 @@ def scatter(owner, is_realised=True):
 def keyframes(holder, attribute, end, frames=(1, 25)):
     """Animate a property from the value that it has."""
     start = getattr(holder, attribute)
-    start = start if isinstance(start, float) else start[:]
+    start = start if isinstance(start, float | bool) else start[:]
     for frame, value in ((frames[1], end), (frames[0], start)):
         setattr(holder, attribute, value)
         holder.keyframe_insert(attribute, frame=frame)
+
+
+def push_down(block):
+    """Make a data-block's Action an NLA strip on a new track."""
+    data = block.animation_data
+    data.nla_tracks.new().strips.new("Strip", int(data.action.frame_range[0]), data.action)
+    data.action = None
+
+
+def grow_hair(owner, source):
+    """Instance an object on three hairs."""
+    owner.modifiers.new("Hair", "PARTICLE_SYSTEM")
+    settings = owner.particle_systems[0].settings
+    assign(settings, type="HAIR", count=3, render_type="OBJECT", instance_object=source)
+    return owner
 
 
 def add_shape_keys(owner):

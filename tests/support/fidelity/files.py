@@ -166,8 +166,11 @@ class PlayedFile:
             skin = self.root["skins"][node["skin"]]
             binds = self.array(skin["inverseBindMatrices"]).reshape(-1, 4, 4).transpose(0, 2, 1)
             joints = np.array([worlds[each] for each in skin["joints"]]) @ binds
-            used = joints[self.array(attributes["JOINTS_0"]).astype(int)]
-            matrices = (used * self.array(attributes["WEIGHTS_0"])[..., None, None]).sum(1)
+            used, weights = (
+                np.hstack([self.array(attributes[k]) for k in sorted(attributes) if name in k])
+                for name in ("JOINTS_", "WEIGHTS_")
+            )
+            matrices = (joints[used.astype(int)] * weights[..., None, None]).sum(1)
         return (matrices[..., :3, :3] @ points[..., None])[..., 0] + matrices[..., :3, 3]
 
     def look(self, primitive):

@@ -1,0 +1,207 @@
+"""Warns of what Play shows, and what the stock exporter or its options keep out of the file."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+from bpy.types import Collection, Object
+
+from ...core.authoring.model import Instance
+from ..nodes.typed_api import given
+from ..scene_map.blocks import instanced_collection
+from ..scene_map.coordinates import is_near
+from ..scene_map.model import Place
+from .exported_scene import ExportedScene
+from .options import is_whole
+from .program_export import ProgramExport
+from .stock import Settings, warn
+
+SURFACES = ("MESH", "CURVE", "FONT", "SURFACE")
+HARMLESS_MODIFIERS = {"ARMATURE", "COLLISION", "WEIGHTED_NORMAL", "NORMAL_EDIT", "TRIANGULATE"}
+UNUSED_ID = 2**31 - 1
+FILTERS = ("gltf_visible", "gltf_renderable")
+
+
+def warn_of(programs: list[ProgramExport], exported: ExportedScene, settings: Settings) -> None:
+    """Warn of the surfaces that the file lacks, or has although Play does not show them."""
+    program, has_instances = programs[0], settings["gltf_gn_mesh"]
+    is_filtered = any(settings[each] for each in FILTERS) or not is_whole(settings)
+    for found, message in (
+        (
+            _with_modifiers(program, exported, settings),
+            "The file lacks what modifiers show in Play, on {}. "
+            "Turn on Apply Modifiers, under Data > Mesh.",
+        ),
+        (
+            _with_lattice_parents(program, exported),
+            "The file lacks the shape that a lattice gives {}. Use a Lattice modifier.",
+        ),
+        (
+            _metaballs(program, exported),
+            "The file lacks the metaball {}, which Play shows. Convert it to a mesh.",
+        ),
+        (
+            () if has_instances else _with_generated_instances(exported),
+            "The file lacks the instances that {} makes. "
+            "Realize them, or turn on Geometry Nodes Instances, under Data > Scene Graph.",
+        ),
+        (
+            _generating_in_instances(exported),
+            "The file lacks the instances that {} makes inside a collection instance. "
+            "Realize them, or make them real.",
+        ),
+        (
+            () if is_filtered else _below_wrong_parents(exported),
+            "The file lacks {}, which Play shows. The exporter leaves out the children of an "
+            "object that instances others, and what an instance has without its parent.",
+        ),
+        (
+            _in_background_scene(),
+            "The file lacks {}, which Play shows from the Background Scene. Link it to this scene.",
+        ),
+        (
+            _not_in_view_layer(program, exported),
+            "The file has {}, which Play does not show. Turn on Visible Objects, under Include.",
+        ),
+    ):
+        if names := list(dict.fromkeys(found)):
+            warn(settings, message.format(_listed(names)))
+
+
+def warn_of_frame(
+    moved: set[int], programs: list[ProgramExport], exported: ExportedScene, settings: Settings
+) -> None:
+    """Warn of the objects, of those that are elsewhere on frame 0, that no program places."""
+    own = moved and moved & {each.object for each in exported.nodes}
+    own = own.difference(*(each.placed_objects() for each in programs if own))
+    if names := sorted(each.name for each in programs[0].blocks.all(own)):
+        advice = "Turn on Use Current Frame as Object Rest Transformations, under Animation."
+        warn(settings, f"The file has {_listed(names)} as on frame 0, unlike Play. {advice}")
+
+
+def posed_armatures() -> dict[int, str]:
+    """Return the names of the armatures that Blender shows out of their rest pose, by id."""
+    return {
+        each.session_uid: each.name
+        for each in bpy.data.objects
+        if each.pose and not all(is_near(b.matrix, b.bone.matrix_local) for b in each.pose.bones)
+    }
+
+
+def warn_of_poses(
+    posed: dict[int, str],
+    programs: list[ProgramExport],
+    exported: ExportedScene,
+    settings: Settings,
+) -> None:
+    """Warn of the posed armatures that will be at rest. One that a graph maps keeps its pose."""
+    if not (posed and settings["gltf_rest_position_armature"]):
+        return
+    mapped = {place for each in programs for place in each.program.scene_map.places}
+    resting = (each.object for each in exported.nodes if each.bone and each not in mapped)
+    if names := [posed[each] for each in dict.fromkeys(resting) if each in posed]:
+        advice = "Turn off Use Rest Position Armature, under Data > Armature."
+        warn(settings, f"The file lacks the pose that Play shows, on {_listed(names)}. {advice}")
+
+
+def _listed(names: list[str]) -> str:
+    return f"{names[0]} and {len(names) - 1} more" if names[1:] else names[0]
+
+
+def _not_in_view_layer(program: ProgramExport, exported: ExportedScene) -> list[str]:
+    """Return the names of the exported surfaces that are excluded, or disabled in viewports."""
+    depsgraph = bpy.context.evaluated_depsgraph_get()
+    present = set(given(bpy.context.scene).objects)
+    own = program.blocks.all({each.object: None for each in exported.nodes if not each.instance})
+    return [
+        each.name
+        for each in own
+        if hasattr(each.data, "materials") and each in present
+        if not each.evaluated_get(depsgraph).is_evaluated
+    ]
+
+
+def _with_generated_instances(exported: ExportedScene) -> list[str]:
+    """Return the names of the exported objects whose Geometry Nodes make instances."""
+    if not any(each.type == "GEOMETRY" for each in bpy.data.node_groups):
+        return []
+    instances = bpy.context.evaluated_depsgraph_get().object_instances
+    makers = {each.parent.original for each in instances if each.is_instance and each.parent}
+    present = {place.object for place in exported.nodes}
+    return sorted(
+        each.name
+        for each in makers
+        if each and each.session_uid in present and each.type == "MESH"
+        if any(modifier.type == "NODES" for modifier in each.modifiers)
+    )
+
+
+def _with_modifiers(
+    program: ProgramExport, exported: ExportedScene, settings: Settings
+) -> Iterator[str]:
+    """Yield the exported objects whose modifiers, or bevel or taper objects, are left out."""
+    for each in program.blocks.all(dict.fromkeys(place.object for place in exported.nodes)):
+        kinds = {m.type for m in each.modifiers if m.show_viewport} - HARMLESS_MODIFIERS
+        is_swept = any(getattr(each.data, name, None) for name in ("bevel_object", "taper_object"))
+        if each.type in SURFACES and (kinds or is_swept) and not settings["gltf_apply"]:
+            yield each.name
+
+
+def _with_lattice_parents(program: ProgramExport, exported: ExportedScene) -> Iterator[str]:
+    """Yield the exported objects that a parent lattice deforms, and that have no modifiers."""
+    uids = dict.fromkeys(place.object for place in exported.nodes) if bpy.data.lattices else ()
+    for each in program.blocks.all(uids):
+        if each.parent and each.parent_type == "LATTICE" and not each.modifiers:
+            yield each.name
+
+
+def _metaballs(program: ProgramExport, exported: ExportedScene) -> Iterator[str]:
+    """Yield the exported metaballs that the exporter has given no mesh."""
+    for place, node in exported.nodes.items() if bpy.data.metaballs else ():
+        if (
+            not node.mesh
+            and getattr(each := program.blocks.get(place.object), "type", "") == "META"
+        ):
+            yield each.name
+
+
+def _generating_in_instances(exported: ExportedScene) -> Iterator[str]:
+    """Yield the objects in collection instances that instance others, but not as a collection."""
+    if not any(each.instance for each in exported.nodes):
+        return
+    contents: dict[Collection, list[Object]] = {}
+    for each in bpy.context.evaluated_depsgraph_get().object_instances:
+        owner = top = each.parent.original if each.is_instance and each.parent else None
+        if owner and Place((), owner.session_uid) in exported.nodes:
+            # The id has a position in each collection on the way, with the innermost first.
+            ids: Any = each.persistent_id
+            positions = [one for one in ids if one != UNUSED_ID][::-1]
+            while positions and (collection := instanced_collection(owner)):
+                if collection not in contents:
+                    contents[collection] = list(collection.all_objects)
+                owner = contents[collection][positions.pop(0)]
+            if positions and owner != top and owner.type == "MESH":
+                yield owner.name
+
+
+def _below_wrong_parents(exported: ExportedScene) -> Iterator[str]:
+    """Yield the surfaces that the exporter has not reached, because of their parents."""
+    pending = [(Instance(), given(given(bpy.context.scene).collection))]
+    for instance, collection in pending:
+        for each in collection.all_objects:
+            if Place(instance, each.session_uid) not in exported.nodes:
+                is_repeated = each.parent and each.parent.instance_type in ("VERTS", "FACES")
+                if (
+                    each.parent
+                    and each.type in SURFACES
+                    and not (is_repeated or each.hide_viewport)
+                ):
+                    yield each.name
+            elif inner := instanced_collection(each):
+                pending.append(((*instance, each.session_uid), inner))
+
+
+def _in_background_scene() -> list[str]:
+    scene = given(bpy.context.scene)
+    others = scene.background_set.objects if scene.background_set else ()
+    return [e.name for e in others if e.type in SURFACES and e.name not in scene.objects]

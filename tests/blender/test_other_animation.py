@@ -1,0 +1,93 @@
+"""Keys, NLA strips and drivers that no graph plays, on what a graph changes."""
+
+import bpy
+import pytest
+from support import takes
+from support.fidelity import building, judge
+from support.fidelity.building import assign, behave, keyframes, paint, push_down, pyramid
+from support.fidelity.pictures import assert_same, difference, timeline_picture
+
+BUTTON = (40, 0, 0)
+
+
+@pytest.fixture
+def button():
+    return pyramid("Button", location=BUTTON)
+
+
+def played(glb, steps=20):
+    gesture = judge.click(*BUTTON[:2])._replace(steps=steps)
+    _, pictures = judge.compare(glb, [gesture], **building.export_options())
+    assert difference(*pictures)
+    return pictures[-1]
+
+
+def location(button):
+    takes.on_click(button, "moveBy", {"object": (each := pyramid("Box")), "offset": (0, 0, 2)})
+    return each, "location", (3.0, 1.0, 2.0)
+
+
+def shape_key(button):
+    key = building.add_shape_keys(each := pyramid("Box"))[0]
+    takes.on_click(button, "setShapeKey", {"object": each, "value": 0.8}, name=key.name)
+    return key, "value", 0.3
+
+
+def colour(button):
+    behave("SET_COLOUR", button, each := pyramid("Box", paint()))
+    return building.base_colour(each.active_material), "default_value", (0.0, 0.0, 1.0, 1.0)
+
+
+def power(button):
+    takes.on_click(button, "setLight", {"object": (each := building.lamp("Lamp"))})
+    return each.data, "energy", 7.0
+
+
+@pytest.mark.parametrize("change", [location, shape_key, colour, power])
+@pytest.mark.parametrize("rival", ["Action", "strip", "driver"])
+def test_a_node_wins_in_play_as_in_the_file(change, rival, button, glb):
+    holder, name, value = change(button)
+    if rival == "driver":
+        holder.driver_add(name, 1 if isinstance(value, tuple) else -1).driver.expression = "0.25"
+    else:
+        keyframes(holder, name, value)
+    if rival == "strip":
+        push_down(holder.id_data)
+    played(glb)
+
+
+@pytest.mark.parametrize(
+    "blend, influence", [("ADD", 1), ("COMBINE", 1), ("REPLACE", 0.5), ("REPLACE", 1)]
+)
+@pytest.mark.parametrize("frames", [(-9, 0), (1, 25)])
+def test_an_action_over_a_strip_ends_as_on_the_timeline(blend, influence, frames, button, glb):
+    box = pyramid("Box")
+    keyframes(box, "location", (0, 2, 2), frames)
+    push_down(box)
+    keyframes(box, "location", (3, 1, 2))
+    assign(box.animation_data, action_blend_type=blend, action_influence=influence)
+    behave("PLAY", button, box)
+    bpy.context.scene.frame_set(1)
+    assert_same(timeline_picture(25), played(glb, 65), "the timeline and Play")
+
+
+@pytest.mark.parametrize("is_parent", [False, True])
+def test_what_a_graph_uses_is_exported_as_on_the_current_frame(is_parent, button, glb):
+    keyed = pyramid("Keyed")
+    keyframes(keyed, "location", (3, 1, 2))
+    if is_parent:
+        behave("TOGGLE", button, pyramid("Child", parent=keyed, location=(0, 3, 0)))
+    else:
+        behave("MOVE_TO", button, keyed)
+    bpy.context.scene.frame_set(13)
+    played(glb)
+
+
+@pytest.mark.parametrize("is_current", [False, True])
+def test_another_object_on_frame_0_is_named_and_the_frame_is_kept(is_current, button, glb, capfd):
+    keyframes(pyramid("Keyed"), "location", (3, 1, 2))
+    behave("TOGGLE", button)
+    bpy.context.scene.frame_set(13)
+    judge.export(glb, export_current_frame=is_current)
+    assert ("Keyed as on frame 0" in capfd.readouterr().out) != is_current
+    assert bpy.context.scene.frame_current == 13
