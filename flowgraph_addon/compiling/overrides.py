@@ -85,16 +85,18 @@ def without_rival_actions(each: Object, bone: str, properties: Iterable[str]) ->
 
     Blender would put their keys back on evaluating the object. In a file, nothing plays them.
     """
-    data = each.animation_data
-    if not data or data.use_tweak_mode:
-        return
     prefix = f'pose.bones["{escape_identifier(bone)}"].' if bone else ""
     own = [KEYED_AS[name] for name in properties if name in KEYED_AS]
     written = tuple(f"{prefix}{delta}{name}" for name in own for delta in ("", "delta_"))
-    curves = fcurves.action_curves(data)
-    if any(curve.data_path.startswith(written) for curve in curves or ()):
-        yield Field(each, "action", path="animation_data"), None
-    yield from _without_tracks(each, written)
+    return _without_keys(each, written)
+
+
+def _without_keys(each: Object, keyed: tuple[str, ...]) -> Iterator[Override]:
+    """Turn off an object's Action and tracks, if a curve's path begins with one of some texts."""
+    if (data := each.animation_data) and not data.use_tweak_mode:
+        if any(curve.data_path.startswith(keyed) for curve in fcurves.action_curves(data) or ()):
+            yield Field(each, "action", path="animation_data"), None
+        yield from _without_tracks(each, keyed)
 
 
 def without_rival_curves(fields: Iterable[Field | OutlinerEye]) -> Iterator[Override]:
@@ -174,6 +176,7 @@ def hold_still(deleted: Iterable[Object]) -> None:
 def _plain_placement(each: Object) -> Iterator[Override]:
     for name, none in dependencies.NO_DELTAS.items():
         if getattr(each, name)[:] != none:
+            yield from _without_keys(each, (name,))  # The played pose has it already.
             yield Field(each, name), none
     if each.parent and each.parent_type in ("VERTEX", "VERTEX_3"):
         local = coordinates.parent_frame(each).inverted_safe() @ each.matrix_world

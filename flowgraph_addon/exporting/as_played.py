@@ -13,9 +13,8 @@ from ...core.diagnostics import error
 from .. import file_state
 from ..nodes.typed_api import given
 from ..scene_map.blocks import instanced_collection
-from .omissions import HARMLESS_MODIFIERS
 from .program_export import ProgramExport
-from .stock import Settings, StockTree, warn
+from .stock import Settings, StockTree
 
 DRAWN = ("MESH", "CURVE", "FONT", "SURFACE", "META", "LIGHT")
 WARNING = "Warning: "
@@ -108,9 +107,6 @@ class AsPlayedHooks:
         """Apply an object's modifiers, unless that would lose shape keys that a graph uses."""
         if isinstance(own, Object) and (own.original or own).session_uid in self._morphed:
             settings["gltf_apply"] = False
-            if {each.type for each in own.modifiers if each.show_viewport} - HARMLESS_MODIFIERS:
-                why = "a file cannot have both those and the shape keys that are played"
-                warn(settings, f"The modifiers of {own.name} are left out, as {why}.")
 
     def gather_node_hook(self, _node: object, _own: object, settings: Settings) -> None:
         settings["gltf_apply"] = True

@@ -33,6 +33,10 @@ def warn_of(programs: list[ProgramExport], exported: ExportedScene, settings: Se
             "Turn on Apply Modifiers, under Data > Mesh.",
         ),
         (
+            _with_modifiers_and_morphs(program, exported) if settings["gltf_apply"] else (),
+            "The file lacks what modifiers show in Play, on {}, as it has shape keys.",
+        ),
+        (
             _with_lattice_parents(program, exported),
             "The file lacks the shape that a lattice gives {}. Use a Lattice modifier.",
         ),
@@ -141,10 +145,20 @@ def _with_modifiers(
 ) -> Iterator[str]:
     """Yield the exported objects whose modifiers, or bevel or taper objects, are left out."""
     for each in program.blocks.all(dict.fromkeys(place.object for place in exported.nodes)):
-        kinds = {m.type for m in each.modifiers if m.show_viewport} - HARMLESS_MODIFIERS
         is_swept = any(getattr(each.data, name, None) for name in ("bevel_object", "taper_object"))
-        if each.type in SURFACES and (kinds or is_swept) and not settings["gltf_apply"]:
+        if each.type in SURFACES and (is_modified(each) or is_swept) and not settings["gltf_apply"]:
             yield each.name
+
+
+def _with_modifiers_and_morphs(program: ProgramExport, exported: ExportedScene) -> Iterator[str]:
+    """Yield the exported objects that have kept their shape keys, and so lost their modifiers."""
+    morphing = (p.object for p, node in exported.nodes.items() if node.mesh and node.mesh.weights)
+    return (each.name for each in program.blocks.all(morphing) if is_modified(each))
+
+
+def is_modified(each: Object) -> bool:
+    """Whether an object has modifiers that change its shape, besides armatures."""
+    return any(m.show_viewport and m.type not in HARMLESS_MODIFIERS for m in each.modifiers)
 
 
 def _with_lattice_parents(program: ProgramExport, exported: ExportedScene) -> Iterator[str]:

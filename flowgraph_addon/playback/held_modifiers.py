@@ -4,7 +4,7 @@ A file has the mesh as it was exported. So each such modifier gets still copies 
 which are fixed to the modifier's owner or to the world.
 """
 
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import bpy
@@ -37,7 +37,6 @@ TreeCopies = dict[tuple[str, NodePath], Any]
 def hold_modifiers(
     modified: set[tuple[Instance, int]],
     copies: Mapping[tuple[Instance, int], ID],
-    morphing: Container[Object],
     blocks: Blocks,
     scene: Scene,
 ) -> None:
@@ -55,18 +54,18 @@ def hold_modifiers(
             for each in placed
         )
         is_held = own and ((instance, uid) in modified or any(is_left))
-        if is_held and (holder := _hold(shown, authored, own, shown in morphing, scene)):
+        if is_held and (holder := _hold(shown, authored, own, scene)):
             blocks.generators[holder.session_uid] = uid
 
 
 def _hold(
-    shown: Any, authored: Object, sources: list[ModifierSource], morphs: bool, scene: Scene
+    shown: Any, authored: Object, sources: list[ModifierSource], scene: Scene
 ) -> Object | None:
     """Hold one object's shape. Return the child that now shows its instances, if one does."""
     emitters = {each.modifier for each in sources if each.address == PARTICLES}
     others = [each for each in sources if each.modifier not in emitters]
     # The modifiers of a linked object cannot name a local copy. A file has none beside shape keys.
-    is_applied = shown.library and shown.type == "MESH" and not morphs
+    is_applied = shown.library and shown.type == "MESH" and not shown.data.shape_keys
     holder = None
     if shown == authored and (is_applied or emitters):
         holder = copy_instances(shown, scene, only_particles=not is_applied)

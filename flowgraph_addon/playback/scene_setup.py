@@ -67,8 +67,7 @@ def set_up(scene: Scene, assets: list[RunningAsset]) -> list[BindingContext]:
     blocks.use_copies(copies)
     contexts = [program.bind(scene, blocks) for program in programs]
     modified = {key for each in programs for key in each.followers.modified}
-    morphing = [_morphing(*each) for each in zip(programs, contexts, changed, strict=True)]
-    hold_modifiers(modified, copies, {one for each in morphing for one in each}, blocks, scene)
+    hold_modifiers(modified, copies, blocks, scene)
     for running, bound, own in zip(assets, contexts, changed, strict=True):
         changes = list(overrides.frozen(running.program, bound))
         if _separate_armatures(running.program, bound, {field.block for field, _ in changes}):
@@ -81,9 +80,9 @@ def set_up(scene: Scene, assets: list[RunningAsset]) -> list[BindingContext]:
         authored_values.override(change for change, _ in plain_skinning(skin))
         authored_values.override(deformed_last(skin))
     data_copies = DataCopies()
-    for morphed, bound, own in zip(morphing, contexts, changed, strict=True):
-        separate_shape_keys(morphed)
-        pinned = (each for each in morphed if each.show_only_shape_key)
+    for program, bound, own in zip(programs, contexts, changed, strict=True):
+        separate_shape_keys(morphing := _morphing(program, bound, own))
+        pinned = (each for each in morphing if each.show_only_shape_key)
         authored_values.override((Field(each, "show_only_shape_key"), False) for each in pinned)
         make_slots_editable(_with_own_materials(bound))
         for (collection, index), paths in own.items():

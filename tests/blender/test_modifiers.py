@@ -92,7 +92,7 @@ def test_a_linked_mesh_with_shape_keys_is_as_in_the_file(morphs, glb, tmp_path):
     play_by_button(owner)
     kit = building.load_collection(save_as_kit(tmp_path / "kit.blend"), "Kit", True)
     bpy.context.scene.collection.children.link(kit)
-    file = judge.export(glb, export_apply=not morphs)
+    file = judge.export(glb, export_apply=True)
     file.perform(gesture := judge.click(*BUTTON[:2]))
     step()
     takes.click(BUTTON[0])

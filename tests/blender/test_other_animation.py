@@ -91,3 +91,17 @@ def test_another_object_on_frame_0_is_named_and_the_frame_is_kept(is_current, bu
     judge.export(glb, export_current_frame=is_current)
     assert ("Keyed as on frame 0" in capfd.readouterr().out) != is_current
     assert bpy.context.scene.frame_current == 13
+
+
+@pytest.mark.parametrize("is_strip", [False, True])
+def test_a_keyed_delta_counts_once_on_the_timeline(is_strip):
+    box = pyramid("Box")
+    keyframes(box, "delta_scale", (2, 2, 2), (-9, 0))
+    if is_strip:
+        push_down(box)
+    behave("SPIN", box)
+    bpy.context.scene.frame_set(1)
+    bpy.context.scene.flowgraph.follow_timeline = True
+    bpy.context.scene.frame_set(9)
+    assert any(box.rotation_euler)
+    assert box.matrix_world.to_scale()[:] == pytest.approx((2, 2, 2))

@@ -102,7 +102,7 @@ def test_modifiers_are_applied_unless_that_loses_played_shape_keys(tmp_path, cap
     root = saved(tmp_path)
     assert vertex_count(root, "Face") == 24 < vertex_count(root, "Before")
     assert vertex_count(root, "Later") > 24 and len(primitive(root, "Face")["targets"]) == 1
-    assert "Warning: Flowgraph: The modifiers of Face are left out" in "".join(capfd.readouterr())
+    assert "in Play, on Face, as it has shape keys" in "".join(capfd.readouterr())
 
 
 def test_what_the_viewport_hides_is_left_out_unless_a_graph_knows_it(tmp_path):

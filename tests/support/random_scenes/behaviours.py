@@ -17,12 +17,13 @@ with patch.dict(sys.modules, {n.replace(CORE, "flowgraph_core"): m for n, m in _
     from support.random_trees import grouped, random_tree
 
 surfaces_of = module("library.surfaces").surfaces_of
+action_users = module("bindings.fcurves").action_users
 KINDS = [each for each in module("library.ready_made").LIBRARY if each != "SWITCH_VARIANT"]
 
 
 def has_action(each):
     holders = (each, getattr(each.data, "shape_keys", None))
-    return any(one and one.animation_data and one.animation_data.action for one in holders)
+    return any(one and any(action_users(one)) for one in holders)
 
 
 def _has_surface(each):

@@ -90,6 +90,9 @@ class Ingredients:
         ):
             keyframes(made, attribute, end, self.frames)
             self.notes.append(f"{made.name} has keys on {attribute}")
+        if self.chance(0.15):
+            building.push_down(made)
+            self.notes.append("in an NLA strip")
 
     def add(self, kind=None, is_animated=None):
         """Add an object of some kind, and perhaps make it depend on an earlier one."""
@@ -151,6 +154,9 @@ class Ingredients:
         assign(frown, value=self.random.choice([0, 0.6]), mute=self.chance(0.2))
         if is_animated:
             keyframes(smile, "value", 1.0, self.frames)
+        elif self.chance(0.3):
+            smile.driver_add("value").driver.expression = "0.25"
+            self.notes.append(f"{name} has a driven shape key")
         return made
 
     def _twin(self, name, _):

@@ -128,7 +128,10 @@ def _add_part(draw, source, path):
     if source == "own":
         draw_part(draw.random, draw.notes)
     elif source == "instanced":
-        draw.instances(building.gather("Kit", draw_part(draw.random, draw.notes)))
+        draw.instances(kit := building.gather("Kit", draw_part(draw.random, draw.notes)))
+        if draw.chance(0.4):
+            bpy.context.scene.collection.children.link(kit)
+            draw.notes.append("which is also in the scene")
     elif source == "imported":
         for copy in range(draw.random.randint(1, 2)):
             roots = building.import_file(path)
