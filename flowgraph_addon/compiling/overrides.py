@@ -20,8 +20,13 @@ KEYED_AS = {"translation": "location", "rotation": "rotation_", "scale": "scale"
 """By a node's property, how the path of a curve that keys it begins."""
 
 
-def without_played_actions(program: Program, blocks: Blocks) -> Iterator[Override]:
+def stop_played_actions(program: Program, blocks: Blocks) -> None:
     """Keep the Actions that the graph plays from also running on the timeline."""
+    for changes in (_without_covered_tracks, _without_played_actions, _without_idle_tracks):
+        authored_values.override(changes(program, blocks))
+
+
+def _without_played_actions(program: Program, blocks: Blocks) -> Iterator[Override]:
     for uid, action in program.played:
         block = blocks.get(uid)
         for path, data in dependencies.animation_data_of(block) if block else ():
@@ -33,7 +38,7 @@ def without_played_actions(program: Program, blocks: Blocks) -> Iterator[Overrid
                         yield Field(block, "mute", path=f"{path}.nla_tracks[{t}].strips[{s}]"), True
 
 
-def without_covered_tracks(program: Program, blocks: Blocks) -> Iterator[Override]:
+def _without_covered_tracks(program: Program, blocks: Blocks) -> Iterator[Override]:
     """Mute the NLA tracks that a played Action includes, or that would show once it is gone."""
     for block, action in (map(blocks.get, pair) for pair in program.played):
         if block and action:
@@ -53,7 +58,7 @@ def _without_tracks(block: ID, keyed: tuple[str, ...]) -> Iterator[Override]:
                 yield Field(block, "mute", path=f"{path}.nla_tracks[{t}]"), True
 
 
-def without_idle_tracks(program: Program, blocks: Blocks) -> Iterator[Override]:
+def _without_idle_tracks(program: Program, blocks: Blocks) -> Iterator[Override]:
     """Mute the NLA tracks whose strips are all muted, as those still reset what they animate."""
     for block in blocks.all(list(dict.fromkeys(uid for uid, _ in program.played))):
         for path, data in dependencies.animation_data_of(block):

@@ -81,9 +81,7 @@ class ExportHooks:
             self._keeps_all_influences = settings[ALL_INFLUENCES]
             for each in self._programs:
                 options.include_what_is_named(each, settings)
-                authored_values.override(
-                    overrides.without_played_actions(each.program, each.blocks)
-                )
+                overrides.stop_played_actions(each.program, each.blocks)
                 authored_values.override(overrides.enabled_in_viewports(each.program, each.blocks))
                 authored_values.override(each.without_zero_scales())
                 relative_shape_keys.make_plain(each.blocks.all(each.morphed_objects()))

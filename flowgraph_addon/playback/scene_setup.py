@@ -54,9 +54,7 @@ def set_up(scene: Scene, assets: list[RunningAsset]) -> list[BindingContext]:
     if assets:
         overrides.hold_still(deleted_supports(linked := linked_objects(), linked))
     for program in programs:
-        authored_values.override(overrides.without_covered_tracks(program, blocks))
-        authored_values.override(overrides.without_played_actions(program, blocks))
-        authored_values.override(overrides.without_idle_tracks(program, blocks))
+        overrides.stop_played_actions(program, blocks)
         authored_values.override(overrides.enabled_in_viewports(program, blocks))
     instancers = _instancers(scene, zip(programs, changed, strict=True))
     frozen = (p.scene_map.nodes[index] for p in programs for index in p.followers.frozen)

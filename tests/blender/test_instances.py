@@ -58,7 +58,14 @@ def test_a_change_to_the_original_leaves_its_instance_alone(kind, is_nested, glb
     assert_as_in_the_file(glb)
 
 
-def test_so_does_an_edit_that_begins_to_move_the_original():
+def test_an_instance_rests_where_the_played_strip_of_its_original_begins(glb):
+    instance_beside(original := mover(location=(1, 2, 0)))
+    building.push_down(original)
+    behave("PLAY", button(), original)
+    assert_as_in_the_file(glb)
+
+
+def test_an_edit_that_begins_to_move_the_original_leaves_its_instance_alone():
     instance_beside(original := pyramid("Original"))
     node = takes.on_click(button(), "moveBy", {"object": pyramid("Other"), "offset": (0, 0, 4)})
     step()

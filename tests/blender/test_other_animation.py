@@ -69,6 +69,12 @@ def test_an_action_over_a_strip_ends_as_on_the_timeline(blend, influence, frames
     behave("PLAY", button, box)
     bpy.context.scene.frame_set(1)
     assert_same(timeline_picture(25), played(glb, 65), "the timeline and Play")
+    for mode in ("ACTIONS", "NLA_TRACKS"):
+        names = [
+            each["name"]
+            for each in judge.export(glb, export_animation_mode=mode).root["animations"]
+        ]
+        assert len(names) == 2, "the strip is exported too"
 
 
 @pytest.mark.parametrize("is_parent", [False, True])
