@@ -5,7 +5,7 @@ from random import Random
 import bpy
 from mathutils import Vector
 from support.authoring import add, behaviour, cube, key, link, ops
-from support.fidelity import modifiers
+from support.fidelity import building, modifiers
 from support.inside import assert_alike, look, module, step
 from support.watching import push_down
 
@@ -166,10 +166,32 @@ def held_modifiers():
     on_click(owner, "moveBy", {"offset": (0, 2, 0), "duration": 0.4})
 
 
+def instance_and_original():
+    key(made := cube("Door"), "location", {13: (0, 3, 0), 1: (0, 0, 0)})
+    instance_twice(made)
+    bpy.context.scene.collection.children.link(made.users_collection[0])
+    for each in bpy.data.objects:
+        each.location.x += 8 * bool(each.instance_collection)
+    on_click(cube("Button", location=(0, 0, 4)), "playAction", {"object": made})
+
+
+def hair():
+    ground = building.grow_hair(
+        cube("Ground", location=(-0.3, 0, 0)), cube("Blade", location=(8, 0, 0))
+    )
+    on_click(ground, "rotate", {"rotation": (1, 0, 0), "duration": 0.4})
+
+
+def driven_shape_key():
+    smile, _ = building.add_shape_keys(made := cube("Face"))
+    smile.driver_add("value").driver.expression = "0.25"
+    on_click(made, "setShapeKey", {"value": 1.0}, name=smile.name)
+
+
 SCENES = [
     *(door, follower, smooth_rig, shared_tint, textured_tint),
     *(switched, instances, partly_keyed, overruled, hidden),
-    rig_with_a_strip,
+    *(rig_with_a_strip, instance_and_original, hair, driven_shape_key),
     *(tinted_and_switched, morphing_instances, spinning, held_modifiers),
 ]
 
@@ -182,7 +204,7 @@ def seen():
         if shown.type == "MESH" and (each.is_instance or shown.original.visible_get()):
             corners = [each.matrix_world @ vertex.co for vertex in shown.data.vertices]
             looks = [part for slot in shown.material_slots for part in look(slot.material)]
-            place = round(sum(corners, Vector()).x / 16)
+            place = round(sum(corners, Vector()).x / 16), each.matrix_world.median_scale < 0.5
             found.append((place, [*(c for corner in corners for c in corner), *looks]))
     return dict(enumerate(parts for _, parts in sorted(found, key=lambda each: each[0])))
 

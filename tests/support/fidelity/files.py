@@ -20,6 +20,10 @@ POINTER_FLAGS = {
 }
 
 
+class MissingJointError(RuntimeError):
+    """A vertex names a joint that its skin lacks."""
+
+
 class Gesture(NamedTuple):
     """A click or a hover along a ray in Blender's world, and the steps that follow it.
 
@@ -170,6 +174,8 @@ class PlayedFile:
                 np.hstack([self.array(attributes[k]) for k in sorted(attributes) if name in k])
                 for name in ("JOINTS_", "WEIGHTS_")
             )
+            if used.max() >= len(joints):
+                raise MissingJointError(node.get("name"))
             matrices = (joints[used.astype(int)] * weights[..., None, None]).sum(1)
         return (matrices[..., :3, :3] @ points[..., None])[..., 0] + matrices[..., :3, 3]
 

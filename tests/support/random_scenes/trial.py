@@ -9,7 +9,7 @@ from random import Random
 import numpy as np
 from support.fidelity import judge
 from support.fidelity.building import export_options
-from support.fidelity.files import TO_BLENDER, VISIBLE, Gesture
+from support.fidelity.files import TO_BLENDER, VISIBLE, Gesture, MissingJointError
 from support.fidelity.patches import surface_difference
 from support.fidelity.pictures import assert_same, difference, timeline_picture
 from support.fidelity.rounding import is_rounding
@@ -85,13 +85,13 @@ def _judge(trial, random, folder):
 def _stock_fails_alike(fault, folder, options):
     """Whether the exporter raises at the same line, or writes the same picture, by itself."""
     try:
-        stock = judge.stock_export(folder / "stock.glb", **options)
+        picture = judge.stock_export(folder / "stock.glb", **options).picture()
+    except MissingJointError as own:
+        return repr(own) == repr(fault)
     except RuntimeError as own:
         places = [re.findall(r'File "(.*)", (line \d+)', str(each))[-1:] for each in (fault, own)]
         return bool(places[0]) and places[0] == places[1]
-    return isinstance(fault, judge.RestPoseError) and not surface_difference(
-        fault.picture, stock.picture()
-    )
+    return isinstance(fault, judge.RestPoseError) and not surface_difference(fault.picture, picture)
 
 
 def random_gestures(random, notes, file):
