@@ -18,12 +18,10 @@ from ...core.scenario import Scenario, write_scenario
 from ...core.scene.model import HOVERABLE, NODES, SELECTABLE
 from ...core.values import Value
 from ...core.view.names import Names
-from ..bindings import authored_values
 from ..bindings.binding import Binding, BindingContext
 from ..bindings.scene_sync import SceneSync
 from ..compiling.format_adapter import FormatAdapter
 from ..compiling.objects import object_names
-from ..compiling.overrides import without_rival_curves
 from ..compiling.program import Program
 from ..scene_map.blocks import Blocks
 from ..storage.sources import parse_source
@@ -181,10 +179,8 @@ class RunningAsset:
         constrained = {stored[p].slot: each for p, each in self.program.constrained.items()}
         self.sync.pin(poses)
         self.sync.assume(constrained)
-        edits = self._properties.bind(self.sync, self._on_timeline)
+        edits = self._properties.bind(self.sync, self._on_timeline, self.yields_to_keyframes)
         self.sync.accept(edits)
-        if not self.yields_to_keyframes:
-            authored_values.override(without_rival_curves(self._properties.changed_fields()))
         self.sync.hide_invisible()
         if old:
             self.sync.diagnostics = old.diagnostics

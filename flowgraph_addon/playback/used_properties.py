@@ -6,10 +6,11 @@ from itertools import filterfalse
 from ...core.graph import Graph
 from ...core.scene.model import SceneModel
 from ...core.scene_usage import changed_slots, read_slots, slots_behind
+from ..bindings import authored_values
 from ..bindings.binding import Binding
 from ..bindings.bulk_poses import BulkPoses
-from ..bindings.fields import Field, OutlinerEye
 from ..bindings.scene_sync import SceneSync, SlotChange
+from ..compiling.overrides import without_rival_curves
 from .timeline_curves import TimelineCurves
 
 
@@ -23,10 +24,15 @@ class UsedProperties:
         self._graph, self._model = graph, model
         self.reads, self.changes = read_slots(graph, model), changed_slots(graph, model)
 
-    def bind(self, sync: SceneSync, on_timeline: bool) -> list[SlotChange]:
+    def bind(
+        self, sync: SceneSync, on_timeline: bool, yields_to_keyframes: bool
+    ) -> list[SlotChange]:
         """Find the bindings. Return the authored values that differ from the baseline."""
         self._sync, self._watched = sync, set(sync.bindings(self.reads))
         self.bindings = used = tuple(sync.bindings(sorted(self.reads | self.changes)))
+        if not yields_to_keyframes:  # The keys of plain transforms are off already.
+            changed = (b for b in used if not (b.pose or self.changes.isdisjoint(b.slots)))
+            authored_values.override(without_rival_curves(f for b in changed for f in b.fields))
         self.curves = TimelineCurves(sync, used if on_timeline else (), self._graph, self.changes)
         self.curves.find(self._watched)
         edits = sync.read(
@@ -35,11 +41,6 @@ class UsedProperties:
         )
         sync.bulk = BulkPoses(used)
         return edits
-
-    def changed_fields(self) -> list[Field | OutlinerEye]:
-        """Return the fields that the graph may change, but for the plain transforms of objects."""
-        changed = (b for b in self.bindings if not (b.pose or self.changes.isdisjoint(b.slots)))
-        return [field for binding in changed for field in binding.fields]
 
     def add(self, reads: Iterable[str], writes: Iterable[str]) -> bool:
         """Follow a patch that reads and writes some pointers. Says whether any of them is new."""
