@@ -13,6 +13,7 @@ from ...core.diagnostics import error
 from .. import file_state
 from ..nodes.typed_api import given
 from ..scene_map.blocks import instanced_collection
+from .instances import parent_of
 from .program_export import ProgramExport
 from .stock import Settings, StockTree
 
@@ -99,7 +100,7 @@ class AsPlayedHooks:
                 node.keep_tag = False
             collection = instanced_collection(own) if isinstance(own, Object) else None
             for child in node.children:
-                is_instanced = bool(collection) and _parent(tree, child) != own
+                is_instanced = bool(collection) and parent_of(tree, child) != own
                 if is_hidden or not is_instanced:
                     pending.append((child, in_hidden_instance or is_instanced))
 
@@ -115,9 +116,3 @@ class AsPlayedHooks:
 def hooks_for(programs: list[ProgramExport]) -> list[AsPlayedHooks]:
     """Return the hooks to add to the running export: none, unless it is `export_as_played`."""
     return [AsPlayedHooks(programs)] if _state.is_exporting else []
-
-
-def _parent(tree: StockTree, key: str) -> Object | None:
-    """Return the parent in Blender of a node's object."""
-    own = tree.nodes[key].blender_object
-    return own.parent if isinstance(own, Object) else None

@@ -96,6 +96,7 @@ class ExportHooks:
         if self._programs and bpy.context.scene == self._scene:
             options.keep_invisible(tree, self._programs, settings)
             instances.drop_repeated_collections(tree, settings)
+            instances.drop_outside_children(tree)
             instances.drop_repeated_surfaces(tree)
             instances.place_children_once(tree)
         if self._spare and bpy.context.scene == self._scene:

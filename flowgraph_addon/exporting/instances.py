@@ -25,6 +25,30 @@ def drop_repeated_collections(tree: StockTree, settings: Settings) -> None:
         node.keep_tag = False
 
 
+def drop_outside_children(tree: StockTree) -> None:
+    """Leave out of each instance the children of its objects that are not in its collection."""
+    for node in tree.nodes.values():
+        each = node.blender_object
+        if not (isinstance(each, Object) and (collection := instanced_collection(each))):
+            continue
+        inside = set(collection.all_objects)
+        pending = [tree.nodes[key] for key in node.children if parent_of(tree, key) != each]
+        for below in pending:
+            own = below.blender_object
+            if isinstance(own, Object) and own not in inside:
+                below.keep_tag = False
+            is_instancer = isinstance(own, Object) and instanced_collection(own)
+            for key in below.children:
+                if not is_instancer or own not in inside or parent_of(tree, key) == own:
+                    pending.append(tree.nodes[key])
+
+
+def parent_of(tree: StockTree, key: str) -> Object | None:
+    """Return the parent in Blender of a node's object."""
+    own = tree.nodes[key].blender_object
+    return own.parent if isinstance(own, Object) else None
+
+
 def drop_repeated_surfaces(tree: StockTree) -> None:
     """Leave out what the option Geometry Nodes Instances adds a second time.
 

@@ -58,6 +58,16 @@ def test_a_change_to_the_original_leaves_its_instance_alone(kind, is_nested, glb
     assert_as_in_the_file(glb)
 
 
+@pytest.mark.parametrize("is_instancer", [False, True])
+def test_an_instance_lacks_the_children_that_are_not_in_its_collection(is_instancer, glb):
+    instance_beside(parent := pyramid("Parent"))
+    child = mover()
+    if is_instancer:
+        child = building.instance(building.gather("Other", [child]))
+    turn(assign(child, parent=parent, delta_location=(0, 3, 0)))
+    assert_as_in_the_file(glb)
+
+
 def test_an_instance_rests_where_the_played_strip_of_its_original_begins(glb):
     instance_beside(original := mover(location=(1, 2, 0)))
     building.push_down(original)

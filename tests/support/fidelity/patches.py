@@ -48,6 +48,18 @@ def surface_difference(first, second):
     return _unmatched(first, second, allowed) or _unmatched(second, first, allowed)
 
 
+def is_wrong_alike(right, own, other):
+    """Whether each surface that one picture lacks or has wrong is just so in another."""
+    allowed = TOLERANCE * max(1, reach(right) / 30)
+    wrong, lacking = (
+        [e for e in a if _unmatched([e], b, allowed)] for a, b in ((own, right), (right, own))
+    )
+    is_alike = not _unmatched(wrong, other, allowed) and all(
+        _unmatched([e], other, allowed) for e in lacking
+    )
+    return bool(wrong or lacking) and is_alike
+
+
 def distance(first, second):
     """Return how far apart two pictures are, if they differ only in places, and otherwise 0."""
     looks = [{np.round(each.look, 2).tobytes() for each in own} for own in (first, second)]

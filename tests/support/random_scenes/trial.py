@@ -10,8 +10,8 @@ import numpy as np
 from support.fidelity import judge
 from support.fidelity.building import export_options
 from support.fidelity.files import TO_BLENDER, VISIBLE, Gesture, MissingJointError
-from support.fidelity.patches import surface_difference
-from support.fidelity.pictures import assert_same, difference, timeline_picture
+from support.fidelity.patches import is_wrong_alike, surface_difference
+from support.fidelity.pictures import assert_same, blender_picture, difference, timeline_picture
 from support.fidelity.rounding import is_rounding
 from support.random_scenes.ingredients import EARLY
 from support.random_scenes.scenes import BUTTON, draw_scene
@@ -85,13 +85,17 @@ def _judge(trial, random, folder):
 def _stock_fails_alike(fault, folder, options):
     """Whether the exporter raises at the same line, or writes the same picture, by itself."""
     try:
+        authored = blender_picture()
         picture = judge.stock_export(folder / "stock.glb", **options).picture()
     except MissingJointError as own:
         return repr(own) == repr(fault)
     except RuntimeError as own:
         places = [re.findall(r'File "(.*)", (line \d+)', str(each))[-1:] for each in (fault, own)]
         return bool(places[0]) and places[0] == places[1]
-    return isinstance(fault, judge.RestPoseError) and not surface_difference(fault.picture, picture)
+    return isinstance(fault, judge.RestPoseError) and (
+        not surface_difference(fault.picture, picture)
+        or is_wrong_alike(authored, fault.picture, picture)
+    )
 
 
 def random_gestures(random, notes, file):
