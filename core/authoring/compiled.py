@@ -50,6 +50,12 @@ class Compiled:
     def errors(self) -> list[Diagnostic]:
         return [each for each in self.diagnostics if each.severity == "error"]
 
+    @property
+    def lists_objects(self) -> bool:
+        """Whether the graph names objects only to tell them apart. See `chosen_objects`."""
+        chosen = (each.fragment.context.chosen for each in self.placed.values())
+        return any(each.unusual or each.placed_by for each in chosen)
+
     def nodes_of(self, path: NodePath) -> Sequence[int]:
         """Return the graph nodes of a tree node, of all that is in a group, or of a whole use."""
         if path.use not in self._nodes_by_use:

@@ -12,6 +12,7 @@ from ..formats.gltf.read_only_properties import ROOT
 from ..formats.gltf.reader import SCHEDULE, TRAITS
 from ..graph import Graph, Patching
 from ..values import Value
+from .chosen_objects import ChoiceFinder
 from .compiled import Compiled
 from .every_frame import every_frame_nodes
 from .expansion import title_of_node
@@ -24,7 +25,7 @@ from .model import OBJECT, NodePath, Target, Tree, TreeNode, Use
 from .nesting import NestingError, TreeSizes
 from .placing import NodeCopier, PlacedUse, RecordingIndex, ask_again, likeness, with_own_targets
 from .resolving import ResolvedTree
-from .scene_index import AnyScene, SceneIndex
+from .scene_index import AnyScene, ChosenObjects, SceneIndex, WholeScene
 from .survey import survey
 from .tables import GraphTables
 from .terms import TreeError
@@ -35,13 +36,22 @@ MOST_TEMPLATES = 8
 """How many compiled forms of one tree are kept for further uses to copy."""
 SPARE_VARIABLES, SPARE_VARIABLES_PER_USE = 64, 4
 """How many variables patches may add before the behaviours have to be compiled again."""
+ALL_PLAIN = ChosenObjects()
 TOO_LARGE = f"The behaviours have more than {limits.GRAPH_NODES:,} nodes in all."
 
 
 @gc_pause.paused()
-def compile_behaviours(uses: Sequence[Use], scene: SceneIndex) -> Compiled:
+def compile_behaviours(uses: Sequence[Use], scene: WholeScene) -> Compiled:
     """Return the graph that runs some behaviours. Their faults are in its diagnostics."""
-    return _Compilation(uses, scene).run()
+    compiled = _Compilation(uses, scene, {}).run()
+    choosing = {i: e.indices for i, e in compiled.placed.items() if e.fragment.context.chooses}
+    if not choosing:
+        return compiled
+    finder = ChoiceFinder(compiled.graph, scene)
+    chosen = {position: finder.chosen_by(indices) for position, indices in choosing.items()}
+    return (
+        compiled if {*chosen.values()} == {ALL_PLAIN} else _Compilation(uses, scene, chosen).run()
+    )
 
 
 def check_tree(tree: Tree) -> Mapping[str, str]:
@@ -75,9 +85,13 @@ class _Template(NamedTuple):
 class _Compilation:
     """One run of the compiler."""
 
-    def __init__(self, uses: Sequence[Use], scene: SceneIndex) -> None:
-        self._uses, self._scene = uses, scene
+    def __init__(
+        self, uses: Sequence[Use], scene: WholeScene, chosen: Mapping[int, ChosenObjects]
+    ) -> None:
+        """`chosen` is by the position of a use. Any other has only plain objects."""
+        self._uses, self._scene, self._chosen = uses, scene, chosen
         self._tables = tables = GraphTables(Graph(TRAITS, SCHEDULE, f"{ROOT}/graphs/0"))
+        tables.unit = scene.unit()
         self._diagnostics: list[Diagnostic] = []
         self._faults: dict[NodePath, str] = {}
         self._templates: dict[Hashable, list[_Template]] = {}
@@ -125,13 +139,14 @@ class _Compilation:
 
     def _place(self, position: int, identity: Hashable) -> PlacedUse:
         use, tables = self._uses[position], self._tables
-        templates, offset = self._templates.setdefault(likeness(use), []), len(tables.graph.nodes)
+        chosen, offset = self._chosen.get(position, ALL_PLAIN), len(tables.graph.nodes)
+        templates = self._templates.setdefault((likeness(use), chosen), [])
         for template in templates:
             if differences := template.differences(use, self._scene):
                 break
         else:
             scene, own = RecordingIndex(self._scene), with_own_targets(use)
-            context = UseContext(tables, scene, own, identity, Derivation(own.inputs))
+            context = UseContext(tables, scene, own, identity, Derivation(own.inputs), chosen)
             fragment = FragmentBuilder(context, self._inlined(use.tree)).build()
             template = _Template(fragment, NodeCopier(fragment), scene)
             differences = {}, [*context.derivation.values]

@@ -16,7 +16,7 @@ from .emitter import Emitter
 from .model import OBJECT, EventDeclaration, Target, Tree, TreeNode, VariableDeclaration
 from .scene_index import TargetError
 from .tables import MemberKey
-from .terms import Term, TreeError, graph_type, literal, zero
+from .terms import FixedReference, Term, TreeError, graph_type, literal, zero
 from .use_context import UseContext
 
 NO_SELF = "No object is chosen, and a behaviour of the scene has no Self."
@@ -135,7 +135,15 @@ class Expansion(Emitter):
             return Term(
                 REF, Constant(f"/nodes/{self.scene.placing_node(given.value, self.within)}")
             )
-        return self.object(key)
+        given_node = node = self.object(key)
+        self.context.chooses = True
+        for skinned, armature in self.context.chosen.placed_by:
+            node = self.select(self.is_node(given_node, skinned), _reference(armature), node)
+        return node
+
+    def is_node(self, reference: Term, node: int) -> Term:
+        """Return whether a reference names the node that has an index."""
+        return self.math("ref/eq", reference, _reference(node))
 
     def own_object(self) -> Term:
         """Return Self, as a term of the socket type."""
@@ -211,6 +219,10 @@ class Expansion(Emitter):
             raise TreeError("The event needs a name.")
         declared = self.context.tables.declared_events.get(name) or EventDeclaration(name)
         return declare_event(self.context, declared, recipient)
+
+
+def _reference(node: int) -> Term:
+    return Term(REF, FixedReference(f"/nodes/{node}"))
 
 
 def declare_event(context: UseContext, declared: EventDeclaration, recipient: str = "") -> int:

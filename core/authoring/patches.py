@@ -4,13 +4,14 @@ Only the edited trees are compiled again, once for all their uses. A node that i
 before and after keeps its index and its state. New ones go to the end.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import NamedTuple
 
 from .. import limits
 from ..formats.gltf.references import named_by
+from ..graph import Link
 from ..runtime.machine import Machine
 from ..scene_usage import ANY
 from ..values import REF, Value
@@ -106,6 +107,7 @@ class _Planner:
         for position, placed, new in edited:
             self._add(position, placed, *self._change(placed, new))
         self._require_room()
+        self._require_same_choices()
         if any(_index_of(each.change).new_questions for each in self._patch.by_use):
             self._allow_for_new_nodes()
         return self._patch
@@ -200,6 +202,14 @@ class _Planner:
             self._patch.reads.update(each for each in usage.reads if ANY in each)
             self._patch.writes.update(written)
 
+    def _require_same_choices(self) -> None:
+        """Require that no further object can reach a transform node. See `chosen_objects`."""
+        changes = {each.change for each in self._patch.by_use}
+        fragments = {each.fragment for each in self._compiled.placed.values()}
+        fragments.update(each.new for each in changes)
+        if any(each.context.chooses for each in fragments) and any(map(_passes_on_more, changes)):
+            raise StructureError
+
     def _require_room(self) -> None:
         graph, changes = self._compiled.graph, [each.change for each in self._patch.by_use]
         assert graph.patching
@@ -215,6 +225,32 @@ class _Planner:
 def _index_of(change: FragmentChange) -> RecordedIndex:
     assert isinstance(change.new.context.scene, RecordedIndex)
     return change.new.context.scene
+
+
+def _passes_on_more(change: FragmentChange) -> bool:
+    """Whether a change adds or alters a node or a variable that takes or gives a reference."""
+    declared = (change.new.context.declarations[each].type for each in change.redeclared)
+    return REF in declared or not _reference_routes(change.new) <= _reference_routes(change.old)
+
+
+def _reference_routes(fragment: Fragment) -> set[Hashable]:
+    """Return each input that takes a reference, with the constant or the output that gives it."""
+    context, keys = fragment.context, {index: key for key, index in fragment.keyed.items()}
+
+    def end(index: int, socket: str) -> Hashable:
+        config = context.nodes[index].config
+        variable = int(socket) if "variables" in config else config.get("variable")
+        if variable is not None:
+            return context.variables[variable]
+        event = context.events[config["event"]] if "event" in config else None
+        return keys[index], socket, event, config.get("nodeIndex")
+
+    return {
+        (end(index, name), end(*given) if isinstance(given, Link) else given.value)
+        for index, node in enumerate(context.nodes)
+        for name, given in node.inputs.items()
+        if node.sockets.inputs[name] == REF
+    }
 
 
 def _named_in(inlined: InlinedTree) -> set[Target]:

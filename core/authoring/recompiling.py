@@ -89,11 +89,11 @@ def recompiled(
         directed=surveyed.directed,
         directed_by_link=surveyed.directed_by_link,
         every_frame={use.tree: surveyed.every_frame[use.tree]},
+        unit=first.tables.unit,
     )
     derivation = Derivation(own.inputs, first.derivation)
-    new = FragmentBuilder(
-        UseContext(tables, scene, own, first.identity, derivation), inlined
-    ).build()
+    context = UseContext(tables, scene, own, first.identity, derivation, first.chosen)
+    new = FragmentBuilder(context, inlined).build()
     if new.errors or new.lost != old.lost:
         raise StructureError
     scene.provide(needs_of(new))

@@ -1,5 +1,6 @@
 """What the compiler asks of the host's scene: the glTF index of each thing that a node names."""
 
+from collections.abc import Collection
 from typing import NamedTuple, Protocol
 
 from ..values import Vector
@@ -27,6 +28,16 @@ class NodeAxes(NamedTuple):
     unit: float = 1.0
     is_connected: bool = False
     """Whether it is a bone that starts at its parent's tail, and so cannot be moved."""
+
+
+class ChosenObjects(NamedTuple):
+    """What a use has to know of the objects that links may give its transform nodes."""
+
+    usual: NodeAxes = NodeAxes()
+    unusual: tuple[tuple[int, NodeAxes], ...] = ()
+    """The nodes that have other axes than the usual ones."""
+    placed_by: tuple[tuple[int, int], ...] = ()
+    """The nodes of skinned meshes, each with that of its armature."""
 
 
 class Look(NamedTuple):
@@ -108,6 +119,22 @@ class SceneIndex(NodeIndex, Protocol):
         """
 
 
+class WholeScene(SceneIndex, Protocol):
+    """A `SceneIndex` with what the compiler asks once for all uses."""
+
+    def unit(self) -> float:
+        """Return the Blender units in one of glTF's."""
+
+    def clickable_nodes(self, top: int) -> list[int]:
+        """Return the nodes at and below a node that a click may hit."""
+
+    def all_nodes(self, named: Collection[int]) -> list[int]:
+        """Return the node of each object and bone, in a graph that names some."""
+
+    def placed_by(self, node: int) -> int | None:
+        """Return the `placing_node` of a node's object or bone, or None if it has neither."""
+
+
 class AnyScene:
     """A scene that has whatever is asked for. An object's node and material have its id."""
 
@@ -124,6 +151,18 @@ class AnyScene:
 
     def axes(self, node: int) -> NodeAxes:
         return NodeAxes()
+
+    def unit(self) -> float:
+        return 1.0
+
+    def clickable_nodes(self, top: int) -> list[int]:
+        return [top]
+
+    def all_nodes(self, named: Collection[int]) -> list[int]:
+        return [*named]
+
+    def placed_by(self, node: int) -> int | None:
+        return node
 
     def member(self, target: Target, within: Instance) -> str:
         return "/materials/0"

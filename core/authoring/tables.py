@@ -47,6 +47,8 @@ class GraphTables:
     """The names of those for which a link gives the object."""
     every_frame: Mapping[Tree, set[tuple[str, ...]]] = field(default_factory=dict)
     """By behaviour, the paths of the nodes that may run in every frame."""
+    unit: float = 1.0
+    """The Blender units in one of glTF's."""
 
     def authored(self) -> dict[int, str]:
         """Return the variables that keep a property's authored value, each with its pointer."""

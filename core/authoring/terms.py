@@ -35,6 +35,12 @@ class NodeIndexConstant(Constant):
     __slots__ = ()
 
 
+class FixedReference(Constant):
+    """A reference that is the same in each copy of a use."""
+
+    __slots__ = ()
+
+
 class Term(NamedTuple):
     """A typed value: a constant, or the output of a graph node."""
 

@@ -10,7 +10,7 @@ from ..values import NULL, REF, Value
 from .conversions import quaternion_of
 from .folding import Derivation
 from .model import OBJECT, ROTATION, Scope, Target, Use, VariableDeclaration
-from .scene_index import SceneIndex, TargetError
+from .scene_index import ChosenObjects, SceneIndex, TargetError
 from .tables import GraphTables, MemberKey, VariantSwitch
 from .terms import Term, graph_type, zero
 
@@ -25,6 +25,9 @@ class UseContext:
     identity: Hashable
     """Tells the use from all others, in this compile and the next."""
     derivation: Derivation
+    chosen: ChosenObjects
+    chooses: bool = False
+    """Whether a link gives the object of a transform node, so that `chosen` matters."""
     nodes: list[Node] = field(default_factory=list)
     variables: dict[int, MemberKey] = field(default_factory=dict)
     """The variables that the use declares or mentions."""

@@ -1,5 +1,6 @@
 """Gives all that a graph names a glTF index, and describes it in the program's document."""
 
+from collections.abc import Collection, Container
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
@@ -29,6 +30,8 @@ from .node_mapper import NodeMapper
 from .scene_document import SceneDocument
 from .scopes import Scopes
 
+UNCLICKABLE = ("EMPTY", "ARMATURE", "CAMERA", "LIGHT")
+
 
 @dataclass
 class Clip:
@@ -41,7 +44,7 @@ class Clip:
 
 
 class SceneMapper:
-    """The compiler's `SceneIndex` for a Blender scene. It must not be kept across an undo."""
+    """The compiler's `WholeScene` for a Blender scene. It must not be kept across an undo."""
 
     def __init__(
         self, scene_map: SceneMap, document: SceneDocument, scopes: Scopes, is_exported: bool
@@ -50,6 +53,8 @@ class SceneMapper:
         self.is_exported, self._blocks = is_exported, scopes.blocks
         self.nodes = NodeMapper(scene_map, document, scopes, is_exported)
         self.clips: dict[int, Clip] = {}
+        self.exported: Container[Place] | None = None
+        """The objects that a file is to have, once that is known."""
         self.members = MemberMapper(self.nodes, document, scopes, is_exported)
         self.looks = LookMapper(self.nodes, self.members, document, scopes)
         self.bodies = BodyMapper(self.nodes, document, scopes, is_exported)
@@ -81,6 +86,39 @@ class SceneMapper:
         mapped = self.map.nodes[node]
         is_connected = bool(mapped.bone and self.nodes.holder(node).bone.use_connect)  # type: ignore[union-attr]
         return NodeAxes(after, before, place.origin[:], self.map.unit, is_connected)
+
+    def unit(self) -> float:
+        return self.map.unit
+
+    def clickable_nodes(self, top: int) -> list[int]:
+        if self.placed_by(top) is None:
+            return []
+        self.nodes.adopt([top])
+        node = self.map.nodes[top]
+        below = [Place(node.instance, each) for each in (node.object, *node.parts)]
+        for place in below:
+            below += self.nodes.children(place)
+        drawn = (e for e in below if self._blocks.get(e.object).type not in UNCLICKABLE)
+        return [self.map.places[e] for e in drawn if e in self.map.places and self._is_kept(e)]
+
+    def all_nodes(self, named: Collection[int]) -> list[int]:
+        self.nodes.adopt(sorted(each for each in named if each < len(self.map.nodes)))
+        return [index for place, index in self.map.places.items() if self._is_kept(place)]
+
+    def placed_by(self, node: int) -> int | None:
+        if node >= len(self.map.nodes) or not self.map.nodes[node].object:
+            return None
+        instance, uid, bone = self.map.nodes[node].place
+        each = self._blocks.get(uid)
+        try:
+            return (
+                node if bone or not rigs_of(each) else self.placing_node(target_of(each), instance)
+            )
+        except TargetError:
+            return node
+
+    def _is_kept(self, place: Place) -> bool:
+        return self.exported is None or place._replace(bone="") in self.exported
 
     def body(self, target: Target, within: Instance) -> int:
         return self.bodies.body(self._place(target, within))

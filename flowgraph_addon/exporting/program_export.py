@@ -134,7 +134,8 @@ class ProgramExport:
             for u in uses
             if (u.owner and (u.instance, u.owner.id) in owners) or (not u.owner and is_whole)
         ]
-        if len(kept) < len(uses):
+        self._builder.mapper.exported = exported.nodes
+        if len(kept) < len(uses) or self.program.compiled_graphs[0].lists_objects:
             compiled = self.program.compiled_graphs[0] = self._builder.compile_uses(kept)
             self.scene = replace(
                 self.scene, asset=replace(self.scene.asset, graphs=[compiled.graph])

@@ -17,6 +17,7 @@ from support.authoring import (
     link,
     ops,
     pointer,
+    socket,
 )
 from support.inside import module, step, stored
 
@@ -277,3 +278,49 @@ def test_attaching_binds_by_name_and_the_table_corrects_it(tmp_path, is_bare):
     player = export(tmp_path)
     player.select("Button")
     assert player.get(pointer(player, "Portcullis", "translation")) == (0, 9, 0)
+
+
+def test_a_camera_bone_or_skin_that_is_chosen_in_play_turns_as_a_named_one(start):
+    scene, turn = bpy.context.scene, {"rotation": (0.3, 0.5, 0.7)}
+    for twin in ("Named", "Chosen"):
+        bpy.ops.object.camera_add()
+        (camera := bpy.context.object).name = f"{twin} Camera"
+        bpy.ops.object.armature_add()
+        (rig := bpy.context.object).name, rig.data.bones[0].name = f"{twin} Rig", f"{twin} Bone"
+        skin = cube(f"{twin} Skin", rig)
+        skin.modifiers.new("Armature", "ARMATURE").object = rig
+        skin.vertex_groups.new(name=f"{twin} Bone").add(range(8), 1, "REPLACE")
+        tree = behaviour(scene)
+        for each, bone in ((camera, ""), (rig, f"{twin} Bone"), (skin, "")):
+            node = first = add(tree, "artist/setRotation", turn)
+            given = socket(node.inputs, "object")
+            if twin == "Chosen":
+                held = {"variable": "Held", "type": "object"}
+                first = add(tree, "artist/setVariable", **held)
+                link(first, "out", node, "in")
+                link(add(tree, "artist/getVariable", **held), "value", node, "object")
+                given = socket(first.inputs, "value")
+            given.value, given.bone = each, bone
+            link(add(tree, "artist/onStart"), "out", first, "in")
+    player = start()
+    for name in ("Camera", "Bone", "Rig"):
+        named, chosen = (pointer(player, f"{e} {name}", "rotation") for e in ("Named", "Chosen"))
+        assert player.get(chosen) == pytest.approx(player.get(named)) != (0, 0, 0, 1)
+
+
+def test_a_skin_that_might_be_clicked_can_be_left_out_of_a_file(tmp_path):
+    bpy.ops.object.armature_add()
+    rig = bpy.context.object
+    skins = [cube(name, rig) for name in ("Body", "Coat")]
+    for each in skins:
+        each.modifiers.new("Armature", "ARMATURE").object = rig
+        each.vertex_groups.new(name="Bone").add(range(8), 1, "REPLACE")
+    tree = behaviour(rig)
+    click, move = add(tree, "artist/onClick"), add(tree, "artist/moveBy", {"offset": (1, 0, 0)})
+    link(click, "out", move, "in")
+    link(click, "object", move, "object")
+    activate(rig, skins[0])
+    player = export(tmp_path, use_selection=True)
+    player.select("Body")
+    player.tick()
+    assert player.get(pointer(player, rig.name, "translation")) == pytest.approx((1, 0, 0))

@@ -53,7 +53,7 @@ def faults(tree):
 def logged(holder, steps=2):
     """What the behaviours of an object or a scene log, if they need no object."""
     compiler = import_module(f"{EXTENSION}.core.authoring.compiler")
-    compiled = compiler.compile_behaviours(reading.uses_of(holder), None)
+    compiled = compiler.compile_behaviours(reading.uses_of(holder), compiler.AnyScene())
     assert not compiled.errors, compiled.errors
     builder = fg.Builder()
     builder.node("event/onStart")

@@ -31,6 +31,7 @@ class SmallScene:
     def __init__(self):
         self.builder = fg.Builder(nodes=[], extensionsUsed=[*FLAGS.values()])
         self.root, self.node_axes, self._known, self._colours = self.builder.root, {}, {}, {}
+        self.armatures, self.unit_scale = {}, 1.0
 
     def object(self, name, parent=None, colours=((0.8, 0.8, 0.8, 1.0),), axes=None, **properties):
         index = self.builder.add("nodes", {"name": name, **properties})
@@ -59,7 +60,23 @@ class SmallScene:
             raise TargetError(f'The object "{target.name}" is gone.')
         return target.id
 
-    placing_node = body = trigger = node
+    body = trigger = node
+
+    def placing_node(self, target, within):
+        return self.placed_by(self.node(target, within))
+
+    def placed_by(self, node):
+        return self.armatures.get(node, node) if node in self.node_axes else None
+
+    def unit(self):
+        return self.unit_scale
+
+    def clickable_nodes(self, top):
+        children = self.root["nodes"][top].get("children", ())
+        return [top, *(each for child in children for each in self.clickable_nodes(child))]
+
+    def all_nodes(self, named):
+        return list(self.node_axes)
 
     def body_nodes(self, top):
         return list(self.node_axes)

@@ -1,5 +1,8 @@
 """Converts transforms between Blender's axes and those of a glTF node. See `NodeAxes`."""
 
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial, reduce
 from math import sqrt
 
 from ...maths.quaternion import conjugate, multiply, rotate
@@ -12,12 +15,36 @@ from ..terms import AXES, ORIGIN, Term
 SWAP = (sqrt(0.5), 0.0, 0.0, sqrt(0.5))
 """The turn from glTF's axes to Blender's."""
 PLAIN = NodeAxes()
+Conversion = Callable[[Emitter, Term, NodeAxes], Term]
 
 
-def axes_of(x: Expansion, node: Term) -> NodeAxes:
-    """Return a node's axes. One that is chosen during play counts as a plain object."""
+def possible_axes(x: Expansion, node: Term) -> list[NodeAxes]:
+    """Return a node's axes or, if it is chosen during play, all that it may have."""
     index = (node.constant or "").removeprefix("/nodes/")
-    return x.scene.axes(int(index)) if index.isdecimal() else PLAIN
+    if index.isdecimal():
+        return [x.scene.axes(int(index))]
+    return [x.context.chosen.usual, *(axes for _, axes in x.context.chosen.unusual)]
+
+
+def by_axes(x: Expansion, node: Term, value: Callable[[NodeAxes], Term]) -> Term:
+    """Return a value that depends on a node's axes, which the graph may have to choose."""
+    usual, *others = possible_axes(x, node)
+    found, tests = value(usual), defaultdict(list)
+    for index, axes in x.context.chosen.unusual if others else ():
+        tests[axes].append(x.is_node(node, index))
+    for axes, own in tests.items():
+        found = x.select(reduce(partial(x.math, "or"), own), value(axes), found)
+    return found
+
+
+def for_node(x: Expansion, node: Term, convert: Conversion, value: Term) -> Term:
+    """Return a value as one of this module's functions converts it for a node's axes."""
+    return by_axes(x, node, partial(convert, x, value))
+
+
+def world_axes(x: Expansion) -> NodeAxes:
+    """Return the axes of a point in the world."""
+    return NodeAxes(unit=x.context.tables.unit)
 
 
 def outer(axes: NodeAxes) -> Vector:

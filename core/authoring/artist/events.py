@@ -6,7 +6,7 @@ from ..definition import Category, NodeSetting, NodeShape, value_key
 from ..expansion import RECIPIENT, Expansion
 from ..model import OBJECT, Socket
 from ..terms import Term, graph_type, zero
-from .axes import blender_vector
+from .axes import blender_vector, world_axes
 from .defining import IN, OUT, SELF, artist_node, choice, socket
 
 EVENT = NodeSetting("Event", "The name of the event", "Event", names="event")
@@ -29,7 +29,7 @@ def on_click(x: Expansion) -> None:
     x.leave(node, "out", "out")
     x.outputs["object"] = x.result(node, "selectedNode")
     point = x.result(node, "selectionPoint")
-    x.outputs["point"] = blender_vector(x, point)
+    x.outputs["point"] = blender_vector(x, point, world_axes(x))
     ray = x.math("sub", point, x.result(node, "selectionRayOrigin"))
     is_known = x.math("gt", x.math("length", ray), 0.0)
     x.outputs["direction"] = blender_vector(x, x.select(is_known, x.math("normalize", ray), AWAY))

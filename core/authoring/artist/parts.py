@@ -7,7 +7,7 @@ from ..model import COLLECTION
 from ..scene_index import Part, TargetError
 from ..terms import literal
 from .appearance import show
-from .axes import axes_of, gltf_offset
+from .axes import for_node, gltf_offset
 from .defining import DONE, FADE, IN, OUT, artist_node, change, duration, socket
 from .transforms import TRANSLATION
 
@@ -55,7 +55,7 @@ def explode(x: Expansion) -> None:
     factor = x.math("combine3", amount, amount, amount)
     for target, offset in _parts(x):
         node = literal(f"/nodes/{x.scene.placing_node(target, x.within)}")
-        way = x.math("mul", gltf_offset(x, literal(offset), axes_of(x, node)), factor)
+        way = x.math("mul", for_node(x, node, gltf_offset, literal(offset)), factor)
         start = x.authored(f"{node.constant}/translation", FLOAT3)
         writes[node.constant] = node, TRANSLATION, x.math("add", start, way)
     change(x, list(writes.values()))

@@ -9,7 +9,7 @@ from ..definition import Category, NodeShape
 from ..expansion import Expansion
 from ..model import OBJECT, Socket
 from ..terms import ONES, ORIGIN, Term, zero
-from .axes import PLAIN, blender_scale, blender_vector, gltf_offset, gltf_scale
+from .axes import PLAIN, blender_scale, blender_vector, gltf_offset, gltf_scale, world_axes
 from .body_targets import body_index, body_reference, object_at
 from .defining import IN, OUT, SELF, artist_node, choice, socket
 from .transforms import TURN, decomposed
@@ -29,6 +29,10 @@ SETTINGS = {
 
 def _vector(x: Expansion, key: str) -> Term:
     return gltf_offset(x, x.input(key), PLAIN)
+
+
+def _point(x: Expansion, key: str) -> Term:
+    return gltf_offset(x, x.input(key), world_axes(x))
 
 
 def _push(x: Expansion, op: str, **inputs: Value) -> None:
@@ -84,7 +88,7 @@ def apply_impulse_at(x: Expansion) -> None:
 )
 def ray_cast(x: Expansion) -> None:
     """Finds the first rigid body on a line from Start to End."""
-    start, end = _vector(x, "start"), _vector(x, "end")
+    start, end = _point(x, "start"), _point(x, "end")
     node = x.add("rigid_body/rayCast", rayStart=start, rayEnd=end, collisionFilterIndex=-1)
     share = x.result(node, "hitFraction")
     way = x.math("mul", x.math("sub", end, start), x.math("combine3", share, share, share))
@@ -95,7 +99,9 @@ def ray_cast(x: Expansion) -> None:
     x.leave(keep, "out", "hit")
     x.leave(node, "miss", "miss")
     x.outputs["object"] = object_at(x, x.result(node, "hitNodeIndex"))
-    x.outputs["point"], x.outputs["distance"] = blender_vector(x, x.get(point)), x.get(distance)
+    axes = world_axes(x)
+    x.outputs["point"], length = blender_vector(x, x.get(point), axes), x.get(distance)
+    x.outputs["distance"] = length if axes.unit == 1 else x.math("mul", length, axes.unit)
     x.outputs["normal"] = blender_vector(x, x.result(node, "hitNormal"))
 
 
@@ -208,7 +214,7 @@ def get_rigid_body(x: Expansion) -> None:
     found = {own.key: _motion(x, body, key, own.type) for key, own in SETTINGS.values()}
     x.outputs = found | {
         "gravity": x.math("div", found["gravity"], x.scene.gravity_strength() or 1.0),
-        "centre": blender_vector(x, found["centre"]),
+        "centre": blender_vector(x, found["centre"], world_axes(x)),
         "inertia": blender_scale(x, found["inertia"], PLAIN),
     }
 
@@ -243,7 +249,7 @@ def set_rigid_body(x: Expansion) -> None:
     if own.key == "gravity":
         value = x.math("mul", value, x.scene.gravity_strength())
     elif own.key == "centre":
-        value = _vector(x, own.key)
+        value = _point(x, own.key)
     elif own.key == "inertia":
         value = gltf_scale(x, value, PLAIN)
     _set_motion(x, body_reference(x), key, value)

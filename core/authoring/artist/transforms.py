@@ -1,8 +1,10 @@
 """Nodes that read and change where an object is, in Blender's axes."""
 
+from collections.abc import Sequence
+from functools import partial
 from math import pi
 
-from ...maths.quaternion import conjugate, multiply, rotate
+from ...maths.quaternion import conjugate, rotate
 from ...values import BOOL, FLOAT3, FLOAT4, FLOAT4X4
 from ..conversions import rotation_from
 from ..definition import Category, NodeSetting, NodeShape
@@ -11,7 +13,7 @@ from ..model import ANGLE, OBJECT, ROTATION, Socket
 from ..scene_index import NO_TURN, NodeAxes, TargetError
 from ..terms import AXES, ONES, Term, literal
 from . import axes as convert
-from .axes import axes_of, between, inner, outer
+from .axes import between, by_axes, for_node, inner, outer, possible_axes
 from .defining import (
     DONE,
     EASING,
@@ -33,6 +35,11 @@ SCENE = Category.SCENE
 TRANSLATION, TURN, SIZE = "nodes/translation", "nodes/rotation", "nodes/scale"
 LOCATION, ANGLES = socket("location", FLOAT3), socket("rotation", ROTATION)
 SCALE = socket("scale", FLOAT3, ONES)
+TO_BLENDER: dict[str, convert.Conversion] = {
+    "location": convert.blender_vector,
+    "rotation": convert.blender_rotation,
+    "scale": convert.blender_scale,
+}
 OWN_AXES, PARENT_AXES = "The object's own axes", "The parent's axes, or the world's without one"
 
 
@@ -60,16 +67,26 @@ def chosen_object(x: Expansion) -> None:
 def get_transform(x: Expansion) -> None:
     """The location, rotation and scale that an object has now."""
     node = x.placed_object()
-    axes = axes_of(x, node)
-    if x.settings["space"] == "WORLD":
-        axes = NodeAxes(before=axes.before, unit=axes.unit)
+    is_in_world = x.settings["space"] == "WORLD"
+    if is_in_world:
         place, turn, size = decomposed(x, x.read(node, "nodes/globalMatrix", FLOAT4X4))
     else:
         place, turn = x.read(node, TRANSLATION, FLOAT3), x.read(node, TURN, FLOAT4)
         size = x.read(node, SIZE, FLOAT3)
-    x.outputs["location"] = convert.blender_vector(x, place, axes)
-    x.outputs["rotation"] = convert.blender_rotation(x, turn, axes)
-    x.outputs["scale"] = convert.blender_scale(x, size, axes)
+    _give_transform(x, node, (place, turn, size), is_in_world)
+
+
+def _give_transform(
+    x: Expansion, node: Term, parts: Sequence[Term], is_in_world: bool = False
+) -> None:
+    """Set the outputs to a glTF translation, rotation and scale, in Blender's axes."""
+
+    def converted(key: str, part: Term, axes: NodeAxes) -> Term:
+        own = NodeAxes(before=axes.before, unit=axes.unit) if is_in_world else axes
+        return TO_BLENDER[key](x, part, own)
+
+    for key, part in zip(TO_BLENDER, parts, strict=True):
+        x.outputs[key] = by_axes(x, node, partial(converted, key, part))
 
 
 @artist_node(
@@ -84,19 +101,30 @@ def get_transform(x: Expansion) -> None:
 def start_transform(x: Expansion) -> None:
     """The location, rotation and scale that an object had when play began."""
     node = literal(f"/nodes/{x.scene.placing_node(x.target(), x.within)}")
-    axes, types = axes_of(x, node), {"translation": FLOAT3, "rotation": FLOAT4, "scale": FLOAT3}
-    place, turn, size = (x.authored(f"{node.constant}/{key}", each) for key, each in types.items())
-    x.outputs["location"] = convert.blender_vector(x, place, axes)
-    x.outputs["rotation"] = convert.blender_rotation(x, turn, axes)
-    x.outputs["scale"] = convert.blender_scale(x, size, axes)
+    types = {"translation": FLOAT3, "rotation": FLOAT4, "scale": FLOAT3}
+    parts = [x.authored(f"{node.constant}/{key}", each) for key, each in types.items()]
+    _give_transform(x, node, parts)
 
 
 def moved_object(x: Expansion) -> Term:
     """Return the node whose translation is to change. Raises TargetError if it cannot."""
     node = x.placed_object()
-    if axes_of(x, node).is_connected:
+    if all(each.is_connected for each in possible_axes(x, node)):
         raise TargetError("This bone is connected to its parent. Untick Connected to move it.")
     return node
+
+
+def _move(x: Expansion, node: Term, path: str, value: Term) -> tuple[Term, str, Term]:
+    """Return a write for `change`. A connected bone that is chosen during play stays as it is."""
+    if any(each.is_connected for each in possible_axes(x, node)):
+        is_connected = by_axes(x, node, lambda axes: literal(axes.is_connected))
+        value = x.select(is_connected, x.read(node, path, value.type), value)
+    return node, path, value
+
+
+def _move_to_location(x: Expansion, node: Term) -> tuple[Term, str, Term]:
+    place = for_node(x, node, convert.gltf_translation, x.input("location"))
+    return _move(x, node, TRANSLATION, place)
 
 
 def to_parent_space(x: Expansion, node: Term, matrix: Term) -> Term:
@@ -128,9 +156,8 @@ def decomposed(x: Expansion, matrix: Term) -> tuple[Term, Term, Term]:
 )
 def set_location(x: Expansion) -> None:
     """Puts an object at a location at once."""
-    node = moved_object(x)
-    value = convert.gltf_translation(x, x.input("location"), axes_of(x, node))
-    x.chain([x.pointer("set", node, TRANSLATION, FLOAT3, value=value)], "out")
+    node, path, value = _move_to_location(x, moved_object(x))
+    x.chain([x.pointer("set", node, path, FLOAT3, value=value)], "out")
 
 
 @artist_node(
@@ -145,7 +172,7 @@ def set_location(x: Expansion) -> None:
 def set_rotation(x: Expansion) -> None:
     """Gives an object a rotation, at once or by the shortest way over a time."""
     node = x.placed_object()
-    change(x, [(node, TURN, convert.gltf_rotation(x, x.input("rotation"), axes_of(x, node)))])
+    change(x, [(node, TURN, for_node(x, node, convert.gltf_rotation, x.input("rotation")))])
 
 
 @artist_node(
@@ -160,7 +187,7 @@ def set_rotation(x: Expansion) -> None:
 def set_scale(x: Expansion) -> None:
     """Gives an object a scale, at once or over a time."""
     node = x.placed_object()
-    change(x, [(node, SIZE, convert.gltf_scale(x, x.input("scale"), axes_of(x, node)))])
+    change(x, [(node, SIZE, for_node(x, node, convert.gltf_scale, x.input("scale")))])
 
 
 def _move_inputs(shape: NodeShape) -> list[Socket]:
@@ -190,23 +217,24 @@ def _move_inputs(shape: NodeShape) -> list[Socket]:
 def move_to(x: Expansion) -> None:
     """Moves an object to a location, or to another object, over a time."""
     node = moved_object(x)
-    axes = axes_of(x, node)
     if x.settings["to"] == "LOCATION":
-        change(x, [(node, TRANSLATION, convert.gltf_translation(x, x.input("location"), axes))])
+        change(x, [_move_to_location(x, node)])
         return
     target = x.placed_object("target")
-    target_axes = axes_of(x, target)
     goal = x.read(target, "nodes/globalMatrix", FLOAT4X4)
     place, turn, size = decomposed(x, to_parent_space(x, node, goal))
-    if axes.before != target_axes.before:
-        turn = between(x, NO_TURN, turn, multiply(inner(target_axes), conjugate(inner(axes))))
-        size = convert.gltf_scale(x, convert.blender_scale(x, size, target_axes), axes)
+    if len({axes.before for each in (node, target) for axes in possible_axes(x, each)}) > 1:
+        out_of_target = by_axes(x, target, lambda axes: literal(inner(axes)))
+        into_node = by_axes(x, node, lambda axes: literal(conjugate(inner(axes))))
+        turn = x.math("quatMul", turn, x.math("quatMul", out_of_target, into_node))
+        size = for_node(x, target, convert.blender_scale, size)
+        size = for_node(x, node, convert.gltf_scale, size)
     writes = [(node, TRANSLATION, place)]
     if x.settings["rotation"]:
         writes.append((node, TURN, turn))
     if x.settings["scale"]:
         writes.append((node, SIZE, size))
-    change(x, writes)
+    change(x, [_move(x, *each) for each in writes])
 
 
 @artist_node(
@@ -221,15 +249,17 @@ def move_to(x: Expansion) -> None:
 def move_by(x: Expansion) -> None:
     """Moves an object from where it is, at once or over a time."""
     node = moved_object(x)
-    axes = axes_of(x, node)
+
+    def along_own(axes: NodeAxes) -> Term:
+        own = NodeAxes(conjugate(axes.before), unit=axes.unit)
+        return convert.gltf_offset(x, x.input("offset"), own)
+
     if x.settings["space"] == "LOCAL":
-        own = convert.gltf_offset(
-            x, x.input("offset"), NodeAxes(conjugate(axes.before), unit=axes.unit)
-        )
-        offset = x.math("rotate3D", own, x.read(node, TURN, FLOAT4))
+        offset = x.math("rotate3D", by_axes(x, node, along_own), x.read(node, TURN, FLOAT4))
     else:
-        offset = convert.gltf_offset(x, x.input("offset"), axes)
-    change(x, [(node, TRANSLATION, x.math("add", x.read(node, TRANSLATION, FLOAT3), offset))])
+        offset = for_node(x, node, convert.gltf_offset, x.input("offset"))
+    place = x.math("add", x.read(node, TRANSLATION, FLOAT3), offset)
+    change(x, [_move(x, node, TRANSLATION, place)])
 
 
 TURN_SPACE = choice("Axes", "What it turns about", LOCAL=OWN_AXES, PARENT=PARENT_AXES)
@@ -246,11 +276,10 @@ TURN_SPACE = choice("Axes", "What it turns about", LOCAL=OWN_AXES, PARENT=PARENT
 )
 def rotate_by(x: Expansion) -> None:
     """Turns an object by some angles from where it is, at once or over a time."""
-    node = x.placed_object()
-    axes, eased = axes_of(x, node), timing(x)
+    node, eased = x.placed_object(), timing(x)
     angles = x.input_as("rotation", FLOAT3) if eased else None
     if angles is None or angles.is_always(lambda known: sum(map(abs, known)) < 0.999 * pi):
-        turned = _turned(x, x.read(node, TURN, FLOAT4), x.input("rotation"), axes)
+        turned = _turned(x, node, x.read(node, TURN, FLOAT4), x.input("rotation"))
         change(x, [(node, TURN, turned)])
         return
     following = Following(x, eased["duration"]) if may_follow(x) else None
@@ -269,22 +298,24 @@ def rotate_by(x: Expansion) -> None:
     if following:
         turn = rotation_from(x, x.math("mul", angles, x.convert(following.share, FLOAT3)))
         halt = x.assign_all({part: (0.0, 0.0, 0.0), is_turning: False})
-        step = x.pointer("set", node, TURN, FLOAT4, value=_turned(x, now, turn, axes))
+        step = x.pointer("set", node, TURN, FLOAT4, value=_turned(x, node, now, turn))
         following.join([begin, ease], [halt, step])
     else:
         x.chain([begin, ease], "out")
-    value = _turned(x, x.get(start), rotation_from(x, x.get(part)), axes)
+    value = _turned(x, node, x.get(start), rotation_from(x, x.get(part)))
     write = x.pointer("set", node, TURN, FLOAT4, value=value)
     x.leave(x.add("event/onTick"), "out", gate := x.add("flow/branch", condition=x.get(is_turning)))
     x.leave(gate, "true", write)
     x.leave(ease, "done", x.assign(is_turning, False), write, "done")
 
 
-def _turned(x: Expansion, rotation: Term, turn: Term, axes: NodeAxes) -> Term:
-    """Return a glTF rotation after a turn that is given in Blender's axes."""
+def _turned(x: Expansion, node: Term, rotation: Term, turn: Term) -> Term:
+    """Return a node's rotation after a turn that is given in Blender's axes."""
     if x.settings["space"] == "LOCAL":
-        return x.math("quatMul", rotation, between(x, inner(axes), turn, conjugate(inner(axes))))
-    return x.math("quatMul", between(x, conjugate(outer(axes)), turn, outer(axes)), rotation)
+        own = by_axes(x, node, lambda axes: between(x, inner(axes), turn, conjugate(inner(axes))))
+        return x.math("quatMul", rotation, own)
+    own = by_axes(x, node, lambda axes: between(x, conjugate(outer(axes)), turn, outer(axes)))
+    return x.math("quatMul", own, rotation)
 
 
 @artist_node(
@@ -307,11 +338,15 @@ def _turned(x: Expansion, rotation: Term, turn: Term, axes: NodeAxes) -> Term:
 def spin(x: Expansion) -> None:
     """Keeps an object turning, by an angle each second. It needs no event."""
     node, tick = x.placed_object(), x.add("event/onTick")
-    axes, is_local = axes_of(x, node), x.settings["space"] == "LOCAL"
+    is_local = x.settings["space"] == "LOCAL"
     chosen = AXES["XYZ".index(x.settings["axis"])]
-    axis = rotate(chosen, inner(axes) if is_local else conjugate(outer(axes)))
+
+    def gltf_axis(axes: NodeAxes) -> Term:
+        axis = rotate(chosen, inner(axes) if is_local else conjugate(outer(axes)))
+        return literal(tuple(round(each, 15) + 0.0 for each in axis))
+
     angle = x.math("mul", x.input("speed"), tick_seconds(x, tick, "timeSinceLastTick"))
-    turn = x.math("quatFromAxisAngle", tuple(round(each, 15) + 0.0 for each in axis), angle)
+    turn = x.math("quatFromAxisAngle", by_axes(x, node, gltf_axis), angle)
     now, running = x.read(node, TURN, FLOAT4), x.input("running")
     if not x.input("pause_on_hover").is_always(lambda known: not known):
         is_paused = x.math("and", x.input("pause_on_hover"), _is_hovered(x))

@@ -26,12 +26,13 @@ FRONTS = {
 
 def _camera_location(x: Expansion) -> Term:
     position = x.result(x.pointer_at("get", f"{ACTIVE_CAMERA}/position", FLOAT3))
-    return convert.blender_vector(x, position)
+    return convert.blender_vector(x, position, convert.world_axes(x))
 
 
 def _world_location(x: Expansion, node: Term) -> Term:
     matrix = x.read(node, "nodes/globalMatrix", FLOAT4X4)
-    return convert.blender_vector(x, x.math("combine3", *x.results("extract4x4", matrix)[12:15]))
+    position = x.math("combine3", *x.results("extract4x4", matrix)[12:15])
+    return convert.blender_vector(x, position, convert.world_axes(x))
 
 
 @artist_node("getCamera", "Get Camera", Category.SCENE, (), [LOCATION], synonyms="viewer, eye")
@@ -89,6 +90,8 @@ def look_at(x: Expansion) -> None:
     yaw = x.math("atan2", right, x.math("neg", back))
     aim = rotation_from(x, x.math("combine3", pitch, 0.0, yaw))
     turn = x.math("quatMul", aim, from_euler(FRONTS[x.settings["front"]]))
-    in_world = convert.gltf_rotation(x, turn, NodeAxes(before=convert.axes_of(x, node).before))
+    in_world = convert.by_axes(
+        x, node, lambda axes: convert.gltf_rotation(x, turn, NodeAxes(before=axes.before))
+    )
     local = to_parent_space(x, node, x.math("matCompose", ORIGIN, in_world, ONES))
     x.chain([x.pointer("set", node, TURN, FLOAT4, value=decomposed(x, local)[1])], "out")
