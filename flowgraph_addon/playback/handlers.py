@@ -21,6 +21,7 @@ from . import (
     clock,
     current_session,
     edited_copies,
+    markers,
     saved_values,
     shading,
     takes,
@@ -72,6 +73,8 @@ def after_load(*_: object) -> None:
     """Start with an empty state, and follow the timeline if the opened scene does."""
     file_state.replace()
     clock.note_saved_starts()
+    for scene in bpy.data.scenes:
+        markers.record_older(scene)
     resume_playback()
 
 

@@ -2,16 +2,18 @@
 
 Their program is numbered afresh each time, and the objects in two instances have the same name. So
 a take stores the names of the data-blocks behind each node, material or light that it mentions.
-It also points to the data-blocks, to follow them when they are renamed.
+It also points to the data-blocks, to follow them when they are renamed. Nothing can point to a
+bone, so a renamed one is found by where it is in the rest pose.
 """
 
 import json
 from collections.abc import Iterator
+from math import dist
 
 import bpy
-from bpy.types import ID, Object
+from bpy.types import ID, Bone, Object
 
-from ...core.diagnostics import error, quote
+from ...core.diagnostics import Diagnostic, error, quote
 from ...core.formats.gltf.references import OWNER
 from ...core.runtime.inputs import MOUSE_KINDS
 from ...core.scenario import Scenario
@@ -19,6 +21,7 @@ from ...core.scenario.reading import ScenarioEntry
 from ...core.scene.model import NODES
 from ..compiling.program import Program
 from ..scene_map.blocks import Blocks
+from ..scene_map.coordinates import TOLERANCE
 from ..storage.takes import TakeHolder
 
 FORMAT = 1
@@ -41,7 +44,12 @@ def describe(take: Scenario, program: Program, blocks: Blocks) -> str:
             owners = [f"{NODES}/{each}" for each in model.ancestry(indices.get(node, node))]
         if known := next((names[each] for each in owners if each in names), None):
             found[label] = known
-    return json.dumps({"format": FORMAT, "targets": found})
+    objects, bones = _objects(), {}
+    for label, own in found.items():
+        for position, bone in enumerate(_bones(objects.get(own[1])) if own[0] else ()):
+            if bone.name == own[0]:
+                bones[label] = [position, *_rest(bone)]
+    return json.dumps({"format": FORMAT, "targets": found, "bones": bones})
 
 
 def blocks_in(described: str, blocks: Blocks) -> dict[str, ID]:
@@ -58,17 +66,28 @@ def of_chosen(holder: TakeHolder) -> str:
     now = {each.name: _name(each.object) for each in take.objects if _exists(each.object)}
     for names in targets.values():
         names[1:] = [now.get(each, each) for each in names[1:]]
+    if bones := json.loads(take.targets).get("bones"):
+        objects = _objects()
+        for label, (position, *rest) in bones.items():
+            names = targets[label]
+            names[0] = _bone_name(_bones(objects.get(names[1])), names[0], position, rest)
     return json.dumps({"format": FORMAT, "targets": targets})
 
 
 def renumber(take: Scenario, described: str, program: Program, blocks: Blocks) -> None:
     """Give a take's inputs a program's indices, and drop those that it has no use for.
 
-    Raises FlowgraphError if one is for an object that is gone.
+    Raises FlowgraphError if one is for an object that is gone. A lost bone gives a warning.
     """
     targets = _read(described)
     owners = {names: owner for owner, names in _names(program, blocks)}
-    objects = {_name(each): each for each in bpy.data.objects}
+    objects = _objects()
+    for bone, rig, *_ in dict.fromkeys(map(tuple, targets.values())):
+        every = _bones(objects.get(rig))
+        if bone and every and all(each.name != bone for each in every):
+            what = f"the bone {quote(bone)} of {quote(rig)}"
+            why = f"The take plays without its edits to {what}, which has no bone of that name now."
+            program.warnings.append(Diagnostic("scenario", "warning", why))
     inputs, take.inputs = take.inputs, []
     for entry in inputs:
         if (names := targets.get(_label(entry) or "")) is None:
@@ -102,6 +121,26 @@ def _is_node(label: str) -> bool:
 def _name(block: ID) -> str:
     """Return a name that no other data-block has, whatever its type and its library."""
     return block.name_full if isinstance(block, Object) else f"{block.id_type}:{block.name_full}"
+
+
+def _objects() -> dict[str, Object]:
+    return {_name(each): each for each in bpy.data.objects}
+
+
+def _bones(each: Object | None) -> list[Bone]:
+    return [posed.bone for posed in each.pose.bones] if each and each.pose else []
+
+
+def _rest(bone: Bone) -> list[float]:
+    return [*bone.head_local[:], *bone.tail_local[:]]
+
+
+def _bone_name(bones: list[Bone], name: str, position: int, rest: list[float]) -> str:
+    """Return the name that a bone has now. Its position decides among several in one place."""
+    if any(each.name == name for each in bones):
+        return name
+    alike = {i: each.name for i, each in enumerate(bones) if dist(_rest(each), rest) < TOLERANCE}
+    return alike.popitem()[1] if len(alike) == 1 else alike.get(position, name)
 
 
 def _exists(each: ID | None) -> bool:

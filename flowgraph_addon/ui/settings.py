@@ -1,6 +1,6 @@
 """`scene.flowgraph`: how a scene plays, and which of its programs the panels show."""
 
-from bpy.props import BoolProperty, CollectionProperty, IntProperty
+from bpy.props import BoolProperty, CollectionProperty, IntProperty, StringProperty
 from bpy.types import Context, Scene
 
 from ...core.runtime.base_player import BasePlayer
@@ -37,6 +37,7 @@ class SceneSettings(TakeHolder):
 
     enabled: BoolProperty(name="Plays", description="Run the scene's own behaviours", default=True)
     instance_takes: CollectionProperty(type=InstanceTakes)
+    markers: StringProperty(description="The timeline markers that were made for the takes")
     follow_timeline: BoolProperty(
         name="Follow Timeline",
         description="Run the graphs with the current frame, to scrub and render them. "

@@ -2,9 +2,9 @@
 
 import bpy
 import pytest
-from support.authoring import add, behaviour, cube, link, ops
+from support.authoring import add, behaviour, cube, link, ops, reopen
 from support.inside import reset, step
-from support.takes import click, on_click
+from support.takes import assert_same, click, door, follow, on_click, on_timeline, session
 
 
 def show(frame):
@@ -74,3 +74,50 @@ def test_a_recording_outlasts_what_ends_play(interruption):
     bpy.context.scene.flowgraph.take = 0
     show(9)
     assert made.location.y == 2
+
+
+def test_a_take_follows_a_bone_that_is_renamed_and_names_one_that_is_lost(tmp_path):
+    bpy.ops.object.armature_add(location=(9, 0, 0))
+    rig = bpy.context.object
+    tip = cube("Tip", rig, parent_type="BONE", parent_bone="Bone")
+    on_click(cube("Box"), "moveTo", {"target": tip, "duration": 0}, to="OBJECT")
+    ops.play(record=True)
+    click()
+    step()
+    rig.pose.bones["Bone"].location.x = 2
+    step()
+    ops.stop()
+    follow()
+    before = on_timeline()
+    assert bpy.data.objects["Box"].location.x == pytest.approx(9)
+    rig.data.bones["Bone"].name = "Arm"
+    reopen(tmp_path / "a.blend")
+    assert_same(on_timeline(), before)
+    scene = bpy.context.scene
+    scene.flowgraph.follow_timeline = False
+    bpy.context.view_layer.objects.active = bpy.data.objects["Armature"]
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.context.object.data.edit_bones["Arm"].tail = (1, 0, 0)
+    bpy.ops.object.mode_set(mode="OBJECT")
+    follow()
+    (warning,) = session().diagnostics(scene.session_uid)
+    assert warning.severity == "warning" and 'the bone "Bone" of "Armature"' in warning.message
+
+
+def test_a_take_replaces_only_its_own_markers(tmp_path):
+    door()
+    markers = bpy.context.scene.timeline_markers
+    markers.new("▸ Intro", frame=3)
+    ops.play(record=True)
+    click()
+    step()
+    ops.stop()
+    assert markers.keys() == ["▸ Intro", "▸ Door"]
+    markers[1].name = "▸ Opens"
+    follow()
+    assert markers.keys() == ["▸ Intro", "▸ Opens", "▸ Door"]
+    bpy.context.scene.flowgraph.follow_timeline = False
+    bpy.context.scene.flowgraph.property_unset("markers")  # As in a file of release 1.0.
+    reopen(tmp_path / "a.blend")
+    bpy.context.scene.flowgraph.use_take = False
+    assert bpy.context.scene.timeline_markers.keys() == ["▸ Intro", "▸ Opens"]
