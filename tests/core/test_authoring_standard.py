@@ -11,6 +11,7 @@ from flowgraph_core.authoring.compiler import compile_behaviours
 from flowgraph_core.authoring.definition import NodeShape
 from flowgraph_core.authoring.library import definitions
 from flowgraph_core.authoring.model import OBJECT, Target, Tree, TreeLink, TreeNode, Use
+from flowgraph_core.authoring.scene_index import AnyScene
 from flowgraph_core.authoring.standard import REFERENCE, header_from_json, node_from_json
 from flowgraph_core.authoring.standard_settings import overload_key
 from flowgraph_core.formats import gltf
@@ -24,7 +25,7 @@ from support.graphs import graph_of, logged, on_start
 MODELS = sorted(CORPUS.glob("khronos/models/*/*.glb")) + sorted(CORPUS.glob("khronos/models/*.glb"))
 
 
-class ImportedScene:
+class ImportedScene(AnyScene):
     """Every member of an imported scene is a target, whose name is its pointer."""
 
     def target(self, pointer):

@@ -17,6 +17,7 @@ from flowgraph_core.authoring.from_graph import (
     tree_from_graph,
 )
 from flowgraph_core.authoring.model import OBJECT, Target, Use
+from flowgraph_core.authoring.scene_index import AnyScene
 from flowgraph_core.debug.source_map import walk
 from flowgraph_core.formats import gltf, read
 from flowgraph_core.scenario import read_scenario
@@ -28,7 +29,7 @@ from support.graphs import graph_of, load, logged, on_start, tick
 from support.random_graphs import random_asset, random_input
 
 
-class NumberedScene:
+class NumberedScene(AnyScene):
     """A scene in which an object's id is the index of its node."""
 
     @staticmethod
