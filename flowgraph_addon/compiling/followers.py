@@ -4,19 +4,20 @@ A file has neither. So an Action is sampled with all that follows it, and while 
 constraints and drivers are off.
 """
 
-from collections.abc import Collection, Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from bpy.types import ID, FCurve, Object
 
 from ...core.authoring.model import Instance
-from ...core.formats.gltf.references import OWNER
+from ...core.formats.gltf.references import MATERIALS, OWNER
 from ...core.scene.model import NODES
 from ...core.scene_usage import ANY
 from ..bindings import fcurves
 from ..scene_map import dependencies
 from ..scene_map.coordinates import TOLERANCE
-from ..scene_map.model import Place
+from ..scene_map.model import Place, Role
 from ..scene_map.modifier_sources import Space
 from .member_mapper import COLLECTIONS
 from .scene_mapper import Clip, SceneMapper
@@ -58,6 +59,7 @@ def find_followers(mapper: SceneMapper, written: Iterable[str]) -> Followers:
             evaluated.add(Place(instance, each.session_uid))
             if sources and isinstance(each, Object):
                 found.unfollowed[each.session_uid] = min(source.name for source in sources)
+    found.modified.update(dict.fromkeys(_showing_restyled(mapper)))
     rigs: dict[int, bool] = {}
     for index, node in enumerate(mapper.map.nodes):
         if each := mapper.scopes.blocks.get(node.carrier):
@@ -117,6 +119,20 @@ def _follow(
         followers.append(block)
         found.drivers.update({(instance, block.session_uid, path): None for path in drivers})
     return followers
+
+
+def _showing_restyled(mapper: SceneMapper) -> Iterator[tuple[Instance, int]]:
+    """Yield the objects that instance one which gets materials of its own, with where they are."""
+    nodes, restyled = mapper.map.nodes, defaultdict[Instance, set[int]](set)
+    users = [user for each in mapper.map.members[MATERIALS] for user in each.users]
+    looks = (mapper.document.parents[i] for i, e in enumerate(nodes) if e.role is Role.VARIANT)
+    for node in (nodes[index] for index in (*users, *looks) if index is not None):
+        restyled[node.instance].update(node.parts)
+    for instance, uids in restyled.items():
+        for owner, sources in mapper.scopes[instance].shaped_by.items():
+            shown = (one for each in sources if each.may_instance for one in each.objects)
+            if any(each != owner and each.session_uid in uids for each in shown):
+                yield instance, owner.session_uid
 
 
 def _reshapes(

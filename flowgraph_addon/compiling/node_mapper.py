@@ -311,10 +311,7 @@ class NodeMapper:
         if not (is_offset_fixed(each) and (self._is_exported or is_object_plain(each))):
             local = coordinates.parent_frame(each).inverted_safe() @ each.matrix_world
             return local @ coordinates.basis_of(each).inverted_safe()
-        offset = each.matrix_parent_inverse.copy() if each.parent else coordinates.SAME
-        if each.parent and each.parent.pose and (bone := coordinates.parent_bone(each)):
-            offset = Matrix.Translation((0, each.parent.pose.bones[bone].bone.length, 0)) @ offset
-        is_shifted = each.delta_location.length
+        offset, is_shifted = coordinates.parent_offset(each), each.delta_location.length
         return offset @ Matrix.Translation(each.delta_location[:]) if is_shifted else offset
 
     def _to_blender_parent(self, each: Object, node: MappedNode, upper: MappedNode) -> Matrix:

@@ -19,6 +19,7 @@ from ..compiling.program_sources import ProgramSource, may_hold_deleted_objects
 from ..compiling.scopes import Scopes
 from ..nodes.typed_api import given
 from ..scene_map.blocks import BAKED
+from ..scene_map.coordinates import is_near
 from ..scene_map.model import Place
 from . import as_played, instances, omissions, options, relative_shape_keys, stock
 from .deleted_objects import DeletedObjects
@@ -97,6 +98,7 @@ class ExportHooks:
             options.keep_invisible(tree, self._programs, settings)
             instances.drop_repeated_collections(tree, settings)
             instances.drop_outside_children(tree)
+            instances.add_children_of_outsiders(tree, settings)
             instances.drop_repeated_surfaces(tree)
             instances.place_children_once(tree)
         if self._spare and bpy.context.scene == self._scene:
@@ -164,7 +166,9 @@ class ExportHooks:
             options.check(self._programs, self._exported, settings)
             omissions.warn_of(self._programs, self._exported, settings)
             omissions.warn_of_poses(self._posed, self._programs, self._exported, settings)
-            omissions.warn_of_frame(self._on_other_frame, self._programs, self._exported, settings)
+            omissions.warn_of_frame(
+                self._shown_frame, self._on_other_frame, self._programs, self._exported, settings
+            )
             instances.unshift_children(self._exported)
             self._staged = StagedOutput(settings)
             # The exporter gives a lone armature every Action that fits it, assigned or not.
@@ -222,8 +226,10 @@ class ExportHooks:
         own_frame = scene.frame_current
         is_elsewhere = scene == bpy.context.scene and own_frame != self._shown_frame
         if is_elsewhere:
+            before = omissions.local_poses()
             scene.frame_set(self._shown_frame)
-            self._on_other_frame = self._poses.changed()
+            now = omissions.local_poses().items()
+            self._on_other_frame = {uid for uid, e in now if not all(map(is_near, e, before[uid]))}
         scopes = Scopes(scene)
         for source in sources:
             try:

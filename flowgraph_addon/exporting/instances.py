@@ -1,10 +1,14 @@
 """Corrects where the stock exporter writes instances otherwise than Blender has them."""
 
+from collections import defaultdict
+from typing import Any
+
 import bpy
 from bpy.types import Collection, Object
 
 from ..scene_map.blocks import Blocks, instanced_collection
-from ..scene_map.coordinates import Z_UP_TO_Y_UP, is_near
+from ..scene_map.coordinates import Z_UP_TO_Y_UP, ancestors, is_near
+from ..scene_map.dependencies import rigs_of
 from . import stock
 from .exported_scene import ExportedScene
 from .stock import Settings, StockTree, StockTreeNode
@@ -23,6 +27,26 @@ def drop_repeated_collections(tree: StockTree, settings: Settings) -> None:
                 repeated += others
     for node in _subtrees(tree, repeated):
         node.keep_tag = False
+
+
+def add_children_of_outsiders(tree: Any, settings: Settings) -> None:
+    """Give each instance the objects of its collection that have their parents outside it."""
+    pending = [] if settings["gltf_hierarchy_full_collections"] else list(tree.nodes.values())
+    for node in pending:
+        each = node.blender_object
+        if not (isinstance(each, Object) and (collection := instanced_collection(each))):
+            continue
+        children, inside = defaultdict(list), set(collection.all_objects)
+        for own in collection.all_objects:
+            children[own.parent].append(own)
+        outsiders = (e for e in list(children) if e and inside.isdisjoint([e, *ancestors(e)]))
+        # A skin would be bound to the armature in the scene, and so be in the wrong place.
+        for own in [c for e in outsiders for c in children[e] if inside.issuperset(rigs_of(c))]:
+            place = node.uuid, node.matrix_world, False, children
+            tree.recursive_node_traverse(own, None, *place, is_children_in_collection=True)
+            for added in _subtrees(tree, [tree.nodes[node.children[-1]]]):
+                added.keep_tag = node.keep_tag
+                pending.append(added)
 
 
 def drop_outside_children(tree: StockTree) -> None:

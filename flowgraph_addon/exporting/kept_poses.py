@@ -20,7 +20,7 @@ class KeptPoses:
     """The shape keys of some objects, and the transforms of their bones and animated ones."""
 
     def __init__(self, objects: Iterable[Object]) -> None:
-        self._objects = objects = list(objects)
+        objects = list(objects)
         posed = (each for each in objects if each.pose or each.animation_data)
         holders = (one for each in posed for one in (each, *(each.pose.bones if each.pose else ())))
         self._values = [(h, name, getattr(h, name)[:]) for h in holders for name in TRANSFORM]
@@ -30,13 +30,6 @@ class KeptPoses:
         self._slots = [(a, getattr(a, LAST_SLOT)) for a in animated if a and hasattr(a, LAST_SLOT)]
         scenes = bpy.data.scenes if objects else ()
         self._frames = [(each, each.frame_current, each.frame_subframe) for each in scenes]
-
-    def changed(self) -> set[int]:
-        """Return the objects whose own transform or shape keys are now different."""
-        moved = (h for h, name, value in self._values if getattr(h, name)[:] != value)
-        keys = {block.id_data for block, weight in self._weights if block.value != weight}
-        shaped = (e for e in self._objects if keys and getattr(e.data, "shape_keys", None) in keys)
-        return {each.session_uid for each in (*moved, *shaped) if isinstance(each, Object)}
 
     def restore(self) -> None:
         for scene, frame, subframe in self._frames:

@@ -5,11 +5,14 @@ from typing import Any
 
 import bpy
 from bpy.types import Collection, Object
+from mathutils import Matrix
 
 from ...core.authoring.model import Instance
+from ..bindings.fcurves import action_curves
 from ..nodes.typed_api import given
 from ..scene_map.blocks import instanced_collection
 from ..scene_map.coordinates import is_near
+from ..scene_map.dependencies import animation_data_of
 from ..scene_map.model import Place
 from .exported_scene import ExportedScene
 from .options import is_whole
@@ -57,7 +60,7 @@ def warn_of(programs: list[ProgramExport], exported: ExportedScene, settings: Se
         (
             () if is_filtered else _below_wrong_parents(exported),
             "The file lacks {}, which Play shows. The exporter leaves out the children of an "
-            "object that instances others, and what an instance has without its parent.",
+            "object that instances others, and a skin that is instanced without its rig.",
         ),
         (
             _in_background_scene(),
@@ -72,13 +75,39 @@ def warn_of(programs: list[ProgramExport], exported: ExportedScene, settings: Se
             warn(settings, message.format(_listed(names)))
 
 
+def local_poses() -> dict[int, list[Matrix]]:
+    """Return, by id, the transforms of objects and their bones, if the frame may change them."""
+    return {
+        each.session_uid: [
+            each.matrix_local.copy(),
+            *(bone.matrix.copy() for bone in (each.pose.bones if each.pose else ())),
+        ]
+        for each in bpy.data.objects
+        if each.animation_data or each.constraints or each.pose
+    }
+
+
 def warn_of_frame(
-    moved: set[int], programs: list[ProgramExport], exported: ExportedScene, settings: Settings
+    frame: int,
+    moved: set[int],
+    programs: list[ProgramExport],
+    exported: ExportedScene,
+    settings: Settings,
 ) -> None:
-    """Warn of the objects, of those that are elsewhere on frame 0, that no program places."""
-    own = moved and moved & {each.object for each in exported.nodes}
-    own = own.difference(*(each.placed_objects() for each in programs if own))
-    if names := sorted(each.name for each in programs[0].blocks.all(own)):
+    """Warn of what is otherwise on frame 0 than on the frame that Play shows.
+
+    `moved` has the objects whose poses differ. Those that a program maps have Play's pose.
+    """
+    if settings["gltf_current_frame"] or not (moved or bpy.data.actions):
+        return
+    mapped = {place for each in programs for place in each.program.scene_map.places}
+    uids = (each.object for each in exported.nodes if each.object in moved and each not in mapped)
+    names = [each.name for each in programs[0].blocks.all(uids)]
+    for block in (*bpy.data.shape_keys, *bpy.data.materials, *bpy.data.lights):
+        curves = (c for _, data in animation_data_of(block) for c in action_curves(data) or ())
+        if block.users and any(each.evaluate(0) != each.evaluate(frame) for each in curves):
+            names.append(getattr(block, "user", block).name)
+    if names := sorted(set(names)):
         advice = "Turn on Use Current Frame as Object Rest Transformations, under Animation."
         warn(settings, f"The file has {_listed(names)} as on frame 0, unlike Play. {advice}")
 

@@ -99,11 +99,6 @@ class ProgramExport:
             if any(each and each.slot in self.scene.used for each in weights):
                 yield from node.parts
 
-    def placed_objects(self) -> set[int]:
-        """Return the objects whose transform or shape keys the file gets from the program."""
-        nodes = map(self._map.nodes.__getitem__, self._placed_nodes())
-        return {*(each.carrier for each in nodes), *self.morphed_objects()}
-
     def without_zero_scales(self) -> Iterator[Override]:
         """Yield a size for what the graph scales up from nothing. The file gets the graph's.
 
@@ -213,7 +208,8 @@ class ProgramExport:
             views.get(None),
             {i: v for i, v in views.items() if i is not None},
         )
-        moved = self._placed_nodes()
+        further = (i for i, n in enumerate(self._map.nodes) if n.carrier in self._also_placed)
+        moved = self._with_used_transforms().union(further)
         scene.nodes = [
             self._node_match(i, i in moved, indices) for i in range(len(self._map.nodes))
         ]
@@ -288,10 +284,6 @@ class ProgramExport:
         rekey(source, asset.scene, changes)
         scaled: Json = json.loads(without_geometry(Document(source)))
         return scaled
-
-    def _placed_nodes(self) -> set[int]:
-        further = (i for i, n in enumerate(self._map.nodes) if n.carrier in self._also_placed)
-        return self._with_used_transforms().union(further)
 
     def _with_used_transforms(self) -> set[int]:
         """Return the nodes whose transform the graph or the physics uses."""

@@ -12,11 +12,12 @@ from ...core.authoring.model import Instance
 from ..bindings import authored_values
 from ..bindings.fields import Field
 from ..scene_map.blocks import instanced_collection
-from ..scene_map.coordinates import instance_shift, parent_frame
+from ..scene_map.coordinates import instance_shift, parent_frame, parent_offset
 from ..scene_map.copying import copy_together
 from ..scene_map.dependencies import (
     driver_sources,
     drivers_of,
+    is_offset_fixed,
     needed_by,
     rigs_of,
     transform_drivers,
@@ -79,10 +80,11 @@ def realise(
         for each in objects:
             copy = copies[each]
             is_following = any(c.enabled for c in each.constraints) or transform_drivers(each)
+            is_following = is_following or not (each.parent in copies or is_offset_fixed(each))
             if is_following and (instance, each.session_uid) not in posed:
                 _hold(copy, holder, instance_shift(collection) @ each.matrix_world)
             elif each.parent not in copies:
-                own = parent_frame(each) @ each.matrix_parent_inverse if each.parent else Matrix()
+                own = parent_frame(each) @ parent_offset(each)
                 copy.parent, copy.parent_type = holder, "OBJECT"
                 copy.matrix_parent_inverse = instance_shift(collection) @ own
             is_constrained = each.pose and any(bone.constraints for bone in each.pose.bones)

@@ -80,6 +80,14 @@ def parent_frame(each: Object) -> Matrix:
     return each.parent.matrix_world @ (pose.bones[bone].matrix if pose and bone else SAME)
 
 
+def parent_offset(each: Object) -> Matrix:
+    """Return the way from `parent_frame` to an object: a bone's length, and the parent inverse."""
+    offset = each.matrix_parent_inverse.copy() if each.parent else SAME
+    if each.parent and each.parent.pose and (bone := parent_bone(each)):
+        return Matrix.Translation((0, each.parent.pose.bones[bone].bone.length, 0)) @ offset
+    return offset
+
+
 def rest_of(bone: PoseBone) -> Matrix:
     """Return a bone's rest pose, relative to its parent's."""
     own = bone.bone.matrix_local

@@ -41,6 +41,11 @@ class ModifierSource(NamedTuple):
     space: Space
 
     @property
+    def may_instance(self) -> bool:
+        """Whether particles or Geometry Nodes read it."""
+        return self.address == PARTICLES or not isinstance(self.address, str)
+
+    @property
     def objects(self) -> list[Object]:
         return [self.block] if isinstance(self.block, Object) else list(self.block.all_objects)
 

@@ -68,6 +68,16 @@ def test_an_instance_lacks_the_children_that_are_not_in_its_collection(is_instan
     assert_as_in_the_file(glb)
 
 
+@pytest.mark.parametrize("is_played", [False, True])
+@pytest.mark.parametrize("bone", ["", "Knee"])
+def test_an_instance_has_the_objects_whose_parents_it_lacks(is_played, bone, glb):
+    parent = assign(bent_leg()[0], location=(1, 2, 3), rotation_euler=(0.3, 0, 0.4))
+    child = mover(parent=parent, parent_type="BONE" if bone else "OBJECT", parent_bone=bone)
+    instance_beside(child, pyramid("Grandchild", parent=child, location=(0, 3, 0)))
+    behave("PLAY_ON_START", child) if is_played else turn(parent)
+    assert_as_in_the_file(glb)
+
+
 def test_an_instance_rests_where_the_played_strip_of_its_original_begins(glb):
     instance_beside(original := mover(location=(1, 2, 0)))
     building.push_down(original)
@@ -138,6 +148,16 @@ def test_particles_stay_as_they_are_on_their_emitter(change, name, ground, glb):
     assert_as_in_the_file(glb)
 
 
+@pytest.mark.parametrize("kind", ["SET_COLOUR", "SWITCH_MATERIAL"])
+@pytest.mark.parametrize("is_shared", [False, True])
+def test_particles_look_as_in_the_file_when_their_object_is_coloured(kind, is_shared, ground, glb):
+    blade, material = bpy.data.objects["Blade"], paint()
+    for each in (blade, ground)[: 1 + is_shared]:
+        each.data.materials.append(material)
+    behave(kind, button(), blade)
+    assert_as_in_the_file(glb)
+
+
 def test_particles_that_are_held_take_clicks_and_hide_with_their_emitter(ground, glb):
     turn(ground)
     behave("TOGGLE", ground)
@@ -176,8 +196,8 @@ def test_a_node_says_why_it_cannot_move_what_is_repeated_at_vertices():
     assert "Post is below Fence" in warning.message
 
 
-def without_its_parent():
-    instance_beside(pyramid("Lost", parent=building.new_object("Outside")))
+def without_its_rig():
+    instance_beside(assign(building.rig("Rig")[1], name="Lost"))
 
 
 def nodes_in_an_instance():
@@ -197,7 +217,7 @@ def below_a_lattice():
 
 
 @pytest.mark.parametrize(
-    "add", [without_its_parent, nodes_in_an_instance, in_the_background, below_a_lattice]
+    "add", [without_its_rig, nodes_in_an_instance, in_the_background, below_a_lattice]
 )
 def test_what_the_exporter_leaves_out_is_named(add, glb, capfd):
     add()

@@ -90,8 +90,15 @@ def test_what_a_graph_uses_is_exported_as_on_the_current_frame(is_parent, button
 
 
 @pytest.mark.parametrize("is_current", [False, True])
-def test_another_object_on_frame_0_is_named_and_the_frame_is_kept(is_current, button, glb, capfd):
-    keyframes(pyramid("Keyed"), "location", (3, 1, 2))
+@pytest.mark.parametrize("keyed", ["location", "bone", "shape key"])
+def test_what_is_on_frame_0_is_named_and_the_frame_is_kept(keyed, is_current, button, glb, capfd):
+    if keyed == "shape key":
+        keyframes(building.add_shape_keys(pyramid("Keyed"))[0], "value", 1.0)
+    else:
+        holder = (
+            building.rig("Keyed")[0].pose.bones["Knee"] if keyed == "bone" else pyramid("Keyed")
+        )
+        keyframes(holder, "location", (3, 1, 2))
     behave("TOGGLE", button)
     bpy.context.scene.frame_set(13)
     judge.export(glb, export_current_frame=is_current)

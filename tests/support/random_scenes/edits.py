@@ -119,6 +119,7 @@ def _follows(each, leader):
     drivers = each.animation_data.drivers if each.animation_data else ()
     above = [each.parent, *(getattr(one, "target", None) for one in each.constraints)]
     above += [curve.driver.variables[0].targets[0].id for curve in drivers]
+    above += each.instance_collection.all_objects if each.instance_collection else ()
     return each == leader or any(_follows(one, leader) for one in above if one)
 
 
