@@ -324,3 +324,19 @@ def test_a_skin_that_might_be_clicked_can_be_left_out_of_a_file(tmp_path):
     player.select("Body")
     player.tick()
     assert player.get(pointer(player, rig.name, "translation")) == pytest.approx((1, 0, 0))
+
+
+def test_a_clicked_object_moves_with_all_the_materials_that_it_can_switch_to(tmp_path):
+    box = cube("Box")
+    box.data.materials.append(bpy.data.materials.new("Red"))
+    tree = behaviour(box)
+    click, move = add(tree, "artist/onClick"), add(tree, "artist/moveBy", {"offset": (1, 0, 0)})
+    switch = add(tree, "artist/switchMaterial", {"material": bpy.data.materials.new("Blue")})
+    link(click, "out", move, "in")
+    link(click, "object", move, "object")
+    link(move, "out", switch, "in")
+    player = export(tmp_path)
+    for look in (0, 1):  # In a file, a click hits the child that shows the mesh.
+        player.select(int(player.get(pointer(player, "Box", f"children/{look}")).split("/")[2]))
+        player.tick()
+    assert player.get(pointer(player, "Box", "translation")) == pytest.approx((2, 0, 0))

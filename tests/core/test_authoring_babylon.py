@@ -2,11 +2,13 @@
 
 import json
 import shutil
+from math import pi
 
 import babylon
 import flowgraph_core as fg
 import pytest
 from flowgraph_core.authoring.model import EventDeclaration, Socket
+from flowgraph_core.authoring.scene_index import NodeAxes
 from flowgraph_core.authoring.terms import from_euler
 from support.behaviours import SmallScene, TreeWriter
 from support.graphs import tick
@@ -117,7 +119,18 @@ def spin(t, click, goal):
     t.add("spin", speed=0.01)
 
 
+def chosen(t, click, goal):
+    """Each owner turns an object that is known only in play, and may have other axes."""
+    never = [t.add("getVariable", {"variable": "Never", "type": "bool"}), "value"]
+    given = [t.add("switch", {"type": "object"}, condition=never, true=goal), "value"]
+    last = t.add("moveTo", {"to": "OBJECT"}, after=click, object=given, target=goal, duration=0)
+    last = t.add("rotate", after=last, object=given, rotation=(0.1, 0.2, 0.3))
+    last = t.add("moveBy", {"space": "LOCAL"}, after=last, object=given, offset=(1, 2, 3))
+    t.add("setScale", after=last, object=given, scale=(1, 2, 3), duration=0.1)
+
+
 CASES = [
+    chosen,
     moves,
     long_turn,
     copies,
@@ -146,6 +159,8 @@ def written(case, path):
     goal = scene.object("Goal", translation=[1, 2, 3], rotation=[*from_euler((1, 0.5, 0.2))])
     parent = scene.object("Parent", translation=[0, 5, 0], rotation=[*from_euler((0, 1, 0))])
     owners = [scene.object(name, parent) for name in "AB"]
+    if case is chosen:
+        scene.node_axes[owners[0].id] = NodeAxes(before=from_euler((pi / 2, 0, 0)))
     for each in owners:
         scene.action(each)
         scene.root["nodes"][each.id]["mesh"] = quad(scene.builder)

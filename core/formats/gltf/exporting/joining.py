@@ -27,6 +27,7 @@ from .matches import MISSING, GraphScene
 from .members import MemberFitter
 from .morphs import arrange_morphs, morph_holders
 from .ordering import ForeignLink, reorder
+from .picked_looks import name_picked_objects
 
 BY_USERS = {"/meshes": "mesh", "/skins": "skin"}
 """The collections whose items are known by the nodes that have them."""
@@ -180,7 +181,7 @@ def _add_graphs(root: Json, scenes: list[GraphScene], spaces: list[int | None]) 
             scene.material_copies,
             world_scale(root, space) if scene.asset.scene.bodies else 1.0,
         )
-        graphs = [fit_graph(each, fit) for each in graphs]
+        graphs = [name_picked_objects(fit_graph(each, fit), root, scene) for each in graphs]
         fitted += [merge_graphs_of_file(graphs)] if plays_all else graphs
     source = scenes[0].source
     extension = dig(source, f"extensions/{EXTENSION}") or {}
