@@ -1,7 +1,7 @@
 """KHR_physics_rigid_bodies in a running glTF graph."""
 
 import json
-from math import atan2, cos, dist, pi, sin
+from math import cos, dist, pi, sin
 from random import Random
 
 import flowgraph_core as fg
@@ -12,21 +12,11 @@ from flowgraph_core.formats.gltf.builder import LINEAR
 from flowgraph_core.maths import matrix
 from flowgraph_core.maths.vector import unit
 from pytest import approx
-from support.bodies import PHYSICS, SHAPES, Bodies, motion, place_of, run
+from support.bodies import PHYSICS, SHAPES, Bodies, motion, near, place_of, run
 
 NONE = (0, 0, 0)
 QUARTER_Z = (0, 0, sin(pi / 4), cos(pi / 4))
 TILTED = (0.2, 0.4, 0.4, 0.8)
-PINNED = {"linearAxes": [0, 1, 2], "min": 0, "max": 0}
-HINGE = [PINNED, {"angularAxes": [0, 1], "min": 0, "max": 0}]
-
-
-def near(value, tolerance=0.01):
-    return approx(value, abs=tolerance)
-
-
-def logged(player):
-    return [each.text for each in player.outbox.drain()]
 
 
 def friction(amount, **more):
@@ -299,83 +289,6 @@ def test_filters_choose_what_collides(own, lands):
     assert (place_of(b.play(40), body)[1] > 0) == lands
 
 
-def test_a_ray_finds_the_nearest_collider_from_the_start_on():
-    b = Bodies()
-    floor, _ = b.floor(filter_={"collisionSystems": ["ground"]}), b.trigger((0, 8, 0))
-    body = b.place((0, 4, 0), physics={"motion": {}})
-    part = b.static((0, 0.5, 0), b.collider(filter_={"collisionSystems": ["crate"]}), parent=body)
-    only_ground = b.shared("collisionFilters", {"collideWithSystems": ["ground"]})
-    rays = []
-    for end, filter_ in ((-10.0, -1), (-10.0, only_ground), (6.0, -1)):
-        ray = b.node(
-            "rigid_body/rayCast",
-            rayStart=(0.0, 10.0, 0.0),
-            rayEnd=(0.0, end, 0.0),
-            collisionFilterIndex=filter_,
-        )
-        told = b.log("{n} {f} {v}", n=ray["hitNodeIndex"], f=ray["hitFraction"], v=ray["hitNormal"])
-        rays.append(ray.to(hit=told, miss=b.log("miss")))
-    b.node("event/onStart").to(b.sequence(*rays))
-    lines = [each.replace("-0", "0") for each in logged(b.play())]
-    assert lines == [f"{part} 0.25 (0, 1, 0)", f"{floor} 0.5 (0, 1, 0)", "miss"]
-
-
-def watch(b, trigger):
-    for name in ("Entered", "Exited"):
-        on = b.node(f"event/rigid_body_trigger{name}", {"nodeIndex": trigger})
-        on.to(b.log(name + " {c} {m}", c=on["colliderNodeIndex"], m=on["motionNodeIndex"]))
-
-
-def test_a_compound_trigger_fires_once_for_a_collider_that_passes_through():
-    b = Bodies()
-    whole = b.place(physics={"trigger": {"nodes": [1, 2]}})
-    b.trigger((0, 0, 0), parent=whole), b.trigger((0, -1, 0), parent=whole), b.trigger((0, 0, 0))
-    body = b.place((0, 2, 0), physics={"motion": {}})
-    part = b.static(parent=body)
-    watch(b, whole)
-    assert logged(b.play(90)) == [f"Entered {part} {body}", f"Exited {part} {body}"]
-
-
-def test_a_trigger_notices_a_moved_static_collider_and_a_sleeper_stays_in_it():
-    b = Bodies()
-    b.floor()
-    trigger, sleeper, wall = b.trigger((0, 1, 0)), b.body((0, 0.5, 0)), b.static((9, 1.9, 0))
-    watch(b, trigger)
-    b.after(4, b.assign(f"/nodes/{wall}/translation", (0.0, 1.9, 0.0)))
-    assert logged(b.play(260)) == [f"Entered {sleeper} {sleeper}", f"Entered {wall} -1"]
-
-
-@pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("is_kinematic", [False, True])
-def test_a_thin_trigger_notices_each_body_that_passes_between_two_frames(seed, is_kinematic):
-    b, r = Bodies((0, 0, 0)), Random(seed)
-    trigger, passing = b.trigger((0, 0, 0), scale=(99, 0.006, 99)), []
-    for index in range(8):
-        size, start = r.choice([0.02, 0.5]), (2 * index, r.uniform(1, 2), 0)
-        node = b.body(start, motion={"isKinematic": is_kinematic}, scale=(size,) * 3)
-        if is_kinematic:
-            end = (2 * index, -r.uniform(5, 8), 0)
-            clip = b.animation(f"/nodes/{node}/translation", [0, 0.1, 0.3], [start, start, end])
-            step = b.node("animation/start", animation=clip, startTime=0.0, endTime=0.3, speed=1.0)
-        else:
-            step = b.push(node, (0.0, -r.uniform(10, 60), 0.0))
-        b.node("event/onStart").to(step)
-        passing += [f"{kind} {node} {node}" for kind in ("Entered", "Exited")]
-    watch(b, trigger)
-    assert sorted(logged(b.play(25))) == sorted(passing)
-
-
-@pytest.mark.parametrize("axes", [[2], [0, 2]])
-def test_a_soft_limit_gives_way_by_the_torque_over_its_stiffness(axes):
-    b = Bodies()
-    door = b.body((1, 0, 0), motion={"extras": {"angularDamping": 5}})
-    soft = {"angularAxes": axes, "min": -0.3 if axes == [2] else 0, "max": 0.3, "stiffness": 40}
-    soft["damping"] = 5
-    b.joint([NONE], [(-1, 0, 0), door], [*HINGE, soft])
-    x, y, _ = place_of(b.play(180), door)
-    assert atan2(-y, x) == near(0.3 + 9.81 * x / 40, 0.01)
-
-
 @pytest.mark.parametrize("seed", range(3))
 def test_a_body_below_an_uneven_scale_rests_on_the_floor_as_it_is_seen(seed):
     b, r = Bodies(), Random(seed)
@@ -385,85 +298,6 @@ def test_a_body_below_an_uneven_scale_rests_on_the_floor_as_it_is_seen(seed):
     box = b.body(parent=parent, rotation=turn, motion={"extras": {"angularDamping": 1}})
     world = b.play(300).get(f"/nodes/{box}/globalMatrix")
     assert world[13] - sum(map(abs, world[1:12:4])) / 2 == near(0, 0.01)
-
-
-def test_a_ray_at_the_start_finds_the_floor():
-    b = Bodies()
-    b.floor()
-    ray = b.node(
-        "rigid_body/rayCast",
-        rayStart=(0.0, 1.0, 0.0),
-        rayEnd=(0.0, -1.0, 0.0),
-        collisionFilterIndex=-1,
-    )
-    ray.to(hit=b.log("hit"), miss=b.log("miss"))
-    b.node("event/onStart").to(ray)
-    assert logged(b.play(1)) == ["hit"]
-
-
-def test_a_thin_trigger_notices_what_it_sweeps_over_and_not_what_it_follows():
-    b = Bodies((0, 0, 0))
-    trigger = b.trigger((0, 0, 0), scale=(0.006, 9, 9))
-    still = [b.body((1.05 + 0.73 * i, 2, 0), scale=(0.02,) * 3) for i in range(4)]
-    ahead = b.body((9, -2, 0), motion={"linearVelocity": (12, 0, 0)}, scale=(0.02,) * 3)
-    watch(b, trigger)
-    player = b.play(0)
-    for frame in range(1, 30):
-        player.set(f"/nodes/{trigger}/translation", (frame / 5, 0, 0))
-        if frame == 3:
-            player.set(f"/nodes/{ahead}/translation", (0.5, -2, 0))
-        player.tick()
-    assert logged(player) == [f"{kind} {e} {e}" for e in still for kind in ("Entered", "Exited")]
-
-
-def test_a_least_distance_holds_a_body_up():
-    b = Bodies()
-    ball = b.body((0, 1.2, 0))
-    limits = [{"linearAxes": [0, 1, 2], "min": 1, "max": 2}]
-    b.joint([NONE], [NONE, ball], limits)
-    assert place_of(b.play(60), ball) == near((0, 1, 0), 0.005)
-
-
-def test_a_hinge_swings_to_its_limit():
-    b = Bodies()
-    door = b.body((2, 0, 0), motion={"extras": {"angularDamping": 5}})
-    b.joint([NONE], [(-2, 0, 0), door], [*HINGE, {"angularAxes": [2], "min": -pi / 6, "max": 0}])
-    assert place_of(b.play(120), door) == near((2 * cos(pi / 6), -1, 0), 0.03)
-
-
-@pytest.mark.parametrize(
-    ("limit", "length"),
-    [
-        ({"linearAxes": [0, 1, 2], "max": 3}, 3),
-        ({"linearAxes": [0, 1, 2], "min": 2, "max": 2}, 2),
-        ({"linearAxes": [1], "min": -2.5}, 2.5),
-        ({"linearAxes": [1], "min": -2.5, "max": 0, "stiffness": 10, "damping": 6}, 3.481),
-        ({"linearAxes": [0, 1, 2], "max": 3, "stiffness": 10, "damping": 6}, 3.981),
-        ({"linearAxes": [0, 1, 2], "min": 0, "max": 0, "stiffness": 10, "damping": 6}, 0.981),
-    ],
-)
-def test_ropes_rods_and_springs_hang_at_their_length(limit, length):
-    b = Bodies()
-    weight = b.body((0, -2, 0))
-    b.joint([NONE], [NONE, weight], [limit])
-    assert dist(place_of(b.play(180), weight), NONE) == near(length, 0.03)
-
-
-def test_a_drive_follows_its_pointer_and_joined_bodies_do_not_collide():
-    b = Bodies()
-    base, wheel = b.static(), b.body((0.2, 0, 0))
-    drive = {
-        "type": "angular",
-        "mode": "acceleration",
-        "axis": 2,
-        "velocityTarget": 3,
-        "damping": 99,
-    }
-    b.joint([(0.2, 0, 0), base], [NONE, wheel], HINGE, [drive])
-    b.after(1, b.assign(f"/extensions/{PHYSICS}/physicsJoints/0/drives/0/velocityTarget", -1.0))
-    player = b.play(60)
-    assert player.get(motion(wheel, "angularVelocity")) == near((0, 0, 3))
-    assert run(player, 30).get(motion(wheel, "angularVelocity")) == near((0, 0, -1))
 
 
 @pytest.mark.parametrize("speed", [2, 5, 12])

@@ -1,6 +1,7 @@
 """Builds glTF scenes with KHR_physics_rigid_bodies."""
 
 import flowgraph_core as fg
+from pytest import approx
 
 PHYSICS, SHAPES = "KHR_physics_rigid_bodies", "KHR_implicit_shapes"
 CORNERS = [(x, y, z) for x in (-0.5, 0.5) for y in (-0.5, 0.5) for z in (-0.5, 0.5)]
@@ -95,3 +96,7 @@ def run(player, frames):
 
 def place_of(player, node):
     return player.get(f"/nodes/{node}/globalMatrix")[12:15]
+
+
+def near(value, tolerance=0.01):
+    return approx(value, abs=tolerance)
