@@ -12,7 +12,7 @@ from flowgraph_core.formats.gltf.builder import LINEAR
 from flowgraph_core.maths import matrix
 from flowgraph_core.maths.vector import unit
 from pytest import approx
-from support.bodies import PHYSICS, SHAPES, Bodies, motion, near, place_of, run
+from support.bodies import PHYSICS, SHAPES, Bodies, logged, motion, near, place_of, run
 
 NONE = (0, 0, 0)
 QUARTER_Z = (0, 0, sin(pi / 4), cos(pi / 4))

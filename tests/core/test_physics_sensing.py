@@ -3,11 +3,7 @@
 from random import Random
 
 import pytest
-from support.bodies import Bodies
-
-
-def logged(player):
-    return [each.text for each in player.outbox.drain()]
+from support.bodies import Bodies, logged
 
 
 def test_a_ray_finds_the_nearest_collider_from_the_start_on():

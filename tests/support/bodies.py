@@ -100,3 +100,7 @@ def place_of(player, node):
 
 def near(value, tolerance=0.01):
     return approx(value, abs=tolerance)
+
+
+def logged(player):
+    return [each.text for each in player.outbox.drain()]
