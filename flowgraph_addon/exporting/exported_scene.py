@@ -56,6 +56,20 @@ class ExportedScene:
                     contents[each], instancers = set(collection.all_objects), (*instancers, each)
             around[id(node)] = instancers
 
+    def mend_bone_parents(self) -> None:
+        """Move to its own parent bone what the exporter has hung on a bone of the same name.
+
+        It does so if another armature hangs on the parent's bones.
+        """
+        for place, node in self.nodes.items():
+            for child in list(node.children or ()) if place.bone else ():
+                each, bone = self._holders.get(id(child), (None, ""))
+                if each and each.parent and not bone and each.parent_bone == place.bone:
+                    right = self.nodes.get(place._replace(object=each.parent.session_uid), node)
+                    if right is not node:
+                        node.children = [other for other in node.children if other is not child]
+                        right.children = [*(right.children or ()), child]
+
     def find_indices(self, gltf: Any) -> None:
         indices = {id(node): index for index, node in enumerate(gltf.nodes)}
         found = ((place, indices.get(id(node))) for place, node in self.nodes.items())

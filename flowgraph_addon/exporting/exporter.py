@@ -169,6 +169,7 @@ class ExportHooks:
             omissions.warn_of_frame(
                 self._shown_frame, self._on_other_frame, self._programs, self._exported, settings
             )
+            self._exported.mend_bone_parents()
             instances.unshift_children(self._exported)
             self._staged = StagedOutput(settings)
             # The exporter gives a lone armature every Action that fits it, assigned or not.

@@ -136,6 +136,16 @@ def smiling(**properties):
     return made
 
 
+def test_a_bones_child_is_not_put_on_the_same_bone_of_a_rig_that_its_armature_carries(tmp_path):
+    (carrier, _), (rider, _) = make.rig("Carrier"), make.rig("Rider")
+    make.assign(rider, parent=carrier, parent_type="BONE", parent_bone="Goal", location=(0, 5, 0))
+    held = make.pyramid("Held", parent=carrier, parent_type="BONE", parent_bone="Knee")
+    make.behave("TOGGLE", make.pyramid("Button", location=(9, 0, 0)))
+    file, _ = compare(tmp_path / "out.glb", [click(9)])
+    (node,) = (i for i, each in enumerate(file.nodes) if each["name"] == held.name)
+    assert file.nodes[file.parents[file.parents[file.parents[node]]]]["name"] == "Carrier"
+
+
 def test_a_shape_key_is_set_on_one_of_the_objects_that_share_a_mesh(tmp_path):
     face = smiling()
     make.new_object("Twin", face.data, location=(0, 5, 0))
