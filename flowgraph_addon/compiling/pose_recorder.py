@@ -86,8 +86,8 @@ class PoseRecorder:
             frame = coordinates.parent_frame(each) @ (offset or coordinates.SAME)
             basis = frame.inverted_safe() @ each.matrix_world
             transforms.append(coordinates.transform_from(basis, node, self._unit))
-            if _has_shear(basis):
-                is_parents = self._sheared.get(position, True) and not _has_shear(each.matrix_world)
+            if has_shear(basis):
+                is_parents = self._sheared.get(position, True) and not has_shear(each.matrix_world)
                 self._sheared[position] = is_parents
         self._recorded += 1
 
@@ -160,7 +160,8 @@ def _about(heads: Array, scales: Array | None) -> list[Array]:
     return [heads - heads / scales, np.tile([0.0, 0.0, 0.0, 1.0], (len(heads), 1)), 1 / scales]
 
 
-def _has_shear(matrix: Matrix) -> bool:
+def has_shear(matrix: Matrix) -> bool:
+    """Whether a matrix has axes that are not at right angles."""
     x, y, z = (each.normalized() for each in matrix.to_3x3().transposed()[:])
     return bool(max(abs(x.dot(y)), abs(y.dot(z)), abs(z.dot(x))) > MOST_SHEAR)
 

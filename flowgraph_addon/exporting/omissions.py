@@ -9,6 +9,7 @@ from mathutils import Matrix
 
 from ...core.authoring.model import Instance
 from ..bindings.fcurves import action_curves
+from ..compiling.pose_recorder import has_shear
 from ..nodes.typed_api import given
 from ..scene_map.blocks import instanced_collection
 from ..scene_map.coordinates import is_near
@@ -127,14 +128,24 @@ def warn_of_poses(
     exported: ExportedScene,
     settings: Settings,
 ) -> None:
-    """Warn of the posed armatures that will be at rest. One that a graph maps keeps its pose."""
-    if not (posed and settings["gltf_rest_position_armature"]):
-        return
-    mapped = {place for each in programs for place in each.program.scene_map.places}
-    resting = (each.object for each in exported.nodes if each.bone and each not in mapped)
-    if names := [posed[each] for each in dict.fromkeys(resting) if each in posed]:
-        advice = "Turn off Use Rest Position Armature, under Data > Armature."
-        warn(settings, f"The file lacks the pose that Play shows, on {_listed(names)}. {advice}")
+    """Warn of the posed armatures that will not keep their pose. One that a graph maps does."""
+    mapped = {place for each in programs for place in each.program.scene_map.places if posed}
+    others = (each.object for each in exported.nodes if each.bone and each not in mapped)
+    uids = [each for each in dict.fromkeys(others if posed else ()) if each in posed]
+    if settings["gltf_rest_position_armature"]:
+        lost, advice = "pose", "Turn off Use Rest Position Armature"
+    else:
+        lost, advice = "stretch", "Turn on Flatten Bone Hierarchy"
+        rigs = [] if settings["gltf_flatten_bones_hierarchy"] else programs[0].blocks.all(uids)
+        uids = [each.session_uid for each in rigs if _has_sheared_bones(each)]
+    if names := [posed[each] for each in uids]:
+        what = f"The file lacks the {lost} that Play shows, on {_listed(names)}"
+        warn(settings, f"{what}. {advice}, under Data > Armature.")
+
+
+def _has_sheared_bones(rig: Any) -> bool:
+    below = (each for each in rig.pose.bones if each.parent)
+    return any(has_shear(each.parent.matrix.inverted_safe() @ each.matrix) for each in below)
 
 
 def _listed(names: list[str]) -> str:

@@ -152,6 +152,18 @@ def test_a_rig_in_an_instance_keeps_the_pose_that_its_constraints_give(is_outsid
     assert difference(*pictures)
 
 
+@pytest.mark.parametrize("is_flat", [False, True])
+def test_the_lost_stretch_of_a_rig_that_no_graph_uses_is_named(is_flat, glb, capfd):
+    armature, _ = building.rig("Rig")
+    armature.data.bones["Foot"].inherit_scale = "NONE"
+    armature.pose.bones["Knee"].scale = 1, 2, 0.5
+    armature.pose.bones["Foot"].rotation_quaternion = 0.8, 0.6, 0, 0
+    behave("TOGGLE", pyramid("Button", location=BUTTON))
+    file = judge.export(glb, export_hierarchy_flatten_bones=is_flat, **building.export_options())
+    is_lost = bool(difference(timeline_picture(1), file.picture()))
+    assert ("lacks the stretch" in capfd.readouterr().out) == is_lost != is_flat
+
+
 def test_the_panel_follows_an_edit_of_the_skin(leg):
     overview, scene = module("compiling.overview"), bpy.context.scene
 

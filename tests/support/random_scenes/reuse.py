@@ -11,7 +11,7 @@ from support import inside
 from support.fidelity import building, judge
 from support.fidelity.pictures import assert_same
 from support.random_scenes import scenes
-from support.random_scenes.trial import random_gestures
+from support.random_scenes.trial import random_gestures, stock_fails_alike
 
 WAYS = ["appended", "linked", "instanced", "overridden", "imported", "imported and overridden"]
 
@@ -19,7 +19,7 @@ WAYS = ["appended", "linked", "instanced", "overridden", "imported", "imported a
 def assert_reusable(seed, folder):
     random, notes, glb = Random(seed), [], folder / "scene.glb"
     way, gestures = WAYS[seed % len(WAYS)], []
-    while not notes or scenes.is_sheared():
+    while not notes or scenes.is_sheared() or _stock_loses_pose(folder):
         inside.reset()
         notes.clear()
         scenes.draw_part(random, notes)
@@ -44,6 +44,16 @@ def assert_reusable(seed, folder):
     assert len(pictures) == len(expected), story
     for picture, wanted in zip(pictures, expected, strict=True):
         assert_same(wanted, picture, f"{story}: as it was built, and {way}")
+
+
+def _stock_loses_pose(folder):
+    """Whether the exporter gets a part wrong by itself, as it does a sheared bone."""
+    options = building.export_options()
+    try:
+        judge.compare(folder / "scene.glb", [], **options)
+    except judge.RestPoseError as fault:
+        return stock_fails_alike(fault, folder, options)
+    return False
 
 
 def _is_mirrored_rig_on_a_bone(each):

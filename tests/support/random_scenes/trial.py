@@ -64,7 +64,7 @@ def _judge(trial, random, folder):
             return
         raise
     except (RuntimeError, judge.RestPoseError) as fault:
-        trial.stock_fails = _stock_fails_alike(fault, folder, options)
+        trial.stock_fails = stock_fails_alike(fault, folder, options)
         if trial.stock_fails:
             return
         raise
@@ -82,7 +82,7 @@ def _judge(trial, random, folder):
         judge.assert_as_stock(file, stock, drawn.bystanders)
 
 
-def _stock_fails_alike(fault, folder, options):
+def stock_fails_alike(fault, folder, options):
     """Whether the exporter raises at the same line, or writes the same picture, by itself."""
     try:
         authored = blender_picture()
