@@ -29,6 +29,10 @@ HOLDERS = {
     "armatures": "Armature",
     "meshes": "Mesh",
     "curves": "Curve",
+    "lattices": "Lattice",
+    "node_groups": "NodeTree",
+    "textures": "Texture",
+    "particles": "ParticleSettings",
 }
 """By their collection in `bpy.data`, the types of data-block that play may change."""
 RECORD, SCENE_RECORD = "flowgraph_authored", "flowgraph_authored_values"
@@ -134,7 +138,7 @@ def restore_all() -> None:
             for record in records:
                 _open_eye(scene, record)
             records.clear()
-    others = (*bpy.data.node_groups, *bpy.data.collections, *bpy.data.scenes)
+    others = (*bpy.data.collections, *bpy.data.scenes)
     temporary += [each for each in others if each.get(TEMPORARY)]
     if has_tracks:  # Blender 5.2 plays an unmuted track only after a change such as a removal.
         temporary.append(bpy.data.texts.new("Flowgraph"))

@@ -1,16 +1,18 @@
-"""A property that repeats an object's Armature modifiers at the end of its stack.
+"""A property that repeats an object's Armature modifier at the end of its stack.
 
 A file's bones move the finished mesh. Blender cannot reorder the modifiers of an override, but it
 can add some, and as a property that is recorded and taken back like any other change.
 """
 
 from bpy.props import BoolProperty
-from bpy.types import ArmatureModifier, Object
+from bpy.types import ArmatureModifier, Object, WarpModifier
 
-from ..scene_map.dependencies import rigs_of
+from ..scene_map.dependencies import skin_modifier
 
 DEFORMS_LAST = "flowgraph_deforms_last"
 NAME = "Flowgraph Armature"
+OFFSET = f"{NAME} Offset"
+"""A Warp modifier before it, which does nothing until it is given two objects."""
 
 
 def properties() -> list[tuple[type, str, object]]:
@@ -32,7 +34,8 @@ def _set_late_armatures(skin: Object, is_on: bool) -> None:
     for modifier in [each for each in skin.modifiers if each.name.startswith(NAME)]:
         skin.modifiers.remove(modifier)
     active = skin.modifiers.active
-    for rig in rigs_of(skin) if is_on else ():
-        added = skin.modifiers.new(NAME, "ARMATURE")
-        assert isinstance(added, ArmatureModifier)
-        added.object, skin.modifiers.active = rig, active
+    if is_on and (modifier := skin_modifier(skin)):
+        warp, added = skin.modifiers.new(OFFSET, "WARP"), skin.modifiers.new(NAME, "ARMATURE")
+        assert isinstance(warp, WarpModifier) and isinstance(added, ArmatureModifier)
+        warp.falloff_type = "NONE"
+        added.object, skin.modifiers.active = modifier.object, active

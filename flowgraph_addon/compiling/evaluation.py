@@ -9,6 +9,7 @@ from typing import Any
 
 import bpy
 from bpy.types import ID, Object, PoseBone, Scene
+from idprop.types import IDPropertyArray
 from mathutils import Matrix, Vector
 
 from ..bindings import fcurves
@@ -16,7 +17,8 @@ from ..bindings.fcurves import Assignment, settings_of
 from ..scene_map import dependencies
 from ..scene_map.blocks import TEMPORARY
 from ..scene_map.coordinates import TRANSFORM
-from ..scene_map.copying import copy_together
+from ..scene_map.copying import copy_together, relink_drivers
+from ..scene_map.driver_inputs import DriverInput, inputs_of, with_scene_drivers
 
 DELTAS = ("delta_location", *dependencies.NO_DELTAS)
 ENVELOPE = ("head_radius", "tail_radius", "envelope_distance", "use_envelope_multiply")
@@ -70,9 +72,10 @@ def scene_copy(
     own.render.fps, own.render.fps_base = scene.render.fps, scene.render.fps_base
     copies: dict[ID, Any] = {}
     try:
-        _copy_driver_inputs(scene, own, is_animated=assignments is None)
-        copies = copy_together(blocks, {scene: own})
-        shaped = {each for block in blocks for each in dependencies.geometry_sources(block)}
+        copies = copy_together(blocks)
+        _copy_driver_inputs(scene, own, copies, is_animated=assignments is None)
+        read = (each for block in blocks for each in dependencies.geometry_sources(block))
+        shaped = dependencies.with_shape_sources(read)
         for position, (block, copy) in enumerate(copies.items()):
             if assignments is not None:
                 _animate(block, copy, assignments.get(block))
@@ -91,13 +94,22 @@ def scene_copy(
         bpy.data.batch_remove([own, *(each for each in copies.values() if each.get(TEMPORARY))])
 
 
-def _copy_driver_inputs(scene: Scene, own: Scene, is_animated: bool) -> None:
-    """Give the scene of the copies what drivers commonly read of the user's."""
+def _copy_driver_inputs(scene: Scene, own: Any, copies: dict[ID, Any], is_animated: bool) -> None:
+    """Have drivers read the frame, and what else changes in a scene, from that of the copies."""
     own.frame_start, own.frame_end = scene.frame_start, scene.frame_end
     for name, value in _custom_properties(scene):
         own[name] = value
-    if is_animated and (data := scene.animation_data) and data.action:
-        _animate(scene, own, Assignment(data.action, getattr(data, "action_slot", None)))
+    if data := scene.animation_data:
+        if is_animated and data.action:
+            _animate(scene, own, Assignment(data.action, getattr(data, "action_slot", None)))
+        for curve in data.drivers:
+            own.animation_data_create().drivers.from_existing(src_driver=curve)
+        relink_drivers(own, copies)
+    changing = fcurves.animated_paths(own)
+    drivers = (curve for e in (own, *copies.values()) for _, curve in dependencies.drivers_of(e))
+    for each in [each for curve in drivers for each in inputs_of(curve) if each.block == scene]:
+        is_changing = each.path.startswith("frame_") or each.keyed_path in changing
+        each.point_at(own if is_changing else scene)
 
 
 def fingerprint(blocks: Iterable[ID], assignments: Mapping[ID, Assignment]) -> Hashable:
@@ -108,7 +120,8 @@ def fingerprint(blocks: Iterable[ID], assignments: Mapping[ID, Assignment]) -> H
     """
     found: list[object] = []
     for block in blocks:
-        drivers = list(dependencies.drivers_of(block))
+        own = dependencies.drivers_of(block)
+        drivers = [(path, each) for path, curve in own for each in with_scene_drivers(curve)]
         reads_self = any(curve.driver and curve.driver.use_self for _, curve in drivers)
         is_blended = block in assignments and fcurves.blends_with_strips(
             block, assignments[block].action
@@ -117,8 +130,8 @@ def fingerprint(blocks: Iterable[ID], assignments: Mapping[ID, Assignment]) -> H
             return object()
         found += [block.session_uid, _custom_properties(block)]
         for path, curve in drivers:
-            targets = dependencies.driver_targets(curve)
-            found += [path, settings_of(curve), settings_of(curve.driver), *map(_value, targets)]
+            values = map(_value, inputs_of(curve))
+            found += [path, settings_of(curve), settings_of(curve.driver), *values]
         if isinstance(block, Object):
             curves = fcurves.action_curves(assignments.get(block)) or ()
             keyed = {(c.data_path, c.array_index) for c in curves if fcurves.is_played(c)}
@@ -166,13 +179,15 @@ def _settings(owner: Any, word: str, are_used: bool) -> list[object]:
 
 
 def _custom_properties(owner: Any) -> list[tuple[str, object]]:
-    return [(name, value) for name, value in owner.items() if isinstance(value, int | float)]
+    """Return the custom properties that are numbers, or arrays of those."""
+    numbers = ((n, e) for n, e in owner.items() if isinstance(e, int | float | IDPropertyArray))
+    return [(name, e.to_list() if isinstance(e, IDPropertyArray) else e) for name, e in numbers]
 
 
-def _value(target: Any) -> str:
+def _value(read: DriverInput) -> str:
     """Return what a driver's target reads, if that is a property."""
     try:
-        found = target.id.path_resolve(target.data_path) if target.data_path else ""
+        found: Any = read.block.path_resolve(read.path) if read.path else ""
     except ValueError:
         return ""
     is_array = isinstance(found, bpy.types.bpy_prop_array) or hasattr(found, "to_list")
@@ -188,10 +203,10 @@ def _animate(original: ID, copy: Any, assignment: Assignment | None) -> None:
         data.use_tweak_mode = data.use_nla = False
         data.action = None
     if assignment:
-        holder = (
-            original.id_type != "SCENE" and getattr(original, "node_tree", None) and copy.node_tree
-        )
-        data = (holder or copy).animation_data_create()
+        tree: Any = original.id_type != "SCENE" and getattr(copy, "node_tree", None)
+        curves = fcurves.action_curves(assignment) or ()
+        is_in_tree = tree and any(each.data_path.startswith("nodes[") for each in curves)
+        data = (tree if is_in_tree else copy).animation_data_create()
         data.action = assignment.action
         if assignment.action_slot:
             data.action_slot = assignment.action_slot

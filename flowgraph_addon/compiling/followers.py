@@ -17,11 +17,16 @@ from ...core.scene_usage import ANY
 from ..bindings import fcurves
 from ..scene_map import dependencies
 from ..scene_map.coordinates import TOLERANCE
+from ..scene_map.dependencies import Dependencies
 from ..scene_map.model import Place, Role
 from ..scene_map.modifier_sources import Space
-from .member_mapper import COLLECTIONS
 from .scene_mapper import Clip, SceneMapper
 from .skinning import plain_skinning
+from .unplayed_curves import is_beside_shape
+
+LOOSE = "a skin that moves apart from its armature"
+Changed = dict[ID, bool]
+"""Some data-blocks that change, each with whether it is an object whose own transform does."""
 
 
 @dataclass
@@ -38,6 +43,8 @@ class Followers:
     """The objects whose modifiers read something that may change: where they are, and ids."""
     skins: dict[tuple[Instance, int], None] = field(default_factory=dict)
     """The objects whose armatures may change their pose: where they are, and their ids."""
+    loose_skins: dict[tuple[Instance, int], None] = field(default_factory=dict)
+    """Those of them that may move otherwise than their armatures do."""
     left_out: dict[int, str] = field(default_factory=dict)
     """By object: something of its own that a file cannot have, such as Bendy Bones."""
     unfollowed: dict[int, str] = field(default_factory=dict)
@@ -48,7 +55,8 @@ def find_followers(mapper: SceneMapper, written: Iterable[str]) -> Followers:
     """Map all that follows a program's Actions, or the properties that its nodes write."""
     found, evaluated = Followers(), set[Place]()
     for clip in mapper.clips.values():
-        clip.followers = _follow(mapper, clip.instance, clip.users, found)
+        keyed = {block: _keys_transform(each) for block, each in clip.users.items()}
+        clip.followers = _follow(mapper, clip.instance, keyed, found)
         clip.followers += _with_indirect_keys(clip)
         objects = (each for each in clip.followers if isinstance(each, Object))
         evaluated.update(Place(clip.instance, each.session_uid) for each in objects)
@@ -75,18 +83,15 @@ def find_followers(mapper: SceneMapper, written: Iterable[str]) -> Followers:
     return found
 
 
-def _follow(
-    mapper: SceneMapper, instance: Instance, blocks: Collection[ID], found: Followers
-) -> list[ID]:
+def _follow(mapper: SceneMapper, instance: Instance, blocks: Changed, found: Followers) -> list[ID]:
     """Map and return what, among some data-blocks and all that they change, is not plain.
 
     A camera that the graph does not name is left to follow: a viewer has its own.
     """
     scope, followers = mapper.scopes[instance], []
     reach = scope.reach(blocks)
-    instanced = (mapper.scopes[each].users for each in mapper.scopes.instances if not instance)
-    shared = (each for users in instanced for each in users if each.id_type in COLLECTIONS)
-    reach |= {e: None for e in shared if not dependencies.sources_of(e).isdisjoint(reach)}
+    for owner, name in _with_driven_shapes(scope, reach):
+        found.unfollowed.setdefault(owner.session_uid, name)
     for owner, sources in scope.shaped_by.items():
         read = ((each, source.space) for source in sources for each in source.objects)
         if changed := next((e for e, s in read if _reshapes(owner, e, s, reach, blocks)), None):
@@ -94,10 +99,16 @@ def _follow(
             if changed != owner:
                 found.unfollowed.setdefault(owner.session_uid, changed.name)
     for rig, skins in scope.skins.items():
-        for skin in skins if _is_posed(rig, reach, blocks) else ():
-            found.skins[instance, skin.session_uid] = None
-            if names := dict.fromkeys(what for _, what in plain_skinning(skin)):
-                found.left_out[skin.session_uid] = ", ".join(names)
+        is_posed = _is_posed(rig, reach, blocks)
+        for skin in skins:
+            if rig in scope.present and _is_loose(skin, rig, reach, blocks):
+                found.loose_skins[instance, skin.session_uid] = None
+            is_loose = (instance, skin.session_uid) in found.loose_skins
+            if is_posed or is_loose:
+                found.skins[instance, skin.session_uid] = None
+                names = [what for _, what in plain_skinning(skin)] + [LOOSE] * is_loose
+                if names:
+                    found.left_out[skin.session_uid] = ", ".join(dict.fromkeys(names))
     for block in reach:
         drivers = [
             path
@@ -109,16 +120,32 @@ def _follow(
             if is_plain and dependencies.is_offset_fixed(block) and not drivers:
                 continue
             is_mapped = Place(instance, block.session_uid) in mapper.map.places
-            if not (is_mapped or scope.is_seen(block)):
+            if not (is_mapped or (block in scope.present and scope.is_seen(block))):
                 continue
             drivers += dependencies.transform_drivers(block)
             drivers += dependencies.transform_drivers(block, of_bones=True)
-        elif not drivers:
+        elif dependencies.sources_of(block).isdisjoint(reach):
             continue
         mapper.include(block, instance)
         followers.append(block)
         found.drivers.update({(instance, block.session_uid, path): None for path in drivers})
     return followers
+
+
+def _with_driven_shapes(scope: Dependencies, reach: Collection[ID]) -> Iterator[tuple[Object, str]]:
+    """Yield each object that drivers would reshape, with the name of what those follow."""
+    for block in reach:
+        paths = [curve.data_path for _, curve in dependencies.drivers_of(block)]
+        if isinstance(block, Object):
+            owners = [block] if any(each.startswith("modifiers[") for each in paths) else []
+        elif block.id_type in ("MESH", "CURVE") and not all(map(is_beside_shape, paths)):
+            owners = scope.users.get(block, [])
+        else:
+            owners = scope.modifier_users.get(block, [])
+        read = dependencies.needed_by(dependencies.sources_of(block)) if owners else ()
+        leaders = (each for each in read if each in reach and each.id_type != "NODETREE")
+        if name := min((each.name for each in leaders), default=""):
+            yield from ((each, name) for each in owners)
 
 
 def _showing_restyled(mapper: SceneMapper) -> Iterator[tuple[Instance, int]]:
@@ -141,6 +168,8 @@ def _reshapes(
     """Whether some changes alter what an object's modifier reads of another object."""
     if space is Space.WORLD and source in reach:
         return True
+    if space is Space.OWN and _mover(source, reach, changed) == source:
+        return True
     # Two that are reached only through a common parent move as one.
     if space is Space.RELATIVE and _mover(source, reach, changed) != _mover(owner, reach, changed):
         return True
@@ -156,6 +185,22 @@ def _is_posed(rig: Object, reach: Collection[ID], changed: Collection[ID]) -> bo
     return rig in changed or (rig in reach and bool(dependencies.sources_of(rig)))
 
 
+def _is_loose(skin: Object, rig: Object, reach: Collection[ID], changed: Changed) -> bool:
+    """Whether some changes move a skin or its armature, but not both as one."""
+
+    def mover(each: Object | None) -> Object | None:
+        while each and each in reach and not changed.get(each):
+            hangs_on_part = each.parent in reach and each.parent_type not in ("OBJECT", "ARMATURE")
+            if hangs_on_part or each.constraints or dependencies.transform_drivers(each):
+                break
+            each = each.parent
+        return each if each in reach else None
+
+    if not (skin in reach or rig in reach) or not (modifier := dependencies.skin_modifier(skin)):
+        return False
+    return modifier.object == rig and mover(skin) != mover(rig)
+
+
 def _mover(each: Object, reach: Collection[ID], changed: Collection[ID]) -> Object | None:
     """Return the object that another is fixed to: itself or an ancestor. None if it stays."""
     while each in reach and each.parent and each not in changed:
@@ -163,6 +208,11 @@ def _mover(each: Object, reach: Collection[ID], changed: Collection[ID]) -> Obje
             break
         each = each.parent
     return each if each in reach else None
+
+
+def _keys_transform(assignment: fcurves.Assignment) -> bool:
+    paths = (each.data_path for each in fcurves.action_curves(assignment) or ())
+    return any(each.startswith(("location", "rotation_", "scale", "delta_")) for each in paths)
 
 
 def _with_indirect_keys(clip: Clip) -> list[ID]:
@@ -177,10 +227,10 @@ def _with_indirect_keys(clip: Clip) -> list[ID]:
 
 
 def _is_indirect(curve: FCurve, block: ID) -> bool:
-    """Whether a curve sets a delta, or moves a connected bone, which Blender ignores."""
+    """Whether a curve sets a delta or a rotation mode, or moves a connected bone in vain."""
     owner, _, name = curve.data_path.rpartition(".")
     if name != "location" or not owner.startswith("pose.bones["):
-        return curve.data_path.startswith("delta_")
+        return curve.data_path.startswith("delta_") or name == "rotation_mode"
     try:
         is_connected = block.path_resolve(f"{owner}.bone.use_connect")
     except ValueError:
@@ -189,9 +239,9 @@ def _is_indirect(curve: FCurve, block: ID) -> bool:
     return bool(is_connected and (curve.modifiers or any(abs(y) > TOLERANCE for y in heights)))
 
 
-def _written_blocks(mapper: SceneMapper, written: Iterable[str]) -> dict[Instance, dict[ID, None]]:
+def _written_blocks(mapper: SceneMapper, written: Iterable[str]) -> dict[Instance, Changed]:
     """Return the data-blocks that hold some pointers' properties, by the instance they are in."""
-    found: dict[Instance, dict[ID, None]] = {}
+    found: dict[Instance, Changed] = {}
     scene_map = mapper.map
     for pointer in written:
         match = OWNER.match(pointer)
@@ -204,7 +254,10 @@ def _written_blocks(mapper: SceneMapper, written: Iterable[str]) -> dict[Instanc
                 node = scene_map.nodes[index]
                 instance = node.instance
                 uids = node.shape_keys if "/weights" in pointer else [node.carrier]
+                moves = not (node.bone or "/weights" in pointer)
             else:
                 instance, uids = scene_map.instance, scene_map.members[match[1]][index].blocks
-            found.setdefault(instance, {}).update(dict.fromkeys(mapper.scopes.blocks.all(uids)))
+                moves = False
+            own = found.setdefault(instance, {})
+            own |= {each: moves or own.get(each, False) for each in mapper.scopes.blocks.all(uids)}
     return found

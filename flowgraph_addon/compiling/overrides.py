@@ -75,6 +75,16 @@ def enabled_in_viewports(program: Program, blocks: Blocks) -> Iterator[Override]
             yield Field(each, "hide_viewport"), False
 
 
+def with_one_armature(program: Program, blocks: Blocks) -> Iterator[Override]:
+    """Give a posed skin's last Armature modifier, which alone is exported, the rig that plays."""
+    for skin in blocks.all({uid for _, uid in program.followers.skins}):
+        if chosen := dependencies.skin_modifier(skin):
+            *_, last = (each for each in skin.modifiers if each.type == "ARMATURE")
+            if last.object != chosen.object:
+                member = NamedItem.of(skin, "modifiers", last.name)
+                yield Field(skin, "object", member), chosen.object
+
+
 def original_materials(objects: Iterable[Object]) -> Iterator[Override]:
     """Give up a displayed material variant. The exporter would do that for good."""
     local = (each for each in objects if not each.library) if variants.variant_names() else ()
@@ -111,13 +121,15 @@ def without_rival_curves(fields: Iterable[Field | OutlinerEye]) -> Iterator[Over
         if not (data := owner.id_data.animation_data) or data.use_tweak_mode:
             continue
         keyed = owner.path_from_id(field.attribute)
-        path = "node_tree.animation_data" if owner.id_data != field.block else "animation_data"
+        is_embedded = owner.id_data.is_embedded_data
+        block = field.block if is_embedded else owner.id_data
+        path = "node_tree.animation_data" if is_embedded else "animation_data"
         for position, curve in enumerate(data.drivers):
             if curve.data_path == keyed and not curve.mute:
-                yield Field(field.block, "mute", path=f"{path}.drivers[{position}]"), True
+                yield Field(block, "mute", path=f"{path}.drivers[{position}]"), True
         if fcurves.curves_of(field):
-            yield Field(field.block, "action", path=path), None
-        yield from _without_tracks(field.block, (keyed,))
+            yield Field(block, "action", path=path), None
+        yield from _without_tracks(block, (keyed,))
 
 
 def frozen(program: Program, bound: BindingContext) -> Iterator[Override]:

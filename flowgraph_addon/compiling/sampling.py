@@ -4,11 +4,11 @@ An imported channel whose F-curves are as they were imported keeps the file's ow
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Container, Hashable, Iterable, Iterator
 from functools import cached_property
 
 import numpy as np
-from bpy.types import ID, Action, Object
+from bpy.types import ID, Action, NodeTree, Object
 
 from ...core.formats.gltf.keyframes import Keyframes, Samples, rekey
 from ...core.formats.gltf.object_model import build_scene
@@ -20,7 +20,7 @@ from ...core.values import Value
 from ...core.view.names import owner_of
 from ..bindings import fcurves
 from ..bindings.binding import Binding, BindingContext
-from ..bindings.fields import Field
+from ..bindings.fields import Field, OutlinerEye
 from ..bindings.scene_sync import SceneSync
 from ..scene_map.dependencies import has_driven_visibility, needed_by
 from ..scene_map.model import Place
@@ -185,7 +185,7 @@ class ActionSampler:
             for each in self._sync.bindings(slots)
             if each.decode
             and each.fields[0].block in others
-            and any(map(fcurves.is_driven, each.fields))
+            and any(fcurves.is_driven(e) or _is_in_group(e, clip.users) for e in each.fields)
         ]
         flags = self._sync.bound.model.flags[VISIBLE]
         switched = {
@@ -279,6 +279,12 @@ class ActionSampler:
         """Return a cache key of how some nodes are mapped. It leaves out their indices."""
         parts = [(n.place, n.after, n.before, n.rest, n.offset, *more) for _, n, *more in posed]
         return repr((parts, self._map.unit))
+
+
+def _is_in_group(field: Field | OutlinerEye, groups: Container[ID]) -> bool:
+    """Whether a material's field lies in one of some node groups."""
+    tree = field.owner().id_data if isinstance(field, Field) else None
+    return isinstance(tree, NodeTree) and tree in groups
 
 
 def _held_in(copy: SceneCopy, binding: Binding) -> list[object]:

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from bpy.types import ID, Action, Key, Light, Material, Object
+from bpy.types import ID, Action, Key, Light, Material, NodeTree, Object
 
 from ...core.authoring.model import ACTION, COLLECTION, OBJECT, Instance, Target
 from ...core.authoring.scene_index import Look, NodeAxes, Part, TargetError
@@ -19,7 +19,7 @@ from ..bindings.nodes import Placement
 from ..nodes.targets import target_of
 from ..scene_map.blocks import generates_instances
 from ..scene_map.coordinates import ancestors
-from ..scene_map.dependencies import data_of, rigs_of
+from ..scene_map.dependencies import action_holders, skin_modifier
 from ..scene_map.material_variants import has_variants, variant_materials, variant_names
 from ..scene_map.model import MappedAnimation, Place, SceneMap
 from . import assemblies
@@ -69,16 +69,16 @@ class SceneMapper:
     def placing_node(self, target: Target, within: Instance) -> int:
         place = self._place(target, within)
         each = self._blocks.get(place.object)
-        rigs = rigs_of(each)
-        if not rigs or place.bone:
+        if place.bone or not (modifier := skin_modifier(each)):
             return self.nodes.node(place)
-        if rigs[0] not in self.scopes[place.instance].present:
-            why = f"{rigs[0].name}, which is not in this scene. Remove its Armature modifier."
+        rig = modifier.object
+        if rig not in self.scopes[place.instance].present:
+            why = f"{rig.name}, which is not in this scene. Remove its Armature modifier."
             raise TargetError(f"{target.name} is skinned to {why}")
-        if each.parent != rigs[0]:
-            why = f"a file moves it only with {rigs[0].name}. Parent it to that armature."
+        if each.parent != rig:
+            why = f"a file moves it only with {rig.name}. Parent it to that armature."
             raise TargetError(f"{target.name} is skinned, so {why}")
-        return self.nodes.node(place._replace(object=rigs[0].session_uid))
+        return self.nodes.node(place._replace(object=rig.session_uid))
 
     def axes(self, node: int) -> NodeAxes:
         place = Placement(self.map.nodes[node])
@@ -110,10 +110,10 @@ class SceneMapper:
             return None
         instance, uid, bone = self.map.nodes[node].place
         each = self._blocks.get(uid)
+        if bone or not skin_modifier(each):
+            return node
         try:
-            return (
-                node if bone or not rigs_of(each) else self.placing_node(target_of(each), instance)
-            )
+            return self.placing_node(target_of(each), instance)
         except TargetError:
             return node
 
@@ -207,7 +207,7 @@ class SceneMapper:
 
     def animation(self, action: Target | None, target: Target | None, within: Instance) -> int:
         place = target and self._place(target, within)
-        own = [each := self._blocks.get(place.object), *data_of(each)] if place else []
+        own = action_holders(self._blocks.get(place.object)) if place else []
         played = [self._block(action)] if action else _own_actions(own)
         if not played:
             raise TargetError(f"{target.name if target else 'The scene'} has no Action.")
@@ -340,7 +340,7 @@ def _own_actions(own: list[ID]) -> list[Action]:
     Before Blender 4.4, each of these needs an Action of its own for one motion.
     """
     firsts = {b: user.action for b in own for user in islice(fcurves.action_users(b), 1)}
-    found = [action for block, action in firsts.items() if not isinstance(block, Material)]
+    found = [action for b, action in firsts.items() if not isinstance(b, Material | NodeTree)]
     return list(dict.fromkeys(found)) or [*firsts.values()][:1]
 
 

@@ -1,6 +1,7 @@
 """The objects of a scene, and of each collection that it instances."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
 
 import bpy
@@ -9,7 +10,7 @@ from bpy.types import ID, Action, Object, Scene
 from ...core.authoring.model import Instance
 from ..bindings import fcurves
 from ..scene_map.blocks import Blocks, instanced_collection
-from ..scene_map.dependencies import Dependencies
+from ..scene_map.dependencies import Dependencies, groups_in
 from ..scene_map.model import MappedNode
 from ..storage.import_record import turned_nodes
 from ..storage.stored import stored_in
@@ -26,7 +27,7 @@ class ObjectScope(Dependencies):
     def animated(self) -> dict[Action, list[ID]]:
         """The objects and their data that have each Action, assigned or in an NLA strip."""
         found = defaultdict(list)
-        for block in (*self.objects, *self.users):
+        for block in (*self.objects, *self.users, *groups_in(self.users)):
             for action in dict.fromkeys(each.action for each in fcurves.action_users(block)):
                 found[action].append(block)
         return found
@@ -44,7 +45,8 @@ class Scopes:
         collection = instanced_collection(instancer) if instancer else self.scene.collection
         assert collection
         if collection.session_uid not in self._by_collection:
-            self._by_collection[collection.session_uid] = ObjectScope(collection.all_objects)
+            scope = ObjectScope(collection.all_objects, tuple if instance else self._instanced_data)
+            self._by_collection[collection.session_uid] = scope
         return self._by_collection[collection.session_uid]
 
     @cached_property
@@ -80,3 +82,9 @@ class Scopes:
         """Return the innermost of an instance and those around it that has an object."""
         around = (within[:length] for length in range(len(within), -1, -1))
         return next((instance for instance in around if each in self[instance].present), None)
+
+    def _instanced_data(self) -> Iterator[ID]:
+        """Yield what the objects in instances are made from, and Play's copies of them share."""
+        for scope in map(self.__getitem__, self.instances):
+            yield from (e for e in (*scope.users, *scope.modifier_users) if e.id_type != "KEY")
+            yield from (each for each in scope.shaped_by if each not in scope.present)

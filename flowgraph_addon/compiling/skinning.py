@@ -6,11 +6,12 @@ A file moves each vertex of the finished mesh by its bones, in proportion to its
 from collections.abc import Iterator
 from typing import Any
 
-from bpy.types import Object
+from bpy.types import Modifier, Object
 
 from ..bindings.authored_values import Override
 from ..bindings.fields import Field, NamedItem, as_object_parent
 from ..bindings.late_armatures import DEFORMS_LAST
+from ..scene_map.dependencies import skin_modifier
 
 AS_IN_A_FILE = {
     "use_deform_preserve_volume": (False, "Preserve Volume"),
@@ -32,7 +33,11 @@ def plain_skinning(skin: Object) -> Iterator[tuple[Override, str]]:
     if skin.parent_type == "ARMATURE":
         for change in as_object_parent(skin):
             yield change, "an armature as the parent type"
-    for modifier in _armature_modifiers(skin):
+    modifier = skin_modifier(skin)
+    what = "a second Armature modifier" if modifier else "the Armature modifier of such an object"
+    for each in (each for each in _armature_modifiers(skin) if each != modifier):
+        yield from ((change, what) for change in _switched_off(skin, each) if each.show_viewport)
+    if modifier:
         member, data = NamedItem.of(skin, "modifiers", modifier.name), modifier.object.data
         for name, (value, what) in AS_IN_A_FILE.items():
             if getattr(modifier, name) != value:
@@ -45,16 +50,24 @@ def plain_skinning(skin: Object) -> Iterator[tuple[Override, str]]:
                     yield (Field(data, name, NamedItem.of(data, "bones", bone.name)), value), what
 
 
-def deformed_last(skin: Object) -> Iterator[Override]:
-    """Yield the changes by which bones move a mesh after its other modifiers, as in a file."""
+def deformed_last(skin: Object, always: bool = False) -> Iterator[Override]:
+    """Yield the changes by which bones move a mesh after its other modifiers, as in a file.
+
+    Without `always`, there are none if the bones come last already.
+    """
     kinds = [each.type for each in skin.modifiers if each.show_viewport]
-    rigs = _armature_modifiers(skin)
-    if rigs and any(each != "ARMATURE" for each in kinds[kinds.index("ARMATURE") :]):
-        for member in (NamedItem.of(skin, "modifiers", each.name) for each in rigs):
-            yield from ((Field(skin, f"show_{at}", member), False) for at in ("viewport", "render"))
+    modifier = skin_modifier(skin)
+    later = kinds[kinds.index("ARMATURE") :] if modifier else ()
+    if modifier and (always or any(each != "ARMATURE" for each in later)):
         yield Field(skin, DEFORMS_LAST), True
+        yield from _switched_off(skin, modifier)
+
+
+def _switched_off(skin: Object, modifier: Modifier) -> list[Override]:
+    member = NamedItem.of(skin, "modifiers", modifier.name)
+    return [(Field(skin, f"show_{at}", member), False) for at in ("viewport", "render")]
 
 
 def _armature_modifiers(skin: Any) -> list[Any]:
     found = [each for each in skin.modifiers if each.type == "ARMATURE" and each.object]
-    return found if skin.type == "MESH" else []
+    return [] if skin.type == "LATTICE" else found

@@ -2,28 +2,41 @@
 
 from collections.abc import Iterable, Iterator
 
-from bpy.types import Key
+from bpy.types import ID
 
 from ...core import Diagnostic
 from ...core.scene.model import ANIMATIONS, NODES
 from ..bindings import fcurves
 from .scene_mapper import SceneMapper
 
+SHAPE_KEY_SETTINGS = {"eval_time": "absolute shape keys", "mute": "the Mute setting"}
+
 
 def unplayed_curves(mapper: SceneMapper) -> Iterator[Diagnostic]:
-    """Yield a warning for each Action that keys a modifier, or absolute shape keys."""
+    """Yield a warning for each Action that reshapes a surface as a file cannot."""
     for index, clip in mapper.clips.items():
         for block, assignment in clip.users.items():
-            is_key = isinstance(block, Key)
-            path, what = (
-                ("eval_time", "absolute shape keys") if is_key else ("modifiers[", "a modifier")
-            )
-            if any(e.data_path.startswith(path) for e in fcurves.action_curves(assignment) or ()):
+            paths = (each.data_path for each in fcurves.action_curves(assignment) or ())
+            if what := next(filter(None, (_unplayable(block, each) for each in paths)), None):
                 message = (
                     f"{assignment.action.name} animates {what} of {block.name}, which a file "
                     "cannot. Use relative shape keys or an armature."
                 )
                 yield Diagnostic("not-shown", "warning", message, f"{ANIMATIONS}/{index}")
+
+
+def is_beside_shape(path: str) -> bool:
+    """Whether a property of a mesh or curve leaves its shape alone."""
+    return path.startswith(("[", "eval_time"))
+
+
+def _unplayable(block: ID, path: str) -> str:
+    """Return what to call a property, if a file cannot animate it and it changes a shape."""
+    if block.id_type in ("MESH", "CURVE"):
+        return "" if is_beside_shape(path) else "the shape"
+    if block.id_type == "KEY":
+        return SHAPE_KEY_SETTINGS.get(path.rpartition(".")[2], "")
+    return "a modifier" if path.startswith("modifiers[") else ""
 
 
 def lost_shear(mapper: SceneMapper, nodes: Iterable[int]) -> Iterator[Diagnostic]:

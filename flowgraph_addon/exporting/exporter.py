@@ -19,9 +19,8 @@ from ..compiling.program_sources import ProgramSource, may_hold_deleted_objects
 from ..compiling.scopes import Scopes
 from ..nodes.typed_api import given
 from ..scene_map.blocks import BAKED
-from ..scene_map.coordinates import is_near
 from ..scene_map.model import Place
-from . import as_played, instances, omissions, options, relative_shape_keys, stock
+from . import as_played, instances, omissions, options, relative_shape_keys, skins, stock
 from .deleted_objects import DeletedObjects
 from .exported_scene import ExportedScene
 from .flag_export import FlagExport
@@ -50,8 +49,7 @@ class ExportHooks:
         self._spare: SpareMaterials | None = None
         self._poses = KeptPoses(())
         self._shown_frame = given(bpy.context.scene).frame_current
-        self._on_other_frame: set[int] = set()
-        """The objects that the exporter's frame gives another pose than that which is shown."""
+        self._on_other_frame = omissions.FrameChanges(set(), set())
         self._posed: dict[int, str] = {}
         self._deleted: DeletedObjects | None = None
         self._staged: StagedOutput | None = None
@@ -84,6 +82,7 @@ class ExportHooks:
                 options.include_what_is_named(each, settings)
                 overrides.stop_played_actions(each.program, each.blocks)
                 authored_values.override(overrides.enabled_in_viewports(each.program, each.blocks))
+                authored_values.override(overrides.with_one_armature(each.program, each.blocks))
                 authored_values.override(each.without_zero_scales())
                 relative_shape_keys.make_plain(each.blocks.all(each.morphed_objects()))
             if materials := [m for each in self._programs for m in each.variant_materials()]:
@@ -101,6 +100,7 @@ class ExportHooks:
             instances.add_children_of_outsiders(tree, settings)
             instances.drop_repeated_surfaces(tree)
             instances.place_children_once(tree)
+            skins.bind_to_own_armatures(tree)
         if self._spare and bpy.context.scene == self._scene:
             for each in tree.nodes.values():
                 each.keep_tag = each.keep_tag or each.blender_object == self._spare.object
@@ -227,14 +227,11 @@ class ExportHooks:
         own_frame = scene.frame_current
         is_elsewhere = scene == bpy.context.scene and own_frame != self._shown_frame
         if is_elsewhere:
-            before = omissions.local_poses()
-            scene.frame_set(self._shown_frame)
-            now = omissions.local_poses().items()
-            self._on_other_frame = {uid for uid, e in now if not all(map(is_near, e, before[uid]))}
+            self._on_other_frame = omissions.change_frame(scene, self._shown_frame)
         scopes = Scopes(scene)
         for source in sources:
             try:
-                program = ProgramExport(source, scopes, lighting, self._on_other_frame)
+                program = ProgramExport(source, scopes, lighting, self._on_other_frame.moved)
                 self._programs.append(program)
             except FlowgraphError as fault:
                 self._faulty.append((source, fault))

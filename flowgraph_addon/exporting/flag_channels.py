@@ -13,7 +13,8 @@ from ...core.scene.model import NODES, VISIBLE
 from ..bindings.authored_values import Override
 from ..bindings.fields import Field
 from ..nodes.typed_api import given
-from ..scene_map.dependencies import driver_targets, drivers_of
+from ..scene_map.dependencies import drivers_of
+from ..scene_map.driver_inputs import inputs_of
 from ..storage import flag_keys
 from ..storage.flag_keys import Steps
 from ..storage.node_flags import Owner
@@ -29,7 +30,7 @@ def always_evaluated(objects: Iterable[Object]) -> Iterator[Override]:
     """Keep keyed flags from hiding objects in viewports, where they would not be sampled."""
     for each in objects:
         for path, curve in drivers_of(each):
-            paths = "".join(target.data_path for target in driver_targets(curve))
+            paths = "".join(read.path for read in inputs_of(curve))
             if curve.data_path == "hide_viewport" and flag_keys.property_of(VISIBLE) in paths:
                 yield Field(each, "mute", path=path), True
                 yield Field(each, "hide_viewport"), False

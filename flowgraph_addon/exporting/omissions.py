@@ -1,10 +1,10 @@
 """Warns of what Play shows, and what the stock exporter or its options keep out of the file."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
-from bpy.types import Collection, Object
+from bpy.types import Collection, Object, Scene
 from mathutils import Matrix
 
 from ...core.authoring.model import Instance
@@ -13,7 +13,7 @@ from ..compiling.pose_recorder import has_shear
 from ..nodes.typed_api import given
 from ..scene_map.blocks import instanced_collection
 from ..scene_map.coordinates import is_near
-from ..scene_map.dependencies import animation_data_of
+from ..scene_map.dependencies import animation_data_of, rigs_of
 from ..scene_map.model import Place
 from .exported_scene import ExportedScene
 from .options import is_whole
@@ -76,7 +76,35 @@ def warn_of(programs: list[ProgramExport], exported: ExportedScene, settings: Se
             warn(settings, message.format(_listed(names)))
 
 
-def local_poses() -> dict[int, list[Matrix]]:
+class FrameChanges(NamedTuple):
+    """The ids of the objects that differ between the exporter's frame and the one that is shown."""
+
+    moved: set[int]
+    reshaped: set[int]
+    """By modifiers."""
+
+
+def change_frame(scene: Scene, frame: int) -> FrameChanges:
+    """Go to a frame, and return what that changes."""
+    poses, boxes = _local_poses(), _modified_boxes()
+    scene.frame_set(frame)
+    return FrameChanges(
+        {uid for uid, now in _local_poses().items() if not all(map(is_near, now, poses[uid]))},
+        {uid for uid, now in _modified_boxes().items() if now != boxes[uid]},
+    )
+
+
+def _modified_boxes() -> dict[int, list[object]]:
+    """Return, by id, the bounds of the objects with modifiers, unless bones or shape keys count."""
+    modified = (each for each in bpy.data.objects if each.modifiers and is_modified(each))
+    return {
+        each.session_uid: [each.bound_box[0][:], each.bound_box[6][:]]
+        for each in modified
+        if not (rigs_of(each) or getattr(each.data, "shape_keys", None))
+    }
+
+
+def _local_poses() -> dict[int, list[Matrix]]:
     """Return, by id, the transforms of objects and their bones, if the frame may change them."""
     return {
         each.session_uid: [
@@ -84,25 +112,27 @@ def local_poses() -> dict[int, list[Matrix]]:
             *(bone.matrix.copy() for bone in (each.pose.bones if each.pose else ())),
         ]
         for each in bpy.data.objects
-        if each.animation_data or each.constraints or each.pose
+        if each.animation_data or each.constraints or each.pose or each.rigid_body
     }
 
 
 def warn_of_frame(
     frame: int,
-    moved: set[int],
+    changes: FrameChanges,
     programs: list[ProgramExport],
     exported: ExportedScene,
     settings: Settings,
 ) -> None:
     """Warn of what is otherwise on frame 0 than on the frame that Play shows.
 
-    `moved` has the objects whose poses differ. Those that a program maps have Play's pose.
+    What a program maps has Play's pose.
     """
-    if settings["gltf_current_frame"] or not (moved or bpy.data.actions):
+    moved, reshaped = changes.moved, changes.reshaped if settings["gltf_apply"] else set()
+    if settings["gltf_current_frame"] or not (moved or reshaped or bpy.data.actions):
         return
     mapped = {place for each in programs for place in each.program.scene_map.places}
-    uids = (each.object for each in exported.nodes if each.object in moved and each not in mapped)
+    uids = [each.object for each in exported.nodes if each.object in moved and each not in mapped]
+    uids += [each.object for each in exported.nodes if each.object in reshaped]
     names = [each.name for each in programs[0].blocks.all(uids)]
     for block in (*bpy.data.shape_keys, *bpy.data.materials, *bpy.data.lights):
         curves = (c for _, data in animation_data_of(block) for c in action_curves(data) or ())

@@ -12,7 +12,7 @@ from ..nodes.behaviours import behaviours_of
 from ..nodes.node_data import OperationNode
 from ..nodes.typed_api import given
 from ..scene_map import coordinates, material_variants
-from ..scene_map.dependencies import data_of
+from ..scene_map.dependencies import action_holders
 from .surfaces import provide_materials, surfaces_of
 
 SHOW_OR_HIDE = "artist/showOrHide"
@@ -44,8 +44,7 @@ def plain(_: Selection) -> Recipe:
 
 
 def _has_action(owner: Object) -> bool:
-    holders = (owner, *data_of(owner))
-    return any(user for each in holders for user in fcurves.action_users(each))
+    return any(user for each in action_holders(owner) for user in fcurves.action_users(each))
 
 
 def play(chosen: Selection) -> Recipe:

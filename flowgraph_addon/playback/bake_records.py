@@ -21,7 +21,7 @@ from . import bake_tracks
 
 FORMAT = 1
 EYE = "eye"
-KINDS = {**HOLDERS, "node_groups": "NodeTree"}
+
 OVERRIDABLE: Any = {"LIBRARY_OVERRIDABLE"}
 INSERTABLE: Any = {*OVERRIDABLE, "USE_INSERTION"}
 
@@ -63,7 +63,7 @@ CLASSES = (BakedValue, BakedAnimation, BakeRecord)
 
 def properties() -> list[tuple[type, str, object]]:
     """Return the properties to put on Blender's own types."""
-    owners = (getattr(bpy.types, name) for name in (*KINDS.values(), "Scene"))
+    owners = (getattr(bpy.types, name) for name in (*HOLDERS.values(), "Scene"))
     return [
         (each, "flowgraph_bakes", CollectionProperty(type=BakeRecord, override=INSERTABLE))
         for each in owners
@@ -185,9 +185,9 @@ def remove(scene: Scene) -> None:
             block.property_unset("flowgraph_bakes")
     bpy.data.batch_remove([e for e in _owned("objects", "collections") if goes(e, e[BAKED])])
     # The user may have copied a baked Action, say, or given a material to another object.
-    while unused := _unused(_owned(*KINDS, "actions")):
+    while unused := _unused(_owned(*HOLDERS, "actions")):
         bpy.data.batch_remove(unused)
-    for each in _owned(*KINDS, "actions"):
+    for each in _owned(*HOLDERS, "actions"):
         if goes(each, each[BAKED]):
             del each[BAKED]
 
@@ -227,7 +227,7 @@ def _owned(*kinds: str) -> list[ID]:
 
 def _records() -> list[tuple[ID, BakeRecord]]:
     """Return the records of the open file, but for those in a later format."""
-    blocks = (each for kind in (*KINDS, "scenes") for each in getattr(bpy.data, kind))
+    blocks = (each for kind in (*HOLDERS, "scenes") for each in getattr(bpy.data, kind))
     return [(b, each) for b in blocks for each in _records_of(b) if each.format <= FORMAT]
 
 

@@ -101,7 +101,7 @@ class Bake:
     def _keep_copies(self) -> list[ID]:
         """Let the session's copies of materials, lights and instances outlast it."""
         spawned = {block for each in self._session.assets for block in each.spawns.objects()}
-        kinds = (*bake_records.KINDS, "collections")
+        kinds = (*authored_values.HOLDERS, "collections")
         blocks = (each for kind in kinds for each in getattr(bpy.data, kind))
         copies = [each for each in blocks if each.get(TEMPORARY) and each not in spawned]
         for each in copies:

@@ -4,7 +4,7 @@ A file has the mesh as it was exported. So each such modifier gets still copies 
 which are fixed to the modifier's owner or to the world.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from typing import Any
 
 import bpy
@@ -14,13 +14,14 @@ from mathutils import Matrix
 from ...core.authoring.model import Instance
 from ..bindings import authored_values
 from ..bindings.fields import Field, FieldValue, NamedItem
+from ..bindings.late_armatures import OFFSET
+from ..compiling.skinning import deformed_last
 from ..nodes.typed_api import given
 from ..scene_map.blocks import TEMPORARY, Blocks
 from ..scene_map.copying import temporary_copy
-from ..scene_map.dependencies import rigs_of
+from ..scene_map.dependencies import rigs_of, skin_modifier
 from ..scene_map.modifier_sources import (
     PARTICLES,
-    TEXT_CURVE,
     TEXTURE_SPACE,
     ModifierSource,
     ModifierSources,
@@ -51,6 +52,7 @@ def hold_modifiers(
         is_left = (
             not (isinstance(each.address, str) and (instance, each.block.session_uid) in copies)
             or each.block == authored
+            or not each.modifier
             for each in placed
         )
         is_held = own and ((instance, uid) in modified or any(is_left))
@@ -58,12 +60,29 @@ def hold_modifiers(
             blocks.generators[holder.session_uid] = uid
 
 
+def fix_to_armatures(loose: Set[tuple[Instance, int]], blocks: Blocks) -> None:
+    """Keep some skins where they are on their armatures, wherever their own objects go."""
+    if loose and bpy.context.view_layer:
+        bpy.context.view_layer.update()
+    for instance, uid in sorted(loose):
+        shown, authored = blocks.get(uid, instance), blocks.get(uid)
+        if shown and (modifier := skin_modifier(shown)):
+            start = skin_modifier(authored).object.matrix_world
+            marker = _SourceCopier(shown, authored, True).empty_at(start)
+            authored_values.override(deformed_last(shown, always=True))
+            warp = NamedItem.of(shown, "modifiers", OFFSET)
+            ends = {"object_from": marker, "object_to": modifier.object}
+            authored_values.override((Field(shown, name, warp), e) for name, e in ends.items())
+
+
 def _hold(
     shown: Any, authored: Object, sources: list[ModifierSource], scene: Scene
 ) -> Object | None:
     """Hold one object's shape. Return the child that now shows its instances, if one does."""
     emitters = {each.modifier for each in sources if each.address == PARTICLES}
-    others = [each for each in sources if each.modifier not in emitters]
+    others = [each for each in sources if each.modifier and each.modifier not in emitters]
+    if curves := [each for each in sources if not each.modifier]:
+        _hold_curves(shown, authored, curves)
     # The modifiers of a linked object cannot name a local copy. A file has none beside shape keys.
     is_applied = shown.library and shown.type == "MESH" and not shown.data.shape_keys
     holder = None
@@ -79,21 +98,28 @@ def _hold(
     return holder
 
 
+def _hold_curves(shown: Object, authored: Object, sources: list[ModifierSource]) -> None:
+    """Give a text or curve its own data, which names still copies of the curves that shape it."""
+    data = temporary_copy(given(shown.data))
+    for _, name, curve, space in sources:
+        still: Any = _SourceCopier(shown, authored, space is Space.RELATIVE).still(curve)
+        if space is Space.OWN and isinstance(curve, Object):
+            still.scale = curve.scale
+        setattr(data, str(name), still)
+    authored_values.override([(Field(shown, "data"), data)])
+
+
 def _read_copies(shown: Object, authored: Object, sources: list[ModifierSource]) -> None:
     """Give the modifiers of an object, or of its copy in an instance, still copies to read."""
     trees: TreeCopies = {}
     changes: list[tuple[Field, FieldValue]] = []
     for source in sources:
-        if source.address == TEXT_CURVE:
-            text = temporary_copy(given(shown.data))
-            text.follow_curve = _SourceCopier(shown, authored, False).still(source.block)
-            changes.append((Field(shown, "data"), text))
-            continue
         member = NamedItem.of(shown, "modifiers", source.modifier)
         is_fixed_to_owner = source.space is Space.RELATIVE or source.address == TEXTURE_SPACE
         copier = _SourceCopier(shown, authored, is_fixed_to_owner)
-        for name, value in copier.changes(source, member.find(shown), trees):
-            changes.append((Field(shown, name, member), value))
+        for address, value in copier.changes(source, member.find(shown), trees):
+            path, _, name = address.rpartition(".")
+            changes.append((Field(shown, name, member, path), value))
     authored_values.override(changes)
 
 
@@ -109,7 +135,8 @@ class _SourceCopier:
     ) -> Iterator[tuple[str, FieldValue]]:
         """Yield the modifier's new settings. `trees` has the copies of node trees so far."""
         if source.address == TEXTURE_SPACE:
-            yield from ((TEXTURE_SPACE, "OBJECT"), ("texture_coords_object", self._world_origin()))
+            yield TEXTURE_SPACE, "OBJECT"
+            yield "texture_coords_object", self.empty_at(Matrix())
         elif isinstance(source.address, str):
             yield source.address, self.still(source.block)
             if modifier.type == "HOOK":  # Choosing its object resets this.
@@ -135,6 +162,13 @@ class _SourceCopier:
             copy.children.link(self.still(child))  # type: ignore[arg-type]
         return copy
 
+    def empty_at(self, world: Matrix) -> Object:
+        """Return a temporary empty that has a world matrix now."""
+        empty = bpy.data.objects.new("Origin", None)
+        empty[TEMPORARY] = True
+        self._place(empty, world)
+        return empty
+
     def _still_object(self, target: Object) -> Object:
         if target in self._copies:
             return self._copies[target]
@@ -157,20 +191,17 @@ class _SourceCopier:
             if modifier.type == "ARMATURE" and modifier.object:
                 modifier.object = self._still_object(modifier.object)
 
-    def _world_origin(self) -> Object:
-        origin = bpy.data.objects.new("Origin", None)
-        origin[TEMPORARY] = True
-        self._place(origin, Matrix())
-        return origin
-
     def _place(self, copy: Object, world: Matrix) -> None:
         """Give a copy a world matrix, or the same place relative to the shown owner."""
-        if self._is_fixed_to_owner:
-            copy.parent, copy.parent_type = self._shown, "OBJECT"
-            relative = self._authored.matrix_world.inverted_safe() @ world
-            copy.matrix_parent_inverse = relative @ copy.matrix_basis.inverted_safe()
-        else:
+        if not self._is_fixed_to_owner:
             copy.parent, copy.matrix_world = None, world.copy()
+            return
+        relative = self._authored.matrix_world.inverted_safe() @ world
+        inverse = relative @ copy.matrix_basis.inverted_safe()
+        # A parent that is a curve would also move the copy along its path.
+        link: Any = copy.constraints.new("CHILD_OF")
+        copy.parent, link.target = None, self._shown
+        link.inverse_matrix, link.set_inverse_pending = inverse, False
 
 
 def _own_tree(modifier: Any, groups: NodePath, trees: TreeCopies) -> Any:

@@ -71,9 +71,10 @@ def realise(
     assert scene.collection
     for instance, holder, collection in pending:
         objects = list(collection.all_objects)
-        copies = copy_together([*objects, *(keys := _shape_keys(objects))])
-        for block in keys:
-            _hold_drivers(copies[block], {*copies.values()})
+        copies = copy_together([*objects, *_shape_keys(objects)])
+        inside = set(copies.values())
+        for copy in copies.values():
+            _hold_drivers(copy, inside)
         found |= {(instance, each.session_uid): copy for each, copy in copies.items()}
         rendered, shown = (set(_enabled(collection, n)) for n in ("hide_render", "hide_viewport"))
         is_hidden = holder.hide_render and (instance[:-1], instance[-1]) not in hidable

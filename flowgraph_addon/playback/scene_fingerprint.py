@@ -13,6 +13,7 @@ from ..bindings import fcurves
 from ..bodies import fingerprint
 from ..scene_map import dependencies
 from ..scene_map.blocks import TEMPORARY
+from ..scene_map.driver_inputs import inputs_of
 from . import object_poses
 from .running_asset import RunningAsset
 
@@ -50,7 +51,7 @@ def _structure(each: Object, materials: Callable[[ID | None], list[int]]) -> lis
     if each.animation_data:
         found += _uids(user.action for user in fcurves.action_users(each))
         for _, curve in dependencies.drivers_of(each):
-            found += [curve.data_path, *_uids(t.id for t in dependencies.driver_targets(curve))]
+            found += [curve.data_path, *_uids(e.block for e in inputs_of(curve))]
     if each.constraints or each.pose:
         holders, animated = _constraint_holders(each), fcurves.animated_paths(each)
         found.append(len(holders))

@@ -28,7 +28,7 @@ from .data_copies import (
     make_slots_editable,
     separate_shape_keys,
 )
-from .held_modifiers import hold_modifiers
+from .held_modifiers import fix_to_armatures, hold_modifiers
 from .instance_copies import instancers_showing, realise
 from .running_asset import RunningAsset
 
@@ -73,9 +73,11 @@ def set_up(scene: Scene, assets: list[RunningAsset]) -> list[BindingContext]:
         authored_values.override(changes)
         if not running.yields_to_keyframes:
             authored_values.override(_without_rival_actions(running.program, bound, own))
-    skins = (blocks.get(uid, at) for each in programs for at, uid in each.followers.skins)
-    for skin in dict.fromkeys(filter(None, skins)):
+    shown = (blocks.get(uid, at) for each in programs for at, uid in each.followers.skins)
+    for skin in (skins := dict.fromkeys(filter(None, shown))):
         authored_values.override(change for change, _ in plain_skinning(skin))
+    fix_to_armatures({key for each in programs for key in each.followers.loose_skins}, blocks)
+    for skin in skins:
         authored_values.override(deformed_last(skin))
     data_copies = DataCopies()
     for program, bound, own in zip(programs, contexts, changed, strict=True):

@@ -162,7 +162,8 @@ def _read(copy: SceneCopy, address: Field | WorldMatrix) -> FieldValue:
 def _inputs(address: Field | WorldMatrix) -> Iterator[ID]:
     """Yield the data-blocks that are read to evaluate an address."""
     block = address.block
-    drivers = [curve for _, curve in dependencies.drivers_of(block)]
+    holder = address.owner().id_data if isinstance(address, Field) else block
+    drivers = [curve for _, curve in dependencies.drivers_of(holder)]
     if isinstance(address, Field):
         path = address.owner().path_from_id(address.attribute)
         drivers = [curve for curve in drivers if curve.data_path == path]

@@ -1,6 +1,7 @@
 """Finds the data-blocks that a scene map names."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import Any
 
 import bpy
@@ -10,6 +11,8 @@ from ...core.authoring.model import Instance
 from .model import Place
 
 KINDS = ("objects", "materials", "lights", "cameras", "shape_keys", "actions", "collections")
+DRIVEN_KINDS = ("meshes", "curves", "lattices", "armatures", "node_groups", "textures", "particles")
+"""Those that are looked for only if they have drivers or Actions."""
 TEMPORARY = "flowgraph_spawned"
 """Marks a data-block that Play or an export has made, and that is removed afterwards."""
 ORIGINAL = "flowgraph_original"
@@ -43,7 +46,7 @@ class Blocks:
         if instance and self._copies is not None:
             block = self._copies.get((instance, uid))
         else:
-            block = self._by_uid.get(uid)
+            block = self._by_uid.get(uid) or (self._driven.get(uid) if uid else None)
         try:
             return block if block and block.name else None
         except ReferenceError:
@@ -57,6 +60,11 @@ class Blocks:
         """From now on, give these copies for the objects and their data inside instances."""
         self._copies = copies
         self.places = {copy.session_uid: Place(*key) for key, copy in copies.items()}
+
+    @cached_property
+    def _driven(self) -> dict[int, ID]:
+        blocks = (each for kind in DRIVEN_KINDS for each in getattr(bpy.data, kind))
+        return {each.session_uid: each for each in blocks if each.animation_data}
 
 
 def instanced_collection(each: bpy.types.Object) -> bpy.types.Collection | None:

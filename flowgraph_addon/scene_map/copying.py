@@ -6,7 +6,8 @@ from typing import Any
 from bpy.types import ID, HookModifier, Key, Object
 
 from .blocks import ORIGINAL, TEMPORARY
-from .dependencies import constraints_of, driver_targets, drivers_of, target_fields
+from .dependencies import constraints_of, drivers_of, group_nodes, target_fields
+from .driver_inputs import inputs_of
 
 
 def temporary_copy(block: ID) -> Any:
@@ -26,8 +27,8 @@ def clear_own_data(copy: Any) -> None:
     copy.pop("flowgraph_authored_blocks", None)
 
 
-def copy_together(blocks: Iterable[ID], more: Mapping[ID, ID] = {}) -> dict[ID, Any]:
-    """Return a temporary copy of each data-block. `more` has replacements for yet others."""
+def copy_together(blocks: Iterable[ID]) -> dict[ID, Any]:
+    """Return a temporary copy of each data-block."""
     copies: dict[ID, Any] = {}
     for block in blocks:
         owner = block.user if isinstance(block, Key) else block
@@ -35,14 +36,22 @@ def copy_together(blocks: Iterable[ID], more: Mapping[ID, ID] = {}) -> dict[ID, 
             copies[owner] = temporary_copy(owner)
         if keys := getattr(owner, "shape_keys", None):
             copies[keys] = copies[owner].shape_keys
-    replacements = {**more, **copies}
     for copy in copies.values():
-        for _, curve in drivers_of(copy):
-            for target in driver_targets(curve):
-                _replace(target, "id", replacements)
+        relink_drivers(copy, copies)
         if isinstance(copy, Object):
-            relink(copy, replacements)
+            relink(copy, copies)
+        for node in group_nodes(copy):
+            _replace(node, "node_tree", copies)
     return copies
+
+
+def relink_drivers(copy: ID, replacements: Mapping[ID, ID]) -> None:
+    """Have a data-block's drivers read some replacements."""
+    for each in [each for _, curve in drivers_of(copy) for each in inputs_of(curve)]:
+        if each.block in replacements:
+            each.point_at(replacements[each.block])
+        else:
+            _replace(each.target, "id", replacements)
 
 
 def relink(copy: Object, replacements: Mapping[ID, ID]) -> None:
@@ -61,6 +70,8 @@ def relink(copy: Object, replacements: Mapping[ID, ID]) -> None:
         for each in modifier.bl_rna.properties:
             if each.type == "POINTER" and not each.is_readonly:
                 _replace(modifier, each.identifier, replacements)
+        for each in getattr(modifier, "projectors", ()):
+            _replace(each, "object", replacements)
         if isinstance(modifier, HookModifier) and inverse:  # Choosing its object resets this.
             modifier.matrix_inverse = inverse
 

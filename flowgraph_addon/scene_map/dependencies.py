@@ -1,19 +1,32 @@
 """What follows what in a scene, through parents, constraints and drivers."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
 import bpy
-from bpy.types import ID, ArmatureModifier, Constraint, FCurve, Object, PoseBone
+from bpy.types import (
+    ID,
+    ArmatureModifier,
+    Constraint,
+    FCurve,
+    GeometryNodeGroup,
+    NodeTree,
+    Object,
+    PoseBone,
+    ShaderNodeGroup,
+)
 
 from .blocks import BAKED
 from .coordinates import parent_bone
+from .driver_inputs import inputs_of, with_scene_drivers
 from .model import IDENTITY
 from .modifier_sources import ModifierSource, ModifierSources
 
 READS_GEOMETRY = {"SHRINKWRAP", "FOLLOW_PATH", "CLAMP_TO", "SPLINE_IK", "GEOMETRY_ATTRIBUTE"}
+GROUP_NODES = (ShaderNodeGroup, GeometryNodeGroup)
+MODIFIER_DATA = ("node_group", "texture")
 NO_DELTAS = {
     "delta_rotation_euler": (0.0, 0.0, 0.0),
     "delta_rotation_quaternion": IDENTITY,
@@ -26,8 +39,11 @@ INHERITS_ALL = {"use_inherit_rotation": True, "inherit_scale": "FULL", "use_loca
 class Dependencies:
     """The dependencies among some objects and their data."""
 
-    def __init__(self, objects: Iterable[Object]) -> None:
-        self.objects = list(objects)
+    def __init__(
+        self, objects: Iterable[Object], shared: Callable[[], Iterable[ID]] = tuple
+    ) -> None:
+        """`shared` returns what other objects are made from, which is to count as well."""
+        self.objects, self._shared = list(objects), shared
 
     @cached_property
     def present(self) -> set[Object]:
@@ -60,12 +76,27 @@ class Dependencies:
         return found
 
     @cached_property
+    def modifier_users(self) -> dict[ID, list[Object]]:
+        """The objects whose modifiers have each node group, texture or set of particle settings."""
+        found = defaultdict(list)
+        for each in (each for each in self.objects if each.modifiers):
+            own = (getattr(m, name, None) for m in each.modifiers for name in MODIFIER_DATA)
+            for block in filter(None, (*own, *(e.settings for e in each.particle_systems))):
+                found[block].append(each)
+        return found
+
+    @cached_property
     def shaped_by(self) -> dict[Object, list[ModifierSource]]:
-        """For each object whose modifiers read objects, what they read."""
+        """For each object whose modifiers read objects, what they read. That may be in no scene."""
         sources = ModifierSources()
-        shaped = (each for each in self.objects if each.modifiers or each.type == "FONT")
-        found = ((each, sources.of(each)) for each in shaped)
-        return {each: own for each, own in found if own}
+        pending = [e for e in self.objects if e.modifiers or e.type in ("CURVE", "FONT")]
+        pending += [each for each in self._shared() if isinstance(each, Object)]
+        found: dict[Object, list[ModifierSource]] = {}
+        for each in pending:
+            if each not in found and (own := sources.of(each)):
+                found[each] = own
+                pending += [e for source in own for e in source.objects if e not in self.present]
+        return found
 
     @cached_property
     def skins(self) -> dict[Object, list[Object]]:
@@ -102,10 +133,18 @@ class Dependencies:
 
     @cached_property
     def _followers(self) -> dict[ID, list[ID]]:
-        found = defaultdict(list)
-        for block in (*self.objects, *self.users):
-            for source in sources_of(block):
+        """What reads each data-block. A change may pass through some that are in no scene."""
+        found: dict[ID, list[ID]] = defaultdict(list)
+        known = dict.fromkeys((*self.objects, *self.users, *self.modifier_users, *self._shared()))
+        known |= {e: None for own in self.shaped_by.values() for each in own for e in each.objects}
+        pending = list(known)
+        for block in pending:
+            is_absent = isinstance(block, Object) and block not in self.present
+            for source in _needs(block) if is_absent else sources_of(block):
                 found[source].append(block)
+                if source not in known and source.id_type != "SCENE":
+                    known[source] = None
+                    pending.append(source)
         return found
 
 
@@ -118,9 +157,39 @@ def data_of(each: Object) -> list[ID]:
     return list(dict.fromkeys(filter(None, found)))
 
 
+def action_holders(each: Object) -> list[ID]:
+    """Return an object, with its data and their node groups, whose Actions count as its own."""
+    return [each, *(data := data_of(each)), *groups_in(data)]
+
+
+def group_nodes(block: ID) -> list[Any]:
+    """Return the group nodes of a node group, material or light."""
+    tree = block if isinstance(block, NodeTree) else getattr(block, "node_tree", None)
+    nodes = (e for e in tree.nodes if isinstance(e, GROUP_NODES)) if tree else ()
+    return [each for each in nodes if each.node_tree]
+
+
+def groups_in(blocks: Iterable[ID]) -> list[ID]:
+    """Return the node groups that some materials or the like use, however deeply."""
+    own = dict.fromkeys(node.node_tree for each in blocks for node in group_nodes(each))
+    return list(dict.fromkeys([*own, *groups_in(own)])) if own else []
+
+
 def rigs_of(each: Object) -> list[Object]:
     """Return the armatures that deform an object."""
     return [m.object for m in each.modifiers if isinstance(m, ArmatureModifier) and m.object]
+
+
+def skin_modifier(each: Object) -> Any:
+    """Return the Armature modifier that a file has of a mesh: the last, if possible that is on.
+
+    The exporter makes no skin of a mesh without vertex groups, or that hangs on one of the bones.
+    """
+    own = [m for m in each.modifiers if isinstance(m, ArmatureModifier) and m.object]
+    if not (own and each.type == "MESH" and each.vertex_groups):
+        return None
+    last = max(own[::-1], key=lambda modifier: modifier.show_viewport)
+    return None if each.parent == last.object and each.parent_type == "BONE" else last
 
 
 def linked_objects() -> set[Object]:
@@ -145,15 +214,21 @@ def deleted_supports(objects: Iterable[Object], linked: set[Object]) -> dict[Obj
 
 
 def sources_of(block: ID) -> set[ID]:
-    """Return what a data-block's constraints, drivers and vertex parent read."""
+    """Return what a data-block's constraints, drivers, vertex parent and group nodes read."""
     found = {source for _, curve in drivers_of(block) for source in driver_sources(curve)}
     if isinstance(block, Object):
         for constraint in constraints_of(block):
             found.update(getattr(holder, name) for holder, name in target_fields(constraint))
         if block.parent and block.parent.type == "CURVE" and block.parent.data:
             found.add(block.parent.data)  # Its Evaluation Time moves the object along the path.
-        for shaped in geometry_sources(block):
-            found.update(filter(None, [getattr(shaped.data, "shape_keys", None), *rigs_of(shaped)]))
+        for shaped in with_shape_sources(geometry_sources(block)):
+            data = shaped.data if getattr(shaped.data, "animation_data", None) else None
+            keys = getattr(shaped.data, "shape_keys", None)
+            found.update(filter(None, [shaped, data, keys, *rigs_of(shaped)]))
+        if block.data and _has_driven_inheritance(block):
+            found.add(block.data)
+    else:
+        found.update(each.node_tree for each in group_nodes(block))
     return found
 
 
@@ -168,6 +243,15 @@ def geometry_sources(block: ID) -> Iterator[Object]:
         is_group = target and getattr(constraint, "subtarget", "") and not target.pose
         if target and (is_group or constraint.type in (*READS_GEOMETRY, "ACTION")):
             yield target
+
+
+def with_shape_sources(objects: Iterable[Object]) -> list[Object]:
+    """Return some objects, and all from which their modifiers shape them, such as hooks."""
+    found = list(dict.fromkeys(objects))
+    for each in found:
+        read = (one for source in ModifierSources().of(each) for one in source.objects)
+        found += [one for one in dict.fromkeys(read) if one not in found]
+    return found
 
 
 def is_offset_fixed(each: Object) -> bool:
@@ -186,19 +270,24 @@ def needed_by(blocks: Iterable[ID]) -> list[ID]:
     found = dict.fromkeys(blocks)
     pending = list(found)
     for block in pending:
-        parent = block.parent if isinstance(block, Object) else None
-        sources = sorted(sources_of(block), key=lambda each: each.session_uid)
-        new = [each for each in dict.fromkeys([parent, *sources]) if each and each not in found]
-        new = [each for each in new if each.id_type != "SCENE"]
+        new = [each for each in _needs(block) if each not in found and each.id_type != "SCENE"]
         found.update(dict.fromkeys(new))
         pending += new
     return pending
 
 
+def _needs(block: ID) -> list[ID]:
+    """Return an object's parent, and then a data-block's sources in a fixed order."""
+    parent = block.parent if isinstance(block, Object) else None
+    sources = sorted(sources_of(block), key=lambda each: each.session_uid)
+    return list(dict.fromkeys(filter(None, [parent, *sources])))
+
+
 def constraints_of(each: Object) -> list[Constraint]:
-    """Return the enabled constraints of an object and its bones."""
+    """Return the constraints of an object and its bones that are on, or may be keyed to be."""
     holders: list[Object | PoseBone] = [each, *(each.pose.bones if each.pose else ())]
-    return [c for holder in holders for c in holder.constraints if c.enabled]
+    is_keyed = bool(each.animation_data)
+    return [c for holder in holders for c in holder.constraints if c.enabled or is_keyed]
 
 
 def target_fields(constraint: Constraint) -> Iterator[tuple[Any, str]]:
@@ -245,17 +334,9 @@ def has_driven_visibility(block: ID) -> bool:
     return any(curve.data_path == "hide_render" for _, curve in drivers_of(block))
 
 
-def driver_targets(curve: FCurve) -> list[Any]:
-    variables = curve.driver.variables if curve.driver else ()
-    return [target for each in variables for target in each.targets if target.id]
-
-
 def driver_sources(curve: FCurve) -> set[ID]:
-    """Return the data-blocks that a driver reads."""
-    found = {target.id for target in driver_targets(curve)}
-    for target in driver_targets(curve):
-        if "shape_keys" in target.data_path:
-            found.add(getattr(getattr(target.id, "data", target.id), "shape_keys", target.id))
+    """Return the data-blocks that a driver reads, also by way of a scene's drivers."""
+    found = {each.block for one in with_scene_drivers(curve) for each in inputs_of(one)}
     if curve.driver and curve.driver.use_self and curve.id_data:
         found.add(curve.id_data)
     return found
@@ -263,7 +344,7 @@ def driver_sources(curve: FCurve) -> set[ID]:
 
 def is_object_plain(each: Object) -> bool:
     """Whether an object's own location, rotation and scale alone place it under its parent."""
-    if each.constraints and any(constraint.enabled for constraint in each.constraints):
+    if each.constraints and (each.animation_data or any(c.enabled for c in each.constraints)):
         return False
     if each.animation_data and transform_drivers(each):
         return False
@@ -273,11 +354,18 @@ def is_object_plain(each: Object) -> bool:
 
 def is_rig_plain(armature: Object) -> bool:
     """Whether each bone's own location, rotation and scale alone place it under its parent."""
-    if armature.pose and transform_drivers(armature, of_bones=True):
+    if not armature.pose:
+        return True
+    if transform_drivers(armature, of_bones=True) or _has_driven_inheritance(armature):
         return False
     return not any(
-        any(constraint.enabled for constraint in each.constraints)
+        any(c.enabled or armature.animation_data for c in each.constraints)
         or (each.bone.use_connect and any(each.location[:]))
         or any(getattr(each.bone, name) != usual for name, usual in INHERITS_ALL.items())
-        for each in (armature.pose.bones if armature.pose else ())
+        for each in armature.pose.bones
     )
+
+
+def _has_driven_inheritance(each: Object) -> bool:
+    drivers = drivers_of(each.data) if each.pose and each.data else ()
+    return any(curve.data_path.endswith((*INHERITS_ALL,)) for _, curve in drivers)

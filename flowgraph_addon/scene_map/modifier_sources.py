@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
+import bpy
 from bpy.types import Collection, NodeSocket, NodeTree, Object
 
 PLACED_FIELDS = (
@@ -15,8 +16,8 @@ PLACED_FIELDS = (
 SHAPE_FIELDS = ("curve", "start_cap", "end_cap")
 """Those by which it names an object of which only the shape matters."""
 TEXTURE_SPACE, PARTICLES = "texture_coords", "particle_system"
-TEXT_CURVE = "follow_curve"
-"""The property that names the curve on which a text lies. It acts as a modifier does."""
+CURVE_FIELDS = ("follow_curve", "bevel_object", "taper_object")
+"""The properties by which a text or curve names a curve that shapes it, as a modifier would."""
 NodePath = tuple[str, ...]
 """The names of some group nodes, each inside the one before, and then that of a node."""
 
@@ -28,15 +29,17 @@ class Space(Enum):
     RELATIVE = auto()
     """As it is seen from the modifier's owner."""
     WORLD = auto()
+    OWN = auto()
+    """Only its own transform does, without its parents'."""
 
 
 class ModifierSource(NamedTuple):
     """An object or collection that a modifier reads. It may be the modifier's owner."""
 
     modifier: str
-    """Its name, which is empty for a text's curve."""
+    """Its name, which is empty for the settings of a text or curve."""
     address: str | NodePath
-    """The modifier's property that names it, or the Object Info or Collection Info node."""
+    """The path of the property that names it, or the Object Info or Collection Info node."""
     block: Object | Collection
     space: Space
 
@@ -67,8 +70,10 @@ class ModifierSources:
         """Return what an object's modifiers read, but for the armatures that skin it."""
         shown = (each for each in owner.modifiers if each.show_viewport and each.type != "ARMATURE")
         found = [source for each in shown for source in self._of_modifier(owner, each)]
-        if curve := getattr(owner.data, TEXT_CURVE, None):
-            found.append(ModifierSource("", TEXT_CURVE, curve, Space.WORLD))
+        for name in CURVE_FIELDS if owner.type in ("CURVE", "FONT") else ():
+            if curve := getattr(owner.data, name, None):
+                space = Space.RELATIVE if name == "follow_curve" else Space.OWN
+                found.append(ModifierSource("", name, curve, space))
         return found
 
     def _of_modifier(self, owner: Object, modifier: Any) -> Iterator[ModifierSource]:
@@ -76,6 +81,10 @@ class ModifierSources:
             for name in names:
                 if block := getattr(modifier, name, None):
                     yield ModifierSource(modifier.name, name, block, space)
+        for at, each in enumerate(modifier.projectors if modifier.type == "UV_PROJECT" else ()):
+            if each.object:
+                address = f"projectors[{at}].object"
+                yield ModifierSource(modifier.name, address, each.object, Space.RELATIVE)
         if getattr(modifier, TEXTURE_SPACE, "") == "GLOBAL" and modifier.texture:
             yield ModifierSource(modifier.name, TEXTURE_SPACE, owner, Space.WORLD)
         if modifier.type == "PARTICLE_SYSTEM":
@@ -128,6 +137,8 @@ def _given(socket: Any) -> list[Object | Collection | str | None]:
         return [output.identifier]
     if node.type == "SELF_OBJECT":
         return [None]
+    if node.bl_idname == "GeometryNodeInputActiveCamera":
+        return [camera] if bpy.context.scene and (camera := bpy.context.scene.camera) else []
     block = getattr(node, "object", None) or getattr(node, "collection", None)
     return [block] if block else []
 

@@ -181,11 +181,17 @@ def test_shear_that_a_file_cannot_have_is_named():
     assert "A constraint shears Knob" in warning.message
 
 
-@pytest.mark.parametrize("keyed", ["a modifier", "absolute shape keys"])
+@pytest.mark.parametrize(
+    "keyed", ["a modifier", "absolute shape keys", "the Mute setting", "the shape"]
+)
 def test_curves_that_a_file_cannot_have_are_named(keyed, tmp_path):
-    add_shape_keys(made := mover())
+    smile, _ = add_shape_keys(made := mover())
     if keyed == "a modifier":
         keyframes(made.modifiers.new("Shell", "SOLIDIFY"), "thickness", 1.0)
+    elif keyed == "the Mute setting":
+        keyframes(smile, "mute", True)
+    elif keyed == "the shape":
+        keyframes(made.data.vertices[0], "co", (0, 0, 3))
     else:
         keyframes(assign(made.data.shape_keys, use_relative=False), "eval_time", 10.0)
     behave("PLAY", made)

@@ -90,18 +90,24 @@ def test_what_a_graph_uses_is_exported_as_on_the_current_frame(is_parent, button
 
 
 @pytest.mark.parametrize("is_current", [False, True])
-@pytest.mark.parametrize("keyed", ["location", "bone", "shape key"])
+@pytest.mark.parametrize("keyed", ["location", "bone", "shape key", "wave", "fall"])
 def test_what_is_on_frame_0_is_named_and_the_frame_is_kept(keyed, is_current, button, glb, capfd):
     if keyed == "shape key":
         keyframes(building.add_shape_keys(pyramid("Keyed"))[0], "value", 1.0)
+    elif keyed == "wave":
+        pyramid("Keyed").modifiers.new("Wave", "WAVE").width = 3
+    elif keyed == "fall":
+        building.select(pyramid("Keyed"))
+        bpy.ops.rigidbody.object_add()
     else:
         holder = (
             building.rig("Keyed")[0].pose.bones["Knee"] if keyed == "bone" else pyramid("Keyed")
         )
         keyframes(holder, "location", (3, 1, 2))
     behave("TOGGLE", button)
-    bpy.context.scene.frame_set(13)
-    judge.export(glb, export_current_frame=is_current)
+    for frame in range(1, 14):
+        bpy.context.scene.frame_set(frame)
+    judge.export(glb, export_current_frame=is_current, export_apply=keyed == "wave")
     assert ("Keyed as on frame 0" in capfd.readouterr().out) != is_current
     assert bpy.context.scene.frame_current == 13
 

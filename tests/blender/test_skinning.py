@@ -15,7 +15,7 @@ BUTTON = (40, 0, 0)
 def leg():
     armature, skin = building.rig("Rig", building.paint())
     keyframes(armature.pose.bones["Knee"], "rotation_quaternion", (0.8, 0, 0.6, 0))
-    behave("PLAY", pyramid("Button", location=BUTTON), armature)
+    behave("PLAY", pyramid("Button", building.paint(), location=BUTTON), armature)
     return armature, skin
 
 
@@ -62,6 +62,10 @@ def parent_type(armature, skin):
     keyframes(armature, "location", (1, 0, 0))
 
 
+def second_armature_modifier(armature, skin):
+    skin.modifiers.new("Again", "ARMATURE").object = armature
+
+
 def rest_position(armature, _):
     armature.data.pose_position = "REST"
 
@@ -70,7 +74,7 @@ def rest_position(armature, _):
     "change",
     [
         *(bendy_bones, preserve_volume, envelopes, vertex_group),
-        *(disabled, does_not_deform, parent_type, rest_position),
+        *(disabled, does_not_deform, parent_type, second_armature_modifier, rest_position),
     ],
 )
 def test_play_does_without_what_a_file_cannot_have_and_says_so(change, leg, glb):
@@ -79,6 +83,77 @@ def test_play_does_without_what_a_file_cannot_have_and_says_so(change, leg, glb)
     step()
     (said,) = takes.session().assets[0].program.followers.left_out.values()
     assert change.__name__.replace("_", " ") in said.lower()
+
+
+@pytest.mark.parametrize("is_instanced", [False, True])
+@pytest.mark.parametrize("other", ["parent", "no parent", "empty modifier", "disabled modifier"])
+def test_a_skin_follows_its_own_armature(other, is_instanced, leg, glb):
+    former, unused = building.rig("Former")
+    bpy.data.objects.remove(unused)
+    if other.endswith("parent"):
+        leg[1].parent = former if other == "parent" else None
+    else:
+        added = assign(leg[1].modifiers.new("Old", "ARMATURE"), show_viewport=False)
+        added.object = None if other == "empty modifier" else former
+    if is_instanced:
+        kit = building.gather("Kit", list(bpy.context.scene.objects))
+        building.instance(kit, location=(0, 9, 0))
+        building.instance(kit)
+        played(glb)
+    else:
+        assert_same(timeline_picture(25), played(glb), "the timeline and Play")
+
+
+@pytest.mark.parametrize("is_instanced", [False, True])
+@pytest.mark.parametrize("moving", ["armature", "skin", "parent", "node"])
+def test_a_skin_stays_on_its_armature_as_in_a_file(moving, is_instanced, leg, glb):
+    (armature, skin), button = leg, bpy.data.objects["Button"]
+    skin.parent, armature.scale = None, (1, 1.5, 1)
+    if moving == "armature":
+        keyframes(armature, "location", (1, 2, 0))
+    elif moving == "node":
+        takes.on_click(button, "moveBy", {"object": armature, "offset": (0, 1, 1)})
+    else:
+        skin.parent = building.new_object("Cart") if moving == "parent" else armature
+        keyframes(keyed := skin.parent if moving == "parent" else skin, "location", (1, 2, 0))
+        behave("PLAY", button, keyed)
+    if is_instanced:
+        building.instance(building.gather("Kit", list(bpy.context.scene.objects)), scale=(1, 2, 1))
+    played(glb)
+    step()
+    (said,) = takes.session().assets[0].program.followers.left_out.values()
+    assert "moves apart" in said
+
+
+def test_nothing_is_said_of_a_skin_without_a_parent_while_only_bones_move(leg):
+    leg[1].parent = None
+    step()
+    assert not takes.session().assets[0].program.followers.left_out
+
+
+def test_a_bake_keeps_a_skin_on_its_armature(leg, glb):
+    leg[1].parent, bpy.data.objects["Button"].location = None, (0, 0, 9)
+    keyframes(leg[0], "location", (1, 2, 0))
+    authored = timeline_picture(25)
+    takes.record()
+    takes.follow()
+    last = timeline_picture(takes.LAST_FRAME)
+    bpy.ops.flowgraph.bake()
+    judge.export(glb)
+    assert_same(last, timeline_picture(takes.LAST_FRAME), "the take and its bake")
+    bpy.ops.flowgraph.remove_bake()
+    assert_same(authored, timeline_picture(25), "before the bake and after it is removed")
+
+
+def test_a_skin_that_hangs_on_one_of_its_bones_only_follows_that_as_in_a_file(leg, glb):
+    assign(leg[1], parent_type="BONE", parent_bone="Knee")
+    played(glb)
+
+
+def test_an_armature_does_not_bend_a_curve_as_it_does_not_in_a_file(leg, glb):
+    modifier = building.pipe("Cable", location=(0, 0, 1)).modifiers.new("Armature", "ARMATURE")
+    assign(modifier, object=leg[0], use_bone_envelopes=True)
+    played(glb)
 
 
 def test_a_vertex_keeps_all_its_weights_if_a_graph_poses_it(leg, glb):

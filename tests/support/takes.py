@@ -203,7 +203,8 @@ def seen():
         shown = each.object
         if shown.type == "MESH" and (each.is_instance or shown.original.visible_get()):
             corners = [each.matrix_world @ vertex.co for vertex in shown.data.vertices]
-            looks = [part for slot in shown.material_slots for part in look(slot.material)]
+            materials = (slot.material for slot in shown.material_slots if slot.material)
+            looks = [part for material in materials for part in look(material)]
             place = round(sum(corners, Vector()).x / 16), each.matrix_world.median_scale < 0.5
             found.append((place, [*(c for corner in corners for c in corner), *looks]))
     return dict(enumerate(parts for _, parts in sorted(found, key=lambda each: each[0])))

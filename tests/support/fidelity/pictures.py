@@ -67,6 +67,8 @@ def _colour(socket, textures):
     if node.type == "TEX_IMAGE":
         textures.append(node.image)
         return WHITE
+    if node.type == "GROUP":
+        return _colour(node.node_tree.nodes["Group Output"].inputs[source.name], textures)
     given = [_colour(each, textures) for each in node.inputs if each.enabled]
     if node.type == "REROUTE":
         return given[0]
