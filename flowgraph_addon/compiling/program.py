@@ -11,6 +11,7 @@ from bpy.types import Scene
 from ...core import ALL_GRAPHS, Asset, Diagnostic, gc_pause
 from ...core.authoring.compiler import Compiled, compile_behaviours
 from ...core.authoring.model import Instance, Use
+from ...core.authoring.simultaneous import simultaneous_animations
 from ...core.formats.gltf.document import Document, Json
 from ...core.formats.gltf.read_only_properties import ROOT
 from ...core.formats.gltf.reader import TRAITS
@@ -31,6 +32,7 @@ from ..storage.sources import load_repaired
 from .edited_graphs import edited_tree
 from .followers import Followers, find_followers
 from .format_adapter import FormatAdapter, adapters_of
+from .joint_clips import join_clips
 from .lost_targets import lost_targets
 from .program_sources import ProgramSource, sources_in, uses_in
 from .sampling import ActionSampler
@@ -186,6 +188,8 @@ class ProgramBuilder:
         written = [each for graph in graphs for each in used(graph, "writes")]
         written += [f"{NODES}/{each}/translation" for each in moving]
         followers = find_followers(mapper, written) if mapper.is_exported else Followers()
+        together = [e for each in compiled.values() for e in simultaneous_animations(each.graph)]
+        join_clips(mapper, together, followers)
         own = dict.fromkeys(p for each in compiled.values() for p in used(each.graph, "names"))
         mapper.members.describe_materials(own)
         for pointer in own:

@@ -33,7 +33,7 @@ from .scopes import Scopes
 UNCLICKABLE = ("EMPTY", "ARMATURE", "CAMERA", "LIGHT")
 
 
-@dataclass
+@dataclass(eq=False)
 class Clip:
     """What one animation plays."""
 

@@ -81,8 +81,8 @@ def realise(
         for each in objects:
             copy = copies[each]
             is_following = any(c.enabled for c in each.constraints) or transform_drivers(each)
-            follows_outside = not (each.parent in copies or is_offset_fixed(each))
-            if (is_following or follows_outside) and (instance, each.session_uid) not in posed:
+            is_placed = is_following or not is_offset_fixed(each)
+            if is_placed and (instance, each.session_uid) not in posed:
                 _hold(copy, holder, instance_shift(collection) @ each.matrix_world)
             elif each.parent not in copies:
                 own = parent_frame(each) @ parent_offset(each)

@@ -225,3 +225,13 @@ def test_what_the_exporter_leaves_out_is_named(add, glb, capfd):
     judge.export(glb, export_apply=True)
     said = {line.partition("Flowgraph: ")[2] for line in capfd.readouterr().out.splitlines()}
     assert ["Lost" in each for each in said - {""}] == [True]
+
+
+def test_a_vertex_child_turns_and_scales_with_its_instance(glb):
+    parent = building.pyramid("Parent")
+    child = building.pyramid("Child", parent=parent, location=(4, 0, 0), parent_type="VERTEX")
+    building.behave("TOGGLE", parent)
+    kit = building.gather("Kit", [parent, child])
+    building.instance(kit, rotation_euler=(0, 0, 0.5), scale=(2, 2, 2))
+    _, pictures = judge.compare(glb, [judge.click()])
+    assert difference(*pictures)
