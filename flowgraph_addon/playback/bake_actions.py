@@ -57,7 +57,7 @@ class ActionWriter:
 
 
 def keyframes(
-    tracks: Mapping[Field, Track], frames: Sequence[int]
+    tracks: Mapping[Field, Track], frames: Sequence[float]
 ) -> Iterator[tuple[Field, list[BakedCurve]]]:
     """Yield each field with its keyframes: one for each frame but those in the middle of a hold."""
     groups = defaultdict(list)
@@ -82,7 +82,7 @@ def keyframes(
                 yield field, keys[place * width : (place + 1) * width]
 
 
-def _without_holds(curves: NDArray[np.float64], frames: Sequence[int]) -> list[NDArray[np.float32]]:
+def _without_holds(curves: NDArray[np.float64], frames: Sequence[float]) -> list[NDArray[np.float32]]:
     """Return the frames and values, in turn, that are keyed of each of some rows of values."""
     is_kept, changes = np.ones(curves.shape, bool), curves[:, 1:] != curves[:, :-1]
     is_kept[:, 1:-1] = changes[:, 1:] | changes[:, :-1]

@@ -97,7 +97,9 @@ def unstash(data: Any, played: Action, slot: str) -> None:
 def _add_track(data: Any, name: str, action: Action, slot: str = "") -> Any:
     track = data.nla_tracks.new()
     track.name = name
-    _choose_slot(track.strips.new(action.name, int(action.frame_range[0]), action), slot)
+    strip = track.strips.new(action.name, int(action.frame_range[0]), action)
+    _choose_slot(strip, slot)
+    strip.frame_start_ui = strip.action_frame_start  # A new strip begins on a whole frame.
     return track
 
 

@@ -20,6 +20,7 @@ from . import bake_records, camera, current_session, timeline
 from .bake_actions import ActionWriter, Track, keyframes
 from .bake_recording import BakeRecording, ByFrame
 from .bake_records import BakeWriter
+from .clock import Clock
 from .spawned_objects import SpawnedCopy, copy_family, family_of, plain_copy
 
 Tracks = dict[Field, Track]
@@ -33,7 +34,7 @@ class Bake:
     """One run over a range of frames. Only `write` changes the file."""
 
     def __init__(self, scene: Scene, frames: range) -> None:
-        self._scene, self._frames = scene, frames
+        self._scene, self._frames, self._clock = scene, frames, Clock.of(scene)
         self._set_up: dict[Field, FieldValue] = {}
         """What playing holds throughout: constraints that are off, copies in slots, and so on."""
         self._hiding: dict[tuple[ID, str], Action] = {}
@@ -56,7 +57,7 @@ class Bake:
                 session.seek(frame, camera.from_scene)
                 self._recording.note(frame)
                 yield done / len(self._frames)
-        session.screen.show([], self._scene.frame_current)  # At rest, its objects are hidden.
+        session.screen.show([], self._scene.frame_current_final)  # At rest, its objects are hidden.
         if (seen_by := self._scene.camera) and seen_by.get(TEMPORARY):
             self._set_up[Field(self._scene, "camera")] = seen_by
 
@@ -162,7 +163,8 @@ class Bake:
         hidden = {}
         for field in (Field(original, name) for name in HIDING):
             curves = fcurves.curves_of(field)
-            keyed = (fcurves.evaluate(field, curves, frame) for frame in self._frames)
+            frames = map(self._clock.keyed_frame, self._frames)
+            keyed = (fcurves.evaluate(field, curves, frame) for frame in frames)
             hidden[field.attribute] = tracks.get(field) or list(keyed)
             if curves:
                 self._hiding[original, ""] = field.block.animation_data.action
@@ -199,7 +201,8 @@ class Bake:
         self._writer.own(copy)
         return copy
 
-    def _key(self, tracks: Tracks, frames: Sequence[int]) -> None:
+    def _key(self, tracks: Tracks, playheads: Sequence[int]) -> None:
+        frames = list(map(self._clock.keyed_frame, playheads))
         # Blender keeps Actions sorted, and searches for a new one's place from the end.
         by_name = sorted(tracks.items(), key=lambda each: each[0].block.name.lower())
         for field, keys in keyframes(dict(by_name), frames):

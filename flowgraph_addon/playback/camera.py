@@ -11,7 +11,7 @@ from ...core import Camera
 from ..bindings import authored_values, fcurves
 from ..bindings.fields import Field
 from . import object_poses
-from .clock import whole_frame
+from .clock import Clock
 from .running_asset import RunningAsset
 
 LENS = ("lens", "ortho_scale", "clip_start", "clip_end", "sensor_width", "sensor_height")
@@ -30,7 +30,7 @@ def from_view(running: RunningAsset, space: SpaceView3D, view: RegionView3D) -> 
     bound, projection = running.sync.bound, view.window_matrix
     to_world = bound.space()
     if running.camera_movers:  # Blender does not have yet what they have done in this step.
-        to_world = object_poses.space(running, bound.scene.frame_current)
+        to_world = object_poses.space(running, bound.scene.frame_current_final)
     to_asset = to_world.inverted_safe()
     width, height = 1 / projection[0][0], 1 / projection[1][1]
     world, clip = view.view_matrix.inverted_safe(), (space.clip_start, space.clip_end)
@@ -124,11 +124,14 @@ def _cuts(scene: Scene) -> list[TimelineMarker]:
 
 
 def marked_camera(scene: Scene, frame: float) -> Object | None:
-    """Return the camera that markers choose for the first whole frame that shows a step."""
-    cuts, shown = _cuts(scene), whole_frame(frame)
+    """Return the camera that markers choose for the first playhead that shows a step."""
+    if not (cuts := _cuts(scene)):
+        return None
+    clock = Clock.of(scene)
+    shown = clock.keyed_frame(clock.playhead(frame))
     if passed := [each for each in cuts if each.frame <= shown]:
         return max(passed, key=attrgetter("frame")).camera
-    return min(cuts, key=attrgetter("frame")).camera if cuts else None
+    return min(cuts, key=attrgetter("frame")).camera
 
 
 def _own_camera(scene: Scene) -> Object | None:

@@ -14,7 +14,7 @@ from bpy.types import ID, Scene, ViewLayer
 from .. import file_state
 from ..bindings.fields import GONE
 from ..nodes.typed_api import given
-from .clock import whole_frame
+from .clock import Clock
 
 
 @dataclass
@@ -33,9 +33,10 @@ class SceneStepper:
     def __init__(self, scene: Scene, on_timeline: bool, show: Callable[[], bool] = bool) -> None:
         """`show` writes the runs' state to Blender's data, and says whether any changed."""
         self._scene, self._on_timeline, self._show = scene, on_timeline, show
+        self._clock = Clock.of(scene)
         self._is_allowed = self._has_updated = False
         self._visited: int | None = None
-        """The frame at which the scene was evaluated last."""
+        """The playhead at which the scene was evaluated last."""
         self.is_needed = False
         """Whether any value has been asked for."""
 
@@ -53,7 +54,7 @@ class SceneStepper:
                     self._set_frame(*current)
 
     def evaluated(self, block: ID, frame: float) -> Any:
-        """Return a data-block as it is in the first whole frame that shows a step.
+        """Return a data-block as it is at the first playhead that shows a step.
 
         On the timeline, but outside `stepping`, that is only the data-block as it is now.
         """
@@ -62,24 +63,24 @@ class SceneStepper:
             self._show()
             layer_of(self._scene).update()
         elif self._is_allowed:
-            self._go_to(whole_frame(frame))
+            self._go_to(self._clock.playhead(frame))
         else:
             return block
         return block.evaluated_get(given(layer_of(self._scene).depsgraph))
 
-    def _go_to(self, frame: int) -> None:
-        """Evaluate a frame. A simulation goes on only from the frame before, so none is skipped."""
+    def _go_to(self, playhead: int) -> None:
+        """Evaluate a playhead. A simulation goes on only from the last, so none is skipped."""
         world = self._scene.rigidbody_world
         if self._visited is not None:
             first = self._visited + 1
-        elif world and frame <= self._scene.frame_start:
-            first = world.point_cache.frame_start
+        elif world and playhead <= self._clock.playhead(self._scene.frame_start):
+            first = int(world.point_cache.frame_start / self._clock.stretch)
         else:
-            first = frame - 1
-        if self._show() or frame != self._visited:
-            for each in range(min(first, frame), frame + 1):
+            first = playhead - 1
+        if self._show() or playhead != self._visited:
+            for each in range(min(first, playhead), playhead + 1):
                 self._set_frame(each)
-        self._visited = frame
+        self._visited = playhead
 
     def _set_frame(self, frame: int, subframe: float = 0.0) -> None:
         state.is_changing_frame = True

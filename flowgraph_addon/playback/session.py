@@ -71,7 +71,7 @@ class Session:
         self.body_watcher: BodyWatcher | None = None
         """Only during Play, and if a program uses physics."""
         self._clock = Clock.of(scene)
-        self._frame: float = scene.frame_current
+        self._frame: float = scene.frame_current_final
         """The frame of the timeline that the runs are at."""
         self._revisions: dict[int, str] = {}
         sources = [each for each in sources_in(scene) if each.settings.enabled]
@@ -132,9 +132,10 @@ class Session:
             self._play(self.assets, camera)
         self.collect()
 
-    def seek(self, blender_frame: float, camera: CameraSource) -> None:
-        """Go to the last step at or before a frame of the timeline."""
-        self._frame, seconds = blender_frame, self._clock.seconds(blender_frame)
+    def seek(self, playhead: float, camera: CameraSource) -> None:
+        """Go to the last step at or before a playhead of the timeline."""
+        self._frame = playhead * self._clock.stretch
+        seconds = self._clock.seconds(self._frame)
         targets = {running: floor(seconds / running.step + 1e-4) for running in self.assets}
         for running, target in targets.items():
             running.seek(target)

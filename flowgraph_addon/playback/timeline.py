@@ -74,8 +74,9 @@ def before_render(scene: Scene, *_: object) -> None:
     session = current_session.state.session
     if session and session.on_timeline and session.scene_uid == scene.session_uid:
         request_samples(session, scene)
+        end = Clock.of(scene).keyed_frame(scene.frame_end + 1)  # Motion blur looks past the end.
         for running in session.assets:
-            running.samples.sample_until(scene.frame_end + 1)  # Motion blur looks past the end.
+            running.samples.sample_until(end)
     state.is_rendering = True
 
 

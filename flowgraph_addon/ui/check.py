@@ -3,7 +3,6 @@
 import json
 import re
 from dataclasses import dataclass, field
-from math import ceil
 
 import bpy
 from bpy.props import IntProperty
@@ -117,7 +116,8 @@ class ReplayFinding(FindingOperator):
         assert source
         takes.load(source, scene, found["code"], json.dumps(scenario).encode())
         settings_in(scene).follow_timeline = True
-        scene.frame_set(ceil(Clock.of(scene).frame(scenario.get("seconds", 0))))
+        clock = Clock.of(scene)
+        scene.frame_set(clock.playhead(clock.frame(scenario.get("seconds", 0))))
         return {"FINISHED"}
 
 
