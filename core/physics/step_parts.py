@@ -55,6 +55,7 @@ class BodySizes:
         Those that have not been edited are looked at in turns.
         """
         thicknesses, crossers = self._thicknesses, self._crossers
+        seconds = seconds or FRAME  # The first step has no length, but gives starting velocities.
         turn = self._counts["turn"] = (self._counts.get("turn", 0) + 1) % TURNS
         for key in (*islice(thicknesses, turn, None, TURNS), *(edited & thicknesses.keys())):
             if thicknesses[key] < THICK or speed(key) * seconds > thicknesses[key] / 4:

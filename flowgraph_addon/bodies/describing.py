@@ -62,7 +62,7 @@ def describe_settings(owner: Owner, frame: int) -> Json:
         return {}
     found: Json = {}
     if body := owner.rigid_body:
-        whole = _compound_of(owner)
+        whole = compound_of(owner)
         is_animated, is_dynamic = (
             fcurves.value_at(Field(owner, name, path="rigid_body"), frame)
             for name in ("kinematic", "enabled")
@@ -121,7 +121,7 @@ def animated_settings(block: ID, path: str, settings: "bpy_struct[Any]") -> str:
     return ", ".join(sorted(LABELS.get(name, known[name].name) for name in names))
 
 
-def _compound_of(each: Object) -> Object | None:
+def compound_of(each: Object) -> Object | None:
     """Return the outermost Compound Parent of which an object is a part."""
     whole = None
     while each.parent and _is_compound(each.parent):

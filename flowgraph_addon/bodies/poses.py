@@ -1,5 +1,7 @@
 """Where objects are as authored, and how Blender's own simulation is kept from moving them."""
 
+from collections.abc import Mapping
+
 from bpy.types import Object, Scene
 from mathutils import Matrix
 
@@ -10,13 +12,19 @@ from ..scene_map import coordinates
 from ..scene_map.blocks import Blocks
 from ..scene_map.dependencies import is_object_plain
 from ..scene_map.model import Place
+from .world_collections import IS_EMPTIED, has_cycle
 
 
-def authored_world(place: Place, blocks: Blocks) -> Matrix:
-    """Return an object's matrix in the world, whatever Blender's simulation has done to it."""
-    world = _authored(blocks.get(place.object))
-    for each in reversed(blocks.all(place.instance)):
-        world = _authored(each) @ coordinates.instance_shift(each.instance_collection) @ world
+def authored_world(place: Place, blocks: Blocks, known: Mapping[Object, Matrix] = {}) -> Matrix:
+    """Return an object's matrix in the world, whatever Blender's simulation has done to it.
+
+    `known` has evaluated matrices. Without one, an object that is not plain is where it is shown.
+    """
+    world = Matrix()
+    for each in blocks.all([*place.instance, place.object]):
+        world @= known[each] if each in known else _authored(each)
+        if each.session_uid != place.object:
+            world @= coordinates.instance_shift(each.instance_collection)
     return world
 
 
@@ -43,3 +51,5 @@ def switch_simulation_off(scene: Scene) -> None:
         # Until it is evaluated again, an object stays where the simulation has left it.
         for each in world.collection.all_objects if world.collection else ():
             each.update_tag(refresh={"OBJECT"})
+    if has_cycle(scene):
+        authored_values.override([(Field(scene, IS_EMPTIED), True)])

@@ -25,17 +25,21 @@ from ..bodies.poses import authored_world, is_stretched
 from ..nodes.typed_api import given
 from ..scene_map import coordinates
 from ..scene_map.blocks import BAKED, TEMPORARY, instanced_collection
+from ..scene_map.dependencies import rigs_of
 from ..scene_map.model import MappedNode, Place, Role
 from ..storage import body_records
 from ..storage.node_flags import Owner
 from .body_document import BodyDocument
 from .collision_meshes import collision_meshes, source_of
+from .joint_poses import start_matrices
 from .node_mapper import NodeMapper
 from .program_sources import sources_in
 from .scene_document import SceneDocument
 from .scopes import Scopes
+from .start_frame import start_frame
 
 STRETCHED = "changes shape as it turns, since its parent or instance has an uneven scale"
+SKINNED = "stays where it is, since a file moves it only with its armature. Parent it to that"
 
 
 class BodyMapper:
@@ -48,6 +52,7 @@ class BodyMapper:
         self._map, self._blocks = nodes.map, scopes.blocks
         self.warnings: list[Diagnostic] = []
         self._is_exact, self._is_exported = True, is_exported
+        self._starts: dict[Object, Matrix] = {}
         self._meshes: dict[Object, shapes.CollisionMesh] = {}
         self._linked_meshes: dict[Mesh, shapes.CollisionMesh] = {}
         self._fitted: dict[object, tuple[Json | shapes.CollisionMesh, bool]] = {}
@@ -100,6 +105,7 @@ class BodyMapper:
         size = self._map.unit if is_in_world else metre
         written = BodyDocument(self._document, self.gravity.in_space(space))
         self._is_exact, self._meshes = is_exact, self._read_meshes(is_exact)
+        self._starts = start_matrices(self._scopes.scene, self._jointed()) if is_exact else {}
         for place, index in nodes.items():
             holder = self._holder(place)
             record = body_records.read(holder)
@@ -152,10 +158,28 @@ class BodyMapper:
         found = {}
         for place, holder in self._holders():
             if holder not in known:
-                known[holder] = describing.describe(holder, self._scopes.scene.frame_start)
+                known[holder] = describing.describe(holder, start_frame(self._scopes.scene))
             if known[holder]:
                 found[place] = known[holder]
+        for place in [each for each, own in found.items() if "motion" in own and not each.bone]:
+            if rigs := rigs_of(each := self._blocks.get(place.object)):
+                # A file's skin goes where its bones are, so the armature has to be the body.
+                motion = (own := dict(found[place])).pop("motion")
+                found[place], rig = own, place._replace(object=rigs[0].session_uid)
+                if each.parent == rigs[0]:
+                    found[rig] = {"motion": motion} | found.get(rig, {})
+                elif not motion.get("isKinematic"):
+                    self._warn(place, SKINNED)
         return found
+
+    def _jointed(self) -> set[Object]:
+        """Return the constraints, the objects that they join, and the instancers of those."""
+        found: set[Object | None] = set()
+        for place in (each for each, own in self._described.items() if "joint" in own):
+            if constraint := (each := self._blocks.get(place.object)).rigid_body_constraint:
+                found.update([each, constraint.object1, constraint.object2])
+                found.update(self._blocks.all(place.instance))
+        return {each for each in found if each}
 
     def _holders(self) -> Iterator[tuple[Place, Owner]]:
         """Yield each object and bone that may have physics, in the scene and in every instance."""
@@ -266,14 +290,14 @@ class BodyMapper:
             return None
         if "connectedNode" in ends:
             return list(map(self._nodes.node, found))
-        move, turn, _ = authored_world(place, self._blocks).decompose()
+        move, turn, _ = authored_world(place, self._blocks, self._starts).decompose()
         frame = Matrix.LocRotScale(move[:], turn, None)
         return [self._add_frame(frame, each, (place, end)) for end, each in enumerate(found)]
 
     def _add_frame(self, frame: Matrix, body: Place, joint: tuple[Place, int]) -> int:
         """Hang a node under a body's, which lies in a frame of Blender's world."""
-        local, unit = authored_world(body, self._blocks).inverted_safe() @ frame, self._map.unit
-        parent = self._nodes.node(body)
+        local = authored_world(body, self._blocks, self._starts).inverted_safe() @ frame
+        parent, unit = self._nodes.node(body), self._map.unit
         transforms = coordinates.as_transforms(local, unit) or [
             coordinates.as_transform(local, unit)
         ]

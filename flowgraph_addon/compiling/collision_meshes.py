@@ -10,6 +10,7 @@ from ..bodies.describing import MESH_SHAPES
 from ..bodies.shapes import CollisionMesh, read_mesh
 from ..scene_map.dependencies import needed_by
 from . import evaluation
+from .start_frame import start_frame
 
 DEFORMING = {
     *("ARMATURE", "CAST", "CORRECTIVE_SMOOTH", "CURVE", "DISPLACE", "HOOK", "LAPLACIANDEFORM"),
@@ -25,15 +26,15 @@ def source_of(geometry: Json) -> str:
 
 
 def collision_meshes(scene: Scene, sources: Mapping[Object, str]) -> dict[Object, CollisionMesh]:
-    """Return the mesh of each of some objects, given its Source: BASE, DEFORM or FINAL."""
+    """Return each object's mesh at the start frame, given its Source: BASE, DEFORM or FINAL."""
     shaped = {each: source for each, source in sources.items() if _is_shaped(each, source)}
     plain = {each: each.data for each in sources if each not in shaped}
     by_data = {data: read_mesh(data) for data in set(plain.values()) if isinstance(data, Mesh)}
     found = {each: by_data[data] for each, data in plain.items() if isinstance(data, Mesh)}
     if shaped:
         counts = {each: len(_counted(each, source)) for each, source in shaped.items()}
-        with evaluation.scene_copy(scene, needed_by(shaped), {}, counts) as copy:
-            copy.go_to(scene.frame_current)
+        with evaluation.scene_copy(scene, needed_by(shaped), None, counts) as copy:
+            copy.go_to(start_frame(scene))
             found |= {each: read_mesh(copy.evaluated(each).data) for each in shaped}
     return found
 

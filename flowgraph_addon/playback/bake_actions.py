@@ -82,7 +82,9 @@ def keyframes(
                 yield field, keys[place * width : (place + 1) * width]
 
 
-def _without_holds(curves: NDArray[np.float64], frames: Sequence[float]) -> list[NDArray[np.float32]]:
+def _without_holds(
+    curves: NDArray[np.float64], frames: Sequence[float]
+) -> list[NDArray[np.float32]]:
     """Return the frames and values, in turn, that are keyed of each of some rows of values."""
     is_kept, changes = np.ones(curves.shape, bool), curves[:, 1:] != curves[:, :-1]
     is_kept[:, 1:-1] = changes[:, 1:] | changes[:, :-1]

@@ -3,10 +3,11 @@
 from itertools import cycle, islice
 
 import bpy
-from bpy.types import Collection, Object, Scene
+from bpy.types import Object, Scene
 
 from ..bodies import fingerprint
 from ..bodies.describing import has_physics
+from ..bodies.world_collections import world_collections
 from ..scene_map.blocks import TEMPORARY, Blocks
 
 EACH_STEP = 1
@@ -29,7 +30,7 @@ class BodyWatcher:
 
     def is_edited(self, scene: Scene) -> bool:
         """Whether an edit is found. One that a script makes to many bodies is found at once."""
-        if (count := sum(len(each.objects) for each in _collections(scene))) != self._count:
+        if (count := sum(len(each.objects) for each in world_collections(scene))) != self._count:
             if _members(scene) != self._members:
                 return True
             self._count = count
@@ -43,12 +44,6 @@ class BodyWatcher:
         )
 
 
-def _collections(scene: Scene) -> list[Collection]:
-    """Return the collections in which Blender lists a scene's bodies and constraints."""
-    world = scene.rigidbody_world
-    return [each for each in (world.collection, world.constraints) if each] if world else []
-
-
 def _members(scene: Scene) -> set[int]:
-    objects = (each for listed in _collections(scene) for each in listed.objects)
+    objects = (each for listed in world_collections(scene) for each in listed.objects)
     return {each.session_uid for each in objects if not each.get(TEMPORARY)}

@@ -1,25 +1,12 @@
 """How a scene's frames map to the seconds of a run."""
 
-import sys
-from dataclasses import dataclass, field
 from math import ceil
 from typing import NamedTuple
 
-import bpy
 import numpy as np
 from bpy.types import Scene
 
-from .. import file_state
-
-
-@dataclass
-class SavedStarts:
-    """By scene: the start frame that the file was saved with, where the command line changes it."""
-
-    by_scene: dict[int, int] = field(default_factory=dict)
-
-
-_starts = file_state.part(SavedStarts)
+from ..compiling.start_frame import start_frame
 
 
 class Clock(NamedTuple):
@@ -38,8 +25,7 @@ class Clock(NamedTuple):
     @classmethod
     def of(cls, scene: Scene) -> "Clock":
         """Return the clock of a scene's start frame, frame rate and Time Stretching."""
-        start = _starts.by_scene.get(scene.session_uid, scene.frame_start)
-        render = scene.render
+        start, render = start_frame(scene), scene.render
         return cls(start, render.fps / render.fps_base, render.frame_map_old / render.frame_map_new)
 
     def seconds(self, frame: float) -> float:
@@ -62,14 +48,3 @@ class Clock(NamedTuple):
 def whole_frame(frame: float) -> int:
     """Return the first whole frame at or after a frame."""
     return ceil(frame - 1e-4)
-
-
-def note_saved_starts() -> None:
-    """Remember each scene's start frame, if the command line is about to change it.
-
-    `blender -b file -s 100 -a` renders a later part by changing the start frame once the file is
-    open. That must not move time zero.
-    """
-    own = sys.argv[: sys.argv.index("--")] if "--" in sys.argv else sys.argv
-    if bpy.app.background and ("-s" in own or "--frame-start" in own):
-        _starts.by_scene.update({scene.session_uid: scene.frame_start for scene in bpy.data.scenes})

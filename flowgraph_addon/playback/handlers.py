@@ -8,6 +8,7 @@ from bpy.types import Depsgraph, Scene
 
 from .. import file_state
 from ..compiling.program_sources import ProgramSource, forget_sources
+from ..compiling.start_frame import note_saved_starts
 from ..exporting import exporter
 from ..exporting.stock import Settings
 from ..host import start_timer, stop_timer
@@ -18,7 +19,6 @@ from ..storage.stored import drop_shape_key_pointers
 from ..storage.takes import on_choice
 from . import (
     bake_records,
-    clock,
     current_session,
     edited_copies,
     markers,
@@ -72,7 +72,7 @@ def before_load(*_: object) -> None:
 def after_load(*_: object) -> None:
     """Start with an empty state, and follow the timeline if the opened scene does."""
     file_state.replace()
-    clock.note_saved_starts()
+    note_saved_starts()
     for scene in bpy.data.scenes:
         markers.record_older(scene)
     resume_playback()

@@ -53,6 +53,17 @@ class SceneStepper:
                 with suppress(*GONE):
                     self._set_frame(*current)
 
+    @contextmanager
+    def visiting(self, frame: float) -> Iterator[None]:
+        """Have the scene at a frame for some work, and go back to the current one afterwards."""
+        current = self._scene.frame_current, self._scene.frame_subframe
+        whole, part = divmod(round(frame / self._clock.stretch, 3), 1)
+        self._set_frame(int(whole), part)
+        try:
+            yield
+        finally:
+            self._set_frame(*current)
+
     def evaluated(self, block: ID, frame: float) -> Any:
         """Return a data-block as it is at the first playhead that shows a step.
 

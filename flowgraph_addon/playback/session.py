@@ -71,8 +71,8 @@ class Session:
         self.body_watcher: BodyWatcher | None = None
         """Only during Play, and if a program uses physics."""
         self._clock = Clock.of(scene)
-        self._frame: float = scene.frame_current_final
-        """The frame of the timeline that the runs are at."""
+        self.frame: float = scene.frame_current_final
+        """The frame of the timeline that the runs are at. In Play, the one at which they began."""
         self._revisions: dict[int, str] = {}
         sources = [each for each in sources_in(scene) if each.settings.enabled]
         reveal(
@@ -134,8 +134,8 @@ class Session:
 
     def seek(self, playhead: float, camera: CameraSource) -> None:
         """Go to the last step at or before a playhead of the timeline."""
-        self._frame = playhead * self._clock.stretch
-        seconds = self._clock.seconds(self._frame)
+        self.frame = playhead * self._clock.stretch
+        seconds = self._clock.seconds(self.frame)
         targets = {running: floor(seconds / running.step + 1e-4) for running in self.assets}
         for running, target in targets.items():
             running.seek(target)
@@ -178,7 +178,7 @@ class Session:
         """Bring Blender's data up to date. Says whether any changed."""
         is_changed = self._show_runs()
         if self.on_timeline:
-            self.screen.show(self.assets, self._frame)
+            self.screen.show(self.assets, self.frame)
         return is_changed
 
     def bind(self, scene: Scene) -> bool:

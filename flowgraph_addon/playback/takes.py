@@ -20,7 +20,7 @@ def keep(scene: Scene, session: Session) -> None:
     for running in session.assets:
         if source := sources.get((running.uid, running.program.instance)):
             name = f"Take {len(source.takes(scene, may_add=True).takes) + 1}"
-            _add(source, scene, name, running.as_take(), running.program)
+            _add(source, scene, name, running.as_take(), running.program, session.frame)
     show(scene)
 
 
@@ -40,10 +40,17 @@ def show(scene: Scene) -> None:
     timeline.follow(scene)
 
 
-def _add(source: ProgramSource, scene: Scene, name: str, text: str, program: Program) -> None:
+def _add(
+    source: ProgramSource,
+    scene: Scene,
+    name: str,
+    text: str,
+    program: Program,
+    frame: float | None = None,
+) -> None:
     """Store a take, with what its indices stand for. An imported asset's own never change."""
     targets, blocks = "", Blocks()
     if not source.stored:
         targets = take_targets.describe(read_scenario(parse_json(text)), program, blocks)
     named = take_targets.blocks_in(targets, blocks)
-    source.takes(scene, may_add=True).add_take(name, text, targets, named)
+    source.takes(scene, may_add=True).add_take(name, text, targets, named, frame)

@@ -6,13 +6,24 @@ import bpy
 from bpy.types import ID, Scene
 
 from .. import file_state
-from ..compiling.program_sources import ProgramSource, listed_sources
+from ..bindings import authored_values
+from ..compiling.program_sources import ProgramSource, listed_sources, sources_in
 from ..nodes import reading
-from . import camera, current_session, game_view, markers, scene_fingerprint, scene_stepper
+from . import (
+    bake_records,
+    camera,
+    current_session,
+    game_view,
+    markers,
+    scene_fingerprint,
+    scene_stepper,
+)
 from .clock import Clock
 from .session import Session, verbose_choice
 
 ID_TYPES = ID.bl_rna.properties["id_type"].enum_items.keys()  # type: ignore[attr-defined]
+SWITCHES = ("action", "mute", "enabled")
+"""The attributes by which an Action, a track, a driver or a constraint is turned off."""
 
 
 @dataclass
@@ -53,6 +64,12 @@ def restart(scene: Scene) -> Session:
     """Begin a session for the timeline, from the scene as it is now."""
     markers.update(scene)
     session = current_session.begin(scene, on_timeline=True)
+    frame = _frame_of_takes(scene)
+    if frame is not None and frame != scene.frame_current_final and _holds_animation(session):
+        current_session.end()
+        bake_records.set_aside()
+        with scene_stepper.SceneStepper(scene, on_timeline=True).visiting(frame):
+            session = current_session.begin(scene, on_timeline=True)
     session.fingerprint = _settings(scene), _of_formats(scene, session), _contents(scene, session)
     state.is_updated = True  # The scene may have no dependency graph yet, to note the next edit.
     state.is_edited = False
@@ -91,6 +108,27 @@ def note_update() -> None:
         return
     state.is_updated = state.is_edited = True
     state.is_rendering = state.is_rendering and bpy.app.is_job_running("RENDER")
+
+
+def _frame_of_takes(scene: Scene) -> float | None:
+    """Return the frame at which the chosen takes were recorded, or None if there are none."""
+    for holder in (each.takes(scene) for each in sources_in(scene) if each.settings.enabled):
+        if holder.use_take and (take := holder.chosen_take()):
+            return float(take.frame if take.is_property_set("frame") else Clock.of(scene).start)
+    return None
+
+
+def _holds_animation(session: Session) -> bool:
+    """Whether a session has turned off keys, drivers or constraints that it does not play.
+
+    What those set stays as it was at the frame at which the session began.
+    """
+    others = {uid for running in session.assets for uid, _ in running.program.played}
+    others.add(session.scene_uid)  # Its Rigid Body World is off.
+    return any(
+        each.attribute in SWITCHES and each.block.session_uid not in others
+        for each in authored_values.recorded()
+    )
 
 
 def _is_outdated(session: Session, scene: Scene) -> bool:

@@ -3,7 +3,14 @@
 from collections.abc import Callable, Mapping
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty, StringProperty
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    FloatProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
 from bpy.types import ID, Object
 
 on_choice: list[Callable[[bpy.types.Scene], None]] = []
@@ -20,6 +27,7 @@ class Take(bpy.types.PropertyGroup):
     scenario: StringProperty()
     targets: StringProperty(description="The data-blocks that the scenario's indices stand for")
     objects: CollectionProperty(type=TakeObject)
+    frame: FloatProperty(description="The frame at which the scene stood while it was recorded")
 
 
 def _chosen(_holder: object, context: bpy.types.Context) -> None:
@@ -48,8 +56,12 @@ class TakeHolder(bpy.types.PropertyGroup):
         take = self.chosen_take()
         return str(take.scenario) if take and self.use_take else ""
 
-    def add_take(self, name: str, scenario: str, targets: str, blocks: Mapping[str, ID]) -> None:
+    def add_take(
+        self, name: str, scenario: str, targets: str, blocks: Mapping[str, ID], frame: float | None
+    ) -> None:
         take = self.takes.add()
+        if frame is not None:
+            take.frame = frame
         take.name, take.scenario, take.targets = name, scenario, targets
         for known_as, each in blocks.items():
             entry = take.objects.add()

@@ -72,6 +72,34 @@ def test_a_thin_trigger_notices_each_body_that_passes_between_two_frames(seed, i
     assert sorted(logged(b.play(25))) == sorted(passing)
 
 
+@pytest.mark.parametrize("kind", ["box", "sphere"])
+@pytest.mark.parametrize("size", [0.1, 0.5])
+@pytest.mark.parametrize("gap", [-0.02, 0.02])
+def test_a_trigger_notices_what_grazes_it_between_two_frames_and_not_a_near_miss(kind, size, gap):
+    b, r = Bodies((0, 0, 0)), Random(1)
+    trigger, passing = b.trigger((0, 0, 0), scale=(1, 0.05, 99)), []
+    for index in range(12):
+        start = (0.5 + size / 2 + gap, r.uniform(1, 2), 2 * index)
+        moving = {"linearVelocity": (0, -r.uniform(20, 90), 0)}
+        node = b.body(start, b.collider(b.shape(kind)), motion=moving, scale=(size,) * 3)
+        passing += [f"{event} {node} {node}" for event in ("Entered", "Exited") if gap < 0]
+    watch(b, trigger)
+    assert sorted(logged(b.play(25))) == sorted(passing)
+
+
+def test_a_moving_trigger_notices_what_it_grazes():
+    b = Bodies((0, 0, 0))
+    trigger = b.trigger((0, 0, 0), scale=(0.006, 1, 1))
+    grazed = b.body((2.25, 0.53, 0), scale=(0.1,) * 3)
+    b.body((2.25, -0.57, 0), scale=(0.1,) * 3)
+    watch(b, trigger)
+    player = b.play(0)
+    for frame in range(1, 9):
+        player.set(f"/nodes/{trigger}/translation", (frame / 2, 0, 0))
+        player.tick()
+    assert logged(player) == [f"{kind} {grazed} {grazed}" for kind in ("Entered", "Exited")]
+
+
 def test_a_ray_at_the_start_finds_the_floor():
     b = Bodies()
     b.floor()

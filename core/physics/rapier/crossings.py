@@ -18,11 +18,10 @@ from ...maths.vector import dot, scale
 from ..bodies import Body, Pose, Touch
 from .colliders import groups
 from .cores import Core, core_of
+from .grazes import Triple, Way, grazed, reach_of, sensors_near
 from .queries import EngineQueries
 from .tags import untag
 
-Triple = tuple[float, float, float]
-"""Rapier reads these faster than vectors of its own."""
 LARGER = 3.0
 """How many times longer a dynamic body has to be to count as a floor or wall for another."""
 
@@ -31,10 +30,12 @@ class _Followed(NamedTuple):
     body: rp.RigidBody
     others: rp.QueryFilter
     core: Core
+    reach: float
+    """How far its colliders go from its middle."""
 
     def middle(self) -> Triple:
         """Return where its core is."""
-        body, _, core = self
+        body, _, core, _ = self
         found = body.position.transform_point(core.point) if any(core.point) else body.translation
         return found.to_tuple()
 
@@ -48,6 +49,9 @@ class Crossings:
         self._bodies = bodies
         self._known: dict[int, _Followed | None] = {}
         self._starts: dict[int, tuple[_Followed, Triple]] = {}
+        self._turns: dict[int, rp.Rotation3] = {}
+        """If there are any sensors, how the followed bodies were turned at their starts."""
+        self._has_sensors: bool | None = None
         self._guarded: Set[int] = set()
         self._floors: dict[int, rp.Isometry3] = {}
         """The moving bodies that others must not cross, each with its pose before the step."""
@@ -57,6 +61,7 @@ class Crossings:
     def forget(self, key: int) -> None:
         """Drop what is known of a body, since it has changed."""
         self._known.pop(key, None)
+        self._has_sensors = None
 
     def depart(self, keys: Set[int]) -> None:
         """Note where some bodies are, and their sensors, before they are swept elsewhere."""
@@ -66,9 +71,14 @@ class Crossings:
 
     def _follow(self, keys: Set[int]) -> None:
         known, starts = self._known.get, self._starts
+        if keys and self._has_sensors is None:
+            colliders = (each for body in self._bodies.values() for each in body.colliders)
+            self._has_sensors = any(each.is_sensor for each in colliders)
         for key in keys:
             if own := known(key) or self._followed(key):
                 starts[key] = own, own.middle()
+                if self._has_sensors:
+                    self._turns[key] = own.body.rotation
 
     def guard(self, keys: Set[int]) -> None:
         """Follow those of some dynamic bodies that are awake, and keep them in front of solids."""
@@ -93,10 +103,13 @@ class Crossings:
         poses, starts, ends = {}, self._starts, dict[int, Triple]()
         meetings = set[tuple[int, int]]()
         cast, near = self._engine.world.query_pipeline.cast_ray, self._overtaken()
-        self._starts = {}
+        turns, self._starts, self._turns = self._turns, {}, {}
         for key, (own, start) in starts.items():
             (x, y, z), (u, v, w) = start, (end := own.middle())
             ray = rp.Ray(start, (u - x, v - y, w - z))
+            if turns:
+                beside = sensors_near(self._engine.world, start, end, own.reach)
+                meetings.update((each, key) for each in beside if each != key)
             if not (key in near or cast(ray, 1.0, True, own.others)):
                 continue
             solids = [each for each, _ in self._on_line(own, ray, is_sensor=False)]
@@ -108,9 +121,9 @@ class Crossings:
                     ray, ends[key] = rp.Ray(start, ray.dir + shift), (shift + end).to_tuple()
                     break
             meetings.update((each, key) for each, _ in self._on_line(own, ray, is_sensor=True))
-        for sensing, before in self._sensors.items():
-            around = self._engine.bodies_in(*self._engine.swept_box(sensing, before))
-            meetings.update((sensing, key) for key in around - {sensing})
+        for moved, before in self._sensors.items():
+            around = self._engine.bodies_in(*self._engine.swept_box(moved, before))
+            meetings.update((moved, key) for key in around - {moved})
         passes = []
         for sensing, key in sorted(meetings):
             if met := self._followed(key):
@@ -118,7 +131,10 @@ class Crossings:
                 start = self._carried(starts[key][1] if key in starts else end, sensing, seconds)
                 ray = rp.Ray(start, rp.Vec3(*map(sub, end, start)))
                 sensors = (i for each, i in self._on_line(met, ray, True) if each == sensing)
-                passes += [(sensing, Touch(index, key, met.core.collider)) for index in sensors]
+                found = {(index, met.core.collider) for index in sensors}
+                way = Way(met.core.point, start, end, turns.get(key, met.body.rotation))
+                found |= grazed(self._engine, sensing, met.body, way, except_for=found)
+                passes += [(sensing, Touch(i, key, collider)) for i, collider in sorted(found)]
         return dict(sorted(poses.items())), passes
 
     def _carried(self, point: Triple, key: int, seconds: float) -> Triple:
@@ -134,7 +150,9 @@ class Crossings:
             if body and core:
                 own = self._engine.handles[key]
                 others = rp.QueryFilter(groups=groups(core.filter), exclude_rigid_body=own)
-                self._known[key] = _Followed(body, others, core)
+                self._known[key] = _Followed(
+                    body, others, core, reach_of(self._engine.world, body, core.point)
+                )
         return self._known[key]
 
     def _is_floor(self, key: int, length: float) -> bool:

@@ -66,6 +66,7 @@ class Engine(EngineQueries):
         built = made.allow_fast_rotation(True).user_data(tag(key)).build()
         _set_properties(built, body)
         self.register(key, self.world.add_body(built, [*new_colliders(key, body)]))
+        self.crossings.forget(key)
 
     def remove(self, key: int) -> None:
         if not self.world.integration_parameters.dt:
