@@ -32,13 +32,10 @@ def of_settings(each: Object) -> list[object]:
 
 
 def of_shape(each: Object) -> list[object]:
-    """Return what changes with the mesh of a body, or with the place of a constraint."""
-    found: list[object] = []
-    if each.rigid_body and isinstance(each.data, Mesh):
-        found += [crc32(points_of(each.data).tobytes()), *map(fcurves.settings_of, each.modifiers)]
-    if each.rigid_body_constraint and not (each.rigid_body or each.animation_data):
-        found.append(each.matrix_basis.copy())
-    return found
+    """Return what changes with the mesh of a body."""
+    if not (each.rigid_body and isinstance(each.data, Mesh)):
+        return []
+    return [crc32(points_of(each.data).tobytes()), *map(fcurves.settings_of, each.modifiers)]
 
 
 @cache

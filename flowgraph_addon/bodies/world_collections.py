@@ -44,15 +44,15 @@ def has_cycle(scene: Scene) -> bool:
 
 
 def _is_emptied(scene: Scene) -> bool:
-    return KEPT in scene
+    return scene.get(KEPT) is not None
 
 
 def _empty(scene: Scene, is_on: bool) -> None:
     world: Any = scene.rigidbody_world
-    if is_on and world and KEPT not in scene:
+    if is_on and world and not _is_emptied(scene):
         scene[KEPT] = {name: getattr(world, name) for name in SETTINGS if getattr(world, name)}
         world.collection = world.constraints = None
-    elif not is_on and KEPT in scene:
+    elif not is_on and _is_emptied(scene):
         for name, kept in scene[KEPT].items() if world else ():
             if kept:
                 _follow_edits(kept, getattr(world, name), SETTINGS[name])

@@ -40,6 +40,8 @@ from .start_frame import start_frame
 
 STRETCHED = "changes shape as it turns, since its parent or instance has an uneven scale"
 SKINNED = "stays where it is, since a file moves it only with its armature. Parent it to that"
+SKIN_FRAME = 2
+"""Tells the frame of a skinned collider from those at the two ends of a joint."""
 
 
 class BodyMapper:
@@ -124,6 +126,8 @@ class BodyMapper:
                 joint["joint"] = with_lengths(joint["joint"], (1.0 if is_own else unit) / size)
                 if (frames := self._frames(joint.pop("ends"), place)) is not None:
                     written.add(frames[0], {"joint": joint | {"connectedNode": frames[1]}}, place)
+            if "collider" in own and not record and (apart := self._beside_skin(place)) is not None:
+                written.add(apart, {"collider": own.pop("collider")}, place)
             written.add(index, own, place, self._map.nodes[index].role is Role.IMPORTED)
             for text in describing.unsupported(holder):
                 self._warn(place, text)
@@ -292,7 +296,20 @@ class BodyMapper:
             return list(map(self._nodes.node, found))
         move, turn, _ = authored_world(place, self._blocks, self._starts).decompose()
         frame = Matrix.LocRotScale(move[:], turn, None)
-        return [self._add_frame(frame, each, (place, end)) for end, each in enumerate(found)]
+        placed = map(self._placing, found)
+        return [self._add_frame(frame, each, (place, end)) for end, each in enumerate(placed)]
+
+    def _placing(self, place: Place) -> Place:
+        """Return the armature of a skinned mesh, whose own transform a file drops, or the place."""
+        rigs = () if place.bone else rigs_of(self._blocks.get(place.object))
+        return (self._linked((rigs[0], ""), place) if rigs else None) or place
+
+    def _beside_skin(self, place: Place) -> int | None:
+        """Return a node where a skinned mesh is, if that is not where its armature is."""
+        if (rig := self._placing(place)) == place:
+            return None
+        own, above = (authored_world(each, self._blocks, self._starts) for each in (place, rig))
+        return None if own == above else self._add_frame(own, rig, (place, SKIN_FRAME))
 
     def _add_frame(self, frame: Matrix, body: Place, joint: tuple[Place, int]) -> int:
         """Hang a node under a body's, which lies in a frame of Blender's world."""

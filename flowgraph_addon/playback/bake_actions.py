@@ -33,7 +33,8 @@ class ActionWriter:
     def __init__(self, owner: ID, name: str) -> None:
         action: Any = bpy.data.actions.new(name)
         self.action: Action = action
-        self._paths: set[str] = set()
+        self.paths: set[str] = set()
+        """The data paths that it keys."""
         if bpy.app.version < (4, 4):
             self._curves = action.fcurves
         else:
@@ -43,8 +44,8 @@ class ActionWriter:
 
     def key(self, path: str, keys: Sequence[BakedCurve]) -> None:
         """Give each part of a property its keyframes, in place of any that it has."""
-        curves, is_keyed = self._curves, path in self._paths
-        self._paths.add(path)
+        curves, is_keyed = self._curves, path in self.paths
+        self.paths.add(path)
         for index, (points, interpolations) in enumerate(keys):
             if is_keyed:
                 curves.remove(curves.find(path, index=index))

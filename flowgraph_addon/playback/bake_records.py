@@ -79,6 +79,8 @@ class BakeWriter:
 
     def own(self, block: ID) -> None:
         """Make a new data-block part of the bake, to be removed with it."""
+        if block.override_library:  # A copy of an override would be reset when the file opens.
+            block.make_local(clear_liboverride=True)
         block[BAKED] = self._name
         if hasattr(block, "flowgraph_bakes"):
             _records_of(block).clear()

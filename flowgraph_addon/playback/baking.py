@@ -7,20 +7,21 @@ from contextlib import suppress
 from typing import Any
 
 import bpy
-from bpy.types import ID, Action, Object, Scene
+from bpy.types import ID, Action, AnimData, Object, Scene
 from mathutils import Matrix
 
 from ...core import gc_pause
 from ..bindings import authored_values, fcurves
-from ..bindings.fields import Field, FieldValue, OutlinerEye
+from ..bindings.fields import GONE, Field, FieldValue, OutlinerEye
 from ..compiling.program_sources import ProgramSource
 from ..scene_map.blocks import TEMPORARY
-from ..scene_map.dependencies import drivers_of
+from ..scene_map.dependencies import animation_data_of, drivers_of
 from . import bake_records, camera, current_session, timeline
 from .bake_actions import ActionWriter, Track, keyframes
 from .bake_recording import BakeRecording, ByFrame
 from .bake_records import BakeWriter
 from .clock import Clock
+from .data_copies import shown_objects
 from .spawned_objects import SpawnedCopy, copy_family, family_of, plain_copy
 
 Tracks = dict[Field, Track]
@@ -28,6 +29,8 @@ Tracks = dict[Field, Track]
 UNKEYED = ("slider_min", "slider_max")
 POSE = ("location", "rotation_quaternion", "scale", "color", "pass_index")
 HIDING = ("hide_viewport", "hide_render")
+LOOKS = ("data", "material")
+"""The attributes by which playing gives an object a copy to show."""
 
 
 class Bake:
@@ -70,7 +73,9 @@ class Bake:
             for each in session.diagnostics(uid):
                 if each.severity == "error":
                     return each.plain_text()
-        blocks = (each.block for each in (*self._recording.shown, *self._recording.poses))
+        given = {each.block for each in authored_values.recorded() if each.attribute in LOOKS}
+        blocks = [each.block for each in (*self._recording.shown, *self._recording.poses)]
+        blocks += (each for each in shown_objects(self._scene) if each in given)
         if linked := next((each for each in blocks if each.library), None):
             return f"{linked.name} is linked, and cannot take keyframes. Make it local first."
         return None
@@ -91,6 +96,7 @@ class Bake:
             tracks = self._tracks()
             count = sum(self._key_spawned(*each) for each in self._recording.spawned.items())
             self._key(tracks, self._frames)
+            self._remember_unkeyed()
             overruled = {key: action for key, action in self._hiding.items() if key not in played}
             played |= overruled
             for owner in dict.fromkeys([*played, *self._actions]):
@@ -137,6 +143,19 @@ class Bake:
             else:
                 self._writer.set(field, value)
         return played
+
+    def _remember_unkeyed(self) -> None:
+        """Keep the values whose curves are off. Those play whenever the bake is set aside."""
+        off = (each.block for each in self._set_up if each.attribute in ("action", "mute"))
+        for block in dict.fromkeys(off):
+            for start, data in animation_data_of(block):
+                owner = start.rpartition(".")[0]
+                baked = self._actions.get((block, owner))
+                for path in sorted(_paths_of(data).difference(baked.paths if baked else ())):
+                    holder, _, name = f"{owner}.{path}".lstrip(".").rpartition(".")
+                    with suppress(*GONE, TypeError):  # Not every curve has a plain property.
+                        (field := Field(block, name, path=holder)).get()
+                        self._writer.remember(field)
 
     def _tracks(self) -> Tracks:
         """Return what has to be keyed. What cannot be is replaced by something that can."""
@@ -214,6 +233,14 @@ class Bake:
                 self._writer.own(writer.action)
             self._writer.remember(field)
             writer.key(holder.path_from_id(field.attribute), keys)
+
+
+def _paths_of(data: AnimData) -> set[str]:
+    """Return the data paths that some animation data has curves for."""
+    strips = (strip for track in data.nla_tracks for strip in track.strips)
+    users: list[fcurves.ActionUser] = [data, *strips]
+    keyed = (curve for user in users for curve in fcurves.action_curves(user) or ())
+    return {each.data_path for each in (*keyed, *data.drivers)}
 
 
 def _follow_animation(copy: Object, original: Object) -> None:

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 
 import bpy
-from bpy.types import ID, Material, Mesh, Object
+from bpy.types import ID, Material, Mesh, Object, Scene
 
 from ..bindings import authored_values, material_copies
 from ..bindings.authored_values import Override
 from ..bindings.binding import BindingContext
 from ..bindings.fields import Field, NamedItem, slot_link
-from ..scene_map.blocks import TEMPORARY
+from ..scene_map.blocks import TEMPORARY, instanced_collection
 from ..scene_map.copying import temporary_copy
 from ..scene_map.dependencies import data_of
 
@@ -68,6 +68,11 @@ class DataCopies:
                 users = [each for each in bpy.data.objects if original in data_of(each)]
                 make_slots_editable(users)
                 self._give(original, users, request)
+            elif objects is None and original.library:  # A bake could not key the original.
+                shown = shown_objects(request.members[0][0].scene)
+                users = [each for each in shown if original in data_of(each)]
+                if not any(each.library for each in users):
+                    self._give(original, users, request)
 
     def _find_leaders(self) -> None:
         present: dict[tuple[Object, ID], CopyRequest] = {}
@@ -179,6 +184,17 @@ def copy_data(each: Object) -> None:
     """Give an object a temporary copy of its mesh or other data."""
     assert each.data
     authored_values.override([(Field(each, "data"), temporary_copy(each.data))])
+
+
+def shown_objects(scene: Scene) -> list[Object]:
+    """Return a scene's objects, and those of the collections that it instances."""
+    found = list(scene.objects)
+    known = set(found)
+    for each in found:
+        if collection := instanced_collection(each):
+            found += (new := [one for one in collection.all_objects if one not in known])
+            known.update(new)
+    return found
 
 
 def _lacks_a_socket(block: ID, request: CopyRequest) -> bool:

@@ -13,6 +13,7 @@ from ..bindings import fcurves
 from ..bodies import fingerprint
 from ..scene_map import dependencies
 from ..scene_map.blocks import TEMPORARY
+from ..scene_map.modifier_sources import ModifierSources
 from . import object_poses
 from .running_asset import RunningAsset
 
@@ -23,6 +24,8 @@ def of_scene(scene: Scene, assets: list[RunningAsset]) -> list[object]:
     objects = [each for each in (*scene.objects, *instanced) if not each.get(TEMPORARY)]
     played = {action for running in assets for _, action in running.program.played}
     followed = instanced.union(each for running in assets for each in _followed(running))
+    has_bodies = any(each.program.has_bodies for each in assets)
+    followed.update(_read_by_bodies(objects) if has_bodies else ())
     still = (each for each in followed if not _can_move(each, assets))
     materials = cache(lambda data: _uids(getattr(data, "materials", ())))
     return [
@@ -30,19 +33,33 @@ def of_scene(scene: Scene, assets: list[RunningAsset]) -> list[object]:
         [fcurves.digest(each) for each in bpy.data.actions if each.session_uid in played],
         {each.session_uid: each.matrix_basis.copy() for each in still},
         {each.session_uid: _inputs(each) for each in _copied_materials(assets)},
-        _bodies(scene, objects) if any(each.program.has_bodies for each in assets) else None,
+        _bodies(scene, objects, assets) if has_bodies else None,
     ]
 
 
-def _bodies(scene: Scene, objects: list[Object]) -> list[object]:
+def _bodies(scene: Scene, objects: list[Object], assets: list[RunningAsset]) -> list[object]:
     own = ([*fingerprint.of_settings(each), *fingerprint.of_shape(each)] for each in objects)
-    return [fingerprint.of_world(scene), *own]
+    keys = {getattr(each.data, "shape_keys", None) for each in objects if each.rigid_body} - {None}
+    keys.difference_update(block for each in assets if keys for block in each.played_blocks())
+    still = (each for each in keys if each and not fcurves.animated_paths(each))
+    weights = {each.session_uid: [block.value for block in each.key_blocks] for each in still}
+    return [fingerprint.of_world(scene), weights, *own]
+
+
+def _read_by_bodies(objects: list[Object]) -> Iterator[Object]:
+    """Yield the objects that place a constraint, or that a body's constraints or modifiers read."""
+    found, modifiers = [each for each in objects if each.rigid_body_constraint], ModifierSources()
+    for each in (e for e in objects if e.rigid_body and (e.constraints or e.modifiers)):
+        found += [each, *(one for source in modifiers.of(each) for one in source.objects)]
+    yield from (each for each in dependencies.needed_by(found) if isinstance(each, Object))
 
 
 def _structure(each: Object, materials: Callable[[ID | None], list[int]]) -> list[object]:
     """Return what decides how an object is mapped. This runs for all of a scene's objects."""
     parent, instanced = each.parent, each.instance_collection
-    found: list[object] = [each.rotation_mode, instanced and instanced.session_uid]
+    found: list[object] = [each.rotation_mode, _deltas(each)]
+    if instanced:
+        found += [instanced.session_uid, instanced.instance_offset[:]]
     found += materials(each.data)
     if parent:
         found += [parent.session_uid, each.parent_type, each.parent_bone]
@@ -59,6 +76,16 @@ def _structure(each: Object, materials: Callable[[ID | None], list[int]]) -> lis
             is_animated = any(other.startswith(path) for other in animated)
             found.append(path if is_animated else fcurves.settings_of(constraint))
     return found
+
+
+def _deltas(each: Object) -> dict[str, object]:
+    """Return an object's delta transforms, but for those that do nothing or are animated."""
+    values = ((name, getattr(each, name)[:], none) for name, none in dependencies.NO_DELTAS.items())
+    own = {name: value for name, value, none in values if value != none}
+    if any(shift := each.delta_location[:]):
+        own["delta_location"] = shift
+    animated = fcurves.animated_paths(each) if own else ()
+    return {name: value for name, value in own.items() if name not in animated}
 
 
 def _uids(blocks: Iterable[ID | None]) -> list[int]:

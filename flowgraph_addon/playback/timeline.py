@@ -65,7 +65,7 @@ def restart(scene: Scene) -> Session:
     markers.update(scene)
     session = current_session.begin(scene, on_timeline=True)
     frame = _frame_of_takes(scene)
-    if frame is not None and frame != scene.frame_current_final and _holds_animation(session):
+    if frame != scene.frame_current_final and _holds_animation(session):
         current_session.end()
         bake_records.set_aside()
         with scene_stepper.SceneStepper(scene, on_timeline=True).visiting(frame):
@@ -110,20 +110,22 @@ def note_update() -> None:
     state.is_rendering = state.is_rendering and bpy.app.is_job_running("RENDER")
 
 
-def _frame_of_takes(scene: Scene) -> float | None:
-    """Return the frame at which the chosen takes were recorded, or None if there are none."""
+def _frame_of_takes(scene: Scene) -> float:
+    """Return the frame at which the chosen takes were recorded, or else the start frame."""
     for holder in (each.takes(scene) for each in sources_in(scene) if each.settings.enabled):
-        if holder.use_take and (take := holder.chosen_take()):
-            return float(take.frame if take.is_property_set("frame") else Clock.of(scene).start)
-    return None
+        if holder.use_take and (take := holder.chosen_take()) and take.is_property_set("frame"):
+            return float(take.frame)
+    return Clock.of(scene).start
 
 
 def _holds_animation(session: Session) -> bool:
-    """Whether a session has turned off keys, drivers or constraints that it does not play.
+    """Whether a session has turned off keys, drivers or constraints that it does not play in full.
 
     What those set stays as it was at the frame at which the session began.
     """
-    others = {uid for running in session.assets for uid, _ in running.program.played}
+    programs = [running.program for running in session.assets]
+    whole = (p for p in programs if all(each.code != "not-shown" for each in p.warnings))
+    others = {uid for program in whole for uid, _ in program.played}
     others.add(session.scene_uid)  # Its Rigid Body World is off.
     return any(
         each.attribute in SWITCHES and each.block.session_uid not in others

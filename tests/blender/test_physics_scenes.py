@@ -1,0 +1,155 @@
+"""Bodies with parents, deltas, keys and skins move alike in Play, a file, a take and a bake."""
+
+import bpy
+import numpy as np
+import pytest
+from support.authoring import key, ops, reopen
+from support.fidelity import building
+from support.fidelity.building import assign, new_object
+from support.fidelity.pictures import assert_same, blender_picture
+from support.rigid_bodies import (
+    as_in_file,
+    body,
+    constraint,
+    export,
+    floor,
+    kick,
+    places,
+    played,
+    rigid,
+    step,
+)
+
+
+@pytest.fixture(autouse=True)
+def _uses_physics():
+    floor()
+    kick(body("Kicked", (-9, -9, 0.5)))
+    assign(bpy.context.scene, frame_start=0, frame_end=30).render.fps = 60
+
+
+def at(frame, *names):
+    """Return where objects are after a change of frame alone, as in a render."""
+    bpy.context.scene.frame_set(frame)
+    return np.array([bpy.data.objects[each].matrix_world.translation for each in names])
+
+
+def simulate(frames):
+    for frame in range(frames + 1):
+        bpy.context.scene.frame_set(frame)
+
+
+@pytest.mark.parametrize("kind", ["ACTIVE", "PASSIVE"])
+def test_a_body_below_a_body_is_not_shown_a_frame_late(kind, tmp_path):
+    body("Child", (4, 0, 1), type=kind).parent = body("Parent", (0, 0, 3))
+    scene = bpy.context.scene
+    members = scene.rigidbody_world.collection.objects.keys()
+    expected = {frame: as_in_file(tmp_path / "a.glb", frame, "Child") for frame in (30, 0, 20)}
+
+    def assert_as_played():
+        for frame, place in expected.items():
+            np.testing.assert_allclose(at(frame, "Child"), place, atol=1e-4)
+
+    scene.flowgraph.follow_timeline = True
+    assert_as_played()
+    ops.bake()
+    reopen(tmp_path / "a.blend")
+    assert_as_played()
+    ops.remove_bake()
+    assert bpy.context.scene.rigidbody_world.collection.objects.keys() == members
+
+
+def test_bodies_that_come_and_go_during_such_a_play_do_so_in_blenders_world():
+    body("Child", (4, 0, 1)).parent = body("Parent", (0, 0, 3))
+    gone, listed = body("Gone", (0, 7, 2)), bpy.context.scene.rigidbody_world.collection
+    ops.play()
+    body("New", (0, -5, 2))
+    building.select(gone)
+    bpy.ops.object.delete()
+    step(90)
+    assert places("New")[0, 2] == pytest.approx(0.5, abs=0.01)
+    ops.stop()
+    assert list(bpy.data.collections) == [bpy.context.scene.rigidbody_world.collection] == [listed]
+    assert sorted(listed.objects.keys()) == ["Child", "Floor", "Kicked", "New", "Parent"]
+
+
+def with_delta(_post, swinging):
+    swinging.delta_rotation_euler.z = 1
+
+
+def constrained(_post, swinging):
+    swinging.constraints.new("COPY_ROTATION").target = new_object("Aim", rotation_euler=(0, 0, 1))
+
+
+def with_played_post(post, _swinging):
+    key(post, "location", {25: (0, 3, 4), 1: (0, 0, 4)})
+    building.behave("PLAY", post)
+
+
+@pytest.mark.parametrize("change", [with_delta, constrained, with_played_post])
+def test_a_joint_is_the_same_from_any_current_frame(change):
+    post, swinging = body("Post", (0, 0, 4), kinematic=True), body("Swinging", (3, 0, 4))
+    constraint(post, swinging, (1.5, 0, 4), type="POINT")
+    change(post, swinging)
+    simulate(0)
+    expected = played(30, "Swinging")
+    simulate(20)
+    np.testing.assert_allclose(played(30, "Swinging"), expected, atol=1e-4)
+
+
+def test_a_shape_is_that_of_the_start_frame():
+    made = body("Box", (0, 0, 1))
+    made.shape_key_add()
+    for point in (tall := made.shape_key_add()).data:
+        point.co.z *= 2
+    key(tall, "value", {20: 1, 0: 0})
+    simulate(20)
+    assert played(90, "Box")[0, 2] == pytest.approx(0.5, abs=0.01)
+
+
+@pytest.mark.parametrize("offset", [(0, 0, 0), (1, 0, 0.5)])
+@pytest.mark.parametrize("has_joint", [False, True])
+def test_a_skinned_body_moves_its_armature(offset, has_joint, tmp_path):
+    armature, skin = building.rig("Rig")
+    armature.location.z, rigid(skin).location = 1, offset
+    if has_joint:
+        constraint(body("Post", (4, 0, 3), type="PASSIVE"), skin, (3, 0, 3), type="POINT")
+    ops.play()
+    step(40)
+    shown, height = blender_picture(), places("Rig")[0, 2]
+    ops.stop()
+    file = export(tmp_path / "a.glb")
+    for _ in range(40):
+        file.player.tick()
+    assert height < 0.9
+    assert_same(file.picture(), shown, "the file")
+
+
+@pytest.mark.parametrize(
+    ("name", "path", "attribute", "value"),
+    [
+        ("Ramp", "", "delta_location", (0, 0, 0.5)),
+        ("Ramp", "", "delta_scale", (1, 1, 2)),
+        ("Ramp", "data.shape_keys.key_blocks[1]", "value", 1),
+        ("Target", "", "location", (0, 0, 1)),
+        ("Holder", "", "location", (1, 0, 0)),
+    ],
+)
+def test_the_timeline_follows_edits_of_what_places_and_shapes_bodies(name, path, attribute, value):
+    ramp, scene = body("Ramp", (0, 0, 0.5), type="PASSIVE"), bpy.context.scene
+    ramp.constraints.new("COPY_LOCATION").target = new_object("Target", location=(0, 0, 0.5))
+    ramp.constraints[0].use_z = name == "Target"
+    ramp.shape_key_add()
+    for point in assign(ramp.shape_key_add(), value=0).data:
+        point.co.z += 0.5
+    body("Box", (0, 0, 2.2))
+    ends = body("Post", (0, 6, 4), type="PASSIVE"), body("Swinging", (3, 6, 4))
+    constraint(*ends, (1.5, 6, 4), type="POINT").parent = new_object("Holder")
+    scene.flowgraph.follow_timeline = True
+    before, edited = at(30, "Box", "Swinging"), bpy.data.objects[name]
+    setattr(edited.path_resolve(path) if path else edited, attribute, value)
+    after = at(30, "Box", "Swinging")
+    scene.flowgraph.follow_timeline = False
+    scene.flowgraph.follow_timeline = True
+    assert not np.allclose(after, before, atol=0.01)
+    np.testing.assert_allclose(after, at(30, "Box", "Swinging"), atol=1e-5)
