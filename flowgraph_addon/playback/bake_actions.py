@@ -33,7 +33,8 @@ class ActionWriter:
     def __init__(self, owner: ID, name: str) -> None:
         action: Any = bpy.data.actions.new(name)
         self.action: Action = action
-        self._paths: set[str] = set()
+        self.paths: set[str] = set()
+        """The data paths that it keys."""
         if bpy.app.version < (4, 4):
             self._curves = action.fcurves
         else:
@@ -43,8 +44,8 @@ class ActionWriter:
 
     def key(self, path: str, keys: Sequence[BakedCurve]) -> None:
         """Give each part of a property its keyframes, in place of any that it has."""
-        curves, is_keyed = self._curves, path in self._paths
-        self._paths.add(path)
+        curves, is_keyed = self._curves, path in self.paths
+        self.paths.add(path)
         for index, (points, interpolations) in enumerate(keys):
             if is_keyed:
                 curves.remove(curves.find(path, index=index))
@@ -57,7 +58,7 @@ class ActionWriter:
 
 
 def keyframes(
-    tracks: Mapping[Field, Track], frames: Sequence[int]
+    tracks: Mapping[Field, Track], frames: Sequence[float]
 ) -> Iterator[tuple[Field, list[BakedCurve]]]:
     """Yield each field with its keyframes: one for each frame but those in the middle of a hold."""
     groups = defaultdict(list)
@@ -82,7 +83,9 @@ def keyframes(
                 yield field, keys[place * width : (place + 1) * width]
 
 
-def _without_holds(curves: NDArray[np.float64], frames: Sequence[int]) -> list[NDArray[np.float32]]:
+def _without_holds(
+    curves: NDArray[np.float64], frames: Sequence[float]
+) -> list[NDArray[np.float32]]:
     """Return the frames and values, in turn, that are keyed of each of some rows of values."""
     is_kept, changes = np.ones(curves.shape, bool), curves[:, 1:] != curves[:, :-1]
     is_kept[:, 1:-1] = changes[:, 1:] | changes[:, :-1]
