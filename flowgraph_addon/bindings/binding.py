@@ -71,8 +71,15 @@ class BindingContext:
     """One program's scene map, with the Blender data that it names."""
 
     def __init__(
-        self, scene_map: SceneMap, model: SceneModel, scene: bpy.types.Scene, blocks: Blocks
+        self,
+        scene_map: SceneMap,
+        model: SceneModel,
+        scene: bpy.types.Scene,
+        blocks: Blocks,
+        is_written: bool = False,
     ) -> None:
+        self.is_written = is_written
+        """Whether its bindings may write. If not, they also read sockets that feed several."""
         self.map, self.model, self.scene, self.blocks = scene_map, model, scene, blocks
         self.copies: dict[tuple[str, int], list[Any]] = {}
         """By collection and index, the temporary copies that show a material, light or camera."""

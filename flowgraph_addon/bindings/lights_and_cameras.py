@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from math import atan, pi
+from operator import mul
 
-from bpy.types import Camera, Light
+from bpy.types import Camera, Light, Scene
 
 from ...core.formats.gltf.references import CAMERAS, LIGHTS
 from ...core.maths.ieee import divide, tan
@@ -36,18 +37,36 @@ def _camera(paths: tuple[str, ...], shown_as: str, build: Build) -> BindingRule:
 
 
 def _colour(bound: BindingContext, light: Light, pointer: str) -> Binding:
-    return bound.bind([pointer], [Field(light, "color")], lambda c: [c], lambda held, _: [held])
+    """Bind the colour that a light has after its Temperature, which Blender 4.5 has added."""
+    is_tinted = getattr(light, "use_temperature", False)
+    tint = Field(light, "temperature_color").get() if is_tinted else (1.0, 1.0, 1.0)
+    return bound.bind(
+        [pointer],
+        [Field(light, "color")],
+        lambda colour: [tuple(c / t if t else 0.0 for c, t in zip(colour, tint, strict=True))],
+        lambda held, _: [tuple(map(mul, held, tint))],
+    )
 
 
 def power_per_intensity(light: Light, mode: str) -> float:
     """Return a light's Power or Strength for a glTF intensity of 1, in a Lighting Mode."""
     spread = 1.0 if light.type == "SUN" or mode == "RAW" else 4 * pi
-    return spread / (LUMENS_PER_WATT if mode == "SPEC" else 1)
+    gain: float = 2 ** getattr(light, "exposure", 0.0)
+    if not getattr(light, "normalize", True):
+        gain *= light.area()
+    return spread / gain / (LUMENS_PER_WATT if mode == "SPEC" else 1)
 
 
 def _intensity(bound: BindingContext, light: Light, pointer: str) -> Binding:
     factor = power_per_intensity(light, bound.map.lighting)
-    return bound.scaled(pointer, Field(light, "energy"), factor)
+    if (exposure := getattr(light, "exposure", None)) is None:  # Before Blender 4.5.
+        return bound.scaled(pointer, Field(light, "energy"), factor)
+    return bound.bind(
+        [pointer],
+        [Field(light, "energy"), Field(light, "exposure")],
+        lambda intensity: [intensity * factor, exposure],
+        lambda power, stops, _: [power * 2 ** (stops - exposure) / factor],
+    )
 
 
 def _cone(bound: BindingContext, light: Light, *pointers: str) -> Binding:
@@ -60,9 +79,23 @@ def _cone(bound: BindingContext, light: Light, *pointers: str) -> Binding:
     )
 
 
+def aspect_ratio(scene: Scene) -> float:
+    """Return the width of a scene's pictures over their height."""
+    own = scene.render
+    return own.resolution_x * own.pixel_aspect_x / (own.resolution_y * own.pixel_aspect_y)
+
+
+def half_height(camera: Camera, scene: Scene) -> float:
+    """Return half the height of the part of a camera's sensor that a scene's pictures cover."""
+    if camera.sensor_fit == "VERTICAL":
+        return camera.sensor_height / 2
+    aspect = aspect_ratio(scene)
+    return camera.sensor_width / 2 / (max(aspect, 1) if camera.sensor_fit == "AUTO" else aspect)
+
+
 def _field_of_view(bound: BindingContext, camera: Camera, pointer: str) -> Binding:
     """Bind a camera's vertical field of view to its Focal Length."""
-    half = camera.sensor_height / 2
+    half = half_height(camera, bound.scene)
     return bound.bind(
         [pointer],
         [Field(camera, "lens")],

@@ -86,8 +86,8 @@ def _edits(shader: ShaderSockets, path: str, alpha_mode: str, owns_groups: bool)
         if not (colour := shader.base_colour()):
             yield partial(_add_shader, opaque.socket, "ShaderNodeBsdfDiffuse")
         yield from own(colour)
-        if alpha_mode != "OPAQUE":
-            if not (alpha := shader.alpha()):
+        if (mode := shader.shown_mode(alpha_mode)) != "OPAQUE":
+            if not (alpha := shader.alpha(mode == "BLEND")):
                 yield partial(_add_transparency, surface.socket)
             yield from own(alpha)
     elif path in (known.EMISSIVE, known.EMISSIVE_STRENGTH):

@@ -1,6 +1,6 @@
 """Bindings for materials. The importer makes a second copy of one for vertex colours."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from math import inf, isclose
 from typing import NamedTuple
@@ -10,8 +10,9 @@ from ...core.maths.ieee import divide
 from ...core.values import Value
 from . import material_paths as paths
 from .binding import Binding, BindingContext, BindingRule
-from .fields import Field
+from .fields import Field, OutlinerEye
 from .shader_factors import ShaderFactor
+from .shader_formulas import Formula
 from .shader_sockets import ShaderSockets
 from .texture_mappings import PointMapping, mapping_holders
 
@@ -32,11 +33,32 @@ class MaterialContext(NamedTuple):
     alpha_mode: str
     prefix: str
     """What makes a relative pointer whole."""
+    formulas: dict[Field | OutlinerEye, Formula]
+    """By the field that stands for it, each factor that is computed, and so can only be read."""
 
     def field(self, factor: ShaderFactor | None) -> Field:
-        if not (factor and factor.holder and factor.is_writable):
+        if factor and factor.holder and (not self.bound.is_written or factor.is_writable):
+            return self.shader.field(factor.holder)
+        if not factor or self.bound.is_written or not (formula := self.shader.formula(factor)):
             raise NoSocketError
-        return self.shader.field(factor.holder)
+        self.formulas[field := self.shader.field(factor.input)] = formula
+        return field
+
+    def with_formulas(self, binding: Binding) -> Binding:
+        """Return a binding that reads the constants from which its fields are computed."""
+        formulas, decode = [self.formulas.get(each) for each in binding.fields], binding.decode
+        if not (decode and any(formulas)):
+            return binding
+        fields: list[Field | OutlinerEye] = []
+        for field, formula in zip(binding.fields, formulas, strict=True):
+            fields += map(self.shader.field, formula.holders) if formula else [field]
+
+        def computed(*both: Value) -> Sequence[Value]:
+            given = iter(both)
+            held = [each.compute(given).tolist() if each else next(given) for each in formulas]
+            return decode(*(tuple(e) if isinstance(e, list) else e for e in held), *given)
+
+        return Binding(binding.slots, tuple(fields), lambda *_: [e.get() for e in fields], computed)
 
     def property_field(self, path: str) -> Field:
         return self.field(self.shader.factor(self.shader.property_input(path)[0]))
@@ -52,9 +74,9 @@ def _row(own: tuple[str, ...], shown_as: str, build: Build) -> BindingRule:
         is_complete = True
         for material, alpha_mode in bound.materials(index):
             shader, prefix = ShaderSockets(material), f"/materials/{index}/"
-            context = MaterialContext(bound, shader, alpha_mode or "OPAQUE", prefix)
+            context = MaterialContext(bound, shader, shader.shown_mode(alpha_mode), prefix, {})
             try:
-                built = build(context, *own)
+                built: Iterator[Binding] = map(context.with_formulas, build(context, *own))
                 is_own = material not in bound.tinted_copies.get(index, ())
                 bindings.extend(built if is_own else map(_without_reading, built))
             except NoSocketError:
@@ -97,12 +119,14 @@ def _base_colour(context: MaterialContext, path: str) -> Iterator[Binding]:
         yield bound.bind([pointer], [viewport], lambda c: [(*c[:3], 1.0)], decode)
         return
     factor = shader.base_colour()
-    yield bound.bind(
-        [pointer],
-        [context.field(factor)],
-        lambda c: [(*c[:3], 1.0)],
-        decode if shader.has_base_colour else None,
-    )
+    # A colour that has no factor does not keep the alpha from being read.
+    if bound.is_written or (factor and shader.formula(factor)):
+        yield bound.bind(
+            [pointer],
+            [context.field(factor)],
+            lambda c: [(*c[:3], 1.0)],
+            decode if shader.has_base_colour else None,
+        )
     if not (factor and factor.operands and factor.operands[0].node.label == IMPORTED_TINT):
         yield bound.bind([pointer], [viewport], lambda c: [c])
     if context.alpha_mode != "OPAQUE":
@@ -111,12 +135,17 @@ def _base_colour(context: MaterialContext, path: str) -> Iterator[Binding]:
 
 def _alpha(context: MaterialContext) -> Binding:
     bound, shader, colour = context.bound, context.shader, context.prefix + paths.BASE_COLOUR
-    alpha = context.field(shader.alpha())
+    factor = shader.alpha(context.alpha_mode == "BLEND")
+    alpha = context.field(factor)
     if context.alpha_mode == "MASK" and not shader.clip:
         pointers = {colour: (1.0,) * 4, context.prefix + paths.CUTOFF: 0.5}
         return bound.bind(pointers, [alpha], lambda c, cutoff: [float(c[3] >= cutoff)])
-    decode = (lambda held, old: [(*old[:3], held)]) if shader.has_base_colour else None
-    return bound.bind([colour], [alpha], lambda c: [c[3]], decode)
+
+    def convert(share: float) -> float:
+        return 1 - share if factor and factor.is_inverted else share
+
+    decode = (lambda held, old: [(*old[:3], convert(held))]) if shader.has_base_colour else None
+    return bound.bind([colour], [alpha], lambda c: [convert(c[3])], decode)
 
 
 def _cutoff(context: MaterialContext, path: str) -> Iterator[Binding]:
@@ -206,7 +235,7 @@ def _texture_transform(texture: str) -> BindingRule:
         if not (images := shader.images(texture)):
             raise NoSocketError
         for image in images:
-            if not (holders := mapping_holders(shader.graph, image)):
+            if not (holders := mapping_holders(shader.graph, image, context.bound.is_written)):
                 raise NoSocketError
             # Of the images that the exporter packs into one texture, the first gives the transform.
             yield context.bound.bind(

@@ -18,6 +18,8 @@ class ShaderFactor(NamedTuple):
     """The inputs of the node that multiplies: the factor's, then the other."""
     is_constant: bool = False
     """Whether the factor is the input's whole value."""
+    is_inverted: bool = False
+    """Whether glTF's value is one minus the factor."""
 
     @property
     def is_writable(self) -> bool:

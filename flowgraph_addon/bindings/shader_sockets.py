@@ -8,6 +8,7 @@ from bpy.types import Material, Node, NodeTree, ShaderNodeOutputMaterial
 from . import material_paths as paths
 from .fields import Field, NamedItem
 from .shader_factors import ShaderFactor, alpha_clip, constant, find_factor, is_colour, value_of
+from .shader_formulas import Formula, formula_of
 from .shader_graph import ShaderGraph, ShaderSocket, group_tree, tree_of
 
 SETTINGS_GROUPS = ("gltf material output", "gltf settings")
@@ -42,22 +43,24 @@ class ShaderSockets:
         self._is_inlined = INLINER is not None and not (
             self._settings and "Occlusion" in self._settings.inputs
         )
-        output: Node | None = next(
-            (n for n in nodes if isinstance(n, ShaderNodeOutputMaterial) and n.is_active_output),
-            None,
-        )
+        outputs = [each for each in nodes if isinstance(each, ShaderNodeOutputMaterial)]
+        output: Node | None = next((each for each in outputs if each.is_active_output), None)
+        self._engine_outputs: list[Node] = [each for each in outputs if each.target != "ALL"]
         self.surface = ShaderSocket(output.inputs["Surface"]) if output else None
         self._shaders = self._shaders_of(self.surface)
         self.principled = self._shader("BSDF_PRINCIPLED")
         self.unlit_colour = self._unlit_colour()
 
     def for_other_shaders(self) -> list["ShaderSockets"]:
-        """Return a look at each further Principled BSDF that is mixed into the surface.
+        """Return a look at each further Principled BSDF that is mixed in, or is an engine's own.
 
         A file has one shader for the whole surface, so a change must show in all of them.
         """
-        others = []
-        for shader in [each for each in self._shaders if each.node.type == "BSDF_PRINCIPLED"][1:]:
+        others, shaders = [], [*self._shaders]
+        for output in self._engine_outputs:
+            shaders += self._shaders_of(ShaderSocket(output.inputs["Surface"]))
+        principled = (each for each in shaders if each.node.type == "BSDF_PRINCIPLED")
+        for shader in (each for each in dict.fromkeys(principled) if each != self.principled):
             other = ShaderSockets(self.material)
             other.principled, other._is_inlined = shader, False
             others.append(other)
@@ -100,14 +103,53 @@ class ShaderSockets:
         shader = next((s for s in others if "Color" in s.node.inputs), None)
         return self.factor(shader and shader.input("Color"), is_base=True)
 
+    def is_colour_lost(self) -> bool:
+        """Whether the surface has a colour of which the exporter writes nothing."""
+        if (colour := self.base_colour()) is None:
+            return False
+        if self._engine_outputs and self._inlined and not self._inlined[1].has_base_colour:
+            return True
+        sources = ("TEX_IMAGE", "VERTEX_COLOR", "ATTRIBUTE")
+        is_read = colour.is_constant or any(self.graph.nearest(colour.input, e) for e in sources)
+        return not (self.has_base_colour and is_read)
+
     @cached_property
     def clip(self) -> tuple[ShaderSocket, ShaderSocket | None] | None:
         """The inputs for the unclipped alpha and for the cutoff."""
         alpha = self.input("Alpha")
         return alpha_clip(self.graph, alpha) if alpha and not self._folded(alpha) else None
 
-    def alpha(self) -> ShaderFactor | None:
-        return self.factor(self.clip[0] if self.clip else self.input("Alpha"), is_base=True)
+    def alpha(self, blends: bool = False) -> ShaderFactor | None:
+        """If it `blends`, a mix with a Transparent BSDF counts too, which the exporter ignores."""
+        own = self.factor(self.clip[0] if self.clip else self.input("Alpha"), is_base=True)
+        is_opaque = own is None or (own.is_constant and own.value == 1)
+        if blends and is_opaque and (mix := self._source(self.surface, "MIX_SHADER")):
+            clear = [self._source(mix.input(side), "BSDF_TRANSPARENT") for side in (1, 2)]
+            if any(clear) and (share := self.factor(mix.input(0))) and share.is_constant:
+                return share._replace(is_inverted=not clear[0])
+        return own
+
+    def alpha_mode(self, may_fade: bool = False) -> str:
+        """Return the exporter's alpha mode. One that `may_fade` blends, unless it is clipped."""
+        alpha = self.alpha() if self.has_base_colour else None
+        if alpha and self.clip:
+            return "MASK"
+        if may_fade:
+            return "BLEND"
+        if alpha is None:
+            return "OPAQUE"
+        has_factor = alpha.holder or alpha.is_constant
+        return {0: "MASK", 1: "OPAQUE"}.get(alpha.value, "BLEND") if has_factor else "BLEND"
+
+    def shown_mode(self, recorded: str | None) -> str:
+        """Return the alpha mode of a material that the user may have made transparent since."""
+        return self.alpha_mode() if recorded in (None, "OPAQUE") else str(recorded)
+
+    def formula(self, factor: ShaderFactor) -> Formula | None:
+        """Return how a factor follows from the values of sockets, if that is known."""
+        if factor.holder:
+            return Formula([factor.holder], next)
+        return formula_of(self.graph, factor.input) if factor.is_constant else None
 
     def property_input(self, path: str) -> tuple[ShaderSocket | None, float]:
         """Return the input for a property of one value, and its multiple of glTF's value."""
@@ -206,11 +248,13 @@ class ShaderSockets:
         return input_ if input_ and self.graph.source(input_).socket.type == "RGBA" else None
 
     def _folded(self, input_: ShaderSocket) -> ShaderFactor | None:
-        """Return the constant that newer exporters work out from nodes such as Mix and Math."""
+        """Return the constant that nodes such as Mix and Math make. Newer exporters fold those."""
         if not self.graph.feed(input_.socket) or constant(self.graph, input_):
             return None
-        if self.graph.nearest(input_, "TEX_IMAGE") or not self._inlined:
+        if self.graph.nearest(input_, "TEX_IMAGE"):
             return None
+        if not self._inlined:
+            return self._computed(input_)
         names = (input_.socket.name, f"Emission {input_.socket.name}", "Base Color", "Alpha")
         name = next((name for name in names if self.input(name) == input_), None)
         twin = self._inlined[1].input(name) if name else None
@@ -218,6 +262,14 @@ class ShaderSockets:
         if holder is None or is_colour(holder) != is_colour(input_):
             return None
         return ShaderFactor(input_, value_of(holder), is_constant=True)
+
+    def _computed(self, input_: ShaderSocket) -> ShaderFactor | None:
+        if (formula := formula_of(self.graph, input_)) is None:
+            return None
+        held = (Field(each.socket, "default_value").get() for each in formula.holders)
+        value = formula.compute(held).tolist()
+        value = tuple(value[:3]) if is_colour(input_) else value
+        return ShaderFactor(input_, value, is_constant=True)
 
     @cached_property
     def _inlined(self) -> "tuple[object, ShaderSockets] | None":

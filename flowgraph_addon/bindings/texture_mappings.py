@@ -63,10 +63,12 @@ def read_mapping(graph: ShaderGraph, image: ShaderSocket) -> PointMapping:
     return PointMapping((u / width, v / height, 0.0), (0.0, 0.0, angle), (1 / width, 1 / height, 1))
 
 
-def mapping_holders(graph: ShaderGraph, image: ShaderSocket) -> list[ShaderSocket] | None:
-    """Return the location, rotation and scale sockets that move one Image Texture node alone."""
+def mapping_holders(
+    graph: ShaderGraph, image: ShaderSocket, is_alone: bool = True
+) -> list[ShaderSocket] | None:
+    """Return the location, rotation and scale sockets that move an image, by default it alone."""
     node = graph.source(vector_input(graph, image))
-    if not node.is_from("MAPPING", vector_type="POINT") or not is_exclusive(node):
+    if not node.is_from("MAPPING", vector_type="POINT") or (is_alone and not is_exclusive(node)):
         return None
     holders = [node.input(name) for name in MAPPING_INPUTS]
     is_flat = not any(value_of(holders[1])[:2])

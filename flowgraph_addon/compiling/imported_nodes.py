@@ -12,8 +12,11 @@ from ..scene_map.named_items import NamedItem
 from .scopes import Scopes
 
 
-def follow_edits(record: SceneMap, scopes: Scopes) -> list[int]:
-    """Make a record's nodes name only what exists, as it is named now. Return those now gone."""
+def follow_edits(record: SceneMap, scopes: Scopes, names: Sequence[str | None]) -> list[int]:
+    """Make a record's nodes name only what exists, as it is named now. Return those now gone.
+
+    `names` are those of the file's nodes.
+    """
     present = scopes[record.instance].uids
     had_object = [bool(each.parts or each.carrier or each.bone) for each in record.nodes]
     rigs: dict[int, list[MappedNode]] = defaultdict(list)
@@ -25,8 +28,22 @@ def follow_edits(record: SceneMap, scopes: Scopes) -> list[int]:
             rigs[node.carrier].append(node)
     for uid, nodes in rigs.items():
         _find_bones(scopes.blocks.get(uid), nodes)
+    _drop_remapped(record, scopes, names)
     record.root = record.root if record.root in present else 0
     return [i for i, node in enumerate(record.nodes) if had_object[i] and not node.object]
+
+
+def _drop_remapped(record: SceneMap, scopes: Scopes, names: Sequence[str | None]) -> None:
+    """Where Remap Users has given several nodes one object, leave it to the one of its name."""
+    sharing: dict[tuple[int, str], list[int]] = defaultdict(list)
+    for index, node in enumerate(record.nodes):
+        if uid := node.object:
+            sharing[uid, node.bone.name if node.bone else ""].append(index)
+    for (uid, _), indices in (each for each in sharing.items() if len(each[1]) > 1):
+        name = scopes.blocks.get(uid).name
+        kept = next((each for each in indices if names[each] == name), indices[0])
+        for node in (record.nodes[each] for each in indices if each != kept):
+            node.carrier, node.parts, node.bone = 0, [], None
 
 
 def exported_shape_keys(keys: Key) -> list[ShapeKey]:

@@ -6,6 +6,7 @@ same mesh, and one of those is visible.
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 
 from bpy.types import Material
 
@@ -13,6 +14,7 @@ from ...core.authoring.scene_index import Look
 from ...core.scene.model import NODES, VISIBLE
 from ..scene_map.material_variants import has_variants, original_materials
 from ..scene_map.model import MappedNode, Place, Role
+from .generated_materials import GeneratedMaterials
 from .member_mapper import MemberMapper
 from .node_mapper import NodeMapper
 from .scene_document import SceneDocument
@@ -29,9 +31,10 @@ class LookMapper:
         self, nodes: NodeMapper, members: MemberMapper, document: SceneDocument, scopes: Scopes
     ) -> None:
         self._nodes, self._members, self._document = nodes, members, document
-        self._blocks = scopes.blocks
+        self._scopes, self._blocks = scopes, scopes.blocks
         self._switched: dict[Place, dict[Material, None]] = defaultdict(dict)
         """By object, the materials that it can be switched to."""
+        self._generated = GeneratedMaterials()
         self._in_looks: set[Material] = set()
         self._tinted: set[Place] = set()
         """The objects that `own_materials` has been asked about."""
@@ -44,12 +47,13 @@ class LookMapper:
 
     def own_materials(self, place: Place) -> list[int]:
         """Return an object's materials in all its looks, which no other object shares."""
-        authored = filter(None, original_materials(self._blocks.get(place.object)))
+        each = self._blocks.get(place.object)
+        authored = filter(None, (*self._generated.of(each), *original_materials(each)))
         own = dict.fromkeys([*authored, *self._switched[place]])
         self._tinted.add(place)
         self.is_outdated |= place in self._plain_looks
         self._plain_looks.discard(place)
-        return [self._own(place, each) for each in own]
+        return [self._own(place, material) for material in own]
 
     def look(self, place: Place, materials: SlotMaterials, name: str) -> Look:
         """Return the nodes that show an object as authored, and with other materials."""
@@ -65,9 +69,16 @@ class LookMapper:
         authored = self._add_node(place, (), "Authored")
         return Look(authored, self._add_node(place, materials, name) if given else authored)
 
+    @cached_property
+    def _all_generated(self) -> set[Material]:
+        """The materials that Geometry Nodes give to any object."""
+        scopes = map(self._scopes.__getitem__, [(), *self._scopes.instances])
+        return {m for scope in scopes for each in scope.objects for m in self._generated.of(each)}
+
     def _own(self, place: Place, material: Material) -> int:
         is_shared = material in self._in_looks or self._members.is_shared(place, material)
-        is_shared = is_shared or has_variants(self._blocks.get(place.object))
+        each = self._blocks.get(place.object)
+        is_shared = is_shared or has_variants(each) or material in self._all_generated
         if not is_shared:
             self._unshared.add(material)
         return self._members.own(place, material, is_shared)

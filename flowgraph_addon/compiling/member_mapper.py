@@ -1,7 +1,7 @@
 """Gives materials, lights and cameras their indices, and describes them in a program's document."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Container, Hashable, Iterable
 from copy import deepcopy
 from functools import cache, partial
 
@@ -9,6 +9,7 @@ from bpy.types import ID, Light, Material
 
 from ...core.authoring.scene_index import TargetError
 from ...core.formats.gltf.references import CAMERAS, LIGHTS, MATERIALS
+from ..bindings.animated_materials import MaterialAnimation, animation_of
 from ..scene_map.model import MappedMember, Place
 from . import stand_ins
 from .node_mapper import NodeMapper
@@ -56,17 +57,20 @@ class MemberMapper:
             self._add(block, (place, block.session_uid), node) if is_shared else self.shared(block)
         )
 
-    def describe_materials(self, pointers: Iterable[str]) -> None:
-        """Describe the materials that were made in Blender, with all that some pointers name."""
+    def describe_materials(self, pointers: Iterable[str], animated: Container[Material]) -> None:
+        """Describe the materials made in Blender, with all that pointers name or Actions change."""
         paths = defaultdict(set)
         for pointer in pointers:
             if pointer.startswith(f"{MATERIALS}/") and pointer.count("/") > 2:
                 paths[pointer.split("/")[2]].add(pointer.split("/", 3)[3])
-        describe = cache(stand_ins.material_json)
+        describe, changes_of = cache(stand_ins.material_json), cache(animation_of)
         for index, member in enumerate(self._map.members[MATERIALS]):
             if index >= self._imported_materials and member.blocks:
-                named = frozenset(paths[str(index)] | paths["*"])
-                item = describe(self._scopes.blocks.get(member.blocks[0]), named)
+                material = self._scopes.blocks.get(member.blocks[0])
+                keyed, fades = changes_of(material) if material in animated else MaterialAnimation()
+                item = describe(material, keyed | paths[str(index)] | paths["*"], fades)
+                if fades:
+                    member.alpha_mode = item["alphaMode"]
                 self._document.item(MATERIALS, index).update(deepcopy(item))
 
     def _add(self, block: ID, identity: Hashable, *users: int) -> int:
@@ -81,7 +85,8 @@ class MemberMapper:
             if isinstance(block, Material):
                 member.alpha_mode = self._alpha_mode(block)
             else:
-                self._document.item(collection, index).update(stand_ins.of(block))
+                item = stand_ins.of(block, self._scopes.scene)
+                self._document.item(collection, index).update(item)
         return index
 
     def _reserve(self, collection: str, index: int) -> None:

@@ -42,7 +42,7 @@ class NodeMapper:
         self._adopted: set[Place] = set()
         self.imported_count = len(scene_map.nodes)
         self._spare = [i for i, each in enumerate(scene_map.nodes) if each.role is Role.OFFSET]
-        self.gone = follow_edits(scene_map, scopes)
+        self.gone = follow_edits(scene_map, scopes, document.imported.scene.names[NODES])
         """The nodes whose objects or bones the user has deleted."""
         scene_map.nodes += [MappedNode() for _ in document.parents[len(scene_map.nodes) :]]
         self._map_record()

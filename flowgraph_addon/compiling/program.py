@@ -6,7 +6,7 @@ Play and the export both start from it. Building one changes nothing in the .ble
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from bpy.types import Scene
+from bpy.types import Material, Scene
 
 from ...core import ALL_GRAPHS, Asset, Diagnostic, gc_pause
 from ...core.authoring.compiler import Compiled, compile_behaviours
@@ -38,6 +38,7 @@ from .scene_document import EMPTY, SceneDocument
 from .scene_mapper import SceneMapper
 from .scopes import Scopes
 from .unplayed_curves import lost_shear, unplayed_curves
+from .unplayed_looks import lost_colours, unplayed_looks
 
 __all__ = ["Program", "ProgramBuilder", "ProgramSource", "build_program", "sources_in"]
 
@@ -83,7 +84,7 @@ class Program:
 
     def bind(self, scene: Scene, blocks: Blocks | None = None) -> BindingContext:
         """Return the scene map with the data that it names."""
-        return BindingContext(self.scene_map, self.model, scene, blocks or Blocks())
+        return BindingContext(self.scene_map, self.model, scene, blocks or Blocks(), True)
 
 
 def build_program(source: ProgramSource, scene: Scene) -> Program:
@@ -159,6 +160,7 @@ class ProgramBuilder:
         self._note_played(program)
         unedited = (each for i, each in graphs.items() if each and i not in compiled)
         program.warnings = [*lost_targets(mapper, unedited), *unplayed_curves(mapper)]
+        program.warnings += (*unplayed_looks(mapper, program.model), *lost_colours(mapper))
         program.warnings += mapper.bodies.warnings
         program.warnings += lost_shear(mapper, sampler.sheared if sampler else ())
         return program
@@ -187,13 +189,18 @@ class ProgramBuilder:
         written += [f"{NODES}/{each}/translation" for each in moving]
         followers = find_followers(mapper, written) if mapper.is_exported else Followers()
         own = dict.fromkeys(p for each in compiled.values() for p in used(each.graph, "names"))
-        mapper.members.describe_materials(own)
+        mapper.members.describe_materials(own, self._animated_materials())
         for pointer in own:
             document.provide(pointer)
         shown = nodes.intersection(e.member for e in named if e.pointer.endswith(f"/{VISIBLE}"))
         mapper.nodes.follow_hide_render({*shown, *self._with_animated_visibility()})
         document.finish()
         return followers
+
+    def _animated_materials(self) -> set[Material]:
+        clips = self.mapper.clips.values()
+        blocks = (each for clip in clips for each in (*clip.users, *clip.followers))
+        return {each for each in blocks if isinstance(each, Material)}
 
     def _with_animated_visibility(self) -> Iterable[int]:
         places = self.mapper.map.places

@@ -4,14 +4,16 @@ It says which properties there are. Play and export read their values from the s
 """
 
 from collections.abc import Collection, Iterable, Iterator
+from math import atan
 
-from bpy.types import ID, Camera, Light, Material
+from bpy.types import ID, Camera, Light, Material, Scene
 
 from ...core.formats.gltf.document import Json
 from ...core.formats.gltf.properties import TEXTURE_TRANSFORM, TRANSFORM
 from ...core.values import Value
 from ..bindings import material_paths as known
 from ..bindings.fields import Field
+from ..bindings.lights_and_cameras import aspect_ratio, half_height
 from ..bindings.shader_sockets import ShaderSockets
 from ..bindings.texture_mappings import PointMapping, read_mapping
 
@@ -27,34 +29,33 @@ EXTENSION_WEIGHTS = {
 }
 """The exporter writes each of these extensions unless its input is zero."""
 VOLUME = (known.ATTENUATION_COLOUR, known.ATTENUATION_DISTANCE)
+BLACK = (0.0, 0.0, 0.0, 1.0)
 PathValue = tuple[str, Value]
 
 
-def of(block: ID) -> Json:
-    """Raises ValueError for what glTF cannot hold."""
-    if isinstance(block, Material):
-        return material_json(block, ())
+def of(block: ID, scene: Scene) -> Json:
+    """Return a light or a camera. Raises ValueError for what glTF cannot hold."""
     if isinstance(block, Light):
         return {"name": block.name, **_light(block)}
     if isinstance(block, Camera):
-        return {"name": block.name, **_camera(block)}
+        return {"name": block.name, **_camera(block, scene)}
     return {"name": block.name}
 
 
 def alpha_mode(material: Material, may_fade: bool) -> str:
     """Return the exporter's alpha mode. A material that `may_fade` blends unless it is clipped."""
-    return _alpha_mode(ShaderSockets(material), may_fade)
+    return ShaderSockets(material).alpha_mode(may_fade)
 
 
-def material_json(material: Material, paths: Collection[str]) -> Json:
+def material_json(material: Material, paths: Collection[str], fades: bool = False) -> Json:
     """Return a material as the exporter writes it, as far as the object model goes.
 
     Every texture has the index 0. The extensions that the relative pointers in `paths` name are
-    there even if the exporter would leave them out.
+    there even if the exporter would leave them out. One that `fades` blends.
     """
     shader = ShaderSockets(material)
     item: Json = {"name": material.name, known.PBR: {}}
-    if (mode := _alpha_mode(shader, False)) != "OPAQUE":
+    if (mode := shader.alpha_mode(fades)) != "OPAQUE":
         item["alphaMode"] = mode
     extensions = _extensions(shader) | {
         path.split("/")[1].removeprefix("KHR_materials_")
@@ -68,7 +69,9 @@ def material_json(material: Material, paths: Collection[str]) -> Json:
     def is_written(path: str) -> bool:
         return not path.startswith("extensions/") or path.startswith(prefixes)
 
-    values = dict(_colours(shader))
+    values = dict(_colours(shader, fades))
+    if known.EMISSIVE in paths and shader.input("Emission Color") and not shader.base_colour():
+        values[known.BASE_COLOUR] = BLACK  # The exporter says so only while it emits.
     values.update(_factors(shader, filter(is_written, (*known.FACTORS, *VOLUME, known.CUTOFF))))
     for texture in filter(is_written, known.TEXTURES):
         values.update(_texture(shader, texture, paths))
@@ -88,18 +91,6 @@ def _owner(item: Json, path: str) -> Json:
     return item
 
 
-def _alpha_mode(shader: ShaderSockets, may_fade: bool) -> str:
-    alpha = shader.alpha() if shader.has_base_colour else None
-    if alpha and shader.clip:
-        return "MASK"
-    if may_fade:
-        return "BLEND"
-    if alpha is None:
-        return "OPAQUE"
-    has_factor = alpha.holder or alpha.is_constant
-    return {0: "MASK", 1: "OPAQUE"}.get(alpha.value, "BLEND") if has_factor else "BLEND"
-
-
 def _extensions(shader: ShaderSockets) -> set[str]:
     """Return the extensions that the exporter writes, without KHR_materials_ in their names."""
     if shader.unlit_colour:
@@ -115,7 +106,7 @@ def _extensions(shader: ShaderSockets) -> set[str]:
     return found
 
 
-def _colours(shader: ShaderSockets) -> Iterator[PathValue]:
+def _colours(shader: ShaderSockets, fades: bool) -> Iterator[PathValue]:
     """Yield the base colour and the emission, and what a material without nodes has."""
     material = shader.material
     if shader.tree is None:
@@ -133,11 +124,12 @@ def _colours(shader: ShaderSockets) -> Iterator[PathValue]:
     if strength > 1:
         yield known.EMISSIVE_STRENGTH, strength
     if shader.has_base_colour and (base := shader.base_colour()):
-        alpha = shader.alpha()
+        alpha = shader.alpha(fades)
+        opacity = 1.0 if alpha is None else 1 - alpha.value if alpha.is_inverted else alpha.value
         rgb = (min(max(c, 0.0), 1.0) for c in base.value)
-        yield known.BASE_COLOUR, (*rgb, alpha.value if alpha else 1.0)
+        yield known.BASE_COLOUR, (*rgb, opacity)
     elif any(emitted):
-        yield known.BASE_COLOUR, (0.0, 0.0, 0.0, 1.0)
+        yield known.BASE_COLOUR, BLACK
 
 
 def _factors(shader: ShaderSockets, paths: Iterable[str]) -> Iterator[PathValue]:
@@ -177,9 +169,11 @@ def _light(light: Light) -> Json:
     return {"type": LIGHT_TYPES[light.type]} | ({"spot": {}} if light.type == "SPOT" else {})
 
 
-def _camera(camera: Camera) -> Json:
+def _camera(camera: Camera, scene: Scene) -> Json:
     clip = {"znear": camera.clip_start, "zfar": camera.clip_end}
     if camera.type == "ORTHO":
-        half = camera.ortho_scale / 2
-        return {"type": "orthographic", "orthographic": {"xmag": half, "ymag": half, **clip}}
-    return {"type": "perspective", "perspective": {"yfov": camera.angle_y, **clip}}
+        half, aspect = camera.ortho_scale / 2, aspect_ratio(scene)
+        extent = {"xmag": half * min(aspect, 1), "ymag": half / max(aspect, 1)}
+        return {"type": "orthographic", "orthographic": extent | clip}
+    angle = 2 * atan(half_height(camera, scene) / camera.lens)
+    return {"type": "perspective", "perspective": {"yfov": angle, **clip}}

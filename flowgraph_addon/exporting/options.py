@@ -12,11 +12,13 @@ from ...core.values import Vector
 from ...core.view.names import Names
 from ..compiling.lost_targets import UNBOUND
 from ..compiling.program_sources import ProgramSource, sources_in, uses_in
+from ..scene_map.model import Role
 from .exported_scene import ExportedScene
 from .program_export import ProgramExport
 from .stock import Settings, StockTree, warn
 
 PARTIAL = ("gltf_selected", "gltf_collection", "gltf_active_collection")
+FILTERS = ("gltf_visible", "gltf_renderable")
 MOST_SAID = 4
 LOST = ("not-shown", "lost-target", "physics-unsupported")
 """The codes of the warnings that the file lacks something: a target, or a setting of a body."""
@@ -74,17 +76,35 @@ def include_what_is_named(program: ProgramExport, settings: Settings) -> None:
 
 
 def keep_invisible(tree: Any, programs: list[ProgramExport], settings: Settings) -> None:
-    """Have Visible and Renderable Objects include what only starts invisible."""
-    if not (settings["gltf_visible"] or settings["gltf_renderable"]):
-        return
-    invisible = {uid for each in programs for uid in each.invisible()}
+    """Have the options include what only starts invisible.
+
+    What is hidden cannot be selected, so it goes with any selected object of its graph.
+    """
+    if settings["gltf_visible"] or settings["gltf_renderable"]:
+        _keep_despite(FILTERS, {uid for e in programs for uid in e.invisible()}, tree, settings)
+    if settings["gltf_selected"]:
+        hidden = {uid for each in programs for uid in _hidden_beside_selection(each)}
+        _keep_despite((*FILTERS, "gltf_selected"), hidden, tree, settings)
+
+
+def _hidden_beside_selection(program: ProgramExport) -> list[int]:
+    """Return the hidden objects that an imported graph may show, if it has any selected."""
+    scene_map = program.program.scene_map
+    own = program.blocks.all(each.object for each in scene_map.nodes if each.role is Role.IMPORTED)
+    if scene_map.instance or not any(each.select_get() for each in own):
+        return []
+    return [e.session_uid for e in program.blocks.all(program.invisible()) if not e.visible_get()]
+
+
+def _keep_despite(names: tuple[str, ...], uids: set[int], tree: Any, settings: Settings) -> None:
+    """Have the exporter choose among some objects as if some options were off."""
     tags = {key: each.keep_tag for key, each in tree.nodes.items()}
-    chosen = {name: settings[name] for name in ("gltf_visible", "gltf_renderable")}
+    chosen = {name: settings[name] for name in names}
     settings.update(dict.fromkeys(chosen, False))
     tree.filter_tag()
     settings.update(chosen)
     for key, each in tree.nodes.items():
-        if getattr(each.blender_object, "session_uid", 0) not in invisible:
+        if getattr(each.blender_object, "session_uid", 0) not in uids:
             each.keep_tag = tags[key]
 
 

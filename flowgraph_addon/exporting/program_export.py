@@ -2,6 +2,7 @@
 
 import base64
 import json
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -11,18 +12,20 @@ from bpy.types import Light, Material, Object
 from ...core import Diagnostic, FlowgraphError
 from ...core.formats.gltf.document import EXTENSION, Document, Json
 from ...core.formats.gltf.exporting.copying import copy_json
-from ...core.formats.gltf.exporting.matches import GraphScene, MemberMatch, NodeMatch
+from ...core.formats.gltf.exporting.matches import GraphScene, MemberMatch, NodeMatch, VertexInputs
 from ...core.formats.gltf.keyframes import Keyframes, rekey
 from ...core.formats.gltf.physics.writing import LISTS
 from ...core.formats.gltf.read_only_properties import value_at
-from ...core.formats.gltf.references import CAMERAS, LIGHTS, MATERIALS, references
+from ...core.formats.gltf.references import CAMERAS, LIGHTS, MATERIALS, OWNER, references
 from ...core.formats.gltf.upgrade import rewrite_to_specification
 from ...core.formats.stored_copy import without_geometry
 from ...core.scene.model import NODES, VISIBLE
 from ...core.view.names import Names
 from ..bindings.authored_values import Override
+from ..bindings.binding import BindingContext
 from ..bindings.fields import Field
 from ..bindings.lights_and_cameras import power_per_intensity
+from ..bindings.material_copies import needs_copy, prepare_copy
 from ..bindings.scene_sync import SceneSync
 from ..compiling.format_adapter import FormatAdapter
 from ..compiling.lost_targets import DELETED
@@ -32,10 +35,13 @@ from ..compiling.program_sources import ProgramSource
 from ..compiling.scopes import Scopes
 from ..nodes.typed_api import given
 from ..scene_map import coordinates
+from ..scene_map.blocks import TEMPORARY
+from ..scene_map.copying import temporary_copy
 from ..scene_map.material_variants import used_slots
 from ..scene_map.model import MappedNode, Place, Role
 from ..storage.sources import load_repaired, parse_source
 from .exported_scene import ExportedScene
+from .vertex_inputs import vertex_inputs
 
 SMALLEST_SCALE = 1e-3
 
@@ -242,6 +248,7 @@ class ProgramExport:
         """Take the initial values from the scene, wherever they are not the program's already."""
         scene, model = self.scene, self.scene.asset.scene
         bound = self.program.bind(self._builder.mapper.scopes.scene, self.blocks)
+        self._prepare_materials(bound)
         sync = SceneSync(bound)
         imported = {str(i) for i, each in enumerate(self._map.nodes) if each.role is Role.IMPORTED}
         keys = ((slot, pointer.split("/", 3)) for slot, pointer in enumerate(sync.pointers))
@@ -256,6 +263,19 @@ class ProgramExport:
         described = range(scene.imported[MATERIALS], len(self._map.members[MATERIALS]))
         own = tuple(f"{MATERIALS}/{index}/" for index in described)
         scene.known |= {slot for slot in scene.used if sync.pointers[slot].startswith(own)}
+
+    def _prepare_materials(self, bound: BindingContext) -> None:
+        """Read, as Play does, from a copy of each imported material that has lost a socket."""
+        paths, pointers = defaultdict(list), bound.model.pointers
+        for pointer in (pointers[slot] for slot in self.scene.used):
+            if (match := OWNER.match(pointer)) and match[1] == MATERIALS:
+                paths[int(match[2])].append(pointer[match.end() + 1 :])
+        for index in (each for each in paths if each < self.scene.imported[MATERIALS]):
+            for material, mode in bound.materials(index)[:1]:
+                if needs_copy(material, paths[index], mode or "OPAQUE"):
+                    bound.copies[MATERIALS, index] = [copy := temporary_copy(material)]
+                    for group in prepare_copy(copy, paths[index], mode or "OPAQUE"):
+                        group[TEMPORARY] = True
 
     def _frame(self, node: MappedNode) -> coordinates.Transform | None:
         each: Object | None = self.blocks.get(node.carrier)
@@ -309,7 +329,19 @@ class ProgramExport:
             morphs=[each and each.name for each in node.morphs],
             is_variant=node.role is Role.VARIANT,
             materials=self._by_primitive(index),
+            inputs=self._vertex_inputs(index),
         )
+
+    def _vertex_inputs(self, index: int) -> dict[int, VertexInputs]:
+        """Return what each material of a look reads of its object's mesh."""
+        used = {each for each in self._map.nodes[index].materials if each is not None}
+        if not used or (parent := self.program.model.nodes[index].parent) is None:
+            return {}
+        each, members = (
+            self.blocks.get(self._map.nodes[parent].object),
+            self._map.members[MATERIALS],
+        )
+        return {i: vertex_inputs(each, self.blocks.get(members[i].blocks[0])) for i in used}
 
     def _by_primitive(self, index: int) -> list[int | None]:
         """Return the materials of a look: one for all primitives, or else one for each."""

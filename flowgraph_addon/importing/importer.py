@@ -30,6 +30,7 @@ from ..storage.stored import FORMAT, StoredAsset
 from . import materials
 from .body_import import BodyImport
 from .deferred_reading import can_defer, fault_warning, read_soon
+from .fatal_channels import hide_fatal_channels
 from .flag_animations import import_flag_animations
 from .flag_import import import_flags, store_flags
 from .record_writer import RecordWriter, objects_of
@@ -165,6 +166,7 @@ class _FileImport:
             self._used.update(self._model.stored[f"/materials/{index}/{p}"].slot for p in stand_ins)
             if (prepared := materials.prepared(source, stand_ins)) != source:
                 gltf.data.materials[index] = gltf.data.materials[index].from_dict(prepared)
+        hide_fatal_channels(gltf, document.json)
         self.material_index = {id(each): i for i, each in enumerate(gltf.data.materials or ())}
         self.materials: dict[int, list[Material]] = {}
 
@@ -201,7 +203,7 @@ class _FileImport:
             and node.after == node.before == IDENTITY
         )
         used = self._used.difference(*map(model.transform_slots, plain))
-        SceneSync(BindingContext(record, model, scene, Blocks())).settle(used)
+        SceneSync(BindingContext(record, model, scene, Blocks(), True)).settle(used)
 
     def _move_objects(self, collection: Collection, shown: set[int], scene: Scene) -> None:
         """Move the default scene's objects into the collection, and hide the file's others."""

@@ -58,9 +58,22 @@ class ParsedMaterial(Protocol):
         """Parse another material."""
 
 
+class ParsedTarget(Protocol):
+    """What a channel animates."""
+
+    extensions: Json | None
+
+
+class ParsedChannel(Protocol):
+    """One of an animation's channels."""
+
+    target: ParsedTarget
+
+
 class ParsedAnimation(Protocol):
     """One of the file's animations."""
 
+    channels: list[ParsedChannel]
     track_name: str
     """The name of the NLA tracks that its Actions are put on."""
 

@@ -7,6 +7,7 @@ from ....scene.model import ANIMATIONS, NODES
 from ..document import Json, dig
 from ..properties import UNSAMPLED
 from ..read_only_properties import value_at
+from .initial_values import NEEDS_PARENT
 from .matches import MISSING, GraphScene
 from .ordering import POINTER
 
@@ -66,6 +67,9 @@ def fitted_targets(root: Json, scene: GraphScene, target: Json) -> Iterator[Json
     """Yield what a channel's target has become in the file, if anything."""
     if (pointer := dig(target, f"{POINTER}/pointer")) is not None:
         for placed in scene.everywhere_in_file(str(pointer)):
+            within = placed.rpartition("/")[0]
+            if within.endswith(NEEDS_PARENT) and value_at(root, within) is None:
+                continue  # The light or camera is of another type now.
             target = deepcopy(target)
             dig(target, POINTER)["pointer"] = placed
             yield target

@@ -17,6 +17,15 @@ MISSING = -1
 """The index of something that the file lacks."""
 
 
+class VertexInputs(NamedTuple):
+    """What a material reads of a mesh."""
+
+    texture_sets: Mapping[str, int] = {}
+    """By a texture's relative pointer, the number of its coordinates. The default is 0."""
+    colours: int | None = None
+    """The number of its vertex colours."""
+
+
 class NodeMatch(NamedTuple):
     """What one of the graph's nodes has become in the exported file."""
 
@@ -39,6 +48,8 @@ class NodeMatch(NamedTuple):
     """Whether it is to show its parent's mesh, with `materials` or else as it is."""
     materials: Sequence[int | None] = ()
     """One for all primitives, or one for each. None leaves a primitive as it is."""
+    inputs: Mapping[int, VertexInputs] = {}
+    """By material."""
 
 
 class MemberMatch(NamedTuple):

@@ -13,11 +13,12 @@ from ..references import CAMERAS, LIGHTS, MATERIALS
 from .copying import copy_json
 from .file_nodes import FileNodes
 from .hierarchy import keep_identity
-from .matches import MISSING, GraphScene, MemberMatch
+from .matches import MISSING, GraphScene, MemberMatch, VertexInputs
 from .ordering import array_at, channel_targets
+from .vertex_inputs import provide_colours, provide_coordinates, texture_sets
 
 LIGHT = "KHR_lights_punctual"
-FLOAT_COMPONENTS = 5126
+BASE_COLOUR = "pbrMetallicRoughness/baseColorFactor"
 MESH_KEYS = ("mesh", "skin", "weights")
 
 
@@ -100,18 +101,17 @@ class MemberFitter:
         for primitive, material in zip(primitives, cycle(materials), strict=False):
             if material is not None:
                 index = primitive["material"] = scene.indices[MATERIALS][material]
-                self._provide_texture_coordinates(primitive, self._root["materials"][index])
+                sets, colours = scene.nodes[look].inputs.get(material, VertexInputs())
+                provide_coordinates(self._root, primitive, self._root["materials"][index], sets)
+                provide_colours(primitive, colours)
 
-    def _provide_texture_coordinates(self, primitive: Json, material: Json) -> None:
-        """Give a primitive the sets that a material reads: its first one, or else zeros."""
-        attributes, accessors = primitive["attributes"], self._root["accessors"]
-        read = [info.get("texCoord", 0) for _, info in texture_infos(material, "")]
-        if read and "TEXCOORD_0" not in attributes:
-            count = accessors[attributes["POSITION"]]["count"]
-            attributes["TEXCOORD_0"] = len(accessors)
-            accessors.append({"componentType": FLOAT_COMPONENTS, "type": "VEC2", "count": count})
-        for number in range(1, max(read, default=0) + 1):
-            attributes.setdefault(f"TEXCOORD_{number}", attributes["TEXCOORD_0"])
+    def _unify(self, exported: Sequence[int]) -> None:
+        """Let the first of a material's exports serve for the rest, which read other UV maps."""
+        materials = self._root["materials"]
+        for mesh in self._root.get("meshes", ()) if len(exported) > 1 else ():
+            for each in (e for e in mesh["primitives"] if e.get("material") in exported[1:]):
+                sets, each["material"] = texture_sets(materials[each["material"]]), exported[0]
+                provide_coordinates(self._root, each, materials[exported[0]], sets)
 
     def _item(
         self, scene: GraphScene, collection: str, index: int, own: Json, match: MemberMatch
@@ -124,6 +124,8 @@ class MemberFitter:
         if not (match.items or is_imported or is_named):
             return MISSING
         items, twins = array_at(self._root, collection), self.twins[collection]
+        if collection == MATERIALS and match.items and (is_named or (is_imported and match.users)):
+            self._unify(match.items)
         if match.items and not (match.users and (is_named or is_imported)):
             first = twins.get(match.items[0]) or match.items[0]
             twins |= {each: first for each in match.items if each != first and is_named}
@@ -137,6 +139,10 @@ class MemberFitter:
             keep_identity(items[first], own, items[first].get("name"))
         if is_named and collection == MATERIALS:
             _restore_pruned(items[first], own)
+            _restore_alpha_mode(items[first], own)
+            if not is_imported and dig(own, BASE_COLOUR) == [0, 0, 0, 1]:
+                surface = items[first].setdefault("pbrMetallicRoughness", {})
+                surface.setdefault("baseColorFactor", [0, 0, 0, 1])
         return first
 
     def _copy(
@@ -212,6 +218,15 @@ def _untextured(item: Json) -> Json:
         within, _, key = pointer.rpartition("/")
         del value_at(item, within)[key]
     return item
+
+
+def _restore_alpha_mode(material: Json, own: Json) -> None:
+    """The exporter takes an alpha of 1 as opaque, and one of 0 as masked. A graph may change it."""
+    mode, colour = material.get("alphaMode"), dig(material, BASE_COLOUR)
+    if own.get("alphaMode", "OPAQUE") != "OPAQUE" and (not mode or (colour and colour[3] == 0)):
+        material |= {key: own[key] for key in ("alphaMode", "alphaCutoff") if key in own}
+        if own["alphaMode"] != "MASK":
+            material.pop("alphaCutoff", None)
 
 
 def _restore_pruned(material: Json, own: Json) -> None:

@@ -1,0 +1,152 @@
+"""A material that a graph changes, or switches to, looks in the file as it does in Blender."""
+
+import bpy
+import pytest
+from support.fidelity import building as make
+from support.fidelity import judge
+from support.shader_trees import image, material, node, principled
+
+ops = bpy.ops.flowgraph
+RED = (0.8, 0.1, 0.0, 1.0)
+COLOUR = "/materials/0/pbrMetallicRoughness/baseColorFactor"
+
+
+def shown_primitive(file, name):
+    """Return the first primitive that shows an object, in whichever look is visible."""
+    nodes = (i for i in file.shown if file.nodes[i]["name"].startswith(name))
+    shown = (i for i in nodes if file.flag(i, "extensions/KHR_node_visibility/visible"))
+    mesh = next(file.nodes[i]["mesh"] for i in shown if "mesh" in file.nodes[i])
+    return file.root["meshes"][mesh]["primitives"][0]
+
+
+def texture_u(file, name):
+    primitive = shown_primitive(file, name)
+    surface = file.root["materials"][primitive["material"]]["pbrMetallicRoughness"]
+    number = surface["baseColorTexture"].get("texCoord", 0)
+    return file.array(primitive["attributes"][f"TEXCOORD_{number}"])[0, 0]
+
+
+def with_uv_maps(owner, **places):
+    layers = owner.data.uv_layers
+    layers.remove(layers[0])
+    for name, u in places.items():
+        for corner in layers.new(name=name).data:
+            corner.uv = u, 0.5
+    return owner
+
+
+def with_colours(owner):
+    colours = owner.data.color_attributes.new("Paint", "FLOAT_COLOR", "POINT")
+    colours.data.foreach_set("color", RED * len(colours.data))
+    owner.data.color_attributes.render_color_index = 0
+    return owner
+
+
+def reading(uv_map):
+    return material(
+        lambda t: principled(
+            t, Base_Color=image(t, node(t, "UVMap", uv_map=uv_map).outputs[0]).outputs[0]
+        )
+    )
+
+
+def by_vertex():
+    return material(lambda t: principled(t, Base_Color=node(t, "VertexColor").outputs[0]))
+
+
+def switched(swatch, target, path):
+    make.behave("SWITCH_MATERIAL", swatch, target)
+    file = judge.export(path)
+    file.perform(judge.click())
+    return file
+
+
+def test_a_material_reads_its_own_uv_map_on_each_object(tmp_path):
+    wood = reading("Grain")
+    make.behave("COLOUR", with_uv_maps(make.pyramid("Door", wood), Grain=0.25, Light=0.5))
+    other = with_uv_maps(make.pyramid("Wall", wood, location=(5, 0, 0)), Light=0.5, Grain=0.75)
+    make.behave("COLOUR", other)
+    file = judge.export(tmp_path / "file.glb")
+    assert (texture_u(file, "Door"), texture_u(file, "Wall")) == (0.25, 0.75)
+
+
+@pytest.mark.parametrize("uv_map", ["Grain", ""], ids=["named", "for rendering"])
+def test_a_switched_material_finds_its_uv_map(uv_map, tmp_path):
+    seat = make.pyramid("Seat", make.paint(), location=(5, 0, 0))
+    with_uv_maps(seat, Light=0.5, Grain=0.75).data.uv_layers[1].active_render = not uv_map
+    file = switched(make.pyramid("Swatch", reading(uv_map)), seat, tmp_path / "file.glb")
+    assert texture_u(file, "Seat") == 0.75
+
+
+def test_a_switched_material_finds_its_vertex_colours(tmp_path):
+    seat = with_colours(make.pyramid("Seat", make.paint(), location=(5, 0, 0)))
+    file = switched(make.pyramid("Swatch", by_vertex()), seat, tmp_path / "file.glb")
+    red, green, *_ = file.array(shown_primitive(file, "Seat")["attributes"]["COLOR_0"])[0]
+    assert green / red == pytest.approx(RED[1] / RED[0], rel=0.01)
+
+
+def test_vertex_colours_do_not_tint_a_switched_material_that_ignores_them(tmp_path):
+    seat = with_colours(make.pyramid("Seat", by_vertex(), location=(5, 0, 0)))
+    file = switched(make.pyramid("Swatch", make.paint()), seat, tmp_path / "file.glb")
+    assert "COLOR_0" not in shown_primitive(file, "Seat")["attributes"]
+
+
+def test_a_material_from_geometry_nodes_is_tinted_on_one_object(tmp_path):
+    door = make.scatter(make.pyramid("Door", leaves := make.paint()))
+    door.active_material = make.paint(colour=RED)
+    make.pyramid("Wall", leaves, location=(5, 0, 0))
+    make.behave("COLOUR", door)
+    _, (_, hovered) = judge.compare(tmp_path / "file.glb", [judge.hover()], export_apply=True)
+    assert len({each.look for each in hovered if each.name == "Door"}) == 1
+
+
+def test_the_shader_of_each_engine_is_tinted():
+    door = make.pyramid("Door", paint := make.paint())
+    tree = paint.node_tree
+    tree.nodes["Material Output"].target = "EEVEE"
+    node(tree, "OutputMaterial", {0: principled(tree)}, target="CYCLES")
+    make.behave("SET_COLOUR", door)
+    ops.step()
+    ops.click(origin=(0.1, 0.1, 60), direction=(0, 0, -1))
+    for _ in range(30):
+        ops.step()
+    shaders = [e for e in door.active_material.node_tree.nodes if e.type == "BSDF_PRINCIPLED"]
+    assert len({each.inputs["Base Color"].default_value[:] for each in shaders}) == 1
+
+
+@pytest.fixture
+def imported_paint(tmp_path):
+    make.behave("COLOUR", make.pyramid("Door", make.paint(colour=RED)))
+    make.reimport(tmp_path / "asset.glb")
+    return bpy.data.objects["Door"].active_material
+
+
+def test_a_texture_replaces_an_imported_colour(imported_paint, tmp_path):
+    tree = imported_paint.node_tree
+    tree.links.new(image(tree).outputs[0], make.base_colour(imported_paint))
+    file, _ = judge.compare(tmp_path / "file.glb", [judge.hover(), judge.hover(50, 50)])
+    assert file.value(COLOUR, None) == (1, 1, 1, 1)
+
+
+def test_an_imported_material_can_be_made_transparent(imported_paint, tmp_path):
+    make.base_colour(imported_paint).node.inputs["Alpha"].default_value = 0.5
+    assert judge.export(tmp_path / "file.glb").value(COLOUR, None)[3] == 0.5
+
+
+def test_a_selected_asset_brings_what_is_hidden_and_so_cannot_be_selected(tmp_path):
+    seat = make.pyramid("Seat", make.paint(), location=(5, 0, 0))
+    make.behave("SWITCH_MATERIAL", make.pyramid("Swatch", make.paint(colour=RED)), seat)
+    make.reimport(tmp_path / "asset.glb")
+    bpy.ops.object.select_all(action="SELECT")
+    judge.compare(tmp_path / "file.glb", [judge.click()], use_selection=True)
+
+
+def test_an_object_that_takes_the_users_of_another_keeps_its_own_node(tmp_path):
+    button, lamp = make.pyramid("Button"), make.pyramid("Lamp", location=(5, 0, 0))
+    make.behave("TOGGLE", button, lamp)
+    make.behave("TOGGLE", make.pyramid("Bell", location=(9, 0, 0)), button)
+    make.reimport(tmp_path / "asset.glb")
+    bpy.data.objects["Bell"].user_remap(bpy.data.objects["Button"])
+    bpy.data.objects.remove(bpy.data.objects["Bell"])
+    _, (before, after) = judge.compare(tmp_path / "file.glb", [judge.click()])
+    assert (len(before), len(after)) == (2, 1)
