@@ -12,6 +12,7 @@ from .scene_mapper import SceneMapper
 
 UNBOUND = "The graph names this, but it is bound to nothing. Choose something under Bindings."
 DELETED = "The graph names this, but it has been deleted. Choose another under Bindings."
+REPLACED = "The graph names this, but no object has it any more. Choose another under Bindings."
 
 
 def named_by(graphs: Iterable[Graph], scene_map: SceneMap, or_computed: bool = True) -> list[str]:
@@ -26,7 +27,7 @@ def named_by(graphs: Iterable[Graph], scene_map: SceneMap, or_computed: bool = T
 
 
 def lost_targets(mapper: SceneMapper, graphs: Iterable[Graph]) -> list[Diagnostic]:
-    """Return a warning for each thing that graphs name, and that is deleted or unbound."""
+    """Return a warning for each thing that graphs name, and that is gone or unbound."""
     imported, graphs, blocks = mapper.document.imported, list(graphs), mapper.scopes.blocks
     if not (graphs and all(a.reports_missing_objects for a in adapters_of(imported.formats))):
         return []
@@ -41,7 +42,8 @@ def lost_targets(mapper: SceneMapper, graphs: Iterable[Graph]) -> list[Diagnosti
                 messages[each] = UNBOUND
     gone = {f"{NODES}/{index}" for index in mapper.nodes.gone}
     gone |= {each for each, uids in owners.items() if uids and not blocks.all(uids)}
-    if gone:
+    if gone or mapper.members.replaced:
         named = named_by(graphs, mapper.map, or_computed=False)
+        messages |= {each: REPLACED for each in named if each in mapper.members.replaced}
         messages |= {each: DELETED for each in named if each in gone}
     return [Diagnostic("not-shown", "warning", text, owner) for owner, text in messages.items()]

@@ -10,9 +10,11 @@ from bpy.types import ID, Light, Material
 from ...core.authoring.scene_index import TargetError
 from ...core.formats.gltf.references import CAMERAS, LIGHTS, MATERIALS
 from ..bindings.animated_materials import MaterialAnimation, animation_of
+from ..scene_map.blocks import BAKED, TEMPORARY
 from ..scene_map.model import MappedMember, Place
 from . import stand_ins
 from .node_mapper import NodeMapper
+from .replaced_members import is_copy, replacements
 from .scene_document import SceneDocument
 from .scopes import Scopes
 
@@ -30,8 +32,12 @@ class MemberMapper:
         self._shared: dict[ID, int] = {}
         self._alpha_mode = cache(partial(stand_ins.alpha_mode, may_fade=not is_exported))
         self._imported_materials = len(self._map.members[MATERIALS])
-        for members in self._map.members.values():
+        self.replaced: list[str] = []
+        """The pointers of the imported items that the user has taken off their objects."""
+        recorded = {uid for own in self._map.members.values() for e in own for uid in e.blocks}
+        for collection, members in self._map.members.items():
             for index, member in enumerate(members):
+                self._follow_copy(collection, index, recorded)
                 self._map_recorded(index, member)
         for (collection, _), index in document.added.items():
             if collection in self._map.members:
@@ -93,6 +99,26 @@ class MemberMapper:
         """Make the map as long as the document."""
         members = self._map.members[collection]
         members += [MappedMember() for _ in range(len(members), index + 1)]
+
+    def _follow_copy(self, collection: str, index: int, recorded: set[int]) -> None:
+        """Let a copy stand for an imported item that no object has now.
+
+        The import's record counts as a user, so Make Single User copies even for the only object.
+        """
+        member, blocks = self._map.members[collection][index], self._scopes.blocks
+        originals, users = blocks.all(member.blocks), self._scopes[self._map.instance].users
+        if self._map.is_attached or not originals or any(each in users for each in originals):
+            return
+        found = list(replacements(self._document.root, self._map, blocks, collection, index))
+        if any(e and (e in originals or e.get(TEMPORARY) or e.get(BAKED)) for e in found):
+            return  # A variant, Play or a bake only shows something else in its place.
+        new = (each for each in found if each and each.session_uid not in recorded)
+        if copy := next((each for each in new if is_copy(each, originals[0])), None):
+            self._shared.update(dict.fromkeys(originals, index))
+            member.blocks = [copy.session_uid]
+            recorded.add(copy.session_uid)
+        elif found:
+            self.replaced.append(f"{collection}/{index}")
 
     def _map_recorded(self, index: int, member: MappedMember) -> None:
         member.is_imported, instance, places = True, self._map.instance, self._map.places

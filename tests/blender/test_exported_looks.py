@@ -2,9 +2,11 @@
 
 import bpy
 import pytest
+from flowgraph_core import Builder
+from support import inside, scenes
 from support.fidelity import building as make
 from support.fidelity import judge
-from support.shader_trees import image, material, node, principled
+from support.shader_trees import image, mapping, material, node, principled
 
 ops = bpy.ops.flowgraph
 RED = (0.8, 0.1, 0.0, 1.0)
@@ -150,3 +152,54 @@ def test_an_object_that_takes_the_users_of_another_keeps_its_own_node(tmp_path):
     bpy.data.objects.remove(bpy.data.objects["Bell"])
     _, (before, after) = judge.compare(tmp_path / "file.glb", [judge.click()])
     assert (len(before), len(after)) == (2, 1)
+
+
+def test_an_imported_graph_follows_the_copies_that_make_single_user_makes(tmp_path):
+    lamp = make.lamp("Lamp", location=(0, 0, 4))
+    make.behave("GLOW", make.pyramid("Door", make.paint()), lamp)
+    make.reimport(tmp_path / "asset.glb")
+    bpy.ops.object.select_all(action="SELECT")
+    bpy.ops.object.make_single_user(obdata=True, material=True)
+    make.base_colour(bpy.data.objects["Door"].active_material).default_value = RED
+    _, pictures = judge.compare(tmp_path / "file.glb", [judge.hover()], export_lights=True)
+    before, after = ({each.name: tuple(each.look) for each in own} for own in pictures)
+    assert before["Door"] != after["Door"] and before["Lamp"] != after["Lamp"]
+
+
+@pytest.fixture
+def scrolling_door(tmp_path):
+    def scrolling(tree):
+        make.keyframes((vector := mapping(tree)).node.inputs[1], "default_value", (1, 0, 0))
+        return principled(tree, Base_Color=image(tree, vector).outputs[0])
+
+    make.behave("PLAY", door := make.pyramid("Door", material(scrolling)))
+    make.behave("COLOUR", door)
+    make.reimport(tmp_path / "asset.glb")
+    return bpy.data.objects["Door"]
+
+
+def test_a_texture_that_a_graph_moves_can_be_removed(scrolling_door, tmp_path):
+    bpy.data.batch_remove(bpy.data.images[:])
+    assert len(judge.export(tmp_path / "file.glb").root["images"]) == 1
+
+
+def test_a_replaced_material_is_a_warning(scrolling_door, tmp_path, capfd):
+    scrolling_door.active_material = make.paint()
+    judge.compare(tmp_path / "file.glb", [judge.click()])
+    assert "no object has it any more" in "".join(capfd.readouterr())
+
+
+def test_a_channel_for_the_weights_of_a_deleted_mesh_is_left_out(tmp_path):
+    b = Builder()
+    b.root["nodes"] = [
+        {"name": name, "mesh": scenes.quad(b, morphs=[(0.0, 0.0, 1.0)])} for name in "AB"
+    ]
+    pointers = ({"KHR_animation_pointer": {"pointer": f"/nodes/{i}/weights"}} for i in range(2))
+    channels = [{"sampler": 0, "target": {"path": "pointer", "extensions": e}} for e in pointers]
+    sampler = {"input": b.accessor([0.0, 1.0]), "output": b.accessor([0.0, 1.0])}
+    b.add("animations", {"channels": channels, "samplers": [sampler]})
+    times = {"startTime": 0.0, "endTime": 1.0, "speed": 1.0}
+    b.node("event/onStart").to(b.node("animation/start", animation="/animations/0", **times))
+    inside.bring_in(b)
+    bpy.data.objects.remove(bpy.data.objects["A"])
+    assert len(judge.export(tmp_path / "file.glb").root["animations"][0]["channels"]) == 1

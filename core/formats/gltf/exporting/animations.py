@@ -1,5 +1,6 @@
 """Adds the animations that graphs play to an exported file."""
 
+import re
 from collections.abc import Iterator
 from copy import deepcopy
 
@@ -10,6 +11,8 @@ from ..read_only_properties import value_at
 from .initial_values import NEEDS_PARENT
 from .matches import MISSING, GraphScene
 from .ordering import POINTER
+
+WEIGHTS = re.compile(r"/nodes/([0-9]+)(/weights(?:/[0-9]+)?)")
 
 
 def add_animations(root: Json, scenes: list[GraphScene]) -> None:
@@ -66,16 +69,29 @@ def copy_accessor(root: Json, scene: GraphScene, index: int) -> int:
 def fitted_targets(root: Json, scene: GraphScene, target: Json) -> Iterator[Json]:
     """Yield what a channel's target has become in the file, if anything."""
     if (pointer := dig(target, f"{POINTER}/pointer")) is not None:
-        for placed in scene.everywhere_in_file(str(pointer)):
-            within = placed.rpartition("/")[0]
-            if within.endswith(NEEDS_PARENT) and value_at(root, within) is None:
-                continue  # The light or camera is of another type now.
+        for placed in _fitted_pointers(root, scene, str(pointer)):
             target = deepcopy(target)
             dig(target, POINTER)["pointer"] = placed
             yield target
     elif target.get("path") == "weights":
-        for node in scene.contents.get(int(target["node"]), ()):
-            if value_at(root, f"/meshes/{root['nodes'][node].get('mesh')}/primitives/0/targets"):
-                yield target | {"node": node}
+        yield from (target | {"node": each} for each in _morphing(root, scene, int(target["node"])))
     elif "node" in target and (node := scene.indices[NODES][int(target["node"])]) != MISSING:
         yield target | {"node": node}
+
+
+def _fitted_pointers(root: Json, scene: GraphScene, pointer: str) -> Iterator[str]:
+    """Yield those of the file. It lacks what a light or camera had before it changed its type."""
+    if match := WEIGHTS.fullmatch(pointer):
+        yield from (f"{NODES}/{each}{match[2]}" for each in _morphing(root, scene, int(match[1])))
+        return
+    for placed in scene.everywhere_in_file(pointer):
+        within = placed.rpartition("/")[0]
+        if not within.endswith(NEEDS_PARENT) or value_at(root, within) is not None:
+            yield placed
+
+
+def _morphing(root: Json, scene: GraphScene, index: int) -> Iterator[int]:
+    """Yield the file's nodes that have the morph targets of one of the graph's."""
+    for node in scene.contents.get(index, ()):
+        if value_at(root, f"/meshes/{root['nodes'][node].get('mesh')}/primitives/0/targets"):
+            yield node

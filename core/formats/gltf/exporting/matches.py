@@ -132,6 +132,15 @@ class GraphScene:
         return found | {(each[1], int(each[2])) for each in matches if each}
 
     @cached_property
+    def used_in_textures(self) -> dict[int, list[str]]:
+        """By material, the relative pointers into its textures that the graphs may use."""
+        found: dict[int, list[str]] = {}
+        for pointer in map(self.asset.scene.pointers.__getitem__, self.used):
+            if "Texture/" in pointer and (match := OWNER.match(pointer)):
+                found.setdefault(int(match[2]), []).append(pointer[match.end() :])
+        return found
+
+    @cached_property
     def variant_materials(self) -> set[int | None]:
         """The materials that the variants show."""
         return {index for each in self.nodes for index in each.materials}

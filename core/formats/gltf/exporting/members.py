@@ -10,6 +10,7 @@ from ..document import Json, dig
 from ..object_model import texture_infos
 from ..read_only_properties import value_at
 from ..references import CAMERAS, LIGHTS, MATERIALS
+from .blank_textures import restore_textures
 from .copying import copy_json
 from .file_nodes import FileNodes
 from .hierarchy import keep_identity
@@ -140,6 +141,8 @@ class MemberFitter:
         if is_named and collection == MATERIALS:
             _restore_pruned(items[first], own)
             _restore_alpha_mode(items[first], own)
+            if is_imported and (used := scene.used_in_textures.get(index)):
+                restore_textures(self._root, first, own, used)
             if not is_imported and dig(own, BASE_COLOUR) == [0, 0, 0, 1]:
                 surface = items[first].setdefault("pbrMetallicRoughness", {})
                 surface.setdefault("baseColorFactor", [0, 0, 0, 1])
