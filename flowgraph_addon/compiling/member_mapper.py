@@ -1,7 +1,7 @@
 """Gives materials, lights and cameras their indices, and describes them in a program's document."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Container, Hashable, Iterable
 from copy import deepcopy
 from functools import cache, partial
 
@@ -9,9 +9,12 @@ from bpy.types import ID, Light, Material
 
 from ...core.authoring.scene_index import TargetError
 from ...core.formats.gltf.references import CAMERAS, LIGHTS, MATERIALS
+from ..bindings.animated_materials import MaterialAnimation, animation_of
+from ..scene_map.blocks import BAKED, TEMPORARY
 from ..scene_map.model import MappedMember, Place
 from . import stand_ins
 from .node_mapper import NodeMapper
+from .replaced_members import is_copy, replacements
 from .scene_document import SceneDocument
 from .scopes import Scopes
 
@@ -29,8 +32,12 @@ class MemberMapper:
         self._shared: dict[ID, int] = {}
         self._alpha_mode = cache(partial(stand_ins.alpha_mode, may_fade=not is_exported))
         self._imported_materials = len(self._map.members[MATERIALS])
-        for members in self._map.members.values():
+        self.replaced: list[str] = []
+        """The pointers of the imported items that the user has taken off their objects."""
+        recorded = {uid for own in self._map.members.values() for e in own for uid in e.blocks}
+        for collection, members in self._map.members.items():
             for index, member in enumerate(members):
+                self._follow_copy(collection, index, recorded)
                 self._map_recorded(index, member)
         for (collection, _), index in document.added.items():
             if collection in self._map.members:
@@ -56,17 +63,20 @@ class MemberMapper:
             self._add(block, (place, block.session_uid), node) if is_shared else self.shared(block)
         )
 
-    def describe_materials(self, pointers: Iterable[str]) -> None:
-        """Describe the materials that were made in Blender, with all that some pointers name."""
+    def describe_materials(self, pointers: Iterable[str], animated: Container[Material]) -> None:
+        """Describe the materials made in Blender, with all that pointers name or Actions change."""
         paths = defaultdict(set)
         for pointer in pointers:
             if pointer.startswith(f"{MATERIALS}/") and pointer.count("/") > 2:
                 paths[pointer.split("/")[2]].add(pointer.split("/", 3)[3])
-        describe = cache(stand_ins.material_json)
+        describe, changes_of = cache(stand_ins.material_json), cache(animation_of)
         for index, member in enumerate(self._map.members[MATERIALS]):
             if index >= self._imported_materials and member.blocks:
-                named = frozenset(paths[str(index)] | paths["*"])
-                item = describe(self._scopes.blocks.get(member.blocks[0]), named)
+                material = self._scopes.blocks.get(member.blocks[0])
+                keyed, fades = changes_of(material) if material in animated else MaterialAnimation()
+                item = describe(material, keyed | paths[str(index)] | paths["*"], fades)
+                if fades:
+                    member.alpha_mode = item["alphaMode"]
                 self._document.item(MATERIALS, index).update(deepcopy(item))
 
     def _add(self, block: ID, identity: Hashable, *users: int) -> int:
@@ -81,13 +91,34 @@ class MemberMapper:
             if isinstance(block, Material):
                 member.alpha_mode = self._alpha_mode(block)
             else:
-                self._document.item(collection, index).update(stand_ins.of(block))
+                item = stand_ins.of(block, self._scopes.scene)
+                self._document.item(collection, index).update(item)
         return index
 
     def _reserve(self, collection: str, index: int) -> None:
         """Make the map as long as the document."""
         members = self._map.members[collection]
         members += [MappedMember() for _ in range(len(members), index + 1)]
+
+    def _follow_copy(self, collection: str, index: int, recorded: set[int]) -> None:
+        """Let a copy stand for an imported item that no object has now.
+
+        The import's record counts as a user, so Make Single User copies even for the only object.
+        """
+        member, blocks = self._map.members[collection][index], self._scopes.blocks
+        originals, users = blocks.all(member.blocks), self._scopes[self._map.instance].users
+        if self._map.is_attached or not originals or any(each in users for each in originals):
+            return
+        found = list(replacements(self._document.root, self._map, blocks, collection, index))
+        if any(e and (e in originals or e.get(TEMPORARY) or e.get(BAKED)) for e in found):
+            return  # A variant, Play or a bake only shows something else in its place.
+        new = (each for each in found if each and each.session_uid not in recorded)
+        if copy := next((each for each in new if is_copy(each, originals[0])), None):
+            self._shared.update(dict.fromkeys(originals, index))
+            member.blocks = [copy.session_uid]
+            recorded.add(copy.session_uid)
+        elif found:
+            self.replaced.append(f"{collection}/{index}")
 
     def _map_recorded(self, index: int, member: MappedMember) -> None:
         member.is_imported, instance, places = True, self._map.instance, self._map.places
