@@ -39,6 +39,8 @@ RECORD, SCENE_RECORD = "flowgraph_authored", "flowgraph_authored_values"
 """The property that holds a data-block's authored values. On a scene, the first lists eyes."""
 BLOCK_FIELDS = ("material", "action", "data", "camera", "node_group", *PLACED_FIELDS, *SHAPE_FIELDS)
 """The attributes whose value is a data-block, or None."""
+LAST = ('["link"', '["use_tweak_mode"')
+"""The records that are put back last, as they keep a material or an Action from being set."""
 POINTERS = "flowgraph_authored_blocks"
 """The custom property that points to the data-blocks which fields held, and so keeps them."""
 
@@ -176,8 +178,7 @@ def _recorded(field: Field) -> FieldValue:
 
 def _restore(block: Any, keys: list[str]) -> None:
     records = _records(block)
-    # A slot has to be linked to the object still when its material is put back.
-    for key in sorted(filter(records.__contains__, keys), key=lambda each: '["link"' in each):
+    for key in sorted(filter(records.__contains__, keys), key=lambda each: each.startswith(LAST)):
         (attribute, member, path), value = json.loads(key), records.pop(key)
         field = Field(block, attribute, member and NamedItem(*member), path)
         with suppress(*GONE):

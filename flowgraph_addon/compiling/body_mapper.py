@@ -25,7 +25,7 @@ from ..bodies.poses import authored_world, is_stretched
 from ..nodes.typed_api import given
 from ..scene_map import coordinates
 from ..scene_map.blocks import BAKED, TEMPORARY, instanced_collection
-from ..scene_map.dependencies import rigs_of
+from ..scene_map.dependencies import skin_modifier
 from ..scene_map.model import MappedNode, Place, Role
 from ..storage import body_records
 from ..storage.node_flags import Owner
@@ -166,11 +166,11 @@ class BodyMapper:
             if known[holder]:
                 found[place] = known[holder]
         for place in [each for each, own in found.items() if "motion" in own and not each.bone]:
-            if rigs := rigs_of(each := self._blocks.get(place.object)):
+            if skin := skin_modifier(each := self._blocks.get(place.object)):
                 # A file's skin goes where its bones are, so the armature has to be the body.
                 motion = (own := dict(found[place])).pop("motion")
-                found[place], rig = own, place._replace(object=rigs[0].session_uid)
-                if each.parent == rigs[0]:
+                found[place], rig = own, place._replace(object=skin.object.session_uid)
+                if each.parent == skin.object:
                     found[rig] = {"motion": motion} | found.get(rig, {})
                 elif not motion.get("isKinematic"):
                     self._warn(place, SKINNED)
@@ -301,8 +301,8 @@ class BodyMapper:
 
     def _placing(self, place: Place) -> Place:
         """Return the armature of a skinned mesh, whose own transform a file drops, or the place."""
-        rigs = () if place.bone else rigs_of(self._blocks.get(place.object))
-        return (self._linked((rigs[0], ""), place) if rigs else None) or place
+        skin = None if place.bone else skin_modifier(self._blocks.get(place.object))
+        return (self._linked((skin.object, ""), place) if skin else None) or place
 
     def _beside_skin(self, place: Place) -> int | None:
         """Return a node where a skinned mesh is, if that is not where its armature is."""

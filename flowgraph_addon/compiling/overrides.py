@@ -22,15 +22,23 @@ KEYED_AS = {"translation": "location", "rotation": "rotation_", "scale": "scale"
 
 def stop_played_actions(program: Program, blocks: Blocks) -> None:
     """Keep the Actions that the graph plays from also running on the timeline."""
+    authored_values.override(_out_of_tweak_mode(program, blocks))
     for changes in (_without_covered_tracks, _without_played_actions, _without_idle_tracks):
         authored_values.override(changes(program, blocks))
+
+
+def _out_of_tweak_mode(program: Program, blocks: Blocks) -> Iterator[Override]:
+    for block in blocks.all({uid for uid, _ in program.played}):
+        for path, data in dependencies.animation_data_of(block):
+            if data.use_tweak_mode:
+                yield Field(block, "use_tweak_mode", path=path), False
 
 
 def _without_played_actions(program: Program, blocks: Blocks) -> Iterator[Override]:
     for uid, action in program.played:
         block = blocks.get(uid)
         for path, data in dependencies.animation_data_of(block) if block else ():
-            if data.action and data.action.session_uid == action and not data.use_tweak_mode:
+            if data.action and data.action.session_uid == action:
                 yield Field(block, "action", path=path), None
             for t, track in enumerate(data.nla_tracks):
                 for s, strip in enumerate(track.strips):

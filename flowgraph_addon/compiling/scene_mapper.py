@@ -160,17 +160,14 @@ class SceneMapper:
         raise TargetError(f"{target.name} has no material to switch from.")
 
     def variant_looks(self, name: str, within: Instance) -> list[list[Look]]:
-        variants, within = variant_names(), within or self.map.instance
-        objects = list(filter(has_variants, self.scopes[within].objects))
+        variants, found = variant_names(), self.scopes.objects_in(within or self.map.instance)
+        objects = {Place(at, each.session_uid): each for at, each in found if has_variants(each)}
         if not (variants and objects):
             raise TargetError("No object has glTF material variants.")
         if name and name not in variants:
             raise TargetError(f"There is no variant {name}, only {', '.join(variants)}.")
         return [
-            [
-                self.looks.look(Place(within, e.session_uid), variant_materials(e, number), own)
-                for e in objects
-            ]
+            [self.looks.look(at, variant_materials(e, number), own) for at, e in objects.items()]
             for own, number in variants.items()
             if name in ("", own)
         ]
@@ -335,13 +332,15 @@ class SceneMapper:
 
 
 def _own_actions(own: list[ID]) -> list[Action]:
-    """Return an object's Action with those of its data and shape keys, or else a material's.
+    """Return an object's Action with those of its data, shape keys and materials.
 
-    Before Blender 4.4, each of these needs an Action of its own for one motion.
+    Before Blender 4.4, each of these needs an Action of its own for one motion. That of a shared
+    material counts only if there is no other.
     """
     firsts = {b: user.action for b in own for user in islice(fcurves.action_users(b), 1)}
-    found = [action for b, action in firsts.items() if not isinstance(b, Material | NodeTree)]
-    return list(dict.fromkeys(found)) or [*firsts.values()][:1]
+    shared = {b for b in firsts if isinstance(b, Material | NodeTree) and b.users > 1}
+    found = [action for block, action in firsts.items() if block not in shared]
+    return list(dict.fromkeys(found or firsts.values()))
 
 
 def _assignment(action: Action, block: ID) -> Assignment:

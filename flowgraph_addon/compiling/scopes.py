@@ -67,6 +67,15 @@ class Scopes:
         nodes = (node for each in assets for node in turned_nodes(each))
         return {(node.carrier, node.place.bone): node for node in nodes}
 
+    def objects_in(self, within: Instance) -> Iterator[tuple[Instance, Object]]:
+        """Yield the objects of the scene or an instance, and of all instances in that."""
+        pending = [within]
+        for instance in pending:
+            for each in self[instance].objects:
+                yield instance, each
+                if instanced_collection(each) and each.session_uid not in instance:
+                    pending.append((*instance, each.session_uid))
+
     def find(self, uid: int, instance: Instance) -> Object | None:
         """Return an object, if it and the instances around it are still there."""
         for depth, each in enumerate(map(self.blocks.get, (*instance, uid))):

@@ -16,14 +16,13 @@ from ..scene_map.coordinates import is_near
 from ..scene_map.dependencies import animation_data_of, rigs_of
 from ..scene_map.model import Place
 from .exported_scene import ExportedScene
-from .options import is_whole
+from .options import FILTERS, is_whole
 from .program_export import ProgramExport
 from .stock import Settings, warn
 
 SURFACES = ("MESH", "CURVE", "FONT", "SURFACE")
 HARMLESS_MODIFIERS = {"ARMATURE", "COLLISION", "WEIGHTED_NORMAL", "NORMAL_EDIT", "TRIANGULATE"}
 UNUSED_ID = 2**31 - 1
-FILTERS = ("gltf_visible", "gltf_renderable")
 
 
 def warn_of(programs: list[ProgramExport], exported: ExportedScene, settings: Settings) -> None:

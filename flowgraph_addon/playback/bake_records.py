@@ -281,16 +281,24 @@ def _link(scene: Scene, collection: Collection, is_linked: bool) -> None:
 
 def _add_animation(block: ID, entry: BakedAnimation) -> None:
     data = bake_tracks.owner_at(block, entry.name).animation_data_create()
+    _leave_tweak_mode(data)
     if entry.played and data.action == entry.played:
         entry.played_slot = bake_tracks.stash(data, entry.baked if entry.plays_on else None)
     if baked := entry.baked:
         bake_tracks.add_baked(data, baked)
 
 
+def _leave_tweak_mode(data: Any) -> None:
+    """Blender changes no assignment while a strip is being tweaked."""
+    if data.use_tweak_mode:
+        data.use_tweak_mode = False
+
+
 def _remove_animation(block: ID, entry: BakedAnimation) -> None:
     owner = bake_tracks.owner_at(block, entry.name)
     if (data := owner.animation_data) is None:
         return
+    _leave_tweak_mode(data)
     bake_tracks.remove_baked(data, entry.baked)
     if entry.played:
         bake_tracks.unstash(data, entry.played, entry.played_slot)

@@ -15,7 +15,9 @@ from ..bindings import authored_values, fcurves
 from ..bindings.fields import GONE, Field, FieldValue, OutlinerEye
 from ..compiling.program_sources import ProgramSource
 from ..scene_map.blocks import TEMPORARY
+from ..scene_map.copying import clear_own_data
 from ..scene_map.dependencies import animation_data_of, drivers_of
+from ..scene_map.driver_inputs import inputs_of
 from . import bake_records, camera, current_session, timeline
 from .bake_actions import ActionWriter, Track, keyframes
 from .bake_recording import BakeRecording, ByFrame
@@ -93,7 +95,7 @@ class Bake:
             for each in copies:
                 self._adopt(each)
             played = self._hold_set_up()
-            tracks = self._tracks()
+            tracks = self._tracks() | self._hide_instancers(copies)
             count = sum(self._key_spawned(*each) for each in self._recording.spawned.items())
             self._key(tracks, self._frames)
             self._remember_unkeyed()
@@ -135,6 +137,8 @@ class Bake:
         for field, value in self._set_up.items():
             if field.attribute == "action":
                 played[field.block, field.path.rpartition(".")[0]] = field.get()
+            elif field.attribute == "use_tweak_mode":
+                field.set(False)  # For good, since no Action can be assigned in it.
             elif field.attribute == "instance_type":
                 # Hidden, it is still an instance, and its behaviours are still found.
                 self._recording.shown.pop(Field(field.block, "hide_render"), None)
@@ -173,6 +177,29 @@ class Bake:
                 tracks[field] = values
         for each, materials in slots.items():
             self._add_looks(each, materials, tracks)
+        return tracks
+
+    def _hide_instancers(self, copies: list[ID]) -> Tracks:
+        """Keep instancers hidden whose animation would show them. A twin goes on hiding copies."""
+        instancers = {each.block for each in self._set_up if each.attribute == "instance_type"}
+        curves = (c for each in copies for _, c in drivers_of(each) if c.data_path in HIDING)
+        targets = [each.target for curve in curves for each in inputs_of(curve)]
+        tracks = Tracks()
+        for original in instancers.intersection(each.id for each in targets):
+            twin = original.copy()
+            clear_own_data(twin)
+            twin.instance_type, twin.instance_collection = "NONE", None
+            self._writer.collection().objects.link(twin)
+            self._writer.own(twin)
+            for target in (each for each in targets if each.id == original):
+                target.id = twin
+            for path, curve in drivers_of(original):
+                if curve.data_path in HIDING:
+                    self._writer.set(Field(original, "mute", path=path), True)
+            for field in (Field(original, name) for name in HIDING):
+                tracks[field] = [True] * len(self._frames)
+                if fcurves.curves_of(field):
+                    self._hiding[original, ""] = original.animation_data.action
         return tracks
 
     def _add_looks(self, original: Object, materials: Tracks, tracks: Tracks) -> None:

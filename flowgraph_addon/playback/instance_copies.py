@@ -9,7 +9,7 @@ from bpy.types import ID, Collection, Key, Object, Scene
 from mathutils import Matrix
 
 from ...core.authoring.model import Instance
-from ..bindings import authored_values
+from ..bindings import authored_values, fcurves
 from ..bindings.fields import Field
 from ..scene_map.blocks import instanced_collection
 from ..scene_map.coordinates import instance_shift, parent_frame, parent_offset
@@ -92,13 +92,26 @@ def realise(
             if is_constrained and (instance, each.session_uid) not in posed:
                 _follow_pose(copy, unplayed(each))
             copy.hide_select = True
-            copy.hide_render |= each not in rendered or is_hidden
-            copy.hide_viewport |= each not in shown or holder.hide_viewport
+            copy.hide_render |= each not in rendered
+            copy.hide_viewport |= each not in shown
+            _hide_along(copy, holder, "hide_render", is_hidden)
+            _hide_along(copy, holder, "hide_viewport", holder.hide_viewport)
             scene.collection.objects.link(copy)
             if (inner := instanced_collection(each)) and each.session_uid not in instance:
                 copy.instance_type = "NONE"
                 pending.append(((*instance, each.session_uid), copy, inner))
     return found
+
+
+def _hide_along(copy: Object, holder: Object, setting: str, is_hidden: bool) -> None:
+    """Hide a copy with its instancer, also where keyframes or a driver hide that at times."""
+    field = Field(holder, setting)
+    if not (fcurves.curves_of(field) or fcurves.is_driven(field)):
+        setattr(copy, setting, getattr(copy, setting) or is_hidden)
+    elif not (getattr(copy, setting) or setting in fcurves.animated_paths(copy)):
+        curve: Any = copy.driver_add(setting)
+        curve.driver.type, target = "SUM", curve.driver.variables.new().targets[0]
+        target.id, target.data_path = holder, setting
 
 
 def _shape_keys(objects: Iterable[Object]) -> list[Key]:

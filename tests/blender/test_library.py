@@ -205,6 +205,15 @@ def test_variants_go_round_or_by_name_and_change_only_their_slots(play):
     assert all(each.look[3] == 1 for each in pictures[4] if each.name == "Other")
 
 
+def test_a_variant_also_changes_the_objects_in_instances(glb):
+    library.add_variants(shoe := pyramid("Shoe", paint()), Red=[paint(colour=(1, 0, 0, 1))])
+    behave("SWITCH_VARIANT", pyramid("Button", paint(), location=(0, -6, 0)))
+    kit = building.gather("Kit", [shoe])
+    building.instance(kit), building.instance(kit, location=(5, 0, 0))
+    _, (_, switched) = judge.compare(glb, [judge.click(0.1, -6)])
+    assert [e.look[:3] for e in switched if e.name.startswith("Shoe")] == [(1, 0, 0)] * 2
+
+
 def test_a_displayed_variant_stays_in_the_scene_while_the_file_and_play_start_as_the_original(
     play, tmp_path
 ):

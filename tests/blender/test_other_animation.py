@@ -124,3 +124,28 @@ def test_a_keyed_delta_counts_once_on_the_timeline(is_strip):
     bpy.context.scene.frame_set(9)
     assert any(box.rotation_euler)
     assert box.matrix_world.to_scale()[:] == pytest.approx((2, 2, 2))
+
+
+def test_an_action_in_tweak_mode_waits_for_its_click_and_nothing_is_lost():
+    keyframes(door := pyramid("Door", paint()), "location", (0, 2, 3))
+    action, data = door.animation_data.action, door.animation_data
+    push_down(door)
+    keyframes(door, "scale", (1, 1, 1))
+    other, data.nla_tracks.active = data.action, data.nla_tracks[0]
+    data.nla_tracks[0].select = data.nla_tracks[0].strips[0].select = data.use_tweak_mode = True
+    behave("PLAY", door)
+    shown = takes.record()
+    assert data.use_tweak_mode and data.action == action
+    for show in (takes.follow, bpy.ops.flowgraph.bake):
+        show()
+        takes.assert_same(takes.on_timeline(), shown)
+    bpy.ops.flowgraph.remove_bake()
+    assert data.action == other and not data.nla_tracks[0].strips[0].mute
+
+
+def test_an_object_plays_its_own_materials_actions_with_its_own(glb):
+    keyframes(lamp := pyramid("Lamp", material := paint()), "location", (0, 1, 2))
+    keyframes(building.base_colour(material), "default_value", (1, 0, 0, 1))
+    behave("PLAY", lamp)
+    end = timeline_picture(25)
+    assert_same(end, judge.compare(glb, [judge.click()])[1][-1], "the timeline and Play")

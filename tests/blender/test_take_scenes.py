@@ -5,6 +5,7 @@ import pytest
 from support import takes
 from support.authoring import cube, key, ops, reopen
 from support.fidelity import building
+from support.fidelity.pictures import timeline_picture
 from support.inside import assert_alike, step
 from support.takes import LAST_FRAME, assert_same, follow, on_click, on_timeline, record, seen
 
@@ -102,3 +103,19 @@ def test_the_timeline_starts_again_after_an_edit_of_a_delta():
     bpy.context.scene.flowgraph.follow_timeline = False
     follow()
     assert_alike(shown, seen())
+
+
+@pytest.mark.parametrize("setting", ["hide_render", "hide_viewport"])
+@pytest.mark.parametrize("kind", ["keyed", "strip", "driver"])
+def test_an_instance_is_hidden_at_the_frames_at_which_its_instancer_is(kind, setting):
+    instancer = building.instance(building.gather("Kit", [takes.door()]))
+    if kind == "driver":
+        instancer.driver_add(setting).driver.expression = "frame >= 15"
+    else:
+        key(instancer, setting, {15: True, 0: False})
+    if kind == "strip":
+        building.push_down(instancer)
+    record()
+    for show in (follow, ops.bake):
+        show()
+        assert [len(timeline_picture(frame)) for frame in (20, 10, 15, 0)] == [0, 1, 0, 1]
