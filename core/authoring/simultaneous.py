@@ -2,23 +2,33 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable
+from math import inf
+from typing import NamedTuple
 
 from ..graph import Constant, Graph, Node
 
 CONTROLS = ("animation/start", "animation/stop")
+ENDLESS = (Constant(inf), Constant(-inf))
 HANDLERS = ("event/onStart", "event/onSelect")
 """Two nodes of one of these kinds always run together, if their configuration is the same."""
 GOES_ON_AT_ONCE = {*CONTROLS, *HANDLERS, "variable/set", "pointer/set", "event/send"}
 """Operations whose `out` flow runs whenever they do."""
 
 
-def simultaneous_animations(graph: Graph) -> list[list[str]]:
-    """Return the pointers of animations, in groups that the same flows start and stop alike."""
+class Simultaneous(NamedTuple):
+    """Animations that the same flows start and stop alike."""
+
+    pointers: list[str]
+    loops: bool
+
+
+def simultaneous_animations(graph: Graph) -> list[Simultaneous]:
+    """Return each group of two or more such animations."""
     controls = {i: node for i, node in enumerate(graph.nodes) if node.op in CONTROLS}
     if len(controls) < 2:
         return []
     before = _sole_predecessors(graph)
-    occasions: dict[str, set[Hashable]] = defaultdict(set)
+    occasions: dict[str, set[tuple[Hashable, ...]]] = defaultdict(set)
     for index, node in controls.items():
         if isinstance(animation := node.inputs.get("animation"), Constant):
             first, passed = index, set()
@@ -32,7 +42,8 @@ def simultaneous_animations(graph: Graph) -> list[list[str]]:
     groups = defaultdict(list)
     for pointer, own in occasions.items():
         groups[frozenset(own)].append(pointer)
-    return [each for each in groups.values() if len(each) > 1]
+    several = ((own, pointers) for own, pointers in groups.items() if len(pointers) > 1)
+    return [Simultaneous(found, any(e[-1] in ENDLESS for e in own)) for own, found in several]
 
 
 def _sole_predecessors(graph: Graph) -> dict[int, int]:
@@ -48,6 +59,6 @@ def _sole_predecessors(graph: Graph) -> dict[int, int]:
 
 
 def _manner(node: Node) -> list[Hashable]:
-    """Return a node's speed, and those of its times that do not depend on its animation."""
+    """Return a node's speed, and its start and end time unless they depend on its animation."""
     times = (node.inputs.get(name) for name in ("startTime", "endTime"))
     return [node.inputs.get("speed"), *(e if isinstance(e, Constant) else None for e in times)]

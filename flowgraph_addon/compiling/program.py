@@ -39,7 +39,7 @@ from .sampling import ActionSampler
 from .scene_document import EMPTY, SceneDocument
 from .scene_mapper import SceneMapper
 from .scopes import Scopes
-from .unplayed_curves import lost_shear, unplayed_curves
+from .unplayed_curves import hidden_children, lost_shear, unplayed_curves
 from .unplayed_looks import lost_colours, unplayed_looks
 
 __all__ = ["Program", "ProgramBuilder", "ProgramSource", "build_program", "sources_in"]
@@ -163,7 +163,7 @@ class ProgramBuilder:
         unedited = (each for i, each in graphs.items() if each and i not in compiled)
         program.warnings = [*lost_targets(mapper, unedited), *unplayed_curves(mapper)]
         program.warnings += (*unplayed_looks(mapper, program.model), *lost_colours(mapper))
-        program.warnings += mapper.bodies.warnings
+        program.warnings += (*hidden_children(mapper), *mapper.bodies.warnings)
         program.warnings += lost_shear(mapper, sampler.sheared if sampler else ())
         return program
 

@@ -126,9 +126,10 @@ class ActionSampler:
         if not actions or (is_imported and self._is_as_imported(clip, actions)):
             return self._with_all_weights(index, {})
         ranges = [(e.frame_range if e.use_frame_range else e.curve_frame_range)[:] for e in actions]
+        ranges += filter(None, [clip.frames])
         render = self._scene.render
         fps = (is_imported and self._map.fps) or render.fps / render.fps_base
-        is_manual = any(each.use_frame_range for each in actions)
+        is_manual = bool(clip.frames) or any(each.use_frame_range for each in actions)
         first = 0.0 if is_imported and not is_manual else min(each[0] for each in ranges)
         timing = Timing(first, max(each[1] for each in ranges), fps, is_manual)
         evaluated = self._evaluated(clip, timing) if clip.followers else {}

@@ -41,6 +41,8 @@ class Clip:
     users: dict[ID, Assignment]
     followers: list[ID] = field(default_factory=list)
     """What else it moves or changes, in ways that only Blender can work out."""
+    frames: tuple[float, float] | None = None
+    """The first and last frame to play, if those are not its Actions' own."""
 
 
 class SceneMapper:

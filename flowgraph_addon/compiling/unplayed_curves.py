@@ -1,8 +1,8 @@
-"""Finds what Actions and constraints do to a mesh that a file cannot."""
+"""Finds what Actions and constraints do that a file cannot."""
 
 from collections.abc import Iterable, Iterator
 
-from bpy.types import ID
+from bpy.types import ID, Object
 
 from ...core import Diagnostic
 from ...core.scene.model import ANIMATIONS, NODES
@@ -21,6 +21,24 @@ def unplayed_curves(mapper: SceneMapper) -> Iterator[Diagnostic]:
                 message = (
                     f"{assignment.action.name} animates {what} of {block.name}, which a file "
                     "cannot. Use relative shape keys or an armature."
+                )
+                yield Diagnostic("not-shown", "warning", message, f"{ANIMATIONS}/{index}")
+
+
+def hidden_children(mapper: SceneMapper) -> Iterator[Diagnostic]:
+    """Yield a warning for each Action that hides an object, but in Blender not its children."""
+    for index, clip in mapper.clips.items():
+        scope = mapper.scopes[clip.instance]
+        for block, assignment in clip.users.items():
+            curves = fcurves.action_curves(assignment)
+            if not (isinstance(block, Object) and curves and curves.find("hide_render")):
+                continue
+            seen = (e for e in scope.children.get(block, ()) if scope.is_seen(e))
+            staying = (e for e in seen if "hide_render" not in fcurves.animated_paths(e))
+            if child := next((each for each in staying if not each.hide_render), None):
+                message = (
+                    f"{assignment.action.name} hides {block.name}, and so also its child "
+                    f"{child.name}, as a file must. Parent both to an Empty to keep that in view."
                 )
                 yield Diagnostic("not-shown", "warning", message, f"{ANIMATIONS}/{index}")
 

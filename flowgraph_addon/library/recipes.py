@@ -12,7 +12,7 @@ from ..nodes.behaviours import behaviours_of
 from ..nodes.node_data import OperationNode
 from ..nodes.typed_api import given
 from ..scene_map import coordinates, material_variants
-from ..scene_map.dependencies import action_holders
+from ..scene_map.dependencies import action_holders, rigs_of
 from .surfaces import provide_materials, surfaces_of
 
 SHOW_OR_HIDE = "artist/showOrHide"
@@ -49,7 +49,9 @@ def _has_action(owner: Object) -> bool:
 
 def play(chosen: Selection) -> Recipe:
     active = chosen.active
-    choices = (chosen.others, [active], active.children_recursive)
+    skins = (each for each in active.children if active in rigs_of(each))
+    character = list(dict.fromkeys([active, *rigs_of(active), *skins]))
+    choices = (chosen.others, character, active.children_recursive)
     animated = next(filter(None, (list(filter(_has_action, each)) for each in choices)), None)
     if animated is None:
         raise UnfitSelectionError(f"{active.name} has no Action. Give it keyframes first")

@@ -1,4 +1,4 @@
-"""Actions that act on one object, and that start together, play as they do on the timeline."""
+"""Actions that start together play as they do on the timeline."""
 
 import bpy
 import pytest
@@ -71,3 +71,51 @@ def test_actions_that_start_separately_stay_apart_and_say_so(build, glb):
     _, pictures = judge.compare(glb, [judge.click()], **building.export_options())
     assert_same(end, [e for e in pictures[1] if e.name != "Other Button"], "the one Action")
     assert "start separately" in notes()[0]
+
+
+def staggered(kind):
+    """Return two objects, of which the timeline moves the second after the first."""
+    lid, drawer = pyramid("Lid"), pyramid("Drawer", location=(5, 0, 0))
+    keyframes(lid, "location", (0, 0, 2), frames=(1, 13))
+    keyframes(drawer, "location", (5, 0, 2), frames=(13, 25))
+    behave(kind, pyramid("Button", location=(0, 0, 9)), lid, drawer)
+    return lid, drawer
+
+
+def heights(objects, steps):
+    step(steps)
+    return [round(each.location.z) for each in objects]
+
+
+def test_actions_that_start_together_keep_their_spacing_both_ways(glb):
+    both = staggered("SWING")
+    judge.compare(glb, [judge.click()._replace(steps=20)] * 2)
+    step()
+    takes.click()
+    assert [heights(both, 31), heights(both, 35)] == [[2, 0], [2, 2]]
+    takes.click()
+    assert [heights(both, 31), heights(both, 35)] == [[2, 0], [0, 0]]
+
+
+def test_actions_that_loop_each_keep_their_own_length():
+    assert heights(staggered("LOOP"), 28) == [2, 2]
+
+
+def test_a_skin_plays_its_armatures_action_with_its_own(glb):
+    armature, skin = building.rig("Rig")
+    keyframes(armature.pose.bones["Knee"], "rotation_quaternion", (0.8, 0, 0.6, 0))
+    keyframes(building.add_shape_keys(skin)[0], "value", 1.0)
+    end = timeline_picture(25)
+    behave("PLAY", skin)
+    assert_same(end, judge.compare(glb, [judge.click()])[1][-1], "the timeline and Play")
+
+
+@pytest.mark.parametrize("is_keyed_too", [False, True])
+def test_a_child_that_only_a_file_hides_with_its_parent_is_named(is_keyed_too):
+    child = pyramid("Child", parent=(parent := pyramid("Parent")))
+    for each in (parent, child)[: 1 + is_keyed_too]:
+        keyframes(each, "hide_render", True)
+    behave("PLAY", parent)
+    step()
+    said = [each.message for each in takes.session().assets[0].program.warnings]
+    assert ["also its child Child" in each for each in said] == [True] * (not is_keyed_too)

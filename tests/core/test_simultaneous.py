@@ -59,4 +59,4 @@ def test_simultaneous_animations(write):
     write(t, play)
     groups = simultaneous_animations(compile_behaviours([t.use(cube)], scene).graph)
     expected = [["/animations/0", "/animations/1"]] if write in TOGETHER else []
-    assert [sorted(each) for each in groups] == expected
+    assert [sorted(each.pointers) for each in groups] == expected
