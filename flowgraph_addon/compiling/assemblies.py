@@ -8,7 +8,7 @@ from mathutils import Matrix, Vector
 
 from ..scene_map import coordinates
 from ..scene_map.blocks import instanced_collection
-from ..scene_map.dependencies import Dependencies
+from ..scene_map.dependency_graph import Dependencies
 
 
 def parts_of(whole: Collection | Object, scope: Dependencies) -> list[Object]:

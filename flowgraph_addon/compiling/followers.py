@@ -17,7 +17,7 @@ from ...core.scene_usage import ANY
 from ..bindings import fcurves
 from ..scene_map import dependencies
 from ..scene_map.coordinates import TOLERANCE
-from ..scene_map.dependencies import Dependencies
+from ..scene_map.dependency_graph import Dependencies
 from ..scene_map.model import Place, Role
 from ..scene_map.modifier_sources import Space
 from .scene_mapper import Clip, SceneMapper
@@ -90,25 +90,8 @@ def _follow(mapper: SceneMapper, instance: Instance, blocks: Changed, found: Fol
     """
     scope, followers = mapper.scopes[instance], []
     reach = scope.reach(blocks)
-    for owner, name in _with_driven_shapes(scope, reach):
-        found.unfollowed.setdefault(owner.session_uid, name)
-    for owner, sources in scope.shaped_by.items():
-        read = ((each, source.space) for source in sources for each in source.objects)
-        if changed := next((e for e, s in read if _reshapes(owner, e, s, reach, blocks)), None):
-            found.modified[instance, owner.session_uid] = None
-            if changed != owner:
-                found.unfollowed.setdefault(owner.session_uid, changed.name)
-    for rig, skins in scope.skins.items():
-        is_posed = _is_posed(rig, reach, blocks)
-        for skin in skins:
-            if rig in scope.present and _is_loose(skin, rig, reach, blocks):
-                found.loose_skins[instance, skin.session_uid] = None
-            is_loose = (instance, skin.session_uid) in found.loose_skins
-            if is_posed or is_loose:
-                found.skins[instance, skin.session_uid] = None
-                names = [what for _, what in plain_skinning(skin)] + [LOOSE] * is_loose
-                if names:
-                    found.left_out[skin.session_uid] = ", ".join(dict.fromkeys(names))
+    _note_shapes(scope, instance, reach, blocks, found)
+    _note_skins(scope, instance, reach, blocks, found)
     for block in reach:
         drivers = [
             path
@@ -130,6 +113,44 @@ def _follow(mapper: SceneMapper, instance: Instance, blocks: Changed, found: Fol
         followers.append(block)
         found.drivers.update({(instance, block.session_uid, path): None for path in drivers})
     return followers
+
+
+def _note_shapes(
+    scope: Dependencies,
+    instance: Instance,
+    reach: Collection[ID],
+    changed: Changed,
+    found: Followers,
+) -> None:
+    """Note the objects that some changes would reshape through their modifiers or drivers."""
+    for owner, name in _with_driven_shapes(scope, reach):
+        found.unfollowed.setdefault(owner.session_uid, name)
+    for owner, sources in scope.shaped_by.items():
+        read = ((each, source.space) for source in sources for each in source.objects)
+        if cause := next((e for e, s in read if _reshapes(owner, e, s, reach, changed)), None):
+            found.modified[instance, owner.session_uid] = None
+            if cause != owner:
+                found.unfollowed.setdefault(owner.session_uid, cause.name)
+
+
+def _note_skins(
+    scope: Dependencies,
+    instance: Instance,
+    reach: Collection[ID],
+    changed: Changed,
+    found: Followers,
+) -> None:
+    """Note the skins that some changes pose, or move apart from their armatures."""
+    for rig, skins in scope.skins.items():
+        for skin in skins if rig in reach else filter(reach.__contains__, skins):
+            key = instance, skin.session_uid
+            if rig in scope.present and _is_loose(skin, rig, reach, changed):
+                found.loose_skins[key] = None
+            if key in found.loose_skins or _is_posed(rig, reach, changed):
+                found.skins[key] = None
+                names = [what for _, what in plain_skinning(skin)]
+                if names := names + [LOOSE] * (key in found.loose_skins):
+                    found.left_out[skin.session_uid] = ", ".join(dict.fromkeys(names))
 
 
 def _with_driven_shapes(scope: Dependencies, reach: Collection[ID]) -> Iterator[tuple[Object, str]]:
@@ -196,9 +217,8 @@ def _is_loose(skin: Object, rig: Object, reach: Collection[ID], changed: Changed
             each = each.parent
         return each if each in reach else None
 
-    if not (skin in reach or rig in reach) or not (modifier := dependencies.skin_modifier(skin)):
-        return False
-    return modifier.object == rig and mover(skin) != mover(rig)
+    modifier = dependencies.skin_modifier(skin)
+    return bool(modifier and modifier.object == rig) and mover(skin) != mover(rig)
 
 
 def _mover(each: Object, reach: Collection[ID], changed: Collection[ID]) -> Object | None:

@@ -10,7 +10,8 @@ from bpy.types import ID, Action, Object, Scene
 from ...core.authoring.model import Instance
 from ..bindings import fcurves
 from ..scene_map.blocks import Blocks, instanced_collection
-from ..scene_map.dependencies import Dependencies, groups_in
+from ..scene_map.dependencies import groups_in
+from ..scene_map.dependency_graph import Dependencies
 from ..scene_map.model import MappedNode
 from ..storage.import_record import turned_nodes
 from ..storage.stored import stored_in
