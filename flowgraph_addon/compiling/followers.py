@@ -50,6 +50,11 @@ class Followers:
     unfollowed: dict[int, str] = field(default_factory=dict)
     """By object: the name of something that it follows in Blender, but cannot in a file."""
 
+    @property
+    def holds_shapes(self) -> bool:
+        """Whether some surface may keep a shape in a file that it would not keep in Blender."""
+        return bool(self.modified or self.loose_skins or self.unfollowed)
+
 
 def find_followers(mapper: SceneMapper, written: Iterable[str]) -> Followers:
     """Map all that follows a program's Actions, or the properties that its nodes write."""

@@ -75,6 +75,13 @@ def _without_idle_tracks(program: Program, blocks: Blocks) -> Iterator[Override]
                     yield Field(block, "mute", path=f"{path}.nla_tracks[{t}]"), True
 
 
+def at_first_keys(program: Program, blocks: Blocks) -> Iterator[Override]:
+    """Set what the waiting Actions key as on their first frames, whichever frame is shown."""
+    for uid, path, attribute, value in program.first_keys:
+        if block := blocks.get(uid):
+            yield Field(block, attribute, path=path), value
+
+
 def enabled_in_viewports(program: Program, blocks: Blocks) -> Iterator[Override]:
     """Have Blender evaluate what starts invisible, and is disabled in viewports as in renders."""
     nodes = (each for each in program.scene_map.nodes if each.follows_hide_render)

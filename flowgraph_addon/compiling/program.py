@@ -30,6 +30,7 @@ from ..scene_map.model import Place, SceneMap
 from ..storage.import_record import read_record
 from ..storage.sources import load_repaired
 from .edited_graphs import edited_tree
+from .first_keys import FirstKey, first_keys
 from .followers import Followers, find_followers
 from .format_adapter import FormatAdapter, adapters_of
 from .joint_clips import join_clips
@@ -65,6 +66,8 @@ class Program:
     """Each data-block that the graph plays an Action on, with that Action."""
     poses: dict[str, Value] = field(default_factory=dict)
     """By pointer, the initial values that Play has to write: first keys, and frozen poses."""
+    first_keys: list[FirstKey] = field(default_factory=list)
+    """Blender's values for those first keys, if the program holds some shapes."""
     constrained: dict[str, Value] = field(default_factory=dict)
     """By pointer, the transforms that constraints give to what the graph never moves."""
     warnings: list[Diagnostic] = field(default_factory=list)
@@ -226,6 +229,7 @@ class ProgramBuilder:
             animation = model.animations.get(f"/animations/{index}")
             if animation and any(fcurves.is_playing(b, a.action) for b, a in clip.users.items()):
                 animation.apply(0.0, values)
+                program.first_keys += first_keys(clip) if program.followers.holds_shapes else ()
                 program.poses |= {model.pointers[slot]: values[slot] for slot in animation.slots}
 
 

@@ -81,6 +81,7 @@ class ExportHooks:
             for each in self._programs:
                 options.include_what_is_named(each, settings)
                 overrides.stop_played_actions(each.program, each.blocks)
+                authored_values.override(overrides.at_first_keys(each.program, each.blocks))
                 authored_values.override(overrides.enabled_in_viewports(each.program, each.blocks))
                 authored_values.override(overrides.with_one_armature(each.program, each.blocks))
                 authored_values.override(each.without_zero_scales())

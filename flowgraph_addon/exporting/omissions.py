@@ -131,6 +131,7 @@ def warn_of_frame(
         return
     mapped = {place for each in programs for place in each.program.scene_map.places}
     uids = [each.object for each in exported.nodes if each.object in moved and each not in mapped]
+    reshaped = reshaped.difference(*(each.program.followers.unfollowed for each in programs))
     uids += [each.object for each in exported.nodes if each.object in reshaped]
     names = [each.name for each in programs[0].blocks.all(uids)]
     for block in (*bpy.data.shape_keys, *bpy.data.materials, *bpy.data.lights):

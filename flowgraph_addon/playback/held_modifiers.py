@@ -42,8 +42,6 @@ def hold_modifiers(
     scene: Scene,
 ) -> None:
     """Hold some objects' modifiers, and those that read something that their copy has left."""
-    if modified and bpy.context.view_layer:
-        bpy.context.view_layer.update()  # An earlier Play may have left its world matrices.
     sources = ModifierSources()
     for instance, uid in sorted({*modified, *copies}):
         shown, authored = blocks.get(uid, instance), blocks.get(uid)
@@ -62,8 +60,6 @@ def hold_modifiers(
 
 def fix_to_armatures(loose: Set[tuple[Instance, int]], blocks: Blocks) -> None:
     """Keep some skins where they are on their armatures, wherever their own objects go."""
-    if loose and bpy.context.view_layer:
-        bpy.context.view_layer.update()
     for instance, uid in sorted(loose):
         shown, authored = blocks.get(uid, instance), blocks.get(uid)
         if shown and (modifier := skin_modifier(shown)):

@@ -4,6 +4,7 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 
+import bpy
 from bpy.types import Scene
 
 from ...core import AtNode, FlowgraphError, gc_pause
@@ -154,6 +155,8 @@ def _replace(
         running.sounds.fall_silent()
         session.assets.remove(running)
     restore_scene()
+    if bpy.context.view_layer and any(each.program.followers.frozen for each in session.assets):
+        bpy.context.view_layer.update()  # Some followers are mapped from their world matrices.
     replaced = _rebuild(session, Scopes(scene), edited)
     session.bind(scene)
     for old, new in replaced:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 import bpy
 from bpy.types import ID, Object, Scene
 
+from ...core.authoring.model import Instance
 from ...core.formats.gltf.references import MATERIALS, OWNER
 from ...core.scene.model import NODES
 from ...core.scene_usage import written_pointers
@@ -59,25 +60,23 @@ def set_up(scene: Scene, assets: list[RunningAsset]) -> list[BindingContext]:
     instancers = _instancers(scene, zip(programs, changed, strict=True))
     frozen = (p.scene_map.nodes[index] for p in programs for index in p.followers.frozen)
     posed = {(each.instance, each.carrier) for each in frozen}
+    on_vertices = ("VERTEX" in each.parent_type for each in blocks.all(uid for _, uid in posed))
+    if any(on_vertices) and bpy.context.view_layer:
+        bpy.context.view_layer.update()  # An earlier run may have left its world matrices.
     nodes = (each for program in programs for each in program.scene_map.nodes)
     hidable = {(each.instance, each.object) for each in nodes if each.follows_hide_render}
     copies = realise(blocks.all(sorted(instancers)), scene, posed, hidable)
     blocks.use_copies(copies)
     contexts = [program.bind(scene, blocks) for program in programs]
-    modified = {key for each in programs for key in each.followers.modified}
-    hold_modifiers(modified, copies, blocks, scene)
-    for running, bound, own in zip(assets, contexts, changed, strict=True):
-        changes = list(overrides.frozen(running.program, bound))
-        if _separate_armatures(running.program, bound, {field.block for field, _ in changes}):
-            changes = list(overrides.frozen(running.program, bound))
+    frozen_by = [_frozen(program, bound) for program, bound in zip(programs, contexts, strict=True)]
+    _hold_shapes(programs, copies, blocks, scene)
+    for running, bound, own, changes in zip(assets, contexts, changed, frozen_by, strict=True):
         authored_values.override(changes)
         if not running.yields_to_keyframes:
             authored_values.override(_without_rival_actions(running.program, bound, own))
     shown = (blocks.get(uid, at) for each in programs for at, uid in each.followers.skins)
-    for skin in (skins := dict.fromkeys(filter(None, shown))):
+    for skin in dict.fromkeys(filter(None, shown)):
         authored_values.override(change for change, _ in plain_skinning(skin))
-    fix_to_armatures({key for each in programs for key in each.followers.loose_skins}, blocks)
-    for skin in skins:
         authored_values.override(deformed_last(skin))
     data_copies = DataCopies()
     for program, bound, own in zip(programs, contexts, changed, strict=True):
@@ -94,6 +93,27 @@ def set_up(scene: Scene, assets: list[RunningAsset]) -> list[BindingContext]:
 
 Paths = Mapping[tuple[str, int], list[str]]
 """By collection and index, the properties that a program may change."""
+
+
+def _frozen(program: Program, bound: BindingContext) -> list[Override]:
+    """Return the changes that turn off a program's followers, as those are placed now."""
+    changes = list(overrides.frozen(program, bound))
+    is_separated = _separate_armatures(program, bound, {field.block for field, _ in changes})
+    return list(overrides.frozen(program, bound)) if is_separated else changes
+
+
+def _hold_shapes(
+    programs: list[Program], copies: Mapping[tuple[Instance, int], ID], blocks: Blocks, scene: Scene
+) -> None:
+    """Keep the shapes that a file cannot change as they are before any Action has begun."""
+    holding = [each for each in programs if each.followers.holds_shapes]
+    for program in holding:
+        authored_values.override(overrides.at_first_keys(program, blocks))
+    if holding and bpy.context.view_layer:
+        bpy.context.view_layer.update()
+    modified = {key for each in holding for key in each.followers.modified}
+    hold_modifiers(modified, copies, blocks, scene)
+    fix_to_armatures({key for each in holding for key in each.followers.loose_skins}, blocks)
 
 
 def _separate_armatures(program: Program, bound: BindingContext, changed: set[ID]) -> bool:

@@ -306,3 +306,47 @@ def test_an_action_that_changes_the_rotation_mode(door, glb):
         assign(door, rotation_mode=mode).keyframe_insert("rotation_mode", frame=frame)
     bpy.context.scene.frame_set(1)
     assert_as_on_the_timeline(glb)
+
+
+def by_a_hook(knob, door):
+    hook(knob, door)
+
+
+def by_a_custom_property(knob, door):
+    for frame, value in ((25, 1.0), (1, 0.0)):
+        door["twist"] = value
+        door.keyframe_insert('["twist"]', frame=frame)
+    drive(knob.modifiers.new("Twist", "SIMPLE_DEFORM"), "angle", door, '["twist"]')
+
+
+@pytest.mark.parametrize("reshape", [*RESHAPING, by_a_hook, by_a_custom_property])
+def test_a_held_shape_is_that_of_the_first_key_on_any_frame(reshape, door, knob, glb):
+    reshape(knob, door)
+    start, scene = timeline_picture(1), bpy.context.scene
+    scene.frame_set(13)
+    shown = blender_picture()
+    step()
+    assert_same(start, blender_picture(), "the first frame and Play")
+    bpy.ops.flowgraph.stop()
+    assert_same(start, judge.export(glb, export_apply=True).picture(), "that and the file")
+    assert_same(shown, blender_picture(), "before and after")
+
+
+@pytest.mark.parametrize("way", ["VERTEX_3", "OBJECT"])
+def test_a_child_of_vertices_or_a_path_plays_on_after_a_save_and_an_edit(way, door, knob, tmp_path):
+    if way == "OBJECT":
+        knob.parent = building.pipe("Path")
+        drive(assign(knob.parent.data, use_path=True), "eval_time", door, expression="var * 40")
+    else:
+        keyframes(building.add_shape_keys(door)[0], "value", 1.0)
+        assign(knob, parent=door, parent_type=way, parent_vertices=(4, 0, 1))
+    end = timeline_picture(25)
+    step()
+    takes.click()
+    step(30)
+    blender_picture()
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    blender_picture()
+    behave("GROW", door)
+    step(40)
+    assert_same(end, blender_picture(), "the timeline and Play")
