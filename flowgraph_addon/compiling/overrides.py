@@ -152,6 +152,9 @@ def frozen(program: Program, bound: BindingContext) -> Iterator[Override]:
     for instance, uid, path in program.followers.drivers:
         if block := bound.blocks.get(uid, instance):
             yield Field(block, "mute", path=path), True
+    for rig in filter(None, dict.fromkeys(map(bound.carrier, program.followers.frozen))):
+        for path in dependencies.inheritance_drivers(rig):
+            yield Field(rig.data, "mute", path=path), True
     for index in program.followers.frozen:
         each, bone = bound.carrier(index), bound.map.nodes[index].bone
         if each is None:

@@ -11,7 +11,7 @@ from ...core.authoring.model import Instance
 from .model import Place
 
 KINDS = ("objects", "materials", "lights", "cameras", "shape_keys", "actions", "collections")
-DRIVEN_KINDS = ("meshes", "curves", "lattices", "armatures", "node_groups", "textures", "particles")
+DRIVEN_KINDS = ("meshes", "curves", "lattices", "node_groups", "textures", "particles")
 """Those that are looked for only if they have drivers or Actions."""
 TEMPORARY = "flowgraph_spawned"
 """Marks a data-block that Play or an export has made, and that is removed afterwards."""

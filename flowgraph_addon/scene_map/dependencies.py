@@ -110,7 +110,7 @@ def sources_of(block: ID) -> set[ID]:
             data = shaped.data if getattr(shaped.data, "animation_data", None) else None
             keys = getattr(shaped.data, "shape_keys", None)
             found.update(filter(None, [shaped, data, keys, *rigs_of(shaped)]))
-        if block.data and _has_driven_inheritance(block):
+        if block.data and inheritance_drivers(block):
             found.add(block.data)
     else:
         found.update(each.node_tree for each in group_nodes(block))
@@ -245,7 +245,7 @@ def is_rig_plain(armature: Object) -> bool:
     """Whether each bone's own location, rotation and scale alone place it under its parent."""
     if not armature.pose:
         return True
-    if transform_drivers(armature, of_bones=True) or _has_driven_inheritance(armature):
+    if transform_drivers(armature, of_bones=True) or inheritance_drivers(armature):
         return False
     return not any(
         any(c.enabled or armature.animation_data for c in each.constraints)
@@ -255,6 +255,7 @@ def is_rig_plain(armature: Object) -> bool:
     )
 
 
-def _has_driven_inheritance(each: Object) -> bool:
+def inheritance_drivers(each: Object) -> list[str]:
+    """Return the paths, from an armature's data, of the drivers that set what its bones inherit."""
     drivers = drivers_of(each.data) if each.pose and each.data else ()
-    return any(curve.data_path.endswith((*INHERITS_ALL,)) for _, curve in drivers)
+    return [path for path, curve in drivers if curve.data_path.endswith((*INHERITS_ALL,))]

@@ -291,13 +291,19 @@ def test_a_constraint_that_an_action_turns_on(is_bone, glb):
     assert_as_on_the_timeline(glb)
 
 
-def test_a_driver_that_turns_off_a_bones_inheritance(door, glb):
+@pytest.mark.parametrize("is_instanced", [False, True])
+def test_a_driver_that_turns_off_a_bones_inheritance(is_instanced, door):
     armature, _ = building.rig("Rig")
     armature.location.x, armature.pose.bones["Knee"].rotation_quaternion = 6, (0.8, 0.6, 0, 0)
     drive(armature.data.bones["Foot"], "use_inherit_rotation", door, expression="var < 1")
     end = timeline_picture(25)
-    _, pictures = judge.compare(glb, [judge.click()], **building.export_options())
-    assert_same(end, pictures[-1], "the timeline and Play")
+    if is_instanced:
+        building.instance(building.gather("Kit", list(bpy.context.scene.objects)))
+    bpy.context.scene.frame_set(20)
+    step()
+    takes.click()
+    step(70)
+    assert_same(end, blender_picture(), "the timeline and Play")
 
 
 def test_an_action_that_changes_the_rotation_mode(door, glb):
