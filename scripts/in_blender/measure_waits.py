@@ -245,7 +245,7 @@ def costs_per_asset(count: int) -> dict[str, float]:
     found["A step"] = min(milliseconds(operators.flowgraph.step) for _ in range(9))
     found["The panels during Play"] = min(milliseconds(draw_panels) for _ in range(3))
     operators.flowgraph.stop()
-    found["Export"] = milliseconds(export)
+    found["Export"] = min(milliseconds(export) for _ in range(3))
     return {work: cost / count for work, cost in found.items()}
 
 
