@@ -11,10 +11,11 @@ from uuid import uuid4
 
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty, StringProperty
-from bpy.types import ID, Action, Collection, PropertyGroup, Scene
+from bpy.types import ID, Action, Collection, Object, PropertyGroup, Scene
 
 from ..bindings.authored_values import BLOCK_FIELDS, HOLDERS, address_text
 from ..bindings.fields import GONE, Field, FieldValue, NamedItem, OutlinerEye
+from ..bodies.world_collections import world_collections
 from ..scene_map.blocks import BAKED
 from ..scene_map.dependencies import data_of
 from . import bake_tracks
@@ -53,6 +54,7 @@ class BakeRecord(PropertyGroup):
     name: StringProperty(override=OVERRIDABLE)
     format: IntProperty(override=OVERRIDABLE)
     is_aside: BoolProperty(override=OVERRIDABLE)
+    is_beside_parent: BoolProperty(override=OVERRIDABLE)
     fields: CollectionProperty(type=BakedValue, override=INSERTABLE)
     animations: CollectionProperty(type=BakedAnimation, override=INSERTABLE)
     collection: PointerProperty(type=Collection, override=OVERRIDABLE)
@@ -94,6 +96,13 @@ class BakeWriter:
             _link(self._scene, record.collection, True)
         found: Collection = record.collection
         return found
+
+    def put_beside_parent(self, own: Object) -> None:
+        """Have one of the bake's objects in its parent's collections, to be hidden with those."""
+        if _collections_for(own):
+            self._record(own).is_beside_parent = True
+            own.use_fake_user = True  # It is in none while the bake is set aside.
+            _link_beside_parent(own, True)
 
     def set(self, field: Field | OutlinerEye, value: FieldValue) -> None:
         """Give a field a value, and keep the one that it had."""
@@ -247,6 +256,8 @@ def _switch(block: ID, record: BakeRecord, is_aside: bool) -> bool:
             (_remove_animation if is_aside else _add_animation)(block, entry)
     if isinstance(block, Scene) and record.collection:
         _link(block, record.collection, not is_aside)
+    if isinstance(block, Object) and record.is_beside_parent:
+        _link_beside_parent(block, not is_aside)
     return True
 
 
@@ -277,6 +288,24 @@ def _link(scene: Scene, collection: Collection, is_linked: bool) -> None:
             if each not in present:
                 getattr(scene.collection, kind).link(each)
             getattr(collection, kind).unlink(each)
+
+
+def _link_beside_parent(own: Object, is_linked: bool) -> None:
+    for collection in filter(_is_editable, own.users_collection):
+        collection.objects.unlink(own)
+    for collection in _collections_for(own) if is_linked else ():
+        collection.objects.link(own)
+
+
+def _collections_for(own: Object) -> list[Collection]:
+    """Return the collections of an object's parent that can show it too."""
+    simulated = {each for scene in bpy.data.scenes for each in world_collections(scene)}
+    found = [e for e in own.parent.users_collection if _is_editable(e)] if own.parent else []
+    return [each for each in found if each not in simulated]
+
+
+def _is_editable(collection: Collection) -> bool:
+    return not (collection.library or collection.override_library)
 
 
 def _add_animation(block: ID, entry: BakedAnimation) -> None:

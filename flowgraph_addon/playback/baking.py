@@ -220,6 +220,7 @@ class Bake:
             copy.delta_location = copy.delta_rotation_euler = (0, 0, 0)
             copy.delta_rotation_quaternion, copy.delta_scale = (1, 0, 0, 0), (1, 1, 1)
             copy.matrix_parent_inverse = copy.matrix_basis = Matrix()
+            self._writer.put_beside_parent(copy)
             _follow_animation(copy, original)
             for field, material in zip(materials, look, strict=True):
                 slot = field._replace(block=copy).owner()

@@ -14,6 +14,7 @@ from bpy.types import ID, Scene, ViewLayer
 from .. import file_state
 from ..bindings.fields import GONE
 from ..nodes.typed_api import given
+from . import timeline_tweaks
 from .clock import Clock
 
 
@@ -37,6 +38,8 @@ class SceneStepper:
         self._is_allowed = self._has_updated = False
         self._visited: int | None = None
         """The playhead at which the scene was evaluated last."""
+        self._tweaks: timeline_tweaks.KeyedValues | None = None
+        """While the scene is away from its frame, what its keyed properties held there."""
         self.is_needed = False
         """Whether any value has been asked for."""
 
@@ -51,7 +54,7 @@ class SceneStepper:
             self._is_allowed = False
             if self.is_needed:
                 with suppress(*GONE):
-                    self._set_frame(*current)
+                    self._go_back(*current)
 
     @contextmanager
     def visiting(self, frame: float) -> Iterator[None]:
@@ -62,7 +65,7 @@ class SceneStepper:
         try:
             yield
         finally:
-            self._set_frame(*current)
+            self._go_back(*current)
 
     def evaluated(self, block: ID, frame: float) -> Any:
         """Return a data-block as it is at the first playhead that shows a step.
@@ -93,6 +96,21 @@ class SceneStepper:
                 self._set_frame(each)
         self._visited = playhead
 
+    def _go_back(self, frame: int, subframe: float) -> None:
+        """Return to the user's frame, and to the values that they have not keyed there."""
+        self._set_frame(frame, subframe)
+        tweaks, self._tweaks = self._tweaks, None
+        timeline_tweaks.put_back(tweaks or {})
+
+    def _keyed_values(self) -> timeline_tweaks.KeyedValues:
+        """Return those to keep. There are none if the user is changing the frame."""
+        layer = layer_of(self._scene)
+        shown = self._scene.evaluated_get(given(layer.depsgraph))
+        if shown.frame_current_final != self._scene.frame_current_final:
+            return {}
+        layer.update()
+        return timeline_tweaks.keyed_values()
+
     def _set_frame(self, frame: int, subframe: float = 0.0) -> None:
         state.is_changing_frame = True
         try:
@@ -100,6 +118,8 @@ class SceneStepper:
                 # After loading, only this makes the dependency graph one that runs simulations.
                 layer_of(self._scene).update()
                 self._has_updated = True
+            if self._tweaks is None:
+                self._tweaks = self._keyed_values()
             self._scene.frame_set(frame, subframe=subframe)
         finally:
             state.is_changing_frame = False

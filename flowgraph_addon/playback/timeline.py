@@ -63,9 +63,14 @@ def follow(scene: Scene) -> None:
 def restart(scene: Scene) -> Session:
     """Begin a session for the timeline, from the scene as it is now."""
     markers.update(scene)
-    session = current_session.begin(scene, on_timeline=True)
-    frame = _frame_of_takes(scene)
-    if frame != scene.frame_current_final and _holds_animation(session):
+    frame, session = _frame_of_takes(scene), current_session.state.session
+    is_elsewhere = frame != scene.frame_current_final
+    # If the running session holds animation, so will the next, which saves building it to find out.
+    must_visit = is_elsewhere and session and _holds_animation(session)
+    if not (session and must_visit):
+        session = current_session.begin(scene, on_timeline=True)
+        must_visit = is_elsewhere and _holds_animation(session)
+    if must_visit:
         current_session.end()
         bake_records.set_aside()
         with scene_stepper.SceneStepper(scene, on_timeline=True).visiting(frame):

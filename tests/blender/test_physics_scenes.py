@@ -1,5 +1,8 @@
 """Bodies with parents, deltas, keys and skins move alike in Play, a file, a take and a bake."""
 
+from contextlib import contextmanager
+
+import addon_utils
 import bpy
 import numpy as np
 import pytest
@@ -7,6 +10,7 @@ from support.authoring import key, ops, reopen
 from support.fidelity import building
 from support.fidelity.building import assign, new_object
 from support.fidelity.pictures import assert_same, blender_picture
+from support.inside import EXTENSION
 from support.rigid_bodies import (
     as_in_file,
     body,
@@ -153,3 +157,88 @@ def test_the_timeline_follows_edits_of_what_places_and_shapes_bodies(name, path,
     scene.flowgraph.follow_timeline = True
     assert not np.allclose(after, before, atol=0.01)
     np.testing.assert_allclose(after, at(30, "Box", "Swinging"), atol=1e-5)
+
+
+def listed_in_world():
+    world = bpy.context.scene.rigidbody_world
+    return [sorted(each.objects.keys()) for each in (world.collection, world.constraints)]
+
+
+def autosaved(path):
+    """Write the file as an autosave does, which calls no handler."""
+    handlers = bpy.app.handlers.save_pre[:]
+    bpy.app.handlers.save_pre.clear()
+    try:
+        bpy.ops.wm.save_as_mainfile(filepath=path, copy=True)
+    finally:
+        bpy.app.handlers.save_pre.extend(handlers)
+    bpy.ops.wm.open_mainfile(filepath=path)
+
+
+def saved(path):
+    bpy.ops.wm.save_as_mainfile(filepath=path)
+    with disabled():
+        bpy.ops.wm.open_mainfile(filepath=path)
+        assert listed_in_world()
+
+
+def undone(_path):
+    for _ in range(2):
+        bpy.ops.ed.undo_push()
+        step(1)
+    bpy.ops.ed.undo()
+    bpy.ops.ed.undo()
+    bpy.ops.ed.redo()
+    ops.stop()
+
+
+def switched_off(_path):
+    with disabled():
+        assert listed_in_world()
+
+
+def given_another_body(_path):
+    building.select(body("New", (0, -5, 2)))
+    step(1)
+    bpy.ops.rigidbody.object_remove()
+    ops.stop()
+
+
+def baked(path):
+    ops.stop()
+    ops.bake()
+    expected = at(30, "Child")
+    bpy.ops.wm.save_as_mainfile(filepath=path)
+    with disabled():
+        bpy.ops.wm.open_mainfile(filepath=path)
+        at(0)
+        np.testing.assert_allclose(at(30, "Child"), expected, atol=1e-4)
+        bpy.ops.wm.save_as_mainfile(filepath=path)
+    bpy.ops.wm.open_mainfile(filepath=path)
+    ops.remove_bake()
+
+
+@contextmanager
+def disabled():
+    addon_utils.disable(EXTENSION, default_set=True)
+    try:
+        yield
+    finally:
+        addon_utils.enable(EXTENSION, default_set=True)
+
+
+@pytest.mark.parametrize(
+    "interrupt", [saved, autosaved, undone, switched_off, given_another_body, baked]
+)
+def test_blenders_world_gets_its_collections_back(interrupt, tmp_path):
+    child = assign(body("Child", (4, 0, 1)), parent=body("Parent", (0, 0, 3)))
+    constraint(child, body("Tied", (4, 3, 4)), (4, 1.5, 4), type="POINT")
+    before = listed_in_world()
+    bpy.ops.ed.undo_push()
+    ops.play()
+    step(5)
+    assert bpy.context.scene.rigidbody_world.collection is None
+    interrupt(str(tmp_path / "a.blend"))
+    assert listed_in_world() == before
+    assert bpy.context.scene.rigidbody_world.enabled and len(bpy.data.collections) == 2
+    assert [each.name for each in bpy.data.objects if each.rigid_body] == before[0]

@@ -119,3 +119,91 @@ def test_an_instance_is_hidden_at_the_frames_at_which_its_instancer_is(kind, set
     for show in (follow, ops.bake):
         show()
         assert [len(timeline_picture(frame)) for frame in (20, 10, 15, 0)] == [0, 1, 0, 1]
+
+
+def record_at(frame):
+    """Record a take in which the graph overrules some keys, and go to a later frame."""
+    keyed_beside()
+    bpy.context.scene.frame_set(frame)
+    ops.play(record=True)
+    step()
+    ops.stop()
+    bpy.context.scene.frame_set(20)
+    return bpy.data.objects["Mover"]
+
+
+@pytest.mark.parametrize("is_in_strip", [False, True])
+def test_values_that_are_not_keyed_yet_outlast_the_start_of_a_take(is_in_strip, tmp_path):
+    other = cube("Other")
+    other["size"] = 1.0
+    colour = building.base_colour(takes.paint("Paint", (1, 0, 0, 1), other))
+    key(colour, "default_value", {1: (1, 0, 0, 1)})
+    key(other, "location", {30: (9, 9, 0), 1: (5, 5, 0)})
+    for path in ('["size"]', "pass_index"):
+        other.keyframe_insert(path)
+    if is_in_strip:
+        building.push_down(other)
+    mover = record_at(1)
+    other.location.z, other["size"], other.pass_index, colour.default_value[1] = 3, 2.0, 4, 0.5
+
+    def edit():
+        bpy.context.scene.flowgraph.seed += 1
+        save()
+
+    def save():
+        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+
+    for act in (follow, save, edit):
+        act()
+        bpy.context.view_layer.update()
+        assert (other.matrix_world[2][3], other["size"], other.pass_index) == (3, 2, 4)
+        assert (colour.default_value[1], mover.location.y) == (0.5, 0)
+    bpy.context.scene.frame_set(30)
+    assert other.location[:] == (9, 9, 0)
+
+
+def test_a_take_starts_again_within_a_change_of_frame_and_within_a_render(tmp_path):
+    key(other := cube("Other"), "location", {30: (9, 9, 0), 1: (5, 5, 0)})
+    mover, scene, shown = record_at(1), bpy.context.scene, []
+    follow()
+    scene.flowgraph.seed += 1
+    scene.frame_set(30)
+    assert (scene.frame_current, other.location.x, mover.location.y) == (30, 9, 0)
+
+    def note(_, graph):
+        if graph.mode == "RENDER":
+            places = (each.evaluated_get(graph).location for each in (other, mover))
+            shown.append((scene.frame_current, *(each.y for each in places)))
+            scene.flowgraph.seed += 1
+
+    scene.camera = building.new_object("Camera", bpy.data.cameras.new("Camera"))
+    building.assign(scene, frame_start=1, frame_end=30, frame_step=29).cycles.samples = 1
+    building.assign(scene.render, engine="CYCLES", resolution_x=4, resolution_y=4)
+    scene.render.filepath, scene.cycles.use_denoising = str(tmp_path / "#"), False
+    bpy.app.handlers.frame_change_post.append(note)
+    try:
+        bpy.ops.render.render(animation=True)
+    finally:
+        bpy.app.handlers.frame_change_post.remove(note)
+    assert (set(shown), scene.frame_current) == ({(1, 5, 0), (30, 9, 0)}, 30)
+
+
+def test_baked_copies_for_other_materials_are_hidden_with_the_collection(tmp_path):
+    takes.switched()
+    scene = bpy.context.scene
+    names = scene.objects.keys()
+    scene.collection.children.link(building.gather("Kit", list(scene.objects)))
+    bpy.context.view_layer.update()
+    played = record()
+    for _ in range(2):
+        ops.bake()
+        ops.play()
+        assert sorted(bpy.context.scene.objects.keys()) == sorted(names)
+        ops.stop()
+        reopen(tmp_path / "a.blend")
+        assert_same(on_timeline(), played)
+    bpy.context.view_layer.layer_collection.children["Kit"].exclude = True
+    bpy.context.view_layer.update()
+    assert not bpy.context.view_layer.objects
+    ops.remove_bake()
+    assert sorted(bpy.data.objects.keys()) == sorted(names)

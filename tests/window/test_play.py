@@ -209,6 +209,45 @@ def test_rendering_from_the_interface(window, tmp_path):
     assert window("bpy.data.objects['Star'].hide_render")
 
 
+def test_a_take_that_turns_keys_off_starts_again_during_a_render(window, tmp_path):
+    """Each new start visits the take's frame, from the render's thread."""
+    window(f"""
+        scene, shown = bpy.context.scene, []
+        bpy.ops.object.camera_add(location=(0, 0, 9))
+        scene.camera = bpy.context.object
+        bpy.ops.mesh.primitive_cube_add()
+        spun = bpy.context.object
+        for frame in (1, 21):
+            spun.location.x = frame
+            spun.keyframe_insert("location", frame=frame)
+            spun.keyframe_insert("rotation_euler", frame=frame)
+        bpy.ops.flowgraph.add_behaviour(kind="SPIN")
+        scene.frame_set(1)
+        bpy.ops.flowgraph.play(record=True)
+        bpy.ops.flowgraph.stop()
+        scene.frame_set(15)
+        scene.flowgraph.follow_timeline = True
+
+        def note(_, graph):
+            if graph.mode == "RENDER":
+                shown.append((scene.frame_current, spun.evaluated_get(graph).location.x))
+                scene.flowgraph.seed += 1
+
+        bpy.app.handlers.frame_change_post.append(note)
+        scene.frame_end, scene.frame_step, scene.render.engine = 21, 5, "BLENDER_WORKBENCH"
+        scene.render.resolution_x = scene.render.resolution_y = 32
+        scene.render.filepath = {str(tmp_path / "##")!r}
+        bpy.context.preferences.view.render_display_type = "NONE"
+        scene.flowgraph.seed += 1
+        bpy.ops.render.render("INVOKE_DEFAULT", animation=True)
+    """)
+    window.wait_for(f"Path({str(tmp_path / '21.png')!r}).exists()")
+    window.wait_for("bpy.app.is_job_running('RENDER')", False)
+    window("bpy.app.handlers.frame_change_post.remove(note)")
+    assert window("sorted(map(list, set(shown)))") == [[frame, 1] for frame in range(1, 22, 5)]
+    assert window("scene.frame_current") == 15
+
+
 ENDINGS = {
     "open": "bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)",
     "switch scene": "setattr(bpy.context.window, 'scene', bpy.data.scenes.new('Other'))",
