@@ -28,12 +28,19 @@ def authored_world(place: Place, blocks: Blocks, known: Mapping[Object, Matrix] 
     return world
 
 
+def authored_space(place: Place, blocks: Blocks) -> Matrix:
+    """Return the matrix from the space of an object's own transform to the world."""
+    basis: Matrix = blocks.get(place.object).matrix_basis
+    return authored_world(place, blocks) @ basis.inverted_safe()
+
+
 def is_stretched(place: Place, blocks: Blocks) -> bool:
     """Whether an object lies in a space with uneven scale, and so changes shape as it turns."""
-    basis = blocks.get(place.object).matrix_basis
-    space = authored_world(place, blocks) @ basis.inverted_safe()
-    is_flat = not basis.determinant()
-    return not is_flat and is_stretching(tuple(each for column in space.col for each in column))
+    space = authored_space(place, blocks)
+    is_flat = not blocks.get(place.object).matrix_basis.determinant()
+    return not is_flat and is_stretching(
+        tuple(v for column in space.transposed()[:] for v in column[:])
+    )
 
 
 def _authored(each: Object) -> Matrix:

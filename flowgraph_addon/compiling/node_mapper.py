@@ -111,10 +111,11 @@ class NodeMapper:
         found: Object | PoseBone = each.pose.bones[node.bone.name] if node.bone else each
         return found
 
-    def unscale(self, nodes: Iterable[int]) -> None:
+    def unscale(self, nodes: Iterable[int], spaces: dict[int, Matrix] | None = None) -> None:
         """Take their parents' scale away above some constrained nodes, which it would shear.
 
         For a bone that is a node whose transform is sampled. For an object it is an offset.
+        `spaces` has, by node, the space in the world to make even, if that is not the parent's.
         """
         for index in nodes:
             node, holder, above = self.map.nodes[index], self.holder(index), self._document.parents
@@ -123,12 +124,16 @@ class NodeMapper:
                 self._document.item(NODES, lowest)["name"] = f"{holder.name} Offset"
                 self._document.set_parent(lowest, above[index])
                 self._document.set_parent(index, lowest)
-            elif holder.parent and is_offset_fixed(holder):
-                frame = (coordinates.parent_frame(holder) @ self.offsets[index]).to_3x3()
+            elif (holder.parent or spaces) and is_offset_fixed(holder):
+                space = coordinates.parent_frame(holder) @ self.offsets[index]
+                frame = (spaces[index] if spaces else space).to_3x3()
                 undoing = (frame.inverted_safe() @ frame.to_quaternion().to_matrix()).to_4x4()
                 self.offsets[index] = self.offsets[index] @ undoing
                 shift = Matrix.Translation(holder.delta_location[:])
                 own = holder.matrix_parent_inverse
+                if not holder.parent:  # Play shows a copy, which is a child of the instancer.
+                    instancer = self._blocks.get(node.instance[-1])
+                    own = coordinates.instance_shift(instancer.instance_collection)
                 node.parent_inverse = own @ shift @ undoing @ shift.inverted()
                 between = coordinates.in_axes_of(node, undoing)
                 self._document.set_parent(index, self._space_out(index, above[index], between, 2))

@@ -188,8 +188,11 @@ class ProgramBuilder:
         nodes = {each for each in nodes if each < len(mapper.map.nodes)}
         mapper.nodes.adopt(sorted({*range(mapper.nodes.imported_count), *nodes}))
         written = [each for graph in graphs for each in used(graph, "writes")]
+        unscaled = dict.fromkeys(mapper.bodies.keep_shapes(each.pointer for each in named))
         written += [f"{NODES}/{each}/translation" for each in moving]
         followers = find_followers(mapper, written) if mapper.is_exported else Followers()
+        followers.constrained |= unscaled
+        followers.frozen |= unscaled
         together = [e for each in compiled.values() for e in simultaneous_animations(each.graph)]
         join_clips(mapper, together, followers)
         own = dict.fromkeys(p for each in compiled.values() for p in used(each.graph, "names"))

@@ -11,6 +11,8 @@ from .views import all_spaces, views
 Setting = tuple[str, str]
 """A part of a viewport's settings, and one of its properties."""
 CLUTTER = ("show_relationship_lines", "show_extras", "show_bones", "show_cursor")
+WORKBENCH = "BLENDER_WORKBENCH"
+"""The render engine that has no Material Preview."""
 
 
 @dataclass
@@ -31,7 +33,8 @@ def override(window: Window, assets: list[RunningAsset]) -> None:
         wanted["shading", "use_scene_lights"] = True
     has_variants = any(n.materials for a in assets for n in a.program.scene_map.nodes)
     has_looks = has_variants or any(running.looks for running in assets)
-    if lighting or has_looks or any(pointer.startswith("/materials/") for pointer in changed):
+    is_restyled = lighting or has_looks or any(each.startswith("/materials/") for each in changed)
+    if is_restyled and window.scene.render.engine != WORKBENCH:
         wanted["shading", "type"] = "MATERIAL"
     for space in (view.space for view in views(window)):
         own = _own.by_viewport.setdefault(space.as_pointer(), {})

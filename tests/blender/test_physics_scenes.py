@@ -242,3 +242,40 @@ def test_blenders_world_gets_its_collections_back(interrupt, tmp_path):
     assert listed_in_world() == before
     assert bpy.context.scene.rigidbody_world.enabled and len(bpy.data.collections) == 2
     assert [each.name for each in bpy.data.objects if each.rigid_body] == before[0]
+
+
+@pytest.mark.parametrize("below", ["parent", "instance", "both", "mirror"])
+def test_a_body_below_an_uneven_scale_keeps_its_shape(below, tmp_path):
+    box = assign(body("Box", (0, 0, 2)), delta_location=(0.2, 0, 0))
+    new_object("Handle", location=(0, 0, 1)).parent = box
+    pose = {"scale": (-1 if below == "mirror" else 1, 0.5, 2), "rotation_euler": (0.8, 0.3, 0)}
+    if below != "instance":
+        box.parent = new_object("Holder", location=(0, 0, 2), **pose)
+    if below == "instance":
+        kit = building.gather("Kit", [box, *box.children])
+        kit.instance_offset = (0, 1, -1)
+        assign(building.instance(kit), location=(0, 0, 2), **pose)
+    elif below == "both":
+        kit = building.gather("Kit", [box.parent, box, *box.children])
+        assign(building.instance(kit), scale=(1.5, 1.5, 1.5))
+    before = blender_picture()
+    ops.play()
+    assert_same(blender_picture(), before, "at rest")
+    step(300)
+    bpy.context.view_layer.update()
+    shown = next(e for e in bpy.context.scene.objects if e.name.startswith("Box"))
+    axes = np.array(shown.matrix_world)[:3, :3] / (1.5 if below == "both" else 1)
+    np.testing.assert_allclose(axes.T @ axes, np.diag([1, 0.25, 4]), atol=1e-3)
+    assert min((shown.matrix_world @ e.co).z for e in shown.data.vertices) == pytest.approx(
+        0, abs=0.02
+    )
+    ops.stop()
+    assert_same(blender_picture(), before, "at rest")
+    if below in ("parent", "mirror"):
+        as_in_file(tmp_path / "a.glb", 90, "Handle")
+    assign(bpy.context.scene, frame_end=90).flowgraph.follow_timeline = True
+    at(90)
+    fallen = blender_picture()
+    reopen(tmp_path / "a.blend")
+    at(90)
+    assert_same(blender_picture(), fallen, "opened again")

@@ -388,7 +388,8 @@ def test_each_setting_that_would_change_blenders_own_simulation_is_named():
     scene.rigidbody_world.time_scale = 0.5
     bpy.ops.object.effector_add(type="WIND")
     body("Hollow", collision_shape="COMPOUND")
-    body("Child").parent = new_object("Stretched", scale=(1, 1, 2))
+    slanted = assign(body("Child"), rotation_euler=(1, 0, 0))
+    slanted.parent = new_object("Stretched", scale=(1, 1, 2))
     found = [*session_after_play().diagnostics(scene.session_uid)]
     assert {each.code for each in found} == {"physics-unsupported"}
     wanted = ["Friction, Mass", "on Enabled", "scene's Gravity", "Speed", "Weights", "field Wind"]

@@ -6,7 +6,7 @@ from support import takes
 from support.authoring import cube, key, ops, reopen
 from support.fidelity import building
 from support.fidelity.pictures import timeline_picture
-from support.inside import assert_alike, step
+from support.inside import assert_alike, module, step
 from support.takes import LAST_FRAME, assert_same, follow, on_click, on_timeline, record, seen
 
 
@@ -160,6 +160,17 @@ def test_values_that_are_not_keyed_yet_outlast_the_start_of_a_take(is_in_strip, 
         assert (colour.default_value[1], mover.location.y) == (0.5, 0)
     bpy.context.scene.frame_set(30)
     assert other.location[:] == (9, 9, 0)
+
+
+def test_a_take_that_turns_keys_off_is_built_once_after_an_edit(monkeypatch):
+    record_at(1)
+    follow()
+    sessions, built = module("playback.current_session"), []
+    begin = sessions.begin
+    monkeypatch.setattr(sessions, "begin", lambda *a, **k: built.append(a) or begin(*a, **k))
+    bpy.context.scene.flowgraph.seed += 1
+    bpy.context.scene.frame_set(21)
+    assert len(built) == 1
 
 
 def test_a_take_starts_again_within_a_change_of_frame_and_within_a_render(tmp_path):

@@ -211,7 +211,9 @@ def test_rendering_from_the_interface(window, tmp_path):
 
 def test_a_take_that_turns_keys_off_starts_again_during_a_render(window, tmp_path):
     """Each new start visits the take's frame, from the render's thread."""
+    window.open(EXAMPLE)
     window(f"""
+        bpy.context.scene.render.engine = "BLENDER_WORKBENCH"  # It has no Material Preview.
         scene, shown = bpy.context.scene, []
         bpy.ops.object.camera_add(location=(0, 0, 9))
         scene.camera = bpy.context.object
@@ -234,7 +236,7 @@ def test_a_take_that_turns_keys_off_starts_again_during_a_render(window, tmp_pat
                 scene.flowgraph.seed += 1
 
         bpy.app.handlers.frame_change_post.append(note)
-        scene.frame_end, scene.frame_step, scene.render.engine = 21, 5, "BLENDER_WORKBENCH"
+        scene.frame_end, scene.frame_step = 21, 5
         scene.render.resolution_x = scene.render.resolution_y = 32
         scene.render.filepath = {str(tmp_path / "##")!r}
         bpy.context.preferences.view.render_display_type = "NONE"
