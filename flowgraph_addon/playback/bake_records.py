@@ -101,7 +101,6 @@ class BakeWriter:
         """Have one of the bake's objects in its parent's collections, to be hidden with those."""
         if _collections_for(own):
             self._record(own).is_beside_parent = True
-            own.use_fake_user = True  # It is in none while the bake is set aside.
             _link_beside_parent(own, True)
 
     def set(self, field: Field | OutlinerEye, value: FieldValue) -> None:
@@ -224,6 +223,8 @@ def _blocks_of(scene: Scene) -> set[ID]:
     found.update(data for each in scene.objects for data in data_of(each) if not owns(data))
     for collection in filter(None, (each.collection for each in _records_of(scene))):
         found.update((collection, *collection.objects))
+    owned = (each for each in _owned("objects") if isinstance(each, Object))
+    found.update([each for each in owned if each.parent in found])  # Some are unlinked while aside.
     return found
 
 
@@ -295,6 +296,7 @@ def _link_beside_parent(own: Object, is_linked: bool) -> None:
         collection.objects.unlink(own)
     for collection in _collections_for(own) if is_linked else ():
         collection.objects.link(own)
+    own.use_fake_user = not is_linked
 
 
 def _collections_for(own: Object) -> list[Collection]:

@@ -124,6 +124,7 @@ def test_a_full_copy_of_a_scene_has_a_bake_of_its_own(build):
     ops.bake()
     assert on_timeline() != shown
     ops.remove_bake()
+    assert not any(each.get("flowgraph_baked") for each in bpy.context.scene.objects)
     bpy.context.window.scene = first
     assert_same(on_timeline(), shown)
     ops.remove_bake()
