@@ -21,7 +21,7 @@ from ..compiling.program import Program
 from ..compiling.skinning import deformed_last, plain_skinning
 from ..nodes.typed_api import given
 from ..scene_map.blocks import Blocks
-from ..scene_map.dependencies import deleted_supports, linked_objects
+from ..scene_map.dependencies import data_of, deleted_supports, linked_objects
 from ..scene_map.model import Role
 from .data_copies import (
     DataCopies,
@@ -57,7 +57,7 @@ def set_up(scene: Scene, assets: list[RunningAsset]) -> list[BindingContext]:
     for program in programs:
         overrides.stop_played_actions(program, blocks)
         authored_values.override(overrides.enabled_in_viewports(program, blocks))
-    instancers = _instancers(scene, zip(programs, changed, strict=True))
+    instancers = _instancers(scene, blocks, zip(programs, changed, strict=True))
     frozen = (p.scene_map.nodes[index] for p in programs for index in p.followers.frozen)
     posed = {(each.instance, each.carrier) for each in frozen}
     on_vertices = ("VERTEX" in each.parent_type for each in blocks.all(uid for _, uid in posed))
@@ -141,19 +141,23 @@ def _by_owner(program: Program, slots: Iterable[int]) -> Paths:
     return found
 
 
-def _instancers(scene: Scene, changes: Iterable[tuple[Program, Paths]]) -> set[int]:
+def _instancers(scene: Scene, blocks: Blocks, changes: Iterable[tuple[Program, Paths]]) -> set[int]:
     """Return the outermost instancer of each instance that has to show a state of its own."""
-    found, in_scene = set[int](), set[int]()
+    found, in_scene, linked = set[int](), set[int](), set[ID]()
     for program, changed in changes:
         scene_map = program.scene_map
         found.update(scene_map.instance[:1])
         indices = [index for collection, index in changed if collection == NODES]
-        members = (scene_map.members[c][i] for c, i in changed if c in scene_map.members)
+        members = [scene_map.members[c][i] for c, i in changed if c in scene_map.members]
+        linked.update(b for e in members if not e.users for b in blocks.all(e.blocks) if b.library)
         for index in (*indices, *(user for each in members for user in each.users)):
             is_look = scene_map.nodes[index].role is Role.VARIANT
             node = scene_map.nodes[program.model.nodes[index].parent or 0 if is_look else index]
             found.update(node.instance[:1])
             in_scene.update(() if node.instance else (node.carrier, *node.parts))
+    # Only copies of a linked instance's objects can take a copy of linked data, for a bake to key.
+    users = (each for each in bpy.data.objects if each.library) if linked else ()
+    in_scene.update(each.session_uid for each in users if not linked.isdisjoint(data_of(each)))
     return found.union(each.session_uid for each in instancers_showing(scene, in_scene))
 
 

@@ -218,3 +218,14 @@ def test_baked_copies_for_other_materials_are_hidden_with_the_collection(tmp_pat
     assert not bpy.context.view_layer.objects
     ops.remove_bake()
     assert sorted(bpy.data.objects.keys()) == sorted(names)
+
+
+def test_a_linked_material_that_is_played_in_a_linked_instance_is_baked(tmp_path):
+    material = takes.paint("Paint", (1, 0, 0, 1), made := cube("Tile"))
+    key(building.base_colour(material), "default_value", {13: (0, 0, 1, 1), 1: (1, 0, 0, 1)})
+    building.behave("PLAY", made)
+    building.instance(link_all(tmp_path / "kit.blend"))
+    played = record()
+    ops.bake()
+    reopen(tmp_path / "a.blend")
+    assert_same(on_timeline(), played)
