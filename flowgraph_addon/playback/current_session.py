@@ -13,6 +13,7 @@ from ..compiling.program import Program, build_program
 from ..compiling.program_sources import ProgramSource, sources_in
 from ..compiling.scopes import Scopes
 from ..nodes import socket_backups
+from ..scene_map.dependencies import is_offset_fixed
 from . import bake_records, game_view, saved_values
 from .edited_copies import restore_scene
 from .scene_setup import reveal
@@ -38,7 +39,9 @@ def begin(scene: Scene, on_timeline: bool, is_debugged: bool = False) -> Session
     _drop_session()
     socket_backups.restore_all()  # No timer runs in a script that has just enabled the add-on.
     bake_records.set_aside()
-    if not on_timeline and bpy.context.view_layer:  # A frame handler must not update the scene.
+    # A frame handler updates the scene only for what is mapped from its world matrix.
+    is_needed = not (on_timeline and all(is_offset_fixed(e) for e in bpy.data.objects if e.parent))
+    if is_needed and bpy.context.view_layer:
         bpy.context.view_layer.update()
     try:
         with gc_pause.paused():

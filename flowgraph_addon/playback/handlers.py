@@ -75,6 +75,8 @@ def after_load(*_: object) -> None:
     note_saved_starts()
     for scene in bpy.data.scenes:
         markers.record_older(scene)
+    if bpy.context.view_layer and ProgramSource(given(bpy.context.scene)).settings.follow_timeline:
+        bpy.context.view_layer.update()  # A file does not hold world matrices.
     resume_playback()
 
 

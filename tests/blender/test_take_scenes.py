@@ -229,3 +229,23 @@ def test_a_linked_material_that_is_played_in_a_linked_instance_is_baked(tmp_path
     ops.bake()
     reopen(tmp_path / "a.blend")
     assert_same(on_timeline(), played)
+
+
+@pytest.mark.parametrize("is_instanced", [False, True])
+@pytest.mark.parametrize("way", ["vertex", "constraint"])
+def test_a_take_is_the_same_after_opening_its_file_and_after_an_edit(way, is_instanced, tmp_path):
+    door, knob = takes.door(), cube("Knob")
+    takes.paint("Brass", (1, 1, 0, 1), knob)
+    if way == "vertex":
+        building.assign(knob, parent=door, parent_type="VERTEX", location=(4, 0, 0))
+    else:
+        knob.constraints.new("COPY_LOCATION").target = building.new_object("A", location=(4, 0, 0))
+    if is_instanced:
+        building.instance(building.gather("Kit", list(bpy.context.scene.objects)))
+    played = record()
+    follow()
+    reopen(tmp_path / "a.blend")
+    assert_same(on_timeline(), played)
+    bpy.context.scene.frame_set(LAST_FRAME)
+    building.new_object("Marker")
+    assert_same(on_timeline(), played)
