@@ -11,7 +11,7 @@ from .. import core
 from ..core import cli
 from ..core.cli.check import Host
 from . import checking, file_state, formats, host, unloading
-from .bindings import authored_values, late_armatures
+from .bindings import authored_values, instance_materials, late_armatures
 from .bodies import world_collections
 from .editor import registration as editor
 from .exporting.exporter import ExportHooks as glTF2ExportUserExtension
@@ -75,6 +75,7 @@ def _properties() -> list[tuple[type, str, object]]:
         (bpy.types.WindowManager, "flowgraph", pointer(type=debugging.DebugSettings)),
         *authored_values.properties(),
         *late_armatures.properties(),
+        *instance_materials.properties(),
         *world_collections.properties(),
         *bake_records.properties(),
         *behaviours.properties(),

@@ -85,6 +85,8 @@ class BindingContext:
         """By collection and index, the temporary copies that show a material, light or camera."""
         self.tinted_copies: dict[int, list[Any]] = {}
         """By material: the copies that behaviours have of it, which show its changes too."""
+        self.faded: set[int] = set()
+        """The opaque materials that blend, as in a file, because another program fades them."""
         layer = bpy.context.view_layer
         self.view_layer: str = (
             layer if layer and layer.id_data == scene else scene.view_layers[0]
@@ -115,6 +117,7 @@ class BindingContext:
     def materials(self, index: int) -> list[tuple[bpy.types.Material, str | None]]:
         """Return each Blender material that shows a glTF material, with its alpha mode."""
         alpha_mode = self.map.members[MATERIALS][index].alpha_mode
+        alpha_mode = "BLEND" if index in self.faded else alpha_mode
         shown = [*self.members(MATERIALS, index), *self.tinted_copies.get(index, ())]
         return [(each, alpha_mode) for each in shown]
 

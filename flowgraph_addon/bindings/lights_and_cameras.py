@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from math import atan, pi
 from operator import mul
+from typing import Any
 
+import bpy
 from bpy.types import Camera, Light, Scene
 
 from ...core.formats.gltf.references import CAMERAS, LIGHTS
@@ -36,10 +38,24 @@ def _camera(paths: tuple[str, ...], shown_as: str, build: Build) -> BindingRule:
     return _rule(CAMERAS, paths, shown_as, build)
 
 
+def _emission(light: Any, name: str, default: Any) -> Any:
+    """Return the value of an input of a light's Emission node, which only Cycles multiplies by."""
+    scene, tree = bpy.context.scene, light.node_tree
+    is_cycles = scene and str(scene.render.engine) == "CYCLES"
+    if not (tree and is_cycles and (bpy.app.version >= (5, 0, 0) or light.use_nodes)):
+        return default
+    output = tree.get_output_node("CYCLES")
+    for link in output.inputs["Surface"].links if output else ():
+        if link.from_node.type == "EMISSION" and not link.from_node.inputs[name].is_linked:
+            return link.from_node.inputs[name].default_value
+    return default
+
+
 def _colour(bound: BindingContext, light: Light, pointer: str) -> Binding:
-    """Bind the colour that a light has after its Temperature, which Blender 4.5 has added."""
+    """Bind the colour that a light has after its Emission node, and its Temperature since 4.5."""
     is_tinted = getattr(light, "use_temperature", False)
     tint = Field(light, "temperature_color").get() if is_tinted else (1.0, 1.0, 1.0)
+    tint = tuple(map(mul, tint, _emission(light, "Color", (1.0, 1.0, 1.0))))
     return bound.bind(
         [pointer],
         [Field(light, "color")],
@@ -51,7 +67,7 @@ def _colour(bound: BindingContext, light: Light, pointer: str) -> Binding:
 def power_per_intensity(light: Light, mode: str) -> float:
     """Return a light's Power or Strength for a glTF intensity of 1, in a Lighting Mode."""
     spread = 1.0 if light.type == "SUN" or mode == "RAW" else 4 * pi
-    gain: float = 2 ** getattr(light, "exposure", 0.0)
+    gain: float = 2 ** getattr(light, "exposure", 0.0) * (_emission(light, "Strength", 1) or 1)
     if not getattr(light, "normalize", True):
         gain *= light.area()
     return spread / gain / (LUMENS_PER_WATT if mode == "SPEC" else 1)

@@ -3,7 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from bpy.types import Material, NodeTree, Object
+from bpy.types import Collection, Material, NodeTree, Object
+
+SCATTERS = "GeometryNodeInstanceOnPoints"
+SOCKETS = ("NodeSocketMaterial", "NodeSocketObject", "NodeSocketCollection")
 
 
 class GeneratedMaterials:
@@ -14,18 +17,29 @@ class GeneratedMaterials:
 
     def of(self, each: Object) -> list[Material]:
         """Return the materials that an object's node trees, or their modifiers' inputs, name."""
+        return [e for e in dict.fromkeys(self._named_by(each)) if isinstance(e, Material)]
+
+    def scattered_by(self, each: Object) -> list[Material]:
+        """Return the materials of the objects that an object's node trees may put on points."""
+        named, objects = self._named_by(each), list[Object]()
+        for block in named if SCATTERS in named else ():
+            if isinstance(block, Collection | Object):
+                objects += block.all_objects if isinstance(block, Collection) else [block]
+        return [slot.material for own in objects for slot in own.material_slots if slot.material]
+
+    def _named_by(self, each: Object) -> list[object]:
         found: list[object] = []
         for modifier in each.modifiers if each.type == "MESH" else ():
             if (tree := getattr(modifier, "node_group", None)) and modifier.show_viewport:
                 if tree not in self._by_tree:
                     self._by_tree[tree] = list(filter(None, _named_in(tree)))
                 found += (*_inputs_of(modifier), *self._by_tree[tree])
-        return [material for material in dict.fromkeys(found) if isinstance(material, Material)]
+        return found
 
 
 def _inputs_of(modifier: Any) -> Iterator[object]:
     for item in modifier.node_group.interface.items_tree:
-        if getattr(item, "socket_type", "") != "NodeSocketMaterial":
+        if getattr(item, "socket_type", "") not in SOCKETS:
             continue
         if hasattr(modifier, "properties"):  # Since Blender 5.2.
             yield getattr(getattr(modifier.properties.inputs, item.identifier, None), "value", None)
@@ -35,9 +49,9 @@ def _inputs_of(modifier: Any) -> Iterator[object]:
 
 def _named_in(tree: Any) -> Iterator[object]:
     for node in (each for each in tree.nodes if not each.mute):
-        yield getattr(node, "material", None)
+        yield SCATTERS if node.bl_idname == SCATTERS else getattr(node, "material", None)
         yield from (
-            e.default_value for e in node.inputs if e.type == "MATERIAL" and not e.is_linked
+            e.default_value for e in node.inputs if e.bl_idname in SOCKETS and not e.is_linked
         )
         if group := getattr(node, "node_tree", None):
             yield from _named_in(group)

@@ -49,7 +49,9 @@ class LookMapper:
         """Return an object's materials in all its looks, which no other object shares."""
         each = self._blocks.get(place.object)
         authored = filter(None, (*self._generated.of(each), *original_materials(each)))
-        own = dict.fromkeys([*authored, *self._switched[place]])
+        own = dict.fromkeys(
+            [*authored, *self._generated.scattered_by(each), *self._switched[place]]
+        )
         self._tinted.add(place)
         self.is_outdated |= place in self._plain_looks
         self._plain_looks.discard(place)
@@ -73,7 +75,8 @@ class LookMapper:
     def _all_generated(self) -> set[Material]:
         """The materials that Geometry Nodes give to any object."""
         scopes = map(self._scopes.__getitem__, [(), *self._scopes.instances])
-        return {m for scope in scopes for each in scope.objects for m in self._generated.of(each)}
+        objects, found = (each for scope in scopes for each in scope.objects), self._generated
+        return {m for each in objects for m in (*found.of(each), *found.scattered_by(each))}
 
     def _own(self, place: Place, material: Material) -> int:
         is_shared = material in self._in_looks or self._members.is_shared(place, material)

@@ -1,12 +1,14 @@
 """Records which of the exporter's nodes and materials each piece of Blender's data has become."""
 
 from collections import defaultdict
+from itertools import groupby
 from typing import Any
 
-from bpy.types import Material, Object, PoseBone
+from bpy.types import Material, Mesh, Object, PoseBone
 
 from ...core.formats.gltf.document import Json, dig
 from ..scene_map.blocks import generates_instances, instanced_collection
+from ..scene_map.material_variants import used_slots
 from ..scene_map.model import Place
 from .stock import StockItem, StockNode, StockScene, nodes_of
 
@@ -24,11 +26,32 @@ class ExportedScene:
         self.indices: dict[Place, int] = {}
         self.members: dict[int, dict[int, None]] = defaultdict(dict)
         """By data-block, the file's materials, lights or cameras."""
+        self._mesh_slots: dict[int, tuple[StockItem, list[int]]] = {}
+        self._node_slots: dict[int, list[int]] = {}
+        self.generated: dict[Place, list[int]] = {}
+        """By object, the file's nodes that show what its Geometry Nodes instance."""
+
+    def note_mesh(self, mesh: Any, own: Mesh) -> list[int]:
+        """Note and return the slot of each primitive. Loose edges and points have the first."""
+        faces = [each for each in mesh.primitives if each.mode is None]
+        slots = used_slots(own)
+        if len(slots) != len(faces):  # A material with UDIM tiles has a primitive for each.
+            runs = groupby(faces, lambda e: e.material and (e.material.extras or {}).get(MARK))
+            slots = [slot for slot, (_, run) in zip(slots, runs, strict=False) for _ in run]
+        slots += [0] * (len(mesh.primitives) - len(slots))
+        self._mesh_slots[id(mesh)] = mesh, slots
+        return slots
+
+    def primitive_slots(self, place: Place) -> list[int]:
+        """Return the material slot of each primitive of an object, if `note_mesh` has seen it."""
+        return self._node_slots.get(id(self.nodes.get(place)), [])
 
     def note_node(self, node: StockNode, holder: Object | PoseBone) -> None:
         each, bone = holder.id_data, holder.name if isinstance(holder, PoseBone) else ""
         assert isinstance(each, Object) and isinstance(each.original, Object)
         self._holders[id(node)] = each.original, bone
+        if noted := self._mesh_slots.get(id(node.mesh)):
+            self._node_slots[id(node)] = noted[1]
 
     @staticmethod
     def note_material(material: StockItem, own: Material) -> None:
@@ -74,6 +97,11 @@ class ExportedScene:
         indices = {id(node): index for index, node in enumerate(gltf.nodes)}
         found = ((place, indices.get(id(node))) for place, node in self.nodes.items())
         self.indices = {place: index for place, index in found if index is not None}
+        for place, index in self.indices.items():
+            each = self._holders[id(self.nodes[place])][0]
+            if not place.bone and any(modifier.type == "NODES" for modifier in each.modifiers):
+                below = gltf.nodes[index].children or ()
+                self.generated[place] = [i for i in below if id(gltf.nodes[i]) not in self._holders]
 
     def find_members(self, root: Json) -> None:
         """Note what the file's materials, lights and cameras are. Call after `find_indices`."""

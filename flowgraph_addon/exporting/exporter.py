@@ -20,7 +20,16 @@ from ..compiling.scopes import Scopes
 from ..nodes.typed_api import given
 from ..scene_map.blocks import BAKED
 from ..scene_map.model import Place
-from . import as_played, instances, omissions, options, relative_shape_keys, skins, stock
+from . import (
+    as_played,
+    instances,
+    omissions,
+    options,
+    relative_shape_keys,
+    skins,
+    stock,
+    vertex_inputs,
+)
 from .deleted_objects import DeletedObjects
 from .exported_scene import ExportedScene
 from .flag_export import FlagExport
@@ -85,6 +94,7 @@ class ExportHooks:
                 authored_values.override(overrides.with_one_armature(each.program, each.blocks))
                 authored_values.override(each.without_zero_scales())
                 relative_shape_keys.make_plain(each.blocks.all(each.morphed_objects()))
+                vertex_inputs.keep_colours(each.switched_objects())
             if materials := [m for each in self._programs for m in each.variant_materials()]:
                 self._spare = SpareMaterials(self._scene, dict.fromkeys(materials))
             self._flags.begin()
@@ -122,9 +132,12 @@ class ExportHooks:
         if self._programs:
             self._exported.note_material(material, own)
 
-    def gather_mesh_hook(self, mesh: StockItem, own: Mesh, *_: object) -> None:
+    def gather_mesh_hook(self, mesh: StockItem, own: Mesh, *others: Any) -> None:
         mesh.name = (own.original or own).get(relative_shape_keys.NAME, mesh.name)
         stock.remove_our_extras(mesh)
+        if self._spare and isinstance(own, Mesh):
+            slots, materials = self._exported.note_mesh(mesh, own), others[-2]
+            vertex_inputs.restore_colours(mesh, own, slots, materials)
 
     def gather_node_hook(self, node: StockNode, own: object, _settings: Settings) -> None:
         stock.remove_our_extras(node)

@@ -37,7 +37,6 @@ from ..nodes.typed_api import given
 from ..scene_map import coordinates
 from ..scene_map.blocks import TEMPORARY
 from ..scene_map.copying import temporary_copy
-from ..scene_map.material_variants import used_slots
 from ..scene_map.model import MappedNode, Place, Role
 from ..storage.sources import load_repaired, parse_source
 from .exported_scene import ExportedScene
@@ -121,6 +120,15 @@ class ProgramExport:
         indices = {i for each in self._map.nodes for i in each.materials if i is not None}
         members = self._map.members[MATERIALS]
         return self.blocks.all(members[index].blocks[0] for index in sorted(indices))
+
+    def switched_objects(self) -> Iterator[tuple[Object, Material]]:
+        """Yield each object with each material that the graph can switch it to."""
+        members = self._map.members[MATERIALS]
+        for look, node in zip(self._map.nodes, self.program.model.nodes, strict=False):
+            if look.materials and node.parent is not None:
+                each = self.blocks.get(self._map.nodes[node.parent].object)
+                indices = dict.fromkeys(i for i in look.materials if i is not None)
+                yield from ((each, self.blocks.get(members[i].blocks[0])) for i in indices)
 
     def narrow(self, exported: ExportedScene, is_whole: bool) -> bool:
         """Leave out the behaviours of what is not exported. Returns whether anything is left."""
@@ -217,7 +225,7 @@ class ProgramExport:
         further = (i for i, n in enumerate(self._map.nodes) if n.carrier in self._also_placed)
         moved = self._with_used_transforms().union(further)
         scene.nodes = [
-            self._node_match(i, i in moved, indices) for i in range(len(self._map.nodes))
+            self._node_match(i, i in moved, exported) for i in range(len(self._map.nodes))
         ]
         wrappers = (Place(self._map.instance, each) for each in self._map.wrappers)
         scene.wrappers = [indices[each] for each in wrappers if each in indices]
@@ -312,8 +320,8 @@ class ProgramExport:
         used = {index for index, own in slots if not self.scene.used.isdisjoint(own)}
         return used | (self.scene.bodies or set())
 
-    def _node_match(self, index: int, is_moved: bool, indices: dict[Place, int]) -> NodeMatch:
-        node = self._map.nodes[index]
+    def _node_match(self, index: int, is_moved: bool, exported: ExportedScene) -> NodeMatch:
+        node, indices = self._map.nodes[index], exported.indices
         parts = (
             Place(node.instance, each) for each in node.parts if each != node.object or node.bone
         )
@@ -328,8 +336,9 @@ class ProgramExport:
             is_outside=node.role is Role.TO_WORLD,
             morphs=[each and each.name for each in node.morphs],
             is_variant=node.role is Role.VARIANT,
-            materials=self._by_primitive(index),
+            materials=self._by_primitive(index, exported),
             inputs=self._vertex_inputs(index),
+            generated=exported.generated.get(node.place, ()),
         )
 
     def _vertex_inputs(self, index: int) -> dict[int, VertexInputs]:
@@ -343,10 +352,12 @@ class ProgramExport:
         )
         return {i: vertex_inputs(each, self.blocks.get(members[i].blocks[0])) for i in used}
 
-    def _by_primitive(self, index: int) -> list[int | None]:
+    def _by_primitive(self, index: int, exported: ExportedScene) -> list[int | None]:
         """Return the materials of a look: one for all primitives, or else one for each."""
         by_slot, parent = self._map.nodes[index].materials, self.program.model.nodes[index].parent
         if parent is None or len(set(by_slot)) < 2:
             return by_slot[:1]
-        mesh = self.blocks.get(self._map.nodes[parent].object).data
-        return [by_slot[min(each, len(by_slot) - 1)] for each in used_slots(mesh)]
+        owner = self._map.nodes[parent]
+        places = (Place(owner.instance, each) for each in (owner.object, *owner.parts))
+        slots: list[int] = next(filter(None, map(exported.primitive_slots, places)), [0])
+        return [by_slot[min(each, len(by_slot) - 1)] for each in slots]

@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import zip_longest
+from typing import cast
 
 import bpy
 from bpy.types import ID, Material, Mesh, Object, Scene
@@ -12,9 +14,12 @@ from ..bindings import authored_values, material_copies
 from ..bindings.authored_values import Override
 from ..bindings.binding import BindingContext
 from ..bindings.fields import Field, NamedItem, slot_link
+from ..bindings.instance_materials import replace_on_instances
+from ..nodes.typed_api import given
 from ..scene_map.blocks import TEMPORARY, instanced_collection
 from ..scene_map.copying import temporary_copy
 from ..scene_map.dependencies import data_of
+from .generated_instances import copy_instances
 
 
 @dataclass(eq=False)
@@ -45,6 +50,8 @@ class DataCopies:
         """By original, changing properties and alpha mode: a copy to make further ones from."""
         self._given: dict[tuple[Object, ID], ID] = {}
         """By object and original: the copy that it has in its place."""
+        self._still: dict[Object, set[Mesh]] = {}
+        """By linked object, the temporary meshes that show its instances."""
 
     def note(self, bound: BindingContext, collection: str, index: int, paths: list[str]) -> None:
         """Take note that a program may change some properties of a material, light or camera."""
@@ -54,12 +61,18 @@ class DataCopies:
             key = original, objects if member.users else None
             request = self._requests.setdefault(key, CopyRequest(member.alpha_mode))
             request.paths.update(paths)
+            if member.alpha_mode == "BLEND" and request.alpha_mode in (None, "OPAQUE"):
+                request.alpha_mode = "BLEND"
             request.is_imported |= member.is_imported
             request.members.append((bound, collection, index))
 
     def make(self) -> None:
         """Make the copies, and give them to their objects and programs."""
         self._find_leaders()
+        for request in (each for each in self._requests.values() if each.alpha_mode == "BLEND"):
+            for each in (request, *request.leaders):
+                for bound, _, index in each.members:
+                    bound.faded.add(index)
         for (original, objects), request in self._requests.items():
             if objects is not None:
                 self._give(original, objects, request)
@@ -89,13 +102,41 @@ class DataCopies:
         copy = self._copy(original, frozenset(request.paths), request.alpha_mode)
         for each in objects:
             present = self._given.get((each, original), original)
-            authored_values.override(_replacing(each, (original, present), copy))
+            self._replace(each, (original, present), copy, request.members[0][0])
             self._given[each, original] = copy
         for bound, collection, index in request.members:
             own = bound.members(collection, index)
             bound.copies[collection, index] = [copy if each == original else each for each in own]
         for bound, _, index in (each for leader in request.leaders for each in leader.members):
             bound.tinted_copies.setdefault(index, []).append(copy)
+
+    def _replace(
+        self, each: Object, replaced: Sequence[ID], copy: ID, bound: BindingContext
+    ) -> None:
+        if not (isinstance(copy, Material) and _has_nodes(each) and each in self._instancers):
+            authored_values.override(_replacing(each, replaced, copy))
+            for still in self._still.get(each, ()):
+                _replace_in_mesh(still, replaced, copy)
+        elif each.library:  # It cannot take a further modifier.
+            if holder := copy_instances(each, bound.scene, only_particles=False):
+                bound.blocks.generators[holder.session_uid] = each.session_uid
+                shown = given(holder.instance_collection).objects
+                self._still[each] = {e.data for e in shown if isinstance(e.data, Mesh)}
+            apply_modifiers(each)
+            self._replace(each, replaced, copy, bound)
+        else:
+            for old in dict.fromkeys(replaced):
+                replace_on_instances(each, cast(Material, old), copy)
+            # A slot that is newly linked to the object would cover the instances' materials.
+            slots = enumerate(each.material_slots)
+            own = [i for i, slot in slots if slot.link == "OBJECT" and slot.material in replaced]
+            fields = (Field(each, "material", path=f"material_slots[{i}]") for i in own)
+            authored_values.override((each, copy) for each in fields)
+
+    @cached_property
+    def _instancers(self) -> set[ID | None]:
+        instances = bpy.context.evaluated_depsgraph_get().object_instances
+        return {each.parent.original for each in instances if each.is_instance and each.parent}
 
     def _copy(self, original: ID, paths: frozenset[str], alpha_mode: str | None) -> ID:
         prepared = self._prepared.get((original, paths, alpha_mode))
@@ -134,11 +175,18 @@ def make_slots_editable(objects: Iterable[Object]) -> None:
     """
     for each in (each for each in objects if each.material_slots and each.data):
         is_linked = bool(each.library and each.data and each.data.library)
-        has_nodes = any(e.type == "NODES" and e.show_viewport for e in each.modifiers)
-        if has_nodes and (is_linked or _makes_other_slots(each)) and _can_apply_modifiers(each):
+        if (
+            _has_nodes(each)
+            and (is_linked or _makes_other_slots(each))
+            and _can_apply_modifiers(each)
+        ):
             apply_modifiers(each)
         elif is_linked:
             copy_data(each)
+
+
+def _has_nodes(each: Object) -> bool:
+    return any(e.type == "NODES" and e.show_viewport for e in each.modifiers)
 
 
 def _makes_other_slots(each: Object) -> bool:
@@ -201,6 +249,12 @@ def _lacks_a_socket(block: ID, request: CopyRequest) -> bool:
     """Whether a material has nothing that shows one of the properties which change."""
     mode = request.alpha_mode or "OPAQUE"
     return isinstance(block, Material) and material_copies.needs_copy(block, request.paths, mode)
+
+
+def _replace_in_mesh(mesh: Mesh, replaced: Sequence[ID], copy: ID) -> None:
+    for position, material in enumerate(mesh.materials):
+        if material and material.original in replaced:
+            mesh.materials[position] = cast(Material, copy)
 
 
 def _replacing(each: Object, replaced: Sequence[ID], copy: ID) -> Iterator[Override]:

@@ -6,6 +6,7 @@ from flowgraph_core import Builder
 from support import inside, scenes
 from support.fidelity import building as make
 from support.fidelity import judge
+from support.library_scenes import add_variants
 from support.shader_trees import image, mapping, material, node, principled
 
 ops = bpy.ops.flowgraph
@@ -93,6 +94,69 @@ def test_vertex_colours_do_not_tint_a_switched_material_that_ignores_them(tmp_pa
     assert "COLOR_0" not in shown_primitive(file, "Seat")["attributes"]
 
 
+def test_a_switched_material_finds_vertex_colours_that_one_slot_did_not_read(tmp_path):
+    seat = with_colours(make.pyramid("Seat", make.paint(), location=(5, 0, 0)))
+    seat.data.materials.append(by_vertex())
+    seat.data.polygons[0].material_index = 1
+    file = switched(make.pyramid("Swatch", by_vertex()), seat, tmp_path / "file.glb")
+    red, green, *_ = file.array(shown_primitive(file, "Seat")["attributes"]["COLOR_0"])[0]
+    assert green / red == pytest.approx(RED[1] / RED[0], rel=0.01)
+    assert seat.data.color_attributes.keys() == ["Paint"]
+
+
+@pytest.mark.parametrize("case", ["loose point", "masked slot"])
+def test_a_variant_finds_the_slot_of_each_primitive(case, tmp_path):
+    seat = make.pyramid("Seat", make.paint())
+    seat.data.materials.append(make.paint())
+    for face in seat.data.polygons[1:]:
+        face.material_index = 1
+    if case == "loose point":
+        seat.data.vertices.add(1)
+    else:
+        seat.vertex_groups.new(name="Kept").add(seat.data.polygons[1].vertices[:], 1, "REPLACE")
+        seat.modifiers.new("Mask", "MASK").vertex_group = "Kept"
+    add_variants(seat, Red=[make.assign(make.paint(), name=e) for e in ("First", "Second")])
+    make.behave("SWITCH_VARIANT", seat)
+    root = judge.export(tmp_path / "file.glb", export_apply=True, use_mesh_vertices=True).root
+    looks = [
+        [root["materials"][p["material"]]["name"] for p in m["primitives"]] for m in root["meshes"]
+    ]
+    assert (["First", "Second", "First"] if case == "loose point" else ["Second"]) in looks
+
+
+@pytest.mark.parametrize("of_an_object", [False, True])
+def test_instances_from_geometry_nodes_are_tinted(of_an_object, tmp_path):
+    door = make.scatter(make.pyramid("Door", leaves := make.paint()), is_realised=False)
+    door.active_material = make.paint(colour=RED)
+    wall = make.pyramid("Wall", leaves, location=(5, 0, 0))
+    if of_an_object:
+        tree = door.modifiers[0].node_group
+        tree.nodes.remove(tree.nodes["Set Material"])
+        (info := tree.nodes.new("GeometryNodeObjectInfo")).inputs[0].default_value = wall
+        tree.links.new(
+            info.outputs["Geometry"], tree.nodes["Instance on Points"].inputs["Instance"]
+        )
+    make.behave("COLOUR", door)
+    options = {"export_apply": True, "export_gn_mesh": True}
+    _, (_, hovered) = judge.compare(tmp_path / "file.glb", [judge.hover()], **options)
+    assert len({each.look for each in hovered if each.name != "Wall"}) == 1
+
+
+def test_a_light_keeps_the_strength_of_its_emission_node(tmp_path):
+    bpy.context.scene.render.engine = "CYCLES"
+    lamp = make.lamp("Lamp", location=(0, 0, 4))
+    lamp.data.use_nodes = True
+    make.keyframes(lamp.data, "energy", 5.0)
+    make.behave("PLAY", make.pyramid("Door"), lamp)
+    found = []
+    for strength in (1, 4):
+        lamp.data.node_tree.nodes["Emission"].inputs["Strength"].default_value = strength
+        file = judge.export(tmp_path / "file.glb")
+        file.perform(judge.click())
+        found.append(file.value("/extensions/KHR_lights_punctual/lights/0/intensity", None))
+    assert found[1] == pytest.approx(4 * found[0])
+
+
 def test_a_material_from_geometry_nodes_is_tinted_on_one_object(tmp_path):
     door = make.scatter(make.pyramid("Door", leaves := make.paint()))
     door.active_material = make.paint(colour=RED)
@@ -133,6 +197,28 @@ def test_a_texture_replaces_an_imported_colour(imported_paint, tmp_path):
 def test_an_imported_material_can_be_made_transparent(imported_paint, tmp_path):
     make.base_colour(imported_paint).node.inputs["Alpha"].default_value = 0.5
     assert judge.export(tmp_path / "file.glb").value(COLOUR, None)[3] == 0.5
+
+
+def test_an_imported_tint_sets_the_alpha_that_an_action_has_faded(imported_paint, tmp_path):
+    alpha = make.base_colour(imported_paint).node.inputs["Alpha"]
+    make.keyframes(alpha, "default_value", 0.25)
+    make.behave("PLAY", bpy.data.objects["Door"])
+    file, _ = judge.compare(tmp_path / "file.glb", [judge.click(), judge.hover()])
+    ops.step()
+    for gesture in (ops.click, ops.hover):
+        gesture(origin=(0.1, 0.1, 60), direction=(0, 0, -1))
+        for _ in range(90):
+            ops.step()
+    shown = make.base_colour(bpy.data.objects["Door"].active_material).node.inputs["Alpha"]
+    assert shown.default_value == pytest.approx(file.value(COLOUR, None)[3]) == 1
+
+
+def test_a_new_material_can_be_bound_in_place_of_an_imported_one(imported_paint, tmp_path, capfd):
+    bpy.data.objects["Door"].active_material = make.assign(make.paint(), name="Steel")
+    ops.edit_bindings(rows=[{"name": "", "pointer": "/materials/0", "block": "Steel", "bone": ""}])
+    _, (before, after) = judge.compare(tmp_path / "file.glb", [judge.hover()])
+    assert before[0].look != after[0].look
+    assert "no object has it any more" not in "".join(capfd.readouterr())
 
 
 def test_a_selected_asset_brings_what_is_hidden_and_so_cannot_be_selected(tmp_path):

@@ -50,6 +50,8 @@ class NodeMatch(NamedTuple):
     """One for all primitives, or one for each. None leaves a primitive as it is."""
     inputs: Mapping[int, VertexInputs] = {}
     """By material."""
+    generated: Sequence[int] = ()
+    """The file's nodes that show instances as a part of it. They get its copies of materials."""
 
 
 class MemberMatch(NamedTuple):

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import cycle
 
-from ....diagnostics import error
 from ....scene.model import NODES
 from ..document import Json, dig
 from ..object_model import texture_infos
@@ -93,12 +92,9 @@ class MemberFitter:
                 own += [look for each in own for look in moved.get(each, ())]
 
     def _dress(self, scene: GraphScene, look: int) -> None:
-        """Give the mesh of a look its materials. Raises FlowgraphError."""
+        """Give the mesh of a look its materials."""
         primitives = self._own_mesh(scene.indices[NODES][look])["primitives"]
         materials = scene.nodes[look].materials
-        if len(materials) not in (1, len(primitives)):
-            why = f"{scene.node_name(look)} cannot be exported, as modifiers change its materials."
-            raise error("not-exported", f"{why} Apply them first.")
         for primitive, material in zip(primitives, cycle(materials), strict=False):
             if material is not None:
                 index = primitive["material"] = scene.indices[MATERIALS][material]
@@ -132,6 +128,7 @@ class MemberFitter:
             twins |= {each: first for each in match.items if each != first and is_named}
         elif match.items:
             users = frozenset(each for user in match.users for each in scene.contents.get(user, ()))
+            users = users.union(*(scene.nodes[user].generated for user in match.users))
             first = self._copy(collection, match.items, users, is_named, is_imported)
         else:
             first = len(items)
