@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import bpy
 import numpy as np
 from bpy.types import Material, Mesh, Object
 
@@ -43,9 +44,9 @@ def vertex_inputs(each: Object, material: Material) -> VertexInputs:
 def keep_colours(switched: Iterable[tuple[Object, Material]]) -> None:
     """Repeat the vertex colours that a new material reads, where only some of the old ones do.
 
-    The exporter of Blender 5.2 whitens the first set on faces whose material does not read it.
+    Exporters after Blender 4.3 whiten the first set on faces whose material does not read it.
     """
-    for each, material in switched:
+    for each, material in switched if bpy.app.version >= (4, 4, 0) else ():
         mesh = each.data
         if not isinstance(mesh, Mesh) or not mesh.color_attributes or WHOLE in mesh.attributes:
             continue
