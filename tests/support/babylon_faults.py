@@ -53,6 +53,14 @@ def digit(b, value):
     return b.set(0, b.math("add", b.math("mul", b.get(0), 10.0), value))
 
 
+def colour_of_a_material_that_no_mesh_has(b):
+    b.root["materials"] = [{"emissiveFactor": [0.25, 0.0, 0.0]}]
+    glow = "/materials/0/emissiveFactor"
+    on_click(b, BOX, b.pointer("set", PLACE, "float3", value=b.pointer("get", glow, "float3")))
+    on_click(b, BUTTON, b.assign(glow, (1.0, 0.5, 0.0)), digit(b, 1.0))
+    on_click(b, OTHER, ease(b, glow, "float3", (0.0, 0.0, 1.0), 0.2).to(done=digit(b, 2.0)))
+
+
 def set_during_an_animation(b):
     on_click(b, BOX, start(b).to(done=digit(b, 1.0)))
     on_click(b, BUTTON, b.assign(PLACE, (9.0, 9.0, 9.0)))
@@ -188,6 +196,7 @@ def start_on_every_tick_that_is_turned_back_and_awaited(b):
 
 CASES = [
     set_during_an_animation,
+    colour_of_a_material_that_no_mesh_has,
     set_beside_a_start_whose_animation_is_gone,
     set_on_every_tick_and_when_done,
     set_through_a_reference,

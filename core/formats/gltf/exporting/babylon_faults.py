@@ -17,6 +17,7 @@ from .relayed_events import relay_events
 from .repeated_starts import skip_repeated_starts
 from .shadowed_interpolations import shadow_interpolations
 from .skins import fit_skins
+from .unloaded_materials import replace_unloaded_materials
 from .unloaded_nodes import load_other_empty_nodes, replace_unloaded_nodes
 from .watched_nodes import WatchedNodes
 
@@ -38,6 +39,7 @@ def avoid_babylon_faults(root: Json, is_edited: bool = True) -> None:
     detached = detached_nodes(root, file)
     passes: list[Callable[[GraphEditor], bool]] = [
         partial(replace_unloaded_nodes, root, file),
+        partial(replace_unloaded_materials, root, file),
         partial(relay_events, detached=detached),
         partial(name_picked_skins, root, file),
         partial(keep_own_visibility, file, detached=detached),

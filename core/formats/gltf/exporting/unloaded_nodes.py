@@ -34,20 +34,25 @@ def replace_unloaded_nodes(root: Json, file: WatchedNodes, editor: GraphEditor) 
         if (index, "isValid") not in readers and (value := properties.read(owner, path)):
             redirect(readers.get((index, "value"), ()), value)
     for index, owner, path in _users(editor, unloaded, "pointer/set", "pointer/interpolate"):
-        if (variable := properties.variable(owner, path)) is None:
-            continue
-        node = editor.node(index)
-        own = copy_json({key: part for key, part in node.items() if key != "flows"})
-        editor.before(index, editor.step(own))
-        if editor.op_of(node) == "pointer/set":
-            inputs = {str(variable): node["values"]["value"]}
-            node |= editor.new_node("variable/set", inputs, variables=[variable])
-            if node.get("flows", {}).pop("err", None) and not node["flows"]:
-                del node["flows"]
-        else:
-            is_turn = path == "rotation"
-            node |= editor.new_node("variable/interpolate", {}, variable=variable, useSlerp=is_turn)
+        if (variable := properties.variable(owner, path)) is not None:
+            write_to_variable(editor, index, variable, is_turn=path == "rotation")
     return bool(properties.variables)
+
+
+def write_to_variable(
+    editor: GraphEditor, index: int, variable: int, is_turn: bool = False
+) -> None:
+    """Let a node that sets or interpolates a pointer go on by doing that to a variable."""
+    node = editor.node(index)
+    own = copy_json({key: part for key, part in node.items() if key != "flows"})
+    editor.before(index, editor.step(own))
+    if editor.op_of(node) == "pointer/set":
+        inputs = {str(variable): node["values"]["value"]}
+        node |= editor.new_node("variable/set", inputs, variables=[variable])
+        if node.get("flows", {}).pop("err", None) and not node["flows"]:
+            del node["flows"]
+    else:
+        node |= editor.new_node("variable/interpolate", {}, variable=variable, useSlerp=is_turn)
 
 
 def load_other_empty_nodes(root: Json, file: WatchedNodes) -> None:

@@ -26,8 +26,8 @@ class WatchedNodes:
         }
         graph_nodes = [node for graph in self.graphs for node in graph.get("nodes", ())]
         animated = (each.get("pointer") for each in objects_within(root.get("animations")))
-        self._animated = [each for each in animated if isinstance(each, str)]
-        pointers = {*(setting(node, "pointer") for node in graph_nodes), *self._animated}
+        self.animated = [each for each in animated if isinstance(each, str)]
+        pointers = {*(setting(node, "pointer") for node in graph_nodes), *self.animated}
         self.pointers = [each for each in pointers if isinstance(each, str)]
         hidden = {i for i, node in enumerate(self.nodes) if dig(node, VISIBILITY) is False}
         self.can_hide = hidden | self.named_with(VISIBILITY)
@@ -40,7 +40,7 @@ class WatchedNodes:
 
     def animated_with(self, *properties: str) -> set[int]:
         """Return the nodes for which an animation has a pointer to one of some properties."""
-        return self._named(self._animated, properties)
+        return self._named(self.animated, properties)
 
     def _named(self, pointers: list[str], properties: tuple[str, ...]) -> set[int]:
         found: set[int] = set()
