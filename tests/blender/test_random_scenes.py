@@ -10,8 +10,10 @@ from support.random_scenes.reuse import assert_reusable
 from support.random_scenes.trial import run_trial
 from support.rigid_bodies import body
 
+USES_THE_NORMAL_OF_A_MISS = 161786
 
-@pytest.mark.parametrize("seed", range(35))
+
+@pytest.mark.parametrize("seed", [*range(35), USES_THE_NORMAL_OF_A_MISS])
 def test_the_timeline_play_and_the_file_agree_on_a_random_scene(seed, tmp_path):
     trial = run_trial(seed, tmp_path)
     assert not trial.fault, "\n".join([*trial.notes, trial.traceback])

@@ -22,10 +22,11 @@ class GraphSpace:
         return self._transformed(point, 1.0, self._inverse)
 
     def normal(self, normal: Json) -> Json:
-        """Convert the global normal of a surface."""
+        """Convert the global normal of a surface. A ray that misses gives NaN, which stays NaN."""
         math = self._writer.math
-        back = math("transpose", self._global_matrix)
-        return math("normalize", self._transformed(normal, 0.0, back))
+        turned = self._transformed(normal, 0.0, math("transpose", self._global_matrix))
+        is_missing = math("isNaN", math("length", turned))
+        return self._writer.select(is_missing, turned, math("normalize", turned))
 
     def global_point(self, point: Json) -> Json:
         """Return a position in this space as a global one."""
