@@ -57,8 +57,7 @@ def bulk_write(moving: Moving) -> Callable[[], None]:
 
 def typical(*works: Callable[[], object]) -> float:
     """Return the median time of doing some things in turn."""
-    repeats = range(7 if len(data.objects) > 5_000 else 21)
-    return float(median(milliseconds(lambda: [each() for each in works]) for _ in repeats))
+    return float(median(milliseconds(lambda: [each() for each in works]) for _ in range(21)))
 
 
 def frames(moving: Moving) -> dict[str, float]:
