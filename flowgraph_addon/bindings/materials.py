@@ -12,7 +12,7 @@ from . import material_paths as paths
 from .binding import Binding, BindingContext, BindingRule
 from .fields import Field, OutlinerEye
 from .shader_factors import ShaderFactor
-from .shader_formulas import Formula
+from .shader_formulas import ShaderFormula
 from .shader_sockets import ShaderSockets
 from .texture_mappings import PointMapping, mapping_holders
 
@@ -33,7 +33,7 @@ class MaterialContext(NamedTuple):
     alpha_mode: str
     prefix: str
     """What makes a relative pointer whole."""
-    formulas: dict[Field | OutlinerEye, Formula]
+    formulas: dict[Field | OutlinerEye, ShaderFormula]
     """By the field that stands for it, each factor that is computed, and so can only be read."""
 
     def field(self, factor: ShaderFactor | None) -> Field:

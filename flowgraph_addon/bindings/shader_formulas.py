@@ -20,7 +20,7 @@ OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
 LUMINANCE = (0.2126, 0.7152, 0.0722, 0.0)
 
 
-class Formula(NamedTuple):
+class ShaderFormula(NamedTuple):
     """The constants that an input depends on, and how."""
 
     holders: list[ShaderSocket]
@@ -28,20 +28,20 @@ class Formula(NamedTuple):
     """Takes a value for each holder, and returns a number or an array for a colour."""
 
 
-def formula_of(graph: ShaderGraph, input_: ShaderSocket) -> Formula | None:
+def formula_of(graph: ShaderGraph, input_: ShaderSocket) -> ShaderFormula | None:
     """Return the formula of an input, or None if a node on the way is not known."""
     source = graph.source(input_)
     if source.socket.type not in ("RGBA", "VALUE") or input_.socket.type == "VECTOR":
         return None
     convert = _conversion(source.socket.type, input_.socket.type)
     if not source.socket.is_output or source.node.type in ("RGB", "VALUE"):
-        return Formula([source], lambda values: convert(np.array(next(values))))
+        return ShaderFormula([source], lambda values: convert(np.array(next(values))))
     inputs = (source._replace(socket=each) for each in source.node.inputs if each.enabled)
     found = [formula_of(graph, each) for each in inputs]
     operands, function = [each for each in found if each], _function_of(source)
     if function is None or len(operands) < len(found):
         return None
-    return Formula(
+    return ShaderFormula(
         [holder for each in operands for holder in each.holders],
         lambda values: convert(function(*(each.compute(values) for each in operands))),
     )

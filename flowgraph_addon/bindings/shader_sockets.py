@@ -8,7 +8,7 @@ from bpy.types import Material, Node, NodeTree, ShaderNodeOutputMaterial
 from . import material_paths as paths
 from .fields import Field, NamedItem
 from .shader_factors import ShaderFactor, alpha_clip, constant, find_factor, is_colour, value_of
-from .shader_formulas import Formula, formula_of
+from .shader_formulas import ShaderFormula, formula_of
 from .shader_graph import ShaderGraph, ShaderSocket, group_tree, tree_of
 
 SETTINGS_GROUPS = ("gltf material output", "gltf settings")
@@ -145,10 +145,10 @@ class ShaderSockets:
         """Return the alpha mode of a material that the user may have made transparent since."""
         return self.alpha_mode() if recorded in (None, "OPAQUE") else str(recorded)
 
-    def formula(self, factor: ShaderFactor) -> Formula | None:
+    def formula(self, factor: ShaderFactor) -> ShaderFormula | None:
         """Return how a factor follows from the values of sockets, if that is known."""
         if factor.holder:
-            return Formula([factor.holder], next)
+            return ShaderFormula([factor.holder], next)
         return formula_of(self.graph, factor.input) if factor.is_constant else None
 
     def property_input(self, path: str) -> tuple[ShaderSocket | None, float]:
