@@ -104,7 +104,7 @@ def follow_by_envelopes(rig):
 
 IK_EDITS = [
     lambda rig: assign(rig.pose, ik_solver="ITASC"),
-    lambda rig: assign(rig.pose.ik_param, iterations=1),
+    lambda rig: assign(rig.pose.ik_param, solver="DLS"),  # Cut short, iTaSC is not repeatable.
     follow_by_envelopes,
     lambda rig: assign(rig.data.bones["Knee"], envelope_distance=0, head_radius=0, tail_radius=0),
 ]
