@@ -219,10 +219,10 @@ def test_a_take_that_turns_keys_off_starts_again_during_a_render(window, tmp_pat
         scene.camera = bpy.context.object
         bpy.ops.mesh.primitive_cube_add()
         spun = bpy.context.object
-        for frame in (1, 21):
-            spun.location.x = frame
-            spun.keyframe_insert("location", frame=frame)
-            spun.keyframe_insert("rotation_euler", frame=frame)
+        for keyed in (1, 21):
+            spun.location.x = keyed
+            spun.keyframe_insert("location", frame=keyed)
+            spun.keyframe_insert("rotation_euler", frame=keyed)
         bpy.ops.flowgraph.add_behaviour(kind="SPIN")
         scene.frame_set(1)
         bpy.ops.flowgraph.play(record=True)
