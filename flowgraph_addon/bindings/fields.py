@@ -4,6 +4,7 @@ A field holds on to a data-block only. Blender notices when one of those is gone
 socket, bone or shape key can crash it, so these are looked up for every access.
 """
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from bpy.types import ID, Object, Scene, ViewLayer
@@ -69,6 +70,12 @@ def as_object_parent(each: Object) -> list[tuple[Field, FieldValue]]:
     """Return the changes that give an object the parent type Object, with its parent inverse."""
     inverse = Field(each, "matrix_parent_inverse")  # A new parent type resets it.
     return [(Field(each, "parent_type"), "OBJECT"), (inverse, inverse.get())]
+
+
+def switched_off(each: Object, modifiers: Iterable[str]) -> list[tuple[Field, FieldValue]]:
+    """Return the changes that turn off some of an object's modifiers, which are given by name."""
+    members = [NamedItem.of(each, "modifiers", name) for name in sorted(modifiers) if name]
+    return [(Field(each, f"show_{at}", m), False) for m in members for at in ("viewport", "render")]
 
 
 def slot_link(each: Object) -> str:

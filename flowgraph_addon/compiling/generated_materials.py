@@ -5,6 +5,8 @@ from typing import Any
 
 from bpy.types import Collection, Material, NodeTree, Object
 
+from ..scene_map.modifier_sources import input_of
+
 SCATTERS = "GeometryNodeInstanceOnPoints"
 SOCKETS = ("NodeSocketMaterial", "NodeSocketObject", "NodeSocketCollection")
 
@@ -39,12 +41,8 @@ class GeneratedMaterials:
 
 def _inputs_of(modifier: Any) -> Iterator[object]:
     for item in modifier.node_group.interface.items_tree:
-        if getattr(item, "socket_type", "") not in SOCKETS:
-            continue
-        if hasattr(modifier, "properties"):  # Since Blender 5.2.
-            yield getattr(getattr(modifier.properties.inputs, item.identifier, None), "value", None)
-        else:
-            yield modifier.get(item.identifier)
+        if getattr(item, "socket_type", "") in SOCKETS:
+            yield input_of(modifier, item.identifier)
 
 
 def _named_in(tree: Any) -> Iterator[object]:

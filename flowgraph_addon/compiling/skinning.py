@@ -6,10 +6,10 @@ A file moves each vertex of the finished mesh by its bones, in proportion to its
 from collections.abc import Iterator
 from typing import Any
 
-from bpy.types import Modifier, Object
+from bpy.types import Object
 
 from ..bindings.authored_values import Override
-from ..bindings.fields import Field, NamedItem, as_object_parent
+from ..bindings.fields import Field, NamedItem, as_object_parent, switched_off
 from ..bindings.late_armatures import DEFORMS_LAST
 from ..scene_map.dependencies import skin_modifier
 
@@ -36,7 +36,8 @@ def plain_skinning(skin: Object) -> Iterator[tuple[Override, str]]:
     modifier = skin_modifier(skin)
     what = "a second Armature modifier" if modifier else "the Armature modifier of such an object"
     for each in (each for each in _armature_modifiers(skin) if each != modifier):
-        yield from ((change, what) for change in _switched_off(skin, each) if each.show_viewport)
+        if each.show_viewport:
+            yield from ((change, what) for change in switched_off(skin, [each.name]))
     if modifier:
         member, data = NamedItem.of(skin, "modifiers", modifier.name), modifier.object.data
         for name, (value, what) in AS_IN_A_FILE.items():
@@ -60,12 +61,7 @@ def deformed_last(skin: Object, always: bool = False) -> Iterator[Override]:
     later = kinds[kinds.index("ARMATURE") :] if modifier else ()
     if modifier and (always or any(each != "ARMATURE" for each in later)):
         yield Field(skin, DEFORMS_LAST), True
-        yield from _switched_off(skin, modifier)
-
-
-def _switched_off(skin: Object, modifier: Modifier) -> list[Override]:
-    member = NamedItem.of(skin, "modifiers", modifier.name)
-    return [(Field(skin, f"show_{at}", member), False) for at in ("viewport", "render")]
+        yield from switched_off(skin, [modifier.name])
 
 
 def _armature_modifiers(skin: Any) -> list[Any]:

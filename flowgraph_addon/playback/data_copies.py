@@ -13,7 +13,7 @@ from bpy.types import ID, Material, Mesh, Object, Scene
 from ..bindings import authored_values, material_copies
 from ..bindings.authored_values import Override
 from ..bindings.binding import BindingContext
-from ..bindings.fields import Field, NamedItem, slot_link
+from ..bindings.fields import Field, slot_link, switched_off
 from ..bindings.instance_materials import replace_on_instances
 from ..nodes.typed_api import given
 from ..scene_map.blocks import TEMPORARY, instanced_collection
@@ -220,12 +220,6 @@ def apply_modifiers(each: Object) -> None:
     authored_values.restore(field for field, _ in at_rest)
     off = switched_off(each, {*each.modifiers.keys()} - rigs)
     authored_values.override([*off, (Field(each, "data"), mesh)])
-
-
-def switched_off(each: Object, modifiers: Iterable[str]) -> list[Override]:
-    """Return the changes that turn off some of an object's modifiers, which are given by name."""
-    members = [NamedItem.of(each, "modifiers", name) for name in sorted(modifiers) if name]
-    return [(Field(each, f"show_{at}", m), False) for m in members for at in ("viewport", "render")]
 
 
 def copy_data(each: Object) -> None:

@@ -13,7 +13,7 @@ from mathutils import Matrix
 
 from ...core.authoring.model import Instance
 from ..bindings import authored_values
-from ..bindings.fields import Field, FieldValue, NamedItem
+from ..bindings.fields import Field, FieldValue, NamedItem, switched_off
 from ..bindings.late_armatures import OFFSET
 from ..compiling.skinning import deformed_last
 from ..nodes.typed_api import given
@@ -28,7 +28,7 @@ from ..scene_map.modifier_sources import (
     NodePath,
     Space,
 )
-from .data_copies import apply_modifiers, switched_off
+from .data_copies import apply_modifiers
 from .generated_instances import copy_instances
 
 TreeCopies = dict[tuple[str, NodePath], Any]

@@ -132,9 +132,9 @@ def geometry_sources(block: ID) -> Iterator[Object]:
 
 def with_shape_sources(objects: Iterable[Object]) -> list[Object]:
     """Return some objects, and all from which their modifiers shape them, such as hooks."""
-    found = list(dict.fromkeys(objects))
+    found, modifiers = list(dict.fromkeys(objects)), ModifierSources()
     for each in found:
-        read = (one for source in ModifierSources().of(each) for one in source.objects)
+        read = (one for source in modifiers.of(each) for one in source.objects)
         found += [one for one in dict.fromkeys(read) if one not in found]
     return found
 

@@ -94,7 +94,7 @@ class ModifierSources:
                 yield ModifierSource(modifier.name, PARTICLES, shown, Space.WORLD)
         tree = getattr(modifier, "node_group", None)
         for path, given, space in self._info_nodes(tree) if tree else ():
-            if block := _input_of(modifier, given) if isinstance(given, str) else given or owner:
+            if block := input_of(modifier, given) if isinstance(given, str) else given or owner:
                 yield ModifierSource(modifier.name, path, block, space)
 
     def _info_nodes(self, tree: NodeTree) -> list[_InfoNode]:
@@ -143,9 +143,8 @@ def _given(socket: Any) -> list[Object | Collection | str | None]:
     return [block] if block else []
 
 
-def _input_of(modifier: Any, identifier: str) -> Object | Collection | None:
+def input_of(modifier: Any, identifier: str) -> Any:
     """Return the value of a Geometry Nodes modifier's input. Blender 5.2 has moved those."""
     if hasattr(modifier, "properties"):
         return getattr(getattr(modifier.properties.inputs, identifier, None), "value", None)
-    found: Object | Collection | None = modifier.get(identifier)
-    return found
+    return modifier.get(identifier)
