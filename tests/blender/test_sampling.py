@@ -103,8 +103,6 @@ def follow_by_envelopes(rig):
 
 
 IK_EDITS = [
-    lambda rig: assign(rig.pose, ik_solver="ITASC"),
-    lambda rig: assign(rig.pose.ik_param, solver="DLS"),  # Cut short, iTaSC is not repeatable.
     follow_by_envelopes,
     lambda rig: assign(rig.data.bones["Knee"], envelope_distance=0, head_radius=0, tail_radius=0),
 ]
@@ -121,22 +119,42 @@ def test_no_edit_leaves_stale_samples(has_ik):
         before = cached
 
 
+@pytest.fixture
+def sampled_counts(monkeypatch):
+    """The number of frames in each sampling of poses."""
+    sampling, counts = module("compiling.sampling"), []
+    recorder = sampling.PoseRecorder
+    monkeypatch.setattr(sampling, "PoseRecorder", lambda *a: counts.append(a[-1]) or recorder(*a))
+    return counts
+
+
+def test_an_edit_of_the_itasc_solver_samples_again(sampled_counts):
+    """That solver's last digits differ from run to run, so its samples cannot be compared."""
+    pose = animated_rig(Random(1), has_ik=True).pose
+
+    def is_sampled_again():
+        sampled_counts.clear()
+        built()
+        return max(sampled_counts, default=0) > 1
+
+    assert is_sampled_again()
+    pose.ik_solver = "ITASC"
+    assert is_sampled_again()
+    pose.ik_param.solver = "DLS"
+    assert is_sampled_again()
+    assert not is_sampled_again()
+
+
 @pytest.mark.parametrize("has_ik", [False, True])
-def test_unrelated_edits_sample_nothing_again(has_ik, monkeypatch):
+def test_unrelated_edits_sample_nothing_again(has_ik, monkeypatch, sampled_counts):
     animated_rig(Random(2), has_ik)
     first = built()
     monkeypatch.delattr(module("compiling.curve_keys").CurveArrays, "values_at")
-    recorder = module("compiling.sampling").PoseRecorder
-    counts = []
-    monkeypatch.setattr(
-        module("compiling.sampling"),
-        "PoseRecorder",
-        lambda *a: counts.append(a[-1]) or recorder(*a),
-    )
+    sampled_counts.clear()
     bpy.context.scene.frame_set(6)
     make.behave("SPIN", make.pyramid("Another"))
     assert len(built().model.nodes) > len(first.model.nodes)
-    assert set(counts) <= {1}, "only the pose at the new frame is evaluated"
+    assert set(sampled_counts) <= {1}, "only the pose at the new frame is evaluated"
 
 
 @pytest.mark.parametrize("has_ik", [False, True])
