@@ -138,8 +138,8 @@ class _SourceCopier:
             if modifier.type == "HOOK":  # Choosing its object resets this.
                 yield "matrix_inverse", tuple(row[:] for row in modifier.matrix_inverse)
         else:
-            tree = _own_tree(modifier, source.address[:-1], trees)
-            socket = tree.nodes[source.address[-1]].inputs[0]
+            tree = _own_tree(modifier, source.address.groups, trees)
+            socket = tree.nodes[source.address.node].inputs[source.address.position]
             for link in socket.links:
                 tree.links.remove(link)
             socket.default_value = self.still(source.block)

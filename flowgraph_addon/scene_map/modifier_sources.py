@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import Any, NamedTuple
 
 import bpy
-from bpy.types import Collection, NodeSocket, NodeTree, Object
+from bpy.types import Collection, Node, NodeTree, Object
 
 PLACED_FIELDS = (
     *("object", "mirror_object", "offset_object", "origin", "object_from", "object_to"),
@@ -18,8 +18,19 @@ SHAPE_FIELDS = ("curve", "start_cap", "end_cap")
 TEXTURE_SPACE, PARTICLES = "texture_coords", "particle_system"
 CURVE_FIELDS = ("follow_curve", "bevel_object", "taper_object")
 """The properties by which a text or curve names a curve that shapes it, as a modifier would."""
+INFO_NODES = ("OBJECT_INFO", "COLLECTION_INFO")
+BLOCK_SOCKETS = ("OBJECT", "COLLECTION", "BUNDLE")
+"""The types of the sockets through which an object or collection can reach one of those."""
 NodePath = tuple[str, ...]
-"""The names of some group nodes, each inside the one before, and then that of a node."""
+"""The names of some group nodes, each inside the one before."""
+
+
+class InputAddress(NamedTuple):
+    """An input socket in a modifier's node tree."""
+
+    groups: NodePath
+    node: str
+    position: int
 
 
 class Space(Enum):
@@ -38,8 +49,8 @@ class ModifierSource(NamedTuple):
 
     modifier: str
     """Its name, which is empty for the settings of a text or curve."""
-    address: str | NodePath
-    """The path of the property that names it, or the Object Info or Collection Info node."""
+    address: str | InputAddress
+    """The path of the property that names it, or the last node input that can get nothing else."""
     block: Object | Collection
     space: Space
 
@@ -53,18 +64,18 @@ class ModifierSource(NamedTuple):
         return [self.block] if isinstance(self.block, Object) else list(self.block.all_objects)
 
 
-class _InfoNode(NamedTuple):
-    path: NodePath
-    given: Object | Collection | str | None
-    """What it reads, or the identifier of the tree's input that says so. None is the owner."""
-    space: Space
+Given = Object | Collection | str | None
+"""What an input gets, or the identifier of the modifier's input that says so. None is the owner."""
+Nodes = tuple[Node, ...]
+"""Some group nodes, each inside the one before, and perhaps a node inside the last."""
 
 
 class ModifierSources:
     """Reads each node tree once. It must not be kept across an edit."""
 
     def __init__(self) -> None:
-        self._by_tree: dict[NodeTree, list[_InfoNode]] = {}
+        self._by_tree: dict[NodeTree, list[tuple[InputAddress, Given, Space]]] = {}
+        self._info_nodes_by_tree: dict[NodeTree, list[Nodes]] = {}
 
     def of(self, owner: Object) -> list[ModifierSource]:
         """Return what an object's modifiers read, but for the armatures that skin it."""
@@ -93,25 +104,30 @@ class ModifierSources:
                 yield ModifierSource(modifier.name, PARTICLES, owner, Space.WORLD)
                 yield ModifierSource(modifier.name, PARTICLES, shown, Space.WORLD)
         tree = getattr(modifier, "node_group", None)
-        for path, given, space in self._info_nodes(tree) if tree else ():
+        for at, given, space in self._read_by(tree) if tree else ():
             if block := input_of(modifier, given) if isinstance(given, str) else given or owner:
-                yield ModifierSource(modifier.name, path, block, space)
+                yield ModifierSource(modifier.name, at, block, space)
 
-    def _info_nodes(self, tree: NodeTree) -> list[_InfoNode]:
+    def _read_by(self, tree: NodeTree) -> list[tuple[InputAddress, Given, Space]]:
         if tree not in self._by_tree:
-            self._by_tree[tree] = list(self._search(tree))
+            found = (
+                (address, given, _space_of(nodes[-1]))
+                for nodes in self._info_nodes(tree)
+                for address, given in _given(nodes[-1].inputs[0], nodes[:-1], _address(nodes, 0))
+            )
+            # Where several nodes read through one input, the last says how its copy is placed.
+            self._by_tree[tree] = sorted(found, key=lambda each: each[2] is not Space.NONE)
         return self._by_tree[tree]
 
-    def _search(self, tree: Any) -> Iterator[_InfoNode]:
-        for node in (each for each in tree.nodes if not each.mute):
-            if node.type in ("OBJECT_INFO", "COLLECTION_INFO"):
-                space = _space_of(node)
-                yield from (_InfoNode((node.name,), e, space) for e in _given(node.inputs[0]))
-            elif node.type == "GROUP" and node.node_tree:
-                inputs = {each.identifier: each for each in node.inputs}
-                for path, inner, space in self._info_nodes(node.node_tree):
-                    found = _given(inputs[inner]) if isinstance(inner, str) else [inner]
-                    yield from (_InfoNode((node.name, *path), each, space) for each in found)
+    def _info_nodes(self, tree: Any) -> list[Nodes]:
+        if tree not in self._info_nodes_by_tree:
+            found = self._info_nodes_by_tree[tree] = list[Nodes]()
+            for node in (each for each in tree.nodes if not each.mute):
+                if node.type in INFO_NODES:
+                    found.append((node,))
+                elif node.type == "GROUP" and node.node_tree:
+                    found += ((node, *inner) for inner in self._info_nodes(node.node_tree))
+        return self._info_nodes_by_tree[tree]
 
 
 def _space_of(node: Any) -> Space:
@@ -124,23 +140,46 @@ def _space_of(node: Any) -> Space:
     return Space.NONE if not is_placed else Space.RELATIVE if is_relative else Space.WORLD
 
 
-def _given(socket: Any) -> list[Object | Collection | str | None]:
-    """Return what an input gets, as `_InfoNode.given`, unless that is nothing or is computed."""
+def _given(
+    socket: Any, groups: tuple[Any, ...], address: InputAddress
+) -> Iterator[tuple[InputAddress, Given]]:
+    """Yield all that an input may get. Behind a node that chooses, each has its own address."""
     links = [each for each in socket.links if not each.is_muted] if socket.is_linked else []
     if not links:
-        return [block] if (block := getattr(socket, "default_value", None)) else []
-    output: NodeSocket = links[0].from_socket
-    node = links[0].from_node
+        if block := getattr(socket, "default_value", None):
+            yield address, block
+        return
+    node, identifier = links[0].from_node, links[0].from_socket.identifier
     if node.type == "REROUTE":
-        return _given(node.inputs[0])
+        yield from _given(node.inputs[0], groups, address)
+    elif node.type == "GROUP_INPUT" and groups:
+        for each in (each for each in groups[-1].inputs if each.identifier == identifier):
+            yield from _given(each, groups[:-1], address)
+    elif node.type == "GROUP" and node.node_tree and not node.mute:
+        ends = (e for e in node.node_tree.nodes if e.type == "GROUP_OUTPUT" and e.is_active_output)
+        for each in (each for end in ends for each in end.inputs if each.identifier == identifier):
+            yield from _given(each, (*groups, node), address)
+    else:
+        yield from ((address, each) for each in _made_by(node, identifier))
+        for position, each in enumerate(node.inputs):
+            if each.enabled and each.type in BLOCK_SOCKETS:
+                yield from _given(each, groups, _address((*groups, node), position))
+
+
+def _made_by(node: Any, output: str) -> list[Given]:
+    """Return what a node gives without having got it from another."""
     if node.type == "GROUP_INPUT":
-        return [output.identifier]
+        return [output]
     if node.type == "SELF_OBJECT":
         return [None]
     if node.bl_idname == "GeometryNodeInputActiveCamera":
         return [camera] if bpy.context.scene and (camera := bpy.context.scene.camera) else []
     block = getattr(node, "object", None) or getattr(node, "collection", None)
     return [block] if block else []
+
+
+def _address(nodes: Nodes, position: int) -> InputAddress:
+    return InputAddress(tuple(each.name for each in nodes[:-1]), nodes[-1].name, position)
 
 
 def input_of(modifier: Any, identifier: str) -> Any:

@@ -55,6 +55,43 @@ def nodes_by_group(owner, source, space="RELATIVE"):
     owner.update_tag()
 
 
+def nodes_by_switch(owner, source):
+    """A Switch chooses between the owner itself and the object."""
+    tree, info = _offset_by_object()
+    switch = assign(tree.nodes.new("GeometryNodeSwitch"), input_type="OBJECT")
+    switch.inputs["Switch"].default_value, switch.inputs["False"].default_value = False, source
+    tree.links.new(tree.nodes.new("GeometryNodeSelfObject").outputs[0], switch.inputs["True"])
+    tree.links.new(switch.outputs[0], info.inputs[0])
+    _use(owner, tree)
+
+
+def nodes_by_choosing_group(owner, source):
+    """A group returns the object, which an Index Switch has chosen from the group's input."""
+    inner, given, result = _tree("NodeSocketObject")
+    inner.interface.new_socket("Chosen", in_out="OUTPUT", socket_type="NodeSocketObject")
+    switch = assign(inner.nodes.new("GeometryNodeIndexSwitch"), data_type="OBJECT")
+    switch.inputs["Index"].default_value = 1
+    inner.links.new(given.outputs[1], switch.inputs["1"])
+    inner.links.new(switch.outputs[0], result.inputs["Chosen"])
+    tree, info = _offset_by_object()
+    group = assign(tree.nodes.new("GeometryNodeGroup"), node_tree=inner)
+    group.inputs[1].default_value = source
+    tree.links.new(group.outputs["Chosen"], info.inputs[0])
+    _use(owner, tree)
+
+
+def nodes_by_repeat_zone(owner, source):
+    """The object passes through a zone."""
+    tree, info = _offset_by_object()
+    start, end = (tree.nodes.new(f"GeometryNodeRepeat{each}") for each in ("Input", "Output"))
+    start.pair_with_output(end)
+    end.repeat_items.new("OBJECT", "Read")
+    start.inputs["Read"].default_value = source
+    tree.links.new(start.outputs["Read"], end.inputs["Read"])
+    tree.links.new(end.outputs["Read"], info.inputs[0])
+    _use(owner, tree)
+
+
 def nodes_by_collection(owner, source):
     tree, _, _ = _joining("GeometryNodeCollectionInfo", "Instances", "RELATIVE")
     tree.nodes["Source"].inputs[0].default_value = _collection_of(source)
@@ -109,4 +146,5 @@ def _use(owner, tree):
 MODIFIERS = [
     *(hook, mirror, boolean_with_collection, texture_in_the_world),
     *(nodes_by_location, nodes_by_own_location, nodes_by_group, nodes_by_collection),
+    *(nodes_by_switch, nodes_by_choosing_group, nodes_by_repeat_zone),
 ]
