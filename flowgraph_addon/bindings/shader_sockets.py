@@ -16,6 +16,8 @@ SETTINGS_GROUPS = ("gltf material output", "gltf settings")
 INLINER = getattr(bpy.types, "InlineShaderNodes", None)
 COLOURLESS = ("EMISSION", "BSDF_TRANSPARENT", "VOLUME_ABSORPTION", "VOLUME_SCATTER")
 """Shaders whose Color input is no base colour."""
+LAYER_NAMES = {"UVMAP": "uv_map", "VERTEX_COLOR": "layer_name", "ATTRIBUTE": "attribute_name"}
+"""By the type of a node, the setting that names what it reads of a mesh."""
 
 
 def shader_tree(material: Material) -> NodeTree | None:
@@ -65,6 +67,11 @@ class ShaderSockets:
             other.principled, other._is_inlined = shader, False
             others.append(other)
         return others
+
+    def layer(self, input_: ShaderSocket | None, node_type: str) -> str | None:
+        """Return the name in a node of a type, or in an Attribute node, that feeds an input."""
+        found = self.graph.nearest(input_, node_type) or self.graph.nearest(input_, "ATTRIBUTE")
+        return str(Field(found.node, LAYER_NAMES[found.node.type]).get()) if found else None
 
     def input(self, name: str) -> ShaderSocket | None:
         """Return the input that plays the part of the Principled BSDF's input of that name."""

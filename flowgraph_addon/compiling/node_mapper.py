@@ -216,7 +216,9 @@ class NodeMapper:
         if self._is_exported or "name" not in item:  # Other graphs find it by the name they know.
             item["name"] = place.bone or each.name
         if not place.bone and isinstance(each.data, Mesh):
-            node.morphs = []
+            # A file has the mesh once, so all graphs have to number its shape keys alike.
+            keys = each.data.shape_keys
+            node.morphs = self._scopes.imported_morphs.get(each.data, []) if keys else []
             self._describe_mesh(index, each.data)
         holder = self.holder(index)
         if any(map(node_flags.has_flags, node_flags.ancestry(holder))):

@@ -1,7 +1,7 @@
 """The objects of a scene, and of each collection that it instances."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import bpy
@@ -13,7 +13,8 @@ from ..scene_map.blocks import Blocks, instanced_collection
 from ..scene_map.dependencies import groups_in
 from ..scene_map.dependency_graph import Dependencies
 from ..scene_map.model import MappedNode
-from ..storage.import_record import turned_nodes
+from ..scene_map.named_items import NamedItem
+from ..storage.import_record import AXES, MORPHS, nodes_with
 from ..storage.stored import stored_in
 
 
@@ -64,9 +65,13 @@ class Scopes:
     @cached_property
     def imported_axes(self) -> dict[tuple[int, str], MappedNode]:
         """By object and bone, the node of each that an import has given other axes."""
-        assets = filter(None, map(stored_in, bpy.data.collections))
-        nodes = (node for each in assets for node in turned_nodes(each))
-        return {(node.carrier, node.place.bone): node for node in nodes}
+        return {(node.carrier, node.place.bone): node for node in _imported_nodes(AXES)}
+
+    @cached_property
+    def imported_morphs(self) -> dict[ID | None, list[NamedItem | None]]:
+        """By mesh, the shape keys in the order that its import counts on."""
+        nodes = _imported_nodes(MORPHS)
+        return {each.data: node.morphs for node in nodes for each in self.blocks.all(node.parts)}
 
     def objects_in(self, within: Instance) -> Iterator[tuple[Instance, Object]]:
         """Yield the objects of the scene or an instance, and of all instances in that."""
@@ -98,3 +103,8 @@ class Scopes:
         for scope in map(self.__getitem__, self.instances):
             yield from (e for e in (*scope.users, *scope.modifier_users) if e.id_type != "KEY")
             yield from (each for each in scope.shaped_by if each not in scope.present)
+
+
+def _imported_nodes(keys: Sequence[str]) -> Iterator[MappedNode]:
+    for each in filter(None, map(stored_in, bpy.data.collections)):
+        yield from nodes_with(each, keys)

@@ -31,8 +31,8 @@ class ExportedScene:
         self.generated: dict[Place, list[int]] = {}
         """By object, the file's nodes that show what its Geometry Nodes instance."""
 
-    def note_mesh(self, mesh: Any, own: Mesh) -> list[int]:
-        """Note and return the slot of each primitive. Loose edges and points have the first."""
+    def note_mesh(self, mesh: Any, own: Mesh) -> None:
+        """Note the slot of each primitive. Loose edges and points have the first."""
         faces = [each for each in mesh.primitives if each.mode is None]
         slots = used_slots(own)
         if len(slots) != len(faces):  # A material with UDIM tiles has a primitive for each.
@@ -40,7 +40,6 @@ class ExportedScene:
             slots = [slot for slot, (_, run) in zip(slots, runs, strict=False) for _ in run]
         slots += [0] * (len(mesh.primitives) - len(slots))
         self._mesh_slots[id(mesh)] = mesh, slots
-        return slots
 
     def primitive_slots(self, place: Place) -> list[int]:
         """Return the material slot of each primitive of an object, if `note_mesh` has seen it."""

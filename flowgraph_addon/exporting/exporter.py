@@ -23,12 +23,12 @@ from ..scene_map.model import Place
 from . import (
     as_played,
     instances,
+    morph_channels,
     omissions,
     options,
     relative_shape_keys,
     skins,
     stock,
-    vertex_inputs,
 )
 from .deleted_objects import DeletedObjects
 from .exported_scene import ExportedScene
@@ -39,6 +39,7 @@ from .program_export import ProgramExport
 from .spare_materials import SpareMaterials
 from .staged_output import StagedOutput
 from .stock import Settings, StockItem, StockNode, StockScene, StockTree, warn
+from .vertex_colours import CarriedColours
 
 LISTS_TEXTURES = "gltf_unused_textures"
 """Only with this option is the last hook called, which alone sees the JSON that is written."""
@@ -56,6 +57,7 @@ class ExportHooks:
         self._faulty: list[tuple[ProgramSource, FlowgraphError]] = []
         self._flags, self._exported = FlagExport(), ExportedScene()
         self._spare: SpareMaterials | None = None
+        self._colours: CarriedColours | None = None
         self._poses = KeptPoses(())
         self._shown_frame = given(bpy.context.scene).frame_current
         self._on_other_frame = omissions.FrameChanges(set(), set())
@@ -95,7 +97,10 @@ class ExportHooks:
                 authored_values.override(overrides.with_one_armature(each.program, each.blocks))
                 authored_values.override(each.without_zero_scales())
                 relative_shape_keys.make_plain(each.blocks.all(each.morphed_objects()))
-                vertex_inputs.keep_colours(each.switched_objects())
+            switched = [pair for each in self._programs for pair in each.switched_objects()]
+            if (colours := CarriedColours(switched, settings)).is_needed:
+                self._colours = colours
+                hooks.insert(-1, colours)
             if materials := [m for each in self._programs for m in each.variant_materials()]:
                 self._spare = SpareMaterials(self._scene, dict.fromkeys(materials))
             self._flags.begin()
@@ -133,12 +138,11 @@ class ExportHooks:
         if self._programs:
             self._exported.note_material(material, own)
 
-    def gather_mesh_hook(self, mesh: StockItem, own: Mesh, *others: Any) -> None:
+    def gather_mesh_hook(self, mesh: StockItem, own: Mesh, *_: object) -> None:
         mesh.name = (own.original or own).get(relative_shape_keys.NAME, mesh.name)
         stock.remove_our_extras(mesh)
         if self._spare and isinstance(own, Mesh):
-            slots, materials = self._exported.note_mesh(mesh, own), others[-2]
-            vertex_inputs.restore_colours(mesh, own, slots, materials)
+            self._exported.note_mesh(mesh, own)
 
     def gather_node_hook(self, node: StockNode, own: object, _settings: Settings) -> None:
         stock.remove_our_extras(node)
@@ -176,6 +180,8 @@ class ExportHooks:
             materials = self._take_spare_materials()
             self._choose(settings)
             if not self._programs:
+                if self._colours:
+                    self._colours.drop()
                 return
             options.check(self._programs, self._exported, settings)
             omissions.warn_of(self._programs, self._exported, settings)
@@ -190,6 +196,7 @@ class ExportHooks:
             baked = {each.name for each in bpy.data.actions if each.get(BAKED)}
             animations[:] = [each for each in animations if each.name not in baked]
             animations[:] = options.without_played(animations, self._programs, self._exported)
+            morph_channels.arrange(animations, self._programs, self._exported)
             buffers = [{k: stock.binary(v) for k, v in p.buffers().items()} for p in self._programs]
             self._carrier = stock.carrier({"buffers": buffers, "materials": materials})
             animations.append(self._carrier)

@@ -13,6 +13,7 @@ from ...core import Diagnostic, FlowgraphError
 from ...core.formats.gltf.document import EXTENSION, Document, Json
 from ...core.formats.gltf.exporting.copying import copy_json
 from ...core.formats.gltf.exporting.matches import GraphScene, MemberMatch, NodeMatch, VertexInputs
+from ...core.formats.gltf.exporting.morphs import ordered_nodes
 from ...core.formats.gltf.keyframes import Keyframes, rekey
 from ...core.formats.gltf.physics.writing import LISTS
 from ...core.formats.gltf.read_only_properties import value_at
@@ -103,6 +104,13 @@ class ProgramExport:
             weights = (stored.get(f"/nodes/{index}/weights/{k}") for k in range(len(node.morphs)))
             if any(each and each.slot in self.scene.used for each in weights):
                 yield from node.parts
+
+    def morph_orders(self) -> Iterator[tuple[Place, list[str | None]]]:
+        """Yield the objects whose morph targets the file is to have in some order, with that."""
+        nodes = self._map.nodes
+        for index in ordered_nodes(self.scene, (len(each.morphs) for each in nodes)):
+            names = [each and each.name for each in nodes[index].morphs]
+            yield from ((Place(nodes[index].instance, uid), names) for uid in nodes[index].parts)
 
     def without_zero_scales(self) -> Iterator[Override]:
         """Yield a size for what the graph scales up from nothing. The file gets the graph's.

@@ -16,6 +16,7 @@ from .stored import FORMAT, StoredAsset
 
 KEYS = {LIGHTS: "lights", CAMERAS: "cameras"}
 AXES = ("after", "before", "offset", "rest")
+MORPHS = ("targets",)
 Holder = tuple[int | None, tuple[object, ...]]
 """The object of a node's record, and its bone."""
 
@@ -56,12 +57,12 @@ def read_record(stored: StoredAsset, model: SceneModel | None = None) -> SceneMa
     return record
 
 
-def turned_nodes(stored: StoredAsset) -> list[MappedNode]:
-    """Return the imported nodes whose axes are not those of their objects or bones."""
+def nodes_with(stored: StoredAsset, keys: Sequence[str]) -> list[MappedNode]:
+    """Return the imported nodes that have `AXES` other than their objects', or `MORPHS`."""
     entries = json.loads(stored.layout)["nodes"] if stored.format <= FORMAT else ()
-    turned = [each for each in entries if not each.keys().isdisjoint(AXES)]
-    uids = _uids(stored) if turned else []
-    return [_node(each, uids) for each in turned]
+    found = [each for each in entries if not each.keys().isdisjoint(keys)]
+    uids = _uids(stored) if found else []
+    return [_node(each, uids) for each in found]
 
 
 def _uids(stored: StoredAsset) -> list[int]:

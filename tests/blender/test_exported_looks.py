@@ -57,6 +57,19 @@ def by_vertex():
     return material(lambda t: principled(t, Base_Color=node(t, "VertexColor").outputs[0]))
 
 
+def by_named_colours(colour, alpha):
+    def shader(tree):
+        named = {"Base_Color": (colour, "Color"), "Alpha": (alpha, "Alpha")}
+        inputs = {
+            key: node(tree, "VertexColor", layer_name=name).outputs[output]
+            for key, (name, output) in named.items()
+            if name
+        }
+        return principled(tree, **inputs)
+
+    return material(shader)
+
+
 def switched(swatch, target, path):
     make.behave("SWITCH_MATERIAL", swatch, target)
     file = judge.export(path)
@@ -102,6 +115,52 @@ def test_a_switched_material_finds_vertex_colours_that_one_slot_did_not_read(tmp
     red, green, *_ = file.array(shown_primitive(file, "Seat")["attributes"]["COLOR_0"])[0]
     assert green / red == pytest.approx(RED[1] / RED[0], rel=0.01)
     assert seat.data.color_attributes.keys() == ["Paint"]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"export_all_vertex_colors": False},
+        {"export_attributes": True},
+        {"export_apply": True},
+        {"export_vertex_color": "ACTIVE"},
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("own", [make.paint, by_vertex])
+def test_each_switched_material_finds_its_own_set_of_vertex_colours(own, options, glb):
+    sets = {"Dirt": (0.1, 0.2, 0.3, 0.5), "Moss": (0.0, 0.6, 0.1, 0.25), "Rust": (2, 0.4, 0, 0.75)}
+    seat = make.pyramid("Seat", own(), location=(-9, 0, 0))
+    for name, colour in sets.items():
+        data = seat.data.color_attributes.new(name, "FLOAT_COLOR", "CORNER").data
+        data.foreach_set("color", colour * len(data))
+    seat.data.attributes.new("_OWN", "FLOAT", "POINT")
+    seat.modifiers.new("Smooth", "SUBSURF")
+    expected = {
+        ("Dirt", None): (0.1, 0.2, 0.3),
+        ("Moss", "Moss"): sets["Moss"],
+        ("Rust", "Dirt"): (1, 0.4, 0, 0.5),
+        (None, "Rust"): (1, 1, 1, 0.75),
+    }
+    for place, read in enumerate(expected):
+        swatch = make.pyramid("Swatch", by_named_colours(*read), location=(5 * place, 0, 0))
+        make.behave("SWITCH_MATERIAL", swatch, seat)
+    file = judge.export(glb, **options)
+    for place, colour in enumerate(expected.values()):
+        file.perform(judge.click(5 * place))
+        attributes = shown_primitive(file, "Seat")["attributes"]
+        assert file.array(attributes["COLOR_0"])[-1] == pytest.approx(colour, abs=1e-4)
+        assert ("_OWN" in attributes) == ("export_attributes" in options)
+    assert "_FLOWGRAPH" not in str(file.root)
+
+
+def test_an_export_without_the_switch_has_nothing_of_its_vertex_colours(glb):
+    seat = with_colours(make.pyramid("Seat", make.paint()))
+    make.behave("SWITCH_MATERIAL", make.pyramid("Swatch", by_vertex()), seat)
+    make.select(seat)
+    own, stock = (each(glb, use_selection=True).root for each in (judge.export, judge.stock_export))
+    assert own["meshes"] == stock["meshes"]
 
 
 @pytest.mark.parametrize("case", ["loose point", "masked slot"])

@@ -205,6 +205,39 @@ def test_an_edit_after_an_import_is_safe(build, edit, glb):
     assert_click_acts(glb)
 
 
+def delete_a_shape_key():
+    named("Face").shape_key_remove(named("Face").data.shape_keys.key_blocks["Smile"])
+
+
+def imported_face_with_a_new_action(glb, edit):
+    behave("PLAY", face())
+    building.import_file(building.export_and_clear(glb))
+    edit()
+    keys = named("Face").data.shape_keys
+    keys.animation_data_clear()
+    keyframes(keys.key_blocks["Frown"], "value", 0.9)
+    return named("Face")
+
+
+@pytest.mark.parametrize("edit", [reorder_shape_keys, delete_a_shape_key])
+def test_two_graphs_play_the_shape_keys_of_an_edited_import(edit, glb):
+    played = imported_face_with_a_new_action(glb, edit)
+    behave("PLAY", pyramid("Button", location=(9, 0, 0)), played)
+    _, pictures = judge.compare(glb, [click(9), click()])
+    assert difference(*pictures[:2])
+
+
+@pytest.mark.parametrize("is_sampled", [False, True])
+@pytest.mark.parametrize("edit", [reorder_shape_keys, delete_a_shape_key])
+def test_an_unplayed_action_keeps_to_its_shape_key_in_an_edited_import(edit, is_sampled, glb):
+    name = imported_face_with_a_new_action(glb, edit).data.shape_keys.animation_data.action.name
+    file = judge.export(glb, export_force_sampling=is_sampled)
+    model, slots = file.player.scene, file.player.state.slots
+    index = [each["name"] for each in file.root["animations"]].index(name)
+    model.animations[f"/animations/{index}"].apply(25 / bpy.context.scene.render.fps - 1e-6, slots)
+    assert_same(timeline_picture(25), file.picture(), "the timeline and the file")
+
+
 def test_the_animated_child_of_a_glowing_object_is_exported_as_by_the_stock_exporter(glb):
     lamp, moth = pyramid("Lamp", paint(), location=(3, 1, 0)), lid()
     select(lamp, moth)

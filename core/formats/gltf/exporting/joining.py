@@ -28,6 +28,7 @@ from .members import MemberFitter
 from .morphs import arrange_morphs, morph_holders
 from .ordering import ForeignLink, reorder
 from .picked_looks import name_picked_objects
+from .vertex_inputs import remove_carried_colours
 
 BY_USERS = {"/meshes": "mesh", "/skins": "skin"}
 """The collections whose items are known by the nodes that have them."""
@@ -54,12 +55,13 @@ def join(file: ExportedFile, scenes: list[GraphScene]) -> list[str]:
         remove_other_bodies(root)
     fitter, members = NodeFitter(nodes, file.home, file.origin), MemberFitter(root, nodes)
     spaces = [fitter.fit(each) for each in scenes]
+    arrange_morphs(root, scenes)
     for scene in scenes:
-        arrange_morphs(root, scene)
         members.fit(scene)
     for scene in scenes:
         members.note_copies(scene)
         members.add_variants(scene, scenes)
+    remove_carried_colours(root)
     dissolved = fitter.dissolve_wrappers(scenes)
     spaces = [_moved_space(each, dissolved, fitter) for each in spaces]
     nodes.write()

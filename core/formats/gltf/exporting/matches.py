@@ -22,8 +22,8 @@ class VertexInputs(NamedTuple):
 
     texture_sets: Mapping[str, int] = {}
     """By a texture's relative pointer, the number of its coordinates. The default is 0."""
-    colours: int | None = None
-    """The number of its vertex colours."""
+    colours: str | None = None
+    """The attribute that has its vertex colours."""
 
 
 class NodeMatch(NamedTuple):

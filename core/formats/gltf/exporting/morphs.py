@@ -1,25 +1,43 @@
 """Gives exported meshes the morph targets that a graph or its animations count on, in its order."""
 
+from collections.abc import Iterable
+
 from ....diagnostics import error
 from ....scene.model import NODES
 from ..document import Json, dig
 from .matches import GraphScene
-from .ordering import channel_targets
 
 
-def arrange_morphs(root: Json, scene: GraphScene) -> None:
-    """Raises FlowgraphError where the export lacks targets that the graph uses."""
-    stored = scene.asset.scene.stored
-    animated = {slot for each in scene.asset.scene.animations.values() for slot in each.slots}
-    for index, match in enumerate(scene.nodes):
-        slots = [stored[f"{NODES}/{index}/weights/{k}"].slot for k in range(len(match.morphs))]
-        is_used = not scene.used.isdisjoint(slots)
-        if not is_used and animated.isdisjoint(slots):
-            continue
-        holders = (root["nodes"][each] for each in scene.contents.get(index, ()))
-        for mesh in {each["mesh"] for each in holders if "mesh" in each}:
-            if is_used or dig(root["meshes"][mesh], "extras/targetNames"):
-                _arrange(root, mesh, list(match.morphs), scene.node_name(index))
+def ordered_nodes(scene: GraphScene, counts: Iterable[int]) -> dict[int, bool]:
+    """Return the nodes whose order of targets counts, each with whether the graph uses one.
+
+    `counts` has the number of morph targets of each node.
+    """
+    model, found = scene.asset.scene, {}
+    animated = {slot for each in model.animations.values() for slot in each.slots}
+    for index, count in enumerate(counts):
+        slots = [model.stored[f"{NODES}/{index}/weights/{k}"].slot for k in range(count)]
+        if (is_used := not scene.used.isdisjoint(slots)) or not animated.isdisjoint(slots):
+            found[index] = is_used
+    return found
+
+
+def arrange_morphs(root: Json, scenes: Iterable[GraphScene]) -> None:
+    """Give each mesh its order. The exporter's own animations have to be in that already.
+
+    Raises FlowgraphError where the export lacks targets that a graph uses.
+    """
+    orders: dict[int, list[str | None]] = {}
+    for scene in scenes:
+        for index, is_used in ordered_nodes(scene, (len(e.morphs) for e in scene.nodes)).items():
+            wanted, name = list(scene.nodes[index].morphs), scene.node_name(index)
+            holders = (root["nodes"][each] for each in scene.contents.get(index, ()))
+            for mesh in {each["mesh"] for each in holders if "mesh" in each}:
+                if orders.setdefault(mesh, wanted) != wanted:
+                    why = f"Two assets play the shape keys of {name}, in different orders."
+                    raise error("not-exported", f"{why} Give each its own copy of the mesh.")
+                if is_used or dig(root["meshes"][mesh], "extras/targetNames"):
+                    _arrange(root, mesh, wanted, name)
 
 
 def morph_holders(root: Json, scene: GraphScene) -> dict[int, list[int]]:
@@ -38,10 +56,6 @@ def _arrange(root: Json, index: int, wanted: list[str | None], name: str) -> Non
         raise error("not-exported", f"{why} Turn Apply Modifiers off, and Shape Keys on.")
     if present == [each or "" for each in wanted]:
         return
-    users = {i for i, each in enumerate(root["nodes"]) if each.get("mesh") == index}
-    if any(t["path"] == "weights" and t.get("node") in users for t in channel_targets(root)):
-        why = f"The shape keys of {name} have been reordered or deleted since the import"
-        raise error("not-exported", f"{why}, and both the graph and another Action play them.")
     order = [present.index(each) if each else None for each in wanted]
     for primitive in mesh["primitives"]:
         count = root["accessors"][primitive["attributes"]["POSITION"]]["count"]

@@ -6,6 +6,8 @@ from ..document import Json, dig
 from ..object_model import texture_infos
 
 FLOAT_COMPONENTS = 5126
+CARRIED_COLOURS = "_FLOWGRAPH_COLOR_"
+"""How the names of the attributes begin that hold the colours for other materials."""
 DRACO = "extensions/KHR_draco_mesh_compression/attributes"
 
 
@@ -33,14 +35,24 @@ def provide_coordinates(
     _copy(primitive, {each: "TEXCOORD_0" for each in needed if each not in attributes})
 
 
-def provide_colours(primitive: Json, wanted: int | None) -> None:
-    """Make one set of colours the first, which tints any material, or leave none."""
-    if f"COLOR_{wanted}" in primitive["attributes"]:
-        _copy(primitive, {"COLOR_0": f"COLOR_{wanted}"})
-    elif wanted is None:
-        for table in _tables(primitive):
-            for name in [each for each in table if each.startswith("COLOR_")]:
-                del table[name]
+def provide_colours(primitive: Json, attribute: str | None) -> None:
+    """Make an attribute the only set of colours, which tints any material, or leave none."""
+    _remove(primitive, "COLOR_")
+    if attribute:
+        _copy(primitive, {"COLOR_0": attribute})
+
+
+def remove_carried_colours(root: Json) -> None:
+    """Remove the attributes that were exported only for `provide_colours`."""
+    for mesh in root.get("meshes", ()):
+        for primitive in mesh["primitives"]:
+            _remove(primitive, CARRIED_COLOURS)
+
+
+def _remove(primitive: Json, prefix: str) -> None:
+    for table in _tables(primitive):
+        for name in [each for each in table if each.startswith(prefix)]:
+            del table[name]
 
 
 def _copy(primitive: Json, sources: Mapping[str, str]) -> None:
