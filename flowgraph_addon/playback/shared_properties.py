@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from ...core.runtime.simulation import Simulation
 
 ROUNDING = 1e-5
+Start = tuple[float, int]
+"""When an animation began, and how many had begun before it."""
 
 
 @dataclass(eq=False)
@@ -148,8 +150,8 @@ class SharedProperties:
         for running, bindings in self._bindings.items():
             # One that put back the authored hiding would leave the other without a record of it.
             running.sync.pinned.update(b for b in bindings if isinstance(b.fields[-1], OutlinerEye))
-        self._starts: dict[tuple[RunningAsset, str], tuple[float, int]] = {}
-        """By program and animation: when it last began, and how many had begun before it."""
+        self._starts: dict[tuple[RunningAsset, str], Start] = {}
+        """By program and animation, its last start."""
         self._count = count()
         self._were_playing: dict[RunningAsset, list[str]] = {}
         self.skip_changes()
@@ -189,6 +191,8 @@ class SharedProperties:
         for use in self._changed_by[running]:
             if leader and not animated.isdisjoint(use.slots):
                 _hold(use, leader, not still_animated.isdisjoint(use.slots))
+            if not (animated.isdisjoint(use.slots) or use.interpolations()):
+                self._yield_to_later_animation(use)
             if use.has_news():
                 if leader and animated.isdisjoint(use.slots):
                     _hold(use, leader, bool(use.interpolations()))
@@ -203,15 +207,27 @@ class SharedProperties:
         """Whether a program is told where the bodies are, by another that simulates them."""
         return running in self._bodies.followers
 
-    def latest_animation(self, running: RunningAsset) -> tuple[float, int]:
+    def latest_animation(self, running: RunningAsset) -> Start:
         """Return when a program last began an animation of a shared property that still plays."""
-        slots = {slot for use in self._changed_by.get(running, ()) for slot in use.slots}
-        starts = [
+        slots = [slot for use in self._changed_by.get(running, ()) for slot in use.slots]
+        return self._latest_start(running, slots) or (inf, 0)
+
+    def _yield_to_later_animation(self, use: PropertyUse) -> None:
+        """Of all animations of one property, the one that began last shows."""
+        rivals = (each for each in use.others if each.running.player.state.playbacks)
+        starts = {e: start for e in rivals if (start := self._latest_start(e.running, e.slots))}
+        if starts and use.can_take and (own := self._latest_start(use.running, use.slots)):
+            latest = max(starts, key=starts.__getitem__)
+            if starts[latest] > own:
+                use.take(latest)
+
+    def _latest_start(self, running: RunningAsset, slots: Sequence[int]) -> Start | None:
+        starts = (
             (each.began, self._starts.get((running, name), (0, 0))[1])
             for name, each in (running.player.state.playbacks.items() if slots else ())
-            if slots & _animated_slots(running, [name])
-        ]
-        return max(starts, default=(inf, 0))
+            if not _animated_slots(running, [name]).isdisjoint(slots)
+        )
+        return max(starts, default=None)
 
 
 def _hold(use: PropertyUse, leader: RunningAsset, is_held: bool) -> None:

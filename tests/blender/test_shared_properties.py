@@ -1,5 +1,7 @@
 """An imported graph and a behaviour that use the same object agree, in Play and in the file."""
 
+from itertools import permutations
+
 import bpy
 import pytest
 from flowgraph_core import Builder
@@ -52,6 +54,19 @@ def test_both_move_one_object(imported, own, steps, glb):
     reimport(glb)
     own(named("Part"))
     assert_agree(glb, click()._replace(steps=steps))
+
+
+@pytest.mark.parametrize("order", list(permutations((0, 6, 12))))
+def test_the_animation_that_began_last_shows_on_each_object(order, glb):
+    """One graph has an Action for each of two objects. The other has one for the first."""
+    for name, y in (("Part", 0), ("Other", 6)):
+        keyframes(made := pyramid(name, location=(20, y, 0)), "location", (30, y, 1), (1, 90))
+        behave("PLAY", pyramid(f"{name} Button", location=(0, y, 0)), made)
+    reimport(glb)
+    named("Part").animation_data.action = None
+    keyframes(named("Part"), "location", (20, -9, 5), (1, 90))
+    behave("PLAY", pyramid("Button", location=(0, 12, 0)), named("Part"))
+    assert_agree(glb, *(click(0, y)._replace(steps=7) for y in order))
 
 
 @pytest.mark.parametrize("setting", [{"delta_location": (0, 0, 1)}, {"parent": None}])
