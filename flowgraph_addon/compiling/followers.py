@@ -203,7 +203,8 @@ def _reshapes(
         return False
     rigs = (each for each in (source, *dependencies.rigs_of(source)) if each.pose)
     is_posed = any(_is_posed(each, reach, changed) for each in rigs)
-    return is_posed or getattr(source.data, "shape_keys", None) in reach
+    shape = source.data if source.type == "CAMERA" else getattr(source.data, "shape_keys", None)
+    return is_posed or shape in reach
 
 
 def _is_posed(rig: Object, reach: Collection[ID], changed: Collection[ID]) -> bool:

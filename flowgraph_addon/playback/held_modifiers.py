@@ -179,10 +179,13 @@ class _SourceCopier:
         return copy  # type: ignore[no-any-return]
 
     def _keep_shape(self, copy: Any) -> None:
-        """Keep shape keys and armatures from deforming a copy any further."""
+        """Keep a copy's shape keys, armatures and lens from changing any further."""
         if getattr(copy.data, "shape_keys", None):
             copy.data = temporary_copy(copy.data)
             copy.data.shape_keys.animation_data_clear()
+        elif copy.type == "CAMERA":
+            copy.data = temporary_copy(copy.data)
+            copy.data.animation_data_clear()
         for modifier in copy.modifiers:
             if modifier.type == "ARMATURE" and modifier.object:
                 modifier.object = self._still_object(modifier.object)

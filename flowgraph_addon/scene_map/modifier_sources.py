@@ -18,7 +18,7 @@ SHAPE_FIELDS = ("curve", "start_cap", "end_cap")
 TEXTURE_SPACE, PARTICLES = "texture_coords", "particle_system"
 CURVE_FIELDS = ("follow_curve", "bevel_object", "taper_object")
 """The properties by which a text or curve names a curve that shapes it, as a modifier would."""
-INFO_NODES = ("OBJECT_INFO", "COLLECTION_INFO")
+INFO_NODES = {f"GeometryNode{each}Info" for each in ("Object", "Collection", "Bone", "Camera")}
 BLOCK_SOCKETS = ("OBJECT", "COLLECTION", "BUNDLE")
 """The types of the sockets through which an object or collection can reach one of those."""
 NodePath = tuple[str, ...]
@@ -104,9 +104,9 @@ class ModifierSources:
                 yield ModifierSource(modifier.name, PARTICLES, owner, Space.WORLD)
                 yield ModifierSource(modifier.name, PARTICLES, shown, Space.WORLD)
         tree = getattr(modifier, "node_group", None)
-        for at, given, space in self._read_by(tree) if tree else ():
+        for socket, given, space in self._read_by(tree) if tree else ():
             if block := input_of(modifier, given) if isinstance(given, str) else given or owner:
-                yield ModifierSource(modifier.name, at, block, space)
+                yield ModifierSource(modifier.name, socket, block, space)
 
     def _read_by(self, tree: NodeTree) -> list[tuple[InputAddress, Given, Space]]:
         if tree not in self._by_tree:
@@ -123,7 +123,7 @@ class ModifierSources:
         if tree not in self._info_nodes_by_tree:
             found = self._info_nodes_by_tree[tree] = list[Nodes]()
             for node in (each for each in tree.nodes if not each.mute):
-                if node.type in INFO_NODES:
+                if node.bl_idname in INFO_NODES:
                     found.append((node,))
                 elif node.type == "GROUP" and node.node_tree:
                     found += ((node, *inner) for inner in self._info_nodes(node.node_tree))
@@ -131,6 +131,8 @@ class ModifierSources:
 
 
 def _space_of(node: Any) -> Space:
+    if node.bl_idname == "GeometryNodeCameraInfo":
+        return Space.NONE
     is_relative = node.transform_space == "RELATIVE"
     if node.type == "COLLECTION_INFO":
         separates, resets = (each.default_value and not each.is_linked for each in node.inputs[1:3])

@@ -3,7 +3,7 @@
 import bpy
 import pytest
 from support import takes
-from support.fidelity import building, judge
+from support.fidelity import building, judge, modifiers
 from support.fidelity.building import assign, behave, keyframes, pyramid
 from support.fidelity.modifiers import MODIFIERS, hook, nodes_by_group, nodes_by_own_location
 from support.fidelity.pictures import assert_same, blender_picture, difference
@@ -48,6 +48,22 @@ def test_an_instance_has_the_shape_of_its_collection(modify, glb):
     kit = building.gather("Kit", [owner, bpy.data.objects["Knob"]])
     building.instance(kit, location=(0, 7, 0))
     assert_as_in_the_file(glb, judge.click(9, 7))
+
+
+@pytest.mark.skipif(bpy.app.version < (5, 1), reason="This Blender lacks those nodes")
+@pytest.mark.parametrize("read", ["bone", "lens"])
+def test_nodes_read_a_bone_or_a_lens_that_an_action_changes(read, glb):
+    if read == "bone":
+        source, _ = building.rig("Rig")
+        keyframes(source.pose.bones["Hip"], "location", (1, 2, 0))
+    else:
+        source = building.new_object("Camera", bpy.data.cameras.new("Camera"))
+        keyframes(source.data, "lens", 80.0)
+        keyframes(source, "location", (0, 1, 0))
+        pyramid("Hood", parent=source)
+    getattr(modifiers, f"nodes_by_{read}")(pyramid("Owner"), source)
+    play_by_button(source)
+    assert_as_in_the_file(glb)
 
 
 def test_a_hook_keeps_its_shape_beside_its_object_in_an_instance(glb):

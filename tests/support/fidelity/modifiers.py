@@ -98,6 +98,27 @@ def nodes_by_collection(owner, source):
     _use(owner, tree)
 
 
+def nodes_by_bone(owner, armature):
+    """The vertices move as far as the armature's knee is from its origin."""
+    tree, move = _offset()
+    info, parts = map(tree.nodes.new, ("GeometryNodeBoneInfo", "FunctionNodeSeparateTransform"))
+    info.inputs[0].default_value, info.inputs[1].default_value = armature, "Knee"
+    tree.links.new(info.outputs["Pose"], parts.inputs[0])
+    tree.links.new(parts.outputs["Translation"], move)
+    _use(owner, tree)
+
+
+def nodes_by_lens(owner, camera):
+    """The vertices move by a tenth of the camera's focal length."""
+    tree, move = _offset()
+    info, tenth = map(tree.nodes.new, ("GeometryNodeCameraInfo", "ShaderNodeMath"))
+    info.inputs[0].default_value = camera
+    assign(tenth, operation="DIVIDE").inputs[1].default_value = 10
+    tree.links.new(info.outputs["Focal Length"], tenth.inputs[0])
+    tree.links.new(tenth.outputs[0], move)
+    _use(owner, tree)
+
+
 def _collection_of(source):
     collection = bpy.data.collections.new("Sources")
     collection.objects.link(source)
@@ -112,12 +133,19 @@ def _tree(*inputs):
     return tree, tree.nodes.new("NodeGroupInput"), tree.nodes.new("NodeGroupOutput")
 
 
-def _offset_by_object():
+def _offset():
+    """Return a tree that moves all vertices, and the input that says how far."""
     tree, given, result = _tree()
-    info, move = (tree.nodes.new(f"GeometryNode{each}") for each in ("ObjectInfo", "SetPosition"))
+    move = tree.nodes.new("GeometryNodeSetPosition")
     tree.links.new(given.outputs[0], move.inputs[0])
-    tree.links.new(info.outputs["Location"], move.inputs["Offset"])
     tree.links.new(move.outputs[0], result.inputs[0])
+    return tree, move.inputs["Offset"]
+
+
+def _offset_by_object():
+    tree, move = _offset()
+    info = tree.nodes.new("GeometryNodeObjectInfo")
+    tree.links.new(info.outputs["Location"], move)
     return tree, info
 
 
