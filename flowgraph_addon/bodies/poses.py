@@ -1,6 +1,6 @@
 """Where objects are as authored, and how Blender's own simulation is kept from moving them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from bpy.types import Object, Scene
 from mathutils import Matrix
@@ -48,6 +48,19 @@ def _authored(each: Object) -> Matrix:
         return each.matrix_world
     above = _authored(each.parent) @ each.matrix_parent_inverse if each.parent else Matrix()
     return above @ each.matrix_basis
+
+
+def simulated_bodies(scene: Scene) -> list[Object]:
+    """Return the objects whose places Blender's own simulation decides."""
+    world = scene.rigidbody_world
+    objects = world.collection.all_objects if world and world.enabled and world.collection else ()
+    bodies = ((each, each.rigid_body) for each in objects)
+    return [each for each, body in bodies if body and body.type == "ACTIVE" and not body.kinematic]
+
+
+def make_kinematic(bodies: Iterable[Object]) -> None:
+    """Tick Animated on some bodies, until the authored values are restored."""
+    authored_values.override((Field(each, "kinematic", path="rigid_body"), True) for each in bodies)
 
 
 def switch_simulation_off(scene: Scene) -> None:

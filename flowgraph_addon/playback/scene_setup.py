@@ -14,13 +14,14 @@ from ..bindings import authored_values
 from ..bindings.authored_values import Override
 from ..bindings.binding import BindingContext
 from ..bindings.fields import Field
-from ..bodies.poses import switch_simulation_off
+from ..bodies.poses import make_kinematic, simulated_bodies, switch_simulation_off
 from ..compiling import overrides
 from ..compiling.format_adapter import FormatAdapter
 from ..compiling.program import Program
 from ..compiling.skinning import deformed_last, plain_skinning
 from ..nodes.typed_api import given
 from ..scene_map.blocks import Blocks
+from ..scene_map.coordinates import ancestors
 from ..scene_map.dependencies import data_of, deleted_supports, linked_objects
 from ..scene_map.model import Role
 from .data_copies import (
@@ -72,6 +73,7 @@ def set_up(scene: Scene, assets: list[RunningAsset]) -> list[BindingContext]:
     _hold_shapes(programs, copies, blocks, scene)
     for running, bound, own, changes in zip(assets, contexts, changed, frozen_by, strict=True):
         authored_values.override(changes)
+        make_kinematic(_moved_bodies(scene, bound, own))
         if not running.yields_to_keyframes:
             authored_values.override(_without_rival_actions(running.program, bound, own))
     shown = (blocks.get(uid, at) for each in programs for at, uid in each.followers.skins)
@@ -131,6 +133,19 @@ def _simulates_rigid_bodies(running: RunningAsset, blocks: Blocks) -> bool:
         return True
     nodes = running.program.scene_map.nodes if running.player.machine.has_physics else ()
     return any(each.rigid_body for each in blocks.all(node.object for node in nodes))
+
+
+def _moved_bodies(scene: Scene, bound: BindingContext, changed: Paths) -> Iterator[Object]:
+    """Yield the bodies that Blender simulates, and that a program moves or carries along."""
+    if not (bodies := simulated_bodies(scene)):
+        return
+    carrying, moving = set[Object | None](), set[Object | None]()
+    for (collection, index), paths in changed.items():
+        if collection == NODES and (parts := overrides.KEYED_AS.keys() & paths):
+            carrying.add(each := bound.carrier(index))
+            if parts != {"scale"} and not bound.map.nodes[index].place.bone:
+                moving.add(each)
+    yield from (e for e in bodies if e in moving or not carrying.isdisjoint(ancestors(e)))
 
 
 def _by_owner(program: Program, slots: Iterable[int]) -> Paths:
