@@ -124,13 +124,15 @@ def recorded_on(block: ID) -> Iterator[Field]:
         yield Field(block, attribute, member and NamedItem(*member), path)
 
 
-def restore_all() -> None:
-    """Undo whatever any play has done to the open file."""
-    temporary, has_tracks = [], False
+def restore_all() -> list[ID]:
+    """Undo what any play has done to the open file. Return the blocks that got Actions back."""
+    temporary, animated, has_tracks = [], [], False
     for block in (block for name in HOLDERS for block in getattr(bpy.data, name)):
         if block.get(TEMPORARY):
             temporary.append(block)
         elif block.flowgraph_authored:
+            if "animation_data" in block.flowgraph_authored:
+                animated.append(block)
             has_tracks |= "nla_tracks" in block.flowgraph_authored
             _restore(block, list(_records(block)))
     for scene in bpy.data.scenes:
@@ -146,6 +148,7 @@ def restore_all() -> None:
         temporary.append(bpy.data.texts.new("Flowgraph"))
     if temporary:
         bpy.data.batch_remove(temporary)
+    return animated
 
 
 def _remember(block: ID, fields: list[Field]) -> None:

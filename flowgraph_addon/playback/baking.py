@@ -18,7 +18,7 @@ from ..scene_map.blocks import TEMPORARY
 from ..scene_map.copying import clear_own_data
 from ..scene_map.dependencies import animation_data_of, drivers_of
 from ..scene_map.driver_inputs import inputs_of
-from . import bake_records, camera, current_session, timeline
+from . import bake_records, camera, current_session, timeline, timeline_tweaks
 from .bake_actions import ActionWriter, Track, keyframes
 from .bake_recording import BakeRecording, ByFrame
 from .bake_records import BakeWriter
@@ -85,7 +85,7 @@ class Bake:
     @gc_pause.paused()
     def write(self) -> int:
         """Replace the scene's bake by the recorded run. Return the number of keyed properties."""
-        copies = self._keep_copies()
+        tweaks, copies = timeline_tweaks.keyed_values(), self._keep_copies()
         bake_records.remove(self._scene)
         current_session.end()
         ProgramSource(self._scene).settings.follow_timeline = False
@@ -104,7 +104,7 @@ class Bake:
             for owner in dict.fromkeys([*played, *self._actions]):
                 baked = self._actions[owner].action if owner in self._actions else None
                 self._writer.animate(*owner, baked, played.get(owner), owner in overruled)
-        self._scene.frame_set(self._scene.frame_current)
+        timeline_tweaks.evaluate_frame(self._scene, tweaks)
         return count + len(tracks)
 
     def _keep_copies(self) -> list[ID]:
@@ -288,7 +288,8 @@ def _follow_animation(copy: Object, original: Object) -> None:
 
 def remove_bake(scene: Scene) -> None:
     """Put a scene back as it was before its bake."""
+    tweaks = timeline_tweaks.keyed_values()
     current_session.end()
     bake_records.remove(scene)
     bake_records.put_back()
-    scene.frame_set(scene.frame_current)
+    timeline_tweaks.evaluate_frame(scene, tweaks)

@@ -14,9 +14,9 @@ from ..compiling.program_sources import ProgramSource, sources_in
 from ..compiling.scopes import Scopes
 from ..nodes import socket_backups
 from ..scene_map.dependencies import is_offset_fixed
-from . import bake_records, game_view, saved_values
-from .edited_copies import restore_scene
+from . import bake_records, edited_copies, game_view, saved_values, timeline_tweaks
 from .scene_setup import reveal
+from .scene_stepper import layer_of
 from .session import Session
 
 
@@ -29,6 +29,8 @@ class SessionState:
     """The running or most recent session, for its log."""
     is_suspended: bool = False
     """While true, the scene is as authored, and links to Blender data may be stale."""
+    played_at: tuple[int, float] | None = None
+    """During Play, the scene's id and the frame at which its authored values were recorded."""
 
 
 state = file_state.part(SessionState)
@@ -49,6 +51,7 @@ def begin(scene: Scene, on_timeline: bool, is_debugged: bool = False) -> Session
     except BaseException:
         end()
         raise
+    state.played_at = None if on_timeline else _moment(scene)
     return state.session
 
 
@@ -65,6 +68,21 @@ def _drop_session() -> None:
     state.session, state.is_suspended = None, False
     game_view.restore()
     restore_scene()
+    state.played_at = None
+
+
+def restore_scene() -> None:
+    """Undo whatever any play has done to the open file, but for what the user has edited."""
+    edited_copies.save_edits()
+    animated = authored_values.restore_all()
+    if state.played_at and (scene := bpy.context.scene):
+        if state.played_at == _moment(scene):
+            timeline_tweaks.keep_through_update(animated, layer_of(scene))
+        state.played_at = _moment(scene)
+
+
+def _moment(scene: Scene) -> tuple[int, float]:
+    return scene.session_uid, scene.frame_current_final
 
 
 def suspend() -> None:

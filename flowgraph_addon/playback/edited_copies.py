@@ -11,7 +11,6 @@ import bpy
 from bpy.types import ID, Object
 
 from .. import file_state
-from ..bindings import authored_values
 from ..bindings.fields import GONE, Field, FieldValue
 from ..nodes.typed_api import given
 from ..scene_map.blocks import ORIGINAL, TEMPORARY
@@ -49,14 +48,13 @@ def watch_pinned_objects() -> None:
             watch(pinned)
 
 
-def restore_scene() -> None:
-    """Undo whatever any play has done to the open file, but for what the user has edited."""
+def save_edits() -> None:
+    """Keep what the user has edited in the copies, which are about to go."""
     for (kind, uid), before in _watched.contents.items():
         blocks = {each.session_uid: each for each in getattr(bpy.data, KINDS[kind])}
         if (copy := blocks.get(uid)) and copy.get(TEMPORARY):
             _save_edits(copy, blocks.get(copy.get(ORIGINAL)), before)
     _watched.contents.clear()
-    authored_values.restore_all()
 
 
 def _save_edits(copy: ID, original: ID | None, before: Contents) -> None:

@@ -26,6 +26,7 @@ from . import (
     shading,
     takes,
     timeline,
+    timeline_tweaks,
     viewport,
 )
 
@@ -111,11 +112,12 @@ def resume_playback(*_: object) -> None:
 def before_export(settings: Settings) -> None:
     """Restore the authored values, and prepare the scene for Blender's glTF exporter."""
     socket_backups.restore_all()  # No timer runs in a script that has just enabled the add-on.
+    tweaks = timeline_tweaks.keyed_values()
     current_session.suspend()
     scene = current_session.scene_of_session()
     if scene := bpy.context.scene if bake_records.set_aside() else scene:
         # The exporter has chosen its frame, and what was restored may be that of another.
-        scene.frame_set(scene.frame_current)
+        timeline_tweaks.evaluate_frame(scene, tweaks)
     # The exporter does not call back if it fails.
     start_timer(_resume_if_needed)
     for hooks in exporter.hooks_of(settings):

@@ -21,8 +21,7 @@ from ..compiling.program import ProgramBuilder, playing_uses, uses_by_graph
 from ..compiling.program_sources import ProgramSource, sources_in
 from ..compiling.scopes import Scopes
 from ..nodes import reading
-from . import debugging, large_runs
-from .edited_copies import restore_scene
+from . import current_session, debugging, large_runs
 from .new_targets import NewTargets, can_take_targets, leave_room
 from .running_asset import RunningAsset
 from .session import Session
@@ -154,7 +153,7 @@ def _replace(
     for running in removed:
         running.sounds.fall_silent()
         session.assets.remove(running)
-    restore_scene()
+    current_session.restore_scene()
     if bpy.context.view_layer and any(each.program.followers.frozen for each in session.assets):
         bpy.context.view_layer.update()  # Some followers are mapped from their world matrices.
     replaced = _rebuild(session, Scopes(scene), edited)

@@ -29,7 +29,7 @@ def bake_as_shown():
 
 @pytest.mark.parametrize(
     ("track", "has_action", "use_nla"),
-    product([None, "plain", "mute", "is_solo"], [False, True], [False, True]),
+    list(product([None, "plain", "mute", "is_solo"], [False, True], [False, True])),
 )
 def test_a_bake_plays_with_any_settings_of_the_nla(track, has_action, use_nla):
     on_click(box := cube("Box"), "moveBy", {"offset": (0, 2, 0)})
@@ -69,6 +69,22 @@ def test_a_switched_material_keeps_the_animation_of_modifiers_and_visibility():
     bake_as_shown()
     ops.remove_bake()
     assert nla_state(box) == before
+
+
+def test_values_that_are_not_keyed_yet_outlast_a_bake_and_its_removal():
+    door, scene = takes.door(), bpy.context.scene
+    on_click(box := cube("Box", location=(0, 0, 4)), "moveBy", {"offset": (0, 2, 0)})
+    key(box, "scale", {20: (1, 1, 2), 0: (1, 1, 1)})
+    key(prop := cube("Prop"), "location", {20: (9, 2, 0), 0: (9, 0, 0)})
+    on_click(box, "playAction", {"object": door})
+    record()
+    scene.frame_set(takes.LAST_FRAME)
+    box.scale.x, prop.location.z = 3, 5
+
+    for work in (ops.bake, ops.bake, removal := ops.remove_bake):
+        work()
+        assert (box.scale.x, prop.location.z) == (3, 5), work
+        assert (box.location.y > 0, door.location.y) == (work is not removal, 3)
 
 
 def test_a_pushed_down_bake_leaves_the_other_strips_of_its_track():

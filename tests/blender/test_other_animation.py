@@ -2,10 +2,11 @@
 
 import bpy
 import pytest
-from support import takes
+from support import rigid_bodies, takes
 from support.fidelity import building, judge
 from support.fidelity.building import assign, behave, keyframes, paint, push_down, pyramid
 from support.fidelity.pictures import assert_same, difference, timeline_picture
+from support.inside import step
 
 BUTTON = (40, 0, 0)
 
@@ -124,6 +125,56 @@ def test_a_keyed_delta_counts_once_on_the_timeline(is_strip):
     bpy.context.scene.frame_set(9)
     assert any(box.rotation_euler)
     assert box.matrix_world.to_scale()[:] == pytest.approx((2, 2, 2))
+
+
+@pytest.mark.parametrize("is_cached", [False, True])
+@pytest.mark.parametrize("is_carried", [False, True])
+def test_blenders_simulation_keeps_off_a_body_that_a_node_moves(is_carried, is_cached):
+    scene, moved = bpy.context.scene, rigid_bodies.body("Box")
+    box, loose = moved, rigid_bodies.body("Loose", (9, 0, 0))
+    if is_carried:
+        moved = box.parent = building.new_object("Tray")
+    takes.on_click(box, "moveBy", {"object": moved, "offset": (0, 2, 0), "duration": 0.2})
+    cache = assign(scene.rigidbody_world.point_cache, frame_end=takes.LAST_FRAME)
+    if is_cached:
+        bpy.ops.ptcache.bake_all()
+
+    def at_the_end():
+        for frame in range(takes.LAST_FRAME + 1):
+            scene.frame_set(frame)
+        assert loose.matrix_world.translation.z < -1
+        return box.matrix_world.translation[:]
+
+    takes.record()
+    takes.follow()
+    assert at_the_end() == pytest.approx((0, 2, 0))
+    takes.ops.bake()
+    assert at_the_end() == pytest.approx((0, 2, 0))
+    takes.ops.remove_bake()
+    assert at_the_end() == pytest.approx((0, 0, loose.matrix_world.translation.z))
+    assert cache.is_baked == is_cached
+
+
+@pytest.mark.parametrize("meanwhile", ["nothing", "save", "edit", "frame"])
+def test_stop_gives_back_a_pose_that_is_not_keyed_yet(meanwhile, tmp_path):
+    takes.rig()
+    door, scene = takes.door(), bpy.context.scene
+    scene.frame_set(1)
+    control = bpy.data.objects["Armature"].pose.bones["Control"]
+    door.location.y = control.location.z = 7
+    takes.ops.play()
+    takes.click()
+    step(5)
+    if meanwhile == "save":
+        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"), copy=True)
+    elif meanwhile == "edit":
+        behave("SPIN", pyramid("Wheel"))
+    elif meanwhile == "frame":
+        scene.frame_set(13)
+    step(5)
+    takes.ops.stop()
+    bpy.context.view_layer.update()
+    assert (door.location.y, control.location.z) == ((3, 1) if meanwhile == "frame" else (7, 7))
 
 
 def test_an_action_in_tweak_mode_waits_for_its_click_and_nothing_is_lost():
