@@ -13,6 +13,16 @@ class TargetError(Exception):
     """A target is gone or unfit. The argument is a sentence that names it."""
 
 
+class Stretch(NamedTuple):
+    """An uneven scale that a node has taken over from its parent, in Blender's axes."""
+
+    rows: tuple[Vector, ...]
+    """The matrix from the object's location to the node's."""
+    inverse_rows: tuple[Vector, ...]
+    sizes: Vector
+    """The node's scale for an object's of 1."""
+
+
 class NodeAxes(NamedTuple):
     """How an object's or bone's transform in Blender follows from that of its glTF node.
 
@@ -28,6 +38,8 @@ class NodeAxes(NamedTuple):
     unit: float = 1.0
     is_connected: bool = False
     """Whether it is a bone that starts at its parent's tail, and so cannot be moved."""
+    stretch: Stretch | None = None
+    """For a body that would otherwise change its shape as it turns."""
 
 
 class ChosenObjects(NamedTuple):

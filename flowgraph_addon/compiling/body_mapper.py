@@ -3,7 +3,7 @@
 They become KHR_physics_rigid_bodies in its document, which Play reads and the export copies.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -16,10 +16,8 @@ from ...core.authoring.scene_index import TargetError
 from ...core.formats.gltf.document import Json, dig
 from ...core.formats.gltf.physics.writing import SURFACES, geometries, remove_bodies, with_lengths
 from ...core.formats.gltf.properties import PHYSICS
-from ...core.formats.gltf.references import OWNER
 from ...core.scene.model import NODES
 from ...core.scene.rigid_bodies import BodySpace
-from ...core.scene_usage import ANY
 from ...core.values import Vector
 from ..bodies import describing, shapes, world
 from ..bodies.gravity import Gravity, gravity_of
@@ -27,7 +25,7 @@ from ..bodies.poses import authored_space, authored_world, is_stretched
 from ..nodes.typed_api import given
 from ..scene_map import coordinates
 from ..scene_map.blocks import BAKED, TEMPORARY, instanced_collection
-from ..scene_map.dependencies import is_object_plain, is_offset_fixed, skin_modifier
+from ..scene_map.dependencies import is_offset_fixed, skin_modifier
 from ..scene_map.model import MappedNode, Place, Role
 from ..storage import body_records
 from ..storage.node_flags import Owner
@@ -35,7 +33,6 @@ from .body_document import BodyDocument
 from .collision_meshes import collision_meshes, source_of
 from .joint_poses import start_matrices
 from .node_mapper import NodeMapper
-from .pose_recorder import has_shear
 from .program_sources import sources_in
 from .scene_document import SceneDocument
 from .scopes import Scopes
@@ -143,36 +140,28 @@ class BodyMapper:
             self.warnings.append(Diagnostic("physics-unsupported", "warning", text))
         return moving
 
-    def keep_shapes(self, named: Iterable[str]) -> list[int]:
+    def keep_shapes(self) -> list[int]:
         """Take an uneven scale away above dynamic bodies, and return the nodes of those.
 
-        They have to be posed anew. `named` are the pointers that the graphs read or set.
+        They have to be posed anew, and behaviours that use their transforms compiled anew.
         """
-        if not self._stretched:
-            return []
-        parts = ("translation", "rotation", "scale", "matrix")
-        owners = (OWNER.match(each) for each in named if each.endswith(parts))
-        placed = {each[2] for each in owners if each}
         kept = {}
         for index, place in self._stretched.items():
-            if placed.isdisjoint((str(index), ANY)) and self._can_unscale(index, place):
+            if self._can_unscale(index, place):
                 kept[index] = authored_space(place, self._blocks)
             else:
                 self._warn(place, STRETCHED)
-        self._nodes.unscale(kept, kept)
+        if kept:
+            self._nodes.unscale(kept, kept)
         return list(kept)
 
     def _can_unscale(self, index: int, place: Place) -> bool:
-        """Whether a body would stay as it is, and nothing counts on its parent's space."""
+        """Whether a body's space is fixed, and no imported graph counts on it."""
         each = self._blocks.get(place.object)
         if self._map.root or not self._is_exported or self._map.nodes[index].role is not Role.OWN:
             return False
-        is_plain = is_object_plain(each) and is_offset_fixed(each) and not each.animation_data
         is_inside = not each.parent or each.parent in self._scopes[place.instance].present
-        above = (*coordinates.ancestors(each), *self._blocks.all(place.instance))
-        is_free = not any(e.rigid_body and e.rigid_body.type == "ACTIVE" for e in above)
-        is_square = not has_shear(authored_world(place, self._blocks))
-        return is_plain and is_inside and is_free and is_square and not place.bone
+        return is_offset_fixed(each) and is_inside and not place.bone
 
     def _may_leave_world(self, root: Object) -> bool:
         """Whether an asset's space may differ from the world in which a file has the bodies."""

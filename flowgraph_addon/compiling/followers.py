@@ -59,10 +59,13 @@ class Followers:
 def find_followers(mapper: SceneMapper, written: Iterable[str]) -> Followers:
     """Map all that follows a program's Actions, or the properties that its nodes write."""
     found, evaluated = Followers(), set[Place]()
+    unscaled = {each.place for each in mapper.map.nodes if each.stretch}
     for clip in mapper.clips.values():
         keyed = {block: _keys_transform(each) for block, each in clip.users.items()}
         clip.followers = _follow(mapper, clip.instance, keyed, found)
         clip.followers += _with_indirect_keys(clip)
+        others = (each for each in clip.users if each not in clip.followers) if unscaled else ()
+        clip.followers += [e for e in others if Place(clip.instance, e.session_uid) in unscaled]
         objects = (each for each in clip.followers if isinstance(each, Object))
         evaluated.update(Place(clip.instance, each.session_uid) for each in objects)
     for instance, blocks in _written_blocks(mapper, written).items():
@@ -73,6 +76,7 @@ def find_followers(mapper: SceneMapper, written: Iterable[str]) -> Followers:
             if sources and isinstance(each, Object):
                 found.unfollowed[each.session_uid] = min(source.name for source in sources)
     found.modified.update(dict.fromkeys(_showing_restyled(mapper)))
+    evaluated.update(unscaled)
     rigs: dict[int, bool] = {}
     for index, node in enumerate(mapper.map.nodes):
         if each := mapper.scopes.blocks.get(node.carrier):

@@ -1,6 +1,7 @@
 """Gives objects and bones their nodes, in the hierarchy that Blender has now."""
 
 from collections.abc import Iterable
+from math import copysign
 
 from bpy.types import Mesh, Object, PoseBone
 from mathutils import Matrix
@@ -128,6 +129,10 @@ class NodeMapper:
                 space = coordinates.parent_frame(holder) @ self.offsets[index]
                 frame = (spaces[index] if spaces else space).to_3x3()
                 undoing = (frame.inverted_safe() @ frame.to_quaternion().to_matrix()).to_4x4()
+                if spaces:
+                    # A mirror stays with the parent, so that the body's scale keeps its signs.
+                    undoing @= Matrix.Scale(copysign(1, frame.determinant()), 4)
+                    node.stretch = coordinates.stretch_of(holder, undoing)
                 self.offsets[index] = self.offsets[index] @ undoing
                 shift = Matrix.Translation(holder.delta_location[:])
                 own = holder.matrix_parent_inverse

@@ -145,6 +145,10 @@ class ProgramBuilder:
             FormatAdapter.of(each.format).uses_bodies(each) for each in present
         )
         moving = mapper.bodies.describe(is_exact=samples) if has_bodies else []
+        if mapper.bodies.keep_shapes():
+            compiled = {index: self.compile_uses(each) for index, each in uses.items()}
+            graphs |= {index: each.graph for index, each in compiled.items()}
+            present = [each for each in graphs.values() if each]
         for adapter in adapters_of(document.imported.formats):
             adapter.describe_scene(mapper)
         followers = self._map_the_rest(present, compiled, moving)
@@ -191,11 +195,8 @@ class ProgramBuilder:
         nodes = {each for each in nodes if each < len(mapper.map.nodes)}
         mapper.nodes.adopt(sorted({*range(mapper.nodes.imported_count), *nodes}))
         written = [each for graph in graphs for each in used(graph, "writes")]
-        unscaled = dict.fromkeys(mapper.bodies.keep_shapes(each.pointer for each in named))
         written += [f"{NODES}/{each}/translation" for each in moving]
         followers = find_followers(mapper, written) if mapper.is_exported else Followers()
-        followers.constrained |= unscaled
-        followers.frozen |= unscaled
         together = [e for each in compiled.values() for e in simultaneous_animations(each.graph)]
         join_clips(mapper, together, followers)
         own = dict.fromkeys(p for each in compiled.values() for p in used(each.graph, "names"))

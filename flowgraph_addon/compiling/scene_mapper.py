@@ -87,7 +87,7 @@ class SceneMapper:
         after, before = ((*each[1:], each[0]) for each in (place.after[:], place.before[:]))
         mapped = self.map.nodes[node]
         is_connected = bool(mapped.bone and self.nodes.holder(node).bone.use_connect)  # type: ignore[union-attr]
-        return NodeAxes(after, before, place.origin[:], self.map.unit, is_connected)
+        return NodeAxes(after, before, place.origin[:], self.map.unit, is_connected, mapped.stretch)
 
     def unit(self) -> float:
         return self.map.unit

@@ -60,8 +60,11 @@ def _unplayable(block: ID, path: str) -> str:
 def lost_shear(mapper: SceneMapper, nodes: Iterable[int]) -> Iterator[Diagnostic]:
     """Yield a warning for each object, or one bone of it, whose pose would need shear."""
     for index in {mapper.map.nodes[each].carrier: each for each in nodes}.values():
+        name = mapper.nodes.holder(index).name
         message = (
-            f"A constraint shears {mapper.nodes.holder(index).name}, which a file cannot. "
+            f"An uneven scale above {name} shears it, which a body cannot be. Apply that scale."
+            if mapper.map.nodes[index].stretch
+            else f"A constraint shears {name}, which a file cannot. "
             "Give what it follows the same scale on all axes."
         )
         yield Diagnostic("not-shown", "warning", message, f"{NODES}/{index}")

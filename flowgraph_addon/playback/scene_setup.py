@@ -74,8 +74,7 @@ def set_up(scene: Scene, assets: list[RunningAsset]) -> list[BindingContext]:
     for running, bound, own, changes in zip(assets, contexts, changed, frozen_by, strict=True):
         authored_values.override(changes)
         make_kinematic(_moved_bodies(scene, bound, own))
-        if not running.yields_to_keyframes:
-            authored_values.override(_without_rival_actions(running.program, bound, own))
+        authored_values.override(_without_rival_actions(running, bound, own))
     shown = (blocks.get(uid, at) for each in programs for at, uid in each.followers.skins)
     for skin in dict.fromkeys(filter(None, shown)):
         authored_values.override(change for change, _ in plain_skinning(skin))
@@ -177,12 +176,14 @@ def _instancers(scene: Scene, blocks: Blocks, changes: Iterable[tuple[Program, P
 
 
 def _without_rival_actions(
-    program: Program, bound: BindingContext, changed: Paths
+    running: RunningAsset, bound: BindingContext, changed: Paths
 ) -> Iterator[Override]:
     written = {
         index: paths for (collection, index), paths in changed.items() if collection == NODES
     }
-    written |= {index: list(overrides.KEYED_AS) for index in program.followers.frozen}
+    written |= {index: list(overrides.KEYED_AS) for index in running.program.followers.frozen}
+    if running.yields_to_keyframes:  # But these keys would now mean another place.
+        written = {i: paths for i, paths in written.items() if bound.map.nodes[i].stretch}
     for index, properties in written.items():
         if each := bound.carrier(index):
             yield from overrides.without_rival_actions(

@@ -9,6 +9,7 @@ import numpy as np
 from bpy.types import Collection, Object, PoseBone
 from mathutils import Euler, Matrix, Quaternion
 
+from ...core.authoring.scene_index import Stretch
 from ...core.values import Vector
 from .model import IDENTITY, MappedNode
 
@@ -150,6 +151,13 @@ def in_axes_of(node: MappedNode, matrix: Matrix) -> Matrix:
     """Return what has to lie just above a node, for a matrix just above its object's transform."""
     outer = Matrix.Translation((0, -node.offset, 0)) @ _turn(node.after)
     return outer.inverted() @ matrix @ outer
+
+
+def stretch_of(each: Object, undoing: Matrix) -> Stretch:
+    """Return how an object's transform changes, when a matrix above it undoes an uneven scale."""
+    stretch = undoing.to_3x3().inverted_safe()
+    rows, inverse_rows = (tuple(row[:] for row in e[:]) for e in (stretch, undoing.to_3x3()))
+    return Stretch(rows, inverse_rows, (stretch @ rotation_of(each).to_matrix()).to_scale()[:])
 
 
 def as_transforms(matrix: Matrix, unit: float) -> list[Transform]:

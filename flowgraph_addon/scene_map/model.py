@@ -12,6 +12,7 @@ from typing import NamedTuple
 from mathutils import Matrix
 
 from ...core.authoring.model import Instance
+from ...core.authoring.scene_index import Stretch
 from ...core.formats.gltf.references import CAMERAS, LIGHTS, MATERIALS
 from ...core.scene.model import ANIMATIONS, NODES
 from ...core.values import Vector
@@ -66,6 +67,8 @@ class MappedNode:
     """For a bone that does not take on its parent's scale, the node between that takes it away."""
     parent_inverse: Matrix | None = None
     """For such an object, what has to replace its own parent inverse."""
+    stretch: Stretch | None = None
+    """For such a body, how its node's transform differs from its object's."""
     shape_keys: list[int] = field(default_factory=list)
     morphs: list[NamedItem | None] = field(default_factory=list)
     """The shape key of each morph target; None where that is deleted or muted."""

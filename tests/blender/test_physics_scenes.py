@@ -6,7 +6,8 @@ import addon_utils
 import bpy
 import numpy as np
 import pytest
-from support.authoring import key, ops, reopen
+from mathutils import Vector
+from support.authoring import add, key, link, ops, reopen
 from support.fidelity import building
 from support.fidelity.building import assign, new_object
 from support.fidelity.pictures import assert_same, blender_picture
@@ -18,6 +19,7 @@ from support.rigid_bodies import (
     export,
     floor,
     kick,
+    on,
     places,
     played,
     rigid,
@@ -279,3 +281,71 @@ def test_a_body_below_an_uneven_scale_keeps_its_shape(below, tmp_path):
     reopen(tmp_path / "a.blend")
     at(90)
     assert_same(blender_picture(), fallen, "opened again")
+
+
+def stretched_box(mirror=1):
+    """Return a body that is turned by a right angle below an uneven scale."""
+    box = assign(body("Box", (1, 2, 3)), rotation_euler=(0, 0, np.pi / 2), scale=(1, 2, 1))
+    box.parent = new_object("Holder", scale=(mirror, 0.5, 2), rotation_euler=(0.4, 0.3, 0))
+    new_object("Handle", location=(1, 1, 1)).parent = box
+    return box
+
+
+def has_right_angles(each):
+    axes = np.array(each.matrix_world.to_3x3().normalized())
+    return np.allclose(axes.T @ axes, np.eye(3), atol=1e-3)
+
+
+@pytest.mark.parametrize("mirror", [1, -1])
+@pytest.mark.parametrize(
+    ("kind", "inputs", "settings"),
+    [
+        ("setLocation", {"location": (3, -1, 2)}, {}),
+        ("moveBy", {"offset": (1, 2, 3), "duration": 0}, {}),
+        ("moveBy", {"offset": (1, 2, 3), "duration": 0}, {"space": "LOCAL"}),
+        ("setScale", {"scale": (3, 1, 2), "duration": 0}, {}),
+        ("rotate", {"rotation": (0, 0, np.pi), "duration": 0}, {}),
+        ("getTransform", {}, {}),
+        ("startTransform", {}, {}),
+    ],
+)
+def test_a_node_means_the_same_to_a_body_below_an_uneven_scale(kind, inputs, settings, mirror, glb):
+    box, bpy.context.scene.use_gravity = stretched_box(mirror), False
+    if kind.endswith("Transform"):
+        for name, output in (("setLocation", "location"), ("setScale", "scale")):
+            copy = on("onStart", box, name, {"object": bpy.data.objects["Handle"]})
+            link(add(copy.id_data, f"artist/{kind}"), output, copy, output)
+    else:
+        on("onStart", box, kind, inputs, **settings)
+    new_object("Tip", location=(1, 1, 1)).parent = bpy.data.objects["Handle"]
+    box.rigid_body.kinematic = True
+    expected = played(3, "Box", "Tip")
+    box.rigid_body.kinematic = False
+    np.testing.assert_allclose(as_in_file(glb, 3, "Box", "Tip"), expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("case", ["sheared", "keyed", "played", "constrained", "below a body"])
+def test_any_own_body_below_an_uneven_scale_keeps_its_right_angles(case, glb):
+    box = stretched_box()
+    if case == "sheared":
+        box.rotation_euler.z = 0.7
+    elif case in ("keyed", "played"):
+        key(box, "location", {30: (1, 0, 3), 9: (1, 0, 3), 1: (1, 2, 3)})
+    elif case == "constrained":
+        box.constraints.new("COPY_LOCATION").target = new_object("Mark", location=(2, 0, 7))
+    else:
+        box.parent = assign(body("Crate", (9, 0, 3)), scale=(1, 0.5, 2), rotation_euler=(1, 0, 0))
+        box.location.x = 5
+    start = places("Box")
+    if case == "played":
+        on("onStart", box, "playAction")
+        np.testing.assert_allclose(
+            played(20, "Box"), [box.parent.matrix_world @ Vector((1, 0, 3))], atol=0.01
+        )
+    np.testing.assert_allclose(played(0, "Box"), start, atol=1e-4)
+    as_in_file(glb, 50, "Handle")
+    assign(bpy.context.scene, frame_end=150).flowgraph.follow_timeline = True
+    at(150)
+    assert has_right_angles(box)
+    lowest = min((box.matrix_world @ each.co).z for each in box.data.vertices)
+    assert lowest == pytest.approx(0, abs=0.02)

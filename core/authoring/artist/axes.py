@@ -62,11 +62,15 @@ def blender_vector(emit: Emitter, vector: Term, axes: NodeAxes = PLAIN) -> Term:
     found = emit.math("rotate3D", vector, outer(axes))
     if axes.unit != 1:
         found = emit.math("mul", found, (axes.unit,) * 3)
+    if axes.stretch:
+        found = _transformed(emit, axes.stretch.inverse_rows, found)
     return found if axes.origin == ORIGIN else emit.math("sub", found, axes.origin)
 
 
 def gltf_offset(emit: Emitter, offset: Term, axes: NodeAxes) -> Term:
     """Return a difference of locations as one of glTF translations."""
+    if axes.stretch:
+        offset = _transformed(emit, axes.stretch.rows, offset)
     if axes.unit != 1:
         offset = emit.math("div", offset, (axes.unit,) * 3)
 
@@ -77,6 +81,10 @@ def gltf_offset(emit: Emitter, offset: Term, axes: NodeAxes) -> Term:
     return offset.folded(offset.type, swapped) or emit.math(
         "rotate3D", offset, conjugate(outer(axes))
     )
+
+
+def _transformed(emit: Emitter, rows: tuple[Vector, ...], vector: Term) -> Term:
+    return emit.math("combine3", *(emit.math("dot", vector, each) for each in rows))
 
 
 def gltf_translation(emit: Emitter, location: Term, axes: NodeAxes) -> Term:
@@ -109,9 +117,12 @@ def scale_order(axes: NodeAxes) -> list[int]:
 
 def blender_scale(emit: Emitter, scale: Term, axes: NodeAxes) -> Term:
     parts = emit.results("extract3", scale)
-    return emit.math("combine3", *(parts[axis] for axis in scale_order(axes)))
+    found = emit.math("combine3", *(parts[axis] for axis in scale_order(axes)))
+    return emit.math("div", found, axes.stretch.sizes) if axes.stretch else found
 
 
 def gltf_scale(emit: Emitter, scale: Term, axes: NodeAxes) -> Term:
+    if axes.stretch:
+        scale = emit.math("mul", scale, axes.stretch.sizes)
     parts, order = emit.results("extract3", scale), scale_order(axes)
     return emit.math("combine3", *(parts[order.index(axis)] for axis in range(3)))

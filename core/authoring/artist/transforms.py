@@ -227,8 +227,10 @@ def move_to(x: Expansion) -> None:
         out_of_target = by_axes(x, target, lambda axes: literal(inner(axes)))
         into_node = by_axes(x, node, lambda axes: literal(conjugate(inner(axes))))
         turn = x.math("quatMul", turn, x.math("quatMul", out_of_target, into_node))
-        size = for_node(x, target, convert.blender_scale, size)
-        size = for_node(x, node, convert.gltf_scale, size)
+        own = by_axes(
+            x, target, lambda e: convert.blender_scale(x, size, NodeAxes(before=e.before))
+        )
+        size = by_axes(x, node, lambda e: convert.gltf_scale(x, own, NodeAxes(before=e.before)))
     writes = [(node, TRANSLATION, place)]
     if x.settings["rotation"]:
         writes.append((node, TURN, turn))
@@ -252,7 +254,9 @@ def move_by(x: Expansion) -> None:
 
     def along_own(axes: NodeAxes) -> Term:
         own = NodeAxes(conjugate(axes.before), unit=axes.unit)
-        return convert.gltf_offset(x, x.input("offset"), own)
+        offset = x.input("offset")
+        stretched = x.math("mul", offset, axes.stretch.sizes) if axes.stretch else offset
+        return convert.gltf_offset(x, stretched, own)
 
     if x.settings["space"] == "LOCAL":
         offset = x.math("rotate3D", by_axes(x, node, along_own), x.read(node, TURN, FLOAT4))
