@@ -51,7 +51,7 @@ def _play_phase(
             shared.pass_on(running)
         if running in shared.programs and running.plain_player.has_work(phase):
             running.play_phases(place + 1)
-            shared.pass_on(running)
+            shared.pass_on(running, has_animated=phase == ANIMATIONS)
 
 
 def give_recorded_inputs(assets: Sequence[RunningAsset], shared: SharedProperties) -> bool:

@@ -176,8 +176,11 @@ class SharedProperties:
         for running, bindings in self._bindings.items():
             running.sync.note_written(bindings)
 
-    def pass_on(self, running: RunningAsset) -> None:
-        """Give the other programs what one has changed, or has begun to interpolate."""
+    def pass_on(self, running: RunningAsset, has_animated: bool = False) -> None:
+        """Give the other programs what one has changed, or has begun to interpolate.
+
+        `has_animated` says that its animations made the changes, and not its nodes.
+        """
         if running not in self._changed_by:
             return
         playing = [*running.player.state.playbacks]
@@ -191,14 +194,14 @@ class SharedProperties:
         for use in self._changed_by[running]:
             if leader and not animated.isdisjoint(use.slots):
                 _hold(use, leader, not still_animated.isdisjoint(use.slots))
-            if not (animated.isdisjoint(use.slots) or use.interpolations()):
+            is_animated = has_animated and not animated.isdisjoint(use.slots)
+            if gives_way := is_animated and not use.interpolations():
                 self._yield_to_later_animation(use)
             if use.has_news():
                 if leader and animated.isdisjoint(use.slots):
                     _hold(use, leader, bool(use.interpolations()))
                 use.known = use.state()
                 # An animation does not cancel an interpolation, which is applied after it.
-                gives_way = not (use.interpolations() or animated.isdisjoint(use.slots))
                 for other in use.others:
                     if not (gives_way and other.interpolations()):
                         other.take(use)

@@ -3,9 +3,10 @@
 from itertools import permutations
 
 import bpy
+import numpy as np
 import pytest
 from flowgraph_core import Builder
-from support import takes
+from support import rigid_bodies, takes
 from support.fidelity import building, judge
 from support.fidelity.building import behave, keyframes, paint, pyramid, reimport
 from support.fidelity.files import Gesture
@@ -54,6 +55,19 @@ def test_both_move_one_object(imported, own, steps, glb):
     reimport(glb)
     own(named("Part"))
     assert_agree(glb, click()._replace(steps=steps))
+
+
+@pytest.mark.parametrize("own", [moving, playing])
+def test_a_node_sets_what_its_own_graph_and_another_both_move(own, glb):
+    keyframes(part := pyramid("Part"), "rotation_euler", (1, 0, 2), (1, 90))
+    behave("PLAY", pyramid("Button", location=ASIDE), part)
+    spinning(part)
+    reimport(glb)
+    if own is playing:
+        named("Part").animation_data.action = None
+        keyframes(named("Part"), "rotation_euler", (0, 1, 0))
+    own(named("Part"))
+    assert_agree(glb, click(0, 6)._replace(steps=4), click()._replace(steps=20))
 
 
 @pytest.mark.parametrize("order", list(permutations((0, 6, 12))))
@@ -309,3 +323,21 @@ def test_an_imported_graph_changes_its_material_on_an_object_that_is_switched_to
     behave("GLOW", pyramid("Part", paint("texture"), location=ASIDE))
     behave("SWITCH_MATERIAL", named("Swatch"), named("Part"))
     assert_agree(glb, click(), hover(0, 6))
+
+
+def test_a_graph_pushes_a_flying_body_that_another_turns_and_a_third_simulates(glb):
+    behave("PUSH", rigid_bodies.rigid(pyramid("Part")))
+    bpy.context.scene.use_gravity = False
+    path = building.export_and_clear(glb)
+    for x in (0, 30):
+        building.import_file(path)
+        [each for each in bpy.context.scene.objects if not each.parent][-1].location.x = x
+    spinning(named("Part"))
+
+    def clicks(file):
+        for _ in range(2):
+            x, y, _ = np.mean(min((e.points for _, e in file.patches()), key=np.max), axis=0)
+            yield Gesture("click", (x + 0.1, y + 0.1, 60), steps=30)
+
+    file, _ = judge.compare(glb, clicks)
+    assert len(file.selections) == 2

@@ -1,6 +1,6 @@
 """The properties of a motion that the simulation works out: velocities, and mass if none is set."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from math import nan
 
 from ...maths import matrix
@@ -8,7 +8,7 @@ from ...maths.quaternion import conjugate, rotate
 from ...maths.vector import scale
 from ...physics.bodies import Velocity
 from ...physics.world import World
-from ...scene.body_poses import relative_matrix
+from ...scene.body_poses import pose_of, relative_matrix
 from ...scene.model import SceneModel
 from ...scene.rigid_bodies import MotionSlot, SceneBodies
 from ...values import Value, has_nan
@@ -62,12 +62,19 @@ class MotionSlots:
         linear, angular = (rotate(values[each], rotation) for each in VELOCITY_SLOTS)
         return Velocity(scale(linear, self._metre), angular)
 
-    def value(self, slot: int) -> Value:
-        """Return the present value of any slot whose last write the bodies have been given."""
+    def value(self, slot: int, is_pending: Callable[[int], bool]) -> Value:
+        """Return the present value of any slot.
+
+        `is_pending` says whether the bodies have yet to be given the last write to a slot.
+        """
         key, part = self._owners.get(slot, (-1, -1))
-        if key in self._world.bodies and self._is_computed(key, part):
-            return self._compute(key, part)
-        return self._slots[slot]
+        if is_pending(slot) or key not in self._world.bodies or not self._is_computed(key, part):
+            return self._slots[slot]
+        found = self._compute(key, part)
+        if part in VELOCITY_SLOTS and is_pending(self._scene.transform_slots(key)[1]):
+            in_world = rotate(found, self._world.pose(key).rotation)
+            return rotate(in_world, conjugate(pose_of(self._scene, key, self._slots).rotation))
+        return found
 
     def update(self, key: int, parts: Iterable[int]) -> None:
         """Write those of some of a body's slots that the graph uses."""

@@ -159,9 +159,7 @@ class Simulation:
 
     def value(self, slot: int) -> Value:
         """Return the present value of a slot, even one that is not kept up to date."""
-        return (
-            self._state.slots[slot] if self._watcher.is_pending(slot) else self._motions.value(slot)
-        )
+        return self._motions.value(slot, self._watcher.is_pending)
 
     def before_edit(self, slot: int, value: Value) -> None:
         """Note that a slot is about to be written from outside the graph."""
