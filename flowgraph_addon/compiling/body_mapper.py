@@ -33,6 +33,7 @@ from .body_document import BodyDocument
 from .collision_meshes import collision_meshes, source_of
 from .joint_poses import start_matrices
 from .node_mapper import NodeMapper
+from .pose_recorder import has_shear
 from .program_sources import sources_in
 from .scene_document import SceneDocument
 from .scopes import Scopes
@@ -156,12 +157,13 @@ class BodyMapper:
         return list(kept)
 
     def _can_unscale(self, index: int, place: Place) -> bool:
-        """Whether a body's space is fixed, and no imported graph counts on it."""
+        """Whether a body would stay as it is, and no imported graph counts on its space."""
         each = self._blocks.get(place.object)
         if self._map.root or not self._is_exported or self._map.nodes[index].role is not Role.OWN:
             return False
         is_inside = not each.parent or each.parent in self._scopes[place.instance].present
-        return is_offset_fixed(each) and is_inside and not place.bone
+        is_square = not has_shear(authored_world(place, self._blocks))
+        return is_offset_fixed(each) and is_inside and is_square and not place.bone
 
     def _may_leave_world(self, root: Object) -> bool:
         """Whether an asset's space may differ from the world in which a file has the bodies."""

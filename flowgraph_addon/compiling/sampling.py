@@ -54,7 +54,8 @@ class ActionSampler:
     def write_animations(self) -> bool:
         """Give the document the animations that differ from its source's. Says whether any do."""
         changes = self._sample_all()
-        if curable := [index for index, is_parents in self.sheared.items() if is_parents]:
+        by_parents = (index for index, is_parents in self.sheared.items() if is_parents)
+        if curable := [index for index in by_parents if not self._map.nodes[index].stretch]:
             self._mapper.nodes.unscale(curable)
             self.sheared.clear()
             for name in ("constrained_poses", "_sync", "_owners", "_slots"):

@@ -62,7 +62,7 @@ def lost_shear(mapper: SceneMapper, nodes: Iterable[int]) -> Iterator[Diagnostic
     for index in {mapper.map.nodes[each].carrier: each for each in nodes}.values():
         name = mapper.nodes.holder(index).name
         message = (
-            f"An uneven scale above {name} shears it, which a body cannot be. Apply that scale."
+            f"An Action shears {name}, which a body cannot be. Apply the uneven scale above it."
             if mapper.map.nodes[index].stretch
             else f"A constraint shears {name}, which a file cannot. "
             "Give what it follows the same scale on all axes."

@@ -5,6 +5,7 @@ from functools import lru_cache
 from math import pi
 from typing import Any, NamedTuple
 
+import mathutils
 import numpy as np
 from bpy.types import Collection, Object, PoseBone
 from mathutils import Euler, Matrix, Quaternion
@@ -156,8 +157,12 @@ def in_axes_of(node: MappedNode, matrix: Matrix) -> Matrix:
 def stretch_of(each: Object, undoing: Matrix) -> Stretch:
     """Return how an object's transform changes, when a matrix above it undoes an uneven scale."""
     stretch = undoing.to_3x3().inverted_safe()
-    rows, inverse_rows = (tuple(row[:] for row in e[:]) for e in (stretch, undoing.to_3x3()))
+    rows, inverse_rows = (tuple(map(_without_noise, e[:])) for e in (stretch, undoing.to_3x3()))
     return Stretch(rows, inverse_rows, (stretch @ rotation_of(each).to_matrix()).to_scale()[:])
+
+
+def _without_noise(row: mathutils.Vector) -> Vector:
+    return tuple(each if abs(each) > 1e-6 * row.length else 0.0 for each in row[:])
 
 
 def as_transforms(matrix: Matrix, unit: float) -> list[Transform]:

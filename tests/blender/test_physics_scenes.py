@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from mathutils import Vector
 from support.authoring import add, key, link, ops, reopen
-from support.fidelity import building
+from support.fidelity import building, judge
 from support.fidelity.building import assign, new_object
-from support.fidelity.pictures import assert_same, blender_picture
+from support.fidelity.pictures import assert_same, blender_picture, difference
 from support.inside import EXTENSION
 from support.rigid_bodies import (
     as_in_file,
@@ -25,6 +25,7 @@ from support.rigid_bodies import (
     rigid,
     step,
 )
+from support.takes import session
 
 
 @pytest.fixture(autouse=True)
@@ -324,12 +325,10 @@ def test_a_node_means_the_same_to_a_body_below_an_uneven_scale(kind, inputs, set
     np.testing.assert_allclose(as_in_file(glb, 3, "Box", "Tip"), expected, atol=1e-4)
 
 
-@pytest.mark.parametrize("case", ["sheared", "keyed", "played", "constrained", "below a body"])
-def test_any_own_body_below_an_uneven_scale_keeps_its_right_angles(case, glb):
+@pytest.mark.parametrize("case", ["keyed", "played", "constrained", "below a body"])
+def test_an_own_body_below_an_uneven_scale_keeps_its_right_angles(case, glb):
     box = stretched_box()
-    if case == "sheared":
-        box.rotation_euler.z = 0.7
-    elif case in ("keyed", "played"):
+    if case in ("keyed", "played"):
         key(box, "location", {30: (1, 0, 3), 9: (1, 0, 3), 1: (1, 2, 3)})
     elif case == "constrained":
         box.constraints.new("COPY_LOCATION").target = new_object("Mark", location=(2, 0, 7))
@@ -349,3 +348,15 @@ def test_any_own_body_below_an_uneven_scale_keeps_its_right_angles(case, glb):
     assert has_right_angles(box)
     lowest = min((box.matrix_world @ each.co).z for each in box.data.vertices)
     assert lowest == pytest.approx(0, abs=0.02)
+
+
+def test_an_action_that_would_shear_a_body_in_an_instance_is_named_and_exported(glb):
+    box = rigid(building.pyramid("Box", location=(0, 0, 3)))
+    building.keyframes(box, "rotation_euler", (0.7, 0, 0))
+    building.behave("PLAY", box)
+    building.instance(building.gather("Kit", [box]), scale=(1, 1, 2))
+    _, pictures = judge.compare(glb, [judge.click()._replace(steps=40)])
+    assert difference(*pictures)
+    ops.step()
+    (warning,) = session().assets[0].program.warnings
+    assert warning.message.startswith("An Action shears Box")

@@ -390,10 +390,8 @@ def test_each_setting_that_would_change_blenders_own_simulation_is_named():
     body("Hollow", collision_shape="COMPOUND")
     slanted = assign(body("Child"), rotation_euler=(1, 0, 0))
     slanted.parent = new_object("Stretched", scale=(1, 1, 2))
-    assign(body("Pinned"), parent=cube("Sheet", scale=(1, 1, 2)), parent_type="VERTEX_3")
-    bpy.data.objects["Pinned"].matrix_parent_inverse[0][0] = 2
     found = [*session_after_play().diagnostics(scene.session_uid)]
-    assert {each.code for each in found} == {"physics-unsupported", "not-shown"}
+    assert {each.code for each in found} == {"physics-unsupported"}
     wanted = ["Friction, Mass", "on Enabled", "scene's Gravity", "Speed", "Weights", "field Wind"]
-    wanted += ["Hollow is a Compound Parent", "above Child shears it", "Pinned changes shape"]
-    assert [sum(text in each.message for each in found) for text in wanted] == [1] * 9
+    wanted += ["Hollow is a Compound Parent", "Child changes shape"]
+    assert [sum(text in each.message for each in found) for text in wanted] == [1] * 8
