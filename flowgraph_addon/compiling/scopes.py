@@ -73,6 +73,12 @@ class Scopes:
         nodes = _imported_nodes(MORPHS)
         return {each.data: node.morphs for node in nodes for each in self.blocks.all(node.parts)}
 
+    @cached_property
+    def imported_blocks(self) -> set[ID]:
+        """The data-blocks that imported graphs are bound to."""
+        assets = filter(None, map(stored_in, bpy.data.collections))
+        return {each.id for stored in assets for each in stored.blocks}
+
     def objects_in(self, within: Instance) -> Iterator[tuple[Instance, Object]]:
         """Yield the objects of the scene or an instance, and of all instances in that."""
         pending = [within]

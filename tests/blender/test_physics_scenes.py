@@ -360,3 +360,16 @@ def test_an_action_that_would_shear_a_body_in_an_instance_is_named_and_exported(
     ops.step()
     (warning,) = session().assets[0].program.warnings
     assert warning.message.startswith("An Action shears Box")
+
+
+@pytest.mark.parametrize("kind", ["push", "move"])
+def test_an_imported_graph_keeps_its_body_below_an_uneven_scale(kind, glb):
+    part = rigid(building.pyramid("Part", location=(0, 0, 3)))
+    if kind == "push":
+        building.behave("PUSH", part)
+    else:
+        on("onClick", part, "moveBy", {"offset": (0, 1, 2)})
+    building.reimport(glb)
+    bpy.data.objects["Part"].parent.scale = (1, 0.5, 2)
+    kick(body("Own", (9, 9, 9)))
+    judge.compare(glb, [judge.click()._replace(steps=20)])
