@@ -42,10 +42,13 @@ def hold_modifiers(
     scene: Scene,
 ) -> None:
     """Hold some objects' modifiers, and those that read something that their copy has left."""
-    sources = ModifierSources()
-    for instance, uid in sorted({*modified, *copies}):
+    sources, keys = ModifierSources(), sorted({*modified, *copies})
+    # Holding an original changes what it reads, which its copies have yet to be asked about.
+    originals = (each for each in blocks.all({uid for _, uid in keys}) if isinstance(each, Object))
+    read = {each: sources.of(each) for each in originals}
+    for instance, uid in keys:
         shown, authored = blocks.get(uid, instance), blocks.get(uid)
-        own = sources.of(authored) if isinstance(shown, Object) else []
+        own = read.get(authored, [])
         placed = (each for each in own if each.space is not Space.NONE)
         is_left = (
             not (isinstance(each.address, str) and (instance, each.block.session_uid) in copies)

@@ -50,6 +50,17 @@ def test_an_instance_has_the_shape_of_its_collection(modify, glb):
     assert_as_in_the_file(glb, judge.click(9, 7))
 
 
+@pytest.mark.parametrize("modify", MODIFIERS)
+def test_an_object_keeps_its_shape_both_in_the_scene_and_in_an_instance(modify, glb):
+    owner, source = pyramid("Owner"), pyramid("Source", **ASIDE)
+    modify(owner, source)
+    behave("SPIN", owner)
+    kit = building.gather("Kit", [owner, source])
+    bpy.context.scene.collection.children.link(kit)
+    building.instance(kit, location=(0, 7, 0))
+    assert_as_in_the_file(glb)
+
+
 @pytest.mark.skipif(bpy.app.version < (5, 1), reason="This Blender lacks those nodes")
 @pytest.mark.parametrize("read", ["bone", "lens"])
 def test_nodes_read_a_bone_or_a_lens_that_an_action_changes(read, glb):

@@ -88,7 +88,8 @@ def stock_fails_alike(fault, folder, options):
         authored = blender_picture()
         picture = judge.stock_export(folder / "stock.glb", **options).picture()
     except MissingJointError as own:
-        return repr(own) == repr(fault)
+        # A mesh with several looks is on a node that is named after its object and the look.
+        return isinstance(fault, MissingJointError) and str(fault).startswith(str(own))
     except RuntimeError as own:
         places = [re.findall(r'File "(.*)", (line \d+)', str(each))[-1:] for each in (fault, own)]
         return bool(places[0]) and places[0] == places[1]
