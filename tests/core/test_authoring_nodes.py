@@ -34,7 +34,7 @@ def swap(v):
 
 def pose(player, scene, target):
     """Return an object's location and rotation in Blender, by the formulas of `NodeAxes`."""
-    after, before, origin, unit, _ = scene.axes(target.id)
+    after, before, origin, unit, *_ = scene.axes(target.id)
     place = rotate([unit * x for x in swap(player.get(f"/nodes/{target.id}/translation"))], after)
     turn = multiply(multiply(after, swap(player.get(f"/nodes/{target.id}/rotation"))), before)
     return tuple(a - b for a, b in zip(place, origin, strict=True)), turn
