@@ -5,6 +5,7 @@ import pytest
 from support import takes
 from support.fidelity import building, judge
 from support.fidelity.building import assign, behave, edit_bones, keyframes, pyramid
+from support.fidelity.files import PlayedFile
 from support.fidelity.pictures import assert_same, difference, timeline_picture
 from support.inside import module, step
 
@@ -237,6 +238,31 @@ def test_the_lost_stretch_of_a_rig_that_no_graph_uses_is_named(is_flat, glb, cap
     file = judge.export(glb, export_hierarchy_flatten_bones=is_flat, **building.export_options())
     is_lost = bool(difference(timeline_picture(1), file.picture()))
     assert ("lacks the stretch" in capfd.readouterr().out) == is_lost != is_flat
+
+
+@pytest.mark.parametrize("inheriting", ["NONE", "ALIGNED", "FULL"])
+def test_a_stretched_rig_that_a_graph_uses_keeps_its_pose_and_its_own_animation(inheriting, glb):
+    armature, _ = building.rig("Rig")
+    armature.data.bones["Foot"].inherit_scale = inheriting
+    bones = armature.pose.bones
+    bones["Knee"].scale, bones["Foot"].rotation_quaternion = (1, 2, 0.5), (0.8, 0.6, 0, 0)
+    keyframes(bones["Knee"], "scale", (1, 1, 1))
+    behave("TOGGLE", pyramid("Button", location=BUTTON), armature)
+    options = building.export_options()
+    judge.compare(glb, [judge.click(*BUTTON[:2])], **options)
+    stock = judge.stock_export(glb.with_name("stock.glb"), **options)
+    assert_same(
+        *map(at_end_of_animations, (glb, stock.path)), "the Action with and without a graph"
+    )
+
+
+def at_end_of_animations(path):
+    file = PlayedFile(path, plays=False)
+    for animation in file.root["animations"]:
+        for channel in animation["channels"]:
+            keys = file.array(animation["samplers"][channel["sampler"]]["output"])
+            file.nodes[channel["target"]["node"]][channel["target"]["path"]] = keys[-1].tolist()
+    return file.picture()
 
 
 def test_the_panel_follows_an_edit_of_the_skin(leg):

@@ -35,6 +35,8 @@ class NodeFitter:
         """By exported node: the first scene to place it, and that scene's index for it."""
         self.merged: dict[int, int | None] = {}
         """The nodes to be removed, each with the one that has taken over its content, if any."""
+        self.shears: dict[int, list[int]] = {}
+        """By animated node, the nodes above it that give it the shear that it has at rest."""
         self._centres: dict[int, int] = {}
 
     def world(self, top: int) -> int:
@@ -234,9 +236,13 @@ class _SceneFitter:
         except np.linalg.LinAlgError:
             raise self._conflict(index, "it starts with a scale of zero") from None
         name = f"{self._model.nodes[index].name} Offset"
-        file.move(exported, file.add_matrix(self._indices[index], name, back))
+        lowest = above = file.add_matrix(self._indices[index], name, back)
         if exported not in self._shared.claimed:
             file.set_transform(exported, as_transform(rest))
+            if not np.allclose(unsheared := file.product([exported]), rest, atol=1e-4):
+                lowest = file.add_matrix(above, name, rest @ np.linalg.inv(unsheared))
+                self._shared.shears[exported] = [*takewhile(above.__ne__, file.ancestry(lowest))]
+        file.move(exported, lowest)
 
     def _conflict(self, index: int, cause: str) -> FlowgraphError:
         name = self._scene.node_name(index)

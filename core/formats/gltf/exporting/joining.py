@@ -28,6 +28,7 @@ from .members import MemberFitter
 from .morphs import arrange_morphs, morph_holders
 from .ordering import ForeignLink, reorder
 from .picked_looks import name_picked_objects
+from .rest_shears import undo_during_animations
 from .vertex_inputs import remove_carried_colours
 
 BY_USERS = {"/meshes": "mesh", "/skins": "skin"}
@@ -65,6 +66,7 @@ def join(file: ExportedFile, scenes: list[GraphScene]) -> list[str]:
     dissolved = fitter.dissolve_wrappers(scenes)
     spaces = [_moved_space(each, dissolved, fitter) for each in spaces]
     nodes.write()
+    undo_during_animations(root, fitter.shears)
     moved = _renumber(file, scenes, NODES, fitter.merged)
     for scene in scenes:
         # One asset's wrapper may be a node of another graph, which does not name it.
