@@ -48,7 +48,7 @@ def hold_modifiers(
     read = {each: sources.of(each) for each in originals}
     for instance, uid in keys:
         shown, authored = blocks.get(uid, instance), blocks.get(uid)
-        own = read.get(authored, [])
+        own = read.get(authored, []) if shown else []
         placed = (each for each in own if each.space is not Space.NONE)
         is_left = (
             not (isinstance(each.address, str) and (instance, each.block.session_uid) in copies)

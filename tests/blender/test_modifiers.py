@@ -61,6 +61,17 @@ def test_an_object_keeps_its_shape_both_in_the_scene_and_in_an_instance(modify, 
     assert_as_in_the_file(glb)
 
 
+@pytest.mark.parametrize("modify", MODIFIERS)
+def test_an_instance_whose_colour_is_only_read_keeps_its_shape(modify, glb):
+    owner, source = pyramid("Owner"), pyramid("Source", building.paint(), **ASIDE)
+    modify(owner, source)
+    kit = building.instance(building.gather("Kit", [owner, source]), location=(0, 7, 0))
+    tint = takes.on_click(pyramid("Knob", building.paint("rgb"), location=(9, 0, 0)), "setColour")
+    colour = takes.add(tint.id_data, "artist/getColour", {"object": kit})
+    tint.id_data.links.new(colour.outputs[0], tint.inputs["Colour"])
+    judge.compare(glb, [judge.click(9, 0)], **building.export_options())
+
+
 @pytest.mark.skipif(bpy.app.version < (5, 1), reason="This Blender lacks those nodes")
 @pytest.mark.parametrize("read", ["bone", "lens"])
 def test_nodes_read_a_bone_or_a_lens_that_an_action_changes(read, glb):
