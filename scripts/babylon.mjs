@@ -50,6 +50,7 @@ function give(scene, loaded, kind, index) {
     loaded.aimed = node;
     return hover(scene, loaded);
   }
+  if (node?.isPickable === false) return;
   const pick = Object.assign(new B.PickingInfo(), { hit: true, pickedMesh: node });
   pick.pickedPoint = B.Vector3.Zero();
   pick.ray = new B.Ray(new B.Vector3(0, 0, 5), new B.Vector3(0, 0, -1));
