@@ -10,6 +10,7 @@ from typing import cast
 import bpy
 from bpy.types import ID, Material, Mesh, Object, Scene
 
+from ...core.formats.gltf.references import MATERIALS
 from ..bindings import authored_values, material_copies
 from ..bindings.authored_values import Override
 from ..bindings.binding import BindingContext
@@ -66,7 +67,7 @@ class DataCopies:
             request.is_imported |= member.is_imported
             request.members.append((bound, collection, index))
 
-    def make(self) -> None:
+    def make(self, programs: Iterable[BindingContext]) -> None:
         """Make the copies, and give them to their objects and programs."""
         self._find_leaders()
         for request in (each for each in self._requests.values() if each.alpha_mode == "BLEND"):
@@ -76,16 +77,19 @@ class DataCopies:
         for (original, objects), request in self._requests.items():
             if objects is not None:
                 self._give(original, objects, request)
+        shared: dict[ID, ID] = {}
         for (original, objects), request in self._requests.items():
             if objects is None and _lacks_a_socket(original, request):
                 users = [each for each in bpy.data.objects if original in data_of(each)]
                 make_slots_editable(users)
-                self._give(original, users, request)
+                shared[original] = self._give(original, users, request)
             elif objects is None and original.library:  # A bake could not key the original.
                 shown = shown_objects(request.members[0][0].scene)
                 users = [each for each in shown if original in data_of(each)]
                 if not any(each.library for each in users):
-                    self._give(original, users, request)
+                    shared[original] = self._give(original, users, request)
+        for bound in programs if shared else ():
+            _switch_to_copies(bound, shared)
 
     def _find_leaders(self) -> None:
         present: dict[tuple[Object, ID], CopyRequest] = {}
@@ -98,7 +102,7 @@ class DataCopies:
                     request.leaders.append(leader)
                     request.paths |= leader.paths
 
-    def _give(self, original: ID, objects: Iterable[Object], request: CopyRequest) -> None:
+    def _give(self, original: ID, objects: Iterable[Object], request: CopyRequest) -> ID:
         copy = self._copy(original, frozenset(request.paths), request.alpha_mode)
         for each in objects:
             present = self._given.get((each, original), original)
@@ -109,6 +113,7 @@ class DataCopies:
             bound.copies[collection, index] = [copy if each == original else each for each in own]
         for bound, _, index in (each for leader in request.leaders for each in leader.members):
             bound.tinted_copies.setdefault(index, []).append(copy)
+        return copy
 
     def _replace(
         self, each: Object, replaced: Sequence[ID], copy: ID, bound: BindingContext
@@ -151,6 +156,13 @@ class DataCopies:
             ):
                 self._prepared[original, paths, alpha_mode] = copy
         return copy
+
+
+def _switch_to_copies(bound: BindingContext, copies: Mapping[ID, ID]) -> None:
+    """Have a program switch objects to the copies that have replaced some materials."""
+    for index in {i for node in bound.map.nodes for i in node.materials if i is not None}:
+        if not copies.keys().isdisjoint(own := bound.members(MATERIALS, index)):
+            bound.copies[MATERIALS, index] = [copies.get(each, each) for each in own]
 
 
 def separate_shape_keys(changed: Mapping[Object, bool]) -> None:

@@ -88,7 +88,7 @@ def set_up(scene: Scene, assets: list[RunningAsset]) -> list[BindingContext]:
         for (collection, index), paths in own.items():
             if collection in bound.map.members:
                 data_copies.note(bound, collection, index, paths)
-    data_copies.make()
+    data_copies.make(contexts)
     return contexts
 
 

@@ -325,6 +325,25 @@ def test_an_imported_graph_changes_its_material_on_an_object_that_is_switched_to
     assert_agree(glb, click(), hover(0, 6))
 
 
+@pytest.mark.parametrize("is_tinted", [False, True])
+@pytest.mark.parametrize("way", ["linked", "overridden", "appended"])
+def test_an_object_that_is_switched_to_a_library_material_shows_its_changes(way, is_tinted, glb):
+    takes.on_click(pyramid("Swatch", paint()), "setColour")
+    (root,) = reimport(glb)
+    name, context = root.users_collection[0].name, bpy.context
+    path = building.save_and_clear(glb.with_name("kit.blend"))
+    kit = building.load_collection(path, name, link=way != "appended")
+    if way == "overridden":
+        kit.override_hierarchy_create(context.scene, context.view_layer)
+    else:
+        context.scene.collection.children.link(kit)
+    part = pyramid("Part", paint("texture"), location=ASIDE)
+    if is_tinted:
+        behave("GLOW", part)
+    takes.on_click(part, "switchMaterial", {"material": named("Swatch").active_material})
+    assert_agree(glb, click(0, 6), click())
+
+
 def test_a_graph_pushes_a_flying_body_that_another_turns_and_a_third_simulates(glb):
     behave("PUSH", rigid_bodies.rigid(pyramid("Part")))
     bpy.context.scene.use_gravity = False
