@@ -8,6 +8,8 @@ from bpy.types import Scene
 from ...core import gc_pause
 from .. import file_state
 from ..bindings import authored_values
+from ..bodies.poses import switch_simulation_off
+from ..bodies.world_collections import has_cycle
 from ..compiling.format_adapter import adapters_of
 from ..compiling.program import Program, build_program
 from ..compiling.program_sources import ProgramSource, sources_in
@@ -68,6 +70,11 @@ def _drop_session() -> None:
     state.session, state.is_suspended = None, False
     game_view.restore()
     restore_scene()
+    if state.played_at and (scene := bpy.context.scene) and has_cycle(scene):
+        # Blender would start a body from where its parent was in the run.
+        switch_simulation_off(scene)
+        layer_of(scene).update()
+        authored_values.restore_all()
     state.played_at = None
 
 

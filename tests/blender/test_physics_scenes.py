@@ -9,7 +9,7 @@ import pytest
 from mathutils import Vector
 from support.authoring import add, key, link, ops, reopen
 from support.fidelity import building, judge
-from support.fidelity.building import assign, new_object
+from support.fidelity.building import assign, behave, new_object, pyramid
 from support.fidelity.pictures import assert_same, blender_picture, difference
 from support.inside import EXTENSION
 from support.rigid_bodies import (
@@ -373,3 +373,15 @@ def test_an_imported_graph_keeps_its_body_below_an_uneven_scale(kind, glb):
     bpy.data.objects["Part"].parent.scale = (1, 0.5, 2)
     kick(body("Own", (9, 9, 9)))
     judge.compare(glb, [judge.click()._replace(steps=20)])
+
+
+@pytest.mark.parametrize("is_direct", [False, True])
+@pytest.mark.parametrize("depth", [1, 3])
+def test_stop_puts_back_the_active_bodies_below_an_active_one(depth, is_direct, glb):
+    above = top = rigid(pyramid("Top", location=(0, 0, 3)))
+    for level in range(depth):
+        between = above if is_direct else new_object(f"Empty {level}", parent=above)
+        above = rigid(pyramid(f"Part {level}", location=(4, 0, 0), parent=between))
+    behave("PUSH", top)
+    bpy.context.scene.frame_set(1)
+    judge.compare(glb, [judge.click()])
