@@ -40,6 +40,8 @@ class NodeMapper:
         self.grown: set[int] = set()
         """The imported nodes that have new morph targets."""
         self._rigs: set[Place] = set()
+        self._skins: set[Place] = set()
+        """The imported skinned meshes. Their nodes are not where their objects are."""
         self._adopted: set[Place] = set()
         self.imported_count = len(scene_map.nodes)
         self._spare = [i for i, each in enumerate(scene_map.nodes) if each.role is Role.OFFSET]
@@ -176,6 +178,7 @@ class NodeMapper:
             node = nodes[index]
             places.update({Place(node.instance, part): index for part in node.parts})
             places[node.place] = index
+        self._skins = {nodes[i].place for i in living if not nodes[i].carrier}
         self._find_root([nodes[i] for i in living if nodes[i].role is Role.IMPORTED])
         for index in living:
             if nodes[index].role is Role.OWN:
@@ -188,6 +191,8 @@ class NodeMapper:
                 self._hang(index)
         for index in (each for each in living if not nodes[each].carrier and each in shown):
             self._keep_in_scene(index)
+        for child in (each for skin in sorted(self._skins) for each in self.children(skin)):
+            self.map.nodes[self.node(child)].is_on_skin = True
         for index in (*self.gone, *self._spare):
             document.leave_out(index)
         for each in {nodes[i].place._replace(bone="") for i in living if nodes[i].bone}:
@@ -201,14 +206,18 @@ class NodeMapper:
         self.map.root = next(iter(self.map.wrappers), 0)
 
     def _keep_in_scene(self, index: int) -> None:
-        """An imported skinned mesh keeps the file's parent, unless that is gone or now below it."""
+        """An imported skinned mesh keeps the file's parent, unless that is gone or now below it.
+
+        Then it takes the parent that it has in Blender.
+        """
         parents, seen = self._document.parents, {index}
         above = parents[index]
         while above is not None and above not in seen and above not in self.gone:
             seen.add(above)
             above = parents[above]
         if above is not None:
-            self._document.set_parent(index, None)
+            place = self._parent(self.map.nodes[index].place)
+            self._document.set_parent(index, None if place is None else self.node(place))
 
     def _describe_own(self, index: int, place: Place) -> None:
         node, each = self.map.nodes[index], self._blocks.get(place.object)
@@ -283,8 +292,8 @@ class NodeMapper:
             parent = place._replace(bone=bone.name if bone else "")
         elif (link := self._scopes[place.instance].attachment(each)).parent:
             parent = Place(place.instance, link.parent.session_uid, coordinates.parent_bone(link))
-            if parent in self.map.places and not self.map.nodes[self.map.places[parent]].carrier:
-                return self._parent(parent)  # An imported skin's node is not where its object is.
+            if parent in self._skins:
+                return self._parent(parent)
         elif place.instance:
             parent = Place(place.instance[:-1], place.instance[-1])
         else:
@@ -302,14 +311,13 @@ class NodeMapper:
                 self.reposed.add(index)
         else:
             root = self._blocks.get(self.map.root)
-            if (
-                root
-                and parent is None
-                and self._scopes[node.instance].attachment(holder).parent != root
-            ):
-                parent = self._space_out(
-                    index, None, self.world(root).inverted_safe(), role=Role.TO_WORLD
-                )
+            above = self._scopes[node.instance].attachment(holder).parent
+            is_outside = root and parent is None and above != root
+            if above and (link := Place(node.instance, above.session_uid)) in self._skins:
+                parent = self._skin_in_place_of(parent, self.map.places[link])
+            if is_outside:
+                to_world = self.world(root).inverted_safe()
+                parent = self._space_out(index, parent, to_world, role=Role.TO_WORLD)
             offset = self.offsets[index] = self._offset(holder)
             offset = self._to_blender_parent(holder, node, upper) @ offset
             parent = self._space_out(index, parent, coordinates.between(offset, node, upper))
@@ -317,6 +325,19 @@ class NodeMapper:
         if node.role is Role.OWN:
             transform = coordinates.authored_transform(holder, node, self.map.unit)
             self._document.set_transform(index, transform)
+
+    def _skin_in_place_of(self, parent: int | None, skin: int) -> int | None:
+        """Put an imported skin's node just where a parent is, and return it to hang children from.
+
+        If the file has it below another node, the two may move apart, so the parent is returned.
+        """
+        document = self._document
+        if document.parents[skin] is None and skin in document.imported.scene.shown:
+            document.set_parent(skin, parent)
+        if document.parents[skin] != parent:
+            return parent
+        document.set_transform(skin, coordinates.as_transform(coordinates.SAME, 1.0))
+        return skin
 
     def _offset(self, each: Object) -> Matrix:
         """Return what Blender puts between an object's parent and its own transform."""

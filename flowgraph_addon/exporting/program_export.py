@@ -338,7 +338,7 @@ class ProgramExport:
             [indices[each] for each in parts if each in indices],
             self._frames[index],
             # The exporter gives a bone its rest pose, where Play shows it as it is posed.
-            is_fixed=is_moved or bool(node.bone) or node.role is Role.IMPORTED,
+            is_fixed=is_moved or bool(node.bone) or node.is_on_skin or node.role is Role.IMPORTED,
             is_imported=node.role is Role.IMPORTED,
             is_offset=node.role in (Role.OFFSET, Role.TO_WORLD),
             is_outside=node.role is Role.TO_WORLD,

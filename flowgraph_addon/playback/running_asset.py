@@ -102,6 +102,11 @@ class RunningAsset:
         return self._properties.changes
 
     @property
+    def reads(self) -> set[int]:
+        """The slots that the graph may read."""
+        return self._properties.reads
+
+    @property
     def used(self) -> tuple[Binding, ...]:
         return self._properties.bindings
 

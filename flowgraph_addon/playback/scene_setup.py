@@ -14,6 +14,7 @@ from ..bindings import authored_values
 from ..bindings.authored_values import Override
 from ..bindings.binding import BindingContext
 from ..bindings.fields import Field
+from ..bindings.material_copies import needs_copy
 from ..bodies.poses import make_kinematic, simulated_bodies, switch_simulation_off
 from ..compiling import overrides
 from ..compiling.format_adapter import FormatAdapter
@@ -88,6 +89,9 @@ def set_up(scene: Scene, assets: list[RunningAsset]) -> list[BindingContext]:
         for (collection, index), paths in own.items():
             if collection in bound.map.members:
                 data_copies.note(bound, collection, index, paths)
+    for running, bound in zip(assets, contexts, strict=True):
+        for index, paths in _read_without_socket(running, bound):
+            data_copies.note(bound, MATERIALS, index, paths)
     data_copies.make(contexts)
     return contexts
 
@@ -189,6 +193,19 @@ def _without_rival_actions(
             yield from overrides.without_rival_actions(
                 each, bound.map.nodes[index].place.bone, properties
             )
+
+
+def _read_without_socket(
+    running: RunningAsset, bound: BindingContext
+) -> Iterator[tuple[int, list[str]]]:
+    """Yield the imported materials that lack a socket for a property that is read, with those."""
+    pointers = running.program.model.pointers
+    slots = (each for each in running.reads if pointers[each].startswith(MATERIALS))
+    for (_, index), paths in _by_owner(running.program, slots).items():
+        is_imported = bound.map.members[MATERIALS][index].is_imported
+        materials = bound.materials(index) if is_imported else ()
+        if any(needs_copy(each, paths, mode or "OPAQUE") for each, mode in materials):
+            yield index, paths
 
 
 def _morphing(program: Program, bound: BindingContext, changed: Paths) -> dict[Object, bool]:

@@ -69,6 +69,8 @@ class MappedNode:
     """For such an object, what has to replace its own parent inverse."""
     stretch: Stretch | None = None
     """For such a body, how its node's transform differs from its object's."""
+    is_on_skin: bool = False
+    """Whether its object is a child of an imported skinned mesh."""
     shape_keys: list[int] = field(default_factory=list)
     morphs: list[NamedItem | None] = field(default_factory=list)
     """The shape key of each morph target; None where that is deleted or muted."""

@@ -253,6 +253,15 @@ def test_a_texture_replaces_an_imported_colour(imported_paint, tmp_path):
     assert file.value(COLOUR, None) == (1, 1, 1, 1)
 
 
+def test_a_texture_replaces_an_imported_colour_that_is_only_read(glb):
+    door = make.pyramid("Door", make.paint(), location=(0, 6, 0))
+    make.behave("SET_COLOUR", make.pyramid("Swatch", make.paint(colour=RED)), door)
+    make.reimport(glb)
+    tree = (swatch := bpy.data.objects["Swatch"].active_material).node_tree
+    tree.links.new(image(tree).outputs[0], make.base_colour(swatch))
+    judge.compare(glb, [judge.click()])
+
+
 def test_an_imported_material_can_be_made_transparent(imported_paint, tmp_path):
     make.base_colour(imported_paint).node.inputs["Alpha"].default_value = 0.5
     assert judge.export(tmp_path / "file.glb").value(COLOUR, None)[3] == 0.5

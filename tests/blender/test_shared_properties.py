@@ -1,5 +1,6 @@
 """An imported graph and a behaviour that use the same object agree, in Play and in the file."""
 
+import json
 from itertools import permutations
 
 import bpy
@@ -12,7 +13,7 @@ from support.fidelity.building import behave, keyframes, paint, pyramid, reimpor
 from support.fidelity.files import Gesture
 from support.fidelity.judge import click, hover
 from support.fidelity.pictures import assert_same, blender_picture, difference
-from support.inside import bring_in, step
+from support.inside import bring_in, reset, step
 from support.scenes import quad
 
 ASIDE = (0, 6, 0)
@@ -308,6 +309,55 @@ def test_an_imported_object_can_be_parented_to_an_imported_skin(is_armature_dele
     building.select(named("Rig Skin"), named("Part"))
     bpy.ops.object.parent_set()
     assert_agree(glb, click())
+
+
+def import_rig(glb, is_skin_on_top, skin_place, reacts):
+    """A click on the skin may colour it, and one on Button turns the armature."""
+    armature, skin = building.rig("Rig", paint())
+    building.assign(armature, location=(2, 0, 1), rotation_euler=(0.3, 0, 1))
+    if reacts:
+        takes.on_click(skin, "setColour")
+    takes.on_click(
+        pyramid("Button", location=(20, 0, 0)), "moveBy", {"object": armature, "offset": (0, 0, 2)}
+    )
+    path = glb.with_name("rig.gltf")
+    bpy.ops.export_scene.gltf(filepath=str(path), export_format="GLTF_SEPARATE")
+    root = json.loads(path.read_bytes())
+    names = [each["name"] for each in root["nodes"]]
+    root["nodes"][index := names.index("Rig Skin")]["translation"] = skin_place
+    if is_skin_on_top:
+        root["nodes"][names.index("Rig")]["children"].remove(index)
+        root["scenes"][0]["nodes"].append(index)
+    path.write_text(json.dumps(root))
+    reset()
+    building.import_file(path)
+
+
+@pytest.mark.parametrize("has_behaviour", [False, True])
+@pytest.mark.parametrize("reacts", [False, True])
+@pytest.mark.parametrize("skin_place", [(0, 0, 0), (1, 2, 3)])
+@pytest.mark.parametrize("is_skin_on_top", [False, True])
+def test_a_child_of_an_imported_skin_is_clicked_and_moved(
+    is_skin_on_top, skin_place, reacts, has_behaviour, glb
+):
+    import_rig(glb, is_skin_on_top, skin_place, reacts)
+    building.select(named("Rig Skin"), hat := pyramid("Hat", location=ASIDE))
+    bpy.ops.object.parent_set()
+    if has_behaviour:
+        spinning(hat)
+    _, (start, clicked, _) = judge.compare(glb, [click(0.1, 6.1), click(20, 0)])
+    assert ({each.look for each in start} != {each.look for each in clicked}) == reacts
+
+
+def test_an_imported_skin_whose_parent_is_deleted_hides_with_its_armature(glb):
+    armature, skin = building.rig("Rig", paint())
+    behave("SWITCH_MATERIAL", pyramid("Swatch", paint("rgb"), location=ASIDE), skin)
+    behave("TOGGLE", pyramid("Button", location=(20, 0, 0)), armature)
+    reimport(glb)
+    building.select(named("Rig Skin"))
+    bpy.ops.object.delete()
+    _, (shown, hidden) = judge.compare(glb, [click(20, 0)])
+    assert len(hidden) == len(shown) - 1
 
 
 def test_an_imported_graph_sees_a_behaviours_easing_in_the_same_step(glb):
