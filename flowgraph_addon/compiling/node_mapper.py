@@ -192,7 +192,7 @@ class NodeMapper:
         for index in (each for each in living if not nodes[each].carrier and each in shown):
             self._keep_in_scene(index)
         for child in (each for skin in sorted(self._skins) for each in self.children(skin)):
-            self.map.nodes[self.node(child)].is_on_skin = True
+            self.node(child)
         for index in (*self.gone, *self._spare):
             document.leave_out(index)
         for each in {nodes[i].place._replace(bone="") for i in living if nodes[i].bone}:
@@ -292,7 +292,7 @@ class NodeMapper:
             parent = place._replace(bone=bone.name if bone else "")
         elif (link := self._scopes[place.instance].attachment(each)).parent:
             parent = Place(place.instance, link.parent.session_uid, coordinates.parent_bone(link))
-            if parent in self._skins:
+            if parent in self._skins or self._scopes.is_skin_apart(link.parent):
                 return self._parent(parent)
         elif place.instance:
             parent = Place(place.instance[:-1], place.instance[-1])
@@ -313,8 +313,12 @@ class NodeMapper:
             root = self._blocks.get(self.map.root)
             above = self._scopes[node.instance].attachment(holder).parent
             is_outside = root and parent is None and above != root
-            if above and (link := Place(node.instance, above.session_uid)) in self._skins:
-                parent = self._skin_in_place_of(parent, self.map.places[link])
+            link = Place(node.instance, above.session_uid if above else 0)
+            is_apart = self._scopes.is_skin_apart(above)
+            node.is_on_skin = is_apart or link in self._skins
+            if node.is_on_skin and not is_apart:
+                self._put_in_place_of(parent, self.map.places[link])
+                parent = self.map.places[link]
             if is_outside:
                 to_world = self.world(root).inverted_safe()
                 parent = self._space_out(index, parent, to_world, role=Role.TO_WORLD)
@@ -326,18 +330,10 @@ class NodeMapper:
             transform = coordinates.authored_transform(holder, node, self.map.unit)
             self._document.set_transform(index, transform)
 
-    def _skin_in_place_of(self, parent: int | None, skin: int) -> int | None:
-        """Put an imported skin's node just where a parent is, and return it to hang children from.
-
-        If the file has it below another node, the two may move apart, so the parent is returned.
-        """
-        document = self._document
-        if document.parents[skin] is None and skin in document.imported.scene.shown:
-            document.set_parent(skin, parent)
-        if document.parents[skin] != parent:
-            return parent
-        document.set_transform(skin, coordinates.as_transform(coordinates.SAME, 1.0))
-        return skin
+    def _put_in_place_of(self, parent: int | None, skin: int) -> None:
+        """Put an imported skin's node just where its parent is, so that it can have children."""
+        self._document.set_parent(skin, parent)
+        self._document.set_transform(skin, coordinates.as_transform(coordinates.SAME, 1.0))
 
     def _offset(self, each: Object) -> Matrix:
         """Return what Blender puts between an object's parent and its own transform."""

@@ -10,11 +10,12 @@ from bpy.types import ID, Action, Object, Scene
 from ...core.authoring.model import Instance
 from ..bindings import fcurves
 from ..scene_map.blocks import Blocks, instanced_collection
+from ..scene_map.coordinates import ancestors
 from ..scene_map.dependencies import groups_in
 from ..scene_map.dependency_graph import Dependencies
 from ..scene_map.model import MappedNode
 from ..scene_map.named_items import NamedItem
-from ..storage.import_record import AXES, MORPHS, nodes_with
+from ..storage.import_record import AXES, MORPHS, nodes_with, skins_with_parents
 from ..storage.stored import stored_in
 
 
@@ -78,6 +79,23 @@ class Scopes:
         """The data-blocks that imported graphs are bound to."""
         assets = filter(None, map(stored_in, bpy.data.collections))
         return {each.id for stored in assets for each in stored.blocks}
+
+    def is_skin_apart(self, each: Object | None) -> bool:
+        """Whether an object is an imported skin whose node hangs elsewhere than the object does.
+
+        The two may then move apart, so no program puts the nodes of its children below it.
+        """
+        return bool(each and each.modifiers) and each in self._skins_apart
+
+    @cached_property
+    def _skins_apart(self) -> set[Object | None]:
+        found = set[Object | None]()
+        for stored in filter(None, map(stored_in, bpy.data.collections)):
+            for skin, parent in skins_with_parents(stored):
+                each, above = self.blocks.get(skin.object), self.blocks.get(parent.object)
+                if each and above and (parent.bone or above not in ancestors(each)):
+                    found.add(each)
+        return found
 
     def objects_in(self, within: Instance) -> Iterator[tuple[Instance, Object]]:
         """Yield the objects of the scene or an instance, and of all instances in that."""

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from bpy.types import ID
@@ -63,6 +63,16 @@ def nodes_with(stored: StoredAsset, keys: Sequence[str]) -> list[MappedNode]:
     found = [each for each in entries if not each.keys().isdisjoint(keys)]
     uids = _uids(stored) if found else []
     return [_node(each, uids) for each in found]
+
+
+def skins_with_parents(stored: StoredAsset) -> Iterator[tuple[MappedNode, MappedNode]]:
+    """Yield the imported skinned meshes that the file has below a node, each with that."""
+    entries = json.loads(stored.layout)["nodes"] if stored.format <= FORMAT else ()
+    skins = [index for index, each in enumerate(entries) if each["parts"] and "object" not in each]
+    nodes, uids = (stored.load_source().scene.nodes, _uids(stored)) if skins else ([], [])
+    for index in skins:
+        if (parent := nodes[index].parent) is not None:
+            yield _node(entries[index], uids), _node(entries[parent], uids)
 
 
 def _uids(stored: StoredAsset) -> list[int]:

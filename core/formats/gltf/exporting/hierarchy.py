@@ -139,11 +139,25 @@ class _SceneFitter:
                 parent = self._parent_in_file(index, exported if match.is_offset else None)
                 self._anchors[index] = self._indices[index] = self._file.add(parent, name)
                 self._write_transform(index)
+            elif self._is_others_skin(index, own := self._exported(match.node)):
+                self._anchors[index] = self._anchor_at_skin(index, own)
             else:
                 frame = np.linalg.inv(as_matrix(match.frame)) if match.frame else np.eye(4)
-                own = self._exported(match.node)
                 self._anchors[index] = self._file.add_matrix(own, f"{name} Offset", frame)
         return self._anchors[index]
+
+    def _is_others_skin(self, index: int, exported: int) -> bool:
+        """Whether a node is a skinned mesh that an imported graph has given its own place."""
+        is_skin = "skin" in self._file.nodes[exported] and not self._matches[index].is_imported
+        return is_skin and exported in self._shared.claimed
+
+    def _anchor_at_skin(self, index: int, skin: int) -> int:
+        """Add a node where this graph has such a mesh. If possible, it is below the mesh's node."""
+        file, parent = self._file, self._parent_in_file(index, skin)
+        is_there = file.is_identity(skin) and self._is_same_frame(file.parents.get(skin), parent)
+        node = self._model.nodes[index]
+        transform = self._scene.values[node.translation : node.translation + 3]
+        return file.add(skin if is_there else parent, f"{node.name} Offset", transform)
 
     def _place(self, index: int, exported: int) -> None:
         """Give the graph's node the parent and the transform that it has in its own scene."""
@@ -153,7 +167,7 @@ class _SceneFitter:
         is_taken = exported in file.animated or exported in claimed
         first, first_index = self._shared.placed.setdefault(exported, (self._scene, index))
         twin = first.indices[NODES][first_index]
-        if exported in claimed and "skin" in file.nodes[exported] and not match.is_imported:
+        if self._is_others_skin(index, exported):
             self._indices[index] = exported
             self._hang_skinned(exported, parent)
         elif twin not in (MISSING, exported) and self._is_twin(index, twin, parent):
