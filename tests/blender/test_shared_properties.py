@@ -349,6 +349,15 @@ def test_a_child_of_an_imported_skin_is_clicked_and_moved(
     assert ({each.look for each in start} != {each.look for each in clicked}) == reacts
 
 
+def test_a_skin_that_two_graphs_need_below_different_nodes_is_named(glb):
+    armature, _ = building.rig("Rig", paint())
+    behave("SWITCH_MATERIAL", pyramid("Swatch", paint("rgb"), location=ASIDE), armature)
+    reimport(glb)
+    behave("TOGGLE", pyramid("Button", location=(20, 0, 0)), named("Rig Skin"))
+    with pytest.raises(RuntimeError, match="has one parent in its imported file and another"):
+        judge.export(glb)
+
+
 def test_an_imported_skin_whose_parent_is_deleted_hides_with_its_armature(glb):
     armature, skin = building.rig("Rig", paint())
     behave("SWITCH_MATERIAL", pyramid("Swatch", paint("rgb"), location=ASIDE), skin)

@@ -169,7 +169,9 @@ class _SceneFitter:
         twin = first.indices[NODES][first_index]
         if self._is_others_skin(index, exported):
             self._indices[index] = exported
-            self._hang_skinned(exported, parent)
+            named = (each for each in self._model.ancestry(index) if self._scene.names(NODES, each))
+            if not {self._indices[each] for each in named} <= {*file.ancestry(exported)}:
+                self._hang_skinned(exported, parent)
         elif twin not in (MISSING, exported) and self._is_twin(index, twin, parent):
             self._indices[index] = twin
         elif not match.frame and (not is_taken or self._is_same_frame(parent, present)):
@@ -232,9 +234,12 @@ class _SceneFitter:
         """Put another graph's skinned mesh below a node, with the ancestors that hold no more.
 
         Its joints place it, so it needs no node of its own. Those ancestors may have handlers.
+        One that this graph names has to stay where it is.
         """
         file, (above, missing) = self._file, self._apart(mesh, parent)
-        movable = takewhile(file.has_only_skins, above)
+        own = enumerate(self._matches)
+        named = {each.node for index, each in own if (NODES, index) in self._scene.named} - {mesh}
+        movable = takewhile(lambda each: each not in named and file.has_only_skins(each), above)
         if missing:
             file.move([mesh, *movable][-1], parent)
 

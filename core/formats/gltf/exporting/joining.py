@@ -29,6 +29,7 @@ from .morphs import arrange_morphs, morph_holders
 from .ordering import ForeignLink, reorder
 from .picked_looks import name_picked_objects
 from .rest_shears import undo_during_animations
+from .skin_ancestors import check_skin_ancestors
 from .vertex_inputs import remove_carried_colours
 
 BY_USERS = {"/meshes": "mesh", "/skins": "skin"}
@@ -56,6 +57,7 @@ def join(file: ExportedFile, scenes: list[GraphScene]) -> list[str]:
         remove_other_bodies(root)
     fitter, members = NodeFitter(nodes, file.home, file.origin), MemberFitter(root, nodes)
     spaces = [fitter.fit(each) for each in scenes]
+    check_skin_ancestors(nodes, scenes)
     arrange_morphs(root, scenes)
     for scene in scenes:
         members.fit(scene)
