@@ -28,7 +28,7 @@ def check_skin_ancestors(file: FileNodes, scenes: list[GraphScene]) -> None:
             in_file = {*file.ancestry(skin)}
             # In Play a graph shows the flags of others too, on the nodes that it has below them.
             lost = (in_play - in_file) & (watched | by_any)
-            gained = (in_file - in_play) & (watched | by_any if by_own & in_file else watched)
+            gained = (in_file - in_play) & watched
             if differing := (lost | gained) - {MISSING}:
                 name, above = (file.nodes[each].get("name") for each in (skin, min(differing)))
                 raise error(
