@@ -61,10 +61,11 @@ def cast(assets: list[RunningAsset], depsgraph: Depsgraph, ray: Ray) -> list[Hit
         nearest.setdefault(_authored(place, blocks), point)
     hits = (_hit(assets, blocks, place, point) for place, point in nearest.items())
 
-    def order(hit: Hit) -> tuple[float, bool]:
-        """Of two surfaces that lie in each other, one that reacts to a click comes first."""
-        reacts = any(each.player.reacts_to_select(node) for each, node in hit.nodes.items())
-        return round((hit.point - ray.origin).length, 4), not reacts
+    def order(hit: Hit) -> tuple[float, bool, bool]:
+        """Of surfaces in one place, those that react to clicks come first, then to hovers."""
+        clicks = any(each.player.reacts_to_select(node) for each, node in hit.nodes.items())
+        hovers = any(each.player.reacts_to_hover(node) for each, node in hit.nodes.items())
+        return round((hit.point - ray.origin).length, 4), not clicks, not hovers
 
     return sorted(filter(None, hits), key=order)
 

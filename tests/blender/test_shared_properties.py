@@ -419,3 +419,13 @@ def test_a_graph_pushes_a_flying_body_that_another_turns_and_a_third_simulates(g
 
     file, _ = judge.compare(glb, clicks)
     assert len(file.selections) == 2
+
+
+@pytest.mark.parametrize("kinds", [*permutations(["GLOW", "TOGGLE", None], 2)])
+def test_play_and_the_file_hit_the_same_one_of_two_meshes_in_one_place(kinds, glb):
+    for name, kind in zip(("First", "Second"), kinds, strict=True):
+        each = pyramid(name, paint())
+        if kind:
+            behave(kind, each)
+    _, (start, *later) = judge.compare(glb, [hover(), click()])
+    assert any(difference(start, each) for each in later)

@@ -19,8 +19,11 @@ from .watched_nodes import WatchedNodes
 def put_reacting_first(root: Json) -> None:
     """Reorder the nodes around coinciding meshes. No index changes; the file may get more nodes."""
     graphs: list[Json] = dig(root, f"extensions/{EXTENSION}/graphs")
-    handled = {setting(node, "nodeIndex") for each in graphs for node in each.get("nodes", ())}
-    if not handled - {None}:
+    clicked, hovered = (
+        _with_handlers(graphs, "event/onSelect"),
+        _with_handlers(graphs, "event/onHover"),
+    )
+    if not (clicked or hovered):
         return
     file, count = FileNodes(root), len(root["nodes"])
     alike: dict[Hashable, list[int]] = defaultdict(list)
@@ -30,12 +33,23 @@ def put_reacting_first(root: Json) -> None:
     groups = [each for each in alike.values() if len(each) > 1]
     read = WatchedNodes(root).named_with("children", "mesh", "weights") if groups else set()
     for nodes in groups:
-        reacting = next((n for n in nodes if not handled.isdisjoint(file.ancestry(n))), nodes[0])
+        ranks = [[each.isdisjoint(file.ancestry(n)) for each in (clicked, hovered)] for n in nodes]
+        reacting = nodes[ranks.index(min(ranks))]
         for other in nodes[: nodes.index(reacting)]:
             _put_before(root, file, reacting, other, read)
     file.write()
     for graph in graphs if len(file.nodes) > count else ():
         graph.update(fit_graph(graph, GraphFit(lengths={"/nodes": count})))
+
+
+def _with_handlers(graphs: list[Json], prefix: str) -> set[object]:
+    """Return the nodes that have a handler whose operation begins with a prefix."""
+    return {
+        setting(node, "nodeIndex")
+        for graph in graphs
+        for node in graph.get("nodes", ())
+        if graph["declarations"][node["declaration"]]["op"].startswith(prefix)
+    }
 
 
 def _worlds(file: FileNodes, scene: int) -> Iterator[tuple[int, Matrix]]:
