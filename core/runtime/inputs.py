@@ -145,9 +145,10 @@ class InputChecker:
         self._variable_names = NameIndex(
             "variable", [variable.name for variable in graph.variables]
         )
-        self._event_names = NameIndex(
-            "event", [each.name if each.id is None else each.id for each in graph.events]
-        )
+        ids = {each.id for each in graph.events}
+        # An event without an id goes by its name, unless that is the id of another.
+        keys = [e.name if e.id is None and e.name not in ids else e.id for e in graph.events]
+        self._event_names = NameIndex("event", keys)
 
     def node_index(self, key: int | str) -> int:
         return self._node_names.index_of(key)

@@ -274,11 +274,13 @@ class RunningAsset:
     def receive_events(self) -> None:
         """Deliver the events that other programs have sent."""
         inputs, events = self.player.inputs, self.player.graph.events
-        for event in self.incoming_events:
-            with suppress(LookupError, ValueError):  # The asset has no such event.
-                declared = events[inputs.event_index(event.id)].values
-                shared = {name: value for name, value in event.values.items() if name in declared}
-                self._supply(inputs.send(event.id, shared))
+        numbered = enumerate(events if self.incoming_events else ())
+        indices = {each.id: index for index, each in numbered if each.id}
+        for event in (each for each in self.incoming_events if each.id in indices):
+            declared = events[index := indices[event.id]].values
+            shared = {name: value for name, value in event.values.items() if name in declared}
+            with suppress(ValueError):  # It declares another type.
+                self._supply(inputs.send(index, shared))
         self.incoming_events.clear()
 
     def finish_step(self) -> None:

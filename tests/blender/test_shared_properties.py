@@ -403,6 +403,25 @@ def test_an_object_that_is_switched_to_a_library_material_shows_its_changes(way,
     assert_agree(glb, click(0, 6), click())
 
 
+@pytest.mark.parametrize("has_id", [False, True])
+def test_an_event_is_received_by_its_id_and_not_by_the_name_of_another(has_id, glb):
+    b = Builder()
+    b.root["nodes"] = [{"name": "Part", "mesh": quad(b, {"name": "Red"})}]
+    b.events += [{"name": "Go"}, {"id": "Go" if has_id else "Other"}]
+    for index in (0, 1):
+        move = b.assign("/nodes/0/translation", (1.0 + index, 0.0, 0.0))
+        b.node("event/receive", {"event": index}).to(move)
+    bring_in(b)
+    sender = Builder()
+    sender.root["nodes"] = [{"name": "Button", "mesh": quad(sender, {"name": "Blue"})}]
+    sender.root["nodes"][0]["translation"] = [9, 0, 0]
+    send = sender.node("event/send", {"event": sender.event("Go")})
+    sender.node("event/onSelect", {"nodeIndex": 0}).to(send)
+    bring_in(sender)
+    _, pictures = judge.compare(glb, [Gesture("click", (9, -9, 0.1), (0, 1, 0))])
+    assert bool(difference(*pictures)) == has_id
+
+
 def test_a_graph_pushes_a_flying_body_that_another_turns_and_a_third_simulates(glb):
     behave("PUSH", rigid_bodies.rigid(pyramid("Part")))
     bpy.context.scene.use_gravity = False
