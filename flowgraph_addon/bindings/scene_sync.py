@@ -100,12 +100,19 @@ class SceneSync:
         """Make some slots' values the baseline, and write them to their fields."""
         self._write(self.assume(values))
 
-    def hide_invisible(self) -> None:
-        """Hide all that starts invisible. An append, for one, does not keep the outliner's eye."""
+    def hidden_at_start(self) -> list[Binding]:
+        """Return the bindings that hide the objects which start invisible."""
+        return [e for e in self.bindings(self._hidden()) if isinstance(e.fields[-1], OutlinerEye)]
+
+    def keep_hidden(self, bindings: Iterable[Binding]) -> None:
+        """Hide those of some bindings' objects that are invisible here, but that Blender shows.
+
+        An append does not keep the outliner's eye, and another program may have revealed them.
+        """
         showing = []
-        for binding in self.bindings(self._hidden()):
+        for binding in bindings:
             with suppress(*GONE):
-                if isinstance(binding.fields[-1], OutlinerEye) and not all(binding.read()):
+                if not (all(binding.own(self._shown)) or all(binding.read())):
                     showing.append(binding)
         self.pinned.update(showing)
         self._write(showing)

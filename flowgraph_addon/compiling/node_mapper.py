@@ -1,6 +1,7 @@
 """Gives objects and bones their nodes, in the hierarchy that Blender has now."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Set
+from itertools import product
 from math import copysign
 
 from bpy.types import Mesh, Object, PoseBone
@@ -94,6 +95,39 @@ class NodeMapper:
                 for each in below:
                     self.node(each)
                 pending += below
+
+    def skins_by_file_parent(self) -> Iterator[tuple[Place, list[Place]]]:
+        """Yield the skins that another program's file has apart from their armatures.
+
+        Each comes with those of its ancestors in that file that it lacks in Blender, lowest first.
+        """
+        instances = dict.fromkeys(each.instance for each in self.map.places)
+        for (each, parent), instance in product(self._scopes.skins_apart.items(), instances):
+            skin, above = Place(instance, each.session_uid), parent._replace(instance=instance)
+            present = self._scopes[instance].uids
+            if skin not in self._skins and {skin.object, above.object} <= present:
+                in_file, own = self._ancestry(above), self._ancestry(skin)
+                if skin not in in_file:
+                    yield skin, [place for place in in_file if place not in own]
+
+    def follow_file_parents(self, watched: Set[int]) -> None:
+        """Put imported skins below the parents that their files give them, where that matters.
+
+        `watched` has the nodes whose clicks, hovers or flags the graph uses. A skin stays on its
+        armature if it would otherwise leave one of those.
+        """
+        places = {place for place, index in self.map.places.items() if index in watched}
+        for skin, in_file in list(self.skins_by_file_parent()):
+            left = {*self._ancestry(skin)[1:]}.difference(self._ancestry(in_file[0]))
+            if places.isdisjoint(left) and not places.isdisjoint(in_file):
+                self._document.set_parent(self.node(skin), self.node(in_file[0]))
+                self.adopt([self.node(skin)])
+
+    def _ancestry(self, place: Place) -> list[Place]:
+        found = [place]
+        while (parent := self._parent(found[-1])) is not None:
+            found.append(parent)
+        return found
 
     def children(self, place: Place) -> list[Place]:
         """Return an object's children, and the top objects of the collection that it instances."""

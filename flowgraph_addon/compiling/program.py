@@ -15,7 +15,7 @@ from ...core.authoring.simultaneous import simultaneous_animations
 from ...core.formats.gltf.document import Document, Json
 from ...core.formats.gltf.read_only_properties import ROOT
 from ...core.formats.gltf.reader import TRAITS
-from ...core.formats.gltf.references import references
+from ...core.formats.gltf.references import references, watched_nodes
 from ...core.formats.merged_graphs import merger_of
 from ...core.formats.stored_copy import without_geometry
 from ...core.graph import Graph
@@ -194,6 +194,9 @@ class ProgramBuilder:
         nodes = {e.member for e in named if e.collection == NODES and e.member is not None}
         nodes = {each for each in nodes if each < len(mapper.map.nodes)}
         mapper.nodes.adopt(sorted({*range(mapper.nodes.imported_count), *nodes}))
+        mapper.nodes.follow_file_parents(
+            {*watched_nodes(graphs), *self._with_animated_visibility()}
+        )
         written = [each for graph in graphs for each in used(graph, "writes")]
         written += [f"{NODES}/{each}/translation" for each in moving]
         followers = find_followers(mapper, written) if mapper.is_exported else Followers()

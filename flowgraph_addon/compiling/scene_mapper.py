@@ -100,6 +100,10 @@ class SceneMapper:
         below = [Place(node.instance, each) for each in (node.object, *node.parts)]
         for place in below:
             below += self.nodes.children(place)
+        for skin, above in list(self.nodes.skins_by_file_parent()):
+            if node.place in above:
+                self.nodes.node(skin)
+                below.append(skin)
         drawn = (e for e in below if self._blocks.get(e.object).type not in UNCLICKABLE)
         return [self.map.places[e] for e in drawn if e in self.map.places and self._is_kept(e)]
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 
 import bpy
@@ -13,8 +14,8 @@ from ..scene_map.blocks import Blocks, instanced_collection
 from ..scene_map.coordinates import ancestors
 from ..scene_map.dependencies import groups_in
 from ..scene_map.dependency_graph import Dependencies
-from ..scene_map.model import MappedNode
-from ..scene_map.named_items import NamedItem
+from ..scene_map.model import MappedNode, Place
+from ..scene_map.named_items import GONE, NamedItem
 from ..storage.import_record import AXES, MORPHS, nodes_with, skins_with_parents
 from ..storage.stored import stored_in
 
@@ -85,16 +86,20 @@ class Scopes:
 
         The two may then move apart, so no program puts the nodes of its children below it.
         """
-        return bool(each and each.modifiers) and each in self._skins_apart
+        return bool(each and each.modifiers) and each in self.skins_apart
 
     @cached_property
-    def _skins_apart(self) -> set[Object | None]:
-        found = set[Object | None]()
+    def skins_apart(self) -> dict[Object, Place]:
+        """Each of those skins, with the object or bone that its file has it below."""
+        found = {}
         for stored in filter(None, map(stored_in, bpy.data.collections)):
             for skin, parent in skins_with_parents(stored):
                 each, above = self.blocks.get(skin.object), self.blocks.get(parent.object)
                 if each and above and (parent.bone or above not in ancestors(each)):
-                    found.add(each)
+                    found[each] = Place((), parent.object)
+                    with suppress(*GONE):
+                        bone = parent.bone.find(above).name if parent.bone else ""
+                        found[each] = Place((), parent.object, bone)
         return found
 
     def objects_in(self, within: Instance) -> Iterator[tuple[Instance, Object]]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import bpy
 from bpy.types import NodeTree, Object
 
+from ..compiling.scopes import Scopes
 from ..nodes.node_data import OperationNode
 from ..nodes.tree_data import TreeData
 from ..nodes.typed_api import given
@@ -16,8 +17,14 @@ SURFACES = ("MESH", "CURVE", "FONT", "SURFACE", "META")
 
 
 def surfaces_of(top: Object) -> Iterator[Object]:
-    """Yield the objects that give an object its look: itself, its children, what they instance."""
+    """Yield the objects that give an object its look: itself, its children, what they instance.
+
+    An imported skin also belongs to the Empty that its file has it below.
+    """
     found = [top, *top.children_recursive]
+    skins = Scopes(given(bpy.context.scene)).skins_apart if top.type == "EMPTY" else {}
+    uids = {each.session_uid for each in found}
+    found += (each for each, parent in skins.items() if parent.object in uids and each not in found)
     for each in found:
         if each.type in SURFACES:
             yield each

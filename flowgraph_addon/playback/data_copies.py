@@ -204,6 +204,8 @@ def _has_nodes(each: Object) -> bool:
 def _makes_other_slots(each: Object) -> bool:
     """Whether an object's modifiers, when they last ran, gave it other materials than it has."""
     depsgraph = bpy.context.view_layer and bpy.context.view_layer.depsgraph
+    if depsgraph and not each.evaluated_get(depsgraph).is_evaluated:  # A new copy in an instance.
+        depsgraph = bpy.context.evaluated_depsgraph_get()
     made = getattr(each.evaluated_get(depsgraph).data, "materials", ()) if depsgraph else ()
     own = [slot.material for slot in each.material_slots]
     pairs = zip_longest(own, (material and material.original for material in made))

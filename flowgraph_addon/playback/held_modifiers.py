@@ -30,6 +30,7 @@ from ..scene_map.modifier_sources import (
 )
 from .data_copies import apply_modifiers
 from .generated_instances import copy_instances
+from .held_booleans import apply_booleans
 
 TreeCopies = dict[tuple[str, NodePath], Any]
 """The copied node trees, by a modifier's name and the path of a group node in its tree."""
@@ -46,6 +47,7 @@ def hold_modifiers(
     # Holding an original changes what it reads, which its copies have yet to be asked about.
     originals = (each for each in blocks.all({uid for _, uid in keys}) if isinstance(each, Object))
     read = {each: sources.of(each) for each in originals}
+    held = []
     for instance, uid in keys:
         shown, authored = blocks.get(uid, instance), blocks.get(uid)
         own = read.get(authored, []) if shown else []
@@ -56,9 +58,12 @@ def hold_modifiers(
             or not each.modifier
             for each in placed
         )
-        is_held = own and ((instance, uid) in modified or any(is_left))
-        if is_held and (holder := _hold(shown, authored, own, scene)):
-            blocks.generators[holder.session_uid] = uid
+        if own and ((instance, uid) in modified or any(is_left)):
+            held.append((shown, authored))
+    applied = apply_booleans(held, scene)
+    for shown, authored in held:
+        if shown not in applied and (holder := _hold(shown, authored, read[authored], scene)):
+            blocks.generators[holder.session_uid] = authored.session_uid
 
 
 def fix_to_armatures(loose: Set[tuple[Instance, int]], blocks: Blocks) -> None:

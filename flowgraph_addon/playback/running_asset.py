@@ -186,7 +186,7 @@ class RunningAsset:
         self.sync.assume(constrained)
         edits = self._properties.bind(self.sync, self._on_timeline, self.yields_to_keyframes)
         self.sync.accept(edits)
-        self.sync.hide_invisible()
+        self.sync.keep_hidden(self.sync.hidden_at_start())
         if old:
             self.sync.diagnostics = old.diagnostics
         slots = self.player.state.slots

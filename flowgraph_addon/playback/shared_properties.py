@@ -145,11 +145,16 @@ class SharedProperties:
         for running in (each for each in assets if each.camera_movers):
             self.programs.update([running, *running.camera_movers])
         sharing = assets if len(assets) > 1 else ()
-        users = Counter(binding.fields for running in sharing for binding in running.used)
-        self._bindings = {e: [b for b in e.used if users[b.fields] > 1] for e in sharing}
-        for running, bindings in self._bindings.items():
+        own = {e: dict.fromkeys([*e.used, *e.sync.hidden_at_start()]) for e in sharing}
+        users = Counter(binding.fields for bindings in own.values() for binding in bindings)
+        self._bindings = {e: [b for b in own[e] if users[b.fields] > 1] for e in sharing}
+        self._hiding = {
+            running: [each for each in bindings if isinstance(each.fields[-1], OutlinerEye)]
+            for running, bindings in self._bindings.items()
+        }
+        for running, bindings in self._hiding.items():
             # One that put back the authored hiding would leave the other without a record of it.
-            running.sync.pinned.update(b for b in bindings if isinstance(b.fields[-1], OutlinerEye))
+            running.sync.pinned.update(bindings)
         self._starts: dict[tuple[RunningAsset, str], Start] = {}
         """By program and animation, its last start."""
         self._count = count()
@@ -172,7 +177,13 @@ class SharedProperties:
         return self._bindings.get(running, [])
 
     def note_shown(self) -> None:
-        """Call when programs have written to Blender, lest others take that for the user's edit."""
+        """Call when programs have written to Blender, lest others take that for the user's edit.
+
+        An object stays hidden while it is invisible to any of them, since each may have it below
+        other nodes.
+        """
+        for running, bindings in self._hiding.items():
+            running.sync.keep_hidden(bindings)
         for running, bindings in self._bindings.items():
             running.sync.note_written(bindings)
 

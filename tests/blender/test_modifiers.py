@@ -185,3 +185,23 @@ def test_scattering_another_objects_shape_is_left_alone():
     for each in (owner, source):
         takes.on_click(each, "moveBy", {"offset": (0, 1, 1)})
     assert not unfollowed()
+
+
+@pytest.mark.parametrize("is_instanced", [False, True])
+def test_a_flush_boolean_leaves_no_sliver_as_its_object_turns(is_instanced, glb):
+    owner, cutter = (pyramid(name, location=(0.3, 0.1, 0.7)) for name in ("Owner", "Cutter"))
+    cutter.scale = 0.5, 0.5, 1
+    assign(owner.modifiers.new("Cut", "BOOLEAN"), object=cutter)
+    building.gather("Cutters", [cutter])
+    behave("SPIN", owner)
+    if is_instanced:
+        building.instance(building.gather("Kit", [owner]), rotation_euler=(0.1, 0.2, 0.3))
+    assert_as_in_the_file(glb, judge.click(0.65, 0.1))
+
+
+def test_an_instance_is_tinted_where_geometry_nodes_put_another_material_first(glb):
+    owner = pyramid("Owner", building.paint())
+    nodes_by_group(owner, pyramid("Source", building.paint("rgb", (0, 1, 0, 1)), **ASIDE))
+    takes.on_click(owner, "setColour")
+    building.instance(building.gather("Kit", [owner]))
+    assert_as_in_the_file(glb, judge.click())

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from flowgraph_core import Builder
 from support import rigid_bodies, takes
-from support.fidelity import building, judge
+from support.fidelity import building, foreign_files, judge
 from support.fidelity.building import behave, keyframes, paint, pyramid, reimport
 from support.fidelity.files import Gesture
 from support.fidelity.judge import click, hover
@@ -349,11 +349,41 @@ def test_a_child_of_an_imported_skin_is_clicked_and_moved(
     assert ({each.look for each in start} != {each.look for each in clicked}) == reacts
 
 
-def test_a_skin_that_two_graphs_need_below_different_nodes_is_named(glb):
+def test_a_behaviour_on_the_file_parent_of_a_skin_reaches_the_skin(glb):
     armature, _ = building.rig("Rig", paint())
     behave("SWITCH_MATERIAL", pyramid("Swatch", paint("rgb"), location=ASIDE), armature)
     reimport(glb)
-    behave("TOGGLE", pyramid("Button", location=(20, 0, 0)), named("Rig Skin"))
+    behave("TOGGLE", named("Rig Skin"), named("Rig Skin"))
+    _, (shown, hidden, again) = judge.compare(glb, [click(), click()])
+    assert len(hidden) == len(shown) - 1 == len(again) - 1
+
+
+def import_rig_apart(glb, is_armature_clicked=False):
+    """The file has the skin below Group, which a click on Button hides and shows."""
+    armature, _ = building.rig("Rig", paint())
+    behave("TOGGLE", pyramid("Button", location=(20, 0, 0)), building.new_object("Group"))
+    if is_armature_clicked:
+        behave("TOGGLE", armature, named("Button"))
+    foreign_files.reimport_with_skins_below(glb, "Group")
+
+
+@pytest.mark.parametrize("order", [(20, 30, 30, 20), (30, 20, 20, 30)])
+def test_a_skin_is_hidden_while_its_file_parent_or_its_armature_is(order, glb):
+    import_rig_apart(glb)
+    behave("TOGGLE", pyramid("Other Button", location=(30, 0, 0)), named("Rig"))
+    _, pictures = judge.compare(glb, [click(x, 0) for x in order])
+    assert [len(each) for each in pictures] == [3, 2, 2, 2, 3]
+
+
+def test_a_behaviour_turns_an_armature_whose_clicks_the_imported_skin_does_not_get(glb):
+    import_rig_apart(glb, is_armature_clicked=True)
+    spinning(named("Rig Skin"))
+    assert_agree(glb, click())
+
+
+def test_a_skin_that_two_graphs_need_below_different_nodes_is_named(glb):
+    import_rig_apart(glb, is_armature_clicked=True)
+    behave("TOGGLE", named("Rig"), named("Button"))
     with pytest.raises(RuntimeError, match="has one parent in its imported file and another"):
         judge.export(glb)
 

@@ -18,6 +18,7 @@ from support.babylon_faults import (
     VISIBLE,
     WEIGHT,
     interpolated_weight,
+    interpolation_that_starts_with_an_animation,
     on_click,
     saved,
     scene,
@@ -51,6 +52,15 @@ def test_a_restarted_animation_may_be_paused_at_its_earlier_playhead(gap):
 def test_diff_sees_no_difference_where_no_animation_is_paused(case, tmp_path):
     old, new, _ = saved(versions(case), tmp_path)
     assert compared(old, new, effort=0.05).counterexample is None
+
+
+@pytest.mark.parametrize(
+    "case",
+    [set_through_a_reference, interpolation_that_starts_with_an_animation, interpolated_weight],
+)
+def test_a_second_export_does_not_rewrite_the_same_writes_again(case):
+    _, once, twice = versions(case)
+    assert graph_of(twice) == graph_of(once)
 
 
 def test_a_write_with_a_constant_index_pauses_only_what_animates_its_node():

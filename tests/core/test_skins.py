@@ -112,6 +112,15 @@ def test_handlers_fire_in_babylon_for_the_nodes_that_it_takes_from_below_them(me
     assert after == [expected] * 3 and (before == expected) == (mesh == BADGE)
 
 
+def test_a_relayed_click_comes_before_that_of_an_ancestor(tmp_path):
+    b = held()
+    order = b.variable("order", 0)
+    for digit, node in enumerate((HOLDER, GROUP), 1):
+        value = b.math("add", b.math("mul", b.get(order), 10), digit)
+        b.node("event/onSelect", {"nodeIndex": node}).to(b.set(order, value))
+    assert counts_in_babylon([fitted(b)], tmp_path, BODY)[0][0] == counts(b.json(), BODY)[0] == 12
+
+
 @pytest.mark.parametrize("owner", [HOLDER, RIG])
 def test_a_click_tells_which_skinned_mesh_was_clicked(owner, tmp_path):
     b = held()

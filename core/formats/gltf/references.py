@@ -1,13 +1,14 @@
 """The scene objects that a graph names."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ...graph import Constant, Graph, Node
+from ...scene.model import NODES
 from ...scene_usage import ANY
 from ...values import REF
-from .properties import LIGHTS_PATH
+from .properties import FLAGS, LIGHTS_PATH
 
 MATERIALS, CAMERAS, LIGHTS = "/materials", "/cameras", f"/{LIGHTS_PATH}"
 OWNER = re.compile(
@@ -34,6 +35,16 @@ def references(graph: Graph) -> Iterator[Reference]:
                 yield Reference(
                     place, match[1], None if match[2] == ANY else int(match[2]), pointer
                 )
+
+
+def watched_nodes(graphs: Iterable[Graph]) -> set[int]:
+    """Return the scene nodes whose clicks, hovers or flags some graphs use by a constant index."""
+    named = (each for graph in graphs for each in references(graph) if each.collection == NODES)
+    return {
+        each.member
+        for each in named
+        if each.member is not None and each.pointer.rpartition("/")[2] in (*FLAGS, str(each.member))
+    }
 
 
 def named_by(node: Node) -> tuple[str, ...]:

@@ -24,7 +24,7 @@ class NudgedFile(PlayedFile):
         super().prepare()
         for index, node in enumerate(self.nodes):
             if "motion" in node.get("extensions", {}).get(PHYSICS, ()):
-                for part in ("translation", "scale"):
+                for part in ("translation", "rotation", "scale"):
                     pointer = f"/nodes/{index}/{part}"
                     self.player.set(pointer, self._nudged(self.player.get(pointer)))
 

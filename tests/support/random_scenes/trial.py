@@ -7,6 +7,7 @@ from functools import partial
 from random import Random
 
 import numpy as np
+from support import inside
 from support.fidelity import judge
 from support.fidelity.building import export_options
 from support.fidelity.files import TO_BLENDER, VISIBLE, Gesture, MissingJointError
@@ -86,6 +87,7 @@ def stock_fails_alike(fault, folder, options):
     """Whether the exporter raises at the same line, or writes the same picture, by itself."""
     try:
         authored = blender_picture()
+        _bring_back_deleted_supports()
         picture = judge.stock_export(folder / "stock.glb", **options).picture()
     except MissingJointError as own:
         # A mesh with several looks is on a node that is named after its object and the look.
@@ -97,6 +99,15 @@ def stock_fails_alike(fault, folder, options):
         not surface_difference(fault.picture, picture)
         or is_wrong_alike(authored, fault.picture, picture)
     )
+
+
+def _bring_back_deleted_supports():
+    """The exporter leaves out a skin whose armature is deleted, though Blender still shows it."""
+    dependencies = inside.module("scene_map.dependencies")
+    linked = dependencies.linked_objects()
+    for support, user in dependencies.deleted_supports(linked, linked).items():
+        if support.pose and not (home := user.users_collection[0]).override_library:
+            home.objects.link(support)
 
 
 def random_gestures(random, notes, file):

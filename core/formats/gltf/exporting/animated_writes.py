@@ -7,17 +7,20 @@ starting it again where it was, which by the specification changes nothing.
 
 import re
 from collections import defaultdict
+from itertools import chain
 
 from ....values import BOOL, FLOAT, INT
 from ..document import Json, dig
 from ..read_only_properties import ROOT, value_at
-from .graph_editor import GraphEditor, redirect
+from .graph_editor import GraphEditor, are_marked, mark, redirect
 from .graph_writer import Input, setting
 from .ordering import POINTER
 
 PARAMETER = re.compile(r"\{[^/]+\}|\[[^/]+\]")
 START, COMPUTED = "animation/start", "computed"
 TIMING = ("startTime", "endTime", "speed")
+MARK = "flowgraphPaused"
+"""The key in the extras of a write or a start that an earlier export has dealt with."""
 
 
 def keep_animations_playing(root: Json, editor: GraphEditor) -> bool:
@@ -27,12 +30,18 @@ def keep_animations_playing(root: Json, editor: GraphEditor) -> bool:
     for index, node in editor.using("pointer/set", "pointer/interpolate"):
         writes[with_constants(node)].append(index)
     affected = {each: found for each in writes if (found := _animations_at(each, animating))}
-    if not affected:
+    concerned = {
+        pointer: [*map(editor.node, chain(writes[pointer], *map(starts.__getitem__, references)))]
+        for pointer, references in affected.items()
+    }
+    new = (affected[pointer] for pointer, nodes in concerned.items() if not are_marked(nodes, MARK))
+    if not (paused := dict.fromkeys(chain(*new))):
         return False
-    paused = dict.fromkeys(each for references in affected.values() for each in references)
     _mend_playheads(editor, list(paused))
     playbacks = {each: _PausedPlayback(editor, each, starts[each]) for each in paused}
-    for pointer, references in affected.items():
+    for pointer, animations in affected.items():
+        references = [each for each in animations if each in paused]
+        mark(concerned[pointer], MARK)
         pause = editor.sequence(*(playbacks[each].pause for each in references))
         resume = editor.sequence(*(playbacks[each].resume for each in references))
         for index in writes[pointer]:
@@ -131,6 +140,7 @@ class _PausedPlayback:
         self.pause = self._pause(editor.select(editor.get(self._has_moved), False, is_still))
         inputs = dict(zip(TIMING, map(editor.get, self._timing), strict=True))
         start = editor.new_node("animation/start", {"animation": reference, **inputs})
+        mark([start], MARK)
         self.resume = editor.branch(
             editor.get(self._is_paused), editor.step(start, done=self._done(starts))
         )

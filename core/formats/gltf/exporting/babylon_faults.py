@@ -40,7 +40,7 @@ def avoid_babylon_faults(root: Json, is_edited: bool = True) -> None:
     passes: list[Callable[[GraphEditor], bool]] = [
         partial(replace_unloaded_nodes, root, file),
         partial(replace_unloaded_materials, root, file),
-        partial(relay_events, detached=detached),
+        partial(relay_events, file, detached=detached),
         partial(name_picked_skins, root, file),
         partial(keep_own_visibility, file, detached=detached),
         partial(refresh_global_matrices, root, file),

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from graphlib import TopologicalSorter
 
 from ....ranked_order import ranked_order
-from ..document import Json
+from ..document import Json, dig
 from .graph_writer import GraphWriter, Input
 
 
@@ -129,6 +129,17 @@ class GraphEditor(GraphWriter):
             for flow in node.get("flows", {}).values():
                 sorter.add(int(flow["node"]), index)
         return ranked_order(sorter, lambda i: self._ranks.get(i, int(i < len(self.originals))))
+
+
+def mark(nodes: Iterable[Json], key: str) -> None:
+    """Note in some nodes' extras that they have been rewritten, for a later export of the file."""
+    for node in nodes:
+        if isinstance(node.setdefault("extras", {}), dict):
+            node["extras"][key] = True
+
+
+def are_marked(nodes: Iterable[Json], key: str) -> bool:
+    return all(dig(node, f"extras/{key}") for node in nodes)
 
 
 def redirect(links: Iterable[Json], value: Json) -> None:

@@ -169,8 +169,7 @@ class _SceneFitter:
         twin = first.indices[NODES][first_index]
         if self._is_others_skin(index, exported):
             self._indices[index] = exported
-            named = (each for each in self._model.ancestry(index) if self._scene.names(NODES, each))
-            if not {self._indices[each] for each in named} <= {*file.ancestry(exported)}:
+            if not self._watched_above(index) <= {*file.ancestry(exported)}:
                 self._hang_skinned(exported, parent)
         elif twin not in (MISSING, exported) and self._is_twin(index, twin, parent):
             self._indices[index] = twin
@@ -199,6 +198,12 @@ class _SceneFitter:
         if match.is_imported:
             own_json, name = self._scene.source["nodes"][index], file.nodes[exported].get("name")
             keep_identity(file.nodes[self._indices[index]], own_json, name)
+
+    def _watched_above(self, index: int) -> set[int]:
+        """Return the file's nodes for the ancestors whose clicks or flags may concern a node."""
+        scene, above = self._scene, self._model.ancestry(index)
+        is_any = (NODES, None) in scene.named
+        return {self._indices[each] for each in above if is_any or each in scene.watched}
 
     def _is_same_frame(self, first: int | None, second: int | None) -> bool:
         """Whether two of the file's nodes are in the same place, and nothing can part them."""

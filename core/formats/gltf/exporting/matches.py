@@ -134,6 +134,18 @@ class GraphScene:
         return found | {(each[1], int(each[2])) for each in matches if each}
 
     @cached_property
+    def flagged(self) -> set[int]:
+        """The nodes whose flags the graphs use, unless they compute which."""
+        flags = () if (NODES, None) in self.named else self.asset.scene.flags.values()
+        return {node for slots in flags for node, slot in slots.items() if slot in self.used}
+
+    @cached_property
+    def watched(self) -> set[int]:
+        """Those nodes, and the ones that the graphs have a click or hover handler on."""
+        owners = (node.usage.attached_to for graph in self.read_graphs for node in graph.nodes)
+        return self.flagged | {*range(len(self.asset.scene.nodes))}.intersection(owners)
+
+    @cached_property
     def used_in_textures(self) -> dict[int, list[str]]:
         """By material, the relative pointers into its textures that the graphs may use."""
         found: dict[int, list[str]] = {}

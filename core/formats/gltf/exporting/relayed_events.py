@@ -1,7 +1,8 @@
 """Lets clicks and hovers reach a handler from the nodes that Babylon.js takes from below it.
 
 Such a node gets handlers of its own, which only take note. If the ancestor has not had the same
-event by the next tick, that runs its flows. By the specification it always has.
+event by the next tick, or by the time that a click is further up, that runs its flows. By the
+specification it always has.
 """
 
 from collections import defaultdict
@@ -11,33 +12,41 @@ from itertools import product
 from ....graph import Sockets
 from ....ops import REGISTRY
 from ....values import BOOL, INT
-from ..document import Json, dig
-from .graph_editor import GraphEditor, redirect
+from ..document import Json
+from .graph_editor import GraphEditor, are_marked, mark, redirect
 from .graph_writer import setting
+from .watched_nodes import WatchedNodes
 
 SELECT, HOVER_IN, HOVER_OUT = HANDLERS = "event/onSelect", "event/onHoverIn", "event/onHoverOut"
 MARK = "flowgraphRelayed"
 """The key in the extras of a handler that needs no relay when its file is exported again."""
 
 
-def relay_events(editor: GraphEditor, detached: Mapping[int, list[int]]) -> bool:
+def relay_events(
+    file: WatchedNodes, editor: GraphEditor, detached: Mapping[int, list[int]]
+) -> bool:
     """Give a graph relays, and say whether it needs any. `detached` is from `detached_nodes`."""
     handlers: dict[int, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for index, node in editor.using(*HANDLERS):
         owner = setting(node, "nodeIndex")
-        if isinstance(owner, int) and owner in detached and not dig(node, f"extras/{MARK}"):
+        if isinstance(owner, int) and owner in detached and not are_marked([node], MARK):
             handlers[owner][editor.op_of(node)].append(index)
     # An event that a handler has stopped would be taken for one that was lost.
     if not handlers or any(editor.using("event/stopPropagation")):
         return False
-    readers, steps = editor.readers(), []
+    readers, steps, missed_clicks = editor.readers(), [], []
     for owner in sorted(handlers):
         relay = _Relay(editor, owner, detached[owner], handlers[owner], readers)
         if HOVER_IN in handlers[owner] or HOVER_OUT in handlers[owner]:
             steps.append(relay.hovers())
         if SELECT in handlers[owner]:
-            steps.append(relay.clicks())
+            steps.append(clicks := relay.clicks())
+            missed_clicks.append((file.path(owner)[:-1], clicks))
     editor.handle("event/onTick", *steps)
+    for above, step in sorted(missed_clicks, key=lambda each: len(each[0])):
+        for _, node in editor.using(SELECT):
+            if setting(node, "nodeIndex") in above:
+                editor.after(node, "out", step)
     return True
 
 
@@ -91,9 +100,7 @@ class _Relay:
         )
         own = editor.handle(op, at_owner, nodeIndex=self._owner)
         added = [editor.handle(op, at_source, nodeIndex=each) for each in self._sources]
-        for node in map(editor.node, (own, *added, *originals)):
-            if isinstance(node.setdefault("extras", {}), dict):
-                node["extras"][MARK] = True
+        mark(map(editor.node, (own, *added, *originals)), MARK)
         if not read:
             return editor.sequence(*flows)
         for index in (*added, *originals):

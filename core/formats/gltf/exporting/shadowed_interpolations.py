@@ -11,11 +11,13 @@ from ....values import BOOL, FLOAT
 from ..document import Json
 from ..read_only_properties import value_at
 from .animated_writes import animations_by_pointer, template_pattern
-from .graph_editor import GraphEditor
+from .graph_editor import GraphEditor, are_marked, mark
 from .graph_writer import setting
 
 WEIGHT = re.compile(r"/nodes/(\d+)/weights/(\d+)")
 INTERPOLATE = "pointer/interpolate"
+MARK = "flowgraphShadowed"
+"""The key in the extras of a write that an earlier export has given such a variable."""
 
 
 def shadow_interpolations(root: Json, editor: GraphEditor) -> bool:
@@ -32,6 +34,7 @@ def shadow_interpolations(root: Json, editor: GraphEditor) -> bool:
         if (pointer in animated or _is_weight(root, pointer))
         and any(editor.op_of(editor.node(each)) == INTERPOLATE for each in indices)
         and not any(each.fullmatch(pointer) for each in computed)
+        and not are_marked(map(editor.node, indices), MARK)
     ]
     if not steps:
         return False
@@ -54,7 +57,9 @@ def _shadow(editor: GraphEditor, pointer: str, writers: list[int]) -> Json:
     duration = editor.variable(f"{pointer} duration", FLOAT)
     running = editor.variable(f"{pointer} is easing", BOOL, False)
     now, value = editor.read(pointer, type_), editor.get(shadow)
-    copy = editor.branch(editor.math("eq", now, value), None, editor.write(pointer, type_, value))
+    write = editor.write(pointer, type_, value)
+    copy = editor.branch(editor.math("eq", now, value), None, write)
+    mark(map(editor.node, (write["node"], *writers)), MARK)
     # In Babylon.js, a variable that is set straight from a pointer goes on following the property.
     begin = editor.assign({shadow: editor.math("max", now, now)})
     begin = editor.branch(editor.get(running), None, begin)
@@ -67,6 +72,7 @@ def _shadow(editor: GraphEditor, pointer: str, writers: list[int]) -> Json:
         hold = editor.assign({goal: inputs["value"], duration: inputs["duration"]})
         inputs |= {"value": editor.get(goal), "duration": editor.get(duration)}
         own = editor.new_node(INTERPOLATE, inputs, pointer=pointer, type=editor.type_index(type_))
+        mark([own], MARK)
         editor.before(index, hold, begin, editor.step(own))
         node |= editor.new_node("variable/interpolate", {}, variable=shadow, useSlerp=is_rotation)
         editor.after(node, "out", editor.assign({running: True}))

@@ -9,8 +9,6 @@ from ....scene.model import NODES
 from .file_nodes import FileNodes
 from .matches import MISSING, GraphScene
 
-HANDLERS = ("event/onSelect", "event/onHoverIn", "event/onHoverOut")
-
 
 def check_skin_ancestors(file: FileNodes, scenes: list[GraphScene]) -> None:
     """Raise FlowgraphError where a skin would get other clicks or flags from above than in Play."""
@@ -18,10 +16,10 @@ def check_skin_ancestors(file: FileNodes, scenes: list[GraphScene]) -> None:
     skins = [each for each in imported if each is not None and "skin" in file.nodes[each]]
     if not skins or len(scenes) < 2:
         return
-    flagged = [_flagged(each) for each in scenes]
-    by_any = set[int]().union(*flagged)
-    for scene, by_own in zip(scenes, flagged, strict=True):
-        indices, watched = scene.indices[NODES], _with_handlers(scene) | by_own
+    by_any = {scene.indices[NODES][each] for scene in scenes for each in scene.flagged}
+    for scene in scenes:
+        indices = scene.indices[NODES]
+        watched = {indices[each] for each in scene.watched}
         own = {each.node: index for index, each in enumerate(scene.nodes)}
         for skin in skins:
             in_play = {indices[each] for each in scene.asset.scene.ancestry(own.get(skin))}
@@ -37,17 +35,3 @@ def check_skin_ancestors(file: FileNodes, scenes: list[GraphScene]) -> None:
                     f"export would change what clicking or hiding {above} does. "
                     "Give your behaviours to the meshes, and not to their parents.",
                 )
-
-
-def _with_handlers(scene: GraphScene) -> set[int]:
-    """Return the file's nodes that a graph has a handler on."""
-    nodes = (node for graph in scene.read_graphs for node in graph.nodes)
-    own = {node.config["nodeIndex"] for node in nodes if node.op in HANDLERS}
-    return {each for index, each in enumerate(scene.indices[NODES]) if index in own}
-
-
-def _flagged(scene: GraphScene) -> set[int]:
-    """Return the file's nodes whose flags a graph uses, unless it computes which."""
-    flags = () if (NODES, None) in scene.named else scene.asset.scene.flags.values()
-    own = (node for slots in flags for node, slot in slots.items() if slot in scene.used)
-    return {scene.indices[NODES][each] for each in own}
