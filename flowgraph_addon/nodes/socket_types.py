@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from ...core.authoring.conversions import can_convert
 from ...core.authoring.model import (
     ACTION,
     ANGLE,
@@ -77,7 +78,6 @@ def socket_idname(type_: str) -> str:
 
 
 def fits(given: str, wanted: str) -> bool:
-    """Whether a link may lead from a socket of one type to a socket of another."""
-    if COLLECTION in (given, wanted) or (given in TARGET_TYPES and wanted in TARGET_TYPES):
-        return given == wanted
-    return _CARRIED_AS.get(given, given) == _CARRIED_AS.get(wanted, wanted)
+    """Whether a link may lead from one type of socket to another, and needs no conversion."""
+    is_same = _CARRIED_AS.get(given, given) == _CARRIED_AS.get(wanted, wanted)
+    return is_same and can_convert(given, wanted)

@@ -78,6 +78,6 @@ def _score(sockets: Sequence[Socket], ends: Sequence[tuple[str, str, int]]) -> t
     """Return the weights of the links that work and of those that fit, and how many are exact."""
     types = {each.key: each.type for each in sockets}
     own = [(types.get(key, ""), other, weight) for key, other, weight in ends]
-    working = sum(weight for a, b, weight in own if fits(a, b) or can_convert(a, b))
+    working = sum(weight for a, b, weight in own if can_convert(a, b))
     fitting = sum(weight for a, b, weight in own if fits(a, b))
     return working, fitting, sum(a == b for a, b, _ in own)

@@ -32,7 +32,7 @@ class SessionState:
     is_suspended: bool = False
     """While true, the scene is as authored, and links to Blender data may be stale."""
     played_at: tuple[int, float] | None = None
-    """During Play, the scene's id and the frame at which its authored values were recorded."""
+    """During Play or an export, the scene's id and the frame of the recorded authored values."""
 
 
 state = file_state.part(SessionState)
@@ -65,12 +65,13 @@ def end() -> None:
 
 def _drop_session() -> None:
     saved_values.flush()
+    was_playing = is_playing()
     for running in state.session.assets if state.session else ():
         running.sounds.fall_silent()
     state.session, state.is_suspended = None, False
     game_view.restore()
     restore_scene()
-    if state.played_at and (scene := bpy.context.scene) and has_cycle(scene):
+    if was_playing and (scene := bpy.context.scene) and has_cycle(scene):
         # Blender would start a body from where its parent was in the run.
         switch_simulation_off(scene)
         layer_of(scene).update()
@@ -86,6 +87,12 @@ def restore_scene() -> None:
         if state.played_at == _moment(scene):
             timeline_tweaks.keep_through_update(animated, layer_of(scene))
         state.played_at = _moment(scene)
+
+
+def keep_tweaks() -> None:
+    """Have `restore_scene` keep the values that are not keyed yet, as it does after Play."""
+    if state.session is None and bpy.context.scene:
+        state.played_at = _moment(bpy.context.scene)
 
 
 def _moment(scene: Scene) -> tuple[int, float]:

@@ -118,6 +118,7 @@ def before_export(settings: Settings) -> None:
     if scene := bpy.context.scene if bake_records.set_aside() else scene:
         # The exporter has chosen its frame, and what was restored may be that of another.
         timeline_tweaks.evaluate_frame(scene, tweaks)
+    current_session.keep_tweaks()
     # The exporter does not call back if it fails.
     start_timer(_resume_if_needed)
     for hooks in exporter.hooks_of(settings):

@@ -177,6 +177,20 @@ def test_stop_gives_back_a_pose_that_is_not_keyed_yet(meanwhile, tmp_path):
     assert (door.location.y, control.location.z) == ((3, 1) if meanwhile == "frame" else (7, 7))
 
 
+@pytest.mark.parametrize("before", ["nothing", "play"])
+def test_an_export_of_the_current_frame_keeps_a_pose_that_is_not_keyed_yet(before, glb):
+    door = takes.door()
+    bpy.context.scene.frame_set(5)
+    door.location.x = 7
+    if before == "play":
+        takes.ops.play()
+    bpy.ops.export_scene.gltf(filepath=str(glb), export_current_frame=True)
+    if before == "play":
+        takes.ops.stop()
+    bpy.context.view_layer.update()
+    assert door.location.x == 7
+
+
 def test_an_action_in_tweak_mode_waits_for_its_click_and_nothing_is_lost():
     keyframes(door := pyramid("Door", paint()), "location", (0, 2, 3))
     action, data = door.animation_data.action, door.animation_data

@@ -177,6 +177,15 @@ def test_a_type_does_not_follow_one_link_at_the_cost_of_another(tree):
     assert maths.setting_type != "int" and not faults(tree)
 
 
+def test_only_types_that_can_be_linked_fit():
+    types = module("nodes.socket_types")
+    can_convert = import_module(f"{EXTENSION}.core.authoring.conversions").can_convert
+    fitting = {(a, b) for a in types.STYLES for b in types.STYLES if types.fits(a, b)}
+    assert all(can_convert(*each) for each in fitting)
+    assert {("rotation", "float4"), ("object", "ref")} <= fitting
+    assert fitting.isdisjoint({("colour", "rotation"), ("object", "light"), ("int", "float")})
+
+
 def test_a_link_that_cannot_work_is_said_on_its_node(tree):
     click, maths = add(tree, "artist/onClick"), add(tree, "artist/math")
     wrong = link(click, "Clicked", maths, "a")

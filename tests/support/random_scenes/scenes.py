@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import bpy
 from support import inside
-from support.fidelity import building
+from support.fidelity import building, foreign_files
 from support.random_scenes import edits
 from support.random_scenes.behaviours import add_behaviour
 from support.random_scenes.ingredients import EARLY, LATE, Ingredients, has_shear
@@ -110,6 +110,9 @@ def _write_source(random, folder, notes, number, source):
     draw_part(random, notes)
     if source == "imported" or random.random() < 0.4:
         path = building.export_and_clear(folder / f"part{number}.glb")
+        if random.random() < 0.4:
+            foreign_files.move_skins(path, lambda nodes: random.choice([None, *nodes]))
+            notes.append("with its skins elsewhere, as from another exporter")
         if source == "imported":
             return path
         building.import_file(path)
