@@ -84,9 +84,14 @@ def restore_scene() -> None:
     edited_copies.save_edits()
     animated = authored_values.restore_all()
     if state.played_at and (scene := bpy.context.scene):
-        if state.played_at == _moment(scene):
+        if is_at_played_frame():
             timeline_tweaks.keep_through_update(animated, layer_of(scene))
         state.played_at = _moment(scene)
+
+
+def is_at_played_frame() -> bool:
+    """Whether the recorded authored values are those of the current frame."""
+    return bpy.context.scene is not None and state.played_at == _moment(bpy.context.scene)
 
 
 def keep_tweaks() -> None:

@@ -112,8 +112,12 @@ def resume_playback(*_: object) -> None:
 def before_export(settings: Settings) -> None:
     """Restore the authored values, and prepare the scene for Blender's glTF exporter."""
     socket_backups.restore_all()  # No timer runs in a script that has just enabled the add-on.
-    tweaks = timeline_tweaks.keyed_values()
-    current_session.suspend()
+    if current_session.is_at_played_frame():
+        current_session.suspend()  # It gives back what Play has set aside at this frame.
+        tweaks = timeline_tweaks.keyed_values()
+    else:
+        tweaks = timeline_tweaks.keyed_values()
+        current_session.suspend()
     scene = current_session.scene_of_session()
     if scene := bpy.context.scene if bake_records.set_aside() else scene:
         # The exporter has chosen its frame, and what was restored may be that of another.
