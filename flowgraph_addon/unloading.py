@@ -15,7 +15,7 @@ from .nodes.tree_data import TREE_TYPE, new_tree
 from .nodes.typed_api import given
 from .playback.saved_breakpoints import SavedBreakpoint, saved_in
 from .playback.views import VIEWER_TYPE
-from .storage.stored import EditedGraph, WrittenTree, stored_in
+from .storage.stored import EditedGraph, WrittenTree, all_assets
 
 TreeUser = behaviours.Behaviour | EditedGraph | WrittenTree | SavedBreakpoint
 BUSY_AREAS = ("FILE_BROWSER", "PREFERENCES", "VIEW_3D")
@@ -93,7 +93,7 @@ def _tree_users() -> list[TreeUser]:
     found: list[TreeUser] = [
         each for holder in behaviours.holders() for each in behaviours.behaviours_of(holder)
     ]
-    for stored in filter(None, map(stored_in, bpy.data.collections)):
+    for stored in all_assets():
         found += [each for record in stored.trees for each in (record, *record.views)]
     for scene in bpy.data.scenes:
         if scene.is_property_set("flowgraph_breakpoints"):

@@ -13,7 +13,7 @@ from .. import file_state
 from ..nodes import reading
 from ..nodes.behaviours import behaviours_of, holders
 from ..scene_map.blocks import TEMPORARY, instanced_collection
-from ..storage.stored import FORMAT, StoredAsset, stored_in
+from ..storage.stored import FORMAT, StoredAsset, all_assets, stored_in
 from ..storage.takes import TakeHolder
 
 Instancers = tuple[Object, ...]
@@ -124,7 +124,7 @@ def uses_in(scene: Scene) -> list[Use]:
 
 def may_hold_deleted_objects() -> bool:
     """Whether the file has an asset or a behaviour, whose pointers keep deleted objects alive."""
-    return any(map(stored_in, bpy.data.collections)) or any(map(behaviours_of, holders()))
+    return any(all_assets()) or any(map(behaviours_of, holders()))
 
 
 def _has_behaviours(each: Any) -> bool:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 
-import bpy
 from bpy.types import ID, Action, Object, Scene
 
 from ...core.authoring.model import Instance
@@ -17,7 +16,7 @@ from ..scene_map.dependency_graph import Dependencies
 from ..scene_map.model import MappedNode, Place
 from ..scene_map.named_items import GONE, NamedItem
 from ..storage.import_record import AXES, MORPHS, nodes_with, skins_with_parents
-from ..storage.stored import stored_in
+from ..storage.stored import all_assets
 
 
 class ObjectScope(Dependencies):
@@ -78,8 +77,7 @@ class Scopes:
     @cached_property
     def imported_blocks(self) -> set[ID]:
         """The data-blocks that imported graphs are bound to."""
-        assets = filter(None, map(stored_in, bpy.data.collections))
-        return {each.id for stored in assets for each in stored.blocks}
+        return {each.id for stored in all_assets() for each in stored.blocks}
 
     def is_skin_apart(self, each: Object | None) -> bool:
         """Whether an object is an imported skin whose node hangs elsewhere than the object does.
@@ -92,7 +90,7 @@ class Scopes:
     def skins_apart(self) -> dict[Object, Place]:
         """Each of those skins, with the object or bone that its file has it below."""
         found = {}
-        for stored in filter(None, map(stored_in, bpy.data.collections)):
+        for stored in all_assets():
             for skin, parent in skins_with_parents(stored):
                 each, above = self.blocks.get(skin.object), self.blocks.get(parent.object)
                 if each and above and (parent.bone or above not in ancestors(each)):
@@ -135,5 +133,5 @@ class Scopes:
 
 
 def _imported_nodes(keys: Sequence[str]) -> Iterator[MappedNode]:
-    for each in filter(None, map(stored_in, bpy.data.collections)):
+    for each in all_assets():
         yield from nodes_with(each, keys)

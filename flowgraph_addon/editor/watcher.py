@@ -13,7 +13,7 @@ from ..host import modal_idnames, start_timer, stop_timer
 from ..nodes import overlay
 from ..nodes.typed_api import active_object, given
 from ..playback import current_session, debugging, saved_breakpoints, views
-from ..storage.stored import stored_in
+from ..storage.stored import all_assets
 from . import areas, graph_trees, lists, marks, opening, viewer, zooming
 from .editor_state import EditorState, opened
 from .node_overlay import DebugOverlay
@@ -62,7 +62,7 @@ def after_undo(*_: object) -> None:
 
 def before_save(*_: object) -> None:
     """Complete the trees of a graph that has been edited, since another file may link them."""
-    for stored in filter(None, map(stored_in, bpy.data.collections)):
+    for stored in all_assets():
         for record in stored.trees if stored.collection.is_editable else ():
             if record.tree:
                 graph_trees.settle(stored, record)

@@ -5,7 +5,6 @@ A tree names data-blocks, and not the indices that stood for them when it was wr
 
 from collections.abc import Mapping, Sequence
 
-import bpy
 from bpy.types import ID
 
 from ...core.authoring.model import Target
@@ -18,7 +17,7 @@ from ..nodes.reading import ORIGIN
 from ..nodes.sockets import own_sockets
 from ..nodes.tree_data import TreeData
 from ..storage.import_record import bind
-from ..storage.stored import EditedGraph, StoredAsset, stored_in
+from ..storage.stored import EditedGraph, StoredAsset, all_assets
 
 Replacements = Mapping[tuple[int, str], Target]
 """By the id and the bone of a target, the one that takes its place."""
@@ -43,8 +42,7 @@ def rebind(stored: StoredAsset, choices: Sequence[tuple[str, ID | None, str]]) -
 
 def _is_shared(record: EditedGraph) -> bool:
     """Whether an asset and its duplicate have the same trees."""
-    assets = filter(None, map(stored_in, bpy.data.collections))
-    return sum(each.tree == record.tree for stored in assets for each in stored.trees) > 1
+    return sum(each.tree == record.tree for stored in all_assets() for each in stored.trees) > 1
 
 
 def _replace_targets(top: TreeData, new: Replacements) -> None:

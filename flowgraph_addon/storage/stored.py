@@ -4,6 +4,7 @@ It holds only what Blender cannot. Neither Play nor an export writes to it.
 """
 
 import json
+from collections.abc import Iterator
 from secrets import token_hex
 from typing import Any
 
@@ -120,6 +121,11 @@ def stored_in(collection: Any) -> StoredAsset | None:
     # Merely reading the property would add it to the user's other collections.
     is_asset = collection.is_property_set("flowgraph") and collection.flowgraph.format
     return collection.flowgraph if is_asset else None
+
+
+def all_assets() -> Iterator[StoredAsset]:
+    """Yield the assets of the open file, in whichever scene or library they are."""
+    return filter(None, map(stored_in, bpy.data.collections))
 
 
 def assets_in(scene: Scene) -> list[Any]:
