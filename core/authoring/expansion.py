@@ -86,20 +86,32 @@ class Expansion(Emitter):
         self.optional = -1
         """A graph node that is left out unless a flow leads to it."""
         self.keeps_unlinked_flows = False
+        self.random_inputs: Sequence[str] = ()
+        """The inputs that are read from variables, so that all steps get one random value."""
+        self.draws: dict[int, Term] = {}
+        """What those variables have to be set to before the first step."""
 
     def input(self, key: str) -> Term:
         """Return an input's value, with the type that it has in the graph."""
-        return self.context.lowered(self._terms(key)[-1])
+        return self.context.lowered(self.raw_input(key))
 
     def input_as(self, key: str, type_: str) -> Term:
         """Return an input's value as another type, without a detour through the socket's."""
         *earlier, last = self._terms(key)
         source = earlier[-1] if earlier and earlier[-1].type == type_ else last
-        return self.context.lowered(self.convert(source, type_))
+        return self.context.lowered(self.convert(self._drawn(key, source), type_))
 
     def raw_input(self, key: str) -> Term:
         """Return an input's value with its socket's type, in which a constant may be a Target."""
-        return self._terms(key)[-1]
+        return self._drawn(key, self._terms(key)[-1])
+
+    def _drawn(self, key: str, term: Term) -> Term:
+        if key not in self.random_inputs or isinstance(term.source, Constant):
+            return term
+        plain = self.context.lowered(term)
+        variable = self.state(f"drawn {key} {term.type}", zero(plain.type), plain.type)
+        self.draws[variable] = plain
+        return Term(term.type, self.get(variable).source)
 
     def convert(self, term: Term, type_: str) -> Term:
         """Return a term as another socket type. Raises TreeError."""

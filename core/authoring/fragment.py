@@ -8,6 +8,7 @@ from ..graph import Constant, Event, Link, Node, Variable
 from ..values import REF, Value
 from .conversions import converted
 from .cycles import CycleBreaker, node_order
+from .definition import Category, NodeDefinition
 from .emitter import Emitter
 from .expansion import Expansion, declare_event
 from .folding import fold, inspect
@@ -21,6 +22,8 @@ from .use_context import UseContext
 
 Place = tuple[Names, str]
 """A node's path and a socket's key."""
+RANDOM = ("artist/random", "math/random")
+ACTING = (Category.SCENE, Category.PHYSICS)
 
 
 @dataclass(eq=False)
@@ -73,6 +76,8 @@ class FragmentBuilder:
         self._made = Fragment(context, inlined, errors=dict(inlined.faults))
         self._expansions: dict[Names, Expansion] = {}
         self._origins: dict[Place, ValueOrigin] = {}
+        self._random: set[Names] = set()
+        """The nodes that are a random value, or read one."""
         self._awaited: list[Place] = []
         """The outputs of flow nodes that were read before those were expanded."""
 
@@ -143,7 +148,10 @@ class FragmentBuilder:
         x = begin()
         try:
             if resolved.kind and path not in made.errors:
+                x.random_inputs = self._random_inputs(path, resolved.kind.definition)
                 resolved.kind.expand(x)
+                if x.draws:
+                    x.precede(x.assign_all(x.draws))
         except TreeError as why:
             made.errors[path] = str(why)
         except TargetError as why:
@@ -163,6 +171,22 @@ class FragmentBuilder:
             made.entries[path, key] = link
         self._expansions[path] = x
         self._own(path)
+
+    def _random_inputs(self, path: Names, definition: NodeDefinition) -> list[str]:
+        """Note whether a node's values are random, and return the inputs that it has to draw once.
+
+        A node that acts on the scene may take several steps, and each step would draw anew.
+        """
+        inputs = self._inlined.nodes[path].sockets.inputs
+        origins = (self._origins.get((path, each.key)) for each in inputs if self._random)
+        found = [
+            e.key for e, o in zip(inputs, origins, strict=False) if o and o.node in self._random
+        ]
+        has_flows = any(self._inlined.trees[path[:-1]].flow_sides[path[-1]])
+        if not has_flows and (found or definition.id in RANDOM):
+            self._random.add(path)
+        acts = definition.category in ACTING and definition.id.startswith("artist/")
+        return found if acts and any(each.type == FLOW for each in inputs) else []
 
     def _terms(self, path: Names, known: dict[str, list[Term]], key: str) -> list[Term]:
         if key not in known:

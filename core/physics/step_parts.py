@@ -27,10 +27,11 @@ FLAKE = 0.005
 
 
 class BodySizes:
-    """The thickness and mass of each body that has been dynamic, in a run's tables."""
+    """The size and mass of each body that has been dynamic, in a run's tables."""
 
     def __init__(self, table: Callable[[str], dict[Any, Value]]) -> None:
         self._thicknesses: dict[int, float] = table("physics thicknesses")
+        self._lengths: dict[int, float] = table("physics lengths")
         self._masses: dict[int, float] = table("physics masses")
         self._crossers: dict[int, None] = table("physics crossers")
         self._counts: dict[str, int] = table("physics step counts")
@@ -41,15 +42,19 @@ class BodySizes:
         solid = [each for each in body.colliders if each.is_solid]
         if solid and mass:
             self._thicknesses[key] = max(extents(each.shape)[0] for each in solid)
+            self._lengths[key] = max(extents(each.shape)[1] for each in solid)
             self._masses[key] = mass
 
     def forget(self, key: int) -> None:
         self._thicknesses.pop(key, None)
+        self._lengths.pop(key, None)
         self._masses.pop(key, None)
         self._crossers.pop(key, None)
         self._counts.pop("fineness", None)
 
-    def crossers(self, speed: Callable[[int], float], seconds: float, edited: Set[int]) -> Set[int]:
+    def crossers(
+        self, speed: Callable[[int, float], float], seconds: float, edited: Set[int]
+    ) -> Set[int]:
         """Return the bodies that are thin or fast enough to cross a surface in the next step.
 
         Those that have not been edited are looked at in turns.
@@ -58,7 +63,8 @@ class BodySizes:
         seconds = seconds or FRAME  # The first step has no length, but gives starting velocities.
         turn = self._counts["turn"] = (self._counts.get("turn", 0) + 1) % TURNS
         for key in (*islice(thicknesses, turn, None, TURNS), *(edited & thicknesses.keys())):
-            if thicknesses[key] < THICK or speed(key) * seconds > thicknesses[key] / 4:
+            thickness, reach = thicknesses[key], self._lengths[key] / 2
+            if thickness < THICK or speed(key, reach) * seconds > thickness / 4:
                 crossers[key] = None
             elif key in crossers:
                 del crossers[key]

@@ -78,6 +78,8 @@ class World:
         self._watched: dict[int, tuple[Contact, ...]] = state.table("physics watched contacts")
         self._passes: dict[int, tuple[Touch, ...]] = state.table("physics passes")
         """What has gone through each body's sensors in the last step."""
+        self._coasting: dict[int, None] = state.table("physics coasting bodies")
+        """The kinematic bodies that move with a velocity of their own."""
         self._rules = ContactRules(state.table, self._bodies)
         self._engine = EngineAccess(state.engine, self._rules)
         self.bodies: Mapping[int, Body] = self._bodies
@@ -284,9 +286,13 @@ class World:
         return moved
 
     def _travellers(self) -> set[int]:
-        """Return the bodies that are swept to their places, and so pass the sensors on the way."""
-        swept = ((key, edit) for key, edit in self._edits.items() if edit.is_swept)
-        return {key for key, edit in swept if not edit.is_new and edit.was == self._bodies[key]}
+        """Return the bodies that coast or are swept to their places, and so may pass sensors."""
+        found = self._coasting.keys() - self._edits.keys()
+        for key, edit in self._edits.items():
+            coasts = edit.was and edit.was.type == "kinematic" and not edit.pose
+            if (edit.is_swept or coasts) and not edit.is_new and edit.was == self._bodies.get(key):
+                found.add(key)
+        return found
 
     def _simulate(self, engine: Engine, seconds: float, review: ContactReview | None) -> None:
         fineness = self._sizes.fineness()
@@ -319,9 +325,15 @@ class World:
         return False
 
     def _refine(self, engine: Engine) -> None:
-        """Note the sizes of the dynamic bodies that have changed, and which have been shot."""
+        """Note the sizes of the dynamic bodies that have changed, and which are shot or coast."""
         for key, edit in self._edits.items():
-            if key in engine.handles and (body := self._bodies[key]).type == "dynamic":
+            self._coasting.pop(key, None)
+            if key not in engine.handles:
+                continue
+            if (body := self._bodies[key]).type == "kinematic":
+                if not edit.is_swept and engine.speed(key, reach=1.0):
+                    self._coasting[key] = None
+            elif body.type == "dynamic":
                 if body is not edit.was:
                     self._sizes.note(key, body, engine.mass(body).mass)
                 if edit.linear or body is not edit.was:

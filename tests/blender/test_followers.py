@@ -2,7 +2,7 @@
 
 import bpy
 import pytest
-from support.authoring import reopen
+from support.authoring import add, link, reopen
 from support.fidelity import building as make
 from support.fidelity.judge import click, compare, export, hover
 from support.fidelity.pictures import assert_same, timeline_picture
@@ -159,6 +159,13 @@ def test_a_shape_key_is_set_on_an_object_that_switches_materials(tmp_path, durat
     on_click(face, "setShapeKey", {"duration": duration}, name="Smile")
     make.behave("SWITCH_MATERIAL", make.pyramid("Swatch", make.paint("rgb"), **AWAY), face)
     assert played(tmp_path, click(), click(4, 1))
+
+
+def test_a_shape_key_follows_its_goal_alike_in_each_material(tmp_path):
+    tree = on_click(face := smiling(), "setShapeKey", {"duration": 1}, name="Smile").id_data
+    link(add(tree, "artist/everyFrame"), 0, tree.nodes["Set Shape Key"], 0)
+    make.behave("SWITCH_MATERIAL", make.pyramid("Swatch", make.paint("rgb"), **AWAY), face)
+    assert played(tmp_path, click(4, 1))
 
 
 @pytest.mark.parametrize("axis", range(3))

@@ -345,6 +345,47 @@ def test_a_computed_value_equals_the_folded_one(scene, kind):
         assert folded == computed
 
 
+def clicked(player, times):
+    for _ in range(times):
+        player.select(0)
+        player.tick()
+        yield
+
+
+@both
+def test_show_only_with_a_random_index_shows_one_part(scene, exported):
+    t, whole = TreeWriter(), scene.object("Whole")
+    parts = [scene.object(name, whole).id for name in "ABC"]
+    index = t.add("math", a=[t.add("random", {"type": "int"}, max=8), "value"], b=1.0)
+    t.add("showOnly", after=t.add("onClick"), index=[index, "value"])
+    player = scene.play(t.use(whole), exported=exported)
+    seen = {tuple(player.get(VISIBLE.format(e)) for e in parts) for _ in clicked(player, 40)}
+    assert seen == {(True, False, False), (False, True, False), (False, False, True)}
+
+
+@both
+@pytest.mark.parametrize("keep", [False, True])
+def test_a_random_colour_is_one_for_all_materials_and_is_the_one_kept(scene, keep, exported):
+    t, cube = TreeWriter(), scene.object("Cube", colours=(RED, RED))
+    colour = [t.add("random", {"type": "float3"}), "value"]
+    t.add("setColour", {"keep": keep}, after=t.add("onClick"), colour=colour)
+    t.add("resetColour", after=t.add("onEvent", {"event": "reset"}))
+    player = scene.play(t.use(cube), exported=exported)
+    for _ in clicked(player, 3):
+        assert (drawn := player.get(BASE.format(0))) == player.get(BASE.format(1)) != RED
+    player.send("reset")
+    player.tick()
+    assert player.get(BASE.format(1)) == (drawn if keep else RED)
+
+
+def test_a_kept_colour_that_comes_from_the_last_changes_once(scene):
+    t, cube = TreeWriter(), scene.object("Cube", colours=(RED,))
+    darker = t.add("vectorMath", a=[t.add("getColour"), "colour"], b=(-0.25, 0, 0))
+    t.add("setColour", {"keep": True}, after=t.add("onClick"), colour=[darker, "value"])
+    player = scene.play(t.use(cube))
+    assert [player.get(BASE.format(0))[0] for _ in clicked(player, 2)] == [0.75, 0.5]
+
+
 def test_a_random_integer_takes_each_value_from_min_to_max(scene):
     t = TreeWriter()
     loop = t.add("repeat", after=t.add("onStart"), count=200)

@@ -1,5 +1,6 @@
 """Rays and triggers of KHR_physics_rigid_bodies."""
 
+from math import cos, hypot, pi, sin
 from random import Random
 
 import pytest
@@ -85,6 +86,32 @@ def test_a_trigger_notices_what_grazes_it_between_two_frames_and_not_a_near_miss
         passing += [f"{event} {node} {node}" for event in ("Entered", "Exited") if gap < 0]
     watch(b, trigger)
     assert sorted(logged(b.play(25))) == sorted(passing)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("thickness", [0.02, 0.5])
+@pytest.mark.parametrize("gap", [-0.02, 0.02])
+def test_a_trigger_notices_each_swing_of_a_blades_tip_and_not_a_near_miss(seed, thickness, gap):
+    b, r = Bodies((0, 0, 0)), Random(seed)
+    swings, reach = r.randint(3, 9), hypot(2, thickness / 2)
+    trigger = b.trigger((0, reach + gap + 0.5, 0), scale=(0.01, 1, 1))
+    spinning = {"angularVelocity": (0, 0, r.choice([-1, 1]) * pi * swings), "isKinematic": seed < 2}
+    b.body((0, 0, 0), motion=spinning, scale=(4, thickness, 0.5))
+    watch(b, trigger)
+    entries = [each for each in logged(b.play(60)) if each.startswith("Entered")]
+    corners = 2 if thickness > 0.1 else 1  # Those of a thick tip may be noticed one by one.
+    expected = range(swings, swings * corners + 1) if gap < 0 else [0]
+    assert len(entries) in expected
+
+
+def test_a_swinging_trigger_notices_each_thing_in_its_way():
+    b = Bodies((0, 0, 0))
+    motion = {"isKinematic": True, "angularVelocity": (0, 0, 18), "centerOfMass": (0, 0, 0)}
+    arm = b.place(physics={"motion": motion})
+    watch(b, b.trigger((1, 0, 0), scale=(2, 0.01, 1), parent=arm))
+    met = [b.body((1.8 * cos(a), 1.8 * sin(a), 0), scale=(0.02,) * 3) for a in (1, 2, 3.1, 4)]
+    b.body((0, 2.05, 0), scale=(0.02,) * 3)
+    assert logged(b.play(17)) == [f"{kind} {e} {e}" for e in met for kind in ("Entered", "Exited")]
 
 
 def test_a_moving_trigger_notices_what_it_grazes():

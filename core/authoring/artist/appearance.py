@@ -1,6 +1,7 @@
 """Nodes that change how an object looks, and whether it can be clicked."""
 
 from ...formats.gltf.properties import FLAGS, LIGHTS_PATH
+from ...graph import Constant
 from ...scene.model import HOVERABLE, SELECTABLE, VISIBLE
 from ...values import BOOL, FLOAT, FLOAT3, FLOAT4, STRING
 from ..definition import Category, NodeSetting
@@ -104,9 +105,12 @@ def set_colour(x: Expansion) -> None:
     """Changes the colour of one object, even if others share its materials."""
     path, type_ = COLOURS[x.settings["property"]]
     value, materials = x.input_as("colour", type_), _materials(x)
-    change(x, [(material, f"materials/{path}", value) for material in materials])
-    if x.settings["keep"]:
-        kept = (x.authored_variable(f"{each.constant}/{path}", type_) for each in materials)
+    keeping = materials if x.settings["keep"] else ()
+    kept = [x.authored_variable(f"{each.constant}/{path}", type_) for each in keeping]
+    # The value may come from the colour that was kept before, and would then change with it.
+    shown = x.get(kept[0]) if kept and not isinstance(value.source, Constant) else value
+    change(x, [(material, f"materials/{path}", shown) for material in materials])
+    if kept:
         x.precede(x.assign_all(dict.fromkeys(kept, value)))
 
 

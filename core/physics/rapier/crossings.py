@@ -132,7 +132,8 @@ class Crossings:
                 ray = rp.Ray(start, rp.Vec3(*map(sub, end, start)))
                 sensors = (i for each, i in self._on_line(met, ray, True) if each == sensing)
                 found = {(index, met.core.collider) for index in sensors}
-                way = Way(met.core.point, start, end, turns.get(key, met.body.rotation))
+                turn = self._turned(turns.get(key, met.body.rotation), sensing, seconds)
+                way = Way(met.core.point, start, end, turn)
                 found |= grazed(self._engine, sensing, met.body, way, except_for=found)
                 passes += [(sensing, Touch(i, key, collider)) for i, collider in sorted(found)]
         return dict(sorted(poses.items())), passes
@@ -143,6 +144,17 @@ class Crossings:
         if before := self._floors.get(key) or self._sensors.get(key):
             return body.position.transform_point(before.inverse().transform_point(point)).to_tuple()
         return (body.velocity_at_point(point) * seconds + point).to_tuple()
+
+    def _turned(self, turn: rp.Rotation3, key: int, seconds: float) -> rp.Rotation3:
+        """Return what a rotation is now, if it has turned along with a body during the step."""
+        body = self._engine.world.rigid_bodies[self._engine.handles[key]]
+        before = self._floors.get(key) or self._sensors.get(key)
+        turned: rp.Rotation3 = (
+            body.rotation * before.rotation.inverse()
+            if before
+            else rp.Rotation3.from_scaled_axis(body.angvel * seconds)
+        ) * turn
+        return turned
 
     def _followed(self, key: int) -> _Followed | None:
         if key not in self._known:

@@ -204,5 +204,5 @@ def _set_properties(target: rp.RigidBody, body: Body) -> None:
         activation = target.activation
         activation.linear_threshold = activation.angular_threshold = body.rest_speed
         target.activation = activation
-    if body.type == "dynamic":
+    if body.type == "dynamic" or body.centre_of_mass:  # A kinematic body spins about it too.
         target.set_additional_mass_properties(rapier_mass(body))

@@ -52,9 +52,10 @@ class EngineQueries:
         body = self.body(key)
         return Velocity(body.linvel.to_tuple(), body.angvel.to_tuple()) if body else Velocity()
 
-    def speed(self, key: int) -> float:
+    def speed(self, key: int, reach: float) -> float:
+        """Return the most that a point of a body may have, at some distance from its middle."""
         body = self.body(key)
-        return body.linvel.norm() if body else 0.0
+        return body.linvel.norm() + body.angvel.norm() * reach if body else 0.0
 
     def is_awake(self, key: int) -> bool:
         body = self.body(key)

@@ -222,6 +222,11 @@ class _GraphFitter:
         """Have a node that has just been kept write its value to further properties."""
         writer, type_ = self._writer, setting(node, "type")
         given = {name: each for name, each in node.get("values", {}).items() if name in WRITTEN}
+        if destinations and writer.op_of(node) == "pointer/set" and "node" in given["value"]:
+            # The value may be worked out from the property, which the first write has changed.
+            own = {name: each for name, each in node["values"].items() if name not in WRITTEN}
+            pointer = setting(node, "pointer")
+            given["value"] = writer.add("pointer/get", own, pointer=pointer, type=type_)
         made = [
             writer.new_node(writer.op_of(node), given | indices, pointer=pointer, type=type_)
             for pointer, indices in destinations
