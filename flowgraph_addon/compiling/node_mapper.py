@@ -242,16 +242,25 @@ class NodeMapper:
     def _keep_in_scene(self, index: int) -> None:
         """An imported skinned mesh keeps the file's parent, unless that is gone or now below it.
 
-        Then it takes the parent that it has in Blender.
+        Then it takes the parent that it has in Blender, as it does if that has been reparented.
         """
         parents, seen = self._document.parents, {index}
-        above = parents[index]
+        above, place = parents[index], self._parent(self.map.nodes[index].place)
         while above is not None and above not in seen and above not in self.gone:
             seen.add(above)
             above = parents[above]
-        if above is not None:
-            place = self._parent(self.map.nodes[index].place)
+        if above is not None or (place and self._has_left(place, parents[index])):
             self._document.set_parent(index, None if place is None else self.node(place))
+
+    def _has_left(self, place: Place, branch: int | None) -> bool:
+        """Whether an object that its file has below a node now has other imported ancestors."""
+        nodes, found = self.map.nodes, [self.map.places.get(e) for e in self._ancestry(place)]
+        now = [each for each in found if each is not None and nodes[each].role is Role.IMPORTED]
+        if found[0] not in now:
+            return False
+        then = list(self._document.imported.scene.ancestry(found[0]))
+        imported = (e for e in then if nodes[e].role is Role.IMPORTED and nodes[e].carrier)
+        return branch in (None, *then) and now != list(imported)
 
     def _describe_own(self, index: int, place: Place) -> None:
         node, each = self.map.nodes[index], self._blocks.get(place.object)

@@ -91,7 +91,7 @@ class Scopes:
         """Each of those skins, with the object or bone that its file has it below."""
         found = {}
         for stored in all_assets():
-            for skin, parent in skins_with_parents(stored):
+            for skin, parent in skins_with_parents(stored, self.blocks):
                 each, above = self.blocks.get(skin.object), self.blocks.get(parent.object)
                 if each and above and (parent.bone or above not in ancestors(each)):
                     found[each] = Place((), parent.object)

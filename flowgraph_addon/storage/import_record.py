@@ -9,7 +9,9 @@ from bpy.types import ID
 
 from ...core.formats.gltf.document import Json
 from ...core.formats.gltf.references import CAMERAS, LIGHTS, MATERIALS
+from ...core.scene.hierarchy import ancestry
 from ...core.scene.model import ANIMATIONS, NODES, SceneModel
+from ..scene_map.blocks import Blocks
 from ..scene_map.model import IDENTITY, MappedAnimation, MappedMember, MappedNode, Role, SceneMap
 from ..scene_map.named_items import NamedItem
 from .stored import FORMAT, StoredAsset
@@ -65,14 +67,24 @@ def nodes_with(stored: StoredAsset, keys: Sequence[str]) -> list[MappedNode]:
     return [_node(each, uids) for each in found]
 
 
-def skins_with_parents(stored: StoredAsset) -> Iterator[tuple[MappedNode, MappedNode]]:
-    """Yield the imported skinned meshes that the file has below a node, each with that."""
+def skins_with_parents(
+    stored: StoredAsset, blocks: Blocks
+) -> Iterator[tuple[MappedNode, MappedNode]]:
+    """Yield the skinned meshes that the file has in another branch than their armatures.
+
+    Each comes with its parent in the file.
+    """
     entries = json.loads(stored.layout)["nodes"] if stored.format <= FORMAT else ()
     skins = [index for index, each in enumerate(entries) if each["parts"] and "object" not in each]
     nodes, uids = (stored.load_source().scene.nodes, _uids(stored)) if skins else ([], [])
+    objects = ((i, e) for i, e in enumerate(entries if skins else ()) if "bone" not in e)
+    indices = {uids[each["object"]]: index for index, each in objects if "object" in each}
     for index in skins:
-        if (parent := nodes[index].parent) is not None:
-            yield _node(entries[index], uids), _node(entries[parent], uids)
+        skin, parent = _node(entries[index], uids), nodes[index].parent
+        rig = getattr(blocks.get(skin.object), "parent", None)
+        above = ancestry(nodes, indices.get(rig.session_uid) if rig else None)
+        if parent is not None and parent not in above:
+            yield skin, _node(entries[parent], uids)
 
 
 def _uids(stored: StoredAsset) -> list[int]:

@@ -388,6 +388,22 @@ def test_a_skin_that_two_graphs_need_below_different_nodes_is_named(glb):
         judge.export(glb)
 
 
+@pytest.mark.parametrize("file_parent", ["Group", None])
+@pytest.mark.parametrize("has_behaviour", [False, True])
+def test_an_imported_skin_goes_along_when_its_armature_is_reparented(
+    file_parent, has_behaviour, glb
+):
+    armature, _ = building.rig("Rig", paint())
+    armature.parent = building.new_object("Group")
+    behave("TOGGLE", pyramid("Button", location=(20, 0, 0)), building.new_object("Shelf"))
+    foreign_files.reimport_with_skins_below(glb, file_parent)
+    named("Rig").parent = named("Shelf")
+    if has_behaviour:
+        behave("GROW", named("Rig"))
+    _, (shown, hidden) = judge.compare(glb, [click(20, 0)])
+    assert len(hidden) == len(shown) - 1
+
+
 def test_an_imported_skin_whose_parent_is_deleted_hides_with_its_armature(glb):
     armature, skin = building.rig("Rig", paint())
     behave("SWITCH_MATERIAL", pyramid("Swatch", paint("rgb"), location=ASIDE), skin)

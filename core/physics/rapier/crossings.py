@@ -132,8 +132,8 @@ class Crossings:
                 ray = rp.Ray(start, rp.Vec3(*map(sub, end, start)))
                 sensors = (i for each, i in self._on_line(met, ray, True) if each == sensing)
                 found = {(index, met.core.collider) for index in sensors}
-                turn = self._turned(turns.get(key, met.body.rotation), sensing, seconds)
-                way = Way(met.core.point, start, end, turn)
+                first = self._turned(turns.get(key, met.body.rotation), sensing, seconds)
+                way = Way(met.core.point, start, end, first)
                 found |= grazed(self._engine, sensing, met.body, way, except_for=found)
                 passes += [(sensing, Touch(i, key, collider)) for i, collider in sorted(found)]
         return dict(sorted(poses.items())), passes
