@@ -38,11 +38,26 @@ class JointSet:
         between = (each for each in self.by_key.values() if {*each[:2]} == {first, second})
         return all(each.bodies_collide for each in between)
 
-    def update_engine(self, engine: Engine, arrived: Set[int]) -> None:
-        """Give the engine the joints that have changed, and those of its new bodies."""
+    def group_sizes(self, moves: Callable[[int], bool]) -> dict[int, int]:
+        """Return, for each jointed body that moves, how many such bodies hang together with it."""
+        groups: dict[int, list[int]] = {}
+        for joint in self.by_key.values():
+            ends = (groups.setdefault(e, [e]) for e in joint[:2] if e is not None and moves(e))
+            found = sorted(ends, key=len)
+            if len(found) == 2 and found[0] is not found[1]:
+                found[1] += found[0]
+                groups.update(dict.fromkeys(found[0], found[1]))
+        return {key: len(group) for key, group in groups.items()}
+
+    def update_engine(self, engine: Engine, arrived: Set[int]) -> bool:
+        """Give the engine the joints that have changed, and those of its new bodies.
+
+        Says whether there were any.
+        """
         for key, joint in self.by_key.items() if arrived else ():
             if not arrived.isdisjoint(joint[:2]):
                 self._edited[key] = None
+        has_changed = bool(self._edited)
         for key, before in self._soft.items():
             ends = before.first, before.second
             poses = (Pose() if each is None else engine.pose(each) for each in ends)
@@ -51,3 +66,4 @@ class JointSet:
         for key in self._edited:
             engine.set_joint(key, self._soft.get(key) or self.by_key.get(key))
         self._edited.clear()
+        return has_changed

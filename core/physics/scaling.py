@@ -16,6 +16,10 @@ SIDES = 24
 """The corners of a circle, where a hull has to stand for a round shape."""
 UNEVEN = 1e-3
 """By how much scales may differ, and axes be skewed, for a shape to keep its kind."""
+FINE = 400
+"""The least number of corners with which a hull may stand for a sphere."""
+DIRECTIONS = np.array([e for e in product(range(-2, 3), repeat=3) if any(e)], float)
+DIRECTIONS /= np.linalg.norm(DIRECTIONS, axis=1, keepdims=True)
 
 
 def tapered_cylinder(height: float, bottom: float, top: float) -> Shape:
@@ -32,8 +36,8 @@ def tapered_capsule(height: float, bottom: float, top: float) -> Shape:
 
 def transformed(shape: Shape, transform: Vector) -> tuple[Shape, Pose]:
     """Return the shape and pose that fill the same space as a shape under a matrix."""
-    if isinstance(shape, Hull) and (box := _as_box(shape)):
-        shape, transform = box[0], matrix.attach(transform, box[1])
+    if isinstance(shape, Hull) and (plain := _as_box(shape) or _as_sphere(shape)):
+        shape, transform = plain[0], matrix.attach(transform, plain[1])
     position, rotation, scale = matrix.decompose(transform)
     pose, (x, y, z) = Pose(position, rotation), map(abs, scale)
     rigid = matrix.compose(position, rotation, scale)
@@ -72,6 +76,21 @@ def _as_box(hull: Hull) -> tuple[Box, Vector] | None:
         return None
     middle = tuple(((low + high) / 2).tolist())
     return Box(tuple((high - low).tolist())), matrix.compose(middle, Pose().rotation, (1.0,) * 3)
+
+
+def _as_sphere(hull: Hull) -> tuple[Sphere, Vector] | None:
+    """Return a fine hull of a sphere as that and its matrix. On its facets it would roll askew."""
+    points = hull.points
+    if len(points) < FINE:
+        return None
+    low, high = points.min(axis=0).astype(float), points.max(axis=0)
+    middle, radius = (low + high) / 2, float((high - low).max()) / 2
+    # Each direction has to have a point, or a half or a ring of a sphere would pass for one.
+    offsets = points - middle
+    is_whole = (offsets @ DIRECTIONS.T).max(axis=0).min() > 0.98 * radius
+    if not is_whole or abs(np.linalg.norm(offsets, axis=1) - radius).max() > UNEVEN * radius:
+        return None
+    return Sphere(radius), matrix.compose(tuple(middle.tolist()), Pose().rotation, (1.0,) * 3)
 
 
 def _points(shape: Shape) -> NDArray[np.float64]:

@@ -265,7 +265,10 @@ class World:
             self._refine(engine)
         crossers = self._sizes.crossers(engine.speed, seconds, self._edits.keys())
         self._edits.clear()
-        self._joints.update_engine(engine, arrived)
+        if self._joints.update_engine(engine, arrived) and self.is_in_metres:
+            moving = {key for key in engine.handles if self._bodies[key].type != "static"}
+            for key, size in self._joints.group_sizes(moving.__contains__).items():
+                engine.set_chain_length(key, size)
         began = perf_counter(), process_time()
         engine.crossings.guard(crossers)
         self._simulate(engine, seconds, review)

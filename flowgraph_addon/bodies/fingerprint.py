@@ -5,9 +5,10 @@ from typing import Any
 from zlib import crc32
 
 import bpy
-from bpy.types import Mesh, Object, Scene
+from bpy.types import ID, Mesh, Object, Scene
 
 from ..bindings import fcurves
+from ..scene_map.modifier_sources import input_of
 from ..storage import body_records
 from .gravity import gravity_of
 from .shapes import points_of
@@ -31,11 +32,23 @@ def of_settings(each: Object) -> list[object]:
     return found
 
 
-def of_shape(each: Object) -> list[object]:
-    """Return what changes with the mesh of a body."""
-    if not (each.rigid_body and isinstance(each.data, Mesh)):
-        return []
-    return [crc32(points_of(each.data).tobytes()), *map(fcurves.settings_of, each.modifiers)]
+def of_mesh(mesh: Mesh) -> object:
+    """Return what changes with a mesh's vertices and faces."""
+    return crc32(points_of(mesh).tobytes()), len(mesh.polygons), len(mesh.loops)
+
+
+def of_modifiers(each: Object) -> list[object]:
+    """Return what changes with the settings of an object's modifiers, but for animated ones."""
+    found: list[object] = []
+    animated = fcurves.animated_paths(each) if each.modifiers else ()
+    for modifier in (m for m in each.modifiers if m.type != "ARMATURE"):
+        if not any(path.startswith(modifier.path_from_id()) for path in animated):
+            found += fcurves.settings_of(modifier)
+            group = getattr(modifier, "node_group", None)
+            items = group.interface.items_tree if group else ()
+            inputs = (e.identifier for e in items if getattr(e, "in_out", "") == "INPUT")
+            found += (_plain(input_of(modifier, identifier)) for identifier in inputs)
+    return found
 
 
 @cache
@@ -47,4 +60,4 @@ def _names(kind: str) -> list[str]:
 def _plain(value: Any) -> object:
     if type(value) in (bool, float, int, str) or value is None:
         return value
-    return value.session_uid if isinstance(value, Object) else value[:]
+    return value.session_uid if isinstance(value, ID) else value[:]

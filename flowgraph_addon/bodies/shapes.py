@@ -79,7 +79,7 @@ def fitted(
     """Return an implicit shape or a mesh for one of Blender's shapes, and whether it is convex.
 
     An implicit shape lies around its node's origin. So one that has to lie elsewhere is a hull.
-    `scale` is that of the node in the world. Like `is_static`, it matters only to a flat mesh.
+    `scale` is that of the node in the world. It matters only to a capsule or a flat mesh.
     """
     if kind == "MESH" and len(mesh.triangles):
         return mesh, False
@@ -92,6 +92,9 @@ def fitted(
     if kind == "BOX" and is_static and is_flat(mesh):
         return _hull(np.array(list(product(*zip(low, high, strict=True)))), depths), True
     size = np.where(extent < FLAT, np.divide(THICKNESS, scale), extent)
+    if kind == "CAPSULE" and np.ptp(scale) > CENTRED * max(scale):
+        # Its ends have to be round in the world, and a node's scale would stretch them.
+        return _hull(outline(_implicit(kind, *(size * scale).tolist())) / scale + middle), True
     shape = _implicit(kind, *size.tolist())
     if np.abs(middle).max() <= CENTRED * size.max():
         return shape, True

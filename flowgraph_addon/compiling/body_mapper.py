@@ -4,6 +4,7 @@ They become KHR_physics_rigid_bodies in its document, which Play reads and the e
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -141,6 +142,16 @@ class BodyMapper:
             self.warnings.append(Diagnostic("physics-unsupported", "warning", text))
         return moving
 
+    def with_names(self, fault: Diagnostic) -> Diagnostic:
+        """Return a fault that names the object and the setting, if it is about physics."""
+        owner, is_ours, path = fault.location.partition(f"/extensions/{PHYSICS}/")
+        if not is_ours:
+            return fault
+        names = [next(each for each in reversed(path.split("/")) if not each.isdecimal())]
+        if owner.startswith(NODES):
+            names.insert(0, self._document.root["nodes"][int(owner.split("/")[2])].get("name"))
+        return replace(fault, message=f"{', '.join(filter(None, names))}: {fault.message}")
+
     def keep_shapes(self) -> list[int]:
         """Take an uneven scale away above dynamic bodies, and return the nodes of those.
 
@@ -272,7 +283,9 @@ class BodyMapper:
             self._warn(place, "has no usable vertices, so nothing collides with it")
             return False
         kind = kind if self._is_exact else "BOX"
-        scale = self._scale_of(place) if shapes.is_flat(mesh) else shapes.UNSCALED
+        scale = (
+            self._scale_of(place) if shapes.is_flat(mesh) or kind == "CAPSULE" else shapes.UNSCALED
+        )
         is_static = shapes.is_flat(mesh) and "motion" not in self._described[place]
         if (key := (id(mesh), kind, scale, is_static)) not in self._fitted:
             scaled = mesh._replace(points=mesh.points / self._map.unit)
@@ -314,11 +327,10 @@ class BodyMapper:
             bodies = [place, self._linked(links[ends["connectedNode"]], place)]
         else:
             constraint = given(self._blocks.get(place.object).rigid_body_constraint)
-            bodies = [
-                self._linked((e, ""), place) for e in (constraint.object1, constraint.object2)
-            ]
+            joined = (e for e in (constraint.object1, constraint.object2) if e and e.rigid_body)
+            bodies = [self._linked((each, ""), place) for each in joined]
         if len(found := [each for each in bodies if each]) < 2:
-            self._warn(place, "does not have two objects to join, and is left out")
+            self._warn(place, "does not have two rigid bodies to join, and is left out")
             return None
         if "connectedNode" in ends:
             return list(map(self._nodes.node, found))

@@ -156,7 +156,10 @@ class ProgramBuilder:
         sampler = ActionSampler(mapper, followers, key) if samples else None
         has_data = (sampler and sampler.write_animations()) or has_bodies
         text = without_geometry(Document(document.root)) if has_data else document.text()
-        asset = _with_graphs(*load_repaired(text), compiled)
+        root, asset = load_repaired(text)
+        if has_bodies and asset.diagnostics:
+            asset = replace(asset, diagnostics=[*map(mapper.bodies.with_names, asset.diagnostics)])
+        asset = _with_graphs(root, asset, compiled)
         program = Program(
             source.uid, source.instance, source.name, asset, self._graph_index, mapper.map, text
         )

@@ -23,7 +23,7 @@ class BodyWatcher:
         self._world: object = earlier._world if earlier else fingerprint.of_world(scene)
         self._known: dict[int, list[object]] = earlier._known if earlier else {}
         for each in () if earlier else filter(has_physics, bpy.data.objects):
-            self._known[each.session_uid] = fingerprint.of_settings(each)
+            self._known[each.session_uid] = _settings(each)
         self._turns = cycle([*self._known])
         self._members: set[int] = earlier._members if earlier else _members(scene)
         self._count = -1
@@ -38,10 +38,15 @@ class BodyWatcher:
         looked_at: list[Object] = self._blocks.all(islice(self._turns, EACH_STEP))
         looked_at += filter(None, [layer.objects.active if layer else None])
         return self._world != fingerprint.of_world(scene) or any(
-            fingerprint.of_settings(each) != self._known.get(each.session_uid, [])
+            _settings(each) != self._known.get(each.session_uid, [])
             for each in looked_at
             if not each.get(TEMPORARY)
         )
+
+
+def _settings(each: Object) -> list[object]:
+    modifiers = fingerprint.of_modifiers(each) if each.rigid_body else ()
+    return [*fingerprint.of_settings(each), *modifiers]
 
 
 def _members(scene: Scene) -> set[int]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
 import bpy
-from bpy.types import ID, Material, Object, PoseBone, Scene
+from bpy.types import ID, Material, Mesh, Object, PoseBone, Scene
 
 from ..bindings import fcurves
 from ..bodies import fingerprint
@@ -16,6 +16,7 @@ from ..scene_map.blocks import TEMPORARY
 from ..scene_map.driver_inputs import inputs_of
 from ..scene_map.modifier_sources import ModifierSources
 from . import object_poses
+from .block_contents import contents_of
 from .running_asset import RunningAsset
 
 
@@ -39,12 +40,26 @@ def of_scene(scene: Scene, assets: list[RunningAsset]) -> list[object]:
 
 
 def _bodies(scene: Scene, objects: list[Object], assets: list[RunningAsset]) -> list[object]:
-    own = ([*fingerprint.of_settings(each), *fingerprint.of_shape(each)] for each in objects)
+    own = list(map(fingerprint.of_settings, objects))
     keys = {getattr(each.data, "shape_keys", None) for each in objects if each.rigid_body} - {None}
     keys.difference_update(block for each in assets if keys for block in each.played_blocks())
     still = (each for each in keys if each and not fcurves.animated_paths(each))
     weights = {each.session_uid: [block.value for block in each.key_blocks] for each in still}
-    return [fingerprint.of_world(scene), weights, *own]
+    return [fingerprint.of_world(scene), weights, own, _shapes(objects)]
+
+
+def _shapes(objects: list[Object]) -> list[object]:
+    """Return what changes with the meshes of bodies, and with all that their modifiers read."""
+    bodies = [each for each in objects if each.rigid_body]
+    modified = dependencies.with_shape_sources(each for each in bodies if each.modifiers)
+    meshes = dict.fromkeys(e.data for e in (*bodies, *modified) if isinstance(e.data, Mesh))
+    used = (getattr(each, "node_group", None) for owner in modified for each in owner.modifiers)
+    groups = list(filter(None, dict.fromkeys(used)))
+    return [
+        *map(fingerprint.of_mesh, meshes),
+        *map(fingerprint.of_modifiers, modified),
+        *map(contents_of, (*groups, *dependencies.groups_in(groups))),
+    ]
 
 
 def _read_by_bodies(objects: list[Object]) -> Iterator[Object]:

@@ -307,7 +307,8 @@ def test_the_panels_settings_are_the_types_and_outlast_saving_and_renaming(paste
     first, second = tiles(0, 2)
     paste(running(0), hero := cube("Hero"))
     first.flowgraph_body.solid = False
-    hero.flowgraph_body.shape = "capsule"
+    hero.flowgraph_body.shape, hero.flowgraph_body.density = "capsule", 1
+    assert hero.flowgraph_body.density == 5
     bpy.context.scene.flowgraph_level.gravity_y = 90
     second.name = "Other"
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from bpy_extras.object_utils import world_to_camera_view
 from make_coin_run import BLEND, GAME
-from mathutils import Vector
+from mathutils import Matrix, Vector
 from support.authoring import ops
 from support.inside import module, step, stored
 
@@ -229,3 +229,18 @@ def test_a_render_and_a_bake_look_through_the_games_camera(size, tmp_path):
         ops.remove_bake()
     scene.flowgraph.follow_timeline = False
     assert scene.camera == own and len(bpy.data.cameras) == 1
+
+
+def test_a_hero_jumps_the_same_with_its_origin_at_its_feet():
+    ways = []
+    for height in (0, 0.5):
+        bpy.ops.wm.open_mainfile(filepath=str(BLEND))
+        ops.load_take(filepath=str(SCENARIO))
+        hero, scene, up = bpy.data.objects["Hero"], bpy.context.scene, Vector((0, 0, height))
+        hero.data = hero.data.copy()
+        hero.data.transform(Matrix.Translation(up))
+        hero.location -= up
+        scene.flowgraph.follow_timeline = True
+        ways.append([scene.frame_set(each) or (hero.location + up)[:] for each in range(1, 90, 4)])
+    assert np.ptp(ways[0], axis=0)[2] > 1
+    np.testing.assert_allclose(*ways, atol=1e-3)

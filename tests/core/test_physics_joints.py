@@ -69,3 +69,17 @@ def test_a_drive_follows_its_pointer_and_joined_bodies_do_not_collide():
     player = b.play(60)
     assert player.get(motion(wheel, "angularVelocity")) == near((0, 0, 3))
     assert run(player, 30).get(motion(wheel, "angularVelocity")) == near((0, 0, -1))
+
+
+@pytest.mark.parametrize("length", [5, 12, 20])
+def test_a_row_of_welded_bodies_stays_nearly_straight(length):
+    b = Bodies()
+    last = b.static()
+    welded = [{key: [0, 1, 2], "min": 0, "max": 0} for key in ("linearAxes", "angularAxes")]
+    for place in range(1, length):
+        before, last = last, b.body((place, 0, 0))
+        b.joint(((0.5, 0, 0), before), ((-0.5, 0, 0), last), welded)
+    player = b.play()
+    for _ in range(120):
+        player.tick()
+        assert player.get(f"/nodes/{last}/translation")[1] > -0.2

@@ -47,6 +47,11 @@ class SpatialIndex:
         """The instances that are not movable, and those that are. Most of the first never move."""
         return self._world().new_index(), self._world().new_index()
 
+    def centre(self, instance: int) -> Point:
+        """Return the middle of an instance's shape, in pixels. Its origin may lie elsewhere."""
+        x, y, _ = self._placements.of(instance).pose_of_centre.position
+        return x * CELL, 0.0 - y * CELL
+
     def near(self, instance: int, centre: Point, radius: float) -> list[int]:
         """Return the other bodies within a radius of a point, in pixels, oldest first."""
         if radius < 0:

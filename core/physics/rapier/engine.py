@@ -18,6 +18,9 @@ from .tags import GROUND, tag, untag
 
 SUBSTEP = 1 / 240
 """The seconds that one pass of the solver covers, so that a long frame is as steady."""
+PASSES, MOST_PASSES = 4, 64
+STIFF_CHAIN = 5
+"""So many welded bodies hardly sag with `PASSES`. Twice as many need four times the passes."""
 INSTANT = 1e-12
 """Seconds in which nothing moves."""
 RECYCLING = 0.01
@@ -141,6 +144,13 @@ class Engine(EngineQueries):
         """Keep a body from passing through moving ones too, unless those are shot as well."""
         self.world.rigid_bodies[self.handles[key]].ccd_enabled = is_shot
 
+    def set_chain_length(self, key: int, length: int) -> None:
+        """Give a body the further passes of the solver that keep so many jointed ones stiff."""
+        passes = min(round(PASSES * (length / STIFF_CHAIN) ** 2), MOST_PASSES)
+        self.world.rigid_bodies[self.handles[key]].additional_solver_iterations = max(
+            passes - PASSES, 0
+        )
+
     def set_joint(self, key: int, joint: Joint | None) -> None:
         """Replace a joint. It is left out unless the engine has both its bodies."""
         joints = self.world.impulse_joints
@@ -168,8 +178,8 @@ class Engine(EngineQueries):
         if not world.gravity.bitwise_equal(wanted := rp.Vec3(*gravity)):
             world.gravity = wanted
             world.wake_up_all()
-        parameters.dt = seconds
-        parameters.num_solver_iterations = min(max(round(fineness * seconds / SUBSTEP), 4), 64)
+        parameters.dt, passes = seconds, round(fineness * seconds / SUBSTEP)
+        parameters.num_solver_iterations = min(max(passes, PASSES), MOST_PASSES)
         frequency = fineness * CONTACT_FREQUENCY
         parameters.contact_softness = rp.SpringCoefficients(frequency, CONTACT_DAMPING)
         parameters.static_contact_softness = rp.SpringCoefficients(2 * frequency, CONTACT_DAMPING)

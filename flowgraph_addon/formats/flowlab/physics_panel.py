@@ -68,6 +68,8 @@ def _property(
         return options.index(value) if options else value
 
     def set_(group: PropertyGroup, value: Any) -> None:
+        if key in RANGES:  # Blender does not clamp what a script gives to a setter.
+            value = min(max(value, RANGES[key][0]), RANGES[key][1])
         write(group.id_data, key, options[value] if options else value)
 
     common: dict[str, Any] = {"name": label[0], "description": label[1], "options": set()}

@@ -175,7 +175,7 @@ def ray_cast(context: BehaviourContext) -> Actions:
     last = context.game.shared_table(LAST_RAY_HIT)
 
     def cast(instance: int, value: Value) -> Step | None:
-        start = instances.position(instance)
+        start = (centre := context.game.spatial_index.centre)(instance)
         across, down = instances.heading(instance, angle(instance))
         end = (
             start[0] + across * bounded(length(instance)),
@@ -187,9 +187,7 @@ def ray_cast(context: BehaviourContext) -> Actions:
         if not met:
             return miss(instance, value)
         last[instance] = met[0]
-        return context.send(
-            instance, *(("hit", dist(start, instances.position(each))) for each in met)
-        )
+        return context.send(instance, *(("hit", dist(start, centre(each))) for each in met))
 
     return {"angle": set_angle, "length": set_length, "cast": cast}
 
