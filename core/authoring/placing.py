@@ -24,6 +24,8 @@ from .use_context import possessive, qualified
 
 REMOVED, NO_PATH = Node("", Sockets(), {}, {}, {}, 0, supported=False), NodePath(-1, ())
 """What is at an index whose node is yet to be copied, or has been removed by a patch."""
+BY_INDEX = {"axes": "/nodes", "is_see_through": "/materials"}
+"""The questions about something that is given by its index, with what it is an index into."""
 
 
 class Question(NamedTuple):
@@ -88,6 +90,9 @@ class RecordingIndex:
 
     def own_materials(self, target: Target, within: Instance) -> list[int]:
         return list(self._ask("own_materials", within, target))
+
+    def is_see_through(self, material: int) -> bool:
+        return bool(self._ask_scene("is_see_through", material))
 
     def material_looks(
         self, target: Target, material: Target | None, within: Instance
@@ -162,9 +167,9 @@ def ask_again(
         try:
             if method == "gravity_strength":
                 continue
-            if method == "axes":
-                node = renamed.get(first_node := f"/nodes/{arguments[0]}", first_node)
-                if scene.axes(int(node.rpartition("/")[2])) != answer:
+            if collection := BY_INDEX.get(method):
+                member = renamed.get(pointer := f"{collection}/{arguments[0]}", pointer)
+                if getattr(scene, method)(int(member.rpartition("/")[2])) != answer:
                     return None
                 continue
             new = getattr(scene, method)(*(own.get(id(a), a) for a in arguments), use.instance)

@@ -40,6 +40,8 @@ class NodeAxes(NamedTuple):
     """Whether it is a bone that starts at its parent's tail, and so cannot be moved."""
     stretch: Stretch | None = None
     """For a body that would otherwise change its shape as it turns."""
+    signs: Vector = (1.0, 1.0, 1.0)
+    """Those of its authored scale, in Blender's axes."""
 
 
 class ChosenObjects(NamedTuple):
@@ -106,6 +108,9 @@ class SceneIndex(NodeIndex, Protocol):
 
     def own_materials(self, target: Target, within: Instance) -> list[int]:
         """Return an object's materials in all its looks, as ones that no other object shares."""
+
+    def is_see_through(self, material: int) -> bool:
+        """Whether the alpha of a material's base colour counts."""
 
     def material_looks(
         self, target: Target, material: Target | None, within: Instance
@@ -181,6 +186,9 @@ class AnyScene:
 
     def own_materials(self, target: Target, within: Instance) -> list[int]:
         return [target.id]
+
+    def is_see_through(self, material: int) -> bool:
+        return False
 
     def material_looks(
         self, target: Target, material: Target | None, within: Instance

@@ -118,6 +118,13 @@ def recorded() -> Iterator[Field]:
         yield from recorded_on(block)
 
 
+def recorded_actions() -> Iterator[Field]:
+    """Yield those that hold an Action, without reading the records of other data-blocks."""
+    for block in (block for name in HOLDERS for block in getattr(bpy.data, name)):
+        if "animation_data" in block.flowgraph_authored:
+            yield from (each for each in recorded_on(block) if each.attribute == "action")
+
+
 def recorded_on(block: ID) -> Iterator[Field]:
     """Yield each field of one data-block whose authored value is on record."""
     for attribute, member, path in map(json.loads, _records(block)):

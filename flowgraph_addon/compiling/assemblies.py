@@ -1,5 +1,6 @@
 """Finds the parts of a collection or of an object, and where they lie in the whole."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -21,8 +22,14 @@ def parts_of(whole: Collection | Object, scope: Dependencies) -> list[Object]:
         found = [each for each in members if members.isdisjoint(coordinates.ancestors(each))]
     else:
         found = scope.children.get(whole, [])
-    found = sorted(filter(scope.is_seen, found), key=lambda each: each.name)
+    found = sorted(filter(scope.is_seen, found), key=_as_in_outliner)
     return (parts_of(found[0], scope) or found) if len(found) == 1 else found
+
+
+def _as_in_outliner(each: Object) -> tuple[list[int | str], str]:
+    """Return a key that sorts names whatever their case, and numbers in them by value."""
+    pieces = enumerate(re.split(r"([0-9]+)", each.name.casefold()))
+    return [int(text) if place % 2 else text for place, text in pieces], each.name
 
 
 def offsets_of(parts: Sequence[Object], scope: Dependencies) -> list[Vector]:

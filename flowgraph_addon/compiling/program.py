@@ -154,7 +154,8 @@ class ProgramBuilder:
         followers = self._map_the_rest(present, compiled, moving)
         key = source.uid, source.instance
         sampler = ActionSampler(mapper, followers, key) if samples else None
-        has_data = (sampler and sampler.write_animations()) or has_bodies
+        written = {each for graph in present for each in used(graph, "writes")}
+        has_data = (sampler and sampler.write_animations(written)) or has_bodies
         text = without_geometry(Document(document.root)) if has_data else document.text()
         root, asset = load_repaired(text)
         if has_bodies and asset.diagnostics:

@@ -51,8 +51,11 @@ class ActionSampler:
         self.sheared: dict[int, bool] = {}
         """The nodes whose poses would need shear, with whether only a parent's scale causes it."""
 
-    def write_animations(self) -> bool:
-        """Give the document the animations that differ from its source's. Says whether any do."""
+    def write_animations(self, written: Container[str]) -> bool:
+        """Give the document the animations that differ from its source's. Says whether any do.
+
+        `written` has the pointers of the properties that nodes change.
+        """
         changes = self._sample_all()
         by_parents = (index for index, is_parents in self.sheared.items() if is_parents)
         if curable := [index for index in by_parents if not self._map.nodes[index].stretch]:
@@ -61,9 +64,28 @@ class ActionSampler:
             for name in ("constrained_poses", "_sync", "_owners", "_slots"):
                 vars(self).pop(name, None)
             changes = self._sample_all()
+        self._drop_resting_channels(changes, written)
         if any(changes.values()):
             rekey(self._mapper.document.changed(), self._sync.bound.model, changes)
         return any(changes.values())
+
+    def _drop_resting_channels(self, changes: dict[int, Changes], written: Container[str]) -> None:
+        """Leave a transform to the nodes that change it, if all Actions only key it at rest.
+
+        Blender's I key sets keys on a whole transform, even if only its location is to move.
+        """
+        users = defaultdict(list)
+        for index, own in changes.items():
+            for pointer in (e for e in own if e in written and e.rpartition("/")[2] in TRS):
+                users[pointer].append(index)
+        for pointer, indices in users.items():
+            model = self._sync.bound.model
+            rest = model.initial[model.stored[pointer].slot]
+            are_own = not any(self._map.animations[each].is_imported for each in indices)
+            every = (changes[each][pointer] for each in indices)
+            if are_own and all(keys and keys.stays_at(rest) for keys in every):
+                for index in (each for each in indices if len(changes[each]) > 1):
+                    del changes[index][pointer]
 
     def _sample_all(self) -> dict[int, Changes]:
         with self._progress:

@@ -11,6 +11,7 @@ from bpy.types import ID, Action, Key, Light, Material, NodeTree, Object
 from ...core.authoring.model import ACTION, COLLECTION, OBJECT, Instance, Target
 from ...core.authoring.scene_index import Look, NodeAxes, Part, TargetError
 from ...core.formats.gltf.properties import UNSAMPLED
+from ...core.formats.gltf.references import MATERIALS
 from ...core.scene.model import ANIMATIONS, NODES
 from ..bindings import fcurves
 from ..bindings.fcurves import Assignment
@@ -87,7 +88,10 @@ class SceneMapper:
         after, before = ((*each[1:], each[0]) for each in (place.after[:], place.before[:]))
         mapped = self.map.nodes[node]
         is_connected = bool(mapped.bone and self.nodes.holder(node).bone.use_connect)  # type: ignore[union-attr]
-        return NodeAxes(after, before, place.origin[:], self.map.unit, is_connected, mapped.stretch)
+        scale = self.nodes.holder(node).scale[:] if mapped.carrier else (1, 1, 1)
+        signs = tuple(-1.0 if each < 0 else 1.0 for each in scale)
+        origin, unit = place.origin[:], self.map.unit
+        return NodeAxes(after, before, origin, unit, is_connected, mapped.stretch, signs)
 
     def unit(self) -> float:
         return self.map.unit
@@ -154,6 +158,9 @@ class SceneMapper:
             return found
         raise TargetError(f"{target.name} has no material.")
 
+    def is_see_through(self, material: int) -> bool:
+        return self.map.members[MATERIALS][material].alpha_mode in ("BLEND", "MASK")
+
     def material_looks(
         self, target: Target, material: Target | None, within: Instance
     ) -> list[Look]:
@@ -186,6 +193,9 @@ class SceneMapper:
             around = [within[:length] for length in range(len(within), -1, -1)]
         for scope in map(self.scopes.__getitem__, around):
             if parts := assemblies.parts_of(block, scope):
+                for each in (below := list(parts)):
+                    below += scope.children.get(each, ())
+                self.map.measured.update(each.session_uid for each in below)
                 pairs = zip(parts, assemblies.offsets_of(parts, scope), strict=True)
                 return [Part(target_of(each), offset[:]) for each, offset in pairs]
         lacking = "children" if isinstance(block, Object) else "objects"

@@ -15,10 +15,11 @@ from bpy.types import ID, Action, Collection, Object, PropertyGroup, Scene
 
 from ..bindings.authored_values import BLOCK_FIELDS, HOLDERS, address_text
 from ..bindings.fields import GONE, Field, FieldValue, NamedItem, OutlinerEye
-from ..bodies.world_collections import world_collections
 from ..scene_map.blocks import BAKED
+from ..scene_map.coordinates import ancestors
 from ..scene_map.dependencies import data_of
 from . import bake_tracks
+from .instance_copies import collections_beside, is_editable
 
 FORMAT = 1
 EYE = "eye"
@@ -96,6 +97,16 @@ class BakeWriter:
             _link(self._scene, record.collection, True)
         found: Collection = record.collection
         return found
+
+    def place(self, own: Object) -> None:
+        """Move a copy that playing has made to the bake's collection, unless it is in a user's."""
+        homes = {*own.users_collection}
+        if homes and self._scene.collection not in homes and homes == {*_collections_for(own)}:
+            self.put_beside_parent(own)
+            return
+        for collection in homes:
+            collection.objects.unlink(own)
+        self.collection().objects.link(own)
 
     def put_beside_parent(self, own: Object) -> None:
         """Have one of the bake's objects in its parent's collections, to be hidden with those."""
@@ -292,7 +303,7 @@ def _link(scene: Scene, collection: Collection, is_linked: bool) -> None:
 
 
 def _link_beside_parent(own: Object, is_linked: bool) -> None:
-    for collection in filter(_is_editable, own.users_collection):
+    for collection in filter(is_editable, own.users_collection):
         collection.objects.unlink(own)
     for collection in _collections_for(own) if is_linked else ():
         collection.objects.link(own)
@@ -300,14 +311,9 @@ def _link_beside_parent(own: Object, is_linked: bool) -> None:
 
 
 def _collections_for(own: Object) -> list[Collection]:
-    """Return the collections of an object's parent that can show it too."""
-    simulated = {each for scene in bpy.data.scenes for each in world_collections(scene)}
-    found = [e for e in own.parent.users_collection if _is_editable(e)] if own.parent else []
-    return [each for each in found if each not in simulated]
-
-
-def _is_editable(collection: Collection) -> bool:
-    return not (collection.library or collection.override_library)
+    """Return the collections of the nearest user's object above one, that can show that too."""
+    above = next((each for each in ancestors(own) if not owns(each)), None)
+    return collections_beside(above) if above else []
 
 
 def _add_animation(block: ID, entry: BakedAnimation) -> None:

@@ -123,12 +123,10 @@ class Bake:
         self._writer.own(block)
         if not isinstance(block, Object):
             return
-        if self._scene.collection not in block.users_collection and block.type != "CAMERA":
+        if self._scene not in block.users_scene and block.type != "CAMERA":
             block.use_fake_user = True  # Only a modifier reads it, which does not keep it.
         else:
-            for collection in block.users_collection:
-                collection.objects.unlink(block)
-            self._writer.collection().objects.link(block)
+            self._writer.place(block)
             block.hide_select = False
 
     def _hold_set_up(self) -> dict[tuple[ID, str], Action]:

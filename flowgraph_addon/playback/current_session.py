@@ -16,7 +16,7 @@ from ..compiling.program_sources import ProgramSource, sources_in
 from ..compiling.scopes import Scopes
 from ..nodes import socket_backups
 from ..scene_map.dependencies import is_offset_fixed
-from . import bake_records, edited_copies, game_view, saved_values, timeline_tweaks
+from . import bake_records, covered_edits, edited_copies, game_view, saved_values, timeline_tweaks
 from .scene_setup import reveal
 from .scene_stepper import layer_of
 from .session import Session
@@ -82,7 +82,8 @@ def _drop_session() -> None:
 def restore_scene() -> None:
     """Undo whatever any play has done to the open file, but for what the user has edited."""
     edited_copies.save_edits()
-    animated = authored_values.restore_all()
+    with covered_edits.made_again():
+        animated = authored_values.restore_all()
     if state.played_at and (scene := bpy.context.scene):
         if is_at_played_frame():
             timeline_tweaks.keep_through_update(animated, layer_of(scene))

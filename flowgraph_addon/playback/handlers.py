@@ -19,6 +19,7 @@ from ..storage.stored import drop_shape_key_pointers
 from ..storage.takes import on_choice
 from . import (
     bake_records,
+    covered_edits,
     current_session,
     edited_copies,
     markers,
@@ -50,6 +51,7 @@ def on_update(scene: Scene, depsgraph: Depsgraph) -> None:
     edited_copies.watch_pinned_objects()
     if active := given(depsgraph.view_layer).objects.active:
         edited_copies.watch(active)
+        covered_edits.watch(active)
         if active.mode not in ("OBJECT", "POSE") and active.data and active.data.get(TEMPORARY):
             start_timer(edit_the_original)
 

@@ -11,6 +11,7 @@ from mathutils import Matrix
 from ...core.authoring.model import Instance
 from ..bindings import authored_values, fcurves
 from ..bindings.fields import Field
+from ..bodies.world_collections import world_collections
 from ..scene_map.blocks import instanced_collection
 from ..scene_map.coordinates import instance_shift, parent_frame, parent_offset
 from ..scene_map.copying import copy_together
@@ -25,6 +26,9 @@ from ..scene_map.dependencies import (
 from ..scene_map.modifier_sources import ModifierSources
 
 ObjectsInInstances = Container[tuple[Instance, int]]
+RAYS = ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shadow")
+RAY_SWITCHES = tuple(f"visible_{each}" for each in RAYS)
+MASK_SWITCHES = ("is_holdout", "is_shadow_catcher")
 
 
 def instancers_showing(scene: Scene, changed: Set[int]) -> Iterator[Object]:
@@ -69,6 +73,7 @@ def realise(
             authored_values.override([(Field(instancer, "instance_type"), "NONE")])
     unplayed = cache(lambda rig: copy_together(needed_by([rig]))[rig])
     assert scene.collection
+    in_scene = _plain_collections(scene) if pending else set()
     for instance, holder, collection in pending:
         objects = list(collection.all_objects)
         copies = copy_together([*objects, *_shape_keys(objects)])
@@ -77,7 +82,11 @@ def realise(
             _hold_drivers(copy, inside)
         found |= {(instance, each.session_uid): copy for each, copy in copies.items()}
         rendered, shown = (set(_enabled(collection, n)) for n in ("hide_render", "hide_viewport"))
-        is_hidden = holder.hide_render and (instance[:-1], instance[-1]) not in hidable
+        is_left_alone = (instance[:-1], instance[-1]) not in hidable
+        is_hidden = holder.hide_render and is_left_alone
+        is_eye_closed = holder.hide_get() and is_left_alone
+        own_homes = (each for each in collections_beside(holder) if each in in_scene)
+        homes = list(own_homes) or [scene.collection]
         for each in objects:
             copy = copies[each]
             is_following = any(c.enabled for c in each.constraints) or transform_drivers(each)
@@ -96,11 +105,41 @@ def realise(
             copy.hide_viewport |= each not in shown
             _hide_along(copy, holder, "hide_render", is_hidden)
             _hide_along(copy, holder, "hide_viewport", holder.hide_viewport)
-            scene.collection.objects.link(copy)
+            _show_as_part_of(copy, holder, homes)
+            if is_eye_closed:
+                copy.hide_set(True)
             if (inner := instanced_collection(each)) and each.session_uid not in instance:
                 copy.instance_type = "NONE"
                 pending.append(((*instance, each.session_uid), copy, inner))
     return found
+
+
+def collections_beside(holder: Object) -> list[Collection]:
+    """Return those of an object's collections that can show a further object too."""
+    simulated = {each for scene in bpy.data.scenes for each in world_collections(scene)}
+    return [each for each in holder.users_collection if is_editable(each) and each not in simulated]
+
+
+def is_editable(collection: Collection) -> bool:
+    return not (collection.library or collection.override_library)
+
+
+def _plain_collections(scene: Scene) -> set[Collection]:
+    """Return a scene's collections, but for those that an instance would show once more."""
+    assert scene.collection
+    instanced = set(filter(None, (each.instance_collection for each in bpy.data.objects)))
+    repeated = instanced.union(*(each.children_recursive for each in instanced))
+    return {scene.collection, *scene.collection.children_recursive} - repeated
+
+
+def _show_as_part_of(copy: Object, holder: Object, homes: Iterable[Collection]) -> None:
+    """Put a copy into some collections, and have rays treat it as its instancer."""
+    for each in homes:
+        each.objects.link(copy)
+    for name in (each for each in RAY_SWITCHES if not getattr(holder, each)):
+        setattr(copy, name, False)
+    for name in (each for each in MASK_SWITCHES if getattr(holder, each)):
+        setattr(copy, name, True)
 
 
 def _hide_along(copy: Object, holder: Object, setting: str, is_hidden: bool) -> None:

@@ -7,16 +7,20 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
 import bpy
-from bpy.types import ID, Material, Mesh, Object, PoseBone, Scene
+from bpy.types import ID, Action, Material, Mesh, Object, PoseBone, Scene
 
-from ..bindings import fcurves
+from ..bindings import authored_values, fcurves
+from ..bindings.fields import Field
 from ..bodies import fingerprint
+from ..nodes.typed_api import given
 from ..scene_map import dependencies
 from ..scene_map.blocks import TEMPORARY
+from ..scene_map.coordinates import TRANSFORM
 from ..scene_map.driver_inputs import inputs_of
 from ..scene_map.modifier_sources import ModifierSources
 from . import object_poses
 from .block_contents import contents_of
+from .instance_copies import MASK_SWITCHES, RAY_SWITCHES
 from .running_asset import RunningAsset
 
 
@@ -32,11 +36,47 @@ def of_scene(scene: Scene, assets: list[RunningAsset]) -> list[object]:
     materials = cache(lambda data: _uids(getattr(data, "materials", ())))
     return [
         {each.session_uid: _structure(each, materials) for each in objects},
-        [fcurves.digest(each) for each in bpy.data.actions if each.session_uid in played],
+        [_action(each) for each in bpy.data.actions if each.session_uid in played],
+        _instances(objects, instanced),
+        [_extent(each) for running in assets for each in _measured(running)],
         {each.session_uid: each.matrix_basis.copy() for each in still},
         {each.session_uid: _inputs(each) for each in _copied_materials(assets)},
         _bodies(scene, objects, assets) if has_bodies else None,
     ]
+
+
+def _action(each: Action) -> object:
+    return fcurves.digest(each), each.use_frame_range and each.frame_range[:]
+
+
+def _instances(objects: list[Object], instanced: set[Object]) -> object:
+    """Return what changes with all that the copies of instances have taken from their originals."""
+    holders = [each for each in objects if each.instance_collection] if instanced else []
+    shown = dict.fromkeys(given(each.instance_collection) for each in holders)
+    switches = ("hide_render", "hide_viewport", *RAY_SWITCHES, *MASK_SWITCHES)
+    return (
+        [_uids(each.all_objects) for each in shown],
+        {each.session_uid: _authored(each, switches) for each in (*holders, *instanced)},
+        {each.session_uid: fingerprint.of_modifiers(each) for each in instanced},
+    )
+
+
+def _measured(running: RunningAsset) -> list[Object]:
+    found: list[Object] = running.sync.bound.blocks.all(sorted(running.program.scene_map.measured))
+    return found
+
+
+def _extent(each: Object) -> object:
+    """Return what changes with an object's size and place."""
+    mesh = fingerprint.of_mesh(each.data) if isinstance(each.data, Mesh) else None
+    return mesh, _authored(each, TRANSFORM)
+
+
+def _authored(each: Object, names: Iterable[str]) -> list[object]:
+    """Return the values of those of some properties that neither a graph nor an F-curve sets."""
+    changing = fcurves.animated_paths(each) if each.animation_data else set()
+    changing.update(own.attribute for own in authored_values.recorded_on(each))
+    return [Field(each, name).get() for name in names if name not in changing]
 
 
 def _bodies(scene: Scene, objects: list[Object], assets: list[RunningAsset]) -> list[object]:

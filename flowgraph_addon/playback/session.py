@@ -11,6 +11,7 @@ from bpy.types import Scene
 
 from ...core import Action, Call, Diagnostic, FlowgraphError, SentEvent, Sound
 from ...core.diagnostics import error
+from ...core.formats.gltf.references import MATERIALS
 from ...core.json_text import parse_json
 from ...core.runtime.base_player import DEFAULT_STEP
 from ...core.runtime.outbox import Effect, SavedValue
@@ -21,7 +22,7 @@ from ..compiling.program import ProgramBuilder
 from ..compiling.program_sources import ProgramSource, sources_in
 from ..compiling.scopes import Scopes
 from ..nodes import reading
-from . import interleaving, take_targets
+from . import covered_edits, interleaving, take_targets
 from .body_edits import BodyWatcher
 from .camera import movers
 from .clicks import Click
@@ -194,6 +195,8 @@ class Session:
         is_watched = not self.on_timeline and any(each.program.has_bodies for each in self.assets)
         earlier = self.body_watcher
         self.body_watcher = BodyWatcher(scene, earlier) if is_watched else None
+        members = (m for each in self.assets for m in each.program.scene_map.members[MATERIALS])
+        covered_edits.begin({uid for each in members for uid in each.blocks})
         return any(edited)
 
     def rebind(self, scene: Scene) -> bool:

@@ -137,6 +137,8 @@ class SceneMap:
     animations: list[MappedAnimation] = field(default_factory=list)
     places: dict[Place, int] = field(default_factory=dict)
     """The node of each object and bone."""
+    measured: set[int] = field(default_factory=set)
+    """The objects from whose bounds the offsets of parts were worked out."""
     added: dict[tuple[str, Hashable], int] = field(default_factory=dict)
     """By collection and identity, the index of all that is not from a file. A later map of the
     same run gives the same indices."""

@@ -336,6 +336,8 @@ def test_an_own_body_below_an_uneven_scale_keeps_its_right_angles(case, glb):
         box.parent = assign(body("Crate", (9, 0, 3)), scale=(1, 0.5, 2), rotation_euler=(1, 0, 0))
         box.location.x = 5
     start = places("Box")
+    if case == "below a body":  # Blender itself evaluates a cycle there, in no fixed order.
+        start = [box.parent.matrix_basis @ box.location]
     if case == "played":
         on("onStart", box, "playAction")
         np.testing.assert_allclose(

@@ -1,7 +1,7 @@
 """Each of the artist's nodes does what it says, in Play and in the file that is written."""
 
 from itertools import product
-from math import pi, radians
+from math import copysign, pi, radians
 from random import Random
 
 import pytest
@@ -12,7 +12,7 @@ from flowgraph_core.authoring.model import FLOW, EventDeclaration, Socket
 from flowgraph_core.authoring.scene_index import NodeAxes
 from flowgraph_core.authoring.terms import from_euler
 from flowgraph_core.maths.quaternion import multiply, rotate
-from flowgraph_core.maths.vector import dot
+from flowgraph_core.maths.vector import dot, unit
 from pytest import approx
 from support.behaviours import LIGHTS, SmallScene, TreeWriter, run
 from support.graphs import logged
@@ -391,3 +391,64 @@ def test_a_random_integer_takes_each_value_from_min_to_max(scene):
     loop = t.add("repeat", after=t.add("onStart"), count=200)
     t.log("", [loop, "each"], [t.add("random", {"type": "int"}, min=-1, max=2), "value"], "int")
     assert set(logged(scene.play(t.use()))) == {"-1", "0", "1", "2"}
+
+
+@both
+@pytest.mark.parametrize(("alpha", "expected"), [(False, 0.25), (True, 1.0)])
+def test_glass_stays_see_through_unless_its_alpha_is_set_too(scene, alpha, expected, exported):
+    t, glass = TreeWriter(), scene.object("Glass", colours=((0.0, 0.0, 1.0, 0.25),))
+    t.add("setColour", {"alpha": alpha, "keep": True}, after=t.add("onClick"), colour=RED)
+    player = scene.play(t.use(glass), exported=exported)
+    assert {player.get(BASE.format(0)) for _ in clicked(player, 2)} == {(1, 0, 0, expected)}
+
+
+@both
+@pytest.mark.parametrize("seconds", [0.0, 0.5, 3.0])
+@pytest.mark.parametrize("angle", [3.0, pi, 7.0])
+def test_any_turn_gives_way_to_a_later_one(scene, angle, seconds, exported):
+    t, card = TreeWriter(), scene.object("Card")
+    turn = t.add("rotate", after=t.add("onStart"), rotation=(0, 0, angle), duration=2.0)
+    t.log("done", [turn, "done"])
+    t.add("setRotation", after=t.add("onClick"), duration=seconds)
+    player = ticked(scene.play(t.use(card), exported=exported), 30)
+    player.select(0)
+    assert abs(ticked(player, 200).get("/nodes/0/rotation")[3]) == approx(1)
+    assert logged(player) == []
+
+
+def ticked(player, frames):
+    for _ in range(frames):
+        player.tick()
+    return player
+
+
+@pytest.mark.parametrize("scale", [(1, -1, 1), (1, 1, -2), (-1, -1, -1), (-1, -1, 1)])
+@pytest.mark.parametrize("own", [(1, 1, 1), (0, 0, 0)])
+def test_move_to_matches_a_mirrored_target_even_from_no_size(scene, scale, own):
+    t, mover = TreeWriter(), scene.object("Mover", scale=own)
+    turn = (0.0, 0.6, 0.0, 0.8)
+    axes = NodeAxes(signs=tuple(copysign(1, scale[each]) for each in (0, 2, 1)))
+    target = scene.object("Target", axes=axes, translation=(5, 0, 0), rotation=turn, scale=scale)
+    t.add("moveTo", {"to": "OBJECT", "scale": True}, after=t.add("onStart"), target=target)
+    player = ticked(scene.play(t.use(mover)), 70)
+    for key in ("translation", "rotation", "scale"):
+        assert player.get(f"/nodes/0/{key}") == approx(player.get(f"/nodes/1/{key}"), abs=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_look_at_aims_exactly_below_an_uneven_scale(scene, seed):
+    t, r = TreeWriter(), Random(seed)
+    parent = scene.object("Parent", scale=[r.uniform(0.3, 3) for _ in range(3)])
+    x, y, z = (r.uniform(-3, 3) for _ in range(3))
+    t.add("lookAt", after=t.add("onStart"), location=(x, y, z))
+    front = scene.play(t.use(scene.object("Sign", parent))).get("/nodes/1/globalMatrix")[8:11]
+    assert unit(front) == approx(unit((x, z, -y)))
+
+
+def test_a_duration_that_is_worked_out_to_be_zero_acts_at_once(scene):
+    t = TreeWriter()
+    loop = t.add("repeat", after=t.add("onStart"), count=3)
+    t.add(
+        "moveBy", after=[loop, "each"], offset=(1, 0, 0), duration=[t.add("getVariable"), "value"]
+    )
+    assert scene.play(t.use(scene.object("Cube"))).get("/nodes/0/translation") == (3, 0, 0)

@@ -98,6 +98,9 @@ class SmallScene:
 
         return self._once(("materials", self.node(target, within)), make)
 
+    def is_see_through(self, material):
+        return self.root["materials"][material]["pbrMetallicRoughness"]["baseColorFactor"][3] < 1
+
     def material_variant(self, target, material, within):
         flag = {"KHR_node_visibility": {"visible": material is None}}
         key = ("variant", self.node(target, within), material)

@@ -97,21 +97,30 @@ def _materials(x: Expansion) -> list[Term]:
     [IN, SELF, socket("colour", COLOUR, (1.0, 0.5, 0.0, 1.0)), duration()],
     [OUT, DONE],
     COLOUR_SETTINGS
-    | {"keep": NodeSetting("Keep", "Make this the colour that Reset Colour returns to", False)},
+    | {
+        "keep": NodeSetting("Keep", "Make this the colour that Reset Colour returns to", False),
+        "alpha": NodeSetting("Alpha", "Also set how opaque a see-through material is", False),
+    },
     "color, material, tint, highlight, glow, emission, paint, fade",
-    reads_authored="keep",
+    reads_authored=True,
 )
 def set_colour(x: Expansion) -> None:
     """Changes the colour of one object, even if others share its materials."""
     path, type_ = COLOURS[x.settings["property"]]
-    value, materials = x.input_as("colour", type_), _materials(x)
-    keeping = materials if x.settings["keep"] else ()
-    kept = [x.authored_variable(f"{each.constant}/{path}", type_) for each in keeping]
-    # The value may come from the colour that was kept before, and would then change with it.
-    shown = x.get(kept[0]) if kept and not isinstance(value.source, Constant) else value
-    change(x, [(material, f"materials/{path}", shown) for material in materials])
+    colour, writes, kept = x.input_as("colour", type_), [], {}
+    for index in x.scene.own_materials(x.target(), x.within):
+        value, pointer = colour, f"/materials/{index}/{path}"
+        if type_ == FLOAT4 and not x.settings["alpha"] and x.scene.is_see_through(index):
+            alpha = x.math("mul", x.authored(pointer, type_), (0.0, 0.0, 0.0, 1.0))
+            value = x.math("add", x.math("mul", colour, (1.0, 1.0, 1.0, 0.0)), alpha)
+        if x.settings["keep"]:
+            kept[variable := x.authored_variable(pointer, type_)] = value
+            # The value may come from the colour that was kept before, and would change with it.
+            value = value if isinstance(value.source, Constant) else x.get(variable)
+        writes.append((literal(f"/materials/{index}"), f"materials/{path}", value))
+    change(x, writes)
     if kept:
-        x.precede(x.assign_all(dict.fromkeys(kept, value)))
+        x.precede(x.assign_all(kept))
 
 
 @artist_node(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
+from ...graph import Constant
 from ...values import FLOAT, Value
 from ..conversions import type_label
 from ..definition import Category, Choice, NodeDefinition, NodeSetting, NodeShape, NodeSockets
@@ -115,16 +116,22 @@ def change(x: Expansion, writes: Sequence[tuple[Term, str, Term]]) -> None:
     if eased and may_follow(x):
         _follow(x, writes, eased)
         return
-    verb = "interpolate" if eased else "set"
-    nodes = [
-        x.pointer(verb, owner, path, value.type, value=value, **eased)
-        for owner, path, value in writes
-    ]
-    if eased:
-        x.chain(nodes, "out")
-        x.leave(nodes[-1], "done", "done")
-    else:
-        x.chain(nodes, "out", "done")
+
+    def nodes(verb: str, **more: Value) -> list[int]:
+        return [x.pointer(verb, at, path, new.type, value=new, **more) for at, path, new in writes]
+
+    if not eased:
+        x.chain(nodes("set"), "out", "done")
+        return
+    x.chain(easing := nodes("interpolate", **eased), "out")
+    x.leave(easing[-1], "done", "done")
+    if not isinstance(eased["duration"].source, Constant):
+        # Even an easing over no time would wait for the next frame.
+        x.chain(at_once := nodes("set"), "out", "done")
+        choose = x.add("flow/branch", condition=x.math("gt", eased["duration"], 0.0))
+        x.enter("in", choose)
+        x.leave(choose, "true", easing[0])
+        x.leave(choose, "false", at_once[0])
 
 
 def _follow(

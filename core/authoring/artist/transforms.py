@@ -11,7 +11,7 @@ from ..definition import Category, NodeSetting, NodeShape
 from ..expansion import Expansion
 from ..model import ANGLE, OBJECT, ROTATION, Socket
 from ..scene_index import NO_TURN, NodeAxes, TargetError
-from ..terms import AXES, ONES, Term, literal
+from ..terms import AXES, ONES, ORIGIN, Term, literal
 from . import axes as convert
 from .axes import between, by_axes, for_node, inner, outer, possible_axes
 from .defining import (
@@ -40,6 +40,8 @@ TO_BLENDER: dict[str, convert.Conversion] = {
     "rotation": convert.blender_rotation,
     "scale": convert.blender_scale,
 }
+LEAST_SCALE, LEAST_TURN = 1e-3, 1e-6
+"""A size that cannot be seen, and half the angle by which rounding may change a rotation."""
 OWN_AXES, PARENT_AXES = "The object's own axes", "The parent's axes, or the world's without one"
 
 
@@ -69,7 +71,7 @@ def get_transform(x: Expansion) -> None:
     node = x.placed_object()
     is_in_world = x.settings["space"] == "WORLD"
     if is_in_world:
-        place, turn, size = decomposed(x, x.read(node, "nodes/globalMatrix", FLOAT4X4))
+        place, turn, size = _decomposed_like(x, x.read(node, "nodes/globalMatrix", FLOAT4X4), node)
     else:
         place, turn = x.read(node, TRANSLATION, FLOAT3), x.read(node, TURN, FLOAT4)
         size = x.read(node, SIZE, FLOAT3)
@@ -131,6 +133,18 @@ def to_parent_space(x: Expansion, node: Term, matrix: Term) -> Term:
     """Return a matrix in the world as one in the space of a node's parent."""
     own, world = (x.read(node, f"nodes/{each}", FLOAT4X4) for each in ("matrix", "globalMatrix"))
     return x.math("matMul", x.math("matMul", own, x.math("inverse", world)), matrix)
+
+
+def _decomposed_like(x: Expansion, matrix: Term, node: Term) -> tuple[Term, Term, Term]:
+    """Decompose a node's matrix in some space, with mirrors in the axes that its scale has them."""
+    if all(each.signs == ONES for each in possible_axes(x, node)):
+        return decomposed(x, matrix)
+    signs = by_axes(
+        x, node, lambda e: convert.gltf_scale(x, literal(e.signs), NodeAxes(before=e.before))
+    )
+    plain = x.math("matMul", matrix, x.math("matCompose", ORIGIN, NO_TURN, signs))
+    place, turn, size = decomposed(x, plain)
+    return place, turn, x.math("mul", size, signs)
 
 
 def decomposed(x: Expansion, matrix: Term) -> tuple[Term, Term, Term]:
@@ -222,7 +236,7 @@ def move_to(x: Expansion) -> None:
         return
     target = x.placed_object("target")
     goal = x.read(target, "nodes/globalMatrix", FLOAT4X4)
-    place, turn, size = decomposed(x, to_parent_space(x, node, goal))
+    place, turn, size = _decomposed_like(x, to_parent_space(x, node, goal), target)
     if len({axes.before for each in (node, target) for axes in possible_axes(x, each)}) > 1:
         out_of_target = by_axes(x, target, lambda axes: literal(inner(axes)))
         into_node = by_axes(x, node, lambda axes: literal(conjugate(inner(axes))))
@@ -237,6 +251,11 @@ def move_to(x: Expansion) -> None:
     if x.settings["scale"]:
         writes.append((node, SIZE, size))
     change(x, [_move(x, *each) for each in writes])
+    if x.settings["scale"]:  # At a scale of zero, its matrices do not tell its parent's.
+        now = x.read(node, SIZE, FLOAT3)
+        zeros = x.math("sub", ONES, x.math("abs", x.math("sign", now)))
+        seed = x.math("add", now, x.math("mul", zeros, (LEAST_SCALE,) * 3))
+        x.precede(x.pointer("set", node, SIZE, FLOAT3, value=seed))
 
 
 @artist_node(
@@ -296,7 +315,8 @@ def rotate_by(x: Expansion) -> None:
     part, is_turning = x.state("part", (0.0, 0.0, 0.0)), x.state("turning", False)
     # In Babylon.js, a variable that is set straight from a pointer goes on following the property.
     copy = x.math("quatMul", now, NO_TURN)
-    begin = x.assign_all({start: copy, whole: angles, part: (0.0, 0.0, 0.0), is_turning: True})
+    shown, is_new = x.state("shown", NO_TURN), x.state("new", False)
+    begin = x.assign_all({start: copy, whole: angles, part: ORIGIN, is_turning: True, is_new: True})
     config = {"variable": part, "useSlerp": False}
     ease = x.add("variable/interpolate", config, value=x.get(whole), **eased)
     if following:
@@ -308,9 +328,19 @@ def rotate_by(x: Expansion) -> None:
         x.chain([begin, ease], "out")
     value = _turned(x, node, x.get(start), rotation_from(x, x.get(part)))
     write = x.pointer("set", node, TURN, FLOAT4, value=value)
+    x.leave(write, "out", x.assign_all({shown: value, is_new: False}))
+    # As with any easing, whatever else turns the object ends this turn.
+    since = x.results("extract4", x.math("quatMul", now, x.math("quatConjugate", x.get(shown))))
+    is_left_alone = x.math("lt", x.math("length", x.math("combine3", *since[:3])), LEAST_TURN)
+    goes_on = x.math("and", x.get(is_turning), x.math("or", x.get(is_new), is_left_alone))
+    test, last_test = (x.add("flow/branch", condition=goes_on) for _ in range(2))
+    stop = x.assign(is_turning, False)
     x.leave(x.add("event/onTick"), "out", gate := x.add("flow/branch", condition=x.get(is_turning)))
-    x.leave(gate, "true", write)
-    x.leave(ease, "done", x.assign(is_turning, False), write, "done")
+    x.leave(gate, "true", test)
+    x.leave(test, "true", write)
+    x.leave(test, "false", stop)
+    x.leave(ease, "done", last_test)
+    x.leave(last_test, "true", stop, write, "done")
 
 
 def _turned(x: Expansion, node: Term, rotation: Term, turn: Term) -> Term:

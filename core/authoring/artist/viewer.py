@@ -3,12 +3,13 @@
 from math import pi
 
 from ...formats.gltf.object_model import ACTIVE_CAMERA
+from ...maths.quaternion import conjugate, rotate
 from ...values import BOOL, FLOAT, FLOAT3, FLOAT4, FLOAT4X4
 from ..conversions import rotation_from
 from ..definition import Category, Choice, NodeSetting
 from ..expansion import Expansion
 from ..scene_index import NodeAxes
-from ..terms import ONES, ORIGIN, Term, from_euler
+from ..terms import ONES, ORIGIN, Term, from_euler, literal
 from . import axes as convert
 from .defining import IN, OUT, SELF, artist_node, socket
 from .transforms import LOCATION, TURN, decomposed, to_parent_space
@@ -94,4 +95,20 @@ def look_at(x: Expansion) -> None:
         x, node, lambda axes: convert.gltf_rotation(x, turn, NodeAxes(before=axes.before))
     )
     local = to_parent_space(x, node, x.math("matCompose", ORIGIN, in_world, ONES))
-    x.chain([x.pointer("set", node, TURN, FLOAT4, value=decomposed(x, local)[1])], "out")
+    front = rotate((0.0, -1.0, 0.0), conjugate(from_euler(FRONTS[x.settings["front"]])))
+    own = convert.by_axes(x, node, lambda axes: literal(rotate(front, convert.inner(axes))))
+    x.chain([x.pointer("set", node, TURN, FLOAT4, value=_aimed(x, local, own))], "out")
+
+
+def _aimed(x: Expansion, matrix: Term, axis: Term) -> Term:
+    """Return a matrix's rotation, such that one axis points as in the matrix even with shear."""
+    turn = decomposed(x, matrix)[1]
+    parts = x.results("extract4x4", matrix)
+    rows = (x.math("combine3", *parts[row:12:4]) for row in range(3))
+    wanted = x.math("normalize", x.math("combine3", *(x.math("dot", row, axis) for row in rows)))
+    given = x.math("rotate3D", axis, turn)
+    # Where a mirror has reversed the axis, the turn to the opposite direction is the small one.
+    cosine = x.math("dot", given, wanted)
+    last = x.math("add", cosine, x.select(x.math("lt", cosine, 0.0), -1.0, 1.0))
+    rest = x.math("combine4", *x.results("extract3", x.math("cross", given, wanted)), last)
+    return x.math("quatMul", x.math("normalize", rest), turn)
