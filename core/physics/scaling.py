@@ -81,7 +81,7 @@ def _as_box(hull: Hull) -> tuple[Box, Vector] | None:
 def _as_sphere(hull: Hull) -> tuple[Sphere, Vector] | None:
     """Return a fine hull of a sphere as that and its matrix. On its facets it would roll askew."""
     points = hull.points
-    if len(points) < FINE:
+    if len(points) < FINE or not np.isfinite(points).all():
         return None
     low, high = points.min(axis=0).astype(float), points.max(axis=0)
     middle, radius = (low + high) / 2, float((high - low).max()) / 2

@@ -258,7 +258,8 @@ def test_play_speaks_of_tree_nodes(scene):
     door, t = scene.object("Door", mesh=0), TreeWriter("Open")
     scene.root["meshes"] = [{"primitives": [{"attributes": {}}]}]
     moved = t.add("setLocation", after=t.add("onClick"), location=(1, 0, 0))
-    t.add("playAction", after=moved, action=scene.action(door), speed=0)
+    zero = [t.add("getVariable"), "value"]
+    t.add("playAction", after=moved, action=scene.action(door), speed=zero)
     player = scene.play(t.use(door))
     remarks = [each.text for each in fg.explain_click(player, 0)]
     assert "Set Location in Door's Open set Door · translation to (1, 0, 0)." in remarks

@@ -452,3 +452,11 @@ def test_a_duration_that_is_worked_out_to_be_zero_acts_at_once(scene):
         "moveBy", after=[loop, "each"], offset=(1, 0, 0), duration=[t.add("getVariable"), "value"]
     )
     assert scene.play(t.use(scene.object("Cube"))).get("/nodes/0/translation") == (3, 0, 0)
+
+
+@pytest.mark.parametrize("speed", [0.0, -1.0])
+def test_a_speed_that_cannot_play_is_said_on_its_node(scene, speed):
+    t, door = TreeWriter(), scene.object("Door")
+    t.add("playAction", after=t.add("onClick"), action=scene.action(door), speed=speed)
+    (fault,) = scene.compile(t.use(door)).diagnostics
+    assert fault.severity == "warning" and "set Direction" in fault.message

@@ -9,7 +9,7 @@ from ..definition import Category, NodeSetting
 from ..expansion import NO_SELF, Expansion
 from ..model import ACTION
 from ..scene_index import TargetError
-from ..terms import Term, TreeError, literal
+from ..terms import Term, literal
 from .defining import DONE, IN, OUT, SELF, artist_node, choice, socket
 
 CLIP = socket("action", ACTION)
@@ -47,7 +47,7 @@ def play_action(x: Expansion) -> None:
     """Plays an Action on an object. If none is chosen, it plays the object's own."""
     animation, is_forwards = _animation(x), x.settings["direction"] == "FORWARDS"
     if x.input("speed").is_always(lambda known: known <= 0):
-        raise TreeError("Speed has to be above 0. To play backwards, set Direction.")
+        raise TargetError("Speed has to be above 0. To play backwards, set Direction.")
     length = x.read(animation, f"animations{ROOT}/maxTime", FLOAT)
     start, end = (literal(0.0), length) if is_forwards else (length, literal(0.0))
     if x.settings["resume"]:
