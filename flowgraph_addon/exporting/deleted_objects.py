@@ -14,6 +14,7 @@ from ..compiling import overrides
 from ..scene_map.blocks import TEMPORARY, instanced_collection
 from ..scene_map.copying import temporary_copy
 from ..scene_map.dependencies import deleted_supports, linked_objects
+from . import stock
 from .stock import StockNode, StockTree
 
 
@@ -50,6 +51,11 @@ class DeletedObjects:
                 node.keep_tag = node.keep_tag and not each.parent
             elif not (each.pose or each.parent_type == "BONE" or _is_stretched(each)):
                 node.keep_tag = False
+
+    def drop_actions(self, own: Object, found: object) -> None:
+        """Keep the exporter from animating a deleted object, as it would with a muted NLA strip."""
+        if own.original in self._supports:
+            stock.drop_actions(found, {each.session_uid for each in bpy.data.actions})
 
     def empty(self, node: StockNode, own: Object) -> None:
         """Take the mesh, camera and light off the node of a deleted object that had to stay."""

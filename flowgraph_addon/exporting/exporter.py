@@ -163,6 +163,8 @@ class ExportHooks:
 
     def gather_actions_hook(self, own: object, found: object, settings: Settings) -> None:
         """Keep the exporter from sampling an Action that a graph brings, which is slow."""
+        if self._deleted and isinstance(own, Object):
+            self._deleted.drop_actions(own, found)
         if self._programs and isinstance(own, Object) and own.pose and options.is_whole(settings):
             played = (pair for each in self._programs for pair in each.program.played)
             stock.drop_actions(found, {action for uid, action in played if uid == own.session_uid})

@@ -101,10 +101,13 @@ def test_a_deleted_parent_no_longer_follows_anything(way, tmp_path):
     assert played(tmp_path, click())
 
 
+@pytest.mark.parametrize("is_in_strip", [False, True])
 @pytest.mark.parametrize("is_lamp", [False, True])
-def test_a_child_keeps_the_shear_of_a_deleted_parent(is_lamp, tmp_path):
+def test_a_child_keeps_the_shear_of_a_deleted_parent(is_lamp, is_in_strip, tmp_path):
     middle = (make.lamp if is_lamp else make.pyramid)("Middle", scale=(1, 2, 3))
     make.keyframes(middle, "location", (3, 2, 1))
+    if is_in_strip:
+        make.push_down(middle)
     if not is_lamp:
         make.keyframes(make.add_shape_keys(middle)[0], "value", 1.0)
     child = make.pyramid("Child", parent=middle, **AWAY)
@@ -113,8 +116,9 @@ def test_a_child_keeps_the_shear_of_a_deleted_parent(is_lamp, tmp_path):
     make.behave("SPIN", child)
     make.select(middle)
     bpy.ops.object.delete()
-    _, pictures = compare(tmp_path / "out.glb", [hover()], export_lights=True)
+    file, pictures = compare(tmp_path / "out.glb", [hover()], export_lights=True)
     assert [each.name for each in pictures[-1]] == ["Child"]
+    assert [each["name"] for each in file.root["animations"]] == ["ChildAction"]
 
 
 def test_the_child_of_a_deleted_bone_is_exported(tmp_path):
