@@ -13,9 +13,9 @@ from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, PointerProperty, StringProperty
-from bpy.types import ID, Scene
+from bpy.types import ID, Material, Scene
 
-from ..scene_map.blocks import TEMPORARY
+from ..scene_map.blocks import ORIGINAL, TEMPORARY
 from ..scene_map.modifier_sources import PLACED_FIELDS, SHAPE_FIELDS
 from .fields import GONE, Field, FieldValue, NamedItem, OutlinerEye
 
@@ -125,6 +125,11 @@ def recorded_actions() -> Iterator[Field]:
             yield from (each for each in recorded_on(block) if each.attribute == "action")
 
 
+def recorded_eyes(scene: Scene) -> set[str]:
+    """Return the ids, as text, of the objects whose eyes are on record."""
+    return set(_eyes(scene).keys())
+
+
 def recorded_on(block: ID) -> Iterator[Field]:
     """Yield each field of one data-block whose authored value is on record."""
     for attribute, member, path in map(json.loads, _records(block)):
@@ -154,8 +159,20 @@ def restore_all() -> list[ID]:
     if has_tracks:  # Blender 5.2 plays an unmuted track only after a change such as a removal.
         temporary.append(bpy.data.texts.new("Flowgraph"))
     if temporary:
-        bpy.data.batch_remove(temporary)
+        _remove(temporary)
     return animated
+
+
+def _remove(temporary: list[ID]) -> None:
+    """Remove data-blocks. Where an edit has spread a material's copy, its original goes there."""
+    used = [each for each in temporary if isinstance(each, Material) and each.users]
+    bpy.data.batch_remove(set(temporary).difference(used))
+    if used:
+        originals = {each.session_uid: each for each in bpy.data.materials}
+        for each in used:
+            if each.users and (original := originals.get(each.get(ORIGINAL))):
+                each.user_remap(original)
+        bpy.data.batch_remove(used)
 
 
 def _remember(block: ID, fields: list[Field]) -> None:

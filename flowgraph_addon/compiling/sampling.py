@@ -84,8 +84,8 @@ class ActionSampler:
             are_own = not any(self._map.animations[each].is_imported for each in indices)
             every = (changes[each][pointer] for each in indices)
             if are_own and all(keys and keys.stays_at(rest) for keys in every):
-                for index in (each for each in indices if len(changes[each]) > 1):
-                    del changes[index][pointer]
+                for index in indices:
+                    _drop_channel(changes[index], pointer)
 
     def _sample_all(self) -> dict[int, Changes]:
         with self._progress:
@@ -303,6 +303,15 @@ class ActionSampler:
         """Return a cache key of how some nodes are mapped. It leaves out their indices."""
         parts = [(n.place, n.after, n.before, n.rest, n.offset, *more) for _, n, *more in posed]
         return repr((parts, self._map.unit))
+
+
+def _drop_channel(changes: Changes, pointer: str) -> None:
+    """Drop a channel, if there is another whose last value can be held for as long as it lasts."""
+    others = ((p, keys) for p, keys in changes.items() if keys and "/weights/" not in p)
+    held, keys = next((each for each in others if each[0] != pointer), ("", None))
+    if keys and (dropped := changes.pop(pointer)) and (end := dropped.times[-1:]) > keys.times[-1]:
+        values = np.concatenate([keys.values, keys.values[-1:]])
+        changes[held] = keys._replace(times=np.concatenate([keys.times, end]), values=values)
 
 
 def _is_in_group(field: Field | OutlinerEye, groups: Container[ID]) -> bool:

@@ -81,7 +81,11 @@ def _keep(copy: ID, name: str) -> None:
         each.pop(TEMPORARY, None)
         each.pop(ORIGINAL, None)
     copy.name, copy.use_fake_user = KEPT.format(name), True
-    message = f"Play showed a copy of {name}. Your edits to it are kept as {copy.name}."
+    tell(f"Play showed a copy of {name}. Your edits to it are kept as {copy.name}.")
+
+
+def tell(message: str) -> None:
+    """Say something in the console and, if there is a window, in a pop-up."""
     print(f"Flowgraph: {message}")
     if bpy.context.window and bpy.context.window_manager and not bpy.app.background:
         bpy.context.window_manager.popup_menu(

@@ -70,7 +70,7 @@ def realise(
     for instancer in instancers:
         if collection := instanced_collection(instancer):
             pending.append(((instancer.session_uid,), instancer, collection))
-            authored_values.override([(Field(instancer, "instance_type"), "NONE")])
+    replaced = [holder for _, holder, _ in pending]
     unplayed = cache(lambda rig: copy_together(needed_by([rig]))[rig])
     assert scene.collection
     in_scene = _plain_collections(scene) if pending else set()
@@ -111,6 +111,8 @@ def realise(
             if (inner := instanced_collection(each)) and each.session_uid not in instance:
                 copy.instance_type = "NONE"
                 pending.append(((*instance, each.session_uid), copy, inner))
+    # Only now, since one of them may also be inside another's collection.
+    authored_values.override((Field(each, "instance_type"), "NONE") for each in replaced)
     return found
 
 

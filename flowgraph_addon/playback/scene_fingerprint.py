@@ -37,7 +37,7 @@ def of_scene(scene: Scene, assets: list[RunningAsset]) -> list[object]:
     return [
         {each.session_uid: _structure(each, materials) for each in objects},
         [_action(each) for each in bpy.data.actions if each.session_uid in played],
-        _instances(objects, instanced),
+        _instances(scene, objects, instanced),
         [_extent(each) for running in assets for each in _measured(running)],
         {each.session_uid: each.matrix_basis.copy() for each in still},
         {each.session_uid: _inputs(each) for each in _copied_materials(assets)},
@@ -49,13 +49,16 @@ def _action(each: Action) -> object:
     return fcurves.digest(each), each.use_frame_range and each.frame_range[:]
 
 
-def _instances(objects: list[Object], instanced: set[Object]) -> object:
+def _instances(scene: Scene, objects: list[Object], instanced: set[Object]) -> object:
     """Return what changes with all that the copies of instances have taken from their originals."""
     holders = [each for each in objects if each.instance_collection] if instanced else []
     shown = dict.fromkeys(given(each.instance_collection) for each in holders)
+    held, eyes = set(holders), authored_values.recorded_eyes(scene)
     switches = ("hide_render", "hide_viewport", *RAY_SWITCHES, *MASK_SWITCHES)
     return (
         [_uids(each.all_objects) for each in shown],
+        [[e.session_uid for e in own.objects if e in held] for own in bpy.data.collections if held],
+        [each.hide_get() for each in holders if str(each.session_uid) not in eyes],
         {each.session_uid: _authored(each, switches) for each in (*holders, *instanced)},
         {each.session_uid: fingerprint.of_modifiers(each) for each in instanced},
     )

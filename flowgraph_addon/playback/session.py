@@ -11,7 +11,6 @@ from bpy.types import Scene
 
 from ...core import Action, Call, Diagnostic, FlowgraphError, SentEvent, Sound
 from ...core.diagnostics import error
-from ...core.formats.gltf.references import MATERIALS
 from ...core.json_text import parse_json
 from ...core.runtime.base_player import DEFAULT_STEP
 from ...core.runtime.outbox import Effect, SavedValue
@@ -195,8 +194,8 @@ class Session:
         is_watched = not self.on_timeline and any(each.program.has_bodies for each in self.assets)
         earlier = self.body_watcher
         self.body_watcher = BodyWatcher(scene, earlier) if is_watched else None
-        members = (m for each in self.assets for m in each.program.scene_map.members[MATERIALS])
-        covered_edits.begin({uid for each in members for uid in each.blocks})
+        maps = (each.program.scene_map for each in self.assets)
+        covered_edits.begin({uid for each in maps for uid in each.switched_materials()})
         return any(edited)
 
     def rebind(self, scene: Scene) -> bool:

@@ -42,30 +42,56 @@ def keys_of(each):
 
 
 @either
-def test_new_keys_join_the_played_action(is_timeline):
+def test_new_keys_are_kept_and_leave_the_played_action_as_it_is(is_timeline, capfd):
     door = sliding()
-    for frame, height in ((10, 1), (30, 3)):
-        run(is_timeline, frame)
-        door.scale.z = height
-        door.keyframe_insert("scale", index=2, frame=frame)
-        update()
+    before = keys_of(door)
+    run(is_timeline)
+    door.keyframe_insert("location", frame=1)
+    new = door.animation_data.action
+    update()
     end(is_timeline)
-    keys = keys_of(door)
-    assert (keys["scale", 2], keys["location", 1]) == ([(10, 1), (30, 3)], [(1, 0), (25, 6)])
-    assert len(bpy.data.actions) == 1
+    assert keys_of(door) == before and new.use_fake_user
+    assert f"is in {new.name}." in capfd.readouterr().out
 
 
 @either
-def test_an_action_that_is_chosen_stays_and_the_played_one_is_not_lost(is_timeline):
-    door = sliding()
-    key(other := cube("Other"), "scale", {9: (2, 2, 2), 1: (1, 1, 1)})
-    played, chosen = door.animation_data.action, other.animation_data.action
+def test_entering_tweak_mode_does_not_cost_the_played_action(is_timeline):
+    key(door := cube("Door"), "scale", {9: (2, 2, 2), 1: (1, 1, 1)})
+    building.push_down(door)
+    key(door, "location", {25: (0, 6, 0), 1: (0, 0, 0)})
+    behave("PLAY_ON_START", door)
+    played, tracks = door.animation_data.action, door.animation_data.nla_tracks
     run(is_timeline)
-    door.animation_data.action = chosen
+    tracks.active = tracks[0]
+    tracks[0].strips[0].select = door.animation_data.use_tweak_mode = True
+    end(is_timeline)
+    assert door.animation_data.action == played
+
+
+@either
+def test_a_renamed_bone_keeps_its_played_curves(is_timeline):
+    takes.rig()
+    select(rig := bpy.data.objects["Armature"])
+    run(is_timeline)
+    rig.data.bones["Control"].name = "Goal"
     update()
     end(is_timeline)
-    assert door.animation_data.action == chosen and played.use_fake_user
-    assert ("scale", 0) in keys_of(other) and ("location", 0) not in keys_of(other)
+    assert {path for path, _ in keys_of(rig)} == {'pose.bones["Goal"].location'}
+    assert rig.pose.bones["Arm"].constraints[0].subtarget == "Goal"
+
+
+@either
+@pytest.mark.parametrize("way", ["copy", "nothing", "link"])
+def test_what_is_done_with_the_copy_of_a_material_outlasts_it(way, is_timeline):
+    red, bare = takes.shared_tint(), cube("Bare")
+    select(tile := bpy.data.objects["Tile"])
+    run(is_timeline)
+    if way == "link":
+        bare.data.materials.append(tile.active_material)
+    else:
+        tile.active_material = own = tile.active_material.copy() if way == "copy" else None
+    end(is_timeline)
+    assert bare.active_material == red if way == "link" else tile.active_material == own
 
 
 @either
@@ -77,6 +103,16 @@ def test_a_material_that_is_chosen_in_place_of_a_copy_stays(is_timeline):
     update()
     end(is_timeline)
     assert tile.active_material == blue and red.users
+
+
+@either
+def test_a_tinted_object_keeps_its_material_through_a_join(is_timeline):
+    red, bare = takes.shared_tint(), cube("Bare")
+    select(tile := bpy.data.objects["Tile"], bare)
+    run(is_timeline)
+    bpy.ops.object.join()
+    end(is_timeline)
+    assert tile.material_slots[0].material == red
 
 
 @either
@@ -157,3 +193,35 @@ def test_spin_turns_an_object_whose_looping_action_keys_its_whole_transform():
     behave("SPIN", coin)
     step(31)
     assert coin.location.y > 1 and coin.rotation_euler.z == pytest.approx(0.39, abs=0.02)
+
+
+def test_a_pause_that_only_resting_keys_make_is_kept():
+    coin = sliding()
+    key(coin, "rotation_euler", {49: (0, 0, 0), 1: (0, 0, 0)})
+    behave("SPIN", coin)
+    step(1)
+    player = takes.session().assets[0].player
+    assert player.get("/animations/0/extensions/KHR_interactivity/maxTime") == pytest.approx(2)
+
+
+def test_an_instancer_that_is_also_instanced_shows_twice():
+    *_, home = spinning_instance()
+    building.instance(home, location=(9, 0, 0))
+    run(False)
+    assert sorted(round(each.matrix_world[0][3]) for each in parts_shown()) == [0, 9]
+
+
+@pytest.mark.parametrize("way", ["eye", "collection"])
+def test_the_timeline_hides_copies_when_their_instancer_is_hidden(way):
+    _, _, instancer, home = spinning_instance()
+    bpy.context.scene.collection.children.link(spare := bpy.data.collections.new("Spare"))
+    spare.hide_viewport = True
+    run(True)
+    if way == "eye":
+        instancer.hide_set(True)
+    else:
+        spare.objects.link(instancer)
+        home.objects.unlink(instancer)
+    update()
+    run(True, 21)
+    assert [each.visible_get() for each in parts_shown()] == [False]

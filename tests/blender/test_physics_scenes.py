@@ -17,12 +17,12 @@ from support.rigid_bodies import (
     body,
     constraint,
     export,
-    floor,
     kick,
     on,
     places,
     played,
     rigid,
+    simulate_from_frame_0,
     step,
 )
 from support.takes import session
@@ -30,9 +30,7 @@ from support.takes import session
 
 @pytest.fixture(autouse=True)
 def _uses_physics():
-    floor()
-    kick(body("Kicked", (-9, -9, 0.5)))
-    assign(bpy.context.scene, frame_start=0, frame_end=30).render.fps = 60
+    simulate_from_frame_0(30)
 
 
 def at(frame, *names):

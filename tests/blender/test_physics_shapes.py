@@ -15,11 +15,10 @@ from support.rigid_bodies import (
     constraint,
     cube,
     export,
-    floor,
-    kick,
     places,
     played,
     rigid,
+    simulate_from_frame_0,
     step,
 )
 from support.takes import session
@@ -27,9 +26,7 @@ from support.takes import session
 
 @pytest.fixture(autouse=True)
 def _uses_physics():
-    floor()
-    kick(body("Kicked", (-9, -9, 0.5)))
-    assign(bpy.context.scene, frame_start=0, frame_end=100).render.fps = 60
+    simulate_from_frame_0(100)
 
 
 def raised_by_nodes(owner):

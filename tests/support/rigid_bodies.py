@@ -58,6 +58,13 @@ def kick(owner, impulse=(0, 0, 0), **inputs):
     return on("onStart", owner, "applyImpulse", {"impulse": impulse, **inputs})
 
 
+def simulate_from_frame_0(end):
+    """Add a floor and a behaviour that uses physics, and make a frame one step."""
+    floor()
+    kick(body("Kicked", (-9, -9, 0.5)))
+    assign(bpy.context.scene, frame_start=0, frame_end=end).render.fps = 60
+
+
 def places(*names):
     """Return where some objects are in the world."""
     bpy.context.view_layer.update()
