@@ -178,10 +178,8 @@ class FragmentBuilder:
         A node that acts on the scene may take several steps, and each step would draw anew.
         """
         inputs = self._inlined.nodes[path].sockets.inputs
-        origins = (self._origins.get((path, each.key)) for each in inputs if self._random)
-        found = [
-            e.key for e, o in zip(inputs, origins, strict=False) if o and o.node in self._random
-        ]
+        origins = {each.key: self._origins.get((path, each.key)) for each in inputs if self._random}
+        found = [key for key, origin in origins.items() if origin and origin.node in self._random]
         has_flows = any(self._inlined.trees[path[:-1]].flow_sides[path[-1]])
         if not has_flows and (found or definition.id in RANDOM):
             self._random.add(path)
