@@ -85,10 +85,11 @@ def _as_sphere(hull: Hull) -> tuple[Sphere, Vector] | None:
         return None
     low, high = points.min(axis=0).astype(float), points.max(axis=0)
     middle, radius = (low + high) / 2, float((high - low).max()) / 2
-    # Each direction has to have a point, or a half or a ring of a sphere would pass for one.
     offsets = points - middle
-    is_whole = (offsets @ DIRECTIONS.T).max(axis=0).min() > 0.98 * radius
-    if not is_whole or abs(np.linalg.norm(offsets, axis=1) - radius).max() > UNEVEN * radius:
+    if abs(np.linalg.norm(offsets, axis=1) - radius).max() > UNEVEN * radius:
+        return None
+    # Each direction has to have a point, or a half or a ring of a sphere would pass for one.
+    if (offsets @ DIRECTIONS.T).max(axis=0).min() <= 0.98 * radius:
         return None
     return Sphere(radius), matrix.compose(tuple(middle.tolist()), Pose().rotation, (1.0,) * 3)
 
