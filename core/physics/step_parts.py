@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence, Set
 from functools import lru_cache
 from itertools import islice
-from math import ceil, inf, sqrt
+from math import ceil, dist, inf, sqrt
 from typing import Any
 
 import numpy as np
@@ -33,6 +33,8 @@ class BodySizes:
         self._thicknesses: dict[int, float] = table("physics thicknesses")
         self._lengths: dict[int, float] = table("physics lengths")
         self._masses: dict[int, float] = table("physics masses")
+        self.balls: dict[int, float] = table("physics balls")
+        """The radius of each that is a bouncy ball."""
         self._crossers: dict[int, None] = table("physics crossers")
         self._counts: dict[str, int] = table("physics step counts")
         """Whose turn it is to be looked at, and the fineness while that is known."""
@@ -44,11 +46,16 @@ class BodySizes:
             self._thicknesses[key] = max(extents(each.shape)[0] for each in solid)
             self._lengths[key] = max(extents(each.shape)[1] for each in solid)
             self._masses[key] = mass
+        if len(solid) == 1 and isinstance(shape := solid[0].shape, Sphere) and mass:
+            off_centre = dist(solid[0].pose.position, body.centre_of_mass or solid[0].pose.position)
+            if solid[0].material.restitution and off_centre < shape.radius / 100:
+                self.balls[key] = shape.radius
 
     def forget(self, key: int) -> None:
         self._thicknesses.pop(key, None)
         self._lengths.pop(key, None)
         self._masses.pop(key, None)
+        self.balls.pop(key, None)
         self._crossers.pop(key, None)
         self._counts.pop("fineness", None)
 

@@ -49,6 +49,8 @@ if TYPE_CHECKING:
 ORIGIN, AT_REST, ANYTHING = Pose(), Velocity(), Filter()
 SHOT = 8.0
 """The speed from which a body may cross a moving one between two steps."""
+BALL_COUNTS = range(3, 65)
+"""Among so many bouncy balls, impacts are played out one by one. More would take too long."""
 
 
 class PhysicsState(Protocol):
@@ -302,7 +304,11 @@ class World:
         count = part_count(seconds, fineness)
         contacts = {key: list[list[Contact]]() for key in self._watched}
         engine.prepare(seconds / count, fineness, self.gravity)
+        balls = self._sizes.balls if seconds and len(self._sizes.balls) in BALL_COUNTS else {}
+        balls = {key: each for key, each in balls.items() if self._bodies[key].type == "dynamic"}
         for part in range(count):
+            if balls and not contacts:  # Those would lack these impacts.
+                engine.pass_on_impacts(balls, self._joints.let_collide)
             engine.step((part + 1) / count, review)
             if engine.lost_bodies():
                 break
