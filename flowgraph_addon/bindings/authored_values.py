@@ -19,7 +19,7 @@ from ..scene_map.blocks import ORIGINAL, TEMPORARY
 from ..scene_map.modifier_sources import PLACED_FIELDS, SHAPE_FIELDS
 from .fields import GONE, Field, FieldValue, NamedItem, OutlinerEye
 
-FORMAT = 2
+FORMAT = 3
 HOLDERS = {
     "objects": "Object",
     "materials": "Material",
@@ -41,6 +41,8 @@ BLOCK_FIELDS = ("material", "action", "data", "camera", "node_group", *PLACED_FI
 """The attributes whose value is a data-block, or None."""
 LAST = ('["link"', '["use_tweak_mode"')
 """The records that are put back last, as they keep a material or an Action from being set."""
+ROTATIONS = ("rotation_euler", "rotation_quaternion", "rotation_axis_angle")
+"""The attributes whose record ends with the rotation mode that their owner had."""
 POINTERS = "flowgraph_authored_blocks"
 """The custom property that points to the data-blocks which fields held, and so keeps them."""
 
@@ -118,11 +120,11 @@ def recorded() -> Iterator[Field]:
         yield from recorded_on(block)
 
 
-def recorded_actions() -> Iterator[Field]:
-    """Yield those that hold an Action, without reading the records of other data-blocks."""
+def recorded_animation() -> Iterator[Field]:
+    """Yield those of the data-blocks whose animation is on record, without reading the others."""
     for block in (block for name in HOLDERS for block in getattr(bpy.data, name)):
         if "animation_data" in block.flowgraph_authored:
-            yield from (each for each in recorded_on(block) if each.attribute == "action")
+            yield from recorded_on(block)
 
 
 def recorded_eyes(scene: Scene) -> set[str]:
@@ -192,6 +194,8 @@ def address_text(address: tuple[object, ...]) -> str:
 
 def _recorded(field: Field) -> FieldValue:
     """Return a field's value as JSON. For a data-block, that is the key of a pointer to it."""
+    if field.attribute in ROTATIONS and (mode := getattr(field.owner(), "rotation_mode", None)):
+        return *field.get(), mode
     if field.attribute not in BLOCK_FIELDS:
         return field.get()
     if field.get() is None or (field.attribute == "material" and field.owner().link == "DATA"):
@@ -209,11 +213,27 @@ def _restore(block: Any, keys: list[str]) -> None:
         (attribute, member, path), value = json.loads(key), records.pop(key)
         field = Field(block, attribute, member and NamedItem(*member), path)
         with suppress(*GONE):
-            pointer, slot = value if value and attribute in BLOCK_FIELDS else (None, None)
-            field.set(block[POINTERS][pointer] if pointer else value)
-            if slot:
-                field.owner().action_slot = field.get().slots[slot]
+            _set(field, value)
     _store(block, records)
+
+
+def _set(field: Field, record: FieldValue) -> None:
+    """Give a field the value that a record stands for."""
+    if record and field.attribute in BLOCK_FIELDS:
+        pointer, slot = record
+        field.set(field.block[POINTERS][pointer])
+        if slot:
+            field.owner().action_slot = field.get().slots[slot]
+    elif field.attribute in ROTATIONS and isinstance(mode := record[-1], str):
+        owner = field.owner()
+        if (chosen := owner.rotation_mode) == mode:
+            field.set(record[:-1])
+        else:  # Blender has converted the played rotation, and now converts this one.
+            owner.rotation_mode = mode
+            field.set(record[:-1])
+            owner.rotation_mode = chosen
+    else:
+        field.set(record)
 
 
 def _eyes(scene: Any) -> Any:

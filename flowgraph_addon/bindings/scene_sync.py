@@ -161,6 +161,11 @@ class SceneSync:
         for binding in bindings:
             yield from zip(binding.fields, binding.held or (), strict=False)
 
+    def switched_materials(self) -> Iterator[tuple[Field | OutlinerEye, FieldValue]]:
+        """Yield each material slot that the graph has switched, with the material that it gave."""
+        for binding in filter(_is_switch, self.displaced):
+            yield binding.fields[-1], binding.encode(*binding.own(self._shown))[-1]
+
     def _write(self, bindings: Iterable[Binding]) -> None:
         """Write the shown values to some bindings' fields, or put the authored ones back."""
         displaced, writes = self.displaced, []
@@ -176,9 +181,7 @@ class SceneSync:
         if fresh:
             displaced.update(dict.fromkeys(fresh))
             # A slot goes back to the copy that Play gave it, and not to its authored material.
-            self.pinned.update(
-                each for each in fresh if getattr(each.fields[-1], "attribute", "") == "material"
-            )
+            self.pinned.update(filter(_is_switch, fresh))
             authored_values.remember(field for each in fresh for field in each.fields)
         if returning:
             authored_values.restore(field for each in returning for field in each.fields)
@@ -238,6 +241,11 @@ def decode(binding: Binding, held: Sequence[Any], values: Sequence[Value]) -> It
     for slot, old, new in zip(binding.slots, values, binding.decode(*held, *values), strict=True):
         if not all(map(_is_close, _parts(old), _parts(new))):
             yield slot, new
+
+
+def _is_switch(binding: Binding) -> bool:
+    """Whether a binding chooses the material of a slot."""
+    return getattr(binding.fields[-1], "attribute", "") == "material"
 
 
 def _matches(field: Field | OutlinerEye, held: Any, wanted: Any) -> bool:

@@ -308,11 +308,18 @@ def _link_beside_parent(own: Object, is_linked: bool) -> None:
     for collection in _collections_for(own) if is_linked else ():
         collection.objects.link(own)
     own.use_fake_user = not is_linked
+    if is_linked and (above := _users_object_above(own)) and above.hide_get():
+        with suppress(RuntimeError):  # It is not in the view layer.
+            own.hide_set(True)
+
+
+def _users_object_above(own: Object) -> Object | None:
+    return next((each for each in ancestors(own) if not owns(each)), None)
 
 
 def _collections_for(own: Object) -> list[Collection]:
     """Return the collections of the nearest user's object above one, that can show that too."""
-    above = next((each for each in ancestors(own) if not owns(each)), None)
+    above = _users_object_above(own)
     return collections_beside(above) if above else []
 
 

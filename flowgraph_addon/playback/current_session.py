@@ -15,8 +15,17 @@ from ..compiling.program import Program, build_program
 from ..compiling.program_sources import ProgramSource, sources_in
 from ..compiling.scopes import Scopes
 from ..nodes import socket_backups
+from ..nodes.typed_api import given
 from ..scene_map.dependencies import is_offset_fixed
-from . import bake_records, covered_edits, edited_copies, game_view, saved_values, timeline_tweaks
+from . import (
+    bake_records,
+    covered_edits,
+    edited_copies,
+    game_view,
+    repeated_operators,
+    saved_values,
+    timeline_tweaks,
+)
 from .scene_setup import reveal
 from .scene_stepper import layer_of
 from .session import Session
@@ -32,7 +41,7 @@ class SessionState:
     is_suspended: bool = False
     """While true, the scene is as authored, and links to Blender data may be stale."""
     played_at: tuple[int, float] | None = None
-    """During Play or an export, the scene's id and the frame of the recorded authored values."""
+    """The scene's id and the frame of the recorded authored values, while those may be unkeyed."""
 
 
 state = file_state.part(SessionState)
@@ -40,6 +49,7 @@ state = file_state.part(SessionState)
 
 def begin(scene: Scene, on_timeline: bool, is_debugged: bool = False) -> Session:
     """End any session, and start one. Bakes are set aside for as long as it runs."""
+    moment = state.played_at if on_timeline else _moment(scene)
     _drop_session()
     socket_backups.restore_all()  # No timer runs in a script that has just enabled the add-on.
     bake_records.set_aside()
@@ -53,7 +63,8 @@ def begin(scene: Scene, on_timeline: bool, is_debugged: bool = False) -> Session
     except BaseException:
         end()
         raise
-    state.played_at = None if on_timeline else _moment(scene)
+    state.played_at = moment
+    repeated_operators.look()
     return state.session
 
 
@@ -84,10 +95,10 @@ def restore_scene() -> None:
     edited_copies.save_edits()
     with covered_edits.made_again():
         animated = authored_values.restore_all()
-    if state.played_at and (scene := bpy.context.scene):
-        if is_at_played_frame():
-            timeline_tweaks.keep_through_update(animated, layer_of(scene))
-        state.played_at = _moment(scene)
+    if is_at_played_frame():
+        timeline_tweaks.keep_through_update(animated, layer_of(given(bpy.context.scene)))
+    else:
+        state.played_at = None
 
 
 def is_at_played_frame() -> bool:
@@ -99,6 +110,12 @@ def keep_tweaks() -> None:
     """Have `restore_scene` keep the values that are not keyed yet, as it does after Play."""
     if state.session is None and bpy.context.scene:
         state.played_at = _moment(bpy.context.scene)
+
+
+def drop_tweaks() -> None:
+    """Call when the frame changes, which on the timeline drops such values as it always does."""
+    if not (is_playing() or state.is_suspended):
+        state.played_at = None
 
 
 def _moment(scene: Scene) -> tuple[int, float]:

@@ -23,6 +23,7 @@ from . import (
     current_session,
     edited_copies,
     markers,
+    repeated_operators,
     saved_values,
     shading,
     takes,
@@ -34,6 +35,7 @@ from . import (
 
 def on_frame(scene: Scene, *_: object) -> None:
     """Bring the graphs to the new frame, if the scene follows the timeline."""
+    current_session.drop_tweaks()
     timeline.follow(scene)
 
 
@@ -49,7 +51,10 @@ def on_update(scene: Scene, depsgraph: Depsgraph) -> None:
     if not current_session.state.session:
         return
     edited_copies.watch_pinned_objects()
-    if active := given(depsgraph.view_layer).objects.active:
+    layer = given(depsgraph.view_layer)
+    if not current_session.state.is_suspended and repeated_operators.is_due(layer):
+        start_timer(repeat_operator)
+    if active := layer.objects.active:
         edited_copies.watch(active)
         covered_edits.watch(active)
         if active.mode not in ("OBJECT", "POSE") and active.data and active.data.get(TEMPORARY):
@@ -64,6 +69,14 @@ def edit_the_original() -> None:
         ProgramSource(scene).settings.follow_timeline = False
         viewport.stop()
         bpy.ops.object.mode_set(mode=mode)
+
+
+def repeat_operator() -> None:
+    """Have the user's last operator work on the scene as authored, and play on."""
+    try:
+        repeated_operators.repeat()
+    finally:
+        resume_playback()
 
 
 def before_load(*_: object) -> None:
@@ -89,6 +102,16 @@ def before_undo(*_: object) -> None:
     if current_session.state.session and bpy.context.view_layer:
         # Undo keeps the dependency graph, which still points to the copies that were just removed.
         bpy.context.view_layer.update()
+
+
+def after_undo(*_: object) -> None:
+    """Show the played state again, unless an operator is about to be repeated without it."""
+    if repeated_operators.state.is_repeating:
+        current_session.suspend()
+        given(bpy.context.view_layer).update()
+    else:
+        resume_playback()
+        repeated_operators.state.address = 0  # Adjust Last Operation runs the same one again.
 
 
 def before_save(*_: object) -> None:
@@ -157,7 +180,7 @@ HANDLERS = {
     "save_post": resume_playback,
     "save_post_fail": resume_playback,
     "undo_pre": before_undo,
-    "undo_post": resume_playback,
+    "undo_post": after_undo,
     "redo_pre": before_undo,
     "redo_post": resume_playback,
 }

@@ -129,7 +129,7 @@ def _structure(each: Object, materials: Callable[[ID | None], list[int]]) -> lis
             found += [curve.data_path, *_uids(e.block for e in inputs_of(curve))]
     if each.constraints or each.pose:
         holders, animated = _constraint_holders(each), fcurves.animated_paths(each)
-        found.append(len(holders))
+        found += (holder.rotation_mode for holder in holders)
         for constraint in (constraint for holder in holders for constraint in holder.constraints):
             path = constraint.path_from_id()
             is_animated = any(other.startswith(path) for other in animated)

@@ -194,8 +194,7 @@ class Session:
         is_watched = not self.on_timeline and any(each.program.has_bodies for each in self.assets)
         earlier = self.body_watcher
         self.body_watcher = BodyWatcher(scene, earlier) if is_watched else None
-        maps = (each.program.scene_map for each in self.assets)
-        covered_edits.begin({uid for each in maps for uid in each.switched_materials()})
+        covered_edits.begin(scene, [each.sync for each in self.assets])
         return any(edited)
 
     def rebind(self, scene: Scene) -> bool:

@@ -14,6 +14,7 @@ from ..host import stop_timer
 from ..nodes.typed_api import given
 from . import (
     camera,
+    covered_edits,
     current_session,
     debugging,
     deforming_meshes,
@@ -251,6 +252,8 @@ def _run(play: ViewportPlay) -> None:
 def _follow_edits(play: ViewportPlay) -> None:
     """Recompile the programs whose trees have been edited during Play."""
     scene = current_session.scene_of_session()
+    if covered_edits.has_new_rotation_mode():
+        current_session.resume()  # A rotation is bound to the property of one mode.
     if scene and live_edits.follow_edits(play.session, scene):
         override_shading()
         play.mouse.look_again()

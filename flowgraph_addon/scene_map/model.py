@@ -148,12 +148,6 @@ class SceneMap:
         members = enumerate(self.members[MATERIALS])
         return {f"{MATERIALS}/{index}": each.users for index, each in members if each.users}
 
-    def switched_materials(self) -> list[int]:
-        """Return the materials that a graph may give to an object."""
-        indices = {index for node in self.nodes for index in node.materials}
-        members = enumerate(self.members[MATERIALS])
-        return [uid for i, e in members if i in indices or e.is_imported for uid in e.blocks]
-
     def blocks_by_owner(self) -> dict[str, list[int]]:
         """Return the data-blocks that show each node, material and so on, by its pointer."""
         nodes = (each.parts or [each.carrier] if each.object else [] for each in self.nodes)

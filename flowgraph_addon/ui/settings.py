@@ -29,6 +29,8 @@ def _toggle_following(settings: "SceneSettings", context: Context) -> None:
         viewport.stop()
     if current_session.state.is_suspended:
         current_session.end()
+    if settings.follow_timeline:
+        current_session.keep_tweaks()
     _refresh(settings, context)
 
 

@@ -126,6 +126,65 @@ def test_a_new_rotation_mode_does_not_keep_the_played_turn(is_timeline):
     assert wheel.matrix_basis.to_quaternion()[:] == pytest.approx(before.to_quaternion()[:])
 
 
+@either
+@pytest.mark.parametrize("mode", ["QUATERNION", "AXIS_ANGLE"])
+def test_nor_does_the_duplicate_of_an_object_that_is_not_active(mode, is_timeline):
+    behave("SPIN", wheel := cube("Wheel", rotation_euler=(0.5, 0.2, 0), rotation_mode="ZXY"))
+    select(cube("Other"))
+    before = wheel.matrix_basis.to_quaternion()[:]
+    run(is_timeline)
+    wheel.rotation_mode = mode
+    twin = wheel.copy()
+    end(is_timeline)
+    for each in (wheel, twin):
+        assert each.rotation_mode == mode
+        assert each.matrix_basis.to_quaternion()[:] == pytest.approx(before, abs=1e-6)
+
+
+@either
+def test_an_object_spins_on_in_a_new_rotation_mode(is_timeline):
+    behave("SPIN", wheel := cube("Wheel"))
+    run(is_timeline)
+    turned = wheel.matrix_basis.to_euler().z
+    wheel.rotation_mode = "QUATERNION"
+    update()
+    run(is_timeline, 30)
+    assert wheel.matrix_basis.to_euler().z > turned + 0.1
+
+
+@pytest.mark.parametrize("choice", ["Red", "Blue", "Green", None])
+def test_a_material_that_is_chosen_for_a_switched_slot_stays(choice):
+    tile, swatch, other = (cube(f"Cube {x}", location=(x, 0, 0)) for x in (0, 3, 6))
+    for name, each in (("Red", tile), ("Blue", swatch), ("Green", other)):
+        takes.paint(name, (1, 1, 1, 1), each)
+    behave("SWITCH_MATERIAL", swatch, tile)
+    behave("SWITCH_MATERIAL", other, tile)
+    select(tile)
+    step(1)
+    takes.click(3)
+    step(1)
+    assert tile.active_material.name == "Blue"
+    tile.active_material = choice and bpy.data.materials[choice]
+    ops.stop()
+    wanted = "Red" if choice == "Blue" else choice  # Choosing the one that is there is no edit.
+    assert (tile.active_material and tile.active_material.name) == wanted
+    assert tile.material_slots[0].link == "DATA"
+
+
+@either
+@pytest.mark.parametrize("is_scrubbed", [False, True])
+def test_an_unkeyed_value_lasts_until_the_frame_changes(is_scrubbed, is_timeline):
+    door = sliding()
+    bpy.context.scene.frame_set(25)
+    door.location.y = 2
+    assign(bpy.context.scene.flowgraph, follow_timeline=True) if is_timeline else step(5)
+    if is_scrubbed:
+        bpy.context.scene.frame_set(13)
+    end(is_timeline)
+    update()
+    assert door.location.y == pytest.approx(3 if is_scrubbed else 2)
+
+
 def test_the_timeline_follows_a_manual_frame_range():
     door = sliding()
     run(True, 1)
@@ -169,6 +228,13 @@ def test_the_copies_of_an_instance_are_hidden_and_masked_as_it_is(is_baked):
     assert copy.users_collection == (home,) and copy.is_holdout and not copy.visible_shadow
     ops.remove_bake() if is_baked else end(True)
     assert home.objects[:] == [instancer] and not parts_shown()
+
+
+def test_the_baked_copies_of_an_instance_have_its_eye():
+    _, _, instancer, _ = spinning_instance()
+    instancer.hide_set(True)
+    ops.bake()
+    assert [each.visible_get() for each in parts_shown()] == [False]
 
 
 @pytest.mark.parametrize("edit", ["instancer", "part", "modifier", "member"])

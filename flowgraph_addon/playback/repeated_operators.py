@@ -1,0 +1,86 @@
+"""Runs an operator again, on the scene as authored, if it has made a played state permanent.
+
+Apply Transform, for one, writes a played pose into a mesh, and Stop could not take that back.
+Blender tells of an operator only afterwards, so it is undone and repeated, as by the panel Adjust
+Last Operation.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+from bpy.types import Object, Operator, ViewLayer
+
+from .. import file_state
+from ..bindings import authored_values
+from ..nodes.typed_api import given
+from ..scene_map.blocks import TEMPORARY
+from ..scene_map.coordinates import ancestors
+from . import views
+
+JOIN = "OBJECT_OT_join"
+OPERATORS = {
+    "CONSTRAINT_OT_apply",
+    "OBJECT_OT_convert",
+    "OBJECT_OT_duplicates_make_real",
+    JOIN,
+    "OBJECT_OT_modifier_apply",
+    "OBJECT_OT_modifier_apply_as_shapekey",
+    "OBJECT_OT_origin_set",
+    "OBJECT_OT_parent_clear",
+    "OBJECT_OT_transform_apply",
+    "OBJECT_OT_transforms_to_deltas",
+    "OBJECT_OT_visual_transform_apply",
+    "POSE_OT_armature_apply",
+}
+
+
+@dataclass
+class OperatorState:
+    """Which of the user's operators has been dealt with."""
+
+    address: int = 0
+    """That of the operator which was the last one at the last look."""
+    is_repeating: bool = False
+
+
+state = file_state.part(OperatorState)
+
+
+def look() -> Operator | None:
+    """Return the user's last operator, unless it was that at the last look already."""
+    manager = bpy.context.window_manager
+    last = manager.operators[-1] if manager and manager.operators else None
+    before, state.address = state.address, last.as_pointer() if last else 0
+    return last if state.address != before else None
+
+
+def is_due(layer: ViewLayer) -> bool:
+    """Whether the update that a running session is told of comes from an operator to repeat."""
+    if not ((last := look()) and last.bl_idname in OPERATORS):
+        return False
+    # What these two were given is no longer there to look at.
+    if last.bl_idname in (JOIN, "OBJECT_OT_parent_clear"):
+        return True
+    return any(map(_is_played, filter(None, (layer.objects.active, *layer.objects.selected))))
+
+
+def repeat() -> None:
+    """Undo the last operator and run it again. The session is left suspended."""
+    window = bpy.context.window or given(bpy.context.window_manager).windows[0]
+    view = next(views.views(window), None)
+    area, region = view or (None, None)
+    undo_redo: Any = bpy.ops.ed.undo_redo
+    state.is_repeating = True
+    try:
+        with bpy.context.temp_override(window=window, area=area, region=region):
+            if undo_redo.poll():
+                undo_redo()
+    finally:
+        state.is_repeating = False
+
+
+def _is_played(each: Object) -> bool:
+    keys = getattr(each.data, "shape_keys", None)
+    blocks = filter(None, (each, each.data, keys, *ancestors(each)))
+    return any(e.get(TEMPORARY) or getattr(e, authored_values.RECORD, "") for e in blocks)
