@@ -59,7 +59,6 @@ NODES_RULES = """\
 - An object that is known only during Play, such as Clicked, can only be moved, shown and sent
   events. If a web page names a bone, camera or light in an event that a node also sends, it gets
   the right axes only if such a node could send it too.
-- Look At, and Move To an object without Match Scale, need a scale that is not zero on any axis.
 - A behaviour has at most 100,000 nodes with its groups, which nest at most 64 deep.
 - In Babylon.js, one node eases one object at a time. That matters only if its object changes.
 - Babylon.js delivers one event at most 30 times in a frame."""  # noqa: E501

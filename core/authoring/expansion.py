@@ -127,6 +127,12 @@ class Expansion(Emitter):
         label = next(each.label for each in self.resolved.sockets.inputs if each.key == key)
         raise TreeError(f"{label} cannot change during play here. Choose it, or use a group input.")
 
+    def known_target(self, key: str = "object") -> Target | None:
+        """Return the data-block at an input, or None if there is none or play chooses it."""
+        given = self.raw_input(key).source
+        is_known = isinstance(given, Constant) and isinstance(given.value, Target)
+        return self.optional_target(key) if is_known else None
+
     def target(self, key: str = "object") -> Target:
         """Return the object at an input, as `optional_target` does. Raises TargetError for none."""
         if found := self.optional_target(key):
@@ -142,11 +148,8 @@ class Expansion(Emitter):
 
     def placed_object(self, key: str = "object") -> Term:
         """Return a reference to the node that has the transform of the object at an input."""
-        given = self.raw_input(key).source
-        if isinstance(given, Constant) and isinstance(given.value, Target):
-            return Term(
-                REF, Constant(f"/nodes/{self.scene.placing_node(given.value, self.within)}")
-            )
+        if known := self.known_target(key):
+            return Term(REF, Constant(f"/nodes/{self.scene.placing_node(known, self.within)}"))
         given_node = node = self.object(key)
         self.context.chooses = True
         for skinned, armature in self.context.chosen.placed_by:

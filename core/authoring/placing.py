@@ -13,7 +13,7 @@ from ..formats.gltf.references import LIGHTS, OWNER
 from ..graph import NO_USAGE, Constant, Link, Node, NodeSource, Sockets, Usage, Variable
 from ..ops import REGISTRY
 from ..pointer_template import PointerTemplate
-from ..values import REF, Value
+from ..values import REF, Value, Vector
 from .folding import constant_in, is_per_use
 from .fragment import Fragment
 from .model import Instance, NodePath, Target, Use
@@ -68,6 +68,14 @@ class RecordingIndex:
     def placing_node(self, target: Target, within: Instance) -> int:
         return int(self._ask("placing_node", within, target))
 
+    def parent_node(self, target: Target, within: Instance) -> int | None:
+        found: int | None = self._ask("parent_node", within, target)
+        return found
+
+    def keyed_scale(self, target: Target, within: Instance) -> Vector | None:
+        found: Vector | None = self._ask("keyed_scale", within, target)
+        return found
+
     def axes(self, node: int) -> NodeAxes:
         found: NodeAxes = self._ask_scene("axes", node)
         return found
@@ -120,7 +128,9 @@ class RecordingIndex:
 
 def _pointers(method: str, answer: Value) -> tuple[list[str], Value]:
     """Return the members of the scene that an answer names, and whatever else it says."""
-    if method in ("node", "placing_node", "body", "trigger"):
+    if answer is None or method == "keyed_scale":
+        return [], (answer,)
+    if method in ("node", "placing_node", "parent_node", "body", "trigger"):
         return [f"/nodes/{answer}"], None
     if method == "material_looks":
         return [f"/nodes/{node}" for look in answer for node in look], len(answer)

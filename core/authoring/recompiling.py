@@ -19,7 +19,7 @@ from .value_edits import StructureError
 
 TRANSFORM = re.compile(r"/nodes/\d+/(translation|rotation|scale|matrix|globalMatrix)")
 """The pointers that a graph can begin to read without any change to its object model."""
-ABOUT_NODES = ("node", "placing_node", "axes")
+ABOUT_NODES = ("node", "placing_node", "parent_node", "axes")
 """The questions that a running program can answer anew."""
 
 

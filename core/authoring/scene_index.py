@@ -81,6 +81,9 @@ class NodeIndex(Protocol):
     def placing_node(self, target: Target, within: Instance) -> int:
         """Return the node whose transform places an object. A skinned mesh's is its armature."""
 
+    def parent_node(self, target: Target, within: Instance) -> int | None:
+        """Return the parent of an object's `placing_node`, if it has one."""
+
     def axes(self, node: int) -> NodeAxes: ...
 
 
@@ -90,6 +93,9 @@ class SceneIndex(NodeIndex, Protocol):
     `within` is the instance that the asking behaviour belongs to. Any property that glTF allows
     on such a node, material, light or camera can be named by a pointer.
     """
+
+    def keyed_scale(self, target: Target, within: Instance) -> Vector | None:
+        """Return the scale, in Blender's axes, at which an object's own Action last shows it."""
 
     def body(self, target: Target, within: Instance) -> int:
         """Return the node of the moving rigid body that an object is, or is part of."""
@@ -159,6 +165,11 @@ class AnyScene:
         return target.id
 
     placing_node = body = trigger = node
+
+    def parent_node(self, target: Target, within: Instance) -> None:
+        return None
+
+    keyed_scale = parent_node
 
     def body_nodes(self, top: int | None) -> list[int]:
         return []

@@ -167,7 +167,7 @@ def tint(
 
 def grow(build: TreeBuilder) -> None:
     factor, duration = build.input("Factor", FLOAT, 1.15), build.input("Duration", FLOAT, 0.2)
-    first, second = (output(build.add("startTransform", {}), "scale") for _ in range(2))
+    first, second = (output(build.add("startTransform", {}), "full_scale") for _ in range(2))
     larger = output(
         build.add("vectorMath", {"operation": "SCALE"}, a=first, factor=factor), "value"
     )

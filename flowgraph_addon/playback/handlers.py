@@ -48,8 +48,10 @@ def on_update(scene: Scene, depsgraph: Depsgraph) -> None:
         forget_sources()
     if play := viewport.state.play:
         play.scene_updated = True
-    if not current_session.state.session:
+    if not (session := current_session.state.session):
         return
+    if session.body_watcher:
+        session.body_watcher.note_update(depsgraph)
     edited_copies.watch_pinned_objects()
     layer = given(depsgraph.view_layer)
     if not current_session.state.is_suspended and repeated_operators.is_due(layer):

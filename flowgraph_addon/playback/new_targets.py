@@ -66,6 +66,9 @@ class NewTargets:
         self._named.add(index := self._mapper.placing_node(target, within))
         return index
 
+    def parent_node(self, target: Target, within: Instance) -> int | None:
+        return self._mapper.parent_node(target, within)
+
     def axes(self, node: int) -> NodeAxes:
         return self._mapper.axes(node)
 

@@ -19,7 +19,7 @@ from ..scene_map.coordinates import TRANSFORM
 from ..scene_map.driver_inputs import inputs_of
 from ..scene_map.modifier_sources import ModifierSources
 from . import object_poses
-from .block_contents import contents_of
+from .body_edits import shape_of
 from .instance_copies import MASK_SWITCHES, RAY_SWITCHES
 from .running_asset import RunningAsset
 
@@ -93,16 +93,8 @@ def _bodies(scene: Scene, objects: list[Object], assets: list[RunningAsset]) -> 
 
 def _shapes(objects: list[Object]) -> list[object]:
     """Return what changes with the meshes of bodies, and with all that their modifiers read."""
-    bodies = [each for each in objects if each.rigid_body]
-    modified = dependencies.with_shape_sources(each for each in bodies if each.modifiers)
-    meshes = dict.fromkeys(e.data for e in (*bodies, *modified) if isinstance(e.data, Mesh))
-    used = (getattr(each, "node_group", None) for owner in modified for each in owner.modifiers)
-    groups = list(filter(None, dict.fromkeys(used)))
-    return [
-        *map(fingerprint.of_mesh, meshes),
-        *map(fingerprint.of_modifiers, modified),
-        *map(contents_of, (*groups, *dependencies.groups_in(groups))),
-    ]
+    modified, data = fingerprint.shape_sources(objects)
+    return [*map(fingerprint.of_modifiers, modified), *map(shape_of, data)]
 
 
 def _read_by_bodies(objects: list[Object]) -> Iterator[Object]:

@@ -193,7 +193,7 @@ class Session:
         self.shared, self.screen = SharedProperties(self.assets), ScreenObjects(scene)
         is_watched = not self.on_timeline and any(each.program.has_bodies for each in self.assets)
         earlier = self.body_watcher
-        self.body_watcher = BodyWatcher(scene, earlier) if is_watched else None
+        self.body_watcher = BodyWatcher(scene, played, earlier) if is_watched else None
         covered_edits.begin(scene, [each.sync for each in self.assets])
         return any(edited)
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from mathutils import Vector
 from support import library_scenes as library
-from support.authoring import faults, ops, plain
+from support.authoring import faults, key, ops, plain
 from support.fidelity import building, judge
 from support.fidelity.building import behave, paint, pyramid
 from support.fidelity.files import Gesture
@@ -120,6 +120,16 @@ def test_grow_starts_from_the_authored_scale_and_goes_with_a_spin(play):
     named("Part").scale = (1, 1, 0.5)
     heights = [np.ptp(part(each, "Part").points[:, 2]) for each in play(HOVER, LEAVE)]
     assert heights == pytest.approx([0.75, 1.5, 0.75])
+
+
+@pytest.mark.parametrize("first", [(0, 0, 0), (1, 1, 0.01)])
+def test_grow_starts_from_the_size_that_an_object_pops_up_to(play, first):
+    add("GROW").field("Factor").value = 2
+    key(named("Part"), "scale", {7: (1, 1, 0.5), 5: (1, 1, 0.6), 1: first})
+    add("PLAY_ON_START")
+    *_, grown, left = play(LEAVE, HOVER, LEAVE)
+    heights = [np.ptp(part(each, "Part").points[:, 2]) for each in (grown, left)]
+    assert heights == pytest.approx([1.5, 0.75])
 
 
 def test_show_one_goes_round_and_lets_clicks_through_the_hidden(play):

@@ -6,6 +6,7 @@ from importlib import import_module
 import bpy
 import numpy as np
 import pytest
+from mathutils import Matrix
 from pytest import approx
 from support import inside
 from support.authoring import socket
@@ -136,6 +137,38 @@ def test_edits_during_play_take_effect_and_bodies_fly_on():
     socket(push.inputs, "impulse").value = (0, 0.1, 0)
     step(20)
     assert places("Box")[0] == approx([8 / 3, 0.17, 45.08 - 9.81 / 3], abs=0.03)
+
+
+@pytest.mark.parametrize("edit", ["cutter", "nodes", "mesh"])
+def test_a_floor_that_is_reshaped_during_play_lets_a_box_fall(edit):
+    ground = body("Ground", (0, 0, -0.5), type="PASSIVE", collision_shape="MESH")
+    ground.scale, ground.rigid_body.mesh_source = (8, 8, 1), "FINAL"
+    cutter = building.new_object("Cutter", ground.data.copy(), location=(20, 0, 0), scale=(3,) * 3)
+    ground.modifiers.new("Hole", "BOOLEAN").object = cutter
+    bpy.context.view_layer.objects.active = ground
+    bpy.ops.node.new_geometry_nodes_modifier()
+    tree = ground.modifiers[-1].node_group
+    shift = tree.nodes.new("GeometryNodeTransform")
+    tree.links.new(tree.nodes["Group Input"].outputs[0], shift.inputs[0])
+    tree.links.new(shift.outputs[0], tree.nodes["Group Output"].inputs[0])
+    kick(body("Box", (0, 0, 0.5)))
+    ops.play()
+    step(10)
+    run = session().assets[0]
+    bpy.context.view_layer.objects.active = cutter
+    bpy.context.view_layer.update()
+    step(10)
+    assert session().assets[0] is run and places("Box")[0, 2] > 0.4
+    if edit == "cutter":
+        cutter.location.x = 0
+    elif edit == "nodes":
+        shift.inputs["Translation"].default_value = (5, 0, 0)
+    else:
+        ground.data.transform(Matrix.Translation((5, 0, 0)))
+        ground.data.update()
+    bpy.context.view_layer.update()
+    step(60)
+    assert places("Box")[0, 2] < -2
 
 
 @pytest.mark.slow

@@ -445,6 +445,22 @@ def test_look_at_aims_exactly_below_an_uneven_scale(scene, seed):
     assert unit(front) == approx(unit((x, z, -y)))
 
 
+@pytest.mark.parametrize("own", [(0, 0, 0), (2, 1, 0)])
+@pytest.mark.parametrize("has_parent", [False, True])
+def test_an_object_of_no_size_is_moved_and_aimed_as_any_other(scene, own, has_parent):
+    t, pose = TreeWriter(), {"translation": (1, 2, 3), "rotation": (0, 0.6, 0, 0.8)}
+    parent = scene.object("Parent", scale=(2, 2, 2), **pose) if has_parent else None
+    flat, plain = (scene.object("Sign", parent, scale=each) for each in (own, (1, 1, 1)))
+    target = scene.object("Target", translation=(5, 1, 0))
+    start = t.add("onStart")
+    moved = t.add("moveTo", {"to": "OBJECT"}, after=start, target=target, duration=0.0)
+    t.add("lookAt", after=moved, location=(4, 5, 6))
+    player = scene.play(t.use(flat), t.use(plain))
+    assert player.get(f"/nodes/{flat.id}/globalMatrix")[12:15] == approx((5, 1, 0))
+    turns = [player.get(f"/nodes/{each.id}/rotation") for each in (flat, plain)]
+    assert turns[0] == approx(turns[1]) and player.get(f"/nodes/{flat.id}/scale") == own
+
+
 def test_a_duration_that_is_worked_out_to_be_zero_acts_at_once(scene):
     t = TreeWriter()
     loop = t.add("repeat", after=t.add("onStart"), count=3)

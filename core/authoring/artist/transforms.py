@@ -1,7 +1,7 @@
 """Nodes that read and change where an object is, in Blender's axes."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import partial, reduce
 from math import pi
 
 from ...maths.quaternion import conjugate, rotate
@@ -42,6 +42,8 @@ TO_BLENDER: dict[str, convert.Conversion] = {
 }
 LEAST_SCALE, LEAST_TURN = 1e-3, 1e-6
 """A size that cannot be seen, and half the angle by which rounding may change a rotation."""
+POPS_UP = 0.25
+"""An object pops up if an axis starts below this share of the scale that its Action gives it."""
 OWN_AXES, PARENT_AXES = "The object's own axes", "The parent's axes, or the world's without one"
 
 
@@ -96,16 +98,22 @@ def _give_transform(
     "Start Transform",
     SCENE,
     [SELF],
-    [LOCATION, ANGLES, SCALE],
+    [LOCATION, ANGLES, SCALE, socket("full_scale", FLOAT3, ONES)],
     synonyms="original, initial, home, rest, reset position",
     reads_authored=True,
 )
 def start_transform(x: Expansion) -> None:
-    """The location, rotation and scale that an object had when play began."""
+    """An object's transform when play began. Full Scale is what it pops up to, if it does."""
     node = literal(f"/nodes/{x.scene.placing_node(x.target(), x.within)}")
     types = {"translation": FLOAT3, "rotation": FLOAT4, "scale": FLOAT3}
     parts = [x.authored(f"{node.constant}/{key}", each) for key, each in types.items()]
     _give_transform(x, node, parts)
+    full = start = x.outputs["scale"]
+    if keyed := x.scene.keyed_scale(x.target(), x.within):
+        least = x.math("mul", tuple(map(abs, keyed)), (POPS_UP,) * 3)
+        margins = x.results("extract3", x.math("sub", x.math("abs", start), least))
+        full = x.select(x.math("lt", reduce(partial(x.math, "min"), margins), 0.0), keyed, start)
+    x.outputs["full_scale"] = full
 
 
 def moved_object(x: Expansion) -> Term:
@@ -130,9 +138,19 @@ def _move_to_location(x: Expansion, node: Term) -> tuple[Term, str, Term]:
 
 
 def to_parent_space(x: Expansion, node: Term, matrix: Term) -> Term:
-    """Return a matrix in the world as one in the space of a node's parent."""
-    own, world = (x.read(node, f"nodes/{each}", FLOAT4X4) for each in ("matrix", "globalMatrix"))
-    return x.math("matMul", x.math("matMul", own, x.math("inverse", world)), matrix)
+    """Return a matrix in the world as one in the space of the parent of the input Object's node."""
+    world = x.read(node, "nodes/globalMatrix", FLOAT4X4)
+    if (known := x.known_target()) is None:
+        inward = x.math("matMul", x.read(node, "nodes/matrix", FLOAT4X4), x.math("inverse", world))
+    elif (parent := x.scene.parent_node(known, x.within)) is None:
+        # An export option may shift the whole scene.
+        place = x.math("combine3", *x.results("extract4x4", world)[12:15])
+        shift = x.math("sub", x.read(node, TRANSLATION, FLOAT3), place)
+        inward = x.math("matCompose", shift, NO_TURN, ONES)
+    else:
+        above = x.read(literal(f"/nodes/{parent}"), "nodes/globalMatrix", FLOAT4X4)
+        inward = x.math("inverse", above)
+    return x.math("matMul", inward, matrix)
 
 
 def _decomposed_like(x: Expansion, matrix: Term, node: Term) -> tuple[Term, Term, Term]:
@@ -251,7 +269,8 @@ def move_to(x: Expansion) -> None:
     if x.settings["scale"]:
         writes.append((node, SIZE, size))
     change(x, [_move(x, *each) for each in writes])
-    if x.settings["scale"]:  # At a scale of zero, its matrices do not tell its parent's.
+    if x.settings["scale"] and not x.known_target():
+        # At a scale of zero, its matrices do not tell its parent's.
         now = x.read(node, SIZE, FLOAT3)
         zeros = x.math("sub", ONES, x.math("abs", x.math("sign", now)))
         seed = x.math("add", now, x.math("mul", zeros, (LEAST_SCALE,) * 3))
