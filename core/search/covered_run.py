@@ -18,6 +18,8 @@ from .searching import Feature
 FRAME_COST, ACTION_COST, SLOT_COST, HOOK_COST = 30, 250, 6, 40
 STEP_COST, BODY_COST, ENGINE_COST = 250, 15, 1500
 """The work of a physics step, what each body adds, and that of saving or restoring the engine."""
+CONCAVE_COST = 1500
+"""What a dynamic mesh adds that collides as many convex pieces."""
 PICKS = {"select": SELECTABLE, "hover": HOVERABLE}
 
 
@@ -145,8 +147,11 @@ class CoveredRun:
 
     def _physics(self, fixed_cost: int) -> int:
         """Return the work of something that goes through all rigid bodies, if there are any."""
-        bodies = len(self.player.state.tables.get("physics bodies", ()))
-        return fixed_cost + BODY_COST * bodies if bodies else 0
+        tables = self.player.state.tables
+        if not (bodies := len(tables.get("physics bodies", ()))):
+            return 0
+        *_, concave = tables["physics totals"].get("shapes", (0,))
+        return fixed_cost + BODY_COST * bodies + CONCAVE_COST * int(concave)
 
     def faults(self) -> Iterable[Hashable]:
         """Return what the last action has shown to be wrong. A subclass says what counts."""
