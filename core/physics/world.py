@@ -49,7 +49,7 @@ if TYPE_CHECKING:
 ORIGIN, AT_REST, ANYTHING = Pose(), Velocity(), Filter()
 SHOT = 8.0
 """The speed from which a body may cross a moving one between two steps."""
-BALL_COUNTS = range(3, 65)
+BALL_COUNTS = range(2, 65)
 """Among so many bouncy balls, impacts are played out one by one. More would take too long."""
 
 
@@ -307,13 +307,16 @@ class World:
         balls = self._sizes.balls if seconds and len(self._sizes.balls) in BALL_COUNTS else {}
         balls = {key: each for key, each in balls.items() if self._bodies[key].type == "dynamic"}
         for part in range(count):
-            if balls and not contacts:  # Those would lack these impacts.
-                engine.pass_on_impacts(balls, self._joints.let_collide)
+            for key, each in (
+                engine.impacts.pass_on(balls, self._joints.let_collide) if balls else ()
+            ):
+                contacts.get(key, []).append([each])
             engine.step((part + 1) / count, review)
             if engine.lost_bodies():
                 break
-            for key, own in contacts.items() if count > 1 else ():
-                own.append(engine.contacts(key))
+            for key, own in contacts.items():
+                if own or count > 1:
+                    own.append(engine.contacts(key))
         self._watched.update({key: merged_contacts(own) for key, own in contacts.items()})
 
     def _apply(self, engine: Engine, key: int, edit: BodyEdit) -> bool:

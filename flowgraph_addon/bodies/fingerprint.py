@@ -1,6 +1,5 @@
 """Tells whether the Rigid Body settings of an object or a scene have been edited."""
 
-from collections.abc import Iterable
 from functools import cache
 from typing import Any
 from zlib import crc32
@@ -9,7 +8,6 @@ import bpy
 from bpy.types import ID, Mesh, Object, Scene
 
 from ..bindings import fcurves
-from ..scene_map.dependencies import groups_in, with_shape_sources
 from ..scene_map.modifier_sources import input_of
 from ..storage import body_records
 from .gravity import gravity_of
@@ -51,19 +49,6 @@ def of_modifiers(each: Object) -> list[object]:
             inputs = (e.identifier for e in items if getattr(e, "in_out", "") == "INPUT")
             found += (_plain(input_of(modifier, identifier)) for identifier in inputs)
     return found
-
-
-def shape_sources(objects: Iterable[Object]) -> tuple[list[Object], list[ID]]:
-    """Return what shapes the bodies among some objects.
-
-    First come those with modifiers and the objects that these read, then meshes and node groups.
-    """
-    bodies = [each for each in objects if each.rigid_body]
-    modified = with_shape_sources(each for each in bodies if each.modifiers)
-    meshes = dict.fromkeys(e.data for e in (*bodies, *modified) if isinstance(e.data, Mesh))
-    used = (getattr(each, "node_group", None) for owner in modified for each in owner.modifiers)
-    groups = list(filter(None, dict.fromkeys(used)))
-    return modified, [*meshes, *groups, *groups_in(groups)]
 
 
 @cache

@@ -4,14 +4,15 @@ from collections.abc import Callable, Set
 from itertools import cycle, islice
 
 import bpy
-from bpy.types import ID, Depsgraph, Mesh, Object, Scene
+from bpy.types import ID, Depsgraph, Object, Scene
 
 from ..bodies import fingerprint
 from ..bodies.describing import has_physics
 from ..bodies.world_collections import world_collections
 from ..nodes.typed_api import given
-from ..scene_map.blocks import TEMPORARY, Blocks
-from .block_contents import contents_of
+from ..scene_map.blocks import ORIGINAL, TEMPORARY, Blocks
+from ..scene_map.coordinates import ancestors
+from .body_shapes import SHAPE_KINDS, shape_of, shape_sources
 
 EACH_STEP = 1
 """How many other objects are looked at in a step, besides the active one that panels edit."""
@@ -35,21 +36,23 @@ class BodyWatcher:
             self._note(scene, played)
         self._turns = cycle([*self._known])
         self._updated = set(self._shapes if earlier else ())
-        """The meshes and node groups that may have been edited since the last look."""
+        """The meshes and the like that may have been edited since the last look."""
 
     def _note(self, scene: Scene, played: Callable[[], Set[ID]]) -> None:
         self._world, self._members = fingerprint.of_world(scene), _members(scene)
         bodies = [e for e in bpy.data.objects if has_physics(e) and not e.get(TEMPORARY)]
-        modified, data = fingerprint.shape_sources(bodies)
-        sources = [e for e in modified if not (e.rigid_body or e.get(TEMPORARY) or e in played())]
+        modified, data = shape_sources(bodies, played)
+        read = (each for each in modified if not each.rigid_body)
+        placing = dict.fromkeys(one for each in read for one in (each, *ancestors(each)))
+        sources = [e for e in placing if not (e.rigid_body or e.get(TEMPORARY) or e in played())]
         self._sources = {each.session_uid for each in sources}
-        """The objects that a body's modifiers read, and that only the user moves."""
+        """What a body's modifiers read, with its parents, if only the user moves that."""
         self._known = {each.session_uid: self._settings(each) for each in (*bodies, *sources)}
         self._shapes = {each.session_uid: shape_of(each) for each in data}
 
     def note_update(self, depsgraph: Depsgraph) -> None:
         """Call when Blender has updated the scene."""
-        if depsgraph.id_type_updated("MESH") or depsgraph.id_type_updated("NODETREE"):
+        if any(map(depsgraph.id_type_updated, SHAPE_KINDS)):  # type: ignore[arg-type]
             uids = (given(given(each.id).original).session_uid for each in depsgraph.updates)
             self._updated.update(filter(self._shapes.__contains__, uids))
 
@@ -72,20 +75,17 @@ class BodyWatcher:
 
     def _is_reshaped(self) -> bool:
         updated, self._updated = self._updated, set()
-        blocks = (*bpy.data.meshes, *bpy.data.node_groups)
+        blocks = (each for kind in SHAPE_KINDS.values() for each in getattr(bpy.data, kind))
         own = (each for each in blocks if each.session_uid in updated)
         return any(shape_of(each) != self._shapes[each.session_uid] for each in own)
 
     def _settings(self, each: Object) -> list[object]:
         is_source = each.session_uid in self._sources
         found = fingerprint.of_settings(each)
-        found += fingerprint.of_modifiers(each) if is_source or each.rigid_body else ()
+        if is_source or each.rigid_body:
+            found += fingerprint.of_modifiers(each)
+            found.append(each.data and each.data.get(ORIGINAL, each.data.session_uid))
         return [*found, each.matrix_basis.copy()] if is_source else found
-
-
-def shape_of(block: ID) -> object:
-    """Return what changes with a mesh or a node group."""
-    return fingerprint.of_mesh(block) if isinstance(block, Mesh) else contents_of(block)
 
 
 def _members(scene: Scene) -> set[int]:

@@ -19,7 +19,7 @@ from ..scene_map.coordinates import TRANSFORM
 from ..scene_map.driver_inputs import inputs_of
 from ..scene_map.modifier_sources import ModifierSources
 from . import object_poses
-from .body_edits import shape_of
+from .body_shapes import shape_of, shape_sources
 from .instance_copies import MASK_SWITCHES, RAY_SWITCHES
 from .running_asset import RunningAsset
 
@@ -83,18 +83,14 @@ def _authored(each: Object, names: Iterable[str]) -> list[object]:
 
 
 def _bodies(scene: Scene, objects: list[Object], assets: list[RunningAsset]) -> list[object]:
-    own = list(map(fingerprint.of_settings, objects))
-    keys = {getattr(each.data, "shape_keys", None) for each in objects if each.rigid_body} - {None}
-    keys.difference_update(block for each in assets if keys for block in each.played_blocks())
-    still = (each for each in keys if each and not fcurves.animated_paths(each))
-    weights = {each.session_uid: [block.value for block in each.key_blocks] for each in still}
-    return [fingerprint.of_world(scene), weights, own, _shapes(objects)]
-
-
-def _shapes(objects: list[Object]) -> list[object]:
-    """Return what changes with the meshes of bodies, and with all that their modifiers read."""
-    modified, data = fingerprint.shape_sources(objects)
-    return [*map(fingerprint.of_modifiers, modified), *map(shape_of, data)]
+    played = cache(lambda: {block for each in assets for block in each.played_blocks()})
+    modified, data = shape_sources(objects, played)
+    return [
+        fingerprint.of_world(scene),
+        *map(fingerprint.of_settings, objects),
+        *map(fingerprint.of_modifiers, modified),
+        *map(shape_of, data),
+    ]
 
 
 def _read_by_bodies(objects: list[Object]) -> Iterator[Object]:

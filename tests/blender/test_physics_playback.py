@@ -139,7 +139,7 @@ def test_edits_during_play_take_effect_and_bodies_fly_on():
     assert places("Box")[0] == approx([8 / 3, 0.17, 45.08 - 9.81 / 3], abs=0.03)
 
 
-@pytest.mark.parametrize("edit", ["cutter", "nodes", "mesh"])
+@pytest.mark.parametrize("edit", ["cutter", "parent", "nodes", "mesh", "data", "key", "lattice"])
 def test_a_floor_that_is_reshaped_during_play_lets_a_box_fall(edit):
     ground = body("Ground", (0, 0, -0.5), type="PASSIVE", collision_shape="MESH")
     ground.scale, ground.rigid_body.mesh_source = (8, 8, 1), "FINAL"
@@ -151,6 +151,14 @@ def test_a_floor_that_is_reshaped_during_play_lets_a_box_fall(edit):
     shift = tree.nodes.new("GeometryNodeTransform")
     tree.links.new(tree.nodes["Group Input"].outputs[0], shift.inputs[0])
     tree.links.new(shift.outputs[0], tree.nodes["Group Output"].inputs[0])
+    cutter.parent = holder = building.new_object("Holder")
+    cage = building.new_object("Cage", bpy.data.lattices.new("Cage"), scale=(30,) * 3)
+    ground.modifiers.new("Cage", "LATTICE").object = cage
+    away = ground.data.copy()
+    away.transform(Matrix.Translation((5, 0, 0)))
+    if edit == "key":
+        _, morph = (building.assign(ground.shape_key_add(), value=0) for _ in range(2))
+        morph.data.foreach_set("co", [x for each in away.vertices for x in each.co])
     kick(body("Box", (0, 0, 0.5)))
     ops.play()
     step(10)
@@ -161,6 +169,15 @@ def test_a_floor_that_is_reshaped_during_play_lets_a_box_fall(edit):
     assert session().assets[0] is run and places("Box")[0, 2] > 0.4
     if edit == "cutter":
         cutter.location.x = 0
+    elif edit == "parent":
+        holder.location.x = -20
+    elif edit == "data":
+        ground.data = away
+    elif edit == "key":
+        morph.value = 1
+    elif edit == "lattice":
+        for point in cage.data.points:
+            point.co_deform.x += 1
     elif edit == "nodes":
         shift.inputs["Translation"].default_value = (5, 0, 0)
     else:

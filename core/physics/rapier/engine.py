@@ -1,7 +1,6 @@
 """Changes, steps, saves and restores a Rapier world."""
 
 import os
-from collections.abc import Callable, Mapping
 from math import hypot
 
 import rapier3d as rp
@@ -10,10 +9,10 @@ from ...values import Vector
 from ..bodies import Body, BodyType, ContactReview, Joint, Moved, Pose, Velocity
 from ..contact_rules import ContactRules
 from ..edits import BodyEdit
-from . import impacts
 from .colliders import is_in_pieces, isometry, new_colliders, rapier_mass, set_surface
 from .crossings import Crossings
 from .hooks import ContactHooks
+from .impacts import Impacts
 from .joints import rapier_joints
 from .queries import EngineQueries
 from .tags import GROUND, tag, untag
@@ -55,7 +54,7 @@ class Engine(EngineQueries):
         world.set_num_threads(1)
         super().__init__(world)
         self.process, self._hooks = os.getpid(), ContactHooks(rules)
-        self._bodies = rules.bodies
+        self.impacts = Impacts(self, rules.bodies)
         self.crossings = Crossings(self, rules.bodies)
         self._joints: dict[int, list[rp.ImpulseJointHandle]] = {}
         self._sweeps: list[tuple[rp.RigidBody, rp.Isometry3, rp.Isometry3]] = []
@@ -186,12 +185,6 @@ class Engine(EngineQueries):
         frequency = fineness * CONTACT_FREQUENCY
         parameters.contact_softness = rp.SpringCoefficients(frequency, CONTACT_DAMPING)
         parameters.static_contact_softness = rp.SpringCoefficients(2 * frequency, CONTACT_DAMPING)
-
-    def pass_on_impacts(
-        self, radii: Mapping[int, float], let_collide: Callable[[int, int], bool]
-    ) -> None:
-        """Before a part, let an impact run through those of some balls that lie close together."""
-        impacts.pass_on_impacts(self, radii, self._bodies, let_collide)
 
     def step(self, share: float, review: ContactReview | None) -> None:
         """Simulate one part, after which a share of the whole step is done."""

@@ -3,111 +3,182 @@
 Rapier solves all the contacts of a step together, so a row of balls that is struck moves as one.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
 
 import numpy as np
 import rapier3d as rp
 from numpy.typing import NDArray
 
-from ..bodies import Body
+from ..bodies import Body, Contact, Filter, Touch
 from ..contact_rules import combined
 from .queries import EngineQueries
 
 SLOWEST = 0.02
 """The closing speed below which two balls only rest on each other."""
+AHEAD = 2
+"""Within how many steps an impact has to come. Forces may bring it sooner than a straight line."""
 IMPACTS_PER_BALL = 8
+FLAT = 1e4
+"""The radius of the immovable ball that stands for a static surface."""
 Floats = NDArray[np.float64]
 
 
-def pass_on_impacts(
-    engine: EngineQueries,
-    radii: Mapping[int, float],
-    bodies: Mapping[int, Body],
-    let_collide: Callable[[int, int], bool],
-) -> None:
-    """Play out, one by one, the impacts that some balls are about to have in the engine's step.
+class Ball(NamedTuple):
+    """A ball as a step begins, or a static surface that one is about to meet."""
 
-    The engine is left alone unless a ball meets more than one other.
-    """
-    keys = [each for each in radii if each in engine.handles]
-    balls = [engine.world.rigid_bodies[engine.handles[each]] for each in keys]
-    if all(each.is_sleeping for each in balls):
-        return
-    seconds = engine.world.integration_parameters.dt
-    places = np.array([each.center_of_mass.to_tuple() for each in balls])
-    speeds = np.array([each.linvel.to_tuple() for each in balls])
-    sizes = np.array([radii[each] for each in keys])
-    first, second = np.triu_indices(len(keys), 1)
-    gaps = _lengths(places[second] - places[first]) - sizes[first] - sizes[second]
-    is_near = gaps <= 2 * seconds * _lengths(speeds).max()
-    pairs = np.column_stack((first, second))[is_near]
-    if len(pairs) < 2:
-        return
-    run = _Impacts(pairs, places.copy(), speeds, sizes, seconds)
-    partners: dict[int, set[int]] = {}
-    for _ in range(IMPACTS_PER_BALL * len(keys)):
-        if (found := run.next_pair()) is None:
-            break
-        a, b = pairs[found].tolist()
-        bounce = _restitution([bodies[keys[a]], bodies[keys[b]]])
-        if bounce and let_collide(keys[a], keys[b]):
-            run.collide(found, balls[a].mass, balls[b].mass, bounce)
-            partners.setdefault(a, set()).add(b)
-            partners.setdefault(b, set()).add(a)
-        else:
-            run.is_left[found] = True
-    in_chains = {e for own, others in partners.items() if len(others) > 1 for e in (own, *others)}
-    for index in sorted(in_chains):
-        ball = balls[index]
-        ball.translation += rp.Vec3(*(run.places[index] - places[index]).tolist())
-        ball.linvel = rp.Vec3(*run.speeds[index].tolist())
-        engine.world.wake_up(engine.handles[keys[index]])
+    key: int
+    collider: int
+    place: Floats
+    velocity: Floats
+    radius: float
+    inverse_mass: float
 
 
-class _Impacts:
+class Impacts:
+    """Plays out, one by one, the impacts that an engine's balls are about to have in its step."""
+
+    def __init__(self, engine: EngineQueries, bodies: Mapping[int, Body]) -> None:
+        self._engine, self._bodies = engine, bodies
+
+    def pass_on(
+        self, radii: Mapping[int, float], let_collide: Callable[[int, int], bool]
+    ) -> Iterator[tuple[int, Contact]]:
+        """Yield each ball's impacts. One that meets a single other is left to the engine."""
+        seconds = AHEAD * self._engine.world.integration_parameters.dt
+        balls, pairs = self._near(radii, seconds)
+        if len(pairs) < 2:
+            return
+        run, partners, contacts = _Run(balls, pairs), defaultdict(set), defaultdict(list)
+        for _ in range(IMPACTS_PER_BALL * len(balls)):
+            if (found := run.next_pair(seconds)) is None:
+                break
+            a, b = pairs[found]
+            bounce = self._restitution(balls[a], balls[b])
+            if not (bounce and let_collide(balls[a].key, balls[b].key)):
+                run.is_left[found] = True
+                continue
+            impulse = run.collide(found, bounce)
+            for own, other in ((a, b), (b, a)):
+                partners[own].add(other)
+                contacts[own].append(run.contact(own, other, impulse))
+        middles = (own for own, others in partners.items() if len(others) > 1)
+        for index in sorted({each for own in middles for each in (own, *partners[own])}):
+            if (ball := balls[index]).inverse_mass:
+                self._move(ball, run.places[index], run.velocities[index])
+            yield from ((ball.key, each) for each in contacts[index])
+
+    def _near(
+        self, radii: Mapping[int, float], seconds: float
+    ) -> tuple[list[Ball], list[tuple[int, int]]]:
+        """Return the balls and surfaces that may meet, and their pairs by position."""
+        own = {key: body for key in radii if (body := self._engine.body(key)) and body.mass}
+        if all(each.is_sleeping for each in own.values()):
+            return [], []
+        places = np.array([each.center_of_mass.to_tuple() for each in own.values()])
+        velocities = np.array([each.linvel.to_tuple() for each in own.values()])
+        sizes, fastest = np.array([radii[key] for key in own]), _lengths(velocities).max()
+        gaps = _lengths(places[:, None] - places) - sizes[:, None] - sizes
+        first, second = np.nonzero(np.triu(gaps <= 2 * seconds * fastest, 1))
+        if fastest < SLOWEST / 2 or not len(first):
+            return [], []
+        balls = [
+            Ball(key, self._solid(key), place, velocity, radii[key], 1 / body.mass)
+            for (key, body), place, velocity in zip(own.items(), places, velocities, strict=True)
+        ]
+        pairs = list(zip(first.tolist(), second.tolist(), strict=True))
+        for index in sorted({each for pair in pairs for each in pair}):
+            for surface in self._surfaces_at(balls[index], seconds):
+                pairs.append((index, len(balls)))
+                balls.append(surface)
+        return balls, pairs
+
+    def _surfaces_at(self, ball: Ball, seconds: float) -> Iterator[Ball]:
+        """Yield the static surfaces that a ball touches, and the one that it is heading for."""
+        touched = self._engine.contacts(ball.key)
+        found = {each.touch[1:]: (each.point, np.array(each.normal)) for each in touched}
+        if (speed := _lengths(ball.velocity)) > SLOWEST:
+            way = ball.velocity * (seconds + 2 * ball.radius / speed)
+            start, end = (tuple(each.tolist()) for each in (ball.place, ball.place + way))
+            hit = self._engine.cast_ray(start, end, Filter(), lambda key, _: self._is_static(key))
+            if hit and hit.fraction:
+                point = tuple(ball.place + way * hit.fraction)
+                found.setdefault((hit.body, hit.collider), (point, -np.array(hit.normal)))
+        for (key, collider), (point, inward) in found.items():
+            if self._is_static(key):
+                centre = point + inward / _lengths(inward) * FLAT
+                yield Ball(key, collider, centre, np.zeros(3), FLAT, 0.0)
+
+    def _is_static(self, key: int) -> bool:
+        return key in self._bodies and self._bodies[key].type == "static"
+
+    def _solid(self, key: int) -> int:
+        return next(i for i, each in enumerate(self._bodies[key].colliders) if each.is_solid)
+
+    def _restitution(self, *pair: Ball) -> float:
+        """Return that between two balls, or 0 if they pass through each other."""
+        a, b = (self._bodies[each.key].colliders[each.collider] for each in pair)
+        meet = a.filter.groups & b.filter.mask and b.filter.groups & a.filter.mask
+        return min(combined(a.material, b.material, is_sliding=False)[1], 1.0) if meet else 0.0
+
+    def _move(self, ball: Ball, place: Floats, velocity: Floats) -> None:
+        world, handle = self._engine.world, self._engine.handles[ball.key]
+        body = world.rigid_bodies[handle]
+        body.translation += rp.Vec3(*(place - ball.place).tolist())
+        body.linvel = rp.Vec3(*velocity.tolist())
+        world.wake_up(handle)
+
+
+class _Run:
     """Balls that move in straight lines. Each goes on only as far as its own next impact."""
 
-    def __init__(
-        self, pairs: NDArray[np.intp], places: Floats, speeds: Floats, radii: Floats, seconds: float
-    ) -> None:
-        self.places, self.speeds = places, speeds
+    def __init__(self, balls: list[Ball], pairs: list[tuple[int, int]]) -> None:
+        self._balls = balls
+        self.places = np.array([each.place for each in balls])
+        self.velocities = np.array([each.velocity for each in balls])
         self.is_left = np.zeros(len(pairs), bool)
         """By pair, whether it is left to the engine."""
-        self._first, self._second = pairs.T
-        self._touching = radii[self._first] + radii[self._second]
-        self._seconds = seconds
+        self._first, self._second = np.array(pairs).T
+        self._touching = np.array([balls[a].radius + balls[b].radius for a, b in pairs])
+        self._times = np.zeros(len(pairs))
 
-    def next_pair(self) -> int | None:
-        """Return the pair that meets soonest, if one does within the length of a step."""
+    def next_pair(self, seconds: float) -> int | None:
+        """Return the pair that meets soonest, if one does within some time."""
         first, second = self._first, self._second
-        apart, motion = (each[second] - each[first] for each in (self.places, self.speeds))
+        apart, motion = (each[second] - each[first] for each in (self.places, self.velocities))
         closing, distances = -(apart * motion).sum(axis=1), _lengths(apart)
         room = np.maximum(distances**2 - self._touching**2, 0)
         square = closing**2 - _lengths(motion) ** 2 * room
         meets = (closing > SLOWEST * distances) & (square > 0) & ~self.is_left
-        self._times = np.full(len(first), np.inf)
+        self._times[:] = np.inf
         self._times[meets] = room[meets] / (closing[meets] + np.sqrt(square[meets]))
         found = int(self._times.argmin())
-        return found if self._times[found] <= self._seconds else None
+        return found if self._times[found] <= seconds else None
 
-    def collide(self, pair: int, first_mass: float, second_mass: float, bounce: float) -> None:
-        """Bring the pair that `next_pair` has found together, and let it rebound."""
+    def collide(self, pair: int, bounce: float) -> float:
+        """Bring the pair that `next_pair` has found together. Return the impulse that parts it."""
         ends = a, b = [self._first[pair], self._second[pair]]
-        self.places[ends] += self.speeds[ends] * self._times[pair]
-        normal = self.places[b] - self.places[a]
-        change = normal * ((self.speeds[a] - self.speeds[b]) * normal).sum() / (normal**2).sum()
-        change *= (1 + bounce) / (first_mass + second_mass)
-        self.speeds[a] -= change * second_mass
-        self.speeds[b] += change * first_mass
+        self.places[ends] += self.velocities[ends] * self._times[pair]
+        normal, shares = self._normal(a, b), [self._balls[each].inverse_mass for each in ends]
+        closing = float(((self.velocities[a] - self.velocities[b]) * normal).sum())
+        impulse = closing * (1 + bounce) / sum(shares)
+        self.velocities[a] -= normal * impulse * shares[0]
+        self.velocities[b] += normal * impulse * shares[1]
+        return impulse
 
+    def contact(self, own: int, other: int, impulse: float) -> Contact:
+        """Return the contact of a ball with one that it has just met."""
+        ball, met, normal = self._balls[own], self._balls[other], self._normal(own, other)
+        point = self.places[own] + normal * ball.radius
+        touch = Touch(ball.collider, met.key, met.collider)
+        return Contact(touch, tuple(point.tolist()), tuple(normal.tolist()), 0.0, impulse)
 
-def _restitution(pair: Sequence[Body]) -> float:
-    """Return that between two balls, or 0 if they pass through each other."""
-    a, b = (next(each for each in body.colliders if each.is_solid) for body in pair)
-    meet = a.filter.groups & b.filter.mask and b.filter.groups & a.filter.mask
-    return min(combined(a.material, b.material, is_sliding=False)[1], 1.0) if meet else 0.0
+    def _normal(self, start: int, end: int) -> Floats:
+        way: Floats = self.places[end] - self.places[start]
+        return way / _lengths(way)
 
 
 def _lengths(vectors: Floats) -> Floats:
-    found: Floats = np.sqrt((vectors * vectors).sum(axis=1))
+    found: Floats = np.sqrt((vectors * vectors).sum(axis=-1))
     return found
