@@ -13,7 +13,7 @@ from ..formats.gltf.references import LIGHTS, OWNER
 from ..graph import NO_USAGE, Constant, Link, Node, NodeSource, Sockets, Usage, Variable
 from ..ops import REGISTRY
 from ..pointer_template import PointerTemplate
-from ..values import REF, Value, Vector
+from ..values import REF, Value
 from .folding import constant_in, is_per_use
 from .fragment import Fragment
 from .model import Instance, NodePath, Target, Use
@@ -72,10 +72,6 @@ class RecordingIndex:
         found: int | None = self._ask("parent_node", within, target)
         return found
 
-    def keyed_scale(self, target: Target, within: Instance) -> Vector | None:
-        found: Vector | None = self._ask("keyed_scale", within, target)
-        return found
-
     def axes(self, node: int) -> NodeAxes:
         found: NodeAxes = self._ask_scene("axes", node)
         return found
@@ -128,8 +124,8 @@ class RecordingIndex:
 
 def _pointers(method: str, answer: Value) -> tuple[list[str], Value]:
     """Return the members of the scene that an answer names, and whatever else it says."""
-    if answer is None or method == "keyed_scale":
-        return [], (answer,)
+    if answer is None:
+        return [], ()
     if method in ("node", "placing_node", "parent_node", "body", "trigger"):
         return [f"/nodes/{answer}"], None
     if method == "material_looks":

@@ -94,9 +94,6 @@ class SceneIndex(NodeIndex, Protocol):
     on such a node, material, light or camera can be named by a pointer.
     """
 
-    def keyed_scale(self, target: Target, within: Instance) -> Vector | None:
-        """Return the scale, in Blender's axes, at which an object's own Action last shows it."""
-
     def body(self, target: Target, within: Instance) -> int:
         """Return the node of the moving rigid body that an object is, or is part of."""
 
@@ -168,8 +165,6 @@ class AnyScene:
 
     def parent_node(self, target: Target, within: Instance) -> None:
         return None
-
-    keyed_scale = parent_node
 
     def body_nodes(self, top: int | None) -> list[int]:
         return []

@@ -17,7 +17,12 @@ class MemberKey(NamedTuple):
     within: tuple[str, ...] = ()
     """The names that lead to the group or node that it belongs to."""
     pointer: str = ""
-    """The object that an event is sent to, or the property whose authored value is kept."""
+    """The object that it concerns, or the property whose authored value is kept."""
+
+    @property
+    def is_authored(self) -> bool:
+        """Whether a variable with this key keeps such a value."""
+        return bool(self.pointer) and self.use is None
 
 
 class VariantSwitch(NamedTuple):
@@ -52,7 +57,7 @@ class GraphTables:
 
     def authored(self) -> dict[int, str]:
         """Return the variables that keep a property's authored value, each with its pointer."""
-        return {index: key.pointer for key, index in self.variables.items() if key.pointer}
+        return {index: key.pointer for key, index in self.variables.items() if key.is_authored}
 
     def variable(self, key: MemberKey, variable: Variable) -> int:
         """Return the index of the variable with a key, and add it if there is none."""

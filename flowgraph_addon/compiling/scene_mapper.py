@@ -13,7 +13,6 @@ from ...core.authoring.scene_index import Look, NodeAxes, Part, TargetError
 from ...core.formats.gltf.properties import UNSAMPLED
 from ...core.formats.gltf.references import MATERIALS
 from ...core.scene.model import ANIMATIONS, NODES
-from ...core.values import Vector
 from ..bindings import fcurves
 from ..bindings.fcurves import Assignment
 from ..bindings.lights_and_cameras import power_per_intensity
@@ -26,7 +25,6 @@ from ..scene_map.material_variants import has_variants, variant_materials, varia
 from ..scene_map.model import MappedAnimation, Place, SceneMap
 from . import assemblies
 from .body_mapper import BodyMapper
-from .keyed_scales import last_shown_scale
 from .look_mapper import LookMapper
 from .member_mapper import COLLECTIONS, MemberMapper
 from .node_mapper import NodeMapper
@@ -87,9 +85,6 @@ class SceneMapper:
 
     def parent_node(self, target: Target, within: Instance) -> int | None:
         return self.document.parents[self.placing_node(target, within)]
-
-    def keyed_scale(self, target: Target, within: Instance) -> Vector | None:
-        return last_shown_scale(self.nodes.holder(self.placing_node(target, within)))
 
     def axes(self, node: int) -> NodeAxes:
         place = Placement(self.map.nodes[node])

@@ -118,8 +118,9 @@ class ProgramExport:
         The exporter measures children and skins through their parents' matrices.
         """
         for node in map(self._map.nodes.__getitem__, self._with_used_transforms()):
-            if each := self.blocks.get(node.carrier):
-                scale = Field(each, "scale", node.bone)
+            each, names = self.blocks.get(node.carrier), ["scale"]
+            names += () if node.bone else ("delta_scale",)
+            for scale in (Field(each, name, node.bone) for name in names if each):
                 if min(map(abs, sizes := scale.get())) < SMALLEST_SCALE:
                     yield scale, [1.0 if abs(size) < SMALLEST_SCALE else size for size in sizes]
 
@@ -186,11 +187,16 @@ class ProgramExport:
             i for i in nodes if i in self.program.model.shown and not self._map.nodes[i].bone
         }
         own = object_names(self._map, self.blocks) if missing else {}
+        present = {*range(len(self._map.nodes))}.difference(nodes) if missing else set()
+        kept = (each for each in present if self._map.nodes[each].object)
+        above = {each for index in kept for each in self.program.model.ancestry(index)}
         surfaces = [i for i in missing if self.blocks.get(self._map.nodes[i].object).type == "MESH"]
         for graph in self.scene.read_graphs if missing else ():
             names = Names(graph, self.program.model, own)
-            for node, collection, index, _ in references(graph):
+            for node, collection, index, pointer in references(graph):
                 if collection == NODES and index in missing:
+                    if index in above and pointer.endswith("/globalMatrix"):
+                        continue  # The join adds a node in its place.
                     what = f"{names.pointer(f'{NODES}/{index}')} is left out of the export"
                     message = f"{what}, but {names.mention(node)} uses it."
                     yield Diagnostic("not-exported", "error", message, graph.locate(node))

@@ -167,13 +167,10 @@ def tint(
 
 def grow(build: TreeBuilder) -> None:
     factor, duration = build.input("Factor", FLOAT, 1.15), build.input("Duration", FLOAT, 0.2)
-    first, second = (output(build.add("startTransform", {}), "full_scale") for _ in range(2))
-    larger = output(
-        build.add("vectorMath", {"operation": "SCALE"}, a=first, factor=factor), "value"
-    )
     hover = build.add("onHover", {})
-    for flow, scale in (("enter", larger), ("leave", second)):
-        build.row(hover, flow, [build.add("setScale", {}, scale=scale, duration=duration)])
+    for flow, each in (("enter", factor), ("leave", 1.0)):
+        scale = build.add("setScale", {"relative": True}, factor=each, duration=duration)
+        build.row(hover, flow, [scale])
 
 
 def spin(build: TreeBuilder) -> None:

@@ -55,7 +55,7 @@ def on_update(scene: Scene, depsgraph: Depsgraph) -> None:
     edited_copies.watch_pinned_objects()
     layer = given(depsgraph.view_layer)
     if not current_session.state.is_suspended and repeated_operators.is_due(layer):
-        start_timer(repeat_operator)
+        start_timer(repeated_operators.repeat)
     if active := layer.objects.active:
         edited_copies.watch(active)
         covered_edits.watch(active)
@@ -71,14 +71,6 @@ def edit_the_original() -> None:
         ProgramSource(scene).settings.follow_timeline = False
         viewport.stop()
         bpy.ops.object.mode_set(mode=mode)
-
-
-def repeat_operator() -> None:
-    """Have the user's last operator work on the scene as authored, and play on."""
-    try:
-        repeated_operators.repeat()
-    finally:
-        resume_playback()
 
 
 def before_load(*_: object) -> None:
@@ -108,12 +100,12 @@ def before_undo(*_: object) -> None:
 
 def after_undo(*_: object) -> None:
     """Show the played state again, unless an operator is about to be repeated without it."""
-    if repeated_operators.state.is_repeating:
+    if repeated_operators.is_being_repeated():
         current_session.suspend()
         given(bpy.context.view_layer).update()
+        start_timer(_resume_if_needed)
     else:
         resume_playback()
-        repeated_operators.state.address = 0  # Adjust Last Operation runs the same one again.
 
 
 def before_save(*_: object) -> None:

@@ -18,16 +18,15 @@ from ..scene_map.blocks import TEMPORARY
 from ..scene_map.coordinates import ancestors
 from . import views
 
-JOIN = "OBJECT_OT_join"
-OPERATORS = {
+FORGETFUL = {"OBJECT_OT_join", "OBJECT_OT_parent_clear", "OBJECT_OT_parent_set"}
+"""The operators after which it cannot be told whether they were given something played."""
+OPERATORS = FORGETFUL | {
     "CONSTRAINT_OT_apply",
     "OBJECT_OT_convert",
     "OBJECT_OT_duplicates_make_real",
-    JOIN,
     "OBJECT_OT_modifier_apply",
     "OBJECT_OT_modifier_apply_as_shapekey",
     "OBJECT_OT_origin_set",
-    "OBJECT_OT_parent_clear",
     "OBJECT_OT_transform_apply",
     "OBJECT_OT_transforms_to_deltas",
     "OBJECT_OT_visual_transform_apply",
@@ -41,43 +40,45 @@ class OperatorState:
 
     address: int = 0
     """That of the operator which was the last one at the last look."""
-    is_repeating: bool = False
 
 
-state = file_state.part(OperatorState)
+_state = file_state.part(OperatorState)
 
 
 def look() -> Operator | None:
     """Return the user's last operator, unless it was that at the last look already."""
-    manager = bpy.context.window_manager
-    last = manager.operators[-1] if manager and manager.operators else None
-    before, state.address = state.address, last.as_pointer() if last else 0
-    return last if state.address != before else None
+    last = _last_operator()
+    before, _state.address = _state.address, last.as_pointer() if last else 0
+    return last if _state.address != before else None
 
 
 def is_due(layer: ViewLayer) -> bool:
     """Whether the update that a running session is told of comes from an operator to repeat."""
     if not ((last := look()) and last.bl_idname in OPERATORS):
         return False
-    # What these two were given is no longer there to look at.
-    if last.bl_idname in (JOIN, "OBJECT_OT_parent_clear"):
-        return True
-    return any(map(_is_played, filter(None, (layer.objects.active, *layer.objects.selected))))
+    given_objects = filter(None, (layer.objects.active, *layer.objects.selected))
+    return last.bl_idname in FORGETFUL or any(map(_is_played, given_objects))
+
+
+def is_being_repeated() -> bool:
+    """Whether an undo is that before such an operator runs again. Ctrl-Z leaves no last one."""
+    last = _last_operator()
+    return bool(last and last.bl_idname in OPERATORS)
 
 
 def repeat() -> None:
-    """Undo the last operator and run it again. The session is left suspended."""
+    """Undo the last operator and run it again, with an undo step."""
     window = bpy.context.window or given(bpy.context.window_manager).windows[0]
-    view = next(views.views(window), None)
-    area, region = view or (None, None)
+    area, region = next(views.views(window), (None, None))
     undo_redo: Any = bpy.ops.ed.undo_redo
-    state.is_repeating = True
-    try:
-        with bpy.context.temp_override(window=window, area=area, region=region):
-            if undo_redo.poll():
-                undo_redo()
-    finally:
-        state.is_repeating = False
+    with bpy.context.temp_override(window=window, area=area, region=region):
+        if is_being_repeated() and undo_redo.poll():
+            undo_redo("EXEC_DEFAULT", True)
+
+
+def _last_operator() -> Operator | None:
+    manager = bpy.context.window_manager
+    return manager.operators[-1] if manager and manager.operators else None
 
 
 def _is_played(each: Object) -> bool:

@@ -122,14 +122,34 @@ def test_grow_starts_from_the_authored_scale_and_goes_with_a_spin(play):
     assert heights == pytest.approx([0.75, 1.5, 0.75])
 
 
-@pytest.mark.parametrize("first", [(0, 0, 0), (1, 1, 0.01)])
-def test_grow_starts_from_the_size_that_an_object_pops_up_to(play, first):
+@pytest.mark.parametrize("path", ["scale", "delta_scale"])
+@pytest.mark.parametrize("first", [(0, 0, 0), (1, 1, 0.3)])
+def test_grow_starts_from_the_size_that_an_object_pops_up_to(play, first, path):
     add("GROW").field("Factor").value = 2
-    key(named("Part"), "scale", {7: (1, 1, 0.5), 5: (1, 1, 0.6), 1: first})
+    key(named("Part"), path, {7: (1, 1, 0.5), 5: (1, 1, 0.6), 1: first})
     add("PLAY_ON_START")
     *_, grown, left = play(LEAVE, HOVER, LEAVE)
     heights = [np.ptp(part(each, "Part").points[:, 2]) for each in (grown, left)]
     assert heights == pytest.approx([1.5, 0.75])
+
+
+@pytest.mark.parametrize("steps", [2, 8, 14])
+def test_a_hover_while_an_object_pops_up_does_not_cut_that_short(play, steps):
+    add("GROW")
+    key(named("Part"), "scale", {7: (1, 1, 0.5), 1: (1, 1, 0.1)})
+    add("PLAY_ON_START")
+    left = play(LEAVE._replace(steps=steps), HOVER, LEAVE)[-1]
+    assert np.ptp(part(left, "Part").points[:, 2]) == pytest.approx(0.75)
+
+
+@pytest.mark.parametrize("kind", ["FACE_CAMERA", "MOVE_TO"])
+def test_an_object_is_aimed_and_moved_in_a_file_without_its_parent(kind, tmp_path):
+    group = building.new_object("Group", location=(1, 0, 0), rotation_euler=(0, 0, 0.5))
+    sign, goal = pyramid("Sign", parent=group, location=(-1, 0.5, 0)), pyramid("Goal")
+    goal.location.y = 6
+    behave(kind, sign, goal)
+    building.select(sign, goal)
+    judge.compare(tmp_path / "out.glb", [CLICK], use_selection=True)
 
 
 def test_show_one_goes_round_and_lets_clicks_through_the_hidden(play):

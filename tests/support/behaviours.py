@@ -69,9 +69,6 @@ class SmallScene:
         own, nodes = self.placing_node(target, within), enumerate(self.root["nodes"])
         return next((index for index, each in nodes if own in each.get("children", ())), None)
 
-    def keyed_scale(self, target, within):
-        return None
-
     def placed_by(self, node):
         return self.armatures.get(node, node) if node in self.node_axes else None
 

@@ -11,6 +11,8 @@ SCENE = """
     bpy.ops.mesh.primitive_cone_add(location=(0, 4, 0))
     cone = bpy.context.object
     cone.parent = wheel
+    bpy.ops.object.empty_add(location=(0, 0, 5))
+    bpy.context.object.name = "Post"
     None
 """
 INSTANCE = """
@@ -20,6 +22,7 @@ INSTANCE = """
         kit.objects.link(each)
     bpy.ops.object.collection_instance_add(collection="Kit", location=(0, 0, 0))
 """
+TRANSFORMS = "[(e.name, e.location[:], e.parent and e.parent.name) for e in bpy.data.objects]"
 VERTICES = """
     graph = bpy.context.evaluated_depsgraph_get()
     shown = (each for each in graph.object_instances if each.object.type == "MESH")
@@ -35,6 +38,7 @@ VERTICES = """
         (["Cube"], "transform_apply", {}, True),
         (["Cube"], "origin_set", {"type": "ORIGIN_GEOMETRY"}, False),
         (["Cone"], "parent_clear", {"type": "CLEAR_KEEP_TRANSFORM"}, False),
+        (["Cone", "Post"], "parent_set", {"keep_transform": True}, False),
         (["Kit"], "duplicates_make_real", {}, False),
     ],
 )
@@ -61,6 +65,13 @@ def test_the_scene_looks_as_before(window, names, operator, settings, is_timelin
     window(f"bpy.ops.object.{operator}('EXEC_DEFAULT', True, **{settings})")
     window.settle()
     assert window("addon('playback.current_session').state.session is not None")
+    done = window(TRANSFORMS)
+    window("bpy.ops.ed.undo_redo('EXEC_DEFAULT', True)")  # As Adjust Last Operation does.
+    window.settle()
+    for step in ("undo", "redo"):
+        window(f"bpy.ops.ed.{step}()")
+        window.settle()
+    assert window(TRANSFORMS) == done
     if is_timeline:
         window("setattr(bpy.context.scene.flowgraph, 'follow_timeline', False)")
     else:

@@ -1,11 +1,11 @@
 """Nodes that read and change where an object is, in Blender's axes."""
 
 from collections.abc import Sequence
-from functools import partial, reduce
+from functools import partial
 from math import pi
 
 from ...maths.quaternion import conjugate, rotate
-from ...values import BOOL, FLOAT3, FLOAT4, FLOAT4X4
+from ...values import BOOL, FLOAT, FLOAT3, FLOAT4, FLOAT4X4
 from ..conversions import rotation_from
 from ..definition import Category, NodeSetting, NodeShape
 from ..expansion import Expansion
@@ -30,6 +30,7 @@ from .defining import (
 )
 from .events import tick_seconds
 from .following import Following, may_follow
+from .scaling import scale_by_factor
 
 SCENE = Category.SCENE
 TRANSLATION, TURN, SIZE = "nodes/translation", "nodes/rotation", "nodes/scale"
@@ -42,8 +43,6 @@ TO_BLENDER: dict[str, convert.Conversion] = {
 }
 LEAST_SCALE, LEAST_TURN = 1e-3, 1e-6
 """A size that cannot be seen, and half the angle by which rounding may change a rotation."""
-POPS_UP = 0.25
-"""An object pops up if an axis starts below this share of the scale that its Action gives it."""
 OWN_AXES, PARENT_AXES = "The object's own axes", "The parent's axes, or the world's without one"
 
 
@@ -98,22 +97,16 @@ def _give_transform(
     "Start Transform",
     SCENE,
     [SELF],
-    [LOCATION, ANGLES, SCALE, socket("full_scale", FLOAT3, ONES)],
+    [LOCATION, ANGLES, SCALE],
     synonyms="original, initial, home, rest, reset position",
     reads_authored=True,
 )
 def start_transform(x: Expansion) -> None:
-    """An object's transform when play began. Full Scale is what it pops up to, if it does."""
+    """The location, rotation and scale that an object had when play began."""
     node = literal(f"/nodes/{x.scene.placing_node(x.target(), x.within)}")
     types = {"translation": FLOAT3, "rotation": FLOAT4, "scale": FLOAT3}
     parts = [x.authored(f"{node.constant}/{key}", each) for key, each in types.items()]
     _give_transform(x, node, parts)
-    full = start = x.outputs["scale"]
-    if keyed := x.scene.keyed_scale(x.target(), x.within):
-        least = x.math("mul", tuple(map(abs, keyed)), (POPS_UP,) * 3)
-        margins = x.results("extract3", x.math("sub", x.math("abs", start), least))
-        full = x.select(x.math("lt", reduce(partial(x.math, "min"), margins), 0.0), keyed, start)
-    x.outputs["full_scale"] = full
 
 
 def moved_object(x: Expansion) -> Term:
@@ -207,17 +200,31 @@ def set_rotation(x: Expansion) -> None:
     change(x, [(node, TURN, for_node(x, node, convert.gltf_rotation, x.input("rotation")))])
 
 
+def _scale_inputs(shape: NodeShape) -> list[Socket]:
+    goal = socket("factor", FLOAT, 1.0) if shape.settings["relative"] else SCALE
+    return [IN, SELF, goal, duration()]
+
+
 @artist_node(
     "setScale",
     "Set Scale",
     SCENE,
-    [IN, SELF, SCALE, duration()],
+    _scale_inputs,
     [OUT, DONE],
-    FADE,
+    {
+        "relative": NodeSetting(
+            "Relative", "Multiply the scale that it has otherwise. A Factor of 1 goes back", False
+        ),
+        **FADE,
+    },
     "size, grow, shrink, resize",
+    reads_authored="relative",
 )
 def set_scale(x: Expansion) -> None:
     """Gives an object a scale, at once or over a time."""
+    if x.settings["relative"]:
+        scale_by_factor(x)
+        return
     node = x.placed_object()
     change(x, [(node, SIZE, for_node(x, node, convert.gltf_scale, x.input("scale")))])
 
