@@ -4,6 +4,7 @@ Blender's editors show the active object's material, light or node tree, which m
 When the copies go, a changed value is given to the original. A copy with other edits is kept.
 """
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -40,12 +41,12 @@ def watch(active: Object | None) -> None:
             _watched.contents[key] = contents_of(block)
 
 
-def watch_pinned_objects() -> None:
-    """Do as `watch` does for each object that a Properties editor is pinned to."""
+def pinned_objects() -> Iterator[Object]:
+    """Yield each object that a Properties editor is pinned to."""
     windows = given(bpy.context.window_manager).windows
     for area in (area for window in windows for area in window.screen.areas):
         if isinstance(pinned := getattr(area.spaces.active, "pin_id", None), Object):
-            watch(pinned)
+            yield pinned
 
 
 def save_edits() -> None:

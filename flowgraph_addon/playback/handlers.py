@@ -52,7 +52,8 @@ def on_update(scene: Scene, depsgraph: Depsgraph) -> None:
         return
     if session.body_watcher:
         session.body_watcher.note_update(depsgraph)
-    edited_copies.watch_pinned_objects()
+    for each in edited_copies.pinned_objects():
+        edited_copies.watch(each)
     layer = given(depsgraph.view_layer)
     if not current_session.state.is_suspended and repeated_operators.is_due(layer):
         start_timer(repeated_operators.repeat)

@@ -17,15 +17,20 @@ from ..nodes.typed_api import given
 from ..scene_map.blocks import TEMPORARY
 from ..scene_map.coordinates import ancestors
 from . import views
+from .edited_copies import pinned_objects
 
 FORGETFUL = {"OBJECT_OT_join", "OBJECT_OT_parent_clear", "OBJECT_OT_parent_set"}
 """The operators after which it cannot be told whether they were given something played."""
-OPERATORS = FORGETFUL | {
+OF_PANELS = {
     "CONSTRAINT_OT_apply",
-    "OBJECT_OT_convert",
-    "OBJECT_OT_duplicates_make_real",
     "OBJECT_OT_modifier_apply",
     "OBJECT_OT_modifier_apply_as_shapekey",
+}
+OPERATORS = {
+    *FORGETFUL,
+    *OF_PANELS,
+    "OBJECT_OT_convert",
+    "OBJECT_OT_duplicates_make_real",
     "OBJECT_OT_origin_set",
     "OBJECT_OT_transform_apply",
     "OBJECT_OT_transforms_to_deltas",
@@ -56,6 +61,8 @@ def is_due(layer: ViewLayer) -> bool:
     """Whether the update that a running session is told of comes from an operator to repeat."""
     if not ((last := look()) and last.bl_idname in OPERATORS):
         return False
+    if last.bl_idname in OF_PANELS and any(e != layer.objects.active for e in pinned_objects()):
+        return False  # It would be repeated on the active object.
     given_objects = filter(None, (layer.objects.active, *layer.objects.selected))
     return last.bl_idname in FORGETFUL or any(map(_is_played, given_objects))
 
