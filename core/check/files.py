@@ -4,6 +4,7 @@ import glob
 import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ HEAD = 1 << 20
 """How many bytes of a JSON file are searched for what kind of file it is."""
 EXPECTATIONS = re.compile(rb'"expect"\s*:\s*\[\s*\{[^]]{0,1000}?"(time|equals|event)"')
 """A pattern that is found in the text of a scenario that has expectations."""
+SCENARIO_KEYS = re.compile(rb'(?s)(?=.*"version"\s*:\s*1\b)(?=.*"(expect|inputs)"\s*:\s*\[)')
 
 
 class Companions(NamedTuple):
@@ -68,18 +70,31 @@ def companions(asset: Path) -> Companions:
     """Find the scenarios beside an asset, and its Khronos oracle if it has one."""
     scenarios, plain = _beside(asset, SCENARIO_SUFFIX), _beside(asset, ".json")
     for path in (each for each in plain if each != asset):
-        try:
-            content = parse_json(read_json(path))
-        except FlowgraphError:  # With that name, it could be anything.
-            content = None
-        match content:
-            case {"tests": _}:
-                return Companions(scenarios, content)
-            case {"version": _, "expect": _} | {"version": _, "inputs": _}:
-                scenarios.append(path)
-            case _ if is_scenario(path):  # It is damaged, which playing it will report.
-                scenarios.append(path)
+        content = _content(path)
+        if isinstance(content, dict) and "tests" in content:
+            return Companions(scenarios, content)
+        if holds_scenario(path) or is_scenario(path):
+            scenarios.append(path)
     return Companions(scenarios)
+
+
+def holds_scenario(path: Path) -> bool:
+    """Whether a file is a scenario, or is damaged and has the keys of one."""
+    match _content(path) if path.is_file() else {}:
+        case {"version": _, "expect": _} | {"version": _, "inputs": _}:
+            return True
+        case None:
+            with suppress(OSError):
+                return bool(SCENARIO_KEYS.match(_head(path)))
+    return False
+
+
+def _content(path: Path) -> object:
+    """Return a file's JSON, or None if it has none."""
+    try:
+        return parse_json(read_json(path))
+    except FlowgraphError:
+        return None
 
 
 def _expand(path: str) -> list[str]:
@@ -91,14 +106,27 @@ def _expand(path: str) -> list[str]:
 
 def _in_folder(folder: str) -> Iterator[str]:
     unreadable: list[OSError] = []
-    walk = os.walk(folder, onerror=unreadable.append)
-    files = sorted((Path(at, name) for at, _, names in walk for name in names), key=Path.as_posix)
+    files = sorted(_walk(folder, unreadable), key=Path.as_posix)
     assets = set(filter(is_asset, files))
     played = {each.with_suffix("") for each in assets if each.suffix.lower() != ".blend"}
     for path in files:
         if path in assets or (_stem(path) not in played and is_scenario(path)):
             yield str(path)
     yield from (each.filename for each in unreadable)
+
+
+def _walk(folder: str, unreadable: list[OSError]) -> Iterator[Path]:
+    """Yield the files below a folder, and below those that it links to, each folder once."""
+    tops, seen = [Path(folder)], set[Path]()
+    for top in tops:
+        for at, folders, names in os.walk(top, onerror=unreadable.append):
+            real = Path(at).resolve()
+            if real in seen or real in tops[0].resolve().parents:
+                folders.clear()
+                continue
+            seen.add(real)
+            tops += filter(Path.is_symlink, (Path(at, name) for name in sorted(folders)))
+            yield from (Path(at, name) for name in names)
 
 
 def _stem(scenario: Path) -> Path:

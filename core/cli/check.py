@@ -13,7 +13,7 @@ from typing import NamedTuple
 from ..check import workers
 from ..check.baseline import Baseline
 from ..check.checker import Options, check_file
-from ..check.files import find_files, is_asset
+from ..check.files import find_files, holds_scenario, is_asset
 from ..check.judging import Judge
 from ..check.reports import REPORTS
 from ..check.reports.summaries import verdict
@@ -104,6 +104,8 @@ def _files(options: Namespace, settings: ProjectSettings) -> list[str]:
         output = Path(options.output)
         if is_asset(output):
             options.parser.error("the report would overwrite an asset")
+        if holds_scenario(output):
+            options.parser.error("the report would overwrite a scenario")
         if settings.baseline and output.resolve() == Path(settings.baseline).resolve():
             options.parser.error("the report would overwrite the baseline")
     return files[options.shard[0] - 1 :: options.shard[1]]

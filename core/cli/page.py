@@ -3,8 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ..page import write_page
-from .output import show
+from ..check.files import is_asset
+from ..page import NO_PHYSICS, write_page
+from .output import report, show
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -19,7 +20,12 @@ def execute(options: Namespace) -> int:
     source, target = Path(options.file), Path(options.output)
     if source.exists() and target.exists() and source.samefile(target):
         options.parser.error("OUT is the input; name an .html file")
-    if write_page(source, target, options.title, options.camera):
+    if is_asset(target):
+        options.parser.error("OUT would be an asset; name an .html file")
+    remarks = write_page(source, target, options.title, options.camera)
+    if NO_PHYSICS in remarks:
+        report([NO_PHYSICS])
+    if any(each != NO_PHYSICS for each in remarks):
         show("The page holds an upgraded copy of the asset.")
     show(f"Wrote {target}.")
     return 0

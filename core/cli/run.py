@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from ..check.files import holds_scenario, is_asset
 from ..diagnostics import FlowgraphError
 from ..formats import load
 from ..formats.saves_file import SavesFile
@@ -42,6 +43,8 @@ def execute(options: Namespace) -> int:
     sources = [Path(each).resolve() for each in given if each]
     if options.trace and Path(options.trace).resolve() in sources:
         options.parser.error("the trace would overwrite an input file")
+    if options.trace and (is_asset(trace := Path(options.trace)) or holds_scenario(trace)):
+        options.parser.error("the trace would overwrite an asset or a scenario")
     others = [*sources, *([Path(options.trace).resolve()] if options.trace else [])]
     if options.saves and Path(options.saves).resolve() in others:
         options.parser.error("the saved values would overwrite another file of this run")

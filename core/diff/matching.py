@@ -3,13 +3,15 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable
+from functools import cached_property
 
-from ..pseudocode import member_labels
+from ..pseudocode.labels import member_labels, member_users
 from ..scene.model import NODES, SceneModel
 from ..values import Value
 from ..view.names import owner_of
 from .tolerance import is_close
 
+MATERIALS = "/materials"
 COPY_SUFFIX = re.compile(r"\.\d{3}(?=/|#|\Z)")
 """What Blender adds to a name that is taken."""
 
@@ -45,12 +47,33 @@ class SceneMatch:
             if self._name(0, old) != self._name(1, new)
         ]
 
+    def users(self, side: int, material: str) -> frozenset[str]:
+        """Return the old scene's nodes that show a material of the old scene, 0, or the new, 1.
+
+        A node that only the new scene has counts as its nearest ancestor that the old one has.
+        """
+        return frozenset(self._users[side].get(material, ()))
+
+    @cached_property
+    def _users(self) -> list[dict[str, set[str]]]:
+        found: list[dict[str, set[str]]] = [defaultdict(set), defaultdict(set)]
+        for side, scene in enumerate(self._scenes):
+            for material, node in member_users(scene, MATERIALS):
+                above = (f"{NODES}/{each}" for each in scene.ancestry(int(node.rpartition("/")[2])))
+                known = filter(None, map(self.backward.get, above)) if side else above
+                found[side][f"{MATERIALS}/{material}"].add(next(known, ""))
+        return found
+
     def _name(self, side: int, pointer: str) -> str | None:
         collection, _, index = pointer.rpartition("/")
         return self._scenes[side].names[collection][int(index)]
 
     def _match(self, collection: str) -> None:
         old, new = self._scenes
+        if collection == MATERIALS:  # An optimiser may drop the namesakes that no mesh has.
+            self._pair(
+                collection, lambda side, p: (self._name(side, p), self.users(side, p) or side)
+            )
         self._pair(collection, lambda side, pointer: self._labels[side][pointer])
         members = [f"{collection}/{index}" for index in range(len(old.names[collection]))]
         has_same_order = old.names[collection] == new.names[collection] and (

@@ -9,7 +9,8 @@ from ..scene.model import ANIMATIONS, NODES, SceneModel
 from ..scene.properties import StoredProperty
 from ..scene_usage import ANY, bodies_of, changed_slots, handled_nodes, read_slots, used
 from ..values import INT, REF, Value
-from .matching import SceneMatch
+from ..view.names import owner_of
+from .matching import MATERIALS, SceneMatch
 from .tolerance import is_close
 
 DERIVED_FROM_TRANSFORMS = ("/matrix", "/globalMatrix")
@@ -45,6 +46,11 @@ class _SceneUse:
         }
         for slot in sorted(slots):
             yield from self._property(scene.pointers[slot])
+        owners = dict.fromkeys(owner_of(scene.pointers[slot]) for slot in sorted(slots))
+        for material in (each for each in owners if each.startswith(MATERIALS)):
+            own = self._match.users(not self._is_old, material)
+            if own != self._match.users(self._is_old, self._counterpart(material)):
+                yield f"{self._labels.member(material)} is on other meshes"
         nodes = {index for index, node in enumerate(scene.nodes) if node.translation in slots}
         flagged = {n for each in scene.flags.values() for n, slot in each.items() if slot in slots}
         tops = [n for n in handled | flagged if not handled & {*islice(scene.ancestry(n), 1, None)}]
@@ -87,6 +93,8 @@ class _SceneUse:
             yield f"{name} has another parent"
         if (index in scene.shown) != (place in other.shown):
             yield f"{name} is in the default scene of only one version"
+        if own.has_mesh != theirs.has_mesh:
+            yield f"{name} has a mesh in only one version"
         if not is_close(own.basis, theirs.basis):
             yield f"{name} has another matrix"
         for flag in scene.flags:

@@ -13,14 +13,17 @@ from . import markup
 from .embedding import detach_files
 from .engine import files_for
 
+NO_PHYSICS = Diagnostic("physics-unsupported", "warning", "The page does not move rigid bodies.")
+
 
 def write_page(
     source: Path, target: Path, title: str | None = None, camera: str | None = None
 ) -> list[Diagnostic]:
     """Write the page for a .glb or .gltf, and return what was upgraded in its copy of the asset.
 
-    `camera` names the node that gives the first view. Raises FlowgraphError, and writes nothing,
-    if the asset has errors or needs what the page cannot load.
+    NO_PHYSICS follows that if the asset has bodies. `camera` names the node that gives the first
+    view. Raises FlowgraphError, and writes nothing, if the asset has errors or needs what the
+    page cannot load.
     """
     document = _open_gltf(source)
     asset = read(document)
@@ -37,7 +40,7 @@ def write_page(
         replace_file(target.resolve(), content)
     except OSError as why:
         raise error("unwritable", f"{target} cannot be written: {why.strerror}.") from None
-    return changes
+    return [*changes, NO_PHYSICS] if asset.scene.bodies else changes
 
 
 def _open_gltf(source: Path) -> Document:

@@ -51,7 +51,7 @@ def member_labels(scene: SceneModel) -> dict[str, str]:
         unnamed = "node" if collection == NODES else "unnamed"
         users: dict[int, list[str]] = defaultdict(list)
         if collection != NODES and len(taken) < len(names):
-            for member, node in _users(scene, collection):
+            for member, node in member_users(scene, collection):
                 users[member].append(labels[node])
         for level in _levels(scene) if collection == NODES else [range(len(names))]:
             alike: dict[str, list[str]] = defaultdict(list)
@@ -70,7 +70,7 @@ def member_labels(scene: SceneModel) -> dict[str, str]:
     return labels
 
 
-def _users(scene: SceneModel, collection: str) -> Iterator[tuple[int, str]]:
+def member_users(scene: SceneModel, collection: str) -> Iterator[tuple[int, str]]:
     """Yield the indices in a collection, each with the pointer of a node that it belongs to."""
     if collection == ANIMATIONS:
         for reference, clip in scene.animations.items():

@@ -182,6 +182,30 @@ def test_the_scene_counts_only_where_the_graph_depends_on_it(diff):
     assert diff(follower(), follower(parent=[2]), SHORT).scene == ["Wall has another parent"]
 
 
+def painted(meshes, names=("Oak", "Oak")):
+    """A click on Arm paints the last material."""
+    b = Builder(nodes=[{"name": name} for name in ("Arm", "Leg")])
+    b.root["materials"] = [{"name": each} for each in names]
+    b.root["meshes"] = [{"primitives": [{"material": i}]} for i in range(len(names))]
+    for node, mesh in zip(b.root["nodes"], meshes, strict=True):
+        node.update({} if mesh is None else {"mesh": mesh})
+    on_click(b, 0, b.assign(f"/materials/{len(names) - 1}/emissiveFactor", (1.0, 0.0, 0.0)))
+    return b
+
+
+@pytest.mark.parametrize(
+    ("meshes", "line"), [((None, 1), "has a mesh in only one"), ((0, 1), "is on other meshes")]
+)
+def test_a_lost_or_swapped_mesh_is_not_proved_the_same(meshes, line, diff):
+    names = "Oak", "Steel"
+    found = diff(painted((1, 0), names), painted(meshes, names), SHORT)
+    assert found.verdict is not Verdict.PROVED_SAME and any(line in each for each in found.scene)
+
+
+def test_dropping_a_materials_unused_namesake_is_no_difference(diff):
+    assert diff(painted((1, None)), painted((0, None), ["Oak"])).verdict is Verdict.PROVED_SAME
+
+
 def test_other_keyframes_are_a_difference(diff):
     def lifted(height):
         b = Builder(nodes=[{"name": "Lift"}])

@@ -11,6 +11,7 @@ from flowgraph_core.formats.gltf import open_document
 from flowgraph_core.formats.gltf.document import embedded
 from flowgraph_core.page.markup import PIECE_BYTES
 from make_example import EXAMPLE
+from support.bodies import Bodies
 from support.compressed import needs_node
 from support.corpus import MODELS, needs_corpus
 from support.graphs import load, on_start
@@ -157,6 +158,12 @@ def test_no_part_of_the_input_is_replaced(page, gltf):
     before = source.read_bytes()
     assert (page(source, target=source)[0], page(source, target=picture)[0]) == (2, 1)
     assert (source.read_bytes(), picture.read_text()) == (before, "wood")
+
+
+def test_bodies_that_will_not_move_are_said(page, tmp_path):
+    (b := Bodies()).body((0, 1, 0), b.collider(b.shape(size=(1, 1, 1))))
+    status, said = page(b.save(tmp_path / "box.glb"))
+    assert status == 0 and "does not move rigid bodies" in said
 
 
 def test_wrong_usage_and_paths_are_said(page, tmp_path):
