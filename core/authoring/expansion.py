@@ -15,7 +15,7 @@ from .definition import NodeDefinition, NodeShape, NodeSockets
 from .emitter import Emitter
 from .model import OBJECT, EventDeclaration, Target, Tree, TreeNode, VariableDeclaration
 from .scene_index import TargetError
-from .tables import MemberKey
+from .tables import AUTHORED, MemberKey
 from .terms import FixedReference, Term, TreeError, graph_type, literal, zero
 from .use_context import UseContext
 
@@ -204,7 +204,7 @@ class Expansion(Emitter):
 
     def authored_variable(self, pointer: str, type_: str) -> int:
         """Return the variable that `authored` reads."""
-        key = MemberKey("authored", pointer=pointer)
+        key = MemberKey(AUTHORED, pointer=pointer)
         return self.context.variable(key, Variable(None, type_, zero(type_)))
 
     def variable(self, name: str, type_: str) -> tuple[int, str]:

@@ -7,6 +7,9 @@ from typing import NamedTuple
 from ..graph import Event, Graph, Variable
 from .model import EventDeclaration, NodePath, Tree
 
+AUTHORED = "authored"
+"""The name in the key of a variable that keeps a property's first value."""
+
 
 class MemberKey(NamedTuple):
     """Identifies a variable or an event, and stays the same from one compile to the next."""
@@ -18,11 +21,6 @@ class MemberKey(NamedTuple):
     """The names that lead to the group or node that it belongs to."""
     pointer: str = ""
     """The object that it concerns, or the property whose authored value is kept."""
-
-    @property
-    def is_authored(self) -> bool:
-        """Whether a variable with this key keeps such a value."""
-        return bool(self.pointer) and self.use is None
 
 
 class VariantSwitch(NamedTuple):
@@ -57,7 +55,11 @@ class GraphTables:
 
     def authored(self) -> dict[int, str]:
         """Return the variables that keep a property's authored value, each with its pointer."""
-        return {index: key.pointer for key, index in self.variables.items() if key.is_authored}
+        return {
+            index: key.pointer
+            for key, index in self.variables.items()
+            if key.pointer and key.name == AUTHORED
+        }
 
     def variable(self, key: MemberKey, variable: Variable) -> int:
         """Return the index of the variable with a key, and add it if there is none."""

@@ -37,6 +37,7 @@ class BakedValue(PropertyGroup):
     name: StringProperty(override=OVERRIDABLE)
     value: StringProperty(override=OVERRIDABLE)
     block: PointerProperty(type=ID, override=OVERRIDABLE)
+    is_copy: BoolProperty(override=OVERRIDABLE)
 
 
 class BakedAnimation(PropertyGroup):
@@ -116,16 +117,17 @@ class BakeWriter:
 
     def set(self, field: Field | OutlinerEye, value: FieldValue) -> None:
         """Give a field a value, and keep the one that it had."""
-        self.remember(field)
+        self.remember(field).is_copy = isinstance(value, ID) and owns(value)
         field.set(value)
 
-    def remember(self, field: Field | OutlinerEye) -> None:
+    def remember(self, field: Field | OutlinerEye) -> BakedValue:
         """Keep the value of a field that is about to change."""
-        entry = self._record(field.block).fields.add()
+        entry: BakedValue = self._record(field.block).fields.add()
         entry.name = address_text(
             field[1:] if isinstance(field, Field) else (EYE, None, field.view_layer)
         )
         _keep(entry, field.get())
+        return entry
 
     def animate(
         self, block: ID, path: str, baked: Action | None, played: Action | None, plays_on: bool
@@ -259,6 +261,8 @@ def _switch(block: ID, record: BakeRecord, is_aside: bool) -> bool:
     if record.is_aside == is_aside:
         return False
     record.is_aside = is_aside
+    if is_aside:
+        _forget_replaced_copies(block, record)
     # A slot has to be linked to the object for as long as its material is exchanged.
     for entry in reversed(record.fields) if is_aside else record.fields:
         with suppress(*GONE):
@@ -271,6 +275,17 @@ def _switch(block: ID, record: BakeRecord, is_aside: bool) -> bool:
     if isinstance(block, Object) and record.is_beside_parent:
         _link_beside_parent(block, not is_aside)
     return True
+
+
+def _forget_replaced_copies(block: ID, record: BakeRecord) -> None:
+    """Leave a material or the like that the user has chosen in place of one of the bake's."""
+    for name in [each.name for each in record.fields if each.is_copy]:
+        attribute, member, path = json.loads(name)
+        with suppress(*GONE):
+            held = Field(block, attribute, member and NamedItem(*member), path).get()
+            for each in () if held and owns(held) else (name, json.dumps(["link", member, path])):
+                if each in record.fields:
+                    record.fields.remove(record.fields.find(each))
 
 
 def _exchange(block: Any, entry: BakedValue, bake: str) -> None:

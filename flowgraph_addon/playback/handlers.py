@@ -105,6 +105,8 @@ def after_undo(*_: object) -> None:
         current_session.suspend()
         given(bpy.context.view_layer).update()
         start_timer(_resume_if_needed)
+        if session := current_session.state.session:
+            session.is_remapping_due = True
     else:
         resume_playback()
 

@@ -38,7 +38,8 @@ def follow_edits(session: Session, scene: Scene) -> bool:
     necessary. One that now has a fault plays on as it was, until that is corrected.
     """
     are_bodies_edited = bool(session.body_watcher and session.body_watcher.is_edited(scene))
-    if session.edit_count == reading.edit_count() and not are_bodies_edited:
+    is_due, session.is_remapping_due = session.is_remapping_due, False
+    if session.edit_count == reading.edit_count() and not (are_bodies_edited or is_due):
         return False
     if are_bodies_edited:
         session.body_watcher = None
@@ -52,6 +53,7 @@ def follow_edits(session: Session, scene: Scene) -> bool:
             if old:
                 session.refused.pop(source.uid, None)
                 is_outdated = are_bodies_edited and old.program.has_bodies
+                is_outdated |= is_due and source.stored is None
                 if is_outdated or not _follow_in_place(session, old, source, scene):
                     edited.append((source, old))
             elif source.stored is None or source.stored.trees:

@@ -67,6 +67,8 @@ class Session:
         """On the timeline, the settings and the contents of the scene that it started from."""
         self.edit_count = reading.edit_count()
         """That of the behaviours which are playing."""
+        self.is_remapping_due = False
+        """Whether the scene has been edited such that its behaviours have to be built again."""
         self.shared = SharedProperties()
         self.body_watcher: BodyWatcher | None = None
         """Only during Play, and if a program uses physics."""

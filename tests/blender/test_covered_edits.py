@@ -105,6 +105,17 @@ def test_a_material_that_is_chosen_in_place_of_a_copy_stays(is_timeline):
     assert tile.active_material == blue and red.users
 
 
+@pytest.mark.parametrize("then", ["remove_bake", "bake"])
+def test_so_does_one_that_is_chosen_in_place_of_a_baked_copy(then):
+    red = takes.shared_tint()
+    ops.bake()
+    (tile := bpy.data.objects["Tile"]).active_material = blue = takes.paint("Blue", (0, 0, 1, 1))
+    getattr(ops, then)()
+    if then == "bake":
+        ops.remove_bake()
+    assert tile.active_material == blue and red.users
+
+
 @either
 def test_a_tinted_object_keeps_its_material_through_a_join(is_timeline):
     red, bare = takes.shared_tint(), cube("Bare")

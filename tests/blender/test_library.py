@@ -16,7 +16,7 @@ from support.fidelity.files import Gesture
 from support.fidelity.pictures import assert_same, blender_picture, difference, timeline_picture
 from support.inside import EXTENSION, module, step
 from support.library_scenes import CLICK, HOVER, LEAVE, LIBRARY, add, named
-from support.takes import session
+from support.takes import on_click, session
 
 checker = import_module(f"{EXTENSION}.core.check.checker")
 asset_library = module("library.asset_library")
@@ -140,6 +140,22 @@ def test_a_hover_while_an_object_pops_up_does_not_cut_that_short(play, steps):
     add("PLAY_ON_START")
     left = play(LEAVE._replace(steps=steps), HOVER, LEAVE)[-1]
     assert np.ptp(part(left, "Part").points[:, 2]) == pytest.approx(0.75)
+
+
+def test_relative_scales_of_several_behaviours_do_not_add_up(play):
+    add("GROW").field("Factor").value = 1.2
+    on_click(named("Part"), "setScale", {"factor": 1.5}, relative=True)
+    heights = [np.ptp(part(e, "Part").points[:, 2]) for e in play(*[HOVER, CLICK, LEAVE] * 2)]
+    assert heights == pytest.approx([1.5, *[1.8, 2.25, 1.5] * 2])
+
+
+def test_an_assets_glow_does_not_reach_its_tinted_instance(tmp_path):
+    behave("GLOW", pyramid("Lamp", paint()))
+    building.export_and_clear(tmp_path / "lamp.glb")
+    building.import_file(tmp_path / "lamp.glb")
+    asset = next(each for each in bpy.data.collections if each.flowgraph.format)
+    behave("GLOW", building.instance(asset, location=(9, 0, 0)))
+    judge.compare(tmp_path / "out.glb", [HOVER])
 
 
 @pytest.mark.parametrize("kind", ["FACE_CAMERA", "MOVE_TO"])

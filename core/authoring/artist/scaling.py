@@ -18,9 +18,9 @@ def scale_by_factor(x: Expansion) -> None:
     node = literal(f"/nodes/{x.scene.placing_node(x.target(), x.within)}")
 
     def shared(name: str, initial: Value) -> int:
-        """Return a variable that all such nodes of a behaviour have for the object."""
-        key = MemberKey(name, x.context.identity, pointer=node.constant or "")
-        return x.context.variable(key, Variable(name, literal(initial).type, initial))
+        """Return a variable that all such nodes of the scene have for the object."""
+        key = MemberKey(name, pointer=node.constant or "")
+        return x.context.variable(key, Variable(None, literal(initial).type, initial))
 
     def is_now(scale: Term) -> Term:
         margin = x.math("mul", x.math("length", scale), SAME)

@@ -213,7 +213,7 @@ def _scale_inputs(shape: NodeShape) -> list[Socket]:
     [OUT, DONE],
     {
         "relative": NodeSetting(
-            "Relative", "Multiply the scale that it has otherwise. A Factor of 1 goes back", False
+            "Relative", "Multiply the scale that it has without such nodes. 1 goes back", False
         ),
         **FADE,
     },

@@ -166,8 +166,9 @@ class MemberFitter:
             earlier = self._given.setdefault((collection, tuple(exported), node), [])
             replaced = {*exported, *(earlier if is_named else ())} - {copies[users]}
             if collection == MATERIALS and not is_imported:
-                # A node that lacks the material has it in another look.
-                for material in replaced.intersection(self._materials_of(node)) or exported[:1]:
+                # A node that lacks the material has it in another look, or its instance's copy.
+                had = replaced.intersection(self._materials_of(node))
+                for material in had or {*(earlier or exported)[:1]} - {copies[users]}:
                     self._tinted.setdefault(material, {})[copies[users]] = None
             self._give(node, collection, replaced, copies[users])
             earlier.append(copies[users])
