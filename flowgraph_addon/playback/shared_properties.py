@@ -9,6 +9,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from math import dist, hypot, inf
+from operator import is_not
 from typing import TYPE_CHECKING, cast
 
 from ...core.values import Value, Vector
@@ -59,15 +60,26 @@ class PropertyUse:
         return [*self.values(), *self.interpolations()]
 
     def has_news(self) -> bool:
-        """Whether the others have yet to be told of its state."""
-        return self.state() != self.known
+        """Whether the others have yet to be told of its state.
+
+        Writing the value that it already had counts if that is to end their interpolation.
+        """
+        if (now := self.state()) != self.known:
+            return True
+        is_written = any(map(is_not, now, self.known))
+        return is_written and any(each.interpolations() for each in self.others)
 
     def take(self, source: "PropertyUse") -> None:
         """Set the slots to what another use has. That cancels their interpolations."""
         values: Sequence[Value] = source.values()
         if self.binding and self.binding.decode and source.binding:
             try:
-                values = self.binding.decode(*source.binding.encode(*values), *self.values())
+                held = source.binding.encode(*values)
+                # A value that means the same to both is taken as it is, even outside its range.
+                if not (
+                    len(values) == len(self.slots) == 1 and self.binding.encode(*values) == held
+                ):
+                    values = self.binding.decode(*held, *self.values())
             except GONE:
                 return
             # Either may find the value to be the authored one. Only Stop may put that back.
@@ -102,7 +114,7 @@ class BodyUse(PropertyUse):
     def has_news(self) -> bool:
         """A velocity that a program was only told of comes back rounded, which is no news."""
         if self._own.body is None or self._simulation.is_on:
-            return super().has_news()
+            return self.state() != self.known
         now, known = self.values()[0], cast(Vector, self.known[0])
         return dist(now, known) > ROUNDING * (1 + hypot(*known))
 
