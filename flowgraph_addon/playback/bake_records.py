@@ -19,7 +19,7 @@ from ..scene_map.blocks import BAKED
 from ..scene_map.coordinates import ancestors
 from ..scene_map.dependencies import data_of
 from . import bake_tracks
-from .instance_copies import collections_beside, is_editable
+from .object_collections import ObjectCollections
 
 FORMAT = 1
 EYE = "eye"
@@ -79,6 +79,7 @@ class BakeWriter:
 
     def __init__(self, scene: Scene) -> None:
         self._scene, self._name = scene, uuid4().hex
+        self._collections = ObjectCollections()
         self._record(scene)
 
     def own(self, block: ID) -> None:
@@ -101,19 +102,17 @@ class BakeWriter:
 
     def place(self, own: Object) -> None:
         """Move a copy that playing has made to the bake's collection, unless it is in a user's."""
-        homes = {*own.users_collection}
-        if homes and self._scene.collection not in homes and homes == {*_collections_for(own)}:
+        homes, beside = {*self._collections.of(own)}, _collections_for(own, self._collections)
+        if homes and self._scene.collection not in homes and homes == {*beside}:
             self.put_beside_parent(own)
-            return
-        for collection in homes:
-            collection.objects.unlink(own)
-        self.collection().objects.link(own)
+        else:
+            self._collections.move(own, [self.collection()])
 
     def put_beside_parent(self, own: Object) -> None:
         """Have one of the bake's objects in its parent's collections, to be hidden with those."""
-        if _collections_for(own):
+        if _collections_for(own, self._collections):
             self._record(own).is_beside_parent = True
-            _link_beside_parent(own, True)
+            _link_beside_parent(own, True, self._collections)
 
     def set(self, field: Field | OutlinerEye, value: FieldValue) -> None:
         """Give a field a value, and keep the one that it had."""
@@ -166,13 +165,12 @@ def owns(block: ID) -> bool:
 
 def set_aside() -> bool:
     """Make the open file as it was before any bake. Says whether that changed anything."""
-    return any([_switch(*each, is_aside=True) for each in reversed(_records())])  # noqa: C419
+    return _switch_all(_records(), is_aside=True)
 
 
 def put_back() -> None:
     """Let each bake that was set aside play again."""
-    for block, record in _records():
-        _switch(block, record, is_aside=False)
+    _switch_all(_records(), is_aside=False)
 
 
 @contextmanager
@@ -199,8 +197,7 @@ def remove(scene: Scene) -> None:
     going = [(block, each) for block, each in records if goes(block, each.name)]
     # These go first, since for each Blender searches all the changes that it has yet to show.
     bpy.data.batch_remove([action for each in going for action in _only_assigned(*each)])
-    for block, record in reversed(records):
-        _switch(block, record, is_aside=True)
+    _switch_all(records, is_aside=True)
     for block, name in [(block, each.name) for block, each in going]:
         left = _records_of(block)
         left.remove(left.find(name))
@@ -256,10 +253,21 @@ def _records() -> list[tuple[ID, BakeRecord]]:
     return [(b, each) for b in blocks for each in _records_of(b) if each.format <= FORMAT]
 
 
-def _switch(block: ID, record: BakeRecord, is_aside: bool) -> bool:
-    """Set a record's changes aside, or make them again. Says whether there was a need to."""
-    if record.is_aside == is_aside:
-        return False
+def _switch_all(records: list[tuple[ID, BakeRecord]], is_aside: bool) -> bool:
+    """Set some records' changes aside, or make them again. Says whether there was a need to."""
+    due, collections = (
+        [each for each in records if each[1].is_aside != is_aside],
+        ObjectCollections(),
+    )
+    for block, record in reversed(due) if is_aside else due:
+        _switch(block, record, is_aside)
+    for block, record in due:
+        if isinstance(block, Object) and record.is_beside_parent:
+            _link_beside_parent(block, not is_aside, collections)
+    return bool(due)
+
+
+def _switch(block: ID, record: BakeRecord, is_aside: bool) -> None:
     record.is_aside = is_aside
     if is_aside:
         _forget_replaced_copies(block, record)
@@ -272,9 +280,6 @@ def _switch(block: ID, record: BakeRecord, is_aside: bool) -> bool:
             (_remove_animation if is_aside else _add_animation)(block, entry)
     if isinstance(block, Scene) and record.collection:
         _link(block, record.collection, not is_aside)
-    if isinstance(block, Object) and record.is_beside_parent:
-        _link_beside_parent(block, not is_aside)
-    return True
 
 
 def _forget_replaced_copies(block: ID, record: BakeRecord) -> None:
@@ -317,25 +322,22 @@ def _link(scene: Scene, collection: Collection, is_linked: bool) -> None:
             getattr(collection, kind).unlink(each)
 
 
-def _link_beside_parent(own: Object, is_linked: bool) -> None:
-    for collection in filter(is_editable, own.users_collection):
-        collection.objects.unlink(own)
-    for collection in _collections_for(own) if is_linked else ():
-        collection.objects.link(own)
+def _link_beside_parent(own: Object, is_linked: bool, collections: ObjectCollections) -> None:
+    collections.move(own, _collections_for(own, collections) if is_linked else ())
     own.use_fake_user = not is_linked
     if is_linked and (above := _users_object_above(own)) and above.hide_get():
         with suppress(RuntimeError):  # It is not in the view layer.
             own.hide_set(True)
 
 
-def _users_object_above(own: Object) -> Object | None:
-    return next((each for each in ancestors(own) if not owns(each)), None)
-
-
-def _collections_for(own: Object) -> list[Collection]:
+def _collections_for(own: Object, collections: ObjectCollections) -> list[Collection]:
     """Return the collections of the nearest user's object above one, that can show that too."""
     above = _users_object_above(own)
-    return collections_beside(above) if above else []
+    return collections.beside(above) if above else []
+
+
+def _users_object_above(own: Object) -> Object | None:
+    return next((each for each in ancestors(own) if not owns(each)), None)
 
 
 def _add_animation(block: ID, entry: BakedAnimation) -> None:

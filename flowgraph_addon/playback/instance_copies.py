@@ -11,7 +11,6 @@ from mathutils import Matrix
 from ...core.authoring.model import Instance
 from ..bindings import authored_values, fcurves
 from ..bindings.fields import Field
-from ..bodies.world_collections import world_collections
 from ..scene_map.blocks import instanced_collection
 from ..scene_map.coordinates import instance_shift, parent_frame, parent_offset
 from ..scene_map.copying import copy_together
@@ -24,6 +23,7 @@ from ..scene_map.dependencies import (
     transform_drivers,
 )
 from ..scene_map.modifier_sources import ModifierSources
+from .object_collections import ObjectCollections
 
 ObjectsInInstances = Container[tuple[Instance, int]]
 RAYS = ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shadow")
@@ -74,6 +74,7 @@ def realise(
     unplayed = cache(lambda rig: copy_together(needed_by([rig]))[rig])
     assert scene.collection
     in_scene = _plain_collections(scene) if pending else set()
+    collections = ObjectCollections()
     for instance, holder, collection in pending:
         objects = list(collection.all_objects)
         copies = copy_together([*objects, *_shape_keys(objects)])
@@ -85,7 +86,7 @@ def realise(
         is_left_alone = (instance[:-1], instance[-1]) not in hidable
         is_hidden = holder.hide_render and is_left_alone
         is_eye_closed = holder.hide_get() and is_left_alone
-        own_homes = (each for each in collections_beside(holder) if each in in_scene)
+        own_homes = (each for each in collections.beside(holder) if each in in_scene)
         homes = list(own_homes) or [scene.collection]
         for each in objects:
             copy = copies[each]
@@ -114,16 +115,6 @@ def realise(
     # Only now, since one of them may also be inside another's collection.
     authored_values.override((Field(each, "instance_type"), "NONE") for each in replaced)
     return found
-
-
-def collections_beside(holder: Object) -> list[Collection]:
-    """Return those of an object's collections that can show a further object too."""
-    simulated = {each for scene in bpy.data.scenes for each in world_collections(scene)}
-    return [each for each in holder.users_collection if is_editable(each) and each not in simulated]
-
-
-def is_editable(collection: Collection) -> bool:
-    return not (collection.library or collection.override_library)
 
 
 def _plain_collections(scene: Scene) -> set[Collection]:
