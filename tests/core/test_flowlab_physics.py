@@ -154,6 +154,23 @@ def test_a_string_keeps_between_its_lengths(gravity, length):
     assert dist(load, (0, 0)) == approx(length, abs=0.02) and load[1] < 0
 
 
+@pytest.mark.parametrize("kind", ["spinning", "welded"])
+@pytest.mark.parametrize("act", ["Flip", "Flip sprite", "Position", "Rotation"])
+def test_a_joined_object_goes_along_with_a_jump_and_stays_through_a_flip(kind, act):
+    s = Sheet()
+    s.add("Once") >> s.add("PhysicsJoint", objectType="B", jointType=kind, offsetX=64)["on"]
+    if act == "Position":
+        s.number(s.key("F"), 320) >> s.add("Position")["+x"]
+    elif act == "Rotation":
+        s.number(s.key("F"), 90) >> s.add("Rotation")
+    else:
+        s.key("F") >> s.add("Flip", spriteOnly=act != "Flip")["toggle"]
+    owner = type_("A", s, (0, 0), body={"movable": True})
+    player = tick(tap(play(owner, type_("B", None, (50, 50)), frames=5), "F"), 30)
+    wanted = {"Position": [10, 0, 12, 0], "Rotation": [0, 0, 0, -2]}.get(act, [0, 0, 2, 0])
+    assert [*place(player), *places(player)[0]] == approx(wanted, abs=0.01)
+
+
 def test_a_joint_is_made_once_destroyed_and_broken():
     player = hanging(joined(offsetX=64))
     assert [len(places(tick(tap(player, each)))) for each in "ABCA"] == [1, 0, 0, 1]

@@ -78,6 +78,16 @@ def test_a_light_ball_that_falls_on_a_heavy_one_shoots_up(gap, height):
     assert max(speeds) == approx((2 * 9.81 * height) ** 0.5 * 2.9 / 1.1, rel=0.05)
 
 
+@pytest.mark.parametrize("kind", ["static", "kinematic"])
+@pytest.mark.parametrize("start", [-0.3, -0.31, -0.32])
+def test_a_ball_does_not_strike_others_through_a_wall(kind, start):
+    wall = Collider(Box((0.02, 1, 1)), material=Material(0, 0, restitution_combine="multiply"))
+    world = world_with(Body(kind, (wall,)))
+    for key, x in enumerate((start, 0.04, 0.097)):
+        world.add(key, ball(0.0285), Pose((x, 0, 0)), Velocity((0 if key else 8, 0, 0)))
+    assert [each[0] for each in speeds_after(world, 3)[1:]] == [0, 0]
+
+
 def test_balls_that_a_filter_keeps_apart_pass_through_each_other():
     world = world_with(Body("static"))
     world.add(0, ball(0.5, filter=Filter(1, 1)), Pose((-1, 0, 0)), Velocity((5, 0, 0)))

@@ -5,7 +5,8 @@ whatever is no longer where the engine last left it is put there.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from itertools import compress
 from math import atan2, remainder, tau
@@ -16,7 +17,7 @@ from ...physics.bodies import Body, Collider, Joint, JointLimit, Material, Pose,
 from ...physics.world import World
 from ...runtime.machine import Machine
 from .instances import Instances
-from .outlines import FrontOutline, PlacedOutline, Point, colliders_of
+from .outlines import FrontOutline, PlacedOutline, Point, colliders_of, plane_pose, rotated
 from .physics_settings import CAPSULE, POLYGON, RECTANGLE, BodySettings, LevelSettings
 from .placements import Placements
 from .poses import CELL, PIXELS_A_SECOND
@@ -78,7 +79,9 @@ class Bodies:
 
         They are movable, have been moved, have a region, or began by overlapping a listener.
         """
-        instances.tables[None] += [self._spins, self.loose]
+        self._joined: dict[int, tuple[int, ...]] = table("flowlab/joined")
+        """By instance, those that it has been joined to. Each is the key of its joint."""
+        instances.tables[None] += [self._spins, self.loose, self._joined]
 
     @property
     def world(self) -> World:
@@ -119,7 +122,35 @@ class Bodies:
         for instance, velocity in velocities:
             self.world.set_velocity(instance, *velocity)
         for key, joint in joints:
-            self.world.set_joint(key, joint)
+            self.join(key, joint)
+
+    def join(self, key: int, joint: Joint) -> None:
+        """Add a joint. Its second body goes along when a behaviour places its first."""
+        self.world.set_joint(key, joint)
+        if joint.first is not None:
+            kept = (e for e in self._joined.get(joint.first, ()) if e in self.world.joints)
+            self._joined[joint.first] = tuple(dict.fromkeys([*kept, key]))
+
+    @contextmanager
+    def flipping(self, instance: int) -> Iterator[None]:
+        """Have an instance's joints stay where they are, though mirroring turns its body."""
+        world = self.world if self._joined else None
+        keys = (*self._joined.get(instance, ()), instance)
+        if not (world and (keys := tuple(filter(world.joints.__contains__, keys)))):
+            yield
+            return
+        self.update(instance)
+        before = self._placements.of(instance).angle
+        yield
+        back = before - self._placements.of(instance).angle
+        for key in keys:
+            joint = world.joints[key]
+            if key == instance:
+                joint = joint._replace(second_frame=_turned(joint.second_frame, back))
+            else:
+                joint = joint._replace(first_frame=_turned(joint.first_frame, back))
+            world.set_joint(key, joint)
+        self.update(instance, carries=False)
 
     def step(self, seconds: float) -> None:
         """Simulate for a time, and give the instances their bodies' poses."""
@@ -195,7 +226,7 @@ class Bodies:
         lineage = self._instances.level.types[type_].lineage
         return tuple(region for each in lineage for region in self._regions.get(each, ()))
 
-    def update(self, instance: int) -> None:
+    def update(self, instance: int, carries: bool = True) -> None:
         """Add, move, change or remove an instance's body, as the instance now is."""
         world, instances = self.world, self._instances
         now, before = self._placements.all().get(instance), self._known.get(instance)
@@ -211,6 +242,8 @@ class Bodies:
             self.loose[instance] = None
         if before and before[:3] != now[:3]:
             world.place(instance, now.pose)
+            for other in self._joined.get(instance, ()) if carries else ():
+                self._carry(other, before, now)
             if was_loose and before.outline == now.outline and instance not in self._changed:
                 return
         drag, is_enabled = self.level_settings.drag, instance not in instances.disabled
@@ -224,6 +257,18 @@ class Bodies:
             # A hull's normals lean a little out of the plane. Other joints have their objects' ids.
             if settings.movable and now.outline.shape in (CAPSULE, POLYGON):
                 world.set_joint(-1 - instance, Joint(None, instance, limits=(JointLimit((2,)),)))
+
+    def _carry(self, other: int, before: PlacedOutline, now: PlacedOutline) -> None:
+        """Move a joined instance as the one that it is fixed to has been. A string only pulls."""
+        joint, own = self.world.joints.get(other), self._known.get(other)
+        if joint is None or joint.limits[0].high or own is None:
+            return
+        if own == self._placements.all().get(other):  # Or else a behaviour has placed it too.
+            turn = now.angle - before.angle
+            x, y = rotated(own.x - before.x, own.y - before.y, turn)
+            self._instances.move(other, (now.x + x) * CELL, -(now.y + y) * CELL)
+            self._instances.turn_in_level(other, remainder(turn, tau))
+            self.update(other)
 
     def _update_all(self) -> None:
         placements, known = self._placements.all(), self._known
@@ -253,6 +298,12 @@ class Bodies:
 
     def _is_turned_by_engine(self, instance: int) -> bool:
         return self._instances.settings(instance).rotates and self.is_movable(instance)
+
+
+def _turned(frame: Pose, angle: float) -> Pose:
+    """Return a frame in the plane, turned about its body's origin."""
+    (x, y, _), (_, _, z, w) = frame
+    return plane_pose(*rotated(x, y, angle), 2 * atan2(z, w) + angle)
 
 
 def _capped(speed: float) -> float:

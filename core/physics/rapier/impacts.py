@@ -4,14 +4,14 @@ Rapier solves all the contacts of a step together, so a row of balls that is str
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 import rapier3d as rp
 from numpy.typing import NDArray
 
-from ..bodies import Body, Contact, Filter, Touch
+from ..bodies import Body, Contact, Filter, RayHit, Touch
 from ..contact_rules import combined
 from .queries import EngineQueries
 
@@ -56,7 +56,10 @@ class Impacts:
                 break
             a, b = pairs[found]
             bounce = self._restitution(balls[a], balls[b])
-            if not (bounce and let_collide(balls[a].key, balls[b].key)):
+            is_allowed = bounce and let_collide(balls[a].key, balls[b].key)
+            if not (
+                is_allowed and self._would_touch(balls[a], balls[b], run.meeting(found), radii)
+            ):
                 run.is_left[found] = True
                 continue
             impulse = run.collide(found, bounce)
@@ -100,8 +103,7 @@ class Impacts:
         found = {each.touch[1:]: (each.point, np.array(each.normal)) for each in touched}
         if (speed := _lengths(ball.velocity)) > SLOWEST:
             way = ball.velocity * (seconds + 2 * ball.radius / speed)
-            start, end = (tuple(each.tolist()) for each in (ball.place, ball.place + way))
-            hit = self._engine.cast_ray(start, end, Filter(), lambda key, _: self._is_static(key))
+            hit = self._cast(ball.place, ball.place + way, self._is_static)
             if hit and hit.fraction:
                 point = tuple(ball.place + way * hit.fraction)
                 found.setdefault((hit.body, hit.collider), (point, -np.array(hit.normal)))
@@ -109,6 +111,20 @@ class Impacts:
             if self._is_static(key):
                 centre = point + inward / _lengths(inward) * FLAT
                 yield Ball(key, collider, centre, np.zeros(3), FLAT, 0.0)
+
+    def _would_touch(
+        self, ball: Ball, other: Ball, meeting: tuple[Floats, Floats], balls: Container[int]
+    ) -> bool:
+        """Whether a surface is really where a ball would meet it, or nothing parts two balls."""
+        if not other.inverse_mass:
+            place, towards = meeting
+            end = place + towards * 1.1 * ball.radius
+            return bool(self._cast(place, end, lambda key: key == other.key))
+        return not self._cast(ball.place, other.place, lambda key: key not in balls)
+
+    def _cast(self, start: Floats, end: Floats, accepts: Callable[[int], bool]) -> RayHit | None:
+        line = tuple(start.tolist()), tuple(end.tolist())
+        return self._engine.cast_ray(*line, Filter(), lambda key, _: accepts(key))
 
     def _is_static(self, key: int) -> bool:
         return key in self._bodies and self._bodies[key].type == "static"
@@ -155,6 +171,12 @@ class _Run:
         self._times[meets] = room[meets] / (closing[meets] + np.sqrt(square[meets]))
         found = int(self._times.argmin())
         return found if self._times[found] <= seconds else None
+
+    def meeting(self, pair: int) -> tuple[Floats, Floats]:
+        """Return where the first of that pair is when it meets, and the direction to the other."""
+        ends = [self._first[pair], self._second[pair]]
+        first, second = self.places[ends] + self.velocities[ends] * self._times[pair]
+        return first, (second - first) / _lengths(second - first)
 
     def collide(self, pair: int, bounce: float) -> float:
         """Bring the pair that `next_pair` has found together. Return the impulse that parts it."""

@@ -100,7 +100,8 @@ def flip(context: BehaviourContext) -> Actions:
         def change(instance: int, _value: Value) -> None:
             if (is_flipped := flipped.get(instance, False)) != wanted:
                 flipped[instance] = not is_flipped
-                mirror(instance)
+                with context.game.bodies.flipping(instance):
+                    mirror(instance)
 
         return change
 

@@ -190,7 +190,7 @@ def physics_joint(context: BehaviourContext) -> Actions:
         joined[instance] = other
         bodies.update(instance)
         bodies.update(other)
-        bodies.world.set_joint(other, _joint(context, instance, other))
+        bodies.join(other, _joint(context, instance, other))
         return on(instance, value)
 
     def destroy(instance: int, value: Value) -> Step | None:
