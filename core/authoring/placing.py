@@ -95,6 +95,10 @@ class RecordingIndex:
     def own_materials(self, target: Target, within: Instance) -> list[int]:
         return list(self._ask("own_materials", within, target))
 
+    def first_material(self, target: Target, within: Instance) -> Target:
+        found: Target = self._ask("first_material", within, target)
+        return found
+
     def is_see_through(self, material: int) -> bool:
         return bool(self._ask_scene("is_see_through", material))
 
@@ -124,8 +128,8 @@ class RecordingIndex:
 
 def _pointers(method: str, answer: Value) -> tuple[list[str], Value]:
     """Return the members of the scene that an answer names, and whatever else it says."""
-    if answer is None:
-        return [], ()
+    if answer is None or method == "first_material":
+        return [], (answer,)
     if method in ("node", "placing_node", "parent_node", "body", "trigger"):
         return [f"/nodes/{answer}"], None
     if method == "material_looks":

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple, Protocol
 
 from ..values import Vector
-from .model import OBJECT, Instance, Target
+from .model import MATERIAL, OBJECT, Instance, Target
 
 NO_TURN = (0.0, 0.0, 0.0, 1.0)
 
@@ -112,6 +112,9 @@ class SceneIndex(NodeIndex, Protocol):
     def own_materials(self, target: Target, within: Instance) -> list[int]:
         """Return an object's materials in all its looks, as ones that no other object shares."""
 
+    def first_material(self, target: Target, within: Instance) -> Target:
+        """Return the first material that an object has, or else that one below it has."""
+
     def is_see_through(self, material: int) -> bool:
         """Whether the alpha of a material's base colour counts."""
 
@@ -192,6 +195,9 @@ class AnyScene:
 
     def own_materials(self, target: Target, within: Instance) -> list[int]:
         return [target.id]
+
+    def first_material(self, target: Target, within: Instance) -> Target:
+        return Target(MATERIAL, 0, target.name)
 
     def is_see_through(self, material: int) -> bool:
         return False

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
-from bpy.types import ID, Action, AnimData, FCurve, NlaStrip, Object
+from bpy.types import ID, Action, AnimData, FCurve, NlaStrip, Object, Scene
 from numpy.typing import NDArray
 
 from ..scene_map.dependencies import animation_data_of, drivers_of
@@ -16,6 +16,8 @@ from .fields import GONE, Field, FieldValue, OutlinerEye
 
 BEZIER = 2
 """Blender's number for that interpolation. Those of the easing functions are higher."""
+MOVING = ("GENERATOR", "FNGENERATOR", "NOISE")
+"""The F-curve modifiers that make a value change without keys."""
 
 
 def action_curves(user: "ActionUser | None") -> Any:
@@ -85,6 +87,16 @@ def all_curves(action: Action) -> list[FCurve]:
     layers = getattr(action, "layers", None)
     bags = [bag for strip in layers[0].strips for bag in strip.channelbags] if layers else [action]
     return [curve for bag in bags for curve in getattr(bag, "fcurves", ())]
+
+
+def played_range(action: Action, scene: Scene) -> tuple[float, float]:
+    """Return an Action's first and last frame. One of modifiers alone has those of the scene."""
+    first, last = (action.frame_range if action.use_frame_range else action.curve_frame_range)[:]
+    if first == last and not action.use_frame_range:
+        modifiers = (each for curve in all_curves(action) for each in curve.modifiers)
+        if any(not each.mute and each.type in MOVING for each in modifiers):
+            return scene.frame_start, scene.frame_end
+    return first, last
 
 
 def digest(action: Action) -> str:

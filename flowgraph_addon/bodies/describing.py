@@ -8,7 +8,8 @@ A description is a node's KHR_physics_rigid_bodies object that needs no document
 - A `geometry` has a `shape`, a linked `mesh`, or in `fit` one of Blender's shapes, which is yet to
   be fitted to the object's mesh.
 - A trigger with neither a `geometry` nor `nodes` is made of the triggers of its children.
-- A joint's `ends` have the `connectedNode`, or else the `objects` of a constraint.
+- A joint's `ends` have the `connectedNode`, or else the `objects` of a constraint. `offset` has the
+  rows of the matrix from the joint's object to the connected one, as they were imported.
 """
 
 import re

@@ -43,6 +43,16 @@ def is_stretched(place: Place, blocks: Blocks) -> bool:
     )
 
 
+def offset_between(first: object, second: object) -> Matrix | None:
+    """Return the matrix from one object to another, unless a bone or an animation places either."""
+    if not (isinstance(first, Object) and isinstance(second, Object)):
+        return None
+    placing = (each for own in (first, second) for each in (own, *coordinates.ancestors(own)))
+    if any(e.animation_data or e.parent_type == "BONE" or not is_object_plain(e) for e in placing):
+        return None
+    return _authored(first).inverted_safe() @ _authored(second)
+
+
 def _authored(each: Object) -> Matrix:
     if not is_object_plain(each) or each.parent_type == "BONE":
         return each.matrix_world

@@ -22,7 +22,7 @@ from ...core.scene.rigid_bodies import BodySpace
 from ...core.values import Vector
 from ..bodies import describing, shapes, world
 from ..bodies.gravity import Gravity, gravity_of
-from ..bodies.poses import authored_space, authored_world, is_stretched
+from ..bodies.poses import authored_space, authored_world, is_stretched, offset_between
 from ..nodes.typed_api import given
 from ..scene_map import coordinates
 from ..scene_map.blocks import BAKED, TEMPORARY, instanced_collection
@@ -333,11 +333,19 @@ class BodyMapper:
             self._warn(place, "does not have two rigid bodies to join, and is left out")
             return None
         if "connectedNode" in ends:
-            return list(map(self._nodes.node, found))
+            return [self._nodes.node(place), self._connected_frame(ends, *found)]
         move, turn, _ = authored_world(place, self._blocks, self._starts).decompose()
         frame = Matrix.LocRotScale(move[:], turn, None)
         placed = map(self._placing, found)
         return [self._add_frame(frame, each, (place, end)) for end, each in enumerate(placed)]
+
+    def _connected_frame(self, ends: Json, joint: Place, connected: Place) -> int:
+        """Return an imported joint's second node. If the two were moved apart, that is new."""
+        now, then = offset_between(self._holder(joint), self._holder(connected)), ends.get("offset")
+        if now is None or then is None or np.allclose(np.array(now), then, rtol=1e-3, atol=1e-3):
+            return self._nodes.node(connected)
+        frame = authored_world(joint, self._blocks) @ Matrix(then)
+        return self._add_frame(frame, connected, (joint, 1))
 
     def _placing(self, place: Place) -> Place:
         """Return the armature of a skinned mesh, whose own transform a file drops, or the place."""

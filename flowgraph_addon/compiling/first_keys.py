@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from bpy.types import Scene
+
 from ..bindings import fcurves
 from ..bindings.fields import GONE, Field, FieldValue
 from .scene_mapper import Clip
@@ -25,9 +27,9 @@ class FirstKey(NamedTuple):
     value: FieldValue
 
 
-def first_keys(clip: Clip) -> Iterator[FirstKey]:
+def first_keys(clip: Clip, scene: Scene) -> Iterator[FirstKey]:
     """Yield each property that a clip keys, but for those in node trees."""
-    first = min(each.action.frame_range[0] for each in clip.users.values())
+    first = min(fcurves.played_range(each.action, scene)[0] for each in clip.users.values())
     for block, assignment in clip.users.items():
         by_path = defaultdict(list)
         for curve in filter(fcurves.is_played, fcurves.action_curves(assignment) or ()):

@@ -240,7 +240,8 @@ class ProgramBuilder:
             animation = model.animations.get(f"/animations/{index}")
             if animation and any(fcurves.is_playing(b, a.action) for b, a in clip.users.items()):
                 animation.apply(0.0, values)
-                program.first_keys += first_keys(clip) if program.followers.holds_shapes else ()
+                if program.followers.holds_shapes:
+                    program.first_keys += first_keys(clip, self.mapper.scopes.scene)
                 program.poses |= {model.pointers[slot]: values[slot] for slot in animation.slots}
 
 

@@ -148,7 +148,7 @@ class ActionSampler:
         is_imported = self._map.animations[index].is_imported
         if not actions or (is_imported and self._is_as_imported(clip, actions)):
             return self._with_all_weights(index, {})
-        ranges = [(e.frame_range if e.use_frame_range else e.curve_frame_range)[:] for e in actions]
+        ranges = [fcurves.played_range(each, self._scene) for each in actions]
         ranges += filter(None, [clip.frames])
         render = self._scene.render
         fps = (is_imported and self._map.fps) or render.fps / render.fps_base

@@ -20,7 +20,7 @@ from ..bindings.nodes import Placement
 from ..nodes.targets import target_of
 from ..scene_map.blocks import generates_instances
 from ..scene_map.coordinates import ancestors
-from ..scene_map.dependencies import action_holders, skin_modifier
+from ..scene_map.dependencies import action_holders, first_material, skin_modifier
 from ..scene_map.material_variants import has_variants, variant_materials, variant_names
 from ..scene_map.model import MappedAnimation, Place, SceneMap
 from . import assemblies
@@ -160,6 +160,12 @@ class SceneMapper:
         if found := [index for each in surfaces for index in self.looks.own_materials(each)]:
             return found
         raise TargetError(f"{target.name} has no material.")
+
+    def first_material(self, target: Target, within: Instance) -> Target:
+        objects = self._blocks.all(each.object for each in self._surfaces(target, within))
+        if found := first_material(objects):
+            return target_of(found)
+        raise TargetError(f"{target.name} has no material to give.")
 
     def is_see_through(self, material: int) -> bool:
         return self.map.members[MATERIALS][material].alpha_mode in ("BLEND", "MASK")

@@ -18,6 +18,7 @@ from ...core.physics.shapes import Hull, TriangleMesh
 from ...core.scene.rigid_bodies import SceneCollider
 from ..bodies import describing, filling, shapes
 from ..bodies.constraints import fill_constraint
+from ..bodies.poses import offset_between
 from ..nodes.typed_api import given
 from ..storage import body_records
 from ..storage.body_records import BodyRecord
@@ -151,6 +152,8 @@ class BodyImport:
         if joint := own.get("joint"):
             other = self._holder(int(joint.pop("connectedNode")))
             joint["ends"] = {"connectedNode": body_records.add_link(holder, other)}
+            if (offset := offset_between(holder, other)) is not None:
+                joint["ends"]["offset"] = [row[:] for row in offset[:]]
 
     def _mesh_geometry(self, read: Hull | TriangleMesh, holder: Owner) -> Json:
         """Return a geometry that follows the object's own mesh if it is that, or else a copy."""

@@ -12,7 +12,7 @@ from ..nodes.behaviours import behaviours_of
 from ..nodes.node_data import OperationNode
 from ..nodes.typed_api import given
 from ..scene_map import coordinates, material_variants
-from ..scene_map.dependencies import action_holders, rigs_of
+from ..scene_map.dependencies import action_holders, first_material, rigs_of
 from .surfaces import provide_materials, surfaces_of
 
 SHOW_OR_HIDE = "artist/showOrHide"
@@ -47,14 +47,19 @@ def _has_action(owner: Object) -> bool:
     return any(user for each in action_holders(owner) for user in fcurves.action_users(each))
 
 
+def _animated_parts(top: Object) -> list[Object]:
+    """Return what has an Action of an object with its rig and skins, or else of its children."""
+    skins = (each for each in top.children if top in rigs_of(each))
+    character = list(filter(_has_action, [top, *rigs_of(top), *skins]))
+    return character or list(filter(_has_action, top.children_recursive))
+
+
 def play(chosen: Selection) -> Recipe:
     active = chosen.active
-    skins = (each for each in active.children if active in rigs_of(each))
-    character = list(dict.fromkeys([active, *rigs_of(active), *skins]))
-    choices = (chosen.others, character, active.children_recursive)
-    animated = next(filter(None, (list(filter(_has_action, each)) for each in choices)), None)
-    if animated is None:
-        raise UnfitSelectionError(f"{active.name} has no Action. Give it keyframes first")
+    others = [each for top in chosen.others for each in _animated_parts(top)]
+    if not (animated := list(dict.fromkeys(others or _animated_parts(active)))):
+        lacking = chosen.others[0] if chosen.others else active
+        raise UnfitSelectionError(f"{lacking.name} has no Action. Give it keyframes first")
     # The Action stays empty, which is the target's own, and so is right on a copy too.
     targets = [None if each == active else each for each in animated]
     return Recipe({"count": len(targets)}, {"Target": targets})
@@ -134,7 +139,9 @@ def switch_material(chosen: Selection) -> Recipe:
     if not (targets := _painted(chosen)):
         why = f"Select the objects that get {material.name}, and {active.name} last"
         raise UnfitSelectionError(why)
-    return Recipe({"count": len(targets)}, {"Target": targets, "Material": [material]})
+    # An empty field is the object's own material, and so is right on a copy too.
+    fixed = [] if material == first_material([active]) else [material]
+    return Recipe({"count": len(targets)}, {"Target": targets, "Material": fixed})
 
 
 def switch_variant(chosen: Selection) -> Recipe:

@@ -124,7 +124,8 @@ def push(build: TreeBuilder) -> None:
 
 def switch_material(build: TreeBuilder, count: int = 1) -> None:
     targets, material = build.inputs("Target", OBJECT, count), build.input("Material", MATERIAL)
-    switches = [build.add("switchMaterial", {}, object=e, material=material) for e in targets]
+    own: Settings = {"from_self": True}
+    switches = [build.add("switchMaterial", own, object=e, material=material) for e in targets]
     build.row(build.add("onClick", {}), "out", switches)
 
 

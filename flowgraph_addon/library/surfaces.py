@@ -26,15 +26,20 @@ def surfaces_of(top: Object) -> Iterator[Object]:
     uids = {each.session_uid for each in found}
     found += (each for each, parent in skins.items() if parent.object in uids and each not in found)
     for each in found:
-        if each.type in SURFACES:
+        if _has_surface(each):
             yield each
         if each.instance_type == "COLLECTION" and each.instance_collection:
             found.extend(e for e in each.instance_collection.all_objects if e not in found)
 
 
+def _has_surface(each: Object) -> bool:
+    """Geometry Nodes can make a mesh on hair, a point cloud and the like."""
+    return each.type in SURFACES or any(own.type == "NODES" for own in each.modifiers)
+
+
 def provide_materials(top: Object) -> None:
     """Give a material to an object that has none or, if it has no surface, to those below it."""
-    for each in [top] if top.type in SURFACES else surfaces_of(top):
+    for each in [top] if _has_surface(top) else surfaces_of(top):
         if each.active_material is None and each.data and each.data.is_editable:
             each.active_material = _grey_material(each.name)
 

@@ -15,6 +15,8 @@ from ..bindings.plain_poses import wrapped
 
 Track = Sequence[FieldValue] | NDArray[np.float32]
 """What a field holds at each of some frames."""
+CURVE_COUNT = "flowgraph_baked_curves"
+"""The custom property that says how many F-curves a bake has given an Action."""
 BATCH = 50_000
 """How many values of like fields are turned into keyframes together."""
 
@@ -55,6 +57,11 @@ class ActionWriter:
             made.foreach_set("co", points)
             made.foreach_set("interpolation", interpolations)
             curve.update()
+
+    def finish(self) -> Action:
+        """Return the Action, once all is keyed."""
+        self.action[CURVE_COUNT] = len(self._curves)
+        return self.action
 
 
 def keyframes(

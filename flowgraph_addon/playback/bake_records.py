@@ -13,16 +13,22 @@ import bpy
 from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty, StringProperty
 from bpy.types import ID, Action, Collection, Object, PropertyGroup, Scene
 
+from ...core.formats.gltf.exporting.hierarchy import NUMBERED
 from ..bindings.authored_values import BLOCK_FIELDS, HOLDERS, address_text
+from ..bindings.fcurves import all_curves
 from ..bindings.fields import GONE, Field, FieldValue, NamedItem, OutlinerEye
 from ..scene_map.blocks import BAKED
 from ..scene_map.coordinates import ancestors
 from ..scene_map.dependencies import data_of
 from . import bake_tracks
+from .bake_actions import CURVE_COUNT
+from .edited_copies import tell
 from .object_collections import ObjectCollections
 
 FORMAT = 1
 EYE = "eye"
+BAKED_NAME = "flowgraph_baked_name"
+"""The custom property with the name that a bake has given to one of its objects."""
 
 OVERRIDABLE: Any = {"LIBRARY_OVERRIDABLE"}
 INSERTABLE: Any = {*OVERRIDABLE, "USE_INSERTION"}
@@ -87,6 +93,8 @@ class BakeWriter:
         if block.override_library:  # A copy of an override would be reset when the file opens.
             block.make_local(clear_liboverride=True)
         block[BAKED] = self._name
+        if isinstance(block, Object):
+            block[BAKED_NAME] = _stem(block.name)
         if hasattr(block, "flowgraph_bakes"):
             _records_of(block).clear()
 
@@ -165,7 +173,9 @@ def owns(block: ID) -> bool:
 
 def set_aside() -> bool:
     """Make the open file as it was before any bake. Says whether that changed anything."""
-    return _switch_all(_records(), is_aside=True)
+    if records := _records():
+        records = _records() if _release_renamed_objects() else records
+    return _switch_all(records, is_aside=True)
 
 
 def put_back() -> None:
@@ -186,6 +196,8 @@ def aside() -> Iterator[None]:
 
 def remove(scene: Scene) -> None:
     """Remove a scene's bake, and any that no scene has. The others are left set aside."""
+    _release_renamed_objects()
+    _keep_further_keys()
     records, own = _records(), _records_of(scene).keys()
     kept = {each.name for block, each in records if isinstance(block, Scene) and block != scene}
     # A copy of a scene has the same bake, on data-blocks of its own.
@@ -210,6 +222,31 @@ def remove(scene: Scene) -> None:
     for each in _owned(*HOLDERS, "actions"):
         if goes(each, each[BAKED]):
             del each[BAKED]
+
+
+def _release_renamed_objects() -> bool:
+    """Leave to the user those of bakes' objects that they have renamed. Says whether any are."""
+    named = (each for each in _owned("objects") if each.get(BAKED_NAME) is not None)
+    renamed = [each for each in named if _stem(each.name) != each[BAKED_NAME]]
+    for each in renamed:
+        del each[BAKED], each[BAKED_NAME]
+        each.property_unset("flowgraph_bakes")
+    return bool(renamed)
+
+
+def _stem(name: str) -> str:
+    """Return a name without the number that Blender gives a copy, for which it may cut it."""
+    return NUMBERED.sub("", name)[:50]
+
+
+def _keep_further_keys() -> None:
+    """Keep each baked Action in which the user has keyed something else."""
+    for each in _owned("actions"):
+        count = each.get(CURVE_COUNT)
+        if count is not None and isinstance(each, Action) and len(all_curves(each)) > count:
+            each.use_fake_user = True
+            del each[CURVE_COUNT]
+            tell(f"What you keyed after the bake is kept in the Action {each.name}.")
 
 
 def _only_assigned(block: ID, record: BakeRecord) -> Iterator[Action]:

@@ -102,7 +102,7 @@ class Bake:
             overruled = {key: action for key, action in self._hiding.items() if key not in played}
             played |= overruled
             for owner in dict.fromkeys([*played, *self._actions]):
-                baked = self._actions[owner].action if owner in self._actions else None
+                baked = self._actions[owner].finish() if owner in self._actions else None
                 self._writer.animate(*owner, baked, played.get(owner), owner in overruled)
         timeline_tweaks.evaluate_frame(self._scene, tweaks)
         return count + len(tracks)
@@ -206,11 +206,12 @@ class Bake:
         shown = {tuple(each.get() for each in materials): original}
         hidden = {}
         for field in (Field(original, name) for name in HIDING):
-            curves = fcurves.curves_of(field)
+            source = _take_driver(field) if bake_records.owns(original) else field
+            curves = fcurves.curves_of(source)
             frames = map(self._clock.keyed_frame, self._frames)
-            keyed = (fcurves.evaluate(field, curves, frame) for frame in frames)
+            keyed = (fcurves.evaluate(source, curves, frame) for frame in frames)
             hidden[field.attribute] = tracks.get(field) or list(keyed)
-            if curves:
+            if curves and source == field:
                 self._hiding[original, ""] = field.block.animation_data.action
         for look in (each for each in looks if each not in shown):
             copy = shown[look] = self._plain_copy(original)
@@ -259,6 +260,16 @@ class Bake:
                 self._writer.own(writer.action)
             self._writer.remember(field)
             writer.key(holder.path_from_id(field.attribute), keys)
+
+
+def _take_driver(field: Field) -> Field:
+    """Remove the driver by which a copy hides with its instancer, and return what it has read."""
+    for _, curve in drivers_of(field.block):
+        read = [(each.block, each.path) for each in inputs_of(curve)]
+        if curve.data_path == field.attribute and [path for _, path in read] == [field.attribute]:
+            field.block.driver_remove(field.attribute)
+            return field._replace(block=read[0][0])
+    return field
 
 
 def _paths_of(data: AnimData) -> set[str]:

@@ -36,7 +36,7 @@ def of_scene(scene: Scene, assets: list[RunningAsset]) -> list[object]:
     materials = cache(lambda data: _uids(getattr(data, "materials", ())))
     return [
         {each.session_uid: _structure(each, materials) for each in objects},
-        [_action(each) for each in bpy.data.actions if each.session_uid in played],
+        [_action(each, scene) for each in bpy.data.actions if each.session_uid in played],
         _instances(scene, objects, instanced),
         [_extent(each) for running in assets for each in _measured(running)],
         {each.session_uid: each.matrix_basis.copy() for each in still},
@@ -45,8 +45,8 @@ def of_scene(scene: Scene, assets: list[RunningAsset]) -> list[object]:
     ]
 
 
-def _action(each: Action) -> object:
-    return fcurves.digest(each), each.use_frame_range and each.frame_range[:]
+def _action(each: Action, scene: Scene) -> object:
+    return fcurves.digest(each), each.use_frame_range, fcurves.played_range(each, scene)
 
 
 def _instances(scene: Scene, objects: list[Object], instanced: set[Object]) -> object:

@@ -47,6 +47,11 @@ def action_holders(each: Object) -> list[ID]:
     return [each, *(data := data_of(each)), *groups_in(data)]
 
 
+def first_material(objects: Iterable[Object]) -> bpy.types.Material | None:
+    """Return the material in the first slot of some objects that has one."""
+    return next(filter(None, (slot.material for e in objects for slot in e.material_slots)), None)
+
+
 def group_nodes(block: ID) -> list[Any]:
     """Return the group nodes of a node group, material or light."""
     tree = block if isinstance(block, NodeTree) else getattr(block, "node_tree", None)

@@ -3,7 +3,7 @@
 import bpy
 import pytest
 from support import takes
-from support.authoring import cube, key, ops
+from support.authoring import add, behaviour, cube, key, link, ops
 from support.fidelity import building
 from support.fidelity.building import assign, behave, select
 from support.inside import module, step
@@ -239,6 +239,37 @@ def test_the_copies_of_an_instance_are_hidden_and_masked_as_it_is(is_baked):
     assert copy.users_collection == (home,) and copy.is_holdout and not copy.visible_shadow
     ops.remove_bake() if is_baked else end(True)
     assert home.objects[:] == [instancer] and not parts_shown()
+
+
+def test_a_baked_copy_that_is_renamed_outlasts_the_bake():
+    *_, home = spinning_instance()
+    ops.bake()
+    parts_shown()[0].name = "Prop"
+    step(1)
+    ops.stop()
+    ops.remove_bake()
+    assert [(each.name, each.users_collection) for each in parts_shown()] == [("Prop", (home,))]
+
+
+def test_keys_that_are_added_to_a_baked_action_outlast_it(capfd):
+    behave("SPIN", wheel := cube("Wheel"))
+    ops.bake()
+    wheel.keyframe_insert("scale")
+    ops.remove_bake()
+    (kept,) = bpy.data.actions
+    assert kept.use_fake_user and f"the Action {kept.name}." in capfd.readouterr().out
+
+
+def test_the_baked_looks_of_an_instance_hide_with_its_keys():
+    takes.paint("Red", (1, 0, 0, 1), part := cube("Part"))
+    tree = behaviour(part)
+    switch = add(tree, "artist/switchMaterial", {"material": takes.paint("Blue", (0, 0, 1, 1))})
+    link(add(tree, "artist/onStart"), 0, switch, 0)
+    key(building.instance(building.gather("Kit", [part])), "hide_render", {9: True, 1: False})
+    ops.bake()
+    for frame, count in ((5, 1), (12, 0)):
+        bpy.context.scene.frame_set(frame)
+        assert sum(not each.hide_render for each in parts_shown()) == count
 
 
 def test_the_baked_copies_of_an_instance_have_its_eye():

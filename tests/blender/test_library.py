@@ -158,6 +158,46 @@ def test_an_assets_glow_does_not_reach_its_tinted_instance(tmp_path):
     judge.compare(tmp_path / "out.glb", [HOVER])
 
 
+def test_play_action_finds_the_action_of_a_targets_rig_or_children():
+    armature, skin = building.rig("Rig", paint())
+    building.keyframes(armature.pose.bones[-1], "location", (0, 1, 0))
+    group = building.new_object("Cupboard")
+    building.keyframes(door := pyramid("Door", parent=group), "rotation_euler", (0, 0, 1))
+    behave("PLAY", pyramid("Button"), skin, group)
+    (made,) = named("Button").flowgraph_behaviours
+    assert {made.field(each).object for each in ("Target", "Target 2")} == {armature, door}
+
+
+def test_a_copy_of_a_swatch_gives_its_own_material(tmp_path):
+    swatch = pyramid("Swatch", paint(colour=(0, 1, 0, 1)), location=(0, 6, 0))
+    behave("SWITCH_MATERIAL", swatch, pyramid("Chair", paint(), location=(6, 0, 0)))
+    building.select(swatch)
+    bpy.ops.object.duplicate()
+    bpy.context.object.location.y, bpy.context.object.active_material = 0, paint(colour=(*BLUE, 1))
+    picture = judge.compare(tmp_path / "out.glb", [CLICK])[1][-1]
+    assert part(picture, "Chair").look[:3] == pytest.approx(BLUE)
+
+
+def test_an_action_of_modifiers_alone_plays_as_on_the_timeline(tmp_path):
+    bpy.ops.curve.primitive_bezier_circle_add(radius=4)
+    path, car = bpy.context.object, pyramid("Car", paint())
+    (follow := car.constraints.new("FOLLOW_PATH")).target = path
+    building.select(car)
+    bpy.ops.constraint.followpath_path_animate(constraint=follow.name, owner="OBJECT")
+    behave("LOOP", path)
+    later = timeline_picture(25)
+    bpy.context.scene.frame_set(1)
+    played = judge.compare(tmp_path / "out.glb", [LEAVE._replace(steps=60)])[1][-1]
+    assert_same(later, played, "the timeline and Play")
+
+
+def test_a_mesh_that_nodes_make_on_hair_can_take_a_behaviour():
+    building.select(hair := building.new_object("Rope", bpy.data.hair_curves.new("Rope")))
+    bpy.ops.node.new_geometry_nodes_modifier()
+    behave("TOGGLE", hair)
+    assert len(hair.flowgraph_behaviours) == 1
+
+
 @pytest.mark.parametrize("kind", ["FACE_CAMERA", "MOVE_TO"])
 def test_an_object_is_aimed_and_moved_in_a_file_without_its_parent(kind, tmp_path):
     group = building.new_object("Group", location=(1, 0, 0), rotation_euler=(0, 0, 0.5))

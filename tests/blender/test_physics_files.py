@@ -317,3 +317,15 @@ def test_a_floor_that_is_compressed_with_draco_holds_a_box(tmp_path, out, is_sho
     assert run(path, 60, "Box")[0, 2] == approx(0.5, abs=0.002)
     assert bpy.ops.import_scene.gltf(filepath=str(path)) == {"FINISHED"}
     assert as_in_file(out, 60, "Box")[0, 2] == approx(0.5, abs=0.002)
+
+
+@pytest.mark.parametrize("moved", ["arm", "pivot"])
+def test_an_imported_joint_is_made_where_its_objects_have_been_moved(moved, tmp_path):
+    inside.bring_in(playground().save(tmp_path / "in.glb"))
+    pivot = next(each for each in bpy.data.objects if each.rigid_body_constraint)
+    (pivot if moved == "pivot" else bpy.data.objects["Arm"]).location.x += 0.5
+    bpy.context.view_layer.update()
+    reach = np.linalg.norm(places("Arm") - places(pivot.name))
+    arm = played(20, "Arm")
+    assert np.linalg.norm(arm - places(pivot.name)) == approx(reach, abs=0.01)
+    assert run(export(tmp_path / "out.glb").path, 20, "Arm") == approx(arm, abs=1e-3)

@@ -31,6 +31,38 @@ VERTICES = """
 """
 
 
+def test_tweak_mode_that_is_left_during_play_stays_off(window):
+    window("bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)")
+    window("""
+        bpy.ops.mesh.primitive_cube_add()
+        for frame in (1, 9):
+            bpy.context.object.keyframe_insert("location", frame=frame)
+        bpy.ops.flowgraph.add_behaviour(kind="LOOP")
+        data = bpy.context.object.animation_data
+        data.nla_tracks.active = track = data.nla_tracks.new()
+        track.strips.new("Strip", 1, data.action)
+        area = next(each for each in bpy.context.screen.areas if each.type == "DOPESHEET_EDITOR")
+        area.type = "NLA_EDITOR"
+        None
+    """)
+    window.settle()
+    assert window("""
+        def in_editor(operator, **settings):
+            with bpy.context.temp_override(area=area, region=area.regions[-1]):
+                operator(**settings)
+        in_editor(bpy.ops.nla.select_leftright, mode="RIGHT")
+        data.nla_tracks[0].strips[0].select = True
+        in_editor(bpy.ops.nla.tweakmode_enter)
+        data.use_tweak_mode and bpy.context.scene.is_nla_tweakmode
+    """)
+    assert not window("""
+        bpy.ops.flowgraph.step()
+        in_editor(bpy.ops.nla.tweakmode_exit)
+        bpy.ops.flowgraph.stop()
+        data.use_tweak_mode
+    """)
+
+
 @pytest.mark.parametrize(
     ("names", "operator", "settings", "is_timeline"),
     [

@@ -164,12 +164,15 @@ def reset_colour(x: Expansion) -> None:
     SCENE,
     [IN, SELF, socket("material", MATERIAL)],
     [OUT],
+    {"from_self": NodeSetting("From Self", "Without a material, give that of Self", False)},
     synonyms="set material, swap, variant, texture, skin, configurator",
 )
 def switch_material(x: Expansion) -> None:
     """Shows an object with another material or, if none is chosen, with its own again."""
-    looks = x.scene.material_looks(x.target(), x.optional_target("material"), x.within)
-    x.enter("in", _switch_to(x, looks))
+    material, owner = x.optional_target("material"), x.context.use.owner
+    if material is None and x.settings["from_self"] and owner:
+        material = x.scene.first_material(owner, x.within)
+    x.enter("in", _switch_to(x, x.scene.material_looks(x.target(), material, x.within)))
 
 
 def _switch_to(x: Expansion, looks: list[Look]) -> int:
