@@ -40,8 +40,8 @@ class NodeAxes(NamedTuple):
     """Whether it is a bone that starts at its parent's tail, and so cannot be moved."""
     stretch: Stretch | None = None
     """For a body that would otherwise change its shape as it turns."""
-    signs: Vector = (1.0, 1.0, 1.0)
-    """Those of its authored scale, in Blender's axes."""
+    is_mirrored: bool = False
+    """Whether its authored scale is negative on any axis."""
 
 
 class ChosenObjects(NamedTuple):

@@ -91,10 +91,9 @@ class SceneMapper:
         after, before = ((*each[1:], each[0]) for each in (place.after[:], place.before[:]))
         mapped = self.map.nodes[node]
         is_connected = bool(mapped.bone and self.nodes.holder(node).bone.use_connect)  # type: ignore[union-attr]
-        scale = self.nodes.holder(node).scale[:] if mapped.carrier else (1, 1, 1)
-        signs = tuple(-1.0 if each < 0 else 1.0 for each in scale)
+        is_mirrored = bool(mapped.carrier) and min(self.nodes.holder(node).scale[:]) < 0
         origin, unit = place.origin[:], self.map.unit
-        return NodeAxes(after, before, origin, unit, is_connected, mapped.stretch, signs)
+        return NodeAxes(after, before, origin, unit, is_connected, mapped.stretch, is_mirrored)
 
     def unit(self) -> float:
         return self.map.unit

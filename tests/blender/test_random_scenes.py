@@ -10,13 +10,14 @@ from support.random_scenes.reuse import assert_reusable
 from support.random_scenes.trial import run_trial
 from support.rigid_bodies import body
 
-USES_THE_NORMAL_OF_A_MISS = 161786
-TWO_GRAPHS_EASE_ONE_COLOUR = 222082
+ONCE_FAILED = {
+    "uses the normal of a miss": 161786,
+    "two graphs ease one colour": 222082,
+    "moves to a mirrored pose that is sampled": 224699,
+}
 
 
-@pytest.mark.parametrize(
-    "seed", [*range(35), USES_THE_NORMAL_OF_A_MISS, TWO_GRAPHS_EASE_ONE_COLOUR]
-)
+@pytest.mark.parametrize("seed", [*range(35), *ONCE_FAILED.values()])
 def test_the_timeline_play_and_the_file_agree_on_a_random_scene(seed, tmp_path):
     trial = run_trial(seed, tmp_path)
     assert not trial.fault, "\n".join([*trial.notes, trial.traceback])

@@ -1,7 +1,7 @@
 """Each of the artist's nodes does what it says, in Play and in the file that is written."""
 
 from itertools import product
-from math import copysign, pi, radians
+from math import pi, radians
 from random import Random
 
 import pytest
@@ -427,7 +427,7 @@ def ticked(player, frames):
 def test_move_to_matches_a_mirrored_target_even_from_no_size(scene, scale, own):
     t, mover = TreeWriter(), scene.object("Mover", scale=own)
     turn = (0.0, 0.6, 0.0, 0.8)
-    axes = NodeAxes(signs=tuple(copysign(1, scale[each]) for each in (0, 2, 1)))
+    axes = NodeAxes(is_mirrored=True)
     target = scene.object("Target", axes=axes, translation=(5, 0, 0), rotation=turn, scale=scale)
     t.add("moveTo", {"to": "OBJECT", "scale": True}, after=t.add("onStart"), target=target)
     player = ticked(scene.play(t.use(mover)), 70)

@@ -102,6 +102,9 @@ class SmallScene:
 
         return self._once(("materials", self.node(target, within)), make)
 
+    def first_material(self, target, within):
+        return self._once("first material", lambda: self.material("Own"))
+
     def is_see_through(self, material):
         return self.root["materials"][material]["pbrMetallicRoughness"]["baseColorFactor"][3] < 1
 

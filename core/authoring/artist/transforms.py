@@ -148,11 +148,10 @@ def to_parent_space(x: Expansion, node: Term, matrix: Term) -> Term:
 
 def _decomposed_like(x: Expansion, matrix: Term, node: Term) -> tuple[Term, Term, Term]:
     """Decompose a node's matrix in some space, with mirrors in the axes that its scale has them."""
-    if all(each.signs == ONES for each in possible_axes(x, node)):
+    if not any(each.is_mirrored for each in possible_axes(x, node)):
         return decomposed(x, matrix)
-    signs = by_axes(
-        x, node, lambda e: convert.gltf_scale(x, literal(e.signs), NodeAxes(before=e.before))
-    )
+    # A size of zero counts as positive.
+    signs = x.math("sign", x.math("add", x.math("sign", x.read(node, SIZE, FLOAT3)), (0.5,) * 3))
     plain = x.math("matMul", matrix, x.math("matCompose", ORIGIN, NO_TURN, signs))
     place, turn, size = decomposed(x, plain)
     return place, turn, x.math("mul", size, signs)
