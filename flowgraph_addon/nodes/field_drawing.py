@@ -3,7 +3,7 @@
 from bpy.types import UILayout
 
 from ...core.authoring.conversions import type_label
-from ...core.authoring.model import COLLECTION, OBJECT
+from ...core.authoring.model import COLLECTION, MATERIAL, OBJECT
 from ...core.diagnostics import printable
 from ...core.values import REF
 from . import precision
@@ -98,7 +98,9 @@ def draw_bare(layout: UILayout, fields: ValueFields, hint: str = "") -> None:
         row.prop(fields, "ref_kind", text="", icon_only=True)
     lost = lost_target(fields)
     row.alert = bool(lost)
-    empty = {OBJECT: "Self", COLLECTION: "Children"}.get(fields.value_type, hint)
+    empty = {OBJECT: "Self", COLLECTION: "Children", MATERIAL: "Own Material"}.get(
+        fields.value_type, hint
+    )
     row.prop(fields, field, text="", placeholder=printable(lost) or empty, translate=False)
     block = fields.block
     if lost and block is None:
