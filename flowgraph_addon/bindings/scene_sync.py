@@ -185,6 +185,10 @@ class SceneSync:
             authored_values.remember(field for each in fresh for field in each.fields)
         if returning:
             authored_values.restore(field for each in returning for field in each.fields)
+        # Another binding of the same object's hiding may have put it back, which ends its record.
+        if returning or len(fresh) < len(writes):
+            hiding = (each for each, _ in writes if isinstance(each.fields[-1], OutlinerEye))
+            authored_values.remember(field for each in hiding for field in each.fields)
         for binding in returning:
             del displaced[binding]
             with suppress(*GONE):

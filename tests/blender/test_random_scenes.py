@@ -14,6 +14,8 @@ ONCE_FAILED = {
     "uses the normal of a miss": 161786,
     "two graphs ease one colour": 222082,
     "moves to a mirrored pose that is sampled": 224699,
+    "a constrained body in a stretched instance": 226210,
+    "two bindings hide one instancer": 226826,
 }
 
 
