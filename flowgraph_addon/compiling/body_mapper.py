@@ -172,7 +172,8 @@ class BodyMapper:
         each = self._blocks.get(place.object)
         if self._map.root or not self._is_exported or self._map.nodes[index].role is not Role.OWN:
             return False
-        if each in self._scopes.imported_blocks or any(own.enabled for own in each.constraints):
+        is_constrained = any(own.enabled for own in each.constraints)
+        if each in self._scopes.imported_blocks or (is_constrained and place.instance):
             return False
         is_inside = not each.parent or each.parent in self._scopes[place.instance].present
         is_square = not has_shear(authored_world(place, self._blocks))
