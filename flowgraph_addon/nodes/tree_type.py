@@ -39,9 +39,9 @@ class BehaviourTree(TreeData):
         return following.tree_for(context)
 
     def update(self) -> None:
-        if not hasattr(self, "session_uid"):
-            return  # While this class is registered again, Blender 5.2 passes a defunct instance.
-        if not edits.is_paused():
+        # While classes are registered again, Blender 5.2 passes a defunct instance. Even a look at
+        # that may crash it, so the pause is tested first.
+        if not edits.is_paused() and hasattr(self, "session_uid"):
             socket_backups.restore(self)
             syncing.after_change(self)
             socket_classes.correct_soon(self)
