@@ -40,8 +40,10 @@ class BehaviourTree(TreeData):
 
     def update(self) -> None:
         # While classes are registered again, Blender 5.2 passes a defunct instance. Even a look at
-        # that may crash it, so the pause is tested first.
-        if not edits.is_paused() and hasattr(self, "session_uid"):
+        # that may crash it, so this first asks whether `bpy.data` is closed, as it is meanwhile.
+        if not (hasattr(bpy.data, "node_groups") and hasattr(self, "session_uid")):
+            return
+        if not edits.is_paused():
             socket_backups.restore(self)
             syncing.after_change(self)
             socket_classes.correct_soon(self)
